@@ -1,0 +1,66 @@
+//! Commands to suggest. Every word is quoted, so nothing from a cluster takes effect in a shell.
+
+use super::{Case, Question};
+use crate::model::Meta;
+use crate::model::managers::Keeper;
+use crate::schema::references::Reference;
+
+pub fn kubectl<'a>(question: &'a Question, words: impl IntoIterator<Item = &'a str>) -> String {
+    let flags = question.kubectl_flags.iter().map(String::as_str);
+    ["kubectl"].into_iter().chain(flags).chain(words).map(quoted).collect::<Vec<_>>().join(" ")
+}
+
+fn quoted(word: &str) -> String {
+    if !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=,:".contains(c)) {
+        return word.to_owned();
+    }
+    // A terminal acts on control characters even between quotes, and no valid name has one.
+    let printable: String =
+        word.chars().map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c }).collect();
+    format!("'{}'", printable.replace('\'', r"'\''"))
+}
+
+impl Case<'_> {
+    /// `kubectl -n NAMESPACE VERB KIND NAME REST…`
+    pub(super) fn command(self, verb: &str, object: &Reference, rest: &[&str]) -> String {
+        // Other projects also have kinds called Cluster, Machine and MachineSet.
+        let resource = object.kind.resource();
+        let joined = format!("{resource}/{}", object.name);
+        let target = match object.name.starts_with('-') || resource.starts_with('-') {
+            true => vec![joined.trim_start_matches('-')],
+            false => vec![resource.as_str(), &object.name],
+        };
+        let start = ["-n", &self.cluster.namespace, verb];
+        kubectl(self.question, start.into_iter().chain(target).chain(rest.iter().copied()))
+    }
+
+    pub(super) fn describe(self, object: &Reference) -> String {
+        self.command("describe", object, &[])
+    }
+
+    pub(super) fn edit(self, object: &Reference) -> String {
+        self.command("edit", object, &[])
+    }
+
+    pub(super) fn patch(self, object: &Reference, patch: &serde_json::Value) -> String {
+        self.command("patch", object, &["--type=merge", "-p", &patch.to_string()])
+    }
+
+    pub(super) fn remove_annotation(self, object: &Reference, key: &str) -> String {
+        self.command("annotate", object, &[&format!("{key}-")])
+    }
+
+    pub(super) fn list(self, kind: &crate::schema::kinds::GroupKind) -> String {
+        kubectl(self.question, ["-n", &self.cluster.namespace, "get", kind.resource().trim_start_matches('-')])
+    }
+}
+
+/// A sentence to add where the suggested edit of this object would not last.
+pub fn undo_warning(meta: &Meta) -> String {
+    match Keeper::of(meta) {
+        Some(keeper) => {
+            format!(" Make the change at its source: {keeper} manages the object and would undo a direct edit.")
+        }
+        None => String::new(),
+    }
+}

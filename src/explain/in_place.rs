@@ -1,0 +1,89 @@
+//! Changes that reach a Machine without replacing it.
+
+use serde_json::{Value, json};
+
+use super::Case;
+use super::group::Judged;
+use crate::model::{Group, MachineSpec, Manager, Meta};
+use crate::report::{self, Change, InPlace, ReasonCode, Verdict};
+use crate::schema::diff::{self, Op};
+use crate::schema::kinds::Api;
+use crate::schema::release::Trait;
+use crate::schema::secrets::Domain;
+use crate::schema::{json as tree, keys};
+
+/// What the template asks for and some Machine that stays does not have yet.
+pub fn pending_changes(case: Case, judged: Judged) -> Vec<Change> {
+    let propagates = matches!(judged.group.manager, Manager::Kubeadm | Manager::Deployment | Manager::Set);
+    let Some(template) = judged.group.spec().filter(|_| propagates).map(|spec| &spec.template) else {
+        return Vec::new();
+    };
+    let mut wanted = propagated(&template.metadata, &template.spec);
+    if judged.group.owner().and_then(|owner| owner.object.api()) == Some(Api::V1beta1) {
+        // A v1beta1 Machine has no such field.
+        tree::take(&mut wanted, "spec.minReadySeconds");
+    }
+    let mut pending = Vec::new();
+    for (machine, _) in judged.machines().filter(|(it, told)| told.verdict == Verdict::UpToDate && !it.is_deleting()) {
+        for difference in diff::diff(&propagated(&machine.meta, &machine.spec), &wanted) {
+            // Controllers add labels, gates and a deletion timeout of their own, so what is extra tells nothing.
+            let is_cleared = matches!(
+                difference.path.last_field(),
+                Some("nodeDrainTimeoutSeconds" | "nodeVolumeDetachTimeoutSeconds")
+            );
+            let is_new = !pending.iter().any(|known: &diff::Difference| known.path == difference.path);
+            if is_new && (is_cleared || matches!(difference.op, Op::Add | Op::Replace)) {
+                pending.push(difference);
+            }
+        }
+    }
+    pending.into_iter().map(|difference| Change::new(difference, Domain::Core, case.question.secrets)).collect()
+}
+
+fn propagated(meta: &Meta, spec: &MachineSpec) -> Value {
+    let mut fields = json!({
+        "metadata": {"labels": meta.labels, "annotations": meta.annotations},
+        "spec": {
+            "deletion": spec.deletion,
+            "minReadySeconds": spec.min_ready_seconds.filter(|seconds| *seconds > 0),
+            "readinessGates": spec.readiness_gates.as_ref().filter(|gates| !gates.is_empty()),
+            "taints": spec.taints.as_ref().filter(|taints| !taints.is_empty()),
+        },
+    });
+    tree::remove_nulls(&mut fields);
+    fields
+}
+
+/// Marks the Machines that a runtime extension is updating, or may be asked to.
+pub fn mark_eligible(case: Case, group: &Group, told: &mut [report::Machine]) {
+    let installation = case.question.installation;
+    let controller = match group.manager {
+        Manager::Kubeadm => installation.control_plane,
+        Manager::Deployment if !group.spec().is_some_and(|spec| spec.rolls_on_delete()) => installation.core,
+        _ => return,
+    };
+    let is_in_use = || {
+        group.machines.iter().any(|machine| machine.is_updating_in_place())
+            || group.sets.iter().any(|set| set.meta.is_annotated(keys::MOVE_MACHINES_TO))
+    };
+    let is_enabled =
+        controller.releases.max.has(Trait::InPlaceUpdates) && controller.in_place_updates.unwrap_or_else(is_in_use);
+    let needs_new_machine =
+        |code| matches!(code, ReasonCode::RolloutAfter | ReasonCode::CertificateExpiry | ReasonCode::OldMachineSet);
+    for (machine, told) in group.machines.iter().zip(told) {
+        let is_marked =
+            [keys::DELETE_MACHINE, keys::REMEDIATE_MACHINE].iter().any(|key| machine.meta.is_annotated(key));
+        let has_parts = machine.config.found().is_some()
+            && machine.infrastructure.found().is_some_and(|it| it.cloned_from().is_some());
+        let is_eligible = is_enabled
+            && told.is_outdated()
+            && !machine.is_deleting()
+            && !told.reasons.iter().any(|reason| needs_new_machine(reason.code))
+            && (group.manager == Manager::Deployment || !is_marked && has_parts);
+        told.in_place = if machine.is_updating_in_place() {
+            Some(InPlace::Updating)
+        } else {
+            is_eligible.then_some(InPlace::Eligible)
+        };
+    }
+}

@@ -1,0 +1,137 @@
+//! Pure functions from a cluster, a release and a time to verdicts and findings.
+
+mod blockers;
+mod commands;
+mod control_plane;
+mod drift;
+mod gaps;
+mod group;
+mod health;
+mod in_place;
+mod judgement;
+mod other_providers;
+mod ownership;
+mod progress;
+mod reasons;
+mod running;
+mod settled;
+mod skew;
+mod stale;
+pub mod topology;
+mod workers;
+
+use jiff::Timestamp;
+
+pub use gaps::describe as describe_gap;
+pub use running::api_servers;
+
+use crate::model::{Cluster, Fleet};
+use crate::report::{self, Finding, Report, Secrets};
+use crate::schema::installation::Installation;
+use crate::schema::release::Release;
+use crate::store::{Scope, Store};
+use gaps::Gaps;
+
+/// All that an answer depends on besides the objects.
+#[derive(Clone, Debug)]
+pub struct Question {
+    pub now: Timestamp,
+    pub installation: Installation,
+    pub depth: Depth,
+    pub secrets: Secrets,
+    /// Flags that point a suggested command at the cluster that was read.
+    pub kubectl_flags: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// Versions, skew and freshness: no Machine gets a verdict.
+    Versions,
+    Everything,
+}
+
+/// One Cluster under one question.
+#[derive(Clone, Copy)]
+struct Case<'a> {
+    cluster: &'a Cluster<'a>,
+    question: &'a Question,
+}
+
+/// What rules have to say besides their verdicts.
+#[derive(Default)]
+struct Notes {
+    findings: Vec<Finding>,
+    gaps: Gaps,
+}
+
+pub fn report(store: &Store, scope: &Scope, question: &Question) -> Report {
+    let fleet = Fleet::new(store, scope);
+    let mut gaps = Gaps::default();
+    let mut clusters = Vec::new();
+    for cluster in fleet.clusters() {
+        let mut notes = Notes::default();
+        clusters.push(explain(Case { cluster: &cluster, question }, &mut notes));
+        gaps.absorb(notes.gaps);
+    }
+    Report {
+        schema_version: report::SCHEMA_VERSION,
+        at: question.now,
+        cluster_api: question.installation,
+        plan: None,
+        findings: gaps::outside_clusters(store, &fleet, gaps, question),
+        clusters,
+    }
+}
+
+/// The report on one Cluster, without the findings that belong to none.
+pub fn cluster(cluster: &Cluster, question: &Question) -> report::Cluster {
+    explain(Case { cluster, question }, &mut Notes::default())
+}
+
+fn explain(case: Case, notes: &mut Notes) -> report::Cluster {
+    let cluster = case.cluster;
+    let mut told = report::Cluster {
+        namespace: cluster.namespace.clone(),
+        name: cluster.name.clone(),
+        desired_version: cluster.desired_version().map(str::to_owned),
+        groups: cluster.groups.iter().map(|group| group::outline(case, group)).collect(),
+        ..report::Cluster::default()
+    };
+    notes.findings.extend(skew::findings(case));
+    notes.findings.extend(stale::findings(case));
+    let is_whole = gaps::note_unseen_members(case, &mut notes.gaps);
+
+    if case.question.depth == Depth::Everything {
+        let mut health = health::assess(case, notes);
+        for (group, told) in cluster.groups.iter().zip(&mut told.groups) {
+            group::explain(case, group, told, &mut health, notes);
+        }
+        notes.findings.extend(ownership::findings(case));
+        told.health_checks = health.checks;
+        told.unfinished = settled::unfinished(case, &told.groups, is_whole);
+    }
+    told.findings = std::mem::take(&mut notes.findings);
+    told.findings.extend(notes.gaps.take_malformed());
+    told.findings.sort_by_key(|finding| (finding.severity, finding.category));
+    told
+}
+
+impl Case<'_> {
+    fn now(self) -> Timestamp {
+        self.question.now
+    }
+
+    /// The newest release that the control plane provider may be. Verdicts and order use the whole range.
+    fn control_plane_release(self) -> Release {
+        self.question.installation.control_plane.releases.max
+    }
+
+    fn core_release(self) -> Release {
+        self.question.installation.core.releases.max
+    }
+
+    /// ` for 42 minutes`, where the start is known.
+    fn lasting(self, since: Option<Timestamp>) -> String {
+        since.map(|since| format!(" for {}", report::words::span(self.now().duration_since(since)))).unwrap_or_default()
+    }
+}

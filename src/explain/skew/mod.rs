@@ -1,0 +1,78 @@
+//! The Kubernetes version skew policy, judged on what runs and on what the specs ask for next.
+
+mod control_plane;
+mod kubelets;
+mod spelling;
+mod support;
+
+use super::Case;
+use super::running::{self, Evidence, Span, Spelt};
+use crate::model::Group;
+use crate::report::{Finding, Severity};
+use crate::schema::release::Trait;
+
+/// The control plane as the rules see it.
+#[derive(Clone, Copy)]
+struct ApiServers<'a> {
+    group: &'a Group,
+    running: Option<Span<'a>>,
+    /// The version that it goes to next.
+    next: Option<Spelt<'a>>,
+}
+
+pub fn findings(case: Case) -> Vec<Finding> {
+    let mut findings = spelling::findings(case);
+    if let Some(group) = case.cluster.control_plane() {
+        let api_servers =
+            ApiServers { group, running: running::api_servers(case.cluster), next: next_version(case, group) };
+        findings.extend(hedged(control_plane::findings(case, api_servers), [group]));
+        for workers in case.cluster.workers() {
+            let api_servers = ApiServers { next: goal_for(case, workers, api_servers.next), ..api_servers };
+            findings.extend(hedged(kubelets::findings(case, api_servers, workers), [group, workers]));
+        }
+    }
+    findings.extend(case.cluster.groups.iter().filter_map(|group| kubelets::mismatch(case, group)));
+    findings.extend(support::findings(case));
+    findings
+}
+
+/// A topology takes the control plane through each minor where it can; older releases hand its version over as it is.
+fn next_version<'a>(case: Case<'a>, control_plane: &'a Group) -> Option<Spelt<'a>> {
+    let own = control_plane.desired_version().and_then(Spelt::new);
+    let topology = case.cluster.topology().and_then(|topology| Spelt::new(&topology.version));
+    match (own, topology) {
+        (Some(own), Some(topology)) if topology.minor < own.minor => Some(topology),
+        (Some(_), Some(_))
+            if !case.core_release().has(Trait::ChainedUpgrades) && !super::topology::is_upgrading(control_plane) =>
+        {
+            topology
+        }
+        _ => own,
+    }
+}
+
+/// A topology brings its own workers along on the way to its version, and leaves any others where they are.
+fn goal_for<'a>(case: Case<'a>, workers: &Group, next: Option<Spelt<'a>>) -> Option<Spelt<'a>> {
+    let topology = case.cluster.topology().filter(|topology| topology.position(workers).is_none());
+    topology.and_then(|topology| Spelt::new(&topology.version)).or(next)
+}
+
+/// What only a stale status shows is not called an error.
+fn hedged<const N: usize>(mut findings: Vec<Finding>, groups: [&Group; N]) -> Vec<Finding> {
+    let is_stale = |group: &&Group| group.machines.is_empty() && running::of(group).evidence == Evidence::StaleStatus;
+    if groups.iter().any(is_stale) {
+        for finding in findings.iter_mut().filter(|finding| finding.severity == Severity::Error) {
+            finding.severity = Severity::Warning;
+            finding.message.push_str(" This rests on a stale status, and may no longer hold.");
+        }
+    }
+    findings
+}
+
+/// The command that opens the place where a group's version is set.
+fn edit_version(case: Case, group: &Group) -> String {
+    match (case.cluster.topology().and_then(|topology| topology.position(group)), case.cluster.resource()) {
+        (Some(_), Some(cluster)) => case.edit(&cluster.object.reference()),
+        _ => case.edit(&group.reference),
+    }
+}

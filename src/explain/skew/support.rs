@@ -1,0 +1,53 @@
+//! Versions that Kubernetes no longer maintains, or that Cluster API was not tested with.
+
+use std::collections::BTreeSet;
+
+use jiff::tz::TimeZone;
+
+use crate::explain::{Case, running};
+use crate::report::{Basis, Code, Finding, words};
+use crate::schema::kinds;
+use crate::schema::references::Reference;
+use crate::schema::version::Minor;
+
+pub fn findings(case: Case) -> Vec<Finding> {
+    let groups = &case.cluster.groups;
+    let running: BTreeSet<Minor> =
+        groups.iter().flat_map(|group| running::of(group).counts).filter_map(|(it, _)| Minor::of(it)).collect();
+    let asked = groups.iter().filter_map(|group| group.desired_version()).chain(case.cluster.desired_version());
+    let desired: BTreeSet<Minor> = asked.filter_map(Minor::of).collect();
+    let cluster = Reference::new(&kinds::CLUSTER, &case.cluster.name);
+    let findings = [end_of_life(case, &running, &desired), untested(case, &running, &desired)];
+    findings.into_iter().flatten().map(|finding| finding.about(&cluster)).collect()
+}
+
+fn basis(affected: &[Minor], running: &BTreeSet<Minor>) -> Basis {
+    if affected.iter().any(|minor| running.contains(minor)) { Basis::Running } else { Basis::Desired }
+}
+
+fn end_of_life(case: Case, running: &BTreeSet<Minor>, desired: &BTreeSet<Minor>) -> Option<Finding> {
+    let today = TimeZone::UTC.to_datetime(case.now()).date();
+    let ended: Vec<Minor> =
+        running.union(desired).copied().filter(|it| it.end_of_life().is_some_and(|day| day < today)).collect();
+    let message = format!(
+        "Kubernetes {} {} had no upstream security fixes since {}. Plan an upgrade, unless a vendor supports you.",
+        words::list(&ended),
+        words::agree(ended.len(), "has", "have"),
+        ended.last()?.end_of_life()?,
+    );
+    Some(Finding::new(Code::EndOfLife, message).basis(basis(&ended, running)))
+}
+
+fn untested(case: Case, running: &BTreeSet<Minor>, desired: &BTreeSet<Minor>) -> Option<Finding> {
+    let releases = case.question.installation.core.releases;
+    let tested = *releases.min.tested_kubernetes()?.start()..=*releases.max.tested_kubernetes()?.end();
+    let outside: Vec<Minor> = running.union(desired).copied().filter(|minor| !tested.contains(&minor.0)).collect();
+    let first = if outside.first()?.0 < *tested.start() { "Upgrade Kubernetes" } else { "Upgrade Cluster API" };
+    let message = format!(
+        "Cluster API {releases} was tested with Kubernetes {} to {}, and not with {}, so a rollout may fail in ways that nobody has seen. {first} first.",
+        Minor(*tested.start()),
+        Minor(*tested.end()),
+        words::list(&outside),
+    );
+    Some(Finding::new(Code::UntestedVersion, message).basis(basis(&outside, running)))
+}

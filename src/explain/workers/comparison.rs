@@ -1,0 +1,95 @@
+//! Compares a MachineSet's template with its MachineDeployment's. Upstream: `MachineTemplateUpToDate` in `mdutil`.
+
+use serde_json::{Value, json};
+
+use crate::explain::gaps::Gaps;
+use crate::explain::{Case, reasons};
+use crate::model::GroupSpec;
+use crate::report::{Change, Reason, ReasonCode};
+use crate::schema::diff::{self, Difference};
+use crate::schema::json as tree;
+use crate::schema::kinds::Api;
+use crate::schema::references::Reference;
+use crate::schema::release::{Release, Trait};
+use crate::schema::secrets::Domain;
+
+/// The fields of the two templates that `release` compares and finds different.
+pub fn differing(set: &GroupSpec, deployment: &GroupSpec, release: Release) -> Vec<Difference> {
+    diff::diff(&compared(set, release), &compared(deployment, release))
+}
+
+fn compared(spec: &GroupSpec, release: Release) -> Value {
+    let template = &spec.template.spec;
+    // Only v1beta1 tells an empty string from none.
+    let optional =
+        |text: &Option<String>| text.clone().filter(|text| !text.is_empty() || release.api() == Api::V1beta1);
+    let mut fields = json!({
+        "version": optional(&template.version),
+        "failureDomain": optional(&template.failure_domain),
+        "infrastructureRef": reference(&template.infrastructure_ref, &spec.written_references.infrastructure, release),
+        "bootstrap": {
+            "configRef": reference(&template.bootstrap.config_ref, &spec.written_references.bootstrap, release),
+            "dataSecretName": template.bootstrap.data_secret_name,
+        },
+    });
+    if !release.has(Trait::NamedWorkerFields) {
+        fields["providerID"] = json!(template.provider_id);
+        fields["clusterName"] = json!(template.cluster_name);
+    }
+    tree::remove_nulls(&mut fields);
+    fields
+}
+
+fn reference(reference: &Option<Reference>, written: &Value, release: Release) -> Option<Value> {
+    let Reference { kind, name } = reference.as_ref()?;
+    let mut fields = json!({"apiGroup": kind.group, "kind": kind.kind, "name": name});
+    let extras: &[&str] = match release.api() {
+        Api::V1beta2 => &[],
+        _ if release.has(Trait::NamedWorkerFields) => &["uid", "resourceVersion", "fieldPath"],
+        Api::V1beta1 => &["uid", "resourceVersion", "fieldPath", "namespace"],
+    };
+    for extra in extras.iter().filter(|extra| !tree::is_zero(&written[**extra])) {
+        fields[*extra] = written[*extra].clone();
+    }
+    Some(fields)
+}
+
+pub fn explain(case: Case, set: &GroupSpec, deployment: &GroupSpec, release: Release, gaps: &mut Gaps) -> Vec<Reason> {
+    let (old, new) = (&set.template.spec, &deployment.template.spec);
+    let mut by_code: std::collections::BTreeMap<ReasonCode, Vec<Change>> = Default::default();
+    for difference in differing(set, deployment, release) {
+        let code = match difference.path.fields().next() {
+            Some("version") => ReasonCode::Version,
+            Some("bootstrap") => ReasonCode::BootstrapTemplate,
+            Some("infrastructureRef") => ReasonCode::InfrastructureTemplate,
+            Some("failureDomain") => ReasonCode::FailureDomain,
+            _ => ReasonCode::MachineTemplate,
+        };
+        by_code.entry(code).or_default().push(Change::new(difference, Domain::Core, case.question.secrets));
+    }
+    let reason = |(code, changes): (ReasonCode, Vec<Change>)| {
+        let (field, templates) = match code {
+            ReasonCode::Version => return reasons::version_reason(old.version.as_deref(), new.version.as_deref()),
+            ReasonCode::BootstrapTemplate => {
+                ("bootstrap.configRef", old.bootstrap.config_ref.as_ref().zip(new.bootstrap.config_ref.as_ref()))
+            }
+            ReasonCode::InfrastructureTemplate => {
+                ("infrastructureRef", old.infrastructure_ref.as_ref().zip(new.infrastructure_ref.as_ref()))
+            }
+            _ => ("", None),
+        };
+        let Some((from, to)) = templates.filter(|(from, to)| from != to) else {
+            return Reason {
+                code,
+                message: "its MachineSet's template differs from the MachineDeployment's".to_owned(),
+                changes,
+            };
+        };
+        let mut rotation = reasons::rotation(case, code, field, [from, to], gaps);
+        let others: Vec<Change> =
+            changes.into_iter().filter(|it| rotation.changes.iter().all(|told| told.path != it.path)).collect();
+        rotation.changes.extend(others);
+        rotation
+    };
+    by_code.into_iter().map(reason).collect()
+}

@@ -1,0 +1,7 @@
+mod explain;
+mod model;
+mod plan;
+mod report;
+mod schema;
+mod source;
+mod store;

@@ -1,0 +1,154 @@
+//! A Cluster with all that belongs to it.
+
+use serde::Deserialize;
+
+use super::group::{Group, Manager};
+use super::health_check::HealthCheck;
+use super::machine::Machine;
+use super::resource::{Meta, Part, Resource, Spec};
+use crate::schema::keys;
+use crate::schema::kinds::GroupKind;
+use crate::schema::references::Reference;
+use crate::store::{Gap, Lookup, Store};
+
+pub struct Cluster<'a> {
+    pub(super) store: &'a Store,
+    pub namespace: String,
+    pub name: String,
+    pub resource: Lookup<Resource<ClusterSpec>>,
+    /// The control plane first.
+    pub groups: Vec<Group>,
+    pub health_checks: Vec<HealthCheck>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ClusterSpec {
+    pub paused: bool,
+    pub control_plane_ref: Option<Reference>,
+    pub infrastructure_ref: Option<Reference>,
+    pub control_plane_endpoint: Endpoint,
+    pub topology: Option<Topology>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Endpoint {
+    host: String,
+    port: u32,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Topology {
+    pub class_ref: ClassReference,
+    pub version: String,
+    pub control_plane: TopologyEntry,
+    pub workers: TopologyWorkers,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct ClassReference {
+    pub name: String,
+    pub namespace: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct TopologyWorkers {
+    pub machine_deployments: Vec<TopologyEntry>,
+    pub machine_pools: Vec<TopologyEntry>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct TopologyEntry {
+    pub name: String,
+    pub class: String,
+    pub replicas: Option<u32>,
+    pub metadata: Meta,
+}
+
+impl Spec for ClusterSpec {}
+
+impl Endpoint {
+    pub fn is_set(&self) -> bool {
+        !self.host.is_empty() && self.port != 0
+    }
+}
+
+impl Topology {
+    /// The entries for groups of one manager, in the order in which they are upgraded.
+    pub fn entries(&self, manager: Manager) -> &[TopologyEntry] {
+        match manager {
+            Manager::Deployment => &self.workers.machine_deployments,
+            Manager::Pool => &self.workers.machine_pools,
+            Manager::Kubeadm | Manager::OtherControlPlane => std::slice::from_ref(&self.control_plane),
+            _ => &[],
+        }
+    }
+
+    /// Where the group stands in [`Self::entries`], if the topology manages it.
+    pub fn position(&self, group: &Group) -> Option<usize> {
+        let label = match group.manager {
+            Manager::Deployment => keys::TOPOLOGY_DEPLOYMENT_NAME,
+            Manager::Pool => keys::TOPOLOGY_POOL_NAME,
+            manager => return (!self.entries(manager).is_empty()).then_some(0),
+        };
+        let name = group.owner()?.meta.label(label)?;
+        self.entries(group.manager).iter().position(|entry| entry.name == name)
+    }
+
+    pub fn entry(&self, group: &Group) -> Option<&TopologyEntry> {
+        self.entries(group.manager).get(self.position(group)?)
+    }
+}
+
+impl Cluster<'_> {
+    pub fn resource(&self) -> Option<&Resource<ClusterSpec>> {
+        self.resource.found()
+    }
+
+    pub fn topology(&self) -> Option<&Topology> {
+        self.resource()?.spec.topology.as_ref().filter(|topology| !topology.version.is_empty())
+    }
+
+    pub fn annotation(&self, key: &str) -> Option<&str> {
+        self.resource()?.meta.annotation(key)
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.resource().is_some_and(|cluster| cluster.spec.paused)
+    }
+
+    pub fn control_plane(&self) -> Option<&Group> {
+        self.groups.first().filter(|group| group.is_control_plane())
+    }
+
+    pub fn workers(&self) -> impl Iterator<Item = &Group> {
+        self.groups.iter().filter(|group| !group.is_control_plane())
+    }
+
+    pub fn machines(&self) -> impl Iterator<Item = &Machine> {
+        self.groups.iter().flat_map(|group| &group.machines)
+    }
+
+    pub fn desired_version(&self) -> Option<&str> {
+        self.topology().map(|topology| topology.version.as_str()).or(self.control_plane()?.desired_version())
+    }
+
+    pub fn part(&self, reference: &Reference) -> Lookup<Part> {
+        self.store.lookup(&self.namespace, reference).and_then(Part::parse)
+    }
+
+    /// Why some of the Cluster's objects of `kind` may be unseen.
+    pub fn gap(&self, kind: &GroupKind) -> Option<Gap> {
+        self.store.gap_in_cluster(kind, &self.namespace, &self.name)
+    }
+
+    /// Whether the namespace shows any object of `kind`: a dump that has none may have left the kind out.
+    pub fn namespace_has(&self, kind: &GroupKind) -> bool {
+        self.store.has_any(kind, &self.namespace)
+    }
+}

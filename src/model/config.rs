@@ -1,0 +1,57 @@
+//! A kubeadm config. It stays JSON, because each API version compares differently.
+
+use serde_json::Value;
+
+use super::group::Owner;
+use super::resource::{Meta, Part};
+use crate::schema::kinds::Api;
+use crate::schema::kubeadm::{self, convert};
+use crate::schema::release::Release;
+use crate::schema::{json, keys};
+use crate::store::{Gap, Object};
+
+pub struct KubeadmConfig<'a> {
+    object: &'a Object,
+    meta: &'a Meta,
+    written: Value,
+}
+
+impl<'a> KubeadmConfig<'a> {
+    pub fn of_control_plane(kcp: &'a Owner) -> Self {
+        Self { object: &kcp.object, meta: &kcp.meta, written: kcp.spec.kubeadm_config_spec.clone() }
+    }
+
+    /// Of a KubeadmConfig or a KubeadmConfigTemplate.
+    pub fn of_part(part: &'a Part) -> Result<Self, Gap> {
+        if part.object.api().is_none() {
+            return Err(part.object.malformed(format!("{} is neither v1beta1 nor v1beta2", part.object.api_version)));
+        }
+        let place = part.object.kind.kubeadm_config_at().unwrap_or_default();
+        let written = json::get_mut(&mut part.spec()?, place).map(Value::take).unwrap_or_default();
+        Ok(Self { object: &part.object, meta: &part.meta, written })
+    }
+
+    /// The config as the controller of `release` reads it from the server.
+    pub fn as_read_by(&self, release: Release) -> Value {
+        let mut config = self.written.clone();
+        match (self.object.api(), release.api()) {
+            (Some(Api::V1beta1), Api::V1beta2) => match self.attached() {
+                Some(attached) => config = convert::recover(&config, &attached),
+                None => convert::lift(&mut config, None),
+            },
+            (Some(Api::V1beta2), Api::V1beta1) => convert::lower(&mut config),
+            _ => {}
+        }
+        config
+    }
+
+    pub fn canonical(&self, release: Release) -> Result<Value, Gap> {
+        kubeadm::canonical(&self.as_read_by(release), release).map_err(|wrong| self.object.malformed(wrong))
+    }
+
+    /// The v1beta2 config that a server attaches to its v1beta1 view.
+    fn attached(&self) -> Option<Value> {
+        let stored: Value = serde_json::from_str(self.meta.annotation(keys::CONVERSION_DATA)?).ok()?;
+        json::get(&stored["spec"], self.object.kind.kubeadm_config_at()?).cloned()
+    }
+}

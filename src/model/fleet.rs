@@ -1,0 +1,73 @@
+//! An index from each Cluster to its objects. A cluster is parsed only when it is asked for.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::cluster::{Cluster, ClusterSpec};
+use super::join;
+use super::resource::Resource;
+use crate::schema::kinds;
+use crate::store::{Object, Scope, Store};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ClusterId {
+    pub namespace: String,
+    pub name: String,
+}
+
+pub struct Fleet<'a> {
+    store: &'a Store,
+    /// Also for Clusters that are known only from their members.
+    members: BTreeMap<ClusterId, Vec<&'a Arc<Object>>>,
+    /// Objects that should name a Cluster and do not.
+    pub strays: Vec<&'a Arc<Object>>,
+}
+
+impl<'a> Fleet<'a> {
+    pub fn new(store: &'a Store, scope: &Scope) -> Self {
+        let mut fleet = Self { store, members: BTreeMap::new(), strays: Vec::new() };
+        let in_scope = |object: &&Arc<Object>| scope.has_namespace(&object.namespace);
+        let id = |object: &Object, name: &str| ClusterId { namespace: object.namespace.clone(), name: name.to_owned() };
+        for cluster in store.of_kind(&kinds::CLUSTER).filter(in_scope) {
+            fleet.members.entry(id(cluster, &cluster.name)).or_default();
+        }
+        let member_kinds = store.kinds().filter(|kind| kinds::MEMBERS.contains(kind) || kind.is_control_plane());
+        for object in member_kinds.flat_map(|kind| store.of_kind(kind)).filter(in_scope) {
+            match object.links().cluster {
+                Some(cluster) => fleet.members.entry(id(object, &cluster)).or_default().push(object),
+                None if object.kind.is_core() => fleet.strays.push(object),
+                None => {}
+            }
+        }
+        fleet.members.retain(|id, _| scope.has_name(&id.name) && is_selected(store, id, scope));
+        fleet
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = &ClusterId> {
+        self.members.keys()
+    }
+
+    pub fn has(&self, id: &ClusterId) -> bool {
+        self.members.contains_key(id)
+    }
+
+    pub fn members(&self, id: &ClusterId) -> &[&'a Arc<Object>] {
+        self.members.get(id).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn cluster(&self, id: &ClusterId) -> Cluster<'a> {
+        join::cluster(self.store, id, self.members(id))
+    }
+
+    pub fn clusters(&self) -> impl Iterator<Item = Cluster<'a>> {
+        self.ids().map(|id| self.cluster(id))
+    }
+}
+
+fn is_selected(store: &Store, id: &ClusterId, scope: &Scope) -> bool {
+    scope.selector.as_ref().is_none_or(|selector| {
+        let cluster = store.get(&kinds::CLUSTER, &id.namespace, &id.name).map(Resource::<ClusterSpec>::parse);
+        // One whose labels cannot be read stays in, so that its fault is reported.
+        cluster.is_some_and(|cluster| selector.matches(&cluster.meta.labels) || cluster.fault.is_some())
+    })
+}

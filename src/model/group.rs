@@ -1,0 +1,224 @@
+//! Machines that one object manages: a control plane, a MachineDeployment, and so on.
+
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::machine::{Machine, MachineSpec};
+use super::resource::{Meta, Resource, Spec};
+use crate::schema::json;
+use crate::schema::kinds::{self, GroupKind};
+use crate::schema::references::Reference;
+use crate::schema::selector::Selector;
+use crate::schema::units::Amount;
+use crate::store::Lookup;
+
+pub type Owner = Resource<GroupSpec>;
+pub type MachineSet = Resource<GroupSpec>;
+
+#[derive(Debug)]
+pub struct Group {
+    pub reference: Reference,
+    pub manager: Manager,
+    /// The object that manages the Machines. `Missing` for a Machine that stands alone.
+    pub owner: Lookup<Owner>,
+    /// The MachineSets of a MachineDeployment.
+    pub sets: Vec<MachineSet>,
+    pub machines: Vec<Machine>,
+}
+
+/// Whose rules decide about a group's Machines, in the order that reports list groups.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Manager {
+    Kubeadm,
+    OtherControlPlane,
+    /// A control plane Machine that no object manages.
+    LoneControlPlaneMachine,
+    Deployment,
+    Pool,
+    Set,
+    LoneMachine,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct GroupSpec {
+    pub replicas: Option<u32>,
+    version: Option<String>,
+    #[serde(alias = "machineTemplate")]
+    pub template: Template,
+    pub rollout: Rollout,
+    pub remediation: Remediation,
+    pub deletion: Deletion,
+    pub paused: bool,
+    /// Another provider's control plane that has no template to make Machines from.
+    pub hosted: bool,
+    pub selector: Selector,
+    /// In the object's own API version: see [`super::KubeadmConfig`].
+    pub(super) kubeadm_config_spec: Value,
+    /// The template's references with the fields that only v1beta1 has.
+    pub written_references: WrittenReferences,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Template {
+    pub metadata: Meta,
+    pub spec: MachineSpec,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct WrittenReferences {
+    pub bootstrap: Value,
+    pub infrastructure: Value,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Rollout {
+    pub after: Option<Timestamp>,
+    pub before: RolloutBefore,
+    pub strategy: Strategy,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RolloutBefore {
+    pub certificates_expiry_days: Option<u32>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Strategy {
+    #[serde(rename = "type")]
+    name: Option<String>,
+    pub rolling_update: RollingUpdate,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RollingUpdate {
+    pub max_surge: Option<Amount>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Remediation {
+    pub max_retry: Option<u32>,
+    pub retry_period_seconds: Option<u32>,
+    pub min_healthy_period_seconds: Option<u32>,
+    pub max_in_flight: Option<Amount>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Deletion {
+    pub order: DeletionOrder,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+pub enum DeletionOrder {
+    #[default]
+    Random,
+    Newest,
+    Oldest,
+}
+
+impl Spec for GroupSpec {
+    fn prepare(kind: &GroupKind, written: &mut Value) {
+        if !written.is_object() {
+            return;
+        }
+        if kind.is_upstream() {
+            let template = &written["template"]["spec"];
+            let references = json!({"bootstrap": template["bootstrap"]["configRef"], "infrastructure": template["infrastructureRef"]});
+            json::set(written, "writtenReferences", references);
+        } else {
+            // The contract names only these; GKE has an older name for the version.
+            let version = json::get(written, "version").or(json::get(written, "controlPlaneVersion"));
+            let hosted = ["machineTemplate", "infrastructureTemplate"].iter().all(|field| written.get(field).is_none());
+            *written = json!({"version": version, "replicas": written["replicas"], "hosted": hosted});
+        }
+    }
+
+    fn lacks(&self, kind: &GroupKind) -> Option<&'static str> {
+        let is_kcp = *kind == kinds::KCP;
+        match self.template.spec.lacks(kind) {
+            Some(_) if is_kcp => Some("machineTemplate with an infrastructureRef"),
+            Some(_) if kind.is_core() => Some("template with an infrastructureRef"),
+            _ => (is_kcp && self.version().is_none()).then_some("version"),
+        }
+    }
+}
+
+impl GroupSpec {
+    pub fn version(&self) -> Option<&str> {
+        self.version.as_deref().or(self.template.spec.version.as_deref()).filter(|version| !version.is_empty())
+    }
+
+    pub fn rolls_on_delete(&self) -> bool {
+        self.rollout.strategy.name.as_deref() == Some("OnDelete")
+    }
+
+    pub fn has_external_etcd(&self) -> bool {
+        json::get(&self.kubeadm_config_spec, "clusterConfiguration.etcd.external").is_some_and(|it| !json::is_zero(it))
+    }
+
+    /// The bootstrap template, then the infrastructure template, as far as the spec names them.
+    pub fn templates(&self) -> impl Iterator<Item = &Reference> {
+        self.template.spec.bootstrap.config_ref.iter().chain(&self.template.spec.infrastructure_ref)
+    }
+}
+
+impl Group {
+    pub fn is_control_plane(&self) -> bool {
+        self.manager < Manager::Deployment
+    }
+
+    pub fn owner(&self) -> Option<&Owner> {
+        self.owner.found()
+    }
+
+    pub fn spec(&self) -> Option<&GroupSpec> {
+        self.owner().map(|owner| &owner.spec)
+    }
+
+    pub fn desired_version(&self) -> Option<&str> {
+        match self.manager {
+            Manager::LoneMachine | Manager::LoneControlPlaneMachine => self.machines.first()?.version(),
+            _ => self.spec()?.version(),
+        }
+    }
+
+    pub fn desired_replicas(&self) -> Option<usize> {
+        let default = (self.manager == Manager::Kubeadm).then_some(1);
+        self.spec()?.replicas.or(default).map(|replicas| replicas as usize)
+    }
+
+    /// How many Machines a rollout may add above the replicas.
+    pub fn surge(&self) -> usize {
+        let Some(spec) = self.spec().filter(|spec| !spec.rolls_on_delete()) else { return 0 };
+        match (self.manager, &spec.rollout.strategy.rolling_update.max_surge) {
+            (Manager::Kubeadm | Manager::Deployment, None) => 1,
+            (Manager::Kubeadm, Some(surge)) => surge.count(),
+            (Manager::Deployment, Some(surge)) => surge.rounded_up(self.desired_replicas().unwrap_or(0)),
+            _ => 0,
+        }
+    }
+
+    pub fn set(&self, name: &str) -> Option<&MachineSet> {
+        self.sets.iter().find(|set| set.name() == name)
+    }
+
+    pub fn set_of(&self, machine: &Machine) -> Option<&MachineSet> {
+        self.set(machine.set.as_deref()?)
+    }
+
+    /// Whether new Machines of the group run `kubeadm join`.
+    pub fn joins_with_kubeadm(&self) -> bool {
+        self.spec()
+            .and_then(|spec| spec.template.spec.bootstrap.config_ref.as_ref())
+            .is_some_and(|it| it.kind.is_kubeadm())
+    }
+}

@@ -1,0 +1,75 @@
+//! A MachineHealthCheck.
+
+use jiff::SignedDuration;
+use serde::Deserialize;
+
+use super::machine::Machine;
+use super::resource::{Resource, Spec};
+use crate::schema::defaults::STARTUP_TIMEOUT_SECONDS;
+use crate::schema::keys;
+use crate::schema::references::Reference;
+use crate::schema::selector::Selector;
+use crate::schema::units::Amount;
+
+pub type HealthCheck = Resource<HealthCheckSpec>;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct HealthCheckSpec {
+    selector: Selector,
+    pub checks: Checks,
+    pub remediation: Remediation,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Checks {
+    node_startup_timeout_seconds: Option<u32>,
+    pub unhealthy_node_conditions: Vec<ConditionRule>,
+    pub unhealthy_machine_conditions: Vec<ConditionRule>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ConditionRule {
+    #[serde(rename = "type")]
+    pub name: String,
+    pub status: String,
+    timeout_seconds: u32,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Remediation {
+    pub trigger_if: TriggerIf,
+    pub template_ref: Option<Reference>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct TriggerIf {
+    #[serde(rename = "unhealthyLessThanOrEqualTo")]
+    pub at_most: Option<Amount>,
+    #[serde(rename = "unhealthyInRange")]
+    pub range: Option<String>,
+}
+
+impl Spec for HealthCheckSpec {}
+
+impl HealthCheckSpec {
+    /// None where the check is switched off.
+    pub fn startup_timeout(&self) -> Option<SignedDuration> {
+        let seconds = self.checks.node_startup_timeout_seconds.unwrap_or(STARTUP_TIMEOUT_SECONDS);
+        (seconds > 0).then(|| SignedDuration::from_secs(seconds.into()))
+    }
+
+    pub fn selects(&self, machine: &Machine) -> bool {
+        self.selector.matches(&machine.meta.labels) && machine.meta.labels.contains_key(keys::CLUSTER_NAME)
+    }
+}
+
+impl ConditionRule {
+    pub fn timeout(&self) -> SignedDuration {
+        SignedDuration::from_secs(self.timeout_seconds.into())
+    }
+}

@@ -1,0 +1,145 @@
+//! Sorts a Cluster's objects into groups, by owner references first and as adoption would second.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use super::cluster::{Cluster, ClusterSpec};
+use super::fleet::ClusterId;
+use super::group::{Group, MachineSet, Manager, Owner};
+use super::machine::{Machine, MachineSpec, Tie};
+use super::resource::{Meta, Part, Resource, Spec};
+use crate::schema::keys;
+use crate::schema::kinds::{self, GroupKind};
+use crate::schema::references::Reference;
+use crate::store::{Lookup, Object, Store};
+
+pub fn cluster<'a>(store: &'a Store, id: &ClusterId, members: &[&Arc<Object>]) -> Cluster<'a> {
+    let of_kind = |kind: GroupKind| members.iter().copied().filter(move |object| object.kind == kind);
+    let mut joining = Joining { store, id, control_plane: None, groups: BTreeMap::new(), group_of_set: HashMap::new() };
+
+    let resource: Lookup<Resource<ClusterSpec>> = joining.sound(&Reference::new(&kinds::CLUSTER, &id.name));
+    let machines: Vec<Resource<MachineSpec>> = of_kind(kinds::MACHINE).map(Resource::parse).collect();
+    joining.control_plane = match resource.found() {
+        Some(cluster) => cluster.spec.control_plane_ref.clone().filter(|reference| !reference.name.is_empty()),
+        None => (members.iter().map(|object| object.reference()))
+            .chain(machines.iter().flat_map(|machine| machine.meta.owners().cloned()))
+            .find(|reference| reference.kind.is_control_plane()),
+    };
+    if let Some(control_plane) = joining.control_plane.clone() {
+        joining.group(&control_plane);
+    }
+    for object in of_kind(kinds::MACHINE_DEPLOYMENT).chain(of_kind(kinds::MACHINE_POOL)) {
+        joining.group(&object.reference());
+    }
+    of_kind(kinds::MACHINE_SET).for_each(|set| joining.add_set(Resource::parse(set)));
+    machines.into_iter().for_each(|machine| joining.add_machine(machine));
+
+    let mut groups: Vec<Group> = joining.groups.into_values().collect();
+    groups.sort_by_key(|group| group.manager);
+    let health_checks = of_kind(kinds::MACHINE_HEALTH_CHECK).map(Resource::parse).collect();
+    Cluster { store, namespace: id.namespace.clone(), name: id.name.clone(), resource, groups, health_checks }
+}
+
+struct Joining<'a> {
+    store: &'a Store,
+    id: &'a ClusterId,
+    control_plane: Option<Reference>,
+    groups: BTreeMap<Reference, Group>,
+    group_of_set: HashMap<String, Reference>,
+}
+
+impl Joining<'_> {
+    /// An object with a fault is as good as unread.
+    fn sound<S: Spec>(&self, reference: &Reference) -> Lookup<Resource<S>> {
+        self.store.lookup(&self.id.namespace, reference).and_then(|object| {
+            let mut resource = Resource::<S>::parse(object);
+            resource.fault.take().map_or(Ok(resource), Err)
+        })
+    }
+
+    fn group(&mut self, reference: &Reference) -> &mut Group {
+        let owner = match self.groups.contains_key(reference) || reference.kind == kinds::MACHINE {
+            true => Lookup::Missing,
+            false => self.sound(reference),
+        };
+        let manager = match &reference.kind {
+            kind if *kind == kinds::KCP => Manager::Kubeadm,
+            kind if *kind == kinds::MACHINE_DEPLOYMENT => Manager::Deployment,
+            kind if *kind == kinds::MACHINE_POOL => Manager::Pool,
+            kind if *kind == kinds::MACHINE_SET => Manager::Set,
+            kind if *kind == kinds::MACHINE => Manager::LoneMachine,
+            _ => Manager::OtherControlPlane,
+        };
+        let new = Group { reference: reference.clone(), manager, owner, sets: Vec::new(), machines: Vec::new() };
+        self.groups.entry(reference.clone()).or_insert(new)
+    }
+
+    fn add_set(&mut self, set: MachineSet) {
+        let deployments = || self.groups.values().filter(|group| group.manager == Manager::Deployment);
+        let deployment = (set.meta.owner_of_kind(&kinds::MACHINE_DEPLOYMENT).cloned())
+            .or_else(|| adopter(deployments().filter_map(Group::owner), &set.meta))
+            .or_else(|| self.unseen(&kinds::MACHINE_DEPLOYMENT, set.meta.label(keys::DEPLOYMENT_NAME)?));
+        let reference = deployment.clone().unwrap_or(set.object.reference());
+        self.group_of_set.insert(set.name().to_owned(), reference.clone());
+        let group = self.group(&reference);
+        group.sets.extend(deployment.map(|_| set));
+    }
+
+    fn add_machine(&mut self, resource: Resource<MachineSpec>) {
+        let meta = &resource.meta;
+        let is_control_plane = meta.labels.contains_key(keys::CONTROL_PLANE);
+        let set = self.set_of(meta).map(|set| set.name);
+        let by_label = |kind, label| meta.label(label).map(|name| Reference::new(&kind, name));
+        let in_control_plane = |control_plane: &Reference| {
+            is_control_plane && (meta.controller().is_none() || meta.owners().any(|owner| owner == control_plane))
+        };
+        let owner = (self.control_plane.clone().filter(in_control_plane))
+            .or_else(|| self.group_of_set.get(set.as_ref()?).cloned())
+            .or_else(|| set.as_ref().and_then(|_| by_label(kinds::MACHINE_DEPLOYMENT, keys::DEPLOYMENT_NAME)))
+            .or_else(|| set.as_ref().map(|set| Reference::new(&kinds::MACHINE_SET, set)))
+            .or_else(|| meta.owner_of_kind(&kinds::MACHINE_POOL).cloned())
+            .or_else(|| by_label(kinds::MACHINE_POOL, keys::POOL_NAME));
+        let is_orphan =
+            owner.is_some() && meta.controller().is_none() && meta.owners().all(|it| it.kind == kinds::CLUSTER);
+
+        let part = |reference: Option<Reference>| match reference.filter(|reference| !reference.name.is_empty()) {
+            Some(reference) => self.store.lookup(&self.id.namespace, &reference).and_then(Part::parse),
+            None => Lookup::Missing,
+        };
+        let mut config = resource.spec.bootstrap.config_ref.clone();
+        if owner.as_ref().is_some_and(|owner| owner.kind == kinds::KCP) {
+            // This controller reads a KubeadmConfig of that name, whatever kind the reference gives.
+            config = config.map(|config| Reference::new(&kinds::KUBEADM_CONFIG, &config.name));
+        }
+        let (config, infrastructure) = (part(config), part(resource.spec.infrastructure_ref.clone()));
+
+        let group = self.group(&owner.unwrap_or(resource.object.reference()));
+        if group.manager == Manager::LoneMachine && is_control_plane {
+            group.manager = Manager::LoneControlPlaneMachine;
+        }
+        let tie = if is_orphan { Tie::Orphan } else { Tie::Owned };
+        group.machines.push(Machine { resource, tie, set, config, infrastructure });
+    }
+
+    fn set_of(&self, machine: &Meta) -> Option<Reference> {
+        let lone_sets = self.groups.values().filter(|group| group.manager == Manager::Set).filter_map(Group::owner);
+        let sets = self.groups.values().flat_map(|group| &group.sets).chain(lone_sets);
+        (machine.owner_of_kind(&kinds::MACHINE_SET).cloned())
+            .or_else(|| adopter(sets, machine))
+            .or_else(|| self.unseen(&kinds::MACHINE_SET, machine.label(keys::SET_NAME)?))
+    }
+
+    /// The object that a label names, if it could not be seen or read and so might adopt.
+    fn unseen(&self, kind: &GroupKind, name: &str) -> Option<Reference> {
+        let reference = Reference::new(kind, name);
+        self.sound::<super::GroupSpec>(&reference).gap().is_some().then_some(reference)
+    }
+}
+
+fn adopter<'a>(mut candidates: impl Iterator<Item = &'a Owner>, orphan: &Meta) -> Option<Reference> {
+    if orphan.controller().is_some() {
+        return None;
+    }
+    let selects = |owner: &&Owner| !owner.spec.selector.is_empty() && owner.spec.selector.matches(&orphan.labels);
+    candidates.find(selects).map(|owner| owner.object.reference())
+}

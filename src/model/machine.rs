@@ -1,0 +1,109 @@
+//! A Machine, with the objects that were cloned for it.
+
+use std::ops::Deref;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::resource::{Part, Resource, Spec};
+use crate::schema::keys;
+use crate::schema::kinds::GroupKind;
+use crate::schema::references::Reference;
+use crate::store::Lookup;
+
+#[derive(Debug)]
+pub struct Machine {
+    pub resource: Resource<MachineSpec>,
+    pub tie: Tie,
+    /// The MachineSet that has it, or will adopt it.
+    pub set: Option<String>,
+    /// `Missing` also where the Machine has no reference to one.
+    pub config: Lookup<Part>,
+    pub infrastructure: Lookup<Part>,
+}
+
+/// How a Machine belongs to its group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tie {
+    Owned,
+    /// It has no controller, and the group's will adopt it.
+    Orphan,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct MachineSpec {
+    pub cluster_name: Option<String>,
+    pub version: Option<String>,
+    pub failure_domain: Option<String>,
+    #[serde(rename = "providerID")]
+    pub provider_id: Option<String>,
+    pub bootstrap: Bootstrap,
+    pub infrastructure_ref: Option<Reference>,
+    pub deletion: Timeouts,
+    pub min_ready_seconds: Option<u32>,
+    pub readiness_gates: Option<Vec<Value>>,
+    pub taints: Option<Vec<Value>>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Bootstrap {
+    pub config_ref: Option<Reference>,
+    pub data_secret_name: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Timeouts {
+    pub node_drain_timeout_seconds: Option<u32>,
+    pub node_volume_detach_timeout_seconds: Option<u32>,
+    pub node_deletion_timeout_seconds: Option<u32>,
+}
+
+impl Spec for MachineSpec {
+    fn lacks(&self, _: &GroupKind) -> Option<&'static str> {
+        self.infrastructure_ref
+            .as_ref()
+            .is_none_or(|reference| reference.name.is_empty())
+            .then_some("infrastructureRef")
+    }
+}
+
+impl Deref for Machine {
+    type Target = Resource<MachineSpec>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.resource
+    }
+}
+
+impl Machine {
+    pub fn version(&self) -> Option<&str> {
+        self.spec.version.as_deref().filter(|version| !version.is_empty())
+    }
+
+    /// What the Machine runs, once it has a Node.
+    pub fn running_version(&self) -> Option<&str> {
+        self.status.kubelet_version.as_deref().or(self.version()).filter(|_| self.status.has_node)
+    }
+
+    pub fn is_control_plane(&self) -> bool {
+        self.meta.labels.contains_key(keys::CONTROL_PLANE)
+    }
+
+    pub fn is_updating_in_place(&self) -> bool {
+        self.meta.is_annotated(keys::UPDATE_IN_PROGRESS) || self.meta.has_pending_hook("UpdateMachine")
+    }
+
+    /// Whether it has a Node, and nothing says that it is not fit to serve.
+    pub fn is_ready(&self) -> bool {
+        let summary = ["Available", "Ready"].into_iter().find_map(|name| self.status.condition(name));
+        self.status.has_node && !self.is_deleting() && summary.is_none_or(|condition| condition.is_true())
+    }
+
+    /// Sorts the oldest first, as the controllers do.
+    pub fn seniority(&self) -> (Option<jiff::Timestamp>, &str) {
+        (self.meta.created, self.name())
+    }
+}

@@ -1,0 +1,24 @@
+//! A typed view of the store, joined into clusters. The differences between v1beta1 and v1beta2 end here.
+
+pub mod class;
+mod cluster;
+mod config;
+mod fleet;
+mod group;
+mod health_check;
+pub mod installation;
+mod join;
+mod machine;
+pub mod managers;
+mod resource;
+mod status;
+mod traces;
+
+pub use cluster::{Cluster, ClusterSpec, Topology, TopologyEntry};
+pub use config::KubeadmConfig;
+pub use fleet::{ClusterId, Fleet};
+pub use group::{DeletionOrder, Group, GroupSpec, MachineSet, Manager, Owner};
+pub use health_check::{ConditionRule, HealthCheck, HealthCheckSpec};
+pub use machine::{Machine, MachineSpec, Tie};
+pub use resource::{Meta, Part, Resource, check_spec};
+pub use status::{Condition, Status};

@@ -1,0 +1,238 @@
+//! One status for every kind and both API versions. Each kind fills in the fields that it has.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use crate::schema::json::null_is_default;
+use crate::schema::kinds::Api;
+use crate::schema::release::Release;
+use crate::store::Object;
+
+#[derive(Debug, Default)]
+pub struct Status {
+    pub observed_generation: Option<i64>,
+    /// New-style conditions, or the only list of another provider's kind.
+    pub conditions: Vec<Condition>,
+    pub legacy_conditions: Vec<Condition>,
+    /// A failure that the provider calls terminal.
+    pub failure: Option<String>,
+    pub has_node: bool,
+    pub kubelet_version: Option<String>,
+    pub certificates_expire: Option<Timestamp>,
+    pub deletion: Deletion,
+    pub replicas: Option<u32>,
+    pub ready_replicas: Option<u32>,
+    pub up_to_date_replicas: Option<u32>,
+    /// Of a Cluster.
+    pub worker_replicas: Option<u32>,
+    pub version: Option<String>,
+    pub versions: Vec<VersionCount>,
+    /// What a managed service upgraded itself to.
+    pub auto_upgrade_version: Option<String>,
+    pub ready: Option<bool>,
+    pub control_plane_initialized: Option<bool>,
+    pub infrastructure_provisioned: Option<bool>,
+    /// The failure domains that take control plane Machines.
+    pub failure_domains: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Condition {
+    #[serde(rename = "type")]
+    pub name: String,
+    pub status: String,
+    #[serde(deserialize_with = "null_is_default")]
+    pub reason: String,
+    #[serde(deserialize_with = "null_is_default")]
+    pub message: String,
+    severity: Option<String>,
+    #[serde(rename = "lastTransitionTime")]
+    pub since: Option<Timestamp>,
+    pub observed_generation: Option<i64>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Deletion {
+    #[serde(rename = "nodeDrainStartTime")]
+    pub drain_started: Option<Timestamp>,
+    #[serde(rename = "waitForNodeVolumeDetachStartTime")]
+    pub volume_wait_started: Option<Timestamp>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct VersionCount {
+    pub version: String,
+    pub replicas: Option<u32>,
+}
+
+/// A status as written. The nested `v1beta2` and `deprecated.v1beta1` parts have the same shape.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Written {
+    observed_generation: Option<i64>,
+    #[serde(deserialize_with = "null_is_default")]
+    conditions: Vec<Condition>,
+    v1beta2: Option<Box<Written>>,
+    deprecated: Option<Deprecated>,
+    failure_reason: Option<String>,
+    failure_message: Option<String>,
+    node_ref: Option<Named>,
+    node_info: Option<NodeInfo>,
+    certificates_expiry_date: Option<Timestamp>,
+    deletion: Option<Deletion>,
+    replicas: Option<u32>,
+    ready_replicas: Option<u32>,
+    up_to_date_replicas: Option<u32>,
+    updated_replicas: Option<u32>,
+    workers: Option<Box<Written>>,
+    version: Option<String>,
+    current_version: Option<String>,
+    #[serde(deserialize_with = "null_is_default")]
+    versions: Vec<VersionCount>,
+    auto_upgrade_version: Option<String>,
+    ready: Option<bool>,
+    initialized: Option<bool>,
+    infrastructure_ready: Option<bool>,
+    initialization: Option<Initialization>,
+    failure_domains: Option<FailureDomains>,
+}
+
+#[derive(Deserialize)]
+struct Deprecated {
+    v1beta1: Option<Box<Written>>,
+}
+
+#[derive(Deserialize)]
+struct Named {
+    name: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct NodeInfo {
+    kubelet_version: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Initialization {
+    control_plane_initialized: Option<bool>,
+    infrastructure_provisioned: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a list or a map of failure domains")]
+enum FailureDomains {
+    List(Vec<FailureDomain>),
+    Map(BTreeMap<String, FailureDomain>),
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct FailureDomain {
+    name: String,
+    control_plane: bool,
+}
+
+impl Status {
+    pub(super) fn new(mut written: Written, object: &Object) -> Self {
+        let is_old_layout =
+            written.v1beta2.is_some() || object.kind.is_upstream() && object.api() == Some(Api::V1beta1);
+        let newer = *written.v1beta2.take().unwrap_or_default();
+        let older = *written.deprecated.take().and_then(|deprecated| deprecated.v1beta1).unwrap_or_default();
+        let (conditions, legacy_conditions) =
+            if is_old_layout { (newer.conditions, written.conditions) } else { (written.conditions, older.conditions) };
+        let initialization = written.initialization.unwrap_or_default();
+        let filled = |text: Option<String>| text.filter(|text| !text.is_empty());
+        let failures = [written.failure_message, older.failure_message, written.failure_reason, older.failure_reason];
+        let domains: Vec<(String, bool)> = match written.failure_domains {
+            Some(FailureDomains::List(list)) => list.into_iter().map(|it| (it.name, it.control_plane)).collect(),
+            Some(FailureDomains::Map(map)) => map.into_iter().map(|(name, it)| (name, it.control_plane)).collect(),
+            None => Vec::new(),
+        };
+        Self {
+            observed_generation: written.observed_generation,
+            conditions,
+            legacy_conditions,
+            failure: failures.into_iter().find_map(filled),
+            has_node: written.node_ref.is_some_and(|node| filled(node.name).is_some()),
+            kubelet_version: written.node_info.and_then(|info| filled(info.kubelet_version)),
+            certificates_expire: written.certificates_expiry_date,
+            deletion: written.deletion.unwrap_or_default(),
+            replicas: written.replicas,
+            ready_replicas: written.ready_replicas,
+            up_to_date_replicas: written.up_to_date_replicas.or(written.updated_replicas).or(newer.up_to_date_replicas),
+            worker_replicas: written.workers.or(newer.workers).and_then(|workers| workers.replicas),
+            version: filled(written.version).or(filled(written.current_version)),
+            versions: written.versions,
+            auto_upgrade_version: filled(written.auto_upgrade_version),
+            ready: written.ready,
+            control_plane_initialized: initialization.control_plane_initialized.or(written.initialized),
+            infrastructure_provisioned: initialization.infrastructure_provisioned.or(written.infrastructure_ready),
+            failure_domains: domains.into_iter().filter_map(|(name, takes_them)| takes_them.then_some(name)).collect(),
+        }
+    }
+
+    /// The new-style condition, or else the legacy one.
+    pub fn condition(&self, name: &str) -> Option<&Condition> {
+        self.conditions.iter().chain(&self.legacy_conditions).find(|condition| condition.name == name)
+    }
+
+    /// The condition from the list that drives the decisions of `release`.
+    pub fn deciding(&self, name: &str, release: Release) -> Option<&Condition> {
+        let prefers_legacy = release.api() == Api::V1beta1 && !self.legacy_conditions.is_empty();
+        let list =
+            if prefers_legacy || self.conditions.is_empty() { &self.legacy_conditions } else { &self.conditions };
+        list.iter().find(|condition| condition.name == name)
+    }
+
+    pub fn holds(&self, name: &str, release: Release) -> bool {
+        self.deciding(name, release).is_some_and(Condition::is_true)
+    }
+
+    pub fn fails(&self, name: &str, release: Release) -> bool {
+        self.deciding(name, release).is_some_and(Condition::is_false)
+    }
+}
+
+impl Condition {
+    pub fn is_true(&self) -> bool {
+        self.status == "True"
+    }
+
+    pub fn is_false(&self) -> bool {
+        self.status == "False"
+    }
+
+    /// Whether the condition tells of something gone wrong, and not of something under way.
+    pub fn tells_of_failure(&self) -> bool {
+        let is_failure = |word: &&str| self.reason.contains(word);
+        self.is_false()
+            && (self.severity.as_deref() == Some("Error") || ["Fail", "Error", "Invalid"].iter().any(is_failure))
+    }
+
+    /// The message on one line, or the reason where there is none.
+    pub fn text(&self) -> String {
+        let lines =
+            self.message.lines().map(|line| line.trim().trim_start_matches("* ")).filter(|line| !line.is_empty());
+        let joined = lines.fold(String::new(), |text, line| match text.chars().last() {
+            None => line.to_owned(),
+            Some(':') => format!("{text} {line}"),
+            Some(_) => format!("{text}; {line}"),
+        });
+        if joined.is_empty() { self.reason.clone() } else { joined }
+    }
+}
+
+impl std::fmt::Display for Condition {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}={}", self.name, self.status)?;
+        Some(self.text())
+            .filter(|text| !text.is_empty() && *text != self.name)
+            .map_or(Ok(()), |text| write!(f, " ({text})"))
+    }
+}

@@ -1,0 +1,50 @@
+//! Differences between a manifest and the stored object that applying would not keep.
+
+use serde_json::Value;
+
+use crate::schema::diff::{Difference, Op};
+use crate::schema::kinds::{self, Api, GroupKind};
+use crate::schema::{json as tree, units};
+
+/// The same value in other words, which the server's own round trip would even out.
+pub fn is_respelling(difference: &Difference, api: Option<Api>) -> bool {
+    let duration =
+        |value: &Value| value.as_str().filter(|text| text.ends_with(['s', 'm', 'h'])).and_then(units::parse_duration);
+    let is_duration = difference
+        .path
+        .last_field()
+        .is_some_and(|name| ["imeout", "ttl", "Period"].iter().any(|word| name.contains(word)));
+    match (&difference.from, &difference.to) {
+        (Some(from), Some(to)) => is_duration && duration(from).is_some() && duration(from) == duration(to),
+        (Some(lone), None) | (None, Some(lone)) => {
+            let counts = matches!(
+                difference.path.last_field(),
+                Some(
+                    "controlPlane"
+                        | "taints"
+                        | "valueFrom"
+                        | "local"
+                        | "patches"
+                        | "ntp"
+                        | "diskSetup"
+                        | "ignition"
+                        | "initConfiguration"
+                        | "joinConfiguration"
+                )
+            );
+            let is_dropped_flag = api == Some(Api::V1beta1)
+                && *lone == false
+                && matches!(difference.path.last_field(), Some("append" | "readOnly" | "strict" | "paused"));
+            *lone == tree::object() && !counts || is_dropped_flag
+        }
+        (None, None) => false,
+    }
+}
+
+/// A field that the applier never wrote is a webhook's default, and comes back when the list around it is replaced.
+pub fn is_defaulted_again(difference: &Difference, kind: &GroupKind, previous: Option<&Value>) -> bool {
+    let has_unknown_defaults = !kind.is_upstream() || *kind == kinds::CLUSTER_CLASS || *kind == kinds::CLUSTER;
+    let is_reference_namespace = *kind == kinds::CLUSTER_CLASS && difference.path.last_field() == Some("namespace");
+    let was_not_written = || previous.is_some_and(|previous| difference.path.find_in(previous).is_none());
+    difference.op == Op::Remove && has_unknown_defaults && (is_reference_namespace || was_not_written())
+}

@@ -1,0 +1,119 @@
+//! How a server merges each part of an object, and what its CRD says of unknown and defaulted fields.
+
+use serde_json::Value;
+
+use crate::schema::kinds::{Api, GroupKind};
+use crate::schema::path::{Path, Step};
+use crate::schema::{json, lists};
+
+/// One place in an object.
+#[derive(Clone)]
+pub struct Shape<'a> {
+    /// Its part of the CRD's schema, where that could be read and describes it.
+    schema: Option<&'a Value>,
+    /// Its part of each manager's field set, which spells out the keys of a keyed list.
+    field_sets: Vec<&'a Value>,
+    /// The layout, for Cluster API's own kinds.
+    api: Option<Api>,
+    path: Path,
+}
+
+pub enum Merge {
+    Whole,
+    ByField,
+    /// By these fields of each element; with none, by the elements themselves.
+    ByKey(Vec<String>),
+}
+
+impl<'a> Shape<'a> {
+    pub fn root(kind: &GroupKind, api_version: &str, crd: Option<&'a Value>, field_sets: Vec<&'a Value>) -> Self {
+        let versions = crd.map_or(&[][..], |crd| json::items(crd, "spec.versions"));
+        let version = versions.iter().find(|it| it["name"] == crate::schema::kinds::version_of(api_version));
+        let schema = version.and_then(|version| json::get(version, "schema.openAPIV3Schema"));
+        Self { schema, field_sets, api: Api::of(api_version).filter(|_| kind.is_upstream()), path: Path::default() }
+    }
+
+    pub fn field(&self, name: &str) -> Self {
+        let schema = self
+            .schema
+            .and_then(|it| it["properties"].get(name).or(it.get("additionalProperties").filter(|it| it.is_object())));
+        let member = format!("f:{name}");
+        self.below(self.path.entry(name), schema, self.field_sets.iter().filter_map(|set| set.get(&member)).collect())
+    }
+
+    pub fn element(&self) -> Self {
+        let members = self.field_sets.iter().filter_map(|set| set.as_object()).flat_map(|members| members.values());
+        self.below(Step::Index(0), self.schema.and_then(|schema| schema.get("items")), members.collect())
+    }
+
+    fn below(&self, step: Step, schema: Option<&'a Value>, field_sets: Vec<&'a Value>) -> Self {
+        Self { schema, field_sets, api: self.api, path: Path([&self.path.0[..], &[step]].concat()) }
+    }
+
+    pub fn merge(&self, value: &Value) -> Merge {
+        let is_atomic = match self.schema {
+            Some(schema) => schema["x-kubernetes-map-type"] == "atomic",
+            None => self.api.is_some_and(|api| lists::is_atomic_object(&self.path, api)),
+        };
+        match value {
+            Value::Object(_) if !is_atomic => Merge::ByField,
+            Value::Array(_) => self.list_keys().map_or(Merge::Whole, Merge::ByKey),
+            _ => Merge::Whole,
+        }
+    }
+
+    fn list_keys(&self) -> Option<Vec<String>> {
+        if let Some(schema) = self.schema {
+            let keys = json::items(schema, "x-kubernetes-list-map-keys")
+                .iter()
+                .filter_map(|key| Some(key.as_str()?.to_owned()));
+            return matches!(schema["x-kubernetes-list-type"].as_str(), Some("map" | "set")).then(|| keys.collect());
+        }
+        let mut members = self.field_sets.iter().filter_map(|set| set.as_object()).flat_map(|members| members.keys());
+        let recorded = members.find_map(|member| match member.split_once(':')? {
+            ("k", keys) => Some(serde_json::from_str::<Value>(keys).ok()?.as_object()?.keys().cloned().collect()),
+            ("v", _) => Some(Vec::new()),
+            _ => None,
+        });
+        let is_owned_whole = self.field_sets.iter().any(|set| json::is_zero(set));
+        let known = || Some(lists::merge_keys(&self.path, self.api?)?.iter().map(|key| (*key).to_owned()).collect());
+        recorded.or_else(|| known().filter(|_| !is_owned_whole))
+    }
+
+    /// Drops the fields that the CRD does not have, as the server does, and lists them.
+    pub fn prune(&self, value: &mut Value, unknown: &mut Vec<(Path, Vec<&'a str>)>) {
+        let Some(schema) = self.schema.filter(|_| !self.path.is_under("metadata")) else { return };
+        match value {
+            Value::Array(list) => list.iter_mut().for_each(|element| self.element().prune(element, unknown)),
+            Value::Object(fields) => fields.retain(|name, field| {
+                let (below, known) = (self.field(name), schema["properties"].as_object());
+                let is_open = schema["x-kubernetes-preserve-unknown-fields"] == true
+                    || schema.get("additionalProperties").is_some();
+                let is_known = below.schema.is_some() || is_open || self.path.0.is_empty() && name != "spec";
+                below.prune(field, unknown);
+                unknown.extend(
+                    (!is_known)
+                        .then(|| (below.path, known.into_iter().flatten().map(|(name, _)| name.as_str()).collect())),
+                );
+                is_known
+            }),
+            _ => {}
+        }
+    }
+
+    pub fn fill_defaults(&self, value: &mut Value) {
+        let Some(schema) = self.schema else { return };
+        match value {
+            Value::Array(list) => list.iter_mut().for_each(|element| self.element().fill_defaults(element)),
+            Value::Object(fields) => {
+                for (name, property) in schema["properties"].as_object().into_iter().flatten() {
+                    if let Some(default) = property.get("default") {
+                        fields.entry(name).or_insert_with(|| default.clone());
+                    }
+                }
+                fields.iter_mut().for_each(|(name, field)| self.field(name).fill_defaults(field));
+            }
+            _ => {}
+        }
+    }
+}

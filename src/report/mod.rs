@@ -1,0 +1,176 @@
+//! The report that every command prints. Field names and codes are a promise to scripts; messages are not.
+
+mod change;
+mod finding;
+mod machine;
+mod plan;
+pub mod words;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub use change::{Change, Only, Secrets, Writer};
+pub use finding::{Basis, Category, Code, Finding, ObjectName, Severity};
+pub use machine::{Cause, Health, HealthState, InPlace, Machine, Phase, Reason, ReasonCode, Remedy, Replacer, Verdict};
+pub use plan::{Edit, Effect, Plan, Step};
+
+use crate::schema::installation::Installation;
+
+pub const SCHEMA_VERSION: u32 = 1;
+
+/// What `kubectl capi-explain -o json` prints. Later releases add fields and codes, and remove none.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    pub schema_version: u32,
+    /// The time as of which everything is judged.
+    pub at: Timestamp,
+    pub cluster_api: Installation,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan: Option<Plan>,
+    /// Findings that belong to no Cluster.
+    pub findings: Vec<Finding>,
+    pub clusters: Vec<Cluster>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Cluster {
+    pub namespace: String,
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub desired_version: Option<String>,
+    /// The control plane first, then MachineDeployments, MachinePools and the rest.
+    pub groups: Vec<Group>,
+    pub findings: Vec<Finding>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub health_checks: Vec<HealthCheck>,
+    /// What `rollout --wait` would still wait for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unfinished: Vec<String>,
+    /// `plan -f`: edits that reach no group.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<Edit>,
+    /// `plan --to-version`: the legal path.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Group {
+    pub kind: String,
+    pub name: String,
+    pub control_plane: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub desired_version: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub desired_replicas: Option<usize>,
+    /// Machines that have a Node, oldest version first.
+    pub running: Vec<Running>,
+    /// The group shows no Machines, so `running` is its provider's word. A count that it does not give is 1.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub running_from_status: bool,
+    /// What a stale status says runs, in place of `running`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_reported_version: Option<String>,
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub paused: bool,
+    /// The Flux, Argo CD or Helm object, or the topology, that keeps the group's spec.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub managed_by: Option<String>,
+    /// Why the group has not been given the topology's version, or cannot start on its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waits_for: Option<String>,
+    /// What the objects say of a group whose provider decides.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub progress: Option<Progress>,
+    /// Changes that are on their way to the Machines and replace none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub in_place: Vec<Change>,
+    /// Empty in the report of `versions`.
+    pub machines: Vec<Machine>,
+    /// `plan -f` only.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<Edit>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Running {
+    pub version: String,
+    pub count: usize,
+}
+
+/// How many Machines are in each phase.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Progress {
+    pub done: usize,
+    pub starting: usize,
+    pub draining: usize,
+    pub waiting: usize,
+    /// How many Machines above its replicas the group needs at the peak of the rollout.
+    pub peak_extra: usize,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct HealthCheck {
+    pub name: String,
+    pub targets: usize,
+    /// Starting, failing and deleting Machines count too.
+    pub not_healthy: usize,
+    /// Whether the short circuit lets remediation go ahead now. Absent where that cannot be known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remediation_allowed: Option<bool>,
+    /// The arithmetic.
+    pub message: String,
+}
+
+impl Report {
+    pub fn all_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().chain(self.clusters.iter().flat_map(|cluster| &cluster.findings))
+    }
+
+    pub fn machines(&self) -> impl Iterator<Item = &Machine> {
+        self.clusters.iter().flat_map(Cluster::machines)
+    }
+}
+
+impl Cluster {
+    pub fn machines(&self) -> impl Iterator<Item = &Machine> {
+        self.groups.iter().flat_map(|group| &group.machines)
+    }
+
+    pub fn all_edits(&self) -> impl Iterator<Item = &Edit> {
+        self.groups.iter().flat_map(|group| &group.edits).chain(&self.edits)
+    }
+
+    /// Whether a plan has anything to say of the Cluster.
+    pub fn is_changed(&self) -> bool {
+        self.all_edits().next().is_some()
+            || !self.steps.is_empty()
+            || self.machines().any(|machine| machine.not_predicted || machine.verdict_before != Some(machine.verdict))
+    }
+
+    pub fn title(&self) -> String {
+        format!("{}/{}", self.namespace, self.name)
+    }
+}
+
+impl Group {
+    pub fn count(&self, verdict: Verdict) -> usize {
+        self.machines.iter().filter(|machine| machine.verdict == verdict).count()
+    }
+
+    pub fn title(&self) -> String {
+        format!("{} {}", self.kind, self.name)
+    }
+}
+
+fn is_false(flag: &bool) -> bool {
+    !flag
+}

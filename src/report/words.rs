@@ -1,0 +1,56 @@
+//! Counts, lists and spans of time in words.
+
+use std::fmt::Display;
+
+use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The word that agrees with `number`.
+pub fn agree<'a>(number: usize, one: &'a str, several: &'a str) -> &'a str {
+    if number == 1 { one } else { several }
+}
+
+/// `a, b, c and 4 more`.
+pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    list_up_to(items, 3)
+}
+
+pub fn list_up_to<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(most).map(|item| item.to_string()).collect();
+    let last = match (items.next(), items.count()) {
+        (None, _) if shown.len() < 2 => return shown.concat(),
+        (None, _) => shown.pop().unwrap_or_default(),
+        (Some(last), 0) => last.to_string(),
+        (Some(_), more) => format!("{} more", more + 1),
+    };
+    format!("{} and {last}", shown.join(", "))
+}
+
+fn largest_unit(span: SignedDuration) -> (usize, &'static str) {
+    let seconds = span.as_secs().max(0) as usize;
+    let units = [(86_400, "day"), (3_600, "hour"), (60, "minute")];
+    let fitting = units.into_iter().find(|(size, _)| seconds >= 2 * size);
+    fitting.map_or((seconds, "second"), |(size, unit)| (seconds / size, unit))
+}
+
+/// `14 days`.
+pub fn span(span: SignedDuration) -> String {
+    let (number, unit) = largest_unit(span);
+    count(number, unit)
+}
+
+/// `14d`, as kubectl prints an age.
+pub fn age(since: Timestamp, now: Timestamp) -> String {
+    let (number, unit) = largest_unit(now.duration_since(since));
+    format!("{number}{}", &unit[..1])
+}
+
+/// How the JSON report spells an enum value.
+pub fn code(value: impl Serialize) -> String {
+    serde_json::to_value(value).ok().and_then(|value| value.as_str().map(str::to_owned)).unwrap_or_default()
+}

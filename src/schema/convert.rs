@@ -1,0 +1,187 @@
+//! Converts the `spec` of Cluster API's own kinds between v1beta1 and v1beta2.
+
+use jiff::SignedDuration;
+use serde_json::Value;
+
+use super::kinds::{self, Api, GroupKind};
+use super::{json, keys, kubeadm, units};
+
+/// A field's place in v1beta1, and in v1beta2. One that ends in `Seconds` there is a duration here.
+type Move = (&'static str, &'static str);
+
+const NODE_TIMEOUTS: &[Move] = &[
+    ("nodeDrainTimeout", "deletion.nodeDrainTimeoutSeconds"),
+    ("nodeVolumeDetachTimeout", "deletion.nodeVolumeDetachTimeoutSeconds"),
+    ("nodeDeletionTimeout", "deletion.nodeDeletionTimeoutSeconds"),
+];
+const CONTROL_PLANE: &[Move] = &[
+    ("machineTemplate.infrastructureRef", "machineTemplate.spec.infrastructureRef"),
+    ("machineTemplate.readinessGates", "machineTemplate.spec.readinessGates"),
+    ("machineTemplate.taints", "machineTemplate.spec.taints"),
+    ("machineTemplate.nodeDrainTimeout", "machineTemplate.spec.deletion.nodeDrainTimeoutSeconds"),
+    ("machineTemplate.nodeVolumeDetachTimeout", "machineTemplate.spec.deletion.nodeVolumeDetachTimeoutSeconds"),
+    ("machineTemplate.nodeDeletionTimeout", "machineTemplate.spec.deletion.nodeDeletionTimeoutSeconds"),
+    ("rolloutAfter", "rollout.after"),
+    ("rolloutBefore", "rollout.before"),
+    ("rolloutStrategy", "rollout.strategy"),
+    ("remediationStrategy.maxRetry", "remediation.maxRetry"),
+    ("remediationStrategy.retryPeriod", "remediation.retryPeriodSeconds"),
+    ("remediationStrategy.minHealthyPeriod", "remediation.minHealthyPeriodSeconds"),
+    ("machineNamingStrategy", "machineNaming"),
+];
+const STRATEGY: &[Move] = &[
+    ("strategy.type", "rollout.strategy.type"),
+    ("strategy.rollingUpdate.maxSurge", "rollout.strategy.rollingUpdate.maxSurge"),
+    ("strategy.rollingUpdate.maxUnavailable", "rollout.strategy.rollingUpdate.maxUnavailable"),
+    ("strategy.rollingUpdate.deletePolicy", "deletion.order"),
+];
+const WORKERS: &[Move] = &[
+    ("rolloutAfter", "rollout.after"),
+    ("strategy.remediation.maxInFlight", "remediation.maxInFlight"),
+    ("minReadySeconds", "template.spec.minReadySeconds"),
+    ("machineNamingStrategy", "machineNaming"),
+];
+const MACHINE_SET: &[Move] = &[("deletePolicy", "deletion.order")];
+const HEALTH_CHECK: &[Move] = &[
+    ("nodeStartupTimeout", "checks.nodeStartupTimeoutSeconds"),
+    ("unhealthyConditions", "checks.unhealthyNodeConditions"),
+    ("unhealthyMachineConditions", "checks.unhealthyMachineConditions"),
+    ("maxUnhealthy", "remediation.triggerIf.unhealthyLessThanOrEqualTo"),
+    ("unhealthyRange", "remediation.triggerIf.unhealthyInRange"),
+    ("remediationTemplate", "remediation.templateRef"),
+];
+const CONDITION_RULE: &[Move] = &[("timeout", "timeoutSeconds")];
+const TOPOLOGY: &[Move] = &[("class", "classRef.name"), ("classNamespace", "classRef.namespace")];
+const TOPOLOGY_HEALTH: &[Move] = &[
+    ("machineHealthCheck", "healthCheck"),
+    ("healthCheck.enable", "healthCheck.enabled"),
+    ("strategy.remediation.maxInFlight", "healthCheck.remediation.maxInFlight"),
+];
+/// Fields of a MachineDeployment that v1beta2 has no place for.
+const DROPPED: [&str; 2] = ["progressDeadlineSeconds", "revisionHistoryLimit"];
+
+/// The moves of a kind, each set with the place that it starts from, in the order that converts upwards.
+fn moves(kind: &GroupKind) -> Vec<(String, &'static [Move])> {
+    let at = |place: &str, moves| (place.to_owned(), moves);
+    let health_check = |place: &str| {
+        let rules = ["Node", "Machine"].map(|of| (format!("{place}.checks.unhealthy{of}Conditions"), CONDITION_RULE));
+        [at(place, HEALTH_CHECK)].into_iter().chain(rules)
+    };
+    let topology_group = |place: &str| {
+        let own = [at(place, NODE_TIMEOUTS), at(place, STRATEGY), at(place, TOPOLOGY_HEALTH)];
+        own.into_iter().chain(health_check(&format!("{place}.healthCheck"))).collect::<Vec<_>>()
+    };
+    match &*kind.kind {
+        "KubeadmControlPlane" => vec![at("", CONTROL_PLANE)],
+        "KubeadmControlPlaneTemplate" => vec![at("template.spec", CONTROL_PLANE)],
+        "Machine" => vec![at("", NODE_TIMEOUTS)],
+        "MachineDeployment" | "MachinePool" => {
+            vec![at("", STRATEGY), at("", WORKERS), at("template.spec", NODE_TIMEOUTS)]
+        }
+        "MachineSet" => vec![at("", MACHINE_SET), at("", WORKERS), at("template.spec", NODE_TIMEOUTS)],
+        "MachineHealthCheck" => health_check("").collect(),
+        "Cluster" => ["topology.controlPlane", "topology.workers.machineDeployments", "topology.workers.machinePools"]
+            .into_iter()
+            .flat_map(topology_group)
+            .chain([at("topology", TOPOLOGY)])
+            .collect(),
+        _ => vec![],
+    }
+}
+
+/// Rewrites a v1beta1 `spec` as v1beta2, apart from its kubeadm config.
+pub fn lift(kind: &GroupKind, spec: &mut Value) {
+    for (place, moves) in moves(kind) {
+        each(spec, &place, &mut |holder| moves.iter().for_each(|(old, new)| relocate(holder, old, new)));
+    }
+    DROPPED.iter().for_each(|field| drop(json::take(spec, field)));
+    rewrite_references(spec, &|reference| {
+        if let Some(api_version) = json::take(reference, "apiVersion") {
+            json::set(reference, "apiGroup", kinds::group_of(api_version.as_str().unwrap_or_default()));
+        }
+        json::remove_fields(reference, &|name, _| !matches!(name, "apiGroup" | "kind" | "name"));
+    });
+}
+
+fn lower(kind: &GroupKind, spec: &mut Value) {
+    for (place, moves) in moves(kind).into_iter().rev() {
+        each(spec, &place, &mut |holder| moves.iter().rev().for_each(|(old, new)| relocate(holder, new, old)));
+    }
+    rewrite_references(spec, &|reference| {
+        if let Some(Value::String(group)) = json::take(reference, "apiGroup") {
+            json::set(reference, "apiVersion", format!("{group}/{}", Api::V1beta1.name()));
+        }
+    });
+}
+
+/// Whether both layouts of the kind are known here.
+pub fn is_convertible(kind: &GroupKind) -> bool {
+    kind.is_upstream() && *kind != kinds::CLUSTER_CLASS
+}
+
+/// Converts a whole object. `stored` is its v1beta2 form so far, from which a server keeps what v1beta1 cannot say.
+pub fn object(kind: &GroupKind, object: &mut Value, to: Api, stored: Option<&Value>) {
+    let from = json::text(object, "apiVersion").and_then(Api::of);
+    if !is_convertible(kind) || from.is_none_or(|from| from == to) {
+        return;
+    }
+    json::set(object, "apiVersion", format!("{}/{}", kind.group, to.name()));
+    let Some(spec) = json::get_mut(object, "spec") else { return };
+    match to {
+        Api::V1beta1 => lower(kind, spec),
+        Api::V1beta2 => lift(kind, spec),
+    }
+    let Some(place) = kind.kubeadm_config_at() else { return };
+    let Some(config) = json::get_mut(spec, place) else { return };
+    match to {
+        Api::V1beta1 => kubeadm::convert::lower(config),
+        Api::V1beta2 => kubeadm::convert::lift(config, stored.and_then(|stored| json::get(&stored["spec"], place))),
+    }
+}
+
+/// The v1beta2 object that a server attached to its v1beta1 view.
+pub fn stored_form(view: &Value) -> Option<Value> {
+    serde_json::from_str(view["metadata"]["annotations"][keys::CONVERSION_DATA].as_str()?).ok()
+}
+
+/// Visits the objects at `place`, going through every element of a list on the way.
+fn each(value: &mut Value, place: &str, visit: &mut impl FnMut(&mut Value)) {
+    let place = place.trim_start_matches('.');
+    let (first, rest) = place.split_once('.').unwrap_or((place, ""));
+    match value {
+        Value::Array(list) => list.iter_mut().for_each(|element| each(element, place, visit)),
+        Value::Object(_) if place.is_empty() => visit(value),
+        Value::Object(map) => map.get_mut(first).into_iter().for_each(|child| each(child, rest, visit)),
+        _ => {}
+    }
+}
+
+/// Moves a field, turning a duration into seconds or back where only one of its two names says `Seconds`.
+pub(super) fn relocate(holder: &mut Value, from: &str, to: &str) {
+    let Some(value) = json::take(holder, from) else { return };
+    let mut parent = from;
+    while let Some((above, _)) = parent.rsplit_once('.')
+        && json::get(holder, above).is_some_and(json::is_zero)
+    {
+        json::take(holder, above);
+        parent = above;
+    }
+    let converted = match (from.ends_with("Seconds"), to.ends_with("Seconds")) {
+        (false, true) => value.as_str().and_then(units::parse_duration).map(|time| time.as_secs().into()),
+        (true, false) => {
+            value.as_i64().map(|seconds| units::format_duration(SignedDuration::from_secs(seconds)).into())
+        }
+        _ => None,
+    };
+    json::set(holder, to, converted.unwrap_or(value));
+}
+
+/// Visits the references of a spec that lost their version in v1beta2.
+pub(super) fn rewrite_references(spec: &mut Value, rewrite: &impl Fn(&mut Value)) {
+    for holder in ["", "template.spec", "machineTemplate", "machineTemplate.spec"] {
+        for name in ["infrastructureRef", "bootstrap.configRef", "controlPlaneRef"] {
+            let found = json::get_mut(spec, holder).and_then(|holder| json::get_mut(holder, name));
+            found.into_iter().filter(|reference| reference.is_object()).for_each(rewrite);
+        }
+    }
+}

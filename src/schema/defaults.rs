@@ -1,0 +1,86 @@
+//! What Cluster API's webhooks fill in, for the fields that decide a verdict or would read as an edit.
+
+use serde_json::Value;
+
+use super::kinds::{self, Api, GroupKind};
+use super::{convert, json, keys, kubeadm, opaque};
+
+pub const STARTUP_TIMEOUT_SECONDS: u32 = 600;
+
+/// Defaults `object` as its write would. `previous` is the object that it replaces.
+pub fn fill(kind: &GroupKind, object: &mut Value, previous: Option<&Value>) {
+    let Some(api) = json::text(object, "apiVersion").and_then(Api::of).filter(|_| kind.is_upstream()) else { return };
+    let namespace = json::get(object, "metadata.namespace").cloned();
+    let Some(spec) = json::get_mut(object, "spec") else { return };
+    let pick = |old: &'static str, new: &'static str| if api == Api::V1beta1 { old } else { new };
+
+    for place in ["version", "template.spec.version", "topology.version"] {
+        if let Some(Value::String(version)) = json::get_mut(spec, place)
+            && version.starts_with(|c: char| c.is_ascii_digit())
+            && !opaque::is_placeholder(version)
+        {
+            version.insert(0, 'v');
+        }
+    }
+    if *kind == kinds::KCP {
+        let strategy = pick("rolloutStrategy", "rollout.strategy");
+        json::set_default(spec, "replicas", 1);
+        json::set_default(spec, &format!("{strategy}.type"), "RollingUpdate");
+        json::set_default(spec, &format!("{strategy}.rollingUpdate.maxSurge"), 1);
+    }
+    if [kinds::MACHINE_DEPLOYMENT, kinds::MACHINE_SET, kinds::MACHINE_POOL].contains(kind) {
+        // Unset replicas stay as they were, so that an autoscaler can own them.
+        let replicas = previous.and_then(|previous| json::get(previous, "spec.replicas"));
+        json::set_default(spec, "replicas", replicas.cloned().unwrap_or(1.into()));
+    }
+    if *kind == kinds::MACHINE_DEPLOYMENT {
+        fill_deployment(spec, pick("strategy", "rollout.strategy"), previous);
+    }
+    if *kind == kinds::MACHINE_HEALTH_CHECK && api == Api::V1beta2 {
+        json::set_default(spec, "checks.nodeStartupTimeoutSeconds", STARTUP_TIMEOUT_SECONDS);
+    }
+    if api == Api::V1beta1 {
+        fill_v1beta1(kind, spec, namespace.as_ref());
+    }
+}
+
+fn fill_deployment(spec: &mut Value, strategy: &str, previous: Option<&Value>) {
+    json::set_default(spec, &format!("{strategy}.type"), "RollingUpdate");
+    if json::text(spec, &format!("{strategy}.type")) == Some("RollingUpdate") {
+        json::set_default(spec, &format!("{strategy}.rollingUpdate.maxSurge"), 1);
+        json::set_default(spec, &format!("{strategy}.rollingUpdate.maxUnavailable"), 0);
+    }
+    let selects_nothing = json::get(spec, "selector.matchLabels").is_none_or(json::is_zero)
+        && json::items(spec, "selector.matchExpressions").is_empty();
+    let name = previous.and_then(|previous| json::get(previous, "metadata.name")).filter(|_| selects_nothing);
+    let added = [(keys::CLUSTER_NAME, json::get(spec, "clusterName").cloned()), (keys::DEPLOYMENT_NAME, name.cloned())];
+    for place in ["selector.matchLabels", "template.metadata.labels"] {
+        json::set_default(spec, place, json::object());
+        if let Some(Value::Object(labels)) = json::get_mut(spec, place) {
+            labels.extend(added.iter().filter_map(|(key, value)| Some((key.to_string(), value.clone()?))));
+        }
+    }
+}
+
+fn fill_v1beta1(kind: &GroupKind, spec: &mut Value, namespace: Option<&Value>) {
+    if let Some(namespace) = namespace {
+        convert::rewrite_references(spec, &|reference| json::set_default(reference, "namespace", namespace.clone()));
+    }
+    if *kind == kinds::MACHINE_DEPLOYMENT {
+        for (field, default) in [("minReadySeconds", 0), ("revisionHistoryLimit", 1), ("progressDeadlineSeconds", 600)]
+        {
+            json::set_default(spec, field, default);
+        }
+    }
+    if *kind == kinds::MACHINE_HEALTH_CHECK {
+        json::set_default(spec, "nodeStartupTimeout", "10m0s");
+        json::set_default(spec, "maxUnhealthy", "100%");
+    }
+    if let Some(config) = kind.kubeadm_config_at().and_then(|place| json::get_mut(spec, place)) {
+        // These webhooks write the object back through Go types, which leave out empty lists and flags.
+        json::remove_fields(config, &|name, value| {
+            json::is_zero(value) && (value.is_array() && name != "taints" || super::lists::holds_flags(name))
+        });
+        kubeadm::fill_defaults(config, Api::V1beta1);
+    }
+}

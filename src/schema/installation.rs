@@ -1,0 +1,47 @@
+//! Which controllers run on the management cluster, and how that is known.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::release::Releases;
+
+/// The core and the kubeadm control plane provider are installed apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Installation {
+    pub core: Controller,
+    pub control_plane: Controller,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Controller {
+    #[serde(flatten)]
+    pub releases: Releases,
+    pub source: ReleaseSource,
+    /// The `InPlaceUpdates` feature gate, where the controller's Deployment could be read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub in_place_updates: Option<bool>,
+}
+
+/// Most reliable first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum ReleaseSource {
+    Flag,
+    ControllerImage,
+    ProviderInventory,
+    Operator,
+    CrdAnnotation,
+    CrdVersions,
+    ApiDiscovery,
+    ObjectTraces,
+}
+
+impl Installation {
+    /// The same installation on `releases`, because the user said so.
+    pub fn told(self, releases: Releases) -> Self {
+        let told = |controller| Controller { releases, source: ReleaseSource::Flag, ..controller };
+        Self { core: told(self.core), control_plane: told(self.control_plane) }
+    }
+}

@@ -1,0 +1,155 @@
+//! Kinds and API versions.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct GroupKind {
+    pub group: Cow<'static, str>,
+    pub kind: Cow<'static, str>,
+}
+
+const CORE_GROUP: &str = "cluster.x-k8s.io";
+const BOOTSTRAP_GROUP: &str = "bootstrap.cluster.x-k8s.io";
+const CONTROL_PLANE_GROUP: &str = "controlplane.cluster.x-k8s.io";
+const OPERATOR_GROUP: &str = "operator.cluster.x-k8s.io";
+
+pub const CLUSTER: GroupKind = known(CORE_GROUP, "Cluster");
+pub const CLUSTER_CLASS: GroupKind = known(CORE_GROUP, "ClusterClass");
+pub const MACHINE: GroupKind = known(CORE_GROUP, "Machine");
+pub const MACHINE_SET: GroupKind = known(CORE_GROUP, "MachineSet");
+pub const MACHINE_DEPLOYMENT: GroupKind = known(CORE_GROUP, "MachineDeployment");
+pub const MACHINE_POOL: GroupKind = known(CORE_GROUP, "MachinePool");
+pub const MACHINE_HEALTH_CHECK: GroupKind = known(CORE_GROUP, "MachineHealthCheck");
+pub const KCP: GroupKind = known(CONTROL_PLANE_GROUP, "KubeadmControlPlane");
+pub const KCP_TEMPLATE: GroupKind = known(CONTROL_PLANE_GROUP, "KubeadmControlPlaneTemplate");
+pub const KUBEADM_CONFIG: GroupKind = known(BOOTSTRAP_GROUP, "KubeadmConfig");
+pub const KUBEADM_CONFIG_TEMPLATE: GroupKind = known(BOOTSTRAP_GROUP, "KubeadmConfigTemplate");
+pub const PROVIDER: GroupKind = known("clusterctl.cluster.x-k8s.io", "Provider");
+pub const CORE_PROVIDER: GroupKind = known(OPERATOR_GROUP, "CoreProvider");
+pub const CONTROL_PLANE_PROVIDER: GroupKind = known(OPERATOR_GROUP, "ControlPlaneProvider");
+pub const DEPLOYMENT: GroupKind = known("apps", "Deployment");
+pub const CRD: GroupKind = known("apiextensions.k8s.io", "CustomResourceDefinition");
+
+/// Kinds that point at their Cluster, so that no reference leads to them.
+pub const MEMBERS: [GroupKind; 5] = [MACHINE, MACHINE_SET, MACHINE_DEPLOYMENT, MACHINE_POOL, MACHINE_HEALTH_CHECK];
+
+/// Kinds that are read only to learn the running release.
+pub const RELEASE_SOURCES: [GroupKind; 5] = [DEPLOYMENT, PROVIDER, CORE_PROVIDER, CONTROL_PLANE_PROVIDER, CRD];
+
+const fn known(group: &'static str, kind: &'static str) -> GroupKind {
+    GroupKind { group: Cow::Borrowed(group), kind: Cow::Borrowed(kind) }
+}
+
+impl GroupKind {
+    pub fn new(group: &str, kind: &str) -> Self {
+        Self { group: group.to_owned().into(), kind: kind.to_owned().into() }
+    }
+
+    pub fn of(api_version: &str, kind: &str) -> Self {
+        Self::new(group_of(api_version), kind)
+    }
+
+    /// Reads `Kind.group`, the spelling of the `cloned-from-groupkind` annotation.
+    pub fn from_dotted(text: &str) -> Self {
+        let (kind, group) = text.split_once('.').unwrap_or((text, ""));
+        Self::new(group, kind)
+    }
+
+    pub fn is_cluster_api(&self) -> bool {
+        self.is_core() || self.group.ends_with(".cluster.x-k8s.io")
+    }
+
+    pub fn is_core(&self) -> bool {
+        self.group == CORE_GROUP
+    }
+
+    pub fn is_kubeadm(&self) -> bool {
+        self.kubeadm_config_at().is_some()
+    }
+
+    /// Whether the Cluster API project itself defines the kind, so that its fields are known here.
+    pub fn is_upstream(&self) -> bool {
+        self.is_core() || self.is_kubeadm()
+    }
+
+    pub fn is_control_plane(&self) -> bool {
+        self.group == CONTROL_PLANE_GROUP && !self.is_template()
+    }
+
+    pub fn is_template(&self) -> bool {
+        self.kind.ends_with("Template")
+    }
+
+    /// Where the kind's `spec` keeps a kubeadm config.
+    pub fn kubeadm_config_at(&self) -> Option<&'static str> {
+        let places = [
+            (KUBEADM_CONFIG, ""),
+            (KCP, "kubeadmConfigSpec"),
+            (KUBEADM_CONFIG_TEMPLATE, "template.spec"),
+            (KCP_TEMPLATE, "template.spec.kubeadmConfigSpec"),
+        ];
+        places.into_iter().find_map(|(kind, place)| (kind == *self).then_some(place))
+    }
+
+    /// The plural that Cluster API's contract demands of a kind.
+    pub fn plural(&self) -> String {
+        let singular = self.kind.to_lowercase();
+        match singular.strip_suffix('y') {
+            Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
+            _ if singular.ends_with(['s', 'x']) => singular + "es",
+            _ => singular + "s",
+        }
+    }
+
+    /// The name that kubectl, RBAC and the CRD know the kind by.
+    pub fn resource(&self) -> String {
+        format!("{}.{}", self.plural(), self.group)
+    }
+}
+
+impl fmt::Display for GroupKind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}.{}", self.kind, self.group)
+    }
+}
+
+pub fn group_of(api_version: &str) -> &str {
+    api_version.split_once('/').map_or("", |(group, _)| group)
+}
+
+pub fn version_of(api_version: &str) -> &str {
+    api_version.split_once('/').map_or(api_version, |(_, version)| version)
+}
+
+/// Orders API versions as Kubernetes does: alpha, then beta, then stable.
+pub fn version_rank(version: &str) -> (u8, u32, u32) {
+    let number = |text: &str| text.trim_start_matches('v').parse().unwrap_or(0);
+    [(0, "alpha"), (1, "beta")]
+        .into_iter()
+        .find_map(|(rank, stage)| version.split_once(stage).map(|(major, minor)| (rank, number(major), number(minor))))
+        .unwrap_or((2, number(version), 0))
+}
+
+/// The two layouts of Cluster API's own kinds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Api {
+    V1beta1,
+    #[default]
+    V1beta2,
+}
+
+impl Api {
+    pub fn of(api_version: &str) -> Option<Self> {
+        [Self::V1beta1, Self::V1beta2].into_iter().find(|api| api.name() == version_of(api_version))
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::V1beta1 => "v1beta1",
+            Self::V1beta2 => "v1beta2",
+        }
+    }
+}

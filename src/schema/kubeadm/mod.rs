@@ -1,0 +1,49 @@
+//! The kubeadm config: `KubeadmControlPlane.spec.kubeadmConfigSpec` and `KubeadmConfig.spec`.
+
+mod canonical;
+pub mod convert;
+mod fields;
+
+use serde_json::Value;
+
+pub use canonical::{WrongType, canonical, drop_unknown_fields};
+
+use super::json;
+use super::kinds::Api;
+use super::path::Path;
+
+pub const CLUSTER: &str = "clusterConfiguration";
+pub const INIT: &str = "initConfiguration";
+pub const JOIN: &str = "joinConfiguration";
+/// Marks a cluster configuration annotation as v1beta2. The controller looks for exactly this text.
+pub const ANNOTATION_MARKER: &str = r#""marshalVersion":"v1beta2""#;
+pub const HEALTH_CHECK_TIMEOUT: &str = "timeouts.controlPlaneComponentHealthCheckSeconds";
+
+/// Fills in the defaults that a comparison in `api` applies to both sides. v1beta1 makes no section for them.
+pub fn fill_defaults(config: &mut Value, api: Api) {
+    json::set_default(config, "format", "cloud-config");
+    for section in [INIT, JOIN] {
+        if api == Api::V1beta2 || json::get(config, section).is_some() {
+            json::set_default(config, &format!("{section}.nodeRegistration.imagePullPolicy"), "IfNotPresent");
+        }
+    }
+}
+
+/// Whether `value` at `path` only spells out what leaving it out means.
+pub fn is_default(path: &Path, value: &Value) -> bool {
+    match path.last_field() {
+        // No taints is not the same as kubeadm's default taint.
+        Some("taints") => false,
+        Some("lockPassword" | "imagePullSerial") => value == true,
+        Some("append" | "readOnly" | "strict" | "overwrite" | "layout" | "inactive" | "optional") => value == false,
+        Some("verbosity") => value == 0,
+        Some("bindPort") => value == 6443,
+        Some("certificateValidityPeriodDays") => value == 365,
+        Some("caCertificateValidityPeriodDays") => value == 3650,
+        Some("certificatesDir") => value == "/etc/kubernetes/pki",
+        Some("encryptionAlgorithm") => value == "RSA-2048",
+        Some("contentFormat") => value == "Raw",
+        Some(_) => json::is_zero(value) && !value.is_boolean() && !value.is_number(),
+        None => false,
+    }
+}

@@ -1,0 +1,64 @@
+//! What identifies the elements of a list: for a reader, and for server-side apply.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::kinds::Api;
+use super::opaque;
+use super::path::{Path, Step};
+
+/// Command-line flags: a map in v1beta1, a list of names and values in v1beta2.
+pub fn holds_flags(field: &str) -> bool {
+    matches!(field, "extraArgs" | "kubeletExtraArgs")
+}
+
+/// The field by which a person would name the elements of the list at `path`, if all of them have it.
+pub fn natural_key<'a>(path: &Path, elements: impl Iterator<Item = &'a Value> + Clone) -> Option<&'static str> {
+    let candidates: &[&str] = match path.last_field() {
+        Some("files") => &["path"],
+        Some("taints") => &["key"],
+        Some("partitions" | "filesystems") => &["device"],
+        _ => &["name", "conditionType", "class"],
+    };
+    let readable = |key: &Value| key.as_str().is_some_and(|text| !text.is_empty() && opaque::of(text).is_none());
+    candidates.iter().copied().find(|key| elements.clone().all(|element| element.get(key).is_some_and(readable)))
+}
+
+/// Each element's name under `key`. A repeated name is numbered from its second use.
+pub fn element_names(list: &[Value], key: &str) -> Vec<String> {
+    let mut uses: HashMap<&str, usize> = HashMap::new();
+    list.iter()
+        .map(|element| {
+            let name = element[key].as_str().unwrap_or_default();
+            let count = uses.entry(name).and_modify(|count| *count += 1).or_insert(1);
+            if *count == 1 { name.to_owned() } else { format!("{name}#{count}") }
+        })
+        .collect()
+}
+
+/// The step to each element of the list at `path`.
+pub fn steps(path: &Path, list: &[Value]) -> Vec<Step> {
+    match natural_key(path, list.iter()) {
+        Some(key) => element_names(list, key).into_iter().map(Step::Key).collect(),
+        None => (0..list.len()).map(Step::Index).collect(),
+    }
+}
+
+/// The keys by which a server merges a list of Cluster API's own kinds. Lists not named here are replaced whole.
+pub fn merge_keys(path: &Path, api: Api) -> Option<&'static [&'static str]> {
+    match path.last_field()? {
+        field if holds_flags(field) && api == Api::V1beta2 => Some(&["name", "value"]),
+        "readinessGates" | "availabilityGates" => Some(&["conditionType"]),
+        "taints" if !path.has_field("nodeRegistration") => Some(&["key", "effect"]),
+        "variables" | "overrides" | "machineDeployments" | "machinePools" if path.is_under("spec.topology") => {
+            Some(&["name"])
+        }
+        _ => None,
+    }
+}
+
+/// Whether a server replaces this object of Cluster API's own kinds whole.
+pub fn is_atomic_object(path: &Path, api: Api) -> bool {
+    path.last_field().is_some_and(|field| field == "selector" || api == Api::V1beta1 && field.ends_with("Ref"))
+}

@@ -1,0 +1,19 @@
+//! Facts about the Kubernetes and Cluster API interfaces. Nothing here knows a verdict.
+
+pub mod convert;
+pub mod defaults;
+pub mod diff;
+pub mod installation;
+pub mod json;
+pub mod keys;
+pub mod kinds;
+pub mod kubeadm;
+pub mod lists;
+pub mod opaque;
+pub mod path;
+pub mod references;
+pub mod release;
+pub mod secrets;
+pub mod selector;
+pub mod units;
+pub mod version;

@@ -1,0 +1,145 @@
+//! Where one object names another.
+
+use serde::Deserialize;
+
+use super::kinds::{self, GroupKind};
+use super::selector::Labels;
+use super::{json, keys};
+
+/// A reference in either API version. Cluster API reads it in the namespace of the object that holds it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize)]
+#[serde(from = "Written")]
+pub struct Reference {
+    pub kind: GroupKind,
+    pub name: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Written {
+    api_group: Option<String>,
+    api_version: String,
+    kind: String,
+    name: String,
+}
+
+impl From<Written> for Reference {
+    fn from(written: Written) -> Self {
+        let group = written.api_group.as_deref().unwrap_or(kinds::group_of(&written.api_version));
+        Self { kind: GroupKind::new(group, &written.kind), name: written.name }
+    }
+}
+
+impl Reference {
+    pub fn new(kind: &GroupKind, name: &str) -> Self {
+        Self { kind: kind.clone(), name: name.to_owned() }
+    }
+
+    /// The template that an object with these annotations was made from.
+    pub fn cloned_from(annotations: &Labels) -> Option<Self> {
+        let kind = GroupKind::from_dotted(annotations.get(keys::CLONED_FROM_GROUP_KIND)?);
+        Some(Self { kind, name: annotations.get(keys::CLONED_FROM_NAME)?.clone() })
+    }
+}
+
+impl std::fmt::Display for Reference {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{} {}", self.kind.kind, self.name)
+    }
+}
+
+/// Whether it is normal for a referenced object to be gone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Need {
+    MayBeGone,
+    Expected,
+}
+
+/// What an object says of others, without the rest of it.
+#[derive(Debug, Default)]
+pub struct Links {
+    /// The Cluster that the object belongs to, where it says so itself.
+    pub cluster: Option<String>,
+    pub references: Vec<(Reference, Need)>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Holder {
+    metadata: HolderMetadata,
+    spec: Option<Box<Holder>>,
+    template: Option<Box<Holder>>,
+    machine_template: Option<Box<Holder>>,
+    bootstrap: Option<Box<Holder>>,
+    cluster_name: Option<String>,
+    control_plane_ref: Option<Reference>,
+    infrastructure_ref: Option<Reference>,
+    config_ref: Option<Reference>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct HolderMetadata {
+    #[serde(deserialize_with = "json::null_is_default")]
+    labels: Labels,
+    #[serde(deserialize_with = "json::null_is_default")]
+    annotations: Labels,
+    #[serde(deserialize_with = "json::null_is_default")]
+    owner_references: Vec<Reference>,
+    deletion_timestamp: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct OnlyMetadata {
+    metadata: HolderMetadata,
+}
+
+impl Links {
+    pub fn of(kind: &GroupKind, object: &[u8]) -> Self {
+        let holder = if kind.is_core() || *kind == kinds::KCP {
+            serde_json::from_slice(object)
+        } else {
+            serde_json::from_slice(object).map(|OnlyMetadata { metadata }| Holder { metadata, ..Holder::default() })
+        };
+        let Ok(Holder { mut metadata, spec, .. }) = holder else { return Self::of_malformed(object) };
+        let spec = *spec.unwrap_or_default();
+        let owner = metadata.owner_references.iter().find(|owner| owner.kind == kinds::CLUSTER);
+        let cluster = (metadata.labels.remove(keys::CLUSTER_NAME).or(spec.cluster_name.clone()))
+            .or(owner.map(|owner| owner.name.clone()));
+
+        let mut references = Vec::new();
+        if *kind == kinds::CLUSTER {
+            references.extend(spec.control_plane_ref.map(|control_plane| (control_plane, Need::Expected)));
+        } else if *kind != kinds::MACHINE_POOL {
+            let outlives_them = *kind == kinds::MACHINE_SET || metadata.deletion_timestamp.is_some();
+            let need = if outlives_them { Need::MayBeGone } else { Need::Expected };
+            spec.collect(need, &mut references);
+        }
+        references.extend(Reference::cloned_from(&metadata.annotations).map(|template| (template, Need::MayBeGone)));
+        if kinds::MEMBERS.contains(kind) {
+            let owners = metadata.owner_references.into_iter();
+            let groups = owners.filter(|owner| kinds::MEMBERS.contains(&owner.kind) || owner.kind.is_control_plane());
+            references.extend(groups.map(|owner| (owner, Need::Expected)));
+        }
+        // The core group holds Secrets, which are never requested, whatever a reference says.
+        references.retain(|(reference, _)| !reference.kind.group.is_empty() && !reference.name.is_empty());
+        Self { cluster, references }
+    }
+
+    /// A malformed object is still reported with its Cluster, if it names one.
+    fn of_malformed(object: &[u8]) -> Self {
+        let object: serde_json::Value = serde_json::from_slice(object).unwrap_or_default();
+        let label = object["metadata"]["labels"][keys::CLUSTER_NAME].as_str();
+        let cluster = label.or(json::text(&object, "spec.clusterName")).map(str::to_owned);
+        Self { cluster, references: Vec::new() }
+    }
+}
+
+impl Holder {
+    fn collect(self, need: Need, into: &mut Vec<(Reference, Need)>) {
+        into.extend([self.infrastructure_ref, self.config_ref].into_iter().flatten().map(|found| (found, need)));
+        for nested in [self.spec, self.template, self.machine_template, self.bootstrap].into_iter().flatten() {
+            nested.collect(need, into);
+        }
+    }
+}

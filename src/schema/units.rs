@@ -1,0 +1,68 @@
+//! Durations, quantities and percentages as Kubernetes writes them.
+
+use std::fmt;
+
+use jiff::SignedDuration;
+use serde::Deserialize;
+
+/// A Go duration such as `1h30m`.
+pub fn parse_duration(text: &str) -> Option<SignedDuration> {
+    if text == "0" { Some(SignedDuration::ZERO) } else { text.parse().ok() }
+}
+
+pub fn format_duration(duration: SignedDuration) -> String {
+    format!("{duration:#}").replace(' ', "")
+}
+
+/// The value of a quantity such as `500m` or `1Mi`.
+pub fn parse_quantity(text: &str) -> Option<f64> {
+    if let Ok(plain) = text.parse() {
+        return Some(plain);
+    }
+    let (digits, unit) = text.split_at(text.find(|c: char| c.is_ascii_alphabetic())?);
+    let position = |units: &[&str]| units.iter().position(|known| *known == unit).map(|at| at as i32);
+    let factor = match position(&["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"]) {
+        Some(at) => 1024f64.powi(at + 1),
+        None => 1000f64.powi(position(&["n", "u", "m", "", "k", "M", "G", "T", "P", "E"])? - 3),
+    };
+    Some(digits.parse::<f64>().ok()? * factor)
+}
+
+/// A count, or a percentage of some total.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(untagged, expecting = "expected a number or a percentage")]
+pub enum Amount {
+    Count(u32),
+    Text(String),
+}
+
+impl Amount {
+    pub fn percent(&self) -> Option<u32> {
+        if let Self::Text(text) = self { text.strip_suffix('%')?.parse().ok() } else { None }
+    }
+
+    /// The amount as a plain number; any percentage is 0.
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Count(count) => *count as usize,
+            Self::Text(text) => text.parse::<u32>().unwrap_or(0) as usize,
+        }
+    }
+
+    pub fn rounded_down(&self, total: usize) -> usize {
+        self.percent().map_or(self.count(), |percent| total.saturating_mul(percent as usize) / 100)
+    }
+
+    pub fn rounded_up(&self, total: usize) -> usize {
+        self.percent().map_or(self.count(), |percent| total.saturating_mul(percent as usize).div_ceil(100))
+    }
+}
+
+impl fmt::Display for Amount {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Count(count) => count.fmt(f),
+            Self::Text(text) => text.fmt(f),
+        }
+    }
+}

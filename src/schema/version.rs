@@ -1,0 +1,104 @@
+//! Kubernetes versions in every provider's spelling, and the policy that limits them.
+
+use std::fmt;
+
+use jiff::civil::{Date, date};
+
+/// The numbers of a version. Vendor suffixes such as `+rke2r1` and `-eks-a737599` say nothing about skew.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Version {
+    pub major: u32,
+    pub minor: u32,
+    /// EKS gives none.
+    pub patch: Option<u32>,
+}
+
+impl Version {
+    /// As lenient as Cluster API: spaces, a leading `v` and leading zeros go, and a short form may have no suffix.
+    pub fn parse(text: &str) -> Option<Self> {
+        let text = text.trim();
+        let text = text.strip_prefix('v').unwrap_or(text);
+        let (numbers, suffix) = text.split_at(text.find(['-', '+']).unwrap_or(text.len()));
+        // Sixteen bits leave room for arithmetic on any version that is accepted.
+        let numbers = numbers.split('.').map(|digits| digits.parse::<u16>().ok().map(u32::from));
+        match numbers.collect::<Option<Vec<u32>>>()?[..] {
+            [major, minor] if suffix.is_empty() => Some(Self { major, minor, patch: None }),
+            [major, minor, patch] => {
+                let is_semver = semver::Version::parse(&format!("0.0.0{suffix}")).is_ok();
+                is_semver.then_some(Self { major, minor, patch: Some(patch) })
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether both name one release, as far as each says.
+    pub fn agrees_with(self, other: Self) -> bool {
+        (self.major, self.minor) == (other.major, other.minor)
+            && self.patch.zip(other.patch).is_none_or(|(a, b)| a == b)
+    }
+}
+
+/// Whether two spellings name one release.
+pub fn same_release(a: &str, b: &str) -> bool {
+    a == b || Version::parse(a).zip(Version::parse(b)).is_some_and(|(a, b)| a.agrees_with(b))
+}
+
+/// The minor of Kubernetes `v1.MINOR`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Minor(pub u32);
+
+const END_OF_LIFE: [(u32, Date); 18] = [
+    (20, date(2022, 2, 28)),
+    (21, date(2022, 6, 28)),
+    (22, date(2022, 12, 8)),
+    (23, date(2023, 2, 28)),
+    (24, date(2023, 7, 28)),
+    (25, date(2023, 10, 28)),
+    (26, date(2024, 2, 28)),
+    (27, date(2024, 7, 16)),
+    (28, date(2024, 10, 22)),
+    (29, date(2025, 2, 28)),
+    (30, date(2025, 7, 15)),
+    (31, date(2025, 11, 11)),
+    (32, date(2026, 2, 28)),
+    (33, date(2026, 6, 28)),
+    (34, date(2026, 10, 27)),
+    (35, date(2027, 2, 28)),
+    (36, date(2027, 6, 28)),
+    (37, date(2027, 10, 28)),
+];
+
+impl Minor {
+    pub fn of(text: &str) -> Option<Self> {
+        Version::parse(text).filter(|version| version.major == 1).map(|version| Self(version.minor))
+    }
+
+    pub fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+
+    /// By how many minors this one is ahead of `other`.
+    pub fn lead_over(self, other: Self) -> u32 {
+        self.0.saturating_sub(other.0)
+    }
+
+    /// By how many minors an API server may be ahead of a kubelet of this minor.
+    pub fn tolerated_lead(self) -> u32 {
+        if self.0 >= 25 { 3 } else { 2 }
+    }
+
+    pub fn is_too_old_for(self, api_server: Self) -> bool {
+        api_server.lead_over(self) > self.tolerated_lead()
+    }
+
+    /// The day by which upstream support ended, or is planned to.
+    pub fn end_of_life(self) -> Option<Date> {
+        END_OF_LIFE.iter().find(|(minor, _)| *minor >= self.0).map(|(_, day)| *day)
+    }
+}
+
+impl fmt::Display for Minor {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "v1.{}", self.0)
+    }
+}

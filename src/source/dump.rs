@@ -1,0 +1,120 @@
+//! Builds a store from exported objects, or from a snapshot.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use anyhow::{Result, bail};
+use jiff::Timestamp;
+
+use super::documents::{self, Content, Document};
+use super::files::Text;
+use super::snapshot;
+use crate::schema::kinds::{self, GroupKind};
+use crate::schema::path::Path;
+use crate::schema::{json, keys};
+use crate::store::{Coverage, Filter, Nameless, Object, Outcome, Store};
+
+/// Each costs a parse of its file to find its line.
+const MOST_LOCATED_FAULTS: usize = 3;
+
+pub struct Dump {
+    pub store: Store,
+    /// Known of a snapshot only.
+    pub taken_at: Option<Timestamp>,
+}
+
+/// Objects without a namespace are taken to be in `namespace`.
+pub fn load(texts: &[Text], namespace: &str) -> Result<Dump> {
+    let documents: Vec<Document> =
+        texts.iter().map(documents::parse).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+    let mut store = Store::default();
+    let mut copies: HashMap<(GroupKind, String, String, String), (&Object, &str)> = HashMap::new();
+    for document in &documents {
+        match &document.content {
+            Content::Snapshot(json) if documents.len() == 1 => return snapshot::open(json, document.file()),
+            Content::Snapshot(_) => {
+                bail!("{} is a snapshot, which cannot be combined with other input", document.file())
+            }
+            Content::Nameless(nameless) if nameless.kind.as_ref().is_none_or(GroupKind::is_cluster_api) => {
+                let place = if store.nameless.len() < MOST_LOCATED_FAULTS {
+                    document.position(&Path::default())
+                } else {
+                    document.file().to_owned()
+                };
+                store.nameless.push(Nameless { fault: format!("{} ({place})", nameless.fault), ..nameless.clone() });
+            }
+            // The core group has no object that a rule reads, and it has the Secrets.
+            Content::Object(object) if !object.kind.group.is_empty() => {
+                let own_namespace = if object.namespace.is_empty() && object.kind != kinds::CRD {
+                    namespace
+                } else {
+                    &object.namespace
+                };
+                match copies.entry((
+                    object.kind.clone(),
+                    own_namespace.to_owned(),
+                    object.name.clone(),
+                    object.api_version.clone(),
+                )) {
+                    Entry::Vacant(first) => drop(first.insert((object, document.file()))),
+                    Entry::Occupied(known) => refuse_conflict(*known.get(), (object, document.file()))?,
+                }
+            }
+            Content::Object(_) | Content::Nameless(_) => {}
+        }
+    }
+    let rank = |object: &Object| kinds::version_rank(kinds::version_of(&object.api_version));
+    for ((kind, namespace, name, _), (object, _)) in copies {
+        if store.get(&kind, &namespace, &name).is_none_or(|known| rank(known) < rank(object)) {
+            store.insert(Object { namespace, ..object.clone() });
+        }
+    }
+    if !store.kinds().any(GroupKind::is_cluster_api) {
+        let why = store
+            .nameless
+            .first()
+            .map(|first| format!("; one object is unreadable: {}", first.fault))
+            .unwrap_or_default();
+        bail!("no Cluster API objects in {}{why}", super::files::names(texts));
+    }
+    store.coverage = template_coverage(&store);
+    Ok(Dump { store, taken_at: None })
+}
+
+fn refuse_conflict((first, first_file): (&Object, &str), (second, second_file): (&Object, &str)) -> Result<()> {
+    // kubectl leaves `managedFields` out unless it is asked, which makes no other object of it.
+    let essence = |object: &Object| {
+        let mut value = object.value().ok()?;
+        json::take(&mut value, "metadata.managedFields");
+        Some(value)
+    };
+    let is_controller = || essence(first).is_some_and(|it| it["metadata"]["labels"].get(keys::PROVIDER).is_some());
+    let is_read = || {
+        first.kind.is_cluster_api()
+            || first.kind.is_template()
+            || first.kind.kind.ends_with("Machine")
+            || is_controller()
+    };
+    if first.json != second.json && is_read() && essence(first) != essence(second) {
+        let (kind, namespace, name) = (&first.kind.kind, &first.namespace, &first.name);
+        bail!(
+            "{kind} {namespace}/{name} is in both {first_file} and {second_file}, and the copies differ; leave one out"
+        );
+    }
+    Ok(())
+}
+
+/// People export the objects of one Cluster by its label, but templates lack it and come by the namespace.
+fn template_coverage(store: &Store) -> Vec<Coverage> {
+    let templates = store.kinds().filter(|kind| kind.is_template()).flat_map(|kind| store.of_kind(kind));
+    let mut places: Vec<(&GroupKind, &String)> =
+        templates.map(|template| (&template.kind, &template.namespace)).collect();
+    places.dedup();
+    let covered = |(kind, namespace): (&GroupKind, &String)| Coverage {
+        kind: kind.clone(),
+        namespace: Some(namespace.clone()),
+        filter: Filter::All,
+        outcome: Outcome::Listed,
+    };
+    places.into_iter().map(covered).collect()
+}

@@ -1,0 +1,112 @@
+//! Paths to text: files, folders, patterns and standard input.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use bytes::Bytes;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+use walkdir::WalkDir;
+
+/// For all input of one flag together, unpacked. Above any real fleet.
+const SIZE_LIMIT: u64 = 1 << 30;
+pub const STDIN: &str = "-";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Folders {
+    TopOnly,
+    Recursive,
+}
+
+/// The content of one file.
+#[derive(Clone)]
+pub struct Text {
+    pub name: String,
+    /// Valid UTF-8.
+    pub content: Bytes,
+    /// Found in a folder, and not named by the user.
+    pub is_from_folder: bool,
+}
+
+pub fn read(paths: &[PathBuf], folders: Folders) -> Result<Vec<Text>> {
+    let mut allowance = SIZE_LIMIT;
+    let mut texts = Vec::new();
+    for path in paths.iter().map(|path| expand(path)).collect::<Result<Vec<_>>>()?.concat() {
+        let is_from_folder = path.is_dir();
+        for file in if is_from_folder { files_in(&path, folders)? } else { vec![path] } {
+            let name = if file == Path::new(STDIN) { "standard input".to_owned() } else { file.display().to_string() };
+            let content = read_one(&file, &mut allowance).with_context(|| format!("cannot read {name}"))?;
+            texts.push(Text { name, content: content.into(), is_from_folder });
+        }
+    }
+    Ok(texts)
+}
+
+/// As with kubectl, a name that is no file may be a list of names, or a pattern.
+fn expand(path: &Path) -> Result<Vec<PathBuf>> {
+    let Some(text) = path.to_str().filter(|_| !path.exists()) else { return Ok(vec![path.to_owned()]) };
+    if text.contains("://") {
+        bail!("cannot read {text}: addresses are not fetched; download it and pipe it in as -");
+    }
+    let matches = |name: &str| {
+        let found: Vec<PathBuf> = glob::glob(name).into_iter().flatten().flatten().collect();
+        if found.is_empty() { vec![name.into()] } else { found }
+    };
+    Ok(text.split(',').flat_map(matches).collect())
+}
+
+fn files_in(folder: &Path, folders: Folders) -> Result<Vec<PathBuf>> {
+    let depth = if folders == Folders::Recursive { usize::MAX } else { 1 };
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder).max_depth(depth).sort_by_file_name() {
+        let path = entry.with_context(|| format!("cannot read {}", folder.display()))?.into_path();
+        let name = path.to_string_lossy().to_lowercase();
+        let is_manifest =
+            [".json", ".yaml", ".yml"].iter().any(|ending| name.trim_end_matches(".gz").ends_with(ending));
+        files.extend((is_manifest && path.is_file()).then_some(path));
+    }
+    if files.is_empty() {
+        let hint = if folders == Folders::TopOnly { " (-R looks in its subfolders too)" } else { "" };
+        bail!("{} holds no .json, .yaml or .yml file{hint}", folder.display());
+    }
+    Ok(files)
+}
+
+fn read_one(path: &Path, allowance: &mut u64) -> Result<String> {
+    let too_large = || anyhow::anyhow!("the input is larger than the limit of {} GiB unpacked", SIZE_LIMIT >> 30);
+    let (bytes, size): (Box<dyn Read>, u64) = if path == Path::new(STDIN) {
+        if io::stdin().is_terminal() {
+            bail!("it is a terminal; pipe the objects in");
+        }
+        (Box::new(io::stdin()), 0)
+    } else {
+        let file = File::open(path)?;
+        let size = file.metadata()?.len();
+        let is_packed = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz"));
+        (if is_packed { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) }, size)
+    };
+    if size > *allowance {
+        return Err(too_large());
+    }
+    let mut text = String::with_capacity(size as usize);
+    let mut limited = bytes.take(*allowance + 1);
+    let outcome = DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(&mut limited)
+        .read_to_string(&mut text);
+    *allowance = limited.limit().checked_sub(1).ok_or_else(too_large)?;
+    outcome?;
+    Ok(text)
+}
+
+/// The input in a few words, for a message.
+pub fn names(texts: &[Text]) -> String {
+    match texts {
+        [] => "the input".to_owned(),
+        [only] => only.name.clone(),
+        [first, rest @ ..] => format!("{} and {} more", first.name, rest.len()),
+    }
+}

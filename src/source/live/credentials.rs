@@ -1,0 +1,95 @@
+//! Turns a kubeconfig user into a plain token or certificate, so that an exec plugin runs once.
+
+use std::io::{ErrorKind, IsTerminal};
+use std::process::Stdio;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use kube::config::{AuthInfo, Cluster, ExecAuthCluster, ExecConfig, ExecInteractiveMode};
+use secrecy::ExposeSecret;
+use serde_json::{Value, json};
+
+/// With nobody at the terminal to log in, a plugin that takes longer is stuck.
+const UNATTENDED_LIMIT: Duration = Duration::from_secs(25);
+
+/// Whether a plugin may talk to the user.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Prompts {
+    Allowed,
+    Silenced,
+}
+
+pub async fn resolve(mut user: AuthInfo, cluster: &Cluster, prompts: Prompts) -> Result<AuthInfo> {
+    let written =
+        user.token.take().map(|token| token.expose_secret().trim().to_owned()).filter(|token| !token.is_empty());
+    let mut token =
+        match user.token_file.take().filter(|file| !file.is_empty()).map(|file| (std::fs::read_to_string(&file), file))
+        {
+            Some((Ok(content), _)) => Some(content.trim().to_owned()),
+            Some((Err(error), file)) if written.is_none() => bail!("cannot read the token file {file}: {error}"),
+            _ => written,
+        };
+    let has_certificate = user.client_certificate.is_some() || user.client_certificate_data.is_some();
+    if let Some(plugin) = user.exec.take().filter(|_| token.is_none() && !has_certificate) {
+        let status = run(&plugin, cluster, prompts).await?;
+        let encoded = |field: &str| status[field].as_str().map(|pem| BASE64_STANDARD.encode(pem));
+        token = status["token"].as_str().map(|token| token.trim().to_owned());
+        user.client_certificate_data = encoded("clientCertificateData");
+        user.client_key_data = encoded("clientKeyData").map(Into::into);
+    }
+    if token.as_ref().is_some_and(|token| token.chars().any(|c| !c.is_ascii_graphic() && c != ' ')) {
+        bail!("the bearer token holds a line break or another character that HTTP cannot carry");
+    }
+    user.token = token.filter(|token| !token.is_empty()).map(Into::into);
+    Ok(user)
+}
+
+/// The `status` of the plugin's ExecCredential.
+async fn run(plugin: &ExecConfig, cluster: &Cluster, prompts: Prompts) -> Result<Value> {
+    let program = plugin.command.as_deref().context("the kubeconfig's exec entry has no command")?;
+    let is_attended = prompts == Prompts::Allowed && std::io::stderr().is_terminal();
+    let is_interactive = prompts == Prompts::Allowed
+        && std::io::stdin().is_terminal()
+        && plugin.interactive_mode != Some(ExecInteractiveMode::Never);
+    if plugin.interactive_mode == Some(ExecInteractiveMode::Always) && !is_interactive {
+        bail!("the credential plugin {program} needs a terminal on standard input");
+    }
+    let mut spec = json!({"interactive": is_interactive});
+    if plugin.provide_cluster_info {
+        spec["cluster"] = serde_json::to_value(ExecAuthCluster::try_from(cluster)?)?;
+    }
+    let request = json!({"apiVersion": plugin.api_version, "kind": "ExecCredential", "spec": spec});
+    let variables = plugin.env.iter().flatten().filter_map(|entry| entry.get("name").zip(entry.get("value")));
+    let spawned = tokio::process::Command::new(program)
+        .args(plugin.args.iter().flatten())
+        .envs(variables)
+        .env("KUBERNETES_EXEC_INFO", request.to_string())
+        .stdin(if is_interactive { Stdio::inherit() } else { Stdio::null() })
+        .stderr(if prompts == Prompts::Allowed { Stdio::inherit() } else { Stdio::null() })
+        .stdout(Stdio::piped())
+        .kill_on_drop(true)
+        .spawn();
+    let child = match (spawned, &plugin.install_hint) {
+        (Err(error), Some(hint)) if error.kind() == ErrorKind::NotFound => {
+            bail!(
+                "the credential plugin {program} is not installed. {}",
+                hint.split_whitespace().collect::<Vec<_>>().join(" ")
+            )
+        }
+        (spawned, _) => spawned.with_context(|| format!("cannot run the credential plugin {program}"))?,
+    };
+    let limit = if is_attended || is_interactive { Duration::MAX } else { UNATTENDED_LIMIT };
+    let Ok(output) = tokio::time::timeout(limit, child.wait_with_output()).await else {
+        bail!("the credential plugin {program} gave no answer in {}s; log in at a terminal first", limit.as_secs());
+    };
+    let output = output?;
+    if !output.status.success() {
+        bail!("the credential plugin {program} failed ({})", output.status);
+    }
+    let status = serde_yaml::from_slice::<Value>(&output.stdout).unwrap_or_default()["status"].clone();
+    if !status["token"].is_string() && !status["clientKeyData"].is_string() {
+        bail!("the credential plugin {program} printed no ExecCredential with a token or a certificate");
+    }
+    Ok(status)
+}

@@ -1,0 +1,209 @@
+//! Where to connect and as whom, decided as kubectl decides it. The kube crate's own choice differs in many details.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use kube::config::{AuthInfo, Cluster, Kubeconfig};
+
+use crate::schema::units;
+
+const SERVICE_ACCOUNT: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
+
+/// kubectl's connection flags.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Connection, as in kubectl")]
+pub struct Flags {
+    /// The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config
+    #[arg(long, global = true, value_name = "FILE")]
+    pub kubeconfig: Option<PathBuf>,
+    /// The kubeconfig context
+    #[arg(long, global = true, value_name = "NAME")]
+    pub context: Option<String>,
+    /// The kubeconfig cluster (not a Cluster API Cluster)
+    #[arg(long = "cluster", id = "kubeconfig_cluster", global = true, value_name = "NAME")]
+    pub cluster: Option<String>,
+    /// The kubeconfig user
+    #[arg(long, global = true, value_name = "NAME")]
+    pub user: Option<String>,
+    /// The address of the API server
+    #[arg(short, long, global = true, value_name = "URL")]
+    pub server: Option<String>,
+    /// A bearer token
+    #[arg(long, global = true)]
+    pub token: Option<String>,
+    /// A user to impersonate
+    #[arg(long = "as", global = true, value_name = "USER")]
+    pub impersonate: Option<String>,
+    /// A group to impersonate; repeats
+    #[arg(long, global = true, value_name = "GROUP")]
+    pub as_group: Vec<String>,
+    /// A UID to impersonate
+    #[arg(long, global = true, value_name = "UID")]
+    pub as_uid: Option<String>,
+    /// The certificate of the server's authority
+    #[arg(long, global = true, value_name = "FILE")]
+    pub certificate_authority: Option<PathBuf>,
+    /// A client certificate
+    #[arg(long, global = true, value_name = "FILE")]
+    pub client_certificate: Option<PathBuf>,
+    /// The key of the client certificate
+    #[arg(long, global = true, value_name = "FILE")]
+    pub client_key: Option<PathBuf>,
+    /// The name to check the server's certificate against
+    #[arg(long, global = true, value_name = "NAME")]
+    pub tls_server_name: Option<String>,
+    /// Do not check the server's certificate
+    #[arg(long, global = true, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    pub insecure_skip_tls_verify: Option<bool>,
+    /// Do not ask for compressed responses
+    #[arg(long, global = true)]
+    pub disable_compression: bool,
+    /// The limit for each request, such as 30s; 0 for none [default: give up after 20s of silence]
+    #[arg(long, global = true, value_name = "DURATION", value_parser = parse_timeout)]
+    pub request_timeout: Option<Duration>,
+}
+
+/// Bare seconds, or a Go duration.
+pub fn parse_timeout(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse::<u32>().ok().map(|seconds| Duration::from_secs(seconds.into()));
+    let duration = seconds.or_else(|| units::parse_duration(text)?.try_into().ok());
+    let a_year = Duration::from_secs(365 * 86_400);
+    duration.map(|duration| duration.min(a_year)).ok_or_else(|| "not a duration such as 90s, 30m or 1h30m".to_owned())
+}
+
+pub struct Target {
+    pub cluster: Cluster,
+    pub user: AuthInfo,
+    pub namespace: String,
+}
+
+/// The merged kubeconfig. The first file to define a name wins it.
+pub fn load(flags: &Flags) -> Result<Kubeconfig> {
+    let listed = env::var_os("KUBECONFIG").filter(|list| !list.is_empty());
+    let candidates: Vec<PathBuf> = match (&flags.kubeconfig, listed) {
+        (Some(file), _) => return read(file),
+        (None, Some(list)) => env::split_paths(&list).collect(),
+        (None, None) => env::home_dir().map(|home| home.join(".kube/config")).into_iter().collect(),
+    };
+    let mut present = candidates.iter().filter(|file| file.exists());
+    present.try_fold(Kubeconfig::default(), |merged, file| Ok(merged.merge(read(file)?)?))
+}
+
+fn read(file: &Path) -> Result<Kubeconfig> {
+    let mut config = Kubeconfig::read_from(file).map_err(|error| {
+        // A parse error goes on to quote the file, which holds credentials.
+        let said = error.to_string();
+        anyhow!("cannot read the kubeconfig {}: {}", file.display(), said.lines().next().unwrap_or_default())
+    })?;
+    config.current_context = config.current_context.filter(|name| !name.is_empty());
+    Ok(config)
+}
+
+pub fn target(flags: &Flags) -> Result<Target> {
+    let config = load(flags)?;
+    let is_empty = config.clusters.is_empty() && config.contexts.is_empty() && config.current_context.is_none();
+    let names_entries = flags.context.is_some() || flags.cluster.is_some() || flags.user.is_some();
+    let mut target = match is_empty && !names_entries && flags.server.is_none() {
+        true => in_cluster()
+            .filter(|_| flags.kubeconfig.is_none())
+            .context("no kubeconfig: set KUBECONFIG or pass --kubeconfig, or read exported objects with --from")?,
+        false => select(&config, flags)?,
+    };
+    flags.override_cluster(&mut target.cluster);
+    flags.override_user(&mut target.user)?;
+    if target.cluster.server.as_deref().is_none_or(str::is_empty) {
+        bail!(
+            "the kubeconfig names no server: it has no current context, or its cluster has no address; pass --context"
+        );
+    }
+    Ok(target)
+}
+
+fn select(config: &Kubeconfig, flags: &Flags) -> Result<Target> {
+    fn pick<'a, T: Clone + Default + 'a>(
+        what: &str,
+        wanted: Option<&String>,
+        mut entries: impl Iterator<Item = (&'a String, &'a Option<T>)>,
+    ) -> Result<T> {
+        let Some(wanted) = wanted.filter(|name| !name.is_empty()) else { return Ok(T::default()) };
+        let found = entries
+            .find(|(name, _)| *name == wanted)
+            .with_context(|| format!("the kubeconfig has no {what} \"{wanted}\""))?;
+        Ok(found.1.clone().unwrap_or_default())
+    }
+    let contexts = config.contexts.iter().map(|it| (&it.name, &it.context));
+    let context = pick("context", flags.context.as_ref().or(config.current_context.as_ref()), contexts)?;
+    let clusters = config.clusters.iter().map(|it| (&it.name, &it.cluster));
+    let users = config.auth_infos.iter().map(|it| (&it.name, &it.auth_info));
+    let brings_credentials = flags.token.is_some() || flags.client_certificate.is_some();
+    let user = pick("user", flags.user.as_ref().or(context.user.as_ref()), users);
+    Ok(Target {
+        cluster: pick("cluster", flags.cluster.as_ref().or(Some(&context.cluster)), clusters)?,
+        user: if brings_credentials && flags.user.is_none() { user.unwrap_or_default() } else { user? },
+        namespace: context.namespace.filter(|name| !name.is_empty()).unwrap_or_else(|| "default".to_owned()),
+    })
+}
+
+fn in_cluster() -> Option<Target> {
+    let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
+    let (host, port) = (variable("KUBERNETES_SERVICE_HOST")?, variable("KUBERNETES_SERVICE_PORT")?);
+    let file = |name| format!("{SERVICE_ACCOUNT}/{name}");
+    let server = if host.contains(':') { format!("https://[{host}]:{port}") } else { format!("https://{host}:{port}") };
+    let own_namespace = || std::fs::read_to_string(file("namespace")).ok().map(|name| name.trim().to_owned());
+    Path::new(&file("token")).exists().then(|| Target {
+        cluster: Cluster { server: Some(server), certificate_authority: Some(file("ca.crt")), ..Cluster::default() },
+        user: AuthInfo { token_file: Some(file("token")), ..AuthInfo::default() },
+        namespace: variable("POD_NAMESPACE").or_else(own_namespace).unwrap_or_else(|| "default".to_owned()),
+    })
+}
+
+fn text(path: &Path) -> Option<String> {
+    Some(path.to_string_lossy().into_owned())
+}
+
+impl Flags {
+    fn override_cluster(&self, cluster: &mut Cluster) {
+        if self.server.is_some() {
+            (cluster.server, cluster.tls_server_name) = (self.server.clone(), None);
+        }
+        if self.certificate_authority.is_some() || self.insecure_skip_tls_verify == Some(true) {
+            cluster.certificate_authority = self.certificate_authority.as_deref().and_then(text);
+            (cluster.certificate_authority_data, cluster.insecure_skip_tls_verify) = (None, None);
+        }
+        cluster.insecure_skip_tls_verify = self.insecure_skip_tls_verify.or(cluster.insecure_skip_tls_verify);
+        cluster.tls_server_name = self.tls_server_name.clone().or(cluster.tls_server_name.take());
+        cluster.disable_compression = self.disable_compression.then_some(true).or(cluster.disable_compression);
+    }
+
+    fn override_user(&self, user: &mut AuthInfo) -> Result<()> {
+        if let Some(token) = self.token.as_ref().filter(|token| !token.is_empty()) {
+            (user.token, user.token_file, user.auth_provider) = (Some(token.as_str().into()), None, None);
+        }
+        if let Some(certificate) = &self.client_certificate {
+            (user.client_certificate, user.client_certificate_data) = (text(certificate), None);
+        }
+        if let Some(key) = &self.client_key {
+            (user.client_key, user.client_key_data) = (text(key), None);
+        }
+        user.impersonate = self.impersonate.clone().or(user.impersonate.take()).filter(|name| !name.is_empty());
+        user.impersonate_uid = self.as_uid.clone().or(user.impersonate_uid.take());
+        if !self.as_group.is_empty() {
+            user.impersonate_groups = Some(self.as_group.clone());
+        }
+        if user.impersonate.is_none() && (!self.as_group.is_empty() || self.as_uid.is_some()) {
+            bail!("--as-group and --as-uid need a user to impersonate: pass --as");
+        }
+        Ok(())
+    }
+
+    /// The flags that point a suggested kubectl command at the same cluster. Credentials are never among them.
+    pub fn for_suggestions(&self) -> Vec<String> {
+        let file = self.kubeconfig.as_deref().and_then(text);
+        let server = self.server.clone().filter(|server| !server.contains('@'));
+        let flags =
+            [("kubeconfig", &file), ("context", &self.context), ("cluster", &self.cluster), ("server", &server)];
+        flags.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value.as_ref()?))).collect()
+    }
+}

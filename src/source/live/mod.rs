@@ -1,0 +1,165 @@
+//! Reads a management cluster.
+
+mod client;
+mod credentials;
+mod discovery;
+pub mod kubeconfig;
+mod listing;
+mod reads;
+mod requests;
+mod watch;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use futures_util::future::try_join_all;
+
+pub use credentials::Prompts;
+pub use reads::Wants;
+pub use watch::{Interruption, Watch};
+
+use crate::schema::kinds::{self, GroupKind};
+use crate::store::{Coverage, Filter, Outcome, Scope, Store};
+use discovery::Catalog;
+use kubeconfig::Target;
+use listing::{Detail, Listing};
+use reads::{Read, Reads};
+use requests::Api;
+
+pub struct Session {
+    api: Api,
+    catalog: Catalog,
+}
+
+/// The lists that were read for a scope.
+pub struct Mirror {
+    listings: Vec<Listing>,
+    reads: Reads,
+}
+
+impl Session {
+    pub async fn connect(target: &Target, request_timeout: Option<Duration>, prompts: Prompts) -> Result<Arc<Self>> {
+        let url = client::address(target)?;
+        let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
+        let server = format!("{}://{}{port}", url.scheme_str().unwrap_or_default(), url.host().unwrap_or_default());
+        let api = Api::new(client::build(target, prompts).await?, server, request_timeout);
+        Ok(Arc::new(Self { api, catalog: Catalog::default() }))
+    }
+
+    pub async fn read(self: &Arc<Self>, scope: &Scope, wants: &Wants) -> Result<Mirror> {
+        let session = self.clone();
+        // Whoever needs discovery meets its error again.
+        tokio::spawn(async move { session.catalog.load(&session.api).await.ok() });
+        let mut mirror = self.read_first(Reads::new(scope, wants)).await?;
+        if mirror.reads.is_wider_than(scope)
+            && mirror.outcomes(&kinds::CLUSTER).any(|outcome| *outcome == Outcome::Forbidden)
+        {
+            mirror = self.read_first(Reads::by_namespace(scope, wants)).await?;
+        }
+        self.refuse_if_blind(&mirror, scope)?;
+        self.follow_references(&mut mirror).await?;
+        Ok(mirror)
+    }
+
+    async fn read_first(&self, reads: Reads) -> Result<Mirror> {
+        let first = reads.first();
+        let mut mirror = Mirror { listings: Vec::new(), reads };
+        self.read_all(&mut mirror, first).await?;
+        Ok(mirror)
+    }
+
+    async fn read_all(&self, mirror: &mut Mirror, reads: Vec<Read>) -> Result<()> {
+        for listing in try_join_all(reads.into_iter().map(|read| self.list(read, Detail::Whole))).await? {
+            mirror.reads.record(&listing);
+            mirror.listings.push(listing);
+        }
+        Ok(())
+    }
+
+    async fn follow_references(&self, mirror: &mut Mirror) -> Result<()> {
+        loop {
+            let store = mirror.store();
+            match mirror.reads.next(&store) {
+                next if next.is_empty() => return Ok(()),
+                next => self.read_all(mirror, next).await?,
+            }
+        }
+    }
+
+    /// The slower sources of the release, for when neither the Deployments nor clusterctl's inventory name it.
+    pub async fn read_other_release_sources(&self, mirror: &mut Mirror) -> Result<()> {
+        let operator =
+            [kinds::CORE_PROVIDER, kinds::CONTROL_PLANE_PROVIDER].map(|kind| Read::new(&kind, None, Filter::All));
+        let reads = operator.into_iter().chain([Read::crd(&kinds::CLUSTER), Read::crd(&kinds::KCP)]);
+        let new = reads.filter(|read| mirror.listings.iter().all(|listing| listing.read != *read)).collect();
+        self.read_all(mirror, new).await
+    }
+
+    fn refuse_if_blind(&self, mirror: &Mirror, scope: &Scope) -> Result<()> {
+        let (server, resource) = (&self.api.server, kinds::CLUSTER.resource());
+        let sees_machines = mirror.outcomes(&kinds::MACHINE).any(|outcome| *outcome == Outcome::Listed);
+        let place = match &scope.namespaces {
+            Some(namespaces) => format!("in namespace {}", Vec::from_iter(namespaces.iter().cloned()).join(", ")),
+            None => "in all namespaces".to_owned(),
+        };
+        for outcome in mirror.outcomes(&kinds::CLUSTER) {
+            match outcome {
+                Outcome::NotServed => bail!(
+                    "{server} does not serve Cluster API v1beta1 or v1beta2; is this the management cluster's context?"
+                ),
+                Outcome::Failed(message) => bail!("cannot list {resource} at {server}: {message}"),
+                Outcome::Forbidden if !sees_machines || scope.selector.is_some() => {
+                    bail!("this user may not list {resource} {place} (403 Forbidden)")
+                }
+                Outcome::Forbidden | Outcome::Listed => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// The namespace and name of each Cluster. Empty where they may not be listed.
+    pub async fn cluster_names(&self, namespace: Option<String>) -> Result<Vec<(String, String)>> {
+        let listing = self.list(Read::new(&kinds::CLUSTER, namespace, Filter::All), Detail::Names).await?;
+        Ok(listing.objects.into_keys().collect())
+    }
+
+    pub fn take_warnings(&self) -> impl Iterator<Item = String> {
+        self.api.take_warnings().into_iter()
+    }
+}
+
+impl Mirror {
+    fn outcomes<'a>(&'a self, kind: &'a GroupKind) -> impl Iterator<Item = &'a Outcome> {
+        self.listings.iter().filter(move |listing| listing.read.kind == *kind).map(|listing| &listing.outcome)
+    }
+
+    /// A second look at a kind only adds: the first one is closer in time to the objects that refer to it.
+    pub fn store(&self) -> Store {
+        let mut store = Store::default();
+        for Listing { read, outcome, objects, .. } in self.listings.iter().rev() {
+            objects.values().for_each(|object| store.insert(object.clone()));
+            let filter = if *outcome == Outcome::NotServed { Filter::All } else { read.filter.clone() };
+            store.coverage.push(Coverage {
+                kind: read.kind.clone(),
+                namespace: read.namespace.clone(),
+                filter,
+                outcome: outcome.clone(),
+            });
+        }
+        store.coverage.reverse();
+        store.nameless = self.listings.iter().flat_map(|listing| listing.nameless.clone()).collect();
+        store
+    }
+
+    /// Whether this lacks a kind that `earlier` could list, as happens while a server starts.
+    pub fn sees_less_than(&self, earlier: &Self) -> bool {
+        let was_listed = |kind| earlier.outcomes(kind).any(|outcome| *outcome == Outcome::Listed);
+        self.listings.iter().any(|listing| listing.outcome != Outcome::Listed && was_listed(&listing.read.kind))
+    }
+
+    /// Whether a list failed for a reason that may pass.
+    pub fn has_failed_lists(&self) -> bool {
+        self.listings.iter().any(|listing| matches!(listing.outcome, Outcome::Failed(_)))
+    }
+}

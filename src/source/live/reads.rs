@@ -1,0 +1,201 @@
+//! Which lists a command needs. Their number depends on the kinds, and never on how many Clusters there are.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::listing::Listing;
+use crate::schema::kinds::{self, GroupKind};
+use crate::schema::references::{Need, Reference};
+use crate::store::{Filter, Outcome, Scope, Store};
+
+/// For one Cluster, up to this many objects of a kind are asked for by name.
+const MOST_BY_NAME: usize = 8;
+/// Beyond this many namespaces, one list across all of them is cheaper.
+const MOST_NAMESPACES: usize = 3;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Read {
+    pub kind: GroupKind,
+    pub namespace: Option<String>,
+    pub filter: Filter,
+    /// The API version to prefer over the server's choice.
+    pub version: Option<String>,
+}
+
+/// What a command needs besides Clusters, their groups and their Machines.
+#[derive(Clone, Debug, Default)]
+pub struct Wants {
+    /// Bootstrap configs, infrastructure machines, templates and health checks.
+    pub parts: bool,
+    /// Kinds to read whole, each perhaps in a certain version.
+    pub kinds: BTreeMap<GroupKind, Option<String>>,
+    /// The CRDs of these kinds.
+    pub schemas: BTreeSet<GroupKind>,
+    /// The lists are going to be watched, so each has to cover the objects that are yet to come.
+    pub watched: bool,
+}
+
+pub struct Reads {
+    wants: Wants,
+    /// The Cluster that the server can filter for.
+    cluster: Option<String>,
+    namespaces: Vec<Option<String>>,
+    /// References by namespace, until the objects behind them are seen.
+    open: BTreeMap<(String, Reference), Need>,
+    done: Vec<(Read, Outcome)>,
+}
+
+impl Read {
+    pub fn new(kind: &GroupKind, namespace: Option<String>, filter: Filter) -> Self {
+        Self { kind: kind.clone(), namespace, filter, version: None }
+    }
+
+    pub fn crd(of: &GroupKind) -> Self {
+        Self::new(&kinds::CRD, None, Filter::Name(of.resource()))
+    }
+}
+
+/// Only such a name can stand in a selector.
+fn is_selectable(name: &str) -> bool {
+    name.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c))
+        && [name.chars().next(), name.chars().last()].iter().all(|end| end.is_some_and(|c| c.is_ascii_alphanumeric()))
+}
+
+impl Reads {
+    pub fn new(scope: &Scope, wants: &Wants) -> Self {
+        let mut reads = Self::by_namespace(scope, wants);
+        if reads.namespaces.len() > MOST_NAMESPACES {
+            reads.namespaces = vec![None];
+        }
+        reads
+    }
+
+    /// Never lists across namespaces unless the scope is all of them.
+    pub fn by_namespace(scope: &Scope, wants: &Wants) -> Self {
+        let namespaces =
+            scope.namespaces.as_ref().map_or(vec![None], |names| names.iter().cloned().map(Some).collect());
+        let cluster = scope.cluster.clone().filter(|name| is_selectable(name) && name.len() <= 63);
+        Self { wants: wants.clone(), cluster, namespaces, open: BTreeMap::new(), done: Vec::new() }
+    }
+
+    pub fn is_wider_than(&self, scope: &Scope) -> bool {
+        scope.namespaces.is_some() && self.namespaces == [None]
+    }
+
+    /// The largest lists come first, so that they do not wait for a free slot.
+    pub fn first(&self) -> Vec<Read> {
+        let own = || self.cluster.clone().map_or(Filter::All, Filter::Cluster);
+        let mut lists = vec![(kinds::MACHINE, own())];
+        if self.wants.parts {
+            lists.push((kinds::KUBEADM_CONFIG, self.filter_for_parts()));
+        }
+        lists.extend([
+            (kinds::KCP, self.filter_for_parts()),
+            (kinds::CLUSTER, self.cluster.clone().map_or(Filter::All, Filter::Name)),
+        ]);
+        for kind in kinds::MEMBERS.into_iter().filter(|kind| self.wants.parts || *kind != kinds::MACHINE_HEALTH_CHECK) {
+            lists.extend((kind != kinds::MACHINE).then(|| (kind.clone(), own())));
+            // No reference leads to a member, so one that lacks the label has to be listed apart.
+            lists.extend(self.cluster.is_some().then_some((kind, Filter::Unlabelled)));
+        }
+        lists.retain(|(kind, _)| !self.wants.kinds.contains_key(kind));
+        lists.extend(self.wants.kinds.keys().map(|kind| (kind.clone(), Filter::All)));
+
+        let in_each_namespace = |(kind, filter): (GroupKind, Filter)| {
+            let version = self.wants.kinds.get(&kind).cloned().flatten();
+            self.namespaces.iter().cloned().map(move |namespace| Read {
+                kind: kind.clone(),
+                namespace,
+                filter: filter.clone(),
+                version: version.clone(),
+            })
+        };
+        let releases =
+            [Read::new(&kinds::DEPLOYMENT, None, Filter::Controllers), Read::new(&kinds::PROVIDER, None, Filter::All)];
+        lists
+            .into_iter()
+            .flat_map(in_each_namespace)
+            .chain(releases)
+            .chain(self.wants.schemas.iter().map(Read::crd))
+            .collect()
+    }
+
+    fn filter_for_parts(&self) -> Filter {
+        self.cluster.clone().filter(|_| !self.wants.watched).map_or(Filter::All, Filter::Cluster)
+    }
+
+    pub fn record(&mut self, listing: &Listing) {
+        self.done.push((listing.read.clone(), listing.outcome.clone()));
+        self.note_references(listing);
+    }
+
+    pub fn note_references(&mut self, listing: &Listing) {
+        for object in listing
+            .objects
+            .values()
+            .filter(|object| !kinds::RELEASE_SOURCES.contains(&object.kind) && !object.kind.is_template())
+        {
+            let links = object.links();
+            let cluster = if object.kind == kinds::CLUSTER { Some(&object.name) } else { links.cluster.as_ref() };
+            if self.cluster.as_ref().zip(cluster).is_some_and(|(wanted, own)| wanted != own) {
+                continue;
+            }
+            let is_wanted = |(reference, _): &(Reference, Need)| {
+                self.wants.parts || object.kind == kinds::CLUSTER || reference.kind.is_core()
+            };
+            for (reference, need) in links.references.into_iter().filter(is_wanted) {
+                let known = self.open.entry((object.namespace.clone(), reference)).or_insert(need);
+                *known = need.max(*known);
+            }
+        }
+    }
+
+    /// The reads for the references that are still open. None, once all that can be known is.
+    pub fn next(&mut self, store: &Store) -> Vec<Read> {
+        self.open.retain(|(namespace, it), _| store.get(&it.kind, namespace, &it.name).is_none());
+        let mut by_place: BTreeMap<(&GroupKind, Option<String>), Vec<&str>> = BTreeMap::new();
+        for ((namespace, reference), need) in &self.open {
+            let place = Some(namespace.clone()).filter(|_| self.namespaces != [None]);
+            if !self.is_settled(reference, &place, *need) {
+                by_place.entry((&reference.kind, place)).or_default().push(&reference.name);
+            }
+        }
+        let mut reads = Vec::new();
+        for ((kind, namespace), names) in by_place {
+            let is_first = self.reads_of(kind, &namespace).next().is_none();
+            let is_few =
+                namespace.is_some() && names.len() <= MOST_BY_NAME && names.iter().all(|name| is_selectable(name));
+            let filters = match self.filter_for_parts() {
+                Filter::Cluster(name) if is_first && !kind.is_template() => vec![Filter::Cluster(name)],
+                Filter::Cluster(_) if is_few => names.into_iter().map(|name| Filter::Name(name.to_owned())).collect(),
+                _ => vec![Filter::All],
+            };
+            let version = self.wants.kinds.get(kind).cloned().flatten();
+            reads.extend(filters.into_iter().map(|filter| Read {
+                kind: kind.clone(),
+                namespace: namespace.clone(),
+                filter,
+                version: version.clone(),
+            }));
+        }
+        reads
+    }
+
+    fn reads_of<'a>(
+        &'a self,
+        kind: &'a GroupKind,
+        namespace: &'a Option<String>,
+    ) -> impl Iterator<Item = &'a (Read, Outcome)> + Clone {
+        self.done.iter().filter(move |(read, _)| read.kind == *kind && read.namespace == *namespace)
+    }
+
+    /// Objects change between two lists, so one that should exist is looked for twice before it is called missing.
+    fn is_settled(&self, reference: &Reference, namespace: &Option<String>, need: Need) -> bool {
+        let reads = self.reads_of(&reference.kind, namespace);
+        let would_show = reads.clone().filter(|(read, _)| read.filter.admits_name(&reference.name)).count();
+        let by_label = reads.clone().filter(|(read, _)| matches!(read.filter, Filter::Cluster(_))).count();
+        let looks_needed = if need == Need::Expected && !self.wants.watched { 2 } else { 1 };
+        reads.clone().any(|(_, outcome)| *outcome != Outcome::Listed)
+            || would_show > 0 && would_show + by_label >= looks_needed
+            || self.wants.watched && by_label > 0
+    }
+}

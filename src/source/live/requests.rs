@@ -1,0 +1,206 @@
+//! Sends requests. Every one is a GET, and this is the only place that sends any.
+
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use anyhow::anyhow;
+use bytes::Bytes;
+use http::{Request, Response, StatusCode, header};
+use http_body_util::BodyExt;
+use kube::client::Body;
+use tokio::sync::Semaphore;
+use tokio::time::{Instant, sleep, timeout};
+
+use super::client;
+
+const MOST_IN_FLIGHT: usize = 8;
+/// A list that is still arriving may take any time; a server that says nothing may not.
+const SILENCE_LIMIT: Duration = Duration::from_secs(20);
+/// How long after the first of a run of failures requests are still repeated.
+const RETRY_WINDOW: Duration = Duration::from_secs(15);
+const MOST_RETRIES: u32 = 4;
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+const LARGEST_BODY: usize = 1 << 30;
+pub const JSON: &str = "application/json";
+
+#[derive(Debug)]
+pub enum Fault {
+    NotFound,
+    Forbidden,
+    /// A continue token or a resource version is too old.
+    Expired,
+    /// The server refused this request, and may answer others.
+    Failed(String),
+    /// No other request would fare better.
+    Fatal(anyhow::Error),
+}
+
+pub struct Api {
+    client: kube::Client,
+    /// The server's address, without credentials, for messages.
+    pub server: String,
+    request_timeout: Option<Duration>,
+    in_flight: Semaphore,
+    failing_since: Mutex<Option<Instant>>,
+    warnings: Mutex<BTreeSet<String>>,
+}
+
+/// A failed attempt. With a pause, another one may succeed.
+struct Setback {
+    fault: Fault,
+    pause: Option<Duration>,
+}
+
+impl Api {
+    pub fn new(client: kube::Client, server: String, request_timeout: Option<Duration>) -> Self {
+        let in_flight = Semaphore::new(MOST_IN_FLIGHT);
+        Self { client, server, request_timeout, in_flight, failing_since: Mutex::default(), warnings: Mutex::default() }
+    }
+
+    pub async fn get(&self, url: &str, accept: &str) -> Result<Bytes, Fault> {
+        let mut retries = 0;
+        loop {
+            let Setback { fault, pause } = match self.attempt(url, accept).await {
+                Ok(body) => {
+                    // A retry that succeeds ends the run of failures.
+                    self.failing_since.lock().iter_mut().filter(|_| retries > 0).for_each(|since| **since = None);
+                    return Ok(body);
+                }
+                Err(setback) => setback,
+            };
+            let pause = pause.map(|asked| asked.max(FIRST_PAUSE * 2u32.pow(retries)));
+            match pause.filter(|pause| retries < MOST_RETRIES && self.is_worth_waiting(*pause)) {
+                Some(pause) => sleep(pause).await,
+                None => return Err(fault),
+            }
+            retries += 1;
+        }
+    }
+
+    fn is_worth_waiting(&self, pause: Duration) -> bool {
+        self.failing_since
+            .lock()
+            .is_ok_and(|mut since| since.get_or_insert_with(Instant::now).elapsed() + pause <= RETRY_WINDOW)
+    }
+
+    async fn attempt(&self, url: &str, accept: &str) -> Result<Bytes, Setback> {
+        let _slot = self.in_flight.acquire().await;
+        let Some(limit) = self.request_timeout.filter(|limit| !limit.is_zero()) else {
+            return self.exchange(url, accept).await;
+        };
+        let url = format!("{url}{}timeout={}ms", if url.contains('?') { '&' } else { '?' }, limit.as_millis());
+        timeout(limit, self.exchange(&url, accept)).await.unwrap_or_else(|_| {
+            Err(fatal(anyhow!("{} did not answer within the --request-timeout of {limit:?}", self.server)))
+        })
+    }
+
+    async fn exchange(&self, url: &str, accept: &str) -> Result<Bytes, Setback> {
+        let response = self.send(url, accept).await?;
+        self.collect(response.into_body()).await
+    }
+
+    /// A response whose body comes bit by bit, for as long as the server likes.
+    pub async fn stream(&self, url: &str) -> Result<Body, Fault> {
+        self.send(url, JSON).await.map(Response::into_body).map_err(|setback| setback.fault)
+    }
+
+    async fn send(&self, url: &str, accept: &str) -> Result<Response<Body>, Setback> {
+        let request = Request::get(url)
+            .header(header::ACCEPT, accept)
+            .body(Body::empty())
+            .map_err(|error| fatal(error.into()))?;
+        let response =
+            self.patiently(self.client.send(request)).await?.map_err(|error| self.broken("cannot reach", &error))?;
+        let headers = response.headers();
+        let header = |name| headers.get_all(name).iter().filter_map(|value| value.to_str().ok());
+        if let Ok(mut warnings) = self.warnings.lock() {
+            warnings.extend(
+                header(header::WARNING).map(|text| text.trim_start_matches("299 - ").trim_matches('"').to_owned()),
+            );
+        }
+        let is_page = header(header::CONTENT_TYPE).any(|media| media.starts_with("text/html"));
+        let pause = header(header::RETRY_AFTER)
+            .find_map(|seconds| seconds.parse::<u32>().ok())
+            .map(|it| Duration::from_secs(it.into()));
+        let status = response.status();
+        if status.is_success() && !is_page {
+            return Ok(response);
+        }
+        let body = self.collect(response.into_body()).await.unwrap_or_default();
+        Err(self.refusal(status, is_page, pause, &body))
+    }
+
+    fn refusal(&self, status: StatusCode, is_page: bool, asked_pause: Option<Duration>, body: &[u8]) -> Setback {
+        let message = serde_json::from_slice::<serde_json::Value>(body)
+            .ok()
+            .and_then(|it| Some(it.get("message")?.as_str()?.to_owned()));
+        let said =
+            message.map(|message| format!(": {}", message.chars().take(400).collect::<String>())).unwrap_or_default();
+        let fault = match status.as_u16() {
+            _ if is_page => Fault::Fatal(self.not_kubernetes(&format!("an HTML page ({status})"))),
+            401 => Fault::Fatal(anyhow!(
+                "{} does not accept the credentials (401 Unauthorized); log in again",
+                self.server
+            )),
+            403 if said.contains("cannot impersonate") => {
+                Fault::Fatal(anyhow!("{} answers {status}{said}", self.server))
+            }
+            403 => Fault::Forbidden,
+            404 => Fault::NotFound,
+            410 => Fault::Expired,
+            _ => Fault::Failed(format!("the server answers {status}{said}")),
+        };
+        let is_passing = matches!(status.as_u16(), 429 | 500 | 502..=504);
+        Setback { fault, pause: is_passing.then(|| asked_pause.unwrap_or_default()) }
+    }
+
+    async fn collect(&self, mut body: Body) -> Result<Bytes, Setback> {
+        let mut bytes = Vec::new();
+        while let Some(frame) = self.patiently(body.frame()).await? {
+            let frame = frame.map_err(|error| Setback {
+                pause: Some(Duration::ZERO),
+                ..self.broken("lost the connection to", &error)
+            })?;
+            bytes.extend_from_slice(frame.data_ref().map_or(&[], |data| data));
+            if bytes.len() > LARGEST_BODY {
+                return Err(fatal(anyhow!("{} sends an answer larger than the limit of 1 GiB", self.server)));
+            }
+        }
+        bytes.shrink_to_fit();
+        Ok(bytes.into())
+    }
+
+    async fn patiently<T>(&self, step: impl Future<Output = T>) -> Result<T, Setback> {
+        let limit = if self.request_timeout.is_some() { Duration::MAX } else { SILENCE_LIMIT };
+        let silent =
+            |_| fatal(anyhow!("{} gave no answer for {limit:?}; --request-timeout sets another limit", self.server));
+        timeout(limit, step).await.map_err(silent)
+    }
+
+    fn broken(&self, what: &str, error: &kube::Error) -> Setback {
+        let cause = client::explain(error);
+        let was_cut =
+            ["reset", "closed", "roken pipe", "close_notify", "end of file"].iter().any(|sign| cause.contains(sign));
+        Setback {
+            fault: Fault::Fatal(anyhow!("{what} {}: {cause}", self.server)),
+            pause: was_cut.then_some(Duration::ZERO),
+        }
+    }
+
+    pub fn not_kubernetes(&self, answer: &str) -> anyhow::Error {
+        anyhow!(
+            "{} answers with {answer}, and not as a Kubernetes API server; is a proxy or a login page in the way?",
+            self.server
+        )
+    }
+
+    /// The `Warning` headers so far, each once.
+    pub fn take_warnings(&self) -> BTreeSet<String> {
+        self.warnings.lock().map(|mut warnings| std::mem::take(&mut *warnings)).unwrap_or_default()
+    }
+}
+
+fn fatal(error: anyhow::Error) -> Setback {
+    Setback { fault: Fault::Fatal(error), pause: None }
+}

@@ -1,0 +1,71 @@
+//! The snapshot file. Every format that was ever written has to stay readable.
+
+use anyhow::{Context, Result, bail};
+use bytes::Bytes;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::dump::Dump;
+use crate::schema::installation::Installation;
+use crate::store::{Coverage, Nameless, Object, Store};
+
+/// No server has this kind, and it is no List, so kubectl refuses to apply a snapshot.
+pub const API_VERSION: &str = "capi-explain/v1";
+pub const KIND: &str = "CapiExplainSnapshot";
+const FORMAT_VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Snapshot<'a> {
+    api_version: String,
+    kind: String,
+    format_version: u64,
+    taken_at: Timestamp,
+    cluster_api: Installation,
+    coverage: Vec<Coverage>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    unreadable: Vec<Nameless>,
+    #[serde(borrow)]
+    objects: Vec<&'a RawValue>,
+}
+
+pub fn save(store: &Store, installation: Installation, taken_at: Timestamp) -> Result<Vec<u8>> {
+    let snapshot = Snapshot {
+        api_version: API_VERSION.to_owned(),
+        kind: KIND.to_owned(),
+        format_version: FORMAT_VERSION,
+        taken_at,
+        cluster_api: installation,
+        coverage: store.coverage.clone(),
+        unreadable: store.nameless.clone(),
+        objects: store.all().map(|object| serde_json::from_slice(&object.json)).collect::<Result<_, _>>()?,
+    };
+    Ok(serde_json::to_vec_pretty(&snapshot)?)
+}
+
+pub fn open(json: &Bytes, file: &str) -> Result<Dump> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Versioned {
+        format_version: u64,
+    }
+    let damaged = || format!("{file} is a damaged snapshot");
+    let Versioned { format_version } = serde_json::from_slice(json).with_context(damaged)?;
+    if format_version != FORMAT_VERSION {
+        bail!(
+            "{file} is a snapshot of format {format_version}, and this release reads format {FORMAT_VERSION}; upgrade kubectl capi-explain"
+        );
+    }
+    let snapshot: Snapshot = serde_json::from_slice(json).with_context(damaged)?;
+    let mut store = Store::default();
+    (store.coverage, store.nameless, store.installation) =
+        (snapshot.coverage, snapshot.unreadable, Some(snapshot.cluster_api));
+    for raw in snapshot.objects {
+        match Object::parse(json.slice_ref(raw.get().as_bytes()), None) {
+            Ok(object) => store.insert(object),
+            Err(nameless) => store.nameless.push(nameless),
+        }
+    }
+    Ok(Dump { store, taken_at: Some(snapshot.taken_at) })
+}

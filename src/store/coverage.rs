@@ -1,0 +1,81 @@
+//! What was read, so that an absent object can be told from one that was never looked for.
+
+use serde::{Deserialize, Serialize};
+
+use crate::schema::kinds::GroupKind;
+
+/// One read of a kind, and how it went. Snapshots hold these, so the serialised form is fixed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Coverage {
+    #[serde(flatten)]
+    pub kind: GroupKind,
+    /// Every namespace, if absent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub namespace: Option<String>,
+    pub filter: Filter,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Filter {
+    All,
+    /// Labelled as belonging to this Cluster.
+    Cluster(String),
+    /// Without the label that names a Cluster.
+    Unlabelled,
+    Name(String),
+    /// The Deployments of the core and the kubeadm control plane provider.
+    Controllers,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Listed,
+    /// The server has no such kind.
+    NotServed,
+    Forbidden,
+    Failed(String),
+}
+
+/// Why something could not be seen.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Gap {
+    pub kind: GroupKind,
+    pub cause: GapCause,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum GapCause {
+    NotExported,
+    Forbidden,
+    Failed(String),
+    Malformed { name: String, fault: String },
+}
+
+impl Coverage {
+    pub fn concerns(&self, kind: &GroupKind, namespace: &str) -> bool {
+        self.kind == *kind && self.namespace.as_ref().is_none_or(|own| own == namespace)
+    }
+}
+
+impl Filter {
+    pub fn admits_name(&self, name: &str) -> bool {
+        *self == Self::All || matches!(self, Self::Name(wanted) if wanted == name)
+    }
+
+    pub(super) fn admits_cluster(&self, cluster: &str) -> bool {
+        *self == Self::All || matches!(self, Self::Cluster(wanted) if wanted == cluster)
+    }
+}
+
+impl Outcome {
+    pub fn gap_cause(&self) -> Option<GapCause> {
+        match self {
+            Self::Listed | Self::NotServed => None,
+            Self::Forbidden => Some(GapCause::Forbidden),
+            Self::Failed(message) => Some(GapCause::Failed(message.clone())),
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! The objects as unparsed bytes, and what is known about the places that they came from.
+
+mod coverage;
+pub mod masked;
+mod object;
+mod scope;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use coverage::{Coverage, Filter, Gap, GapCause, Outcome};
+pub use object::{Nameless, Object};
+pub use scope::Scope;
+
+use crate::schema::installation::Installation;
+use crate::schema::kinds::GroupKind;
+use crate::schema::references::Reference;
+
+type ByName = BTreeMap<String, Arc<Object>>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Store {
+    /// By kind, then namespace. Sorted, so that the order of the input changes nothing.
+    objects: BTreeMap<GroupKind, BTreeMap<String, ByName>>,
+    pub coverage: Vec<Coverage>,
+    /// Objects too broken to be filed.
+    pub nameless: Vec<Nameless>,
+    /// The releases that a snapshot recorded, in place of the objects that told them.
+    pub installation: Option<Installation>,
+}
+
+/// The answer to "is this object there?".
+#[derive(Clone, Debug)]
+pub enum Lookup<T> {
+    Found(T),
+    /// The place where it would be was read.
+    Missing,
+    Unknown(Gap),
+}
+
+impl<T> Lookup<T> {
+    pub fn found(&self) -> Option<&T> {
+        if let Self::Found(found) = self { Some(found) } else { None }
+    }
+
+    pub fn as_ref(&self) -> Lookup<&T> {
+        match self {
+            Self::Found(found) => Lookup::Found(found),
+            Self::Missing => Lookup::Missing,
+            Self::Unknown(gap) => Lookup::Unknown(gap.clone()),
+        }
+    }
+
+    pub fn gap(&self) -> Option<&Gap> {
+        if let Self::Unknown(gap) = self { Some(gap) } else { None }
+    }
+
+    pub fn is_missing(&self) -> bool {
+        matches!(self, Self::Missing)
+    }
+
+    pub fn and_then<U>(self, next: impl FnOnce(T) -> Result<U, Gap>) -> Lookup<U> {
+        match self {
+            Self::Found(found) => next(found).map_or_else(Lookup::Unknown, Lookup::Found),
+            Self::Missing => Lookup::Missing,
+            Self::Unknown(gap) => Lookup::Unknown(gap),
+        }
+    }
+}
+
+impl Store {
+    pub fn insert(&mut self, object: impl Into<Arc<Object>>) {
+        let object = object.into();
+        let namespaces = self.objects.entry(object.kind.clone()).or_default();
+        namespaces.entry(object.namespace.clone()).or_default().insert(object.name.clone(), object);
+    }
+
+    pub fn remove(&mut self, object: &Object) {
+        let names = self.objects.get_mut(&object.kind).and_then(|namespaces| namespaces.get_mut(&object.namespace));
+        names.and_then(|names| names.remove(&object.name));
+    }
+
+    pub fn get(&self, kind: &GroupKind, namespace: &str, name: &str) -> Option<&Arc<Object>> {
+        self.objects.get(kind)?.get(namespace)?.get(name)
+    }
+
+    pub fn lookup(&self, namespace: &str, reference: &Reference) -> Lookup<&Arc<Object>> {
+        match self.get(&reference.kind, namespace, &reference.name) {
+            Some(object) => Lookup::Found(object),
+            None => {
+                let covers = |filter: &Filter| filter.admits_name(&reference.name);
+                self.gap(&reference.kind, namespace, covers).map_or(Lookup::Missing, Lookup::Unknown)
+            }
+        }
+    }
+
+    /// Why the objects of `kind` that belong to a Cluster may not all be here.
+    pub fn gap_in_cluster(&self, kind: &GroupKind, namespace: &str, cluster: &str) -> Option<Gap> {
+        self.gap(kind, namespace, |filter| filter.admits_cluster(cluster))
+    }
+
+    fn gap(&self, kind: &GroupKind, namespace: &str, covers: impl Fn(&Filter) -> bool) -> Option<Gap> {
+        let reads = || self.coverage.iter().filter(|read| read.concerns(kind, namespace));
+        let failure = |read: &Coverage| read.outcome.gap_cause();
+        // A filter can take several requests, and all of them must have been answered.
+        let cause = match reads().find_map(failure) {
+            _ if reads().any(|read| read.filter == Filter::All && failure(read).is_none()) => return None,
+            Some(cause) => cause,
+            None if reads().any(|read| covers(&read.filter)) => return None,
+            None => GapCause::NotExported,
+        };
+        Some(Gap { kind: kind.clone(), cause })
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Arc<Object>> {
+        self.objects.values().flat_map(BTreeMap::values).flat_map(BTreeMap::values)
+    }
+
+    pub fn kinds(&self) -> impl Iterator<Item = &GroupKind> {
+        self.objects.keys()
+    }
+
+    pub fn of_kind<'a>(&'a self, kind: &GroupKind) -> impl Iterator<Item = &'a Arc<Object>> + use<'a> {
+        self.objects.get(kind).into_iter().flat_map(BTreeMap::values).flat_map(BTreeMap::values)
+    }
+
+    pub fn has_any(&self, kind: &GroupKind, namespace: &str) -> bool {
+        self.objects.get(kind).is_some_and(|namespaces| namespaces.contains_key(namespace))
+    }
+}

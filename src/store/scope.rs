@@ -1,0 +1,23 @@
+//! Which Clusters a command is about.
+
+use std::collections::BTreeSet;
+
+use crate::schema::selector::Selector;
+
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    /// Every namespace, if absent.
+    pub namespaces: Option<BTreeSet<String>>,
+    pub cluster: Option<String>,
+    pub selector: Option<Selector>,
+}
+
+impl Scope {
+    pub fn has_namespace(&self, namespace: &str) -> bool {
+        self.namespaces.as_ref().is_none_or(|namespaces| namespaces.contains(namespace))
+    }
+
+    pub fn has_name(&self, cluster: &str) -> bool {
+        self.cluster.as_ref().is_none_or(|wanted| wanted == cluster)
+    }
+}
