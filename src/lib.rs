@@ -1,7 +1,13 @@
+//! The code that the binaries share. `docs/ARCHITECTURE.md` maps its parts.
+
+mod cli;
 mod explain;
 mod model;
 mod plan;
+mod render;
 mod report;
 mod schema;
 mod source;
 mod store;
+
+pub use cli::run;

@@ -1,1 +1,3 @@
-fn main() {}
+fn main() -> std::process::ExitCode {
+    kubectl_capi_explain::run(std::env::args_os().skip(1))
+}

@@ -3,6 +3,7 @@
 pub mod class;
 mod cluster;
 mod config;
+mod extract;
 mod fleet;
 mod group;
 mod health_check;
@@ -16,6 +17,7 @@ mod traces;
 
 pub use cluster::{Cluster, ClusterSpec, Topology, TopologyEntry};
 pub use config::KubeadmConfig;
+pub use extract::extract;
 pub use fleet::{ClusterId, Fleet};
 pub use group::{DeletionOrder, Group, GroupSpec, MachineSet, Manager, Owner};
 pub use health_check::{ConditionRule, HealthCheck, HealthCheckSpec};

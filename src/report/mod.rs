@@ -161,7 +161,20 @@ impl Cluster {
     }
 }
 
+impl std::fmt::Display for Progress {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let phases =
+            [(self.done, "done"), (self.starting, "starting"), (self.draining, "draining"), (self.waiting, "waiting")];
+        f.write_str(&words::tally(phases))
+    }
+}
+
 impl Group {
+    /// Whether the group should have Machines and shows none, so that nothing can be said of them.
+    pub fn is_unseen(&self) -> bool {
+        self.machines.is_empty() && self.desired_replicas != Some(0)
+    }
+
     pub fn count(&self, verdict: Verdict) -> usize {
         self.machines.iter().filter(|machine| machine.verdict == verdict).count()
     }

@@ -31,6 +31,12 @@ pub fn list_up_to<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -
     format!("{} and {last}", shown.join(", "))
 }
 
+/// `3 blocked, 2 unknown`, without the counts that are zero.
+pub fn tally<'a>(counts: impl IntoIterator<Item = (usize, &'a str)>) -> String {
+    let told = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
+    told.collect::<Vec<_>>().join(", ")
+}
+
 fn largest_unit(span: SignedDuration) -> (usize, &'static str) {
     let seconds = span.as_secs().max(0) as usize;
     let units = [(86_400, "day"), (3_600, "hour"), (60, "minute")];

@@ -14,6 +14,7 @@ pub struct GroupKind {
 const CORE_GROUP: &str = "cluster.x-k8s.io";
 const BOOTSTRAP_GROUP: &str = "bootstrap.cluster.x-k8s.io";
 const CONTROL_PLANE_GROUP: &str = "controlplane.cluster.x-k8s.io";
+const INFRASTRUCTURE_GROUP: &str = "infrastructure.cluster.x-k8s.io";
 const OPERATOR_GROUP: &str = "operator.cluster.x-k8s.io";
 
 pub const CLUSTER: GroupKind = known(CORE_GROUP, "Cluster");
@@ -81,6 +82,15 @@ impl GroupKind {
 
     pub fn is_template(&self) -> bool {
         self.kind.ends_with("Template")
+    }
+
+    /// Whether applying an object of the kind can bear on Machines. Add-ons, addresses and identities cannot.
+    pub fn is_plannable(&self) -> bool {
+        let is_provider = [BOOTSTRAP_GROUP, CONTROL_PLANE_GROUP, INFRASTRUCTURE_GROUP].contains(&&*self.group);
+        let is_cloned = ["MachineTemplate", "ConfigTemplate"].iter().any(|ending| self.kind.ends_with(ending));
+        self.is_core() && self.kind != "MachineDrainRule"
+            || is_provider && !self.kind.ends_with("Identity")
+            || is_cloned
     }
 
     /// Where the kind's `spec` keeps a kubeadm config.

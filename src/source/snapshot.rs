@@ -30,7 +30,7 @@ struct Snapshot<'a> {
     objects: Vec<&'a RawValue>,
 }
 
-pub fn save(store: &Store, installation: Installation, taken_at: Timestamp) -> Result<Vec<u8>> {
+pub fn save(store: &Store, installation: Installation, taken_at: Timestamp) -> Result<String> {
     let snapshot = Snapshot {
         api_version: API_VERSION.to_owned(),
         kind: KIND.to_owned(),
@@ -41,7 +41,7 @@ pub fn save(store: &Store, installation: Installation, taken_at: Timestamp) -> R
         unreadable: store.nameless.clone(),
         objects: store.all().map(|object| serde_json::from_slice(&object.json)).collect::<Result<_, _>>()?,
     };
-    Ok(serde_json::to_vec_pretty(&snapshot)?)
+    Ok(serde_json::to_string_pretty(&snapshot)? + "\n")
 }
 
 pub fn open(json: &Bytes, file: &str) -> Result<Dump> {

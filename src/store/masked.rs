@@ -1,5 +1,6 @@
 //! Replaces the secrets of an object so that equal ones stay equal, and none can be guessed back.
 
+use super::{Nameless, Store};
 use ring::hmac;
 use serde_json::Value;
 
@@ -18,7 +19,27 @@ impl Masker {
         key.map(Self).map_err(|_| anyhow::anyhow!("the system gave no random numbers to mask secrets with"))
     }
 
-    pub fn mask(&self, kind: &GroupKind, object: &mut Value) {
+    pub fn store(&self, store: &Store) -> Store {
+        let mut masked = Store::default();
+        (masked.coverage, masked.nameless) = (store.coverage.clone(), store.nameless.clone());
+        for object in store.all() {
+            let Ok(mut value @ Value::Object(_)) = object.value() else {
+                masked
+                    .nameless
+                    .push(Nameless { kind: Some(object.kind.clone()), fault: "it is not valid JSON".to_owned() });
+                continue;
+            };
+            self.mask(&object.kind, &mut value);
+            // A list or a flag may have given these, and the copy has to stand alone.
+            json::set(&mut value, "apiVersion", object.api_version.as_str());
+            json::set(&mut value, "kind", &*object.kind.kind);
+            json::set(&mut value, "metadata.namespace", object.namespace.as_str());
+            masked.insert(object.with(&value));
+        }
+        masked
+    }
+
+    fn mask(&self, kind: &GroupKind, object: &mut Value) {
         self.mask_at(Domain::of(kind), Path::default(), object);
         for entry in json::items_mut(object, "metadata.managedFields") {
             if let Some(fields) = entry.get_mut("fieldsV1") {

@@ -75,11 +75,6 @@ impl Store {
         namespaces.entry(object.namespace.clone()).or_default().insert(object.name.clone(), object);
     }
 
-    pub fn remove(&mut self, object: &Object) {
-        let names = self.objects.get_mut(&object.kind).and_then(|namespaces| namespaces.get_mut(&object.namespace));
-        names.and_then(|names| names.remove(&object.name));
-    }
-
     pub fn get(&self, kind: &GroupKind, namespace: &str, name: &str) -> Option<&Arc<Object>> {
         self.objects.get(kind)?.get(namespace)?.get(name)
     }

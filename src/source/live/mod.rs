@@ -124,6 +124,10 @@ impl Session {
         Ok(listing.objects.into_keys().collect())
     }
 
+    pub fn server(&self) -> &str {
+        &self.api.server
+    }
+
     pub fn take_warnings(&self) -> impl Iterator<Item = String> {
         self.api.take_warnings().into_iter()
     }

@@ -1,0 +1,244 @@
+//! The command line. Help, the completion scripts and kubectl's completer all come from this definition.
+
+use super::gate::FailOn;
+use crate::render::Format;
+use crate::schema::release::Releases;
+use crate::schema::selector::Selector;
+use crate::schema::version::Minor;
+use crate::source::live::kubeconfig::{self, parse_timeout};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, ValueHint};
+use jiff::Timestamp;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// Says which Cluster API Machines will be replaced, why, and whether their versions are safe
+///
+/// It only reads. Without a command it prints the overview. It exits 0 if a report was made, 1 if --fail-on matched
+/// or --wait ran out of time, and 2 on an error.
+#[derive(Debug, Parser)]
+#[command(name = "kubectl-capi-explain", bin_name = "kubectl capi-explain", version, args_override_self = true)]
+#[command(
+    max_term_width = 120,
+    after_help = "Examples:
+  kubectl capi-explain -A
+  kubectl capi-explain rollout prod -n fleet
+  kubectl capi-explain plan -f clusters/prod.yaml
+  kubectl capi-explain --from dump.yaml"
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// The version summary, skew violations and the Machines to be replaced, together
+    #[command(after_help = "Examples:
+  kubectl capi-explain overview -A
+  kubectl capi-explain overview prod -o json")]
+    Overview(Subject),
+
+    /// Why each Machine would be replaced, in what order, and what holds it up
+    #[command(after_help = "Examples:
+  kubectl capi-explain rollout prod
+  kubectl capi-explain rollout -A --fail-on blocker
+  kubectl capi-explain rollout prod --wait --for-version v1.34.1 --timeout 45m")]
+    Rollout(Rollout),
+
+    /// What is wanted and what runs, and whether that breaks the skew policy
+    #[command(after_help = "Examples:
+  kubectl capi-explain versions -A
+  kubectl capi-explain versions prod --fail-on skew")]
+    Versions(Subject),
+
+    /// Which Machines a health check will replace, and when
+    #[command(after_help = "Examples:
+  kubectl capi-explain remediation prod
+  kubectl capi-explain remediation -A -l env=prod")]
+    Remediation(Subject),
+
+    /// What a change would do, before it is applied
+    #[command(after_help = "Examples:
+  kubectl capi-explain plan -f clusters/ -R
+  kustomize build overlays/prod | kubectl capi-explain plan -f - -o markdown --fail-on outdated
+  kubectl capi-explain plan prod --to-version v1.35.2
+  kubectl capi-explain plan --upgrade-capi v1.14.0")]
+    Plan(Plan),
+
+    /// Save the objects with their secrets masked, to explain them later or elsewhere
+    #[command(after_help = "Examples:
+  kubectl capi-explain snapshot prod > prod.json
+  kubectl capi-explain rollout --from prod.json")]
+    Snapshot(Subject),
+
+    /// Print a completion script
+    #[command(after_help = "Examples:
+  kubectl capi-explain completion kubectl > ~/.krew/bin/kubectl_complete-capi_explain
+  chmod +x ~/.krew/bin/kubectl_complete-capi_explain
+  source <(kubectl-capi-explain completion bash)")]
+    Completion {
+        /// kubectl completes `kubectl capi-explain` in every shell; the others complete the bare binary
+        shell: Shell,
+    },
+}
+
+#[derive(Debug, Default, Args)]
+pub struct Subject {
+    /// Only Clusters of this name
+    #[arg(id = "cluster_name", value_name = "CLUSTER", value_parser = parse_cluster)]
+    pub cluster: Option<String>,
+}
+
+#[derive(Debug, Args)]
+pub struct Rollout {
+    #[command(flatten)]
+    pub subject: Subject,
+    /// Return once nothing is outdated, every status is fresh and every group is ready
+    #[arg(long)]
+    pub wait: bool,
+    /// How long to wait; 0 looks once
+    #[arg(long, requires = "wait", default_value = "30m", value_name = "DURATION", value_parser = parse_timeout)]
+    pub timeout: Duration,
+    /// Also wait until this Kubernetes version is the desired one
+    #[arg(long, requires = "wait", value_name = "VERSION", value_parser = parse_kubernetes)]
+    pub for_version: Option<Kubernetes>,
+}
+
+#[derive(Debug, Args)]
+#[command(group = clap::ArgGroup::new("change").required(true))]
+pub struct Plan {
+    #[command(flatten)]
+    pub subject: Subject,
+    /// Manifests to apply: a file, a folder or -; repeats
+    #[arg(short, long, group = "change", value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub filename: Vec<PathBuf>,
+    /// Also read the subfolders of -f
+    #[arg(short = 'R', long, conflicts_with_all = ["to_version", "upgrade_capi"])]
+    pub recursive: bool,
+    /// The field manager that applies the manifests [default: inferred from each object]
+    #[arg(long, conflicts_with_all = ["to_version", "upgrade_capi"], value_name = "NAME")]
+    pub field_manager: Option<String>,
+    /// The legal path to this Kubernetes version
+    #[arg(long, group = "change", value_name = "VERSION", value_parser = parse_kubernetes)]
+    pub to_version: Option<Kubernetes>,
+    /// What this Cluster API release would replace with no manifest changed; all namespaces unless -n is given
+    #[arg(long, group = "change", value_name = "RELEASE")]
+    pub upgrade_capi: Option<Releases>,
+}
+
+#[derive(Debug, Default, Args)]
+#[command(next_help_heading = "Scope and report")]
+pub struct Options {
+    /// The namespace [default: the context's; with --from, every one in the files]
+    #[arg(short, long, global = true, value_name = "NAME")]
+    pub namespace: Option<String>,
+    /// All namespaces
+    #[arg(short = 'A', long, global = true, num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "true", value_name = "BOOL", hide_possible_values = true)]
+    pub all_namespaces: Option<bool>,
+    /// Only Clusters with these labels
+    #[arg(short = 'l', long, global = true)]
+    pub selector: Option<Selector>,
+    /// Read objects or a snapshot from a file, a folder or -, and make no connection; repeats
+    #[arg(long, global = true, value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub from: Vec<PathBuf>,
+    /// The format [default: text for people]
+    #[arg(short, long, global = true, value_name = "FORMAT")]
+    pub output: Option<Output>,
+    /// Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]
+    #[arg(long, global = true, value_name = "TIME", value_parser = parse_time)]
+    pub at: Option<Timestamp>,
+    /// The Cluster API release that is running, instead of the detected one
+    #[arg(long, global = true, value_name = "RELEASE")]
+    pub capi_version: Option<Releases>,
+    /// Exit 1 if the report holds one of these, and 2 if it could not see all that it needs
+    #[arg(long, global = true, value_delimiter = ',', value_name = "LIST")]
+    pub fail_on: Vec<FailOn>,
+    /// Print values that are masked by default
+    #[arg(long, global = true)]
+    pub show_secrets: bool,
+    #[command(flatten)]
+    pub connection: kubeconfig::Flags,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Output {
+    Wide,
+    Json,
+    Yaml,
+    Markdown,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum Shell {
+    Kubectl,
+    Bash,
+    Zsh,
+    Fish,
+    Powershell,
+}
+
+#[derive(Clone, Debug)]
+pub struct Kubernetes {
+    /// With its `v`.
+    pub version: String,
+    pub minor: Minor,
+}
+
+impl Cli {
+    pub fn from_words(mut words: Vec<OsString>) -> Result<Self, clap::Error> {
+        let parse = |words: &[OsString]| Self::command().no_binary_name(true).try_get_matches_from(words);
+        let mut matches = parse(&words)?;
+        // clap forgets the values of a repeated flag that stand before the command, so the command goes first.
+        let is_command = |at: &usize| {
+            Some(&*words[*at]) == matches.subcommand_name().map(AsRef::as_ref) && parse(&words[..*at]).is_ok()
+        };
+        if let Some(at) = (0..words.len()).find(is_command).filter(|at| *at > 0) {
+            words[..=at].rotate_right(1);
+            matches = parse(&words)?;
+        }
+        Self::from_arg_matches(&matches)
+    }
+}
+
+impl Options {
+    pub fn format(&self) -> Format {
+        match self.output {
+            None => Format::Text,
+            Some(Output::Wide) => Format::Wide,
+            Some(Output::Json) => Format::Json,
+            Some(Output::Yaml) => Format::Yaml,
+            Some(Output::Markdown) => Format::Markdown,
+        }
+    }
+
+    pub fn is_everywhere(&self) -> bool {
+        self.all_namespaces == Some(true)
+    }
+
+    /// As in kubectl, an empty `-n` is none.
+    pub fn named_namespace(&self) -> Option<&str> {
+        self.namespace.as_deref().filter(|name| !name.is_empty())
+    }
+}
+
+fn parse_cluster(text: &str) -> Result<String, String> {
+    match text.split_once('/') {
+        _ if text.is_empty() => Err("the name is empty".to_owned()),
+        Some(("cluster" | "clusters" | "cluster.cluster.x-k8s.io", name)) => parse_cluster(name),
+        Some(_) => Err("give the name alone, and its namespace with -n".to_owned()),
+        None => Ok(text.to_owned()),
+    }
+}
+
+fn parse_time(text: &str) -> Result<Timestamp, String> {
+    text.parse().map_err(|_| "not an RFC 3339 time such as 2026-12-25T10:00:00Z".to_owned())
+}
+
+fn parse_kubernetes(text: &str) -> Result<Kubernetes, String> {
+    let minor = Minor::of(text).filter(|minor| minor.0 < 100).ok_or("not a Kubernetes version such as v1.34.1")?;
+    Ok(Kubernetes { version: format!("v{}", text.trim().trim_start_matches('v')), minor })
+}

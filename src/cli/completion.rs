@@ -1,0 +1,159 @@
+//! Completion scripts, and the answers to kubectl's completion requests. Both walk the clap definition.
+
+use super::args::{Cli, Options, Shell, Subject};
+use super::input::{Input, Origin};
+use super::{block_on, console};
+use crate::render::for_terminal;
+use crate::schema::release::Release;
+use crate::source::live::{Prompts, Session, kubeconfig};
+use anyhow::Result;
+use clap::{Arg, Command, CommandFactory, FromArgMatches, ValueHint};
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::time::Duration;
+
+/// The first word of a request from kubectl's completer.
+pub const REQUEST: &str = "__complete";
+/// Leaves the process time to start and end within two seconds.
+const PATIENCE: Duration = Duration::from_millis(1_800);
+const FILE_NAMES: &str = ":0";
+const NO_FILE_NAMES: &str = ":4";
+
+pub fn script(shell: Shell) -> String {
+    let generator = match shell {
+        Shell::Kubectl => {
+            return format!(
+                "#!/bin/sh\n# kubectl runs this from the PATH to complete `kubectl capi-explain`.\nexec kubectl capi-explain {REQUEST} \"$@\"\n"
+            );
+        }
+        Shell::Bash => clap_complete::Shell::Bash,
+        Shell::Zsh => clap_complete::Shell::Zsh,
+        Shell::Fish => clap_complete::Shell::Fish,
+        Shell::Powershell => clap_complete::Shell::PowerShell,
+    };
+    let mut script = Vec::new();
+    clap_complete::generate(generator, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
+    String::from_utf8_lossy(&script).into_owned()
+}
+
+/// The last of `words` is the one being typed. kubectl does not filter, so this does.
+pub fn answer(words: &[OsString]) -> Result<()> {
+    let words: Vec<String> = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+    let (typing, before) = words.split_last().map_or(("", &[][..]), |(last, before)| (last.as_str(), before));
+    let mut root = Cli::command();
+    root.build();
+    let place = Place::after(&root, before);
+    let inline = typing.split_once('=').and_then(|(name, value)| Some((flag(place.command, name)?, value)));
+    let value_of = inline.or(place.open_flag.map(|flag| (flag, typing)));
+    let positional = place.command.get_positionals().nth(place.positionals).filter(|_| !typing.starts_with('-'));
+    let (candidates, typed) = match value_of.or(positional.map(|argument| (argument, typing))) {
+        Some((argument, _)) if matches!(argument.get_value_hint(), ValueHint::AnyPath | ValueHint::FilePath) => {
+            return console::print(&format!("{FILE_NAMES}\n"));
+        }
+        Some((argument, typed)) => {
+            (values(argument, typed, &before[..before.len() - usize::from(place.open_flag.is_some())]), typed)
+        }
+        None if typing.starts_with('-') => (flags(place.command), typing),
+        None => (place.command.get_subcommands().map(|it| described(it.get_name(), it.get_about())).collect(), typing),
+    };
+    let lines: String = candidates.iter().filter(|it| it.starts_with(typed)).map(|it| format!("{it}\n")).collect();
+    console::print(&format!("{lines}{NO_FILE_NAMES}\n"))
+}
+
+/// Where the words so far leave the command line.
+struct Place<'a> {
+    command: &'a Command,
+    positionals: usize,
+    /// A flag that still lacks its value.
+    open_flag: Option<&'a Arg>,
+}
+
+impl<'a> Place<'a> {
+    fn after(root: &'a Command, words: &[String]) -> Self {
+        let mut place = Self { command: root, positionals: 0, open_flag: None };
+        for word in words {
+            match place.command.find_subcommand(word) {
+                _ if place.open_flag.take().is_some() => {}
+                _ if word.starts_with('-') => {
+                    place.open_flag = flag(place.command, word)
+                        .filter(|it| it.get_action().takes_values() && !it.is_require_equals_set());
+                }
+                Some(command) => place.command = command,
+                None => place.positionals += 1,
+            }
+        }
+        place
+    }
+}
+
+fn spellings(argument: &Arg) -> impl Iterator<Item = String> {
+    argument
+        .get_long()
+        .map(|long| format!("--{long}"))
+        .into_iter()
+        .chain(argument.get_short().map(|short| format!("-{short}")))
+}
+
+fn flag<'a>(command: &'a Command, word: &str) -> Option<&'a Arg> {
+    command.get_arguments().find(|argument| spellings(argument).any(|spelling| spelling == word))
+}
+
+fn flags(command: &Command) -> Vec<String> {
+    command
+        .get_arguments()
+        .flat_map(|argument| spellings(argument).map(|it| described(&it, argument.get_help())))
+        .collect()
+}
+
+fn described(word: &str, help: Option<&clap::builder::StyledStr>) -> String {
+    help.map_or(word.to_owned(), |help| format!("{word}\t{help}"))
+}
+
+fn values(argument: &Arg, typed: &str, before: &[String]) -> Vec<String> {
+    let parsed = Cli::command().no_binary_name(true).ignore_errors(true).try_get_matches_from(before);
+    let options = parsed.ok().and_then(|matches| Options::from_arg_matches(&matches).ok()).unwrap_or_default();
+    let config = || kubeconfig::load(&options.connection).unwrap_or_default();
+    let names: BTreeSet<String> = match argument.get_id().as_str() {
+        "context" => config().contexts.into_iter().map(|it| it.name).collect(),
+        "kubeconfig_cluster" => config().clusters.into_iter().map(|it| it.name).collect(),
+        "user" => config().auth_infos.into_iter().map(|it| it.name).collect(),
+        "capi_version" | "upgrade_capi" => Release::all_known().map(String::from).collect(),
+        "cluster_name" => clusters(options).into_iter().map(|(_, name)| name).collect(),
+        "namespace" => {
+            clusters(Options { all_namespaces: Some(true), ..options }).into_iter().map(|(it, _)| it).collect()
+        }
+        _ => {
+            let earlier =
+                argument.get_value_delimiter().and_then(|comma| typed.rfind(comma)).map_or("", |at| &typed[..=at]);
+            argument.get_possible_values().iter().map(|value| format!("{earlier}{}", value.get_name())).collect()
+        }
+    };
+    // kubectl's shell scripts evaluate what they are given, so only plain names are offered.
+    let is_plain =
+        |name: &String| for_terminal(name) == *name && !name.contains(|c: char| "`$\\\"';&|<>(){}*?! ".contains(c));
+    names.into_iter().filter(is_plain).collect()
+}
+
+/// The namespace and name of each Cluster in scope, or none where that takes too long.
+fn clusters(options: Options) -> Vec<(String, String)> {
+    let (sender, receiver) = std::sync::mpsc::channel();
+    // The inner limit ends a credential plugin that is still running; the outer one covers a slow file.
+    let lookup = || async move { tokio::time::timeout(PATIENCE.mul_f32(0.9), list_clusters(&options)).await? };
+    std::thread::spawn(move || sender.send(block_on(lookup())));
+    receiver.recv_timeout(PATIENCE).ok().and_then(Result::ok).unwrap_or_default()
+}
+
+async fn list_clusters(options: &Options) -> Result<Vec<(String, String)>> {
+    let input = Input::open(options)?;
+    let scope = input.scope(&Subject::default());
+    match &input.origin {
+        Origin::Files(dump) => {
+            let fleet = crate::model::Fleet::new(&dump.store, &scope);
+            Ok(fleet.ids().map(|id| (id.namespace.clone(), id.name.clone())).collect())
+        }
+        Origin::Server(target) => {
+            let session = Session::connect(target, None, Prompts::Silenced).await?;
+            session.cluster_names(scope.namespaces.and_then(|names| names.into_iter().next())).await
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! Where the objects come from, and which of them the flags ask about.
+
+use super::args::{Options, Subject};
+use super::console::{self, Progress};
+use crate::explain::{Depth, Question};
+use crate::model::{Fleet, installation};
+use crate::report::{Secrets, words};
+use crate::source::dump::{self, Dump};
+use crate::source::files::{self, Folders};
+use crate::source::live::kubeconfig::{self, Target};
+use crate::source::live::{Mirror, Prompts, Session, Wants};
+use crate::store::{Scope, Store};
+use anyhow::{Result, anyhow};
+use jiff::Timestamp;
+use std::sync::Arc;
+
+pub const DEFAULT_NAMESPACE: &str = "default";
+
+pub struct Input<'a> {
+    options: &'a Options,
+    pub origin: Origin,
+}
+
+pub enum Origin {
+    Files(Dump),
+    Server(Box<Target>),
+}
+
+pub struct Reading {
+    pub store: Store,
+    pub question: Question,
+}
+
+impl<'a> Input<'a> {
+    /// Reads the files, or the kubeconfig. No connection is made yet.
+    pub fn open(options: &'a Options) -> Result<Self> {
+        if options.from.is_empty() {
+            return Ok(Self { options, origin: Origin::Server(kubeconfig::target(&options.connection)?.into()) });
+        }
+        let texts = files::read(&options.from, Folders::Recursive)?;
+        let dump = dump::load(&texts, options.named_namespace().unwrap_or(DEFAULT_NAMESPACE))?;
+        Ok(Self { options, origin: Origin::Files(dump) })
+    }
+
+    /// The namespace that `-n` or the context names.
+    pub fn namespace(&self) -> Option<&str> {
+        let own = if let Origin::Server(target) = &self.origin { Some(target.namespace.as_str()) } else { None };
+        self.options.named_namespace().or(own)
+    }
+
+    pub fn scope(&self, subject: &Subject) -> Scope {
+        let namespace = self.namespace().filter(|_| !self.options.is_everywhere());
+        Scope {
+            namespaces: namespace.map(|name| [name.to_owned()].into()),
+            cluster: subject.cluster.clone(),
+            selector: self.options.selector.clone(),
+        }
+    }
+
+    pub async fn read(self, scope: &Scope, wants: &Wants) -> Result<Reading> {
+        let (store, taken_at) = match self.origin {
+            Origin::Server(target) => (read_server(&target, self.options, scope, wants).await?.1.store(), None),
+            Origin::Files(Dump { store, taken_at }) => {
+                if is_name_unknown(&store, scope) {
+                    let everything = Fleet::new(&store, &Scope::default());
+                    return Err(unknown_cluster(
+                        scope,
+                        everything.ids().map(|id| (id.namespace.clone(), id.name.clone())).collect(),
+                    ));
+                }
+                (store, taken_at)
+            }
+        };
+        Ok(Reading { question: question(self.options, &store, taken_at), store })
+    }
+}
+
+pub fn question(options: &Options, store: &Store, taken_at: Option<Timestamp>) -> Question {
+    let now = Timestamp::now();
+    Question {
+        now: options.at.or(taken_at).unwrap_or(Timestamp::from_second(now.as_second()).unwrap_or(now)),
+        installation: installation::detect(store, options.capi_version),
+        depth: Depth::Everything,
+        secrets: if options.show_secrets { Secrets::Shown } else { Secrets::Masked },
+        kubectl_flags: options.connection.for_suggestions(),
+    }
+}
+
+pub async fn read_server(
+    target: &Target,
+    options: &Options,
+    scope: &Scope,
+    wants: &Wants,
+) -> Result<(Arc<Session>, Mirror)> {
+    // A credential plugin may need the terminal, so progress is shown only once it is done.
+    let session = Session::connect(target, options.connection.request_timeout, Prompts::Allowed).await?;
+    let progress = Progress::start(format!("Reading from {}", session.server()));
+    let mirror = read_mirror(&session, options, scope, wants).await?;
+    if scope.cluster.is_some() && is_name_unknown(&mirror.store(), scope) {
+        let mut known = session.cluster_names(None).await?;
+        for namespace in scope.namespaces.iter().flatten().filter(|_| known.is_empty()).collect::<Vec<_>>() {
+            known.extend(session.cluster_names(Some(namespace.clone())).await?);
+        }
+        return Err(unknown_cluster(scope, known));
+    }
+    drop(progress);
+    session.take_warnings().for_each(|warning| console::say(&format!("Warning: {warning}")));
+    Ok((session, mirror))
+}
+
+pub async fn read_mirror(session: &Arc<Session>, options: &Options, scope: &Scope, wants: &Wants) -> Result<Mirror> {
+    let mut mirror = session.read(scope, wants).await?;
+    if options.capi_version.is_none() && !installation::is_stated(&mirror.store()) {
+        session.read_other_release_sources(&mut mirror).await?;
+    }
+    Ok(mirror)
+}
+
+fn is_name_unknown(store: &Store, scope: &Scope) -> bool {
+    scope.cluster.is_some() && Fleet::new(store, &Scope { selector: None, ..scope.clone() }).ids().next().is_none()
+}
+
+/// `known` has the namespace and name of each Cluster that could be seen.
+fn unknown_cluster(scope: &Scope, mut known: Vec<(String, String)>) -> anyhow::Error {
+    let wanted = scope.cluster.as_deref().unwrap_or_default();
+    let distance = |name: &str| strsim::damerau_levenshtein(&wanted.to_lowercase(), name);
+    known.sort_by_cached_key(|(namespace, name)| (distance(name), !scope.has_namespace(namespace)));
+    let title = |(namespace, name): &(String, String)| match scope.has_namespace(namespace) {
+        true => name.clone(),
+        false => format!("{name} (-n {namespace})"),
+    };
+    let is_near = |(_, name): &&(String, String)| {
+        distance(name) <= 2.max(wanted.len() / 4) || name.contains(wanted) || wanted.contains(name)
+    };
+    let near: Vec<String> = known.iter().filter(is_near).take(3).map(title).collect();
+    let hint = match near.is_empty() {
+        _ if known.is_empty() => String::new(),
+        true => format!("; there {} {}", words::agree(known.len(), "is", "are"), words::list(known.iter().map(title))),
+        false => format!("; did you mean {}?", near.join(" or ")),
+    };
+    let place =
+        scope.namespaces.as_ref().map(|names| format!(" in namespace {}", words::list(names))).unwrap_or_default();
+    anyhow!("no Cluster \"{wanted}\"{place}{hint}")
+}

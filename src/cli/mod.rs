@@ -1,0 +1,100 @@
+//! Flags, completion and exit codes. It wires the other parts together, and knows no rule.
+
+mod args;
+mod completion;
+mod console;
+mod gate;
+mod input;
+mod manifests;
+mod plan;
+mod wait;
+
+use crate::explain::{self, Depth};
+use crate::model;
+use crate::render::{self, Layout, View};
+use crate::report::Report;
+use crate::source::live::Wants;
+use crate::source::snapshot;
+use crate::store::masked::Masker;
+use anyhow::{Result, bail};
+use args::{Cli, Command, Options, Output, Subject};
+use gate::FailOn;
+use input::{Input, Reading};
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+/// As with `kubectl diff`. An error is 2.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Reported = 0,
+    Failed = 1,
+}
+
+/// Runs the command that `arguments` give, without the program's name.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let words: Vec<OsString> = arguments.into_iter().collect();
+    let outcome = match words.split_first() {
+        Some((first, typed)) if first == completion::REQUEST => completion::answer(typed).map(|()| Exit::Reported),
+        _ => match Cli::from_words(words) {
+            Ok(cli) => block_on(execute(cli)),
+            Err(usage) => return console::usage(&usage),
+        },
+    };
+    ExitCode::from(outcome.map_or_else(|error| console::error(&error), |exit| exit as u8))
+}
+
+fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(work);
+    // A name lookup that hangs would keep an ordinary shutdown waiting.
+    runtime.shutdown_background();
+    outcome
+}
+
+async fn execute(Cli { command, options }: Cli) -> Result<Exit> {
+    let (view, subject) = match command.unwrap_or(Command::Overview(Subject::default())) {
+        Command::Overview(subject) => (View::Overview, subject),
+        Command::Rollout(rollout) if rollout.wait => return wait::run(&rollout, &options).await,
+        Command::Rollout(rollout) => (View::Rollout, rollout.subject),
+        Command::Versions(subject) => (View::Versions, subject),
+        Command::Remediation(subject) => (View::Remediation, subject),
+        Command::Plan(plan) => return publish(&plan::run(&plan, &options).await?, View::Plan, &plan.subject, &options),
+        Command::Snapshot(subject) => return save_snapshot(&subject, &options).await,
+        Command::Completion { shell } => return console::print(&completion::script(shell)).map(|()| Exit::Reported),
+    };
+    let needs_verdicts =
+        view != View::Versions || options.fail_on.iter().any(|it| !matches!(it, FailOn::Skew | FailOn::Stale));
+    let input = Input::open(&options)?;
+    let scope = input.scope(&subject);
+    let Reading { store, mut question } =
+        input.read(&scope, &Wants { parts: needs_verdicts, ..Wants::default() }).await?;
+    question.depth = if needs_verdicts { Depth::Everything } else { Depth::Versions };
+    let report = explain::report(&store, &scope, &question);
+    let exit = publish(&report, view, &subject, &options);
+    // The process ends here, and freeing a fleet object by object takes longer than printing it.
+    std::mem::forget((store, report));
+    exit
+}
+
+/// Prints the report, and then applies `--fail-on`.
+fn publish(report: &Report, view: View, subject: &Subject, options: &Options) -> Result<Exit> {
+    let layout =
+        Layout { view, format: options.format(), is_cluster_named: subject.cluster.is_some(), width: console::width() };
+    console::print(&render::render(report, layout)?)?;
+    Ok(if gate::is_tripped(report, view, &options.fail_on)? { Exit::Failed } else { Exit::Reported })
+}
+
+async fn save_snapshot(subject: &Subject, options: &Options) -> Result<Exit> {
+    if options.show_secrets
+        || !options.fail_on.is_empty()
+        || options.output.is_some_and(|output| output != Output::Json)
+    {
+        bail!("a snapshot is always masked JSON and judges nothing, so --show-secrets, --fail-on and -o do not apply");
+    }
+    let input = Input::open(options)?;
+    let scope = input.scope(subject);
+    let Reading { store, question } = input.read(&scope, &plan::wants()).await?;
+    let masked = Masker::new()?.store(&model::extract(&store, &scope));
+    console::print(&render::inert_json(snapshot::save(&masked, question.installation, question.now)?))?;
+    Ok(Exit::Reported)
+}

@@ -1,0 +1,49 @@
+//! A report as text, Markdown, JSON or YAML. Views decide what is said, and formats how it is written.
+
+mod data;
+mod escape;
+mod markdown;
+mod page;
+mod terminal;
+mod views;
+
+pub use data::inert_json;
+pub use escape::for_terminal;
+pub use views::View;
+
+use crate::report::Report;
+use views::Detail;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    #[default]
+    Text,
+    Wide,
+    Markdown,
+    Json,
+    Yaml,
+}
+
+/// What the reader asked for, and has room for.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    pub view: View,
+    pub format: Format,
+    /// The reader named one Cluster, and so wants its groups.
+    pub is_cluster_named: bool,
+    /// The terminal's width. Without one, no line is broken.
+    pub width: Option<usize>,
+}
+
+/// Text comes with colour codes, for the stream to keep or strip.
+pub fn render(report: &Report, layout: Layout) -> anyhow::Result<String> {
+    let page = |detail| views::page(report, layout.view, detail, layout.is_cluster_named);
+    Ok(match layout.format {
+        Format::Text => terminal::write(&page(Detail::Brief), layout.width),
+        Format::Wide => terminal::write(&page(Detail::Full), layout.width),
+        Format::Markdown if layout.view == View::Plan => markdown::comment(&page(Detail::Brief)),
+        Format::Markdown => markdown::document(&page(Detail::Brief)),
+        Format::Json => data::json(report)?,
+        Format::Yaml => data::yaml(report)?,
+    })
+}

@@ -1,0 +1,63 @@
+//! What a view has to say, before it is laid out. All text in a page is raw: only the formats escape it.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    Plain,
+    Strong,
+    Good,
+    Warning,
+    Bad,
+}
+
+#[derive(Clone, Debug)]
+pub enum Block {
+    /// Sets apart what comes before it from what comes after.
+    Gap,
+    Line(Tone, String),
+    /// Text under a short label. The labels of neighbours share a column.
+    Item(Tone, String, String),
+    /// A command to paste, which is never broken.
+    Command(String),
+    Table {
+        header: Vec<&'static str>,
+        rows: Vec<Vec<String>>,
+    },
+    Fields(Vec<Field>),
+    /// Blocks that belong to the one before.
+    Inset(Vec<Block>),
+    /// All that is told of one Cluster, or of several with the same cause.
+    Story {
+        tone: Tone,
+        title: String,
+        clusters: usize,
+        body: Vec<Block>,
+    },
+}
+
+/// A changed field.
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub path: String,
+    pub change: String,
+    /// A diff: each line starts with `-`, `+` or a space.
+    pub lines: Vec<String>,
+}
+
+impl Block {
+    pub fn plain(text: impl Into<String>) -> Self {
+        Self::Line(Tone::Plain, text.into())
+    }
+
+    /// A table without the columns that are empty in every row.
+    pub fn table<const N: usize>(header: [&'static str; N], rows: Vec<[String; N]>) -> Self {
+        let is_used: Vec<bool> = (0..N).map(|column| rows.iter().any(|row| !row[column].is_empty())).collect();
+        fn used<T>(cells: impl IntoIterator<Item = T>, is_used: &[bool]) -> Vec<T> {
+            cells.into_iter().zip(is_used).filter_map(|(cell, is_used)| is_used.then_some(cell)).collect()
+        }
+        let filled = |cell: String| if cell.is_empty() { "-".to_owned() } else { cell };
+        Self::Table {
+            header: used(header, &is_used),
+            rows: rows.into_iter().map(|row| used(row.map(filled), &is_used)).collect(),
+        }
+    }
+}

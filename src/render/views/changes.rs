@@ -1,0 +1,105 @@
+//! Reasons and their changed fields in words. Machines with the same reasons share one explanation.
+
+use super::{Telling, grouped};
+use crate::render::page::{Block, Field, Tone};
+use crate::report::{Change, Machine, Only, Reason, ReasonCode, Writer, words};
+use crate::schema::diff::Op;
+use serde_json::Value;
+
+const MOST_FIELDS: usize = 20;
+const MOST_DIFF_LINES: usize = 30;
+const LONGEST_VALUE: usize = 200;
+
+pub fn label(code: ReasonCode) -> String {
+    words::code(code).replace('-', " ")
+}
+
+/// `whole` is the size of the group that `machines` are of.
+pub fn explanations(machines: &[&Machine], whole: usize, telling: Telling) -> Vec<Block> {
+    let held = machines.iter().flat_map(|machine| machine.reasons.iter().map(|reason| (reason, machine.name.as_str())));
+    let mut by_reason: Vec<(&Reason, Vec<&str>)> = grouped(held, |(reason, _)| *reason)
+        .into_iter()
+        .map(|holders| (&**holders[0].0, holders.iter().map(|(_, name)| *name).collect()))
+        .collect();
+    by_reason.sort_by_key(|(reason, names)| (std::cmp::Reverse(names.len()), reason.code));
+    let told = |reasons: Vec<&(&Reason, Vec<&str>)>| {
+        let body = reasons.iter().flat_map(|(reason, _)| explanation(reason, telling)).collect();
+        [Block::Gap, Block::Line(Tone::Strong, who(&reasons[0].1, whole)), Block::Inset(body), Block::Gap]
+    };
+    grouped(&by_reason, |(_, names)| names).into_iter().flat_map(told).collect()
+}
+
+pub fn who(names: &[&str], whole: usize) -> String {
+    match names.len() {
+        count if count == whole && whole > 1 => format!("All {whole} Machines"),
+        _ => words::list(names),
+    }
+}
+
+fn explanation(reason: &Reason, telling: Telling) -> Vec<Block> {
+    let mut managers = reason.changes.iter().filter_map(|change| change.manager.as_ref());
+    let shared = managers.next().filter(|first| managers.all(|other| other == *first));
+    let owner = shared.map(|writer| format!("; {}", owner(writer, telling))).unwrap_or_default();
+    let item = |text: &str| Block::Item(Tone::Plain, label(reason.code), format!("{text}{owner}"));
+    match reason.changes.as_slice() {
+        [version] if reason.code == ReasonCode::Version => {
+            let bare = |value: Option<&Value>| value.and_then(Value::as_str).unwrap_or("none").to_owned();
+            let topology =
+                reason.message.find("the Cluster's topology").map(|at| format!("; {}", &reason.message[at..]));
+            vec![item(&format!("{} → {}{}", bare(version.from()), bare(version.to()), topology.unwrap_or_default()))]
+        }
+        changes => {
+            let own_manager = |change: &Change| {
+                change.manager.as_ref().filter(|_| shared.is_none()).map(|it| self::owner(it, telling))
+            };
+            vec![item(&reason.message), Block::Inset(fields(changes.iter().map(|it| (it, own_manager(it))), telling))]
+        }
+    }
+}
+
+fn owner(writer: &Writer, telling: Telling) -> String {
+    let when = writer.last_wrote.map(|time| format!(", which last wrote {} ago", words::age(time, telling.now)));
+    let how = if writer.owns_field { "owned by" } else { "the fields around it are owned by" };
+    format!("{how} {}{}", writer.name, when.unwrap_or_default())
+}
+
+/// Each change with a remark to add to it.
+pub fn fields<'a>(changes: impl Iterator<Item = (&'a Change, Option<String>)>, telling: Telling) -> Vec<Block> {
+    let mut changes = changes;
+    let shown: Vec<Field> =
+        changes.by_ref().take(telling.most(MOST_FIELDS)).map(|(it, remark)| field(it, remark, telling)).collect();
+    let more = Some(changes.count()).filter(|more| *more > 0);
+    let rest = more.map(|more| Block::plain(format!("and {} (-o wide lists all)", words::count(more, "more field"))));
+    (!shown.is_empty()).then_some(Block::Fields(shown)).into_iter().chain(rest).collect()
+}
+
+fn field(change: &Change, remark: Option<String>, telling: Telling) -> Field {
+    let value = |value: Option<&Value>| {
+        let text = value.map(Value::to_string).unwrap_or_default();
+        text.char_indices()
+            .nth(telling.most(LONGEST_VALUE))
+            .map_or(text.clone(), |(end, _)| format!("{}… (-o wide prints it all)", &text[..end]))
+    };
+    let (from, to) = (value(change.from()), value(change.to()));
+    let what = match change.op {
+        _ if change.masked => format!("{} (--show-secrets prints it)", change.size.as_deref().unwrap_or("reordered")),
+        Op::Add if !change.lines().is_empty() => "added:".to_owned(),
+        Op::Remove if !change.lines().is_empty() => "removed:".to_owned(),
+        _ if !change.lines().is_empty() => "changed:".to_owned(),
+        Op::Add => format!("added {to}"),
+        Op::Remove => format!("removed {from}"),
+        Op::Replace | Op::Reorder => format!("{from} → {to}"),
+    };
+    let only = change.only.map(|only| match only {
+        Only::Order => "only the order differs",
+        Only::ExplicitDefault => "only an explicit default",
+        Only::Name => "only the name differs",
+    });
+    let remarks: Vec<&str> = [only, change.note.as_deref(), remark.as_deref()].into_iter().flatten().collect();
+    let mut lines: Vec<String> = change.lines().iter().take(telling.most(MOST_DIFF_LINES)).cloned().collect();
+    let more = change.lines().len() - lines.len();
+    lines.extend((more > 0).then(|| format!("  and {} (-o wide prints all)", words::count(more, "more line"))));
+    let change_text =
+        if remarks.is_empty() { what } else { format!("{} ({})", what.trim_end_matches(':'), remarks.join("; ")) };
+    Field { path: change.path.clone(), change: change_text, lines }
+}

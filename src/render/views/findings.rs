@@ -1,0 +1,29 @@
+//! Findings in words.
+
+use super::{Telling, tone};
+use crate::render::page::Block;
+use crate::report::{Category, Finding, words};
+
+pub fn list<'a>(findings: impl IntoIterator<Item = &'a Finding>, telling: Telling) -> Vec<Block> {
+    let told = |finding: &Finding| match finding.category {
+        Category::Blocker => blocker(finding, telling),
+        _ => item(finding, &finding.message),
+    };
+    findings.into_iter().flat_map(told).collect()
+}
+
+pub fn item(finding: &Finding, text: &str) -> Vec<Block> {
+    let text = format!("{text} ({})", words::code(finding.code));
+    let next = finding.next.clone().map(Block::Command).into_iter().collect();
+    vec![Block::Item(tone(finding.severity), words::code(finding.severity), text), Block::Inset(next)]
+}
+
+fn blocker(finding: &Finding, telling: Telling) -> Vec<Block> {
+    let lasting = finding.since.map(|since| format!(" for {}", words::age(since, telling.now))).unwrap_or_default();
+    let text = format!("Blocked{lasting} ({}): {}", words::code(finding.code), finding.message);
+    let links: Vec<String> = finding.chain.iter().map(ToString::to_string).collect();
+    // The first two links are the Cluster and the group, which the reader has just seen.
+    let chain = (links.len() > 2).then(|| Block::plain(format!("Chain: {}", links.join(" → "))));
+    let below = chain.into_iter().chain(finding.next.clone().map(Block::Command)).collect();
+    vec![Block::Gap, Block::Line(tone(finding.severity), text), Block::Inset(below), Block::Gap]
+}

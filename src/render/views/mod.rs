@@ -1,0 +1,134 @@
+//! What each command says of a report. The first lines give the answer.
+
+mod changes;
+mod findings;
+mod fleet;
+mod plan;
+mod remediation;
+mod rollout;
+mod versions;
+
+use super::page::{Block, Tone};
+use crate::report::{Category, Finding, Report, Severity, words};
+use crate::schema::installation::{Controller, ReleaseSource};
+use jiff::Timestamp;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum View {
+    Overview,
+    Rollout,
+    Versions,
+    Remediation,
+    Plan,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    /// Like things are told once, and long lists are cut.
+    Brief,
+    Full,
+}
+
+/// The terms on which a report is told.
+#[derive(Clone, Copy)]
+struct Telling {
+    view: View,
+    detail: Detail,
+    now: Timestamp,
+    is_cluster_named: bool,
+}
+
+pub fn page(report: &Report, view: View, detail: Detail, is_cluster_named: bool) -> Vec<Block> {
+    let telling = Telling { view, detail, now: report.at, is_cluster_named };
+    match view {
+        View::Plan => plan::page(report, telling),
+        _ if report.clusters.is_empty() => opening(report, Block::plain("No Clusters found"), telling),
+        View::Overview => {
+            let start = opening(report, fleet::census(report, |cluster| rollout::state(cluster, telling)), telling);
+            [start, versions::summary(report, telling), rollout::stories(report, telling)].concat()
+        }
+        View::Rollout => rollout::page(report, telling),
+        View::Versions => versions::page(report, telling),
+        View::Remediation => remediation::page(report, telling),
+    }
+}
+
+/// The answer, and what it rests on.
+fn opening(report: &Report, answer: Block, telling: Telling) -> Vec<Block> {
+    let mut blocks = vec![answer, Block::plain(release(report)), Block::Gap];
+    blocks.extend(findings::list(&report.findings, telling));
+    blocks.push(Block::Gap);
+    blocks
+}
+
+fn release(report: &Report) -> String {
+    let told = |controller: Controller| {
+        let source = match controller.source {
+            ReleaseSource::Flag => "--capi-version",
+            ReleaseSource::ControllerImage => "the controller's image",
+            ReleaseSource::ProviderInventory => "clusterctl's inventory",
+            ReleaseSource::Operator => "the Cluster API Operator",
+            ReleaseSource::CrdAnnotation => "the CRD's annotation",
+            ReleaseSource::CrdVersions => "the CRD's versions",
+            ReleaseSource::ApiDiscovery => "the API versions served",
+            ReleaseSource::ObjectTraces => "traces on the objects",
+        };
+        format!("{}, from {source}", controller.releases)
+    };
+    match (told(report.cluster_api.core), told(report.cluster_api.control_plane)) {
+        (core, control_plane) if core == control_plane => format!("Cluster API {core}"),
+        (core, control_plane) => format!("Cluster API {core}; kubeadm control plane {control_plane}"),
+    }
+}
+
+impl Telling {
+    /// Whether a Cluster's finding belongs with its Machines in this view.
+    fn tells(self, finding: &Finding) -> bool {
+        match (self.view, finding.category) {
+            (View::Plan, Category::Blocker) => true,
+            (View::Plan, _) => !finding.preexisting || finding.is_blind_spot(),
+            (View::Overview, Category::Skew) => false,
+            (_, Category::Skew) => finding.severity == Severity::Error,
+            _ => true,
+        }
+    }
+
+    /// How many entries of a list to show, where a brief page has room for `brief`.
+    fn most(self, brief: usize) -> usize {
+        if self.detail == Detail::Full { usize::MAX } else { brief }
+    }
+
+    /// A table, cut short on a brief page.
+    fn table<const N: usize>(self, header: [&'static str; N], mut rows: Vec<[String; N]>) -> Vec<Block> {
+        const MOST_ROWS: usize = 12;
+        let more = rows.len().saturating_sub(self.most(MOST_ROWS));
+        rows.truncate(self.most(MOST_ROWS));
+        let table = (!rows.is_empty()).then(|| Block::table(header, rows));
+        let rest = (more > 0).then(|| Block::plain(format!("and {more} more (-o wide lists all)")));
+        [Block::Gap].into_iter().chain(table).chain(rest).chain([Block::Gap]).collect()
+    }
+}
+
+/// `2 of 3 Machines`.
+fn share(part: usize, whole: usize) -> String {
+    format!("{part} of {}", words::count(whole, "Machine"))
+}
+
+fn tone(severity: Severity) -> Tone {
+    match severity {
+        Severity::Error => Tone::Bad,
+        Severity::Warning => Tone::Warning,
+        Severity::Info => Tone::Plain,
+    }
+}
+
+/// Sorts `items` into groups with equal keys, in the order in which each key first appears.
+fn grouped<T, K: Eq + std::hash::Hash>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
+    let (mut places, mut groups) = (std::collections::HashMap::new(), Vec::<Vec<T>>::new());
+    for item in items {
+        let place = *places.entry(key(&item)).or_insert(groups.len());
+        groups.resize_with(groups.len().max(place + 1), Vec::new);
+        groups[place].push(item);
+    }
+    groups
+}

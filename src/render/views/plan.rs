@@ -1,0 +1,165 @@
+//! What a change would do.
+
+use super::fleet::{self, State, Story};
+use super::{Telling, changes, findings, grouped, opening, share};
+use crate::render::page::{Block, Tone};
+use crate::report::{
+    Category, Cluster, Edit, Effect, Finding, Group, Machine, Plan, Report, Severity, Step, Verdict, words,
+};
+
+pub fn page(report: &Report, telling: Telling) -> Vec<Block> {
+    let plan = report.plan.clone().unwrap_or_default();
+    let answer = format!(
+        "Plan: {} replaced, {} updated in place, {} unknown, in {} of {}",
+        words::count(plan.replaced, "Machine"),
+        plan.updated_in_place,
+        plan.unknown,
+        plan.clusters_changed,
+        words::count(report.clusters.len(), "Cluster"),
+    );
+    let mut blocks = opening(report, Block::Line(Tone::Strong, answer), telling);
+    blocks.splice(1..1, besides(report, &plan, telling).into_iter().map(Block::plain));
+    let has_news = |cluster: &&Cluster| {
+        cluster.is_changed() || cluster.findings.iter().any(|it| !it.preexisting || it.is_blind_spot())
+    };
+    let mut clusters: Vec<&Cluster> = report.clusters.iter().filter(has_news).collect();
+    clusters.sort_by_cached_key(|cluster| state(cluster, telling));
+    blocks.extend(
+        plan.assumptions.iter().map(|assumption| Block::Item(Tone::Plain, "assumed".to_owned(), assumption.clone())),
+    );
+    blocks.extend(fleet::stories(clusters, telling, |it| cause(it, telling), |it| story(it, telling)));
+    blocks
+}
+
+/// What the first line leaves out.
+fn besides(report: &Report, plan: &Plan, telling: Telling) -> Vec<String> {
+    let behind: Vec<&Cluster> = report.clusters.iter().filter(|cluster| cluster.machines().any(was_outdated)).collect();
+    let scaling = words::tally([(plan.added, "added"), (plan.removed, "removed")]);
+    let lines = [
+        (plan.refused, format!("Would be refused: {}", words::count(plan.refused, "object"))),
+        (plan.added + plan.removed, format!("Scaling: Machines {scaling}")),
+        (
+            plan.already_outdated,
+            format!(
+                "Outdated already: {} in {}",
+                words::count(plan.already_outdated, "Machine"),
+                fleet::names(&behind, telling)
+            ),
+        ),
+        (
+            plan.new_objects.len(),
+            format!("New: {}", words::list_up_to(&plan.new_objects, telling.most(fleet::MOST_NAMES))),
+        ),
+        (
+            plan.skipped_objects,
+            format!("Skipped: {} of other kinds or out of scope", words::count(plan.skipped_objects, "object")),
+        ),
+    ];
+    lines.into_iter().filter_map(|(count, line)| (count > 0).then_some(line)).collect()
+}
+
+fn is_replaced(machine: &Machine) -> bool {
+    machine.becomes(Verdict::Outdated)
+}
+
+fn was_outdated(machine: &Machine) -> bool {
+    machine.is_outdated() && !is_replaced(machine)
+}
+
+fn told_findings(cluster: &Cluster, telling: Telling) -> impl Iterator<Item = &Finding> {
+    cluster.findings.iter().filter(move |finding| telling.tells(finding))
+}
+
+fn state(cluster: &Cluster, telling: Telling) -> State {
+    let findings = || told_findings(cluster, telling);
+    let ranks = [
+        (State::SkewErrors, findings().any(|finding| finding.severity == Severity::Error)),
+        (State::Blocked, findings().any(|finding| finding.category == Category::Blocker)),
+        (State::Outdated, cluster.machines().any(is_replaced)),
+        (State::Unknown, cluster.machines().any(|machine| machine.not_predicted)),
+    ];
+    ranks.into_iter().find_map(|(state, holds)| holds.then_some(state)).unwrap_or(State::Noted)
+}
+
+fn cause(cluster: &Cluster, telling: Telling) -> Vec<String> {
+    let edits =
+        cluster.all_edits().map(|it| format!("{} {} {:?}", it.object.kind, fleet::fingerprint(&it.change), it.effect));
+    let steps = cluster.steps.iter().enumerate().map(|(at, step)| format!("{at} {} {}", subject(step), step.version));
+    fleet::causes(cluster, told_findings(cluster, telling)).into_iter().chain(edits).chain(steps).collect()
+}
+
+fn answer(machines: &[&Machine]) -> String {
+    let count = |test: fn(&Machine) -> bool| machines.iter().filter(|machine| test(machine)).count();
+    let spared = count(|it| it.verdict_before == Some(Verdict::Outdated) && it.verdict == Verdict::UpToDate);
+    let others = words::tally([
+        (count(|it| it.not_predicted), "unknown"),
+        (count(was_outdated), "outdated already"),
+        (spared, "no longer outdated"),
+    ]);
+    let replaced = format!("{} replaced", share(count(is_replaced), machines.len()));
+    if others.is_empty() { replaced } else { format!("{replaced}, {others}") }
+}
+
+fn story(cluster: &Cluster, telling: Telling) -> Story {
+    let mut body = vec![Block::Gap];
+    if cluster.steps.is_empty() {
+        body.extend(cluster.groups.iter().flat_map(|it| group(it, telling)));
+    } else {
+        body.push(steps(&cluster.steps));
+    }
+    body.extend(edits(&cluster.edits, None, telling));
+    body.push(Block::Gap);
+    body.extend(findings::list(told_findings(cluster, telling), telling));
+    Story { state: state(cluster, telling), answer: answer(&cluster.machines().collect::<Vec<_>>()), body }
+}
+
+fn group(group: &Group, telling: Telling) -> Vec<Block> {
+    let machines: Vec<&Machine> = group.machines.iter().collect();
+    if group.edits.is_empty() && machines.iter().all(|it| !it.not_predicted && it.verdict_before == Some(it.verdict)) {
+        return Vec::new();
+    }
+    let mut body = edits(&group.edits, Some(group), telling);
+    let mut replaced: Vec<&Machine> = machines.iter().copied().filter(|machine| is_replaced(machine)).collect();
+    replaced.sort_by_key(|machine| machine.order);
+    body.extend(changes::explanations(&replaced, machines.len(), telling));
+    let title = Block::Line(Tone::Strong, format!("{}: {}", group.title(), answer(&machines)));
+    vec![Block::Gap, title, Block::Inset(body), Block::Gap]
+}
+
+fn edits(edits: &[Edit], group: Option<&Group>, telling: Telling) -> Vec<Block> {
+    let mut edits: Vec<&Edit> = edits.iter().collect();
+    edits.sort_by_key(|edit| heading(edit.effect).0);
+    let told = |same: Vec<&Edit>| {
+        let Edit { object, effect, .. } = same[0];
+        let is_own = group.is_some_and(|group| (&group.kind, &group.name) == (&object.kind, &object.name));
+        let place = if is_own { String::new() } else { format!(", in {object}") };
+        let (_, tone, words) = heading(*effect);
+        let fields = changes::fields(same.iter().map(|edit| (&edit.change, None)), telling);
+        [Block::Line(tone, format!("{words}{place}:")), Block::Inset(fields)]
+    };
+    grouped(edits, |edit| (edit.effect, &edit.object)).into_iter().flat_map(told).collect()
+}
+
+/// The effect's place among the others, and how it is told.
+fn heading(effect: Effect) -> (usize, Tone, &'static str) {
+    match effect {
+        Effect::Refused => (0, Tone::Bad, "Would be refused"),
+        Effect::Replace => (1, Tone::Warning, "Replaces Machines"),
+        Effect::NotPredicted => (2, Tone::Warning, "Not predicted"),
+        Effect::Scale => (3, Tone::Plain, "Adds or removes Machines"),
+        Effect::InPlace => (4, Tone::Plain, "Applied in place"),
+        Effect::FutureOnly => (5, Tone::Plain, "Future Machines only"),
+    }
+}
+
+fn subject(step: &Step) -> String {
+    step.group.as_ref().map_or("Cluster API".to_owned(), ToString::to_string)
+}
+
+fn steps(steps: &[Step]) -> Block {
+    let row = |(before, step): (usize, &Step)| {
+        let machines = step.machines.map(|count| count.to_string()).unwrap_or_default();
+        [(before + 1).to_string(), subject(step), step.version.clone(), machines, step.note.clone().unwrap_or_default()]
+    };
+    Block::table(["STEP", "UPGRADE", "TO", "REPLACES", "NOTE"], steps.iter().enumerate().map(row).collect())
+}

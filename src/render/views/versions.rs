@@ -1,0 +1,159 @@
+//! What is wanted, what runs, and where that breaks the skew policy.
+
+use super::fleet::{self, Anonymiser, State};
+use super::{Detail, Telling, View, findings, grouped, opening};
+use crate::render::page::Block;
+use crate::report::{Category, Cluster, Code, Finding, Group, Report, Severity, words};
+use crate::schema::version::Version;
+use std::collections::BTreeMap;
+
+/// In the overview of a larger fleet, Clusters on the same versions share a row.
+const MOST_OWN_ROWS: usize = 12;
+
+pub fn page(report: &Report, telling: Telling) -> Vec<Block> {
+    [opening(report, fleet::census(report, |cluster| state(cluster, report)), telling), summary(report, telling)]
+        .concat()
+}
+
+pub fn summary(report: &Report, telling: Telling) -> Vec<Block> {
+    let mut clusters: Vec<&Cluster> = report.clusters.iter().collect();
+    clusters.sort_by_cached_key(|cluster| state(cluster, report));
+    let is_summed = telling.view == View::Overview && telling.detail == Detail::Brief && clusters.len() > MOST_OWN_ROWS;
+    let mut blocks =
+        vec![if is_summed { by_versions(&clusters, report) } else { by_cluster(&clusters, report) }, Block::Gap];
+    if telling.detail == Detail::Full || telling.is_cluster_named && telling.view == View::Versions {
+        blocks.extend([by_group(&clusters), Block::Gap]);
+    }
+    blocks.extend(violations(&clusters, telling));
+    blocks
+}
+
+fn count(cluster: &Cluster, severity: Severity) -> usize {
+    cluster.findings.iter().filter(|it| it.category == Category::Skew && it.severity == severity).count()
+}
+
+fn state(cluster: &Cluster, report: &Report) -> State {
+    let is_unread = |finding: &Finding| finding.is_blind_spot() || finding.code == Code::NotKubernetesVersion;
+    // A kind that is needed only for verdicts hides no version.
+    let lacks_versions =
+        cluster.groups.iter().any(|group| group.running.is_empty() && group.desired_replicas != Some(0));
+    let is_blind = report.findings.iter().any(Finding::is_blind_spot)
+        && (lacks_versions || cluster.groups.iter().all(|it| it.machines.is_empty()));
+    let runs_nothing = cluster.groups.iter().all(|group| !group.control_plane || group.running.is_empty());
+    match (count(cluster, Severity::Error), count(cluster, Severity::Warning)) {
+        (1.., _) => State::SkewErrors,
+        (0, 1..) => State::Warned,
+        _ if is_blind || runs_nothing || cluster.findings.iter().any(is_unread) => State::Unknown,
+        _ => State::WithinPolicy,
+    }
+}
+
+fn skew(cluster: &Cluster, report: &Report) -> String {
+    let counts = [(Severity::Error, "error"), (Severity::Warning, "warning")]
+        .map(|(severity, noun)| (count(cluster, severity), noun));
+    let told: Vec<String> =
+        counts.iter().filter(|(count, _)| *count > 0).map(|(count, noun)| words::count(*count, noun)).collect();
+    match state(cluster, report) {
+        State::WithinPolicy => "ok".to_owned(),
+        State::Unknown => "unknown".to_owned(),
+        _ => told.join(", "),
+    }
+}
+
+/// `v1.32.3 ×3, v1.33.1 ×1`. A provider's word for a group without Machines has no count.
+fn running<'a>(groups: impl Iterator<Item = &'a Group>) -> String {
+    let mut totals: BTreeMap<(Option<Version>, &str, &str), usize> = BTreeMap::new();
+    for group in groups {
+        let remark = if group.running_from_status { "(status)" } else { "" };
+        let stale = group.last_reported_version.iter().map(|version| (version, "(stale)", 0));
+        for (version, remark, count) in group.running.iter().map(|it| (&it.version, remark, it.count)).chain(stale) {
+            *totals.entry((Version::parse(version), version, remark)).or_default() += count;
+        }
+    }
+    let told = |((_, version, remark), count): ((_, _, &str), _)| {
+        if remark.is_empty() { format!("{version} ×{count}") } else { format!("{version} {remark}") }
+    };
+    if totals.is_empty() { "-".to_owned() } else { totals.into_iter().map(told).collect::<Vec<_>>().join(", ") }
+}
+
+fn cells(clusters: &[&Cluster], report: &Report) -> [String; 4] {
+    let groups = || clusters.iter().flat_map(|cluster| &cluster.groups);
+    [
+        clusters[0].desired_version.clone().unwrap_or("-".to_owned()),
+        running(groups().filter(|group| group.control_plane)),
+        running(groups().filter(|group| !group.control_plane)),
+        skew(clusters[0], report),
+    ]
+}
+
+fn by_cluster(clusters: &[&Cluster], report: &Report) -> Block {
+    let row = |cluster: &&Cluster| {
+        let [desired, control_plane, workers, skew] = cells(&[cluster], report);
+        [cluster.namespace.clone(), cluster.name.clone(), desired, control_plane, workers, skew]
+    };
+    Block::table(
+        ["NAMESPACE", "CLUSTER", "DESIRED", "CONTROL PLANE", "WORKERS", "SKEW"],
+        clusters.iter().map(row).collect(),
+    )
+}
+
+fn by_versions(clusters: &[&Cluster], report: &Report) -> Block {
+    let without_counts = |cell: String| cell.split(' ').filter(|word| !word.starts_with('×')).collect::<String>();
+    let row = |same: Vec<&Cluster>| {
+        let [desired, control_plane, workers, skew] = cells(&same, report);
+        [same.len().to_string(), desired, control_plane, workers, skew]
+    };
+    let rows = grouped(clusters.iter().copied(), |cluster| cells(&[cluster], report).map(without_counts));
+    Block::table(["CLUSTERS", "DESIRED", "CONTROL PLANE", "WORKERS", "SKEW"], rows.into_iter().map(row).collect())
+}
+
+fn by_group(clusters: &[&Cluster]) -> Block {
+    let row = |cluster: &Cluster, group: &Group| {
+        [
+            if clusters.len() > 1 { cluster.title() } else { String::new() },
+            group.kind.clone(),
+            group.name.clone(),
+            group.desired_version.clone().unwrap_or_default(),
+            running([group].into_iter()),
+            group.waits_for.clone().unwrap_or_default(),
+        ]
+    };
+    let rows = clusters.iter().flat_map(|cluster| cluster.groups.iter().map(move |group| row(cluster, group)));
+    Block::table(["CLUSTER", "KIND", "NAME", "DESIRED", "RUNNING", "WAITS FOR"], rows.collect())
+}
+
+fn violations(clusters: &[&Cluster], telling: Telling) -> Vec<Block> {
+    let mut all = Vec::new();
+    for cluster in clusters {
+        let anonymiser = Anonymiser::of(cluster);
+        for finding in cluster.findings.iter().filter(|it| {
+            it.category == Category::Skew
+                || telling.view == View::Versions && it.category == Category::Stale
+                || telling.view == View::Versions && it.is_blind_spot()
+        }) {
+            let own = (telling.detail == Detail::Full).then(|| cluster.title());
+            all.push((*cluster, finding, (own, anonymiser.text(&finding.message))));
+        }
+    }
+    all.sort_by_key(|(_, finding, _)| finding.severity);
+    let told = |same: Vec<&(&Cluster, &Finding, _)>| {
+        let (first, finding, _) = same[0];
+        let mut others: Vec<&Cluster> = same.iter().map(|(cluster, ..)| *cluster).collect();
+        others.dedup_by_key(|cluster| cluster.title());
+        // Groups of one Cluster are each named; other Clusters with the same trouble are only listed.
+        let own = same.iter().filter(|(cluster, ..)| std::ptr::eq(*cluster, *first));
+        let place = if clusters.len() > 1 { format!("{}: ", first.title()) } else { String::new() };
+        let mut blocks: Vec<Block> =
+            own.flat_map(|(_, it, _)| findings::item(it, &format!("{place}{}", it.message))).collect();
+        if others.len() > 1 {
+            let names = if finding.severity == Severity::Info {
+                words::count(others.len() - 1, "other Cluster")
+            } else {
+                fleet::names(&others[1..], telling)
+            };
+            blocks.push(Block::Inset(vec![Block::plain(format!("The same in {names}"))]));
+        }
+        blocks
+    };
+    grouped(&all, |(.., key)| key).into_iter().flat_map(told).collect()
+}
