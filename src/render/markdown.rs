@@ -56,6 +56,7 @@ impl Writer {
                 // The first line stays bare, for scripts that read it.
                 Block::Line(tone, text) if *tone == Tone::Plain || self.text.is_empty() => self.prose(text),
                 Block::Line(_, text) => format!("**{}**", self.prose(text)),
+                Block::Item(_, label, text) if label.is_empty() => self.prose(text),
                 Block::Item(_, label, text) => format!("- **{}**: {}", self.prose(label), self.prose(text)),
                 Block::Command(command) => format!("Next:\n\n{}", fenced("sh", std::slice::from_ref(command))),
                 Block::Table { header, rows } => self.table(header, rows),

@@ -14,7 +14,7 @@ pub enum Block {
     /// Sets apart what comes before it from what comes after.
     Gap,
     Line(Tone, String),
-    /// Text under a short label. The labels of neighbours share a column.
+    /// Text under a short label; with none, it adds to the item before. The labels of neighbours share a column.
     Item(Tone, String, String),
     /// A command to paste, which is never broken.
     Command(String),

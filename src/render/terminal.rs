@@ -55,7 +55,7 @@ impl Writer {
                     let start = painted(label, *tone) + &padding(label, column);
                     self.hanging(&start, column, text, indent);
                 }
-                Block::Command(command) => self.line(indent, &format!("Next: {}", for_terminal(command))),
+                Block::Command(command) => self.line(indent + column, &format!("Next: {}", for_terminal(command))),
                 Block::Table { header, rows } => self.table(header, rows, indent),
                 Block::Fields(fields) => self.fields(fields, indent),
                 Block::Inset(body) => self.blocks(body, indent + INSET),

@@ -15,12 +15,18 @@ pub fn label(code: ReasonCode) -> String {
 }
 
 /// `whole` is the size of the group that `machines` are of.
-pub fn explanations(machines: &[&Machine], whole: usize, telling: Telling) -> Vec<Block> {
+pub fn explanations(
+    machines: &[&Machine],
+    whole: usize,
+    is_wanted: impl Fn(&Reason) -> bool,
+    telling: Telling,
+) -> Vec<Block> {
     let held = machines.iter().flat_map(|machine| machine.reasons.iter().map(|reason| (reason, machine.name.as_str())));
-    let mut by_reason: Vec<(&Reason, Vec<&str>)> = grouped(held, |(reason, _)| *reason)
-        .into_iter()
-        .map(|holders| (&**holders[0].0, holders.iter().map(|(_, name)| *name).collect()))
-        .collect();
+    let mut by_reason: Vec<(&Reason, Vec<&str>)> =
+        grouped(held.filter(|(reason, _)| is_wanted(reason)), |(reason, _)| *reason)
+            .into_iter()
+            .map(|holders| (&**holders[0].0, holders.iter().map(|(_, name)| *name).collect()))
+            .collect();
     by_reason.sort_by_key(|(reason, names)| (std::cmp::Reverse(names.len()), reason.code));
     let told = |reasons: Vec<&(&Reason, Vec<&str>)>| {
         let body = reasons.iter().flat_map(|(reason, _)| explanation(reason, telling)).collect();

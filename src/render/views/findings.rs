@@ -14,8 +14,8 @@ pub fn list<'a>(findings: impl IntoIterator<Item = &'a Finding>, telling: Tellin
 
 pub fn item(finding: &Finding, text: &str) -> Vec<Block> {
     let text = format!("{text} ({})", words::code(finding.code));
-    let next = finding.next.clone().map(Block::Command).into_iter().collect();
-    vec![Block::Item(tone(finding.severity), words::code(finding.severity), text), Block::Inset(next)]
+    let item = Block::Item(tone(finding.severity), words::code(finding.severity), text);
+    [item].into_iter().chain(finding.next.clone().map(Block::Command)).collect()
 }
 
 fn blocker(finding: &Finding, telling: Telling) -> Vec<Block> {

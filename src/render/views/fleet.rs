@@ -51,7 +51,10 @@ pub fn census(report: &Report, state: impl Fn(&Cluster) -> State) -> Block {
     let mut states: Vec<State> = report.clusters.iter().map(state).collect();
     states.sort();
     let counts = words::tally(states.chunk_by(|a, b| a == b).map(|same| (same.len(), same[0].words())));
-    Block::Line(Tone::Strong, format!("{}: {counts}", words::count(states.len(), "Cluster")))
+    match (report.clusters.as_slice(), states.first()) {
+        ([only], Some(state)) => Block::Line(Tone::Strong, format!("Cluster {}: {}", only.title(), state.words())),
+        _ => Block::Line(Tone::Strong, format!("{} Clusters: {counts}", states.len())),
+    }
 }
 
 pub fn names(clusters: &[&Cluster], telling: Telling) -> String {

@@ -44,8 +44,8 @@ pub fn page(report: &Report, view: View, detail: Detail, is_cluster_named: bool)
         View::Plan => plan::page(report, telling),
         _ if report.clusters.is_empty() => opening(report, Block::plain("No Clusters found"), telling),
         View::Overview => {
-            let start = opening(report, fleet::census(report, |cluster| rollout::state(cluster, telling)), telling);
-            [start, versions::summary(report, telling), rollout::stories(report, telling)].concat()
+            [rollout::census(report, telling), versions::summary(report, telling), rollout::stories(report, telling)]
+                .concat()
         }
         View::Rollout => rollout::page(report, telling),
         View::Versions => versions::page(report, telling),

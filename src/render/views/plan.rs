@@ -4,7 +4,8 @@ use super::fleet::{self, State, Story};
 use super::{Telling, changes, findings, grouped, opening, share};
 use crate::render::page::{Block, Tone};
 use crate::report::{
-    Category, Cluster, Edit, Effect, Finding, Group, Machine, Plan, Report, Severity, Step, Verdict, words,
+    Category, Cluster, Edit, Effect, Finding, Group, Machine, Plan, Reason, ReasonCode, Report, Severity, Step,
+    Verdict, words,
 };
 
 pub fn page(report: &Report, telling: Telling) -> Vec<Block> {
@@ -121,7 +122,13 @@ fn group(group: &Group, telling: Telling) -> Vec<Block> {
     let mut body = edits(&group.edits, Some(group), telling);
     let mut replaced: Vec<&Machine> = machines.iter().copied().filter(|machine| is_replaced(machine)).collect();
     replaced.sort_by_key(|machine| machine.order);
-    body.extend(changes::explanations(&replaced, machines.len(), telling));
+    let names = words::list_up_to(replaced.iter().map(|machine| &machine.name), telling.most(fleet::MOST_NAMES));
+    body.extend((!replaced.is_empty()).then(|| Block::plain(format!("Replaced: {names}"))));
+    // An edit of these fields is its own explanation; a template's name is not.
+    let is_edited = group.edits.iter().any(|edit| edit.effect == Effect::Replace);
+    let adds_to_edits =
+        |reason: &Reason| !is_edited || !matches!(reason.code, ReasonCode::Version | ReasonCode::KubeadmConfig);
+    body.extend(changes::explanations(&replaced, machines.len(), adds_to_edits, telling));
     let title = Block::Line(Tone::Strong, format!("{}: {}", group.title(), answer(&machines)));
     vec![Block::Gap, title, Block::Inset(body), Block::Gap]
 }

@@ -9,8 +9,7 @@ use crate::report::{
 
 pub fn page(report: &Report, telling: Telling) -> Vec<Block> {
     let [cluster] = report.clusters.as_slice() else {
-        return [opening(report, fleet::census(report, |it| state(it, telling)), telling), stories(report, telling)]
-            .concat();
+        return [census(report, telling), stories(report, telling)].concat();
     };
     let Story { state, answer, body } = story(cluster, telling);
     let answer = format!("Cluster {}: {answer}", cluster.title());
@@ -18,6 +17,13 @@ pub fn page(report: &Report, telling: Telling) -> Vec<Block> {
         return vec![Block::Line(state.tone(), format!("{answer} ({})", release(report)))];
     }
     [opening(report, Block::Line(state.tone(), answer), telling), body].concat()
+}
+
+/// The Clusters by state, and then their Machines.
+pub fn census(report: &Report, telling: Telling) -> Vec<Block> {
+    let mut blocks = opening(report, fleet::census(report, |cluster| state(cluster, telling)), telling);
+    blocks.insert(1, Block::plain(answer(report.machines())));
+    blocks
 }
 
 pub fn stories(report: &Report, telling: Telling) -> Vec<Block> {
@@ -48,7 +54,7 @@ fn told_findings(cluster: &Cluster, telling: Telling) -> impl Iterator<Item = &F
     cluster.findings.iter().filter(move |finding| telling.tells(finding))
 }
 
-pub fn state(cluster: &Cluster, telling: Telling) -> State {
+fn state(cluster: &Cluster, telling: Telling) -> State {
     let skew = cluster.findings.iter().filter(|finding| finding.category == Category::Skew);
     let of_skew = match skew.map(|finding| finding.severity).min() {
         Some(Severity::Error) => State::SkewErrors,
@@ -88,8 +94,9 @@ fn unsettled(cluster: &Cluster, telling: Telling) -> &[String] {
     if is_told { &[] } else { &cluster.unfinished }
 }
 
-fn answer<'a>(machines: impl Iterator<Item = &'a Machine> + Clone) -> String {
-    let count = |test: fn(&Machine) -> bool| machines.clone().filter(|machine| test(machine)).count();
+fn answer<'a>(machines: impl Iterator<Item = &'a Machine>) -> String {
+    let machines: Vec<&Machine> = machines.collect();
+    let count = |test: fn(&Machine) -> bool| machines.iter().filter(|machine| test(machine)).count();
     let (all, replaced) = (count(|_| true), count(is_replaced));
     let unknown = count(|machine| machine.verdict == Verdict::Unknown && !is_replaced(machine));
     let fate =
@@ -141,7 +148,7 @@ fn group(group: &Group, blockers: Vec<&Finding>, telling: Telling) -> Vec<Block>
     if !listed.is_empty() {
         body.extend(table(&listed, telling));
     }
-    body.extend(changes::explanations(&listed, group.machines.len(), telling));
+    body.extend(changes::explanations(&listed, group.machines.len(), |_| true, telling));
     body.extend(notes(group));
     if !group.in_place.is_empty() {
         let fields = changes::fields(group.in_place.iter().map(|change| (change, None)), telling);

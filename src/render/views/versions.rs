@@ -2,7 +2,7 @@
 
 use super::fleet::{self, Anonymiser, State};
 use super::{Detail, Telling, View, findings, grouped, opening};
-use crate::render::page::Block;
+use crate::render::page::{Block, Tone};
 use crate::report::{Category, Cluster, Code, Finding, Group, Report, Severity, words};
 use crate::schema::version::Version;
 use std::collections::BTreeMap;
@@ -151,7 +151,7 @@ fn violations(clusters: &[&Cluster], telling: Telling) -> Vec<Block> {
             } else {
                 fleet::names(&others[1..], telling)
             };
-            blocks.push(Block::Inset(vec![Block::plain(format!("The same in {names}"))]));
+            blocks.push(Block::Item(Tone::Plain, String::new(), format!("The same in {names}.")));
         }
         blocks
     };

@@ -1,0 +1,136 @@
+//! `cargo bench`: builds fleets, serves them from a real kube-apiserver, and runs the tool beside its peers.
+//!
+//! Words after `--` pick scenarios: `fleet`, `one`, `group`, `large`. `docs/benchmark.md` has the method.
+
+mod measure;
+mod network;
+#[path = "../../tests/support/mod.rs"]
+mod support;
+
+use measure::{Contender, Sample, compare, ratio};
+use support::server::Server;
+use support::world::{MD, SET, WORKER, World, name, steady};
+
+const CLUSTERS: usize = 200;
+const OVERVIEW: &str = "overview -A -o json";
+const IN_GIT: [&str; 6] = [
+    "Cluster/*",
+    "KubeadmControlPlane/*",
+    "MachineDeployment/*",
+    "MachineHealthCheck/*",
+    "DevMachineTemplate/*",
+    "KubeadmConfigTemplate/*",
+];
+
+fn main() {
+    let words: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    if measure::serve_as_stopwatch(&words) {
+        return;
+    }
+    let is_wanted = |scenario: &str| words.is_empty() || words.iter().any(|word| word == scenario);
+    for (state, cluster) in [("up to date", steady()), ("outdated", steady().outdated())] {
+        let usual = (is_wanted("fleet") || is_wanted("large")).then(|| usual_fleet(state, &cluster));
+        usual.filter(|_| is_wanted("large")).into_iter().for_each(|usual| large_fleet(state, &cluster, usual));
+    }
+    if is_wanted("one") {
+        one_among_many();
+    }
+    if is_wanted("group") {
+        one_large_group();
+    }
+}
+
+/// Built and stored one Cluster at a time, since the large fleet would not fit in memory as a tree.
+fn serve(cluster: &World, count: usize, copy: impl Fn(World, usize) -> World) -> Server {
+    let mut server = Server::empty();
+    (0..count).for_each(|at| server.store(&copy(cluster.clone(), at).items));
+    server.serve_kinds_of(cluster);
+    server
+}
+
+fn in_own_namespace(cluster: World, at: usize) -> World {
+    cluster.moved(&format!("team-{at}"), "prod")
+}
+
+fn usual_fleet(state: &str, cluster: &World) -> Sample {
+    let server = serve(cluster, CLUSTERS, in_own_namespace);
+    let lists = network::lists_of(&server, OVERVIEW);
+    let kinds: Vec<String> = server
+        .served
+        .iter()
+        .filter(|(_, plural)| lists.iter().any(|it| it.contains(&format!("/{plural}?"))))
+        .map(resource)
+        .collect();
+    let get = format!("get {} -A -o json", kinds.join(","));
+    let dump = server.kubectl(&format!("{get} --show-managed-fields")).finish().success();
+    let dump = support::write(&server.folder, "dump.json", dump);
+    let edited = cluster.clone().set("KubeadmControlPlane/*", "spec.version", "v1.33.1").manifests(&IN_GIT);
+    let manifests: String = (0..CLUSTERS).map(|at| in_own_namespace(edited.clone(), at).yaml()).collect();
+    let manifests = support::write(&server.folder, "manifests.yaml", manifests);
+
+    let [overview, kubectl, download, plan, from, jq] = compare(
+        &format!("{CLUSTERS} Clusters, 1,000 Machines, {state}"),
+        &server,
+        [
+            Contender::tool(OVERVIEW, OVERVIEW),
+            Contender::peer("kubectl get", "kubectl", &get),
+            Contender::download(lists),
+            Contender::tool("plan -f", &format!("plan -f {manifests} -o json")),
+            Contender::tool("--from", &format!("overview -o json --from {dump}")).offline(),
+            Contender::peer("jq length", "jq", &format!("length {dump}")).offline(),
+        ],
+    );
+    ratio("overview / kubectl get, time", overview.seconds, kubectl.seconds, 0.4);
+    ratio("overview / download, time", overview.seconds, download.seconds, 1.1);
+    ratio("overview / kubectl get, memory", overview.mebibytes, kubectl.mebibytes, 0.15);
+    ratio("--from / jq length, time", from.seconds, jq.seconds, 1.0);
+    ratio("plan -f / overview, time", plan.seconds, overview.seconds, 2.5);
+    overview
+}
+
+fn resource((api_version, plural): &(String, String)) -> String {
+    format!("{plural}.{}", api_version.split('/').next().unwrap())
+}
+
+fn large_fleet(state: &str, cluster: &World, usual: Sample) {
+    let server = serve(cluster, 10 * CLUSTERS, in_own_namespace);
+    let [large] =
+        compare(&format!("2,000 Clusters, 10,000 Machines, {state}"), &server, [Contender::tool(OVERVIEW, OVERVIEW)]);
+    tenfold(large, usual);
+    ratio("memory / 512 MiB", large.mebibytes, 512.0, 1.0);
+}
+
+fn tenfold(large: Sample, usual: Sample) {
+    ratio("ten times the size, time", large.seconds, usual.seconds, 12.0);
+    ratio("ten times the size, memory", large.mebibytes, usual.mebibytes, 12.0);
+}
+
+fn one_among_many() {
+    let server = serve(&steady(), CLUSTERS, |cluster, at| cluster.moved("fleet", &format!("c{at:03}")));
+    let distant = format!("rollout c100 -n fleet --server https://127.0.0.1:{}", network::slow_proxy(server.port));
+    let [rollout, clusterctl, distant] = compare(
+        &format!("One Cluster among {CLUSTERS} in its namespace"),
+        &server,
+        [
+            Contender::tool("rollout CLUSTER", "rollout c100 -n fleet"),
+            Contender::peer("clusterctl describe", "clusterctl", "describe cluster c100 -n fleet"),
+            Contender::tool("rollout CLUSTER, 100 ms away", &distant),
+        ],
+    );
+    ratio("rollout / clusterctl describe, time", rollout.seconds, clusterctl.seconds, 0.5);
+    ratio("100 ms away / 1 s", distant.seconds, 1.0, 1.0);
+}
+
+fn one_large_group() {
+    let [usual, large] = [500, 5_000].map(|replicas| {
+        let cluster = steady().outdated().set(MD, "spec.replicas", replicas).set(SET, "spec.replicas", replicas);
+        let worker = World { items: cluster.all(&format!("*/{}", name(WORKER[0]))).cloned().collect(), at: cluster.at };
+        let server = serve(&cluster, replicas - 1, |whole, at| match at {
+            0 => whole,
+            _ => worker.clone().replace("rqpsz", &format!("{at:05}")),
+        });
+        let title = format!("One MachineDeployment of {replicas} Machines, outdated");
+        compare(&title, &server, [Contender::tool(OVERVIEW, OVERVIEW)])[0]
+    });
+    tenfold(large, usual);
+}

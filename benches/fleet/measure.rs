@@ -1,0 +1,115 @@
+//! Runs contenders in turn, and prints their medians.
+
+use crate::network;
+use crate::support::run::BINARY;
+use crate::support::server::Server;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+use wait4::Wait4;
+
+const RUNS: usize = 7;
+const STOPWATCH: &str = "--stopwatch";
+
+/// Not a number where it was not measured.
+#[derive(Clone, Copy)]
+pub struct Sample {
+    pub seconds: f64,
+    pub mebibytes: f64,
+}
+
+const SKIPPED: Sample = Sample { seconds: f64::NAN, mebibytes: f64::NAN };
+
+pub struct Contender {
+    title: &'static str,
+    work: Work,
+    is_online: bool,
+}
+
+enum Work {
+    Program(&'static str, String),
+    Download(Vec<String>),
+}
+
+impl Contender {
+    pub fn tool(title: &'static str, words: &str) -> Self {
+        Self::peer(title, BINARY, words)
+    }
+
+    pub fn peer(title: &'static str, program: &'static str, words: &str) -> Self {
+        Self { title, work: Work::Program(program, words.to_owned()), is_online: true }
+    }
+
+    pub fn download(lists: Vec<String>) -> Self {
+        Self { title: "only downloading", work: Work::Download(lists), is_online: true }
+    }
+
+    pub fn offline(self) -> Self {
+        Self { is_online: false, ..self }
+    }
+
+    fn run(&self, server: &Server, user: &str) -> Sample {
+        match &self.work {
+            Work::Download(lists) => Sample { seconds: network::download(server, lists, user), ..SKIPPED },
+            Work::Program(program, words) => {
+                let flag = if *program == "clusterctl" { "--kubeconfig-context" } else { "--context" };
+                let context = if self.is_online { format!("{flag}={user}") } else { String::new() };
+                let run = server
+                    .program(std::env::current_exe().unwrap(), STOPWATCH)
+                    .arg(program)
+                    .arg(format!("{words} {context}"));
+                let printed = run.env("CLUSTERCTL_DISABLE_VERSIONCHECK", "true").finish().success();
+                let figures: Vec<f64> = printed.split_whitespace().map(|figure| figure.parse().unwrap()).collect();
+                if let [seconds, mebibytes] = figures[..] { Sample { seconds, mebibytes } } else { SKIPPED }
+            }
+        }
+    }
+}
+
+/// A child's peak memory starts at its parent's, so each program is started by a fresh, small copy of this one.
+pub fn serve_as_stopwatch(words: &[String]) -> bool {
+    let [first, program, words] = words else { return false };
+    if first != STOPWATCH {
+        return false;
+    }
+    let start = Instant::now();
+    if let Ok(mut child) = Command::new(program).args(words.split_whitespace()).stdout(Stdio::null()).spawn() {
+        let usage = child.wait4().unwrap();
+        assert!(usage.status.success(), "{program} failed");
+        println!("{} {}", start.elapsed().as_secs_f64(), usage.rusage.maxrss as f64 / f64::from(1 << 20));
+    }
+    true
+}
+
+fn median(figures: impl Iterator<Item = f64>) -> f64 {
+    let mut figures: Vec<f64> = figures.collect();
+    figures.sort_by(f64::total_cmp);
+    figures[figures.len() / 2]
+}
+
+/// A first run of each warms it up and counts its requests; only that run is audited.
+pub fn compare<const N: usize>(title: &str, server: &Server, contenders: [Contender; N]) -> [Sample; N] {
+    let requests = contenders.each_ref().map(|it| server.audit(|| _ = it.run(server, "audited")).len());
+    let rounds: Vec<[Sample; N]> = (0..RUNS).map(|_| contenders.each_ref().map(|it| it.run(server, "admin"))).collect();
+    println!("\n{title} (medians of {RUNS})");
+    std::array::from_fn(|at| {
+        let [seconds, mebibytes] = [|it: Sample| it.seconds, |it: Sample| it.mebibytes]
+            .map(|of| median(rounds.iter().map(|round| of(round[at]))));
+        let memory = if mebibytes.is_nan() { "-".to_owned() } else { format!("{mebibytes:.0}") };
+        match seconds.is_nan() {
+            true => println!("  {:36} skipped: not on the PATH", contenders[at].title),
+            false => {
+                println!("  {:36} {seconds:7.3} s {memory:>5} MiB {:4} requests", contenders[at].title, requests[at])
+            }
+        }
+        Sample { seconds, mebibytes }
+    })
+}
+
+pub fn ratio(title: &str, own: f64, other: f64, target: f64) {
+    match own / other {
+        ratio if ratio.is_nan() => println!("  {title:36} skipped"),
+        ratio => {
+            println!("  {title:36} {ratio:7.2}   target {target}: {}", if ratio <= target { "met" } else { "MISSED" })
+        }
+    }
+}
