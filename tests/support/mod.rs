@@ -1,9 +1,12 @@
 //! What the tests and the benchmark share.
 #![allow(dead_code, reason = "each test binary uses its own part")]
 
+pub mod changes;
 pub mod old_api;
 pub mod run;
+pub mod seeded;
 pub mod server;
+pub mod terminal;
 pub mod world;
 
 use std::path::{Path, PathBuf};

@@ -15,7 +15,8 @@ const DEADLINE: Duration = Duration::from_secs(180);
 
 pub struct Run {
     pub command: Command,
-    input: Vec<u8>,
+    /// None keeps standard input open.
+    input: Option<Vec<u8>>,
 }
 
 impl Run {
@@ -29,7 +30,7 @@ impl Run {
         let mut command = Command::new(program);
         command.args(words.split_whitespace()).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
         command.env("HOME", env!("CARGO_TARGET_TMPDIR")).env("TERM", "xterm");
-        Self { command, input: Vec::new() }
+        Self { command, input: Some(Vec::new()) }
     }
 
     pub fn arg(mut self, word: impl AsRef<OsStr>) -> Self {
@@ -43,14 +44,20 @@ impl Run {
     }
 
     pub fn input(self, input: impl Into<Vec<u8>>) -> Self {
-        Self { input: input.into(), ..self }
+        Self { input: Some(input.into()), ..self }
+    }
+
+    pub fn keep_input_open(self) -> Self {
+        Self { input: None, ..self }
     }
 
     pub fn start(mut self) -> Running {
         let mut child =
             self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let mut stdin = child.stdin.take().unwrap();
-        std::thread::spawn(move || stdin.write_all(&self.input));
+        if let Some(input) = self.input {
+            let mut stdin = child.stdin.take().unwrap();
+            std::thread::spawn(move || stdin.write_all(&input));
+        }
         Running {
             stdout: Stream::new(child.stdout.take().unwrap()),
             stderr: Stream::new(child.stderr.take().unwrap()),
@@ -115,6 +122,10 @@ pub struct Running {
 }
 
 impl Running {
+    pub fn type_in(&mut self, keys: &str) {
+        self.child.stdin.as_ref().unwrap().write_all(keys.as_bytes()).unwrap();
+    }
+
     pub fn is_running(&mut self) -> bool {
         self.child.try_wait().unwrap().is_none()
     }

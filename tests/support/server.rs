@@ -54,6 +54,7 @@ pub fn free_port() -> u16 {
 }
 
 pub fn http() -> ureq::Agent {
+    #[expect(deprecated, reason = "a second provider would also be compiled into the binary under test")]
     let ring = rustls::crypto::ring::default_provider().into();
     let tls =
         ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(ring).disable_verification(true).build();

@@ -1,0 +1,162 @@
+//! It connects wherever kubectl connects, and nowhere else.
+
+use crate::support::run::{BINARY, Run, assert_says};
+use crate::support::server::{Server, free_port, openssl};
+use crate::support::world::{place, steady};
+use crate::support::write;
+use serde_json::{Value, json};
+use std::io::{BufRead, BufReader, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::mpsc::{Receiver, channel};
+
+const ASK: &str = "versions -n steady";
+
+#[track_caller]
+fn assert_connects(run: Run) {
+    assert_says(&run.finish().success(), &["v1.32.3 ×3"]);
+}
+
+/// The tool with the server's kubeconfig, after an edit of that.
+fn edited(server: &Server, path: &str, value: Value, words: &str) -> Run {
+    let mut config = server.config();
+    *place(&mut config, path) = value;
+    server.tool(words).env("KUBECONFIG", write(&server.folder, "edited", config.to_string()))
+}
+
+#[test]
+fn kubeconfigs_and_flags() {
+    let server = Server::with(&steady());
+    let (config, url, authority) = (server.path("kubeconfig"), server.url(), server.path("certs/apiserver.crt"));
+    let (config, authority) = (config.display(), authority.display());
+
+    assert_connects(Run::new(&format!("{ASK} --kubeconfig {config}")));
+    write(&server.folder, ".kube/config", server.config().to_string());
+    assert_connects(Run::new(ASK).env("HOME", server.folder.path()));
+    assert_connects(edited(&server, "contexts.0.context.namespace", json!("steady"), "versions"));
+    assert_connects(edited(&server, "clusters.0.cluster.certificate-authority", json!("certs/apiserver.crt"), ASK));
+
+    let blank = write(&server.folder, "blank", "apiVersion: v1\nkind: Config\ncurrent-context: \"\"\n");
+    let own = write(&server.folder, "own", "current-context: nobody\nusers:\n- {name: nobody, user: {token: admin}}\n");
+    assert_connects(server.tool(ASK).env("KUBECONFIG", format!(":{blank}:{blank}.absent:{own}:{config}")));
+
+    server.tool(ASK).arg("--context=nobody").finish().assert_error(&["403"]);
+    assert_connects(server.tool(&format!("{ASK} --context nobody --user admin --request-timeout 90")));
+    assert_connects(server.tool(&format!("{ASK} --context nobody --token admin")));
+    assert_connects(Run::new(&format!(
+        "{ASK} -s {url} --token admin --certificate-authority {authority} --tls-server-name kubernetes"
+    )));
+    assert_connects(Run::new(&format!("{ASK} -s {url} --token admin --insecure-skip-tls-verify")));
+    Run::new(&format!("{ASK} -s {url} --token admin")).finish().assert_error(&["certificate"]);
+    server.tool(ASK).arg("--tls-server-name=other.localhost").finish().assert_error(&["certificate"]);
+    server.tool(ASK).arg("--token=wrong").finish().assert_error(&["401"]);
+    for flag in ["context", "cluster", "user"] {
+        server.tool(&format!("{ASK} --{flag} typo")).finish().assert_error(&[&format!("no {flag} \"typo\"")]);
+    }
+
+    server.tool(&format!("{ASK} --as nobody")).finish().assert_error(&["403"]);
+    let requests = server.audit(|| {
+        assert_connects(
+            server.tool(&format!("{ASK} --context audited --as ann --as-uid 7 --as-group a --as-group system:masters")),
+        )
+    });
+    assert!(!requests.is_empty() && requests.iter().all(|it| it["impersonatedUser"]["uid"] == "7"), "{requests:?}");
+    server.tool(&format!("{ASK} --context nobody --as admin")).finish().assert_error(&["cannot impersonate"]);
+
+    in_a_pod(&server);
+}
+
+/// Needs a mount namespace, to put the service account where a Pod has it.
+fn in_a_pod(server: &Server) {
+    if Run::program("sh", "-c").arg("unshare -rm mount -t tmpfs none /var/run").finish().code != 0 {
+        assert!(std::env::var("CI").as_deref() != Ok("true"), "unshare cannot make a mount namespace");
+        // Written past the harness, which hides what a passing test prints.
+        return std::io::stderr()
+            .write_all(b"SKIPPED: the in-cluster connection, as unshare cannot make a mount namespace\n")
+            .unwrap();
+    }
+    let set_up = "mount -t tmpfs none /var/run && d=/var/run/secrets/kubernetes.io/serviceaccount && mkdir -p $d &&
+        echo admin > $d/token && echo steady > $d/namespace && cp \"$1\" $d/ca.crt && exec \"$0\" versions";
+    let pod = || {
+        (Run::program("unshare", "-rm sh -c").arg(set_up).arg(BINARY).arg(server.path("certs/apiserver.crt")))
+            .env("KUBERNETES_SERVICE_HOST", "127.0.0.1")
+            .env("KUBERNETES_SERVICE_PORT", server.port.to_string())
+    };
+    assert_connects(pod());
+    assert_says(&pod().env("POD_NAMESPACE", "other").finish().success(), &["No Clusters"]);
+    for broken in ["users: [{user: {token: s3cr3t}", "current-context: gone"] {
+        let outcome = pod().env("KUBECONFIG", write(&server.folder, "broken", broken)).finish();
+        outcome.assert_error(&["kubeconfig"]);
+        assert!(!outcome.stderr.contains("s3cr3t"));
+    }
+}
+
+#[test]
+fn credentials_and_proxies() {
+    let server = Server::with(&steady());
+    let as_user = |user: Value| edited(&server, "users.0.user", user, ASK);
+    assert_connects(as_user(json!({"tokenFile": write(&server.folder, "token", "admin\n")})));
+
+    let issue = "req -x509 -newkey rsa:2048 -nodes -keyout ann.key -out ann.crt -subj /O=system:masters/CN=ann";
+    openssl(&server.folder, &format!("{issue} -CA clients.crt -CAkey sa.key -addext basicConstraints=CA:FALSE"));
+    assert_connects(as_user(json!({"client-certificate": "ann.crt", "client-key": "ann.key"})));
+    let folder = server.folder.path().display();
+    assert_connects(
+        as_user(json!({}))
+            .arg(format!("--client-certificate={folder}/ann.crt"))
+            .arg(format!("--client-key={folder}/ann.key")),
+    );
+
+    let plugin = |command: &str, status: Value| {
+        let printed =
+            json!({"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": status})
+                .to_string();
+        json!({"token": "", "exec": {
+            "apiVersion": "client.authentication.k8s.io/v1", "interactiveMode": "IfAvailable", "installHint": "Ask the platform team.",
+            "command": command, "args": ["-c", format!("echo >> {folder}/runs; printf %s \"$ANSWER\"")], "env": [{"name": "ANSWER", "value": printed}],
+        }})
+    };
+    let read = |name| std::fs::read_to_string(server.path(name)).unwrap();
+    assert_connects(as_user(plugin("sh", json!({"token": "admin"}))));
+    assert_connects(as_user(plugin("sh", json!({}))).arg("--token=admin"));
+    assert_eq!(read("runs"), "\n");
+    assert_connects(as_user(plugin(
+        "sh",
+        json!({"clientCertificateData": read("ann.crt"), "clientKeyData": read("ann.key")}),
+    )));
+    as_user(plugin("absent-login", json!({})))
+        .finish()
+        .assert_error(&["absent-login is not installed", "Ask the platform team."]);
+
+    let (proxy, tunnels) = tunnelling_proxy(server.port);
+    assert_connects(edited(&server, "clusters.0.cluster.proxy-url", json!(proxy), ASK).env("NO_PROXY", "*"));
+    assert!(tunnels.try_iter().count() > 0);
+    assert_connects(
+        server.tool(ASK).env("HTTPS_PROXY", format!("http://127.0.0.1:{}", free_port())).env("NO_PROXY", "a,,"),
+    );
+    // The proxy takes any name to the test's own server, so this one is never looked up.
+    assert_connects(
+        server
+            .tool(&format!("{ASK} -s https://api.localhost:{} --tls-server-name kubernetes", server.port))
+            .env("HTTPS_PROXY", &proxy),
+    );
+    assert_says(&tunnels.try_iter().next().unwrap(), &["CONNECT api.localhost:"]);
+}
+
+/// Its address, and the first line of each request.
+fn tunnelling_proxy(server_port: u16) -> (String, Receiver<String>) {
+    let (listener, (sender, receiver)) = (TcpListener::bind("127.0.0.1:0").unwrap(), channel());
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for mut client in listener.incoming().flatten() {
+            let head: Vec<String> =
+                BufReader::new(&client).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+            sender.send(head.concat()).ok();
+            client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").ok();
+            let server = TcpStream::connect(("127.0.0.1", server_port)).unwrap();
+            for (mut from, mut to) in [(client.try_clone().unwrap(), server.try_clone().unwrap()), (server, client)] {
+                std::thread::spawn(move || std::io::copy(&mut from, &mut to));
+            }
+        }
+    });
+    (url, receiver)
+}

@@ -1,0 +1,10 @@
+//! Tests against a real kube-apiserver, kubectl and krew. `tests/run` installs them.
+
+mod apply;
+mod connection;
+mod install;
+mod reading;
+mod rights;
+#[path = "../support/mod.rs"]
+mod support;
+mod wait;

@@ -1,0 +1,97 @@
+//! What the tool asks a server for, and what it says with fewer rights.
+
+use crate::support::run::{Report, eventually, text};
+use crate::support::server::Server;
+use crate::support::world::*;
+use crate::support::{project, write};
+
+/// Gives `reader` the shipped role after `edit`, through `binding`, and waits until the right named by `probe` has followed.
+fn grant(server: &Server, edit: (&str, &str), binding: &str, (probe, answer): (&str, &str)) {
+    let role = std::fs::read_to_string(project("examples/clusterrole.yaml")).unwrap().replace(edit.0, edit.1);
+    server.kubectl("apply -f -").input(role).finish().success();
+    server.kubectl("delete rolebinding,clusterrolebinding reader -n steady --ignore-not-found").finish().success();
+    server
+        .kubectl(&format!("create {binding} reader --clusterrole capi-explain --user reader -n steady"))
+        .finish()
+        .success();
+    let answers = |words: &str, answer: &str| {
+        server.kubectl(&format!("auth can-i list {words} --context reader")).finish().stdout.trim() == answer
+    };
+    eventually("the role to apply", || {
+        (answers("clusters.cluster.x-k8s.io -n steady", "yes") && answers(probe, answer)).then_some(())
+    });
+}
+
+const UNCHANGED: (&str, &str) = ("\n", "\n");
+
+#[test]
+fn the_shipped_role_gives_a_full_report_and_nothing_but_reads_is_sent() {
+    let secret = serde_json::json!({"kind": "Secret", "name": "prod-ca", "apiGroup": ""});
+    let world = steady().flag_changed().set(WORKER[0], "spec.bootstrap.configRef", secret);
+    let server = Server::with(&world);
+    grant(&server, UNCHANGED, "clusterrolebinding", ("deployments -A", "yes"));
+    let manifests = world.manifests(&[KCP, MD]).set(MD, "spec.replicas", 3).yaml()
+        + "---\n{apiVersion: v1, kind: Secret, metadata: {name: a}}";
+    let plan = format!("plan -f {}", write(&server.folder, "change.yaml", manifests));
+    let requests = server.audit(|| {
+        for words in [
+            "overview",
+            "rollout prod",
+            "versions",
+            "remediation",
+            &plan,
+            "plan --to-version v1.34.0",
+            "plan --upgrade-capi v1.14.0",
+        ] {
+            let report = |user: &str| {
+                server
+                    .tool(&format!("{words} -A -o json --as {user} --as-group {user} --at {}", world.at))
+                    .finish()
+                    .report()
+            };
+            assert_eq!(report("reader"), report("system:masters"));
+            server.tool(&format!("{words} -A --context reader")).finish().success();
+        }
+        server.tool("snapshot -A --context reader").finish().success();
+        server.tool("__complete rollout -A --context reader").arg("").finish().success();
+        assert_eq!(server.tool("rollout -A --wait --timeout 2s --context reader").finish().code, 1);
+    });
+    let verbs: std::collections::BTreeSet<&str> = requests.iter().map(|request| text(&request["verb"])).collect();
+    assert_eq!(Vec::from_iter(verbs), ["get", "list", "watch"]);
+    assert!(requests.iter().all(|request| !text(&request["requestURI"]).contains("secret")));
+}
+
+#[test]
+fn fewer_rights_are_named_and_lead_to_no_wrong_claim() {
+    let server = Server::with(&steady().flag_changed());
+    let ask = |words: &str| server.tool(&format!("{words} --context reader")).finish();
+    let report = || -> Report { ask("-n steady -o json").report() };
+    ask("-A").assert_error(&["may not list clusters.cluster.x-k8s.io in all namespaces"]);
+
+    grant(&server, UNCHANGED, "rolebinding", ("deployments -A", "no"));
+    assert_eq!(report().verdicts(), ["outdated: kubeadm-config", "up-to-date"]);
+    assert_eq!(report().0["clusterApi"]["controlPlane"]["source"], "object-traces");
+    report()
+        .assert_finds("unreadable", &["deployments.apps", "providers.clusterctl.cluster.x-k8s.io", "--capi-version"]);
+    assert_eq!(ask("rollout prod -n steady --fail-on skew").code, 0);
+
+    for (edit, resource, verdicts) in [
+        (
+            (" bootstrap.cluster.x-k8s.io,", ""),
+            "kubeadmconfigs.bootstrap.cluster.x-k8s.io",
+            &["unknown: unreadable", "up-to-date"][..],
+        ),
+        ((" machinesets,", ""), "machinesets.cluster.x-k8s.io", &["outdated: kubeadm-config", "unknown: unreadable"]),
+        ((" machines,", ""), "machines.cluster.x-k8s.io", &[]),
+    ] {
+        grant(&server, edit, "clusterrolebinding", (&format!("{resource} -n steady"), "no"));
+        assert_eq!(report().verdicts(), verdicts);
+        report().assert_finds("unreadable", &[&format!("may not list {resource}")]);
+        let gated = ask("rollout -n steady --fail-on outdated");
+        assert!(gated.code == 2 && !gated.stdout.lines().next().unwrap().contains("up to date"), "{gated:?}");
+    }
+
+    grant(&server, ("[list, watch]", "[list]"), "clusterrolebinding", ("machines.cluster.x-k8s.io -A", "yes"));
+    let waited = ask("rollout -A --wait");
+    assert!(waited.code == 2 && waited.stderr.contains("needs the right to watch"), "{waited:?}");
+}

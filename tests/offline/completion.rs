@@ -1,0 +1,83 @@
+//! Help and completion.
+
+use crate::scripted::{Reply, Scripted};
+use crate::support::run::{Run, assert_says};
+use crate::support::world::steady;
+use crate::support::{assert_generated, write};
+
+const COMPLETER: &str = env!("CARGO_BIN_EXE_kubectl_complete-capi_explain");
+
+/// The candidates, and last the directive.
+fn complete(before: &str, typing: &str) -> Vec<String> {
+    let printed = Run::program(COMPLETER, before).arg(typing).finish().success();
+    printed.lines().map(|line| line.split('\t').next().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn the_scripts_are_current() {
+    for (shell, file) in [
+        ("bash", "kubectl-capi-explain.bash"),
+        ("zsh", "_kubectl-capi-explain"),
+        ("fish", "kubectl-capi-explain.fish"),
+        ("powershell", "kubectl-capi-explain.ps1"),
+        ("kubectl", "kubectl_complete-capi_explain"),
+    ] {
+        assert_generated(&format!("completions/{file}"), &Run::new("completion").arg(shell).finish().success());
+    }
+}
+
+#[test]
+fn the_bash_script_completes_the_bare_binary() {
+    let script = crate::support::project("completions/kubectl-capi-explain.bash");
+    let line = "source \"$0\"; COMP_WORDS=(kubectl-capi-explain rollout --wa); COMP_CWORD=2
+        $(complete -p kubectl-capi-explain | grep -o ' _[^ ]*') kubectl-capi-explain --wa rollout; echo \"${COMPREPLY[@]}\"";
+    assert_eq!(Run::program("bash", "-c").arg(line).arg(script).finish().success(), "--wait\n");
+}
+
+#[test]
+fn every_help_has_examples_that_parse() {
+    for command in
+        complete("", "").iter().filter(|word| ![":4", "help"].contains(&word.as_str())).map(String::as_str).chain([""])
+    {
+        let help = Run::new(command).arg("--help").finish().success();
+        assert_says(&help, &["Usage: kubectl capi-explain", "Examples:"]);
+        for example in help
+            .split("Examples:")
+            .nth(1)
+            .unwrap()
+            .lines()
+            .filter_map(|line| line.split("kubectl capi-explain ").nth(1))
+        {
+            let outcome = Run::new(example.split('>').next().unwrap()).finish();
+            assert!(!outcome.stderr.contains("--help"), "{example}: {}", outcome.stderr);
+        }
+    }
+}
+
+#[test]
+fn commands_flags_and_values_are_completed() {
+    assert_eq!(complete("", "r"), ["rollout", "remediation", ":4"]);
+    assert_eq!(complete("-n rollout", "ve"), ["versions", ":4"]);
+    assert_eq!(complete("rollout -A", "--fo"), ["--for-version", ":4"]);
+    assert_eq!(complete("rollout -o", "j"), ["json", ":4"]);
+    assert_eq!(complete("rollout", "--output=m"), ["markdown", ":4"]);
+    assert_eq!(complete("--fail-on", "skew,b"), ["skew,blocker", ":4"]);
+    assert_eq!(complete("completion", "z"), ["zsh", ":4"]);
+    assert_eq!(complete("plan -f", ""), [":0"]);
+    assert_eq!(complete("--kubeconfig", ""), [":0"]);
+}
+
+#[test]
+fn clusters_are_completed_from_files_and_only_plain_names_are_offered() {
+    let folder = tempfile::tempdir().unwrap();
+    let dump = write(&folder, "dump.yaml", steady().and(steady().moved("other", "p$(id)")).yaml());
+    assert_eq!(complete(&format!("rollout --from {dump}"), "p"), ["prod", ":4"]);
+    assert_eq!(complete(&format!("rollout --from {dump} -n"), ""), ["other", "steady", ":4"]);
+}
+
+#[test]
+fn completion_gives_up_on_a_silent_server() {
+    let server = Scripted::start(|_| Some(Reply::Silence));
+    assert_eq!(complete(&format!("rollout --server {}", server.url), ""), [":4"]);
+    assert!(!server.requests().is_empty());
+}

@@ -1,0 +1,144 @@
+//! A server on a bad day. Each fault ends in a right report or in one clear line.
+
+use crate::scripted::{Reply, Request, Scripted};
+use crate::support::run::{Outcome, Run, assert_says};
+use crate::support::server::free_port;
+use crate::support::terminal::in_terminal;
+use crate::support::world::{CP, WORKER};
+use std::time::Duration;
+
+const WEBHOOK: &str =
+    "conversion webhook for bootstrap.cluster.x-k8s.io/v1beta1, Kind=KubeadmConfig failed: connection refused";
+
+fn against(script: impl Fn(&Request) -> Option<Reply> + Send + Sync + 'static) -> Outcome {
+    Scripted::start(script).tool("-o json").finish()
+}
+
+#[track_caller]
+fn assert_whole(outcome: Outcome) {
+    let report = outcome.report();
+    assert_eq!(
+        (report.machines().count(), report.verdicts(), report.codes("notice")),
+        (5, vec!["up-to-date".to_owned()], vec![])
+    );
+}
+
+#[test]
+fn a_fault_of_the_whole_server_is_one_line() {
+    against(|_| Some(Reply::Status(401, "", "Unauthorized"))).assert_error(&["401", "log in"]);
+    against(|_| Some(Reply::Status(403, "", "forbidden")))
+        .assert_error(&["403", "may not list clusters.cluster.x-k8s.io"]);
+    against(|_| Some(Reply::Status(404, "", "not found"))).assert_error(&["does not serve Cluster API"]);
+    against(|_| Some(Reply::Status(503, "", "shutting down"))).assert_error(&["503", "shutting down"]);
+    against(|_| Some(Reply::Status(429, "Retry-After: 3600\r\n", "too many requests"))).assert_error(&["429"]);
+    against(|_| Some(Reply::Page(200))).assert_error(&["HTML page", "proxy"]);
+    against(|_| Some(Reply::Page(502))).assert_error(&["HTML page", "502"]);
+    against(|_| Some(Reply::CutOff)).assert_error(&["lost the connection"]);
+}
+
+#[test]
+fn no_server_is_one_line() {
+    Run::new("").finish().assert_error(&["no kubeconfig", "--from"]);
+    let closed = format!("https://127.0.0.1:{}", free_port());
+    Run::new("--insecure-skip-tls-verify --server").arg(&closed).finish().assert_error(&[
+        "cannot reach",
+        &closed,
+        "refused",
+    ]);
+}
+
+#[test]
+fn a_passing_fault_is_outlasted() {
+    let faults: [fn() -> Reply; 4] = [
+        || Reply::Status(429, "Retry-After: 1\r\n", "too many requests"),
+        || Reply::Status(503, "", "starting"),
+        || Reply::Status(500, "", WEBHOOK),
+        || Reply::CutOff,
+    ];
+    faults.into_iter().for_each(|fault| assert_whole(against(move |request| (request.repeats == 0).then(fault))));
+}
+
+#[test]
+fn a_kind_that_cannot_be_listed_costs_only_what_depends_on_it() {
+    for (code, message, told) in
+        [(500, WEBHOOK, "conversion webhook"), (403, "forbidden", "may not list kubeadmconfigs")]
+    {
+        let report =
+            against(move |request| request.is_for("kubeadmconfigs").then_some(Reply::Status(code, "", message)))
+                .report();
+        assert_eq!([report.verdict(CP[0]), report.verdict(WORKER[0])], ["unknown: unreadable", "up-to-date"]);
+        report.assert_finds("unreadable", &[told]);
+    }
+}
+
+#[test]
+fn pages_are_followed_and_an_expired_list_starts_over() {
+    assert_whole(against(|request| match (request.url.contains("continue="), request.repeats) {
+        _ if !request.is_for("machines") => None,
+        // The first page of the expired list holds a Machine that is gone by the second try.
+        (false, 0) => Some(Reply::List(
+            vec![serde_json::from_str(&request.items[0].to_string().replace("2f7qb", "ghost")).unwrap()],
+            "next",
+        )),
+        (true, 0) => Some(Reply::Status(410, "", "The provided continue parameter is too old")),
+        (false, _) => Some(Reply::List(request.items[..2].to_vec(), "next")),
+        (true, _) => Some(Reply::List(request.items[2..].to_vec(), "")),
+    }));
+}
+
+#[test]
+fn an_object_is_looked_for_twice_before_it_is_missing() {
+    assert_whole(against(|request| {
+        (request.is_for("kubeadmconfigs") && request.repeats == 0).then(|| Reply::List(vec![], ""))
+    }));
+    let report = against(|request| request.is_for("kubeadmconfigs").then(|| Reply::List(vec![], ""))).report();
+    assert_eq!(report.codes("notice"), ["assumed-match"]);
+}
+
+#[test]
+fn a_broken_aggregated_api_is_never_asked_and_eight_requests_are_the_most_at_once() {
+    let server = Scripted::start(|request| {
+        std::thread::sleep(Duration::from_millis(100));
+        request.url.contains("metrics").then_some(Reply::Silence)
+    });
+    assert_whole(server.tool("rollout prod -o json").finish());
+    assert!(server.most_in_flight() <= 8 && server.requests().len() > 8);
+    assert!(
+        server
+            .requests()
+            .iter()
+            .all(|url| url == "/apis" || url.contains("limit=") && !url.contains("resourceVersion"))
+    );
+}
+
+#[test]
+fn silence_ends_but_a_list_that_is_still_arriving_does_not() {
+    let arriving =
+        Scripted::start(|request| request.is_for("machines").then_some(Reply::Slow(8, Duration::from_secs(3))));
+    let (arriving, silent) = (arriving.tool("-o json").start(), Scripted::start(|_| Some(Reply::Silence)));
+    silent.tool("--request-timeout 1s").finish().assert_error(&["--request-timeout of 1s"]);
+    silent.tool("").finish().assert_error(&["no answer for 20s"]);
+    assert_whole(arriving.finish());
+}
+
+#[test]
+fn a_terminal_shows_progress_and_is_left_clean_by_ctrl_c() {
+    let server = Scripted::start(|_| Some(Reply::Silence));
+    let mut running = in_terminal(server.tool("")).start();
+    running.stdout.wait_for("(2s)");
+    running.type_in("\x03");
+    let outcome = running.finish();
+    assert_says(&outcome.stdout, &["Reading from http://127.0.0.1"]);
+    assert!(outcome.code == 130 && outcome.stdout.ends_with("\r\x1b[J"), "{outcome:?}");
+}
+
+#[test]
+fn wait_lists_again_after_an_expired_watch_and_never_passes_unwatched() {
+    let server = Scripted::start(|request| {
+        request.url.contains("watch=true").then_some(Reply::Status(410, "", "too old resource version"))
+    });
+    let outcome = server.tool("rollout --wait --timeout 1s").finish();
+    assert_eq!(outcome.code, 1, "{outcome:?}");
+    assert_says(&outcome.stderr, &["Reconnecting"]);
+    assert!(server.requests().iter().filter(|url| url.contains("/machines?limit")).count() > 1);
+}

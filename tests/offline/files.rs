@@ -1,0 +1,158 @@
+//! Files as people have them.
+
+use crate::support::run::{Outcome, Run, assert_says};
+use crate::support::world::*;
+use crate::support::{project, write};
+use serde_json::{Value, json};
+use std::io::Write;
+
+fn read(files: &[(&str, Vec<u8>)], given: &str) -> Outcome {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, content)| drop(write(&folder, name, content)));
+    let mut run = Run::new(&format!("{given} -o json --at {}", steady().at));
+    run.command.current_dir(&folder);
+    run.finish()
+}
+
+fn read_one(name: &str, content: impl Into<Vec<u8>>) -> Outcome {
+    read(&[(name, content.into())], &format!("--from {name}"))
+}
+
+fn packed(bytes: &[u8]) -> Vec<u8> {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    packer.write_all(bytes).unwrap();
+    packer.finish().unwrap()
+}
+
+fn title(object: &Value) -> String {
+    format!("{}_{}", object["kind"], object["metadata"]["name"]).replace('"', "")
+}
+
+#[test]
+fn every_way_to_save_the_objects_gives_the_same_report() {
+    let world = steady().outdated();
+    let (json, yaml) = (format!("{:#}", world.list()), world.yaml());
+    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect::<Vec<u8>>()
+    };
+    let expected = world.report();
+    for (name, content) in [
+        ("list.yaml", serde_yaml::to_string(&world.list()).unwrap().into_bytes()),
+        ("documents.yml", format!("# exported\n{yaml}---\n").into_bytes()),
+        ("back-to-back.json", world.items.iter().map(Value::to_string).collect::<String>().into_bytes()),
+        ("crlf.yaml", yaml.replace('\n', "\r\n").into_bytes()),
+        ("bom.json", format!("\u{feff}{json}").into_bytes()),
+        ("powershell.yaml", utf16(&yaml.replace('\n', "\r\n"), u16::to_le_bytes)),
+        ("big-endian.json", utf16(&json, u16::to_be_bytes)),
+        ("dump.json.gz", packed(json.as_bytes())),
+        ("no-extension", yaml.clone().into_bytes()),
+        ("twice.json", json.repeat(2).into_bytes()),
+    ] {
+        assert_eq!(read_one(name, content).report(), expected, "{name}");
+    }
+    assert_eq!(world.unset("*/*", "metadata.managedFields").report().verdicts(), expected.verdicts());
+}
+
+#[test]
+fn a_move_folder_and_a_velero_backup_are_read() {
+    let world = steady().flag_changed();
+    let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "prod-ca", "namespace": "steady"}, "data": {"key": "czNjcjN0"}});
+    let saved = |world: &World, place: &str, ending: &str| -> Vec<(String, Vec<u8>)> {
+        world
+            .items
+            .iter()
+            .map(|it| (format!("dump/{place}{}.{ending}", title(it)), it.to_string().into_bytes()))
+            .collect()
+    };
+    let moved = saved(&world.clone().with(secret), "", "yaml");
+    let old = world.clone().v1beta1();
+    let old = World { items: old.items.into_iter().filter(|it| it["kind"] != "Provider").collect(), ..old };
+    let mut backup =
+        [("resources/", &world), ("resources/v1beta2-preferredversion/", &world), ("resources/v1beta1/", &old)]
+            .map(|(place, world)| saved(world, place, "json"))
+            .concat();
+    backup.push(("dump/metadata/version".to_owned(), b"1.1.0".to_vec()));
+    for files in [moved, backup] {
+        let files: Vec<(&str, Vec<u8>)> =
+            files.iter().map(|(name, content)| (name.as_str(), content.clone())).collect();
+        assert_eq!(read(&files, "--from dump").report(), world.report());
+    }
+}
+
+#[test]
+fn from_repeats_on_both_sides_of_the_command() {
+    let files =
+        [("a.yaml", steady().yaml().into_bytes()), ("b.yaml", steady().moved("other", "prod").yaml().into_bytes())];
+    assert_eq!(read(&files, "--from a.yaml rollout --from b.yaml").report().machines().count(), 10);
+}
+
+#[test]
+fn copies_that_differ_are_an_error_that_names_both_files() {
+    let files = [
+        ("monday.yaml", steady().yaml().into_bytes()),
+        ("tuesday.yaml", steady().set(KCP, API_FLAG, "1").yaml().into_bytes()),
+    ];
+    read(&files, "--from .").assert_error(&["KubeadmControlPlane steady/prod-cp", "monday.yaml", "tuesday.yaml"]);
+}
+
+#[test]
+fn bad_input_is_an_error_that_names_the_file_and_the_cause() {
+    let (json, list) = (format!("{:#}", steady().list()), serde_yaml::to_string(&steady().list()).unwrap());
+    let bomb: String = (1..12).map(|at| format!("a{at}: &a{at} [{}]\n", format!("*a{}, ", at - 1).repeat(9))).collect();
+    for (name, content, cause) in [
+        ("empty.yaml", String::new(), "is empty"),
+        ("comments.yaml", "# nothing\n---\n".to_owned(), "is empty"),
+        ("cut.json", json[..json.len() / 2].to_owned(), "cut off at line"),
+        ("cut.yaml", list[..list.rfind("\n- apiVersion").unwrap()].to_owned(), "cut off"),
+        ("table.txt", "NAME   CLUSTER   AGE\nprod   prod      41d\n".to_owned(), "kubectl table"),
+        ("pods.yaml", "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n".to_owned(), "no Cluster API objects"),
+        ("none.json", r#"{"apiVersion": "v1", "items": [], "kind": "List"}"#.to_owned(), "no Cluster API objects"),
+        ("tabs.yaml", "apiVersion: v1\nmetadata:\n\tname: a\n".to_owned(), "line 3"),
+        ("prose.yaml", "error: the server does not have that resource\n".to_owned(), "no Kubernetes object"),
+        ("words.yaml", "just some words\n".to_owned(), "not a Kubernetes object"),
+        ("bomb.yaml", format!("a0: &a0 [x]\n{bomb}"), "aliases"),
+        ("deep.yaml", format!("a: {}{}", "[".repeat(5_000), "]".repeat(5_000)), "nested deeper"),
+        ("deep.json", "{\"a\":".repeat(5_000), "nested deeper"),
+        ("plain.json.gz", json.clone(), "gzip"),
+    ] {
+        read_one(name, content).assert_error(&[name, cause]);
+    }
+    read_one("packed.json", packed(json.as_bytes())).assert_error(&["packed.json", "UTF-8"]);
+    read(&[], "--from absent.yaml").assert_error(&["absent.yaml", "No such file"]);
+}
+
+#[test]
+fn input_past_the_limit_is_refused() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len((1 << 30) + 1).unwrap();
+    Run::new("--from").arg(file.path()).finish().assert_error(&["limit of 1 GiB"]);
+}
+
+#[test]
+fn a_malformed_object_costs_only_what_depends_on_it() {
+    for (object, path, verdicts) in [
+        (KCP, "spec.replicas", ["unknown: unreadable", "up-to-date"]),
+        ("KubeadmConfig/prod-cp-*", "spec.files", ["unknown: unreadable", "up-to-date"]),
+        (ALL_CP, "metadata.creationTimestamp", ["unknown: unreadable", "up-to-date"]),
+    ] {
+        let report = steady().set(object, path, "s3cr3t").and(steady().moved("then", "test")).report();
+        assert_eq!(report.verdicts(), verdicts);
+        report.assert_finds("unreadable", &[name(object).trim_end_matches('*'), path.rsplit('.').next().unwrap()]);
+        assert!(!report.0.to_string().contains("s3cr3t"));
+    }
+}
+
+#[test]
+fn the_readme_shows_what_its_examples_print() {
+    let readme = std::fs::read_to_string(project("README.md")).unwrap();
+    let examples: Vec<&str> =
+        readme.split("```console\n$ kubectl capi-explain ").skip(1).map(|it| it.split("```").next().unwrap()).collect();
+    assert!(!examples.is_empty());
+    for (words, shown) in examples.iter().map(|example| example.split_once('\n').unwrap()) {
+        let mut run = Run::new(words);
+        run.command.current_dir(project(""));
+        let [printed, shown] =
+            [&run.finish().success(), shown].map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
+        assert_says(&printed, &[&shown]);
+    }
+}

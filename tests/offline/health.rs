@@ -1,0 +1,143 @@
+//! What MachineHealthChecks decide, and what their owners then do.
+
+use crate::support::run::{assert_says, text};
+use crate::support::world::*;
+use serde_json::{Value, json};
+
+fn health(world: &World, machine: &str) -> Value {
+    world.ask("remediation").machine(machine)["health"].clone()
+}
+
+fn silent(world: World, machine: &str, minutes: i64) -> World {
+    world.condition(
+        machine,
+        "NodeReady=Unknown/NodeReadyUnknown",
+        "* Node.Ready: Kubelet stopped posting node status.",
+        minutes,
+    )
+}
+
+fn checked_control_plane() -> World {
+    steady().set(CHECK, "spec.selector.matchLabels", json!({"cluster.x-k8s.io/control-plane": ""}))
+}
+
+#[test]
+fn a_machine_is_healthy_where_it_is_covered_and_else_unchecked() {
+    assert_eq!(health(&steady(), WORKER[0]), json!({"state": "healthy", "checks": ["prod-health"]}));
+    assert_eq!(health(&steady(), CP[0]), json!({"state": "unchecked"}));
+    assert_eq!(
+        health(&steady().annotate(WORKER[0], "cluster.x-k8s.io/skip-remediation", ""), WORKER[0])["state"],
+        "unchecked"
+    );
+    assert_eq!(health(&steady().remove(CHECK), WORKER[0])["state"], "unknown");
+}
+
+#[test]
+fn a_bad_condition_is_failing_until_its_timeout() {
+    for lowered in [|world: World| world, World::v1beta1] {
+        let failing = lowered(silent(steady(), WORKER[0], 4));
+        assert_eq!(
+            (text(&health(&failing, WORKER[0])["state"]), text(&health(&failing, WORKER[0])["deadline"])),
+            ("failing", &*failing.ago(-1))
+        );
+        assert_eq!(health(&failing.later(2), WORKER[0])["state"], "unhealthy");
+    }
+    let unlisted =
+        steady().condition(WORKER[0], "NodeReady=False/NodeNotReady", "* Node.Ready: container runtime is down", 60);
+    assert_eq!(health(&unlisted, WORKER[0])["state"], "healthy");
+}
+
+#[test]
+fn the_startup_clock_runs_from_the_latest_event() {
+    let world = steady().without_node(WORKER[0], 30);
+    assert_eq!(health(&world, WORKER[0])["state"], "unhealthy");
+    let late = world.clone().condition(CLUSTER, "ControlPlaneInitialized=True/Initialized", "", 3);
+    assert_eq!(
+        (text(&health(&late, WORKER[0])["state"]), text(&health(&late, WORKER[0])["deadline"])),
+        ("starting", &*late.ago(-7))
+    );
+    assert_says(&late.text("remediation"), &["when the control plane was initialised", &late.ago(-7)]);
+    let early = world.condition(
+        CLUSTER,
+        "ControlPlaneInitialized=False/NotInitialized",
+        "Control plane not yet initialized",
+        30,
+    );
+    assert_eq!(health(&early, WORKER[0])["state"], "not-started");
+    assert_says(&early.text("remediation"), &["not started", "waits for the control plane"]);
+}
+
+#[test]
+fn the_short_circuit_shows_its_arithmetic() {
+    let limited = |limit: &str| {
+        silent(checked_control_plane(), CP[0], 9).set(
+            CHECK,
+            "spec.remediation.triggerIf.unhealthyLessThanOrEqualTo",
+            limit,
+        )
+    };
+    limited("20%").report().assert_finds("remediation-short-circuit", &["20% of 3 rounds down to 0"]);
+    assert_eq!(health(&limited("20%"), CP[0])["remediation"]["allowed"], false);
+    assert_eq!(
+        (
+            health(&limited("34%"), CP[0])["remediation"]["allowed"].clone(),
+            limited("34%").report().codes("blocker").len()
+        ),
+        (json!(true), 0)
+    );
+    let ranged = limited("100%").set(CHECK, "spec.remediation.triggerIf.unhealthyInRange", "[2-3]");
+    assert_eq!(ranged.report().codes("blocker"), ["remediation-short-circuit"]);
+}
+
+#[test]
+fn a_control_plane_keeps_etcds_quorum_and_its_retry_limit() {
+    let sick = silent(checked_control_plane(), CP[0], 9);
+    let fragile =
+        sick.clone().condition(CP[1], "EtcdMemberHealthy=False/NotHealthy", "Etcd member reports alarms: NOSPACE", 9);
+    fragile.report().assert_finds("remediation-blocked", &["quorum"]);
+    let record = json!({"machine": "prod-cp-gone1", "timestamp": sick.ago(20), "retryCount": 2}).to_string();
+    let retried = sick.annotate(CP[0], "controlplane.cluster.x-k8s.io/remediation-for", &record);
+    retried
+        .clone()
+        .set(KCP, "spec.remediation.maxRetry", 2)
+        .report()
+        .assert_finds("remediation-blocked", &["maxRetry is 2"]);
+    assert_eq!(retried.set(KCP, "spec.remediation.maxRetry", 3).report().codes("blocker"), [""; 0]);
+}
+
+#[test]
+fn an_old_remediation_blocks_only_once_another_machine_fails() {
+    let record = json!({"machine": "prod-cp-gone1", "timestamp": steady().ago(600)}).to_string();
+    let world = checked_control_plane().annotate(KCP, "controlplane.cluster.x-k8s.io/remediation-in-progress", &record);
+    assert_eq!(world.report().codes("blocker"), [""; 0]);
+    silent(world, CP[0], 9).report().assert_finds("remediation-in-progress", &["prod-cp-gone1", "10 hours"]);
+}
+
+#[test]
+fn the_less_healthy_control_plane_machine_is_remediated_first_from_1_9_5() {
+    let world = silent(silent(checked_control_plane(), CP[0], 9), CP[1], 9).v1beta1();
+    let world = world.without_condition(CP[1], "SchedulerPodHealthy");
+    let first =
+        |release| CP.map(|machine| health(&world.clone().release(release), machine)["remediation"]["allowed"] == true);
+    assert_eq!([first("v1.9.4"), first("v1.9.5")], [[true, false, false], [false, true, false]]);
+}
+
+#[test]
+fn a_machine_set_remediates_up_to_max_in_flight() {
+    let world = silent(steady(), ALL_WORKERS, 9);
+    let allowed = |world: &World| {
+        WORKER.iter().filter(|machine| health(world, machine)["remediation"]["allowed"] == true).count()
+    };
+    assert_eq!([allowed(&world), allowed(&world.set(MD, "spec.remediation.maxInFlight", 1))], [2, 1]);
+}
+
+#[test]
+fn rollout_tells_a_health_check_from_a_rollout() {
+    let world = silent(steady().flag_changed(), WORKER[0], 9);
+    let report = world.ask("rollout");
+    assert_eq!(
+        [CP[0], WORKER[0], WORKER[1]].map(|machine| text(&report.machine(machine)["replacedBy"])),
+        ["rollout", "health-check", ""]
+    );
+    assert_says(&world.text("rollout"), &["health check", "Ready has been Unknown for 9 minutes"]);
+}

@@ -1,0 +1,79 @@
+//! Which Machine goes next, and how far a rollout has come.
+
+use crate::support::run::assert_says;
+use crate::support::world::*;
+use serde_json::json;
+
+const MARK: &str = "cluster.x-k8s.io/delete-machine";
+
+fn places<const N: usize>(world: &World, machines: [&str; N]) -> [u64; N] {
+    let report = world.report();
+    machines.map(|machine| report.machine(machine)["order"].as_u64().unwrap_or(0))
+}
+
+fn in_domains(world: World, domains: [&str; 3]) -> World {
+    let listed = json!([{"name": "a", "controlPlane": true}, {"name": "b", "controlPlane": true}, {"name": "c", "controlPlane": true}]);
+    let world = world.set(CLUSTER, "status.failureDomains", listed);
+    CP.iter().zip(domains).fold(world, |world, (machine, domain)| world.set(machine, "spec.failureDomain", domain))
+}
+
+#[test]
+fn marked_machines_go_first_then_unhealthy_ones_then_the_oldest() {
+    let world = steady().flag_changed();
+    assert_eq!(places(&world, CP), [1, 2, 3]);
+    let sick = world.condition(CP[1], "EtcdMemberHealthy=False/NotHealthy", "Etcd member reports alarms: NOSPACE", 3);
+    assert_eq!(places(&sick, CP), [2, 1, 3]);
+    assert_eq!(places(&sick.annotate(CP[2], MARK, ""), CP), [3, 2, 1]);
+}
+
+#[test]
+fn the_fullest_failure_domain_loses_first_and_a_tie_is_drawn_by_lot() {
+    assert_eq!(places(&in_domains(steady().flag_changed(), ["a", "b", "b"]), CP)[1], 1);
+    assert_eq!(places(&in_domains(steady().flag_changed(), ["a", "b", "gone"]), CP)[2], 1);
+    let even = in_domains(steady().flag_changed(), ["a", "b", "c"]);
+    assert_eq!((places(&even, CP), even.report().machine(CP[0])["latestOrder"].as_u64()), ([1, 1, 1], Some(3)));
+    assert_says(&even.text("rollout"), &["1-3", "draws lots"]);
+}
+
+#[test]
+fn domains_are_ranked_by_their_outdated_machines_from_1_9_2() {
+    let extra = steady().copy("*/prod-cp-qcgc8", "qcgc8", "new01").copy("*/prod-cp-qcgc8", "qcgc8", "new02").set(
+        KCP,
+        "spec.version",
+        "v1.32.4",
+    );
+    let world = in_domains(extra, ["a", "b", "b"]).running("Machine/prod-cp-new*", "v1.32.4").set(
+        "Machine/prod-cp-new*",
+        "spec.failureDomain",
+        "a",
+    );
+    let first = |release| places(&world.clone().v1beta1().release(release), CP).iter().position(|place| *place == 1);
+    assert_eq!([first("v1.9.1"), first("v1.9.2")], [Some(0), Some(1)]);
+}
+
+#[test]
+fn workers_follow_the_delete_annotation_and_the_deletion_order() {
+    let world = steady().outdated().set_time(WORKER[1], "metadata.creationTimestamp", 90);
+    assert_eq!(places(&world.clone().set(MD, "spec.deletion.order", "Newest"), WORKER), [2, 1]);
+    let oldest = world.set(MD, "spec.deletion.order", "Oldest");
+    assert_eq!(places(&oldest, WORKER), [1, 2]);
+    assert_eq!(places(&oldest.annotate(WORKER[1], MARK, ""), WORKER), [2, 1]);
+}
+
+#[test]
+fn progress_counts_each_phase_and_the_peak() {
+    let rolling = recorded("api-server-flag", "rolling").deleting(
+        "Machine/prod-cp-2xz6f",
+        "DrainingNode",
+        "Drain not completed yet",
+        0,
+    );
+    assert_eq!(
+        rolling.report().group(KCP)["progress"],
+        json!({"done": 0, "starting": 1, "draining": 1, "waiting": 2, "peakExtra": 1})
+    );
+    let peak = |group, surge: serde_json::Value| {
+        steady().outdated().set(group, "spec.rollout.strategy.rollingUpdate.maxSurge", surge).report().group(group)["progress"]["peakExtra"].clone()
+    };
+    assert_eq!([peak(KCP, json!(0)), peak(MD, json!("60%")), peak(MD, json!(9))], [0, 2, 2]);
+}

@@ -1,0 +1,113 @@
+//! How the running release is found, and what differs on the two sides of a patch.
+
+use crate::support::run::{assert_says, text};
+use crate::support::world::*;
+use serde_json::{Value, json};
+
+pub fn controller(tag: &str, gates: &str) -> Value {
+    let image = format!("mirror.localhost:5000/capi/kubeadm-control-plane-controller:{tag}");
+    json!({
+        "apiVersion": "apps/v1", "kind": "Deployment",
+        "metadata": {"name": "manager", "namespace": "capi", "labels": {"cluster.x-k8s.io/provider": "control-plane-kubeadm"}},
+        "spec": {"template": {"spec": {"containers": [{"name": "manager", "image": image, "args": [format!("--feature-gates={gates}")]}]}}},
+    })
+}
+
+fn crd(generator: &str, stored: &str) -> Value {
+    json!({
+        "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+        "metadata": {"name": "kubeadmcontrolplanes.controlplane.cluster.x-k8s.io", "annotations": {"controller-gen.kubebuilder.io/version": generator}},
+        "spec": {"versions": [{"name": stored, "storage": true}]},
+    })
+}
+
+fn found(world: &World, flags: &str) -> String {
+    let report = world.ask(&format!("rollout {flags}"));
+    ["min", "max", "source"].map(|field| text(&report.0["clusterApi"]["controlPlane"][field])).join(" ")
+}
+
+/// With no trace of a release later than 1.11.
+fn traceless() -> World {
+    let world = steady().remove("Provider/*").unset("*/*", "metadata.managedFields").unset("*/*", "status");
+    world.remove("Machine/*")
+}
+
+#[test]
+fn each_source_is_used_where_no_better_one_exists() {
+    let operator = json!({
+        "apiVersion": "operator.cluster.x-k8s.io/v1alpha2", "kind": "ControlPlaneProvider", "metadata": {"name": "kubeadm", "namespace": "capi"},
+        "spec": {"version": "v1.14.0"}, "status": {"installedVersion": "v1.13.2"},
+    });
+    let imaged = steady().with(controller("v1.12.3", ""));
+    assert_eq!(found(&imaged, "--capi-version 1.11.4"), "v1.11.4 v1.11.4 flag");
+    assert_eq!(found(&imaged, ""), "v1.12.3 v1.12.3 controller-image");
+    assert_eq!(imaged.report().0["clusterApi"]["core"]["min"], "v1.14.0");
+    assert_eq!(
+        found(&steady().with(controller("main-abc", "")).with(operator.clone()), ""),
+        "v1.14.0 v1.14.0 provider-inventory"
+    );
+    assert_eq!(found(&traceless().with(operator), ""), "v1.13.2 v1.13.2 operator");
+    assert_eq!(found(&traceless().with(crd("v0.19.0", "v1beta2")), ""), "v1.12.0 v1.12.11 crd-annotation");
+    assert_eq!(found(&traceless().with(crd("unheard-of", "v1beta2")), ""), "v1.11.0 v1.14.0 crd-versions");
+    assert_eq!(found(&traceless(), ""), "v1.11.0 v1.14.0 object-traces");
+    assert_eq!(found(&steady().remove("Provider/*"), ""), "v1.14.0 v1.14.0 object-traces");
+    assert_eq!(found(&steady().v1beta1().remove("Provider/*"), ""), "v1.9.0 v1.10.10 object-traces");
+}
+
+#[test]
+fn a_later_release_gets_the_newest_rules_and_a_notice() {
+    let report = steady().flag_changed().release("v1.17.1").report();
+    assert_eq!(report.verdict(CP[0]), "outdated: kubeadm-config");
+    report.assert_finds("unknown-release", &["v1.17.1", "v1.14.0"]);
+}
+
+/// The verdicts under the last release before a change of rules, the first after it, and their whole series.
+fn across(world: &World, machine: &str, [minor, patch]: [u32; 2]) -> [String; 3] {
+    [format!("1.{minor}.{}", patch - 1), format!("1.{minor}.{patch}"), format!("1.{minor}")]
+        .map(|release| world.ask(&format!("rollout --capi-version {release}")).verdict(machine))
+}
+
+#[test]
+fn the_health_check_timeout_counts_until_1_11_4() {
+    let world = steady().set(
+        KCP,
+        "spec.kubeadmConfigSpec.joinConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds",
+        300,
+    );
+    assert_eq!(across(&world, CP[1], [11, 4]), ["outdated: kubeadm-config", "up-to-date", "unknown: release-range"]);
+    assert_says(
+        &world.text("rollout --capi-version 1.11"),
+        &["--capi-version", "controlPlaneComponentHealthCheckSeconds"],
+    );
+    assert_eq!(across(&world.set(KCP, "spec.version", "v1.32.4"), CP[1], [11, 4])[2], "outdated: version");
+}
+
+#[test]
+fn the_local_mode_gate_is_expected_on_kubernetes_1_36_until_1_12_2() {
+    let world = steady().control_plane_at("v1.36.0").unset("KubeadmConfig/*", "spec.clusterConfiguration.featureGates");
+    assert_eq!(across(&world, CP[1], [12, 2]), ["outdated: kubeadm-config", "up-to-date", "unknown: release-range"]);
+}
+
+#[test]
+fn a_deleting_control_plane_passes_over_a_missing_template_from_1_12_6() {
+    let world = steady().set(KCP, "spec.machineTemplate.spec.infrastructureRef.name", "gone").set_time(
+        KCP,
+        "metadata.deletionTimestamp",
+        1,
+    );
+    assert_eq!(
+        across(&world, CP[1], [12, 6]),
+        ["outdated: infrastructure-template", "up-to-date", "unknown: release-range"]
+    );
+}
+
+#[test]
+fn a_machine_set_made_at_the_forced_time_is_spared_from_1_9_11_and_1_10_5() {
+    let world = steady().set_time(MD, "spec.rollout.after", 9).set_time(SET, "metadata.creationTimestamp", 9).v1beta1();
+    for boundary in [[9, 11], [10, 5]] {
+        assert_eq!(
+            across(&world, WORKER[0], boundary),
+            ["outdated: rollout-after", "up-to-date", "unknown: release-range"]
+        );
+    }
+}

@@ -1,0 +1,89 @@
+//! `snapshot`, and reading one back.
+
+use crate::support::run::{Report, Run, assert_says};
+use crate::support::world::*;
+use crate::support::{project, write};
+use serde_json::{Value, json};
+
+fn reopen(snapshot: &str, words: &str) -> Report {
+    Run::new(&format!("{words} --from - -o json")).input(snapshot).finish().report()
+}
+
+fn secretive() -> World {
+    let world = (steady().outdated().set(KCP, "spec.kubeadmConfigSpec.files.1.content", "password = s3cr3t-two"))
+        .set(KCP, "spec.kubeadmConfigSpec.clusterConfiguration.scheduler.extraArgs", json!([{"name": "oidc-client-secret", "value": "s3cr3t-flag"}]))
+        .set(KCP, "metadata.managedFields.0.fieldsV1.f:spec.f:kubeadmConfigSpec.f:clusterConfiguration.f:scheduler.f:extraArgs",
+            json!({r#"k:{"name":"oidc-client-secret","value":"s3cr3t-flag"}"#: {}}))
+        .set("DevMachineTemplate/prod-md-2", "spec.template.spec.userData", "s3cr3t-data")
+        .set("DevMachine/*", "spec.notes", "line one\ns3cr3t-note");
+    let copy = world.manifests(&[KCP]).get(KCP).to_string();
+    world.annotate(KCP, "kubectl.kubernetes.io/last-applied-configuration", &copy).annotate(
+        KCP,
+        "cluster.x-k8s.io/conversion-data",
+        &copy,
+    )
+}
+
+#[test]
+fn a_snapshot_holds_no_secret_and_gives_the_same_verdicts_at_its_own_time() {
+    for world in [secretive(), secretive().v1beta1(), steady(), steady().v1beta1(), steady().remove("KubeadmConfig/*")]
+    {
+        let snapshot = world.text("snapshot");
+        assert!(!snapshot.contains("s3cr3t") && !snapshot.contains("rogc9e"), "{snapshot}");
+        let (direct, saved) = (world.report(), reopen(&snapshot, "overview"));
+        assert_eq!(
+            (saved.verdicts(), saved.paths(CP[1]), saved.codes("warning")),
+            (direct.verdicts(), direct.paths(CP[1]), direct.codes("warning"))
+        );
+        assert_eq!((&saved.0["at"], &saved.0["clusterApi"]), (&direct.0["at"], &direct.0["clusterApi"]));
+    }
+    assert_eq!(reopen(&steady().text("snapshot"), "--at 2030-01-01T00:00:00Z").0["at"], "2030-01-01T00:00:00Z");
+}
+
+#[test]
+fn a_digest_cannot_be_checked_against_a_guess() {
+    let digest = || {
+        let snapshot = steady().text("snapshot");
+        snapshot[snapshot.find("masked:").unwrap()..][..39].to_owned()
+    };
+    assert_ne!(digest(), digest());
+}
+
+#[test]
+fn a_snapshot_of_one_cluster_is_no_list_and_holds_no_other() {
+    let printed = steady().and(steady().moved("steady", "neighbour")).text("snapshot prod");
+    let snapshot: Value = serde_json::from_str(&printed).unwrap();
+    assert_eq!(
+        (&snapshot["kind"], &snapshot["formatVersion"], snapshot.get("items")),
+        (&json!("CapiExplainSnapshot"), &json!(1), None)
+    );
+    assert_eq!(reopen(&printed, "overview"), steady().report());
+}
+
+#[test]
+fn a_plan_against_a_masked_value_is_unknown() {
+    let folder = tempfile::tempdir().unwrap();
+    let plan = |manifests: World| {
+        reopen(&steady().text("snapshot"), &format!("plan -f {}", write(&folder, "change.yaml", manifests.yaml())))
+    };
+    assert_eq!(plan(steady().manifests(&[KCP])).verdict(CP[0]), "unknown: not-predicted");
+    assert_eq!(
+        plan(steady().manifests(&[KCP]).set(KCP, "spec.version", "v1.32.4")).verdict(CP[0]),
+        "outdated: version"
+    );
+}
+
+#[test]
+fn format_1_opens_and_a_later_format_is_refused() {
+    let fixture = crate::support::read_packed(&project("tests/fixtures/snapshot-format-1.json.gz")).to_string();
+    let report = reopen(&fixture, "overview");
+    assert_eq!(report.verdicts(), ["outdated: version", "up-to-date"]);
+    assert_eq!((report.machines().count(), &report.0["at"]), (6, &json!("2026-12-26T03:31:11Z")));
+    assert_eq!(
+        report.0["clusterApi"]["core"],
+        json!({"min": "v1.14.0", "max": "v1.14.0", "source": "provider-inventory"})
+    );
+    let later = Run::new("--from -").input(fixture.replace("\"formatVersion\":1", "\"formatVersion\":999")).finish();
+    later.assert_error(&["format 999"]);
+    assert_says(&later.stderr, &["upgrade"]);
+}

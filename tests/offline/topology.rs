@@ -1,0 +1,91 @@
+//! Who has a ClusterClass topology's version, who waits, and for what.
+
+use crate::support::run::{assert_says, text};
+use crate::support::world::*;
+use serde_json::json;
+
+const ENTRY: &str = "spec.topology.workers.machineDeployments";
+const SECOND: &str = "MachineDeployment/prod-gpu";
+
+/// The control plane is done, and two worker groups are not.
+fn workers_due() -> World {
+    (steady().topology("v1.33.1").control_plane_at("v1.33.1").copy("*/prod-md*", "prod-md", "prod-gpu"))
+        .label(SECOND, "topology.cluster.x-k8s.io/deployment-name", "gpu")
+        .set(CLUSTER, &format!("{ENTRY}.+"), json!({"class": "general", "name": "gpu"}))
+}
+
+#[track_caller]
+fn assert_waits(world: &World, group: &str, what: &str, blockers: &[&str]) {
+    let report = world.report();
+    assert_says(text(&report.group(group)["waitsFor"]), &[what]);
+    assert_eq!(report.codes("blocker"), blockers);
+}
+
+#[test]
+fn a_settled_topology_waits_for_nothing() {
+    let report = steady().topology("v1.32.3").report();
+    assert_eq!(report.verdicts(), ["up-to-date"]);
+    assert!(report.groups().all(|group| group["waitsFor"].is_null()));
+}
+
+#[test]
+fn workers_are_outdated_while_they_wait_for_the_control_plane() {
+    let world = steady().topology("v1.33.1").rolled(KCP, "spec.version", "v1.33.1");
+    assert_waits(&world, MD, "the control plane", &[]);
+    assert_eq!(world.report().verdicts(), ["outdated: version"]);
+    assert_says(text(&world.report().machine(WORKER[0])["reasons"][0]["message"]), &["waits for the control plane"]);
+}
+
+#[test]
+fn a_group_awaits_its_turn_under_the_concurrency_limit() {
+    let world = workers_due().rolled(MD, "spec.template.spec.version", "v1.33.1");
+    assert_waits(&world, SECOND, "MachineDeployment prod-md, since the upgrade concurrency is 1", &[]);
+    assert_waits(
+        &world.annotate(CLUSTER, "topology.cluster.x-k8s.io/upgrade-concurrency", "2"),
+        SECOND,
+        "to pass it on",
+        &[],
+    );
+}
+
+#[test]
+fn deferring_holds_one_group_and_holding_the_sequence_all_that_follow() {
+    let marked = |key: &str| {
+        workers_due().set(
+            CLUSTER,
+            &format!("{ENTRY}.0.metadata.annotations"),
+            json!({format!("topology.cluster.x-k8s.io/{key}"): ""}),
+        )
+    };
+    assert_waits(&marked("defer-upgrade"), MD, "defer-upgrade", &["upgrade-deferred"]);
+    assert_waits(&marked("hold-upgrade-sequence"), SECOND, "hold-upgrade-sequence", &["upgrade-deferred"; 2]);
+}
+
+#[test]
+fn a_lifecycle_hook_or_a_failure_blocks_the_control_plane() {
+    let due = || steady().topology("v1.33.1");
+    assert_waits(&due(), KCP, "to pass it on", &[]);
+    assert_waits(
+        &due().annotate(CLUSTER, "before-upgrade.hook.cluster.cluster.x-k8s.io/backup", ""),
+        KCP,
+        "backup",
+        &["lifecycle-hook"],
+    );
+    let said = "Cluster is upgrading to v1.33.1\n  * Following hooks are blocking upgrade: BeforeClusterUpgrade: not in the window";
+    assert_waits(
+        &due().condition(CLUSTER, "TopologyReconciled=False/ClusterUpgrading", said, 30),
+        KCP,
+        "not in the window",
+        &["lifecycle-hook"],
+    );
+    let failed =
+        due().condition(CLUSTER, "TopologyReconciled=False/ReconcileFailed", "error computing the desired state", 1);
+    assert_waits(&failed, KCP, "reconcile again", &["topology-failed"]);
+}
+
+#[test]
+fn a_chained_upgrade_names_its_step() {
+    let world = steady().topology("v1.35.0").rolled(KCP, "spec.version", "v1.33.1");
+    assert_waits(&world, KCP, "step v1.33.1 of a chained upgrade", &[]);
+    assert_waits(&world, MD, "at step v1.33.1", &[]);
+}
