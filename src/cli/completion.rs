@@ -31,9 +31,10 @@ pub fn script(shell: Shell) -> String {
         Shell::Fish => clap_complete::Shell::Fish,
         Shell::Powershell => clap_complete::Shell::PowerShell,
     };
-    let mut script = Vec::new();
-    clap_complete::generate(generator, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
-    String::from_utf8_lossy(&script).into_owned()
+    let (name, mut script) = (env!("CARGO_PKG_NAME"), Vec::new());
+    clap_complete::generate(generator, &mut Cli::command(), name, &mut script);
+    // clap's bash script spells a name with dashes in two ways, and then matches no subcommand.
+    String::from_utf8_lossy(&script).replace(&name.replace('-', "__subcmd__"), &name.replace('-', "__"))
 }
 
 /// The last of `words` is the one being typed. kubectl does not filter, so this does.

@@ -65,7 +65,7 @@ pub fn explain(
     if let Some(waits_for) = &told.waits_for {
         topology::add_reasons(case, group, waits_for, &mut judgements);
     }
-    let tell = |(machine, judgement)| tell(machine, judgement, health, notes);
+    let tell = |(machine, judgement)| tell(case, machine, judgement, health, notes);
     told.machines = group.machines.iter().zip(judgements).map(tell).collect();
 
     let gates = health::remedies(case, group, &mut told.machines, health);
@@ -113,6 +113,7 @@ fn judge(case: Case, group: &Group, notes: &mut Notes) -> Vec<Judgement> {
 }
 
 fn tell(
+    case: Case,
     machine: &Machine,
     judgement: Judgement,
     health: &mut health::Assessment,
@@ -136,7 +137,7 @@ fn tell(
         verdict,
         cause,
         note,
-        phase: progress::phase(machine, verdict),
+        phase: progress::phase(case, machine, verdict),
         replaced_by: (verdict == Verdict::Outdated).then_some(report::Replacer::Rollout),
         reasons: judgement.reasons,
         health: health.take(machine),

@@ -21,6 +21,7 @@ pub mod topology;
 mod workers;
 
 use jiff::Timestamp;
+use rayon::prelude::*;
 
 pub use gaps::describe as describe_gap;
 pub use running::api_servers;
@@ -66,13 +67,13 @@ struct Notes {
 
 pub fn report(store: &Store, scope: &Scope, question: &Question) -> Report {
     let fleet = Fleet::new(store, scope);
-    let mut gaps = Gaps::default();
-    let mut clusters = Vec::new();
-    for cluster in fleet.clusters() {
+    let explained = |id| {
         let mut notes = Notes::default();
-        clusters.push(explain(Case { cluster: &cluster, question }, &mut notes));
-        gaps.absorb(notes.gaps);
-    }
+        (explain(Case { cluster: &fleet.cluster(id), question }, &mut notes), notes.gaps)
+    };
+    let (clusters, own_gaps): (Vec<_>, Vec<_>) = Vec::from_iter(fleet.ids()).into_par_iter().map(explained).unzip();
+    let mut gaps = Gaps::default();
+    own_gaps.into_iter().for_each(|own| gaps.absorb(own));
     Report {
         schema_version: report::SCHEMA_VERSION,
         at: question.now,

@@ -96,6 +96,14 @@ impl Machine {
         self.meta.is_annotated(keys::UPDATE_IN_PROGRESS) || self.meta.has_pending_hook("UpdateMachine")
     }
 
+    /// A Machine with no status at all, as after a restore, may well be running.
+    pub fn is_unreported(&self) -> bool {
+        self.is_stale()
+            && self.status.observed_generation.is_none()
+            && self.status.condition("Ready").is_none()
+            && !self.status.has_node
+    }
+
     /// Whether it has a Node, and nothing says that it is not fit to serve.
     pub fn is_ready(&self) -> bool {
         let summary = ["Available", "Ready"].into_iter().find_map(|name| self.status.condition(name));

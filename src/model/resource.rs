@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use bytes::Bytes;
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use super::status::{Condition, Status};
 use super::{ClusterSpec, GroupSpec, HealthCheckSpec, MachineSpec};
@@ -42,6 +40,13 @@ struct OwnerReference {
 }
 
 impl Meta {
+    /// The fields that can be read, so that a malformed object still finds its group.
+    fn salvage(metadata: &[u8]) -> Self {
+        let mut fields: serde_json::Map<String, Value> = section("metadata", metadata).unwrap_or_default();
+        fields.retain(|name, field| Self::deserialize(serde_json::json!({name: field})).is_ok());
+        Self::deserialize(fields).unwrap_or_default()
+    }
+
     pub fn label(&self, key: &str) -> Option<&str> {
         self.labels.get(key).map(String::as_str)
     }
@@ -92,28 +97,21 @@ pub struct Resource<S> {
     pub fault: Option<Gap>,
 }
 
-#[derive(Default, Deserialize)]
-struct Sections<'a> {
-    #[serde(borrow)]
-    metadata: Option<&'a RawValue>,
-    #[serde(borrow)]
-    spec: Option<&'a RawValue>,
-    #[serde(borrow)]
-    status: Option<&'a RawValue>,
-}
-
 impl<S: Spec> Resource<S> {
     pub(super) fn parse(object: &Arc<Object>) -> Self {
         let mut faults = Vec::new();
-        let sections: Sections = or_note(serde_json::from_slice(&object.json).map_err(|e| e.to_string()), &mut faults);
+        let sections = &object.sections;
         if object.kind.is_upstream() && object.api().is_none() {
             faults.push(format!("{} is neither v1beta1 nor v1beta2", object.api_version));
         }
-        let meta = or_note(section("metadata", sections.metadata), &mut faults);
+        let meta = section("metadata", &sections.metadata).unwrap_or_else(|fault| {
+            faults.push(fault);
+            Meta::salvage(&sections.metadata)
+        });
         let typed = |spec| typed_spec(&object.kind, object.api(), spec).map_err(|(at, fault)| format!("{at}: {fault}"));
-        let spec: S = or_note(section("spec", sections.spec).and_then(typed), &mut faults);
+        let spec: S = or_note(section("spec", &sections.spec).and_then(typed), &mut faults);
         faults.extend(spec.lacks(&object.kind).map(|field| format!("it has no spec.{field}")));
-        let status = or_note(section("status", sections.status).map(|read| Status::new(read, object)), &mut faults);
+        let status = or_note(section("status", &sections.status).map(|read| Status::new(read, object)), &mut faults);
         let fault = faults.first().map(|fault| object.malformed(fault));
         Self { object: object.clone(), meta, spec, status, fault }
     }
@@ -150,11 +148,13 @@ fn or_note<T: Default>(result: Result<T, String>, faults: &mut Vec<String>) -> T
     result.map_err(|fault| faults.push(fault)).unwrap_or_default()
 }
 
-fn section<T: DeserializeOwned + Default>(name: &str, raw: Option<&RawValue>) -> Result<T, String> {
-    let Some(raw) = raw else { return Ok(T::default()) };
+fn section<T: DeserializeOwned + Default>(name: &str, json: &[u8]) -> Result<T, String> {
+    if json.is_empty() {
+        return Ok(T::default());
+    }
     // Tracking the path is slow, so it is done only once there is an error to explain.
-    serde_json::from_str(raw.get()).or_else(|_| {
-        let value = serde_json::from_str(raw.get()).map_err(|error| format!("{name}: {error}"))?;
+    serde_json::from_slice(json).or_else(|_| {
+        let value = serde_json::from_slice(json).map_err(|error| format!("{name}: {error}"))?;
         traced(name, &value).map_err(|(path, fault)| format!("{path}: {fault}"))
     })
 }
@@ -219,26 +219,24 @@ pub fn check_spec(kind: &GroupKind, manifest: &Value) -> Result<(), (Path, Strin
 pub struct Part {
     pub object: Arc<Object>,
     pub meta: Meta,
-    spec: Option<Bytes>,
 }
 
 impl Part {
     pub(super) fn parse(object: &Arc<Object>) -> Result<Self, Gap> {
-        let sections: Sections = serde_json::from_slice(&object.json).map_err(|error| object.malformed(error))?;
-        let meta = section("metadata", sections.metadata).map_err(|fault| object.malformed(fault))?;
-        let spec = sections.spec.map(|spec| object.json.slice_ref(spec.get().as_bytes()));
-        Ok(Self { object: object.clone(), meta, spec })
+        let meta = section("metadata", &object.sections.metadata).map_err(|fault| object.malformed(fault))?;
+        Ok(Self { object: object.clone(), meta })
     }
 
     pub fn spec(&self) -> Result<Value, Gap> {
-        let Some(spec) = &self.spec else { return Ok(json::object()) };
+        let Some(spec) = Some(&self.object.sections.spec).filter(|spec| !spec.is_empty()) else {
+            return Ok(json::object());
+        };
         serde_json::from_slice(spec).map_err(|error| self.object.malformed(error))
     }
 
     /// A provider may shape its status as it likes; one that does not fit says nothing.
     pub fn status(&self) -> Status {
-        let sections: Sections = serde_json::from_slice(&self.object.json).unwrap_or_default();
-        section("status", sections.status).map(|read| Status::new(read, &self.object)).unwrap_or_default()
+        section("status", &self.object.sections.status).map(|read| Status::new(read, &self.object)).unwrap_or_default()
     }
 
     pub fn cloned_from(&self) -> Option<Reference> {

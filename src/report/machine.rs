@@ -79,6 +79,8 @@ pub enum Phase {
     Draining,
     /// Outdated, and not yet being deleted.
     Waiting,
+    /// Its Cluster is paused and it has no status, as after a restore.
+    Unreported,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]

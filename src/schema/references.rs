@@ -66,7 +66,6 @@ pub struct Links {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Holder {
-    metadata: HolderMetadata,
     spec: Option<Box<Holder>>,
     template: Option<Box<Holder>>,
     machine_template: Option<Box<Holder>>,
@@ -89,20 +88,14 @@ struct HolderMetadata {
     deletion_timestamp: Option<String>,
 }
 
-#[derive(Deserialize)]
-struct OnlyMetadata {
-    metadata: HolderMetadata,
-}
-
 impl Links {
-    pub fn of(kind: &GroupKind, object: &[u8]) -> Self {
-        let holder = if kind.is_core() || *kind == kinds::KCP {
-            serde_json::from_slice(object)
-        } else {
-            serde_json::from_slice(object).map(|OnlyMetadata { metadata }| Holder { metadata, ..Holder::default() })
+    /// From the JSON of an object's metadata and spec.
+    pub fn of(kind: &GroupKind, metadata: &[u8], spec: &[u8]) -> Self {
+        let has_references = (kind.is_core() || *kind == kinds::KCP) && !spec.is_empty();
+        let holder = if has_references { serde_json::from_slice(spec) } else { Ok(Holder::default()) };
+        let (Ok(mut metadata), Ok(spec)) = (serde_json::from_slice::<HolderMetadata>(metadata), holder) else {
+            return Self::of_malformed(metadata, spec);
         };
-        let Ok(Holder { mut metadata, spec, .. }) = holder else { return Self::of_malformed(object) };
-        let spec = *spec.unwrap_or_default();
         let owner = metadata.owner_references.iter().find(|owner| owner.kind == kinds::CLUSTER);
         let cluster = (metadata.labels.remove(keys::CLUSTER_NAME).or(spec.cluster_name.clone()))
             .or(owner.map(|owner| owner.name.clone()));
@@ -127,10 +120,11 @@ impl Links {
     }
 
     /// A malformed object is still reported with its Cluster, if it names one.
-    fn of_malformed(object: &[u8]) -> Self {
-        let object: serde_json::Value = serde_json::from_slice(object).unwrap_or_default();
-        let label = object["metadata"]["labels"][keys::CLUSTER_NAME].as_str();
-        let cluster = label.or(json::text(&object, "spec.clusterName")).map(str::to_owned);
+    fn of_malformed(metadata: &[u8], spec: &[u8]) -> Self {
+        let [metadata, spec] =
+            [metadata, spec].map(|json| serde_json::from_slice::<serde_json::Value>(json).unwrap_or_default());
+        let cluster =
+            metadata["labels"][keys::CLUSTER_NAME].as_str().or(spec["clusterName"].as_str()).map(str::to_owned);
         Self { cluster, references: Vec::new() }
     }
 }

@@ -1,8 +1,11 @@
 //! One object: its identity, and its JSON as it arrived.
 
 use bytes::Bytes;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_json::value::RawValue;
+use std::collections::BTreeMap;
 
 use super::{Gap, GapCause};
 use crate::schema::kinds::{Api, GroupKind};
@@ -17,6 +20,16 @@ pub struct Object {
     pub name: String,
     /// Usually a slice of the page or file that held the object.
     pub json: Bytes,
+    pub sections: Sections,
+}
+
+/// The JSON of each part that rules read, found in one pass. An absent part is empty.
+#[derive(Clone, Debug)]
+pub struct Sections {
+    /// Without `managedFields`, which are half of an object and are seldom needed.
+    pub metadata: Bytes,
+    pub spec: Bytes,
+    pub status: Bytes,
 }
 
 /// An object without a readable identity.
@@ -31,45 +44,67 @@ pub struct Nameless {
 /// Takes any type in each place, so that a wrong one can be named without quoting it.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Header<M> {
+struct Outline<'a, M> {
     api_version: Value,
     kind: Value,
     metadata: M,
+    #[serde(borrow)]
+    spec: Option<&'a RawValue>,
+    #[serde(borrow)]
+    status: Option<&'a RawValue>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Identity {
-    name: Value,
-    namespace: Value,
+type Metadata<'a> = BTreeMap<String, &'a RawValue>;
+
+impl<'a> Outline<'a, Metadata<'a>> {
+    fn of(json: &'a [u8]) -> Self {
+        serde_json::from_slice(json).unwrap_or_else(|_| {
+            let Outline { api_version, kind, .. } =
+                serde_json::from_slice::<Outline<IgnoredAny>>(json).unwrap_or_default();
+            Self { api_version, kind, ..Self::default() }
+        })
+    }
+
+    /// None where the field is no string.
+    fn text(&self, field: &str) -> Option<Option<String>> {
+        self.metadata.get(field).map_or(Some(None), |raw| serde_json::from_str(raw.get()).ok())
+    }
+
+    fn sections(mut self, json: &Bytes) -> Sections {
+        self.metadata.remove("managedFields");
+        let slice = |raw: Option<&RawValue>| raw.map(|raw| json.slice_ref(raw.get().as_bytes())).unwrap_or_default();
+        let metadata = serde_json::to_vec(&self.metadata).unwrap_or_default().into_boxed_slice().into();
+        Sections { metadata, spec: slice(self.spec), status: slice(self.status) }
+    }
 }
 
 impl Object {
     /// `listed_as` is the API version and kind of the list that held the object; built-in kinds leave theirs out.
     pub fn parse(json: Bytes, listed_as: Option<(&str, &str)>) -> Result<Self, Nameless> {
-        let header = serde_json::from_slice::<Header<Identity>>(&json).unwrap_or_else(|_| {
-            let rest: Header<Value> = serde_json::from_slice(&json).unwrap_or_default();
-            Header { api_version: rest.api_version, kind: rest.kind, metadata: Identity::default() }
-        });
-        let Some((api_version, kind)) = header.api_version.as_str().zip(header.kind.as_str()).or(listed_as) else {
+        let outline = Outline::of(&json);
+        let Some((api_version, kind)) = outline.api_version.as_str().zip(outline.kind.as_str()).or(listed_as) else {
             return Err(Nameless { kind: None, fault: "it has no apiVersion and kind".to_owned() });
         };
-        let kind = GroupKind::of(api_version, kind);
-        let (name, namespace) = match header.metadata {
-            Identity { name: Value::String(name), namespace: Value::String(namespace) } => (name, namespace),
-            Identity { name: Value::String(name), namespace: Value::Null } => (name, String::new()),
-            _ => {
-                let fault = "metadata.name and metadata.namespace must be strings".to_owned();
-                return Err(Nameless { kind: Some(kind), fault });
-            }
+        let (kind, api_version) = (GroupKind::of(api_version, kind), api_version.to_owned());
+        let (Some(Some(name)), Some(namespace)) = (outline.text("name"), outline.text("namespace")) else {
+            let fault = "metadata.name and metadata.namespace must be strings".to_owned();
+            return Err(Nameless { kind: Some(kind), fault });
         };
-        Ok(Self { api_version: api_version.to_owned(), kind, namespace, name, json })
+        Ok(Self {
+            api_version,
+            kind,
+            namespace: namespace.unwrap_or_default(),
+            name,
+            sections: outline.sections(&json),
+            json,
+        })
     }
 
     /// The same object with other content.
     pub fn with(&self, content: &Value) -> Self {
         let api_version = content["apiVersion"].as_str().unwrap_or(&self.api_version).to_owned();
-        Self { api_version, json: content.to_string().into(), ..self.clone() }
+        let json = Bytes::from(content.to_string());
+        Self { api_version, sections: Outline::of(&json).sections(&json), json, ..self.clone() }
     }
 
     pub fn api(&self) -> Option<Api> {
@@ -81,7 +116,7 @@ impl Object {
     }
 
     pub fn links(&self) -> Links {
-        Links::of(&self.kind, &self.json)
+        Links::of(&self.kind, &self.sections.metadata, &self.sections.spec)
     }
 
     pub fn value(&self) -> Result<Value, Gap> {

@@ -1,6 +1,6 @@
 //! It connects wherever kubectl connects, and nowhere else.
 
-use crate::support::run::{BINARY, Run, assert_says};
+use crate::support::run::{BINARY, Run, assert_says, eventually};
 use crate::support::server::{Server, free_port, openssl};
 use crate::support::world::{place, steady};
 use crate::support::write;
@@ -54,12 +54,11 @@ fn kubeconfigs_and_flags() {
     }
 
     server.tool(&format!("{ASK} --as nobody")).finish().assert_error(&["403"]);
-    let requests = server.audit(|| {
-        assert_connects(
-            server.tool(&format!("{ASK} --context audited --as ann --as-uid 7 --as-group a --as-group system:masters")),
-        )
-    });
-    assert!(!requests.is_empty() && requests.iter().all(|it| it["impersonatedUser"]["uid"] == "7"), "{requests:?}");
+    server.kubectl("create clusterrole posing --verb impersonate --resource users,groups").finish().success();
+    server.kubectl("create clusterrolebinding posing --clusterrole posing --user reader").finish().success();
+    let posing = || server.tool(&format!("{ASK} --context reader --as ann --as-group a --as-group system:masters"));
+    eventually("the right to impersonate", || (posing().finish().code == 0).then_some(()));
+    posing().arg("--as-uid=7").finish().assert_error(&["cannot impersonate resource \"uids\""]);
     server.tool(&format!("{ASK} --context nobody --as admin")).finish().assert_error(&["cannot impersonate"]);
 
     in_a_pod(&server);

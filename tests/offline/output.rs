@@ -69,7 +69,7 @@ fn a_suggested_command_passes_a_name_as_one_word() {
     let mut shell = Run::program("sh", "-c").arg(script);
     shell.command.current_dir(&folder);
     let words = shell.finish().success();
-    assert_eq!((words.lines().count(), words.lines().next()), (6, Some("--context=a;b")));
+    assert_eq!((words.lines().count(), words.lines().next()), (7, Some("--context=a;b")));
     assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 0);
 }
 

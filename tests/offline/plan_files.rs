@@ -232,7 +232,7 @@ fn namespaces_come_from_the_manifests_or_from_n() {
 fn manifests_are_read_as_kubectl_reads_them() {
     let (folder, manifests) = (tempfile::tempdir().unwrap(), steady().manifests(&[KCP]).set(KCP, VERSION, "v1.32.4"));
     let dump = write(&folder, "dump.json", steady().list().to_string());
-    write(&folder, "git/base/kustomization.yaml", "resources: [kcp.yaml]\n");
+    write(&folder, "git/base/kustomization.yaml", "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n");
     write(&folder, "git/base/kcp.yaml", manifests.yaml().replace("replicas: 3", "replicas: 3.0 # odd"));
     let root = folder.path().display();
     steady().run(&format!("plan -f {root}/git")).assert_error(&["-R"]);

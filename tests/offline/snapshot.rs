@@ -77,7 +77,11 @@ fn a_plan_against_a_masked_value_is_unknown() {
 fn format_1_opens_and_a_later_format_is_refused() {
     let fixture = crate::support::read_packed(&project("tests/fixtures/snapshot-format-1.json.gz")).to_string();
     let report = reopen(&fixture, "overview");
-    assert_eq!(report.verdicts(), ["outdated: version", "up-to-date"]);
+    assert_eq!(
+        report.machines().map(|machine| machine["order"].as_u64().unwrap_or(0)).collect::<Vec<_>>(),
+        [1, 0, 2, 3, 0, 0]
+    );
+    assert_eq!(report.verdict("Machine/prod-cp-8lw7w"), "outdated: version");
     assert_eq!((report.machines().count(), &report.0["at"]), (6, &json!("2026-12-26T03:31:11Z")));
     assert_eq!(
         report.0["clusterApi"]["core"],

@@ -18,13 +18,12 @@ const MOVES: [(&str, &str); 11] = [
     ("status.initialization.controlPlaneInitialized", "status.initialized"),
     ("status.initialization.infrastructureProvisioned", "status.infrastructureReady"),
 ];
-const GONE: [&str; 9] = [
+const GONE: [&str; 8] = [
     "metadata.managedFields",
     "spec.machineTemplate.spec",
     "spec.rollout",
     "spec.checks",
     "spec.deletion",
-    "spec.clusterConfiguration.featureGates",
     "spec.clusterConfiguration.controlPlaneEndpoint",
     "status.deprecated",
     "status.versions",
@@ -61,6 +60,10 @@ fn respell(value: &mut Value) {
     }
     if let Some(seconds) = take(value, "timeoutSeconds") {
         value["timeout"] = format!("{seconds}s").into();
+    }
+    take(value, "featureGates.ControlPlaneKubeletLocalMode");
+    if value.get("featureGates") == Some(&json!({})) {
+        take(value, "featureGates");
     }
     for flags in ["extraArgs", "kubeletExtraArgs"] {
         if let Some(Value::Array(list)) = take(value, flags) {

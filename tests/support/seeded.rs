@@ -11,7 +11,7 @@ pub fn check<S: Strategy>(cases: u32, strategy: S, property: impl Fn(S::Value)) 
         cases,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
-        max_shrink_iters: 20,
+        max_shrink_iters: 0,
         ..Config::default()
     };
     let outcome = TestRunner::new(config).run(&strategy, |value| {

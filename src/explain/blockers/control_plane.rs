@@ -163,7 +163,7 @@ fn machine_preflight(case: Case, judged: Judged, kcp: &Owner) -> Option<Stop> {
         let mut blocker = failed_preflight(case, kcp, machine, told.verdict)?;
         blocker.message += &format!(" {step}.");
         if removes && told.is_outdated() {
-            blocker.message += " To have it go first instead, mark it for deletion.";
+            blocker.message += &format!(" To have {} go first instead, mark it for deletion.", machine.name());
             blocker.next =
                 Some(case.command("annotate", &machine.object.reference(), &[&format!("{}=", keys::DELETE_MACHINE)]));
         }

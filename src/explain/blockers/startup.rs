@@ -22,12 +22,8 @@ pub fn first<'a>(case: Case, machines: impl IntoIterator<Item = &'a Machine>) ->
     blocked.map(|machine| not_ready(case, machine).into()).or((!starting.is_empty()).then_some(Stop::Busy))
 }
 
-/// A Machine with no status at all, as after a restore, may well be running.
 pub fn is_late(case: Case, machine: &Machine) -> bool {
-    let is_unreported = machine.is_stale()
-        && machine.status.observed_generation.is_none()
-        && machine.status.condition("Ready").is_none();
-    is_overdue(case, machine.meta.created) && !is_unreported
+    is_overdue(case, machine.meta.created) && !machine.is_unreported()
 }
 
 pub fn not_ready(case: Case, machine: &Machine) -> Finding {

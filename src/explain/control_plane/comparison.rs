@@ -81,8 +81,28 @@ fn v1beta2_sections(
         [&mut current, &mut wanted].into_iter().for_each(forget_health_check_timeout);
     }
     let has_joined = join_has_list || get(&tidy(&current, release), JOIN).is_some();
-    take(&mut wanted, if has_joined { INIT } else { JOIN });
-    without_cluster_configuration(current, wanted, release)
+    let timeout = format!("{JOIN}.{HEALTH_CHECK_TIMEOUT}");
+    let mut as_made = current.clone();
+    if let Some(seconds) = take(&mut as_made, &timeout)
+        && !join_has_list
+        && get(&tidy(&as_made, release), JOIN).is_none()
+        && !without_cluster_configuration(current.clone(), without(&wanted, INIT), release).is_empty()
+        && get(&as_made, INIT).is_some()
+    {
+        // The first Machine passes for a joined one only because conversion gave it this field: that is the cause to name.
+        let cause = Difference::new(Path::dotted(&timeout), Some(seconds), None);
+        return [cause]
+            .into_iter()
+            .chain(without_cluster_configuration(as_made, without(&wanted, JOIN), release))
+            .collect();
+    }
+    without_cluster_configuration(current, without(&wanted, if has_joined { INIT } else { JOIN }), release)
+}
+
+fn without(config: &Value, section: &str) -> Value {
+    let mut rest = config.clone();
+    take(&mut rest, section);
+    rest
 }
 
 fn without_cluster_configuration(mut current: Value, mut wanted: Value, release: Release) -> Vec<Difference> {

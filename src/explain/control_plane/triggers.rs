@@ -153,6 +153,9 @@ impl Triggers<'_> {
             change.note =
                 Some("the KubeadmConfig lost this field, so it is compared as the first Machine's".to_owned());
         }
+        if change.path.ends_with(kubeadm::HEALTH_CHECK_TIMEOUT) {
+            change.note = Some("converting timeoutForControlPlane to v1beta2 also sets this field".to_owned());
+        }
         change
     }
 

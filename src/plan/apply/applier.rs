@@ -104,6 +104,13 @@ impl Applier {
         }
     }
 
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Self::ServerSide { name, .. } | Self::ClientSide { name, .. } => Some(name),
+            Self::Unknown => None,
+        }
+    }
+
     pub fn previous(&self) -> Option<&Value> {
         match self {
             Self::ServerSide { previous, .. } | Self::ClientSide { previous, .. } => previous.as_ref(),

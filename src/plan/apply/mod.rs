@@ -86,7 +86,7 @@ pub fn apply(
 
     let is_comparable = api.is_some() || manifest.object.api_version == live.api_version;
     let is_edit = |it: &Difference| {
-        !noise::is_respelling(it, live.api()) && !noise::is_defaulted_again(it, kind, applier.previous())
+        !noise::is_respelling(it, live.api()) && !noise::is_defaulted_again(it, kind, &applier, &entries)
     };
     let found = diff::diff(&applied_part(&before), &applied_part(&after)).into_iter().filter(is_edit);
     let (open, differences): (Vec<_>, Vec<_>) =

@@ -1,5 +1,7 @@
 //! Differences between a manifest and the stored object that applying would not keep.
 
+use super::applier::Applier;
+use crate::model::managers::Entry;
 use serde_json::Value;
 
 use crate::schema::diff::{Difference, Op};
@@ -41,10 +43,16 @@ pub fn is_respelling(difference: &Difference, api: Option<Api>) -> bool {
     }
 }
 
-/// A field that the applier never wrote is a webhook's default, and comes back when the list around it is replaced.
-pub fn is_defaulted_again(difference: &Difference, kind: &GroupKind, previous: Option<&Value>) -> bool {
-    let has_unknown_defaults = !kind.is_upstream() || *kind == kinds::CLUSTER_CLASS || *kind == kinds::CLUSTER;
-    let is_reference_namespace = *kind == kinds::CLUSTER_CLASS && difference.path.last_field() == Some("namespace");
-    let was_not_written = || previous.is_some_and(|previous| difference.path.find_in(previous).is_none());
-    difference.op == Op::Remove && has_unknown_defaults && (is_reference_namespace || was_not_written())
+/// A field that nobody wrote is a webhook's default, and comes back when the list around it is replaced.
+pub fn is_defaulted_again(difference: &Difference, kind: &GroupKind, applier: &Applier, entries: &[Entry]) -> bool {
+    let was_not_written = || applier.previous().is_some_and(|previous| difference.path.find_in(previous).is_none());
+    let is_anothers =
+        || entries.iter().any(|entry| Some(entry.manager.as_str()) != applier.name() && entry.owns(&difference.path));
+    match kind {
+        _ if difference.op != Op::Remove => false,
+        _ if *kind == kinds::CLUSTER_CLASS => difference.path.last_field() == Some("namespace") || was_not_written(),
+        // A variable's default belongs to whoever happened to write the Cluster when it was filled in.
+        _ if *kind == kinds::CLUSTER => was_not_written(),
+        _ => !kind.is_upstream() && was_not_written() && !is_anothers(),
+    }
 }

@@ -61,6 +61,13 @@ pub fn names(clusters: &[&Cluster], telling: Telling) -> String {
     words::list_up_to(clusters.iter().map(|cluster| cluster.title()), telling.most(MOST_NAMES))
 }
 
+pub fn in_one_line(clusters: &[&Cluster]) -> String {
+    match clusters.len() {
+        ..=4 => words::list(clusters.iter().map(|cluster| cluster.title())),
+        count => words::count(count, "Cluster"),
+    }
+}
+
 /// What a view says of one Cluster.
 pub struct Story {
     pub state: State,

@@ -25,7 +25,7 @@ pub fn page(report: &Report, telling: Telling) -> Vec<Block> {
     blocks.extend(fleet::stories(others, telling, cause, |cluster| story(cluster, telling)));
     if !quiet.is_empty() {
         let machines: Vec<&Machine> = quiet.iter().flat_map(|cluster| cluster.machines()).collect();
-        let line = format!("Nothing to remediate ({}): {}", states(&machines), fleet::names(&quiet, telling));
+        let line = format!("Nothing to remediate: {} ({})", fleet::in_one_line(&quiet), states(&machines));
         blocks.extend([Block::Gap, Block::Line(Tone::Good, line)]);
     }
     blocks

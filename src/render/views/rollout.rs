@@ -44,7 +44,7 @@ pub fn stories(report: &Report, telling: Telling) -> Vec<Block> {
     let mut blocks = fleet::stories(others, telling, cause, |cluster| story(cluster, telling));
     if !quiet.is_empty() {
         let machines = words::count(quiet.iter().map(|cluster| cluster.machines().count()).sum(), "Machine");
-        let line = format!("Up to date, with {machines}: {}", fleet::names(&quiet, telling));
+        let line = format!("Up to date: {} ({machines})", fleet::in_one_line(&quiet));
         blocks.extend([Block::Gap, Block::Line(Tone::Good, line)]);
     }
     blocks
@@ -113,7 +113,7 @@ fn answer<'a>(machines: impl Iterator<Item = &'a Machine>) -> String {
 fn story(cluster: &Cluster, telling: Telling) -> Story {
     let (blockers, others): (Vec<_>, Vec<_>) =
         told_findings(cluster, telling).partition(|it| it.category == Category::Blocker);
-    let mut body = Vec::new();
+    let mut body = vec![Block::Gap];
     for group in &cluster.groups {
         let held = blockers.iter().copied().filter(|blocker| holds(blocker, group));
         body.extend(self::group(group, held.collect(), telling));
@@ -138,8 +138,9 @@ fn holds(blocker: &Finding, group: &Group) -> bool {
 }
 
 fn group(group: &Group, blockers: Vec<&Finding>, telling: Telling) -> Vec<Block> {
-    let is_notable =
-        |machine: &&Machine| is_replaced(machine) || machine.phase != Phase::Done || machine.in_place.is_some();
+    let is_notable = |machine: &&Machine| {
+        is_replaced(machine) || !matches!(machine.phase, Phase::Done | Phase::Unreported) || machine.in_place.is_some()
+    };
     let is_moving = group.machines.iter().any(|machine| is_notable(&machine));
     let mut listed: Vec<&Machine> =
         group.machines.iter().filter(|it| telling.detail == Detail::Full || is_notable(it)).collect();

@@ -60,7 +60,7 @@ fn skew(cluster: &Cluster, report: &Report) -> String {
     }
 }
 
-/// `v1.32.3 ×3, v1.33.1 ×1`. A provider's word for a group without Machines has no count.
+/// `v1.32.3 ×3, v1.33.1 ×1`. A provider's word for a group without Machines may come without a count.
 fn running<'a>(groups: impl Iterator<Item = &'a Group>) -> String {
     let mut totals: BTreeMap<(Option<Version>, &str, &str), usize> = BTreeMap::new();
     for group in groups {
@@ -70,8 +70,9 @@ fn running<'a>(groups: impl Iterator<Item = &'a Group>) -> String {
             *totals.entry((Version::parse(version), version, remark)).or_default() += count;
         }
     }
-    let told = |((_, version, remark), count): ((_, _, &str), _)| {
-        if remark.is_empty() { format!("{version} ×{count}") } else { format!("{version} {remark}") }
+    let told = |((_, version, remark), count): ((_, _, &str), usize)| match count {
+        0 | 1 if !remark.is_empty() => format!("{version} {remark}"),
+        _ => format!("{version} ×{count} {remark}").trim_end().to_owned(),
     };
     if totals.is_empty() { "-".to_owned() } else { totals.into_iter().map(told).collect::<Vec<_>>().join(", ") }
 }

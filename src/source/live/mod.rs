@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use futures_util::future::try_join_all;
+use futures_util::stream::{FuturesUnordered, StreamExt};
 
 pub use credentials::Prompts;
 pub use reads::Wants;
@@ -51,39 +51,35 @@ impl Session {
         let session = self.clone();
         // Whoever needs discovery meets its error again.
         tokio::spawn(async move { session.catalog.load(&session.api).await.ok() });
-        let mut mirror = self.read_first(Reads::new(scope, wants)).await?;
+        let mut mirror = self.read_from(Reads::new(scope, wants)).await?;
         if mirror.reads.is_wider_than(scope)
             && mirror.outcomes(&kinds::CLUSTER).any(|outcome| *outcome == Outcome::Forbidden)
         {
-            mirror = self.read_first(Reads::by_namespace(scope, wants)).await?;
+            mirror = self.read_from(Reads::by_namespace(scope, wants)).await?;
         }
         self.refuse_if_blind(&mirror, scope)?;
-        self.follow_references(&mut mirror).await?;
         Ok(mirror)
     }
 
-    async fn read_first(&self, reads: Reads) -> Result<Mirror> {
+    async fn read_from(&self, reads: Reads) -> Result<Mirror> {
         let first = reads.first();
         let mut mirror = Mirror { listings: Vec::new(), reads };
-        self.read_all(&mut mirror, first).await?;
+        self.follow_references(&mut mirror, first).await?;
         Ok(mirror)
     }
 
-    async fn read_all(&self, mirror: &mut Mirror, reads: Vec<Read>) -> Result<()> {
-        for listing in try_join_all(reads.into_iter().map(|read| self.list(read, Detail::Whole))).await? {
+    /// Sends `reads`, and those that their objects lead to, each as soon as it is known to be needed.
+    async fn follow_references(&self, mirror: &mut Mirror, mut reads: Vec<Read>) -> Result<()> {
+        let (mut pending, mut in_flight) = (Vec::new(), FuturesUnordered::new());
+        loop {
+            pending.extend(reads.iter().cloned());
+            let further = mirror.reads.next(&mirror.listings, &pending);
+            pending.extend(further.iter().cloned());
+            in_flight.extend(reads.drain(..).chain(further).map(|read| self.list(read, Detail::Whole)));
+            let Some(listing) = in_flight.next().await.transpose()? else { return Ok(()) };
+            pending.retain(|read| *read != listing.read);
             mirror.reads.record(&listing);
             mirror.listings.push(listing);
-        }
-        Ok(())
-    }
-
-    async fn follow_references(&self, mirror: &mut Mirror) -> Result<()> {
-        loop {
-            let store = mirror.store();
-            match mirror.reads.next(&store) {
-                next if next.is_empty() => return Ok(()),
-                next => self.read_all(mirror, next).await?,
-            }
         }
     }
 
@@ -93,7 +89,7 @@ impl Session {
             [kinds::CORE_PROVIDER, kinds::CONTROL_PLANE_PROVIDER].map(|kind| Read::new(&kind, None, Filter::All));
         let reads = operator.into_iter().chain([Read::crd(&kinds::CLUSTER), Read::crd(&kinds::KCP)]);
         let new = reads.filter(|read| mirror.listings.iter().all(|listing| listing.read != *read)).collect();
-        self.read_all(mirror, new).await
+        self.follow_references(mirror, new).await
     }
 
     fn refuse_if_blind(&self, mirror: &Mirror, scope: &Scope) -> Result<()> {
@@ -151,7 +147,8 @@ impl Mirror {
                 outcome: outcome.clone(),
             });
         }
-        store.coverage.reverse();
+        // The lists arrive in any order, and a snapshot should not depend on it.
+        store.coverage.sort_by_cached_key(|read| (read.kind.clone(), read.namespace.clone(), read.filter.clone()));
         store.nameless = self.listings.iter().flat_map(|listing| listing.nameless.clone()).collect();
         store
     }

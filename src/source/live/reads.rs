@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::listing::Listing;
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::references::{Need, Reference};
-use crate::store::{Filter, Outcome, Scope, Store};
+use crate::store::{Filter, Outcome, Scope};
 
 /// For one Cluster, up to this many objects of a kind are asked for by name.
 const MOST_BY_NAME: usize = 8;
@@ -41,6 +41,8 @@ pub struct Reads {
     namespaces: Vec<Option<String>>,
     /// References by namespace, until the objects behind them are seen.
     open: BTreeMap<(String, Reference), Need>,
+    /// Kinds that a group clones from its templates. They can be listed before the Machines that name them arrive.
+    foreseen: BTreeSet<(GroupKind, Option<String>)>,
     done: Vec<(Read, Outcome)>,
 }
 
@@ -74,7 +76,14 @@ impl Reads {
         let namespaces =
             scope.namespaces.as_ref().map_or(vec![None], |names| names.iter().cloned().map(Some).collect());
         let cluster = scope.cluster.clone().filter(|name| is_selectable(name) && name.len() <= 63);
-        Self { wants: wants.clone(), cluster, namespaces, open: BTreeMap::new(), done: Vec::new() }
+        Self {
+            wants: wants.clone(),
+            cluster,
+            namespaces,
+            open: BTreeMap::new(),
+            foreseen: BTreeSet::new(),
+            done: Vec::new(),
+        }
     }
 
     pub fn is_wider_than(&self, scope: &Scope) -> bool {
@@ -85,13 +94,11 @@ impl Reads {
     pub fn first(&self) -> Vec<Read> {
         let own = || self.cluster.clone().map_or(Filter::All, Filter::Cluster);
         let mut lists = vec![(kinds::MACHINE, own())];
-        if self.wants.parts {
-            lists.push((kinds::KUBEADM_CONFIG, self.filter_for_parts()));
+        if self.reads_parts_whole() {
+            lists.extend(self.wants.parts.then_some((kinds::KUBEADM_CONFIG, Filter::All)));
+            lists.push((kinds::KCP, Filter::All));
         }
-        lists.extend([
-            (kinds::KCP, self.filter_for_parts()),
-            (kinds::CLUSTER, self.cluster.clone().map_or(Filter::All, Filter::Name)),
-        ]);
+        lists.push((kinds::CLUSTER, self.cluster.clone().map_or(Filter::All, Filter::Name)));
         for kind in kinds::MEMBERS.into_iter().filter(|kind| self.wants.parts || *kind != kinds::MACHINE_HEALTH_CHECK) {
             lists.extend((kind != kinds::MACHINE).then(|| (kind.clone(), own())));
             // No reference leads to a member, so one that lacks the label has to be listed apart.
@@ -119,8 +126,8 @@ impl Reads {
             .collect()
     }
 
-    fn filter_for_parts(&self) -> Filter {
-        self.cluster.clone().filter(|_| !self.wants.watched).map_or(Filter::All, Filter::Cluster)
+    fn reads_parts_whole(&self) -> bool {
+        self.cluster.is_none() || self.wants.watched
     }
 
     pub fn record(&mut self, listing: &Listing) {
@@ -143,20 +150,39 @@ impl Reads {
                 self.wants.parts || object.kind == kinds::CLUSTER || reference.kind.is_core()
             };
             for (reference, need) in links.references.into_iter().filter(is_wanted) {
+                if need == Need::Expected && reference.kind.is_template() && self.reads_parts_whole() {
+                    let clones =
+                        GroupKind::new(&reference.kind.group, reference.kind.kind.trim_end_matches("Template"));
+                    self.foreseen.insert((clones, self.place(&object.namespace)));
+                }
                 let known = self.open.entry((object.namespace.clone(), reference)).or_insert(need);
                 *known = need.max(*known);
             }
         }
     }
 
-    /// The reads for the references that are still open. None, once all that can be known is.
-    pub fn next(&mut self, store: &Store) -> Vec<Read> {
-        self.open.retain(|(namespace, it), _| store.get(&it.kind, namespace, &it.name).is_none());
-        let mut by_place: BTreeMap<(&GroupKind, Option<String>), Vec<&str>> = BTreeMap::new();
-        for ((namespace, reference), need) in &self.open {
-            let place = Some(namespace.clone()).filter(|_| self.namespaces != [None]);
-            if !self.is_settled(reference, &place, *need) {
-                by_place.entry((&reference.kind, place)).or_default().push(&reference.name);
+    fn place(&self, namespace: &str) -> Option<String> {
+        (self.namespaces != [None]).then(|| namespace.to_owned())
+    }
+
+    /// The reads for the references that are still open, apart from kinds with a `pending` read, which may bring them.
+    pub fn next(&mut self, listings: &[Listing], pending: &[Read]) -> Vec<Read> {
+        let is_pending = |kind: &GroupKind| pending.iter().any(|read| read.kind == *kind);
+        self.open.retain(|(namespace, it), _| {
+            let has_it = |listing: &Listing| {
+                listing.read.kind == it.kind && listing.objects.contains_key(&(namespace.clone(), it.name.clone()))
+            };
+            is_pending(&it.kind) || !listings.iter().any(has_it)
+        });
+        let unread = self
+            .foreseen
+            .iter()
+            .filter(|(kind, place)| !is_pending(kind) && self.reads_of(kind, place).next().is_none());
+        let mut by_place: BTreeMap<(&GroupKind, Option<String>), Vec<&str>> =
+            unread.map(|(kind, place)| ((kind, place.clone()), Vec::new())).collect();
+        for ((namespace, reference), need) in self.open.iter().filter(|((_, it), _)| !is_pending(&it.kind)) {
+            if !self.is_settled(reference, &self.place(namespace), *need) {
+                by_place.entry((&reference.kind, self.place(namespace))).or_default().push(&reference.name);
             }
         }
         let mut reads = Vec::new();
@@ -164,9 +190,10 @@ impl Reads {
             let is_first = self.reads_of(kind, &namespace).next().is_none();
             let is_few =
                 namespace.is_some() && names.len() <= MOST_BY_NAME && names.iter().all(|name| is_selectable(name));
-            let filters = match self.filter_for_parts() {
-                Filter::Cluster(name) if is_first && !kind.is_template() => vec![Filter::Cluster(name)],
-                Filter::Cluster(_) if is_few => names.into_iter().map(|name| Filter::Name(name.to_owned())).collect(),
+            // To match a label, a server may have to decode every object of the kind; for a name it reads one.
+            let filters = match self.cluster.clone().filter(|_| !self.reads_parts_whole()) {
+                Some(_) if is_few => names.into_iter().map(|name| Filter::Name(name.to_owned())).collect(),
+                Some(name) if is_first && !kind.is_template() => vec![Filter::Cluster(name)],
                 _ => vec![Filter::All],
             };
             let version = self.wants.kinds.get(kind).cloned().flatten();

@@ -80,7 +80,7 @@ impl Watch {
         }
         // A change can refer to a kind that was not needed before.
         mirror.listings.iter().for_each(|listing| mirror.reads.note_references(listing));
-        self.session.follow_references(mirror).await.map_err(|error| Interruption::Lost(error.to_string()))
+        self.session.follow_references(mirror, Vec::new()).await.map_err(|error| Interruption::Lost(error.to_string()))
     }
 
     fn watch_new_lists(&mut self, mirror: &Mirror) {
