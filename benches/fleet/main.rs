@@ -1,6 +1,6 @@
 //! `cargo bench`: builds fleets, serves them from a real kube-apiserver, and runs the tool beside its peers.
 //!
-//! Words after `--` pick scenarios: `fleet`, `one`, `group`, `large`. `docs/benchmark.md` has the method.
+//! Words after `--` pick scenarios: `fleet`, `large`, `transfer`, `one`, `group`. `docs/benchmark.md` has the method.
 
 mod measure;
 mod network;
@@ -31,6 +31,9 @@ fn main() {
     for (state, cluster) in [("up to date", steady()), ("outdated", steady().outdated())] {
         let usual = (is_wanted("fleet") || is_wanted("large")).then(|| usual_fleet(state, &cluster));
         usual.filter(|_| is_wanted("large")).into_iter().for_each(|usual| large_fleet(state, &cluster, usual));
+    }
+    if is_wanted("transfer") {
+        transfer();
     }
     if is_wanted("one") {
         one_among_many();
@@ -105,15 +108,38 @@ fn tenfold(large: Sample, usual: Sample) {
     ratio("ten times the size, memory", large.mebibytes, usual.mebibytes, 12.0);
 }
 
+/// The grounds for the page size, and for leaving compression off on loopback.
+fn transfer() {
+    let server = serve(&steady(), CLUSTERS, in_own_namespace);
+    let lists = network::lists_of(&server, OVERVIEW);
+    let paged = |size: &str| lists.iter().map(|url| url.replace("limit=500", &format!("limit={size}"))).collect();
+    let mut config = server.config();
+    config["clusters"][0]["cluster"]["disable-compression"] = false.into();
+    let compressed =
+        format!("{OVERVIEW} --kubeconfig {}", support::write(&server.folder, "compressed", config.to_string()));
+    compare(
+        "Page size and compression",
+        &server,
+        [
+            Contender::download(paged("100")).titled("download in pages of 100"),
+            Contender::download(paged("500")).titled("download in pages of 500"),
+            Contender::download(paged("2000")).titled("download in pages of 2,000"),
+            Contender::tool("overview, not compressed", OVERVIEW),
+            Contender::tool("overview, compressed", &compressed),
+        ],
+    );
+}
+
 fn one_among_many() {
     let server = serve(&steady(), CLUSTERS, |cluster, at| cluster.moved("fleet", &format!("c{at:03}")));
     let distant = format!("rollout c100 -n fleet --server https://127.0.0.1:{}", network::slow_proxy(server.port));
-    let [rollout, clusterctl, distant] = compare(
+    let [rollout, clusterctl, _, distant] = compare(
         &format!("One Cluster among {CLUSTERS} in its namespace"),
         &server,
         [
             Contender::tool("rollout CLUSTER", "rollout c100 -n fleet"),
             Contender::peer("clusterctl describe", "clusterctl", "describe cluster c100 -n fleet"),
+            Contender::download(network::lists_of(&server, "rollout c100 -n fleet")),
             Contender::tool("rollout CLUSTER, 100 ms away", &distant),
         ],
     );

@@ -43,6 +43,10 @@ impl Contender {
         Self { title: "only downloading", work: Work::Download(lists), is_online: true }
     }
 
+    pub fn titled(self, title: &'static str) -> Self {
+        Self { title, ..self }
+    }
+
     pub fn offline(self) -> Self {
         Self { is_online: false, ..self }
     }

@@ -19,7 +19,7 @@ pub fn read(texts: &[Text], input: &Input, options: &Options) -> Result<Manifest
         match &document.content {
             Content::Snapshot(_) => bail!("{} is a snapshot; give it to --from, and manifests to -f", document.file()),
             Content::Nameless(nameless) if nameless.kind.as_ref().is_none_or(|kind| kind.is_plannable()) => {
-                bail!("{}: {}", at("metadata"), nameless.fault)
+                bail!("{}: {}", at(""), nameless.fault)
             }
             Content::Object(object) if object.kind.is_plannable() => {
                 let namespace = namespace(object, input, options)

@@ -12,7 +12,7 @@ mod wait;
 use crate::explain::{self, Depth};
 use crate::model;
 use crate::render::{self, Layout, View};
-use crate::report::Report;
+use crate::report::{Report, words};
 use crate::source::live::Wants;
 use crate::source::snapshot;
 use crate::store::masked::Masker;
@@ -70,6 +70,9 @@ async fn execute(Cli { command, options }: Cli) -> Result<Exit> {
         input.read(&scope, &Wants { parts: needs_verdicts, ..Wants::default() }).await?;
     question.depth = if needs_verdicts { Depth::Everything } else { Depth::Versions };
     let report = explain::report(&store, &scope, &question);
+    if let Some(namespaces) = scope.namespaces.as_ref().filter(|_| report.clusters.is_empty()) {
+        console::say(&format!("Only namespace {} was looked in; -A looks in all.", words::list(namespaces)));
+    }
     let exit = publish(&report, view, &subject, &options);
     // The process ends here, and freeing a fleet object by object takes longer than printing it.
     std::mem::forget((store, report));

@@ -92,8 +92,15 @@ pub struct RolloutBefore {
 #[serde(default, rename_all = "camelCase")]
 pub struct Strategy {
     #[serde(rename = "type")]
-    name: Option<String>,
+    name: StrategyName,
     pub rolling_update: RollingUpdate,
+}
+
+#[derive(Debug, Default, PartialEq, Eq, Deserialize)]
+enum StrategyName {
+    #[default]
+    RollingUpdate,
+    OnDelete,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -158,7 +165,7 @@ impl GroupSpec {
     }
 
     pub fn rolls_on_delete(&self) -> bool {
-        self.rollout.strategy.name.as_deref() == Some("OnDelete")
+        self.rollout.strategy.name == StrategyName::OnDelete
     }
 
     pub fn has_external_etcd(&self) -> bool {

@@ -5,57 +5,39 @@ use crate::report::Report;
 use anyhow::Result;
 use serde_yaml::Value;
 
-/// Makes the YAML writer use double quotes, the only style that has escapes.
-const FORCES_QUOTES: (&str, &str) = ("\u{1}", "\\x01");
-
-fn is_left_active(character: char) -> bool {
-    character != '\n' && is_active(character)
-}
-
-fn escaped(text: String, marker: &str) -> String {
-    if !text.contains(is_left_active) {
-        return text;
-    }
-    let mut safe = String::with_capacity(text.len());
-    for character in text.chars() {
-        if is_left_active(character) {
-            safe.truncate(safe.strip_suffix(marker).unwrap_or(&safe).len());
-            safe += &format!("\\u{:04x}", character as u32);
-        } else {
-            safe.push(character);
-        }
-    }
-    safe
-}
-
-pub fn inert_json(json: String) -> String {
-    escaped(json, "")
-}
+/// At the start of a string, this makes the YAML writer use double quotes; and how it then writes the two.
+const FORCE_QUOTES: (char, &str) = ('\u{1}', " \"\\x01");
 
 pub fn json(report: &Report) -> Result<String> {
     Ok(inert_json(serde_json::to_string_pretty(report)? + "\n"))
 }
 
-pub fn yaml(report: &Report) -> Result<String> {
-    let text = serde_yaml::to_string(report)?;
-    if !text.contains(is_left_active) {
-        return Ok(text);
+/// Escapes the active characters that a writer left inside its double quotes.
+pub fn inert_json(text: String) -> String {
+    let is_left = |character: char| character != '\n' && is_active(character);
+    if !text.contains(is_left) {
+        return text;
     }
-    Ok(escaped(serde_yaml::to_string(&marked(serde_yaml::to_value(report)?))?, FORCES_QUOTES.1))
+    text.chars().map(|it| if is_left(it) { format!("\\u{:04x}", it as u32) } else { it.to_string() }).collect()
 }
 
-/// Puts the marker before each active character that the writer would leave as it is.
+pub fn yaml(report: &Report) -> Result<String> {
+    let text = serde_yaml::to_string(&marked(serde_yaml::to_value(report)?))?;
+    Ok(inert_json(text.replace(FORCE_QUOTES.1, " \"")))
+}
+
 fn marked(value: Value) -> Value {
-    let is_passed = |c: char| is_active(c) && !c.is_control() && !matches!(c, '\u{2028}' | '\u{2029}');
     match value {
-        Value::String(text) => {
-            let mark = |c: char| format!("{}{c}", if is_passed(c) { FORCES_QUOTES.0 } else { "" });
-            let text: String = text.chars().map(mark).collect();
-            // The writer takes these for line breaks.
-            Value::String(text.replace(['\u{2028}', '\u{2029}'], "\n"))
-        }
+        Value::String(text) if needs_double_quotes(&text) => Value::String(format!("{}{text}", FORCE_QUOTES.0)),
         Value::Sequence(list) => Value::Sequence(list.into_iter().map(marked).collect()),
         Value::Mapping(map) => Value::Mapping(map.into_iter().map(|(key, it)| (marked(key), marked(it))).collect()),
         other => other,
     }
+}
+
+/// Only double quotes have escapes. The writer also leaves bare what kubectl reads as a boolean, a number or a time.
+fn needs_double_quotes(text: &str) -> bool {
+    let is_word = ["y", "n", "yes", "no", "on", "off", "=", "<<"].iter().any(|word| text.eq_ignore_ascii_case(word));
+    let may_be_number = text.trim_start_matches(['+', '-', '.']).starts_with(|first: char| first.is_ascii_digit());
+    is_word || may_be_number || text.contains(is_active) || text.contains(FORCE_QUOTES.1)
 }

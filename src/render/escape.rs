@@ -30,7 +30,7 @@ pub fn for_markdown(text: &str) -> String {
             _ => false,
         };
         let starts_list = match character {
-            '-' | '+' | '=' => at == 0,
+            '-' | '+' | '=' => at == 0 && !after.is_empty(),
             '.' | ')' => at == digits && at > 0,
             _ => false,
         };

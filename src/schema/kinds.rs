@@ -59,6 +59,16 @@ impl GroupKind {
         Self::new(group, kind)
     }
 
+    /// The known kind that this one is a slip of the pen for.
+    pub fn meant(&self) -> Option<Self> {
+        let others = [CLUSTER, CLUSTER_CLASS, KCP, KCP_TEMPLATE, KUBEADM_CONFIG, KUBEADM_CONFIG_TEMPLATE, PROVIDER];
+        let mut known = MEMBERS.into_iter().chain(others).filter(|known| known.group == self.group);
+        if known.clone().any(|known| known == *self) {
+            return None;
+        }
+        known.find(|known| strsim::damerau_levenshtein(&known.kind.to_lowercase(), &self.kind.to_lowercase()) <= 2)
+    }
+
     pub fn is_cluster_api(&self) -> bool {
         self.is_core() || self.group.ends_with(".cluster.x-k8s.io")
     }

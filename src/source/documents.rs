@@ -56,7 +56,12 @@ pub fn parse(text: &Text) -> Result<Vec<Document<'_>>> {
         Ok(found) if found.is_empty() && !text.is_from_folder && content.lines().all(is_blank) => {
             bail!("{} is empty", text.name)
         }
-        other => other.map_err(|error| anyhow!("{}: {error}", text.name)),
+        other => other.map_err(|error| {
+            let pasted = content.lines().position(|line| line.contains('\u{a0}'));
+            let hint = pasted
+                .map(|before| format!(" (line {} has a no-break space, as text from a web page may)", before + 1));
+            anyhow!("{}: {error}{}", text.name, hint.unwrap_or_default())
+        }),
     }
 }
 

@@ -1,8 +1,8 @@
 //! Files as people have them.
 
-use crate::support::run::{Outcome, Run, assert_says};
+use crate::support::run::{Outcome, Run};
 use crate::support::world::*;
-use crate::support::{project, write};
+use crate::support::write;
 use serde_json::{Value, json};
 use std::io::Write;
 
@@ -110,6 +110,7 @@ fn bad_input_is_an_error_that_names_the_file_and_the_cause() {
         ("tabs.yaml", "apiVersion: v1\nmetadata:\n\tname: a\n".to_owned(), "line 3"),
         ("prose.yaml", "error: the server does not have that resource\n".to_owned(), "no Kubernetes object"),
         ("words.yaml", "just some words\n".to_owned(), "not a Kubernetes object"),
+        ("pasted.yaml", "apiVersion:\u{a0}v1\nkind: List\n".to_owned(), "line 1 has a no-break space"),
         ("bomb.yaml", format!("a0: &a0 [x]\n{bomb}"), "aliases"),
         ("deep.yaml", format!("a: {}{}", "[".repeat(5_000), "]".repeat(5_000)), "nested deeper"),
         ("deep.json", "{\"a\":".repeat(5_000), "nested deeper"),
@@ -129,6 +130,16 @@ fn input_past_the_limit_is_refused() {
 }
 
 #[test]
+fn a_misspelt_kind_is_named_and_not_passed_over() {
+    steady()
+        .set(CHECK, "kind", "machinehealthcheck")
+        .report()
+        .assert_finds("unreadable", &["machinehealthcheck, and not MachineHealthCheck"]);
+    let manifests = steady().manifests(&[MD]).set(MD, "kind", "MachineDeploymnet");
+    steady().run_plan(&manifests, "").assert_error(&["change.yaml, line", "not MachineDeployment"]);
+}
+
+#[test]
 fn a_malformed_object_costs_only_what_depends_on_it() {
     for (object, path, verdicts) in [
         (KCP, "spec.replicas", ["unknown: unreadable", "up-to-date"]),
@@ -139,20 +150,5 @@ fn a_malformed_object_costs_only_what_depends_on_it() {
         assert_eq!(report.verdicts(), verdicts);
         report.assert_finds("unreadable", &[name(object).trim_end_matches('*'), path.rsplit('.').next().unwrap()]);
         assert!(!report.0.to_string().contains("s3cr3t"));
-    }
-}
-
-#[test]
-fn the_readme_shows_what_its_examples_print() {
-    let readme = std::fs::read_to_string(project("README.md")).unwrap();
-    let examples: Vec<&str> =
-        readme.split("```console\n$ kubectl capi-explain ").skip(1).map(|it| it.split("```").next().unwrap()).collect();
-    assert!(!examples.is_empty());
-    for (words, shown) in examples.iter().map(|example| example.split_once('\n').unwrap()) {
-        let mut run = Run::new(words);
-        run.command.current_dir(project(""));
-        let [printed, shown] =
-            [&run.finish().success(), shown].map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
-        assert_says(&printed, &[&shown]);
     }
 }

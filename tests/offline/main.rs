@@ -3,6 +3,7 @@
 mod blockers;
 mod completion;
 mod control_plane;
+mod docs;
 mod faults;
 mod files;
 mod gates;

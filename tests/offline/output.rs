@@ -41,6 +41,16 @@ fn json_and_yaml_hold_the_same_unchanged_text() {
 }
 
 #[test]
+fn yaml_quotes_what_kubectl_would_read_as_another_type() {
+    for value in ["yes", "Off", "1_000", "0644", "1:30", "2026-12-25", "a\u{2028}b", "say \"\\x01", "\u{1} \"\u{1}"] {
+        let world = steady().set(KCP, API_FLAG, value);
+        let yaml = world.text("-o yaml");
+        assert_says(&yaml, &[" to: \"", "\nat: \""]);
+        assert_eq!(serde_yaml::from_str::<Value>(&yaml).unwrap(), world.report().0);
+    }
+}
+
+#[test]
 fn markdown_from_a_cluster_stays_text() {
     let page = hostile().text("-o markdown");
     let (mut fence, mut prose) = (None, String::new());
