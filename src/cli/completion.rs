@@ -3,6 +3,7 @@
 use super::args::{Cli, Options, Shell, Subject};
 use super::input::{Input, Origin};
 use super::{block_on, console};
+use crate::model::Fleet;
 use crate::render::for_terminal;
 use crate::schema::release::Release;
 use crate::source::live::{Prompts, Session, kubeconfig};
@@ -149,7 +150,7 @@ async fn list_clusters(options: &Options) -> Result<Vec<(String, String)>> {
     let scope = input.scope(&Subject::default());
     match &input.origin {
         Origin::Files(dump) => {
-            let fleet = crate::model::Fleet::new(&dump.store, &scope);
+            let fleet = Fleet::new(&dump.store, &scope);
             Ok(fleet.ids().map(|id| (id.namespace.clone(), id.name.clone())).collect())
         }
         Origin::Server(target) => {

@@ -4,8 +4,8 @@ use super::args::Options;
 use super::input::{DEFAULT_NAMESPACE, Input, Origin};
 use crate::plan::{Manifest, Manifests};
 use crate::report::words;
-use crate::schema::opaque;
 use crate::schema::path::Path;
+use crate::schema::{kinds, opaque};
 use crate::source::documents::{self, Content};
 use crate::source::files::{self, Text};
 use crate::store::Object;
@@ -51,7 +51,7 @@ fn namespace(object: &Object, input: &Input, options: &Options) -> Result<String
             let namesakes = dump.store.of_kind(&object.kind).filter(|other| other.name == object.name);
             let mut places: Vec<&str> = namesakes.map(|other| other.namespace.as_str()).collect();
             if places.is_empty() {
-                places = dump.store.of_kind(&crate::schema::kinds::CLUSTER).map(|it| it.namespace.as_str()).collect();
+                places = dump.store.of_kind(&kinds::CLUSTER).map(|it| it.namespace.as_str()).collect();
                 places.dedup();
             }
             if places.len() > 1 {

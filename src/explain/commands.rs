@@ -3,6 +3,7 @@
 use super::{Case, Question};
 use crate::model::Meta;
 use crate::model::managers::Keeper;
+use crate::schema::kinds::GroupKind;
 use crate::schema::references::Reference;
 
 pub fn kubectl<'a>(question: &'a Question, words: impl IntoIterator<Item = &'a str>) -> String {
@@ -50,7 +51,7 @@ impl Case<'_> {
         self.command("annotate", object, &[&format!("{key}-")])
     }
 
-    pub(super) fn list(self, kind: &crate::schema::kinds::GroupKind) -> String {
+    pub(super) fn list(self, kind: &GroupKind) -> String {
         kubectl(self.question, ["-n", &self.cluster.namespace, "get", kind.resource().trim_start_matches('-')])
     }
 }

@@ -1,5 +1,6 @@
 //! Reasons that control planes and workers share, and the managers behind them.
 
+use crate::schema::{json, kubeadm};
 use std::sync::Arc;
 
 use super::Case;
@@ -8,7 +9,6 @@ use crate::model::managers::{self, Entry};
 use crate::model::{KubeadmConfig, Owner};
 use crate::report::{Change, Only, Reason, ReasonCode, Writer};
 use crate::schema::diff::{self, Difference};
-use crate::schema::kubeadm;
 use crate::schema::path::Path;
 use crate::schema::references::Reference;
 use crate::schema::secrets::Domain;
@@ -52,7 +52,7 @@ fn differences(case: Case, old: &Reference, new: &Reference) -> Lookup<Vec<Diffe
                 let release = case.core_release();
                 let mut config = KubeadmConfig::of_part(&part)?.canonical(release)?;
                 kubeadm::fill_defaults(&mut config, release.api());
-                crate::schema::json::set(&mut spec, "template.spec", config);
+                json::set(&mut spec, "template.spec", config);
             }
             Ok(spec)
         })

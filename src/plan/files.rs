@@ -2,6 +2,8 @@
 
 mod attribution;
 
+use crate::report::{Code, Edit, Effect, Finding, Plan, Report, Severity};
+use crate::schema::{defaults, json, opaque};
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::apply::{self, Applied};
@@ -9,9 +11,7 @@ use super::manifest::{Manifest, Manifests};
 use super::{refusals, topology};
 use crate::explain::{self, Question};
 use crate::model::{ClusterId, Fleet};
-use crate::report::{Code, Finding, Plan, Report, Severity};
 use crate::schema::kinds::{self, GroupKind};
-use crate::schema::{defaults, opaque};
 use crate::store::{GapCause, Lookup, Scope, Store};
 
 /// An applied manifest, and whether the server takes it.
@@ -63,9 +63,7 @@ pub fn files(store: &Store, scope: &Scope, question: &Question, manifests: &Mani
     }
     report.findings.extend(findings);
     report.findings.sort_by_key(|finding| finding.severity);
-    let may_replace = |edit: &crate::report::Edit| {
-        matches!(edit.effect, crate::report::Effect::NotPredicted | crate::report::Effect::Replace)
-    };
+    let may_replace = |edit: &Edit| matches!(edit.effect, Effect::NotPredicted | Effect::Replace);
     super::conclude(report, plan, |_, group| group.edits.iter().any(may_replace))
 }
 
@@ -131,7 +129,7 @@ impl<'a> Outcome<'a> {
             let mut value = manifest.value.clone();
             super::manifest::replace_placeholders(&mut Default::default(), &mut value["spec"], None, &mut Vec::new());
             defaults::fill(kind, &mut value, None);
-            crate::schema::json::take(&mut value, "metadata.generation");
+            json::take(&mut value, "metadata.generation");
             self.store.insert(manifest.object.with(&value));
             self.new.push(manifest);
         }

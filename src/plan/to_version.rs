@@ -1,13 +1,12 @@
 //! `plan --to-version`: the legal path from what runs to a Kubernetes version.
 
 use crate::explain::{self, Question};
-use crate::model::{Cluster, ClusterId, Fleet, Group, Manager};
+use crate::model::{Cluster, ClusterId, Fleet, Group, Manager, TopologyEntry};
 use crate::report::{self, Basis, Code, Finding, Plan, Report, Step, words};
-use crate::schema::kinds;
 use crate::schema::references::Reference;
 use crate::schema::release::{NEWEST, Release, Trait};
 use crate::schema::version::{self, Minor};
-use crate::schema::{json, keys};
+use crate::schema::{json, keys, kinds, release};
 use crate::store::{Scope, Store};
 
 /// `target` is a Kubernetes version with its `v`; it may lack the patch.
@@ -146,7 +145,7 @@ impl Route {
             let why = format!(
                 "No Cluster API release up to {NEWEST} supports Kubernetes {minor}; a later one has to be installed first."
             );
-            *release = crate::schema::release::v1(NEWEST.minor + 1, 0);
+            *release = release::v1(NEWEST.minor + 1, 0);
             return self.findings.push(prerequisite(why, object));
         };
         let why = format!(
@@ -219,7 +218,7 @@ fn topology_advice(
 ) -> Option<String> {
     let topology = cluster.topology()?;
     let entries = [Manager::Deployment, Manager::Pool].into_iter().flat_map(|manager| topology.entries(manager));
-    let is_held = |entry: &&crate::model::TopologyEntry| {
+    let is_held = |entry: &&TopologyEntry| {
         [keys::DEFER_UPGRADE, keys::HOLD_UPGRADE_SEQUENCE].iter().any(|key| entry.metadata.is_annotated(key))
     };
     let held: Vec<&String> = entries.filter(is_held).map(|entry| &entry.name).collect();

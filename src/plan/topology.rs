@@ -1,5 +1,6 @@
 //! What the topology controller would make of an edit to a Cluster, its ClusterClass, or a template of that.
 
+use crate::schema::{convert, json, keys};
 use serde_json::Value;
 
 use super::apply::Applied;
@@ -8,7 +9,6 @@ use crate::model::{Cluster, Group, Manager, Topology};
 use crate::schema::diff::Difference;
 use crate::schema::kinds::{self, Api};
 use crate::schema::path::{Path, Step};
-use crate::schema::{convert, json};
 use crate::store::Store;
 
 pub const NOT_RENDERED: &str =
@@ -84,7 +84,7 @@ pub fn reach(applied: &Applied, path: &Path, cluster: &Cluster, class: Option<&V
     if edited.kind == kinds::CLUSTER_CLASS {
         return (edited.name == used.name).then(|| vec![Reach::of_field(path)]);
     }
-    let is_clone = applied.before["metadata"]["labels"].get(crate::schema::keys::TOPOLOGY_OWNED).is_some();
+    let is_clone = applied.before["metadata"]["labels"].get(keys::TOPOLOGY_OWNED).is_some();
     let reaches = match class {
         _ if !edited.kind.is_template() || is_clone => return None,
         Some(class) => class::templates(class)

@@ -5,7 +5,7 @@ use crate::support::server::{Server, free_port, openssl};
 use crate::support::world::{place, steady};
 use crate::support::write;
 use serde_json::{Value, json};
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::mpsc::{Receiver, channel};
 
@@ -126,7 +126,10 @@ fn credentials_and_proxies() {
         .finish()
         .assert_error(&["absent-login is not installed", "Ask the platform team."]);
 
-    let (proxy, tunnels) = tunnelling_proxy(server.port);
+    let (socks, greetings) = proxy("socks5", server.port, greet_socks);
+    assert_connects(edited(&server, "clusters.0.cluster.proxy-url", json!(socks), ASK));
+    assert_eq!(greetings.try_recv().unwrap(), "SOCKS5");
+    let (proxy, tunnels) = proxy("http", server.port, greet_http);
     assert_connects(edited(&server, "clusters.0.cluster.proxy-url", json!(proxy), ASK).env("NO_PROXY", "*"));
     assert!(tunnels.try_iter().count() > 0);
     assert_connects(
@@ -138,19 +141,16 @@ fn credentials_and_proxies() {
             .tool(&format!("{ASK} -s https://api.localhost:{} --tls-server-name kubernetes", server.port))
             .env("HTTPS_PROXY", &proxy),
     );
-    assert_says(&tunnels.try_iter().next().unwrap(), &["CONNECT api.localhost:"]);
+    assert_says(&tunnels.try_iter().collect::<String>(), &["CONNECT api.localhost:"]);
 }
 
-/// Its address, and the first line of each request.
-fn tunnelling_proxy(server_port: u16) -> (String, Receiver<String>) {
+/// Takes every connection to the test's server. Gives its address, and what `greet` made of each client's request.
+fn proxy(scheme: &str, server_port: u16, greet: fn(&mut TcpStream) -> String) -> (String, Receiver<String>) {
     let (listener, (sender, receiver)) = (TcpListener::bind("127.0.0.1:0").unwrap(), channel());
-    let url = format!("http://{}", listener.local_addr().unwrap());
+    let url = format!("{scheme}://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
         for mut client in listener.incoming().flatten() {
-            let head: Vec<String> =
-                BufReader::new(&client).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-            sender.send(head.concat()).ok();
-            client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").ok();
+            sender.send(greet(&mut client)).ok();
             let server = TcpStream::connect(("127.0.0.1", server_port)).unwrap();
             for (mut from, mut to) in [(client.try_clone().unwrap(), server.try_clone().unwrap()), (server, client)] {
                 std::thread::spawn(move || std::io::copy(&mut from, &mut to));
@@ -158,4 +158,19 @@ fn tunnelling_proxy(server_port: u16) -> (String, Receiver<String>) {
         }
     });
     (url, receiver)
+}
+
+fn greet_http(client: &mut TcpStream) -> String {
+    let head = BufReader::new(&*client).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").ok();
+    head
+}
+
+/// Agrees to go without authentication, and then to the connection.
+fn greet_socks(client: &mut TcpStream) -> String {
+    let mut request = [0; 512];
+    for reply in [&[5, 0][..], &[5, 0, 0, 1, 127, 0, 0, 1, 0, 0]] {
+        client.read(&mut request).and_then(|_| client.write_all(reply)).ok();
+    }
+    format!("SOCKS{}", request[0])
 }

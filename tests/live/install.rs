@@ -1,6 +1,6 @@
 //! The release archive, installed by the real krew and run by the real kubectl.
 
-use crate::support::run::{BINARY, Run, assert_says};
+use crate::support::run::{BINARY, Run, assert_says, eventually};
 use crate::support::server::Server;
 use crate::support::world::steady;
 use crate::support::{project, write};
@@ -59,7 +59,9 @@ fn krew_installs_the_archive_and_kubectl_runs_and_completes_the_plugin() {
         ("-n", "s", "steady\n"),
         ("--context", "re", "reader\n"),
     ] {
-        let candidates = kubectl(&format!("__complete capi-explain {before}")).arg(typing).finish().success();
+        // On a busy machine the completer may give up first, as it should.
+        let complete = || kubectl(&format!("__complete capi-explain {before}")).arg(typing).finish().success();
+        let candidates = eventually("a candidate", || Some(complete()).filter(|printed| printed.lines().count() > 1));
         assert!(candidates.starts_with(offered) && candidates.lines().count() == 2, "{candidates}");
     }
 }

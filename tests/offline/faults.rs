@@ -72,6 +72,16 @@ fn a_kind_that_cannot_be_listed_costs_only_what_depends_on_it() {
 }
 
 #[test]
+fn a_warning_of_the_server_is_passed_on_once() {
+    let outcome = against(|request| {
+        let is_optional = request.is_for("deployments") || request.is_for("machinepools");
+        is_optional.then_some(Reply::Status(404, "Warning: 299 - \"this version is deprecated\"\r\n", ""))
+    });
+    assert_eq!(outcome.stderr, "Warning: this version is deprecated\n");
+    assert_whole(outcome);
+}
+
+#[test]
 fn pages_are_followed_and_an_expired_list_starts_over() {
     assert_whole(against(|request| match (request.url.contains("continue="), request.repeats) {
         _ if !request.is_for("machines") => None,

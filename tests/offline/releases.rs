@@ -1,6 +1,8 @@
 //! How the running release is found, and what differs on the two sides of a patch.
 
+use crate::scripted::{Reply, Scripted};
 use crate::support::run::{assert_says, text};
+use crate::support::server::plural;
 use crate::support::world::*;
 use serde_json::{Value, json};
 
@@ -52,6 +54,16 @@ fn each_source_is_used_where_no_better_one_exists() {
     assert_eq!(found(&traceless(), ""), "v1.11.0 v1.14.0 object-traces");
     assert_eq!(found(&steady().remove("Provider/*"), ""), "v1.14.0 v1.14.0 object-traces");
     assert_eq!(found(&steady().v1beta1().remove("Provider/*"), ""), "v1.9.0 v1.10.10 object-traces");
+}
+
+#[test]
+fn a_server_that_says_nothing_else_still_tells_its_api_version() {
+    let server = Scripted::start(|request| {
+        let is_listed = |object: &Value| request.is_for(&plural(text(&object["kind"])));
+        Some(Reply::List(traceless().items.into_iter().filter(is_listed).collect(), ""))
+    });
+    let expected = json!({"min": "v1.11.0", "max": "v1.14.0", "source": "api-discovery"});
+    assert_eq!(server.tool("versions -o json").finish().report().0["clusterApi"]["controlPlane"], expected);
 }
 
 #[test]

@@ -6,6 +6,7 @@ pub mod old_api;
 pub mod run;
 pub mod seeded;
 pub mod server;
+pub mod states;
 pub mod terminal;
 pub mod world;
 

@@ -1,5 +1,6 @@
 //! What ends a KubeadmControlPlane's pass, in the order in which its reconciler meets it.
 
+use crate::explain::commands;
 use jiff::SignedDuration;
 
 use super::{Stop, deletion, in_place_update, is_overdue, missing_template, owner_deleting, startup};
@@ -217,7 +218,7 @@ fn topology_preflight(case: Case, judged: Judged, kcp: &Owner) -> Option<Finding
     let is_chained = case.core_release().has(Trait::ChainedUpgrades) && Minor::of(wanted) > Minor::of(has);
     let message = format!(
         "The control plane's preflight in turn waits for {wanted}, so neither moves. Set the topology's version back to {has} until that upgrade is done.{}",
-        crate::explain::commands::undo_warning(&cluster.meta),
+        commands::undo_warning(&cluster.meta),
     );
     (!is_chained).then(|| {
         Finding::new(Code::Preflight, message)

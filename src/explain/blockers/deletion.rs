@@ -1,10 +1,10 @@
 //! A Machine that does not go away, and the stage of its deletion that it is in.
 
+use crate::model::{Condition, Group, Machine, Part};
 use jiff::Timestamp;
 
 use super::{Stop, is_overdue, startup};
 use crate::explain::Case;
-use crate::model::{Condition, Group, Machine};
 use crate::report::{Code, Finding, words};
 use crate::schema::keys;
 
@@ -149,7 +149,7 @@ fn removal(case: Case, machine: &Machine, said: &str, lasting: &str) -> Finding 
     let cause = root.as_ref().map(|word| format!("; {} reports \"{}\"", word.speaker, word.text)).unwrap_or_default();
     let finding =
         Finding::new(Code::DeletionStuck, format!("{} has been deleting{lasting}{stage}{cause}.", machine.name()));
-    let is_going = |part: &&crate::model::Part| part.meta.deleted.is_some();
+    let is_going = |part: &&Part| part.meta.deleted.is_some();
     match root.map(|word| word.speaker).or(machine
         .infrastructure
         .found()

@@ -7,7 +7,7 @@ use crate::explain::gaps::{self, Gaps};
 use crate::explain::group::Judged;
 use crate::explain::running::{self, Spelt};
 use crate::explain::{Case, commands, topology, workers};
-use crate::model::{Group, Manager, Owner};
+use crate::model::{Condition, Group, Manager, Owner};
 use crate::report::{Code, Finding, words};
 use crate::schema::keys;
 use crate::schema::release::Trait;
@@ -99,7 +99,7 @@ fn preflight_blocker(case: Case, judged: Judged, owner: &Owner) -> Option<Findin
     Some(Finding::new(Code::Preflight, message).about(object).since(since).next(case.edit(object)))
 }
 
-fn reported_failure(group: &Group) -> Option<&crate::model::Condition> {
+fn reported_failure(group: &Group) -> Option<&Condition> {
     let sets = group.sets.iter().chain(group.owner());
     let conditions =
         sets.flat_map(|set| ["ScalingUp", "MachinesCreated"].map(|name| set.fresh_condition(name))).flatten();

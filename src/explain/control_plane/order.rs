@@ -1,5 +1,6 @@
 //! The order in which control plane Machines go: every course that the controller's lots allow, played to its end.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::failed_condition;
@@ -131,7 +132,7 @@ impl Rollout {
         let breaks_ties = self.release.has(Trait::RanksDomainsByEligibleMachines);
         let fullness = |domain| {
             let overall = if breaks_ties { self.count(state, domain, |_| true) } else { 0 };
-            std::cmp::Reverse((self.count(state, domain, |member| !member.is_outdated), overall))
+            Reverse((self.count(state, domain, |member| !member.is_outdated), overall))
         };
         // With no domains, the one slot left is that of Machines without.
         best(0..self.domains.max(1), fullness)

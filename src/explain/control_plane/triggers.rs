@@ -1,5 +1,6 @@
 //! The five things that make a control plane Machine outdated. Upstream: `UpToDate` in `filters.go`.
 
+use crate::schema::{json, keys, kubeadm};
 use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
@@ -15,7 +16,6 @@ use crate::report::{Cause, Change, Only, Reason, ReasonCode, words};
 use crate::schema::diff::Difference;
 use crate::schema::release::{Release, Trait};
 use crate::schema::secrets::Domain;
-use crate::schema::{keys, kubeadm};
 use crate::store::{Gap, Lookup};
 
 pub fn judge(case: Case, group: &Group, kcp: &Owner, gaps: &mut Gaps) -> Vec<Judgement> {
@@ -145,7 +145,7 @@ impl Triggers<'_> {
 
     fn change(&self, difference: Difference, wanted: &serde_json::Value) -> Change {
         let mut change = Change::new(difference, Domain::Kubeadm, self.case.question.secrets);
-        if change.path == comparison::LOCAL_MODE_GATE && crate::schema::json::get(wanted, &change.path).is_none() {
+        if change.path == comparison::LOCAL_MODE_GATE && json::get(wanted, &change.path).is_none() {
             change.note = Some("the controller sets this gate by the Kubernetes version".to_owned());
         }
         if change.path == "joinConfiguration.controlPlane" && change.from().is_none() {

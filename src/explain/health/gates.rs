@@ -1,5 +1,6 @@
 //! What an owner asks before it deletes an unhealthy Machine.
 
+use crate::explain::blockers;
 use std::cmp::Reverse;
 
 use jiff::{SignedDuration, Timestamp};
@@ -100,7 +101,7 @@ fn record(annotation: Option<&str>) -> Option<Record> {
 fn in_progress_blocker(case: Case, group: &Group, due: Option<&Machine>) -> Option<Finding> {
     let kcp = group.owner().filter(|_| group.manager == Manager::Kubeadm)?;
     let record = record(kcp.meta.annotation(keys::REMEDIATION_IN_PROGRESS))?;
-    let has_failed = |machine: &&Machine| crate::explain::blockers::failure(machine).is_some();
+    let has_failed = |machine: &&Machine| blockers::failure(machine).is_some();
     let waiting = due.or_else(|| group.machines.iter().find(has_failed))?;
     if group.machines.iter().any(|machine| machine.name() == record.machine) {
         return None;

@@ -1,9 +1,10 @@
 //! One health check's decision on one Machine. Upstream: `needsRemediation` in `machinehealthcheck_targets.go`.
 
+use crate::model::{Condition, ConditionRule, HealthCheck, Machine, Status};
 use jiff::{SignedDuration, Timestamp};
+use std::cmp::Reverse;
 
 use crate::explain::Case;
-use crate::model::{Condition, ConditionRule, HealthCheck, Machine};
 use crate::report::{Health, HealthState, words};
 use crate::schema::keys;
 use crate::schema::kinds::Api;
@@ -83,7 +84,7 @@ fn by_timeouts(case: Case, check: &HealthCheck, machine: &Machine, release: Rele
     } else {
         found.push(startup(case, check, machine, release));
     }
-    let worst = found.into_iter().max_by_key(|health| (health.state, health.deadline.map(std::cmp::Reverse)));
+    let worst = found.into_iter().max_by_key(|health| (health.state, health.deadline.map(Reverse)));
     worst.unwrap_or_else(|| match machine.is_deleting() {
         true => health(HealthState::Unknown, "it is being deleted"),
         false => Health { state: HealthState::Healthy, ..Health::default() },
@@ -130,8 +131,7 @@ fn startup(case: Case, check: &HealthCheck, machine: &Machine, release: Release)
     let Some(timeout) = check.spec.startup_timeout() else {
         return health(HealthState::Starting, "it has no Node yet, and the startup timeout is switched off");
     };
-    let became_true =
-        |status: &crate::model::Status, name| status.deciding(name, release).filter(|it| it.is_true())?.since;
+    let became_true = |status: &Status, name| status.deciding(name, release).filter(|it| it.is_true())?.since;
     let of_cluster = |name| became_true(&case.cluster.resource()?.status, name);
     let events = [
         (became_true(&machine.status, "InfrastructureReady"), "its infrastructure became ready"),

@@ -1,6 +1,7 @@
 //! Compares a MachineSet's template with its MachineDeployment's. Upstream: `MachineTemplateUpToDate` in `mdutil`.
 
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 
 use crate::explain::gaps::Gaps;
 use crate::explain::{Case, reasons};
@@ -56,7 +57,7 @@ fn reference(reference: &Option<Reference>, written: &Value, release: Release) -
 
 pub fn explain(case: Case, set: &GroupSpec, deployment: &GroupSpec, release: Release, gaps: &mut Gaps) -> Vec<Reason> {
     let (old, new) = (&set.template.spec, &deployment.template.spec);
-    let mut by_code: std::collections::BTreeMap<ReasonCode, Vec<Change>> = Default::default();
+    let mut by_code: BTreeMap<ReasonCode, Vec<Change>> = Default::default();
     for difference in differing(set, deployment, release) {
         let code = match difference.path.fields().next() {
             Some("version") => ReasonCode::Version,

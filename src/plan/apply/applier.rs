@@ -4,9 +4,8 @@ use serde_json::Value;
 
 use super::merge;
 use crate::model::managers::Entry;
-use crate::schema::keys;
 use crate::schema::kinds::{Api, GroupKind};
-use crate::schema::{convert, json};
+use crate::schema::{convert, json, keys};
 
 const CLIENT_SIDE: &str = "kubectl-client-side-apply";
 

@@ -1,6 +1,7 @@
 //! The two ways in which kubectl and its kin apply a manifest. What a manager owns is given as a partial object.
 
 use serde_json::{Map, Value};
+use std::collections::BTreeSet;
 
 use super::shape::{Merge, Shape};
 
@@ -60,9 +61,7 @@ pub fn server_side(
                 let others: Vec<&Value> = others.iter().filter_map(|other| other.get(name)).collect();
                 Some((name.clone(), server_side(&shape.field(name), live, manifest, previous, &others)?))
             };
-            Some(Value::Object(
-                names.collect::<std::collections::BTreeSet<_>>().into_iter().filter_map(merge).collect(),
-            ))
+            Some(Value::Object(names.collect::<BTreeSet<_>>().into_iter().filter_map(merge).collect()))
         }
         (Merge::ByKey(keys), None | Some(Value::Array(_))) => {
             let identity = |element: &Value| {

@@ -5,6 +5,7 @@ mod merge;
 mod noise;
 mod shape;
 
+use crate::schema::release::{Release, Releases};
 use std::sync::Arc;
 
 use serde_json::{Value, json};
@@ -15,7 +16,6 @@ use crate::report::{Code, Finding};
 use crate::schema::diff::{self, Difference};
 use crate::schema::kinds::{self, Api};
 use crate::schema::path::{Path, Step};
-use crate::schema::release::Release;
 use crate::schema::secrets::Domain;
 use crate::schema::{convert, defaults, json as tree, keys, kubeadm};
 use crate::store::{Object, Store};
@@ -177,7 +177,7 @@ fn drop_unknown_fields(manifest: &Manifest, shape: &Shape, wanted: &mut Value, r
     // Without a CRD, the fields of a kubeadm config are still known; a misspelt one may well hold a secret.
     if let Some((place, _)) = manifest::config_in(&manifest.object, wanted) {
         let api = manifest.object.api().unwrap_or_default();
-        let release = if release.api() == api { release } else { crate::schema::release::Releases::storing(api).max };
+        let release = if release.api() == api { release } else { Releases::storing(api).max };
         let config = tree::get_mut(wanted, &place.to_string()).into_iter();
         told.extend(
             config

@@ -1,10 +1,10 @@
 //! How a server merges each part of an object, and what its CRD says of unknown and defaulted fields.
 
+use crate::schema::{json, kinds, lists};
 use serde_json::Value;
 
 use crate::schema::kinds::{Api, GroupKind};
 use crate::schema::path::{Path, Step};
-use crate::schema::{json, lists};
 
 /// One place in an object.
 #[derive(Clone)]
@@ -28,7 +28,7 @@ pub enum Merge {
 impl<'a> Shape<'a> {
     pub fn root(kind: &GroupKind, api_version: &str, crd: Option<&'a Value>, field_sets: Vec<&'a Value>) -> Self {
         let versions = crd.map_or(&[][..], |crd| json::items(crd, "spec.versions"));
-        let version = versions.iter().find(|it| it["name"] == crate::schema::kinds::version_of(api_version));
+        let version = versions.iter().find(|it| it["name"] == kinds::version_of(api_version));
         let schema = version.and_then(|version| json::get(version, "schema.openAPIV3Schema"));
         Self { schema, field_sets, api: Api::of(api_version).filter(|_| kind.is_upstream()), path: Path::default() }
     }

@@ -1,5 +1,6 @@
 //! Hands each edit to the groups that it reaches, with its effect.
 
+use crate::plan;
 use std::collections::BTreeMap;
 
 use serde_json::Value;
@@ -70,7 +71,7 @@ impl Changes<'_> {
             own.iter().for_each(|edited| cast_doubts(edited, cluster, class.as_ref(), group, told));
             self.doubt_unnamed(cluster, group, told);
         }
-        let mut told = crate::plan::compare(before, told);
+        let mut told = plan::compare(before, told);
         own.iter().for_each(|edited| self.attribute(edited, cluster, class.as_ref(), &mut told, plan));
         for (group, after) in cluster.groups.iter().zip(&mut told.groups) {
             let earlier = before.groups.iter().find(|it| (&it.kind, &it.name) == (&after.kind, &after.name));

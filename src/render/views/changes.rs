@@ -5,6 +5,7 @@ use crate::render::page::{Block, Field, Tone};
 use crate::report::{Change, Machine, Only, Reason, ReasonCode, Writer, words};
 use crate::schema::diff::Op;
 use serde_json::Value;
+use std::cmp::Reverse;
 
 const MOST_FIELDS: usize = 20;
 const MOST_DIFF_LINES: usize = 30;
@@ -27,7 +28,7 @@ pub fn explanations(
             .into_iter()
             .map(|holders| (&**holders[0].0, holders.iter().map(|(_, name)| *name).collect()))
             .collect();
-    by_reason.sort_by_key(|(reason, names)| (std::cmp::Reverse(names.len()), reason.code));
+    by_reason.sort_by_key(|(reason, names)| (Reverse(names.len()), reason.code));
     let told = |reasons: Vec<&(&Reason, Vec<&str>)>| {
         let body = reasons.iter().flat_map(|(reason, _)| explanation(reason, telling)).collect();
         [Block::Gap, Block::Line(Tone::Strong, who(&reasons[0].1, whole)), Block::Inset(body), Block::Gap]
@@ -70,8 +71,7 @@ fn owner(writer: &Writer, telling: Telling) -> String {
 }
 
 /// Each change with a remark to add to it.
-pub fn fields<'a>(changes: impl Iterator<Item = (&'a Change, Option<String>)>, telling: Telling) -> Vec<Block> {
-    let mut changes = changes;
+pub fn fields<'a>(mut changes: impl Iterator<Item = (&'a Change, Option<String>)>, telling: Telling) -> Vec<Block> {
     let shown: Vec<Field> =
         changes.by_ref().take(telling.most(MOST_FIELDS)).map(|(it, remark)| field(it, remark, telling)).collect();
     let more = Some(changes.count()).filter(|more| *more > 0);

@@ -3,6 +3,7 @@
 mod changes;
 mod findings;
 mod fleet;
+mod group;
 mod plan;
 mod remediation;
 mod rollout;
@@ -12,6 +13,7 @@ use super::page::{Block, Tone};
 use crate::report::{Category, Finding, Report, Severity, words};
 use crate::schema::installation::{Controller, ReleaseSource};
 use jiff::Timestamp;
+use std::collections::HashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum View {
@@ -124,7 +126,7 @@ fn tone(severity: Severity) -> Tone {
 
 /// Sorts `items` into groups with equal keys, in the order in which each key first appears.
 fn grouped<T, K: Eq + std::hash::Hash>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
-    let (mut places, mut groups) = (std::collections::HashMap::new(), Vec::<Vec<T>>::new());
+    let (mut places, mut groups) = (HashMap::new(), Vec::<Vec<T>>::new());
     for item in items {
         let place = *places.entry(key(&item)).or_insert(groups.len());
         groups.resize_with(groups.len().max(place + 1), Vec::new);

@@ -124,14 +124,14 @@ fn by_group(clusters: &[&Cluster]) -> Block {
 }
 
 fn violations(clusters: &[&Cluster], telling: Telling) -> Vec<Block> {
+    // The overview tells of stale and unreadable objects with the Machines.
+    let qualifies = |finding: &Finding| finding.category == Category::Stale || finding.is_blind_spot();
+    let is_told =
+        |finding: &&Finding| finding.category == Category::Skew || telling.view == View::Versions && qualifies(finding);
     let mut all = Vec::new();
     for cluster in clusters {
         let anonymiser = Anonymiser::of(cluster);
-        for finding in cluster.findings.iter().filter(|it| {
-            it.category == Category::Skew
-                || telling.view == View::Versions && it.category == Category::Stale
-                || telling.view == View::Versions && it.is_blind_spot()
-        }) {
+        for finding in cluster.findings.iter().filter(is_told) {
             let own = (telling.detail == Detail::Full).then(|| cluster.title());
             all.push((*cluster, finding, (own, anonymiser.text(&finding.message))));
         }

@@ -1,6 +1,7 @@
 //! Converts a kubeadm config between v1beta1 and v1beta2, with the same losses as the conversion webhook.
 
 use serde_json::{Value, json};
+use std::collections::HashSet;
 
 use super::{HEALTH_CHECK_TIMEOUT, INIT, JOIN};
 use crate::schema::convert::relocate;
@@ -133,7 +134,7 @@ pub fn recover(view: &Value, attached: &Value) -> Value {
 /// The flag lists of a v1beta2 config that name one flag twice, which the CRD forbids.
 pub fn repeated_flag(config: &Value) -> Option<&str> {
     FLAGS.iter().find_map(|place| {
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         tree::items(config, place).iter().filter_map(|flag| flag["name"].as_str()).find(|name| !seen.insert(*name))
     })
 }

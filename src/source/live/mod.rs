@@ -51,6 +51,8 @@ impl Session {
         let session = self.clone();
         // Whoever needs discovery meets its error again.
         tokio::spawn(async move { session.catalog.load(&session.api).await.ok() });
+        // Later reads depend on it, so it takes the first slot.
+        tokio::task::yield_now().await;
         let mut mirror = self.read_from(Reads::new(scope, wants)).await?;
         if mirror.reads.is_wider_than(scope)
             && mirror.outcomes(&kinds::CLUSTER).any(|outcome| *outcome == Outcome::Forbidden)

@@ -1,0 +1,95 @@
+//! Edits that put the `steady` recording into the states that tests need.
+
+use super::world::*;
+use serde_json::{Value, json};
+
+impl World {
+    pub fn release(self, release: &str) -> Self {
+        self.set("Provider/*", "version", release)
+    }
+
+    /// Has the Machines ask for and run `version`.
+    pub fn running(self, machines: &str, version: &str) -> Self {
+        self.set(machines, "spec.version", version).set(machines, "status.nodeInfo.kubeletVersion", version)
+    }
+
+    pub fn control_plane_at(self, version: &str) -> Self {
+        self.running(ALL_CP, version).set(KCP, "spec.version", version).set(KCP, "status.version", version)
+    }
+
+    pub fn workers_at(self, version: &str) -> Self {
+        self.running(ALL_WORKERS, version).set(MD, "spec.template.spec.version", version).set(
+            SET,
+            "spec.template.spec.version",
+            version,
+        )
+    }
+
+    /// An edit of a group's spec, an hour ago, which its controller has seen.
+    pub fn rolled(self, group: &str, path: &str, value: impl Into<Value>) -> Self {
+        let machines = format!("Machine/{}-*", name(group));
+        (self.set(group, path, value).set_time(group, "metadata.managedFields.0.time", 60)).condition(
+            &machines,
+            "UpToDate=False/NotUpToDate",
+            "* Spec is not up-to-date",
+            60,
+        )
+    }
+
+    pub fn flag_changed(self) -> Self {
+        self.rolled(KCP, API_FLAG, "90")
+    }
+
+    /// Every Machine is outdated.
+    pub fn outdated(self) -> Self {
+        (self.flag_changed().copy("DevMachineTemplate/prod-md-1", "prod-md-1", "prod-md-2"))
+            .set(
+                "DevMachineTemplate/prod-md-2",
+                "spec.template.spec.backend.inMemory.vm.provisioning.startupDuration",
+                "9s",
+            )
+            .rolled(MD, "spec.template.spec.infrastructureRef.name", "prod-md-2")
+    }
+
+    pub fn without_node(self, machine: &str, age_in_minutes: i64) -> Self {
+        let unreported =
+            ["NodeReady", "HealthCheckSucceeded", "EtcdMemberHealthy", "EtcdPodHealthy", "APIServerPodHealthy"];
+        (unreported.iter().fold(self, |world, kind| world.without_condition(machine, kind)))
+            .unset(machine, "status.nodeRef")
+            .unset(machine, "status.nodeInfo")
+            .set_time(machine, "metadata.creationTimestamp", age_in_minutes)
+            .condition(
+                machine,
+                "NodeHealthy=Unknown/InspectionFailed",
+                "Waiting for a Node with spec.providerID to exist",
+                age_in_minutes,
+            )
+            .condition(
+                machine,
+                "Ready=False/NotReady",
+                "* NodeHealthy: Waiting for a Node with spec.providerID to exist",
+                age_in_minutes,
+            )
+    }
+
+    pub fn deleting(self, machine: &str, reason: &str, message: &str, minutes: i64) -> Self {
+        self.set_time(machine, "metadata.deletionTimestamp", minutes).condition(
+            machine,
+            &format!("Deleting=True/{reason}"),
+            message,
+            minutes,
+        )
+    }
+
+    /// Puts the Cluster under a ClusterClass, with `version` in its topology.
+    pub fn topology(self, version: &str) -> Self {
+        let workers = json!({"machineDeployments": [{"class": "general", "name": "md", "replicas": 2}]});
+        let topology = json!({"classRef": {"name": "standard"}, "version": version, "controlPlane": {"replicas": 3}, "workers": workers});
+        (self.set(CLUSTER, "spec.topology", topology))
+            .set(CLUSTER, "metadata.managedFields.0.fieldsV1.f:spec", json!({"f:topology": {}}))
+            .condition(CLUSTER, "TopologyReconciled=True/ReconcileSucceeded", "", 60)
+            .label(KCP, "topology.cluster.x-k8s.io/owned", "")
+            .label(MD, "topology.cluster.x-k8s.io/owned", "")
+            .label(MD, "topology.cluster.x-k8s.io/deployment-name", "md")
+    }
+}
