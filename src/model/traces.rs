@@ -35,7 +35,7 @@ impl Bounds {
         self.raise_if(is_v1beta2, v1(11, 0));
         self.raise_if(has_new_conditions, v1(9, 0));
         self.raise_if(!resource.status.versions.is_empty(), v1(14, 0));
-        self.cap_if(is_active && !has_new_conditions && !resource.status.legacy_conditions.is_empty(), 8);
+        self.cap_if(is_active && has_only_legacy_conditions(resource), 8);
     }
 }
 
@@ -81,7 +81,10 @@ fn read_control_plane(cluster: &Cluster, group: &Group, bounds: &mut Bounds) {
         let is_marked = annotation.is_some_and(|text| text.contains(ANNOTATION_MARKER));
         bounds.raise_if(machine.meta.is_annotated(keys::KCP_CLEANUP_HOOK), v1(8, 2));
         bounds.raise_if(is_marked, v1(11, 0));
-        bounds.cap_if(is_active && annotation.is_some(), if is_marked { 11 } else { 10 });
+        bounds.cap_if(
+            is_active && annotation.is_some() && !has_only_legacy_conditions(kcp),
+            if is_marked { 11 } else { 10 },
+        );
         bounds.raise_if(machine.status.condition("NodeKubeadmLabelsAndTaintsSet").is_some(), v1(13, 0));
         let writers = machine.config.found().map(|config| managers::entries(&config.object)).unwrap_or_default();
         bounds.raise_if(writers.iter().any(|entry| entry.manager == "capi-kubeadmcontrolplane-metadata"), v1(12, 0));
@@ -89,6 +92,10 @@ fn read_control_plane(cluster: &Cluster, group: &Group, bounds: &mut Bounds) {
     let has_no_annotation =
         owned().next().is_some() && owned().all(|it| !it.meta.is_annotated(keys::CLUSTER_CONFIGURATION));
     bounds.raise_if(has_no_annotation && kcp.object.api() == Some(Api::V1beta2), v1(12, 0));
+}
+
+fn has_only_legacy_conditions<S>(resource: &Resource<S>) -> bool {
+    resource.status.conditions.is_empty() && !resource.status.legacy_conditions.is_empty()
 }
 
 /// A paused object keeps the traces of the controller that last wrote it.

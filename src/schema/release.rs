@@ -73,6 +73,10 @@ pub enum Trait {
     RemediatesAnnotatedFirst,
     TopologyPreflight,
     CertificatesPreflight,
+    /// A remediation needs one other Machine whose Pods all run, and its replacement needs no more than that.
+    RemediatesBesideOneSoundMachine,
+    /// Under any deletion order, a Machine marked for deletion goes before an unhealthy one.
+    MarkOutranksHealth,
     /// A MachineDeployment compares four named fields, and no reference's namespace.
     NamedWorkerFields,
     RolloutAfterIncludesItsInstant,
@@ -90,6 +94,7 @@ pub enum Trait {
 const HISTORY: &[(Trait, Release)] = &[
     (Trait::NamedWorkerFields, v1(9, 0)),
     (Trait::MachineSetPreflightByDefault, v1(9, 0)),
+    (Trait::MarkOutranksHealth, v1(9, 0)),
     (Trait::RanksDomainsByEligibleMachines, v1(9, 2)),
     (Trait::RanksRemediationByHealth, v1(9, 5)),
     (Trait::RefusesAnyChangeInUpgrade, v1(9, 6)),
@@ -111,6 +116,7 @@ const HISTORY: &[(Trait, Release)] = &[
     (Trait::DiskLayout, v1(13, 0)),
     (Trait::StrictControlPlaneLabel, v1(13, 0)),
     (Trait::CertificatesPreflight, v1(13, 0)),
+    (Trait::RemediatesBesideOneSoundMachine, v1(13, 0)),
     (Trait::ContentFormat, v1(14, 0)),
     (Trait::BootstrapTemplateSkipsPreflight, v1(14, 0)),
 ];

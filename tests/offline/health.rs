@@ -106,6 +106,23 @@ fn a_control_plane_keeps_etcds_quorum_and_its_retry_limit() {
 }
 
 #[test]
+fn from_1_13_a_remediation_needs_one_sound_machine_and_so_does_its_replacement() {
+    let crashing =
+        |world: World, machines| world.condition(machines, "SchedulerPodHealthy=False/Failed", "CrashLoopBackOff", 9);
+    let blockers = |world: &World| {
+        ["v1.12.11", "v1.13.0"].map(|release| world.clone().release(release).report().codes("blocker").join(" "))
+    };
+    assert_eq!(blockers(&crashing(silent(checked_control_plane(), CP[0], 9), ALL_CP)), ["", "remediation-blocked"]);
+    let record = json!({"machine": name(CP[0]), "timestamp": steady().ago(1)}).to_string();
+    let short = (crashing(steady(), CP[1]).remove(CP[0]).set(KCP, "status.replicas", 2)).annotate(
+        KCP,
+        "controlplane.cluster.x-k8s.io/remediation-in-progress",
+        &record,
+    );
+    assert_eq!(blockers(&short), ["preflight", ""]);
+}
+
+#[test]
 fn an_old_remediation_blocks_only_once_another_machine_fails() {
     let record = json!({"machine": "prod-cp-gone1", "timestamp": steady().ago(600)}).to_string();
     let world = checked_control_plane().annotate(KCP, "controlplane.cluster.x-k8s.io/remediation-in-progress", &record);

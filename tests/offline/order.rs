@@ -61,6 +61,12 @@ fn workers_follow_the_delete_annotation_and_the_deletion_order() {
 }
 
 #[test]
+fn a_marked_worker_only_ties_with_an_unhealthy_one_on_1_8() {
+    let world = steady().outdated().without_node(WORKER[0], 1).annotate(WORKER[1], MARK, "").v1beta1();
+    assert_eq!(["v1.8.12", "v1.9.0"].map(|release| places(&world.clone().release(release), WORKER)), [[1, 2], [2, 1]]);
+}
+
+#[test]
 fn progress_counts_each_phase_and_the_peak() {
     let rolling = recorded("api-server-flag", "rolling").deleting(
         "Machine/prod-cp-2xz6f",

@@ -54,6 +54,8 @@ fn each_source_is_used_where_no_better_one_exists() {
     assert_eq!(found(&traceless(), ""), "v1.11.0 v1.14.0 object-traces");
     assert_eq!(found(&steady().remove("Provider/*"), ""), "v1.14.0 v1.14.0 object-traces");
     assert_eq!(found(&steady().v1beta1().remove("Provider/*"), ""), "v1.9.0 v1.10.10 object-traces");
+    let oldest = steady().v1beta1().remove("Provider/*").unset("*/*", "status.v1beta2");
+    assert_eq!(found(&oldest, ""), "v1.8.2 v1.8.12 object-traces");
 }
 
 #[test]

@@ -4,12 +4,12 @@ use crate::explain::commands;
 use jiff::SignedDuration;
 
 use super::{Stop, deletion, in_place_update, is_overdue, missing_template, owner_deleting, startup};
-use crate::explain::control_plane::{decode_annotation, failed_condition, health_conditions};
+use crate::explain::control_plane::{decode_annotation, failed_condition, health_conditions, runs_all_pods};
 use crate::explain::gaps::Gaps;
 use crate::explain::group::Judged;
 use crate::explain::{Case, topology};
 use crate::model::{Condition, Machine, Manager, Owner, Tie};
-use crate::report::{Code, Finding, Verdict, words};
+use crate::report::{Code, Finding, ReasonCode, Verdict, words};
 use crate::schema::kinds::{self, Api};
 use crate::schema::release::{Release, Trait};
 use crate::schema::version::Minor;
@@ -121,11 +121,12 @@ fn undecodable_annotation(case: Case, judged: Judged) -> Option<Finding> {
 /// What only the controller can see, and says in the control plane's conditions.
 fn reported(case: Case, judged: Judged, kcp: &Owner) -> Option<Finding> {
     let condition = |name| kcp.fresh_condition(name).filter(|condition| !condition.is_true());
-    let certificates = condition("CertificatesAvailable").filter(|it| it.is_false() || it.reason == "InternalError");
+    let release = case.control_plane_release();
+    let certificates = condition("CertificatesAvailable")
+        .filter(|it| it.is_false() || it.reason == "InternalError" || release.has(Trait::CertificatesPreflight));
     let components = [condition("EtcdClusterHealthy"), condition("ControlPlaneComponentsHealthy")];
     let connection = components.into_iter().flatten().find(|condition| condition.reason == "ConnectionDown");
     // Where a Machine's own member is the trouble, preflight names it.
-    let release = case.control_plane_release();
     let members_are_well =
         judged.group.machines.iter().all(|it| !it.is_deleting() && it.status.holds("EtcdMemberHealthy", release));
     let etcd = components[0].filter(|etcd| etcd.is_false() && members_are_well);
@@ -148,7 +149,12 @@ fn machine_preflight(case: Case, judged: Judged, kcp: &Owner) -> Option<Stop> {
     if !is_rolling && group.machines.len() == ceiling {
         return startup::first(case, &group.machines);
     }
-    let removes = group.machines.len() >= ceiling;
+    let (removes, release) = (group.machines.len() >= ceiling, case.control_plane_release());
+    let is_remediating =
+        kcp.meta.is_annotated(keys::REMEDIATION_IN_PROGRESS) && release.has(Trait::RemediatesBesideOneSoundMachine);
+    if !removes && is_remediating && group.machines.iter().any(|machine| runs_all_pods(kcp, machine, release)) {
+        return startup::first(case, &group.machines);
+    }
     let next: Vec<&str> =
         judged.told.iter().filter(|it| removes && it.order == Some(1)).map(|it| it.name.as_str()).collect();
     let checked = || judged.machines().filter(|(machine, _)| next != [machine.name()] && machine.fault.is_none());
@@ -163,7 +169,10 @@ fn machine_preflight(case: Case, judged: Judged, kcp: &Owner) -> Option<Stop> {
     checked().find_map(|(machine, told)| {
         let mut blocker = failed_preflight(case, kcp, machine, told.verdict)?;
         blocker.message += &format!(" {step}.");
-        if removes && told.is_outdated() {
+        // Outdated only by a topology's next version, it would be replaced by its like.
+        let would_differ =
+            machine.version() != kcp.spec.version() || told.reasons.iter().any(|it| it.code != ReasonCode::Version);
+        if removes && would_differ {
             blocker.message += &format!(" To have {} go first instead, mark it for deletion.", machine.name());
             blocker.next =
                 Some(case.command("annotate", &machine.object.reference(), &[&format!("{}=", keys::DELETE_MACHINE)]));

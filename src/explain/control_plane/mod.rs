@@ -24,7 +24,14 @@ pub fn health_conditions(kcp: &Owner) -> &'static [&'static str] {
     if kcp.spec.has_external_etcd() { &ALL[2..] } else { &ALL }
 }
 
-/// The first of them that is false. One that is unknown or absent fails preflight too, but ranks no Machine.
+pub fn runs_all_pods(kcp: &Owner, machine: &Machine, release: Release) -> bool {
+    health_conditions(kcp)
+        .iter()
+        .filter(|name| name.ends_with("PodHealthy"))
+        .all(|name| machine.status.holds(name, release))
+}
+
+/// The first health condition that is false. One that is unknown or absent fails preflight too, but ranks no Machine.
 pub fn failed_condition<'a>(kcp: &Owner, machine: &'a Machine, release: Release) -> Option<&'a Condition> {
     health_conditions(kcp).iter().filter_map(|name| machine.status.deciding(name, release)).find(|it| it.is_false())
 }

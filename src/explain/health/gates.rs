@@ -137,8 +137,10 @@ fn control_plane_gates(
     due.sort_by_cached_key(|(machine, _)| {
         let is_annotated =
             release.has(Trait::RemediatesAnnotatedFirst) && machine.meta.is_annotated(keys::REMEDIATE_MACHINE);
-        let conditions =
-            control_plane::health_conditions(kcp).iter().filter(|_| release.has(Trait::RanksRemediationByHealth));
+        let conditions = control_plane::health_conditions(kcp)
+            .iter()
+            .chain(&["NodeKubeadmLabelsAndTaintsSet"])
+            .filter(|_| release.has(Trait::RanksRemediationByHealth));
         let soundness: Vec<bool> = conditions.map(|name| machine.status.holds(name, release)).collect();
         (!is_annotated, machine.status.has_node, soundness, machine.meta.created)
     });
@@ -208,6 +210,12 @@ fn safety_gate(
         return stuck(format!(
             "etcd would lose quorum, with {healthy} of {members} members healthy where {quorum} are needed (counted from Machines)"
         ));
+    }
+    let release = case.control_plane_release();
+    if release.has(Trait::RemediatesBesideOneSoundMachine)
+        && !others.iter().any(|it| control_plane::runs_all_pods(kcp, it, release))
+    {
+        return stuck("no other control plane Machine has all its Pods healthy");
     }
     // The controller sees the etcd members themselves, so its refusal outranks the count above.
     let refusal = pick

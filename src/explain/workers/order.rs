@@ -4,7 +4,7 @@ use crate::explain::Case;
 use crate::model::{DeletionOrder, Group, Machine};
 use crate::report;
 use crate::schema::keys;
-use crate::schema::release::Release;
+use crate::schema::release::{Release, Trait};
 
 pub fn fill_in(case: Case, group: &Group, told: &mut [report::Machine]) {
     let Some(spec) = group.spec().filter(|spec| !spec.rolls_on_delete()) else { return };
@@ -17,16 +17,18 @@ pub fn fill_in(case: Case, group: &Group, told: &mut [report::Machine]) {
             DeletionOrder::Oldest => created,
             DeletionOrder::Newest => -created,
         };
-        (!machine.is_deleting(), set, urgency(machine, case.core_release()), age, machine.name())
+        (!machine.is_deleting(), set, urgency(machine, spec.deletion.order, case.core_release()), age, machine.name())
     });
     queue.into_iter().enumerate().for_each(|(before, (_, told))| told.order = Some(before + 1));
 }
 
 /// The lowest goes first.
-fn urgency(machine: &Machine, release: Release) -> usize {
+fn urgency(machine: &Machine, order: DeletionOrder, release: Release) -> usize {
     let is_unhealthy = !machine.status.has_node
         || machine.status.failure.is_some()
         || ["NodeHealthy", "HealthCheckSucceeded"].iter().any(|name| machine.status.fails(name, release));
-    let ranks = [machine.meta.is_annotated(keys::DELETE_MACHINE), machine.is_updating_in_place(), is_unhealthy];
+    let is_marked = machine.meta.is_annotated(keys::DELETE_MACHINE);
+    let mark_outranks = release.has(Trait::MarkOutranksHealth) || !matches!(order, DeletionOrder::Random);
+    let ranks = [is_marked && mark_outranks, machine.is_updating_in_place(), is_unhealthy || is_marked];
     ranks.iter().position(|applies| *applies).unwrap_or(ranks.len())
 }

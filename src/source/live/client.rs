@@ -36,7 +36,7 @@ pub async fn build(target: &Target, prompts: Prompts) -> Result<kube::Client> {
     config.accept_invalid_certs = cluster.insecure_skip_tls_verify == Some(true);
     config.tls_server_name = cluster.tls_server_name.clone().filter(|name| !name.is_empty());
     config.proxy_url = proxy(cluster, &url, |name| std::env::var(name).ok())?;
-    // On loopback, compressing costs the server more time than it saves.
+    // On loopback, compressing is work for the server that saves no time.
     config.disable_compression = cluster.disable_compression.unwrap_or(is_loopback(&url) && config.proxy_url.is_none());
     config.default_retry = false;
     config.headers.push((http::header::USER_AGENT, HeaderValue::from_static(USER_AGENT)));
