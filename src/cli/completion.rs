@@ -149,10 +149,7 @@ async fn list_clusters(options: &Options) -> Result<Vec<(String, String)>> {
     let input = Input::open(options)?;
     let scope = input.scope(&Subject::default());
     match &input.origin {
-        Origin::Files(dump) => {
-            let fleet = Fleet::new(&dump.store, &scope);
-            Ok(fleet.ids().map(|id| (id.namespace.clone(), id.name.clone())).collect())
-        }
+        Origin::Files(dump) => Ok(Fleet::new(&dump.store, &scope).names()),
         Origin::Server(target) => {
             let session = Session::connect(target, None, Prompts::Silenced).await?;
             session.cluster_names(scope.namespaces.and_then(|names| names.into_iter().next())).await

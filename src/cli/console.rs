@@ -21,6 +21,7 @@ pub fn width() -> Option<usize> {
 
 /// A reader that has seen enough is no error, and does not change the exit code.
 pub fn print(text: &str) -> Result<()> {
+    // Only colour needs the stream that strips it, so a fleet's JSON is spared that pass.
     let mut out: Box<dyn Write> =
         if text.contains('\x1b') { Box::new(anstream::stdout()) } else { Box::new(io::stdout()) };
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {

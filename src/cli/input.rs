@@ -62,11 +62,7 @@ impl<'a> Input<'a> {
             Origin::Server(target) => (read_server(&target, self.options, scope, wants).await?.1.store(), None),
             Origin::Files(Dump { store, taken_at }) => {
                 if is_name_unknown(&store, scope) {
-                    let everything = Fleet::new(&store, &Scope::default());
-                    return Err(unknown_cluster(
-                        scope,
-                        everything.ids().map(|id| (id.namespace.clone(), id.name.clone())).collect(),
-                    ));
+                    return Err(unknown_cluster(scope, Fleet::new(&store, &Scope::default()).names()));
                 }
                 (store, taken_at)
             }

@@ -1,8 +1,8 @@
 //! A template that was edited under its name: nothing rolls, and only later Machines get the edit.
 
-use crate::schema::path::{Path, Step};
-use serde_json::Value;
 use std::collections::BTreeSet;
+
+use serde_json::Value;
 
 use super::group::Judged;
 use super::{Case, commands};
@@ -11,6 +11,7 @@ use crate::model::{KubeadmConfig, Machine, Manager, Part};
 use crate::report::{Code, Finding, Verdict, words};
 use crate::schema::diff::{self, Difference, Op};
 use crate::schema::kinds::Api;
+use crate::schema::path::Path;
 use crate::schema::references::Reference;
 use crate::schema::secrets::Domain;
 use crate::schema::{json, keys, kubeadm};
@@ -89,8 +90,7 @@ fn lacking(case: Case, template: &Part, wanted: &Value, clone: &Part) -> Vec<Dif
 
 /// Inside a list that is owned whole, a default cannot be told from a cloned field; a whole element can.
 fn is_named_by(creators: &[managers::Entry], path: &Path) -> bool {
-    let is_inside_element = path.0.iter().rev().skip(1).any(|step| !matches!(step, Step::Field(_)));
-    !is_inside_element && creators.iter().any(|entry| entry.owns(path))
+    !path.is_inside_element() && creators.iter().any(|entry| entry.owns(path))
 }
 
 fn is_shortened(difference: &Difference) -> bool {

@@ -1,6 +1,5 @@
 //! Reasons that control planes and workers share, and the managers behind them.
 
-use crate::schema::{json, kubeadm};
 use std::sync::Arc;
 
 use super::Case;
@@ -12,6 +11,7 @@ use crate::schema::diff::{self, Difference};
 use crate::schema::path::Path;
 use crate::schema::references::Reference;
 use crate::schema::secrets::Domain;
+use crate::schema::{json, kubeadm};
 use crate::store::{Gap, Lookup};
 
 /// The reason for a rotation, with the fields in which the templates differ. `field` holds the reference.

@@ -23,8 +23,7 @@ pub fn extract(store: &Store, scope: &Scope) -> Store {
         store.kinds().filter(|kind| kind.is_template() && kind.is_plannable() || **kind == kinds::CLUSTER_CLASS);
     open.extend(shared.flat_map(|kind| store.of_kind(kind)).filter(|object| namespaces.contains(&object.namespace)));
 
-    let mut part = Store::default();
-    (part.coverage, part.nameless) = (store.coverage.clone(), store.nameless.clone());
+    let mut part = store.emptied();
     while let Some(object) = open.pop() {
         if part.get(&object.kind, &object.namespace, &object.name).is_none() {
             part.insert(object.clone());

@@ -47,6 +47,11 @@ impl<'a> Fleet<'a> {
         self.members.keys()
     }
 
+    /// The namespace and name of each Cluster.
+    pub fn names(&self) -> Vec<(String, String)> {
+        self.ids().map(|id| (id.namespace.clone(), id.name.clone())).collect()
+    }
+
     pub fn has(&self, id: &ClusterId) -> bool {
         self.members.contains_key(id)
     }

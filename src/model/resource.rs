@@ -228,9 +228,10 @@ impl Part {
     }
 
     pub fn spec(&self) -> Result<Value, Gap> {
-        let Some(spec) = Some(&self.object.sections.spec).filter(|spec| !spec.is_empty()) else {
+        let spec = &self.object.sections.spec;
+        if spec.is_empty() {
             return Ok(json::object());
-        };
+        }
         serde_json::from_slice(spec).map_err(|error| self.object.malformed(error))
     }
 

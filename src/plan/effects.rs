@@ -102,10 +102,12 @@ pub fn how_to_avoid(only: Only, op: Op) -> &'static str {
 
 /// For an edit of a template under its name.
 pub fn on_template(change: &Change, kind: &GroupKind) -> Outcome {
-    let is_inside_list = change.steps.0.iter().rev().skip(1).any(|step| !matches!(step, Step::Field(_)));
     match change.steps.is_under("spec.template.spec") {
         false if change.steps.is_under("metadata") => (Effect::InPlace, None),
-        true if kind.kind.ends_with("MachineTemplate") && change.op == Op::Remove && is_inside_list => {
+        true if kind.kind.ends_with("MachineTemplate")
+            && change.op == Op::Remove
+            && change.steps.is_inside_element() =>
+        {
             noted(Effect::NotPredicted, "the provider may fill this in again as a default")
         }
         true if kind.kind.ends_with("MachineTemplate") => noted(

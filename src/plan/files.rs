@@ -2,8 +2,6 @@
 
 mod attribution;
 
-use crate::report::{Code, Edit, Effect, Finding, Plan, Report, Severity};
-use crate::schema::{defaults, json, opaque};
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::apply::{self, Applied};
@@ -11,7 +9,9 @@ use super::manifest::{Manifest, Manifests};
 use super::{refusals, topology};
 use crate::explain::{self, Question};
 use crate::model::{ClusterId, Fleet};
+use crate::report::{Code, Edit, Effect, Finding, Plan, Report, Severity};
 use crate::schema::kinds::{self, GroupKind};
+use crate::schema::{defaults, json, opaque};
 use crate::store::{GapCause, Lookup, Scope, Store};
 
 /// An applied manifest, and whether the server takes it.

@@ -69,7 +69,7 @@ fn conclude(
                 plan.already_outdated += usize::from(machine.is_outdated() && !machine.becomes(Verdict::Outdated));
             }
             let Some(open) = group.machines.iter().find(|machine| machine.not_predicted) else { continue };
-            let object = Some(report::ObjectName { kind: group.kind.clone(), name: group.name.clone() });
+            let object = Some(group.object());
             let message = format!(
                 "What happens to {} is not predicted: {}.",
                 group.title(),

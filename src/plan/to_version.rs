@@ -31,13 +31,7 @@ pub fn to_version(store: &Store, scope: &Scope, question: &Question, target: &st
         ],
         ..Plan::default()
     };
-    super::conclude(report, plan, |cluster, group| {
-        cluster
-            .steps
-            .iter()
-            .filter_map(|it| it.group.as_ref())
-            .any(|it| (&it.kind, &it.name) == (&group.kind, &group.name))
-    })
+    super::conclude(report, plan, |cluster, group| cluster.steps.iter().any(|step| step.group == Some(group.object())))
 }
 
 #[derive(Default)]

@@ -1,6 +1,5 @@
 //! What the topology controller would make of an edit to a Cluster, its ClusterClass, or a template of that.
 
-use crate::schema::{convert, json, keys};
 use serde_json::Value;
 
 use super::apply::Applied;
@@ -9,6 +8,7 @@ use crate::model::{Cluster, Group, Manager, Topology};
 use crate::schema::diff::Difference;
 use crate::schema::kinds::{self, Api};
 use crate::schema::path::{Path, Step};
+use crate::schema::{convert, json, keys};
 use crate::store::Store;
 
 pub const NOT_RENDERED: &str =

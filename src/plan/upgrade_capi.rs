@@ -2,7 +2,7 @@
 
 use crate::explain::{self, Question};
 use crate::model::{Cluster, ClusterId, Fleet};
-use crate::report::{self, Code, Finding, ObjectName, Plan, Report, Verdict, words};
+use crate::report::{self, Code, Finding, Plan, Report, Verdict, words};
 use crate::schema::release::{NEWEST, Release, Releases};
 use crate::store::{Scope, Store};
 
@@ -61,7 +61,7 @@ fn ways_out(cluster: &Cluster, after: &report::Cluster, question: &Question, tar
                 .filter(|paths| !paths.is_empty())
                 .unwrap_or("its changed rules".to_owned()),
         );
-        let object = Some(ObjectName { kind: group.kind.clone(), name: group.name.clone() });
+        let object = Some(group.object());
         Some(Finding { object, ..Finding::new(Code::Avoidable, message) })
     };
     after.groups.iter().enumerate().filter_map(way_out).collect()

@@ -1,5 +1,6 @@
 //! What a report says of one Machine.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -169,6 +170,13 @@ impl Machine {
     /// Whether the verdict is `verdict`, and in a plan, was not so already.
     pub fn becomes(&self, verdict: Verdict) -> bool {
         self.verdict == verdict && self.verdict_before != Some(verdict)
+    }
+}
+
+impl Health {
+    /// The worse state comes first, and then the earlier deadline.
+    pub fn urgency(&self) -> (HealthState, Option<Reverse<Timestamp>>) {
+        (self.state, self.deadline.map(Reverse))
     }
 }
 

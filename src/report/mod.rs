@@ -175,6 +175,10 @@ impl Group {
         self.machines.is_empty() && self.desired_replicas != Some(0)
     }
 
+    pub fn object(&self) -> ObjectName {
+        ObjectName { kind: self.kind.clone(), name: self.name.clone() }
+    }
+
     pub fn count(&self, verdict: Verdict) -> usize {
         self.machines.iter().filter(|machine| machine.verdict == verdict).count()
     }

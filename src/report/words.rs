@@ -60,3 +60,8 @@ pub fn age(since: Timestamp, now: Timestamp) -> String {
 pub fn code(value: impl Serialize) -> String {
     serde_json::to_value(value).ok().and_then(|value| value.as_str().map(str::to_owned)).unwrap_or_default()
 }
+
+/// `not started`, for the code `not-started`.
+pub fn phrase(value: impl Serialize) -> String {
+    code(value).replace('-', " ")
+}

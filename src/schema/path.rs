@@ -56,6 +56,11 @@ impl Path {
         if let Some(Step::Field(name)) = self.0.last() { Some(name) } else { None }
     }
 
+    /// Whether the path leads to a field within a list element or a map entry, and not to a whole one.
+    pub fn is_inside_element(&self) -> bool {
+        self.0.iter().rev().skip(1).any(|step| !matches!(step, Step::Field(_)))
+    }
+
     pub fn has_field(&self, name: &str) -> bool {
         self.fields().any(|field| field == name)
     }

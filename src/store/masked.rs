@@ -1,9 +1,9 @@
 //! Replaces the secrets of an object so that equal ones stay equal, and none can be guessed back.
 
-use super::{Nameless, Store};
 use ring::hmac;
 use serde_json::Value;
 
+use super::{Nameless, Store};
 use crate::schema::kinds::GroupKind;
 use crate::schema::opaque::{self, MASKED_DIGITS, MASKED_PREFIX, Opaque};
 use crate::schema::path::{Path, Step};
@@ -20,8 +20,7 @@ impl Masker {
     }
 
     pub fn store(&self, store: &Store) -> Store {
-        let mut masked = Store::default();
-        (masked.coverage, masked.nameless) = (store.coverage.clone(), store.nameless.clone());
+        let mut masked = store.emptied();
         for object in store.all() {
             let Ok(mut value @ Value::Object(_)) = object.value() else {
                 masked

@@ -69,6 +69,11 @@ impl<T> Lookup<T> {
 }
 
 impl Store {
+    /// What is known about the places, without the objects.
+    pub fn emptied(&self) -> Self {
+        Self { coverage: self.coverage.clone(), nameless: self.nameless.clone(), ..Self::default() }
+    }
+
     pub fn insert(&mut self, object: impl Into<Arc<Object>>) {
         let object = object.into();
         let namespaces = self.objects.entry(object.kind.clone()).or_default();

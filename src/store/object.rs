@@ -1,11 +1,12 @@
 //! One object: its identity, and its JSON as it arrived.
 
+use std::collections::BTreeMap;
+
 use bytes::Bytes;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
-use std::collections::BTreeMap;
 
 use super::{Gap, GapCause};
 use crate::schema::kinds::{Api, GroupKind};

@@ -180,13 +180,13 @@ fn machines_that_were_outdated_already_are_apart_and_trip_no_gate() {
     }
 }
 
-fn fleet(count: usize, cluster: impl Fn(usize) -> World) -> World {
-    (0..count).map(|at| cluster(at).moved(&format!("team-{at}"), &format!("site{at}"))).reduce(World::and).unwrap()
+fn fleet(count: usize) -> World {
+    (0..count).map(|at| steady().moved(&format!("team-{at}"), &format!("site{at}"))).reduce(World::and).unwrap()
 }
 
 #[test]
 fn clusters_with_the_same_cause_are_told_once() {
-    let world = fleet(4, |_| steady());
+    let world = fleet(4);
     let manifests = world.manifests(&["KubeadmControlPlane/*", "MachineDeployment/*"]);
     let manifests =
         (0..3).fold(manifests, |all, at| all.set(&format!("KubeadmControlPlane/site{at}-cp"), API_FLAG, "90"));
@@ -199,7 +199,7 @@ fn clusters_with_the_same_cause_are_told_once() {
 
 #[test]
 fn a_comment_fits_for_any_fleet_and_says_what_it_left_out() {
-    let world = fleet(40, |_| steady());
+    let world = fleet(40);
     let manifests = world.manifests(&["KubeadmControlPlane/*"]).edit("*/*", |kcp| {
         let value = kcp["metadata"]["name"].to_string().repeat(900);
         let flags = (0..30).map(|at| json!({"name": format!("flag-{at}"), "value": value})).collect();

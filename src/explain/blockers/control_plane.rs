@@ -1,9 +1,9 @@
 //! What ends a KubeadmControlPlane's pass, in the order in which its reconciler meets it.
 
-use crate::explain::commands;
 use jiff::SignedDuration;
 
 use super::{Stop, deletion, in_place_update, is_overdue, missing_template, owner_deleting, startup};
+use crate::explain::commands;
 use crate::explain::control_plane::{decode_annotation, failed_condition, health_conditions, runs_all_pods};
 use crate::explain::gaps::Gaps;
 use crate::explain::group::Judged;

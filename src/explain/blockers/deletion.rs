@@ -1,10 +1,10 @@
 //! A Machine that does not go away, and the stage of its deletion that it is in.
 
-use crate::model::{Condition, Group, Machine, Part};
 use jiff::Timestamp;
 
 use super::{Stop, is_overdue, startup};
 use crate::explain::Case;
+use crate::model::{Condition, Group, Machine, Part};
 use crate::report::{Code, Finding, words};
 use crate::schema::keys;
 

@@ -81,22 +81,22 @@ fn v1beta2_sections(
         [&mut current, &mut wanted].into_iter().for_each(forget_health_check_timeout);
     }
     let has_joined = join_has_list || get(&tidy(&current, release), JOIN).is_some();
-    let timeout = format!("{JOIN}.{HEALTH_CHECK_TIMEOUT}");
-    let mut as_made = current.clone();
-    if let Some(seconds) = take(&mut as_made, &timeout)
-        && !join_has_list
-        && get(&tidy(&as_made, release), JOIN).is_none()
-        && !without_cluster_configuration(current.clone(), without(&wanted, INIT), release).is_empty()
-        && get(&as_made, INIT).is_some()
-    {
-        // The first Machine passes for a joined one only because conversion gave it this field: that is the cause to name.
-        let cause = Difference::new(Path::dotted(&timeout), Some(seconds), None);
-        return [cause]
-            .into_iter()
-            .chain(without_cluster_configuration(as_made, without(&wanted, JOIN), release))
-            .collect();
+    let unused = if has_joined { INIT } else { JOIN };
+    let found = without_cluster_configuration(current.clone(), without(&wanted, unused), release);
+    if found.is_empty() || join_has_list {
+        return found;
     }
-    without_cluster_configuration(current, without(&wanted, if has_joined { INIT } else { JOIN }), release)
+    as_first_with_join_timeout(current, &wanted, release).unwrap_or(found)
+}
+
+/// The first Machine can pass for a joined one only because conversion gave it a join timeout: that is the cause to name.
+fn as_first_with_join_timeout(mut config: Value, wanted: &Value, release: Release) -> Option<Vec<Difference>> {
+    let timeout = format!("{JOIN}.{HEALTH_CHECK_TIMEOUT}");
+    let cause = Difference::new(Path::dotted(&timeout), Some(take(&mut config, &timeout)?), None);
+    if get(&config, INIT).is_none() || get(&tidy(&config, release), JOIN).is_some() {
+        return None;
+    }
+    Some([cause].into_iter().chain(without_cluster_configuration(config, without(wanted, JOIN), release)).collect())
 }
 
 fn without(config: &Value, section: &str) -> Value {

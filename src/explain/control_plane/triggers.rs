@@ -1,6 +1,5 @@
 //! The five things that make a control plane Machine outdated. Upstream: `UpToDate` in `filters.go`.
 
-use crate::schema::{json, keys, kubeadm};
 use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
@@ -16,6 +15,7 @@ use crate::report::{Cause, Change, Only, Reason, ReasonCode, words};
 use crate::schema::diff::Difference;
 use crate::schema::release::{Release, Trait};
 use crate::schema::secrets::Domain;
+use crate::schema::{json, keys, kubeadm};
 use crate::store::{Gap, Lookup};
 
 pub fn judge(case: Case, group: &Group, kcp: &Owner, gaps: &mut Gaps) -> Vec<Judgement> {

@@ -1,13 +1,12 @@
 //! What an owner asks before it deletes an unhealthy Machine.
 
-use crate::explain::blockers;
 use std::cmp::Reverse;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
 use super::Assessment;
-use crate::explain::blockers::{machine_set_preflight, pending_topology_version};
+use crate::explain::blockers::{self, machine_set_preflight, pending_topology_version};
 use crate::explain::{Case, commands, control_plane};
 use crate::model::{Group, Machine, Manager, Owner};
 use crate::report::{self, Code, Finding, HealthState, Remedy, Replacer, words};

@@ -4,7 +4,6 @@ mod gates;
 mod short_circuit;
 mod state;
 
-use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 pub use gates::remedies;
@@ -72,8 +71,7 @@ impl Assessment {
     /// Several checks each decide alone, so the worst finding and the earliest deadline count.
     fn add(&mut self, machine: &Machine, check: &HealthCheck, mut health: Health) {
         let known = self.health.entry(machine.name().to_owned()).or_insert_with(|| health.clone());
-        let urgency = |health: &Health| (health.state, health.deadline.map(Reverse));
-        if urgency(&health) > urgency(known) {
+        if health.urgency() > known.urgency() {
             health.checks = std::mem::take(&mut known.checks);
             *known = health;
         }

@@ -1,10 +1,9 @@
 //! One health check's decision on one Machine. Upstream: `needsRemediation` in `machinehealthcheck_targets.go`.
 
-use crate::model::{Condition, ConditionRule, HealthCheck, Machine, Status};
 use jiff::{SignedDuration, Timestamp};
-use std::cmp::Reverse;
 
 use crate::explain::Case;
+use crate::model::{Condition, ConditionRule, HealthCheck, Machine, Status};
 use crate::report::{Health, HealthState, words};
 use crate::schema::keys;
 use crate::schema::kinds::Api;
@@ -84,7 +83,7 @@ fn by_timeouts(case: Case, check: &HealthCheck, machine: &Machine, release: Rele
     } else {
         found.push(startup(case, check, machine, release));
     }
-    let worst = found.into_iter().max_by_key(|health| (health.state, health.deadline.map(Reverse)));
+    let worst = found.into_iter().max_by_key(Health::urgency);
     worst.unwrap_or_else(|| match machine.is_deleting() {
         true => health(HealthState::Unknown, "it is being deleted"),
         false => Health { state: HealthState::Healthy, ..Health::default() },

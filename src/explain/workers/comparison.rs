@@ -1,7 +1,8 @@
 //! Compares a MachineSet's template with its MachineDeployment's. Upstream: `MachineTemplateUpToDate` in `mdutil`.
 
-use serde_json::{Value, json};
 use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
 
 use crate::explain::gaps::Gaps;
 use crate::explain::{Case, reasons};

@@ -1,7 +1,8 @@
 //! The two ways in which kubectl and its kin apply a manifest. What a manager owns is given as a partial object.
 
-use serde_json::{Map, Value};
 use std::collections::BTreeSet;
+
+use serde_json::{Map, Value};
 
 use super::shape::{Merge, Shape};
 

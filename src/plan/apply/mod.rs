@@ -5,7 +5,6 @@ mod merge;
 mod noise;
 mod shape;
 
-use crate::schema::release::{Release, Releases};
 use std::sync::Arc;
 
 use serde_json::{Value, json};
@@ -16,6 +15,7 @@ use crate::report::{Code, Finding};
 use crate::schema::diff::{self, Difference};
 use crate::schema::kinds::{self, Api};
 use crate::schema::path::{Path, Step};
+use crate::schema::release::{Release, Releases};
 use crate::schema::secrets::Domain;
 use crate::schema::{convert, defaults, json as tree, keys, kubeadm};
 use crate::store::{Object, Store};

@@ -1,9 +1,9 @@
 //! Differences between a manifest and the stored object that applying would not keep.
 
-use super::applier::Applier;
-use crate::model::managers::Entry;
 use serde_json::Value;
 
+use super::applier::Applier;
+use crate::model::managers::Entry;
 use crate::schema::diff::{Difference, Op};
 use crate::schema::kinds::{self, Api, GroupKind};
 use crate::schema::{json as tree, units};

@@ -1,10 +1,10 @@
 //! How a server merges each part of an object, and what its CRD says of unknown and defaulted fields.
 
-use crate::schema::{json, kinds, lists};
 use serde_json::Value;
 
 use crate::schema::kinds::{Api, GroupKind};
 use crate::schema::path::{Path, Step};
+use crate::schema::{json, kinds, lists};
 
 /// One place in an object.
 #[derive(Clone)]

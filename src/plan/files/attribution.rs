@@ -1,6 +1,5 @@
 //! Hands each edit to the groups that it reaches, with its effect.
 
-use crate::plan;
 use std::collections::BTreeMap;
 
 use serde_json::Value;
@@ -8,6 +7,7 @@ use serde_json::Value;
 use super::Edited;
 use crate::explain::{self, Question};
 use crate::model::{Cluster, ClusterId, Group};
+use crate::plan;
 use crate::plan::effects::{self, Outcome};
 use crate::plan::manifest::Manifest;
 use crate::plan::topology;

@@ -11,10 +11,6 @@ const MOST_FIELDS: usize = 20;
 const MOST_DIFF_LINES: usize = 30;
 const LONGEST_VALUE: usize = 200;
 
-pub fn label(code: ReasonCode) -> String {
-    words::code(code).replace('-', " ")
-}
-
 /// `whole` is the size of the group that `machines` are of.
 pub fn explanations(
     machines: &[&Machine],
@@ -47,7 +43,7 @@ fn explanation(reason: &Reason, telling: Telling) -> Vec<Block> {
     let mut managers = reason.changes.iter().filter_map(|change| change.manager.as_ref());
     let shared = managers.next().filter(|first| managers.all(|other| other == *first));
     let owner = shared.map(|writer| format!("; {}", owner(writer, telling))).unwrap_or_default();
-    let item = |text: &str| Block::Item(Tone::Plain, label(reason.code), format!("{text}{owner}"));
+    let item = |text: &str| Block::Item(Tone::Plain, words::phrase(reason.code), format!("{text}{owner}"));
     match reason.changes.as_slice() {
         [version] if reason.code == ReasonCode::Version => {
             let bare = |value: Option<&Value>| value.and_then(Value::as_str).unwrap_or("none").to_owned();

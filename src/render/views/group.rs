@@ -85,9 +85,9 @@ fn why(machine: &Machine) -> String {
         InPlace::Eligible => "eligible for in-place update".to_owned(),
         InPlace::Updating => "updating in place".to_owned(),
     });
-    let reasons = machine.reasons.iter().map(|reason| changes::label(reason.code));
+    let reasons = machine.reasons.iter().map(|reason| words::phrase(reason.code));
     let causes: Vec<String> = by_check.into_iter().chain(reasons).chain(in_place).collect();
-    if causes.is_empty() { format!("({})", words::code(machine.verdict).replace('-', " ")) } else { causes.join(", ") }
+    if causes.is_empty() { format!("({})", words::phrase(machine.verdict)) } else { causes.join(", ") }
 }
 
 /// Why verdicts are unknown or qualified, and why a health check steps in.

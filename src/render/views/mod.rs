@@ -10,7 +10,7 @@ mod rollout;
 mod versions;
 
 use super::page::{Block, Tone};
-use crate::report::{Category, Finding, Report, Severity, words};
+use crate::report::{Category, Cluster, Finding, Report, Severity, words};
 use crate::schema::installation::{Controller, ReleaseSource};
 use jiff::Timestamp;
 use std::collections::HashMap;
@@ -84,15 +84,15 @@ fn release(report: &Report) -> String {
 }
 
 impl Telling {
-    /// Whether a Cluster's finding belongs with its Machines in this view.
-    fn tells(self, finding: &Finding) -> bool {
-        match (self.view, finding.category) {
+    /// The findings that belong with a Cluster's Machines in this view.
+    fn findings(self, cluster: &Cluster) -> impl Iterator<Item = &Finding> {
+        cluster.findings.iter().filter(move |finding| match (self.view, finding.category) {
             (View::Plan, Category::Blocker) => true,
             (View::Plan, _) => !finding.preexisting || finding.is_blind_spot(),
             (View::Overview, Category::Skew) => false,
             (_, Category::Skew) => finding.severity == Severity::Error,
             _ => true,
-        }
+        })
     }
 
     /// How many entries of a list to show, where a brief page has room for `brief`.

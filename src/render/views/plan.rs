@@ -4,8 +4,7 @@ use super::fleet::{self, State, Story};
 use super::{Telling, changes, findings, grouped, opening, share};
 use crate::render::page::{Block, Tone};
 use crate::report::{
-    Category, Cluster, Edit, Effect, Finding, Group, Machine, Plan, Reason, ReasonCode, Report, Severity, Step,
-    Verdict, words,
+    Category, Cluster, Edit, Effect, Group, Machine, Plan, Reason, ReasonCode, Report, Severity, Step, Verdict, words,
 };
 
 pub fn page(report: &Report, telling: Telling) -> Vec<Block> {
@@ -67,12 +66,8 @@ fn was_outdated(machine: &Machine) -> bool {
     machine.is_outdated() && !is_replaced(machine)
 }
 
-fn told_findings(cluster: &Cluster, telling: Telling) -> impl Iterator<Item = &Finding> {
-    cluster.findings.iter().filter(move |finding| telling.tells(finding))
-}
-
 fn state(cluster: &Cluster, telling: Telling) -> State {
-    let findings = || told_findings(cluster, telling);
+    let findings = || telling.findings(cluster);
     let ranks = [
         (State::SkewErrors, findings().any(|finding| finding.severity == Severity::Error)),
         (State::Blocked, findings().any(|finding| finding.category == Category::Blocker)),
@@ -86,7 +81,7 @@ fn cause(cluster: &Cluster, telling: Telling) -> Vec<String> {
     let edits =
         cluster.all_edits().map(|it| format!("{} {} {:?}", it.object.kind, fleet::fingerprint(&it.change), it.effect));
     let steps = cluster.steps.iter().enumerate().map(|(at, step)| format!("{at} {} {}", subject(step), step.version));
-    fleet::causes(cluster, told_findings(cluster, telling)).into_iter().chain(edits).chain(steps).collect()
+    fleet::causes(cluster, telling.findings(cluster)).into_iter().chain(edits).chain(steps).collect()
 }
 
 fn answer(machines: &[&Machine]) -> String {
@@ -110,7 +105,7 @@ fn story(cluster: &Cluster, telling: Telling) -> Story {
     }
     body.extend(edits(&cluster.edits, None, telling));
     body.push(Block::Gap);
-    body.extend(findings::list(told_findings(cluster, telling), telling));
+    body.extend(findings::list(telling.findings(cluster), telling));
     Story { state: state(cluster, telling), answer: answer(&cluster.machines().collect::<Vec<_>>()), body }
 }
 
@@ -138,7 +133,7 @@ fn edits(edits: &[Edit], group: Option<&Group>, telling: Telling) -> Vec<Block> 
     edits.sort_by_key(|edit| heading(edit.effect).0);
     let told = |same: Vec<&Edit>| {
         let Edit { object, effect, .. } = same[0];
-        let is_own = group.is_some_and(|group| (&group.kind, &group.name) == (&object.kind, &object.name));
+        let is_own = group.is_some_and(|group| group.object() == *object);
         let place = if is_own { String::new() } else { format!(", in {object}") };
         let (_, tone, words) = heading(*effect);
         let fields = changes::fields(same.iter().map(|edit| (&edit.change, None)), telling);

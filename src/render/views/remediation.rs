@@ -52,15 +52,11 @@ fn state(cluster: &Cluster) -> State {
     }
 }
 
-fn state_in_words(state: HealthState) -> String {
-    words::code(state).replace('-', " ")
-}
-
 fn states(machines: &[&Machine]) -> String {
     let mut states: Vec<HealthState> = machines.iter().map(|machine| machine.health.state).collect();
     states.sort_by_key(|state| Reverse(*state));
     let counts: Vec<(usize, String)> =
-        states.chunk_by(|a, b| a == b).map(|same| (same.len(), state_in_words(same[0]))).collect();
+        states.chunk_by(|a, b| a == b).map(|same| (same.len(), words::phrase(same[0]))).collect();
     words::tally(counts.iter().map(|(count, state)| (*count, state.as_str())))
 }
 
@@ -85,7 +81,7 @@ fn story(cluster: &Cluster, telling: Telling) -> Story {
         let none = if machine.health.state == HealthState::Unknown { "unknown" } else { "none" };
         [
             machine.name.clone(),
-            state_in_words(machine.health.state),
+            words::phrase(machine.health.state),
             deadline.unwrap_or_default(),
             checks.unwrap_or(none.to_owned()),
         ]
@@ -102,7 +98,7 @@ fn story(cluster: &Cluster, telling: Telling) -> Story {
             .unwrap_or_default();
         let tone = if health.state >= HealthState::Failing { Tone::Bad } else { Tone::Plain };
         let text = format!("{}: {}{deadline}.", changes::who(&names, machines.len()), same[0].1);
-        body.push(Block::Item(tone, state_in_words(health.state), text));
+        body.push(Block::Item(tone, words::phrase(health.state), text));
     }
     body.push(Block::Gap);
     body.extend(cluster.health_checks.iter().map(circuit));

@@ -4,7 +4,7 @@ use super::fleet::{self, State, Story};
 use super::group::{self, answer, is_replaced};
 use super::{Detail, Telling, View, findings, opening, release};
 use crate::render::page::{Block, Tone};
-use crate::report::{Category, Cluster, Finding, Group, Machine, ObjectName, Report, Severity, Verdict, words};
+use crate::report::{Category, Cluster, Finding, Group, Machine, Report, Severity, Verdict, words};
 
 pub fn page(report: &Report, telling: Telling) -> Vec<Block> {
     let [cluster] = report.clusters.as_slice() else {
@@ -33,7 +33,7 @@ pub fn stories(report: &Report, telling: Telling) -> Vec<Block> {
         |cluster: &&Cluster| telling.detail == Detail::Brief && state_of_machines(cluster, telling) == State::Healthy;
     let (quiet, others): (Vec<_>, Vec<_>) = clusters.into_iter().partition(is_quiet);
     let cause = |cluster: &Cluster| {
-        let mut causes = fleet::causes(cluster, told_findings(cluster, telling));
+        let mut causes = fleet::causes(cluster, telling.findings(cluster));
         causes.extend(unsettled(cluster, telling).iter().cloned());
         causes.extend(
             cluster.groups.iter().filter(|group| group.is_unseen()).map(|group| format!("{} unseen", group.kind)),
@@ -49,10 +49,6 @@ pub fn stories(report: &Report, telling: Telling) -> Vec<Block> {
     blocks
 }
 
-fn told_findings(cluster: &Cluster, telling: Telling) -> impl Iterator<Item = &Finding> {
-    cluster.findings.iter().filter(move |finding| telling.tells(finding))
-}
-
 fn state(cluster: &Cluster, telling: Telling) -> State {
     let skew = cluster.findings.iter().filter(|finding| finding.category == Category::Skew);
     let of_skew = match skew.map(|finding| finding.severity).min() {
@@ -64,7 +60,7 @@ fn state(cluster: &Cluster, telling: Telling) -> State {
 }
 
 fn state_of_machines(cluster: &Cluster, telling: Telling) -> State {
-    let findings = || told_findings(cluster, telling);
+    let findings = || telling.findings(cluster);
     let has_machine = |test: fn(&Machine) -> bool| cluster.machines().any(test);
     let ranks = [
         (State::Blocked, findings().any(|finding| finding.category == Category::Blocker)),
@@ -91,7 +87,7 @@ fn unsettled(cluster: &Cluster, telling: Telling) -> &[String] {
 
 fn story(cluster: &Cluster, telling: Telling) -> Story {
     let (blockers, others): (Vec<_>, Vec<_>) =
-        told_findings(cluster, telling).partition(|it| it.category == Category::Blocker);
+        telling.findings(cluster).partition(|it| it.category == Category::Blocker);
     let mut body = vec![Block::Gap];
     for group in &cluster.groups {
         let held = blockers.iter().copied().filter(|blocker| holds(blocker, group));
@@ -113,5 +109,5 @@ fn story(cluster: &Cluster, telling: Telling) -> Story {
 }
 
 fn holds(blocker: &Finding, group: &Group) -> bool {
-    blocker.held_group().is_some_and(|ObjectName { kind, name }| (kind, name) == (&group.kind, &group.name))
+    blocker.held_group() == Some(&group.object())
 }

@@ -1,7 +1,8 @@
 //! Converts a kubeadm config between v1beta1 and v1beta2, with the same losses as the conversion webhook.
 
-use serde_json::{Value, json};
 use std::collections::HashSet;
+
+use serde_json::{Value, json};
 
 use super::{HEALTH_CHECK_TIMEOUT, INIT, JOIN};
 use crate::schema::convert::relocate;
