@@ -1,16 +1,18 @@
 //! The command line. Help, the completion scripts and kubectl's completer all come from this definition.
 
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, ValueHint};
+use jiff::Timestamp;
+
 use super::gate::FailOn;
 use crate::render::Format;
 use crate::schema::release::Releases;
 use crate::schema::selector::Selector;
 use crate::schema::version::Minor;
 use crate::source::live::kubeconfig::{self, parse_timeout};
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, ValueHint};
-use jiff::Timestamp;
-use std::ffi::OsString;
-use std::path::PathBuf;
-use std::time::Duration;
 
 /// Says which Cluster API Machines will be replaced, why, and whether their versions are safe
 ///

@@ -1,5 +1,12 @@
 //! Completion scripts, and the answers to kubectl's completion requests. Both walk the clap definition.
 
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::{Arg, Command, CommandFactory, FromArgMatches, ValueHint};
+
 use super::args::{Cli, Options, Shell, Subject};
 use super::input::{Input, Origin};
 use super::{block_on, console};
@@ -7,11 +14,6 @@ use crate::model::Fleet;
 use crate::render::for_terminal;
 use crate::schema::release::Release;
 use crate::source::live::{Prompts, Session, kubeconfig};
-use anyhow::Result;
-use clap::{Arg, Command, CommandFactory, FromArgMatches, ValueHint};
-use std::collections::BTreeSet;
-use std::ffi::OsString;
-use std::time::Duration;
 
 /// The first word of a request from kubectl's completer.
 pub const REQUEST: &str = "__complete";

@@ -1,12 +1,14 @@
 //! Standard output and standard error.
 
-use crate::render::for_terminal;
-use anyhow::{Context, Result};
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 use std::sync::{Mutex, Once};
 use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
 use terminal_size::{Width, terminal_size_of};
+
+use crate::render::for_terminal;
 
 const ERROR: u8 = 2;
 const INTERRUPTED: i32 = 130;

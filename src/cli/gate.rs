@@ -1,8 +1,9 @@
 //! `--fail-on`. A gate never passes on what it did not see.
 
+use anyhow::{Result, bail};
+
 use crate::render::View;
 use crate::report::{Category, Cause, Code, Effect, Finding, HealthState, Machine, Report, Severity, Verdict};
-use anyhow::{Result, bail};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum FailOn {

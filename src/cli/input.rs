@@ -1,5 +1,10 @@
 //! Where the objects come from, and which of them the flags ask about.
 
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+use jiff::Timestamp;
+
 use super::args::{Options, Subject};
 use super::console::{self, Progress};
 use crate::explain::{Depth, Question};
@@ -10,9 +15,6 @@ use crate::source::files::{self, Folders};
 use crate::source::live::kubeconfig::{self, Target};
 use crate::source::live::{Mirror, Prompts, Session, Wants};
 use crate::store::{Scope, Store};
-use anyhow::{Result, anyhow};
-use jiff::Timestamp;
-use std::sync::Arc;
 
 pub const DEFAULT_NAMESPACE: &str = "default";
 

@@ -1,5 +1,9 @@
 //! Reads the manifests of `plan -f`.
 
+use std::collections::BTreeMap;
+
+use anyhow::{Result, anyhow, bail};
+
 use super::args::Options;
 use super::input::{DEFAULT_NAMESPACE, Input, Origin};
 use crate::plan::{Manifest, Manifests};
@@ -9,8 +13,6 @@ use crate::schema::{kinds, opaque};
 use crate::source::documents::{self, Content};
 use crate::source::files::{self, Text};
 use crate::store::Object;
-use anyhow::{Result, anyhow, bail};
-use std::collections::BTreeMap;
 
 pub fn read(texts: &[Text], input: &Input, options: &Options) -> Result<Manifests> {
     let (mut found, mut skipped) = (BTreeMap::new(), 0);

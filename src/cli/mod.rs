@@ -9,6 +9,11 @@ mod manifests;
 mod plan;
 mod wait;
 
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+
 use crate::explain::{self, Depth};
 use crate::model;
 use crate::render::{self, Layout, View};
@@ -16,12 +21,9 @@ use crate::report::{Report, words};
 use crate::source::live::Wants;
 use crate::source::snapshot;
 use crate::store::masked::Masker;
-use anyhow::{Result, bail};
 use args::{Cli, Command, Options, Output, Subject};
 use gate::FailOn;
 use input::{Input, Reading};
-use std::ffi::OsString;
-use std::process::ExitCode;
 
 /// As with `kubectl diff`. An error is 2.
 #[derive(Clone, Copy, PartialEq, Eq)]

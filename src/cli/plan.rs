@@ -1,5 +1,10 @@
 //! The three kinds of `plan`: what each reads, and over which scope.
 
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
 use super::args::{Options, Plan};
 use super::input::{Input, Reading};
 use super::manifests;
@@ -8,9 +13,6 @@ use crate::report::Report;
 use crate::schema::{convert, kinds, opaque};
 use crate::source::files::{self, Folders, STDIN};
 use crate::source::live::Wants;
-use anyhow::{Result, bail};
-use std::collections::BTreeSet;
-use std::path::Path;
 
 pub async fn run(arguments: &Plan, options: &Options) -> Result<Report> {
     if !arguments.filename.is_empty() {

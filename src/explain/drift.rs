@@ -6,8 +6,7 @@ use serde_json::Value;
 
 use super::group::Judged;
 use super::{Case, commands};
-use crate::model::managers;
-use crate::model::{KubeadmConfig, Machine, Manager, Part};
+use crate::model::{KubeadmConfig, Machine, Manager, Part, managers};
 use crate::report::{Code, Finding, Verdict, words};
 use crate::schema::diff::{self, Difference, Op};
 use crate::schema::kinds::Api;

@@ -23,15 +23,15 @@ mod workers;
 use jiff::Timestamp;
 use rayon::prelude::*;
 
-pub use gaps::describe as describe_gap;
-pub use running::api_servers;
-
 use crate::model::{Cluster, Fleet};
 use crate::report::{self, Finding, Report, Secrets};
 use crate::schema::installation::Installation;
 use crate::schema::release::Release;
 use crate::store::{Scope, Store};
 use gaps::Gaps;
+
+pub use gaps::describe as describe_gap;
+pub use running::api_servers;
 
 /// All that an answer depends on besides the objects.
 #[derive(Clone, Debug)]

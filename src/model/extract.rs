@@ -1,9 +1,10 @@
 //! The part of a store that the reports on some Clusters read.
 
+use std::collections::BTreeSet;
+
 use super::Fleet;
 use crate::schema::kinds;
 use crate::store::{Scope, Store};
-use std::collections::BTreeSet;
 
 pub fn extract(store: &Store, scope: &Scope) -> Store {
     let fleet = Fleet::new(store, scope);

@@ -4,9 +4,9 @@ use crate::explain::{self, Question};
 use crate::model::{Cluster, ClusterId, Fleet, Group, Manager, TopologyEntry};
 use crate::report::{self, Basis, Code, Finding, Plan, Report, Step, words};
 use crate::schema::references::Reference;
-use crate::schema::release::{NEWEST, Release, Trait};
+use crate::schema::release::{self, NEWEST, Release, Trait};
 use crate::schema::version::{self, Minor};
-use crate::schema::{json, keys, kinds, release};
+use crate::schema::{json, keys, kinds};
 use crate::store::{Scope, Store};
 
 /// `target` is a Kubernetes version with its `v`; it may lack the patch.

@@ -1,9 +1,10 @@
 //! JSON and YAML. Both end up in terminals too, so active characters are written as escapes.
 
-use super::escape::is_active;
-use crate::report::Report;
 use anyhow::Result;
 use serde_yaml::Value;
+
+use super::escape::is_active;
+use crate::report::Report;
 
 /// At the start of a string, this makes the YAML writer use double quotes; and how it then writes the two.
 const FORCE_QUOTES: (char, &str) = ('\u{1}', " \"\\x01");

@@ -1,10 +1,11 @@
 //! Lays a page out as text. Colour only repeats what the words say.
 
-use super::escape::for_terminal;
-use super::page::{Block, Field, Tone};
 use comfy_table::{ContentArrangement, Table, presets};
 use owo_colors::{OwoColorize, Style};
 use textwrap::core::display_width;
+
+use super::escape::for_terminal;
+use super::page::{Block, Field, Tone};
 
 const GUTTER: usize = 3;
 const INSET: usize = 2;

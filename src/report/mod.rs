@@ -10,12 +10,12 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::schema::installation::Installation;
+
 pub use change::{Change, Only, Secrets, Writer};
 pub use finding::{Basis, Category, Code, Finding, ObjectName, Severity};
 pub use machine::{Cause, Health, HealthState, InPlace, Machine, Phase, Reason, ReasonCode, Remedy, Replacer, Verdict};
 pub use plan::{Edit, Effect, Plan, Step};
-
-use crate::schema::installation::Installation;
 
 pub const SCHEMA_VERSION: u32 = 1;
 

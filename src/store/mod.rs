@@ -8,13 +8,13 @@ mod scope;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use coverage::{Coverage, Filter, Gap, GapCause, Outcome};
-pub use object::{Nameless, Object};
-pub use scope::Scope;
-
 use crate::schema::installation::Installation;
 use crate::schema::kinds::GroupKind;
 use crate::schema::references::Reference;
+
+pub use coverage::{Coverage, Filter, Gap, GapCause, Outcome};
+pub use object::{Nameless, Object};
+pub use scope::Scope;
 
 type ByName = BTreeMap<String, Arc<Object>>;
 

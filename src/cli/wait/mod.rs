@@ -2,6 +2,11 @@
 
 mod points;
 
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use tokio::time::{Instant, sleep, timeout_at};
+
 use super::args::{Options, Rollout};
 use super::input::{self, Input, Origin};
 use super::{Exit, console, publish};
@@ -11,10 +16,7 @@ use crate::report::{Report, words};
 use crate::source::live::kubeconfig::Target;
 use crate::source::live::{Interruption, Mirror, Prompts, Session, Wants, Watch};
 use crate::store::Scope;
-use anyhow::{Result, bail};
 use points::{Board, Point, by_status, open_points};
-use std::time::Duration;
-use tokio::time::{Instant, sleep, timeout_at};
 
 /// Each kind has a watch of its own, so "finished" has to hold until the others have caught up.
 const SETTLING: Duration = Duration::from_secs(1);

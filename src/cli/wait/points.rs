@@ -1,10 +1,11 @@
 //! What is still waited for, and how that is shown.
 
+use std::collections::BTreeSet;
+
 use crate::cli::args::Kubernetes;
 use crate::cli::console;
 use crate::report::{Category, Cluster, Report, Verdict};
 use crate::schema::version;
-use std::collections::BTreeSet;
 
 /// Something that is still waited for.
 pub struct Point {

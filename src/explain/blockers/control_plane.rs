@@ -3,11 +3,10 @@
 use jiff::SignedDuration;
 
 use super::{Stop, deletion, in_place_update, is_overdue, missing_template, owner_deleting, startup};
-use crate::explain::commands;
 use crate::explain::control_plane::{decode_annotation, failed_condition, health_conditions, runs_all_pods};
 use crate::explain::gaps::Gaps;
 use crate::explain::group::Judged;
-use crate::explain::{Case, topology};
+use crate::explain::{Case, commands, topology};
 use crate::model::{Condition, Machine, Manager, Owner, Tie};
 use crate::report::{Code, Finding, ReasonCode, Verdict, words};
 use crate::schema::kinds::{self, Api};

@@ -8,10 +8,6 @@ mod workers;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
-pub use control_plane::pending_topology_version;
-pub use startup::failure;
-pub use workers::{preflight as machine_set_preflight, turn_awaited};
-
 use super::gaps::{self, Gaps};
 use super::group::Judged;
 use super::{Case, commands, topology};
@@ -19,6 +15,10 @@ use crate::model::{Manager, Resource};
 use crate::report::{Code, Finding, HealthState, ObjectName, Verdict, words};
 use crate::schema::references::Reference;
 use crate::schema::{keys, kinds};
+
+pub use control_plane::pending_topology_version;
+pub use startup::failure;
+pub use workers::{preflight as machine_set_preflight, turn_awaited};
 
 /// For this long, starting, draining and waiting for a hook are a normal pace.
 const PATIENCE: SignedDuration = SignedDuration::from_mins(15);

@@ -6,13 +6,13 @@ mod state;
 
 use std::collections::{HashMap, HashSet};
 
-pub use gates::remedies;
-
 use super::{Case, Notes};
 use crate::model::{Group, HealthCheck, Machine};
 use crate::report::{self, Health, HealthState};
 use crate::schema::{keys, kinds};
 use crate::store::GapCause;
+
+pub use gates::remedies;
 
 pub struct Assessment {
     health: HashMap<String, Health>,

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use crate::schema::kinds::{Api, GroupKind};
+use crate::schema::kinds::{self, Api, GroupKind};
 use crate::schema::path::{Path, Step};
-use crate::schema::{json, kinds, lists};
+use crate::schema::{json, lists};
 
 /// One place in an object.
 #[derive(Clone)]

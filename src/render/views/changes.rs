@@ -1,11 +1,13 @@
 //! Reasons and their changed fields in words. Machines with the same reasons share one explanation.
 
+use std::cmp::Reverse;
+
+use serde_json::Value;
+
 use super::{Telling, grouped};
 use crate::render::page::{Block, Field, Tone};
 use crate::report::{Change, Machine, Only, Reason, ReasonCode, Writer, words};
 use crate::schema::diff::Op;
-use serde_json::Value;
-use std::cmp::Reverse;
 
 const MOST_FIELDS: usize = 20;
 const MOST_DIFF_LINES: usize = 30;

@@ -1,9 +1,10 @@
 //! Many Clusters on one page: counted by state, the worst first, and each cause told once.
 
+use std::collections::{BTreeSet, HashSet};
+
 use super::{Detail, Telling, grouped};
 use crate::render::page::{Block, Tone};
 use crate::report::{Change, Cluster, Finding, Report, words};
-use std::collections::{BTreeSet, HashSet};
 
 pub const MOST_NAMES: usize = 8;
 

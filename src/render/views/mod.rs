@@ -9,11 +9,13 @@ mod remediation;
 mod rollout;
 mod versions;
 
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+
 use super::page::{Block, Tone};
 use crate::report::{Category, Cluster, Finding, Report, Severity, words};
 use crate::schema::installation::{Controller, ReleaseSource};
-use jiff::Timestamp;
-use std::collections::HashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum View {

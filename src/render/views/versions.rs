@@ -1,11 +1,12 @@
 //! What is wanted, what runs, and where that breaks the skew policy.
 
+use std::collections::BTreeMap;
+
 use super::fleet::{self, Anonymiser, State};
 use super::{Detail, Telling, View, findings, grouped, opening};
 use crate::render::page::{Block, Tone};
 use crate::report::{Category, Cluster, Code, Finding, Group, Report, Severity, words};
 use crate::schema::version::Version;
-use std::collections::BTreeMap;
 
 /// In the overview of a larger fleet, Clusters on the same versions share a row.
 const MOST_OWN_ROWS: usize = 12;

@@ -1,9 +1,8 @@
 //! The fields of a kubeadm config, and for each whether writing it out empty differs from leaving it out.
 
-use Type::{Duration, Flag, Instant, List, Map, Number, Quantity, Struct, Text};
-
 use crate::schema::kinds::Api;
 use crate::schema::release::{Release, Trait};
+use Type::{Duration, Flag, Instant, List, Map, Number, Quantity, Struct, Text};
 
 pub enum Type {
     Text,

@@ -6,11 +6,11 @@ mod fields;
 
 use serde_json::Value;
 
-pub use canonical::{WrongType, canonical, drop_unknown_fields};
-
 use super::json;
 use super::kinds::Api;
 use super::path::Path;
+
+pub use canonical::{WrongType, canonical, drop_unknown_fields};
 
 pub const CLUSTER: &str = "clusterConfiguration";
 pub const INIT: &str = "initConfiguration";

@@ -15,10 +15,6 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use futures_util::stream::{FuturesUnordered, StreamExt};
 
-pub use credentials::Prompts;
-pub use reads::Wants;
-pub use watch::{Interruption, Watch};
-
 use crate::schema::kinds::{self, GroupKind};
 use crate::store::{Coverage, Filter, Outcome, Scope, Store};
 use discovery::Catalog;
@@ -26,6 +22,10 @@ use kubeconfig::Target;
 use listing::{Detail, Listing};
 use reads::{Read, Reads};
 use requests::Api;
+
+pub use credentials::Prompts;
+pub use reads::Wants;
+pub use watch::{Interruption, Watch};
 
 pub struct Session {
     api: Api,
