@@ -9,5 +9,6 @@ mod report;
 mod schema;
 mod source;
 mod store;
+mod tree;
 
 pub use cli::run;

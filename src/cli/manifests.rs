@@ -8,11 +8,12 @@ use super::args::Options;
 use super::input::{DEFAULT_NAMESPACE, Input, Origin};
 use crate::plan::{Manifest, Manifests};
 use crate::report::words;
-use crate::schema::path::Path;
-use crate::schema::{kinds, opaque};
+use crate::schema::kinds;
 use crate::source::documents::{self, Content};
 use crate::source::files::{self, Text};
 use crate::store::Object;
+use crate::tree::opaque;
+use crate::tree::path::Path;
 
 pub fn read(texts: &[Text], input: &Input, options: &Options) -> Result<Manifests> {
     let (mut found, mut skipped) = (BTreeMap::new(), 0);

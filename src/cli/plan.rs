@@ -10,9 +10,10 @@ use super::input::{Input, Reading};
 use super::manifests;
 use crate::plan;
 use crate::report::Report;
-use crate::schema::{convert, kinds, opaque};
+use crate::schema::{convert, kinds};
 use crate::source::files::{self, Folders, STDIN};
 use crate::source::live::Wants;
+use crate::tree::opaque;
 
 pub async fn run(arguments: &Plan, options: &Options) -> Result<Report> {
     if !arguments.filename.is_empty() {

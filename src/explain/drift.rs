@@ -8,12 +8,13 @@ use super::group::Judged;
 use super::{Case, commands};
 use crate::model::{KubeadmConfig, Machine, Manager, Part, managers};
 use crate::report::{Code, Finding, Verdict, words};
-use crate::schema::diff::{self, Difference, Op};
 use crate::schema::kinds::Api;
-use crate::schema::path::Path;
 use crate::schema::references::Reference;
 use crate::schema::secrets::Domain;
-use crate::schema::{json, keys, kubeadm};
+use crate::schema::{hidden, keys, kubeadm};
+use crate::tree::diff::{self, Difference, Op};
+use crate::tree::json;
+use crate::tree::path::Path;
 
 /// The managers under which Cluster API creates a clone from its template.
 const CREATORS: [&str; 2] = ["capi-machineset", "capi-kubeadmcontrolplane"];
@@ -71,8 +72,11 @@ fn lacking(case: Case, template: &Part, wanted: &Value, clone: &Part) -> Vec<Dif
     let was_edited = template.meta.generation > Some(1) || template.meta.created > clone.meta.created;
     let domain = Domain::of(&template.object.kind);
     let only_has_more = |it: &Difference| it.op == Op::Reorder || has_all(it.from.as_ref(), it.to.as_ref());
-    differences
-        .retain(|it| !it.is_open(domain) && !it.path.has_field("providerID") && (was_edited || !only_has_more(it)));
+    differences.retain(|it| {
+        !hidden::may_be_no_difference(it, domain)
+            && !it.path.has_field("providerID")
+            && (was_edited || !only_has_more(it))
+    });
     if differences.is_empty() || domain == Domain::Kubeadm {
         return differences;
     }

@@ -6,11 +6,12 @@ use super::Case;
 use super::group::Judged;
 use crate::model::{Group, MachineSpec, Manager, Meta};
 use crate::report::{self, Change, InPlace, ReasonCode, Verdict};
-use crate::schema::diff::{self, Op};
+use crate::schema::keys;
 use crate::schema::kinds::Api;
 use crate::schema::release::Trait;
 use crate::schema::secrets::Domain;
-use crate::schema::{json as tree, keys};
+use crate::tree::diff::{self, Op};
+use crate::tree::json;
 
 /// What the template asks for and some Machine that stays does not have yet.
 pub fn pending_changes(case: Case, judged: Judged) -> Vec<Change> {
@@ -21,7 +22,7 @@ pub fn pending_changes(case: Case, judged: Judged) -> Vec<Change> {
     let mut wanted = propagated(&template.metadata, &template.spec);
     if judged.group.owner().and_then(|owner| owner.object.api()) == Some(Api::V1beta1) {
         // A v1beta1 Machine has no such field.
-        tree::take(&mut wanted, "spec.minReadySeconds");
+        json::take(&mut wanted, "spec.minReadySeconds");
     }
     let mut pending = Vec::new();
     for (machine, _) in judged.machines().filter(|(it, told)| told.verdict == Verdict::UpToDate && !it.is_deleting()) {
@@ -50,7 +51,7 @@ fn propagated(meta: &Meta, spec: &MachineSpec) -> Value {
             "taints": spec.taints.as_ref().filter(|taints| !taints.is_empty()),
         },
     });
-    tree::remove_nulls(&mut fields);
+    json::remove_nulls(&mut fields);
     fields
 }
 

@@ -7,12 +7,13 @@ use super::gaps::Gaps;
 use crate::model::managers::{self, Entry};
 use crate::model::{KubeadmConfig, Owner};
 use crate::report::{Change, Only, Reason, ReasonCode, Writer};
-use crate::schema::diff::{self, Difference};
-use crate::schema::path::Path;
+use crate::schema::kubeadm;
 use crate::schema::references::Reference;
 use crate::schema::secrets::Domain;
-use crate::schema::{json, kubeadm};
 use crate::store::{Gap, Lookup};
+use crate::tree::diff::{self, Difference};
+use crate::tree::json;
+use crate::tree::path::Path;
 
 /// The reason for a rotation, with the fields in which the templates differ. `field` holds the reference.
 pub fn rotation(case: Case, code: ReasonCode, field: &str, [old, new]: [&Reference; 2], gaps: &mut Gaps) -> Reason {

@@ -4,9 +4,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Group, Manager, Topology};
-use crate::schema::json;
-use crate::schema::path::{Path, Step};
 use crate::schema::references::Reference;
+use crate::tree::json;
+use crate::tree::path::{Path, Step};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reach {

@@ -4,11 +4,12 @@ use serde_json::Value;
 
 use super::group::Owner;
 use super::resource::{Meta, Part};
+use crate::schema::keys;
 use crate::schema::kinds::Api;
 use crate::schema::kubeadm::{self, convert};
 use crate::schema::release::Release;
-use crate::schema::{json, keys};
 use crate::store::{Gap, Object};
+use crate::tree::json;
 
 pub struct KubeadmConfig<'a> {
     object: &'a Object,

@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 
 use super::machine::{Machine, MachineSpec};
 use super::resource::{Meta, Resource, Spec};
-use crate::schema::json;
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::references::Reference;
 use crate::schema::selector::Selector;
 use crate::schema::units::Amount;
 use crate::store::Lookup;
+use crate::tree::json;
 
 pub type Owner = Resource<GroupSpec>;
 pub type MachineSet = Resource<GroupSpec>;

@@ -4,10 +4,11 @@ use serde_json::Value;
 
 use super::traces;
 use crate::schema::installation::{Controller, Installation, ReleaseSource};
+use crate::schema::keys;
 use crate::schema::kinds::{self, Api, GroupKind};
 use crate::schema::release::{OLDEST, Releases};
-use crate::schema::{json, keys};
 use crate::store::{Outcome, Store};
+use crate::tree::json;
 
 /// How one provider is named in each source.
 pub(super) struct Provider {

@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::resource::Meta;
 use crate::schema::keys;
-use crate::schema::path::{Path, Step};
 use crate::store::Object;
+use crate::tree::path::{Path, Step};
 
 pub const TOPOLOGY_MANAGER: &str = "capi-topology";
 

@@ -10,11 +10,12 @@ use serde_json::Value;
 use super::status::{Condition, Status};
 use super::{ClusterSpec, GroupSpec, HealthCheckSpec, MachineSpec};
 use crate::schema::kinds::{self, Api, GroupKind};
-use crate::schema::path::{Path, Step};
 use crate::schema::references::Reference;
 use crate::schema::selector::Labels;
-use crate::schema::{convert, json, keys};
+use crate::schema::{convert, keys};
 use crate::store::{Gap, Object};
+use crate::tree::json;
+use crate::tree::path::{Path, Step};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

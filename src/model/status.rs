@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use crate::schema::json::null_is_default;
 use crate::schema::kinds::Api;
 use crate::schema::release::Release;
 use crate::store::Object;
+use crate::tree::json::null_is_default;
 
 #[derive(Debug, Default)]
 pub struct Status {

@@ -4,9 +4,9 @@ use jiff::Timestamp;
 
 use crate::model::Manager;
 use crate::report::{self, Change, Effect, Only, ReasonCode, Verdict};
-use crate::schema::diff::Op;
 use crate::schema::kinds::{self, GroupKind};
-use crate::schema::path::{Path, Step};
+use crate::tree::diff::Op;
+use crate::tree::path::{Path, Step};
 
 pub type Outcome = (Effect, Option<String>);
 

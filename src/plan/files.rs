@@ -10,9 +10,10 @@ use super::{refusals, topology};
 use crate::explain::{self, Question};
 use crate::model::{ClusterId, Fleet};
 use crate::report::{Code, Edit, Effect, Finding, Plan, Report, Severity};
+use crate::schema::defaults;
 use crate::schema::kinds::{self, GroupKind};
-use crate::schema::{defaults, json, opaque};
 use crate::store::{GapCause, Lookup, Scope, Store};
+use crate::tree::{json, opaque};
 
 /// An applied manifest, and whether the server takes it.
 struct Edited {

@@ -4,10 +4,11 @@ use serde_json::Value;
 
 use crate::model;
 use crate::schema::kinds::Api;
-use crate::schema::path::{Path, Step};
+use crate::schema::kubeadm;
 use crate::schema::release::Releases;
-use crate::schema::{json, kubeadm, lists, opaque};
 use crate::store::Object;
+use crate::tree::path::{Path, Step};
+use crate::tree::{json, lists, opaque};
 
 #[derive(Default)]
 pub struct Manifests {

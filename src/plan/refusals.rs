@@ -7,7 +7,8 @@ use crate::model::Cluster;
 use crate::schema::kinds::{self, Api};
 use crate::schema::release::{Release, Trait};
 use crate::schema::version::Version;
-use crate::schema::{json, keys, kubeadm};
+use crate::schema::{keys, kubeadm};
+use crate::tree::json;
 
 /// For any object but a Cluster.
 pub fn of_object(applied: &Applied) -> Option<String> {

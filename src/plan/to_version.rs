@@ -6,8 +6,9 @@ use crate::report::{self, Basis, Code, Finding, Plan, Report, Step, words};
 use crate::schema::references::Reference;
 use crate::schema::release::{self, NEWEST, Release, Trait};
 use crate::schema::version::{self, Minor};
-use crate::schema::{json, keys, kinds};
+use crate::schema::{keys, kinds};
 use crate::store::{Scope, Store};
+use crate::tree::json;
 
 /// `target` is a Kubernetes version with its `v`; it may lack the patch.
 pub fn to_version(store: &Store, scope: &Scope, question: &Question, target: &str, goal: Minor) -> Report {

@@ -5,11 +5,12 @@ use serde_json::Value;
 use super::apply::Applied;
 use crate::model::class::{self, Reach};
 use crate::model::{Cluster, Group, Manager, Topology};
-use crate::schema::diff::Difference;
 use crate::schema::kinds::{self, Api};
-use crate::schema::path::{Path, Step};
-use crate::schema::{convert, json, keys};
+use crate::schema::{convert, keys};
 use crate::store::Store;
+use crate::tree::diff::Difference;
+use crate::tree::json;
+use crate::tree::path::{Path, Step};
 
 pub const NOT_RENDERED: &str =
     "what a ClusterClass renders from its variables, patches and templates cannot be recomputed";

@@ -9,10 +9,11 @@ use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
 
 use super::{is_false, words};
-use crate::schema::diff::{Difference, Op};
-use crate::schema::path::Path;
+use crate::schema::kubeadm;
 use crate::schema::secrets::Domain;
-use crate::schema::{kubeadm, lists};
+use crate::tree::diff::{Difference, Op};
+use crate::tree::lists;
+use crate::tree::path::Path;
 
 /// Past this, a diff of huge unrelated texts is made coarse instead of minimal.
 const DIFF_PATIENCE: Duration = Duration::from_millis(500);

@@ -4,7 +4,8 @@ use jiff::SignedDuration;
 use serde_json::Value;
 
 use super::kinds::{self, Api, GroupKind};
-use super::{json, keys, kubeadm, units};
+use super::{keys, kubeadm, units};
+use crate::tree::json;
 
 /// A field's place in v1beta1, and in v1beta2. One that ends in `Seconds` there is a duration here.
 type Move = (&'static str, &'static str);

@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::kinds::{self, Api, GroupKind};
-use super::{convert, json, keys, kubeadm, opaque};
+use super::{convert, keys, kubeadm};
+use crate::tree::{json, lists, opaque};
 
 pub const STARTUP_TIMEOUT_SECONDS: u32 = 600;
 
@@ -79,7 +80,7 @@ fn fill_v1beta1(kind: &GroupKind, spec: &mut Value, namespace: Option<&Value>) {
     if let Some(config) = kind.kubeadm_config_at().and_then(|place| json::get_mut(spec, place)) {
         // These webhooks write the object back through Go types, which leave out empty lists and flags.
         json::remove_fields(config, &|name, value| {
-            json::is_zero(value) && (value.is_array() && name != "taints" || super::lists::holds_flags(name))
+            json::is_zero(value) && (value.is_array() && name != "taints" || lists::holds_flags(name))
         });
         kubeadm::fill_defaults(config, Api::V1beta1);
     }

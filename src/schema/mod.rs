@@ -2,15 +2,12 @@
 
 pub mod convert;
 pub mod defaults;
-pub mod diff;
+pub mod hidden;
 pub mod installation;
-pub mod json;
 pub mod keys;
 pub mod kinds;
 pub mod kubeadm;
-pub mod lists;
-pub mod opaque;
-pub mod path;
+pub mod merging;
 pub mod references;
 pub mod release;
 pub mod secrets;

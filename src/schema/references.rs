@@ -2,9 +2,10 @@
 
 use serde::Deserialize;
 
+use super::keys;
 use super::kinds::{self, GroupKind};
 use super::selector::Labels;
-use super::{json, keys};
+use crate::tree::json;
 
 /// A reference in either API version. Cluster API reads it in the namespace of the object that holds it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize)]

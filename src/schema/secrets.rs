@@ -2,9 +2,10 @@
 
 use serde_json::Value;
 
+use super::keys;
 use super::kinds::GroupKind;
-use super::path::{Path, Step};
-use super::{keys, lists};
+use crate::tree::lists;
+use crate::tree::path::{Path, Step};
 
 /// From this length on, a string of unknown meaning may be a key or a token.
 const LONG_TEXT: usize = 64;

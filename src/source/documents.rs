@@ -10,8 +10,8 @@ use serde_saphyr::{DuplicateKeyPolicy, Options};
 use super::files::Text;
 use super::locate::{self, Place};
 use super::snapshot;
-use crate::schema::path::Path;
 use crate::store::{Nameless, Object};
+use crate::tree::path::Path;
 
 /// Deeper than any CRD, and shallow enough for every later parse.
 const DEPTH_LIMIT: usize = 100;

@@ -9,10 +9,11 @@ use jiff::Timestamp;
 use super::documents::{self, Content, Document};
 use super::files::Text;
 use super::snapshot;
+use crate::schema::keys;
 use crate::schema::kinds::{self, GroupKind};
-use crate::schema::path::Path;
-use crate::schema::{json, keys};
 use crate::store::{Coverage, Filter, Nameless, Object, Outcome, Store};
+use crate::tree::json;
+use crate::tree::path::Path;
 
 /// Each costs a parse of its file to find its line.
 const MOST_LOCATED_FAULTS: usize = 3;

@@ -6,7 +6,7 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::Spanned;
 
 use super::documents::yaml_options;
-use crate::schema::path::{Path, Step};
+use crate::tree::path::{Path, Step};
 
 /// Where an object stands in its file.
 #[derive(Clone, Copy)]

@@ -5,10 +5,11 @@ use serde_json::Value;
 
 use super::{Nameless, Store};
 use crate::schema::kinds::GroupKind;
-use crate::schema::opaque::{self, MASKED_DIGITS, MASKED_PREFIX, Opaque};
-use crate::schema::path::{Path, Step};
 use crate::schema::secrets::Domain;
-use crate::schema::{json, keys, kubeadm, lists};
+use crate::schema::{keys, kubeadm};
+use crate::tree::opaque::{self, MASKED_DIGITS, MASKED_PREFIX, Opaque};
+use crate::tree::path::{Path, Step};
+use crate::tree::{json, lists};
 
 /// Holds a random key that is never written anywhere, so a guess cannot be checked against a digest.
 pub struct Masker(hmac::Key);

@@ -12,11 +12,12 @@ use crate::explain::judgement::{Doubt, Judgement};
 use crate::explain::reasons::{self, Attribution};
 use crate::model::{Group, KubeadmConfig, Machine, Owner};
 use crate::report::{Cause, Change, Only, Reason, ReasonCode, words};
-use crate::schema::diff::Difference;
 use crate::schema::release::{Release, Trait};
 use crate::schema::secrets::Domain;
-use crate::schema::{json, keys, kubeadm};
+use crate::schema::{hidden, keys, kubeadm};
 use crate::store::{Gap, Lookup};
+use crate::tree::diff::Difference;
+use crate::tree::json;
 
 pub fn judge(case: Case, group: &Group, kcp: &Owner, gaps: &mut Gaps) -> Vec<Judgement> {
     let triggers = Triggers { case, kcp, attribution: OnceCell::new(), gaps: RefCell::new(gaps) };
@@ -119,7 +120,8 @@ impl Triggers<'_> {
             Lookup::Unknown(gap) => judgement.leave_open(&gap),
         }
 
-        let (open, certain): (Vec<_>, Vec<_>) = differences.into_iter().partition(|it| it.is_open(Domain::Kubeadm));
+        let (open, certain): (Vec<_>, Vec<_>) =
+            differences.into_iter().partition(|it| hidden::may_be_no_difference(it, Domain::Kubeadm));
         if !open.is_empty() {
             let why = format!(
                 "{} is encrypted or masked, and cannot be compared",

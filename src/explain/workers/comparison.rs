@@ -8,12 +8,12 @@ use crate::explain::gaps::Gaps;
 use crate::explain::{Case, reasons};
 use crate::model::GroupSpec;
 use crate::report::{Change, Reason, ReasonCode};
-use crate::schema::diff::{self, Difference};
-use crate::schema::json as tree;
 use crate::schema::kinds::Api;
 use crate::schema::references::Reference;
 use crate::schema::release::{Release, Trait};
 use crate::schema::secrets::Domain;
+use crate::tree::diff::{self, Difference};
+use crate::tree::json;
 
 /// The fields of the two templates that `release` compares and finds different.
 pub fn differing(set: &GroupSpec, deployment: &GroupSpec, release: Release) -> Vec<Difference> {
@@ -38,7 +38,7 @@ fn compared(spec: &GroupSpec, release: Release) -> Value {
         fields["providerID"] = json!(template.provider_id);
         fields["clusterName"] = json!(template.cluster_name);
     }
-    tree::remove_nulls(&mut fields);
+    json::remove_nulls(&mut fields);
     fields
 }
 
@@ -50,7 +50,7 @@ fn reference(reference: &Option<Reference>, written: &Value, release: Release) -
         _ if release.has(Trait::NamedWorkerFields) => &["uid", "resourceVersion", "fieldPath"],
         Api::V1beta1 => &["uid", "resourceVersion", "fieldPath", "namespace"],
     };
-    for extra in extras.iter().filter(|extra| !tree::is_zero(&written[**extra])) {
+    for extra in extras.iter().filter(|extra| !json::is_zero(&written[**extra])) {
         fields[*extra] = written[*extra].clone();
     }
     Some(fields)

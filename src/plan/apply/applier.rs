@@ -5,7 +5,8 @@ use serde_json::Value;
 use super::merge;
 use crate::model::managers::Entry;
 use crate::schema::kinds::{Api, GroupKind};
-use crate::schema::{convert, json, keys};
+use crate::schema::{convert, keys};
+use crate::tree::json;
 
 const CLIENT_SIDE: &str = "kubectl-client-side-apply";
 

@@ -12,13 +12,14 @@ use serde_json::{Value, json};
 use super::manifest::{self, Manifest};
 use crate::model::managers::{self, TOPOLOGY_MANAGER};
 use crate::report::{Code, Finding};
-use crate::schema::diff::{self, Difference};
 use crate::schema::kinds::{self, Api};
-use crate::schema::path::{Path, Step};
 use crate::schema::release::{Release, Releases};
 use crate::schema::secrets::Domain;
-use crate::schema::{convert, defaults, json as tree, keys, kubeadm};
+use crate::schema::{convert, defaults, hidden, keys, kubeadm};
 use crate::store::{Object, Store};
+use crate::tree::diff::{self, Difference};
+use crate::tree::json;
+use crate::tree::path::{Path, Step};
 use applier::{Applier, Evidence};
 use shape::Shape;
 
@@ -64,7 +65,7 @@ pub fn apply(
     let as_stored = |merged: Option<Value>| {
         let mut object = with_applied_part(&view, merged.unwrap_or_default());
         shape.field("spec").fill_defaults(&mut object["spec"]);
-        tree::text(&stored, "apiVersion")
+        json::text(&stored, "apiVersion")
             .and_then(Api::of)
             .into_iter()
             .for_each(|api| convert::object(kind, &mut object, api, Some(&stored)));
@@ -89,8 +90,9 @@ pub fn apply(
         !noise::is_respelling(it, live.api()) && !noise::is_defaulted_again(it, kind, &applier, &entries)
     };
     let found = diff::diff(&applied_part(&before), &applied_part(&after)).into_iter().filter(is_edit);
-    let (open, differences): (Vec<_>, Vec<_>) =
-        found.partition(|it| it.is_open(Domain::of(kind)) || !is_comparable && it.path.is_under("spec"));
+    let (open, differences): (Vec<_>, Vec<_>) = found.partition(|it| {
+        hidden::may_be_no_difference(it, Domain::of(kind)) || !is_comparable && it.path.is_under("spec")
+    });
     let why = if is_comparable {
         "it is encrypted or masked"
     } else {
@@ -137,27 +139,27 @@ fn recover_stored_form(live: &Object, view: &mut Value) {
     let place = live.kind.kubeadm_config_at().map(|place| format!("spec.{place}"));
     let config = place
         .as_ref()
-        .and_then(|place| Some(kubeadm::convert::recover(tree::get(view, place)?, tree::get(&attached, place)?)));
+        .and_then(|place| Some(kubeadm::convert::recover(json::get(view, place)?, json::get(&attached, place)?)));
     convert::object(&live.kind, view, Api::V1beta2, Some(&attached));
-    place.zip(config).into_iter().for_each(|(place, config)| tree::set(view, &place, config));
+    place.zip(config).into_iter().for_each(|(place, config)| json::set(view, &place, config));
 }
 
 /// The parts of an object that a manifest sets.
 fn applied_part(object: &Value) -> Value {
     let metadata = &object["metadata"];
     let mut part = json!({"metadata": {"labels": metadata["labels"], "annotations": metadata["annotations"]}, "spec": object["spec"]});
-    tree::remove_fields(&mut part["metadata"], &|name, value| value.is_null() || keys::WHOLE_COPIES.contains(&name));
-    tree::remove_fields(&mut part["metadata"], &|_, value| *value == tree::object());
+    json::remove_fields(&mut part["metadata"], &|name, value| value.is_null() || keys::WHOLE_COPIES.contains(&name));
+    json::remove_fields(&mut part["metadata"], &|_, value| *value == json::object());
     part
 }
 
 fn with_applied_part(object: &Value, mut part: Value) -> Value {
     let mut whole = object.clone();
-    tree::remove_nulls(&mut part);
+    json::remove_nulls(&mut part);
     for place in ["metadata.labels", "metadata.annotations"] {
-        tree::assign(&mut whole, place, tree::take(&mut part, place));
+        json::assign(&mut whole, place, json::take(&mut part, place));
     }
-    tree::set(&mut whole, "spec", tree::take(&mut part, "spec").unwrap_or_else(tree::object));
+    json::set(&mut whole, "spec", json::take(&mut part, "spec").unwrap_or_else(json::object));
     whole
 }
 
@@ -178,7 +180,7 @@ fn drop_unknown_fields(manifest: &Manifest, shape: &Shape, wanted: &mut Value, r
     if let Some((place, _)) = manifest::config_in(&manifest.object, wanted) {
         let api = manifest.object.api().unwrap_or_default();
         let release = if release.api() == api { release } else { Releases::storing(api).max };
-        let config = tree::get_mut(wanted, &place.to_string()).into_iter();
+        let config = json::get_mut(wanted, &place.to_string()).into_iter();
         told.extend(
             config
                 .flat_map(|config| kubeadm::drop_unknown_fields(config, release))

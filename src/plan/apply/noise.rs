@@ -4,9 +4,10 @@ use serde_json::Value;
 
 use super::applier::Applier;
 use crate::model::managers::Entry;
-use crate::schema::diff::{Difference, Op};
 use crate::schema::kinds::{self, Api, GroupKind};
-use crate::schema::{json as tree, units};
+use crate::schema::units;
+use crate::tree::diff::{Difference, Op};
+use crate::tree::json;
 
 /// The same value in other words, which the server's own round trip would even out.
 pub fn is_respelling(difference: &Difference, api: Option<Api>) -> bool {
@@ -37,7 +38,7 @@ pub fn is_respelling(difference: &Difference, api: Option<Api>) -> bool {
             let is_dropped_flag = api == Some(Api::V1beta1)
                 && *lone == false
                 && matches!(difference.path.last_field(), Some("append" | "readOnly" | "strict" | "paused"));
-            *lone == tree::object() && !counts || is_dropped_flag
+            *lone == json::object() && !counts || is_dropped_flag
         }
         (None, None) => false,
     }

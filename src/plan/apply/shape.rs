@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use crate::schema::kinds::{self, Api, GroupKind};
-use crate::schema::path::{Path, Step};
-use crate::schema::{json, lists};
+use crate::schema::merging;
+use crate::tree::json;
+use crate::tree::path::{Path, Step};
 
 /// One place in an object.
 #[derive(Clone)]
@@ -53,7 +54,7 @@ impl<'a> Shape<'a> {
     pub fn merge(&self, value: &Value) -> Merge {
         let is_atomic = match self.schema {
             Some(schema) => schema["x-kubernetes-map-type"] == "atomic",
-            None => self.api.is_some_and(|api| lists::is_atomic_object(&self.path, api)),
+            None => self.api.is_some_and(|api| merging::is_atomic_object(&self.path, api)),
         };
         match value {
             Value::Object(_) if !is_atomic => Merge::ByField,
@@ -76,7 +77,7 @@ impl<'a> Shape<'a> {
             _ => None,
         });
         let is_owned_whole = self.field_sets.iter().any(|set| json::is_zero(set));
-        let known = || Some(lists::merge_keys(&self.path, self.api?)?.iter().map(|key| (*key).to_owned()).collect());
+        let known = || Some(merging::merge_keys(&self.path, self.api?)?.iter().map(|key| (*key).to_owned()).collect());
         recorded.or_else(|| known().filter(|_| !is_owned_whole))
     }
 

@@ -11,12 +11,13 @@ use crate::plan::effects::{self, Outcome};
 use crate::plan::manifest::Manifest;
 use crate::plan::{self, topology};
 use crate::report::{self, Cause, Change, Code, Edit, Effect, Finding, ObjectName, Plan, Verdict, words};
-use crate::schema::diff::Difference;
-use crate::schema::path::Path;
+use crate::schema::kinds;
 use crate::schema::references::Reference;
 use crate::schema::secrets::Domain;
-use crate::schema::{kinds, opaque};
 use crate::store::Store;
+use crate::tree::diff::Difference;
+use crate::tree::opaque;
+use crate::tree::path::Path;
 
 pub struct Changes<'a> {
     /// With the manifests applied.

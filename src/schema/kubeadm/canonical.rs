@@ -6,10 +6,11 @@ use jiff::Timestamp;
 use serde_json::{Map, Value};
 
 use super::fields::{self, Field, Type};
-use crate::schema::opaque::{self, Opaque};
-use crate::schema::path::{Path, Step};
 use crate::schema::release::Release;
-use crate::schema::{json, units};
+use crate::schema::units;
+use crate::tree::json;
+use crate::tree::opaque::{self, Opaque};
+use crate::tree::path::{Path, Step};
 
 /// Names the place and never the value, which may be secret.
 #[derive(Clone, Debug, PartialEq)]

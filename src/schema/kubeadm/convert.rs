@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{HEALTH_CHECK_TIMEOUT, INIT, JOIN};
 use crate::schema::convert::relocate;
-use crate::schema::json as tree;
+use crate::tree::json;
 
 const FLAGS: [&str; 6] = [
     "clusterConfiguration.apiServer.extraArgs",
@@ -46,35 +46,35 @@ const DISCOVERY_TIMEOUT: (&str, &str) =
 pub fn lift(config: &mut Value, stored: Option<&Value>) {
     let stored = stored.unwrap_or(&Value::Null);
     for place in FLAGS {
-        if let Some(Value::Object(flags)) = tree::get(config, place) {
+        if let Some(Value::Object(flags)) = json::get(config, place) {
             // The map is sorted by name, as the webhook sorts the list.
             let list: Vec<Value> = flags.iter().map(|(name, value)| json!({"name": name, "value": value})).collect();
-            tree::assign(config, place, (!list.is_empty()).then(|| list.into()));
+            json::assign(config, place, (!list.is_empty()).then(|| list.into()));
         }
     }
-    DROPPED.iter().for_each(|place| drop(tree::take(config, place)));
+    DROPPED.iter().for_each(|place| drop(json::take(config, place)));
     lift_timeouts(config, stored);
     lift_booleans(config, stored);
-    for token in tree::items_mut(config, "initConfiguration.bootstrapTokens") {
+    for token in json::items_mut(config, "initConfiguration.bootstrapTokens") {
         relocate(token, "ttl", "ttlSeconds");
     }
-    for partition in tree::items_mut(config, "diskSetup.partitions") {
-        tree::set_default(partition, "layout", false);
+    for partition in json::items_mut(config, "diskSetup.partitions") {
+        json::set_default(partition, "layout", false);
     }
 }
 
 fn lift_timeouts(config: &mut Value, stored: &Value) {
     for place in [INIT, JOIN].map(|section| format!("{section}.timeouts")) {
-        if let Some(timeouts) = tree::get(stored, &place) {
-            tree::set(config, &place, timeouts.clone());
+        if let Some(timeouts) = json::get(stored, &place) {
+            json::set(config, &place, timeouts.clone());
         }
     }
     let [for_init, for_join] = [INIT, JOIN].map(|section| format!("{section}.{HEALTH_CHECK_TIMEOUT}"));
-    let is_set = tree::get(config, CONTROL_PLANE_TIMEOUT).is_some();
+    let is_set = json::get(config, CONTROL_PLANE_TIMEOUT).is_some();
     relocate(config, CONTROL_PLANE_TIMEOUT, &for_init);
-    if is_set || tree::get(config, DISCOVERY_TIMEOUT.0).is_some() {
-        let seconds = tree::get(config, &for_init).filter(|_| is_set).cloned();
-        tree::assign(config, &for_join, seconds);
+    if is_set || json::get(config, DISCOVERY_TIMEOUT.0).is_some() {
+        let seconds = json::get(config, &for_init).filter(|_| is_set).cloned();
+        json::assign(config, &for_join, seconds);
     }
     relocate(config, DISCOVERY_TIMEOUT.0, DISCOVERY_TIMEOUT.1);
 }
@@ -85,31 +85,31 @@ fn lift_booleans(config: &mut Value, stored: &Value) {
         other => other.cloned(),
     };
     for (place, key, boolean) in BOOLEANS {
-        let written = tree::items(config, place).to_vec();
-        for element in tree::items_mut(config, place).iter_mut().filter(|element| element.is_object()) {
+        let written = json::items(config, place).to_vec();
+        for element in json::items_mut(config, place).iter_mut().filter(|element| element.is_object()) {
             // The webhook takes the first element with the same key, also where several share it.
-            let [written, stored] = [&written[..], tree::items(stored, place)].map(|list| {
-                list.iter().find(|other| other[key] == element[key]).and_then(|first| tree::get(first, boolean))
+            let [written, stored] = [&written[..], json::items(stored, place)].map(|list| {
+                list.iter().find(|other| other[key] == element[key]).and_then(|first| json::get(first, boolean))
             });
-            tree::assign(element, boolean, lifted(written, stored));
+            json::assign(element, boolean, lifted(written, stored));
         }
     }
-    let strict = lifted(tree::get(config, STRICT), tree::get(stored, STRICT));
-    tree::assign(config, STRICT, strict);
+    let strict = lifted(json::get(config, STRICT), json::get(stored, STRICT));
+    json::assign(config, STRICT, strict);
 }
 
 /// To v1beta1. Fields that have no v1beta1 spelling stay where they are.
 pub fn lower(config: &mut Value) {
     for place in FLAGS {
-        if let Some(Value::Array(flags)) = tree::get(config, place) {
+        if let Some(Value::Array(flags)) = json::get(config, place) {
             let entry = |flag: &Value| Some((flag["name"].as_str()?.to_owned(), flag["value"].clone()));
             let map = Value::Object(flags.iter().filter_map(entry).collect());
-            tree::set(config, place, map);
+            json::set(config, place, map);
         }
     }
     relocate(config, &format!("{INIT}.{HEALTH_CHECK_TIMEOUT}"), CONTROL_PLANE_TIMEOUT);
     relocate(config, DISCOVERY_TIMEOUT.1, DISCOVERY_TIMEOUT.0);
-    for token in tree::items_mut(config, "initConfiguration.bootstrapTokens") {
+    for token in json::items_mut(config, "initConfiguration.bootstrapTokens") {
         relocate(token, "ttlSeconds", "ttl");
     }
 }
@@ -118,7 +118,7 @@ pub fn lower(config: &mut Value) {
 pub fn recover(view: &Value, attached: &Value) -> Value {
     let lifted = |mut config: Value| {
         lift(&mut config, Some(attached));
-        tree::remove_fields(&mut config, &|_, value| tree::is_zero(value));
+        json::remove_fields(&mut config, &|_, value| json::is_zero(value));
         config
     };
     let mut round_trip = attached.clone();
@@ -136,6 +136,6 @@ pub fn recover(view: &Value, attached: &Value) -> Value {
 pub fn repeated_flag(config: &Value) -> Option<&str> {
     FLAGS.iter().find_map(|place| {
         let mut seen = HashSet::new();
-        tree::items(config, place).iter().filter_map(|flag| flag["name"].as_str()).find(|name| !seen.insert(*name))
+        json::items(config, place).iter().filter_map(|flag| flag["name"].as_str()).find(|name| !seen.insert(*name))
     })
 }

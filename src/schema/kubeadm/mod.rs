@@ -6,9 +6,9 @@ mod fields;
 
 use serde_json::Value;
 
-use super::json;
 use super::kinds::Api;
-use super::path::Path;
+use crate::tree::json;
+use crate::tree::path::Path;
 
 pub use canonical::{WrongType, canonical, drop_unknown_fields};
 

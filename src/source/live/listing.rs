@@ -11,9 +11,10 @@ use super::Session;
 use super::discovery::Endpoint;
 use super::reads::Read;
 use super::requests::{Fault, JSON};
+use crate::schema::keys;
 use crate::schema::kinds::{self, GroupKind};
-use crate::schema::{json, keys};
 use crate::store::{Filter, Nameless, Object, Outcome};
+use crate::tree::json;
 
 const PAGE_SIZE: usize = 500;
 const ONLY_METADATA: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";

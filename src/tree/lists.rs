@@ -1,10 +1,9 @@
-//! What identifies the elements of a list: for a reader, and for server-side apply.
+//! What identifies the elements of a list for a reader.
 
 use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::kinds::Api;
 use super::opaque;
 use super::path::{Path, Step};
 
@@ -43,22 +42,4 @@ pub fn steps(path: &Path, list: &[Value]) -> Vec<Step> {
         Some(key) => element_names(list, key).into_iter().map(Step::Key).collect(),
         None => (0..list.len()).map(Step::Index).collect(),
     }
-}
-
-/// The keys by which a server merges a list of Cluster API's own kinds. Lists not named here are replaced whole.
-pub fn merge_keys(path: &Path, api: Api) -> Option<&'static [&'static str]> {
-    match path.last_field()? {
-        field if holds_flags(field) && api == Api::V1beta2 => Some(&["name", "value"]),
-        "readinessGates" | "availabilityGates" => Some(&["conditionType"]),
-        "taints" if !path.has_field("nodeRegistration") => Some(&["key", "effect"]),
-        "variables" | "overrides" | "machineDeployments" | "machinePools" if path.is_under("spec.topology") => {
-            Some(&["name"])
-        }
-        _ => None,
-    }
-}
-
-/// Whether a server replaces this object of Cluster API's own kinds whole.
-pub fn is_atomic_object(path: &Path, api: Api) -> bool {
-    path.last_field().is_some_and(|field| field == "selector" || api == Api::V1beta1 && field.ends_with("Ref"))
 }

@@ -7,9 +7,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::lists;
-use super::opaque::{self, Opaque};
 use super::path::{Path, Step};
-use super::secrets::Domain;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -49,14 +47,6 @@ impl Difference {
             _ => Op::Replace,
         };
         Self { path, op, from, to, index: None }
-    }
-
-    /// Whether opaque values make it possible that the two sides are in truth equal.
-    pub fn is_open(&self, domain: Domain) -> bool {
-        match (&self.from, &self.to) {
-            (Some(from), Some(to)) => may_be_equal(&mut self.path.clone(), from, to, domain),
-            _ => false,
-        }
     }
 }
 
@@ -145,26 +135,4 @@ fn compare_keyed_lists(path: &mut Path, key: &str, old: &[Value], new: &[Value],
 
 fn flag_value(flag: &Value) -> &Value {
     &flag["value"]
-}
-
-fn may_be_equal(path: &mut Path, old: &Value, new: &Value, domain: Domain) -> bool {
-    let opacity = |value: &Value| value.as_str().and_then(opaque::of);
-    match (old, new, opacity(old), opacity(new)) {
-        _ if old == new => true,
-        (.., Some(Opaque::Encrypted), _) | (.., Some(Opaque::Encrypted)) => true,
-        (.., Some(Opaque::Masked), Some(Opaque::Masked)) => false,
-        // A value that `snapshot` would have left readable cannot be the one that it masked.
-        (_, clear, Some(Opaque::Masked), None) | (clear, _, None, Some(Opaque::Masked)) => {
-            domain.is_secret(path, clear)
-        }
-        (Value::Array(old), Value::Array(new), ..) if old.len() == new.len() => {
-            let steps = lists::steps(path, new);
-            (old.iter().zip(new).zip(steps))
-                .all(|((old, new), at)| path.within(at, |at| may_be_equal(at, old, new, domain)))
-        }
-        (Value::Object(old), Value::Object(new), ..) if old.keys().eq(new.keys()) => old
-            .iter()
-            .all(|(name, old)| path.within(path.entry(name), |path| may_be_equal(path, old, &new[name], domain))),
-        _ => false,
-    }
 }

@@ -1,0 +1,7 @@
+//! Reading, naming and comparing the fields of JSON values. Nothing here knows a Kubernetes kind.
+
+pub mod diff;
+pub mod json;
+pub mod lists;
+pub mod opaque;
+pub mod path;
