@@ -10,5 +10,6 @@ mod schema;
 mod source;
 mod store;
 mod tree;
+mod words;
 
 pub use cli::run;

@@ -9,12 +9,13 @@ use super::args::{Options, Subject};
 use super::console::{self, Progress};
 use crate::explain::{Depth, Question};
 use crate::model::{Fleet, installation};
-use crate::report::{Secrets, words};
+use crate::report::Secrets;
 use crate::source::dump::{self, Dump};
 use crate::source::files::{self, Folders};
 use crate::source::live::kubeconfig::{self, Target};
 use crate::source::live::{Mirror, Prompts, Session, Wants};
 use crate::store::{Scope, Store};
+use crate::words;
 
 pub const DEFAULT_NAMESPACE: &str = "default";
 

@@ -7,13 +7,13 @@ use anyhow::{Result, anyhow, bail};
 use super::args::Options;
 use super::input::{DEFAULT_NAMESPACE, Input, Origin};
 use crate::plan::{Manifest, Manifests};
-use crate::report::words;
 use crate::schema::kinds;
 use crate::source::documents::{self, Content};
 use crate::source::files::{self, Text};
 use crate::store::Object;
 use crate::tree::opaque;
 use crate::tree::path::Path;
+use crate::words;
 
 pub fn read(texts: &[Text], input: &Input, options: &Options) -> Result<Manifests> {
     let (mut found, mut skipped) = (BTreeMap::new(), 0);

@@ -15,12 +15,12 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 
 use crate::explain::{self, Depth};
-use crate::model;
 use crate::render::{self, Layout, View};
-use crate::report::{Report, words};
+use crate::report::Report;
 use crate::source::live::Wants;
 use crate::source::snapshot;
 use crate::store::masked::Masker;
+use crate::{model, words};
 use args::{Cli, Command, Options, Output, Subject};
 use gate::FailOn;
 use input::{Input, Reading};

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::group::Judged;
 use super::{Case, commands};
 use crate::model::{KubeadmConfig, Machine, Manager, Part, managers};
-use crate::report::{Code, Finding, Verdict, words};
+use crate::report::{Code, Finding, Verdict};
 use crate::schema::kinds::Api;
 use crate::schema::references::Reference;
 use crate::schema::secrets::Domain;
@@ -15,6 +15,7 @@ use crate::schema::{hidden, keys, kubeadm};
 use crate::tree::diff::{self, Difference, Op};
 use crate::tree::json;
 use crate::tree::path::Path;
+use crate::words;
 
 /// The managers under which Cluster API creates a clone from its template.
 const CREATORS: [&str; 2] = ["capi-machineset", "capi-kubeadmcontrolplane"];

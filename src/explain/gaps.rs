@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Case, Question, commands};
 use crate::model::{Fleet, Group, Manager, installation};
-use crate::report::{Code, Finding, Severity, words};
+use crate::report::{Code, Finding, Severity};
 use crate::schema::installation::ReleaseSource;
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::references::Reference;
 use crate::schema::release::{NEWEST, OLDEST};
 use crate::store::{Gap, GapCause, Outcome, Store};
+use crate::words;
 
 /// Each gap with the severity of its finding: a warning where a verdict needs what is missing.
 #[derive(Default)]

@@ -9,9 +9,10 @@ use super::{
 };
 use crate::model::managers::Keeper;
 use crate::model::{Group, Machine, Manager};
-use crate::report::{self, Cause, Code, Finding, ReasonCode, Verdict, words};
+use crate::report::{self, Cause, Code, Finding, ReasonCode, Verdict};
 use crate::schema::keys;
 use crate::store::Lookup;
+use crate::words;
 
 /// A group's Machines, each with what the report says of it.
 #[derive(Clone, Copy)]

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::gaps;
-use crate::report::{Cause, Reason, Verdict, words};
+use crate::report::{Cause, Reason, Verdict};
 use crate::schema::release::{Release, Releases};
 use crate::store::{Gap, GapCause};
+use crate::words;
 
 #[derive(Clone, Debug, Default)]
 pub struct Judgement {

@@ -28,6 +28,7 @@ use crate::report::{self, Finding, Report, Secrets};
 use crate::schema::installation::Installation;
 use crate::schema::release::Release;
 use crate::store::{Scope, Store};
+use crate::words;
 use gaps::Gaps;
 
 pub use gaps::describe as describe_gap;
@@ -133,6 +134,6 @@ impl Case<'_> {
 
     /// ` for 42 minutes`, where the start is known.
     fn lasting(self, since: Option<Timestamp>) -> String {
-        since.map(|since| format!(" for {}", report::words::span(self.now().duration_since(since)))).unwrap_or_default()
+        since.map(|since| format!(" for {}", words::span(self.now().duration_since(since)))).unwrap_or_default()
     }
 }

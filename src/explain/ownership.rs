@@ -2,8 +2,9 @@
 
 use super::Case;
 use crate::model::{Group, Manager, Tie};
-use crate::report::{Code, Finding, words};
+use crate::report::{Code, Finding};
 use crate::schema::{keys, kinds};
+use crate::words;
 
 pub fn findings(case: Case) -> Vec<Finding> {
     let mut findings = Vec::new();

@@ -2,8 +2,9 @@
 
 use super::{Case, gaps, running};
 use crate::model::{Group, Machine, Manager, Owner};
-use crate::report::{self, Verdict, words};
+use crate::report::{self, Verdict};
 use crate::schema::version;
+use crate::words;
 
 /// `is_whole` says whether every group of the Cluster is known.
 pub fn unfinished(case: Case, told: &[report::Group], is_whole: bool) -> Vec<String> {

@@ -2,8 +2,9 @@
 
 use super::Case;
 use crate::model::{Group, Resource};
-use crate::report::{Code, Finding, Severity, words};
+use crate::report::{Code, Finding, Severity};
 use crate::schema::keys;
+use crate::words;
 
 pub fn findings(case: Case) -> Vec<Finding> {
     let cluster = case.cluster;

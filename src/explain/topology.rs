@@ -3,10 +3,11 @@
 use super::judgement::Judgement;
 use super::{Case, commands, running};
 use crate::model::{Cluster, Group, Manager, Topology};
-use crate::report::{Change, Code, Finding, Reason, ReasonCode, words};
+use crate::report::{Change, Code, Finding, Reason, ReasonCode};
 use crate::schema::references::Reference;
 use crate::schema::version::{self, Minor};
 use crate::schema::{keys, kinds};
+use crate::words;
 
 /// Why a group does not have the topology's version.
 pub(super) struct Wait {

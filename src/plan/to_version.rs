@@ -2,13 +2,14 @@
 
 use crate::explain::{self, Question};
 use crate::model::{Cluster, ClusterId, Fleet, Group, Manager, TopologyEntry};
-use crate::report::{self, Basis, Code, Finding, Plan, Report, Step, words};
+use crate::report::{self, Basis, Code, Finding, Plan, Report, Step};
 use crate::schema::references::Reference;
 use crate::schema::release::{self, NEWEST, Release, Trait};
 use crate::schema::version::{self, Minor};
 use crate::schema::{keys, kinds};
 use crate::store::{Scope, Store};
 use crate::tree::json;
+use crate::words;
 
 /// `target` is a Kubernetes version with its `v`; it may lack the patch.
 pub fn to_version(store: &Store, scope: &Scope, question: &Question, target: &str, goal: Minor) -> Report {

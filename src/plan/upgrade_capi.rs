@@ -2,9 +2,10 @@
 
 use crate::explain::{self, Question};
 use crate::model::{Cluster, ClusterId, Fleet};
-use crate::report::{self, Code, Finding, Plan, Report, Verdict, words};
+use crate::report::{self, Code, Finding, Plan, Report, Verdict};
 use crate::schema::release::{NEWEST, Release, Releases};
 use crate::store::{Scope, Store};
+use crate::words;
 
 pub fn upgrade_capi(store: &Store, scope: &Scope, question: &Question, target: Releases) -> Report {
     let before = explain::report(store, scope, question);

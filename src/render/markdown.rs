@@ -2,7 +2,7 @@
 
 use super::escape::{fenced, for_markdown};
 use super::page::{Block, Field, Tone};
-use crate::report::words;
+use crate::words;
 
 /// GitHub takes 65,536 characters. The rest is room for the closing tags and the note on what was left out.
 const COMMENT_BYTES: usize = 64_000;

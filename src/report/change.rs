@@ -8,12 +8,13 @@ use serde::Serialize;
 use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
 
-use super::{is_false, words};
+use super::is_false;
 use crate::schema::kubeadm;
 use crate::schema::secrets::Domain;
 use crate::tree::diff::{Difference, Op};
 use crate::tree::lists;
 use crate::tree::path::Path;
+use crate::words;
 
 /// Past this, a diff of huge unrelated texts is made coarse instead of minimal.
 const DIFF_PATIENCE: Duration = Duration::from_millis(500);

@@ -4,13 +4,13 @@ mod change;
 mod finding;
 mod machine;
 mod plan;
-pub mod words;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::schema::installation::Installation;
+use crate::words;
 
 pub use change::{Change, Only, Secrets, Writer};
 pub use finding::{Basis, Category, Code, Finding, ObjectName, Severity};

@@ -10,12 +10,12 @@ use tokio::time::{Instant, sleep, timeout_at};
 use super::args::{Options, Rollout};
 use super::input::{self, Input, Origin};
 use super::{Exit, console, publish};
-use crate::explain;
 use crate::render::View;
-use crate::report::{Report, words};
+use crate::report::Report;
 use crate::source::live::kubeconfig::Target;
 use crate::source::live::{Interruption, Mirror, Prompts, Session, Wants, Watch};
 use crate::store::Scope;
+use crate::{explain, words};
 use points::{Board, Point, by_status, open_points};
 
 /// Each kind has a watch of its own, so "finished" has to hold until the others have caught up.

@@ -8,11 +8,12 @@ use crate::explain::gaps::Gaps;
 use crate::explain::group::Judged;
 use crate::explain::{Case, commands, topology};
 use crate::model::{Condition, Machine, Manager, Owner, Tie};
-use crate::report::{Code, Finding, ReasonCode, Verdict, words};
+use crate::report::{Code, Finding, ReasonCode, Verdict};
 use crate::schema::kinds::{self, Api};
 use crate::schema::release::{Release, Trait};
 use crate::schema::version::Minor;
 use crate::schema::{keys, kubeadm};
+use crate::words;
 
 /// A condition turns unknown for a moment whenever etcd's membership changes.
 const BLINK: SignedDuration = SignedDuration::from_mins(2);

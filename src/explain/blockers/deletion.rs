@@ -5,8 +5,9 @@ use jiff::Timestamp;
 use super::{Stop, is_overdue, startup};
 use crate::explain::Case;
 use crate::model::{Condition, Group, Machine, Part};
-use crate::report::{Code, Finding, words};
+use crate::report::{Code, Finding};
 use crate::schema::keys;
+use crate::words;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {

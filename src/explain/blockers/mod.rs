@@ -12,9 +12,10 @@ use super::gaps::{self, Gaps};
 use super::group::Judged;
 use super::{Case, commands, topology};
 use crate::model::{Manager, Resource};
-use crate::report::{Code, Finding, HealthState, ObjectName, Verdict, words};
+use crate::report::{Code, Finding, HealthState, ObjectName, Verdict};
 use crate::schema::references::Reference;
 use crate::schema::{keys, kinds};
+use crate::words;
 
 pub use control_plane::pending_topology_version;
 pub use startup::failure;

@@ -8,10 +8,11 @@ use crate::explain::group::Judged;
 use crate::explain::running::{self, Spelt};
 use crate::explain::{Case, commands, topology, workers};
 use crate::model::{Condition, Group, Manager, Owner};
-use crate::report::{Code, Finding, words};
+use crate::report::{Code, Finding};
 use crate::schema::keys;
 use crate::schema::release::Trait;
 use crate::schema::version::Version;
+use crate::words;
 
 /// A failed MachineSet preflight check.
 pub struct Failure {

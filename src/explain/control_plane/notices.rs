@@ -6,7 +6,8 @@ use crate::explain::Case;
 use crate::explain::group::Judged;
 use crate::explain::reasons::Attribution;
 use crate::model::{Manager, Owner};
-use crate::report::{Code, Finding, ReasonCode, words};
+use crate::report::{Code, Finding, ReasonCode};
+use crate::words;
 
 pub fn notices(case: Case, judged: Judged) -> Vec<Finding> {
     let Some(kcp) = judged.group.owner().filter(|_| judged.group.manager == Manager::Kubeadm) else {

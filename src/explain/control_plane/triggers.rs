@@ -11,13 +11,14 @@ use crate::explain::gaps::Gaps;
 use crate::explain::judgement::{Doubt, Judgement};
 use crate::explain::reasons::{self, Attribution};
 use crate::model::{Group, KubeadmConfig, Machine, Owner};
-use crate::report::{Cause, Change, Only, Reason, ReasonCode, words};
+use crate::report::{Cause, Change, Only, Reason, ReasonCode};
 use crate::schema::release::{Release, Trait};
 use crate::schema::secrets::Domain;
 use crate::schema::{hidden, keys, kubeadm};
 use crate::store::{Gap, Lookup};
 use crate::tree::diff::Difference;
 use crate::tree::json;
+use crate::words;
 
 pub fn judge(case: Case, group: &Group, kcp: &Owner, gaps: &mut Gaps) -> Vec<Judgement> {
     let triggers = Triggers { case, kcp, attribution: OnceCell::new(), gaps: RefCell::new(gaps) };

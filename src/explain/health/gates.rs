@@ -9,9 +9,10 @@ use super::Assessment;
 use crate::explain::blockers::{self, machine_set_preflight, pending_topology_version};
 use crate::explain::{Case, commands, control_plane};
 use crate::model::{Group, Machine, Manager, Owner};
-use crate::report::{self, Code, Finding, HealthState, Remedy, Replacer, words};
+use crate::report::{self, Code, Finding, HealthState, Remedy, Replacer};
 use crate::schema::keys;
 use crate::schema::release::Trait;
+use crate::words;
 
 const DEFAULT_RETRY_WINDOW_SECONDS: u32 = 3600;
 

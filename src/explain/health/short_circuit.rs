@@ -2,9 +2,10 @@
 
 use crate::explain::{Case, commands};
 use crate::model::{HealthCheck, Machine};
-use crate::report::{self, Code, Finding, Health, HealthState, words};
+use crate::report::{self, Code, Finding, Health, HealthState};
 use crate::schema::kinds;
 use crate::schema::references::Reference;
+use crate::words;
 
 pub fn evaluate(case: Case, check: &HealthCheck, targets: &[(&Machine, Health)]) -> report::HealthCheck {
     let total = targets.len();

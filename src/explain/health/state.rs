@@ -4,10 +4,11 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::explain::Case;
 use crate::model::{Condition, ConditionRule, HealthCheck, Machine, Status};
-use crate::report::{Health, HealthState, words};
+use crate::report::{Health, HealthState};
 use crate::schema::keys;
 use crate::schema::kinds::Api;
 use crate::schema::release::{Release, Trait};
+use crate::words;
 
 /// The reasons with which a Machine's `NodeReady` copies its Node's `Ready`.
 const MIRRORS_NODE: [&str; 3] = ["NodeReady", "NodeNotReady", "NodeReadyUnknown"];

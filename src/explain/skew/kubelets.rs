@@ -4,9 +4,10 @@ use super::{ApiServers, edit_version};
 use crate::explain::Case;
 use crate::explain::running::{self, Span, Spelt};
 use crate::model::{Group, Manager};
-use crate::report::{Basis, Code, Finding, Severity, words};
+use crate::report::{Basis, Code, Finding, Severity};
 use crate::schema::release::Trait;
 use crate::schema::version::Version;
+use crate::words;
 
 #[derive(Clone, Copy)]
 struct Workers<'a> {

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use jiff::tz::TimeZone;
 
 use crate::explain::{Case, running};
-use crate::report::{Basis, Code, Finding, words};
+use crate::report::{Basis, Code, Finding};
 use crate::schema::kinds;
 use crate::schema::references::Reference;
 use crate::schema::version::Minor;
+use crate::words;
 
 pub fn findings(case: Case) -> Vec<Finding> {
     let groups = &case.cluster.groups;

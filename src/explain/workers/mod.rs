@@ -14,11 +14,12 @@ use super::gaps::Gaps;
 use super::judgement::Judgement;
 use super::reasons::Attribution;
 use crate::model::{Group, MachineSet, Manager, Owner};
-use crate::report::{Cause, Code, Finding, Reason, ReasonCode, words};
+use crate::report::{Cause, Code, Finding, Reason, ReasonCode};
 use crate::schema::kinds;
 use crate::schema::references::Reference;
 use crate::schema::release::{Release, Trait};
 use crate::store::Lookup;
+use crate::words;
 
 pub fn judge(case: Case, group: &Group, deployment: &Owner, gaps: &mut Gaps) -> Vec<Judgement> {
     let gaps = RefCell::new(gaps);

@@ -10,7 +10,7 @@ use crate::model::{Cluster, ClusterId, Group};
 use crate::plan::effects::{self, Outcome};
 use crate::plan::manifest::Manifest;
 use crate::plan::{self, topology};
-use crate::report::{self, Cause, Change, Code, Edit, Effect, Finding, ObjectName, Plan, Verdict, words};
+use crate::report::{self, Cause, Change, Code, Edit, Effect, Finding, ObjectName, Plan, Verdict};
 use crate::schema::kinds;
 use crate::schema::references::Reference;
 use crate::schema::secrets::Domain;
@@ -18,6 +18,7 @@ use crate::store::Store;
 use crate::tree::diff::Difference;
 use crate::tree::opaque;
 use crate::tree::path::Path;
+use crate::words;
 
 pub struct Changes<'a> {
     /// With the manifests applied.

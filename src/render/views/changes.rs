@@ -6,8 +6,9 @@ use serde_json::Value;
 
 use super::{Telling, grouped};
 use crate::render::page::{Block, Field, Tone};
-use crate::report::{Change, Machine, Only, Reason, ReasonCode, Writer, words};
+use crate::report::{Change, Machine, Only, Reason, ReasonCode, Writer};
 use crate::tree::diff::Op;
+use crate::words;
 
 const MOST_FIELDS: usize = 20;
 const MOST_DIFF_LINES: usize = 30;

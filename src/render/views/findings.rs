@@ -2,7 +2,8 @@
 
 use super::{Telling, tone};
 use crate::render::page::Block;
-use crate::report::{Category, Finding, words};
+use crate::report::{Category, Finding};
+use crate::words;
 
 pub fn list<'a>(findings: impl IntoIterator<Item = &'a Finding>, telling: Telling) -> Vec<Block> {
     let told = |finding: &Finding| match finding.category {

@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::{Detail, Telling, grouped};
 use crate::render::page::{Block, Tone};
-use crate::report::{Change, Cluster, Finding, Report, words};
+use crate::report::{Change, Cluster, Finding, Report};
+use crate::words;
 
 pub const MOST_NAMES: usize = 8;
 

@@ -2,7 +2,8 @@
 
 use super::{Detail, Telling, changes, findings, grouped, share};
 use crate::render::page::{Block, Tone};
-use crate::report::{Finding, Group, InPlace, Machine, Phase, Replacer, Verdict, words};
+use crate::report::{Finding, Group, InPlace, Machine, Phase, Replacer, Verdict};
+use crate::words;
 
 pub fn blocks(group: &Group, blockers: Vec<&Finding>, telling: Telling) -> Vec<Block> {
     let is_notable = |machine: &&Machine| {

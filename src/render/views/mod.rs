@@ -14,8 +14,9 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 
 use super::page::{Block, Tone};
-use crate::report::{Category, Cluster, Finding, Report, Severity, words};
+use crate::report::{Category, Cluster, Finding, Report, Severity};
 use crate::schema::installation::{Controller, ReleaseSource};
+use crate::words;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum View {

@@ -4,8 +4,9 @@ use super::fleet::{self, State, Story};
 use super::{Telling, changes, findings, grouped, opening, share};
 use crate::render::page::{Block, Tone};
 use crate::report::{
-    Category, Cluster, Edit, Effect, Group, Machine, Plan, Reason, ReasonCode, Report, Severity, Step, Verdict, words,
+    Category, Cluster, Edit, Effect, Group, Machine, Plan, Reason, ReasonCode, Report, Severity, Step, Verdict,
 };
+use crate::words;
 
 pub fn page(report: &Report, telling: Telling) -> Vec<Block> {
     let plan = report.plan.clone().unwrap_or_default();

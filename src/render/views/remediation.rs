@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 use super::fleet::{self, State, Story};
 use super::{Detail, Telling, changes, findings, grouped, opening};
 use crate::render::page::{Block, Tone};
-use crate::report::{Cluster, Code, Finding, HealthCheck, HealthState, Machine, Replacer, Report, words};
+use crate::report::{Cluster, Code, Finding, HealthCheck, HealthState, Machine, Replacer, Report};
+use crate::words;
 
 pub fn page(report: &Report, telling: Telling) -> Vec<Block> {
     if let [cluster] = report.clusters.as_slice() {

@@ -4,7 +4,8 @@ use super::fleet::{self, State, Story};
 use super::group::{self, answer, is_replaced};
 use super::{Detail, Telling, View, findings, opening, release};
 use crate::render::page::{Block, Tone};
-use crate::report::{Category, Cluster, Finding, Group, Machine, Report, Severity, Verdict, words};
+use crate::report::{Category, Cluster, Finding, Group, Machine, Report, Severity, Verdict};
+use crate::words;
 
 pub fn page(report: &Report, telling: Telling) -> Vec<Block> {
     let [cluster] = report.clusters.as_slice() else {

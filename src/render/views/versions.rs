@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use super::fleet::{self, Anonymiser, State};
 use super::{Detail, Telling, View, findings, grouped, opening};
 use crate::render::page::{Block, Tone};
-use crate::report::{Category, Cluster, Code, Finding, Group, Report, Severity, words};
+use crate::report::{Category, Cluster, Code, Finding, Group, Report, Severity};
 use crate::schema::version::Version;
+use crate::words;
 
 /// In the overview of a larger fleet, Clusters on the same versions share a row.
 const MOST_OWN_ROWS: usize = 12;

@@ -33,8 +33,8 @@ pub fn list_up_to<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -
 
 /// `3 blocked, 2 unknown`, without the counts that are zero.
 pub fn tally<'a>(counts: impl IntoIterator<Item = (usize, &'a str)>) -> String {
-    let told = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
-    told.collect::<Vec<_>>().join(", ")
+    let phrases = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
+    phrases.collect::<Vec<_>>().join(", ")
 }
 
 fn largest_unit(span: SignedDuration) -> (usize, &'static str) {
