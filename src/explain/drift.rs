@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::group::Judged;
 use super::{Case, commands};
-use crate::model::{KubeadmConfig, Machine, Manager, Part, managers};
+use crate::model::{ControllerKind, KubeadmConfig, Machine, Part, managers};
 use crate::report::{Code, Finding, Verdict};
 use crate::schema::kinds::Api;
 use crate::schema::references::Reference;
@@ -21,7 +21,9 @@ use crate::words;
 const CREATORS: [&str; 2] = ["capi-machineset", "capi-kubeadmcontrolplane"];
 
 pub fn findings(case: Case, judged: Judged) -> Vec<Finding> {
-    let Some(spec) = judged.group.spec().filter(|_| judged.group.manager != Manager::Pool) else { return Vec::new() };
+    let Some(spec) = judged.group.spec().filter(|_| judged.group.controller != ControllerKind::Pool) else {
+        return Vec::new();
+    };
     spec.templates().filter_map(|template| finding(case, judged, template)).collect()
 }
 
@@ -119,7 +121,7 @@ fn has_all(clone: Option<&Value>, wanted: Option<&Value>) -> bool {
 
 fn how_to_roll(case: Case, judged: Judged) -> Option<(String, String)> {
     let (group, owner) = (judged.group, judged.group.owner()?);
-    if group.manager == Manager::Set {
+    if group.controller == ControllerKind::Set {
         let first = group.machines.first()?.object.reference();
         return Some(("Delete them one at a time to replace them.".to_owned(), case.command("delete", &first, &[])));
     }

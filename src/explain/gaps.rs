@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Case, Question, commands};
-use crate::model::{Fleet, Group, Manager, installation};
+use crate::model::{ControllerKind, Fleet, Group, installation};
 use crate::report::{Code, Finding, Severity};
 use crate::schema::installation::ReleaseSource;
 use crate::schema::kinds::{self, GroupKind};
@@ -82,21 +82,22 @@ pub fn note_unseen_members(case: Case, gaps: &mut Gaps) -> bool {
 /// A dump need not have every kind, so only its own objects can tell that it lacks some.
 fn is_left_out(case: Case, kind: &GroupKind) -> bool {
     let cluster = case.cluster;
-    let in_topology = |manager| cluster.topology().is_some_and(|topology| !topology.entries(manager).is_empty());
+    let in_topology = |controller| cluster.topology().is_some_and(|topology| !topology.entries(controller).is_empty());
     let counts_workers = cluster.resource().is_some_and(|it| !it.is_stale() && it.status.worker_replicas > Some(0));
     match kind {
         _ if *kind == kinds::MACHINE => cluster.groups.iter().any(|group| lacks_machines(case, group)),
         _ if cluster.namespace_has(kind) => false,
         _ if *kind == kinds::MACHINE_DEPLOYMENT => {
-            in_topology(Manager::Deployment) || counts_workers && cluster.workers().next().is_none()
+            in_topology(ControllerKind::Deployment) || counts_workers && cluster.workers().next().is_none()
         }
-        _ => *kind == kinds::MACHINE_POOL && in_topology(Manager::Pool),
+        _ => *kind == kinds::MACHINE_POOL && in_topology(ControllerKind::Pool),
     }
 }
 
 /// Whether the group has Machines that could not be seen.
 pub fn lacks_machines(case: Case, group: &Group) -> bool {
-    let Some(owner) = group.owner().filter(|owner| !owner.spec.hosted && group.manager != Manager::Pool) else {
+    let Some(owner) = group.owner().filter(|owner| !owner.spec.hosted && group.controller != ControllerKind::Pool)
+    else {
         return false;
     };
     let desired = group.desired_replicas().unwrap_or(0);

@@ -8,7 +8,7 @@ use super::{
     workers,
 };
 use crate::model::managers::Keeper;
-use crate::model::{Group, Machine, Manager};
+use crate::model::{ControllerKind, Group, Machine};
 use crate::report::{self, Cause, Code, Finding, ReasonCode, Verdict};
 use crate::schema::keys;
 use crate::store::Lookup;
@@ -70,9 +70,9 @@ pub fn explain(
     told.machines = group.machines.iter().zip(judgements).map(tell).collect();
 
     let gates = health::remedies(case, group, &mut told.machines, health);
-    match group.manager {
-        Manager::Kubeadm => control_plane::order::fill_in(case, group, &mut told.machines),
-        Manager::Deployment => workers::order::fill_in(case, group, &mut told.machines),
+    match group.controller {
+        ControllerKind::KubeadmControlPlane => control_plane::order::fill_in(case, group, &mut told.machines),
+        ControllerKind::Deployment => workers::order::fill_in(case, group, &mut told.machines),
         _ => {}
     }
     in_place::mark_eligible(case, group, &mut told.machines);
@@ -90,18 +90,22 @@ pub fn explain(
 
 fn judge(case: Case, group: &Group, notes: &mut Notes) -> Vec<Judgement> {
     let all = |judgement: Judgement| vec![judgement; group.machines.len()];
-    let mut judgements = match (group.manager, &group.owner) {
-        (Manager::LoneMachine | Manager::LoneControlPlaneMachine, _) => {
+    let mut judgements = match (group.controller, &group.owner) {
+        (ControllerKind::LoneMachine | ControllerKind::LoneControlPlaneMachine, _) => {
             all(Judgement::noted("no controller rolls a Machine that stands alone"))
         }
         (_, Lookup::Unknown(gap)) => all(Judgement::unseen(gap)),
         (_, Lookup::Missing) => {
             all(Judgement::unknown(Cause::Unreadable, format!("{} does not exist", group.reference)))
         }
-        (Manager::Kubeadm, Lookup::Found(kcp)) => control_plane::judge(case, group, kcp, &mut notes.gaps),
-        (Manager::Deployment, Lookup::Found(deployment)) => workers::judge(case, group, deployment, &mut notes.gaps),
-        (Manager::Set, _) => all(Judgement::noted("a MachineSet that stands alone never replaces its Machines")),
-        (Manager::OtherControlPlane | Manager::Pool, _) => {
+        (ControllerKind::KubeadmControlPlane, Lookup::Found(kcp)) => {
+            control_plane::judge(case, group, kcp, &mut notes.gaps)
+        }
+        (ControllerKind::Deployment, Lookup::Found(deployment)) => {
+            workers::judge(case, group, deployment, &mut notes.gaps)
+        }
+        (ControllerKind::Set, _) => all(Judgement::noted("a MachineSet that stands alone never replaces its Machines")),
+        (ControllerKind::OtherControlPlane | ControllerKind::Pool, _) => {
             group.machines.iter().map(|machine| other_providers::judge(group, machine)).collect()
         }
     };
@@ -164,7 +168,10 @@ fn disagreement(case: Case, group: &Group, judgements: &[Judgement]) -> Option<F
     let owner = group.owner().filter(|owner| owner.status.observed_generation.is_some() && !owner.is_stale())?;
     let is_idle = case.cluster.is_paused() || owner.meta.is_annotated(keys::PAUSED) || owner.is_deleting();
     let lacks_template = owner.spec.templates().any(|template| case.cluster.part(template).is_missing());
-    if is_idle || lacks_template || !matches!(group.manager, Manager::Kubeadm | Manager::Deployment) {
+    if is_idle
+        || lacks_template
+        || !matches!(group.controller, ControllerKind::KubeadmControlPlane | ControllerKind::Deployment)
+    {
         return None;
     }
     // The condition follows the controller's clock, and says nothing of which MachineSet is current.

@@ -4,18 +4,21 @@ use serde_json::{Value, json};
 
 use super::Case;
 use super::group::Judged;
-use crate::model::{Group, MachineSpec, Manager, Meta};
+use crate::model::{ControllerKind, Group, MachineSpec, Meta};
 use crate::report::{self, Change, InPlace, ReasonCode, Verdict};
 use crate::schema::keys;
 use crate::schema::kinds::Api;
-use crate::schema::release::Trait;
+use crate::schema::release::Behavior;
 use crate::schema::secrets::Domain;
 use crate::tree::diff::{self, Op};
 use crate::tree::json;
 
 /// What the template asks for and some Machine that stays does not have yet.
 pub fn pending_changes(case: Case, judged: Judged) -> Vec<Change> {
-    let propagates = matches!(judged.group.manager, Manager::Kubeadm | Manager::Deployment | Manager::Set);
+    let propagates = matches!(
+        judged.group.controller,
+        ControllerKind::KubeadmControlPlane | ControllerKind::Deployment | ControllerKind::Set
+    );
     let Some(template) = judged.group.spec().filter(|_| propagates).map(|spec| &spec.template) else {
         return Vec::new();
     };
@@ -58,9 +61,9 @@ fn propagated(meta: &Meta, spec: &MachineSpec) -> Value {
 /// Marks the Machines that a runtime extension is updating, or may be asked to.
 pub fn mark_eligible(case: Case, group: &Group, told: &mut [report::Machine]) {
     let installation = case.question.installation;
-    let controller = match group.manager {
-        Manager::Kubeadm => installation.control_plane,
-        Manager::Deployment if !group.spec().is_some_and(|spec| spec.rolls_on_delete()) => installation.core,
+    let controller = match group.controller {
+        ControllerKind::KubeadmControlPlane => installation.control_plane,
+        ControllerKind::Deployment if !group.spec().is_some_and(|spec| spec.rolls_on_delete()) => installation.core,
         _ => return,
     };
     let is_in_use = || {
@@ -68,7 +71,7 @@ pub fn mark_eligible(case: Case, group: &Group, told: &mut [report::Machine]) {
             || group.sets.iter().any(|set| set.meta.is_annotated(keys::MOVE_MACHINES_TO))
     };
     let is_enabled =
-        controller.releases.max.has(Trait::InPlaceUpdates) && controller.in_place_updates.unwrap_or_else(is_in_use);
+        controller.releases.max.has(Behavior::InPlaceUpdates) && controller.in_place_updates.unwrap_or_else(is_in_use);
     let needs_new_machine =
         |code| matches!(code, ReasonCode::RolloutAfter | ReasonCode::CertificateExpiry | ReasonCode::OldMachineSet);
     for (machine, told) in group.machines.iter().zip(told) {
@@ -80,7 +83,7 @@ pub fn mark_eligible(case: Case, group: &Group, told: &mut [report::Machine]) {
             && told.is_outdated()
             && !machine.is_deleting()
             && !told.reasons.iter().any(|reason| needs_new_machine(reason.code))
-            && (group.manager == Manager::Deployment || !is_marked && has_parts);
+            && (group.controller == ControllerKind::Deployment || !is_marked && has_parts);
         told.in_place = if machine.is_updating_in_place() {
             Some(InPlace::Updating)
         } else {

@@ -1,7 +1,7 @@
 //! Groups whose provider decides about their Machines: MachinePools, and control planes other than kubeadm's.
 
 use super::judgement::Judgement;
-use crate::model::{Group, Machine, Manager};
+use crate::model::{ControllerKind, Group, Machine};
 use crate::report::Cause;
 use crate::schema::version;
 
@@ -15,7 +15,7 @@ pub fn judge(group: &Group, machine: &Machine) -> Judgement {
     // For a pool's Machines this condition is always true, and says nothing.
     let has_seen_spec = group.owner().is_some_and(|owner| !owner.is_stale());
     if let Some(condition) =
-        machine.fresh_condition("UpToDate").filter(|_| group.manager != Manager::Pool && has_seen_spec)
+        machine.fresh_condition("UpToDate").filter(|_| group.controller != ControllerKind::Pool && has_seen_spec)
     {
         facts.push(format!("it reports {condition}"));
     }
@@ -29,7 +29,9 @@ fn decider(group: &Group) -> &str {
 }
 
 pub fn group_note(group: &Group) -> Option<String> {
-    let owner = group.owner().filter(|_| matches!(group.manager, Manager::OtherControlPlane | Manager::Pool))?;
+    let owner = group
+        .owner()
+        .filter(|_| matches!(group.controller, ControllerKind::OtherControlPlane | ControllerKind::Pool))?;
     let mut facts = Vec::new();
     if let Some(replicas) = owner.status.replicas {
         facts.push(format!("{} of {replicas} replicas ready", owner.status.ready_replicas.unwrap_or(0)));

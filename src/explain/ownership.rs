@@ -1,7 +1,7 @@
 //! Objects whose owners are not what they seem, as after a move or a restore.
 
 use super::Case;
-use crate::model::{Group, Manager, Tie};
+use crate::model::{ControllerKind, Group, Tie};
 use crate::report::{Code, Finding};
 use crate::schema::{keys, kinds};
 use crate::words;
@@ -43,7 +43,7 @@ fn mislabelled_sets(case: Case, group: &Group) -> Vec<Finding> {
 }
 
 fn missing_owner(group: &Group) -> Option<Finding> {
-    let has_none = matches!(group.manager, Manager::LoneMachine | Manager::LoneControlPlaneMachine);
+    let has_none = matches!(group.controller, ControllerKind::LoneMachine | ControllerKind::LoneControlPlaneMachine);
     let message = format!("{} is referred to, but does not exist.", group.reference);
     (group.owner.is_missing() && !has_none).then(|| Finding::new(Code::Ownership, message).about(&group.reference))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{Cluster, Group, Manager, Status};
+use crate::model::{Cluster, ControllerKind, Group, Status};
 use crate::report::{self, Running};
 use crate::schema::version::{Minor, Version};
 
@@ -20,7 +20,7 @@ pub enum Evidence {
 }
 
 pub fn of(group: &Group) -> Versions<'_> {
-    let may_have_no_machines = matches!(group.manager, Manager::OtherControlPlane | Manager::Pool);
+    let may_have_no_machines = matches!(group.controller, ControllerKind::OtherControlPlane | ControllerKind::Pool);
     let (found, evidence): (Vec<(&str, usize)>, _) = match group.owner() {
         Some(owner) if may_have_no_machines && group.machines.is_empty() => {
             (reported(&owner.status), if owner.is_stale() { Evidence::StaleStatus } else { Evidence::Status })

@@ -1,7 +1,7 @@
 //! What stands between a Cluster and "finished". Conditions say "done" for a moment after a change; specs do not.
 
 use super::{Case, gaps, running};
-use crate::model::{Group, Machine, Manager, Owner};
+use crate::model::{ControllerKind, Group, Machine, Owner};
 use crate::report::{self, Verdict};
 use crate::schema::version;
 use crate::words;
@@ -28,7 +28,8 @@ pub fn unfinished(case: Case, told: &[report::Group], is_whole: bool) -> Vec<Str
 fn of_group(case: Case, group: &Group, told: &report::Group) -> Option<String> {
     let ready = group.machines.iter().filter(|machine| machine.is_ready()).count();
     let Some(owner) = group.owner() else {
-        let stands_alone = matches!(group.manager, Manager::LoneMachine | Manager::LoneControlPlaneMachine);
+        let stands_alone =
+            matches!(group.controller, ControllerKind::LoneMachine | ControllerKind::LoneControlPlaneMachine);
         return if stands_alone {
             (ready == 0).then(|| "not ready".to_owned())
         } else {
@@ -37,7 +38,7 @@ fn of_group(case: Case, group: &Group, told: &report::Group) -> Option<String> {
     };
     let outdated = told.count(Verdict::Outdated);
     let is_unseen = gaps::lacks_machines(case, group)
-        || group.machines.is_empty() && (owner.spec.hosted || group.manager == Manager::Pool);
+        || group.machines.is_empty() && (owner.spec.hosted || group.controller == ControllerKind::Pool);
     let desired = group.desired_replicas().unwrap_or(group.machines.len());
     Some(if outdated > 0 {
         format!("{} outdated", words::count(outdated, "Machine"))

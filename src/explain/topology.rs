@@ -2,7 +2,7 @@
 
 use super::judgement::Judgement;
 use super::{Case, commands, running};
-use crate::model::{Cluster, Group, Manager, Topology};
+use crate::model::{Cluster, ControllerKind, Group, Topology};
 use crate::report::{Change, Code, Finding, Reason, ReasonCode};
 use crate::schema::references::Reference;
 use crate::schema::version::{self, Minor};
@@ -41,8 +41,8 @@ pub(super) fn wait(case: Case, group: &Group) -> Option<Wait> {
 pub fn is_upgrading(group: &Group) -> bool {
     let Some(desired) = group.desired_version() else { return false };
     let mut asked = group.machines.iter().filter_map(|machine| machine.version());
-    match group.manager {
-        Manager::Kubeadm | Manager::Deployment => asked.any(|version| version != desired),
+    match group.controller {
+        ControllerKind::KubeadmControlPlane | ControllerKind::Deployment => asked.any(|version| version != desired),
         _ => running::of(group).counts.iter().any(|(version, _)| !version::same_release(version, desired)),
     }
 }
@@ -90,14 +90,14 @@ fn hook(case: Case, group: &Group) -> Option<Wait> {
 }
 
 fn deferral(case: Case, topology: &Topology, group: &Group, position: usize) -> Option<Wait> {
-    let entries = topology.entries(group.manager);
+    let entries = topology.entries(group.controller);
     let own = Some(&entries[position]).filter(|entry| entry.metadata.is_annotated(keys::DEFER_UPGRADE));
     let holder = entries[..=position].iter().find(|entry| entry.metadata.is_annotated(keys::HOLD_UPGRADE_SEQUENCE));
     let (entry, key) =
         own.map(|entry| (entry, keys::DEFER_UPGRADE)).or(holder.map(|it| (it, keys::HOLD_UPGRADE_SEQUENCE)))?;
     let cluster = case.cluster.resource()?;
 
-    let list = if group.manager == Manager::Pool { "machinePools" } else { "machineDeployments" };
+    let list = if group.controller == ControllerKind::Pool { "machinePools" } else { "machineDeployments" };
     let place = format!("/spec/topology/workers/{list}/{}", entries.iter().position(|it| it.name == entry.name)?);
     let patch = serde_json::json!([
         {"op": "test", "path": format!("{place}/name"), "value": entry.name},
@@ -154,8 +154,8 @@ fn control_plane_ahead(cluster: &Cluster, topology: &Topology) -> Option<String>
 fn worker_turn(cluster: &Cluster, topology: &Topology, group: &Group, position: usize) -> String {
     let limit = cluster.annotation(keys::UPGRADE_CONCURRENCY).and_then(|limit| limit.parse().ok()).unwrap_or(1);
     let is_ahead = |other: &&Group| {
-        let Some(at) = topology.position(other).filter(|_| other.manager == group.manager) else { return false };
-        let is_deferred = topology.entries(other.manager)[at].metadata.is_annotated(keys::DEFER_UPGRADE);
+        let Some(at) = topology.position(other).filter(|_| other.controller == group.controller) else { return false };
+        let is_deferred = topology.entries(other.controller)[at].metadata.is_annotated(keys::DEFER_UPGRADE);
         let is_next = at < position && !is_deferred && other.desired_version() != Some(&topology.version);
         at != position && (is_upgrading(other) || is_next)
     };
@@ -173,8 +173,9 @@ pub(super) fn add_reasons(case: Case, group: &Group, waits_for: &str, judgements
         format!("the Cluster's topology asks for {target}, and {} waits for {waits_for}", group.reference.kind.kind);
     for (machine, judgement) in group.machines.iter().zip(judgements).filter(|(machine, _)| machine.fault.is_none()) {
         let has = machine.version().or(group.desired_version());
-        let is_there = has
-            .is_some_and(|has| has == target || group.manager == Manager::Pool && version::same_release(has, target));
+        let is_there = has.is_some_and(|has| {
+            has == target || group.controller == ControllerKind::Pool && version::same_release(has, target)
+        });
         match judgement.reasons.iter_mut().find(|reason| reason.code == ReasonCode::Version) {
             Some(own) => *own = Reason::new(own.code, format!("{}; {said}", own.message), own.changes.clone()),
             None if is_there => {}

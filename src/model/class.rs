@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Group, Manager, Topology};
+use super::{ControllerKind, Group, Topology};
 use crate::schema::references::Reference;
 use crate::tree::json;
 use crate::tree::path::{Path, Step};
@@ -13,18 +13,18 @@ pub enum Reach {
     Nothing,
     ControlPlane,
     /// Workers of one class.
-    Workers(Manager, String),
+    Workers(ControllerKind, String),
     Everything,
 }
 
 impl Reach {
     /// Of the field at `path` in a ClusterClass.
     pub fn of_field(path: &Path) -> Self {
-        let manager = if path.has_field("machinePools") { Manager::Pool } else { Manager::Deployment };
+        let controller = if path.has_field("machinePools") { ControllerKind::Pool } else { ControllerKind::Deployment };
         match path.0.get(3) {
             _ if path.is_under("metadata") || path.is_under("spec.infrastructure") => Self::Nothing,
             _ if path.is_under("spec.controlPlane") => Self::ControlPlane,
-            Some(Step::Key(class)) if path.is_under("spec.workers") => Self::Workers(manager, class.clone()),
+            Some(Step::Key(class)) if path.is_under("spec.workers") => Self::Workers(controller, class.clone()),
             _ => Self::Everything,
         }
     }
@@ -33,7 +33,7 @@ impl Reach {
         topology.entry(group).is_some_and(|entry| match self {
             Self::Nothing => false,
             Self::ControlPlane => group.is_control_plane(),
-            Self::Workers(manager, class) => group.manager == *manager && entry.class == *class,
+            Self::Workers(controller, class) => group.controller == *controller && entry.class == *class,
             Self::Everything => true,
         })
     }
@@ -43,8 +43,10 @@ impl Reach {
 pub fn templates(class: &Value) -> Vec<(Reference, Reach)> {
     let mut parts =
         vec![(&class["spec"]["controlPlane"], Reach::ControlPlane), (&class["spec"]["infrastructure"], Reach::Nothing)];
-    for (list, manager) in [("machineDeployments", Manager::Deployment), ("machinePools", Manager::Pool)] {
-        let reach = |entry| Reach::Workers(manager, json::text(entry, "class").unwrap_or_default().to_owned());
+    for (list, controller) in
+        [("machineDeployments", ControllerKind::Deployment), ("machinePools", ControllerKind::Pool)]
+    {
+        let reach = |entry| Reach::Workers(controller, json::text(entry, "class").unwrap_or_default().to_owned());
         parts.extend(json::items(&class["spec"]["workers"], list).iter().map(|entry| (entry, reach(entry))));
     }
     parts

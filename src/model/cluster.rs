@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::group::{Group, Manager};
+use super::group::{ControllerKind, Group};
 use super::health_check::HealthCheck;
 use super::machine::Machine;
 use super::resource::{Meta, Part, Resource, Spec};
@@ -79,29 +79,31 @@ impl Endpoint {
 }
 
 impl Topology {
-    /// The entries for groups of one manager, in the order in which they are upgraded.
-    pub fn entries(&self, manager: Manager) -> &[TopologyEntry] {
-        match manager {
-            Manager::Deployment => &self.workers.machine_deployments,
-            Manager::Pool => &self.workers.machine_pools,
-            Manager::Kubeadm | Manager::OtherControlPlane => std::slice::from_ref(&self.control_plane),
+    /// The entries for groups of one kind, in the order in which they are upgraded.
+    pub fn entries(&self, controller: ControllerKind) -> &[TopologyEntry] {
+        match controller {
+            ControllerKind::Deployment => &self.workers.machine_deployments,
+            ControllerKind::Pool => &self.workers.machine_pools,
+            ControllerKind::KubeadmControlPlane | ControllerKind::OtherControlPlane => {
+                std::slice::from_ref(&self.control_plane)
+            }
             _ => &[],
         }
     }
 
     /// Where the group stands in [`Self::entries`], if the topology manages it.
     pub fn position(&self, group: &Group) -> Option<usize> {
-        let label = match group.manager {
-            Manager::Deployment => keys::TOPOLOGY_DEPLOYMENT_NAME,
-            Manager::Pool => keys::TOPOLOGY_POOL_NAME,
-            manager => return (!self.entries(manager).is_empty()).then_some(0),
+        let label = match group.controller {
+            ControllerKind::Deployment => keys::TOPOLOGY_DEPLOYMENT_NAME,
+            ControllerKind::Pool => keys::TOPOLOGY_POOL_NAME,
+            controller => return (!self.entries(controller).is_empty()).then_some(0),
         };
         let name = group.owner()?.meta.label(label)?;
-        self.entries(group.manager).iter().position(|entry| entry.name == name)
+        self.entries(group.controller).iter().position(|entry| entry.name == name)
     }
 
     pub fn entry(&self, group: &Group) -> Option<&TopologyEntry> {
-        self.entries(group.manager).get(self.position(group)?)
+        self.entries(group.controller).get(self.position(group)?)
     }
 }
 

@@ -19,7 +19,7 @@ pub type MachineSet = Resource<GroupSpec>;
 #[derive(Debug)]
 pub struct Group {
     pub reference: Reference,
-    pub manager: Manager,
+    pub controller: ControllerKind,
     /// The object that manages the Machines. `Missing` for a Machine that stands alone.
     pub owner: Lookup<Owner>,
     /// The MachineSets of a MachineDeployment.
@@ -29,8 +29,8 @@ pub struct Group {
 
 /// Whose rules decide about a group's Machines, in the order that reports list groups.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Manager {
-    Kubeadm,
+pub enum ControllerKind {
+    KubeadmControlPlane,
     OtherControlPlane,
     /// A control plane Machine that no object manages.
     LoneControlPlaneMachine,
@@ -180,7 +180,7 @@ impl GroupSpec {
 
 impl Group {
     pub fn is_control_plane(&self) -> bool {
-        self.manager < Manager::Deployment
+        self.controller < ControllerKind::Deployment
     }
 
     pub fn owner(&self) -> Option<&Owner> {
@@ -192,24 +192,24 @@ impl Group {
     }
 
     pub fn desired_version(&self) -> Option<&str> {
-        match self.manager {
-            Manager::LoneMachine | Manager::LoneControlPlaneMachine => self.machines.first()?.version(),
+        match self.controller {
+            ControllerKind::LoneMachine | ControllerKind::LoneControlPlaneMachine => self.machines.first()?.version(),
             _ => self.spec()?.version(),
         }
     }
 
     pub fn desired_replicas(&self) -> Option<usize> {
-        let default = (self.manager == Manager::Kubeadm).then_some(1);
+        let default = (self.controller == ControllerKind::KubeadmControlPlane).then_some(1);
         self.spec()?.replicas.or(default).map(|replicas| replicas as usize)
     }
 
     /// How many Machines a rollout may add above the replicas.
     pub fn surge(&self) -> usize {
         let Some(spec) = self.spec().filter(|spec| !spec.rolls_on_delete()) else { return 0 };
-        match (self.manager, &spec.rollout.strategy.rolling_update.max_surge) {
-            (Manager::Kubeadm | Manager::Deployment, None) => 1,
-            (Manager::Kubeadm, Some(surge)) => surge.count(),
-            (Manager::Deployment, Some(surge)) => surge.rounded_up(self.desired_replicas().unwrap_or(0)),
+        match (self.controller, &spec.rollout.strategy.rolling_update.max_surge) {
+            (ControllerKind::KubeadmControlPlane | ControllerKind::Deployment, None) => 1,
+            (ControllerKind::KubeadmControlPlane, Some(surge)) => surge.count(),
+            (ControllerKind::Deployment, Some(surge)) => surge.rounded_up(self.desired_replicas().unwrap_or(0)),
             _ => 0,
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::cluster::{Cluster, ClusterSpec};
 use super::fleet::ClusterId;
-use super::group::{Group, MachineSet, Manager, Owner};
+use super::group::{ControllerKind, Group, MachineSet, Owner};
 use super::machine::{Machine, MachineSpec, Tie};
 use super::resource::{Meta, Part, Resource, Spec};
 use crate::schema::keys;
@@ -35,7 +35,7 @@ pub fn cluster<'a>(store: &'a Store, id: &ClusterId, members: &[&Arc<Object>]) -
     machines.into_iter().for_each(|machine| joining.add_machine(machine));
 
     let mut groups: Vec<Group> = joining.groups.into_values().collect();
-    groups.sort_by_key(|group| group.manager);
+    groups.sort_by_key(|group| group.controller);
     let health_checks = of_kind(kinds::MACHINE_HEALTH_CHECK).map(Resource::parse).collect();
     Cluster { store, namespace: id.namespace.clone(), name: id.name.clone(), resource, groups, health_checks }
 }
@@ -62,20 +62,20 @@ impl Joining<'_> {
             true => Lookup::Missing,
             false => self.sound(reference),
         };
-        let manager = match &reference.kind {
-            kind if *kind == kinds::KCP => Manager::Kubeadm,
-            kind if *kind == kinds::MACHINE_DEPLOYMENT => Manager::Deployment,
-            kind if *kind == kinds::MACHINE_POOL => Manager::Pool,
-            kind if *kind == kinds::MACHINE_SET => Manager::Set,
-            kind if *kind == kinds::MACHINE => Manager::LoneMachine,
-            _ => Manager::OtherControlPlane,
+        let controller = match &reference.kind {
+            kind if *kind == kinds::KCP => ControllerKind::KubeadmControlPlane,
+            kind if *kind == kinds::MACHINE_DEPLOYMENT => ControllerKind::Deployment,
+            kind if *kind == kinds::MACHINE_POOL => ControllerKind::Pool,
+            kind if *kind == kinds::MACHINE_SET => ControllerKind::Set,
+            kind if *kind == kinds::MACHINE => ControllerKind::LoneMachine,
+            _ => ControllerKind::OtherControlPlane,
         };
-        let new = Group { reference: reference.clone(), manager, owner, sets: Vec::new(), machines: Vec::new() };
+        let new = Group { reference: reference.clone(), controller, owner, sets: Vec::new(), machines: Vec::new() };
         self.groups.entry(reference.clone()).or_insert(new)
     }
 
     fn add_set(&mut self, set: MachineSet) {
-        let deployments = || self.groups.values().filter(|group| group.manager == Manager::Deployment);
+        let deployments = || self.groups.values().filter(|group| group.controller == ControllerKind::Deployment);
         let deployment = (set.meta.owner_of_kind(&kinds::MACHINE_DEPLOYMENT).cloned())
             .or_else(|| adopter(deployments().filter_map(Group::owner), &set.meta))
             .or_else(|| self.unseen(&kinds::MACHINE_DEPLOYMENT, set.meta.label(keys::DEPLOYMENT_NAME)?));
@@ -114,15 +114,16 @@ impl Joining<'_> {
         let (config, infrastructure) = (part(config), part(resource.spec.infrastructure_ref.clone()));
 
         let group = self.group(&owner.unwrap_or(resource.object.reference()));
-        if group.manager == Manager::LoneMachine && is_control_plane {
-            group.manager = Manager::LoneControlPlaneMachine;
+        if group.controller == ControllerKind::LoneMachine && is_control_plane {
+            group.controller = ControllerKind::LoneControlPlaneMachine;
         }
         let tie = if is_orphan { Tie::Orphan } else { Tie::Owned };
         group.machines.push(Machine { resource, tie, set, config, infrastructure });
     }
 
     fn set_of(&self, machine: &Meta) -> Option<Reference> {
-        let lone_sets = self.groups.values().filter(|group| group.manager == Manager::Set).filter_map(Group::owner);
+        let lone_sets =
+            self.groups.values().filter(|group| group.controller == ControllerKind::Set).filter_map(Group::owner);
         let sets = self.groups.values().flat_map(|group| &group.sets).chain(lone_sets);
         (machine.owner_of_kind(&kinds::MACHINE_SET).cloned())
             .or_else(|| adopter(sets, machine))

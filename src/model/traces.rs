@@ -2,7 +2,7 @@
 
 use super::cluster::Cluster;
 use super::fleet::Fleet;
-use super::group::{Group, Manager};
+use super::group::{ControllerKind, Group};
 use super::machine::Tie;
 use super::managers;
 use super::resource::Resource;
@@ -45,7 +45,9 @@ pub fn narrow(store: &Store, kind: &GroupKind, outer: Releases) -> Releases {
     for cluster in Fleet::new(store, &Scope::default()).clusters() {
         match cluster.control_plane() {
             _ if *kind != kinds::KCP => read_core(&cluster, &mut bounds),
-            Some(group) if group.manager == Manager::Kubeadm => read_control_plane(&cluster, group, &mut bounds),
+            Some(group) if group.controller == ControllerKind::KubeadmControlPlane => {
+                read_control_plane(&cluster, group, &mut bounds)
+            }
             _ => {}
         }
         if bounds.at_least >= Some(outer.max) {

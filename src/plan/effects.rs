@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use crate::model::Manager;
+use crate::model::ControllerKind;
 use crate::report::{self, Change, Effect, Only, ReasonCode, Verdict};
 use crate::schema::kinds::{self, GroupKind};
 use crate::tree::diff::Op;
@@ -44,12 +44,12 @@ fn noted(effect: Effect, note: &str) -> Outcome {
 pub fn on_group(
     change: &Change,
     siblings: &[Change],
-    manager: Manager,
+    controller: ControllerKind,
     after: &report::Group,
     now: Timestamp,
 ) -> Outcome {
     let path = &change.steps;
-    let is_foreign = manager == Manager::OtherControlPlane
+    let is_foreign = controller == ControllerKind::OtherControlPlane
         && path.is_under("spec")
         && !path.has_field("metadata")
         && !path.is_under("spec.topology");
@@ -75,7 +75,7 @@ pub fn on_group(
     let time = change.to().and_then(|to| to.as_str()?.parse::<Timestamp>().ok());
     match code {
         _ if replaces => (Effect::Replace, change.only.map(|only| how_to_avoid(only, change.op).to_owned())),
-        _ if matches!(manager, Manager::OtherControlPlane | Manager::Pool) => {
+        _ if matches!(controller, ControllerKind::OtherControlPlane | ControllerKind::Pool) => {
             noted(Effect::NotPredicted, "its provider decides")
         }
         _ if after.count(Verdict::Unknown) > 0 => (Effect::NotPredicted, None),

@@ -5,7 +5,7 @@ use super::manifest;
 use crate::explain::topology::is_upgrading;
 use crate::model::Cluster;
 use crate::schema::kinds::{self, Api};
-use crate::schema::release::{Release, Trait};
+use crate::schema::release::{Behavior, Release};
 use crate::schema::version::Version;
 use crate::schema::{keys, kubeadm};
 use crate::tree::json;
@@ -49,7 +49,7 @@ pub fn of_cluster(
     release: Release,
 ) -> Option<String> {
     let (old, new) = changed_version(applied, "spec.topology.version")?;
-    let is_chained = release.has(Trait::ChainedUpgrades);
+    let is_chained = release.has(Behavior::ChainedUpgrades);
     let listed = class.filter(|_| is_chained).map_or(&[][..], |class| json::items(class, "spec.kubernetesVersions"));
     if !listed.is_empty() && !listed.iter().any(|version| version == new) {
         return Some(format!("{new} is not among the kubernetesVersions of the ClusterClass"));
@@ -70,7 +70,7 @@ pub fn of_cluster(
         return Some("the AfterClusterUpgrade hook of the last upgrade is still pending".to_owned());
     }
     let is_guarded =
-        release.has(Trait::RefusesAnyChangeInUpgrade) || Version::parse(new)?.minor != Version::parse(old)?.minor;
+        release.has(Behavior::RefusesAnyChangeInUpgrade) || Version::parse(new)?.minor != Version::parse(old)?.minor;
     let managed =
         cluster.groups.iter().filter(|group| cluster.topology().is_some_and(|it| it.position(group).is_some()));
     let unfinished = managed

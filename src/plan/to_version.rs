@@ -1,10 +1,10 @@
 //! `plan --to-version`: the legal path from what runs to a Kubernetes version.
 
 use crate::explain::{self, Question};
-use crate::model::{Cluster, ClusterId, Fleet, Group, Manager, TopologyEntry};
+use crate::model::{Cluster, ClusterId, ControllerKind, Fleet, Group, TopologyEntry};
 use crate::report::{self, Basis, Code, Finding, Plan, Report, Step};
 use crate::schema::references::Reference;
-use crate::schema::release::{self, NEWEST, Release, Trait};
+use crate::schema::release::{self, Behavior, NEWEST, Release};
 use crate::schema::version::{self, Minor};
 use crate::schema::{keys, kinds};
 use crate::store::{Scope, Store};
@@ -191,9 +191,13 @@ fn is_at(group: &Group, target: &str) -> bool {
 }
 
 fn step(group: &Group, version: String, note: Option<&str>) -> Step {
-    let (machines, how) = match group.manager {
-        Manager::Kubeadm | Manager::Deployment => (group.desired_replicas().or(Some(group.machines.len())), None),
-        Manager::OtherControlPlane | Manager::Pool => (None, Some("its provider decides what is replaced")),
+    let (machines, how) = match group.controller {
+        ControllerKind::KubeadmControlPlane | ControllerKind::Deployment => {
+            (group.desired_replicas().or(Some(group.machines.len())), None)
+        }
+        ControllerKind::OtherControlPlane | ControllerKind::Pool => {
+            (None, Some("its provider decides what is replaced"))
+        }
         _ => (Some(group.machines.len()), Some("by hand: nothing rolls these Machines")),
     };
     let notes: Vec<&str> = note.into_iter().chain(how).collect();
@@ -213,12 +217,13 @@ fn topology_advice(
     question: &Question,
 ) -> Option<String> {
     let topology = cluster.topology()?;
-    let entries = [Manager::Deployment, Manager::Pool].into_iter().flat_map(|manager| topology.entries(manager));
+    let entries =
+        [ControllerKind::Deployment, ControllerKind::Pool].into_iter().flat_map(|manager| topology.entries(manager));
     let is_held = |entry: &&TopologyEntry| {
         [keys::DEFER_UPGRADE, keys::HOLD_UPGRADE_SEQUENCE].iter().any(|key| entry.metadata.is_annotated(key))
     };
     let held: Vec<&String> = entries.filter(is_held).map(|entry| &entry.name).collect();
-    let can_chain = question.installation.core.releases.min.has(Trait::ChainedUpgrades)
+    let can_chain = question.installation.core.releases.min.has(Behavior::ChainedUpgrades)
         && class.is_some_and(|class| {
             ["spec.kubernetesVersions", "spec.upgrade.external"].iter().any(|it| json::get(class, it).is_some())
         });

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::apply::Applied;
 use crate::model::class::{self, Reach};
-use crate::model::{Cluster, Group, Manager, Topology};
+use crate::model::{Cluster, ControllerKind, Group, Topology};
 use crate::schema::kinds::{self, Api};
 use crate::schema::{convert, keys};
 use crate::store::Store;
@@ -23,7 +23,7 @@ pub fn class_of(store: &Store, cluster: &Cluster) -> Option<Value> {
 /// Whether the field at `path` of a Cluster is about this group.
 pub fn concerns(path: &Path, topology: &Topology, group: &Group) -> bool {
     let Some(entry) = topology.entry(group).filter(|_| path.is_under("spec.topology")) else { return false };
-    let list = if group.manager == Manager::Pool { "machinePools" } else { "machineDeployments" };
+    let list = if group.controller == ControllerKind::Pool { "machinePools" } else { "machineDeployments" };
     match path.0.get(2).and_then(Step::name) {
         Some("controlPlane") => group.is_control_plane(),
         Some("workers") => {

@@ -52,7 +52,7 @@ pub const NEWEST: Release = SERIES[SERIES.len() - 1].last;
 
 /// Something that releases do from some point on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Trait {
+pub enum Behavior {
     /// v1beta2 is stored and compared, and the new-style conditions drive decisions.
     V1beta2,
     IgnoresHealthCheckTimeout,
@@ -90,46 +90,46 @@ pub enum Trait {
     MachineConditionChecks,
 }
 
-/// When each trait came. A backported one has a row for each series.
-const HISTORY: &[(Trait, Release)] = &[
-    (Trait::NamedWorkerFields, v1(9, 0)),
-    (Trait::MachineSetPreflightByDefault, v1(9, 0)),
-    (Trait::MarkOutranksHealth, v1(9, 0)),
-    (Trait::RanksDomainsByEligibleMachines, v1(9, 2)),
-    (Trait::RanksRemediationByHealth, v1(9, 5)),
-    (Trait::RefusesAnyChangeInUpgrade, v1(9, 6)),
-    (Trait::RolloutAfterIncludesItsInstant, v1(9, 11)),
-    (Trait::BootCommands, v1(10, 0)),
-    (Trait::TopologyPreflight, v1(10, 0)),
-    (Trait::RemediatesAnnotatedFirst, v1(10, 0)),
-    (Trait::RolloutAfterIncludesItsInstant, v1(10, 5)),
-    (Trait::V1beta2, v1(11, 0)),
-    (Trait::IgnoresHealthCheckTimeout, v1(11, 4)),
-    (Trait::ComparesWholeConfig, v1(12, 0)),
-    (Trait::EncryptionAndEnvFiles, v1(12, 0)),
-    (Trait::ReadsTemplateToCompare, v1(12, 0)),
-    (Trait::ChainedUpgrades, v1(12, 0)),
-    (Trait::InPlaceUpdates, v1(12, 0)),
-    (Trait::MachineConditionChecks, v1(12, 0)),
-    (Trait::BoundsKubeletLocalMode, v1(12, 2)),
-    (Trait::DeletingControlPlaneSkipsTemplate, v1(12, 6)),
-    (Trait::DiskLayout, v1(13, 0)),
-    (Trait::StrictControlPlaneLabel, v1(13, 0)),
-    (Trait::CertificatesPreflight, v1(13, 0)),
-    (Trait::RemediatesBesideOneSoundMachine, v1(13, 0)),
-    (Trait::ContentFormat, v1(14, 0)),
-    (Trait::BootstrapTemplateSkipsPreflight, v1(14, 0)),
+/// When each behavior came. A backported one has a row for each series.
+const HISTORY: &[(Behavior, Release)] = &[
+    (Behavior::NamedWorkerFields, v1(9, 0)),
+    (Behavior::MachineSetPreflightByDefault, v1(9, 0)),
+    (Behavior::MarkOutranksHealth, v1(9, 0)),
+    (Behavior::RanksDomainsByEligibleMachines, v1(9, 2)),
+    (Behavior::RanksRemediationByHealth, v1(9, 5)),
+    (Behavior::RefusesAnyChangeInUpgrade, v1(9, 6)),
+    (Behavior::RolloutAfterIncludesItsInstant, v1(9, 11)),
+    (Behavior::BootCommands, v1(10, 0)),
+    (Behavior::TopologyPreflight, v1(10, 0)),
+    (Behavior::RemediatesAnnotatedFirst, v1(10, 0)),
+    (Behavior::RolloutAfterIncludesItsInstant, v1(10, 5)),
+    (Behavior::V1beta2, v1(11, 0)),
+    (Behavior::IgnoresHealthCheckTimeout, v1(11, 4)),
+    (Behavior::ComparesWholeConfig, v1(12, 0)),
+    (Behavior::EncryptionAndEnvFiles, v1(12, 0)),
+    (Behavior::ReadsTemplateToCompare, v1(12, 0)),
+    (Behavior::ChainedUpgrades, v1(12, 0)),
+    (Behavior::InPlaceUpdates, v1(12, 0)),
+    (Behavior::MachineConditionChecks, v1(12, 0)),
+    (Behavior::BoundsKubeletLocalMode, v1(12, 2)),
+    (Behavior::DeletingControlPlaneSkipsTemplate, v1(12, 6)),
+    (Behavior::DiskLayout, v1(13, 0)),
+    (Behavior::StrictControlPlaneLabel, v1(13, 0)),
+    (Behavior::CertificatesPreflight, v1(13, 0)),
+    (Behavior::RemediatesBesideOneSoundMachine, v1(13, 0)),
+    (Behavior::ContentFormat, v1(14, 0)),
+    (Behavior::BootstrapTemplateSkipsPreflight, v1(14, 0)),
 ];
 
 impl Release {
-    pub fn has(self, wanted: Trait) -> bool {
+    pub fn has(self, wanted: Behavior) -> bool {
         let newest_row = HISTORY.iter().rev().find(|(known, since)| *known == wanted && since.minor <= self.minor);
         newest_row.is_some_and(|(_, since)| *since <= self)
     }
 
     /// The API version that the release stores and compares.
     pub fn api(self) -> Api {
-        if self.has(Trait::V1beta2) { Api::V1beta2 } else { Api::V1beta1 }
+        if self.has(Behavior::V1beta2) { Api::V1beta2 } else { Api::V1beta1 }
     }
 
     /// Whether the release may have fields and rules that are not known here.

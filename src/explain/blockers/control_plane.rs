@@ -7,10 +7,10 @@ use crate::explain::control_plane::{decode_annotation, failed_condition, health_
 use crate::explain::gaps::Gaps;
 use crate::explain::group::Judged;
 use crate::explain::{Case, commands, topology};
-use crate::model::{Condition, Machine, Manager, Owner, Tie};
+use crate::model::{Condition, ControllerKind, Machine, Owner, Tie};
 use crate::report::{Code, Finding, ReasonCode, Verdict};
 use crate::schema::kinds::{self, Api};
-use crate::schema::release::{Release, Trait};
+use crate::schema::release::{Behavior, Release};
 use crate::schema::version::Minor;
 use crate::schema::{keys, kubeadm};
 use crate::words;
@@ -69,8 +69,12 @@ fn strangers(case: Case, judged: Judged, kcp: &Owner) -> Option<Finding> {
         );
         return Some(blocker(Code::AdoptionPending, orphan, message));
     }
-    let others =
-        case.cluster.groups.iter().filter(|group| group.manager != Manager::Kubeadm).flat_map(|group| &group.machines);
+    let others = case
+        .cluster
+        .groups
+        .iter()
+        .filter(|group| group.controller != ControllerKind::KubeadmControlPlane)
+        .flat_map(|group| &group.machines);
     let foreign = others.into_iter().find(|machine| machine.meta.label(keys::CONTROL_PLANE) == Some(""))?;
     let message = format!(
         "{} has the control plane label but belongs to {}, and {} does nothing while it shares the role.",
@@ -106,7 +110,7 @@ fn undecodable_annotation(case: Case, judged: Judged) -> Option<Finding> {
     let release = case.control_plane_release();
     let is_broken =
         |text: &str| !text.contains(kubeadm::ANNOTATION_MARKER) && decode_annotation(text, release).is_none();
-    let rewrites = release.api() == Api::V1beta2 && !release.has(Trait::ComparesWholeConfig);
+    let rewrites = release.api() == Api::V1beta2 && !release.has(Behavior::ComparesWholeConfig);
     let machine = judged
         .waiting()
         .find(|it| rewrites && it.meta.annotation(keys::CLUSTER_CONFIGURATION).is_some_and(is_broken))?;
@@ -123,7 +127,7 @@ fn reported(case: Case, judged: Judged, kcp: &Owner) -> Option<Finding> {
     let condition = |name| kcp.fresh_condition(name).filter(|condition| !condition.is_true());
     let release = case.control_plane_release();
     let certificates = condition("CertificatesAvailable")
-        .filter(|it| it.is_false() || it.reason == "InternalError" || release.has(Trait::CertificatesPreflight));
+        .filter(|it| it.is_false() || it.reason == "InternalError" || release.has(Behavior::CertificatesPreflight));
     let components = [condition("EtcdClusterHealthy"), condition("ControlPlaneComponentsHealthy")];
     let connection = components.into_iter().flatten().find(|condition| condition.reason == "ConnectionDown");
     // Where a Machine's own member is the trouble, preflight names it.
@@ -151,7 +155,7 @@ fn machine_preflight(case: Case, judged: Judged, kcp: &Owner) -> Option<Stop> {
     }
     let (removes, release) = (group.machines.len() >= ceiling, case.control_plane_release());
     let is_remediating =
-        kcp.meta.is_annotated(keys::REMEDIATION_IN_PROGRESS) && release.has(Trait::RemediatesBesideOneSoundMachine);
+        kcp.meta.is_annotated(keys::REMEDIATION_IN_PROGRESS) && release.has(Behavior::RemediatesBesideOneSoundMachine);
     if !removes && is_remediating && group.machines.iter().any(|machine| runs_all_pods(kcp, machine, release)) {
         return startup::first(case, &group.machines);
     }
@@ -214,8 +218,8 @@ fn failed_preflight(case: Case, kcp: &Owner, machine: &Machine, verdict: Verdict
 /// The topology's version, where the control plane does nothing until it has been given it.
 pub fn pending_topology_version<'a>(case: Case<'a>, control_plane: &Owner, release: Release) -> Option<&'a str> {
     let (wanted, has) = (&case.cluster.topology()?.version, control_plane.spec.version()?);
-    let is_at_step = release.has(Trait::ChainedUpgrades) && case.cluster.annotation(keys::UPGRADE_STEP) == Some(has);
-    (release.has(Trait::TopologyPreflight) && wanted != has && !is_at_step).then_some(wanted)
+    let is_at_step = release.has(Behavior::ChainedUpgrades) && case.cluster.annotation(keys::UPGRADE_STEP) == Some(has);
+    (release.has(Behavior::TopologyPreflight) && wanted != has && !is_at_step).then_some(wanted)
 }
 
 /// The control plane waits for the topology's version, and the topology for the control plane's unfinished upgrade.
@@ -224,7 +228,7 @@ fn topology_preflight(case: Case, judged: Judged, kcp: &Owner) -> Option<Finding
         .filter(|_| topology::is_upgrading(judged.group))?;
     let (cluster, has) = (case.cluster.resource()?, kcp.spec.version()?);
     // Between the steps of a chain the annotation can trail for a moment.
-    let is_chained = case.core_release().has(Trait::ChainedUpgrades) && Minor::of(wanted) > Minor::of(has);
+    let is_chained = case.core_release().has(Behavior::ChainedUpgrades) && Minor::of(wanted) > Minor::of(has);
     let message = format!(
         "The control plane's preflight in turn waits for {wanted}, so neither moves. Set the topology's version back to {has} until that upgrade is done.{}",
         commands::undo_warning(&cluster.meta),

@@ -11,7 +11,7 @@ use serde_json::json;
 use super::gaps::{self, Gaps};
 use super::group::Judged;
 use super::{Case, commands, topology};
-use crate::model::{Manager, Resource};
+use crate::model::{ControllerKind, Resource};
 use crate::report::{Code, Finding, HealthState, ObjectName, Verdict};
 use crate::schema::references::Reference;
 use crate::schema::{keys, kinds};
@@ -45,9 +45,11 @@ pub fn first(case: Case, judged: Judged, remediation: Option<Finding>, gaps: &mu
     if owner.is_none() && !group.machines.iter().any(|machine| machine.is_deleting() || !machine.status.has_node) {
         return None;
     }
-    let stop = paused(case, judged, wait.is_some()).map(Stop::from).or_else(|| match (group.manager, owner) {
-        (Manager::Kubeadm, Some(kcp)) => control_plane::first(case, judged, kcp, remediation, gaps),
-        (Manager::Deployment | Manager::Set, Some(owner)) => workers::first(case, judged, owner, remediation, gaps),
+    let stop = paused(case, judged, wait.is_some()).map(Stop::from).or_else(|| match (group.controller, owner) {
+        (ControllerKind::KubeadmControlPlane, Some(kcp)) => control_plane::first(case, judged, kcp, remediation, gaps),
+        (ControllerKind::Deployment | ControllerKind::Set, Some(owner)) => {
+            workers::first(case, judged, owner, remediation, gaps)
+        }
         _ => deletion::first(case, group).or_else(|| startup::first(case, &group.machines)),
     });
     let mut blocker = match (stop, wait) {
@@ -77,7 +79,10 @@ fn has_work(case: Case, judged: Judged) -> bool {
 }
 
 fn is_scaling(case: Case, judged: Judged) -> bool {
-    let counts_machines = matches!(judged.group.manager, Manager::Kubeadm | Manager::Deployment | Manager::Set);
+    let counts_machines = matches!(
+        judged.group.controller,
+        ControllerKind::KubeadmControlPlane | ControllerKind::Deployment | ControllerKind::Set
+    );
     let differs = judged.group.desired_replicas().is_some_and(|desired| desired != judged.told.len());
     counts_machines && differs && !gaps::lacks_machines(case, judged.group)
 }

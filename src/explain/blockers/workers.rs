@@ -7,10 +7,10 @@ use crate::explain::gaps::{self, Gaps};
 use crate::explain::group::Judged;
 use crate::explain::running::{self, Spelt};
 use crate::explain::{Case, commands, topology, workers};
-use crate::model::{Condition, Group, Manager, Owner};
+use crate::model::{Condition, ControllerKind, Group, Owner};
 use crate::report::{Code, Finding};
 use crate::schema::keys;
-use crate::schema::release::Trait;
+use crate::schema::release::Behavior;
 use crate::schema::version::Version;
 use crate::words;
 
@@ -110,8 +110,10 @@ fn reported_failure(group: &Group) -> Option<&Condition> {
 /// The checks that a MachineSet runs before it makes or remediates a Machine. Upstream: `machineset_preflight.go`.
 pub fn preflight(case: Case, group: &Group) -> Option<Failure> {
     let release = case.core_release();
-    let is_enabled = release.has(Trait::MachineSetPreflightByDefault) || reported_failure(group).is_some();
-    let owner = group.owner().filter(|_| is_enabled && matches!(group.manager, Manager::Deployment | Manager::Set))?;
+    let is_enabled = release.has(Behavior::MachineSetPreflightByDefault) || reported_failure(group).is_some();
+    let owner = group
+        .owner()
+        .filter(|_| is_enabled && matches!(group.controller, ControllerKind::Deployment | ControllerKind::Set))?;
     let control_plane = case.cluster.control_plane()?;
     let server = Spelt::new(control_plane.desired_version()?)?;
     let skipped = skipped_checks(case, owner);
@@ -132,7 +134,7 @@ pub fn preflight(case: Case, group: &Group) -> Option<Failure> {
         } else if runs("KubeadmVersionSkew") && own.minor != server.minor && group.joins_with_kubeadm() {
             Some(format!("the skew of {versions} is legal, but kubeadm cannot join until the group is upgraded to {} (preflight check KubeadmVersionSkew)", server.minor))
         } else {
-            let must_match = release.has(Trait::TopologyPreflight) && case.cluster.topology().is_some() && runs("ControlPlaneVersionSkew");
+            let must_match = release.has(Behavior::TopologyPreflight) && case.cluster.topology().is_some() && runs("ControlPlaneVersionSkew");
             (must_match && own.text != server.text).then(|| format!("with a topology, {versions} must be the same (preflight check ControlPlaneVersionSkew)"))
         }
     });
@@ -147,7 +149,7 @@ fn skipped_checks(case: Case, owner: &Owner) -> String {
     let of_template = || {
         let template = owner.spec.template.spec.bootstrap.config_ref.as_ref();
         let lookup =
-            case.cluster.part(template.filter(|_| case.core_release().has(Trait::BootstrapTemplateSkipsPreflight))?);
+            case.cluster.part(template.filter(|_| case.core_release().has(Behavior::BootstrapTemplateSkipsPreflight))?);
         lookup.found()?.meta.annotation(keys::SKIP_PREFLIGHT).map(str::to_owned)
     };
     owner

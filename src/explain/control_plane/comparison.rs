@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::schema::hidden;
 use crate::schema::kinds::Api;
 use crate::schema::kubeadm::{self, ANNOTATION_MARKER, CLUSTER, HEALTH_CHECK_TIMEOUT, INIT, JOIN};
-use crate::schema::release::{Release, Releases, Trait};
+use crate::schema::release::{Behavior, Release, Releases};
 use crate::schema::secrets::Domain;
 use crate::schema::version::Minor;
 use crate::tree::diff::{self, Difference};
@@ -49,7 +49,7 @@ pub fn decode_annotation(text: &str, release: Release) -> Option<Value> {
 pub fn config(current: Current, wanted: &Value, version: &str, release: Release) -> Vec<Difference> {
     match release.api() {
         Api::V1beta1 => v1beta1_sections(current.canonical, wanted.clone(), release),
-        _ if release.has(Trait::ComparesWholeConfig) => whole(current.canonical, wanted.clone(), version, release),
+        _ if release.has(Behavior::ComparesWholeConfig) => whole(current.canonical, wanted.clone(), version, release),
         Api::V1beta2 => v1beta2_sections(current, wanted.clone(), release),
     }
 }
@@ -78,7 +78,7 @@ fn v1beta2_sections(
     mut wanted: Value,
     release: Release,
 ) -> Vec<Difference> {
-    if release.has(Trait::IgnoresHealthCheckTimeout) {
+    if release.has(Behavior::IgnoresHealthCheckTimeout) {
         [&mut current, &mut wanted].into_iter().for_each(forget_health_check_timeout);
     }
     let has_joined = join_has_list || get(&tidy(&current, release), JOIN).is_some();
@@ -153,7 +153,7 @@ fn whole(current: Value, mut wanted: Value, version: &str, release: Release) -> 
 }
 
 fn gets_local_mode_gate(version: &str, release: Release) -> bool {
-    let is_dropped = |minor| minor >= Minor(36) && release.has(Trait::BoundsKubeletLocalMode);
+    let is_dropped = |minor| minor >= Minor(36) && release.has(Behavior::BoundsKubeletLocalMode);
     Minor::of(version).is_some_and(|minor| minor >= Minor(31) && !is_dropped(minor))
 }
 

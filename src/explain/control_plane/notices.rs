@@ -5,12 +5,13 @@ use super::triggers::certificate_rollout;
 use crate::explain::Case;
 use crate::explain::group::Judged;
 use crate::explain::reasons::Attribution;
-use crate::model::{Manager, Owner};
+use crate::model::{ControllerKind, Owner};
 use crate::report::{Code, Finding, ReasonCode};
 use crate::words;
 
 pub fn notices(case: Case, judged: Judged) -> Vec<Finding> {
-    let Some(kcp) = judged.group.owner().filter(|_| judged.group.manager == Manager::Kubeadm) else {
+    let Some(kcp) = judged.group.owner().filter(|_| judged.group.controller == ControllerKind::KubeadmControlPlane)
+    else {
         return Vec::new();
     };
     let notices = [

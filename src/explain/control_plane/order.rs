@@ -8,7 +8,7 @@ use crate::explain::Case;
 use crate::model::{Group, Owner};
 use crate::report;
 use crate::schema::keys;
-use crate::schema::release::{Release, Trait};
+use crate::schema::release::{Behavior, Release};
 
 /// Far above any real control plane. Beyond these, no order is given.
 const MOST_MACHINES: usize = 64;
@@ -129,7 +129,7 @@ impl Rollout {
     }
 
     fn domains_to_add_to(&self, state: &State) -> Vec<usize> {
-        let breaks_ties = self.release.has(Trait::RanksDomainsByEligibleMachines);
+        let breaks_ties = self.release.has(Behavior::RanksDomainsByEligibleMachines);
         let fullness = |domain| {
             let overall = if breaks_ties { self.count(state, domain, |_| true) } else { 0 };
             Reverse((self.count(state, domain, |member| !member.is_outdated), overall))
@@ -153,7 +153,7 @@ impl Rollout {
             return vec![homeless.index];
         }
         let in_domain = |domain| eligible.iter().filter(move |member| member.domain == Some(domain));
-        let ranks_by_eligible = self.release.has(Trait::RanksDomainsByEligibleMachines);
+        let ranks_by_eligible = self.release.has(Behavior::RanksDomainsByEligibleMachines);
         let fullness = |domain| {
             (if ranks_by_eligible { in_domain(domain).count() } else { 0 }, self.count(state, domain, |_| true))
         };

@@ -12,7 +12,7 @@ use crate::explain::judgement::{Doubt, Judgement};
 use crate::explain::reasons::{self, Attribution};
 use crate::model::{Group, KubeadmConfig, Machine, Owner};
 use crate::report::{Cause, Change, Only, Reason, ReasonCode};
-use crate::schema::release::{Release, Trait};
+use crate::schema::release::{Behavior, Release};
 use crate::schema::secrets::Domain;
 use crate::schema::{hidden, keys, kubeadm};
 use crate::store::{Gap, Lookup};
@@ -40,7 +40,7 @@ struct Triggers<'a> {
 
 impl Triggers<'_> {
     fn judge(&self, machine: &Machine, release: Release) -> Judgement {
-        if release.has(Trait::StrictControlPlaneLabel) && machine.meta.label(keys::CONTROL_PLANE) != Some("") {
+        if release.has(Behavior::StrictControlPlaneLabel) && machine.meta.label(keys::CONTROL_PLANE) != Some("") {
             return Judgement::noted(
                 "the controller does not see this Machine, because its control-plane label has a value",
             );
@@ -95,7 +95,7 @@ impl Triggers<'_> {
         let wanted = KubeadmConfig::of_control_plane(self.kcp).canonical(release)?;
         let mut differences = Vec::new();
         let mut is_undecodable = false;
-        if !release.has(Trait::ComparesWholeConfig) {
+        if !release.has(Behavior::ComparesWholeConfig) {
             match machine
                 .meta
                 .annotation(keys::CLUSTER_CONFIGURATION)
@@ -170,7 +170,7 @@ impl Triggers<'_> {
             Lookup::Found(None) => judgement.assumed.push("the infrastructure machine has no cloned-from annotations"),
             Lookup::Found(Some(template)) if template == *wanted => {}
             Lookup::Found(Some(_))
-                if release.has(Trait::DeletingControlPlaneSkipsTemplate)
+                if release.has(Behavior::DeletingControlPlaneSkipsTemplate)
                     && self.kcp.is_deleting()
                     && self.case.cluster.part(wanted).is_missing() =>
             {
@@ -199,7 +199,7 @@ pub fn certificate_rollout(kcp: &Owner, machine: &Machine) -> Option<Timestamp> 
 }
 
 fn current(config: &KubeadmConfig, release: Release) -> Result<Current, Gap> {
-    let matters = !release.has(Trait::ComparesWholeConfig);
+    let matters = !release.has(Behavior::ComparesWholeConfig);
     let join_has_list = matters && comparison::has_list(&config.as_read_by(release)[kubeadm::JOIN]);
     Ok(Current { canonical: config.canonical(release)?, join_has_list })
 }

@@ -8,10 +8,10 @@ use serde::Deserialize;
 use super::Assessment;
 use crate::explain::blockers::{self, machine_set_preflight, pending_topology_version};
 use crate::explain::{Case, commands, control_plane};
-use crate::model::{Group, Machine, Manager, Owner};
+use crate::model::{ControllerKind, Group, Machine, Owner};
 use crate::report::{self, Code, Finding, HealthState, Remedy, Replacer};
 use crate::schema::keys;
-use crate::schema::release::Trait;
+use crate::schema::release::Behavior;
 use crate::words;
 
 const DEFAULT_RETRY_WINDOW_SECONDS: u32 = 3600;
@@ -61,11 +61,13 @@ pub fn remedies(case: Case, group: &Group, told: &mut [report::Machine], assessm
             _ => {}
         }
     }
-    let gates = match (group.manager, group.owner()) {
-        (Manager::Kubeadm, Some(kcp)) => control_plane_gates(case, group, kcp, &mut due),
-        (Manager::Deployment | Manager::Set, Some(owner)) => machine_set_gates(case, group, owner, &mut due),
-        (Manager::OtherControlPlane, _) => vec![turn("its control plane provider decides"); due.len()],
-        (Manager::Kubeadm | Manager::Deployment | Manager::Set, None) => {
+    let gates = match (group.controller, group.owner()) {
+        (ControllerKind::KubeadmControlPlane, Some(kcp)) => control_plane_gates(case, group, kcp, &mut due),
+        (ControllerKind::Deployment | ControllerKind::Set, Some(owner)) => {
+            machine_set_gates(case, group, owner, &mut due)
+        }
+        (ControllerKind::OtherControlPlane, _) => vec![turn("its control plane provider decides"); due.len()],
+        (ControllerKind::KubeadmControlPlane | ControllerKind::Deployment | ControllerKind::Set, None) => {
             vec![turn("its owner could not be read"); due.len()]
         }
         _ => vec![turn("it is marked, but no owner of its kind replaces a Machine"); due.len()],
@@ -99,7 +101,7 @@ fn record(annotation: Option<&str>) -> Option<Record> {
 
 /// A control plane that still counts an old remediation as running starts no other.
 fn in_progress_blocker(case: Case, group: &Group, due: Option<&Machine>) -> Option<Finding> {
-    let kcp = group.owner().filter(|_| group.manager == Manager::Kubeadm)?;
+    let kcp = group.owner().filter(|_| group.controller == ControllerKind::KubeadmControlPlane)?;
     let record = record(kcp.meta.annotation(keys::REMEDIATION_IN_PROGRESS))?;
     let has_failed = |machine: &&Machine| blockers::failure(machine).is_some();
     let waiting = due.or_else(|| group.machines.iter().find(has_failed))?;
@@ -136,11 +138,11 @@ fn control_plane_gates(
     let release = case.control_plane_release();
     due.sort_by_cached_key(|(machine, _)| {
         let is_annotated =
-            release.has(Trait::RemediatesAnnotatedFirst) && machine.meta.is_annotated(keys::REMEDIATE_MACHINE);
+            release.has(Behavior::RemediatesAnnotatedFirst) && machine.meta.is_annotated(keys::REMEDIATE_MACHINE);
         let conditions = control_plane::health_conditions(kcp)
             .iter()
             .chain(&["NodeKubeadmLabelsAndTaintsSet"])
-            .filter(|_| release.has(Trait::RanksRemediationByHealth));
+            .filter(|_| release.has(Behavior::RanksRemediationByHealth));
         let soundness: Vec<bool> = conditions.map(|name| machine.status.holds(name, release)).collect();
         (!is_annotated, machine.status.has_node, soundness, machine.meta.created)
     });
@@ -212,7 +214,7 @@ fn safety_gate(
         ));
     }
     let release = case.control_plane_release();
-    if release.has(Trait::RemediatesBesideOneSoundMachine)
+    if release.has(Behavior::RemediatesBesideOneSoundMachine)
         && !others.iter().any(|it| control_plane::runs_all_pods(kcp, it, release))
     {
         return stuck("no other control plane Machine has all its Pods healthy");
@@ -234,7 +236,7 @@ fn machine_set_gates(
     if due.is_empty() {
         return Vec::new();
     }
-    let favours_annotated = case.core_release().has(Trait::RemediatesAnnotatedFirst);
+    let favours_annotated = case.core_release().has(Behavior::RemediatesAnnotatedFirst);
     due.sort_by_key(|(it, _)| {
         (!(favours_annotated && it.meta.is_annotated(keys::REMEDIATE_MACHINE)), Reverse(it.meta.created))
     });

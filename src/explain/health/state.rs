@@ -7,7 +7,7 @@ use crate::model::{Condition, ConditionRule, HealthCheck, Machine, Status};
 use crate::report::{Health, HealthState};
 use crate::schema::keys;
 use crate::schema::kinds::Api;
-use crate::schema::release::{Release, Trait};
+use crate::schema::release::{Behavior, Release};
 use crate::words;
 
 /// The reasons with which a Machine's `NodeReady` copies its Node's `Ready`.
@@ -45,7 +45,7 @@ fn under(case: Case, check: &HealthCheck, machine: &Machine, release: Release) -
     let lost_node = (status.has_node && status.condition("NodeHealthy").is_some_and(is_gone) && !machine.is_deleting())
         .then(|| health(HealthState::Unhealthy, "its Node was deleted"));
     match (lost_node, held_back(case, machine, release)) {
-        (Some(lost), _) if !release.has(Trait::MachineConditionChecks) => lost,
+        (Some(lost), _) if !release.has(Behavior::MachineConditionChecks) => lost,
         (_, Some(held)) => held,
         (Some(lost), None) => lost,
         (None, None) => by_timeouts(case, check, machine, release),
@@ -73,7 +73,8 @@ fn held_back(case: Case, machine: &Machine, release: Release) -> Option<Health> 
 
 fn by_timeouts(case: Case, check: &HealthCheck, machine: &Machine, release: Release) -> Health {
     let checks = &check.spec.checks;
-    let own_rules = checks.unhealthy_machine_conditions.iter().filter(|_| release.has(Trait::MachineConditionChecks));
+    let own_rules =
+        checks.unhealthy_machine_conditions.iter().filter(|_| release.has(Behavior::MachineConditionChecks));
     let mut found: Vec<Health> = own_rules
         .filter_map(|rule| timer(case, rule, machine.status.conditions.iter().find(|it| it.name == rule.name)?, "its"))
         .collect();

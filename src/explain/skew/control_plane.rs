@@ -2,7 +2,7 @@
 
 use super::{ApiServers, edit_version};
 use crate::explain::Case;
-use crate::model::Manager;
+use crate::model::ControllerKind;
 use crate::report::{Basis, Code, Finding, Severity};
 
 pub fn findings(case: Case, api_servers: ApiServers) -> Vec<Finding> {
@@ -35,7 +35,8 @@ fn skipped(ApiServers { group, running, next }: ApiServers) -> Option<Finding> {
 fn downgrade(ApiServers { group, running, next }: ApiServers) -> Option<Finding> {
     let (newest, next) = (running?.newest, next.filter(|next| running.is_some_and(|it| next.minor < it.newest.minor))?);
     let start = format!("{} is set to {next} while an API server runs {newest}", group.reference);
-    let is_cloud_service = group.manager == Manager::OtherControlPlane && group.reference.kind.kind.contains("Managed");
+    let is_cloud_service =
+        group.controller == ControllerKind::OtherControlPlane && group.reference.kind.kind.contains("Managed");
     let finding = match is_cloud_service {
         true => Finding::new(
             Code::MinorDowngrade,

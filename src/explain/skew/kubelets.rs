@@ -3,9 +3,9 @@
 use super::{ApiServers, edit_version};
 use crate::explain::Case;
 use crate::explain::running::{self, Span, Spelt};
-use crate::model::{Group, Manager};
+use crate::model::{ControllerKind, Group};
 use crate::report::{Basis, Code, Finding, Severity};
-use crate::schema::release::Trait;
+use crate::schema::release::Behavior;
 use crate::schema::version::Version;
 use crate::words;
 
@@ -47,7 +47,8 @@ fn asks_ahead(case: Case, api_servers: ApiServers, Workers { group, desired, .. 
         return Some(Finding::new(Code::KubeletAhead, message).basis(Basis::Desired));
     }
     // Raising both at once is ordinary where preflight checks hold the workers back.
-    let is_held = group.manager != Manager::Pool && case.core_release().has(Trait::MachineSetPreflightByDefault);
+    let is_held =
+        group.controller != ControllerKind::Pool && case.core_release().has(Behavior::MachineSetPreflightByDefault);
     let oldest = oldest.filter(|oldest| desired.minor > oldest.minor && !is_held)?;
     let message = format!(
         "{start} while an API server still runs {oldest}, and no preflight check holds it back. Let the control plane finish first."

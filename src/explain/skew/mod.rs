@@ -9,7 +9,7 @@ use super::Case;
 use super::running::{self, Evidence, Span, Spelt};
 use crate::model::Group;
 use crate::report::{Finding, Severity};
-use crate::schema::release::Trait;
+use crate::schema::release::Behavior;
 
 /// The control plane as the rules see it.
 #[derive(Clone, Copy)]
@@ -43,7 +43,7 @@ fn next_version<'a>(case: Case<'a>, control_plane: &'a Group) -> Option<Spelt<'a
     match (own, topology) {
         (Some(own), Some(topology)) if topology.minor < own.minor => Some(topology),
         (Some(_), Some(_))
-            if !case.core_release().has(Trait::ChainedUpgrades) && !super::topology::is_upgrading(control_plane) =>
+            if !case.core_release().has(Behavior::ChainedUpgrades) && !super::topology::is_upgrading(control_plane) =>
         {
             topology
         }

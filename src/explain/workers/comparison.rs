@@ -10,7 +10,7 @@ use crate::model::GroupSpec;
 use crate::report::{Change, Reason, ReasonCode};
 use crate::schema::kinds::Api;
 use crate::schema::references::Reference;
-use crate::schema::release::{Release, Trait};
+use crate::schema::release::{Behavior, Release};
 use crate::schema::secrets::Domain;
 use crate::tree::diff::{self, Difference};
 use crate::tree::json;
@@ -34,7 +34,7 @@ fn compared(spec: &GroupSpec, release: Release) -> Value {
             "dataSecretName": template.bootstrap.data_secret_name,
         },
     });
-    if !release.has(Trait::NamedWorkerFields) {
+    if !release.has(Behavior::NamedWorkerFields) {
         fields["providerID"] = json!(template.provider_id);
         fields["clusterName"] = json!(template.cluster_name);
     }
@@ -47,7 +47,7 @@ fn reference(reference: &Option<Reference>, written: &Value, release: Release) -
     let mut fields = json!({"apiGroup": kind.group, "kind": kind.kind, "name": name});
     let extras: &[&str] = match release.api() {
         Api::V1beta2 => &[],
-        _ if release.has(Trait::NamedWorkerFields) => &["uid", "resourceVersion", "fieldPath"],
+        _ if release.has(Behavior::NamedWorkerFields) => &["uid", "resourceVersion", "fieldPath"],
         Api::V1beta1 => &["uid", "resourceVersion", "fieldPath", "namespace"],
     };
     for extra in extras.iter().filter(|extra| !json::is_zero(&written[**extra])) {

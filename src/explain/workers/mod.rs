@@ -13,11 +13,11 @@ use super::Case;
 use super::gaps::Gaps;
 use super::judgement::Judgement;
 use super::reasons::Attribution;
-use crate::model::{Group, MachineSet, Manager, Owner};
+use crate::model::{ControllerKind, Group, MachineSet, Owner};
 use crate::report::{Cause, Code, Finding, Reason, ReasonCode};
 use crate::schema::kinds;
 use crate::schema::references::Reference;
-use crate::schema::release::{Release, Trait};
+use crate::schema::release::{Behavior, Release};
 use crate::store::Lookup;
 use crate::words;
 
@@ -75,7 +75,7 @@ fn reasons(
 fn forced_since(case: Case, deployment: &Owner, set: &MachineSet, release: Release) -> Option<Timestamp> {
     let after = deployment.spec.rollout.after.filter(|after| *after <= case.now())?;
     let is_spared = set.meta.created > Some(after)
-        || set.meta.created == Some(after) && release.has(Trait::RolloutAfterIncludesItsInstant);
+        || set.meta.created == Some(after) && release.has(Behavior::RolloutAfterIncludesItsInstant);
     (!is_spared).then_some(after)
 }
 
@@ -91,8 +91,11 @@ pub fn current_set<'a>(case: Case, group: &'a Group, release: Release) -> Option
 }
 
 pub fn scheduled(case: Case, group: &Group) -> Option<Finding> {
-    let after =
-        group.spec()?.rollout.after.filter(|after| *after > case.now() && group.manager == Manager::Deployment)?;
+    let after = group
+        .spec()?
+        .rollout
+        .after
+        .filter(|after| *after > case.now() && group.controller == ControllerKind::Deployment)?;
     Some(forced_rollout(case, group, after))
 }
 

@@ -4,7 +4,7 @@ use crate::explain::Case;
 use crate::model::{DeletionOrder, Group, Machine};
 use crate::report;
 use crate::schema::keys;
-use crate::schema::release::{Release, Trait};
+use crate::schema::release::{Behavior, Release};
 
 pub fn fill_in(case: Case, group: &Group, told: &mut [report::Machine]) {
     let Some(spec) = group.spec().filter(|spec| !spec.rolls_on_delete()) else { return };
@@ -28,7 +28,7 @@ fn urgency(machine: &Machine, order: DeletionOrder, release: Release) -> usize {
         || machine.status.failure.is_some()
         || ["NodeHealthy", "HealthCheckSucceeded"].iter().any(|name| machine.status.fails(name, release));
     let is_marked = machine.meta.is_annotated(keys::DELETE_MACHINE);
-    let mark_outranks = release.has(Trait::MarkOutranksHealth) || !matches!(order, DeletionOrder::Random);
+    let mark_outranks = release.has(Behavior::MarkOutranksHealth) || !matches!(order, DeletionOrder::Random);
     let ranks = [is_marked && mark_outranks, machine.is_updating_in_place(), is_unhealthy || is_marked];
     ranks.iter().position(|applies| *applies).unwrap_or(ranks.len())
 }

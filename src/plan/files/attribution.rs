@@ -151,7 +151,7 @@ impl Changes<'_> {
                     Some(Bearing::Rendered) => (Effect::NotPredicted, None),
                     Some(Bearing::Template) => effects::on_template(change, kind),
                     Some(Bearing::Owner | Bearing::TopologyEntry) => {
-                        effects::on_group(change, &changes, group.manager, after, self.question.now)
+                        effects::on_group(change, &changes, group.controller, after, self.question.now)
                     }
                 };
                 after.edits.push(edit(fixed.clone().unwrap_or(outcome)));

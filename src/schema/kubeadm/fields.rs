@@ -1,7 +1,7 @@
 //! The fields of a kubeadm config, and for each whether writing it out empty differs from leaving it out.
 
 use crate::schema::kinds::Api;
-use crate::schema::release::{Release, Trait};
+use crate::schema::release::{Behavior, Release};
 use Type::{Duration, Flag, Instant, List, Map, Number, Quantity, Struct, Text};
 
 pub enum Type {
@@ -22,7 +22,7 @@ pub struct Field {
     /// The first API version in which the zero value differs from absence, and the last.
     zero_counts: Option<(Api, Api)>,
     only_in: Option<Api>,
-    since: Option<Trait>,
+    since: Option<Behavior>,
 }
 
 impl Field {
@@ -47,7 +47,7 @@ impl Field {
         Self { only_in: Some(api), ..self }
     }
 
-    const fn since(self, since: Trait) -> Self {
+    const fn since(self, since: Behavior) -> Self {
         Self { since: Some(since), ..self }
     }
 }
@@ -87,7 +87,7 @@ pub const CONFIG: Type = Struct(&[
     object("diskSetup", &[field("partitions", List(&PARTITION)), field("filesystems", List(&FILESYSTEM))])
         .zero_counts_only_in(OLD),
     field("mounts", List(&List(&Text))),
-    texts("bootCommands").since(Trait::BootCommands),
+    texts("bootCommands").since(Behavior::BootCommands),
     texts("preKubeadmCommands"),
     texts("postKubeadmCommands"),
     field("users", List(&USER)),
@@ -133,7 +133,7 @@ const CLUSTER: &[Field] = &[
     field("featureGates", Map(&Flag)),
     field("certificateValidityPeriodDays", Number).only_in(NEW),
     field("caCertificateValidityPeriodDays", Number).only_in(NEW),
-    text("encryptionAlgorithm").since(Trait::EncryptionAndEnvFiles),
+    text("encryptionAlgorithm").since(Behavior::EncryptionAndEnvFiles),
 ];
 
 const LOCAL_ETCD: &[Field] = &[
@@ -168,7 +168,7 @@ const VALUE_FROM: &[Field] = &[
     object("resourceFieldRef", &[text("containerName"), text("resource"), field("divisor", Quantity)]).zero_counts(),
     object("fileKeyRef", &[text("volumeName"), text("path"), text("key"), flag("optional").zero_counts()])
         .zero_counts()
-        .since(Trait::EncryptionAndEnvFiles),
+        .since(Behavior::EncryptionAndEnvFiles),
 ];
 const VARIABLE: Type = Struct(&[text("name"), text("value"), object("valueFrom", VALUE_FROM).zero_counts()]);
 const ENVIRONMENT: Field = field("extraEnvs", List(&VARIABLE));
@@ -276,7 +276,7 @@ const FILE: Type = Struct(&[
     text("encoding"),
     flag("append").zero_counts_only_in(NEW),
     text("content"),
-    text("contentFormat").since(Trait::ContentFormat),
+    text("contentFormat").since(Behavior::ContentFormat),
     object("contentFrom", FROM_SECRET).zero_counts_only_in(OLD),
 ]);
 
@@ -301,7 +301,7 @@ const PARTITION: Type = Struct(&[
     flag("layout").zero_counts_only_in(NEW),
     flag("overwrite").zero_counts(),
     text("tableType").zero_counts_only_in(OLD),
-    field("diskLayout", List(&PARTITION_SHARE)).zero_counts().since(Trait::DiskLayout),
+    field("diskLayout", List(&PARTITION_SHARE)).zero_counts().since(Behavior::DiskLayout),
 ]);
 
 const FILESYSTEM: Type = Struct(&[
