@@ -2,7 +2,7 @@
 
 use super::{Case, Question};
 use crate::model::Meta;
-use crate::model::managers::Keeper;
+use crate::model::managers::GitOpsOwner;
 use crate::schema::kinds::GroupKind;
 use crate::schema::references::Reference;
 
@@ -58,9 +58,9 @@ impl Case<'_> {
 
 /// A sentence to add where the suggested edit of this object would not last.
 pub fn undo_warning(meta: &Meta) -> String {
-    match Keeper::of(meta) {
-        Some(keeper) => {
-            format!(" Make the change at its source: {keeper} manages the object and would undo a direct edit.")
+    match GitOpsOwner::of(meta) {
+        Some(owner) => {
+            format!(" Make the change at its source: {owner} manages the object and would undo a direct edit.")
         }
         None => String::new(),
     }

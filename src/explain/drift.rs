@@ -6,11 +6,11 @@ use serde_json::Value;
 
 use super::group::Judged;
 use super::{Case, commands};
-use crate::model::{ControllerKind, KubeadmConfig, Machine, Part, managers};
+use crate::model::{ControllerKind, KubeadmConfig, Machine, ProviderObject, managers};
 use crate::report::{Code, Finding, Verdict};
 use crate::schema::kinds::Api;
 use crate::schema::references::Reference;
-use crate::schema::secrets::Domain;
+use crate::schema::secrets::Sensitivity;
 use crate::schema::{hidden, keys, kubeadm};
 use crate::tree::diff::{self, Difference, Op};
 use crate::tree::json;
@@ -28,7 +28,7 @@ pub fn findings(case: Case, judged: Judged) -> Vec<Finding> {
 }
 
 fn finding(case: Case, judged: Judged, reference: &Reference) -> Option<Finding> {
-    let lookup = case.cluster.part(reference);
+    let lookup = case.cluster.provider_object(reference);
     let template = lookup.found()?;
     let wanted = content(case, template)?;
     let staying =
@@ -53,34 +53,34 @@ fn finding(case: Case, judged: Judged, reference: &Reference) -> Option<Finding>
     Some(Finding::new(Code::TemplateDrift, message).about(reference).next(command))
 }
 
-fn clone_of<'a>(machine: &'a Machine, template: &Reference) -> Option<&'a Part> {
+fn clone_of<'a>(machine: &'a Machine, template: &Reference) -> Option<&'a ProviderObject> {
     let parts = [&machine.config, &machine.infrastructure].into_iter().filter_map(|part| part.found());
     parts.into_iter().find(|part| part.cloned_from().as_ref() == Some(template))
 }
 
 /// The part of a template that is cloned, or the spec of a clone.
-fn content(case: Case, part: &Part) -> Option<Value> {
+fn content(case: Case, part: &ProviderObject) -> Option<Value> {
     if !part.object.kind.is_kubeadm() {
         let mut spec = part.spec().ok()?;
         return if part.object.kind.is_template() { json::take(&mut spec, "template.spec") } else { Some(spec) };
     }
-    let mut config = KubeadmConfig::of_part(part).ok()?.canonical(case.core_release()).ok()?;
+    let mut config = KubeadmConfig::of_provider_object(part).ok()?.canonical(case.core_release()).ok()?;
     json::take(&mut config, "joinConfiguration.discovery");
     kubeadm::fill_defaults(&mut config, Api::V1beta2);
     Some(config)
 }
 
-fn lacking(case: Case, template: &Part, wanted: &Value, clone: &Part) -> Vec<Difference> {
+fn lacking(case: Case, template: &ProviderObject, wanted: &Value, clone: &ProviderObject) -> Vec<Difference> {
     let mut differences = diff::diff_at(Path::dotted("spec"), content(case, clone).as_ref(), Some(wanted));
     let was_edited = template.meta.generation > Some(1) || template.meta.created > clone.meta.created;
-    let domain = Domain::of(&template.object.kind);
+    let sensitivity = Sensitivity::of(&template.object.kind);
     let only_has_more = |it: &Difference| it.op == Op::Reorder || has_all(it.from.as_ref(), it.to.as_ref());
     differences.retain(|it| {
-        !hidden::may_be_no_difference(it, domain)
+        !hidden::may_be_no_difference(it, sensitivity)
             && !it.path.has_field("providerID")
             && (was_edited || !only_has_more(it))
     });
-    if differences.is_empty() || domain == Domain::Kubeadm {
+    if differences.is_empty() || sensitivity == Sensitivity::Kubeadm {
         return differences;
     }
     // A provider fills in and overwrites fields of its machines; only `managedFields` tell those from cloned ones.

@@ -7,7 +7,7 @@ use super::{
     Case, Notes, blockers, control_plane, drift, health, in_place, other_providers, progress, running, topology,
     workers,
 };
-use crate::model::managers::Keeper;
+use crate::model::managers::GitOpsOwner;
 use crate::model::{ControllerKind, Group, Machine};
 use crate::report::{self, Cause, Code, Finding, ReasonCode, Verdict};
 use crate::schema::keys;
@@ -45,7 +45,7 @@ pub fn outline(case: Case, group: &Group) -> report::Group {
         desired_replicas: group.desired_replicas(),
         paused: case.cluster.is_paused()
             || owner.is_some_and(|it| it.spec.paused || it.meta.is_annotated(keys::PAUSED)),
-        managed_by: owner.and_then(|owner| Keeper::of(&owner.meta)).map(|keeper| keeper.to_string()),
+        managed_by: owner.and_then(|owner| GitOpsOwner::of(&owner.meta)).map(|owner| owner.to_string()),
         waits_for: topology::wait(case, group).map(|wait| wait.text),
         ..report::Group::default()
     };
@@ -167,7 +167,7 @@ fn assumptions(group: &Group, judgements: &[Judgement]) -> Vec<Finding> {
 fn disagreement(case: Case, group: &Group, judgements: &[Judgement]) -> Option<Finding> {
     let owner = group.owner().filter(|owner| owner.status.observed_generation.is_some() && !owner.is_stale())?;
     let is_idle = case.cluster.is_paused() || owner.meta.is_annotated(keys::PAUSED) || owner.is_deleting();
-    let lacks_template = owner.spec.templates().any(|template| case.cluster.part(template).is_missing());
+    let lacks_template = owner.spec.templates().any(|template| case.cluster.provider_object(template).is_missing());
     if is_idle
         || lacks_template
         || !matches!(group.controller, ControllerKind::KubeadmControlPlane | ControllerKind::Deployment)

@@ -9,7 +9,7 @@ use crate::report::{self, Change, InPlace, ReasonCode, Verdict};
 use crate::schema::keys;
 use crate::schema::kinds::Api;
 use crate::schema::release::Behavior;
-use crate::schema::secrets::Domain;
+use crate::schema::secrets::Sensitivity;
 use crate::tree::diff::{self, Op};
 use crate::tree::json;
 
@@ -41,7 +41,7 @@ pub fn pending_changes(case: Case, judged: Judged) -> Vec<Change> {
             }
         }
     }
-    pending.into_iter().map(|difference| Change::new(difference, Domain::Core, case.question.secrets)).collect()
+    pending.into_iter().map(|difference| Change::new(difference, Sensitivity::Core, case.question.secrets)).collect()
 }
 
 fn propagated(meta: &Meta, spec: &MachineSpec) -> Value {

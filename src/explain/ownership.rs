@@ -1,7 +1,7 @@
 //! Objects whose owners are not what they seem, as after a move or a restore.
 
 use super::Case;
-use crate::model::{ControllerKind, Group, Tie};
+use crate::model::{ControllerKind, Group, Ownership};
 use crate::report::{Code, Finding};
 use crate::schema::{keys, kinds};
 use crate::words;
@@ -15,7 +15,8 @@ pub fn findings(case: Case) -> Vec<Finding> {
 }
 
 fn orphans(group: &Group) -> Option<Finding> {
-    let names: Vec<&str> = group.machines.iter().filter(|it| it.tie == Tie::Orphan).map(|it| it.name()).collect();
+    let names: Vec<&str> =
+        group.machines.iter().filter(|it| it.ownership == Ownership::Orphan).map(|it| it.name()).collect();
     let message = format!(
         "{} {} no owner. The verdict is what holds once {} has adopted {}.",
         words::list(&names),

@@ -9,7 +9,7 @@ use crate::model::{KubeadmConfig, Owner};
 use crate::report::{Change, Only, Reason, ReasonCode, Writer};
 use crate::schema::kubeadm;
 use crate::schema::references::Reference;
-use crate::schema::secrets::Domain;
+use crate::schema::secrets::Sensitivity;
 use crate::store::{Gap, Lookup};
 use crate::tree::diff::{self, Difference};
 use crate::tree::json;
@@ -31,11 +31,11 @@ pub fn rotation(case: Case, code: ReasonCode, field: &str, [old, new]: [&Referen
             "; their content is the same"
         }
         Lookup::Found(differences) => {
-            let domain = if old.kind == new.kind { Domain::of(&new.kind) } else { Domain::Foreign };
-            changes.extend(differences.into_iter().map(|it| Change::new(it, domain, case.question.secrets)));
+            let sensitivity = if old.kind == new.kind { Sensitivity::of(&new.kind) } else { Sensitivity::Foreign };
+            changes.extend(differences.into_iter().map(|it| Change::new(it, sensitivity, case.question.secrets)));
             ""
         }
-        Lookup::Missing if case.cluster.part(new).is_missing() => "; the new one does not exist",
+        Lookup::Missing if case.cluster.provider_object(new).is_missing() => "; the new one does not exist",
         Lookup::Missing => "; the old one is gone, so their fields cannot be compared",
         Lookup::Unknown(gap) => {
             gaps.wanted(&gap);
@@ -47,11 +47,11 @@ pub fn rotation(case: Case, code: ReasonCode, field: &str, [old, new]: [&Referen
 
 fn differences(case: Case, old: &Reference, new: &Reference) -> Lookup<Vec<Difference>> {
     let content = |reference: &Reference| {
-        case.cluster.part(reference).and_then(|part| -> Result<_, Gap> {
+        case.cluster.provider_object(reference).and_then(|part| -> Result<_, Gap> {
             let mut spec = part.spec()?;
             if reference.kind.is_kubeadm() {
                 let release = case.core_release();
-                let mut config = KubeadmConfig::of_part(&part)?.canonical(release)?;
+                let mut config = KubeadmConfig::of_provider_object(&part)?.canonical(release)?;
                 kubeadm::fill_defaults(&mut config, release.api());
                 json::set(&mut spec, "template.spec", config);
             }

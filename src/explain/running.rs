@@ -57,18 +57,18 @@ pub fn fill_in(group: &Group, told: &mut report::Group) {
 
 /// A Kubernetes version as it is spelt, with its minor.
 #[derive(Clone, Copy)]
-pub struct Spelt<'a> {
+pub struct KubeVersion<'a> {
     pub text: &'a str,
     pub minor: Minor,
 }
 
-impl<'a> Spelt<'a> {
+impl<'a> KubeVersion<'a> {
     pub fn new(text: &'a str) -> Option<Self> {
         Minor::of(text).map(|minor| Self { text, minor })
     }
 }
 
-impl std::fmt::Display for Spelt<'_> {
+impl std::fmt::Display for KubeVersion<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.write_str(self.text)
     }
@@ -76,14 +76,15 @@ impl std::fmt::Display for Spelt<'_> {
 
 #[derive(Clone, Copy)]
 pub struct Span<'a> {
-    pub oldest: Spelt<'a>,
-    pub newest: Spelt<'a>,
+    pub oldest: KubeVersion<'a>,
+    pub newest: KubeVersion<'a>,
 }
 
 /// The oldest and the newest Kubernetes version that these groups run.
 pub fn span<'a>(groups: impl IntoIterator<Item = &'a Group>) -> Option<Span<'a>> {
-    let versions = groups.into_iter().flat_map(|group| of(group).counts).filter_map(|(version, _)| Spelt::new(version));
-    let mut versions: Vec<Spelt> = versions.collect();
+    let versions =
+        groups.into_iter().flat_map(|group| of(group).counts).filter_map(|(version, _)| KubeVersion::new(version));
+    let mut versions: Vec<KubeVersion> = versions.collect();
     versions.sort_by_key(|version| version.minor);
     Some(Span { oldest: *versions.first()?, newest: *versions.last()? })
 }

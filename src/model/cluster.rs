@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::group::{ControllerKind, Group};
 use super::health_check::HealthCheck;
 use super::machine::Machine;
-use super::resource::{Meta, Part, Resource, Spec};
+use super::resource::{Meta, ProviderObject, Resource, Spec};
 use crate::schema::keys;
 use crate::schema::kinds::GroupKind;
 use crate::schema::references::Reference;
@@ -140,8 +140,8 @@ impl Cluster<'_> {
         self.topology().map(|topology| topology.version.as_str()).or(self.control_plane()?.desired_version())
     }
 
-    pub fn part(&self, reference: &Reference) -> Lookup<Part> {
-        self.store.lookup(&self.namespace, reference).and_then(Part::parse)
+    pub fn provider_object(&self, reference: &Reference) -> Lookup<ProviderObject> {
+        self.store.lookup(&self.namespace, reference).and_then(ProviderObject::parse)
     }
 
     /// Why some of the Cluster's objects of `kind` may be unseen.

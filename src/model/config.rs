@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::group::Owner;
-use super::resource::{Meta, Part};
+use super::resource::{Meta, ProviderObject};
 use crate::schema::keys;
 use crate::schema::kinds::Api;
 use crate::schema::kubeadm::{self, convert};
@@ -23,7 +23,7 @@ impl<'a> KubeadmConfig<'a> {
     }
 
     /// Of a KubeadmConfig or a KubeadmConfigTemplate.
-    pub fn of_part(part: &'a Part) -> Result<Self, Gap> {
+    pub fn of_provider_object(part: &'a ProviderObject) -> Result<Self, Gap> {
         if part.object.api().is_none() {
             return Err(part.object.malformed(format!("{} is neither v1beta1 nor v1beta2", part.object.api_version)));
         }

@@ -9,7 +9,7 @@ use super::resource::{Meta, Resource, Spec};
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::references::Reference;
 use crate::schema::selector::Selector;
-use crate::schema::units::Amount;
+use crate::schema::units::IntOrPercent;
 use crate::store::Lookup;
 use crate::tree::json;
 
@@ -106,7 +106,7 @@ enum StrategyName {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct RollingUpdate {
-    pub max_surge: Option<Amount>,
+    pub max_surge: Option<IntOrPercent>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -115,7 +115,7 @@ pub struct Remediation {
     pub max_retry: Option<u32>,
     pub retry_period_seconds: Option<u32>,
     pub min_healthy_period_seconds: Option<u32>,
-    pub max_in_flight: Option<Amount>,
+    pub max_in_flight: Option<IntOrPercent>,
 }
 
 #[derive(Debug, Default, Deserialize)]

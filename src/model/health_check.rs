@@ -9,7 +9,7 @@ use crate::schema::defaults::STARTUP_TIMEOUT_SECONDS;
 use crate::schema::keys;
 use crate::schema::references::Reference;
 use crate::schema::selector::Selector;
-use crate::schema::units::Amount;
+use crate::schema::units::IntOrPercent;
 
 pub type HealthCheck = Resource<HealthCheckSpec>;
 
@@ -49,7 +49,7 @@ pub struct Remediation {
 #[serde(default)]
 pub struct TriggerIf {
     #[serde(rename = "unhealthyLessThanOrEqualTo")]
-    pub at_most: Option<Amount>,
+    pub at_most: Option<IntOrPercent>,
     #[serde(rename = "unhealthyInRange")]
     pub range: Option<String>,
 }

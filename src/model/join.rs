@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::cluster::{Cluster, ClusterSpec};
 use super::fleet::ClusterId;
 use super::group::{ControllerKind, Group, MachineSet, Owner};
-use super::machine::{Machine, MachineSpec, Tie};
-use super::resource::{Meta, Part, Resource, Spec};
+use super::machine::{Machine, MachineSpec, Ownership};
+use super::resource::{Meta, ProviderObject, Resource, Spec};
 use crate::schema::keys;
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::references::Reference;
@@ -103,7 +103,7 @@ impl Joining<'_> {
             owner.is_some() && meta.controller().is_none() && meta.owners().all(|it| it.kind == kinds::CLUSTER);
 
         let part = |reference: Option<Reference>| match reference.filter(|reference| !reference.name.is_empty()) {
-            Some(reference) => self.store.lookup(&self.id.namespace, &reference).and_then(Part::parse),
+            Some(reference) => self.store.lookup(&self.id.namespace, &reference).and_then(ProviderObject::parse),
             None => Lookup::Missing,
         };
         let mut config = resource.spec.bootstrap.config_ref.clone();
@@ -117,8 +117,8 @@ impl Joining<'_> {
         if group.controller == ControllerKind::LoneMachine && is_control_plane {
             group.controller = ControllerKind::LoneControlPlaneMachine;
         }
-        let tie = if is_orphan { Tie::Orphan } else { Tie::Owned };
-        group.machines.push(Machine { resource, tie, set, config, infrastructure });
+        let ownership = if is_orphan { Ownership::Orphan } else { Ownership::Owned };
+        group.machines.push(Machine { resource, ownership, set, config, infrastructure });
     }
 
     fn set_of(&self, machine: &Meta) -> Option<Reference> {

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::resource::{Part, Resource, Spec};
+use super::resource::{ProviderObject, Resource, Spec};
 use crate::schema::keys;
 use crate::schema::kinds::GroupKind;
 use crate::schema::references::Reference;
@@ -14,17 +14,17 @@ use crate::store::Lookup;
 #[derive(Debug)]
 pub struct Machine {
     pub resource: Resource<MachineSpec>,
-    pub tie: Tie,
+    pub ownership: Ownership,
     /// The MachineSet that has it, or will adopt it.
     pub set: Option<String>,
     /// `Missing` also where the Machine has no reference to one.
-    pub config: Lookup<Part>,
-    pub infrastructure: Lookup<Part>,
+    pub config: Lookup<ProviderObject>,
+    pub infrastructure: Lookup<ProviderObject>,
 }
 
 /// How a Machine belongs to its group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tie {
+pub enum Ownership {
     Owned,
     /// It has no controller, and the group's will adopt it.
     Orphan,

@@ -80,18 +80,18 @@ fn is_member(member: &str, step: &Step) -> bool {
 
 /// The tool that would undo a direct edit.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Keeper {
+pub struct GitOpsOwner {
     pub tool: &'static str,
     pub name: String,
 }
 
-impl Keeper {
+impl GitOpsOwner {
     pub fn of(meta: &Meta) -> Option<Self> {
-        let keeper = |tool, name: &str| Self { tool, name: name.to_owned() };
+        let owner = |tool, name: &str| Self { tool, name: name.to_owned() };
         let flux = |tool, group: &str| {
             let [name, namespace] =
                 ["name", "namespace"].map(|key| meta.label(&format!("{group}.toolkit.fluxcd.io/{key}")));
-            Some(keeper(
+            Some(owner(
                 tool,
                 &namespace.map_or(name?.to_owned(), |namespace| format!("{namespace}/{}", name.unwrap_or_default())),
             ))
@@ -99,15 +99,15 @@ impl Keeper {
         let argo = || meta.annotation(keys::ARGO_TRACKING_ID).and_then(|id| id.split(':').next());
         (meta
             .label(keys::TOPOLOGY_OWNED)
-            .map(|_| keeper("the topology of Cluster", meta.label(keys::CLUSTER_NAME).unwrap_or_default())))
+            .map(|_| owner("the topology of Cluster", meta.label(keys::CLUSTER_NAME).unwrap_or_default())))
         .or_else(|| flux("Flux HelmRelease", "helm"))
         .or_else(|| flux("Flux Kustomization", "kustomize"))
-        .or_else(|| Some(keeper("Argo CD application", argo().or(meta.label("argocd.argoproj.io/instance"))?)))
-        .or_else(|| Some(keeper("Helm release", meta.annotation("meta.helm.sh/release-name")?)))
+        .or_else(|| Some(owner("Argo CD application", argo().or(meta.label("argocd.argoproj.io/instance"))?)))
+        .or_else(|| Some(owner("Helm release", meta.annotation("meta.helm.sh/release-name")?)))
     }
 }
 
-impl fmt::Display for Keeper {
+impl fmt::Display for GitOpsOwner {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} {}", self.tool, self.name)
     }

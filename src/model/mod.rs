@@ -21,6 +21,6 @@ pub use extract::extract;
 pub use fleet::{ClusterId, Fleet};
 pub use group::{ControllerKind, DeletionOrder, Group, GroupSpec, MachineSet, Owner};
 pub use health_check::{ConditionRule, HealthCheck, HealthCheckSpec};
-pub use machine::{Machine, MachineSpec, Tie};
-pub use resource::{Meta, Part, Resource, check_spec};
+pub use machine::{Machine, MachineSpec, Ownership};
+pub use resource::{Meta, ProviderObject, Resource, check_spec};
 pub use status::{Condition, Status};

@@ -217,12 +217,12 @@ pub fn check_spec(kind: &GroupKind, manifest: &Value) -> Result<(), (Path, Strin
 
 /// A template, or an object cloned from one, of any provider. Its spec and status are parsed when asked for.
 #[derive(Debug)]
-pub struct Part {
+pub struct ProviderObject {
     pub object: Arc<Object>,
     pub meta: Meta,
 }
 
-impl Part {
+impl ProviderObject {
     pub(super) fn parse(object: &Arc<Object>) -> Result<Self, Gap> {
         let meta = section("metadata", &object.sections.metadata).map_err(|fault| object.malformed(fault))?;
         Ok(Self { object: object.clone(), meta })

@@ -3,7 +3,7 @@
 use super::cluster::Cluster;
 use super::fleet::Fleet;
 use super::group::{ControllerKind, Group};
-use super::machine::Tie;
+use super::machine::Ownership;
 use super::managers;
 use super::resource::Resource;
 use crate::schema::keys;
@@ -77,7 +77,8 @@ fn read_control_plane(cluster: &Cluster, group: &Group, bounds: &mut Bounds) {
     let Some(kcp) = group.owner() else { return };
     let is_active = is_active(cluster, kcp);
     bounds.read_status(kcp, is_active);
-    let owned = || group.machines.iter().filter(|machine| machine.tie == Tie::Owned && machine.fault.is_none());
+    let owned =
+        || group.machines.iter().filter(|machine| machine.ownership == Ownership::Owned && machine.fault.is_none());
     for machine in owned() {
         let annotation = machine.meta.annotation(keys::CLUSTER_CONFIGURATION);
         let is_marked = annotation.is_some_and(|text| text.contains(ANNOTATION_MARKER));

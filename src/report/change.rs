@@ -10,7 +10,7 @@ use similar::{ChangeTag, TextDiff};
 
 use super::is_false;
 use crate::schema::kubeadm;
-use crate::schema::secrets::Domain;
+use crate::schema::secrets::Sensitivity;
 use crate::tree::diff::{Difference, Op};
 use crate::tree::lists;
 use crate::tree::path::Path;
@@ -81,20 +81,20 @@ pub struct Writer {
 }
 
 impl Change {
-    pub fn new(difference: Difference, domain: Domain, secrets: Secrets) -> Self {
+    pub fn new(difference: Difference, sensitivity: Sensitivity, secrets: Secrets) -> Self {
         let Difference { path, op, from, to, index } = difference;
         let only = match (op, &from, &to) {
             (Op::Reorder, ..) => Some(Only::Order),
-            (_, Some(value), None) | (_, None, Some(value)) if domain == Domain::Kubeadm => {
+            (_, Some(value), None) | (_, None, Some(value)) if sensitivity == Sensitivity::Kubeadm => {
                 kubeadm::is_default(&path, value).then_some(Only::ExplicitDefault)
             }
             _ => None,
         };
-        let holds_flags = domain == Domain::Kubeadm && path.last_field().is_some_and(lists::holds_flags);
+        let holds_flags = sensitivity == Sensitivity::Kubeadm && path.last_field().is_some_and(lists::holds_flags);
         let is_flag_names = holds_flags && op == Op::Reorder && from.as_ref().is_some_and(|list| list[0].is_string());
         let masked = secrets == Secrets::Masked
             && !is_flag_names
-            && [&from, &to].into_iter().flatten().any(|value| domain.holds_secret(&path, value));
+            && [&from, &to].into_iter().flatten().any(|value| sensitivity.holds_secret(&path, value));
         let (old, new) = (from.as_ref().map(lines_of), to.as_ref().map(lines_of));
         let lines = line_diff(&old.unwrap_or_default(), &new.unwrap_or_default());
         let is_long = |value: &Value| lines_of(value).len() > 1;
@@ -125,7 +125,7 @@ impl Change {
     pub fn plain(path: &str, from: Option<&str>, to: Option<&str>) -> Self {
         Self::new(
             Difference::new(Path::dotted(path), from.map(Value::from), to.map(Value::from)),
-            Domain::Core,
+            Sensitivity::Core,
             Secrets::Masked,
         )
     }

@@ -12,7 +12,7 @@ const LONG_TEXT: usize = 64;
 
 /// How much is known about the fields of an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Domain {
+pub enum Sensitivity {
     /// A kubeadm config, or an object that holds one.
     Kubeadm,
     /// Cluster API's core kinds, where only variables, patches and annotations are free-form.
@@ -21,7 +21,7 @@ pub enum Domain {
     Foreign,
 }
 
-impl Domain {
+impl Sensitivity {
     pub fn of(kind: &GroupKind) -> Self {
         match kind {
             _ if kind.is_kubeadm() => Self::Kubeadm,

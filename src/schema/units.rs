@@ -31,12 +31,12 @@ pub fn parse_quantity(text: &str) -> Option<f64> {
 /// A count, or a percentage of some total.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(untagged, expecting = "expected a number or a percentage")]
-pub enum Amount {
+pub enum IntOrPercent {
     Count(u32),
     Text(String),
 }
 
-impl Amount {
+impl IntOrPercent {
     pub fn percent(&self) -> Option<u32> {
         if let Self::Text(text) = self { text.strip_suffix('%')?.parse().ok() } else { None }
     }
@@ -58,7 +58,7 @@ impl Amount {
     }
 }
 
-impl fmt::Display for Amount {
+impl fmt::Display for IntOrPercent {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Count(count) => count.fmt(f),

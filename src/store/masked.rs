@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{Nameless, Store};
 use crate::schema::kinds::GroupKind;
-use crate::schema::secrets::Domain;
+use crate::schema::secrets::Sensitivity;
 use crate::schema::{keys, kubeadm};
 use crate::tree::opaque::{self, MASKED_DIGITS, MASKED_PREFIX, Opaque};
 use crate::tree::path::{Path, Step};
@@ -40,25 +40,25 @@ impl Masker {
     }
 
     fn mask(&self, kind: &GroupKind, object: &mut Value) {
-        self.mask_at(Domain::of(kind), Path::default(), object);
+        self.mask_at(Sensitivity::of(kind), Path::default(), object);
         for entry in json::items_mut(object, "metadata.managedFields") {
             if let Some(fields) = entry.get_mut("fieldsV1") {
-                self.mask_field_set(Domain::of(kind), &mut Path::default(), fields);
+                self.mask_field_set(Sensitivity::of(kind), &mut Path::default(), fields);
             }
         }
     }
 
-    fn mask_at(&self, domain: Domain, mut path: Path, value: &mut Value) {
-        domain.visit_secrets(&mut path, value, &mut |path, secret| {
+    fn mask_at(&self, sensitivity: Sensitivity, mut path: Path, value: &mut Value) {
+        sensitivity.visit_secrets(&mut path, value, &mut |path, secret| {
             let annotation = path.0.last().and_then(Step::name).filter(|name| keys::WHOLE_COPIES.contains(name));
             match (annotation, secret.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok())) {
                 // Rules read these copies, so they keep their shape.
                 (Some(name), Some(mut copy @ (Value::Object(_) | Value::Null))) => {
                     match name {
                         keys::CLUSTER_CONFIGURATION => {
-                            self.mask_at(Domain::Kubeadm, Path::dotted(kubeadm::CLUSTER), &mut copy)
+                            self.mask_at(Sensitivity::Kubeadm, Path::dotted(kubeadm::CLUSTER), &mut copy)
                         }
-                        _ => self.mask_at(domain, Path::default(), &mut copy),
+                        _ => self.mask_at(sensitivity, Path::default(), &mut copy),
                     }
                     *secret = copy.to_string().into();
                 }
@@ -76,7 +76,7 @@ impl Masker {
     }
 
     /// A field set spells the keys of list elements out, and a flag's value is part of its key.
-    fn mask_field_set(&self, domain: Domain, path: &mut Path, fields: &mut Value) {
+    fn mask_field_set(&self, sensitivity: Sensitivity, path: &mut Path, fields: &mut Value) {
         let Value::Object(members) = fields else { return };
         for (member, mut below) in std::mem::take(members) {
             let (step, member) = match member.split_once(':') {
@@ -84,12 +84,12 @@ impl Masker {
                 Some((form, key)) => {
                     let mut element = [serde_json::from_str(key).unwrap_or(Value::Null)];
                     let step = lists::steps(path, &element).remove(0);
-                    self.mask_at(domain, path.within(step.clone(), |path| path.clone()), &mut element[0]);
+                    self.mask_at(sensitivity, path.within(step.clone(), |path| path.clone()), &mut element[0]);
                     (step, format!("{form}:{}", element[0]))
                 }
                 None => (Step::Index(0), member),
             };
-            path.within(step, |path| self.mask_field_set(domain, path, &mut below));
+            path.within(step, |path| self.mask_field_set(sensitivity, path, &mut below));
             members.insert(member, below);
         }
     }

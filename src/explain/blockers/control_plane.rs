@@ -7,7 +7,7 @@ use crate::explain::control_plane::{decode_annotation, failed_condition, health_
 use crate::explain::gaps::Gaps;
 use crate::explain::group::Judged;
 use crate::explain::{Case, commands, topology};
-use crate::model::{Condition, ControllerKind, Machine, Owner, Tie};
+use crate::model::{Condition, ControllerKind, Machine, Owner, Ownership};
 use crate::report::{Code, Finding, ReasonCode, Verdict};
 use crate::schema::kinds::{self, Api};
 use crate::schema::release::{Behavior, Release};
@@ -52,7 +52,7 @@ fn strangers(case: Case, judged: Judged, kcp: &Owner) -> Option<Finding> {
         let object = machine.object.reference();
         Finding::new(code, message).about(&object).next(case.describe(&object))
     };
-    if let Some(orphan) = judged.group.machines.iter().find(|machine| machine.tie == Tie::Orphan) {
+    if let Some(orphan) = judged.group.machines.iter().find(|machine| machine.ownership == Ownership::Orphan) {
         let minors = orphan.version().and_then(Minor::of).zip(kcp.spec.version().and_then(Minor::of));
         let outlook = match &orphan.spec.bootstrap.config_ref {
             config if config.as_ref().is_none_or(|it| it.kind != kinds::KUBEADM_CONFIG) => {

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::{Stop, is_overdue, startup};
 use crate::explain::Case;
-use crate::model::{Condition, Group, Machine, Part};
+use crate::model::{Condition, Group, Machine, ProviderObject};
 use crate::report::{Code, Finding};
 use crate::schema::keys;
 use crate::words;
@@ -150,7 +150,7 @@ fn removal(case: Case, machine: &Machine, said: &str, lasting: &str) -> Finding 
     let cause = root.as_ref().map(|word| format!("; {} reports \"{}\"", word.speaker, word.text)).unwrap_or_default();
     let finding =
         Finding::new(Code::DeletionStuck, format!("{} has been deleting{lasting}{stage}{cause}.", machine.name()));
-    let is_going = |part: &&Part| part.meta.deleted.is_some();
+    let is_going = |part: &&ProviderObject| part.meta.deleted.is_some();
     match root.map(|word| word.speaker).or(machine
         .infrastructure
         .found()

@@ -154,7 +154,7 @@ fn on_resuming(judged: Judged) -> String {
 fn missing_template(case: Case, judged: Judged, gaps: &mut Gaps) -> Option<Finding> {
     let owner = judged.group.owner()?;
     let is_missing = |template: &&Reference| {
-        let lookup = case.cluster.part(template);
+        let lookup = case.cluster.provider_object(template);
         lookup.gap().into_iter().for_each(|gap| gaps.wanted(gap));
         lookup.is_missing()
     };

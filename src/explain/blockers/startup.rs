@@ -2,12 +2,12 @@
 
 use super::{Stop, is_overdue};
 use crate::explain::Case;
-use crate::model::{Condition, Machine, Part, Status};
+use crate::model::{Condition, Machine, ProviderObject, Status};
 use crate::report::{Code, Finding};
 use crate::schema::references::Reference;
 
 /// What an object says of its own trouble.
-pub struct Word {
+pub struct FailureReport {
     pub speaker: Reference,
     pub text: String,
 }
@@ -46,12 +46,12 @@ pub fn not_ready(case: Case, machine: &Machine) -> Finding {
     }
 }
 
-fn parts(machine: &Machine) -> impl Iterator<Item = &Part> {
+fn parts(machine: &Machine) -> impl Iterator<Item = &ProviderObject> {
     machine.config.found().into_iter().chain(machine.infrastructure.found())
 }
 
 /// A failure that the Machine or one of its parts reports. The part's own words come first.
-pub fn failure(machine: &Machine) -> Option<Word> {
+pub fn failure(machine: &Machine) -> Option<FailureReport> {
     let of = |status: &Status, names: Option<&[&str]>| {
         let conditions = status.conditions.iter().chain(&status.legacy_conditions);
         let failed = conditions
@@ -60,24 +60,28 @@ pub fn failure(machine: &Machine) -> Option<Word> {
         status.failure.clone().or(failed.min_by_key(|condition| condition.name == "Ready").map(Condition::text))
     };
     let own = || of(&machine.status, Some(&["InfrastructureReady", "BootstrapConfigReady", "BootstrapReady"]));
-    let of_part = |part: &Part| Some(Word { text: of(&part.status(), None)?, speaker: part.object.reference() });
-    parts(machine).find_map(of_part).or_else(|| Some(Word { text: own()?, speaker: machine.object.reference() }))
+    let of_provider_object = |part: &ProviderObject| {
+        Some(FailureReport { text: of(&part.status(), None)?, speaker: part.object.reference() })
+    };
+    parts(machine)
+        .find_map(of_provider_object)
+        .or_else(|| Some(FailureReport { text: own()?, speaker: machine.object.reference() }))
 }
 
 /// The first step of its start that is not done.
-fn hold_up(machine: &Machine) -> Option<Word> {
-    let of_part = |part: &Part| {
+fn hold_up(machine: &Machine) -> Option<FailureReport> {
+    let of_provider_object = |part: &ProviderObject| {
         let status = part.status();
         let mut conditions = status.conditions.iter().chain(&status.legacy_conditions);
         let is_step = |it: &&Condition| {
             it.is_false() && !it.message.is_empty() && !["Ready", "Paused", "Deleting"].contains(&it.name.as_str())
         };
         let ready = status.condition("Ready").filter(|ready| !ready.is_true())?;
-        Some(Word { speaker: part.object.reference(), text: conditions.find(is_step).unwrap_or(ready).text() })
+        Some(FailureReport { speaker: part.object.reference(), text: conditions.find(is_step).unwrap_or(ready).text() })
     };
     let steps = ["BootstrapConfigReady", "BootstrapReady", "InfrastructureReady", "NodeHealthy", "Ready"];
     let own = steps.iter().filter_map(|name| machine.status.condition(name)).find(|condition| !condition.is_true());
     parts(machine)
-        .find_map(of_part)
-        .or(own.map(|own| Word { speaker: machine.object.reference(), text: own.to_string() }))
+        .find_map(of_provider_object)
+        .or(own.map(|own| FailureReport { speaker: machine.object.reference(), text: own.to_string() }))
 }

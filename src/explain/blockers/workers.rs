@@ -5,7 +5,7 @@ use super::{
 };
 use crate::explain::gaps::{self, Gaps};
 use crate::explain::group::Judged;
-use crate::explain::running::{self, Spelt};
+use crate::explain::running::{self, KubeVersion};
 use crate::explain::{Case, commands, topology, workers};
 use crate::model::{Condition, ControllerKind, Group, Owner};
 use crate::report::{Code, Finding};
@@ -115,7 +115,7 @@ pub fn preflight(case: Case, group: &Group) -> Option<Failure> {
         .owner()
         .filter(|_| is_enabled && matches!(group.controller, ControllerKind::Deployment | ControllerKind::Set))?;
     let control_plane = case.cluster.control_plane()?;
-    let server = Spelt::new(control_plane.desired_version()?)?;
+    let server = KubeVersion::new(control_plane.desired_version()?)?;
     let skipped = skipped_checks(case, owner);
     let runs = |check: &str| !skipped.split(',').any(|name| ["All", check].contains(&name.trim()));
 
@@ -127,7 +127,7 @@ pub fn preflight(case: Case, group: &Group) -> Option<Failure> {
     // The topology will bring the group along, or has a blocker of its own.
     let awaits_topology = topology::wait(case, group).is_some();
 
-    let skew = group.desired_version().and_then(Spelt::new).and_then(|own| {
+    let skew = group.desired_version().and_then(KubeVersion::new).and_then(|own| {
         let versions = format!("{own} beside a {server} control plane");
         if runs("KubernetesVersionSkew") && (own.minor > server.minor || own.minor.is_too_old_for(server.minor)) {
             Some(format!("{versions} breaks the skew policy (preflight check KubernetesVersionSkew). Change the version"))
@@ -148,8 +148,9 @@ pub fn preflight(case: Case, group: &Group) -> Option<Failure> {
 fn skipped_checks(case: Case, owner: &Owner) -> String {
     let of_template = || {
         let template = owner.spec.template.spec.bootstrap.config_ref.as_ref();
-        let lookup =
-            case.cluster.part(template.filter(|_| case.core_release().has(Behavior::BootstrapTemplateSkipsPreflight))?);
+        let lookup = case
+            .cluster
+            .provider_object(template.filter(|_| case.core_release().has(Behavior::BootstrapTemplateSkipsPreflight))?);
         lookup.found()?.meta.annotation(keys::SKIP_PREFLIGHT).map(str::to_owned)
     };
     owner

@@ -8,7 +8,7 @@ use crate::schema::hidden;
 use crate::schema::kinds::Api;
 use crate::schema::kubeadm::{self, ANNOTATION_MARKER, CLUSTER, HEALTH_CHECK_TIMEOUT, INIT, JOIN};
 use crate::schema::release::{Behavior, Release, Releases};
-use crate::schema::secrets::Domain;
+use crate::schema::secrets::Sensitivity;
 use crate::schema::version::Minor;
 use crate::tree::diff::{self, Difference};
 use crate::tree::json::{assign, get, object, set, set_default, take};
@@ -137,8 +137,9 @@ fn whole(current: Value, mut wanted: Value, version: &str, release: Release) -> 
     take(&mut wanted, JOIN);
     let (as_joining, as_first) =
         (compare(&as_if_joined(&current, &for_joining), &for_joining), compare(&current, &wanted));
-    let may_match =
-        |differences: &[Difference]| differences.iter().all(|it| hidden::may_be_no_difference(it, Domain::Kubeadm));
+    let may_match = |differences: &[Difference]| {
+        differences.iter().all(|it| hidden::may_be_no_difference(it, Sensitivity::Kubeadm))
+    };
     if as_joining.is_empty() || !as_first.is_empty() && may_match(&as_joining) {
         as_joining
     } else if !may_match(&as_first) && get(&current, DISCOVERY).is_some() && get(&current, INIT).is_none() {

@@ -13,7 +13,7 @@ use crate::explain::reasons::{self, Attribution};
 use crate::model::{Group, KubeadmConfig, Machine, Owner};
 use crate::report::{Cause, Change, Only, Reason, ReasonCode};
 use crate::schema::release::{Behavior, Release};
-use crate::schema::secrets::Domain;
+use crate::schema::secrets::Sensitivity;
 use crate::schema::{hidden, keys, kubeadm};
 use crate::store::{Gap, Lookup};
 use crate::tree::diff::Difference;
@@ -108,7 +108,7 @@ impl Triggers<'_> {
                     .push("without its annotation on the Machine, clusterConfiguration is not compared"),
             }
         }
-        match machine.config.as_ref().and_then(|part| current(&KubeadmConfig::of_part(part)?, release)) {
+        match machine.config.as_ref().and_then(|part| current(&KubeadmConfig::of_provider_object(part)?, release)) {
             Lookup::Found(current) => {
                 differences.extend(comparison::config(
                     current,
@@ -122,7 +122,7 @@ impl Triggers<'_> {
         }
 
         let (open, certain): (Vec<_>, Vec<_>) =
-            differences.into_iter().partition(|it| hidden::may_be_no_difference(it, Domain::Kubeadm));
+            differences.into_iter().partition(|it| hidden::may_be_no_difference(it, Sensitivity::Kubeadm));
         if !open.is_empty() {
             let why = format!(
                 "{} is encrypted or masked, and cannot be compared",
@@ -147,7 +147,7 @@ impl Triggers<'_> {
     }
 
     fn change(&self, difference: Difference, wanted: &serde_json::Value) -> Change {
-        let mut change = Change::new(difference, Domain::Kubeadm, self.case.question.secrets);
+        let mut change = Change::new(difference, Sensitivity::Kubeadm, self.case.question.secrets);
         if change.path == comparison::LOCAL_MODE_GATE && json::get(wanted, &change.path).is_none() {
             change.note = Some("the controller sets this gate by the Kubernetes version".to_owned());
         }
@@ -172,7 +172,7 @@ impl Triggers<'_> {
             Lookup::Found(Some(_))
                 if release.has(Behavior::DeletingControlPlaneSkipsTemplate)
                     && self.kcp.is_deleting()
-                    && self.case.cluster.part(wanted).is_missing() =>
+                    && self.case.cluster.provider_object(wanted).is_missing() =>
             {
                 judgement.assumed.push("the control plane is being deleted and its template is gone");
             }

@@ -2,7 +2,7 @@
 
 use super::{ApiServers, edit_version};
 use crate::explain::Case;
-use crate::explain::running::{self, Span, Spelt};
+use crate::explain::running::{self, KubeVersion, Span};
 use crate::model::{ControllerKind, Group};
 use crate::report::{Basis, Code, Finding, Severity};
 use crate::schema::release::Behavior;
@@ -13,12 +13,12 @@ use crate::words;
 struct Workers<'a> {
     group: &'a Group,
     running: Option<Span<'a>>,
-    desired: Option<Spelt<'a>>,
+    desired: Option<KubeVersion<'a>>,
 }
 
 pub fn findings(case: Case, api_servers: ApiServers, group: &Group) -> Vec<Finding> {
     let workers =
-        Workers { group, running: running::span([group]), desired: group.desired_version().and_then(Spelt::new) };
+        Workers { group, running: running::span([group]), desired: group.desired_version().and_then(KubeVersion::new) };
     let ahead = runs_ahead(api_servers, workers).or_else(|| asks_ahead(case, api_servers, workers));
     let behind = (runs_behind(api_servers, workers))
         .or_else(|| falls_behind(api_servers, workers))
@@ -94,7 +94,7 @@ fn at_limit(api_servers: ApiServers, Workers { group, running, desired }: Worker
 }
 
 fn cannot_join(api_servers: ApiServers, Workers { group, desired, .. }: Workers) -> Option<Finding> {
-    let (desired, server) = (desired?, api_servers.group.desired_version().and_then(Spelt::new)?);
+    let (desired, server) = (desired?, api_servers.group.desired_version().and_then(KubeVersion::new)?);
     let legality = if desired.minor.is_too_old_for(server.minor) { "" } else { "the skew is legal, but " };
     let message = format!(
         "{} cannot add or replace nodes until it is on {}: {legality}kubeadm {desired} does not join a {} control plane.",

@@ -6,7 +6,7 @@ mod spelling;
 mod support;
 
 use super::Case;
-use super::running::{self, Evidence, Span, Spelt};
+use super::running::{self, Evidence, KubeVersion, Span};
 use crate::model::Group;
 use crate::report::{Finding, Severity};
 use crate::schema::release::Behavior;
@@ -17,7 +17,7 @@ struct ApiServers<'a> {
     group: &'a Group,
     running: Option<Span<'a>>,
     /// The version that it goes to next.
-    next: Option<Spelt<'a>>,
+    next: Option<KubeVersion<'a>>,
 }
 
 pub fn findings(case: Case) -> Vec<Finding> {
@@ -37,9 +37,9 @@ pub fn findings(case: Case) -> Vec<Finding> {
 }
 
 /// A topology takes the control plane through each minor where it can; older releases hand its version over as it is.
-fn next_version<'a>(case: Case<'a>, control_plane: &'a Group) -> Option<Spelt<'a>> {
-    let own = control_plane.desired_version().and_then(Spelt::new);
-    let topology = case.cluster.topology().and_then(|topology| Spelt::new(&topology.version));
+fn next_version<'a>(case: Case<'a>, control_plane: &'a Group) -> Option<KubeVersion<'a>> {
+    let own = control_plane.desired_version().and_then(KubeVersion::new);
+    let topology = case.cluster.topology().and_then(|topology| KubeVersion::new(&topology.version));
     match (own, topology) {
         (Some(own), Some(topology)) if topology.minor < own.minor => Some(topology),
         (Some(_), Some(_))
@@ -52,9 +52,9 @@ fn next_version<'a>(case: Case<'a>, control_plane: &'a Group) -> Option<Spelt<'a
 }
 
 /// A topology brings its own workers along on the way to its version, and leaves any others where they are.
-fn goal_for<'a>(case: Case<'a>, workers: &Group, next: Option<Spelt<'a>>) -> Option<Spelt<'a>> {
+fn goal_for<'a>(case: Case<'a>, workers: &Group, next: Option<KubeVersion<'a>>) -> Option<KubeVersion<'a>> {
     let topology = case.cluster.topology().filter(|topology| topology.position(workers).is_none());
-    topology.and_then(|topology| Spelt::new(&topology.version)).or(next)
+    topology.and_then(|topology| KubeVersion::new(&topology.version)).or(next)
 }
 
 /// What only a stale status shows is not called an error.

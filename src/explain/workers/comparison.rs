@@ -11,7 +11,7 @@ use crate::report::{Change, Reason, ReasonCode};
 use crate::schema::kinds::Api;
 use crate::schema::references::Reference;
 use crate::schema::release::{Behavior, Release};
-use crate::schema::secrets::Domain;
+use crate::schema::secrets::Sensitivity;
 use crate::tree::diff::{self, Difference};
 use crate::tree::json;
 
@@ -67,7 +67,7 @@ pub fn explain(case: Case, set: &GroupSpec, deployment: &GroupSpec, release: Rel
             Some("failureDomain") => ReasonCode::FailureDomain,
             _ => ReasonCode::MachineTemplate,
         };
-        by_code.entry(code).or_default().push(Change::new(difference, Domain::Core, case.question.secrets));
+        by_code.entry(code).or_default().push(Change::new(difference, Sensitivity::Core, case.question.secrets));
     }
     let reason = |(code, changes): (ReasonCode, Vec<Change>)| {
         let (field, templates) = match code {

@@ -43,7 +43,7 @@ pub fn judge(case: Case, group: &Group, deployment: &Owner, gaps: &mut Gaps) -> 
 }
 
 fn unseen_set(case: Case, name: &str) -> Judgement {
-    match case.cluster.part(&Reference::new(&kinds::MACHINE_SET, name)) {
+    match case.cluster.provider_object(&Reference::new(&kinds::MACHINE_SET, name)) {
         Lookup::Unknown(gap) => Judgement::unseen(&gap),
         _ => Judgement::unknown(Cause::Unreadable, format!("its MachineSet {name} is not one of this Cluster's")),
     }

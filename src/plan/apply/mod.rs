@@ -14,7 +14,7 @@ use crate::model::managers::{self, TOPOLOGY_MANAGER};
 use crate::report::{Code, Finding};
 use crate::schema::kinds::{self, Api};
 use crate::schema::release::{Release, Releases};
-use crate::schema::secrets::Domain;
+use crate::schema::secrets::Sensitivity;
 use crate::schema::{convert, defaults, hidden, keys, kubeadm};
 use crate::store::{Object, Store};
 use crate::tree::diff::{self, Difference};
@@ -91,7 +91,7 @@ pub fn apply(
     };
     let found = diff::diff(&applied_part(&before), &applied_part(&after)).into_iter().filter(is_edit);
     let (open, differences): (Vec<_>, Vec<_>) = found.partition(|it| {
-        hidden::may_be_no_difference(it, Domain::of(kind)) || !is_comparable && it.path.is_under("spec")
+        hidden::may_be_no_difference(it, Sensitivity::of(kind)) || !is_comparable && it.path.is_under("spec")
     });
     let why = if is_comparable {
         "it is encrypted or masked"

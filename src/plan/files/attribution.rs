@@ -13,7 +13,7 @@ use crate::plan::{self, topology};
 use crate::report::{self, Cause, Change, Code, Edit, Effect, Finding, ObjectName, Plan, Verdict};
 use crate::schema::kinds;
 use crate::schema::references::Reference;
-use crate::schema::secrets::Domain;
+use crate::schema::secrets::Sensitivity;
 use crate::store::Store;
 use crate::tree::diff::Difference;
 use crate::tree::opaque;
@@ -31,7 +31,7 @@ pub struct Changes<'a> {
 
 /// How an edited object bears on a group.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Bearing {
+enum EditTarget {
     Owner,
     Template,
     TopologyEntry,
@@ -79,7 +79,7 @@ impl Changes<'_> {
             if earlier.is_none() {
                 let replicas =
                     Difference::new(Path::dotted("spec.replicas"), None, after.desired_replicas.map(Value::from));
-                let change = Change::new(replicas, Domain::Core, self.question.secrets);
+                let change = Change::new(replicas, Sensitivity::Core, self.question.secrets);
                 after.edits.push(Edit { object: (&group.reference).into(), change, effect: Effect::Scale });
             }
             let (old, new) =
@@ -121,8 +121,9 @@ impl Changes<'_> {
         let differences = || {
             applied.differences.iter().map(|it| (it, None)).chain(applied.open.iter().map(|(it, why)| (it, Some(*why))))
         };
-        let changes: Vec<Change> =
-            differences().map(|(it, _)| Change::new(it.clone(), Domain::of(kind), self.question.secrets)).collect();
+        let changes: Vec<Change> = differences()
+            .map(|(it, _)| Change::new(it.clone(), Sensitivity::of(kind), self.question.secrets))
+            .collect();
         let mut is_refused = false;
         for ((difference, open), change) in differences().zip(&changes) {
             let entry = topology::whole_entry(difference).filter(|_| *kind == kinds::CLUSTER);
@@ -148,9 +149,9 @@ impl Changes<'_> {
             for (group, after) in cluster.groups.iter().zip(&mut told.groups) {
                 let outcome = match bearing(edited, &difference.path, cluster, class, group) {
                     None => continue,
-                    Some(Bearing::Rendered) => (Effect::NotPredicted, None),
-                    Some(Bearing::Template) => effects::on_template(change, kind),
-                    Some(Bearing::Owner | Bearing::TopologyEntry) => {
+                    Some(EditTarget::Rendered) => (Effect::NotPredicted, None),
+                    Some(EditTarget::Template) => effects::on_template(change, kind),
+                    Some(EditTarget::Owner | EditTarget::TopologyEntry) => {
                         effects::on_group(change, &changes, group.controller, after, self.question.now)
                     }
                 };
@@ -191,27 +192,33 @@ fn uses(group: &Group, template: &Reference) -> bool {
     group.spec().is_some_and(|spec| spec.templates().any(|it| it == template))
 }
 
-fn bearing(edited: &Edited, path: &Path, cluster: &Cluster, class: Option<&Value>, group: &Group) -> Option<Bearing> {
+fn bearing(
+    edited: &Edited,
+    path: &Path,
+    cluster: &Cluster,
+    class: Option<&Value>,
+    group: &Group,
+) -> Option<EditTarget> {
     let reference = edited.applied.live.reference();
     let is_local = edited.applied.live.namespace == cluster.namespace;
     if is_local && group.reference == reference {
-        return Some(Bearing::Owner);
+        return Some(EditTarget::Owner);
     }
     if is_local && uses(group, &reference) {
         // A pool refers to its provider's objects themselves, and not to templates.
         return Some(if reference.kind.is_template() || !path.is_under("spec") {
-            Bearing::Template
+            EditTarget::Template
         } else {
-            Bearing::Rendered
+            EditTarget::Rendered
         });
     }
     let topology = cluster.topology()?;
     if reference.kind == kinds::CLUSTER {
-        let bearing = if topology::is_rendered(path) { Bearing::Rendered } else { Bearing::TopologyEntry };
+        let bearing = if topology::is_rendered(path) { EditTarget::Rendered } else { EditTarget::TopologyEntry };
         return topology::concerns(path, topology, group).then_some(bearing);
     }
     let reaches = topology::reach(&edited.applied, path, cluster, class)?;
-    reaches.iter().any(|reach| reach.includes(topology, group)).then_some(Bearing::Rendered)
+    reaches.iter().any(|reach| reach.includes(topology, group)).then_some(EditTarget::Rendered)
 }
 
 /// Makes unknown the verdicts that an edit leaves open, where the engine could not see that itself.
@@ -225,8 +232,10 @@ fn cast_doubts(edited: &Edited, cluster: &Cluster, class: Option<&Value>, group:
     {
         let path = &difference.path;
         match (bearing(edited, path, cluster, class, group), open, effects::reason_for(path)) {
-            (Some(Bearing::Rendered), ..) if cluster.topology().is_some() => doubt(told, None, topology::NOT_RENDERED),
-            (Some(Bearing::Owner | Bearing::TopologyEntry), Some(why), Some(code)) => {
+            (Some(EditTarget::Rendered), ..) if cluster.topology().is_some() => {
+                doubt(told, None, topology::NOT_RENDERED)
+            }
+            (Some(EditTarget::Owner | EditTarget::TopologyEntry), Some(why), Some(code)) => {
                 let withdrawn = Some(code).filter(|code| *code != report::ReasonCode::KubeadmConfig);
                 // A section that the Machines do not have is never compared, and the engine knows which.
                 if withdrawn.is_some() || difference.to.is_none() {

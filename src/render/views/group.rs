@@ -43,9 +43,9 @@ fn facts(group: &Group, is_moving: bool, telling: Telling) -> Vec<String> {
             (it.peak_extra > 0).then(|| format!("; {} at the peak", words::count(it.peak_extra, "extra Machine")));
         format!("Progress: {it}{}", peak.unwrap_or_default())
     });
-    let keeper = group.managed_by.as_ref().filter(|_| is_moving || telling.detail == Detail::Full);
+    let owner = group.managed_by.as_ref().filter(|_| is_moving || telling.detail == Detail::Full);
     let wait = group.waits_for.as_ref().map(|what| format!("Waits for {what}"));
-    [progress, keeper.map(|keeper| format!("Managed by {keeper}")), wait, group.note.clone()]
+    [progress, owner.map(|owner| format!("Managed by {owner}")), wait, group.note.clone()]
         .into_iter()
         .flatten()
         .collect()
