@@ -32,7 +32,7 @@ pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
-    pub options: Options,
+    pub flags: GlobalFlags,
 }
 
 #[derive(Debug, Subcommand)]
@@ -48,7 +48,7 @@ pub enum Command {
   kubectl capi-explain rollout prod
   kubectl capi-explain rollout -A --fail-on blocker
   kubectl capi-explain rollout prod --wait --for-version v1.34.1 --timeout 45m")]
-    Rollout(Rollout),
+    Rollout(RolloutArgs),
 
     /// What is wanted and what runs, and whether that breaks the skew policy
     #[command(after_help = "Examples:
@@ -68,7 +68,7 @@ pub enum Command {
   kustomize build overlays/prod | kubectl capi-explain plan -f - -o markdown --fail-on outdated
   kubectl capi-explain plan prod --to-version v1.35.2
   kubectl capi-explain plan --upgrade-capi v1.14.0")]
-    Plan(Plan),
+    Plan(PlanArgs),
 
     /// Save the objects with their secrets masked, to explain them later or elsewhere
     #[command(after_help = "Examples:
@@ -95,7 +95,7 @@ pub struct Subject {
 }
 
 #[derive(Debug, Args)]
-pub struct Rollout {
+pub struct RolloutArgs {
     #[command(flatten)]
     pub subject: Subject,
     /// Return once nothing is outdated, every status is fresh and every group is ready
@@ -111,7 +111,7 @@ pub struct Rollout {
 
 #[derive(Debug, Args)]
 #[command(group = clap::ArgGroup::new("change").required(true))]
-pub struct Plan {
+pub struct PlanArgs {
     #[command(flatten)]
     pub subject: Subject,
     /// Manifests to apply: a file, a folder or -; repeats
@@ -133,7 +133,7 @@ pub struct Plan {
 
 #[derive(Debug, Default, Args)]
 #[command(next_help_heading = "Scope and report")]
-pub struct Options {
+pub struct GlobalFlags {
     /// The namespace [default: the context's; with --from, every one in the files]
     #[arg(short, long, global = true, value_name = "NAME")]
     pub namespace: Option<String>,
@@ -206,7 +206,7 @@ impl Cli {
     }
 }
 
-impl Options {
+impl GlobalFlags {
     pub fn format(&self) -> Format {
         match self.output {
             None => Format::Text,

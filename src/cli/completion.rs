@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::{Arg, Command, CommandFactory, FromArgMatches, ValueHint};
 
-use super::args::{Cli, Options, Shell, Subject};
+use super::args::{Cli, GlobalFlags, Shell, Subject};
 use super::input::{Input, Origin};
 use super::{block_on, console};
 use crate::model::Fleet;
@@ -57,7 +57,7 @@ pub fn answer(words: &[OsString]) -> Result<()> {
         Some((argument, typed)) => {
             (values(argument, typed, &before[..before.len() - usize::from(place.open_flag.is_some())]), typed)
         }
-        None if typing.starts_with('-') => (flags(place.command), typing),
+        None if typing.starts_with('-') => (flag_names(place.command), typing),
         None => (place.command.get_subcommands().map(|it| described(it.get_name(), it.get_about())).collect(), typing),
     };
     let lines: String = candidates.iter().filter(|it| it.starts_with(typed)).map(|it| format!("{it}\n")).collect();
@@ -102,7 +102,7 @@ fn flag<'a>(command: &'a Command, word: &str) -> Option<&'a Arg> {
     command.get_arguments().find(|argument| spellings(argument).any(|spelling| spelling == word))
 }
 
-fn flags(command: &Command) -> Vec<String> {
+fn flag_names(command: &Command) -> Vec<String> {
     command
         .get_arguments()
         .flat_map(|argument| spellings(argument).map(|it| described(&it, argument.get_help())))
@@ -115,16 +115,16 @@ fn described(word: &str, help: Option<&clap::builder::StyledStr>) -> String {
 
 fn values(argument: &Arg, typed: &str, before: &[String]) -> Vec<String> {
     let parsed = Cli::command().no_binary_name(true).ignore_errors(true).try_get_matches_from(before);
-    let options = parsed.ok().and_then(|matches| Options::from_arg_matches(&matches).ok()).unwrap_or_default();
-    let config = || kubeconfig::load(&options.connection).unwrap_or_default();
+    let flags = parsed.ok().and_then(|matches| GlobalFlags::from_arg_matches(&matches).ok()).unwrap_or_default();
+    let config = || kubeconfig::load(&flags.connection).unwrap_or_default();
     let names: BTreeSet<String> = match argument.get_id().as_str() {
         "context" => config().contexts.into_iter().map(|it| it.name).collect(),
         "kubeconfig_cluster" => config().clusters.into_iter().map(|it| it.name).collect(),
         "user" => config().auth_infos.into_iter().map(|it| it.name).collect(),
         "capi_version" | "upgrade_capi" => Release::all_known().map(String::from).collect(),
-        "cluster_name" => clusters(options).into_iter().map(|(_, name)| name).collect(),
+        "cluster_name" => clusters(flags).into_iter().map(|(_, name)| name).collect(),
         "namespace" => {
-            clusters(Options { all_namespaces: Some(true), ..options }).into_iter().map(|(it, _)| it).collect()
+            clusters(GlobalFlags { all_namespaces: Some(true), ..flags }).into_iter().map(|(it, _)| it).collect()
         }
         _ => {
             let earlier =
@@ -139,16 +139,16 @@ fn values(argument: &Arg, typed: &str, before: &[String]) -> Vec<String> {
 }
 
 /// The namespace and name of each Cluster in scope, or none where that takes too long.
-fn clusters(options: Options) -> Vec<(String, String)> {
+fn clusters(flags: GlobalFlags) -> Vec<(String, String)> {
     let (sender, receiver) = std::sync::mpsc::channel();
     // The inner limit ends a credential plugin that is still running; the outer one covers a slow file.
-    let lookup = || async move { tokio::time::timeout(PATIENCE.mul_f32(0.9), list_clusters(&options)).await? };
+    let lookup = || async move { tokio::time::timeout(PATIENCE.mul_f32(0.9), list_clusters(&flags)).await? };
     std::thread::spawn(move || sender.send(block_on(lookup())));
     receiver.recv_timeout(PATIENCE).ok().and_then(Result::ok).unwrap_or_default()
 }
 
-async fn list_clusters(options: &Options) -> Result<Vec<(String, String)>> {
-    let input = Input::open(options)?;
+async fn list_clusters(flags: &GlobalFlags) -> Result<Vec<(String, String)>> {
+    let input = Input::open(flags)?;
     let scope = input.scope(&Subject::default());
     match &input.origin {
         Origin::Files(dump) => Ok(Fleet::new(&dump.store, &scope).names()),

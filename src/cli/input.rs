@@ -5,9 +5,9 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 use jiff::Timestamp;
 
-use super::args::{Options, Subject};
+use super::args::{GlobalFlags, Subject};
 use super::console::{self, Progress};
-use crate::explain::{Depth, Question};
+use crate::explain::{Depth, Options};
 use crate::model::{Fleet, installation};
 use crate::report::Secrets;
 use crate::source::dump::{self, Dump};
@@ -20,7 +20,7 @@ use crate::words;
 pub const DEFAULT_NAMESPACE: &str = "default";
 
 pub struct Input<'a> {
-    options: &'a Options,
+    flags: &'a GlobalFlags,
     pub origin: Origin,
 }
 
@@ -31,38 +31,38 @@ pub enum Origin {
 
 pub struct Reading {
     pub store: Store,
-    pub question: Question,
+    pub options: Options,
 }
 
 impl<'a> Input<'a> {
     /// Reads the files, or the kubeconfig. No connection is made yet.
-    pub fn open(options: &'a Options) -> Result<Self> {
-        if options.from.is_empty() {
-            return Ok(Self { options, origin: Origin::Server(kubeconfig::target(&options.connection)?.into()) });
+    pub fn open(flags: &'a GlobalFlags) -> Result<Self> {
+        if flags.from.is_empty() {
+            return Ok(Self { flags, origin: Origin::Server(kubeconfig::target(&flags.connection)?.into()) });
         }
-        let texts = files::read(&options.from, Folders::Recursive)?;
-        let dump = dump::load(&texts, options.named_namespace().unwrap_or(DEFAULT_NAMESPACE))?;
-        Ok(Self { options, origin: Origin::Files(dump) })
+        let texts = files::read(&flags.from, Folders::Recursive)?;
+        let dump = dump::load(&texts, flags.named_namespace().unwrap_or(DEFAULT_NAMESPACE))?;
+        Ok(Self { flags, origin: Origin::Files(dump) })
     }
 
     /// The namespace that `-n` or the context names.
     pub fn namespace(&self) -> Option<&str> {
         let own = if let Origin::Server(target) = &self.origin { Some(target.namespace.as_str()) } else { None };
-        self.options.named_namespace().or(own)
+        self.flags.named_namespace().or(own)
     }
 
     pub fn scope(&self, subject: &Subject) -> Scope {
-        let namespace = self.namespace().filter(|_| !self.options.is_everywhere());
+        let namespace = self.namespace().filter(|_| !self.flags.is_everywhere());
         Scope {
             namespaces: namespace.map(|name| [name.to_owned()].into()),
             cluster: subject.cluster.clone(),
-            selector: self.options.selector.clone(),
+            selector: self.flags.selector.clone(),
         }
     }
 
     pub async fn read(self, scope: &Scope, wants: &Wants) -> Result<Reading> {
         let (store, taken_at) = match self.origin {
-            Origin::Server(target) => (read_server(&target, self.options, scope, wants).await?.1.store(), None),
+            Origin::Server(target) => (read_server(&target, self.flags, scope, wants).await?.1.store(), None),
             Origin::Files(Dump { store, taken_at }) => {
                 if is_name_unknown(&store, scope) {
                     return Err(unknown_cluster(scope, Fleet::new(&store, &Scope::default()).names()));
@@ -70,31 +70,31 @@ impl<'a> Input<'a> {
                 (store, taken_at)
             }
         };
-        Ok(Reading { question: question(self.options, &store, taken_at), store })
+        Ok(Reading { options: options(self.flags, &store, taken_at), store })
     }
 }
 
-pub fn question(options: &Options, store: &Store, taken_at: Option<Timestamp>) -> Question {
+pub fn options(flags: &GlobalFlags, store: &Store, taken_at: Option<Timestamp>) -> Options {
     let now = Timestamp::now();
-    Question {
-        now: options.at.or(taken_at).unwrap_or(Timestamp::from_second(now.as_second()).unwrap_or(now)),
-        installation: installation::detect(store, options.capi_version),
+    Options {
+        now: flags.at.or(taken_at).unwrap_or(Timestamp::from_second(now.as_second()).unwrap_or(now)),
+        installation: installation::detect(store, flags.capi_version),
         depth: Depth::Everything,
-        secrets: if options.show_secrets { Secrets::Shown } else { Secrets::Masked },
-        kubectl_flags: options.connection.for_suggestions(),
+        secrets: if flags.show_secrets { Secrets::Shown } else { Secrets::Masked },
+        kubectl_flags: flags.connection.for_suggestions(),
     }
 }
 
 pub async fn read_server(
     target: &Target,
-    options: &Options,
+    flags: &GlobalFlags,
     scope: &Scope,
     wants: &Wants,
 ) -> Result<(Arc<Session>, Mirror)> {
     // A credential plugin may need the terminal, so progress is shown only once it is done.
-    let session = Session::connect(target, options.connection.request_timeout, Prompts::Allowed).await?;
+    let session = Session::connect(target, flags.connection.request_timeout, Prompts::Allowed).await?;
     let progress = Progress::start(format!("Reading from {}", session.server()));
-    let mirror = read_mirror(&session, options, scope, wants).await?;
+    let mirror = read_mirror(&session, flags, scope, wants).await?;
     if scope.cluster.is_some() && is_name_unknown(&mirror.store(), scope) {
         let mut known = session.cluster_names(None).await?;
         for namespace in scope.namespaces.iter().flatten().filter(|_| known.is_empty()).collect::<Vec<_>>() {
@@ -107,9 +107,9 @@ pub async fn read_server(
     Ok((session, mirror))
 }
 
-pub async fn read_mirror(session: &Arc<Session>, options: &Options, scope: &Scope, wants: &Wants) -> Result<Mirror> {
+pub async fn read_mirror(session: &Arc<Session>, flags: &GlobalFlags, scope: &Scope, wants: &Wants) -> Result<Mirror> {
     let mut mirror = session.read(scope, wants).await?;
-    if options.capi_version.is_none() && !installation::is_stated(&mirror.store()) {
+    if flags.capi_version.is_none() && !installation::is_stated(&mirror.store()) {
         session.read_other_release_sources(&mut mirror).await?;
     }
     Ok(mirror)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, anyhow, bail};
 
-use super::args::Options;
+use super::args::GlobalFlags;
 use super::input::{DEFAULT_NAMESPACE, Input, Origin};
 use crate::plan::{Manifest, Manifests};
 use crate::schema::kinds;
@@ -15,7 +15,7 @@ use crate::tree::opaque;
 use crate::tree::path::Path;
 use crate::words;
 
-pub fn read(texts: &[Text], input: &Input, options: &Options) -> Result<Manifests> {
+pub fn read(texts: &[Text], input: &Input, flags: &GlobalFlags) -> Result<Manifests> {
     let (mut found, mut skipped) = (BTreeMap::new(), 0);
     for document in texts.iter().map(documents::parse).collect::<Result<Vec<_>>>()?.iter().flatten() {
         let at = |path: &str| document.position(&Path::dotted(path));
@@ -25,7 +25,7 @@ pub fn read(texts: &[Text], input: &Input, options: &Options) -> Result<Manifest
                 bail!("{}: {}", at(""), nameless.fault)
             }
             Content::Object(object) if object.kind.is_plannable() => {
-                let namespace = namespace(object, input, options)
+                let namespace = namespace(object, input, flags)
                     .map_err(|fault| anyhow!("{}: {fault}", at("metadata.namespace")))?;
                 let manifest = Manifest::new(Object { namespace, ..object.clone() }).map_err(|(path, fault)| {
                     anyhow!("{}: {path} of {} {fault}", document.position(&path), object.reference())
@@ -42,9 +42,9 @@ pub fn read(texts: &[Text], input: &Input, options: &Options) -> Result<Manifest
     Ok(Manifests { objects: found.into_values().collect(), skipped, field_manager: None })
 }
 
-fn namespace(object: &Object, input: &Input, options: &Options) -> Result<String> {
+fn namespace(object: &Object, input: &Input, flags: &GlobalFlags) -> Result<String> {
     let own = object.namespace.as_str();
-    match (options.named_namespace(), input.namespace(), &input.origin) {
+    match (flags.named_namespace(), input.namespace(), &input.origin) {
         (Some(named), ..) if !own.is_empty() && own != named && !opaque::is_placeholder(own) => {
             bail!("{} is in namespace {own}, but -n says {named}", object.reference())
         }

@@ -21,7 +21,7 @@ use crate::source::live::Wants;
 use crate::source::snapshot;
 use crate::store::masked::Masker;
 use crate::{model, words};
-use args::{Cli, Command, Options, Output, Subject};
+use args::{Cli, Command, GlobalFlags, Output, Subject};
 use gate::FailOn;
 use input::{Input, Reading};
 
@@ -53,53 +53,50 @@ fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     outcome
 }
 
-async fn execute(Cli { command, options }: Cli) -> Result<Exit> {
+async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
     let (view, subject) = match command.unwrap_or(Command::Overview(Subject::default())) {
         Command::Overview(subject) => (View::Overview, subject),
-        Command::Rollout(rollout) if rollout.wait => return wait::run(&rollout, &options).await,
+        Command::Rollout(rollout) if rollout.wait => return wait::run(&rollout, &flags).await,
         Command::Rollout(rollout) => (View::Rollout, rollout.subject),
         Command::Versions(subject) => (View::Versions, subject),
         Command::Remediation(subject) => (View::Remediation, subject),
-        Command::Plan(plan) => return publish(&plan::run(&plan, &options).await?, View::Plan, &plan.subject, &options),
-        Command::Snapshot(subject) => return save_snapshot(&subject, &options).await,
+        Command::Plan(plan) => return publish(&plan::run(&plan, &flags).await?, View::Plan, &plan.subject, &flags),
+        Command::Snapshot(subject) => return save_snapshot(&subject, &flags).await,
         Command::Completion { shell } => return console::print(&completion::script(shell)).map(|()| Exit::Reported),
     };
     let needs_verdicts =
-        view != View::Versions || options.fail_on.iter().any(|it| !matches!(it, FailOn::Skew | FailOn::Stale));
-    let input = Input::open(&options)?;
+        view != View::Versions || flags.fail_on.iter().any(|it| !matches!(it, FailOn::Skew | FailOn::Stale));
+    let input = Input::open(&flags)?;
     let scope = input.scope(&subject);
-    let Reading { store, mut question } =
+    let Reading { store, mut options } =
         input.read(&scope, &Wants { parts: needs_verdicts, ..Wants::default() }).await?;
-    question.depth = if needs_verdicts { Depth::Everything } else { Depth::Versions };
-    let report = explain::report(&store, &scope, &question);
+    options.depth = if needs_verdicts { Depth::Everything } else { Depth::Versions };
+    let report = explain::report(&store, &scope, &options);
     if let Some(namespaces) = scope.namespaces.as_ref().filter(|_| report.clusters.is_empty()) {
         console::say(&format!("Only namespace {} was looked in; -A looks in all.", words::list(namespaces)));
     }
-    let exit = publish(&report, view, &subject, &options);
+    let exit = publish(&report, view, &subject, &flags);
     // The process ends here, and freeing a fleet object by object takes longer than printing it.
     std::mem::forget((store, report));
     exit
 }
 
 /// Prints the report, and then applies `--fail-on`.
-fn publish(report: &Report, view: View, subject: &Subject, options: &Options) -> Result<Exit> {
+fn publish(report: &Report, view: View, subject: &Subject, flags: &GlobalFlags) -> Result<Exit> {
     let layout =
-        Layout { view, format: options.format(), is_cluster_named: subject.cluster.is_some(), width: console::width() };
+        Layout { view, format: flags.format(), is_cluster_named: subject.cluster.is_some(), width: console::width() };
     console::print(&render::render(report, layout)?)?;
-    Ok(if gate::is_tripped(report, view, &options.fail_on)? { Exit::Failed } else { Exit::Reported })
+    Ok(if gate::is_tripped(report, view, &flags.fail_on)? { Exit::Failed } else { Exit::Reported })
 }
 
-async fn save_snapshot(subject: &Subject, options: &Options) -> Result<Exit> {
-    if options.show_secrets
-        || !options.fail_on.is_empty()
-        || options.output.is_some_and(|output| output != Output::Json)
-    {
+async fn save_snapshot(subject: &Subject, flags: &GlobalFlags) -> Result<Exit> {
+    if flags.show_secrets || !flags.fail_on.is_empty() || flags.output.is_some_and(|output| output != Output::Json) {
         bail!("a snapshot is always masked JSON and judges nothing, so --show-secrets, --fail-on and -o do not apply");
     }
-    let input = Input::open(options)?;
+    let input = Input::open(flags)?;
     let scope = input.scope(subject);
-    let Reading { store, question } = input.read(&scope, &plan::wants()).await?;
+    let Reading { store, options } = input.read(&scope, &plan::wants()).await?;
     let masked = Masker::new()?.store(&model::extract(&store, &scope));
-    console::print(&render::inert_json(snapshot::save(&masked, question.installation, question.now)?))?;
+    console::print(&render::inert_json(snapshot::save(&masked, options.installation, options.now)?))?;
     Ok(Exit::Reported)
 }

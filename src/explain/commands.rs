@@ -1,13 +1,13 @@
 //! Commands to suggest. Every word is quoted, so nothing from a cluster takes effect in a shell.
 
-use super::{Case, Question};
+use super::{Context, Options};
 use crate::model::Meta;
 use crate::model::managers::GitOpsOwner;
 use crate::schema::kinds::GroupKind;
 use crate::schema::references::Reference;
 
-pub fn kubectl<'a>(question: &'a Question, words: impl IntoIterator<Item = &'a str>) -> String {
-    let flags = question.kubectl_flags.iter().map(String::as_str);
+pub fn kubectl<'a>(options: &'a Options, words: impl IntoIterator<Item = &'a str>) -> String {
+    let flags = options.kubectl_flags.iter().map(String::as_str);
     ["kubectl"].into_iter().chain(flags).chain(words).map(quoted).collect::<Vec<_>>().join(" ")
 }
 
@@ -21,7 +21,7 @@ fn quoted(word: &str) -> String {
     format!("'{}'", printable.replace('\'', r"'\''"))
 }
 
-impl Case<'_> {
+impl Context<'_> {
     /// `kubectl -n NAMESPACE VERB KIND NAME REST…`
     pub(super) fn command(self, verb: &str, object: &Reference, rest: &[&str]) -> String {
         // Other projects also have kinds called Cluster, Machine and MachineSet.
@@ -32,7 +32,7 @@ impl Case<'_> {
             false => vec![resource.as_str(), &object.name],
         };
         let start = ["-n", &self.cluster.namespace, verb];
-        kubectl(self.question, start.into_iter().chain(target).chain(rest.iter().copied()))
+        kubectl(self.options, start.into_iter().chain(target).chain(rest.iter().copied()))
     }
 
     pub(super) fn describe(self, object: &Reference) -> String {
@@ -52,7 +52,7 @@ impl Case<'_> {
     }
 
     pub(super) fn list(self, kind: &GroupKind) -> String {
-        kubectl(self.question, ["-n", &self.cluster.namespace, "get", kind.resource().trim_start_matches('-')])
+        kubectl(self.options, ["-n", &self.cluster.namespace, "get", kind.resource().trim_start_matches('-')])
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::group::Judged;
-use super::{Case, commands};
+use super::{Context, commands};
 use crate::model::{ControllerKind, KubeadmConfig, Machine, ProviderObject, managers};
 use crate::report::{Code, Finding, Verdict};
 use crate::schema::kinds::Api;
@@ -20,30 +20,30 @@ use crate::words;
 /// The managers under which Cluster API creates a clone from its template.
 const CREATORS: [&str; 2] = ["capi-machineset", "capi-kubeadmcontrolplane"];
 
-pub fn findings(case: Case, judged: Judged) -> Vec<Finding> {
+pub fn findings(cx: Context, judged: Judged) -> Vec<Finding> {
     let Some(spec) = judged.group.spec().filter(|_| judged.group.controller != ControllerKind::Pool) else {
         return Vec::new();
     };
-    spec.templates().filter_map(|template| finding(case, judged, template)).collect()
+    spec.templates().filter_map(|template| finding(cx, judged, template)).collect()
 }
 
-fn finding(case: Case, judged: Judged, reference: &Reference) -> Option<Finding> {
-    let lookup = case.cluster.provider_object(reference);
+fn finding(cx: Context, judged: Judged, reference: &Reference) -> Option<Finding> {
+    let lookup = cx.cluster.provider_object(reference);
     let template = lookup.found()?;
-    let wanted = content(case, template)?;
+    let wanted = content(cx, template)?;
     let staying =
         judged.machines().filter(|(machine, told)| told.verdict == Verdict::UpToDate && !machine.is_deleting());
     let (mut names, mut fields) = (Vec::new(), BTreeSet::new());
     for (machine, _) in staying {
         let lacking =
-            clone_of(machine, reference).map(|clone| lacking(case, template, &wanted, clone)).unwrap_or_default();
+            clone_of(machine, reference).map(|clone| lacking(cx, template, &wanted, clone)).unwrap_or_default();
         names.extend((!lacking.is_empty()).then(|| machine.name()));
         fields.extend(lacking.into_iter().map(|difference| difference.path.to_string()));
     }
     if names.is_empty() {
         return None;
     }
-    let (advice, command) = how_to_roll(case, judged)?;
+    let (advice, command) = how_to_roll(cx, judged)?;
     let message = format!(
         "{reference} differs in {} from what {} {} made with. An edit under the same name rolls nothing, so only future Machines get it. {advice}",
         words::list_up_to(fields, 6),
@@ -59,19 +59,19 @@ fn clone_of<'a>(machine: &'a Machine, template: &Reference) -> Option<&'a Provid
 }
 
 /// The part of a template that is cloned, or the spec of a clone.
-fn content(case: Case, part: &ProviderObject) -> Option<Value> {
+fn content(cx: Context, part: &ProviderObject) -> Option<Value> {
     if !part.object.kind.is_kubeadm() {
         let mut spec = part.spec().ok()?;
         return if part.object.kind.is_template() { json::take(&mut spec, "template.spec") } else { Some(spec) };
     }
-    let mut config = KubeadmConfig::of_provider_object(part).ok()?.canonical(case.core_release()).ok()?;
+    let mut config = KubeadmConfig::of_provider_object(part).ok()?.canonical(cx.core_release()).ok()?;
     json::take(&mut config, "joinConfiguration.discovery");
     kubeadm::fill_defaults(&mut config, Api::V1beta2);
     Some(config)
 }
 
-fn lacking(case: Case, template: &ProviderObject, wanted: &Value, clone: &ProviderObject) -> Vec<Difference> {
-    let mut differences = diff::diff_at(Path::dotted("spec"), content(case, clone).as_ref(), Some(wanted));
+fn lacking(cx: Context, template: &ProviderObject, wanted: &Value, clone: &ProviderObject) -> Vec<Difference> {
+    let mut differences = diff::diff_at(Path::dotted("spec"), content(cx, clone).as_ref(), Some(wanted));
     let was_edited = template.meta.generation > Some(1) || template.meta.created > clone.meta.created;
     let sensitivity = Sensitivity::of(&template.object.kind);
     let only_has_more = |it: &Difference| it.op == Op::Reorder || has_all(it.from.as_ref(), it.to.as_ref());
@@ -119,20 +119,20 @@ fn has_all(clone: Option<&Value>, wanted: Option<&Value>) -> bool {
     }
 }
 
-fn how_to_roll(case: Case, judged: Judged) -> Option<(String, String)> {
+fn how_to_roll(cx: Context, judged: Judged) -> Option<(String, String)> {
     let (group, owner) = (judged.group, judged.group.owner()?);
     if group.controller == ControllerKind::Set {
         let first = group.machines.first()?.object.reference();
-        return Some(("Delete them one at a time to replace them.".to_owned(), case.command("delete", &first, &[])));
+        return Some(("Delete them one at a time to replace them.".to_owned(), cx.command("delete", &first, &[])));
     }
     let field = if owner.object.api() == Some(Api::V1beta1) { "spec.rolloutAfter" } else { "spec.rollout.after" };
     let mut patch = json::object();
-    json::set(&mut patch, field, case.now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string());
+    json::set(&mut patch, field, cx.now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string());
     // The topology leaves this field alone unless it sets it.
     let is_kept = !owner.meta.labels.contains_key(keys::TOPOLOGY_OWNED) || owner.spec.rollout.after.is_some();
     let warning = if is_kept { commands::undo_warning(&owner.meta) } else { String::new() };
     Some((
         format!("Setting {field} rolls every Machine of {}.{warning}", group.reference),
-        case.patch(&group.reference, &patch),
+        cx.patch(&group.reference, &patch),
     ))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Case, Question, commands};
+use super::{Context, Options, commands};
 use crate::model::{ControllerKind, Fleet, Group, installation};
 use crate::report::{Code, Finding, Severity};
 use crate::schema::installation::ReleaseSource;
@@ -60,8 +60,8 @@ fn malformed_finding(gap: &Gap) -> Finding {
 }
 
 /// Notes the objects of a Cluster that are unread or may be absent, and says whether every group is known.
-pub fn note_unseen_members(case: Case, gaps: &mut Gaps) -> bool {
-    let cluster = case.cluster;
+pub fn note_unseen_members(cx: Context, gaps: &mut Gaps) -> bool {
+    let cluster = cx.cluster;
     let owners = cluster.groups.iter().filter_map(|group| group.owner.gap());
     let sets = cluster.groups.iter().flat_map(|group| &group.sets).filter_map(|set| set.fault.as_ref());
     let machines = cluster.machines().filter_map(|machine| machine.fault.as_ref());
@@ -69,8 +69,7 @@ pub fn note_unseen_members(case: Case, gaps: &mut Gaps) -> bool {
 
     let mut is_whole = cluster.resource.gap().is_none();
     for kind in [kinds::MACHINE, kinds::MACHINE_SET, kinds::MACHINE_DEPLOYMENT, kinds::MACHINE_POOL] {
-        if let Some(gap) =
-            cluster.gap(&kind).filter(|gap| gap.cause != GapCause::NotExported || is_left_out(case, &kind))
+        if let Some(gap) = cluster.gap(&kind).filter(|gap| gap.cause != GapCause::NotExported || is_left_out(cx, &kind))
         {
             is_whole &= kind == kinds::MACHINE || kind == kinds::MACHINE_SET;
             gaps.needed(&gap);
@@ -80,12 +79,12 @@ pub fn note_unseen_members(case: Case, gaps: &mut Gaps) -> bool {
 }
 
 /// A dump need not have every kind, so only its own objects can tell that it lacks some.
-fn is_left_out(case: Case, kind: &GroupKind) -> bool {
-    let cluster = case.cluster;
+fn is_left_out(cx: Context, kind: &GroupKind) -> bool {
+    let cluster = cx.cluster;
     let in_topology = |controller| cluster.topology().is_some_and(|topology| !topology.entries(controller).is_empty());
     let counts_workers = cluster.resource().is_some_and(|it| !it.is_stale() && it.status.worker_replicas > Some(0));
     match kind {
-        _ if *kind == kinds::MACHINE => cluster.groups.iter().any(|group| lacks_machines(case, group)),
+        _ if *kind == kinds::MACHINE => cluster.groups.iter().any(|group| lacks_machines(cx, group)),
         _ if cluster.namespace_has(kind) => false,
         _ if *kind == kinds::MACHINE_DEPLOYMENT => {
             in_topology(ControllerKind::Deployment) || counts_workers && cluster.workers().next().is_none()
@@ -95,27 +94,27 @@ fn is_left_out(case: Case, kind: &GroupKind) -> bool {
 }
 
 /// Whether the group has Machines that could not be seen.
-pub fn lacks_machines(case: Case, group: &Group) -> bool {
+pub fn lacks_machines(cx: Context, group: &Group) -> bool {
     let Some(owner) = group.owner().filter(|owner| !owner.spec.hosted && group.controller != ControllerKind::Pool)
     else {
         return false;
     };
     let desired = group.desired_replicas().unwrap_or(0);
-    match (case.cluster.gap(&kinds::MACHINE).map(|gap| gap.cause), owner.status.replicas) {
+    match (cx.cluster.gap(&kinds::MACHINE).map(|gap| gap.cause), owner.status.replicas) {
         (None, _) => false,
         (Some(GapCause::NotExported), Some(counted)) => group.machines.len() < desired.min(counted as usize),
-        (Some(GapCause::NotExported), None) => desired > 0 && !case.cluster.namespace_has(&kinds::MACHINE),
+        (Some(GapCause::NotExported), None) => desired > 0 && !cx.cluster.namespace_has(&kinds::MACHINE),
         (Some(_), _) => true,
     }
 }
 
-pub fn outside_clusters(store: &Store, fleet: &Fleet, gaps: Gaps, question: &Question) -> Vec<Finding> {
+pub fn outside_clusters(store: &Store, fleet: &Fleet, gaps: Gaps, options: &Options) -> Vec<Finding> {
     let (absent, unread): (Vec<_>, Vec<_>) =
         gaps.0.into_iter().partition(|(gap, _)| gap.cause == GapCause::NotExported);
     let mut findings = Vec::new();
     for (gap, severity) in unread {
         let check =
-            commands::kubectl(question, ["auth", "can-i", "list", gap.kind.resource().trim_start_matches('-'), "-A"]);
+            commands::kubectl(options, ["auth", "can-i", "list", gap.kind.resource().trim_start_matches('-'), "-A"]);
         let finding = Finding::new(
             Code::Unreadable,
             format!("What depends on {} is unknown: {}.", gap.kind.kind, describe(&gap)),
@@ -126,7 +125,7 @@ pub fn outside_clusters(store: &Store, fleet: &Fleet, gaps: Gaps, question: &Que
         let kinds = words::list_up_to(absent.iter().map(|(gap, _)| &gap.kind.kind), usize::MAX);
         let message =
             format!("The files lack {kinds} objects that the report depends on; they may not have been exported.");
-        findings.push(Finding::new(Code::Unreadable, message).severity(severity).next(export_command(store, question)));
+        findings.push(Finding::new(Code::Unreadable, message).severity(severity).next(export_command(store, options)));
     }
     for nameless in &store.nameless {
         let kind = nameless.kind.as_ref().map_or("object", |kind| &kind.kind);
@@ -136,12 +135,12 @@ pub fn outside_clusters(store: &Store, fleet: &Fleet, gaps: Gaps, question: &Que
         findings
             .push(malformed_finding(&stray.malformed(format!("it names no Cluster in namespace {}", stray.namespace))));
     }
-    findings.extend(about_the_release(store, question));
+    findings.extend(about_the_release(store, options));
     findings.sort_by_key(|finding| finding.severity);
     findings
 }
 
-fn export_command(store: &Store, question: &Question) -> String {
+fn export_command(store: &Store, options: &Options) -> String {
     let mut wanted = BTreeSet::from(kinds::MEMBERS);
     wanted.insert(kinds::CLUSTER);
     wanted.extend(store.kinds().filter(|kind| kind.is_cluster_api()).cloned());
@@ -157,11 +156,11 @@ fn export_command(store: &Store, question: &Question) -> String {
         wanted.insert(kinds::KUBEADM_CONFIG);
     }
     let resources = wanted.iter().map(GroupKind::resource).collect::<Vec<_>>().join(",");
-    commands::kubectl(question, ["get", resources.trim_start_matches('-'), "-A", "-o", "json", "--show-managed-fields"])
+    commands::kubectl(options, ["get", resources.trim_start_matches('-'), "-A", "-o", "json", "--show-managed-fields"])
 }
 
-fn about_the_release(store: &Store, question: &Question) -> Vec<Finding> {
-    let controllers = [question.installation.control_plane, question.installation.core];
+fn about_the_release(store: &Store, options: &Options) -> Vec<Finding> {
+    let controllers = [options.installation.control_plane, options.installation.core];
     let mut findings = Vec::new();
     if let Some(strange) = controllers.iter().map(|it| it.releases).find(|it| installation::is_outside_known(*it)) {
         let (side, nearest) = if strange.min < OLDEST { ("older", OLDEST) } else { ("newer", NEWEST) };

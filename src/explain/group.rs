@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::judgement::Judgement;
 use super::{
-    Case, Notes, blockers, control_plane, drift, health, in_place, other_providers, progress, running, topology,
+    Context, Notes, blockers, control_plane, drift, health, in_place, other_providers, progress, running, topology,
     workers,
 };
 use crate::model::managers::GitOpsOwner;
@@ -35,7 +35,7 @@ impl<'a> Judged<'a> {
 }
 
 /// The group without its Machines.
-pub fn outline(case: Case, group: &Group) -> report::Group {
+pub fn outline(cx: Context, group: &Group) -> report::Group {
     let owner = group.owner();
     let mut told = report::Group {
         kind: group.reference.kind.kind.to_string(),
@@ -43,10 +43,9 @@ pub fn outline(case: Case, group: &Group) -> report::Group {
         control_plane: group.is_control_plane(),
         desired_version: group.desired_version().map(str::to_owned),
         desired_replicas: group.desired_replicas(),
-        paused: case.cluster.is_paused()
-            || owner.is_some_and(|it| it.spec.paused || it.meta.is_annotated(keys::PAUSED)),
+        paused: cx.cluster.is_paused() || owner.is_some_and(|it| it.spec.paused || it.meta.is_annotated(keys::PAUSED)),
         managed_by: owner.and_then(|owner| GitOpsOwner::of(&owner.meta)).map(|owner| owner.to_string()),
-        waits_for: topology::wait(case, group).map(|wait| wait.text),
+        waits_for: topology::wait(cx, group).map(|wait| wait.text),
         ..report::Group::default()
     };
     running::fill_in(group, &mut told);
@@ -54,41 +53,41 @@ pub fn outline(case: Case, group: &Group) -> report::Group {
 }
 
 pub fn explain(
-    case: Case,
+    cx: Context,
     group: &Group,
     told: &mut report::Group,
     health: &mut health::Assessment,
     notes: &mut Notes,
 ) {
-    let mut judgements = judge(case, group, notes);
-    notes.findings.extend(disagreement(case, group, &judgements));
+    let mut judgements = judge(cx, group, notes);
+    notes.findings.extend(disagreement(cx, group, &judgements));
     notes.findings.extend(assumptions(group, &judgements));
     if let Some(waits_for) = &told.waits_for {
-        topology::add_reasons(case, group, waits_for, &mut judgements);
+        topology::add_reasons(cx, group, waits_for, &mut judgements);
     }
-    let tell = |(machine, judgement)| tell(case, machine, judgement, health, notes);
+    let tell = |(machine, judgement)| tell(cx, machine, judgement, health, notes);
     told.machines = group.machines.iter().zip(judgements).map(tell).collect();
 
-    let gates = health::remedies(case, group, &mut told.machines, health);
+    let gates = health::remedies(cx, group, &mut told.machines, health);
     match group.controller {
-        ControllerKind::KubeadmControlPlane => control_plane::order::fill_in(case, group, &mut told.machines),
-        ControllerKind::Deployment => workers::order::fill_in(case, group, &mut told.machines),
+        ControllerKind::KubeadmControlPlane => control_plane::order::fill_in(cx, group, &mut told.machines),
+        ControllerKind::Deployment => workers::order::fill_in(cx, group, &mut told.machines),
         _ => {}
     }
-    in_place::mark_eligible(case, group, &mut told.machines);
+    in_place::mark_eligible(cx, group, &mut told.machines);
 
     let judged = Judged { group, told: &told.machines };
     told.progress = progress::of(judged);
-    told.in_place = in_place::pending_changes(case, judged);
+    told.in_place = in_place::pending_changes(cx, judged);
     told.note = other_providers::group_note(group);
-    told.waits_for = told.waits_for.take().or_else(|| blockers::turn_awaited(case, judged));
-    notes.findings.extend(drift::findings(case, judged));
-    notes.findings.extend(control_plane::notices(case, judged));
-    notes.findings.extend(workers::scheduled(case, group));
-    notes.findings.extend(blockers::first(case, judged, gates, &mut notes.gaps));
+    told.waits_for = told.waits_for.take().or_else(|| blockers::turn_awaited(cx, judged));
+    notes.findings.extend(drift::findings(cx, judged));
+    notes.findings.extend(control_plane::notices(cx, judged));
+    notes.findings.extend(workers::scheduled(cx, group));
+    notes.findings.extend(blockers::first(cx, judged, gates, &mut notes.gaps));
 }
 
-fn judge(case: Case, group: &Group, notes: &mut Notes) -> Vec<Judgement> {
+fn judge(cx: Context, group: &Group, notes: &mut Notes) -> Vec<Judgement> {
     let all = |judgement: Judgement| vec![judgement; group.machines.len()];
     let mut judgements = match (group.controller, &group.owner) {
         (ControllerKind::LoneMachine | ControllerKind::LoneControlPlaneMachine, _) => {
@@ -99,10 +98,10 @@ fn judge(case: Case, group: &Group, notes: &mut Notes) -> Vec<Judgement> {
             all(Judgement::unknown(Cause::Unreadable, format!("{} does not exist", group.reference)))
         }
         (ControllerKind::KubeadmControlPlane, Lookup::Found(kcp)) => {
-            control_plane::judge(case, group, kcp, &mut notes.gaps)
+            control_plane::judge(cx, group, kcp, &mut notes.gaps)
         }
         (ControllerKind::Deployment, Lookup::Found(deployment)) => {
-            workers::judge(case, group, deployment, &mut notes.gaps)
+            workers::judge(cx, group, deployment, &mut notes.gaps)
         }
         (ControllerKind::Set, _) => all(Judgement::noted("a MachineSet that stands alone never replaces its Machines")),
         (ControllerKind::OtherControlPlane | ControllerKind::Pool, _) => {
@@ -118,7 +117,7 @@ fn judge(case: Case, group: &Group, notes: &mut Notes) -> Vec<Judgement> {
 }
 
 fn tell(
-    case: Case,
+    cx: Context,
     machine: &Machine,
     judgement: Judgement,
     health: &mut health::Assessment,
@@ -142,7 +141,7 @@ fn tell(
         verdict,
         cause,
         note,
-        phase: progress::phase(case, machine, verdict),
+        phase: progress::phase(cx, machine, verdict),
         replaced_by: (verdict == Verdict::Outdated).then_some(report::Replacer::Rollout),
         reasons: judgement.reasons,
         health: health.take(machine),
@@ -164,10 +163,10 @@ fn assumptions(group: &Group, judgements: &[Judgement]) -> Vec<Finding> {
 }
 
 /// Compares the verdicts with what the controller last wrote, where it has seen the current spec.
-fn disagreement(case: Case, group: &Group, judgements: &[Judgement]) -> Option<Finding> {
+fn disagreement(cx: Context, group: &Group, judgements: &[Judgement]) -> Option<Finding> {
     let owner = group.owner().filter(|owner| owner.status.observed_generation.is_some() && !owner.is_stale())?;
-    let is_idle = case.cluster.is_paused() || owner.meta.is_annotated(keys::PAUSED) || owner.is_deleting();
-    let lacks_template = owner.spec.templates().any(|template| case.cluster.provider_object(template).is_missing());
+    let is_idle = cx.cluster.is_paused() || owner.meta.is_annotated(keys::PAUSED) || owner.is_deleting();
+    let lacks_template = owner.spec.templates().any(|template| cx.cluster.provider_object(template).is_missing());
     if is_idle
         || lacks_template
         || !matches!(group.controller, ControllerKind::KubeadmControlPlane | ControllerKind::Deployment)
@@ -196,6 +195,6 @@ fn disagreement(case: Case, group: &Group, judgements: &[Judgement]) -> Option<F
     Some(
         Finding::new(Code::ControllerDisagrees, message)
             .about(&group.reference)
-            .next(case.describe(&first.object.reference())),
+            .next(cx.describe(&first.object.reference())),
     )
 }

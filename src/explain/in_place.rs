@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::Case;
+use super::Context;
 use super::group::Judged;
 use crate::model::{ControllerKind, Group, MachineSpec, Meta};
 use crate::report::{self, Change, InPlace, ReasonCode, Verdict};
@@ -14,7 +14,7 @@ use crate::tree::diff::{self, Op};
 use crate::tree::json;
 
 /// What the template asks for and some Machine that stays does not have yet.
-pub fn pending_changes(case: Case, judged: Judged) -> Vec<Change> {
+pub fn pending_changes(cx: Context, judged: Judged) -> Vec<Change> {
     let propagates = matches!(
         judged.group.controller,
         ControllerKind::KubeadmControlPlane | ControllerKind::Deployment | ControllerKind::Set
@@ -41,7 +41,7 @@ pub fn pending_changes(case: Case, judged: Judged) -> Vec<Change> {
             }
         }
     }
-    pending.into_iter().map(|difference| Change::new(difference, Sensitivity::Core, case.question.secrets)).collect()
+    pending.into_iter().map(|difference| Change::new(difference, Sensitivity::Core, cx.options.secrets)).collect()
 }
 
 fn propagated(meta: &Meta, spec: &MachineSpec) -> Value {
@@ -59,8 +59,8 @@ fn propagated(meta: &Meta, spec: &MachineSpec) -> Value {
 }
 
 /// Marks the Machines that a runtime extension is updating, or may be asked to.
-pub fn mark_eligible(case: Case, group: &Group, told: &mut [report::Machine]) {
-    let installation = case.question.installation;
+pub fn mark_eligible(cx: Context, group: &Group, told: &mut [report::Machine]) {
+    let installation = cx.options.installation;
     let controller = match group.controller {
         ControllerKind::KubeadmControlPlane => installation.control_plane,
         ControllerKind::Deployment if !group.spec().is_some_and(|spec| spec.rolls_on_delete()) => installation.core,

@@ -36,7 +36,7 @@ pub use running::api_servers;
 
 /// All that an answer depends on besides the objects.
 #[derive(Clone, Debug)]
-pub struct Question {
+pub struct Options {
     pub now: Timestamp,
     pub installation: Installation,
     pub depth: Depth,
@@ -54,9 +54,9 @@ pub enum Depth {
 
 /// One Cluster under one question.
 #[derive(Clone, Copy)]
-struct Case<'a> {
+struct Context<'a> {
     cluster: &'a Cluster<'a>,
-    question: &'a Question,
+    options: &'a Options,
 }
 
 /// What rules have to say besides their verdicts.
@@ -66,51 +66,51 @@ struct Notes {
     gaps: Gaps,
 }
 
-pub fn report(store: &Store, scope: &Scope, question: &Question) -> Report {
+pub fn report(store: &Store, scope: &Scope, options: &Options) -> Report {
     let fleet = Fleet::new(store, scope);
     let explained = |id| {
         let mut notes = Notes::default();
-        (explain(Case { cluster: &fleet.cluster(id), question }, &mut notes), notes.gaps)
+        (explain(Context { cluster: &fleet.cluster(id), options }, &mut notes), notes.gaps)
     };
     let (clusters, own_gaps): (Vec<_>, Vec<_>) = Vec::from_iter(fleet.ids()).into_par_iter().map(explained).unzip();
     let mut gaps = Gaps::default();
     own_gaps.into_iter().for_each(|own| gaps.absorb(own));
     Report {
         schema_version: report::SCHEMA_VERSION,
-        at: question.now,
-        cluster_api: question.installation,
+        at: options.now,
+        cluster_api: options.installation,
         plan: None,
-        findings: gaps::outside_clusters(store, &fleet, gaps, question),
+        findings: gaps::outside_clusters(store, &fleet, gaps, options),
         clusters,
     }
 }
 
 /// The report on one Cluster, without the findings that belong to none.
-pub fn cluster(cluster: &Cluster, question: &Question) -> report::Cluster {
-    explain(Case { cluster, question }, &mut Notes::default())
+pub fn cluster(cluster: &Cluster, options: &Options) -> report::Cluster {
+    explain(Context { cluster, options }, &mut Notes::default())
 }
 
-fn explain(case: Case, notes: &mut Notes) -> report::Cluster {
-    let cluster = case.cluster;
+fn explain(cx: Context, notes: &mut Notes) -> report::Cluster {
+    let cluster = cx.cluster;
     let mut told = report::Cluster {
         namespace: cluster.namespace.clone(),
         name: cluster.name.clone(),
         desired_version: cluster.desired_version().map(str::to_owned),
-        groups: cluster.groups.iter().map(|group| group::outline(case, group)).collect(),
+        groups: cluster.groups.iter().map(|group| group::outline(cx, group)).collect(),
         ..report::Cluster::default()
     };
-    notes.findings.extend(skew::findings(case));
-    notes.findings.extend(stale::findings(case));
-    let is_whole = gaps::note_unseen_members(case, &mut notes.gaps);
+    notes.findings.extend(skew::findings(cx));
+    notes.findings.extend(stale::findings(cx));
+    let is_whole = gaps::note_unseen_members(cx, &mut notes.gaps);
 
-    if case.question.depth == Depth::Everything {
-        let mut health = health::assess(case, notes);
+    if cx.options.depth == Depth::Everything {
+        let mut health = health::assess(cx, notes);
         for (group, told) in cluster.groups.iter().zip(&mut told.groups) {
-            group::explain(case, group, told, &mut health, notes);
+            group::explain(cx, group, told, &mut health, notes);
         }
-        notes.findings.extend(ownership::findings(case));
+        notes.findings.extend(ownership::findings(cx));
         told.health_checks = health.checks;
-        told.unfinished = settled::unfinished(case, &told.groups, is_whole);
+        told.unfinished = settled::unfinished(cx, &told.groups, is_whole);
     }
     told.findings = std::mem::take(&mut notes.findings);
     told.findings.extend(notes.gaps.take_malformed());
@@ -118,18 +118,18 @@ fn explain(case: Case, notes: &mut Notes) -> report::Cluster {
     told
 }
 
-impl Case<'_> {
+impl Context<'_> {
     fn now(self) -> Timestamp {
-        self.question.now
+        self.options.now
     }
 
     /// The newest release that the control plane provider may be. Verdicts and order use the whole range.
     fn control_plane_release(self) -> Release {
-        self.question.installation.control_plane.releases.max
+        self.options.installation.control_plane.releases.max
     }
 
     fn core_release(self) -> Release {
-        self.question.installation.core.releases.max
+        self.options.installation.core.releases.max
     }
 
     /// ` for 42 minutes`, where the start is known.

@@ -36,10 +36,10 @@ pub fn group_note(group: &Group) -> Option<String> {
     if let Some(replicas) = owner.status.replicas {
         facts.push(format!("{} of {replicas} replicas ready", owner.status.ready_replicas.unwrap_or(0)));
     }
-    let telling = ["RollingOut", "MachinesUpToDate", "MachinesSpecUpToDate"].map(|name| owner.fresh_condition(name));
+    let options = ["RollingOut", "MachinesUpToDate", "MachinesSpecUpToDate"].map(|name| owner.fresh_condition(name));
     let troubled =
         ["Available", "Ready"].map(|name| owner.fresh_condition(name).filter(|condition| !condition.is_true()));
-    facts.extend(telling.into_iter().chain(troubled).flatten().map(|condition| condition.to_string()));
+    facts.extend(options.into_iter().chain(troubled).flatten().map(|condition| condition.to_string()));
     let reported = match facts.is_empty() {
         _ if owner.is_stale() => " Its status is stale.".to_owned(),
         true => String::new(),

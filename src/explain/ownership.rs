@@ -1,15 +1,15 @@
 //! Objects whose owners are not what they seem, as after a move or a restore.
 
-use super::Case;
+use super::Context;
 use crate::model::{ControllerKind, Group, Ownership};
 use crate::report::{Code, Finding};
 use crate::schema::{keys, kinds};
 use crate::words;
 
-pub fn findings(case: Case) -> Vec<Finding> {
+pub fn findings(cx: Context) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for group in &case.cluster.groups {
-        findings.extend(orphans(group).into_iter().chain(mislabelled_sets(case, group)).chain(missing_owner(group)));
+    for group in &cx.cluster.groups {
+        findings.extend(orphans(group).into_iter().chain(mislabelled_sets(cx, group)).chain(missing_owner(group)));
     }
     findings
 }
@@ -27,7 +27,7 @@ fn orphans(group: &Group) -> Option<Finding> {
     (!names.is_empty()).then(|| Finding::new(Code::Ownership, message).about(&group.reference))
 }
 
-fn mislabelled_sets(case: Case, group: &Group) -> Vec<Finding> {
+fn mislabelled_sets(cx: Context, group: &Group) -> Vec<Finding> {
     let mislabelled = group.sets.iter().filter_map(|set| {
         let labelled = set.meta.label(keys::DEPLOYMENT_NAME).filter(|name| *name != group.reference.name)?;
         // A name too long for a label is stored as a hash.
@@ -38,7 +38,7 @@ fn mislabelled_sets(case: Case, group: &Group) -> Vec<Finding> {
             "{object} {how} {}, but its label names {labelled}. The controller does not go by that label, so the Machines are judged against {}.",
             group.reference, group.reference.name,
         );
-        (!is_hashed).then(|| Finding::new(Code::Ownership, message).about(&object).next(case.describe(&object)))
+        (!is_hashed).then(|| Finding::new(Code::Ownership, message).about(&object).next(cx.describe(&object)))
     });
     mislabelled.collect()
 }

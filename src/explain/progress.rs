@@ -1,15 +1,15 @@
 //! How far a group's rollout has come.
 
-use super::Case;
+use super::Context;
 use super::group::Judged;
 use crate::model::Machine;
 use crate::report::{Phase, Progress, Verdict};
 
-pub fn phase(case: Case, machine: &Machine, verdict: Verdict) -> Phase {
+pub fn phase(cx: Context, machine: &Machine, verdict: Verdict) -> Phase {
     match verdict {
         _ if machine.is_deleting() => Phase::Draining,
         Verdict::Outdated => Phase::Waiting,
-        _ if machine.is_unreported() && case.cluster.is_paused() => Phase::Unreported,
+        _ if machine.is_unreported() && cx.cluster.is_paused() => Phase::Unreported,
         _ if !machine.status.has_node => Phase::Starting,
         _ => Phase::Done,
     }

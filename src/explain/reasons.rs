@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Case;
+use super::Context;
 use super::gaps::Gaps;
 use crate::model::managers::{self, Entry};
 use crate::model::{KubeadmConfig, Owner};
@@ -16,7 +16,7 @@ use crate::tree::json;
 use crate::tree::path::Path;
 
 /// The reason for a rotation, with the fields in which the templates differ. `field` holds the reference.
-pub fn rotation(case: Case, code: ReasonCode, field: &str, [old, new]: [&Reference; 2], gaps: &mut Gaps) -> Reason {
+pub fn rotation(cx: Context, code: ReasonCode, field: &str, [old, new]: [&Reference; 2], gaps: &mut Gaps) -> Reason {
     let mut changes = Vec::new();
     for (part, from, to) in [
         ("apiGroup", &*old.kind.group, &*new.kind.group),
@@ -25,17 +25,17 @@ pub fn rotation(case: Case, code: ReasonCode, field: &str, [old, new]: [&Referen
     ] {
         changes.extend((from != to).then(|| Change::plain(&format!("{field}.{part}"), Some(from), Some(to))));
     }
-    let remark = match differences(case, old, new) {
+    let remark = match differences(cx, old, new) {
         Lookup::Found(differences) if differences.is_empty() => {
             changes.iter_mut().filter(|_| old.kind == new.kind).for_each(|change| change.only = Some(Only::Name));
             "; their content is the same"
         }
         Lookup::Found(differences) => {
             let sensitivity = if old.kind == new.kind { Sensitivity::of(&new.kind) } else { Sensitivity::Foreign };
-            changes.extend(differences.into_iter().map(|it| Change::new(it, sensitivity, case.question.secrets)));
+            changes.extend(differences.into_iter().map(|it| Change::new(it, sensitivity, cx.options.secrets)));
             ""
         }
-        Lookup::Missing if case.cluster.provider_object(new).is_missing() => "; the new one does not exist",
+        Lookup::Missing if cx.cluster.provider_object(new).is_missing() => "; the new one does not exist",
         Lookup::Missing => "; the old one is gone, so their fields cannot be compared",
         Lookup::Unknown(gap) => {
             gaps.wanted(&gap);
@@ -45,12 +45,12 @@ pub fn rotation(case: Case, code: ReasonCode, field: &str, [old, new]: [&Referen
     Reason { code, message: format!("made from {old}, and {} is asked for{remark}", new.name), changes }
 }
 
-fn differences(case: Case, old: &Reference, new: &Reference) -> Lookup<Vec<Difference>> {
+fn differences(cx: Context, old: &Reference, new: &Reference) -> Lookup<Vec<Difference>> {
     let content = |reference: &Reference| {
-        case.cluster.provider_object(reference).and_then(|part| -> Result<_, Gap> {
+        cx.cluster.provider_object(reference).and_then(|part| -> Result<_, Gap> {
             let mut spec = part.spec()?;
             if reference.kind.is_kubeadm() {
-                let release = case.core_release();
+                let release = cx.core_release();
                 let mut config = KubeadmConfig::of_provider_object(&part)?.canonical(release)?;
                 kubeadm::fill_defaults(&mut config, release.api());
                 json::set(&mut spec, "template.spec", config);

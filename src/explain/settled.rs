@@ -1,17 +1,17 @@
 //! What stands between a Cluster and "finished". Conditions say "done" for a moment after a change; specs do not.
 
-use super::{Case, gaps, running};
+use super::{Context, gaps, running};
 use crate::model::{ControllerKind, Group, Machine, Owner};
 use crate::report::{self, Verdict};
 use crate::schema::version;
 use crate::words;
 
 /// `is_whole` says whether every group of the Cluster is known.
-pub fn unfinished(case: Case, told: &[report::Group], is_whole: bool) -> Vec<String> {
+pub fn unfinished(cx: Context, told: &[report::Group], is_whole: bool) -> Vec<String> {
     let mut open = Vec::new();
-    match case.cluster.resource() {
+    match cx.cluster.resource() {
         Some(cluster) if cluster.is_stale() => open.push("the status of the Cluster is stale".to_owned()),
-        Some(cluster) if case.cluster.topology().is_some() => match cluster.fresh_condition("TopologyReconciled") {
+        Some(cluster) if cx.cluster.topology().is_some() => match cluster.fresh_condition("TopologyReconciled") {
             Some(condition) if condition.is_true() => {}
             Some(condition) => open.push(format!("the Cluster reports {condition}")),
             None => open.push("the topology controller has not seen the Cluster's spec".to_owned()),
@@ -19,13 +19,13 @@ pub fn unfinished(case: Case, told: &[report::Group], is_whole: bool) -> Vec<Str
         _ => {}
     }
     open.extend((!is_whole).then(|| "some of the Cluster's objects could not be read".to_owned()));
-    for (group, told) in case.cluster.groups.iter().zip(told) {
-        open.extend(of_group(case, group, told).map(|why| format!("{}: {why}", group.reference)));
+    for (group, told) in cx.cluster.groups.iter().zip(told) {
+        open.extend(of_group(cx, group, told).map(|why| format!("{}: {why}", group.reference)));
     }
     open
 }
 
-fn of_group(case: Case, group: &Group, told: &report::Group) -> Option<String> {
+fn of_group(cx: Context, group: &Group, told: &report::Group) -> Option<String> {
     let ready = group.machines.iter().filter(|machine| machine.is_ready()).count();
     let Some(owner) = group.owner() else {
         let stands_alone =
@@ -37,7 +37,7 @@ fn of_group(case: Case, group: &Group, told: &report::Group) -> Option<String> {
         };
     };
     let outdated = told.count(Verdict::Outdated);
-    let is_unseen = gaps::lacks_machines(case, group)
+    let is_unseen = gaps::lacks_machines(cx, group)
         || group.machines.is_empty() && (owner.spec.hosted || group.controller == ControllerKind::Pool);
     let desired = group.desired_replicas().unwrap_or(group.machines.len());
     Some(if outdated > 0 {

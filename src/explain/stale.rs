@@ -1,23 +1,23 @@
 //! Statuses that describe an earlier spec.
 
-use super::Case;
+use super::Context;
 use crate::model::{Group, Resource};
 use crate::report::{Code, Finding, Severity};
 use crate::schema::keys;
 use crate::words;
 
-pub fn findings(case: Case) -> Vec<Finding> {
-    let cluster = case.cluster;
+pub fn findings(cx: Context) -> Vec<Finding> {
+    let cluster = cx.cluster;
     let owners = cluster.groups.iter().flat_map(|group| group.owner().into_iter().chain(&group.sets));
-    let mut findings: Vec<Finding> = (cluster.resource().and_then(|resource| finding(case, resource)).into_iter())
-        .chain(owners.filter_map(|owner| finding(case, owner)))
-        .chain(cluster.health_checks.iter().filter_map(|check| finding(case, check)))
+    let mut findings: Vec<Finding> = (cluster.resource().and_then(|resource| finding(cx, resource)).into_iter())
+        .chain(owners.filter_map(|owner| finding(cx, owner)))
+        .chain(cluster.health_checks.iter().filter_map(|check| finding(cx, check)))
         .collect();
     findings.extend(cluster.groups.iter().filter_map(machines));
     findings
 }
 
-fn finding<S>(case: Case, resource: &Resource<S>) -> Option<Finding> {
+fn finding<S>(cx: Context, resource: &Resource<S>) -> Option<Finding> {
     let generation = resource.meta.generation.filter(|_| resource.is_stale() && resource.fault.is_none())?;
     let object = resource.object.reference();
     let lag = match resource.status.observed_generation {
@@ -26,7 +26,7 @@ fn finding<S>(case: Case, resource: &Resource<S>) -> Option<Finding> {
         }
         None => format!("{object} has no status from its controller yet"),
     };
-    let is_paused = case.cluster.is_paused() || resource.meta.is_annotated(keys::PAUSED);
+    let is_paused = cx.cluster.is_paused() || resource.meta.is_annotated(keys::PAUSED);
     let why = if is_paused { ", and it is paused" } else { "" };
     Some(Finding::new(Code::StaleStatus, format!("{lag}{why}. Its conditions are not relied on.")).about(&object))
 }

@@ -1,7 +1,7 @@
 //! Follows a ClusterClass topology's version to each group.
 
 use super::judgement::Judgement;
-use super::{Case, commands, running};
+use super::{Context, commands, running};
 use crate::model::{Cluster, ControllerKind, Group, Topology};
 use crate::report::{Change, Code, Finding, Reason, ReasonCode};
 use crate::schema::references::Reference;
@@ -17,23 +17,23 @@ pub(super) struct Wait {
     pub blocker: Option<Finding>,
 }
 
-pub(super) fn wait(case: Case, group: &Group) -> Option<Wait> {
-    let topology = case.cluster.topology()?;
+pub(super) fn wait(cx: Context, group: &Group) -> Option<Wait> {
+    let topology = cx.cluster.topology()?;
     let position = topology.position(group)?;
     group.desired_version().filter(|version| *version != topology.version)?;
     let turn = |text: String| Wait { text, blocker: None };
-    if case.cluster.is_paused() || case.cluster.annotation(keys::PAUSED).is_some() {
+    if cx.cluster.is_paused() || cx.cluster.annotation(keys::PAUSED).is_some() {
         return Some(turn("the Cluster to be unpaused".to_owned()));
     }
     Some(if group.is_control_plane() {
-        (failure(case).or_else(|| hook(case, group)))
-            .unwrap_or_else(|| turn(control_plane_turn(case.cluster, topology, group)))
+        (failure(cx).or_else(|| hook(cx, group)))
+            .unwrap_or_else(|| turn(control_plane_turn(cx.cluster, topology, group)))
     } else {
-        (deferral(case, topology, group, position))
-            .or_else(|| control_plane_ahead(case.cluster, topology).map(turn))
-            .or_else(|| failure(case))
-            .or_else(|| hook(case, group))
-            .unwrap_or_else(|| turn(worker_turn(case.cluster, topology, group, position)))
+        (deferral(cx, topology, group, position))
+            .or_else(|| control_plane_ahead(cx.cluster, topology).map(turn))
+            .or_else(|| failure(cx))
+            .or_else(|| hook(cx, group))
+            .unwrap_or_else(|| turn(worker_turn(cx.cluster, topology, group, position)))
     })
 }
 
@@ -47,32 +47,32 @@ pub fn is_upgrading(group: &Group) -> bool {
     }
 }
 
-fn this_cluster(case: Case) -> Reference {
-    Reference::new(&kinds::CLUSTER, &case.cluster.name)
+fn this_cluster(cx: Context) -> Reference {
+    Reference::new(&kinds::CLUSTER, &cx.cluster.name)
 }
 
-fn failure(case: Case) -> Option<Wait> {
-    let condition = case.cluster.resource()?.fresh_condition("TopologyReconciled")?;
+fn failure(cx: Context) -> Option<Wait> {
+    let condition = cx.cluster.resource()?.fresh_condition("TopologyReconciled")?;
     if !condition.tells_of_failure() && condition.reason != "ClusterClassNotReconciled" {
         return None;
     }
     let message = format!("The topology controller cannot pass the version on: {}", condition.text());
-    let blocker = Finding::new(Code::TopologyFailed, message).about(&this_cluster(case)).since(condition.since);
+    let blocker = Finding::new(Code::TopologyFailed, message).about(&this_cluster(cx)).since(condition.since);
     Some(Wait {
         text: "the topology to reconcile again".to_owned(),
-        blocker: Some(blocker.next(case.describe(&this_cluster(case)))),
+        blocker: Some(blocker.next(cx.describe(&this_cluster(cx)))),
     })
 }
 
-fn hook(case: Case, group: &Group) -> Option<Wait> {
-    let cluster = case.cluster.resource()?;
+fn hook(cx: Context, group: &Group) -> Option<Wait> {
+    let cluster = cx.cluster.resource()?;
     let has_begun = cluster.meta.has_pending_hook("AfterClusterUpgrade") || !group.is_control_plane();
     let annotation =
         cluster.meta.annotations.keys().find(|key| key.starts_with(keys::BEFORE_UPGRADE_HOOK) && !has_begun);
     let condition = cluster.fresh_condition("TopologyReconciled").filter(|condition| condition.is_false());
     let (text, advice, next) = if let Some(key) = annotation {
         let advice = format!("Remove the annotation once its owner is done.{}", commands::undo_warning(&cluster.meta));
-        (format!("the lifecycle hook annotation {key}"), advice, case.remove_annotation(&this_cluster(case), key))
+        (format!("the lifecycle hook annotation {key}"), advice, cx.remove_annotation(&this_cluster(cx), key))
     } else {
         let condition = condition?;
         let listed = condition.message.lines().find_map(|line| line.split_once("hooks are blocking upgrade: "));
@@ -80,22 +80,22 @@ fn hook(case: Case, group: &Group) -> Option<Wait> {
             .map(|(_, hook)| hook.to_owned())
             .or((condition.reason == "LifecycleHookBlocking").then(|| condition.text()))?;
         let advice = "Its runtime extension has to let the upgrade go on.".to_owned();
-        (format!("a lifecycle hook ({said})"), advice, case.describe(&this_cluster(case)))
+        (format!("a lifecycle hook ({said})"), advice, cx.describe(&this_cluster(cx)))
     };
     let blocker = Finding::new(Code::LifecycleHook, format!("{} waits for {text}. {advice}", group.reference));
     Some(Wait {
         text,
-        blocker: Some(blocker.about(&this_cluster(case)).since(condition.and_then(|it| it.since)).next(next)),
+        blocker: Some(blocker.about(&this_cluster(cx)).since(condition.and_then(|it| it.since)).next(next)),
     })
 }
 
-fn deferral(case: Case, topology: &Topology, group: &Group, position: usize) -> Option<Wait> {
+fn deferral(cx: Context, topology: &Topology, group: &Group, position: usize) -> Option<Wait> {
     let entries = topology.entries(group.controller);
     let own = Some(&entries[position]).filter(|entry| entry.metadata.is_annotated(keys::DEFER_UPGRADE));
     let holder = entries[..=position].iter().find(|entry| entry.metadata.is_annotated(keys::HOLD_UPGRADE_SEQUENCE));
     let (entry, key) =
         own.map(|entry| (entry, keys::DEFER_UPGRADE)).or(holder.map(|it| (it, keys::HOLD_UPGRADE_SEQUENCE)))?;
-    let cluster = case.cluster.resource()?;
+    let cluster = cx.cluster.resource()?;
 
     let list = if group.controller == ControllerKind::Pool { "machinePools" } else { "machineDeployments" };
     let place = format!("/spec/topology/workers/{list}/{}", entries.iter().position(|it| it.name == entry.name)?);
@@ -113,7 +113,7 @@ fn deferral(case: Case, topology: &Topology, group: &Group, position: usize) -> 
     let blocker = Finding::new(Code::UpgradeDeferred, message)
         .about(&group.reference)
         .since(cluster.fresh_condition("TopologyReconciled").filter(|it| it.is_false()).and_then(|it| it.since))
-        .next(case.command("patch", &this_cluster(case), &["--type=json", "-p", &patch.to_string()]));
+        .next(cx.command("patch", &this_cluster(cx), &["--type=json", "-p", &patch.to_string()]));
     Some(Wait { text, blocker: Some(blocker) })
 }
 
@@ -167,8 +167,8 @@ fn worker_turn(cluster: &Cluster, topology: &Topology, group: &Group, position: 
 }
 
 /// A Machine whose group still waits for the version is as good as outdated.
-pub(super) fn add_reasons(case: Case, group: &Group, waits_for: &str, judgements: &mut [Judgement]) {
-    let Some(target) = case.cluster.topology().map(|topology| topology.version.as_str()) else { return };
+pub(super) fn add_reasons(cx: Context, group: &Group, waits_for: &str, judgements: &mut [Judgement]) {
+    let Some(target) = cx.cluster.topology().map(|topology| topology.version.as_str()) else { return };
     let said =
         format!("the Cluster's topology asks for {target}, and {} waits for {waits_for}", group.reference.kind.kind);
     for (machine, judgement) in group.machines.iter().zip(judgements).filter(|(machine, _)| machine.fault.is_none()) {

@@ -36,15 +36,18 @@ const CONTROL_PLANE: Provider = Provider {
     kind: kinds::KCP,
 };
 
-/// `told` are the releases that the user named.
-pub fn detect(store: &Store, told: Option<Releases>) -> Installation {
+/// `requested` are the releases that the user named.
+pub fn detect(store: &Store, requested: Option<Releases>) -> Installation {
     let found = store.installation.unwrap_or_else(|| {
-        let core = controller(store, &CORE, told);
+        let core = controller(store, &CORE, requested);
         // Without the kubeadm provider no rule asks for its release.
         let is_absent = store.of_kind(&kinds::KCP).next().is_none() && stated(store, &CONTROL_PLANE).is_none();
-        Installation { core, control_plane: if is_absent { core } else { controller(store, &CONTROL_PLANE, told) } }
+        Installation {
+            core,
+            control_plane: if is_absent { core } else { controller(store, &CONTROL_PLANE, requested) },
+        }
     });
-    told.map_or(found, |releases| found.told(releases))
+    requested.map_or(found, |releases| found.as_requested(releases))
 }
 
 /// Whether the store names the patch release of every provider that it has objects of.
@@ -52,8 +55,8 @@ pub fn is_stated(store: &Store) -> bool {
     [CORE, CONTROL_PLANE].iter().all(|it| store.of_kind(&it.kind).next().is_none() || stated(store, it).is_some())
 }
 
-fn controller(store: &Store, provider: &Provider, told: Option<Releases>) -> Controller {
-    let known = told.map(|releases| (releases, ReleaseSource::Flag)).or_else(|| stated(store, provider));
+fn controller(store: &Store, provider: &Provider, requested: Option<Releases>) -> Controller {
+    let known = requested.map(|releases| (releases, ReleaseSource::Flag)).or_else(|| stated(store, provider));
     let (releases, source) = known.unwrap_or_else(|| {
         let bounds = from_crd(store, provider).or_else(|| from_discovery(store, provider));
         let (outer, source) = bounds.unwrap_or((Releases::ANY, ReleaseSource::ObjectTraces));

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::apply::{self, Applied};
 use super::manifest::{Manifest, Manifests};
 use super::{refusals, topology};
-use crate::explain::{self, Question};
+use crate::explain::{self, Options};
 use crate::model::{ClusterId, Fleet};
 use crate::report::{Code, Edit, Effect, Finding, Plan, Report, Severity};
 use crate::schema::defaults;
@@ -35,8 +35,8 @@ struct Outcome<'a> {
     plan: Plan,
 }
 
-pub fn files(store: &Store, scope: &Scope, question: &Question, manifests: &Manifests) -> Report {
-    let mut report = explain::report(store, scope, question);
+pub fn files(store: &Store, scope: &Scope, options: &Options, manifests: &Manifests) -> Report {
+    let mut report = explain::report(store, scope, options);
     report.findings.iter_mut().for_each(|finding| finding.preexisting = true);
     let before = Fleet::new(store, scope);
     let plan = Plan { skipped_objects: manifests.skipped, ..Plan::default() };
@@ -48,7 +48,7 @@ pub fn files(store: &Store, scope: &Scope, question: &Question, manifests: &Mani
             manifest,
             (store, &before),
             scope,
-            question,
+            options,
             manifests.field_manager.as_deref(),
         ));
     }
@@ -56,7 +56,7 @@ pub fn files(store: &Store, scope: &Scope, question: &Question, manifests: &Mani
 
     let Outcome { store: changed, edited, unnamed, new, findings, mut plan } = outcome;
     let after = Fleet::new(&changed, scope);
-    let changes = attribution::Changes { store: &changed, edited: &edited, unnamed: &unnamed, new: &new, question };
+    let changes = attribution::Changes { store: &changed, edited: &edited, unnamed: &unnamed, new: &new, options };
     for told in &mut report.clusters {
         let id = ClusterId { namespace: told.namespace.clone(), name: told.name.clone() };
         let explained = changes.may_reach(&id).then(|| changes.explain(&after.cluster(&id), told, &mut plan)).flatten();
@@ -75,7 +75,7 @@ impl<'a> Outcome<'a> {
         manifest: &'a Manifest,
         (store, fleet): (&Store, &Fleet),
         scope: &Scope,
-        question: &Question,
+        options: &Options,
         manager: Option<&str>,
     ) -> Option<String> {
         let (object, reference) = (&manifest.object, manifest.object.reference());
@@ -102,13 +102,13 @@ impl<'a> Outcome<'a> {
         }
         match live.and_then(|live| Ok((live, live.value()?))) {
             Lookup::Found((live, value)) => {
-                let installation = question.installation;
+                let installation = options.installation;
                 let release =
                     if live.kind.is_core() { installation.core } else { installation.control_plane }.releases.max;
                 let mut applied = apply::apply(store, manifest, live, value, manager, release);
                 self.findings.append(&mut applied.findings);
                 let assumption = applied.assumption.clone();
-                self.admit(manifest, applied, fleet, id, question);
+                self.admit(manifest, applied, fleet, id, options);
                 return Some(assumption);
             }
             Lookup::Unknown(gap) if gap.cause != GapCause::NotExported => {
@@ -142,7 +142,7 @@ impl<'a> Outcome<'a> {
         applied: Applied,
         fleet: &Fleet,
         id: Option<ClusterId>,
-        question: &Question,
+        options: &Options,
     ) {
         if applied.differences.is_empty() && applied.open.is_empty() {
             return;
@@ -152,7 +152,7 @@ impl<'a> Outcome<'a> {
         let refusal = match &cluster {
             Some(cluster) => {
                 let class = topology::class_of(&self.store, cluster);
-                refusals::of_cluster(&applied, cluster, class.as_ref(), question.installation.core.releases.max)
+                refusals::of_cluster(&applied, cluster, class.as_ref(), options.installation.core.releases.max)
             }
             None => refusals::of_object(&applied),
         };

@@ -1,6 +1,6 @@
 //! `plan --to-version`: the legal path from what runs to a Kubernetes version.
 
-use crate::explain::{self, Question};
+use crate::explain::{self, Options};
 use crate::model::{Cluster, ClusterId, ControllerKind, Fleet, Group, TopologyEntry};
 use crate::report::{self, Basis, Code, Finding, Plan, Report, Step};
 use crate::schema::references::Reference;
@@ -12,17 +12,17 @@ use crate::tree::json;
 use crate::words;
 
 /// `target` is a Kubernetes version with its `v`; it may lack the patch.
-pub fn to_version(store: &Store, scope: &Scope, question: &Question, target: &str, goal: Minor) -> Report {
-    let mut report = explain::report(store, scope, question);
+pub fn to_version(store: &Store, scope: &Scope, options: &Options, target: &str, goal: Minor) -> Report {
+    let mut report = explain::report(store, scope, options);
     let (fleet, mut changed) = (Fleet::new(store, scope), store.clone());
     let routes: Vec<Route> =
-        fleet.clusters().map(|cluster| Route::find(&cluster, store, question, target, goal, &mut changed)).collect();
+        fleet.clusters().map(|cluster| Route::find(&cluster, store, options, target, goal, &mut changed)).collect();
     let after = Fleet::new(&changed, scope);
     for (told, route) in report.clusters.iter_mut().zip(routes) {
         let id = ClusterId { namespace: told.namespace.clone(), name: told.name.clone() };
         // The verdicts are those of the goal. Its findings are not: no step of the path skips a minor.
         let at_goal =
-            report::Cluster { findings: told.findings.clone(), ..explain::cluster(&after.cluster(&id), question) };
+            report::Cluster { findings: told.findings.clone(), ..explain::cluster(&after.cluster(&id), options) };
         *told = super::compare(told, at_goal);
         told.findings.extend(route.findings);
         told.steps = route.steps;
@@ -46,7 +46,7 @@ impl Route {
     fn find(
         cluster: &Cluster,
         store: &Store,
-        question: &Question,
+        options: &Options,
         target: &str,
         goal: Minor,
         changed: &mut Store,
@@ -73,10 +73,10 @@ impl Route {
                     cluster,
                     control_plane,
                     Way { from: oldest, goal, target, listed },
-                    question.installation.core.releases.min,
+                    options.installation.core.releases.min,
                 );
                 route.findings.extend(
-                    topology_advice(cluster, oldest, goal, class.as_ref(), question)
+                    topology_advice(cluster, oldest, goal, class.as_ref(), options)
                         .map(|advice| prerequisite(advice, &object)),
                 );
                 set_versions(cluster, target, changed);
@@ -214,7 +214,7 @@ fn topology_advice(
     from: Minor,
     goal: Minor,
     class: Option<&serde_json::Value>,
-    question: &Question,
+    options: &Options,
 ) -> Option<String> {
     let topology = cluster.topology()?;
     let entries =
@@ -223,7 +223,7 @@ fn topology_advice(
         [keys::DEFER_UPGRADE, keys::HOLD_UPGRADE_SEQUENCE].iter().any(|key| entry.metadata.is_annotated(key))
     };
     let held: Vec<&String> = entries.filter(is_held).map(|entry| &entry.name).collect();
-    let can_chain = question.installation.core.releases.min.has(Behavior::ChainedUpgrades)
+    let can_chain = options.installation.core.releases.min.has(Behavior::ChainedUpgrades)
         && class.is_some_and(|class| {
             ["spec.kubernetesVersions", "spec.upgrade.external"].iter().any(|it| json::get(class, it).is_some())
         });

@@ -1,15 +1,15 @@
 //! `plan --upgrade-capi`: the same objects under another release's rules. The model converts them as the upgrade does.
 
-use crate::explain::{self, Question};
+use crate::explain::{self, Options};
 use crate::model::{Cluster, ClusterId, Fleet};
 use crate::report::{self, Code, Finding, Plan, Report, Verdict};
 use crate::schema::release::{NEWEST, Release, Releases};
 use crate::store::{Scope, Store};
 use crate::words;
 
-pub fn upgrade_capi(store: &Store, scope: &Scope, question: &Question, target: Releases) -> Report {
-    let before = explain::report(store, scope, question);
-    let mut report = explain::report(store, scope, &under(question, target));
+pub fn upgrade_capi(store: &Store, scope: &Scope, options: &Options, target: Releases) -> Report {
+    let before = explain::report(store, scope, options);
+    let mut report = explain::report(store, scope, &under(options, target));
     report.cluster_api = before.cluster_api;
     super::mark_preexisting(&before.findings, &mut report.findings);
     let fleet = Fleet::new(store, scope);
@@ -17,7 +17,7 @@ pub fn upgrade_capi(store: &Store, scope: &Scope, question: &Question, target: R
         *after = super::compare(before, std::mem::take(after));
         if after.machines().any(|machine| machine.becomes(Verdict::Outdated)) {
             let cluster = fleet.cluster(&ClusterId { namespace: after.namespace.clone(), name: after.name.clone() });
-            after.findings.extend(ways_out(&cluster, after, question, target));
+            after.findings.extend(ways_out(&cluster, after, options, target));
         }
     }
     let assumption = format!(
@@ -26,20 +26,20 @@ pub fn upgrade_capi(store: &Store, scope: &Scope, question: &Question, target: R
     super::conclude(report, Plan { assumptions: vec![assumption], ..Plan::default() }, |_, _| false)
 }
 
-fn under(question: &Question, releases: Releases) -> Question {
-    Question { installation: question.installation.told(releases), ..question.clone() }
+fn under(options: &Options, releases: Releases) -> Options {
+    Options { installation: options.installation.as_requested(releases), ..options.clone() }
 }
 
 /// For each group that the upgrade rolls, the nearest release that does not.
-fn ways_out(cluster: &Cluster, after: &report::Cluster, question: &Question, target: Releases) -> Vec<Finding> {
-    let running = question.installation.control_plane.releases.max;
+fn ways_out(cluster: &Cluster, after: &report::Cluster, options: &Options, target: Releases) -> Vec<Finding> {
+    let running = options.installation.control_plane.releases.max;
     let later = Releases { min: target.min, max: NEWEST.max(target.min) }.rule_sets().into_iter().skip(1);
     // The last release before each change of rules, from the target downwards.
     let changes = Releases { min: running.min(target.min), max: target.min }.rule_sets().into_iter().skip(1).rev();
     let earlier = changes.filter_map(|first| Release::all_known().filter(|it| *it < first).max());
     let trials: Vec<(Release, report::Cluster)> = later
         .chain(earlier)
-        .map(|it| (it, explain::cluster(cluster, &under(question, Releases::exactly(it)))))
+        .map(|it| (it, explain::cluster(cluster, &under(options, Releases::exactly(it)))))
         .collect();
 
     let way_out = |(at, group): (usize, &report::Group)| {

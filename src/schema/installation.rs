@@ -40,8 +40,8 @@ pub enum ReleaseSource {
 
 impl Installation {
     /// The same installation on `releases`, because the user said so.
-    pub fn told(self, releases: Releases) -> Self {
-        let told = |controller| Controller { releases, source: ReleaseSource::Flag, ..controller };
-        Self { core: told(self.core), control_plane: told(self.control_plane) }
+    pub fn as_requested(self, releases: Releases) -> Self {
+        let requested = |controller| Controller { releases, source: ReleaseSource::Flag, ..controller };
+        Self { core: requested(self.core), control_plane: requested(self.control_plane) }
     }
 }

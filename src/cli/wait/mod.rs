@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use tokio::time::{Instant, sleep, timeout_at};
 
-use super::args::{Options, Rollout};
+use super::args::{GlobalFlags, RolloutArgs};
 use super::input::{self, Input, Origin};
 use super::{Exit, console, publish};
 use crate::render::View;
@@ -24,18 +24,18 @@ const SETTLING: Duration = Duration::from_secs(1);
 const TICK: Duration = Duration::from_secs(5);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 
-pub async fn run(arguments: &Rollout, options: &Options) -> Result<Exit> {
-    if !options.from.is_empty() || options.at.is_some() {
+pub async fn run(arguments: &RolloutArgs, flags: &GlobalFlags) -> Result<Exit> {
+    if !flags.from.is_empty() || flags.at.is_some() {
         bail!("--wait follows a live cluster in real time, so --from and --at do not apply");
     }
-    let input = Input::open(options)?;
+    let input = Input::open(flags)?;
     let (scope, wants) = (input.scope(&arguments.subject), Wants { parts: true, watched: true, ..Wants::default() });
     let Origin::Server(target) = &input.origin else { bail!("--wait needs a live cluster") };
     let deadline = Instant::now() + arguments.timeout;
-    let (session, mirror) = input::read_server(target, options, &scope, &wants).await?;
+    let (session, mirror) = input::read_server(target, flags, &scope, &wants).await?;
     let mut follower = Follower {
         target,
-        options,
+        flags,
         scope: &scope,
         wants,
         watch: Watch::new(session),
@@ -56,7 +56,7 @@ pub async fn run(arguments: &Rollout, options: &Options) -> Result<Exit> {
         if finished_since.is_some_and(|since| since.elapsed() >= SETTLING) {
             by_status(&report).for_each(|remark| console::say(&remark));
             console::say("Finished");
-            return publish(&report, View::Rollout, &arguments.subject, options);
+            return publish(&report, View::Rollout, &arguments.subject, flags);
         }
         follower.board.show(open);
         let (patience, grace) = if is_finished { (SETTLING, 3 * SETTLING) } else { (TICK, Duration::ZERO) };
@@ -67,7 +67,7 @@ pub async fn run(arguments: &Rollout, options: &Options) -> Result<Exit> {
             _ => {
                 let left = words::list(follower.board.points.iter().map(|point| &point.text));
                 console::say(&format!("Not finished after {:?}: {left}", arguments.timeout));
-                return publish(&report, View::Rollout, &arguments.subject, options).map(|_| Exit::Failed);
+                return publish(&report, View::Rollout, &arguments.subject, flags).map(|_| Exit::Failed);
             }
         }
     }
@@ -75,7 +75,7 @@ pub async fn run(arguments: &Rollout, options: &Options) -> Result<Exit> {
 
 struct Follower<'a> {
     target: &'a Target,
-    options: &'a Options,
+    flags: &'a GlobalFlags,
     scope: &'a Scope,
     wants: Wants,
     watch: Watch,
@@ -93,7 +93,7 @@ enum Continuity {
 impl Follower<'_> {
     fn judge(&self) -> Report {
         let store = self.mirror.store();
-        explain::report(&store, self.scope, &input::question(self.options, &store, None))
+        explain::report(&store, self.scope, &input::options(self.flags, &store, None))
     }
 
     async fn advance(&mut self, patience: Duration) -> Result<Continuity> {
@@ -122,8 +122,8 @@ impl Follower<'_> {
 
     /// With a new session, since credentials may have expired during a long wait.
     async fn read_again(&mut self) -> Result<()> {
-        let session = Session::connect(self.target, self.options.connection.request_timeout, Prompts::Silenced).await?;
-        let mirror = input::read_mirror(&session, self.options, self.scope, &self.wants).await?;
+        let session = Session::connect(self.target, self.flags.connection.request_timeout, Prompts::Silenced).await?;
+        let mirror = input::read_mirror(&session, self.flags, self.scope, &self.wants).await?;
         if mirror.sees_less_than(&self.mirror) {
             bail!("the server does not yet list all that it did before");
         }

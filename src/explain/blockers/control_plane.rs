@@ -6,7 +6,7 @@ use super::{Stop, deletion, in_place_update, is_overdue, missing_template, owner
 use crate::explain::control_plane::{decode_annotation, failed_condition, health_conditions, runs_all_pods};
 use crate::explain::gaps::Gaps;
 use crate::explain::group::Judged;
-use crate::explain::{Case, commands, topology};
+use crate::explain::{Context, commands, topology};
 use crate::model::{Condition, ControllerKind, Machine, Owner, Ownership};
 use crate::report::{Code, Finding, ReasonCode, Verdict};
 use crate::schema::kinds::{self, Api};
@@ -18,39 +18,39 @@ use crate::words;
 /// A condition turns unknown for a moment whenever etcd's membership changes.
 const BLINK: SignedDuration = SignedDuration::from_mins(2);
 
-pub fn first(case: Case, judged: Judged, kcp: &Owner, remediation: Option<Finding>, gaps: &mut Gaps) -> Option<Stop> {
-    (no_cluster(case, kcp).map(Stop::from))
-        .or_else(|| strangers(case, judged, kcp).map(Stop::from))
-        .or_else(|| owner_deleting(case, judged))
-        .or_else(|| missing_template(case, judged, gaps).map(Stop::from))
-        .or_else(|| cluster_not_ready(case, judged))
-        .or_else(|| undecodable_annotation(case, judged).map(Stop::from))
-        .or_else(|| reported(case, judged, kcp).map(Stop::from))
-        .or_else(|| deletion::first(case, judged.group))
+pub fn first(cx: Context, judged: Judged, kcp: &Owner, remediation: Option<Finding>, gaps: &mut Gaps) -> Option<Stop> {
+    (no_cluster(cx, kcp).map(Stop::from))
+        .or_else(|| strangers(cx, judged, kcp).map(Stop::from))
+        .or_else(|| owner_deleting(cx, judged))
+        .or_else(|| missing_template(cx, judged, gaps).map(Stop::from))
+        .or_else(|| cluster_not_ready(cx, judged))
+        .or_else(|| undecodable_annotation(cx, judged).map(Stop::from))
+        .or_else(|| reported(cx, judged, kcp).map(Stop::from))
+        .or_else(|| deletion::first(cx, judged.group))
         .or_else(|| remediation.map(Stop::from))
-        .or_else(|| in_place_update(case, judged))
-        .or_else(|| machine_preflight(case, judged, kcp).filter(|stop| matches!(stop, Stop::Blocked(_))))
-        .or_else(|| topology_preflight(case, judged, kcp).map(Stop::from))
+        .or_else(|| in_place_update(cx, judged))
+        .or_else(|| machine_preflight(cx, judged, kcp).filter(|stop| matches!(stop, Stop::Blocked(_))))
+        .or_else(|| topology_preflight(cx, judged, kcp).map(Stop::from))
 }
 
-fn no_cluster(case: Case, kcp: &Owner) -> Option<Finding> {
+fn no_cluster(cx: Context, kcp: &Owner) -> Option<Finding> {
     let object = kcp.object.reference();
     let fault = match kcp.meta.owner_of_kind(&kinds::CLUSTER) {
-        _ if case.cluster.resource.is_missing() => format!("its Cluster {} does not exist", case.cluster.name),
-        None if !kcp.is_stale() || is_overdue(case, kcp.meta.created) => {
+        _ if cx.cluster.resource.is_missing() => format!("its Cluster {} does not exist", cx.cluster.name),
+        None if !kcp.is_stale() || is_overdue(cx, kcp.meta.created) => {
             "it has no owner reference to its Cluster".to_owned()
         }
         _ => return None,
     };
     let message = format!("The controller leaves {object} alone, because {fault}.");
-    Some(Finding::new(Code::NoClusterOwner, message).about(&object).next(case.describe(&object)))
+    Some(Finding::new(Code::NoClusterOwner, message).about(&object).next(cx.describe(&object)))
 }
 
 /// Machines with the control plane's labels that it does not own.
-fn strangers(case: Case, judged: Judged, kcp: &Owner) -> Option<Finding> {
+fn strangers(cx: Context, judged: Judged, kcp: &Owner) -> Option<Finding> {
     let blocker = |code, machine: &Machine, message| {
         let object = machine.object.reference();
-        Finding::new(code, message).about(&object).next(case.describe(&object))
+        Finding::new(code, message).about(&object).next(cx.describe(&object))
     };
     if let Some(orphan) = judged.group.machines.iter().find(|machine| machine.ownership == Ownership::Orphan) {
         let minors = orphan.version().and_then(Minor::of).zip(kcp.spec.version().and_then(Minor::of));
@@ -69,7 +69,7 @@ fn strangers(case: Case, judged: Judged, kcp: &Owner) -> Option<Finding> {
         );
         return Some(blocker(Code::AdoptionPending, orphan, message));
     }
-    let others = case
+    let others = cx
         .cluster
         .groups
         .iter()
@@ -85,8 +85,8 @@ fn strangers(case: Case, judged: Judged, kcp: &Owner) -> Option<Finding> {
     Some(blocker(Code::ForeignMachine, foreign, message))
 }
 
-fn cluster_not_ready(case: Case, judged: Judged) -> Option<Stop> {
-    let cluster = case.cluster.resource().filter(|cluster| cluster.status.observed_generation.is_some())?;
+fn cluster_not_ready(cx: Context, judged: Judged) -> Option<Stop> {
+    let cluster = cx.cluster.resource().filter(|cluster| cluster.status.observed_generation.is_some())?;
     let condition = cluster.status.condition("InfrastructureReady").filter(|condition| !condition.is_true());
     let (code, lack) = if cluster.status.infrastructure_provisioned != Some(true) {
         (Code::InfrastructureNotReady, "infrastructure is not provisioned")
@@ -96,18 +96,18 @@ fn cluster_not_ready(case: Case, judged: Judged) -> Option<Stop> {
         return None;
     };
     let since = condition.and_then(|condition| condition.since).or(cluster.meta.created);
-    if judged.told.is_empty() && !is_overdue(case, since) && !condition.is_some_and(Condition::tells_of_failure) {
+    if judged.told.is_empty() && !is_overdue(cx, since) && !condition.is_some_and(Condition::tells_of_failure) {
         return Some(Stop::Busy);
     }
     let said = condition.map(|condition| format!(": {}", condition.text())).unwrap_or_default();
     let message = format!("The Cluster's {lack}{said}. Until then the control plane makes and removes no Machine.");
     let root = cluster.spec.infrastructure_ref.clone().unwrap_or(cluster.object.reference());
-    Some(Finding::new(code, message).about(&root).since(since).next(case.describe(&root)).into())
+    Some(Finding::new(code, message).about(&root).since(since).next(cx.describe(&root)).into())
 }
 
 /// 1.11 rewrites each old annotation in its own format, and fails where it cannot read one.
-fn undecodable_annotation(case: Case, judged: Judged) -> Option<Finding> {
-    let release = case.control_plane_release();
+fn undecodable_annotation(cx: Context, judged: Judged) -> Option<Finding> {
+    let release = cx.control_plane_release();
     let is_broken =
         |text: &str| !text.contains(kubeadm::ANNOTATION_MARKER) && decode_annotation(text, release).is_none();
     let rewrites = release.api() == Api::V1beta2 && !release.has(Behavior::ComparesWholeConfig);
@@ -119,13 +119,13 @@ fn undecodable_annotation(case: Case, judged: Judged) -> Option<Finding> {
         "The controller fails on {} of {object}. Correct it: without it, clusterConfiguration is not compared.",
         keys::CLUSTER_CONFIGURATION
     );
-    Some(Finding::new(Code::InvalidAnnotation, message).about(&object).next(case.edit(&object)))
+    Some(Finding::new(Code::InvalidAnnotation, message).about(&object).next(cx.edit(&object)))
 }
 
 /// What only the controller can see, and says in the control plane's conditions.
-fn reported(case: Case, judged: Judged, kcp: &Owner) -> Option<Finding> {
+fn reported(cx: Context, judged: Judged, kcp: &Owner) -> Option<Finding> {
     let condition = |name| kcp.fresh_condition(name).filter(|condition| !condition.is_true());
-    let release = case.control_plane_release();
+    let release = cx.control_plane_release();
     let certificates = condition("CertificatesAvailable")
         .filter(|it| it.is_false() || it.reason == "InternalError" || release.has(Behavior::CertificatesPreflight));
     let components = [condition("EtcdClusterHealthy"), condition("ControlPlaneComponentsHealthy")];
@@ -143,21 +143,21 @@ fn reported(case: Case, judged: Judged, kcp: &Owner) -> Option<Finding> {
     .find_map(|(code, what, condition)| Some((code, what, condition?)))?;
     let object = &judged.group.reference;
     let message = format!("{object} {what}: {condition}.");
-    Some(Finding::new(code, message).about(object).since(condition.since).next(case.describe(object)))
+    Some(Finding::new(code, message).about(object).since(condition.since).next(cx.describe(object)))
 }
 
 /// Before it adds a Machine, all must be healthy; before it removes one, all the others.
-fn machine_preflight(case: Case, judged: Judged, kcp: &Owner) -> Option<Stop> {
+fn machine_preflight(cx: Context, judged: Judged, kcp: &Owner) -> Option<Stop> {
     let (group, is_rolling) = (judged.group, judged.waiting().next().is_some());
     let ceiling = group.desired_replicas().unwrap_or(1) + if is_rolling { group.surge() } else { 0 };
     if !is_rolling && group.machines.len() == ceiling {
-        return startup::first(case, &group.machines);
+        return startup::first(cx, &group.machines);
     }
-    let (removes, release) = (group.machines.len() >= ceiling, case.control_plane_release());
+    let (removes, release) = (group.machines.len() >= ceiling, cx.control_plane_release());
     let is_remediating =
         kcp.meta.is_annotated(keys::REMEDIATION_IN_PROGRESS) && release.has(Behavior::RemediatesBesideOneSoundMachine);
     if !removes && is_remediating && group.machines.iter().any(|machine| runs_all_pods(kcp, machine, release)) {
-        return startup::first(case, &group.machines);
+        return startup::first(cx, &group.machines);
     }
     let next: Vec<&str> =
         judged.told.iter().filter(|it| removes && it.order == Some(1)).map(|it| it.name.as_str()).collect();
@@ -171,7 +171,7 @@ fn machine_preflight(case: Case, judged: Judged, kcp: &Owner) -> Option<Stop> {
         ),
     };
     checked().find_map(|(machine, told)| {
-        let mut blocker = failed_preflight(case, kcp, machine, told.verdict)?;
+        let mut blocker = failed_preflight(cx, kcp, machine, told.verdict)?;
         blocker.message += &format!(" {step}.");
         // Outdated only by a topology's next version, it would be replaced by its like.
         let would_differ =
@@ -179,23 +179,23 @@ fn machine_preflight(case: Case, judged: Judged, kcp: &Owner) -> Option<Stop> {
         if removes && would_differ {
             blocker.message += &format!(" To have {} go first instead, mark it for deletion.", machine.name());
             blocker.next =
-                Some(case.command("annotate", &machine.object.reference(), &[&format!("{}=", keys::DELETE_MACHINE)]));
+                Some(cx.command("annotate", &machine.object.reference(), &[&format!("{}=", keys::DELETE_MACHINE)]));
         }
         Some(blocker.into())
     })
 }
 
-fn failed_preflight(case: Case, kcp: &Owner, machine: &Machine, verdict: Verdict) -> Option<Finding> {
-    let release = case.control_plane_release();
-    let is_late = startup::is_late(case, machine);
+fn failed_preflight(cx: Context, kcp: &Owner, machine: &Machine, verdict: Verdict) -> Option<Finding> {
+    let release = cx.control_plane_release();
+    let is_late = startup::is_late(cx, machine);
     if !machine.status.has_node && (startup::failure(machine).is_some() || is_late && verdict != Verdict::Outdated) {
-        return Some(startup::not_ready(case, machine));
+        return Some(startup::not_ready(cx, machine));
     }
     let unmet = health_conditions(kcp).iter().filter(|name| !machine.status.holds(name, release));
     let name = unmet.clone().find(|name| name.starts_with("APIServer")).or(unmet.clone().next());
     let condition = failed_condition(kcp, machine, release).or_else(|| machine.status.deciding(name?, release));
     let is_blink = condition
-        .is_some_and(|it| !it.is_false() && it.since.is_some_and(|since| case.now().duration_since(since) < BLINK));
+        .is_some_and(|it| !it.is_false() && it.since.is_some_and(|since| cx.now().duration_since(since) < BLINK));
     let is_broken = condition.is_some_and(|it| {
         it.tells_of_failure() || it.is_false() && verdict == Verdict::Outdated && it.reason != "Provisioning"
     });
@@ -211,31 +211,29 @@ fn failed_preflight(case: Case, kcp: &Owner, machine: &Machine, verdict: Verdict
         finding
             .about(&object)
             .since(condition.and_then(|it| it.since).or(machine.meta.created))
-            .next(case.describe(&object)),
+            .next(cx.describe(&object)),
     )
 }
 
 /// The topology's version, where the control plane does nothing until it has been given it.
-pub fn pending_topology_version<'a>(case: Case<'a>, control_plane: &Owner, release: Release) -> Option<&'a str> {
-    let (wanted, has) = (&case.cluster.topology()?.version, control_plane.spec.version()?);
-    let is_at_step = release.has(Behavior::ChainedUpgrades) && case.cluster.annotation(keys::UPGRADE_STEP) == Some(has);
+pub fn pending_topology_version<'a>(cx: Context<'a>, control_plane: &Owner, release: Release) -> Option<&'a str> {
+    let (wanted, has) = (&cx.cluster.topology()?.version, control_plane.spec.version()?);
+    let is_at_step = release.has(Behavior::ChainedUpgrades) && cx.cluster.annotation(keys::UPGRADE_STEP) == Some(has);
     (release.has(Behavior::TopologyPreflight) && wanted != has && !is_at_step).then_some(wanted)
 }
 
 /// The control plane waits for the topology's version, and the topology for the control plane's unfinished upgrade.
-fn topology_preflight(case: Case, judged: Judged, kcp: &Owner) -> Option<Finding> {
-    let wanted = pending_topology_version(case, kcp, case.control_plane_release())
+fn topology_preflight(cx: Context, judged: Judged, kcp: &Owner) -> Option<Finding> {
+    let wanted = pending_topology_version(cx, kcp, cx.control_plane_release())
         .filter(|_| topology::is_upgrading(judged.group))?;
-    let (cluster, has) = (case.cluster.resource()?, kcp.spec.version()?);
+    let (cluster, has) = (cx.cluster.resource()?, kcp.spec.version()?);
     // Between the steps of a chain the annotation can trail for a moment.
-    let is_chained = case.core_release().has(Behavior::ChainedUpgrades) && Minor::of(wanted) > Minor::of(has);
+    let is_chained = cx.core_release().has(Behavior::ChainedUpgrades) && Minor::of(wanted) > Minor::of(has);
     let message = format!(
         "The control plane's preflight in turn waits for {wanted}, so neither moves. Set the topology's version back to {has} until that upgrade is done.{}",
         commands::undo_warning(&cluster.meta),
     );
     (!is_chained).then(|| {
-        Finding::new(Code::Preflight, message)
-            .about(&judged.group.reference)
-            .next(case.edit(&cluster.object.reference()))
+        Finding::new(Code::Preflight, message).about(&judged.group.reference).next(cx.edit(&cluster.object.reference()))
     })
 }

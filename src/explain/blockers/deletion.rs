@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::{Stop, is_overdue, startup};
-use crate::explain::Case;
+use crate::explain::Context;
 use crate::model::{Condition, Group, Machine, ProviderObject};
 use crate::report::{Code, Finding};
 use crate::schema::keys;
@@ -28,12 +28,12 @@ const STAGES: [(Stage, &str, &str); 4] = [
 ];
 
 /// The Machine that has been stuck the longest; `Busy` if any other is being deleted.
-pub fn first(case: Case, group: &Group) -> Option<Stop> {
+pub fn first(cx: Context, group: &Group) -> Option<Stop> {
     let mut deleting: Vec<&Machine> = group.machines.iter().filter(|machine| machine.is_deleting()).collect();
     deleting.sort_by_key(|machine| machine.meta.deleted);
     deleting
         .iter()
-        .find_map(|machine| stuck(case, machine))
+        .find_map(|machine| stuck(cx, machine))
         .map(Stop::from)
         .or((!deleting.is_empty()).then_some(Stop::Busy))
 }
@@ -55,7 +55,7 @@ fn hooks<'a>(machine: &'a Machine, prefix: &str) -> Vec<(&'a String, &'a String)
     machine.meta.annotations.iter().filter(|(key, _)| key.starts_with(prefix)).collect()
 }
 
-fn stuck(case: Case, machine: &Machine) -> Option<Finding> {
+fn stuck(cx: Context, machine: &Machine) -> Option<Finding> {
     let (stage, condition) = stage(machine);
     let times = &machine.status.deletion;
     let own_start = condition.filter(|condition| condition.name != "Deleting").and_then(|condition| condition.since);
@@ -69,12 +69,12 @@ fn stuck(case: Case, machine: &Machine) -> Option<Finding> {
     let has_failed =
         ["Error ", "Failed to ", "failed to evict", "logs for errors"].iter().any(|sign| said.contains(sign))
             || stage == Stage::Removal && startup::failure(machine).is_some();
-    if !is_overdue(case, since) && !has_failed {
+    if !is_overdue(cx, since) && !has_failed {
         return None;
     }
 
     let object = machine.object.reference();
-    let (name, lasting, timeouts) = (machine.name(), case.lasting(since), &machine.spec.deletion);
+    let (name, lasting, timeouts) = (machine.name(), cx.lasting(since), &machine.spec.deletion);
     let said = said
         .split_once("): ")
         .filter(|(start, _)| start.contains("(started at"))
@@ -84,17 +84,17 @@ fn stuck(case: Case, machine: &Machine) -> Option<Finding> {
         _ if machine.meta.is_annotated(keys::PAUSED) => {
             let message =
                 format!("{name} is paused by the annotation {}, so its deletion does not advance.", keys::PAUSED);
-            Finding::new(Code::Paused, message).next(case.remove_annotation(&object, keys::PAUSED))
+            Finding::new(Code::Paused, message).next(cx.remove_annotation(&object, keys::PAUSED))
         }
         Stage::PreDrainHook => hook(machine, "pre-drain", keys::PRE_DRAIN_HOOK, &lasting),
         Stage::PreTerminateHook => hook(machine, "pre-terminate", keys::PRE_TERMINATE_HOOK, &lasting),
         Stage::Drain => {
-            let end = ending(case, "drain", since, timeouts.node_drain_timeout_seconds, keys::EXCLUDE_DRAIN);
+            let end = ending(cx, "drain", since, timeouts.node_drain_timeout_seconds, keys::EXCLUDE_DRAIN);
             Finding::new(Code::Drain, format!("{name} has been draining{lasting}: {said}. {end}"))
         }
         Stage::VolumeDetach => {
             let end = ending(
-                case,
+                cx,
                 "volume detach",
                 since,
                 timeouts.node_volume_detach_timeout_seconds,
@@ -105,9 +105,9 @@ fn stuck(case: Case, machine: &Machine) -> Option<Finding> {
                 format!("{name} has waited{lasting} for its volumes to detach: {said}. {end}"),
             )
         }
-        Stage::Removal => removal(case, machine, said, &lasting),
+        Stage::Removal => removal(cx, machine, said, &lasting),
     };
-    let next = finding.next.clone().unwrap_or_else(|| case.describe(&object));
+    let next = finding.next.clone().unwrap_or_else(|| cx.describe(&object));
     Some(finding.about(&object).since(since).next(next))
 }
 
@@ -133,10 +133,10 @@ fn hook(machine: &Machine, stage: &str, prefix: &str, lasting: &str) -> Finding 
     Finding::new(Code::DeletionHook, message)
 }
 
-fn ending(case: Case, what: &str, since: Option<Timestamp>, timeout: Option<u32>, skip: &str) -> String {
+fn ending(cx: Context, what: &str, since: Option<Timestamp>, timeout: Option<u32>, skip: &str) -> String {
     let timeout = timeout.filter(|seconds| *seconds > 0).map(|seconds| jiff::SignedDuration::from_secs(seconds.into()));
     match timeout.zip(since).and_then(|(timeout, since)| since.checked_add(timeout).ok()) {
-        Some(end) if end > case.now() => format!("The {what} timeout ends it at {end}."),
+        Some(end) if end > cx.now() => format!("The {what} timeout ends it at {end}."),
         Some(end) => format!("The {what} timeout ran out at {end}, so the controller may not be running."),
         None => format!(
             "No {what} timeout is set, so no timeout will end it. Clear the cause in the workload cluster, or skip this stage with the annotation {skip}."
@@ -144,7 +144,7 @@ fn ending(case: Case, what: &str, since: Option<Timestamp>, timeout: Option<u32>
     }
 }
 
-fn removal(case: Case, machine: &Machine, said: &str, lasting: &str) -> Finding {
+fn removal(cx: Context, machine: &Machine, said: &str, lasting: &str) -> Finding {
     let stage = if said.is_empty() { String::new() } else { format!(": {said}") };
     let root = startup::failure(machine).filter(|word| word.speaker != machine.object.reference());
     let cause = root.as_ref().map(|word| format!("; {} reports \"{}\"", word.speaker, word.text)).unwrap_or_default();
@@ -157,7 +157,7 @@ fn removal(case: Case, machine: &Machine, said: &str, lasting: &str) -> Finding 
         .filter(is_going)
         .map(|part| part.object.reference()))
     {
-        Some(part) => Finding { chain: vec![(&part).into()], ..finding.next(case.describe(&part)) },
+        Some(part) => Finding { chain: vec![(&part).into()], ..finding.next(cx.describe(&part)) },
         None => finding,
     }
 }

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::gaps::{self, Gaps};
 use super::group::Judged;
-use super::{Case, commands, topology};
+use super::{Context, commands, topology};
 use crate::model::{ControllerKind, Resource};
 use crate::report::{Code, Finding, HealthState, ObjectName, Verdict};
 use crate::schema::references::Reference;
@@ -38,36 +38,36 @@ impl From<Finding> for Stop {
 }
 
 /// `remediation` is the blocker of the group's unhealthy Machines, if they have one.
-pub fn first(case: Case, judged: Judged, remediation: Option<Finding>, gaps: &mut Gaps) -> Option<Finding> {
+pub fn first(cx: Context, judged: Judged, remediation: Option<Finding>, gaps: &mut Gaps) -> Option<Finding> {
     let group = judged.group;
-    let wait = topology::wait(case, group);
-    let owner = group.owner().filter(|_| wait.is_some() || remediation.is_some() || has_work(case, judged));
+    let wait = topology::wait(cx, group);
+    let owner = group.owner().filter(|_| wait.is_some() || remediation.is_some() || has_work(cx, judged));
     if owner.is_none() && !group.machines.iter().any(|machine| machine.is_deleting() || !machine.status.has_node) {
         return None;
     }
-    let stop = paused(case, judged, wait.is_some()).map(Stop::from).or_else(|| match (group.controller, owner) {
-        (ControllerKind::KubeadmControlPlane, Some(kcp)) => control_plane::first(case, judged, kcp, remediation, gaps),
+    let stop = paused(cx, judged, wait.is_some()).map(Stop::from).or_else(|| match (group.controller, owner) {
+        (ControllerKind::KubeadmControlPlane, Some(kcp)) => control_plane::first(cx, judged, kcp, remediation, gaps),
         (ControllerKind::Deployment | ControllerKind::Set, Some(owner)) => {
-            workers::first(case, judged, owner, remediation, gaps)
+            workers::first(cx, judged, owner, remediation, gaps)
         }
-        _ => deletion::first(case, group).or_else(|| startup::first(case, &group.machines)),
+        _ => deletion::first(cx, group).or_else(|| startup::first(cx, &group.machines)),
     });
     let mut blocker = match (stop, wait) {
         (Some(Stop::Blocked(mut own)), Some(wait)) if group.is_control_plane() && topology::is_upgrading(group) => {
-            let target = case.cluster.desired_version().unwrap_or_default();
+            let target = cx.cluster.desired_version().unwrap_or_default();
             own.message = format!("The topology's {target} waits for {}, which is held up. {}", wait.text, own.message);
             *own
         }
         (Some(Stop::Blocked(own)), _) => *own,
         (_, wait) => wait?.blocker?,
     };
-    let above = [&Reference::new(&kinds::CLUSTER, &case.cluster.name), &group.reference].map(ObjectName::from);
+    let above = [&Reference::new(&kinds::CLUSTER, &cx.cluster.name), &group.reference].map(ObjectName::from);
     let below = blocker.object.iter().filter(|object| !above.contains(object)).cloned();
     blocker.chain = above.iter().cloned().chain(below).chain(std::mem::take(&mut blocker.chain)).collect();
     Some(blocker)
 }
 
-fn has_work(case: Case, judged: Judged) -> bool {
+fn has_work(cx: Context, judged: Judged) -> bool {
     let is_moving = judged.machines().any(|(machine, told)| {
         told.is_outdated()
             || told.health.state == HealthState::Unhealthy
@@ -75,25 +75,25 @@ fn has_work(case: Case, judged: Judged) -> bool {
             || machine.is_updating_in_place()
             || !machine.status.has_node && !machine.is_stale()
     });
-    is_moving || is_scaling(case, judged)
+    is_moving || is_scaling(cx, judged)
 }
 
-fn is_scaling(case: Case, judged: Judged) -> bool {
+fn is_scaling(cx: Context, judged: Judged) -> bool {
     let counts_machines = matches!(
         judged.group.controller,
         ControllerKind::KubeadmControlPlane | ControllerKind::Deployment | ControllerKind::Set
     );
     let differs = judged.group.desired_replicas().is_some_and(|desired| desired != judged.told.len());
-    counts_machines && differs && !gaps::lacks_machines(case, judged.group)
+    counts_machines && differs && !gaps::lacks_machines(cx, judged.group)
 }
 
-fn is_overdue(case: Case, since: Option<Timestamp>) -> bool {
-    since.is_some_and(|since| case.now().duration_since(since) >= PATIENCE)
+fn is_overdue(cx: Context, since: Option<Timestamp>) -> bool {
+    since.is_some_and(|since| cx.now().duration_since(since) >= PATIENCE)
 }
 
-fn paused(case: Case, judged: Judged, waits_for_topology: bool) -> Option<Finding> {
+fn paused(cx: Context, judged: Judged, waits_for_topology: bool) -> Option<Finding> {
     let group = judged.group;
-    if !waits_for_topology && !has_work(case, judged) {
+    if !waits_for_topology && !has_work(cx, judged) {
         return None;
     }
     let blocker = |object: &Reference, how: &str, meta, next| {
@@ -101,20 +101,14 @@ fn paused(case: Case, judged: Judged, waits_for_topology: bool) -> Option<Findin
         Finding::new(Code::Paused, message).about(object).next(next)
     };
     let annotated = |object: Reference, meta| {
-        blocker(
-            &object,
-            &format!("the annotation {}", keys::PAUSED),
-            meta,
-            case.remove_annotation(&object, keys::PAUSED),
-        )
+        blocker(&object, &format!("the annotation {}", keys::PAUSED), meta, cx.remove_annotation(&object, keys::PAUSED))
     };
     let resume = json!({"spec": {"paused": false}});
-    if let Some(cluster) = case.cluster.resource() {
+    if let Some(cluster) = cx.cluster.resource() {
         let object = cluster.object.reference();
         if cluster.spec.paused {
             return Some(
-                blocker(&object, "spec.paused", &cluster.meta, case.patch(&object, &resume))
-                    .since(paused_since(cluster)),
+                blocker(&object, "spec.paused", &cluster.meta, cx.patch(&object, &resume)).since(paused_since(cluster)),
             );
         }
         // On a Cluster the annotation stops only the topology.
@@ -128,7 +122,7 @@ fn paused(case: Case, judged: Judged, waits_for_topology: bool) -> Option<Findin
     }
     // This one stops rolling, and not scaling.
     let owner = group.owner().filter(|owner| owner.spec.paused && judged.waiting().next().is_some())?;
-    Some(blocker(&group.reference, "spec.paused", &owner.meta, case.patch(&group.reference, &resume)))
+    Some(blocker(&group.reference, "spec.paused", &owner.meta, cx.patch(&group.reference, &resume)))
 }
 
 fn paused_since<S>(resource: &Resource<S>) -> Option<Timestamp> {
@@ -151,10 +145,10 @@ fn on_resuming(judged: Judged) -> String {
     outlook
 }
 
-fn missing_template(case: Case, judged: Judged, gaps: &mut Gaps) -> Option<Finding> {
+fn missing_template(cx: Context, judged: Judged, gaps: &mut Gaps) -> Option<Finding> {
     let owner = judged.group.owner()?;
     let is_missing = |template: &&Reference| {
-        let lookup = case.cluster.provider_object(template);
+        let lookup = cx.cluster.provider_object(template);
         lookup.gap().into_iter().for_each(|gap| gaps.wanted(gap));
         lookup.is_missing()
     };
@@ -165,25 +159,24 @@ fn missing_template(case: Case, judged: Judged, gaps: &mut Gaps) -> Option<Findi
         commands::undo_warning(&owner.meta),
     );
     let since = super::reasons::Attribution::of(owner).last_edit();
-    Some(Finding::new(Code::TemplateMissing, message).about(template).since(since).next(case.list(&template.kind)))
+    Some(Finding::new(Code::TemplateMissing, message).about(template).since(since).next(cx.list(&template.kind)))
 }
 
-fn owner_deleting(case: Case, judged: Judged) -> Option<Stop> {
+fn owner_deleting(cx: Context, judged: Judged) -> Option<Stop> {
     let since = judged.group.owner()?.meta.deleted?;
     let object = &judged.group.reference;
     let message = format!("{object} is being deleted, so it removes its Machines and replaces none.");
-    let blocker =
-        Finding::new(Code::OwnerDeleting, message).about(object).since(Some(since)).next(case.describe(object));
+    let blocker = Finding::new(Code::OwnerDeleting, message).about(object).since(Some(since)).next(cx.describe(object));
     let rollout = judged.waiting().next().map(|_| blocker.into());
-    deletion::first(case, judged.group).filter(|stop| matches!(stop, Stop::Blocked(_))).or(rollout).or(Some(Stop::Busy))
+    deletion::first(cx, judged.group).filter(|stop| matches!(stop, Stop::Blocked(_))).or(rollout).or(Some(Stop::Busy))
 }
 
 /// A runtime extension's update that takes long, or that was only half started.
-fn in_place_update(case: Case, judged: Judged) -> Option<Stop> {
+fn in_place_update(cx: Context, judged: Judged) -> Option<Stop> {
     let machine = judged.group.machines.iter().find(|machine| machine.is_updating_in_place())?;
     let condition = machine.status.condition("Updating").filter(|condition| condition.is_true());
     let since = condition.and_then(|condition| condition.since);
-    if !is_overdue(case, since) && !condition.is_some_and(|condition| condition.reason.contains("Fail")) {
+    if !is_overdue(cx, since) && !condition.is_some_and(|condition| condition.reason.contains("Fail")) {
         return Some(Stop::Busy);
     }
     let object = machine.object.reference();
@@ -191,7 +184,7 @@ fn in_place_update(case: Case, judged: Judged) -> Option<Stop> {
     let message = format!(
         "{} has been updating in place{}: {said}. Its runtime extension has to finish.",
         machine.name(),
-        case.lasting(since)
+        cx.lasting(since)
     );
-    Some(Finding::new(Code::InPlaceUpdate, message).about(&object).since(since).next(case.describe(&object)).into())
+    Some(Finding::new(Code::InPlaceUpdate, message).about(&object).since(since).next(cx.describe(&object)).into())
 }

@@ -1,7 +1,7 @@
 //! A Machine that does not come up, followed down to the object that knows why.
 
 use super::{Stop, is_overdue};
-use crate::explain::Case;
+use crate::explain::Context;
 use crate::model::{Condition, Machine, ProviderObject, Status};
 use crate::report::{Code, Finding};
 use crate::schema::references::Reference;
@@ -13,20 +13,20 @@ pub struct FailureReport {
 }
 
 /// The first of `machines` that is overdue or has failed; `Busy` if any other is starting.
-pub fn first<'a>(case: Case, machines: impl IntoIterator<Item = &'a Machine>) -> Option<Stop> {
+pub fn first<'a>(cx: Context, machines: impl IntoIterator<Item = &'a Machine>) -> Option<Stop> {
     let is_starting =
         |machine: &&Machine| !machine.status.has_node && !machine.is_deleting() && machine.fault.is_none();
     let starting: Vec<&Machine> = machines.into_iter().filter(is_starting).collect();
-    let late = || starting.iter().filter(|machine| is_late(case, machine)).min_by_key(|machine| machine.seniority());
+    let late = || starting.iter().filter(|machine| is_late(cx, machine)).min_by_key(|machine| machine.seniority());
     let blocked = starting.iter().find(|machine| failure(machine).is_some()).or_else(late);
-    blocked.map(|machine| not_ready(case, machine).into()).or((!starting.is_empty()).then_some(Stop::Busy))
+    blocked.map(|machine| not_ready(cx, machine).into()).or((!starting.is_empty()).then_some(Stop::Busy))
 }
 
-pub fn is_late(case: Case, machine: &Machine) -> bool {
-    is_overdue(case, machine.meta.created) && !machine.is_unreported()
+pub fn is_late(cx: Context, machine: &Machine) -> bool {
+    is_overdue(cx, machine.meta.created) && !machine.is_unreported()
 }
 
-pub fn not_ready(case: Case, machine: &Machine) -> Finding {
+pub fn not_ready(cx: Context, machine: &Machine) -> Finding {
     let object = machine.object.reference();
     let (state, since) = match machine.status.condition("Ready").filter(|_| machine.status.has_node) {
         Some(ready) => ("has not been ready", ready.since),
@@ -37,12 +37,12 @@ pub fn not_ready(case: Case, machine: &Machine) -> Finding {
         true => format!(": {}", word.text),
         false => format!(": {} reports \"{}\"", word.speaker, word.text),
     });
-    let message = format!("{} {state}{}{}.", machine.name(), case.lasting(since), cause.unwrap_or_default());
+    let message = format!("{} {state}{}{}.", machine.name(), cx.lasting(since), cause.unwrap_or_default());
     let root = root.map(|word| word.speaker).filter(|speaker| *speaker != object);
     let finding = Finding::new(Code::MachineNotReady, message).about(&object).since(since);
     Finding {
         chain: root.iter().map(Into::into).collect(),
-        ..finding.next(case.describe(root.as_ref().unwrap_or(&object)))
+        ..finding.next(cx.describe(root.as_ref().unwrap_or(&object)))
     }
 }
 

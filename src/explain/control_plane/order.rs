@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::failed_condition;
-use crate::explain::Case;
+use crate::explain::Context;
 use crate::model::{Group, Owner};
 use crate::report;
 use crate::schema::keys;
@@ -14,15 +14,15 @@ use crate::schema::release::{Behavior, Release};
 const MOST_MACHINES: usize = 64;
 const MOST_STATES: usize = 200_000;
 
-pub fn fill_in(case: Case, group: &Group, told: &mut [report::Machine]) {
+pub fn fill_in(cx: Context, group: &Group, told: &mut [report::Machine]) {
     let Some(kcp) = group.owner() else { return };
     // One unknown verdict could change every place.
     if !told.iter().any(report::Machine::is_outdated) || told.iter().any(|it| it.verdict == report::Verdict::Unknown) {
         return;
     }
     let mut places: Vec<Option<(usize, usize)>> = vec![None; told.len()];
-    for release in case.question.installation.control_plane.releases.rule_sets() {
-        if Rollout::new(case, group, kcp, told, release).play(&mut places).is_none() {
+    for release in cx.options.installation.control_plane.releases.rule_sets() {
+        if Rollout::new(cx, group, kcp, told, release).play(&mut places).is_none() {
             return;
         }
     }
@@ -62,8 +62,8 @@ struct State {
 }
 
 impl Rollout {
-    fn new(case: Case, group: &Group, kcp: &Owner, told: &[report::Machine], release: Release) -> Self {
-        let domains = case.cluster.resource().map_or(&[][..], |cluster| &cluster.status.failure_domains);
+    fn new(cx: Context, group: &Group, kcp: &Owner, told: &[report::Machine], release: Release) -> Self {
+        let domains = cx.cluster.resource().map_or(&[][..], |cluster| &cluster.status.failure_domains);
         let mut machines: Vec<_> = group.machines.iter().enumerate().collect();
         machines.sort_by_key(|(_, machine)| (machine.meta.deleted, machine.seniority()));
         let (deleting, staying): (Vec<_>, Vec<_>) =

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 
 use super::comparison::{self, Current};
-use crate::explain::Case;
+use crate::explain::Context;
 use crate::explain::gaps::Gaps;
 use crate::explain::judgement::{Doubt, Judgement};
 use crate::explain::reasons::{self, Attribution};
@@ -20,9 +20,9 @@ use crate::tree::diff::Difference;
 use crate::tree::json;
 use crate::words;
 
-pub fn judge(case: Case, group: &Group, kcp: &Owner, gaps: &mut Gaps) -> Vec<Judgement> {
-    let triggers = Triggers { case, kcp, attribution: OnceCell::new(), gaps: RefCell::new(gaps) };
-    let releases = case.question.installation.control_plane.releases;
+pub fn judge(cx: Context, group: &Group, kcp: &Owner, gaps: &mut Gaps) -> Vec<Judgement> {
+    let triggers = Triggers { cx, kcp, attribution: OnceCell::new(), gaps: RefCell::new(gaps) };
+    let releases = cx.options.installation.control_plane.releases;
     group
         .machines
         .iter()
@@ -31,7 +31,7 @@ pub fn judge(case: Case, group: &Group, kcp: &Owner, gaps: &mut Gaps) -> Vec<Jud
 }
 
 struct Triggers<'a> {
-    case: Case<'a>,
+    cx: Context<'a>,
     kcp: &'a Owner,
     /// `managedFields` are parsed only for a control plane that has something to explain.
     attribution: OnceCell<Attribution>,
@@ -62,7 +62,7 @@ impl Triggers<'_> {
     fn certificates(&self, machine: &Machine, judgement: &mut Judgement) {
         let Some(days) = self.kcp.spec.rollout.before.certificates_expiry_days.filter(|days| *days > 0) else { return };
         match (machine.status.certificates_expire, certificate_rollout(self.kcp, machine)) {
-            (Some(expiry), Some(due)) if due < self.case.now() => {
+            (Some(expiry), Some(due)) if due < self.cx.now() => {
                 let message =
                     format!("its certificates expire at {expiry}, and rollout is set to {days} days before that");
                 judgement.reasons.push(Reason::new(ReasonCode::CertificateExpiry, message, Vec::new()));
@@ -78,7 +78,7 @@ impl Triggers<'_> {
             .spec
             .rollout
             .after
-            .filter(|after| machine.meta.created < Some(*after) && *after < self.case.now())?;
+            .filter(|after| machine.meta.created < Some(*after) && *after < self.cx.now())?;
         Some(Reason::new(
             ReasonCode::RolloutAfter,
             format!("made before {after}, the time set to force a rollout"),
@@ -147,7 +147,7 @@ impl Triggers<'_> {
     }
 
     fn change(&self, difference: Difference, wanted: &serde_json::Value) -> Change {
-        let mut change = Change::new(difference, Sensitivity::Kubeadm, self.case.question.secrets);
+        let mut change = Change::new(difference, Sensitivity::Kubeadm, self.cx.options.secrets);
         if change.path == comparison::LOCAL_MODE_GATE && json::get(wanted, &change.path).is_none() {
             change.note = Some("the controller sets this gate by the Kubernetes version".to_owned());
         }
@@ -172,14 +172,14 @@ impl Triggers<'_> {
             Lookup::Found(Some(_))
                 if release.has(Behavior::DeletingControlPlaneSkipsTemplate)
                     && self.kcp.is_deleting()
-                    && self.case.cluster.provider_object(wanted).is_missing() =>
+                    && self.cx.cluster.provider_object(wanted).is_missing() =>
             {
                 judgement.assumed.push("the control plane is being deleted and its template is gone");
             }
             Lookup::Found(Some(template)) => {
                 let code = ReasonCode::InfrastructureTemplate;
                 let reason = reasons::rotation(
-                    self.case,
+                    self.cx,
                     code,
                     "infrastructureRef",
                     [&template, wanted],

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::Assessment;
 use crate::explain::blockers::{self, machine_set_preflight, pending_topology_version};
-use crate::explain::{Case, commands, control_plane};
+use crate::explain::{Context, commands, control_plane};
 use crate::model::{ControllerKind, Group, Machine, Owner};
 use crate::report::{self, Code, Finding, HealthState, Remedy, Replacer};
 use crate::schema::keys;
@@ -43,9 +43,9 @@ fn turn(why: impl Into<String>) -> Option<Gate> {
 }
 
 /// Says for each unhealthy Machine whether it is replaced, and gives the blocker if its owner is stuck.
-pub fn remedies(case: Case, group: &Group, told: &mut [report::Machine], assessment: &Assessment) -> Option<Finding> {
+pub fn remedies(cx: Context, group: &Group, told: &mut [report::Machine], assessment: &Assessment) -> Option<Finding> {
     let is_marked = |machine: &Machine| {
-        ["HealthCheckSucceeded", "OwnerRemediated"].iter().all(|it| machine.status.fails(it, case.core_release()))
+        ["HealthCheckSucceeded", "OwnerRemediated"].iter().all(|it| machine.status.fails(it, cx.core_release()))
     };
     let mut due: Vec<(&Machine, &mut report::Machine)> = Vec::new();
     for (machine, told) in group.machines.iter().zip(told) {
@@ -62,9 +62,9 @@ pub fn remedies(case: Case, group: &Group, told: &mut [report::Machine], assessm
         }
     }
     let gates = match (group.controller, group.owner()) {
-        (ControllerKind::KubeadmControlPlane, Some(kcp)) => control_plane_gates(case, group, kcp, &mut due),
+        (ControllerKind::KubeadmControlPlane, Some(kcp)) => control_plane_gates(cx, group, kcp, &mut due),
         (ControllerKind::Deployment | ControllerKind::Set, Some(owner)) => {
-            machine_set_gates(case, group, owner, &mut due)
+            machine_set_gates(cx, group, owner, &mut due)
         }
         (ControllerKind::OtherControlPlane, _) => vec![turn("its control plane provider decides"); due.len()],
         (ControllerKind::KubeadmControlPlane | ControllerKind::Deployment | ControllerKind::Set, None) => {
@@ -72,7 +72,7 @@ pub fn remedies(case: Case, group: &Group, told: &mut [report::Machine], assessm
         }
         _ => vec![turn("it is marked, but no owner of its kind replaces a Machine"); due.len()],
     };
-    let mut blocker = in_progress_blocker(case, group, due.first().map(|(machine, _)| *machine));
+    let mut blocker = in_progress_blocker(cx, group, due.first().map(|(machine, _)| *machine));
     for ((machine, told), gate) in due.into_iter().zip(gates) {
         if let Some(gate) = gate.as_ref().filter(|gate| gate.is_stuck && blocker.is_none()) {
             let health = told.health.message.as_deref().map(|message| format!(" ({message})")).unwrap_or_default();
@@ -80,10 +80,7 @@ pub fn remedies(case: Case, group: &Group, told: &mut [report::Machine], assessm
             let since = machine.status.condition("OwnerRemediated").and_then(|it| it.since).or(told.health.deadline);
             let object = machine.object.reference();
             blocker = Some(
-                Finding::new(Code::RemediationBlocked, message)
-                    .about(&object)
-                    .since(since)
-                    .next(case.describe(&object)),
+                Finding::new(Code::RemediationBlocked, message).about(&object).since(since).next(cx.describe(&object)),
             );
         }
         told.replaced_by = gate.is_none().then_some(Replacer::HealthCheck).or(told.replaced_by);
@@ -100,7 +97,7 @@ fn record(annotation: Option<&str>) -> Option<Record> {
 }
 
 /// A control plane that still counts an old remediation as running starts no other.
-fn in_progress_blocker(case: Case, group: &Group, due: Option<&Machine>) -> Option<Finding> {
+fn in_progress_blocker(cx: Context, group: &Group, due: Option<&Machine>) -> Option<Finding> {
     let kcp = group.owner().filter(|_| group.controller == ControllerKind::KubeadmControlPlane)?;
     let record = record(kcp.meta.annotation(keys::REMEDIATION_IN_PROGRESS))?;
     let has_failed = |machine: &&Machine| blockers::failure(machine).is_some();
@@ -120,22 +117,22 @@ fn in_progress_blocker(case: Case, group: &Group, due: Option<&Machine>) -> Opti
         waiting.name(),
         record.machine,
         keys::REMEDIATION_IN_PROGRESS,
-        words::span(case.now().duration_since(record.timestamp)),
+        words::span(cx.now().duration_since(record.timestamp)),
     );
     let finding = Finding::new(Code::RemediationInProgress, message)
         .about(&waiting.object.reference())
         .since(Some(record.timestamp));
-    Some(finding.next(case.remove_annotation(&group.reference, keys::REMEDIATION_IN_PROGRESS)))
+    Some(finding.next(cx.remove_annotation(&group.reference, keys::REMEDIATION_IN_PROGRESS)))
 }
 
 /// Sorts `due` as the controller picks, and gives each its gate.
 fn control_plane_gates(
-    case: Case,
+    cx: Context,
     group: &Group,
     kcp: &Owner,
     due: &mut [(&Machine, &mut report::Machine)],
 ) -> Vec<Option<Gate>> {
-    let release = case.control_plane_release();
+    let release = cx.control_plane_release();
     due.sort_by_cached_key(|(machine, _)| {
         let is_annotated =
             release.has(Behavior::RemediatesAnnotatedFirst) && machine.meta.is_annotated(keys::REMEDIATE_MACHINE);
@@ -148,22 +145,22 @@ fn control_plane_gates(
     });
     let Some((pick, _)) = due.first() else { return Vec::new() };
     let is_due = |machine: &Machine| due.iter().any(|(other, _)| other.name() == machine.name());
-    let first = retry_gate(case, kcp, pick).or_else(|| safety_gate(case, group, kcp, pick, is_due));
+    let first = retry_gate(cx, kcp, pick).or_else(|| safety_gate(cx, group, kcp, pick, is_due));
     let others =
         vec![turn(format!("one Machine is remediated at a time, and {} comes first", pick.name())); due.len() - 1];
     [first].into_iter().chain(others).collect()
 }
 
-fn retry_gate(case: Case, kcp: &Owner, pick: &Machine) -> Option<Gate> {
+fn retry_gate(cx: Context, kcp: &Owner, pick: &Machine) -> Option<Gate> {
     if kcp.meta.is_annotated(keys::REMEDIATION_IN_PROGRESS) {
         let of = record(kcp.meta.annotation(keys::REMEDIATION_IN_PROGRESS)).map(|it| format!(" of {}", it.machine));
         return turn(format!("the remediation{} is still marked as in progress", of.unwrap_or_default()));
     }
-    if let Some(version) = pending_topology_version(case, kcp, case.control_plane_release()) {
+    if let Some(version) = pending_topology_version(cx, kcp, cx.control_plane_release()) {
         return stuck(format!("the control plane first waits for the topology to pass {version} on"));
     }
     let (settings, previous) = (&kcp.spec.remediation, record(pick.meta.annotation(keys::REMEDIATION_FOR))?);
-    let elapsed = case.now().duration_since(previous.timestamp);
+    let elapsed = cx.now().duration_since(previous.timestamp);
     let is_within = |seconds: u32| elapsed < SignedDuration::from_secs(seconds.into());
     if !is_within(settings.min_healthy_period_seconds.unwrap_or(DEFAULT_RETRY_WINDOW_SECONDS)) {
         None
@@ -186,7 +183,7 @@ fn retry_gate(case: Case, kcp: &Owner, pick: &Machine) -> Option<Gate> {
 }
 
 fn safety_gate(
-    case: Case,
+    cx: Context,
     group: &Group,
     kcp: &Owner,
     pick: &Machine,
@@ -206,14 +203,14 @@ fn safety_gate(
         return turn(format!("{} has to be gone first", deleting.name()));
     }
     let members = others.iter().filter(|machine| machine.status.has_node).count();
-    let healthy = others.iter().filter(|it| it.status.holds("EtcdMemberHealthy", case.control_plane_release())).count();
+    let healthy = others.iter().filter(|it| it.status.holds("EtcdMemberHealthy", cx.control_plane_release())).count();
     let quorum = members / 2 + 1;
     if !kcp.spec.has_external_etcd() && healthy < quorum {
         return stuck(format!(
             "etcd would lose quorum, with {healthy} of {members} members healthy where {quorum} are needed (counted from Machines)"
         ));
     }
-    let release = case.control_plane_release();
+    let release = cx.control_plane_release();
     if release.has(Behavior::RemediatesBesideOneSoundMachine)
         && !others.iter().any(|it| control_plane::runs_all_pods(kcp, it, release))
     {
@@ -228,7 +225,7 @@ fn safety_gate(
 }
 
 fn machine_set_gates(
-    case: Case,
+    cx: Context,
     group: &Group,
     owner: &Owner,
     due: &mut [(&Machine, &mut report::Machine)],
@@ -236,7 +233,7 @@ fn machine_set_gates(
     if due.is_empty() {
         return Vec::new();
     }
-    let favours_annotated = case.core_release().has(Behavior::RemediatesAnnotatedFirst);
+    let favours_annotated = cx.core_release().has(Behavior::RemediatesAnnotatedFirst);
     due.sort_by_key(|(it, _)| {
         (!(favours_annotated && it.meta.is_annotated(keys::REMEDIATE_MACHINE)), Reverse(it.meta.created))
     });
@@ -246,7 +243,7 @@ fn machine_set_gates(
     let mut free = most
         .map_or(usize::MAX, |most| most.rounded_up(group.desired_replicas().unwrap_or(0)))
         .saturating_sub(in_flight);
-    let preflight = machine_set_preflight(case, group);
+    let preflight = machine_set_preflight(cx, group);
     let gate = |(machine, _): &(&Machine, &mut report::Machine)| {
         let revision = |owner: &Owner| owner.meta.annotation(keys::REVISION).map(str::to_owned);
         if group.set_of(machine).is_some_and(|set| revision(set) != revision(owner)) {

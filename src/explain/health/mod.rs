@@ -6,7 +6,7 @@ mod state;
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Case, Notes};
+use super::{Context, Notes};
 use crate::model::{Group, HealthCheck, Machine};
 use crate::report::{self, Health, HealthState};
 use crate::schema::{keys, kinds};
@@ -21,17 +21,17 @@ pub struct Assessment {
     pub checks: Vec<report::HealthCheck>,
 }
 
-pub fn assess(case: Case, notes: &mut Notes) -> Assessment {
+pub fn assess(cx: Context, notes: &mut Notes) -> Assessment {
     let mut assessment = Assessment { health: HashMap::new(), withheld: HashMap::new(), checks: Vec::new() };
     let mut handed_over = HashSet::new();
-    for check in case.cluster.health_checks.iter().filter(|check| check.fault.is_none()) {
+    for check in cx.cluster.health_checks.iter().filter(|check| check.fault.is_none()) {
         let covered =
-            case.cluster.machines().filter(|machine| check.spec.selects(machine) && exemption(machine).is_none());
+            cx.cluster.machines().filter(|machine| check.spec.selects(machine) && exemption(machine).is_none());
         let targets: Vec<(&Machine, Health)> =
-            covered.map(|machine| (machine, state::of(case, check, machine))).collect();
-        let circuit = short_circuit::evaluate(case, check, &targets);
-        let refusal = refusal(case, check, &circuit);
-        notes.findings.extend(short_circuit::blocker(case, check, &circuit, &targets));
+            covered.map(|machine| (machine, state::of(cx, check, machine))).collect();
+        let circuit = short_circuit::evaluate(cx, check, &targets);
+        let refusal = refusal(cx, check, &circuit);
+        notes.findings.extend(short_circuit::blocker(cx, check, &circuit, &targets));
         for (machine, health) in targets {
             match &refusal {
                 _ if health.state != HealthState::Unhealthy => {}
@@ -43,7 +43,7 @@ pub fn assess(case: Case, notes: &mut Notes) -> Assessment {
         assessment.checks.push(circuit);
     }
     assessment.withheld.retain(|machine, _| !handed_over.contains(machine.as_str()));
-    case.cluster.groups.iter().for_each(|group| assessment.add_uncovered(case, group, notes));
+    cx.cluster.groups.iter().for_each(|group| assessment.add_uncovered(cx, group, notes));
     assessment
 }
 
@@ -51,9 +51,9 @@ fn exemption(machine: &Machine) -> Option<&'static str> {
     [keys::SKIP_REMEDIATION, keys::PAUSED].into_iter().find(|key| machine.meta.is_annotated(key))
 }
 
-fn refusal(case: Case, check: &HealthCheck, circuit: &report::HealthCheck) -> Option<String> {
+fn refusal(cx: Context, check: &HealthCheck, circuit: &report::HealthCheck) -> Option<String> {
     let name = check.object.reference();
-    if case.cluster.is_paused() || check.meta.is_annotated(keys::PAUSED) {
+    if cx.cluster.is_paused() || check.meta.is_annotated(keys::PAUSED) {
         Some(format!("{name} is paused"))
     } else if circuit.remediation_allowed == Some(false) {
         Some(format!("{name} is short-circuited: {}", circuit.message))
@@ -78,8 +78,8 @@ impl Assessment {
         known.checks.push(check.name().to_owned());
     }
 
-    fn add_uncovered(&mut self, case: Case, group: &Group, notes: &mut Notes) {
-        let cluster = case.cluster;
+    fn add_uncovered(&mut self, cx: Context, group: &Group, notes: &mut Notes) {
+        let cluster = cx.cluster;
         let was_checked = |machine: &Machine| machine.status.condition("HealthCheckSucceeded").is_some();
         // A check marks each Machine that has a Node, so where none is marked, a dump did not leave one out.
         let shows_no_check = cluster.namespace_has(&kinds::MACHINE_HEALTH_CHECK)
@@ -94,7 +94,7 @@ impl Assessment {
             notes.gaps.wanted(gap);
         }
         for machine in &group.machines {
-            let (state, message) = match (exemption(machine), &gap, state::reported_failure(case, machine)) {
+            let (state, message) = match (exemption(machine), &gap, state::reported_failure(cx, machine)) {
                 (Some(key), ..) => (HealthState::Unchecked, Some(format!("the annotation {key} exempts it"))),
                 (None, Some(_), Some(failure)) => (HealthState::Unhealthy, Some(failure)),
                 (None, Some(gap), None) => (HealthState::Unknown, Some(super::gaps::describe(gap))),

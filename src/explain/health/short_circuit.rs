@@ -1,13 +1,13 @@
 //! A health check stops remediating when too many of its Machines are not healthy.
 
-use crate::explain::{Case, commands};
+use crate::explain::{Context, commands};
 use crate::model::{HealthCheck, Machine};
 use crate::report::{self, Code, Finding, Health, HealthState};
 use crate::schema::kinds;
 use crate::schema::references::Reference;
 use crate::words;
 
-pub fn evaluate(case: Case, check: &HealthCheck, targets: &[(&Machine, Health)]) -> report::HealthCheck {
+pub fn evaluate(cx: Context, check: &HealthCheck, targets: &[(&Machine, Health)]) -> report::HealthCheck {
     let total = targets.len();
     let is_open =
         |(machine, health): &&(&Machine, Health)| health.state == HealthState::Unknown && !machine.is_deleting();
@@ -18,7 +18,7 @@ pub fn evaluate(case: Case, check: &HealthCheck, targets: &[(&Machine, Health)])
 
     let (allowed, limit) = limit(check, total);
     let outcomes = [not_healthy, not_healthy + open].map(|count| allowed.contains(&count));
-    let is_counted = outcomes[0] == outcomes[1] && case.cluster.gap(&kinds::MACHINE).is_none_or(|_| total > 0);
+    let is_counted = outcomes[0] == outcomes[1] && cx.cluster.gap(&kinds::MACHINE).is_none_or(|_| total > 0);
     let reported = check.fresh_condition("RemediationAllowed").map(|condition| condition.is_true());
     let never = if *allowed.end() == 0 && total > 0 { ", so nothing is ever remediated" } else { "" };
     report::HealthCheck {
@@ -55,7 +55,7 @@ fn limit(check: &HealthCheck, total: usize) -> (std::ops::RangeInclusive<usize>,
 }
 
 pub fn blocker(
-    case: Case,
+    cx: Context,
     check: &HealthCheck,
     circuit: &report::HealthCheck,
     targets: &[(&Machine, Health)],
@@ -78,7 +78,7 @@ pub fn blocker(
     let finding = Finding::new(Code::RemediationShortCircuit, message)
         .about(&object)
         .since(reported.or(since))
-        .next(case.edit(&object));
-    let chain = [&Reference::new(&kinds::CLUSTER, &case.cluster.name), &object].map(Into::into).into();
+        .next(cx.edit(&object));
+    let chain = [&Reference::new(&kinds::CLUSTER, &cx.cluster.name), &object].map(Into::into).into();
     Some(Finding { chain, ..finding })
 }

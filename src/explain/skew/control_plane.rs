@@ -1,14 +1,14 @@
 //! API servers stay within one minor of each other, and move up one minor at a time.
 
 use super::{ApiServers, edit_version};
-use crate::explain::Case;
+use crate::explain::Context;
 use crate::model::ControllerKind;
 use crate::report::{Basis, Code, Finding, Severity};
 
-pub fn findings(case: Case, api_servers: ApiServers) -> Vec<Finding> {
+pub fn findings(cx: Context, api_servers: ApiServers) -> Vec<Finding> {
     let findings = [spread(api_servers), skipped(api_servers), downgrade(api_servers)].into_iter().flatten();
     findings
-        .map(|finding| finding.about(&api_servers.group.reference).next(edit_version(case, api_servers.group)))
+        .map(|finding| finding.about(&api_servers.group.reference).next(edit_version(cx, api_servers.group)))
         .collect()
 }
 

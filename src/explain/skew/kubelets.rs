@@ -1,7 +1,7 @@
 //! A kubelet is never ahead of an API server and at most three minors behind, and kubeadm joins only its own minor.
 
 use super::{ApiServers, edit_version};
-use crate::explain::Case;
+use crate::explain::Context;
 use crate::explain::running::{self, KubeVersion, Span};
 use crate::model::{ControllerKind, Group};
 use crate::report::{Basis, Code, Finding, Severity};
@@ -16,15 +16,15 @@ struct Workers<'a> {
     desired: Option<KubeVersion<'a>>,
 }
 
-pub fn findings(case: Case, api_servers: ApiServers, group: &Group) -> Vec<Finding> {
+pub fn findings(cx: Context, api_servers: ApiServers, group: &Group) -> Vec<Finding> {
     let workers =
         Workers { group, running: running::span([group]), desired: group.desired_version().and_then(KubeVersion::new) };
-    let ahead = runs_ahead(api_servers, workers).or_else(|| asks_ahead(case, api_servers, workers));
+    let ahead = runs_ahead(api_servers, workers).or_else(|| asks_ahead(cx, api_servers, workers));
     let behind = (runs_behind(api_servers, workers))
         .or_else(|| falls_behind(api_servers, workers))
         .or_else(|| at_limit(api_servers, workers));
     let findings = [ahead, behind, cannot_join(api_servers, workers)].into_iter().flatten();
-    findings.map(|finding| finding.about(&group.reference).next(edit_version(case, group))).collect()
+    findings.map(|finding| finding.about(&group.reference).next(edit_version(cx, group))).collect()
 }
 
 fn runs_ahead(api_servers: ApiServers, Workers { group, running, .. }: Workers) -> Option<Finding> {
@@ -36,7 +36,7 @@ fn runs_ahead(api_servers: ApiServers, Workers { group, running, .. }: Workers) 
     (kubelet.minor > server.minor).then(|| Finding::new(Code::KubeletAhead, message).basis(Basis::Running))
 }
 
-fn asks_ahead(case: Case, api_servers: ApiServers, Workers { group, desired, .. }: Workers) -> Option<Finding> {
+fn asks_ahead(cx: Context, api_servers: ApiServers, Workers { group, desired, .. }: Workers) -> Option<Finding> {
     let (desired, oldest) = (desired?, api_servers.running.map(|running| running.oldest));
     let goal = [api_servers.next, oldest].into_iter().flatten().max_by_key(|version| version.minor)?;
     let start = format!("{} is set to {desired}", group.reference);
@@ -48,7 +48,7 @@ fn asks_ahead(case: Case, api_servers: ApiServers, Workers { group, desired, .. 
     }
     // Raising both at once is ordinary where preflight checks hold the workers back.
     let is_held =
-        group.controller != ControllerKind::Pool && case.core_release().has(Behavior::MachineSetPreflightByDefault);
+        group.controller != ControllerKind::Pool && cx.core_release().has(Behavior::MachineSetPreflightByDefault);
     let oldest = oldest.filter(|oldest| desired.minor > oldest.minor && !is_held)?;
     let message = format!(
         "{start} while an API server still runs {oldest}, and no preflight check holds it back. Let the control plane finish first."
@@ -105,7 +105,7 @@ fn cannot_join(api_servers: ApiServers, Workers { group, desired, .. }: Workers)
 }
 
 /// A Machine whose image holds another kubelet than its spec names.
-pub fn mismatch(case: Case, group: &Group) -> Option<Finding> {
+pub fn mismatch(cx: Context, group: &Group) -> Option<Finding> {
     let mismatched = group.machines.iter().filter(|machine| !machine.is_updating_in_place()).filter_map(|machine| {
         let (kubelet, asked) = (machine.status.kubelet_version.as_deref()?, machine.version()?);
         (!Version::parse(kubelet)?.agrees_with(Version::parse(asked)?)).then_some((machine, kubelet, asked))
@@ -119,5 +119,5 @@ pub fn mismatch(case: Case, group: &Group) -> Option<Finding> {
         words::agree(mismatched.len(), "runs", "run"),
     );
     let finding = Finding::new(Code::KubeletMismatch, message).basis(Basis::Running).about(&group.reference);
-    Some(finding.next(case.describe(&first.object.reference())))
+    Some(finding.next(cx.describe(&first.object.reference())))
 }

@@ -5,7 +5,7 @@ mod kubelets;
 mod spelling;
 mod support;
 
-use super::Case;
+use super::Context;
 use super::running::{self, Evidence, KubeVersion, Span};
 use crate::model::Group;
 use crate::report::{Finding, Severity};
@@ -20,30 +20,30 @@ struct ApiServers<'a> {
     next: Option<KubeVersion<'a>>,
 }
 
-pub fn findings(case: Case) -> Vec<Finding> {
-    let mut findings = spelling::findings(case);
-    if let Some(group) = case.cluster.control_plane() {
+pub fn findings(cx: Context) -> Vec<Finding> {
+    let mut findings = spelling::findings(cx);
+    if let Some(group) = cx.cluster.control_plane() {
         let api_servers =
-            ApiServers { group, running: running::api_servers(case.cluster), next: next_version(case, group) };
-        findings.extend(hedged(control_plane::findings(case, api_servers), [group]));
-        for workers in case.cluster.workers() {
-            let api_servers = ApiServers { next: goal_for(case, workers, api_servers.next), ..api_servers };
-            findings.extend(hedged(kubelets::findings(case, api_servers, workers), [group, workers]));
+            ApiServers { group, running: running::api_servers(cx.cluster), next: next_version(cx, group) };
+        findings.extend(hedged(control_plane::findings(cx, api_servers), [group]));
+        for workers in cx.cluster.workers() {
+            let api_servers = ApiServers { next: goal_for(cx, workers, api_servers.next), ..api_servers };
+            findings.extend(hedged(kubelets::findings(cx, api_servers, workers), [group, workers]));
         }
     }
-    findings.extend(case.cluster.groups.iter().filter_map(|group| kubelets::mismatch(case, group)));
-    findings.extend(support::findings(case));
+    findings.extend(cx.cluster.groups.iter().filter_map(|group| kubelets::mismatch(cx, group)));
+    findings.extend(support::findings(cx));
     findings
 }
 
 /// A topology takes the control plane through each minor where it can; older releases hand its version over as it is.
-fn next_version<'a>(case: Case<'a>, control_plane: &'a Group) -> Option<KubeVersion<'a>> {
+fn next_version<'a>(cx: Context<'a>, control_plane: &'a Group) -> Option<KubeVersion<'a>> {
     let own = control_plane.desired_version().and_then(KubeVersion::new);
-    let topology = case.cluster.topology().and_then(|topology| KubeVersion::new(&topology.version));
+    let topology = cx.cluster.topology().and_then(|topology| KubeVersion::new(&topology.version));
     match (own, topology) {
         (Some(own), Some(topology)) if topology.minor < own.minor => Some(topology),
         (Some(_), Some(_))
-            if !case.core_release().has(Behavior::ChainedUpgrades) && !super::topology::is_upgrading(control_plane) =>
+            if !cx.core_release().has(Behavior::ChainedUpgrades) && !super::topology::is_upgrading(control_plane) =>
         {
             topology
         }
@@ -52,8 +52,8 @@ fn next_version<'a>(case: Case<'a>, control_plane: &'a Group) -> Option<KubeVers
 }
 
 /// A topology brings its own workers along on the way to its version, and leaves any others where they are.
-fn goal_for<'a>(case: Case<'a>, workers: &Group, next: Option<KubeVersion<'a>>) -> Option<KubeVersion<'a>> {
-    let topology = case.cluster.topology().filter(|topology| topology.position(workers).is_none());
+fn goal_for<'a>(cx: Context<'a>, workers: &Group, next: Option<KubeVersion<'a>>) -> Option<KubeVersion<'a>> {
+    let topology = cx.cluster.topology().filter(|topology| topology.position(workers).is_none());
     topology.and_then(|topology| KubeVersion::new(&topology.version)).or(next)
 }
 
@@ -70,9 +70,9 @@ fn hedged<const N: usize>(mut findings: Vec<Finding>, groups: [&Group; N]) -> Ve
 }
 
 /// The command that opens the place where a group's version is set.
-fn edit_version(case: Case, group: &Group) -> String {
-    match (case.cluster.topology().and_then(|topology| topology.position(group)), case.cluster.resource()) {
-        (Some(_), Some(cluster)) => case.edit(&cluster.object.reference()),
-        _ => case.edit(&group.reference),
+fn edit_version(cx: Context, group: &Group) -> String {
+    match (cx.cluster.topology().and_then(|topology| topology.position(group)), cx.cluster.resource()) {
+        (Some(_), Some(cluster)) => cx.edit(&cluster.object.reference()),
+        _ => cx.edit(&group.reference),
     }
 }

@@ -4,21 +4,21 @@ use std::collections::BTreeSet;
 
 use jiff::tz::TimeZone;
 
-use crate::explain::{Case, running};
+use crate::explain::{Context, running};
 use crate::report::{Basis, Code, Finding};
 use crate::schema::kinds;
 use crate::schema::references::Reference;
 use crate::schema::version::Minor;
 use crate::words;
 
-pub fn findings(case: Case) -> Vec<Finding> {
-    let groups = &case.cluster.groups;
+pub fn findings(cx: Context) -> Vec<Finding> {
+    let groups = &cx.cluster.groups;
     let running: BTreeSet<Minor> =
         groups.iter().flat_map(|group| running::of(group).counts).filter_map(|(it, _)| Minor::of(it)).collect();
-    let asked = groups.iter().filter_map(|group| group.desired_version()).chain(case.cluster.desired_version());
+    let asked = groups.iter().filter_map(|group| group.desired_version()).chain(cx.cluster.desired_version());
     let desired: BTreeSet<Minor> = asked.filter_map(Minor::of).collect();
-    let cluster = Reference::new(&kinds::CLUSTER, &case.cluster.name);
-    let findings = [end_of_life(case, &running, &desired), untested(case, &running, &desired)];
+    let cluster = Reference::new(&kinds::CLUSTER, &cx.cluster.name);
+    let findings = [end_of_life(cx, &running, &desired), untested(cx, &running, &desired)];
     findings.into_iter().flatten().map(|finding| finding.about(&cluster)).collect()
 }
 
@@ -26,8 +26,8 @@ fn basis(affected: &[Minor], running: &BTreeSet<Minor>) -> Basis {
     if affected.iter().any(|minor| running.contains(minor)) { Basis::Running } else { Basis::Desired }
 }
 
-fn end_of_life(case: Case, running: &BTreeSet<Minor>, desired: &BTreeSet<Minor>) -> Option<Finding> {
-    let today = TimeZone::UTC.to_datetime(case.now()).date();
+fn end_of_life(cx: Context, running: &BTreeSet<Minor>, desired: &BTreeSet<Minor>) -> Option<Finding> {
+    let today = TimeZone::UTC.to_datetime(cx.now()).date();
     let ended: Vec<Minor> =
         running.union(desired).copied().filter(|it| it.end_of_life().is_some_and(|day| day < today)).collect();
     let message = format!(
@@ -39,8 +39,8 @@ fn end_of_life(case: Case, running: &BTreeSet<Minor>, desired: &BTreeSet<Minor>)
     Some(Finding::new(Code::EndOfLife, message).basis(basis(&ended, running)))
 }
 
-fn untested(case: Case, running: &BTreeSet<Minor>, desired: &BTreeSet<Minor>) -> Option<Finding> {
-    let releases = case.question.installation.core.releases;
+fn untested(cx: Context, running: &BTreeSet<Minor>, desired: &BTreeSet<Minor>) -> Option<Finding> {
+    let releases = cx.options.installation.core.releases;
     let tested = *releases.min.tested_kubernetes()?.start()..=*releases.max.tested_kubernetes()?.end();
     let outside: Vec<Minor> = running.union(desired).copied().filter(|minor| !tested.contains(&minor.0)).collect();
     let first = if outside.first()?.0 < *tested.start() { "Upgrade Kubernetes" } else { "Upgrade Cluster API" };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use crate::explain::gaps::Gaps;
-use crate::explain::{Case, reasons};
+use crate::explain::{Context, reasons};
 use crate::model::GroupSpec;
 use crate::report::{Change, Reason, ReasonCode};
 use crate::schema::kinds::Api;
@@ -56,7 +56,7 @@ fn reference(reference: &Option<Reference>, written: &Value, release: Release) -
     Some(fields)
 }
 
-pub fn explain(case: Case, set: &GroupSpec, deployment: &GroupSpec, release: Release, gaps: &mut Gaps) -> Vec<Reason> {
+pub fn explain(cx: Context, set: &GroupSpec, deployment: &GroupSpec, release: Release, gaps: &mut Gaps) -> Vec<Reason> {
     let (old, new) = (&set.template.spec, &deployment.template.spec);
     let mut by_code: BTreeMap<ReasonCode, Vec<Change>> = Default::default();
     for difference in differing(set, deployment, release) {
@@ -67,7 +67,7 @@ pub fn explain(case: Case, set: &GroupSpec, deployment: &GroupSpec, release: Rel
             Some("failureDomain") => ReasonCode::FailureDomain,
             _ => ReasonCode::MachineTemplate,
         };
-        by_code.entry(code).or_default().push(Change::new(difference, Sensitivity::Core, case.question.secrets));
+        by_code.entry(code).or_default().push(Change::new(difference, Sensitivity::Core, cx.options.secrets));
     }
     let reason = |(code, changes): (ReasonCode, Vec<Change>)| {
         let (field, templates) = match code {
@@ -87,7 +87,7 @@ pub fn explain(case: Case, set: &GroupSpec, deployment: &GroupSpec, release: Rel
                 changes,
             };
         };
-        let mut rotation = reasons::rotation(case, code, field, [from, to], gaps);
+        let mut rotation = reasons::rotation(cx, code, field, [from, to], gaps);
         let others: Vec<Change> =
             changes.into_iter().filter(|it| rotation.changes.iter().all(|told| told.path != it.path)).collect();
         rotation.changes.extend(others);

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 
-use super::Case;
+use super::Context;
 use super::gaps::Gaps;
 use super::judgement::Judgement;
 use super::reasons::Attribution;
@@ -21,12 +21,12 @@ use crate::schema::release::{Behavior, Release};
 use crate::store::Lookup;
 use crate::words;
 
-pub fn judge(case: Case, group: &Group, deployment: &Owner, gaps: &mut Gaps) -> Vec<Judgement> {
+pub fn judge(cx: Context, group: &Group, deployment: &Owner, gaps: &mut Gaps) -> Vec<Judgement> {
     let gaps = RefCell::new(gaps);
     let judge_set = |set: &MachineSet| match &set.fault {
         Some(fault) => Judgement::unseen(fault),
-        None => Judgement::across(case.question.installation.core.releases, |release| {
-            let reasons = reasons(case, group, deployment, set, release, &mut gaps.borrow_mut());
+        None => Judgement::across(cx.options.installation.core.releases, |release| {
+            let reasons = reasons(cx, group, deployment, set, release, &mut gaps.borrow_mut());
             let attribution = (!reasons.is_empty()).then(|| Attribution::of(deployment));
             let sign = |reason| Some(attribution.as_ref()?.sign(reason, &["spec.template.spec"]));
             Judgement { reasons: reasons.into_iter().filter_map(sign).collect(), ..Judgement::default() }
@@ -36,34 +36,33 @@ pub fn judge(case: Case, group: &Group, deployment: &Owner, gaps: &mut Gaps) -> 
     let judgements = group.machines.iter().map(|machine| {
         let name = machine.set.as_deref().unwrap_or_default();
         let judgement =
-            by_set.entry(name).or_insert_with(|| group.set(name).map_or_else(|| unseen_set(case, name), judge_set));
+            by_set.entry(name).or_insert_with(|| group.set(name).map_or_else(|| unseen_set(cx, name), judge_set));
         judgement.clone()
     });
     judgements.collect()
 }
 
-fn unseen_set(case: Case, name: &str) -> Judgement {
-    match case.cluster.provider_object(&Reference::new(&kinds::MACHINE_SET, name)) {
+fn unseen_set(cx: Context, name: &str) -> Judgement {
+    match cx.cluster.provider_object(&Reference::new(&kinds::MACHINE_SET, name)) {
         Lookup::Unknown(gap) => Judgement::unseen(&gap),
         _ => Judgement::unknown(Cause::Unreadable, format!("its MachineSet {name} is not one of this Cluster's")),
     }
 }
 
 fn reasons(
-    case: Case,
+    cx: Context,
     group: &Group,
     deployment: &Owner,
     set: &MachineSet,
     release: Release,
     gaps: &mut Gaps,
 ) -> Vec<Reason> {
-    let mut reasons = comparison::explain(case, &set.spec, &deployment.spec, release, gaps);
-    if let Some(after) = forced_since(case, deployment, set, release) {
+    let mut reasons = comparison::explain(cx, &set.spec, &deployment.spec, release, gaps);
+    if let Some(after) = forced_since(cx, deployment, set, release) {
         let message = format!("its MachineSet was made before {after}, the time set to force a rollout");
         reasons.insert(0, Reason { code: ReasonCode::RolloutAfter, message, changes: Vec::new() });
     }
-    if let Some(current) = current_set(case, group, release).filter(|it| reasons.is_empty() && it.name() != set.name())
-    {
+    if let Some(current) = current_set(cx, group, release).filter(|it| reasons.is_empty() && it.name() != set.name()) {
         let message =
             format!("MachineSet {} matches, but so does {}, which is the current one", set.name(), current.name());
         reasons.push(Reason { code: ReasonCode::OldMachineSet, message, changes: Vec::new() });
@@ -72,35 +71,35 @@ fn reasons(
 }
 
 /// The forced rollout time, if it has come and the set is older.
-fn forced_since(case: Case, deployment: &Owner, set: &MachineSet, release: Release) -> Option<Timestamp> {
-    let after = deployment.spec.rollout.after.filter(|after| *after <= case.now())?;
+fn forced_since(cx: Context, deployment: &Owner, set: &MachineSet, release: Release) -> Option<Timestamp> {
+    let after = deployment.spec.rollout.after.filter(|after| *after <= cx.now())?;
     let is_spared = set.meta.created > Some(after)
         || set.meta.created == Some(after) && release.has(Behavior::RolloutAfterIncludesItsInstant);
     (!is_spared).then_some(after)
 }
 
 /// The MachineSet that the controller keeps; it scales every other one to zero. None if it must make a new one.
-pub fn current_set<'a>(case: Case, group: &'a Group, release: Release) -> Option<&'a MachineSet> {
+pub fn current_set<'a>(cx: Context, group: &'a Group, release: Release) -> Option<&'a MachineSet> {
     let deployment = group.owner()?;
     let is_fit = |set: &&MachineSet| {
         set.fault.is_none()
             && comparison::differing(&set.spec, &deployment.spec, release).is_empty()
-            && forced_since(case, deployment, set, release).is_none()
+            && forced_since(cx, deployment, set, release).is_none()
     };
     group.sets.iter().filter(is_fit).min_by_key(|set| (Reverse(set.spec.replicas), set.meta.created, set.name()))
 }
 
-pub fn scheduled(case: Case, group: &Group) -> Option<Finding> {
+pub fn scheduled(cx: Context, group: &Group) -> Option<Finding> {
     let after = group
         .spec()?
         .rollout
         .after
-        .filter(|after| *after > case.now() && group.controller == ControllerKind::Deployment)?;
-    Some(forced_rollout(case, group, after))
+        .filter(|after| *after > cx.now() && group.controller == ControllerKind::Deployment)?;
+    Some(forced_rollout(cx, group, after))
 }
 
-pub fn forced_rollout(case: Case, group: &Group, after: Timestamp) -> Finding {
-    let span = words::span(after.duration_since(case.now()));
+pub fn forced_rollout(cx: Context, group: &Group, after: Timestamp) -> Finding {
+    let span = words::span(after.duration_since(cx.now()));
     let message =
         format!("{} replaces all its Machines after {after}, in {span}, as its rolloutAfter asks.", group.reference);
     Finding::new(Code::ScheduledRollout, message).about(&group.reference)

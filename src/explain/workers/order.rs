@@ -1,12 +1,12 @@
 //! The order in which a MachineDeployment's outdated Machines go, as things stand: the oldest MachineSet first.
 
-use crate::explain::Case;
+use crate::explain::Context;
 use crate::model::{DeletionOrder, Group, Machine};
 use crate::report;
 use crate::schema::keys;
 use crate::schema::release::{Behavior, Release};
 
-pub fn fill_in(case: Case, group: &Group, told: &mut [report::Machine]) {
+pub fn fill_in(cx: Context, group: &Group, told: &mut [report::Machine]) {
     let Some(spec) = group.spec().filter(|spec| !spec.rolls_on_delete()) else { return };
     let mut queue: Vec<_> = group.machines.iter().zip(told).filter(|(_, told)| told.is_outdated()).collect();
     queue.sort_by_cached_key(|(machine, _)| {
@@ -17,7 +17,7 @@ pub fn fill_in(case: Case, group: &Group, told: &mut [report::Machine]) {
             DeletionOrder::Oldest => created,
             DeletionOrder::Newest => -created,
         };
-        (!machine.is_deleting(), set, urgency(machine, spec.deletion.order, case.core_release()), age, machine.name())
+        (!machine.is_deleting(), set, urgency(machine, spec.deletion.order, cx.core_release()), age, machine.name())
     });
     queue.into_iter().enumerate().for_each(|(before, (_, told))| told.order = Some(before + 1));
 }

@@ -47,7 +47,7 @@ impl Evidence<'_> {
         super::applied_part(&object)
     }
 
-    pub fn applier(&self, manifest: &Value, told: Option<&str>) -> Applier {
+    pub fn applier(&self, manifest: &Value, requested: Option<&str>) -> Applier {
         let annotation = self.stored["metadata"]["annotations"][keys::LAST_APPLIED].as_str();
         let last_applied =
             annotation.and_then(|text| serde_json::from_str(text).ok()).map(|object| self.in_layout(object));
@@ -61,15 +61,16 @@ impl Evidence<'_> {
                 entry.is_apply() || entry.manager == "helm" || writes_annotation(entry) || entry.manager == CLIENT_SIDE;
             is_tool && !entry.manager.starts_with("capi-") && entry.writes_spec()
         };
-        let candidates = parts.iter().filter(|(entry, _)| told.map_or(applies(entry), |told| told == entry.manager));
+        let candidates =
+            parts.iter().filter(|(entry, _)| requested.map_or(applies(entry), |requested| requested == entry.manager));
         let best = candidates.max_by_key(|(entry, part)| (shared_fields(part, manifest), entry.is_apply(), entry.time));
 
-        match (best, told) {
+        match (best, requested) {
             (Some((entry, part)), _) if !entry.is_apply() => {
                 let previous = last_applied.filter(|_| entry.manager != "helm").unwrap_or(part.clone());
                 Applier::ClientSide { name: entry.manager.clone(), previous: Some(previous) }
             }
-            (None, None | Some(CLIENT_SIDE)) if last_applied.is_some() || told.is_some() => {
+            (None, None | Some(CLIENT_SIDE)) if last_applied.is_some() || requested.is_some() => {
                 Applier::ClientSide { name: CLIENT_SIDE.to_owned(), previous: last_applied }
             }
             _ if self.entries.is_empty() => Applier::Unknown,
@@ -77,7 +78,7 @@ impl Evidence<'_> {
             (best, _) => {
                 let is_other = |(entry, _): &&(&Entry, Value)| best.is_none_or(|(own, _)| !std::ptr::eq(*own, *entry));
                 Applier::ServerSide {
-                    name: best.map(|(entry, _)| entry.manager.as_str()).or(told).unwrap_or_default().to_owned(),
+                    name: best.map(|(entry, _)| entry.manager.as_str()).or(requested).unwrap_or_default().to_owned(),
                     previous: best.map(|(_, part)| part.clone()),
                     others: parts.iter().filter(is_other).map(|(_, part)| part.clone()).collect(),
                 }

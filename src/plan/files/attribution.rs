@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::Edited;
-use crate::explain::{self, Question};
+use crate::explain::{self, Options};
 use crate::model::{Cluster, ClusterId, Group};
 use crate::plan::effects::{self, Outcome};
 use crate::plan::manifest::Manifest;
@@ -26,7 +26,7 @@ pub struct Changes<'a> {
     pub edited: &'a BTreeMap<&'a str, Vec<Edited>>,
     pub unnamed: &'a [&'a Manifest],
     pub new: &'a [&'a Manifest],
-    pub question: &'a Question,
+    pub options: &'a Options,
 }
 
 /// How an edited object bears on a group.
@@ -67,7 +67,7 @@ impl Changes<'_> {
         if own.is_empty() && !self.new.iter().chain(self.unnamed).any(is_near) {
             return None;
         }
-        let mut told = explain::cluster(cluster, self.question);
+        let mut told = explain::cluster(cluster, self.options);
         for (group, told) in cluster.groups.iter().zip(&mut told.groups) {
             own.iter().for_each(|edited| cast_doubts(edited, cluster, class.as_ref(), group, told));
             self.doubt_unnamed(cluster, group, told);
@@ -79,7 +79,7 @@ impl Changes<'_> {
             if earlier.is_none() {
                 let replicas =
                     Difference::new(Path::dotted("spec.replicas"), None, after.desired_replicas.map(Value::from));
-                let change = Change::new(replicas, Sensitivity::Core, self.question.secrets);
+                let change = Change::new(replicas, Sensitivity::Core, self.options.secrets);
                 after.edits.push(Edit { object: (&group.reference).into(), change, effect: Effect::Scale });
             }
             let (old, new) =
@@ -121,9 +121,8 @@ impl Changes<'_> {
         let differences = || {
             applied.differences.iter().map(|it| (it, None)).chain(applied.open.iter().map(|(it, why)| (it, Some(*why))))
         };
-        let changes: Vec<Change> = differences()
-            .map(|(it, _)| Change::new(it.clone(), Sensitivity::of(kind), self.question.secrets))
-            .collect();
+        let changes: Vec<Change> =
+            differences().map(|(it, _)| Change::new(it.clone(), Sensitivity::of(kind), self.options.secrets)).collect();
         let mut is_refused = false;
         for ((difference, open), change) in differences().zip(&changes) {
             let entry = topology::whole_entry(difference).filter(|_| *kind == kinds::CLUSTER);
@@ -152,7 +151,7 @@ impl Changes<'_> {
                     Some(EditTarget::Rendered) => (Effect::NotPredicted, None),
                     Some(EditTarget::Template) => effects::on_template(change, kind),
                     Some(EditTarget::Owner | EditTarget::TopologyEntry) => {
-                        effects::on_group(change, &changes, group.controller, after, self.question.now)
+                        effects::on_group(change, &changes, group.controller, after, self.options.now)
                     }
                 };
                 after.edits.push(edit(fixed.clone().unwrap_or(outcome)));

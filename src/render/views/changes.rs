@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use serde_json::Value;
 
-use super::{Telling, grouped};
+use super::{ViewOptions, grouped};
 use crate::render::page::{Block, Field, Tone};
 use crate::report::{Change, Machine, Only, Reason, ReasonCode, Writer};
 use crate::tree::diff::Op;
@@ -19,7 +19,7 @@ pub fn explanations(
     machines: &[&Machine],
     whole: usize,
     is_wanted: impl Fn(&Reason) -> bool,
-    telling: Telling,
+    options: ViewOptions,
 ) -> Vec<Block> {
     let held = machines.iter().flat_map(|machine| machine.reasons.iter().map(|reason| (reason, machine.name.as_str())));
     let mut by_reason: Vec<(&Reason, Vec<&str>)> =
@@ -28,11 +28,11 @@ pub fn explanations(
             .map(|holders| (&**holders[0].0, holders.iter().map(|(_, name)| *name).collect()))
             .collect();
     by_reason.sort_by_key(|(reason, names)| (Reverse(names.len()), reason.code));
-    let told = |reasons: Vec<&(&Reason, Vec<&str>)>| {
-        let body = reasons.iter().flat_map(|(reason, _)| explanation(reason, telling)).collect();
+    let render = |reasons: Vec<&(&Reason, Vec<&str>)>| {
+        let body = reasons.iter().flat_map(|(reason, _)| explanation(reason, options)).collect();
         [Block::Gap, Block::Line(Tone::Strong, who(&reasons[0].1, whole)), Block::Inset(body), Block::Gap]
     };
-    grouped(&by_reason, |(_, names)| names).into_iter().flat_map(told).collect()
+    grouped(&by_reason, |(_, names)| names).into_iter().flat_map(render).collect()
 }
 
 pub fn who(names: &[&str], whole: usize) -> String {
@@ -42,10 +42,10 @@ pub fn who(names: &[&str], whole: usize) -> String {
     }
 }
 
-fn explanation(reason: &Reason, telling: Telling) -> Vec<Block> {
+fn explanation(reason: &Reason, options: ViewOptions) -> Vec<Block> {
     let mut managers = reason.changes.iter().filter_map(|change| change.manager.as_ref());
     let shared = managers.next().filter(|first| managers.all(|other| other == *first));
-    let owner = shared.map(|writer| format!("; {}", owner(writer, telling))).unwrap_or_default();
+    let owner = shared.map(|writer| format!("; {}", owner(writer, options))).unwrap_or_default();
     let item = |text: &str| Block::Item(Tone::Plain, words::phrase(reason.code), format!("{text}{owner}"));
     match reason.changes.as_slice() {
         [version] if reason.code == ReasonCode::Version => {
@@ -56,33 +56,33 @@ fn explanation(reason: &Reason, telling: Telling) -> Vec<Block> {
         }
         changes => {
             let own_manager = |change: &Change| {
-                change.manager.as_ref().filter(|_| shared.is_none()).map(|it| self::owner(it, telling))
+                change.manager.as_ref().filter(|_| shared.is_none()).map(|it| self::owner(it, options))
             };
-            vec![item(&reason.message), Block::Inset(fields(changes.iter().map(|it| (it, own_manager(it))), telling))]
+            vec![item(&reason.message), Block::Inset(fields(changes.iter().map(|it| (it, own_manager(it))), options))]
         }
     }
 }
 
-fn owner(writer: &Writer, telling: Telling) -> String {
-    let when = writer.last_wrote.map(|time| format!(", which last wrote {} ago", words::age(time, telling.now)));
+fn owner(writer: &Writer, options: ViewOptions) -> String {
+    let when = writer.last_wrote.map(|time| format!(", which last wrote {} ago", words::age(time, options.now)));
     let how = if writer.owns_field { "owned by" } else { "the fields around it are owned by" };
     format!("{how} {}{}", writer.name, when.unwrap_or_default())
 }
 
 /// Each change with a remark to add to it.
-pub fn fields<'a>(mut changes: impl Iterator<Item = (&'a Change, Option<String>)>, telling: Telling) -> Vec<Block> {
+pub fn fields<'a>(mut changes: impl Iterator<Item = (&'a Change, Option<String>)>, options: ViewOptions) -> Vec<Block> {
     let shown: Vec<Field> =
-        changes.by_ref().take(telling.most(MOST_FIELDS)).map(|(it, remark)| field(it, remark, telling)).collect();
+        changes.by_ref().take(options.most(MOST_FIELDS)).map(|(it, remark)| field(it, remark, options)).collect();
     let more = Some(changes.count()).filter(|more| *more > 0);
     let rest = more.map(|more| Block::plain(format!("and {} (-o wide lists all)", words::count(more, "more field"))));
     (!shown.is_empty()).then_some(Block::Fields(shown)).into_iter().chain(rest).collect()
 }
 
-fn field(change: &Change, remark: Option<String>, telling: Telling) -> Field {
+fn field(change: &Change, remark: Option<String>, options: ViewOptions) -> Field {
     let value = |value: Option<&Value>| {
         let text = value.map(Value::to_string).unwrap_or_default();
         text.char_indices()
-            .nth(telling.most(LONGEST_VALUE))
+            .nth(options.most(LONGEST_VALUE))
             .map_or(text.clone(), |(end, _)| format!("{}… (-o wide prints it all)", &text[..end]))
     };
     let (from, to) = (value(change.from()), value(change.to()));
@@ -101,7 +101,7 @@ fn field(change: &Change, remark: Option<String>, telling: Telling) -> Field {
         Only::Name => "only the name differs",
     });
     let remarks: Vec<&str> = [only, change.note.as_deref(), remark.as_deref()].into_iter().flatten().collect();
-    let mut lines: Vec<String> = change.lines().iter().take(telling.most(MOST_DIFF_LINES)).cloned().collect();
+    let mut lines: Vec<String> = change.lines().iter().take(options.most(MOST_DIFF_LINES)).cloned().collect();
     let more = change.lines().len() - lines.len();
     lines.extend((more > 0).then(|| format!("  and {} (-o wide prints all)", words::count(more, "more line"))));
     let change_text =

@@ -1,16 +1,16 @@
 //! Findings in words.
 
-use super::{Telling, tone};
+use super::{ViewOptions, tone};
 use crate::render::page::Block;
 use crate::report::{Category, Finding};
 use crate::words;
 
-pub fn list<'a>(findings: impl IntoIterator<Item = &'a Finding>, telling: Telling) -> Vec<Block> {
-    let told = |finding: &Finding| match finding.category {
-        Category::Blocker => blocker(finding, telling),
+pub fn list<'a>(findings: impl IntoIterator<Item = &'a Finding>, options: ViewOptions) -> Vec<Block> {
+    let render = |finding: &Finding| match finding.category {
+        Category::Blocker => blocker(finding, options),
         _ => item(finding, &finding.message),
     };
-    findings.into_iter().flat_map(told).collect()
+    findings.into_iter().flat_map(render).collect()
 }
 
 pub fn item(finding: &Finding, text: &str) -> Vec<Block> {
@@ -19,8 +19,8 @@ pub fn item(finding: &Finding, text: &str) -> Vec<Block> {
     [item].into_iter().chain(finding.next.clone().map(Block::Command)).collect()
 }
 
-fn blocker(finding: &Finding, telling: Telling) -> Vec<Block> {
-    let lasting = finding.since.map(|since| format!(" for {}", words::age(since, telling.now))).unwrap_or_default();
+fn blocker(finding: &Finding, options: ViewOptions) -> Vec<Block> {
+    let lasting = finding.since.map(|since| format!(" for {}", words::age(since, options.now))).unwrap_or_default();
     let text = format!("Blocked{lasting} ({}): {}", words::code(finding.code), finding.message);
     let links: Vec<String> = finding.chain.iter().map(ToString::to_string).collect();
     // The first two links are the Cluster and the group, which the reader has just seen.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::{Detail, Telling, grouped};
+use super::{Detail, ViewOptions, grouped};
 use crate::render::page::{Block, Tone};
 use crate::report::{Change, Cluster, Finding, Report};
 use crate::words;
@@ -59,8 +59,8 @@ pub fn census(report: &Report, state: impl Fn(&Cluster) -> State) -> Block {
     }
 }
 
-pub fn names(clusters: &[&Cluster], telling: Telling) -> String {
-    words::list_up_to(clusters.iter().map(|cluster| cluster.title()), telling.most(MOST_NAMES))
+pub fn names(clusters: &[&Cluster], options: ViewOptions) -> String {
+    words::list_up_to(clusters.iter().map(|cluster| cluster.title()), options.most(MOST_NAMES))
 }
 
 pub fn in_one_line(clusters: &[&Cluster]) -> String {
@@ -80,24 +80,24 @@ pub struct Story {
 /// The stories of `clusters`, which come worst first. Those with the same `cause` share the story of the first.
 pub fn stories<'a>(
     clusters: impl IntoIterator<Item = &'a Cluster>,
-    telling: Telling,
+    options: ViewOptions,
     cause: impl Fn(&Cluster) -> Vec<String>,
     story: impl Fn(&Cluster) -> Story,
 ) -> Vec<Block> {
-    let key = |cluster: &&Cluster| match telling.detail {
+    let key = |cluster: &&Cluster| match options.detail {
         Detail::Brief => Anonymiser::of(cluster).all(cause(cluster)),
         Detail::Full => BTreeSet::from([cluster.title()]),
     };
-    let told = |same: Vec<&Cluster>| {
+    let render = |same: Vec<&Cluster>| {
         let Story { state, answer, mut body } = story(same[0]);
         let mut title = format!("Cluster {}: {answer}", same[0].title());
         if same.len() > 1 {
-            title = format!("{} Clusters with the same cause: {}", same.len(), names(&same, telling));
+            title = format!("{} Clusters with the same cause: {}", same.len(), names(&same, options));
             body.insert(0, Block::plain(format!("For example {}: {answer}", same[0].title())));
         }
         Block::Story { tone: state.tone(), title, clusters: same.len(), body }
     };
-    grouped(clusters, key).into_iter().map(told).collect()
+    grouped(clusters, key).into_iter().map(render).collect()
 }
 
 /// The causes that any view has in common: reasons, doubts, waits and findings.

@@ -1,29 +1,29 @@
 //! The rollout of one group: its Machines, their reasons, and its blocker.
 
-use super::{Detail, Telling, changes, findings, grouped, share};
+use super::{Detail, ViewOptions, changes, findings, grouped, share};
 use crate::render::page::{Block, Tone};
 use crate::report::{Finding, Group, InPlace, Machine, Phase, Replacer, Verdict};
 use crate::words;
 
-pub fn blocks(group: &Group, blockers: Vec<&Finding>, telling: Telling) -> Vec<Block> {
+pub fn blocks(group: &Group, blockers: Vec<&Finding>, options: ViewOptions) -> Vec<Block> {
     let is_notable = |machine: &&Machine| {
         is_replaced(machine) || !matches!(machine.phase, Phase::Done | Phase::Unreported) || machine.in_place.is_some()
     };
     let is_moving = group.machines.iter().any(|machine| is_notable(&machine));
     let mut listed: Vec<&Machine> =
-        group.machines.iter().filter(|it| telling.detail == Detail::Full || is_notable(it)).collect();
+        group.machines.iter().filter(|it| options.detail == Detail::Full || is_notable(it)).collect();
     listed.sort_by_key(|machine| (machine.order.unwrap_or(usize::MAX), !is_replaced(machine)));
-    let mut body: Vec<Block> = facts(group, is_moving, telling).into_iter().map(Block::plain).collect();
+    let mut body: Vec<Block> = facts(group, is_moving, options).into_iter().map(Block::plain).collect();
     if !listed.is_empty() {
-        body.extend(table(&listed, telling));
+        body.extend(table(&listed, options));
     }
-    body.extend(changes::explanations(&listed, group.machines.len(), |_| true, telling));
+    body.extend(changes::explanations(&listed, group.machines.len(), |_| true, options));
     body.extend(notes(group));
     if !group.in_place.is_empty() {
-        let fields = changes::fields(group.in_place.iter().map(|change| (change, None)), telling);
+        let fields = changes::fields(group.in_place.iter().map(|change| (change, None)), options);
         body.extend([Block::plain("Applied in place, with no Machine replaced:"), Block::Inset(fields)]);
     }
-    body.extend(findings::list(blockers, telling));
+    body.extend(findings::list(blockers, options));
     let paused = if group.paused { " (paused)" } else { "" };
     let answer = if group.machines.is_empty() && !group.is_unseen() {
         "scaled to zero".to_owned()
@@ -37,13 +37,13 @@ pub fn blocks(group: &Group, blockers: Vec<&Finding>, telling: Telling) -> Vec<B
     }
 }
 
-fn facts(group: &Group, is_moving: bool, telling: Telling) -> Vec<String> {
+fn facts(group: &Group, is_moving: bool, options: ViewOptions) -> Vec<String> {
     let progress = group.progress.filter(|_| is_moving).map(|it| {
         let peak =
             (it.peak_extra > 0).then(|| format!("; {} at the peak", words::count(it.peak_extra, "extra Machine")));
         format!("Progress: {it}{}", peak.unwrap_or_default())
     });
-    let owner = group.managed_by.as_ref().filter(|_| is_moving || telling.detail == Detail::Full);
+    let owner = group.managed_by.as_ref().filter(|_| is_moving || options.detail == Detail::Full);
     let wait = group.waits_for.as_ref().map(|what| format!("Waits for {what}"));
     [progress, owner.map(|owner| format!("Managed by {owner}")), wait, group.note.clone()]
         .into_iter()
@@ -51,8 +51,8 @@ fn facts(group: &Group, is_moving: bool, telling: Telling) -> Vec<String> {
         .collect()
 }
 
-fn table(machines: &[&Machine], telling: Telling) -> Vec<Block> {
-    let wide = |cell: Option<String>| cell.filter(|_| telling.detail == Detail::Full).unwrap_or_default();
+fn table(machines: &[&Machine], options: ViewOptions) -> Vec<Block> {
+    let wide = |cell: Option<String>| cell.filter(|_| options.detail == Detail::Full).unwrap_or_default();
     let shows_phase = machines.iter().any(|machine| machine.phase != Phase::Waiting);
     let row = |machine: &&Machine| {
         let order =
@@ -62,7 +62,7 @@ fn table(machines: &[&Machine], telling: Telling) -> Vec<Block> {
             machine.version.clone().unwrap_or_default(),
             wide(machine.kubelet_version.clone()),
             wide(machine.failure_domain.clone()),
-            machine.created.map(|created| words::age(created, telling.now)).unwrap_or_default(),
+            machine.created.map(|created| words::age(created, options.now)).unwrap_or_default(),
             if shows_phase { words::code(machine.phase) } else { String::new() },
             wide(Some(words::code(machine.health.state))),
             order.unwrap_or_default(),
@@ -70,7 +70,7 @@ fn table(machines: &[&Machine], telling: Telling) -> Vec<Block> {
         ]
     };
     let header = ["MACHINE", "VERSION", "KUBELET", "DOMAIN", "AGE", "PHASE", "HEALTH", "ORDER", "WHY"];
-    let mut blocks = telling.table(header, machines.iter().map(row).collect());
+    let mut blocks = options.table(header, machines.iter().map(row).collect());
     if machines.iter().any(|machine| machine.latest_order.is_some()) {
         blocks.insert(
             blocks.len() - 1,
@@ -100,12 +100,12 @@ fn notes(group: &Group) -> Vec<Block> {
             .into_iter()
             .filter_map(move |(label, text)| Some((label, text?, machine.name.as_str())))
     });
-    let told = |same: Vec<(&str, &String, &str)>| {
+    let render = |same: Vec<(&str, &String, &str)>| {
         let names: Vec<&str> = same.iter().map(|(.., name)| *name).collect();
         let text = format!("{}: {}", changes::who(&names, group.machines.len()), same[0].1);
         Block::Item(Tone::Warning, same[0].0.to_owned(), text)
     };
-    grouped(notes, |(label, text, _)| (*label, *text)).into_iter().map(told).collect()
+    grouped(notes, |(label, text, _)| (*label, *text)).into_iter().map(render).collect()
 }
 
 pub fn answer<'a>(machines: impl Iterator<Item = &'a Machine>) -> String {

@@ -36,7 +36,7 @@ pub enum Detail {
 
 /// The terms on which a report is told.
 #[derive(Clone, Copy)]
-struct Telling {
+struct ViewOptions {
     view: View,
     detail: Detail,
     now: Timestamp,
@@ -44,30 +44,30 @@ struct Telling {
 }
 
 pub fn page(report: &Report, view: View, detail: Detail, is_cluster_named: bool) -> Vec<Block> {
-    let telling = Telling { view, detail, now: report.at, is_cluster_named };
+    let options = ViewOptions { view, detail, now: report.at, is_cluster_named };
     match view {
-        View::Plan => plan::page(report, telling),
-        _ if report.clusters.is_empty() => opening(report, Block::plain("No Clusters found"), telling),
+        View::Plan => plan::page(report, options),
+        _ if report.clusters.is_empty() => opening(report, Block::plain("No Clusters found"), options),
         View::Overview => {
-            [rollout::census(report, telling), versions::summary(report, telling), rollout::stories(report, telling)]
+            [rollout::census(report, options), versions::summary(report, options), rollout::stories(report, options)]
                 .concat()
         }
-        View::Rollout => rollout::page(report, telling),
-        View::Versions => versions::page(report, telling),
-        View::Remediation => remediation::page(report, telling),
+        View::Rollout => rollout::page(report, options),
+        View::Versions => versions::page(report, options),
+        View::Remediation => remediation::page(report, options),
     }
 }
 
 /// The answer, and what it rests on.
-fn opening(report: &Report, answer: Block, telling: Telling) -> Vec<Block> {
+fn opening(report: &Report, answer: Block, options: ViewOptions) -> Vec<Block> {
     let mut blocks = vec![answer, Block::plain(release(report)), Block::Gap];
-    blocks.extend(findings::list(&report.findings, telling));
+    blocks.extend(findings::list(&report.findings, options));
     blocks.push(Block::Gap);
     blocks
 }
 
 fn release(report: &Report) -> String {
-    let told = |controller: Controller| {
+    let render = |controller: Controller| {
         let source = match controller.source {
             ReleaseSource::Flag => "--capi-version",
             ReleaseSource::ControllerImage => "the controller's image",
@@ -80,13 +80,13 @@ fn release(report: &Report) -> String {
         };
         format!("{}, from {source}", controller.releases)
     };
-    match (told(report.cluster_api.core), told(report.cluster_api.control_plane)) {
+    match (render(report.cluster_api.core), render(report.cluster_api.control_plane)) {
         (core, control_plane) if core == control_plane => format!("Cluster API {core}"),
         (core, control_plane) => format!("Cluster API {core}; kubeadm control plane {control_plane}"),
     }
 }
 
-impl Telling {
+impl ViewOptions {
     /// The findings that belong with a Cluster's Machines in this view.
     fn findings(self, cluster: &Cluster) -> impl Iterator<Item = &Finding> {
         cluster.findings.iter().filter(move |finding| match (self.view, finding.category) {

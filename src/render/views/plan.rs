@@ -1,14 +1,14 @@
 //! What a change would do.
 
 use super::fleet::{self, State, Story};
-use super::{Telling, changes, findings, grouped, opening, share};
+use super::{ViewOptions, changes, findings, grouped, opening, share};
 use crate::render::page::{Block, Tone};
 use crate::report::{
     Category, Cluster, Edit, Effect, Group, Machine, Plan, Reason, ReasonCode, Report, Severity, Step, Verdict,
 };
 use crate::words;
 
-pub fn page(report: &Report, telling: Telling) -> Vec<Block> {
+pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
     let plan = report.plan.clone().unwrap_or_default();
     let answer = format!(
         "Plan: {} replaced, {} updated in place, {} unknown, in {} of {}",
@@ -18,22 +18,22 @@ pub fn page(report: &Report, telling: Telling) -> Vec<Block> {
         plan.clusters_changed,
         words::count(report.clusters.len(), "Cluster"),
     );
-    let mut blocks = opening(report, Block::Line(Tone::Strong, answer), telling);
-    blocks.splice(1..1, besides(report, &plan, telling).into_iter().map(Block::plain));
+    let mut blocks = opening(report, Block::Line(Tone::Strong, answer), options);
+    blocks.splice(1..1, besides(report, &plan, options).into_iter().map(Block::plain));
     let has_news = |cluster: &&Cluster| {
         cluster.is_changed() || cluster.findings.iter().any(|it| !it.preexisting || it.is_blind_spot())
     };
     let mut clusters: Vec<&Cluster> = report.clusters.iter().filter(has_news).collect();
-    clusters.sort_by_cached_key(|cluster| state(cluster, telling));
+    clusters.sort_by_cached_key(|cluster| state(cluster, options));
     blocks.extend(
         plan.assumptions.iter().map(|assumption| Block::Item(Tone::Plain, "assumed".to_owned(), assumption.clone())),
     );
-    blocks.extend(fleet::stories(clusters, telling, |it| cause(it, telling), |it| story(it, telling)));
+    blocks.extend(fleet::stories(clusters, options, |it| cause(it, options), |it| story(it, options)));
     blocks
 }
 
 /// What the first line leaves out.
-fn besides(report: &Report, plan: &Plan, telling: Telling) -> Vec<String> {
+fn besides(report: &Report, plan: &Plan, options: ViewOptions) -> Vec<String> {
     let behind: Vec<&Cluster> = report.clusters.iter().filter(|cluster| cluster.machines().any(was_outdated)).collect();
     let scaling = words::tally([(plan.added, "added"), (plan.removed, "removed")]);
     let lines = [
@@ -44,12 +44,12 @@ fn besides(report: &Report, plan: &Plan, telling: Telling) -> Vec<String> {
             format!(
                 "Outdated already: {} in {}",
                 words::count(plan.already_outdated, "Machine"),
-                fleet::names(&behind, telling)
+                fleet::names(&behind, options)
             ),
         ),
         (
             plan.new_objects.len(),
-            format!("New: {}", words::list_up_to(&plan.new_objects, telling.most(fleet::MOST_NAMES))),
+            format!("New: {}", words::list_up_to(&plan.new_objects, options.most(fleet::MOST_NAMES))),
         ),
         (
             plan.skipped_objects,
@@ -67,8 +67,8 @@ fn was_outdated(machine: &Machine) -> bool {
     machine.is_outdated() && !is_replaced(machine)
 }
 
-fn state(cluster: &Cluster, telling: Telling) -> State {
-    let findings = || telling.findings(cluster);
+fn state(cluster: &Cluster, options: ViewOptions) -> State {
+    let findings = || options.findings(cluster);
     let ranks = [
         (State::SkewErrors, findings().any(|finding| finding.severity == Severity::Error)),
         (State::Blocked, findings().any(|finding| finding.category == Category::Blocker)),
@@ -78,11 +78,11 @@ fn state(cluster: &Cluster, telling: Telling) -> State {
     ranks.into_iter().find_map(|(state, holds)| holds.then_some(state)).unwrap_or(State::Noted)
 }
 
-fn cause(cluster: &Cluster, telling: Telling) -> Vec<String> {
+fn cause(cluster: &Cluster, options: ViewOptions) -> Vec<String> {
     let edits =
         cluster.all_edits().map(|it| format!("{} {} {:?}", it.object.kind, fleet::fingerprint(&it.change), it.effect));
     let steps = cluster.steps.iter().enumerate().map(|(at, step)| format!("{at} {} {}", subject(step), step.version));
-    fleet::causes(cluster, telling.findings(cluster)).into_iter().chain(edits).chain(steps).collect()
+    fleet::causes(cluster, options.findings(cluster)).into_iter().chain(edits).chain(steps).collect()
 }
 
 fn answer(machines: &[&Machine]) -> String {
@@ -97,50 +97,50 @@ fn answer(machines: &[&Machine]) -> String {
     if others.is_empty() { replaced } else { format!("{replaced}, {others}") }
 }
 
-fn story(cluster: &Cluster, telling: Telling) -> Story {
+fn story(cluster: &Cluster, options: ViewOptions) -> Story {
     let mut body = vec![Block::Gap];
     if cluster.steps.is_empty() {
-        body.extend(cluster.groups.iter().flat_map(|it| group(it, telling)));
+        body.extend(cluster.groups.iter().flat_map(|it| group(it, options)));
     } else {
         body.push(steps(&cluster.steps));
     }
-    body.extend(edits(&cluster.edits, None, telling));
+    body.extend(edits(&cluster.edits, None, options));
     body.push(Block::Gap);
-    body.extend(findings::list(telling.findings(cluster), telling));
-    Story { state: state(cluster, telling), answer: answer(&cluster.machines().collect::<Vec<_>>()), body }
+    body.extend(findings::list(options.findings(cluster), options));
+    Story { state: state(cluster, options), answer: answer(&cluster.machines().collect::<Vec<_>>()), body }
 }
 
-fn group(group: &Group, telling: Telling) -> Vec<Block> {
+fn group(group: &Group, options: ViewOptions) -> Vec<Block> {
     let machines: Vec<&Machine> = group.machines.iter().collect();
     if group.edits.is_empty() && machines.iter().all(|it| !it.not_predicted && it.verdict_before == Some(it.verdict)) {
         return Vec::new();
     }
-    let mut body = edits(&group.edits, Some(group), telling);
+    let mut body = edits(&group.edits, Some(group), options);
     let mut replaced: Vec<&Machine> = machines.iter().copied().filter(|machine| is_replaced(machine)).collect();
     replaced.sort_by_key(|machine| machine.order);
-    let names = words::list_up_to(replaced.iter().map(|machine| &machine.name), telling.most(fleet::MOST_NAMES));
+    let names = words::list_up_to(replaced.iter().map(|machine| &machine.name), options.most(fleet::MOST_NAMES));
     body.extend((!replaced.is_empty()).then(|| Block::plain(format!("Replaced: {names}"))));
     // An edit of these fields is its own explanation; a template's name is not.
     let is_edited = group.edits.iter().any(|edit| edit.effect == Effect::Replace);
     let adds_to_edits =
         |reason: &Reason| !is_edited || !matches!(reason.code, ReasonCode::Version | ReasonCode::KubeadmConfig);
-    body.extend(changes::explanations(&replaced, machines.len(), adds_to_edits, telling));
+    body.extend(changes::explanations(&replaced, machines.len(), adds_to_edits, options));
     let title = Block::Line(Tone::Strong, format!("{}: {}", group.title(), answer(&machines)));
     vec![Block::Gap, title, Block::Inset(body), Block::Gap]
 }
 
-fn edits(edits: &[Edit], group: Option<&Group>, telling: Telling) -> Vec<Block> {
+fn edits(edits: &[Edit], group: Option<&Group>, options: ViewOptions) -> Vec<Block> {
     let mut edits: Vec<&Edit> = edits.iter().collect();
     edits.sort_by_key(|edit| heading(edit.effect).0);
-    let told = |same: Vec<&Edit>| {
+    let render = |same: Vec<&Edit>| {
         let Edit { object, effect, .. } = same[0];
         let is_own = group.is_some_and(|group| group.object() == *object);
         let place = if is_own { String::new() } else { format!(", in {object}") };
         let (_, tone, words) = heading(*effect);
-        let fields = changes::fields(same.iter().map(|edit| (&edit.change, None)), telling);
+        let fields = changes::fields(same.iter().map(|edit| (&edit.change, None)), options);
         [Block::Line(tone, format!("{words}{place}:")), Block::Inset(fields)]
     };
-    grouped(edits, |edit| (edit.effect, &edit.object)).into_iter().flat_map(told).collect()
+    grouped(edits, |edit| (edit.effect, &edit.object)).into_iter().flat_map(render).collect()
 }
 
 /// The effect's place among the others, and how it is told.

@@ -3,28 +3,28 @@
 use std::cmp::Reverse;
 
 use super::fleet::{self, State, Story};
-use super::{Detail, Telling, changes, findings, grouped, opening};
+use super::{Detail, ViewOptions, changes, findings, grouped, opening};
 use crate::render::page::{Block, Tone};
 use crate::report::{Cluster, Code, Finding, HealthCheck, HealthState, Machine, Replacer, Report};
 use crate::words;
 
-pub fn page(report: &Report, telling: Telling) -> Vec<Block> {
+pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
     if let [cluster] = report.clusters.as_slice() {
-        let Story { state, answer, body } = story(cluster, telling);
+        let Story { state, answer, body } = story(cluster, options);
         let answer = Block::Line(state.tone(), format!("Cluster {}: {answer}", cluster.title()));
-        return [opening(report, answer, telling), body].concat();
+        return [opening(report, answer, options), body].concat();
     }
     let mut clusters: Vec<&Cluster> = report.clusters.iter().collect();
     clusters.sort_by_cached_key(|cluster| state(cluster));
     let (quiet, others): (Vec<_>, Vec<_>) =
-        clusters.into_iter().partition(|it| telling.detail == Detail::Brief && state(it) == State::Healthy);
+        clusters.into_iter().partition(|it| options.detail == Detail::Brief && state(it) == State::Healthy);
     let cause = |cluster: &Cluster| {
         let machines =
             cluster.machines().flat_map(|machine| [Some(words::code(machine.health.state)), remark(machine)]).flatten();
-        machines.chain(told_findings(cluster).map(|finding| finding.message.clone())).collect()
+        machines.chain(shown_findings(cluster).map(|finding| finding.message.clone())).collect()
     };
-    let mut blocks = opening(report, fleet::census(report, state), telling);
-    blocks.extend(fleet::stories(others, telling, cause, |cluster| story(cluster, telling)));
+    let mut blocks = opening(report, fleet::census(report, state), options);
+    blocks.extend(fleet::stories(others, options, cause, |cluster| story(cluster, options)));
     if !quiet.is_empty() {
         let machines: Vec<&Machine> = quiet.iter().flat_map(|cluster| cluster.machines()).collect();
         let line = format!("Nothing to remediate: {} ({})", fleet::in_one_line(&quiet), states(&machines));
@@ -33,7 +33,7 @@ pub fn page(report: &Report, telling: Telling) -> Vec<Block> {
     blocks
 }
 
-fn told_findings(cluster: &Cluster) -> impl Iterator<Item = &Finding> {
+fn shown_findings(cluster: &Cluster) -> impl Iterator<Item = &Finding> {
     cluster.findings.iter().filter(|finding| {
         use Code::{Paused, RemediationBlocked, RemediationInProgress, RemediationShortCircuit, Unreadable};
         matches!(
@@ -44,7 +44,7 @@ fn told_findings(cluster: &Cluster) -> impl Iterator<Item = &Finding> {
 }
 
 fn state(cluster: &Cluster) -> State {
-    let is_blocked = told_findings(cluster).any(|finding| !matches!(finding.code, Code::Paused | Code::Unreadable));
+    let is_blocked = shown_findings(cluster).any(|finding| !matches!(finding.code, Code::Paused | Code::Unreadable));
     match cluster.machines().map(|machine| machine.health.state).max() {
         _ if is_blocked => State::Blocked,
         Some(HealthState::Unhealthy | HealthState::Failing) => State::Unhealthy,
@@ -71,13 +71,13 @@ fn remark(machine: &Machine) -> Option<String> {
     Some(format!("{message}{}", remedy.unwrap_or_default()))
 }
 
-fn story(cluster: &Cluster, telling: Telling) -> Story {
+fn story(cluster: &Cluster, options: ViewOptions) -> Story {
     let mut machines: Vec<&Machine> = cluster.machines().collect();
     machines.sort_by_key(|machine| (Reverse(machine.health.state), machine.health.deadline));
     let row = |machine: &&Machine| {
-        let deadline = machine.health.deadline.map(|deadline| match deadline > telling.now {
-            true => format!("in {}", words::age(telling.now, deadline)),
-            false => format!("{} ago", words::age(deadline, telling.now)),
+        let deadline = machine.health.deadline.map(|deadline| match deadline > options.now {
+            true => format!("in {}", words::age(options.now, deadline)),
+            false => format!("{} ago", words::age(deadline, options.now)),
         });
         let checks = Some(machine.health.checks.join(", ")).filter(|checks| !checks.is_empty());
         let none = if machine.health.state == HealthState::Unknown { "unknown" } else { "none" };
@@ -88,14 +88,14 @@ fn story(cluster: &Cluster, telling: Telling) -> Story {
             checks.unwrap_or(none.to_owned()),
         ]
     };
-    let mut body = telling.table(["MACHINE", "HEALTH", "DEADLINE", "CHECKED BY"], machines.iter().map(row).collect());
+    let mut body = options.table(["MACHINE", "HEALTH", "DEADLINE", "CHECKED BY"], machines.iter().map(row).collect());
     let remarks = machines.iter().filter_map(|machine| Some((*machine, remark(machine)?)));
     for same in grouped(remarks, |(machine, remark)| (machine.health.deadline, remark.clone())) {
         let (names, health): (Vec<&str>, _) =
             (same.iter().map(|(machine, _)| machine.name.as_str()).collect(), &same[0].0.health);
         let deadline = health
             .deadline
-            .filter(|it| *it > telling.now)
+            .filter(|it| *it > options.now)
             .map(|it| format!(". The deadline is {it}"))
             .unwrap_or_default();
         let tone = if health.state >= HealthState::Failing { Tone::Bad } else { Tone::Plain };
@@ -104,7 +104,7 @@ fn story(cluster: &Cluster, telling: Telling) -> Story {
     }
     body.push(Block::Gap);
     body.extend(cluster.health_checks.iter().map(circuit));
-    body.extend(findings::list(told_findings(cluster), telling));
+    body.extend(findings::list(shown_findings(cluster), options));
     let replaced = machines.iter().filter(|machine| machine.replaced_by == Some(Replacer::HealthCheck)).count();
     let answer = match machines.is_empty() {
         true => "no Machines seen".to_owned(),

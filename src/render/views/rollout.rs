@@ -2,46 +2,46 @@
 
 use super::fleet::{self, State, Story};
 use super::group::{self, answer, is_replaced};
-use super::{Detail, Telling, View, findings, opening, release};
+use super::{Detail, View, ViewOptions, findings, opening, release};
 use crate::render::page::{Block, Tone};
 use crate::report::{Category, Cluster, Finding, Group, Machine, Report, Severity, Verdict};
 use crate::words;
 
-pub fn page(report: &Report, telling: Telling) -> Vec<Block> {
+pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
     let [cluster] = report.clusters.as_slice() else {
-        return [census(report, telling), stories(report, telling)].concat();
+        return [census(report, options), stories(report, options)].concat();
     };
-    let Story { state, answer, body } = story(cluster, telling);
+    let Story { state, answer, body } = story(cluster, options);
     let answer = format!("Cluster {}: {answer}", cluster.title());
-    if state == State::Healthy && report.findings.is_empty() && telling.detail == Detail::Brief {
+    if state == State::Healthy && report.findings.is_empty() && options.detail == Detail::Brief {
         return vec![Block::Line(state.tone(), format!("{answer} ({})", release(report)))];
     }
-    [opening(report, Block::Line(state.tone(), answer), telling), body].concat()
+    [opening(report, Block::Line(state.tone(), answer), options), body].concat()
 }
 
 /// The Clusters by state, and then their Machines.
-pub fn census(report: &Report, telling: Telling) -> Vec<Block> {
-    let mut blocks = opening(report, fleet::census(report, |cluster| state(cluster, telling)), telling);
+pub fn census(report: &Report, options: ViewOptions) -> Vec<Block> {
+    let mut blocks = opening(report, fleet::census(report, |cluster| state(cluster, options)), options);
     blocks.insert(1, Block::plain(answer(report.machines())));
     blocks
 }
 
-pub fn stories(report: &Report, telling: Telling) -> Vec<Block> {
+pub fn stories(report: &Report, options: ViewOptions) -> Vec<Block> {
     let mut clusters: Vec<&Cluster> = report.clusters.iter().collect();
-    clusters.sort_by_cached_key(|cluster| state(cluster, telling));
+    clusters.sort_by_cached_key(|cluster| state(cluster, options));
     // The overview has told of skew already, and a Cluster with no other trouble has no story.
     let is_quiet =
-        |cluster: &&Cluster| telling.detail == Detail::Brief && state_of_machines(cluster, telling) == State::Healthy;
+        |cluster: &&Cluster| options.detail == Detail::Brief && state_of_machines(cluster, options) == State::Healthy;
     let (quiet, others): (Vec<_>, Vec<_>) = clusters.into_iter().partition(is_quiet);
     let cause = |cluster: &Cluster| {
-        let mut causes = fleet::causes(cluster, telling.findings(cluster));
-        causes.extend(unsettled(cluster, telling).iter().cloned());
+        let mut causes = fleet::causes(cluster, options.findings(cluster));
+        causes.extend(unsettled(cluster, options).iter().cloned());
         causes.extend(
             cluster.groups.iter().filter(|group| group.is_unseen()).map(|group| format!("{} unseen", group.kind)),
         );
         causes
     };
-    let mut blocks = fleet::stories(others, telling, cause, |cluster| story(cluster, telling));
+    let mut blocks = fleet::stories(others, options, cause, |cluster| story(cluster, options));
     if !quiet.is_empty() {
         let machines = words::count(quiet.iter().map(|cluster| cluster.machines().count()).sum(), "Machine");
         let line = format!("Up to date: {} ({machines})", fleet::in_one_line(&quiet));
@@ -50,18 +50,18 @@ pub fn stories(report: &Report, telling: Telling) -> Vec<Block> {
     blocks
 }
 
-fn state(cluster: &Cluster, telling: Telling) -> State {
+fn state(cluster: &Cluster, options: ViewOptions) -> State {
     let skew = cluster.findings.iter().filter(|finding| finding.category == Category::Skew);
     let of_skew = match skew.map(|finding| finding.severity).min() {
         Some(Severity::Error) => State::SkewErrors,
-        Some(Severity::Warning) if telling.view == View::Overview => State::Warned,
+        Some(Severity::Warning) if options.view == View::Overview => State::Warned,
         _ => State::Healthy,
     };
-    of_skew.min(state_of_machines(cluster, telling))
+    of_skew.min(state_of_machines(cluster, options))
 }
 
-fn state_of_machines(cluster: &Cluster, telling: Telling) -> State {
-    let findings = || telling.findings(cluster);
+fn state_of_machines(cluster: &Cluster, options: ViewOptions) -> State {
+    let findings = || options.findings(cluster);
     let has_machine = |test: fn(&Machine) -> bool| cluster.machines().any(test);
     let ranks = [
         (State::Blocked, findings().any(|finding| finding.category == Category::Blocker)),
@@ -81,23 +81,23 @@ fn state_of_machines(cluster: &Cluster, telling: Telling) -> State {
 }
 
 /// What keeps the Cluster from being finished, where nothing else on the page tells.
-fn unsettled(cluster: &Cluster, telling: Telling) -> &[String] {
-    let is_told = matches!(state_of_machines(cluster, telling), State::Blocked | State::Outdated);
-    if is_told { &[] } else { &cluster.unfinished }
+fn unsettled(cluster: &Cluster, options: ViewOptions) -> &[String] {
+    let is_shown = matches!(state_of_machines(cluster, options), State::Blocked | State::Outdated);
+    if is_shown { &[] } else { &cluster.unfinished }
 }
 
-fn story(cluster: &Cluster, telling: Telling) -> Story {
+fn story(cluster: &Cluster, options: ViewOptions) -> Story {
     let (blockers, others): (Vec<_>, Vec<_>) =
-        telling.findings(cluster).partition(|it| it.category == Category::Blocker);
+        options.findings(cluster).partition(|it| it.category == Category::Blocker);
     let mut body = vec![Block::Gap];
     for group in &cluster.groups {
         let held = blockers.iter().copied().filter(|blocker| holds(blocker, group));
-        body.extend(group::blocks(group, held.collect(), telling));
+        body.extend(group::blocks(group, held.collect(), options));
     }
     let unplaced = blockers.iter().copied().filter(|blocker| !cluster.groups.iter().any(|group| holds(blocker, group)));
     body.push(Block::Gap);
-    body.extend(findings::list(unplaced.chain(others), telling));
-    let open = unsettled(cluster, telling);
+    body.extend(findings::list(unplaced.chain(others), options));
+    let open = unsettled(cluster, options);
     body.extend((!open.is_empty()).then(|| Block::plain(format!("Not settled: {}", open.join("; ")))));
     let machines: Vec<&Machine> = cluster.machines().collect();
     let unseen = cluster.groups.iter().filter(|group| group.is_unseen() && !machines.is_empty()).count();
@@ -106,7 +106,7 @@ fn story(cluster: &Cluster, telling: Telling) -> Story {
         (unseen > 0).then(|| format!("{} without Machines", words::count(unseen, "group"))),
         (!blockers.is_empty()).then(|| "blocked".to_owned()),
     ];
-    Story { state: state(cluster, telling), answer: remarks.into_iter().flatten().collect::<Vec<_>>().join("; "), body }
+    Story { state: state(cluster, options), answer: remarks.into_iter().flatten().collect::<Vec<_>>().join("; "), body }
 }
 
 fn holds(blocker: &Finding, group: &Group) -> bool {

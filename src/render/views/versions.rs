@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::fleet::{self, Anonymiser, State};
-use super::{Detail, Telling, View, findings, grouped, opening};
+use super::{Detail, View, ViewOptions, findings, grouped, opening};
 use crate::render::page::{Block, Tone};
 use crate::report::{Category, Cluster, Code, Finding, Group, Report, Severity};
 use crate::schema::version::Version;
@@ -12,21 +12,21 @@ use crate::words;
 /// In the overview of a larger fleet, Clusters on the same versions share a row.
 const MOST_OWN_ROWS: usize = 12;
 
-pub fn page(report: &Report, telling: Telling) -> Vec<Block> {
-    [opening(report, fleet::census(report, |cluster| state(cluster, report)), telling), summary(report, telling)]
+pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
+    [opening(report, fleet::census(report, |cluster| state(cluster, report)), options), summary(report, options)]
         .concat()
 }
 
-pub fn summary(report: &Report, telling: Telling) -> Vec<Block> {
+pub fn summary(report: &Report, options: ViewOptions) -> Vec<Block> {
     let mut clusters: Vec<&Cluster> = report.clusters.iter().collect();
     clusters.sort_by_cached_key(|cluster| state(cluster, report));
-    let is_summed = telling.view == View::Overview && telling.detail == Detail::Brief && clusters.len() > MOST_OWN_ROWS;
+    let is_summed = options.view == View::Overview && options.detail == Detail::Brief && clusters.len() > MOST_OWN_ROWS;
     let mut blocks =
         vec![if is_summed { by_versions(&clusters, report) } else { by_cluster(&clusters, report) }, Block::Gap];
-    if telling.detail == Detail::Full || telling.is_cluster_named && telling.view == View::Versions {
+    if options.detail == Detail::Full || options.is_cluster_named && options.view == View::Versions {
         blocks.extend([by_group(&clusters), Block::Gap]);
     }
-    blocks.extend(violations(&clusters, telling));
+    blocks.extend(violations(&clusters, options));
     blocks
 }
 
@@ -53,12 +53,12 @@ fn state(cluster: &Cluster, report: &Report) -> State {
 fn skew(cluster: &Cluster, report: &Report) -> String {
     let counts = [(Severity::Error, "error"), (Severity::Warning, "warning")]
         .map(|(severity, noun)| (count(cluster, severity), noun));
-    let told: Vec<String> =
+    let render: Vec<String> =
         counts.iter().filter(|(count, _)| *count > 0).map(|(count, noun)| words::count(*count, noun)).collect();
     match state(cluster, report) {
         State::WithinPolicy => "ok".to_owned(),
         State::Unknown => "unknown".to_owned(),
-        _ => told.join(", "),
+        _ => render.join(", "),
     }
 }
 
@@ -72,11 +72,11 @@ fn running<'a>(groups: impl Iterator<Item = &'a Group>) -> String {
             *totals.entry((Version::parse(version), version, remark)).or_default() += count;
         }
     }
-    let told = |((_, version, remark), count): ((_, _, &str), usize)| match count {
+    let render = |((_, version, remark), count): ((_, _, &str), usize)| match count {
         0 | 1 if !remark.is_empty() => format!("{version} {remark}"),
         _ => format!("{version} ×{count} {remark}").trim_end().to_owned(),
     };
-    if totals.is_empty() { "-".to_owned() } else { totals.into_iter().map(told).collect::<Vec<_>>().join(", ") }
+    if totals.is_empty() { "-".to_owned() } else { totals.into_iter().map(render).collect::<Vec<_>>().join(", ") }
 }
 
 fn cells(clusters: &[&Cluster], report: &Report) -> [String; 4] {
@@ -125,21 +125,21 @@ fn by_group(clusters: &[&Cluster]) -> Block {
     Block::table(["CLUSTER", "KIND", "NAME", "DESIRED", "RUNNING", "WAITS FOR"], rows.collect())
 }
 
-fn violations(clusters: &[&Cluster], telling: Telling) -> Vec<Block> {
+fn violations(clusters: &[&Cluster], options: ViewOptions) -> Vec<Block> {
     // The overview tells of stale and unreadable objects with the Machines.
     let qualifies = |finding: &Finding| finding.category == Category::Stale || finding.is_blind_spot();
-    let is_told =
-        |finding: &&Finding| finding.category == Category::Skew || telling.view == View::Versions && qualifies(finding);
+    let is_shown =
+        |finding: &&Finding| finding.category == Category::Skew || options.view == View::Versions && qualifies(finding);
     let mut all = Vec::new();
     for cluster in clusters {
         let anonymiser = Anonymiser::of(cluster);
-        for finding in cluster.findings.iter().filter(is_told) {
-            let own = (telling.detail == Detail::Full).then(|| cluster.title());
+        for finding in cluster.findings.iter().filter(is_shown) {
+            let own = (options.detail == Detail::Full).then(|| cluster.title());
             all.push((*cluster, finding, (own, anonymiser.text(&finding.message))));
         }
     }
     all.sort_by_key(|(_, finding, _)| finding.severity);
-    let told = |same: Vec<&(&Cluster, &Finding, _)>| {
+    let render = |same: Vec<&(&Cluster, &Finding, _)>| {
         let (first, finding, _) = same[0];
         let mut others: Vec<&Cluster> = same.iter().map(|(cluster, ..)| *cluster).collect();
         others.dedup_by_key(|cluster| cluster.title());
@@ -152,11 +152,11 @@ fn violations(clusters: &[&Cluster], telling: Telling) -> Vec<Block> {
             let names = if finding.severity == Severity::Info {
                 words::count(others.len() - 1, "other Cluster")
             } else {
-                fleet::names(&others[1..], telling)
+                fleet::names(&others[1..], options)
             };
             blocks.push(Block::Item(Tone::Plain, String::new(), format!("The same in {names}.")));
         }
         blocks
     };
-    grouped(&all, |(.., key)| key).into_iter().flat_map(told).collect()
+    grouped(&all, |(.., key)| key).into_iter().flat_map(render).collect()
 }
