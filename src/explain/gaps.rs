@@ -9,7 +9,7 @@ use crate::schema::installation::ReleaseSource;
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::references::Reference;
 use crate::schema::release::{NEWEST, OLDEST};
-use crate::store::{Gap, GapCause, Outcome, Store};
+use crate::store::{Gap, GapCause, ReadOutcome, Store};
 use crate::words;
 
 /// Each gap with the severity of its finding: a warning where a verdict needs what is missing.
@@ -172,7 +172,7 @@ fn about_the_release(store: &Store, options: &Options) -> Vec<Finding> {
     }
     let sources = [kinds::DEPLOYMENT, kinds::PROVIDER];
     let refused =
-        store.coverage.iter().filter(|read| sources.contains(&read.kind) && read.outcome == Outcome::Forbidden);
+        store.coverage.iter().filter(|read| sources.contains(&read.kind) && read.outcome == ReadOutcome::Forbidden);
     let refused: BTreeSet<String> = refused.map(|read| read.kind.resource()).collect();
     if !refused.is_empty() && controllers.iter().any(|controller| controller.source > ReleaseSource::Operator) {
         let message = format!(

@@ -47,7 +47,7 @@ pub struct GroupSpec {
     version: Option<String>,
     #[serde(alias = "machineTemplate")]
     pub template: Template,
-    pub rollout: Rollout,
+    pub rollout: RolloutSpec,
     pub remediation: Remediation,
     pub deletion: Deletion,
     pub paused: bool,
@@ -76,7 +76,7 @@ pub struct WrittenReferences {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Rollout {
+pub struct RolloutSpec {
     pub after: Option<Timestamp>,
     pub before: RolloutBefore,
     pub strategy: Strategy,

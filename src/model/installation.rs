@@ -7,7 +7,7 @@ use crate::schema::installation::{Controller, Installation, ReleaseSource};
 use crate::schema::keys;
 use crate::schema::kinds::{self, Api, GroupKind};
 use crate::schema::release::{OLDEST, Releases};
-use crate::store::{Outcome, Store};
+use crate::store::{ReadOutcome, Store};
 use crate::tree::json;
 
 /// How one provider is named in each source.
@@ -142,7 +142,7 @@ fn from_crd(store: &Store, provider: &Provider) -> Option<(Releases, ReleaseSour
 
 /// A server is asked for v1beta2 first, so the version of what it listed says what it serves.
 fn from_discovery(store: &Store, provider: &Provider) -> Option<(Releases, ReleaseSource)> {
-    store.coverage.iter().find(|read| read.kind == provider.kind && read.outcome == Outcome::Listed)?;
+    store.coverage.iter().find(|read| read.kind == provider.kind && read.outcome == ReadOutcome::Listed)?;
     let api = store.of_kind(&provider.kind).next()?.api()?;
     Some((Releases::storing(api), ReleaseSource::ApiDiscovery))
 }

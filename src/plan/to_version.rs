@@ -2,7 +2,7 @@
 
 use crate::explain::{self, Options};
 use crate::model::{Cluster, ClusterId, ControllerKind, Fleet, Group, TopologyEntry};
-use crate::report::{self, Basis, Code, Finding, Plan, Report, Step};
+use crate::report::{self, Basis, Code, Finding, Plan, Report, UpgradeStep};
 use crate::schema::references::Reference;
 use crate::schema::release::{self, Behavior, NEWEST, Release};
 use crate::schema::version::{self, Minor};
@@ -38,7 +38,7 @@ pub fn to_version(store: &Store, scope: &Scope, options: &Options, target: &str,
 
 #[derive(Default)]
 struct Route {
-    steps: Vec<Step>,
+    steps: Vec<UpgradeStep>,
     findings: Vec<Finding>,
 }
 
@@ -148,7 +148,7 @@ impl Route {
             "Cluster API must be {needed} or later before the control plane goes to {minor}; {release} does not support it. plan --upgrade-capi shows what that replaces."
         );
         self.findings.push(prerequisite(why, object));
-        self.steps.push(Step {
+        self.steps.push(UpgradeStep {
             group: None,
             version: needed.to_string(),
             machines: None,
@@ -190,7 +190,7 @@ fn is_at(group: &Group, target: &str) -> bool {
     versions(group).all(|has| version::same_release(has, target))
 }
 
-fn step(group: &Group, version: String, note: Option<&str>) -> Step {
+fn step(group: &Group, version: String, note: Option<&str>) -> UpgradeStep {
     let (machines, how) = match group.controller {
         ControllerKind::KubeadmControlPlane | ControllerKind::Deployment => {
             (group.desired_replicas().or(Some(group.machines.len())), None)
@@ -201,7 +201,7 @@ fn step(group: &Group, version: String, note: Option<&str>) -> Step {
         _ => (Some(group.machines.len()), Some("by hand: nothing rolls these Machines")),
     };
     let notes: Vec<&str> = note.into_iter().chain(how).collect();
-    Step {
+    UpgradeStep {
         group: Some((&group.reference).into()),
         version,
         machines,

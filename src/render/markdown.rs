@@ -11,32 +11,32 @@ const LONGEST_TEXT: usize = 1_000;
 const LONGEST_BLOCK: usize = 8_000;
 
 pub fn document(page: &[Block]) -> String {
-    let mut writer = Writer::default();
-    writer.blocks(page);
-    writer.finish()
+    let mut document = Document::default();
+    document.blocks(page);
+    document.finish()
 }
 
 pub fn comment(page: &[Block]) -> String {
-    let mut writer = Writer { is_comment: true, ..Writer::default() };
-    writer.blocks(page);
-    let left_out = [(writer.clusters_left_out, "Cluster"), (writer.parts_left_out, "other part")];
+    let mut document = Document { is_comment: true, ..Document::default() };
+    document.blocks(page);
+    let left_out = [(document.clusters_left_out, "Cluster"), (document.parts_left_out, "other part")];
     let left_out: Vec<String> =
         left_out.iter().filter(|(count, _)| *count > 0).map(|(count, what)| words::count(*count, what)).collect();
     if !left_out.is_empty() {
-        writer.text += &format!("Left out to fit a comment: {}. `-o json` has everything.\n", words::list(left_out));
+        document.text += &format!("Left out to fit a comment: {}. `-o json` has everything.\n", words::list(left_out));
     }
-    writer.finish()
+    document.finish()
 }
 
 #[derive(Default)]
-struct Writer {
+struct Document {
     text: String,
     is_comment: bool,
     clusters_left_out: usize,
     parts_left_out: usize,
 }
 
-impl Writer {
+impl Document {
     fn finish(self) -> String {
         self.text.trim_end().to_owned() + "\n"
     }

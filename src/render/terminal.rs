@@ -15,12 +15,12 @@ const LEAST_ROOM: usize = 24;
 const WIDEST_COLUMN: usize = 72;
 
 pub fn write(page: &[Block], width: Option<usize>) -> String {
-    let mut writer = Writer { text: String::new(), width, is_gap_due: false };
-    writer.blocks(page, 0);
-    writer.text
+    let mut screen = Screen { text: String::new(), width, is_gap_due: false };
+    screen.blocks(page, 0);
+    screen.text
 }
 
-struct Writer {
+struct Screen {
     text: String,
     width: Option<usize>,
     is_gap_due: bool,
@@ -41,7 +41,7 @@ fn padding(text: &str, column: usize) -> String {
     " ".repeat(column.saturating_sub(display_width(text)).max(GUTTER))
 }
 
-impl Writer {
+impl Screen {
     fn blocks(&mut self, blocks: &[Block], indent: usize) {
         let label_width = |block: &Block| match block {
             Block::Item(_, label, _) => display_width(label) + GUTTER,

@@ -15,7 +15,7 @@ use crate::words;
 pub use change::{Change, Only, Secrets, Writer};
 pub use finding::{Basis, Category, Code, Finding, ObjectName, Severity};
 pub use machine::{Cause, Health, HealthState, InPlace, Machine, Phase, Reason, ReasonCode, Remedy, Replacer, Verdict};
-pub use plan::{Edit, Effect, Plan, Step};
+pub use plan::{Edit, Effect, Plan, UpgradeStep};
 
 pub const SCHEMA_VERSION: u32 = 1;
 
@@ -54,7 +54,7 @@ pub struct Cluster {
     pub edits: Vec<Edit>,
     /// `plan --to-version`: the legal path.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub steps: Vec<Step>,
+    pub steps: Vec<UpgradeStep>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]

@@ -50,7 +50,8 @@ pub enum Effect {
 
 /// One step of an upgrade.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-pub struct Step {
+#[schemars(rename = "Step")]
+pub struct UpgradeStep {
     /// The group to upgrade. Absent where the step is to upgrade Cluster API.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub group: Option<ObjectName>,

@@ -11,7 +11,7 @@ use super::files::Text;
 use super::snapshot;
 use crate::schema::keys;
 use crate::schema::kinds::{self, GroupKind};
-use crate::store::{Coverage, Filter, Nameless, Object, Outcome, Store};
+use crate::store::{Coverage, Filter, Nameless, Object, ReadOutcome, Store};
 use crate::tree::json;
 use crate::tree::path::Path;
 
@@ -115,7 +115,7 @@ fn template_coverage(store: &Store) -> Vec<Coverage> {
         kind: kind.clone(),
         namespace: Some(namespace.clone()),
         filter: Filter::All,
-        outcome: Outcome::Listed,
+        outcome: ReadOutcome::Listed,
     };
     places.into_iter().map(covered).collect()
 }

@@ -13,7 +13,7 @@ pub struct Coverage {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub namespace: Option<String>,
     pub filter: Filter,
-    pub outcome: Outcome,
+    pub outcome: ReadOutcome,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -31,7 +31,7 @@ pub enum Filter {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Outcome {
+pub enum ReadOutcome {
     Listed,
     /// The server has no such kind.
     NotServed,
@@ -70,7 +70,7 @@ impl Filter {
     }
 }
 
-impl Outcome {
+impl ReadOutcome {
     pub fn gap_cause(&self) -> Option<GapCause> {
         match self {
             Self::Listed | Self::NotServed => None,

@@ -12,7 +12,7 @@ use crate::schema::installation::Installation;
 use crate::schema::kinds::GroupKind;
 use crate::schema::references::Reference;
 
-pub use coverage::{Coverage, Filter, Gap, GapCause, Outcome};
+pub use coverage::{Coverage, Filter, Gap, GapCause, ReadOutcome};
 pub use object::{Nameless, Object};
 pub use scope::Scope;
 

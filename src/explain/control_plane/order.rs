@@ -22,7 +22,7 @@ pub fn fill_in(cx: Context, group: &Group, told: &mut [report::Machine]) {
     }
     let mut places: Vec<Option<(usize, usize)>> = vec![None; told.len()];
     for release in cx.options.installation.control_plane.releases.rule_sets() {
-        if Rollout::new(cx, group, kcp, told, release).play(&mut places).is_none() {
+        if Simulation::new(cx, group, kcp, told, release).play(&mut places).is_none() {
             return;
         }
     }
@@ -42,7 +42,7 @@ struct Member {
     is_unhealthy: bool,
 }
 
-struct Rollout {
+struct Simulation {
     /// Oldest first.
     members: Vec<Member>,
     /// Outdated Machines that are already being deleted.
@@ -55,13 +55,13 @@ struct Rollout {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct State {
-    /// Positions in `Rollout::members`.
+    /// Positions in `Simulation::members`.
     remaining: Vec<usize>,
     /// New Machines by failure domain, and last those without one.
     added: Vec<usize>,
 }
 
-impl Rollout {
+impl Simulation {
     fn new(cx: Context, group: &Group, kcp: &Owner, told: &[report::Machine], release: Release) -> Self {
         let domains = cx.cluster.resource().map_or(&[][..], |cluster| &cluster.status.failure_domains);
         let mut machines: Vec<_> = group.machines.iter().enumerate().collect();

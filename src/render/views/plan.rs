@@ -4,7 +4,7 @@ use super::fleet::{self, State, Story};
 use super::{ViewOptions, changes, findings, grouped, opening, share};
 use crate::render::page::{Block, Tone};
 use crate::report::{
-    Category, Cluster, Edit, Effect, Group, Machine, Plan, Reason, ReasonCode, Report, Severity, Step, Verdict,
+    Category, Cluster, Edit, Effect, Group, Machine, Plan, Reason, ReasonCode, Report, Severity, UpgradeStep, Verdict,
 };
 use crate::words;
 
@@ -155,12 +155,12 @@ fn heading(effect: Effect) -> (usize, Tone, &'static str) {
     }
 }
 
-fn subject(step: &Step) -> String {
+fn subject(step: &UpgradeStep) -> String {
     step.group.as_ref().map_or("Cluster API".to_owned(), ToString::to_string)
 }
 
-fn steps(steps: &[Step]) -> Block {
-    let row = |(before, step): (usize, &Step)| {
+fn steps(steps: &[UpgradeStep]) -> Block {
+    let row = |(before, step): (usize, &UpgradeStep)| {
         let machines = step.machines.map(|count| count.to_string()).unwrap_or_default();
         [(before + 1).to_string(), subject(step), step.version.clone(), machines, step.note.clone().unwrap_or_default()]
     };

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
 
-use super::requests::{Api, Fault, JSON};
+use super::requests::{Connection, Fault, JSON};
 use crate::schema::kinds::GroupKind;
 
 const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json";
@@ -71,16 +71,16 @@ struct ResponseKind {
 }
 
 impl Catalog {
-    pub async fn load(&self, api: &Api) -> Result<(), Fault> {
-        self.groups(api).await.map(drop)
+    pub async fn load(&self, connection: &Connection) -> Result<(), Fault> {
+        self.groups(connection).await.map(drop)
     }
 
-    async fn groups(&self, api: &Api) -> Result<&HashMap<String, Vec<Version>>, Fault> {
+    async fn groups(&self, connection: &Connection) -> Result<&HashMap<String, Vec<Version>>, Fault> {
         let load = || async {
             let name = |group: &Group| {
                 group.metadata.as_ref().map(|it| it.name.clone()).or(group.name.clone()).unwrap_or_default()
             };
-            match fetch::<Groups>(api, "/apis", AGGREGATED).await {
+            match fetch::<Groups>(connection, "/apis", AGGREGATED).await {
                 Ok(list) => Ok(Ok(list.items.into_iter().map(|group| (name(&group), group.versions)).collect())),
                 Err(Fault::Fatal(error)) => Err(Fault::Fatal(error)),
                 Err(Fault::Failed(message)) => Ok(Err(format!("API discovery failed: {message}"))),
@@ -99,13 +99,19 @@ impl Catalog {
     }
 
     /// The kind at `wanted`, or else at the version that the server prefers.
-    pub async fn find(&self, api: &Api, kind: &GroupKind, wanted: Option<&str>) -> Result<Endpoint, Fault> {
-        let mut versions: Vec<&Version> = self.groups(api).await?.get(&*kind.group).into_iter().flatten().collect();
+    pub async fn find(
+        &self,
+        connection: &Connection,
+        kind: &GroupKind,
+        wanted: Option<&str>,
+    ) -> Result<Endpoint, Fault> {
+        let mut versions: Vec<&Version> =
+            self.groups(connection).await?.get(&*kind.group).into_iter().flatten().collect();
         versions.sort_by_key(|version| Some(version.version.as_str()) != wanted);
         let mut outcome = Fault::NotFound;
         for version in versions {
             let url = format!("/apis/{}/{}", kind.group, version.version);
-            let fetched = || async { fetch::<Resources>(api, &url, JSON).await.map(|list| list.resources) };
+            let fetched = || async { fetch::<Resources>(connection, &url, JSON).await.map(|list| list.resources) };
             let resources = match version.resources.as_ref().filter(|_| version.freshness.as_deref() != Some("Stale")) {
                 Some(resources) => Ok(resources),
                 None => version.fetched.get_or_try_init(fetched).await,
@@ -127,7 +133,7 @@ impl Catalog {
     }
 }
 
-async fn fetch<T: DeserializeOwned>(api: &Api, url: &str, accept: &str) -> Result<T, Fault> {
-    let body = api.get(url, accept).await?;
+async fn fetch<T: DeserializeOwned>(connection: &Connection, url: &str, accept: &str) -> Result<T, Fault> {
+    let body = connection.get(url, accept).await?;
     serde_json::from_slice(&body).map_err(|_| Fault::Failed(format!("{url} is not a discovery document")))
 }

@@ -13,7 +13,7 @@ use super::reads::Read;
 use super::requests::{Fault, JSON};
 use crate::schema::keys;
 use crate::schema::kinds::{self, GroupKind};
-use crate::store::{Filter, Nameless, Object, Outcome};
+use crate::store::{Filter, Nameless, Object, ReadOutcome};
 use crate::tree::json;
 
 const PAGE_SIZE: usize = 500;
@@ -21,7 +21,7 @@ const ONLY_METADATA: &str = "application/json;as=PartialObjectMetadataList;g=met
 
 pub struct Listing {
     pub read: Read,
-    pub outcome: Outcome,
+    pub outcome: ReadOutcome,
     /// By namespace and name.
     pub objects: BTreeMap<(String, String), Arc<Object>>,
     pub nameless: Vec<Nameless>,
@@ -53,15 +53,15 @@ struct PageMetadata {
 impl Session {
     pub(super) async fn list(&self, read: Read, detail: Detail) -> Result<Listing> {
         let (objects, nameless, url, resource_version) = Default::default();
-        let mut listing = Listing { read, outcome: Outcome::Listed, objects, nameless, url, resource_version };
+        let mut listing = Listing { read, outcome: ReadOutcome::Listed, objects, nameless, url, resource_version };
         let outcome = match self.fill(&mut listing, detail).await {
             Ok(()) => return Ok(listing),
-            Err(Fault::NotFound) => Outcome::NotServed,
-            Err(Fault::Forbidden) => Outcome::Forbidden,
+            Err(Fault::NotFound) => ReadOutcome::NotServed,
+            Err(Fault::Forbidden) => ReadOutcome::Forbidden,
             Err(Fault::Expired) => {
-                Outcome::Failed("the list expired (410 Gone) each time before its last page".to_owned())
+                ReadOutcome::Failed("the list expired (410 Gone) each time before its last page".to_owned())
             }
-            Err(Fault::Failed(message)) => Outcome::Failed(message),
+            Err(Fault::Failed(message)) => ReadOutcome::Failed(message),
             Err(Fault::Fatal(error)) => return Err(error),
         };
         Ok(Listing { outcome, objects: BTreeMap::new(), ..listing })
@@ -83,7 +83,7 @@ impl Session {
         if known.is_some() {
             return Err(Fault::NotFound);
         }
-        let endpoint = self.catalog.find(&self.api, &kind, wanted.as_deref()).await?;
+        let endpoint = self.catalog.find(&self.connection, &kind, wanted.as_deref()).await?;
         self.fill_from(listing, &endpoint, detail).await
     }
 
@@ -118,9 +118,9 @@ impl Session {
             query.extend_pairs((limit > 0).then(|| ("limit", limit.to_string())));
             query.extend_pairs((!token.is_empty()).then_some(("continue", &token)));
             let url = format!("{}{}", listing.url, query.finish());
-            let body = self.api.get(&url, accept).await?;
+            let body = self.connection.get(&url, accept).await?;
             let page: Page = serde_json::from_slice(&body)
-                .map_err(|_| Fault::Fatal(self.api.not_kubernetes("something that is no list")))?;
+                .map_err(|_| Fault::Fatal(self.connection.not_kubernetes("something that is no list")))?;
             for item in page.items {
                 match Object::parse(body.slice_ref(item.get().as_bytes()), Some((&api_version, &kind.kind))) {
                     Ok(object) => {

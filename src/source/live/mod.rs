@@ -16,19 +16,19 @@ use anyhow::{Result, bail};
 use futures_util::stream::{FuturesUnordered, StreamExt};
 
 use crate::schema::kinds::{self, GroupKind};
-use crate::store::{Coverage, Filter, Outcome, Scope, Store};
+use crate::store::{Coverage, Filter, ReadOutcome, Scope, Store};
 use discovery::Catalog;
 use kubeconfig::Target;
 use listing::{Detail, Listing};
 use reads::{Read, Reads};
-use requests::Api;
+use requests::Connection;
 
 pub use credentials::Prompts;
 pub use reads::Wants;
 pub use watch::{Interruption, Watch};
 
 pub struct Session {
-    api: Api,
+    connection: Connection,
     catalog: Catalog,
 }
 
@@ -43,19 +43,19 @@ impl Session {
         let url = client::address(target)?;
         let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
         let server = format!("{}://{}{port}", url.scheme_str().unwrap_or_default(), url.host().unwrap_or_default());
-        let api = Api::new(client::build(target, prompts).await?, server, request_timeout);
-        Ok(Arc::new(Self { api, catalog: Catalog::default() }))
+        let connection = Connection::new(client::build(target, prompts).await?, server, request_timeout);
+        Ok(Arc::new(Self { connection, catalog: Catalog::default() }))
     }
 
     pub async fn read(self: &Arc<Self>, scope: &Scope, wants: &Wants) -> Result<Mirror> {
         let session = self.clone();
         // Whoever needs discovery meets its error again.
-        tokio::spawn(async move { session.catalog.load(&session.api).await.ok() });
+        tokio::spawn(async move { session.catalog.load(&session.connection).await.ok() });
         // Later reads depend on it, so it takes the first slot.
         tokio::task::yield_now().await;
         let mut mirror = self.read_from(Reads::new(scope, wants)).await?;
         if mirror.reads.is_wider_than(scope)
-            && mirror.outcomes(&kinds::CLUSTER).any(|outcome| *outcome == Outcome::Forbidden)
+            && mirror.outcomes(&kinds::CLUSTER).any(|outcome| *outcome == ReadOutcome::Forbidden)
         {
             mirror = self.read_from(Reads::by_namespace(scope, wants)).await?;
         }
@@ -95,22 +95,22 @@ impl Session {
     }
 
     fn refuse_if_blind(&self, mirror: &Mirror, scope: &Scope) -> Result<()> {
-        let (server, resource) = (&self.api.server, kinds::CLUSTER.resource());
-        let sees_machines = mirror.outcomes(&kinds::MACHINE).any(|outcome| *outcome == Outcome::Listed);
+        let (server, resource) = (&self.connection.server, kinds::CLUSTER.resource());
+        let sees_machines = mirror.outcomes(&kinds::MACHINE).any(|outcome| *outcome == ReadOutcome::Listed);
         let place = match &scope.namespaces {
             Some(namespaces) => format!("in namespace {}", Vec::from_iter(namespaces.iter().cloned()).join(", ")),
             None => "in all namespaces".to_owned(),
         };
         for outcome in mirror.outcomes(&kinds::CLUSTER) {
             match outcome {
-                Outcome::NotServed => bail!(
+                ReadOutcome::NotServed => bail!(
                     "{server} does not serve Cluster API v1beta1 or v1beta2; is this the management cluster's context?"
                 ),
-                Outcome::Failed(message) => bail!("cannot list {resource} at {server}: {message}"),
-                Outcome::Forbidden if !sees_machines || scope.selector.is_some() => {
+                ReadOutcome::Failed(message) => bail!("cannot list {resource} at {server}: {message}"),
+                ReadOutcome::Forbidden if !sees_machines || scope.selector.is_some() => {
                     bail!("this user may not list {resource} {place} (403 Forbidden)")
                 }
-                Outcome::Forbidden | Outcome::Listed => {}
+                ReadOutcome::Forbidden | ReadOutcome::Listed => {}
             }
         }
         Ok(())
@@ -123,16 +123,16 @@ impl Session {
     }
 
     pub fn server(&self) -> &str {
-        &self.api.server
+        &self.connection.server
     }
 
     pub fn take_warnings(&self) -> impl Iterator<Item = String> {
-        self.api.take_warnings().into_iter()
+        self.connection.take_warnings().into_iter()
     }
 }
 
 impl Mirror {
-    fn outcomes<'a>(&'a self, kind: &'a GroupKind) -> impl Iterator<Item = &'a Outcome> {
+    fn outcomes<'a>(&'a self, kind: &'a GroupKind) -> impl Iterator<Item = &'a ReadOutcome> {
         self.listings.iter().filter(move |listing| listing.read.kind == *kind).map(|listing| &listing.outcome)
     }
 
@@ -141,7 +141,7 @@ impl Mirror {
         let mut store = Store::default();
         for Listing { read, outcome, objects, .. } in self.listings.iter().rev() {
             objects.values().for_each(|object| store.insert(object.clone()));
-            let filter = if *outcome == Outcome::NotServed { Filter::All } else { read.filter.clone() };
+            let filter = if *outcome == ReadOutcome::NotServed { Filter::All } else { read.filter.clone() };
             store.coverage.push(Coverage {
                 kind: read.kind.clone(),
                 namespace: read.namespace.clone(),
@@ -157,12 +157,12 @@ impl Mirror {
 
     /// Whether this lacks a kind that `earlier` could list, as happens while a server starts.
     pub fn sees_less_than(&self, earlier: &Self) -> bool {
-        let was_listed = |kind| earlier.outcomes(kind).any(|outcome| *outcome == Outcome::Listed);
-        self.listings.iter().any(|listing| listing.outcome != Outcome::Listed && was_listed(&listing.read.kind))
+        let was_listed = |kind| earlier.outcomes(kind).any(|outcome| *outcome == ReadOutcome::Listed);
+        self.listings.iter().any(|listing| listing.outcome != ReadOutcome::Listed && was_listed(&listing.read.kind))
     }
 
     /// Whether a list failed for a reason that may pass.
     pub fn has_failed_lists(&self) -> bool {
-        self.listings.iter().any(|listing| matches!(listing.outcome, Outcome::Failed(_)))
+        self.listings.iter().any(|listing| matches!(listing.outcome, ReadOutcome::Failed(_)))
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::listing::Listing;
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::references::{Need, Reference};
-use crate::store::{Filter, Outcome, Scope};
+use crate::store::{Filter, ReadOutcome, Scope};
 
 /// For one Cluster, up to this many objects of a kind are asked for by name.
 const MOST_BY_NAME: usize = 8;
@@ -43,7 +43,7 @@ pub struct Reads {
     open: BTreeMap<(String, Reference), Need>,
     /// Kinds that a group clones from its templates. They can be listed before the Machines that name them arrive.
     foreseen: BTreeSet<(GroupKind, Option<String>)>,
-    done: Vec<(Read, Outcome)>,
+    done: Vec<(Read, ReadOutcome)>,
 }
 
 impl Read {
@@ -211,7 +211,7 @@ impl Reads {
         &'a self,
         kind: &'a GroupKind,
         namespace: &'a Option<String>,
-    ) -> impl Iterator<Item = &'a (Read, Outcome)> + Clone {
+    ) -> impl Iterator<Item = &'a (Read, ReadOutcome)> + Clone {
         self.done.iter().filter(move |(read, _)| read.kind == *kind && read.namespace == *namespace)
     }
 
@@ -221,7 +221,7 @@ impl Reads {
         let would_show = reads.clone().filter(|(read, _)| read.filter.admits_name(&reference.name)).count();
         let by_label = reads.clone().filter(|(read, _)| matches!(read.filter, Filter::Cluster(_))).count();
         let looks_needed = if need == Need::Expected && !self.wants.watched { 2 } else { 1 };
-        reads.clone().any(|(_, outcome)| *outcome != Outcome::Listed)
+        reads.clone().any(|(_, outcome)| *outcome != ReadOutcome::Listed)
             || would_show > 0 && would_show + by_label >= looks_needed
             || self.wants.watched && by_label > 0
     }

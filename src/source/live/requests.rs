@@ -36,7 +36,7 @@ pub enum Fault {
     Fatal(anyhow::Error),
 }
 
-pub struct Api {
+pub struct Connection {
     client: kube::Client,
     /// The server's address, without credentials, for messages.
     pub server: String,
@@ -52,7 +52,7 @@ struct Setback {
     pause: Option<Duration>,
 }
 
-impl Api {
+impl Connection {
     pub fn new(client: kube::Client, server: String, request_timeout: Option<Duration>) -> Self {
         let in_flight = Semaphore::new(MOST_IN_FLIGHT);
         Self { client, server, request_timeout, in_flight, failing_since: Mutex::default(), warnings: Mutex::default() }

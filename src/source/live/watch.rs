@@ -15,7 +15,7 @@ use tokio::time::{sleep, timeout};
 use super::requests::Fault;
 use super::{Mirror, Session};
 use crate::schema::kinds::{self, GroupKind};
-use crate::store::{Object, Outcome};
+use crate::store::{Object, ReadOutcome};
 
 /// The server ends each watch after this, so a longer silence is a dead connection.
 const WATCH_SECONDS: u64 = 60;
@@ -86,7 +86,7 @@ impl Watch {
     fn watch_new_lists(&mut self, mirror: &Mirror) {
         for (list, listing) in mirror.listings.iter().enumerate().skip(self.watched) {
             // The release is not expected to change in the middle of a rollout.
-            if listing.outcome == Outcome::Listed && !kinds::RELEASE_SOURCES.contains(&listing.read.kind) {
+            if listing.outcome == ReadOutcome::Listed && !kinds::RELEASE_SOURCES.contains(&listing.read.kind) {
                 let (session, sender) = (self.session.clone(), self.sender.clone());
                 let mut follower = Follower {
                     list,
@@ -131,7 +131,7 @@ impl Follower {
             self.url
         );
         let lost = |why: &str| Interruption::Lost(format!("the watch of {} {why}", self.kind.resource()));
-        let mut body = session.api.stream(&url).await.map_err(|fault| match fault {
+        let mut body = session.connection.stream(&url).await.map_err(|fault| match fault {
             Fault::Forbidden => {
                 Interruption::Refused(anyhow!("--wait needs the right to watch {}", self.kind.resource()))
             }
