@@ -1,7 +1,6 @@
 //! The objects as unparsed bytes, and what is known about the places that they came from.
 
 mod coverage;
-pub mod masked;
 mod object;
 mod scope;
 

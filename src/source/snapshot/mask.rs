@@ -3,10 +3,10 @@
 use ring::hmac;
 use serde_json::Value;
 
-use super::{Nameless, Store};
 use crate::schema::kinds::GroupKind;
 use crate::schema::secrets::Sensitivity;
 use crate::schema::{keys, kubeadm};
+use crate::store::{Nameless, Store};
 use crate::tree::opaque::{self, MASKED_DIGITS, MASKED_PREFIX, Opaque};
 use crate::tree::path::{Path, Step};
 use crate::tree::{json, lists};

@@ -1,10 +1,14 @@
 //! The snapshot file. Every format that was ever written has to stay readable.
 
+mod mask;
+
 use anyhow::{Context, Result, bail};
 use bytes::Bytes;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+
+pub use mask::Masker;
 
 use super::dump::Dump;
 use crate::schema::installation::Installation;
