@@ -1,7 +1,5 @@
 //! A changed field. This is the only way for a value to enter a report, and where it is masked.
 
-use std::time::Duration;
-
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -12,12 +10,8 @@ use super::is_false;
 use crate::schema::kubeadm;
 use crate::schema::secrets::Sensitivity;
 use crate::tree::diff::{Difference, Op};
-use crate::tree::lists;
 use crate::tree::path::Path;
 use crate::words;
-
-/// Past this, a diff of huge unrelated texts is made coarse instead of minimal.
-const DIFF_PATIENCE: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Secrets {
@@ -82,6 +76,7 @@ pub struct Writer {
 
 impl Change {
     pub fn new(difference: Difference, sensitivity: Sensitivity, secrets: Secrets) -> Self {
+        let masked = secrets == Secrets::Masked && sensitivity.hides(&difference);
         let Difference { path, op, from, to, index } = difference;
         let only = match (op, &from, &to) {
             (Op::Reorder, ..) => Some(Only::Order),
@@ -90,11 +85,6 @@ impl Change {
             }
             _ => None,
         };
-        let holds_flags = sensitivity == Sensitivity::Kubeadm && path.last_field().is_some_and(lists::holds_flags);
-        let is_flag_names = holds_flags && op == Op::Reorder && from.as_ref().is_some_and(|list| list[0].is_string());
-        let masked = secrets == Secrets::Masked
-            && !is_flag_names
-            && [&from, &to].into_iter().flatten().any(|value| sensitivity.holds_secret(&path, value));
         let (old, new) = (from.as_ref().map(lines_of), to.as_ref().map(lines_of));
         let lines = line_diff(&old.unwrap_or_default(), &new.unwrap_or_default());
         let is_long = |value: &Value| lines_of(value).len() > 1;
@@ -168,9 +158,10 @@ fn lines_of(value: &Value) -> Vec<String> {
     }
 }
 
+/// The library bounds its search by work and not by time, so one input always gives one diff.
 fn line_diff(old: &[String], new: &[String]) -> Vec<String> {
     let [old, new] = [old, new].map(|lines| lines.iter().map(String::as_str).collect::<Vec<_>>());
-    let diff = TextDiff::configure().timeout(DIFF_PATIENCE).diff_slices(&old, &new);
+    let diff = TextDiff::from_slices(&old, &new);
     let ends_in_newline = |lines: &[&str]| lines.last().map(|line| line.ends_with('\n'));
     let endings_differ = ends_in_newline(&old).zip(ends_in_newline(&new)).is_some_and(|(old, new)| old != new);
     let mut lines = Vec::new();

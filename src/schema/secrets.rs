@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::keys;
 use super::kinds::GroupKind;
+use crate::tree::diff::{Difference, Op};
 use crate::tree::lists;
 use crate::tree::path::{Path, Step};
 
@@ -30,8 +31,18 @@ impl Sensitivity {
         }
     }
 
+    /// Whether a report has to leave out the values of `difference`.
+    pub fn hides(self, difference: &Difference) -> bool {
+        let Difference { path, op, from, to, .. } = difference;
+        let holds_flags = self == Self::Kubeadm && path.last_field().is_some_and(lists::holds_flags);
+        if holds_flags && *op == Op::Reorder && from.as_ref().is_some_and(|names| names[0].is_string()) {
+            return false;
+        }
+        [from, to].into_iter().flatten().any(|value| self.holds_secret(path, value))
+    }
+
     /// Whether `value`, which stands at `path`, is or contains a secret.
-    pub fn holds_secret(self, path: &Path, value: &Value) -> bool {
+    fn holds_secret(self, path: &Path, value: &Value) -> bool {
         let mut found = false;
         self.visit_secrets(&mut path.clone(), &mut value.clone(), &mut |_, _| found = true);
         found
