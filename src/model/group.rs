@@ -56,8 +56,6 @@ pub struct GroupSpec {
     pub selector: Selector,
     /// In the object's own API version: see [`super::KubeadmConfig`].
     pub(super) kubeadm_config_spec: Value,
-    /// The template's references with the fields that only v1beta1 has.
-    pub written_references: WrittenReferences,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -67,11 +65,14 @@ pub struct Template {
     pub spec: MachineSpec,
 }
 
+/// What a v1beta1 reference holds besides its group, kind and name.
 #[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct WrittenReferences {
-    pub bootstrap: Value,
-    pub infrastructure: Value,
+#[serde(default, rename_all = "camelCase")]
+pub struct ReferenceDetails {
+    pub namespace: Option<String>,
+    pub uid: Option<String>,
+    pub resource_version: Option<String>,
+    pub field_path: Option<String>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -134,19 +135,13 @@ pub enum DeletionOrder {
 
 impl Spec for GroupSpec {
     fn prepare(kind: &GroupKind, written: &mut Value) {
-        if !written.is_object() {
+        if kind.is_upstream() || !written.is_object() {
             return;
         }
-        if kind.is_upstream() {
-            let template = &written["template"]["spec"];
-            let references = json!({"bootstrap": template["bootstrap"]["configRef"], "infrastructure": template["infrastructureRef"]});
-            json::set(written, "writtenReferences", references);
-        } else {
-            // The contract names only these; GKE has an older name for the version.
-            let version = json::get(written, "version").or(json::get(written, "controlPlaneVersion"));
-            let hosted = ["machineTemplate", "infrastructureTemplate"].iter().all(|field| written.get(field).is_none());
-            *written = json!({"version": version, "replicas": written["replicas"], "hosted": hosted});
-        }
+        // The contract names only these; GKE has an older name for the version.
+        let version = json::get(written, "version").or(json::get(written, "controlPlaneVersion"));
+        let hosted = ["machineTemplate", "infrastructureTemplate"].iter().all(|field| written.get(field).is_none());
+        *written = json!({"version": version, "replicas": written["replicas"], "hosted": hosted});
     }
 
     fn lacks(&self, kind: &GroupKind) -> Option<&'static str> {
@@ -175,6 +170,16 @@ impl GroupSpec {
     /// The bootstrap template, then the infrastructure template, as far as the spec names them.
     pub fn templates(&self) -> impl Iterator<Item = &Reference> {
         self.template.spec.bootstrap.config_ref.iter().chain(&self.template.spec.infrastructure_ref)
+    }
+}
+
+impl Owner {
+    /// Of the template's bootstrap reference, and of its infrastructure reference.
+    pub fn reference_details(&self) -> [ReferenceDetails; 2] {
+        let spec: Value = serde_json::from_slice(&self.object.sections.spec).unwrap_or_default();
+        ["template.spec.bootstrap.configRef", "template.spec.infrastructureRef"].map(|place| {
+            json::get(&spec, place).and_then(|it| ReferenceDetails::deserialize(it).ok()).unwrap_or_default()
+        })
     }
 }
 

@@ -6,7 +6,7 @@ use super::traces;
 use crate::schema::installation::{Controller, Installation, ReleaseSource};
 use crate::schema::keys;
 use crate::schema::kinds::{self, Api, GroupKind};
-use crate::schema::release::{OLDEST, Releases};
+use crate::schema::release::{OLDEST, Releases, Trace};
 use crate::store::{ReadOutcome, Store};
 use crate::tree::json;
 
@@ -134,8 +134,10 @@ fn from_crd(store: &Store, provider: &Provider) -> Option<(Releases, ReleaseSour
     let versions = json::items(&crd, "spec.versions");
     let stored = versions.iter().find(|version| version["storage"] == true)?["name"].as_str().and_then(Api::of)?;
     let mut releases = Releases::storing(stored);
-    if stored == Api::V1beta2 && versions.iter().any(|version| version["name"] == "v1alpha4") {
-        releases.max = Releases::series(12).max;
+    if versions.iter().any(|version| version["name"] == "v1alpha4")
+        && let (_, Some(last_series)) = Trace::V1alpha4.left_by()
+    {
+        releases.max = releases.max.min(Releases::series(last_series).max);
     }
     Some((releases, ReleaseSource::CrdVersions))
 }

@@ -19,7 +19,7 @@ pub use cluster::{Cluster, ClusterSpec, Topology, TopologyEntry};
 pub use config::KubeadmConfig;
 pub use extract::extract;
 pub use fleet::{ClusterId, Fleet};
-pub use group::{ControllerKind, DeletionOrder, Group, GroupSpec, MachineSet, Owner};
+pub use group::{ControllerKind, DeletionOrder, Group, GroupSpec, MachineSet, Owner, ReferenceDetails};
 pub use health_check::{ConditionRule, HealthCheck, HealthCheckSpec};
 pub use machine::{Machine, MachineSpec, Ownership};
 pub use resource::{Meta, ProviderObject, Resource, check_spec};

@@ -9,7 +9,7 @@ use super::resource::Resource;
 use crate::schema::keys;
 use crate::schema::kinds::{self, Api, GroupKind};
 use crate::schema::kubeadm::ANNOTATION_MARKER;
-use crate::schema::release::{Release, Releases, v1};
+use crate::schema::release::{Release, Releases, Trace};
 use crate::store::{Scope, Store};
 
 #[derive(Default)]
@@ -20,22 +20,31 @@ struct Bounds {
 }
 
 impl Bounds {
-    fn raise_if(&mut self, seen: bool, release: Release) {
-        self.at_least = self.at_least.max(seen.then_some(release));
+    /// A trace stays on an object that its controller no longer writes, so only an active one sets an upper bound.
+    fn note(&mut self, trace: Trace, is_active: bool) {
+        let (first, last_series) = trace.left_by();
+        self.at_least = self.at_least.max(Some(first));
+        if is_active {
+            self.at_most = self.at_most.max(last_series);
+        }
     }
 
-    fn cap_if(&mut self, seen: bool, minor: u32) {
-        self.at_most = self.at_most.max(seen.then_some(minor));
+    fn note_all<const N: usize>(&mut self, traces: [(Trace, bool); N], is_active: bool) {
+        for (trace, _) in traces.into_iter().filter(|(_, is_seen)| *is_seen) {
+            self.note(trace, is_active);
+        }
     }
 
     fn read_status<S>(&mut self, resource: &Resource<S>, is_active: bool) {
         let is_v1beta2 = resource.object.api() == Some(Api::V1beta2)
             || resource.meta.annotation(keys::CONVERSION_DATA).is_some_and(|data| data.contains("/v1beta2\""));
-        let has_new_conditions = !resource.status.conditions.is_empty();
-        self.raise_if(is_v1beta2, v1(11, 0));
-        self.raise_if(has_new_conditions, v1(9, 0));
-        self.raise_if(!resource.status.versions.is_empty(), v1(14, 0));
-        self.cap_if(is_active && has_only_legacy_conditions(resource), 8);
+        let traces = [
+            (Trace::V1beta2, is_v1beta2),
+            (Trace::NewStyleConditions, !resource.status.conditions.is_empty()),
+            (Trace::StatusVersions, !resource.status.versions.is_empty()),
+            (Trace::OnlyLegacyConditions, has_only_legacy_conditions(resource)),
+        ];
+        self.note_all(traces, is_active);
     }
 }
 
@@ -43,12 +52,10 @@ impl Bounds {
 pub fn narrow(store: &Store, kind: &GroupKind, outer: Releases) -> Releases {
     let mut bounds = Bounds::default();
     for cluster in Fleet::new(store, &Scope::default()).clusters() {
-        match cluster.control_plane() {
-            _ if *kind != kinds::KCP => read_core(&cluster, &mut bounds),
-            Some(group) if group.controller == ControllerKind::KubeadmControlPlane => {
-                read_control_plane(&cluster, group, &mut bounds)
-            }
-            _ => {}
+        if *kind == kinds::KCP {
+            read_control_plane(&cluster, &mut bounds);
+        } else {
+            read_core(&cluster, &mut bounds);
         }
         if bounds.at_least >= Some(outer.max) {
             break;
@@ -69,12 +76,13 @@ fn read_core(cluster: &Cluster, bounds: &mut Bounds) {
     }
     for machine in cluster.machines() {
         bounds.read_status(machine, false);
-        bounds.raise_if(machine.status.condition("Updating").is_some(), v1(12, 0));
+        bounds.note_all([(Trace::UpdatingCondition, machine.status.condition("Updating").is_some())], false);
     }
 }
 
-fn read_control_plane(cluster: &Cluster, group: &Group, bounds: &mut Bounds) {
-    let Some(kcp) = group.owner() else { return };
+fn read_control_plane(cluster: &Cluster, bounds: &mut Bounds) {
+    let group = cluster.control_plane().filter(|group| group.controller == ControllerKind::KubeadmControlPlane);
+    let Some((group, kcp)) = group.zip(group.and_then(Group::owner)) else { return };
     let is_active = is_active(cluster, kcp);
     bounds.read_status(kcp, is_active);
     let owned =
@@ -82,19 +90,21 @@ fn read_control_plane(cluster: &Cluster, group: &Group, bounds: &mut Bounds) {
     for machine in owned() {
         let annotation = machine.meta.annotation(keys::CLUSTER_CONFIGURATION);
         let is_marked = annotation.is_some_and(|text| text.contains(ANNOTATION_MARKER));
-        bounds.raise_if(machine.meta.is_annotated(keys::KCP_CLEANUP_HOOK), v1(8, 2));
-        bounds.raise_if(is_marked, v1(11, 0));
-        bounds.cap_if(
-            is_active && annotation.is_some() && !has_only_legacy_conditions(kcp),
-            if is_marked { 11 } else { 10 },
-        );
-        bounds.raise_if(machine.status.condition("NodeKubeadmLabelsAndTaintsSet").is_some(), v1(13, 0));
         let writers = machine.config.found().map(|config| managers::entries(&config.object)).unwrap_or_default();
-        bounds.raise_if(writers.iter().any(|entry| entry.manager == "capi-kubeadmcontrolplane-metadata"), v1(12, 0));
+        let traces = [
+            (Trace::CleanupHook, machine.meta.is_annotated(keys::KCP_CLEANUP_HOOK)),
+            (Trace::V1beta1Annotation, annotation.is_some() && !is_marked),
+            (Trace::V1beta2Annotation, is_marked),
+            (Trace::KubeadmLabelsCondition, machine.status.condition("NodeKubeadmLabelsAndTaintsSet").is_some()),
+            (Trace::MetadataManager, writers.iter().any(|it| it.manager == "capi-kubeadmcontrolplane-metadata")),
+        ];
+        bounds.note_all(traces, is_active && !has_only_legacy_conditions(kcp));
     }
     let has_no_annotation =
         owned().next().is_some() && owned().all(|it| !it.meta.is_annotated(keys::CLUSTER_CONFIGURATION));
-    bounds.raise_if(has_no_annotation && kcp.object.api() == Some(Api::V1beta2), v1(12, 0));
+    if has_no_annotation && kcp.object.api() == Some(Api::V1beta2) {
+        bounds.note(Trace::NoAnnotation, is_active);
+    }
 }
 
 fn has_only_legacy_conditions<S>(resource: &Resource<S>) -> bool {

@@ -9,10 +9,9 @@ use crate::explain::group::Judged;
 use crate::explain::{Context, commands, topology};
 use crate::model::{Condition, ControllerKind, Machine, Owner, Ownership};
 use crate::report::{Code, Finding, ReasonCode, Verdict};
-use crate::schema::kinds::{self, Api};
 use crate::schema::release::{Behavior, Release};
 use crate::schema::version::Minor;
-use crate::schema::{keys, kubeadm};
+use crate::schema::{keys, kinds, kubeadm};
 use crate::words;
 
 /// A condition turns unknown for a moment whenever etcd's membership changes.
@@ -110,7 +109,7 @@ fn undecodable_annotation(cx: Context, judged: Judged) -> Option<Finding> {
     let release = cx.control_plane_release();
     let is_broken =
         |text: &str| !text.contains(kubeadm::ANNOTATION_MARKER) && decode_annotation(text, release).is_none();
-    let rewrites = release.api() == Api::V1beta2 && !release.has(Behavior::ComparesWholeConfig);
+    let rewrites = release.has(Behavior::RewritesAnnotation) && !release.has(Behavior::ComparesWholeConfig);
     let machine = judged
         .waiting()
         .find(|it| rewrites && it.meta.annotation(keys::CLUSTER_CONFIGURATION).is_some_and(is_broken))?;

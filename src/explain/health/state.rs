@@ -6,7 +6,6 @@ use crate::explain::Context;
 use crate::model::{Condition, ConditionRule, HealthCheck, Machine, Status};
 use crate::report::{Health, HealthState};
 use crate::schema::keys;
-use crate::schema::kinds::Api;
 use crate::schema::release::{Behavior, Release};
 use crate::words;
 
@@ -38,7 +37,7 @@ fn under(cx: Context, check: &HealthCheck, machine: &Machine, release: Release) 
     if machine.meta.is_annotated(keys::REMEDIATE_MACHINE) {
         return health(HealthState::Unhealthy, format!("it has the annotation {}", keys::REMEDIATE_MACHINE));
     }
-    if let Some(failure) = status.failure.as_ref().filter(|_| release.api() == Api::V1beta1) {
+    if let Some(failure) = status.failure.as_ref().filter(|_| !release.has(Behavior::IgnoresTerminalFailures)) {
         return health(HealthState::Unhealthy, format!("it has failed: {failure}"));
     }
     let is_gone = |condition: &Condition| matches!(condition.reason.as_str(), "NodeDeleted" | "NodeNotFound");

@@ -6,9 +6,8 @@ use serde_json::{Value, json};
 
 use crate::explain::gaps::Gaps;
 use crate::explain::{Context, reasons};
-use crate::model::GroupSpec;
+use crate::model::{MachineSet, Owner, ReferenceDetails};
 use crate::report::{Change, Reason, ReasonCode};
-use crate::schema::kinds::Api;
 use crate::schema::references::Reference;
 use crate::schema::release::{Behavior, Release};
 use crate::schema::secrets::Sensitivity;
@@ -16,21 +15,23 @@ use crate::tree::diff::{self, Difference};
 use crate::tree::json;
 
 /// The fields of the two templates that `release` compares and finds different.
-pub fn differing(set: &GroupSpec, deployment: &GroupSpec, release: Release) -> Vec<Difference> {
+pub fn differing(set: &MachineSet, deployment: &Owner, release: Release) -> Vec<Difference> {
     diff::diff(&compared(set, release), &compared(deployment, release))
 }
 
-fn compared(spec: &GroupSpec, release: Release) -> Value {
-    let template = &spec.template.spec;
+fn compared(owner: &Owner, release: Release) -> Value {
+    let template = &owner.spec.template.spec;
+    let [bootstrap, infrastructure] =
+        if release.has(Behavior::ComparesReferencesByName) { Default::default() } else { owner.reference_details() };
     // Only v1beta1 tells an empty string from none.
     let optional =
-        |text: &Option<String>| text.clone().filter(|text| !text.is_empty() || release.api() == Api::V1beta1);
+        |text: &Option<String>| text.clone().filter(|text| !text.is_empty() || !release.has(Behavior::V1beta2));
     let mut fields = json!({
         "version": optional(&template.version),
         "failureDomain": optional(&template.failure_domain),
-        "infrastructureRef": reference(&template.infrastructure_ref, &spec.written_references.infrastructure, release),
+        "infrastructureRef": template.infrastructure_ref.as_ref().map(|it| reference(it, infrastructure, release)),
         "bootstrap": {
-            "configRef": reference(&template.bootstrap.config_ref, &spec.written_references.bootstrap, release),
+            "configRef": template.bootstrap.config_ref.as_ref().map(|it| reference(it, bootstrap, release)),
             "dataSecretName": template.bootstrap.data_secret_name,
         },
     });
@@ -42,22 +43,21 @@ fn compared(spec: &GroupSpec, release: Release) -> Value {
     fields
 }
 
-fn reference(reference: &Option<Reference>, written: &Value, release: Release) -> Option<Value> {
-    let Reference { kind, name } = reference.as_ref()?;
-    let mut fields = json!({"apiGroup": kind.group, "kind": kind.kind, "name": name});
-    let extras: &[&str] = match release.api() {
-        Api::V1beta2 => &[],
-        _ if release.has(Behavior::NamedWorkerFields) => &["uid", "resourceVersion", "fieldPath"],
-        Api::V1beta1 => &["uid", "resourceVersion", "fieldPath", "namespace"],
-    };
-    for extra in extras.iter().filter(|extra| !json::is_zero(&written[**extra])) {
-        fields[*extra] = written[*extra].clone();
-    }
-    Some(fields)
+fn reference(Reference { kind, name }: &Reference, details: ReferenceDetails, release: Release) -> Value {
+    let filled = |text: Option<String>| text.filter(|text| !text.is_empty());
+    json!({
+        "apiGroup": kind.group,
+        "kind": kind.kind,
+        "name": name,
+        "namespace": if release.has(Behavior::NamedWorkerFields) { None } else { filled(details.namespace) },
+        "uid": filled(details.uid),
+        "resourceVersion": filled(details.resource_version),
+        "fieldPath": filled(details.field_path),
+    })
 }
 
-pub fn explain(cx: Context, set: &GroupSpec, deployment: &GroupSpec, release: Release, gaps: &mut Gaps) -> Vec<Reason> {
-    let (old, new) = (&set.template.spec, &deployment.template.spec);
+pub fn explain(cx: Context, set: &MachineSet, deployment: &Owner, release: Release, gaps: &mut Gaps) -> Vec<Reason> {
+    let (old, new) = (&set.spec.template.spec, &deployment.spec.template.spec);
     let mut by_code: BTreeMap<ReasonCode, Vec<Change>> = Default::default();
     for difference in differing(set, deployment, release) {
         let code = match difference.path.fields().next() {

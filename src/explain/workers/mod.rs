@@ -57,7 +57,7 @@ fn reasons(
     release: Release,
     gaps: &mut Gaps,
 ) -> Vec<Reason> {
-    let mut reasons = comparison::explain(cx, &set.spec, &deployment.spec, release, gaps);
+    let mut reasons = comparison::explain(cx, set, deployment, release, gaps);
     if let Some(after) = forced_since(cx, deployment, set, release) {
         let message = format!("its MachineSet was made before {after}, the time set to force a rollout");
         reasons.insert(0, Reason { code: ReasonCode::RolloutAfter, message, changes: Vec::new() });
@@ -83,7 +83,7 @@ pub fn current_set<'a>(cx: Context, group: &'a Group, release: Release) -> Optio
     let deployment = group.owner()?;
     let is_fit = |set: &&MachineSet| {
         set.fault.is_none()
-            && comparison::differing(&set.spec, &deployment.spec, release).is_empty()
+            && comparison::differing(set, deployment, release).is_empty()
             && forced_since(cx, deployment, set, release).is_none()
     };
     group.sets.iter().filter(is_fit).min_by_key(|set| (Reverse(set.spec.replicas), set.meta.created, set.name()))

@@ -1,4 +1,7 @@
-//! Cluster API releases, and all that differs between them. Supporting a new release starts and mostly ends here.
+//! Cluster API releases. Supporting a new one starts and mostly ends in this folder.
+
+mod behavior;
+mod trace;
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -7,8 +10,12 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use behavior::Behavior;
+pub use trace::Trace;
+
 use super::kinds::Api;
 use super::version::Version;
+use behavior::HISTORY;
 
 /// A release `v1.MINOR.PATCH`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -50,81 +57,10 @@ const SERIES: &[Series] = &[
 pub const OLDEST: Release = v1(SERIES[0].last.minor, 0);
 pub const NEWEST: Release = SERIES[SERIES.len() - 1].last;
 
-/// Something that releases do from some point on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Behavior {
-    /// v1beta2 is stored and compared, and the new-style conditions drive decisions.
-    V1beta2,
-    IgnoresHealthCheckTimeout,
-    /// `clusterConfiguration` is compared with the KubeadmConfig, and not with an annotation on the Machine.
-    ComparesWholeConfig,
-    BoundsKubeletLocalMode,
-    BootCommands,
-    EncryptionAndEnvFiles,
-    DiskLayout,
-    ContentFormat,
-    /// A missing infrastructure template stops a control plane before it compares anything.
-    ReadsTemplateToCompare,
-    DeletingControlPlaneSkipsTemplate,
-    /// The control plane label must have an empty value.
-    StrictControlPlaneLabel,
-    RanksDomainsByEligibleMachines,
-    RanksRemediationByHealth,
-    RemediatesAnnotatedFirst,
-    TopologyPreflight,
-    CertificatesPreflight,
-    /// A remediation needs one other Machine whose Pods all run, and its replacement needs no more than that.
-    RemediatesBesideOneSoundMachine,
-    /// Under any deletion order, a Machine marked for deletion goes before an unhealthy one.
-    MarkOutranksHealth,
-    /// A MachineDeployment compares four named fields, and no reference's namespace.
-    NamedWorkerFields,
-    RolloutAfterIncludesItsInstant,
-    MachineSetPreflightByDefault,
-    BootstrapTemplateSkipsPreflight,
-    ChainedUpgrades,
-    /// No new topology version is accepted while the last one is on its way, and not only no new minor.
-    RefusesAnyChangeInUpgrade,
-    InPlaceUpdates,
-    /// Health checks can list conditions of the Machine itself.
-    MachineConditionChecks,
-}
-
-/// When each behavior came. A backported one has a row for each series.
-const HISTORY: &[(Behavior, Release)] = &[
-    (Behavior::NamedWorkerFields, v1(9, 0)),
-    (Behavior::MachineSetPreflightByDefault, v1(9, 0)),
-    (Behavior::MarkOutranksHealth, v1(9, 0)),
-    (Behavior::RanksDomainsByEligibleMachines, v1(9, 2)),
-    (Behavior::RanksRemediationByHealth, v1(9, 5)),
-    (Behavior::RefusesAnyChangeInUpgrade, v1(9, 6)),
-    (Behavior::RolloutAfterIncludesItsInstant, v1(9, 11)),
-    (Behavior::BootCommands, v1(10, 0)),
-    (Behavior::TopologyPreflight, v1(10, 0)),
-    (Behavior::RemediatesAnnotatedFirst, v1(10, 0)),
-    (Behavior::RolloutAfterIncludesItsInstant, v1(10, 5)),
-    (Behavior::V1beta2, v1(11, 0)),
-    (Behavior::IgnoresHealthCheckTimeout, v1(11, 4)),
-    (Behavior::ComparesWholeConfig, v1(12, 0)),
-    (Behavior::EncryptionAndEnvFiles, v1(12, 0)),
-    (Behavior::ReadsTemplateToCompare, v1(12, 0)),
-    (Behavior::ChainedUpgrades, v1(12, 0)),
-    (Behavior::InPlaceUpdates, v1(12, 0)),
-    (Behavior::MachineConditionChecks, v1(12, 0)),
-    (Behavior::BoundsKubeletLocalMode, v1(12, 2)),
-    (Behavior::DeletingControlPlaneSkipsTemplate, v1(12, 6)),
-    (Behavior::DiskLayout, v1(13, 0)),
-    (Behavior::StrictControlPlaneLabel, v1(13, 0)),
-    (Behavior::CertificatesPreflight, v1(13, 0)),
-    (Behavior::RemediatesBesideOneSoundMachine, v1(13, 0)),
-    (Behavior::ContentFormat, v1(14, 0)),
-    (Behavior::BootstrapTemplateSkipsPreflight, v1(14, 0)),
-];
-
 impl Release {
     pub fn has(self, wanted: Behavior) -> bool {
-        let newest_row = HISTORY.iter().rev().find(|(known, since)| *known == wanted && since.minor <= self.minor);
-        newest_row.is_some_and(|(_, since)| *since <= self)
+        let rows = HISTORY.iter().filter(|(behavior, since)| *behavior == wanted && since.minor <= self.minor);
+        rows.map(|(_, since)| *since).max().is_some_and(|since| since <= self)
     }
 
     /// The API version that the release stores and compares.
@@ -202,6 +138,7 @@ impl Releases {
     pub fn rule_sets(self) -> Vec<Release> {
         let mut firsts: Vec<Release> = HISTORY.iter().map(|(_, since)| *since).collect();
         firsts.retain(|since| self.min < *since && *since <= self.max);
+        firsts.sort();
         firsts.dedup();
         firsts.insert(0, self.min);
         firsts
@@ -223,6 +160,44 @@ impl FromStr for Releases {
             Some(Version { major: 1, minor, patch: Some(patch) }) => Ok(Self::exactly(v1(minor, patch))),
             Some(Version { major: 1, minor, patch: None }) => Ok(Self::series(minor)),
             _ => Err(format!("not a Cluster API release such as {NEWEST}")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_backport_holds_from_its_own_patch_in_each_series() {
+        let expected = [(8, 12, false), (9, 10, false), (9, 11, true), (10, 4, false), (10, 5, true), (11, 0, true)];
+        for (minor, patch, has) in expected {
+            assert_eq!(v1(minor, patch).has(Behavior::RolloutAfterIncludesItsInstant), has, "1.{minor}.{patch}");
+        }
+    }
+
+    #[test]
+    fn each_release_behaves_as_the_rule_set_that_stands_for_it() {
+        let rule_sets = Releases::ANY.rule_sets();
+        for release in Release::all_known() {
+            let stand_in = rule_sets.iter().rfind(|first| **first <= release).unwrap();
+            for (behavior, _) in HISTORY {
+                assert_eq!(release.has(*behavior), stand_in.has(*behavior), "{behavior:?} in {release}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_release_is_one_patch_or_a_whole_series() {
+        for (text, expected) in [
+            ("v1.12.3", Some("v1.12.3")),
+            ("1.12", Some("v1.12.0 to v1.12.11")),
+            ("v1.14.0-rc.1", Some("v1.14.0")),
+            ("v1.99", Some("v1.99.0")),
+            ("v0.3.25", None),
+            ("main", None),
+        ] {
+            assert_eq!(text.parse::<Releases>().ok().map(|it| it.to_string()).as_deref(), expected);
         }
     }
 }

@@ -1,0 +1,80 @@
+//! All that differs between the rules of Cluster API releases. Rules ask for a behavior, and never for a number.
+
+use super::{Release, v1};
+
+/// Something that releases do from some point on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Behavior {
+    /// v1beta2 is stored and compared, and the new-style conditions drive decisions.
+    V1beta2,
+    /// The control plane rewrites each Machine's cluster configuration annotation as v1beta2, for as long as it has one.
+    RewritesAnnotation,
+    /// `failureReason` and `failureMessage` no longer make a Machine unhealthy.
+    IgnoresTerminalFailures,
+    /// A MachineDeployment compares only the group, kind and name of a reference.
+    ComparesReferencesByName,
+    IgnoresHealthCheckTimeout,
+    /// `clusterConfiguration` is compared with the KubeadmConfig, and not with an annotation on the Machine.
+    ComparesWholeConfig,
+    BoundsKubeletLocalMode,
+    BootCommands,
+    EncryptionAndEnvFiles,
+    DiskLayout,
+    ContentFormat,
+    DeletingControlPlaneSkipsTemplate,
+    /// The control plane label must have an empty value.
+    StrictControlPlaneLabel,
+    RanksDomainsByEligibleMachines,
+    RanksRemediationByHealth,
+    RemediatesAnnotatedFirst,
+    TopologyPreflight,
+    CertificatesPreflight,
+    /// A remediation needs one other Machine whose Pods all run, and its replacement needs no more than that.
+    RemediatesBesideOneSoundMachine,
+    /// Under any deletion order, a Machine marked for deletion goes before an unhealthy one.
+    MarkOutranksHealth,
+    /// A MachineDeployment compares four named fields, and no reference's namespace.
+    NamedWorkerFields,
+    RolloutAfterIncludesItsInstant,
+    MachineSetPreflightByDefault,
+    BootstrapTemplateSkipsPreflight,
+    ChainedUpgrades,
+    /// No new topology version is accepted while the last one is on its way, and not only no new minor.
+    RefusesAnyChangeInUpgrade,
+    InPlaceUpdates,
+    /// Health checks can list conditions of the Machine itself.
+    MachineConditionChecks,
+}
+
+/// When each behavior came. A backported one has a row for each series.
+pub(super) const HISTORY: &[(Behavior, Release)] = &[
+    (Behavior::NamedWorkerFields, v1(9, 0)),
+    (Behavior::MachineSetPreflightByDefault, v1(9, 0)),
+    (Behavior::MarkOutranksHealth, v1(9, 0)),
+    (Behavior::RanksDomainsByEligibleMachines, v1(9, 2)),
+    (Behavior::RanksRemediationByHealth, v1(9, 5)),
+    (Behavior::RefusesAnyChangeInUpgrade, v1(9, 6)),
+    (Behavior::RolloutAfterIncludesItsInstant, v1(9, 11)),
+    (Behavior::BootCommands, v1(10, 0)),
+    (Behavior::TopologyPreflight, v1(10, 0)),
+    (Behavior::RemediatesAnnotatedFirst, v1(10, 0)),
+    (Behavior::RolloutAfterIncludesItsInstant, v1(10, 5)),
+    (Behavior::V1beta2, v1(11, 0)),
+    (Behavior::RewritesAnnotation, v1(11, 0)),
+    (Behavior::IgnoresTerminalFailures, v1(11, 0)),
+    (Behavior::ComparesReferencesByName, v1(11, 0)),
+    (Behavior::IgnoresHealthCheckTimeout, v1(11, 4)),
+    (Behavior::ComparesWholeConfig, v1(12, 0)),
+    (Behavior::EncryptionAndEnvFiles, v1(12, 0)),
+    (Behavior::ChainedUpgrades, v1(12, 0)),
+    (Behavior::InPlaceUpdates, v1(12, 0)),
+    (Behavior::MachineConditionChecks, v1(12, 0)),
+    (Behavior::BoundsKubeletLocalMode, v1(12, 2)),
+    (Behavior::DeletingControlPlaneSkipsTemplate, v1(12, 6)),
+    (Behavior::DiskLayout, v1(13, 0)),
+    (Behavior::StrictControlPlaneLabel, v1(13, 0)),
+    (Behavior::CertificatesPreflight, v1(13, 0)),
+    (Behavior::RemediatesBesideOneSoundMachine, v1(13, 0)),
+    (Behavior::ContentFormat, v1(14, 0)),
+    (Behavior::BootstrapTemplateSkipsPreflight, v1(14, 0)),
+];

@@ -1,0 +1,42 @@
+//! What only some releases leave on their objects.
+
+use super::{OLDEST, Release, v1};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Trace {
+    /// The control plane's own pre-terminate hook on a Machine.
+    CleanupHook,
+    OnlyLegacyConditions,
+    NewStyleConditions,
+    V1beta2,
+    /// A cluster configuration annotation that is not marked as v1beta2.
+    V1beta1Annotation,
+    V1beta2Annotation,
+    /// No Machine of a v1beta2 control plane has that annotation.
+    NoAnnotation,
+    UpdatingCondition,
+    /// The field manager `capi-kubeadmcontrolplane-metadata`.
+    MetadataManager,
+    /// A CRD that still has v1alpha4.
+    V1alpha4,
+    KubeadmLabelsCondition,
+    StatusVersions,
+}
+
+impl Trace {
+    /// The first release that leaves it, and the last series if a later one no longer does.
+    pub fn left_by(self) -> (Release, Option<u32>) {
+        match self {
+            Self::CleanupHook => (v1(8, 2), None),
+            Self::OnlyLegacyConditions => (OLDEST, Some(8)),
+            Self::NewStyleConditions => (v1(9, 0), None),
+            Self::V1beta2 => (v1(11, 0), None),
+            Self::V1beta1Annotation => (OLDEST, Some(10)),
+            Self::V1beta2Annotation => (v1(11, 0), Some(11)),
+            Self::NoAnnotation | Self::UpdatingCondition | Self::MetadataManager => (v1(12, 0), None),
+            Self::V1alpha4 => (OLDEST, Some(12)),
+            Self::KubeadmLabelsCondition => (v1(13, 0), None),
+            Self::StatusVersions => (v1(14, 0), None),
+        }
+    }
+}
