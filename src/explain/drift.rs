@@ -125,9 +125,9 @@ fn how_to_roll(cx: Context, judged: Judged) -> Option<(String, String)> {
         let first = group.machines.first()?.object.reference();
         return Some(("Delete them one at a time to replace them.".to_owned(), cx.command("delete", &first, &[])));
     }
-    let field = if owner.object.api() == Some(Api::V1beta1) { "spec.rolloutAfter" } else { "spec.rollout.after" };
+    let field = owner.field_name("spec.rollout.after");
     let mut patch = json::object();
-    json::set(&mut patch, field, cx.now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string());
+    json::set(&mut patch, &field, cx.now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string());
     // The topology leaves this field alone unless it sets it.
     let is_kept = !owner.meta.labels.contains_key(keys::TOPOLOGY_OWNED) || owner.spec.rollout.after.is_some();
     let warning = if is_kept { commands::undo_warning(&owner.meta) } else { String::new() };

@@ -7,7 +7,6 @@ use super::group::Judged;
 use crate::model::{ControllerKind, Group, MachineSpec, Meta};
 use crate::report::{self, Change, InPlace, ReasonCode, Verdict};
 use crate::schema::keys;
-use crate::schema::kinds::Api;
 use crate::schema::release::Behavior;
 use crate::schema::secrets::Sensitivity;
 use crate::tree::diff::{self, Op};
@@ -23,8 +22,7 @@ pub fn pending_changes(cx: Context, judged: Judged) -> Vec<Change> {
         return Vec::new();
     };
     let mut wanted = propagated(&template.metadata, &template.spec);
-    if judged.group.owner().and_then(|owner| owner.object.api()) == Some(Api::V1beta1) {
-        // A v1beta1 Machine has no such field.
+    if judged.group.owner().is_some_and(|owner| !owner.propagates_min_ready_seconds()) {
         json::take(&mut wanted, "spec.minReadySeconds");
     }
     let mut pending = Vec::new();

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::machine::{Machine, MachineSpec};
 use super::resource::{Meta, Resource, Spec};
-use crate::schema::kinds::{self, GroupKind};
+use crate::schema::kinds::{self, Api, GroupKind};
 use crate::schema::references::Reference;
 use crate::schema::selector::Selector;
 use crate::schema::units::IntOrPercent;
@@ -174,6 +174,11 @@ impl GroupSpec {
 }
 
 impl Owner {
+    /// Whether it passes `minReadySeconds` on. A v1beta1 Machine has no such field.
+    pub fn propagates_min_ready_seconds(&self) -> bool {
+        self.object.api() != Some(Api::V1beta1)
+    }
+
     /// Of the template's bootstrap reference, and of its infrastructure reference.
     pub fn reference_details(&self) -> [ReferenceDetails; 2] {
         let spec: Value = serde_json::from_slice(&self.object.sections.spec).unwrap_or_default();

@@ -123,6 +123,19 @@ impl<S> Resource<S> {
         &self.object.name
     }
 
+    pub fn reference(&self) -> Reference {
+        self.object.reference()
+    }
+
+    /// What this object's API version calls the dotted v1beta2 `field`.
+    pub fn field_name(&self, field: &str) -> String {
+        convert::field_in(&self.object.kind, self.object.api(), field)
+    }
+
+    pub fn is_annotated_as_paused(&self) -> bool {
+        self.meta.is_annotated(keys::PAUSED)
+    }
+
     pub fn is_deleting(&self) -> bool {
         self.meta.deleted.is_some()
     }

@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::kinds::{self, Api, GroupKind};
 use super::{keys, kubeadm, units};
 use crate::tree::json;
+use crate::tree::path::Path;
 
 /// A field's place in v1beta1, and in v1beta2. One that ends in `Seconds` there is a duration here.
 type Move = (&'static str, &'static str);
@@ -115,6 +116,35 @@ fn lower(kind: &GroupKind, spec: &mut Value) {
     });
 }
 
+/// The fields on the way to `path` as v1beta2 names them, without its list elements. `api` is the layout that it is in.
+pub fn field_in_v1beta2(kind: &GroupKind, api: Option<Api>, path: &Path) -> Path {
+    let mut field = path.fields().collect::<Vec<_>>().join(".");
+    if api == Some(Api::V1beta1) && kind.is_upstream() {
+        for (place, moves) in moves(kind) {
+            moves.iter().for_each(|(old, new)| rename(&mut field, &place, old, new));
+        }
+    }
+    Path::dotted(&field)
+}
+
+/// What the layout `api` calls the dotted v1beta2 `field`.
+pub fn field_in(kind: &GroupKind, api: Option<Api>, field: &str) -> String {
+    let mut field = field.to_owned();
+    if api == Some(Api::V1beta1) && kind.is_upstream() {
+        for (place, moves) in moves(kind).into_iter().rev() {
+            moves.iter().rev().for_each(|(old, new)| rename(&mut field, &place, new, old));
+        }
+    }
+    field
+}
+
+fn rename(field: &mut String, place: &str, from: &str, to: &str) {
+    let [from, to] = [from, to].map(|name| Path::dotted(&format!("spec.{place}.{name}")).to_string());
+    if let Some(rest) = field.strip_prefix(&from).filter(|rest| rest.is_empty() || rest.starts_with('.')) {
+        *field = format!("{to}{rest}");
+    }
+}
+
 /// Whether both layouts of the kind are known here.
 pub fn is_convertible(kind: &GroupKind) -> bool {
     kind.is_upstream() && *kind != kinds::CLUSTER_CLASS
@@ -183,6 +213,85 @@ pub(super) fn rewrite_references(spec: &mut Value, rewrite: &impl Fn(&mut Value)
         for name in ["infrastructureRef", "bootstrap.configRef", "controlPlaneRef"] {
             let found = json::get_mut(spec, holder).and_then(|holder| json::get_mut(holder, name));
             found.into_iter().filter(|reference| reference.is_object()).for_each(rewrite);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// A v1beta1 spec, and the same in v1beta2.
+    fn pairs() -> [(GroupKind, Value, Value); 4] {
+        let old_reference = json!({"apiVersion": "acme.example/v1beta1", "kind": "AcmeTemplate", "name": "a"});
+        let new_reference = json!({"apiGroup": "acme.example", "kind": "AcmeTemplate", "name": "a"});
+        [
+            (
+                kinds::KCP,
+                json!({
+                    "machineTemplate": {"infrastructureRef": old_reference, "nodeDrainTimeout": "1m30s"},
+                    "rolloutBefore": {"certificatesExpiryDays": 21},
+                    "kubeadmConfigSpec": {"clusterConfiguration": {"scheduler": {"extraArgs": {"v": "2"}}}},
+                }),
+                json!({
+                    "machineTemplate": {"spec": {"infrastructureRef": new_reference, "deletion": {"nodeDrainTimeoutSeconds": 90}}},
+                    "rollout": {"before": {"certificatesExpiryDays": 21}},
+                    "kubeadmConfigSpec": {"clusterConfiguration": {"scheduler": {"extraArgs": [{"name": "v", "value": "2"}]}}},
+                }),
+            ),
+            (
+                kinds::MACHINE_DEPLOYMENT,
+                json!({"minReadySeconds": 5, "strategy": {"rollingUpdate": {"maxSurge": 2, "deletePolicy": "Oldest"}}}),
+                json!({
+                    "template": {"spec": {"minReadySeconds": 5}},
+                    "rollout": {"strategy": {"rollingUpdate": {"maxSurge": 2}}},
+                    "deletion": {"order": "Oldest"},
+                }),
+            ),
+            (
+                kinds::MACHINE_HEALTH_CHECK,
+                json!({"maxUnhealthy": "40%", "unhealthyConditions": [{"type": "Ready", "timeout": "5m"}]}),
+                json!({
+                    "remediation": {"triggerIf": {"unhealthyLessThanOrEqualTo": "40%"}},
+                    "checks": {"unhealthyNodeConditions": [{"type": "Ready", "timeoutSeconds": 300}]},
+                }),
+            ),
+            (
+                kinds::CLUSTER,
+                json!({"topology": {"class": "a", "controlPlane": {"machineHealthCheck": {"enable": true}}}}),
+                json!({"topology": {"classRef": {"name": "a"}, "controlPlane": {"healthCheck": {"enabled": true}}}}),
+            ),
+        ]
+    }
+
+    #[test]
+    fn a_spec_is_converted_up_and_comes_back_the_same() {
+        for (kind, old, new) in pairs() {
+            let mut converted = json!({"apiVersion": format!("{}/v1beta1", kind.group), "spec": old});
+            object(&kind, &mut converted, Api::V1beta2, None);
+            assert_eq!(converted["spec"], new, "{kind}");
+            object(&kind, &mut converted, Api::V1beta1, None);
+            assert_eq!(converted["spec"], old, "{kind}");
+        }
+    }
+
+    #[test]
+    fn a_field_is_named_in_either_layout() {
+        for (kind, old, new) in [
+            (kinds::KCP, "spec.rolloutAfter", "spec.rollout.after"),
+            (
+                kinds::KCP,
+                "spec.machineTemplate.infrastructureRef.name",
+                "spec.machineTemplate.spec.infrastructureRef.name",
+            ),
+            (kinds::MACHINE_DEPLOYMENT, "spec.minReadySeconds", "spec.template.spec.minReadySeconds"),
+            (kinds::CLUSTER, "spec.topology.classNamespace", "spec.topology.classRef.namespace"),
+            (kinds::CLUSTER, "spec.topology.workers.machinePools.class", "spec.topology.workers.machinePools.class"),
+        ] {
+            assert_eq!(field_in_v1beta2(&kind, Some(Api::V1beta1), &Path::dotted(old)), Path::dotted(new));
+            assert_eq!([Api::V1beta1, Api::V1beta2].map(|api| field_in(&kind, Some(api), new)), [old, new]);
         }
     }
 }
