@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::group::Owner;
-use super::resource::{Meta, ProviderObject};
+use super::meta::Meta;
+use super::provider_object::ProviderObject;
 use crate::schema::keys;
 use crate::schema::kinds::Api;
 use crate::schema::kubeadm::{self, convert};

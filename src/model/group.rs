@@ -5,7 +5,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::machine::{Machine, MachineSpec};
-use super::resource::{Meta, Resource, Spec};
+use super::meta::Meta;
+use super::resource::{Resource, Spec};
 use crate::schema::kinds::{self, Api, GroupKind};
 use crate::schema::references::Reference;
 use crate::schema::selector::Selector;

@@ -5,7 +5,8 @@ use std::ops::Deref;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::resource::{ProviderObject, Resource, Spec};
+use super::provider_object::ProviderObject;
+use super::resource::{Resource, Spec};
 use crate::schema::keys;
 use crate::schema::kinds::GroupKind;
 use crate::schema::references::Reference;

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::resource::Meta;
+use super::meta::Meta;
 use crate::schema::keys;
 use crate::store::Object;
 use crate::tree::path::{Path, Step};
