@@ -1,11 +1,12 @@
 //! The code that the binaries share. `docs/ARCHITECTURE.md` maps its parts.
 
 mod cli;
-mod explain;
+
 mod model;
 mod plan;
 mod render;
 mod report;
+mod rules;
 mod schema;
 mod source;
 mod store;

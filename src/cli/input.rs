@@ -7,9 +7,9 @@ use jiff::Timestamp;
 
 use super::args::{GlobalFlags, Subject};
 use super::console::{self, Progress};
-use crate::explain::{Depth, Options};
 use crate::model::{Fleet, installation};
 use crate::report::Secrets;
+use crate::rules::{Depth, Options};
 use crate::source::dump::{self, Dump};
 use crate::source::files::{self, Folders};
 use crate::source::live::kubeconfig::{self, Target};

@@ -14,9 +14,9 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
-use crate::explain::{self, Depth};
 use crate::render::{self, Layout, View};
 use crate::report::Report;
+use crate::rules::{self, Depth};
 use crate::source::live::Wants;
 use crate::source::snapshot::{self, Masker};
 use crate::{model, words};
@@ -70,7 +70,7 @@ async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
     let Reading { store, mut options } =
         input.read(&scope, &Wants { parts: needs_verdicts, ..Wants::default() }).await?;
     options.depth = if needs_verdicts { Depth::Everything } else { Depth::Versions };
-    let report = explain::report(&store, &scope, &options);
+    let report = rules::report(&store, &scope, &options);
     if let Some(namespaces) = scope.namespaces.as_ref().filter(|_| report.clusters.is_empty()) {
         console::say(&format!("Only namespace {} was looked in; -A looks in all.", words::list(namespaces)));
     }

@@ -7,9 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::apply::{self, Applied};
 use super::manifest::{Manifest, Manifests};
 use super::{refusals, topology};
-use crate::explain::{self, Options};
 use crate::model::{ClusterId, Fleet};
 use crate::report::{Code, Edit, Effect, Finding, Plan, Report, Severity};
+use crate::rules::{self, Options};
 use crate::schema::defaults;
 use crate::schema::kinds::{self, GroupKind};
 use crate::store::{GapCause, Lookup, Scope, Store};
@@ -36,7 +36,7 @@ struct Outcome<'a> {
 }
 
 pub fn files(store: &Store, scope: &Scope, options: &Options, manifests: &Manifests) -> Report {
-    let mut report = explain::report(store, scope, options);
+    let mut report = rules::report(store, scope, options);
     report.findings.iter_mut().for_each(|finding| finding.preexisting = true);
     let before = Fleet::new(store, scope);
     let plan = Plan { skipped_objects: manifests.skipped, ..Plan::default() };
@@ -112,7 +112,7 @@ impl<'a> Outcome<'a> {
                 return Some(assumption);
             }
             Lookup::Unknown(gap) if gap.cause != GapCause::NotExported => {
-                let message = format!("{} is not planned: {}.", manifest.title(), explain::describe_gap(&gap));
+                let message = format!("{} is not planned: {}.", manifest.title(), rules::describe_gap(&gap));
                 self.findings.push(Finding::new(Code::Unreadable, message).about(&reference));
             }
             _ => self.add(manifest, id.is_some_and(|id| fleet.has(&id))),

@@ -2,8 +2,8 @@
 
 use super::apply::Applied;
 use super::manifest;
-use crate::explain::topology::is_upgrading;
 use crate::model::Cluster;
+use crate::rules::topology::is_upgrading;
 use crate::schema::kinds::{self, Api};
 use crate::schema::release::{Behavior, Release};
 use crate::schema::version::Version;

@@ -1,8 +1,8 @@
 //! `plan --to-version`: the legal path from what runs to a Kubernetes version.
 
-use crate::explain::{self, Options};
 use crate::model::{Cluster, ClusterId, ControllerKind, Fleet, Group, TopologyEntry};
 use crate::report::{self, Basis, Code, Finding, Plan, Report, UpgradeStep};
+use crate::rules::{self, Options};
 use crate::schema::references::Reference;
 use crate::schema::release::{self, Behavior, NEWEST, Release};
 use crate::schema::version::{self, Minor};
@@ -13,7 +13,7 @@ use crate::words;
 
 /// `target` is a Kubernetes version with its `v`; it may lack the patch.
 pub fn to_version(store: &Store, scope: &Scope, options: &Options, target: &str, goal: Minor) -> Report {
-    let mut report = explain::report(store, scope, options);
+    let mut report = rules::report(store, scope, options);
     let (fleet, mut changed) = (Fleet::new(store, scope), store.clone());
     let routes: Vec<Route> =
         fleet.clusters().map(|cluster| Route::find(&cluster, store, options, target, goal, &mut changed)).collect();
@@ -22,7 +22,7 @@ pub fn to_version(store: &Store, scope: &Scope, options: &Options, target: &str,
         let id = ClusterId { namespace: told.namespace.clone(), name: told.name.clone() };
         // The verdicts are those of the goal. Its findings are not: no step of the path skips a minor.
         let at_goal =
-            report::Cluster { findings: told.findings.clone(), ..explain::cluster(&after.cluster(&id), options) };
+            report::Cluster { findings: told.findings.clone(), ..rules::cluster(&after.cluster(&id), options) };
         *told = super::compare(told, at_goal);
         told.findings.extend(route.findings);
         told.steps = route.steps;
@@ -54,7 +54,7 @@ impl Route {
         let mut route = Self::default();
         let object = Reference::new(&kinds::CLUSTER, &cluster.name);
         let asked = cluster.control_plane().and_then(Group::desired_version).and_then(Minor::of);
-        let running = explain::api_servers(cluster).map(|span| (span.oldest.minor, span.newest.minor));
+        let running = rules::api_servers(cluster).map(|span| (span.oldest.minor, span.newest.minor));
         match (cluster.control_plane(), running.or(asked.map(|minor| (minor, minor)))) {
             (Some(_), Some((_, newest))) if goal < newest => {
                 let message = format!(

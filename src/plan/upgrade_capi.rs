@@ -1,15 +1,15 @@
 //! `plan --upgrade-capi`: the same objects under another release's rules. The model converts them as the upgrade does.
 
-use crate::explain::{self, Options};
 use crate::model::{Cluster, ClusterId, Fleet};
 use crate::report::{self, Code, Finding, Plan, Report, Verdict};
+use crate::rules::{self, Options};
 use crate::schema::release::{NEWEST, Release, Releases};
 use crate::store::{Scope, Store};
 use crate::words;
 
 pub fn upgrade_capi(store: &Store, scope: &Scope, options: &Options, target: Releases) -> Report {
-    let before = explain::report(store, scope, options);
-    let mut report = explain::report(store, scope, &under(options, target));
+    let before = rules::report(store, scope, options);
+    let mut report = rules::report(store, scope, &under(options, target));
     report.cluster_api = before.cluster_api;
     super::mark_preexisting(&before.findings, &mut report.findings);
     let fleet = Fleet::new(store, scope);
@@ -37,10 +37,8 @@ fn ways_out(cluster: &Cluster, after: &report::Cluster, options: &Options, targe
     // The last release before each change of rules, from the target downwards.
     let changes = Releases { min: running.min(target.min), max: target.min }.rule_sets().into_iter().skip(1).rev();
     let earlier = changes.filter_map(|first| Release::all_known().filter(|it| *it < first).max());
-    let trials: Vec<(Release, report::Cluster)> = later
-        .chain(earlier)
-        .map(|it| (it, explain::cluster(cluster, &under(options, Releases::exactly(it)))))
-        .collect();
+    let trials: Vec<(Release, report::Cluster)> =
+        later.chain(earlier).map(|it| (it, rules::cluster(cluster, &under(options, Releases::exactly(it))))).collect();
 
     let way_out = |(at, group): (usize, &report::Group)| {
         let replaced: Vec<usize> =

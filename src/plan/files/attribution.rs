@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::Edited;
-use crate::explain::{self, Options};
 use crate::model::{Cluster, ClusterId, Group};
 use crate::plan::effects::{self, Outcome};
 use crate::plan::manifest::Manifest;
 use crate::plan::{self, topology};
 use crate::report::{self, Cause, Change, Code, Edit, Effect, Finding, ObjectName, Plan, Verdict};
+use crate::rules::{self, Options};
 use crate::schema::kinds;
 use crate::schema::references::Reference;
 use crate::schema::secrets::Sensitivity;
@@ -67,7 +67,7 @@ impl Changes<'_> {
         if own.is_empty() && !self.new.iter().chain(self.unnamed).any(is_near) {
             return None;
         }
-        let mut told = explain::cluster(cluster, self.options);
+        let mut told = rules::cluster(cluster, self.options);
         for (group, told) in cluster.groups.iter().zip(&mut told.groups) {
             own.iter().for_each(|edited| cast_doubts(edited, cluster, class.as_ref(), group, told));
             self.doubt_unnamed(cluster, group, told);

@@ -10,12 +10,12 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use behavior::Behavior;
-pub use trace::Trace;
-
 use super::kinds::Api;
 use super::version::Version;
 use behavior::HISTORY;
+
+pub use behavior::Behavior;
+pub use trace::Trace;
 
 /// A release `v1.MINOR.PATCH`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]

@@ -8,11 +8,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-pub use mask::Masker;
-
 use super::dump::Dump;
 use crate::schema::installation::Installation;
 use crate::store::{Coverage, Nameless, Object, Store};
+
+pub use mask::Masker;
 
 /// No server has this kind, and it is no List, so kubectl refuses to apply a snapshot.
 pub const API_VERSION: &str = "capi-explain/v1";

@@ -2,9 +2,9 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::explain::Context;
 use crate::model::{Condition, ConditionRule, HealthCheck, Machine, Status};
 use crate::report::{Health, HealthState};
+use crate::rules::Context;
 use crate::schema::keys;
 use crate::schema::release::{Behavior, Release};
 use crate::words;

@@ -1,8 +1,8 @@
 //! A health check stops remediating when too many of its Machines are not healthy.
 
-use crate::explain::{Context, commands};
 use crate::model::{HealthCheck, Machine};
 use crate::report::{self, Code, Finding, Health, HealthState};
+use crate::rules::{Context, commands};
 use crate::schema::kinds;
 use crate::schema::references::Reference;
 use crate::words;

@@ -1,9 +1,9 @@
 //! API servers stay within one minor of each other, and move up one minor at a time.
 
 use super::{ApiServers, edit_version};
-use crate::explain::Context;
 use crate::model::ControllerKind;
 use crate::report::{Basis, Code, Finding, Severity};
+use crate::rules::Context;
 
 pub fn findings(cx: Context, api_servers: ApiServers) -> Vec<Finding> {
     let findings = [spread(api_servers), skipped(api_servers), downgrade(api_servers)].into_iter().flatten();

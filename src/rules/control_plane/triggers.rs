@@ -6,12 +6,12 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 
 use super::comparison::{self, Current};
-use crate::explain::Context;
-use crate::explain::gaps::Gaps;
-use crate::explain::judgement::{Doubt, Judgement};
-use crate::explain::reasons::{self, Attribution};
 use crate::model::{Group, KubeadmConfig, Machine, Owner};
 use crate::report::{Cause, Change, Only, Reason, ReasonCode};
+use crate::rules::Context;
+use crate::rules::gaps::Gaps;
+use crate::rules::judgement::{Doubt, Judgement};
+use crate::rules::reasons::{self, Attribution};
 use crate::schema::release::{Behavior, Release};
 use crate::schema::secrets::Sensitivity;
 use crate::schema::{hidden, keys, kubeadm};

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::failed_condition;
-use crate::explain::Context;
 use crate::model::{Group, Owner};
 use crate::report;
+use crate::rules::Context;
 use crate::schema::keys;
 use crate::schema::release::{Behavior, Release};
 

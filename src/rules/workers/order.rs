@@ -1,8 +1,8 @@
 //! The order in which a MachineDeployment's outdated Machines go, as things stand: the oldest MachineSet first.
 
-use crate::explain::Context;
 use crate::model::{DeletionOrder, Group, Machine};
 use crate::report;
+use crate::rules::Context;
 use crate::schema::keys;
 use crate::schema::release::{Behavior, Release};
 

@@ -1,10 +1,10 @@
 //! A kubelet is never ahead of an API server and at most three minors behind, and kubeadm joins only its own minor.
 
 use super::{ApiServers, edit_version};
-use crate::explain::Context;
-use crate::explain::running::{self, KubeVersion, Span};
 use crate::model::{ControllerKind, Group};
 use crate::report::{Basis, Code, Finding, Severity};
+use crate::rules::Context;
+use crate::rules::running::{self, KubeVersion, Span};
 use crate::schema::release::Behavior;
 use crate::schema::version::Version;
 use crate::words;

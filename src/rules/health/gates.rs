@@ -6,10 +6,10 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
 use super::Assessment;
-use crate::explain::blockers::{self, machine_set_preflight, pending_topology_version};
-use crate::explain::{Context, commands, control_plane};
 use crate::model::{ControllerKind, Group, Machine, Owner};
 use crate::report::{self, Code, Finding, HealthState, Remedy, Replacer};
+use crate::rules::blockers::{self, machine_set_preflight, pending_topology_version};
+use crate::rules::{Context, commands, control_plane};
 use crate::schema::keys;
 use crate::schema::release::Behavior;
 use crate::words;

@@ -3,12 +3,12 @@
 use jiff::SignedDuration;
 
 use super::{Stop, deletion, in_place_update, is_overdue, missing_template, owner_deleting, startup};
-use crate::explain::control_plane::{decode_annotation, failed_condition, health_conditions, runs_all_pods};
-use crate::explain::gaps::Gaps;
-use crate::explain::group::Judged;
-use crate::explain::{Context, commands, topology};
 use crate::model::{Condition, ControllerKind, Machine, Owner, Ownership};
 use crate::report::{Code, Finding, ReasonCode, Verdict};
+use crate::rules::control_plane::{decode_annotation, failed_condition, health_conditions, runs_all_pods};
+use crate::rules::gaps::Gaps;
+use crate::rules::group::Judged;
+use crate::rules::{Context, commands, topology};
 use crate::schema::release::{Behavior, Release};
 use crate::schema::version::Minor;
 use crate::schema::{keys, kinds, kubeadm};

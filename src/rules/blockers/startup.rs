@@ -1,9 +1,9 @@
 //! A Machine that does not come up, followed down to the object that knows why.
 
 use super::{Stop, is_overdue};
-use crate::explain::Context;
 use crate::model::{Condition, Machine, ProviderObject, Status};
 use crate::report::{Code, Finding};
+use crate::rules::Context;
 use crate::schema::references::Reference;
 
 /// What an object says of its own trouble.

@@ -3,12 +3,12 @@
 use super::{
     Stop, deletion, in_place_update, is_overdue, missing_template, owner_deleting, pending_topology_version, startup,
 };
-use crate::explain::gaps::{self, Gaps};
-use crate::explain::group::Judged;
-use crate::explain::running::{self, KubeVersion};
-use crate::explain::{Context, commands, topology, workers};
 use crate::model::{Condition, ControllerKind, Group, Owner};
 use crate::report::{Code, Finding};
+use crate::rules::gaps::{self, Gaps};
+use crate::rules::group::Judged;
+use crate::rules::running::{self, KubeVersion};
+use crate::rules::{Context, commands, topology, workers};
 use crate::schema::keys;
 use crate::schema::release::Behavior;
 use crate::schema::version::Version;

@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 
 use super::{Stop, is_overdue, startup};
-use crate::explain::Context;
 use crate::model::{Condition, Group, Machine, ProviderObject};
 use crate::report::{Code, Finding};
+use crate::rules::Context;
 use crate::schema::keys;
 use crate::words;
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::explain::{Context, running};
 use crate::report::{Basis, Code, Finding};
+use crate::rules::{Context, running};
 use crate::schema::references::Reference;
 use crate::schema::version::Version;
 

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use jiff::tz::TimeZone;
 
-use crate::explain::{Context, running};
 use crate::report::{Basis, Code, Finding};
+use crate::rules::{Context, running};
 use crate::schema::kinds;
 use crate::schema::references::Reference;
 use crate::schema::version::Minor;

@@ -2,11 +2,11 @@
 
 use super::failed_condition;
 use super::triggers::certificate_rollout;
-use crate::explain::Context;
-use crate::explain::group::Judged;
-use crate::explain::reasons::Attribution;
 use crate::model::{ControllerKind, Owner};
 use crate::report::{Code, Finding, ReasonCode};
+use crate::rules::Context;
+use crate::rules::group::Judged;
+use crate::rules::reasons::Attribution;
 use crate::words;
 
 pub fn notices(cx: Context, judged: Judged) -> Vec<Finding> {
@@ -26,7 +26,7 @@ pub fn notices(cx: Context, judged: Judged) -> Vec<Finding> {
 
 fn forced(cx: Context, judged: Judged, kcp: &Owner) -> Option<Finding> {
     let after = kcp.spec.rollout.after.filter(|after| *after >= cx.now())?;
-    Some(crate::explain::workers::forced_rollout(cx, judged.group, after))
+    Some(crate::rules::workers::forced_rollout(cx, judged.group, after))
 }
 
 fn certificates(cx: Context, judged: Judged, kcp: &Owner) -> Option<Finding> {

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::explain::gaps::Gaps;
-use crate::explain::{Context, reasons};
 use crate::model::{MachineSet, Owner, ReferenceDetails};
 use crate::report::{Change, Reason, ReasonCode};
+use crate::rules::gaps::Gaps;
+use crate::rules::{Context, reasons};
 use crate::schema::references::Reference;
 use crate::schema::release::{Behavior, Release};
 use crate::schema::secrets::Sensitivity;
