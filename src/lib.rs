@@ -1,5 +1,6 @@
 //! The code that the binaries share. `docs/ARCHITECTURE.md` maps its parts.
 
+mod analysis;
 mod cli;
 
 mod model;

@@ -70,7 +70,7 @@ mod tests {
             (json!({"rollout": "s3cr3t"}), "spec.rollout must be an object"),
             (json!({"rollout": {"after": "s3cr3t"}}), "spec.rollout.after must be an RFC 3339 time"),
             (json!({"rollout": {"after": "2026-12-25"}}), "spec.rollout.after must be an RFC 3339 time"),
-            (json!({"rollout": {"after": 7}}), "spec.rollout.after must be an RFC 3339 time"),
+            (json!({"rollout": {"after": 7}}), "spec.rollout.after must be a timestamp string"),
             (json!({"template": {"spec": {"taints": "s3cr3t"}}}), "spec.template.spec.taints must be a list"),
             (
                 json!({"deletion": {"order": "s3cr3t"}}),

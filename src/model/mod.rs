@@ -19,12 +19,12 @@ mod status;
 mod traces;
 mod validation;
 
-pub use cluster::{Cluster, ClusterSpec, Topology, TopologyEntry};
+pub use cluster::{Cluster, Topology, TopologyEntry};
 pub use config::KubeadmConfig;
 pub use extract::extract;
 pub use fleet::{ClusterId, Fleet};
 pub use group::{ControllerKind, DeletionOrder, Group, GroupSpec, MachineSet, Owner, ReferenceDetails};
-pub use health_check::{ConditionRule, HealthCheck, HealthCheckSpec};
+pub use health_check::{ConditionRule, HealthCheck};
 pub use machine::{Machine, MachineSpec, Ownership};
 pub use meta::Meta;
 pub use provider_object::ProviderObject;

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::decode::{WrongField, section, traced};
 use super::meta::Meta;
 use super::status::{Condition, Status};
-use crate::schema::kinds::{self, Api, GroupKind};
+use crate::schema::kinds::{Api, GroupKind};
 use crate::schema::references::Reference;
 use crate::schema::{convert, keys};
 use crate::store::{Gap, Object};

@@ -63,7 +63,7 @@ pub fn files(store: &Store, scope: &Scope, options: &Options, manifests: &Manife
         *told = explained.unwrap_or_else(|| super::compare(told, told.clone()));
     }
     report.findings.extend(findings);
-    report.findings.sort_by_key(|finding| finding.severity);
+    report.findings.sort_by_key(|finding| finding.severity.rank());
     let may_replace = |edit: &Edit| matches!(edit.effect, Effect::NotPredicted | Effect::Replace);
     super::conclude(report, plan, |_, group| group.edits.iter().any(may_replace))
 }

@@ -77,7 +77,7 @@ fn conclude(
             );
             cluster.findings.push(Finding { object, ..Finding::new(Code::NotPredicted, message) });
         }
-        cluster.findings.sort_by_key(|finding| (finding.severity, finding.category));
+        cluster.findings.sort_by_key(|finding| (finding.severity.rank(), finding.category.rank()));
         plan.clusters_changed += usize::from(cluster.is_changed());
     }
     report.plan = Some(plan);

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::is_false;
+use crate::analysis::{Basis, Category, Code, Severity};
 use crate::schema::references::Reference;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -41,119 +42,12 @@ pub struct ObjectName {
     pub name: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Category {
-    Skew,
-    Blocker,
-    Stale,
-    Notice,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Severity {
-    Error,
-    Warning,
-    Info,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Basis {
-    Running,
-    Desired,
-}
-
-// In runs by category, which `Code::category` relies on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Code {
-    ApiServerSpread,
-    KubeletAhead,
-    KubeletBehind,
-    MinorSkipped,
-    MinorDowngrade,
-    KubeadmJoin,
-    KubeletMismatch,
-    AtSkewLimit,
-    UnparsableVersion,
-    NotKubernetesVersion,
-    EndOfLife,
-    UntestedVersion,
-
-    Paused,
-    NoClusterOwner,
-    AdoptionPending,
-    ForeignMachine,
-    TemplateMissing,
-    OwnerDeleting,
-    InfrastructureNotReady,
-    EndpointMissing,
-    CertificatesUnavailable,
-    InvalidAnnotation,
-    ConnectionDown,
-    EtcdUnhealthy,
-    DeletionHook,
-    Drain,
-    VolumeDetach,
-    DeletionStuck,
-    InPlaceUpdate,
-    MachineNotReady,
-    Preflight,
-    OnDelete,
-    UpgradeDeferred,
-    LifecycleHook,
-    TopologyFailed,
-    RemediationShortCircuit,
-    RemediationInProgress,
-    RemediationBlocked,
-
-    StaleStatus,
-
-    AssumedMatch,
-    ControllerDisagrees,
-    ScheduledRollout,
-    TemplateDrift,
-    RolloutLoop,
-    UnhealthyFirst,
-    Ownership,
-    UnknownRelease,
-    NotPredicted,
-    Refused,
-    TopologyReverts,
-    UnknownField,
-    Avoidable,
-    Prerequisite,
-    Unreadable,
-}
-
-impl Code {
-    fn category(self) -> Category {
-        match self {
-            _ if self < Self::Paused => Category::Skew,
-            _ if self < Self::StaleStatus => Category::Blocker,
-            Self::StaleStatus => Category::Stale,
-            _ => Category::Notice,
-        }
-    }
-
-    fn usual_severity(self) -> Severity {
-        match self {
-            _ if self <= Self::MinorDowngrade || self == Self::Refused => Severity::Error,
-            Self::NotKubernetesVersion | Self::EndOfLife | Self::UntestedVersion => Severity::Info,
-            Self::ScheduledRollout | Self::UnhealthyFirst | Self::Avoidable => Severity::Info,
-            _ => Severity::Warning,
-        }
-    }
-}
-
 impl Finding {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         Self {
-            category: code.category(),
+            category: code.definition().category,
             code,
-            severity: code.usual_severity(),
+            severity: code.definition().severity,
             basis: None,
             object: None,
             message: message.into(),

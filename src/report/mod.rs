@@ -12,8 +12,9 @@ use serde::Serialize;
 use crate::schema::installation::Installation;
 use crate::words;
 
+pub use crate::analysis::{Basis, Category, Code, Severity};
 pub use change::{Change, Only, Secrets, Writer};
-pub use finding::{Basis, Category, Code, Finding, ObjectName, Severity};
+pub use finding::{Finding, ObjectName};
 pub use machine::{Cause, Health, HealthState, InPlace, Machine, Phase, Reason, ReasonCode, Remedy, Replacer, Verdict};
 pub use plan::{Edit, Effect, Plan, UpgradeStep};
 

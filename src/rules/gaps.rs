@@ -27,7 +27,10 @@ impl Gaps {
     }
 
     fn add(&mut self, gap: Gap, severity: Severity) {
-        self.0.entry(gap).and_modify(|known| *known = severity.min(*known)).or_insert(severity);
+        self.0
+            .entry(gap)
+            .and_modify(|known| *known = std::cmp::min_by_key(severity, *known, |it| it.rank()))
+            .or_insert(severity);
     }
 
     pub fn absorb(&mut self, other: Self) {
@@ -121,7 +124,7 @@ pub fn outside_clusters(store: &Store, fleet: &Fleet, gaps: Gaps, options: &Opti
         );
         findings.push(if gap.cause == GapCause::Forbidden { finding.next(check) } else { finding }.severity(severity));
     }
-    if let Some(severity) = absent.iter().map(|(_, severity)| *severity).min() {
+    if let Some(severity) = absent.iter().map(|(_, severity)| *severity).min_by_key(|it| it.rank()) {
         let kinds = words::list_up_to(absent.iter().map(|(gap, _)| &gap.kind.kind), usize::MAX);
         let message =
             format!("The files lack {kinds} objects that the report depends on; they may not have been exported.");
@@ -136,7 +139,7 @@ pub fn outside_clusters(store: &Store, fleet: &Fleet, gaps: Gaps, options: &Opti
             .push(malformed_finding(&stray.malformed(format!("it names no Cluster in namespace {}", stray.namespace))));
     }
     findings.extend(about_the_release(store, options));
-    findings.sort_by_key(|finding| finding.severity);
+    findings.sort_by_key(|finding| finding.severity.rank());
     findings
 }
 

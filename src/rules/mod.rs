@@ -114,7 +114,7 @@ fn explain(cx: Context, notes: &mut Notes) -> report::Cluster {
     }
     told.findings = std::mem::take(&mut notes.findings);
     told.findings.extend(notes.gaps.take_malformed());
-    told.findings.sort_by_key(|finding| (finding.severity, finding.category));
+    told.findings.sort_by_key(|finding| (finding.severity.rank(), finding.category.rank()));
     told
 }
 

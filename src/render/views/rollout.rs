@@ -52,7 +52,7 @@ pub fn stories(report: &Report, options: ViewOptions) -> Vec<Block> {
 
 fn state(cluster: &Cluster, options: ViewOptions) -> State {
     let skew = cluster.findings.iter().filter(|finding| finding.category == Category::Skew);
-    let of_skew = match skew.map(|finding| finding.severity).min() {
+    let of_skew = match skew.map(|finding| finding.severity).min_by_key(|severity| severity.rank()) {
         Some(Severity::Error) => State::SkewErrors,
         Some(Severity::Warning) if options.view == View::Overview => State::Warned,
         _ => State::Healthy,
@@ -71,7 +71,7 @@ fn state_of_machines(cluster: &Cluster, options: ViewOptions) -> State {
             has_machine(|it| it.verdict == Verdict::Unknown) || cluster.groups.iter().any(Group::is_unseen),
         ),
         (State::Unsettled, !cluster.unfinished.is_empty()),
-        (State::Warned, findings().any(|finding| finding.severity <= Severity::Warning)),
+        (State::Warned, findings().any(|finding| finding.severity.is_at_least(Severity::Warning))),
         (
             State::Noted,
             findings().next().is_some() || cluster.groups.iter().any(|it| it.paused || !it.in_place.is_empty()),

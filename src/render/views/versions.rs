@@ -138,7 +138,7 @@ fn violations(clusters: &[&Cluster], options: ViewOptions) -> Vec<Block> {
             all.push((*cluster, finding, (own, anonymiser.text(&finding.message))));
         }
     }
-    all.sort_by_key(|(_, finding, _)| finding.severity);
+    all.sort_by_key(|(_, finding, _)| finding.severity.rank());
     let render = |same: Vec<&(&Cluster, &Finding, _)>| {
         let (first, finding, _) = same[0];
         let mut others: Vec<&Cluster> = same.iter().map(|(cluster, ..)| *cluster).collect();

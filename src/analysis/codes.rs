@@ -1,0 +1,367 @@
+//! The codes of findings, and the one table of what each means. The tables of `docs/codes.md` are written from it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Category {
+    Skew,
+    Blocker,
+    Stale,
+    Notice,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Severity {
+    Error,
+    Warning,
+    Info,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Basis {
+    Running,
+    Desired,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Code {
+    ApiServerSpread,
+    KubeletAhead,
+    KubeletBehind,
+    MinorSkipped,
+    MinorDowngrade,
+    KubeadmJoin,
+    KubeletMismatch,
+    AtSkewLimit,
+    UnparsableVersion,
+    NotKubernetesVersion,
+    EndOfLife,
+    UntestedVersion,
+
+    Paused,
+    NoClusterOwner,
+    AdoptionPending,
+    ForeignMachine,
+    TemplateMissing,
+    OwnerDeleting,
+    InfrastructureNotReady,
+    EndpointMissing,
+    CertificatesUnavailable,
+    InvalidAnnotation,
+    ConnectionDown,
+    EtcdUnhealthy,
+    DeletionHook,
+    Drain,
+    VolumeDetach,
+    DeletionStuck,
+    InPlaceUpdate,
+    MachineNotReady,
+    Preflight,
+    OnDelete,
+    UpgradeDeferred,
+    LifecycleHook,
+    TopologyFailed,
+    RemediationShortCircuit,
+    RemediationInProgress,
+    RemediationBlocked,
+
+    StaleStatus,
+
+    AssumedMatch,
+    ControllerDisagrees,
+    ScheduledRollout,
+    TemplateDrift,
+    RolloutLoop,
+    UnhealthyFirst,
+    Ownership,
+    UnknownRelease,
+    NotPredicted,
+    Refused,
+    TopologyReverts,
+    UnknownField,
+    Avoidable,
+    Prerequisite,
+    Unreadable,
+}
+
+pub struct Definition {
+    pub category: Category,
+    /// A finding may lower it, as its title then says.
+    pub severity: Severity,
+    #[cfg_attr(not(test), expect(dead_code, reason = "for the manual"))]
+    title: &'static str,
+    #[cfg_attr(not(test), expect(dead_code, reason = "for the manual"))]
+    remedy: &'static str,
+}
+
+impl Code {
+    #[expect(clippy::too_many_lines, reason = "a table")]
+    pub fn definition(self) -> Definition {
+        use Severity::{Error, Info, Warning};
+        let skew = |severity, title, remedy| Definition { category: Category::Skew, severity, title, remedy };
+        let blocker = |title, remedy| Definition { category: Category::Blocker, severity: Warning, title, remedy };
+        let stale = |title, remedy| Definition { category: Category::Stale, severity: Warning, title, remedy };
+        let notice = |severity, title, remedy| Definition { category: Category::Notice, severity, title, remedy };
+        match self {
+            Self::ApiServerSpread => {
+                skew(Error, "API servers are more than one minor apart.", "Replace the oldest control plane Machines.")
+            }
+            Self::KubeletAhead => skew(
+                Error,
+                "A kubelet's minor is newer than an API server's. A warning where both were raised at once and no preflight check holds the workers back.",
+                "Upgrade the control plane first.",
+            ),
+            Self::KubeletBehind => skew(
+                Error,
+                "A kubelet is more than three minors behind; two, before v1.25.",
+                "Upgrade the group first.",
+            ),
+            Self::MinorSkipped => skew(
+                Error,
+                "The control plane is set two minors above a running API server. Two quick bumps pass every webhook.",
+                "Set the minor between, and let it finish.",
+            ),
+            Self::MinorDowngrade => skew(
+                Error,
+                "The control plane is set to an older minor than it runs. A warning where a managed service upgraded itself.",
+                "Set the version back.",
+            ),
+            Self::KubeadmJoin => skew(
+                Warning,
+                "A kubeadm group is on an older minor than the control plane, so it cannot add or replace nodes.",
+                "Upgrade the group.",
+            ),
+            Self::KubeletMismatch => {
+                skew(Warning, "A kubelet is not the version in its Machine's spec.", "Check the machine image.")
+            }
+            Self::AtSkewLimit => skew(
+                Warning,
+                "The control plane's next minor would leave the group too far behind.",
+                "Upgrade the group first.",
+            ),
+            Self::UnparsableVersion => {
+                skew(Warning, "A version cannot be read, so its skew is not checked.", "Correct it.")
+            }
+            Self::NotKubernetesVersion => skew(Info, "The version is a product's own, such as OpenShift's.", "None."),
+            Self::EndOfLife => {
+                skew(Info, "Upstream Kubernetes no longer fixes this minor.", "Upgrade, unless a vendor supports it.")
+            }
+            Self::UntestedVersion => {
+                skew(Info, "The Cluster API release was not tested with this minor.", "Upgrade whichever is behind.")
+            }
+            Self::Paused => blocker(
+                "The Cluster, the group, a MachineSet or a deleting Machine is paused.",
+                "Unpause it. The message says what that replaces.",
+            ),
+            Self::NoClusterOwner => blocker(
+                "The KubeadmControlPlane has no owner reference to its Cluster.",
+                "Check the Cluster's `controlPlaneRef`.",
+            ),
+            Self::AdoptionPending => blocker(
+                "A control plane Machine has no owner.",
+                "Let the controller adopt it, or remove what keeps it from that.",
+            ),
+            Self::ForeignMachine => {
+                blocker("A Machine with the control plane label has another owner.", "Remove the label or the Machine.")
+            }
+            Self::TemplateMissing => {
+                blocker("A template that the group refers to does not exist.", "Create it, or correct the reference.")
+            }
+            Self::OwnerDeleting => blocker("The group is being deleted, and replaces nothing.", "None."),
+            Self::InfrastructureNotReady => {
+                blocker("The Cluster's infrastructure is not provisioned.", "Look at the infrastructure cluster.")
+            }
+            Self::EndpointMissing => {
+                blocker("The Cluster has no control plane endpoint.", "Look at the infrastructure cluster.")
+            }
+            Self::CertificatesUnavailable => blocker(
+                "The controller cannot get the cluster's certificates.",
+                "Read its log, and restore the Secrets.",
+            ),
+            Self::InvalidAnnotation => {
+                blocker("1.11 cannot decode a Machine's cluster configuration annotation.", "Correct the annotation.")
+            }
+            Self::ConnectionDown => {
+                blocker("The controller cannot reach the workload cluster.", "Check the endpoint and the network.")
+            }
+            Self::EtcdUnhealthy => blocker(
+                "etcd is unhealthy, although each Machine's own member is well.",
+                "Compare etcd's members with the Machines.",
+            ),
+            Self::DeletionHook => {
+                blocker("A pre-drain or pre-terminate hook is set. Hooks have no timeout.", "Have its owner finish.")
+            }
+            Self::Drain => blocker(
+                "Pods do not leave the Node.",
+                "Clear the disruption budget or the Pod, or set a drain timeout.",
+            ),
+            Self::VolumeDetach => blocker("Volumes stay attached.", "Detach them, or set a timeout."),
+            Self::DeletionStuck => blocker(
+                "The infrastructure, the bootstrap config or the Node does not go.",
+                "Look at the object at the end of the chain.",
+            ),
+            Self::InPlaceUpdate => blocker("A runtime extension's update does not end.", "Look at the extension."),
+            Self::MachineNotReady => blocker(
+                "A new Machine gets no Node, or does not become ready.",
+                "Look at the object at the end of the chain.",
+            ),
+            Self::Preflight => blocker(
+                "A control plane Machine is unhealthy, or a MachineSet's version check fails.",
+                "Repair or delete that Machine, or change the version.",
+            ),
+            Self::OnDelete => blocker("The strategy is `OnDelete`.", "Delete the Machines one by one."),
+            Self::UpgradeDeferred => {
+                blocker("The topology has `defer-upgrade` or `hold-upgrade-sequence`.", "Remove the annotation.")
+            }
+            Self::LifecycleHook => {
+                blocker("A hook annotation or a runtime extension holds the upgrade.", "Have its owner finish.")
+            }
+            Self::TopologyFailed => {
+                blocker("The topology controller reports an error.", "Correct the Cluster or its ClusterClass.")
+            }
+            Self::RemediationShortCircuit => blocker(
+                "More Machines are not healthy than the health check allows.",
+                "Find the common cause, or raise the limit.",
+            ),
+            Self::RemediationInProgress => blocker(
+                "The control plane still counts an old remediation as running.",
+                "Remove the annotation, if the controller does not.",
+            ),
+            Self::RemediationBlocked => blocker(
+                "The owner will not delete an unhealthy Machine: etcd's quorum, `maxRetry`, a preflight check, or it is the only one.",
+                "Repair what the message names.",
+            ),
+            Self::StaleStatus => stale(
+                "A status is from an earlier generation. No verdict rests on it, but a blocker may quote a condition that the controllers act on all the same.",
+                "If it lasts, check the controller.",
+            ),
+            Self::AssumedMatch => notice(
+                Warning,
+                "The controller skips a comparison for want of data, and calls it a match.",
+                "Force a rollout if the Machine may differ.",
+            ),
+            Self::ControllerDisagrees => notice(
+                Warning,
+                "A fresh condition contradicts the verdict.",
+                "Check the detected release. If it is right, report a bug with a snapshot.",
+            ),
+            Self::ScheduledRollout => notice(Info, "A forced rollout or a certificate date lies ahead.", "None."),
+            Self::TemplateDrift => notice(
+                Warning,
+                "A template was edited under its name, so only future Machines get the edit.",
+                "Force a rollout with the command given.",
+            ),
+            Self::RolloutLoop => notice(
+                Warning,
+                "A Machine made after the last edit is outdated already.",
+                "Make the spec say what the webhook adds, or lower `certificatesExpiryDays`.",
+            ),
+            Self::UnhealthyFirst => notice(Info, "An unhealthy Machine goes next, and preflight exempts it.", "None."),
+            Self::Ownership => notice(
+                Warning,
+                "Owners and labels disagree, or an owner is missing, as after a restore.",
+                "Correct them before unpausing.",
+            ),
+            Self::UnknownRelease => notice(
+                Warning,
+                "Cluster API is newer or older than this tool knows, so the nearest rules are used.",
+                "Upgrade the tool.",
+            ),
+            Self::Unreadable => notice(
+                Warning,
+                "A kind could not be listed or was not exported, or an object is malformed. As `info`, it costs only detail.",
+                "Grant the right, export the kind, or correct the object.",
+            ),
+            Self::NotPredicted => {
+                notice(Warning, "`plan` cannot know an effect.", "See [plan](plan.md#what-is-not-predicted).")
+            }
+            Self::Refused => {
+                notice(Error, "The API server would turn the edit down.", "Change the manifest as the message says.")
+            }
+            Self::TopologyReverts => {
+                notice(Warning, "The edited object belongs to a topology.", "Edit the Cluster or its ClusterClass.")
+            }
+            Self::UnknownField => {
+                notice(Warning, "A manifest has a field that the kind lacks.", "Correct the spelling.")
+            }
+            Self::Avoidable => notice(
+                Info,
+                "The replacement changes nothing on the Machines, or only an upgrade of Cluster API causes it.",
+                "Follow the message, which names a release that avoids it if there is one.",
+            ),
+            Self::Prerequisite => {
+                notice(Warning, "Something must come before a step of `--to-version`.", "Do that first.")
+            }
+        }
+    }
+}
+
+impl Severity {
+    /// The worst is lowest.
+    pub fn rank(self) -> u8 {
+        match self {
+            Self::Error => 0,
+            Self::Warning => 1,
+            Self::Info => 2,
+        }
+    }
+
+    pub fn is_at_least(self, other: Self) -> bool {
+        self.rank() <= other.rank()
+    }
+}
+
+impl Category {
+    /// Among findings of one severity, a report lists the lowest first.
+    pub fn rank(self) -> u8 {
+        match self {
+            Self::Skew => 0,
+            Self::Blocker => 1,
+            Self::Stale => 2,
+            Self::Notice => 3,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::words;
+
+    fn table(category: Category) -> String {
+        let codes = Vec::<Code>::deserialize(&schemars::schema_for!(Code).as_value()["enum"]).unwrap();
+        let row = |code: Code| {
+            let Definition { severity, title, remedy, .. } = code.definition();
+            format!("| `{}` | {} | {title} | {remedy} |\n", words::code(code), words::code(severity))
+        };
+        let rows: String = codes.into_iter().filter(|code| code.definition().category == category).map(row).collect();
+        format!("| Code | Severity | Cause | Remedy |\n|---|---|---|---|\n{rows}")
+    }
+
+    #[test]
+    fn the_manual_lists_each_code_under_its_category_with_its_severity() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/codes.md");
+        let kept = std::fs::read_to_string(path).unwrap();
+        let mut page = kept.clone();
+        for (heading, category) in [
+            ("\n## Skew", Category::Skew),
+            ("\n## Blockers", Category::Blocker),
+            ("\n## Stale", Category::Stale),
+            ("\n## Notices", Category::Notice),
+        ] {
+            let section = page.find(heading).unwrap();
+            let start = section + page[section..].find("| Code |").unwrap();
+            let end = page[start..].find("|\n\n").map_or(page.len(), |at| start + at + 2);
+            page.replace_range(start..end, &table(category));
+        }
+        if std::env::var_os("UPDATE_GENERATED").is_some() {
+            return std::fs::write(path, &page).unwrap();
+        }
+        assert!(kept == page, "{path} is stale: run the tests with UPDATE_GENERATED=1");
+    }
+}
