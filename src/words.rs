@@ -1,9 +1,11 @@
 //! Counts, lists and spans of time in words.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
+
+const MOST_LISTED: usize = 3;
 
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
@@ -16,7 +18,7 @@ pub fn agree<'a>(number: usize, one: &'a str, several: &'a str) -> &'a str {
 
 /// `a, b, c and 4 more`.
 pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
-    list_up_to(items, 3)
+    list_up_to(items, MOST_LISTED)
 }
 
 pub fn list_up_to<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
@@ -29,6 +31,37 @@ pub fn list_up_to<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -
         (Some(_), more) => format!("{} more", more + 1),
     };
     format!("{} and {last}", shown.join(", "))
+}
+
+/// The start of a list and its length: all that [`list`] shows of it, for a list that many hold.
+#[derive(Clone, Debug)]
+pub struct Listed<T> {
+    first: Vec<T>,
+    length: usize,
+}
+
+impl<T> Listed<T> {
+    pub fn new(items: impl Iterator<Item = T>, length: usize) -> Self {
+        Self { first: items.take(MOST_LISTED + 1).collect(), length }
+    }
+}
+
+impl<T: Display> Display for Listed<T> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.length == self.first.len() {
+            return f.write_str(&list(&self.first));
+        }
+        let shown: Vec<String> = self.first.iter().take(MOST_LISTED).map(T::to_string).collect();
+        write!(f, "{} and {} more", shown.join(", "), self.length - shown.len())
+    }
+}
+
+/// `a, b or c`.
+pub fn alternatives(items: &[&str]) -> String {
+    match items.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} or {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
 }
 
 /// `3 blocked, 2 unknown`, without the counts that are zero.
@@ -48,6 +81,11 @@ fn largest_unit(span: SignedDuration) -> (usize, &'static str) {
 pub fn span(span: SignedDuration) -> String {
     let (number, unit) = largest_unit(span);
     count(number, unit)
+}
+
+/// ` for 42 minutes`, where the span is known.
+pub fn lasting(span: Option<SignedDuration>) -> String {
+    span.map(|it| format!(" for {}", self::span(it))).unwrap_or_default()
 }
 
 /// `14d`, as kubectl prints an age.

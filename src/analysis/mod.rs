@@ -1,5 +1,55 @@
-//! What the rules conclude, as typed values.
+//! What the rules conclude, as typed values. Nothing here is masked, and nothing here decides.
 
+mod change;
 mod codes;
+mod finding;
+mod forecast;
+mod group;
+mod health;
+mod judgement;
+mod key;
+mod machine;
+mod reason;
+mod sentence;
+mod wait;
 
+use jiff::Timestamp;
+
+use crate::model::ClusterId;
+use crate::schema::installation::Installation;
+
+pub use change::{Change, Only, Writer};
 pub use codes::{Basis, Category, Code, Severity};
+pub use finding::{Finding, Remark, Subject};
+pub use forecast::{ClusterForecast, Compared, Edit, Effect, Forecast, Totals, UpgradeStep};
+pub use group::{GroupAnalysis, Progress, ProviderStatus, Running, Source};
+pub use health::{CheckAnalysis, Health, HealthState, Hold, Limit, Remedy, Symptom};
+pub use judgement::{Assumption, Cause, Doubt, Judgement, Note, Uncertainty, Unpredicted, Verdict};
+pub use key::Key;
+pub use machine::{InPlace, MachineAnalysis, Phase, Place, Replacer};
+pub use reason::{Reason, ReasonCode, TemplateContent, Trigger};
+pub use sentence::{Fragment, Sentence};
+pub use wait::{Pending, Unfinished, Wait};
+
+pub struct Analysis {
+    pub at: Timestamp,
+    pub installation: Installation,
+    /// Those that belong to no Cluster.
+    pub findings: Vec<Finding>,
+    pub clusters: Vec<ClusterAnalysis>,
+}
+
+pub struct ClusterAnalysis {
+    pub id: ClusterId,
+    pub desired_version: Option<String>,
+    pub groups: Vec<GroupAnalysis>,
+    pub findings: Vec<Finding>,
+    pub health_checks: Vec<CheckAnalysis>,
+    pub unfinished: Vec<Pending>,
+}
+
+impl ClusterAnalysis {
+    pub fn machines(&self) -> impl Iterator<Item = &MachineAnalysis> {
+        self.groups.iter().flat_map(|group| &group.machines)
+    }
+}

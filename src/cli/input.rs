@@ -8,8 +8,8 @@ use jiff::Timestamp;
 use super::args::{GlobalFlags, Subject};
 use super::console::{self, Progress};
 use crate::model::{Fleet, installation};
-use crate::report::Secrets;
-use crate::rules::{Depth, Options};
+use crate::report::{self, Report, Secrets};
+use crate::rules::{self, Depth, Options, Unknowns};
 use crate::source::dump::{self, Dump};
 use crate::source::files::{self, Folders};
 use crate::source::live::kubeconfig::{self, Target};
@@ -80,9 +80,17 @@ pub fn options(flags: &GlobalFlags, store: &Store, taken_at: Option<Timestamp>) 
         now: flags.at.or(taken_at).unwrap_or(Timestamp::from_second(now.as_second()).unwrap_or(now)),
         installation: installation::detect(store, flags.capi_version),
         depth: Depth::Everything,
-        secrets: if flags.show_secrets { Secrets::Shown } else { Secrets::Masked },
         kubectl_flags: flags.connection.for_suggestions(),
     }
+}
+
+pub fn secrets(flags: &GlobalFlags) -> Secrets {
+    if flags.show_secrets { Secrets::Shown } else { Secrets::Masked }
+}
+
+/// The report on the Clusters in scope, as they are.
+pub fn report(store: &Store, scope: &Scope, options: &Options, flags: &GlobalFlags) -> Report {
+    report::of_analysis(rules::analyse(&Fleet::new(store, scope), options, &Unknowns::new()), secrets(flags))
 }
 
 pub async fn read_server(

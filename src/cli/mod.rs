@@ -16,7 +16,7 @@ use anyhow::{Result, bail};
 
 use crate::render::{self, Layout, View};
 use crate::report::Report;
-use crate::rules::{self, Depth};
+use crate::rules::Depth;
 use crate::source::live::Wants;
 use crate::source::snapshot::{self, Masker};
 use crate::{model, words};
@@ -70,7 +70,7 @@ async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
     let Reading { store, mut options } =
         input.read(&scope, &Wants { parts: needs_verdicts, ..Wants::default() }).await?;
     options.depth = if needs_verdicts { Depth::Everything } else { Depth::Versions };
-    let report = rules::report(&store, &scope, &options);
+    let report = input::report(&store, &scope, &options, &flags);
     if let Some(namespaces) = scope.namespaces.as_ref().filter(|_| report.clusters.is_empty()) {
         console::say(&format!("Only namespace {} was looked in; -A looks in all.", words::list(namespaces)));
     }

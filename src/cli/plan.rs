@@ -6,13 +6,18 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::args::{GlobalFlags, PlanArgs};
-use super::input::{Input, Reading};
+use super::input::{self, Input, Reading};
 use super::manifests;
+use crate::model::Fleet;
 use crate::plan;
-use crate::report::Report;
+use crate::plan::proposal::{self, Proposal};
+use crate::report::{self, Report};
+use crate::rules::Options;
+use crate::schema::version::KubeVersion;
 use crate::schema::{convert, kinds};
 use crate::source::files::{self, Folders, STDIN};
 use crate::source::live::Wants;
+use crate::store::{Scope, Store};
 use crate::tree::opaque;
 
 pub async fn run(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
@@ -22,16 +27,29 @@ pub async fn run(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
     let input = Input::open(flags)?;
     let mut scope = input.scope(&arguments.subject);
     // The controllers serve every namespace, and so their upgrade reaches every one.
-    scope.namespaces.take_if(|_| arguments.upgrade_capi.is_some() && flags.named_namespace().is_none());
-    let Reading { store, options } = input.read(&scope, &wants()).await?;
-    let running = options.installation.core.releases.min.min(options.installation.control_plane.releases.min);
-    match (&arguments.to_version, arguments.upgrade_capi) {
-        (Some(target), _) => Ok(plan::to_version(&store, &scope, &options, &target.version, target.minor)),
-        (_, Some(target)) if target.max >= running => Ok(plan::upgrade_capi(&store, &scope, &options, target)),
-        _ => bail!(
-            "Cluster API is at {running} already, and a downgrade is not predicted; --capi-version names the running release"
-        ),
+    if arguments.upgrade_capi.is_some() && flags.named_namespace().is_none() {
+        scope.namespaces = None;
     }
+    let Reading { store, options } = input.read(&scope, &wants()).await?;
+    forecast(&store, &scope, &options, flags, |fleet| match (&arguments.to_version, arguments.upgrade_capi) {
+        (Some(target), _) => {
+            Ok(proposal::to_version(fleet, &options, KubeVersion { text: &target.version, minor: target.minor }))
+        }
+        (_, Some(target)) => proposal::upgrade_capi(options.installation, target),
+        (None, None) => bail!("give -f, --to-version or --upgrade-capi"),
+    })
+}
+
+fn forecast(
+    store: &Store,
+    scope: &Scope,
+    options: &Options,
+    flags: &GlobalFlags,
+    propose: impl FnOnce(&Fleet) -> Result<Proposal>,
+) -> Result<Report> {
+    let fleet = Fleet::new(store, scope);
+    let forecast = plan::forecast(&fleet, scope, options, &propose(&fleet)?);
+    Ok(report::of_forecast(forecast, input::secrets(flags)))
 }
 
 /// What any plan reads.
@@ -65,5 +83,5 @@ async fn apply_files(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report
         wants.schemas.insert(object.kind.clone());
     }
     let Reading { store, options } = input.read(&scope, &wants).await?;
-    Ok(plan::files(&store, &scope, &options, &manifests))
+    forecast(&store, &scope, &options, flags, |fleet| Ok(proposal::files(fleet, &scope, &options, &manifests)))
 }

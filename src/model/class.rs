@@ -1,64 +1,112 @@
-//! Which groups the parts of a ClusterClass are for.
+//! A ClusterClass, in either API version.
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{ControllerKind, Group, Topology};
+use super::group::ControllerKind;
+use super::resource::{Resource, Spec};
+use crate::schema::kinds::GroupKind;
 use crate::schema::references::Reference;
 use crate::tree::json;
-use crate::tree::path::{Path, Step};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Reach {
-    Nothing,
-    ControlPlane,
-    /// Workers of one class.
-    Workers(ControllerKind, String),
-    Everything,
+pub type ClusterClass = Resource<ClassSpec>;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ClassSpec {
+    pub kubernetes_versions: Vec<String>,
+    upgrade: Upgrade,
+    pub infrastructure: Slot,
+    pub control_plane: ControlPlaneClass,
+    workers: Workers,
 }
 
-impl Reach {
-    /// Of the field at `path` in a ClusterClass.
-    pub fn of_field(path: &Path) -> Self {
-        let controller = if path.has_field("machinePools") { ControllerKind::Pool } else { ControllerKind::Deployment };
-        match path.0.get(3) {
-            _ if path.is_under("metadata") || path.is_under("spec.infrastructure") => Self::Nothing,
-            _ if path.is_under("spec.controlPlane") => Self::ControlPlane,
-            Some(Step::Key(class)) if path.is_under("spec.workers") => Self::Workers(controller, class.clone()),
-            _ => Self::Everything,
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct Upgrade {
+    external: ExternalUpgrade,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ExternalUpgrade {
+    generate_upgrade_plan_extension: String,
+}
+
+/// A place for a template.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Slot {
+    #[serde(alias = "ref")]
+    pub template_ref: Option<Reference>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ControlPlaneClass {
+    #[serde(alias = "ref")]
+    template_ref: Option<Reference>,
+    machine_infrastructure: Slot,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Workers {
+    machine_deployments: Vec<WorkerClass>,
+    machine_pools: Vec<WorkerClass>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct WorkerClass {
+    pub class: String,
+    pub failure_domain: Option<String>,
+    bootstrap: Slot,
+    infrastructure: Slot,
+}
+
+impl Spec for ClassSpec {
+    /// v1beta1 keeps a worker class's templates one level further down.
+    fn prepare(_: &GroupKind, written: &mut Value) {
+        for list in ["workers.machineDeployments", "workers.machinePools"] {
+            for class in json::items_mut(written, list) {
+                if let (Some(Value::Object(slots)), Value::Object(fields)) = (json::take(class, "template"), class) {
+                    fields.extend(slots);
+                }
+            }
         }
     }
+}
 
-    pub fn includes(&self, topology: &Topology, group: &Group) -> bool {
-        topology.entry(group).is_some_and(|entry| match self {
-            Self::Nothing => false,
-            Self::ControlPlane => group.is_control_plane(),
-            Self::Workers(controller, class) => group.controller == *controller && entry.class == *class,
-            Self::Everything => true,
-        })
+impl ClassSpec {
+    /// Whether it can take a Cluster through several minors.
+    pub fn plans_upgrades(&self) -> bool {
+        !self.kubernetes_versions.is_empty() || !self.upgrade.external.generate_upgrade_plan_extension.is_empty()
+    }
+
+    pub fn worker_classes(&self, kind: ControllerKind) -> &[WorkerClass] {
+        if kind == ControllerKind::Pool { &self.workers.machine_pools } else { &self.workers.machine_deployments }
+    }
+
+    pub fn worker_class(&self, kind: ControllerKind, name: &str) -> Option<&WorkerClass> {
+        self.worker_classes(kind).iter().find(|class| class.class == name)
+    }
+
+    pub fn templates(&self) -> impl Iterator<Item = &Reference> {
+        let workers = self.workers.machine_deployments.iter().chain(&self.workers.machine_pools);
+        let own = self.infrastructure.template_ref.iter().chain(self.control_plane.templates());
+        own.chain(workers.flat_map(WorkerClass::templates))
     }
 }
 
-/// The templates that a ClusterClass of either API version names.
-pub fn templates(class: &Value) -> Vec<(Reference, Reach)> {
-    let mut parts =
-        vec![(&class["spec"]["controlPlane"], Reach::ControlPlane), (&class["spec"]["infrastructure"], Reach::Nothing)];
-    for (list, controller) in
-        [("machineDeployments", ControllerKind::Deployment), ("machinePools", ControllerKind::Pool)]
-    {
-        let reach = |entry| Reach::Workers(controller, json::text(entry, "class").unwrap_or_default().to_owned());
-        parts.extend(json::items(&class["spec"]["workers"], list).iter().map(|entry| (entry, reach(entry))));
+impl ControlPlaneClass {
+    pub fn templates(&self) -> impl Iterator<Item = &Reference> {
+        self.template_ref.iter().chain(&self.machine_infrastructure.template_ref)
     }
-    parts
-        .into_iter()
-        .flat_map(|(part, reach)| references_in(part).into_iter().map(move |it| (it, reach.clone())))
-        .collect()
 }
 
-fn references_in(value: &Value) -> Vec<Reference> {
-    match value.as_object() {
-        Some(fields) if fields.contains_key("kind") => Reference::deserialize(value).into_iter().collect(),
-        Some(fields) => fields.values().flat_map(references_in).collect(),
-        None => Vec::new(),
+impl WorkerClass {
+    pub fn templates(&self) -> impl Iterator<Item = &Reference> {
+        self.bootstrap.template_ref.iter().chain(&self.infrastructure.template_ref)
     }
 }

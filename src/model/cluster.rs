@@ -2,16 +2,22 @@
 
 use serde::Deserialize;
 
-use super::group::{ControllerKind, Group};
+use super::class::ClusterClass;
+use super::group::{ControllerKind, Group, RolloutSpec};
 use super::health_check::HealthCheck;
 use super::machine::Machine;
 use super::meta::Meta;
 use super::provider_object::ProviderObject;
 use super::resource::{Resource, Spec};
-use crate::schema::keys;
-use crate::schema::kinds::GroupKind;
+use crate::schema::kinds::{self, GroupKind};
 use crate::schema::references::Reference;
 use crate::store::{Gap, Lookup, Store};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ClusterId {
+    pub namespace: String,
+    pub name: String,
+}
 
 pub struct Cluster<'a> {
     pub(super) store: &'a Store,
@@ -69,6 +75,8 @@ pub struct TopologyEntry {
     pub name: String,
     pub class: String,
     pub replicas: Option<u32>,
+    pub failure_domain: Option<String>,
+    pub rollout: RolloutSpec,
     pub metadata: Meta,
 }
 
@@ -82,30 +90,19 @@ impl Endpoint {
 
 impl Topology {
     /// The entries for groups of one kind, in the order in which they are upgraded.
-    pub fn entries(&self, controller: ControllerKind) -> &[TopologyEntry] {
-        match controller {
+    pub fn entries(&self, kind: ControllerKind) -> &[TopologyEntry] {
+        match kind {
             ControllerKind::Deployment => &self.workers.machine_deployments,
             ControllerKind::Pool => &self.workers.machine_pools,
             ControllerKind::KubeadmControlPlane | ControllerKind::OtherControlPlane => {
                 std::slice::from_ref(&self.control_plane)
             }
-            _ => &[],
+            ControllerKind::LoneControlPlaneMachine | ControllerKind::Set | ControllerKind::LoneMachine => &[],
         }
     }
 
-    /// Where the group stands in [`Self::entries`], if the topology manages it.
-    pub fn position(&self, group: &Group) -> Option<usize> {
-        let label = match group.controller {
-            ControllerKind::Deployment => keys::TOPOLOGY_DEPLOYMENT_NAME,
-            ControllerKind::Pool => keys::TOPOLOGY_POOL_NAME,
-            controller => return (!self.entries(controller).is_empty()).then_some(0),
-        };
-        let name = group.owner()?.meta.label(label)?;
-        self.entries(group.controller).iter().position(|entry| entry.name == name)
-    }
-
     pub fn entry(&self, group: &Group) -> Option<&TopologyEntry> {
-        self.entries(group.controller).get(self.position(group)?)
+        self.entries(group.controller).get(group.topology_position?)
     }
 }
 
@@ -116,6 +113,26 @@ impl Cluster<'_> {
 
     pub fn topology(&self) -> Option<&Topology> {
         self.resource()?.spec.topology.as_ref().filter(|topology| !topology.version.is_empty())
+    }
+
+    pub fn id(&self) -> ClusterId {
+        ClusterId { namespace: self.namespace.clone(), name: self.name.clone() }
+    }
+
+    pub fn reference(&self) -> Reference {
+        Reference::new(&kinds::CLUSTER, &self.name)
+    }
+
+    /// The namespace and the name of the topology's ClusterClass.
+    pub fn class_name(&self) -> Option<(&str, &str)> {
+        let ClassReference { name, namespace } = &self.topology()?.class_ref;
+        Some((namespace.as_deref().filter(|it| !it.is_empty()).unwrap_or(&self.namespace), name))
+    }
+
+    /// `Missing` also without a topology.
+    pub fn class(&self) -> Lookup<ClusterClass> {
+        let Some((namespace, name)) = self.class_name() else { return Lookup::Missing };
+        self.store.lookup(namespace, &Reference::new(&kinds::CLUSTER_CLASS, name)).and_then(Resource::parse_sound)
     }
 
     pub fn annotation(&self, key: &str) -> Option<&str> {

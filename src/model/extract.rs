@@ -11,7 +11,7 @@ pub fn extract(store: &Store, scope: &Scope) -> Store {
     let mut open = fleet.strays.clone();
     let mut namespaces = BTreeSet::new();
     for cluster in fleet.clusters() {
-        namespaces.extend(cluster.topology().and_then(|topology| topology.class_ref.namespace.clone()));
+        namespaces.extend(cluster.class_name().map(|(namespace, _)| namespace.to_owned()));
         namespaces.insert(cluster.namespace);
     }
     for id in fleet.ids() {

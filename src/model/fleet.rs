@@ -3,20 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::cluster::{Cluster, ClusterSpec};
+use rayon::prelude::*;
+
+use super::cluster::{Cluster, ClusterId, ClusterSpec};
 use super::join;
 use super::resource::Resource;
 use crate::schema::kinds;
 use crate::store::{Object, Scope, Store};
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ClusterId {
-    pub namespace: String,
-    pub name: String,
-}
-
 pub struct Fleet<'a> {
-    store: &'a Store,
+    pub store: &'a Store,
     /// Also for Clusters that are known only from their members.
     members: BTreeMap<ClusterId, Vec<&'a Arc<Object>>>,
     /// Objects that should name a Cluster and do not.
@@ -43,6 +39,13 @@ impl<'a> Fleet<'a> {
         fleet
     }
 
+    /// The same Clusters in a changed store, whatever has become of their labels.
+    pub fn in_store<'b>(&self, store: &'b Store, scope: &Scope) -> Fleet<'b> {
+        let mut changed = Fleet::new(store, &Scope { selector: None, ..scope.clone() });
+        changed.members = self.ids().map(|id| (id.clone(), changed.members.remove(id).unwrap_or_default())).collect();
+        changed
+    }
+
     pub fn ids(&self) -> impl Iterator<Item = &ClusterId> {
         self.members.keys()
     }
@@ -61,7 +64,17 @@ impl<'a> Fleet<'a> {
     }
 
     pub fn cluster(&self, id: &ClusterId) -> Cluster<'a> {
-        join::cluster(self.store, id, self.members(id))
+        self.cluster_in(self.store, id)
+    }
+
+    /// With the members that it has here, and all else from `store`.
+    pub fn cluster_in<'b>(&self, store: &'b Store, id: &ClusterId) -> Cluster<'b> {
+        join::cluster(store, id, self.members(id))
+    }
+
+    /// Parses each Cluster and visits it, on all cores. The results are in the order of [`Self::ids`].
+    pub fn map<T: Send>(&self, visit: impl Fn(&Cluster<'a>) -> T + Sync) -> Vec<T> {
+        Vec::from_iter(self.ids()).into_par_iter().map(|id| visit(&self.cluster(id))).collect()
     }
 
     pub fn clusters(&self) -> impl Iterator<Item = Cluster<'a>> {

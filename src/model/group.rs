@@ -23,13 +23,15 @@ pub struct Group {
     pub controller: ControllerKind,
     /// The object that manages the Machines. `Missing` for a Machine that stands alone.
     pub owner: Lookup<Owner>,
-    /// The MachineSets of a MachineDeployment.
+    /// Where it stands among the entries of its kind, if the Cluster's topology manages it.
+    pub topology_position: Option<usize>,
+    /// The MachineSets of a MachineDeployment, by name.
     pub sets: Vec<MachineSet>,
     pub machines: Vec<Machine>,
 }
 
-/// Whose rules decide about a group's Machines, in the order that reports list groups.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// Whose rules decide about a group's Machines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ControllerKind {
     KubeadmControlPlane,
     OtherControlPlane,
@@ -134,6 +136,41 @@ pub enum DeletionOrder {
     Oldest,
 }
 
+impl ControllerKind {
+    pub(super) fn of(owner: &GroupKind) -> Self {
+        let known = [
+            (kinds::KCP, Self::KubeadmControlPlane),
+            (kinds::MACHINE_DEPLOYMENT, Self::Deployment),
+            (kinds::MACHINE_POOL, Self::Pool),
+            (kinds::MACHINE_SET, Self::Set),
+            (kinds::MACHINE, Self::LoneMachine),
+        ];
+        known.into_iter().find(|(kind, _)| kind == owner).map_or(Self::OtherControlPlane, |(_, controller)| controller)
+    }
+
+    /// Reports list the lowest first.
+    pub(super) fn rank(self) -> u8 {
+        match self {
+            Self::KubeadmControlPlane => 0,
+            Self::OtherControlPlane => 1,
+            Self::LoneControlPlaneMachine => 2,
+            Self::Deployment => 3,
+            Self::Pool => 4,
+            Self::Set => 5,
+            Self::LoneMachine => 6,
+        }
+    }
+
+    pub fn has_owner(self) -> bool {
+        !matches!(self, Self::LoneMachine | Self::LoneControlPlaneMachine)
+    }
+
+    /// Whether a provider runs the group, which may then have nodes without any Machine object.
+    pub fn is_providers(self) -> bool {
+        matches!(self, Self::OtherControlPlane | Self::Pool)
+    }
+}
+
 impl Spec for GroupSpec {
     fn prepare(kind: &GroupKind, written: &mut Value) {
         if kind.is_upstream() || !written.is_object() {
@@ -191,7 +228,18 @@ impl Owner {
 
 impl Group {
     pub fn is_control_plane(&self) -> bool {
-        self.controller < ControllerKind::Deployment
+        match self.controller {
+            ControllerKind::KubeadmControlPlane
+            | ControllerKind::OtherControlPlane
+            | ControllerKind::LoneControlPlaneMachine => true,
+            ControllerKind::Deployment | ControllerKind::Pool | ControllerKind::Set | ControllerKind::LoneMachine => {
+                false
+            }
+        }
+    }
+
+    pub fn is_in_topology(&self) -> bool {
+        self.topology_position.is_some()
     }
 
     pub fn owner(&self) -> Option<&Owner> {
@@ -203,10 +251,7 @@ impl Group {
     }
 
     pub fn desired_version(&self) -> Option<&str> {
-        match self.controller {
-            ControllerKind::LoneMachine | ControllerKind::LoneControlPlaneMachine => self.machines.first()?.version(),
-            _ => self.spec()?.version(),
-        }
+        if self.controller.has_owner() { self.spec()?.version() } else { self.machines.first()?.version() }
     }
 
     pub fn desired_replicas(&self) -> Option<usize> {
@@ -226,7 +271,7 @@ impl Group {
     }
 
     pub fn set(&self, name: &str) -> Option<&MachineSet> {
-        self.sets.iter().find(|set| set.name() == name)
+        self.sets.get(self.sets.binary_search_by(|set| set.name().cmp(name)).ok()?)
     }
 
     pub fn set_of(&self, machine: &Machine) -> Option<&MachineSet> {

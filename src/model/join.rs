@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use super::cluster::{Cluster, ClusterSpec};
-use super::fleet::ClusterId;
+use super::cluster::{Cluster, ClusterId, ClusterSpec, Topology};
 use super::group::{ControllerKind, Group, MachineSet, Owner};
 use super::machine::{Machine, MachineSpec, Ownership};
 use super::meta::Meta;
@@ -37,9 +36,33 @@ pub fn cluster<'a>(store: &'a Store, id: &ClusterId, members: &[&Arc<Object>]) -
     machines.into_iter().for_each(|machine| joining.add_machine(machine));
 
     let mut groups: Vec<Group> = joining.groups.into_values().collect();
-    groups.sort_by_key(|group| group.controller);
+    groups.sort_by_key(|group| group.controller.rank());
+    if let Some(topology) = resource.found().and_then(|cluster| cluster.spec.topology.as_ref()) {
+        place_in_topology(&mut groups, topology);
+    }
     let health_checks = of_kind(kinds::MACHINE_HEALTH_CHECK).map(Resource::parse).collect();
     Cluster { store, namespace: id.namespace.clone(), name: id.name.clone(), resource, groups, health_checks }
+}
+
+fn place_in_topology(groups: &mut [Group], topology: &Topology) {
+    if topology.version.is_empty() {
+        return;
+    }
+    for group in groups.iter_mut().filter(|group| group.is_control_plane() && group.controller.has_owner()) {
+        group.topology_position = Some(0);
+    }
+    let lists = [
+        (ControllerKind::Deployment, keys::TOPOLOGY_DEPLOYMENT_NAME),
+        (ControllerKind::Pool, keys::TOPOLOGY_POOL_NAME),
+    ];
+    for (kind, label) in lists {
+        let entries = topology.entries(kind).iter().enumerate().rev();
+        let positions: HashMap<&str, usize> = entries.map(|(at, entry)| (entry.name.as_str(), at)).collect();
+        for group in groups.iter_mut().filter(|group| group.controller == kind) {
+            let name = group.owner().and_then(|owner| owner.meta.label(label));
+            group.topology_position = name.and_then(|name| positions.get(name)).copied();
+        }
+    }
 }
 
 struct Joining<'a> {
@@ -51,29 +74,21 @@ struct Joining<'a> {
 }
 
 impl Joining<'_> {
-    /// An object with a fault is as good as unread.
     fn sound<S: Spec>(&self, reference: &Reference) -> Lookup<Resource<S>> {
-        self.store.lookup(&self.id.namespace, reference).and_then(|object| {
-            let mut resource = Resource::<S>::parse(object);
-            resource.fault.take().map_or(Ok(resource), Err)
-        })
+        self.store.lookup(&self.id.namespace, reference).and_then(Resource::parse_sound)
     }
 
     fn group(&mut self, reference: &Reference) -> &mut Group {
-        let owner = match self.groups.contains_key(reference) || reference.kind == kinds::MACHINE {
-            true => Lookup::Missing,
-            false => self.sound(reference),
-        };
-        let controller = match &reference.kind {
-            kind if *kind == kinds::KCP => ControllerKind::KubeadmControlPlane,
-            kind if *kind == kinds::MACHINE_DEPLOYMENT => ControllerKind::Deployment,
-            kind if *kind == kinds::MACHINE_POOL => ControllerKind::Pool,
-            kind if *kind == kinds::MACHINE_SET => ControllerKind::Set,
-            kind if *kind == kinds::MACHINE => ControllerKind::LoneMachine,
-            _ => ControllerKind::OtherControlPlane,
-        };
-        let new = Group { reference: reference.clone(), controller, owner, sets: Vec::new(), machines: Vec::new() };
-        self.groups.entry(reference.clone()).or_insert(new)
+        let is_read = self.groups.contains_key(reference);
+        let owner = if is_read || reference.kind == kinds::MACHINE { Lookup::Missing } else { self.sound(reference) };
+        self.groups.entry(reference.clone()).or_insert_with(|| Group {
+            reference: reference.clone(),
+            controller: ControllerKind::of(&reference.kind),
+            owner,
+            topology_position: None,
+            sets: Vec::new(),
+            machines: Vec::new(),
+        })
     }
 
     fn add_set(&mut self, set: MachineSet) {

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::provider_object::ProviderObject;
 use super::resource::{Resource, Spec};
+use crate::schema::conditions::{self, reason};
 use crate::schema::keys;
 use crate::schema::kinds::GroupKind;
 use crate::schema::references::Reference;
@@ -24,7 +25,7 @@ pub struct Machine {
 }
 
 /// How a Machine belongs to its group.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Ownership {
     Owned,
     /// It has no controller, and the group's will adopt it.
@@ -89,26 +90,38 @@ impl Machine {
         self.status.kubelet_version.as_deref().or(self.version()).filter(|_| self.status.has_node)
     }
 
+    /// Its bootstrap config and its infrastructure machine, as far as they were found.
+    pub fn provider_objects(&self) -> impl Iterator<Item = &ProviderObject> {
+        self.config.found().into_iter().chain(self.infrastructure.found())
+    }
+
     pub fn is_control_plane(&self) -> bool {
         self.meta.labels.contains_key(keys::CONTROL_PLANE)
     }
 
     pub fn is_updating_in_place(&self) -> bool {
-        self.meta.is_annotated(keys::UPDATE_IN_PROGRESS) || self.meta.has_pending_hook("UpdateMachine")
+        self.meta.is_annotated(keys::UPDATE_IN_PROGRESS) || self.meta.has_pending_hook(keys::UPDATE_MACHINE)
     }
 
     /// A Machine with no status at all, as after a restore, may well be running.
     pub fn is_unreported(&self) -> bool {
         self.is_stale()
             && self.status.observed_generation.is_none()
-            && self.status.condition("Ready").is_none()
+            && self.status.condition(conditions::READY).is_none()
             && !self.status.has_node
     }
 
     /// Whether it has a Node, and nothing says that it is not fit to serve.
     pub fn is_ready(&self) -> bool {
-        let summary = ["Available", "Ready"].into_iter().find_map(|name| self.status.condition(name));
+        let summary =
+            [conditions::AVAILABLE, conditions::READY].into_iter().find_map(|name| self.status.condition(name));
         self.status.has_node && !self.is_deleting() && summary.is_none_or(|condition| condition.is_true())
+    }
+
+    /// Whether its controller has found the current Machine not to be up to date.
+    pub fn is_called_outdated(&self) -> bool {
+        self.fresh_condition(conditions::UP_TO_DATE)
+            .is_some_and(|it| it.is_false() && it.reason == reason::NOT_UP_TO_DATE)
     }
 
     /// Sorts the oldest first, as the controllers do.

@@ -1,13 +1,9 @@
-//! Who wrote an object: its field managers, and the tool that keeps it in step with Git.
-
-use std::fmt;
+//! Who wrote an object: its field managers.
 
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::meta::Meta;
-use crate::schema::keys;
 use crate::store::Object;
 use crate::tree::path::{Path, Step};
 
@@ -75,40 +71,5 @@ fn is_member(member: &str, step: &Step) -> bool {
             ["name", "key", "conditionType", "path"].iter().any(|key| keys[key] == name.as_str())
         }
         _ => false,
-    }
-}
-
-/// The tool that would undo a direct edit.
-#[derive(Debug, PartialEq, Eq)]
-pub struct GitOpsOwner {
-    pub tool: &'static str,
-    pub name: String,
-}
-
-impl GitOpsOwner {
-    pub fn of(meta: &Meta) -> Option<Self> {
-        let owner = |tool, name: &str| Self { tool, name: name.to_owned() };
-        let flux = |tool, group: &str| {
-            let [name, namespace] =
-                ["name", "namespace"].map(|key| meta.label(&format!("{group}.toolkit.fluxcd.io/{key}")));
-            Some(owner(
-                tool,
-                &namespace.map_or(name?.to_owned(), |namespace| format!("{namespace}/{}", name.unwrap_or_default())),
-            ))
-        };
-        let argo = || meta.annotation(keys::ARGO_TRACKING_ID).and_then(|id| id.split(':').next());
-        (meta
-            .label(keys::TOPOLOGY_OWNED)
-            .map(|_| owner("the topology of Cluster", meta.label(keys::CLUSTER_NAME).unwrap_or_default())))
-        .or_else(|| flux("Flux HelmRelease", "helm"))
-        .or_else(|| flux("Flux Kustomization", "kustomize"))
-        .or_else(|| Some(owner("Argo CD application", argo().or(meta.label("argocd.argoproj.io/instance"))?)))
-        .or_else(|| Some(owner("Helm release", meta.annotation("meta.helm.sh/release-name")?)))
-    }
-}
-
-impl fmt::Display for GitOpsOwner {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} {}", self.tool, self.name)
     }
 }

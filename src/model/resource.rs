@@ -5,9 +5,10 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::condition::Condition;
 use super::decode::{WrongField, section, traced};
 use super::meta::Meta;
-use super::status::{Condition, Status};
+use super::status::Status;
 use crate::schema::kinds::{Api, GroupKind};
 use crate::schema::references::Reference;
 use crate::schema::{convert, keys};
@@ -52,6 +53,12 @@ impl<S: Spec> Resource<S> {
         let status = or_note(section("status", &sections.status).map(|read| Status::new(read, object)), &mut faults);
         let fault = faults.first().map(|fault| object.malformed(fault));
         Self { object: object.clone(), meta, spec, status, fault }
+    }
+
+    /// An object with a fault is as good as unread.
+    pub(super) fn parse_sound(object: &Arc<Object>) -> Result<Self, Gap> {
+        let mut resource = Self::parse(object);
+        resource.fault.take().map_or(Ok(resource), Err)
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::Deserialize;
 
+use super::condition::Condition;
 use crate::schema::kinds::Api;
 use crate::schema::release::Release;
 use crate::store::Object;
@@ -36,22 +37,6 @@ pub struct Status {
     pub infrastructure_provisioned: Option<bool>,
     /// The failure domains that take control plane Machines.
     pub failure_domains: Vec<String>,
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Condition {
-    #[serde(rename = "type")]
-    pub name: String,
-    pub status: String,
-    #[serde(deserialize_with = "null_is_default")]
-    pub reason: String,
-    #[serde(deserialize_with = "null_is_default")]
-    pub message: String,
-    severity: Option<String>,
-    #[serde(rename = "lastTransitionTime")]
-    pub since: Option<Timestamp>,
-    pub observed_generation: Option<i64>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -177,9 +162,13 @@ impl Status {
         }
     }
 
+    pub fn all_conditions(&self) -> impl Iterator<Item = &Condition> {
+        self.conditions.iter().chain(&self.legacy_conditions)
+    }
+
     /// The new-style condition, or else the legacy one.
     pub fn condition(&self, name: &str) -> Option<&Condition> {
-        self.conditions.iter().chain(&self.legacy_conditions).find(|condition| condition.name == name)
+        self.all_conditions().find(|condition| condition.name == name)
     }
 
     /// The condition from the list that drives the decisions of `release`.
@@ -196,43 +185,5 @@ impl Status {
 
     pub fn fails(&self, name: &str, release: Release) -> bool {
         self.deciding(name, release).is_some_and(Condition::is_false)
-    }
-}
-
-impl Condition {
-    pub fn is_true(&self) -> bool {
-        self.status == "True"
-    }
-
-    pub fn is_false(&self) -> bool {
-        self.status == "False"
-    }
-
-    /// Whether the condition tells of something gone wrong, and not of something under way.
-    pub fn tells_of_failure(&self) -> bool {
-        let is_failure = |word: &&str| self.reason.contains(word);
-        self.is_false()
-            && (self.severity.as_deref() == Some("Error") || ["Fail", "Error", "Invalid"].iter().any(is_failure))
-    }
-
-    /// The message on one line, or the reason where there is none.
-    pub fn text(&self) -> String {
-        let lines =
-            self.message.lines().map(|line| line.trim().trim_start_matches("* ")).filter(|line| !line.is_empty());
-        let joined = lines.fold(String::new(), |text, line| match text.chars().last() {
-            None => line.to_owned(),
-            Some(':') => format!("{text} {line}"),
-            Some(_) => format!("{text}; {line}"),
-        });
-        if joined.is_empty() { self.reason.clone() } else { joined }
-    }
-}
-
-impl std::fmt::Display for Condition {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{}={}", self.name, self.status)?;
-        Some(self.text())
-            .filter(|text| !text.is_empty() && *text != self.name)
-            .map_or(Ok(()), |text| write!(f, " ({text})"))
     }
 }

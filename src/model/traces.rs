@@ -6,10 +6,10 @@ use super::group::{ControllerKind, Group};
 use super::machine::Ownership;
 use super::managers;
 use super::resource::Resource;
-use crate::schema::keys;
 use crate::schema::kinds::{self, Api, GroupKind};
 use crate::schema::kubeadm::ANNOTATION_MARKER;
 use crate::schema::release::{Release, Releases, Trace};
+use crate::schema::{conditions, keys};
 use crate::store::{Scope, Store};
 
 #[derive(Default)]
@@ -76,7 +76,7 @@ fn read_core(cluster: &Cluster, bounds: &mut Bounds) {
     }
     for machine in cluster.machines() {
         bounds.read_status(machine, false);
-        bounds.note_all([(Trace::UpdatingCondition, machine.status.condition("Updating").is_some())], false);
+        bounds.note_all([(Trace::UpdatingCondition, machine.status.condition(conditions::UPDATING).is_some())], false);
     }
 }
 
@@ -95,7 +95,10 @@ fn read_control_plane(cluster: &Cluster, bounds: &mut Bounds) {
             (Trace::CleanupHook, machine.meta.is_annotated(keys::KCP_CLEANUP_HOOK)),
             (Trace::V1beta1Annotation, annotation.is_some() && !is_marked),
             (Trace::V1beta2Annotation, is_marked),
-            (Trace::KubeadmLabelsCondition, machine.status.condition("NodeKubeadmLabelsAndTaintsSet").is_some()),
+            (
+                Trace::KubeadmLabelsCondition,
+                machine.status.condition(conditions::NODE_KUBEADM_LABELS_AND_TAINTS_SET).is_some(),
+            ),
             (Trace::MetadataManager, writers.iter().any(|it| it.manager == "capi-kubeadmcontrolplane-metadata")),
         ];
         bounds.note_all(traces, is_active && !has_only_legacy_conditions(kcp));

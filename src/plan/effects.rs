@@ -1,128 +1,204 @@
-//! What an edit does, read off the verdicts that the engine gave after it.
+//! What each edited field does, read off the verdicts that the rules gave after the change.
+
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
+use serde_json::Value;
 
-use crate::model::ControllerKind;
-use crate::report::{self, Change, Effect, Only, ReasonCode, Verdict};
-use crate::schema::kinds::{self, GroupKind};
-use crate::tree::diff::Op;
+use super::admission::{Admission, Admitted, Refusal};
+use super::proposal::FieldEdit;
+use super::reach::{EditTarget, Reached};
+use crate::analysis::{Change, Edit, Effect, GroupAnalysis, Reason, ReasonCode, Verdict};
+use crate::rules::topology::desired::TopologyField;
+use crate::rules::{self, FieldRole};
+use crate::schema::kinds;
+use crate::schema::references::Reference;
+use crate::schema::secrets::Sensitivity;
+use crate::tree::diff::{Difference, Op};
 use crate::tree::path::{Path, Step};
 
-pub type Outcome = (Effect, Option<String>);
+/// An effect, and a note on it.
+type Noted = (Effect, Option<&'static str>);
 
-/// The reason that a changed field of a group's own object can give its Machines.
-pub fn reason_for(path: &Path) -> Option<ReasonCode> {
-    if !path.is_under("spec") || path.has_field("metadata") {
-        return None;
+const PROVIDER_DECIDES: Noted = (Effect::NotPredicted, Some("its provider decides"));
+
+/// The edits of a Cluster by the group that they bear on, and under None those that bear on none.
+pub fn edits(
+    reached: &[Reached],
+    groups: &[GroupAnalysis],
+    before: &HashMap<String, Verdict>,
+    now: Timestamp,
+) -> HashMap<Option<Reference>, Vec<Edit>> {
+    let groups: HashMap<&Reference, &GroupAnalysis> = groups.iter().map(|group| (&group.reference, group)).collect();
+    let edited = Paths::of(reached.iter().filter_map(|it| it.field.difference.path.after("kubeadmConfigSpec")));
+    let mut verdicts: HashMap<&Reference, Verdicts> = HashMap::new();
+    let mut edits: HashMap<_, Vec<Edit>> = HashMap::new();
+    for Reached { admitted, field, groups: targets } in reached {
+        if targets.is_empty() {
+            edits.entry(None).or_default().push(outside_groups(admitted, field));
+        }
+        for (reference, target) in targets {
+            let Some(group) = groups.get(reference) else { continue };
+            let verdicts = verdicts.entry(reference).or_insert_with(|| Verdicts::of(group, before, &edited));
+            let edit = edit(admitted, field, |change| on_group(change, *target, verdicts, now));
+            edits.entry(Some(reference.clone())).or_default().push(edit);
+        }
     }
-    Some(match path.last_field().unwrap_or_default() {
-        _ if path.has_field("kubeadmConfigSpec") => ReasonCode::KubeadmConfig,
-        _ if path.has_field("infrastructureRef") => ReasonCode::InfrastructureTemplate,
-        _ if path.has_field("bootstrap") => ReasonCode::BootstrapTemplate,
-        "version" => ReasonCode::Version,
-        "failureDomain" => ReasonCode::FailureDomain,
-        "rolloutAfter" | "after" => ReasonCode::RolloutAfter,
-        "certificatesExpiryDays" => ReasonCode::CertificateExpiry,
-        "providerID" | "clusterName" => ReasonCode::MachineTemplate,
-        _ => return None,
+    edits
+}
+
+/// For a field that bears on no group.
+pub fn outside_groups(admitted: &Admitted, field: &FieldEdit) -> Edit {
+    let (kind, path) = (&admitted.edit.live.kind, &field.difference.path);
+    edit(admitted, field, |change| {
+        if kind.is_template() {
+            return on_template(change);
+        }
+        if *kind == kinds::CLUSTER {
+            return on_cluster(rules::role_in_topology(&admitted.edit.after, path), change);
+        }
+        if !path.is_under("spec") || (kind.is_core() && *kind != kinds::MACHINE) {
+            return (Effect::InPlace, None);
+        }
+        (Effect::NotPredicted, Some("its controller decides"))
     })
 }
 
-/// Whether an edit that is applied in place goes on to the Machines.
-pub fn reaches_machines(path: &Path) -> bool {
-    let is_setting =
-        ["rollout", "strategy", "healthCheck", "machineHealthCheck", "order"].iter().any(|field| path.has_field(field));
-    (path.is_under("spec.template") || path.is_under("spec.machineTemplate") || path.is_under("spec.topology"))
-        && !is_setting
-}
-
-fn noted(effect: Effect, note: &str) -> Outcome {
-    (effect, Some(note.to_owned()))
-}
-
-/// For an edit of the group's own object, or of its entry in the topology. `siblings` are all edits of that object.
-pub fn on_group(
-    change: &Change,
-    siblings: &[Change],
-    controller: ControllerKind,
-    after: &report::Group,
-    now: Timestamp,
-) -> Outcome {
-    let path = &change.steps;
-    let is_foreign = controller == ControllerKind::OtherControlPlane
-        && path.is_under("spec")
-        && !path.has_field("metadata")
-        && !path.is_under("spec.topology");
-    let code = match reason_for(path) {
-        _ if path.last_field() == Some("replicas") => return (Effect::Scale, None),
-        None if is_foreign => return noted(Effect::NotPredicted, "its provider decides"),
-        None => return (Effect::InPlace, None),
-        Some(code) => code,
+/// `effect` is asked only for a value that is known and stays.
+fn edit(admitted: &Admitted, field: &FieldEdit, effect: impl FnOnce(&Change) -> Noted) -> Edit {
+    let change = Change::new(field.difference.clone(), Sensitivity::of(&admitted.edit.live.kind));
+    let (effect, note) = match (&admitted.admission, field.uncertainty) {
+        (Admission::Refused(Refusal::ImmutableTemplate), _) if change.path().is_under("spec.template.spec") => (
+            Effect::Refused,
+            Some(
+                "most providers refuse an edit to a machine template, and any other gives it to future Machines only; use a new name",
+            ),
+        ),
+        (Admission::Refused(_), _) => (Effect::Refused, None),
+        (_, Some(why)) => (Effect::NotPredicted, Some(why.words())),
+        (Admission::Reverted, None) => (Effect::NotPredicted, Some("the topology controller will revert it")),
+        (_, None) => effect(&change),
     };
-    let found = || after.machines.iter().filter_map(|machine| Some((machine, machine.reason(code)?)));
-    let explains =
-        |edit: &Change, reason: &report::Reason| reason.changes.iter().any(|it| overlaps(&edit.steps, &it.steps));
-    // The first Machine can be explained by its init section when the edit was to the join section.
-    let replaces = found().any(|(machine, reason)| match code {
-        ReasonCode::KubeadmConfig => {
-            explains(change, reason)
-                || machine.becomes(Verdict::Outdated)
-                    && path.has_field("joinConfiguration")
-                    && !siblings.iter().any(|it| explains(it, reason))
-        }
-        _ => true,
-    });
-    let time = change.to().and_then(|to| to.as_str()?.parse::<Timestamp>().ok());
+    let is_unexpanded = field.difference.to.as_ref().and_then(Value::as_str).is_some_and(|text| text.contains("${"));
+    let note = note.or(is_unexpanded.then_some("${…} is taken as it stands"));
+    Edit { object: admitted.edit.live.reference(), change: Change { note, ..change }, effect }
+}
+
+fn on_group(change: &Change, target: EditTarget, verdicts: &Verdicts, now: Timestamp) -> Noted {
+    match (target, target.role()) {
+        (_, Some(FieldRole::Replicas)) => (Effect::Scale, None),
+        (_, Some(FieldRole::Propagated | FieldRole::Setting)) => (Effect::InPlace, None),
+        (_, Some(FieldRole::Compared(code))) => on_compared_field(change, code, verdicts, now),
+        (EditTarget::Owner(_) | EditTarget::Topology(TopologyField::Providers), _) => PROVIDER_DECIDES,
+        (EditTarget::Template, _) => on_template(change),
+        (EditTarget::Topology(_) | EditTarget::ProviderObject | EditTarget::Class, _) => (Effect::NotPredicted, None),
+    }
+}
+
+fn on_compared_field(change: &Change, code: ReasonCode, verdicts: &Verdicts, now: Timestamp) -> Noted {
+    if verdicts.are_explained_by(change.path(), code) {
+        return (Effect::Replace, change.way_around());
+    }
+    if !verdicts.are_recomputed {
+        return PROVIDER_DECIDES;
+    }
+    if verdicts.have_unknown {
+        return (Effect::NotPredicted, None);
+    }
+    let time = change.difference.to.as_ref().and_then(|to| to.as_str()?.parse::<Timestamp>().ok());
     match code {
-        _ if replaces => (Effect::Replace, change.only.map(|only| how_to_avoid(only, change.op).to_owned())),
-        _ if matches!(controller, ControllerKind::OtherControlPlane | ControllerKind::Pool) => {
-            noted(Effect::NotPredicted, "its provider decides")
-        }
-        _ if after.count(Verdict::Unknown) > 0 => (Effect::NotPredicted, None),
-        ReasonCode::RolloutAfter if time >= Some(now) => noted(Effect::Replace, "once that time has come"),
+        ReasonCode::RolloutAfter if time >= Some(now) => (Effect::Replace, Some("once that time has come")),
         ReasonCode::RolloutAfter | ReasonCode::CertificateExpiry => (Effect::InPlace, None),
-        _ if path.has_field("dns") => noted(Effect::InPlace, "CoreDNS is updated in the workload cluster"),
+        ReasonCode::KubeadmConfig if change.path().has_field("dns") => {
+            (Effect::InPlace, Some("CoreDNS is updated in the workload cluster"))
+        }
         _ => (Effect::FutureOnly, None),
     }
 }
 
-fn overlaps(edit: &Path, in_config: &Path) -> bool {
-    let steps: &[Step] = edit.after("kubeadmConfigSpec").unwrap_or_default();
-    steps.starts_with(&in_config.0) || in_config.0.starts_with(steps)
-}
-
-pub fn how_to_avoid(only: Only, op: Op) -> &'static str {
-    match (only, op) {
-        (Only::Order, _) => "keep the old order to avoid this",
-        (Only::ExplicitDefault, Op::Remove) => "keep the field to avoid this",
-        (Only::ExplicitDefault, _) => "leave the field out to avoid this",
-        (Only::Name, _) => "keep the old template's name to avoid this",
+fn on_template(change: &Change) -> Noted {
+    if change.path().is_under("metadata") {
+        return (Effect::InPlace, None);
     }
+    (Effect::FutureOnly, Some("a new template name would roll the Machines"))
 }
 
-/// For an edit of a template under its name.
-pub fn on_template(change: &Change, kind: &GroupKind) -> Outcome {
-    match change.steps.is_under("spec.template.spec") {
-        false if change.steps.is_under("metadata") => (Effect::InPlace, None),
-        true if kind.kind.ends_with("MachineTemplate")
-            && change.op == Op::Remove
-            && change.steps.is_inside_element() =>
-        {
-            noted(Effect::NotPredicted, "the provider may fill this in again as a default")
+fn on_cluster(field: Option<TopologyField>, change: &Change) -> Noted {
+    match field {
+        Some(TopologyField::Entry) if change.difference.op != Op::Reorder => (Effect::Scale, None),
+        Some(TopologyField::Unknown) => {
+            (Effect::NotPredicted, Some("what the topology controller does with it is not known"))
         }
-        true if kind.kind.ends_with("MachineTemplate") => noted(
-            Effect::Refused,
-            "most providers refuse an edit to a machine template, and any other gives it to future Machines only; use a new name",
-        ),
-        _ => noted(Effect::FutureOnly, "a new template name would roll the Machines"),
+        _ => (Effect::InPlace, None),
     }
 }
 
-/// For an edit of an object that is no group and no group's template.
-pub fn on_other(change: &Change, kind: &GroupKind) -> Outcome {
-    match kind {
-        _ if kind.is_template() => on_template(change, kind),
-        _ if !change.steps.is_under("spec") || kind.is_core() && *kind != kinds::MACHINE => (Effect::InPlace, None),
-        _ => noted(Effect::NotPredicted, "its controller decides"),
+/// By how many Machines a worker's entry that is added or removed whole changes the Cluster.
+pub fn machines_of_entry(Reached { admitted, field, .. }: &Reached) -> Option<i64> {
+    let Difference { path, from, to, .. } = &field.difference;
+    if admitted.edit.live.kind != kinds::CLUSTER
+        || rules::role_in_topology(&admitted.edit.after, path)? != TopologyField::Entry
+    {
+        return None;
+    }
+    let replicas = |entry: &Option<Value>| entry.as_ref().map_or(0, |entry| entry["replicas"].as_i64().unwrap_or(1));
+    Some(replicas(to).saturating_sub(replicas(from)))
+}
+
+/// What effects are read off, gathered once for a group.
+struct Verdicts {
+    codes: HashSet<ReasonCode>,
+    config_differences: Paths,
+    /// A Machine became outdated by its config, in fields that nobody edited.
+    has_unedited_difference: bool,
+    have_unknown: bool,
+    are_recomputed: bool,
+}
+
+impl Verdicts {
+    fn of(group: &GroupAnalysis, before: &HashMap<String, Verdict>, edited: &Paths) -> Self {
+        let configs =
+            || group.machines.iter().filter_map(|it| Some((it, it.judgement.reason(ReasonCode::KubeadmConfig)?)));
+        let is_unedited = |reason: &Reason| !reason.changes.iter().any(|change| edited.overlaps(&change.path().0));
+        Self {
+            codes: group.machines.iter().flat_map(|it| &it.judgement.reasons).map(|reason| reason.code()).collect(),
+            config_differences: Paths::of(configs().flat_map(|(_, reason)| &reason.changes).map(|it| &it.path().0[..])),
+            has_unedited_difference: configs()
+                .any(|(machine, reason)| before.get(&machine.name) != Some(&Verdict::Outdated) && is_unedited(reason)),
+            have_unknown: group.count(Verdict::Unknown) > 0,
+            are_recomputed: rules::controller_for(&group.reference.kind).is_recomputed(),
+        }
+    }
+
+    fn are_explained_by(&self, path: &Path, code: ReasonCode) -> bool {
+        if code != ReasonCode::KubeadmConfig {
+            return self.codes.contains(&code);
+        }
+        // The first Machine can be explained by its init section when the edit was to the join section.
+        self.config_differences.overlaps(path.after("kubeadmConfigSpec").unwrap_or_default())
+            || (self.has_unedited_difference && path.has_field("joinConfiguration"))
+    }
+}
+
+/// Paths, with all that lead to them.
+#[derive(Default)]
+struct Paths {
+    whole: HashSet<Vec<Step>>,
+    starts: HashSet<Vec<Step>>,
+}
+
+impl Paths {
+    fn of<'a>(paths: impl Iterator<Item = &'a [Step]>) -> Self {
+        let mut set = Self::default();
+        for path in paths {
+            set.whole.insert(path.to_vec());
+            set.starts.extend((0..=path.len()).map(|length| path[..length].to_vec()));
+        }
+        set
+    }
+
+    /// Whether `path` leads to one of them, or one of them to it.
+    fn overlaps(&self, path: &[Step]) -> bool {
+        self.starts.contains(path) || (0..path.len()).any(|length| self.whole.contains(&path[..length]))
     }
 }

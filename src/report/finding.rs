@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::is_false;
-use crate::analysis::{Basis, Category, Code, Severity};
+use crate::analysis::{Basis, Category, Code, Key, Severity};
 use crate::schema::references::Reference;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -34,6 +34,15 @@ pub struct Finding {
     /// `plan` only: it holds without the change too, so `--fail-on` passes over it.
     #[serde(default, skip_serializing_if = "is_false")]
     pub preexisting: bool,
+    /// The group that it concerns, or whose Machine it concerns.
+    #[serde(skip)]
+    pub group: Option<ObjectName>,
+    /// The same in a later report, for as long as the finding holds.
+    #[serde(skip)]
+    pub identity: Key,
+    /// Equal for the same trouble in another Cluster.
+    #[serde(skip)]
+    pub cause: Key,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -43,49 +52,9 @@ pub struct ObjectName {
 }
 
 impl Finding {
-    pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self {
-            category: code.definition().category,
-            code,
-            severity: code.definition().severity,
-            basis: None,
-            object: None,
-            message: message.into(),
-            next: None,
-            since: None,
-            chain: Vec::new(),
-            preexisting: false,
-        }
-    }
-
-    pub fn about(self, object: &Reference) -> Self {
-        Self { object: Some(object.into()), ..self }
-    }
-
-    pub fn severity(self, severity: Severity) -> Self {
-        Self { severity, ..self }
-    }
-
-    pub fn basis(self, basis: Basis) -> Self {
-        Self { basis: Some(basis), ..self }
-    }
-
-    pub fn next(self, command: String) -> Self {
-        Self { next: Some(command), ..self }
-    }
-
-    pub fn since(self, since: Option<Timestamp>) -> Self {
-        Self { since, ..self }
-    }
-
     /// Whether something that the report needed could not be seen.
     pub fn is_blind_spot(&self) -> bool {
         self.code == Code::Unreadable && self.severity != Severity::Info
-    }
-
-    /// The group that a blocker holds up.
-    pub fn held_group(&self) -> Option<&ObjectName> {
-        self.chain.get(1)
     }
 }
 

@@ -1,6 +1,5 @@
 //! What a report says of one Machine.
 
-use std::cmp::Reverse;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -8,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Change;
+use crate::analysis::{Cause, HealthState, InPlace, Key, Phase, ReasonCode, Replacer, Verdict};
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -50,74 +50,14 @@ pub struct Machine {
     pub health: Health,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Verdict {
-    UpToDate,
-    Outdated,
-    #[default]
-    Unknown,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Cause {
-    Unreadable,
-    NotExported,
-    OtherProvider,
-    ReleaseRange,
-    NotPredicted,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Phase {
-    /// It has a Node, and no rollout is known to be due for it.
-    #[default]
-    Done,
-    Starting,
-    /// In any stage of its deletion.
-    Draining,
-    /// Outdated, and not yet being deleted.
-    Waiting,
-    /// Its Cluster is paused and it has no status, as after a restore.
-    Unreported,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Replacer {
-    Rollout,
-    HealthCheck,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum InPlace {
-    /// A runtime extension may update it instead. Its answer cannot be predicted.
-    Eligible,
-    Updating,
-}
-
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 pub struct Reason {
     pub code: ReasonCode,
     pub message: String,
     pub changes: Vec<Change>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum ReasonCode {
-    CertificateExpiry,
-    RolloutAfter,
-    Version,
-    KubeadmConfig,
-    BootstrapTemplate,
-    InfrastructureTemplate,
-    FailureDomain,
-    MachineTemplate,
-    OldMachineSet,
+    /// The part of the message that tells of the topology's version.
+    #[serde(skip)]
+    pub of_topology: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
@@ -135,20 +75,12 @@ pub struct Health {
     /// For an unhealthy Machine.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub remediation: Option<Remedy>,
-}
-
-/// From best to worst.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum HealthState {
-    Unchecked,
-    Healthy,
-    #[default]
-    Unknown,
-    NotStarted,
-    Starting,
-    Failing,
-    Unhealthy,
+    /// The health checks that may cover it could not be seen.
+    #[serde(skip)]
+    pub is_unseen: bool,
+    /// Equal for the same trouble on another Machine.
+    #[serde(skip)]
+    pub cause: Key,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -163,25 +95,8 @@ impl Machine {
         self.verdict == Verdict::Outdated
     }
 
-    pub fn reason(&self, code: ReasonCode) -> Option<&Reason> {
-        self.reasons.iter().map(Arc::as_ref).find(|reason| reason.code == code)
-    }
-
     /// Whether the verdict is `verdict`, and in a plan, was not so already.
     pub fn becomes(&self, verdict: Verdict) -> bool {
         self.verdict == verdict && self.verdict_before != Some(verdict)
-    }
-}
-
-impl Health {
-    /// The worse state comes first, and then the earlier deadline.
-    pub fn urgency(&self) -> (HealthState, Option<Reverse<Timestamp>>) {
-        (self.state, self.deadline.map(Reverse))
-    }
-}
-
-impl Reason {
-    pub fn new(code: ReasonCode, message: impl Into<String>, changes: Vec<Change>) -> Arc<Self> {
-        Arc::new(Self { code, message: message.into(), changes })
     }
 }

@@ -1,7 +1,10 @@
 //! The report that every command prints. Field names and codes are a promise to scripts; messages are not.
+//!
+//! The fields that JSON leaves out are typed facts for views and gates, so that none of them reads a message.
 
 mod change;
 mod finding;
+mod from_analysis;
 mod machine;
 mod plan;
 
@@ -9,14 +12,18 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::analysis::{Progress, Running};
 use crate::schema::installation::Installation;
-use crate::words;
 
-pub use crate::analysis::{Basis, Category, Code, Severity};
-pub use change::{Change, Only, Secrets, Writer};
+pub use crate::analysis::{
+    Category, Cause, Code, Effect, HealthState, InPlace, Key, Only, Phase, ReasonCode, Replacer, Severity, Totals,
+    Verdict, Writer,
+};
+pub use change::Change;
 pub use finding::{Finding, ObjectName};
-pub use machine::{Cause, Health, HealthState, InPlace, Machine, Phase, Reason, ReasonCode, Remedy, Replacer, Verdict};
-pub use plan::{Edit, Effect, Plan, UpgradeStep};
+pub use from_analysis::{Secrets, of_analysis, of_forecast};
+pub use machine::{Health, Machine, Reason, Remedy};
+pub use plan::{Edit, Plan, UpgradeStep};
 
 pub const SCHEMA_VERSION: u32 = 1;
 
@@ -49,13 +56,16 @@ pub struct Cluster {
     pub health_checks: Vec<HealthCheck>,
     /// What `rollout --wait` would still wait for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub unfinished: Vec<String>,
+    pub unfinished: Vec<Pending>,
     /// `plan -f`: edits that reach no group.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub edits: Vec<Edit>,
     /// `plan --to-version`: the legal path.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub steps: Vec<UpgradeStep>,
+    /// Whether a plan has anything to say of the Cluster.
+    #[serde(skip)]
+    pub is_changed: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
@@ -97,24 +107,20 @@ pub struct Group {
     /// `plan -f` only.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub edits: Vec<Edit>,
+    /// Its reasons, doubts and waits. Equal for the same trouble in another Cluster.
+    #[serde(skip)]
+    pub causes: Vec<Key>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-pub struct Running {
-    pub version: String,
-    pub count: usize,
-}
-
-/// How many Machines are in each phase.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Progress {
-    pub done: usize,
-    pub starting: usize,
-    pub draining: usize,
-    pub waiting: usize,
-    /// How many Machines above its replicas the group needs at the peak of the rollout.
-    pub peak_extra: usize,
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Pending {
+    pub text: String,
+    #[serde(skip)]
+    pub group: Option<ObjectName>,
+    /// Equal for the same wait in another Cluster.
+    #[serde(skip)]
+    pub cause: Key,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -136,6 +142,10 @@ impl Report {
         self.findings.iter().chain(self.clusters.iter().flat_map(|cluster| &cluster.findings))
     }
 
+    pub fn all_edits(&self) -> impl Iterator<Item = &Edit> {
+        self.clusters.iter().flat_map(Cluster::all_edits).chain(self.plan.iter().flat_map(|plan| &plan.edits))
+    }
+
     pub fn machines(&self) -> impl Iterator<Item = &Machine> {
         self.clusters.iter().flat_map(Cluster::machines)
     }
@@ -150,23 +160,8 @@ impl Cluster {
         self.groups.iter().flat_map(|group| &group.edits).chain(&self.edits)
     }
 
-    /// Whether a plan has anything to say of the Cluster.
-    pub fn is_changed(&self) -> bool {
-        self.all_edits().next().is_some()
-            || !self.steps.is_empty()
-            || self.machines().any(|machine| machine.not_predicted || machine.verdict_before != Some(machine.verdict))
-    }
-
     pub fn title(&self) -> String {
         format!("{}/{}", self.namespace, self.name)
-    }
-}
-
-impl std::fmt::Display for Progress {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let phases =
-            [(self.done, "done"), (self.starting, "starting"), (self.draining, "draining"), (self.waiting, "waiting")];
-        f.write_str(&words::tally(phases))
     }
 }
 

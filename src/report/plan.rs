@@ -4,28 +4,15 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Change, ObjectName};
+use crate::analysis::{Effect, Totals};
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
 pub struct Plan {
-    /// Machines that the change makes outdated.
-    pub replaced: usize,
-    pub updated_in_place: usize,
-    /// Machines that the change may reach, with an effect that cannot be known.
-    pub unknown: usize,
-    pub added: usize,
-    pub removed: usize,
-    /// Machines that are outdated with or without the change.
-    pub already_outdated: usize,
-    /// Objects whose change the API server would refuse.
-    pub refused: usize,
-    pub clusters_changed: usize,
-    /// Manifests that match no object, as `Kind namespace/name`.
-    pub new_objects: Vec<String>,
-    /// Manifests of kinds that are not Cluster API's, or that belong to Clusters out of scope.
-    pub skipped_objects: usize,
-    /// What the prediction takes for granted, such as who applies the manifests.
-    pub assumptions: Vec<String>,
+    #[serde(flatten)]
+    pub totals: Totals,
+    /// Edits of objects that no Cluster uses.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<Edit>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
@@ -35,17 +22,6 @@ pub struct Edit {
     #[serde(flatten)]
     pub change: Change,
     pub effect: Effect,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Effect {
-    Replace,
-    InPlace,
-    FutureOnly,
-    Scale,
-    Refused,
-    NotPredicted,
 }
 
 /// One step of an upgrade.

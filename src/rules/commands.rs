@@ -1,8 +1,6 @@
 //! Commands to suggest. Every word is quoted, so nothing from a cluster takes effect in a shell.
 
-use super::{Context, Options};
-use crate::model::Meta;
-use crate::model::managers::GitOpsOwner;
+use super::context::{Context, Options};
 use crate::schema::kinds::GroupKind;
 use crate::schema::references::Reference;
 
@@ -23,7 +21,7 @@ fn quoted(word: &str) -> String {
 
 impl Context<'_> {
     /// `kubectl -n NAMESPACE VERB KIND NAME REST…`
-    pub(super) fn command(self, verb: &str, object: &Reference, rest: &[&str]) -> String {
+    pub fn command(self, verb: &str, object: &Reference, rest: &[&str]) -> String {
         // Other projects also have kinds called Cluster, Machine and MachineSet.
         let resource = object.kind.resource();
         let joined = format!("{resource}/{}", object.name);
@@ -35,33 +33,23 @@ impl Context<'_> {
         kubectl(self.options, start.into_iter().chain(target).chain(rest.iter().copied()))
     }
 
-    pub(super) fn describe(self, object: &Reference) -> String {
+    pub fn describe(self, object: &Reference) -> String {
         self.command("describe", object, &[])
     }
 
-    pub(super) fn edit(self, object: &Reference) -> String {
+    pub fn edit(self, object: &Reference) -> String {
         self.command("edit", object, &[])
     }
 
-    pub(super) fn patch(self, object: &Reference, patch: &serde_json::Value) -> String {
+    pub fn patch(self, object: &Reference, patch: &serde_json::Value) -> String {
         self.command("patch", object, &["--type=merge", "-p", &patch.to_string()])
     }
 
-    pub(super) fn remove_annotation(self, object: &Reference, key: &str) -> String {
+    pub fn remove_annotation(self, object: &Reference, key: &str) -> String {
         self.command("annotate", object, &[&format!("{key}-")])
     }
 
-    pub(super) fn list(self, kind: &GroupKind) -> String {
+    pub fn list(self, kind: &GroupKind) -> String {
         kubectl(self.options, ["-n", &self.cluster.namespace, "get", kind.resource().trim_start_matches('-')])
-    }
-}
-
-/// A sentence to add where the suggested edit of this object would not last.
-pub fn undo_warning(meta: &Meta) -> String {
-    match GitOpsOwner::of(meta) {
-        Some(owner) => {
-            format!(" Make the change at its source: {owner} manages the object and would undo a direct edit.")
-        }
-        None => String::new(),
     }
 }

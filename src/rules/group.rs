@@ -1,200 +1,183 @@
-//! Puts together what the rules say of one group.
+//! Runs the rules on one group. Each step reads the results of earlier ones, and changes none.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
-use super::judgement::Judgement;
-use super::{
-    Context, Notes, blockers, control_plane, drift, health, in_place, other_providers, progress, running, topology,
-    workers,
+use super::context::{Context, Unknown};
+use super::controller::{Assessed, Pass, Remediation};
+use super::controllers::controller_for;
+use super::health_check::Checks;
+use super::notices::{assumptions, disagreement, drift};
+use super::shared::{in_place, propagation, running};
+use super::topology::version::{self, Waiting};
+use super::{blockers, progress, providers};
+use crate::analysis::{
+    Doubt, Finding, GroupAnalysis, Hold, InPlace, Judgement, MachineAnalysis, Note, Place, Remedy, Replacer, Running,
 };
-use crate::model::managers::GitOpsOwner;
-use crate::model::{ControllerKind, Group, Machine};
-use crate::report::{self, Cause, Code, Finding, ReasonCode, Verdict};
-use crate::schema::keys;
+use crate::model::{GitOpsOwner, Group, Machine};
+use crate::schema::conditions;
 use crate::store::Lookup;
-use crate::words;
 
-/// A group's Machines, each with what the report says of it.
-#[derive(Clone, Copy)]
-pub struct Judged<'a> {
-    pub group: &'a Group,
-    pub told: &'a [report::Machine],
-}
-
-impl<'a> Judged<'a> {
-    pub fn machines(self) -> impl Iterator<Item = (&'a Machine, &'a report::Machine)> + Clone {
-        self.group.machines.iter().zip(self.told)
-    }
-
-    /// Outdated, and not yet being deleted.
-    pub fn waiting(self) -> impl Iterator<Item = &'a Machine> + Clone {
-        self.machines()
-            .filter(|(machine, told)| told.is_outdated() && !machine.is_deleting())
-            .map(|(machine, _)| machine)
-    }
+/// What the rules of the whole Cluster, and a plan, have for one group.
+pub struct Inputs<'a> {
+    pub checks: &'a Checks<'a>,
+    pub waiting: Option<Waiting>,
+    pub unknowns: &'a [&'a Unknown],
 }
 
 /// The group without its Machines.
-pub fn outline(cx: Context, group: &Group) -> report::Group {
-    let owner = group.owner();
-    let mut told = report::Group {
-        kind: group.reference.kind.kind.to_string(),
-        name: group.reference.name.clone(),
-        control_plane: group.is_control_plane(),
+pub fn outline(cx: Context, group: &Group, waiting: Option<&Waiting>) -> GroupAnalysis {
+    let (owner, versions) = (group.owner(), running::versions(group));
+    let running = versions.counts.into_iter().map(|(version, count)| Running { version: version.to_owned(), count });
+    GroupAnalysis {
+        reference: group.reference.clone(),
+        is_control_plane: group.is_control_plane(),
         desired_version: group.desired_version().map(str::to_owned),
         desired_replicas: group.desired_replicas(),
-        paused: cx.cluster.is_paused() || owner.is_some_and(|it| it.spec.paused || it.meta.is_annotated(keys::PAUSED)),
-        managed_by: owner.and_then(|owner| GitOpsOwner::of(&owner.meta)).map(|owner| owner.to_string()),
-        waits_for: topology::wait(cx, group).map(|wait| wait.text),
-        ..report::Group::default()
-    };
-    running::fill_in(group, &mut told);
-    told
+        running: running.collect(),
+        running_source: versions.source,
+        is_paused: cx.cluster.is_paused() || owner.is_some_and(|it| it.spec.paused || it.is_annotated_as_paused()),
+        git_ops_owner: owner.and_then(|owner| GitOpsOwner::of(&owner.meta)),
+        wait: waiting.map(|waiting| waiting.wait.clone()),
+        provider_status: None,
+        progress: None,
+        propagating: Vec::new(),
+        machines: Vec::new(),
+    }
 }
 
-pub fn explain(
+pub fn analyse(cx: Context, group: &Group, inputs: Inputs) -> (GroupAnalysis, Vec<Finding>) {
+    let (controller, waiting) = (controller_for(&group.reference.kind), inputs.waiting.as_ref());
+    let pass = group.owner().map(|owner| Pass {
+        cx,
+        group,
+        owner,
+        awaits_topology: waiting.is_some(),
+        shows_in_place_updates: in_place::is_in_use(group),
+    });
+
+    let own = controllers_judgements(group, pass);
+    let mut findings = Vec::from_iter(pass.and_then(|pass| disagreement::finding(pass, controller, &own)));
+    findings.extend(assumptions::findings(group, &own));
+    let judgements = whole_judgements(cx, group, own, &inputs);
+
+    let unhealthy = inputs.checks.handed_to_owner(cx, group);
+    let remediation = match pass {
+        Some(pass) => controller.remediation(pass, unhealthy),
+        None if group.controller.has_owner() => Remediation::holding_all(unhealthy, Hold::OwnerUnseen),
+        None => Remediation::holding_all(unhealthy, Hold::OwnerNeverRemediates),
+    };
+    let machines = machines(cx, group, pass, judgements, inputs.checks, &remediation);
+
+    let assessed = Assessed { group, analyses: &machines, remediation_blocker: remediation.blocker.as_ref() };
+    if let Some(pass) = pass {
+        findings.extend(drift::findings(pass, assessed));
+        findings.extend(controller.notices(pass, assessed));
+    }
+    findings.extend(blockers::first_blocker(cx, pass, assessed, waiting));
+
+    let outline = outline(cx, group, waiting);
+    let analysis = GroupAnalysis {
+        wait: outline.wait.clone().or_else(|| controller.awaited_turn(pass?, assessed)),
+        provider_status: providers::status(group),
+        progress: progress::progress(assessed),
+        propagating: if controller.is_recomputed() { propagation::pending_changes(assessed) } else { Vec::new() },
+        machines,
+        ..outline
+    };
+    (analysis, findings)
+}
+
+/// What the group's own controller finds of each Machine.
+fn controllers_judgements(group: &Group, pass: Option<Pass>) -> Vec<Judgement> {
+    let all = |judgement: Judgement| vec![judgement; group.machines.len()];
+    let judgements = match (pass, &group.owner) {
+        (Some(pass), _) => controller_for(&group.reference.kind).up_to_date(pass),
+        (None, Lookup::Unknown(gap)) => all(Judgement::unseen(gap)),
+        (None, _) if group.controller.has_owner() => {
+            all(Judgement::unknown(Doubt::OwnerMissing(group.reference.clone())))
+        }
+        (None, _) => all(Judgement::noted(Note::LoneMachine)),
+    };
+    let unless_malformed =
+        |(machine, judgement): (&Machine, Judgement)| machine.fault.as_ref().map_or(judgement, Judgement::unseen);
+    group.machines.iter().zip(judgements).map(unless_malformed).collect()
+}
+
+/// The controller's judgements together with the topology's, as far as a plan knows the fields that they rest on.
+fn whole_judgements(cx: Context, group: &Group, own: Vec<Judgement>, inputs: &Inputs) -> Vec<Judgement> {
+    let whole = |(machine, own): (&Machine, Judgement)| {
+        let of_topology =
+            inputs.waiting.as_ref().and_then(|waiting| version::reason(cx, group, machine, &waiting.wait));
+        let judgement = given(own.and(of_topology.map(Judgement::outdated).unwrap_or_default()), inputs.unknowns);
+        cx.gaps.note_those_of(&judgement);
+        judgement
+    };
+    group.machines.iter().zip(own).map(whole).collect()
+}
+
+fn given(mut judgement: Judgement, unknowns: &[&Unknown]) -> Judgement {
+    let Some(last) = unknowns.last() else { return judgement };
+    judgement.reasons.retain(|reason| unknowns.iter().all(|unknown| unknown.comparison != Some(reason.code())));
+    // What could not be read stays first, since a gate must not pass on it.
+    let unseen = judgement.doubts.iter().take_while(|doubt| doubt.gap().is_some()).count();
+    judgement.doubts.insert(unseen, Doubt::NotPredicted(last.why.clone()));
+    judgement
+}
+
+fn machines(
     cx: Context,
     group: &Group,
-    told: &mut report::Group,
-    health: &mut health::Assessment,
-    notes: &mut Notes,
-) {
-    let mut judgements = judge(cx, group, notes);
-    notes.findings.extend(disagreement(cx, group, &judgements));
-    notes.findings.extend(assumptions(group, &judgements));
-    if let Some(waits_for) = &told.waits_for {
-        topology::add_reasons(cx, group, waits_for, &mut judgements);
-    }
-    let tell = |(machine, judgement)| tell(cx, machine, judgement, health, notes);
-    told.machines = group.machines.iter().zip(judgements).map(tell).collect();
-
-    let gates = health::remedies(cx, group, &mut told.machines, health);
-    match group.controller {
-        ControllerKind::KubeadmControlPlane => control_plane::order::fill_in(cx, group, &mut told.machines),
-        ControllerKind::Deployment => workers::order::fill_in(cx, group, &mut told.machines),
-        _ => {}
-    }
-    in_place::mark_eligible(cx, group, &mut told.machines);
-
-    let judged = Judged { group, told: &told.machines };
-    told.progress = progress::of(judged);
-    told.in_place = in_place::pending_changes(cx, judged);
-    told.note = other_providers::group_note(group);
-    told.waits_for = told.waits_for.take().or_else(|| blockers::turn_awaited(cx, judged));
-    notes.findings.extend(drift::findings(cx, judged));
-    notes.findings.extend(control_plane::notices(cx, judged));
-    notes.findings.extend(workers::scheduled(cx, group));
-    notes.findings.extend(blockers::first(cx, judged, gates, &mut notes.gaps));
-}
-
-fn judge(cx: Context, group: &Group, notes: &mut Notes) -> Vec<Judgement> {
-    let all = |judgement: Judgement| vec![judgement; group.machines.len()];
-    let mut judgements = match (group.controller, &group.owner) {
-        (ControllerKind::LoneMachine | ControllerKind::LoneControlPlaneMachine, _) => {
-            all(Judgement::noted("no controller rolls a Machine that stands alone"))
-        }
-        (_, Lookup::Unknown(gap)) => all(Judgement::unseen(gap)),
-        (_, Lookup::Missing) => {
-            all(Judgement::unknown(Cause::Unreadable, format!("{} does not exist", group.reference)))
-        }
-        (ControllerKind::KubeadmControlPlane, Lookup::Found(kcp)) => {
-            control_plane::judge(cx, group, kcp, &mut notes.gaps)
-        }
-        (ControllerKind::Deployment, Lookup::Found(deployment)) => {
-            workers::judge(cx, group, deployment, &mut notes.gaps)
-        }
-        (ControllerKind::Set, _) => all(Judgement::noted("a MachineSet that stands alone never replaces its Machines")),
-        (ControllerKind::OtherControlPlane | ControllerKind::Pool, _) => {
-            group.machines.iter().map(|machine| other_providers::judge(group, machine)).collect()
+    pass: Option<Pass>,
+    judgements: Vec<Judgement>,
+    checks: &Checks,
+    remediation: &Remediation,
+) -> Vec<MachineAnalysis> {
+    let places = pass.and_then(|pass| controller_for(&group.reference.kind).deletion_order(pass, &judgements));
+    let places: Vec<Option<Place>> = places.unwrap_or_else(|| vec![None; judgements.len()]);
+    let holds: HashMap<&str, &Option<Hold>> =
+        remediation.decisions.iter().map(|(unhealthy, hold)| (unhealthy.machine.name(), hold)).collect();
+    let analysis = |((machine, judgement), place): ((&Machine, Judgement), _)| {
+        let checked = checks.of(machine);
+        let remedy = match holds.get(machine.name()) {
+            Some(None) => Some(Remedy::ReplacedBy(group.reference.clone())),
+            Some(Some(hold)) => Some(Remedy::Held(hold.clone())),
+            None if machine.is_deleting() => None,
+            None => checked.withheld.clone().map(Remedy::Held),
+        };
+        MachineAnalysis {
+            name: machine.name().to_owned(),
+            version: machine.version().map(str::to_owned),
+            kubelet_version: machine.status.kubelet_version.clone(),
+            failure_domain: machine.spec.failure_domain.clone(),
+            created: machine.meta.created,
+            phase: progress::phase(cx, machine, judgement.verdict()),
+            place,
+            replaced_by: replacer(machine, &judgement, remedy.as_ref()),
+            in_place: pass.and_then(|pass| in_place_update(pass, machine, &judgement)),
+            health: checked.health.clone(),
+            checks: checked.by.iter().map(|check| (*check).to_owned()).collect(),
+            remedy,
+            judgement,
         }
     };
-    for (machine, judgement) in group.machines.iter().zip(&mut judgements) {
-        if let Some(fault) = &machine.fault {
-            *judgement = Judgement::unseen(fault);
-        }
-    }
-    judgements
+    group.machines.iter().zip(judgements).zip(places).map(analysis).collect()
 }
 
-fn tell(
-    cx: Context,
-    machine: &Machine,
-    judgement: Judgement,
-    health: &mut health::Assessment,
-    notes: &mut Notes,
-) -> report::Machine {
-    let verdict = judgement.verdict();
-    for gap in &judgement.gaps {
-        if verdict == Verdict::Unknown { notes.gaps.needed(gap) } else { notes.gaps.wanted(gap) }
+fn replacer(machine: &Machine, judgement: &Judgement, remedy: Option<&Remedy>) -> Option<Replacer> {
+    let is_being_remediated = machine.is_deleting() && machine.status.condition(conditions::OWNER_REMEDIATED).is_some();
+    if is_being_remediated || matches!(remedy, Some(Remedy::ReplacedBy(_))) {
+        return Some(Replacer::HealthCheck);
     }
-    let (cause, note) = match judgement.doubt {
-        Some(doubt) if verdict == Verdict::Unknown => (Some(doubt.cause), Some(doubt.why)),
-        Some(doubt) => (None, Some(format!("there may be more reasons: {}", doubt.why))),
-        None => (None, judgement.note),
-    };
-    report::Machine {
-        name: machine.name().to_owned(),
-        version: machine.version().map(str::to_owned),
-        kubelet_version: machine.status.kubelet_version.clone(),
-        failure_domain: machine.spec.failure_domain.clone(),
-        created: machine.meta.created,
-        verdict,
-        cause,
-        note,
-        phase: progress::phase(cx, machine, verdict),
-        replaced_by: (verdict == Verdict::Outdated).then_some(report::Replacer::Rollout),
-        reasons: judgement.reasons,
-        health: health.take(machine),
-        ..report::Machine::default()
-    }
+    judgement.is_outdated().then_some(Replacer::Rollout)
 }
 
-fn assumptions(group: &Group, judgements: &[Judgement]) -> Vec<Finding> {
-    let mut machines_by_check: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    // A Machine loses its parts as it is deleted, and gains its expiry date only once it runs.
-    for (machine, judgement) in group.machines.iter().zip(judgements).filter(|(machine, _)| !machine.is_deleting()) {
-        judgement.assumed.iter().for_each(|check| machines_by_check.entry(check).or_default().push(machine.name()));
+fn in_place_update(pass: Pass, machine: &Machine, judgement: &Judgement) -> Option<InPlace> {
+    if machine.is_updating_in_place() {
+        return Some(InPlace::Updating);
     }
-    let finding = |(check, machines)| {
-        let message = format!("The controller assumes a match for {}: {check}.", words::list::<&str>(machines));
-        Finding::new(Code::AssumedMatch, message).about(&group.reference)
-    };
-    machines_by_check.into_iter().map(finding).collect()
-}
-
-/// Compares the verdicts with what the controller last wrote, where it has seen the current spec.
-fn disagreement(cx: Context, group: &Group, judgements: &[Judgement]) -> Option<Finding> {
-    let owner = group.owner().filter(|owner| owner.status.observed_generation.is_some() && !owner.is_stale())?;
-    let is_idle = cx.cluster.is_paused() || owner.meta.is_annotated(keys::PAUSED) || owner.is_deleting();
-    let lacks_template = owner.spec.templates().any(|template| cx.cluster.provider_object(template).is_missing());
-    if is_idle
-        || lacks_template
-        || !matches!(group.controller, ControllerKind::KubeadmControlPlane | ControllerKind::Deployment)
-    {
-        return None;
-    }
-    // The condition follows the controller's clock, and says nothing of which MachineSet is current.
-    let is_comparable =
-        |code| !matches!(code, ReasonCode::RolloutAfter | ReasonCode::CertificateExpiry | ReasonCode::OldMachineSet);
-    let contradicts = |(machine, judgement): &(&Machine, &Judgement)| {
-        machine.fresh_condition("UpToDate").is_some_and(|condition| match judgement.verdict() {
-            Verdict::UpToDate => condition.is_false() && condition.reason == "NotUpToDate",
-            Verdict::Outdated => {
-                condition.is_true() && judgement.reasons.iter().any(|reason| is_comparable(reason.code))
-            }
-            Verdict::Unknown => false,
-        })
-    };
-    let contradicted: Vec<_> = group.machines.iter().zip(judgements).filter(contradicts).map(|(it, _)| it).collect();
-    let first = contradicted.first()?;
-    let message = format!(
-        "The controller contradicts the verdict on {}: it reports {}. Check that Cluster API is the release named here, and that its controller runs.",
-        words::list(contradicted.iter().map(|machine| machine.name())),
-        first.status.condition("UpToDate")?,
-    );
-    Some(
-        Finding::new(Code::ControllerDisagrees, message)
-            .about(&group.reference)
-            .next(cx.describe(&first.object.reference())),
-    )
+    let is_only_spec = judgement.is_outdated() && judgement.reasons.iter().all(|reason| reason.is_in_spec());
+    let is_eligible = is_only_spec
+        && !machine.is_deleting()
+        && controller_for(&pass.group.reference.kind).may_update_in_place(pass, machine);
+    is_eligible.then_some(InPlace::Eligible)
 }

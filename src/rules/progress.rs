@@ -1,33 +1,45 @@
 //! How far a group's rollout has come.
 
-use super::Context;
-use super::group::Judged;
+use super::context::Context;
+use super::controller::Assessed;
+use crate::analysis::{MachineAnalysis, Phase, Progress, Verdict};
 use crate::model::Machine;
-use crate::report::{Phase, Progress, Verdict};
 
 pub fn phase(cx: Context, machine: &Machine, verdict: Verdict) -> Phase {
-    match verdict {
-        _ if machine.is_deleting() => Phase::Draining,
-        Verdict::Outdated => Phase::Waiting,
-        _ if machine.is_unreported() && cx.cluster.is_paused() => Phase::Unreported,
-        _ if !machine.status.has_node => Phase::Starting,
-        _ => Phase::Done,
+    if machine.is_deleting() {
+        return Phase::Draining;
     }
+    if verdict == Verdict::Outdated {
+        return Phase::Waiting;
+    }
+    if machine.is_unreported() && cx.cluster.is_paused() {
+        return Phase::Unreported;
+    }
+    if machine.status.has_node { Phase::Done } else { Phase::Starting }
 }
 
 /// None where a count of "done" would be a guess.
-pub fn of(judged: Judged) -> Option<Progress> {
-    let count = |phase| judged.told.iter().filter(|machine| machine.phase == phase).count();
-    let is_unknown = |machine: &&crate::report::Machine| machine.verdict == Verdict::Unknown;
-    let unknown = judged.told.iter().filter(is_unknown).filter(|machine| machine.phase == Phase::Done).count();
-    let (waiting, replicas) = (count(Phase::Waiting), judged.group.desired_replicas().unwrap_or(0));
-    let needed = if waiting > 0 { judged.group.surge().min(waiting).min(replicas) } else { 0 };
-    let in_use = judged.told.len().saturating_sub(replicas).min(judged.group.surge());
-    (unknown < judged.told.len()).then(|| Progress {
+pub fn progress(assessed @ Assessed { analyses, .. }: Assessed) -> Option<Progress> {
+    let count = |phase| analyses.iter().filter(|machine| machine.phase == phase).count();
+    let unknown = analyses.iter().filter(|it| it.phase == Phase::Done && it.verdict() == Verdict::Unknown).count();
+    if unknown == analyses.len() {
+        return None;
+    }
+    Some(Progress {
         done: count(Phase::Done) - unknown,
         starting: count(Phase::Starting),
         draining: count(Phase::Draining),
-        waiting,
-        peak_extra: if judged.told.iter().any(|machine| machine.is_outdated()) { needed.max(in_use) } else { 0 },
+        waiting: count(Phase::Waiting),
+        peak_extra: peak_extra(assessed),
     })
+}
+
+fn peak_extra(assessed @ Assessed { group, analyses, .. }: Assessed) -> usize {
+    if !analyses.iter().any(MachineAnalysis::is_outdated) {
+        return 0;
+    }
+    let replicas = group.desired_replicas().unwrap_or(0);
+    let needed = assessed.waiting().count().min(replicas);
+    let in_use = analyses.len().saturating_sub(replicas);
+    needed.max(in_use).min(group.surge())
 }

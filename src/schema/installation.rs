@@ -25,7 +25,7 @@ pub struct Controller {
 }
 
 /// Most reliable first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum ReleaseSource {
     Flag,
@@ -36,6 +36,16 @@ pub enum ReleaseSource {
     CrdVersions,
     ApiDiscovery,
     ObjectTraces,
+}
+
+impl ReleaseSource {
+    /// Otherwise the release is inferred from it.
+    pub fn names_the_release(self) -> bool {
+        match self {
+            Self::Flag | Self::ControllerImage | Self::ProviderInventory | Self::Operator => true,
+            Self::CrdAnnotation | Self::CrdVersions | Self::ApiDiscovery | Self::ObjectTraces => false,
+        }
+    }
 }
 
 impl Installation {

@@ -20,6 +20,10 @@ pub const REMEDIATION_FOR: &str = "controlplane.cluster.x-k8s.io/remediation-for
 pub const REVISION: &str = "machinedeployment.clusters.x-k8s.io/revision";
 pub const SKIP_PREFLIGHT: &str = "machineset.cluster.x-k8s.io/skip-preflight-checks";
 pub const PENDING_HOOKS: &str = "runtime.cluster.x-k8s.io/pending-hooks";
+/// Values of [`PENDING_HOOKS`].
+pub const AFTER_CLUSTER_UPGRADE: &str = "AfterClusterUpgrade";
+pub const UPDATE_MACHINE: &str = "UpdateMachine";
+
 pub const UPDATE_IN_PROGRESS: &str = "in-place-updates.internal.cluster.x-k8s.io/update-in-progress";
 pub const MOVE_MACHINES_TO: &str = "in-place-updates.internal.cluster.x-k8s.io/move-machines-to-machineset";
 

@@ -1,5 +1,6 @@
 //! Facts about the Kubernetes and Cluster API interfaces. Nothing here knows a verdict.
 
+pub mod conditions;
 pub mod convert;
 pub mod defaults;
 pub mod hidden;
@@ -10,6 +11,7 @@ pub mod kubeadm;
 pub mod merging;
 pub mod references;
 pub mod release;
+pub mod roles;
 pub mod secrets;
 pub mod selector;
 pub mod units;

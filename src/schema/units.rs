@@ -29,7 +29,7 @@ pub fn parse_quantity(text: &str) -> Option<f64> {
 }
 
 /// A count, or a percentage of some total.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Deserialize)]
 #[serde(untagged, expecting = "expected a number or a percentage")]
 pub enum IntOrPercent {
     Count(u32),

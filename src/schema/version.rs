@@ -5,7 +5,7 @@ use std::fmt;
 use jiff::civil::{Date, date};
 
 /// The numbers of a version. Vendor suffixes such as `+rke2r1` and `-eks-a737599` say nothing about skew.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Version {
     pub major: u32,
     pub minor: u32,
@@ -43,9 +43,49 @@ pub fn same_release(a: &str, b: &str) -> bool {
     a == b || Version::parse(a).zip(Version::parse(b)).is_some_and(|(a, b)| a.agrees_with(b))
 }
 
+pub fn has_patch(text: &str) -> bool {
+    Version::parse(text).is_some_and(|version| version.patch.is_some())
+}
+
+/// Whether a spec that says `written` needs no edit to ask for `target`. Controllers compare versions as strings, so
+/// another suffix is another version. Where either has no patch, the minor decides.
+pub fn asks_for(written: &str, target: &str) -> bool {
+    if !has_patch(written) || !has_patch(target) {
+        return same_release(written, target);
+    }
+    written.trim_start_matches('v') == target.trim_start_matches('v')
+}
+
+/// Whether `desired` is the version that someone waits for. A vendor's suffix counts only where they named one.
+pub fn is_awaited(desired: &str, awaited: &str) -> bool {
+    if awaited.contains(['+', '-']) {
+        return desired.trim_start_matches('v') == awaited.trim_start_matches('v');
+    }
+    same_release(desired, awaited)
+}
+
 /// The minor of Kubernetes `v1.MINOR`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Minor(pub u32);
+
+/// A Kubernetes version as it is spelt, with its minor.
+#[derive(Clone, Copy, Hash)]
+pub struct KubeVersion<'a> {
+    pub text: &'a str,
+    pub minor: Minor,
+}
+
+impl<'a> KubeVersion<'a> {
+    pub fn new(text: &'a str) -> Option<Self> {
+        Minor::of(text).map(|minor| Self { text, minor })
+    }
+}
+
+impl fmt::Display for KubeVersion<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.text)
+    }
+}
 
 const END_OF_LIFE: [(u32, Date); 18] = [
     (20, date(2022, 2, 28)),

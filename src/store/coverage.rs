@@ -1,5 +1,7 @@
 //! What was read, so that an absent object can be told from one that was never looked for.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use crate::schema::kinds::GroupKind;
@@ -40,13 +42,13 @@ pub enum ReadOutcome {
 }
 
 /// Why something could not be seen.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Gap {
     pub kind: GroupKind,
     pub cause: GapCause,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum GapCause {
     NotExported,
     Forbidden,
@@ -76,6 +78,18 @@ impl ReadOutcome {
             Self::Listed | Self::NotServed => None,
             Self::Forbidden => Some(GapCause::Forbidden),
             Self::Failed(message) => Some(GapCause::Failed(message.clone())),
+        }
+    }
+}
+
+impl fmt::Display for Gap {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let kind = &self.kind.kind;
+        match &self.cause {
+            GapCause::NotExported => write!(f, "{kind} objects that it depends on are not in the files"),
+            GapCause::Forbidden => write!(f, "this user may not list {}", self.kind.resource()),
+            GapCause::Failed(message) => write!(f, "{} could not be listed: {message}", self.kind.resource()),
+            GapCause::Malformed { name, fault } => write!(f, "{kind} {name} cannot be read: {fault}"),
         }
     }
 }

@@ -17,6 +17,11 @@ impl Scope {
         self.namespaces.as_ref().is_none_or(|namespaces| namespaces.contains(namespace))
     }
 
+    /// Whether it leaves out some Clusters of its namespaces.
+    pub fn is_narrowed(&self) -> bool {
+        self.cluster.is_some() || self.selector.is_some()
+    }
+
     pub fn has_name(&self, cluster: &str) -> bool {
         self.cluster.as_ref().is_none_or(|wanted| wanted == cluster)
     }

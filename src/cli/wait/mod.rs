@@ -15,7 +15,7 @@ use crate::report::Report;
 use crate::source::live::kubeconfig::Target;
 use crate::source::live::{Interruption, Mirror, Prompts, Session, Wants, Watch};
 use crate::store::Scope;
-use crate::{rules, words};
+use crate::words;
 use points::{Board, Point, by_status, open_points};
 
 /// Each kind has a watch of its own, so "finished" has to hold until the others have caught up.
@@ -93,7 +93,7 @@ enum Continuity {
 impl Follower<'_> {
     fn judge(&self) -> Report {
         let store = self.mirror.store();
-        rules::report(&store, self.scope, &input::options(self.flags, &store, None))
+        input::report(&store, self.scope, &input::options(self.flags, &store, None), self.flags)
     }
 
     async fn advance(&mut self, patience: Duration) -> Result<Continuity> {

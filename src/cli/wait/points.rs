@@ -4,19 +4,19 @@ use std::collections::BTreeSet;
 
 use crate::cli::args::Kubernetes;
 use crate::cli::console;
-use crate::report::{Category, Cluster, Report, Verdict};
+use crate::report::{Category, Cluster, Key, Pending, Report, Verdict};
 use crate::schema::version;
 
 /// Something that is still waited for.
 pub struct Point {
     /// The same for as long as the point is, while its text may count the minutes.
-    identity: String,
+    identity: Key,
     pub text: String,
 }
 
 impl Point {
     pub fn new(text: String) -> Self {
-        Self { identity: text.clone(), text }
+        Self { identity: Key::of(&text), text }
     }
 }
 
@@ -31,7 +31,7 @@ impl Board {
         if console::can_redraw() {
             console::draw(&points.iter().map(|point| point.text.clone()).collect::<Vec<_>>());
         } else {
-            let known: BTreeSet<&String> = self.points.iter().map(|point| &point.identity).collect();
+            let known: BTreeSet<&Key> = self.points.iter().map(|point| &point.identity).collect();
             points.iter().filter(|point| !known.contains(&point.identity)).for_each(|point| console::say(&point.text));
         }
         self.points = points;
@@ -43,31 +43,32 @@ pub fn open_points(report: &Report, for_version: Option<&Kubernetes>) -> Vec<Poi
 }
 
 fn cluster_points(cluster: &Cluster, for_version: Option<&Kubernetes>) -> Vec<Point> {
+    let title = cluster.title();
     let desired = cluster.desired_version.as_deref().unwrap_or("no version");
-    // A vendor's suffix counts only where it was asked for.
-    let is_desired = |wanted: &str| {
-        if wanted.contains(['+', '-']) {
-            desired.trim_start_matches('v') == &wanted[1..]
-        } else {
-            version::same_release(desired, wanted)
-        }
-    };
-    let version = for_version.filter(|wanted| !is_desired(&wanted.version));
-    let open = version.map(|wanted| format!("the desired version is {desired}, and not yet {}", wanted.version));
-    let progress = |why: &String| {
-        let group = cluster.groups.iter().find(|group| why.starts_with(&format!("{}:", group.title())));
-        let counts = group.and_then(|group| group.progress).filter(|it| it.starting + it.draining + it.waiting > 0);
-        counts.map_or(why.clone(), |counts| format!("{why} ({counts})"))
-    };
-    let mut points: Vec<Point> = (open.into_iter().chain(cluster.unfinished.iter().map(progress)))
-        .map(|why| Point::new(format!("{}: {why}", cluster.title())))
-        .collect();
-    let is_waiting = !points.is_empty();
-    for blocker in cluster.findings.iter().filter(|finding| is_waiting && finding.category == Category::Blocker) {
-        let identity = format!("{} {:?} {:?}", cluster.title(), blocker.code, blocker.chain);
-        points.push(Point { identity, text: format!("{}: blocked: {}", cluster.title(), blocker.message) });
+    let awaited = for_version.filter(|awaited| !version::is_awaited(desired, &awaited.version));
+    let version = awaited.map(|awaited| format!("the desired version is {desired}, and not yet {}", awaited.version));
+    let open = version.into_iter().chain(cluster.unfinished.iter().map(|pending| with_progress(cluster, pending)));
+    let mut points: Vec<Point> = open.map(|why| Point::new(format!("{title}: {why}"))).collect();
+    if points.is_empty() {
+        return points;
+    }
+    for blocker in cluster.findings.iter().filter(|finding| finding.category == Category::Blocker) {
+        points.push(Point {
+            identity: Key::of((&title, blocker.identity)),
+            text: format!("{title}: blocked: {}", blocker.message),
+        });
     }
     points
+}
+
+fn with_progress(cluster: &Cluster, pending: &Pending) -> String {
+    let group = cluster.groups.iter().find(|group| pending.group == Some(group.object()));
+    match group.and_then(|group| group.progress) {
+        Some(counts) if counts.starting + counts.draining + counts.waiting > 0 => {
+            format!("{} ({counts})", pending.text)
+        }
+        _ => pending.text.clone(),
+    }
 }
 
 /// Says where "finished" is the provider's word, and not a recomputed verdict.

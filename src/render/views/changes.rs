@@ -50,13 +50,17 @@ fn explanation(reason: &Reason, options: ViewOptions) -> Vec<Block> {
     match reason.changes.as_slice() {
         [version] if reason.code == ReasonCode::Version => {
             let bare = |value: Option<&Value>| value.and_then(Value::as_str).unwrap_or("none").to_owned();
-            let topology =
-                reason.message.find("the Cluster's topology").map(|at| format!("; {}", &reason.message[at..]));
-            vec![item(&format!("{} → {}{}", bare(version.from()), bare(version.to()), topology.unwrap_or_default()))]
+            let topology = reason.of_topology.as_ref().map(|said| format!("; {said}"));
+            vec![item(&format!(
+                "{} → {}{}",
+                bare(version.from.as_ref()),
+                bare(version.to.as_ref()),
+                topology.unwrap_or_default()
+            ))]
         }
         changes => {
             let own_manager = |change: &Change| {
-                change.manager.as_ref().filter(|_| shared.is_none()).map(|it| self::owner(it, options))
+                if shared.is_some() { None } else { change.manager.as_ref().map(|it| self::owner(it, options)) }
             };
             vec![item(&reason.message), Block::Inset(fields(changes.iter().map(|it| (it, own_manager(it))), options))]
         }
@@ -85,15 +89,15 @@ fn field(change: &Change, remark: Option<String>, options: ViewOptions) -> Field
             .nth(options.most(LONGEST_VALUE))
             .map_or(text.clone(), |(end, _)| format!("{}… (-o wide prints it all)", &text[..end]))
     };
-    let (from, to) = (value(change.from()), value(change.to()));
-    let what = match change.op {
-        _ if change.masked => format!("{} (--show-secrets prints it)", change.size.as_deref().unwrap_or("reordered")),
-        Op::Add if !change.lines().is_empty() => "added:".to_owned(),
-        Op::Remove if !change.lines().is_empty() => "removed:".to_owned(),
-        _ if !change.lines().is_empty() => "changed:".to_owned(),
-        Op::Add => format!("added {to}"),
-        Op::Remove => format!("removed {from}"),
-        Op::Replace | Op::Reorder => format!("{from} → {to}"),
+    let (from, to) = (value(change.from.as_ref()), value(change.to.as_ref()));
+    let what = match (change.masked, change.lines.is_empty(), change.op) {
+        (true, ..) => format!("{} (--show-secrets prints it)", change.size.as_deref().unwrap_or("reordered")),
+        (false, false, Op::Add) => "added:".to_owned(),
+        (false, false, Op::Remove) => "removed:".to_owned(),
+        (false, false, Op::Replace | Op::Reorder) => "changed:".to_owned(),
+        (false, true, Op::Add) => format!("added {to}"),
+        (false, true, Op::Remove) => format!("removed {from}"),
+        (false, true, Op::Replace | Op::Reorder) => format!("{from} → {to}"),
     };
     let only = change.only.map(|only| match only {
         Only::Order => "only the order differs",
@@ -101,8 +105,8 @@ fn field(change: &Change, remark: Option<String>, options: ViewOptions) -> Field
         Only::Name => "only the name differs",
     });
     let remarks: Vec<&str> = [only, change.note.as_deref(), remark.as_deref()].into_iter().flatten().collect();
-    let mut lines: Vec<String> = change.lines().iter().take(options.most(MOST_DIFF_LINES)).cloned().collect();
-    let more = change.lines().len() - lines.len();
+    let mut lines: Vec<String> = change.lines.iter().take(options.most(MOST_DIFF_LINES)).cloned().collect();
+    let more = change.lines.len() - lines.len();
     lines.extend((more > 0).then(|| format!("  and {} (-o wide prints all)", words::count(more, "more line"))));
     let change_text =
         if remarks.is_empty() { what } else { format!("{} ({})", what.trim_end_matches(':'), remarks.join("; ")) };

@@ -1,16 +1,16 @@
 //! Many Clusters on one page: counted by state, the worst first, and each cause told once.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use super::{Detail, ViewOptions, grouped};
 use crate::render::page::{Block, Tone};
-use crate::report::{Change, Cluster, Finding, Report};
+use crate::report::{Cluster, Finding, Key, Report};
 use crate::words;
 
 pub const MOST_NAMES: usize = 8;
 
 /// The worst thing that a view has to say of a Cluster, worst first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum State {
     SkewErrors,
     Blocked,
@@ -81,12 +81,12 @@ pub struct Story {
 pub fn stories<'a>(
     clusters: impl IntoIterator<Item = &'a Cluster>,
     options: ViewOptions,
-    cause: impl Fn(&Cluster) -> Vec<String>,
+    cause: impl Fn(&Cluster) -> BTreeSet<Key>,
     story: impl Fn(&Cluster) -> Story,
 ) -> Vec<Block> {
     let key = |cluster: &&Cluster| match options.detail {
-        Detail::Brief => Anonymiser::of(cluster).all(cause(cluster)),
-        Detail::Full => BTreeSet::from([cluster.title()]),
+        Detail::Brief => Key::of(cause(cluster)),
+        Detail::Full => Key::of(cluster.title()),
     };
     let render = |same: Vec<&Cluster>| {
         let Story { state, answer, mut body } = story(same[0]);
@@ -101,54 +101,9 @@ pub fn stories<'a>(
 }
 
 /// The causes that any view has in common: reasons, doubts, waits and findings.
-pub fn causes<'a>(cluster: &'a Cluster, findings: impl Iterator<Item = &'a Finding>) -> Vec<String> {
-    let mut causes: Vec<String> = findings.map(|finding| finding.message.clone()).collect();
-    for group in &cluster.groups {
-        let reasons: HashSet<_> = group.machines.iter().flat_map(|machine| &machine.reasons).collect();
-        let notes: HashSet<_> = group.machines.iter().filter_map(|machine| machine.note.clone()).collect();
-        let changes = reasons.iter().flat_map(|reason| &reason.changes).chain(&group.in_place).map(fingerprint);
-        let own = (reasons.iter().map(|reason| words::code(reason.code)).chain(changes).chain(notes))
-            .chain([&group.waits_for, &group.note].into_iter().flatten().cloned())
-            .chain(group.paused.then(|| "paused".to_owned()));
-        causes.extend(own.map(|cause| format!("{} {cause}", group.kind)));
-    }
-    causes
-}
-
-pub fn fingerprint(change: &Change) -> String {
-    let [from, to] = [change.from(), change.to()].map(|value| value.map(ToString::to_string).unwrap_or_default());
-    format!("{} {:?} {from} {to} {:?}", change.path, change.op, change.size)
-}
-
-/// Takes out of a text what differs between two Clusters that have the same trouble: their names, and times.
-pub struct Anonymiser<'a> {
-    cluster: &'a str,
-    members: HashSet<&'a str>,
-}
-
-impl<'a> Anonymiser<'a> {
-    pub fn of(cluster: &'a Cluster) -> Self {
-        let (groups, machines) = (cluster.groups.iter().map(|it| &it.name), cluster.machines().map(|it| &it.name));
-        Self { cluster: &cluster.name, members: groups.chain(machines).map(String::as_str).collect() }
-    }
-
-    fn all(&self, texts: Vec<String>) -> BTreeSet<String> {
-        texts.iter().map(|text| self.text(text)).collect()
-    }
-
-    pub fn text(&self, text: &str) -> String {
-        let words: Vec<&str> = text.split(' ').map(|word| word.trim_matches(|c: char| !c.is_alphanumeric())).collect();
-        let is_unit = |word: &str| ["second", "minute", "hour", "day"].contains(&word.trim_end_matches('s'));
-        let anonymous = |(at, word): (usize, &&str)| match word.strip_prefix(self.cluster) {
-            _ if self.members.contains(word)
-                || is_unit(word)
-                || words.get(at + 1).is_some_and(|next| is_unit(next)) =>
-            {
-                "*".to_owned()
-            }
-            Some(rest) if rest.is_empty() || rest.starts_with('-') => format!("*{rest}"),
-            _ => (*word).to_owned(),
-        };
-        words.iter().enumerate().map(anonymous).collect::<Vec<_>>().join(" ")
-    }
+pub fn causes<'a>(cluster: &'a Cluster, findings: impl Iterator<Item = &'a Finding>) -> BTreeSet<Key> {
+    findings
+        .map(|finding| finding.cause)
+        .chain(cluster.groups.iter().flat_map(|group| group.causes.iter().copied()))
+        .collect()
 }

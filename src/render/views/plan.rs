@@ -1,15 +1,18 @@
 //! What a change would do.
 
+use std::collections::BTreeSet;
+
 use super::fleet::{self, State, Story};
 use super::{ViewOptions, changes, findings, grouped, opening, share};
 use crate::render::page::{Block, Tone};
 use crate::report::{
-    Category, Cluster, Edit, Effect, Group, Machine, Plan, Reason, ReasonCode, Report, Severity, UpgradeStep, Verdict,
+    Category, Cluster, Edit, Effect, Group, Key, Machine, Plan, Reason, ReasonCode, Report, Severity, Totals,
+    UpgradeStep, Verdict,
 };
 use crate::words;
 
 pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
-    let plan = report.plan.clone().unwrap_or_default();
+    let Plan { totals: plan, edits: unused } = report.plan.clone().unwrap_or_default();
     let answer = format!(
         "Plan: {} replaced, {} updated in place, {} unknown, in {} of {}",
         words::count(plan.replaced, "Machine"),
@@ -21,7 +24,7 @@ pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
     let mut blocks = opening(report, Block::Line(Tone::Strong, answer), options);
     blocks.splice(1..1, besides(report, &plan, options).into_iter().map(Block::plain));
     let has_news = |cluster: &&Cluster| {
-        cluster.is_changed() || cluster.findings.iter().any(|it| !it.preexisting || it.is_blind_spot())
+        cluster.is_changed || cluster.findings.iter().any(|it| !it.preexisting || it.is_blind_spot())
     };
     let mut clusters: Vec<&Cluster> = report.clusters.iter().filter(has_news).collect();
     clusters.sort_by_cached_key(|cluster| state(cluster, options));
@@ -29,11 +32,15 @@ pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
         plan.assumptions.iter().map(|assumption| Block::Item(Tone::Plain, "assumed".to_owned(), assumption.clone())),
     );
     blocks.extend(fleet::stories(clusters, options, |it| cause(it, options), |it| story(it, options)));
+    if !unused.is_empty() {
+        let title = "Objects that no Cluster uses".to_owned();
+        blocks.push(Block::Story { tone: Tone::Strong, title, clusters: 0, body: edits(&unused, None, options) });
+    }
     blocks
 }
 
 /// What the first line leaves out.
-fn besides(report: &Report, plan: &Plan, options: ViewOptions) -> Vec<String> {
+fn besides(report: &Report, plan: &Totals, options: ViewOptions) -> Vec<String> {
     let behind: Vec<&Cluster> = report.clusters.iter().filter(|cluster| cluster.machines().any(was_outdated)).collect();
     let scaling = words::tally([(plan.added, "added"), (plan.removed, "removed")]);
     let lines = [
@@ -78,11 +85,11 @@ fn state(cluster: &Cluster, options: ViewOptions) -> State {
     ranks.into_iter().find_map(|(state, holds)| holds.then_some(state)).unwrap_or(State::Noted)
 }
 
-fn cause(cluster: &Cluster, options: ViewOptions) -> Vec<String> {
-    let edits =
-        cluster.all_edits().map(|it| format!("{} {} {:?}", it.object.kind, fleet::fingerprint(&it.change), it.effect));
-    let steps = cluster.steps.iter().enumerate().map(|(at, step)| format!("{at} {} {}", subject(step), step.version));
-    fleet::causes(cluster, options.findings(cluster)).into_iter().chain(edits).chain(steps).collect()
+fn cause(cluster: &Cluster, options: ViewOptions) -> BTreeSet<Key> {
+    let edits = cluster.all_edits().map(|edit| Key::of((&edit.object.kind, edit.change.cause, edit.effect)));
+    let steps = cluster.steps.iter().map(|step| (step.group.as_ref().map(|group| &group.kind), &step.version));
+    let route = Key::of(Vec::from_iter(steps));
+    fleet::causes(cluster, options.findings(cluster)).into_iter().chain(edits).chain([route]).collect()
 }
 
 fn answer(machines: &[&Machine]) -> String {

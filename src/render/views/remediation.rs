@@ -19,9 +19,11 @@ pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
     let (quiet, others): (Vec<_>, Vec<_>) =
         clusters.into_iter().partition(|it| options.detail == Detail::Brief && state(it) == State::Healthy);
     let cause = |cluster: &Cluster| {
-        let machines =
-            cluster.machines().flat_map(|machine| [Some(words::code(machine.health.state)), remark(machine)]).flatten();
-        machines.chain(shown_findings(cluster).map(|finding| finding.message.clone())).collect()
+        cluster
+            .machines()
+            .map(|machine| machine.health.cause)
+            .chain(shown_findings(cluster).map(|it| it.cause))
+            .collect()
     };
     let mut blocks = opening(report, fleet::census(report, state), options);
     blocks.extend(fleet::stories(others, options, cause, |cluster| story(cluster, options)));
@@ -44,9 +46,10 @@ fn shown_findings(cluster: &Cluster) -> impl Iterator<Item = &Finding> {
 }
 
 fn state(cluster: &Cluster) -> State {
-    let is_blocked = shown_findings(cluster).any(|finding| !matches!(finding.code, Code::Paused | Code::Unreadable));
-    match cluster.machines().map(|machine| machine.health.state).max() {
-        _ if is_blocked => State::Blocked,
+    if shown_findings(cluster).any(|finding| !matches!(finding.code, Code::Paused | Code::Unreadable)) {
+        return State::Blocked;
+    }
+    match cluster.machines().map(|machine| machine.health.state).max_by_key(|state| state.rank()) {
         Some(HealthState::Unhealthy | HealthState::Failing) => State::Unhealthy,
         Some(HealthState::Starting | HealthState::NotStarted) => State::Unsettled,
         Some(HealthState::Unknown) | None => State::Unknown,
@@ -56,7 +59,7 @@ fn state(cluster: &Cluster) -> State {
 
 fn states(machines: &[&Machine]) -> String {
     let mut states: Vec<HealthState> = machines.iter().map(|machine| machine.health.state).collect();
-    states.sort_by_key(|state| Reverse(*state));
+    states.sort_by_key(|state| Reverse(state.rank()));
     let counts: Vec<(usize, String)> =
         states.chunk_by(|a, b| a == b).map(|same| (same.len(), words::phrase(same[0]))).collect();
     words::tally(counts.iter().map(|(count, state)| (*count, state.as_str())))
@@ -73,7 +76,7 @@ fn remark(machine: &Machine) -> Option<String> {
 
 fn story(cluster: &Cluster, options: ViewOptions) -> Story {
     let mut machines: Vec<&Machine> = cluster.machines().collect();
-    machines.sort_by_key(|machine| (Reverse(machine.health.state), machine.health.deadline));
+    machines.sort_by_key(|machine| (Reverse(machine.health.state.rank()), machine.health.deadline));
     let row = |machine: &&Machine| {
         let deadline = machine.health.deadline.map(|deadline| match deadline > options.now {
             true => format!("in {}", words::age(options.now, deadline)),
@@ -98,7 +101,8 @@ fn story(cluster: &Cluster, options: ViewOptions) -> Story {
             .filter(|it| *it > options.now)
             .map(|it| format!(". The deadline is {it}"))
             .unwrap_or_default();
-        let tone = if health.state >= HealthState::Failing { Tone::Bad } else { Tone::Plain };
+        let tone =
+            if matches!(health.state, HealthState::Failing | HealthState::Unhealthy) { Tone::Bad } else { Tone::Plain };
         let text = format!("{}: {}{deadline}.", changes::who(&names, machines.len()), same[0].1);
         body.push(Block::Item(tone, words::phrase(health.state), text));
     }

@@ -1,10 +1,12 @@
 //! Which Machines will be replaced, why, in what order, and what holds it up.
 
+use std::collections::HashMap;
+
 use super::fleet::{self, State, Story};
 use super::group::{self, answer, is_replaced};
 use super::{Detail, View, ViewOptions, findings, opening, release};
 use crate::render::page::{Block, Tone};
-use crate::report::{Category, Cluster, Finding, Group, Machine, Report, Severity, Verdict};
+use crate::report::{Category, Cluster, Finding, Group, Key, Machine, ObjectName, Pending, Report, Severity, Verdict};
 use crate::words;
 
 pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
@@ -35,10 +37,8 @@ pub fn stories(report: &Report, options: ViewOptions) -> Vec<Block> {
     let (quiet, others): (Vec<_>, Vec<_>) = clusters.into_iter().partition(is_quiet);
     let cause = |cluster: &Cluster| {
         let mut causes = fleet::causes(cluster, options.findings(cluster));
-        causes.extend(unsettled(cluster, options).iter().cloned());
-        causes.extend(
-            cluster.groups.iter().filter(|group| group.is_unseen()).map(|group| format!("{} unseen", group.kind)),
-        );
+        causes.extend(unsettled(cluster, options).iter().map(|pending| pending.cause));
+        causes.extend(cluster.groups.iter().filter(|group| group.is_unseen()).map(|group| Key::of(&group.kind)));
         causes
     };
     let mut blocks = fleet::stories(others, options, cause, |cluster| story(cluster, options));
@@ -81,7 +81,7 @@ fn state_of_machines(cluster: &Cluster, options: ViewOptions) -> State {
 }
 
 /// What keeps the Cluster from being finished, where nothing else on the page tells.
-fn unsettled(cluster: &Cluster, options: ViewOptions) -> &[String] {
+fn unsettled(cluster: &Cluster, options: ViewOptions) -> &[Pending] {
     let is_shown = matches!(state_of_machines(cluster, options), State::Blocked | State::Outdated);
     if is_shown { &[] } else { &cluster.unfinished }
 }
@@ -89,15 +89,15 @@ fn unsettled(cluster: &Cluster, options: ViewOptions) -> &[String] {
 fn story(cluster: &Cluster, options: ViewOptions) -> Story {
     let (blockers, others): (Vec<_>, Vec<_>) =
         options.findings(cluster).partition(|it| it.category == Category::Blocker);
+    let mut by_group: HashMap<Option<&ObjectName>, Vec<&Finding>> = HashMap::new();
+    blockers.iter().for_each(|blocker| by_group.entry(blocker.group.as_ref()).or_default().push(blocker));
     let mut body = vec![Block::Gap];
     for group in &cluster.groups {
-        let held = blockers.iter().copied().filter(|blocker| holds(blocker, group));
-        body.extend(group::blocks(group, held.collect(), options));
+        body.extend(group::blocks(group, by_group.get(&Some(&group.object())).cloned().unwrap_or_default(), options));
     }
-    let unplaced = blockers.iter().copied().filter(|blocker| !cluster.groups.iter().any(|group| holds(blocker, group)));
     body.push(Block::Gap);
-    body.extend(findings::list(unplaced.chain(others), options));
-    let open = unsettled(cluster, options);
+    body.extend(findings::list(by_group.remove(&None).into_iter().flatten().chain(others), options));
+    let open: Vec<&str> = unsettled(cluster, options).iter().map(|pending| pending.text.as_str()).collect();
     body.extend((!open.is_empty()).then(|| Block::plain(format!("Not settled: {}", open.join("; ")))));
     let machines: Vec<&Machine> = cluster.machines().collect();
     let unseen = cluster.groups.iter().filter(|group| group.is_unseen() && !machines.is_empty()).count();
@@ -107,8 +107,4 @@ fn story(cluster: &Cluster, options: ViewOptions) -> Story {
         (!blockers.is_empty()).then(|| "blocked".to_owned()),
     ];
     Story { state: state(cluster, options), answer: remarks.into_iter().flatten().collect::<Vec<_>>().join("; "), body }
-}
-
-fn holds(blocker: &Finding, group: &Group) -> bool {
-    blocker.held_group() == Some(&group.object())
 }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::fleet::{self, Anonymiser, State};
+use super::fleet::{self, State};
 use super::{Detail, View, ViewOptions, findings, grouped, opening};
 use crate::render::page::{Block, Tone};
-use crate::report::{Category, Cluster, Code, Finding, Group, Report, Severity};
+use crate::report::{Category, Cluster, Code, Finding, Group, Key, Report, Severity};
 use crate::schema::version::Version;
 use crate::words;
 
@@ -42,41 +42,62 @@ fn state(cluster: &Cluster, report: &Report) -> State {
     let is_blind = report.findings.iter().any(Finding::is_blind_spot)
         && (lacks_versions || cluster.groups.iter().all(|it| it.machines.is_empty()));
     let runs_nothing = cluster.groups.iter().all(|group| !group.control_plane || group.running.is_empty());
-    match (count(cluster, Severity::Error), count(cluster, Severity::Warning)) {
-        (1.., _) => State::SkewErrors,
-        (0, 1..) => State::Warned,
-        _ if is_blind || runs_nothing || cluster.findings.iter().any(is_unread) => State::Unknown,
-        _ => State::WithinPolicy,
+    if count(cluster, Severity::Error) > 0 {
+        return State::SkewErrors;
+    }
+    if count(cluster, Severity::Warning) > 0 {
+        return State::Warned;
+    }
+    if is_blind || runs_nothing || cluster.findings.iter().any(is_unread) {
+        State::Unknown
+    } else {
+        State::WithinPolicy
     }
 }
 
 fn skew(cluster: &Cluster, report: &Report) -> String {
     let counts = [(Severity::Error, "error"), (Severity::Warning, "warning")]
         .map(|(severity, noun)| (count(cluster, severity), noun));
-    let render: Vec<String> =
+    let phrases: Vec<String> =
         counts.iter().filter(|(count, _)| *count > 0).map(|(count, noun)| words::count(*count, noun)).collect();
     match state(cluster, report) {
         State::WithinPolicy => "ok".to_owned(),
         State::Unknown => "unknown".to_owned(),
-        _ => render.join(", "),
+        _ => phrases.join(", "),
     }
+}
+
+/// Whose word a version is.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+enum Witness {
+    Machines,
+    StaleStatus,
+    Status,
+}
+
+/// How many run each version, the oldest first.
+fn totals<'a>(groups: impl Iterator<Item = &'a Group>) -> BTreeMap<(Option<Version>, &'a str, Witness), usize> {
+    let mut totals = BTreeMap::new();
+    for group in groups {
+        let witness = if group.running_from_status { Witness::Status } else { Witness::Machines };
+        let stale = group.last_reported_version.iter().map(|version| (version, Witness::StaleStatus, 0));
+        for (version, witness, count) in group.running.iter().map(|it| (&it.version, witness, it.count)).chain(stale) {
+            *totals.entry((Version::parse(version), version.as_str(), witness)).or_default() += count;
+        }
+    }
+    totals
 }
 
 /// `v1.32.3 ×3, v1.33.1 ×1`. A provider's word for a group without Machines may come without a count.
 fn running<'a>(groups: impl Iterator<Item = &'a Group>) -> String {
-    let mut totals: BTreeMap<(Option<Version>, &str, &str), usize> = BTreeMap::new();
-    for group in groups {
-        let remark = if group.running_from_status { "(status)" } else { "" };
-        let stale = group.last_reported_version.iter().map(|version| (version, "(stale)", 0));
-        for (version, remark, count) in group.running.iter().map(|it| (&it.version, remark, it.count)).chain(stale) {
-            *totals.entry((Version::parse(version), version, remark)).or_default() += count;
-        }
-    }
-    let render = |((_, version, remark), count): ((_, _, &str), usize)| match count {
-        0 | 1 if !remark.is_empty() => format!("{version} {remark}"),
-        _ => format!("{version} ×{count} {remark}").trim_end().to_owned(),
+    let entry = |((_, version, witness), count)| match (witness, count) {
+        (Witness::Machines, _) => format!("{version} ×{count}"),
+        (Witness::StaleStatus, _) => format!("{version} (stale)"),
+        (Witness::Status, 0 | 1) => format!("{version} (status)"),
+        (Witness::Status, _) => format!("{version} ×{count} (status)"),
     };
-    if totals.is_empty() { "-".to_owned() } else { totals.into_iter().map(render).collect::<Vec<_>>().join(", ") }
+    let entries: Vec<String> = totals(groups).into_iter().map(entry).collect();
+    if entries.is_empty() { "-".to_owned() } else { entries.join(", ") }
 }
 
 fn cells(clusters: &[&Cluster], report: &Report) -> [String; 4] {
@@ -101,12 +122,16 @@ fn by_cluster(clusters: &[&Cluster], report: &Report) -> Block {
 }
 
 fn by_versions(clusters: &[&Cluster], report: &Report) -> Block {
-    let without_counts = |cell: String| cell.split(' ').filter(|word| !word.starts_with('×')).collect::<String>();
+    let versions = |cluster: &&Cluster| {
+        let of = |is_control_plane| totals(cluster.groups.iter().filter(|it| it.control_plane == is_control_plane));
+        let skew = (state(cluster, report), count(cluster, Severity::Error), count(cluster, Severity::Warning));
+        Key::of((&cluster.desired_version, [true, false].map(|it| Vec::from_iter(of(it).into_keys())), skew))
+    };
     let row = |same: Vec<&Cluster>| {
         let [desired, control_plane, workers, skew] = cells(&same, report);
         [same.len().to_string(), desired, control_plane, workers, skew]
     };
-    let rows = grouped(clusters.iter().copied(), |cluster| cells(&[cluster], report).map(without_counts));
+    let rows = grouped(clusters.iter().copied(), versions);
     Block::table(["CLUSTERS", "DESIRED", "CONTROL PLANE", "WORKERS", "SKEW"], rows.into_iter().map(row).collect())
 }
 
@@ -132,10 +157,9 @@ fn violations(clusters: &[&Cluster], options: ViewOptions) -> Vec<Block> {
         |finding: &&Finding| finding.category == Category::Skew || options.view == View::Versions && qualifies(finding);
     let mut all = Vec::new();
     for cluster in clusters {
-        let anonymiser = Anonymiser::of(cluster);
         for finding in cluster.findings.iter().filter(is_shown) {
             let own = (options.detail == Detail::Full).then(|| cluster.title());
-            all.push((*cluster, finding, (own, anonymiser.text(&finding.message))));
+            all.push((*cluster, finding, (own, finding.cause)));
         }
     }
     all.sort_by_key(|(_, finding, _)| finding.severity.rank());

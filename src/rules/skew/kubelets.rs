@@ -1,12 +1,12 @@
 //! A kubelet is never ahead of an API server and at most three minors behind, and kubeadm joins only its own minor.
 
-use super::{ApiServers, edit_version};
-use crate::model::{ControllerKind, Group};
-use crate::report::{Basis, Code, Finding, Severity};
-use crate::rules::Context;
-use crate::rules::running::{self, KubeVersion, Span};
+use super::api_servers::{ApiServers, Violation};
+use crate::analysis::{Basis, Code, Finding};
+use crate::model::{ControllerKind, Group, Machine};
+use crate::rules::context::Context;
+use crate::rules::shared::running::{self, Span};
 use crate::schema::release::Behavior;
-use crate::schema::version::Version;
+use crate::schema::version::{KubeVersion, Version};
 use crate::words;
 
 #[derive(Clone, Copy)]
@@ -16,108 +16,143 @@ struct Workers<'a> {
     desired: Option<KubeVersion<'a>>,
 }
 
-pub fn findings(cx: Context, api_servers: ApiServers, group: &Group) -> Vec<Finding> {
+pub fn findings(api_servers: ApiServers, group: &Group) -> Vec<Finding> {
+    let servers = ApiServers { next: goal_beside(api_servers, group), ..api_servers };
     let workers =
         Workers { group, running: running::span([group]), desired: group.desired_version().and_then(KubeVersion::new) };
-    let ahead = runs_ahead(api_servers, workers).or_else(|| asks_ahead(cx, api_servers, workers));
-    let behind = (runs_behind(api_servers, workers))
-        .or_else(|| falls_behind(api_servers, workers))
-        .or_else(|| at_limit(api_servers, workers));
-    let findings = [ahead, behind, cannot_join(api_servers, workers)].into_iter().flatten();
-    findings.map(|finding| finding.about(&group.reference).next(edit_version(cx, group))).collect()
+    let ahead = runs_ahead(servers, workers).or_else(|| asks_ahead(servers, workers));
+    let behind =
+        runs_behind(servers, workers).or_else(|| falls_behind(servers, workers)).or_else(|| at_limit(servers, workers));
+    [ahead, behind, cannot_join(servers, workers)].into_iter().flatten().map(|it| servers.finding(group, it)).collect()
 }
 
-fn runs_ahead(api_servers: ApiServers, Workers { group, running, .. }: Workers) -> Option<Finding> {
-    let (kubelet, server) = (running?.newest, api_servers.running?.oldest);
-    let message = format!(
-        "{} runs kubelet {kubelet}, newer than the API server's {server}, so it may use fields that the server does not know. Upgrade the control plane first, or put the group back on {}.",
+/// A topology brings its own workers along on the way to its version, and leaves any others where they are.
+fn goal_beside<'a>(api_servers: ApiServers<'a>, workers: &Group) -> Option<KubeVersion<'a>> {
+    match api_servers.cx.cluster.topology() {
+        Some(topology) if !workers.is_in_topology() => KubeVersion::new(&topology.version).or(api_servers.next),
+        _ => api_servers.next,
+    }
+}
+
+fn runs_ahead<'a>(servers: ApiServers<'a>, Workers { group, running, .. }: Workers<'a>) -> Option<Violation<'a>> {
+    let (kubelet, server) = (running?.newest, servers.running?.oldest);
+    if kubelet.minor <= server.minor {
+        return None;
+    }
+    let says = format!(
+        "{} runs kubelet {kubelet}, newer than the API server's {server}, so it may use fields that the server does not \
+         know. Upgrade the control plane first, or put the group back on {}.",
         group.reference, server.minor,
     );
-    (kubelet.minor > server.minor).then(|| Finding::new(Code::KubeletAhead, message).basis(Basis::Running))
+    Some(Violation::new(Code::KubeletAhead, Basis::Running, [kubelet, server], says))
 }
 
-fn asks_ahead(cx: Context, api_servers: ApiServers, Workers { group, desired, .. }: Workers) -> Option<Finding> {
-    let (desired, oldest) = (desired?, api_servers.running.map(|running| running.oldest));
-    let goal = [api_servers.next, oldest].into_iter().flatten().max_by_key(|version| version.minor)?;
-    let start = format!("{} is set to {desired}", group.reference);
+fn asks_ahead<'a>(servers: ApiServers<'a>, Workers { group, desired, .. }: Workers<'a>) -> Option<Violation<'a>> {
+    let (desired, oldest) = (desired?, servers.running.map(|running| running.oldest));
+    let goal = [servers.next, oldest].into_iter().flatten().max_by_key(|version| version.minor)?;
     if desired.minor > goal.minor {
-        let message = format!(
-            "{start}, newer than the control plane's {goal}, so its new kubelets would be ahead of the API server. Upgrade the control plane first."
+        let says = format!(
+            "{} is set to {desired}, newer than the control plane's {goal}, so its new kubelets would be ahead of the API \
+             server. Upgrade the control plane first.",
+            group.reference
         );
-        return Some(Finding::new(Code::KubeletAhead, message).basis(Basis::Desired));
+        return Some(Violation::new(Code::KubeletAhead, Basis::Desired, [desired, goal], says));
     }
     // Raising both at once is ordinary where preflight checks hold the workers back.
-    let is_held =
-        group.controller != ControllerKind::Pool && cx.core_release().has(Behavior::MachineSetPreflightByDefault);
-    let oldest = oldest.filter(|oldest| desired.minor > oldest.minor && !is_held)?;
-    let message = format!(
-        "{start} while an API server still runs {oldest}, and no preflight check holds it back. Let the control plane finish first."
+    let is_held = group.controller != ControllerKind::Pool
+        && servers.cx.core_release().has(Behavior::MachineSetPreflightByDefault);
+    let oldest = oldest?;
+    if is_held || desired.minor <= oldest.minor {
+        return None;
+    }
+    let says = format!(
+        "{} is set to {desired} while an API server still runs {oldest}, and no preflight check holds it back. Let the \
+         control plane finish first.",
+        group.reference
     );
-    Some(Finding::new(Code::KubeletAhead, message).basis(Basis::Desired).severity(Severity::Warning))
+    Some(Violation::new(Code::KubeletAhead, Basis::Desired, [desired, oldest], says).lowered())
 }
 
-fn runs_behind(api_servers: ApiServers, Workers { group, running, .. }: Workers) -> Option<Finding> {
-    let (kubelet, server) = (running?.oldest, api_servers.running?.newest);
-    let message = format!(
-        "{} runs kubelet {kubelet}, {} minors behind the API server's {server} where {} are supported, so its Nodes may stop working. Upgrade the group first.",
+fn runs_behind<'a>(servers: ApiServers<'a>, Workers { group, running, .. }: Workers<'a>) -> Option<Violation<'a>> {
+    let (kubelet, server) = (running?.oldest, servers.running?.newest);
+    if !kubelet.minor.is_too_old_for(server.minor) {
+        return None;
+    }
+    let says = format!(
+        "{} runs kubelet {kubelet}, {} minors behind the API server's {server} where {} are supported, so its Nodes may \
+         stop working. Upgrade the group first.",
         group.reference,
         server.minor.lead_over(kubelet.minor),
         kubelet.minor.tolerated_lead(),
     );
-    kubelet.minor.is_too_old_for(server.minor).then(|| Finding::new(Code::KubeletBehind, message).basis(Basis::Running))
+    Some(Violation::new(Code::KubeletBehind, Basis::Running, [kubelet, server], says))
 }
 
 /// Preflight holds workers until the control plane is done, so what they run now counts as well as what they ask for.
-fn falls_behind(api_servers: ApiServers, Workers { group, running, desired }: Workers) -> Option<Finding> {
+fn falls_behind<'a>(
+    servers: ApiServers<'a>,
+    Workers { group, running, desired }: Workers<'a>,
+) -> Option<Violation<'a>> {
     let kubelet = [running.map(|running| running.oldest), desired].into_iter().flatten().min_by_key(|it| it.minor)?;
-    let server = api_servers.next.or(api_servers.running.map(|running| running.newest))?;
-    let message = format!(
-        "{} on {kubelet} would be {} minors behind the control plane's {server} where {} are supported, so its Nodes may stop working. Upgrade the group before the control plane.",
+    let server = servers.next.or(servers.running.map(|running| running.newest))?;
+    if !kubelet.minor.is_too_old_for(server.minor) {
+        return None;
+    }
+    let says = format!(
+        "{} on {kubelet} would be {} minors behind the control plane's {server} where {} are supported, so its Nodes may \
+         stop working. Upgrade the group before the control plane.",
         group.reference,
         server.minor.lead_over(kubelet.minor),
         kubelet.minor.tolerated_lead(),
     );
-    kubelet.minor.is_too_old_for(server.minor).then(|| Finding::new(Code::KubeletBehind, message).basis(Basis::Desired))
+    Some(Violation::new(Code::KubeletBehind, Basis::Desired, [kubelet, server], says))
 }
 
-fn at_limit(api_servers: ApiServers, Workers { group, running, desired }: Workers) -> Option<Finding> {
-    let now = running.zip(api_servers.running).map(|(own, servers)| (own.oldest, servers.newest, Basis::Running));
-    let next = desired.zip(api_servers.next).map(|(own, server)| (own, server, Basis::Desired));
+fn at_limit<'a>(servers: ApiServers<'a>, Workers { group, running, desired }: Workers<'a>) -> Option<Violation<'a>> {
+    let now = running.zip(servers.running).map(|(own, servers)| (own.oldest, servers.newest, Basis::Running));
+    let next = desired.zip(servers.next).map(|(own, server)| (own, server, Basis::Desired));
     let (kubelet, server, basis) =
         now.into_iter().chain(next).find(|(own, server, _)| own.minor.is_too_old_for(server.minor.next()))?;
-    let message = format!(
+    let says = format!(
         "{} on {kubelet} is as far behind {server} as the policy allows. Upgrade it before the control plane goes to {}.",
         group.reference,
         server.minor.next(),
     );
-    Some(Finding::new(Code::AtSkewLimit, message).basis(basis))
+    Some(Violation::new(Code::AtSkewLimit, basis, [kubelet, server], says))
 }
 
-fn cannot_join(api_servers: ApiServers, Workers { group, desired, .. }: Workers) -> Option<Finding> {
-    let (desired, server) = (desired?, api_servers.group.desired_version().and_then(KubeVersion::new)?);
+fn cannot_join<'a>(servers: ApiServers<'a>, Workers { group, desired, .. }: Workers<'a>) -> Option<Violation<'a>> {
+    let (desired, server) = (desired?, KubeVersion::new(servers.group.desired_version()?)?);
+    if !group.joins_with_kubeadm() || desired.minor >= server.minor {
+        return None;
+    }
     let legality = if desired.minor.is_too_old_for(server.minor) { "" } else { "the skew is legal, but " };
-    let message = format!(
-        "{} cannot add or replace nodes until it is on {}: {legality}kubeadm {desired} does not join a {} control plane.",
-        group.reference, server.minor, server.minor,
+    let says = format!(
+        "{} cannot add or replace nodes until it is on {minor}: {legality}kubeadm {desired} does not join a {minor} control \
+         plane.",
+        group.reference,
+        minor = server.minor,
     );
-    (group.joins_with_kubeadm() && desired.minor < server.minor)
-        .then(|| Finding::new(Code::KubeadmJoin, message).basis(Basis::Desired))
+    Some(Violation::new(Code::KubeadmJoin, Basis::Desired, [desired, server], says))
 }
 
-/// A Machine whose image holds another kubelet than its spec names.
+/// Machines whose image holds another kubelet than their spec names.
 pub fn mismatch(cx: Context, group: &Group) -> Option<Finding> {
-    let mismatched = group.machines.iter().filter(|machine| !machine.is_updating_in_place()).filter_map(|machine| {
-        let (kubelet, asked) = (machine.status.kubelet_version.as_deref()?, machine.version()?);
-        (!Version::parse(kubelet)?.agrees_with(Version::parse(asked)?)).then_some((machine, kubelet, asked))
-    });
-    let mismatched: Vec<_> = mismatched.collect();
-    let (first, kubelet, asked) = mismatched.first()?;
-    let message = format!(
-        "{} of {} {} another kubelet than the spec names ({kubelet} for {asked}). Cluster API goes by the spec and replaces nothing: check the machine image.",
-        words::list(mismatched.iter().map(|(machine, ..)| machine.name())),
+    let mismatched: Vec<&Machine> = group.machines.iter().filter(|machine| runs_another_kubelet(machine)).collect();
+    let first = mismatched.first()?;
+    let (kubelet, asked) = (first.status.kubelet_version.as_deref()?, first.version()?);
+    let says = format!(
+        "{} of {} {} another kubelet than the spec names ({kubelet} for {asked}). Cluster API goes by the spec and replaces \
+         nothing: check the machine image.",
+        words::list(mismatched.iter().map(|machine| machine.name())),
         group.reference,
         words::agree(mismatched.len(), "runs", "run"),
     );
-    let finding = Finding::new(Code::KubeletMismatch, message).basis(Basis::Running).about(&group.reference);
-    Some(finding.next(cx.describe(&first.object.reference())))
+    let finding = Finding::of_group(Code::KubeletMismatch, group, says).basis(Basis::Running).showing((kubelet, asked));
+    Some(finding.next(cx.describe(&first.reference())))
+}
+
+fn runs_another_kubelet(machine: &Machine) -> bool {
+    let [kubelet, asked] = [machine.status.kubelet_version.as_deref(), machine.version()].map(|it| Version::parse(it?));
+    !machine.is_updating_in_place() && kubelet.zip(asked).is_some_and(|(kubelet, asked)| !kubelet.agrees_with(asked))
 }

@@ -4,22 +4,20 @@ use std::collections::BTreeSet;
 
 use jiff::tz::TimeZone;
 
-use crate::report::{Basis, Code, Finding};
-use crate::rules::{Context, running};
-use crate::schema::kinds;
-use crate::schema::references::Reference;
+use crate::analysis::{Basis, Code, Finding, Subject};
+use crate::rules::context::Context;
+use crate::rules::shared::running;
 use crate::schema::version::Minor;
 use crate::words;
 
 pub fn findings(cx: Context) -> Vec<Finding> {
     let groups = &cx.cluster.groups;
     let running: BTreeSet<Minor> =
-        groups.iter().flat_map(|group| running::of(group).counts).filter_map(|(it, _)| Minor::of(it)).collect();
+        groups.iter().flat_map(|group| running::versions(group).counts).filter_map(|(it, _)| Minor::of(it)).collect();
     let asked = groups.iter().filter_map(|group| group.desired_version()).chain(cx.cluster.desired_version());
     let desired: BTreeSet<Minor> = asked.filter_map(Minor::of).collect();
-    let cluster = Reference::new(&kinds::CLUSTER, &cx.cluster.name);
     let findings = [end_of_life(cx, &running, &desired), untested(cx, &running, &desired)];
-    findings.into_iter().flatten().map(|finding| finding.about(&cluster)).collect()
+    findings.into_iter().flatten().map(|finding| finding.about(&cx.cluster.reference())).collect()
 }
 
 fn basis(affected: &[Minor], running: &BTreeSet<Minor>) -> Basis {
@@ -30,13 +28,13 @@ fn end_of_life(cx: Context, running: &BTreeSet<Minor>, desired: &BTreeSet<Minor>
     let today = TimeZone::UTC.to_datetime(cx.now()).date();
     let ended: Vec<Minor> =
         running.union(desired).copied().filter(|it| it.end_of_life().is_some_and(|day| day < today)).collect();
-    let message = format!(
+    let says = format!(
         "Kubernetes {} {} had no upstream security fixes since {}. Plan an upgrade, unless a vendor supports you.",
         words::list(&ended),
         words::agree(ended.len(), "has", "have"),
         ended.last()?.end_of_life()?,
     );
-    Some(Finding::new(Code::EndOfLife, message).basis(basis(&ended, running)))
+    Some(Finding::new(Code::EndOfLife, Subject::Cluster, says).basis(basis(&ended, running)).keyed(ended))
 }
 
 fn untested(cx: Context, running: &BTreeSet<Minor>, desired: &BTreeSet<Minor>) -> Option<Finding> {
@@ -44,11 +42,15 @@ fn untested(cx: Context, running: &BTreeSet<Minor>, desired: &BTreeSet<Minor>) -
     let tested = *releases.min.tested_kubernetes()?.start()..=*releases.max.tested_kubernetes()?.end();
     let outside: Vec<Minor> = running.union(desired).copied().filter(|minor| !tested.contains(&minor.0)).collect();
     let first = if outside.first()?.0 < *tested.start() { "Upgrade Kubernetes" } else { "Upgrade Cluster API" };
-    let message = format!(
+    let says = format!(
         "Cluster API {releases} was tested with Kubernetes {} to {}, and not with {}, so a rollout may fail in ways that nobody has seen. {first} first.",
         Minor(*tested.start()),
         Minor(*tested.end()),
         words::list(&outside),
     );
-    Some(Finding::new(Code::UntestedVersion, message).basis(basis(&outside, running)))
+    Some(
+        Finding::new(Code::UntestedVersion, Subject::Cluster, says)
+            .basis(basis(&outside, running))
+            .keyed((outside, releases)),
+    )
 }

@@ -106,7 +106,7 @@ impl TryFrom<String> for Release {
 }
 
 /// The releases that may be running: one, or a range.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Releases {
     pub min: Release,
     pub max: Release,

@@ -1,0 +1,162 @@
+//! Something worth saying that is not a Machine's verdict.
+
+use std::hash::Hash;
+
+use jiff::Timestamp;
+
+use super::codes::{Basis, Category, Code, Severity};
+use super::key::Key;
+use super::sentence::Sentence;
+use super::wait::Wait;
+use crate::model::{GitOpsOwner, Group, Machine, Meta};
+use crate::schema::references::Reference;
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub code: Code,
+    pub severity: Severity,
+    pub basis: Option<Basis>,
+    pub subject: Subject,
+    /// The object at fault, which may be another than the subject: a template, or a health check.
+    pub object: Option<Reference>,
+    /// What makes it this finding and no other of its code and subject: a hook's name, a check. No times, no advice.
+    pub key: Key,
+    /// The values that it shows, such as two versions. Clusters in which they differ do not have the same cause.
+    pub values: Key,
+    /// Minors of skew, or Machines held up. If it grows, a change has made the finding worse.
+    pub extent: usize,
+    pub says: Sentence,
+    pub remarks: Vec<Remark>,
+    /// A command for a POSIX shell.
+    pub next: Option<String>,
+    pub since: Option<Timestamp>,
+    /// The objects below `object`, down to the one that knows why.
+    pub below: Vec<Reference>,
+}
+
+/// Whom a finding concerns. For a blocker, that is who is held up.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Subject {
+    /// No Cluster in particular.
+    Fleet,
+    Cluster,
+    Group(Reference),
+    Machine {
+        group: Reference,
+        name: String,
+    },
+}
+
+/// What many findings add to their own sentence.
+#[derive(Clone, Debug)]
+pub enum Remark {
+    /// What a blocker keeps from happening, as a sentence.
+    Consequence(String),
+    /// The Machine at fault can be made to go first.
+    MarkForDeletion(String),
+    /// The suggested edit would not last.
+    UndoneBy(GitOpsOwner),
+    RestsOnStaleStatus,
+    /// The topology's next version waits for the group that is blocked.
+    HoldsUpTopology {
+        version: String,
+        wait: Wait,
+    },
+}
+
+impl Subject {
+    pub fn group(&self) -> Option<&Reference> {
+        match self {
+            Self::Fleet | Self::Cluster => None,
+            Self::Group(group) | Self::Machine { group, .. } => Some(group),
+        }
+    }
+}
+
+impl Finding {
+    pub fn new(code: Code, subject: Subject, says: impl Into<Sentence>) -> Self {
+        Self {
+            code,
+            severity: code.definition().severity,
+            basis: None,
+            subject,
+            object: None,
+            key: Key::default(),
+            values: Key::default(),
+            extent: 0,
+            says: says.into(),
+            remarks: Vec::new(),
+            next: None,
+            since: None,
+            below: Vec::new(),
+        }
+    }
+
+    pub fn of_group(code: Code, group: &Group, says: impl Into<Sentence>) -> Self {
+        Self::new(code, Subject::Group(group.reference.clone()), says).about(&group.reference)
+    }
+
+    pub fn of_machine(code: Code, group: &Group, machine: &Machine, says: impl Into<Sentence>) -> Self {
+        let subject = Subject::Machine { group: group.reference.clone(), name: machine.name().to_owned() };
+        Self::new(code, subject, says).about(&machine.reference())
+    }
+
+    pub fn about(self, object: &Reference) -> Self {
+        Self { object: Some(object.clone()), ..self }
+    }
+
+    pub fn keyed(self, facts: impl Hash) -> Self {
+        Self { key: Key::of(facts), ..self }
+    }
+
+    pub fn showing(self, values: impl Hash) -> Self {
+        Self { values: Key::of(values), ..self }
+    }
+
+    pub fn extent(self, extent: usize) -> Self {
+        Self { extent, ..self }
+    }
+
+    pub fn severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
+    pub fn basis(self, basis: Basis) -> Self {
+        Self { basis: Some(basis), ..self }
+    }
+
+    pub fn next(self, command: String) -> Self {
+        Self { next: Some(command), ..self }
+    }
+
+    pub fn since(self, since: Option<Timestamp>) -> Self {
+        Self { since, ..self }
+    }
+
+    pub fn below(self, objects: impl IntoIterator<Item = Reference>) -> Self {
+        Self { below: objects.into_iter().collect(), ..self }
+    }
+
+    pub fn remarking(mut self, remark: impl Into<Option<Remark>>) -> Self {
+        self.remarks.extend(remark.into());
+        self
+    }
+
+    /// For a finding that advises an edit of the object with this metadata.
+    pub fn advising_edit_of(self, meta: &Meta) -> Self {
+        self.remarking(GitOpsOwner::of(meta).map(Remark::UndoneBy))
+    }
+
+    pub fn category(&self) -> Category {
+        self.code.definition().category
+    }
+
+    /// The same for as long as the finding holds, while its words may count the minutes.
+    pub fn identity(&self) -> Key {
+        Key::of((self.code, self.basis, &self.subject, &self.object, self.key))
+    }
+
+    pub fn is_worse_than(&self, earlier: &Self) -> bool {
+        !earlier.severity.is_at_least(self.severity) || self.extent > earlier.extent
+    }
+}

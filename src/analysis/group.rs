@@ -1,0 +1,94 @@
+//! All that the rules say of one group.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::change::Change;
+use super::judgement::Verdict;
+use super::machine::MachineAnalysis;
+use super::wait::Wait;
+use crate::model::GitOpsOwner;
+use crate::schema::references::Reference;
+use crate::words;
+
+pub struct GroupAnalysis {
+    pub reference: Reference,
+    pub is_control_plane: bool,
+    pub desired_version: Option<String>,
+    pub desired_replicas: Option<usize>,
+    /// Oldest version first.
+    pub running: Vec<Running>,
+    pub running_source: Source,
+    pub is_paused: bool,
+    pub git_ops_owner: Option<GitOpsOwner>,
+    pub wait: Option<Wait>,
+    pub provider_status: Option<ProviderStatus>,
+    pub progress: Option<Progress>,
+    /// Changes that are on their way to the Machines and replace none.
+    pub propagating: Vec<Change>,
+    pub machines: Vec<MachineAnalysis>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Running {
+    pub version: String,
+    pub count: usize,
+}
+
+/// What tells the versions that a group runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    Machines,
+    Status,
+    StaleStatus,
+}
+
+/// What the objects say of a group whose provider decides.
+#[derive(Hash)]
+pub struct ProviderStatus {
+    pub kind: String,
+    pub is_stale: bool,
+    /// The ready ones, and all.
+    pub replicas: Option<(u32, u32)>,
+    pub conditions: Vec<String>,
+}
+
+/// How many Machines are in each phase.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Progress {
+    pub done: usize,
+    pub starting: usize,
+    pub draining: usize,
+    pub waiting: usize,
+    /// How many Machines above its replicas the group needs at the peak of the rollout.
+    pub peak_extra: usize,
+}
+
+impl GroupAnalysis {
+    pub fn count(&self, verdict: Verdict) -> usize {
+        self.machines.iter().filter(|machine| machine.verdict() == verdict).count()
+    }
+}
+
+impl fmt::Display for ProviderStatus {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "The provider of {} decides what is replaced, and when.", self.kind)?;
+        if self.is_stale {
+            return f.write_str(" Its status is stale.");
+        }
+        let replicas = self.replicas.map(|(ready, all)| format!("{ready} of {all} replicas ready"));
+        let facts: Vec<String> = replicas.into_iter().chain(self.conditions.iter().cloned()).collect();
+        if facts.is_empty() { Ok(()) } else { write!(f, " It reports {}.", facts.join(", ")) }
+    }
+}
+
+impl fmt::Display for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let phases =
+            [(self.done, "done"), (self.starting, "starting"), (self.draining, "draining"), (self.waiting, "waiting")];
+        f.write_str(&words::tally(phases))
+    }
+}

@@ -1,0 +1,262 @@
+//! A verdict on one Machine, with its grounds.
+
+use std::fmt;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::reason::{Reason, ReasonCode};
+use crate::schema::references::Reference;
+use crate::schema::release::Releases;
+use crate::store::{Gap, GapCause};
+use crate::tree::path::Path;
+use crate::words;
+
+#[derive(Clone, Debug, Default)]
+pub struct Judgement {
+    /// The Machines of a MachineSet share theirs.
+    pub reasons: Vec<Arc<Reason>>,
+    /// What left a check open. The first is the one to tell.
+    pub doubts: Vec<Doubt>,
+    pub assumptions: Vec<Assumption>,
+    pub note: Option<Note>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    UpToDate,
+    Outdated,
+    #[default]
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    Unreadable,
+    NotExported,
+    OtherProvider,
+    ReleaseRange,
+    NotPredicted,
+}
+
+#[derive(Clone, Debug)]
+pub enum Doubt {
+    Unseen(Gap),
+    OwnerMissing(Reference),
+    /// The Machine names a MachineSet of another Cluster, or one that does not exist.
+    ForeignSet(String),
+    /// With what the objects show all the same: the version that it has and the one asked for, and its own condition.
+    ProviderDecides {
+        kind: String,
+        versions: Option<(String, String)>,
+        condition: Option<String>,
+    },
+    ReleasesDisagree {
+        releases: Releases,
+        about: Option<Path>,
+    },
+    /// These fields are encrypted or masked.
+    Opaque(Vec<Path>),
+    NotPredicted(Unpredicted),
+}
+
+/// Why a plan cannot tell what a group's spec will be.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Unpredicted {
+    Rendered,
+    Field(Path, Uncertainty),
+    UnknownTopologyField(Path),
+    /// The topology leaves this field to a ClusterClass that was not seen.
+    LeftToClass(Path),
+    /// A manifest whose name is not yet expanded.
+    Manifest(String),
+}
+
+/// Why the value that a manifest would give a field is not known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Uncertainty {
+    Opaque,
+    Placeholder,
+    OtherApiVersion,
+    OwnerUnrecorded,
+    ProviderDefault,
+}
+
+/// A check that the controller itself skips, and counts as a match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Assumption {
+    NoExpiryDate,
+    TemplateGoneInDeletion,
+    NoClonedFrom,
+    NoKubeadmConfig,
+    NoInfrastructureMachine,
+    NoAnnotation,
+}
+
+/// What qualifies a verdict that is certain.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Note {
+    LoneMachine,
+    LoneSet,
+    LabelHasValue,
+    SomeReleasesAlsoFind(Releases, Vec<ReasonCode>),
+}
+
+impl Judgement {
+    pub fn unknown(doubt: Doubt) -> Self {
+        Self { doubts: vec![doubt], ..Self::default() }
+    }
+
+    pub fn unseen(gap: &Gap) -> Self {
+        Self::unknown(Doubt::Unseen(gap.clone()))
+    }
+
+    pub fn noted(note: Note) -> Self {
+        Self { note: Some(note), ..Self::default() }
+    }
+
+    pub fn outdated(reason: Reason) -> Self {
+        Self { reasons: vec![Arc::new(reason)], ..Self::default() }
+    }
+
+    pub fn assuming(assumption: Assumption) -> Self {
+        Self { assumptions: vec![assumption], ..Self::default() }
+    }
+
+    /// What two checks find together.
+    pub fn and(mut self, other: Self) -> Self {
+        self.reasons.extend(other.reasons);
+        self.reasons.sort_by_key(|reason| reason.code());
+        self.doubts.extend(other.doubts);
+        self.assumptions.extend(other.assumptions);
+        Self { note: self.note.or(other.note), ..self }
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        if !self.reasons.is_empty() {
+            return Verdict::Outdated;
+        }
+        if self.doubts.is_empty() { Verdict::UpToDate } else { Verdict::Unknown }
+    }
+
+    pub fn is_outdated(&self) -> bool {
+        self.verdict() == Verdict::Outdated
+    }
+
+    pub fn reason(&self, code: ReasonCode) -> Option<&Reason> {
+        self.reasons.iter().map(Arc::as_ref).find(|reason| reason.code() == code)
+    }
+
+    /// Why the verdict is unknown, if it is.
+    pub fn open_doubt(&self) -> Option<&Doubt> {
+        if self.is_outdated() { None } else { self.doubts.first() }
+    }
+}
+
+impl FromIterator<Judgement> for Judgement {
+    fn from_iter<I: IntoIterator<Item = Self>>(checks: I) -> Self {
+        checks.into_iter().fold(Self::default(), Self::and)
+    }
+}
+
+impl Doubt {
+    pub fn cause(&self) -> Cause {
+        match self {
+            Self::Unseen(Gap { cause: GapCause::NotExported, .. }) => Cause::NotExported,
+            Self::Unseen(_) | Self::OwnerMissing(_) | Self::ForeignSet(_) => Cause::Unreadable,
+            Self::ProviderDecides { .. } => Cause::OtherProvider,
+            Self::ReleasesDisagree { .. } => Cause::ReleaseRange,
+            Self::Opaque(_) | Self::NotPredicted(_) => Cause::NotPredicted,
+        }
+    }
+
+    pub fn gap(&self) -> Option<&Gap> {
+        if let Self::Unseen(gap) = self { Some(gap) } else { None }
+    }
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Unseen(gap) => gap.fmt(f),
+            Self::OwnerMissing(owner) => write!(f, "{owner} does not exist"),
+            Self::ForeignSet(name) => write!(f, "its MachineSet {name} is not one of this Cluster's"),
+            Self::ProviderDecides { kind, versions, condition } => {
+                write!(f, "the provider of {kind} decides")?;
+                if let Some((has, wanted)) = versions {
+                    write!(f, "; it has {has} where {wanted} is asked for")?;
+                }
+                condition.iter().try_for_each(|condition| write!(f, "; it reports {condition}"))
+            }
+            Self::ReleasesDisagree { releases, about } => {
+                let about = about.as_ref().map(|path| format!(" about {path}")).unwrap_or_default();
+                write!(f, "the releases {releases} disagree{about}: name yours with --capi-version")
+            }
+            Self::Opaque(paths) => write!(f, "{} is encrypted or masked, and cannot be compared", words::list(paths)),
+            Self::NotPredicted(why) => why.fmt(f),
+        }
+    }
+}
+
+impl fmt::Display for Unpredicted {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Rendered => f.write_str(
+                "what a ClusterClass renders from its variables, patches and templates cannot be recomputed",
+            ),
+            Self::Field(path, why) => write!(f, "{path} cannot be compared, since {why}"),
+            Self::UnknownTopologyField(path) => write!(f, "what the topology controller does with {path} is not known"),
+            Self::LeftToClass(path) => write!(f, "{path} falls back on the ClusterClass, which was not seen"),
+            Self::Manifest(title) => write!(f, "the manifest {title} may be for it"),
+        }
+    }
+}
+
+impl Uncertainty {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Opaque => "it is encrypted or masked",
+            Self::Placeholder => "it is encrypted or not yet expanded",
+            Self::OtherApiVersion => "the manifest is in another API version than the object",
+            Self::OwnerUnrecorded => "the manifest leaves it out, and who owns it is not recorded",
+            Self::ProviderDefault => "the provider may fill this in again as a default",
+        }
+    }
+}
+
+impl fmt::Display for Uncertainty {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.words())
+    }
+}
+
+impl fmt::Display for Assumption {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::NoExpiryDate => "no certificate expiry date is recorded",
+            Self::TemplateGoneInDeletion => "the control plane is being deleted and its template is gone",
+            Self::NoClonedFrom => "the infrastructure machine has no cloned-from annotations",
+            Self::NoKubeadmConfig => "there is no KubeadmConfig to compare",
+            Self::NoInfrastructureMachine => "there is no infrastructure machine to name its template",
+            Self::NoAnnotation => "without its annotation on the Machine, clusterConfiguration is not compared",
+        })
+    }
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::LoneMachine => f.write_str("no controller rolls a Machine that stands alone"),
+            Self::LoneSet => f.write_str("a MachineSet that stands alone never replaces its Machines"),
+            Self::LabelHasValue => {
+                f.write_str("the controller does not see this Machine, because its control-plane label has a value")
+            }
+            Self::SomeReleasesAlsoFind(releases, codes) => {
+                write!(f, "some of the releases {releases} also find: {}", words::list(codes.iter().map(words::code)))
+            }
+        }
+    }
+}

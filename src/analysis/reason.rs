@@ -1,0 +1,110 @@
+//! Why a controller replaces a Machine.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::change::Change;
+use super::wait::Wait;
+use crate::schema::references::Reference;
+use crate::store::Gap;
+
+#[derive(Clone, Debug)]
+pub struct Reason {
+    pub trigger: Trigger,
+    pub changes: Vec<Change>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Trigger {
+    CertificateExpiry {
+        expires: Timestamp,
+        days: u32,
+    },
+    /// The Machine is older than the time set to force a rollout.
+    RolloutAfter(Timestamp),
+    /// Its MachineSet is.
+    SetRolloutAfter(Timestamp),
+    Version {
+        has: Option<String>,
+        wanted: Option<String>,
+    },
+    /// The topology has a version that it has not yet given to the group.
+    TopologyVersion {
+        wanted: String,
+        group: Reference,
+        wait: Wait,
+    },
+    KubeadmConfig,
+    /// Up to 1.11, a cluster configuration annotation that cannot be decoded is a mismatch.
+    UndecodableAnnotation,
+    /// The Machine was made from another template.
+    Rotation {
+        code: ReasonCode,
+        from: Reference,
+        to: Reference,
+        content: TemplateContent,
+    },
+    /// Its MachineSet's template differs in a field that names no other template.
+    SetTemplate(ReasonCode),
+    OldMachineSet {
+        set: String,
+        current: String,
+    },
+}
+
+/// How the fields of two templates compare.
+#[derive(Clone, Debug)]
+pub enum TemplateContent {
+    Same,
+    Different,
+    OldIsGone,
+    NewIsMissing,
+    Unseen(Gap),
+}
+
+// A Machine's reasons are listed in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum ReasonCode {
+    CertificateExpiry,
+    RolloutAfter,
+    Version,
+    KubeadmConfig,
+    BootstrapTemplate,
+    InfrastructureTemplate,
+    FailureDomain,
+    MachineTemplate,
+    OldMachineSet,
+}
+
+impl Reason {
+    /// One that no field shows.
+    pub fn bare(trigger: Trigger) -> Self {
+        Self { trigger, changes: Vec::new() }
+    }
+
+    pub fn code(&self) -> ReasonCode {
+        match self.trigger {
+            Trigger::CertificateExpiry { .. } => ReasonCode::CertificateExpiry,
+            Trigger::RolloutAfter(_) | Trigger::SetRolloutAfter(_) => ReasonCode::RolloutAfter,
+            Trigger::Version { .. } | Trigger::TopologyVersion { .. } => ReasonCode::Version,
+            Trigger::KubeadmConfig | Trigger::UndecodableAnnotation => ReasonCode::KubeadmConfig,
+            Trigger::Rotation { code, .. } | Trigger::SetTemplate(code) => code,
+            Trigger::OldMachineSet { .. } => ReasonCode::OldMachineSet,
+        }
+    }
+
+    /// Whether the Machine differs from its group's spec. Otherwise it goes for its age or its MachineSet alone.
+    pub fn is_in_spec(&self) -> bool {
+        !matches!(self.code(), ReasonCode::RolloutAfter | ReasonCode::CertificateExpiry | ReasonCode::OldMachineSet)
+    }
+
+    /// What could not be read for its details.
+    pub fn gap(&self) -> Option<&Gap> {
+        match &self.trigger {
+            Trigger::Rotation { content: TemplateContent::Unseen(gap), .. } => Some(gap),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! A condition, and the few facts that upstream tells only in a condition's message.
+
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use crate::schema::conditions::reason;
+use crate::tree::json::null_is_default;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Condition {
+    #[serde(rename = "type")]
+    pub name: String,
+    pub status: String,
+    #[serde(deserialize_with = "null_is_default")]
+    pub reason: String,
+    #[serde(deserialize_with = "null_is_default")]
+    pub message: String,
+    severity: Option<String>,
+    #[serde(rename = "lastTransitionTime")]
+    pub since: Option<Timestamp>,
+    pub observed_generation: Option<i64>,
+}
+
+impl Condition {
+    pub fn is_true(&self) -> bool {
+        self.status == "True"
+    }
+
+    pub fn is_false(&self) -> bool {
+        self.status == "False"
+    }
+
+    /// Whether the condition tells of something gone wrong, and not of something under way.
+    pub fn tells_of_failure(&self) -> bool {
+        self.is_false() && (self.severity.as_deref() == Some("Error") || self.has_reason_of_failure())
+    }
+
+    /// Each provider has its own reasons, such as `InstanceProvisionFailed` or `InvalidConfiguration`.
+    pub fn has_reason_of_failure(&self) -> bool {
+        ["Fail", "Error", "Invalid"].iter().any(|word| self.reason.contains(word))
+    }
+
+    /// The message on one line, or the reason where there is none.
+    pub fn text(&self) -> String {
+        let lines =
+            self.message.lines().map(|line| line.trim().trim_start_matches("* ")).filter(|line| !line.is_empty());
+        let joined = lines.fold(String::new(), |text, line| match text.chars().last() {
+            None => line.to_owned(),
+            Some(':') => format!("{text} {line}"),
+            Some(_) => format!("{text}; {line}"),
+        });
+        if joined.is_empty() { self.reason.clone() } else { joined }
+    }
+}
+
+impl std::fmt::Display for Condition {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}={}", self.name, self.status)?;
+        Some(self.text())
+            .filter(|text| !text.is_empty() && *text != self.name)
+            .map_or(Ok(()), |text| write!(f, " ({text})"))
+    }
+}
+
+/// These read upstream's words. Each gives an example of the message that it looks for.
+impl Condition {
+    /// `Failed to evict Pod`, `Error draining Node`, `Please check controller logs for errors`
+    pub fn tells_of_failed_deletion(&self) -> bool {
+        ["Error ", "Failed to ", "failed to evict", "logs for errors"].iter().any(|sign| self.message.contains(sign))
+    }
+
+    /// What follows `Drain not completed yet (started at 2026-12-25T10:00:00Z): `.
+    pub fn text_without_start_time(&self) -> String {
+        let text = self.text();
+        let rest = match text.split_once("): ") {
+            Some((start, rest)) if start.contains("(started at") => rest,
+            _ => &text,
+        };
+        rest.trim_end_matches(['.', ':']).to_owned()
+    }
+
+    /// `… ("KubeadmVersionSkew" preflight check failed)`
+    pub fn tells_of_preflight_check(&self) -> bool {
+        self.message.contains("preflight")
+    }
+
+    /// Legacy conditions have no reason for it: `KCP can't remediate this machine because this could result in etcd
+    /// loosing quorum`.
+    pub fn refuses_remediation(&self) -> bool {
+        self.reason == reason::CANNOT_BE_REMEDIATED || self.message.contains("etcd")
+    }
+
+    /// What follows `Following hooks are blocking upgrade: `, or all of an older release's message.
+    pub fn blocking_hooks(&self) -> Option<String> {
+        if let Some((_, hooks)) = self.message.lines().find_map(|it| it.split_once("hooks are blocking upgrade: ")) {
+            return Some(hooks.to_owned());
+        }
+        (self.reason == reason::LIFECYCLE_HOOK_BLOCKING).then(|| self.text())
+    }
+
+    /// `* Node.DiskPressure: kubelet has disk pressure`, or `Node condition DiskPressure is True`
+    pub fn lists_node_condition(&self, name: &str) -> bool {
+        !self.is_true() && self.message.contains(name)
+    }
+}

@@ -1,0 +1,159 @@
+//! What a server would store if a manifest were applied.
+
+mod applier;
+mod merge;
+mod noise;
+mod shape;
+mod unknown_fields;
+
+use serde_json::{Value, json};
+
+use super::FieldEdit;
+use super::manifest::{self, Manifest};
+use crate::analysis::{Finding, Uncertainty};
+use crate::model::managers::{self, Entry, TOPOLOGY_MANAGER};
+use crate::schema::kinds::{self, Api};
+use crate::schema::release::Release;
+use crate::schema::secrets::Sensitivity;
+use crate::schema::{convert, defaults, hidden, keys, kubeadm, roles};
+use crate::store::{Object, Store};
+use crate::tree::diff::{self, Difference, Op};
+use crate::tree::json;
+use crate::tree::path::Path;
+use applier::{Applier, Evidence};
+use shape::Shape;
+
+pub struct Applied {
+    pub before: Value,
+    pub after: Value,
+    pub fields: Vec<FieldEdit>,
+    /// The topology controller owns an edited field, and will write it back.
+    pub is_reverted: bool,
+    pub assumption: String,
+    pub findings: Vec<Finding>,
+}
+
+/// An object on the server, as one manifest meets it.
+struct Target<'a> {
+    live: &'a Object,
+    stored: &'a Value,
+    /// The same in the manifest's API version, where it can be converted.
+    view: Value,
+    shape: Shape<'a>,
+}
+
+/// `release` is that of the provider which serves the kind.
+pub fn apply(
+    store: &Store,
+    manifest: &Manifest,
+    live: &Object,
+    mut stored: Value,
+    manager: Option<&str>,
+    release: Release,
+) -> Applied {
+    let kind = &live.kind;
+    let api = if convert::is_convertible(kind) { manifest.object.api() } else { None };
+    recover_stored_form(live, &mut stored);
+    let entries = managers::entries(live);
+    let crd = store.get(&kinds::CRD, "", &kind.resource()).and_then(|crd| crd.value().ok());
+    let field_sets = entries.iter().filter(|it| it.api_version == manifest.object.api_version).map(|it| &it.fields);
+    let shape = Shape::root(kind, &manifest.object.api_version, crd.as_ref(), field_sets.collect());
+    let mut target = Target { live, stored: &stored, view: stored.clone(), shape };
+    api.into_iter().for_each(|api| convert::object(kind, &mut target.view, api, None));
+
+    let (mut wanted, present) = (applied_part(&manifest.value), applied_part(&target.view));
+    let findings = unknown_fields::prune(manifest, &target.shape, &mut wanted, release);
+    let mut placeholders = Vec::new();
+    manifest::replace_placeholders(&mut Path::default(), &mut wanted, Some(&present), &mut placeholders);
+
+    let applier = Evidence { kind, stored: &stored, entries: &entries, api }.applier(&wanted, manager);
+    let after = target.stores(applier.merge(&target.shape, &present, &wanted));
+    let mut before = stored.clone();
+    defaults::fill(kind, &mut before, Some(&stored));
+
+    let is_edit = |it: &Difference| {
+        !noise::is_respelling(it, live.api()) && !noise::is_defaulted_again(it, kind, &applier, &entries)
+    };
+    let is_comparable = api.is_some() || manifest.object.api_version == live.api_version;
+    let differences = diff::diff(&applied_part(&before), &applied_part(&after)).into_iter().filter(is_edit);
+    let mut fields: Vec<FieldEdit> = differences.map(|it| target.field_edit(it, is_comparable)).collect();
+    fields.sort_by_key(|field| field.uncertainty.is_some());
+    let uncertain = |why| move |difference| FieldEdit { difference, uncertainty: Some(why) };
+    let placeholders = placeholders.into_iter().map(|(path, text)| Difference::new(path, None, Some(text)));
+    fields.extend(placeholders.map(uncertain(Uncertainty::Placeholder)));
+    if let Applier::Unknown = applier {
+        let left_out = diff::diff_at(Path::dotted("spec"), after.get("spec"), target.stores(wanted).get("spec"));
+        fields.extend(left_out.into_iter().filter(is_edit).map(uncertain(Uncertainty::OwnerUnrecorded)));
+    }
+    let is_reverted = *kind != kinds::CLUSTER && is_reverted(&before, &entries, &fields);
+    Applied { before, after, fields, is_reverted, assumption: applier.assumption(), findings }
+}
+
+impl Target<'_> {
+    /// The whole object once `merged` is written: defaulted, and in the version that the server stores.
+    fn stores(&self, merged: Value) -> Value {
+        let mut object = with_applied_part(&self.view, merged);
+        self.shape.field("spec").fill_defaults(&mut object["spec"]);
+        if let Some(api) = json::text(self.stored, "apiVersion").and_then(Api::of) {
+            convert::object(&self.live.kind, &mut object, api, Some(self.stored));
+        }
+        defaults::fill(&self.live.kind, &mut object, Some(self.stored));
+        object
+    }
+
+    fn field_edit(&self, difference: Difference, is_comparable: bool) -> FieldEdit {
+        let (kind, path) = (&self.live.kind, &difference.path);
+        let uncertainty = if !is_comparable && path.is_under("spec") {
+            Some(Uncertainty::OtherApiVersion)
+        } else if hidden::may_be_no_difference(&difference, Sensitivity::of(kind)) {
+            Some(Uncertainty::Opaque)
+        } else if roles::is_machine_template(kind) && difference.op == Op::Remove && path.is_inside_element() {
+            Some(Uncertainty::ProviderDefault)
+        } else {
+            None
+        };
+        FieldEdit { difference, uncertainty }
+    }
+}
+
+fn is_reverted(before: &Value, entries: &[Entry], fields: &[FieldEdit]) -> bool {
+    if before["metadata"]["labels"].get(keys::TOPOLOGY_OWNED).is_none() {
+        return false;
+    }
+    let topology = entries.iter().find(|entry| entry.manager == TOPOLOGY_MANAGER);
+    let mut certain = fields.iter().filter(|field| field.uncertainty.is_none());
+    certain.any(|field| topology.is_none_or(|entry| entry.owns(&field.difference.path)))
+}
+
+/// An exported v1beta1 view of a v1beta2 object hides the order of its flags, which applying can change.
+fn recover_stored_form(live: &Object, view: &mut Value) {
+    if live.api() != Some(Api::V1beta1) {
+        return;
+    }
+    let Some(attached) = convert::stored_form(view) else { return };
+    let place = live.kind.kubeadm_config_at().map(|place| format!("spec.{place}"));
+    let config = place
+        .as_ref()
+        .and_then(|place| Some(kubeadm::convert::recover(json::get(view, place)?, json::get(&attached, place)?)));
+    convert::object(&live.kind, view, Api::V1beta2, Some(&attached));
+    place.zip(config).into_iter().for_each(|(place, config)| json::set(view, &place, config));
+}
+
+/// The parts of an object that a manifest sets.
+fn applied_part(object: &Value) -> Value {
+    let metadata = &object["metadata"];
+    let mut part = json!({"metadata": {"labels": metadata["labels"], "annotations": metadata["annotations"]}, "spec": object["spec"]});
+    json::remove_fields(&mut part["metadata"], &|name, value| value.is_null() || keys::WHOLE_COPIES.contains(&name));
+    json::remove_fields(&mut part["metadata"], &|_, value| *value == json::object());
+    part
+}
+
+fn with_applied_part(object: &Value, mut part: Value) -> Value {
+    let mut whole = object.clone();
+    json::remove_nulls(&mut part);
+    for place in ["metadata.labels", "metadata.annotations"] {
+        json::assign(&mut whole, place, json::take(&mut part, place));
+    }
+    json::set(&mut whole, "spec", json::take(&mut part, "spec").unwrap_or_else(json::object));
+    whole
+}

@@ -1,0 +1,112 @@
+//! The objects that a user is about to apply.
+
+use serde_json::Value;
+
+use crate::model;
+use crate::schema::kinds::Api;
+use crate::schema::kubeadm;
+use crate::schema::release::Releases;
+use crate::store::Object;
+use crate::tree::path::{Path, Step};
+use crate::tree::{json, lists, opaque};
+
+#[derive(Default)]
+pub struct Manifests {
+    pub objects: Vec<Manifest>,
+    /// Objects of kinds that are not Cluster API's.
+    pub skipped: usize,
+    /// Who applies them, if the user said.
+    pub field_manager: Option<String>,
+}
+
+pub struct Manifest {
+    pub object: Object,
+    pub value: Value,
+}
+
+impl Manifest {
+    /// Fails with the field that has the wrong type, and what is wrong with it.
+    pub fn new(object: Object) -> Result<Self, (Path, String)> {
+        let value: Value =
+            serde_json::from_slice(&object.json).map_err(|error| (Path::default(), error.to_string()))?;
+        let mut readable = value.clone();
+        replace_placeholders(&mut Path::default(), &mut readable, None, &mut Vec::new());
+        if object.kind.is_upstream() && object.api().is_none() {
+            return Err((Path::dotted("apiVersion"), "must be v1beta1 or v1beta2".to_owned()));
+        }
+        model::check_spec(&object.kind, &readable)?;
+        if let Some((place, config)) = config_in(&object, &value) {
+            let release = Releases::storing(object.api().unwrap_or(Api::V1beta2)).max;
+            let locate = |wrong: kubeadm::WrongType| {
+                (Path([place.0, wrong.path.0].concat()), format!("must be {}", wrong.expected))
+            };
+            kubeadm::canonical(config, release).map_err(locate)?;
+        }
+        Ok(Self { object, value })
+    }
+
+    pub fn title(&self) -> String {
+        title(&self.object)
+    }
+}
+
+/// `Kind namespace/name`.
+pub fn title(object: &Object) -> String {
+    format!("{} {}/{}", object.kind.kind, object.namespace, object.name)
+}
+
+/// The kubeadm config of an object, and where it stands.
+pub fn config_in<'a>(object: &Object, value: &'a Value) -> Option<(Path, &'a Value)> {
+    let place = format!("spec.{}", object.kind.kubeadm_config_at()?);
+    Some((Path::dotted(&place), json::get(value, &place)?))
+}
+
+/// Puts the live value wherever the manifest's is not yet what the server would get, and lists those places.
+///
+/// A control plane's kubeadm config is left alone: its comparison knows encrypted values, and `${…}` there is shell.
+pub fn replace_placeholders(
+    path: &mut Path,
+    value: &mut Value,
+    live: Option<&Value>,
+    replaced: &mut Vec<(Path, Value)>,
+) {
+    if path.has_field("kubeadmConfigSpec") {
+        return;
+    }
+    match value {
+        Value::Object(fields) => fields.retain(|name, field| {
+            let live = live.and_then(|live| live.get(name));
+            path.within(path.entry(name), |path| {
+                if !is_placeholder(path, field, live) {
+                    replace_placeholders(path, field, live, replaced);
+                    return true;
+                }
+                replaced.push((path.clone(), std::mem::replace(field, live.cloned().unwrap_or_default())));
+                live.is_some()
+            })
+        }),
+        Value::Array(list) => {
+            let live = live.and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
+            let live_steps = lists::steps(path, live);
+            for (at, (step, element)) in lists::steps(path, list).into_iter().zip(list).enumerate() {
+                let at =
+                    if let Step::Key(_) = step { live_steps.iter().position(|other| *other == step) } else { Some(at) };
+                path.within(step, |path| replace_placeholders(path, element, at.and_then(|at| live.get(at)), replaced));
+            }
+        }
+        _ => {}
+    }
+}
+
+fn is_placeholder(path: &Path, value: &Value, live: Option<&Value>) -> bool {
+    let Some(text) = value.as_str().filter(|text| opaque::is_placeholder(text) && live != Some(value)) else {
+        return false;
+    };
+    let decides = matches!(
+        path.last_field(),
+        Some("version" | "name" | "kind" | "namespace" | "replicas" | "failureDomain" | "clusterName" | "class")
+    );
+    opaque::of(text).is_some()
+        || (decides && !path.has_field("nodeRegistration"))
+        || (text.starts_with("${") && text.ends_with('}') && !live.is_some_and(Value::is_string))
+}

@@ -1,0 +1,83 @@
+//! What `-f`, `--to-version` and `--upgrade-capi` would write, before anybody has judged it.
+
+mod apply;
+mod files;
+mod manifest;
+mod to_version;
+mod upgrade_capi;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::analysis::{Finding, Uncertainty, UpgradeStep};
+use crate::model::ClusterId;
+use crate::schema::installation::Installation;
+use crate::schema::release::Releases;
+use crate::store::Object;
+use crate::tree::diff::Difference;
+
+pub use files::files;
+pub use manifest::{Manifest, Manifests, config_in, title};
+pub use to_version::to_version;
+pub use upgrade_capi::upgrade_capi;
+
+#[derive(Default)]
+pub struct Proposal {
+    /// One for each object that changes.
+    pub edits: Vec<ObjectEdit>,
+    /// The new objects that can bear on a Cluster, as a server would store them.
+    pub created: Vec<Object>,
+    /// Objects whose name or namespace is not yet expanded, so that they may be any.
+    pub unnamed: Vec<Object>,
+    /// The Cluster API release to go to.
+    pub releases: Option<Releases>,
+    /// The way to the edits, for each Cluster. Without, they are made at once.
+    pub routes: Option<HashMap<ClusterId, Route>>,
+    /// Those that belong to no Cluster.
+    pub findings: Vec<Finding>,
+    pub new_objects: Vec<String>,
+    pub skipped_objects: usize,
+    pub assumptions: Vec<String>,
+}
+
+pub struct ObjectEdit {
+    pub live: Arc<Object>,
+    /// The Cluster that the object says it belongs to.
+    pub cluster: Option<ClusterId>,
+    pub before: Value,
+    pub after: Value,
+    pub fields: Vec<FieldEdit>,
+    /// The topology controller owns an edited field, and will write it back.
+    pub is_reverted: bool,
+}
+
+pub struct FieldEdit {
+    pub difference: Difference,
+    /// Why the new value is not known, if it is not.
+    pub uncertainty: Option<Uncertainty>,
+}
+
+/// Steps that are each finished before the next begins.
+#[derive(Default)]
+pub struct Route {
+    pub steps: Vec<UpgradeStep>,
+    pub findings: Vec<Finding>,
+}
+
+impl Proposal {
+    pub fn installation(&self, running: Installation) -> Installation {
+        self.releases.map_or(running, |releases| running.as_requested(releases))
+    }
+
+    pub fn goes_step_by_step(&self) -> bool {
+        self.routes.is_some()
+    }
+}
+
+impl FieldEdit {
+    pub fn certain(difference: Difference) -> Self {
+        Self { difference, uncertainty: None }
+    }
+}

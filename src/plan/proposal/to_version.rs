@@ -1,0 +1,239 @@
+//! `plan --to-version`: the legal path from what runs to a Kubernetes version, and the edits that it ends in.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::{FieldEdit, ObjectEdit, Proposal, Route};
+use crate::analysis::{Basis, Code, Finding, Subject, UpgradeStep};
+use crate::model::{Cluster, ClusterClass, ControllerKind, Fleet, Group, TopologyEntry};
+use crate::rules::{self, Options};
+use crate::schema::keys;
+use crate::schema::references::Reference;
+use crate::schema::release::{self, Behavior, NEWEST, Release};
+use crate::schema::version::{self, KubeVersion, Minor};
+use crate::store::{Lookup, Object};
+use crate::tree::{diff, json};
+use crate::words;
+
+/// `target` may lack the patch.
+pub fn to_version(fleet: &Fleet, options: &Options, target: KubeVersion) -> Proposal {
+    let (mut routes, mut edits) = (HashMap::new(), Vec::new());
+    for (id, (route, own)) in fleet.ids().zip(fleet.map(|cluster| propose(cluster, options, target))) {
+        routes.insert(id.clone(), route);
+        edits.extend(own);
+    }
+    let assumption = "Each step is finished before the next begins, and each version has a machine image.";
+    Proposal { edits, routes: Some(routes), assumptions: vec![assumption.to_owned()], ..Proposal::default() }
+}
+
+fn propose(cluster: &Cluster, options: &Options, target: KubeVersion) -> (Route, Vec<ObjectEdit>) {
+    let no_route = |finding: Finding| {
+        (Route { steps: Vec::new(), findings: vec![finding.about(&cluster.reference())] }, Vec::new())
+    };
+    let asked = cluster.control_plane().and_then(Group::desired_version).and_then(Minor::of);
+    let running = rules::api_servers(cluster).map(|span| (span.oldest.minor, span.newest.minor));
+    let Some((control_plane, (oldest, newest))) = cluster.control_plane().zip(running.or(asked.zip(asked))) else {
+        let says = "No path is given: the control plane's Kubernetes version is not known.";
+        return no_route(Finding::new(Code::NotPredicted, Subject::Cluster, says));
+    };
+    if target.minor < newest {
+        let says = format!(
+            "There is no path to {target}: an API server runs {newest}, and Kubernetes has no minor downgrade."
+        );
+        return no_route(
+            Finding::new(Code::MinorDowngrade, Subject::Cluster, says).basis(Basis::Desired).showing(newest),
+        );
+    }
+    let (class, release) = (cluster.class(), options.installation.core.releases.min);
+    let listed = class.found().map_or(&[][..], |class| &class.spec.kubernetes_versions);
+    // A ClusterClass that lists its versions supplies the patch.
+    let completed =
+        listed.iter().rfind(|version| !version::has_patch(target.text) && Minor::of(version) == Some(target.minor));
+    let target = KubeVersion { text: completed.map_or(target.text, String::as_str), ..target };
+
+    let mut walk = Walk { control_plane, target, listed, release, route: Route::default() };
+    walk.from(oldest, cluster);
+    walk.route.findings.extend(topology_prerequisite(cluster, &class, target.minor.lead_over(oldest), release));
+    (walk.route, edits(cluster, target.text))
+}
+
+/// A route in the making.
+struct Walk<'a> {
+    control_plane: &'a Group,
+    target: KubeVersion<'a>,
+    /// The versions that the ClusterClass allows.
+    listed: &'a [String],
+    /// Of Cluster API, at this point of the route.
+    release: Release,
+    route: Route,
+}
+
+impl Walk<'_> {
+    /// Workers move only when the skew limit demands it, and at the end.
+    fn from(&mut self, start: Minor, cluster: &Cluster) {
+        let mut workers: Vec<(&Group, Option<Minor>)> = cluster.workers().map(|it| (it, oldest_minor(it))).collect();
+        let mut moved: HashSet<&Reference> = HashSet::new();
+        for current in (start.0..self.target.minor.0).map(Minor) {
+            for (group, at) in
+                workers.iter_mut().filter(|(_, at)| at.is_some_and(|at| at.is_too_old_for(current.next())))
+            {
+                self.catch_up(group, current);
+                moved.insert(&group.reference);
+                *at = Some(current);
+            }
+            self.upgrade_cluster_api_for(current.next());
+            self.raise_control_plane(current.next());
+        }
+        if start == self.target.minor && !is_at(self.control_plane, self.target.text) {
+            self.step(self.control_plane, self.target.to_string(), None);
+        }
+        for (group, _) in workers {
+            if moved.contains(&group.reference) || !is_at(group, self.target.text) {
+                self.step(group, self.target.to_string(), None);
+            }
+        }
+    }
+
+    fn catch_up(&mut self, group: &Group, current: Minor) {
+        let says = format!(
+            "{} must be upgraded before the control plane goes to {}, or it would be past the skew limit.",
+            group.reference,
+            current.next()
+        );
+        self.route.findings.push(Finding::of_group(Code::Prerequisite, group, says).keyed(current));
+        let version = self.asked_for(current).unwrap_or_else(|| self.name(current));
+        self.step(group, version, Some("first: it is at the skew limit"));
+    }
+
+    fn raise_control_plane(&mut self, minor: Minor) {
+        match self.asked_for(minor) {
+            Some(version) if minor != self.target.minor => self.step(self.control_plane, version, Some("under way")),
+            _ => self.step(self.control_plane, self.name(minor), None),
+        }
+    }
+
+    fn upgrade_cluster_api_for(&mut self, minor: Minor) {
+        let supports = |release: &Release| release.tested_kubernetes().is_none_or(|tested| minor.0 <= *tested.end());
+        let (running, control_plane) = (self.release, self.control_plane);
+        if supports(&running) {
+            return;
+        }
+        let prerequisite = |says: String| Finding::of_group(Code::Prerequisite, control_plane, says).keyed(minor);
+        let Some(needed) = Release::all_known().find(|it| *it > running && supports(it)) else {
+            self.release = release::v1(NEWEST.minor + 1, 0);
+            return self.route.findings.push(prerequisite(format!(
+                "No Cluster API release up to {NEWEST} supports Kubernetes {minor}; a later one has to be installed first."
+            )));
+        };
+        self.release = needed;
+        self.route.findings.push(prerequisite(format!(
+            "Cluster API must be {needed} or later before the control plane goes to {minor}; {running} does not support it. \
+             plan --upgrade-capi shows what that replaces."
+        )));
+        self.route.steps.push(UpgradeStep {
+            group: None,
+            version: needed.to_string(),
+            machines: None,
+            notes: vec!["or later"],
+        });
+    }
+
+    /// The version in the control plane's spec, if it is of `minor`.
+    fn asked_for(&self, minor: Minor) -> Option<String> {
+        self.control_plane.desired_version().filter(|version| Minor::of(version) == Some(minor)).map(str::to_owned)
+    }
+
+    /// No patch is made up for a step on the way.
+    fn name(&self, minor: Minor) -> String {
+        if minor == self.target.minor {
+            return self.target.to_string();
+        }
+        self.listed.iter().rfind(|version| Minor::of(version) == Some(minor)).cloned().unwrap_or(minor.to_string())
+    }
+
+    fn step(&mut self, group: &Group, version: String, note: Option<&'static str>) {
+        let (machines, how) = match group.controller {
+            ControllerKind::KubeadmControlPlane | ControllerKind::Deployment => {
+                (group.desired_replicas().or(Some(group.machines.len())), None)
+            }
+            ControllerKind::OtherControlPlane | ControllerKind::Pool => {
+                (None, Some("its provider decides what is replaced"))
+            }
+            ControllerKind::Set | ControllerKind::LoneMachine | ControllerKind::LoneControlPlaneMachine => {
+                (Some(group.machines.len()), Some("by hand: nothing rolls these Machines"))
+            }
+        };
+        let notes = note.into_iter().chain(how).collect();
+        self.route.steps.push(UpgradeStep { group: Some(group.reference.clone()), version, machines, notes });
+    }
+}
+
+fn running_versions(group: &Group) -> impl Iterator<Item = &str> {
+    group.machines.iter().filter_map(|machine| machine.running_version().or(machine.version()))
+}
+
+fn oldest_minor(group: &Group) -> Option<Minor> {
+    running_versions(group).chain(group.desired_version()).filter_map(Minor::of).min()
+}
+
+fn is_at(group: &Group, target: &str) -> bool {
+    group.desired_version().is_none_or(|desired| version::asks_for(desired, target))
+        && running_versions(group).all(|running| version::same_release(running, target))
+        && !rules::is_upgrading(group)
+}
+
+fn topology_prerequisite(
+    cluster: &Cluster,
+    class: &Lookup<ClusterClass>,
+    minors: u32,
+    release: Release,
+) -> Option<Finding> {
+    let topology = cluster.topology()?;
+    let prerequisite =
+        |says: String| Finding::new(Code::Prerequisite, Subject::Cluster, says).about(&cluster.reference());
+    let entries =
+        [ControllerKind::Deployment, ControllerKind::Pool].into_iter().flat_map(|kind| topology.entries(kind));
+    let is_held = |entry: &&TopologyEntry| {
+        [keys::DEFER_UPGRADE, keys::HOLD_UPGRADE_SEQUENCE].iter().any(|key| entry.metadata.is_annotated(key))
+    };
+    let held: Vec<&String> = entries.filter(is_held).map(|entry| &entry.name).collect();
+    if !held.is_empty() {
+        let says = format!("The topology defers the upgrade of {}; remove that annotation first.", words::list(&held));
+        return Some(prerequisite(says).keyed(held));
+    }
+    let may_chain = release.has(Behavior::ChainedUpgrades);
+    if minors <= 1 || (may_chain && class.found().is_some_and(|class| class.spec.plans_upgrades())) {
+        return None;
+    }
+    let is_open = may_chain && class.gap().is_some();
+    let start =
+        if is_open { "The ClusterClass was not seen. Unless it plans chained upgrades, raise" } else { "Raise" };
+    Some(prerequisite(format!(
+        "{start} spec.topology.version one minor at a time. The topology then upgrades its workers after each minor, so they \
+         are replaced once for each."
+    )).keyed(is_open))
+}
+
+/// What the operator writes in the end: the topology's version, and that of each group outside it.
+fn edits(cluster: &Cluster, target: &str) -> Vec<ObjectEdit> {
+    let of_topology = cluster.resource().zip(cluster.topology());
+    let of_topology =
+        of_topology.map(|(it, topology)| (&it.object, "spec.topology.version", Some(topology.version.as_str())));
+    let of_groups = cluster.groups.iter().filter(|group| !group.is_in_topology()).filter_map(|group| {
+        let field = if group.is_control_plane() { "spec.version" } else { "spec.template.spec.version" };
+        Some((&group.owner()?.object, field, group.desired_version()))
+    });
+    let due = of_topology
+        .into_iter()
+        .chain(of_groups)
+        .filter(|(.., has)| !has.is_some_and(|has| version::asks_for(has, target)));
+    due.filter_map(|(object, field, _)| edit(cluster, object, field, target)).collect()
+}
+
+fn edit(cluster: &Cluster, live: &Arc<Object>, field: &str, target: &str) -> Option<ObjectEdit> {
+    let before = live.value().ok()?;
+    let mut after = before.clone();
+    json::set(&mut after, field, target);
+    let fields = diff::diff(&before, &after).into_iter().map(FieldEdit::certain).collect();
+    Some(ObjectEdit { live: live.clone(), cluster: Some(cluster.id()), before, after, fields, is_reverted: false })
+}

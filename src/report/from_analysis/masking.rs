@@ -1,0 +1,67 @@
+//! Every value and every text of an analysis enters a report through here.
+
+use std::fmt::Display;
+
+use serde_json::Value;
+
+use super::causes;
+use super::lines::{line_diff, lines_of, size};
+use crate::analysis::{self, Fragment, Sentence};
+use crate::report::Change;
+use crate::tree::diff::{Difference, Op};
+
+const MASKED: &str = "(masked)";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Secrets {
+    Masked,
+    Shown,
+}
+
+#[derive(Clone, Copy)]
+pub struct Wording<'a> {
+    pub secrets: Secrets,
+    /// The name of the Cluster at hand. Empty outside any.
+    pub cluster: &'a str,
+}
+
+impl Wording<'_> {
+    pub fn text(self, text: impl Display) -> String {
+        text.to_string()
+    }
+
+    pub fn sentence(self, sentence: &Sentence) -> String {
+        let words = |fragment: &Fragment| match fragment {
+            Fragment::Words(words) => self.text(words),
+            Fragment::Quote { sensitivity, path, value } => {
+                let is_masked = self.secrets == Secrets::Masked && sensitivity.is_secret(path, &value.as_str().into());
+                if is_masked { MASKED.to_owned() } else { value.clone() }
+            }
+        };
+        sentence.0.iter().map(words).collect()
+    }
+
+    pub fn change(self, change: &analysis::Change) -> Change {
+        let Difference { path, op, from, to, index, .. } = &change.difference;
+        let masked = self.secrets == Secrets::Masked && change.sensitivity.hides(&change.difference);
+        let [old, new] = [from, to].map(|value| value.as_ref().map(lines_of).unwrap_or_default());
+        let is_diffed = *op != Op::Reorder && (masked || old.len() > 1 || new.len() > 1);
+        let lines = if is_diffed { line_diff(&old, &new) } else { Vec::new() };
+        let size = (masked && is_diffed).then(|| size(*op, &lines));
+        let [from, to]: [Option<Value>; 2] = if masked { [None, None] } else { [from.clone(), to.clone()] };
+        Change {
+            cause: causes::of_change(self.cluster, (path, op, &size), [&from, &to]),
+            path: path.to_string(),
+            op: *op,
+            from,
+            to,
+            index: *index,
+            masked,
+            size,
+            lines: if masked { Vec::new() } else { lines },
+            only: change.only,
+            note: change.note.map(str::to_owned),
+            manager: change.writer.clone(),
+        }
+    }
+}

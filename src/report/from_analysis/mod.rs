@@ -1,0 +1,133 @@
+//! The one place that turns an analysis into a report. It puts typed values into words, and masks what may be secret.
+
+mod causes;
+mod findings;
+mod forecast;
+mod lines;
+mod masking;
+mod reasons;
+
+use rayon::prelude::*;
+
+use super::{Cluster, Group, Health, HealthCheck, Machine, Pending, Remedy, Report, SCHEMA_VERSION};
+use crate::analysis::{
+    self, Analysis, CheckAnalysis, ClusterAnalysis, GroupAnalysis, MachineAnalysis, Source, Symptom,
+};
+use masking::Wording;
+use reasons::SharedReasons;
+
+pub use forecast::of_forecast;
+pub use masking::Secrets;
+
+pub fn of_analysis(analysis: Analysis, secrets: Secrets) -> Report {
+    let wording = Wording { secrets, cluster: "" };
+    Report {
+        schema_version: SCHEMA_VERSION,
+        at: analysis.at,
+        cluster_api: analysis.installation,
+        plan: None,
+        findings: findings::worst_first(analysis.findings.iter().map(|it| findings::finding(it, wording))),
+        clusters: analysis.clusters.into_par_iter().map(|it| cluster(it, secrets)).collect(),
+    }
+}
+
+fn cluster(analysis: ClusterAnalysis, secrets: Secrets) -> Cluster {
+    let wording = Wording { secrets, cluster: &analysis.id.name };
+    let pending = |pending: &analysis::Pending| Pending {
+        text: wording.text(pending),
+        group: pending.subject.group().map(Into::into),
+        cause: causes::of_pending(pending),
+    };
+    Cluster {
+        groups: analysis.groups.iter().map(|it| group(it, wording)).collect(),
+        findings: findings::worst_first(analysis.findings.iter().map(|it| findings::finding(it, wording))),
+        health_checks: analysis.health_checks.iter().map(health_check).collect(),
+        unfinished: analysis.unfinished.iter().map(pending).collect(),
+        desired_version: analysis.desired_version,
+        namespace: analysis.id.namespace,
+        name: analysis.id.name,
+        ..Cluster::default()
+    }
+}
+
+fn group(analysis: &GroupAnalysis, wording: Wording) -> Group {
+    let is_stale = analysis.running_source == Source::StaleStatus;
+    let mut reasons = SharedReasons::default();
+    let machines = analysis.machines.iter().map(|it| machine(it, &mut reasons, wording)).collect();
+    let in_place: Vec<_> = analysis.propagating.iter().map(|change| wording.change(change)).collect();
+    Group {
+        kind: analysis.reference.kind.kind.to_string(),
+        name: analysis.reference.name.clone(),
+        control_plane: analysis.is_control_plane,
+        desired_version: analysis.desired_version.clone(),
+        desired_replicas: analysis.desired_replicas,
+        running: if is_stale { Vec::new() } else { analysis.running.clone() },
+        running_from_status: analysis.running_source == Source::Status && !analysis.running.is_empty(),
+        last_reported_version: if is_stale { analysis.running.first().map(|it| it.version.clone()) } else { None },
+        paused: analysis.is_paused,
+        managed_by: analysis.git_ops_owner.as_ref().map(ToString::to_string),
+        waits_for: analysis.wait.as_ref().map(|wait| wording.text(wait)),
+        note: analysis.provider_status.as_ref().map(|status| wording.text(status)),
+        progress: analysis.progress,
+        causes: causes::of_group(analysis, reasons.all(), &in_place),
+        in_place,
+        machines,
+        edits: Vec::new(),
+    }
+}
+
+fn machine(analysis: &MachineAnalysis, reasons: &mut SharedReasons, wording: Wording) -> Machine {
+    let judgement = &analysis.judgement;
+    let note = match judgement.doubts.first() {
+        Some(doubt) if judgement.is_outdated() => Some(format!("there may be more reasons: {}", wording.text(doubt))),
+        Some(doubt) => Some(wording.text(doubt)),
+        None => judgement.note.as_ref().map(ToString::to_string),
+    };
+    Machine {
+        name: analysis.name.clone(),
+        version: analysis.version.clone(),
+        kubelet_version: analysis.kubelet_version.clone(),
+        failure_domain: analysis.failure_domain.clone(),
+        created: analysis.created,
+        verdict: judgement.verdict(),
+        cause: judgement.open_doubt().map(|doubt| doubt.cause()),
+        note,
+        verdict_before: None,
+        not_predicted: false,
+        phase: analysis.phase,
+        order: analysis.place.map(|place| place.earliest),
+        latest_order: analysis.place.filter(|place| place.latest != place.earliest).map(|place| place.latest),
+        replaced_by: analysis.replaced_by,
+        in_place: analysis.in_place,
+        reasons: reasons.worded(&judgement.reasons, wording),
+        health: health(analysis, wording),
+    }
+}
+
+fn health(machine: &MachineAnalysis, wording: Wording) -> Health {
+    let remedy = |remedy: &analysis::Remedy| match remedy {
+        analysis::Remedy::ReplacedBy(owner) => {
+            Remedy { allowed: true, message: format!("{owner} deletes and replaces it") }
+        }
+        analysis::Remedy::Held(hold) => Remedy { allowed: false, message: wording.text(hold) },
+    };
+    Health {
+        state: machine.health.state,
+        deadline: machine.health.deadline,
+        message: machine.health.symptom.as_ref().map(|symptom| wording.text(symptom)),
+        checks: machine.checks.clone(),
+        remediation: machine.remedy.as_ref().map(remedy),
+        is_unseen: matches!(machine.health.symptom, Some(Symptom::ChecksUnseen(_))),
+        cause: causes::of_health(machine),
+    }
+}
+
+fn health_check(analysis: &CheckAnalysis) -> HealthCheck {
+    HealthCheck {
+        name: analysis.name.clone(),
+        targets: analysis.targets,
+        not_healthy: analysis.not_healthy,
+        remediation_allowed: analysis.is_remediation_allowed,
+        message: analysis.to_string(),
+    }
+}

@@ -1,0 +1,59 @@
+//! The first thing that a group's controller meets which holds up work that is due.
+
+use super::context::Context;
+use super::controller::{Assessed, Pass, Stop};
+use super::controllers::controller_for;
+use super::coverage::members;
+use super::machine::{deletion, startup};
+use super::shared::{paused, running};
+use super::topology::version::Waiting;
+use crate::analysis::{Finding, HealthState, MachineAnalysis, Remark};
+use crate::model::{Group, Machine};
+
+pub fn first_blocker(
+    cx: Context,
+    pass: Option<Pass>,
+    assessed: Assessed,
+    waiting: Option<&Waiting>,
+) -> Option<Finding> {
+    let own = first_stop(cx, pass, assessed, waiting.is_some()).and_then(Stop::blocker);
+    let Some(waiting) = waiting else { return own };
+    let Some(own) = own else { return waiting.blocker.clone() };
+    if !assessed.group.is_control_plane() || !running::is_upgrading(assessed.group) {
+        return Some(own);
+    }
+    let version = cx.cluster.desired_version()?.to_owned();
+    Some(own.remarking(Remark::HoldsUpTopology { version, wait: waiting.wait.clone() }))
+}
+
+fn first_stop(cx: Context, pass: Option<Pass>, assessed: Assessed, awaits_topology: bool) -> Option<Stop> {
+    let (group, controller) = (assessed.group, controller_for(&assessed.group.reference.kind));
+    let is_due = awaits_topology || has_work(cx, assessed);
+    if is_due && let Some(paused) = paused::blocker(cx, assessed, awaits_topology) {
+        return Some(paused.into());
+    }
+    match pass {
+        Some(pass) if controller.is_recomputed() && (is_due || assessed.remediation_blocker.is_some()) => {
+            controller.first_stop(pass, assessed)
+        }
+        _ => deletion::first_stop(cx, group).or_else(|| startup::first_stop(cx, group)),
+    }
+}
+
+fn has_work(cx: Context, assessed: Assessed) -> bool {
+    assessed.machines().any(|(machine, analysis)| is_moving(machine, analysis)) || is_scaling(cx, assessed.group)
+}
+
+fn is_moving(machine: &Machine, analysis: &MachineAnalysis) -> bool {
+    let is_starting = !machine.status.has_node && !machine.is_stale();
+    analysis.is_outdated()
+        || analysis.health.state == HealthState::Unhealthy
+        || machine.is_deleting()
+        || machine.is_updating_in_place()
+        || is_starting
+}
+
+fn is_scaling(cx: Context, group: &Group) -> bool {
+    let differs = group.desired_replicas().is_some_and(|desired| desired != group.machines.len());
+    differs && controller_for(&group.reference.kind).is_recomputed() && !members::lacks_machines(cx, group)
+}

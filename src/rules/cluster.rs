@@ -1,0 +1,66 @@
+//! Runs the rules on one Cluster.
+
+use std::collections::HashMap;
+
+use super::context::{Context, Depth, Options, Unknown};
+use super::coverage::gaps::Gaps;
+use super::coverage::members;
+use super::group::{self, Inputs};
+use super::health_check::Checks;
+use super::notices::{ownership, stale};
+use super::topology::version;
+use super::{settled, skew};
+use crate::analysis::{ClusterAnalysis, GroupAnalysis};
+use crate::model::{Cluster, Group};
+use crate::schema::references::Reference;
+
+/// Also gives the gaps that concern whole kinds, which are told once for all Clusters.
+pub fn analyse(cluster: &Cluster, options: &Options, unknowns: &[Unknown]) -> (ClusterAnalysis, Gaps) {
+    let mut gaps = Gaps::default();
+    let cx = Context { cluster, options, gaps: &gaps };
+    let mut analysis = match options.depth {
+        Depth::Versions => versions(cx),
+        Depth::Everything => everything(cx, unknowns),
+    };
+    analysis.findings.extend(members::malformed(&mut gaps));
+    (analysis, gaps)
+}
+
+fn versions(cx: Context) -> ClusterAnalysis {
+    members::note_unseen(cx);
+    let waits = version::waits(cx);
+    let outlines = cx.cluster.groups.iter().zip(&waits).map(|(it, waiting)| group::outline(cx, it, waiting.as_ref()));
+    with_skew_and_freshness(cx, outlines.collect())
+}
+
+fn everything(cx: Context, unknowns: &[Unknown]) -> ClusterAnalysis {
+    let is_whole = members::note_unseen(cx);
+    let checks = Checks::run(cx);
+    let mut unknowns_by_group: HashMap<&Reference, Vec<&Unknown>> = HashMap::new();
+    unknowns.iter().for_each(|unknown| unknowns_by_group.entry(&unknown.group).or_default().push(unknown));
+
+    let analyse_group = |(group, waiting): (&Group, _)| {
+        let unknowns = unknowns_by_group.get(&group.reference).map_or(&[][..], Vec::as_slice);
+        group::analyse(cx, group, Inputs { checks: &checks, waiting, unknowns })
+    };
+    let (groups, findings): (Vec<_>, Vec<_>) =
+        cx.cluster.groups.iter().zip(version::waits(cx)).map(analyse_group).unzip();
+
+    let mut analysis = with_skew_and_freshness(cx, groups);
+    analysis.findings.extend(checks.blockers);
+    analysis.findings.extend(findings.into_iter().flatten());
+    analysis.findings.extend(ownership::findings(cx));
+    analysis.unfinished = settled::unfinished(cx, &analysis.groups, is_whole);
+    ClusterAnalysis { health_checks: checks.counts, ..analysis }
+}
+
+fn with_skew_and_freshness(cx: Context, groups: Vec<GroupAnalysis>) -> ClusterAnalysis {
+    ClusterAnalysis {
+        id: cx.cluster.id(),
+        desired_version: cx.cluster.desired_version().map(str::to_owned),
+        groups,
+        findings: [skew::findings(cx), stale::findings(cx)].concat(),
+        health_checks: Vec::new(),
+        unfinished: Vec::new(),
+    }
+}

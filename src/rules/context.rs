@@ -1,0 +1,80 @@
+//! All that a rule may read.
+
+use std::collections::HashMap;
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::coverage::gaps::Gaps;
+use crate::analysis::{ReasonCode, Unpredicted};
+use crate::model::{Cluster, ClusterId};
+use crate::schema::installation::Installation;
+use crate::schema::references::Reference;
+use crate::schema::release::Release;
+use crate::words;
+
+/// For this long, starting, draining and waiting for a hook are a normal pace.
+const PATIENCE: SignedDuration = SignedDuration::from_mins(15);
+
+/// All that an answer depends on besides the objects.
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub now: Timestamp,
+    pub installation: Installation,
+    pub depth: Depth,
+    /// Flags that point a suggested command at the cluster that was read.
+    pub kubectl_flags: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// Versions, skew and freshness: no Machine gets a verdict.
+    Versions,
+    Everything,
+}
+
+pub type Unknowns = HashMap<ClusterId, Vec<Unknown>>;
+
+/// A part of a group's spec that a plan could not work out.
+pub struct Unknown {
+    pub group: Reference,
+    /// The comparison that reads the field, if it is known which. What it finds in the stored value does not count.
+    pub comparison: Option<ReasonCode>,
+    pub why: Unpredicted,
+}
+
+/// One Cluster under one set of options.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub cluster: &'a Cluster<'a>,
+    pub options: &'a Options,
+    /// Where a rule notes what it looked for and could not see.
+    pub gaps: &'a Gaps,
+}
+
+impl Context<'_> {
+    pub fn now(self) -> Timestamp {
+        self.options.now
+    }
+
+    /// The newest release that the control plane provider may be. Verdicts and order use the whole range.
+    pub fn control_plane_release(self) -> Release {
+        self.options.installation.control_plane.releases.max
+    }
+
+    pub fn core_release(self) -> Release {
+        self.options.installation.core.releases.max
+    }
+
+    pub fn elapsed(self, since: Option<Timestamp>) -> Option<SignedDuration> {
+        Some(self.now().duration_since(since?))
+    }
+
+    pub fn is_overdue(self, since: Option<Timestamp>) -> bool {
+        self.elapsed(since).is_some_and(|elapsed| elapsed >= PATIENCE)
+    }
+
+    /// ` for 42 minutes`, where the start is known.
+    pub fn lasting(self, since: Option<Timestamp>) -> String {
+        words::lasting(self.elapsed(since))
+    }
+}

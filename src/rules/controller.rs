@@ -1,0 +1,142 @@
+//! What the pipeline asks of the controller that manages a group.
+
+use super::context::Context;
+use crate::analysis::{Finding, Health, Hold, Judgement, MachineAnalysis, Place, ReasonCode, Wait};
+use crate::model::{Group, Machine, Owner};
+use crate::tree::path::Path;
+
+/// One for each upstream controller that manages Machines. Only the verdicts and the fields have no default.
+pub trait GroupController: Sync {
+    /// A judgement for each of the group's Machines.
+    fn up_to_date(&self, pass: Pass) -> Vec<Judgement>;
+
+    /// What an edit of this field of the owner does. `field` is in the v1beta2 layout, without list elements.
+    fn field_role(&self, field: &Path) -> FieldRole;
+
+    /// Whether its rules are known here, and it keeps one Machine for each replica.
+    fn is_recomputed(&self) -> bool {
+        false
+    }
+
+    /// A place for each Machine that goes.
+    fn deletion_order(&self, _pass: Pass, _judgements: &[Judgement]) -> Option<Vec<Option<Place>>> {
+        None
+    }
+
+    /// Whether a runtime extension may be asked to update the outdated Machine instead.
+    fn may_update_in_place(&self, _pass: Pass, _machine: &Machine) -> bool {
+        false
+    }
+
+    /// What becomes of the Machines that health checks hand to the owner.
+    fn remediation<'a>(&self, _pass: Pass<'a>, unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
+        Remediation::holding_all(unhealthy, Hold::OwnerNeverRemediates)
+    }
+
+    /// Where its pass ends while it has work to do. None leaves it to the Machine controller's own rules.
+    fn first_stop(&self, _pass: Pass, _assessed: Assessed) -> Option<Stop> {
+        None
+    }
+
+    /// What it waits for before it makes a Machine, where that is only its turn.
+    fn awaited_turn(&self, _pass: Pass, _assessed: Assessed) -> Option<Wait> {
+        None
+    }
+
+    fn notices(&self, _pass: Pass, _assessed: Assessed) -> Vec<Finding> {
+        Vec::new()
+    }
+}
+
+/// What one pass of a group's controller reads.
+#[derive(Clone, Copy)]
+pub struct Pass<'a> {
+    pub cx: Context<'a>,
+    pub group: &'a Group,
+    pub owner: &'a Owner,
+    /// The Cluster's topology has a version that it has not yet given to the group.
+    pub awaits_topology: bool,
+    /// The group's objects show that the `InPlaceUpdates` gate is on.
+    pub shows_in_place_updates: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FieldRole {
+    /// A Machine that differs in it is outdated.
+    Compared(ReasonCode),
+    /// It is passed on to the Machines in place.
+    Propagated,
+    Replicas,
+    /// It steers the controller, and reaches no Machine.
+    Setting,
+    Unknown,
+}
+
+/// A group's Machines, each with all that the rules found of it.
+#[derive(Clone, Copy)]
+pub struct Assessed<'a> {
+    pub group: &'a Group,
+    pub analyses: &'a [MachineAnalysis],
+    pub remediation_blocker: Option<&'a Finding>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Unhealthy<'a> {
+    pub machine: &'a Machine,
+    pub health: &'a Health,
+}
+
+pub struct Remediation<'a> {
+    /// In the order in which the owner picks. One without a hold is deleted now.
+    pub decisions: Vec<(Unhealthy<'a>, Option<Hold>)>,
+    pub blocker: Option<Finding>,
+}
+
+/// Where a controller's pass ends.
+pub enum Stop {
+    Blocked(Box<Finding>),
+    /// It waits for something that is moving, and looks no further.
+    Busy,
+}
+
+impl FieldRole {
+    /// The role of the first of `roles` that `field` is under.
+    pub fn look_up(roles: &[(&str, Self)], field: &Path) -> Option<Self> {
+        roles.iter().find(|(place, _)| field.is_under(place)).map(|(_, role)| *role)
+    }
+}
+
+impl<'a> Assessed<'a> {
+    pub fn machines(self) -> impl Iterator<Item = (&'a Machine, &'a MachineAnalysis)> + Clone {
+        self.group.machines.iter().zip(self.analyses)
+    }
+
+    /// Outdated, and not yet being deleted.
+    pub fn waiting(self) -> impl Iterator<Item = &'a Machine> + Clone {
+        let is_waiting =
+            |(machine, analysis): &(&Machine, &MachineAnalysis)| analysis.is_outdated() && !machine.is_deleting();
+        self.machines().filter(is_waiting).map(|(machine, _)| machine)
+    }
+
+    pub fn is_rolling(self) -> bool {
+        self.waiting().next().is_some()
+    }
+}
+
+impl<'a> Remediation<'a> {
+    pub fn holding_all(unhealthy: Vec<Unhealthy<'a>>, hold: Hold) -> Self {
+        Self { decisions: unhealthy.into_iter().map(|it| (it, Some(hold.clone()))).collect(), blocker: None }
+    }
+}
+
+impl Stop {
+    pub fn blocker(self) -> Option<Finding> {
+        if let Self::Blocked(finding) = self { Some(*finding) } else { None }
+    }
+}
+
+impl From<Finding> for Stop {
+    fn from(finding: Finding) -> Self {
+        Self::Blocked(Box::new(finding))
+    }
+}

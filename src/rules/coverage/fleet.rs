@@ -1,0 +1,48 @@
+//! What could not be seen, and belongs to no Cluster.
+
+use super::gaps::Gaps;
+use super::{export, members};
+use crate::analysis::{Code, Finding, Severity, Subject};
+use crate::model::Fleet;
+use crate::rules::commands;
+use crate::rules::context::Options;
+use crate::store::{Gap, GapCause, Nameless, Object};
+use crate::words;
+
+pub fn findings(fleet: &Fleet, mut gaps: Gaps, options: &Options) -> Vec<Finding> {
+    let absent = gaps.take(|gap| gap.cause == GapCause::NotExported);
+    let unread = gaps.take(|_| true).into_iter().map(|(gap, severity)| unlisted(&gap, options).severity(severity));
+    let mut findings: Vec<Finding> = unread.collect();
+    findings.extend(not_exported(&absent).map(|finding| finding.next(export::command(fleet.store, options))));
+    findings.extend(fleet.store.nameless.iter().map(left_out));
+    findings.extend(fleet.strays.iter().map(|stray| without_cluster(stray)));
+    findings
+}
+
+fn unlisted(gap: &Gap, options: &Options) -> Finding {
+    let says = format!("What depends on {} is unknown: {gap}.", gap.kind.kind);
+    let finding = Finding::new(Code::Unreadable, Subject::Fleet, says).keyed(gap);
+    if gap.cause != GapCause::Forbidden {
+        return finding;
+    }
+    finding
+        .next(commands::kubectl(options, ["auth", "can-i", "list", gap.kind.resource().trim_start_matches('-'), "-A"]))
+}
+
+fn not_exported(absent: &[(Gap, Severity)]) -> Option<Finding> {
+    let severity = absent.iter().map(|(_, severity)| *severity).min_by_key(|severity| severity.rank())?;
+    let kinds = words::list_up_to(absent.iter().map(|(gap, _)| &gap.kind.kind), usize::MAX);
+    let says = format!("The files lack {kinds} objects that the report depends on; they may not have been exported.");
+    let finding = Finding::new(Code::Unreadable, Subject::Fleet, says).keyed(GapCause::NotExported);
+    Some(finding.severity(severity).extent(absent.len()))
+}
+
+fn left_out(Nameless { kind, fault }: &Nameless) -> Finding {
+    let says = format!("One {} is left out: {fault}.", kind.as_ref().map_or("object", |kind| &kind.kind));
+    Finding::new(Code::Unreadable, Subject::Fleet, says).keyed((kind, fault))
+}
+
+fn without_cluster(stray: &Object) -> Finding {
+    let gap = stray.malformed(format!("it names no Cluster in namespace {}", stray.namespace));
+    members::malformed_object(Subject::Fleet, &gap)
+}

@@ -1,0 +1,69 @@
+//! The KubeadmControlPlane controller. Upstream: `controlplane/kubeadm`.
+
+mod config;
+mod health;
+mod notices;
+mod preflight;
+mod reconcile;
+mod remediation;
+mod scale_down;
+mod up_to_date;
+
+use super::controller::{Assessed, FieldRole, GroupController, Pass, Remediation, Stop, Unhealthy};
+use super::shared::in_place;
+use crate::analysis::{Finding, Judgement, Place, ReasonCode};
+use crate::model::Machine;
+use crate::schema::keys;
+use crate::tree::path::Path;
+
+const FIELD_ROLES: [(&str, FieldRole); 7] = [
+    ("spec.replicas", FieldRole::Replicas),
+    ("spec.version", FieldRole::Compared(ReasonCode::Version)),
+    ("spec.kubeadmConfigSpec", FieldRole::Compared(ReasonCode::KubeadmConfig)),
+    ("spec.rollout.after", FieldRole::Compared(ReasonCode::RolloutAfter)),
+    ("spec.rollout.before.certificatesExpiryDays", FieldRole::Compared(ReasonCode::CertificateExpiry)),
+    ("spec.machineTemplate.spec.infrastructureRef", FieldRole::Compared(ReasonCode::InfrastructureTemplate)),
+    ("spec.machineTemplate", FieldRole::Propagated),
+];
+
+pub struct KubeadmControlPlane;
+
+impl GroupController for KubeadmControlPlane {
+    fn up_to_date(&self, pass: Pass) -> Vec<Judgement> {
+        up_to_date::judgements(pass)
+    }
+
+    fn field_role(&self, field: &Path) -> FieldRole {
+        FieldRole::look_up(&FIELD_ROLES, field).unwrap_or(FieldRole::Setting)
+    }
+
+    fn is_recomputed(&self) -> bool {
+        true
+    }
+
+    fn deletion_order(&self, pass: Pass, judgements: &[Judgement]) -> Option<Vec<Option<Place>>> {
+        scale_down::places(pass, judgements)
+    }
+
+    /// Upstream: `EligibleForInPlaceUpdate` in `filters.go`.
+    fn may_update_in_place(&self, pass: Pass, machine: &Machine) -> bool {
+        let is_marked =
+            [keys::DELETE_MACHINE, keys::REMEDIATE_MACHINE].iter().any(|key| machine.meta.is_annotated(key));
+        in_place::is_enabled(pass, pass.cx.options.installation.control_plane)
+            && !is_marked
+            && machine.config.found().is_some()
+            && machine.infrastructure.found().is_some_and(|it| it.cloned_from().is_some())
+    }
+
+    fn remediation<'a>(&self, pass: Pass<'a>, unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
+        remediation::decide(pass, unhealthy)
+    }
+
+    fn first_stop(&self, pass: Pass, assessed: Assessed) -> Option<Stop> {
+        reconcile::first_stop(pass, assessed)
+    }
+
+    fn notices(&self, pass: Pass, assessed: Assessed) -> Vec<Finding> {
+        notices::findings(pass, assessed)
+    }
+}

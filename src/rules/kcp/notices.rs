@@ -1,0 +1,89 @@
+//! Rollouts of a control plane that are yet to come, or that will never end.
+
+use super::health::failed_condition;
+use super::up_to_date::certificate_rollout;
+use crate::analysis::{Code, Finding, Place, ReasonCode};
+use crate::rules::controller::{Assessed, Pass};
+use crate::rules::shared::attribution::Attribution;
+use crate::rules::shared::rollout_after;
+use crate::words;
+
+pub fn findings(pass: Pass, assessed: Assessed) -> Vec<Finding> {
+    let forced = pass.owner.spec.rollout.after.filter(|after| *after >= pass.cx.now());
+    let notices = [
+        forced.map(|after| rollout_after::scheduled(pass, after)),
+        certificate_renewal(pass, assessed),
+        config_loop(pass, assessed),
+        certificate_loop(pass),
+        unhealthy_first(pass, assessed),
+    ];
+    notices.into_iter().flatten().collect()
+}
+
+fn certificate_renewal(Pass { cx, group, owner: kcp, .. }: Pass, assessed: Assessed) -> Option<Finding> {
+    let staying = assessed.machines().filter(|(machine, analysis)| !analysis.is_outdated() && !machine.is_deleting());
+    let due = staying.filter_map(|(machine, _)| Some((certificate_rollout(kcp, machine)?, machine.name())));
+    let (time, first) = due.filter(|(time, _)| *time >= cx.now()).min()?;
+    let says = format!(
+        "{} starts to replace Machines at {time}, in {}, as the certificates of {first} near their expiry.",
+        group.reference,
+        words::span(time.duration_since(cx.now())),
+    );
+    Some(Finding::of_group(Code::ScheduledRollout, group, says).keyed((ReasonCode::CertificateExpiry, time)))
+}
+
+/// The newest Machine was made from the current spec and does not match it: its replacement will not either.
+fn config_loop(Pass { cx, group, owner: kcp, .. }: Pass, assessed: Assessed) -> Option<Finding> {
+    // A move or a restore makes every object anew, so their times say nothing until the controller has run.
+    if kcp.is_stale() || cx.cluster.is_paused() {
+        return None;
+    }
+    let (newest, analysis) = assessed.machines().max_by_key(|(machine, _)| machine.seniority())?;
+    let reason = analysis.judgement.reason(ReasonCode::KubeadmConfig)?;
+    if reason.changes.is_empty() || analysis.judgement.reason(ReasonCode::Version).is_some() {
+        return None;
+    }
+    let only_write = if kcp.meta.generation == Some(1) { kcp.meta.created } else { None };
+    if newest.meta.created? <= Attribution::of(kcp).last_edit().or(only_write)? {
+        return None;
+    }
+    let paths = Vec::from_iter(reason.changes.iter().map(|change| change.path()));
+    let says = format!(
+        "{} was made after the last edit of {} and is already outdated in {}. If something changes each new KubeadmConfig, \
+         such as a mutating webhook, the rollout never ends: make the control plane's spec say the same.",
+        newest.name(),
+        group.reference,
+        words::list(&paths),
+    );
+    let next = cx.command("get", &newest.config.found()?.reference(), &["-o", "yaml", "--show-managed-fields"]);
+    Some(Finding::of_group(Code::RolloutLoop, group, says).keyed(paths).next(next))
+}
+
+fn certificate_loop(Pass { group, owner: kcp, .. }: Pass) -> Option<Finding> {
+    let newest = group.machines.iter().max_by_key(|machine| machine.seniority())?;
+    if certificate_rollout(kcp, newest)? >= newest.meta.created? {
+        return None;
+    }
+    let says = format!(
+        "The certificates of {} were within certificatesExpiryDays of their expiry when it was made, so every new Machine \
+         is outdated at once. Lower that setting.",
+        newest.name()
+    );
+    Some(Finding::of_group(Code::RolloutLoop, group, says).keyed(ReasonCode::CertificateExpiry))
+}
+
+/// Upstream: `scaleDownControlPlane` in `scale.go` leaves the Machine that it deletes out of its preflight checks.
+fn unhealthy_first(Pass { cx, group, owner: kcp, .. }: Pass, assessed: Assessed) -> Option<Finding> {
+    let is_deletion_next = group.machines.len() >= group.desired_replicas()? + group.surge();
+    if !is_deletion_next {
+        return None;
+    }
+    let (machine, _) =
+        assessed.machines().find(|(it, analysis)| analysis.place == Some(Place::exactly(1)) && !it.is_deleting())?;
+    let condition = failed_condition(kcp, machine, cx.control_plane_release())?;
+    let says = format!(
+        "{} fails preflight on {condition}. It is deleted next, and preflight exempts the Machine that goes.",
+        machine.name()
+    );
+    Some(Finding::of_machine(Code::UnhealthyFirst, group, machine, says).keyed(&condition.name))
+}

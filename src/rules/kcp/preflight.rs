@@ -1,0 +1,140 @@
+//! What the control plane checks before it adds or removes a Machine. Upstream: `preflightChecks` in `preflight.go`.
+
+use jiff::SignedDuration;
+
+use super::health::{demanded_conditions, failed_condition, runs_all_pods};
+use crate::analysis::{Code, Finding, MachineAnalysis, ReasonCode, Remark};
+use crate::model::{Condition, Machine};
+use crate::rules::controller::{Assessed, Pass};
+use crate::rules::machine::startup;
+use crate::rules::shared::running;
+use crate::rules::topology::pending;
+use crate::schema::conditions::{self, reason};
+use crate::schema::keys;
+use crate::schema::release::Behavior;
+use crate::schema::version::Minor;
+use crate::words;
+
+/// A condition turns unknown for a moment whenever etcd's membership changes.
+const BLINK: SignedDuration = SignedDuration::from_mins(2);
+
+pub fn blocker(pass: Pass, assessed: Assessed) -> Option<Finding> {
+    unhealthy_machine(pass, assessed).or_else(|| topology_deadlock(pass))
+}
+
+/// Before it adds a Machine, all must be healthy; before it removes one, all the others. Upstream: `checkHealthiness`.
+fn unhealthy_machine(pass: Pass, assessed: Assessed) -> Option<Finding> {
+    let Pass { cx, group, .. } = pass;
+    let ceiling = group.desired_replicas().unwrap_or(1) + if assessed.is_rolling() { group.surge() } else { 0 };
+    let (is_at_rest, removes) =
+        (!assessed.is_rolling() && group.machines.len() == ceiling, group.machines.len() >= ceiling);
+    if is_at_rest || (!removes && may_replace_remediated_machine(pass)) {
+        return startup::blocker(cx, group);
+    }
+    let goes_first = |analysis: &&MachineAnalysis| removes && analysis.place.is_some_and(|place| place.earliest == 1);
+    let next: Vec<&str> = assessed.analyses.iter().filter(goes_first).map(|it| it.name.as_str()).collect();
+    let mut checked = assessed.machines().filter(|(machine, _)| next != [machine.name()] && machine.fault.is_none());
+    let (machine, analysis, finding) =
+        checked.find_map(|(machine, analysis)| Some((machine, analysis, failure(pass, machine, analysis)?)))?;
+
+    let held = match (removes, next.is_empty()) {
+        (false, _) => "No Machine is added until it passes.".to_owned(),
+        (true, true) => "No Machine is removed until it passes.".to_owned(),
+        (true, false) => format!("{} is deleted next, once this one passes.", words::alternatives(&next)),
+    };
+    let finding = finding.remarking(Remark::Consequence(held));
+    if !removes || !would_be_replaced_by_another(pass, machine, analysis) {
+        return Some(finding);
+    }
+    let mark = cx.command("annotate", &machine.reference(), &[&format!("{}=", keys::DELETE_MACHINE)]);
+    Some(finding.remarking(Remark::MarkForDeletion(machine.name().to_owned())).next(mark))
+}
+
+/// Upstream: `checkHealthinessWhileRemediationInProgress`.
+fn may_replace_remediated_machine(Pass { cx, group, owner: kcp, .. }: Pass) -> bool {
+    let release = cx.control_plane_release();
+    kcp.meta.is_annotated(keys::REMEDIATION_IN_PROGRESS)
+        && release.has(Behavior::RemediatesBesideOneSoundMachine)
+        && group.machines.iter().any(|machine| runs_all_pods(kcp, machine, release))
+}
+
+/// Outdated only by a topology's next version, a Machine would be replaced by its like.
+fn would_be_replaced_by_another(pass: Pass, machine: &Machine, analysis: &MachineAnalysis) -> bool {
+    machine.version() != pass.owner.spec.version()
+        || analysis.judgement.reasons.iter().any(|reason| reason.code() != ReasonCode::Version)
+}
+
+fn failure(pass: Pass, machine: &Machine, analysis: &MachineAnalysis) -> Option<Finding> {
+    let Pass { cx, group, owner: kcp, .. } = pass;
+    let release = cx.control_plane_release();
+
+    // Upstream's rule: the Machine has a Node, and each of the conditions is true.
+    let unmet: Vec<&str> = demanded_conditions(kcp).filter(|name| !machine.status.holds(name, release)).collect();
+    if machine.status.has_node && unmet.is_empty() {
+        return None;
+    }
+
+    let is_new_and_late = !analysis.is_outdated() && startup::is_late(cx, machine);
+    if !machine.status.has_node && (is_new_and_late || startup::failure(machine).is_some()) {
+        return Some(startup::not_ready(cx, group, machine));
+    }
+    let name = unmet.iter().find(|name| **name == conditions::API_SERVER_POD_HEALTHY).or(unmet.first());
+    let condition = failed_condition(kcp, machine, release).or_else(|| machine.status.deciding(name?, release));
+    if !is_worth_telling(pass, machine, analysis, condition) {
+        return None;
+    }
+    let node = if machine.status.has_node { "" } else { "it has no Node, and " };
+    let what =
+        condition.map_or_else(|| format!("{} is not reported", name.unwrap_or(&"its health")), Condition::to_string);
+    let finding = Finding::of_machine(
+        Code::Preflight,
+        group,
+        machine,
+        format!("{} fails preflight: {node}{what}.", machine.name()),
+    );
+    let finding = finding.keyed(condition.map(|it| &it.name)).showing(condition.map(|it| (&it.reason, &it.message)));
+    Some(
+        finding
+            .since(condition.and_then(|it| it.since).or(machine.meta.created))
+            .next(cx.describe(&machine.reference())),
+    )
+}
+
+/// Every new Machine fails preflight for a while, and every other one for a moment.
+fn is_worth_telling(
+    Pass { cx, .. }: Pass,
+    machine: &Machine,
+    analysis: &MachineAnalysis,
+    condition: Option<&Condition>,
+) -> bool {
+    if let Some(condition) = condition {
+        if condition.tells_of_failure() {
+            return true;
+        }
+        if condition.is_false() && analysis.is_outdated() && condition.reason != reason::PROVISIONING {
+            return true;
+        }
+        if !condition.is_false() && cx.elapsed(condition.since).is_some_and(|elapsed| elapsed < BLINK) {
+            return false;
+        }
+    }
+    startup::is_late(cx, machine)
+}
+
+/// The control plane waits for the topology's version, and the topology for the control plane's unfinished upgrade.
+fn topology_deadlock(Pass { cx, group, owner: kcp, .. }: Pass) -> Option<Finding> {
+    let wanted = pending::version(cx, kcp, cx.control_plane_release())?;
+    let (cluster, has) = (cx.cluster.resource()?, kcp.spec.version()?);
+    // Between the steps of a chain the annotation can trail for a moment.
+    let is_chained = cx.core_release().has(Behavior::ChainedUpgrades) && Minor::of(wanted) > Minor::of(has);
+    if is_chained || !running::is_upgrading(group) {
+        return None;
+    }
+    let says = format!(
+        "The control plane's preflight in turn waits for {wanted}, so neither moves. Set the topology's version back to \
+         {has} until that upgrade is done."
+    );
+    let finding =
+        Finding::of_group(Code::Preflight, group, says).showing((has, wanted)).advising_edit_of(&cluster.meta);
+    Some(finding.next(cx.edit(&cluster.reference())))
+}

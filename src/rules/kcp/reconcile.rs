@@ -1,0 +1,159 @@
+//! What ends a KubeadmControlPlane's pass, in the order in which it is met. Upstream: `Reconcile` and `reconcile` in
+//! `kubeadmcontrolplane_controller.go`.
+
+use super::{config, preflight};
+use crate::analysis::{Code, Finding};
+use crate::model::{Condition, Machine, Ownership};
+use crate::rules::controller::{Assessed, Pass, Stop};
+use crate::rules::machine::{deletion, in_place};
+use crate::rules::shared::{missing_template, owner_deleting};
+use crate::schema::conditions::{self, reason};
+use crate::schema::release::Behavior;
+use crate::schema::version::Minor;
+use crate::schema::{keys, kinds, kubeadm};
+
+pub fn first_stop(pass: Pass, assessed: Assessed) -> Option<Stop> {
+    (no_cluster(pass).map(Stop::from))
+        .or_else(|| adoption(pass).map(Stop::from))
+        .or_else(|| foreign_machine(pass).map(Stop::from))
+        .or_else(|| owner_deleting::stop(pass, assessed))
+        .or_else(|| missing_template::blocker(pass).map(Stop::from))
+        .or_else(|| cluster_not_ready(pass))
+        .or_else(|| undecodable_annotation(pass, assessed).map(Stop::from))
+        .or_else(|| certificates_unavailable(pass).map(Stop::from))
+        .or_else(|| connection_down(pass).map(Stop::from))
+        .or_else(|| etcd_unhealthy(pass).map(Stop::from))
+        .or_else(|| deletion::first_stop(pass.cx, pass.group))
+        .or_else(|| assessed.remediation_blocker.cloned().map(Stop::from))
+        .or_else(|| in_place::first_stop(pass.cx, pass.group))
+        .or_else(|| preflight::blocker(pass, assessed).map(Stop::from))
+}
+
+/// Upstream: `GetOwnerCluster` in `util/util.go`.
+fn no_cluster(Pass { cx, group, owner: kcp, .. }: Pass) -> Option<Finding> {
+    let is_new = kcp.is_stale() && !cx.is_overdue(kcp.meta.created);
+    let fault = if cx.cluster.resource.is_missing() {
+        format!("its Cluster {} does not exist", cx.cluster.name)
+    } else if kcp.meta.owner_of_kind(&kinds::CLUSTER).is_none() && !is_new {
+        "it has no owner reference to its Cluster".to_owned()
+    } else {
+        return None;
+    };
+    let says = format!("The controller leaves {} alone, because {fault}.", group.reference);
+    let finding = Finding::of_group(Code::NoClusterOwner, group, says).keyed(cx.cluster.resource.is_missing());
+    Some(finding.next(cx.describe(&group.reference)))
+}
+
+/// Upstream: `adoptMachines`.
+fn adoption(Pass { cx, group, owner: kcp, .. }: Pass) -> Option<Finding> {
+    let orphan = group.machines.iter().find(|machine| machine.ownership == Ownership::Orphan)?;
+    let has_config = orphan.spec.bootstrap.config_ref.as_ref().is_some_and(|it| it.kind == kinds::KUBEADM_CONFIG);
+    let minors = orphan.version().and_then(Minor::of).zip(kcp.spec.version().and_then(Minor::of));
+    let is_far = minors.is_some_and(|(has, wanted)| has.0.abs_diff(wanted.0) > 1);
+    let outlook = match (has_config, is_far) {
+        (false, _) => "It refuses to, as the Machine has no KubeadmConfig",
+        (true, true) => "It refuses to, as their versions are over one minor apart",
+        (true, false) => "That takes one pass of a running controller",
+    };
+    let says = format!(
+        "{} has no owner, and the control plane does nothing else until it has adopted it. {outlook}.",
+        orphan.name()
+    );
+    let finding = Finding::of_machine(Code::AdoptionPending, group, orphan, says).keyed((has_config, is_far));
+    Some(finding.next(cx.describe(&orphan.reference())))
+}
+
+/// Upstream: `initControlPlaneScope` refuses a mix of its own control plane Machines and others.
+fn foreign_machine(Pass { cx, group, .. }: Pass) -> Option<Finding> {
+    let others = cx.cluster.groups.iter().filter(|other| other.reference != group.reference);
+    let foreign = others.flat_map(|other| &other.machines).find(|it| it.meta.label(keys::CONTROL_PLANE) == Some(""))?;
+    let says = format!(
+        "{} has the control plane label but belongs to {}, and {} does nothing while it shares the role.",
+        foreign.name(),
+        foreign.meta.controller()?,
+        group.reference,
+    );
+    let object = foreign.reference();
+    Some(Finding::of_group(Code::ForeignMachine, group, says).about(&object).next(cx.describe(&object)))
+}
+
+/// The controller reads the Cluster's status whatever its generation.
+fn cluster_not_ready(Pass { cx, group, .. }: Pass) -> Option<Stop> {
+    let cluster = cx.cluster.resource().filter(|cluster| cluster.status.observed_generation.is_some())?;
+    let (code, lack) = if cluster.status.infrastructure_provisioned != Some(true) {
+        (Code::InfrastructureNotReady, "infrastructure is not provisioned")
+    } else if !cluster.spec.control_plane_endpoint.is_set() {
+        (Code::EndpointMissing, "spec.controlPlaneEndpoint has no host and port")
+    } else {
+        return None;
+    };
+    let condition = cluster.status.condition(conditions::INFRASTRUCTURE_READY).filter(|it| !it.is_true());
+    let since = condition.and_then(|condition| condition.since).or(cluster.meta.created);
+    if group.machines.is_empty() && !cx.is_overdue(since) && !condition.is_some_and(Condition::tells_of_failure) {
+        return Some(Stop::Busy);
+    }
+    let said = condition.map(|condition| format!(": {}", condition.text())).unwrap_or_default();
+    let says = format!("The Cluster's {lack}{said}. Until then the control plane makes and removes no Machine.");
+    let root = cluster.spec.infrastructure_ref.clone().unwrap_or(cluster.reference());
+    let finding = Finding::of_group(code, group, says).about(&root).showing(condition.map(|it| &it.message));
+    Some(finding.since(since).next(cx.describe(&root)).into())
+}
+
+/// 1.11 rewrites each old annotation in its own format, and fails where it cannot read one. Upstream:
+/// `computeDesiredMachine` in that release's `helpers.go`.
+fn undecodable_annotation(Pass { cx, group, .. }: Pass, assessed: Assessed) -> Option<Finding> {
+    let release = cx.control_plane_release();
+    if !release.has(Behavior::RewritesAnnotation) || release.has(Behavior::ComparesWholeConfig) {
+        return None;
+    }
+    let is_broken =
+        |text: &str| !text.contains(kubeadm::ANNOTATION_MARKER) && config::decode_annotation(text, release).is_none();
+    let machine =
+        assessed.waiting().find(|it| it.meta.annotation(keys::CLUSTER_CONFIGURATION).is_some_and(is_broken))?;
+    let object = machine.reference();
+    let says = format!(
+        "The controller fails on {} of {object}. Correct it: without it, clusterConfiguration is not compared.",
+        keys::CLUSTER_CONFIGURATION
+    );
+    Some(Finding::of_machine(Code::InvalidAnnotation, group, machine, says).next(cx.edit(&object)))
+}
+
+/// Upstream: `reconcileClusterCertificates`, and from 1.13 `preflightChecks`.
+fn certificates_unavailable(pass: Pass) -> Option<Finding> {
+    let condition = unmet(pass, conditions::CERTIFICATES_AVAILABLE)?;
+    let has_failed = condition.is_false() || condition.reason == reason::INTERNAL_ERROR;
+    if !has_failed && !pass.cx.control_plane_release().has(Behavior::CertificatesPreflight) {
+        return None;
+    }
+    Some(reported(pass, Code::CertificatesUnavailable, "cannot get the cluster's certificates", condition))
+}
+
+/// Upstream: `reconcileControlPlaneAndMachinesConditions`.
+fn connection_down(pass: Pass) -> Option<Finding> {
+    let probed = [conditions::ETCD_CLUSTER_HEALTHY, conditions::CONTROL_PLANE_COMPONENTS_HEALTHY];
+    let condition =
+        probed.into_iter().filter_map(|name| unmet(pass, name)).find(|it| it.reason == reason::CONNECTION_DOWN)?;
+    Some(reported(pass, Code::ConnectionDown, "cannot reach the workload cluster", condition))
+}
+
+/// Where a Machine's own member is the trouble, preflight names it. Upstream: `UpdateEtcdConditions` in
+/// `workload_cluster_conditions.go`.
+fn etcd_unhealthy(pass: Pass) -> Option<Finding> {
+    let condition = unmet(pass, conditions::ETCD_CLUSTER_HEALTHY).filter(|it| it.is_false())?;
+    let release = pass.cx.control_plane_release();
+    let is_well = |it: &Machine| !it.is_deleting() && it.status.holds(conditions::ETCD_MEMBER_HEALTHY, release);
+    if !pass.group.machines.iter().all(is_well) {
+        return None;
+    }
+    Some(reported(pass, Code::EtcdUnhealthy, "finds etcd unhealthy although each Machine's member is well", condition))
+}
+
+fn unmet<'a>(pass: Pass<'a>, name: &str) -> Option<&'a Condition> {
+    pass.owner.fresh_condition(name).filter(|condition| !condition.is_true())
+}
+
+/// What only the controller can see, and says in the control plane's conditions.
+fn reported(Pass { cx, group, .. }: Pass, code: Code, what: &str, condition: &Condition) -> Finding {
+    let finding = Finding::of_group(code, group, format!("{} {what}: {condition}.", group.reference));
+    finding.showing((&condition.name, &condition.reason)).since(condition.since).next(cx.describe(&group.reference))
+}

@@ -1,0 +1,148 @@
+//! Whether the control plane deletes an unhealthy Machine. Upstream: `reconcileUnhealthyMachines` in `remediation.go`.
+
+use jiff::{SignedDuration, Timestamp};
+use serde::Deserialize;
+
+use super::health::{demanded_conditions, runs_all_pods};
+use crate::analysis::{Code, Finding, Hold};
+use crate::model::{GitOpsOwner, Machine, Meta};
+use crate::rules::controller::{Pass, Remediation, Unhealthy};
+use crate::rules::machine::startup;
+use crate::rules::shared::remediation;
+use crate::rules::topology::pending;
+use crate::schema::release::Behavior;
+use crate::schema::{conditions, keys};
+use crate::words;
+
+const DEFAULT_MIN_HEALTHY_SECONDS: u32 = 3600;
+
+/// What a control plane notes of a remediation, in two annotations. Upstream: `RemediationData`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Record {
+    machine: String,
+    timestamp: Timestamp,
+    #[serde(default)]
+    retry_count: u32,
+}
+
+impl Record {
+    fn in_annotation(meta: &Meta, key: &str) -> Option<Self> {
+        serde_json::from_str(meta.annotation(key)?).ok()
+    }
+}
+
+pub fn decide<'a>(pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
+    unhealthy.sort_by_cached_key(|it| pick_order(pass, it.machine));
+    let pick = unhealthy.first().map(|it| it.machine);
+    let hold = |(at, it): (usize, &Unhealthy<'a>)| match at {
+        0 => (*it, first_hold(pass, it.machine, &unhealthy)),
+        _ => (*it, pick.map(|pick| Hold::Queued(pick.name().to_owned()))),
+    };
+    let decisions: Vec<_> = unhealthy.iter().enumerate().map(hold).collect();
+    let blocker = old_remediation(pass, pick).or_else(|| remediation::blocker(pass, &decisions));
+    Remediation { decisions, blocker }
+}
+
+/// The lowest is picked. Upstream: `getMachineToBeRemediated`.
+fn pick_order(Pass { cx, owner: kcp, .. }: Pass, machine: &Machine) -> impl Ord + use<> {
+    let release = cx.control_plane_release();
+    let is_annotated =
+        release.has(Behavior::RemediatesAnnotatedFirst) && machine.meta.is_annotated(keys::REMEDIATE_MACHINE);
+    let mut soundness = Vec::new();
+    if release.has(Behavior::RanksRemediationByHealth) {
+        let names = demanded_conditions(kcp).chain([conditions::NODE_KUBEADM_LABELS_AND_TAINTS_SET]);
+        soundness.extend(names.map(|name| machine.status.holds(name, release)));
+    }
+    (!is_annotated, machine.status.has_node, soundness, machine.meta.created)
+}
+
+fn first_hold(pass: Pass, pick: &Machine, unhealthy: &[Unhealthy]) -> Option<Hold> {
+    let Pass { cx, owner: kcp, .. } = pass;
+    if kcp.meta.is_annotated(keys::REMEDIATION_IN_PROGRESS) {
+        return Some(Hold::InProgress(
+            Record::in_annotation(&kcp.meta, keys::REMEDIATION_IN_PROGRESS).map(|it| it.machine),
+        ));
+    }
+    if let Some(version) = pending::version(cx, kcp, cx.control_plane_release()) {
+        return Some(Hold::TopologyVersion(version.to_owned()));
+    }
+    retry_limits(pass, pick).or_else(|| safety(pass, pick, unhealthy))
+}
+
+/// Upstream: `checkRetryLimits`.
+fn retry_limits(Pass { cx, owner: kcp, .. }: Pass, pick: &Machine) -> Option<Hold> {
+    let (settings, previous) = (&kcp.spec.remediation, Record::in_annotation(&pick.meta, keys::REMEDIATION_FOR)?);
+    let elapsed = cx.now().duration_since(previous.timestamp);
+    let is_within = |seconds: u32| elapsed < SignedDuration::from_secs(seconds.into());
+    if !is_within(settings.min_healthy_period_seconds.unwrap_or(DEFAULT_MIN_HEALTHY_SECONDS)) {
+        return None;
+    }
+    if let Some(seconds) = settings.retry_period_seconds.filter(|seconds| is_within(*seconds)) {
+        return Some(Hold::RetryPeriod { replaced: previous.machine, elapsed, seconds });
+    }
+    let most = settings.max_retry?;
+    (previous.retry_count >= most).then(|| Hold::MaxRetry(most, GitOpsOwner::of(&kcp.meta)))
+}
+
+/// What must hold once the control plane is initialised. Upstream: also `canSafelyRemediateMachine`.
+fn safety(Pass { cx, group, owner: kcp, .. }: Pass, pick: &Machine, unhealthy: &[Unhealthy]) -> Option<Hold> {
+    if kcp.status.control_plane_initialized != Some(true) {
+        return None;
+    }
+    let release = cx.control_plane_release();
+    let others: Vec<&Machine> = group.machines.iter().filter(|machine| machine.name() != pick.name()).collect();
+    if others.is_empty() {
+        return Some(Hold::OnlyMachine);
+    }
+    let is_unhealthy = |machine: &Machine| unhealthy.iter().any(|it| it.machine.name() == machine.name());
+    if let Some(starting) = others.iter().find(|machine| !machine.status.has_node && !is_unhealthy(machine)) {
+        return Some(Hold::Provisioning(starting.name().to_owned()));
+    }
+    if let Some(deleting) = others.iter().find(|machine| machine.is_deleting()) {
+        return Some(Hold::Deleting(deleting.name().to_owned()));
+    }
+    let members = others.iter().filter(|machine| machine.status.has_node).count();
+    let healthy = others.iter().filter(|it| it.status.holds(conditions::ETCD_MEMBER_HEALTHY, release)).count();
+    let needed = members / 2 + 1;
+    if !kcp.spec.has_external_etcd() && healthy < needed {
+        return Some(Hold::Quorum { healthy, members, needed });
+    }
+    if release.has(Behavior::RemediatesBesideOneSoundMachine)
+        && !others.iter().any(|it| runs_all_pods(kcp, it, release))
+    {
+        return Some(Hold::NoSoundMachine);
+    }
+    // The controller sees the etcd members themselves, so its refusal outranks the count above.
+    let refusal = pick.status.condition(conditions::OWNER_REMEDIATED).filter(|it| it.refuses_remediation())?;
+    Some(Hold::Refused(refusal.text()))
+}
+
+/// A control plane that still counts an old remediation as running starts no other.
+fn old_remediation(Pass { cx, group, owner: kcp, .. }: Pass, pick: Option<&Machine>) -> Option<Finding> {
+    let record = Record::in_annotation(&kcp.meta, keys::REMEDIATION_IN_PROGRESS)?;
+    if group.machines.iter().any(|machine| machine.name() == record.machine) {
+        return None;
+    }
+    let waiting = pick.or_else(|| group.machines.iter().find(|machine| startup::failure(machine).is_some()))?;
+    let has_newer = group.machines.iter().any(|machine| machine.meta.created > Some(record.timestamp));
+    let outlook = match has_newer {
+        true => {
+            "A newer Machine exists, so the controller drops the annotation if it gets that far; if it stays, remove it."
+        }
+        false => "It goes when the replacement is made; if none is, remove it.",
+    };
+    let says = format!(
+        "{} has failed, and waits for the old remediation of {}, which is gone: the annotation {} is {} old. {outlook}",
+        waiting.name(),
+        record.machine,
+        keys::REMEDIATION_IN_PROGRESS,
+        words::span(cx.now().duration_since(record.timestamp)),
+    );
+    let finding = Finding::of_machine(Code::RemediationInProgress, group, waiting, says).showing(has_newer);
+    Some(
+        finding
+            .since(Some(record.timestamp))
+            .next(cx.remove_annotation(&group.reference, keys::REMEDIATION_IN_PROGRESS)),
+    )
+}

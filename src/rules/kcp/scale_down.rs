@@ -1,0 +1,168 @@
+//! The order in which control plane Machines go: every course that the controller's lots allow, played to its end.
+//! Upstream: `rollingUpdate` in `update.go`.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use super::health::failed_condition;
+use crate::analysis::{Judgement, Place, Verdict};
+use crate::rules::controller::Pass;
+use crate::schema::keys;
+use crate::schema::release::{Behavior, Release};
+
+/// Far above any real control plane. Beyond these, no order is given.
+const MOST_MACHINES: usize = 64;
+const MOST_STATES: usize = 200_000;
+
+pub fn places(pass: Pass, judgements: &[Judgement]) -> Option<Vec<Option<Place>>> {
+    // One unknown verdict could change every place.
+    if !judgements.iter().any(Judgement::is_outdated) || judgements.iter().any(|it| it.verdict() == Verdict::Unknown) {
+        return None;
+    }
+    let mut places = vec![None; judgements.len()];
+    for release in pass.cx.options.installation.control_plane.releases.rule_sets() {
+        Simulation::new(pass, judgements, release).play(&mut places)?;
+    }
+    Some(places)
+}
+
+struct Member {
+    /// In the group's list of Machines.
+    index: usize,
+    /// None where it has no failure domain, or one that the Cluster does not list.
+    domain: Option<usize>,
+    is_outdated: bool,
+    is_marked: bool,
+    is_unhealthy: bool,
+}
+
+struct Simulation {
+    /// Oldest first.
+    members: Vec<Member>,
+    /// Outdated Machines that are already being deleted.
+    leaving: Vec<usize>,
+    domains: usize,
+    /// Below this many Machines the controller adds one, and otherwise removes one.
+    ceiling: usize,
+    release: Release,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct State {
+    /// Positions in `Simulation::members`.
+    remaining: Vec<usize>,
+    /// New Machines by failure domain, and last those without one.
+    added: Vec<usize>,
+}
+
+impl Simulation {
+    fn new(Pass { cx, group, owner: kcp, .. }: Pass, judgements: &[Judgement], release: Release) -> Self {
+        let domains = cx.cluster.resource().map_or(&[][..], |cluster| &cluster.status.failure_domains);
+        let mut machines: Vec<_> = group.machines.iter().enumerate().collect();
+        machines.sort_by_key(|(_, machine)| (machine.meta.deleted, machine.seniority()));
+        let (deleting, staying): (Vec<_>, Vec<_>) =
+            machines.into_iter().partition(|(_, machine)| machine.is_deleting());
+        let members = staying.into_iter().map(|(index, machine)| Member {
+            index,
+            domain: domains.iter().position(|domain| Some(domain) == machine.spec.failure_domain.as_ref()),
+            is_outdated: judgements[index].is_outdated(),
+            is_marked: machine.meta.is_annotated(keys::DELETE_MACHINE),
+            is_unhealthy: failed_condition(kcp, machine, release).is_some(),
+        });
+        Self {
+            members: members.collect(),
+            leaving: deleting
+                .into_iter()
+                .map(|(index, _)| index)
+                .filter(|index| judgements[*index].is_outdated())
+                .collect(),
+            domains: domains.len(),
+            ceiling: group.desired_replicas().unwrap_or(1) + group.surge(),
+            release,
+        }
+    }
+
+    /// Widens each Machine's earliest and latest place. None if there are too many courses to follow.
+    fn play(&self, places: &mut [Option<Place>]) -> Option<()> {
+        let mut record = |index: usize, place: usize| {
+            places[index] = Some(places[index].map_or(Place::exactly(place), |known| known.widened_to(place)));
+        };
+        self.leaving.iter().enumerate().for_each(|(before, index)| record(*index, before + 1));
+
+        let mut open = vec![State { remaining: (0..self.members.len()).collect(), added: vec![0; self.domains + 1] }];
+        let mut seen = HashSet::new();
+        while let Some(state) = open.pop() {
+            if seen.len() > MOST_STATES || self.members.len().max(self.ceiling).max(self.domains) > MOST_MACHINES {
+                return None;
+            }
+            if !self.present(&state).any(|member| member.is_outdated) || !seen.insert(state.clone()) {
+                continue;
+            }
+            if state.remaining.len() + state.added.iter().sum::<usize>() < self.ceiling {
+                for domain in self.domains_to_add_to(&state) {
+                    let mut next = state.clone();
+                    next.added[domain] += 1;
+                    open.push(next);
+                }
+                continue;
+            }
+            for chosen in self.candidates(&state) {
+                record(chosen, self.leaving.len() + self.members.len() - state.remaining.len() + 1);
+                let mut next = state.clone();
+                next.remaining.retain(|at| self.members[*at].index != chosen);
+                open.push(next);
+            }
+        }
+        Some(())
+    }
+
+    fn present<'a>(&'a self, state: &'a State) -> impl Iterator<Item = &'a Member> {
+        state.remaining.iter().map(|at| &self.members[*at])
+    }
+
+    fn count(&self, state: &State, domain: usize, counts: impl Fn(&Member) -> bool) -> usize {
+        state.added[domain]
+            + self.present(state).filter(|member| member.domain == Some(domain) && counts(member)).count()
+    }
+
+    /// Upstream: `PickFewest` in `util/failuredomains/failure_domains.go`.
+    fn domains_to_add_to(&self, state: &State) -> Vec<usize> {
+        let breaks_ties = self.release.has(Behavior::RanksDomainsByEligibleMachines);
+        let fullness = |domain| {
+            let overall = if breaks_ties { self.count(state, domain, |_| true) } else { 0 };
+            Reverse((self.count(state, domain, |member| !member.is_outdated), overall))
+        };
+        // With no domains, the one slot left is that of Machines without.
+        best(0..self.domains.max(1), fullness)
+    }
+
+    /// The Machines that may be removed next, one for each domain that ties. Upstream:
+    /// `selectMachineForInPlaceUpdateOrScaleDown` in `scale.go`, and `PickMost` in `failure_domains.go`.
+    fn candidates(&self, state: &State) -> Vec<usize> {
+        let ranks: [fn(&Member) -> bool; 4] = [
+            |member| member.is_marked && member.is_outdated,
+            |member| member.is_marked,
+            |member| member.is_outdated && member.is_unhealthy,
+            |member| member.is_outdated,
+        ];
+        let of_rank =
+            |rank: &fn(&Member) -> bool| self.present(state).filter(|member| rank(member)).collect::<Vec<_>>();
+        let eligible = ranks.iter().map(of_rank).find(|eligible| !eligible.is_empty()).unwrap_or_default();
+        if let Some(homeless) = eligible.iter().find(|member| member.domain.is_none()) {
+            return vec![homeless.index];
+        }
+        let in_domain = |domain| eligible.iter().filter(move |member| member.domain == Some(domain));
+        let ranks_by_eligible = self.release.has(Behavior::RanksDomainsByEligibleMachines);
+        let fullness = |domain| {
+            (if ranks_by_eligible { in_domain(domain).count() } else { 0 }, self.count(state, domain, |_| true))
+        };
+        let fullest = best((0..self.domains).filter(|domain| in_domain(*domain).next().is_some()), fullness);
+        fullest.into_iter().filter_map(|domain| in_domain(domain).next()).map(|oldest| oldest.index).collect()
+    }
+}
+
+/// All the domains that share the highest score.
+fn best<S: Ord>(domains: impl Iterator<Item = usize> + Clone, score: impl Fn(usize) -> S) -> Vec<usize> {
+    let highest = domains.clone().map(&score).max();
+    domains.filter(|domain| Some(score(*domain)) == highest).collect()
+}

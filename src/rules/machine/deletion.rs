@@ -1,0 +1,198 @@
+//! A Machine that does not go away, and the stage of its deletion that it is in. Upstream: `reconcileDelete` in
+//! `machine_controller.go`.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::startup;
+use crate::analysis::{Code, Finding, Sentence};
+use crate::model::{Condition, Group, Machine};
+use crate::rules::context::Context;
+use crate::rules::controller::Stop;
+use crate::schema::conditions::{self, reason};
+use crate::schema::keys;
+use crate::words;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    PreDrainHook,
+    Drain,
+    VolumeDetach,
+    PreTerminateHook,
+    /// Its infrastructure, its bootstrap config or its Node is being removed.
+    Removal,
+}
+
+/// Each stage with the reason of the `Deleting` condition, and the legacy condition that is false in it.
+const STAGES: [(Stage, &str, &str); 4] = [
+    (Stage::PreDrainHook, reason::WAITING_FOR_PRE_DRAIN_HOOK, conditions::PRE_DRAIN_DELETE_HOOK_SUCCEEDED),
+    (Stage::Drain, reason::DRAINING_NODE, conditions::DRAINING_SUCCEEDED),
+    (Stage::VolumeDetach, reason::WAITING_FOR_VOLUME_DETACH, conditions::VOLUME_DETACH_SUCCEEDED),
+    (Stage::PreTerminateHook, reason::WAITING_FOR_PRE_TERMINATE_HOOK, conditions::PRE_TERMINATE_DELETE_HOOK_SUCCEEDED),
+];
+
+/// A deletion that has stopped in one stage.
+struct Stuck<'a> {
+    cx: Context<'a>,
+    group: &'a Group,
+    machine: &'a Machine,
+    since: Option<Timestamp>,
+    /// What the Machine's condition says of the stage.
+    said: String,
+}
+
+/// `Busy` if a Machine is being deleted and none is stuck.
+pub fn first_stop(cx: Context, group: &Group) -> Option<Stop> {
+    group.machines.iter().find(|machine| machine.is_deleting())?;
+    Some(blocker(cx, group).map_or(Stop::Busy, Stop::from))
+}
+
+/// For the Machine that has been stuck the longest.
+pub fn blocker(cx: Context, group: &Group) -> Option<Finding> {
+    let mut deleting: Vec<&Machine> = group.machines.iter().filter(|machine| machine.is_deleting()).collect();
+    deleting.sort_by_key(|machine| machine.meta.deleted);
+    deleting.into_iter().find_map(|machine| stuck(cx, group, machine))
+}
+
+fn stuck(cx: Context, group: &Group, machine: &Machine) -> Option<Finding> {
+    let (stage, condition) = stage(machine);
+    let since = stage_start(machine, stage, condition);
+    let has_failed = condition.is_some_and(Condition::tells_of_failed_deletion)
+        || (stage == Stage::Removal && startup::failure(machine).is_some());
+    if !has_failed && !cx.is_overdue(since) {
+        return None;
+    }
+    let stuck = Stuck {
+        cx,
+        group,
+        machine,
+        since,
+        said: condition.map(Condition::text_without_start_time).unwrap_or_default(),
+    };
+    if machine.is_annotated_as_paused() {
+        return Some(stuck.paused());
+    }
+    Some(match stage {
+        Stage::PreDrainHook => stuck.at_hooks("pre-drain", keys::PRE_DRAIN_HOOK),
+        Stage::Drain => stuck.draining(),
+        Stage::VolumeDetach => stuck.detaching(),
+        Stage::PreTerminateHook => stuck.at_hooks("pre-terminate", keys::PRE_TERMINATE_HOOK),
+        Stage::Removal => stuck.in_removal(),
+    })
+}
+
+fn stage(machine: &Machine) -> (Stage, Option<&Condition>) {
+    if let Some(deleting) = machine.status.condition(conditions::DELETING).filter(|condition| condition.is_true()) {
+        let known = STAGES.iter().find(|(_, reason, _)| deleting.reason == *reason);
+        return (known.map_or(Stage::Removal, |(stage, ..)| *stage), Some(deleting));
+    }
+    let last_reached = STAGES.iter().rev().find_map(|(stage, _, name)| Some((*stage, machine.status.condition(name)?)));
+    match last_reached {
+        Some((stage, condition)) if condition.is_false() => (stage, Some(condition)),
+        None if hooks(machine, keys::PRE_DRAIN_HOOK).next().is_some() => (Stage::PreDrainHook, None),
+        _ => (Stage::Removal, None),
+    }
+}
+
+fn stage_start(machine: &Machine, stage: Stage, condition: Option<&Condition>) -> Option<Timestamp> {
+    let recorded = match stage {
+        Stage::Drain => machine.status.deletion.drain_started,
+        Stage::VolumeDetach => machine.status.deletion.volume_wait_started,
+        Stage::PreDrainHook | Stage::PreTerminateHook | Stage::Removal => None,
+    };
+    let of_legacy_condition = condition.filter(|it| it.name != conditions::DELETING).and_then(|it| it.since);
+    recorded.or(of_legacy_condition).or(machine.meta.deleted)
+}
+
+/// The annotations of the hooks, without the control plane's own.
+fn hooks<'a>(machine: &'a Machine, prefix: &'a str) -> impl Iterator<Item = (&'a String, &'a String)> {
+    machine.meta.annotations.iter().filter(move |(key, _)| key.starts_with(prefix) && *key != keys::KCP_CLEANUP_HOOK)
+}
+
+impl Stuck<'_> {
+    fn finding(&self, code: Code, says: impl Into<Sentence>) -> Finding {
+        let finding = Finding::of_machine(code, self.group, self.machine, says);
+        finding.since(self.since).next(self.cx.describe(&self.machine.reference()))
+    }
+
+    fn name_and_lasting(&self) -> (&str, String) {
+        (self.machine.name(), self.cx.lasting(self.since))
+    }
+
+    fn paused(&self) -> Finding {
+        let says = format!(
+            "{} is paused by the annotation {}, so its deletion does not advance.",
+            self.machine.name(),
+            keys::PAUSED
+        );
+        self.finding(Code::Paused, says).next(self.cx.remove_annotation(&self.machine.reference(), keys::PAUSED))
+    }
+
+    fn at_hooks(&self, stage: &str, prefix: &str) -> Finding {
+        let (name, lasting) = self.name_and_lasting();
+        let hooks: Vec<_> = hooks(self.machine, prefix).collect();
+        if hooks.is_empty() {
+            let says = format!(
+                "{name} has waited{lasting} at its {stage} hooks, and none is left but the control plane's own, which stays \
+                 until the etcd member can be removed safely."
+            );
+            return self.finding(Code::DeletionHook, says);
+        }
+        let noun = words::agree(hooks.len(), "hook", "hooks");
+        let mut says = Sentence::from(format!("{name} has waited{lasting} for the {stage} {noun}"));
+        for (at, (key, owner)) in hooks.iter().enumerate() {
+            let joint = if at == 0 { "" } else { " and" };
+            says = says.then(format!("{joint} \"{}\"", key[prefix.len()..].trim_start_matches('/')));
+            if !owner.is_empty() {
+                says = says.then(", set by ").quoting_annotation(key, owner);
+            }
+        }
+        let says = says.then(". A hook has no timeout: its owner has to remove the annotation.");
+        self.finding(Code::DeletionHook, says).keyed(Vec::from_iter(hooks.iter().map(|(key, _)| key)))
+    }
+
+    /// Upstream: `drainNode` and `nodeDrainTimeoutExceeded`.
+    fn draining(&self) -> Finding {
+        let (name, lasting) = self.name_and_lasting();
+        let timeout = self.machine.spec.deletion.node_drain_timeout_seconds;
+        let end = self.ending("drain", timeout, keys::EXCLUDE_DRAIN);
+        self.finding(Code::Drain, format!("{name} has been draining{lasting}: {}. {end}", self.said))
+            .showing((&self.said, timeout))
+    }
+
+    /// Upstream: `shouldWaitForNodeVolumes` and `nodeVolumeDetachTimeoutExceeded`.
+    fn detaching(&self) -> Finding {
+        let (name, lasting) = self.name_and_lasting();
+        let timeout = self.machine.spec.deletion.node_volume_detach_timeout_seconds;
+        let end = self.ending("volume detach", timeout, keys::EXCLUDE_VOLUME_WAIT);
+        let says = format!("{name} has waited{lasting} for its volumes to detach: {}. {end}", self.said);
+        self.finding(Code::VolumeDetach, says).showing((&self.said, timeout))
+    }
+
+    fn ending(&self, what: &str, timeout: Option<u32>, skip: &str) -> String {
+        let timeout = timeout.filter(|seconds| *seconds > 0).map(|seconds| SignedDuration::from_secs(seconds.into()));
+        match timeout.zip(self.since).and_then(|(timeout, since)| since.checked_add(timeout).ok()) {
+            Some(end) if end > self.cx.now() => format!("The {what} timeout ends it at {end}."),
+            Some(end) => format!("The {what} timeout ran out at {end}, so the controller may not be running."),
+            None => format!(
+                "No {what} timeout is set, so no timeout will end it. Clear the cause in the workload cluster, or skip this \
+                 stage with the annotation {skip}."
+            ),
+        }
+    }
+
+    /// Upstream: `reconcileDeleteInfrastructure`, `reconcileDeleteBootstrap` and `deleteNode`.
+    fn in_removal(&self) -> Finding {
+        let (name, lasting) = self.name_and_lasting();
+        let stage = if self.said.is_empty() { String::new() } else { format!(": {}", self.said) };
+        let (failed, text) = startup::failure(self.machine).and_then(|it| Some((it.below?, it.text))).unzip();
+        let cause =
+            failed.iter().zip(&text).map(|(object, text)| format!("; {object} reports \"{text}\"")).collect::<String>();
+        let finding = self.finding(Code::DeletionStuck, format!("{name} has been deleting{lasting}{stage}{cause}."));
+        let finding = finding.showing((&self.said, text.map(|text| text.replace(name, ""))));
+        let going = self.machine.infrastructure.found().filter(|it| it.meta.deleted.is_some()).map(|it| it.reference());
+        match failed.or(going) {
+            Some(object) => finding.next(self.cx.describe(&object)).below([object]),
+            None => finding,
+        }
+    }
+}

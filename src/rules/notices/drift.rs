@@ -1,0 +1,139 @@
+//! A template that was edited under its name: nothing rolls, and only later Machines get the edit.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use crate::analysis::{Code, Finding, Verdict};
+use crate::model::{ControllerKind, KubeadmConfig, Machine, ProviderObject, managers};
+use crate::rules::context::Context;
+use crate::rules::controller::{Assessed, Pass};
+use crate::schema::kinds::Api;
+use crate::schema::references::Reference;
+use crate::schema::secrets::Sensitivity;
+use crate::schema::{hidden, keys, kubeadm};
+use crate::tree::diff::{self, Difference, Op};
+use crate::tree::json;
+use crate::tree::path::Path;
+use crate::words;
+
+/// The managers under which Cluster API creates a clone from its template.
+const CREATORS: [&str; 2] = ["capi-machineset", "capi-kubeadmcontrolplane"];
+
+pub fn findings(pass: Pass, assessed: Assessed) -> Vec<Finding> {
+    // A pool refers to its provider's objects themselves, and not to templates.
+    if pass.group.controller == ControllerKind::Pool {
+        return Vec::new();
+    }
+    pass.owner.spec.templates().filter_map(|template| drifted(pass, assessed, template)).collect()
+}
+
+fn drifted(pass: Pass, assessed: Assessed, reference: &Reference) -> Option<Finding> {
+    let lookup = pass.cx.cluster.provider_object(reference);
+    let template = lookup.found()?;
+    let wanted = content(pass.cx, template)?;
+    let staying =
+        assessed.machines().filter(|(it, analysis)| analysis.verdict() == Verdict::UpToDate && !it.is_deleting());
+    let (mut names, mut fields) = (Vec::new(), BTreeSet::new());
+    for (machine, _) in staying {
+        let Some(clone) = clone_of(machine, reference) else { continue };
+        let lacking = lacking(pass.cx, template, &wanted, clone);
+        names.extend((!lacking.is_empty()).then(|| machine.name()));
+        fields.extend(lacking.into_iter().map(|difference| difference.path.to_string()));
+    }
+    if names.is_empty() {
+        return None;
+    }
+    let drift = format!(
+        "{reference} differs in {} from what {} {} made with. An edit under the same name rolls nothing, so only future \
+         Machines get it.",
+        words::list_up_to(&fields, 6),
+        words::list(&names),
+        words::agree(names.len(), "was", "were"),
+    );
+    Some(with_way_to_roll(pass, &drift)?.about(reference).keyed(fields).extent(names.len()))
+}
+
+fn clone_of<'a>(machine: &'a Machine, template: &Reference) -> Option<&'a ProviderObject> {
+    machine.provider_objects().find(|clone| clone.cloned_from().as_ref() == Some(template))
+}
+
+/// The part of a template that is cloned, or the spec of a clone.
+fn content(cx: Context, part: &ProviderObject) -> Option<Value> {
+    if !part.object.kind.is_kubeadm() {
+        let mut spec = part.spec().ok()?;
+        return if part.object.kind.is_template() { json::take(&mut spec, "template.spec") } else { Some(spec) };
+    }
+    let mut config = KubeadmConfig::of_provider_object(part).ok()?.canonical(cx.core_release()).ok()?;
+    json::take(&mut config, "joinConfiguration.discovery");
+    kubeadm::fill_defaults(&mut config, Api::V1beta2);
+    Some(config)
+}
+
+fn lacking(cx: Context, template: &ProviderObject, wanted: &Value, clone: &ProviderObject) -> Vec<Difference> {
+    let mut differences = diff::diff_at(Path::dotted("spec"), content(cx, clone).as_ref(), Some(wanted));
+    let was_edited = template.meta.generation > Some(1) || template.meta.created > clone.meta.created;
+    let sensitivity = Sensitivity::of(&template.object.kind);
+    let only_has_more = |it: &Difference| it.op == Op::Reorder || has_all(it.from.as_ref(), it.to.as_ref());
+    differences.retain(|it| {
+        !hidden::may_be_no_difference(it, sensitivity)
+            && !it.path.has_field("providerID")
+            && (was_edited || !only_has_more(it))
+    });
+    if differences.is_empty() || sensitivity == Sensitivity::Kubeadm {
+        return differences;
+    }
+    // A provider fills in and overwrites fields of its machines; only `managedFields` tell those from cloned ones.
+    let (creators, others): (Vec<_>, Vec<_>) =
+        managers::entries(&clone.object).into_iter().partition(|entry| CREATORS.contains(&entry.manager.as_str()));
+    let is_providers_own = |it: &Difference| others.iter().any(|entry| !entry.is_apply() && entry.owns(&it.path));
+    if !creators.is_empty() {
+        differences.retain(|it| !is_providers_own(it));
+    }
+    differences.retain(|it| match it.op {
+        Op::Remove => is_named_by(&creators, &it.path),
+        Op::Add | Op::Replace | Op::Reorder => !has_all(it.from.as_ref(), it.to.as_ref()) || is_shortened(it),
+    });
+    differences
+}
+
+/// Inside a list that is owned whole, a default cannot be told from a cloned field; a whole element can.
+fn is_named_by(creators: &[managers::Entry], path: &Path) -> bool {
+    !path.is_inside_element() && creators.iter().any(|entry| entry.owns(path))
+}
+
+fn is_shortened(difference: &Difference) -> bool {
+    let length = |list: &Option<Value>| list.as_ref().and_then(Value::as_array).map(Vec::len);
+    length(&difference.to).is_some_and(|wanted| length(&difference.from) > Some(wanted))
+}
+
+/// Whether `clone` has all that `wanted` has, and perhaps more.
+fn has_all(clone: Option<&Value>, wanted: Option<&Value>) -> bool {
+    match (clone, wanted) {
+        (_, None) => true,
+        (None, Some(wanted)) => json::is_zero(wanted),
+        (Some(Value::Object(clone)), Some(Value::Object(wanted))) => {
+            wanted.iter().all(|(name, field)| has_all(clone.get(name), Some(field)))
+        }
+        (Some(Value::Array(clone)), Some(Value::Array(wanted))) => {
+            wanted.iter().all(|element| clone.iter().any(|other| has_all(Some(other), Some(element))))
+        }
+        (Some(clone), Some(wanted)) => clone == wanted || wanted == "",
+    }
+}
+
+fn with_way_to_roll(Pass { cx, group, owner, .. }: Pass, drift: &str) -> Option<Finding> {
+    let finding = |advice: &str| Finding::of_group(Code::TemplateDrift, group, format!("{drift} {advice}"));
+    if group.controller == ControllerKind::Set {
+        let first = group.machines.first()?.reference();
+        return Some(finding("Delete them one at a time to replace them.").next(cx.command("delete", &first, &[])));
+    }
+    let field = owner.field_name("spec.rollout.after");
+    let mut patch = json::object();
+    json::set(&mut patch, &field, cx.now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string());
+    let advice = format!("Setting {field} rolls every Machine of {}.", group.reference);
+    let finding = finding(&advice).next(cx.patch(&group.reference, &patch));
+    // The topology leaves this field alone unless it sets it.
+    let is_left_alone = owner.meta.labels.contains_key(keys::TOPOLOGY_OWNED) && owner.spec.rollout.after.is_none();
+    Some(if is_left_alone { finding } else { finding.advising_edit_of(&owner.meta) })
+}

@@ -1,0 +1,8 @@
+//! What is worth knowing of any controller's objects, and holds nothing up.
+
+pub mod assumptions;
+pub mod disagreement;
+pub mod drift;
+pub mod ownership;
+pub mod release;
+pub mod stale;

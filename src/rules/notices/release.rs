@@ -1,0 +1,45 @@
+//! A running release that is not known here, or that could only be inferred.
+
+use std::collections::BTreeSet;
+
+use crate::analysis::{Code, Finding, Severity, Subject};
+use crate::model::installation;
+use crate::rules::context::Options;
+use crate::schema::installation::Controller;
+use crate::schema::kinds;
+use crate::schema::release::{NEWEST, OLDEST};
+use crate::store::{ReadOutcome, Store};
+use crate::words;
+
+pub fn findings(store: &Store, options: &Options) -> Vec<Finding> {
+    let controllers = [options.installation.control_plane, options.installation.core];
+    unknown_release(&controllers).into_iter().chain(inferred(store, &controllers)).collect()
+}
+
+fn unknown_release(controllers: &[Controller]) -> Option<Finding> {
+    let releases = controllers.iter().map(|it| it.releases).find(|it| installation::is_outside_known(*it))?;
+    let (side, rules) = if releases.min < OLDEST {
+        ("older", OLDEST.to_string())
+    } else if releases.max > NEWEST {
+        ("newer", NEWEST.to_string())
+    } else {
+        ("newer", "its series".to_owned())
+    };
+    let says =
+        format!("Cluster API {releases} is {side} than this tool knows, so it is judged by the rules of {rules}.");
+    Some(Finding::new(Code::UnknownRelease, Subject::Fleet, says).keyed(releases))
+}
+
+fn inferred(store: &Store, controllers: &[Controller]) -> Option<Finding> {
+    let sources = [kinds::DEPLOYMENT, kinds::PROVIDER];
+    let refused = store.coverage.iter().filter(|it| sources.contains(&it.kind) && it.outcome == ReadOutcome::Forbidden);
+    let refused: BTreeSet<String> = refused.map(|read| read.kind.resource()).collect();
+    if refused.is_empty() || controllers.iter().all(|controller| controller.source.names_the_release()) {
+        return None;
+    }
+    let says = format!(
+        "The Cluster API release is inferred, because this user may not list {} in all namespaces. --capi-version names it.",
+        words::list(&refused)
+    );
+    Some(Finding::new(Code::Unreadable, Subject::Fleet, says).keyed(refused).severity(Severity::Info))
+}

@@ -1,0 +1,14 @@
+//! Rules that several controllers have in common.
+
+pub mod attribution;
+pub mod in_place;
+pub mod missing_template;
+pub mod owner_deleting;
+pub mod paused;
+pub mod propagation;
+pub mod releases;
+pub mod remediation;
+pub mod rollout_after;
+pub mod rotation;
+pub mod running;
+pub mod version;

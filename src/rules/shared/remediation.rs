@@ -1,0 +1,15 @@
+//! An unhealthy Machine that its owner will not delete.
+
+use crate::analysis::{Code, Finding, Hold, Key};
+use crate::rules::controller::{Pass, Unhealthy};
+use crate::schema::conditions;
+
+pub fn blocker(Pass { cx, group, .. }: Pass, decisions: &[(Unhealthy, Option<Hold>)]) -> Option<Finding> {
+    let (Unhealthy { machine, health }, hold) =
+        decisions.iter().find_map(|(unhealthy, hold)| Some((unhealthy, hold.as_ref().filter(|it| it.is_stuck())?)))?;
+    let symptom = health.symptom.as_ref().map(|symptom| format!(" ({symptom})")).unwrap_or_default();
+    let says = format!("{} is unhealthy{symptom}, and is not replaced: {hold}.", machine.name());
+    let since = machine.status.condition(conditions::OWNER_REMEDIATED).and_then(|it| it.since).or(health.deadline);
+    let finding = Finding::of_machine(Code::RemediationBlocked, group, machine, says).keyed(Key::of_variant(hold));
+    Some(finding.since(since).next(cx.describe(&machine.reference())))
+}

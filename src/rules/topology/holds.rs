@@ -1,0 +1,73 @@
+//! What keeps a topology's version from a group for longer than its turn.
+
+use serde_json::json;
+
+use crate::analysis::{Code, Finding, Wait};
+use crate::model::{ControllerKind, Group, Topology};
+use crate::rules::context::Context;
+use crate::schema::conditions::{self, reason};
+use crate::schema::keys;
+
+pub type Held = (Wait, Finding);
+
+/// Upstream: `reconcileTopologyReconciledCondition` in `conditions.go`.
+pub fn failure(cx: Context, group: &Group) -> Option<Held> {
+    let condition = cx.cluster.resource()?.fresh_condition(conditions::TOPOLOGY_RECONCILED)?;
+    if !condition.tells_of_failure() && condition.reason != reason::CLUSTER_CLASS_NOT_RECONCILED {
+        return None;
+    }
+    let (cluster, says) =
+        (cx.cluster.reference(), format!("The topology controller cannot pass the version on: {}", condition.text()));
+    let finding = Finding::of_group(Code::TopologyFailed, group, says).about(&cluster).showing(&condition.message);
+    Some((Wait::TopologyRecovery, finding.since(condition.since).next(cx.describe(&cluster))))
+}
+
+/// Upstream: `callBeforeClusterUpgradeHook` and its like, in `lifecycle_hooks.go`.
+pub fn hook(cx: Context, group: &Group) -> Option<Held> {
+    let cluster = cx.cluster.resource()?;
+    let condition = cluster.fresh_condition(conditions::TOPOLOGY_RECONCILED).filter(|condition| condition.is_false());
+    let blocker = |wait: &Wait, advice: &str| {
+        let finding =
+            Finding::of_group(Code::LifecycleHook, group, format!("{} waits for {wait}. {advice}", group.reference));
+        finding.about(&cluster.reference()).since(condition.and_then(|it| it.since))
+    };
+    let has_begun = cluster.meta.has_pending_hook(keys::AFTER_CLUSTER_UPGRADE) || !group.is_control_plane();
+    if !has_begun
+        && let Some(key) = cluster.meta.annotations.keys().find(|key| key.starts_with(keys::BEFORE_UPGRADE_HOOK))
+    {
+        let wait = Wait::HookAnnotation(key.clone());
+        let finding = blocker(&wait, "Remove the annotation once its owner is done.").keyed(key);
+        return Some((
+            wait,
+            finding.advising_edit_of(&cluster.meta).next(cx.remove_annotation(&cluster.reference(), key)),
+        ));
+    }
+    let said = condition?.blocking_hooks()?;
+    let wait = Wait::Hook(said.clone());
+    let finding = blocker(&wait, "Its runtime extension has to let the upgrade go on.").showing(said);
+    Some((wait, finding.next(cx.describe(&cluster.reference()))))
+}
+
+/// `first_hold` is the position of the first entry of the group's kind that holds the sequence. Upstream:
+/// `isMachineDeploymentDeferred` and `isMachinePoolDeferred` in `desired_state.go`.
+pub fn deferral(cx: Context, topology: &Topology, group: &Group, first_hold: Option<usize>) -> Option<Held> {
+    let (entries, own) = (topology.entries(group.controller), group.topology_position?);
+    let (position, annotation) = match entries[own].metadata.is_annotated(keys::DEFER_UPGRADE) {
+        true => (own, keys::DEFER_UPGRADE),
+        false => (first_hold.filter(|first| *first <= own)?, keys::HOLD_UPGRADE_SEQUENCE),
+    };
+    let (cluster, entry) = (cx.cluster.resource()?, &entries[position].name);
+    let list = if group.controller == ControllerKind::Pool { "machinePools" } else { "machineDeployments" };
+    let place = format!("/spec/topology/workers/{list}/{position}");
+    let patch = json!([
+        {"op": "test", "path": format!("{place}/name"), "value": entry},
+        {"op": "remove", "path": format!("{place}/metadata/annotations/{}", annotation.replace('/', "~1"))},
+    ]);
+    let wait = Wait::Deferral { annotation, entry: entry.clone() };
+    let says = format!("{} does not get {}: it waits for {wait}.", group.reference, topology.version);
+    let since =
+        cluster.fresh_condition(conditions::TOPOLOGY_RECONCILED).filter(|it| it.is_false()).and_then(|it| it.since);
+    let finding = Finding::of_group(Code::UpgradeDeferred, group, says).keyed(annotation).showing(&topology.version);
+    let next = cx.command("patch", &cluster.reference(), &["--type=json", "-p", &patch.to_string()]);
+    Some((wait, finding.advising_edit_of(&cluster.meta).since(since).next(next)))
+}

@@ -1,0 +1,6 @@
+//! The topology controller. Upstream: `core/reconcilers/topology/cluster`, and `exp/topology/desiredstate`.
+
+pub mod desired;
+mod holds;
+pub(super) mod pending;
+pub(super) mod version;
