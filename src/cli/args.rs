@@ -12,7 +12,7 @@ use crate::render::Format;
 use crate::schema::release::Releases;
 use crate::schema::selector::Selector;
 use crate::schema::version::Minor;
-use crate::source::live::kubeconfig::{self, parse_timeout};
+use crate::source::live::flags::{Flags, parse_timeout};
 
 /// Says which Cluster API Machines will be replaced, why, and whether their versions are safe
 ///
@@ -163,7 +163,7 @@ pub struct GlobalFlags {
     #[arg(long, global = true)]
     pub show_secrets: bool,
     #[command(flatten)]
-    pub connection: kubeconfig::Flags,
+    pub connection: Flags,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

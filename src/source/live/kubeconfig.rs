@@ -2,76 +2,13 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use kube::config::{AuthInfo, Cluster, Kubeconfig};
 
-use crate::schema::units;
+use super::flags::Flags;
 
 const SERVICE_ACCOUNT: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
-
-/// kubectl's connection flags.
-#[derive(Clone, Debug, Default, clap::Args)]
-#[command(next_help_heading = "Connection, as in kubectl")]
-pub struct Flags {
-    /// The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config
-    #[arg(long, global = true, value_name = "FILE")]
-    pub kubeconfig: Option<PathBuf>,
-    /// The kubeconfig context
-    #[arg(long, global = true, value_name = "NAME")]
-    pub context: Option<String>,
-    /// The kubeconfig cluster (not a Cluster API Cluster)
-    #[arg(long = "cluster", id = "kubeconfig_cluster", global = true, value_name = "NAME")]
-    pub cluster: Option<String>,
-    /// The kubeconfig user
-    #[arg(long, global = true, value_name = "NAME")]
-    pub user: Option<String>,
-    /// The address of the API server
-    #[arg(short, long, global = true, value_name = "URL")]
-    pub server: Option<String>,
-    /// A bearer token
-    #[arg(long, global = true)]
-    pub token: Option<String>,
-    /// A user to impersonate
-    #[arg(long = "as", global = true, value_name = "USER")]
-    pub impersonate: Option<String>,
-    /// A group to impersonate; repeats
-    #[arg(long, global = true, value_name = "GROUP")]
-    pub as_group: Vec<String>,
-    /// A UID to impersonate
-    #[arg(long, global = true, value_name = "UID")]
-    pub as_uid: Option<String>,
-    /// The certificate of the server's authority
-    #[arg(long, global = true, value_name = "FILE")]
-    pub certificate_authority: Option<PathBuf>,
-    /// A client certificate
-    #[arg(long, global = true, value_name = "FILE")]
-    pub client_certificate: Option<PathBuf>,
-    /// The key of the client certificate
-    #[arg(long, global = true, value_name = "FILE")]
-    pub client_key: Option<PathBuf>,
-    /// The name to check the server's certificate against
-    #[arg(long, global = true, value_name = "NAME")]
-    pub tls_server_name: Option<String>,
-    /// Do not check the server's certificate
-    #[arg(long, global = true, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
-    pub insecure_skip_tls_verify: Option<bool>,
-    /// Do not ask for compressed responses
-    #[arg(long, global = true)]
-    pub disable_compression: bool,
-    /// The limit for each request, such as 30s; 0 for none [default: give up after 20s of silence]
-    #[arg(long, global = true, value_name = "DURATION", value_parser = parse_timeout)]
-    pub request_timeout: Option<Duration>,
-}
-
-/// Bare seconds, or a Go duration.
-pub fn parse_timeout(text: &str) -> Result<Duration, String> {
-    let seconds = text.parse::<u32>().ok().map(|seconds| Duration::from_secs(seconds.into()));
-    let duration = seconds.or_else(|| units::parse_duration(text)?.try_into().ok());
-    let a_year = Duration::from_secs(365 * 86_400);
-    duration.map(|duration| duration.min(a_year)).ok_or_else(|| "not a duration such as 90s, 30m or 1h30m".to_owned())
-}
 
 pub struct Target {
     pub cluster: Cluster,
@@ -196,14 +133,5 @@ impl Flags {
             bail!("--as-group and --as-uid need a user to impersonate: pass --as");
         }
         Ok(())
-    }
-
-    /// The flags that point a suggested kubectl command at the same cluster. Credentials are never among them.
-    pub fn for_suggestions(&self) -> Vec<String> {
-        let file = self.kubeconfig.as_deref().and_then(text);
-        let server = self.server.clone().filter(|server| !server.contains('@'));
-        let flags =
-            [("kubeconfig", &file), ("context", &self.context), ("cluster", &self.cluster), ("server", &server)];
-        flags.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value.as_ref()?))).collect()
     }
 }

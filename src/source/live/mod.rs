@@ -3,6 +3,7 @@
 mod client;
 mod credentials;
 mod discovery;
+pub mod flags;
 pub mod kubeconfig;
 mod listing;
 mod reads;
