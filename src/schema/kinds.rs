@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use kube::core::{ApiResource, GroupVersionKind, Version};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -116,12 +117,11 @@ impl GroupKind {
 
     /// The plural that Cluster API's contract demands of a kind.
     pub fn plural(&self) -> String {
-        let singular = self.kind.to_lowercase();
-        match singular.strip_suffix('y') {
-            Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
-            _ if singular.ends_with(['s', 'x']) => singular + "es",
-            _ => singular + "s",
+        // kube reads the letter before a final y, and overflows where there is none.
+        if self.kind.eq_ignore_ascii_case("y") {
+            return "ys".to_owned();
         }
+        ApiResource::from_gvk(&GroupVersionKind::gvk(&self.group, "", &self.kind)).plural
     }
 
     /// The name that kubectl, RBAC and the CRD know the kind by.
@@ -145,12 +145,8 @@ pub fn version_of(api_version: &str) -> &str {
 }
 
 /// Orders API versions as Kubernetes does: alpha, then beta, then stable.
-pub fn version_rank(version: &str) -> (u8, u32, u32) {
-    let number = |text: &str| text.trim_start_matches('v').parse().unwrap_or(0);
-    [(0, "alpha"), (1, "beta")]
-        .into_iter()
-        .find_map(|(rank, stage)| version.split_once(stage).map(|(major, minor)| (rank, number(major), number(minor))))
-        .unwrap_or((2, number(version), 0))
+pub fn version_rank(version: &str) -> impl Ord + use<> {
+    Version::parse(version).priority()
 }
 
 /// The two layouts of Cluster API's own kinds.
@@ -171,5 +167,32 @@ impl Api {
             Self::V1beta1 => "v1beta1",
             Self::V1beta2 => "v1beta2",
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_kind_has_a_plural() {
+        for (kind, plural) in [
+            ("Machine", "machines"),
+            ("ClusterClass", "clusterclasses"),
+            ("AWSClusterRoleIdentity", "awsclusterroleidentities"),
+            ("Gateway", "gateways"),
+            ("Y", "ys"),
+            ("Éy", "Éies"),
+            ("機械y", "機械ys"),
+            ("", "s"),
+        ] {
+            assert_eq!(GroupKind::new(CORE_GROUP, kind).plural(), plural);
+        }
+    }
+
+    #[test]
+    fn versions_rank_as_in_kubernetes() {
+        let rising = ["é", "v1alpha4", "v1beta1", "v1beta2", "v1beta10", "v2beta1", "v1", "v2"];
+        assert!(rising.map(version_rank).is_sorted_by(|earlier, later| earlier < later));
     }
 }
