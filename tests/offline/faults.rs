@@ -150,5 +150,5 @@ fn wait_lists_again_after_an_expired_watch_and_never_passes_unwatched() {
     let outcome = server.tool("rollout --wait --timeout 1s").finish();
     assert_eq!(outcome.code, 1, "{outcome:?}");
     assert_says(&outcome.stderr, &["Reconnecting"]);
-    assert!(server.requests().iter().filter(|url| url.contains("/machines?limit")).count() > 1);
+    assert!(server.requests().iter().filter(|url| url.contains("/machines?") && url.contains("limit=")).count() > 1);
 }

@@ -6,9 +6,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
 
-use super::requests::{Connection, Fault, JSON};
+use super::requests::{Connection, Fault};
 use crate::schema::kinds::GroupKind;
 
+const JSON: &str = "application/json";
 const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json";
 
 /// A kind at one version.
@@ -134,6 +135,7 @@ impl Catalog {
 }
 
 async fn fetch<T: DeserializeOwned>(connection: &Connection, url: &str, accept: &str) -> Result<T, Fault> {
-    let body = connection.get(url, accept).await?;
+    let request = http::Request::get(url).header(http::header::ACCEPT, accept).body(Vec::new());
+    let body = connection.get(&request.map_err(kube::core::request::Error::BuildRequest)?).await?;
     serde_json::from_slice(&body).map_err(|_| Fault::Failed(format!("{url} is not a discovery document")))
 }

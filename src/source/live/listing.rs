@@ -8,16 +8,15 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::Session;
+use super::collection::{Collection, Detail};
 use super::discovery::Endpoint;
 use super::reads::Read;
-use super::requests::{Fault, JSON};
-use crate::schema::keys;
+use super::requests::Fault;
 use crate::schema::kinds::{self, GroupKind};
-use crate::store::{Filter, Nameless, Object, ReadOutcome};
+use crate::store::{Nameless, Object, ReadOutcome};
 use crate::tree::json;
 
-const PAGE_SIZE: usize = 500;
-const ONLY_METADATA: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+const PAGE_SIZE: u32 = 500;
 
 pub struct Listing {
     pub read: Read,
@@ -25,15 +24,9 @@ pub struct Listing {
     /// By namespace and name.
     pub objects: BTreeMap<(String, String), Arc<Object>>,
     pub nameless: Vec<Nameless>,
-    /// The collection with its selectors, and the point to watch it from.
-    pub url: String,
+    /// Where the objects were listed, and the point to watch them from.
+    pub collection: Option<Collection>,
     pub resource_version: String,
-}
-
-#[derive(Clone, Copy)]
-pub enum Detail {
-    Whole,
-    Names,
 }
 
 #[derive(Deserialize)]
@@ -50,10 +43,23 @@ struct PageMetadata {
     resource_version: String,
 }
 
+impl Listing {
+    pub fn new(read: Read) -> Self {
+        let (objects, nameless, collection, resource_version) = Default::default();
+        Self { read, outcome: ReadOutcome::Listed, objects, nameless, collection, resource_version }
+    }
+
+    fn add(&mut self, parsed: Result<Object, Nameless>) {
+        match parsed {
+            Ok(object) => drop(self.objects.insert((object.namespace.clone(), object.name.clone()), object.into())),
+            Err(nameless) => self.nameless.push(nameless),
+        }
+    }
+}
+
 impl Session {
     pub(super) async fn list(&self, read: Read, detail: Detail) -> Result<Listing> {
-        let (objects, nameless, url, resource_version) = Default::default();
-        let mut listing = Listing { read, outcome: ReadOutcome::Listed, objects, nameless, url, resource_version };
+        let mut listing = Listing::new(read);
         let outcome = match self.fill(&mut listing, detail).await {
             Ok(()) => return Ok(listing),
             Err(Fault::NotFound) => ReadOutcome::NotServed,
@@ -70,27 +76,23 @@ impl Session {
     /// The versions of well-known kinds are tried without waiting for discovery, which saves a round trip.
     async fn fill(&self, listing: &mut Listing, detail: Detail) -> Result<(), Fault> {
         let Read { kind, version: wanted, .. } = listing.read.clone();
-        let known = known_versions(&kind).filter(|_| wanted.is_none());
-        for version in known.into_iter().flatten().filter(|version| !self.catalog.rules_out(&kind.group, version)) {
-            match self
-                .fill_from(listing, &Endpoint { version: (*version).to_owned(), plural: kind.plural() }, detail)
-                .await
-            {
+        let (None, Some(known)) = (&wanted, known_versions(&kind)) else {
+            let endpoint = self.catalog.find(&self.connection, &kind, wanted.as_deref()).await?;
+            return self.fill_from(listing, &endpoint, detail).await;
+        };
+        for version in known.iter().filter(|version| !self.catalog.rules_out(&kind.group, version)) {
+            let endpoint = Endpoint { version: (*version).to_owned(), plural: kind.plural() };
+            match self.fill_from(listing, &endpoint, detail).await {
                 Err(Fault::NotFound) => {}
                 outcome => return outcome,
             }
         }
-        if known.is_some() {
-            return Err(Fault::NotFound);
-        }
-        let endpoint = self.catalog.find(&self.connection, &kind, wanted.as_deref()).await?;
-        self.fill_from(listing, &endpoint, detail).await
+        Err(Fault::NotFound)
     }
 
     async fn fill_from(&self, listing: &mut Listing, endpoint: &Endpoint, detail: Detail) -> Result<(), Fault> {
-        listing.url = url(&listing.read, endpoint);
         // After an expiry the pages so far belong to another moment, so the list starts over, at last in one piece.
-        for limit in [PAGE_SIZE, PAGE_SIZE, 0] {
+        for limit in [Some(PAGE_SIZE), Some(PAGE_SIZE), None] {
             match self.read_pages(listing, endpoint, limit, detail).await {
                 Err(Fault::Expired) => (listing.objects, listing.nameless) = Default::default(),
                 Err(Fault::NotFound) if !listing.objects.is_empty() => {
@@ -106,66 +108,40 @@ impl Session {
         &self,
         listing: &mut Listing,
         endpoint: &Endpoint,
-        limit: usize,
+        limit: Option<u32>,
         detail: Detail,
     ) -> Result<(), Fault> {
         let kind = listing.read.kind.clone();
         let api_version = format!("{}/{}", kind.group, endpoint.version);
-        let accept = if matches!(detail, Detail::Names) { ONLY_METADATA } else { JSON };
+        let collection = Collection::new(&listing.read, endpoint);
+        listing.collection = Some(collection.clone());
         let mut token = String::new();
         loop {
-            let mut query = form_urlencoded::Serializer::new(String::new());
-            query.extend_pairs((limit > 0).then(|| ("limit", limit.to_string())));
-            query.extend_pairs((!token.is_empty()).then_some(("continue", &token)));
-            let url = format!("{}{}", listing.url, query.finish());
-            let body = self.connection.get(&url, accept).await?;
+            let body = self.connection.get(&collection.page(limit, &token, detail)?).await?;
             let page: Page = serde_json::from_slice(&body)
                 .map_err(|_| Fault::Fatal(self.connection.not_kubernetes("something that is no list")))?;
             for item in page.items {
-                match Object::parse(body.slice_ref(item.get().as_bytes()), Some((&api_version, &kind.kind))) {
-                    Ok(object) => {
-                        drop(listing.objects.insert((object.namespace.clone(), object.name.clone()), object.into()))
-                    }
-                    Err(nameless) => listing.nameless.push(nameless),
-                }
+                listing.add(Object::parse(body.slice_ref(item.get().as_bytes()), Some((&api_version, &kind.kind))));
             }
             listing.resource_version = page.metadata.resource_version;
-            match page.metadata.r#continue {
-                next if next.is_empty() => return Ok(()),
-                next if next == token => {
-                    return Err(Fault::Failed("the server sends the same page again and again".to_owned()));
-                }
-                next => token = next,
+            let next = page.metadata.r#continue;
+            if next.is_empty() {
+                return Ok(());
             }
+            if next == token {
+                return Err(Fault::Failed("the server sends the same page again and again".to_owned()));
+            }
+            token = next;
         }
     }
 }
 
 fn known_versions(kind: &GroupKind) -> Option<&'static [&'static str]> {
-    match kind {
-        _ if kind.is_upstream() => Some(&["v1beta2", "v1beta1"]),
-        _ if *kind == kinds::PROVIDER => Some(&["v1alpha3"]),
-        _ if *kind == kinds::DEPLOYMENT || *kind == kinds::CRD => Some(&["v1"]),
-        _ => None,
+    if kind.is_upstream() {
+        return Some(&["v1beta2", "v1beta1"]);
     }
-}
-
-/// Ends in `?` or `&`, ready for more parameters.
-fn url(read: &Read, endpoint: &Endpoint) -> String {
-    let encoded = |text: &str| form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>();
-    let namespace = read.namespace.as_ref().map(|name| format!("/namespaces/{}", encoded(name))).unwrap_or_default();
-    let labelled = |selector: String| format!("labelSelector={}&", encoded(&selector));
-    let selector = match &read.filter {
-        Filter::All => String::new(),
-        Filter::Cluster(name) => labelled(format!("{}={name}", keys::CLUSTER_NAME)),
-        Filter::Unlabelled => labelled(format!("!{}", keys::CLUSTER_NAME)),
-        Filter::Controllers => labelled(format!("{} in (cluster-api,control-plane-kubeadm)", keys::PROVIDER)),
-        Filter::Name(name) => format!("fieldSelector={}&", encoded(&format!("metadata.name={name}"))),
-    };
-    format!(
-        "/apis/{}/{}{namespace}/{}?{selector}",
-        encoded(&read.kind.group),
-        encoded(&endpoint.version),
-        encoded(&endpoint.plural)
-    )
+    if *kind == kinds::PROVIDER {
+        return Some(&["v1alpha3"]);
+    }
+    [kinds::DEPLOYMENT, kinds::CRD].contains(kind).then_some(&["v1"])
 }

@@ -1,6 +1,7 @@
 //! Reads a management cluster.
 
 mod client;
+mod collection;
 mod credentials;
 mod discovery;
 pub mod flags;
@@ -18,9 +19,10 @@ use futures_util::stream::{FuturesUnordered, StreamExt};
 
 use crate::schema::kinds::{self, GroupKind};
 use crate::store::{Coverage, Filter, ReadOutcome, Scope, Store};
+use collection::Detail;
 use discovery::Catalog;
 use kubeconfig::Target;
-use listing::{Detail, Listing};
+use listing::Listing;
 use reads::{Read, Reads};
 use requests::Connection;
 

@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 use bytes::Bytes;
-use http::{Request, Response, StatusCode, header};
+use http::{Response, StatusCode, header};
 use http_body_util::BodyExt;
 use kube::client::Body;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::client;
+use super::collection::Request;
 
 const MOST_IN_FLIGHT: usize = 8;
 /// A list that is still arriving may take any time; a server that says nothing may not.
@@ -22,7 +23,7 @@ const RETRY_WINDOW: Duration = Duration::from_secs(15);
 const MOST_RETRIES: u32 = 4;
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LARGEST_BODY: usize = 1 << 30;
-pub const JSON: &str = "application/json";
+const JSON: &str = "application/json";
 
 #[derive(Debug)]
 pub enum Fault {
@@ -34,6 +35,12 @@ pub enum Fault {
     Failed(String),
     /// No other request would fare better.
     Fatal(anyhow::Error),
+}
+
+impl From<kube::core::request::Error> for Fault {
+    fn from(error: kube::core::request::Error) -> Self {
+        Self::Failed(error.to_string())
+    }
 }
 
 pub struct Connection {
@@ -58,7 +65,9 @@ impl Connection {
         Self { client, server, request_timeout, in_flight, failing_since: Mutex::default(), warnings: Mutex::default() }
     }
 
-    pub async fn get(&self, url: &str, accept: &str) -> Result<Bytes, Fault> {
+    pub async fn get(&self, request: &Request) -> Result<Bytes, Fault> {
+        let url = &request.uri().to_string();
+        let accept = request.headers().get(header::ACCEPT).and_then(|value| value.to_str().ok()).unwrap_or(JSON);
         let mut retries = 0;
         loop {
             let Setback { fault, pause } = match self.attempt(url, accept).await {
@@ -101,12 +110,12 @@ impl Connection {
     }
 
     /// A response whose body comes bit by bit, for as long as the server likes.
-    pub async fn stream(&self, url: &str) -> Result<Body, Fault> {
-        self.send(url, JSON).await.map(Response::into_body).map_err(|setback| setback.fault)
+    pub async fn stream(&self, request: &Request) -> Result<Body, Fault> {
+        self.send(&request.uri().to_string(), JSON).await.map(Response::into_body).map_err(|setback| setback.fault)
     }
 
     async fn send(&self, url: &str, accept: &str) -> Result<Response<Body>, Setback> {
-        let request = Request::get(url)
+        let request = http::Request::get(url)
             .header(header::ACCEPT, accept)
             .body(Body::empty())
             .map_err(|error| fatal(error.into()))?;

@@ -12,14 +12,15 @@ use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
+use super::collection::Collection;
 use super::requests::Fault;
 use super::{Mirror, Session};
 use crate::schema::kinds::{self, GroupKind};
 use crate::store::{Object, ReadOutcome};
 
 /// The server ends each watch after this, so a longer silence is a dead connection.
-const WATCH_SECONDS: u64 = 60;
-const DEAD_AFTER: Duration = Duration::from_secs(WATCH_SECONDS + 15);
+const WATCH_SECONDS: u32 = 60;
+const DEAD_AFTER: Duration = Duration::from_secs(WATCH_SECONDS as u64 + 15);
 /// Events come in bursts, and a burst is judged once.
 const BURST: Duration = Duration::from_millis(200);
 
@@ -85,13 +86,14 @@ impl Watch {
 
     fn watch_new_lists(&mut self, mirror: &Mirror) {
         for (list, listing) in mirror.listings.iter().enumerate().skip(self.watched) {
+            let Some(collection) = listing.collection.clone() else { continue };
             // The release is not expected to change in the middle of a rollout.
             if listing.outcome == ReadOutcome::Listed && !kinds::RELEASE_SOURCES.contains(&listing.read.kind) {
                 let (session, sender) = (self.session.clone(), self.sender.clone());
                 let mut follower = Follower {
                     list,
                     kind: listing.read.kind.clone(),
-                    url: listing.url.clone(),
+                    collection,
                     version: listing.resource_version.clone(),
                     sender,
                 };
@@ -108,7 +110,7 @@ impl Watch {
 struct Follower {
     list: usize,
     kind: GroupKind,
-    url: String,
+    collection: Collection,
     version: String,
     sender: mpsc::UnboundedSender<Message>,
 }
@@ -125,13 +127,10 @@ impl Follower {
     }
 
     async fn read_until_closed(&mut self, session: &Session) -> Result<(), Interruption> {
-        let from: String = form_urlencoded::byte_serialize(self.version.as_bytes()).collect();
-        let url = format!(
-            "{}watch=true&allowWatchBookmarks=true&timeoutSeconds={WATCH_SECONDS}&resourceVersion={from}",
-            self.url
-        );
+        let request =
+            self.collection.watch(&self.version, WATCH_SECONDS).map_err(|error| Interruption::Refused(error.into()))?;
         let lost = |why: &str| Interruption::Lost(format!("the watch of {} {why}", self.kind.resource()));
-        let mut body = session.connection.stream(&url).await.map_err(|fault| match fault {
+        let mut body = session.connection.stream(&request).await.map_err(|fault| match fault {
             Fault::Forbidden => {
                 Interruption::Refused(anyhow!("--wait needs the right to watch {}", self.kind.resource()))
             }
