@@ -1,16 +1,20 @@
 //! Where a server serves a kind. Only the groups that are needed are asked for, so a broken one stalls nothing.
+//!
+//! kube's `Discovery` asks for every group in turn and fails with the first that is down. Its aggregated form trusts a
+//! stale entry, and finds no group at all on a server without aggregated discovery.
 
 use std::collections::HashMap;
 
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIGroupList, APIResourceList};
+use kube::core::discovery::v2::{
+    ACCEPT_AGGREGATED_DISCOVERY_V2, APIGroupDiscovery, APIGroupDiscoveryList, APIVersionDiscovery,
+};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
 
 use super::requests::{Connection, Fault};
 use crate::schema::kinds::GroupKind;
-
-const JSON: &str = "application/json";
-const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json";
 
 /// A kind at one version.
 #[derive(Clone, Debug)]
@@ -20,55 +24,25 @@ pub struct Endpoint {
 }
 
 #[derive(Default)]
-pub struct Catalog(OnceCell<Result<HashMap<String, Vec<Version>>, String>>);
+pub struct Catalog(OnceCell<Result<Groups, String>>);
 
-/// Both the aggregated list and the older one, which names the groups only.
-#[derive(Deserialize)]
-struct Groups {
-    #[serde(default, alias = "groups")]
-    items: Vec<Group>,
-}
+/// The versions of each group, the preferred one first.
+type Groups = HashMap<String, Vec<Version>>;
+/// The plural of each kind.
+type Plurals = HashMap<String, String>;
 
-#[derive(Deserialize)]
-struct Group {
-    metadata: Option<Named>,
-    name: Option<String>,
-    #[serde(default)]
-    versions: Vec<Version>,
-}
-
-#[derive(Deserialize)]
-struct Named {
-    #[serde(default)]
-    name: String,
-}
-
-#[derive(Deserialize)]
 struct Version {
-    version: String,
-    resources: Option<Vec<Resource>>,
-    freshness: Option<String>,
-    #[serde(skip)]
-    fetched: OnceCell<Vec<Resource>>,
-}
-
-#[derive(Deserialize)]
-struct Resources {
-    resources: Vec<Resource>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Resource {
-    #[serde(alias = "resource")]
     name: String,
-    kind: Option<String>,
-    response_kind: Option<ResponseKind>,
+    /// Empty until it is needed, unless aggregated discovery had it fresh.
+    plurals: OnceCell<Plurals>,
 }
 
+/// The answer to `/apis`.
 #[derive(Deserialize)]
-struct ResponseKind {
-    kind: String,
+#[serde(untagged)]
+enum GroupList {
+    NamesOnly(APIGroupList),
+    Aggregated(APIGroupDiscoveryList),
 }
 
 impl Catalog {
@@ -76,13 +50,13 @@ impl Catalog {
         self.groups(connection).await.map(drop)
     }
 
-    async fn groups(&self, connection: &Connection) -> Result<&HashMap<String, Vec<Version>>, Fault> {
+    async fn groups(&self, connection: &Connection) -> Result<&Groups, Fault> {
         let load = || async {
-            let name = |group: &Group| {
-                group.metadata.as_ref().map(|it| it.name.clone()).or(group.name.clone()).unwrap_or_default()
-            };
-            match fetch::<Groups>(connection, "/apis", AGGREGATED).await {
-                Ok(list) => Ok(Ok(list.items.into_iter().map(|group| (name(&group), group.versions)).collect())),
+            match fetch(connection, "/apis", ACCEPT_AGGREGATED_DISCOVERY_V2).await {
+                Ok(GroupList::NamesOnly(list)) => Ok(Ok(list.groups.into_iter().map(named_group).collect())),
+                Ok(GroupList::Aggregated(list)) => {
+                    Ok(Ok(list.items.into_iter().filter_map(aggregated_group).collect()))
+                }
                 Err(Fault::Fatal(error)) => Err(Fault::Fatal(error)),
                 Err(Fault::Failed(message)) => Ok(Err(format!("API discovery failed: {message}"))),
                 Err(_) => Ok(Err("the server refuses API discovery".to_owned())),
@@ -93,10 +67,8 @@ impl Catalog {
 
     /// Whether discovery, as far as it has already answered, says that the group lacks this version.
     pub fn rules_out(&self, group: &str, version: &str) -> bool {
-        let groups = self.0.get().and_then(|groups| groups.as_ref().ok());
-        groups.is_some_and(|groups| {
-            groups.get(group).is_some_and(|versions| versions.iter().all(|it| it.version != version))
-        })
+        let Some(Ok(groups)) = self.0.get() else { return false };
+        groups.get(group).is_some_and(|versions| versions.iter().all(|it| it.name != version))
     }
 
     /// The kind at `wanted`, or else at the version that the server prefers.
@@ -108,23 +80,13 @@ impl Catalog {
     ) -> Result<Endpoint, Fault> {
         let mut versions: Vec<&Version> =
             self.groups(connection).await?.get(&*kind.group).into_iter().flatten().collect();
-        versions.sort_by_key(|version| Some(version.version.as_str()) != wanted);
+        versions.sort_by_key(|version| Some(version.name.as_str()) != wanted);
         let mut outcome = Fault::NotFound;
         for version in versions {
-            let url = format!("/apis/{}/{}", kind.group, version.version);
-            let fetched = || async { fetch::<Resources>(connection, &url, JSON).await.map(|list| list.resources) };
-            let resources = match version.resources.as_ref().filter(|_| version.freshness.as_deref() != Some("Stale")) {
-                Some(resources) => Ok(resources),
-                None => version.fetched.get_or_try_init(fetched).await,
-            };
-            let is_it = |resource: &&Resource| {
-                let served = resource.kind.as_ref().or(resource.response_kind.as_ref().map(|response| &response.kind));
-                served.is_some_and(|served| *served == kind.kind) && !resource.name.contains('/')
-            };
-            match resources.map(|resources| resources.iter().find(is_it)) {
-                Ok(Some(found)) => {
-                    return Ok(Endpoint { version: version.version.clone(), plural: found.name.clone() });
-                }
+            let path = format!("/apis/{}/{}", kind.group, version.name);
+            let load = || async { fetch(connection, &path, "application/json").await.map(plurals) };
+            match version.plurals.get_or_try_init(load).await.map(|plurals| plurals.get(&*kind.kind)) {
+                Ok(Some(plural)) => return Ok(Endpoint { version: version.name.clone(), plural: plural.clone() }),
                 Ok(None) | Err(Fault::NotFound) => {}
                 Err(Fault::Fatal(error)) => return Err(Fault::Fatal(error)),
                 Err(fault) => outcome = fault,
@@ -134,8 +96,28 @@ impl Catalog {
     }
 }
 
-async fn fetch<T: DeserializeOwned>(connection: &Connection, url: &str, accept: &str) -> Result<T, Fault> {
-    let request = http::Request::get(url).header(http::header::ACCEPT, accept).body(Vec::new());
+fn named_group(group: APIGroup) -> (String, Vec<Version>) {
+    let versions = group.versions.into_iter().map(|it| Version { name: it.version, plurals: OnceCell::new() });
+    (group.name, versions.collect())
+}
+
+fn aggregated_group(group: APIGroupDiscovery) -> Option<(String, Vec<Version>)> {
+    Some((group.metadata?.name?, group.versions.into_iter().filter_map(aggregated_version).collect()))
+}
+
+fn aggregated_version(version: APIVersionDiscovery) -> Option<Version> {
+    let is_fresh = version.freshness.as_deref() != Some("Stale") && !version.resources.is_empty();
+    let plurals = version.resources.into_iter().filter_map(|it| Some((it.response_kind?.kind?, it.resource?)));
+    Some(Version { name: version.version?, plurals: OnceCell::new_with(is_fresh.then(|| plurals.collect())) })
+}
+
+fn plurals(list: APIResourceList) -> Plurals {
+    let without_subresources = list.resources.into_iter().filter(|resource| !resource.name.contains('/'));
+    without_subresources.map(|resource| (resource.kind, resource.name)).collect()
+}
+
+async fn fetch<T: DeserializeOwned>(connection: &Connection, path: &str, accept: &str) -> Result<T, Fault> {
+    let request = http::Request::get(path).header(http::header::ACCEPT, accept).body(Vec::new());
     let body = connection.get(&request.map_err(kube::core::request::Error::BuildRequest)?).await?;
-    serde_json::from_slice(&body).map_err(|_| Fault::Failed(format!("{url} is not a discovery document")))
+    serde_json::from_slice(&body).map_err(|_| Fault::Failed(format!("{path} is not a discovery document")))
 }
