@@ -10,6 +10,7 @@ use kube::config::{AuthInfo, Cluster};
 
 use super::credentials::{self, Prompts};
 use super::kubeconfig::Target;
+use super::transport;
 
 const USER_AGENT: &str = concat!("kubectl-capi-explain/", env!("CARGO_PKG_VERSION"));
 
@@ -40,7 +41,8 @@ pub async fn build(target: &Target, prompts: Prompts) -> Result<kube::Client> {
     config.disable_compression = cluster.disable_compression.unwrap_or(is_loopback(&url) && config.proxy_url.is_none());
     config.default_retry = false;
     config.headers.push((http::header::USER_AGENT, HeaderValue::from_static(USER_AGENT)));
-    kube::Client::try_from(config).map_err(|error| anyhow!("cannot set up the connection: {}", explain(&error)))
+    kube::Client::try_from(config)
+        .map_err(|error| anyhow!("cannot set up the connection: {}", transport::explain(&error)))
 }
 
 fn authorities(cluster: &Cluster) -> Result<Option<Vec<Vec<u8>>>> {
@@ -91,23 +93,6 @@ fn is_exempt(url: &Uri, no_proxy: &str) -> bool {
         .collect();
     hosts.contains(&"*")
         || Matcher::builder().all("http://localhost").no(hosts.join(",")).build().intercept(url).is_none()
-}
-
-/// The root cause of a connection error, with what to do where rustls is stricter than kubectl.
-pub fn explain(error: &(dyn std::error::Error + 'static)) -> String {
-    let causes: Vec<String> =
-        std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string).collect();
-    let mentions = |words: &[&str]| causes.iter().any(|cause| words.iter().any(|word| cause.contains(word)));
-    let hint = if mentions(&["UnsupportedCertVersion", "invalid private key"]) {
-        " (the key may not fit, or the client certificate is X.509 v1, as MicroK8s issues, which is not accepted: reissue it as v3)"
-    } else if mentions(&["UnknownIssuer", "CaUsedAsEndEntity"]) {
-        " (the certificate authority has to be the issuer of the server's certificate; the server's own certificate is not accepted as one)"
-    } else if mentions(&["tunnel", "SOCKS"]) {
-        " (through the proxy)"
-    } else {
-        ""
-    };
-    format!("{}{hint}", causes.last().map_or("", String::as_str))
 }
 
 #[cfg(test)]

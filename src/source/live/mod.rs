@@ -9,6 +9,7 @@ pub mod kubeconfig;
 mod listing;
 mod reads;
 mod requests;
+mod transport;
 mod watch;
 
 use std::sync::Arc;

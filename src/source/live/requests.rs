@@ -12,8 +12,8 @@ use kube::client::Body;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::client;
 use super::collection::Request;
+use super::transport::{self, Cause};
 
 const MOST_IN_FLIGHT: usize = 8;
 /// A list that is still arriving may take any time; a server that says nothing may not.
@@ -188,9 +188,7 @@ impl Connection {
     }
 
     fn broken(&self, what: &str, error: &kube::Error) -> Setback {
-        let cause = client::explain(error);
-        let was_cut =
-            ["reset", "closed", "roken pipe", "close_notify", "end of file"].iter().any(|sign| cause.contains(sign));
+        let (cause, was_cut) = (transport::explain(error), Cause::of(error) == Cause::Cut);
         Setback {
             fault: Fault::Fatal(anyhow!("{what} {}: {cause}", self.server)),
             pause: was_cut.then_some(Duration::ZERO),

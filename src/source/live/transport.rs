@@ -1,0 +1,148 @@
+//! What went wrong below HTTP, by the types in an error's chain.
+
+use std::error::Error;
+use std::io::{self, ErrorKind};
+
+use kube::client::RustlsTlsError;
+use rustls::CertificateError;
+
+type Link<'a> = &'a (dyn Error + 'static);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// The connection ended before the answer did.
+    Cut,
+    /// Nothing listens there, or no route leads there.
+    Unreachable,
+    ClientCertificate,
+    Authority,
+    ProxyLogin,
+    Proxy,
+    Other,
+}
+
+impl Cause {
+    /// The innermost cause that is known.
+    pub fn of(error: Link) -> Self {
+        chain(error).filter_map(Self::of_link).last().unwrap_or(Self::Other)
+    }
+
+    fn of_link(link: Link) -> Option<Self> {
+        if let Some(error) = link.downcast_ref::<io::Error>() {
+            return Self::of_io(error.kind());
+        }
+        if let Some(error) = link.downcast_ref::<hyper::Error>() {
+            return (error.is_incomplete_message() || error.is_closed() || error.is_canceled()).then_some(Self::Cut);
+        }
+        if let Some(kube::Error::RustlsTls(RustlsTlsError::InvalidPrivateKey(_))) = link.downcast_ref() {
+            return Some(Self::ClientCertificate);
+        }
+        if let Some(rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer)) = link.downcast_ref() {
+            return Some(Self::Authority);
+        }
+        Self::of_text(&link.to_string())
+    }
+
+    fn of_io(kind: ErrorKind) -> Option<Self> {
+        use ErrorKind::*;
+        match kind {
+            ConnectionReset | ConnectionAborted | BrokenPipe | UnexpectedEof => Some(Self::Cut),
+            ConnectionRefused | TimedOut | HostUnreachable | NetworkUnreachable | NetworkDown => {
+                Some(Self::Unreachable)
+            }
+            _ => None,
+        }
+    }
+
+    /// hyper-util does not export the errors of its proxies, and rustls erases the type of some of webpki's.
+    fn of_text(text: &str) -> Option<Self> {
+        let signs = [
+            ("CaUsedAsEndEntity", Self::Authority),
+            ("proxy authorization required", Self::ProxyLogin),
+            ("authentication", Self::ProxyLogin),
+            ("credentials not accepted", Self::ProxyLogin),
+            ("tunnel error", Self::Proxy),
+            ("SOCKS error", Self::Proxy),
+        ];
+        signs.into_iter().find_map(|(sign, cause)| text.contains(sign).then_some(cause))
+    }
+
+    /// What to do, where rustls is stricter than kubectl.
+    fn hint(self) -> &'static str {
+        match self {
+            Self::ClientCertificate => {
+                " (the key may not fit, or the client certificate is X.509 v1, as MicroK8s issues, which is not accepted: reissue it as v3)"
+            }
+            Self::Authority => {
+                " (the certificate authority has to be the issuer of the server's certificate; the server's own certificate is not accepted as one)"
+            }
+            Self::ProxyLogin | Self::Proxy => " (through the proxy)",
+            Self::Cut | Self::Unreachable | Self::Other => "",
+        }
+    }
+}
+
+/// The root cause in words, with a hint.
+pub fn explain(error: Link) -> String {
+    let root = chain(error).last().unwrap_or(error);
+    let proxy = chain(error).find(|link| Cause::of_link(*link) == Some(Cause::Proxy));
+    format!("{root}{}", proxy.map_or(Cause::of(error), |_| Cause::Proxy).hint())
+}
+
+/// `io::Error::source` passes over the error that it wraps, which is where rustls's is.
+fn chain<'a>(error: Link<'a>) -> impl Iterator<Item = Link<'a>> {
+    std::iter::successors(Some(error), |&link| match link.downcast_ref::<io::Error>() {
+        Some(error) => error.get_ref().map(|wrapped| wrapped as Link),
+        None => link.source(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Read, Write};
+    use std::net::TcpListener;
+
+    use super::*;
+
+    /// Answers each message of one client with the next of `replies`, and then hangs up.
+    fn peer(replies: &'static [&'static [u8]]) -> String {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = listener.local_addr().unwrap().to_string();
+        std::thread::spawn(move || {
+            let (mut client, _) = listener.accept().unwrap();
+            replies.iter().try_for_each(|reply| client.read(&mut [0; 4096]).and_then(|_| client.write_all(reply)))
+        });
+        address
+    }
+
+    async fn cause(server: &str, proxy: Option<String>) -> Cause {
+        let mut config = kube::Config::new(format!("http://{server}").parse().unwrap());
+        (config.proxy_url, config.default_retry) = (proxy.map(|url| url.parse().unwrap()), false);
+        let request = http::Request::get("/").body(kube::client::Body::empty()).unwrap();
+        Cause::of(&kube::Client::try_from(config).unwrap().send(request).await.unwrap_err())
+    }
+
+    #[tokio::test]
+    async fn the_real_errors_of_a_connection_are_told_apart() {
+        let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+        assert_eq!(cause(&closed, None).await, Cause::Unreachable);
+        assert_eq!(cause(&peer(&[b""]), None).await, Cause::Cut);
+        assert_eq!(cause(&peer(&[b"SSH-2.0\r\n\r\n"]), None).await, Cause::Other);
+        for (scheme, address, expected) in [
+            ("http", peer(&[b"HTTP/1.1 502 Bad Gateway\r\n\r\n"]), Cause::Proxy),
+            ("http", peer(&[b"HTTP/1.1 407 Log In\r\n\r\n"]), Cause::ProxyLogin),
+            ("socks5", peer(&[&[5, 0], &[5, 5, 0, 1, 0, 0, 0, 0, 0, 0]]), Cause::Proxy),
+            ("socks5", peer(&[&[5, 0xff]]), Cause::ProxyLogin),
+        ] {
+            assert_eq!(cause(&closed, Some(format!("{scheme}://{address}"))).await, expected, "{scheme}");
+        }
+    }
+
+    #[test]
+    fn the_errors_of_rustls_are_found_inside_others() {
+        let unknown = rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer);
+        assert_eq!(Cause::of(&io::Error::other(io::Error::other(unknown))), Cause::Authority);
+        let key = RustlsTlsError::InvalidPrivateKey(rustls::Error::General("v1".to_owned()));
+        assert_eq!(Cause::of(&kube::Error::RustlsTls(key)), Cause::ClientCertificate);
+    }
+}
