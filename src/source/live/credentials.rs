@@ -87,7 +87,7 @@ async fn run(plugin: &ExecConfig, cluster: &Cluster, prompts: Prompts) -> Result
     if !output.status.success() {
         bail!("the credential plugin {program} failed ({})", output.status);
     }
-    let status = serde_yaml::from_slice::<Value>(&output.stdout).unwrap_or_default()["status"].clone();
+    let status = serde_saphyr::from_slice::<Value>(&output.stdout).unwrap_or_default()["status"].clone();
     if !status["token"].is_string() && !status["clientKeyData"].is_string() {
         bail!("the credential plugin {program} printed no ExecCredential with a token or a certificate");
     }
