@@ -1,4 +1,7 @@
 //! Turns a kubeconfig user into a plain token or certificate, so that an exec plugin runs once.
+//!
+//! kube would run the plugin three times for each client, blocking and without a limit, hand it a piped standard input
+//! and drop its `installHint`. It also refuses a token file that ends in a newline, and panics on such a token.
 
 use std::io::{ErrorKind, IsTerminal};
 use std::process::Stdio;

@@ -7,6 +7,7 @@ mod discovery;
 pub mod flags;
 pub mod kubeconfig;
 mod listing;
+mod proxy;
 mod reads;
 mod requests;
 mod transport;
