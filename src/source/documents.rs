@@ -129,7 +129,13 @@ fn content(json: Bytes, outline: &Outline) -> Content {
         return Content::Snapshot(json);
     }
     let element_kind = outline.kind.as_str().and_then(|kind| kind.strip_suffix("List")).filter(|kind| !kind.is_empty());
-    Object::parse(json, outline.api_version.as_str().zip(element_kind)).map_or_else(Content::Nameless, Content::Object)
+    let parsed = Object::parse(json, outline.api_version.as_str().zip(element_kind));
+    let kind = parsed.as_ref().map_or_else(|nameless| nameless.kind.as_ref(), |object| Some(&object.kind));
+    if let Some((kind, meant)) = kind.and_then(|kind| Some((kind, kind.meant()?))) {
+        let fault = format!("its kind is spelt {}, and not {}", kind.kind, meant.kind);
+        return Content::Nameless(Nameless { kind: Some(meant), fault });
+    }
+    parsed.map_or_else(Content::Nameless, Content::Object)
 }
 
 fn refuse_deep_nesting(json: &[u8]) -> Result<()> {

@@ -87,12 +87,6 @@ impl Object {
             return Err(Nameless { kind: None, fault: "it has no apiVersion and kind".to_owned() });
         };
         let (kind, api_version) = (GroupKind::of(api_version, kind), api_version.to_owned());
-        if let Some(meant) = kind.meant() {
-            return Err(Nameless {
-                fault: format!("its kind is spelt {}, and not {}", kind.kind, meant.kind),
-                kind: Some(meant),
-            });
-        }
         let (Some(Some(name)), Some(namespace)) = (outline.text("name"), outline.text("namespace")) else {
             let fault = "metadata.name and metadata.namespace must be strings".to_owned();
             return Err(Nameless { kind: Some(kind), fault });
