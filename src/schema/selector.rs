@@ -55,6 +55,9 @@ impl FromStr for Selector {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
+        if text.trim().is_empty() {
+            return Ok(Self::default());
+        }
         let mut in_set = false;
         let parts = text.split(|c| {
             in_set = c == '(' || in_set && c != ')';
@@ -64,7 +67,7 @@ impl FromStr for Selector {
             requirement(part.trim())
                 .ok_or_else(|| format!("{part:?} is not like a=b, a!=b, a in (b,c), a notin (b), a or !a"))
         };
-        let match_expressions = parts.filter(|_| !text.trim().is_empty()).map(parse).collect::<Result<_, _>>()?;
+        let match_expressions = parts.map(parse).collect::<Result<_, _>>()?;
         Ok(Self { match_labels: Labels::new(), match_expressions })
     }
 }
@@ -94,4 +97,42 @@ fn requirement(text: &str) -> Option<Requirement> {
         operator,
         values,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_selector_matches_as_in_kubectl() {
+        let labels = Labels::from([("env", "prod"), ("a.io/tier", "")].map(|(key, value)| (key.into(), value.into())));
+        for (text, matches) in [
+            ("", true),
+            ("env=prod", true),
+            (" env == prod ", true),
+            ("env=test", false),
+            ("env!=prod", false),
+            ("zone!=a", true),
+            ("a.io/tier=", true),
+            ("env", true),
+            ("!env", false),
+            ("!zone", true),
+            ("env in (test, prod)", true),
+            ("env in(test)", false),
+            ("zone in (a)", false),
+            ("env notin (test,prod)", false),
+            ("zone notin (a)", true),
+            ("env in (test,prod),!zone,a.io/tier", true),
+            ("env in (test,prod),zone", false),
+        ] {
+            assert_eq!(text.parse::<Selector>().unwrap().matches(&labels), matches, "{text}");
+        }
+    }
+
+    #[test]
+    fn what_is_no_selector_is_refused() {
+        for text in ["=a", "a=b,", ",", "a=b=c", "a b", "a in b", "a in (b", "a within (b)", "in (b)", "!", "a=(b)"] {
+            assert!(text.parse::<Selector>().is_err(), "{text}");
+        }
+    }
 }

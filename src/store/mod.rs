@@ -101,14 +101,15 @@ impl Store {
     fn gap(&self, kind: &GroupKind, namespace: &str, covers: impl Fn(&Filter) -> bool) -> Option<Gap> {
         let reads = || self.coverage.iter().filter(|read| read.concerns(kind, namespace));
         let failure = |read: &Coverage| read.outcome.gap_cause();
+        if reads().any(|read| read.filter == Filter::All && failure(read).is_none()) {
+            return None;
+        }
         // A filter can take several requests, and all of them must have been answered.
-        let cause = match reads().find_map(failure) {
-            _ if reads().any(|read| read.filter == Filter::All && failure(read).is_none()) => return None,
-            Some(cause) => cause,
-            None if reads().any(|read| covers(&read.filter)) => return None,
-            None => GapCause::NotExported,
-        };
-        Some(Gap { kind: kind.clone(), cause })
+        if let Some(cause) = reads().find_map(failure) {
+            return Some(Gap { kind: kind.clone(), cause });
+        }
+        let is_covered = reads().any(|read| covers(&read.filter));
+        (!is_covered).then(|| Gap { kind: kind.clone(), cause: GapCause::NotExported })
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Arc<Object>> {
@@ -125,5 +126,41 @@ impl Store {
 
     pub fn has_any(&self, kind: &GroupKind, namespace: &str) -> bool {
         self.objects.get(kind).is_some_and(|namespaces| namespaces.contains_key(namespace))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::schema::kinds::{CLUSTER, MACHINE};
+    use GapCause::NotExported;
+    use ReadOutcome::{Failed, Forbidden, Listed};
+
+    fn read(namespace: Option<&str>, filter: Filter, outcome: ReadOutcome) -> Coverage {
+        Coverage { kind: MACHINE, namespace: namespace.map(str::to_owned), filter, outcome }
+    }
+
+    #[test]
+    fn a_place_is_covered_only_by_a_read_that_would_have_shown_it() {
+        let (here, labelled) = (Some("here"), |cluster: &str| Filter::Cluster(cluster.to_owned()));
+        for (reads, expected) in [
+            (vec![], Some(NotExported)),
+            (vec![read(None, Filter::All, Listed)], None),
+            (vec![read(Some("there"), Filter::All, Forbidden), read(here, Filter::All, Listed)], None),
+            (vec![read(Some("there"), Filter::All, Listed)], Some(NotExported)),
+            (vec![Coverage { kind: CLUSTER, ..read(None, Filter::All, Listed) }], Some(NotExported)),
+            (vec![read(here, labelled("prod"), Listed)], None),
+            (vec![read(here, labelled("test"), Listed)], Some(NotExported)),
+            (vec![read(here, Filter::Name("prod".to_owned()), Listed)], Some(NotExported)),
+            (vec![read(None, Filter::All, Failed("500".to_owned()))], Some(GapCause::Failed("500".to_owned()))),
+            (vec![read(None, Filter::All, Forbidden), read(here, Filter::All, Listed)], None),
+            (
+                vec![read(here, labelled("prod"), Listed), read(here, Filter::Unlabelled, Forbidden)],
+                Some(GapCause::Forbidden),
+            ),
+        ] {
+            let store = Store { coverage: reads.iter().cloned().collect(), ..Store::default() };
+            assert_eq!(store.gap_in_cluster(&MACHINE, "here", "prod").map(|gap| gap.cause), expected, "{reads:?}");
+        }
     }
 }

@@ -49,7 +49,7 @@ impl Listing {
         Self { read, outcome: ReadOutcome::Listed, objects, nameless, collection, resource_version }
     }
 
-    fn add(&mut self, parsed: Result<Object, Nameless>) {
+    pub fn add(&mut self, parsed: Result<Object, Nameless>) {
         match parsed {
             Ok(object) => drop(self.objects.insert((object.namespace.clone(), object.name.clone()), object.into())),
             Err(nameless) => self.nameless.push(nameless),

@@ -226,3 +226,74 @@ impl Reads {
             || self.wants.watched && by_label > 0
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::store::Object;
+
+    fn listing(read: Read, objects: impl IntoIterator<Item = serde_json::Value>) -> Listing {
+        let mut listing = Listing::new(read);
+        objects.into_iter().for_each(|object| listing.add(Object::parse(object.to_string().into(), None)));
+        listing
+    }
+
+    fn machine(number: usize) -> serde_json::Value {
+        let config =
+            json!({"apiGroup": kinds::KUBEADM_CONFIG.group, "kind": "KubeadmConfig", "name": format!("c{number}")});
+        json!({
+            "apiVersion": "cluster.x-k8s.io/v1beta2", "kind": "Machine",
+            "metadata": {"namespace": "ns", "name": format!("m{number}")},
+            "spec": {"clusterName": "prod", "bootstrap": {"configRef": config}},
+        })
+    }
+
+    #[derive(Clone, Copy, Debug)]
+    enum Server {
+        HasTheConfig,
+        LacksIt,
+        Forbids,
+    }
+
+    /// The filters of all the reads for the configs of so many Machines.
+    fn filters(cluster: Option<&str>, watched: bool, machines: usize, server: Server) -> Vec<Filter> {
+        let scope =
+            Scope { namespaces: Some(["ns".to_owned()].into()), cluster: cluster.map(str::to_owned), selector: None };
+        let mut reads = Reads::new(&scope, &Wants { parts: true, watched, ..Wants::default() });
+        let read = |kind: &GroupKind| Read::new(kind, Some("ns".to_owned()), Filter::All);
+        let mut listings = vec![listing(read(&kinds::MACHINE), (0..machines).map(machine))];
+        reads.record(&listings[0]);
+        assert_eq!(reads.next(&listings, &[read(&kinds::KUBEADM_CONFIG)]), []);
+        let config = json!({"apiVersion": "bootstrap.cluster.x-k8s.io/v1beta2", "kind": "KubeadmConfig", "metadata": {"namespace": "ns", "name": "c0"}});
+        while let Some(read) = reads.next(&listings, &[]).pop() {
+            let answer = match server {
+                Server::HasTheConfig => listing(read, [config.clone()]),
+                Server::LacksIt => listing(read, []),
+                Server::Forbids => Listing { outcome: ReadOutcome::Forbidden, ..listing(read, []) },
+            };
+            reads.record(&answer);
+            listings.push(answer);
+        }
+        listings.into_iter().skip(1).map(|listing| listing.read.filter).collect()
+    }
+
+    #[test]
+    fn a_reference_leads_to_the_cheapest_reads_that_settle_it() {
+        let (named, labelled) = (|| Filter::Name("c0".to_owned()), Filter::Cluster("prod".to_owned()));
+        for (cluster, watched, machines, server, expected) in [
+            (None, false, 1, Server::HasTheConfig, vec![Filter::All]),
+            (None, false, 1, Server::LacksIt, vec![Filter::All, Filter::All]),
+            (None, false, 1, Server::Forbids, vec![Filter::All]),
+            (None, false, 0, Server::LacksIt, vec![]),
+            (Some("prod"), false, 1, Server::HasTheConfig, vec![named()]),
+            (Some("prod"), false, 1, Server::LacksIt, vec![named(), named()]),
+            (Some("prod"), false, MOST_BY_NAME + 1, Server::LacksIt, vec![labelled, Filter::All]),
+            (Some("prod"), true, 1, Server::LacksIt, vec![Filter::All]),
+            (Some("other"), false, 1, Server::LacksIt, vec![]),
+        ] {
+            assert_eq!(filters(cluster, watched, machines, server), expected, "{cluster:?} {watched} {server:?}");
+        }
+    }
+}
