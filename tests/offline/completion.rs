@@ -49,7 +49,10 @@ fn every_help_has_examples_that_parse() {
             .filter_map(|line| line.split("kubectl capi-explain ").nth(1))
         {
             let outcome = Run::new(example.split('>').next().unwrap()).finish();
-            assert!(!outcome.stderr.contains("--help"), "{example}: {}", outcome.stderr);
+            // With no cluster and no files, an example that parses gets as far as its input.
+            let lacks_input = ["no kubeconfig", "No such file", "standard input is empty"];
+            let has_parsed = outcome.code == 2 && lacks_input.iter().any(|cause| outcome.stderr.contains(cause));
+            assert!(outcome.code == 0 || has_parsed, "{example}: {outcome:?}");
         }
     }
 }
