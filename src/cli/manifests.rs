@@ -17,7 +17,7 @@ use crate::words;
 
 pub fn read(texts: &[Text], input: &Input, flags: &GlobalFlags) -> Result<Manifests> {
     let (mut found, mut skipped) = (BTreeMap::new(), 0);
-    for document in texts.iter().map(documents::parse).collect::<Result<Vec<_>>>()?.iter().flatten() {
+    for document in &documents::parse(texts)?.documents {
         let at = |path: &str| document.position(&Path::dotted(path));
         match &document.content {
             Content::Snapshot(_) => bail!("{} is a snapshot; give it to --from, and manifests to -f", document.file()),
@@ -27,9 +27,10 @@ pub fn read(texts: &[Text], input: &Input, flags: &GlobalFlags) -> Result<Manife
             Content::Object(object) if object.kind.is_plannable() => {
                 let namespace = namespace(object, input, flags)
                     .map_err(|fault| anyhow!("{}: {fault}", at("metadata.namespace")))?;
-                let manifest = Manifest::new(Object { namespace, ..object.clone() }).map_err(|(path, fault)| {
-                    anyhow!("{}: {path} of {} {fault}", document.position(&path), object.reference())
-                })?;
+                let manifest =
+                    Manifest::new(Object { namespace, ..Object::clone(object) }).map_err(|(path, fault)| {
+                        anyhow!("{}: {path} of {} {fault}", document.position(&path), object.reference())
+                    })?;
                 // Of two manifests for one object, the later is applied last.
                 found.insert((manifest.object.namespace.clone(), manifest.object.reference()), manifest);
             }

@@ -1,12 +1,12 @@
 //! Builds a store from exported objects, or from a snapshot.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use jiff::Timestamp;
 
-use super::documents::{self, Content, Document};
+use super::documents::{self, Content, Contents, Document};
 use super::files::Text;
 use super::snapshot;
 use crate::schema::keys;
@@ -18,6 +18,9 @@ use crate::tree::path::Path;
 /// Each costs a parse of its file to find its line.
 const MOST_LOCATED_FAULTS: usize = 3;
 
+/// By kind, namespace, name and API version: the first copy of an object, and its file.
+type Copies<'a> = HashMap<(&'a GroupKind, &'a str, &'a str, &'a str), (&'a Object, &'a str)>;
+
 pub struct Dump {
     pub store: Store,
     /// Known of a snapshot only.
@@ -26,10 +29,8 @@ pub struct Dump {
 
 /// Objects without a namespace are taken to be in `namespace`.
 pub fn load(texts: &[Text], namespace: &str) -> Result<Dump> {
-    let documents: Vec<Document> =
-        texts.iter().map(documents::parse).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
-    let mut store = Store::default();
-    let mut copies: HashMap<(GroupKind, String, String, String), (&Object, &str)> = HashMap::new();
+    let Contents { documents } = documents::parse(texts)?;
+    let (mut store, mut copies) = (Store::default(), Copies::new());
     for document in &documents {
         match &document.content {
             Content::Snapshot(json) if documents.len() == 1 => return snapshot::open(json, document.file()),
@@ -37,37 +38,17 @@ pub fn load(texts: &[Text], namespace: &str) -> Result<Dump> {
                 bail!("{} is a snapshot, which cannot be combined with other input", document.file())
             }
             Content::Nameless(nameless) if nameless.kind.as_ref().is_none_or(GroupKind::is_cluster_api) => {
-                let place = if store.nameless.len() < MOST_LOCATED_FAULTS {
-                    document.position(&Path::default())
-                } else {
-                    document.file().to_owned()
-                };
-                store.nameless.push(Nameless { fault: format!("{} ({place})", nameless.fault), ..nameless.clone() });
+                add_nameless(&mut store, nameless.clone(), document);
             }
             // The core group has no object that a rule reads, and it has the Secrets.
             Content::Object(object) if !object.kind.group.is_empty() => {
-                let own_namespace = if object.namespace.is_empty() && object.kind != kinds::CRD {
-                    namespace
-                } else {
-                    &object.namespace
-                };
-                match copies.entry((
-                    object.kind.clone(),
-                    own_namespace.to_owned(),
-                    object.name.clone(),
-                    object.api_version.clone(),
-                )) {
-                    Entry::Vacant(first) => drop(first.insert((object, document.file()))),
-                    Entry::Occupied(known) => refuse_conflict(*known.get(), (object, document.file()))?,
-                }
+                let own_namespace = if object.namespace.is_empty() { namespace } else { &object.namespace };
+                let identity = (&object.kind, own_namespace, &*object.name, &*object.api_version);
+                let first = *copies.entry(identity).or_insert((object, document.file()));
+                refuse_conflict(first, (object, document.file()))?;
+                add_newest(&mut store, in_namespace(object, namespace));
             }
             Content::Object(_) | Content::Nameless(_) => {}
-        }
-    }
-    let rank = |object: &Object| kinds::version_rank(kinds::version_of(&object.api_version));
-    for ((kind, namespace, name, _), (object, _)) in copies {
-        if store.get(&kind, &namespace, &name).is_none_or(|known| rank(known) < rank(object)) {
-            store.insert(Object { namespace, ..object.clone() });
         }
     }
     if !store.kinds().any(GroupKind::is_cluster_api) {
@@ -80,6 +61,27 @@ pub fn load(texts: &[Text], namespace: &str) -> Result<Dump> {
     }
     store.coverage = template_coverage(&store);
     Ok(Dump { store, taken_at: None })
+}
+
+fn add_nameless(store: &mut Store, nameless: Nameless, document: &Document) {
+    let is_located = store.nameless.len() < MOST_LOCATED_FAULTS;
+    let place = if is_located { document.position(&Path::default()) } else { document.file().to_owned() };
+    store.nameless.push(Nameless { fault: format!("{} ({place})", nameless.fault), ..nameless });
+}
+
+fn in_namespace(object: &Arc<Object>, fallback: &str) -> Arc<Object> {
+    if !object.namespace.is_empty() || object.kind == kinds::CRD {
+        return object.clone();
+    }
+    Object { namespace: fallback.to_owned(), ..Object::clone(object) }.into()
+}
+
+/// A backup may hold an object in several API versions.
+fn add_newest(store: &mut Store, object: Arc<Object>) {
+    let rank = |object: &Object| kinds::version_rank(kinds::version_of(&object.api_version));
+    if store.get(&object.kind, &object.namespace, &object.name).is_none_or(|known| rank(known) < rank(&object)) {
+        store.insert(object);
+    }
 }
 
 fn refuse_conflict((first, first_file): (&Object, &str), (second, second_file): (&Object, &str)) -> Result<()> {

@@ -1,18 +1,21 @@
 //! Finds the line of a field, for an error message. The text is parsed again, so this is for the rare case only.
 
-use std::fmt;
+use std::ops::Range;
 
-use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_saphyr::Spanned;
+use serde_saphyr::granit_parser::Event;
 
-use super::documents::yaml_options;
+use super::yaml::events::{Events, Located};
 use crate::tree::path::{Path, Step};
 
-/// Where an object stands in its file.
-#[derive(Clone, Copy)]
+/// Where a value stands in its file.
+#[derive(Clone)]
 pub enum Place {
-    Bytes(usize, usize),
-    Yaml { document: usize, item: Option<usize> },
+    Json(Range<usize>),
+    /// With its position in each List around it, from the outside in.
+    Yaml {
+        document: usize,
+        items: Vec<usize>,
+    },
 }
 
 pub fn line_at(text: &[u8], offset: usize) -> usize {
@@ -20,71 +23,50 @@ pub fn line_at(text: &[u8], offset: usize) -> usize {
 }
 
 /// The line of the field at `path`, or of the nearest one above it that exists.
-pub fn line(text: &[u8], place: Place, path: &Path) -> usize {
-    let (part, lines_before, document, item) = match place {
-        Place::Bytes(start, end) => (&text[start..end], line_at(text, start) - 1, 0, None),
-        Place::Yaml { document, item } => (text, 0, document, item),
+pub fn line(text: &[u8], place: &Place, path: &Path) -> usize {
+    let (part, lines_before, document, items) = match place {
+        Place::Json(range) => (&text[range.clone()], line_at(text, range.start) - 1, 0, &[][..]),
+        Place::Yaml { document, items } => (text, 0, *document, &items[..]),
     };
-    let part = String::from_utf8_lossy(part);
-    let documents: Vec<Spanned<Node>> =
-        serde_saphyr::from_str_multiple_with_options(&part, yaml_options(part.len())).unwrap_or_default();
-    let Some(mut node) = documents.get(document) else { return lines_before + 1 };
-    let to_item = item.map(|item| vec![Step::Field("items".to_owned()), Step::Index(item)]).unwrap_or_default();
-    for step in to_item.iter().chain(&path.0) {
-        let name = step
-            .name()
-            .map_or_else(|| if let Step::Index(at) = step { at.to_string() } else { String::new() }, str::to_owned);
-        let Some((_, child)) = node.value.0.iter().rfind(|(key, _)| *key == name) else { break };
-        node = child;
-    }
-    lines_before + (node.referenced.line() as usize).max(1)
+    let to_item = items.iter().flat_map(|at| ["items".to_owned(), at.to_string()]);
+    let names: Vec<String> = to_item.chain(path.0.iter().map(name)).collect();
+    lines_before + find(&String::from_utf8_lossy(part), document, &names).unwrap_or(1)
 }
 
-/// The children of a map by key, or of a list by position.
-struct Node(Vec<(String, Spanned<Node>)>);
-
-impl<'de> Deserialize<'de> for Node {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        from.deserialize_any(Node(Vec::new()))
+fn name(step: &Step) -> String {
+    match step {
+        Step::Index(at) => at.to_string(),
+        _ => step.name().unwrap_or_default().to_owned(),
     }
 }
 
-macro_rules! leaves {
-    ($($visit:ident($($scalar:ty)?)),*) => {
-        $(fn $visit<E>(self $(, _: $scalar)?) -> Result<Node, E> {
-            Ok(self)
-        })*
-    };
+fn find(yaml: &str, document: usize, names: &[String]) -> Option<usize> {
+    let mut events = Events::of(yaml);
+    let mut line = None;
+    for _ in 0..=document {
+        let root = events.next_document().ok()??;
+        line = descend(&mut events, root, names);
+    }
+    line
 }
 
-impl<'de> Visitor<'de> for Node {
-    type Value = Node;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("any value")
+/// Takes the events of one node, and gives the line that `names` lead to in it.
+fn descend(events: &mut Events, (event, mut line): Located, names: &[String]) -> Option<usize> {
+    if !matches!(event, Event::MappingStart(..) | Event::SequenceStart(..)) {
+        return Some(line);
     }
-
-    leaves!(
-        visit_bool(bool),
-        visit_i64(i64),
-        visit_u64(u64),
-        visit_f64(f64),
-        visit_str(&str),
-        visit_unit(),
-        visit_none()
-    );
-
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<Node, A::Error> {
-        while let Some(element) = list.next_element()? {
-            self.0.push((self.0.len().to_string(), element));
+    for position in 0usize.. {
+        let Some(mut child) = events.next_child().ok()? else { break };
+        let mut name = position.to_string();
+        if matches!(event, Event::MappingStart(..)) {
+            name = child.0.scalar().map(|(key, _)| key.to_owned()).unwrap_or_default();
+            descend(events, child, &[])?;
+            child = events.next_child().ok()??;
         }
-        Ok(self)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Node, A::Error> {
-        while let Some(entry) = map.next_entry()? {
-            self.0.push(entry);
+        let inner = descend(events, child, names.get(1..).unwrap_or_default())?;
+        if names.first() == Some(&name) {
+            line = inner;
         }
-        Ok(self)
     }
+    Some(line)
 }

@@ -6,3 +6,5 @@ pub mod files;
 pub mod live;
 mod locate;
 pub mod snapshot;
+mod values;
+mod yaml;

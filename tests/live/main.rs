@@ -8,3 +8,4 @@ mod rights;
 #[path = "../support/mod.rs"]
 mod support;
 mod wait;
+mod yaml;

@@ -152,3 +152,24 @@ fn a_malformed_object_costs_only_what_depends_on_it() {
         assert!(!report.0.to_string().contains("s3cr3t"));
     }
 }
+
+#[test]
+fn aliases_have_one_limit_however_large_the_input_is() {
+    let levels: String =
+        (1..7).map(|at| format!("a{at}: &a{at} [{}]\n", format!("*a{}, ", at - 1).repeat(10))).collect();
+    let inflated = format!("---\napiVersion: v1\nkind: ConfigMap\na0: &a0 x\n{levels}");
+    let padded = format!("{}# {}\n", steady().yaml(), "padding ".repeat(1 << 19));
+    assert_eq!(read_one("one.yaml", format!("{padded}{inflated}")).report(), steady().report());
+    read_one("two.yaml", format!("{padded}{inflated}{inflated}")).assert_error(&["aliases", "16 MiB"]);
+    read(&[("a.yaml", inflated.clone().into()), ("b.yaml", inflated.into())], "--from .").assert_error(&["16 MiB"]);
+
+    let nested: String = (1..200).map(|at| format!("a{at}: &a{at} [*a{}]\n", at - 1)).collect();
+    read_one("deep.yaml", format!("a0: &a0 x\n{nested}")).assert_error(&["nested deeper"]);
+}
+
+#[test]
+fn lines_are_counted_across_empty_documents_and_byte_order_marks() {
+    let joined = "---\n---\n\u{feff}apiVersion: v1\nkind: Pod\n---\n\u{feff}apiVersion: v1\n";
+    read_one("cut.yaml", joined).assert_error(&["the document at line 6"]);
+    read_one("tab.yaml", format!("{joined}a:\n\tb: c\n")).assert_error(&["at line 8"]);
+}

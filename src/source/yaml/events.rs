@@ -1,0 +1,46 @@
+//! The parser's events, each with its line.
+
+use serde_saphyr::granit_parser::{ErrorKind, Event, Parser, ScanError, options};
+
+use super::Error;
+
+pub type Located<'a> = (Event<'a>, usize);
+
+pub struct Events<'a>(Box<dyn Iterator<Item = Result<Located<'a>, Error>> + 'a>);
+
+impl<'a> Events<'a> {
+    pub fn of(yaml: &'a str) -> Self {
+        let mut lines_so_far = 0;
+        // Files that were joined keep their byte order marks, which the parser takes only at the start.
+        Self(Box::new(yaml.split("\n\u{feff}").flat_map(move |part| {
+            let lines_before = lines_so_far;
+            lines_so_far += part.matches('\n').count() + 1;
+            Parser::new_from_str_with_options(part, options! { emit_comments: false }).map(move |event| match event {
+                Ok((event, span)) => Ok((event, lines_before + span.start.line())),
+                Err(error) => Err(syntax_error(&error, lines_before + error.marker().line())),
+            })
+        })))
+    }
+
+    /// The first event of the next document.
+    pub fn next_document(&mut self) -> Result<Option<Located<'a>>, Error> {
+        while let Some((event, line)) = self.0.next().transpose()? {
+            if event.is_node() {
+                return Ok(Some((event, line)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The first event of the next key, value or element, or none at the end of the collection.
+    pub fn next_child(&mut self) -> Result<Option<Located<'a>>, Error> {
+        Ok(self.0.next().transpose()?.filter(|(event, _)| event.is_node()))
+    }
+}
+
+fn syntax_error(error: &ScanError, line: usize) -> Error {
+    match error.kind() {
+        ErrorKind::RecursionLimitExceeded => Error::TooDeep { line },
+        _ => Error::Invalid { line, why: error.info() },
+    }
+}
