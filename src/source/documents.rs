@@ -125,7 +125,12 @@ fn unpack_list<'a>(text: &'a Text, list: &Placed, outline: &Outline, documents: 
     for (position, json) in outline.items.iter().flatten().enumerate() {
         let item = list.item(position, json);
         let parsed = Object::parse(item.json.clone(), outline.item_type());
-        documents.push(Document { content: content(parsed), text, place: item.place });
+        let is_list = kind_of(&parsed).is_some_and(|kind| kind.kind.ends_with("List"));
+        if is_list {
+            unpack(text, item, documents)?;
+        } else {
+            documents.push(Document { content: content(parsed), text, place: item.place });
+        }
     }
     Ok(())
 }

@@ -173,3 +173,16 @@ fn lines_are_counted_across_empty_documents_and_byte_order_marks() {
     read_one("cut.yaml", joined).assert_error(&["the document at line 6"]);
     read_one("tab.yaml", format!("{joined}a:\n\tb: c\n")).assert_error(&["at line 8"]);
 }
+
+#[test]
+fn a_list_inside_a_list_is_read() {
+    let list = |items: Value| json!({"apiVersion": "v1", "kind": "List", "items": items});
+    let world = steady().outdated();
+    let (first, rest) = world.items.split_first().unwrap();
+    let nested = list(json!([first, list(json!([list(json!(rest)), list(json!([]))]))]));
+    assert_eq!(read_one("nested.json", nested.to_string()).report(), world.report());
+    assert_eq!(read_one("nested.yaml", serde_yaml::to_string(&nested).unwrap()).report(), world.report());
+
+    let inner = "apiVersion: v1\nkind: List\nitems:\n- kind: List\n  apiVersion: v1\n  items:\n  - {}\n  - []\n---\n";
+    read_one("bad.yaml", format!("{inner}{}", world.yaml())).report().assert_finds("unreadable", &["bad.yaml, line 7"]);
+}
