@@ -8,7 +8,7 @@ use super::args::GlobalFlags;
 use super::input::{DEFAULT_NAMESPACE, Input, Origin};
 use crate::plan::{Manifest, Manifests};
 use crate::schema::kinds;
-use crate::source::documents::{self, Content};
+use crate::source::documents::{self, Content, ENCRYPTED};
 use crate::source::files::{self, Text};
 use crate::store::Object;
 use crate::tree::opaque;
@@ -21,6 +21,7 @@ pub fn read(texts: &[Text], input: &Input, flags: &GlobalFlags) -> Result<Manife
         let at = |path: &str| document.position(&Path::dotted(path));
         match &document.content {
             Content::Snapshot(_) => bail!("{} is a snapshot; give it to --from, and manifests to -f", document.file()),
+            Content::Encrypted => bail!("{}: {ENCRYPTED}", at("")),
             Content::Nameless(nameless) if nameless.kind.as_ref().is_none_or(|kind| kind.is_plannable()) => {
                 bail!("{}: {}", at(""), nameless.fault)
             }

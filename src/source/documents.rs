@@ -15,6 +15,7 @@ use super::values::{self, Placed};
 use super::yaml::AliasBudget;
 use crate::schema::kinds::GroupKind;
 use crate::store::{Nameless, Object};
+use crate::tree::opaque::{self, Opaque};
 use crate::tree::path::Path;
 
 #[derive(Default)]
@@ -32,7 +33,11 @@ pub enum Content {
     Object(Arc<Object>),
     Nameless(Nameless),
     Snapshot(Bytes),
+    /// By SOPS, so far that its kind cannot be told.
+    Encrypted,
 }
+
+pub const ENCRYPTED: &str = "it is encrypted by SOPS, its kind included; decrypt it first";
 
 impl Document<'_> {
     pub fn file(&self) -> &str {
@@ -82,12 +87,19 @@ struct Outline<'a> {
     kind: Value,
     #[serde(borrow)]
     items: Option<Vec<&'a RawValue>>,
+    /// Where SOPS keeps a file that it encrypted as binary.
+    #[serde(borrow)]
+    data: Option<&'a RawValue>,
 }
 
 impl<'a> Outline<'a> {
     fn of(json: &'a [u8]) -> Option<Self> {
         // serde would also fill a struct from an array.
         json.starts_with(b"{").then(|| serde_json::from_slice(json).ok())?
+    }
+
+    fn is_encrypted_binary(&self) -> bool {
+        self.data.is_some_and(|data| is_encrypted(data.get().trim_matches('"')))
     }
 
     /// The API version and kind of the items of a typed list, such as a MachineList.
@@ -113,6 +125,7 @@ fn unpack<'a>(text: &'a Text, value: Placed, documents: &mut Vec<Document<'a>>) 
             Content::Snapshot(value.json.clone())
         }
         (_, Some(_)) if outline.api_version.is_string() => content(Object::parse(value.json.clone(), None)),
+        (None, None) if outline.is_encrypted_binary() => Content::Encrypted,
         _ => {
             bail!("the document at line {} has no apiVersion and kind: it is cut off, or no Kubernetes object", line())
         }
@@ -140,9 +153,17 @@ fn kind_of(parsed: &Result<Object, Nameless>) -> Option<&GroupKind> {
 }
 
 fn content(parsed: Result<Object, Nameless>) -> Content {
+    let hides_kind = kind_of(&parsed).is_some_and(|kind| is_encrypted(&kind.kind));
+    if hides_kind || parsed.as_ref().is_ok_and(|object| is_encrypted(&object.api_version)) {
+        return Content::Encrypted;
+    }
     if let Some((kind, meant)) = kind_of(&parsed).and_then(|kind| Some((kind, kind.meant()?))) {
         let fault = format!("its kind is spelt {}, and not {}", kind.kind, meant.kind);
         return Content::Nameless(Nameless { kind: Some(meant), fault });
     }
     parsed.map_or_else(Content::Nameless, |object| Content::Object(object.into()))
+}
+
+fn is_encrypted(text: &str) -> bool {
+    opaque::of(text) == Some(Opaque::Encrypted)
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use jiff::Timestamp;
 
-use super::documents::{self, Content, Contents, Document};
+use super::documents::{self, Content, Contents, Document, ENCRYPTED};
 use super::files::Text;
 use super::snapshot;
 use crate::schema::keys;
@@ -39,6 +39,9 @@ pub fn load(texts: &[Text], namespace: &str) -> Result<Dump> {
             }
             Content::Nameless(nameless) if nameless.kind.as_ref().is_none_or(GroupKind::is_cluster_api) => {
                 add_nameless(&mut store, nameless.clone(), document);
+            }
+            Content::Encrypted => {
+                add_nameless(&mut store, Nameless { kind: None, fault: ENCRYPTED.to_owned() }, document);
             }
             // The core group has no object that a rule reads, and it has the Secrets.
             Content::Object(object) if !object.kind.group.is_empty() => {

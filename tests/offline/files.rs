@@ -186,3 +186,20 @@ fn a_list_inside_a_list_is_read() {
     let inner = "apiVersion: v1\nkind: List\nitems:\n- kind: List\n  apiVersion: v1\n  items:\n  - {}\n  - []\n---\n";
     read_one("bad.yaml", format!("{inner}{}", world.yaml())).report().assert_finds("unreadable", &["bad.yaml, line 7"]);
 }
+
+#[test]
+fn a_file_that_sops_encrypted_whole_stops_a_gate() {
+    let (cipher, sops) = ("ENC[AES256_GCM,data:a/b=,iv:Yg==,tag:Yw==,type:str]", json!({"version": "3.9.0"}));
+    let object = json!({"apiVersion": cipher, "kind": cipher, "metadata": {"name": cipher}, "sops": sops});
+    let list = json!({"apiVersion": cipher, "kind": cipher, "items": [object], "sops": sops});
+    for encrypted in [object, list, json!({"data": cipher, "sops": sops})] {
+        let files = [
+            ("live.yaml", steady().yaml().into_bytes()),
+            ("git/plain.yaml", steady().manifests(&[MD]).yaml().into_bytes()),
+            ("git/sops/hidden.yaml", serde_yaml::to_string(&encrypted).unwrap().into_bytes()),
+        ];
+        read(&files, "--from live.yaml,git/sops").report().assert_finds("unreadable", &["SOPS", "hidden.yaml"]);
+        assert_eq!(read(&files, "--from live.yaml,git/sops --fail-on outdated").code, 2);
+        read(&files, "plan -R -f git --from live.yaml").assert_error(&["hidden.yaml", "decrypt it first"]);
+    }
+}
