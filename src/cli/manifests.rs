@@ -8,7 +8,7 @@ use super::args::GlobalFlags;
 use super::input::{DEFAULT_NAMESPACE, Input, Origin};
 use crate::plan::{Manifest, Manifests};
 use crate::schema::kinds;
-use crate::source::documents::{self, Content, ENCRYPTED};
+use crate::source::documents::{self, Content, Contents, ENCRYPTED};
 use crate::source::files::{self, Text};
 use crate::store::Object;
 use crate::tree::opaque;
@@ -16,8 +16,9 @@ use crate::tree::path::Path;
 use crate::words;
 
 pub fn read(texts: &[Text], input: &Input, flags: &GlobalFlags) -> Result<Manifests> {
-    let (mut found, mut skipped) = (BTreeMap::new(), 0);
-    for document in &documents::parse(texts)?.documents {
+    let Contents { documents, skipped_files } = documents::parse(texts)?;
+    let (mut found, mut skipped) = (BTreeMap::new(), skipped_files);
+    for document in &documents {
         let at = |path: &str| document.position(&Path::dotted(path));
         match &document.content {
             Content::Snapshot(_) => bail!("{} is a snapshot; give it to --from, and manifests to -f", document.file()),

@@ -10,9 +10,9 @@ use serde_json::value::RawValue;
 
 use super::files::Text;
 use super::locate::{self, Place};
-use super::snapshot;
 use super::values::{self, Placed};
 use super::yaml::AliasBudget;
+use super::{foreign, snapshot};
 use crate::schema::kinds::GroupKind;
 use crate::store::{Nameless, Object};
 use crate::tree::opaque::{self, Opaque};
@@ -21,6 +21,8 @@ use crate::tree::path::Path;
 #[derive(Default)]
 pub struct Contents<'a> {
     pub documents: Vec<Document<'a>>,
+    /// Files of a folder that hold no Kubernetes object.
+    pub skipped_files: usize,
 }
 
 pub struct Document<'a> {
@@ -54,6 +56,11 @@ pub fn parse(texts: &[Text]) -> Result<Contents<'_>> {
     let (mut contents, mut budget) = (Contents::default(), AliasBudget::default());
     for text in texts {
         let found = parse_file(text, &mut budget);
+        let has_objects = found.as_ref().is_ok_and(|documents| !documents.is_empty());
+        if text.is_from_folder && !has_objects && foreign::is_foreign(&text.content) {
+            contents.skipped_files += 1;
+            continue;
+        }
         contents.documents.extend(found.map_err(|error| anyhow!("{}: {error}{}", text.name, paste_hint(text)))?);
     }
     Ok(contents)
@@ -65,7 +72,7 @@ fn parse_file<'a>(text: &'a Text, budget: &mut AliasBudget) -> Result<Vec<Docume
         bail!("this is a kubectl table; export the objects with -o yaml or -o json");
     }
     let values = values::parse(&text.content, budget)?;
-    if values.is_empty() && !text.is_from_folder {
+    if values.is_empty() {
         bail!("it is empty");
     }
     let mut documents = Vec::new();

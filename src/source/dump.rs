@@ -11,7 +11,7 @@ use super::files::Text;
 use super::snapshot;
 use crate::schema::keys;
 use crate::schema::kinds::{self, GroupKind};
-use crate::store::{Coverage, Filter, Nameless, Object, ReadOutcome, Store};
+use crate::store::{Coverage, FileFacts, Filter, Nameless, Object, ReadOutcome, Store};
 use crate::tree::json;
 use crate::tree::path::Path;
 
@@ -29,7 +29,7 @@ pub struct Dump {
 
 /// Objects without a namespace are taken to be in `namespace`.
 pub fn load(texts: &[Text], namespace: &str) -> Result<Dump> {
-    let Contents { documents } = documents::parse(texts)?;
+    let Contents { documents, skipped_files } = documents::parse(texts)?;
     let (mut store, mut copies) = (Store::default(), Copies::new());
     for document in &documents {
         match &document.content {
@@ -62,6 +62,7 @@ pub fn load(texts: &[Text], namespace: &str) -> Result<Dump> {
             .unwrap_or_default();
         bail!("no Cluster API objects in {}{why}", super::files::names(texts));
     }
+    store.files = FileFacts { skipped: skipped_files };
     store.coverage = template_coverage(&store);
     Ok(Dump { store, taken_at: None })
 }

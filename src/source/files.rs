@@ -46,7 +46,7 @@ pub fn read(paths: &[PathBuf], folders: Folders) -> Result<Vec<Text>> {
 
 /// As with kubectl, a name that is no file may be a list of names, or a pattern.
 fn expand(path: &Path) -> Result<Vec<PathBuf>> {
-    let Some(text) = path.to_str().filter(|_| !path.exists()) else { return Ok(vec![path.to_owned()]) };
+    let (Some(text), false) = (path.to_str(), path.exists()) else { return Ok(vec![path.to_owned()]) };
     if text.contains("://") {
         bail!("cannot read {text}: addresses are not fetched; download it and pipe it in as -");
     }
@@ -62,16 +62,24 @@ fn files_in(folder: &Path, folders: Folders) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in WalkDir::new(folder).max_depth(depth).sort_by_file_name() {
         let path = entry.with_context(|| format!("cannot read {}", folder.display()))?.into_path();
-        let name = path.to_string_lossy().to_lowercase();
-        let is_manifest =
-            [".json", ".yaml", ".yml"].iter().any(|ending| name.trim_end_matches(".gz").ends_with(ending));
-        files.extend((is_manifest && path.is_file()).then_some(path));
+        files.extend((is_manifest(&path) && path.is_file()).then_some(path));
     }
     if files.is_empty() {
         let hint = if folders == Folders::TopOnly { " (-R looks in its subfolders too)" } else { "" };
         bail!("{} holds no .json, .yaml or .yml file{hint}", folder.display());
     }
     Ok(files)
+}
+
+fn is_manifest(path: &Path) -> bool {
+    let name = lowercase_name(path);
+    // Beside each file that it packs, macOS puts its attributes under such a name.
+    let is_attributes = name.starts_with("._");
+    !is_attributes && [".json", ".yaml", ".yml"].iter().any(|ending| name.trim_end_matches(".gz").ends_with(ending))
+}
+
+fn lowercase_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 fn read_one(path: &Path, allowance: &mut u64) -> Result<String> {

@@ -3,6 +3,7 @@
 pub mod documents;
 pub mod dump;
 pub mod files;
+mod foreign;
 pub mod live;
 mod locate;
 pub mod snapshot;

@@ -26,6 +26,14 @@ pub struct Store {
     pub nameless: Vec<Nameless>,
     /// The releases that a snapshot recorded, in place of the objects that told them.
     pub installation: Option<Installation>,
+    pub files: FileFacts,
+}
+
+/// What the files of `--from` tell beside their objects.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FileFacts {
+    /// Files of a folder that hold no Kubernetes object.
+    pub skipped: usize,
 }
 
 /// The answer to "is this object there?".
@@ -70,7 +78,7 @@ impl<T> Lookup<T> {
 impl Store {
     /// What is known about the places, without the objects.
     pub fn emptied(&self) -> Self {
-        Self { coverage: self.coverage.clone(), nameless: self.nameless.clone(), ..Self::default() }
+        Self { coverage: self.coverage.clone(), nameless: self.nameless.clone(), files: self.files, ..Self::default() }
     }
 
     pub fn insert(&mut self, object: impl Into<Arc<Object>>) {

@@ -203,3 +203,43 @@ fn a_file_that_sops_encrypted_whole_stops_a_gate() {
         read(&files, "plan -R -f git --from live.yaml").assert_error(&["hidden.yaml", "decrypt it first"]);
     }
 }
+
+#[test]
+fn in_a_folder_a_file_without_kubernetes_objects_is_skipped() {
+    let others = [
+        ("git/Chart.yaml", "apiVersion: v2\nname: prod\nversion: 1.0.0\n"),
+        ("git/values.yaml", "issuer:\n  apiVersion: v1\n  kind: Issuer\n"),
+        ("git/patch.yaml", "- {op: remove, path: /spec/paused}\n"),
+        ("git/log.json", "{\"job\": \"a\"}\n{\"job\": \"b\"}\n"),
+        ("git/tsconfig.json", "{ // not even JSON\n"),
+        ("git/empty.yaml", ""),
+    ];
+    let mut files = others.map(|(name, content)| (name, content.into())).to_vec();
+    files.push(("git/._plain.yaml", vec![0, 5, 22, 7, 0xff]));
+    files.push(("git/plain.yaml", steady().manifests(&[MD]).yaml().into_bytes()));
+    files.push(("live.yaml", steady().yaml().into_bytes()));
+    assert_eq!(read(&files, "plan -f git --from live.yaml").report().0["plan"]["skippedObjects"], others.len());
+    others.iter().for_each(|(name, _)| read(&files, &format!("--from live.yaml,{name}")).assert_error(&[name]));
+
+    files.retain(|(name, _)| *name != "git/plain.yaml");
+    assert_eq!(read(&files, "--from . --fail-on outdated").report().verdicts(), ["up-to-date"]);
+}
+
+#[test]
+fn in_a_folder_a_broken_kubernetes_file_is_an_error() {
+    let (json, list) = (steady().list().to_string(), serde_yaml::to_string(&steady().list()).unwrap());
+    for broken in [
+        &json[..json.len() / 2],
+        &list[..list.rfind("\n- apiVersion").unwrap()],
+        &json!(steady().items).to_string(),
+        &format!("a: note\n---\n{list}"),
+        "apiVersion: cluster.x-k8s.io/v1beta2\n",
+        "kind: Machine\nmetadata: {name: a}\n",
+        "metadata: {name: a}\nspec: {}\nstatus: {}\n",
+        "kind: Machine\nmetadata:\n\tname: a\n",
+    ] {
+        let files = [("live.yaml", steady().yaml().into_bytes()), ("git/broken.yaml", broken.into())];
+        read(&files, "--from .").assert_error(&["broken.yaml"]);
+        read(&files, "plan -f git --from live.yaml").assert_error(&["broken.yaml"]);
+    }
+}
