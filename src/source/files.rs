@@ -8,10 +8,11 @@ use anyhow::{Context, Result, bail};
 use bytes::Bytes;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 /// For all input of one flag together, unpacked. Above any real fleet.
 const SIZE_LIMIT: u64 = 1 << 30;
+const UNPACK: &str = "it is a tar archive; unpack it with tar -xf, and give the folder";
 pub const STDIN: &str = "-";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,16 +60,22 @@ fn expand(path: &Path) -> Result<Vec<PathBuf>> {
 
 fn files_in(folder: &Path, folders: Folders) -> Result<Vec<PathBuf>> {
     let depth = if folders == Folders::Recursive { usize::MAX } else { 1 };
-    let mut files = Vec::new();
-    for entry in WalkDir::new(folder).max_depth(depth).sort_by_file_name() {
-        let path = entry.with_context(|| format!("cannot read {}", folder.display()))?.into_path();
-        files.extend((is_manifest(&path) && path.is_file()).then_some(path));
+    let walk = WalkDir::new(folder).max_depth(depth).sort_by_file_name().into_iter();
+    let paths = walk.map(|entry| entry.map(DirEntry::into_path)).collect::<Result<Vec<_>, _>>();
+    let paths = paths.with_context(|| format!("cannot read {}", folder.display()))?;
+    let (manifests, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| is_manifest(path) && path.is_file());
+    if !manifests.is_empty() {
+        return Ok(manifests);
     }
-    if files.is_empty() {
-        let hint = if folders == Folders::TopOnly { " (-R looks in its subfolders too)" } else { "" };
-        bail!("{} holds no .json, .yaml or .yml file{hint}", folder.display());
+    if let Some(archive) = others.iter().find(|path| is_archive(path)) {
+        bail!("cannot read {}: {UNPACK}", archive.display());
     }
-    Ok(files)
+    let hint = if folders == Folders::TopOnly { " (-R looks in its subfolders too)" } else { "" };
+    bail!("{} holds no .json, .yaml or .yml file{hint}", folder.display())
+}
+
+fn is_archive(path: &Path) -> bool {
+    [".tar", ".tar.gz", ".tgz"].iter().any(|ending| lowercase_name(path).ends_with(ending)) && path.is_file()
 }
 
 fn is_manifest(path: &Path) -> bool {
@@ -83,6 +90,9 @@ fn lowercase_name(path: &Path) -> String {
 }
 
 fn read_one(path: &Path, allowance: &mut u64) -> Result<String> {
+    if is_archive(path) {
+        bail!(UNPACK);
+    }
     let too_large = || anyhow::anyhow!("the input is larger than the limit of {} GiB unpacked", SIZE_LIMIT >> 30);
     let (bytes, size): (Box<dyn Read>, u64) = if path == Path::new(STDIN) {
         if io::stdin().is_terminal() {

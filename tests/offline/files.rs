@@ -243,3 +243,12 @@ fn in_a_folder_a_broken_kubernetes_file_is_an_error() {
         read(&files, "plan -f git --from live.yaml").assert_error(&["broken.yaml"]);
     }
 }
+
+#[test]
+fn an_archive_has_to_be_unpacked() {
+    for name in ["backup.tar.gz", "backup.TGZ", "backup.tar"] {
+        let files = [(name, packed(&[0; 1024]))];
+        read(&files, &format!("--from {name}")).assert_error(&[name, "unpack it"]);
+        read(&files, "plan -f .").assert_error(&[name, "unpack it"]);
+    }
+}
