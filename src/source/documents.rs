@@ -46,6 +46,10 @@ impl Document<'_> {
         &self.text.name
     }
 
+    pub fn is_json(&self) -> bool {
+        matches!(self.place, Place::Json(_))
+    }
+
     /// `FILE, line N`, for the field at `path`.
     pub fn position(&self, path: &Path) -> String {
         format!("{}, line {}", self.text.name, locate::line(&self.text.content, &self.place, path))

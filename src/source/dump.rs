@@ -62,7 +62,7 @@ pub fn load(texts: &[Text], namespace: &str) -> Result<Dump> {
             .unwrap_or_default();
         bail!("no Cluster API objects in {}{why}", super::files::names(texts));
     }
-    store.files = FileFacts { skipped: skipped_files };
+    store.files = FileFacts { skipped: skipped_files, is_clusterctl_move: is_clusterctl_move(&documents) };
     store.coverage = template_coverage(&store);
     Ok(Dump { store, taken_at: None })
 }
@@ -111,6 +111,18 @@ fn refuse_conflict((first, first_file): (&Object, &str), (second, second_file): 
     Ok(())
 }
 
+/// `backupTargetObject` in clusterctl's `mover.go` writes each object as JSON, to `KIND_NAMESPACE_NAME.yaml`.
+fn is_clusterctl_move(documents: &[Document]) -> bool {
+    let is_moved = |document: &Document| match &document.content {
+        Content::Object(object) if object.kind == kinds::CLUSTER => {
+            let name = format!("Cluster_{}_{}.yaml", object.namespace, object.name);
+            Some(document.is_json() && std::path::Path::new(document.file()).ends_with(name))
+        }
+        _ => None,
+    };
+    documents.iter().filter_map(is_moved).reduce(|all, this| all && this).unwrap_or(false)
+}
+
 /// People export the objects of one Cluster by its label, but templates lack it and come by the namespace.
 fn template_coverage(store: &Store) -> Vec<Coverage> {
     let templates = store.kinds().filter(|kind| kind.is_template()).flat_map(|kind| store.of_kind(kind));
@@ -124,4 +136,31 @@ fn template_coverage(store: &Store) -> Vec<Coverage> {
         outcome: ReadOutcome::Listed,
     };
     places.into_iter().map(covered).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CLUSTER: &str =
+        r#"{"apiVersion":"cluster.x-k8s.io/v1beta2","kind":"Cluster","metadata":{"name":"a","namespace":"ns"}}"#;
+
+    fn facts(files: &[(&str, &str)]) -> FileFacts {
+        let text = |(name, content): &(&str, &str)| Text {
+            name: name.to_string(),
+            content: content.to_string().into(),
+            is_from_folder: true,
+        };
+        load(&files.iter().map(text).collect::<Vec<_>>(), "default").unwrap().store.emptied().files
+    }
+
+    #[test]
+    fn a_move_folder_is_known_by_the_names_and_the_format_of_its_files() {
+        let (moved, other) = (("saved/Cluster_ns_a.yaml", CLUSTER), CLUSTER.replace("\"a\"", "\"b\""));
+        assert_eq!(facts(&[moved, ("saved/notes.yaml", "a: b")]), FileFacts { skipped: 1, is_clusterctl_move: true });
+        assert_eq!(facts(&[("saved/a.yaml", CLUSTER)]), FileFacts::default());
+        assert_eq!(facts(&[(moved.0, &format!("---\n{CLUSTER}"))]), FileFacts::default());
+        assert_eq!(facts(&[moved, ("saved/b.yaml", &other)]), FileFacts::default());
+        assert_eq!(facts(&[(moved.0, &CLUSTER.replace("Cluster", "Machine"))]), FileFacts::default());
+    }
 }

@@ -34,6 +34,8 @@ pub struct Store {
 pub struct FileFacts {
     /// Files of a folder that hold no Kubernetes object.
     pub skipped: usize,
+    /// `clusterctl move --to-directory` wrote the Clusters. It pauses them and their classes for as long as it saves.
+    pub is_clusterctl_move: bool,
 }
 
 /// The answer to "is this object there?".
