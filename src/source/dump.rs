@@ -11,7 +11,7 @@ use super::files::Text;
 use super::snapshot;
 use crate::schema::keys;
 use crate::schema::kinds::{self, GroupKind};
-use crate::store::{Coverage, FileFacts, Filter, Nameless, Object, ReadOutcome, Store};
+use crate::store::{Coverage, CoverageIndex, FileFacts, Filter, Nameless, Object, ReadOutcome, Store};
 use crate::tree::json;
 use crate::tree::path::Path;
 
@@ -124,7 +124,7 @@ fn is_clusterctl_move(documents: &[Document]) -> bool {
 }
 
 /// People export the objects of one Cluster by its label, but templates lack it and come by the namespace.
-fn template_coverage(store: &Store) -> Vec<Coverage> {
+fn template_coverage(store: &Store) -> CoverageIndex {
     let templates = store.kinds().filter(|kind| kind.is_template()).flat_map(|kind| store.of_kind(kind));
     let mut places: Vec<(&GroupKind, &String)> =
         templates.map(|template| (&template.kind, &template.namespace)).collect();

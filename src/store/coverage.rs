@@ -56,12 +56,6 @@ pub enum GapCause {
     Malformed { name: String, fault: String },
 }
 
-impl Coverage {
-    pub fn concerns(&self, kind: &GroupKind, namespace: &str) -> bool {
-        self.kind == *kind && self.namespace.as_ref().is_none_or(|own| own == namespace)
-    }
-}
-
 impl Filter {
     pub fn admits_name(&self, name: &str) -> bool {
         *self == Self::All || matches!(self, Self::Name(wanted) if wanted == name)

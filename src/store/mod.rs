@@ -1,6 +1,7 @@
 //! The objects as unparsed bytes, and what is known about the places that they came from.
 
 mod coverage;
+mod index;
 mod object;
 mod scope;
 
@@ -12,6 +13,7 @@ use crate::schema::kinds::GroupKind;
 use crate::schema::references::Reference;
 
 pub use coverage::{Coverage, Filter, Gap, GapCause, ReadOutcome};
+pub use index::CoverageIndex;
 pub use object::{Nameless, Object};
 pub use scope::Scope;
 
@@ -21,7 +23,7 @@ type ByName = BTreeMap<String, Arc<Object>>;
 pub struct Store {
     /// By kind, then namespace. Sorted, so that the order of the input changes nothing.
     objects: BTreeMap<GroupKind, BTreeMap<String, ByName>>,
-    pub coverage: Vec<Coverage>,
+    pub coverage: CoverageIndex,
     /// Objects too broken to be filed.
     pub nameless: Vec<Nameless>,
     /// The releases that a snapshot recorded, in place of the objects that told them.
@@ -109,7 +111,7 @@ impl Store {
     }
 
     fn gap(&self, kind: &GroupKind, namespace: &str, covers: impl Fn(&Filter) -> bool) -> Option<Gap> {
-        let reads = || self.coverage.iter().filter(|read| read.concerns(kind, namespace));
+        let reads = || self.coverage.concerning(kind, namespace);
         let failure = |read: &Coverage| read.outcome.gap_cause();
         if reads().any(|read| read.filter == Filter::All && failure(read).is_none()) {
             return None;

@@ -13,7 +13,7 @@ use super::discovery::Endpoint;
 use super::reads::Read;
 use super::requests::Fault;
 use crate::schema::kinds::{self, GroupKind};
-use crate::store::{Nameless, Object, ReadOutcome};
+use crate::store::{Coverage, Filter, Nameless, Object, ReadOutcome};
 use crate::tree::json;
 
 const PAGE_SIZE: u32 = 500;
@@ -47,6 +47,12 @@ impl Listing {
     pub fn new(read: Read) -> Self {
         let (objects, nameless, collection, resource_version) = Default::default();
         Self { read, outcome: ReadOutcome::Listed, objects, nameless, collection, resource_version }
+    }
+
+    pub fn coverage(&self) -> Coverage {
+        let Read { kind, namespace, filter, .. } = self.read.clone();
+        let filter = if self.outcome == ReadOutcome::NotServed { Filter::All } else { filter };
+        Coverage { kind, namespace, filter, outcome: self.outcome.clone() }
     }
 
     pub fn add(&mut self, parsed: Result<Object, Nameless>) {

@@ -20,7 +20,7 @@ use anyhow::{Result, bail};
 use futures_util::stream::{FuturesUnordered, StreamExt};
 
 use crate::schema::kinds::{self, GroupKind};
-use crate::store::{Coverage, Filter, ReadOutcome, Scope, Store};
+use crate::store::{Filter, ReadOutcome, Scope, Store};
 use collection::Detail;
 use discovery::Catalog;
 use kubeconfig::Target;
@@ -144,18 +144,9 @@ impl Mirror {
     /// A second look at a kind only adds: the first one is closer in time to the objects that refer to it.
     pub fn store(&self) -> Store {
         let mut store = Store::default();
-        for Listing { read, outcome, objects, .. } in self.listings.iter().rev() {
-            objects.values().for_each(|object| store.insert(object.clone()));
-            let filter = if *outcome == ReadOutcome::NotServed { Filter::All } else { read.filter.clone() };
-            store.coverage.push(Coverage {
-                kind: read.kind.clone(),
-                namespace: read.namespace.clone(),
-                filter,
-                outcome: outcome.clone(),
-            });
-        }
-        // The lists arrive in any order, and a snapshot should not depend on it.
-        store.coverage.sort_by_cached_key(|read| (read.kind.clone(), read.namespace.clone(), read.filter.clone()));
+        let latest_first = || self.listings.iter().rev();
+        latest_first().flat_map(|listing| listing.objects.values()).for_each(|object| store.insert(object.clone()));
+        store.coverage = latest_first().map(Listing::coverage).collect();
         store.nameless = self.listings.iter().flat_map(|listing| listing.nameless.clone()).collect();
         store
     }

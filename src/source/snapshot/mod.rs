@@ -41,7 +41,7 @@ pub fn save(store: &Store, installation: Installation, taken_at: Timestamp) -> R
         format_version: FORMAT_VERSION,
         taken_at,
         cluster_api: installation,
-        coverage: store.coverage.clone(),
+        coverage: store.coverage.to_vec(),
         unreadable: store.nameless.clone(),
         objects: store.all().map(|object| serde_json::from_slice(&object.json)).collect::<Result<_, _>>()?,
     };
@@ -64,7 +64,7 @@ pub fn open(json: &Bytes, file: &str) -> Result<Dump> {
     let snapshot: Snapshot = serde_json::from_slice(json).with_context(damaged)?;
     let mut store = Store::default();
     (store.coverage, store.nameless, store.installation) =
-        (snapshot.coverage, snapshot.unreadable, Some(snapshot.cluster_api));
+        (snapshot.coverage.into_iter().collect(), snapshot.unreadable, Some(snapshot.cluster_api));
     for raw in snapshot.objects {
         match Object::parse(json.slice_ref(raw.get().as_bytes()), None) {
             Ok(object) => store.insert(object),
