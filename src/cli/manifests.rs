@@ -1,13 +1,13 @@
 //! Reads the manifests of `plan -f`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Result, anyhow, bail};
 
 use super::args::GlobalFlags;
 use super::input::{DEFAULT_NAMESPACE, Input, Origin};
 use crate::plan::{Manifest, Manifests};
-use crate::schema::kinds;
+use crate::schema::kinds::{self, GroupKind};
 use crate::source::documents::{self, Content, Contents, ENCRYPTED};
 use crate::source::files::{self, Text};
 use crate::store::Object;
@@ -18,6 +18,7 @@ use crate::words;
 pub fn read(texts: &[Text], input: &Input, flags: &GlobalFlags) -> Result<Manifests> {
     let Contents { documents, skipped_files } = documents::parse(texts)?;
     let (mut found, mut skipped) = (BTreeMap::new(), skipped_files);
+    let namespaces = Namespaces::new(input, flags);
     for document in &documents {
         let at = |path: &str| document.position(&Path::dotted(path));
         match &document.content {
@@ -27,8 +28,8 @@ pub fn read(texts: &[Text], input: &Input, flags: &GlobalFlags) -> Result<Manife
                 bail!("{}: {}", at(""), nameless.fault)
             }
             Content::Object(object) if object.kind.is_plannable() => {
-                let namespace = namespace(object, input, flags)
-                    .map_err(|fault| anyhow!("{}: {fault}", at("metadata.namespace")))?;
+                let namespace =
+                    namespaces.of(object).map_err(|fault| anyhow!("{}: {fault}", at("metadata.namespace")))?;
                 let manifest =
                     Manifest::new(Object { namespace, ..Object::clone(object) }).map_err(|(path, fault)| {
                         anyhow!("{}: {path} of {} {fault}", document.position(&path), object.reference())
@@ -45,26 +46,48 @@ pub fn read(texts: &[Text], input: &Input, flags: &GlobalFlags) -> Result<Manife
     Ok(Manifests { objects: found.into_values().collect(), skipped, field_manager: None })
 }
 
-fn namespace(object: &Object, input: &Input, flags: &GlobalFlags) -> Result<String> {
-    let own = object.namespace.as_str();
-    match (flags.named_namespace(), input.namespace(), &input.origin) {
-        (Some(named), ..) if !own.is_empty() && own != named && !opaque::is_placeholder(own) => {
-            bail!("{} is in namespace {own}, but -n says {named}", object.reference())
-        }
-        _ if !own.is_empty() => Ok(own.to_owned()),
-        // Files come with no context, so only the object's namesake can tell where it goes.
-        (_, None, Origin::Files(dump)) => {
-            let namesakes = dump.store.of_kind(&object.kind).filter(|other| other.name == object.name);
-            let mut places: Vec<&str> = namesakes.map(|other| other.namespace.as_str()).collect();
-            if places.is_empty() {
-                places = dump.store.of_kind(&kinds::CLUSTER).map(|it| it.namespace.as_str()).collect();
-                places.dedup();
+/// Decides the namespace of each manifest.
+struct Namespaces<'a> {
+    /// By `-n`.
+    named: Option<&'a str>,
+    /// By `-n` or the context.
+    current: Option<&'a str>,
+    /// Files come with no context, so only an object's namesakes, or else the Clusters, tell where it goes.
+    of_namesakes: HashMap<(&'a GroupKind, &'a str), Vec<&'a str>>,
+    of_clusters: Vec<&'a str>,
+}
+
+impl<'a> Namespaces<'a> {
+    fn new(input: &'a Input, flags: &'a GlobalFlags) -> Self {
+        let (mut of_namesakes, mut of_clusters) = (HashMap::<_, Vec<_>>::new(), Vec::new());
+        if let Origin::Files(dump) = &input.origin {
+            for object in dump.store.all() {
+                of_namesakes.entry((&object.kind, &*object.name)).or_default().push(&*object.namespace);
             }
-            if places.len() > 1 {
-                bail!("{} has no namespace, and could be in {}; pass -n", object.reference(), words::list(places));
-            }
-            Ok(places.first().unwrap_or(&DEFAULT_NAMESPACE).to_string())
+            of_clusters.extend(dump.store.of_kind(&kinds::CLUSTER).map(|cluster| &*cluster.namespace));
+            of_clusters.dedup();
         }
-        (_, fallback, _) => Ok(fallback.unwrap_or(DEFAULT_NAMESPACE).to_owned()),
+        Self { named: flags.named_namespace(), current: input.namespace(), of_namesakes, of_clusters }
+    }
+
+    fn of(&self, object: &Object) -> Result<String> {
+        let own = object.namespace.as_str();
+        if own.is_empty() {
+            return self.current.map_or_else(|| self.infer(object), |current| Ok(current.to_owned()));
+        }
+        if let Some(named) = self.named.filter(|named| *named != own && !opaque::is_placeholder(own)) {
+            bail!("{} is in namespace {own}, but -n says {named}", object.reference());
+        }
+        Ok(own.to_owned())
+    }
+
+    fn infer(&self, object: &Object) -> Result<String> {
+        match self.of_namesakes.get(&(&object.kind, &*object.name)).unwrap_or(&self.of_clusters).as_slice() {
+            [] => Ok(DEFAULT_NAMESPACE.to_owned()),
+            [only] => Ok(only.to_string()),
+            several => {
+                bail!("{} has no namespace, and could be in {}; pass -n", object.reference(), words::list(several))
+            }
+        }
     }
 }
