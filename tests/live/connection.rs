@@ -4,6 +4,7 @@ use crate::support::run::{BINARY, Run, assert_says, eventually};
 use crate::support::server::{Server, free_port, openssl};
 use crate::support::world::{place, steady};
 use crate::support::write;
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -142,6 +143,27 @@ fn credentials_and_proxies() {
             .env("HTTPS_PROXY", &proxy),
     );
     assert_says(&tunnels.try_iter().collect::<String>(), &["CONNECT api.localhost:"]);
+}
+
+#[test]
+fn an_oidc_token_is_used_and_never_refreshed() {
+    let server = Server::with(&steady());
+    let issuer = TcpListener::bind("127.0.0.1:0").unwrap();
+    let with_token = |token: &str| {
+        let config = json!({
+            "idp-issuer-url": format!("https://{}", issuer.local_addr().unwrap()),
+            "client-id": "a", "client-secret": "b", "refresh-token": "once", "id-token": token,
+        });
+        edited(&server, "users.0.user", json!({"auth-provider": {"name": "oidc", "config": config}}), ASK)
+    };
+    let jwt = |expiry: i64| format!("e30.{}.c2ln", BASE64_URL_SAFE_NO_PAD.encode(json!({"exp": expiry}).to_string()));
+    assert_connects(with_token("admin"));
+    with_token(&jwt(1 << 33)).finish().assert_error(&["401"]);
+    for token in [&jwt(1), ""] {
+        with_token(token).finish().assert_error(&["expired", "run any kubectl command first"]);
+    }
+    issuer.set_nonblocking(true).unwrap();
+    assert!(issuer.accept().is_err());
 }
 
 /// Takes every connection to the test's server. Gives its address, and what `greet` made of each client's request.

@@ -8,8 +8,9 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use base64::prelude::{BASE64_STANDARD, Engine};
-use kube::config::{AuthInfo, Cluster, ExecAuthCluster, ExecConfig, ExecInteractiveMode};
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
+use jiff::Timestamp;
+use kube::config::{AuthInfo, AuthProviderConfig, Cluster, ExecAuthCluster, ExecConfig, ExecInteractiveMode};
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 
@@ -24,28 +25,51 @@ pub enum Prompts {
 }
 
 pub async fn resolve(mut user: AuthInfo, cluster: &Cluster, prompts: Prompts) -> Result<AuthInfo> {
-    let written =
-        user.token.take().map(|token| token.expose_secret().trim().to_owned()).filter(|token| !token.is_empty());
-    let mut token =
-        match user.token_file.take().filter(|file| !file.is_empty()).map(|file| (std::fs::read_to_string(&file), file))
-        {
-            Some((Ok(content), _)) => Some(content.trim().to_owned()),
-            Some((Err(error), file)) if written.is_none() => bail!("cannot read the token file {file}: {error}"),
-            _ => written,
-        };
+    let mut token = own_token(&mut user)?;
+    if let Some(provider) = user.auth_provider.take_if(|provider| provider.name == "oidc") {
+        token = token.map_or_else(|| id_token(&provider), Ok).map(Some)?;
+    }
     let has_certificate = user.client_certificate.is_some() || user.client_certificate_data.is_some();
-    if let Some(plugin) = user.exec.take().filter(|_| token.is_none() && !has_certificate) {
+    let has_credentials = token.is_some() || has_certificate || user.username.is_some();
+    if let (Some(plugin), false) = (user.exec.take(), has_credentials) {
         let status = run(&plugin, cluster, prompts).await?;
-        let encoded = |field: &str| status[field].as_str().map(|pem| BASE64_STANDARD.encode(pem));
-        token = status["token"].as_str().map(|token| token.trim().to_owned());
-        user.client_certificate_data = encoded("clientCertificateData");
-        user.client_key_data = encoded("clientKeyData").map(Into::into);
+        let given = |field: &str| status[field].as_str().map(str::trim).filter(|text| !text.is_empty());
+        token = given("token").map(str::to_owned);
+        user.client_certificate_data = given("clientCertificateData").map(|pem| BASE64_STANDARD.encode(pem));
+        user.client_key_data = given("clientKeyData").map(|pem| BASE64_STANDARD.encode(pem).into());
     }
     if token.as_ref().is_some_and(|token| token.chars().any(|c| !c.is_ascii_graphic() && c != ' ')) {
         bail!("the bearer token holds a line break or another character that HTTP cannot carry");
     }
     user.token = token.filter(|token| !token.is_empty()).map(Into::into);
     Ok(user)
+}
+
+/// As in kubectl, a token file wins over a written token for as long as it can be read.
+fn own_token(user: &mut AuthInfo) -> Result<Option<String>> {
+    let written = user.token.take().map(|token| token.expose_secret().trim().to_owned());
+    let written = written.filter(|token| !token.is_empty());
+    let Some(file) = user.token_file.take() else { return Ok(written) };
+    match (std::fs::read_to_string(&file), written) {
+        (Ok(content), _) => Ok(Some(content.trim().to_owned())),
+        (Err(_), Some(written)) => Ok(Some(written)),
+        (Err(error), None) => bail!("cannot read the token file {file}: {error}"),
+    }
+}
+
+/// Never refreshed: a refresh token may work only once, and only kubectl writes the next one to the kubeconfig.
+fn id_token(provider: &AuthProviderConfig) -> Result<String> {
+    let is_valid = |token: &&String| !token.is_empty() && expiry(token).is_none_or(|expiry| Timestamp::now() < expiry);
+    let token = provider.config.get("id-token").filter(is_valid).cloned();
+    token.context(
+        "the kubeconfig's OIDC token is missing or has expired; run any kubectl command first, which renews it",
+    )
+}
+
+fn expiry(jwt: &str) -> Option<Timestamp> {
+    let claims = BASE64_URL_SAFE_NO_PAD.decode(jwt.split('.').nth(1)?).ok()?;
+    let claims: Value = serde_json::from_slice(&claims).ok()?;
+    Timestamp::from_second(claims["exp"].as_f64()? as i64).ok()
 }
 
 /// The `status` of the plugin's ExecCredential.
