@@ -89,6 +89,11 @@ fn lowercase_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+/// One file, decoded as manifests are.
+pub fn read_text(path: &Path) -> Result<String> {
+    read_one(path, &mut SIZE_LIMIT.clone())
+}
+
 fn read_one(path: &Path, allowance: &mut u64) -> Result<String> {
     if is_archive(path) {
         bail!(UNPACK);

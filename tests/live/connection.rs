@@ -36,6 +36,20 @@ fn kubeconfigs_and_flags() {
     assert_connects(edited(&server, "contexts.0.context.namespace", json!("steady"), "versions"));
     assert_connects(edited(&server, "clusters.0.cluster.certificate-authority", json!("certs/apiserver.crt"), ASK));
 
+    let blanks = json!({"token": "admin", "tokenFile": "", "client-certificate": "", "client-key": "", "client-key-data": "", "as": ""});
+    assert_connects(edited(&server, "users.0.user", blanks, ASK));
+    assert_connects(edited(&server, "clusters.0.cluster.certificate-authority-data", json!(""), ASK));
+    assert_connects(edited(
+        &server,
+        "clusters.0.cluster",
+        json!({"server": url, "certificate-authority": "", "insecure-skip-tls-verify": true}),
+        ASK,
+    ));
+    assert_connects(edited(&server, "contexts.1.context", json!({"namespace": "other"}), ASK));
+    let mistyped = edited(&server, "users.0.user.as-groups", json!("s3cr3t"), ASK).finish();
+    mistyped.assert_error(&["users[0].user.as-groups"]);
+    assert!(!mistyped.stderr.contains("s3cr3t"));
+
     let blank = write(&server.folder, "blank", "apiVersion: v1\nkind: Config\ncurrent-context: \"\"\n");
     let own = write(&server.folder, "own", "current-context: nobody\nusers:\n- {name: nobody, user: {token: admin}}\n");
     assert_connects(server.tool(ASK).env("KUBECONFIG", format!(":{blank}:{blank}.absent:{own}:{config}")));

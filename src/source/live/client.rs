@@ -44,13 +44,12 @@ pub async fn build(target: &Target, prompts: Prompts) -> Result<kube::Client> {
 }
 
 fn authorities(cluster: &Cluster) -> Result<Option<Vec<Vec<u8>>>> {
-    let given = |field: &Option<String>| field.clone().filter(|text| !text.is_empty());
-    let bundle = match (given(&cluster.certificate_authority_data), given(&cluster.certificate_authority)) {
+    let bundle = match (&cluster.certificate_authority_data, &cluster.certificate_authority) {
         (Some(data), _) => BASE64_STANDARD
             .decode(data.split_whitespace().collect::<String>())
             .context("certificate-authority-data is not base64")?,
         (None, Some(file)) => {
-            std::fs::read(&file).with_context(|| format!("cannot read the certificate authority {file}"))?
+            std::fs::read(file).with_context(|| format!("cannot read the certificate authority {file}"))?
         }
         (None, None) => return Ok(None),
     };

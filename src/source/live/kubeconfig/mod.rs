@@ -4,10 +4,12 @@
 //! later file's, demands a context, makes an unknown user anonymous and ignores `POD_NAMESPACE`. Worst, it falls back to
 //! the Pod's own cluster on any error in a kubeconfig.
 
+mod file;
+
 use std::env;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use kube::config::{AuthInfo, Cluster, Kubeconfig};
 
 use super::flags::Flags;
@@ -32,14 +34,8 @@ pub fn load(flags: &Flags) -> Result<Kubeconfig> {
     present.try_fold(Kubeconfig::default(), |merged, file| Ok(merged.merge(read(file)?)?))
 }
 
-fn read(file: &Path) -> Result<Kubeconfig> {
-    let mut config = Kubeconfig::read_from(file).map_err(|error| {
-        // A parse error goes on to quote the file, which holds credentials.
-        let said = error.to_string();
-        anyhow!("cannot read the kubeconfig {}: {}", file.display(), said.lines().next().unwrap_or_default())
-    })?;
-    config.current_context = config.current_context.filter(|name| !name.is_empty());
-    Ok(config)
+fn read(path: &Path) -> Result<Kubeconfig> {
+    file::read(path).with_context(|| format!("cannot read the kubeconfig {}", path.display()))
 }
 
 pub fn target(flags: &Flags) -> Result<Target> {
