@@ -54,6 +54,9 @@ fn kubeconfigs_and_flags() {
     let own = write(&server.folder, "own", "current-context: nobody\nusers:\n- {name: nobody, user: {token: admin}}\n");
     assert_connects(server.tool(ASK).env("KUBECONFIG", format!(":{blank}:{blank}.absent:{own}:{config}")));
 
+    let flags =
+        "kubeconfig context cluster user server token as as-uid certificate-authority client-certificate client-key";
+    assert_connects(flags.split(' ').fold(server.tool(ASK), |run, flag| run.arg(format!("--{flag}="))));
     server.tool(ASK).arg("--context=nobody").finish().assert_error(&["403"]);
     assert_connects(server.tool(&format!("{ASK} --context nobody --user admin --request-timeout 90")));
     assert_connects(server.tool(&format!("{ASK} --context nobody --token admin")));
@@ -97,7 +100,10 @@ fn in_a_pod(server: &Server) {
     };
     assert_connects(pod());
     assert_says(&pod().env("POD_NAMESPACE", "other").finish().success(), &["No Clusters"]);
-    for broken in ["users: [{user: {token: s3cr3t}", "current-context: gone"] {
+    let own_context = "current-context: a\ncontexts: [{name: a, context: {namespace: steady}}]";
+    assert_connects(pod().env("POD_NAMESPACE", "other").env("KUBECONFIG", write(&server.folder, "own", own_context)));
+    assert_connects(pod().env("KUBECONFIG", server.path("kubeconfig")));
+    for broken in ["clusters: [{name: a}]", "users: [{user: {token: s3cr3t}", "current-context: gone"] {
         let outcome = pod().env("KUBECONFIG", write(&server.folder, "broken", broken)).finish();
         outcome.assert_error(&["kubeconfig"]);
         assert!(!outcome.stderr.contains("s3cr3t"));

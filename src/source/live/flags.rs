@@ -1,7 +1,9 @@
 //! kubectl's global flags.
 
-use std::path::PathBuf;
+use std::ffi::OsString;
 use std::time::Duration;
+
+use clap::ValueHint;
 
 use crate::schema::units;
 
@@ -10,8 +12,8 @@ use crate::schema::units;
 #[command(next_help_heading = "Connection, as in kubectl")]
 pub struct Flags {
     /// The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config
-    #[arg(long, global = true, value_name = "FILE")]
-    pub kubeconfig: Option<PathBuf>,
+    #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub kubeconfig: Option<OsString>,
     /// The kubeconfig context
     #[arg(long, global = true, value_name = "NAME")]
     pub context: Option<String>,
@@ -37,14 +39,14 @@ pub struct Flags {
     #[arg(long, global = true, value_name = "UID")]
     pub as_uid: Option<String>,
     /// The certificate of the server's authority
-    #[arg(long, global = true, value_name = "FILE")]
-    pub certificate_authority: Option<PathBuf>,
+    #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub certificate_authority: Option<String>,
     /// A client certificate
-    #[arg(long, global = true, value_name = "FILE")]
-    pub client_certificate: Option<PathBuf>,
+    #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub client_certificate: Option<String>,
     /// The key of the client certificate
-    #[arg(long, global = true, value_name = "FILE")]
-    pub client_key: Option<PathBuf>,
+    #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub client_key: Option<String>,
     /// The name to check the server's certificate against
     #[arg(long, global = true, value_name = "NAME")]
     pub tls_server_name: Option<String>,
@@ -67,6 +69,11 @@ pub fn parse_timeout(text: &str) -> Result<Duration, String> {
     duration.map(|duration| duration.min(a_year)).ok_or_else(|| "not a duration such as 90s, 30m or 1h30m".to_owned())
 }
 
+/// As in kubectl, a flag with an empty value is not given.
+pub(super) fn given(flag: &Option<String>) -> Option<String> {
+    flag.clone().filter(|value| !value.is_empty())
+}
+
 impl Flags {
     /// The flags that point a suggested kubectl command at the same cluster. Credentials are never among them.
     pub fn for_suggestions(&self) -> Vec<String> {
@@ -74,6 +81,6 @@ impl Flags {
         let server = self.server.clone().filter(|server| !server.contains('@'));
         let flags =
             [("kubeconfig", &file), ("context", &self.context), ("cluster", &self.cluster), ("server", &server)];
-        flags.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value.as_ref()?))).collect()
+        flags.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", given(value)?))).collect()
     }
 }

@@ -5,16 +5,17 @@
 //! the Pod's own cluster on any error in a kubeconfig.
 
 mod file;
+mod overrides;
+mod pod;
 
 use std::env;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
-use kube::config::{AuthInfo, Cluster, Kubeconfig};
+use anyhow::{Context as _, Result, bail};
+use kube::config::{AuthInfo, Cluster, Context, Kubeconfig};
 
-use super::flags::Flags;
-
-const SERVICE_ACCOUNT: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
+use super::flags::{Flags, given};
+use pod::Pod;
 
 pub struct Target {
     pub cluster: Cluster,
@@ -24,9 +25,10 @@ pub struct Target {
 
 /// The merged kubeconfig. The first file to define a name wins it.
 pub fn load(flags: &Flags) -> Result<Kubeconfig> {
+    let named = flags.kubeconfig.as_ref().filter(|file| !file.is_empty());
     let listed = env::var_os("KUBECONFIG").filter(|list| !list.is_empty());
-    let candidates: Vec<PathBuf> = match (&flags.kubeconfig, listed) {
-        (Some(file), _) => return read(file),
+    let candidates: Vec<PathBuf> = match (named, listed) {
+        (Some(file), _) => return read(file.as_ref()),
         (None, Some(list)) => env::split_paths(&list).collect(),
         (None, None) => env::home_dir().map(|home| home.join(".kube/config")).into_iter().collect(),
     };
@@ -40,98 +42,54 @@ fn read(path: &Path) -> Result<Kubeconfig> {
 
 pub fn target(flags: &Flags) -> Result<Target> {
     let config = load(flags)?;
-    let is_empty = config.clusters.is_empty() && config.contexts.is_empty() && config.current_context.is_none();
-    let names_entries = flags.context.is_some() || flags.cluster.is_some() || flags.user.is_some();
-    let mut target = match is_empty && !names_entries && flags.server.is_none() {
-        true => in_cluster()
-            .filter(|_| flags.kubeconfig.is_none())
-            .context("no kubeconfig: set KUBECONFIG or pass --kubeconfig, or read exported objects with --from")?,
-        false => select(&config, flags)?,
+    let contexts = config.contexts.iter().map(|it| (&it.name, &it.context));
+    let context = pick("context", given(&flags.context).or(config.current_context.clone()), contexts)?;
+    let pod = Pod::around_us();
+    let (mut cluster, mut user) = match &pod {
+        // Where the kubeconfig has a cluster, a slip must not lead to the Pod's own.
+        Some(pod) if config.clusters.is_empty() && !names_a_cluster(flags, &context) => (pod.cluster(), pod.user()),
+        _ => entries(&config, &context, flags)?,
     };
-    flags.override_cluster(&mut target.cluster);
-    flags.override_user(&mut target.user)?;
-    if target.cluster.server.as_deref().is_none_or(str::is_empty) {
+    overrides::cluster(flags, &mut cluster);
+    overrides::credentials(flags, &mut user);
+    overrides::impersonation(flags, &mut user)?;
+    if cluster.server.is_none() && config.clusters.is_empty() {
+        bail!("no kubeconfig: set KUBECONFIG or pass --kubeconfig, or read exported objects with --from");
+    }
+    if cluster.server.is_none() {
         bail!(
             "the kubeconfig names no server: it has no current context, or its cluster has no address; pass --context"
         );
     }
-    Ok(target)
+    let namespace = context.namespace.or_else(|| pod?.namespace()).unwrap_or_else(|| "default".to_owned());
+    Ok(Target { cluster, user, namespace })
 }
 
-fn select(config: &Kubeconfig, flags: &Flags) -> Result<Target> {
-    fn pick<'a, T: Clone + Default + 'a>(
-        what: &str,
-        wanted: Option<&String>,
-        mut entries: impl Iterator<Item = (&'a String, &'a Option<T>)>,
-    ) -> Result<T> {
-        let Some(wanted) = wanted.filter(|name| !name.is_empty()) else { return Ok(T::default()) };
-        let found = entries
-            .find(|(name, _)| *name == wanted)
-            .with_context(|| format!("the kubeconfig has no {what} \"{wanted}\""))?;
-        Ok(found.1.clone().unwrap_or_default())
-    }
-    let contexts = config.contexts.iter().map(|it| (&it.name, &it.context));
-    let context = pick("context", flags.context.as_ref().or(config.current_context.as_ref()), contexts)?;
+fn names_a_cluster(flags: &Flags, context: &Context) -> bool {
+    !context.cluster.is_empty()
+        || [&flags.server, &flags.cluster, &flags.user].into_iter().any(|it| given(it).is_some())
+}
+
+fn entries(config: &Kubeconfig, context: &Context, flags: &Flags) -> Result<(Cluster, AuthInfo)> {
     let clusters = config.clusters.iter().map(|it| (&it.name, &it.cluster));
+    let cluster = pick("cluster", given(&flags.cluster).or(Some(context.cluster.clone())), clusters)?;
     let users = config.auth_infos.iter().map(|it| (&it.name, &it.auth_info));
-    let brings_credentials = flags.token.is_some() || flags.client_certificate.is_some();
-    let user = pick("user", flags.user.as_ref().or(context.user.as_ref()), users);
-    Ok(Target {
-        cluster: pick("cluster", flags.cluster.as_ref().or(Some(&context.cluster)), clusters)?,
-        user: if brings_credentials && flags.user.is_none() { user.unwrap_or_default() } else { user? },
-        namespace: context.namespace.filter(|name| !name.is_empty()).unwrap_or_else(|| "default".to_owned()),
-    })
-}
-
-fn in_cluster() -> Option<Target> {
-    let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
-    let (host, port) = (variable("KUBERNETES_SERVICE_HOST")?, variable("KUBERNETES_SERVICE_PORT")?);
-    let file = |name| format!("{SERVICE_ACCOUNT}/{name}");
-    let server = if host.contains(':') { format!("https://[{host}]:{port}") } else { format!("https://{host}:{port}") };
-    let own_namespace = || std::fs::read_to_string(file("namespace")).ok().map(|name| name.trim().to_owned());
-    Path::new(&file("token")).exists().then(|| Target {
-        cluster: Cluster { server: Some(server), certificate_authority: Some(file("ca.crt")), ..Cluster::default() },
-        user: AuthInfo { token_file: Some(file("token")), ..AuthInfo::default() },
-        namespace: variable("POD_NAMESPACE").or_else(own_namespace).unwrap_or_else(|| "default".to_owned()),
-    })
-}
-
-fn text(path: &Path) -> Option<String> {
-    Some(path.to_string_lossy().into_owned())
-}
-
-impl Flags {
-    fn override_cluster(&self, cluster: &mut Cluster) {
-        if self.server.is_some() {
-            (cluster.server, cluster.tls_server_name) = (self.server.clone(), None);
-        }
-        if self.certificate_authority.is_some() || self.insecure_skip_tls_verify == Some(true) {
-            cluster.certificate_authority = self.certificate_authority.as_deref().and_then(text);
-            (cluster.certificate_authority_data, cluster.insecure_skip_tls_verify) = (None, None);
-        }
-        cluster.insecure_skip_tls_verify = self.insecure_skip_tls_verify.or(cluster.insecure_skip_tls_verify);
-        cluster.tls_server_name = self.tls_server_name.clone().or(cluster.tls_server_name.take());
-        cluster.disable_compression = self.disable_compression.then_some(true).or(cluster.disable_compression);
+    let user = pick("user", given(&flags.user).or(context.user.clone()), users);
+    let brings_credentials = given(&flags.token).or(given(&flags.client_certificate)).is_some();
+    if brings_credentials && given(&flags.user).is_none() {
+        return Ok((cluster, user.unwrap_or_default()));
     }
+    Ok((cluster, user?))
+}
 
-    fn override_user(&self, user: &mut AuthInfo) -> Result<()> {
-        if let Some(token) = self.token.as_ref().filter(|token| !token.is_empty()) {
-            (user.token, user.token_file, user.auth_provider) = (Some(token.as_str().into()), None, None);
-        }
-        if let Some(certificate) = &self.client_certificate {
-            (user.client_certificate, user.client_certificate_data) = (text(certificate), None);
-        }
-        if let Some(key) = &self.client_key {
-            (user.client_key, user.client_key_data) = (text(key), None);
-        }
-        user.impersonate = self.impersonate.clone().or(user.impersonate.take()).filter(|name| !name.is_empty());
-        user.impersonate_uid = self.as_uid.clone().or(user.impersonate_uid.take());
-        if !self.as_group.is_empty() {
-            user.impersonate_groups = Some(self.as_group.clone());
-        }
-        if user.impersonate.is_none() && (!self.as_group.is_empty() || self.as_uid.is_some()) {
-            bail!("--as-group and --as-uid need a user to impersonate: pass --as");
-        }
-        Ok(())
-    }
+/// The entry of that name, or an empty one where none is named.
+fn pick<'a, T: Clone + Default + 'a>(
+    what: &str,
+    wanted: Option<String>,
+    mut entries: impl Iterator<Item = (&'a String, &'a Option<T>)>,
+) -> Result<T> {
+    let Some(wanted) = wanted.filter(|name| !name.is_empty()) else { return Ok(T::default()) };
+    let found = entries.find(|(name, _)| **name == wanted);
+    let (_, entry) = found.with_context(|| format!("the kubeconfig has no {what} \"{wanted}\""))?;
+    Ok(entry.clone().unwrap_or_default())
 }

@@ -1,0 +1,44 @@
+//! What the flags change in the kubeconfig's entries.
+
+use anyhow::{Result, bail};
+use kube::config::{AuthInfo, Cluster};
+
+use crate::source::live::flags::{Flags, given};
+
+pub fn cluster(flags: &Flags, cluster: &mut Cluster) {
+    if let Some(server) = given(&flags.server) {
+        (cluster.server, cluster.tls_server_name) = (Some(server), None);
+    }
+    let authority = given(&flags.certificate_authority);
+    if authority.is_some() || flags.insecure_skip_tls_verify == Some(true) {
+        cluster.certificate_authority = authority;
+        (cluster.certificate_authority_data, cluster.insecure_skip_tls_verify) = (None, None);
+    }
+    cluster.insecure_skip_tls_verify = flags.insecure_skip_tls_verify.or(cluster.insecure_skip_tls_verify);
+    cluster.tls_server_name = given(&flags.tls_server_name).or(cluster.tls_server_name.take());
+    cluster.disable_compression = flags.disable_compression.then_some(true).or(cluster.disable_compression);
+}
+
+pub fn credentials(flags: &Flags, user: &mut AuthInfo) {
+    if let Some(token) = given(&flags.token) {
+        (user.token, user.token_file, user.auth_provider) = (Some(token.into()), None, None);
+    }
+    if let Some(certificate) = given(&flags.client_certificate) {
+        (user.client_certificate, user.client_certificate_data) = (Some(certificate), None);
+    }
+    if let Some(key) = given(&flags.client_key) {
+        (user.client_key, user.client_key_data) = (Some(key), None);
+    }
+}
+
+pub fn impersonation(flags: &Flags, user: &mut AuthInfo) -> Result<()> {
+    user.impersonate = given(&flags.impersonate).or(user.impersonate.take());
+    user.impersonate_uid = given(&flags.as_uid).or(user.impersonate_uid.take());
+    if !flags.as_group.is_empty() {
+        user.impersonate_groups = Some(flags.as_group.clone());
+    }
+    if user.impersonate.is_none() && (!flags.as_group.is_empty() || given(&flags.as_uid).is_some()) {
+        bail!("--as-group and --as-uid need a user to impersonate: pass --as");
+    }
+    Ok(())
+}
