@@ -152,3 +152,9 @@ fn wait_lists_again_after_an_expired_watch_and_never_passes_unwatched() {
     assert_says(&outcome.stderr, &["Reconnecting"]);
     assert!(server.requests().iter().filter(|url| url.contains("/machines?") && url.contains("limit=")).count() > 1);
 }
+
+#[test]
+fn an_address_without_a_scheme_is_plain_http_and_gets_no_token() {
+    let server = Scripted::start(|request| request.has_credentials.then_some(Reply::Status(400, "", "in the clear")));
+    assert_whole(Run::new("-A -o json --token s3cr3t -s").arg(server.url.trim_start_matches("http://")).finish());
+}

@@ -13,6 +13,7 @@ pub struct Request {
     pub url: String,
     /// How often the same address was asked for before.
     pub repeats: usize,
+    pub has_credentials: bool,
     /// What a sound server would list.
     pub items: Vec<Value>,
 }
@@ -88,7 +89,8 @@ fn answer(mut stream: TcpStream, script: &Script, seen: &Mutex<Seen>, objects: &
         seen.urls.push(url.clone());
         seen.in_flight += 1;
         seen.most_in_flight = seen.most_in_flight.max(seen.in_flight);
-        Request { url, repeats, items }
+        let has_credentials = head.iter().any(|line| line.to_lowercase().starts_with("authorization:"));
+        Request { url, repeats, has_credentials, items }
     };
     let reply = script(&request).unwrap_or(Reply::Slow(1, Duration::ZERO));
     seen.lock().unwrap().in_flight -= 1;

@@ -13,7 +13,8 @@ const USER_AGENT: &str = concat!("kubectl-capi-explain/", env!("CARGO_PKG_VERSIO
 
 pub fn address(target: &Target) -> Result<Uri> {
     let server = target.cluster.server.as_deref().unwrap_or_default().trim();
-    let url = if server.contains("://") { server.to_owned() } else { format!("https://{server}") };
+    // As with kubectl, HOST:PORT is plain HTTP, which is what `kubectl proxy` speaks.
+    let url = if server.contains("://") { server.to_owned() } else { format!("http://{server}") };
     let is_usable = |url: &Uri| url.host().is_some() && matches!(url.scheme_str(), Some("http" | "https"));
     url.parse().ok().filter(is_usable).context("the API server's address is not an http or https URL")
 }
