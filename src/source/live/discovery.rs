@@ -13,7 +13,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
 
-use super::requests::{Connection, Fault};
+use super::fault::Fault;
+use super::requests::Connection;
 use crate::schema::kinds::GroupKind;
 
 /// A kind at one version.
@@ -58,7 +59,9 @@ impl Catalog {
                     Ok(Ok(list.items.into_iter().filter_map(aggregated_group).collect()))
                 }
                 Err(Fault::Fatal(error)) => Err(Fault::Fatal(error)),
-                Err(Fault::Failed(message)) => Ok(Err(format!("API discovery failed: {message}"))),
+                Err(Fault::Failed(message) | Fault::Unavailable(message)) => {
+                    Ok(Err(format!("API discovery failed: {message}")))
+                }
                 Err(_) => Ok(Err("the server refuses API discovery".to_owned())),
             }
         };

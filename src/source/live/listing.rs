@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::Session;
 use super::collection::{Collection, Detail};
 use super::discovery::Endpoint;
+use super::fault::{self, Fault};
 use super::reads::Read;
-use super::requests::Fault;
 use crate::schema::kinds::{self, GroupKind};
 use crate::store::{Coverage, Filter, Nameless, Object, ReadOutcome};
 use crate::tree::json;
@@ -21,6 +21,8 @@ const PAGE_SIZE: u32 = 500;
 pub struct Listing {
     pub read: Read,
     pub outcome: ReadOutcome,
+    /// It failed, but only for now.
+    pub is_unavailable: bool,
     /// By namespace and name.
     pub objects: BTreeMap<(String, String), Arc<Object>>,
     pub nameless: Vec<Nameless>,
@@ -46,7 +48,15 @@ struct PageMetadata {
 impl Listing {
     pub fn new(read: Read) -> Self {
         let (objects, nameless, collection, resource_version) = Default::default();
-        Self { read, outcome: ReadOutcome::Listed, objects, nameless, collection, resource_version }
+        Self {
+            read,
+            outcome: ReadOutcome::Listed,
+            is_unavailable: false,
+            objects,
+            nameless,
+            collection,
+            resource_version,
+        }
     }
 
     pub fn coverage(&self) -> Coverage {
@@ -66,17 +76,18 @@ impl Listing {
 impl Session {
     pub(super) async fn list(&self, read: Read, detail: Detail) -> Result<Listing> {
         let mut listing = Listing::new(read);
-        let outcome = match self.fill(&mut listing, detail).await {
-            Ok(()) => return Ok(listing),
-            Err(Fault::NotFound) => ReadOutcome::NotServed,
-            Err(Fault::Forbidden) => ReadOutcome::Forbidden,
-            Err(Fault::Expired) => {
+        let Err(fault) = self.fill(&mut listing, detail).await else { return Ok(listing) };
+        let is_unavailable = matches!(fault, Fault::Unavailable(_) | Fault::Expired);
+        let outcome = match fault {
+            Fault::NotFound => ReadOutcome::NotServed,
+            Fault::Forbidden => ReadOutcome::Forbidden,
+            Fault::Expired => {
                 ReadOutcome::Failed("the list expired (410 Gone) each time before its last page".to_owned())
             }
-            Err(Fault::Failed(message)) => ReadOutcome::Failed(message),
-            Err(Fault::Fatal(error)) => return Err(error),
+            Fault::Failed(message) | Fault::Unavailable(message) => ReadOutcome::Failed(message),
+            Fault::Fatal(error) => return Err(error),
         };
-        Ok(Listing { outcome, objects: BTreeMap::new(), ..listing })
+        Ok(Listing { outcome, is_unavailable, objects: BTreeMap::new(), ..listing })
     }
 
     /// The versions of well-known kinds are tried without waiting for discovery, which saves a round trip.
@@ -124,8 +135,9 @@ impl Session {
         let mut token = String::new();
         loop {
             let body = self.connection.get(&collection.page(limit, &token, detail)?).await?;
-            let page: Page = serde_json::from_slice(&body)
-                .map_err(|_| Fault::Fatal(self.connection.not_kubernetes("something that is no list")))?;
+            let page: Page = serde_json::from_slice(&body).map_err(|_| {
+                Fault::Fatal(anyhow!(fault::not_kubernetes(self.server(), "something that is no list")))
+            })?;
             for item in page.items {
                 listing.add(Object::parse(body.slice_ref(item.get().as_bytes()), Some((&api_version, &kind.kind))));
             }

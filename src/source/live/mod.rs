@@ -4,6 +4,7 @@ mod client;
 mod collection;
 mod credentials;
 mod discovery;
+mod fault;
 pub mod flags;
 pub mod kubeconfig;
 mod listing;
@@ -16,19 +17,22 @@ mod watch;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use futures_util::stream::{FuturesUnordered, StreamExt};
 
 use crate::schema::kinds::{self, GroupKind};
 use crate::store::{Filter, ReadOutcome, Scope, Store};
 use collection::Detail;
 use discovery::Catalog;
+use fault::Outage;
 use kubeconfig::Target;
 use listing::Listing;
 use reads::{Read, Reads};
 use requests::Connection;
 
 pub use credentials::Prompts;
+#[allow(unused_imports, reason = "for --wait, at its first read")]
+pub use fault::may_pass;
 pub use reads::Wants;
 pub use watch::{Interruption, Watch};
 
@@ -106,12 +110,16 @@ impl Session {
             Some(namespaces) => format!("in namespace {}", Vec::from_iter(namespaces.iter().cloned()).join(", ")),
             None => "in all namespaces".to_owned(),
         };
-        for outcome in mirror.outcomes(&kinds::CLUSTER) {
-            match outcome {
-                ReadOutcome::NotServed => bail!(
+        for listing in mirror.listings.iter().filter(|listing| listing.read.kind == kinds::CLUSTER) {
+            match &listing.outcome {
+                // A server that is starting answers the same.
+                ReadOutcome::NotServed => bail!(Outage(format!(
                     "{server} does not serve Cluster API v1beta1 or v1beta2; is this the management cluster's context?"
-                ),
-                ReadOutcome::Failed(message) => bail!("cannot list {resource} at {server}: {message}"),
+                ))),
+                ReadOutcome::Failed(message) => {
+                    let message = format!("cannot list {resource} at {server}: {message}");
+                    return Err(if listing.is_unavailable { Outage(message).into() } else { anyhow!(message) });
+                }
                 ReadOutcome::Forbidden if !sees_machines || scope.selector.is_some() => {
                     bail!("this user may not list {resource} {place} (403 Forbidden)")
                 }
@@ -160,5 +168,66 @@ impl Mirror {
     /// Whether a list failed for a reason that may pass.
     pub fn has_failed_lists(&self) -> bool {
         self.listings.iter().any(|listing| matches!(listing.outcome, ReadOutcome::Failed(_)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Read, Write};
+    use std::net::TcpListener;
+
+    use super::*;
+
+    /// A server that gives every request the same answer. Without one, it says nothing.
+    fn answering(answer: Option<&str>) -> String {
+        let (listener, answer) = (TcpListener::bind("127.0.0.1:0").unwrap(), answer.map(str::to_owned));
+        let address = listener.local_addr().unwrap().to_string();
+        std::thread::spawn(move || {
+            let mut waiting = Vec::new();
+            for mut client in listener.incoming().flatten() {
+                match &answer {
+                    Some(answer) => drop(client.read(&mut [0; 4096]).and_then(|_| client.write_all(answer.as_bytes()))),
+                    None => waiting.push(client),
+                }
+            }
+        });
+        address
+    }
+
+    fn closed_port() -> String {
+        TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string()
+    }
+
+    async fn error_at(server: String) -> anyhow::Error {
+        let cluster =
+            kube::config::Cluster { server: Some(server), insecure_skip_tls_verify: Some(true), ..Default::default() };
+        let target = Target { cluster, ..Target::default() };
+        let session = Session::connect(&target, Some(Duration::from_secs(2)), Prompts::Silenced).await.unwrap();
+        session.read(&Scope::default(), &Wants::default()).await.err().unwrap()
+    }
+
+    #[tokio::test]
+    async fn only_an_outage_may_pass() {
+        let status = |code: u16, headers: &str| {
+            answering(Some(&format!("HTTP/1.1 {code} A\r\nRetry-After: 60\r\nConnection: close\r\n{headers}\r\n")))
+        };
+        let page = "Content-Type: text/html\r\n";
+        for (server, expected) in [
+            (answering(Some("")), true),
+            (answering(None), true),
+            (status(404, ""), true),
+            (status(429, ""), true),
+            (status(503, ""), true),
+            (status(502, page), true),
+            (status(400, ""), false),
+            (status(401, ""), false),
+            (status(403, ""), false),
+            (status(403, page), false),
+            (format!("https://{}", status(200, "")), false),
+            (closed_port(), true),
+        ] {
+            let error = error_at(server).await.context("while waiting");
+            assert_eq!(may_pass(&error), expected, "{error:#}");
+        }
     }
 }

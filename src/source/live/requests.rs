@@ -9,14 +9,15 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 use bytes::Bytes;
-use http::{Response, StatusCode, header};
+use http::{HeaderMap, Response, header};
 use http_body_util::BodyExt;
 use kube::client::Body;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::collection::Request;
-use super::transport::{self, Cause};
+use super::fault::{self, Fault, Outage, Setback};
+use super::transport;
 
 const MOST_IN_FLIGHT: usize = 8;
 /// A list that is still arriving may take any time; a server that says nothing may not.
@@ -28,24 +29,6 @@ const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LARGEST_BODY: usize = 1 << 30;
 const JSON: &str = "application/json";
 
-#[derive(Debug)]
-pub enum Fault {
-    NotFound,
-    Forbidden,
-    /// A continue token or a resource version is too old.
-    Expired,
-    /// The server refused this request, and may answer others.
-    Failed(String),
-    /// No other request would fare better.
-    Fatal(anyhow::Error),
-}
-
-impl From<kube::core::request::Error> for Fault {
-    fn from(error: kube::core::request::Error) -> Self {
-        Self::Failed(error.to_string())
-    }
-}
-
 pub struct Connection {
     client: kube::Client,
     /// The server's address, without credentials, for messages.
@@ -54,12 +37,6 @@ pub struct Connection {
     in_flight: Semaphore,
     failing_since: Mutex<Option<Instant>>,
     warnings: Mutex<BTreeSet<String>>,
-}
-
-/// A failed attempt. With a pause, another one may succeed.
-struct Setback {
-    fault: Fault,
-    pause: Option<Duration>,
 }
 
 impl Connection {
@@ -103,7 +80,10 @@ impl Connection {
         };
         let url = format!("{url}{}timeout={}ms", if url.contains('?') { '&' } else { '?' }, limit.as_millis());
         timeout(limit, self.exchange(&url, accept)).await.unwrap_or_else(|_| {
-            Err(fatal(anyhow!("{} did not answer within the --request-timeout of {limit:?}", self.server)))
+            Err(Setback::fatal(Outage(format!(
+                "{} did not answer within the --request-timeout of {limit:?}",
+                self.server
+            ))))
         })
     }
 
@@ -118,65 +98,26 @@ impl Connection {
     }
 
     async fn send(&self, url: &str, accept: &str) -> Result<Response<Body>, Setback> {
-        let request = http::Request::get(url)
-            .header(header::ACCEPT, accept)
-            .body(Body::empty())
-            .map_err(|error| fatal(error.into()))?;
-        let response =
-            self.patiently(self.client.send(request)).await?.map_err(|error| self.broken("cannot reach", &error))?;
-        let headers = response.headers();
-        let header = |name| headers.get_all(name).iter().filter_map(|value| value.to_str().ok());
-        if let Ok(mut warnings) = self.warnings.lock() {
-            warnings.extend(
-                header(header::WARNING).map(|text| text.trim_start_matches("299 - ").trim_matches('"').to_owned()),
-            );
-        }
-        let is_page = header(header::CONTENT_TYPE).any(|media| media.starts_with("text/html"));
-        let pause = header(header::RETRY_AFTER)
-            .find_map(|seconds| seconds.parse::<u32>().ok())
-            .map(|it| Duration::from_secs(it.into()));
-        let status = response.status();
-        if status.is_success() && !is_page {
+        let request = http::Request::get(url).header(header::ACCEPT, accept).body(Body::empty());
+        let sent = self.patiently(self.client.send(request.map_err(Setback::fatal)?)).await?;
+        let response = sent.map_err(|error| Setback::unreached(&self.server, &error))?;
+        self.keep_warnings(response.headers());
+        if response.status().is_success() && !fault::is_page(response.headers()) {
             return Ok(response);
         }
-        let body = self.collect(response.into_body()).await.unwrap_or_default();
-        Err(self.refusal(status, is_page, pause, &body))
-    }
-
-    fn refusal(&self, status: StatusCode, is_page: bool, asked_pause: Option<Duration>, body: &[u8]) -> Setback {
-        let message = serde_json::from_slice::<serde_json::Value>(body)
-            .ok()
-            .and_then(|it| Some(it.get("message")?.as_str()?.to_owned()));
-        let said =
-            message.map(|message| format!(": {}", message.chars().take(400).collect::<String>())).unwrap_or_default();
-        let fault = match status.as_u16() {
-            _ if is_page => Fault::Fatal(self.not_kubernetes(&format!("an HTML page ({status})"))),
-            401 => Fault::Fatal(anyhow!(
-                "{} does not accept the credentials (401 Unauthorized); log in again",
-                self.server
-            )),
-            403 if said.contains("cannot impersonate") => {
-                Fault::Fatal(anyhow!("{} answers {status}{said}", self.server))
-            }
-            403 => Fault::Forbidden,
-            404 => Fault::NotFound,
-            410 => Fault::Expired,
-            _ => Fault::Failed(format!("the server answers {status}{said}")),
-        };
-        let is_passing = matches!(status.as_u16(), 429 | 500 | 502..=504);
-        Setback { fault, pause: is_passing.then(|| asked_pause.unwrap_or_default()) }
+        let (head, body) = response.into_parts();
+        let body = self.collect(body).await.unwrap_or_default();
+        Err(Setback::refused(&self.server, head.status, &head.headers, &body))
     }
 
     async fn collect(&self, mut body: Body) -> Result<Bytes, Setback> {
         let mut bytes = Vec::new();
         while let Some(frame) = self.patiently(body.frame()).await? {
-            let frame = frame.map_err(|error| Setback {
-                pause: Some(Duration::ZERO),
-                ..self.broken("lost the connection to", &error)
-            })?;
+            let lost = |error| format!("lost the connection to {}: {}", self.server, transport::explain(&error));
+            let frame = frame.map_err(|error| Setback::cut(lost(error)))?;
             bytes.extend_from_slice(frame.data_ref().map_or(&[], |data| data));
             if bytes.len() > LARGEST_BODY {
-                return Err(fatal(anyhow!("{} sends an answer larger than the limit of 1 GiB", self.server)));
+                return Err(Setback::fatal(anyhow!("{} sends an answer larger than the limit of 1 GiB", self.server)));
             }
         }
         bytes.shrink_to_fit();
@@ -185,32 +126,23 @@ impl Connection {
 
     async fn patiently<T>(&self, step: impl Future<Output = T>) -> Result<T, Setback> {
         let limit = if self.request_timeout.is_some() { Duration::MAX } else { SILENCE_LIMIT };
-        let silent =
-            |_| fatal(anyhow!("{} gave no answer for {limit:?}; --request-timeout sets another limit", self.server));
+        let silent = |_| {
+            Setback::fatal(Outage(format!(
+                "{} gave no answer for {limit:?}; --request-timeout sets another limit",
+                self.server
+            )))
+        };
         timeout(limit, step).await.map_err(silent)
     }
 
-    fn broken(&self, what: &str, error: &kube::Error) -> Setback {
-        let (cause, was_cut) = (transport::explain(error), Cause::of(error) == Cause::Cut);
-        Setback {
-            fault: Fault::Fatal(anyhow!("{what} {}: {cause}", self.server)),
-            pause: was_cut.then_some(Duration::ZERO),
-        }
-    }
-
-    pub fn not_kubernetes(&self, answer: &str) -> anyhow::Error {
-        anyhow!(
-            "{} answers with {answer}, and not as a Kubernetes API server; is a proxy or a login page in the way?",
-            self.server
-        )
+    fn keep_warnings(&self, headers: &HeaderMap) {
+        let Ok(mut warnings) = self.warnings.lock() else { return };
+        let texts = headers.get_all(header::WARNING).iter().filter_map(|value| value.to_str().ok());
+        warnings.extend(texts.map(|text| text.trim_start_matches("299 - ").trim_matches('"').to_owned()));
     }
 
     /// The `Warning` headers so far, each once.
     pub fn take_warnings(&self) -> BTreeSet<String> {
         self.warnings.lock().map(|mut warnings| std::mem::take(&mut *warnings)).unwrap_or_default()
     }
-}
-
-fn fatal(error: anyhow::Error) -> Setback {
-    Setback { fault: Fault::Fatal(error), pause: None }
 }

@@ -16,7 +16,7 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use super::collection::Collection;
-use super::requests::Fault;
+use super::fault::Fault;
 use super::{Mirror, Session};
 use crate::schema::kinds::{self, GroupKind};
 use crate::store::{Object, ReadOutcome};
@@ -138,7 +138,7 @@ impl Follower {
                 Interruption::Refused(anyhow!("--wait needs the right to watch {}", self.kind.resource()))
             }
             Fault::Fatal(error) => Interruption::Lost(error.to_string()),
-            Fault::Expired | Fault::NotFound | Fault::Failed(_) => lost("could not be resumed"),
+            Fault::Expired | Fault::NotFound | Fault::Failed(_) | Fault::Unavailable(_) => lost("could not be resumed"),
         })?;
         let mut pending = Vec::new();
         while let Some(frame) = timeout(DEAD_AFTER, body.frame()).await.map_err(|_| lost("went silent"))? {

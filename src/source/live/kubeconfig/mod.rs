@@ -17,6 +17,7 @@ use kube::config::{AuthInfo, Cluster, Context, Kubeconfig};
 use super::flags::{Flags, given};
 use pod::Pod;
 
+#[derive(Default)]
 pub struct Target {
     pub cluster: Cluster,
     pub user: AuthInfo,
