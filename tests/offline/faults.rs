@@ -158,3 +158,30 @@ fn an_address_without_a_scheme_is_plain_http_and_gets_no_token() {
     let server = Scripted::start(|request| request.has_credentials.then_some(Reply::Status(400, "", "in the clear")));
     assert_whole(Run::new("-A -o json --token s3cr3t -s").arg(server.url.trim_start_matches("http://")).finish());
 }
+
+#[test]
+fn a_list_that_only_adds_detail_ends_no_run_and_holds_no_wait() {
+    let faults: [fn() -> Reply; 8] = [
+        || Reply::Status(500, "", WEBHOOK),
+        || Reply::Status(429, "Retry-After: 10\r\n", "too many requests"),
+        || Reply::Status(401, "", "Unauthorized"),
+        || Reply::Page(403),
+        || Reply::Page(200),
+        || Reply::Status(200, "", "no list"),
+        || Reply::CutOff,
+        || Reply::Silence,
+    ];
+    let runs = faults.map(|fault| {
+        let server = Scripted::start(move |request| {
+            if ["deployments", "providers", "customresourcedefinitions"].iter().any(|kind| request.is_for(kind)) {
+                return Some(fault());
+            }
+            request.url.contains("watch=true").then_some(Reply::Slow(1, Duration::from_secs(15)))
+        });
+        (server.tool("rollout --wait --timeout 1m --fail-on outdated -o json").start(), server)
+    });
+    for (run, server) in runs {
+        assert_eq!(run.finish().report().verdicts(), ["up-to-date"]);
+        assert!(server.requests().iter().filter(|url| url.contains("/deployments?")).count() <= 2);
+    }
+}

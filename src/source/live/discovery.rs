@@ -14,8 +14,8 @@ use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
 
 use super::fault::Fault;
+use super::reads::{Importance, Read};
 use super::requests::Connection;
-use crate::schema::kinds::GroupKind;
 
 /// A kind at one version.
 #[derive(Clone, Debug)]
@@ -53,7 +53,7 @@ impl Catalog {
 
     async fn groups(&self, connection: &Connection) -> Result<&Groups, Fault> {
         let load = || async {
-            match fetch(connection, "/apis", ACCEPT_AGGREGATED_DISCOVERY_V2).await {
+            match fetch(connection, "/apis", ACCEPT_AGGREGATED_DISCOVERY_V2, Importance::Essential).await {
                 Ok(GroupList::NamesOnly(list)) => Ok(Ok(list.groups.into_iter().map(named_group).collect())),
                 Ok(GroupList::Aggregated(list)) => {
                     Ok(Ok(list.items.into_iter().filter_map(aggregated_group).collect()))
@@ -74,20 +74,16 @@ impl Catalog {
         groups.get(group).is_some_and(|versions| versions.iter().all(|it| it.name != version))
     }
 
-    /// The kind at `wanted`, or else at the version that the server prefers.
-    pub async fn find(
-        &self,
-        connection: &Connection,
-        kind: &GroupKind,
-        wanted: Option<&str>,
-    ) -> Result<Endpoint, Fault> {
+    /// The kind at the version that the read wants, or else at the one that the server prefers.
+    pub async fn find(&self, connection: &Connection, read: &Read) -> Result<Endpoint, Fault> {
+        let (kind, wanted) = (&read.kind, read.version.as_deref());
         let mut versions: Vec<&Version> =
             self.groups(connection).await?.get(&*kind.group).into_iter().flatten().collect();
         versions.sort_by_key(|version| Some(version.name.as_str()) != wanted);
         let mut outcome = Fault::NotFound;
         for version in versions {
             let path = format!("/apis/{}/{}", kind.group, version.name);
-            let load = || async { fetch(connection, &path, "application/json").await.map(plurals) };
+            let load = || async { fetch(connection, &path, "application/json", read.importance()).await.map(plurals) };
             match version.plurals.get_or_try_init(load).await.map(|plurals| plurals.get(&*kind.kind)) {
                 Ok(Some(plural)) => return Ok(Endpoint { version: version.name.clone(), plural: plural.clone() }),
                 Ok(None) | Err(Fault::NotFound) => {}
@@ -119,8 +115,13 @@ fn plurals(list: APIResourceList) -> Plurals {
     without_subresources.map(|resource| (resource.kind, resource.name)).collect()
 }
 
-async fn fetch<T: DeserializeOwned>(connection: &Connection, path: &str, accept: &str) -> Result<T, Fault> {
+async fn fetch<T: DeserializeOwned>(
+    connection: &Connection,
+    path: &str,
+    accept: &str,
+    importance: Importance,
+) -> Result<T, Fault> {
     let request = http::Request::get(path).header(http::header::ACCEPT, accept).body(Vec::new());
-    let body = connection.get(&request.map_err(kube::core::request::Error::BuildRequest)?).await?;
+    let body = connection.get(&request.map_err(kube::core::request::Error::BuildRequest)?, importance).await?;
     serde_json::from_slice(&body).map_err(|_| Fault::Failed(format!("{path} is not a discovery document")))
 }

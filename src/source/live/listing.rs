@@ -11,7 +11,7 @@ use super::Session;
 use super::collection::{Collection, Detail};
 use super::discovery::Endpoint;
 use super::fault::{self, Fault};
-use super::reads::Read;
+use super::reads::{Importance, Read};
 use crate::schema::kinds::{self, GroupKind};
 use crate::store::{Coverage, Filter, Nameless, Object, ReadOutcome};
 use crate::tree::json;
@@ -85,6 +85,9 @@ impl Session {
                 ReadOutcome::Failed("the list expired (410 Gone) each time before its last page".to_owned())
             }
             Fault::Failed(message) | Fault::Unavailable(message) => ReadOutcome::Failed(message),
+            Fault::Fatal(error) if listing.read.importance() == Importance::Optional => {
+                ReadOutcome::Failed(error.to_string())
+            }
             Fault::Fatal(error) => return Err(error),
         };
         Ok(Listing { outcome, is_unavailable, objects: BTreeMap::new(), ..listing })
@@ -94,7 +97,7 @@ impl Session {
     async fn fill(&self, listing: &mut Listing, detail: Detail) -> Result<(), Fault> {
         let Read { kind, version: wanted, .. } = listing.read.clone();
         let (None, Some(known)) = (&wanted, known_versions(&kind)) else {
-            let endpoint = self.catalog.find(&self.connection, &kind, wanted.as_deref()).await?;
+            let endpoint = self.catalog.find(&self.connection, &listing.read).await?;
             return self.fill_from(listing, &endpoint, detail).await;
         };
         for version in known.iter().filter(|version| !self.catalog.rules_out(&kind.group, version)) {
@@ -134,7 +137,7 @@ impl Session {
         listing.collection = Some(collection.clone());
         let mut token = String::new();
         loop {
-            let body = self.connection.get(&collection.page(limit, &token, detail)?).await?;
+            let body = self.connection.get(&collection.page(limit, &token, detail)?, listing.read.importance()).await?;
             let page: Page = serde_json::from_slice(&body).map_err(|_| {
                 Fault::Fatal(anyhow!(fault::not_kubernetes(self.server(), "something that is no list")))
             })?;

@@ -11,6 +11,7 @@ mod listing;
 mod proxy;
 mod reads;
 mod requests;
+mod retries;
 mod transport;
 mod watch;
 
@@ -27,7 +28,7 @@ use discovery::Catalog;
 use fault::Outage;
 use kubeconfig::Target;
 use listing::Listing;
-use reads::{Read, Reads};
+use reads::{Importance, Read, Reads};
 use requests::Connection;
 
 pub use credentials::Prompts;
@@ -149,25 +150,29 @@ impl Mirror {
         self.listings.iter().filter(move |listing| listing.read.kind == *kind).map(|listing| &listing.outcome)
     }
 
+    fn essential(&self) -> impl Iterator<Item = &Listing> {
+        self.listings.iter().filter(|listing| listing.read.importance() == Importance::Essential)
+    }
+
     /// A second look at a kind only adds: the first one is closer in time to the objects that refer to it.
     pub fn store(&self) -> Store {
         let mut store = Store::default();
         let latest_first = || self.listings.iter().rev();
         latest_first().flat_map(|listing| listing.objects.values()).for_each(|object| store.insert(object.clone()));
         store.coverage = latest_first().map(Listing::coverage).collect();
-        store.nameless = self.listings.iter().flat_map(|listing| listing.nameless.clone()).collect();
+        store.nameless = self.essential().flat_map(|listing| listing.nameless.clone()).collect();
         store
     }
 
-    /// Whether this lacks a kind that `earlier` could list, as happens while a server starts.
+    /// Whether this lacks an essential kind that `earlier` could list, as happens while a server starts.
     pub fn sees_less_than(&self, earlier: &Self) -> bool {
         let was_listed = |kind| earlier.outcomes(kind).any(|outcome| *outcome == ReadOutcome::Listed);
-        self.listings.iter().any(|listing| listing.outcome != ReadOutcome::Listed && was_listed(&listing.read.kind))
+        self.essential().any(|listing| listing.outcome != ReadOutcome::Listed && was_listed(&listing.read.kind))
     }
 
-    /// Whether a list failed for a reason that may pass.
+    /// Whether an essential list failed for a reason that may pass.
     pub fn has_failed_lists(&self) -> bool {
-        self.listings.iter().any(|listing| matches!(listing.outcome, ReadOutcome::Failed(_)))
+        self.essential().any(|listing| matches!(listing.outcome, ReadOutcome::Failed(_)))
     }
 }
 

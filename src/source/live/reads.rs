@@ -21,6 +21,13 @@ pub struct Read {
     pub version: Option<String>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Importance {
+    Essential,
+    /// It only adds detail, so that whatever becomes of it ends no run and holds up none for long.
+    Optional,
+}
+
 /// What a command needs besides Clusters, their groups and their Machines.
 #[derive(Clone, Debug, Default)]
 pub struct Wants {
@@ -49,6 +56,10 @@ pub struct Reads {
 impl Read {
     pub fn new(kind: &GroupKind, namespace: Option<String>, filter: Filter) -> Self {
         Self { kind: kind.clone(), namespace, filter, version: None }
+    }
+
+    pub fn importance(&self) -> Importance {
+        if kinds::RELEASE_SOURCES.contains(&self.kind) { Importance::Optional } else { Importance::Essential }
     }
 
     pub fn crd(of: &GroupKind) -> Self {

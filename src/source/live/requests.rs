@@ -9,25 +9,24 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 use bytes::Bytes;
-use http::{HeaderMap, Response, header};
+use http::{HeaderMap, HeaderValue, Response, header};
 use http_body_util::BodyExt;
 use kube::client::Body;
 use tokio::sync::Semaphore;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{sleep, timeout};
 
 use super::collection::Request;
 use super::fault::{self, Fault, Outage, Setback};
+use super::reads::Importance;
+use super::retries::Retries;
 use super::transport;
 
 const MOST_IN_FLIGHT: usize = 8;
 /// A list that is still arriving may take any time; a server that says nothing may not.
 const SILENCE_LIMIT: Duration = Duration::from_secs(20);
-/// How long after the first of a run of failures requests are still repeated.
-const RETRY_WINDOW: Duration = Duration::from_secs(15);
-const MOST_RETRIES: u32 = 4;
-const FIRST_PAUSE: Duration = Duration::from_millis(100);
+const OPTIONAL_SILENCE_LIMIT: Duration = Duration::from_secs(5);
+const OPTIONAL_LIMIT: Duration = Duration::from_secs(30);
 const LARGEST_BODY: usize = 1 << 30;
-const JSON: &str = "application/json";
 
 pub struct Connection {
     client: kube::Client,
@@ -35,85 +34,90 @@ pub struct Connection {
     pub server: String,
     request_timeout: Option<Duration>,
     in_flight: Semaphore,
-    failing_since: Mutex<Option<Instant>>,
+    retries: Retries,
     warnings: Mutex<BTreeSet<String>>,
 }
 
 impl Connection {
     pub fn new(client: kube::Client, server: String, request_timeout: Option<Duration>) -> Self {
         let in_flight = Semaphore::new(MOST_IN_FLIGHT);
-        Self { client, server, request_timeout, in_flight, failing_since: Mutex::default(), warnings: Mutex::default() }
+        Self { client, server, request_timeout, in_flight, retries: Retries::default(), warnings: Mutex::default() }
     }
 
-    pub async fn get(&self, request: &Request) -> Result<Bytes, Fault> {
-        let url = &request.uri().to_string();
-        let accept = request.headers().get(header::ACCEPT).and_then(|value| value.to_str().ok()).unwrap_or(JSON);
-        let mut retries = 0;
+    pub async fn get(&self, request: &Request, importance: Importance) -> Result<Bytes, Fault> {
+        let mut repeats = 0;
         loop {
-            let Setback { fault, pause } = match self.attempt(url, accept).await {
+            let Setback { fault, pause } = match self.attempt(request, importance).await {
                 Ok(body) => {
-                    // A retry that succeeds ends the run of failures.
-                    self.failing_since.lock().iter_mut().filter(|_| retries > 0).for_each(|since| **since = None);
+                    self.retries.note_success(repeats);
                     return Ok(body);
                 }
                 Err(setback) => setback,
             };
-            let pause = pause.map(|asked| asked.max(FIRST_PAUSE * 2u32.pow(retries)));
-            match pause.filter(|pause| retries < MOST_RETRIES && self.is_worth_waiting(*pause)) {
-                Some(pause) => sleep(pause).await,
-                None => return Err(fault),
-            }
-            retries += 1;
+            sleep(pause.and_then(|asked| self.retries.pause(importance, repeats, asked)).ok_or(fault)?).await;
+            repeats += 1;
         }
-    }
-
-    fn is_worth_waiting(&self, pause: Duration) -> bool {
-        self.failing_since
-            .lock()
-            .is_ok_and(|mut since| since.get_or_insert_with(Instant::now).elapsed() + pause <= RETRY_WINDOW)
-    }
-
-    async fn attempt(&self, url: &str, accept: &str) -> Result<Bytes, Setback> {
-        let _slot = self.in_flight.acquire().await;
-        let Some(limit) = self.request_timeout.filter(|limit| !limit.is_zero()) else {
-            return self.exchange(url, accept).await;
-        };
-        let url = format!("{url}{}timeout={}ms", if url.contains('?') { '&' } else { '?' }, limit.as_millis());
-        timeout(limit, self.exchange(&url, accept)).await.unwrap_or_else(|_| {
-            Err(Setback::fatal(Outage(format!(
-                "{} did not answer within the --request-timeout of {limit:?}",
-                self.server
-            ))))
-        })
-    }
-
-    async fn exchange(&self, url: &str, accept: &str) -> Result<Bytes, Setback> {
-        let response = self.send(url, accept).await?;
-        self.collect(response.into_body()).await
     }
 
     /// A response whose body comes bit by bit, for as long as the server likes.
     pub async fn stream(&self, request: &Request) -> Result<Body, Fault> {
-        self.send(&request.uri().to_string(), JSON).await.map(Response::into_body).map_err(|setback| setback.fault)
+        let silence = self.silence_limit(Importance::Essential);
+        self.open(&request.uri().to_string(), request.headers(), silence).await.map_err(|setback| setback.fault)
     }
 
-    async fn send(&self, url: &str, accept: &str) -> Result<Response<Body>, Setback> {
-        let request = http::Request::get(url).header(header::ACCEPT, accept).body(Body::empty());
-        let sent = self.patiently(self.client.send(request.map_err(Setback::fatal)?)).await?;
-        let response = sent.map_err(|error| Setback::unreached(&self.server, &error))?;
-        self.keep_warnings(response.headers());
-        if response.status().is_success() && !fault::is_page(response.headers()) {
-            return Ok(response);
+    async fn attempt(&self, request: &Request, importance: Importance) -> Result<Bytes, Setback> {
+        let _slot = self.in_flight.acquire().await;
+        let exchange = self.exchange_in_time(request, self.silence_limit(importance));
+        let slow = |_| Setback::fatal(Outage(format!("{} took over {OPTIONAL_LIMIT:?} to answer", self.server)));
+        match importance {
+            Importance::Essential => exchange.await,
+            Importance::Optional => timeout(OPTIONAL_LIMIT, exchange).await.map_err(slow)?,
         }
-        let (head, body) = response.into_parts();
-        let body = self.collect(body).await.unwrap_or_default();
+    }
+
+    fn silence_limit(&self, importance: Importance) -> Duration {
+        match (importance, self.request_timeout) {
+            (Importance::Optional, _) => OPTIONAL_SILENCE_LIMIT,
+            (Importance::Essential, None) => SILENCE_LIMIT,
+            (Importance::Essential, Some(_)) => Duration::MAX,
+        }
+    }
+
+    /// Within `--request-timeout`, of which the server is told too.
+    async fn exchange_in_time(&self, request: &Request, silence: Duration) -> Result<Bytes, Setback> {
+        let exchange =
+            async |path: String| self.collect(self.open(&path, request.headers(), silence).await?, silence).await;
+        let path = request.uri();
+        let Some(limit) = self.request_timeout.filter(|limit| !limit.is_zero()) else {
+            return exchange(path.to_string()).await;
+        };
+        let path = format!("{path}{}timeout={}ms", if path.query().is_some() { '&' } else { '?' }, limit.as_millis());
+        let late = format!("{} did not answer within the --request-timeout of {limit:?}", self.server);
+        timeout(limit, exchange(path)).await.map_err(|_| Setback::fatal(Outage(late)))?
+    }
+
+    /// The body of a successful answer.
+    async fn open(&self, path: &str, headers: &HeaderMap, silence: Duration) -> Result<Body, Setback> {
+        let (head, body) = self.send(path, headers, silence).await?.into_parts();
+        self.keep_warnings(&head.headers);
+        if head.status.is_success() && !fault::is_page(&head.headers) {
+            return Ok(body);
+        }
+        let body = self.collect(body, silence).await.unwrap_or_default();
         Err(Setback::refused(&self.server, head.status, &head.headers, &body))
     }
 
-    async fn collect(&self, mut body: Body) -> Result<Bytes, Setback> {
+    async fn send(&self, path: &str, headers: &HeaderMap, silence: Duration) -> Result<Response<Body>, Setback> {
+        let accept = headers.get(header::ACCEPT).cloned().unwrap_or(HeaderValue::from_static("application/json"));
+        let request = http::Request::get(path).header(header::ACCEPT, accept).body(Body::empty());
+        let sent = self.within(silence, self.client.send(request.map_err(Setback::fatal)?)).await?;
+        sent.map_err(|error| Setback::unreached(&self.server, &error))
+    }
+
+    async fn collect(&self, mut body: Body, silence: Duration) -> Result<Bytes, Setback> {
+        let lost = |error| format!("lost the connection to {}: {}", self.server, transport::explain(&error));
         let mut bytes = Vec::new();
-        while let Some(frame) = self.patiently(body.frame()).await? {
-            let lost = |error| format!("lost the connection to {}: {}", self.server, transport::explain(&error));
+        while let Some(frame) = self.within(silence, body.frame()).await? {
             let frame = frame.map_err(|error| Setback::cut(lost(error)))?;
             bytes.extend_from_slice(frame.data_ref().map_or(&[], |data| data));
             if bytes.len() > LARGEST_BODY {
@@ -124,15 +128,9 @@ impl Connection {
         Ok(bytes.into())
     }
 
-    async fn patiently<T>(&self, step: impl Future<Output = T>) -> Result<T, Setback> {
-        let limit = if self.request_timeout.is_some() { Duration::MAX } else { SILENCE_LIMIT };
-        let silent = |_| {
-            Setback::fatal(Outage(format!(
-                "{} gave no answer for {limit:?}; --request-timeout sets another limit",
-                self.server
-            )))
-        };
-        timeout(limit, step).await.map_err(silent)
+    async fn within<T>(&self, silence: Duration, step: impl Future<Output = T>) -> Result<T, Setback> {
+        let silent = || format!("{} gave no answer for {silence:?}; --request-timeout sets another limit", self.server);
+        timeout(silence, step).await.map_err(|_| Setback::fatal(Outage(silent())))
     }
 
     fn keep_warnings(&self, headers: &HeaderMap) {

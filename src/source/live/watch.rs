@@ -17,8 +17,9 @@ use tokio::time::{sleep, timeout};
 
 use super::collection::Collection;
 use super::fault::Fault;
+use super::reads::Importance;
 use super::{Mirror, Session};
-use crate::schema::kinds::{self, GroupKind};
+use crate::schema::kinds::GroupKind;
 use crate::store::{Object, ReadOutcome};
 
 /// The server ends each watch after this, so a longer silence is a dead connection.
@@ -91,7 +92,7 @@ impl Watch {
         for (list, listing) in mirror.listings.iter().enumerate().skip(self.watched) {
             let Some(collection) = listing.collection.clone() else { continue };
             // The release is not expected to change in the middle of a rollout.
-            if listing.outcome == ReadOutcome::Listed && !kinds::RELEASE_SOURCES.contains(&listing.read.kind) {
+            if listing.outcome == ReadOutcome::Listed && listing.read.importance() == Importance::Essential {
                 let (session, sender) = (self.session.clone(), self.sender.clone());
                 let mut follower = Follower {
                     list,
