@@ -4,6 +4,7 @@ mod apply;
 mod connection;
 mod install;
 mod reading;
+mod redirects;
 mod rights;
 #[path = "../support/mod.rs"]
 mod support;

@@ -185,3 +185,20 @@ fn a_list_that_only_adds_detail_ends_no_run_and_holds_no_wait() {
         assert!(server.requests().iter().filter(|url| url.contains("/deployments?")).count() <= 2);
     }
 }
+
+#[test]
+fn a_redirect_is_followed() {
+    let redirect = |to: &str, request: &Request| Some(Reply::Redirect(format!("{to}{}", request.url)));
+    assert_whole(against(move |request| if request.repeats == 0 { redirect("", request) } else { None }));
+    let (open, closed) = (Scripted::start(|_| None), Scripted::start(|_| Some(Reply::Status(401, "", ""))));
+    assert_whole(against(move |request| redirect(&open.url, request)));
+    against(move |request| redirect(&closed.url, request)).assert_error(&["redirects to", "never taken", "401"]);
+    against(move |request| redirect("", request)).assert_error(&["redirects 10 times"]);
+}
+
+#[test]
+fn the_path_of_the_servers_address_is_kept() {
+    let server = Scripted::start(|_| None);
+    Run::new("versions -A -s").arg(format!("{}/k8s/local/", server.url)).finish().success();
+    assert!(server.requests().iter().all(|url| url.starts_with("/k8s/local/apis")));
+}

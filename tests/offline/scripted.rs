@@ -22,6 +22,7 @@ pub enum Reply {
     /// The code, more headers, and the message.
     Status(u16, &'static str, &'static str),
     Page(u16),
+    Redirect(String),
     /// The items, and the token of the next page.
     List(Vec<Value>, &'static str),
     /// The right answer, in this many parts with this pause before each.
@@ -99,6 +100,9 @@ fn answer(mut stream: TcpStream, script: &Script, seen: &Mutex<Seen>, objects: &
     };
     let (code, headers, body) = match &reply {
         Reply::Silence => return std::io::copy(&mut stream, &mut std::io::sink()).ok().map(drop),
+        Reply::Redirect(url) => {
+            return write!(stream, "HTTP/1.1 307 Scripted\r\nConnection: close\r\nLocation: {url}\r\n\r\n").ok();
+        }
         Reply::Status(code, headers, message) => {
             (*code, *headers, json!({"kind": "Status", "code": code, "message": message}).to_string())
         }

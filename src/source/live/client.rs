@@ -1,4 +1,4 @@
-//! Builds the HTTP client for a target.
+//! Builds the HTTP clients for a target.
 
 use anyhow::{Context, Result, anyhow, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -7,37 +7,55 @@ use kube::config::{AuthInfo, Cluster};
 
 use super::credentials::{self, Prompts};
 use super::kubeconfig::Target;
-use super::{proxy, transport};
+use super::{address, proxy, transport};
 
 const USER_AGENT: &str = concat!("kubectl-capi-explain/", env!("CARGO_PKG_VERSION"));
 
-pub fn address(target: &Target) -> Result<Uri> {
-    let server = target.cluster.server.as_deref().unwrap_or_default().trim();
-    // As with kubectl, HOST:PORT is plain HTTP, which is what `kubectl proxy` speaks.
-    let url = if server.contains("://") { server.to_owned() } else { format!("http://{server}") };
-    let is_usable = |url: &Uri| url.host().is_some() && matches!(url.scheme_str(), Some("http" | "https"));
-    url.parse().ok().filter(is_usable).context("the API server's address is not an http or https URL")
+/// The only client with credentials talks to the server's own origin.
+pub struct Clients {
+    pub server: Uri,
+    own: kube::Client,
+    cluster: Cluster,
 }
 
-pub async fn build(target: &Target, prompts: Prompts) -> Result<kube::Client> {
-    let (Target { cluster, user, .. }, url) = (target, address(target)?);
-    let mut config = kube::Config::new(url.clone());
-    config.auth_info = match url.scheme_str() {
-        Some("https") => credentials::resolve(user.clone(), cluster, prompts).await?,
-        // As with kubectl, no credential travels in the clear.
-        _ => AuthInfo {
-            impersonate: user.impersonate.clone(),
-            impersonate_groups: user.impersonate_groups.clone(),
-            ..AuthInfo::default()
-        },
-    };
+impl Clients {
+    pub async fn new(Target { cluster, user, .. }: &Target, prompts: Prompts) -> Result<Self> {
+        let server = address::parse(cluster.server.as_deref().unwrap_or_default().trim())?;
+        let user = match server.scheme_str() {
+            Some("https") => credentials::resolve(user.clone(), cluster, prompts).await?,
+            // As with kubectl, no credential travels in the clear.
+            _ => AuthInfo {
+                impersonate: user.impersonate.clone(),
+                impersonate_groups: user.impersonate_groups.clone(),
+                ..AuthInfo::default()
+            },
+        };
+        Ok(Self { own: build(&server, cluster, user)?, server, cluster: cluster.clone() })
+    }
+
+    /// Behind a proxy such as Rancher's, the server's address has a path of its own.
+    pub fn url(&self, path: &str) -> Result<Uri> {
+        Ok(format!("{}{}{path}", address::origin(&self.server), self.server.path().trim_end_matches('/')).parse()?)
+    }
+
+    pub fn to(&self, url: &Uri) -> Result<kube::Client> {
+        if address::is_same_origin(url, &self.server) {
+            return Ok(self.own.clone());
+        }
+        build(url, &self.cluster, AuthInfo::default())
+    }
+}
+
+fn build(url: &Uri, cluster: &Cluster, user: AuthInfo) -> Result<kube::Client> {
+    let mut config = kube::Config::new(address::origin(url).parse()?);
+    config.auth_info = user;
     config.root_cert = authorities(cluster)?;
     config.accept_invalid_certs = cluster.insecure_skip_tls_verify == Some(true);
-    config.tls_server_name = cluster.tls_server_name.clone().filter(|name| !name.is_empty());
-    config.proxy_url = proxy::choose(cluster, &url, |name| std::env::var(name).ok())?;
+    config.tls_server_name = cluster.tls_server_name.clone();
+    config.proxy_url = proxy::choose(cluster, url, |name| std::env::var(name).ok())?;
     // On loopback, compressing is work for the server that saves no time.
     config.disable_compression =
-        cluster.disable_compression.unwrap_or(proxy::is_loopback(&url) && config.proxy_url.is_none());
+        cluster.disable_compression.unwrap_or(proxy::is_loopback(url) && config.proxy_url.is_none());
     config.default_retry = false;
     config.headers.push((http::header::USER_AGENT, HeaderValue::from_static(USER_AGENT)));
     kube::Client::try_from(config)

@@ -1,5 +1,6 @@
 //! Reads a management cluster.
 
+mod address;
 mod client;
 mod collection;
 mod credentials;
@@ -23,6 +24,7 @@ use futures_util::stream::{FuturesUnordered, StreamExt};
 
 use crate::schema::kinds::{self, GroupKind};
 use crate::store::{Filter, ReadOutcome, Scope, Store};
+use client::Clients;
 use collection::Detail;
 use discovery::Catalog;
 use fault::Outage;
@@ -50,10 +52,7 @@ pub struct Mirror {
 
 impl Session {
     pub async fn connect(target: &Target, request_timeout: Option<Duration>, prompts: Prompts) -> Result<Arc<Self>> {
-        let url = client::address(target)?;
-        let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
-        let server = format!("{}://{}{port}", url.scheme_str().unwrap_or_default(), url.host().unwrap_or_default());
-        let connection = Connection::new(client::build(target, prompts).await?, server, request_timeout);
+        let connection = Connection::new(Clients::new(target, prompts).await?, request_timeout);
         Ok(Arc::new(Self { connection, catalog: Catalog::default() }))
     }
 

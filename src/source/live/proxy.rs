@@ -10,6 +10,8 @@ use http::Uri;
 use hyper_util::client::proxy::matcher::Matcher;
 use kube::config::Cluster;
 
+use super::address;
+
 pub fn is_loopback(url: &Uri) -> bool {
     let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
     host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
@@ -31,7 +33,7 @@ pub fn choose(cluster: &Cluster, url: &Uri, environment: impl Fn(&str) -> Option
 }
 
 fn is_exempt(url: &Uri, no_proxy: &str) -> bool {
-    let port = format!(":{}", url.port_u16().unwrap_or(if url.scheme_str() == Some("https") { 443 } else { 80 }));
+    let port = format!(":{}", address::port(url));
     let entries = no_proxy.split(',').map(str::trim).filter(|entry| !entry.is_empty());
     let hosts: Vec<&str> = entries
         .map(|entry| entry.strip_suffix(&port).unwrap_or(entry))

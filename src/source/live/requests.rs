@@ -1,7 +1,8 @@
 //! Sends requests. Every one is a GET, and this is the only place that sends any.
 //!
 //! kube's own retries are off: they go on in silence for 164 seconds or more, and never repeat after a reset, which
-//! kubectl does. kube also has no limit on a server's silence, and drops the `Warning` headers that kubectl prints.
+//! kubectl does. kube also has no limit on a server's silence, follows no redirect, and drops
+//! the `Warning` headers that kubectl prints.
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;
@@ -9,12 +10,14 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 use bytes::Bytes;
-use http::{HeaderMap, HeaderValue, Response, header};
+use http::{HeaderMap, HeaderValue, Response, Uri, header};
 use http_body_util::BodyExt;
 use kube::client::Body;
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
+use super::address;
+use super::client::Clients;
 use super::collection::Request;
 use super::fault::{self, Fault, Outage, Setback};
 use super::reads::Importance;
@@ -26,10 +29,11 @@ const MOST_IN_FLIGHT: usize = 8;
 const SILENCE_LIMIT: Duration = Duration::from_secs(20);
 const OPTIONAL_SILENCE_LIMIT: Duration = Duration::from_secs(5);
 const OPTIONAL_LIMIT: Duration = Duration::from_secs(30);
+const MOST_REDIRECTS: usize = 10;
 const LARGEST_BODY: usize = 1 << 30;
 
 pub struct Connection {
-    client: kube::Client,
+    clients: Clients,
     /// The server's address, without credentials, for messages.
     pub server: String,
     request_timeout: Option<Duration>,
@@ -39,9 +43,15 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub fn new(client: kube::Client, server: String, request_timeout: Option<Duration>) -> Self {
-        let in_flight = Semaphore::new(MOST_IN_FLIGHT);
-        Self { client, server, request_timeout, in_flight, retries: Retries::default(), warnings: Mutex::default() }
+    pub fn new(clients: Clients, request_timeout: Option<Duration>) -> Self {
+        Self {
+            server: address::origin(&clients.server),
+            clients,
+            request_timeout,
+            in_flight: Semaphore::new(MOST_IN_FLIGHT),
+            retries: Retries::default(),
+            warnings: Mutex::default(),
+        }
     }
 
     pub async fn get(&self, request: &Request, importance: Importance) -> Result<Bytes, Fault> {
@@ -98,20 +108,45 @@ impl Connection {
 
     /// The body of a successful answer.
     async fn open(&self, path: &str, headers: &HeaderMap, silence: Duration) -> Result<Body, Setback> {
-        let (head, body) = self.send(path, headers, silence).await?.into_parts();
+        let (url, response) = self.follow_redirects(path, headers, silence).await?;
+        let ((head, body), origin) = (response.into_parts(), address::origin(&url));
         self.keep_warnings(&head.headers);
         if head.status.is_success() && !fault::is_page(&head.headers) {
             return Ok(body);
         }
+        if matches!(head.status.as_u16(), 401 | 403) && !address::is_same_origin(&url, &self.clients.server) {
+            return Err(Setback::fatal(anyhow!(
+                "{} redirects to {origin}, which answers {}; credentials are never taken to another host, so name it with --server if you trust it",
+                self.server,
+                head.status
+            )));
+        }
         let body = self.collect(body, silence).await.unwrap_or_default();
-        Err(Setback::refused(&self.server, head.status, &head.headers, &body))
+        Err(Setback::refused(&origin, head.status, &head.headers, &body))
     }
 
-    async fn send(&self, path: &str, headers: &HeaderMap, silence: Duration) -> Result<Response<Body>, Setback> {
+    /// The last answer, and where it came from.
+    async fn follow_redirects(
+        &self,
+        path: &str,
+        headers: &HeaderMap,
+        silence: Duration,
+    ) -> Result<(Uri, Response<Body>), Setback> {
+        let mut url = self.clients.url(path).map_err(Setback::fatal)?;
+        for _ in 0..MOST_REDIRECTS {
+            let response = self.within(silence, self.send(&url, headers)).await??;
+            let Some(next) = address::redirect(&url, &response) else { return Ok((url, response)) };
+            url = next;
+        }
+        Err(Setback::fatal(anyhow!("{} redirects {MOST_REDIRECTS} times without an end", self.server)))
+    }
+
+    async fn send(&self, url: &Uri, headers: &HeaderMap) -> Result<Response<Body>, Setback> {
         let accept = headers.get(header::ACCEPT).cloned().unwrap_or(HeaderValue::from_static("application/json"));
-        let request = http::Request::get(path).header(header::ACCEPT, accept).body(Body::empty());
-        let sent = self.within(silence, self.client.send(request.map_err(Setback::fatal)?)).await?;
-        sent.map_err(|error| Setback::unreached(&self.server, &error))
+        let request = http::Request::get(url).header(header::ACCEPT, accept).body(Body::empty());
+        let client = self.clients.to(url).map_err(Setback::fatal)?;
+        let answer = client.send(request.map_err(Setback::fatal)?).await;
+        answer.map_err(|error| Setback::unreached(&address::origin(url), &error))
     }
 
     async fn collect(&self, mut body: Body, silence: Duration) -> Result<Bytes, Setback> {
