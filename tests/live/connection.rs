@@ -150,6 +150,18 @@ fn credentials_and_proxies() {
     let (socks, greetings) = proxy("socks5", server.port, greet_socks);
     assert_connects(edited(&server, "clusters.0.cluster.proxy-url", json!(socks), ASK));
     assert_eq!(greetings.try_recv().unwrap(), "SOCKS5");
+    let (socks, logins) = proxy("socks5", server.port, greet_socks_with_password);
+    let as_ann = |scheme: &str, password: &str| {
+        let url = socks.replace("socks5://", &format!("{scheme}://ann:{password}@"));
+        edited(&server, "clusters.0.cluster.proxy-url", json!(url), ASK)
+    };
+    assert_connects(as_ann("socks5", "p%40ss"));
+    assert_eq!(logins.try_recv().unwrap(), "\x01\x03ann\x04p@ss");
+    for (scheme, cause) in [("socks5", "credentials not accepted"), ("socks4", "socks5 URL")] {
+        let outcome = as_ann(scheme, "s3cr3t").finish();
+        outcome.assert_error(&["proxy", cause]);
+        assert!(!outcome.stderr.contains("s3cr3t"));
+    }
     let (proxy, tunnels) = proxy("http", server.port, greet_http);
     assert_connects(edited(&server, "clusters.0.cluster.proxy-url", json!(proxy), ASK).env("NO_PROXY", "*"));
     assert!(tunnels.try_iter().count() > 0);
@@ -215,4 +227,15 @@ fn greet_socks(client: &mut TcpStream) -> String {
         client.read(&mut request).and_then(|_| client.write_all(reply)).ok();
     }
     format!("SOCKS{}", request[0])
+}
+
+/// Demands a password, and gives the login as it was sent.
+fn greet_socks_with_password(client: &mut TcpStream) -> String {
+    let mut message = [0; 512];
+    client.read(&mut message).and_then(|_| client.write_all(&[5, 2])).ok();
+    let length = client.read(&mut message).unwrap_or(0);
+    let login = String::from_utf8_lossy(&message[..length]).into_owned();
+    client.write_all(&[1, u8::from(!login.ends_with("p@ss"))]).ok();
+    client.read(&mut message).and_then(|_| client.write_all(&[5, 0, 0, 1, 127, 0, 0, 1, 0, 0])).ok();
+    login
 }

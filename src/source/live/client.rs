@@ -3,7 +3,13 @@
 use anyhow::{Context, Result, anyhow, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use http::{HeaderValue, Uri};
+use hyper_util::client::legacy::connect::HttpConnector;
+use hyper_util::client::legacy::connect::proxy::SocksV5;
+use hyper_util::rt::TokioExecutor;
+use kube::client::ConfigExt;
 use kube::config::{AuthInfo, Cluster};
+use tower::{BoxError, ServiceBuilder};
+use tower_http::decompression::DecompressionLayer;
 
 use super::credentials::{self, Prompts};
 use super::kubeconfig::Target;
@@ -58,8 +64,24 @@ fn build(url: &Uri, cluster: &Cluster, user: AuthInfo) -> Result<kube::Client> {
         cluster.disable_compression.unwrap_or(proxy::is_loopback(url) && config.proxy_url.is_none());
     config.default_retry = false;
     config.headers.push((http::header::USER_AGENT, HeaderValue::from_static(USER_AGENT)));
-    kube::Client::try_from(config)
-        .map_err(|error| anyhow!("cannot set up the connection: {}", transport::explain(&error)))
+    let client = match config.proxy_url.as_ref().and_then(proxy::socks_login) {
+        Some(socks) => through_socks(&config, socks),
+        None => kube::Client::try_from(config),
+    };
+    client.map_err(|error| anyhow!("cannot set up the connection: {}", transport::explain(&error)))
+}
+
+/// kube's own stack, but for the connector: kube never logs in to a SOCKS proxy.
+fn through_socks(config: &kube::Config, socks: SocksV5<HttpConnector>) -> kube::Result<kube::Client> {
+    let connector = config.rustls_https_connector_with_connector(socks)?;
+    let service = ServiceBuilder::new()
+        .layer(config.base_uri_layer())
+        .layer(DecompressionLayer::new().gzip(!config.disable_compression))
+        .option_layer(config.auth_layer()?)
+        .layer(config.extra_headers_layer()?)
+        .map_err(BoxError::from)
+        .service(hyper_util::client::legacy::Client::builder(TokioExecutor::new()).build(connector));
+    Ok(kube::Client::new(service, &config.default_namespace))
 }
 
 fn authorities(cluster: &Cluster) -> Result<Option<Vec<Vec<u8>>>> {

@@ -7,8 +7,11 @@ use std::net::IpAddr;
 
 use anyhow::{Context, Result};
 use http::Uri;
+use hyper_util::client::legacy::connect::HttpConnector;
+use hyper_util::client::legacy::connect::proxy::SocksV5;
 use hyper_util::client::proxy::matcher::Matcher;
 use kube::config::Cluster;
+use percent_encoding::percent_decode_str;
 
 use super::address;
 
@@ -29,7 +32,20 @@ pub fn choose(cluster: &Cluster, url: &Uri, environment: impl Fn(&str) -> Option
         return Ok(None);
     };
     let proxy = if proxy.contains("://") { proxy } else { format!("http://{proxy}") };
-    proxy.parse().map(Some).context("the proxy's address is not a URL")
+    // kube's error for another scheme would quote the password.
+    let is_usable = |url: &Uri| matches!(url.scheme_str(), Some("http" | "https" | "socks5" | "socks5h"));
+    proxy.parse().ok().filter(is_usable).map(Some).context("the proxy's address is not an http, https or socks5 URL")
+}
+
+/// The connector for a SOCKS proxy whose address names a user.
+pub fn socks_login(proxy: &Uri) -> Option<SocksV5<HttpConnector>> {
+    proxy.scheme_str()?.strip_prefix("socks5")?;
+    let (login, _) = proxy.authority()?.as_str().rsplit_once('@')?;
+    let (user, password) = login.split_once(':').unwrap_or((login, ""));
+    let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+    let mut connector = HttpConnector::new();
+    connector.enforce_http(false);
+    Some(SocksV5::new(proxy.clone(), connector).with_auth(decoded(user), decoded(password)))
 }
 
 fn is_exempt(url: &Uri, no_proxy: &str) -> bool {
