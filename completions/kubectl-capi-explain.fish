@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_kubectl_capi_explain_global_optspecs
-    string join \n n/namespace= A/all-namespaces= l/selector= from= o/output= at= capi-version= fail-on= show-secrets kubeconfig= context= cluster= user= s/server= token= as= as-group= as-uid= certificate-authority= client-certificate= client-key= tls-server-name= insecure-skip-tls-verify= disable-compression request-timeout= h/help V/version
+    string join \n n/namespace= A/all-namespaces= l/selector= from= o/output= at= capi-version= fail-on= show-secrets kubeconfig= context= cluster= user= s/server= token= username= password= as= as-group= as-uid= as-user-extra= certificate-authority= client-certificate= client-key= tls-server-name= insecure-skip-tls-verify= disable-compression= request-timeout= v/v= warnings-as-errors= cache-dir= kuberc= log-flush-frequency= profile= profile-output= vmodule= match-server-version= h/help V/version
 end
 
 function __fish_kubectl_capi_explain_needs_command
@@ -47,18 +47,32 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" 
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l user -d 'The kubeconfig user' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -s s -l server -d 'The address of the API server' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l token -d 'A bearer token' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l username -d 'A name for basic authentication' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l as -d 'A user to impersonate' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l as-user-extra -d 'An extra field of the user to impersonate; repeats' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l certificate-authority -d 'The certificate of the server\'s authority' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l client-certificate -d 'A client certificate' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l client-key -d 'The key of the client certificate' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l tls-server-name -d 'The name to check the server\'s certificate against' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
 false\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l disable-compression -d 'Do not ask for compressed responses' -r -f -a "true\t''
+false\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l request-timeout -d 'The limit for each request, such as 30s; 0 for none [default: give up after 20s of silence]' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -s v -l v -d 'From level 1, print each request to stderr, without credentials' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l warnings-as-errors -d 'Exit 2 if the server sends a warning' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l cache-dir -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l kuberc -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l log-flush-frequency -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l profile -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l profile-output -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l vmodule -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l match-server-version -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l show-secrets -d 'Print values that are masked by default'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l disable-compression -d 'Do not ask for compressed responses'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -s V -l version -d 'Print version'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -f -a "overview" -d 'The version summary, skew violations and the Machines to be replaced, together'
@@ -92,18 +106,32 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l user -d 'The kubeconfig user' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -s s -l server -d 'The address of the API server' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l token -d 'A bearer token' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l username -d 'A name for basic authentication' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l as -d 'A user to impersonate' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l as-user-extra -d 'An extra field of the user to impersonate; repeats' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l certificate-authority -d 'The certificate of the server\'s authority' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l client-certificate -d 'A client certificate' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l client-key -d 'The key of the client certificate' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l tls-server-name -d 'The name to check the server\'s certificate against' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
 false\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l disable-compression -d 'Do not ask for compressed responses' -r -f -a "true\t''
+false\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l request-timeout -d 'The limit for each request, such as 30s; 0 for none [default: give up after 20s of silence]' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -s v -l v -d 'From level 1, print each request to stderr, without credentials' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l warnings-as-errors -d 'Exit 2 if the server sends a warning' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l cache-dir -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l kuberc -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l log-flush-frequency -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l profile -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l profile-output -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l vmodule -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l match-server-version -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l show-secrets -d 'Print values that are masked by default'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l disable-compression -d 'Do not ask for compressed responses'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -s h -l help -d 'Print help'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l timeout -d 'How long to wait; 0 looks once' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l for-version -d 'Also wait until this Kubernetes version is the desired one' -r
@@ -130,19 +158,33 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l user -d 'The kubeconfig user' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -s s -l server -d 'The address of the API server' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l token -d 'A bearer token' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l username -d 'A name for basic authentication' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l as -d 'A user to impersonate' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l as-user-extra -d 'An extra field of the user to impersonate; repeats' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l certificate-authority -d 'The certificate of the server\'s authority' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l client-certificate -d 'A client certificate' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l client-key -d 'The key of the client certificate' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l tls-server-name -d 'The name to check the server\'s certificate against' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
 false\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l disable-compression -d 'Do not ask for compressed responses' -r -f -a "true\t''
+false\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l request-timeout -d 'The limit for each request, such as 30s; 0 for none [default: give up after 20s of silence]' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -s v -l v -d 'From level 1, print each request to stderr, without credentials' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l warnings-as-errors -d 'Exit 2 if the server sends a warning' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l cache-dir -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l kuberc -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l log-flush-frequency -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l profile -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l profile-output -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l vmodule -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l match-server-version -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l wait -d 'Return once nothing is outdated, every status is fresh and every group is ready'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l show-secrets -d 'Print values that are masked by default'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l disable-compression -d 'Do not ask for compressed responses'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -s h -l help -d 'Print help'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -s n -l namespace -d 'The namespace [default: the context\'s; with --from, every one in the files]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -s A -l all-namespaces -d 'All namespaces' -r -f -a "true\t''
@@ -167,18 +209,32 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l user -d 'The kubeconfig user' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -s s -l server -d 'The address of the API server' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l token -d 'A bearer token' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l username -d 'A name for basic authentication' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l as -d 'A user to impersonate' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l as-user-extra -d 'An extra field of the user to impersonate; repeats' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l certificate-authority -d 'The certificate of the server\'s authority' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l client-certificate -d 'A client certificate' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l client-key -d 'The key of the client certificate' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l tls-server-name -d 'The name to check the server\'s certificate against' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
 false\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l disable-compression -d 'Do not ask for compressed responses' -r -f -a "true\t''
+false\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l request-timeout -d 'The limit for each request, such as 30s; 0 for none [default: give up after 20s of silence]' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -s v -l v -d 'From level 1, print each request to stderr, without credentials' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l warnings-as-errors -d 'Exit 2 if the server sends a warning' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l cache-dir -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l kuberc -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l log-flush-frequency -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l profile -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l profile-output -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l vmodule -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l match-server-version -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l show-secrets -d 'Print values that are masked by default'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l disable-compression -d 'Do not ask for compressed responses'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -s h -l help -d 'Print help'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -s n -l namespace -d 'The namespace [default: the context\'s; with --from, every one in the files]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -s A -l all-namespaces -d 'All namespaces' -r -f -a "true\t''
@@ -203,18 +259,32 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l user -d 'The kubeconfig user' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -s s -l server -d 'The address of the API server' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l token -d 'A bearer token' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l username -d 'A name for basic authentication' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l as -d 'A user to impersonate' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l as-user-extra -d 'An extra field of the user to impersonate; repeats' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l certificate-authority -d 'The certificate of the server\'s authority' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l client-certificate -d 'A client certificate' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l client-key -d 'The key of the client certificate' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l tls-server-name -d 'The name to check the server\'s certificate against' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
 false\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l disable-compression -d 'Do not ask for compressed responses' -r -f -a "true\t''
+false\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l request-timeout -d 'The limit for each request, such as 30s; 0 for none [default: give up after 20s of silence]' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -s v -l v -d 'From level 1, print each request to stderr, without credentials' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l warnings-as-errors -d 'Exit 2 if the server sends a warning' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l cache-dir -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l kuberc -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l log-flush-frequency -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l profile -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l profile-output -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l vmodule -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l match-server-version -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l show-secrets -d 'Print values that are masked by default'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l disable-compression -d 'Do not ask for compressed responses'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -s h -l help -d 'Print help'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -s f -l filename -d 'Manifests to apply: a file, a folder or -; repeats' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l field-manager -d 'The field manager that applies the manifests [default: inferred from each object]' -r
@@ -243,19 +313,33 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l user -d 'The kubeconfig user' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -s s -l server -d 'The address of the API server' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l token -d 'A bearer token' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l username -d 'A name for basic authentication' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l as -d 'A user to impersonate' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l as-user-extra -d 'An extra field of the user to impersonate; repeats' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l certificate-authority -d 'The certificate of the server\'s authority' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l client-certificate -d 'A client certificate' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l client-key -d 'The key of the client certificate' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l tls-server-name -d 'The name to check the server\'s certificate against' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
 false\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l disable-compression -d 'Do not ask for compressed responses' -r -f -a "true\t''
+false\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l request-timeout -d 'The limit for each request, such as 30s; 0 for none [default: give up after 20s of silence]' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -s v -l v -d 'From level 1, print each request to stderr, without credentials' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l warnings-as-errors -d 'Exit 2 if the server sends a warning' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l cache-dir -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l kuberc -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l log-flush-frequency -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l profile -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l profile-output -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l vmodule -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l match-server-version -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -s R -l recursive -d 'Also read the subfolders of -f'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l show-secrets -d 'Print values that are masked by default'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l disable-compression -d 'Do not ask for compressed responses'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -s h -l help -d 'Print help'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -s n -l namespace -d 'The namespace [default: the context\'s; with --from, every one in the files]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -s A -l all-namespaces -d 'All namespaces' -r -f -a "true\t''
@@ -280,18 +364,32 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l user -d 'The kubeconfig user' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -s s -l server -d 'The address of the API server' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l token -d 'A bearer token' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l username -d 'A name for basic authentication' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l as -d 'A user to impersonate' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l as-user-extra -d 'An extra field of the user to impersonate; repeats' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l certificate-authority -d 'The certificate of the server\'s authority' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l client-certificate -d 'A client certificate' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l client-key -d 'The key of the client certificate' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l tls-server-name -d 'The name to check the server\'s certificate against' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
 false\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l disable-compression -d 'Do not ask for compressed responses' -r -f -a "true\t''
+false\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l request-timeout -d 'The limit for each request, such as 30s; 0 for none [default: give up after 20s of silence]' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -s v -l v -d 'From level 1, print each request to stderr, without credentials' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l warnings-as-errors -d 'Exit 2 if the server sends a warning' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l cache-dir -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l kuberc -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l log-flush-frequency -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l profile -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l profile-output -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l vmodule -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l match-server-version -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l show-secrets -d 'Print values that are masked by default'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l disable-compression -d 'Do not ask for compressed responses'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -s h -l help -d 'Print help'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -s n -l namespace -d 'The namespace [default: the context\'s; with --from, every one in the files]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -s A -l all-namespaces -d 'All namespaces' -r -f -a "true\t''
@@ -316,18 +414,32 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l user -d 'The kubeconfig user' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -s s -l server -d 'The address of the API server' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l token -d 'A bearer token' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l username -d 'A name for basic authentication' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l password -d 'A password for basic authentication' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l as -d 'A user to impersonate' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l as-group -d 'A group to impersonate; repeats' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l as-user-extra -d 'An extra field of the user to impersonate; repeats' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l certificate-authority -d 'The certificate of the server\'s authority' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l client-certificate -d 'A client certificate' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l client-key -d 'The key of the client certificate' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l tls-server-name -d 'The name to check the server\'s certificate against' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
 false\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l disable-compression -d 'Do not ask for compressed responses' -r -f -a "true\t''
+false\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l request-timeout -d 'The limit for each request, such as 30s; 0 for none [default: give up after 20s of silence]' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -s v -l v -d 'From level 1, print each request to stderr, without credentials' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l warnings-as-errors -d 'Exit 2 if the server sends a warning' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l cache-dir -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l kuberc -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l log-flush-frequency -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l profile -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l profile-output -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l vmodule -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l match-server-version -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l show-secrets -d 'Print values that are masked by default'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l disable-compression -d 'Do not ask for compressed responses'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -s h -l help -d 'Print help'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan snapshot completion help" -f -a "overview" -d 'The version summary, skew violations and the Machines to be replaced, together'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan snapshot completion help" -f -a "rollout" -d 'Why each Machine would be replaced, in what order, and what holds it up'

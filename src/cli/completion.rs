@@ -105,6 +105,7 @@ fn flag<'a>(command: &'a Command, word: &str) -> Option<&'a Arg> {
 fn flag_names(command: &Command) -> Vec<String> {
     command
         .get_arguments()
+        .filter(|argument| !argument.is_hide_set())
         .flat_map(|argument| spellings(argument).map(|it| described(&it, argument.get_help())))
         .collect()
 }

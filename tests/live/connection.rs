@@ -82,6 +82,18 @@ fn kubeconfigs_and_flags() {
     in_a_pod(&server);
 }
 
+#[test]
+fn every_global_flag_of_kubectl_is_taken() {
+    let folder = tempfile::tempdir().unwrap();
+    let (config, dump) = (write(&folder, "config", ""), write(&folder, "dump.yaml", steady().yaml()));
+    let options = Run::program("kubectl", &format!("--kubeconfig {config} options")).finish().success();
+    // Each is listed as `--flag=DEFAULT:`.
+    let flags = options.split_whitespace().filter(|word| word.starts_with("--")).filter_map(|it| it.strip_suffix(':'));
+    let flags: Vec<String> = flags.map(|flag| flag.replace('\'', "").replace("[]", "a=b")).collect();
+    assert!(flags.len() > 25, "{options}");
+    assert_connects(flags.iter().fold(Run::new(&format!("versions --from {dump}")), Run::arg));
+}
+
 /// Needs a mount namespace, to put the service account where a Pod has it.
 fn in_a_pod(server: &Server) {
     if Run::program("sh", "-c").arg("unshare -rm mount -t tmpfs none /var/run").finish().code != 0 {

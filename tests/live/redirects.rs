@@ -37,14 +37,16 @@ fn serve(folder: &TempDir, answer: impl Fn(&str) -> String + Send + 'static) -> 
 fn credentials_never_reach_another_host() {
     let folder = tempfile::tempdir().unwrap();
     openssl(&folder, "req -x509 -newkey rsa:2048 -nodes -keyout tls.key -out tls.crt -subj /CN=test");
-    for (credentials, header) in [("--token s3cr3t", "Bearer s3cr3t")] {
+    for (credentials, header) in
+        [("--token s3cr3t", "Bearer s3cr3t"), ("--username a --password s3cr3t", "Basic YTpzM2NyM3Q=")]
+    {
         let (other, at_other) = serve(&folder, |_| "401 Unauthorized".to_owned());
         let (own, at_own) = serve(&folder, move |head| {
             let next =
                 if head.starts_with("GET /moved") { format!("{other}/in?ticket=s3cr3t") } else { "/moved".to_owned() };
             format!("302 Found\r\nLocation: {next}")
         });
-        let outcome = Run::new(&format!("-s {own} --insecure-skip-tls-verify {credentials} --as ann")).finish();
+        let outcome = Run::new(&format!("-s {own} --insecure-skip-tls-verify {credentials} --as ann -v 6")).finish();
         assert!(outcome.code == 2 && outcome.stderr.contains("never taken to another host"), "{outcome:?}");
         assert!(!outcome.stderr.contains("s3cr3t") && !outcome.stderr.contains(header), "{outcome:?}");
 

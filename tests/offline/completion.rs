@@ -29,8 +29,8 @@ fn the_scripts_are_current() {
 #[test]
 fn the_bash_script_completes_the_bare_binary() {
     let script = crate::support::project("completions/kubectl-capi-explain.bash");
-    let line = "source \"$0\"; COMP_WORDS=(kubectl-capi-explain rollout --wa); COMP_CWORD=2
-        $(complete -p kubectl-capi-explain | grep -o ' _[^ ]*') kubectl-capi-explain --wa rollout; echo \"${COMPREPLY[@]}\"";
+    let line = "source \"$0\"; COMP_WORDS=(kubectl-capi-explain rollout --wai); COMP_CWORD=2
+        $(complete -p kubectl-capi-explain | grep -o ' _[^ ]*') kubectl-capi-explain --wai rollout; echo \"${COMPREPLY[@]}\"";
     assert_eq!(Run::program("bash", "-c").arg(line).arg(script).finish().success(), "--wait\n");
 }
 

@@ -202,3 +202,22 @@ fn the_path_of_the_servers_address_is_kept() {
     Run::new("versions -A -s").arg(format!("{}/k8s/local/", server.url)).finish().success();
     assert!(server.requests().iter().all(|url| url.starts_with("/k8s/local/apis")));
 }
+
+#[test]
+fn verbosity_prints_each_request_and_no_credential() {
+    let server = Scripted::start(|_| None);
+    let run = |level: &str| Run::new(&format!("-A {level} -s {}", server.url.replace("//", "//ann:s3cr3t@"))).finish();
+    let printed = run("-v=6").stderr;
+    server.requests().iter().for_each(|url| assert_says(&printed, &[&format!("GET {}{url} 200 OK in ", server.url)]));
+    assert!(printed.lines().count() > 8 && !printed.contains("s3cr3t"));
+    assert_eq!(run("--v 0").stderr, "");
+}
+
+#[test]
+fn a_warning_is_an_error_on_request() {
+    let server = Scripted::start(|request| {
+        request.is_for("machinepools").then_some(Reply::Status(404, "Warning: 299 - \"deprecated\"\r\n", ""))
+    });
+    server.tool("--warnings-as-errors").finish().assert_error(&["--warnings-as-errors", "deprecated"]);
+    assert_whole(server.tool("--warnings-as-errors=false -o json").finish());
+}

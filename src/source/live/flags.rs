@@ -3,13 +3,13 @@
 use std::ffi::OsString;
 use std::time::Duration;
 
-use clap::ValueHint;
+use clap::{Arg, ValueHint};
 
 use crate::schema::units;
 
 /// kubectl's connection flags.
 #[derive(Clone, Debug, Default, clap::Args)]
-#[command(next_help_heading = "Connection, as in kubectl")]
+#[command(next_help_heading = "Connection, as in kubectl", args = without_effect())]
 pub struct Flags {
     /// The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config
     #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
@@ -29,6 +29,12 @@ pub struct Flags {
     /// A bearer token
     #[arg(long, global = true)]
     pub token: Option<String>,
+    /// A name for basic authentication
+    #[arg(long, global = true, value_name = "NAME")]
+    pub username: Option<String>,
+    /// A password for basic authentication
+    #[arg(long, global = true)]
+    pub password: Option<String>,
     /// A user to impersonate
     #[arg(long = "as", global = true, value_name = "USER")]
     pub impersonate: Option<String>,
@@ -38,6 +44,9 @@ pub struct Flags {
     /// A UID to impersonate
     #[arg(long, global = true, value_name = "UID")]
     pub as_uid: Option<String>,
+    /// An extra field of the user to impersonate; repeats
+    #[arg(long, global = true, value_name = "KEY=VALUE", value_parser = parse_pair)]
+    pub as_user_extra: Vec<(String, String)>,
     /// The certificate of the server's authority
     #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub certificate_authority: Option<String>,
@@ -51,14 +60,46 @@ pub struct Flags {
     #[arg(long, global = true, value_name = "NAME")]
     pub tls_server_name: Option<String>,
     /// Do not check the server's certificate
-    #[arg(long, global = true, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL")]
+    #[arg(long, global = true, switch())]
     pub insecure_skip_tls_verify: Option<bool>,
     /// Do not ask for compressed responses
-    #[arg(long, global = true)]
-    pub disable_compression: bool,
+    #[arg(long, global = true, switch())]
+    pub disable_compression: Option<bool>,
     /// The limit for each request, such as 30s; 0 for none [default: give up after 20s of silence]
     #[arg(long, global = true, value_name = "DURATION", value_parser = parse_timeout)]
     pub request_timeout: Option<Duration>,
+    /// From level 1, print each request to stderr, without credentials
+    #[arg(short = 'v', long = "v", global = true, num_args = 0..=1, default_missing_value = "6", value_name = "LEVEL")]
+    pub verbosity: Option<u32>,
+    /// Exit 2 if the server sends a warning
+    #[arg(long, global = true, switch())]
+    pub warnings_as_errors: Option<bool>,
+}
+
+/// kubectl's flags for what this tool does not have: a cache, preferences, a client version, a log and a profiler.
+fn without_effect() -> impl Iterator<Item = Arg> {
+    let flag = |name: &'static str| Arg::new(name).long(name).global(true).hide(true);
+    let valued = ["cache-dir", "kuberc", "log-flush-frequency", "profile", "profile-output", "vmodule"];
+    valued.map(flag).into_iter().chain([flag("match-server-version").switch()])
+}
+
+trait Switch {
+    /// As with kubectl's booleans: `--flag`, or `--flag=false`.
+    fn switch(self) -> Self;
+}
+
+impl Switch for Arg {
+    fn switch(self) -> Self {
+        self.num_args(0..=1)
+            .require_equals(true)
+            .default_missing_value("true")
+            .value_name("BOOL")
+            .hide_possible_values(true)
+    }
+}
+
+fn parse_pair(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or("not KEY=VALUE")
 }
 
 /// Bare seconds, or a Go duration.

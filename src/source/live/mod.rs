@@ -19,12 +19,11 @@ mod watch;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use futures_util::stream::{FuturesUnordered, StreamExt};
 
 use crate::schema::kinds::{self, GroupKind};
 use crate::store::{Filter, ReadOutcome, Scope, Store};
-use client::Clients;
 use collection::Detail;
 use discovery::Catalog;
 use fault::Outage;
@@ -42,6 +41,7 @@ pub use watch::{Interruption, Watch};
 pub struct Session {
     connection: Connection,
     catalog: Catalog,
+    fails_on_warnings: bool,
 }
 
 /// The lists that were read for a scope.
@@ -52,8 +52,8 @@ pub struct Mirror {
 
 impl Session {
     pub async fn connect(target: &Target, request_timeout: Option<Duration>, prompts: Prompts) -> Result<Arc<Self>> {
-        let connection = Connection::new(Clients::new(target, prompts).await?, request_timeout);
-        Ok(Arc::new(Self { connection, catalog: Catalog::default() }))
+        let connection = Connection::new(target, request_timeout, prompts).await?;
+        Ok(Arc::new(Self { connection, catalog: Catalog::default(), fails_on_warnings: target.fails_on_warnings }))
     }
 
     pub async fn read(self: &Arc<Self>, scope: &Scope, wants: &Wants) -> Result<Mirror> {
@@ -69,6 +69,7 @@ impl Session {
             mirror = self.read_from(Reads::by_namespace(scope, wants)).await?;
         }
         self.refuse_if_blind(&mirror, scope)?;
+        self.refuse_if_warned()?;
         Ok(mirror)
     }
 
@@ -126,6 +127,15 @@ impl Session {
                 ReadOutcome::Forbidden | ReadOutcome::Listed => {}
             }
         }
+        Ok(())
+    }
+
+    fn refuse_if_warned(&self) -> Result<()> {
+        if !self.fails_on_warnings {
+            return Ok(());
+        }
+        let warnings = Vec::from_iter(self.take_warnings());
+        ensure!(warnings.is_empty(), "the server warns, and --warnings-as-errors is set: {}", warnings.join("; "));
         Ok(())
     }
 

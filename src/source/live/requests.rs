@@ -5,21 +5,24 @@
 //! the `Warning` headers that kubectl prints.
 
 use std::collections::BTreeSet;
+use std::io::Write;
 use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::anyhow;
 use bytes::Bytes;
-use http::{HeaderMap, HeaderValue, Response, Uri, header};
+use http::{HeaderMap, HeaderValue, Response, StatusCode, Uri, header};
 use http_body_util::BodyExt;
 use kube::client::Body;
 use tokio::sync::Semaphore;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::address;
 use super::client::Clients;
 use super::collection::Request;
+use super::credentials::Prompts;
 use super::fault::{self, Fault, Outage, Setback};
+use super::kubeconfig::Target;
 use super::reads::Importance;
 use super::retries::Retries;
 use super::transport;
@@ -37,21 +40,24 @@ pub struct Connection {
     /// The server's address, without credentials, for messages.
     pub server: String,
     request_timeout: Option<Duration>,
+    prints_requests: bool,
     in_flight: Semaphore,
     retries: Retries,
     warnings: Mutex<BTreeSet<String>>,
 }
 
 impl Connection {
-    pub fn new(clients: Clients, request_timeout: Option<Duration>) -> Self {
-        Self {
+    pub async fn new(target: &Target, request_timeout: Option<Duration>, prompts: Prompts) -> anyhow::Result<Self> {
+        let clients = Clients::new(target, prompts).await?;
+        Ok(Self {
             server: address::origin(&clients.server),
             clients,
             request_timeout,
+            prints_requests: target.prints_requests,
             in_flight: Semaphore::new(MOST_IN_FLIGHT),
             retries: Retries::default(),
             warnings: Mutex::default(),
-        }
+        })
     }
 
     pub async fn get(&self, request: &Request, importance: Importance) -> Result<Bytes, Fault> {
@@ -133,8 +139,13 @@ impl Connection {
         silence: Duration,
     ) -> Result<(Uri, Response<Body>), Setback> {
         let mut url = self.clients.url(path).map_err(Setback::fatal)?;
-        for _ in 0..MOST_REDIRECTS {
-            let response = self.within(silence, self.send(&url, headers)).await??;
+        for redirects in 0..MOST_REDIRECTS {
+            let start = Instant::now();
+            let answer = self.within(silence, self.send(&url, headers)).await.flatten();
+            if self.prints_requests {
+                print_request(&url, redirects, answer.as_ref().ok().map(Response::status), start.elapsed());
+            }
+            let response = answer?;
             let Some(next) = address::redirect(&url, &response) else { return Ok((url, response)) };
             url = next;
         }
@@ -178,4 +189,12 @@ impl Connection {
     pub fn take_warnings(&self) -> BTreeSet<String> {
         self.warnings.lock().map(|mut warnings| std::mem::take(&mut *warnings)).unwrap_or_default()
     }
+}
+
+/// No header is printed, and no query that a redirect chose, since a login's may hold a ticket.
+fn print_request(url: &Uri, redirects: usize, status: Option<StatusCode>, time: Duration) {
+    let path = if redirects == 0 { url.path_and_query().map_or("", |it| it.as_str()) } else { url.path() };
+    let status = status.map_or("no answer".to_owned(), |status| status.to_string());
+    let (origin, path) = (address::origin(url), path.escape_debug());
+    writeln!(std::io::stderr(), "GET {origin}{path} {status} in {} ms", time.as_millis()).ok();
 }

@@ -22,6 +22,8 @@ pub struct Target {
     pub cluster: Cluster,
     pub user: AuthInfo,
     pub namespace: String,
+    pub prints_requests: bool,
+    pub fails_on_warnings: bool,
 }
 
 /// The merged kubeconfig. The first file to define a name wins it.
@@ -63,7 +65,8 @@ pub fn target(flags: &Flags) -> Result<Target> {
         );
     }
     let namespace = context.namespace.or_else(|| pod?.namespace()).unwrap_or_else(|| "default".to_owned());
-    Ok(Target { cluster, user, namespace })
+    let (prints_requests, fails_on_warnings) = (flags.verbosity > Some(0), flags.warnings_as_errors == Some(true));
+    Ok(Target { cluster, user, namespace, prints_requests, fails_on_warnings })
 }
 
 fn names_a_cluster(flags: &Flags, context: &Context) -> bool {
@@ -76,7 +79,8 @@ fn entries(config: &Kubeconfig, context: &Context, flags: &Flags) -> Result<(Clu
     let cluster = pick("cluster", given(&flags.cluster).or(Some(context.cluster.clone())), clusters)?;
     let users = config.auth_infos.iter().map(|it| (&it.name, &it.auth_info));
     let user = pick("user", given(&flags.user).or(context.user.clone()), users);
-    let brings_credentials = given(&flags.token).or(given(&flags.client_certificate)).is_some();
+    let brings_credentials =
+        [&flags.token, &flags.client_certificate, &flags.username].into_iter().any(|it| given(it).is_some());
     if brings_credentials && given(&flags.user).is_none() {
         return Ok((cluster, user.unwrap_or_default()));
     }

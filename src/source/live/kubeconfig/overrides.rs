@@ -16,13 +16,18 @@ pub fn cluster(flags: &Flags, cluster: &mut Cluster) {
     }
     cluster.insecure_skip_tls_verify = flags.insecure_skip_tls_verify.or(cluster.insecure_skip_tls_verify);
     cluster.tls_server_name = given(&flags.tls_server_name).or(cluster.tls_server_name.take());
-    cluster.disable_compression = flags.disable_compression.then_some(true).or(cluster.disable_compression);
+    cluster.disable_compression = flags.disable_compression.or(cluster.disable_compression);
 }
 
 pub fn credentials(flags: &Flags, user: &mut AuthInfo) {
     if let Some(token) = given(&flags.token) {
         (user.token, user.token_file, user.auth_provider) = (Some(token.into()), None, None);
+        user.username = None;
     }
+    if let Some(username) = given(&flags.username) {
+        (user.username, user.auth_provider) = (Some(username), None);
+    }
+    user.password = given(&flags.password).map(Into::into).or(user.password.take());
     if let Some(certificate) = given(&flags.client_certificate) {
         (user.client_certificate, user.client_certificate_data) = (Some(certificate), None);
     }
@@ -37,8 +42,12 @@ pub fn impersonation(flags: &Flags, user: &mut AuthInfo) -> Result<()> {
     if !flags.as_group.is_empty() {
         user.impersonate_groups = Some(flags.as_group.clone());
     }
-    if user.impersonate.is_none() && (!flags.as_group.is_empty() || given(&flags.as_uid).is_some()) {
-        bail!("--as-group and --as-uid need a user to impersonate: pass --as");
+    for (key, value) in &flags.as_user_extra {
+        user.impersonate_user_extra.get_or_insert_default().entry(key.clone()).or_default().push(value.clone());
+    }
+    let has_details = !flags.as_group.is_empty() || given(&flags.as_uid).is_some() || !flags.as_user_extra.is_empty();
+    if has_details && user.impersonate.is_none() {
+        bail!("--as-group, --as-uid and --as-user-extra need a user to impersonate: pass --as");
     }
     Ok(())
 }
