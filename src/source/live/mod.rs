@@ -16,6 +16,7 @@ mod retries;
 mod transport;
 mod watch;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -29,7 +30,7 @@ use discovery::Catalog;
 use fault::Outage;
 use kubeconfig::Target;
 use listing::Listing;
-use reads::{Importance, Read, Reads};
+use reads::{Importance, Pending, Read, Reads};
 use requests::Connection;
 
 pub use credentials::Prompts;
@@ -80,18 +81,25 @@ impl Session {
         Ok(mirror)
     }
 
-    /// Sends `reads`, and those that their objects lead to, each as soon as it is known to be needed.
+    /// Sends `reads`, and those that their objects lead to, each as soon as a whole kind shows it to be needed.
     async fn follow_references(&self, mirror: &mut Mirror, mut reads: Vec<Read>) -> Result<()> {
-        let (mut pending, mut in_flight) = (Vec::new(), FuturesUnordered::new());
+        let (mut pending, mut in_flight) = (Pending::default(), FuturesUnordered::new());
         loop {
-            pending.extend(reads.iter().cloned());
+            pending.add(&reads);
             let further = mirror.reads.next(&mirror.listings, &pending);
-            pending.extend(further.iter().cloned());
+            pending.add(&further);
             in_flight.extend(reads.drain(..).chain(further).map(|read| self.list(read, Detail::Whole)));
-            let Some(listing) = in_flight.next().await.transpose()? else { return Ok(()) };
-            pending.retain(|read| *read != listing.read);
-            mirror.reads.record(&listing);
-            mirror.listings.push(listing);
+            // To plan after each list would cost the square of the namespaces, where each is listed apart.
+            loop {
+                let Some(listing) = in_flight.next().await.transpose()? else { return Ok(()) };
+                let kind = listing.read.kind.clone();
+                mirror.reads.record(&listing);
+                mirror.listings.push(listing);
+                pending.remove_one(&kind);
+                if !pending.has(&kind) {
+                    break;
+                }
+            }
         }
     }
 
@@ -175,8 +183,9 @@ impl Mirror {
 
     /// Whether this lacks an essential kind that `earlier` could list, as happens while a server starts.
     pub fn sees_less_than(&self, earlier: &Self) -> bool {
-        let was_listed = |kind| earlier.outcomes(kind).any(|outcome| *outcome == ReadOutcome::Listed);
-        self.essential().any(|listing| listing.outcome != ReadOutcome::Listed && was_listed(&listing.read.kind))
+        let listed = earlier.listings.iter().filter(|listing| listing.outcome == ReadOutcome::Listed);
+        let listed: BTreeSet<&GroupKind> = listed.map(|listing| &listing.read.kind).collect();
+        self.essential().any(|listing| listing.outcome != ReadOutcome::Listed && listed.contains(&listing.read.kind))
     }
 
     /// Whether an essential list failed for a reason that may pass.

@@ -49,8 +49,29 @@ pub struct Reads {
     /// References by namespace, until the objects behind them are seen.
     open: BTreeMap<(String, Reference), Need>,
     /// Kinds that a group clones from its templates. They can be listed before the Machines that name them arrive.
-    foreseen: BTreeSet<(GroupKind, Option<String>)>,
-    done: Vec<(Read, ReadOutcome)>,
+    foreseen: BTreeSet<Place>,
+    done: BTreeMap<Place, Vec<(Filter, ReadOutcome)>>,
+}
+
+/// A kind in one namespace, or in all.
+type Place = (GroupKind, Option<String>);
+
+/// How many lists of each kind are on their way.
+#[derive(Default)]
+pub struct Pending(BTreeMap<GroupKind, usize>);
+
+impl Pending {
+    pub fn add(&mut self, reads: &[Read]) {
+        reads.iter().for_each(|read| *self.0.entry(read.kind.clone()).or_default() += 1);
+    }
+
+    pub fn remove_one(&mut self, kind: &GroupKind) {
+        self.0.entry(kind.clone()).and_modify(|count| *count -= 1);
+    }
+
+    pub fn has(&self, kind: &GroupKind) -> bool {
+        self.0.get(kind).is_some_and(|count| *count > 0)
+    }
 }
 
 impl Read {
@@ -93,7 +114,7 @@ impl Reads {
             namespaces,
             open: BTreeMap::new(),
             foreseen: BTreeSet::new(),
-            done: Vec::new(),
+            done: BTreeMap::new(),
         }
     }
 
@@ -142,7 +163,8 @@ impl Reads {
     }
 
     pub fn record(&mut self, listing: &Listing) {
-        self.done.push((listing.read.clone(), listing.outcome.clone()));
+        let Read { kind, namespace, filter, .. } = listing.read.clone();
+        self.done.entry((kind, namespace)).or_default().push((filter, listing.outcome.clone()));
         self.note_references(listing);
     }
 
@@ -177,60 +199,58 @@ impl Reads {
     }
 
     /// The reads for the references that are still open, apart from kinds with a `pending` read, which may bring them.
-    pub fn next(&mut self, listings: &[Listing], pending: &[Read]) -> Vec<Read> {
-        let is_pending = |kind: &GroupKind| pending.iter().any(|read| read.kind == *kind);
-        self.open.retain(|(namespace, it), _| {
-            let has_it = |listing: &Listing| {
-                listing.read.kind == it.kind && listing.objects.contains_key(&(namespace.clone(), it.name.clone()))
-            };
-            is_pending(&it.kind) || !listings.iter().any(has_it)
-        });
-        let unread = self
-            .foreseen
-            .iter()
-            .filter(|(kind, place)| !is_pending(kind) && self.reads_of(kind, place).next().is_none());
-        let mut by_place: BTreeMap<(&GroupKind, Option<String>), Vec<&str>> =
-            unread.map(|(kind, place)| ((kind, place.clone()), Vec::new())).collect();
-        for ((namespace, reference), need) in self.open.iter().filter(|((_, it), _)| !is_pending(&it.kind)) {
-            if !self.is_settled(reference, &self.place(namespace), *need) {
-                by_place.entry((&reference.kind, self.place(namespace))).or_default().push(&reference.name);
+    pub fn next(&mut self, listings: &[Listing], pending: &Pending) -> Vec<Read> {
+        self.close_found(listings, pending);
+        let unread = self.foreseen.iter().filter(|place| !pending.has(&place.0) && !self.done.contains_key(place));
+        let mut by_place: BTreeMap<Place, Vec<&str>> = unread.map(|place| (place.clone(), Vec::new())).collect();
+        for ((namespace, reference), need) in self.open.iter().filter(|((_, it), _)| !pending.has(&it.kind)) {
+            let place = (reference.kind.clone(), self.place(namespace));
+            if !self.is_settled(&reference.name, &place, *need) {
+                by_place.entry(place).or_default().push(&reference.name);
             }
         }
         let mut reads = Vec::new();
-        for ((kind, namespace), names) in by_place {
-            let is_first = self.reads_of(kind, &namespace).next().is_none();
-            let is_few =
-                namespace.is_some() && names.len() <= MOST_BY_NAME && names.iter().all(|name| is_selectable(name));
-            // To match a label, a server may have to decode every object of the kind; for a name it reads one.
-            let filters = match self.cluster.clone().filter(|_| !self.reads_parts_whole()) {
-                Some(_) if is_few => names.into_iter().map(|name| Filter::Name(name.to_owned())).collect(),
-                Some(name) if is_first && !kind.is_template() => vec![Filter::Cluster(name)],
-                _ => vec![Filter::All],
-            };
-            let version = self.wants.kinds.get(kind).cloned().flatten();
-            reads.extend(filters.into_iter().map(|filter| Read {
-                kind: kind.clone(),
-                namespace: namespace.clone(),
-                filter,
-                version: version.clone(),
-            }));
+        for (place, names) in by_place {
+            let (filters, (kind, namespace)) = (self.filters(&place, &names), place);
+            let version = self.wants.kinds.get(&kind).cloned().flatten();
+            let read = Read { kind, namespace, filter: Filter::All, version };
+            reads.extend(filters.into_iter().map(|filter| Read { filter, ..read.clone() }));
         }
         reads
     }
 
-    fn reads_of<'a>(
-        &'a self,
-        kind: &'a GroupKind,
-        namespace: &'a Option<String>,
-    ) -> impl Iterator<Item = &'a (Read, ReadOutcome)> + Clone {
-        self.done.iter().filter(move |(read, _)| read.kind == *kind && read.namespace == *namespace)
+    fn close_found(&mut self, listings: &[Listing], pending: &Pending) {
+        let mut by_place: BTreeMap<_, Vec<&Listing>> = BTreeMap::new();
+        for listing in listings {
+            by_place.entry((&listing.read.kind, listing.read.namespace.as_deref())).or_default().push(listing);
+        }
+        self.open.retain(|(namespace, reference), _| {
+            if pending.has(&reference.kind) {
+                return true;
+            }
+            let (key, places) = ((namespace.clone(), reference.name.clone()), [None, Some(namespace.as_str())]);
+            let mut listings = places.into_iter().filter_map(|place| by_place.get(&(&reference.kind, place))).flatten();
+            !listings.any(|listing| listing.objects.contains_key(&key))
+        });
+    }
+
+    /// To match a label, a server may have to decode every object of the kind; for a name it reads one.
+    fn filters(&self, place @ (kind, namespace): &Place, names: &[&str]) -> Vec<Filter> {
+        let (Some(cluster), false) = (&self.cluster, self.reads_parts_whole()) else { return vec![Filter::All] };
+        if namespace.is_some() && names.len() <= MOST_BY_NAME && names.iter().all(|name| is_selectable(name)) {
+            return names.iter().map(|name| Filter::Name(name.to_string())).collect();
+        }
+        if !self.done.contains_key(place) && !kind.is_template() {
+            return vec![Filter::Cluster(cluster.clone())];
+        }
+        vec![Filter::All]
     }
 
     /// Objects change between two lists, so one that should exist is looked for twice before it is called missing.
-    fn is_settled(&self, reference: &Reference, namespace: &Option<String>, need: Need) -> bool {
-        let reads = self.reads_of(&reference.kind, namespace);
-        let would_show = reads.clone().filter(|(read, _)| read.filter.admits_name(&reference.name)).count();
-        let by_label = reads.clone().filter(|(read, _)| matches!(read.filter, Filter::Cluster(_))).count();
+    fn is_settled(&self, name: &str, place: &Place, need: Need) -> bool {
+        let reads = self.done.get(place).into_iter().flatten();
+        let would_show = reads.clone().filter(|(filter, _)| filter.admits_name(name)).count();
+        let by_label = reads.clone().filter(|(filter, _)| matches!(filter, Filter::Cluster(_))).count();
         let looks_needed = if need == Need::Expected && !self.wants.watched { 2 } else { 1 };
         reads.clone().any(|(_, outcome)| *outcome != ReadOutcome::Listed)
             || would_show > 0 && would_show + by_label >= looks_needed
@@ -276,9 +296,9 @@ mod tests {
         let read = |kind: &GroupKind| Read::new(kind, Some("ns".to_owned()), Filter::All);
         let mut listings = vec![listing(read(&kinds::MACHINE), (0..machines).map(machine))];
         reads.record(&listings[0]);
-        assert_eq!(reads.next(&listings, &[read(&kinds::KUBEADM_CONFIG)]), []);
+        assert_eq!(reads.next(&listings, &Pending([(kinds::KUBEADM_CONFIG, 1)].into())), []);
         let config = json!({"apiVersion": "bootstrap.cluster.x-k8s.io/v1beta2", "kind": "KubeadmConfig", "metadata": {"namespace": "ns", "name": "c0"}});
-        while let Some(read) = reads.next(&listings, &[]).pop() {
+        while let Some(read) = reads.next(&listings, &Pending::default()).pop() {
             let answer = match server {
                 Server::HasTheConfig => listing(read, [config.clone()]),
                 Server::LacksIt => listing(read, []),
