@@ -228,8 +228,10 @@ impl GlobalFlags {
 }
 
 fn parse_cluster(text: &str) -> Result<String, String> {
+    if text.is_empty() {
+        return Err("the name is empty".to_owned());
+    }
     match text.split_once('/') {
-        _ if text.is_empty() => Err("the name is empty".to_owned()),
         Some(("cluster" | "clusters" | "cluster.cluster.x-k8s.io", name)) => parse_cluster(name),
         Some(_) => Err("give the name alone, and its namespace with -n".to_owned()),
         None => Ok(text.to_owned()),

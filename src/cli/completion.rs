@@ -49,7 +49,8 @@ pub fn answer(words: &[OsString]) -> Result<()> {
     let place = Place::after(&root, before);
     let inline = typing.split_once('=').and_then(|(name, value)| Some((flag(place.command, name)?, value)));
     let value_of = inline.or(place.open_flag.map(|flag| (flag, typing)));
-    let positional = place.command.get_positionals().nth(place.positionals).filter(|_| !typing.starts_with('-'));
+    let positional =
+        if typing.starts_with('-') { None } else { place.command.get_positionals().nth(place.positionals) };
     let (candidates, typed) = match value_of.or(positional.map(|argument| (argument, typing))) {
         Some((argument, _)) if matches!(argument.get_value_hint(), ValueHint::AnyPath | ValueHint::FilePath) => {
             return console::print(&format!("{FILE_NAMES}\n"));
@@ -76,12 +77,15 @@ impl<'a> Place<'a> {
     fn after(root: &'a Command, words: &[String]) -> Self {
         let mut place = Self { command: root, positionals: 0, open_flag: None };
         for word in words {
+            if place.open_flag.take().is_some() {
+                continue;
+            }
+            if word.starts_with('-') {
+                place.open_flag = flag(place.command, word)
+                    .filter(|it| it.get_action().takes_values() && !it.is_require_equals_set());
+                continue;
+            }
             match place.command.find_subcommand(word) {
-                _ if place.open_flag.take().is_some() => {}
-                _ if word.starts_with('-') => {
-                    place.open_flag = flag(place.command, word)
-                        .filter(|it| it.get_action().takes_values() && !it.is_require_equals_set());
-                }
                 Some(command) => place.command = command,
                 None => place.positionals += 1,
             }
