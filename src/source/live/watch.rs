@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::anyhow;
 use bytes::Bytes;
 use http_body_util::BodyExt;
+use kube::client::Body;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use tokio::sync::mpsc;
@@ -131,38 +132,50 @@ impl Follower {
     }
 
     async fn read_until_closed(&mut self, session: &Session) -> Result<(), Interruption> {
-        let request =
-            self.collection.watch(&self.version, WATCH_SECONDS).map_err(|error| Interruption::Refused(error.into()))?;
-        let lost = |why: &str| Interruption::Lost(format!("the watch of {} {why}", self.kind.resource()));
-        let mut body = session.connection.stream(&request).await.map_err(|fault| match fault {
+        let mut body = self.open(session).await.map_err(|fault| self.interruption(fault))?;
+        let mut unread = Vec::new();
+        while let Some(frame) = timeout(DEAD_AFTER, body.frame()).await.map_err(|_| self.lost("went silent"))? {
+            unread.extend_from_slice(frame.map_err(|_| self.lost("was cut"))?.data_ref().map_or(&[], |data| data));
+            let complete = unread.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
+            let lines = unread.drain(..complete);
+            for line in lines.as_slice().split(|byte| *byte == b'\n').filter(|line| !line.is_empty()) {
+                self.pass_on(line)?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn open(&self, session: &Session) -> Result<Body, Fault> {
+        session.connection.stream(&self.collection.watch(&self.version, WATCH_SECONDS)?).await
+    }
+
+    fn pass_on(&mut self, line: &[u8]) -> Result<(), Interruption> {
+        let event = serde_json::from_slice::<Event>(line).ok().filter(|event| event.r#type != "ERROR");
+        let Event { r#type, object } = event.ok_or_else(|| self.lost("expired"))?;
+        let versioned: Versioned = serde_json::from_str(object.get()).unwrap_or_default();
+        self.version = versioned.metadata.unwrap_or_default().resource_version;
+        let update = match (r#type, Object::parse(Bytes::copy_from_slice(object.get().as_bytes()), None)) {
+            ("ADDED" | "MODIFIED", Ok(object)) => Update::Stored(self.list, object),
+            ("DELETED", Ok(object)) => Update::Deleted(self.list, object),
+            _ => return Ok(()),
+        };
+        self.sender.send(Ok(update)).ok();
+        Ok(())
+    }
+
+    fn interruption(&self, fault: Fault) -> Interruption {
+        match fault {
             Fault::Forbidden => {
                 Interruption::Refused(anyhow!("--wait needs the right to watch {}", self.kind.resource()))
             }
             Fault::Fatal(error) => Interruption::Lost(error.to_string()),
-            Fault::Expired | Fault::NotFound | Fault::Failed(_) | Fault::Unavailable(_) => lost("could not be resumed"),
-        })?;
-        let mut pending = Vec::new();
-        while let Some(frame) = timeout(DEAD_AFTER, body.frame()).await.map_err(|_| lost("went silent"))? {
-            pending.extend_from_slice(frame.map_err(|_| lost("was cut"))?.data_ref().map_or(&[], |data| data));
-            let complete = pending.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
-            for line in
-                pending.drain(..complete).as_slice().split(|byte| *byte == b'\n').filter(|line| !line.is_empty())
-            {
-                let event = serde_json::from_slice::<Event>(line)
-                    .ok()
-                    .filter(|event| event.r#type != "ERROR")
-                    .ok_or_else(|| lost("expired"))?;
-                let versioned: Versioned = serde_json::from_str(event.object.get()).unwrap_or_default();
-                self.version = versioned.metadata.unwrap_or_default().resource_version;
-                let update =
-                    match (event.r#type, Object::parse(Bytes::copy_from_slice(event.object.get().as_bytes()), None)) {
-                        ("ADDED" | "MODIFIED", Ok(object)) => Update::Stored(self.list, object),
-                        ("DELETED", Ok(object)) => Update::Deleted(self.list, object),
-                        _ => continue,
-                    };
-                self.sender.send(Ok(update)).ok();
+            Fault::Expired | Fault::NotFound | Fault::Failed(_) | Fault::Unavailable(_) => {
+                self.lost("could not be resumed")
             }
         }
-        Ok(())
+    }
+
+    fn lost(&self, why: &str) -> Interruption {
+        Interruption::Lost(format!("the watch of {} {why}", self.kind.resource()))
     }
 }
