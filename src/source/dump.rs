@@ -1,6 +1,5 @@
 //! Builds a store from exported objects, or from a snapshot.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
@@ -18,8 +17,8 @@ use crate::tree::path::Path;
 /// Each costs a parse of its file to find its line.
 const MOST_LOCATED_FAULTS: usize = 3;
 
-/// By kind, namespace, name and API version: the first copy of an object, and its file.
-type Copies<'a> = HashMap<(&'a GroupKind, &'a str, &'a str, &'a str), (&'a Object, &'a str)>;
+/// An object, and the file that holds this copy of it.
+type Filed<'a> = (Arc<Object>, &'a str);
 
 pub struct Dump {
     pub store: Store,
@@ -30,7 +29,7 @@ pub struct Dump {
 /// Objects without a namespace are taken to be in `namespace`.
 pub fn load(texts: &[Text], namespace: &str) -> Result<Dump> {
     let Contents { documents, skipped_files } = documents::parse(texts)?;
-    let (mut store, mut copies) = (Store::default(), Copies::new());
+    let (mut store, mut copies) = (Store::default(), Vec::new());
     for document in &documents {
         match &document.content {
             Content::Snapshot(json) if documents.len() == 1 => return snapshot::open(json, document.file()),
@@ -45,15 +44,12 @@ pub fn load(texts: &[Text], namespace: &str) -> Result<Dump> {
             }
             // The core group has no object that a rule reads, and it has the Secrets.
             Content::Object(object) if !object.kind.group.is_empty() => {
-                let own_namespace = if object.namespace.is_empty() { namespace } else { &object.namespace };
-                let identity = (&object.kind, own_namespace, &*object.name, &*object.api_version);
-                let first = *copies.entry(identity).or_insert((object, document.file()));
-                refuse_conflict(first, (object, document.file()))?;
-                add_newest(&mut store, in_namespace(object, namespace));
+                copies.push((in_namespace(object, namespace), document.file()));
             }
             Content::Object(_) | Content::Nameless(_) => {}
         }
     }
+    add_objects(&mut store, copies)?;
     if !store.kinds().any(GroupKind::is_cluster_api) {
         let why = store
             .nameless
@@ -80,15 +76,22 @@ fn in_namespace(object: &Arc<Object>, fallback: &str) -> Arc<Object> {
     Object { namespace: fallback.to_owned(), ..Object::clone(object) }.into()
 }
 
-/// A backup may hold an object in several API versions.
-fn add_newest(store: &mut Store, object: Arc<Object>) {
+/// A backup may hold an object several times, and in several API versions. The newest is kept.
+fn add_objects(store: &mut Store, mut copies: Vec<Filed>) -> Result<()> {
     let rank = |object: &Object| kinds::version_rank(kinds::version_of(&object.api_version));
-    if store.get(&object.kind, &object.namespace, &object.name).is_none_or(|known| rank(known) < rank(&object)) {
-        store.insert(object);
+    let order = |(one, _): &Filed, (other, _): &Filed| {
+        let by_name = (&one.kind, &one.namespace, &one.name).cmp(&(&other.kind, &other.namespace, &other.name));
+        by_name.then_with(|| rank(one).cmp(&rank(other)))
+    };
+    copies.sort_by(order);
+    for alike in copies.chunk_by(|one, other| order(one, other).is_eq()) {
+        alike[1..].iter().try_for_each(|other| refuse_conflict(&alike[0], other))?;
+        store.insert(alike[0].0.clone());
     }
+    Ok(())
 }
 
-fn refuse_conflict((first, first_file): (&Object, &str), (second, second_file): (&Object, &str)) -> Result<()> {
+fn refuse_conflict((first, first_file): &Filed, (second, second_file): &Filed) -> Result<()> {
     // kubectl leaves `managedFields` out unless it is asked, which makes no other object of it.
     let essence = |object: &Object| {
         let mut value = object.value().ok()?;
