@@ -108,6 +108,7 @@ fn bad_input_is_an_error_that_names_the_file_and_the_cause() {
         ("pods.yaml", "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n".to_owned(), "no Cluster API objects"),
         ("none.json", r#"{"apiVersion": "v1", "items": [], "kind": "List"}"#.to_owned(), "no Cluster API objects"),
         ("tabs.yaml", "apiVersion: v1\nmetadata:\n\tname: a\n".to_owned(), "line 3"),
+        ("dash.yaml", "apiVersion: v1\nargs: [-f, -]\n".to_owned(), "line 2: a lone - inside brackets needs quotes"),
         ("prose.yaml", "error: the server does not have that resource\n".to_owned(), "no Kubernetes object"),
         ("words.yaml", "just some words\n".to_owned(), "not a Kubernetes object"),
         ("pasted.yaml", "apiVersion:\u{a0}v1\nkind: List\n".to_owned(), "line 1 has a no-break space"),

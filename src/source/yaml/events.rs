@@ -41,6 +41,10 @@ impl<'a> Events<'a> {
 fn syntax_error(error: &ScanError, line: usize) -> Error {
     match error.kind() {
         ErrorKind::RecursionLimitExceeded => Error::TooDeep { line },
+        // kubectl takes `[-f, -]`, and the parser cannot be made to.
+        ErrorKind::PlainScalarStartsWithDashFlowIndicator => {
+            Error::Invalid { line, why: "a lone - inside brackets needs quotes".to_owned() }
+        }
         _ => Error::Invalid { line, why: error.info() },
     }
 }
