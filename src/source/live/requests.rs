@@ -1,8 +1,8 @@
 //! Sends requests. Every one is a GET, and this is the only place that sends any.
 //!
 //! kube's own retries are off: they go on in silence for 164 seconds or more, and never repeat after a reset, which
-//! kubectl does. kube also has no limit on a server's silence, follows no redirect, and drops
-//! the `Warning` headers that kubectl prints.
+//! kubectl does. kube also has no limit on a server's silence, follows no redirect, and drops the `Warning` headers
+//! that kubectl prints.
 
 use std::collections::BTreeSet;
 use std::io::Write;

@@ -1,7 +1,7 @@
 //! Keeps a mirror current by watching each of its lists.
 //!
-//! kube's `watcher` lists by itself and starts over behind its caller's back. Here a watch goes on from the very list that
-//! was judged, and a break is reported, since "finished" must not rest on changes that were missed.
+//! kube's `watcher` lists by itself and starts over behind its caller's back. Here a watch goes on from the very list
+//! that was judged, and a break is reported, since "finished" must not rest on changes that were missed.
 
 use std::sync::Arc;
 use std::time::Duration;

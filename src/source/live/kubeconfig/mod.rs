@@ -1,8 +1,8 @@
 //! Where to connect and as whom, decided as kubectl decides it.
 //!
-//! kube's `Config::infer` cannot stand in. It fails on a missing file in `KUBECONFIG`, lets `current-context: ""` hide a
-//! later file's, demands a context, makes an unknown user anonymous and ignores `POD_NAMESPACE`. Worst, it falls back to
-//! the Pod's own cluster on any error in a kubeconfig.
+//! kube's `Config::infer` cannot stand in. It fails on a missing file in `KUBECONFIG`, lets `current-context: ""` hide
+//! a later file's, demands a context, makes an unknown user anonymous and ignores `POD_NAMESPACE`. Worst, it falls back
+//! to the Pod's own cluster on any error in a kubeconfig.
 
 mod file;
 mod overrides;
