@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::opaque;
-use super::path::{Path, Step};
+use super::path::{self, Path, Step};
 
 /// Command-line flags: a map in v1beta1, a list of names and values in v1beta2.
 pub fn holds_flags(field: &str) -> bool {
@@ -20,7 +20,10 @@ pub fn natural_key<'a>(path: &Path, elements: impl Iterator<Item = &'a Value> + 
         Some("partitions" | "filesystems") => &["device"],
         _ => &["name", "conditionType", "class"],
     };
-    let readable = |key: &Value| key.as_str().is_some_and(|text| !text.is_empty() && opaque::of(text).is_none());
+    // Rules find a group of workers by its name in a path, however odd the name is.
+    let lists_workers = matches!(path.last_field(), Some("machineDeployments" | "machinePools"));
+    let can_name = |text: &str| if lists_workers { opaque::of(text).is_none() } else { path::can_spell(text) };
+    let readable = |key: &Value| key.as_str().is_some_and(|text| !text.is_empty() && can_name(text));
     candidates.iter().copied().find(|key| elements.clone().all(|element| element.get(key).is_some_and(readable)))
 }
 
@@ -42,4 +45,14 @@ pub fn steps(path: &Path, list: &[Value]) -> Vec<Step> {
         Some(key) => element_names(list, key).into_iter().map(Step::Key).collect(),
         None => (0..list.len()).map(Step::Index).collect(),
     }
+}
+
+/// The element that [`element_names`] calls `name`.
+pub fn find<'a>(path: &Path, list: &'a [Value], name: &str) -> Option<&'a Value> {
+    let key = natural_key(path, list.iter())?;
+    let called = |name| list.iter().filter(move |element| element[key].as_str() == Some(name));
+    called(name).next().or_else(|| {
+        let (name, count) = name.rsplit_once('#')?;
+        called(name).nth(count.parse::<usize>().ok()?.checked_sub(1)?)
+    })
 }

@@ -5,3 +5,5 @@ pub mod json;
 pub mod lists;
 pub mod opaque;
 pub mod path;
+pub mod random;
+pub mod surroundings;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::lists;
+use super::{lists, opaque, random};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
@@ -16,6 +16,14 @@ pub enum Step {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Path(pub Vec<Step>);
+
+/// Whether a path may hold `name`. Paths are never masked, so it must be a mere name, with no room for a credential.
+pub fn can_spell(name: &str) -> bool {
+    let has_login = name.contains('@') && name.contains(':');
+    let has_setting = name.contains(['=', '"', '\n']) || name.contains(": ");
+    let has_argument = name.starts_with('-') && name.contains(' ') || name.contains(" -") || name.contains("earer ");
+    !(has_login || has_setting || has_argument || opaque::of(name).is_some() || random::is_in(name))
+}
 
 impl Step {
     pub fn name(&self) -> Option<&str> {
@@ -76,9 +84,7 @@ impl Path {
         self.0.iter().try_fold(root, |value, step| {
             let found = match (value, step) {
                 (Value::Array(list), Step::Index(at)) => list.get(*at),
-                (Value::Array(list), _) => {
-                    list.get(lists::steps(&walked, list).iter().position(|other| other == step)?)
-                }
+                (Value::Array(list), Step::Key(name)) => lists::find(&walked, list, name),
                 _ => value.get(step.name()?),
             };
             walked.0.push(step.clone());
@@ -101,5 +107,77 @@ impl fmt::Display for Path {
             Step::Key(key) => write!(f, "[{key}]"),
             Step::Index(index) => write!(f, "[{index}]"),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// Reads the spelling of a report, for keys without dots or brackets.
+    fn path(text: &str) -> Path {
+        let step = |part: &str| match part.strip_suffix(']') {
+            Some(key) => key.parse().map_or_else(|_| Step::Key(key.to_owned()), Step::Index),
+            None => Step::Field(part.to_owned()),
+        };
+        Path(text.split(['.', '[']).map(step).collect())
+    }
+
+    #[test]
+    fn a_name_that_the_user_chose_is_spelled_in_brackets() {
+        let rows = [
+            ("", "spec", "spec"),
+            ("spec", "root_disk-2", "spec.root_disk-2"),
+            ("spec", "a.b", "spec[a.b]"),
+            ("spec", "", "spec[]"),
+            ("metadata.labels", "team", "metadata.labels[team]"),
+            ("kubeletExtraArgs", "v", "kubeletExtraArgs[v]"),
+        ];
+        for (parent, name, spelled) in rows {
+            let mut parent = Path::dotted(parent);
+            assert_eq!(parent.within(parent.entry(name), |path| path.to_string()), spelled);
+        }
+    }
+
+    #[test]
+    fn a_path_finds_what_it_names() {
+        let root = json!({"list": [{"name": "a", "n": 1}, {"name": "a", "n": 2}], "bare": [3], "labels": {"x": 4}});
+        let rows = [
+            ("list[a].n", Some(1)),
+            ("list[a#2].n", Some(2)),
+            ("list[1].n", Some(2)),
+            ("bare[0]", Some(3)),
+            ("labels[x]", Some(4)),
+            ("list[a#3].n", None),
+            ("list[b].n", None),
+            ("bare[a]", None),
+            ("labels[0]", None),
+        ];
+        for (text, found) in rows {
+            assert_eq!(path(text).find_in(&root).and_then(Value::as_i64), found, "{text}");
+        }
+    }
+
+    #[test]
+    fn elements_are_no_fields() {
+        let inside = path("spec.files[a].owner");
+        assert!(inside.is_under("spec.files.owner") && !inside.is_under("files"));
+        assert!(inside.has_field("files") && !inside.has_field("a"));
+        assert_eq!(inside.after("files"), Some(&inside.0[2..]));
+        assert_eq!((inside.last_field(), inside.is_inside_element()), (Some("owner"), true));
+        let whole = path("spec.files[a]");
+        assert_eq!((whole.last_field(), whole.is_inside_element()), (None, false));
+    }
+
+    #[test]
+    fn only_a_mere_name_can_be_spelled() {
+        for name in ["oidc-client-secret", "/etc/a b.conf", "node.example/role", "tag:Name", "${NAME}", "a@b.example"] {
+            assert!(can_spell(name), "{name}");
+        }
+        for name in ["https://u:p@h.example", "token=a", "pin: 1", "--pin 1", "Bearer a", "q7Zr2LxV9wKd", "ENC[a]"] {
+            assert!(!can_spell(name), "{name}");
+        }
     }
 }
