@@ -1,7 +1,11 @@
 //! Values that stand in for others.
 
-pub const MASKED_PREFIX: &str = "masked:";
-pub const MASKED_DIGITS: usize = 32;
+use super::random;
+
+const MASKED_PREFIX: &str = "masked:";
+const MASKED_DIGITS: usize = 32;
+/// The first digits of a digest say which rule picked the value. Those of the first rule are random throughout.
+const RULE_DIGITS: &str = "00000002";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Opaque {
@@ -12,11 +16,22 @@ pub enum Opaque {
 }
 
 pub fn of(text: &str) -> Option<Opaque> {
-    let is_digest = |digits: &str| digits.len() == MASKED_DIGITS && digits.bytes().all(|b| b.is_ascii_hexdigit());
+    let is_digest = |digits: &str| digits.len() == MASKED_DIGITS && random::is_hex(digits);
     if text.strip_prefix(MASKED_PREFIX).is_some_and(is_digest) {
         return Some(Opaque::Masked);
     }
     (text.starts_with("ENC[") && text.trim_end().ends_with(']')).then_some(Opaque::Encrypted)
+}
+
+/// What a snapshot holds in place of the value that has this digest.
+pub fn masked(digest: &[u8]) -> String {
+    let bytes = digest.iter().take((MASKED_DIGITS - RULE_DIGITS.len()) / 2);
+    let digits: String = bytes.map(|byte| format!("{byte:02x}")).collect();
+    format!("{MASKED_PREFIX}{RULE_DIGITS}{digits}")
+}
+
+pub fn is_masked_by_first_rule(text: &str) -> bool {
+    of(text) == Some(Opaque::Masked) && !text[MASKED_PREFIX.len()..].starts_with(RULE_DIGITS)
 }
 
 /// Whether a version or a name is not yet what the server would get. Elsewhere `${VAR}` is usually shell.
@@ -29,5 +44,43 @@ pub fn could_become(pattern: &str, name: &str) -> bool {
     match (pattern.split_once("${"), pattern.rsplit_once('}')) {
         (Some((before, _)), Some((_, after))) => name.starts_with(before) && name.ends_with(after),
         _ => is_placeholder(pattern) || pattern == name,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stand_in_is_known_by_its_whole_shape() {
+        let digest = masked(&[0xab; 32]);
+        let rows = [
+            (digest.as_str(), Some(Opaque::Masked), false),
+            ("masked:0123456789abcdef0123456789abcdef", Some(Opaque::Masked), true),
+            ("masked:0123456789abcdef", None, false),
+            ("masked:0123456789abcdef0123456789abcdeg", None, false),
+            ("ENC[AES256_GCM,data:YQ==,type:str]\n", Some(Opaque::Encrypted), false),
+            ("ENC[open", None, false),
+            ("", None, false),
+        ];
+        for (text, opaque, is_of_first_rule) in rows {
+            assert_eq!((of(text), is_masked_by_first_rule(text)), (opaque, is_of_first_rule), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_placeholder_could_become_what_fits_around_it() {
+        let rows = [
+            ("prod", "prod", true),
+            ("prod", "test", false),
+            ("${NAME}-md", "prod-md", true),
+            ("${NAME}-md", "prod-cp", false),
+            ("a-${B}-${C}", "a-1-2", true),
+            ("a-${B}", "b-1", false),
+            ("ENC[a]", "prod", true),
+        ];
+        for (pattern, name, could) in rows {
+            assert_eq!(could_become(pattern, name), could, "{pattern} and {name}");
+        }
     }
 }

@@ -1,15 +1,16 @@
 //! Replaces the secrets of an object so that equal ones stay equal, and none can be guessed back.
 
+use std::collections::HashSet;
+
 use ring::hmac;
 use serde_json::Value;
 
-use crate::schema::kinds::GroupKind;
-use crate::schema::secrets::Sensitivity;
-use crate::schema::{keys, kubeadm};
+use crate::schema::secrets::{self, Place, Sensitivity};
 use crate::store::{Nameless, Store};
-use crate::tree::opaque::{self, MASKED_DIGITS, MASKED_PREFIX, Opaque};
-use crate::tree::path::{Path, Step};
-use crate::tree::{json, lists};
+use crate::tree::surroundings::Fields;
+use crate::tree::{json, opaque};
+
+const MANAGED_FIELDS: &str = "metadata.managedFields";
 
 /// Holds a random key that is never written anywhere, so a guess cannot be checked against a digest.
 pub struct Masker(hmac::Key);
@@ -23,13 +24,13 @@ impl Masker {
     pub fn store(&self, store: &Store) -> Store {
         let mut masked = store.emptied();
         for object in store.all() {
-            let Ok(mut value @ Value::Object(_)) = object.value() else {
+            let Ok(value @ Value::Object(_)) = object.value() else {
                 masked
                     .nameless
                     .push(Nameless { kind: Some(object.kind.clone()), fault: "it is not valid JSON".to_owned() });
                 continue;
             };
-            self.mask(&object.kind, &mut value);
+            let mut value = Masking::new(self, Sensitivity::of(&object.kind)).object(value);
             // A list or a flag may have given these, and the copy has to stand alone.
             json::set(&mut value, "apiVersion", object.api_version.as_str());
             json::set(&mut value, "kind", &*object.kind.kind);
@@ -39,63 +40,96 @@ impl Masker {
         masked
     }
 
-    fn mask(&self, kind: &GroupKind, object: &mut Value) {
-        self.mask_at(Sensitivity::of(kind), Path::default(), object);
-        for entry in json::items_mut(object, "metadata.managedFields") {
-            if let Some(fields) = entry.get_mut("fieldsV1") {
-                self.mask_field_set(Sensitivity::of(kind), &mut Path::default(), fields);
-            }
-        }
-    }
-
-    fn mask_at(&self, sensitivity: Sensitivity, mut path: Path, value: &mut Value) {
-        sensitivity.visit_secrets(&mut path, value, &mut |path, secret| {
-            let annotation = path.0.last().and_then(Step::name).filter(|name| keys::WHOLE_COPIES.contains(name));
-            match (annotation, secret.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok())) {
-                // Rules read these copies, so they keep their shape.
-                (Some(name), Some(mut copy @ (Value::Object(_) | Value::Null))) => {
-                    match name {
-                        keys::CLUSTER_CONFIGURATION => {
-                            self.mask_at(Sensitivity::Kubeadm, Path::dotted(kubeadm::CLUSTER), &mut copy)
-                        }
-                        _ => self.mask_at(sensitivity, Path::default(), &mut copy),
-                    }
-                    *secret = copy.to_string().into();
-                }
-                _ if is_reported_state(path) => {}
-                _ if secret.as_str().and_then(opaque::of) == Some(Opaque::Encrypted) => {}
-                _ => *secret = self.digest(secret).into(),
-            }
-        });
-    }
-
+    /// What is masked or encrypted already stays as it is.
     fn digest(&self, secret: &Value) -> String {
-        let tag = hmac::sign(&self.0, secret.to_string().as_bytes());
-        let digits: String = tag.as_ref().iter().map(|byte| format!("{byte:02x}")).collect();
-        format!("{MASKED_PREFIX}{}", &digits[..MASKED_DIGITS])
-    }
-
-    /// A field set spells the keys of list elements out, and a flag's value is part of its key.
-    fn mask_field_set(&self, sensitivity: Sensitivity, path: &mut Path, fields: &mut Value) {
-        let Value::Object(members) = fields else { return };
-        for (member, mut below) in std::mem::take(members) {
-            let (step, member) = match member.split_once(':') {
-                Some(("f", name)) => (path.entry(name), member.clone()),
-                Some((form, key)) => {
-                    let mut element = [serde_json::from_str(key).unwrap_or(Value::Null)];
-                    let step = lists::steps(path, &element).remove(0);
-                    self.mask_at(sensitivity, path.within(step.clone(), |path| path.clone()), &mut element[0]);
-                    (step, format!("{form}:{}", element[0]))
-                }
-                None => (Step::Index(0), member),
-            };
-            path.within(step, |path| self.mask_field_set(sensitivity, path, &mut below));
-            members.insert(member, below);
+        match secret.as_str() {
+            Some(text) if opaque::of(text).is_some() => text.to_owned(),
+            _ => opaque::masked(hmac::sign(&self.0, secret.to_string().as_bytes()).as_ref()),
         }
     }
 }
 
-/// What a controller says of its progress. Reports quote it, so a snapshot without it would explain less.
-fn is_reported_state(path: &Path) -> bool {
-    path.is_under("status") && (path.has_field("conditions") || path.has_field("failureMessage"))
+/// The masking of one object.
+struct Masking<'a> {
+    masker: &'a Masker,
+    sensitivity: Sensitivity,
+    /// The scalars that were replaced so far.
+    replaced: HashSet<Value>,
+}
+
+impl<'a> Masking<'a> {
+    fn new(masker: &'a Masker, sensitivity: Sensitivity) -> Self {
+        Self { masker, sensitivity, replaced: HashSet::new() }
+    }
+
+    fn object(&mut self, object: Value) -> Value {
+        self.document(Place::root(self.sensitivity), object)
+    }
+
+    fn document(&mut self, root: Place, mut document: Value) -> Value {
+        let mut managers = json::take(&mut document, MANAGED_FIELDS);
+        let mut masked = self.value(root, &document);
+        for entry in managers.iter_mut().flat_map(|managers| json::items_mut(managers, "")) {
+            if let Some(fields) = entry.get_mut("fieldsV1") {
+                *fields = self.field_set(root, fields);
+            }
+        }
+        json::assign(&mut masked, MANAGED_FIELDS, managers);
+        masked
+    }
+
+    fn value(&mut self, place: Place, value: &Value) -> Value {
+        match value {
+            Value::Object(fields) => fields
+                .iter()
+                .map(|(name, field)| (self.name(place, name), self.value(place.field(name, fields), field)))
+                .collect(),
+            Value::Array(list) => place.elements(list).map(|(place, element)| self.value(place, element)).collect(),
+            // Reports quote what a controller says, so a snapshot without it would explain less.
+            Value::String(message) if place.is_message() => secrets::redact(message).into(),
+            secret if place.is_secret(secret) => self.copy(place, secret).unwrap_or_else(|| self.replace(secret)),
+            plain => plain.clone(),
+        }
+    }
+
+    fn name(&self, place: Place, name: &str) -> String {
+        if place.is_secret_name(name) { self.masker.digest(&name.into()) } else { name.to_owned() }
+    }
+
+    /// Rules read the annotations that hold a copy of a spec, so those keep their shape.
+    fn copy(&mut self, place: Place, annotation: &Value) -> Option<Value> {
+        let root = place.original(self.sensitivity)?;
+        match serde_json::from_str(annotation.as_str()?) {
+            Ok(copy @ (Value::Object(_) | Value::Null)) => Some(self.document(root, copy).to_string().into()),
+            _ => None,
+        }
+    }
+
+    fn replace(&mut self, secret: &Value) -> Value {
+        self.replaced.insert(secret.clone());
+        self.masker.digest(secret).into()
+    }
+
+    /// A field set spells the keys of list elements out, and a flag's value is part of its key.
+    fn field_set(&mut self, place: Place, fields: &Value) -> Value {
+        let Value::Object(members) = fields else { return fields.clone() };
+        let masked = members.iter().map(|(member, below)| {
+            let (member, place) = self.member(place, member);
+            (member, self.field_set(place, below))
+        });
+        masked.collect()
+    }
+
+    /// A member of the field set at `place` as it is saved, and the place that it stands for.
+    fn member(&mut self, place: Place, member: &str) -> (String, Place) {
+        let Some((form, key)) = member.split_once(':') else { return (member.to_owned(), place) };
+        if form == "f" {
+            return (format!("f:{}", self.name(place, key)), place.field(key, &Fields::new()));
+        }
+        let element = serde_json::from_str(key).unwrap_or(Value::Null);
+        // The set does not say what stands before or beside an element, but the object did.
+        let is_known_secret = self.replaced.contains(&element);
+        let masked = if is_known_secret { self.replace(&element) } else { self.value(place.element(), &element) };
+        (format!("{form}:{masked}"), place.element())
+    }
 }

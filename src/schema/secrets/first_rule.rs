@@ -1,97 +1,41 @@
-//! Which values may be secret.
+//! What release 0.1.0 masked in a snapshot. Its digests can stand for nothing else, so this must never change.
 
 use serde_json::Value;
 
-use super::keys;
-use super::kinds::GroupKind;
-use crate::tree::diff::{Difference, Op};
-use crate::tree::lists;
+use super::Sensitivity;
+use crate::schema::keys;
 use crate::tree::path::{Path, Step};
 
-/// From this length on, a string of unknown meaning may be a key or a token.
 const LONG_TEXT: usize = 64;
 
-/// How much is known about the fields of an object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sensitivity {
-    /// A kubeadm config, or an object that holds one.
-    Kubeadm,
-    /// Cluster API's core kinds, where only variables, patches and annotations are free-form.
-    Core,
-    /// Another provider's kinds: only names and shapes give a hint.
-    Foreign,
+pub fn masks(sensitivity: Sensitivity, path: &Path, leaf: &Value) -> bool {
+    match leaf {
+        Value::String(text) => !text.is_empty() && masks_text(sensitivity, path, text),
+        Value::Number(number) => {
+            sensitivity != Sensitivity::Kubeadm && masks_text(sensitivity, path, &number.to_string())
+        }
+        _ => false,
+    }
 }
 
-impl Sensitivity {
-    pub fn of(kind: &GroupKind) -> Self {
-        match kind {
-            _ if kind.is_kubeadm() => Self::Kubeadm,
-            _ if kind.is_core() => Self::Core,
-            _ => Self::Foreign,
-        }
+fn masks_text(sensitivity: Sensitivity, path: &Path, text: &str) -> bool {
+    if names_something(path, text) {
+        return false;
     }
-
-    /// Whether a report has to leave out the values of `difference`.
-    pub fn hides(self, difference: &Difference) -> bool {
-        let Difference { path, op, from, to, .. } = difference;
-        let holds_flags = self == Self::Kubeadm && path.last_field().is_some_and(lists::holds_flags);
-        if holds_flags && *op == Op::Reorder && from.as_ref().is_some_and(|names| names[0].is_string()) {
-            return false;
-        }
-        [from, to].into_iter().flatten().any(|value| self.holds_secret(path, value))
+    if let Some(annotation @ [name, ..]) = path.after("annotations") {
+        let name = name.name().unwrap_or_default();
+        return keys::WHOLE_COPIES.contains(&name) || !is_bookkeeping(name) && looks_secret(annotation, text);
     }
-
-    /// Whether `value`, which stands at `path`, is or contains a secret.
-    fn holds_secret(self, path: &Path, value: &Value) -> bool {
-        let mut found = false;
-        self.visit_secrets(&mut path.clone(), &mut value.clone(), &mut |_, _| found = true);
-        found
+    if path.is_under("metadata") {
+        return false;
     }
-
-    pub fn visit_secrets(self, path: &mut Path, value: &mut Value, visit: &mut impl FnMut(&Path, &mut Value)) {
-        match value {
-            Value::Object(map) => {
-                for (name, field) in map {
-                    path.within(path.entry(name), |path| self.visit_secrets(path, field, visit));
-                }
-            }
-            Value::Array(list) => {
-                for (step, element) in lists::steps(path, list).into_iter().zip(list) {
-                    path.within(step, |path| self.visit_secrets(path, element, visit));
-                }
-            }
-            leaf if self.is_secret(path, leaf) => visit(path, leaf),
-            _ => {}
+    match sensitivity {
+        Sensitivity::Kubeadm => is_kubeadm_secret(path, text),
+        Sensitivity::Core => {
+            let free_form = path.after("variables").or_else(|| path.after("jsonPatches"));
+            free_form.is_some_and(|steps| looks_secret(steps, text))
         }
-    }
-
-    /// Whether the scalar `leaf` at `path` may be secret.
-    pub fn is_secret(self, path: &Path, leaf: &Value) -> bool {
-        let number;
-        let text = match leaf {
-            Value::String(text) if !text.is_empty() => text,
-            Value::Number(digits) if self != Self::Kubeadm => {
-                number = digits.to_string();
-                &number
-            }
-            _ => return false,
-        };
-        if names_something(path, text) {
-            return false;
-        }
-        if let Some(annotation @ [name, ..]) = path.after("annotations") {
-            let name = name.name().unwrap_or_default();
-            return keys::WHOLE_COPIES.contains(&name) || !is_bookkeeping(name) && looks_secret(annotation, text);
-        }
-        match self {
-            _ if path.is_under("metadata") => false,
-            Self::Kubeadm => is_kubeadm_secret(path, text),
-            Self::Core => {
-                let free_form = path.after("variables").or_else(|| path.after("jsonPatches"));
-                free_form.is_some_and(|steps| looks_secret(steps, text))
-            }
-            Self::Foreign => looks_secret(&path.0, text),
-        }
+        Sensitivity::Foreign => looks_secret(&path.0, text),
     }
 }
 

@@ -1,0 +1,157 @@
+//! `password=…`, `"token": "…"` and `--secret …`: a name and its value within one line.
+
+use crate::schema::secrets::names::{self, Meaning};
+use crate::schema::secrets::{siblings, values};
+use crate::tree::random;
+
+const QUOTES: [char; 3] = ['"', '\'', '\\'];
+
+struct Assignment<'a> {
+    form: Form,
+    /// The text before the name.
+    before: &'a str,
+    name: &'a str,
+    /// The text from the value on.
+    rest: &'a str,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    /// `name=value`
+    Equals,
+    /// `"name": value`
+    Json,
+    /// `name: value`, which a sentence has too.
+    Yaml,
+    /// `--name value`
+    Option,
+}
+
+/// The values that are credentials even if `text` is a sentence.
+pub fn credentials(text: &str) -> impl Iterator<Item = &str> {
+    // What a credential holds is not searched again, which keeps the search linear.
+    let mut searched = 0;
+    assignments(text).filter_map(move |assignment| {
+        let start = random::offset(text, assignment.rest);
+        if start < searched || !assignment.names_credential() || !assignment.is_no_sentence() {
+            return None;
+        }
+        let value = assignment.value();
+        searched = start + value.len();
+        (!is_harmless(value)).then_some(value)
+    })
+}
+
+/// Whether `text`, read as options, JSON or YAML, sets something that would be masked as a field.
+pub fn may_set_credential(text: &str) -> bool {
+    let sets_secret = |it: Assignment| match Meaning::of(it.name) {
+        Meaning::NeverPlain => true,
+        Meaning::Environment => it.rest.starts_with(['{', '[']),
+        _ => it.names_credential() && !values::is_no_credential(it.value()),
+    };
+    let is_secret_caption =
+        |it: Assignment| siblings::is_caption(it.name) && Meaning::of(it.value()) >= Meaning::Credential;
+    assignments(text).any(sets_secret)
+        || assignments(text).any(|it| siblings::is_captioned(it.name)) && assignments(text).any(is_secret_caption)
+}
+
+fn assignments(text: &str) -> impl Iterator<Item = Assignment<'_>> {
+    let signs = text.bytes().enumerate().filter(|(_, byte)| matches!(byte, b'=' | b':' | b'-'));
+    signs.filter_map(|(at, sign)| match sign {
+        b'-' => Assignment::of_option(&text[..at], &text[at..]),
+        _ => Assignment::around(&text[..at], sign, &text[at + 1..]),
+    })
+}
+
+fn is_in_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.')
+}
+
+/// A switch, a path, a variable to fill in, or the start of an object, whose fields are judged in their turn.
+fn is_harmless(value: &str) -> bool {
+    values::is_no_credential(value) || value.starts_with(['$', '<', '{', '[']) || matches!(value, "Bearer" | "Basic")
+}
+
+impl<'a> Assignment<'a> {
+    fn around(left: &'a str, sign: u8, right: &'a str) -> Option<Self> {
+        let spaced = left.trim_end_matches(' ');
+        let unquoted = spaced.trim_end_matches(QUOTES);
+        let form = match sign {
+            b'=' => Form::Equals,
+            b':' if unquoted.len() < spaced.len() => Form::Json,
+            b':' if right.starts_with([' ', '"', '\'']) => Form::Yaml,
+            _ => return None,
+        };
+        let before = unquoted.trim_end_matches(is_in_name);
+        // After `token= ` comes the next word, and no value.
+        let rest =
+            if form == Form::Equals && spaced.len() == left.len() { right } else { right.trim_start_matches(' ') };
+        Some(Self { form, before, name: &unquoted[before.len()..], rest })
+    }
+
+    fn of_option(before: &'a str, option: &'a str) -> Option<Self> {
+        if !option.starts_with("--") || before.ends_with(is_in_name) {
+            return None;
+        }
+        let after = option.trim_start_matches(is_in_name);
+        let rest = after.trim_start_matches(QUOTES).strip_prefix([' ', ','])?.trim_start_matches(' ');
+        let name = &option[..option.len() - after.len()];
+        (!rest.trim_start_matches(QUOTES).starts_with('-')).then_some(Self { form: Form::Option, before, name, rest })
+    }
+
+    /// In JSON and YAML, `key` alone is that of a label or a taint.
+    fn names_credential(&self) -> bool {
+        (self.name != "key" || self.form == Form::Equals) && Meaning::of(self.name) == Meaning::Credential
+    }
+
+    fn is_no_sentence(&self) -> bool {
+        match self.form {
+            Form::Equals => true,
+            // `Secret "prod-token": not found` and `Get "https://host/token": EOF` are sentences.
+            Form::Json => self.before.ends_with(QUOTES) && (self.starts_entry() || self.rest.starts_with(QUOTES)),
+            Form::Yaml => names::is_unmistakable(self.name) && self.is_yaml(),
+            Form::Option => !self.name.ends_with('s') && !is_word(self.value()),
+        }
+    }
+
+    /// "failed to get token: timeout" has neither the start of an entry, nor a value that is more than a word.
+    fn is_yaml(&self) -> bool {
+        let value = self.value();
+        let after = &self.rest[random::offset(self.rest, value) + value.len()..];
+        let is_whole = after.is_empty() || after.starts_with(['\n', ',', '}']) || after.starts_with(QUOTES);
+        let names_object = self.name.to_ascii_lowercase().trim_end_matches('s') == "secret" || value.contains('/');
+        if self.starts_entry() {
+            return is_whole;
+        }
+        !names_object && !is_word(value) && (is_whole || random::is_in(value))
+    }
+
+    fn starts_entry(&self) -> bool {
+        let before = self.before.trim_end_matches(QUOTES);
+        let is_quoted = before.len() < self.before.len();
+        let before = before.trim_end_matches([' ', '-']);
+        before.is_empty() || before.ends_with(['\n', '{', ',']) || is_quoted && self.form == Form::Yaml
+    }
+
+    /// Without its quotes.
+    fn value(&self) -> &'a str {
+        if let Some(quoted) = self.rest.strip_prefix("\\\"") {
+            return quoted.split("\\\"").next().unwrap_or_default();
+        }
+        if let Some(quoted) = self.rest.strip_prefix('\'') {
+            return quoted.split('\'').next().unwrap_or_default();
+        }
+        if let Some(quoted) = self.rest.strip_prefix('"') {
+            let mut ends = quoted.match_indices('"').map(|(at, _)| &quoted[..at]);
+            return ends.find(|value| !value.ends_with('\\')).unwrap_or(quoted);
+        }
+        let ends = |c: char| c.is_whitespace() || "\"'`,;&}".contains(c);
+        self.rest.split(ends).next().unwrap_or_default().trim_end_matches([':', ')'])
+    }
+}
+
+/// A word or a number, as a sentence has them.
+fn is_word(text: &str) -> bool {
+    let text = text.trim_end_matches('.');
+    text.chars().all(char::is_alphabetic) || text.len() <= 3
+}
