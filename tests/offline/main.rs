@@ -17,6 +17,7 @@ mod properties;
 mod recordings;
 mod releases;
 mod scripted;
+mod secrets;
 mod snapshot;
 #[path = "../support/mod.rs"]
 mod support;

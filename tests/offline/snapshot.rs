@@ -91,3 +91,51 @@ fn format_1_opens_and_a_later_format_is_refused() {
     later.assert_error(&["format 999"]);
     assert_says(&later.stderr, &["upgrade"]);
 }
+
+/// A control plane whose Machines were made with the flag `made`, and that now asks for `wanted`.
+fn flagged(name: &str, made: &str, wanted: &str) -> World {
+    let flags = |value: &str| json!([{"name": name, "value": value}]);
+    (steady().set("KubeadmConfig/prod-cp-*", "spec.clusterConfiguration.scheduler.extraArgs", flags(made))).set(
+        KCP,
+        "spec.kubeadmConfigSpec.clusterConfiguration.scheduler.extraArgs",
+        flags(wanted),
+    )
+}
+
+#[test]
+fn a_digest_stands_only_for_what_its_own_rule_masked() {
+    let first = "masked:0123456789abcdef0123456789abcdef";
+    let verdict = |world: World| reopen(&world.text("snapshot"), "overview").verdict(CP[0]);
+    // Only the first rule masked this flag's durations, and only today's masks a random value.
+    assert_eq!(verdict(flagged("token-ttl", first, "24h")), "unknown: not-predicted");
+    assert_eq!(verdict(flagged("token-ttl", "q7Zr2LxV9wKd", "24h")), "outdated: kubeadm-config");
+    assert_eq!(flagged("site", first, "q7Zr2LxV9wKd").report().verdict(CP[0]), "outdated: kubeadm-config");
+}
+
+#[test]
+fn a_message_loses_only_its_credential() {
+    let message = "cannot pull https://bot:s3cr3t@images.example/a: 401";
+    let world = (steady().condition("DevMachine/*", "Ready=False/Failed", message, 5))
+        .condition(WORKER[0], "Ready=False/Failed", message, 5)
+        .set("DevMachine/*", "status.failureMessage", message)
+        .set("DevMachine/*", "status.joinToken", "s3cr3t");
+    let snapshot = world.text("snapshot");
+    assert!(!snapshot.contains("s3cr3t"), "{snapshot}");
+    assert_eq!(snapshot.matches("cannot pull https://bot:***@images.example/a: 401").count(), 11);
+}
+
+#[test]
+fn field_sets_and_another_providers_copy_keep_their_shape_and_no_secret() {
+    let spec = json!({"args": ["--token", "s3cr3t-arg"], "mirrors": {"a:s3cr3t-key@registry.example": 1}});
+    let fields = json!({"f:args": {r#"v:"s3cr3t-arg""#: {}}, "f:mirrors": {"f:a:s3cr3t-key@registry.example": {}}});
+    let copy = r#"{"cni":"calico","etcd":{"password":"s3cr3t-copy"}}"#;
+    let snapshot = (steady().set("DevMachine/*", "spec", spec))
+        .set("DevMachine/*", "metadata.managedFields", json!([{"fieldsV1": {"f:spec": fields}}]))
+        .annotate(CP[0], "controlplane.cluster.x-k8s.io/rke2-server-configuration", copy)
+        .text("snapshot");
+    assert!(!snapshot.contains("s3cr3t"), "{snapshot}");
+    assert_says(
+        &snapshot,
+        &[r#""v:\"masked:"#, "\"f:masked:", r#"{\"cni\":\"calico\",\"etcd\":{\"password\":\"masked:"#],
+    );
+}
