@@ -104,10 +104,11 @@ fn is_in_word(word: &str) -> bool {
     let segments = word.split(['/', ':', '@', '=']).filter(|segment| !is_dotted_name(segment));
     segments.flat_map(|segment| segment.split(|c: char| !c.is_ascii_alphanumeric())).any(|run| {
         let start = offset(word, run);
-        match run.strip_prefix("0x").unwrap_or(run) {
-            digits if is_hex(digits) => !path.contains(&start) && is_hex_key(&word[..start], digits),
-            _ => is_gibberish(run),
+        let digits = run.strip_prefix("0x").unwrap_or(run);
+        if is_hex(digits) {
+            return !path.contains(&start) && is_hex_key(&word[..start], digits);
         }
+        is_gibberish(run) && !is_network_interface(run)
     })
 }
 
@@ -142,12 +143,21 @@ fn is_hex_key(before: &str, digits: &str) -> bool {
     !is_cloud_id && !HEX_LABELS.iter().any(|known| label.eq_ignore_ascii_case(known))
 }
 
-/// Whether most neighbours in a long run of letters and digits are pairs that words and numbers do not have.
+/// Whether many neighbours in a long run of letters and digits are pairs that words and numbers do not have.
 fn is_gibberish(run: &str) -> bool {
     let classes = [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit];
     let has_every_class = || classes.iter().all(|is_of_class| run.as_bytes().iter().any(is_of_class));
     let is_long = run.len() >= 12 || run.len() >= 10 && has_every_class();
-    is_long && 2 * run.as_bytes().windows(2).filter(|pair| is_usual_pair(pair[0], pair[1])).count() < run.len()
+    if !is_long {
+        return false;
+    }
+    let usual_pairs = run.as_bytes().windows(2).filter(|pair| is_usual_pair(pair[0], pair[1])).count();
+    let least_percent = if run.len() < SHORTEST_TOKEN { 50 } else { 60 };
+    100 * usual_pairs < least_percent * (run.len() - 1)
+}
+
+fn is_network_interface(run: &str) -> bool {
+    run.len() < SHORTEST_TOKEN && ["enp", "ens", "enx", "enP"].iter().any(|prefix| run.starts_with(prefix))
 }
 
 fn is_usual_pair(first: u8, second: u8) -> bool {

@@ -24,12 +24,13 @@ pub enum Meaning {
 const CREDENTIAL_STEMS: &[&str] = &[
     "password", "passwd", "passphrase", "passcode", "secret", "token", "credential", "apikey", "accesskey",
     "privatekey", "connectionstring", "regcode", "registrationcode", "activationcode", "accesscode", "joincode",
+    "recoverycode", "unlockcode", "sessionid",
 ];
 
 /// A credential as a whole word.
 #[rustfmt::skip]
 const CREDENTIAL_WORDS: &[&str] = &[
-    "auth", "authorization", "bearer", "community", "cookie", "cred", "dsn", "hmac", "htpasswd", "jwt", "licence",
+    "auth", "authorization", "bearer", "community", "cookie", "cred", "dsn", "hmac", "jwt", "kek", "licence",
     "license", "mnemonic", "otp", "pat", "pin", "salt", "sas", "seed", "sensitive", "sig", "signature", "totp",
 ];
 
@@ -50,13 +51,13 @@ const PUBLIC_ENDINGS: &[&str] = &[
 /// Last words of names that describe.
 #[rustfmt::skip]
 const ATTRIBUTES: &[&str] = &[
-    "address", "algorithm", "arn", "audience", "backend", "claim", "class", "count", "day", "dir", "directory",
+    "address", "algorithm", "arn", "audience", "backend", "claim", "class", "count", "date", "day", "dir", "directory",
     "duration", "effect", "enabled", "encoding", "endpoint", "expiration", "expire", "expiry", "file", "filename",
-    "flavor", "flavour", "format", "from", "gb", "gib", "group", "host", "image", "interval", "issuer", "kind",
-    "length", "limit", "location", "lun", "method", "mib", "minute", "mode", "name", "namespace", "op", "operator",
-    "owner", "path", "period", "permission", "policy", "port", "prefix", "provider", "region", "replica", "repository",
-    "scope", "second", "server", "size", "store", "strategy", "tag", "timeout", "ttl", "type", "uri", "url", "usage",
-    "version", "zone",
+    "flavor", "flavour", "format", "from", "gb", "generation", "gib", "group", "host", "image", "interval", "issuer",
+    "kind", "length", "level", "limit", "location", "lun", "method", "mib", "minute", "mode", "name", "namespace",
+    "op", "operator", "owner", "path", "period", "permission", "policy", "port", "prefix", "project", "provider",
+    "region", "replica", "repository", "role", "scope", "second", "server", "size", "store", "strategy", "tag", "tier",
+    "time", "timeout", "ttl", "type", "uri", "url", "usage", "version", "zone",
 ];
 
 const IDENTIFIERS: &[&str] = &["id", "uid", "uuid", "guid", "ocid", "serial", "wwn", "commit", "revision"];
@@ -75,7 +76,7 @@ const FREE_TEXT_ENDINGS: &[&str] = &[
 ];
 
 /// Never plain as a whole name.
-const FREE_TEXT_NAMES: &[&str] = &["mounts", "exec", "inline", "stringdata"];
+const FREE_TEXT_NAMES: &[&str] = &["mounts", "exec", "inline", "stringdata", "secrets", "passwords", "tokens"];
 
 impl Meaning {
     pub fn of(name: &str) -> Self {

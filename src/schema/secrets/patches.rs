@@ -10,19 +10,21 @@ pub fn target(root: Place, field: &str, siblings: &Fields) -> Option<Place> {
         return None;
     }
     let pointer = siblings.get("path")?.as_str()?;
-    let (mut place, mut is_element) = (root, false);
-    for segment in pointer.split('/').filter(|segment| !segment.is_empty()) {
-        place = match segment {
-            index if is_index(index) => place.element(),
-            // The name of this flag or variable is not in the patch, so it may be any.
-            "value" if is_element => place.named(Meaning::Credential),
-            name => place.field(&name.replace("~1", "/").replace("~0", "~"), &Fields::new()),
-        };
-        is_element = is_index(segment);
+    let segments = pointer.split('/').filter(|segment| !segment.is_empty());
+    Some(segments.clone().zip([""].into_iter().chain(segments)).fold(root, follow))
+}
+
+fn follow(place: Place, (segment, before): (&str, &str)) -> Place {
+    if is_index(segment) {
+        return place.element();
     }
-    Some(place)
+    // The name of this flag or variable is not in the patch, so it may be any.
+    if segment == "value" && is_index(before) {
+        return place.named(Meaning::Credential);
+    }
+    place.field(&segment.replace("~1", "/").replace("~0", "~"), &Fields::new())
 }
 
 fn is_index(segment: &str) -> bool {
-    segment == "-" || segment.bytes().all(|byte| byte.is_ascii_digit())
+    segment == "-" || segment.parse::<usize>().is_ok()
 }

@@ -14,9 +14,6 @@ use crate::tree::surroundings::Fields;
 const NAMING_FIELDS: &[&str] =
     &["name", "namespace", "kind", "apiGroup", "apiVersion", "path", "device", "class", "conditionType", "variable"];
 
-/// The keywords of a schema that hold values of the variable.
-const SCHEMA_VALUES: &[&str] = &["default", "example", "examples", "enum", "const"];
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {
     region: Region,
@@ -79,8 +76,8 @@ impl Place {
 
     /// Whether the very name of an entry of the object here may be secret.
     pub fn is_secret_name(self, name: &str) -> bool {
-        !path::can_spell(name)
-            && self.in_region(if self.is_defined() { Region::Public } else { Region::Name }).hides_text(name)
+        let region = if self.is_defined() { Region::Public } else { Region::Name };
+        !path::can_spell(name) && self.in_region(region).hides_text(name)
     }
 
     pub fn is_message(self) -> bool {
@@ -202,7 +199,7 @@ impl Place {
     }
 
     fn is_naming_field(self, name: &str, siblings: &Fields) -> bool {
-        if name != "key" {
+        if !name.eq_ignore_ascii_case("key") {
             return NAMING_FIELDS.contains(&name);
         }
         self.meaning == Meaning::Reference
@@ -227,11 +224,11 @@ impl Place {
 
     fn keyword(self, name: &str, siblings: &Fields) -> Self {
         let schema = if siblings::declares_password(siblings) { self.named(Meaning::NeverPlain) } else { self };
-        match name {
-            "properties" => schema.in_region(Region::Properties),
-            name if SCHEMA_VALUES.contains(&name) => schema.in_region(Region::FreeForm),
-            _ => schema.in_region(Region::Schema),
-        }
+        schema.in_region(match name {
+            "default" | "example" | "examples" | "enum" | "const" => Region::FreeForm,
+            "properties" => Region::Properties,
+            _ => Region::Schema,
+        })
     }
 
     fn in_region(self, region: Region) -> Self {
@@ -252,9 +249,11 @@ impl Place {
         if self.region == Region::Name {
             return !path::can_spell(text) && !values::is_plain(text, Meaning::Unknown);
         }
+        let is_never_plain = self.meaning == Meaning::NeverPlain || self.suspicion == Suspicion::NeverPlain;
+        if is_never_plain || self.meaning == Meaning::Environment && text.contains('=') {
+            return true;
+        }
         let is_suspect = match (self.meaning, self.suspicion) {
-            (Meaning::NeverPlain, _) | (_, Suspicion::NeverPlain) => return true,
-            (Meaning::Environment, _) if text.contains('=') => return true,
             (Meaning::Attribute | Meaning::AboutCredential | Meaning::Reference, _) => false,
             (meaning, suspicion) => meaning == Meaning::Credential || suspicion == Suspicion::Credential,
         };

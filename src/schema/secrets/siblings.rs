@@ -6,17 +6,17 @@ use super::names::Meaning;
 use crate::tree::surroundings::Fields;
 
 /// Fields that say what their object stands for, as in `{name: token, value: …}`.
-const CAPTIONS: &[&str] = &["name", "key", "path"];
+const CAPTIONS: &[&str] = &["name", "Name", "key", "Key", "path", "variable", "parameterName"];
 
 /// Fields that hold what a caption names, and whose own name says nothing.
 #[rustfmt::skip]
 const CAPTIONED: &[&str] = &[
     "value", "values", "val", "valueFrom", "stringValue", "default", "defaultValue", "data", "template", "schema",
-    "definitions",
+    "definitions", "Value", "parameterValue",
 ];
 
 /// Beside one of these, `key` is the key of a label, a tag or a taint.
-const BESIDE_LABEL_KEY: &[&str] = &["value", "values", "effect", "operator"];
+const BESIDE_LABEL_KEY: &[&str] = &["value", "Value", "values", "effect", "operator"];
 
 /// A field, and the sibling that makes it a command, a file's content or the options of a file system.
 const FREE_TEXT_PAIRS: &[(&str, &str)] = &[
@@ -29,7 +29,7 @@ const FREE_TEXT_PAIRS: &[(&str, &str)] = &[
 ];
 
 /// Short options that usually take a password, a login or a header.
-const SECRET_OPTIONS: &[&str] = &["-p", "-P", "-u", "-w", "-H"];
+pub const SECRET_OPTIONS: &[&str] = &["-p", "-P", "-u", "-w", "-H"];
 
 pub fn is_caption(field: &str) -> bool {
     CAPTIONS.contains(&field)

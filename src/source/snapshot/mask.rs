@@ -87,9 +87,15 @@ impl<'a> Masking<'a> {
             Value::Array(list) => place.elements(list).map(|(place, element)| self.value(place, element)).collect(),
             // Reports quote what a controller says, so a snapshot without it would explain less.
             Value::String(message) if place.is_message() => secrets::redact(message).into(),
-            secret if place.is_secret(secret) => self.copy(place, secret).unwrap_or_else(|| self.replace(secret)),
-            plain => plain.clone(),
+            scalar => self.scalar(place, scalar),
         }
+    }
+
+    fn scalar(&mut self, place: Place, scalar: &Value) -> Value {
+        if !place.is_secret(scalar) {
+            return scalar.clone();
+        }
+        self.copy(place, scalar).unwrap_or_else(|| self.replace(scalar))
     }
 
     fn name(&self, place: Place, name: &str) -> String {

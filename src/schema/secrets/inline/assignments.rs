@@ -6,6 +6,8 @@ use crate::tree::random;
 
 const QUOTES: [char; 3] = ['"', '\'', '\\'];
 
+const LOOSE_LABELS: &[&str] = &["password", "passwd", "passphrase", "token", "secret", "apikey", "psk"];
+
 struct Assignment<'a> {
     form: Form,
     /// The text before the name.
@@ -47,12 +49,24 @@ pub fn may_set_credential(text: &str) -> bool {
     let sets_secret = |it: Assignment| match Meaning::of(it.name) {
         Meaning::NeverPlain => true,
         Meaning::Environment => it.rest.starts_with(['{', '[']),
-        _ => it.names_credential() && !values::is_no_credential(it.value()),
+        _ => it.names_credential() && !values::is_no_credential(it.value()) && !is_taint(it.value()),
     };
-    let is_secret_caption =
-        |it: Assignment| siblings::is_caption(it.name) && Meaning::of(it.value()) >= Meaning::Credential;
+    let is_secret_caption = |it: Assignment| {
+        siblings::is_caption(it.name) && it.value().split('/').any(|name| Meaning::of(name) >= Meaning::Environment)
+    };
     assignments(text).any(sets_secret)
         || assignments(text).any(|it| siblings::is_captioned(it.name)) && assignments(text).any(is_secret_caption)
+}
+
+/// `password maple71`, `password:maple71` or `<password>maple71`: no format, but the same sense.
+pub fn may_tell_credential(text: &str) -> bool {
+    let words = text.split([' ', ':', '<', '>']).filter(|word| !word.is_empty());
+    let is_label = |word: &str| LOOSE_LABELS.iter().any(|label| word.eq_ignore_ascii_case(label));
+    !text.starts_with("arn:") && words.clone().zip(words.skip(1)).any(|(label, next)| is_label(label) && !is_word(next))
+}
+
+fn is_taint(value: &str) -> bool {
+    [":NoSchedule", ":PreferNoSchedule", ":NoExecute"].iter().any(|effect| value.ends_with(effect))
 }
 
 fn assignments(text: &str) -> impl Iterator<Item = Assignment<'_>> {
@@ -69,7 +83,10 @@ fn is_in_name(c: char) -> bool {
 
 /// A switch, a path, a variable to fill in, or the start of an object, whose fields are judged in their turn.
 fn is_harmless(value: &str) -> bool {
-    values::is_no_credential(value) || value.starts_with(['$', '<', '{', '[']) || matches!(value, "Bearer" | "Basic")
+    values::is_no_credential(value)
+        || is_taint(value)
+        || value.starts_with(['$', '<', '{', '['])
+        || matches!(value, "Bearer" | "Basic")
 }
 
 impl<'a> Assignment<'a> {
@@ -101,7 +118,8 @@ impl<'a> Assignment<'a> {
 
     /// In JSON and YAML, `key` alone is that of a label or a taint.
     fn names_credential(&self) -> bool {
-        (self.name != "key" || self.form == Form::Equals) && Meaning::of(self.name) == Meaning::Credential
+        let signs_url = self.name == "code" && self.before.ends_with(['?', '&']);
+        signs_url || (self.name != "key" || self.form == Form::Equals) && Meaning::of(self.name) == Meaning::Credential
     }
 
     fn is_no_sentence(&self) -> bool {

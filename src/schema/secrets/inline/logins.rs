@@ -16,13 +16,26 @@ pub fn passwords(text: &str) -> impl Iterator<Item = &str> {
 fn passwords_in_word(word: &str) -> impl Iterator<Item = &str> {
     let mut parts = word.split("://");
     let first = parts.next().unwrap_or_default();
-    let is_ssh = first.ends_with("ssh");
-    // Without a password, the user of a URL is a token.
-    let of_url = move |address| match login(address)? {
-        login if login.contains(':') => password(login),
-        user => (!is_ssh && !user.contains(['/', '?', '#'])).then_some(user),
-    };
-    login(first).and_then(password).into_iter().chain(parts.filter_map(of_url))
+    dsn_password(first).into_iter().chain(parts.filter_map(move |address| url_password(first, address)))
+}
+
+/// Of `user:password@host`, or of Oracle's `user/password@host:port`.
+fn dsn_password(dsn: &str) -> Option<&str> {
+    let login = login(dsn)?;
+    if login.contains(':') {
+        return password(login);
+    }
+    let (_, password) = login.split_once('/')?;
+    (dsn[login.len()..].contains(':') && !password.contains(['/', '='])).then_some(password)
+}
+
+/// Without a password, the user of a URL is a token.
+fn url_password<'a>(scheme: &str, address: &'a str) -> Option<&'a str> {
+    let login = login(address)?;
+    if login.contains(':') {
+        return password(login);
+    }
+    (!scheme.ends_with("ssh") && !login.contains(['/', '?', '#'])).then_some(login)
 }
 
 /// What stands before the host. An image's digest is no host.
