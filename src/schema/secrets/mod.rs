@@ -48,8 +48,9 @@ impl Sensitivity {
     pub fn secrets_in(self, difference: &Difference) -> Vec<Value> {
         let Difference { path, from, to, surroundings, .. } = difference;
         let mut secrets = Vec::new();
+        let Some(either) = to.as_ref().or(from.as_ref()) else { return secrets };
+        let [before, after] = [Side::Old, Side::New].map(|side| self.place(path, surroundings, side, either));
         for value in [from, to].into_iter().flatten() {
-            let [before, after] = [Side::Old, Side::New].map(|side| self.place(path, surroundings, side, value));
             before.collect_secrets(value, &mut secrets);
             if after != before {
                 after.collect_secrets(value, &mut secrets);

@@ -44,8 +44,8 @@ const LOOKALIKES: &[&str] = &["bypass", "compass", "hotkey", "monkey", "turkey",
 #[rustfmt::skip]
 const PUBLIC_ENDINGS: &[&str] = &[
     "sshkey", "publickey", "pubkey", "authorizedkey", "keypair", "kmskey", "topologykey", "labelkey", "taintkey",
-    "tagkey", "annotationkey", "existingsecret", "imagepullsecret", "credentialsecret", "credentialssecret", "tlssecret", "certsecret", "configsecret",
-    "datasecret", "secretname", "keyname", "certhashes", "failuredomain",
+    "tagkey", "annotationkey", "existingsecret", "imagepullsecret", "credentialsecret", "credentialssecret",
+    "tlssecret", "certsecret", "configsecret", "datasecret", "secretname", "keyname", "certhashes", "failuredomain",
 ];
 
 /// Last words of names that describe.

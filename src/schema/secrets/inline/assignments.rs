@@ -35,7 +35,7 @@ pub fn credentials(text: &str) -> impl Iterator<Item = &str> {
     let mut searched = 0;
     assignments(text).filter_map(move |assignment| {
         let start = random::offset(text, assignment.rest);
-        if start < searched || !assignment.names_credential() || !assignment.is_no_sentence() {
+        if start < searched || !assignment.is_no_sentence() || !assignment.names_credential() {
             return None;
         }
         let value = assignment.value();
@@ -127,7 +127,7 @@ impl<'a> Assignment<'a> {
             Form::Equals => true,
             // `Secret "prod-token": not found` and `Get "https://host/token": EOF` are sentences.
             Form::Json => self.before.ends_with(QUOTES) && (self.starts_entry() || self.rest.starts_with(QUOTES)),
-            Form::Yaml => names::is_unmistakable(self.name) && self.is_yaml(),
+            Form::Yaml => self.is_yaml() && names::is_unmistakable(self.name),
             Form::Option => !self.name.ends_with('s') && !is_word(self.value()),
         }
     }
@@ -137,10 +137,10 @@ impl<'a> Assignment<'a> {
         let value = self.value();
         let after = &self.rest[random::offset(self.rest, value) + value.len()..];
         let is_whole = after.is_empty() || after.starts_with(['\n', ',', '}']) || after.starts_with(QUOTES);
-        let names_object = self.name.to_ascii_lowercase().trim_end_matches('s') == "secret" || value.contains('/');
         if self.starts_entry() {
             return is_whole;
         }
+        let names_object = self.name.trim_end_matches('s').eq_ignore_ascii_case("secret") || value.contains('/');
         !names_object && !is_word(value) && (is_whole || random::is_in(value))
     }
 
