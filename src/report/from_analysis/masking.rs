@@ -8,9 +8,10 @@ use super::causes;
 use super::lines::{line_diff, lines_of, size};
 use crate::analysis::{self, Fragment, Sentence};
 use crate::report::Change;
+use crate::schema::secrets;
 use crate::tree::diff::{Difference, Op};
 
-const MASKED: &str = "(masked)";
+const MASKED: &str = "***";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Secrets {
@@ -26,8 +27,12 @@ pub struct Wording<'a> {
 }
 
 impl Wording<'_> {
+    /// Messages quote conditions, and a provider's error may hold a credential.
     pub fn text(self, text: impl Display) -> String {
-        text.to_string()
+        match self.secrets {
+            Secrets::Masked => secrets::redact(&text.to_string()).into_owned(),
+            Secrets::Shown => text.to_string(),
+        }
     }
 
     pub fn sentence(self, sentence: &Sentence) -> String {

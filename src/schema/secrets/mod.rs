@@ -60,7 +60,6 @@ impl Sensitivity {
     }
 
     /// Whether the scalar `leaf` at `path` may be secret, where nothing is known to stand beside it.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no finding quotes a lone value yet"))]
     pub fn is_secret(self, path: &Path, leaf: &Value) -> bool {
         self.place(path, &Surroundings::default(), Side::New, leaf).is_secret(leaf)
     }
