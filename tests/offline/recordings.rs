@@ -1,4 +1,4 @@
-//! Agreement with what real controllers did. `RECORDINGS=FOLDER` runs these tests on another set.
+//! Agreement with what real controllers did.
 
 use crate::support::project;
 use crate::support::run::{Report, each, text, verdict};
@@ -12,7 +12,7 @@ struct Recording {
 }
 
 fn recordings() -> Vec<Recording> {
-    let root = std::env::var_os("RECORDINGS").map_or(project("tests/fixtures/recordings"), PathBuf::from);
+    let root = project("tests/fixtures/recordings");
     let read = |file: PathBuf| Recording {
         outcome: serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap(),
         folder: file.parent().unwrap().to_owned(),

@@ -4,8 +4,9 @@ use super::run::{Outcome, Report, Run};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 use std::path::Path;
+use std::sync::LazyLock;
 
-/// The objects of the `steady` recording. The control plane's Machines are in the order of their age.
+/// The objects of `fixtures/steady.json`, which is the `steady` recording. The control plane's Machines are in the order of their age.
 pub const CLUSTER: &str = "Cluster/prod";
 pub const KCP: &str = "KubeadmControlPlane/prod-cp";
 pub const CP: [&str; 3] = ["Machine/prod-cp-2f7qb", "Machine/prod-cp-q28xg", "Machine/prod-cp-qcgc8"];
@@ -25,7 +26,11 @@ pub struct World {
 
 /// A settled Cluster on v1.32.3 with three control plane Machines and two workers, 41 days after it was made.
 pub fn steady() -> World {
-    recorded("steady", "before").later(41 * 24 * 60)
+    static ITEMS: LazyLock<Vec<Value>> = LazyLock::new(|| {
+        let mut list: Value = serde_json::from_str(include_str!("../fixtures/steady.json")).unwrap();
+        serde_json::from_value(list["items"].take()).unwrap()
+    });
+    World { items: ITEMS.clone(), at: "2026-12-26T03:31:04Z".parse().unwrap() }.later(41 * 24 * 60)
 }
 
 pub fn recorded(case: &str, stage: &str) -> World {
