@@ -70,7 +70,7 @@ pub struct TopologyWorkers {
 }
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct TopologyEntry {
     pub name: String,
     pub class: String,
