@@ -51,3 +51,38 @@ pub fn fenced(language: &str, lines: &[String]) -> String {
     let fence = "`".repeat(longest.max(2) + 1);
     format!("{fence}{language}\n{}\n{fence}", body.join("\n"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_terminal_gets_one_line_with_nothing_active() {
+        for (text, line) in
+            [("a é → b", "a é → b"), ("a\nb\tc", r"a\nb\tc"), ("\x1b[2J", r"\u{1b}[2J"), ("a\u{202e}b", r"a\u{202e}b")]
+        {
+            assert_eq!(for_terminal(text), line);
+        }
+    }
+
+    #[test]
+    fn markdown_gets_no_markup_link_or_list() {
+        for (text, prose) in [
+            ("prod-cp has v1.32.3.", "prod-cp has v1.32.3."),
+            ("*a* <b> |", "&#42;a&#42; &#60;b&#62; &#124;"),
+            ("@all #1", "&#64;&#8288;all &#35;&#8288;1"),
+            ("x://y www.z", "x&#58;&#8288;//y www&#46;&#8288;z"),
+            ("- a", "&#45; a"),
+            ("1. a", "1&#46; a"),
+            ("-", "-"),
+        ] {
+            assert_eq!(for_markdown(text), prose);
+        }
+    }
+
+    #[test]
+    fn a_fence_is_longer_than_any_inside_it() {
+        assert_eq!(fenced("sh", &["a".to_owned()]), "```sh\na\n```");
+        assert_eq!(fenced("", &["````".to_owned()]), "`````\n````\n`````");
+    }
+}

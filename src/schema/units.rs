@@ -66,3 +66,47 @@ impl fmt::Display for IntOrPercent {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_duration_is_read_as_go_reads_it() {
+        for (text, seconds) in
+            [("0", Some(0)), ("90s", Some(90)), ("1h30m", Some(5400)), ("1.5m", Some(90)), ("5", None), ("", None)]
+        {
+            assert_eq!(parse_duration(text).map(|it| it.as_secs()), seconds, "{text:?}");
+        }
+        assert_eq!(format_duration(SignedDuration::from_secs(5401)), "1h30m1s");
+    }
+
+    #[test]
+    fn a_quantity_has_a_binary_or_a_decimal_unit() {
+        for (text, value) in [
+            ("2", Some(2.0)),
+            ("500m", Some(0.5)),
+            ("1Mi", Some(1_048_576.0)),
+            ("3k", Some(3e3)),
+            ("1e3", Some(1e3)),
+            ("1Kb", None),
+            ("Mi", None),
+        ] {
+            assert_eq!(parse_quantity(text), value, "{text:?}");
+        }
+    }
+
+    #[test]
+    fn a_percentage_is_rounded_either_way_and_a_count_is_not() {
+        let text = |text: &str| IntOrPercent::Text(text.to_owned());
+        for (amount, of_three) in [
+            (IntOrPercent::Count(7), [7, 7]),
+            (text("2"), [2, 2]),
+            (text("40%"), [1, 2]),
+            (text("100%"), [3, 3]),
+            (text("0%"), [0, 0]),
+        ] {
+            assert_eq!([amount.rounded_down(3), amount.rounded_up(3)], of_three, "{amount}");
+        }
+    }
+}

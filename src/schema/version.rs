@@ -142,3 +142,56 @@ impl fmt::Display for Minor {
         write!(f, "v1.{}", self.0)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_providers_spelling_is_parsed_and_nothing_else() {
+        for (text, expected) in [
+            ("v1.32.3", Some((1, 32, Some(3)))),
+            (" 1.32.03 ", Some((1, 32, Some(3)))),
+            ("1.32", Some((1, 32, None))),
+            ("v1.32.3+rke2r1", Some((1, 32, Some(3)))),
+            ("v1.32.3-eks-a737599", Some((1, 32, Some(3)))),
+            ("v1.33.0-rc.1+build.5", Some((1, 33, Some(0)))),
+            ("4.14.5", Some((4, 14, Some(5)))),
+            ("v1.32-eks", None),
+            ("v1.32.3+", None),
+            ("v1.32.3.4", None),
+            ("v1.70000.0", None),
+            ("v1", None),
+            ("latest", None),
+            ("", None),
+        ] {
+            assert_eq!(Version::parse(text).map(|it| (it.major, it.minor, it.patch)), expected, "{text:?}");
+        }
+    }
+
+    #[test]
+    fn a_suffix_counts_for_a_spec_always_and_for_a_wait_where_it_is_named() {
+        for (has, wanted, [same, asked, awaited]) in [
+            ("v1.35.2", "v1.35.2", [true, true, true]),
+            ("1.35.2", "v1.35.2", [true, true, true]),
+            ("v1.35.2", "v1.35", [true, true, true]),
+            ("1.35", "v1.35.2", [true, true, true]),
+            ("v1.35.2+a.1", "v1.35.2", [true, false, true]),
+            ("v1.35.2+a.1", "v1.35.2+a.2", [true, false, false]),
+            ("v1.35.0-rc.0", "v1.35.0-rc.1", [true, false, false]),
+            ("v1.35.1", "v1.35.2", [false, false, false]),
+        ] {
+            let found = [same_release(has, wanted), asks_for(has, wanted), is_awaited(has, wanted)];
+            assert_eq!(found, [same, asked, awaited], "{has} for {wanted}");
+        }
+    }
+
+    #[test]
+    fn a_kubelet_may_be_three_minors_behind_from_1_25_and_two_before() {
+        for (kubelet, server, is_too_old) in
+            [(25, 28, false), (25, 29, true), (24, 26, false), (24, 27, true), (33, 32, false)]
+        {
+            assert_eq!(Minor(kubelet).is_too_old_for(Minor(server)), is_too_old, "{kubelet} beside {server}");
+        }
+    }
+}

@@ -4,6 +4,8 @@ mod applier;
 mod merge;
 mod noise;
 mod shape;
+#[cfg(test)]
+mod tests;
 mod unknown_fields;
 
 use serde_json::{Value, json};
