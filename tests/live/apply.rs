@@ -4,8 +4,9 @@ use crate::support::changes::apply;
 use crate::support::run::{Run, each, eventually, text};
 use crate::support::seeded::{check, keyed};
 use crate::support::server::{Server, plural};
-use crate::support::world::steady;
+use crate::support::world::{steady, take};
 use crate::support::write;
+use proptest::collection::btree_map;
 use proptest::option::of;
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -23,7 +24,11 @@ fn schema() -> Value {
     let string = json!({"type": "string"});
     let mut user = object(json!({"name": string, "shell": string, "gecos": string}));
     user["required"] = json!(["name"]);
+    let mut flag = object(json!({"name": string, "value": string}));
+    flag["required"] = json!(["name", "value"]);
+    let flags = json!({"type": "array", "items": flag, "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name", "value"]});
     let content = object(json!({
+        "joinConfiguration": object(json!({"nodeRegistration": object(json!({"kubeletExtraArgs": flags}))})),
         "users": {"type": "array", "items": user, "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]},
         "files": {"type": "array", "items": object(json!({"path": string, "owner": string})), "x-kubernetes-list-type": "atomic"},
         "verbosity": {"type": "integer"},
@@ -32,14 +37,21 @@ fn schema() -> Value {
     object(json!({"spec": object(json!({"template": object(json!({"spec": content}))}))}))
 }
 
+/// The spec of a template, and under `labels` those of the object.
 fn contents() -> impl Strategy<Value = Value> {
     let users = keyed("name", ["ann", "bob", "ops", "root"], |it| {
         [json!({"shell": "sh"}), json!({"shell": "zsh"}), json!({"gecos": "x"})][it as usize].clone()
     });
     let files = keyed("path", ["/a", "/b", "/c", "/d"], |it| json!({"owner": it.to_string()}));
-    (of(users), of(files), of(1..3u8), of(Just("ignition"))).prop_map(|(users, files, verbosity, format)| {
-        let mut content =
-            json!({"users": users, "files": files, "verbosity": verbosity.unwrap_or(9), "format": format});
+    let flags =
+        keyed("name", ["v", "max-pods", "node-labels", "cloud-provider"], |it| json!({"value": (it / 2).to_string()}));
+    let labels = btree_map("team|tier|zone", "[ab]", 0..3);
+    let others = (of(1..3u8), of(Just("ignition")));
+    (of(users), of(files), flags, labels, others).prop_map(|(users, files, flags, labels, (verbosity, format))| {
+        let mut content = json!({
+            "users": users, "files": files, "verbosity": verbosity.unwrap_or(9), "format": format, "labels": labels,
+            "joinConfiguration": {"nodeRegistration": {"kubeletExtraArgs": flags}},
+        });
         content.as_object_mut().unwrap().retain(|_, field| !field.is_null());
         content
     })
@@ -48,6 +60,7 @@ fn contents() -> impl Strategy<Value = Value> {
 fn without_empty_lists(mut object: Value) -> Value {
     let mut content = object["spec"]["template"]["spec"].take();
     content.as_object_mut().unwrap().retain(|_, field| *field != json!([]));
+    content["labels"] = object["metadata"]["labels"].take();
     content
 }
 
@@ -59,8 +72,9 @@ fn assert_merges_as_the_server(
     [first, others, next]: [&Value; 3],
 ) {
     let manifest = |content: &Value| {
-        let metadata =
-            json!({"name": name, "namespace": "steady", "labels": {"cluster.x-k8s.io/cluster-name": "prod"}});
+        let mut content = content.clone();
+        let mut metadata = json!({"name": name, "namespace": "steady", "labels": take(&mut content, "labels")});
+        metadata["labels"]["cluster.x-k8s.io/cluster-name"] = "prod".into();
         json!({"apiVersion": API_VERSION, "kind": kind, "metadata": metadata, "spec": {"template": {"spec": content}}})
             .to_string()
     };
