@@ -10,7 +10,7 @@ use crate::schema::keys;
 
 pub type Held = (Wait, Finding);
 
-/// Upstream: `reconcileTopologyReconciledCondition` in `conditions.go`.
+/// Upstream: `reconcileTopologyReconciledCondition` in `status.go`.
 pub fn failure(cx: Context, group: &Group) -> Option<Held> {
     let condition = cx.cluster.resource()?.fresh_condition(conditions::TOPOLOGY_RECONCILED)?;
     if !condition.tells_of_failure() && condition.reason != reason::CLUSTER_CLASS_NOT_RECONCILED {
