@@ -116,17 +116,6 @@ fn what_only_the_controller_sees_counts_while_its_status_is_fresh() {
 }
 
 #[test]
-fn an_undecodable_annotation_stops_1_11_only() {
-    let world = steady().annotate(CP[0], crate::support::old_api::CLUSTER_CONFIGURATION, "{");
-    assert_blocks(
-        world.clone().release("v1.11.11"),
-        world.release("v1.12.0"),
-        "invalid-annotation",
-        &["prod-cp-2f7qb"],
-    );
-}
-
-#[test]
 fn each_stage_of_a_deletion_blocks_after_fifteen_minutes() {
     for (reason, message, code, part) in [
         (
@@ -229,4 +218,60 @@ fn an_in_place_update_that_lasts() {
         )
     };
     assert_blocks(after(15), after(14), "in-place-update", &["runtime extension"]);
+}
+
+#[test]
+fn a_pre_terminate_hook_is_named_and_the_control_planes_own_is_not() {
+    let waiting =
+        |minutes| due().deleting(CP[0], "WaitingForPreTerminateHook", "Waiting for pre-terminate hooks", minutes);
+    assert_blocks(waiting(15), waiting(14), "deletion-hook", &["none is left but the control plane's own"]);
+    let hooked = waiting(15).annotate(CP[0], "pre-terminate.delete.hook.machine.cluster.x-k8s.io/etcd-backup", "");
+    hooked.report().assert_finds("deletion-hook", &["for the pre-terminate hook \"etcd-backup\"."]);
+}
+
+#[test]
+fn a_hooks_value_is_masked_where_it_may_be_secret() {
+    let world = (due().annotate(CP[0], HOOK, "https://agent:s3cr3t@backup.example/run")).deleting(
+        CP[0],
+        "WaitingForPreDrainHook",
+        "",
+        20,
+    );
+    assert!(["", "-o json"].iter().all(|format| !world.text(format).contains("s3cr3t")));
+    assert_says(&world.text("--show-secrets"), &["\"backup\", set by https://agent:s3cr3t@backup.example/run"]);
+}
+
+#[test]
+fn v1beta1_tells_the_stage_of_a_deletion_in_a_condition_for_each() {
+    let stages = [
+        ("PreDrainDeleteHookSucceeded", "deletion-hook"),
+        ("DrainingSucceeded", "drain"),
+        ("VolumeDetachSucceeded", "volume-detach"),
+        ("PreTerminateDeleteHookSucceeded", "deletion-hook"),
+    ];
+    for (reached, (_, code)) in stages.iter().enumerate() {
+        let after = |minutes| {
+            let world =
+                due().v1beta1().unset(CP[0], "status.v1beta2").set_time(CP[0], "metadata.deletionTimestamp", 60);
+            stages[..=reached].iter().enumerate().fold(world, |world, (at, (condition, _))| {
+                let status = if at == reached { "False" } else { "True" };
+                world.condition(CP[0], &format!("{condition}={status}/Waiting"), "waiting", minutes)
+            })
+        };
+        assert_blocks(after(15), after(14), code, &["prod-cp-2f7qb", "for 15 minutes"]);
+    }
+}
+
+#[test]
+fn each_version_check_of_a_machine_set_is_named() {
+    let short = |version| steady().workers_at(version).set(MD, "spec.replicas", 3);
+    assert_blocks(short("v1.33.0"), short("v1.32.9"), "preflight", &["KubernetesVersionSkew"]);
+    let outside_topology =
+        |world: World| world.topology("v1.32.3").label(MD, "topology.cluster.x-k8s.io/deployment-name", "other");
+    assert_blocks(
+        outside_topology(short("v1.32.1")),
+        outside_topology(short("v1.32.3")),
+        "preflight",
+        &["ControlPlaneVersionSkew"],
+    );
 }

@@ -19,11 +19,11 @@ fn the_readme_shows_what_its_examples_print() {
 }
 
 #[test]
-fn every_code_is_explained() {
+fn every_reason_cause_and_health_state_is_explained() {
     let read = |file| std::fs::read_to_string(project(file)).unwrap();
     let (schema, page): (serde_json::Value, _) =
         (serde_json::from_str(&read("docs/report.schema.json")).unwrap(), read("docs/codes.md"));
-    for list in ["Code", "ReasonCode", "Cause", "HealthState"] {
+    for list in ["ReasonCode", "Cause", "HealthState"] {
         let rows: Vec<String> =
             each(&schema["$defs"][list], "enum").map(|code| format!("| `{}` |", text(code))).collect();
         assert!(!rows.is_empty());

@@ -4,21 +4,8 @@ use crate::support::run::{assert_says, text};
 use crate::support::world::*;
 use serde_json::{Value, json};
 
-fn health(world: &World, machine: &str) -> Value {
+pub fn health(world: &World, machine: &str) -> Value {
     world.ask("remediation").machine(machine)["health"].clone()
-}
-
-fn silent(world: World, machine: &str, minutes: i64) -> World {
-    world.condition(
-        machine,
-        "NodeReady=Unknown/NodeReadyUnknown",
-        "* Node.Ready: Kubelet stopped posting node status.",
-        minutes,
-    )
-}
-
-fn checked_control_plane() -> World {
-    steady().set(CHECK, "spec.selector.matchLabels", json!({"cluster.x-k8s.io/control-plane": ""}))
 }
 
 #[test]
@@ -35,7 +22,7 @@ fn a_machine_is_healthy_where_it_is_covered_and_else_unchecked() {
 #[test]
 fn a_bad_condition_is_failing_until_its_timeout() {
     for lowered in [|world: World| world, World::v1beta1] {
-        let failing = lowered(silent(steady(), WORKER[0], 4));
+        let failing = lowered(steady().silent(WORKER[0], 4));
         assert_eq!(
             (text(&health(&failing, WORKER[0])["state"]), text(&health(&failing, WORKER[0])["deadline"])),
             ("failing", &*failing.ago(-1))
@@ -70,7 +57,7 @@ fn the_startup_clock_runs_from_the_latest_event() {
 #[test]
 fn the_short_circuit_shows_its_arithmetic() {
     let limited = |limit: &str| {
-        silent(checked_control_plane(), CP[0], 9).set(
+        steady().checking_control_plane().silent(CP[0], 9).set(
             CHECK,
             "spec.remediation.triggerIf.unhealthyLessThanOrEqualTo",
             limit,
@@ -91,7 +78,7 @@ fn the_short_circuit_shows_its_arithmetic() {
 
 #[test]
 fn a_control_plane_keeps_etcds_quorum_and_its_retry_limit() {
-    let sick = silent(checked_control_plane(), CP[0], 9);
+    let sick = steady().checking_control_plane().silent(CP[0], 9);
     let fragile =
         sick.clone().condition(CP[1], "EtcdMemberHealthy=False/NotHealthy", "Etcd member reports alarms: NOSPACE", 9);
     fragile.report().assert_finds("remediation-blocked", &["quorum"]);
@@ -106,42 +93,20 @@ fn a_control_plane_keeps_etcds_quorum_and_its_retry_limit() {
 }
 
 #[test]
-fn from_1_13_a_remediation_needs_one_sound_machine_and_so_does_its_replacement() {
-    let crashing =
-        |world: World, machines| world.condition(machines, "SchedulerPodHealthy=False/Failed", "CrashLoopBackOff", 9);
-    let blockers = |world: &World| {
-        ["v1.12.11", "v1.13.0"].map(|release| world.clone().release(release).report().codes("blocker").join(" "))
-    };
-    assert_eq!(blockers(&crashing(silent(checked_control_plane(), CP[0], 9), ALL_CP)), ["", "remediation-blocked"]);
-    let record = json!({"machine": name(CP[0]), "timestamp": steady().ago(1)}).to_string();
-    let short = (crashing(steady(), CP[1]).remove(CP[0]).set(KCP, "status.replicas", 2)).annotate(
+fn an_old_remediation_blocks_only_once_another_machine_fails() {
+    let record = json!({"machine": "prod-cp-gone1", "timestamp": steady().ago(600)}).to_string();
+    let world = steady().checking_control_plane().annotate(
         KCP,
         "controlplane.cluster.x-k8s.io/remediation-in-progress",
         &record,
     );
-    assert_eq!(blockers(&short), ["preflight", ""]);
-}
-
-#[test]
-fn an_old_remediation_blocks_only_once_another_machine_fails() {
-    let record = json!({"machine": "prod-cp-gone1", "timestamp": steady().ago(600)}).to_string();
-    let world = checked_control_plane().annotate(KCP, "controlplane.cluster.x-k8s.io/remediation-in-progress", &record);
     assert_eq!(world.report().codes("blocker"), [""; 0]);
-    silent(world, CP[0], 9).report().assert_finds("remediation-in-progress", &["prod-cp-gone1", "10 hours"]);
-}
-
-#[test]
-fn the_less_healthy_control_plane_machine_is_remediated_first_from_1_9_5() {
-    let world = silent(silent(checked_control_plane(), CP[0], 9), CP[1], 9).v1beta1();
-    let world = world.without_condition(CP[1], "SchedulerPodHealthy");
-    let first =
-        |release| CP.map(|machine| health(&world.clone().release(release), machine)["remediation"]["allowed"] == true);
-    assert_eq!([first("v1.9.4"), first("v1.9.5")], [[true, false, false], [false, true, false]]);
+    world.silent(CP[0], 9).report().assert_finds("remediation-in-progress", &["prod-cp-gone1", "10 hours"]);
 }
 
 #[test]
 fn a_machine_set_remediates_up_to_max_in_flight() {
-    let world = silent(steady(), ALL_WORKERS, 9);
+    let world = steady().silent(ALL_WORKERS, 9);
     let allowed = |world: &World| {
         WORKER.iter().filter(|machine| health(world, machine)["remediation"]["allowed"] == true).count()
     };
@@ -150,11 +115,42 @@ fn a_machine_set_remediates_up_to_max_in_flight() {
 
 #[test]
 fn rollout_tells_a_health_check_from_a_rollout() {
-    let world = silent(steady().flag_changed(), WORKER[0], 9);
+    let world = steady().flag_changed().silent(WORKER[0], 9);
     let report = world.ask("rollout");
     assert_eq!(
         [CP[0], WORKER[0], WORKER[1]].map(|machine| text(&report.machine(machine)["replacedBy"])),
         ["rollout", "health-check", ""]
     );
     assert_says(&world.text("rollout"), &["health check", "Ready has been Unknown for 9 minutes"]);
+}
+
+#[test]
+fn an_annotation_asks_for_remediation_whatever_the_conditions() {
+    let marked = health(&steady().annotate(WORKER[0], "cluster.x-k8s.io/remediate-machine", ""), WORKER[0]);
+    assert_eq!((text(&marked["state"]), &marked["remediation"]["allowed"]), ("unhealthy", &json!(true)));
+    assert_eq!(
+        health(&steady().annotate(CP[0], "cluster.x-k8s.io/remediate-machine", ""), CP[0])["state"],
+        "unchecked"
+    );
+}
+
+#[test]
+fn a_retry_waits_for_its_period() {
+    let sick = steady().checking_control_plane().silent(CP[0], 9);
+    let record = json!({"machine": "prod-cp-gone1", "timestamp": sick.ago(20)}).to_string();
+    let sick = sick.annotate(CP[0], "controlplane.cluster.x-k8s.io/remediation-for", &record);
+    let remedy = |seconds: u32| {
+        health(&sick.clone().set(KCP, "spec.remediation.retryPeriodSeconds", seconds), CP[0])["remediation"].clone()
+    };
+    assert_eq!([&remedy(1201)["allowed"], &remedy(1199)["allowed"]], [false, true]);
+    assert_says(text(&remedy(1201)["message"]), &["prod-cp-gone1 20 minutes ago", "1201 seconds apart"]);
+}
+
+#[test]
+fn external_remediation_keeps_the_owner_out() {
+    let template = json!({"apiVersion": "infrastructure.cluster.x-k8s.io/v1beta1", "kind": "Metal3RemediationTemplate", "name": "reboot"});
+    let world = steady().silent(WORKER[0], 9).set(CHECK, "spec.remediation.templateRef", template);
+    assert_eq!(health(&world, WORKER[0])["remediation"]["allowed"], false);
+    assert_says(&world.text("remediation"), &["left to Metal3RemediationTemplate reboot"]);
+    assert!(world.report().machine(WORKER[0])["replacedBy"].is_null());
 }

@@ -1,17 +1,20 @@
 //! Tests of the binary on files, and on a scripted server. They need no Kubernetes programs.
 
 mod blockers;
+mod boundaries;
 mod completion;
 mod control_plane;
 mod docs;
+mod fail_on;
 mod faults;
 mod files;
-mod gates;
 mod health;
+mod imports;
 mod incidents;
 mod order;
 mod output;
 mod plan_files;
+mod plan_topology;
 mod plan_upgrades;
 mod properties;
 mod recordings;

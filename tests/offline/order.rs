@@ -4,14 +4,14 @@ use crate::support::run::assert_says;
 use crate::support::world::*;
 use serde_json::json;
 
-const MARK: &str = "cluster.x-k8s.io/delete-machine";
+pub const MARK: &str = "cluster.x-k8s.io/delete-machine";
 
-fn places<const N: usize>(world: &World, machines: [&str; N]) -> [u64; N] {
+pub fn places<const N: usize>(world: &World, machines: [&str; N]) -> [u64; N] {
     let report = world.report();
     machines.map(|machine| report.machine(machine)["order"].as_u64().unwrap_or(0))
 }
 
-fn in_domains(world: World, domains: [&str; 3]) -> World {
+pub fn in_domains(world: World, domains: [&str; 3]) -> World {
     let listed = json!([{"name": "a", "controlPlane": true}, {"name": "b", "controlPlane": true}, {"name": "c", "controlPlane": true}]);
     let world = world.set(CLUSTER, "status.failureDomains", listed);
     CP.iter().zip(domains).fold(world, |world, (machine, domain)| world.set(machine, "spec.failureDomain", domain))
@@ -36,34 +36,12 @@ fn the_fullest_failure_domain_loses_first_and_a_tie_is_drawn_by_lot() {
 }
 
 #[test]
-fn domains_are_ranked_by_their_outdated_machines_from_1_9_2() {
-    let extra = steady().copy("*/prod-cp-qcgc8", "qcgc8", "new01").copy("*/prod-cp-qcgc8", "qcgc8", "new02").set(
-        KCP,
-        "spec.version",
-        "v1.32.4",
-    );
-    let world = in_domains(extra, ["a", "b", "b"]).running("Machine/prod-cp-new*", "v1.32.4").set(
-        "Machine/prod-cp-new*",
-        "spec.failureDomain",
-        "a",
-    );
-    let first = |release| places(&world.clone().v1beta1().release(release), CP).iter().position(|place| *place == 1);
-    assert_eq!([first("v1.9.1"), first("v1.9.2")], [Some(0), Some(1)]);
-}
-
-#[test]
 fn workers_follow_the_delete_annotation_and_the_deletion_order() {
     let world = steady().outdated().set_time(WORKER[1], "metadata.creationTimestamp", 90);
     assert_eq!(places(&world.clone().set(MD, "spec.deletion.order", "Newest"), WORKER), [2, 1]);
     let oldest = world.set(MD, "spec.deletion.order", "Oldest");
     assert_eq!(places(&oldest, WORKER), [1, 2]);
     assert_eq!(places(&oldest.annotate(WORKER[1], MARK, ""), WORKER), [2, 1]);
-}
-
-#[test]
-fn a_marked_worker_only_ties_with_an_unhealthy_one_on_1_8() {
-    let world = steady().outdated().without_node(WORKER[0], 1).annotate(WORKER[1], MARK, "").v1beta1();
-    assert_eq!(["v1.8.12", "v1.9.0"].map(|release| places(&world.clone().release(release), WORKER)), [[1, 2], [2, 1]]);
 }
 
 #[test]

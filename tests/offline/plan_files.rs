@@ -10,12 +10,12 @@ const BOOTSTRAP: &str = "KubeadmConfigTemplate/prod-md-1";
 const INFRASTRUCTURE: &str = "DevMachineTemplate/prod-md-1";
 const IN_GIT: [&str; 6] = [CLUSTER, KCP, MD, CHECK, BOOTSTRAP, "DevMachineTemplate/*"];
 
-fn edit(world: &World, object: &str, path: &str, value: impl Into<Value>) -> Report {
+pub fn edit(world: &World, object: &str, path: &str, value: impl Into<Value>) -> Report {
     world.plan(&world.manifests(&[object]).set(object, path, value))
 }
 
 /// Replaced, updated in place, unknown.
-fn counts(report: &Report) -> [u64; 3] {
+pub fn counts(report: &Report) -> [u64; 3] {
     ["replaced", "updatedInPlace", "unknown"].map(|field| report.0["plan"][field].as_u64().unwrap())
 }
 
@@ -127,43 +127,6 @@ fn skew_and_blockers_that_the_change_brings_are_shown() {
 }
 
 #[test]
-fn a_topology_is_predicted_as_far_as_it_is_passed_on_unchanged() {
-    let world = steady().topology("v1.32.3");
-    assert_eq!(counts(&edit(&world, CLUSTER, "spec.topology.version", "v1.33.1")), [5, 0, 0]);
-    assert_eq!(edit(&world, CLUSTER, "spec.topology.version", "v1.31.1").codes("error"), ["refused"]);
-    assert_eq!(edit(&world, CLUSTER, "spec.topology.workers.machineDeployments.0.replicas", 3).0["plan"]["added"], 1);
-    assert_eq!(counts(&edit(&world, CLUSTER, "spec.topology.controlPlane.metadata.labels.team", "a")), [0, 3, 0]);
-    assert_eq!(
-        counts(&edit(&world, CLUSTER, "spec.topology.variables", json!([{"name": "size", "value": "large"}]))),
-        [0, 0, 5]
-    );
-    let direct = edit(&world, KCP, VERSION, "v1.32.4");
-    assert_eq!((counts(&direct), direct.codes("notice")), ([0; 3], vec!["topology-reverts"]));
-}
-
-#[test]
-fn a_class_template_is_unknown_for_the_groups_that_it_may_reach() {
-    let template = json!({"apiVersion": "bootstrap.cluster.x-k8s.io/v1beta2", "kind": "KubeadmConfigTemplate", "name": "class-workers"});
-    let class = json!({
-        "apiVersion": "cluster.x-k8s.io/v1beta2", "kind": "ClusterClass", "metadata": {"name": "standard", "namespace": "steady"},
-        "spec": {"workers": {"machineDeployments": [{"class": "general", "bootstrap": {"templateRef": template}}]}},
-    });
-    let world = steady().topology("v1.32.3").with(class).copy(BOOTSTRAP, "prod-md-1", "class-workers");
-    let report = edit(&world, "KubeadmConfigTemplate/class-workers", "spec.template.spec.verbosity", 5);
-    assert_eq!(report.verdicts(), ["up-to-date", "unknown: not-predicted"]);
-    assert_eq!(counts(&edit(&world, "ClusterClass/standard", "spec.patches", json!([{"name": "new"}]))), [0, 0, 5]);
-}
-
-#[test]
-fn a_topology_takes_no_new_patch_in_mid_upgrade_from_1_9_6() {
-    let world = steady().topology("v1.32.4").set(KCP, VERSION, "v1.32.4").v1beta1();
-    let errors = |release| {
-        edit(&world.clone().release(release), CLUSTER, "spec.topology.version", "v1.32.5").codes("error").join(" ")
-    };
-    assert_eq!([errors("v1.9.5"), errors("v1.9.6")], ["", "refused"]);
-}
-
-#[test]
 fn machines_that_were_outdated_already_are_apart_and_trip_no_gate() {
     let world = steady().flag_changed().workers_at("v1.33.0");
     let manifests = world.manifests(&[KCP]).set(KCP, "spec.replicas", 5);
@@ -259,4 +222,71 @@ fn a_bad_manifest_is_an_error_with_its_file_and_line() {
     steady().run_plan(&others, "").assert_error(&["no Cluster API objects"]);
     edit(&steady(), KCP, "spec.kubeadmConfigSpec.preKubeadmComands", json!(["a"]))
         .assert_finds("unknown-field", &["preKubeadmComands"]);
+}
+
+#[test]
+fn a_flag_that_another_manager_owns_would_be_there_twice() {
+    let world = steady();
+    let manifests = world.manifests(&[KCP]).set(KCP, API_FLAG, "90");
+    world
+        .run_plan(&manifests, "--field-manager other -o json")
+        .report()
+        .assert_finds("refused", &["audit-log-maxage", "twice"]);
+    assert_eq!(world.plan(&manifests).codes("error"), [""; 0]);
+}
+
+#[test]
+fn a_refused_template_counts_once_whoever_uses_it() {
+    let shared = steady().and(
+        steady().moved("steady", "test").replace("test-md-1", "prod-md-1").remove(INFRASTRUCTURE).remove(BOOTSTRAP),
+    );
+    let unused = steady()
+        .copy(INFRASTRUCTURE, "prod-md-1", "spare")
+        .unset("DevMachineTemplate/spare", "metadata.ownerReferences");
+    for (world, template) in [(shared, INFRASTRUCTURE), (unused, "DevMachineTemplate/spare")] {
+        let manifests = world.manifests(&[template]).set(template, "spec.template.spec.size", "large");
+        let outcome = world.run_plan(&manifests, "--fail-on refused");
+        assert_says(&outcome.stdout, &["Would be refused: 1 object\n", name(template), "spec.template.spec.size"]);
+        assert_eq!(outcome.code, 1);
+    }
+}
+
+#[test]
+fn only_the_top_replicas_of_another_provider_count_machines() {
+    let (world, control_plane) = (steady().rke2(), "RKE2ControlPlane/prod-cp");
+    assert_eq!(edit(&world, control_plane, "spec.replicas", 5).edits(), ["spec.replicas: scale"]);
+    let nested = "spec.serverConfig.dns.replicas";
+    assert_eq!(edit(&world, control_plane, nested, 4).edits(), [format!("{nested}: not-predicted")]);
+}
+
+#[test]
+fn an_old_blocker_is_preexisting_whatever_its_words_unless_it_holds_up_more() {
+    let flux = "kustomize.toolkit.fluxcd.io/name";
+    let paused = (steady().annotate(KCP, "cluster.x-k8s.io/paused", "").label(KCP, flux, "fleet")).set(
+        "KubeadmConfig/prod-cp-2f7qb",
+        "spec.verbosity",
+        5,
+    );
+    let manifests = paused.manifests(&[KCP]).label(KCP, flux, "renamed");
+    assert_eq!(paused.run_plan(&manifests, "--fail-on blocker").code, 0);
+    assert_eq!(paused.run_plan(&manifests.set(KCP, VERSION, "v1.32.4"), "--fail-on blocker").code, 1);
+}
+
+#[test]
+fn a_machine_that_becomes_unknown_no_longer_waits() {
+    let report = edit(&steady().rolled(KCP, VERSION, "v1.32.4"), KCP, VERSION, "${VERSION}");
+    let machine = report.machine(CP[0]);
+    assert_eq!((report.verdict(CP[0]).as_str(), &machine["phase"]), ("unknown: not-predicted", &json!("done")));
+    assert!(machine["order"].is_null() && report.group(KCP)["progress"].is_null());
+}
+
+#[test]
+fn clusters_with_different_values_are_told_apart() {
+    let world = fleet(2);
+    let with = |values: [&str; 2]| {
+        let manifests = world.manifests(&["KubeadmControlPlane/*"]);
+        let manifests = (0..2).fold(manifests, |all, at| all.set(&format!("*/site{at}-cp"), API_FLAG, values[at]));
+        world.run_plan(&manifests, "").success().contains("2 Clusters with the same cause")
+    };
+    assert_eq!([with(["1", "1"]), with(["site0-a", "site1-a"]), with(["-1", "1"])], [true, true, false]);
 }

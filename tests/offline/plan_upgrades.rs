@@ -1,7 +1,10 @@
 //! `plan --to-version` and `plan --upgrade-capi`.
 
-use crate::support::run::{each, text};
+use crate::support::run::{Report, each, text};
+use crate::support::seeded::check;
 use crate::support::world::*;
+use proptest::prelude::*;
+use proptest::sample::select;
 use serde_json::json;
 
 fn steps(world: &World, target: &str) -> Vec<String> {
@@ -25,6 +28,9 @@ fn a_pool_at_the_limit_and_a_release_that_supports_the_target_come_first() {
         steps(&steady().workers_at("v1.29.0"), "v1.33.1"),
         ["prod-md v1.32.3 2", "prod-cp v1.33.1 3", "prod-md v1.33.1 2"]
     );
+    let at_limit = steady().workers_at("v1.29.0").ask("plan --to-version v1.33.1");
+    at_limit.assert_finds("prerequisite", &["MachineDeployment prod-md must be upgraded before"]);
+    steady().v1beta1().ask("plan --to-version v1.34.0").assert_finds("prerequisite", &["must be v1.11.1 or later"]);
     assert_eq!(
         steps(&steady().v1beta1(), "v1.34.0")[..3],
         ["prod-cp v1.33 3", "capi v1.11.1 null", "prod-cp v1.34.0 3"]
@@ -66,4 +72,55 @@ fn a_join_config_that_lost_control_plane_rolls_from_1_12() {
     faulty.assert_finds("avoidable", &["v1.11.11 is the last"]);
     assert_eq!(world.ask("plan --upgrade-capi v1.11.11").verdicts(), ["up-to-date"]);
     insta::assert_snapshot!(world.text("plan --upgrade-capi v1.12.0"));
+}
+
+#[test]
+fn a_class_that_lists_its_versions_names_each_step_and_allows_no_other() {
+    let listed = json!(["v1.32.3", "v1.33.0", "v1.33.4", "v1.34.1"]);
+    let world = steady().topology("v1.32.3").set(CLASS, "spec.kubernetesVersions", listed);
+    assert_eq!(steps(&world, "v1.34")[..2], ["prod-cp v1.33.4 3", "prod-cp v1.34.1 3"]);
+    assert_eq!(steps(&world, "v1.34.2"), [""; 0]);
+    world.ask("plan --to-version v1.34.2").assert_finds("refused", &["not among the kubernetesVersions"]);
+    assert_eq!(world.run("plan --to-version v1.34.2 --fail-on refused").code, 1);
+}
+
+#[test]
+fn a_route_waits_for_an_unfinished_upgrade_that_would_refuse_a_manifest() {
+    let world = steady().topology("v1.33.1").rolled(KCP, "spec.version", "v1.33.1");
+    let report = world.ask("plan --to-version v1.33.2");
+    report.assert_finds("prerequisite", &["the upgrade to v1.33.1 is not finished"]);
+    assert_eq!((steps(&world, "v1.33.2").len(), &report.0["plan"]["refused"]), (2, &json!(0)));
+}
+
+#[test]
+fn a_manifest_and_a_route_agree_on_the_same_version() {
+    let versions = || {
+        let suffixes = select(vec!["", "", "-rc.0", "-rc.1", "+vendor.1", "+vendor.2"]);
+        (32..34u32, 2..4u32, suffixes).prop_map(|(minor, patch, suffix)| format!("v1.{minor}.{patch}{suffix}"))
+    };
+    let outcome =
+        |report: Report| (report.verdicts(), ["replaced", "unknown", "refused"].map(|it| report.0["plan"][it].clone()));
+    check(60, (versions(), versions(), 0..4u8, any::<bool>()), |(running, target, shape, is_old)| {
+        if target[..5] < running[..5] {
+            return;
+        }
+        let world = steady().control_plane_at(&running).workers_at(&running);
+        let world = match shape {
+            0 => world,
+            1 => world.topology(&running),
+            2 => world.topology(&running).remove(CLASS),
+            _ => world.topology(&running).set(CLASS, "spec.kubernetesVersions", json!([running, "v1.33.3"])),
+        };
+        let world = if is_old { world.v1beta1() } else { world };
+        let manifests = match shape {
+            0 => world.manifests(&[KCP, MD]).set(KCP, "spec.version", &*target).set(
+                MD,
+                "spec.template.spec.version",
+                &*target,
+            ),
+            _ => world.manifests(&[CLUSTER]).set(CLUSTER, "spec.topology.version", &*target),
+        };
+        let by_route = world.ask(&format!("plan --to-version {target}"));
+        assert_eq!(outcome(world.plan(&manifests)), outcome(by_route), "{running} to {target} in shape {shape}");
+    });
 }

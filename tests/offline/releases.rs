@@ -1,7 +1,7 @@
-//! How the running release is found, and what differs on the two sides of a patch.
+//! How the running release is found.
 
 use crate::scripted::{Reply, Scripted};
-use crate::support::run::{assert_says, text};
+use crate::support::run::text;
 use crate::support::server::plural;
 use crate::support::world::*;
 use serde_json::{Value, json};
@@ -73,55 +73,4 @@ fn a_later_release_gets_the_newest_rules_and_a_notice() {
     let report = steady().flag_changed().release("v1.17.1").report();
     assert_eq!(report.verdict(CP[0]), "outdated: kubeadm-config");
     report.assert_finds("unknown-release", &["v1.17.1", "v1.14.0"]);
-}
-
-/// The verdicts under the last release before a change of rules, the first after it, and their whole series.
-fn across(world: &World, machine: &str, [minor, patch]: [u32; 2]) -> [String; 3] {
-    [format!("1.{minor}.{}", patch - 1), format!("1.{minor}.{patch}"), format!("1.{minor}")]
-        .map(|release| world.ask(&format!("rollout --capi-version {release}")).verdict(machine))
-}
-
-#[test]
-fn the_health_check_timeout_counts_until_1_11_4() {
-    let world = steady().set(
-        KCP,
-        "spec.kubeadmConfigSpec.joinConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds",
-        300,
-    );
-    assert_eq!(across(&world, CP[1], [11, 4]), ["outdated: kubeadm-config", "up-to-date", "unknown: release-range"]);
-    assert_says(
-        &world.text("rollout --capi-version 1.11"),
-        &["--capi-version", "controlPlaneComponentHealthCheckSeconds"],
-    );
-    assert_eq!(across(&world.set(KCP, "spec.version", "v1.32.4"), CP[1], [11, 4])[2], "outdated: version");
-}
-
-#[test]
-fn the_local_mode_gate_is_expected_on_kubernetes_1_36_until_1_12_2() {
-    let world = steady().control_plane_at("v1.36.0").unset("KubeadmConfig/*", "spec.clusterConfiguration.featureGates");
-    assert_eq!(across(&world, CP[1], [12, 2]), ["outdated: kubeadm-config", "up-to-date", "unknown: release-range"]);
-}
-
-#[test]
-fn a_deleting_control_plane_passes_over_a_missing_template_from_1_12_6() {
-    let world = steady().set(KCP, "spec.machineTemplate.spec.infrastructureRef.name", "gone").set_time(
-        KCP,
-        "metadata.deletionTimestamp",
-        1,
-    );
-    assert_eq!(
-        across(&world, CP[1], [12, 6]),
-        ["outdated: infrastructure-template", "up-to-date", "unknown: release-range"]
-    );
-}
-
-#[test]
-fn a_machine_set_made_at_the_forced_time_is_spared_from_1_9_11_and_1_10_5() {
-    let world = steady().set_time(MD, "spec.rollout.after", 9).set_time(SET, "metadata.creationTimestamp", 9).v1beta1();
-    for boundary in [[9, 11], [10, 5]] {
-        assert_eq!(
-            across(&world, WORKER[0], boundary),
-            ["outdated: rollout-after", "up-to-date", "unknown: release-range"]
-        );
-    }
 }

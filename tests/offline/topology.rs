@@ -89,3 +89,24 @@ fn a_chained_upgrade_names_its_step() {
     assert_waits(&world, KCP, "step v1.33.1 of a chained upgrade", &[]);
     assert_waits(&world, MD, "at step v1.33.1", &[]);
 }
+
+#[test]
+fn the_control_plane_rolls_at_a_step_of_a_chain_although_the_topology_is_further() {
+    let sick = steady().topology("v1.33.1").checking_control_plane().silent(CP[0], 9);
+    let is_remediated = |world: &World| crate::health::health(world, CP[0])["remediation"]["allowed"].clone();
+    let at_step = sick.clone().annotate(CLUSTER, "topology.internal.cluster.x-k8s.io/upgrade-step", "v1.32.3");
+    assert_eq!([is_remediated(&sick), is_remediated(&at_step)], [false, true]);
+    assert_says(text(&at_step.report().group(MD)["waitsFor"]), &["at step v1.32.3"]);
+}
+
+#[test]
+fn pools_take_their_own_turns_and_can_be_deferred() {
+    let world = (workers_due().with(crate::workers::pool()))
+        .label("MachinePool/spot", "topology.cluster.x-k8s.io/pool-name", "spot")
+        .set(CLUSTER, "spec.topology.workers.machinePools", json!([{"class": "general", "name": "spot"}]))
+        .rolled(MD, "spec.template.spec.version", "v1.33.1");
+    assert_says(text(&world.report().group("spot")["waitsFor"]), &["to pass it on"]);
+    let deferral = json!({"topology.cluster.x-k8s.io/defer-upgrade": ""});
+    let deferred = world.set(CLUSTER, "spec.topology.workers.machinePools.0.metadata.annotations", deferral);
+    deferred.report().assert_finds("upgrade-deferred", &["MachinePool spot", "/spec/topology/workers/machinePools/0"]);
+}

@@ -17,7 +17,8 @@ fn every_release_and_every_upgrade_gives_upstreams_reasons() {
             file["upgradeTo"].as_str().map_or("rollout".to_owned(), |target| format!("plan --upgrade-capi {target}"));
         let world = World { items, at: text(&file["at"]).parse().unwrap() };
         let report = world.ask(&format!("{command} --capi-version {}", text(&file["release"])));
-        let clusters: HashMap<&str, &Value> = each(&report.0, "clusters").map(|it| (text(&it["namespace"]), it)).collect();
+        let clusters: HashMap<&str, &Value> =
+            each(&report.0, "clusters").map(|it| (text(&it["namespace"]), it)).collect();
         for case in each(&file, "cases") {
             let cluster = clusters[text(&case["items"][0]["metadata"]["namespace"])];
             for (name, codes) in case["reasons"].as_object().unwrap() {

@@ -98,6 +98,7 @@ fn hosted(kind: &str, spec: Value, status: Value) -> World {
 
 #[test]
 fn every_providers_spelling_is_read() {
+    assert_eq!(skew(&steady().rke2()), NONE);
     for (kind, spelt, kubelet) in [
         ("RKE2ControlPlane", "v1.32.3+rke2r1", "v1.32.3+rke2r1"),
         ("KThreesControlPlane", "v1.32.3+k3s2", "v1.32.3+k3s2"),

@@ -46,13 +46,6 @@ fn a_forced_time_in_the_future_or_before_the_set_rolls_nothing() {
 }
 
 #[test]
-fn only_1_8_compares_the_other_fields() {
-    let world = steady().set(MD, "spec.template.spec.providerID", "other").v1beta1();
-    assert_eq!(verdict(&world.clone().release("v1.8.12")), "outdated: machine-template");
-    assert_eq!(verdict(&world.release("v1.9.0")), "up-to-date");
-}
-
-#[test]
 fn a_matching_set_is_old_when_a_larger_one_matches_too() {
     let beside = |replicas: u32| {
         verdict(&steady().copy(SET, "4l62l", "twin").set("MachineSet/prod-md-twin", "spec.replicas", replicas))

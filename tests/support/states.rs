@@ -81,11 +81,57 @@ impl World {
         )
     }
 
+    /// The control plane as RKE2's provider writes it.
+    pub fn rke2(self) -> Self {
+        let machine_template = self.get(KCP)["spec"]["machineTemplate"].clone();
+        let spec = json!({
+            "version": "v1.32.3+rke2r1", "replicas": 3, "machineTemplate": machine_template,
+            "agentConfig": {"kubelet": {"extraArgs": ["max-pods=110"]}}, "serverConfig": {"cni": "calico"},
+            "registrationMethod": "control-plane-endpoint",
+            "rolloutStrategy": {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": 1}},
+        });
+        (self.control_plane_at("v1.32.3+rke2r1").set(KCP, "spec", spec).unset(KCP, "metadata.managedFields"))
+            .set(KCP, "status.versions.0.version", "v1.32.3+rke2r1")
+            .set(ALL_CP, "spec.bootstrap.configRef.kind", "RKE2Config")
+            .set(
+                "KubeadmConfig/prod-cp-*",
+                "spec",
+                json!({"agentConfig": {"kubelet": {"extraArgs": ["max-pods=110"]}}}),
+            )
+            .set("KubeadmConfig/prod-cp-*", "kind", "RKE2Config")
+            .replace("KubeadmControlPlane", "RKE2ControlPlane")
+    }
+
+    /// The Node has stopped reporting.
+    pub fn silent(self, machine: &str, minutes: i64) -> Self {
+        let said = "* Node.Ready: Kubelet stopped posting node status.";
+        self.condition(machine, "NodeReady=Unknown/NodeReadyUnknown", said, minutes)
+    }
+
+    /// The health check covers the control plane, and no worker.
+    pub fn checking_control_plane(self) -> Self {
+        self.set(CHECK, "spec.selector.matchLabels", json!({"cluster.x-k8s.io/control-plane": ""}))
+    }
+
     /// Puts the Cluster under a ClusterClass, with `version` in its topology.
     pub fn topology(self, version: &str) -> Self {
         let workers = json!({"machineDeployments": [{"class": "general", "name": "md", "replicas": 2}]});
         let topology = json!({"classRef": {"name": "standard"}, "version": version, "controlPlane": {"replicas": 3}, "workers": workers});
-        (self.set(CLUSTER, "spec.topology", topology))
+        let template = |api_version: &str, kind: &str, name: &str| json!({"templateRef": {"apiVersion": format!("{api_version}.cluster.x-k8s.io/v1beta2"), "kind": kind, "name": name}});
+        let mut control_plane = template("controlplane", "KubeadmControlPlaneTemplate", "standard");
+        control_plane["machineInfrastructure"] =
+            template("infrastructure", "DevMachineTemplate", "class-control-plane");
+        let general = json!({
+            "class": "general",
+            "bootstrap": template("bootstrap", "KubeadmConfigTemplate", "class-workers"),
+            "infrastructure": template("infrastructure", "DevMachineTemplate", "class-workers"),
+        });
+        let class = json!({
+            "apiVersion": "cluster.x-k8s.io/v1beta2", "kind": "ClusterClass",
+            "metadata": {"name": "standard", "namespace": "steady"},
+            "spec": {"controlPlane": control_plane, "workers": {"machineDeployments": [general]}},
+        });
+        (self.with(class).set(CLUSTER, "spec.topology", topology))
             .set(CLUSTER, "metadata.managedFields.0.fieldsV1.f:spec", json!({"f:topology": {}}))
             .condition(CLUSTER, "TopologyReconciled=True/ReconcileSucceeded", "", 60)
             .label(KCP, "topology.cluster.x-k8s.io/owned", "")

@@ -16,6 +16,7 @@ pub const SET: &str = "MachineSet/prod-md-4l62l";
 pub const WORKER: [&str; 2] = ["Machine/prod-md-4l62l-rqpsz", "Machine/prod-md-4l62l-xmjrk"];
 pub const ALL_WORKERS: &str = "Machine/prod-md-*";
 pub const CHECK: &str = "MachineHealthCheck/prod-health";
+pub const CLASS: &str = "ClusterClass/standard";
 pub const API_FLAG: &str = "spec.kubeadmConfigSpec.clusterConfiguration.apiServer.extraArgs.0.value";
 
 #[derive(Clone, Debug)]

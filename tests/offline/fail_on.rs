@@ -60,6 +60,12 @@ fn names_namespaces_and_labels_select_clusters() {
     assert_eq!(selected("rollout prod -n other -A"), "other/prod steady/prod");
     assert_eq!(selected("-l env=live"), "steady/prod");
     assert_eq!(selected("rollout -l env!=live"), "other/prod other/test");
+    for (selector, expected) in [("env in (live,test)", "steady/prod"), ("env notin (live)", "other/prod other/test")] {
+        let run = Run::new("versions --from - -o json -l").arg(selector).input(world.list().to_string());
+        let report = run.finish().report();
+        let names = each(&report.0, "clusters").map(|it| format!("{}/{}", text(&it["namespace"]), text(&it["name"])));
+        assert_eq!(names.collect::<Vec<_>>().join(" "), expected);
+    }
     world.run("rollout prdo -n other").assert_error(&["no Cluster \"prdo\" in namespace other", "did you mean prod"]);
     world.run("rollout test -n steady").assert_error(&["test (-n other)"]);
 }
