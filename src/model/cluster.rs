@@ -168,6 +168,11 @@ impl Cluster<'_> {
         self.store.gap_in_cluster(kind, &self.namespace, &self.name)
     }
 
+    /// Why it is not known whether the object exists.
+    pub fn gap_at(&self, reference: &Reference) -> Option<Gap> {
+        self.store.lookup(&self.namespace, reference).gap().cloned()
+    }
+
     /// Whether the namespace shows any object of `kind`: a dump that has none may have left the kind out.
     pub fn namespace_has(&self, kind: &GroupKind) -> bool {
         self.store.has_any(kind, &self.namespace)

@@ -35,6 +35,7 @@ fn versions(cx: Context) -> ClusterAnalysis {
 
 fn everything(cx: Context, unknowns: &[Unknown]) -> ClusterAnalysis {
     let is_whole = members::note_unseen(cx);
+    members::note_unserved_parts(cx);
     let checks = Checks::run(cx);
     let mut unknowns_by_group: HashMap<&Reference, Vec<&Unknown>> = HashMap::new();
     unknowns.iter().for_each(|unknown| unknowns_by_group.entry(&unknown.group).or_default().push(unknown));

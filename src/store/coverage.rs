@@ -51,9 +51,14 @@ pub struct Gap {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum GapCause {
     NotExported,
+    /// The server lacks the kind, or is still starting.
+    NotServed,
     Forbidden,
     Failed(String),
-    Malformed { name: String, fault: String },
+    Malformed {
+        name: String,
+        fault: String,
+    },
 }
 
 impl Filter {
@@ -69,7 +74,8 @@ impl Filter {
 impl ReadOutcome {
     pub fn gap_cause(&self) -> Option<GapCause> {
         match self {
-            Self::Listed | Self::NotServed => None,
+            Self::Listed => None,
+            Self::NotServed => Some(GapCause::NotServed),
             Self::Forbidden => Some(GapCause::Forbidden),
             Self::Failed(message) => Some(GapCause::Failed(message.clone())),
         }
@@ -81,6 +87,7 @@ impl fmt::Display for Gap {
         let kind = &self.kind.kind;
         match &self.cause {
             GapCause::NotExported => write!(f, "{kind} objects that it depends on are not in the files"),
+            GapCause::NotServed => write!(f, "the server does not serve {}", self.kind.resource()),
             GapCause::Forbidden => write!(f, "this user may not list {}", self.kind.resource()),
             GapCause::Failed(message) => write!(f, "{} could not be listed: {message}", self.kind.resource()),
             GapCause::Malformed { name, fault } => write!(f, "{kind} {name} cannot be read: {fault}"),

@@ -146,7 +146,7 @@ mod tests {
     use super::*;
     use crate::schema::kinds::{CLUSTER, MACHINE};
     use GapCause::NotExported;
-    use ReadOutcome::{Failed, Forbidden, Listed};
+    use ReadOutcome::{Failed, Forbidden, Listed, NotServed};
 
     fn read(namespace: Option<&str>, filter: Filter, outcome: ReadOutcome) -> Coverage {
         Coverage { kind: MACHINE, namespace: namespace.map(str::to_owned), filter, outcome }
@@ -165,6 +165,7 @@ mod tests {
             (vec![read(here, labelled("test"), Listed)], Some(NotExported)),
             (vec![read(here, Filter::Name("prod".to_owned()), Listed)], Some(NotExported)),
             (vec![read(None, Filter::All, Failed("500".to_owned()))], Some(GapCause::Failed("500".to_owned()))),
+            (vec![read(None, Filter::All, NotServed)], Some(GapCause::NotServed)),
             (vec![read(None, Filter::All, Forbidden), read(here, Filter::All, Listed)], None),
             (
                 vec![read(here, labelled("prod"), Listed), read(here, Filter::Unlabelled, Forbidden)],

@@ -2,7 +2,7 @@
 
 use super::gaps::Gaps;
 use crate::analysis::{Code, Finding, Subject};
-use crate::model::{ControllerKind, Group};
+use crate::model::{ControllerKind, Group, GroupSpec};
 use crate::rules::context::Context;
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::references::Reference;
@@ -23,7 +23,14 @@ pub fn note_unseen(cx: Context) -> bool {
 }
 
 fn unlisted(cx: Context, kind: &GroupKind) -> Option<Gap> {
-    cx.cluster.gap(kind).filter(|gap| gap.cause != GapCause::NotExported || is_left_out(cx, kind))
+    let gap = cx.cluster.gap(kind)?;
+    let hides_objects = match gap.cause {
+        GapCause::NotExported => is_left_out(cx, kind),
+        // A server that has Clusters has the other kinds too, unless it is starting.
+        GapCause::NotServed => *kind != kinds::MACHINE_POOL || is_in_topology(cx, ControllerKind::Pool),
+        GapCause::Forbidden | GapCause::Failed(_) | GapCause::Malformed { .. } => true,
+    };
+    hides_objects.then_some(gap)
 }
 
 /// A dump need not have every kind, so only its own objects can tell that it lacks some.
@@ -35,12 +42,28 @@ fn is_left_out(cx: Context, kind: &GroupKind) -> bool {
     if cluster.namespace_has(kind) {
         return false;
     }
-    let in_topology = |groups| cluster.topology().is_some_and(|topology| !topology.entries(groups).is_empty());
     if *kind == kinds::MACHINE_DEPLOYMENT {
         let counts_workers = cluster.resource().is_some_and(|it| !it.is_stale() && it.status.worker_replicas > Some(0));
-        return in_topology(ControllerKind::Deployment) || (counts_workers && cluster.workers().next().is_none());
+        return is_in_topology(cx, ControllerKind::Deployment)
+            || (counts_workers && cluster.workers().next().is_none());
     }
-    *kind == kinds::MACHINE_POOL && in_topology(ControllerKind::Pool)
+    *kind == kinds::MACHINE_POOL && is_in_topology(cx, ControllerKind::Pool)
+}
+
+fn is_in_topology(cx: Context, groups: ControllerKind) -> bool {
+    cx.cluster.topology().is_some_and(|topology| !topology.entries(groups).is_empty())
+}
+
+/// Notes each kind that a group or a Machine refers to and that the server does not serve. Upstream:
+/// `GetObjectFromContractVersionedRef` in `controllers/external/util.go` fails there, whatever would be compared.
+pub fn note_unserved_parts(cx: Context) {
+    let cluster = cx.cluster;
+    let templates = cluster.groups.iter().filter(|group| group.controller != ControllerKind::Pool);
+    let templates = templates.filter_map(Group::spec).flat_map(GroupSpec::templates);
+    let of_templates = templates.filter_map(|template| cluster.gap_at(template));
+    let of_machines = cluster.machines().flat_map(|it| [it.config.gap(), it.infrastructure.gap()]).flatten().cloned();
+    let unserved = of_templates.chain(of_machines).filter(|gap| gap.cause == GapCause::NotServed);
+    unserved.for_each(|gap| cx.gaps.needed(&gap));
 }
 
 /// Whether the group has Machines that could not be seen.

@@ -120,7 +120,7 @@ fn uncovered<'a>(cx: Context, machine: &Machine, gap: Option<&Gap>) -> Checked<'
 fn unseen_checks(cx: Context, group: &Group) -> Option<Gap> {
     let malformed = cx.cluster.health_checks.iter().find_map(|check| check.fault.clone());
     let gap = malformed.or_else(|| cx.cluster.gap(&kinds::MACHINE_HEALTH_CHECK))?;
-    if gap.cause != GapCause::NotExported {
+    if !matches!(gap.cause, GapCause::NotExported | GapCause::NotServed) {
         cx.gaps.wanted(&gap);
         return Some(gap);
     }
@@ -132,5 +132,5 @@ fn unseen_checks(cx: Context, group: &Group) -> Option<Gap> {
         return Some(gap);
     }
     // A check marks each Machine that has a Node, so where none is marked, a dump did not leave one out.
-    group.machines.iter().all(|machine| !machine.status.has_node).then_some(gap)
+    (gap.cause == GapCause::NotExported && group.machines.iter().all(|it| !it.status.has_node)).then_some(gap)
 }
