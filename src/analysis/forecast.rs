@@ -33,6 +33,7 @@ pub struct ClusterForecast {
     pub desired_version: Option<String>,
     /// As they would be after the change.
     pub groups: Vec<GroupAnalysis>,
+    pub is_skew_known: bool,
     pub health_checks: Vec<CheckAnalysis>,
     /// By the Machine's name.
     pub verdicts_before: HashMap<String, Verdict>,

@@ -44,6 +44,8 @@ pub struct ClusterAnalysis {
     pub desired_version: Option<String>,
     pub groups: Vec<GroupAnalysis>,
     pub findings: Vec<Finding>,
+    /// Whether the versions are known well enough that no skew finding means no skew.
+    pub is_skew_known: bool,
     pub health_checks: Vec<CheckAnalysis>,
     pub unfinished: Vec<Pending>,
 }

@@ -28,14 +28,31 @@ pub fn is_tripped(report: &Report, view: View, conditions: &[FailOn]) -> Result<
     if conditions.iter().any(|condition| holds(*condition, report)) {
         return Ok(true);
     }
-    if conditions.contains(&FailOn::Refused) && report.plan.as_ref().is_some_and(|plan| plan.totals.may_be_refused > 0)
-    {
-        bail!("--fail-on cannot pass on what it did not see: a ClusterClass decides whether an edit is refused");
+    if let Some(doubt) = conditions.iter().find_map(|condition| undecided(*condition, report)) {
+        bail!("--fail-on cannot pass on what it did not see: {doubt}");
     }
     Ok(false)
 }
 
-fn blind_spot(report: &Report, view: View) -> Option<&str> {
+/// Why a condition that does not hold as far as is known may hold all the same.
+fn undecided(condition: FailOn, report: &Report) -> Option<String> {
+    match condition {
+        FailOn::Refused => (report.plan.as_ref()?.totals.may_be_refused > 0)
+            .then(|| "a ClusterClass decides whether an edit is refused".to_owned()),
+        FailOn::Skew => {
+            let mut judged = report.clusters.iter().filter(|cluster| report.plan.is_none() || cluster.is_changed);
+            let cluster = judged.find(|cluster| !cluster.is_skew_known)?;
+            Some(format!(
+                "the skew of Cluster {} is unknown, since not all its Kubernetes versions are known",
+                cluster.title()
+            ))
+        }
+        FailOn::Outdated | FailOn::Blocker | FailOn::Stale | FailOn::Unknown => None,
+    }
+}
+
+/// Something that the report needed and could not see.
+pub fn blind_spot(report: &Report, view: View) -> Option<&str> {
     if let Some(finding) = report.all_findings().find(|finding| finding.is_blind_spot()) {
         return Some(&finding.message);
     }

@@ -27,6 +27,8 @@ pub struct Cluster<'a> {
     /// The control plane first.
     pub groups: Vec<Group>,
     pub health_checks: Vec<HealthCheck>,
+    /// A control plane that its members tell of, where the Cluster itself refers to none.
+    pub unreferenced_control_plane: Option<Reference>,
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -20,12 +20,15 @@ pub fn cluster<'a>(store: &'a Store, id: &ClusterId, members: &[&Arc<Object>]) -
 
     let resource: Lookup<Resource<ClusterSpec>> = joining.sound(&Reference::new(&kinds::CLUSTER, &id.name));
     let machines: Vec<Resource<MachineSpec>> = of_kind(kinds::MACHINE).map(Resource::parse).collect();
+    let named_by_members = || {
+        let owners = machines.iter().flat_map(|machine| machine.meta.owners().cloned());
+        members.iter().map(|object| object.reference()).chain(owners).find(|it| it.kind.is_control_plane())
+    };
     joining.control_plane = match resource.found() {
         Some(cluster) => cluster.spec.control_plane_ref.clone().filter(|reference| !reference.name.is_empty()),
-        None => (members.iter().map(|object| object.reference()))
-            .chain(machines.iter().flat_map(|machine| machine.meta.owners().cloned()))
-            .find(|reference| reference.kind.is_control_plane()),
+        None => named_by_members(),
     };
+    let unreferenced_control_plane = if joining.control_plane.is_none() { named_by_members() } else { None };
     if let Some(control_plane) = joining.control_plane.clone() {
         joining.group(&control_plane);
     }
@@ -41,7 +44,8 @@ pub fn cluster<'a>(store: &'a Store, id: &ClusterId, members: &[&Arc<Object>]) -
         place_in_topology(&mut groups, topology);
     }
     let health_checks = of_kind(kinds::MACHINE_HEALTH_CHECK).map(Resource::parse).collect();
-    Cluster { store, namespace: id.namespace.clone(), name: id.name.clone(), resource, groups, health_checks }
+    let ClusterId { namespace, name } = id.clone();
+    Cluster { store, namespace, name, resource, groups, health_checks, unreferenced_control_plane }
 }
 
 fn place_in_topology(groups: &mut [Group], topology: &Topology) {

@@ -28,6 +28,7 @@ pub struct Status {
     pub up_to_date_replicas: Option<u32>,
     /// Of a Cluster.
     pub worker_replicas: Option<u32>,
+    pub control_plane_replicas: Option<u32>,
     pub version: Option<String>,
     pub versions: Vec<VersionCount>,
     /// What a managed service upgraded itself to.
@@ -74,6 +75,7 @@ pub(super) struct Written {
     up_to_date_replicas: Option<u32>,
     updated_replicas: Option<u32>,
     workers: Option<Box<Written>>,
+    control_plane: Option<Counted>,
     version: Option<String>,
     current_version: Option<String>,
     #[serde(deserialize_with = "null_is_default")]
@@ -89,6 +91,11 @@ pub(super) struct Written {
 #[derive(Deserialize)]
 struct Deprecated {
     v1beta1: Option<Box<Written>>,
+}
+
+#[derive(Deserialize)]
+struct Counted {
+    replicas: Option<u32>,
 }
 
 #[derive(Deserialize)]
@@ -152,6 +159,7 @@ impl Status {
             ready_replicas: written.ready_replicas,
             up_to_date_replicas: written.up_to_date_replicas.or(written.updated_replicas).or(newer.up_to_date_replicas),
             worker_replicas: written.workers.or(newer.workers).and_then(|workers| workers.replicas),
+            control_plane_replicas: written.control_plane.or(newer.control_plane).and_then(|it| it.replicas),
             version: filled(written.version).or(filled(written.current_version)),
             versions: written.versions,
             auto_upgrade_version: filled(written.auto_upgrade_version),

@@ -79,6 +79,7 @@ impl Plan<'_> {
             id: after.id,
             desired_version: after.desired_version,
             groups: after.groups,
+            is_skew_known: before.is_skew_known && after.is_skew_known,
             health_checks: after.health_checks,
             verdicts_before,
             unpredicted: HashSet::new(),
@@ -113,7 +114,11 @@ impl Plan<'_> {
         let is_observed =
             |it: &Finding| matches!(it.code, Code::ControllerDisagrees | Code::RolloutLoop | Code::StaleStatus);
         let observed = before.findings.iter().filter(|finding| is_observed(finding)).cloned();
-        after.into_iter().filter(|finding| !is_observed(finding)).chain(observed).collect()
+        // What could not be seen before the change is not seen after it.
+        let found_again: HashSet<Key> = after.iter().map(Finding::identity).collect();
+        let unseen =
+            before.findings.iter().filter(|it| it.code == Code::Unreadable && !found_again.contains(&it.identity()));
+        after.into_iter().filter(|finding| !is_observed(finding)).chain(observed).chain(unseen.cloned()).collect()
     }
 
     fn avoidable(&self, forecast: &ClusterForecast) -> Vec<Finding> {

@@ -14,7 +14,7 @@ pub use proposal::{Manifest, Manifests};
 
 use crate::analysis::Forecast;
 use crate::model::Fleet;
-use crate::rules::{self, Options, Unknowns};
+use crate::rules::{self, Depth, Options, Unknowns};
 use crate::store::Scope;
 use proposal::Proposal;
 
@@ -34,7 +34,11 @@ pub fn forecast(fleet: &Fleet, scope: &Scope, options: &Options, proposal: &Prop
         reached.push(own);
     }
 
-    let changed_options = Options { installation: proposal.installation(options.installation), ..options.clone() };
+    let changed_options = Options {
+        installation: proposal.installation(options.installation),
+        depth: Depth::Forecast,
+        ..options.clone()
+    };
     let after = rules::analyse(&fleet.in_store(&store, scope), &changed_options, &unknowns);
 
     compare::Plan { fleet, scope, options, proposal, edits: &edits }.compare(before, after, reached)

@@ -66,6 +66,8 @@ pub struct Cluster {
     /// Whether a plan has anything to say of the Cluster.
     #[serde(skip)]
     pub is_changed: bool,
+    #[serde(skip)]
+    pub is_skew_known: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::context::{Context, Depth, Options, Unknown};
 use super::coverage::gaps::Gaps;
-use super::coverage::members;
+use super::coverage::{self, Seen, members};
 use super::group::{self, Inputs};
 use super::health_check::Checks;
 use super::notices::{ownership, stale};
@@ -18,23 +18,23 @@ use crate::schema::references::Reference;
 pub fn analyse(cluster: &Cluster, options: &Options, unknowns: &[Unknown]) -> (ClusterAnalysis, Gaps) {
     let mut gaps = Gaps::default();
     let cx = Context { cluster, options, gaps: &gaps };
+    let seen = coverage::seen(cx);
     let mut analysis = match options.depth {
-        Depth::Versions => versions(cx),
-        Depth::Everything => everything(cx, unknowns),
+        Depth::Versions => versions(cx, &seen),
+        Depth::Everything | Depth::Forecast => everything(cx, &seen, unknowns),
     };
+    analysis.findings.extend(seen.findings);
     analysis.findings.extend(members::malformed(&mut gaps));
     (analysis, gaps)
 }
 
-fn versions(cx: Context) -> ClusterAnalysis {
-    members::note_unseen(cx);
+fn versions(cx: Context, seen: &Seen) -> ClusterAnalysis {
     let waits = version::waits(cx);
     let outlines = cx.cluster.groups.iter().zip(&waits).map(|(it, waiting)| group::outline(cx, it, waiting.as_ref()));
-    with_skew_and_freshness(cx, outlines.collect())
+    with_skew_and_freshness(cx, seen, outlines.collect())
 }
 
-fn everything(cx: Context, unknowns: &[Unknown]) -> ClusterAnalysis {
-    let is_whole = members::note_unseen(cx);
+fn everything(cx: Context, seen: &Seen, unknowns: &[Unknown]) -> ClusterAnalysis {
     members::note_unserved_parts(cx);
     let checks = Checks::run(cx);
     let mut unknowns_by_group: HashMap<&Reference, Vec<&Unknown>> = HashMap::new();
@@ -47,20 +47,21 @@ fn everything(cx: Context, unknowns: &[Unknown]) -> ClusterAnalysis {
     let (groups, findings): (Vec<_>, Vec<_>) =
         cx.cluster.groups.iter().zip(version::waits(cx)).map(analyse_group).unzip();
 
-    let mut analysis = with_skew_and_freshness(cx, groups);
+    let mut analysis = with_skew_and_freshness(cx, seen, groups);
     analysis.findings.extend(checks.blockers);
     analysis.findings.extend(findings.into_iter().flatten());
     analysis.findings.extend(ownership::findings(cx));
-    analysis.unfinished = settled::unfinished(cx, &analysis.groups, is_whole);
+    analysis.unfinished = settled::unfinished(cx, &analysis.groups, seen.has_every_group);
     ClusterAnalysis { health_checks: checks.counts, ..analysis }
 }
 
-fn with_skew_and_freshness(cx: Context, groups: Vec<GroupAnalysis>) -> ClusterAnalysis {
+fn with_skew_and_freshness(cx: Context, seen: &Seen, groups: Vec<GroupAnalysis>) -> ClusterAnalysis {
     ClusterAnalysis {
         id: cx.cluster.id(),
         desired_version: cx.cluster.desired_version().map(str::to_owned),
         groups,
         findings: [skew::findings(cx), stale::findings(cx)].concat(),
+        is_skew_known: seen.is_whole && skew::is_known(cx),
         health_checks: Vec::new(),
         unfinished: Vec::new(),
     }

@@ -30,6 +30,8 @@ pub enum Depth {
     /// Versions, skew and freshness: no Machine gets a verdict.
     Versions,
     Everything,
+    /// Everything, on specs that no controller has seen, so that no status counts what they ask for.
+    Forecast,
 }
 
 pub type Unknowns = HashMap<ClusterId, Vec<Unknown>>;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::fleet::{self, State};
 use super::{Detail, View, ViewOptions, findings, grouped, opening};
 use crate::render::page::{Block, Tone};
-use crate::report::{Category, Cluster, Code, Finding, Group, Key, Report, Severity};
+use crate::report::{Category, Cluster, Finding, Group, Key, Report, Severity};
 use crate::schema::version::Version;
 use crate::words;
 
@@ -13,16 +13,14 @@ use crate::words;
 const MOST_OWN_ROWS: usize = 12;
 
 pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
-    [opening(report, fleet::census(report, |cluster| state(cluster, report)), options), summary(report, options)]
-        .concat()
+    [opening(report, fleet::census(report, state), options), summary(report, options)].concat()
 }
 
 pub fn summary(report: &Report, options: ViewOptions) -> Vec<Block> {
     let mut clusters: Vec<&Cluster> = report.clusters.iter().collect();
-    clusters.sort_by_cached_key(|cluster| state(cluster, report));
+    clusters.sort_by_cached_key(|cluster| state(cluster));
     let is_summed = options.view == View::Overview && options.detail == Detail::Brief && clusters.len() > MOST_OWN_ROWS;
-    let mut blocks =
-        vec![if is_summed { by_versions(&clusters, report) } else { by_cluster(&clusters, report) }, Block::Gap];
+    let mut blocks = vec![if is_summed { by_versions(&clusters) } else { by_cluster(&clusters) }, Block::Gap];
     if options.detail == Detail::Full || options.is_cluster_named && options.view == View::Versions {
         blocks.extend([by_group(&clusters), Block::Gap]);
     }
@@ -34,33 +32,22 @@ fn count(cluster: &Cluster, severity: Severity) -> usize {
     cluster.findings.iter().filter(|it| it.category == Category::Skew && it.severity == severity).count()
 }
 
-fn state(cluster: &Cluster, report: &Report) -> State {
-    let is_unread = |finding: &Finding| finding.is_blind_spot() || finding.code == Code::NotKubernetesVersion;
-    // A kind that is needed only for verdicts hides no version.
-    let lacks_versions =
-        cluster.groups.iter().any(|group| group.running.is_empty() && group.desired_replicas != Some(0));
-    let is_blind = report.findings.iter().any(Finding::is_blind_spot)
-        && (lacks_versions || cluster.groups.iter().all(|it| it.machines.is_empty()));
-    let runs_nothing = cluster.groups.iter().all(|group| !group.control_plane || group.running.is_empty());
+fn state(cluster: &Cluster) -> State {
     if count(cluster, Severity::Error) > 0 {
         return State::SkewErrors;
     }
     if count(cluster, Severity::Warning) > 0 {
         return State::Warned;
     }
-    if is_blind || runs_nothing || cluster.findings.iter().any(is_unread) {
-        State::Unknown
-    } else {
-        State::WithinPolicy
-    }
+    if cluster.is_skew_known { State::WithinPolicy } else { State::Unknown }
 }
 
-fn skew(cluster: &Cluster, report: &Report) -> String {
+fn skew(cluster: &Cluster) -> String {
     let counts = [(Severity::Error, "error"), (Severity::Warning, "warning")]
         .map(|(severity, noun)| (count(cluster, severity), noun));
     let phrases: Vec<String> =
         counts.iter().filter(|(count, _)| *count > 0).map(|(count, noun)| words::count(*count, noun)).collect();
-    match state(cluster, report) {
+    match state(cluster) {
         State::WithinPolicy => "ok".to_owned(),
         State::Unknown => "unknown".to_owned(),
         _ => phrases.join(", "),
@@ -100,19 +87,19 @@ fn running<'a>(groups: impl Iterator<Item = &'a Group>) -> String {
     if entries.is_empty() { "-".to_owned() } else { entries.join(", ") }
 }
 
-fn cells(clusters: &[&Cluster], report: &Report) -> [String; 4] {
+fn cells(clusters: &[&Cluster]) -> [String; 4] {
     let groups = || clusters.iter().flat_map(|cluster| &cluster.groups);
     [
         clusters[0].desired_version.clone().unwrap_or("-".to_owned()),
         running(groups().filter(|group| group.control_plane)),
         running(groups().filter(|group| !group.control_plane)),
-        skew(clusters[0], report),
+        skew(clusters[0]),
     ]
 }
 
-fn by_cluster(clusters: &[&Cluster], report: &Report) -> Block {
+fn by_cluster(clusters: &[&Cluster]) -> Block {
     let row = |cluster: &&Cluster| {
-        let [desired, control_plane, workers, skew] = cells(&[cluster], report);
+        let [desired, control_plane, workers, skew] = cells(&[cluster]);
         [cluster.namespace.clone(), cluster.name.clone(), desired, control_plane, workers, skew]
     };
     Block::table(
@@ -121,14 +108,14 @@ fn by_cluster(clusters: &[&Cluster], report: &Report) -> Block {
     )
 }
 
-fn by_versions(clusters: &[&Cluster], report: &Report) -> Block {
+fn by_versions(clusters: &[&Cluster]) -> Block {
     let versions = |cluster: &&Cluster| {
         let of = |is_control_plane| totals(cluster.groups.iter().filter(|it| it.control_plane == is_control_plane));
-        let skew = (state(cluster, report), count(cluster, Severity::Error), count(cluster, Severity::Warning));
+        let skew = (state(cluster), count(cluster, Severity::Error), count(cluster, Severity::Warning));
         Key::of((&cluster.desired_version, [true, false].map(|it| Vec::from_iter(of(it).into_keys())), skew))
     };
     let row = |same: Vec<&Cluster>| {
-        let [desired, control_plane, workers, skew] = cells(&same, report);
+        let [desired, control_plane, workers, skew] = cells(&same);
         [same.len().to_string(), desired, control_plane, workers, skew]
     };
     let rows = grouped(clusters.iter().copied(), versions);

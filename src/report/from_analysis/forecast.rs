@@ -32,6 +32,7 @@ fn cluster(forecast: &ClusterForecast, secrets: Secrets) -> Cluster {
         edits: edits(forecast.edits.get(&None), wording),
         steps: forecast.steps.iter().map(step).collect(),
         is_changed: forecast.is_changed(),
+        is_skew_known: forecast.is_skew_known,
     }
 }
 

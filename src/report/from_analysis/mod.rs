@@ -43,6 +43,7 @@ fn cluster(analysis: ClusterAnalysis, secrets: Secrets) -> Cluster {
         findings: findings::worst_first(analysis.findings.iter().map(|it| findings::finding(it, wording))),
         health_checks: analysis.health_checks.iter().map(health_check).collect(),
         unfinished: analysis.unfinished.iter().map(pending).collect(),
+        is_skew_known: analysis.is_skew_known,
         desired_version: analysis.desired_version,
         namespace: analysis.id.namespace,
         name: analysis.id.name,

@@ -27,6 +27,10 @@ impl Gaps {
         judgement.reasons.iter().filter_map(|reason| reason.gap()).for_each(|gap| self.wanted(gap));
     }
 
+    pub fn has_needed(&self, is_chosen: impl Fn(&Gap) -> bool) -> bool {
+        self.0.borrow().iter().any(|(gap, is_needed)| *is_needed && is_chosen(gap))
+    }
+
     fn add(&self, gap: Gap, is_needed: bool) {
         *self.0.borrow_mut().entry(gap).or_default() |= is_needed;
     }

@@ -1,6 +1,36 @@
 //! What could not be seen, and what that costs.
 
+mod control_plane;
+mod counts;
 mod export;
 pub mod fleet;
 pub mod gaps;
 pub mod members;
+
+use super::context::{Context, Depth};
+use crate::analysis::Finding;
+
+/// How much of a Cluster was seen.
+pub struct Seen {
+    /// Whether its object and all its groups are known.
+    pub has_every_group: bool,
+    /// Whether all its Machines are, too.
+    pub is_whole: bool,
+    /// What its own objects show to be absent.
+    pub findings: Vec<Finding>,
+}
+
+/// To be asked before any other rule has noted a gap.
+pub fn seen(cx: Context) -> Seen {
+    let has_every_kind = members::note_unseen(cx);
+    let mut findings = Vec::from_iter(control_plane::finding(cx));
+    // Where a kind is unseen, that says it all.
+    if findings.is_empty() && !cx.gaps.has_needed(|_| true) && cx.options.depth != Depth::Forecast {
+        findings = counts::findings(cx);
+    }
+    Seen {
+        has_every_group: has_every_kind && findings.is_empty(),
+        is_whole: findings.is_empty() && !cx.gaps.has_needed(|_| true),
+        findings,
+    }
+}

@@ -2,6 +2,7 @@
 
 mod api_servers;
 mod control_plane;
+mod known;
 mod kubelets;
 mod spelling;
 mod support;
@@ -9,6 +10,8 @@ mod support;
 use super::context::Context;
 use crate::analysis::Finding;
 use api_servers::ApiServers;
+
+pub use known::is_known;
 
 pub fn findings(cx: Context) -> Vec<Finding> {
     let mut findings = spelling::findings(cx);
