@@ -115,10 +115,15 @@ impl Walk<'_> {
     fn upgrade_cluster_api_for(&mut self, minor: Minor) {
         let supports = |release: &Release| release.tested_kubernetes().is_none_or(|tested| minor.0 <= *tested.end());
         let (running, control_plane) = (self.release, self.control_plane);
-        if supports(&running) {
+        if supports(&running.last_known_patch().unwrap_or(running)) {
             return;
         }
         let prerequisite = |says: String| Finding::of_group(Code::Prerequisite, control_plane, says).keyed(minor);
+        if running.last_known_patch().is_some() {
+            return self.route.findings.push(prerequisite(format!(
+                "Whether Cluster API {running} supports Kubernetes {minor} is not known here; check its release notes first."
+            )));
+        }
         let Some(needed) = Release::all_known().find(|it| *it > running && supports(it)) else {
             self.release = release::v1(NEWEST.minor + 1, 0);
             return self.route.findings.push(prerequisite(format!(

@@ -73,9 +73,15 @@ impl Release {
         self.minor > NEWEST.minor
     }
 
-    /// The Kubernetes minors that the release was tested with in workload clusters.
+    /// The last known release of its series, if it is a later patch than that.
+    pub fn last_known_patch(self) -> Option<Self> {
+        SERIES.iter().map(|series| series.last).find(|last| last.minor == self.minor && *last < self)
+    }
+
+    /// The Kubernetes minors that the release was tested with in workload clusters. A patch can add one, so this is
+    /// not known of a later patch.
     pub fn tested_kubernetes(self) -> Option<RangeInclusive<u32>> {
-        let series = SERIES.iter().find(|series| series.last.minor == self.minor)?;
+        let series = SERIES.iter().find(|series| series.last.minor == self.minor && self <= series.last)?;
         let (_, newest) = series.newest_kubernetes.iter().rev().find(|(patch, _)| *patch <= self.patch)?;
         Some(series.oldest_kubernetes..=*newest)
     }
