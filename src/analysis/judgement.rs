@@ -73,6 +73,8 @@ pub enum Unpredicted {
     LeftToClass(Path),
     /// A manifest whose name is not yet expanded.
     Manifest(String),
+    /// An upgrade to a series of Cluster API whose rules are not known.
+    Release(Releases),
 }
 
 /// Why the value that a manifest would give a field is not known.
@@ -210,6 +212,7 @@ impl fmt::Display for Unpredicted {
             Self::Field(path, why) => write!(f, "{path} cannot be compared, since {why}"),
             Self::UnknownTopologyField(path) => write!(f, "what the topology controller does with {path} is not known"),
             Self::LeftToClass(path) => write!(f, "{path} falls back on the ClusterClass, which was not seen"),
+            Self::Release(target) => write!(f, "the rules of Cluster API {target} are not known here"),
             Self::Manifest(title) => write!(f, "the manifest {title} may be for it"),
         }
     }

@@ -25,7 +25,7 @@ pub fn forecast(fleet: &Fleet, scope: &Scope, options: &Options, proposal: &Prop
     let index = reach::Index::of(&edits);
     let passes = fleet.in_store(&store, scope).map(|cluster| {
         let reached = index.reach(cluster);
-        (reconcile::reconcile(cluster, &reached, &proposal.unnamed), reached)
+        (reconcile::reconcile(cluster, &reached, proposal), reached)
     });
     let (mut unknowns, mut reached) = (Unknowns::new(), Vec::new());
     for (id, (desired, own)) in fleet.ids().zip(passes) {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::proposal::{self, FieldEdit};
+use super::proposal::{self, FieldEdit, Proposal};
 use super::reach::{EditTarget, Reached};
 use crate::analysis::{ReasonCode, Unpredicted};
 use crate::model::{Cluster, Group, Owner};
@@ -21,7 +21,7 @@ pub struct Desired {
     pub unknowns: Vec<Unknown>,
 }
 
-pub fn reconcile(cluster: &Cluster, reached: &[Reached], unnamed: &[Object]) -> Desired {
+pub fn reconcile(cluster: &Cluster, reached: &[Reached], proposal: &Proposal) -> Desired {
     let mut by_group: HashMap<&Reference, Vec<(&FieldEdit, EditTarget)>> = HashMap::new();
     for Reached { field, groups, .. } in reached.iter().filter(|it| it.admitted.admission.lasts()) {
         groups.iter().for_each(|(group, target)| by_group.entry(group).or_default().push((field, *target)));
@@ -47,9 +47,10 @@ pub fn reconcile(cluster: &Cluster, reached: &[Reached], unnamed: &[Object]) -> 
                 None => {}
             }
         }
-        for manifest in unnamed.iter().filter(|manifest| may_be_for(manifest, cluster, group)) {
+        for manifest in proposal.unnamed.iter().filter(|manifest| may_be_for(manifest, cluster, group)) {
             unknown(None, Unpredicted::Manifest(proposal::title(manifest)));
         }
+        proposal.unpredicted.iter().for_each(|why| unknown(None, why.clone()));
         desired.objects.extend(group.owner().and_then(|owner| written(owner, writes)));
     }
     desired

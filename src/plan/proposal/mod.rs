@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::analysis::{Finding, Uncertainty, UpgradeStep};
+use crate::analysis::{Finding, Uncertainty, Unpredicted, UpgradeStep};
 use crate::model::ClusterId;
 use crate::schema::installation::Installation;
 use crate::schema::release::Releases;
@@ -33,6 +33,8 @@ pub struct Proposal {
     pub unnamed: Vec<Object>,
     /// The Cluster API release to go to.
     pub releases: Option<Releases>,
+    /// What leaves every group open.
+    pub unpredicted: Option<Unpredicted>,
     /// The way to the edits, for each Cluster. Without, they are made at once.
     pub routes: Option<HashMap<ClusterId, Route>>,
     /// Those that belong to no Cluster.
