@@ -9,7 +9,7 @@ pub fn kubectl<'a>(options: &'a Options, words: impl IntoIterator<Item = &'a str
     ["kubectl"].into_iter().chain(flags).chain(words).map(quoted).collect::<Vec<_>>().join(" ")
 }
 
-fn quoted(word: &str) -> String {
+pub fn quoted(word: &str) -> String {
     if !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=,:".contains(c)) {
         return word.to_owned();
     }

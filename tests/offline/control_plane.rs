@@ -124,10 +124,7 @@ fn another_providers_machines_are_unknown_with_their_own_word() {
 fn what_was_not_exported_is_unknown_unless_another_reason_is_certain() {
     let world = steady().remove("KubeadmConfig/*");
     assert_eq!(world.report().verdict(CP[0]), "unknown: not-exported");
-    world.report().assert_finds(
-        "unreadable",
-        &["kubectl get ", "kubeadmconfigs.bootstrap.cluster.x-k8s.io", "devmachinetemplates"],
-    );
+    world.report().assert_finds("unreadable", &["kubectl get ", "kubectl api-resources ", "-e .cluster.x-k8s.io "]);
     assert_eq!(world.set(KCP, "spec.version", "v1.32.4").report().verdict(CP[0]), "outdated: version");
 }
 

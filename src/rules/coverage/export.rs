@@ -2,26 +2,33 @@
 
 use std::collections::BTreeSet;
 
-use crate::rules::commands;
+use crate::rules::commands::{kubectl, quoted};
 use crate::rules::context::Options;
-use crate::schema::kinds::{self, GroupKind};
+use crate::schema::keys;
+use crate::schema::kinds::GroupKind;
 use crate::store::Store;
 
+/// kubectl prints nothing if one resource is unknown, so the server itself is asked which there are. clusterctl's
+/// inventory is among them; the second list has the other sources of the release.
 pub fn command(store: &Store, options: &Options) -> String {
-    let mut wanted = BTreeSet::from(kinds::MEMBERS);
-    wanted.insert(kinds::CLUSTER);
-    wanted.extend(store.kinds().filter(|kind| kind.is_cluster_api()).cloned());
-    for (reference, _) in store.all().filter(|object| object.kind.is_cluster_api()).flat_map(|it| it.links().references)
-    {
-        // A template and what is cloned from it come together, whichever of them the files name.
-        let (group, kind) = (&reference.kind.group, reference.kind.kind.trim_end_matches("Template"));
-        let is_cloned = reference.kind.is_template() || kind.ends_with("Machine") || kind.ends_with("Config");
-        wanted.insert(GroupKind::new(group, kind));
-        wanted.extend(is_cloned.then(|| GroupKind::new(group, &format!("{kind}Template"))));
-    }
-    if wanted.contains(&kinds::KCP) {
-        wanted.insert(kinds::KUBEADM_CONFIG);
-    }
-    let resources = wanted.iter().map(GroupKind::resource).collect::<Vec<_>>().join(",");
-    commands::kubectl(options, ["get", resources.trim_start_matches('-'), "-A", "-o", "json", "--show-managed-fields"])
+    let served = kubectl(options, ["api-resources", "--verbs=list", "-o", "name"]);
+    let wanted = [".cluster.x-k8s.io".to_owned()].into_iter().chain(resources_of_other_groups(store));
+    let patterns: String = wanted.map(|resource| format!(" -e {}", quoted(&resource))).collect();
+    let get = kubectl(options, ["get"]);
+    let objects = format!("{get} \"$({served} | grep -F{patterns} | paste -sd, -)\" -A -o json --show-managed-fields");
+    let providers = format!("{} in (cluster-api,control-plane-kubeadm)", keys::PROVIDER);
+    let releases = kubectl(options, ["get", "deployments.apps,crd", "-A", "-l", &providers, "-o", "json"]);
+    format!("({objects}; {releases})")
+}
+
+/// A provider need not have its kinds in a group of Cluster API's.
+fn resources_of_other_groups(store: &Store) -> BTreeSet<String> {
+    let references = store.all().filter(|object| object.kind.is_cluster_api()).flat_map(|it| it.links().references);
+    let kinds: BTreeSet<GroupKind> = references.map(|(it, _)| it.kind).filter(|kind| !kind.is_cluster_api()).collect();
+    // A template and what is cloned from it come together, whichever of them the files name.
+    let with_its_twin = |kind: &GroupKind| {
+        let cloned = kind.kind.trim_end_matches("Template");
+        [cloned, &format!("{cloned}Template")].map(|name| GroupKind::new(&kind.group, name).resource())
+    };
+    kinds.iter().flat_map(with_its_twin).collect()
 }
