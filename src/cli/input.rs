@@ -81,6 +81,7 @@ pub fn options(flags: &GlobalFlags, store: &Store, taken_at: Option<Timestamp>) 
         installation: installation::detect(store, flags.capi_version),
         depth: Depth::Everything,
         kubectl_flags: flags.connection.for_suggestions(),
+        user_flags: flags.connection.for_same_user(),
     }
 }
 

@@ -12,12 +12,12 @@ mod wait;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 
 use crate::render::{self, Layout, View};
 use crate::report::Report;
-use crate::rules::Depth;
-use crate::source::live::Wants;
+use crate::rules::{self, Depth};
+use crate::source::live::{Denied, Wants};
 use crate::source::snapshot::{self, Masker};
 use crate::{model, words};
 use args::{Cli, Command, GlobalFlags, Output, Subject};
@@ -37,11 +37,19 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let outcome = match words.split_first() {
         Some((first, typed)) if first == completion::REQUEST => completion::answer(typed).map(|()| Exit::Reported),
         _ => match Cli::from_words(words) {
-            Ok(cli) => block_on(execute(cli)),
+            Ok(cli) => {
+                let user_flags = cli.flags.connection.for_same_user();
+                block_on(execute(cli)).map_err(|error| with_next_step(error, &user_flags))
+            }
             Err(usage) => return console::usage(&usage),
         },
     };
     ExitCode::from(outcome.map_or_else(|error| console::error(&error), |exit| exit as u8))
+}
+
+fn with_next_step(error: anyhow::Error, user_flags: &[String]) -> anyhow::Error {
+    let Some(Denied(right)) = error.downcast_ref() else { return error };
+    anyhow!("{error:#}; check with: {}", rules::can_i(user_flags, right))
 }
 
 fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {

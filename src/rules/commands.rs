@@ -3,9 +3,21 @@
 use super::context::{Context, Options};
 use crate::schema::kinds::GroupKind;
 use crate::schema::references::Reference;
+use crate::store::Right;
 
 pub fn kubectl<'a>(options: &'a Options, words: impl IntoIterator<Item = &'a str>) -> String {
-    let flags = options.kubectl_flags.iter().map(String::as_str);
+    with_flags(&options.kubectl_flags, words)
+}
+
+/// Asks the server whether the user that `flags` name has a right.
+pub fn can_i(flags: &[String], right: &Right) -> String {
+    let resource = right.kind.resource();
+    let place = right.namespace.as_deref().map_or(vec!["-A"], |namespace| vec!["-n", namespace]);
+    with_flags(flags, ["auth", "can-i", right.verb.name(), resource.trim_start_matches('-')].into_iter().chain(place))
+}
+
+fn with_flags<'a>(flags: &'a [String], words: impl IntoIterator<Item = &'a str>) -> String {
+    let flags = flags.iter().map(String::as_str);
     ["kubectl"].into_iter().chain(flags).chain(words).map(quoted).collect::<Vec<_>>().join(" ")
 }
 

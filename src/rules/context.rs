@@ -23,6 +23,8 @@ pub struct Options {
     pub depth: Depth,
     /// Flags that point a suggested command at the cluster that was read.
     pub kubectl_flags: Vec<String>,
+    /// The same, and those that name the user who read it.
+    pub user_flags: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -24,6 +24,7 @@ mod shared;
 mod skew;
 pub mod topology;
 
+pub use commands::can_i;
 pub use context::{Depth, Options, Unknown, Unknowns};
 pub use controller::FieldRole;
 pub use controllers::controller_for;

@@ -53,7 +53,10 @@ pub enum GapCause {
     NotExported,
     /// The server lacks the kind, or is still starting.
     NotServed,
-    Forbidden,
+    /// In every namespace, if none is named.
+    Forbidden {
+        namespace: Option<String>,
+    },
     Failed(String),
     Malformed {
         name: String,
@@ -71,13 +74,13 @@ impl Filter {
     }
 }
 
-impl ReadOutcome {
-    pub fn gap_cause(&self) -> Option<GapCause> {
-        match self {
-            Self::Listed => None,
-            Self::NotServed => Some(GapCause::NotServed),
-            Self::Forbidden => Some(GapCause::Forbidden),
-            Self::Failed(message) => Some(GapCause::Failed(message.clone())),
+impl Coverage {
+    pub(super) fn gap_cause(&self) -> Option<GapCause> {
+        match &self.outcome {
+            ReadOutcome::Listed => None,
+            ReadOutcome::NotServed => Some(GapCause::NotServed),
+            ReadOutcome::Forbidden => Some(GapCause::Forbidden { namespace: self.namespace.clone() }),
+            ReadOutcome::Failed(message) => Some(GapCause::Failed(message.clone())),
         }
     }
 }
@@ -88,7 +91,7 @@ impl fmt::Display for Gap {
         match &self.cause {
             GapCause::NotExported => write!(f, "{kind} objects that it depends on are not in the files"),
             GapCause::NotServed => write!(f, "the server does not serve {}", self.kind.resource()),
-            GapCause::Forbidden => write!(f, "this user may not list {}", self.kind.resource()),
+            GapCause::Forbidden { .. } => write!(f, "this user may not list {}", self.kind.resource()),
             GapCause::Failed(message) => write!(f, "{} could not be listed: {message}", self.kind.resource()),
             GapCause::Malformed { name, fault } => write!(f, "{kind} {name} cannot be read: {fault}"),
         }

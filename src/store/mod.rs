@@ -3,6 +3,7 @@
 mod coverage;
 mod index;
 mod object;
+mod right;
 mod scope;
 
 use std::collections::BTreeMap;
@@ -15,6 +16,7 @@ use crate::schema::references::Reference;
 pub use coverage::{Coverage, Filter, Gap, GapCause, ReadOutcome};
 pub use index::CoverageIndex;
 pub use object::{Nameless, Object};
+pub use right::{Right, Verb};
 pub use scope::Scope;
 
 type ByName = BTreeMap<String, Arc<Object>>;
@@ -112,12 +114,11 @@ impl Store {
 
     fn gap(&self, kind: &GroupKind, namespace: &str, covers: impl Fn(&Filter) -> bool) -> Option<Gap> {
         let reads = || self.coverage.concerning(kind, namespace);
-        let failure = |read: &Coverage| read.outcome.gap_cause();
-        if reads().any(|read| read.filter == Filter::All && failure(read).is_none()) {
+        if reads().any(|read| read.filter == Filter::All && read.outcome == ReadOutcome::Listed) {
             return None;
         }
         // A filter can take several requests, and all of them must have been answered.
-        if let Some(cause) = reads().find_map(failure) {
+        if let Some(cause) = reads().find_map(Coverage::gap_cause) {
             return Some(Gap { kind: kind.clone(), cause });
         }
         let is_covered = reads().any(|read| covers(&read.filter));
@@ -169,7 +170,7 @@ mod tests {
             (vec![read(None, Filter::All, Forbidden), read(here, Filter::All, Listed)], None),
             (
                 vec![read(here, labelled("prod"), Listed), read(here, Filter::Unlabelled, Forbidden)],
-                Some(GapCause::Forbidden),
+                Some(GapCause::Forbidden { namespace: here.map(str::to_owned) }),
             ),
         ] {
             let store = Store { coverage: reads.iter().cloned().collect(), ..Store::default() };

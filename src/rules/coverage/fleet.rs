@@ -6,7 +6,7 @@ use crate::analysis::{Code, Finding, Severity, Subject};
 use crate::model::Fleet;
 use crate::rules::commands;
 use crate::rules::context::Options;
-use crate::store::{Gap, GapCause, Nameless, Object};
+use crate::store::{Gap, GapCause, Nameless, Object, Right};
 use crate::words;
 
 pub fn findings(fleet: &Fleet, mut gaps: Gaps, options: &Options) -> Vec<Finding> {
@@ -22,11 +22,8 @@ pub fn findings(fleet: &Fleet, mut gaps: Gaps, options: &Options) -> Vec<Finding
 fn unlisted(gap: &Gap, options: &Options) -> Finding {
     let says = format!("What depends on {} is unknown: {gap}.", gap.kind.kind);
     let finding = Finding::new(Code::Unreadable, Subject::Fleet, says).keyed(gap);
-    if gap.cause != GapCause::Forbidden {
-        return finding;
-    }
-    finding
-        .next(commands::kubectl(options, ["auth", "can-i", "list", gap.kind.resource().trim_start_matches('-'), "-A"]))
+    let GapCause::Forbidden { namespace } = &gap.cause else { return finding };
+    finding.next(commands::can_i(&options.user_flags, &Right::to_list(&gap.kind, namespace.as_deref())))
 }
 
 fn not_exported(absent: &[(Gap, Severity)]) -> Option<Finding> {

@@ -28,7 +28,7 @@ fn unlisted(cx: Context, kind: &GroupKind) -> Option<Gap> {
         GapCause::NotExported => is_left_out(cx, kind),
         // A server that has Clusters has the other kinds too, unless it is starting.
         GapCause::NotServed => *kind != kinds::MACHINE_POOL || is_in_topology(cx, ControllerKind::Pool),
-        GapCause::Forbidden | GapCause::Failed(_) | GapCause::Malformed { .. } => true,
+        GapCause::Forbidden { .. } | GapCause::Failed(_) | GapCause::Malformed { .. } => true,
     };
     hides_objects.then_some(gap)
 }

@@ -4,16 +4,17 @@ use std::collections::BTreeSet;
 
 use crate::analysis::{Code, Finding, Severity, Subject};
 use crate::model::installation;
+use crate::rules::commands;
 use crate::rules::context::Options;
 use crate::schema::installation::Controller;
 use crate::schema::kinds;
 use crate::schema::release::{NEWEST, OLDEST};
-use crate::store::{ReadOutcome, Store};
+use crate::store::{ReadOutcome, Right, Store};
 use crate::words;
 
 pub fn findings(store: &Store, options: &Options) -> Vec<Finding> {
     let controllers = [options.installation.control_plane, options.installation.core];
-    unknown_release(&controllers).into_iter().chain(inferred(store, &controllers)).collect()
+    unknown_release(&controllers).into_iter().chain(inferred(store, &controllers, options)).collect()
 }
 
 fn unknown_release(controllers: &[Controller]) -> Option<Finding> {
@@ -30,16 +31,22 @@ fn unknown_release(controllers: &[Controller]) -> Option<Finding> {
     Some(Finding::new(Code::UnknownRelease, Subject::Fleet, says).keyed(releases))
 }
 
-fn inferred(store: &Store, controllers: &[Controller]) -> Option<Finding> {
+fn inferred(store: &Store, controllers: &[Controller], options: &Options) -> Option<Finding> {
     let sources = [kinds::DEPLOYMENT, kinds::PROVIDER];
     let refused = store.coverage.iter().filter(|it| sources.contains(&it.kind) && it.outcome == ReadOutcome::Forbidden);
-    let refused: BTreeSet<String> = refused.map(|read| read.kind.resource()).collect();
+    let refused: BTreeSet<Right> = refused.map(|read| Right::to_list(&read.kind, None)).collect();
     if refused.is_empty() || controllers.iter().all(|controller| controller.source.names_the_release()) {
         return None;
     }
     let says = format!(
         "The Cluster API release is inferred, because this user may not list {} in all namespaces. --capi-version names it.",
-        words::list(&refused)
+        words::list(refused.iter().map(|right| right.kind.resource()))
     );
-    Some(Finding::new(Code::Unreadable, Subject::Fleet, says).keyed(refused).severity(Severity::Info))
+    let questions: Vec<String> = refused.iter().map(|right| commands::can_i(&options.user_flags, right)).collect();
+    Some(
+        Finding::new(Code::Unreadable, Subject::Fleet, says)
+            .keyed(refused)
+            .severity(Severity::Info)
+            .next(questions.join("; ")),
+    )
 }

@@ -7,6 +7,7 @@ use anyhow::anyhow;
 use http::{HeaderMap, StatusCode, header};
 
 use super::transport::{self, Cause};
+use crate::store::{Right, Verb};
 
 #[derive(Debug)]
 pub enum Fault {
@@ -39,6 +40,21 @@ impl fmt::Display for Outage {
 }
 
 impl std::error::Error for Outage {}
+
+/// The error of a run that cannot do without a right.
+#[derive(Debug)]
+pub struct Denied(pub Right);
+
+impl fmt::Display for Denied {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.0.verb {
+            Verb::List => write!(f, "this user may not {} (403 Forbidden)", self.0),
+            Verb::Watch => write!(f, "--wait needs the right to {}", self.0),
+        }
+    }
+}
+
+impl std::error::Error for Denied {}
 
 /// Whether an error of a `Session` may pass by waiting, with nothing changed on this side.
 #[allow(dead_code, reason = "for --wait, at its first read")]

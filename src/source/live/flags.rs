@@ -124,4 +124,12 @@ impl Flags {
             [("kubeconfig", &file), ("context", &self.context), ("cluster", &self.cluster), ("server", &server)];
         flags.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", given(value)?))).collect()
     }
+
+    /// Those for suggestions, and those that say as whom requests are sent. No credential is among them.
+    pub fn for_same_user(&self) -> Vec<String> {
+        let single = [("user", &self.user), ("as", &self.impersonate), ("as-uid", &self.as_uid)];
+        let single = single.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", given(value)?)));
+        let groups = self.as_group.iter().map(|group| format!("--as-group={group}"));
+        self.for_suggestions().into_iter().chain(single).chain(groups).collect()
+    }
 }

@@ -24,7 +24,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use futures_util::stream::{FuturesUnordered, StreamExt};
 
 use crate::schema::kinds::{self, GroupKind};
-use crate::store::{Filter, ReadOutcome, Scope, Store};
+use crate::store::{Filter, ReadOutcome, Right, Scope, Store};
 use collection::Detail;
 use discovery::Catalog;
 use fault::Outage;
@@ -34,6 +34,7 @@ use reads::{Importance, Pending, Read, Reads};
 use requests::Connection;
 
 pub use credentials::Prompts;
+pub use fault::Denied;
 #[allow(unused_imports, reason = "for --wait, at its first read")]
 pub use fault::may_pass;
 pub use reads::Wants;
@@ -115,10 +116,6 @@ impl Session {
     fn refuse_if_blind(&self, mirror: &Mirror, scope: &Scope) -> Result<()> {
         let (server, resource) = (&self.connection.server, kinds::CLUSTER.resource());
         let sees_machines = mirror.outcomes(&kinds::MACHINE).any(|outcome| *outcome == ReadOutcome::Listed);
-        let place = match &scope.namespaces {
-            Some(namespaces) => format!("in namespace {}", Vec::from_iter(namespaces.iter().cloned()).join(", ")),
-            None => "in all namespaces".to_owned(),
-        };
         for listing in mirror.listings.iter().filter(|listing| listing.read.kind == kinds::CLUSTER) {
             match &listing.outcome {
                 // A server that is starting answers the same.
@@ -130,7 +127,7 @@ impl Session {
                     return Err(if listing.is_unavailable { Outage(message).into() } else { anyhow!(message) });
                 }
                 ReadOutcome::Forbidden if !sees_machines || scope.selector.is_some() => {
-                    bail!("this user may not list {resource} {place} (403 Forbidden)")
+                    bail!(Denied(Right::to_list(&kinds::CLUSTER, listing.read.namespace.as_deref())))
                 }
                 ReadOutcome::Forbidden | ReadOutcome::Listed => {}
             }

@@ -6,7 +6,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::anyhow;
 use bytes::Bytes;
 use http_body_util::BodyExt;
 use kube::client::Body;
@@ -17,11 +16,11 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use super::collection::Collection;
-use super::fault::Fault;
+use super::fault::{Denied, Fault};
 use super::reads::Importance;
 use super::{Mirror, Session};
 use crate::schema::kinds::GroupKind;
-use crate::store::{Object, ReadOutcome};
+use crate::store::{Object, ReadOutcome, Right, Verb};
 
 /// The server ends each watch after this, so a longer silence is a dead connection.
 const WATCH_SECONDS: u32 = 60;
@@ -98,6 +97,7 @@ impl Watch {
                 let mut follower = Follower {
                     list,
                     kind: listing.read.kind.clone(),
+                    namespace: listing.read.namespace.clone(),
                     collection,
                     version: listing.resource_version.clone(),
                     sender,
@@ -115,6 +115,7 @@ impl Watch {
 struct Follower {
     list: usize,
     kind: GroupKind,
+    namespace: Option<String>,
     collection: Collection,
     version: String,
     sender: mpsc::UnboundedSender<Message>,
@@ -166,7 +167,8 @@ impl Follower {
     fn interruption(&self, fault: Fault) -> Interruption {
         match fault {
             Fault::Forbidden => {
-                Interruption::Refused(anyhow!("--wait needs the right to watch {}", self.kind.resource()))
+                let right = Right { verb: Verb::Watch, kind: self.kind.clone(), namespace: self.namespace.clone() };
+                Interruption::Refused(Denied(right).into())
             }
             Fault::Fatal(error) => Interruption::Lost(error.to_string()),
             Fault::Expired | Fault::NotFound | Fault::Failed(_) | Fault::Unavailable(_) => {
