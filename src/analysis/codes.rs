@@ -87,6 +87,8 @@ pub enum Code {
     Avoidable,
     Prerequisite,
     Unreadable,
+    SkippedFiles,
+    ClusterctlPause,
 }
 
 pub struct Definition {
@@ -274,8 +276,14 @@ impl Code {
             ),
             Self::Unreadable => notice(
                 Warning,
-                "A kind could not be listed or was not exported, or an object is malformed. As `info`, it costs only detail.",
+                "A kind could not be listed, is not served or was not exported; a status counts more than was read; or an object is malformed. As `info`, it costs only detail.",
                 "Grant the right, export the kind, or correct the object.",
+            ),
+            Self::SkippedFiles => notice(Info, "Files of a folder hold no Kubernetes object.", "None."),
+            Self::ClusterctlPause => notice(
+                Info,
+                "The files are from `clusterctl move`, which pauses each Cluster while it saves it. That pause is left aside.",
+                "None.",
             ),
             Self::NotPredicted => {
                 notice(Warning, "`plan` cannot know an effect.", "See [plan](plan.md#what-is-not-predicted).")

@@ -17,7 +17,7 @@ use crate::words;
 
 pub fn read(texts: &[Text], input: &Input, flags: &GlobalFlags) -> Result<Manifests> {
     let Contents { documents, skipped_files } = documents::parse(texts)?;
-    let (mut found, mut skipped) = (BTreeMap::new(), skipped_files);
+    let (mut found, mut skipped) = (BTreeMap::new(), 0);
     let namespaces = Namespaces::new(input, flags);
     for document in &documents {
         let at = |path: &str| document.position(&Path::dotted(path));
@@ -43,7 +43,7 @@ pub fn read(texts: &[Text], input: &Input, flags: &GlobalFlags) -> Result<Manife
     if found.is_empty() {
         bail!("no Cluster API objects in {} ({} of other kinds)", files::names(texts), words::count(skipped, "object"));
     }
-    Ok(Manifests { objects: found.into_values().collect(), skipped, field_manager: None })
+    Ok(Manifests { objects: found.into_values().collect(), skipped, skipped_files, field_manager: None })
 }
 
 /// Decides the namespace of each manifest.

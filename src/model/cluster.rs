@@ -141,8 +141,9 @@ impl Cluster<'_> {
         self.resource()?.meta.annotation(key)
     }
 
+    /// The pause that `clusterctl move` saves a Cluster under is over by the time its files are read.
     pub fn is_paused(&self) -> bool {
-        self.resource().is_some_and(|cluster| cluster.spec.paused)
+        !self.store.files.is_clusterctl_move && self.resource().is_some_and(|cluster| cluster.spec.paused)
     }
 
     pub fn control_plane(&self) -> Option<&Group> {

@@ -29,6 +29,7 @@ pub use context::{Depth, Options, Unknown, Unknowns};
 pub use controller::FieldRole;
 pub use controllers::controller_for;
 pub use fields::{may_replace, role_in_owner, role_in_topology};
+pub use notices::files::skipped_files;
 pub use shared::running::{api_servers, is_upgrading};
 
 use crate::analysis::{Analysis, ClusterAnalysis};
@@ -40,6 +41,7 @@ pub fn analyse(fleet: &Fleet, options: &Options, unknowns: &Unknowns) -> Analysi
     let (clusters, gaps): (Vec<_>, Vec<_>) = analysed.into_iter().unzip();
     let mut findings = coverage::fleet::findings(fleet, Gaps::union(gaps), options);
     findings.extend(notices::release::findings(fleet.store, options));
+    findings.extend(notices::files::findings(fleet.store.files));
     Analysis { at: options.now, installation: options.installation, findings, clusters }
 }
 

@@ -219,7 +219,9 @@ fn in_a_folder_a_file_without_kubernetes_objects_is_skipped() {
     files.push(("git/._plain.yaml", vec![0, 5, 22, 7, 0xff]));
     files.push(("git/plain.yaml", steady().manifests(&[MD]).yaml().into_bytes()));
     files.push(("live.yaml", steady().yaml().into_bytes()));
-    assert_eq!(read(&files, "plan -f git --from live.yaml").report().0["plan"]["skippedObjects"], others.len());
+    let plan = read(&files, "plan -f git --from live.yaml").report();
+    assert_eq!(plan.0["plan"]["skippedObjects"], 0);
+    plan.assert_finds("skipped-files", &[&format!("-f skipped {} files", others.len())]);
     others.iter().for_each(|(name, _)| read(&files, &format!("--from live.yaml,{name}")).assert_error(&[name]));
 
     files.retain(|(name, _)| *name != "git/plain.yaml");

@@ -26,7 +26,8 @@ struct Proposing<'a> {
 }
 
 pub fn files(fleet: &Fleet, scope: &Scope, options: &Options, manifests: &Manifests) -> Proposal {
-    let proposal = Proposal { skipped_objects: manifests.skipped, ..Proposal::default() };
+    let findings = Vec::from_iter(rules::skipped_files("-f", manifests.skipped_files));
+    let proposal = Proposal { skipped_objects: manifests.skipped, findings, ..Proposal::default() };
     let field_manager = manifests.field_manager.as_deref();
     let mut proposing = Proposing { fleet, scope, options, field_manager, assumptions: BTreeSet::new(), proposal };
     manifests.objects.iter().for_each(|manifest| proposing.add(manifest));

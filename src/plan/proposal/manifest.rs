@@ -15,6 +15,8 @@ pub struct Manifests {
     pub objects: Vec<Manifest>,
     /// Objects of kinds that are not Cluster API's.
     pub skipped: usize,
+    /// Files of a folder that hold no Kubernetes object.
+    pub skipped_files: usize,
     /// Who applies them, if the user said.
     pub field_manager: Option<String>,
 }

@@ -3,6 +3,7 @@
 pub mod assumptions;
 pub mod disagreement;
 pub mod drift;
+pub mod files;
 pub mod ownership;
 pub mod release;
 pub mod stale;

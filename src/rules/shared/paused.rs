@@ -19,7 +19,7 @@ enum Pause {
 pub fn blocker(cx: Context, assessed: Assessed, awaits_topology: bool) -> Option<Finding> {
     let group = assessed.group;
     if let Some(cluster) = cx.cluster.resource() {
-        if cluster.spec.paused {
+        if cx.cluster.is_paused() {
             return Some(paused(cx, assessed, cluster, Pause::InSpec));
         }
         // On a Cluster the annotation stops only the topology.

@@ -30,6 +30,8 @@ struct Snapshot<'a> {
     coverage: Vec<Coverage>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     unreadable: Vec<Nameless>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    clusterctl_move: bool,
     #[serde(borrow)]
     objects: Vec<&'a RawValue>,
 }
@@ -43,6 +45,7 @@ pub fn save(store: &Store, installation: Installation, taken_at: Timestamp) -> R
         cluster_api: installation,
         coverage: store.coverage.to_vec(),
         unreadable: store.nameless.clone(),
+        clusterctl_move: store.files.is_clusterctl_move,
         objects: store.all().map(|object| serde_json::from_slice(&object.json)).collect::<Result<_, _>>()?,
     };
     Ok(serde_json::to_string_pretty(&snapshot)? + "\n")
@@ -65,6 +68,7 @@ pub fn open(json: &Bytes, file: &str) -> Result<Dump> {
     let mut store = Store::default();
     (store.coverage, store.nameless, store.installation) =
         (snapshot.coverage.into_iter().collect(), snapshot.unreadable, Some(snapshot.cluster_api));
+    store.files.is_clusterctl_move = snapshot.clusterctl_move;
     for raw in snapshot.objects {
         match Object::parse(json.slice_ref(raw.get().as_bytes()), None) {
             Ok(object) => store.insert(object),
