@@ -1,21 +1,19 @@
 //! Where the objects come from, and which of them the flags ask about.
 
-use std::sync::Arc;
-
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use jiff::Timestamp;
 
 use super::args::{GlobalFlags, Subject};
-use super::console::{self, Progress};
+use super::names;
+use super::server::{Answer, Query};
 use crate::model::{Fleet, installation};
 use crate::report::{self, Report, Secrets};
 use crate::rules::{self, Depth, Options, Unknowns};
 use crate::source::dump::{self, Dump};
 use crate::source::files::{self, Folders};
 use crate::source::live::kubeconfig::{self, Target};
-use crate::source::live::{Mirror, Prompts, Session, Wants};
+use crate::source::live::{Prompts, Wants};
 use crate::store::{Scope, Store};
-use crate::words;
 
 pub const DEFAULT_NAMESPACE: &str = "default";
 
@@ -61,17 +59,23 @@ impl<'a> Input<'a> {
     }
 
     pub async fn read(self, scope: &Scope, wants: &Wants) -> Result<Reading> {
-        let (store, taken_at) = match self.origin {
-            Origin::Server(target) => (read_server(&target, self.flags, scope, wants).await?.1.store(), None),
+        match self.origin {
+            Origin::Server(target) => read_server(Query { target: &target, flags: self.flags, scope, wants }).await,
             Origin::Files(Dump { store, taken_at }) => {
-                if is_name_unknown(&store, scope) {
-                    return Err(unknown_cluster(scope, Fleet::new(&store, &Scope::default()).names()));
+                if names::is_unknown(&store, scope) {
+                    return Err(names::unknown_cluster(scope, Fleet::new(&store, &Scope::default()).names()));
                 }
-                (store, taken_at)
+                Ok(Reading { options: options(self.flags, &store, taken_at), store })
             }
-        };
-        Ok(Reading { options: options(self.flags, &store, taken_at), store })
+        }
     }
+}
+
+async fn read_server(query: Query<'_>) -> Result<Reading> {
+    let (Answer { session, .. }, store) = query.first_read(Prompts::Allowed).await?;
+    let first_options = options(query.flags, &store, None);
+    let store = query.close_gaps(&session, store, &first_options).await;
+    Ok(Reading { options: options(query.flags, &store, None), store })
 }
 
 pub fn options(flags: &GlobalFlags, store: &Store, taken_at: Option<Timestamp>) -> Options {
@@ -92,61 +96,4 @@ pub fn secrets(flags: &GlobalFlags) -> Secrets {
 /// The report on the Clusters in scope, as they are.
 pub fn report(store: &Store, scope: &Scope, options: &Options, flags: &GlobalFlags) -> Report {
     report::of_analysis(rules::analyse(&Fleet::new(store, scope), options, &Unknowns::new()), secrets(flags))
-}
-
-pub async fn read_server(
-    target: &Target,
-    flags: &GlobalFlags,
-    scope: &Scope,
-    wants: &Wants,
-) -> Result<(Arc<Session>, Mirror)> {
-    // A credential plugin may need the terminal, so progress is shown only once it is done.
-    let session = Session::connect(target, flags.connection.request_timeout, Prompts::Allowed).await?;
-    let progress = Progress::start(format!("Reading from {}", session.server()));
-    let mirror = read_mirror(&session, flags, scope, wants).await?;
-    if scope.cluster.is_some() && is_name_unknown(&mirror.store(), scope) {
-        let mut known = session.cluster_names(None).await?;
-        for namespace in scope.namespaces.iter().flatten().filter(|_| known.is_empty()).collect::<Vec<_>>() {
-            known.extend(session.cluster_names(Some(namespace.clone())).await?);
-        }
-        return Err(unknown_cluster(scope, known));
-    }
-    drop(progress);
-    session.take_warnings().for_each(|warning| console::say(&format!("Warning: {warning}")));
-    Ok((session, mirror))
-}
-
-pub async fn read_mirror(session: &Arc<Session>, flags: &GlobalFlags, scope: &Scope, wants: &Wants) -> Result<Mirror> {
-    let mut mirror = session.read(scope, wants).await?;
-    if flags.capi_version.is_none() && !installation::is_stated(&mirror.store()) {
-        session.read_other_release_sources(&mut mirror).await?;
-    }
-    Ok(mirror)
-}
-
-fn is_name_unknown(store: &Store, scope: &Scope) -> bool {
-    scope.cluster.is_some() && Fleet::new(store, &Scope { selector: None, ..scope.clone() }).ids().next().is_none()
-}
-
-/// `known` has the namespace and name of each Cluster that could be seen.
-fn unknown_cluster(scope: &Scope, mut known: Vec<(String, String)>) -> anyhow::Error {
-    let wanted = scope.cluster.as_deref().unwrap_or_default();
-    let distance = |name: &str| strsim::damerau_levenshtein(&wanted.to_lowercase(), name);
-    known.sort_by_cached_key(|(namespace, name)| (distance(name), !scope.has_namespace(namespace)));
-    let title = |(namespace, name): &(String, String)| match scope.has_namespace(namespace) {
-        true => name.clone(),
-        false => format!("{name} (-n {namespace})"),
-    };
-    let is_near = |(_, name): &&(String, String)| {
-        distance(name) <= 2.max(wanted.len() / 4) || name.contains(wanted) || wanted.contains(name)
-    };
-    let near: Vec<String> = known.iter().filter(is_near).take(3).map(title).collect();
-    let hint = match near.is_empty() {
-        _ if known.is_empty() => String::new(),
-        true => format!("; there {} {}", words::agree(known.len(), "is", "are"), words::list(known.iter().map(title))),
-        false => format!("; did you mean {}?", near.join(" or ")),
-    };
-    let place =
-        scope.namespaces.as_ref().map(|names| format!(" in namespace {}", words::list(names))).unwrap_or_default();
-    anyhow!("no Cluster \"{wanted}\"{place}{hint}")
 }

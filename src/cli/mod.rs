@@ -6,7 +6,9 @@ mod console;
 mod gate;
 mod input;
 mod manifests;
+mod names;
 mod plan;
+mod server;
 mod wait;
 
 use std::ffi::OsString;

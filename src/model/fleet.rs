@@ -63,6 +63,22 @@ impl<'a> Fleet<'a> {
         self.members.get(id).map_or(&[], Vec::as_slice)
     }
 
+    /// The store, with the Clusters `ids` as they are in `earlier`.
+    pub fn with_clusters_of(&self, earlier: &Fleet, ids: &[&ClusterId]) -> Store {
+        let mut store = self.store.clone();
+        ids.iter().flat_map(|id| self.members(id)).for_each(|member| store.remove(member));
+        for id in ids {
+            let cluster = earlier.store.get(&kinds::CLUSTER, &id.namespace, &id.name);
+            for object in cluster.into_iter().chain(earlier.members(id).iter().copied()) {
+                let references = object.links().references;
+                let parts =
+                    references.iter().filter_map(|(it, _)| earlier.store.get(&it.kind, &id.namespace, &it.name));
+                parts.chain([object]).for_each(|object| store.insert(object.clone()));
+            }
+        }
+        store
+    }
+
     pub fn cluster(&self, id: &ClusterId) -> Cluster<'a> {
         self.cluster_in(self.store, id)
     }

@@ -93,6 +93,12 @@ impl Store {
         namespaces.entry(object.namespace.clone()).or_default().insert(object.name.clone(), object);
     }
 
+    pub fn remove(&mut self, object: &Object) {
+        if let Some(by_name) = self.objects.get_mut(&object.kind).and_then(|it| it.get_mut(&object.namespace)) {
+            by_name.remove(&object.name);
+        }
+    }
+
     pub fn get(&self, kind: &GroupKind, namespace: &str, name: &str) -> Option<&Arc<Object>> {
         self.objects.get(kind)?.get(namespace)?.get(name)
     }

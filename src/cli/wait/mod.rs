@@ -1,28 +1,28 @@
-//! `rollout --wait`: keeps the objects current by watching them, and judges them again until nothing is left to do.
+//! `rollout --wait`: judges the objects again and again, until nothing is left to do.
 
+mod follower;
 mod points;
 
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{Instant, timeout_at};
 
 use super::args::{GlobalFlags, RolloutArgs};
-use super::input::{self, Input, Origin};
-use super::{Exit, console, publish};
+use super::input::{Input, Origin};
+use super::server::Query;
+use super::{Exit, console, gate, publish};
 use crate::render::View;
-use crate::report::Report;
-use crate::source::live::kubeconfig::Target;
-use crate::source::live::{Interruption, Mirror, Prompts, Session, Wants, Watch};
-use crate::store::Scope;
+use crate::source::live::Wants;
+use crate::store::Store;
 use crate::words;
-use points::{Board, Point, by_status, open_points};
+use follower::{Continuity, Follower};
+use points::{Point, by_status, open_points};
 
 /// Each kind has a watch of its own, so "finished" has to hold until the others have caught up.
 const SETTLING: Duration = Duration::from_secs(1);
 /// Time alone changes verdicts and makes blockers, so they are judged this often without any event.
 const TICK: Duration = Duration::from_secs(5);
-const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 
 pub async fn run(arguments: &RolloutArgs, flags: &GlobalFlags) -> Result<Exit> {
     if !flags.from.is_empty() || flags.at.is_some() {
@@ -31,36 +31,45 @@ pub async fn run(arguments: &RolloutArgs, flags: &GlobalFlags) -> Result<Exit> {
     let input = Input::open(flags)?;
     let (scope, wants) = (input.scope(&arguments.subject), Wants { parts: true, watched: true, ..Wants::default() });
     let Origin::Server(target) = &input.origin else { bail!("--wait needs a live cluster") };
+    let query = Query { target, flags, scope: &scope, wants: &wants };
     let deadline = Instant::now() + arguments.timeout;
-    let (session, mirror) = input::read_server(target, flags, &scope, &wants).await?;
-    let mut follower = Follower {
-        target,
-        flags,
-        scope: &scope,
-        wants,
-        watch: Watch::new(session),
-        mirror,
-        has_watched: false,
-        board: Board::default(),
+    let (follower, store) = match arguments.timeout {
+        Duration::ZERO => Follower::start_at_once(query).await?,
+        _ => Follower::start_by(query, deadline).await?,
     };
+    follow(follower, store, deadline.max(Instant::now()), arguments, flags).await
+}
 
-    let (deadline, mut finished_since) = (deadline.max(Instant::now()), None);
+async fn follow(
+    mut follower: Follower<'_>,
+    mut store: Store,
+    deadline: Instant,
+    arguments: &RolloutArgs,
+    flags: &GlobalFlags,
+) -> Result<Exit> {
+    let mut finished_since = None;
     loop {
-        let report = follower.judge();
+        let report = follower.judge(&store);
         if report.clusters.is_empty() {
             bail!("there is nothing to wait for: no Cluster is in scope");
         }
-        let open = open_points(&report, arguments.for_version.as_ref());
-        let is_finished = open.is_empty() && !follower.mirror.has_failed_lists();
-        finished_since = finished_since.or(Some(Instant::now())).filter(|_| is_finished);
+        let gap = gate::blind_spot(&report, View::Rollout);
+        let mut open = open_points(&report, arguments.for_version.as_ref());
+        open.extend(gap.map(|gap| Point::new(format!("Not seen: {gap}"))));
+        let is_finished = open.is_empty() && !follower.has_failed_lists();
+        finished_since = is_finished.then(|| finished_since.unwrap_or_else(Instant::now));
         if finished_since.is_some_and(|since| since.elapsed() >= SETTLING) {
             by_status(&report).for_each(|remark| console::say(&remark));
             console::say("Finished");
             return publish(&report, View::Rollout, &arguments.subject, flags);
         }
         follower.board.show(open);
-        let (patience, grace) = if is_finished { (SETTLING, 3 * SETTLING) } else { (TICK, Duration::ZERO) };
-        match timeout_at(deadline + grace, follower.advance(patience)).await {
+        let step = match (is_finished, gap) {
+            (true, _) => timeout_at(deadline + 3 * SETTLING, follower.advance(SETTLING)).await,
+            (false, None) => timeout_at(deadline, follower.advance(TICK)).await,
+            (false, Some(_)) => timeout_at(deadline, follower.advance_past_gap(TICK)).await,
+        };
+        match step {
             Ok(Ok(Continuity::Kept)) if is_finished || Instant::now() < deadline => {}
             Ok(Ok(Continuity::Broken)) => finished_since = None,
             Ok(Err(error)) => return Err(error),
@@ -70,64 +79,6 @@ pub async fn run(arguments: &RolloutArgs, flags: &GlobalFlags) -> Result<Exit> {
                 return publish(&report, View::Rollout, &arguments.subject, flags).map(|_| Exit::Failed);
             }
         }
-    }
-}
-
-struct Follower<'a> {
-    target: &'a Target,
-    flags: &'a GlobalFlags,
-    scope: &'a Scope,
-    wants: Wants,
-    watch: Watch,
-    mirror: Mirror,
-    has_watched: bool,
-    board: Board,
-}
-
-/// Whether every change since the last look was seen.
-enum Continuity {
-    Kept,
-    Broken,
-}
-
-impl Follower<'_> {
-    fn judge(&self) -> Report {
-        let store = self.mirror.store();
-        input::report(&store, self.scope, &input::options(self.flags, &store, None), self.flags)
-    }
-
-    async fn advance(&mut self, patience: Duration) -> Result<Continuity> {
-        let mut trouble = match self.watch.update(&mut self.mirror, patience).await {
-            Ok(()) if self.mirror.has_failed_lists() => "a list failed".to_owned(),
-            Ok(()) => {
-                self.has_watched = true;
-                return Ok(Continuity::Kept);
-            }
-            Err(Interruption::Lost(why)) => why,
-            // A server that is starting refuses for a moment what it will allow.
-            Err(Interruption::Refused(error)) if !self.has_watched => return Err(error),
-            Err(Interruption::Refused(error)) => error.to_string(),
-        };
-        let mut pause = SETTLING / 4;
-        loop {
-            self.board.show(vec![Point::new(format!("Reconnecting: {trouble}"))]);
-            sleep(pause).await;
-            pause = LONGEST_PAUSE.min(pause * 2);
-            match self.read_again().await {
-                Ok(()) => return Ok(Continuity::Broken),
-                Err(error) => trouble = format!("{error:#}"),
-            }
-        }
-    }
-
-    /// With a new session, since credentials may have expired during a long wait.
-    async fn read_again(&mut self) -> Result<()> {
-        let session = Session::connect(self.target, self.flags.connection.request_timeout, Prompts::Silenced).await?;
-        let mirror = input::read_mirror(&session, self.flags, self.scope, &self.wants).await?;
-        if mirror.sees_less_than(&self.mirror) {
-            bail!("the server does not yet list all that it did before");
-        }
-        (self.watch, self.mirror) = (Watch::new(session), mirror);
-        Ok(())
+        store = follower.store();
     }
 }

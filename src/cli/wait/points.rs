@@ -1,10 +1,10 @@
 //! What is still waited for, and how that is shown.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::cli::args::Kubernetes;
 use crate::cli::console;
-use crate::report::{Category, Cluster, Key, Pending, Report, Verdict};
+use crate::report::{Category, Cluster, Group, Key, ObjectName, Pending, Report, Verdict};
 use crate::schema::version;
 
 /// Something that is still waited for.
@@ -47,7 +47,8 @@ fn cluster_points(cluster: &Cluster, for_version: Option<&Kubernetes>) -> Vec<Po
     let desired = cluster.desired_version.as_deref().unwrap_or("no version");
     let awaited = for_version.filter(|awaited| !version::is_awaited(desired, &awaited.version));
     let version = awaited.map(|awaited| format!("the desired version is {desired}, and not yet {}", awaited.version));
-    let open = version.into_iter().chain(cluster.unfinished.iter().map(|pending| with_progress(cluster, pending)));
+    let groups: BTreeMap<ObjectName, &Group> = cluster.groups.iter().map(|group| (group.object(), group)).collect();
+    let open = version.into_iter().chain(cluster.unfinished.iter().map(|pending| with_progress(&groups, pending)));
     let mut points: Vec<Point> = open.map(|why| Point::new(format!("{title}: {why}"))).collect();
     if points.is_empty() {
         return points;
@@ -61,8 +62,8 @@ fn cluster_points(cluster: &Cluster, for_version: Option<&Kubernetes>) -> Vec<Po
     points
 }
 
-fn with_progress(cluster: &Cluster, pending: &Pending) -> String {
-    let group = cluster.groups.iter().find(|group| pending.group == Some(group.object()));
+fn with_progress(groups: &BTreeMap<ObjectName, &Group>, pending: &Pending) -> String {
+    let group = pending.group.as_ref().and_then(|name| groups.get(name));
     match group.and_then(|group| group.progress) {
         Some(counts) if counts.starting + counts.draining + counts.waiting > 0 => {
             format!("{} ({counts})", pending.text)

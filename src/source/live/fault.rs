@@ -57,7 +57,6 @@ impl fmt::Display for Denied {
 impl std::error::Error for Denied {}
 
 /// Whether an error of a `Session` may pass by waiting, with nothing changed on this side.
-#[allow(dead_code, reason = "for --wait, at its first read")]
 pub fn may_pass(error: &anyhow::Error) -> bool {
     error.is::<Outage>()
 }

@@ -34,14 +34,12 @@ use reads::{Importance, Pending, Read, Reads};
 use requests::Connection;
 
 pub use credentials::Prompts;
-pub use fault::Denied;
-#[allow(unused_imports, reason = "for --wait, at its first read")]
-pub use fault::may_pass;
+pub use fault::{Denied, may_pass};
 pub use reads::Wants;
 pub use watch::{Interruption, Watch};
 
 pub struct Session {
-    connection: Connection,
+    connection: Arc<Connection>,
     catalog: Catalog,
     fails_on_warnings: bool,
 }
@@ -54,8 +52,13 @@ pub struct Mirror {
 
 impl Session {
     pub async fn connect(target: &Target, request_timeout: Option<Duration>, prompts: Prompts) -> Result<Arc<Self>> {
-        let connection = Connection::new(target, request_timeout, prompts).await?;
+        let connection = Connection::new(target, request_timeout, prompts).await?.into();
         Ok(Arc::new(Self { connection, catalog: Catalog::default(), fails_on_warnings: target.fails_on_warnings }))
+    }
+
+    /// The same connection without what discovery answered, which changes while a server starts.
+    pub fn renewed(&self) -> Arc<Self> {
+        Arc::new(Self { connection: self.connection.clone(), catalog: Catalog::default(), ..*self })
     }
 
     pub async fn read(self: &Arc<Self>, scope: &Scope, wants: &Wants) -> Result<Mirror> {
@@ -176,6 +179,20 @@ impl Mirror {
         store.coverage = latest_first().map(Listing::coverage).collect();
         store.nameless = self.essential().flat_map(|listing| listing.nameless.clone()).collect();
         store
+    }
+
+    /// Only the objects that tell the release, and those that show whose release is needed.
+    pub fn release_sources(&self) -> Store {
+        let tells = |kind| kinds::RELEASE_SOURCES.contains(kind) || [kinds::CLUSTER, kinds::KCP].contains(kind);
+        let mut store = Store::default();
+        let listings = self.listings.iter().filter(|listing| tells(&listing.read.kind));
+        listings.flat_map(|listing| listing.objects.values()).for_each(|object| store.insert(object.clone()));
+        store
+    }
+
+    /// Whether an essential kind was not listed, so that no watch tells when it can be.
+    pub fn has_unlisted_kinds(&self) -> bool {
+        self.essential().any(|listing| listing.outcome != ReadOutcome::Listed)
     }
 
     /// Whether this lacks an essential kind that `earlier` could list, as happens while a server starts.
