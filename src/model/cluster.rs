@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::by_label::ByLabel;
 use super::class::ClusterClass;
 use super::group::{ControllerKind, Group, RolloutSpec};
 use super::health_check::HealthCheck;
@@ -9,6 +10,7 @@ use super::machine::Machine;
 use super::meta::Meta;
 use super::provider_object::ProviderObject;
 use super::resource::{Resource, Spec};
+use crate::schema::keys;
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::references::Reference;
 use crate::store::{Gap, Lookup, Store};
@@ -156,6 +158,14 @@ impl Cluster<'_> {
 
     pub fn machines(&self) -> impl Iterator<Item = &Machine> {
         self.groups.iter().flat_map(|group| &group.machines)
+    }
+
+    /// Each health check that can be read, with the Machines that it selects.
+    pub fn checked_machines(&self) -> impl Iterator<Item = (&HealthCheck, Vec<&Machine>)> {
+        let labelled = self.machines().filter(|machine| machine.meta.labels.contains_key(keys::CLUSTER_NAME));
+        let machines = ByLabel::new(labelled.map(|machine| (&machine.meta.labels, machine)));
+        let sound = self.health_checks.iter().filter(|check| check.fault.is_none());
+        sound.map(move |check| (check, machines.matching(&check.spec.selector)))
     }
 
     pub fn desired_version(&self) -> Option<&str> {

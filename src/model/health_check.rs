@@ -3,10 +3,8 @@
 use jiff::SignedDuration;
 use serde::Deserialize;
 
-use super::machine::Machine;
 use super::resource::{Resource, Spec};
 use crate::schema::defaults::STARTUP_TIMEOUT_SECONDS;
-use crate::schema::keys;
 use crate::schema::references::Reference;
 use crate::schema::selector::Selector;
 use crate::schema::units::IntOrPercent;
@@ -16,7 +14,7 @@ pub type HealthCheck = Resource<HealthCheckSpec>;
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct HealthCheckSpec {
-    selector: Selector,
+    pub(super) selector: Selector,
     pub checks: Checks,
     pub remediation: Remediation,
 }
@@ -61,10 +59,6 @@ impl HealthCheckSpec {
     pub fn startup_timeout(&self) -> Option<SignedDuration> {
         let seconds = self.checks.node_startup_timeout_seconds.unwrap_or(STARTUP_TIMEOUT_SECONDS);
         (seconds > 0).then(|| SignedDuration::from_secs(seconds.into()))
-    }
-
-    pub fn selects(&self, machine: &Machine) -> bool {
-        self.selector.matches(&machine.meta.labels) && machine.meta.labels.contains_key(keys::CLUSTER_NAME)
     }
 }
 

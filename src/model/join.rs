@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use super::by_label::ByLabel;
 use super::cluster::{Cluster, ClusterId, ClusterSpec, Topology};
 use super::group::{ControllerKind, Group, MachineSet, Owner};
 use super::machine::{Machine, MachineSpec, Ownership};
@@ -35,8 +36,8 @@ pub fn cluster<'a>(store: &'a Store, id: &ClusterId, members: &[&Arc<Object>]) -
     for object in of_kind(kinds::MACHINE_DEPLOYMENT).chain(of_kind(kinds::MACHINE_POOL)) {
         joining.group(&object.reference());
     }
-    of_kind(kinds::MACHINE_SET).for_each(|set| joining.add_set(Resource::parse(set)));
-    machines.into_iter().for_each(|machine| joining.add_machine(machine));
+    joining.add_sets(of_kind(kinds::MACHINE_SET).map(Resource::parse).collect());
+    joining.add_machines(machines);
 
     let mut groups: Vec<Group> = joining.groups.into_values().collect();
     groups.sort_by_key(|group| group.controller.rank());
@@ -95,10 +96,24 @@ impl Joining<'_> {
         })
     }
 
-    fn add_set(&mut self, set: MachineSet) {
-        let deployments = || self.groups.values().filter(|group| group.controller == ControllerKind::Deployment);
+    fn owners(&self, controller: ControllerKind) -> impl Iterator<Item = &Owner> {
+        self.groups.values().filter(move |group| group.controller == controller).filter_map(Group::owner)
+    }
+
+    fn add_sets(&mut self, sets: Vec<MachineSet>) {
+        let adopters = adopters(self.owners(ControllerKind::Deployment), &sets);
+        sets.into_iter().zip(adopters).for_each(|(set, adopter)| self.add_set(set, adopter));
+    }
+
+    fn add_machines(&mut self, machines: Vec<Resource<MachineSpec>>) {
+        let sets = self.groups.values().flat_map(|group| &group.sets).chain(self.owners(ControllerKind::Set));
+        let adopters = adopters(sets, &machines);
+        machines.into_iter().zip(adopters).for_each(|(machine, adopter)| self.add_machine(machine, adopter));
+    }
+
+    fn add_set(&mut self, set: MachineSet, adopter: Option<Reference>) {
         let deployment = (set.meta.owner_of_kind(&kinds::MACHINE_DEPLOYMENT).cloned())
-            .or_else(|| adopter(deployments().filter_map(Group::owner), &set.meta))
+            .or(adopter)
             .or_else(|| self.unseen(&kinds::MACHINE_DEPLOYMENT, set.meta.label(keys::DEPLOYMENT_NAME)?));
         let reference = deployment.clone().unwrap_or(set.object.reference());
         self.group_of_set.insert(set.name().to_owned(), reference.clone());
@@ -106,10 +121,10 @@ impl Joining<'_> {
         group.sets.extend(deployment.map(|_| set));
     }
 
-    fn add_machine(&mut self, resource: Resource<MachineSpec>) {
+    fn add_machine(&mut self, resource: Resource<MachineSpec>, adopter: Option<Reference>) {
         let meta = &resource.meta;
         let is_control_plane = meta.labels.contains_key(keys::CONTROL_PLANE);
-        let set = self.set_of(meta).map(|set| set.name);
+        let set = self.set_of(meta, adopter).map(|set| set.name);
         let by_label = |kind, label| meta.label(label).map(|name| Reference::new(&kind, name));
         let in_control_plane = |control_plane: &Reference| {
             is_control_plane && (meta.controller().is_none() || meta.owners().any(|owner| owner == control_plane))
@@ -142,12 +157,9 @@ impl Joining<'_> {
         group.machines.push(Machine { resource, ownership, set, config, infrastructure });
     }
 
-    fn set_of(&self, machine: &Meta) -> Option<Reference> {
-        let lone_sets =
-            self.groups.values().filter(|group| group.controller == ControllerKind::Set).filter_map(Group::owner);
-        let sets = self.groups.values().flat_map(|group| &group.sets).chain(lone_sets);
+    fn set_of(&self, machine: &Meta, adopter: Option<Reference>) -> Option<Reference> {
         (machine.owner_of_kind(&kinds::MACHINE_SET).cloned())
-            .or_else(|| adopter(sets, machine))
+            .or(adopter)
             .or_else(|| self.unseen(&kinds::MACHINE_SET, machine.label(keys::SET_NAME)?))
     }
 
@@ -158,10 +170,15 @@ impl Joining<'_> {
     }
 }
 
-fn adopter<'a>(mut candidates: impl Iterator<Item = &'a Owner>, orphan: &Meta) -> Option<Reference> {
-    if orphan.controller().is_some() {
-        return None;
+/// For each object without a controller, the first candidate that selects it.
+fn adopters<'a, S>(candidates: impl Iterator<Item = &'a Owner>, objects: &[Resource<S>]) -> Vec<Option<Reference>> {
+    let orphans = objects.iter().enumerate().filter(|(_, object)| object.meta.controller().is_none());
+    let orphans = ByLabel::new(orphans.map(|(at, orphan)| (&orphan.meta.labels, at)));
+    let mut adopters = vec![None; objects.len()];
+    for candidate in candidates.filter(|candidate| !candidate.spec.selector.is_empty()) {
+        for at in orphans.matching(&candidate.spec.selector) {
+            adopters[at].get_or_insert_with(|| candidate.reference());
+        }
     }
-    let selects = |owner: &&Owner| !owner.spec.selector.is_empty() && owner.spec.selector.matches(&orphan.labels);
-    candidates.find(selects).map(|owner| owner.object.reference())
+    adopters
 }

@@ -1,5 +1,6 @@
 //! A typed view of the store, joined into clusters. The differences between v1beta1 and v1beta2 end here.
 
+mod by_label;
 mod class;
 mod cluster;
 mod condition;

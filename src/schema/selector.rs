@@ -35,6 +35,13 @@ impl Selector {
         self.match_labels.is_empty() && self.match_expressions.is_empty()
     }
 
+    /// Each label that a match must have, with the values that it may have there.
+    pub fn required_labels(&self) -> impl Iterator<Item = (&str, &[String])> {
+        let exact = self.match_labels.iter().map(|(key, value)| (key.as_str(), std::slice::from_ref(value)));
+        let listed = self.match_expressions.iter().filter(|it| matches!(it.operator, Operator::In));
+        exact.chain(listed.map(|it| (it.key.as_str(), it.values.as_slice())))
+    }
+
     pub fn matches(&self, labels: &Labels) -> bool {
         let is_met = |requirement: &Requirement| {
             let value = labels.get(&requirement.key);

@@ -39,8 +39,8 @@ impl<'a> Checks<'a> {
     pub fn run(cx: Context<'a>) -> Self {
         let mut checks = Self { machines: HashMap::new(), counts: Vec::new(), blockers: Vec::new() };
         let mut opinions: HashMap<&str, Vec<Opinion>> = HashMap::new();
-        for check in cx.cluster.health_checks.iter().filter(|check| check.fault.is_none()) {
-            let covered = cx.cluster.machines().filter(|it| check.spec.selects(it) && exemption(it).is_none());
+        for (check, selected) in cx.cluster.checked_machines() {
+            let covered = selected.into_iter().filter(|it| exemption(it).is_none());
             let targets: Vec<(&Machine, Health)> = covered.map(|it| (it, state::health(cx, check, it))).collect();
             let count = short_circuit::count(cx, check, &targets);
             checks.blockers.extend(short_circuit::blocker(cx, check, &count, &targets));
@@ -51,8 +51,9 @@ impl<'a> Checks<'a> {
             }
             checks.counts.push(count);
         }
+        let malformed = cx.cluster.health_checks.iter().find_map(|check| check.fault.as_ref());
         for group in &cx.cluster.groups {
-            let gap = unseen_checks(cx, group);
+            let gap = unseen_checks(cx, group, malformed);
             for machine in &group.machines {
                 let checked =
                     opinions.get(machine.name()).map_or_else(|| uncovered(cx, machine, gap.as_ref()), |it| worst(it));
@@ -117,9 +118,8 @@ fn uncovered<'a>(cx: Context, machine: &Machine, gap: Option<&Gap>) -> Checked<'
 }
 
 /// Why the group may have a check that was not seen.
-fn unseen_checks(cx: Context, group: &Group) -> Option<Gap> {
-    let malformed = cx.cluster.health_checks.iter().find_map(|check| check.fault.clone());
-    let gap = malformed.or_else(|| cx.cluster.gap(&kinds::MACHINE_HEALTH_CHECK))?;
+fn unseen_checks(cx: Context, group: &Group, malformed: Option<&Gap>) -> Option<Gap> {
+    let gap = malformed.cloned().or_else(|| cx.cluster.gap(&kinds::MACHINE_HEALTH_CHECK))?;
     if !matches!(gap.cause, GapCause::NotExported | GapCause::NotServed) {
         cx.gaps.wanted(&gap);
         return Some(gap);
