@@ -1,5 +1,8 @@
 //! Who wrote an object: its field managers.
 
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
@@ -19,6 +22,16 @@ pub struct Entry {
     pub time: Option<Timestamp>,
     #[serde(rename = "fieldsV1")]
     pub fields: Value,
+    #[serde(skip)]
+    owned: OnceLock<Owned>,
+}
+
+/// A set of fields by their names, and list elements by theirs.
+#[derive(Debug, Default)]
+struct Owned {
+    is_whole: bool,
+    fields: HashMap<String, Owned>,
+    elements: HashMap<String, Owned>,
 }
 
 /// The entries of `managedFields`, without those that write the status. None where they cannot be read.
@@ -48,28 +61,40 @@ impl Entry {
 
     /// How many steps of `path` the entry's fields follow. Owning a list whole reaches all below it.
     pub fn reach(&self, path: &Path) -> usize {
-        let mut fields = &self.fields;
+        let mut owned = self.owned.get_or_init(|| Owned { is_whole: false, ..Owned::of(&self.fields) });
         for (depth, step) in path.0.iter().enumerate() {
-            match fields.as_object() {
-                Some(members) if members.is_empty() && depth > 0 => break,
-                Some(members) => match members.iter().find(|(member, _)| is_member(member, step)) {
-                    Some((_, below)) => fields = below,
-                    None => return depth,
-                },
-                None => return depth,
+            if owned.is_whole {
+                break;
             }
+            let Some(below) = owned.below(step) else { return depth };
+            owned = below;
         }
         path.0.len()
     }
 }
 
-fn is_member(member: &str, step: &Step) -> bool {
-    match (member.split_once(':'), step) {
-        (Some(("f", field)), _) => step.name() == Some(field),
-        (Some(("k", keys)), Step::Key(name)) => {
-            let keys: Value = serde_json::from_str(keys).unwrap_or_default();
-            ["name", "key", "conditionType", "path"].iter().any(|key| keys[key] == name.as_str())
+impl Owned {
+    fn of(fields_v1: &Value) -> Self {
+        let Some(members) = fields_v1.as_object() else { return Self::default() };
+        let mut owned = Self { is_whole: members.is_empty(), ..Self::default() };
+        for (member, below) in members {
+            if let Some(field) = member.strip_prefix("f:") {
+                owned.fields.insert(field.to_owned(), Self::of(below));
+            }
+            let keys: Value =
+                member.strip_prefix("k:").and_then(|it| serde_json::from_str(it).ok()).unwrap_or_default();
+            for name in ["name", "key", "conditionType", "path"].iter().filter_map(|key| keys[key].as_str()) {
+                owned.elements.entry(name.to_owned()).or_insert_with(|| Self::of(below));
+            }
         }
-        _ => false,
+        owned
+    }
+
+    fn below(&self, step: &Step) -> Option<&Self> {
+        match step {
+            Step::Field(name) => self.fields.get(name),
+            Step::Key(name) => self.fields.get(name).or_else(|| self.elements.get(name)),
+            Step::Index(_) => None,
+        }
     }
 }
