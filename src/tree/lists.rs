@@ -46,13 +46,3 @@ pub fn steps(path: &Path, list: &[Value]) -> Vec<Step> {
         None => (0..list.len()).map(Step::Index).collect(),
     }
 }
-
-/// The element that [`element_names`] calls `name`.
-pub fn find<'a>(path: &Path, list: &'a [Value], name: &str) -> Option<&'a Value> {
-    let key = natural_key(path, list.iter())?;
-    let called = |name| list.iter().filter(move |element| element[key].as_str() == Some(name));
-    called(name).next().or_else(|| {
-        let (name, count) = name.rsplit_once('#')?;
-        called(name).nth(count.parse::<usize>().ok()?.checked_sub(1)?)
-    })
-}

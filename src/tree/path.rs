@@ -1,5 +1,7 @@
 //! The path of a field, as reports spell it: `apiServer.extraArgs[profiling]`.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::fmt;
 
 use serde_json::Value;
@@ -79,23 +81,34 @@ impl Path {
         dotted.split('.').all(|name| fields.next() == Some(name))
     }
 
-    pub fn find_in<'a>(&self, root: &'a Value) -> Option<&'a Value> {
-        let mut walked = Self::default();
-        self.0.iter().try_fold(root, |value, step| {
-            let found = match (value, step) {
-                (Value::Array(list), Step::Index(at)) => list.get(*at),
-                (Value::Array(list), Step::Key(name)) => lists::find(&walked, list, name),
-                _ => value.get(step.name()?),
-            };
-            walked.0.push(step.clone());
-            found
-        })
-    }
-
     /// The steps after the first field called `name`.
     pub fn after(&self, name: &str) -> Option<&[Step]> {
         let at = self.0.iter().position(|step| matches!(step, Step::Field(field) if field == name))?;
         Some(&self.0[at + 1..])
+    }
+}
+
+/// Follows many paths into one value, and names the elements of each list only once.
+pub struct Finder<'a> {
+    root: &'a Value,
+    elements: RefCell<HashMap<Path, HashMap<Step, &'a Value>>>,
+}
+
+impl<'a> Finder<'a> {
+    pub fn new(root: &'a Value) -> Self {
+        Self { root, elements: RefCell::default() }
+    }
+
+    pub fn find(&self, path: &Path) -> Option<&'a Value> {
+        path.0.iter().enumerate().try_fold(self.root, |value, (depth, step)| match (value, step) {
+            (Value::Array(list), Step::Index(at)) => list.get(*at),
+            (Value::Array(list), Step::Key(_)) => {
+                let mut elements = self.elements.borrow_mut();
+                let named = |place: &Path| lists::steps(place, list).into_iter().zip(list).collect();
+                elements.entry(Path(path.0[..depth].to_vec())).or_insert_with_key(named).get(step).copied()
+            }
+            _ => value.get(step.name()?),
+        })
     }
 }
 
@@ -155,8 +168,9 @@ mod tests {
             ("bare[a]", None),
             ("labels[0]", None),
         ];
+        let finder = Finder::new(&root);
         for (text, found) in rows {
-            assert_eq!(path(text).find_in(&root).and_then(Value::as_i64), found, "{text}");
+            assert_eq!(finder.find(&path(text)).and_then(Value::as_i64), found, "{text}");
         }
     }
 

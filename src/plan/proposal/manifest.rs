@@ -1,5 +1,7 @@
 //! The objects that a user is about to apply.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use crate::model;
@@ -89,11 +91,10 @@ pub fn replace_placeholders(
         }),
         Value::Array(list) => {
             let live = live.and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
-            let live_steps = lists::steps(path, live);
+            let namesakes: HashMap<Step, &Value> = lists::steps(path, live).into_iter().zip(live).collect();
             for (at, (step, element)) in lists::steps(path, list).into_iter().zip(list).enumerate() {
-                let at =
-                    if let Step::Key(_) = step { live_steps.iter().position(|other| *other == step) } else { Some(at) };
-                path.within(step, |path| replace_placeholders(path, element, at.and_then(|at| live.get(at)), replaced));
+                let live = if let Step::Key(_) = step { namesakes.get(&step).copied() } else { live.get(at) };
+                path.within(step, |path| replace_placeholders(path, element, live, replaced));
             }
         }
         _ => {}

@@ -1,6 +1,6 @@
 //! The two ways in which kubectl and its kin apply a manifest. What a manager owns is given as a partial object.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use serde_json::{Map, Value};
 
@@ -16,27 +16,30 @@ pub fn owned_part(live: &Value, fields: &Value) -> Value {
             });
             Value::Object(owned.collect())
         }
-        Value::Array(list) => {
-            let keyed: Vec<(Value, &Value)> = members
-                .iter()
-                .filter_map(|(member, below)| Some((serde_json::from_str(member.get(2..)?).ok()?, below)))
-                .collect();
-            let owned = |element: &Value| {
-                let is_it = |key: &Value| {
-                    key.as_object()
-                        .map_or(key == element, |key| key.iter().all(|(name, value)| element[name] == *value))
-                };
-                let (key, below) = keyed.iter().find(|(key, _)| is_it(key))?;
-                let mut part = owned_part(element, below);
-                part.as_object_mut()
-                    .into_iter()
-                    .for_each(|part| part.extend(key.as_object().cloned().unwrap_or_default()));
-                Some(part)
-            };
-            Value::Array(list.iter().filter_map(owned).collect())
-        }
+        Value::Array(list) => Value::Array(owned_elements(list, members)),
         scalar => scalar.clone(),
     }
+}
+
+/// A member names an element by its keys, `k:{"name":"a"}`, or by its value, `v:"a"`.
+fn owned_elements(list: &[Value], members: &Map<String, Value>) -> Vec<Value> {
+    let by_key: HashMap<Value, &Value> = members
+        .iter()
+        .filter_map(|(member, below)| Some((serde_json::from_str(member.get(2..)?).ok()?, below)))
+        .collect();
+    let key_names: BTreeSet<Vec<&String>> =
+        by_key.keys().filter_map(Value::as_object).map(|key| key.keys().collect()).collect();
+    let owned = |element: &Value| {
+        let key_of = |names: &Vec<&String>| names.iter().map(|name| (name.as_str(), element[name].clone())).collect();
+        let mut keys = key_names.iter().map(key_of).chain(std::iter::once_with(|| element.clone()));
+        let (key, below) = keys.find_map(|key: Value| by_key.get_key_value(&key))?;
+        let mut part = owned_part(element, below);
+        if let Some((part, key)) = part.as_object_mut().zip(key.as_object()) {
+            part.extend(key.clone());
+        }
+        Some(part)
+    };
+    list.iter().filter_map(owned).collect()
 }
 
 /// Server-side apply with conflicts forced. `previous` is what the applier owned, and `others` what the rest own.
@@ -68,41 +71,49 @@ pub fn server_side(
             let identity = |element: &Value| {
                 if keys.is_empty() { element.clone() } else { keys.iter().map(|key| element[key].clone()).collect() }
             };
-            let identities = |list: Option<&Value>| {
-                list.and_then(Value::as_array).into_iter().flatten().map(identity).collect::<Vec<_>>()
+            let [live, manifest, previous] = [live, manifest, previous].map(|list| Elements::of(list, identity));
+            let others: Vec<Elements> = others.iter().map(|other| Elements::of(Some(other), identity)).collect();
+            let merge = |wanted: &Value| {
+                let others: Vec<&Value> = others.iter().filter_map(|other| other.get(wanted)).collect();
+                server_side(&shape.element(), live.get(wanted), manifest.get(wanted), previous.get(wanted), &others)
             };
-            let merge = |wanted: Value| {
-                let [live, manifest, previous] = [live, manifest, previous].map(|list| find(list?, &wanted, identity));
-                let others: Vec<&Value> = others.iter().filter_map(|other| find(other, &wanted, identity)).collect();
-                server_side(&shape.element(), live, manifest, previous, &others)
-            };
-            Some(Value::Array(
-                merged_order(identities(live), identities(manifest)).into_iter().filter_map(merge).collect(),
-            ))
+            Some(Value::Array(merged_order(&live, &manifest).into_iter().filter_map(merge).collect()))
         }
         _ => manifest.or(live).cloned(),
     }
 }
 
-fn find<'a>(list: &'a Value, wanted: &Value, identity: impl Fn(&Value) -> Value) -> Option<&'a Value> {
-    list.as_array()?.iter().find(|element| identity(element) == *wanted)
+/// The elements of a list by what identifies them. Of two alike, the first counts.
+struct Elements<'a> {
+    order: Vec<Value>,
+    by_identity: HashMap<Value, &'a Value>,
+}
+
+impl<'a> Elements<'a> {
+    fn of(list: Option<&'a Value>, identity: impl Fn(&Value) -> Value) -> Self {
+        let list = list.and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
+        let order: Vec<Value> = list.iter().map(identity).collect();
+        Self { by_identity: order.iter().cloned().zip(list).rev().collect(), order }
+    }
+
+    fn get(&self, identity: &Value) -> Option<&'a Value> {
+        self.by_identity.get(identity).copied()
+    }
 }
 
 /// The manifest's elements keep the manifest's order. The others keep their place among those that did not move.
-fn merged_order(live: Vec<Value>, manifest: Vec<Value>) -> Vec<Value> {
+fn merged_order<'a>(live: &'a Elements, manifest: &'a Elements) -> Vec<&'a Value> {
+    let mut shared = manifest.order.iter().enumerate().filter(|(_, it)| live.get(it).is_some()).peekable();
     let (mut order, mut placed) = (Vec::new(), 0);
-    for element in &live {
-        let next_shared = (placed..manifest.len()).find(|at| live.contains(&manifest[*at]));
-        match next_shared {
-            _ if !manifest.contains(element) => order.push(element.clone()),
-            Some(at) if manifest[at] == *element => {
-                order.extend_from_slice(&manifest[placed..=at]);
-                placed = at + 1;
-            }
-            _ => {}
+    for element in &live.order {
+        if manifest.get(element).is_none() {
+            order.push(element);
+        } else if let Some((at, _)) = shared.next_if(|(_, next)| *next == element) {
+            order.extend(&manifest.order[placed..=at]);
+            placed = at + 1;
         }
     }
-    order.extend_from_slice(&manifest[placed..]);
+    order.extend(&manifest.order[placed..]);
     order
 }
 

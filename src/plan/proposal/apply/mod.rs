@@ -21,7 +21,7 @@ use crate::schema::{convert, defaults, hidden, keys, kubeadm, roles};
 use crate::store::{Object, Store};
 use crate::tree::diff::{self, Difference, Op};
 use crate::tree::json;
-use crate::tree::path::Path;
+use crate::tree::path::{Finder, Path};
 use applier::{Applier, Evidence};
 use shape::Shape;
 
@@ -73,8 +73,10 @@ pub fn apply(
     let mut before = stored.clone();
     defaults::fill(kind, &mut before, Some(&stored));
 
+    let previous = applier.previous().map(Finder::new);
     let is_edit = |it: &Difference| {
-        !noise::is_respelling(it, live.api()) && !noise::is_defaulted_again(it, kind, &applier, &entries)
+        !noise::is_respelling(it, live.api())
+            && !noise::is_defaulted_again(it, kind, &applier, previous.as_ref(), &entries)
     };
     let is_comparable = api.is_some() || manifest.object.api_version == live.api_version;
     let differences = diff::diff(&applied_part(&before), &applied_part(&after)).into_iter().filter(is_edit);

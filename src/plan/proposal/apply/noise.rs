@@ -8,6 +8,7 @@ use crate::schema::kinds::{self, Api, GroupKind};
 use crate::schema::units;
 use crate::tree::diff::{Difference, Op};
 use crate::tree::json;
+use crate::tree::path::Finder;
 
 /// The same value in other words, which the server's own round trip would even out.
 pub fn is_respelling(difference: &Difference, api: Option<Api>) -> bool {
@@ -45,8 +46,15 @@ pub fn is_respelling(difference: &Difference, api: Option<Api>) -> bool {
 }
 
 /// A field that nobody wrote is a webhook's default, and comes back when the list around it is replaced.
-pub fn is_defaulted_again(difference: &Difference, kind: &GroupKind, applier: &Applier, entries: &[Entry]) -> bool {
-    let was_not_written = || applier.previous().is_some_and(|previous| difference.path.find_in(previous).is_none());
+/// `previous` is what the applier wrote before.
+pub fn is_defaulted_again(
+    difference: &Difference,
+    kind: &GroupKind,
+    applier: &Applier,
+    previous: Option<&Finder>,
+    entries: &[Entry],
+) -> bool {
+    let was_not_written = || previous.is_some_and(|previous| previous.find(&difference.path).is_none());
     let is_anothers =
         || entries.iter().any(|entry| Some(entry.manager.as_str()) != applier.name() && entry.owns(&difference.path));
     if difference.op != Op::Remove {
