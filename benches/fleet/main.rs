@@ -1,9 +1,11 @@
 //! `cargo bench`: builds fleets, serves them from a real kube-apiserver, and runs the tool beside its peers.
 //!
-//! Words after `--` pick scenarios: `fleet`, `large`, `transfer`, `one`, `group`. `docs/benchmark.md` has the method.
+//! Words after `--` pick scenarios: `fleet`, `large`, `transfer`, `one`, `group`, and `shapes`, which needs no server.
+//! `docs/benchmark.md` has the method.
 
 mod measure;
 mod network;
+mod shapes;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
@@ -40,6 +42,9 @@ fn main() {
     }
     if is_wanted("group") {
         one_large_group();
+    }
+    if is_wanted("shapes") {
+        shapes::run();
     }
 }
 

@@ -1,13 +1,14 @@
 //! Runs contenders in turn, and prints their medians.
 
 use crate::network;
-use crate::support::run::BINARY;
+use crate::support::run::{BINARY, Run};
 use crate::support::server::Server;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 use wait4::Wait4;
 
 const RUNS: usize = 7;
+const RUNS_ON_FILES: usize = 3;
 const STOPWATCH: &str = "--stopwatch";
 
 /// Not a number where it was not measured.
@@ -61,9 +62,8 @@ impl Contender {
                     .program(std::env::current_exe().unwrap(), STOPWATCH)
                     .arg(program)
                     .arg(format!("{words} {context}"));
-                let printed = run.env("CLUSTERCTL_DISABLE_VERSIONCHECK", "true").finish().success();
-                let figures: Vec<f64> = printed.split_whitespace().map(|figure| figure.parse().unwrap()).collect();
-                if let [seconds, mebibytes] = figures[..] { Sample { seconds, mebibytes } } else { SKIPPED }
+                let figures = figures(run.env("CLUSTERCTL_DISABLE_VERSIONCHECK", "true"));
+                if let [seconds, mebibytes, _] = figures[..] { Sample { seconds, mebibytes } } else { SKIPPED }
             }
         }
     }
@@ -79,9 +79,22 @@ pub fn serve_as_stopwatch(words: &[String]) -> bool {
     if let Ok(mut child) = Command::new(program).args(words.split_whitespace()).stdout(Stdio::null()).spawn() {
         let usage = child.wait4().unwrap();
         assert!(usage.status.success(), "{program} failed");
-        println!("{} {}", start.elapsed().as_secs_f64(), usage.rusage.maxrss as f64 / f64::from(1 << 20));
+        let (seconds, cpu) = (start.elapsed().as_secs_f64(), (usage.rusage.utime + usage.rusage.stime).as_secs_f64());
+        println!("{seconds} {} {cpu}", usage.rusage.maxrss as f64 / f64::from(1 << 20));
     }
     true
+}
+
+/// The seconds, the mebibytes and the seconds of CPU that the stopwatch prints.
+fn figures(stopwatch: Run) -> Vec<f64> {
+    stopwatch.finish().success().split_whitespace().map(|figure| figure.parse().unwrap()).collect()
+}
+
+/// The tool on files. Its time is that of the CPU, on all cores together.
+pub fn cpu(words: &str) -> Sample {
+    let run = |_| figures(Run::program(std::env::current_exe().unwrap(), STOPWATCH).arg(BINARY).arg(words));
+    let runs: Vec<Vec<f64>> = (0..RUNS_ON_FILES).map(run).collect();
+    Sample { seconds: median(runs.iter().map(|run| run[2])), mebibytes: median(runs.iter().map(|run| run[1])) }
 }
 
 fn median(figures: impl Iterator<Item = f64>) -> f64 {

@@ -36,6 +36,11 @@ impl World {
         )
     }
 
+    /// Has the group ask for and count `replicas`.
+    pub fn sized(self, group: &str, replicas: usize) -> Self {
+        self.set(group, "spec.replicas", replicas).set(group, "status.replicas", replicas)
+    }
+
     pub fn flag_changed(self) -> Self {
         self.rolled(KCP, API_FLAG, "90")
     }
