@@ -9,10 +9,12 @@ use super::judgement::{Judgement, Verdict};
 
 pub struct MachineAnalysis {
     pub name: String,
+    pub node: Option<String>,
     pub version: Option<String>,
     pub kubelet_version: Option<String>,
     pub failure_domain: Option<String>,
     pub created: Option<Timestamp>,
+    pub certificates_expire: Option<Timestamp>,
     pub judgement: Judgement,
     pub phase: Phase,
     pub place: Option<Place>,

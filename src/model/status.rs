@@ -20,6 +20,7 @@ pub struct Status {
     /// A failure that the provider calls terminal.
     pub failure: Option<String>,
     pub has_node: bool,
+    pub node: Option<String>,
     pub kubelet_version: Option<String>,
     pub certificates_expire: Option<Timestamp>,
     pub deletion: Deletion,
@@ -140,6 +141,7 @@ impl Status {
             if is_old_layout { (newer.conditions, written.conditions) } else { (written.conditions, older.conditions) };
         let initialization = written.initialization.unwrap_or_default();
         let filled = |text: Option<String>| text.filter(|text| !text.is_empty());
+        let node = written.node_ref.and_then(|node| filled(node.name));
         let failures = [written.failure_message, older.failure_message, written.failure_reason, older.failure_reason];
         let domains: Vec<(String, bool)> = match written.failure_domains {
             Some(FailureDomains::List(list)) => list.into_iter().map(|it| (it.name, it.control_plane)).collect(),
@@ -151,7 +153,8 @@ impl Status {
             conditions,
             legacy_conditions,
             failure: failures.into_iter().find_map(filled),
-            has_node: written.node_ref.is_some_and(|node| filled(node.name).is_some()),
+            has_node: node.is_some(),
+            node,
             kubelet_version: written.node_info.and_then(|info| filled(info.kubelet_version)),
             certificates_expire: written.certificates_expiry_date,
             deletion: written.deletion.unwrap_or_default(),

@@ -14,6 +14,8 @@ use crate::analysis::{Cause, HealthState, InPlace, Key, Phase, ReasonCode, Repla
 pub struct Machine {
     pub name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub node: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub version: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kubelet_version: Option<String>,
@@ -21,6 +23,9 @@ pub struct Machine {
     pub failure_domain: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub created: Option<Timestamp>,
+    /// Of a control plane Machine.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub certificates_expire: Option<Timestamp>,
     /// With `plan`, as it would be after the change. One certain reason makes it `outdated`.
     pub verdict: Verdict,
     /// With `unknown` only.

@@ -146,10 +146,12 @@ fn machines(
         };
         MachineAnalysis {
             name: machine.name().to_owned(),
+            node: machine.status.node.clone(),
             version: machine.version().map(str::to_owned),
             kubelet_version: machine.status.kubelet_version.clone(),
             failure_domain: machine.spec.failure_domain.clone(),
             created: machine.meta.created,
+            certificates_expire: machine.status.certificates_expire,
             phase: progress::phase(cx, machine, judgement.verdict()),
             place,
             replaced_by: replacer(machine, &judgement, remedy.as_ref()),

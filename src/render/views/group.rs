@@ -59,6 +59,7 @@ fn table(machines: &[&Machine], options: ViewOptions) -> Vec<Block> {
             machine.order.map(|first| machine.latest_order.map_or(first.to_string(), |last| format!("{first}-{last}")));
         [
             machine.name.clone(),
+            wide(machine.node.clone()),
             machine.version.clone().unwrap_or_default(),
             wide(machine.kubelet_version.clone()),
             wide(machine.failure_domain.clone()),
@@ -69,7 +70,7 @@ fn table(machines: &[&Machine], options: ViewOptions) -> Vec<Block> {
             why(machine),
         ]
     };
-    let header = ["MACHINE", "VERSION", "KUBELET", "DOMAIN", "AGE", "PHASE", "HEALTH", "ORDER", "WHY"];
+    let header = ["MACHINE", "NODE", "VERSION", "KUBELET", "DOMAIN", "AGE", "PHASE", "HEALTH", "ORDER", "WHY"];
     let mut blocks = options.table(header, machines.iter().map(row).collect());
     if machines.iter().any(|machine| machine.latest_order.is_some()) {
         blocks.insert(

@@ -86,10 +86,12 @@ fn machine(analysis: &MachineAnalysis, reasons: &mut SharedReasons, wording: Wor
     };
     Machine {
         name: analysis.name.clone(),
+        node: analysis.node.clone(),
         version: analysis.version.clone(),
         kubelet_version: analysis.kubelet_version.clone(),
         failure_domain: analysis.failure_domain.clone(),
         created: analysis.created,
+        certificates_expire: analysis.certificates_expire,
         verdict: judgement.verdict(),
         cause: judgement.open_doubt().map(|doubt| doubt.cause()),
         note,
