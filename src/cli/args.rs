@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, ValueHint};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::gate::FailOn;
 use crate::render::Format;
@@ -156,6 +156,9 @@ pub struct GlobalFlags {
     /// The Cluster API release that is running, instead of the detected one
     #[arg(long, global = true, value_name = "RELEASE")]
     pub capi_version: Option<Releases>,
+    /// How long a group with work to do may make no progress before it is called blocked
+    #[arg(long, global = true, default_value = "15m", value_name = "DURATION", value_parser = parse_patience)]
+    pub stall_after: SignedDuration,
     /// Exit 1 if the report holds one of these, and 2 if it could not see all that it needs
     #[arg(long, global = true, value_delimiter = ',', value_name = "LIST")]
     pub fail_on: Vec<FailOn>,
@@ -240,6 +243,15 @@ fn parse_cluster(text: &str) -> Result<String, String> {
 
 fn parse_time(text: &str) -> Result<Timestamp, String> {
     text.parse().map_err(|_| "not an RFC 3339 time such as 2026-12-25T10:00:00Z".to_owned())
+}
+
+fn parse_patience(text: &str) -> Result<SignedDuration, String> {
+    let patience = SignedDuration::try_from(parse_timeout(text)?).map_err(|error| error.to_string())?;
+    if patience.is_zero() {
+        Err("every step takes some time: give a duration such as 5m".to_owned())
+    } else {
+        Ok(patience)
+    }
 }
 
 fn parse_kubernetes(text: &str) -> Result<Kubernetes, String> {

@@ -84,6 +84,7 @@ pub fn options(flags: &GlobalFlags, store: &Store, taken_at: Option<Timestamp>) 
         now: flags.at.or(taken_at).unwrap_or(Timestamp::from_second(now.as_second()).unwrap_or(now)),
         installation: installation::detect(store, flags.capi_version),
         depth: Depth::Everything,
+        stall_after: flags.stall_after,
         kubectl_flags: flags.connection.for_suggestions(),
         user_flags: flags.connection.for_same_user(),
     }

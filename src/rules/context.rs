@@ -12,15 +12,14 @@ use crate::schema::references::Reference;
 use crate::schema::release::Release;
 use crate::words;
 
-/// For this long, starting, draining and waiting for a hook are a normal pace.
-const PATIENCE: SignedDuration = SignedDuration::from_mins(15);
-
 /// All that an answer depends on besides the objects.
 #[derive(Clone, Debug)]
 pub struct Options {
     pub now: Timestamp,
     pub installation: Installation,
     pub depth: Depth,
+    /// For this long, a step that is due may take or fail to begin.
+    pub stall_after: SignedDuration,
     /// Flags that point a suggested command at the cluster that was read.
     pub kubectl_flags: Vec<String>,
     /// The same, and those that name the user who read it.
@@ -74,7 +73,7 @@ impl Context<'_> {
     }
 
     pub fn is_overdue(self, since: Option<Timestamp>) -> bool {
-        self.elapsed(since).is_some_and(|elapsed| elapsed >= PATIENCE)
+        self.elapsed(since).is_some_and(|elapsed| elapsed >= self.options.stall_after)
     }
 
     /// ` for 42 minutes`, where the start is known.
