@@ -54,6 +54,16 @@ pub enum Remark {
     Consequence(String),
     /// The Machine at fault can be made to go first.
     MarkForDeletion(String),
+    /// A Machine without a Node has failed for good, and can go.
+    NeverJoins,
+    /// One that may yet join can go too.
+    DeleteToRetry,
+    /// The Machine's infrastructure runs, and no Node has come of it.
+    BootLog,
+    /// So many replacements before this Machine have failed.
+    Retry(u32),
+    /// The next step is in the workload cluster, whose kubeconfig this command saves.
+    WorkloadKubeconfig(String),
     /// The suggested edit would not last.
     UndoneBy(GitOpsOwner),
     RestsOnStaleStatus,
@@ -127,6 +137,10 @@ impl Finding {
 
     pub fn next(self, command: String) -> Self {
         Self { next: Some(command), ..self }
+    }
+
+    pub fn or_next(self, command: impl FnOnce() -> String) -> Self {
+        Self { next: Some(self.next.unwrap_or_else(command)), ..self }
     }
 
     pub fn since(self, since: Option<Timestamp>) -> Self {

@@ -1,9 +1,13 @@
 //! A Cluster with all that belongs to it.
 
+use std::sync::{Arc, OnceLock};
+
 use serde::Deserialize;
 
+use super::below::{Below, Dependents};
 use super::by_label::ByLabel;
 use super::class::ClusterClass;
+use super::decode::section;
 use super::group::{ControllerKind, Group, RolloutSpec};
 use super::health_check::HealthCheck;
 use super::machine::Machine;
@@ -13,7 +17,7 @@ use super::resource::{Resource, Spec};
 use crate::schema::keys;
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::references::Reference;
-use crate::store::{Gap, Lookup, Store};
+use crate::store::{Gap, Lookup, Object, Store};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ClusterId {
@@ -23,6 +27,8 @@ pub struct ClusterId {
 
 pub struct Cluster<'a> {
     pub(super) store: &'a Store,
+    /// Shared by a fleet, and made only once a Machine is stuck.
+    pub(super) dependents: Arc<OnceLock<Dependents>>,
     pub namespace: String,
     pub name: String,
     pub resource: Lookup<Resource<ClusterSpec>>,
@@ -174,6 +180,20 @@ impl Cluster<'_> {
 
     pub fn provider_object(&self, reference: &Reference) -> Lookup<ProviderObject> {
         self.store.lookup(&self.namespace, reference).and_then(ProviderObject::parse)
+    }
+
+    pub fn below(&self, infrastructure: &ProviderObject) -> Vec<Below> {
+        self.dependents.get_or_init(|| Dependents::of(self.store)).below(self.store, infrastructure)
+    }
+
+    /// Where the controller of that kind of group runs, if the release's sources tell.
+    pub fn controller_namespace(&self, provider: &str) -> Option<&str> {
+        let is_ours = |object: &&Arc<Object>| {
+            section::<Meta>("metadata", &object.sections.metadata)
+                .is_ok_and(|it| it.label(keys::PROVIDER) == Some(provider))
+        };
+        let mut sources = self.store.of_kind(&kinds::DEPLOYMENT).chain(self.store.of_kind(&kinds::PROVIDER));
+        sources.find(is_ours).map(|object| object.namespace.as_str())
     }
 
     /// Why some of the Cluster's objects of `kind` may be unseen.

@@ -80,6 +80,11 @@ impl Condition {
         rest.trim_end_matches(['.', ':']).to_owned()
     }
 
+    /// `Scaling up is blocked because: …`
+    pub fn tells_of_blocked_scaling(&self) -> bool {
+        self.message.contains("is blocked")
+    }
+
     /// `… ("KubeadmVersionSkew" preflight check failed)`
     pub fn tells_of_preflight_check(&self) -> bool {
         self.message.contains("preflight")

@@ -1,10 +1,11 @@
 //! An index from each Cluster to its objects. A cluster is parsed only when it is asked for.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
+use super::below::Dependents;
 use super::cluster::{Cluster, ClusterId, ClusterSpec};
 use super::join;
 use super::resource::Resource;
@@ -17,11 +18,12 @@ pub struct Fleet<'a> {
     members: BTreeMap<ClusterId, Vec<&'a Arc<Object>>>,
     /// Objects that should name a Cluster and do not.
     pub strays: Vec<&'a Arc<Object>>,
+    dependents: Arc<OnceLock<Dependents>>,
 }
 
 impl<'a> Fleet<'a> {
     pub fn new(store: &'a Store, scope: &Scope) -> Self {
-        let mut fleet = Self { store, members: BTreeMap::new(), strays: Vec::new() };
+        let mut fleet = Self { store, members: BTreeMap::new(), strays: Vec::new(), dependents: Arc::default() };
         let in_scope = |object: &&Arc<Object>| scope.has_namespace(&object.namespace);
         let id = |object: &Object, name: &str| ClusterId { namespace: object.namespace.clone(), name: name.to_owned() };
         for cluster in store.of_kind(&kinds::CLUSTER).filter(in_scope) {
@@ -80,7 +82,7 @@ impl<'a> Fleet<'a> {
     }
 
     pub fn cluster(&self, id: &ClusterId) -> Cluster<'a> {
-        self.cluster_in(self.store, id)
+        Cluster { dependents: self.dependents.clone(), ..self.cluster_in(self.store, id) }
     }
 
     /// With the members that it has here, and all else from `store`.

@@ -46,7 +46,8 @@ pub fn cluster<'a>(store: &'a Store, id: &ClusterId, members: &[&Arc<Object>]) -
     }
     let health_checks = of_kind(kinds::MACHINE_HEALTH_CHECK).map(Resource::parse).collect();
     let ClusterId { namespace, name } = id.clone();
-    Cluster { store, namespace, name, resource, groups, health_checks, unreferenced_control_plane }
+    let dependents = Arc::default();
+    Cluster { store, dependents, namespace, name, resource, groups, health_checks, unreferenced_control_plane }
 }
 
 fn place_in_topology(groups: &mut [Group], topology: &Topology) {

@@ -95,6 +95,19 @@ impl Machine {
         self.config.found().into_iter().chain(self.infrastructure.found())
     }
 
+    /// ` (Node ip-10-0-3-17)`, unless the Node has the Machine's own name.
+    pub fn node_in_brackets(&self) -> String {
+        let node = self.status.node.as_ref().filter(|node| *node != self.name());
+        node.map(|node| format!(" (Node {node})")).unwrap_or_default()
+    }
+
+    /// How many replacements in a row a control plane remediated before it made this one.
+    pub fn failed_predecessors(&self) -> u32 {
+        let record: Option<Value> =
+            self.meta.annotation(keys::REMEDIATION_FOR).and_then(|it| serde_json::from_str(it).ok());
+        record.and_then(|it| it["retryCount"].as_u64()).unwrap_or(0) as u32
+    }
+
     pub fn is_control_plane(&self) -> bool {
         self.meta.labels.contains_key(keys::CONTROL_PLANE)
     }

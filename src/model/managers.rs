@@ -36,6 +36,14 @@ struct Owned {
 
 /// The entries of `managedFields`, without those that write the status. None where they cannot be read.
 pub fn entries(object: &Object) -> Vec<Entry> {
+    all_entries(object).into_iter().filter(|entry| entry.subresource != "status").collect()
+}
+
+pub fn last_status_write(object: &Object) -> Option<Timestamp> {
+    all_entries(object).into_iter().filter(|entry| entry.subresource == "status").filter_map(|entry| entry.time).max()
+}
+
+fn all_entries(object: &Object) -> Vec<Entry> {
     #[derive(Default, Deserialize)]
     #[serde(default, rename_all = "camelCase")]
     struct Holder {
@@ -43,7 +51,7 @@ pub fn entries(object: &Object) -> Vec<Entry> {
         managed_fields: Vec<Entry>,
     }
     let metadata = serde_json::from_slice::<Holder>(&object.json).unwrap_or_default().metadata.unwrap_or_default();
-    metadata.managed_fields.into_iter().filter(|entry| entry.subresource != "status").collect()
+    metadata.managed_fields
 }
 
 impl Entry {

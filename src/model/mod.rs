@@ -1,5 +1,6 @@
 //! A typed view of the store, joined into clusters. The differences between v1beta1 and v1beta2 end here.
 
+mod below;
 mod by_label;
 mod class;
 mod cluster;
@@ -22,6 +23,7 @@ mod status;
 mod traces;
 mod validation;
 
+pub use below::{Below, named_by};
 pub use class::ClusterClass;
 pub use cluster::{Cluster, ClusterId, Topology, TopologyEntry};
 pub use condition::Condition;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -99,6 +100,19 @@ impl<S> Resource<S> {
             (Some(observed), Some(generation)) => observed == generation,
             _ => !self.is_stale(),
         })
+    }
+
+    /// When the condition last turned, whatever the generation.
+    pub fn changed_at(&self, name: &str) -> Option<Timestamp> {
+        self.status.condition(name)?.since
+    }
+
+    pub fn true_since(&self, name: &str) -> Option<Timestamp> {
+        self.fresh_condition(name).filter(|condition| condition.is_true())?.since
+    }
+
+    pub fn false_since(&self, name: &str) -> Option<Timestamp> {
+        self.fresh_condition(name).filter(|condition| condition.is_false())?.since
     }
 }
 

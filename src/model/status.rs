@@ -19,6 +19,8 @@ pub struct Status {
     pub legacy_conditions: Vec<Condition>,
     /// A failure that the provider calls terminal.
     pub failure: Option<String>,
+    /// One that it may get over.
+    pub error: Option<String>,
     pub has_node: bool,
     pub node: Option<String>,
     pub kubelet_version: Option<String>,
@@ -67,6 +69,7 @@ pub(super) struct Written {
     deprecated: Option<Deprecated>,
     failure_reason: Option<String>,
     failure_message: Option<String>,
+    error_message: Option<String>,
     node_ref: Option<Named>,
     node_info: Option<NodeInfo>,
     certificates_expiry_date: Option<Timestamp>,
@@ -153,6 +156,7 @@ impl Status {
             conditions,
             legacy_conditions,
             failure: failures.into_iter().find_map(filled),
+            error: filled(written.error_message),
             has_node: node.is_some(),
             node,
             kubelet_version: written.node_info.and_then(|info| filled(info.kubelet_version)),
@@ -171,6 +175,11 @@ impl Status {
             infrastructure_provisioned: initialization.infrastructure_provisioned.or(written.infrastructure_ready),
             failure_domains: domains.into_iter().filter_map(|(name, takes_them)| takes_them.then_some(name)).collect(),
         }
+    }
+
+    /// Of a control plane that has never served.
+    pub fn is_uninitialized(&self) -> bool {
+        self.control_plane_initialized != Some(true) && self.ready != Some(true)
     }
 
     pub fn all_conditions(&self) -> impl Iterator<Item = &Condition> {

@@ -1,6 +1,9 @@
 //! Commands to suggest. Every word is quoted, so nothing from a cluster takes effect in a shell.
 
 use super::context::{Context, Options};
+use crate::analysis::{Finding, Remark};
+use crate::model::ControllerKind;
+use crate::schema::keys;
 use crate::schema::kinds::GroupKind;
 use crate::schema::references::Reference;
 use crate::store::Right;
@@ -59,6 +62,27 @@ impl Context<'_> {
 
     pub fn remove_annotation(self, object: &Reference, key: &str) -> String {
         self.command("annotate", object, &[&format!("{key}-")])
+    }
+
+    /// The log of the controller that manages such a group. Of another provider's, only the Pods can be listed.
+    pub fn controller_log(self, controller: ControllerKind) -> String {
+        let (provider, usual) = match controller {
+            ControllerKind::KubeadmControlPlane => ("control-plane-kubeadm", "capi-kubeadm-control-plane-system"),
+            other if other.is_providers() => return kubectl(self.options, ["get", "pods", "-A", "-l", keys::PROVIDER]),
+            _ => ("cluster-api", "capi-system"),
+        };
+        let (namespace, label) =
+            (self.cluster.controller_namespace(provider), format!("{}={provider}", keys::PROVIDER));
+        kubectl(self.options, ["-n", namespace.unwrap_or(usual), "logs", "-l", &label, "--tail=200"])
+    }
+
+    /// Gives the finding a next step in the workload cluster, and tells how to get there.
+    pub fn in_workload_cluster(self, finding: Finding, words: &[&str]) -> Finding {
+        let (name, namespace) = (self.cluster.name.trim_start_matches('-'), &self.cluster.namespace);
+        let file = format!("{}.kubeconfig", name.replace('/', "_"));
+        let save = format!("clusterctl get kubeconfig -n {} {} > {}", quoted(namespace), quoted(name), quoted(&file));
+        let next = with_flags(&[format!("--kubeconfig={file}")], words.iter().copied());
+        finding.remarking(Remark::WorkloadKubeconfig(save)).next(next)
     }
 
     pub fn list(self, kind: &GroupKind) -> String {

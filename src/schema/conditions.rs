@@ -12,6 +12,10 @@ pub const TOPOLOGY_RECONCILED: &str = "TopologyReconciled";
 
 pub const ROLLING_OUT: &str = "RollingOut";
 pub const SCALING_UP: &str = "ScalingUp";
+pub const SCALING_DOWN: &str = "ScalingDown";
+pub const RESIZED: &str = "Resized";
+pub const REMEDIATING: &str = "Remediating";
+pub const MACHINES_READY: &str = "MachinesReady";
 pub const MACHINES_UP_TO_DATE: &str = "MachinesUpToDate";
 pub const MACHINES_SPEC_UP_TO_DATE: &str = "MachinesSpecUpToDate";
 pub const MACHINES_CREATED: &str = "MachinesCreated";

@@ -32,6 +32,7 @@ pub const KUBEADM_CONFIG_TEMPLATE: GroupKind = known(BOOTSTRAP_GROUP, "KubeadmCo
 pub const PROVIDER: GroupKind = known("clusterctl.cluster.x-k8s.io", "Provider");
 pub const CORE_PROVIDER: GroupKind = known(OPERATOR_GROUP, "CoreProvider");
 pub const CONTROL_PLANE_PROVIDER: GroupKind = known(OPERATOR_GROUP, "ControlPlaneProvider");
+pub const EXTENSION_CONFIG: GroupKind = known("runtime.cluster.x-k8s.io", "ExtensionConfig");
 pub const DEPLOYMENT: GroupKind = known("apps", "Deployment");
 pub const CRD: GroupKind = known("apiextensions.k8s.io", "CustomResourceDefinition");
 
@@ -93,6 +94,15 @@ impl GroupKind {
 
     pub fn is_template(&self) -> bool {
         self.kind.ends_with("Template")
+    }
+
+    /// Whether an object of the kind may be part of what a provider makes for one Machine. Secrets, ConfigMaps and the
+    /// kinds that hold credentials never are.
+    pub fn may_be_below_machine(&self) -> bool {
+        let is_built_in = !self.group.contains('.') || self.group.ends_with(".k8s.io");
+        let is_shared = ["Template", "Cluster", "ControlPlane", "Identity"].iter().any(|end| self.kind.ends_with(end));
+        let is_secret = ["Secret", "Credential"].iter().any(|word| self.kind.contains(word));
+        !is_built_in && !is_shared && !is_secret && !self.is_upstream() && !RELEASE_SOURCES.contains(self)
     }
 
     /// Whether applying an object of the kind can bear on Machines. Add-ons, addresses and identities cannot.

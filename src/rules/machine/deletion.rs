@@ -5,11 +5,12 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::startup;
 use crate::analysis::{Code, Finding, Sentence};
-use crate::model::{Condition, Group, Machine};
+use crate::model::{Condition, ControllerKind, Group, Machine};
 use crate::rules::context::Context;
 use crate::rules::controller::Stop;
 use crate::schema::conditions::{self, reason};
 use crate::schema::keys;
+use crate::schema::references::Reference;
 use crate::words;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -114,8 +115,8 @@ impl Stuck<'_> {
         finding.since(self.since).next(self.cx.describe(&self.machine.reference()))
     }
 
-    fn name_and_lasting(&self) -> (&str, String) {
-        (self.machine.name(), self.cx.lasting(self.since))
+    fn name_and_lasting(&self) -> (String, String) {
+        (format!("{}{}", self.machine.name(), self.machine.node_in_brackets()), self.cx.lasting(self.since))
     }
 
     fn paused(&self) -> Finding {
@@ -135,7 +136,7 @@ impl Stuck<'_> {
                 "{name} has waited{lasting} at its {stage} hooks, and none is left but the control plane's own, which stays \
                  until the etcd member can be removed safely."
             );
-            return self.finding(Code::DeletionHook, says);
+            return self.finding(Code::DeletionHook, says).next(self.cx.controller_log(self.group.controller));
         }
         let noun = words::agree(hooks.len(), "hook", "hooks");
         let mut says = Sentence::from(format!("{name} has waited{lasting} for the {stage} {noun}"));
@@ -146,7 +147,8 @@ impl Stuck<'_> {
                 says = says.then(", set by ").quoting_annotation(key, owner);
             }
         }
-        let says = says.then(". A hook has no timeout: its owner has to remove the annotation.");
+        let says = says
+            .then(". A hook has no timeout: its owner has to remove the annotation, and its log tells why it has not.");
         self.finding(Code::DeletionHook, says).keyed(Vec::from_iter(hooks.iter().map(|(key, _)| key)))
     }
 
@@ -155,8 +157,10 @@ impl Stuck<'_> {
         let (name, lasting) = self.name_and_lasting();
         let timeout = self.machine.spec.deletion.node_drain_timeout_seconds;
         let end = self.ending("drain", timeout, keys::EXCLUDE_DRAIN);
-        self.finding(Code::Drain, format!("{name} has been draining{lasting}: {}. {end}", self.said))
-            .showing((&self.said, timeout))
+        let says = format!("{name} has been draining{lasting}: {}. {end}", self.said);
+        let finding = self.finding(Code::Drain, says).showing((&self.said, timeout));
+        let Some(node) = &self.machine.status.node else { return finding };
+        self.cx.in_workload_cluster(finding, &["get", "pods", "-A", &format!("--field-selector=spec.nodeName={node}")])
     }
 
     /// Upstream: `shouldWaitForNodeVolumes` and `nodeVolumeDetachTimeoutExceeded`.
@@ -165,7 +169,8 @@ impl Stuck<'_> {
         let timeout = self.machine.spec.deletion.node_volume_detach_timeout_seconds;
         let end = self.ending("volume detach", timeout, keys::EXCLUDE_VOLUME_WAIT);
         let says = format!("{name} has waited{lasting} for its volumes to detach: {}. {end}", self.said);
-        self.finding(Code::VolumeDetach, says).showing((&self.said, timeout))
+        let finding = self.finding(Code::VolumeDetach, says).showing((&self.said, timeout));
+        self.cx.in_workload_cluster(finding, &["get", "volumeattachments"])
     }
 
     fn ending(&self, what: &str, timeout: Option<u32>, skip: &str) -> String {
@@ -184,15 +189,24 @@ impl Stuck<'_> {
     fn in_removal(&self) -> Finding {
         let (name, lasting) = self.name_and_lasting();
         let stage = if self.said.is_empty() { String::new() } else { format!(": {}", self.said) };
-        let (failed, text) = startup::failure(self.machine).and_then(|it| Some((it.below?, it.text))).unzip();
-        let cause =
-            failed.iter().zip(&text).map(|(object, text)| format!("; {object} reports \"{text}\"")).collect::<String>();
+        let failed =
+            Some(startup::cause(self.cx, self.machine)).filter(|cause| cause.is_failure && !cause.chain.is_empty());
+        let cause = failed.as_ref().map(ToString::to_string).unwrap_or_default();
         let finding = self.finding(Code::DeletionStuck, format!("{name} has been deleting{lasting}{stage}{cause}."));
-        let finding = finding.showing((&self.said, text.map(|text| text.replace(name, ""))));
-        let going = self.machine.infrastructure.found().filter(|it| it.meta.deleted.is_some()).map(|it| it.reference());
-        match failed.or(going) {
-            Some(object) => finding.next(self.cx.describe(&object)).below([object]),
-            None => finding,
+        let finding = finding.showing((&self.said, failed.as_ref().map(|cause| cause.apart_from(self.machine))));
+        let chain = failed.map(|cause| cause.chain).unwrap_or_else(|| self.deepest_going());
+        match chain.last() {
+            Some(root) => finding.next(self.cx.describe(root)).below(chain),
+            None => finding.next(self.cx.controller_log(ControllerKind::LoneMachine)),
         }
+    }
+
+    /// The chain to the object whose finalizer holds up all above it.
+    fn deepest_going(&self) -> Vec<Reference> {
+        let Some(going) = self.machine.provider_objects().filter(|it| it.meta.deleted.is_some()).last() else {
+            return Vec::new();
+        };
+        let below = self.cx.cluster.below(going).into_iter().rfind(|it| it.object.meta.deleted.is_some());
+        below.map_or(vec![going.reference()], |it| it.chain)
     }
 }

@@ -33,6 +33,10 @@ impl Attribution {
         Some(Writer { name: entry.manager.clone(), last_wrote: entry.time, owns_field })
     }
 
+    pub fn replicas_writer(&self) -> Option<Writer> {
+        self.writer(&Path::dotted("replicas"), &["spec"]).filter(|writer| writer.owns_field)
+    }
+
     /// When the spec was last written, as far as `managedFields` tell.
     pub fn last_edit(&self) -> Option<Timestamp> {
         self.0.iter().filter_map(|entry| entry.time).max()
