@@ -69,6 +69,8 @@ pub enum Code {
     RemediationShortCircuit,
     RemediationInProgress,
     RemediationBlocked,
+    StartupLoop,
+    Stalled,
 
     StaleStatus,
 
@@ -237,6 +239,14 @@ impl Code {
             Self::RemediationBlocked => blocker(
                 "The owner will not delete an unhealthy Machine: etcd's quorum, `maxRetry`, a preflight check, or it is the only one.",
                 "Repair what the message names.",
+            ),
+            Self::StartupLoop => blocker(
+                "A health check deletes each new Machine before it has joined.",
+                "Find why the latest does not join, or raise the startup timeout if it is only slow.",
+            ),
+            Self::Stalled => blocker(
+                "The group has work due and has made no progress for `--stall-after`, and no other code tells why.",
+                "Start at the quoted condition, or in the controller's log.",
             ),
             Self::StaleStatus => stale(
                 "A status is from an earlier generation. No verdict rests on it, but a blocker may quote a condition that the controllers act on all the same.",

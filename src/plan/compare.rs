@@ -111,8 +111,9 @@ impl Plan<'_> {
             return before.findings.clone();
         }
         // These compare specs with what a controller did, and no controller has seen the changed ones.
-        let is_observed =
-            |it: &Finding| matches!(it.code, Code::ControllerDisagrees | Code::RolloutLoop | Code::StaleStatus);
+        const OBSERVED: [Code; 5] =
+            [Code::ControllerDisagrees, Code::RolloutLoop, Code::StaleStatus, Code::Stalled, Code::StartupLoop];
+        let is_observed = |it: &Finding| OBSERVED.contains(&it.code);
         let observed = before.findings.iter().filter(|finding| is_observed(finding)).cloned();
         // What could not be seen before the change is not seen after it.
         let found_again: HashSet<Key> = after.iter().map(Finding::identity).collect();

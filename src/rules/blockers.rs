@@ -6,6 +6,7 @@ use super::controllers::controller_for;
 use super::coverage::members;
 use super::machine::{deletion, startup};
 use super::shared::{paused, running};
+use super::stall;
 use super::topology::version::Waiting;
 use crate::analysis::{Finding, HealthState, MachineAnalysis, Remark};
 use crate::model::{Group, Machine};
@@ -28,7 +29,8 @@ pub fn first_blocker(
 
 fn first_stop(cx: Context, pass: Option<Pass>, assessed: Assessed, awaits_topology: bool) -> Option<Stop> {
     let (group, controller) = (assessed.group, controller_for(&assessed.group.reference.kind));
-    let is_due = awaits_topology || has_work(cx, assessed);
+    let is_due =
+        awaits_topology || has_work(cx, assessed) || pass.is_some_and(|pass| is_providers_work_due(pass, assessed));
     if is_due && let Some(paused) = paused::blocker(cx, assessed, awaits_topology) {
         return Some(paused.into());
     }
@@ -42,6 +44,10 @@ fn first_stop(cx: Context, pass: Option<Pass>, assessed: Assessed, awaits_topolo
 
 fn has_work(cx: Context, assessed: Assessed) -> bool {
     assessed.machines().any(|(machine, analysis)| is_moving(machine, analysis)) || is_scaling(cx, assessed.group)
+}
+
+fn is_providers_work_due(pass: Pass, assessed: Assessed) -> bool {
+    pass.group.controller.is_providers() && stall::is_due(pass, assessed)
 }
 
 fn is_moving(machine: &Machine, analysis: &MachineAnalysis) -> bool {

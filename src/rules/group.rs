@@ -9,7 +9,7 @@ use super::health_check::Checks;
 use super::notices::{assumptions, disagreement, drift};
 use super::shared::{in_place, propagation, running};
 use super::topology::version::{self, Waiting};
-use super::{blockers, progress, providers};
+use super::{blockers, progress, providers, stall};
 use crate::analysis::{
     Doubt, Finding, GroupAnalysis, Hold, InPlace, Judgement, MachineAnalysis, Note, Place, Remedy, Replacer, Running,
 };
@@ -73,9 +73,10 @@ pub fn analyse(cx: Context, group: &Group, inputs: Inputs) -> (GroupAnalysis, Ve
         findings.extend(drift::findings(pass, assessed));
         findings.extend(controller.notices(pass, assessed));
     }
-    findings.extend(blockers::first_blocker(cx, pass, assessed, waiting));
-
     let outline = outline(cx, group, waiting);
+    let blocker = blockers::first_blocker(cx, pass, assessed, waiting);
+    findings.extend(blocker.or_else(|| stall::blocker(pass?, assessed, outline.wait.as_ref())));
+
     let analysis = GroupAnalysis {
         wait: outline.wait.clone().or_else(|| controller.awaited_turn(pass?, assessed)),
         provider_status: providers::status(group),

@@ -22,6 +22,7 @@ mod providers;
 mod settled;
 mod shared;
 mod skew;
+mod stall;
 pub mod topology;
 
 use std::collections::BTreeSet;

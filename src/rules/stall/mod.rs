@@ -1,0 +1,114 @@
+//! A group that has work due and makes no progress, where no controller's rule tells why. Upstream has no counterpart.
+
+mod evidence;
+mod progress;
+mod startup_loop;
+mod work;
+
+use jiff::Timestamp;
+
+use super::context::{Context, Depth};
+use super::controller::{Assessed, Pass};
+use super::controllers::controller_for;
+use super::coverage::members;
+use crate::analysis::{Code, Finding, Key, Wait};
+use crate::model::{ControllerKind, Group, Machine};
+use evidence::Evidence;
+use work::{Due, Work};
+
+pub use work::is_due;
+
+/// `topology` is what the group waits for before it gets the topology's version.
+pub fn blocker(pass: Pass, assessed: Assessed, topology: Option<&Wait>) -> Option<Finding> {
+    let Pass { cx, group, owner, .. } = pass;
+    // What a plan brings has been due for no time.
+    if cx.options.depth == Depth::Forecast || owner.is_deleting() || owner.fault.is_some() {
+        return None;
+    }
+    if members::lacks_machines(cx, group) || awaits_first_control_plane(pass) {
+        return None;
+    }
+    if matches!(topology, Some(Wait::TopologyController | Wait::NextChainStep(_))) {
+        return of_topology(pass);
+    }
+    if awaits_its_turn(pass, assessed, topology) {
+        return None;
+    }
+    startup_loop::blocker(pass, assessed).or_else(|| of_own_work(pass, assessed))
+}
+
+fn awaits_its_turn(pass: Pass, assessed: Assessed, topology: Option<&Wait>) -> bool {
+    if pass.group.is_control_plane() {
+        return !matches!(topology, None | Some(Wait::EarlierUpgrade(_) | Wait::ChainStep(_)));
+    }
+    controller_for(&pass.group.reference.kind).awaited_turn(pass, assessed).is_some()
+}
+
+/// A pool's provider makes no node before there is a control plane to join.
+fn awaits_first_control_plane(Pass { cx, group, .. }: Pass) -> bool {
+    let is_starting = |control_plane: &Group| control_plane.owner().is_some_and(|it| it.status.is_uninitialized());
+    group.controller == ControllerKind::Pool && cx.cluster.control_plane().is_some_and(is_starting)
+}
+
+fn of_own_work(pass: Pass, assessed: Assessed) -> Option<Finding> {
+    let due = work::longest_due(pass, assessed)?;
+    let since = due.since?.max(progress::last_step(pass, assessed).unwrap_or(Timestamp::MIN));
+    if !pass.cx.is_overdue(Some(since)) {
+        return None;
+    }
+    let finding = stalled(pass, &due, since, evidence::in_group(pass));
+    Some(finding.or_next(|| pass.cx.controller_log(pass.group.controller)))
+}
+
+/// Nothing holds the version back, and the topology controller does not pass it on.
+fn of_topology(pass @ Pass { cx, .. }: Pass) -> Option<Finding> {
+    let due = work::topology_version(cx)?;
+    let since = due.since?.max(progress::last_step_in_cluster(cx).unwrap_or(Timestamp::MIN));
+    if !cx.is_overdue(Some(since)) {
+        return None;
+    }
+    let finding = stalled(pass, &due, since, evidence::in_cluster(cx));
+    Some(finding.or_next(|| cx.controller_log(ControllerKind::Deployment)))
+}
+
+fn stalled(Pass { cx, group, .. }: Pass, due: &Due, since: Timestamp, evidence: Option<Evidence>) -> Finding {
+    let stall = format!("{} {}, and has made no progress{}.", group.reference, due.work, cx.lasting(Some(since)));
+    let finding = match evidence {
+        Some(evidence) => with_evidence(cx, group, &stall, evidence),
+        None if is_unobserved(cx, group, due) => {
+            let says =
+                format!("{stall} The cause is not known. Its controller has not seen the spec: check that it runs.");
+            Finding::of_group(Code::Stalled, group, says)
+        }
+        None => {
+            let says = format!("{stall} The cause is not known, and no condition fails: read the controller's log.");
+            Finding::of_group(Code::Stalled, group, says)
+        }
+    };
+    finding.keyed(Key::of_variant(&due.work)).since(Some(since))
+}
+
+fn is_unobserved(cx: Context, group: &Group, due: &Due) -> bool {
+    match due.work {
+        Work::TopologyVersion(_) => cx.cluster.resource().is_some_and(|cluster| cluster.is_stale()),
+        _ => group.owner().is_some_and(|owner| owner.is_stale()),
+    }
+}
+
+fn with_evidence(cx: Context, group: &Group, stall: &str, evidence: Evidence) -> Finding {
+    let Evidence { object, machine, condition } = evidence;
+    let node = machine.map(Machine::node_in_brackets).unwrap_or_default();
+    let says =
+        format!("{stall} The cause is not known. The freshest failing condition is on {object}{node}: {condition}.");
+    let finding = match machine {
+        Some(machine) if machine.reference() != object => {
+            Finding::of_machine(Code::Stalled, group, machine, says).below([object.clone()])
+        }
+        Some(machine) => Finding::of_machine(Code::Stalled, group, machine, says),
+        None => Finding::of_group(Code::Stalled, group, says).about(&object),
+    };
+    let finding = finding.showing((&condition.name, &condition.reason));
+    // What a controller wrote on its own objects is quoted in full, so only its log has more.
+    let is_providers = !object.kind.is_core() && object != group.reference;
+    if is_providers { finding.next(cx.describe(&object)) } else { finding }
+}

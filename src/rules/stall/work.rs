@@ -1,0 +1,150 @@
+//! What a group has to do, and since when the objects prove it.
+
+use std::fmt;
+
+use jiff::Timestamp;
+
+use crate::analysis::{MachineAnalysis, Reason, Remedy, Trigger};
+use crate::model::{Machine, MachineSet, Owner, managers};
+use crate::rules::context::Context;
+use crate::rules::controller::{Assessed, Pass};
+use crate::rules::shared::attribution::Attribution;
+use crate::rules::shared::running;
+use crate::schema::{conditions, keys};
+use crate::words;
+
+pub struct Due {
+    pub work: Work,
+    /// None where nothing shows it.
+    pub since: Option<Timestamp>,
+}
+
+/// Its words follow the group's name.
+pub enum Work {
+    Rollout(usize),
+    /// The provider decides how many Machines that takes.
+    ProvidersRollout,
+    Scaling {
+        present: usize,
+        desired: usize,
+    },
+    Remediation(String),
+    TopologyVersion(String),
+}
+
+pub fn is_due(pass: Pass, assessed: Assessed) -> bool {
+    longest_due(pass, assessed).is_some()
+}
+
+pub fn longest_due(pass: Pass, assessed: Assessed) -> Option<Due> {
+    let all = [rollout(pass, assessed), providers_rollout(pass), scaling(pass), remediation(assessed)];
+    all.into_iter().flatten().min_by_key(|due| due.since.unwrap_or(Timestamp::MAX))
+}
+
+pub fn rollout(pass: Pass, assessed: Assessed) -> Option<Due> {
+    let outdated = assessed.machines().filter(|(_, analysis)| analysis.judgement.reasons.iter().any(|it| is_own(it)));
+    let count = outdated.clone().count();
+    if count == 0 {
+        return None;
+    }
+    let of_machines = outdated.filter_map(|(machine, analysis)| outdated_since(pass, machine, analysis));
+    let since = of_machines.chain(reported_rollout(pass.owner)).chain(successor_made(pass, assessed)).min();
+    Some(Due { work: Work::Rollout(count), since })
+}
+
+/// A topology's version is no work of the group's until it is passed on.
+fn is_own(reason: &Reason) -> bool {
+    !matches!(reason.trigger, Trigger::TopologyVersion { .. })
+}
+
+fn outdated_since(Pass { owner, .. }: Pass, machine: &Machine, analysis: &MachineAnalysis) -> Option<Timestamp> {
+    let reported = machine.false_since(conditions::UP_TO_DATE);
+    let proven = analysis.judgement.reasons.iter().filter_map(|reason| reason_holds_since(owner, reason));
+    reported.into_iter().chain(proven).filter(|since| Some(*since) >= machine.meta.created).min()
+}
+
+/// A field was written no later than its manager last wrote, and a time counts once it is both set and past.
+fn reason_holds_since(owner: &Owner, reason: &Reason) -> Option<Timestamp> {
+    match reason.trigger {
+        Trigger::RolloutAfter(after) | Trigger::SetRolloutAfter(after) => {
+            Some(after.max(Attribution::of(owner).last_edit()?))
+        }
+        _ => reason.changes.iter().filter_map(|change| change.writer.as_ref()?.last_wrote).min(),
+    }
+}
+
+fn reported_rollout(owner: &Owner) -> Option<Timestamp> {
+    let denied =
+        [conditions::MACHINES_UP_TO_DATE, conditions::MACHINES_SPEC_UP_TO_DATE].map(|it| owner.false_since(it));
+    denied.into_iter().chain([owner.true_since(conditions::ROLLING_OUT)]).flatten().min()
+}
+
+/// When the MachineSet that the rollout leads to was made, unless it was in use before.
+fn successor_made(Pass { group, owner, .. }: Pass, assessed: Assessed) -> Option<Timestamp> {
+    let newest = group.sets.iter().max_by_key(|set| set.meta.created)?;
+    let is_outdated = |set: &MachineSet| assessed.waiting().any(|machine| machine.set.as_deref() == Some(set.name()));
+    let is_successor = !is_outdated(newest) && !newest.meta.is_annotated(keys::REVISION_HISTORY) && !owner.is_stale();
+    let is_current = newest.meta.annotation(keys::REVISION) == owner.meta.annotation(keys::REVISION);
+    if is_successor && is_current { newest.meta.created } else { None }
+}
+
+fn providers_rollout(Pass { group, owner, .. }: Pass) -> Option<Due> {
+    if !group.controller.is_providers() {
+        return None;
+    }
+    let reported = reported_rollout(owner);
+    let is_upgrading = running::is_upgrading(group) && owner.status.auto_upgrade_version.is_none();
+    if !is_upgrading && reported.is_none() {
+        return None;
+    }
+    let edited = if is_upgrading { Attribution::of(owner).last_edit() } else { None };
+    Some(Due { work: Work::ProvidersRollout, since: reported.into_iter().chain(edited).min() })
+}
+
+fn scaling(Pass { group, owner, .. }: Pass) -> Option<Due> {
+    let desired = group.desired_replicas()?;
+    let present = match group.machines.len() {
+        0 if group.controller.is_providers() => owner.status.replicas? as usize,
+        count => count,
+    };
+    if present == desired || owner.meta.is_annotated(keys::REPLICAS_MANAGED_BY) {
+        return None;
+    }
+    let scaling = if present < desired { conditions::SCALING_UP } else { conditions::SCALING_DOWN };
+    let reports = |it: &Owner| it.true_since(scaling).or(it.false_since(conditions::RESIZED));
+    let reported = [owner].into_iter().chain(&group.sets).filter_map(reports).min();
+    Some(Due { work: Work::Scaling { present, desired }, since: reported.or_else(|| unanswered_edit(owner)) })
+}
+
+/// A Machine that has just gone leaves no trace but in its owner's status, so an old edit proves nothing by itself.
+fn unanswered_edit(owner: &Owner) -> Option<Timestamp> {
+    let edited = Attribution::of(owner).replicas_writer()?.last_wrote?;
+    Some(edited).max(managers::last_status_write(&owner.object))
+}
+
+fn remediation(assessed: Assessed) -> Option<Due> {
+    let (machine, analysis) = assessed.machines().find(|(_, it)| matches!(it.remedy, Some(Remedy::ReplacedBy(_))))?;
+    let since = machine.false_since(conditions::OWNER_REMEDIATED).or(analysis.health.deadline);
+    Some(Due { work: Work::Remediation(machine.name().to_owned()), since })
+}
+
+pub fn topology_version(cx: Context) -> Option<Due> {
+    let cluster = cx.cluster.resource()?;
+    let edited = managers::entries(&cluster.object).iter().filter(|it| it.writes_spec()).filter_map(|it| it.time).max();
+    let since = cluster.false_since(conditions::TOPOLOGY_RECONCILED).into_iter().chain(edited).max();
+    Some(Due { work: Work::TopologyVersion(cx.cluster.topology()?.version.clone()), since })
+}
+
+impl fmt::Display for Work {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Rollout(count) => write!(f, "has {} to replace", words::count(*count, "Machine")),
+            Self::ProvidersRollout => f.write_str("is in a rollout"),
+            Self::Scaling { present, desired } => {
+                write!(f, "has {} for {desired} wanted", words::count(*present, "replica"))
+            }
+            Self::Remediation(machine) => write!(f, "has the unhealthy {machine} to replace"),
+            Self::TopologyVersion(version) => write!(f, "is next to get the topology's {version}"),
+        }
+    }
+}
