@@ -80,6 +80,9 @@ pub enum Code {
     TemplateDrift,
     RolloutLoop,
     UnhealthyFirst,
+    NotReady,
+    CertificatesExpire,
+    KnownFault,
     Ownership,
     UnknownRelease,
     NotPredicted,
@@ -274,6 +277,21 @@ impl Code {
                 "Make the spec say what the webhook adds, or lower `certificatesExpiryDays`.",
             ),
             Self::UnhealthyFirst => notice(Info, "An unhealthy Machine goes next, and preflight exempts it.", "None."),
+            Self::NotReady => notice(
+                Warning,
+                "A Machine with a Node has not been ready for `--stall-after`, or the workload cluster has not answered for that long.",
+                "Look at the Node.",
+            ),
+            Self::CertificatesExpire => notice(
+                Warning,
+                "A control plane's certificates expire within 30 days, and no rollout will renew them. An error from 7 days.",
+                "Set `certificatesExpiryDays`. Once they have expired, renew them with kubeadm.",
+            ),
+            Self::KnownFault => notice(
+                Warning,
+                "The objects show a [known fault](releases.md#known-faults) of the running release. As `info`, it does no harm.",
+                "Upgrade to the release that the message names.",
+            ),
             Self::Ownership => notice(
                 Warning,
                 "Owners and labels disagree, or an owner is missing, as after a restore.",

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::departure::Departure;
 use super::health::{Health, Remedy};
 use super::judgement::{Judgement, Verdict};
 
@@ -19,6 +20,7 @@ pub struct MachineAnalysis {
     pub phase: Phase,
     pub place: Option<Place>,
     pub replaced_by: Option<Replacer>,
+    pub departure: Option<Departure>,
     pub in_place: Option<InPlace>,
     pub health: Health,
     /// The MachineHealthChecks that cover it.

@@ -2,6 +2,7 @@
 
 mod change;
 mod codes;
+mod departure;
 mod finding;
 mod forecast;
 mod group;
@@ -20,6 +21,7 @@ use crate::schema::installation::Installation;
 
 pub use change::{Change, Only, Writer};
 pub use codes::{Basis, Category, Code, Severity};
+pub use departure::{Departure, DepartureCode, Scaler};
 pub use finding::{Finding, Remark, Subject};
 pub use forecast::{ClusterForecast, Compared, Edit, Effect, Forecast, Totals, UpgradeStep};
 pub use group::{GroupAnalysis, Progress, ProviderStatus, Running, Source};

@@ -23,7 +23,6 @@ mod status;
 mod traces;
 mod validation;
 
-pub use below::{Below, named_by};
 pub use class::ClusterClass;
 pub use cluster::{Cluster, ClusterId, Topology, TopologyEntry};
 pub use condition::Condition;

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Change;
-use crate::analysis::{Cause, HealthState, InPlace, Key, Phase, ReasonCode, Replacer, Verdict};
+use crate::analysis::{Cause, DepartureCode, HealthState, InPlace, Key, Phase, ReasonCode, Replacer, Verdict};
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -49,6 +49,9 @@ pub struct Machine {
     pub latest_order: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replaced_by: Option<Replacer>,
+    /// Why it is being deleted, where it is not outdated.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub departure: Option<Departure>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub in_place: Option<InPlace>,
     pub reasons: Vec<Arc<Reason>>,
@@ -86,6 +89,12 @@ pub struct Health {
     /// Equal for the same trouble on another Machine.
     #[serde(skip)]
     pub cause: Key,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Departure {
+    pub code: DepartureCode,
+    pub message: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]

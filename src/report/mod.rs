@@ -22,7 +22,7 @@ pub use crate::analysis::{
 pub use change::Change;
 pub use finding::{Finding, ObjectName};
 pub use from_analysis::{Secrets, of_analysis, of_forecast};
-pub use machine::{Health, Machine, Reason, Remedy};
+pub use machine::{Departure, Health, Machine, Reason, Remedy};
 pub use plan::{Edit, Plan, UpgradeStep};
 
 pub const SCHEMA_VERSION: u32 = 1;

@@ -6,7 +6,9 @@ use super::context::{Context, Unknown};
 use super::controller::{Assessed, Pass, Remediation};
 use super::controllers::controller_for;
 use super::health_check::Checks;
-use super::notices::{assumptions, disagreement, drift};
+use super::machine::departure;
+use super::notices::certificates::{self, Rollouts};
+use super::notices::{assumptions, disagreement, drift, known_faults, not_ready};
 use super::shared::{in_place, propagation, running};
 use super::topology::version::{self, Waiting};
 use super::{blockers, progress, providers, stall};
@@ -69,13 +71,18 @@ pub fn analyse(cx: Context, group: &Group, inputs: Inputs) -> (GroupAnalysis, Ve
     let machines = machines(cx, group, pass, judgements, inputs.checks, &remediation);
 
     let assessed = Assessed { group, analyses: &machines, remediation_blocker: remediation.blocker.as_ref() };
+    let outline = outline(cx, group, waiting);
+    let blocker = blockers::first_blocker(cx, pass, assessed, waiting)
+        .or_else(|| stall::blocker(pass?, assessed, outline.wait.as_ref()));
     if let Some(pass) = pass {
+        let rollouts = if blocker.is_some() || outline.is_paused { Rollouts::Held } else { Rollouts::Run };
+        findings.extend(certificates::finding(pass, assessed, rollouts));
         findings.extend(drift::findings(pass, assessed));
         findings.extend(controller.notices(pass, assessed));
+        findings = known_faults::in_place_of_guesses(pass, assessed, findings);
     }
-    let outline = outline(cx, group, waiting);
-    let blocker = blockers::first_blocker(cx, pass, assessed, waiting);
-    findings.extend(blocker.or_else(|| stall::blocker(pass?, assessed, outline.wait.as_ref())));
+    findings.extend(not_ready::finding(cx, assessed, blocker.as_ref()));
+    findings.extend(blocker);
 
     let analysis = GroupAnalysis {
         wait: outline.wait.clone().or_else(|| controller.awaited_turn(pass?, assessed)),
@@ -135,9 +142,10 @@ fn machines(
 ) -> Vec<MachineAnalysis> {
     let places = pass.and_then(|pass| controller_for(&group.reference.kind).deletion_order(pass, &judgements));
     let places: Vec<Option<Place>> = places.unwrap_or_else(|| vec![None; judgements.len()]);
+    let departures = departure::departures(cx, group, &judgements);
     let holds: HashMap<&str, &Option<Hold>> =
         remediation.decisions.iter().map(|(unhealthy, hold)| (unhealthy.machine.name(), hold)).collect();
-    let analysis = |((machine, judgement), place): ((&Machine, Judgement), _)| {
+    let analysis = |(((machine, judgement), place), departure): (((&Machine, Judgement), _), _)| {
         let checked = checks.of(machine);
         let remedy = match holds.get(machine.name()) {
             Some(None) => Some(Remedy::ReplacedBy(group.reference.clone())),
@@ -156,6 +164,7 @@ fn machines(
             phase: progress::phase(cx, machine, judgement.verdict()),
             place,
             replaced_by: replacer(machine, &judgement, remedy.as_ref()),
+            departure,
             in_place: pass.and_then(|pass| in_place_update(pass, machine, &judgement)),
             health: checked.health.clone(),
             checks: checked.by.iter().map(|check| (*check).to_owned()).collect(),
@@ -163,7 +172,7 @@ fn machines(
             judgement,
         }
     };
-    group.machines.iter().zip(judgements).zip(places).map(analysis).collect()
+    group.machines.iter().zip(judgements).zip(places).zip(departures).map(analysis).collect()
 }
 
 fn replacer(machine: &Machine, judgement: &Judgement, remedy: Option<&Remedy>) -> Option<Replacer> {

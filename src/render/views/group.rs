@@ -83,21 +83,23 @@ fn table(machines: &[&Machine], options: ViewOptions) -> Vec<Block> {
 
 fn why(machine: &Machine) -> String {
     let by_check = (machine.replaced_by == Some(Replacer::HealthCheck)).then(|| "health check".to_owned());
+    let departure = machine.departure.as_ref().map(|it| words::phrase(it.code));
     let in_place = machine.in_place.map(|in_place| match in_place {
         InPlace::Eligible => "eligible for in-place update".to_owned(),
         InPlace::Updating => "updating in place".to_owned(),
     });
     let reasons = machine.reasons.iter().map(|reason| words::phrase(reason.code));
-    let causes: Vec<String> = by_check.into_iter().chain(reasons).chain(in_place).collect();
+    let causes: Vec<String> = by_check.or(departure).into_iter().chain(reasons).chain(in_place).collect();
     if causes.is_empty() { format!("({})", words::phrase(machine.verdict)) } else { causes.join(", ") }
 }
 
-/// Why verdicts are unknown or qualified, and why a health check steps in.
+/// Why verdicts are unknown or qualified, and why a Machine goes that is not outdated.
 fn notes(group: &Group) -> Vec<Block> {
     let notes = group.machines.iter().flat_map(|machine| {
         let label = if machine.verdict == Verdict::Unknown { "unknown" } else { "note" };
         let unhealthy = machine.health.message.as_ref().filter(|_| machine.replaced_by == Some(Replacer::HealthCheck));
-        [(label, machine.note.as_ref()), ("unhealthy", unhealthy)]
+        let departure = machine.departure.as_ref().map(|it| &it.message).filter(|_| unhealthy.is_none());
+        [(label, machine.note.as_ref()), ("unhealthy", unhealthy), ("going", departure)]
             .into_iter()
             .filter_map(move |(label, text)| Some((label, text?, machine.name.as_str())))
     });

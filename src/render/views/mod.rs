@@ -41,10 +41,12 @@ struct ViewOptions {
     detail: Detail,
     now: Timestamp,
     is_cluster_named: bool,
+    has_one_cluster: bool,
 }
 
 pub fn page(report: &Report, view: View, detail: Detail, is_cluster_named: bool) -> Vec<Block> {
-    let options = ViewOptions { view, detail, now: report.at, is_cluster_named };
+    let options =
+        ViewOptions { view, detail, now: report.at, is_cluster_named, has_one_cluster: report.clusters.len() == 1 };
     match view {
         View::Plan => plan::page(report, options),
         _ if report.clusters.is_empty() => opening(report, Block::plain("No Clusters found"), options),
@@ -60,7 +62,11 @@ pub fn page(report: &Report, view: View, detail: Detail, is_cluster_named: bool)
 
 /// The answer, and what it rests on.
 fn opening(report: &Report, answer: Block, options: ViewOptions) -> Vec<Block> {
-    let mut blocks = vec![answer, Block::plain(release(report)), Block::Gap];
+    [vec![answer], grounds(report, options)].concat()
+}
+
+fn grounds(report: &Report, options: ViewOptions) -> Vec<Block> {
+    let mut blocks = vec![Block::plain(release(report)), Block::Gap];
     blocks.extend(findings::list(&report.findings, options));
     blocks.push(Block::Gap);
     blocks

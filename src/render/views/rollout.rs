@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::fleet::{self, State, Story};
 use super::group::{self, answer, is_replaced};
-use super::{Detail, View, ViewOptions, findings, opening, release};
+use super::{Detail, View, ViewOptions, findings, grounds, release};
 use crate::render::page::{Block, Tone};
 use crate::report::{Category, Cluster, Finding, Group, Key, Machine, ObjectName, Pending, Report, Severity, Verdict};
 use crate::words;
@@ -18,14 +18,29 @@ pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
     if state == State::Healthy && report.findings.is_empty() && options.detail == Detail::Brief {
         return vec![Block::Line(state.tone(), format!("{answer} ({})", release(report)))];
     }
-    [opening(report, Block::Line(state.tone(), answer), options), body].concat()
+    [leading(report, vec![Block::Line(state.tone(), answer)], options), body].concat()
+}
+
+/// The worst trouble of a page's only Cluster follows the answer at once.
+fn leading(report: &Report, mut answer: Vec<Block>, options: ViewOptions) -> Vec<Block> {
+    if let Some(finding) = report.clusters.first().and_then(|cluster| lead(cluster, options)) {
+        answer.extend(findings::lead(finding, options));
+    }
+    answer.into_iter().chain(grounds(report, options)).collect()
+}
+
+fn lead(cluster: &Cluster, options: ViewOptions) -> Option<&Finding> {
+    if !options.has_one_cluster {
+        return None;
+    }
+    let troubles = options.findings(cluster).filter(|finding| finding.severity.is_at_least(Severity::Warning));
+    troubles.min_by_key(|finding| (finding.severity.rank(), finding.category == Category::Stale))
 }
 
 /// The Clusters by state, and then their Machines.
 pub fn census(report: &Report, options: ViewOptions) -> Vec<Block> {
-    let mut blocks = opening(report, fleet::census(report, |cluster| state(cluster, options)), options);
-    blocks.insert(1, Block::plain(answer(report.machines())));
-    blocks
+    let clusters = fleet::census(report, |cluster| state(cluster, options));
+    leading(report, vec![clusters, Block::plain(answer(report.machines()))], options)
 }
 
 pub fn stories(report: &Report, options: ViewOptions) -> Vec<Block> {
@@ -87,8 +102,9 @@ fn unsettled(cluster: &Cluster, options: ViewOptions) -> &[Pending] {
 }
 
 fn story(cluster: &Cluster, options: ViewOptions) -> Story {
-    let (blockers, others): (Vec<_>, Vec<_>) =
-        options.findings(cluster).partition(|it| it.category == Category::Blocker);
+    let lead = lead(cluster, options);
+    let rest = options.findings(cluster).filter(|it| !lead.is_some_and(|lead| std::ptr::eq(lead, *it)));
+    let (blockers, others): (Vec<_>, Vec<_>) = rest.partition(|it| it.category == Category::Blocker);
     let mut by_group: HashMap<Option<&ObjectName>, Vec<&Finding>> = HashMap::new();
     blockers.iter().for_each(|blocker| by_group.entry(blocker.group.as_ref()).or_default().push(blocker));
     let mut body = vec![Block::Gap];
@@ -104,7 +120,7 @@ fn story(cluster: &Cluster, options: ViewOptions) -> Story {
     let remarks = [
         Some(answer(machines.into_iter())),
         (unseen > 0).then(|| format!("{} without Machines", words::count(unseen, "group"))),
-        (!blockers.is_empty()).then(|| "blocked".to_owned()),
+        (state_of_machines(cluster, options) == State::Blocked).then(|| "blocked".to_owned()),
     ];
     Story { state: state(cluster, options), answer: remarks.into_iter().flatten().collect::<Vec<_>>().join("; "), body }
 }

@@ -38,6 +38,7 @@ pub fn of_group<'a>(group: &GroupAnalysis, reasons: impl Iterator<Item = &'a Rea
     for judgement in group.machines.iter().map(|machine| &machine.judgement) {
         causes.extend(judgement.doubts.first().map(of_doubt).or(judgement.note.as_ref().map(Key::of)));
     }
+    causes.extend(group.machines.iter().filter_map(|it| it.departure.as_ref()).map(Key::of_variant));
     causes.extend(group.wait.as_ref().map(of_wait));
     causes.extend(group.provider_status.as_ref().map(Key::of));
     causes.extend(group.is_paused.then(Key::default));

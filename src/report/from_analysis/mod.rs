@@ -9,7 +9,7 @@ mod reasons;
 
 use rayon::prelude::*;
 
-use super::{Cluster, Group, Health, HealthCheck, Machine, Pending, Remedy, Report, SCHEMA_VERSION};
+use super::{Cluster, Departure, Group, Health, HealthCheck, Machine, Pending, Remedy, Report, SCHEMA_VERSION};
 use crate::analysis::{
     self, Analysis, CheckAnalysis, ClusterAnalysis, GroupAnalysis, MachineAnalysis, Source, Symptom,
 };
@@ -101,6 +101,7 @@ fn machine(analysis: &MachineAnalysis, reasons: &mut SharedReasons, wording: Wor
         order: analysis.place.map(|place| place.earliest),
         latest_order: analysis.place.filter(|place| place.latest != place.earliest).map(|place| place.latest),
         replaced_by: analysis.replaced_by,
+        departure: analysis.departure.as_ref().map(|it| Departure { code: it.code(), message: wording.text(it) }),
         in_place: analysis.in_place,
         reasons: reasons.worded(&judgement.reasons, wording),
         health: health(analysis, wording),

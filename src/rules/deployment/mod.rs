@@ -46,8 +46,8 @@ impl GroupController for MachineDeployment {
 
     fn first_stop(&self, pass: Pass, assessed: Assessed) -> Option<Stop> {
         owner_deleting::stop(pass, assessed)
-            .or_else(|| on_delete::blocker(pass, assessed).map(Stop::from))
             .or_else(|| machine_set::reconcile::first_stop(pass, assessed))
+            .or_else(|| on_delete::blocker(pass, assessed, self.awaited_turn(pass, assessed)).map(Stop::from))
     }
 
     fn awaited_turn(&self, pass: Pass, assessed: Assessed) -> Option<Wait> {

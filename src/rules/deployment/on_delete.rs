@@ -2,11 +2,13 @@
 //! `machinedeployment_rollout_ondelete.go`.
 
 use super::up_to_date::current_set;
-use crate::analysis::{Code, Finding};
+use crate::analysis::{Code, Finding, HealthState, MachineAnalysis, Wait};
+use crate::model::Machine;
 use crate::rules::controller::{Assessed, Pass};
 use crate::words;
 
-pub fn blocker(pass: Pass, assessed: Assessed) -> Option<Finding> {
+/// `wait` is what the MachineSet waits for before it makes a replacement.
+pub fn blocker(pass: Pass, assessed: Assessed, wait: Option<Wait>) -> Option<Finding> {
     let Pass { cx, group, owner: deployment, .. } = pass;
     if !deployment.spec.rolls_on_delete() {
         return None;
@@ -16,12 +18,37 @@ pub fn blocker(pass: Pass, assessed: Assessed) -> Option<Finding> {
         return None;
     }
     let (oldest, waiting) = (assessed.waiting().min_by_key(|machine| machine.seniority())?, assessed.waiting().count());
-    let says = format!(
+    let strategy = format!(
         "{} has the OnDelete strategy, so each of its {} stays until someone deletes it.",
         group.reference,
         words::count(waiting, "outdated Machine"),
     );
     let since = current_set(pass, cx.core_release()).and_then(|set| set.meta.created);
-    let finding = Finding::of_group(Code::OnDelete, group, says).extent(waiting).since(since);
-    Some(finding.next(cx.command("delete", &oldest.reference(), &[])))
+    let of_group = |advice: &str| Finding::of_group(Code::OnDelete, group, format!("{strategy}{advice}"));
+    let delete = |machine: &Machine| cx.command("delete", &machine.reference(), &[]);
+
+    let broken = assessed.machines().filter(|(machine, analysis)| !works(machine, analysis));
+    let finding = match (broken.min_by_key(|(it, analysis)| (!analysis.is_outdated(), it.seniority())), wait) {
+        (Some((machine, analysis)), _) if analysis.is_outdated() => {
+            let name = format!("{}{}", machine.name(), machine.node_in_brackets());
+            let advice =
+                format!(" {name} is not ready, and no health check replaces an outdated one: delete it first.");
+            of_group(&advice).about(&machine.reference()).next(delete(machine))
+        }
+        (Some((machine, _)), _) => {
+            let advice = format!(" Delete none while the new {} is not ready.", machine.name());
+            cx.in_workload_cluster(of_group(&advice), &["describe", &format!("node/{}", machine.status.node.as_ref()?)])
+        }
+        (None, Some(wait)) => of_group(&format!(" Delete none yet: its replacement would wait for {wait}.")),
+        (None, None) if group.machines.len() == 1 => {
+            let advice = " It is the only one, so add a replica first if its Pods have nowhere else to go.";
+            of_group(advice).next(cx.edit(&group.reference)).advising_edit_of(&deployment.meta)
+        }
+        (None, None) => of_group("").next(delete(oldest)),
+    };
+    Some(finding.extent(waiting).since(since))
+}
+
+fn works(machine: &Machine, analysis: &MachineAnalysis) -> bool {
+    machine.is_ready() && !matches!(analysis.health.state, HealthState::Failing | HealthState::Unhealthy)
 }

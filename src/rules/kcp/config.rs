@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::schema::hidden;
 use crate::schema::kinds::Api;
-use crate::schema::kubeadm::{self, ANNOTATION_MARKER, CLUSTER, HEALTH_CHECK_TIMEOUT, INIT, JOIN};
+use crate::schema::kubeadm::{self, ANNOTATION_MARKER, CLUSTER, HEALTH_CHECK_TIMEOUT, INIT, JOIN, JOINS_CONTROL_PLANE};
 use crate::schema::release::{Behavior, Release, Releases};
 use crate::schema::secrets::Sensitivity;
 use crate::schema::version::Minor;
@@ -14,7 +14,6 @@ use crate::tree::diff::{self, Difference};
 use crate::tree::json::{assign, get, object, set, set_default, take};
 use crate::tree::path::Path;
 
-pub const JOINS_CONTROL_PLANE: &str = "joinConfiguration.controlPlane";
 const DISCOVERY: &str = "joinConfiguration.discovery";
 const DNS: &str = "clusterConfiguration.dns";
 pub const LOCAL_MODE_GATE: &str = "clusterConfiguration.featureGates.ControlPlaneKubeletLocalMode";
@@ -146,7 +145,7 @@ fn whole(current: Value, mut wanted: Value, version: &str, release: Release) -> 
     };
     if as_joining.is_empty() || (!as_first.is_empty() && may_match(&as_joining)) {
         as_joining
-    } else if !may_match(&as_first) && get(&current, DISCOVERY).is_some() && get(&current, INIT).is_none() {
+    } else if !may_match(&as_first) && get(&current, JOIN).is_some() && get(&current, INIT).is_none() {
         // It did join, and is taken for the first Machine only because it lost this field: that is the cause to name.
         let mut mended = current;
         set(&mut mended, JOINS_CONTROL_PLANE, object());

@@ -168,7 +168,7 @@ fn config_change(difference: Difference, wanted: &Value) -> Change {
     if is_at(config::LOCAL_MODE_GATE) && json::get(wanted, config::LOCAL_MODE_GATE).is_none() {
         return Change { note: Some("the controller sets this gate by the Kubernetes version"), ..change };
     }
-    if is_at(config::JOINS_CONTROL_PLANE) && change.difference.op == Op::Add {
+    if is_at(kubeadm::JOINS_CONTROL_PLANE) && change.difference.op == Op::Add {
         let note = Some("the KubeadmConfig lost this field, so it is compared as the first Machine's");
         return Change { only: None, note, ..change };
     }

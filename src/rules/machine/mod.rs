@@ -1,5 +1,6 @@
 //! The Machine controller: a Machine that does not start, does not finish an update, or does not go.
 
 pub mod deletion;
+pub mod departure;
 pub mod in_place;
 pub mod startup;

@@ -23,7 +23,7 @@ pub fn finding(pass: Pass, controller: &dyn GroupController, judgements: &[Judge
         words::list(contradicted.iter().map(|machine| machine.name())),
     );
     let finding = Finding::of_group(Code::ControllerDisagrees, group, says).showing(&condition.message);
-    Some(finding.next(cx.describe(&first.reference())))
+    Some(finding.next(cx.controller_log(group.controller)))
 }
 
 fn has_compared(Pass { cx, owner, .. }: Pass) -> bool {

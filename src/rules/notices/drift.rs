@@ -8,10 +8,11 @@ use crate::analysis::{Code, Finding, Verdict};
 use crate::model::{ControllerKind, KubeadmConfig, Machine, ProviderObject, managers};
 use crate::rules::context::Context;
 use crate::rules::controller::{Assessed, Pass};
-use crate::schema::kinds::Api;
+use crate::rules::shared::rollout_after;
+use crate::schema::kinds::{self, Api};
 use crate::schema::references::Reference;
 use crate::schema::secrets::Sensitivity;
-use crate::schema::{hidden, keys, kubeadm};
+use crate::schema::{hidden, kubeadm};
 use crate::tree::diff::{self, Difference, Op};
 use crate::tree::json;
 use crate::tree::path::Path;
@@ -51,7 +52,7 @@ fn drifted(pass: Pass, assessed: Assessed, reference: &Reference) -> Option<Find
         words::list(&names),
         words::agree(names.len(), "was", "were"),
     );
-    Some(with_way_to_roll(pass, &drift)?.about(reference).keyed(fields).extent(names.len()))
+    Some(with_way_to_roll(pass, &drift, names[0]).about(reference).keyed(fields).extent(names.len()))
 }
 
 fn clone_of<'a>(machine: &'a Machine, template: &Reference) -> Option<&'a ProviderObject> {
@@ -77,6 +78,7 @@ fn lacking(cx: Context, template: &ProviderObject, wanted: &Value, clone: &Provi
     let only_has_more = |it: &Difference| it.op == Op::Reorder || has_all(it.from.as_ref(), it.to.as_ref());
     differences.retain(|it| {
         !hidden::may_be_no_difference(it, sensitivity)
+            && !is_order_of_flags(it)
             && !it.path.has_field("providerID")
             && (was_edited || !only_has_more(it))
     });
@@ -95,6 +97,11 @@ fn lacking(cx: Context, template: &ProviderObject, wanted: &Value, clone: &Provi
         Op::Add | Op::Replace | Op::Reorder => !has_all(it.from.as_ref(), it.to.as_ref()) || is_shortened(it),
     });
     differences
+}
+
+/// Conversion from v1beta1 sorts them, and flags with different names mean the same in any order.
+fn is_order_of_flags(difference: &Difference) -> bool {
+    difference.op == Op::Reorder && ["extraArgs", "kubeletExtraArgs"].iter().any(|name| difference.path.has_field(name))
 }
 
 /// Inside a list that is owned whole, a default cannot be told from a cloned field; a whole element can.
@@ -122,18 +129,17 @@ fn has_all(clone: Option<&Value>, wanted: Option<&Value>) -> bool {
     }
 }
 
-fn with_way_to_roll(Pass { cx, group, owner, .. }: Pass, drift: &str) -> Option<Finding> {
+/// `first` is one of the Machines that lack the edit.
+fn with_way_to_roll(pass @ Pass { cx, group, owner, .. }: Pass, drift: &str, first: &str) -> Finding {
     let finding = |advice: &str| Finding::of_group(Code::TemplateDrift, group, format!("{drift} {advice}"));
     if group.controller == ControllerKind::Set {
-        let first = group.machines.first()?.reference();
-        return Some(finding("Delete them one at a time to replace them.").next(cx.command("delete", &first, &[])));
+        if !group.machines.iter().all(|machine| machine.is_ready()) {
+            return finding("Once all its Machines are ready, delete these one at a time to replace them.");
+        }
+        let delete = cx.command("delete", &Reference::new(&kinds::MACHINE, first), &[]);
+        return finding("Delete them one at a time to replace them.").next(delete);
     }
-    let field = owner.field_name("spec.rollout.after");
-    let mut patch = json::object();
-    json::set(&mut patch, &field, cx.now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string());
-    let advice = format!("Setting {field} rolls every Machine of {}.", group.reference);
-    let finding = finding(&advice).next(cx.patch(&group.reference, &patch));
-    // The topology leaves this field alone unless it sets it.
-    let is_left_alone = owner.meta.labels.contains_key(keys::TOPOLOGY_OWNED) && owner.spec.rollout.after.is_none();
-    Some(if is_left_alone { finding } else { finding.advising_edit_of(&owner.meta) })
+    let field = "spec.rollout.after";
+    let advice = format!("Setting {} rolls every Machine of {}.", owner.field_name(field), group.reference);
+    rollout_after::by_setting(pass, finding(&advice), field, cx.now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string().into())
 }

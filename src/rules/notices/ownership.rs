@@ -33,21 +33,23 @@ fn orphans(group: &Group) -> Option<Finding> {
     Some(Finding::of_group(Code::Ownership, group, says).keyed(Ownership::Orphan).extent(names.len()))
 }
 
-fn mislabelled(cx: Context, group: &Group, set: &MachineSet) -> Option<Finding> {
-    let labelled = set.meta.label(keys::DEPLOYMENT_NAME)?;
+/// The MachineDeployment that the set's label names, if that is not the one which has it.
+pub fn labelled_for_another<'a>(group: &Group, set: &'a MachineSet) -> Option<&'a str> {
     // A name too long for a label is stored as a hash.
-    if labelled == group.reference.name || labelled.starts_with("hash_") {
-        return None;
-    }
+    set.meta.label(keys::DEPLOYMENT_NAME).filter(|name| *name != group.reference.name && !name.starts_with("hash_"))
+}
+
+fn mislabelled(cx: Context, group: &Group, set: &MachineSet) -> Option<Finding> {
+    let labelled = labelled_for_another(group, set)?;
     let how =
         if set.meta.owner_of_kind(&kinds::MACHINE_DEPLOYMENT).is_some() { "is owned by" } else { "is selected by" };
     let (object, deployment) = (set.reference(), &group.reference);
     let says = format!(
         "{object} {how} {deployment}, but its label names {labelled}. The controller does not go by that label, so the \
-         Machines are judged against {}.",
+         Machines are judged against {}. Correct whichever is wrong.",
         deployment.name,
     );
-    Some(Finding::of_group(Code::Ownership, group, says).about(&object).next(cx.describe(&object)))
+    Some(Finding::of_group(Code::Ownership, group, says).about(&object).next(cx.edit(&object)))
 }
 
 fn missing_owner(group: &Group) -> Option<Finding> {

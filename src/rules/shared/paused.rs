@@ -3,10 +3,12 @@
 use serde_json::json;
 
 use crate::analysis::{Code, Finding, Verdict};
-use crate::model::Resource;
+use crate::model::{Group, Resource};
 use crate::rules::context::Context;
 use crate::rules::controller::Assessed;
-use crate::schema::{conditions, keys};
+use crate::rules::notices::ownership;
+use crate::schema::references::Reference;
+use crate::schema::{conditions, keys, kinds};
 use crate::words;
 
 #[derive(Clone, Copy, Hash)]
@@ -42,10 +44,33 @@ fn paused<S>(cx: Context, assessed: Assessed, resource: &Resource<S>, pause: Pau
         Pause::InSpec => ("spec.paused".to_owned(), cx.patch(&object, &json!({"spec": {"paused": false}}))),
         Pause::Annotation => (format!("the annotation {}", keys::PAUSED), cx.remove_annotation(&object, keys::PAUSED)),
     };
-    let says = format!("{object} is paused by {how}. {}", on_resuming(assessed));
+    let hazard = wrongly_owned(cx, assessed.group, &object);
+    let outlook = hazard.as_ref().map_or_else(|| on_resuming(assessed), |(_, warning)| warning.clone());
+    let says = format!("{object} is paused by {how}. {outlook}");
     let since = resource.status.condition(conditions::PAUSED).filter(|it| it.is_true()).and_then(|it| it.since);
     let finding = Finding::of_group(Code::Paused, assessed.group, says).about(&object).keyed(pause);
-    finding.extent(assessed.waiting().count()).advising_edit_of(&resource.meta).since(since).next(next)
+    let finding = finding.extent(assessed.waiting().count()).since(since);
+    match hazard {
+        Some((set, _)) => finding.next(cx.edit(&set)),
+        None => finding.advising_edit_of(&resource.meta).next(next),
+    }
+}
+
+/// A MachineSet in use that a restore gave to the wrong MachineDeployment, which would scale it to zero. Upstream:
+/// `getAndAdoptMachineSetsForDeployment` in `machinedeployment_controller.go`.
+fn wrongly_owned(cx: Context, group: &Group, paused: &Reference) -> Option<(Reference, String)> {
+    let resumed = if paused.kind == kinds::CLUSTER { &cx.cluster.groups } else { std::slice::from_ref(group) };
+    let mut sets = resumed.iter().flat_map(|group| group.sets.iter().map(move |set| (group, set)));
+    sets.find_map(|(owner, set)| {
+        let labelled = ownership::labelled_for_another(owner, set)?;
+        let exists = cx.cluster.groups.iter().any(|it| it.reference == Reference::new(&owner.reference.kind, labelled));
+        let (object, owner) = (set.reference(), &owner.reference);
+        let warning = format!(
+            "Do not unpause it yet: {object} is labelled for {labelled} but belongs to {owner}, which would delete its \
+             Machines. Correct its owner reference first."
+        );
+        (exists && set.spec.replicas != Some(0)).then_some((object, warning))
+    })
 }
 
 fn on_resuming(assessed: Assessed) -> String {

@@ -1,9 +1,12 @@
-//! A forced rollout whose time has not yet come.
+//! Forced rollouts: one whose time has not yet come, and the step that asks for one.
 
 use jiff::Timestamp;
+use serde_json::Value;
 
 use crate::analysis::{Code, Finding};
 use crate::rules::controller::Pass;
+use crate::schema::keys;
+use crate::tree::json;
 use crate::words;
 
 pub fn scheduled(Pass { cx, group, .. }: Pass, after: Timestamp) -> Finding {
@@ -11,4 +14,15 @@ pub fn scheduled(Pass { cx, group, .. }: Pass, after: Timestamp) -> Finding {
     let says =
         format!("{} replaces all its Machines after {after}, in {span}, as its rolloutAfter asks.", group.reference);
     Finding::of_group(Code::ScheduledRollout, group, says).keyed(after)
+}
+
+/// Gives the finding the step that sets one of the owner's `rollout` fields, by its v1beta2 name.
+pub fn by_setting(Pass { cx, group, owner, .. }: Pass, finding: Finding, field: &str, value: Value) -> Finding {
+    let (mut patch, field) = (json::object(), owner.field_name(field));
+    json::set(&mut patch, &field, value);
+    let finding = finding.next(cx.patch(&group.reference, &patch));
+    // The topology leaves these fields alone unless it sets them.
+    let is_set = owner.object.value().is_ok_and(|object| json::get(&object, &field).is_some());
+    let is_left_alone = owner.meta.labels.contains_key(keys::TOPOLOGY_OWNED) && !is_set;
+    if is_left_alone { finding } else { finding.advising_edit_of(&owner.meta) }
 }

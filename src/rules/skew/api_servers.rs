@@ -45,7 +45,8 @@ impl<'a> ApiServers<'a> {
     pub fn finding(self, group: &Group, violation: Violation) -> Finding {
         let Violation { code, severity, basis, versions: [one, other], says } = violation;
         let finding = Finding::of_group(code, group, says).basis(basis).showing((one, other));
-        let finding = finding.extent(one.minor.0.abs_diff(other.minor.0) as usize).next(edit_version(self.cx, group));
+        let finding = finding.extent(one.minor.0.abs_diff(other.minor.0) as usize);
+        let finding = with_version_edit(self.cx, group, finding);
         let is_stale = [self.group, group].iter().any(|it| running::versions(it).source == Source::StaleStatus);
         match severity {
             Severity::Error if is_stale => finding.severity(Severity::Warning).remarking(Remark::RestsOnStaleStatus),
@@ -62,7 +63,11 @@ fn next_version<'a>(cx: Context<'a>, control_plane: &'a Group) -> Option<KubeVer
     Some(if topology.minor < own.minor || is_handed_over { topology } else { own })
 }
 
-/// The command that opens the place where a group's version is set.
-fn edit_version(cx: Context, group: &Group) -> String {
-    cx.edit(&if group.is_in_topology() { cx.cluster.reference() } else { group.reference.clone() })
+/// The next step opens the place where a group's version is set.
+fn with_version_edit(cx: Context, group: &Group, finding: Finding) -> Finding {
+    let (object, meta) = match group.is_in_topology() {
+        true => (cx.cluster.reference(), cx.cluster.resource().map(|cluster| &cluster.meta)),
+        false => (group.reference.clone(), group.owner().map(|owner| &owner.meta)),
+    };
+    meta.into_iter().fold(finding, Finding::advising_edit_of).next(cx.edit(&object))
 }

@@ -149,7 +149,8 @@ pub fn mismatch(cx: Context, group: &Group) -> Option<Finding> {
         words::agree(mismatched.len(), "runs", "run"),
     );
     let finding = Finding::of_group(Code::KubeletMismatch, group, says).basis(Basis::Running).showing((kubelet, asked));
-    Some(finding.next(cx.describe(&first.reference())))
+    // The image is named there.
+    Some(finding.next(cx.describe(&first.spec.infrastructure_ref.clone().unwrap_or(first.reference()))))
 }
 
 fn runs_another_kubelet(machine: &Machine) -> bool {

@@ -17,6 +17,7 @@ pub const INIT: &str = "initConfiguration";
 pub const JOIN: &str = "joinConfiguration";
 /// Marks a cluster configuration annotation as v1beta2. The controller looks for exactly this text.
 pub const ANNOTATION_MARKER: &str = r#""marshalVersion":"v1beta2""#;
+pub const JOINS_CONTROL_PLANE: &str = "joinConfiguration.controlPlane";
 pub const HEALTH_CHECK_TIMEOUT: &str = "timeouts.controlPlaneComponentHealthCheckSeconds";
 
 /// Fills in the defaults that a comparison in `api` applies to both sides. v1beta1 makes no section for them.

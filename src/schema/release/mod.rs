@@ -1,6 +1,7 @@
 //! Cluster API releases. Supporting a new one starts and mostly ends in this folder.
 
 mod behavior;
+mod faults;
 mod trace;
 
 use std::fmt;
@@ -15,6 +16,7 @@ use super::version::Version;
 use behavior::HISTORY;
 
 pub use behavior::Behavior;
+pub use faults::{FAULTS, Fault, Sign};
 pub use trace::Trace;
 
 /// A release `v1.MINOR.PATCH`.

@@ -1,0 +1,77 @@
+//! Known faults of upstream.
+
+use super::{Release, Releases, v1};
+
+pub struct Fault {
+    pub sign: Sign,
+    /// Of the controller that `sign` concerns.
+    pub releases: &'static [(Release, Release)],
+    /// Its words follow the name of a release.
+    pub effect: &'static str,
+    pub fixed_in: &'static [Release],
+    /// What helps without another release.
+    pub way_around: Option<&'static str>,
+    /// In kubernetes-sigs/cluster-api.
+    pub issue: u32,
+}
+
+/// What the objects show of a fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sign {
+    /// A control plane Machine is outdated in the timeout that conversion sets.
+    ConvertedTimeoutDiffers,
+    /// A control plane Machine that joined has no `joinConfiguration.controlPlane`.
+    JoinConfigLacksControlPlane,
+    /// A MachineSet that was made in the second of `rollout.after` is not the current one.
+    SpareSetAtRolloutAfter,
+    /// It is the current one, and its Machines are called outdated.
+    CurrentSetAtRolloutAfter,
+}
+
+const UNFIXED: Release = v1(u32::MAX, 0);
+
+pub const FAULTS: [Fault; 4] = [
+    Fault {
+        sign: Sign::ConvertedTimeoutDiffers,
+        releases: &[(v1(11, 0), v1(11, 3))],
+        effect: "replaces control plane Machines that were made with timeoutForControlPlane, once, although nobody edited them",
+        fixed_in: &[v1(11, 4)],
+        way_around: None,
+        issue: 13017,
+    },
+    Fault {
+        sign: Sign::JoinConfigLacksControlPlane,
+        releases: &[(v1(12, 0), UNFIXED)],
+        effect: "takes a KubeadmConfig without joinConfiguration.controlPlane for the first Machine's, and replaces its Machine",
+        fixed_in: &[],
+        way_around: Some("To keep the Machine, set that field to {} on its KubeadmConfig"),
+        issue: 14167,
+    },
+    Fault {
+        sign: Sign::SpareSetAtRolloutAfter,
+        releases: &[(v1(0, 0), v1(9, 10)), (v1(10, 0), v1(10, 4))],
+        effect: "makes one MachineSet after another during the second of rolloutAfter",
+        fixed_in: &[v1(9, 11), v1(10, 5)],
+        way_around: Some("The spare ones are scaled to zero, and need nothing from you"),
+        issue: 12551,
+    },
+    Fault {
+        sign: Sign::CurrentSetAtRolloutAfter,
+        releases: &[(v1(9, 11), v1(9, u32::MAX)), (v1(10, 5), v1(12, 3))],
+        effect: "keeps a MachineSet that was made in the same second as rollout.after, and calls its Machines not up to date for good",
+        fixed_in: &[v1(12, 4)],
+        way_around: Some("Until then, set that time a second earlier"),
+        issue: 13404,
+    },
+];
+
+impl Fault {
+    pub fn may_affect(&self, running: Releases) -> bool {
+        self.releases.iter().any(|(first, last)| *first <= running.max && running.min <= *last)
+    }
+
+    /// The nearest release that has the fix.
+    pub fn fix_for(&self, running: Releases) -> Option<Release> {
+        self.fixed_in.iter().copied().find(|fixed| *fixed > running.min)
+    }
+}
