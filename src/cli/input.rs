@@ -4,8 +4,8 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::args::{GlobalFlags, Subject};
-use super::names;
 use super::server::{Answer, Query};
+use super::{leads, names};
 use crate::model::{Fleet, installation};
 use crate::report::{self, Report, Secrets};
 use crate::rules::{self, Depth, Options, Unknowns};
@@ -74,8 +74,12 @@ impl<'a> Input<'a> {
 async fn read_server(query: Query<'_>) -> Result<Reading> {
     let (Answer { session, .. }, store) = query.first_read(Prompts::Allowed).await?;
     let first_options = options(query.flags, &store, None);
-    let store = query.close_gaps(&session, store, &first_options).await;
-    Ok(Reading { options: options(query.flags, &store, None), store })
+    let mut store = query.close_gaps(&session, store, &first_options).await;
+    let options = options(query.flags, &store, None);
+    if query.wants.parts {
+        leads::follow(&session, &mut store, query.scope, &options).await;
+    }
+    Ok(Reading { options, store })
 }
 
 pub fn options(flags: &GlobalFlags, store: &Store, taken_at: Option<Timestamp>) -> Options {

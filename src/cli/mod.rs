@@ -5,6 +5,7 @@ mod completion;
 mod console;
 mod gate;
 mod input;
+mod leads;
 mod manifests;
 mod names;
 mod plan;

@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::decode::section;
 use super::meta::Meta;
 use super::provider_object::ProviderObject;
+use crate::schema::kinds::GroupKind;
 use crate::schema::references::Reference;
 use crate::store::{Object, Store};
 
@@ -60,8 +61,19 @@ impl Dependents {
     }
 }
 
+/// The kinds that these infrastructure machines, each in its namespace, and the objects below them refer to.
+pub fn kinds_named_below(store: &Store, machines: &[(String, Reference)]) -> BTreeSet<GroupKind> {
+    let (dependents, mut kinds) = (Dependents::of(store), BTreeSet::new());
+    let stored = machines.iter().filter_map(|(namespace, it)| store.get(&it.kind, namespace, &it.name));
+    for top in stored.filter_map(|object| ProviderObject::parse(object).ok()) {
+        let objects = dependents.below(store, &top).into_iter().map(|it| it.object).chain([top]);
+        kinds.extend(objects.flat_map(|it| named_by(&it.object)).map(|reference| reference.kind));
+    }
+    kinds
+}
+
 /// Each reference with a kind and a name in the spec or the status, that may lead down.
-pub fn named_by(object: &Object) -> Vec<Reference> {
+fn named_by(object: &Object) -> Vec<Reference> {
     let parse = |json: &[u8]| serde_json::from_slice::<Value>(json).unwrap_or_default();
     let (mut open, mut named) = (vec![parse(&object.sections.status), parse(&object.sections.spec)], Vec::new());
     while let Some(value) = open.pop() {

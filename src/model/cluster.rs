@@ -8,6 +8,7 @@ use super::below::{Below, Dependents};
 use super::by_label::ByLabel;
 use super::class::ClusterClass;
 use super::decode::section;
+use super::extension::{self, Extension};
 use super::group::{ControllerKind, Group, RolloutSpec};
 use super::health_check::HealthCheck;
 use super::machine::Machine;
@@ -186,7 +187,11 @@ impl Cluster<'_> {
         self.dependents.get_or_init(|| Dependents::of(self.store)).below(self.store, infrastructure)
     }
 
-    /// Where the controller of that kind of group runs, if the release's sources tell.
+    pub fn extensions(&self) -> impl Iterator<Item = Extension> {
+        extension::all(self.store)
+    }
+
+    /// Where the controller with this provider label runs, if the release's sources tell.
     pub fn controller_namespace(&self, provider: &str) -> Option<&str> {
         let is_ours = |object: &&Arc<Object>| {
             section::<Meta>("metadata", &object.sections.metadata)

@@ -101,7 +101,7 @@ impl Condition {
         if let Some((_, hooks)) = self.message.lines().find_map(|it| it.split_once("hooks are blocking upgrade: ")) {
             return Some(hooks.to_owned());
         }
-        (self.reason == reason::LIFECYCLE_HOOK_BLOCKING).then(|| self.text())
+        (self.reason == reason::LIFECYCLE_HOOK_BLOCKING).then(|| self.text().trim_end_matches(':').to_owned())
     }
 
     /// `* Node.DiskPressure: kubelet has disk pressure`, or `Node condition DiskPressure is True`

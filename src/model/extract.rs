@@ -9,8 +9,11 @@ use crate::store::{Scope, Store};
 pub fn extract(store: &Store, scope: &Scope) -> Store {
     let fleet = Fleet::new(store, scope);
     let mut open = fleet.strays.clone();
-    let mut namespaces = BTreeSet::new();
+    let (mut namespaces, mut below) = (BTreeSet::new(), Vec::new());
     for cluster in fleet.clusters() {
+        let unready = cluster.machines().filter(|machine| !machine.is_ready());
+        let infrastructure = unready.filter_map(|machine| machine.infrastructure.found());
+        below.extend(infrastructure.flat_map(|it| cluster.below(it)).map(|it| it.object.object));
         namespaces.extend(cluster.class_name().map(|(namespace, _)| namespace.to_owned()));
         namespaces.insert(cluster.namespace);
     }
@@ -23,6 +26,7 @@ pub fn extract(store: &Store, scope: &Scope) -> Store {
     let shared =
         store.kinds().filter(|kind| kind.is_template() && kind.is_plannable() || **kind == kinds::CLUSTER_CLASS);
     open.extend(shared.flat_map(|kind| store.of_kind(kind)).filter(|object| namespaces.contains(&object.namespace)));
+    open.extend(store.of_kind(&kinds::EXTENSION_CONFIG));
 
     let mut part = store.emptied();
     while let Some(object) = open.pop() {
@@ -32,5 +36,6 @@ pub fn extract(store: &Store, scope: &Scope) -> Store {
             open.extend(references.iter().filter_map(|(it, _)| store.get(&it.kind, &object.namespace, &it.name)));
         }
     }
+    below.into_iter().for_each(|object| part.insert(object));
     part
 }

@@ -14,6 +14,7 @@ mod fields;
 mod group;
 mod health_check;
 mod kcp;
+mod leads;
 mod machine;
 mod machine_set;
 mod notices;
@@ -32,6 +33,7 @@ pub use context::{Depth, Options, Unknown, Unknowns};
 pub use controller::FieldRole;
 pub use controllers::controller_for;
 pub use fields::{may_replace, role_in_owner, role_in_topology};
+pub use leads::{Lead, leads};
 pub use notices::files::skipped_files;
 pub use shared::running::{api_servers, is_upgrading};
 

@@ -33,6 +33,7 @@ pub const PROVIDER: GroupKind = known("clusterctl.cluster.x-k8s.io", "Provider")
 pub const CORE_PROVIDER: GroupKind = known(OPERATOR_GROUP, "CoreProvider");
 pub const CONTROL_PLANE_PROVIDER: GroupKind = known(OPERATOR_GROUP, "ControlPlaneProvider");
 pub const EXTENSION_CONFIG: GroupKind = known("runtime.cluster.x-k8s.io", "ExtensionConfig");
+pub const IP_ADDRESS_CLAIM: GroupKind = known("ipam.cluster.x-k8s.io", "IPAddressClaim");
 pub const DEPLOYMENT: GroupKind = known("apps", "Deployment");
 pub const CRD: GroupKind = known("apiextensions.k8s.io", "CustomResourceDefinition");
 

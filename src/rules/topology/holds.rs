@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::extensions;
 use crate::analysis::{Code, Finding, Wait};
 use crate::model::{ControllerKind, Group, Topology};
 use crate::rules::context::Context;
@@ -44,8 +45,8 @@ pub fn hook(cx: Context, group: &Group) -> Option<Held> {
     }
     let said = condition?.blocking_hooks()?;
     let wait = Wait::Hook(said.clone());
-    let finding = blocker(&wait, "Its runtime extension has to let the upgrade go on.").showing(said);
-    Some((wait, finding.next(cx.describe(&cluster.reference()))))
+    let finding = extensions::leading_to_server(cx, &said, |advice| blocker(&wait, advice));
+    Some((wait, finding.showing(said)))
 }
 
 /// `first_hold` is the position of the first entry of the group's kind that holds the sequence. Upstream:

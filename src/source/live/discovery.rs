@@ -3,7 +3,7 @@
 //! kube's `Discovery` asks for every group in turn and fails with the first that is down. Its aggregated form trusts a
 //! stale entry, and finds no group at all on a server without aggregated discovery.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIGroupList, APIResourceList};
 use kube::core::discovery::v2::{
@@ -16,6 +16,7 @@ use tokio::sync::OnceCell;
 use super::fault::Fault;
 use super::reads::{Importance, Read};
 use super::requests::Connection;
+use crate::schema::kinds::GroupKind;
 
 /// A kind at one version.
 #[derive(Clone, Debug)]
@@ -74,6 +75,16 @@ impl Catalog {
         groups.get(group).is_some_and(|versions| versions.iter().all(|it| it.name != version))
     }
 
+    /// The kinds that the group serves in any version, as far as discovery answers.
+    pub async fn kinds(&self, connection: &Connection, group: &str) -> BTreeSet<GroupKind> {
+        let mut kinds = BTreeSet::new();
+        for version in self.groups(connection).await.ok().and_then(|groups| groups.get(group)).into_iter().flatten() {
+            let plurals = version.plurals(connection, group, Importance::Optional).await;
+            kinds.extend(plurals.into_iter().flat_map(Plurals::keys).map(|kind| GroupKind::new(group, kind)));
+        }
+        kinds
+    }
+
     /// The kind at the version that the read wants, or else at the one that the server prefers.
     pub async fn find(&self, connection: &Connection, read: &Read) -> Result<Endpoint, Fault> {
         let (kind, wanted) = (&read.kind, read.version.as_deref());
@@ -82,9 +93,11 @@ impl Catalog {
         versions.sort_by_key(|version| Some(version.name.as_str()) != wanted);
         let mut outcome = Fault::NotFound;
         for version in versions {
-            let path = format!("/apis/{}/{}", kind.group, version.name);
-            let load = || async { fetch(connection, &path, "application/json", read.importance()).await.map(plurals) };
-            match version.plurals.get_or_try_init(load).await.map(|plurals| plurals.get(&*kind.kind)) {
+            match version
+                .plurals(connection, &kind.group, read.importance)
+                .await
+                .map(|plurals| plurals.get(&*kind.kind))
+            {
                 Ok(Some(plural)) => return Ok(Endpoint { version: version.name.clone(), plural: plural.clone() }),
                 Ok(None) | Err(Fault::NotFound) => {}
                 Err(Fault::Fatal(error)) => return Err(Fault::Fatal(error)),
@@ -92,6 +105,14 @@ impl Catalog {
             }
         }
         Err(outcome)
+    }
+}
+
+impl Version {
+    async fn plurals(&self, connection: &Connection, group: &str, importance: Importance) -> Result<&Plurals, Fault> {
+        let path = format!("/apis/{group}/{}", self.name);
+        let load = || async { fetch(connection, &path, "application/json", importance).await.map(plurals) };
+        self.plurals.get_or_try_init(load).await
     }
 }
 

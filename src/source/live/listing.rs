@@ -85,7 +85,7 @@ impl Session {
                 ReadOutcome::Failed("the list expired (410 Gone) each time before its last page".to_owned())
             }
             Fault::Failed(message) | Fault::Unavailable(message) => ReadOutcome::Failed(message),
-            Fault::Fatal(error) if listing.read.importance() == Importance::Optional => {
+            Fault::Fatal(error) if listing.read.importance == Importance::Optional => {
                 ReadOutcome::Failed(error.to_string())
             }
             Fault::Fatal(error) => return Err(error),
@@ -137,7 +137,7 @@ impl Session {
         listing.collection = Some(collection.clone());
         let mut token = String::new();
         loop {
-            let body = self.connection.get(&collection.page(limit, &token, detail)?, listing.read.importance()).await?;
+            let body = self.connection.get(&collection.page(limit, &token, detail)?, listing.read.importance).await?;
             let page: Page = serde_json::from_slice(&body).map_err(|_| {
                 Fault::Fatal(anyhow!(fault::not_kubernetes(self.server(), "something that is no list")))
             })?;

@@ -21,6 +21,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
+use futures_util::future::join_all;
 use futures_util::stream::{FuturesUnordered, StreamExt};
 
 use crate::schema::kinds::{self, GroupKind};
@@ -116,6 +117,30 @@ impl Session {
         self.follow_references(mirror, new).await
     }
 
+    pub async fn kinds_of(&self, group: &str) -> BTreeSet<GroupKind> {
+        self.catalog.kinds(&self.connection, group).await
+    }
+
+    /// Adds the objects of these kinds that `store` lacks. A list that fails leaves no gap, and no trace.
+    pub async fn add_details(
+        &self,
+        store: &mut Store,
+        kinds: impl IntoIterator<Item = GroupKind>,
+        namespaces: &[Option<String>],
+    ) {
+        let read = |kind: &GroupKind, namespace| Read {
+            importance: Importance::Optional,
+            ..Read::new(kind, namespace, Filter::All)
+        };
+        let reads = kinds.into_iter().flat_map(|kind| namespaces.iter().map(move |it| read(&kind, it.clone())));
+        let listings = join_all(reads.map(|read| self.list(read, Detail::Whole))).await;
+        for object in listings.into_iter().flatten().flat_map(|listing| listing.objects.into_values()) {
+            if store.get(&object.kind, &object.namespace, &object.name).is_none() {
+                store.insert(object);
+            }
+        }
+    }
+
     fn refuse_if_blind(&self, mirror: &Mirror, scope: &Scope) -> Result<()> {
         let (server, resource) = (&self.connection.server, kinds::CLUSTER.resource());
         let sees_machines = mirror.outcomes(&kinds::MACHINE).any(|outcome| *outcome == ReadOutcome::Listed);
@@ -168,7 +193,7 @@ impl Mirror {
     }
 
     fn essential(&self) -> impl Iterator<Item = &Listing> {
-        self.listings.iter().filter(|listing| listing.read.importance() == Importance::Essential)
+        self.listings.iter().filter(|listing| listing.read.importance == Importance::Essential)
     }
 
     /// A second look at a kind only adds: the first one is closer in time to the objects that refer to it.

@@ -19,9 +19,10 @@ pub struct Read {
     pub filter: Filter,
     /// The API version to prefer over the server's choice.
     pub version: Option<String>,
+    pub importance: Importance,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Importance {
     Essential,
     /// It only adds detail, so that whatever becomes of it ends no run and holds up none for long.
@@ -76,11 +77,9 @@ impl Pending {
 
 impl Read {
     pub fn new(kind: &GroupKind, namespace: Option<String>, filter: Filter) -> Self {
-        Self { kind: kind.clone(), namespace, filter, version: None }
-    }
-
-    pub fn importance(&self) -> Importance {
-        if kinds::RELEASE_SOURCES.contains(&self.kind) { Importance::Optional } else { Importance::Essential }
+        let importance =
+            if kinds::RELEASE_SOURCES.contains(kind) { Importance::Optional } else { Importance::Essential };
+        Self { kind: kind.clone(), namespace, filter, version: None, importance }
     }
 
     pub fn crd(of: &GroupKind) -> Self {
@@ -141,12 +140,10 @@ impl Reads {
 
         let in_each_namespace = |(kind, filter): (GroupKind, Filter)| {
             let version = self.wants.kinds.get(&kind).cloned().flatten();
-            self.namespaces.iter().cloned().map(move |namespace| Read {
-                kind: kind.clone(),
-                namespace,
-                filter: filter.clone(),
-                version: version.clone(),
-            })
+            self.namespaces
+                .iter()
+                .cloned()
+                .map(move |namespace| Read { version: version.clone(), ..Read::new(&kind, namespace, filter.clone()) })
         };
         let releases =
             [Read::new(&kinds::DEPLOYMENT, None, Filter::Controllers), Read::new(&kinds::PROVIDER, None, Filter::All)];
@@ -213,7 +210,7 @@ impl Reads {
         for (place, names) in by_place {
             let (filters, (kind, namespace)) = (self.filters(&place, &names), place);
             let version = self.wants.kinds.get(&kind).cloned().flatten();
-            let read = Read { kind, namespace, filter: Filter::All, version };
+            let read = Read { version, ..Read::new(&kind, namespace, Filter::All) };
             reads.extend(filters.into_iter().map(|filter| Read { filter, ..read.clone() }));
         }
         reads

@@ -92,7 +92,7 @@ impl Watch {
         for (list, listing) in mirror.listings.iter().enumerate().skip(self.watched) {
             let Some(collection) = listing.collection.clone() else { continue };
             // The release is not expected to change in the middle of a rollout.
-            if listing.outcome == ReadOutcome::Listed && listing.read.importance() == Importance::Essential {
+            if listing.outcome == ReadOutcome::Listed && listing.read.importance == Importance::Essential {
                 let (session, sender) = (self.session.clone(), self.sender.clone());
                 let mut follower = Follower {
                     list,
