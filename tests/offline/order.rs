@@ -61,3 +61,25 @@ fn progress_counts_each_phase_and_the_peak() {
     };
     assert_eq!([peak(KCP, json!(0)), peak(MD, json!("60%")), peak(MD, json!(9))], [0, 2, 2]);
 }
+
+#[test]
+fn workers_of_equal_priority_go_by_name() {
+    const DAY: i64 = 24 * 60;
+    let aged = |days: [i64; 2]| {
+        (steady().outdated().set(MD, "spec.deletion.order", "Oldest"))
+            .set_time(WORKER[0], "metadata.creationTimestamp", days[0] * DAY)
+            .set_time(WORKER[1], "metadata.creationTimestamp", days[1] * DAY)
+    };
+    assert_eq!(places(&aged([100, 200]), WORKER), [2, 1]);
+    assert_eq!(places(&aged([100, 200]).annotate(ALL_WORKERS, MARK, ""), WORKER), [1, 2]);
+    assert_eq!(places(&aged([400, 500]), WORKER), [1, 2]);
+}
+
+#[test]
+fn a_terminal_failure_ranks_a_worker_until_1_10() {
+    let failed = steady().outdated().set(WORKER[1], "status.deprecated.v1beta1.failureMessage", "the instance is gone");
+    let failed = failed.remove(CHECK);
+    assert_eq!(places(&failed, WORKER), [1, 2]);
+    let lowered = failed.v1beta1().set(WORKER[1], "status.failureMessage", "the instance is gone");
+    assert_eq!(places(&lowered.release("v1.10.10"), WORKER), [2, 1]);
+}

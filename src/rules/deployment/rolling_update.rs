@@ -10,7 +10,7 @@ pub fn places(Pass { cx, group, owner, .. }: Pass, judgements: &[Judgement]) -> 
     queue.sort_by_cached_key(|at| {
         let machine = &group.machines[*at];
         let set = group.set_of(machine).map(|set| (set.meta.created, set.name()));
-        (!machine.is_deleting(), set, deletion_order::rank(machine, owner.spec.deletion.order, cx.core_release()))
+        (!machine.is_deleting(), set, deletion_order::rank(cx, machine, owner.spec.deletion.order))
     });
     let mut places = vec![None; judgements.len()];
     queue.into_iter().enumerate().for_each(|(before, at)| places[at] = Some(Place::exactly(before + 1)));

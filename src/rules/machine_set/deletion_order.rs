@@ -1,33 +1,55 @@
 //! Which of its Machines a MachineSet deletes first. Upstream: `getMachinesToDeletePrioritized` in
 //! `machineset_deletion_order.go`.
 
+use std::cmp::Reverse;
+
 use crate::model::{DeletionOrder, Machine};
+use crate::rules::context::Context;
 use crate::schema::release::{Behavior, Release};
 use crate::schema::{conditions, keys};
 
-/// The lowest goes first.
-pub fn rank(machine: &Machine, order: DeletionOrder, release: Release) -> impl Ord + use<'_> {
-    let created = machine.meta.created.map_or(0, |created| created.as_second());
-    let age = match order {
-        DeletionOrder::Random => 0,
-        DeletionOrder::Oldest => created,
-        DeletionOrder::Newest => -created,
-    };
-    (urgency(machine, order, release), age, machine.name())
+const MARKED: f64 = 80.0;
+const UPDATING_IN_PLACE: f64 = 75.0;
+const UNHEALTHY: f64 = 50.0;
+const ANY_OTHER: f64 = 20.0;
+const TEN_DAYS_IN_SECONDS: f64 = 864_000.0;
+
+/// The lowest goes first: the highest priority, and among equals the first name.
+pub fn rank<'a>(cx: Context, machine: &'a Machine, order: DeletionOrder) -> impl Ord + use<'a> {
+    // No priority is negative, so their bits sort as they do.
+    (Reverse(priority(cx, machine, order).to_bits()), machine.name())
 }
 
-fn urgency(machine: &Machine, order: DeletionOrder, release: Release) -> usize {
-    let is_marked = machine.meta.is_annotated(keys::DELETE_MACHINE);
-    let mark_outranks = release.has(Behavior::MarkOutranksHealth) || !matches!(order, DeletionOrder::Random);
-    let ranks =
-        [is_marked && mark_outranks, machine.is_updating_in_place(), is_marked || !is_healthy(machine, release)];
-    ranks.iter().position(|applies| *applies).unwrap_or(ranks.len())
+fn priority(cx: Context, machine: &Machine, order: DeletionOrder) -> f64 {
+    let release = cx.core_release();
+    if machine.meta.is_annotated(keys::DELETE_MACHINE) {
+        let outranks_health = release.has(Behavior::MarkOutranksHealth) || !matches!(order, DeletionOrder::Random);
+        return if outranks_health { MARKED } else { UNHEALTHY };
+    }
+    if machine.is_updating_in_place() {
+        return UPDATING_IN_PLACE;
+    }
+    if !is_healthy(machine, release) {
+        return UNHEALTHY;
+    }
+    match order {
+        DeletionOrder::Random => ANY_OTHER,
+        DeletionOrder::Oldest => by_age(cx, machine),
+        DeletionOrder::Newest => UNHEALTHY - by_age(cx, machine),
+    }
+}
+
+/// It rises toward the priority of an unhealthy Machine, and in floating point reaches it at about 375 days. From
+/// then on age decides nothing. Upstream: `oldestDeletionOrder`.
+fn by_age(cx: Context, machine: &Machine) -> f64 {
+    let seconds = cx.elapsed(machine.meta.created).map_or(0.0, |age| age.as_secs_f64().max(0.0));
+    UNHEALTHY * (1.0 - (-seconds / TEN_DAYS_IN_SECONDS).exp())
 }
 
 /// Upstream: `isMachineHealthy`.
 fn is_healthy(machine: &Machine, release: Release) -> bool {
     machine.status.has_node
-        && machine.status.failure.is_none()
+        && (machine.status.failure.is_none() || release.has(Behavior::IgnoresTerminalFailures))
         && !machine.status.fails(conditions::NODE_HEALTHY, release)
         && !machine.status.fails(conditions::HEALTH_CHECK_SUCCEEDED, release)
 }
