@@ -28,6 +28,7 @@ pub struct Status {
     pub deletion: Deletion,
     pub replicas: Option<u32>,
     pub ready_replicas: Option<u32>,
+    pub available_replicas: Option<u32>,
     pub up_to_date_replicas: Option<u32>,
     /// Of a Cluster.
     pub worker_replicas: Option<u32>,
@@ -76,6 +77,7 @@ pub(super) struct Written {
     deletion: Option<Deletion>,
     replicas: Option<u32>,
     ready_replicas: Option<u32>,
+    available_replicas: Option<u32>,
     up_to_date_replicas: Option<u32>,
     updated_replicas: Option<u32>,
     workers: Option<Box<Written>>,
@@ -164,6 +166,7 @@ impl Status {
             deletion: written.deletion.unwrap_or_default(),
             replicas: written.replicas,
             ready_replicas: written.ready_replicas,
+            available_replicas: written.available_replicas,
             up_to_date_replicas: written.up_to_date_replicas.or(written.updated_replicas).or(newer.up_to_date_replicas),
             worker_replicas: written.workers.or(newer.workers).and_then(|workers| workers.replicas),
             control_plane_replicas: written.control_plane.or(newer.control_plane).and_then(|it| it.replicas),

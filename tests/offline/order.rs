@@ -83,3 +83,19 @@ fn a_terminal_failure_ranks_a_worker_until_1_10() {
     let lowered = failed.v1beta1().set(WORKER[1], "status.failureMessage", "the instance is gone");
     assert_eq!(places(&lowered.release("v1.10.10"), WORKER), [2, 1]);
 }
+
+#[test]
+fn unavailable_replicas_of_any_old_set_go_before_available_ones_of_the_oldest() {
+    const YOUNGER: &str = "MachineSet/prod-md-young";
+    let machines = [WORKER[0], WORKER[1], "Machine/prod-md-young-rqpsz", "Machine/prod-md-young-xmjrk"];
+    let available = |older: u32, younger: u32| {
+        (steady().outdated().copy("*/prod-md-4l62l*", "4l62l", "young"))
+            .set_time(YOUNGER, "metadata.creationTimestamp", 600)
+            .set(SET, "status.availableReplicas", older)
+            .set(YOUNGER, "status.availableReplicas", younger)
+    };
+    assert_eq!(places(&available(2, 2), machines), [1, 2, 3, 4]);
+    assert_eq!(places(&available(2, 1), machines), [2, 3, 1, 4]);
+    assert_eq!(places(&available(1, 0).release("v1.11.11"), machines), [1, 4, 2, 3]);
+    assert_eq!(places(&available(1, 0).release("v1.12.0"), machines), [3, 4, 1, 2]);
+}

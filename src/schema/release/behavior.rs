@@ -44,6 +44,8 @@ pub enum Behavior {
     InPlaceUpdates,
     /// Health checks can list conditions of the Machine itself.
     MachineConditionChecks,
+    /// A rollout takes any Machine of a MachineSet that has available replicas to be one of those.
+    GuardsAvailableReplicas,
 }
 
 /// When each behavior came. A backported one has a row for each series.
@@ -69,6 +71,7 @@ pub(super) const HISTORY: &[(Behavior, Release)] = &[
     (Behavior::ChainedUpgrades, v1(12, 0)),
     (Behavior::InPlaceUpdates, v1(12, 0)),
     (Behavior::MachineConditionChecks, v1(12, 0)),
+    (Behavior::GuardsAvailableReplicas, v1(12, 0)),
     (Behavior::BoundsKubeletLocalMode, v1(12, 2)),
     (Behavior::DeletingControlPlaneSkipsTemplate, v1(12, 6)),
     (Behavior::DiskLayout, v1(13, 0)),
