@@ -154,3 +154,13 @@ fn external_remediation_keeps_the_owner_out() {
     assert_says(&world.text("remediation"), &["left to Metal3RemediationTemplate reboot"]);
     assert!(world.report().machine(WORKER[0])["replacedBy"].is_null());
 }
+
+#[test]
+fn while_the_infrastructure_is_not_ready_every_machine_with_a_node_counts_as_healthy() {
+    let limited = steady().set(CHECK, "spec.remediation.triggerIf.unhealthyLessThanOrEqualTo", 1);
+    let world = limited.silent(WORKER[0], 9).annotate(WORKER[1], "cluster.x-k8s.io/remediate-machine", "");
+    assert_eq!(world.report().codes("blocker"), ["remediation-short-circuit"]);
+    let unready = world.condition(CLUSTER, "InfrastructureReady=False/NotReady", "", 5);
+    assert_eq!(unready.report().0["clusters"][0]["healthChecks"][0]["notHealthy"], 1);
+    assert_eq!(health(&unready, WORKER[1])["remediation"]["allowed"], true);
+}

@@ -1,6 +1,7 @@
 //! A health check stops remediating when too many of its Machines are not healthy. Upstream: `isAllowedRemediation`
 //! in `machinehealthcheck_controller.go`.
 
+use super::state;
 use crate::analysis::{CheckAnalysis, Code, Finding, Health, HealthState, Limit, Subject};
 use crate::model::{HealthCheck, Machine};
 use crate::rules::context::Context;
@@ -8,9 +9,10 @@ use crate::schema::{conditions, kinds};
 use crate::words;
 
 pub fn count(cx: Context, check: &HealthCheck, targets: &[(&Machine, Health)]) -> CheckAnalysis {
-    let in_state = |state| targets.iter().filter(|(it, health)| health.state == state && !it.is_deleting()).count();
-    let unknown = in_state(HealthState::Unknown);
-    let not_healthy = targets.len() - unknown - in_state(HealthState::Healthy);
+    let unknown =
+        targets.iter().filter(|(it, health)| health.state == HealthState::Unknown && !it.is_deleting()).count();
+    let healthy = targets.iter().filter(|(it, health)| state::counts_as_healthy(cx, it, health)).count();
+    let not_healthy = targets.len() - unknown - healthy;
 
     let limit = limit(check);
     let [at_best, at_worst] = [not_healthy, not_healthy + unknown].map(|it| limit.allows(targets.len()).contains(&it));

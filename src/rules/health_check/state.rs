@@ -34,7 +34,8 @@ fn health_under(cx: Context, check: &HealthCheck, machine: &Machine, release: Re
     {
         return Health::new(HealthState::Unhealthy, Symptom::TerminalFailure(failure.clone()));
     }
-    let node_deleted = has_lost_node(machine).then(|| Health::new(HealthState::Unhealthy, Symptom::NodeDeleted));
+    let node_deleted =
+        has_lost_node(cx, machine, release).then(|| Health::new(HealthState::Unhealthy, Symptom::NodeDeleted));
     let not_started = not_started(cx, machine, release);
     let first = if release.has(Behavior::MachineConditionChecks) {
         not_started.or(node_deleted)
@@ -44,9 +45,26 @@ fn health_under(cx: Context, check: &HealthCheck, machine: &Machine, release: Re
     first.unwrap_or_else(|| by_timeouts(cx, check, machine, release))
 }
 
-fn has_lost_node(machine: &Machine) -> bool {
+/// Until the control plane is initialised, no Node is looked up. Upstream: `getTargetsFromMHC`.
+fn sees_node(cx: Context, machine: &Machine, release: Release) -> bool {
+    let is_uninitialised =
+        cx.cluster.resource().is_some_and(|it| it.status.fails(conditions::CONTROL_PLANE_INITIALIZED, release));
+    machine.status.has_node && !is_uninitialised
+}
+
+/// A Machine with a Node counts as healthy also where the check did not look at it. Upstream: `healthCheckTargets`.
+pub fn counts_as_healthy(cx: Context, machine: &Machine, health: &Health) -> bool {
+    let release = cx.core_release();
+    match health.state {
+        _ if machine.is_deleting() => false,
+        HealthState::NotStarted => sees_node(cx, machine, release) && !has_lost_node(cx, machine, release),
+        state => state == HealthState::Healthy,
+    }
+}
+
+fn has_lost_node(cx: Context, machine: &Machine, release: Release) -> bool {
     let is_gone = |it: &Condition| [reason::NODE_DELETED, reason::NODE_NOT_FOUND].contains(&it.reason.as_str());
-    machine.status.has_node
+    sees_node(cx, machine, release)
         && !machine.is_deleting()
         && machine.status.condition(conditions::NODE_HEALTHY).is_some_and(is_gone)
 }
@@ -71,7 +89,7 @@ fn by_timeouts(cx: Context, check: &HealthCheck, machine: &Machine, release: Rel
     if release.has(Behavior::MachineConditionChecks) {
         found.extend(rules.unhealthy_machine_conditions.iter().filter_map(|rule| machine_rule(cx, rule, machine)));
     }
-    if machine.status.has_node {
+    if sees_node(cx, machine, release) {
         found.extend(rules.unhealthy_node_conditions.iter().filter_map(|rule| node_rule(cx, rule, machine)));
         // Most Node conditions are not mirrored, so the check's own verdict is the only sign of them.
         found.extend(reported_failure(cx, machine));
