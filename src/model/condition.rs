@@ -1,9 +1,10 @@
 //! A condition, and the few facts that upstream tells only in a condition's message.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
 use crate::schema::conditions::reason;
+use crate::schema::units;
 use crate::tree::json::null_is_default;
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -63,6 +64,13 @@ impl std::fmt::Display for Condition {
     }
 }
 
+/// A condition of a Node that a health check found to have had `status` for longer than `timeout`.
+pub struct FailedNodeCondition<'a> {
+    pub name: &'a str,
+    pub status: &'a str,
+    pub timeout: SignedDuration,
+}
+
 /// These read upstream's words. Each gives an example of the message that it looks for.
 impl Condition {
     /// `Failed to evict Pod`, `Error draining Node`, `Please check controller logs for errors`
@@ -102,6 +110,18 @@ impl Condition {
             return Some(hooks.to_owned());
         }
         (self.reason == reason::LIFECYCLE_HOOK_BLOCKING).then(|| self.text().trim_end_matches(':').to_owned())
+    }
+
+    /// `Condition DiskPressure on Node is reporting status True with reason Full for more than 5m0s`
+    pub fn failed_node_conditions(&self) -> Vec<FailedNodeCondition<'_>> {
+        fn read(line: &str) -> Option<FailedNodeCondition<'_>> {
+            let words: Vec<&str> = line.split_once("Condition ")?.1.split_whitespace().collect();
+            let [name, "on", "Node" | "node", "is", "reporting", "status", status, .., timeout] = words[..] else {
+                return None;
+            };
+            Some(FailedNodeCondition { name, status, timeout: units::parse_duration(timeout)? })
+        }
+        self.message.split(['\n', ';']).filter_map(read).collect()
     }
 
     /// `* Node.DiskPressure: kubelet has disk pressure`, or `Node condition DiskPressure is True`

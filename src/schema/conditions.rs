@@ -60,6 +60,12 @@ pub mod reason {
     pub const NODE_DELETED: &str = "NodeDeleted";
     pub const NODE_NOT_FOUND: &str = "NodeNotFound";
 
+    pub const HAS_REMEDIATE_ANNOTATION: &str = "HasRemediateAnnotation";
+    pub const HAS_REMEDIATE_MACHINE_ANNOTATION: &str = "HasRemediateMachineAnnotation";
+    pub const MACHINE_HAS_FAILURE: &str = "MachineHasFailure";
+    pub const NODE_STARTUP_TIMEOUT: &str = "NodeStartupTimeout";
+    pub const UNHEALTHY_MACHINE: &str = "UnhealthyMachine";
+
     pub const WAITING_FOR_PRE_DRAIN_HOOK: &str = "WaitingForPreDrainHook";
     pub const DRAINING_NODE: &str = "DrainingNode";
     pub const WAITING_FOR_VOLUME_DETACH: &str = "WaitingForVolumeDetach";

@@ -164,3 +164,35 @@ fn while_the_infrastructure_is_not_ready_every_machine_with_a_node_counts_as_hea
     assert_eq!(unready.report().0["clusters"][0]["healthChecks"][0]["notHealthy"], 1);
     assert_eq!(health(&unready, WORKER[1])["remediation"]["allowed"], true);
 }
+
+/// What a check that found the Machine unhealthy leaves on it.
+fn marked(world: World, machine: &str, finding: &str) -> World {
+    let said = format!("Health check failed:\n  * {finding}");
+    (world.condition(machine, "HealthCheckSucceeded=False/UnhealthyNode", &said, 10)).condition(
+        machine,
+        "OwnerRemediated=False/WaitingForRemediation",
+        "Waiting for remediation",
+        10,
+    )
+}
+
+#[test]
+fn a_check_takes_from_the_machines_verdict_only_what_its_own_rules_give() {
+    let finding = "Condition KernelDeadlock on Node is reporting status True with reason Hung for more than 5m0s";
+    let state = |name: &str, seconds: u32| {
+        let rules = json!([{"type": name, "status": "True", "timeoutSeconds": seconds}]);
+        let world = marked(steady(), WORKER[0], finding).set(CHECK, "spec.checks.unhealthyNodeConditions", rules);
+        health(&world, WORKER[0])["state"].clone()
+    };
+    assert_eq!([state("KernelDeadlock", 300), state("KernelDeadlock", 840)], ["unhealthy"; 2]);
+    assert_eq!([state("KernelDeadlock", 3600), state("DiskPressure", 300)], ["healthy"; 2]);
+}
+
+#[test]
+fn a_machine_whose_node_has_recovered_loses_its_mark_unless_the_check_is_paused() {
+    let finding = "Condition Ready on Node is reporting status Unknown with reason  for more than 5m0s";
+    let recovered = marked(steady(), WORKER[0], finding);
+    assert_eq!(health(&recovered, WORKER[0]), json!({"state": "healthy", "checks": ["prod-health"]}));
+    let paused = recovered.annotate(CHECK, "cluster.x-k8s.io/paused", "");
+    assert_eq!(health(&paused, WORKER[0])["remediation"]["allowed"], true);
+}

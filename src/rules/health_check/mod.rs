@@ -1,5 +1,6 @@
 //! The MachineHealthCheck controller. Upstream: `reconcile` in `machinehealthcheck_controller.go`.
 
+mod reported;
 mod short_circuit;
 mod state;
 
@@ -26,6 +27,8 @@ pub struct Checked<'a> {
     pub by: Vec<&'a str>,
     /// Why no check hands it to its owner, although it is unhealthy.
     pub withheld: Option<Hold>,
+    /// Every check counts it as healthy, and so withdraws an earlier mark.
+    is_cleared: bool,
 }
 
 /// What one check finds of one Machine.
@@ -33,6 +36,7 @@ struct Opinion<'a> {
     check: &'a str,
     health: Health,
     withheld: Option<Hold>,
+    clears: bool,
 }
 
 impl<'a> Checks<'a> {
@@ -46,7 +50,8 @@ impl<'a> Checks<'a> {
             checks.blockers.extend(short_circuit::blocker(cx, check, &count, &targets));
             let withheld = withheld(cx, check, &count);
             for (machine, health) in targets {
-                let opinion = Opinion { check: check.name(), health, withheld: withheld.clone() };
+                let clears = !is_paused(cx, check) && state::counts_as_healthy(cx, machine, &health);
+                let opinion = Opinion { check: check.name(), health, withheld: withheld.clone(), clears };
                 opinions.entry(machine.name()).or_default().push(opinion);
             }
             checks.counts.push(count);
@@ -72,8 +77,8 @@ impl<'a> Checks<'a> {
         let is_handed_over = |machine: &&Machine| {
             let marks = [conditions::HEALTH_CHECK_SUCCEEDED, conditions::OWNER_REMEDIATED];
             let is_marked = marks.iter().all(|name| machine.status.fails(name, cx.core_release()));
-            let Checked { health, withheld, .. } = self.of(machine);
-            is_marked || (health.state == HealthState::Unhealthy && withheld.is_none())
+            let Checked { health, withheld, is_cleared, .. } = self.of(machine);
+            (is_marked && !is_cleared) || (health.state == HealthState::Unhealthy && withheld.is_none())
         };
         let machines = group.machines.iter().filter(|machine| !machine.is_deleting()).filter(is_handed_over);
         machines.map(|machine| Unhealthy { machine, health: &self.of(machine).health }).collect()
@@ -85,8 +90,12 @@ fn exemption(machine: &Machine) -> Option<&'static str> {
     [keys::SKIP_REMEDIATION, keys::PAUSED].into_iter().find(|key| machine.meta.is_annotated(key))
 }
 
+fn is_paused(cx: Context, check: &HealthCheck) -> bool {
+    cx.cluster.is_paused() || check.is_annotated_as_paused()
+}
+
 fn withheld(cx: Context, check: &HealthCheck, count: &CheckAnalysis) -> Option<Hold> {
-    if cx.cluster.is_paused() || check.is_annotated_as_paused() {
+    if is_paused(cx, check) {
         return Some(Hold::CheckPaused(check.reference()));
     }
     if count.is_remediation_allowed == Some(false) {
@@ -104,17 +113,18 @@ fn worst<'a>(opinions: &[Opinion<'a>]) -> Checked<'a> {
         health,
         by: opinions.iter().map(|it| it.check).collect(),
         withheld: holds.and_then(|mut holds| holds.pop()),
+        is_cleared: opinions.iter().all(|it| it.clears),
     }
 }
 
 fn uncovered<'a>(cx: Context, machine: &Machine, gap: Option<&Gap>) -> Checked<'a> {
-    let health = match (exemption(machine), gap, state::reported_failure(cx, machine)) {
+    let health = match (exemption(machine), gap, reported::failure(cx, machine)) {
         (Some(key), ..) => Health::new(HealthState::Unchecked, Symptom::Exempted(key)),
         (None, Some(_), Some(failure)) => failure,
         (None, Some(gap), None) => Health::new(HealthState::Unknown, Symptom::ChecksUnseen(gap.clone())),
         (None, None, _) => Health { state: HealthState::Unchecked, ..Health::default() },
     };
-    Checked { health, by: Vec::new(), withheld: None }
+    Checked { health, by: Vec::new(), withheld: None, is_cleared: false }
 }
 
 /// Why the group may have a check that was not seen.

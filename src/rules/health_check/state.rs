@@ -2,15 +2,13 @@
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::reported;
 use crate::analysis::{Health, HealthState, Symptom};
 use crate::model::{Condition, ConditionRule, HealthCheck, Machine, Status};
 use crate::rules::context::Context;
 use crate::schema::conditions::{self, reason};
 use crate::schema::keys;
 use crate::schema::release::{Behavior, Release};
-
-/// The reasons with which a Machine's `NodeReady` copies its Node's `Ready`.
-const MIRRORS_NODE: [&str; 3] = [reason::NODE_READY, reason::NODE_NOT_READY, reason::NODE_READY_UNKNOWN];
 
 pub fn health(cx: Context, check: &HealthCheck, machine: &Machine) -> Health {
     let releases = cx.options.installation.core.releases;
@@ -91,8 +89,7 @@ fn by_timeouts(cx: Context, check: &HealthCheck, machine: &Machine, release: Rel
     }
     if sees_node(cx, machine, release) {
         found.extend(rules.unhealthy_node_conditions.iter().filter_map(|rule| node_rule(cx, rule, machine)));
-        // Most Node conditions are not mirrored, so the check's own verdict is the only sign of them.
-        found.extend(reported_failure(cx, machine));
+        found.extend(reported::failure_under(cx, check, machine));
     } else {
         found.push(startup(cx, check, machine, release));
     }
@@ -103,12 +100,6 @@ fn by_timeouts(cx: Context, check: &HealthCheck, machine: &Machine, release: Rel
     }
 }
 
-pub fn reported_failure(cx: Context, machine: &Machine) -> Option<Health> {
-    let failed =
-        machine.status.deciding(conditions::HEALTH_CHECK_SUCCEEDED, cx.core_release()).filter(|it| it.is_false())?;
-    Some(Health::new(HealthState::Unhealthy, Symptom::Reported(failed.text())))
-}
-
 fn machine_rule(cx: Context, rule: &ConditionRule, machine: &Machine) -> Option<Health> {
     timer(cx, rule, machine.status.conditions.iter().find(|condition| condition.name == rule.name)?)
 }
@@ -117,7 +108,7 @@ fn node_rule(cx: Context, rule: &ConditionRule, machine: &Machine) -> Option<Hea
     if rule.name == conditions::READY
         && let Some(mirror) = machine.status.condition(conditions::NODE_READY)
     {
-        if !MIRRORS_NODE.contains(&mirror.reason.as_str()) {
+        if !reported::mirrors_node(mirror) {
             return Some(Health::new(HealthState::Unknown, Symptom::NodeUnseen(mirror.text())));
         }
         return timer(cx, rule, mirror);
