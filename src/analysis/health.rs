@@ -86,6 +86,8 @@ pub enum Hold {
     ShortCircuit(Reference, CheckAnalysis),
     External(Reference),
     OwnerUnseen,
+    /// The owner, or its Cluster.
+    OwnerPaused(Reference),
     OwnerNeverRemediates,
     ProviderDecides,
     /// Another Machine comes first.
@@ -177,6 +179,7 @@ impl Hold {
             | Self::ShortCircuit(..)
             | Self::External(_)
             | Self::OwnerUnseen
+            | Self::OwnerPaused(_)
             | Self::OwnerNeverRemediates
             | Self::ProviderDecides
             | Self::Queued(_)
@@ -243,6 +246,7 @@ impl fmt::Display for Hold {
             Self::ShortCircuit(check, count) => write!(f, "{check} is short-circuited: {count}"),
             Self::External(template) => write!(f, "it is left to {template}, and its owner does not delete it"),
             Self::OwnerUnseen => f.write_str("its owner could not be read"),
+            Self::OwnerPaused(paused) => write!(f, "{paused} is paused"),
             Self::OwnerNeverRemediates => f.write_str("it is marked, but no owner of its kind replaces a Machine"),
             Self::ProviderDecides => f.write_str("its control plane provider decides"),
             Self::Queued(first) => write!(f, "one Machine is remediated at a time, and {first} comes first"),

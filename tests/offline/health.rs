@@ -196,3 +196,16 @@ fn a_machine_whose_node_has_recovered_loses_its_mark_unless_the_check_is_paused(
     let paused = recovered.annotate(CHECK, "cluster.x-k8s.io/paused", "");
     assert_eq!(health(&paused, WORKER[0])["remediation"]["allowed"], true);
 }
+
+#[test]
+fn a_paused_owner_remediates_nothing() {
+    let sick = steady().set(CHECK, "spec.selector", json!({})).silent(CP[0], 9).silent(WORKER[0], 9);
+    let allowed = |paused: &str| {
+        let world = sick.clone().annotate(paused, "cluster.x-k8s.io/paused", "");
+        [CP[0], WORKER[0]].map(|machine| health(&world, machine)["remediation"]["allowed"] == true)
+    };
+    assert_eq!([allowed(KCP), allowed(SET), allowed(MD)], [[false, true], [true, false], [true, true]]);
+    let earlier =
+        marked(sick, WORKER[0], "Node prod-md-4l62l-rqpsz has been deleted").set(CLUSTER, "spec.paused", true);
+    assert_says(text(&health(&earlier, WORKER[0])["remediation"]["message"]), &["Cluster prod is paused"]);
+}

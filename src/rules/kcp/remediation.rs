@@ -33,6 +33,9 @@ impl Record {
 }
 
 pub fn decide<'a>(pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
+    if let Some(pause) = remediation::pause(pass.cx, pass.owner) {
+        return Remediation::holding_all(unhealthy, pause);
+    }
     unhealthy.sort_by_cached_key(|it| pick_order(pass, it.machine));
     let pick = unhealthy.first().map(|it| it.machine);
     let hold = |(at, it): (usize, &Unhealthy<'a>)| match at {

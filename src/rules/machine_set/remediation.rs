@@ -24,6 +24,9 @@ pub fn decide<'a>(pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediat
         preflight::failure(pass).map(|it| Hold::Preflight { why: it.why, passes_in_time: it.passes_in_time });
     let mut free_slots = free_slots(pass);
     let mut hold = |machine: &Machine| {
+        if let Some(pause) = remediation::pause(pass.cx, pass.group.set_of(machine).unwrap_or(pass.owner)) {
+            return Some(pause);
+        }
         if is_in_old_set(pass, machine) {
             return Some(Hold::OldSet);
         }

@@ -1,8 +1,18 @@
 //! An unhealthy Machine that its owner will not delete.
 
 use crate::analysis::{Code, Finding, Hold, Key};
+use crate::model::Owner;
+use crate::rules::context::Context;
 use crate::rules::controller::{Pass, Unhealthy};
 use crate::schema::conditions;
+
+/// A paused controller deletes nothing, even a Machine that was marked before. Upstream: `EnsurePausedCondition`.
+pub fn pause(cx: Context, owner: &Owner) -> Option<Hold> {
+    if cx.cluster.is_paused() {
+        return Some(Hold::OwnerPaused(cx.cluster.reference()));
+    }
+    owner.is_annotated_as_paused().then(|| Hold::OwnerPaused(owner.reference()))
+}
 
 pub fn blocker(Pass { cx, group, .. }: Pass, decisions: &[(Unhealthy, Option<Hold>)]) -> Option<Finding> {
     let (Unhealthy { machine, health }, hold) =
