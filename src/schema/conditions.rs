@@ -53,6 +53,7 @@ pub mod reason {
     pub const PROVISIONING: &str = "Provisioning";
     pub const NOT_UP_TO_DATE: &str = "NotUpToDate";
     pub const CANNOT_BE_REMEDIATED: &str = "CannotBeRemediated";
+    pub const MACHINE_DELETING: &str = "MachineDeleting";
 
     pub const NODE_READY: &str = "NodeReady";
     pub const NODE_NOT_READY: &str = "NodeNotReady";

@@ -209,3 +209,14 @@ fn a_paused_owner_remediates_nothing() {
         marked(sick, WORKER[0], "Node prod-md-4l62l-rqpsz has been deleted").set(CLUSTER, "spec.paused", true);
     assert_says(text(&health(&earlier, WORKER[0])["remediation"]["message"]), &["Cluster prod is paused"]);
 }
+
+#[test]
+fn only_a_deletion_for_remediation_uses_a_slot_of_max_in_flight() {
+    let allowed = |reason: &str| {
+        let world = (steady().silent(ALL_WORKERS, 9).set(MD, "spec.remediation.maxInFlight", 1))
+            .deleting(WORKER[1], "DrainingNode", "Drain not completed yet", 1)
+            .condition(WORKER[1], &format!("OwnerRemediated=False/{reason}"), "", 1);
+        health(&world, WORKER[0])["remediation"]["allowed"].clone()
+    };
+    assert_eq!([allowed("MachineDeleting"), allowed("WaitingForRemediation")], [false, true]);
+}
