@@ -109,6 +109,8 @@ pub enum Hold {
         needed: usize,
     },
     NoSoundMachine,
+    NoEtcdLeader,
+    ExternalEtcd,
     /// In the controller's own words.
     Refused(String),
     OldSet,
@@ -173,6 +175,8 @@ impl Hold {
             | Self::OnlyMachine
             | Self::Quorum { .. }
             | Self::NoSoundMachine
+            | Self::NoEtcdLeader
+            | Self::ExternalEtcd
             | Self::Refused(_) => true,
             Self::Preflight { passes_in_time, .. } => !passes_in_time,
             Self::CheckPaused(_)
@@ -273,6 +277,12 @@ impl fmt::Display for Hold {
                  (counted from Machines)"
             ),
             Self::NoSoundMachine => f.write_str("no other control plane Machine has all its Pods healthy"),
+            Self::NoEtcdLeader => {
+                f.write_str("no control plane Machine passes its health check, so none may lead etcd")
+            }
+            Self::ExternalEtcd => {
+                f.write_str("the controller waits for a list of etcd's members, which it never has with external etcd")
+            }
             Self::Refused(why) | Self::Preflight { why, .. } => f.write_str(why),
             Self::OldSet => f.write_str("its MachineSet is old, so it is left to the rollout"),
             Self::MaxInFlight(most) => write!(f, "as many remediations run as maxInFlight allows ({most})"),

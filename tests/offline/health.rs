@@ -220,3 +220,34 @@ fn only_a_deletion_for_remediation_uses_a_slot_of_max_in_flight() {
     };
     assert_eq!([allowed("MachineDeleting"), allowed("WaitingForRemediation")], [false, true]);
 }
+
+/// Whether the Machine is remediated under each of two releases.
+fn allowed_under(world: &World, machine: &str, releases: [&str; 2]) -> [bool; 2] {
+    releases.map(|release| health(&world.clone().release(release), machine)["remediation"]["allowed"] == true)
+}
+
+#[test]
+fn until_1_13_a_remediation_needs_a_machine_that_passes_its_check_to_lead_etcd() {
+    let one = steady().checking_control_plane().silent(CP[0], 9);
+    assert_eq!(allowed_under(&one, CP[0], ["v1.13.5", "v1.14.0"]), [true, true]);
+    let all = one.silent(ALL_CP, 9);
+    assert_eq!(allowed_under(&all, CP[0], ["v1.13.5", "v1.14.0"]), [false, true]);
+    all.release("v1.13.5").report().assert_finds("remediation-blocked", &["none may lead etcd"]);
+}
+
+#[test]
+fn from_1_13_external_etcd_defers_every_remediation() {
+    let external = json!({"endpoints": ["https://127.0.0.1:2379"]});
+    let world = (steady().checking_control_plane().silent(CP[0], 9))
+        .set(KCP, "spec.kubeadmConfigSpec.clusterConfiguration.etcd.external", external.clone())
+        .set("KubeadmConfig/prod-cp-*", "spec.clusterConfiguration.etcd.external", external);
+    assert_eq!(allowed_under(&world, CP[0], ["v1.12.11", "v1.13.0"]), [true, false]);
+    world.report().assert_finds("remediation-blocked", &["external etcd"]);
+}
+
+#[test]
+fn from_1_13_a_machine_that_never_got_a_node_is_removed_without_regard_to_quorum() {
+    let world = steady().checking_control_plane().without_node(CP[2], 30);
+    let world = world.condition(CP[1], "EtcdMemberHealthy=False/NotHealthy", "Etcd member reports alarms: NOSPACE", 9);
+    assert_eq!(allowed_under(&world, CP[2], ["v1.12.11", "v1.13.0"]), [false, true]);
+}

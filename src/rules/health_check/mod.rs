@@ -85,6 +85,18 @@ impl<'a> Checks<'a> {
     }
 }
 
+/// The Machines that fail a check after its next pass, whether or not it hands them to their owner. Upstream:
+/// `IsUnhealthy` in `util/collections/machine_filters.go`.
+pub fn failing<'a>(cx: Context, group: &'a Group) -> Vec<&'a str> {
+    let checks = Checks::run(cx);
+    let fails = |machine: &&Machine| {
+        let Checked { health, withheld, is_cleared, .. } = checks.of(machine);
+        let is_found = health.state == HealthState::Unhealthy && !matches!(withheld, Some(Hold::CheckPaused(_)));
+        is_found || (machine.status.fails(conditions::HEALTH_CHECK_SUCCEEDED, cx.core_release()) && !is_cleared)
+    };
+    group.machines.iter().filter(fails).map(|machine| machine.name()).collect()
+}
+
 /// Upstream: `shouldSkipRemediation` in `machinehealthcheck_targets.go`.
 fn exemption(machine: &Machine) -> Option<&'static str> {
     [keys::SKIP_REMEDIATION, keys::PAUSED].into_iter().find(|key| machine.meta.is_annotated(key))

@@ -4,6 +4,7 @@ mod config;
 mod health;
 mod notices;
 mod preflight;
+mod quorum;
 mod reconcile;
 mod remediation;
 mod scale_down;

@@ -4,9 +4,11 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
 use super::health::{demanded_conditions, runs_all_pods};
+use super::quorum::Quorum;
 use crate::analysis::{Code, Finding, Hold};
 use crate::model::{GitOpsOwner, Machine, Meta};
 use crate::rules::controller::{Pass, Remediation, Unhealthy};
+use crate::rules::health_check;
 use crate::rules::machine::startup;
 use crate::rules::shared::remediation;
 use crate::rules::topology::pending;
@@ -39,7 +41,7 @@ pub fn decide<'a>(pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediat
     unhealthy.sort_by_cached_key(|it| pick_order(pass, it.machine));
     let pick = unhealthy.first().map(|it| it.machine);
     let hold = |(at, it): (usize, &Unhealthy<'a>)| match at {
-        0 => (*it, first_hold(pass, it.machine, &unhealthy)),
+        0 => (*it, first_hold(pass, it.machine)),
         _ => (*it, pick.map(|pick| Hold::Queued(pick.name().to_owned()))),
     };
     let decisions: Vec<_> = unhealthy.iter().enumerate().map(hold).collect();
@@ -48,7 +50,7 @@ pub fn decide<'a>(pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediat
 }
 
 /// The lowest is picked. Upstream: `getMachineToBeRemediated`.
-fn pick_order(Pass { cx, owner: kcp, .. }: Pass, machine: &Machine) -> impl Ord + use<> {
+fn pick_order<'a>(Pass { cx, owner: kcp, .. }: Pass, machine: &'a Machine) -> impl Ord + use<'a> {
     let release = cx.control_plane_release();
     let is_annotated =
         release.has(Behavior::RemediatesAnnotatedFirst) && machine.meta.is_annotated(keys::REMEDIATE_MACHINE);
@@ -57,11 +59,20 @@ fn pick_order(Pass { cx, owner: kcp, .. }: Pass, machine: &Machine) -> impl Ord 
         let names = demanded_conditions(kcp).chain([conditions::NODE_KUBEADM_LABELS_AND_TAINTS_SET]);
         soundness.extend(names.map(|name| machine.status.holds(name, release)));
     }
-    (!is_annotated, machine.status.has_node, soundness, machine.meta.created)
+    (!is_annotated, machine.status.has_node, soundness, machine.seniority())
 }
 
-fn first_hold(pass: Pass, pick: &Machine, unhealthy: &[Unhealthy]) -> Option<Hold> {
-    let Pass { cx, owner: kcp, .. } = pass;
+fn first_hold(pass: Pass, pick: &Machine) -> Option<Hold> {
+    let Pass { cx, group, owner: kcp, .. } = pass;
+    // A marked Machine can still be the pick while it is being deleted.
+    let is_ahead = |other: &&Machine| {
+        other.is_deleting()
+            && other.status.fails(conditions::OWNER_REMEDIATED, cx.control_plane_release())
+            && pick_order(pass, other) < pick_order(pass, pick)
+    };
+    if let Some(deleting) = group.machines.iter().find(is_ahead) {
+        return Some(Hold::Deleting(deleting.name().to_owned()));
+    }
     if kcp.meta.is_annotated(keys::REMEDIATION_IN_PROGRESS) {
         return Some(Hold::InProgress(
             Record::in_annotation(&kcp.meta, keys::REMEDIATION_IN_PROGRESS).map(|it| it.machine),
@@ -70,7 +81,7 @@ fn first_hold(pass: Pass, pick: &Machine, unhealthy: &[Unhealthy]) -> Option<Hol
     if let Some(version) = pending::version(cx, kcp, cx.control_plane_release()) {
         return Some(Hold::TopologyVersion(version.to_owned()));
     }
-    retry_limits(pass, pick).or_else(|| safety(pass, pick, unhealthy))
+    retry_limits(pass, pick).or_else(|| safety(pass, pick))
 }
 
 /// Upstream: `checkRetryLimits`.
@@ -88,37 +99,48 @@ fn retry_limits(Pass { cx, owner: kcp, .. }: Pass, pick: &Machine) -> Option<Hol
     (previous.retry_count >= most).then(|| Hold::MaxRetry(most, GitOpsOwner::of(&kcp.meta)))
 }
 
-/// What must hold once the control plane is initialised. Upstream: also `canSafelyRemediateMachine`.
-fn safety(Pass { cx, group, owner: kcp, .. }: Pass, pick: &Machine, unhealthy: &[Unhealthy]) -> Option<Hold> {
+/// What must hold once the control plane is initialised.
+fn safety(pass @ Pass { cx, group, owner: kcp, .. }: Pass, pick: &Machine) -> Option<Hold> {
     if kcp.status.control_plane_initialized != Some(true) {
         return None;
     }
-    let release = cx.control_plane_release();
     let others: Vec<&Machine> = group.machines.iter().filter(|machine| machine.name() != pick.name()).collect();
     if others.is_empty() {
         return Some(Hold::OnlyMachine);
     }
-    let is_unhealthy = |machine: &Machine| unhealthy.iter().any(|it| it.machine.name() == machine.name());
-    if let Some(starting) = others.iter().find(|machine| !machine.status.has_node && !is_unhealthy(machine)) {
+    let failing = health_check::failing(cx, group);
+    let passing: Vec<&&Machine> = others.iter().filter(|machine| !failing.contains(&machine.name())).collect();
+    if let Some(starting) = passing.iter().find(|machine| !machine.status.has_node) {
         return Some(Hold::Provisioning(starting.name().to_owned()));
     }
     if let Some(deleting) = others.iter().find(|machine| machine.is_deleting()) {
         return Some(Hold::Deleting(deleting.name().to_owned()));
     }
-    let members = others.iter().filter(|machine| machine.status.has_node).count();
-    let healthy = others.iter().filter(|it| it.status.holds(conditions::ETCD_MEMBER_HEALTHY, release)).count();
-    let needed = members / 2 + 1;
-    if !kcp.spec.has_external_etcd() && healthy < needed {
-        return Some(Hold::Quorum { healthy, members, needed });
+    if let Some(hold) = unsafe_removal(pass, pick, &others) {
+        return Some(hold);
     }
-    if release.has(Behavior::RemediatesBesideOneSoundMachine)
-        && !others.iter().any(|it| runs_all_pods(kcp, it, release))
-    {
-        return Some(Hold::NoSoundMachine);
+    let (release, is_external) = (cx.control_plane_release(), kcp.spec.has_external_etcd());
+    if is_external && release.has(Behavior::RemediationListsEtcdMembers) {
+        return Some(Hold::ExternalEtcd);
     }
-    // The controller sees the etcd members themselves, so its refusal outranks the count above.
+    if !is_external && passing.is_empty() && !release.has(Behavior::HandsEtcdLeadershipToAnyMachine) {
+        return Some(Hold::NoEtcdLeader);
+    }
+    // The controller sees the etcd members themselves, so its refusal outranks the count of Machines.
     let refusal = pick.status.condition(conditions::OWNER_REMEDIATED).filter(|it| it.refuses_remediation())?;
     Some(Hold::Refused(refusal.text()))
+}
+
+/// Upstream: `canSafelyRemediateMachine`.
+fn unsafe_removal(Pass { cx, owner: kcp, .. }: Pass, pick: &Machine, others: &[&Machine]) -> Option<Hold> {
+    let release = cx.control_plane_release();
+    let may_be_member = pick.status.has_node || !release.has(Behavior::RemediationListsEtcdMembers);
+    let quorum = Quorum::of(others.iter().copied(), release);
+    if !kcp.spec.has_external_etcd() && may_be_member && !quorum.holds() {
+        return Some(Hold::Quorum { healthy: quorum.healthy, members: quorum.members, needed: quorum.needed() });
+    }
+    let has_sound_machine = others.iter().any(|machine| runs_all_pods(kcp, machine, release));
+    (release.has(Behavior::RemediatesBesideOneSoundMachine) && !has_sound_machine).then_some(Hold::NoSoundMachine)
 }
 
 /// A control plane that still counts an old remediation as running starts no other.

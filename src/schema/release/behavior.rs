@@ -46,6 +46,10 @@ pub enum Behavior {
     MachineConditionChecks,
     /// A rollout takes any Machine of a MachineSet that has available replicas to be one of those.
     GuardsAvailableReplicas,
+    /// A remediation waits for etcd's list of members, and asks for no quorum to remove a Machine that is not in it.
+    RemediationListsEtcdMembers,
+    /// A remediation no longer needs a Machine that passes its health check, to make it etcd's leader.
+    HandsEtcdLeadershipToAnyMachine,
 }
 
 /// When each behavior came. A backported one has a row for each series.
@@ -78,6 +82,8 @@ pub(super) const HISTORY: &[(Behavior, Release)] = &[
     (Behavior::StrictControlPlaneLabel, v1(13, 0)),
     (Behavior::CertificatesPreflight, v1(13, 0)),
     (Behavior::RemediatesBesideOneSoundMachine, v1(13, 0)),
+    (Behavior::RemediationListsEtcdMembers, v1(13, 0)),
     (Behavior::ContentFormat, v1(14, 0)),
     (Behavior::BootstrapTemplateSkipsPreflight, v1(14, 0)),
+    (Behavior::HandsEtcdLeadershipToAnyMachine, v1(14, 0)),
 ];
