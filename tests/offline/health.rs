@@ -251,3 +251,14 @@ fn from_1_13_a_machine_that_never_got_a_node_is_removed_without_regard_to_quorum
     let world = world.condition(CP[1], "EtcdMemberHealthy=False/NotHealthy", "Etcd member reports alarms: NOSPACE", 9);
     assert_eq!(allowed_under(&world, CP[2], ["v1.12.11", "v1.13.0"]), [false, true]);
 }
+
+#[test]
+fn a_machine_newer_than_the_annotation_ends_a_remediation() {
+    let record = json!({"machine": "prod-cp-gone1", "timestamp": steady().ago(12)}).to_string();
+    let world = steady().checking_control_plane().silent(CP[0], 9);
+    let world = world.annotate(KCP, "controlplane.cluster.x-k8s.io/remediation-in-progress", &record);
+    assert_eq!(health(&world, CP[0])["remediation"]["allowed"], false);
+    let replaced = world.set_time(CP[2], "metadata.creationTimestamp", 11);
+    assert_eq!(health(&replaced, CP[0])["remediation"]["allowed"], true);
+    assert_eq!(replaced.report().codes("blocker"), [""; 0]);
+}

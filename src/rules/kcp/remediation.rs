@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::health::{demanded_conditions, runs_all_pods};
 use super::quorum::Quorum;
 use crate::analysis::{Code, Finding, Hold};
-use crate::model::{GitOpsOwner, Machine, Meta};
+use crate::model::{GitOpsOwner, Group, Machine, Meta};
 use crate::rules::controller::{Pass, Remediation, Unhealthy};
 use crate::rules::health_check;
 use crate::rules::machine::startup;
@@ -32,6 +32,11 @@ impl Record {
     fn in_annotation(meta: &Meta, key: &str) -> Option<Self> {
         serde_json::from_str(meta.annotation(key)?).ok()
     }
+
+    fn replacement<'a>(&self, group: &'a Group) -> Option<&'a Machine> {
+        let newer = group.machines.iter().filter(|machine| machine.meta.created > Some(self.timestamp));
+        newer.min_by_key(|machine| machine.seniority())
+    }
 }
 
 pub fn decide<'a>(pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
@@ -47,6 +52,12 @@ pub fn decide<'a>(pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediat
     let decisions: Vec<_> = unhealthy.iter().enumerate().map(hold).collect();
     let blocker = old_remediation(pass, pick).or_else(|| remediation::blocker(pass, &decisions));
     Remediation { decisions, blocker }
+}
+
+/// Whether the annotation survives the pass: any Machine that is newer than it ends the remediation.
+pub fn is_in_progress(Pass { group, owner: kcp, .. }: Pass) -> bool {
+    let record = Record::in_annotation(&kcp.meta, keys::REMEDIATION_IN_PROGRESS);
+    kcp.meta.is_annotated(keys::REMEDIATION_IN_PROGRESS) && record.is_none_or(|it| it.replacement(group).is_none())
 }
 
 /// The lowest is picked. Upstream: `getMachineToBeRemediated`.
@@ -73,7 +84,7 @@ fn first_hold(pass: Pass, pick: &Machine) -> Option<Hold> {
     if let Some(deleting) = group.machines.iter().find(is_ahead) {
         return Some(Hold::Deleting(deleting.name().to_owned()));
     }
-    if kcp.meta.is_annotated(keys::REMEDIATION_IN_PROGRESS) {
+    if is_in_progress(pass) {
         return Some(Hold::InProgress(
             Record::in_annotation(&kcp.meta, keys::REMEDIATION_IN_PROGRESS).map(|it| it.machine),
         ));
@@ -144,18 +155,23 @@ fn unsafe_removal(Pass { cx, owner: kcp, .. }: Pass, pick: &Machine, others: &[&
 }
 
 /// A control plane that still counts an old remediation as running starts no other.
-fn old_remediation(Pass { cx, group, owner: kcp, .. }: Pass, pick: Option<&Machine>) -> Option<Finding> {
+fn old_remediation(pass @ Pass { cx, group, owner: kcp, .. }: Pass, pick: Option<&Machine>) -> Option<Finding> {
     let record = Record::in_annotation(&kcp.meta, keys::REMEDIATION_IN_PROGRESS)?;
-    if group.machines.iter().any(|machine| machine.name() == record.machine) {
+    let replacement = record.replacement(group);
+    let is_old = cx.is_overdue(replacement.map_or(Some(record.timestamp), |machine| machine.meta.created));
+    if !is_old || group.machines.iter().any(|machine| machine.name() == record.machine) {
         return None;
     }
     let waiting = pick.or_else(|| group.machines.iter().find(|machine| startup::failure(machine).is_some()))?;
-    let has_newer = group.machines.iter().any(|machine| machine.meta.created > Some(record.timestamp));
-    let outlook = match has_newer {
-        true => {
+    let outlook = match replacement {
+        Some(_) => {
             "A newer Machine exists, so the controller drops the annotation if it gets that far; if it stays, remove it."
         }
-        false => "It goes when the replacement is made; if none is, remove it.",
+        // Without the annotation the Machine would still stay, and preflight tells why no replacement is made.
+        None if group.desired_replicas() > Some(group.machines.len()) && safety(pass, waiting).is_some() => {
+            return None;
+        }
+        None => "It goes when the replacement is made; if none is, remove it.",
     };
     let says = format!(
         "{} has failed, and waits for the old remediation of {}, which is gone: the annotation {} is {} old. {outlook}",
@@ -164,7 +180,7 @@ fn old_remediation(Pass { cx, group, owner: kcp, .. }: Pass, pick: Option<&Machi
         keys::REMEDIATION_IN_PROGRESS,
         words::span(cx.now().duration_since(record.timestamp)),
     );
-    let finding = Finding::of_machine(Code::RemediationInProgress, group, waiting, says).showing(has_newer);
+    let finding = Finding::of_machine(Code::RemediationInProgress, group, waiting, says).showing(replacement.is_some());
     Some(
         finding
             .since(Some(record.timestamp))
