@@ -19,7 +19,7 @@ pub trait GroupController: Sync {
     }
 
     /// A place for each Machine that goes.
-    fn deletion_order(&self, _pass: Pass, _judgements: &[Judgement]) -> Option<Vec<Option<Place>>> {
+    fn deletion_order(&self, _pass: Pass, _judgements: &[Judgement], _: &Remediation) -> Option<Vec<Option<Place>>> {
         None
     }
 

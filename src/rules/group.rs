@@ -140,7 +140,8 @@ fn machines(
     checks: &Checks,
     remediation: &Remediation,
 ) -> Vec<MachineAnalysis> {
-    let places = pass.and_then(|pass| controller_for(&group.reference.kind).deletion_order(pass, &judgements));
+    let places =
+        pass.and_then(|pass| controller_for(&group.reference.kind).deletion_order(pass, &judgements, remediation));
     let places: Vec<Option<Place>> = places.unwrap_or_else(|| vec![None; judgements.len()]);
     let departures = departure::departures(cx, group, &judgements);
     let holds: HashMap<&str, &Option<Hold>> =

@@ -99,3 +99,10 @@ fn unavailable_replicas_of_any_old_set_go_before_available_ones_of_the_oldest() 
     assert_eq!(places(&available(1, 0).release("v1.11.11"), machines), [1, 4, 2, 3]);
     assert_eq!(places(&available(1, 0).release("v1.12.0"), machines), [3, 4, 1, 2]);
 }
+
+#[test]
+fn a_control_plane_remediates_before_it_rolls() {
+    let sick = steady().flag_changed().checking_control_plane().silent(CP[2], 9);
+    assert_eq!(places(&sick, CP), [2, 3, 1]);
+    assert_eq!(places(&sick.set(CHECK, "spec.remediation.triggerIf.unhealthyLessThanOrEqualTo", 0), CP), [1, 2, 3]);
+}

@@ -31,7 +31,7 @@ impl GroupController for MachineDeployment {
         true
     }
 
-    fn deletion_order(&self, pass: Pass, judgements: &[Judgement]) -> Option<Vec<Option<Place>>> {
+    fn deletion_order(&self, pass: Pass, judgements: &[Judgement], _: &Remediation) -> Option<Vec<Option<Place>>> {
         (!pass.owner.spec.rolls_on_delete()).then(|| rolling_update::places(pass, judgements))
     }
 

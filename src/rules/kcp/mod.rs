@@ -42,8 +42,13 @@ impl GroupController for KubeadmControlPlane {
         true
     }
 
-    fn deletion_order(&self, pass: Pass, judgements: &[Judgement]) -> Option<Vec<Option<Place>>> {
-        scale_down::places(pass, judgements)
+    fn deletion_order(
+        &self,
+        pass: Pass,
+        judgements: &[Judgement],
+        remediation: &Remediation,
+    ) -> Option<Vec<Option<Place>>> {
+        scale_down::places(pass, judgements, remediation)
     }
 
     /// Upstream: `EligibleForInPlaceUpdate` in `filters.go`.

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use super::health::failed_condition;
 use crate::analysis::{Judgement, Place, Verdict};
-use crate::rules::controller::Pass;
+use crate::rules::controller::{Pass, Remediation};
 use crate::schema::keys;
 use crate::schema::release::{Behavior, Release};
 
@@ -14,16 +14,25 @@ use crate::schema::release::{Behavior, Release};
 const MOST_MACHINES: usize = 64;
 const MOST_STATES: usize = 200_000;
 
-pub fn places(pass: Pass, judgements: &[Judgement]) -> Option<Vec<Option<Place>>> {
+pub fn places(pass: Pass, judgements: &[Judgement], remediation: &Remediation) -> Option<Vec<Option<Place>>> {
     // One unknown verdict could change every place.
     if !judgements.iter().any(Judgement::is_outdated) || judgements.iter().any(|it| it.verdict() == Verdict::Unknown) {
         return None;
     }
-    let mut places = vec![None; judgements.len()];
+    let outdated: Vec<bool> = judgements.iter().map(Judgement::is_outdated).collect();
+    let (mut places, remediated) = (vec![None; judgements.len()], remediated(pass, remediation));
     for release in pass.cx.options.installation.control_plane.releases.rule_sets() {
-        Simulation::new(pass, judgements, release).play(&mut places)?;
+        Simulation::new(pass, &outdated, &remediated, release).play(&mut places)?;
     }
     Some(places)
+}
+
+/// Remediation comes before the rollout, so once it may begin, the unhealthy Machines go first, in its order. Upstream:
+/// `reconcile` in `kubeadmcontrolplane_controller.go`.
+fn remediated(Pass { group, .. }: Pass, remediation: &Remediation) -> Vec<usize> {
+    let Some((_, None)) = remediation.decisions.first() else { return Vec::new() };
+    let index = |name: &str| group.machines.iter().position(|machine| machine.name() == name);
+    remediation.decisions.iter().filter_map(|(unhealthy, _)| index(unhealthy.machine.name())).collect()
 }
 
 struct Member {
@@ -39,7 +48,7 @@ struct Member {
 struct Simulation {
     /// Oldest first.
     members: Vec<Member>,
-    /// Outdated Machines that are already being deleted.
+    /// Outdated Machines that are already being deleted, and then those that are remediated.
     leaving: Vec<usize>,
     domains: usize,
     /// Below this many Machines the controller adds one, and otherwise removes one.
@@ -56,16 +65,22 @@ struct State {
 }
 
 impl Simulation {
-    fn new(Pass { cx, group, owner: kcp, .. }: Pass, judgements: &[Judgement], release: Release) -> Self {
+    fn new(
+        Pass { cx, group, owner: kcp, .. }: Pass,
+        outdated: &[bool],
+        remediated: &[usize],
+        release: Release,
+    ) -> Self {
         let domains = cx.cluster.resource().map_or(&[][..], |cluster| &cluster.status.failure_domains);
-        let mut machines: Vec<_> = group.machines.iter().enumerate().collect();
+        let mut machines: Vec<_> =
+            group.machines.iter().enumerate().filter(|(index, _)| !remediated.contains(index)).collect();
         machines.sort_by_key(|(_, machine)| (machine.meta.deleted, machine.seniority()));
         let (deleting, staying): (Vec<_>, Vec<_>) =
             machines.into_iter().partition(|(_, machine)| machine.is_deleting());
         let members = staying.into_iter().map(|(index, machine)| Member {
             index,
             domain: domains.iter().position(|domain| Some(domain) == machine.spec.failure_domain.as_ref()),
-            is_outdated: judgements[index].is_outdated(),
+            is_outdated: outdated[index],
             is_marked: machine.meta.is_annotated(keys::DELETE_MACHINE),
             is_unhealthy: failed_condition(kcp, machine, release).is_some(),
         });
@@ -74,7 +89,8 @@ impl Simulation {
             leaving: deleting
                 .into_iter()
                 .map(|(index, _)| index)
-                .filter(|index| judgements[*index].is_outdated())
+                .filter(|index| outdated[*index])
+                .chain(remediated.iter().copied())
                 .collect(),
             domains: domains.len(),
             ceiling: group.desired_replicas().unwrap_or(1) + group.surge(),
