@@ -16,6 +16,7 @@ mod output;
 mod plan_files;
 mod plan_topology;
 mod plan_upgrades;
+mod preflight;
 mod properties;
 mod recordings;
 mod releases;

@@ -1,6 +1,7 @@
 //! The conditions by which the control plane judges the health of its Machines.
 
 use crate::model::{Condition, Machine, Owner};
+use crate::rules::controller::Pass;
 use crate::schema::conditions;
 use crate::schema::release::Release;
 
@@ -12,6 +13,12 @@ const OF_KUBERNETES: [&str; 3] =
 pub fn demanded_conditions(kcp: &Owner) -> impl Iterator<Item = &'static str> + Clone + use<> {
     let of_etcd: &[&str] = if kcp.spec.has_external_etcd() { &[] } else { &OF_ETCD };
     of_etcd.iter().chain(&OF_KUBERNETES).copied()
+}
+
+/// Upstream: `checkHealthiness` in `preflight.go`.
+pub fn passes_preflight(Pass { cx, owner: kcp, .. }: Pass, machine: &Machine) -> bool {
+    machine.status.has_node
+        && demanded_conditions(kcp).all(|name| machine.status.holds(name, cx.control_plane_release()))
 }
 
 /// Upstream: `targetKubernetesControlPlaneComponentsHealthy` in `remediation.go`.

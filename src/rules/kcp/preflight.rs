@@ -2,8 +2,9 @@
 
 use jiff::SignedDuration;
 
-use super::health::{demanded_conditions, failed_condition, runs_all_pods};
-use crate::analysis::{Code, Finding, MachineAnalysis, ReasonCode, Remark};
+use super::health::{demanded_conditions, failed_condition, passes_preflight, runs_all_pods};
+use super::scale_down;
+use crate::analysis::{Code, Finding, MachineAnalysis, ReasonCode, Remark, Remedy, Verdict};
 use crate::model::{Condition, Machine};
 use crate::rules::controller::{Assessed, Pass};
 use crate::rules::machine::startup;
@@ -28,12 +29,16 @@ fn unhealthy_machine(pass: Pass, assessed: Assessed) -> Option<Finding> {
     let ceiling = group.desired_replicas().unwrap_or(1) + if assessed.is_rolling() { group.surge() } else { 0 };
     let (is_at_rest, removes) =
         (!assessed.is_rolling() && group.machines.len() == ceiling, group.machines.len() >= ceiling);
-    if is_at_rest || (!removes && may_replace_remediated_machine(pass)) {
+    let is_remediating = assessed.analyses.iter().any(|it| matches!(it.remedy, Some(Remedy::ReplacedBy(_))));
+    if is_at_rest || is_remediating || (!removes && may_replace_remediated_machine(pass)) {
         return startup::blocker(cx, group);
     }
-    let goes_first = |analysis: &&MachineAnalysis| removes && analysis.place.is_some_and(|place| place.earliest == 1);
-    let next: Vec<&str> = assessed.analyses.iter().filter(goes_first).map(|it| it.name.as_str()).collect();
-    let mut checked = assessed.machines().filter(|(machine, _)| next != [machine.name()] && machine.fault.is_none());
+    let next = if removes { next_to_go(pass, assessed) } else { Vec::new() };
+    let failing: Vec<_> =
+        assessed.machines().filter(|(it, _)| it.fault.is_none() && !passes_preflight(pass, it)).collect();
+    // Lots are drawn anew in each pass, so a Machine that may go next and alone fails will go.
+    let is_exempt = |machine: &Machine| next.contains(&machine.name()) && (next.len() == 1 || failing.len() == 1);
+    let mut checked = failing.iter().filter(|(machine, _)| !is_exempt(machine));
     let (machine, analysis, finding) =
         checked.find_map(|(machine, analysis)| Some((machine, analysis, failure(pass, machine, analysis)?)))?;
 
@@ -48,6 +53,15 @@ fn unhealthy_machine(pass: Pass, assessed: Assessed) -> Option<Finding> {
     }
     let mark = cx.command("annotate", &machine.reference(), &[&format!("{}=", keys::DELETE_MACHINE)]);
     Some(finding.remarking(Remark::MarkForDeletion(machine.name().to_owned())).next(mark))
+}
+
+/// Several where the controller draws lots.
+fn next_to_go<'a>(pass: Pass<'a>, assessed: Assessed<'a>) -> Vec<&'a str> {
+    if assessed.analyses.iter().all(|it| it.verdict() == Verdict::UpToDate) {
+        return scale_down::surplus(pass);
+    }
+    let goes_first = |analysis: &&MachineAnalysis| analysis.place.is_some_and(|place| place.earliest == 1);
+    assessed.analyses.iter().filter(goes_first).map(|it| it.name.as_str()).collect()
 }
 
 /// Upstream: `checkHealthinessWhileRemediationInProgress`.
@@ -67,13 +81,7 @@ fn would_be_replaced_by_another(pass: Pass, machine: &Machine, analysis: &Machin
 fn failure(pass: Pass, machine: &Machine, analysis: &MachineAnalysis) -> Option<Finding> {
     let Pass { cx, group, owner: kcp, .. } = pass;
     let release = cx.control_plane_release();
-
-    // Upstream's rule: the Machine has a Node, and each of the conditions is true.
     let unmet: Vec<&str> = demanded_conditions(kcp).filter(|name| !machine.status.holds(name, release)).collect();
-    if machine.status.has_node && unmet.is_empty() {
-        return None;
-    }
-
     let is_new_and_late = !analysis.is_outdated() && startup::is_late(cx, machine);
     if !machine.status.has_node && (is_new_and_late || startup::failure(machine).is_some()) {
         return Some(startup::not_ready(cx, group, machine));

@@ -27,6 +27,14 @@ pub fn places(pass: Pass, judgements: &[Judgement], remediation: &Remediation) -
     Some(places)
 }
 
+/// The Machines of which one goes next where there are too many and none is outdated. Upstream: `reconcile` in
+/// `kubeadmcontrolplane_controller.go`.
+pub fn surplus<'a>(pass: Pass<'a>) -> Vec<&'a str> {
+    let outdated = vec![false; pass.group.machines.len()];
+    let simulation = Simulation::new(pass, &outdated, &[], pass.cx.control_plane_release());
+    simulation.candidates(&simulation.start()).into_iter().map(|index| pass.group.machines[index].name()).collect()
+}
+
 /// Remediation comes before the rollout, so once it may begin, the unhealthy Machines go first, in its order. Upstream:
 /// `reconcile` in `kubeadmcontrolplane_controller.go`.
 fn remediated(Pass { group, .. }: Pass, remediation: &Remediation) -> Vec<usize> {
@@ -105,7 +113,7 @@ impl Simulation {
         };
         self.leaving.iter().enumerate().for_each(|(before, index)| record(*index, before + 1));
 
-        let mut open = vec![State { remaining: (0..self.members.len()).collect(), added: vec![0; self.domains + 1] }];
+        let mut open = vec![self.start()];
         let mut seen = HashSet::new();
         while let Some(state) = open.pop() {
             if seen.len() > MOST_STATES || self.members.len().max(self.ceiling).max(self.domains) > MOST_MACHINES {
@@ -132,6 +140,10 @@ impl Simulation {
         Some(())
     }
 
+    fn start(&self) -> State {
+        State { remaining: (0..self.members.len()).collect(), added: vec![0; self.domains + 1] }
+    }
+
     fn present<'a>(&'a self, state: &'a State) -> impl Iterator<Item = &'a Member> {
         state.remaining.iter().map(|at| &self.members[*at])
     }
@@ -155,11 +167,12 @@ impl Simulation {
     /// The Machines that may be removed next, one for each domain that ties. Upstream:
     /// `selectMachineForInPlaceUpdateOrScaleDown` in `scale.go`, and `PickMost` in `failure_domains.go`.
     fn candidates(&self, state: &State) -> Vec<usize> {
-        let ranks: [fn(&Member) -> bool; 4] = [
+        let ranks: [fn(&Member) -> bool; 5] = [
             |member| member.is_marked && member.is_outdated,
             |member| member.is_marked,
             |member| member.is_outdated && member.is_unhealthy,
             |member| member.is_outdated,
+            |_| true,
         ];
         let of_rank =
             |rank: &fn(&Member) -> bool| self.present(state).filter(|member| rank(member)).collect::<Vec<_>>();
