@@ -2,6 +2,7 @@
 
 use crate::order::MARK;
 use crate::support::world::*;
+use serde_json::json;
 
 fn blockers(world: &World) -> String {
     world.report().codes("blocker").join(" ")
@@ -17,4 +18,14 @@ fn a_scale_down_exempts_the_machine_that_it_removes() {
     assert_eq!(blockers(&crashing(shrinking(), CP[1])), "preflight");
     assert_eq!(blockers(&crashing(shrinking(), CP[0])), "");
     assert_eq!(blockers(&crashing(shrinking(), CP[1]).annotate(CP[1], MARK, "")), "");
+}
+
+#[test]
+fn the_replacement_of_a_remediated_machine_waits_for_etcds_quorum() {
+    let record = json!({"machine": name(CP[0]), "timestamp": steady().ago(60)}).to_string();
+    let short = steady().remove(CP[0]).set(KCP, "status.replicas", 2).set(CLUSTER, "status.controlPlane.replicas", 2);
+    let short = short.annotate(KCP, "controlplane.cluster.x-k8s.io/remediation-in-progress", &record);
+    assert_eq!(blockers(&crashing(short.clone(), CP[1])), "");
+    let fragile = short.condition(CP[1], "EtcdMemberHealthy=Unknown/InspectionFailed", "Failed to connect to etcd", 50);
+    fragile.report().assert_finds("preflight", &[name(CP[1]), "would risk etcd's quorum"]);
 }

@@ -3,7 +3,8 @@
 use jiff::SignedDuration;
 
 use super::health::{demanded_conditions, failed_condition, passes_preflight, runs_all_pods};
-use super::scale_down;
+use super::quorum::Quorum;
+use super::{remediation, scale_down};
 use crate::analysis::{Code, Finding, MachineAnalysis, ReasonCode, Remark, Remedy, Verdict};
 use crate::model::{Condition, Machine};
 use crate::rules::controller::{Assessed, Pass};
@@ -43,6 +44,10 @@ fn unhealthy_machine(pass: Pass, assessed: Assessed) -> Option<Finding> {
         checked.find_map(|(machine, analysis)| Some((machine, analysis, failure(pass, machine, analysis)?)))?;
 
     let held = match (removes, next.is_empty()) {
+        (false, _) if replaces_remediated_machine(pass) && new_member_risks_quorum(pass) => {
+            "A new member would risk etcd's quorum, so the remediated Machine is not replaced until this one passes."
+                .to_owned()
+        }
         (false, _) => "No Machine is added until it passes.".to_owned(),
         (true, true) => "No Machine is removed until it passes.".to_owned(),
         (true, false) => format!("{} is deleted next, once this one passes.", words::alternatives(&next)),
@@ -64,12 +69,20 @@ fn next_to_go<'a>(pass: Pass<'a>, assessed: Assessed<'a>) -> Vec<&'a str> {
     assessed.analyses.iter().filter(goes_first).map(|it| it.name.as_str()).collect()
 }
 
-/// Upstream: `checkHealthinessWhileRemediationInProgress`.
-fn may_replace_remediated_machine(Pass { cx, group, owner: kcp, .. }: Pass) -> bool {
-    let release = cx.control_plane_release();
-    kcp.meta.is_annotated(keys::REMEDIATION_IN_PROGRESS)
-        && release.has(Behavior::RemediatesBesideOneSoundMachine)
-        && group.machines.iter().any(|machine| runs_all_pods(kcp, machine, release))
+/// The replacement of a remediated Machine needs less than that all others pass. Upstream:
+/// `checkHealthinessWhileRemediationInProgress`.
+fn may_replace_remediated_machine(pass @ Pass { cx, group, owner: kcp, .. }: Pass) -> bool {
+    let has_sound_machine =
+        group.machines.iter().any(|machine| runs_all_pods(kcp, machine, cx.control_plane_release()));
+    replaces_remediated_machine(pass) && has_sound_machine && !new_member_risks_quorum(pass)
+}
+
+fn replaces_remediated_machine(pass: Pass) -> bool {
+    remediation::is_in_progress(pass) && pass.cx.control_plane_release().has(Behavior::RemediatesBesideOneSoundMachine)
+}
+
+fn new_member_risks_quorum(Pass { cx, group, owner: kcp, .. }: Pass) -> bool {
+    !kcp.spec.has_external_etcd() && !Quorum::of(&group.machines, cx.control_plane_release()).with_new_member().holds()
 }
 
 /// Outdated only by a topology's next version, a Machine would be replaced by its like.

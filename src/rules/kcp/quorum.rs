@@ -18,6 +18,11 @@ impl Quorum {
         Self { members: members.len(), healthy }
     }
 
+    /// A new member is taken to fail, unless it is the second, which could otherwise never be added.
+    pub fn with_new_member(self) -> Self {
+        Self { members: self.members + 1, healthy: self.healthy + usize::from(self.members == 1) }
+    }
+
     pub fn needed(self) -> usize {
         self.members / 2 + 1
     }
