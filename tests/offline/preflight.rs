@@ -29,3 +29,11 @@ fn the_replacement_of_a_remediated_machine_waits_for_etcds_quorum() {
     let fragile = short.condition(CP[1], "EtcdMemberHealthy=Unknown/InspectionFailed", "Failed to connect to etcd", 50);
     fragile.report().assert_finds("preflight", &[name(CP[1]), "would risk etcd's quorum"]);
 }
+
+#[test]
+fn a_machine_set_can_skip_a_check_for_itself_and_not_for_its_successor() {
+    let short = steady().workers_at("v1.31.4").set(MD, "spec.replicas", 3);
+    let skipping = short.annotate(SET, "machineset.cluster.x-k8s.io/skip-preflight-checks", "All");
+    assert_eq!(blockers(&skipping), "");
+    assert_eq!(blockers(&skipping.rolled(MD, "spec.template.spec.version", "v1.31.5")), "preflight");
+}

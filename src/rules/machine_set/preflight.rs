@@ -2,7 +2,7 @@
 //! `machineset_preflight.go`.
 
 use crate::analysis::Key;
-use crate::model::{Condition, Group};
+use crate::model::{Condition, Group, MachineSet};
 use crate::rules::controller::Pass;
 use crate::rules::shared::running;
 use crate::rules::topology::pending;
@@ -112,8 +112,16 @@ fn control_plane_version_skew(Pass { cx, .. }: Pass, own: KubeVersion, server: K
 }
 
 /// Upstream: `skippedPreflightChecks`.
-fn skipped_checks(Pass { cx, owner, .. }: Pass) -> String {
-    if let Some(list) = owner.meta.annotation(keys::SKIP_PREFLIGHT).filter(|list| !list.is_empty()) {
+fn skipped_checks(Pass { cx, group, owner, .. }: Pass) -> String {
+    // The controller reads the MachineSet, which gets its MachineDeployment's annotations and may have its own.
+    let is_current = |set: &&MachineSet| {
+        set.meta.annotation(keys::REVISION) == owner.meta.annotation(keys::REVISION)
+            && set.spec.version() == owner.spec.version()
+            && set.spec.templates().eq(owner.spec.templates())
+    };
+    let mut holders = [owner].into_iter().chain(group.sets.iter().filter(is_current));
+    if let Some(list) = holders.find_map(|it| it.meta.annotation(keys::SKIP_PREFLIGHT)).filter(|list| !list.is_empty())
+    {
         return list.to_owned();
     }
     if cx.core_release().has(Behavior::BootstrapTemplateSkipsPreflight)
