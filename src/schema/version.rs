@@ -43,6 +43,23 @@ pub fn same_release(a: &str, b: &str) -> bool {
     a == b || Version::parse(a).zip(Version::parse(b)).is_some_and(|(a, b)| a.agrees_with(b))
 }
 
+/// Whether Cluster API takes `to` to be above `from`. A pre-release is below its release, and of two builds that are not
+/// numbers, each is above the other. Upstream: `Compare` with `WithBuildTags`, in `util/version/version.go`.
+pub fn is_upgrade(from: &str, to: &str) -> bool {
+    let parse = |text: &str| {
+        let Version { major, minor, patch } = Version::parse(text)?;
+        let suffix = text.find(['-', '+']).map_or("", |at| text[at..].trim_end());
+        semver::Version::parse(&format!("{major}.{minor}.{}{suffix}", patch.unwrap_or(0))).ok()
+    };
+    let Some((from, to)) = parse(from).zip(parse(to)) else { return false };
+    if to.cmp_precedence(&from).is_ne() || to.build.is_empty() || from.build.is_empty() {
+        return to > from;
+    }
+    let is_word = |part: &str| part.parse::<u64>().is_err();
+    let first_difference = from.build.split('.').zip(to.build.split('.')).find(|(from, to)| from != to);
+    first_difference.is_some_and(|(_, to)| is_word(to)) || to > from
+}
+
 pub fn has_patch(text: &str) -> bool {
     Version::parse(text).is_some_and(|version| version.patch.is_some())
 }
@@ -192,6 +209,24 @@ mod tests {
             [(25, 28, false), (25, 29, true), (24, 26, false), (24, 27, true), (33, 32, false)]
         {
             assert_eq!(Minor(kubelet).is_too_old_for(Minor(server)), is_too_old, "{kubelet} beside {server}");
+        }
+    }
+
+    #[test]
+    fn an_upgrade_goes_by_numbers_then_pre_releases_then_builds() {
+        for (from, to, expected) in [
+            ("v1.32.3", "v1.32.4", true),
+            ("v1.32.4", "v1.32.3", false),
+            ("1.32", "v1.32.0", false),
+            ("v1.32.4-eks-a737599", "v1.32.4", true),
+            ("v1.32.4+k3s1", "v1.32.4", false),
+            ("v1.32.4", "v1.32.4+k3s1", true),
+            ("v1.32.4+k0s.10", "v1.32.4+k0s.9", false),
+            ("v1.32.4+rke2r2", "v1.32.4+rke2r1", true),
+            ("v1.32.4+rke2r1", "v1.32.4+rke2r1", false),
+            ("latest", "v1.32.4", false),
+        ] {
+            assert_eq!(is_upgrade(from, to), expected, "{from} to {to}");
         }
     }
 }

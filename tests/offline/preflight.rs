@@ -1,5 +1,6 @@
 //! What the preflight checks of a control plane and of a MachineSet let through, and what is to be done where they fail.
 
+use crate::health::health;
 use crate::order::MARK;
 use crate::support::world::*;
 use serde_json::json;
@@ -36,4 +37,39 @@ fn a_machine_set_can_skip_a_check_for_itself_and_not_for_its_successor() {
     let skipping = short.annotate(SET, "machineset.cluster.x-k8s.io/skip-preflight-checks", "All");
     assert_eq!(blockers(&skipping), "");
     assert_eq!(blockers(&skipping.rolled(MD, "spec.template.spec.version", "v1.31.5")), "preflight");
+}
+
+#[test]
+fn from_1_14_an_older_kubelet_of_the_control_plane_stops_the_workers_for_good() {
+    let with_kubelet = |version: &str| steady().set(CP[1], "status.nodeInfo.kubeletVersion", version);
+    let short = |version: &str| with_kubelet(version).set(MD, "spec.replicas", 3);
+    let parts =
+        ["ControlPlaneIsStable cannot pass", "KubeadmControlPlane prod-cp", "Install v1.32.3 on Node prod-cp-q28xg"];
+    short("v1.32.1").report().assert_finds("preflight", &parts);
+    assert_eq!(
+        [short("v1.32.1").release("v1.13.5"), short("v1.32.4"), with_kubelet("v1.32.1")].each_ref().map(blockers),
+        [""; 3]
+    );
+    assert_eq!(health(&with_kubelet("v1.32.1").silent(WORKER[0], 9), WORKER[0])["remediation"]["allowed"], false);
+}
+
+#[test]
+fn the_first_control_plane_machine_ends_provisioning_before_it_has_a_node() {
+    let world = steady().without_node(ALL_CP, 2).annotate(WORKER[0], "cluster.x-k8s.io/remediate-machine", "");
+    assert_eq!(health(&world, WORKER[0])["remediation"]["allowed"], true);
+}
+
+#[test]
+fn a_control_plane_that_is_up_and_writes_no_version_never_counts_as_stable() {
+    const PROVIDERS: &str = "RKE2ControlPlane/prod-cp";
+    let said = "* RKE2ControlPlane steady/prod-cp is provisioning (\"ControlPlaneIsStable\" preflight check failed)";
+    let waiting = |minutes: i64| {
+        (steady().rke2().unset(PROVIDERS, "status.version").unset(PROVIDERS, "status.versions"))
+            .set(MD, "spec.replicas", 3)
+            .condition(SET, "ScalingUp=True/ScalingUp", said, minutes)
+    };
+    let parts = ["writes no status.version", "skip-preflight-checks=ControlPlaneIsStable"];
+    waiting(60).report().assert_finds("preflight", &parts);
+    assert_eq!(waiting(5).report().group(MD)["waitsFor"], "the control plane to be stable");
+    assert_eq!(blockers(&waiting(5)), "");
 }

@@ -4,10 +4,10 @@
 use crate::analysis::Key;
 use crate::model::{Condition, Group, MachineSet};
 use crate::rules::controller::Pass;
-use crate::rules::shared::running;
+use crate::rules::shared::upgrading::{self, Endless};
 use crate::rules::topology::pending;
 use crate::schema::release::Behavior;
-use crate::schema::version::{KubeVersion, Version};
+use crate::schema::version::KubeVersion;
 use crate::schema::{conditions, keys};
 
 /// Spelt as in the annotation that skips them.
@@ -26,6 +26,7 @@ pub struct Failure {
     pub why: String,
     /// The group only awaits its turn in an upgrade.
     pub passes_in_time: bool,
+    pub next: String,
 }
 
 pub fn failure(pass: Pass) -> Option<Failure> {
@@ -47,14 +48,20 @@ pub fn failure(pass: Pass) -> Option<Failure> {
         ];
         if let Some((check, Some(why))) = failed.into_iter().find(|(check, why)| why.is_some() && runs(*check)) {
             // The topology will bring the group along, or has a blocker of its own.
-            return Some(Failure { check, versions, why, passes_in_time: pass.awaits_topology });
+            let next = cx.edit(&group.reference);
+            return Some(Failure { check, versions, why, passes_in_time: pass.awaits_topology, next });
         }
     }
-    if runs(Check::ControlPlaneIsStable) && !is_stable(pass, control_plane, server) {
-        let why = "it waits for the control plane to be stable".to_owned();
-        return Some(Failure { check: Check::ControlPlaneIsStable, versions, why, passes_in_time: true });
+    if !runs(Check::ControlPlaneIsStable) || is_stable(pass, control_plane) {
+        return None;
     }
-    None
+    let (why, passes_in_time, next) = match never_stable(pass, control_plane, &skipped) {
+        Some((why, next)) => {
+            (format!("its preflight check ControlPlaneIsStable cannot pass. {why}"), pass.awaits_topology, next)
+        }
+        None => ("it waits for the control plane to be stable".to_owned(), true, cx.describe(&control_plane.reference)),
+    };
+    Some(Failure { check: Check::ControlPlaneIsStable, versions, why, passes_in_time, next })
 }
 
 /// Before 1.9 the checks are behind a feature gate, and only a failed one shows that it is on.
@@ -65,16 +72,38 @@ pub fn reported_failure(group: &Group) -> Option<&Condition> {
 }
 
 /// Upstream: `controlPlaneStablePreflightCheck`.
-fn is_stable(Pass { cx, .. }: Pass, control_plane: &Group, desired: KubeVersion) -> bool {
-    if control_plane.owner().is_some_and(|owner| pending::version(cx, owner, cx.core_release()).is_some()) {
-        return false;
+fn is_stable(Pass { cx, group, .. }: Pass, control_plane: &Group) -> bool {
+    let is_pending =
+        control_plane.owner().is_some_and(|owner| pending::version(cx, owner, cx.core_release()).is_some());
+    let is_provisioning = upgrading::is_provisioning(cx, control_plane) || hides_its_version(group, control_plane);
+    !is_pending && !is_provisioning && !upgrading::is_under_way(cx, control_plane)
+}
+
+/// Whether a provider's control plane is up and has no version in its status, and the group says that it waits.
+fn hides_its_version(group: &Group, control_plane: &Group) -> bool {
+    let Some(status) = control_plane.owner().map(|owner| &owner.status) else { return false };
+    control_plane.controller.is_providers()
+        && [status.ready, status.control_plane_initialized].contains(&Some(true))
+        && status.version.is_none()
+        && status.versions.is_empty()
+        && reported_failure(group).is_some()
+}
+
+/// Why no wait will make the control plane stable, and the next step.
+fn never_stable(Pass { cx, group, .. }: Pass, control_plane: &Group, skipped: &str) -> Option<(String, String)> {
+    if let Some(endless) = Endless::of(cx, control_plane) {
+        return Some((endless.to_string(), endless.next(cx)));
     }
-    let versions = running::versions(control_plane).counts;
-    if versions.is_empty() {
-        return false;
+    if !hides_its_version(group, control_plane) || !cx.is_overdue(reported_failure(group)?.since) {
+        return None;
     }
-    let is_behind = versions.iter().any(|(version, _)| Version::parse(version) < Version::parse(desired.text));
-    !(is_behind && running::is_upgrading(control_plane))
+    let why = format!(
+        "{} is up, but counts as provisioning while it writes no status.version. Upgrade its provider, or skip that check",
+        control_plane.reference
+    );
+    let checks: Vec<&str> = [skipped, "ControlPlaneIsStable"].into_iter().filter(|list| !list.is_empty()).collect();
+    let annotation = format!("{}={}", keys::SKIP_PREFLIGHT, checks.join(","));
+    Some((why, cx.command("annotate", &group.reference, &["--overwrite", &annotation])))
 }
 
 /// Upstream: `kubernetesVersionPreflightCheck`.

@@ -39,7 +39,7 @@ pub(super) fn due_preflight_failure(pass: Pass, assessed: Assessed) -> Option<Fa
 }
 
 fn failed_preflight(pass: Pass, assessed: Assessed) -> Option<Finding> {
-    let Pass { cx, group, owner, .. } = pass;
+    let Pass { group, owner, .. } = pass;
     let failure = due_preflight_failure(pass, assessed).filter(|failure| !failure.passes_in_time)?;
     let (present, desired) = (group.machines.len(), group.desired_replicas()?);
     let state = match present < desired {
@@ -49,7 +49,7 @@ fn failed_preflight(pass: Pass, assessed: Assessed) -> Option<Finding> {
     let finding = Finding::of_group(Code::Preflight, group, format!("{} {state}: {}.", group.reference, failure.why));
     let finding = finding.keyed(failure.check).showing(failure.versions).extent(desired.saturating_sub(present));
     let since = preflight::reported_failure(group).and_then(|condition| condition.since);
-    Some(finding.advising_edit_of(&owner.meta).since(since).next(cx.edit(&group.reference)))
+    Some(finding.advising_edit_of(&owner.meta).since(since).next(failure.next))
 }
 
 /// A new Machine that has a Node and is not ready uses up a rollout's budget as one without does.

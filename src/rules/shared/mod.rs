@@ -11,4 +11,5 @@ pub mod remediation;
 pub mod rollout_after;
 pub mod rotation;
 pub mod running;
+pub mod upgrading;
 pub mod version;

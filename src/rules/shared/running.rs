@@ -37,8 +37,8 @@ fn reported(status: &Status) -> Vec<(&str, usize)> {
     newest.map(|version| (version.as_str(), count(status.replicas))).into_iter().collect()
 }
 
-/// Whether the group has its version in its spec, and not yet on all of its Machines. Upstream: `IsUpgrading` in
-/// `internal/contract/controlplane.go`, and `IsMachineDeploymentUpgrading` in `internal/topology/check/upgrade.go`.
+/// Whether the group has its version in its spec, and not yet on all of its Machines. What other controllers make
+/// of that is in `upgrading.rs`.
 pub fn is_upgrading(group: &Group) -> bool {
     let Some(desired) = group.desired_version() else { return false };
     if group.controller.is_providers() {

@@ -50,6 +50,8 @@ pub enum Behavior {
     RemediationListsEtcdMembers,
     /// A remediation no longer needs a Machine that passes its health check, to make it etcd's leader.
     HandsEtcdLeadershipToAnyMachine,
+    /// A group counts as upgrading by its kubelets' versions, and not only by those in its Machines' specs.
+    UpgradesEndWithKubelets,
 }
 
 /// When each behavior came. A backported one has a row for each series.
@@ -86,4 +88,5 @@ pub(super) const HISTORY: &[(Behavior, Release)] = &[
     (Behavior::ContentFormat, v1(14, 0)),
     (Behavior::BootstrapTemplateSkipsPreflight, v1(14, 0)),
     (Behavior::HandsEtcdLeadershipToAnyMachine, v1(14, 0)),
+    (Behavior::UpgradesEndWithKubelets, v1(14, 0)),
 ];
