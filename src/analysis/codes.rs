@@ -66,6 +66,7 @@ pub enum Code {
     UpgradeDeferred,
     LifecycleHook,
     TopologyFailed,
+    EndlessUpgrade,
     RemediationShortCircuit,
     RemediationInProgress,
     RemediationBlocked,
@@ -231,6 +232,10 @@ impl Code {
             Self::TopologyFailed => {
                 blocker("The topology controller reports an error.", "Correct the Cluster or its ClusterClass.")
             }
+            Self::EndlessUpgrade => blocker(
+                "The topology waits for a group that counts as upgrading because a kubelet differs from its spec.",
+                "Install the right kubelet on those Nodes, and correct the image.",
+            ),
             Self::RemediationShortCircuit => blocker(
                 "More Machines are not healthy than the health check allows.",
                 "Find the common cause, or raise the limit.",

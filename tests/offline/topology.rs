@@ -110,3 +110,24 @@ fn pools_take_their_own_turns_and_can_be_deferred() {
     let deferred = world.set(CLUSTER, "spec.topology.workers.machinePools.0.metadata.annotations", deferral);
     deferred.report().assert_finds("upgrade-deferred", &["MachinePool spot", "/spec/topology/workers/machinePools/0"]);
 }
+
+#[test]
+fn from_1_14_a_kubelet_that_differs_from_its_spec_holds_the_topology_for_good() {
+    let odd = |world: World, machine| world.set(machine, "status.nodeInfo.kubeletVersion", "v1.32.1");
+    let due = odd(steady().topology("v1.33.1"), WORKER[0]);
+    assert_waits(&due, KCP, "MachineDeployment prod-md to be upgraded first", &["endless-upgrade"]);
+    let parts = ["MachineDeployment prod-md counts as upgrading", "Install v1.32.3 on Node prod-md-4l62l-rqpsz"];
+    due.report().assert_finds("endless-upgrade", &parts);
+    assert_waits(&due.release("v1.13.5"), KCP, "to pass it on", &[]);
+    assert_eq!(odd(steady().topology("v1.32.3"), WORKER[0]).report().codes("blocker"), [""; 0]);
+    assert_waits(&odd(steady().topology("v1.33.1"), CP[0]), KCP, "the earlier upgrade", &["endless-upgrade"]);
+    assert_waits(&odd(workers_due(), CP[0]), MD, "the control plane", &["endless-upgrade"; 2]);
+}
+
+#[test]
+fn an_endless_upgrade_holds_other_workers_only_if_it_fills_the_concurrency_limit() {
+    let world = workers_due().workers_at("v1.33.1").set(WORKER[0], "status.nodeInfo.kubeletVersion", "v1.33.0");
+    assert_waits(&world, SECOND, "MachineDeployment prod-md", &["endless-upgrade"]);
+    let wider = world.annotate(CLUSTER, "topology.cluster.x-k8s.io/upgrade-concurrency", "2");
+    assert_waits(&wider, SECOND, "to pass it on", &[]);
+}

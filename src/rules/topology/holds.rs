@@ -6,6 +6,7 @@ use super::extensions;
 use crate::analysis::{Code, Finding, Wait};
 use crate::model::{ControllerKind, Group, Topology};
 use crate::rules::context::Context;
+use crate::rules::shared::upgrading::Endless;
 use crate::schema::conditions::{self, reason};
 use crate::schema::keys;
 
@@ -21,6 +22,15 @@ pub fn failure(cx: Context, group: &Group) -> Option<Held> {
         (cx.cluster.reference(), format!("The topology controller cannot pass the version on: {}", condition.text()));
     let finding = Finding::of_group(Code::TopologyFailed, group, says).about(&cluster).showing(&condition.message);
     Some((Wait::TopologyRecovery, finding.since(condition.since).next(cx.describe(&cluster))))
+}
+
+/// `group` waits for an upgrade that has no end.
+pub fn endless_upgrade(cx: Context, topology: &Topology, group: &Group, endless: &Endless) -> Finding {
+    let says = format!("{} does not get {}: {endless}.", group.reference, topology.version);
+    let condition = cx.cluster.resource().and_then(|it| it.fresh_condition(conditions::TOPOLOGY_RECONCILED));
+    let finding = Finding::of_group(Code::EndlessUpgrade, group, says).about(&endless.group.reference);
+    let since = condition.filter(|it| it.is_false()).and_then(|it| it.since);
+    finding.showing((endless.desired, endless.kubelet)).since(since).next(endless.next(cx))
 }
 
 /// Upstream: `callBeforeClusterUpgradeHook` and its like, in `lifecycle_hooks.go`.

@@ -7,7 +7,7 @@ use super::holds::{self, Held};
 use crate::analysis::{Change, Finding, Reason, Trigger, Wait};
 use crate::model::{Cluster, ControllerKind, Group, Machine, Topology};
 use crate::rules::context::Context;
-use crate::rules::shared::running::is_upgrading;
+use crate::rules::shared::upgrading::{self, Endless};
 use crate::schema::keys;
 use crate::schema::references::Reference;
 use crate::schema::version::{self, Minor};
@@ -60,18 +60,25 @@ fn of_control_plane(cx: Context, topology: &Topology, group: &Group) -> Waiting 
     }
     let current = group.desired_version().unwrap_or_default();
     let is_chained = chain_step(cx.cluster, topology).is_some();
-    if is_upgrading(group) {
-        return if is_chained { Wait::ChainStep(current.to_owned()) } else { Wait::EarlierUpgrade(current.to_owned()) }
-            .into();
+    let behind = |wait: Wait, ahead: &[&Group]| {
+        let endless = ahead.iter().find_map(|ahead| Endless::of(cx, ahead));
+        Waiting { wait, blocker: endless.map(|it| holds::endless_upgrade(cx, topology, group, &it)) }
+    };
+    if upgrading::is_under_way(cx, group) {
+        let wait = if is_chained { Wait::ChainStep } else { Wait::EarlierUpgrade };
+        return behind(wait(current.to_owned()), &[group]);
     }
     let next = Minor::of(current).map(Minor::next);
     let is_due = |workers: &&Group| {
         let minor = workers.desired_version().and_then(Minor::of);
-        is_upgrading(workers) || minor.zip(next).is_some_and(|(minor, next)| minor.is_too_old_for(next))
+        upgrading::is_under_way(cx, workers) || minor.zip(next).is_some_and(|(minor, next)| minor.is_too_old_for(next))
     };
     let due: Vec<&Group> = cx.cluster.workers().filter(|workers| workers.is_in_topology()).filter(is_due).collect();
     if !due.is_empty() {
-        return Wait::Workers(Listed::new(due.iter().map(|workers| workers.reference.clone()), due.len())).into();
+        return behind(
+            Wait::Workers(Listed::new(due.iter().map(|workers| workers.reference.clone()), due.len())),
+            &due,
+        );
     }
     match next {
         Some(next) if is_chained => Wait::NextChainStep(next).into(),
@@ -85,40 +92,54 @@ fn of_workers<'a>(cx: Context<'a>, topology: &Topology, kind: ControllerKind) ->
         cx.cluster.workers().filter(|it| it.controller == kind && it.is_in_topology()).collect();
     groups.sort_by_key(|group| group.topology_position);
     let first_hold = topology.entries(kind).iter().position(|it| it.metadata.is_annotated(keys::HOLD_UPGRADE_SEQUENCE));
-    let control_plane = control_plane_first(cx.cluster, topology);
+    let control_plane = control_plane_first(cx, topology);
+    let limit = cx.cluster.annotation(keys::UPGRADE_CONCURRENCY).and_then(|limit| limit.parse().ok()).unwrap_or(1);
+    let endless = match control_plane {
+        // One that lacks the version has the blocker itself.
+        Some(_) => cx.cluster.control_plane().filter(|it| !is_behind(topology, it)).and_then(|it| Endless::of(cx, it)),
+        None => groups.iter().filter_map(|it| Endless::of(cx, it)).nth(usize::max(limit, 1) - 1),
+    };
     // Those that are upgrading, and then also those that get the version before the group at hand.
-    let mut ahead: BTreeSet<&Reference> = groups.iter().filter(|it| is_upgrading(it)).map(|it| &it.reference).collect();
+    let mut ahead: BTreeSet<&Reference> =
+        groups.iter().filter(|it| upgrading::is_under_way(cx, it)).map(|it| &it.reference).collect();
 
     let mut waits = Vec::new();
     for group in groups.into_iter().filter(|group| is_behind(topology, group)) {
         let deferral = holds::deferral(cx, topology, group, first_hold);
-        let was_ahead = ahead.remove(&group.reference);
-        let takes_a_turn = was_ahead || deferral.is_none();
+        let is_upgrading = ahead.remove(&group.reference);
+        let takes_a_turn = is_upgrading || deferral.is_none();
+        let in_line = |wait| Waiting {
+            wait,
+            blocker: endless.as_ref().map(|it| holds::endless_upgrade(cx, topology, group, it)),
+        };
         let waiting = (deferral.map(Waiting::from))
-            .or_else(|| control_plane.clone().map(Waiting::from))
+            .or_else(|| control_plane.clone().map(in_line))
             .or_else(|| holds::failure(cx, group).or_else(|| holds::hook(cx, group)).map(Waiting::from))
-            .unwrap_or_else(|| turn(cx.cluster, &ahead).into());
+            .unwrap_or_else(|| in_line(turn(group, is_upgrading, &ahead, limit)));
         waits.push((&group.reference, waiting));
         ahead.extend(takes_a_turn.then_some(&group.reference));
     }
     waits
 }
 
-fn control_plane_first(cluster: &Cluster, topology: &Topology) -> Option<Wait> {
-    let control_plane = cluster.control_plane()?;
-    if let Some(step) = chain_step(cluster, topology) {
+fn control_plane_first(cx: Context, topology: &Topology) -> Option<Wait> {
+    let control_plane = cx.cluster.control_plane()?;
+    if let Some(step) = chain_step(cx.cluster, topology) {
         return Some(Wait::ControlPlaneAtStep(step.to_owned()));
     }
-    (is_behind(topology, control_plane) || is_upgrading(control_plane)).then_some(Wait::ControlPlane)
+    (is_behind(topology, control_plane) || upgrading::is_under_way(cx, control_plane)).then_some(Wait::ControlPlane)
 }
 
-/// Upstream: `UpgradeConcurrencyReached` in `scope/upgradetracker.go`.
-fn turn(cluster: &Cluster, ahead: &BTreeSet<&Reference>) -> Wait {
-    let limit = cluster.annotation(keys::UPGRADE_CONCURRENCY).and_then(|limit| limit.parse().ok()).unwrap_or(1);
-    if ahead.len() < limit {
-        return Wait::TopologyController;
+/// A group's own earlier upgrade counts against the limit too. Upstream: `UpgradeConcurrencyReached` in
+/// `scope/upgradetracker.go`.
+fn turn(group: &Group, is_upgrading: bool, ahead: &BTreeSet<&Reference>, limit: usize) -> Wait {
+    if ahead.len() >= limit {
+        return Wait::Concurrency { ahead: Listed::new(ahead.iter().map(|it| (*it).clone()), ahead.len()), limit };
     }
-    Wait::Concurrency { ahead: Listed::new(ahead.iter().map(|group| (*group).clone()), ahead.len()), limit }
+    match group.desired_version() {
+        Some(earlier) if is_upgrading && ahead.len() + 1 == limit => Wait::EarlierUpgrade(earlier.to_owned()),
+        _ => Wait::TopologyController,
+    }
 }
 
 /// The control plane's version, if the topology is more than one step ahead of it, or says that it takes steps.
