@@ -8,7 +8,7 @@ use super::coverage::{self, Seen, members};
 use super::group::{self, Inputs};
 use super::health_check::Checks;
 use super::notices::{ownership, stale};
-use super::topology::version;
+use super::topology::{holds, version};
 use super::{settled, skew};
 use crate::analysis::{ClusterAnalysis, GroupAnalysis};
 use crate::model::{Cluster, Group};
@@ -50,6 +50,7 @@ fn everything(cx: Context, seen: &Seen, unknowns: &[Unknown]) -> ClusterAnalysis
     let mut analysis = with_skew_and_freshness(cx, seen, groups);
     analysis.findings.extend(checks.blockers);
     analysis.findings.extend(findings.into_iter().flatten());
+    analysis.findings.extend(holds::lasting_failure(cx, &analysis.findings));
     analysis.findings.extend(ownership::findings(cx));
     analysis.unfinished = settled::unfinished(cx, &analysis.groups, seen.has_every_group);
     ClusterAnalysis { health_checks: checks.counts, ..analysis }

@@ -131,3 +131,18 @@ fn an_endless_upgrade_holds_other_workers_only_if_it_fills_the_concurrency_limit
     let wider = world.annotate(CLUSTER, "topology.cluster.x-k8s.io/upgrade-concurrency", "2");
     assert_waits(&wider, SECOND, "to pass it on", &[]);
 }
+
+#[test]
+fn a_topology_that_keeps_failing_blocks_although_its_version_is_unchanged() {
+    let failing = |version: &str, minutes| {
+        steady().topology(version).condition(
+            CLUSTER,
+            "TopologyReconciled=False/ReconcileFailed",
+            "spec is immutable",
+            minutes,
+        )
+    };
+    failing("v1.32.3", 60).report().assert_finds("topology-failed", &["spec is immutable", "describe clusterclasses"]);
+    assert_eq!(failing("v1.32.3", 2).report().codes("blocker"), [""; 0]);
+    assert_eq!(failing("v1.33.1", 60).report().codes("blocker"), ["topology-failed"]);
+}

@@ -3,25 +3,50 @@
 use serde_json::json;
 
 use super::extensions;
-use crate::analysis::{Code, Finding, Wait};
-use crate::model::{ControllerKind, Group, Topology};
+use crate::analysis::{Code, Finding, Subject, Wait};
+use crate::model::{Condition, ControllerKind, Group, Topology};
+use crate::rules::commands;
 use crate::rules::context::Context;
 use crate::rules::shared::upgrading::Endless;
 use crate::schema::conditions::{self, reason};
-use crate::schema::keys;
+use crate::schema::{keys, kinds};
 
 pub type Held = (Wait, Finding);
 
-/// Upstream: `reconcileTopologyReconciledCondition` in `status.go`.
 pub fn failure(cx: Context, group: &Group) -> Option<Held> {
-    let condition = cx.cluster.resource()?.fresh_condition(conditions::TOPOLOGY_RECONCILED)?;
-    if !condition.tells_of_failure() && condition.reason != reason::CLUSTER_CLASS_NOT_RECONCILED {
+    let condition = failed_condition(cx)?;
+    let says = format!("The topology controller cannot pass the version on: {}", condition.text());
+    Some((Wait::TopologyRecovery, topology_failed(cx, Subject::Group(group.reference.clone()), says, condition)))
+}
+
+/// A failing topology applies no other change either. A passing error is not told, nor one that is among `told`.
+pub fn lasting_failure(cx: Context, told: &[Finding]) -> Option<Finding> {
+    let condition = failed_condition(cx).filter(|condition| cx.is_overdue(condition.since))?;
+    if told.iter().any(|finding| finding.code == Code::TopologyFailed) {
         return None;
     }
-    let (cluster, says) =
-        (cx.cluster.reference(), format!("The topology controller cannot pass the version on: {}", condition.text()));
-    let finding = Finding::of_group(Code::TopologyFailed, group, says).about(&cluster).showing(&condition.message);
-    Some((Wait::TopologyRecovery, finding.since(condition.since).next(cx.describe(&cluster))))
+    let says = format!(
+        "The topology controller fails, so changes to the Cluster and its class are not applied: {}",
+        condition.text()
+    );
+    Some(topology_failed(cx, Subject::Cluster, says, condition))
+}
+
+/// Upstream: `reconcileTopologyReconciledCondition` in `status.go`.
+fn failed_condition(cx: Context<'_>) -> Option<&Condition> {
+    cx.cluster.topology()?;
+    let condition = cx.cluster.resource()?.fresh_condition(conditions::TOPOLOGY_RECONCILED)?;
+    (condition.tells_of_failure() || condition.reason == reason::CLUSTER_CLASS_NOT_RECONCILED).then_some(condition)
+}
+
+/// The Cluster's condition is quoted in full, so the next step is its class, with the templates and the patches.
+fn topology_failed(cx: Context, subject: Subject, says: String, condition: &Condition) -> Finding {
+    let finding = Finding::new(Code::TopologyFailed, subject, says).about(&cx.cluster.reference());
+    let class = cx.cluster.class_name().map(|(namespace, name)| {
+        let class = format!("{}/{name}", kinds::CLUSTER_CLASS.resource());
+        commands::kubectl(cx.options, ["-n", namespace, "describe", &class])
+    });
+    Finding { next: class, ..finding.showing(&condition.message).since(condition.since) }
 }
 
 /// `group` waits for an upgrade that has no end.

@@ -2,6 +2,6 @@
 
 pub mod desired;
 mod extensions;
-mod holds;
+pub(super) mod holds;
 pub(super) mod pending;
 pub(super) mod version;
