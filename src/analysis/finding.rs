@@ -62,8 +62,6 @@ pub enum Remark {
     BootLog,
     /// So many replacements before this Machine have failed.
     Retry(u32),
-    /// The next step is in the workload cluster, whose kubeconfig this command saves.
-    WorkloadKubeconfig(String),
     /// The suggested edit would not last.
     UndoneBy(GitOpsOwner),
     RestsOnStaleStatus,

@@ -76,13 +76,12 @@ impl Context<'_> {
         kubectl(self.options, ["-n", namespace.unwrap_or(usual), "logs", "-l", &label, "--tail=200"])
     }
 
-    /// Gives the finding a next step in the workload cluster, and tells how to get there.
-    pub fn in_workload_cluster(self, finding: Finding, words: &[&str]) -> Finding {
-        let (name, namespace) = (self.cluster.name.trim_start_matches('-'), &self.cluster.namespace);
-        let file = format!("{}.kubeconfig", name.replace('/', "_"));
-        let save = format!("clusterctl get kubeconfig -n {} {} > {}", quoted(namespace), quoted(name), quoted(&file));
-        let next = with_flags(&[format!("--kubeconfig={file}")], words.iter().copied());
-        finding.remarking(Remark::WorkloadKubeconfig(save)).next(next)
+    /// `kubectl WORDS…` in the workload cluster, whose kubeconfig is piped in and so never shown or saved.
+    pub fn in_workload_cluster(self, words: &[&str]) -> String {
+        let secret = format!("secret/{}-kubeconfig", self.cluster.name);
+        let get = ["-n", &self.cluster.namespace, "get", &secret, "-o", "go-template={{.data.value|base64decode}}"];
+        let run = with_flags(&[], ["--kubeconfig", "/dev/stdin"].iter().chain(words).copied());
+        format!("{} | {run}", kubectl(self.options, get))
     }
 
     pub fn list(self, kind: &GroupKind) -> String {

@@ -262,3 +262,21 @@ fn a_machine_newer_than_the_annotation_ends_a_remediation() {
     assert_eq!(health(&replaced, CP[0])["remediation"]["allowed"], true);
     assert_eq!(replaced.report().codes("blocker"), [""; 0]);
 }
+
+#[test]
+fn a_held_remediation_leads_to_what_must_be_repaired_first() {
+    let sick = steady().checking_control_plane().silent(CP[0], 9);
+    let fragile = sick.condition(CP[1], "EtcdMemberHealthy=False/NotHealthy", "Etcd member reports alarms: NOSPACE", 9);
+    let parts = ["Delete no Machine, and repair prod-cp-q28xg first", "-n kube-system logs etcd-prod-cp-q28xg"];
+    fragile.report().assert_finds("remediation-blocked", &parts);
+    let unreachable = fragile.silent(CP[1], 2);
+    unreachable.report().assert_finds("remediation-blocked", &["host of Node prod-cp-q28xg", "describe devmachines"]);
+}
+
+#[test]
+fn a_short_circuit_suggests_a_higher_limit_only_for_a_single_machine() {
+    let limited = || steady().set(CHECK, "spec.remediation.triggerIf.unhealthyLessThanOrEqualTo", 0);
+    limited().silent(WORKER[0], 9).report().assert_finds("remediation-short-circuit", &["edit machinehealthchecks"]);
+    let parts = ["common cause", "Node prod-md-4l62l-rqpsz", "describe devmachines"];
+    limited().silent(ALL_WORKERS, 9).report().assert_finds("remediation-short-circuit", &parts);
+}

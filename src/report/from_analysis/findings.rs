@@ -15,7 +15,7 @@ pub fn finding(finding: &analysis::Finding, wording: Wording) -> Finding {
         severity: finding.severity,
         basis: finding.basis,
         object: finding.object.as_ref().map(Into::into),
-        message: message(finding, wording),
+        message: finding.remarks.iter().fold(wording.sentence(&finding.says), |says, it| with_remark(&says, it, wording)),
         next: finding.next.clone(),
         since: finding.since,
         chain: if is_blocker { chain(finding, wording.cluster) } else { Vec::new() },
@@ -32,13 +32,6 @@ pub fn worst_first(findings: impl Iterator<Item = Finding>) -> Vec<Finding> {
     findings
 }
 
-/// A command comes last, where no full stop follows it.
-fn message(finding: &analysis::Finding, wording: Wording) -> String {
-    let mut remarks = Vec::from_iter(&finding.remarks);
-    remarks.sort_by_key(|remark| matches!(remark, Remark::WorkloadKubeconfig(_)));
-    remarks.into_iter().fold(wording.sentence(&finding.says), |says, it| with_remark(&says, it, wording))
-}
-
 fn with_remark(says: &str, remark: &Remark, wording: Wording) -> String {
     match remark {
         Remark::Consequence(held) => format!("{says} {held}"),
@@ -53,7 +46,6 @@ fn with_remark(says: &str, remark: &Remark, wording: Wording) -> String {
             "{says} Its machine runs, so look for a Node without a provider ID, or read its boot log (cloud-init)."
         ),
         Remark::Retry(count) => format!("{says} It is retry {count}: each replacement before it was remediated."),
-        Remark::WorkloadKubeconfig(command) => format!("{says} For the workload cluster's kubeconfig, run: {command}"),
         Remark::UndoneBy(owner) => format!("{says} {}.", owner.warning()),
         Remark::RestsOnStaleStatus => format!("{says} This rests on a stale status, and may no longer hold."),
         Remark::HoldsUpTopology { version, wait } => {

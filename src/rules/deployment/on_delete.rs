@@ -1,11 +1,12 @@
 //! The strategy that waits for someone to delete each Machine. Upstream: `reconcileOldMachineSetsOnDelete` in
 //! `machinedeployment_rollout_ondelete.go`.
 
-use super::up_to_date::current_set;
+use crate::words;
 use crate::analysis::{Code, Finding, HealthState, MachineAnalysis, Wait};
 use crate::model::Machine;
 use crate::rules::controller::{Assessed, Pass};
-use crate::words;
+use crate::rules::shared::inspection;
+use super::up_to_date::current_set;
 
 /// `wait` is what the MachineSet waits for before it makes a replacement.
 pub fn blocker(pass: Pass, assessed: Assessed, wait: Option<Wait>) -> Option<Finding> {
@@ -37,7 +38,7 @@ pub fn blocker(pass: Pass, assessed: Assessed, wait: Option<Wait>) -> Option<Fin
         }
         (Some((machine, _)), _) => {
             let advice = format!(" Delete none while the new {} is not ready.", machine.name());
-            cx.in_workload_cluster(of_group(&advice), &["describe", &format!("node/{}", machine.status.node.as_ref()?)])
+            inspection::look_into(cx, machine, of_group(&advice))
         }
         (None, Some(wait)) => of_group(&format!(" Delete none yet: its replacement would wait for {wait}.")),
         (None, None) if group.machines.len() == 1 => {

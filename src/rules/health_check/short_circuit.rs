@@ -2,9 +2,10 @@
 //! in `machinehealthcheck_controller.go`.
 
 use super::state;
-use crate::analysis::{CheckAnalysis, Code, Finding, Health, HealthState, Limit, Subject};
+use crate::analysis::{CheckAnalysis, Code, Finding, Health, HealthState, Limit, Remark, Subject};
 use crate::model::{HealthCheck, Machine};
 use crate::rules::context::Context;
+use crate::rules::shared::inspection;
 use crate::schema::{conditions, kinds};
 use crate::words;
 
@@ -49,11 +50,17 @@ pub fn blocker(
     }
     let object = check.reference();
     let names = words::list(unhealthy.iter().map(|(machine, _)| machine.name()));
-    let says = format!("{object} does not remediate {names}: {count}. Find the common cause, or raise the limit.");
+    let says = format!("{object} does not remediate {names}: {count}.");
     let reported =
         check.fresh_condition(conditions::REMEDIATION_ALLOWED).filter(|it| it.is_false()).and_then(|it| it.since);
     let since = reported.or(unhealthy.iter().filter_map(|(_, health)| health.deadline).min());
     let finding =
         Finding::new(Code::RemediationShortCircuit, Subject::Cluster, says).about(&object).showing(&count.limit);
-    Some(finding.extent(unhealthy.len()).advising_edit_of(&check.meta).since(since).next(cx.edit(&object)))
+    let finding = finding.extent(unhealthy.len()).since(since);
+    if count.not_healthy == 1 {
+        let advice = Remark::Consequence("Change the limit to have it replaced.".to_owned());
+        return Some(finding.remarking(advice).advising_edit_of(&check.meta).next(cx.edit(&object)));
+    }
+    let advice = "Find the common cause first: a higher limit would have them replaced whatever it is.";
+    Some(inspection::look_into(cx, unhealthy[0].0, finding.remarking(Remark::Consequence(advice.to_owned()))))
 }

@@ -4,6 +4,8 @@
 use super::{config, preflight};
 use crate::analysis::{Code, Finding};
 use crate::model::{Condition, Machine, Ownership};
+use crate::rules::commands;
+use crate::rules::context::Context;
 use crate::rules::controller::{Assessed, Pass, Stop};
 use crate::rules::machine::{deletion, in_place};
 use crate::rules::shared::{missing_template, owner_deleting};
@@ -41,7 +43,10 @@ fn no_cluster(Pass { cx, group, owner: kcp, .. }: Pass) -> Option<Finding> {
     };
     let says = format!("The controller leaves {} alone, because {fault}.", group.reference);
     let finding = Finding::of_group(Code::NoClusterOwner, group, says).keyed(cx.cluster.resource.is_missing());
-    Some(finding.next(cx.describe(&group.reference)))
+    // The Cluster's controller sets the owner reference, and says in the Cluster's conditions why it does not.
+    let next =
+        if cx.cluster.resource.is_missing() { cx.list(&kinds::CLUSTER) } else { cx.describe(&cx.cluster.reference()) };
+    Some(finding.next(next))
 }
 
 /// Upstream: `adoptMachines`.
@@ -125,7 +130,10 @@ fn certificates_unavailable(pass: Pass) -> Option<Finding> {
     if !has_failed && !pass.cx.control_plane_release().has(Behavior::CertificatesPreflight) {
         return None;
     }
-    Some(reported(pass, Code::CertificatesUnavailable, "cannot get the cluster's certificates", condition))
+    let Context { cluster, options, .. } = pass.cx;
+    let label = format!("{}={}", keys::CLUSTER_NAME, cluster.name);
+    let next = commands::kubectl(options, ["-n", &cluster.namespace, "get", "secrets", "-l", &label]);
+    Some(reported(pass, Code::CertificatesUnavailable, "cannot get the cluster's certificates", condition).next(next))
 }
 
 /// Upstream: `reconcileControlPlaneAndMachinesConditions`.
@@ -133,7 +141,8 @@ fn connection_down(pass: Pass) -> Option<Finding> {
     let probed = [conditions::ETCD_CLUSTER_HEALTHY, conditions::CONTROL_PLANE_COMPONENTS_HEALTHY];
     let condition =
         probed.into_iter().filter_map(|name| unmet(pass, name)).find(|it| it.reason == reason::CONNECTION_DOWN)?;
-    Some(reported(pass, Code::ConnectionDown, "cannot reach the workload cluster", condition))
+    let next = pass.cx.in_workload_cluster(&["get", "--raw", "/readyz?verbose"]);
+    Some(reported(pass, Code::ConnectionDown, "cannot reach the workload cluster", condition).next(next))
 }
 
 /// Where a Machine's own member is the trouble, preflight names it. Upstream: `UpdateEtcdConditions` in
@@ -145,7 +154,18 @@ fn etcd_unhealthy(pass: Pass) -> Option<Finding> {
     if !pass.group.machines.iter().all(is_well) {
         return None;
     }
-    Some(reported(pass, Code::EtcdUnhealthy, "finds etcd unhealthy although each Machine's member is well", condition))
+    let finding =
+        reported(pass, Code::EtcdUnhealthy, "finds etcd unhealthy although each Machine's member is well", condition);
+    Some(Finding { next: list_etcd_members(pass), ..finding })
+}
+
+/// With the paths at which kubeadm keeps the certificates.
+fn list_etcd_members(Pass { cx, group, .. }: Pass) -> Option<String> {
+    let pod = format!("etcd-{}", group.machines.iter().find_map(|machine| machine.status.node.as_ref())?);
+    let [ca, certificate, key] =
+        ["ca.crt", "peer.crt", "peer.key"].map(|file| format!("/etc/kubernetes/pki/etcd/{file}"));
+    let etcdctl = ["etcdctl", "--cacert", &ca, "--cert", &certificate, "--key", &key, "member", "list"];
+    Some(cx.in_workload_cluster(&[&["-n", "kube-system", "exec", &pod, "--"][..], &etcdctl].concat()))
 }
 
 fn unmet<'a>(pass: Pass<'a>, name: &str) -> Option<&'a Condition> {
@@ -153,7 +173,7 @@ fn unmet<'a>(pass: Pass<'a>, name: &str) -> Option<&'a Condition> {
 }
 
 /// What only the controller can see, and says in the control plane's conditions.
-fn reported(Pass { cx, group, .. }: Pass, code: Code, what: &str, condition: &Condition) -> Finding {
+fn reported(Pass { group, .. }: Pass, code: Code, what: &str, condition: &Condition) -> Finding {
     let finding = Finding::of_group(code, group, format!("{} {what}: {condition}.", group.reference));
-    finding.showing((&condition.name, &condition.reason)).since(condition.since).next(cx.describe(&group.reference))
+    finding.showing((&condition.name, &condition.reason)).since(condition.since)
 }

@@ -5,12 +5,12 @@ use serde::Deserialize;
 
 use super::health::{demanded_conditions, runs_all_pods};
 use super::quorum::Quorum;
-use crate::analysis::{Code, Finding, Hold};
+use crate::analysis::{Code, Finding, Hold, Remark};
 use crate::model::{GitOpsOwner, Group, Machine, Meta};
 use crate::rules::controller::{Pass, Remediation, Unhealthy};
 use crate::rules::health_check;
 use crate::rules::machine::startup;
-use crate::rules::shared::remediation;
+use crate::rules::shared::{inspection, remediation};
 use crate::rules::topology::pending;
 use crate::schema::release::Behavior;
 use crate::schema::{conditions, keys};
@@ -50,7 +50,7 @@ pub fn decide<'a>(pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediat
         _ => (*it, pick.map(|pick| Hold::Queued(pick.name().to_owned()))),
     };
     let decisions: Vec<_> = unhealthy.iter().enumerate().map(hold).collect();
-    let blocker = old_remediation(pass, pick).or_else(|| remediation::blocker(pass, &decisions));
+    let blocker = old_remediation(pass, pick).or_else(|| held_remediation(pass, &decisions));
     Remediation { decisions, blocker }
 }
 
@@ -152,6 +152,28 @@ fn unsafe_removal(Pass { cx, owner: kcp, .. }: Pass, pick: &Machine, others: &[&
     }
     let has_sound_machine = others.iter().any(|machine| runs_all_pods(kcp, machine, release));
     (release.has(Behavior::RemediatesBesideOneSoundMachine) && !has_sound_machine).then_some(Hold::NoSoundMachine)
+}
+
+/// Deleting the Machine by hand would pass the very gate that protects etcd, so the step is a repair, where there is one.
+fn held_remediation(Pass { cx, group, .. }: Pass, decisions: &[(Unhealthy, Option<Hold>)]) -> Option<Finding> {
+    let (pick, hold, finding) = remediation::blocker(group, decisions)?;
+    let advising = |advice: String| finding.clone().remarking(Remark::Consequence(advice));
+    let is_sick_member = |machine: &&Machine| {
+        machine.name() != pick.name()
+            && machine.status.has_node
+            && !machine.status.holds(conditions::ETCD_MEMBER_HEALTHY, cx.control_plane_release())
+    };
+    Some(match hold {
+        Hold::TopologyVersion(_) => finding.next(cx.describe(&cx.cluster.reference())),
+        Hold::ExternalEtcd => advising("It holds no etcd member, so it can be deleted by hand.".to_owned())
+            .next(cx.command("delete", &pick.reference(), &[])),
+        Hold::Quorum { .. } => {
+            let sick = group.machines.iter().find(is_sick_member).unwrap_or(pick);
+            inspection::look_into(cx, sick, advising(format!("Delete no Machine, and repair {} first.", sick.name())))
+        }
+        Hold::OnlyMachine => inspection::look_into(cx, pick, advising("Repair it, and do not delete it.".to_owned())),
+        _ => inspection::look_into(cx, pick, finding),
+    })
 }
 
 /// A control plane that still counts an old remediation as running starts no other.

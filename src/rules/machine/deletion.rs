@@ -160,7 +160,7 @@ impl Stuck<'_> {
         let says = format!("{name} has been draining{lasting}: {}. {end}", self.said);
         let finding = self.finding(Code::Drain, says).showing((&self.said, timeout));
         let Some(node) = &self.machine.status.node else { return finding };
-        self.cx.in_workload_cluster(finding, &["get", "pods", "-A", &format!("--field-selector=spec.nodeName={node}")])
+        finding.next(self.cx.in_workload_cluster(&["get", "pods", "-A", &format!("--field-selector=spec.nodeName={node}")]))
     }
 
     /// Upstream: `shouldWaitForNodeVolumes` and `nodeVolumeDetachTimeoutExceeded`.
@@ -170,7 +170,7 @@ impl Stuck<'_> {
         let end = self.ending("volume detach", timeout, keys::EXCLUDE_VOLUME_WAIT);
         let says = format!("{name} has waited{lasting} for its volumes to detach: {}. {end}", self.said);
         let finding = self.finding(Code::VolumeDetach, says).showing((&self.said, timeout));
-        self.cx.in_workload_cluster(finding, &["get", "volumeattachments"])
+        finding.next(self.cx.in_workload_cluster(&["get", "volumeattachments"]))
     }
 
     fn ending(&self, what: &str, timeout: Option<u32>, skip: &str) -> String {

@@ -7,6 +7,7 @@ use crate::analysis::{Code, Finding, Remark};
 use crate::model::{Condition, Group, Machine, ProviderObject, Status};
 use crate::rules::context::Context;
 use crate::rules::controller::Stop;
+use crate::rules::shared::inspection;
 use crate::schema::conditions;
 use crate::schema::references::Reference;
 
@@ -51,7 +52,7 @@ pub fn not_ready(cx: Context, group: &Group, machine: &Machine) -> Finding {
         _ => ("has had no Node", machine.meta.created),
     };
     let (name, cause) = (machine.name(), cause(cx, machine));
-    let says = format!("{name}{} {state}{}{cause}.", machine.node_in_brackets(), cx.lasting(since));
+    let says = format!("{name} {state}{}{cause}.", cx.lasting(since));
     let finding = Finding::of_machine(Code::MachineNotReady, group, machine, says).keyed(machine.status.has_node);
     let finding = finding.remarking(retries(machine)).since(since);
     if machine.status.has_node {
@@ -148,11 +149,11 @@ impl Cause {
         if let Some(root) = self.chain.last() {
             return finding.next(cx.describe(root)).below(self.chain);
         }
-        if let Some(node) = &machine.status.node {
-            return cx.in_workload_cluster(finding, &["describe", &format!("node/{node}")]);
+        if machine.status.has_node {
+            return inspection::look_into(cx, machine, finding);
         }
         if machine.true_since(conditions::INFRASTRUCTURE_READY).is_some() {
-            return cx.in_workload_cluster(finding.remarking(Remark::BootLog), &["get", "nodes", "-o", "wide"]);
+            return finding.remarking(Remark::BootLog).next(cx.in_workload_cluster(&["get", "nodes", "-o", "wide"]));
         }
         let infrastructure = machine.spec.infrastructure_ref.clone();
         finding.next(cx.describe(&infrastructure.unwrap_or(machine.reference())))

@@ -25,8 +25,9 @@ pub fn decide<'a>(pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediat
             machine.name(),
         )
     });
+    let failure = preflight::failure(pass);
     let preflight =
-        preflight::failure(pass).map(|it| Hold::Preflight { why: it.why, passes_in_time: it.passes_in_time });
+        failure.as_ref().map(|it| Hold::Preflight { why: it.why.clone(), passes_in_time: it.passes_in_time });
     let mut free_slots = free_slots(pass);
     let mut hold = |machine: &Machine| {
         if let Some(pause) = remediation::pause(pass.cx, pass.group.set_of(machine).unwrap_or(pass.owner)) {
@@ -42,7 +43,9 @@ pub fn decide<'a>(pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediat
         preflight.clone()
     };
     let decisions: Vec<_> = unhealthy.into_iter().map(|it| (it, hold(it.machine))).collect();
-    Remediation { blocker: remediation::blocker(pass, &decisions), decisions }
+    let blocker =
+        remediation::blocker(pass.group, &decisions).zip(failure).map(|((.., finding), it)| finding.next(it.next));
+    Remediation { blocker, decisions }
 }
 
 /// Upstream: `isCurrentMachineSet`.

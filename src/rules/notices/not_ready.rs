@@ -1,11 +1,12 @@
 //! Machines that had a Node and have long not been ready, whether or not a health check covers them.
 
+use crate::words;
 use crate::analysis::{Code, Finding, HealthState, Hold, MachineAnalysis, Remedy, Subject};
 use crate::model::{Condition, Machine};
 use crate::rules::context::Context;
 use crate::rules::controller::Assessed;
+use crate::rules::shared::inspection;
 use crate::schema::conditions::{self, reason};
-use crate::words;
 
 /// Those that `blocker` or a health check's own finding names are left out.
 pub fn finding(cx: Context, assessed: Assessed, blocker: Option<&Finding>) -> Option<Finding> {
@@ -16,7 +17,7 @@ pub fn finding(cx: Context, assessed: Assessed, blocker: Option<&Finding>) -> Op
     let (first, analysis, condition) = *failing.first()?;
 
     let (group, lasting) = (assessed.group, cx.lasting(condition.since));
-    let names = words::list(failing.iter().map(|(it, ..)| format!("{}{}", it.name(), it.node_in_brackets())));
+    let names = words::list(failing.iter().map(|(machine, ..)| machine.name()));
     let finding = |says: String| {
         let finding = Finding::of_group(Code::NotReady, group, says).about(&first.reference());
         finding.showing((&condition.name, &condition.reason)).extent(failing.len())
@@ -26,14 +27,14 @@ pub fn finding(cx: Context, assessed: Assessed, blocker: Option<&Finding>) -> Op
             "The controllers have not reached the workload cluster{lasting}, so the state of {names} is not known: {}.",
             condition.text()
         );
-        return Some(cx.in_workload_cluster(finding(says), &["get", "--raw=/readyz"]));
+        return Some(finding(says).next(cx.in_workload_cluster(&["get", "--raw=/readyz"])));
     }
     let state = match failing.len() {
         1 => format!("{names} has not been ready{lasting}"),
         _ => format!("{names} are not ready, the first{lasting}"),
     };
     let says = format!("{state}: {condition}.{}", outlook(analysis));
-    Some(cx.in_workload_cluster(finding(says), &["describe", &format!("node/{}", first.status.node.as_ref()?)]))
+    Some(inspection::look_into(cx, first, finding(says)))
 }
 
 fn is_told(machine: &Machine, analysis: &MachineAnalysis, blocker: Option<&Finding>) -> bool {

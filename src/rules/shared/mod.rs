@@ -2,6 +2,7 @@
 
 pub mod attribution;
 pub mod in_place;
+pub mod inspection;
 pub mod missing_template;
 pub mod owner_deleting;
 pub mod paused;
