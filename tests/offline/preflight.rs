@@ -1,9 +1,12 @@
 //! What the preflight checks of a control plane and of a MachineSet let through, and what is to be done where they fail.
 
+use crate::blockers::surging;
 use crate::health::health;
 use crate::order::MARK;
 use crate::support::world::*;
 use serde_json::json;
+
+const SURGE: &str = "Machine/prod-cp-surge";
 
 fn blockers(world: &World) -> String {
     world.report().codes("blocker").join(" ")
@@ -72,4 +75,18 @@ fn a_control_plane_that_is_up_and_writes_no_version_never_counts_as_stable() {
     waiting(60).report().assert_finds("preflight", &parts);
     assert_eq!(waiting(5).report().group(MD)["waitsFor"], "the control plane to be stable");
     assert_eq!(blockers(&waiting(5)), "");
+}
+
+#[test]
+fn a_machine_that_never_joined_etcd_is_to_be_deleted_if_all_others_are_healthy() {
+    let failing_for = |minutes: i64| {
+        let world = surging(120).set(SURGE, "status.nodeRef.name", "node-7").without_condition(SURGE, "NodeHealthy");
+        world.condition(SURGE, "EtcdMemberHealthy=False/NotHealthy", "Etcd doesn't have an etcd member", minutes)
+    };
+    let parts = ["never joined etcd", "log on Node node-7", "delete machines.cluster.x-k8s.io prod-cp-surge"];
+    failing_for(115).report().assert_finds("preflight", &parts);
+    failing_for(20).report().assert_finds("preflight", &["logs etcd-node-7"]);
+    let beside_another = crashing(failing_for(115), CP[0]).report();
+    beside_another.assert_finds("preflight", &["prod-cp-surge fails preflight", "logs etcd-node-7"]);
+    surging(120).report().assert_finds("machine-not-ready", &["then delete prod-cp-surge", "describe "]);
 }

@@ -9,6 +9,7 @@ mod reconcile;
 mod remediation;
 mod scale_down;
 mod up_to_date;
+mod way_out;
 
 use super::controller::{Assessed, FieldRole, GroupController, Pass, Remediation, Stop, Unhealthy};
 use super::shared::in_place;

@@ -4,15 +4,14 @@ use jiff::SignedDuration;
 
 use super::health::{demanded_conditions, failed_condition, passes_preflight, runs_all_pods};
 use super::quorum::Quorum;
-use super::{remediation, scale_down};
-use crate::analysis::{Code, Finding, MachineAnalysis, ReasonCode, Remark, Remedy, Verdict};
+use super::{remediation, scale_down, way_out};
+use crate::analysis::{Code, Finding, MachineAnalysis, Remark, Remedy, Verdict};
 use crate::model::{Condition, Machine};
 use crate::rules::controller::{Assessed, Pass};
 use crate::rules::machine::startup;
 use crate::rules::shared::running;
 use crate::rules::topology::pending;
 use crate::schema::conditions::{self, reason};
-use crate::schema::keys;
 use crate::schema::release::Behavior;
 use crate::schema::version::Minor;
 use crate::words;
@@ -52,12 +51,7 @@ fn unhealthy_machine(pass: Pass, assessed: Assessed) -> Option<Finding> {
         (true, true) => "No Machine is removed until it passes.".to_owned(),
         (true, false) => format!("{} is deleted next, once this one passes.", words::alternatives(&next)),
     };
-    let finding = finding.remarking(Remark::Consequence(held));
-    if !removes || !would_be_replaced_by_another(pass, machine, analysis) {
-        return Some(finding);
-    }
-    let mark = cx.command("annotate", &machine.reference(), &[&format!("{}=", keys::DELETE_MACHINE)]);
-    Some(finding.remarking(Remark::MarkForDeletion(machine.name().to_owned())).next(mark))
+    Some(way_out::advise(pass, machine, analysis, removes, finding.remarking(Remark::Consequence(held))))
 }
 
 /// Several where the controller draws lots.
@@ -83,12 +77,6 @@ fn replaces_remediated_machine(pass: Pass) -> bool {
 
 fn new_member_risks_quorum(Pass { cx, group, owner: kcp, .. }: Pass) -> bool {
     !kcp.spec.has_external_etcd() && !Quorum::of(&group.machines, cx.control_plane_release()).with_new_member().holds()
-}
-
-/// Outdated only by a topology's next version, a Machine would be replaced by its like.
-fn would_be_replaced_by_another(pass: Pass, machine: &Machine, analysis: &MachineAnalysis) -> bool {
-    machine.version() != pass.owner.spec.version()
-        || analysis.judgement.reasons.iter().any(|reason| reason.code() != ReasonCode::Version)
 }
 
 fn failure(pass: Pass, machine: &Machine, analysis: &MachineAnalysis) -> Option<Finding> {
