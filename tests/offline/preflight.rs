@@ -90,3 +90,17 @@ fn a_machine_that_never_joined_etcd_is_to_be_deleted_if_all_others_are_healthy()
     beside_another.assert_finds("preflight", &["prod-cp-surge fails preflight", "logs etcd-node-7"]);
     surging(120).report().assert_finds("machine-not-ready", &["then delete prod-cp-surge", "describe "]);
 }
+
+#[test]
+fn the_deadlock_with_the_topology_is_told_also_while_a_machine_is_stuck() {
+    let stuck = |topology: &str| {
+        (steady().topology(topology).rolled(KCP, "spec.version", "v1.33.0").copy("*/prod-cp-qcgc8", "qcgc8", "surge"))
+            .set(SURGE, "spec.version", "v1.33.0")
+            .without_node(SURGE, 55)
+    };
+    let parts = ["in turn waits for v1.33.1", r#"prod-cp --type=merge -p '{"spec":{"version":"v1.33.1"}}'"#];
+    stuck("v1.33.1").report().assert_finds("machine-not-ready", &parts);
+    let further = stuck("v1.34.0").release("v1.11.11").report();
+    further.assert_finds("machine-not-ready", &["back to v1.33.0", "edit clusters"]);
+    assert!(!stuck("v1.33.0").text("rollout").contains("neither moves"));
+}

@@ -1,6 +1,7 @@
 //! The KubeadmControlPlane controller. Upstream: `controlplane/kubeadm`.
 
 mod config;
+mod deadlock;
 mod health;
 mod notices;
 mod preflight;

@@ -2,6 +2,7 @@
 
 use jiff::SignedDuration;
 
+use super::deadlock::Deadlock;
 use super::health::{demanded_conditions, failed_condition, passes_preflight, runs_all_pods};
 use super::quorum::Quorum;
 use super::{remediation, scale_down, way_out};
@@ -9,18 +10,15 @@ use crate::analysis::{Code, Finding, MachineAnalysis, Remark, Remedy, Verdict};
 use crate::model::{Condition, Machine};
 use crate::rules::controller::{Assessed, Pass};
 use crate::rules::machine::startup;
-use crate::rules::shared::running;
-use crate::rules::topology::pending;
 use crate::schema::conditions::{self, reason};
 use crate::schema::release::Behavior;
-use crate::schema::version::Minor;
 use crate::words;
 
 /// A condition turns unknown for a moment whenever etcd's membership changes.
 const BLINK: SignedDuration = SignedDuration::from_mins(2);
 
 pub fn blocker(pass: Pass, assessed: Assessed) -> Option<Finding> {
-    unhealthy_machine(pass, assessed).or_else(|| topology_deadlock(pass))
+    unhealthy_machine(pass, assessed).or_else(|| Some(Deadlock::find(pass)?.blocker()))
 }
 
 /// Before it adds a Machine, all must be healthy; before it removes one, all the others. Upstream: `checkHealthiness`.
@@ -42,6 +40,9 @@ fn unhealthy_machine(pass: Pass, assessed: Assessed) -> Option<Finding> {
     let (machine, analysis, finding) =
         checked.find_map(|(machine, analysis)| Some((machine, analysis, failure(pass, machine, analysis)?)))?;
 
+    if let Some(deadlock) = Deadlock::find(pass) {
+        return Some(deadlock.beside(finding));
+    }
     let held = match (removes, next.is_empty()) {
         (false, _) if replaces_remediated_machine(pass) && new_member_risks_quorum(pass) => {
             "A new member would risk etcd's quorum, so the remediated Machine is not replaced until this one passes."
@@ -128,22 +129,4 @@ fn is_worth_telling(
         }
     }
     startup::is_late(cx, machine)
-}
-
-/// The control plane waits for the topology's version, and the topology for the control plane's unfinished upgrade.
-fn topology_deadlock(Pass { cx, group, owner: kcp, .. }: Pass) -> Option<Finding> {
-    let wanted = pending::version(cx, kcp, cx.control_plane_release())?;
-    let (cluster, has) = (cx.cluster.resource()?, kcp.spec.version()?);
-    // Between the steps of a chain the annotation can trail for a moment.
-    let is_chained = cx.core_release().has(Behavior::ChainedUpgrades) && Minor::of(wanted) > Minor::of(has);
-    if is_chained || !running::is_upgrading(group) {
-        return None;
-    }
-    let says = format!(
-        "The control plane's preflight in turn waits for {wanted}, so neither moves. Set the topology's version back to \
-         {has} until that upgrade is done."
-    );
-    let finding =
-        Finding::of_group(Code::Preflight, group, says).showing((has, wanted)).advising_edit_of(&cluster.meta);
-    Some(finding.next(cx.edit(&cluster.reference())))
 }

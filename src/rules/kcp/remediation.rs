@@ -3,6 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
+use super::deadlock::Deadlock;
 use super::health::{demanded_conditions, runs_all_pods};
 use super::quorum::Quorum;
 use crate::analysis::{Code, Finding, Hold, Remark};
@@ -155,7 +156,7 @@ fn unsafe_removal(Pass { cx, owner: kcp, .. }: Pass, pick: &Machine, others: &[&
 }
 
 /// Deleting the Machine by hand would pass the very gate that protects etcd, so the step is a repair, where there is one.
-fn held_remediation(Pass { cx, group, .. }: Pass, decisions: &[(Unhealthy, Option<Hold>)]) -> Option<Finding> {
+fn held_remediation(pass @ Pass { cx, group, .. }: Pass, decisions: &[(Unhealthy, Option<Hold>)]) -> Option<Finding> {
     let (pick, hold, finding) = remediation::blocker(group, decisions)?;
     let advising = |advice: String| finding.clone().remarking(Remark::Consequence(advice));
     let is_sick_member = |machine: &&Machine| {
@@ -164,7 +165,10 @@ fn held_remediation(Pass { cx, group, .. }: Pass, decisions: &[(Unhealthy, Optio
             && !machine.status.holds(conditions::ETCD_MEMBER_HEALTHY, cx.control_plane_release())
     };
     Some(match hold {
-        Hold::TopologyVersion(_) => finding.next(cx.describe(&cx.cluster.reference())),
+        Hold::TopologyVersion(_) => match Deadlock::find(pass) {
+            Some(deadlock) => deadlock.beside(finding),
+            None => finding.next(cx.describe(&cx.cluster.reference())),
+        },
         Hold::ExternalEtcd => advising("It holds no etcd member, so it can be deleted by hand.".to_owned())
             .next(cx.command("delete", &pick.reference(), &[])),
         Hold::Quorum { .. } => {
