@@ -4,6 +4,7 @@ mod blockers;
 mod boundaries;
 mod completion;
 mod control_plane;
+mod decisions;
 mod docs;
 mod fail_on;
 mod faults;
