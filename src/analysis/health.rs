@@ -114,6 +114,7 @@ pub enum Hold {
     /// In the controller's own words.
     Refused(String),
     OldSet,
+    OldSetOnDelete,
     MaxInFlight(IntOrPercent),
     Preflight {
         why: String,
@@ -192,6 +193,7 @@ impl Hold {
             | Self::Provisioning(_)
             | Self::Deleting(_)
             | Self::OldSet
+            | Self::OldSetOnDelete
             | Self::MaxInFlight(_) => false,
         }
     }
@@ -285,6 +287,9 @@ impl fmt::Display for Hold {
             }
             Self::Refused(why) | Self::Preflight { why, .. } => f.write_str(why),
             Self::OldSet => f.write_str("its MachineSet is old, so it is left to the rollout"),
+            Self::OldSetOnDelete => {
+                f.write_str("its MachineSet is old, so under OnDelete it stays until someone deletes it")
+            }
             Self::MaxInFlight(most) => write!(f, "as many remediations run as maxInFlight allows ({most})"),
         }
     }

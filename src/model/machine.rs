@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::provider_object::ProviderObject;
+use super::remediation::RemediationRecord;
 use super::resource::{Resource, Spec};
 use crate::schema::conditions::{self, reason};
 use crate::schema::keys;
@@ -103,9 +104,7 @@ impl Machine {
 
     /// How many replacements in a row a control plane remediated before it made this one.
     pub fn failed_predecessors(&self) -> u32 {
-        let record: Option<Value> =
-            self.meta.annotation(keys::REMEDIATION_FOR).and_then(|it| serde_json::from_str(it).ok());
-        record.and_then(|it| it["retryCount"].as_u64()).unwrap_or(0) as u32
+        RemediationRecord::in_annotation(&self.meta, keys::REMEDIATION_FOR).map_or(0, |record| record.retry_count)
     }
 
     pub fn is_control_plane(&self) -> bool {

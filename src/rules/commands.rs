@@ -1,7 +1,6 @@
 //! Commands to suggest. Every word is quoted, so nothing from a cluster takes effect in a shell.
 
 use super::context::{Context, Options};
-use crate::analysis::{Finding, Remark};
 use crate::model::ControllerKind;
 use crate::schema::keys;
 use crate::schema::kinds::GroupKind;

@@ -6,8 +6,8 @@ use anyhow::{Result, anyhow, bail};
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::points::{Board, Point};
-use crate::cli::input;
 use crate::cli::server::{Answer, Query};
+use crate::cli::{input, leads};
 use crate::report::Report;
 use crate::source::live::{Interruption, Mirror, Prompts, Watch, may_pass};
 use crate::store::Store;
@@ -94,6 +94,12 @@ impl<'a> Follower<'a> {
     pub fn judge(&self, store: &Store) -> Report {
         let Query { scope, flags, .. } = self.query;
         input::report(store, scope, &input::options(flags, store, None), flags)
+    }
+
+    pub async fn judge_with_leads(&self, mut store: Store) -> Report {
+        let options = input::options(self.query.flags, &store, None);
+        leads::follow(self.watch.session(), &mut store, self.query.scope, &options).await;
+        self.judge(&store)
     }
 
     pub fn has_failed_lists(&self) -> bool {

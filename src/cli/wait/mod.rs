@@ -6,7 +6,7 @@ mod points;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, timeout, timeout_at};
 
 use super::args::{GlobalFlags, RolloutArgs};
 use super::input::{Input, Origin};
@@ -23,6 +23,8 @@ use points::{Point, by_status, open_points};
 const SETTLING: Duration = Duration::from_secs(1);
 /// Time alone changes verdicts and makes blockers, so they are judged this often without any event.
 const TICK: Duration = Duration::from_secs(5);
+/// For what a stuck Cluster leads to, once the time is up.
+const LAST_LOOK: Duration = Duration::from_secs(3);
 
 pub async fn run(arguments: &RolloutArgs, flags: &GlobalFlags) -> Result<Exit> {
     if !flags.from.is_empty() || flags.at.is_some() {
@@ -76,6 +78,7 @@ async fn follow(
             _ => {
                 let left = words::list(follower.board.points.iter().map(|point| &point.text));
                 console::say(&format!("Not finished after {:?}: {left}", arguments.timeout));
+                let report = timeout(LAST_LOOK, follower.judge_with_leads(store)).await.unwrap_or(report);
                 return publish(&report, View::Rollout, &arguments.subject, flags).map(|_| Exit::Failed);
             }
         }

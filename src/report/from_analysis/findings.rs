@@ -15,7 +15,10 @@ pub fn finding(finding: &analysis::Finding, wording: Wording) -> Finding {
         severity: finding.severity,
         basis: finding.basis,
         object: finding.object.as_ref().map(Into::into),
-        message: finding.remarks.iter().fold(wording.sentence(&finding.says), |says, it| with_remark(&says, it, wording)),
+        message: finding
+            .remarks
+            .iter()
+            .fold(wording.sentence(&finding.says), |says, it| with_remark(&says, it, wording)),
         next: finding.next.clone(),
         since: finding.since,
         chain: if is_blocker { chain(finding, wording.cluster) } else { Vec::new() },

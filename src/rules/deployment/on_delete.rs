@@ -1,12 +1,12 @@
 //! The strategy that waits for someone to delete each Machine. Upstream: `reconcileOldMachineSetsOnDelete` in
 //! `machinedeployment_rollout_ondelete.go`.
 
-use crate::words;
+use super::up_to_date::current_set;
 use crate::analysis::{Code, Finding, HealthState, MachineAnalysis, Wait};
 use crate::model::Machine;
 use crate::rules::controller::{Assessed, Pass};
 use crate::rules::shared::inspection;
-use super::up_to_date::current_set;
+use crate::words;
 
 /// `wait` is what the MachineSet waits for before it makes a replacement.
 pub fn blocker(pass: Pass, assessed: Assessed, wait: Option<Wait>) -> Option<Finding> {

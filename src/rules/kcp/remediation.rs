@@ -1,13 +1,12 @@
 //! Whether the control plane deletes an unhealthy Machine. Upstream: `reconcileUnhealthyMachines` in `remediation.go`.
 
-use jiff::{SignedDuration, Timestamp};
-use serde::Deserialize;
+use jiff::SignedDuration;
 
 use super::deadlock::Deadlock;
 use super::health::{demanded_conditions, runs_all_pods};
 use super::quorum::Quorum;
 use crate::analysis::{Code, Finding, Hold, Remark};
-use crate::model::{GitOpsOwner, Group, Machine, Meta};
+use crate::model::{GitOpsOwner, Group, Machine, RemediationRecord};
 use crate::rules::controller::{Pass, Remediation, Unhealthy};
 use crate::rules::health_check;
 use crate::rules::machine::startup;
@@ -18,27 +17,6 @@ use crate::schema::{conditions, keys};
 use crate::words;
 
 const DEFAULT_MIN_HEALTHY_SECONDS: u32 = 3600;
-
-/// What a control plane notes of a remediation, in two annotations. Upstream: `RemediationData`.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Record {
-    machine: String,
-    timestamp: Timestamp,
-    #[serde(default)]
-    retry_count: u32,
-}
-
-impl Record {
-    fn in_annotation(meta: &Meta, key: &str) -> Option<Self> {
-        serde_json::from_str(meta.annotation(key)?).ok()
-    }
-
-    fn replacement<'a>(&self, group: &'a Group) -> Option<&'a Machine> {
-        let newer = group.machines.iter().filter(|machine| machine.meta.created > Some(self.timestamp));
-        newer.min_by_key(|machine| machine.seniority())
-    }
-}
 
 pub fn decide<'a>(pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
     if let Some(pause) = remediation::pause(pass.cx, pass.owner) {
@@ -57,8 +35,8 @@ pub fn decide<'a>(pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediat
 
 /// Whether the annotation survives the pass: any Machine that is newer than it ends the remediation.
 pub fn is_in_progress(Pass { group, owner: kcp, .. }: Pass) -> bool {
-    let record = Record::in_annotation(&kcp.meta, keys::REMEDIATION_IN_PROGRESS);
-    kcp.meta.is_annotated(keys::REMEDIATION_IN_PROGRESS) && record.is_none_or(|it| it.replacement(group).is_none())
+    let record = RemediationRecord::in_annotation(&kcp.meta, keys::REMEDIATION_IN_PROGRESS);
+    kcp.meta.is_annotated(keys::REMEDIATION_IN_PROGRESS) && record.is_none_or(|it| replacement(&it, group).is_none())
 }
 
 /// The lowest is picked. Upstream: `getMachineToBeRemediated`.
@@ -87,7 +65,7 @@ fn first_hold(pass: Pass, pick: &Machine) -> Option<Hold> {
     }
     if is_in_progress(pass) {
         return Some(Hold::InProgress(
-            Record::in_annotation(&kcp.meta, keys::REMEDIATION_IN_PROGRESS).map(|it| it.machine),
+            RemediationRecord::in_annotation(&kcp.meta, keys::REMEDIATION_IN_PROGRESS).map(|it| it.machine),
         ));
     }
     if let Some(version) = pending::version(cx, kcp, cx.control_plane_release()) {
@@ -98,7 +76,8 @@ fn first_hold(pass: Pass, pick: &Machine) -> Option<Hold> {
 
 /// Upstream: `checkRetryLimits`.
 fn retry_limits(Pass { cx, owner: kcp, .. }: Pass, pick: &Machine) -> Option<Hold> {
-    let (settings, previous) = (&kcp.spec.remediation, Record::in_annotation(&pick.meta, keys::REMEDIATION_FOR)?);
+    let (settings, previous) =
+        (&kcp.spec.remediation, RemediationRecord::in_annotation(&pick.meta, keys::REMEDIATION_FOR)?);
     let elapsed = cx.now().duration_since(previous.timestamp);
     let is_within = |seconds: u32| elapsed < SignedDuration::from_secs(seconds.into());
     if !is_within(settings.min_healthy_period_seconds.unwrap_or(DEFAULT_MIN_HEALTHY_SECONDS)) {
@@ -182,8 +161,8 @@ fn held_remediation(pass @ Pass { cx, group, .. }: Pass, decisions: &[(Unhealthy
 
 /// A control plane that still counts an old remediation as running starts no other.
 fn old_remediation(pass @ Pass { cx, group, owner: kcp, .. }: Pass, pick: Option<&Machine>) -> Option<Finding> {
-    let record = Record::in_annotation(&kcp.meta, keys::REMEDIATION_IN_PROGRESS)?;
-    let replacement = record.replacement(group);
+    let record = RemediationRecord::in_annotation(&kcp.meta, keys::REMEDIATION_IN_PROGRESS)?;
+    let replacement = replacement(&record, group);
     let is_old = cx.is_overdue(replacement.map_or(Some(record.timestamp), |machine| machine.meta.created));
     if !is_old || group.machines.iter().any(|machine| machine.name() == record.machine) {
         return None;
@@ -212,4 +191,9 @@ fn old_remediation(pass @ Pass { cx, group, owner: kcp, .. }: Pass, pick: Option
             .since(Some(record.timestamp))
             .next(cx.remove_annotation(&group.reference, keys::REMEDIATION_IN_PROGRESS)),
     )
+}
+
+fn replacement<'a>(record: &RemediationRecord, group: &'a Group) -> Option<&'a Machine> {
+    let newer = group.machines.iter().filter(|machine| machine.meta.created > Some(record.timestamp));
+    newer.min_by_key(|machine| machine.seniority())
 }

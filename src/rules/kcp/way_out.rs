@@ -3,7 +3,7 @@
 use jiff::SignedDuration;
 
 use super::health::passes_preflight;
-use crate::analysis::{Finding, MachineAnalysis, ReasonCode, Remark};
+use crate::analysis::{Code, Finding, MachineAnalysis, ReasonCode, Remark};
 use crate::model::Machine;
 use crate::rules::controller::Pass;
 use crate::rules::machine::startup;
@@ -22,10 +22,7 @@ pub fn advise(pass: Pass, machine: &Machine, analysis: &MachineAnalysis, removes
     }
     let is_disposable = startup::is_late(cx, machine) && all_others_pass(pass, machine);
     match &machine.status.node {
-        None if is_disposable => {
-            let advice = format!("Correct the cause, then delete {} to have another made.", machine.name());
-            finding.remarking(Remark::Consequence(advice))
-        }
+        None if is_disposable && finding.code == Code::Preflight => finding.remarking(Remark::DeleteToRetry),
         None => finding,
         Some(node) if is_disposable && never_joined_etcd(pass, machine) => {
             let advice = format!(

@@ -160,7 +160,12 @@ impl Stuck<'_> {
         let says = format!("{name} has been draining{lasting}: {}. {end}", self.said);
         let finding = self.finding(Code::Drain, says).showing((&self.said, timeout));
         let Some(node) = &self.machine.status.node else { return finding };
-        finding.next(self.cx.in_workload_cluster(&["get", "pods", "-A", &format!("--field-selector=spec.nodeName={node}")]))
+        finding.next(self.cx.in_workload_cluster(&[
+            "get",
+            "pods",
+            "-A",
+            &format!("--field-selector=spec.nodeName={node}"),
+        ]))
     }
 
     /// Upstream: `shouldWaitForNodeVolumes` and `nodeVolumeDetachTimeoutExceeded`.

@@ -34,7 +34,7 @@ pub fn decide<'a>(pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediat
             return Some(pause);
         }
         if is_in_old_set(pass, machine) {
-            return Some(Hold::OldSet);
+            return Some(if pass.owner.spec.rolls_on_delete() { Hold::OldSetOnDelete } else { Hold::OldSet });
         }
         if free_slots == 0 {
             return pass.owner.spec.remediation.max_in_flight.clone().map(Hold::MaxInFlight);

@@ -1,12 +1,12 @@
 //! Machines that had a Node and have long not been ready, whether or not a health check covers them.
 
-use crate::words;
 use crate::analysis::{Code, Finding, HealthState, Hold, MachineAnalysis, Remedy, Subject};
 use crate::model::{Condition, Machine};
 use crate::rules::context::Context;
 use crate::rules::controller::Assessed;
 use crate::rules::shared::inspection;
 use crate::schema::conditions::{self, reason};
+use crate::words;
 
 /// Those that `blocker` or a health check's own finding names are left out.
 pub fn finding(cx: Context, assessed: Assessed, blocker: Option<&Finding>) -> Option<Finding> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::Source;
-use crate::model::{Cluster, Group, Status};
+use crate::model::{Cluster, ControllerKind, Group, Machine, Status};
 use crate::schema::version::{self, KubeVersion, Version};
 
 /// The versions of a group, oldest first, and where they come from.
@@ -55,16 +55,24 @@ pub struct Span<'a> {
 
 /// The oldest and the newest Kubernetes version that these groups run.
 pub fn span<'a>(groups: impl IntoIterator<Item = &'a Group>) -> Option<Span<'a>> {
-    let versions = groups
-        .into_iter()
-        .flat_map(|group| versions(group).counts)
-        .filter_map(|(version, _)| KubeVersion::new(version));
-    let mut versions: Vec<KubeVersion> = versions.collect();
+    span_of(groups.into_iter().flat_map(|group| versions(group).counts).map(|(version, _)| version))
+}
+
+fn span_of<'a>(versions: impl Iterator<Item = &'a str>) -> Option<Span<'a>> {
+    let mut versions: Vec<KubeVersion> = versions.filter_map(KubeVersion::new).collect();
     versions.sort_by_key(|version| version.minor);
     Some(Span { oldest: *versions.first()?, newest: *versions.last()? })
 }
 
-/// No object holds the API servers' version; the control plane's is the nearest stand-in.
+/// No object holds the API servers' version. kubeadm starts the one in a Machine's spec, whatever the image's kubelet;
+/// elsewhere what the control plane runs is the nearest stand-in.
 pub fn api_servers<'a>(cluster: &'a Cluster) -> Option<Span<'a>> {
-    span(cluster.groups.iter().filter(|group| group.is_control_plane()))
+    let of_group = |group: &'a Group| -> Vec<&'a str> {
+        if group.controller != ControllerKind::KubeadmControlPlane {
+            return versions(group).counts.into_iter().map(|(version, _)| version).collect();
+        }
+        let started = |it: &'a Machine| if it.is_updating_in_place() { it.running_version() } else { it.version() };
+        group.machines.iter().filter(|machine| machine.status.has_node).filter_map(started).collect()
+    };
+    span_of(cluster.groups.iter().filter(|group| group.is_control_plane()).flat_map(of_group))
 }

@@ -71,6 +71,10 @@ impl Watch {
         Self { session, tasks: JoinSet::new(), watched: 0, sender, receiver }
     }
 
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
     /// Waits up to `patience` for changes, and applies them.
     pub async fn update(&mut self, mirror: &mut Mirror, patience: Duration) -> Result<(), Interruption> {
         self.watch_new_lists(mirror);
