@@ -3,6 +3,7 @@
 mod apply;
 mod connection;
 mod install;
+mod leads;
 mod reading;
 mod redirects;
 mod rights;

@@ -22,10 +22,10 @@ pub fn surging(minutes: i64) -> World {
 #[track_caller]
 fn assert_blocks(blocked: World, harmless: World, code: &str, parts: &[&str]) {
     let report = blocked.report();
-    assert_eq!(report.codes("blocker"), [code]);
+    assert_eq!(report.causes(), [code]);
     report.assert_finds(code, parts);
-    report.assert_finds(code, &["\nkubectl -n steady "]);
-    assert_eq!(harmless.report().codes("blocker"), [""; 0]);
+    report.assert_finds(code, &["\nkubectl "]);
+    assert_eq!(harmless.report().causes(), [""; 0]);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use serde_json::json;
 const REMEDIATE: &str = "cluster.x-k8s.io/remediate-machine";
 
 fn blockers(world: &World, releases: [&str; 2]) -> [String; 2] {
-    releases.map(|release| world.ask(&format!("rollout --capi-version {release}")).codes("blocker").join(" "))
+    releases.map(|release| world.ask(&format!("rollout --capi-version {release}")).causes().join(" "))
 }
 
 fn verdicts(world: &World, machine: &str, releases: [&str; 2]) -> [String; 2] {
@@ -92,7 +92,7 @@ fn from_1_13_a_remediation_needs_one_sound_machine_and_so_does_its_replacement()
     let crashing =
         |world: World, machines| world.condition(machines, "SchedulerPodHealthy=False/Failed", "CrashLoopBackOff", 9);
     let blockers = |world: &World| {
-        ["v1.12.11", "v1.13.0"].map(|release| world.clone().release(release).report().codes("blocker").join(" "))
+        ["v1.12.11", "v1.13.0"].map(|release| world.clone().release(release).report().causes().join(" "))
     };
     assert_eq!(
         blockers(&crashing(steady().checking_control_plane().silent(CP[0], 9), ALL_CP)),

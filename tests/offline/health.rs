@@ -66,14 +66,11 @@ fn the_short_circuit_shows_its_arithmetic() {
     limited("20%").report().assert_finds("remediation-short-circuit", &["20% of 3 rounds down to 0"]);
     assert_eq!(health(&limited("20%"), CP[0])["remediation"]["allowed"], false);
     assert_eq!(
-        (
-            health(&limited("34%"), CP[0])["remediation"]["allowed"].clone(),
-            limited("34%").report().codes("blocker").len()
-        ),
+        (health(&limited("34%"), CP[0])["remediation"]["allowed"].clone(), limited("34%").report().causes().len()),
         (json!(true), 0)
     );
     let ranged = limited("100%").set(CHECK, "spec.remediation.triggerIf.unhealthyInRange", "[2-3]");
-    assert_eq!(ranged.report().codes("blocker"), ["remediation-short-circuit"]);
+    assert_eq!(ranged.report().causes(), ["remediation-short-circuit"]);
 }
 
 #[test]
@@ -89,7 +86,7 @@ fn a_control_plane_keeps_etcds_quorum_and_its_retry_limit() {
         .set(KCP, "spec.remediation.maxRetry", 2)
         .report()
         .assert_finds("remediation-blocked", &["maxRetry is 2"]);
-    assert_eq!(retried.set(KCP, "spec.remediation.maxRetry", 3).report().codes("blocker"), [""; 0]);
+    assert_eq!(retried.set(KCP, "spec.remediation.maxRetry", 3).report().causes(), [""; 0]);
 }
 
 #[test]
@@ -100,7 +97,7 @@ fn an_old_remediation_blocks_only_once_another_machine_fails() {
         "controlplane.cluster.x-k8s.io/remediation-in-progress",
         &record,
     );
-    assert_eq!(world.report().codes("blocker"), [""; 0]);
+    assert_eq!(world.report().causes(), [""; 0]);
     world.silent(CP[0], 9).report().assert_finds("remediation-in-progress", &["prod-cp-gone1", "10 hours"]);
 }
 
@@ -159,7 +156,7 @@ fn external_remediation_keeps_the_owner_out() {
 fn while_the_infrastructure_is_not_ready_every_machine_with_a_node_counts_as_healthy() {
     let limited = steady().set(CHECK, "spec.remediation.triggerIf.unhealthyLessThanOrEqualTo", 1);
     let world = limited.silent(WORKER[0], 9).annotate(WORKER[1], "cluster.x-k8s.io/remediate-machine", "");
-    assert_eq!(world.report().codes("blocker"), ["remediation-short-circuit"]);
+    assert_eq!(world.report().causes(), ["remediation-short-circuit"]);
     let unready = world.condition(CLUSTER, "InfrastructureReady=False/NotReady", "", 5);
     assert_eq!(unready.report().0["clusters"][0]["healthChecks"][0]["notHealthy"], 1);
     assert_eq!(health(&unready, WORKER[1])["remediation"]["allowed"], true);
@@ -260,7 +257,7 @@ fn a_machine_newer_than_the_annotation_ends_a_remediation() {
     assert_eq!(health(&world, CP[0])["remediation"]["allowed"], false);
     let replaced = world.set_time(CP[2], "metadata.creationTimestamp", 11);
     assert_eq!(health(&replaced, CP[0])["remediation"]["allowed"], true);
-    assert_eq!(replaced.report().codes("blocker"), [""; 0]);
+    assert_eq!(replaced.report().causes(), [""; 0]);
 }
 
 #[test]

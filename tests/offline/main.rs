@@ -12,6 +12,8 @@ mod files;
 mod health;
 mod imports;
 mod incidents;
+mod next_steps;
+mod notices;
 mod order;
 mod output;
 mod plan_files;
@@ -24,6 +26,7 @@ mod releases;
 mod scripted;
 mod secrets;
 mod snapshot;
+mod stalls;
 #[path = "../support/mod.rs"]
 mod support;
 mod topology;

@@ -9,7 +9,7 @@ use serde_json::json;
 const SURGE: &str = "Machine/prod-cp-surge";
 
 fn blockers(world: &World) -> String {
-    world.report().codes("blocker").join(" ")
+    world.report().causes().join(" ")
 }
 
 fn crashing(world: World, machine: &str) -> World {

@@ -18,7 +18,7 @@ fn workers_due() -> World {
 fn assert_waits(world: &World, group: &str, what: &str, blockers: &[&str]) {
     let report = world.report();
     assert_says(text(&report.group(group)["waitsFor"]), &[what]);
-    assert_eq!(report.codes("blocker"), blockers);
+    assert_eq!(report.causes(), blockers);
 }
 
 #[test]
@@ -119,7 +119,7 @@ fn from_1_14_a_kubelet_that_differs_from_its_spec_holds_the_topology_for_good() 
     let parts = ["MachineDeployment prod-md counts as upgrading", "Install v1.32.3 on Node prod-md-4l62l-rqpsz"];
     due.report().assert_finds("endless-upgrade", &parts);
     assert_waits(&due.release("v1.13.5"), KCP, "to pass it on", &[]);
-    assert_eq!(odd(steady().topology("v1.32.3"), WORKER[0]).report().codes("blocker"), [""; 0]);
+    assert_eq!(odd(steady().topology("v1.32.3"), WORKER[0]).report().causes(), [""; 0]);
     assert_waits(&odd(steady().topology("v1.33.1"), CP[0]), KCP, "the earlier upgrade", &["endless-upgrade"]);
     assert_waits(&odd(workers_due(), CP[0]), MD, "the control plane", &["endless-upgrade"; 2]);
 }
@@ -143,6 +143,6 @@ fn a_topology_that_keeps_failing_blocks_although_its_version_is_unchanged() {
         )
     };
     failing("v1.32.3", 60).report().assert_finds("topology-failed", &["spec is immutable", "describe clusterclasses"]);
-    assert_eq!(failing("v1.32.3", 2).report().codes("blocker"), [""; 0]);
-    assert_eq!(failing("v1.33.1", 60).report().codes("blocker"), ["topology-failed"]);
+    assert_eq!(failing("v1.32.3", 2).report().causes(), [""; 0]);
+    assert_eq!(failing("v1.33.1", 60).report().causes(), ["topology-failed"]);
 }

@@ -242,6 +242,11 @@ impl Report {
             .collect()
     }
 
+    /// The blockers that have a known cause. Where no controller runs, work that nothing holds up is `stalled` too.
+    pub fn causes(&self) -> Vec<&str> {
+        self.codes("blocker").into_iter().filter(|code| *code != "stalled").collect()
+    }
+
     #[track_caller]
     pub fn finding(&self, code: &str) -> &Value {
         let all: Vec<&Value> = self.findings().collect();

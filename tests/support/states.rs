@@ -56,6 +56,43 @@ impl World {
             .rolled(MD, "spec.template.spec.infrastructureRef.name", "prod-md-2")
     }
 
+    /// The workers got another template an hour ago, and the controller made their new MachineSet.
+    pub fn rolling_workers(self) -> Self {
+        let template = "spec.template.spec.infrastructureRef.name";
+        (self.copy("DevMachineTemplate/prod-md-1", "prod-md-1", "prod-md-2").rolled(MD, template, "prod-md-2"))
+            .copy(SET, "4l62l", "newer")
+            .set(NEW_SET, template, "prod-md-2")
+            .set(NEW_SET, "spec.replicas", 1)
+            .set_time(NEW_SET, "metadata.creationTimestamp", 60)
+    }
+
+    /// The first Machine of that MachineSet, ready as soon as it was made.
+    pub fn with_new_worker(self, age_in_minutes: i64) -> Self {
+        (self.copy("*/prod-md-4l62l-rqpsz", "4l62l", "newer"))
+            .annotate("DevMachine/prod-md-newer-rqpsz", "cluster.x-k8s.io/cloned-from-name", "prod-md-2")
+            .set_time(NEW_WORKER, "metadata.creationTimestamp", age_in_minutes)
+            .condition(NEW_WORKER, "UpToDate=True/UpToDate", "", age_in_minutes)
+    }
+
+    /// That Machine waits for its DevMachine, which owns a claim that names a lease that has failed.
+    pub fn lacking_address(self, age_in_minutes: i64) -> Self {
+        let infrastructure = self.clone().with_new_worker(0).get("DevMachine/prod-md-newer-rqpsz");
+        let (api_version, name) = (&infrastructure["apiVersion"], &infrastructure["metadata"]["name"]);
+        let claim = json!({
+            "apiVersion": api_version, "kind": "DevClaim",
+            "metadata": {"namespace": "steady", "name": "claim", "ownerReferences": [
+                {"apiVersion": api_version, "kind": "DevMachine", "name": name, "uid": "1"},
+            ]},
+            "spec": {"lease": {"apiGroup": "net.example.com", "kind": "Lease", "name": "rack-1"}, "userData": {"kind": "Secret", "name": "boot"}},
+        });
+        let lease = json!({
+            "apiVersion": "net.example.com/v1", "kind": "Lease", "metadata": {"namespace": "steady", "name": "rack-1"},
+            "status": {"errorMessage": "the pool is exhausted"},
+        });
+        (self.with_new_worker(age_in_minutes).without_node(NEW_WORKER, age_in_minutes).with(claim).with(lease))
+            .condition("DevMachine/prod-md-newer-rqpsz", "Ready=False/WaitingForAddress", "", age_in_minutes)
+    }
+
     pub fn without_node(self, machine: &str, age_in_minutes: i64) -> Self {
         let unreported =
             ["NodeReady", "HealthCheckSucceeded", "EtcdMemberHealthy", "EtcdPodHealthy", "APIServerPodHealthy"];
