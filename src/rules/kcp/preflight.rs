@@ -6,7 +6,7 @@ use super::deadlock::Deadlock;
 use super::health::{demanded_conditions, failed_condition, passes_preflight, runs_all_pods};
 use super::quorum::Quorum;
 use super::{remediation, scale_down, way_out};
-use crate::analysis::{Code, Finding, MachineAnalysis, Remark, Remedy, Verdict};
+use crate::analysis::{Code, Finding, MachineAnalysis, Remark, Remedy};
 use crate::model::{Condition, Machine};
 use crate::rules::controller::{Assessed, Pass};
 use crate::rules::machine::startup;
@@ -57,7 +57,7 @@ fn unhealthy_machine(pass: Pass, assessed: Assessed) -> Option<Finding> {
 
 /// Several where the controller draws lots.
 fn next_to_go<'a>(pass: Pass<'a>, assessed: Assessed<'a>) -> Vec<&'a str> {
-    if assessed.analyses.iter().all(|it| it.verdict() == Verdict::UpToDate) {
+    if !assessed.is_rolling() {
         return scale_down::surplus(pass);
     }
     let goes_first = |analysis: &&MachineAnalysis| analysis.place.is_some_and(|place| place.earliest == 1);
