@@ -57,8 +57,8 @@ pub fn blocker(
     let finding =
         Finding::new(Code::RemediationShortCircuit, Subject::Cluster, says).about(&object).showing(&count.limit);
     let finding = finding.extent(unhealthy.len()).since(since);
-    if count.not_healthy == 1 {
-        let advice = Remark::Consequence("Change the limit to have it replaced.".to_owned());
+    if count.not_healthy == 1 || count.not_healthy < *count.limit.allows(count.targets).start() {
+        let advice = Remark::Consequence("The limit stands in the way, so change it.".to_owned());
         return Some(finding.remarking(advice).advising_edit_of(&check.meta).next(cx.edit(&object)));
     }
     let advice = "Find the common cause first: a higher limit would have them replaced whatever it is.";
