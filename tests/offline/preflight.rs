@@ -99,8 +99,8 @@ fn the_deadlock_with_the_topology_is_told_also_while_a_machine_is_stuck() {
             .without_node(SURGE, 55)
     };
     let parts = ["in turn waits for v1.33.1", r#"prod-cp --type=merge -p '{"spec":{"version":"v1.33.1"}}'"#];
-    stuck("v1.33.1").report().assert_finds("machine-not-ready", &parts);
+    stuck("v1.33.1").report().assert_finds("preflight", &parts);
     let further = stuck("v1.34.0").release("v1.11.11").report();
-    further.assert_finds("machine-not-ready", &["back to v1.33.0", "edit clusters"]);
+    further.assert_finds("preflight", &["back to v1.33.0", "edit clusters"]);
     assert!(!stuck("v1.33.0").text("rollout").contains("neither moves"));
 }
