@@ -46,10 +46,12 @@ fn of_group(cx: Context, group: &Group) -> Option<Finding> {
     Some(shortfall.finding(Subject::Group(group.reference.clone())))
 }
 
-/// Upstream: `setControlPlaneReplicas` in `cluster_controller_status.go`.
+/// The Cluster copies this count, and trails it at the end of a rollout, so a fresh original goes first. Upstream:
+/// `setControlPlaneReplicas` in `cluster_controller_status.go`.
 fn of_control_plane(cx: Context) -> Option<Finding> {
     let (cluster, groups) = (cx.cluster.resource()?, || cx.cluster.groups.iter().filter(|it| it.is_control_plane()));
-    if groups().any(has_no_machine_objects) {
+    let counts_itself = |group: &Group| group.owner().is_some_and(|it| !it.is_stale() && it.status.replicas.is_some());
+    if groups().any(|group| counts_itself(group) || has_no_machine_objects(group)) {
         return None;
     }
     let read = groups().map(|group| group.machines.len()).sum();
