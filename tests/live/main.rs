@@ -2,6 +2,7 @@
 
 mod apply;
 mod connection;
+mod gaps;
 mod install;
 mod leads;
 mod reading;

@@ -1,6 +1,6 @@
 //! What the tool asks a server for, and what it says with fewer rights.
 
-use crate::support::run::{Report, eventually, text};
+use crate::support::run::{Report, assert_says, eventually, text};
 use crate::support::server::Server;
 use crate::support::world::*;
 use crate::support::{project, write};
@@ -66,13 +66,20 @@ fn fewer_rights_are_named_and_lead_to_no_wrong_claim() {
     let server = Server::with(&steady().flag_changed());
     let ask = |words: &str| server.tool(&format!("{words} --context reader")).finish();
     let report = || -> Report { ask("-n steady -o json").report() };
-    ask("-A").assert_error(&["may not list clusters.cluster.x-k8s.io in all namespaces"]);
+    let can_i = |words: &str| format!("kubectl --context=reader auth can-i {words}");
+    ask("-A").assert_error(&[
+        "may not list clusters.cluster.x-k8s.io in all namespaces",
+        &can_i("list clusters.cluster.x-k8s.io -A"),
+    ]);
+    let impersonated = server.tool("-n steady --as nobody").finish();
+    impersonated.assert_error(&["kubectl --as=nobody auth can-i list clusters.cluster.x-k8s.io -n steady"]);
 
     grant(&server, UNCHANGED, "rolebinding", ("deployments -A", "no"));
     assert_eq!(report().verdicts(), ["outdated: kubeadm-config", "up-to-date"]);
     assert_eq!(report().0["clusterApi"]["controlPlane"]["source"], "object-traces");
     report()
         .assert_finds("unreadable", &["deployments.apps", "providers.clusterctl.cluster.x-k8s.io", "--capi-version"]);
+    report().assert_finds("unreadable", &[&can_i("list deployments.apps -A")]);
     assert_eq!(ask("rollout prod -n steady --fail-on skew").code, 0);
 
     for (edit, resource, verdicts) in [
@@ -86,7 +93,12 @@ fn fewer_rights_are_named_and_lead_to_no_wrong_claim() {
     ] {
         grant(&server, edit, "clusterrolebinding", (&format!("{resource} -n steady"), "no"));
         assert_eq!(report().verdicts(), verdicts);
-        report().assert_finds("unreadable", &[&format!("may not list {resource}")]);
+        report().assert_finds(
+            "unreadable",
+            &[&format!("may not list {resource}"), &can_i(&format!("list {resource} -n steady"))],
+        );
+        let asked = server.program("sh", "-c").arg(text(&report().finding("unreadable")["next"])).finish();
+        assert_eq!(asked.stdout, "no\n");
         let gated = ask("rollout -n steady --fail-on outdated");
         assert!(gated.code == 2 && !gated.stdout.lines().next().unwrap().contains("up to date"), "{gated:?}");
     }
@@ -94,4 +106,5 @@ fn fewer_rights_are_named_and_lead_to_no_wrong_claim() {
     grant(&server, ("[list, watch]", "[list]"), "clusterrolebinding", ("machines.cluster.x-k8s.io -A", "yes"));
     let waited = ask("rollout -A --wait");
     assert!(waited.code == 2 && waited.stderr.contains("needs the right to watch"), "{waited:?}");
+    assert_says(&ask("rollout -n steady --wait").stderr, &[&can_i("watch "), " -n steady\n"]);
 }

@@ -1,10 +1,11 @@
 //! A server on a bad day. Each fault ends in a right report or in one clear line.
 
 use crate::scripted::{Reply, Request, Scripted};
-use crate::support::run::{Outcome, Run, assert_says};
-use crate::support::server::free_port;
+use crate::support::run::{Outcome, Run, assert_says, text};
+use crate::support::server::{free_port, plural};
 use crate::support::terminal::in_terminal;
-use crate::support::world::{CP, WORKER};
+use crate::support::world::{CP, WORKER, name, steady};
+use serde_json::Value;
 use std::time::Duration;
 
 const WEBHOOK: &str =
@@ -147,7 +148,7 @@ fn wait_lists_again_after_an_expired_watch_and_never_passes_unwatched() {
     let server = Scripted::start(|request| {
         request.url.contains("watch=true").then_some(Reply::Status(410, "", "too old resource version"))
     });
-    let outcome = server.tool("rollout --wait --timeout 1s").finish();
+    let outcome = server.tool("rollout --wait --timeout 3s").finish();
     assert_eq!(outcome.code, 1, "{outcome:?}");
     assert_says(&outcome.stderr, &["Reconnecting"]);
     assert!(server.requests().iter().filter(|url| url.contains("/machines?") && url.contains("limit=")).count() > 1);
@@ -220,4 +221,88 @@ fn a_warning_is_an_error_on_request() {
     });
     server.tool("--warnings-as-errors").finish().assert_error(&["--warnings-as-errors", "deprecated"]);
     assert_whole(server.tool("--warnings-as-errors=false -o json").finish());
+}
+
+fn lists_of_machines(server: &Scripted) -> usize {
+    server.requests().iter().filter(|url| url.contains("/machines?") && url.contains("limit=")).count()
+}
+
+#[test]
+fn lists_that_do_not_fit_are_read_again_before_a_gate_gives_up() {
+    let faults: [fn(&Request) -> Reply; 2] =
+        [|request| Reply::List(request.items[..4].to_vec(), ""), |_| Reply::Status(404, "", "not found")];
+    for fault in faults {
+        let gate = |faulty_reads: usize| {
+            let server = Scripted::start(move |request| {
+                (request.is_for("machines") && request.repeats < faulty_reads).then(|| fault(request))
+            });
+            (server.tool("--fail-on outdated -o json").finish(), lists_of_machines(&server))
+        };
+        assert_eq!(gate(0).1, 1);
+        assert_whole(gate(2).0);
+        let (outcome, _) = gate(usize::MAX);
+        assert_eq!(outcome.code, 2);
+        assert_says(&outcome.stdout, &["\"unreadable\""]);
+    }
+}
+
+#[test]
+fn a_fleet_passes_although_another_cluster_is_in_mid_change_at_each_read() {
+    let fleet = steady().and(steady().moved("other", "prod"));
+    let server = Scripted::start(move |request| {
+        let moving = ["steady", "other"][request.repeats % 2];
+        let is_late = |it: &Value| it["metadata"]["namespace"] == moving && it["metadata"]["name"] == name(WORKER[0]);
+        let listed = fleet.items.iter().filter(|it| request.is_for(&plural(text(&it["kind"]))));
+        let items: Vec<Value> = listed.filter(|it| it["kind"] != "Machine" || !is_late(it)).cloned().collect();
+        (!items.is_empty()).then_some(Reply::List(items, ""))
+    });
+    assert_eq!(server.tool("--fail-on outdated -o json").finish().report().machines().count(), 10);
+    assert_eq!(lists_of_machines(&server), 2);
+}
+
+/// Watches stay open, and tell of nothing.
+fn with_quiet_watches(script: impl Fn(&Request) -> Option<Reply> + Send + Sync + 'static) -> Scripted {
+    Scripted::start(move |request| match request.url.contains("watch=true") {
+        true => Some(Reply::Slow(1, Duration::from_secs(60))),
+        false => script(request),
+    })
+}
+
+#[test]
+fn wait_stays_on_a_gap_until_it_closes() {
+    for code in [403, 404] {
+        let refusing = |reads: usize| {
+            with_quiet_watches(move |request| {
+                (request.is_for("kubeadmconfigs") && request.repeats < reads).then_some(Reply::Status(code, "", ""))
+            })
+        };
+        assert_whole(refusing(2).tool("rollout --wait -o json").finish());
+        let outcome = refusing(usize::MAX).tool("rollout --wait --timeout 4s").finish();
+        assert_eq!(outcome.code, 1, "{outcome:?}");
+        assert_says(&outcome.stderr, &["Not seen", "kubeadmconfigs"]);
+    }
+}
+
+#[test]
+fn wait_outlasts_an_outage_at_its_start_but_not_its_timeout() {
+    let starting = with_quiet_watches(|request| {
+        let code = [404, 403].get(request.repeats)?;
+        Some(Reply::Status(*code, "", "starting"))
+    });
+    assert_whole(starting.tool("rollout --wait -o json").finish());
+    let refusing = Scripted::start(|_| Some(Reply::Status(403, "", "forbidden")));
+    refusing.tool("rollout --wait").finish().assert_error(&["may not list"]);
+
+    let silent = Scripted::start(|_| Some(Reply::Silence));
+    silent.tool("rollout --wait --timeout 1s --request-timeout 1h").finish().assert_error(&["--timeout ran out"]);
+    let slow = with_quiet_watches(|_| Some(Reply::Slow(1, Duration::from_millis(200))));
+    assert_whole(slow.tool("rollout --wait --timeout 0 -o json").finish());
+}
+
+#[test]
+fn a_terminal_shows_no_progress_between_printed_requests() {
+    let server =
+        Scripted::start(|request| request.is_for("machines").then_some(Reply::Slow(1, Duration::from_secs(2))));
+    let printed = in_terminal(server.tool("-v=6")).finish().success();
+    assert!(printed.contains("GET http") && !printed.contains("Reading from"), "{printed}");
 }

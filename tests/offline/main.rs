@@ -9,6 +9,7 @@ mod docs;
 mod fail_on;
 mod faults;
 mod files;
+mod gaps;
 mod health;
 mod imports;
 mod incidents;

@@ -171,7 +171,7 @@ fn a_named_cluster_gets_a_row_for_each_group() {
         .with(crate::workers::pool())
         .copy(SET, "prod-md", "spare")
         .unset("MachineSet/spare-*", "metadata.ownerReferences")
-        .set("MachineSet/spare-*", "spec.replicas", 0)
+        .sized("MachineSet/spare-*", 0)
         .set("MachineSet/spare-*", "metadata.labels", json!({"cluster.x-k8s.io/cluster-name": "prod"}));
     insta::assert_snapshot!(world.text("versions prod"));
     assert!(!world.text("versions").contains("MachinePool"));

@@ -198,6 +198,14 @@ impl Server {
         });
     }
 
+    /// Removes a kind, as an installation without it would have it.
+    pub fn undefine(&self, resource: &str) {
+        self.kubectl(&format!("delete crd {resource}")).finish().success();
+        eventually(resource, || {
+            (!self.kubectl("api-resources -o name").finish().stdout.contains(resource)).then_some(())
+        });
+    }
+
     /// Does nothing for a kind that is served already.
     pub fn define(&mut self, api_version: &str, kind: &str, schema: Value) {
         let (group, version) = api_version.split_once('/').unwrap();
