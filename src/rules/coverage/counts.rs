@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::members;
 use crate::analysis::{Code, Finding, Subject};
 use crate::model::{Condition, ControllerKind, Group, Resource};
 use crate::rules::context::Context;
@@ -32,7 +31,7 @@ pub fn findings(cx: Context) -> Vec<Finding> {
 
 /// Upstream: `setReplicas` in the `status.go` of each group's controller.
 fn of_group(cx: Context, group: &Group) -> Option<Finding> {
-    if has_no_machine_objects(group) || members::lacks_machines(cx, group) {
+    if has_no_machine_objects(group) {
         return None;
     }
     let mut read: HashMap<&str, usize> = HashMap::new();
