@@ -127,9 +127,9 @@ fn deployments_of_a_topology(count: usize) -> Files {
     let entries = |replicas: u32| -> Value {
         (0..count).map(|at| json!({"class": "any", "name": format!("md{at}"), "replicas": replicas})).collect()
     };
-    let cluster = small().control_plane_at("v1.32.4").topology("v1.32.4").set(CLUSTER, ENTRIES, entries(1));
+    let cluster = small().topology("v1.32.3").set(CLUSTER, ENTRIES, entries(1));
     let change = cluster.manifests(&[CLUSTER]).set(CLUSTER, ENTRIES, entries(2));
-    groups(&cluster, &change.set(CLUSTER, "spec.topology.version", "v1.32.5"), &["*/prod-md*"], count)
+    groups(&cluster, &change.set(CLUSTER, "spec.topology.version", "v1.32.4"), &["*/prod-md*"], count)
 }
 
 fn old_sets(count: usize) -> Files {

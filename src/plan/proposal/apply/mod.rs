@@ -3,6 +3,7 @@
 mod applier;
 mod merge;
 mod noise;
+mod recorded;
 mod shape;
 #[cfg(test)]
 mod tests;
@@ -23,6 +24,7 @@ use crate::tree::diff::{self, Difference, Op};
 use crate::tree::json;
 use crate::tree::path::{Finder, Path};
 use applier::{Applier, Evidence};
+use recorded::Recorded;
 use shape::Shape;
 
 pub struct Applied {
@@ -59,7 +61,8 @@ pub fn apply(
     let entries = managers::entries(live);
     let crd = store.get(&kinds::CRD, "", &kind.resource()).and_then(|crd| crd.value().ok());
     let field_sets = entries.iter().filter(|it| it.api_version == manifest.object.api_version).map(|it| &it.fields);
-    let shape = Shape::root(kind, &manifest.object.api_version, crd.as_ref(), field_sets.collect());
+    let recorded = Recorded::of(field_sets);
+    let shape = Shape::root(kind, &manifest.object.api_version, crd.as_ref(), &recorded);
     let mut target = Target { live, stored: &stored, view: stored.clone(), shape };
     api.into_iter().for_each(|api| convert::object(kind, &mut target.view, api, None));
 

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::recorded::Recorded;
 use crate::schema::kinds::{self, Api, GroupKind};
 use crate::schema::merging;
 use crate::tree::json;
@@ -12,8 +13,8 @@ use crate::tree::path::{Path, Step};
 pub struct Shape<'a> {
     /// Its part of the CRD's schema, where that could be read and describes it.
     schema: Option<&'a Value>,
-    /// Its part of each manager's field set, which spells out the keys of a keyed list.
-    field_sets: Vec<&'a Value>,
+    /// Its part of the managers' field sets, which spell out the keys of a keyed list.
+    recorded: Option<&'a Recorded>,
     /// The layout, for Cluster API's own kinds.
     api: Option<Api>,
     path: Path,
@@ -27,28 +28,28 @@ pub enum Merge {
 }
 
 impl<'a> Shape<'a> {
-    pub fn root(kind: &GroupKind, api_version: &str, crd: Option<&'a Value>, field_sets: Vec<&'a Value>) -> Self {
+    pub fn root(kind: &GroupKind, api_version: &str, crd: Option<&'a Value>, recorded: &'a Recorded) -> Self {
         let versions = crd.map_or(&[][..], |crd| json::items(crd, "spec.versions"));
         let version = versions.iter().find(|it| it["name"] == kinds::version_of(api_version));
         let schema = version.and_then(|version| json::get(version, "schema.openAPIV3Schema"));
-        Self { schema, field_sets, api: Api::of(api_version).filter(|_| kind.is_upstream()), path: Path::default() }
+        let api = if kind.is_upstream() { Api::of(api_version) } else { None };
+        Self { schema, recorded: Some(recorded), api, path: Path::default() }
     }
 
     pub fn field(&self, name: &str) -> Self {
         let schema = self
             .schema
             .and_then(|it| it["properties"].get(name).or(it.get("additionalProperties").filter(|it| it.is_object())));
-        let member = format!("f:{name}");
-        self.below(self.path.entry(name), schema, self.field_sets.iter().filter_map(|set| set.get(&member)).collect())
+        self.below(self.path.entry(name), schema, self.recorded.and_then(|it| it.fields.get(name)))
     }
 
     pub fn element(&self) -> Self {
-        let members = self.field_sets.iter().filter_map(|set| set.as_object()).flat_map(|members| members.values());
-        self.below(Step::Index(0), self.schema.and_then(|schema| schema.get("items")), members.collect())
+        let recorded = self.recorded.and_then(|it| it.element.as_deref());
+        self.below(Step::Index(0), self.schema.and_then(|schema| schema.get("items")), recorded)
     }
 
-    fn below(&self, step: Step, schema: Option<&'a Value>, field_sets: Vec<&'a Value>) -> Self {
-        Self { schema, field_sets, api: self.api, path: Path([&self.path.0[..], &[step]].concat()) }
+    fn below(&self, step: Step, schema: Option<&'a Value>, recorded: Option<&'a Recorded>) -> Self {
+        Self { schema, recorded, api: self.api, path: Path([&self.path.0[..], &[step]].concat()) }
     }
 
     pub fn merge(&self, value: &Value) -> Merge {
@@ -70,15 +71,11 @@ impl<'a> Shape<'a> {
                 .filter_map(|key| Some(key.as_str()?.to_owned()));
             return matches!(schema["x-kubernetes-list-type"].as_str(), Some("map" | "set")).then(|| keys.collect());
         }
-        let mut members = self.field_sets.iter().filter_map(|set| set.as_object()).flat_map(|members| members.keys());
-        let recorded = members.find_map(|member| match member.split_once(':')? {
-            ("k", keys) => Some(serde_json::from_str::<Value>(keys).ok()?.as_object()?.keys().cloned().collect()),
-            ("v", _) => Some(Vec::new()),
-            _ => None,
-        });
-        let is_owned_whole = self.field_sets.iter().any(|set| json::is_zero(set));
-        let known = || Some(merging::merge_keys(&self.path, self.api?)?.iter().map(|key| (*key).to_owned()).collect());
-        recorded.or_else(|| known().filter(|_| !is_owned_whole))
+        match self.recorded {
+            Some(Recorded { keys: Some(keys), .. }) => Some(keys.clone()),
+            Some(Recorded { is_owned_whole: true, .. }) => None,
+            _ => Some(merging::merge_keys(&self.path, self.api?)?.iter().map(|key| (*key).to_owned()).collect()),
+        }
     }
 
     /// Drops the fields that the CRD does not have, as the server does, and lists them.
