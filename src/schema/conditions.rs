@@ -7,6 +7,7 @@ pub const DELETING: &str = "Deleting";
 
 pub const INFRASTRUCTURE_READY: &str = "InfrastructureReady";
 pub const CONTROL_PLANE_INITIALIZED: &str = "ControlPlaneInitialized";
+pub const CONTROL_PLANE_AVAILABLE: &str = "ControlPlaneAvailable";
 pub const CONTROL_PLANE_READY: &str = "ControlPlaneReady";
 pub const TOPOLOGY_RECONCILED: &str = "TopologyReconciled";
 

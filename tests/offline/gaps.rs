@@ -124,6 +124,11 @@ fn a_running_cluster_needs_its_control_plane_object() {
     gate_on_server(&listed.remove("*/prod-md*").unset(CLUSTER, "status"), &[], "").success();
     let alone = steady().remove(KCP).unset(CLUSTER, "spec.controlPlaneRef").unset(ALL_CP, "metadata.ownerReferences");
     gate(&alone).success();
+    let excerpt = hosted().remove("KamajiControlPlane/*").unset(CLUSTER, "spec.controlPlaneRef");
+    let excerpt = ["ControlPlaneAvailable", "ControlPlaneReady"]
+        .iter()
+        .fold(excerpt, |it, kind| it.without_condition(CLUSTER, kind));
+    gate(&excerpt.unset(CLUSTER, "status.controlPlane")).success();
 }
 
 #[test]

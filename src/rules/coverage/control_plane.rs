@@ -29,6 +29,12 @@ fn was_initialized_by_a_provider(cluster: &Cluster) -> bool {
         || affirms(cluster, conditions::CONTROL_PLANE_READY)
 }
 
+/// An excerpt about the workers may leave the control plane out of the spec and the status alike.
+fn reports_on_a_control_plane(cluster: &Cluster) -> bool {
+    let names = [conditions::CONTROL_PLANE_AVAILABLE, conditions::CONTROL_PLANE_READY];
+    cluster.resource().is_some_and(|it| names.iter().any(|name| it.status.condition(name).is_some()))
+}
+
 fn affirms(cluster: &Cluster, condition: &str) -> bool {
     cluster.resource().and_then(|it| it.status.condition(condition)).is_some_and(Condition::is_true)
 }
@@ -43,6 +49,6 @@ fn lost_reference(cluster: &Cluster) -> Option<String> {
     if let Some(control_plane) = &cluster.unreferenced_control_plane {
         return Some(format!("it has no controlPlaneRef to {control_plane}"));
     }
-    let had_one = cluster.topology().is_some() || was_initialized_by_a_provider(cluster);
+    let had_one = was_initialized_by_a_provider(cluster) && reports_on_a_control_plane(cluster);
     (had_one && cluster.control_plane().is_none()).then(|| "it has no controlPlaneRef".to_owned())
 }
