@@ -53,8 +53,8 @@ fn v1beta2_objects() {
     // The command that a report suggests exports all that it needs.
     let lacking = Run::new("--from - -o json")
         .input(server.kubectl("get clusters,kubeadmcontrolplanes,machines -A -o yaml").finish().success());
-    let export = text(&lacking.finish().report().finding("unreadable")["next"]).replace("kubectl ", "");
-    let exported = Run::new("--from - -o json").input(server.kubectl(&export).finish().success()).finish().report();
+    let export = server.program("sh", "-c").arg(text(&lacking.finish().report().finding("unreadable")["next"]));
+    let exported = Run::new("--from - -o json").input(export.finish().success()).finish().report();
     assert_eq!(exported.verdicts(), live.verdicts());
 }
 
