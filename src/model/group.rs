@@ -171,6 +171,15 @@ impl ControllerKind {
     }
 }
 
+/// Where control plane providers name the template of their Machines.
+const TEMPLATE_PLACES: [&str; 5] = [
+    "infrastructureRef",
+    "machineTemplate.infrastructureRef",
+    "machineTemplate.spec.infrastructureRef",
+    "machineTemplate.infrastructureTemplate",
+    "infrastructureTemplate",
+];
+
 impl Spec for GroupSpec {
     fn prepare(kind: &GroupKind, written: &mut Value) {
         if kind.is_upstream() || !written.is_object() {
@@ -178,7 +187,8 @@ impl Spec for GroupSpec {
         }
         // The contract names only these; GKE has an older name for the version.
         let version = json::get(written, "version").or(json::get(written, "controlPlaneVersion"));
-        let hosted = ["machineTemplate", "infrastructureTemplate"].iter().all(|field| written.get(field).is_none());
+        let hosted =
+            TEMPLATE_PLACES.iter().all(|place| json::text(written, &format!("{place}.name")).is_none_or(str::is_empty));
         *written = json!({"version": version, "replicas": written["replicas"], "hosted": hosted});
     }
 

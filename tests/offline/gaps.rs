@@ -93,7 +93,7 @@ fn a_fresh_count_above_what_was_read_is_a_gap() {
 
 #[test]
 fn pools_and_hosted_control_planes_need_no_machine_objects() {
-    for world in [with_pool(3), hosted()] {
+    for world in [with_pool(3), hosted(), hosted().set("KamajiControlPlane/*", "spec.machineTemplate", json!({}))] {
         gate(&world).success();
         gate_on_server(&world, &[], "").success();
     }
