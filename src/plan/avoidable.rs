@@ -59,7 +59,7 @@ pub fn by_other_release(
         let sparing = trials.iter().find(|(_, trial)| spares(trial)).map(|(release, _)| *release);
         let advice = match sparing {
             Some(release) if release > target.min => format!("Upgrading to {release} instead avoids it"),
-            Some(release) => format!("No later release avoids it; {release} is the last that does"),
+            Some(release) => format!("No later release that is known here avoids it; {release} is the last that does"),
             None => "No other release that is known here avoids it".to_owned(),
         };
         let cause = if paths.is_empty() { "its changed rules".to_owned() } else { words::list(&paths) };
