@@ -86,9 +86,13 @@ impl Machine {
         self.spec.version.as_deref().filter(|version| !version.is_empty())
     }
 
+    pub fn has_node(&self) -> bool {
+        self.status.node.is_some()
+    }
+
     /// What the Machine runs, once it has a Node.
     pub fn running_version(&self) -> Option<&str> {
-        self.status.kubelet_version.as_deref().or(self.version()).filter(|_| self.status.has_node)
+        if self.has_node() { self.status.kubelet_version.as_deref().or(self.version()) } else { None }
     }
 
     /// Its bootstrap config and its infrastructure machine, as far as they were found.
@@ -120,14 +124,21 @@ impl Machine {
         self.is_stale()
             && self.status.observed_generation.is_none()
             && self.status.condition(conditions::READY).is_none()
-            && !self.status.has_node
+            && !self.has_node()
     }
 
     /// Whether it has a Node, and nothing says that it is not fit to serve.
     pub fn is_ready(&self) -> bool {
         let summary =
             [conditions::AVAILABLE, conditions::READY].into_iter().find_map(|name| self.status.condition(name));
-        self.status.has_node && !self.is_deleting() && summary.is_none_or(|condition| condition.is_true())
+        self.has_node() && !self.is_deleting() && summary.is_none_or(|condition| condition.is_true())
+    }
+
+    /// An owner marks what it deletes for a health check. An unhealthy Machine that a rollout deletes has no such mark.
+    pub fn is_being_remediated(&self) -> bool {
+        let marks = [reason::MACHINE_DELETING, reason::REMEDIATION_IN_PROGRESS];
+        let mut conditions = self.status.all_conditions().filter(|it| it.name == conditions::OWNER_REMEDIATED);
+        self.is_deleting() && conditions.any(|it| it.is_true() || marks.contains(&it.reason.as_str()))
     }
 
     /// Whether its controller has found the current Machine not to be up to date.

@@ -21,7 +21,6 @@ pub struct Status {
     pub failure: Option<String>,
     /// One that it may get over.
     pub error: Option<String>,
-    pub has_node: bool,
     pub node: Option<String>,
     pub kubelet_version: Option<String>,
     pub certificates_expire: Option<Timestamp>,
@@ -159,7 +158,6 @@ impl Status {
             legacy_conditions,
             failure: failures.into_iter().find_map(filled),
             error: filled(written.error_message),
-            has_node: node.is_some(),
             node,
             kubelet_version: written.node_info.and_then(|info| filled(info.kubelet_version)),
             certificates_expire: written.certificates_expiry_date,

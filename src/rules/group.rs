@@ -16,7 +16,6 @@ use crate::analysis::{
     Doubt, Finding, GroupAnalysis, Hold, InPlace, Judgement, MachineAnalysis, Note, Place, Remedy, Replacer, Running,
 };
 use crate::model::{GitOpsOwner, Group, Machine};
-use crate::schema::conditions;
 use crate::store::Lookup;
 
 /// What the rules of the whole Cluster, and a plan, have for one group.
@@ -177,8 +176,7 @@ fn machines(
 }
 
 fn replacer(machine: &Machine, judgement: &Judgement, remedy: Option<&Remedy>) -> Option<Replacer> {
-    let is_being_remediated = machine.is_deleting() && machine.status.condition(conditions::OWNER_REMEDIATED).is_some();
-    if is_being_remediated || matches!(remedy, Some(Remedy::ReplacedBy(_))) {
+    if machine.is_being_remediated() || matches!(remedy, Some(Remedy::ReplacedBy(_))) {
         return Some(Replacer::HealthCheck);
     }
     judgement.is_outdated().then_some(Replacer::Rollout)

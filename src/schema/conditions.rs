@@ -52,6 +52,7 @@ pub mod reason {
     pub const INTERNAL_ERROR: &str = "InternalError";
     pub const CONNECTION_DOWN: &str = "ConnectionDown";
     pub const PROVISIONING: &str = "Provisioning";
+    pub const REMEDIATION_IN_PROGRESS: &str = "RemediationInProgress";
     pub const NOT_UP_TO_DATE: &str = "NotUpToDate";
     pub const CANNOT_BE_REMEDIATED: &str = "CannotBeRemediated";
     pub const MACHINE_DELETING: &str = "MachineDeleting";

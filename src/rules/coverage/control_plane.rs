@@ -20,7 +20,7 @@ pub fn finding(cx: Context) -> Option<Finding> {
 fn is_running(cluster: &Cluster) -> bool {
     was_initialized_by_a_provider(cluster)
         || affirms(cluster, conditions::CONTROL_PLANE_INITIALIZED)
-        || cluster.machines().any(|machine| machine.status.has_node || machine.spec.provider_id.is_some())
+        || cluster.machines().any(|machine| machine.has_node() || machine.spec.provider_id.is_some())
 }
 
 /// The Cluster takes these over from its control plane object, and from nowhere else.

@@ -14,7 +14,7 @@ pub fn blocker(pass: Pass, assessed: Assessed, wait: Option<Wait>) -> Option<Fin
     if !deployment.spec.rolls_on_delete() {
         return None;
     }
-    let is_idle = group.machines.iter().all(|machine| machine.status.has_node && !machine.is_deleting());
+    let is_idle = group.machines.iter().all(|machine| machine.has_node() && !machine.is_deleting());
     if !is_idle || Some(group.machines.len()) < group.desired_replicas() {
         return None;
     }

@@ -154,5 +154,5 @@ fn unseen_checks(cx: Context, group: &Group, malformed: Option<&Gap>) -> Option<
         return Some(gap);
     }
     // A check marks each Machine that has a Node, so where none is marked, a dump did not leave one out.
-    (gap.cause == GapCause::NotExported && group.machines.iter().all(|it| !it.status.has_node)).then_some(gap)
+    (gap.cause == GapCause::NotExported && group.machines.iter().all(|it| !it.has_node())).then_some(gap)
 }

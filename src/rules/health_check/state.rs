@@ -47,7 +47,7 @@ fn health_under(cx: Context, check: &HealthCheck, machine: &Machine, release: Re
 fn sees_node(cx: Context, machine: &Machine, release: Release) -> bool {
     let is_uninitialised =
         cx.cluster.resource().is_some_and(|it| it.status.fails(conditions::CONTROL_PLANE_INITIALIZED, release));
-    machine.status.has_node && !is_uninitialised
+    machine.has_node() && !is_uninitialised
 }
 
 /// A Machine with a Node counts as healthy also where the check did not look at it. Upstream: `healthCheckTargets`.

@@ -17,8 +17,7 @@ pub fn demanded_conditions(kcp: &Owner) -> impl Iterator<Item = &'static str> + 
 
 /// Upstream: `checkHealthiness` in `preflight.go`.
 pub fn passes_preflight(Pass { cx, owner: kcp, .. }: Pass, machine: &Machine) -> bool {
-    machine.status.has_node
-        && demanded_conditions(kcp).all(|name| machine.status.holds(name, cx.control_plane_release()))
+    machine.has_node() && demanded_conditions(kcp).all(|name| machine.status.holds(name, cx.control_plane_release()))
 }
 
 /// Upstream: `targetKubernetesControlPlaneComponentsHealthy` in `remediation.go`.

@@ -85,7 +85,7 @@ fn failure(pass: Pass, machine: &Machine, analysis: &MachineAnalysis) -> Option<
     let release = cx.control_plane_release();
     let unmet: Vec<&str> = demanded_conditions(kcp).filter(|name| !machine.status.holds(name, release)).collect();
     let is_new_and_late = !analysis.is_outdated() && startup::is_late(cx, machine);
-    if !machine.status.has_node && (is_new_and_late || startup::failure(machine).is_some()) {
+    if !machine.has_node() && (is_new_and_late || startup::failure(machine).is_some()) {
         return Some(startup::not_ready(cx, group, machine));
     }
     let name = unmet.iter().find(|name| **name == conditions::API_SERVER_POD_HEALTHY).or(unmet.first());
@@ -93,7 +93,7 @@ fn failure(pass: Pass, machine: &Machine, analysis: &MachineAnalysis) -> Option<
     if !is_worth_telling(pass, machine, analysis, condition) {
         return None;
     }
-    let node = if machine.status.has_node { "" } else { "it has no Node, and " };
+    let node = if machine.has_node() { "" } else { "it has no Node, and " };
     let what =
         condition.map_or_else(|| format!("{} is not reported", name.unwrap_or(&"its health")), Condition::to_string);
     let finding = Finding::of_machine(

@@ -13,7 +13,7 @@ pub struct Quorum {
 
 impl Quorum {
     pub fn of<'a>(machines: impl IntoIterator<Item = &'a Machine>, release: Release) -> Self {
-        let members: Vec<&Machine> = machines.into_iter().filter(|machine| machine.status.has_node).collect();
+        let members: Vec<&Machine> = machines.into_iter().filter(|machine| machine.has_node()).collect();
         let healthy = members.iter().filter(|it| it.status.holds(conditions::ETCD_MEMBER_HEALTHY, release)).count();
         Self { members: members.len(), healthy }
     }

@@ -49,7 +49,7 @@ fn pick_order<'a>(Pass { cx, owner: kcp, .. }: Pass, machine: &'a Machine) -> im
         let names = demanded_conditions(kcp).chain([conditions::NODE_KUBEADM_LABELS_AND_TAINTS_SET]);
         soundness.extend(names.map(|name| machine.status.holds(name, release)));
     }
-    (!is_annotated, machine.status.has_node, soundness, machine.seniority())
+    (!is_annotated, machine.has_node(), soundness, machine.seniority())
 }
 
 fn first_hold(pass: Pass, pick: &Machine) -> Option<Hold> {
@@ -101,7 +101,7 @@ fn safety(pass @ Pass { cx, group, owner: kcp, .. }: Pass, pick: &Machine) -> Op
     }
     let failing = health_check::failing(cx, group);
     let passing: Vec<&&Machine> = others.iter().filter(|machine| !failing.contains(&machine.name())).collect();
-    if let Some(starting) = passing.iter().find(|machine| !machine.status.has_node) {
+    if let Some(starting) = passing.iter().find(|machine| !machine.has_node()) {
         return Some(Hold::Provisioning(starting.name().to_owned()));
     }
     if let Some(deleting) = others.iter().find(|machine| machine.is_deleting()) {
@@ -125,7 +125,7 @@ fn safety(pass @ Pass { cx, group, owner: kcp, .. }: Pass, pick: &Machine) -> Op
 /// Upstream: `canSafelyRemediateMachine`.
 fn unsafe_removal(Pass { cx, owner: kcp, .. }: Pass, pick: &Machine, others: &[&Machine]) -> Option<Hold> {
     let release = cx.control_plane_release();
-    let may_be_member = pick.status.has_node || !release.has(Behavior::RemediationListsEtcdMembers);
+    let may_be_member = pick.has_node() || !release.has(Behavior::RemediationListsEtcdMembers);
     let quorum = Quorum::of(others.iter().copied(), release);
     if !kcp.spec.has_external_etcd() && may_be_member && !quorum.holds() {
         return Some(Hold::Quorum { healthy: quorum.healthy, members: quorum.members, needed: quorum.needed() });
@@ -140,7 +140,7 @@ fn held_remediation(pass @ Pass { cx, group, .. }: Pass, decisions: &[(Unhealthy
     let advising = |advice: String| finding.clone().remarking(Remark::Consequence(advice));
     let is_sick_member = |machine: &&Machine| {
         machine.name() != pick.name()
-            && machine.status.has_node
+            && machine.has_node()
             && !machine.status.holds(conditions::ETCD_MEMBER_HEALTHY, cx.control_plane_release())
     };
     Some(match hold {

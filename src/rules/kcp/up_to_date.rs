@@ -55,7 +55,7 @@ impl Checks<'_> {
             Some(expires) if certificate_rollout(self.kcp, machine) < Some(self.cx.now()) => {
                 Judgement::outdated(Reason::bare(Trigger::CertificateExpiry { expires, days }))
             }
-            None if machine.status.has_node => Judgement::assuming(Assumption::NoExpiryDate),
+            None if machine.has_node() => Judgement::assuming(Assumption::NoExpiryDate),
             _ => Judgement::default(),
         }
     }

@@ -8,7 +8,7 @@ use crate::analysis::{Departure, Judgement, Scaler, Verdict};
 use crate::model::{Group, Machine};
 use crate::rules::context::Context;
 use crate::rules::shared::attribution::Attribution;
-use crate::schema::{conditions, keys};
+use crate::schema::keys;
 
 /// One for each of the group's Machines.
 pub fn departures(cx: Context, group: &Group, judgements: &[Judgement]) -> Vec<Option<Departure>> {
@@ -44,7 +44,7 @@ pub fn departures(cx: Context, group: &Group, judgements: &[Judgement]) -> Vec<O
 }
 
 fn recorded(cx: Context, group: &Group, machine: &Machine) -> Option<Departure> {
-    if machine.status.condition(conditions::OWNER_REMEDIATED).is_some() {
+    if machine.is_being_remediated() {
         return Some(Departure::Remediation);
     }
     let cluster = cx.cluster.resource().filter(|it| it.is_deleting()).map(|it| it.reference());

@@ -39,7 +39,7 @@ pub fn blocker(cx: Context, group: &Group) -> Option<Finding> {
 }
 
 fn starting(group: &Group) -> impl Iterator<Item = &Machine> {
-    group.machines.iter().filter(|it| !it.status.has_node && !it.is_deleting() && it.fault.is_none())
+    group.machines.iter().filter(|it| !it.has_node() && !it.is_deleting() && it.fault.is_none())
 }
 
 pub fn is_late(cx: Context, machine: &Machine) -> bool {
@@ -48,14 +48,14 @@ pub fn is_late(cx: Context, machine: &Machine) -> bool {
 
 pub fn not_ready(cx: Context, group: &Group, machine: &Machine) -> Finding {
     let (state, since) = match machine.status.condition(conditions::READY) {
-        Some(ready) if machine.status.has_node => ("has not been ready", ready.since),
+        Some(ready) if machine.has_node() => ("has not been ready", ready.since),
         _ => ("has had no Node", machine.meta.created),
     };
     let (name, cause) = (machine.name(), cause(cx, machine));
     let says = format!("{name} {state}{}{cause}.", cx.lasting(since));
-    let finding = Finding::of_machine(Code::MachineNotReady, group, machine, says).keyed(machine.status.has_node);
+    let finding = Finding::of_machine(Code::MachineNotReady, group, machine, says).keyed(machine.has_node());
     let finding = finding.remarking(retries(machine)).since(since);
-    if machine.status.has_node {
+    if machine.has_node() {
         return cause.leading_on(cx, machine, finding);
     }
     if !has_failed_for_good(machine) || !can_be_spared(group, machine) {
@@ -149,7 +149,7 @@ impl Cause {
         if let Some(root) = self.chain.last() {
             return finding.next(cx.describe(root)).below(self.chain);
         }
-        if machine.status.has_node {
+        if machine.has_node() {
             return inspection::look_into(cx, machine, finding);
         }
         if machine.true_since(conditions::INFRASTRUCTURE_READY).is_some() {

@@ -48,7 +48,7 @@ fn by_age(cx: Context, machine: &Machine) -> f64 {
 
 /// Upstream: `isMachineHealthy`.
 fn is_healthy(machine: &Machine, release: Release) -> bool {
-    machine.status.has_node
+    machine.has_node()
         && (machine.status.failure.is_none() || release.has(Behavior::IgnoresTerminalFailures))
         && !machine.status.fails(conditions::NODE_HEALTHY, release)
         && !machine.status.fails(conditions::HEALTH_CHECK_SUCCEEDED, release)

@@ -59,7 +59,7 @@ fn unavailable(Pass { cx, group, .. }: Pass, assessed: Assessed) -> Option<Findi
     }
     let is_long_unready = |machine: &Machine| {
         let since = machine.status.condition(conditions::READY).and_then(|ready| ready.since);
-        machine.status.has_node && !machine.is_deleting() && !machine.is_ready() && cx.is_overdue(since)
+        machine.has_node() && !machine.is_deleting() && !machine.is_ready() && cx.is_overdue(since)
     };
     let (machine, _) = assessed.machines().find(|(it, analysis)| !analysis.is_outdated() && is_long_unready(it))?;
     Some(startup::not_ready(cx, group, machine))

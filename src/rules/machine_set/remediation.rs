@@ -8,7 +8,6 @@ use crate::analysis::Hold;
 use crate::model::Machine;
 use crate::rules::controller::{Pass, Remediation, Unhealthy};
 use crate::rules::shared::remediation;
-use crate::schema::conditions::{self, reason};
 use crate::schema::keys;
 use crate::schema::release::Behavior;
 
@@ -55,14 +54,9 @@ fn is_in_old_set(Pass { group, owner, .. }: Pass, machine: &Machine) -> bool {
         .is_some_and(|set| set.meta.annotation(keys::REVISION) != owner.meta.annotation(keys::REVISION))
 }
 
-fn free_slots(pass @ Pass { cx, group, owner, .. }: Pass) -> usize {
+fn free_slots(pass @ Pass { group, owner, .. }: Pass) -> usize {
     let Some(most) = &owner.spec.remediation.max_in_flight else { return usize::MAX };
-    let is_in_flight = |machine: &&Machine| {
-        // The set marks what it deletes: the legacy condition turns true, and the new one changes its reason.
-        let mark = machine.status.deciding(conditions::OWNER_REMEDIATED, cx.core_release());
-        let is_remediated = mark.is_some_and(|it| it.is_true() || it.reason == reason::MACHINE_DELETING);
-        machine.is_deleting() && is_remediated && !is_in_old_set(pass, machine)
-    };
+    let is_in_flight = |machine: &&Machine| machine.is_being_remediated() && !is_in_old_set(pass, machine);
     most.rounded_up(group.desired_replicas().unwrap_or(1))
         .saturating_sub(group.machines.iter().filter(is_in_flight).count())
 }

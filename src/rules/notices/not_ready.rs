@@ -45,7 +45,7 @@ fn is_told(machine: &Machine, analysis: &MachineAnalysis, blocker: Option<&Findi
 
 /// Up to 1.8 a Machine's `Ready` leaves its Node out.
 fn lasting_trouble<'a>(cx: Context, machine: &'a Machine) -> Option<&'a Condition> {
-    if !machine.status.has_node || machine.is_deleting() {
+    if !machine.has_node() || machine.is_deleting() {
         return None;
     }
     let signs = [conditions::NODE_READY, conditions::NODE_HEALTHY, conditions::READY];

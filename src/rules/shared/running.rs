@@ -72,7 +72,7 @@ pub fn api_servers<'a>(cluster: &'a Cluster) -> Option<Span<'a>> {
             return versions(group).counts.into_iter().map(|(version, _)| version).collect();
         }
         let started = |it: &'a Machine| if it.is_updating_in_place() { it.running_version() } else { it.version() };
-        group.machines.iter().filter(|machine| machine.status.has_node).filter_map(started).collect()
+        group.machines.iter().filter(|machine| machine.has_node()).filter_map(started).collect()
     };
     span_of(cluster.groups.iter().filter(|group| group.is_control_plane()).flat_map(of_group))
 }

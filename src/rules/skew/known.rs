@@ -30,7 +30,7 @@ fn has_only_kubernetes_versions(group: &Group) -> bool {
 /// A Machine without any status was restored or tidied, unless it has only just been made.
 fn may_run_unknown_version(cx: Context, machine: &Machine) -> bool {
     let status = &machine.status;
-    if status.has_node {
+    if status.node.is_some() {
         return machine.running_version().is_none();
     }
     let has_status = status.observed_generation.is_some() || status.all_conditions().next().is_some();
