@@ -16,6 +16,13 @@ rules:
 - apiGroups: [cluster.x-k8s.io]
   resources: [clusterclasses]
   verbs: [list]
+# Only for a Cluster that is stuck: a Machine's addresses, and the extension behind a lifecycle hook.
+- apiGroups: [ipam.cluster.x-k8s.io]
+  resources: [ipaddressclaims]
+  verbs: [list]
+- apiGroups: [runtime.cluster.x-k8s.io]
+  resources: [extensionconfigs]
+  verbs: [list]
 # The running release and its feature gates. Without these it is inferred, and --capi-version names it.
 - apiGroups: [apps]
   resources: [deployments]
