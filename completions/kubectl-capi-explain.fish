@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_kubectl_capi_explain_global_optspecs
-    string join \n n/namespace= A/all-namespaces= l/selector= from= o/output= at= capi-version= fail-on= show-secrets kubeconfig= context= cluster= user= s/server= token= username= password= as= as-group= as-uid= as-user-extra= certificate-authority= client-certificate= client-key= tls-server-name= insecure-skip-tls-verify= disable-compression= request-timeout= v/v= warnings-as-errors= cache-dir= kuberc= log-flush-frequency= profile= profile-output= vmodule= match-server-version= h/help V/version
+    string join \n n/namespace= A/all-namespaces= l/selector= from= o/output= at= capi-version= stall-after= fail-on= show-secrets kubeconfig= context= cluster= user= s/server= token= username= password= as= as-group= as-uid= as-user-extra= certificate-authority= client-certificate= client-key= tls-server-name= insecure-skip-tls-verify= disable-compression= request-timeout= v/v= warnings-as-errors= cache-dir= kuberc= log-flush-frequency= profile= profile-output= vmodule= match-server-version= h/help V/version
 end
 
 function __fish_kubectl_capi_explain_needs_command
@@ -35,6 +35,7 @@ yaml\t''
 markdown\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l fail-on -d 'Exit 1 if the report holds one of these, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
 skew\t''
 blocker\t''
@@ -94,6 +95,7 @@ yaml\t''
 markdown\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l fail-on -d 'Exit 1 if the report holds one of these, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
 skew\t''
 blocker\t''
@@ -146,6 +148,7 @@ yaml\t''
 markdown\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l fail-on -d 'Exit 1 if the report holds one of these, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
 skew\t''
 blocker\t''
@@ -197,6 +200,7 @@ yaml\t''
 markdown\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l fail-on -d 'Exit 1 if the report holds one of these, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
 skew\t''
 blocker\t''
@@ -247,6 +251,7 @@ yaml\t''
 markdown\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l fail-on -d 'Exit 1 if the report holds one of these, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
 skew\t''
 blocker\t''
@@ -301,6 +306,7 @@ yaml\t''
 markdown\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l fail-on -d 'Exit 1 if the report holds one of these, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
 skew\t''
 blocker\t''
@@ -352,6 +358,7 @@ yaml\t''
 markdown\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l fail-on -d 'Exit 1 if the report holds one of these, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
 skew\t''
 blocker\t''
@@ -402,6 +409,7 @@ yaml\t''
 markdown\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l fail-on -d 'Exit 1 if the report holds one of these, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
 skew\t''
 blocker\t''

@@ -219,7 +219,7 @@ impl Code {
                 "Look at the object at the end of the chain.",
             ),
             Self::Preflight => blocker(
-                "A control plane Machine is unhealthy, or a MachineSet's version check fails.",
+                "A control plane Machine is unhealthy, the control plane and the topology wait for each other, or a MachineSet's check cannot pass by waiting.",
                 "Repair or delete that Machine, or change the version.",
             ),
             Self::OnDelete => blocker("The strategy is `OnDelete`.", "Delete the Machines one by one."),
@@ -229,9 +229,10 @@ impl Code {
             Self::LifecycleHook => {
                 blocker("A hook annotation or a runtime extension holds the upgrade.", "Have its owner finish.")
             }
-            Self::TopologyFailed => {
-                blocker("The topology controller reports an error.", "Correct the Cluster or its ClusterClass.")
-            }
+            Self::TopologyFailed => blocker(
+                "The topology controller reports an error, whether or not the version has changed.",
+                "Correct the Cluster or its ClusterClass.",
+            ),
             Self::EndlessUpgrade => blocker(
                 "The topology waits for a group that counts as upgrading because a kubelet differs from its spec.",
                 "Install the right kubelet on those Nodes, and correct the image.",

@@ -14,7 +14,7 @@ fn tripped(world: &World, command: &str) -> Vec<&'static str> {
 fn each_gate_trips_on_its_own_condition_under_every_command() {
     for command in ["", "rollout", "versions", "remediation"] {
         assert_eq!(tripped(&steady().workers_at("v1.31.0"), command), [""; 0]);
-        assert_eq!(tripped(&steady().flag_changed(), command), ["outdated"]);
+        assert_eq!(tripped(&steady().flag_changed().later(-55), command), ["outdated"]);
         assert_eq!(tripped(&steady().workers_at("v1.33.0"), command), ["skew"]);
         assert_eq!(tripped(&steady().workers_at("v1.31.0").set(MD, "spec.replicas", 3), command), ["blocker"]);
         assert_eq!(tripped(&steady().set(MD, "metadata.generation", 2), command), ["stale"]);

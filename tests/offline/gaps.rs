@@ -190,7 +190,7 @@ fn the_pause_in_a_move_folder_is_clusterctls_own() {
     write(&folder, "notes.yaml", "moved: today");
     let run = |words: &str| Run::new(&format!("{words} --at {} --from", paused.at)).arg(folder.path()).finish();
     let report = run("-o json").report();
-    assert_eq!((report.codes("blocker"), report.codes("notice")), (vec![], vec!["skipped-files", "clusterctl-pause"]));
+    assert_eq!((report.causes(), report.codes("notice")), (vec![], vec!["skipped-files", "clusterctl-pause"]));
     report.assert_finds("skipped-files", &["--from skipped 1 file "]);
     let saved = Run::new("-o json --from -").input(run("snapshot").success()).finish().report();
     assert_eq!((saved.codes("blocker"), saved.codes("notice")), (vec![], vec!["clusterctl-pause"]));

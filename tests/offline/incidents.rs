@@ -32,6 +32,7 @@ fn a_bad_flag_that_was_corrected() {
         "ninety",
     ))
     .flag_changed()
+    .just_now(KCP)
     .set(SURGE, "status.nodeRef.name", "prod-cp-surge")
     .condition(SURGE, "EtcdMemberHealthy=True/Healthy", "", 85)
     .condition(SURGE, "EtcdPodHealthy=True/Running", "", 85)

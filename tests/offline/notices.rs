@@ -27,7 +27,8 @@ fn certificates_warn_from_thirty_days_and_are_an_error_from_seven() {
     assert_eq!(report.machine(CP[0])["certificatesExpire"], steady().ago(-20 * DAY));
     report.assert_finds("certificates-expire", &["in 20 days", r#"{"before":{"certificatesExpiryDays":30}}"#]);
     expiring_in(-2).report().assert_finds("certificates-expire", &["2 days ago", "kubeadm certs renew"]);
-    assert!(!expiring_in(20).text("overview").contains("healthy"));
+    assert_says(&expiring_in(20).text("overview"), &["prod: with warnings"]);
+    assert_says(&expiring_in(2).text("overview"), &["prod: with errors"]);
 }
 
 #[test]
@@ -46,7 +47,7 @@ fn a_machine_that_has_long_not_been_ready_is_named_with_its_node() {
     let report = silent(2 * DAY).report();
     report.assert_finds("not-ready", &["prod-md-4l62l-xmjrk has not been ready for 2 days", "Node ip-10-0-3-17"]);
     assert_eq!(report.machine(WORKER[1])["node"], "ip-10-0-3-17");
-    assert!(!silent(2 * DAY).text("overview").contains(": healthy"));
+    assert_says(&silent(2 * DAY).text("overview"), &["prod: with unhealthy Machines"]);
     assert_eq!(severity(&silent(5), "not-ready"), None);
     let cut_off = steady().condition(ALL_CP, "NodeReady=Unknown/ConnectionDown", "Last successful probe at noon", 90);
     cut_off.report().assert_finds("not-ready", &["have not reached the workload cluster for 90 minutes"]);
@@ -72,14 +73,18 @@ fn a_machine_that_is_not_outdated_says_why_it_goes() {
         assert_says(&world.text("rollout"), &[why]);
     }
     assert_eq!(going().rolling_workers().report().machine(WORKER[0]).get("departure"), None);
+    let left_to_rollout =
+        going().rolling_workers().condition(WORKER[0], "OwnerRemediated=False/CannotBeRemediated", "", 9);
+    assert_eq!(left_to_rollout.report().machine(WORKER[0])["replacedBy"], "rollout");
     assert_eq!(scaled().report().machine(WORKER[1]).get("departure"), None);
 }
 
 #[test]
 fn a_known_fault_is_named_in_the_releases_that_have_it() {
     let timeout = "spec.kubeadmConfigSpec.joinConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds";
-    let converted = steady().set(KCP, timeout, 1200);
-    let lost = steady().unset("KubeadmConfig/prod-cp-qcgc8", "spec.joinConfiguration.controlPlane");
+    let converted = steady().set(KCP, timeout, 1200).without_condition(ALL_CP, "UpToDate");
+    let lost = (steady().unset("KubeadmConfig/prod-cp-qcgc8", "spec.joinConfiguration.controlPlane"))
+        .without_condition(CP[2], "UpToDate");
     let forced = || steady().set(MD, "spec.rollout.after", steady().get(SET)["metadata"]["creationTimestamp"].clone());
     let wronged = forced().condition(ALL_WORKERS, "UpToDate=False/NotUpToDate", "spec.rolloutAfter expired", 5);
     for (world, faulty, sound, parts) in [

@@ -88,7 +88,7 @@ fn a_machine_that_never_joined_etcd_is_to_be_deleted_if_all_others_are_healthy()
     failing_for(20).report().assert_finds("preflight", &["logs etcd-node-7"]);
     let beside_another = crashing(failing_for(115), CP[0]).report();
     beside_another.assert_finds("preflight", &["prod-cp-surge fails preflight", "logs etcd-node-7"]);
-    surging(120).report().assert_finds("machine-not-ready", &["then delete prod-cp-surge", "describe "]);
+    surging(120).report().assert_finds("machine-not-ready", &["delete it to have another made", "cloud-init"]);
 }
 
 #[test]

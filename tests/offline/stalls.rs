@@ -91,7 +91,7 @@ fn any_provider_can_stall() {
     };
     let report = rolling(20).report();
     report.assert_finds("stalled", &["Machine prod-cp-qcgc8: AgentHealthy=False (Missing node)"]);
-    assert_eq!(report.verdict(CP[0]), "unknown: provider");
+    assert_eq!(report.verdict(CP[0]), "unknown: other-provider");
     assert_eq!(blockers(&rolling(10)), NONE);
     assert_eq!(blockers(&rolling(20).annotate(control_plane, "cluster.x-k8s.io/paused", "")), ["paused"]);
 }

@@ -41,6 +41,17 @@ impl World {
         self.set(group, "spec.replicas", replicas).set(group, "status.replicas", replicas)
     }
 
+    /// The same edit, too short a while ago to have stalled.
+    pub fn just_now(self, group: &str) -> Self {
+        let machines = format!("Machine/{}-*", name(group));
+        self.set_time(group, "metadata.managedFields.0.time", 2).condition(
+            &machines,
+            "UpToDate=False/NotUpToDate",
+            "",
+            2,
+        )
+    }
+
     pub fn flag_changed(self) -> Self {
         self.rolled(KCP, API_FLAG, "90")
     }

@@ -14,6 +14,7 @@ pub const MOST_NAMES: usize = 8;
 pub enum State {
     SkewErrors,
     Blocked,
+    Errors,
     Unhealthy,
     Outdated,
     Unknown,
@@ -29,6 +30,7 @@ impl State {
         match self {
             Self::SkewErrors => "with skew errors",
             Self::Blocked => "blocked",
+            Self::Errors => "with errors",
             Self::Unhealthy => "with unhealthy Machines",
             Self::Outdated => "with Machines to replace",
             Self::Unknown => "unknown",
@@ -42,7 +44,7 @@ impl State {
 
     pub fn tone(self) -> Tone {
         match self {
-            Self::SkewErrors | Self::Blocked | Self::Unhealthy => Tone::Bad,
+            Self::SkewErrors | Self::Blocked | Self::Errors | Self::Unhealthy => Tone::Bad,
             Self::Healthy | Self::WithinPolicy => Tone::Good,
             _ => Tone::Strong,
         }

@@ -6,7 +6,9 @@ use super::fleet::{self, State, Story};
 use super::group::{self, answer, is_replaced};
 use super::{Detail, View, ViewOptions, findings, grounds, release};
 use crate::render::page::{Block, Tone};
-use crate::report::{Category, Cluster, Finding, Group, Key, Machine, ObjectName, Pending, Report, Severity, Verdict};
+use crate::report::{
+    Category, Cluster, Code, Finding, Group, Key, Machine, ObjectName, Pending, Report, Severity, Verdict,
+};
 use crate::words;
 
 pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
@@ -80,6 +82,8 @@ fn state_of_machines(cluster: &Cluster, options: ViewOptions) -> State {
     let has_machine = |test: fn(&Machine) -> bool| cluster.machines().any(test);
     let ranks = [
         (State::Blocked, findings().any(|finding| finding.category == Category::Blocker)),
+        (State::Errors, findings().any(|it| it.category == Category::Notice && it.severity == Severity::Error)),
+        (State::Unhealthy, findings().any(|finding| finding.code == Code::NotReady)),
         (State::Outdated, has_machine(is_replaced)),
         (
             State::Unknown,
@@ -97,7 +101,7 @@ fn state_of_machines(cluster: &Cluster, options: ViewOptions) -> State {
 
 /// What keeps the Cluster from being finished, where nothing else on the page tells.
 fn unsettled(cluster: &Cluster, options: ViewOptions) -> &[Pending] {
-    let is_shown = matches!(state_of_machines(cluster, options), State::Blocked | State::Outdated);
+    let is_shown = state_of_machines(cluster, options) <= State::Outdated;
     if is_shown { &[] } else { &cluster.unfinished }
 }
 

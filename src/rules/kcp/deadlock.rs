@@ -32,8 +32,10 @@ impl<'a> Deadlock<'a> {
     }
 
     /// Where a Machine is stuck too, perhaps on the very version that the topology now corrects.
-    pub fn beside(&self, stuck: Finding) -> Finding {
+    pub fn beside(&self, mut stuck: Finding) -> Finding {
         let Self { pass: Pass { cx, group, .. }, has, wanted } = *self;
+        // In a deadlock no other Machine would be made.
+        stuck.remarks.retain(|remark| !matches!(remark, Remark::DeleteToRetry | Remark::NeverJoins));
         let stuck = stuck.remarking(Remark::Consequence(self.second_wait()));
         // Any other minor could be skipped, or be a downgrade.
         if Minor::of(wanted) != Minor::of(has) {

@@ -64,12 +64,14 @@ fn wrongly_owned(cx: Context, group: &Group, paused: &Reference) -> Option<(Refe
     sets.find_map(|(owner, set)| {
         let labelled = ownership::labelled_for_another(owner, set)?;
         let exists = cx.cluster.groups.iter().any(|it| it.reference == Reference::new(&owner.reference.kind, labelled));
+        // Its owner's only set is the pool itself, under a name that it once had.
+        let is_foreign = exists || owner.sets.len() > 1;
         let (object, owner) = (set.reference(), &owner.reference);
         let warning = format!(
             "Do not unpause it yet: {object} is labelled for {labelled} but belongs to {owner}, which would delete its \
              Machines. Correct its owner reference first."
         );
-        (exists && set.spec.replicas != Some(0)).then_some((object, warning))
+        (is_foreign && set.spec.replicas != Some(0)).then_some((object, warning))
     })
 }
 
