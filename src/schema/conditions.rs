@@ -14,6 +14,7 @@ pub const TOPOLOGY_RECONCILED: &str = "TopologyReconciled";
 pub const ROLLING_OUT: &str = "RollingOut";
 pub const SCALING_UP: &str = "ScalingUp";
 pub const SCALING_DOWN: &str = "ScalingDown";
+pub const REPLICAS_READY: &str = "ReplicasReady";
 pub const RESIZED: &str = "Resized";
 pub const REMEDIATING: &str = "Remediating";
 pub const MACHINES_READY: &str = "MachinesReady";

@@ -95,7 +95,7 @@ fn assert_merges_as_the_server(
     for report in reports {
         let mut predicted = before.clone();
         each(&report.0["clusters"][0], "edits").for_each(|edit| apply(&mut predicted, text(&edit["path"]), edit));
-        assert_eq!(without_empty_lists(predicted), stored, "{kind} {flags}");
+        assert_eq!(without_empty_lists(predicted), stored, "{kind} {flags}: {:?}", report.edits());
     }
 }
 

@@ -193,5 +193,5 @@ fn the_pause_in_a_move_folder_is_clusterctls_own() {
     assert_eq!((report.causes(), report.codes("notice")), (vec![], vec!["skipped-files", "clusterctl-pause"]));
     report.assert_finds("skipped-files", &["--from skipped 1 file "]);
     let saved = Run::new("-o json --from -").input(run("snapshot").success()).finish().report();
-    assert_eq!((saved.codes("blocker"), saved.codes("notice")), (vec![], vec!["clusterctl-pause"]));
+    assert_eq!((saved.causes(), saved.codes("notice")), (vec![], vec!["clusterctl-pause"]));
 }

@@ -34,6 +34,8 @@ fn a_bad_flag_that_was_corrected() {
     .flag_changed()
     .just_now(KCP)
     .set(SURGE, "status.nodeRef.name", "prod-cp-surge")
+    .condition(SURGE, "NodeHealthy=True/NodeHealthy", "", 85)
+    .condition(SURGE, "Ready=False/NotReady", "* Control plane components: CrashLoopBackOff", 85)
     .condition(SURGE, "EtcdMemberHealthy=True/Healthy", "", 85)
     .condition(SURGE, "EtcdPodHealthy=True/Running", "", 85)
     .condition(SURGE, "APIServerPodHealthy=False/Failed", "CrashLoopBackOff", 85);

@@ -82,6 +82,41 @@ fn a_stale_status_is_a_stall_only_where_the_edit_has_a_time() {
 }
 
 #[test]
+fn an_export_without_times_of_edits_still_shows_a_stall_by_its_surge_machine() {
+    let timeless = |world: World| world.unset(KCP, "metadata.managedFields").without_condition(ALL_CP, "UpToDate");
+    let surged = |minutes| {
+        (steady().set(KCP, API_FLAG, "90").copy("*/prod-cp-qcgc8", "qcgc8", "surge"))
+            .set("KubeadmConfig/prod-cp-surge", "spec.clusterConfiguration.apiServer.extraArgs.0.value", "90")
+            .set_time("Machine/prod-cp-surge", "metadata.creationTimestamp", minutes)
+    };
+    assert_eq!(blockers(&timeless(surged(40))), ["stalled"]);
+    assert_eq!(blockers(&timeless(surged(10))), NONE);
+    assert_eq!(blockers(&timeless(surged(40).remove("*/prod-cp-q28xg").set(KCP, "status.replicas", 3))), NONE);
+}
+
+#[test]
+fn a_group_that_never_began_or_a_pool_that_never_grew_is_a_stall() {
+    let made = |minutes| {
+        let mut fresh = steady().manifests(&[MD]).replace("\"prod-md\"", "\"prod-new\"").items.remove(0);
+        fresh["metadata"]["generation"] = 1.into();
+        fresh["metadata"]["creationTimestamp"] = steady().ago(minutes).into();
+        steady().with(fresh)
+    };
+    made(20).report().assert_finds("stalled", &["prod-new has 0 replicas for 2 wanted", "has not seen the spec"]);
+    assert_eq!(blockers(&made(1)), NONE);
+    let pool =
+        |minutes| {
+            let pool = made(0)
+                .replace("\"kind\":\"MachineDeployment\"", "\"kind\":\"MachinePool\"")
+                .get("MachinePool/prod-new");
+            (steady().with(pool).set("MachinePool/*", "status", json!({"observedGeneration": 1, "replicas": 1})))
+                .condition("MachinePool/*", "ReplicasReady=False/WaitingForReplicasReady", "", minutes)
+        };
+    pool(20).report().assert_finds("stalled", &["has 1 replica for 2 wanted", "ReplicasReady=False"]);
+    assert_eq!(blockers(&pool(5)), NONE);
+}
+
+#[test]
 fn any_provider_can_stall() {
     let control_plane = "RKE2ControlPlane/prod-cp";
     let rolling = |minutes| {

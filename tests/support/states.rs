@@ -74,6 +74,7 @@ impl World {
             .copy(SET, "4l62l", "newer")
             .set(NEW_SET, template, "prod-md-2")
             .set(NEW_SET, "spec.replicas", 1)
+            .set(NEW_SET, "status.replicas", 0)
             .set_time(NEW_SET, "metadata.creationTimestamp", 60)
     }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use jiff::Timestamp;
 
 use crate::analysis::{MachineAnalysis, Reason, Remedy, Trigger};
-use crate::model::{Machine, MachineSet, Owner, managers};
+use crate::model::{ControllerKind, Machine, MachineSet, Owner, managers};
 use crate::rules::context::Context;
 use crate::rules::controller::{Assessed, Pass};
 use crate::rules::shared::attribution::Attribution;
@@ -48,7 +48,9 @@ pub fn rollout(pass: Pass, assessed: Assessed) -> Option<Due> {
         return None;
     }
     let of_machines = outdated.filter_map(|(machine, analysis)| outdated_since(pass, machine, analysis));
-    let since = of_machines.chain(reported_rollout(pass.owner)).chain(successor_made(pass, assessed)).min();
+    let since = of_machines.chain(reported_rollout(pass.owner)).chain(successor_made(pass, assessed));
+    let is_old = |(_, analysis): &(&Machine, &MachineAnalysis)| analysis.is_outdated();
+    let since = since.chain(surge_made(pass, assessed.machines().filter(is_old).map(|(machine, _)| machine))).min();
     Some(Due { work: Work::Rollout(count), since })
 }
 
@@ -88,7 +90,14 @@ fn successor_made(Pass { group, owner, .. }: Pass, assessed: Assessed) -> Option
     if is_successor && is_current { newest.meta.created } else { None }
 }
 
-fn providers_rollout(Pass { group, owner, .. }: Pass) -> Option<Due> {
+/// When the Machine above the replicas was made, if it is newer than all that are `old`.
+fn surge_made<'a>(Pass { group, owner, .. }: Pass, old: impl Iterator<Item = &'a Machine>) -> Option<Timestamp> {
+    let newest = group.machines.iter().map(|machine| machine.meta.created).max()?;
+    let is_surge = group.machines.len() > group.desired_replicas()? && newest > old.map(|it| it.meta.created).max()?;
+    if is_surge && group.is_control_plane() && !owner.is_stale() { newest } else { None }
+}
+
+fn providers_rollout(pass @ Pass { group, owner, .. }: Pass) -> Option<Due> {
     if !group.controller.is_providers() {
         return None;
     }
@@ -98,10 +107,20 @@ fn providers_rollout(Pass { group, owner, .. }: Pass) -> Option<Due> {
         return None;
     }
     let edited = if is_upgrading { Attribution::of(owner).last_edit() } else { None };
-    Some(Due { work: Work::ProvidersRollout, since: reported.into_iter().chain(edited).min() })
+    let old = group.machines.iter().filter(|machine| machine.version() != group.desired_version());
+    let since = reported.into_iter().chain(edited).chain(surge_made(pass, old)).min();
+    Some(Due { work: Work::ProvidersRollout, since: since.or_else(|| providers_trouble(pass)) })
 }
 
-fn scaling(Pass { group, owner, .. }: Pass) -> Option<Due> {
+/// A provider need not say that it rolls or scales. That it has not been ready meanwhile is the next best sign.
+fn providers_trouble(Pass { group, owner, .. }: Pass) -> Option<Timestamp> {
+    if !group.controller.is_providers() {
+        return None;
+    }
+    [conditions::REPLICAS_READY, conditions::READY].into_iter().find_map(|name| owner.false_since(name))
+}
+
+fn scaling(pass @ Pass { group, owner, .. }: Pass) -> Option<Due> {
     let desired = group.desired_replicas()?;
     let present = match group.machines.len() {
         0 if group.controller.is_providers() => owner.status.replicas? as usize,
@@ -113,7 +132,18 @@ fn scaling(Pass { group, owner, .. }: Pass) -> Option<Due> {
     let scaling = if present < desired { conditions::SCALING_UP } else { conditions::SCALING_DOWN };
     let reports = |it: &Owner| it.true_since(scaling).or(it.false_since(conditions::RESIZED));
     let reported = [owner].into_iter().chain(&group.sets).filter_map(reports).min();
-    Some(Due { work: Work::Scaling { present, desired }, since: reported.or_else(|| unanswered_edit(owner)) })
+    let since = reported.or_else(|| providers_trouble(pass)).or_else(|| unanswered_edit(owner));
+    Some(Due { work: Work::Scaling { present, desired }, since: since.or_else(|| never_begun(pass)) })
+}
+
+/// When a group was made that has never been edited, and has never had a Machine.
+fn never_begun(Pass { group, owner, .. }: Pass) -> Option<Timestamp> {
+    let has_begun = match group.controller {
+        ControllerKind::Deployment => owner.meta.is_annotated(keys::REVISION) || !group.sets.is_empty(),
+        ControllerKind::KubeadmControlPlane => !owner.status.is_uninitialized(),
+        _ => true,
+    };
+    if has_begun || !group.machines.is_empty() || owner.meta.generation != Some(1) { None } else { owner.meta.created }
 }
 
 /// A Machine that has just gone leaves no trace but in its owner's status, so an old edit proves nothing by itself.
