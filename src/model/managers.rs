@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::store::Object;
+use crate::tree::lists;
 use crate::tree::path::{Path, Step};
 
 pub const TOPOLOGY_MANAGER: &str = "capi-topology";
@@ -101,7 +102,7 @@ impl Owned {
     fn below(&self, step: &Step) -> Option<&Self> {
         match step {
             Step::Field(name) => self.fields.get(name),
-            Step::Key(name) => self.fields.get(name).or_else(|| self.elements.get(name)),
+            Step::Key(name) => self.fields.get(name).or_else(|| self.elements.get(lists::unnumbered(name))),
             Step::Index(_) => None,
         }
     }

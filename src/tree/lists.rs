@@ -39,6 +39,11 @@ pub fn element_names(list: &[Value], key: &str) -> Vec<String> {
         .collect()
 }
 
+/// The name itself, without the number that [`element_names`] gives a repeated one.
+pub fn unnumbered(name: &str) -> &str {
+    name.rsplit_once('#').filter(|(_, count)| count.parse::<usize>().is_ok()).map_or(name, |(name, _)| name)
+}
+
 /// The step to each element of the list at `path`.
 pub fn steps(path: &Path, list: &[Value]) -> Vec<Step> {
     match natural_key(path, list.iter()) {
