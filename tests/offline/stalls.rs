@@ -169,6 +169,21 @@ fn a_control_plane_counts_its_retries() {
 }
 
 #[test]
+fn another_providers_control_plane_can_loop_too() {
+    let (control_plane, surge) = ("RKE2ControlPlane/prod-cp", "Machine/prod-cp-surge");
+    let surging = |minutes| {
+        (steady().rke2().checking_control_plane().set(control_plane, "spec.version", "v1.33.1+rke2r1"))
+            .condition(control_plane, "RollingOut=True/RollingOut", "", minutes)
+            .copy("*/prod-cp-qcgc8", "qcgc8", "surge")
+            .set(surge, "spec.version", "v1.33.1+rke2r1")
+            .without_node(surge, 6)
+    };
+    assert_eq!(blockers(&surging(120)), ["startup-loop"]);
+    assert_eq!(blockers(&surging(6)), NONE);
+    assert_eq!(blockers(&surging(120).remove("*/prod-cp-2f7qb")), NONE);
+}
+
+#[test]
 fn the_cause_is_followed_below_the_infrastructure_machine_and_into_a_snapshot() {
     let world = steady().rolling_workers().lacking_address(30);
     let saved = world.text("snapshot");

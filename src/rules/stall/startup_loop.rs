@@ -8,7 +8,7 @@ use crate::analysis::{Code, Finding, MachineAnalysis, Symptom};
 use crate::model::{Machine, MachineSet};
 use crate::rules::controller::{Assessed, Pass};
 use crate::rules::machine::startup;
-use crate::schema::conditions;
+use crate::schema::{conditions, keys};
 use crate::words;
 
 pub fn blocker(pass @ Pass { cx, group, .. }: Pass, assessed: Assessed) -> Option<Finding> {
@@ -48,14 +48,26 @@ fn inferred(timeout: SignedDuration) -> String {
 
 /// Since when the group has lacked this Machine, if that is long enough for an earlier one to have been timed out.
 fn first_attempt(pass: Pass, assessed: Assessed, machine: &Machine, timeout: SignedDuration) -> Option<Timestamp> {
-    let set = pass.group.set_of(machine)?;
-    let (lacking, least) = match work::rollout(pass, assessed) {
-        Some(rollout) => (rollout.since?, timeout),
-        // The first remediation may have been that of a Machine which had worked.
-        None => (unready_since(pass, set)?, timeout * 2),
+    let rollout = work::rollout(pass, assessed).or_else(|| work::providers_rollout(pass));
+    let lacking = match (&rollout, pass.group.set_of(machine)) {
+        (Some(rollout), Some(_)) => rollout.since?,
+        (Some(rollout), None) if may_be_a_retry(pass, machine) => rollout.since?,
+        (None, Some(set)) => unready_since(pass, set)?,
+        (_, None) => return None,
     };
+    // Otherwise part of the time may have gone into draining a Machine that had worked.
+    let has_gained_none = !pass.group.machines.iter().any(|it| it.has_node() && it.meta.created >= Some(lacking));
+    let least = if rollout.is_some() && has_gained_none { timeout } else { timeout * 2 };
     let since = lacking.max(progress::last_gain(pass, assessed).unwrap_or(lacking));
     (pass.cx.is_overdue(Some(since)) && machine.meta.created?.duration_since(since) >= least).then_some(since)
+}
+
+/// A control plane keeps no trace of a drain that has ended. KubeadmControlPlane notes each remediation, and under another
+/// provider it is enough that no Machine has gone.
+fn may_be_a_retry(Pass { group, .. }: Pass, machine: &Machine) -> bool {
+    let serving = group.machines.iter().filter(|it| it.has_node() && it.version() != machine.version()).count();
+    machine.meta.is_annotated(keys::REMEDIATION_FOR)
+        || (group.controller.is_providers() && Some(serving) >= group.desired_replicas())
 }
 
 fn unready_since(Pass { owner, .. }: Pass, set: &MachineSet) -> Option<Timestamp> {

@@ -97,7 +97,7 @@ fn surge_made<'a>(Pass { group, owner, .. }: Pass, old: impl Iterator<Item = &'a
     if is_surge && group.is_control_plane() && !owner.is_stale() { newest } else { None }
 }
 
-fn providers_rollout(pass @ Pass { group, owner, .. }: Pass) -> Option<Due> {
+pub fn providers_rollout(pass @ Pass { group, owner, .. }: Pass) -> Option<Due> {
     if !group.controller.is_providers() {
         return None;
     }
