@@ -38,21 +38,25 @@ pub fn blocks(group: &Group, blockers: Vec<&Finding>, options: ViewOptions) -> V
 }
 
 fn facts(group: &Group, is_moving: bool, options: ViewOptions) -> Vec<String> {
-    let progress = group.progress.filter(|_| is_moving).map(|it| {
-        let peak =
-            (it.peak_extra > 0).then(|| format!("; {} at the peak", words::count(it.peak_extra, "extra Machine")));
-        format!("Progress: {it}{}", peak.unwrap_or_default())
-    });
-    let owner = group.managed_by.as_ref().filter(|_| is_moving || options.detail == Detail::Full);
-    let wait = group.waits_for.as_ref().map(|what| format!("Waits for {what}"));
-    [progress, owner.map(|owner| format!("Managed by {owner}")), wait, group.note.clone()]
-        .into_iter()
-        .flatten()
-        .collect()
+    let mut facts = Vec::new();
+    if is_moving && let Some(progress) = group.progress {
+        let peak = match progress.peak_extra {
+            0 => String::new(),
+            extra => format!("; {} at the peak", words::count(extra, "extra Machine")),
+        };
+        facts.push(format!("Progress: {progress}{peak}"));
+    }
+    if is_moving || options.detail == Detail::Full {
+        facts.extend(group.managed_by.as_ref().map(|owner| format!("Managed by {owner}")));
+    }
+    facts.extend(group.waits_for.as_ref().map(|what| format!("Waits for {what}")));
+    facts.extend(group.note.clone());
+    facts
 }
 
 fn table(machines: &[&Machine], options: ViewOptions) -> Vec<Block> {
-    let wide = |cell: Option<String>| cell.filter(|_| options.detail == Detail::Full).unwrap_or_default();
+    let wide =
+        |cell: Option<String>| if options.detail == Detail::Full { cell.unwrap_or_default() } else { String::new() };
     let shows_phase = machines.iter().any(|machine| machine.phase != Phase::Waiting);
     let row = |machine: &&Machine| {
         let order =
@@ -97,9 +101,13 @@ fn why(machine: &Machine) -> String {
 fn notes(group: &Group) -> Vec<Block> {
     let notes = group.machines.iter().flat_map(|machine| {
         let label = if machine.verdict == Verdict::Unknown { "unknown" } else { "note" };
-        let unhealthy = machine.health.message.as_ref().filter(|_| machine.replaced_by == Some(Replacer::HealthCheck));
-        let departure = machine.departure.as_ref().map(|it| &it.message).filter(|_| unhealthy.is_none());
-        [(label, machine.note.as_ref()), ("unhealthy", unhealthy), ("going", departure)]
+        let why_it_goes = match machine.replaced_by {
+            Some(Replacer::HealthCheck) if machine.health.message.is_some() => {
+                ("unhealthy", machine.health.message.as_ref())
+            }
+            _ => ("going", machine.departure.as_ref().map(|departure| &departure.message)),
+        };
+        [(label, machine.note.as_ref()), why_it_goes]
             .into_iter()
             .filter_map(move |(label, text)| Some((label, text?, machine.name.as_str())))
     });

@@ -32,13 +32,15 @@ pub fn departures(cx: Context, group: &Group, judgements: &[Judgement]) -> Vec<O
         let is_marked = machine.meta.is_annotated(keys::DELETE_MACHINE);
         let kept =
             group.set_of(machine).and_then(|set| set.spec.replicas).map(|it| it as usize).or(group.desired_replicas());
-        Some(match kept.zip(group.desired_replicas()) {
-            Some((kept, replicas)) if by_set[&machine.set.as_deref()] > kept + surge => {
-                Departure::ScaleDown { replicas, by: scaler.get_or_init(|| scaler_of(group)).clone(), is_marked }
-            }
-            _ if is_marked => Departure::Marked,
-            _ => Departure::Deleted,
-        })
+        let is_surplus = kept.is_some_and(|kept| by_set[&machine.set.as_deref()] > kept + surge);
+        if is_surplus && let Some(replicas) = group.desired_replicas() {
+            return Some(Departure::ScaleDown {
+                replicas,
+                by: scaler.get_or_init(|| scaler_of(group)).clone(),
+                is_marked,
+            });
+        }
+        Some(if is_marked { Departure::Marked } else { Departure::Deleted })
     };
     group.machines.iter().zip(judgements).map(departure).collect()
 }

@@ -37,7 +37,9 @@ pub fn is_provisioning(cx: Context, control_plane: &Group) -> bool {
 /// `updateStatus` in `status.go`.
 fn status_versions<'a>(cx: Context, control_plane: &'a Group) -> Vec<&'a str> {
     let by_kubelets = cx.control_plane_release().has(Behavior::UpgradesEndWithKubelets);
-    let of_machine = |it: &'a Machine| it.status.kubelet_version.as_deref().filter(|_| by_kubelets).or(it.version());
+    let of_machine = |it: &'a Machine| {
+        if by_kubelets { it.status.kubelet_version.as_deref().or(it.version()) } else { it.version() }
+    };
     let of_machines: Vec<&str> = control_plane.machines.iter().filter_map(of_machine).collect();
     let Some(status) = control_plane.owner().map(|owner| &owner.status) else { return of_machines };
     if !control_plane.controller.is_providers() && !of_machines.is_empty() {
