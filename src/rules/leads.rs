@@ -27,13 +27,13 @@ pub fn leads(fleet: &Fleet, options: &Options) -> Vec<Lead> {
 
 /// This spares a settled Cluster a second analysis.
 fn may_be_stuck(cluster: &Cluster) -> bool {
-    cluster.machines().any(|machine| !machine.is_ready())
+    cluster.machines().any(|machine| !machine.is_ready() || machine.is_updating_in_place())
         || cluster.resource().is_some_and(|it| it.false_since(conditions::TOPOLOGY_RECONCILED).is_some())
 }
 
 fn lead(cluster: &Cluster, finding: &Finding) -> Option<Lead> {
     match (finding.code, &finding.subject) {
-        (Code::LifecycleHook, _) => Some(Lead::Extensions),
+        (Code::LifecycleHook | Code::InPlaceUpdate, _) => Some(Lead::Extensions),
         (Code::MachineNotReady | Code::StartupLoop | Code::DeletionStuck, Subject::Machine { name, .. }) => {
             let machine = cluster.machines().find(|machine| machine.name() == name)?;
             let infrastructure = machine.infrastructure.found()?.reference();

@@ -149,7 +149,8 @@ impl Stuck<'_> {
         }
         let says = says
             .then(". A hook has no timeout: its owner has to remove the annotation, and its log tells why it has not.");
-        self.finding(Code::DeletionHook, says).keyed(Vec::from_iter(hooks.iter().map(|(key, _)| key)))
+        let setter = self.cx.command("get", &self.machine.reference(), &["-o", "yaml", "--show-managed-fields"]);
+        self.finding(Code::DeletionHook, says).keyed(Vec::from_iter(hooks.iter().map(|(key, _)| key))).next(setter)
     }
 
     /// Upstream: `drainNode` and `nodeDrainTimeoutExceeded`.

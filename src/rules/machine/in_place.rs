@@ -5,7 +5,8 @@ use crate::analysis::{Code, Finding};
 use crate::model::{Condition, Group};
 use crate::rules::context::Context;
 use crate::rules::controller::Stop;
-use crate::schema::conditions;
+use crate::rules::shared::extensions;
+use crate::schema::{conditions, keys};
 
 pub fn first_stop(cx: Context, group: &Group) -> Option<Stop> {
     let machine = group.machines.iter().find(|machine| machine.is_updating_in_place())?;
@@ -16,7 +17,9 @@ pub fn first_stop(cx: Context, group: &Group) -> Option<Stop> {
     }
     let said = condition.map(Condition::text).unwrap_or_default();
     let (name, lasting) = (machine.name(), cx.lasting(since));
-    let says = format!("{name} has been updating in place{lasting}: {said}. Its runtime extension has to finish.");
-    let finding = Finding::of_machine(Code::InPlaceUpdate, group, machine, says).showing(said);
-    Some(finding.since(since).next(cx.describe(&machine.reference())).into())
+    let blocker = |advice: &str| {
+        let says = format!("{name} has been updating in place{lasting}: {said}. {advice}");
+        Finding::of_machine(Code::InPlaceUpdate, group, machine, says)
+    };
+    Some(extensions::leading_to_server(cx, keys::UPDATE_MACHINE, blocker).showing(&said).since(since).into())
 }

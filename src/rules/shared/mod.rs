@@ -1,6 +1,7 @@
 //! Rules that several controllers have in common.
 
 pub mod attribution;
+pub mod extensions;
 pub mod in_place;
 pub mod inspection;
 pub mod missing_template;

@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use super::extensions;
 use crate::analysis::{Code, Finding, Subject, Wait};
 use crate::model::{Condition, ControllerKind, Group, Topology};
 use crate::rules::commands;
 use crate::rules::context::Context;
+use crate::rules::shared::extensions;
 use crate::rules::shared::upgrading::Endless;
 use crate::schema::conditions::{self, reason};
 use crate::schema::{keys, kinds};

@@ -1,4 +1,4 @@
-//! Who serves a lifecycle hook. Upstream: `CallAllExtensions` in `internal/runtime/client/client.go`. It also asks each
+//! Who serves a runtime hook. Upstream: `CallAllExtensions` in `internal/runtime/client/client.go`. It also asks each
 //! extension's `namespaceSelector`, which needs the Namespace's labels, so all that have a handler are named.
 
 use crate::analysis::Finding;
@@ -8,7 +8,7 @@ use crate::rules::context::Context;
 use crate::schema::kinds;
 use crate::words;
 
-/// `said` is what the Cluster's condition says of the hook. `blocker` makes the finding from the advice.
+/// `said` names the hook. `blocker` makes the finding from the advice.
 pub fn leading_to_server(cx: Context, said: &str, blocker: impl Fn(&str) -> Finding) -> Finding {
     let serves = |extension: &Extension| extension.hooks.iter().any(|hook| said.contains(hook.as_str()));
     let serving: Vec<Extension> = cx.cluster.extensions().filter(serves).collect();
