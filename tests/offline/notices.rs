@@ -104,6 +104,17 @@ fn a_known_fault_is_named_in_the_releases_that_have_it() {
 }
 
 #[test]
+fn a_timeout_in_a_workers_new_template_is_no_known_fault() {
+    let timeout = "spec.template.spec.joinConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds";
+    let world = (steady().copy("KubeadmConfigTemplate/prod-md-1", "prod-md-1", "prod-md-2"))
+        .set("KubeadmConfigTemplate/prod-md-2", timeout, 1200)
+        .rolled(MD, "spec.template.spec.bootstrap.configRef.name", "prod-md-2");
+    let report = world.ask("rollout --capi-version v1.11.3");
+    assert_eq!(report.verdict(WORKER[0]), "outdated: bootstrap-template");
+    assert!(!report.codes("notice").contains(&"known-fault"));
+}
+
+#[test]
 fn flags_in_another_order_are_no_drift() {
     let path = "joinConfiguration.nodeRegistration.kubeletExtraArgs";
     let flags = |names: [&str; 2]| json!(names.map(|name| json!({"name": name, "value": "1"})));

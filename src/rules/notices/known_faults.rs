@@ -30,9 +30,13 @@ fn guess_for(sign: Sign) -> Option<Code> {
 
 fn finding(pass @ Pass { cx, group, .. }: Pass, assessed: Assessed, fault: &Fault) -> Option<Finding> {
     let installation = cx.options.installation;
-    let running = match group.controller {
-        ControllerKind::KubeadmControlPlane => installation.control_plane.releases,
-        ControllerKind::Deployment => installation.core.releases,
+    let running = match (fault.sign, group.controller) {
+        (Sign::ConvertedTimeoutDiffers | Sign::JoinConfigLacksControlPlane, ControllerKind::KubeadmControlPlane) => {
+            installation.control_plane.releases
+        }
+        (Sign::SpareSetAtRolloutAfter | Sign::CurrentSetAtRolloutAfter, ControllerKind::Deployment) => {
+            installation.core.releases
+        }
         _ => return None,
     };
     let names = if fault.may_affect(running) { showing(pass, assessed, fault.sign) } else { Vec::new() };
