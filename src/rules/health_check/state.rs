@@ -53,8 +53,10 @@ fn sees_node(cx: Context, machine: &Machine, release: Release) -> bool {
 /// A Machine with a Node counts as healthy also where the check did not look at it. Upstream: `healthCheckTargets`.
 pub fn counts_as_healthy(cx: Context, machine: &Machine, health: &Health) -> bool {
     let release = cx.core_release();
+    if machine.is_deleting() {
+        return false;
+    }
     match health.state {
-        _ if machine.is_deleting() => false,
         HealthState::NotStarted => sees_node(cx, machine, release) && !has_lost_node(cx, machine, release),
         state => state == HealthState::Healthy,
     }

@@ -11,7 +11,7 @@ use super::context::{Context, Depth};
 use super::controller::{Assessed, Pass};
 use super::controllers::controller_for;
 use super::coverage::members;
-use crate::analysis::{Code, Finding, Key, Wait};
+use crate::analysis::{Code, Finding, Key, Remark, Wait};
 use crate::model::{ControllerKind, Group, Machine};
 use evidence::Evidence;
 use work::{Due, Work};
@@ -110,5 +110,8 @@ fn with_evidence(cx: Context, group: &Group, stall: &str, evidence: Evidence) ->
     let finding = finding.showing((&condition.name, &condition.reason));
     // What a controller wrote on its own objects is quoted in full, so only its log has more.
     let is_providers = !object.kind.is_core() && object != group.reference;
-    if is_providers { finding.next(cx.describe(&object)) } else { finding }
+    if is_providers {
+        return finding.next(cx.describe(&object));
+    }
+    finding.remarking(Remark::Consequence("Read on in the controller's log.".to_owned()))
 }
