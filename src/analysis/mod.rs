@@ -12,6 +12,7 @@ mod key;
 mod machine;
 mod reason;
 mod sentence;
+mod unpredicted;
 mod wait;
 
 use jiff::Timestamp;
@@ -26,11 +27,12 @@ pub use finding::{Finding, Remark, Subject};
 pub use forecast::{ClusterForecast, Compared, Edit, Effect, Forecast, Totals, UpgradeStep};
 pub use group::{GroupAnalysis, Progress, ProviderStatus, Running, Source};
 pub use health::{CheckAnalysis, Health, HealthState, Hold, Limit, Remedy, Symptom};
-pub use judgement::{Assumption, Cause, Doubt, Judgement, Note, Uncertainty, Unpredicted, Verdict};
+pub use judgement::{Assumption, Cause, Doubt, Judgement, Note, Verdict};
 pub use key::Key;
 pub use machine::{InPlace, MachineAnalysis, Phase, Place, Replacer};
 pub use reason::{Reason, ReasonCode, TemplateContent, Trigger};
 pub use sentence::{Fragment, Sentence};
+pub use unpredicted::{Uncertainty, Unpredicted};
 pub use wait::{Pending, Unfinished, Wait};
 
 pub struct Analysis {

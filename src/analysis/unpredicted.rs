@@ -1,0 +1,63 @@
+//! What a plan cannot work out.
+
+use std::fmt;
+
+use crate::schema::release::Releases;
+use crate::tree::path::Path;
+
+/// Why a plan cannot tell what a group's spec will be.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Unpredicted {
+    Rendered,
+    Field(Path, Uncertainty),
+    UnknownTopologyField(Path),
+    /// The topology leaves this field to a ClusterClass that was not seen.
+    LeftToClass(Path),
+    /// A manifest whose name is not yet expanded.
+    Manifest(String),
+    /// An upgrade to a series of Cluster API whose rules are not known.
+    Release(Releases),
+}
+
+/// Why the value that a manifest would give a field is not known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Uncertainty {
+    Opaque,
+    Placeholder,
+    OtherApiVersion,
+    OwnerUnrecorded,
+    ProviderDefault,
+}
+
+impl fmt::Display for Unpredicted {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Rendered => f.write_str(
+                "what a ClusterClass renders from its variables, patches and templates cannot be recomputed",
+            ),
+            Self::Field(path, why) => write!(f, "{path} cannot be compared, since {why}"),
+            Self::UnknownTopologyField(path) => write!(f, "what the topology controller does with {path} is not known"),
+            Self::LeftToClass(path) => write!(f, "{path} falls back on the ClusterClass, which was not seen"),
+            Self::Release(target) => write!(f, "the rules of Cluster API {target} are not known here"),
+            Self::Manifest(title) => write!(f, "the manifest {title} may be for it"),
+        }
+    }
+}
+
+impl Uncertainty {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Opaque => "it is encrypted or masked",
+            Self::Placeholder => "it is encrypted or not yet expanded",
+            Self::OtherApiVersion => "the manifest is in another API version than the object",
+            Self::OwnerUnrecorded => "the manifest leaves it out, and who owns it is not recorded",
+            Self::ProviderDefault => "the provider may fill this in again as a default",
+        }
+    }
+}
+
+impl fmt::Display for Uncertainty {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.words())
+    }
+}
