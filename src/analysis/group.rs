@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::change::Change;
-use super::judgement::Verdict;
+use super::judgement::{Judgement, Verdict};
 use super::machine::MachineAnalysis;
 use super::wait::Wait;
 use crate::model::GitOpsOwner;
@@ -25,6 +25,8 @@ pub struct GroupAnalysis {
     pub git_ops_owner: Option<GitOpsOwner>,
     pub wait: Option<Wait>,
     pub provider_status: Option<ProviderStatus>,
+    /// Of a pool or a hosted control plane that has no Machine objects.
+    pub judgement: Option<Judgement>,
     pub progress: Option<Progress>,
     /// Changes that are on their way to the Machines and replace none.
     pub propagating: Vec<Change>,

@@ -40,6 +40,7 @@ pub fn outline(cx: Context, group: &Group, waiting: Option<&Waiting>) -> GroupAn
         git_ops_owner: owner.and_then(|owner| GitOpsOwner::of(&owner.meta)),
         wait: waiting.map(|waiting| waiting.wait.clone()),
         provider_status: None,
+        judgement: None,
         progress: None,
         propagating: Vec::new(),
         machines: Vec::new(),
@@ -86,6 +87,7 @@ pub fn analyse(cx: Context, group: &Group, inputs: Inputs) -> (GroupAnalysis, Ve
     let analysis = GroupAnalysis {
         wait: outline.wait.clone().or_else(|| controller.awaited_turn(pass?, assessed)),
         provider_status: providers::status(group),
+        judgement: pass.and_then(providers::judgement).map(|it| given(it, inputs.unknowns)),
         progress: progress::progress(assessed),
         propagating: if controller.is_recomputed() { propagation::pending_changes(assessed) } else { Vec::new() },
         machines,

@@ -3,7 +3,8 @@
 
 use super::controller::{FieldRole, GroupController, Pass, Remediation, Unhealthy};
 use crate::analysis::{Doubt, Hold, Judgement, ProviderStatus, ReasonCode};
-use crate::model::{Condition, Group, Machine};
+use crate::model::{Condition, ControllerKind, Group, Machine};
+use crate::rules::shared::{running, version::differs};
 use crate::schema::{conditions, version};
 use crate::tree::path::Path;
 
@@ -63,6 +64,20 @@ fn provider_decides(group: &Group, machine: &Machine, condition: Option<&Conditi
         versions: differing.map(|(has, wanted)| (has.to_owned(), wanted.to_owned())),
         condition: condition.map(Condition::to_string),
     })
+}
+
+/// The verdict on a group that has no Machine objects.
+pub fn judgement(Pass { group, owner, .. }: Pass) -> Option<Judgement> {
+    if !group.machines.is_empty() || !(owner.spec.hosted || group.controller == ControllerKind::Pool) {
+        return None;
+    }
+    let running = running::versions(group).counts;
+    let Some(wanted) = group.desired_version().filter(|_| !running.is_empty()) else {
+        let doubt = Doubt::ProviderDecides { kind: deciding_kind(group), versions: None, condition: None };
+        return Some(Judgement::unknown(doubt));
+    };
+    let behind = running.iter().find(|(has, _)| !version::same_release(has, wanted));
+    Some(behind.map(|(has, _)| Judgement::outdated(differs(Some(has), Some(wanted)))).unwrap_or_default())
 }
 
 fn deciding_kind(group: &Group) -> String {
