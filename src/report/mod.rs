@@ -8,6 +8,8 @@ mod from_analysis;
 mod machine;
 mod plan;
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -96,6 +98,15 @@ pub struct Group {
     /// Why the group has not been given the topology's version, or cannot start on its own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub waits_for: Option<String>,
+    /// Of a group without Machines, such as a pool or a hosted control plane.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Verdict>,
+    /// With the verdict `unknown` only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Cause>,
+    /// Beside `verdict`, as a Machine's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reasons: Option<Vec<Arc<Reason>>>,
     /// What the objects say of a group whose provider decides.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,

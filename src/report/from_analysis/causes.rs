@@ -35,7 +35,7 @@ pub fn of_finding(cluster: &str, finding: &Finding) -> Key {
 pub fn of_group<'a>(group: &GroupAnalysis, reasons: impl Iterator<Item = &'a Reason>, in_place: &[Change]) -> Vec<Key> {
     let mut causes: Vec<Key> = in_place.iter().map(|change| change.cause).collect();
     causes.extend(reasons.map(|it| Key::of((it.code, Vec::from_iter(it.changes.iter().map(|change| change.cause))))));
-    for judgement in group.machines.iter().map(|machine| &machine.judgement) {
+    for judgement in group.machines.iter().map(|machine| &machine.judgement).chain(&group.judgement) {
         causes.extend(judgement.doubts.first().map(of_doubt).or(judgement.note.as_ref().map(Key::of)));
     }
     causes.extend(group.machines.iter().filter_map(|it| it.departure.as_ref()).map(Key::of_variant));

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::{Cluster, Departure, Group, Health, HealthCheck, Machine, Pending, Remedy, Report, SCHEMA_VERSION};
 use crate::analysis::{
-    self, Analysis, CheckAnalysis, ClusterAnalysis, GroupAnalysis, MachineAnalysis, Source, Symptom,
+    self, Analysis, CheckAnalysis, ClusterAnalysis, Doubt, GroupAnalysis, Judgement, MachineAnalysis, Source, Symptom,
 };
 use masking::Wording;
 use reasons::SharedReasons;
@@ -55,6 +55,8 @@ fn group(analysis: &GroupAnalysis, wording: Wording) -> Group {
     let is_stale = analysis.running_source == Source::StaleStatus;
     let mut reasons = SharedReasons::default();
     let machines = analysis.machines.iter().map(|it| machine(it, &mut reasons, wording)).collect();
+    let judgement = analysis.judgement.as_ref();
+    let own_reasons = judgement.map(|judgement| reasons.worded(&judgement.reasons, wording));
     let in_place: Vec<_> = analysis.propagating.iter().map(|change| wording.change(change)).collect();
     Group {
         kind: analysis.reference.kind.kind.to_string(),
@@ -68,6 +70,9 @@ fn group(analysis: &GroupAnalysis, wording: Wording) -> Group {
         paused: analysis.is_paused,
         managed_by: analysis.git_ops_owner.as_ref().map(ToString::to_string),
         waits_for: analysis.wait.as_ref().map(|wait| wording.text(wait)),
+        verdict: judgement.map(Judgement::verdict),
+        cause: judgement.and_then(Judgement::open_doubt).map(Doubt::cause),
+        reasons: own_reasons,
         note: analysis.provider_status.as_ref().map(|status| wording.text(status)),
         progress: analysis.progress,
         causes: causes::of_group(analysis, reasons.all(), &in_place),
@@ -93,7 +98,7 @@ fn machine(analysis: &MachineAnalysis, reasons: &mut SharedReasons, wording: Wor
         created: analysis.created,
         certificates_expire: analysis.certificates_expire,
         verdict: judgement.verdict(),
-        cause: judgement.open_doubt().map(|doubt| doubt.cause()),
+        cause: judgement.open_doubt().map(Doubt::cause),
         note,
         verdict_before: None,
         not_predicted: false,
