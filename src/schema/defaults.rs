@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::kinds::{self, Api, GroupKind};
-use super::{convert, keys, kubeadm};
+use super::{autoscaler, convert, keys, kubeadm};
 use crate::tree::{json, lists, opaque};
 
 pub const STARTUP_TIMEOUT_SECONDS: u32 = 600;
@@ -12,6 +12,7 @@ pub const STARTUP_TIMEOUT_SECONDS: u32 = 600;
 pub fn fill(kind: &GroupKind, object: &mut Value, previous: Option<&Value>) {
     let Some(api) = json::text(object, "apiVersion").and_then(Api::of).filter(|_| kind.is_upstream()) else { return };
     let namespace = json::get(object, "metadata.namespace").cloned();
+    let (name, replicas) = (json::get(object, "metadata.name").cloned(), unset_replicas(object, previous));
     let Some(spec) = json::get_mut(object, "spec") else { return };
     let pick = |old: &'static str, new: &'static str| if api == Api::V1beta1 { old } else { new };
 
@@ -30,12 +31,10 @@ pub fn fill(kind: &GroupKind, object: &mut Value, previous: Option<&Value>) {
         json::set_default(spec, &format!("{strategy}.rollingUpdate.maxSurge"), 1);
     }
     if [kinds::MACHINE_DEPLOYMENT, kinds::MACHINE_SET, kinds::MACHINE_POOL].contains(kind) {
-        // Unset replicas stay as they were, so that an autoscaler can own them.
-        let replicas = previous.and_then(|previous| json::get(previous, "spec.replicas"));
-        json::set_default(spec, "replicas", replicas.cloned().unwrap_or(1.into()));
+        json::set_default(spec, "replicas", replicas);
     }
     if *kind == kinds::MACHINE_DEPLOYMENT {
-        fill_deployment(spec, pick("strategy", "rollout.strategy"), previous);
+        fill_deployment(spec, pick("strategy", "rollout.strategy"), name);
     }
     if *kind == kinds::MACHINE_HEALTH_CHECK && api == Api::V1beta2 {
         json::set_default(spec, "checks.nodeStartupTimeoutSeconds", STARTUP_TIMEOUT_SECONDS);
@@ -45,7 +44,17 @@ pub fn fill(kind: &GroupKind, object: &mut Value, previous: Option<&Value>) {
     }
 }
 
-fn fill_deployment(spec: &mut Value, strategy: &str, previous: Option<&Value>) {
+/// Unset replicas stay as they were, within an autoscaler's range. Upstream: `calculateMachineDeploymentReplicas`.
+fn unset_replicas(object: &Value, previous: Option<&Value>) -> u64 {
+    let were = previous.and_then(|previous| json::get(previous, "spec.replicas")?.as_u64());
+    let annotation = |key: &str| object["metadata"]["annotations"][key].as_str();
+    match autoscaler::range(annotation) {
+        Some(range) => were.unwrap_or(0).clamp(range.min as u64, range.max as u64),
+        None => were.unwrap_or(1),
+    }
+}
+
+fn fill_deployment(spec: &mut Value, strategy: &str, name: Option<Value>) {
     json::set_default(spec, &format!("{strategy}.type"), "RollingUpdate");
     if json::text(spec, &format!("{strategy}.type")) == Some("RollingUpdate") {
         json::set_default(spec, &format!("{strategy}.rollingUpdate.maxSurge"), 1);
@@ -53,8 +62,8 @@ fn fill_deployment(spec: &mut Value, strategy: &str, previous: Option<&Value>) {
     }
     let selects_nothing = json::get(spec, "selector.matchLabels").is_none_or(json::is_zero)
         && json::items(spec, "selector.matchExpressions").is_empty();
-    let name = previous.and_then(|previous| json::get(previous, "metadata.name")).filter(|_| selects_nothing);
-    let added = [(keys::CLUSTER_NAME, json::get(spec, "clusterName").cloned()), (keys::DEPLOYMENT_NAME, name.cloned())];
+    let name = if selects_nothing { name } else { None };
+    let added = [(keys::CLUSTER_NAME, json::get(spec, "clusterName").cloned()), (keys::DEPLOYMENT_NAME, name)];
     for place in ["selector.matchLabels", "template.metadata.labels"] {
         json::set_default(spec, place, json::object());
         if let Some(Value::Object(labels)) = json::get_mut(spec, place) {

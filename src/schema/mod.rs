@@ -1,5 +1,6 @@
 //! Facts about the Kubernetes and Cluster API interfaces. Nothing here knows a verdict.
 
+pub mod autoscaler;
 pub mod conditions;
 pub mod convert;
 pub mod defaults;
