@@ -92,7 +92,7 @@ pub struct Totals {
     pub already_outdated: usize,
     /// Objects whose change the API server would refuse.
     pub refused: usize,
-    /// Objects whose change it may refuse, depending on an object that was not seen.
+    /// Objects whose change it may refuse, depending on an object that was not seen or on the release.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub may_be_refused: usize,
     pub clusters_changed: usize,

@@ -38,7 +38,7 @@ pub fn is_tripped(report: &Report, view: View, conditions: &[FailOn]) -> Result<
 fn undecided(condition: FailOn, report: &Report) -> Option<String> {
     match condition {
         FailOn::Refused => (report.plan.as_ref()?.totals.may_be_refused > 0)
-            .then(|| "a ClusterClass decides whether an edit is refused".to_owned()),
+            .then(|| "whether an edit is refused depends on a ClusterClass or on the release".to_owned()),
         FailOn::Skew => {
             let mut judged = report.clusters.iter().filter(|cluster| report.plan.is_none() || cluster.is_changed);
             let cluster = judged.find(|cluster| !cluster.is_skew_known)?;

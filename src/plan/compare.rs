@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde_json::Value;
 
-use super::admission::{Admission, Admitted};
+use super::admission::{self, Admission, Admitted};
 use super::proposal::Proposal;
 use super::reach::Reached;
 use super::{avoidable, effects, totals};
@@ -43,9 +43,10 @@ impl Plan<'_> {
         // What no Cluster in a narrowed scope uses may well be another's.
         let elsewhere = if self.scope.is_narrowed() { std::mem::take(&mut unused).len() } else { 0 };
         let count = |test: fn(&Admission) -> bool| used.iter().chain(&unused).filter(|it| test(&it.admission)).count();
+        let refused_creations = admission::refused_creations(self.options, self.proposal);
         let mut totals = Totals {
-            refused: count(Admission::is_refused),
-            may_be_refused: count(|admission| matches!(admission, Admission::DependsOnClass(_))),
+            refused: count(Admission::is_refused) + refused_creations.len(),
+            may_be_refused: count(Admission::may_be_refused),
             new_objects: self.proposal.new_objects.clone(),
             skipped_objects: self.proposal.skipped_objects + elsewhere,
             assumptions: self.proposal.assumptions.clone(),
@@ -60,7 +61,7 @@ impl Plan<'_> {
         // What could not be seen before the change limits the comparison too.
         let old = before.findings.iter().map(|it| Compared { finding: it.clone(), is_preexisting: true });
         let new = marked(&before.findings, after.findings).filter(|it| !it.is_preexisting);
-        let findings = old.chain(new).chain(own.map(Compared::new)).collect();
+        let findings = old.chain(new).chain(own.chain(refused_creations).map(Compared::new)).collect();
         let edits = unused.iter().flat_map(|it| it.edit.fields.iter().map(|field| effects::outside_groups(it, field)));
         Forecast {
             at: before.at,

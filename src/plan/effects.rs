@@ -11,8 +11,9 @@ use super::reach::{EditTarget, Reached};
 use crate::analysis::{Change, Edit, Effect, GroupAnalysis, Reason, ReasonCode, Verdict};
 use crate::rules::topology::desired::TopologyField;
 use crate::rules::{self, FieldRole};
-use crate::schema::kinds;
+use crate::schema::kinds::{self, GroupKind};
 use crate::schema::references::Reference;
+use crate::schema::roles::{self, Mutability};
 use crate::schema::secrets::Sensitivity;
 use crate::tree::diff::{Difference, Op};
 use crate::tree::path::{Path, Step};
@@ -40,7 +41,8 @@ pub fn edits(
         for (reference, target) in targets {
             let Some(group) = groups.get(reference) else { continue };
             let verdicts = verdicts.entry(reference).or_insert_with(|| Verdicts::of(group, before, &edited));
-            let edit = edit(admitted, field, |change| on_group(change, *target, verdicts, now));
+            let edit =
+                edit(admitted, field, |change| on_group(&admitted.edit.live.kind, change, *target, verdicts, now));
             edits.entry(Some(reference.clone())).or_default().push(edit);
         }
     }
@@ -52,7 +54,7 @@ pub fn outside_groups(admitted: &Admitted, field: &FieldEdit) -> Edit {
     let (kind, path) = (&admitted.edit.live.kind, &field.difference.path);
     edit(admitted, field, |change| {
         if kind.is_template() {
-            return on_template(change);
+            return on_template(kind, change);
         }
         if *kind == kinds::CLUSTER {
             return on_cluster(rules::role_in_topology(&admitted.edit.after, path), change);
@@ -68,11 +70,9 @@ pub fn outside_groups(admitted: &Admitted, field: &FieldEdit) -> Edit {
 fn edit(admitted: &Admitted, field: &FieldEdit, effect: impl FnOnce(&Change) -> Noted) -> Edit {
     let change = Change::new(field.difference.clone(), Sensitivity::of(&admitted.edit.live.kind));
     let (effect, note) = match (&admitted.admission, field.uncertainty) {
-        (Admission::Refused(Refusal::ImmutableTemplate), _) if change.path().is_under("spec.template.spec") => (
+        (Admission::Refused(Refusal::LikelyImmutableTemplate), _) if change.path().is_under("spec.template.spec") => (
             Effect::Refused,
-            Some(
-                "most providers refuse an edit to a machine template, and any other gives it to future Machines only; use a new name",
-            ),
+            Some("most providers refuse this, and any other gives it to future Machines only; use a new name"),
         ),
         (Admission::Refused(_), _) => (Effect::Refused, None),
         (_, Some(why)) => (Effect::NotPredicted, Some(why.words())),
@@ -84,13 +84,13 @@ fn edit(admitted: &Admitted, field: &FieldEdit, effect: impl FnOnce(&Change) -> 
     Edit { object: admitted.edit.live.reference(), change: Change { note, ..change }, effect }
 }
 
-fn on_group(change: &Change, target: EditTarget, verdicts: &Verdicts, now: Timestamp) -> Noted {
+fn on_group(kind: &GroupKind, change: &Change, target: EditTarget, verdicts: &Verdicts, now: Timestamp) -> Noted {
     match (target, target.role()) {
         (_, Some(FieldRole::Replicas)) => (Effect::Scale, None),
         (_, Some(FieldRole::Propagated | FieldRole::Setting)) => (Effect::InPlace, None),
         (_, Some(FieldRole::Compared(code))) => on_compared_field(change, code, verdicts, now),
         (EditTarget::Owner(_) | EditTarget::Topology(TopologyField::Providers), _) => PROVIDER_DECIDES,
-        (EditTarget::Template, _) => on_template(change),
+        (EditTarget::Template, _) => on_template(kind, change),
         (EditTarget::Topology(_) | EditTarget::ProviderObject | EditTarget::Class, _) => (Effect::NotPredicted, None),
     }
 }
@@ -116,8 +116,12 @@ fn on_compared_field(change: &Change, code: ReasonCode, verdicts: &Verdicts, now
     }
 }
 
-fn on_template(change: &Change) -> Noted {
-    if change.path().is_under("metadata") {
+fn on_template(kind: &GroupKind, change: &Change) -> Noted {
+    let is_passed_on = match roles::mutability(kind) {
+        Mutability::Mutable { in_place } => in_place.iter().any(|field| change.path().has_field(field)),
+        Mutability::Immutable | Mutability::LikelyImmutable => false,
+    };
+    if is_passed_on || change.path().is_under("metadata") {
         return (Effect::InPlace, None);
     }
     (Effect::FutureOnly, Some("a new template name would roll the Machines"))

@@ -15,7 +15,12 @@ fn compare(topic: &str, command: &str, agree: fn(&Value, &Value, &str)) -> usize
         let file = read_packed(&project(&format!("tests/fixtures/decisions/{release}-{topic}.json.gz")));
         let items = each(&file, "cases").flat_map(|case| each(case, "items")).cloned().collect();
         let world = World { items, at: text(&file["at"]).parse().unwrap() };
-        let report = world.ask(&format!("{command} --capi-version {release}"));
+        let manifests = each(&file, "cases").filter_map(|case| case.get("manifest")).cloned().collect();
+        let words = format!("--capi-version {release} -o json");
+        let report = match command {
+            "plan" => world.run_plan(&World { items: manifests, at: world.at }, &words).report(),
+            _ => world.run(&format!("{command} {words}")).report(),
+        };
         let clusters = each(&report.0, "clusters").filter(|it| it["name"] == "prod");
         let clusters: HashMap<&str, &Value> = clusters.map(|it| (text(&it["namespace"]), it)).collect();
         for case in each(&file, "cases") {
@@ -114,6 +119,20 @@ fn same_blockers(upstream: &Value, cluster: &Value, case: &str) {
         let ahead = Vec::from_iter(each(&upstream["after"], text(name)));
         assert!(ahead.is_empty() || ahead.into_iter().any(waits_for), "{name} in {case}");
     }
+}
+
+/// An edit that upstream takes is never refused. One that it refuses is, unless only for a rule that is not checked in full.
+fn same_refusal(upstream: &Value, cluster: &Value, case: &str) {
+    let edits = each(cluster, "groups").chain([cluster]).flat_map(|holder| each(holder, "edits"));
+    let is_refused = edits.into_iter().any(|edit| edit["effect"] == "refused");
+    let is_checked = |rule: &Value| !["class", "coredns", "metadata", "other"].contains(&text(rule));
+    let rules: Vec<&Value> = each(upstream, "refusedBy").collect();
+    assert!(if is_refused { !rules.is_empty() } else { !rules.into_iter().any(is_checked) }, "{upstream} in {case}");
+}
+
+#[test]
+fn edits_are_refused_as_upstreams_webhooks_refuse_them() {
+    assert_eq!(compare("refusals", "plan", same_refusal), 469);
 }
 
 #[test]

@@ -51,7 +51,7 @@ impl Proposing<'_> {
             Lookup::Unknown(gap) if gap.cause != GapCause::NotExported => {
                 self.remark(manifest, Code::Unreadable, &format!("is not planned: {gap}"));
             }
-            Lookup::Unknown(_) | Lookup::Missing => self.create(manifest, cluster),
+            Lookup::Unknown(_) | Lookup::Missing => self.create(manifest),
         }
     }
 
@@ -84,12 +84,11 @@ impl Proposing<'_> {
         self.proposal.edits.push(ObjectEdit { live: live.clone(), cluster, before, after, fields, is_reverted });
     }
 
-    fn create(&mut self, manifest: &Manifest, cluster: Option<ClusterId>) {
+    fn create(&mut self, manifest: &Manifest) {
         self.proposal.new_objects.push(manifest.title());
         let kind = &manifest.object.kind;
-        let joins_a_cluster =
-            kinds::MEMBERS.contains(kind) && *kind != kinds::MACHINE && cluster.is_some_and(|id| self.fleet.has(&id));
-        if !joins_a_cluster && !kind.is_template() && *kind != kinds::CLUSTER_CLASS {
+        // A Machine is made as its manifest says, and so is never outdated.
+        if *kind == kinds::MACHINE {
             return;
         }
         let mut value = manifest.value.clone();

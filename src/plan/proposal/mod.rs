@@ -19,7 +19,7 @@ use crate::store::Object;
 use crate::tree::diff::Difference;
 
 pub use files::files;
-pub use manifest::{Manifest, Manifests, config_in, title};
+pub use manifest::{Manifest, Manifests, title};
 pub use to_version::to_version;
 pub use upgrade_capi::upgrade_capi;
 
@@ -27,7 +27,7 @@ pub use upgrade_capi::upgrade_capi;
 pub struct Proposal {
     /// One for each object that changes.
     pub edits: Vec<ObjectEdit>,
-    /// The new objects that can bear on a Cluster, as a server would store them.
+    /// The new objects, as a server would store them.
     pub created: Vec<Object>,
     /// Objects whose name or namespace is not yet expanded, so that they may be any.
     pub unnamed: Vec<Object>,

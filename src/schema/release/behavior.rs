@@ -41,6 +41,14 @@ pub enum Behavior {
     ChainedUpgrades,
     /// No new topology version is accepted while the last one is on its way, and not only no new minor.
     RefusesAnyChangeInUpgrade,
+    /// A Cluster's `controlPlaneRef` and `infrastructureRef` cannot be removed.
+    KeepsClusterReferences,
+    /// The Cluster's webhook leaves a suffix out of the order of versions, and tells builds apart for equality.
+    OrdersVersionsByNumbers,
+    /// A worker group's two Cluster names must agree, and its `maxSurge` and `maxUnavailable` cannot both be 0.
+    StrictWorkerSpecs,
+    /// Webhooks ask for a semantic version, and not only for three numbers.
+    StrictVersions,
     InPlaceUpdates,
     /// Health checks can list conditions of the Machine itself.
     MachineConditionChecks,
@@ -65,12 +73,15 @@ pub(super) const HISTORY: &[(Behavior, Release)] = &[
     (Behavior::RolloutAfterIncludesItsInstant, v1(9, 11)),
     (Behavior::BootCommands, v1(10, 0)),
     (Behavior::TopologyPreflight, v1(10, 0)),
+    (Behavior::KeepsClusterReferences, v1(10, 0)),
     (Behavior::RemediatesAnnotatedFirst, v1(10, 0)),
     (Behavior::RolloutAfterIncludesItsInstant, v1(10, 5)),
     (Behavior::V1beta2, v1(11, 0)),
     (Behavior::RewritesAnnotation, v1(11, 0)),
     (Behavior::IgnoresTerminalFailures, v1(11, 0)),
     (Behavior::ComparesReferencesByName, v1(11, 0)),
+    (Behavior::OrdersVersionsByNumbers, v1(11, 0)),
+    (Behavior::StrictWorkerSpecs, v1(11, 0)),
     (Behavior::IgnoresHealthCheckTimeout, v1(11, 4)),
     (Behavior::ComparesWholeConfig, v1(12, 0)),
     (Behavior::EncryptionAndEnvFiles, v1(12, 0)),
@@ -86,6 +97,7 @@ pub(super) const HISTORY: &[(Behavior, Release)] = &[
     (Behavior::RemediatesBesideOneSoundMachine, v1(13, 0)),
     (Behavior::RemediationListsEtcdMembers, v1(13, 0)),
     (Behavior::ContentFormat, v1(14, 0)),
+    (Behavior::StrictVersions, v1(14, 0)),
     (Behavior::BootstrapTemplateSkipsPreflight, v1(14, 0)),
     (Behavior::HandsEtcdLeadershipToAnyMachine, v1(14, 0)),
     (Behavior::UpgradesEndWithKubelets, v1(14, 0)),

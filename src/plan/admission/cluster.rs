@@ -1,0 +1,148 @@
+//! The Cluster's webhook. Upstream: `core/webhooks/admission/cluster.go`.
+
+use std::collections::HashSet;
+
+use super::refusal::Refusal;
+use super::request::Request;
+use super::{Admission, versions, workers};
+use crate::model::{Cluster, ClusterClass, ControllerKind};
+use crate::rules::{self, Options};
+use crate::schema::keys;
+use crate::schema::references::Reference;
+use crate::schema::release::{Behavior, Releases};
+use crate::schema::version::{self, Version};
+use crate::store::Lookup;
+use crate::tree::json;
+
+const VERSION: &str = "spec.topology.version";
+const DISABLE_CLASS_NAME_CHECK: &str = "unsafe.topology.cluster.x-k8s.io/disable-update-class-name-check";
+const WORKERS: [(ControllerKind, &str); 2] = [
+    (ControllerKind::Deployment, "spec.topology.workers.machineDeployments"),
+    (ControllerKind::Pool, "spec.topology.workers.machinePools"),
+];
+
+/// Upstream: `validate`, and the start of `validateTopology`.
+pub fn validate(request: &Request) -> Result<(), Refusal> {
+    let is_removed = |field| request.get_old(field).is_some() && request.get(field).is_none();
+    if is_removed("spec.topology") {
+        return Err(Refusal::Removed("spec.topology".to_owned()));
+    }
+    if request.release.has(Behavior::KeepsClusterReferences)
+        && let Some(field) = ["spec.infrastructureRef", "spec.controlPlaneRef"].into_iter().find(|it| is_removed(it))
+    {
+        return Err(Refusal::Removed(field.to_owned()));
+    }
+    let gains_topology =
+        request.old.is_some() && request.old_text(VERSION).is_none() && request.text(VERSION).is_some();
+    if gains_topology && !request.is_annotated(DISABLE_CLASS_NAME_CHECK) {
+        return Err(Refusal::TopologyAdded);
+    }
+    versions::validate_syntax(request, VERSION)?;
+    WORKERS.iter().try_for_each(|(_, list)| validate_entries(request, list))
+}
+
+/// Upstream: `MachineDeploymentTopologiesAreValidAndDefinedInClusterClass` in `internal/topology/check`, and
+/// `validateTopologyRollout`.
+fn validate_entries(request: &Request, list: &str) -> Result<(), Refusal> {
+    let mut names = HashSet::new();
+    for entry in json::items(&request.new, list) {
+        if let Some(name) = entry["name"].as_str().filter(|name| !names.insert(*name)) {
+            return Err(Refusal::RepeatedEntry(name.to_owned()));
+        }
+        // v1beta1 has this elsewhere, and leaves it to the MachineDeployment's webhook.
+        workers::validate_rolling_update(request, |field| {
+            json::get(&entry["rollout"]["strategy"]["rollingUpdate"], field)
+        })?;
+    }
+    Ok(())
+}
+
+/// Upstream: the rest of `validateTopology`. `cluster` has the new spec and ClusterClass, and its groups as they are.
+pub fn validate_update(request: &Request, cluster: &Cluster, options: &Options) -> Result<Admission, Refusal> {
+    let Some(new) = request.text(VERSION) else { return Ok(Admission::Accepted) };
+    let class = cluster.class();
+    if class.is_missing() {
+        return Err(Refusal::ClassMissing);
+    }
+    class.found().into_iter().try_for_each(|class| validate_for_class(request, class, new))?;
+    match request.old_text(VERSION) {
+        Some(old) if old != new && !request.is_annotated(keys::DISABLE_VERSION_CHECK) => {
+            let admission = validate_version_update(request, &class, old, new)?;
+            validate_last_upgrade(request, cluster, options, old, new)?;
+            Ok(admission)
+        }
+        _ => Ok(Admission::Accepted),
+    }
+}
+
+/// Upstream: `ValidateClusterForClusterClass`.
+fn validate_for_class(request: &Request, class: &ClusterClass, version: &str) -> Result<(), Refusal> {
+    let listed = &class.spec.kubernetes_versions;
+    if request.release.has(Behavior::ChainedUpgrades) && !listed.is_empty() && !listed.iter().any(|it| it == version) {
+        return Err(Refusal::NotInClass(version.to_owned()));
+    }
+    for (kind, list) in WORKERS {
+        let mut named = json::items(&request.new, list).iter().filter_map(|entry| entry["class"].as_str());
+        if let Some(name) = named.find(|name| class.spec.worker_class(kind, name).is_none()) {
+            return Err(Refusal::WorkerClassMissing(name.to_owned()));
+        }
+    }
+    Ok(())
+}
+
+/// Upstream: `validateTopologyVersionUpdate`.
+fn validate_version_update(
+    request: &Request,
+    class: &Lookup<ClusterClass>,
+    old: &str,
+    new: &str,
+) -> Result<Admission, Refusal> {
+    if is_decrease(request, old, new) {
+        return Err(Refusal::Downgrade(old.to_owned()));
+    }
+    // With its suffix, a pre-release of the minor after next is still below that minor.
+    let is_pre_release_of_ceiling = !request.release.has(Behavior::OrdersVersionsByNumbers)
+        && Version::parse(old).is_some_and(|it| version::is_upgrade(new, &format!("v{}.{}.0", it.major, it.minor + 2)));
+    if !versions::skips_minor(request, old, new) || is_pre_release_of_ceiling {
+        return Ok(Admission::Accepted);
+    }
+    let may_chain = request.release.has(Behavior::ChainedUpgrades);
+    match class {
+        Lookup::Found(class) if may_chain && class.spec.plans_upgrades() => Ok(Admission::Accepted),
+        Lookup::Unknown(gap) if may_chain => Ok(Admission::DependsOnClass(gap.clone())),
+        _ => Err(Refusal::SkipsMinorWithoutPlan { old: old.to_owned(), new: new.to_owned() }),
+    }
+}
+
+fn is_decrease(request: &Request, old: &str, new: &str) -> bool {
+    if request.release.has(Behavior::OrdersVersionsByNumbers) || !version::has_patch(new) {
+        return Version::parse(old)
+            .zip(Version::parse(new))
+            .is_some_and(|(old, new)| new < old && !new.agrees_with(old));
+    }
+    // Of two builds that are not numbers, each is above the other.
+    version::is_upgrade(new, old) && !version::is_upgrade(old, new)
+}
+
+/// Upstream: the end of `validateTopologyVersionUpdate`.
+fn validate_last_upgrade(
+    request: &Request,
+    cluster: &Cluster,
+    options: &Options,
+    old: &str,
+    new: &str,
+) -> Result<(), Refusal> {
+    let release = request.release;
+    let is_hook_pending = cluster.resource().is_some_and(|it| it.meta.has_pending_hook(keys::AFTER_CLUSTER_UPGRADE));
+    if is_hook_pending && release.has(Behavior::ChainedUpgrades) {
+        return Err(Refusal::HookPending);
+    }
+    let minor = |text| Version::parse(text).map(|version| version.minor);
+    if minor(old) == minor(new) && !release.has(Behavior::RefusesAnyChangeInUpgrade) {
+        return Ok(());
+    }
+    let options =
+        Options { installation: options.installation.as_requested(Releases::exactly(release)), ..options.clone() };
+    let unfinished = |group: &Reference| Refusal::UpgradeUnfinished { version: old.to_owned(), group: group.clone() };
+    rules::group_short_of(cluster, &options, old).map_or(Ok(()), |group| Err(unfinished(&group.reference)))
+}

@@ -1,0 +1,123 @@
+//! The KubeadmControlPlane's webhook. Upstream: `controlplane/kubeadm/webhooks/admission/kubeadmcontrolplane.go`.
+
+use serde_json::Value;
+
+use super::refusal::Refusal;
+use super::request::Request;
+use super::versions;
+use crate::schema::hidden;
+use crate::schema::kinds::Api;
+use crate::schema::kubeadm::{self, CLUSTER, HEALTH_CHECK_TIMEOUT, INIT, JOIN};
+use crate::schema::secrets::Sensitivity;
+use crate::tree::path::Path;
+use crate::tree::{diff, json};
+
+const CONFIG: &str = "spec.kubeadmConfigSpec";
+const EXTERNAL_ETCD: &str = "clusterConfiguration.etcd.external";
+const LOCAL_ETCD: &str = "clusterConfiguration.etcd.local";
+const FEWEST_RENEWAL_DAYS: i64 = 7;
+
+/// The fields of the kubeadm config that `allowedPaths` leaves out, with the one API version that does, if not both.
+const IMMUTABLE: [(&str, Option<Api>); 7] = [
+    ("clusterConfiguration.caCertificateValidityPeriodDays", None),
+    ("clusterConfiguration.certificatesDir", None),
+    ("clusterConfiguration.clusterName", None),
+    ("clusterConfiguration.controlPlaneEndpoint", None),
+    ("clusterConfiguration.etcd.local.extraEnvs", Some(Api::V1beta1)),
+    ("clusterConfiguration.kubernetesVersion", None),
+    ("clusterConfiguration.networking", None),
+];
+
+/// Upstream: `ValidateCreate` and `ValidateUpdate`.
+pub fn validate(request: &Request) -> Result<(), Refusal> {
+    let config = canonical(request, request.get(CONFIG));
+    versions::validate_syntax(request, "spec.version")?;
+    validate_replicas(request, &config)?;
+    validate_rollout(request)?;
+    validate_timeouts(request, &config)?;
+    if json::get(&config, LOCAL_ETCD).is_some() && json::get(&config, EXTERNAL_ETCD).is_some() {
+        return Err(Refusal::BothEtcds);
+    }
+    if request.old.is_none() {
+        return Ok(());
+    }
+    validate_version_update(request)?;
+    validate_config_update(request, &canonical(request, request.get_old(CONFIG)), &config)
+}
+
+/// As the webhook's Go types hold it.
+fn canonical(request: &Request, config: Option<&Value>) -> Value {
+    config.and_then(|config| kubeadm::canonical(config, request.release).ok()).unwrap_or_default()
+}
+
+/// Upstream: `validateKubeadmControlPlaneSpec`.
+fn validate_replicas(request: &Request, config: &Value) -> Result<(), Refusal> {
+    match request.get("spec.replicas").and_then(Value::as_i64) {
+        Some(..=0) => Err(Refusal::NoReplicas),
+        Some(replicas) if replicas % 2 == 0 && json::get(config, EXTERNAL_ETCD).is_none() => Err(Refusal::EvenReplicas),
+        _ => Ok(()),
+    }
+}
+
+/// Upstream: `validateRolloutAndCertValidityFields`.
+fn validate_rollout(request: &Request) -> Result<(), Refusal> {
+    let days = request.get("spec.rollout.before.certificatesExpiryDays").and_then(Value::as_i64);
+    if days.is_some_and(|days| days < FEWEST_RENEWAL_DAYS) {
+        return Err(Refusal::RenewsTooLate(FEWEST_RENEWAL_DAYS));
+    }
+    if request.text("spec.rollout.strategy.type").is_some_and(|name| name != "RollingUpdate") {
+        return Err(Refusal::OnlyRollingUpdate);
+    }
+    let Some(surge) = request.get("spec.rollout.strategy.rollingUpdate.maxSurge") else { return Ok(()) };
+    // `IntValue` makes 0 of any text that is no number, such as a percentage.
+    let surge = surge.as_i64().or_else(|| surge.as_str()?.parse().ok()).unwrap_or(0);
+    let replicas = request.get("spec.replicas").and_then(Value::as_i64);
+    match surge {
+        0 if replicas.is_some_and(|replicas| replicas < 3) => Err(Refusal::ScalesInBelowThree),
+        0 | 1 => Ok(()),
+        _ => Err(Refusal::SurgeAboveOne),
+    }
+}
+
+/// Upstream: `Validate` in `bootstrap/kubeadm/webhooks/admission`, for a control plane.
+fn validate_timeouts(request: &Request, config: &Value) -> Result<(), Refusal> {
+    let [init, join] = [INIT, JOIN].map(|section| json::get(&config[section], HEALTH_CHECK_TIMEOUT));
+    if request.release.api() == Api::V1beta2 && init != join { Err(Refusal::TimeoutsDiffer) } else { Ok(()) }
+}
+
+/// Upstream: `validateVersion`.
+fn validate_version_update(request: &Request) -> Result<(), Refusal> {
+    match request.old_text("spec.version").zip(request.text("spec.version")) {
+        Some((old, new)) if versions::skips_minor(request, old, new) => {
+            Err(Refusal::SkipsMinor { old: old.to_owned(), new: new.to_owned() })
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Upstream: `allowedPaths` in `ValidateUpdate`, and `validateClusterConfiguration`.
+fn validate_config_update(request: &Request, old: &Value, new: &Value) -> Result<(), Refusal> {
+    let api = request.release.api();
+    let is_changed = |field: &str| {
+        let differences = diff::diff_at(Path::dotted(field), json::get(old, field), json::get(new, field));
+        differences.iter().any(|it| !hidden::may_be_no_difference(it, Sensitivity::Kubeadm))
+    };
+    let mut immutable = IMMUTABLE.iter().filter(|(_, only)| only.is_none_or(|only| only == api));
+    if let Some((field, _)) = immutable.find(|(field, _)| is_changed(field)) {
+        return Err(Refusal::Immutable(format!("{CONFIG}.{field}")));
+    }
+
+    let has = |config, field| json::get(config, field).is_some();
+    let gains_external_etcd = !has(old, EXTERNAL_ETCD) && has(new, EXTERNAL_ETCD);
+    if (has(old, EXTERNAL_ETCD) && !has(new, EXTERNAL_ETCD))
+        || (gains_external_etcd && (api == Api::V1beta2 || has(old, LOCAL_ETCD)))
+    {
+        return Err(Refusal::EtcdMoves);
+    }
+    // Only paths inside these are allowed.
+    let mut sections = [CLUSTER, INIT, JOIN].into_iter().chain((api == Api::V1beta1).then_some(LOCAL_ETCD));
+    match sections.find(|section| has(old, section) && !has(new, section)) {
+        Some(section) => Err(Refusal::Removed(format!("{CONFIG}.{section}"))),
+        None => Ok(()),
+    }
+}

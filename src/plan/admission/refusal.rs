@@ -1,0 +1,112 @@
+//! Why the API server turns an object down.
+
+use std::fmt;
+
+use crate::analysis::Key;
+use crate::schema::references::Reference;
+
+#[derive(Clone, Hash)]
+pub enum Refusal {
+    NotAVersion(String),
+    SkipsMinor { old: String, new: String },
+    SkipsMinorWithoutPlan { old: String, new: String },
+    Downgrade(String),
+    NotInClass(String),
+    HookPending,
+    UpgradeUnfinished { version: String, group: Reference },
+
+    ClassMissing,
+    WorkerClassMissing(String),
+    RepeatedEntry(String),
+    TopologyAdded,
+
+    Immutable(String),
+    Removed(String),
+    ImmutableTemplate,
+    LikelyImmutableTemplate,
+    EtcdMoves,
+    BothEtcds,
+
+    NoReplicas,
+    EvenReplicas,
+    OnlyRollingUpdate,
+    SurgeAboveOne,
+    ScalesInBelowThree,
+    RenewsTooLate(i64),
+    NotAnAmount(&'static str),
+    NoRoomToRoll,
+    SelectorMisses,
+    ClusterNamesDiffer,
+
+    RepeatedFlag(String),
+    RepeatedFile(String),
+    TwoSources { inline: &'static str, reference: &'static str },
+    SecretUnnamed(&'static str),
+    IgnitionWithoutFormat,
+    TimeoutsDiffer,
+}
+
+impl Refusal {
+    pub fn passes_in_time(&self) -> bool {
+        matches!(self, Self::HookPending | Self::UpgradeUnfinished { .. })
+    }
+
+    pub(super) fn key(&self) -> Key {
+        if let Self::UpgradeUnfinished { version, group } = self {
+            Key::of((version, &group.kind))
+        } else {
+            Key::of(self)
+        }
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::NotAVersion(version) => write!(f, "{version:?} is not a semantic version such as v1.34.1"),
+            Self::SkipsMinor { old, new } => write!(f, "{new} is more than one minor above {old}"),
+            Self::SkipsMinorWithoutPlan { old, new } => {
+                write!(f, "{new} is more than one minor above {old}, and the ClusterClass plans no chained upgrade")
+            }
+            Self::Downgrade(old) => write!(f, "a topology cannot be downgraded from {old}"),
+            Self::NotInClass(version) => write!(f, "{version} is not among the kubernetesVersions of the ClusterClass"),
+            Self::HookPending => f.write_str("the AfterClusterUpgrade hook of the last upgrade is still pending"),
+            Self::UpgradeUnfinished { version, group } => {
+                write!(f, "the upgrade to {version} is not finished on {group}")
+            }
+            Self::ClassMissing => f.write_str("its ClusterClass does not exist"),
+            Self::WorkerClassMissing(name) => write!(f, "its ClusterClass has no worker class {name}"),
+            Self::RepeatedEntry(name) => write!(f, "two workers of the topology are named {name}"),
+            Self::TopologyAdded => f.write_str("a Cluster that has no topology cannot be given one"),
+            Self::Immutable(field) => write!(f, "{field} cannot be changed"),
+            Self::Removed(field) => write!(f, "{field} cannot be removed"),
+            Self::ImmutableTemplate => f.write_str("its spec cannot be edited. Give it a new name"),
+            Self::LikelyImmutableTemplate => {
+                f.write_str("most providers refuse this, an edit to a machine template's spec. Give it a new name")
+            }
+            Self::EtcdMoves => f.write_str("etcd cannot change between external and local"),
+            Self::BothEtcds => f.write_str("etcd cannot be both external and local"),
+            Self::NoReplicas => f.write_str("a control plane needs at least one replica"),
+            Self::EvenReplicas => f.write_str("a control plane with local etcd needs an odd number of replicas"),
+            Self::OnlyRollingUpdate => f.write_str("a control plane has no strategy but RollingUpdate"),
+            Self::SurgeAboveOne => f.write_str("a control plane's maxSurge must be 0 or 1"),
+            Self::ScalesInBelowThree => f.write_str("a maxSurge of 0 needs at least 3 replicas"),
+            Self::RenewsTooLate(days) => write!(f, "certificatesExpiryDays must be at least {days}"),
+            Self::NotAnAmount(field) => write!(f, "{field} must be a number without quotes, or a percentage"),
+            Self::NoRoomToRoll => f.write_str("maxSurge and maxUnavailable cannot both be 0"),
+            Self::SelectorMisses => f.write_str("spec.selector does not match the template's labels"),
+            Self::ClusterNamesDiffer => f.write_str("spec.clusterName differs from the template's"),
+            Self::RepeatedFlag(flag) => write!(
+                f,
+                "the flag {flag} would be in its list twice; if the manifest has it once, another field manager owns the old value"
+            ),
+            Self::RepeatedFile(path) => write!(f, "the file {path} is in the list twice"),
+            Self::TwoSources { inline, reference } => write!(f, "{inline} and {reference} exclude each other"),
+            Self::SecretUnnamed(reference) => write!(f, "{reference} needs a Secret's name and key"),
+            Self::IgnitionWithoutFormat => f.write_str("the ignition section needs format: ignition"),
+            Self::TimeoutsDiffer => f.write_str(
+                "controlPlaneComponentHealthCheckSeconds must be the same in initConfiguration and joinConfiguration",
+            ),
+        }
+    }
+}

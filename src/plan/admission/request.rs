@@ -1,0 +1,54 @@
+//! What a webhook is shown.
+
+use serde_json::Value;
+
+use crate::schema::convert;
+use crate::schema::kinds::GroupKind;
+use crate::schema::release::Release;
+use crate::tree::json;
+
+/// Both objects are in the API version that `release` stores. Fields are asked for by their v1beta2 names.
+pub struct Request<'a> {
+    pub kind: &'a GroupKind,
+    /// None for an object that is made.
+    pub old: Option<Value>,
+    pub new: Value,
+    pub release: Release,
+    /// It is the end of a route, on which no step skips a minor, and the operator chooses a patch that it lacks.
+    pub is_step_by_step: bool,
+}
+
+impl<'a> Request<'a> {
+    pub fn new(kind: &'a GroupKind, old: Option<&Value>, new: &Value, release: Release) -> Self {
+        let converted = |object: &Value| {
+            let mut object = object.clone();
+            convert::object(kind, &mut object, release.api(), None);
+            object
+        };
+        Self { kind, old: old.map(converted), new: converted(new), release, is_step_by_step: false }
+    }
+
+    pub fn name_of(&self, field: &str) -> String {
+        convert::field_in(self.kind, Some(self.release.api()), field)
+    }
+
+    pub fn get(&self, field: &str) -> Option<&Value> {
+        json::get(&self.new, &self.name_of(field))
+    }
+
+    pub fn get_old(&self, field: &str) -> Option<&Value> {
+        json::get(self.old.as_ref()?, &self.name_of(field))
+    }
+
+    pub fn text(&self, field: &str) -> Option<&str> {
+        self.get(field)?.as_str().filter(|text| !text.is_empty())
+    }
+
+    pub fn old_text(&self, field: &str) -> Option<&str> {
+        self.get_old(field)?.as_str().filter(|text| !text.is_empty())
+    }
+
+    pub fn is_annotated(&self, key: &str) -> bool {
+        self.new["metadata"]["annotations"].get(key).is_some()
+    }
+}

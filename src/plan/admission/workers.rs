@@ -1,0 +1,64 @@
+//! The webhooks of MachineDeployments, MachineSets and MachinePools. Upstream: `validate` of each kind, in
+//! `core/webhooks/admission`.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::refusal::Refusal;
+use super::request::Request;
+use super::versions;
+use crate::schema::kinds;
+use crate::schema::release::Behavior;
+use crate::schema::selector::{Labels, Selector};
+use crate::schema::units::IntOrPercent;
+use crate::tree::opaque;
+
+pub fn validate(request: &Request) -> Result<(), Refusal> {
+    let cluster = request.text("spec.clusterName");
+    if request.old.is_some() && request.old_text("spec.clusterName") != cluster {
+        return Err(Refusal::Immutable("spec.clusterName".to_owned()));
+    }
+    let of_template = request.text("spec.template.spec.clusterName");
+    if request.release.has(Behavior::StrictWorkerSpecs) && cluster.zip(of_template).is_some_and(|(a, b)| a != b) {
+        return Err(Refusal::ClusterNamesDiffer);
+    }
+    versions::validate_syntax(request, "spec.template.spec.version")?;
+    if *request.kind == kinds::MACHINE_POOL {
+        return Ok(());
+    }
+    validate_selector(request)?;
+    validate_rolling_update(request, |field| request.get(&format!("spec.rollout.strategy.rollingUpdate.{field}")))?;
+    validate_amount("maxInFlight", request.get("spec.remediation.maxInFlight"))
+}
+
+fn validate_selector(request: &Request) -> Result<(), Refusal> {
+    let selector = request.get("spec.selector").and_then(|it| Selector::deserialize(it).ok());
+    let labels = request.get("spec.template.metadata.labels").and_then(|it| Labels::deserialize(it).ok());
+    let labels = labels.unwrap_or_default();
+    let is_known = labels.values().all(|value| opaque::of(value).is_none());
+    if is_known && selector.is_some_and(|it| !it.matches(&labels)) { Err(Refusal::SelectorMisses) } else { Ok(()) }
+}
+
+/// Upstream: `validateRolloutStrategy`.
+pub fn validate_rolling_update<'a>(
+    request: &Request,
+    amount: impl Fn(&str) -> Option<&'a Value>,
+) -> Result<(), Refusal> {
+    validate_amount("maxSurge", amount("maxSurge"))?;
+    validate_amount("maxUnavailable", amount("maxUnavailable"))?;
+    let is_zero = |field: &str| amount(field).is_some_and(|amount| *amount == 0 || amount == "0%");
+    if request.release.has(Behavior::StrictWorkerSpecs) && is_zero("maxSurge") && is_zero("maxUnavailable") {
+        return Err(Refusal::NoRoomToRoll);
+    }
+    Ok(())
+}
+
+/// Upstream: `GetScaledValueFromIntOrPercent`.
+fn validate_amount(field: &'static str, amount: Option<&Value>) -> Result<(), Refusal> {
+    match amount.and_then(Value::as_str) {
+        Some(text) if !opaque::is_placeholder(text) && IntOrPercent::Text(text.to_owned()).percent().is_none() => {
+            Err(Refusal::NotAnAmount(field))
+        }
+        _ => Ok(()),
+    }
+}
