@@ -11,12 +11,12 @@ use serde_json::value::RawValue;
 use super::files::Text;
 use super::locate::{self, Place};
 use super::values::{self, Placed};
-use super::yaml::AliasBudget;
 use super::{foreign, snapshot};
 use crate::schema::kinds::GroupKind;
 use crate::store::{Nameless, Object};
 use crate::tree::opaque::{self, Opaque};
 use crate::tree::path::Path;
+use crate::tree::yaml::AliasBudget;
 
 #[derive(Default)]
 pub struct Contents<'a> {

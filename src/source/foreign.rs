@@ -8,7 +8,7 @@ use bytes::Bytes;
 use serde::de::IgnoredAny;
 
 use super::values;
-use super::yaml::AliasBudget;
+use crate::tree::yaml::AliasBudget;
 
 const OBJECT_FIELDS: [&str; 5] = ["apiVersion", "kind", "metadata", "spec", "items"];
 

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use serde_saphyr::granit_parser::Event;
 
-use super::yaml::events::{Events, Located};
 use crate::tree::path::{Path, Step};
+use crate::tree::yaml::events::{Events, Located};
 
 /// Where a value stands in its file.
 #[derive(Clone)]

@@ -8,4 +8,3 @@ pub mod live;
 mod locate;
 pub mod snapshot;
 mod values;
-mod yaml;

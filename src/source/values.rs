@@ -5,7 +5,7 @@ use bytes::Bytes;
 use serde_json::value::RawValue;
 
 use super::locate::{self, Place};
-use super::yaml::{self, AliasBudget, DEPTH_LIMIT};
+use crate::tree::yaml::{self, AliasBudget, DEPTH_LIMIT};
 
 pub struct Placed {
     pub json: Bytes,

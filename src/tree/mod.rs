@@ -7,3 +7,4 @@ pub mod opaque;
 pub mod path;
 pub mod random;
 pub mod surroundings;
+pub mod yaml;

@@ -9,8 +9,8 @@ use anyhow::{Result, anyhow};
 use kube::config::Kubeconfig;
 use serde_json::{Map, Value};
 
-use crate::source::yaml::AliasBudget;
 use crate::source::{files, values};
+use crate::tree::yaml::AliasBudget;
 
 pub fn read(file: &Path) -> Result<Kubeconfig> {
     let mut merged = Kubeconfig::default();
