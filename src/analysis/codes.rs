@@ -92,6 +92,8 @@ pub enum Code {
     UnknownField,
     Avoidable,
     Prerequisite,
+    StaleImage,
+    NotApplied,
     Unreadable,
     SkippedFiles,
     ClusterctlPause,
@@ -177,9 +179,10 @@ impl Code {
             Self::ForeignMachine => {
                 blocker("A Machine with the control plane label has another owner.", "Remove the label or the Machine.")
             }
-            Self::TemplateMissing => {
-                blocker("A template that the group refers to does not exist.", "Create it, or correct the reference.")
-            }
+            Self::TemplateMissing => blocker(
+                "A template that the group refers to does not exist, or would be deleted.",
+                "Create it, or correct the reference.",
+            ),
             Self::OwnerDeleting => blocker("The group is being deleted, and replaces nothing.", "None."),
             Self::InfrastructureNotReady => {
                 blocker("The Cluster's infrastructure is not provisioned.", "Look at the infrastructure cluster.")
@@ -337,7 +340,15 @@ impl Code {
                 "Follow the message, which names a release that avoids it if there is one.",
             ),
             Self::Prerequisite => {
-                notice(Warning, "Something must come before a step of `--to-version`.", "Do that first.")
+                notice(Warning, "Something must come before an upgrade, or before a step of one.", "Do that first.")
+            }
+            Self::StaleImage => notice(
+                Warning,
+                "A version is raised, and the machine template or a variable still names the old one.",
+                "Name an image of the new version in the same change.",
+            ),
+            Self::NotApplied => {
+                notice(Info, "An annotation makes the applier skip the object, or keep it.", "None, if that is meant.")
             }
         }
     }
