@@ -36,6 +36,8 @@ pub enum ReleaseSource {
     CrdVersions,
     ApiDiscovery,
     ObjectTraces,
+    /// With `plan --base`: what the manifests' API versions allow.
+    Manifests,
 }
 
 impl ReleaseSource {
@@ -43,7 +45,9 @@ impl ReleaseSource {
     pub fn names_the_release(self) -> bool {
         match self {
             Self::Flag | Self::ControllerImage | Self::ProviderInventory | Self::Operator => true,
-            Self::CrdAnnotation | Self::CrdVersions | Self::ApiDiscovery | Self::ObjectTraces => false,
+            Self::CrdAnnotation | Self::CrdVersions | Self::ApiDiscovery | Self::ObjectTraces | Self::Manifests => {
+                false
+            }
         }
     }
 }

@@ -83,6 +83,7 @@ fn release(report: &Report) -> String {
             ReleaseSource::CrdVersions => "the CRD's versions",
             ReleaseSource::ApiDiscovery => "the API versions served",
             ReleaseSource::ObjectTraces => "traces on the objects",
+            ReleaseSource::Manifests => "the manifests",
         };
         format!("{}, from {source}", controller.releases)
     };
