@@ -150,12 +150,14 @@ impl Joining<'_> {
         }
         let (config, infrastructure) = (part(config), part(resource.spec.infrastructure_ref.clone()));
 
+        let expects_node = !meta.controller().is_some_and(|it| it.kind.is_external_etcd());
+
         let group = self.group(&owner.unwrap_or(resource.object.reference()));
         if group.controller == ControllerKind::LoneMachine && is_control_plane {
             group.controller = ControllerKind::LoneControlPlaneMachine;
         }
         let ownership = if is_orphan { Ownership::Orphan } else { Ownership::Owned };
-        group.machines.push(Machine { resource, ownership, set, config, infrastructure });
+        group.machines.push(Machine { resource, ownership, set, config, infrastructure, expects_node });
     }
 
     fn set_of(&self, machine: &Meta, adopter: Option<Reference>) -> Option<Reference> {

@@ -23,6 +23,8 @@ pub struct Machine {
     /// `Missing` also where the Machine has no reference to one.
     pub config: Lookup<ProviderObject>,
     pub infrastructure: Lookup<ProviderObject>,
+    /// False where it runs no kubelet.
+    pub expects_node: bool,
 }
 
 /// How a Machine belongs to its group.
@@ -90,6 +92,11 @@ impl Machine {
         self.status.node.is_some()
     }
 
+    /// Whether it has come up: with a Node, or with its infrastructure where it is to have none.
+    pub fn has_joined(&self) -> bool {
+        self.has_node() || (!self.expects_node && self.status.infrastructure_provisioned == Some(true))
+    }
+
     /// What the Machine runs, once it has a Node.
     pub fn running_version(&self) -> Option<&str> {
         if self.has_node() { self.status.kubelet_version.as_deref().or(self.version()) } else { None }
@@ -127,11 +134,15 @@ impl Machine {
             && !self.has_node()
     }
 
-    /// Whether it has a Node, and nothing says that it is not fit to serve.
+    /// Whether it has come up, and nothing says that it is not fit to serve.
     pub fn is_ready(&self) -> bool {
+        // Its conditions wait for a Node all the same.
+        if !self.has_node() {
+            return self.has_joined() && !self.is_deleting();
+        }
         let summary =
             [conditions::AVAILABLE, conditions::READY].into_iter().find_map(|name| self.status.condition(name));
-        self.has_node() && !self.is_deleting() && summary.is_none_or(|condition| condition.is_true())
+        !self.is_deleting() && summary.is_none_or(|condition| condition.is_true())
     }
 
     /// An owner marks what it deletes for a health check. An unhealthy Machine that a rollout deletes has no such mark.

@@ -51,7 +51,7 @@ fn is_providers_work_due(pass: Pass, assessed: Assessed) -> bool {
 }
 
 fn is_moving(machine: &Machine, analysis: &MachineAnalysis) -> bool {
-    let is_starting = !machine.has_node() && !machine.is_stale();
+    let is_starting = !machine.has_joined() && !machine.is_stale();
     analysis.is_outdated()
         || analysis.health.state == HealthState::Unhealthy
         || machine.is_deleting()

@@ -15,7 +15,7 @@ pub fn phase(cx: Context, machine: &Machine, verdict: Verdict) -> Phase {
     if machine.is_unreported() && cx.cluster.is_paused() {
         return Phase::Unreported;
     }
-    if machine.has_node() { Phase::Done } else { Phase::Starting }
+    if machine.has_joined() { Phase::Done } else { Phase::Starting }
 }
 
 /// None where a count of "done" would be a guess.

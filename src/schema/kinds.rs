@@ -32,6 +32,7 @@ pub const KUBEADM_CONFIG_TEMPLATE: GroupKind = known(BOOTSTRAP_GROUP, "KubeadmCo
 pub const PROVIDER: GroupKind = known("clusterctl.cluster.x-k8s.io", "Provider");
 pub const CORE_PROVIDER: GroupKind = known(OPERATOR_GROUP, "CoreProvider");
 pub const CONTROL_PLANE_PROVIDER: GroupKind = known(OPERATOR_GROUP, "ControlPlaneProvider");
+pub const TURTLES_PROVIDER: GroupKind = known("turtles-capi.cattle.io", "CAPIProvider");
 pub const EXTENSION_CONFIG: GroupKind = known("runtime.cluster.x-k8s.io", "ExtensionConfig");
 pub const IP_ADDRESS_CLAIM: GroupKind = known("ipam.cluster.x-k8s.io", "IPAddressClaim");
 pub const DEPLOYMENT: GroupKind = known("apps", "Deployment");
@@ -41,7 +42,8 @@ pub const CRD: GroupKind = known("apiextensions.k8s.io", "CustomResourceDefiniti
 pub const MEMBERS: [GroupKind; 5] = [MACHINE, MACHINE_SET, MACHINE_DEPLOYMENT, MACHINE_POOL, MACHINE_HEALTH_CHECK];
 
 /// Kinds that are read only to learn the running release.
-pub const RELEASE_SOURCES: [GroupKind; 5] = [DEPLOYMENT, PROVIDER, CORE_PROVIDER, CONTROL_PLANE_PROVIDER, CRD];
+pub const RELEASE_SOURCES: [GroupKind; 6] =
+    [DEPLOYMENT, PROVIDER, CORE_PROVIDER, CONTROL_PLANE_PROVIDER, TURTLES_PROVIDER, CRD];
 
 const fn known(group: &'static str, kind: &'static str) -> GroupKind {
     GroupKind { group: Cow::Borrowed(group), kind: Cow::Borrowed(kind) }
@@ -91,6 +93,11 @@ impl GroupKind {
 
     pub fn is_control_plane(&self) -> bool {
         self.group == CONTROL_PLANE_GROUP && !self.is_template()
+    }
+
+    /// The owner of Machines that run etcd and no kubelet.
+    pub fn is_external_etcd(&self) -> bool {
+        self.kind == "EtcdadmCluster"
     }
 
     pub fn is_template(&self) -> bool {

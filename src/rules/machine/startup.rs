@@ -39,7 +39,7 @@ pub fn blocker(cx: Context, group: &Group) -> Option<Finding> {
 }
 
 fn starting(group: &Group) -> impl Iterator<Item = &Machine> {
-    group.machines.iter().filter(|it| !it.has_node() && !it.is_deleting() && it.fault.is_none())
+    group.machines.iter().filter(|it| !it.has_joined() && !it.is_deleting() && it.fault.is_none())
 }
 
 pub fn is_late(cx: Context, machine: &Machine) -> bool {
@@ -49,6 +49,7 @@ pub fn is_late(cx: Context, machine: &Machine) -> bool {
 pub fn not_ready(cx: Context, group: &Group, machine: &Machine) -> Finding {
     let (state, since) = match machine.status.condition(conditions::READY) {
         Some(ready) if machine.has_node() => ("has not been ready", ready.since),
+        _ if !machine.expects_node => ("has not been provisioned", machine.meta.created),
         _ => ("has had no Node", machine.meta.created),
     };
     let (name, cause) = (machine.name(), cause(cx, machine));

@@ -22,7 +22,7 @@ pub fn last_step(pass @ Pass { group, owner, .. }: Pass, assessed: Assessed) -> 
 pub fn last_gain(Pass { cx, group, owner, .. }: Pass, assessed: Assessed) -> Option<Timestamp> {
     let staying = assessed.machines().filter(|(_, analysis)| !analysis.is_outdated());
     let arrivals = staying.filter_map(|(machine, _)| arrival(owner, machine));
-    let departures = group.machines.iter().filter(|machine| machine.has_node()).filter_map(departure);
+    let departures = group.machines.iter().filter(|machine| machine.has_joined()).filter_map(departure);
     let newest_set = group.sets.iter().max_by_key(|set| set.meta.created);
     let old_sets = group.sets.iter().filter(|set| Some(set.name()) != newest_set.map(|it| it.name()));
     let sets = old_sets.filter_map(last_count).chain(newest_set.and_then(|set| set.meta.created));
@@ -37,7 +37,7 @@ pub fn last_step_in_cluster(cx: Context) -> Option<Timestamp> {
 
 /// When it got its Node, became ready, or took an update in place. It counts as ready only after `minReadySeconds`.
 fn arrival(owner: &Owner, machine: &Machine) -> Option<Timestamp> {
-    if !machine.has_node() {
+    if !machine.has_joined() {
         return None;
     }
     let min_ready = SignedDuration::from_secs(owner.spec.template.spec.min_ready_seconds.unwrap_or(0).into());
@@ -75,7 +75,7 @@ fn end_of_turn(group: &Group) -> Option<Timestamp> {
     let owner = group.owner()?;
     let ends = [conditions::ROLLING_OUT, conditions::SCALING_DOWN].map(|name| owner.false_since(name));
     let done = [conditions::RESIZED, conditions::MACHINES_SPEC_UP_TO_DATE].map(|name| owner.true_since(name));
-    let arrivals = group.machines.iter().filter(|it| it.has_node()).map(|it| it.meta.created);
+    let arrivals = group.machines.iter().filter(|it| it.has_joined()).map(|it| it.meta.created);
     // A hosted control plane shows the end of its upgrade only by writing its status.
     let written = if group.machines.is_empty() { managers::last_status_write(&owner.object) } else { None };
     ends.into_iter().chain(done).chain(arrivals).chain([written]).max()?

@@ -12,7 +12,7 @@ use crate::schema::{conditions, keys};
 use crate::words;
 
 pub fn blocker(pass @ Pass { cx, group, .. }: Pass, assessed: Assessed) -> Option<Finding> {
-    let starting = assessed.machines().filter(|(it, analysis)| !it.has_node() && !analysis.is_outdated());
+    let starting = assessed.machines().filter(|(it, analysis)| !it.has_joined() && !analysis.is_outdated());
     let (machine, analysis) = starting.filter(|(it, _)| !it.is_unreported()).min_by_key(|(it, _)| it.seniority())?;
     let timeout = startup_timeout(analysis);
     let (what, since) = match machine.failed_predecessors() {
