@@ -12,6 +12,10 @@ rules:
 - apiGroups: [controlplane.cluster.x-k8s.io, bootstrap.cluster.x-k8s.io, infrastructure.cluster.x-k8s.io]
   resources: ["*"]
   verbs: [list, watch]
+# External etcd, as EKS Anywhere runs it.
+- apiGroups: [etcdcluster.cluster.x-k8s.io]
+  resources: [etcdadmclusters]
+  verbs: [list, watch]
 # For `plan` and `snapshot`.
 - apiGroups: [cluster.x-k8s.io]
   resources: [clusterclasses]
@@ -32,6 +36,9 @@ rules:
   verbs: [list]
 - apiGroups: [operator.cluster.x-k8s.io]
   resources: [coreproviders, controlplaneproviders]
+  verbs: [list]
+- apiGroups: [turtles-capi.cattle.io]
+  resources: [capiproviders]
   verbs: [list]
 # `plan -f` takes list keys, defaults and field names from the CRDs.
 - apiGroups: [apiextensions.k8s.io]

@@ -52,3 +52,10 @@ pub const ARGO_TRACKING_ID: &str = "argocd.argoproj.io/tracking-id";
 
 /// Annotations that hold a copy of a spec as JSON, secrets included.
 pub const WHOLE_COPIES: [&str; 3] = [LAST_APPLIED, CONVERSION_DATA, CLUSTER_CONFIGURATION];
+
+/// Selects the Deployments of the controllers whose release is looked for.
+pub fn controllers_selector() -> String {
+    let control_planes =
+        ["kubeadm", "rke2", "talos", "k3s", "k0sproject-k0smotron"].map(|name| format!("control-plane-{name}"));
+    format!("{PROVIDER} in (cluster-api,{},k0sproject-k0smotron)", control_planes.join(","))
+}

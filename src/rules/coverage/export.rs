@@ -16,7 +16,7 @@ pub fn command(store: &Store, options: &Options) -> String {
     let patterns: String = wanted.map(|resource| format!(" -e {}", quoted(&resource))).collect();
     let get = kubectl(options, ["get"]);
     let objects = format!("{get} \"$({served} | grep -F{patterns} | paste -sd, -)\" -A -o json --show-managed-fields");
-    let providers = format!("{} in (cluster-api,control-plane-kubeadm)", keys::PROVIDER);
+    let providers = keys::controllers_selector();
     let releases = kubectl(options, ["get", "deployments.apps,crd", "-A", "-l", &providers, "-o", "json"]);
     format!("({objects}; {releases})")
 }
