@@ -72,6 +72,7 @@ pub enum Code {
     RemediationBlocked,
     StartupLoop,
     Stalled,
+    ProviderFailed,
 
     StaleStatus,
 
@@ -260,6 +261,10 @@ impl Code {
                 "The group has work due and has made no progress for `--stall-after`, and no other code tells why.",
                 "Start at the quoted condition, or in the controller's log.",
             ),
+            Self::ProviderFailed => blocker(
+                "The provider of a hosted control plane or a pool reports a failure.",
+                "Read the message, and look at the service.",
+            ),
             Self::StaleStatus => stale(
                 "A status is from an earlier generation. No verdict rests on it, but a blocker may quote a condition that the controllers act on all the same.",
                 "If it lasts, check the controller.",
@@ -282,8 +287,8 @@ impl Code {
             ),
             Self::RolloutLoop => notice(
                 Warning,
-                "A Machine made after the last edit is outdated already.",
-                "Make the spec say what the webhook adds, or lower `certificatesExpiryDays`.",
+                "A Machine made after the last edit is outdated already. An error where the spec shows that every new one will be.",
+                "Make the spec say what a new config gets, or lower `certificatesExpiryDays`.",
             ),
             Self::UnhealthyFirst => notice(Info, "An unhealthy Machine goes next, and preflight exempts it.", "None."),
             Self::NotReady => notice(
@@ -308,7 +313,7 @@ impl Code {
             ),
             Self::UnknownRelease => notice(
                 Warning,
-                "Cluster API is newer or older than this tool knows, so the nearest rules are used.",
+                "Cluster API or a control plane provider is newer or older than this tool knows, so the nearest rules are used.",
                 "Upgrade the tool.",
             ),
             Self::Unreadable => notice(
