@@ -5,7 +5,9 @@ use anyhow::{Result, bail};
 use super::Proposal;
 use crate::analysis::{Code, Finding, Subject, Unpredicted};
 use crate::schema::installation::Installation;
-use crate::schema::release::{NEWEST, Releases};
+use crate::schema::release::{NEWEST, Release, Releases};
+
+const MOST_MINORS: u32 = 3;
 
 pub fn upgrade_capi(installation: Installation, target: Releases) -> Result<Proposal> {
     let running = installation.core.releases.min.min(installation.control_plane.releases.min);
@@ -17,7 +19,8 @@ pub fn upgrade_capi(installation: Installation, target: Releases) -> Result<Prop
     let assumption = format!(
         "The core and kubeadm providers go to {target} with no manifest changed. Upgrades of other providers are not covered."
     );
-    let proposal = Proposal { assumptions: vec![assumption], ..Proposal::default() };
+    let findings = Vec::from_iter(too_far(installation.core.releases.max, target.min));
+    let mut proposal = Proposal { assumptions: vec![assumption], findings, ..Proposal::default() };
     if !target.max.is_of_a_later_series() {
         return Ok(Proposal { releases: Some(target), ..proposal });
     }
@@ -25,6 +28,15 @@ pub fn upgrade_capi(installation: Installation, target: Releases) -> Result<Prop
         "Cluster API {target} is of a later series than this tool knows, so what it replaces is not predicted. \
          The newest known release is {NEWEST}."
     );
-    let findings = vec![Finding::new(Code::UnknownRelease, Subject::Fleet, says).keyed(target)];
-    Ok(Proposal { unpredicted: Some(Unpredicted::Release(target)), findings, ..proposal })
+    proposal.findings.push(Finding::new(Code::UnknownRelease, Subject::Fleet, says).keyed(target));
+    Ok(Proposal { unpredicted: Some(Unpredicted::Release(target)), ..proposal })
+}
+
+/// Upstream: `doUpgrade` in `cmd/clusterctl/client/cluster/upgrader.go`.
+fn too_far(running: Release, target: Release) -> Option<Finding> {
+    let furthest = running.minor + MOST_MINORS;
+    let says = format!(
+        "Cluster API supports an upgrade over at most three minors, and {running} to {target} is more. Go to v1.{furthest} first."
+    );
+    (target.minor > furthest).then(|| Finding::new(Code::Prerequisite, Subject::Fleet, says).keyed(furthest))
 }
