@@ -11,6 +11,8 @@ pub enum Unpredicted {
     Rendered,
     Field(Path, Uncertainty),
     UnknownTopologyField(Path),
+    /// Of a group without Machines, whose provider has its own rules.
+    ProvidersField(Path),
     /// The topology leaves this field to a ClusterClass that was not seen.
     LeftToClass(Path),
     /// A manifest whose name is not yet expanded.
@@ -27,6 +29,8 @@ pub enum Uncertainty {
     OtherApiVersion,
     OwnerUnrecorded,
     ProviderDefault,
+    MaybeCrdDefault,
+    ChangedByHand,
 }
 
 impl fmt::Display for Unpredicted {
@@ -37,6 +41,7 @@ impl fmt::Display for Unpredicted {
             ),
             Self::Field(path, why) => write!(f, "{path} cannot be compared, since {why}"),
             Self::UnknownTopologyField(path) => write!(f, "what the topology controller does with {path} is not known"),
+            Self::ProvidersField(path) => write!(f, "its provider decides what a change of {path} replaces"),
             Self::LeftToClass(path) => write!(f, "{path} falls back on the ClusterClass, which was not seen"),
             Self::Release(target) => write!(f, "the rules of Cluster API {target} are not known here"),
             Self::Manifest(title) => write!(f, "the manifest {title} may be for it"),
@@ -52,6 +57,10 @@ impl Uncertainty {
             Self::OtherApiVersion => "the manifest is in another API version than the object",
             Self::OwnerUnrecorded => "the manifest leaves it out, and who owns it is not recorded",
             Self::ProviderDefault => "the provider may fill this in again as a default",
+            Self::MaybeCrdDefault => "it may be a default of the CRD, which was not seen",
+            Self::ChangedByHand => {
+                "another manager changed it, and Helm overwrites that only if the chart changed it too"
+            }
         }
     }
 }

@@ -30,10 +30,9 @@ pub fn read(texts: &[Text], input: &Input, flags: &GlobalFlags) -> Result<Manife
             Content::Object(object) if object.kind.is_plannable() => {
                 let namespace =
                     namespaces.of(object).map_err(|fault| anyhow!("{}: {fault}", at("metadata.namespace")))?;
-                let manifest =
-                    Manifest::new(Object { namespace, ..Object::clone(object) }).map_err(|(path, fault)| {
-                        anyhow!("{}: {path} of {} {fault}", document.position(&path), object.reference())
-                    })?;
+                let manifest = Manifest::new(Object { namespace, ..Object::clone(object) }, document.file()).map_err(
+                    |(path, fault)| anyhow!("{}: {path} of {} {fault}", document.position(&path), object.reference()),
+                )?;
                 // Of two manifests for one object, the later is applied last.
                 found.insert((manifest.object.namespace.clone(), manifest.object.reference()), manifest);
             }

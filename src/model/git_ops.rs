@@ -4,11 +4,14 @@ use std::fmt;
 
 use super::meta::Meta;
 use crate::schema::keys;
+use crate::store::Object;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GitOpsOwner {
     pub tool: Tool,
     pub name: String,
+    /// Of a Helm release, whose name alone is not unique.
+    release_namespace: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +35,14 @@ impl GitOpsOwner {
             (Tool::ArgoCd, tracked.or(meta.label("argocd.argoproj.io/instance")).map(str::to_owned)),
             (Tool::Helm, meta.annotation("meta.helm.sh/release-name").map(str::to_owned)),
         ];
-        names.into_iter().find_map(|(tool, name)| Some(Self { tool, name: name? }))
+        let (tool, name) = names.into_iter().find_map(|(tool, name)| Some((tool, name?)))?;
+        let release_namespace = meta.annotation("meta.helm.sh/release-namespace").filter(|_| tool == Tool::Helm);
+        Some(Self { tool, name, release_namespace: release_namespace.map(str::to_owned) })
+    }
+
+    /// For an object of any kind.
+    pub fn of_object(object: &Object) -> Option<Self> {
+        Self::of(&Meta::salvage(&object.sections.metadata))
     }
 
     pub fn warning(&self) -> String {

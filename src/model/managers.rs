@@ -64,6 +64,19 @@ impl Entry {
         self.operation == "Apply"
     }
 
+    /// A controller that names no field manager is known by its binary, which kubebuilder calls `manager`.
+    pub fn is_controllers(&self) -> bool {
+        self.manager.starts_with("capi-") || self.manager == "manager"
+    }
+
+    pub fn scales(&self) -> bool {
+        self.subresource == "scale"
+    }
+
+    pub fn owns_annotation(&self, key: &str) -> bool {
+        self.fields["f:metadata"]["f:annotations"].get(format!("f:{key}")).is_some()
+    }
+
     pub fn owns(&self, path: &Path) -> bool {
         self.reach(path) == path.0.len()
     }

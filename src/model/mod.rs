@@ -33,7 +33,7 @@ pub use config::KubeadmConfig;
 pub use extension::Extension;
 pub use extract::extract;
 pub use fleet::Fleet;
-pub use git_ops::GitOpsOwner;
+pub use git_ops::{GitOpsOwner, Tool as GitOpsTool};
 pub use group::{ControllerKind, DeletionOrder, Group, GroupSpec, MachineSet, Owner, ReferenceDetails};
 pub use health_check::{ConditionRule, HealthCheck};
 pub use machine::{Machine, MachineSpec, Ownership};

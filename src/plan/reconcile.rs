@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::proposal::{self, FieldEdit, Proposal};
 use super::reach::{EditTarget, Reached};
-use crate::analysis::{ReasonCode, Unpredicted};
+use crate::analysis::{ReasonCode, Uncertainty, Unpredicted};
 use crate::model::{Cluster, Group, Owner};
 use crate::rules::topology::desired::{self, TopologyField, Write};
 use crate::rules::{FieldRole, Unknown};
@@ -39,6 +39,10 @@ pub fn reconcile(cluster: &Cluster, reached: &[Reached], proposal: &Proposal) ->
             let topology_field = match target {
                 EditTarget::Topology(field) => field,
                 EditTarget::Class => TopologyField::Rendered,
+                EditTarget::Owner(FieldRole::Unknown) | EditTarget::ProviderObject if group.machines.is_empty() => {
+                    unknown(None, Unpredicted::ProvidersField(field.difference.path.clone()));
+                    continue;
+                }
                 EditTarget::Owner(_) | EditTarget::Template | EditTarget::ProviderObject => continue,
             };
             match entry.map(|entry| desired::write((topology_field, &field.difference.path), group, entry, &class)) {
@@ -64,7 +68,7 @@ fn uncertain_value(field: &FieldEdit, target: EditTarget) -> Option<(Option<Reas
         return Some((Some(code), why));
     }
     // This comparison knows opaque values itself, and its other fields still count.
-    field.difference.to.is_none().then_some((None, why))
+    (field.difference.to.is_none() || field.uncertainty == Some(Uncertainty::ChangedByHand)).then_some((None, why))
 }
 
 fn may_be_for(manifest: &Object, cluster: &Cluster, group: &Group) -> bool {

@@ -37,6 +37,8 @@ pub enum Admission {
     /// On a route, which can wait until the refusal has passed.
     Later(Refusal),
     Refused(Refusal),
+    /// It is refused, so the applier deletes the object and makes it anew.
+    Remade,
     /// On a route on which another edit is refused.
     NotMade,
     /// It is stored, and the topology controller writes it back.
@@ -102,6 +104,7 @@ impl Webhooks<'_> {
     fn admission(&self, edit: &ObjectEdit) -> Admission {
         match self.across_releases(edit) {
             Err(refusal) if self.is_step_by_step && refusal.passes_in_time() => Admission::Later(refusal),
+            Err(refusal) if edit.is_forced && refusal.is_of_immutability() => Admission::Remade,
             Err(refusal) => Admission::Refused(refusal),
             Ok(Admission::Accepted) if edit.is_reverted => Admission::Reverted,
             Ok(admission) => admission,
@@ -110,6 +113,9 @@ impl Webhooks<'_> {
 
     /// An edit is refused only if every release that may be running refuses it.
     fn across_releases(&self, edit: &ObjectEdit) -> Result<Admission, Refusal> {
+        if let Some(obstacle) = &edit.obstacle {
+            return Err(Refusal::Obstacle(obstacle.clone()));
+        }
         templates::validate(edit)?;
         let id = edit.cluster.as_ref().filter(|_| edit.live.kind == kinds::CLUSTER);
         let cluster = id.map(|id| self.fleet.cluster_in(self.store, id));
@@ -155,7 +161,7 @@ fn validate(request: &Request) -> Result<(), Refusal> {
 
 impl Admission {
     pub fn lasts(&self) -> bool {
-        matches!(self, Self::Accepted | Self::Later(_)) || self.may_be_refused()
+        matches!(self, Self::Accepted | Self::Later(_) | Self::Remade) || self.may_be_refused()
     }
 
     pub fn is_refused(&self) -> bool {
@@ -171,7 +177,7 @@ impl Admitted<'_> {
     pub fn finding(&self, subject: Subject) -> Option<Finding> {
         let object = self.edit.live.reference();
         let (code, key, says) = match &self.admission {
-            Admission::Accepted | Admission::NotMade => return None,
+            Admission::Accepted | Admission::Remade | Admission::NotMade => return None,
             Admission::Refused(why) => {
                 (Code::Refused, why.key(), format!("The change to {object} would be refused: {why}."))
             }

@@ -3,10 +3,13 @@
 use std::fmt;
 
 use crate::analysis::Key;
+use crate::plan::proposal::Obstacle;
 use crate::schema::references::Reference;
 
 #[derive(Clone, Hash)]
 pub enum Refusal {
+    Obstacle(Obstacle),
+
     NotAVersion(String),
     SkipsMinor { old: String, new: String },
     SkipsMinorWithoutPlan { old: String, new: String },
@@ -51,6 +54,10 @@ impl Refusal {
         matches!(self, Self::HookPending | Self::UpgradeUnfinished { .. })
     }
 
+    pub fn is_of_immutability(&self) -> bool {
+        matches!(self, Self::Immutable(_) | Self::ImmutableTemplate | Self::LikelyImmutableTemplate | Self::EtcdMoves)
+    }
+
     pub(super) fn key(&self) -> Key {
         if let Self::UpgradeUnfinished { version, group } = self {
             Key::of((version, &group.kind))
@@ -63,7 +70,13 @@ impl Refusal {
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::NotAVersion(version) => write!(f, "{version:?} is not a semantic version such as v1.34.1"),
+            Self::Obstacle(Obstacle::NoValue(field)) => {
+                write!(f, "{field} has no value, which a server-side apply does not take. Leave the key out")
+            }
+            Self::Obstacle(Obstacle::Conflict { field, manager }) => {
+                write!(f, "{manager} owns {field}, and the applier does not force conflicts")
+            }
+            Self::NotAVersion(version) => write!(f, "{version:?} is not a version of three numbers, such as v1.34.1"),
             Self::SkipsMinor { old, new } => write!(f, "{new} is more than one minor above {old}"),
             Self::SkipsMinorWithoutPlan { old, new } => {
                 write!(f, "{new} is more than one minor above {old}, and the ClusterClass plans no chained upgrade")

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::appliers;
 use super::apply::{self, Applied};
 use super::manifest::{self, Manifest, Manifests};
 use super::{FieldEdit, ObjectEdit, Proposal};
@@ -65,23 +66,29 @@ impl Proposing<'_> {
     fn update(&mut self, manifest: &Manifest, live: &Arc<Object>, stored: Value, cluster: Option<ClusterId>) {
         let installation = self.options.installation;
         let release = if live.kind.is_core() { installation.core } else { installation.control_plane }.releases.max;
-        let Applied { before, after, mut fields, is_reverted, assumption, findings } =
+        let Applied { applier, before, after, mut fields, obstacle, is_reverted, assumption, findings } =
             apply::apply(self.fleet.store, manifest, live, stored, self.field_manager, release);
         self.assumptions.insert(assumption);
         self.proposal.findings.extend(findings);
-        // Without a record of owners, every default may be a dropped field. Only those that can replace are told.
+        // Any default, and any field of an autoscaler's, is open in these ways. Only those that can replace are told.
         fields.retain(|FieldEdit { difference, uncertainty }| {
-            *uncertainty != Some(Uncertainty::OwnerUnrecorded)
+            !matches!(uncertainty, Some(Uncertainty::OwnerUnrecorded | Uncertainty::ChangedByHand))
                 || rules::may_replace(&live.kind, &after, &difference.path)
         });
         if fields.is_empty() {
             return;
         }
+        let marked = |marks| [&manifest.value, &before].into_iter().find_map(|it| appliers::find_mark(marks, it));
+        if let Some(mark) = marked(applier.marks.skip) {
+            return self.remark(manifest, Code::NotApplied, &format!("differs, and stays as it is because of {mark}"));
+        }
+        let (file, is_forced) = (Some(manifest.file.clone()), marked(applier.marks.remake).is_some());
         if live.kind == kinds::CLUSTER_CLASS {
             let elsewhere = "may also be used by Clusters in other namespaces; -A takes them in";
             self.proposal.findings.push(finding(manifest, Code::NotPredicted, elsewhere).severity(Severity::Info));
         }
-        self.proposal.edits.push(ObjectEdit { live: live.clone(), cluster, before, after, fields, is_reverted });
+        let edit = ObjectEdit::new(live, cluster, [before, after], fields);
+        self.proposal.edits.push(ObjectEdit { file, obstacle, is_reverted, is_forced, ..edit });
     }
 
     fn create(&mut self, manifest: &Manifest) {

@@ -9,6 +9,7 @@ use crate::schema::kinds::Api;
 use crate::schema::kubeadm;
 use crate::schema::release::Releases;
 use crate::store::Object;
+use crate::tree::diff::Difference;
 use crate::tree::path::{Path, Step};
 use crate::tree::{json, lists, opaque};
 
@@ -26,13 +27,15 @@ pub struct Manifests {
 pub struct Manifest {
     pub object: Object,
     pub value: Value,
+    pub file: String,
 }
 
 impl Manifest {
     /// Fails with the field that has the wrong type, and what is wrong with it.
-    pub fn new(object: Object) -> Result<Self, (Path, String)> {
-        let value: Value =
+    pub fn new(object: Object, file: &str) -> Result<Self, (Path, String)> {
+        let mut value: Value =
             serde_json::from_slice(&object.json).map_err(|error| (Path::default(), error.to_string()))?;
+        drop_encrypted_comments(&mut value);
         let mut readable = value.clone();
         replace_placeholders(&mut Path::default(), &mut readable, None, &mut Vec::new());
         if object.kind.is_upstream() && object.api().is_none() {
@@ -46,7 +49,7 @@ impl Manifest {
             };
             kubeadm::canonical(config, release).map_err(locate)?;
         }
-        Ok(Self { object, value })
+        Ok(Self { object, value, file: file.to_owned() })
     }
 
     pub fn title(&self) -> String {
@@ -105,11 +108,33 @@ fn is_placeholder(path: &Path, value: &Value, live: Option<&Value>) -> bool {
     let Some(text) = value.as_str().filter(|text| opaque::is_placeholder(text) && live != Some(value)) else {
         return false;
     };
-    let decides = matches!(
-        path.last_field(),
-        Some("version" | "name" | "kind" | "namespace" | "replicas" | "failureDomain" | "clusterName" | "class")
-    );
     opaque::of(text).is_some()
-        || (decides && !path.has_field("nodeRegistration"))
+        || decides(path)
         || (text.starts_with("${") && text.ends_with('}') && !live.is_some_and(Value::is_string))
+}
+
+/// Whether `${…}` in the field is to be substituted before it is applied, and is no shell's.
+fn decides(path: &Path) -> bool {
+    const FIELDS: [&str; 8] =
+        ["version", "name", "kind", "namespace", "replicas", "failureDomain", "clusterName", "class"];
+    path.last_field().is_some_and(|field| FIELDS.contains(&field)) && !path.has_field("nodeRegistration")
+}
+
+/// Whether the old value is one that an earlier manifest left to be substituted.
+pub fn was_placeholder(Difference { path, from, .. }: &Difference) -> bool {
+    let is_unexpanded = from.as_ref().and_then(Value::as_str).is_some_and(|text| text.contains("${"));
+    is_unexpanded && decides(path) && !path.has_field("kubeadmConfigSpec")
+}
+
+/// SOPS keeps a YAML comment inside a list as an element, which decrypting turns back into a comment.
+fn drop_encrypted_comments(value: &mut Value) {
+    let is_comment = |text: &str| opaque::of(text).is_some() && text.trim_end().ends_with(",type:comment]");
+    match value {
+        Value::Object(fields) => fields.values_mut().for_each(drop_encrypted_comments),
+        Value::Array(list) => {
+            list.retain(|element| !element.as_str().is_some_and(is_comment));
+            list.iter_mut().for_each(drop_encrypted_comments);
+        }
+        _ => {}
+    }
 }

@@ -1,5 +1,6 @@
 //! What `-f`, `--to-version` and `--upgrade-capi` would write, before anybody has judged it.
 
+mod appliers;
 mod apply;
 mod files;
 mod manifest;
@@ -17,10 +18,11 @@ use crate::schema::installation::Installation;
 use crate::schema::release::Releases;
 use crate::store::Object;
 use crate::tree::diff::Difference;
+use crate::tree::path::Path;
 
 pub use files::files;
 pub use manifest::{Manifest, Manifests, title};
-pub use to_version::to_version;
+pub use to_version::{Pace, to_version};
 pub use upgrade_capi::upgrade_capi;
 
 #[derive(Default)]
@@ -51,8 +53,20 @@ pub struct ObjectEdit {
     pub before: Value,
     pub after: Value,
     pub fields: Vec<FieldEdit>,
+    /// That of its manifest, if it has one.
+    pub file: Option<String>,
+    pub obstacle: Option<Obstacle>,
     /// The topology controller owns an edited field, and will write it back.
     pub is_reverted: bool,
+    /// Where the update is refused, the applier deletes the object and makes it anew.
+    pub is_forced: bool,
+}
+
+/// Why applying a manifest fails, whatever the webhooks would say.
+#[derive(Clone, Hash)]
+pub enum Obstacle {
+    NoValue(Path),
+    Conflict { field: Path, manager: String },
 }
 
 pub struct FieldEdit {
@@ -75,6 +89,19 @@ impl Proposal {
 
     pub fn goes_step_by_step(&self) -> bool {
         self.routes.is_some()
+    }
+}
+
+impl ObjectEdit {
+    /// One that is written as it stands.
+    pub fn new(
+        live: &Arc<Object>,
+        cluster: Option<ClusterId>,
+        [before, after]: [Value; 2],
+        fields: Vec<FieldEdit>,
+    ) -> Self {
+        let live = live.clone();
+        Self { live, cluster, before, after, fields, file: None, obstacle: None, is_reverted: false, is_forced: false }
     }
 }
 

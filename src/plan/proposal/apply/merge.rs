@@ -42,15 +42,15 @@ fn owned_elements(list: &[Value], members: &Map<String, Value>) -> Vec<Value> {
     list.iter().filter_map(owned).collect()
 }
 
-/// Server-side apply with conflicts forced. `previous` is what the applier owned, and `others` what the rest own.
+/// Server-side apply with conflicts forced. `own` is what the applier owned, and `others` what the rest own.
 pub fn server_side(
     shape: &Shape,
     live: Option<&Value>,
     manifest: Option<&Value>,
-    previous: Option<&Value>,
+    own: &[&Value],
     others: &[&Value],
 ) -> Option<Value> {
-    let Some(present) = live.filter(|_| manifest.is_some() || previous.is_some()) else {
+    let Some(present) = live.filter(|_| manifest.is_some() || !own.is_empty()) else {
         return manifest.or(live).cloned();
     };
     if manifest.is_none() && others.is_empty() {
@@ -61,9 +61,10 @@ pub fn server_side(
             let names =
                 [Some(present), manifest].into_iter().flatten().filter_map(Value::as_object).flat_map(Map::keys);
             let merge = |name: &String| {
-                let [live, manifest, previous] = [live, manifest, previous].map(|parent| parent?.get(name));
-                let others: Vec<&Value> = others.iter().filter_map(|other| other.get(name)).collect();
-                Some((name.clone(), server_side(&shape.field(name), live, manifest, previous, &others)?))
+                let [live, manifest] = [live, manifest].map(|parent| parent?.get(name));
+                let [own, others] =
+                    [own, others].map(|parts| Vec::from_iter(parts.iter().filter_map(|it| it.get(name))));
+                Some((name.clone(), server_side(&shape.field(name), live, manifest, &own, &others)?))
             };
             Some(Value::Object(names.collect::<BTreeSet<_>>().into_iter().filter_map(merge).collect()))
         }
@@ -71,11 +72,13 @@ pub fn server_side(
             let identity = |element: &Value| {
                 if keys.is_empty() { element.clone() } else { keys.iter().map(|key| element[key].clone()).collect() }
             };
-            let [live, manifest, previous] = [live, manifest, previous].map(|list| Elements::of(list, identity));
-            let others: Vec<Elements> = others.iter().map(|other| Elements::of(Some(other), identity)).collect();
+            let [live, manifest] = [live, manifest].map(|list| Elements::of(list, identity));
+            let parts =
+                [own, others].map(|parts| Vec::from_iter(parts.iter().map(|it| Elements::of(Some(it), identity))));
             let merge = |wanted: &Value| {
-                let others: Vec<&Value> = others.iter().filter_map(|other| other.get(wanted)).collect();
-                server_side(&shape.element(), live.get(wanted), manifest.get(wanted), previous.get(wanted), &others)
+                let [own, others] =
+                    parts.each_ref().map(|it| Vec::from_iter(it.iter().filter_map(|it| it.get(wanted))));
+                server_side(&shape.element(), live.get(wanted), manifest.get(wanted), &own, &others)
             };
             Some(Value::Array(merged_order(&live, &manifest).into_iter().filter_map(merge).collect()))
         }

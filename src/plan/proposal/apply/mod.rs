@@ -1,8 +1,10 @@
 //! What a server would store if a manifest were applied.
 
-mod applier;
+mod by_hand;
 mod merge;
 mod noise;
+mod obstacle;
+mod ownership;
 mod recorded;
 mod shape;
 #[cfg(test)]
@@ -11,9 +13,11 @@ mod unknown_fields;
 
 use serde_json::{Value, json};
 
-use super::FieldEdit;
+use super::appliers::Applier;
 use super::manifest::{self, Manifest};
+use super::{FieldEdit, Obstacle};
 use crate::analysis::{Finding, Uncertainty};
+use crate::model::GitOpsOwner;
 use crate::model::managers::{self, Entry, TOPOLOGY_MANAGER};
 use crate::schema::kinds::{self, Api};
 use crate::schema::release::Release;
@@ -23,14 +27,16 @@ use crate::store::{Object, Store};
 use crate::tree::diff::{self, Difference, Op};
 use crate::tree::json;
 use crate::tree::path::{Finder, Path};
-use applier::{Applier, Evidence};
+use ownership::{Evidence, Ownership};
 use recorded::Recorded;
 use shape::Shape;
 
 pub struct Applied {
+    pub applier: &'static Applier,
     pub before: Value,
     pub after: Value,
     pub fields: Vec<FieldEdit>,
+    pub obstacle: Option<Obstacle>,
     /// The topology controller owns an edited field, and will write it back.
     pub is_reverted: bool,
     pub assumption: String,
@@ -44,6 +50,8 @@ struct Target<'a> {
     /// The same in the manifest's API version, where it can be converted.
     view: Value,
     shape: Shape<'a>,
+    /// Whether the two are in one API version, or can be brought into one.
+    is_comparable: bool,
 }
 
 /// `release` is that of the provider which serves the kind.
@@ -63,7 +71,8 @@ pub fn apply(
     let field_sets = entries.iter().filter(|it| it.api_version == manifest.object.api_version).map(|it| &it.fields);
     let recorded = Recorded::of(field_sets);
     let shape = Shape::root(kind, &manifest.object.api_version, crd.as_ref(), &recorded);
-    let mut target = Target { live, stored: &stored, view: stored.clone(), shape };
+    let is_comparable = api.is_some() || manifest.object.api_version == live.api_version;
+    let mut target = Target { live, stored: &stored, view: stored.clone(), shape, is_comparable };
     api.into_iter().for_each(|api| convert::object(kind, &mut target.view, api, None));
 
     let (mut wanted, present) = (applied_part(&manifest.value), applied_part(&target.view));
@@ -71,29 +80,49 @@ pub fn apply(
     let mut placeholders = Vec::new();
     manifest::replace_placeholders(&mut Path::default(), &mut wanted, Some(&present), &mut placeholders);
 
-    let applier = Evidence { kind, stored: &stored, entries: &entries, api }.applier(&wanted, manager);
-    let after = target.stores(applier.merge(&target.shape, &present, &wanted));
+    let marked_by = GitOpsOwner::of_object(live).map(|owner| owner.tool);
+    let ownership = Evidence { kind, stored: &stored, entries: &entries, marked_by, api }.ownership(&wanted, manager);
+    add_stamps(ownership.applier, &present, &mut wanted);
+    let changed_by_hand = by_hand::keep(&ownership, &present, &mut wanted);
+    let after = target.stores(ownership.merge(&target.shape, &present, &wanted));
     let mut before = stored.clone();
     defaults::fill(kind, &mut before, Some(&stored));
 
-    let previous = applier.previous().map(Finder::new);
+    let own = Vec::from_iter(ownership.own.iter().flatten().map(Finder::new));
     let is_edit = |it: &Difference| {
-        !noise::is_respelling(it, live.api())
-            && !noise::is_defaulted_again(it, kind, &applier, previous.as_ref(), &entries)
+        !noise::is_respelling(it, live.api()) && !noise::is_defaulted_again(it, kind, &ownership, &own)
     };
-    let is_comparable = api.is_some() || manifest.object.api_version == live.api_version;
     let differences = diff::diff(&applied_part(&before), &applied_part(&after)).into_iter().filter(is_edit);
-    let mut fields: Vec<FieldEdit> = differences.map(|it| target.field_edit(it, is_comparable)).collect();
+    let mut fields: Vec<FieldEdit> = differences.map(|it| target.field_edit(it, &ownership)).collect();
     fields.sort_by_key(|field| field.uncertainty.is_some());
+    let obstacle = obstacle::find(&ownership, &target.shape, &wanted, &fields);
+
     let uncertain = |why| move |difference| FieldEdit { difference, uncertainty: Some(why) };
+    placeholders.retain(|(path, text)| own.iter().all(|part| part.find(path) != Some(text)));
     let placeholders = placeholders.into_iter().map(|(path, text)| Difference::new(path, None, Some(text)));
     fields.extend(placeholders.map(uncertain(Uncertainty::Placeholder)));
-    if let Applier::Unknown = applier {
+    fields.extend(changed_by_hand.into_iter().map(uncertain(Uncertainty::ChangedByHand)));
+    if ownership.own.is_none() {
         let left_out = diff::diff_at(Path::dotted("spec"), after.get("spec"), target.stores(wanted).get("spec"));
         fields.extend(left_out.into_iter().filter(is_edit).map(uncertain(Uncertainty::OwnerUnrecorded)));
     }
+    if let Some(Obstacle::NoValue(path)) = &obstacle
+        && fields.is_empty()
+    {
+        fields.push(FieldEdit::certain(Difference::new(path.clone(), None, Some(Value::Null))));
+    }
     let is_reverted = *kind != kinds::CLUSTER && is_reverted(&before, &entries, &fields);
-    Applied { before, after, fields, is_reverted, assumption: applier.assumption(), findings }
+    let (applier, assumption) = (ownership.applier, ownership.assumption());
+    Applied { applier, before, after, fields, obstacle, is_reverted, assumption, findings }
+}
+
+fn add_stamps(applier: &Applier, present: &Value, wanted: &mut Value) {
+    for place in ["labels", "annotations"] {
+        let all = present["metadata"][place].as_object().into_iter().flatten();
+        for (key, value) in all.filter(|(key, _)| applier.is_stamp(key)) {
+            wanted["metadata"][place][key] = value.clone();
+        }
+    }
 }
 
 impl Target<'_> {
@@ -108,13 +137,18 @@ impl Target<'_> {
         object
     }
 
-    fn field_edit(&self, difference: Difference, is_comparable: bool) -> FieldEdit {
+    fn field_edit(&self, difference: Difference, ownership: &Ownership) -> FieldEdit {
         let (kind, path) = (&self.live.kind, &difference.path);
-        let uncertainty = if !is_comparable && path.is_under("spec") {
+        let is_dropped = difference.op == Op::Remove && path.is_under("spec");
+        let uncertainty = if !self.is_comparable && path.is_under("spec") {
             Some(Uncertainty::OtherApiVersion)
+        } else if manifest::was_placeholder(&difference) {
+            Some(Uncertainty::Placeholder)
+        } else if is_dropped && ownership.may_hold_defaults && !kind.is_upstream() && !self.shape.has_schema() {
+            Some(Uncertainty::MaybeCrdDefault)
         } else if hidden::may_be_no_difference(&difference, Sensitivity::of(kind)) {
             Some(Uncertainty::Opaque)
-        } else if roles::is_machine_template(kind) && difference.op == Op::Remove && path.is_inside_element() {
+        } else if roles::is_machine_template(kind) && is_dropped && path.is_inside_element() {
             Some(Uncertainty::ProviderDefault)
         } else {
             None
@@ -158,9 +192,8 @@ fn applied_part(object: &Value) -> Value {
 fn with_applied_part(object: &Value, mut part: Value) -> Value {
     let mut whole = object.clone();
     json::remove_nulls(&mut part);
-    for place in ["metadata.labels", "metadata.annotations"] {
+    for place in ["metadata.labels", "metadata.annotations", "spec"] {
         json::assign(&mut whole, place, json::take(&mut part, place));
     }
-    json::set(&mut whole, "spec", json::take(&mut part, "spec").unwrap_or_else(json::object));
     whole
 }

@@ -2,8 +2,7 @@
 
 use serde_json::Value;
 
-use super::applier::Applier;
-use crate::model::managers::Entry;
+use super::ownership::Ownership;
 use crate::schema::kinds::{self, Api, GroupKind};
 use crate::schema::units;
 use crate::tree::diff::{Difference, Op};
@@ -46,17 +45,10 @@ pub fn is_respelling(difference: &Difference, api: Option<Api>) -> bool {
 }
 
 /// A field that nobody wrote is a webhook's default, and comes back when the list around it is replaced.
-/// `previous` is what the applier wrote before.
-pub fn is_defaulted_again(
-    difference: &Difference,
-    kind: &GroupKind,
-    applier: &Applier,
-    previous: Option<&Finder>,
-    entries: &[Entry],
-) -> bool {
-    let was_not_written = || previous.is_some_and(|previous| previous.find(&difference.path).is_none());
-    let is_anothers =
-        || entries.iter().any(|entry| Some(entry.manager.as_str()) != applier.name() && entry.owns(&difference.path));
+/// `own` finds what the applier wrote before.
+pub fn is_defaulted_again(difference: &Difference, kind: &GroupKind, ownership: &Ownership, own: &[Finder]) -> bool {
+    let was_not_written = || !own.is_empty() && own.iter().all(|part| part.find(&difference.path).is_none());
+    let is_anothers = || ownership.others.iter().any(|(entry, _)| entry.owns(&difference.path));
     if difference.op != Op::Remove {
         return false;
     }

@@ -78,6 +78,21 @@ impl<'a> Shape<'a> {
         }
     }
 
+    /// Without the CRD, that is known of Cluster API's own kinds, outside the places that take any JSON.
+    pub fn refuses_null(&self) -> bool {
+        match self.schema {
+            Some(schema) => schema.get("type").is_some() && schema["nullable"] != true,
+            None => {
+                let is_open = ["variables", "patches", "creationTimestamp"].iter().any(|it| self.path.has_field(it));
+                self.api.is_some() && !is_open
+            }
+        }
+    }
+
+    pub fn has_schema(&self) -> bool {
+        self.schema.is_some()
+    }
+
     /// Drops the fields that the CRD does not have, as the server does, and lists them.
     pub fn prune(&self, value: &mut Value, unknown: &mut Vec<(Path, Vec<&'a str>)>) {
         let Some(schema) = self.schema.filter(|_| !self.path.is_under("metadata")) else { return };

@@ -13,7 +13,7 @@ fn gates(names: &str) -> Value {
 fn merged(live: &Value, manifest: &Value, previous: &Value, other: &Value) -> Value {
     let recorded = Default::default();
     let shape = Shape::root(&kinds::MACHINE, "cluster.x-k8s.io/v1beta2", None, &recorded);
-    server_side(&shape, Some(live), Some(manifest), Some(previous), &[other]).unwrap()
+    server_side(&shape, Some(live), Some(manifest), &[previous], &[other]).unwrap()
 }
 
 #[test]

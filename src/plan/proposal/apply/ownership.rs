@@ -1,0 +1,156 @@
+//! Who applies a manifest and who owns what, and so which of the fields that it leaves out go.
+
+use serde_json::Value;
+
+use super::merge;
+use super::shape::Shape;
+use crate::model::GitOpsTool;
+use crate::model::managers::Entry;
+use crate::plan::proposal::appliers::{self, Applier, Conflicts, TakesOver, Way};
+use crate::schema::kinds::{Api, GroupKind};
+use crate::schema::{convert, keys};
+use crate::tree::json;
+
+const CLIENT_SIDE: &str = "kubectl-client-side-apply";
+const HELM_RELEASE_NAME: &str = "meta.helm.sh/release-name";
+
+/// An object's fields as its applier meets them. Each part is in the manifest's layout.
+pub struct Ownership<'a> {
+    pub applier: &'static Applier,
+    pub manager: String,
+    /// What it applied before, and what it takes over. None where the object does not record that.
+    pub own: Option<Vec<Value>>,
+    /// Whether `own` is by the record of an update, which holds the CRD's defaults too.
+    pub may_hold_defaults: bool,
+    pub others: Vec<Part<'a>>,
+}
+
+pub type Part<'a> = (&'a Entry, Value);
+
+pub struct Evidence<'a> {
+    pub kind: &'a GroupKind,
+    pub stored: &'a Value,
+    pub entries: &'a [Entry],
+    /// By the object's labels and annotations.
+    pub marked_by: Option<GitOpsTool>,
+    /// The layout that the manifest is in.
+    pub api: Option<Api>,
+}
+
+impl<'a> Evidence<'a> {
+    /// `requested` is the field manager that the user named.
+    pub fn ownership(&self, manifest: &Value, requested: Option<&str>) -> Ownership<'a> {
+        let mut others: Vec<Part> = self.entries.iter().map(|entry| (entry, self.owned_by(entry))).collect();
+        let found = self.applying(&others, manifest, requested).map(|at| others.remove(at));
+        let (applier, manager) = match (&found, requested) {
+            (Some((entry, _)), _) => (Applier::of(tool_behind(entry), entry.is_apply()), entry.manager.as_str()),
+            (None, Some(name)) => (Applier::of(appliers::tool_of(name), name != CLIENT_SIDE), name),
+            (None, None) => (Applier::of(self.marked_by, false), CLIENT_SIDE),
+        };
+        let last_applied = self.last_applied().filter(|_| applier.way == Way::ClientSide);
+        let may_hold_defaults = last_applied.is_none() && found.as_ref().is_some_and(|(entry, _)| !entry.is_apply());
+        let mut own = Vec::from_iter(last_applied.or(found.map(|(_, part)| part)));
+
+        let is_recorded = !self.entries.is_empty() || !own.is_empty();
+        if appliers::find_mark(applier.marks.take_nothing_over, manifest).is_none() {
+            own.extend(others.extract_if(.., |(entry, _)| is_taken_over(entry, applier)).map(|(_, part)| part));
+        }
+        Ownership { applier, manager: manager.to_owned(), own: is_recorded.then_some(own), may_hold_defaults, others }
+    }
+
+    /// Which of `parts` is the applier's: that of the tool which the object names, or else the one nearest to `manifest`.
+    fn applying(&self, parts: &[Part], manifest: &Value, requested: Option<&str>) -> Option<usize> {
+        let is_candidate =
+            |at: &usize| requested.map_or(applies_manifests(parts[*at].0), |it| it == parts[*at].0.manager);
+        (0..parts.len()).filter(is_candidate).max_by_key(|at| {
+            let (entry, part) = &parts[*at];
+            let is_named = self.marked_by.is_some() && tool_behind(entry) == self.marked_by;
+            (is_named, shared_fields(part, manifest), entry.is_apply(), entry.time)
+        })
+    }
+
+    /// What the entry owns. Its own paths are in the layout that it wrote with.
+    fn owned_by(&self, entry: &Entry) -> Value {
+        let mut live = self.stored.clone();
+        Api::of(&entry.api_version).into_iter().for_each(|api| convert::object(self.kind, &mut live, api, None));
+        let mut part = merge::owned_part(&live, &entry.fields);
+        json::set(&mut part, "apiVersion", live["apiVersion"].take());
+        self.in_layout(part)
+    }
+
+    fn last_applied(&self) -> Option<Value> {
+        let annotation = self.stored["metadata"]["annotations"][keys::LAST_APPLIED].as_str()?;
+        serde_json::from_str(annotation).ok().map(|object| self.in_layout(object))
+    }
+
+    fn in_layout(&self, mut object: Value) -> Value {
+        self.api.into_iter().for_each(|api| convert::object(self.kind, &mut object, api, None));
+        super::applied_part(&object)
+    }
+}
+
+/// Other tools write single fields.
+fn applies_manifests(entry: &Entry) -> bool {
+    let is_tool = entry.is_apply() || tool_behind(entry).is_some() || is_client_side(entry);
+    is_tool && !entry.is_controllers() && (entry.writes_spec() || tool_behind(entry).is_some())
+}
+
+/// A program that embeds Helm or Argo CD has a name of its own, and is known by what it stamps.
+fn tool_behind(entry: &Entry) -> Option<GitOpsTool> {
+    let is_helm = entry.owns_annotation(HELM_RELEASE_NAME) && !is_client_side(entry);
+    appliers::tool_of(&entry.manager)
+        .or(is_helm.then_some(GitOpsTool::Helm))
+        .or(entry.owns_annotation(keys::ARGO_TRACKING_ID).then_some(GitOpsTool::ArgoCd))
+}
+
+fn is_client_side(entry: &Entry) -> bool {
+    !entry.is_apply() && (entry.manager == CLIENT_SIDE || entry.owns_annotation(keys::LAST_APPLIED))
+}
+
+fn is_taken_over(entry: &Entry, applier: &Applier) -> bool {
+    match applier.takes_over {
+        TakesOver::Nothing => false,
+        TakesOver::ClientSideFields => is_client_side(entry),
+        TakesOver::FieldsOf(names) => !entry.scales() && names.iter().any(|name| entry.manager.starts_with(name)),
+    }
+}
+
+fn shared_fields(part: &Value, manifest: &Value) -> usize {
+    match part.as_object() {
+        Some(fields) => fields.iter().filter_map(|(name, field)| Some(shared_fields(field, manifest.get(name)?))).sum(),
+        None => 1,
+    }
+}
+
+impl Ownership<'_> {
+    /// The applied part of the object once `wanted` is applied to `present`.
+    pub fn merge(&self, shape: &Shape, present: &Value, wanted: &Value) -> Value {
+        let (live, manifest) = (Some(present), Some(wanted));
+        let own = Vec::from_iter(self.own.iter().flatten());
+        let merged = if self.applier.is_server_side() {
+            merge::server_side(shape, live, manifest, &own, &Vec::from_iter(self.others.iter().map(|(_, part)| part)))
+        } else {
+            merge::client_side(live, manifest, own.first().copied())
+        };
+        merged.unwrap_or_default()
+    }
+
+    pub fn assumption(&self) -> String {
+        let Self { applier: Applier { title, way, .. }, manager, .. } = self;
+        if self.own.is_none() {
+            return "Some objects do not record who owns their fields, so a field that a manifest leaves out is not \
+                    predicted; export with --show-managed-fields."
+                .to_owned();
+        }
+        let how = match way {
+            Way::ClientSide => format!("client-side as {manager}"),
+            Way::BetweenManifests => format!(
+                "as {manager}, which leaves a field that another manager changed; such a field is told only where it can \
+                 replace Machines"
+            ),
+            Way::ServerSide(Conflicts::Forced) => format!("server-side as {manager}, with conflicts forced"),
+            Way::ServerSide(Conflicts::Fail) => format!("server-side as {manager}, with conflicts not forced"),
+        };
+        format!("Applied by {title}, {how}. --field-manager names another applier.")
+    }
+}
