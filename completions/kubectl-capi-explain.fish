@@ -345,6 +345,7 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l vmodule -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l match-server-version -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -s R -l recursive -d 'Also read the subfolders of -f'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l workers-each-minor -d 'With --to-version: move the workers after each minor, so that they can scale and be remediated on the way'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l show-secrets -d 'Print values that are masked by default'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -s h -l help -d 'Print help'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -s n -l namespace -d 'The namespace [default: the context\'s; with --from, every one in the files]' -r

@@ -329,6 +329,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-capi-explain' -ScriptBl
             [CompletionResult]::new('--match-server-version', '--match-server-version', [CompletionResultType]::ParameterName, 'match-server-version')
             [CompletionResult]::new('-R', '-R ', [CompletionResultType]::ParameterName, 'Also read the subfolders of -f')
             [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Also read the subfolders of -f')
+            [CompletionResult]::new('--workers-each-minor', '--workers-each-minor', [CompletionResultType]::ParameterName, 'With --to-version: move the workers after each minor, so that they can scale and be remediated on the way')
             [CompletionResult]::new('--show-secrets', '--show-secrets', [CompletionResultType]::ParameterName, 'Print values that are masked by default')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')

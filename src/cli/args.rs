@@ -126,6 +126,9 @@ pub struct PlanArgs {
     /// The legal path to this Kubernetes version
     #[arg(long, group = "change", value_name = "VERSION", value_parser = parse_kubernetes)]
     pub to_version: Option<Kubernetes>,
+    /// With --to-version: move the workers after each minor, so that they can scale and be remediated on the way
+    #[arg(long, requires = "to_version", conflicts_with_all = ["filename", "upgrade_capi"])]
+    pub workers_each_minor: bool,
     /// What this Cluster API release would replace with no manifest changed; all namespaces unless -n is given
     #[arg(long, group = "change", value_name = "RELEASE")]
     pub upgrade_capi: Option<Releases>,

@@ -10,7 +10,7 @@ use super::input::{self, Input, Reading};
 use super::manifests;
 use crate::model::Fleet;
 use crate::plan;
-use crate::plan::proposal::{self, Proposal};
+use crate::plan::proposal::{self, Pace, Proposal};
 use crate::report::{self, Report};
 use crate::rules::Options;
 use crate::schema::version::KubeVersion;
@@ -33,7 +33,8 @@ pub async fn run(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
     let Reading { store, options } = input.read(&scope, &wants()).await?;
     forecast(&store, &scope, &options, flags, |fleet| match (&arguments.to_version, arguments.upgrade_capi) {
         (Some(target), _) => {
-            Ok(proposal::to_version(fleet, &options, KubeVersion { text: &target.version, minor: target.minor }))
+            let pace = if arguments.workers_each_minor { Pace::EachMinor } else { Pace::AsNeeded };
+            Ok(proposal::to_version(fleet, &options, KubeVersion { text: &target.version, minor: target.minor }, pace))
         }
         (_, Some(target)) => proposal::upgrade_capi(options.installation, target),
         (None, None) => bail!("give -f, --to-version or --upgrade-capi"),

@@ -38,6 +38,23 @@ fn a_pool_at_the_limit_and_a_release_that_supports_the_target_come_first() {
 }
 
 #[test]
+fn kubeadm_workers_that_a_path_leaves_behind_are_told_and_can_be_kept_in_step() {
+    steady().ask("plan --to-version v1.34.2").assert_finds("kubeadm-join", &["prod-md", "--workers-each-minor"]);
+    let in_step = ["prod-cp v1.33 3", "prod-md v1.33 2", "prod-cp v1.34.2 3", "prod-md v1.34.2 2"];
+    for (world, words) in [(steady(), "v1.34.2 --workers-each-minor"), (steady().topology("v1.32.3"), "v1.34.2")] {
+        assert_eq!(steps(&world, words), in_step);
+        assert!(!world.ask(&format!("plan --to-version {words}")).codes("skew").contains(&"kubeadm-join"));
+    }
+    assert!(!steady().ask("plan --to-version v1.33.1").codes("skew").contains(&"kubeadm-join"));
+}
+
+#[test]
+fn an_upgrade_of_cluster_api_goes_over_three_minors_at_most() {
+    steady().v1beta1().ask("plan --upgrade-capi v1.14.0").assert_finds("prerequisite", &["Go to v1.13 first"]);
+    assert!(!steady().v1beta1().ask("plan --upgrade-capi v1.13.5").codes("notice").contains(&"prerequisite"));
+}
+
+#[test]
 fn there_is_no_path_down() {
     assert_eq!(steady().ask("plan --to-version v1.31.0").codes("error"), ["minor-downgrade"]);
     steady().run("plan --upgrade-capi v1.12.0").assert_error(&["downgrade"]);

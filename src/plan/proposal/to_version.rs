@@ -1,6 +1,6 @@
 //! `plan --to-version`: the legal path from what runs to a Kubernetes version, and the edits that it ends in.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::{FieldEdit, ObjectEdit, Proposal, Route};
@@ -8,17 +8,24 @@ use crate::analysis::{Basis, Code, Finding, Subject, UpgradeStep};
 use crate::model::{Cluster, ClusterClass, ControllerKind, Fleet, Group, TopologyEntry};
 use crate::rules::{self, Options};
 use crate::schema::keys;
-use crate::schema::references::Reference;
 use crate::schema::release::{self, Behavior, NEWEST, Release};
 use crate::schema::version::{self, KubeVersion, Minor};
 use crate::store::{Lookup, Object};
 use crate::tree::{diff, json};
 use crate::words;
 
+/// When the workers follow the control plane.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pace {
+    /// When the skew limit demands it, and at the end.
+    AsNeeded,
+    EachMinor,
+}
+
 /// `target` may lack the patch.
-pub fn to_version(fleet: &Fleet, options: &Options, target: KubeVersion) -> Proposal {
+pub fn to_version(fleet: &Fleet, options: &Options, target: KubeVersion, pace: Pace) -> Proposal {
     let (mut routes, mut edits) = (HashMap::new(), Vec::new());
-    for (id, (route, own)) in fleet.ids().zip(fleet.map(|cluster| propose(cluster, options, target))) {
+    for (id, (route, own)) in fleet.ids().zip(fleet.map(|cluster| propose(cluster, options, target, pace))) {
         routes.insert(id.clone(), route);
         edits.extend(own);
     }
@@ -26,7 +33,7 @@ pub fn to_version(fleet: &Fleet, options: &Options, target: KubeVersion) -> Prop
     Proposal { edits, routes: Some(routes), assumptions: vec![assumption.to_owned()], ..Proposal::default() }
 }
 
-fn propose(cluster: &Cluster, options: &Options, target: KubeVersion) -> (Route, Vec<ObjectEdit>) {
+fn propose(cluster: &Cluster, options: &Options, target: KubeVersion, pace: Pace) -> (Route, Vec<ObjectEdit>) {
     let no_route = |finding: Finding| {
         (Route { steps: Vec::new(), findings: vec![finding.about(&cluster.reference())] }, Vec::new())
     };
@@ -51,7 +58,8 @@ fn propose(cluster: &Cluster, options: &Options, target: KubeVersion) -> (Route,
         listed.iter().rfind(|version| !version::has_patch(target.text) && Minor::of(version) == Some(target.minor));
     let target = KubeVersion { text: completed.map_or(target.text, String::as_str), ..target };
 
-    let mut walk = Walk { control_plane, target, listed, release, route: Route::default() };
+    let topology_pace = if chains_upgrades(&class, release) { pace } else { Pace::EachMinor };
+    let mut walk = Walk { control_plane, target, listed, release, pace, topology_pace, route: Route::default() };
     walk.from(oldest, cluster);
     walk.route.findings.extend(topology_prerequisite(cluster, &class, target.minor.lead_over(oldest), release));
     (walk.route, edits(cluster, target.text))
@@ -65,44 +73,76 @@ struct Walk<'a> {
     listed: &'a [String],
     /// Of Cluster API, at this point of the route.
     release: Release,
+    pace: Pace,
+    /// A topology brings its workers to each version that it is given.
+    topology_pace: Pace,
     route: Route,
 }
 
+/// A worker group on the route.
+struct Follower<'a> {
+    group: &'a Group,
+    at: Option<Minor>,
+    has_moved: bool,
+}
+
 impl Walk<'_> {
-    /// Workers move only when the skew limit demands it, and at the end.
     fn from(&mut self, start: Minor, cluster: &Cluster) {
-        let mut workers: Vec<(&Group, Option<Minor>)> = cluster.workers().map(|it| (it, oldest_minor(it))).collect();
-        let mut moved: HashSet<&Reference> = HashSet::new();
+        let follower = |group| Follower { group, at: oldest_minor(group), has_moved: false };
+        let mut workers: Vec<Follower> = cluster.workers().map(follower).collect();
+        // A topology takes its MachineDeployments in the order of its list, and then its pools.
+        workers.sort_by_key(|it| (it.group.controller != ControllerKind::Deployment, it.group.topology_position));
         for current in (start.0..self.target.minor.0).map(Minor) {
-            for (group, at) in
-                workers.iter_mut().filter(|(_, at)| at.is_some_and(|at| at.is_too_old_for(current.next())))
-            {
-                self.catch_up(group, current);
-                moved.insert(&group.reference);
-                *at = Some(current);
-            }
+            workers.iter_mut().for_each(|worker| self.catch_up(worker, current));
             self.upgrade_cluster_api_for(current.next());
             self.raise_control_plane(current.next());
         }
         if start == self.target.minor && !is_at(self.control_plane, self.target.text) {
             self.step(self.control_plane, self.target.to_string(), None);
         }
-        for (group, _) in workers {
-            if moved.contains(&group.reference) || !is_at(group, self.target.text) {
+        for Follower { group, has_moved, .. } in workers {
+            if has_moved || !is_at(group, self.target.text) {
                 self.step(group, self.target.to_string(), None);
             }
+            self.route.findings.extend(self.frozen(group, start));
         }
     }
 
-    fn catch_up(&mut self, group: &Group, current: Minor) {
-        let says = format!(
-            "{} must be upgraded before the control plane goes to {}, or it would be past the skew limit.",
-            group.reference,
-            current.next()
-        );
-        self.route.findings.push(Finding::of_group(Code::Prerequisite, group, says).keyed(current));
+    fn pace_of(&self, group: &Group) -> Pace {
+        if group.is_in_topology() { self.topology_pace } else { self.pace }
+    }
+
+    /// Brings the group to `current`, if it must be there before the control plane leaves that minor.
+    fn catch_up(&mut self, worker: &mut Follower, current: Minor) {
+        let (group, Some(at)) = (worker.group, worker.at) else { return };
         let version = self.asked_for(current).unwrap_or_else(|| self.name(current));
-        self.step(group, version, Some("first: it is at the skew limit"));
+        if at.is_too_old_for(current.next()) {
+            let says = format!(
+                "{} must be upgraded before the control plane goes to {}, or it would be past the skew limit.",
+                group.reference,
+                current.next()
+            );
+            self.route.findings.push(Finding::of_group(Code::Prerequisite, group, says).keyed(current));
+            self.step(group, version, Some("first: it is at the skew limit"));
+        } else if at < current && self.pace_of(group) == Pace::EachMinor {
+            self.step(group, version, None);
+        } else {
+            return;
+        }
+        (worker.at, worker.has_moved) = (Some(current), true);
+    }
+
+    /// kubeadm joins a node only to a control plane of its own minor. Upstream: `kubeadmVersionPreflightCheck` in
+    /// `machineset_preflight.go`.
+    fn frozen(&self, group: &Group, start: Minor) -> Option<Finding> {
+        let is_left_behind = self.target.minor.lead_over(start) > 1 && self.pace_of(group) == Pace::AsNeeded;
+        let says = format!(
+            "{} joins with kubeadm, so it can neither scale up nor be remediated while the control plane is on a later \
+             minor, which is nearly all of this path. --workers-each-minor gives a path that keeps it in step.",
+            group.reference
+        );
+        (is_left_behind && group.joins_with_kubeadm())
+            .then(|| Finding::of_group(Code::KubeadmJoin, group, says).basis(Basis::Desired))
     }
 
     fn raise_control_plane(&mut self, minor: Minor) {
@@ -161,9 +201,8 @@ impl Walk<'_> {
             ControllerKind::KubeadmControlPlane | ControllerKind::Deployment => {
                 (group.desired_replicas().or(Some(group.machines.len())), None)
             }
-            ControllerKind::OtherControlPlane | ControllerKind::Pool => {
-                (None, Some("its provider decides what is replaced"))
-            }
+            ControllerKind::OtherControlPlane => (None, Some("its provider decides what is replaced")),
+            ControllerKind::Pool => (group.desired_replicas(), Some("its provider decides how")),
             ControllerKind::Set | ControllerKind::LoneMachine | ControllerKind::LoneControlPlaneMachine => {
                 (Some(group.machines.len()), Some("by hand: nothing rolls these Machines"))
             }
@@ -187,6 +226,10 @@ fn is_at(group: &Group, target: &str) -> bool {
         && !rules::is_upgrading(group)
 }
 
+fn chains_upgrades(class: &Lookup<ClusterClass>, release: Release) -> bool {
+    release.has(Behavior::ChainedUpgrades) && class.found().is_some_and(|class| class.spec.plans_upgrades())
+}
+
 fn topology_prerequisite(
     cluster: &Cluster,
     class: &Lookup<ClusterClass>,
@@ -206,11 +249,10 @@ fn topology_prerequisite(
         let says = format!("The topology defers the upgrade of {}; remove that annotation first.", words::list(&held));
         return Some(prerequisite(says).keyed(held));
     }
-    let may_chain = release.has(Behavior::ChainedUpgrades);
-    if minors <= 1 || (may_chain && class.found().is_some_and(|class| class.spec.plans_upgrades())) {
+    if minors <= 1 || chains_upgrades(class, release) {
         return None;
     }
-    let is_open = may_chain && class.gap().is_some();
+    let is_open = release.has(Behavior::ChainedUpgrades) && class.gap().is_some();
     let start =
         if is_open { "The ClusterClass was not seen. Unless it plans chained upgrades, raise" } else { "Raise" };
     Some(prerequisite(format!(
@@ -240,5 +282,5 @@ fn edit(cluster: &Cluster, live: &Arc<Object>, field: &str, target: &str) -> Opt
     let mut after = before.clone();
     json::set(&mut after, field, target);
     let fields = diff::diff(&before, &after).into_iter().map(FieldEdit::certain).collect();
-    Some(ObjectEdit { live: live.clone(), cluster: Some(cluster.id()), before, after, fields, is_reverted: false })
+    Some(ObjectEdit::new(live, Some(cluster.id()), [before, after], fields))
 }
