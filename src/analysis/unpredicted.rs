@@ -57,10 +57,6 @@ impl Uncertainty {
             Self::OtherApiVersion => "the manifest is in another API version than the object",
             Self::OwnerUnrecorded => "the manifest leaves it out, and who owns it is not recorded",
             Self::ProviderDefault => "the provider may fill this in again as a default",
-            Self::ChangedByHand => {
-                "another manager changed it, and Helm 3 overwrites that only if the chart changed it too"
-            }
-            Self::MaybeCrdDefault => "it may be a default of the CRD, which was not seen",
             Self::MaybeCrdDefault => "it may be a default of the CRD, which was not seen",
             Self::ChangedByHand => {
                 "another manager changed it, and Helm overwrites that only if the chart changed it too"
