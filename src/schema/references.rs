@@ -74,6 +74,7 @@ struct Holder {
     cluster_name: Option<String>,
     control_plane_ref: Option<Reference>,
     infrastructure_ref: Option<Reference>,
+    infrastructure_template: Option<Reference>,
     config_ref: Option<Reference>,
 }
 
@@ -92,7 +93,7 @@ struct HolderMetadata {
 impl Links {
     /// From the JSON of an object's metadata and spec.
     pub fn of(kind: &GroupKind, metadata: &[u8], spec: &[u8]) -> Self {
-        let has_references = (kind.is_core() || *kind == kinds::KCP) && !spec.is_empty();
+        let has_references = (kind.is_core() || kind.is_control_plane()) && !spec.is_empty();
         let holder = if has_references { serde_json::from_slice(spec) } else { Ok(Holder::default()) };
         let (Ok(mut metadata), Ok(spec)) = (serde_json::from_slice::<HolderMetadata>(metadata), holder) else {
             return Self::of_malformed(metadata, spec);
@@ -104,7 +105,10 @@ impl Links {
         let mut references = Vec::new();
         if *kind == kinds::CLUSTER {
             references.extend(spec.control_plane_ref.map(|control_plane| (control_plane, Need::Expected)));
-        } else if *kind != kinds::MACHINE_POOL {
+        } else if *kind == kinds::MACHINE_POOL {
+            let pool = spec.template.and_then(|template| template.spec?.infrastructure_ref);
+            references.extend(pool.map(|pool| (pool, Need::Expected)));
+        } else {
             let outlives_them = *kind == kinds::MACHINE_SET || metadata.deletion_timestamp.is_some();
             let need = if outlives_them { Need::MayBeGone } else { Need::Expected };
             spec.collect(need, &mut references);
@@ -112,7 +116,9 @@ impl Links {
         references.extend(Reference::cloned_from(&metadata.annotations).map(|template| (template, Need::MayBeGone)));
         if kinds::MEMBERS.contains(kind) {
             let owners = metadata.owner_references.into_iter();
-            let groups = owners.filter(|owner| kinds::MEMBERS.contains(&owner.kind) || owner.kind.is_control_plane());
+            let groups = owners.filter(|owner| {
+                kinds::MEMBERS.contains(&owner.kind) || owner.kind.is_control_plane() || owner.kind.is_external_etcd()
+            });
             references.extend(groups.map(|owner| (owner, Need::Expected)));
         }
         // The core group holds Secrets, which are never requested, whatever a reference says.
@@ -132,7 +138,8 @@ impl Links {
 
 impl Holder {
     fn collect(self, need: Need, into: &mut Vec<(Reference, Need)>) {
-        into.extend([self.infrastructure_ref, self.config_ref].into_iter().flatten().map(|found| (found, need)));
+        let named = [self.infrastructure_ref, self.infrastructure_template, self.config_ref];
+        into.extend(named.into_iter().flatten().map(|found| (found, need)));
         for nested in [self.spec, self.template, self.machine_template, self.bootstrap].into_iter().flatten() {
             nested.collect(need, into);
         }

@@ -65,7 +65,7 @@ fn selectors(filter: &Filter) -> ListParams {
         Filter::All => all,
         Filter::Cluster(name) => all.labels(&format!("{}={name}", keys::CLUSTER_NAME)),
         Filter::Unlabelled => all.labels(&format!("!{}", keys::CLUSTER_NAME)),
-        Filter::Controllers => all.labels(&format!("{} in (cluster-api,control-plane-kubeadm)", keys::PROVIDER)),
+        Filter::Controllers => all.labels(&keys::controllers_selector()),
         Filter::Name(name) => all.fields(&format!("metadata.name={name}")),
     }
 }

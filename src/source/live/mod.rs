@@ -110,8 +110,8 @@ impl Session {
 
     /// The slower sources of the release, for when neither the Deployments nor clusterctl's inventory name it.
     pub async fn read_other_release_sources(&self, mirror: &mut Mirror) -> Result<()> {
-        let operator =
-            [kinds::CORE_PROVIDER, kinds::CONTROL_PLANE_PROVIDER].map(|kind| Read::new(&kind, None, Filter::All));
+        let operator = [kinds::CORE_PROVIDER, kinds::CONTROL_PLANE_PROVIDER, kinds::TURTLES_PROVIDER]
+            .map(|kind| Read::new(&kind, None, Filter::All));
         let reads = operator.into_iter().chain([Read::crd(&kinds::CLUSTER), Read::crd(&kinds::KCP)]);
         let new = reads.filter(|read| mirror.listings.iter().all(|listing| listing.read != *read)).collect();
         self.follow_references(mirror, new).await
@@ -208,7 +208,9 @@ impl Mirror {
 
     /// Only the objects that tell the release, and those that show whose release is needed.
     pub fn release_sources(&self) -> Store {
-        let tells = |kind| kinds::RELEASE_SOURCES.contains(kind) || [kinds::CLUSTER, kinds::KCP].contains(kind);
+        let tells = |kind: &GroupKind| {
+            kinds::RELEASE_SOURCES.contains(kind) || *kind == kinds::CLUSTER || kind.is_control_plane()
+        };
         let mut store = Store::default();
         let listings = self.listings.iter().filter(|listing| tells(&listing.read.kind));
         listings.flat_map(|listing| listing.objects.values()).for_each(|object| store.insert(object.clone()));
