@@ -12,6 +12,7 @@ use super::group::GroupAnalysis;
 use super::health::CheckAnalysis;
 use super::judgement::Verdict;
 use super::machine::MachineAnalysis;
+use super::outcome::{Outcome, Totals};
 use crate::model::ClusterId;
 use crate::schema::installation::Installation;
 use crate::schema::references::Reference;
@@ -39,6 +40,8 @@ pub struct ClusterForecast {
     pub verdicts_before: HashMap<String, Verdict>,
     /// The Machines that the change reaches, with an effect that cannot be known.
     pub unpredicted: HashSet<String>,
+    /// For each of `groups`.
+    pub outcomes: HashMap<Reference, Outcome>,
     pub findings: Vec<Compared>,
     /// Under None, those that reach no group.
     pub edits: HashMap<Option<Reference>, Vec<Edit>>,
@@ -51,10 +54,13 @@ pub struct Compared {
     pub is_preexisting: bool,
 }
 
+#[derive(Clone)]
 pub struct Edit {
     pub object: Reference,
     pub change: Change,
     pub effect: Effect,
+    /// That of the manifest.
+    pub file: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
@@ -66,6 +72,7 @@ pub enum Effect {
     Scale,
     Refused,
     NotPredicted,
+    Delete,
 }
 
 #[derive(Clone)]
@@ -76,32 +83,6 @@ pub struct UpgradeStep {
     /// None where the provider decides.
     pub machines: Option<usize>,
     pub notes: Vec<&'static str>,
-}
-
-#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Totals {
-    /// Machines that the change makes outdated.
-    pub replaced: usize,
-    pub updated_in_place: usize,
-    /// Machines that the change may reach, with an effect that cannot be known.
-    pub unknown: usize,
-    pub added: usize,
-    pub removed: usize,
-    /// Machines that are outdated with or without the change.
-    pub already_outdated: usize,
-    /// Objects whose change the API server would refuse.
-    pub refused: usize,
-    /// Objects whose change it may refuse, depending on an object that was not seen or on the release.
-    #[serde(default, skip_serializing_if = "is_zero")]
-    pub may_be_refused: usize,
-    pub clusters_changed: usize,
-    /// Manifests that match no object, as `Kind namespace/name`.
-    pub new_objects: Vec<String>,
-    /// Manifests of kinds that are not Cluster API's, or that belong to Clusters out of scope.
-    pub skipped_objects: usize,
-    /// What the prediction takes for granted, such as who applies the manifests.
-    pub assumptions: Vec<String>,
 }
 
 impl ClusterForecast {
@@ -118,7 +99,7 @@ impl ClusterForecast {
     pub fn is_changed(&self) -> bool {
         !self.edits.is_empty()
             || !self.steps.is_empty()
-            || !self.unpredicted.is_empty()
+            || self.outcomes.values().any(Outcome::is_change)
             || self.machines().any(|machine| self.becomes(machine, machine.verdict()))
     }
 }
@@ -127,8 +108,4 @@ impl Compared {
     pub fn new(finding: Finding) -> Self {
         Self { finding, is_preexisting: false }
     }
-}
-
-fn is_zero(count: &usize) -> bool {
-    *count == 0
 }

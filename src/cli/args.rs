@@ -65,6 +65,7 @@ pub enum Command {
     /// What a change would do, before it is applied
     #[command(after_help = "Examples:
   kubectl capi-explain plan -f clusters/ -R
+  kubectl capi-explain plan --base old/ -f new/ -o markdown --fail-on refused,removed
   kustomize build overlays/prod | kubectl capi-explain plan -f - -o markdown --fail-on outdated
   kubectl capi-explain plan prod --to-version v1.35.2
   kubectl capi-explain plan --upgrade-capi v1.14.0")]
@@ -117,9 +118,16 @@ pub struct PlanArgs {
     /// Manifests to apply: a file, a folder or -; repeats
     #[arg(short, long, group = "change", value_name = "PATH", value_hint = ValueHint::AnyPath)]
     pub filename: Vec<PathBuf>,
-    /// Also read the subfolders of -f
+    /// Also read the subfolders of -f, as --base and --prune do
     #[arg(short = 'R', long, conflicts_with_all = ["to_version", "upgrade_capi"])]
     pub recursive: bool,
+    /// The manifests as they were: a file, a folder or -, in place of a connection; repeats
+    #[arg(long, requires = "filename", value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    #[arg(conflicts_with_all = ["from", "field_manager", "to_version", "upgrade_capi"])]
+    pub base: Vec<PathBuf>,
+    /// The applier also deletes those of its objects that -f no longer has
+    #[arg(long, requires = "filename", conflicts_with_all = ["to_version", "upgrade_capi"])]
+    pub prune: bool,
     /// The field manager that applies the manifests [default: inferred from each object]
     #[arg(long, conflicts_with_all = ["to_version", "upgrade_capi"], value_name = "NAME")]
     pub field_manager: Option<String>,

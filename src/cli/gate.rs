@@ -3,7 +3,9 @@
 use anyhow::{Result, bail};
 
 use crate::render::View;
-use crate::report::{Category, Cause, Code, Effect, Finding, Report, Severity, Verdict};
+use crate::report::{
+    Category, Cause, Code, Effect, Finding, Group, Outcome, Plan, PlanKind, Report, Severity, Verdict,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum FailOn {
@@ -13,13 +15,14 @@ pub enum FailOn {
     Stale,
     Unknown,
     Refused,
+    Removed,
 }
 
 pub fn is_tripped(report: &Report, view: View, conditions: &[FailOn]) -> Result<bool> {
     if conditions.is_empty() {
         return Ok(false);
     }
-    if report.clusters.is_empty() {
+    if report.clusters.is_empty() && !report.plan.as_ref().is_some_and(needs_no_cluster) {
         bail!("--fail-on has nothing to judge: no Cluster is in scope");
     }
     if let Some(unseen) = blind_spot(report, view) {
@@ -32,6 +35,12 @@ pub fn is_tripped(report: &Report, view: View, conditions: &[FailOn]) -> Result<
         bail!("--fail-on cannot pass on what it did not see: {doubt}");
     }
     Ok(false)
+}
+
+/// It makes a Cluster, or it changes nothing in manifests that have none.
+fn needs_no_cluster(Plan { totals, edits }: &Plan) -> bool {
+    totals.clusters_added > 0
+        || (totals.kind == PlanKind::Base && edits.is_empty() && totals.deleted_objects.is_empty())
 }
 
 /// Why a condition that does not hold as far as is known may hold all the same.
@@ -47,7 +56,7 @@ fn undecided(condition: FailOn, report: &Report) -> Option<String> {
                 cluster.title()
             ))
         }
-        FailOn::Outdated | FailOn::Blocker | FailOn::Stale | FailOn::Unknown => None,
+        FailOn::Outdated | FailOn::Blocker | FailOn::Stale | FailOn::Unknown | FailOn::Removed => None,
     }
 }
 
@@ -70,15 +79,25 @@ pub fn blind_spot(report: &Report, view: View) -> Option<&str> {
 fn holds(condition: FailOn, report: &Report) -> bool {
     let finds = |test: fn(&Finding) -> bool| report.all_findings().any(|finding| !finding.preexisting && test(finding));
     match condition {
-        FailOn::Outdated => report.machines().any(|machine| machine.becomes(Verdict::Outdated)),
+        FailOn::Outdated => becomes(report, Verdict::Outdated, |outcome| outcome.is_replaced),
+        FailOn::Removed => {
+            report.plan.as_ref().is_some_and(|it| it.totals.clusters_deleted + it.totals.groups_deleted > 0)
+        }
         FailOn::Skew => finds(|finding| finding.category == Category::Skew && finding.severity == Severity::Error),
         FailOn::Blocker => finds(|finding| finding.category == Category::Blocker),
         FailOn::Stale => finds(|finding| finding.category == Category::Stale),
         FailOn::Refused => finds(|finding| finding.code == Code::Refused),
         FailOn::Unknown => {
-            report.machines().any(|machine| machine.not_predicted || machine.becomes(Verdict::Unknown))
+            becomes(report, Verdict::Unknown, |outcome| outcome.is_unknown)
                 || report.all_edits().any(|edit| edit.effect == Effect::NotPredicted)
                 || finds(|finding| finding.code == Code::NotPredicted && finding.severity != Severity::Info)
         }
     }
+}
+
+/// Whether a group or a Machine has the verdict, or in a plan is given it by the change.
+fn becomes(report: &Report, verdict: Verdict, in_plan: fn(&Outcome) -> bool) -> bool {
+    let has = |group: &Group| group.verdict == Some(verdict) || group.count(verdict) > 0;
+    let mut groups = report.clusters.iter().flat_map(|cluster| &cluster.groups);
+    groups.any(|group| group.plan.as_ref().map_or_else(|| has(group), in_plan))
 }

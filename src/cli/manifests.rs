@@ -1,6 +1,8 @@
-//! Reads the manifests of `plan -f`.
+//! Reads the manifests of `plan -f` and `--base`.
 
 use std::collections::{BTreeMap, HashMap};
+
+use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
 
@@ -16,20 +18,47 @@ use crate::tree::path::Path;
 use crate::words;
 
 pub fn read(texts: &[Text], input: &Input, flags: &GlobalFlags) -> Result<Manifests> {
+    let namespaces = Namespaces::new(input, flags);
+    let manifests = parse(texts, |object| namespaces.of(object))?;
+    if manifests.objects.is_empty() {
+        return Err(no_objects(&files::names(texts), manifests.skipped));
+    }
+    Ok(manifests)
+}
+
+/// The old manifests and the new. Either may have no object: the first Cluster is added, or the last deleted.
+pub fn read_revisions(base: &[PathBuf], next: &[PathBuf], flags: &GlobalFlags) -> Result<(Manifests, Manifests)> {
+    let fallback = flags.named_namespace().unwrap_or(DEFAULT_NAMESPACE);
+    let namespace =
+        |object: &Object| Ok(if object.namespace.is_empty() { fallback } else { &object.namespace }.to_owned());
+    let (base, next) =
+        (parse(&files::read_revision(base)?, namespace)?, parse(&files::read_revision(next)?, namespace)?);
+    if base.objects.is_empty() && next.objects.is_empty() {
+        return Err(no_objects("--base or -f", base.skipped + next.skipped));
+    }
+    Ok((base, next))
+}
+
+fn no_objects(place: &str, skipped: usize) -> anyhow::Error {
+    anyhow!("no Cluster API objects in {place} ({} of other kinds)", words::count(skipped, "object"))
+}
+
+fn parse(texts: &[Text], namespace_of: impl Fn(&Object) -> Result<String>) -> Result<Manifests> {
     let Contents { documents, skipped_files } = documents::parse(texts)?;
     let (mut found, mut skipped) = (BTreeMap::new(), 0);
-    let namespaces = Namespaces::new(input, flags);
     for document in &documents {
         let at = |path: &str| document.position(&Path::dotted(path));
         match &document.content {
-            Content::Snapshot(_) => bail!("{} is a snapshot; give it to --from, and manifests to -f", document.file()),
+            Content::Snapshot(_) => {
+                bail!("{} is a snapshot; give it to --from, and manifests to -f or --base", document.file())
+            }
             Content::Encrypted => bail!("{}: {ENCRYPTED}", at("")),
             Content::Nameless(nameless) if nameless.kind.as_ref().is_none_or(|kind| kind.is_plannable()) => {
                 bail!("{}: {}", at(""), nameless.fault)
             }
             Content::Object(object) if object.kind.is_plannable() => {
                 let namespace =
-                    namespaces.of(object).map_err(|fault| anyhow!("{}: {fault}", at("metadata.namespace")))?;
+                    namespace_of(object).map_err(|fault| anyhow!("{}: {fault}", at("metadata.namespace")))?;
                 let manifest = Manifest::new(Object { namespace, ..Object::clone(object) }, document.file()).map_err(
                     |(path, fault)| anyhow!("{}: {path} of {} {fault}", document.position(&path), object.reference()),
                 )?;
@@ -38,9 +67,6 @@ pub fn read(texts: &[Text], input: &Input, flags: &GlobalFlags) -> Result<Manife
             }
             Content::Nameless(_) | Content::Object(_) => skipped += 1,
         }
-    }
-    if found.is_empty() {
-        bail!("no Cluster API objects in {} ({} of other kinds)", files::names(texts), words::count(skipped, "object"));
     }
     Ok(Manifests { objects: found.into_values().collect(), skipped, skipped_files, field_manager: None })
 }

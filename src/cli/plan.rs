@@ -7,10 +7,10 @@ use anyhow::{Result, bail};
 
 use super::args::{GlobalFlags, PlanArgs};
 use super::input::{self, Input, Reading};
-use super::manifests;
+use super::{manifests, names};
 use crate::model::Fleet;
 use crate::plan;
-use crate::plan::proposal::{self, Pace, Proposal};
+use crate::plan::proposal::{self, Earlier, Pace, Proposal};
 use crate::report::{self, Report};
 use crate::rules::Options;
 use crate::schema::version::KubeVersion;
@@ -21,6 +21,13 @@ use crate::store::{Scope, Store};
 use crate::tree::opaque;
 
 pub async fn run(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
+    let from_standard_input = [&arguments.filename, &arguments.base, &flags.from];
+    if from_standard_input.iter().filter(|paths| paths.iter().any(|path| path == Path::new(STDIN))).count() > 1 {
+        bail!("only one of -f, --base and --from can read standard input");
+    }
+    if !arguments.base.is_empty() {
+        return compare_manifests(arguments, flags);
+    }
     if !arguments.filename.is_empty() {
         return apply_files(arguments, flags).await;
     }
@@ -49,7 +56,7 @@ fn forecast(
     propose: impl FnOnce(&Fleet) -> Result<Proposal>,
 ) -> Result<Report> {
     let fleet = Fleet::new(store, scope);
-    let forecast = plan::forecast(&fleet, scope, options, &propose(&fleet)?);
+    let forecast = plan::forecast(&fleet, scope, options, &propose(&fleet)?)?;
     Ok(report::of_forecast(forecast, input::secrets(flags)))
 }
 
@@ -58,12 +65,23 @@ pub fn wants() -> Wants {
     Wants { parts: true, kinds: [(kinds::CLUSTER_CLASS, None)].into(), ..Wants::default() }
 }
 
-async fn apply_files(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
-    if [&arguments.filename, &flags.from].iter().all(|paths| paths.iter().any(|path| path == Path::new(STDIN))) {
-        bail!("-f and --from cannot both read standard input");
+fn compare_manifests(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
+    let (base, next) = manifests::read_revisions(&arguments.base, &arguments.filename, flags)?;
+    let store = plan::base::settled(&base, &next, flags.capi_version);
+    let scope =
+        Scope { namespaces: None, cluster: arguments.subject.cluster.clone(), selector: flags.selector.clone() };
+    if names::is_unknown(&store, &scope) {
+        return Err(names::unknown_cluster(&scope, Fleet::new(&store, &Scope::default()).names()));
     }
-    let texts =
-        files::read(&arguments.filename, if arguments.recursive { Folders::Recursive } else { Folders::TopOnly })?;
+    let options = input::options(flags, &store, None);
+    forecast(&store, &scope, &options, flags, |fleet| {
+        Ok(proposal::files(fleet, &scope, &options, &next, Earlier::Base(&base)))
+    })
+}
+
+async fn apply_files(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
+    let folders = if arguments.recursive || arguments.prune { Folders::Recursive } else { Folders::TopOnly };
+    let texts = files::read(&arguments.filename, folders)?;
     let input = Input::open(flags)?;
     let mut manifests = manifests::read(&texts, &input, flags)?;
     manifests.field_manager = arguments.field_manager.clone();
@@ -83,6 +101,17 @@ async fn apply_files(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report
         wants.kinds.insert(object.kind.clone(), version);
         wants.schemas.insert(object.kind.clone());
     }
-    let Reading { store, options } = input.read(&scope, &wants).await?;
-    forecast(&store, &scope, &options, flags, |fleet| Ok(proposal::files(fleet, &scope, &options, &manifests)))
+    // What is pruned may be in a namespace that no manifest names any longer.
+    let is_everywhere = arguments.prune && flags.named_namespace().is_none();
+    let read = Scope { namespaces: if is_everywhere { None } else { scope.namespaces.clone() }, ..scope.clone() };
+    let Reading { store, options } = input.read(&read, &wants).await?;
+    let mut earlier = Earlier::Nothing;
+    if arguments.prune {
+        let (owner, pruned) = proposal::pruned(&store, &manifests)?;
+        if let Some(namespaces) = scope.namespaces.as_mut().filter(|_| is_everywhere) {
+            namespaces.extend(pruned.iter().map(|object| object.namespace.clone()));
+        }
+        earlier = Earlier::Pruned(owner, pruned);
+    }
+    forecast(&store, &scope, &options, flags, |fleet| Ok(proposal::files(fleet, &scope, &options, &manifests, earlier)))
 }

@@ -9,7 +9,8 @@ use crate::schema::release::{NEWEST, Release, Releases};
 use crate::words;
 
 fn replaced<'a>(forecast: &ClusterForecast, group: &'a GroupAnalysis) -> Vec<&'a MachineAnalysis> {
-    group.machines.iter().filter(|machine| forecast.becomes(machine, Verdict::Outdated)).collect()
+    let counted = forecast.outcomes.get(&group.reference).map_or(0, |outcome| outcome.replaced);
+    group.machines.iter().filter(|machine| forecast.becomes(machine, Verdict::Outdated)).take(counted).collect()
 }
 
 fn finding(group: &GroupAnalysis, says: String) -> Finding {

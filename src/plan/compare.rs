@@ -6,16 +6,20 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use super::admission::{self, Admission, Admitted};
-use super::proposal::Proposal;
+use super::deletion::{Deletions, Loss};
+use super::proposal::{self, Proposal};
 use super::reach::Reached;
-use super::{avoidable, effects, totals};
+use super::stand_ins::StandIns;
+use super::{avoidable, effects, outcome, stale_image};
 use crate::analysis::{
-    Analysis, Cause, Change, ClusterAnalysis, ClusterForecast, Code, Compared, Edit, Effect, Finding, Forecast,
-    GroupAnalysis, Key, MachineAnalysis, Subject, Totals, Verdict,
+    Analysis, Change, ClusterAnalysis, ClusterForecast, Code, Compared, Edit, Effect, Finding, Forecast, Key, Subject,
+    Totals,
 };
-use crate::model::Fleet;
+use crate::model::{Cluster, Fleet};
 use crate::rules::Options;
+use crate::schema::references::Reference;
 use crate::schema::secrets::Sensitivity;
+use crate::schema::{autoscaler, kinds};
 use crate::store::Scope;
 use crate::tree::diff::Difference;
 use crate::tree::path::Path;
@@ -27,34 +31,52 @@ pub struct Plan<'a> {
     pub options: &'a Options,
     pub proposal: &'a Proposal,
     pub edits: &'a [Admitted<'a>],
+    pub stand_ins: &'a StandIns,
+}
+
+/// What the proposal is to one Cluster, apart from any verdict.
+pub struct Pass<'a> {
+    pub reached: Vec<Reached<'a>>,
+    pub loss: Loss,
+    pub autoscalers: HashMap<Reference, autoscaler::Range>,
+    pub stale_images: Vec<Finding>,
+}
+
+impl<'a> Pass<'a> {
+    /// `cluster` is as the admitted edits leave it.
+    pub fn of(cluster: &Cluster, reached: Vec<Reached<'a>>, deletions: &Deletions) -> Self {
+        let ranges = cluster.groups.iter().filter_map(|it| Some((it.reference.clone(), super::autoscaler_range(it)?)));
+        Self {
+            loss: deletions.loss(cluster, &reached),
+            autoscalers: ranges.collect(),
+            stale_images: stale_image::findings(cluster, &reached),
+            reached,
+        }
+    }
 }
 
 impl Plan<'_> {
-    /// `reached` has an entry for each Cluster, as both analyses do.
-    pub fn compare(&self, before: Analysis, after: Analysis, reached: Vec<Vec<Reached>>) -> Forecast {
-        let pairs = before.clusters.par_iter().zip(after.clusters).zip(&reached);
+    /// `passes` has an entry for each Cluster, as both analyses do.
+    pub fn compare(&self, before: Analysis, after: Analysis, passes: Vec<Pass>) -> Forecast {
+        let pairs = before.clusters.par_iter().zip(after.clusters).zip(&passes);
         let clusters: Vec<ClusterForecast> =
-            pairs.map(|((before, after), reached)| self.cluster(before, after, reached)).collect();
+            pairs.map(|((before, after), pass)| self.cluster(before, after, pass)).collect();
 
         let used: HashSet<*const Admitted> =
-            reached.iter().flatten().map(|it| std::ptr::from_ref(it.admitted)).collect();
+            passes.iter().flat_map(|pass| &pass.reached).map(|it| std::ptr::from_ref(it.admitted)).collect();
         let (used, mut unused): (Vec<&Admitted>, Vec<_>) =
             self.edits.iter().partition(|it| used.contains(&std::ptr::from_ref(*it)));
         // What no Cluster in a narrowed scope uses may well be another's.
         let elsewhere = if self.scope.is_narrowed() { std::mem::take(&mut unused).len() } else { 0 };
         let count = |test: fn(&Admission) -> bool| used.iter().chain(&unused).filter(|it| test(&it.admission)).count();
         let refused_creations = admission::refused_creations(self.options, self.proposal);
-        let mut totals = Totals {
-            refused: count(Admission::is_refused) + refused_creations.len(),
+        let refused_deletions: HashSet<_> = passes.iter().filter_map(|pass| pass.loss.class.as_ref()).collect();
+        let totals = Totals {
+            refused: count(Admission::is_refused) + refused_creations.len() + refused_deletions.len(),
             may_be_refused: count(Admission::may_be_refused),
-            new_objects: self.proposal.new_objects.clone(),
             skipped_objects: self.proposal.skipped_objects + elsewhere,
-            assumptions: self.proposal.assumptions.clone(),
-            ..Totals::default()
+            ..self.totals(&clusters, &passes)
         };
-        for ((before, forecast), reached) in before.clusters.iter().zip(&clusters).zip(&reached) {
-            totals::add(&mut totals, before, forecast, reached);
-        }
 
         let own =
             self.proposal.findings.iter().cloned().chain(unused.iter().filter_map(|it| it.finding(Subject::Fleet)));
@@ -73,17 +95,38 @@ impl Plan<'_> {
         }
     }
 
-    fn cluster(&self, before: &ClusterAnalysis, after: ClusterAnalysis, reached: &[Reached]) -> ClusterForecast {
+    fn totals(&self, clusters: &[ClusterForecast], passes: &[Pass]) -> Totals {
+        let Proposal { kind, created, deleted, new_objects, assumptions, .. } = self.proposal;
+        let mut totals = Totals {
+            kind: *kind,
+            clusters_changed: clusters.iter().filter(|cluster| cluster.is_changed()).count(),
+            clusters_added: created.iter().filter(|object| object.kind == kinds::CLUSTER).count(),
+            clusters_deleted: passes.iter().filter(|pass| pass.loss.is_whole).count(),
+            added: passes.iter().flat_map(|pass| &pass.reached).map(effects::machines_of_new_entry).sum(),
+            new_objects: new_objects.clone(),
+            deleted_objects: deleted.iter().map(|it| proposal::title(&it.object)).collect(),
+            assumptions: assumptions.clone(),
+            ..Totals::default()
+        };
+        clusters.iter().flat_map(|cluster| cluster.outcomes.values()).for_each(|outcome| totals.add(outcome));
+        totals
+    }
+
+    fn cluster(&self, before: &ClusterAnalysis, after: ClusterAnalysis, pass: &Pass) -> ClusterForecast {
+        let Pass { reached, loss, .. } = pass;
         let verdicts_before = before.machines().map(|machine| (machine.name.clone(), machine.verdict())).collect();
+        let stays = |it: &Finding| !loss.is_whole && it.subject.group().is_none_or(|it| !loss.groups.contains(it));
+        let findings = self.findings_that_would_hold(before, after.findings).into_iter().filter(stays).collect();
         let mut forecast = ClusterForecast {
-            findings: marked(&before.findings, self.findings_that_would_hold(before, after.findings)).collect(),
+            findings: marked(&before.findings, findings).collect(),
             id: after.id,
             desired_version: after.desired_version,
             groups: after.groups,
-            is_skew_known: before.is_skew_known && after.is_skew_known,
+            is_skew_known: loss.is_whole || (before.is_skew_known && after.is_skew_known),
             health_checks: after.health_checks,
             verdicts_before,
             unpredicted: HashSet::new(),
+            outcomes: HashMap::new(),
             edits: HashMap::new(),
             steps: Vec::new(),
         };
@@ -98,11 +141,14 @@ impl Plan<'_> {
             None => {
                 forecast.edits = effects::edits(reached, &forecast.groups, &forecast.verdicts_before, self.options.now);
                 add_new_groups(before, &mut forecast);
+                add_deletions(loss, &mut forecast);
             }
         }
+        own.extend(outcome::note(before, &mut forecast, pass, self));
         own.extend(self.avoidable(&forecast));
-        own.extend(note_unpredicted(&mut forecast));
+        own.extend(loss.findings.iter().chain(&pass.stale_images).cloned());
         forecast.findings.extend(own.into_iter().map(Compared::new));
+        self.stand_ins.withdraw(&mut forecast);
         forecast
     }
 
@@ -124,7 +170,7 @@ impl Plan<'_> {
     }
 
     fn avoidable(&self, forecast: &ClusterForecast) -> Vec<Finding> {
-        if !forecast.machines().any(|machine| forecast.becomes(machine, Verdict::Outdated)) {
+        if !forecast.outcomes.values().any(|outcome| outcome.replaced > 0) {
             return Vec::new();
         }
         match self.proposal.releases {
@@ -140,7 +186,9 @@ fn marked(before: &[Finding], after: Vec<Finding>) -> impl Iterator<Item = Compa
     let before: HashMap<Key, &Finding> = before.iter().map(|finding| (finding.identity(), finding)).collect();
     after.into_iter().map(move |finding| {
         let is_preexisting = before.get(&finding.identity()).is_some_and(|earlier| !finding.is_worse_than(earlier));
-        Compared { finding, is_preexisting }
+        // What the change brings has lasted no time.
+        let since = if before.contains_key(&finding.identity()) { finding.since } else { None };
+        Compared { finding: finding.since(since), is_preexisting }
     })
 }
 
@@ -152,32 +200,16 @@ fn add_new_groups(before: &ClusterAnalysis, forecast: &mut ClusterForecast) {
             object: group.reference.clone(),
             change: Change::new(replicas, Sensitivity::Core),
             effect: Effect::Scale,
+            file: None,
         };
         forecast.edits.entry(Some(group.reference.clone())).or_default().push(edit);
     }
 }
 
-/// Notes the unknown Machines that the change reaches, and gives a finding for each group of them.
-fn note_unpredicted(forecast: &mut ClusterForecast) -> Vec<Finding> {
-    let stepped: HashSet<_> = forecast.steps.iter().filter_map(|step| step.group.as_ref()).collect();
-    let (mut names, mut findings) = (HashSet::new(), Vec::new());
-    for group in &forecast.groups {
-        let mut edits = forecast.edits.get(&Some(group.reference.clone())).into_iter().flatten();
-        let is_reached = stepped.contains(&group.reference)
-            || edits.any(|it| matches!(it.effect, Effect::NotPredicted | Effect::Replace));
-        let is_open = |machine: &&MachineAnalysis| {
-            let Some(doubt) = machine.judgement.open_doubt() else { return false };
-            is_reached || doubt.cause() == Cause::NotPredicted || forecast.becomes(machine, Verdict::Unknown)
-        };
-        let open: Vec<&MachineAnalysis> = group.machines.iter().filter(is_open).collect();
-        findings.extend(open.first().and_then(|machine| not_predicted(group, machine)));
-        names.extend(open.into_iter().map(|machine| machine.name.clone()));
+/// Whatever else is edited of a deleted group has no effect.
+fn add_deletions(loss: &Loss, forecast: &mut ClusterForecast) {
+    forecast.edits.retain(|group, _| group.as_ref().is_none_or(|group| !loss.groups.contains(group)));
+    for (group, edit) in &loss.edits {
+        forecast.edits.entry(group.clone()).or_default().push(edit.clone());
     }
-    forecast.unpredicted = names;
-    findings
-}
-
-fn not_predicted(GroupAnalysis { reference, .. }: &GroupAnalysis, machine: &MachineAnalysis) -> Option<Finding> {
-    let says = format!("What happens to {reference} is not predicted: {}.", machine.judgement.open_doubt()?);
-    Some(Finding::new(Code::NotPredicted, Subject::Group(reference.clone()), says).about(reference))
 }

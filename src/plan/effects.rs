@@ -81,7 +81,12 @@ fn edit(admitted: &Admitted, field: &FieldEdit, effect: impl FnOnce(&Change) -> 
     };
     let is_unexpanded = field.difference.to.as_ref().and_then(Value::as_str).is_some_and(|text| text.contains("${"));
     let note = note.or(is_unexpanded.then_some("${…} is taken as it stands"));
-    Edit { object: admitted.edit.live.reference(), change: Change { note, ..change }, effect }
+    Edit {
+        object: admitted.edit.live.reference(),
+        change: Change { note, ..change },
+        effect,
+        file: admitted.edit.file.clone(),
+    }
 }
 
 fn on_group(kind: &GroupKind, change: &Change, target: EditTarget, verdicts: &Verdicts, now: Timestamp) -> Noted {
@@ -129,6 +134,7 @@ fn on_template(kind: &GroupKind, change: &Change) -> Noted {
 
 fn on_cluster(field: Option<TopologyField>, change: &Change) -> Noted {
     match field {
+        Some(TopologyField::Entry) if change.difference.op == Op::Remove => (Effect::Delete, None),
         Some(TopologyField::Entry) if change.difference.op != Op::Reorder => (Effect::Scale, None),
         Some(TopologyField::Unknown) => {
             (Effect::NotPredicted, Some("what the topology controller does with it is not known"))
@@ -137,16 +143,21 @@ fn on_cluster(field: Option<TopologyField>, change: &Change) -> Noted {
     }
 }
 
-/// By how many Machines a worker's entry that is added or removed whole changes the Cluster.
-pub fn machines_of_entry(Reached { admitted, field, .. }: &Reached) -> Option<i64> {
-    let Difference { path, from, to, .. } = &field.difference;
-    if admitted.edit.live.kind != kinds::CLUSTER
-        || rules::role_in_topology(&admitted.edit.after, path)? != TopologyField::Entry
-    {
-        return None;
-    }
-    let replicas = |entry: &Option<Value>| entry.as_ref().map_or(0, |entry| entry["replicas"].as_i64().unwrap_or(1));
-    Some(replicas(to).saturating_sub(replicas(from)))
+fn is_entry(Reached { admitted, field, .. }: &Reached) -> bool {
+    let role = || rules::role_in_topology(&admitted.edit.after, &field.difference.path);
+    admitted.edit.live.kind == kinds::CLUSTER && role() == Some(TopologyField::Entry)
+}
+
+/// Whether the edit takes a worker's whole entry out of a topology.
+pub fn removes_entry(reached: &Reached) -> bool {
+    reached.field.difference.op == Op::Remove && is_entry(reached)
+}
+
+/// The replicas of a worker's entry that the edit adds whole.
+pub fn machines_of_new_entry(reached: &Reached) -> usize {
+    let Difference { op, to, .. } = &reached.field.difference;
+    let entry = to.as_ref().filter(|_| *op == Op::Add && reached.admitted.admission.lasts() && is_entry(reached));
+    entry.map_or(0, |entry| entry["replicas"].as_u64().unwrap_or(1).min(u32::MAX.into()) as usize)
 }
 
 /// What effects are read off, gathered once for a group.
@@ -163,13 +174,14 @@ impl Verdicts {
     fn of(group: &GroupAnalysis, before: &HashMap<String, Verdict>, edited: &Paths) -> Self {
         let configs =
             || group.machines.iter().filter_map(|it| Some((it, it.judgement.reason(ReasonCode::KubeadmConfig)?)));
+        let judgements = || group.machines.iter().map(|it| &it.judgement).chain(&group.judgement);
         let is_unedited = |reason: &Reason| !reason.changes.iter().any(|change| edited.overlaps(&change.path().0));
         Self {
-            codes: group.machines.iter().flat_map(|it| &it.judgement.reasons).map(|reason| reason.code()).collect(),
+            codes: judgements().flat_map(|it| &it.reasons).map(|reason| reason.code()).collect(),
             config_differences: Paths::of(configs().flat_map(|(_, reason)| &reason.changes).map(|it| &it.path().0[..])),
             has_unedited_difference: configs()
                 .any(|(machine, reason)| before.get(&machine.name) != Some(&Verdict::Outdated) && is_unedited(reason)),
-            have_unknown: group.count(Verdict::Unknown) > 0,
+            have_unknown: judgements().any(|it| it.verdict() == Verdict::Unknown),
             are_recomputed: rules::controller_for(&group.reference.kind).is_recomputed(),
         }
     }

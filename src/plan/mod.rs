@@ -3,35 +3,49 @@
 
 mod admission;
 mod avoidable;
+pub mod base;
 mod compare;
+mod deletion;
 mod effects;
+mod made;
+mod outcome;
 pub mod proposal;
 mod reach;
 mod reconcile;
-mod totals;
+mod stale_image;
+mod stand_ins;
+
+use anyhow::Result;
 
 pub use proposal::{Manifest, Manifests};
 
-use crate::analysis::Forecast;
-use crate::model::Fleet;
+use crate::analysis::{Analysis, Code, Finding, Forecast, PlanKind};
+use crate::model::{Fleet, Group};
 use crate::rules::{self, Depth, Options, Unknowns};
+use crate::schema::autoscaler;
 use crate::store::Scope;
+use compare::Pass;
+use deletion::Deletions;
+use made::{controller_reference, made};
 use proposal::Proposal;
+use stand_ins::StandIns;
 
-pub fn forecast(fleet: &Fleet, scope: &Scope, options: &Options, proposal: &Proposal) -> Forecast {
-    let before = rules::analyse(fleet, options, &Unknowns::new());
+pub fn forecast(fleet: &Fleet, scope: &Scope, options: &Options, proposal: &Proposal) -> Result<Forecast> {
+    let stand_ins = StandIns::for_unseen_machines(fleet, options, proposal.kind)?;
+    let before = analyse_before(fleet, scope, options, &stand_ins, proposal.kind);
 
     let (mut store, edits) = admission::admit(fleet, options, proposal);
-    let index = reach::Index::of(&edits);
-    let passes = fleet.in_store(&store, scope).map(|cluster| {
+    stand_ins.add_to(&mut store);
+    let (index, deletions) = (reach::Index::of(&edits), Deletions::of(proposal, &edits));
+    let reconciled = fleet.in_store(&store, scope).map(|cluster| {
         let reached = index.reach(cluster);
-        (reconcile::reconcile(cluster, &reached, proposal), reached)
+        (reconcile::reconcile(cluster, &reached, proposal), Pass::of(cluster, reached, &deletions))
     });
-    let (mut unknowns, mut reached) = (Unknowns::new(), Vec::new());
-    for (id, (desired, own)) in fleet.ids().zip(passes) {
+    let (mut unknowns, mut passes) = (Unknowns::new(), Vec::new());
+    for (id, (desired, pass)) in fleet.ids().zip(reconciled) {
         desired.objects.into_iter().for_each(|object| store.insert(object));
         unknowns.insert(id.clone(), desired.unknowns);
-        reached.push(own);
+        passes.push(pass);
     }
 
     let changed_options = Options {
@@ -41,5 +55,37 @@ pub fn forecast(fleet: &Fleet, scope: &Scope, options: &Options, proposal: &Prop
     };
     let after = rules::analyse(&fleet.in_store(&store, scope), &changed_options, &unknowns);
 
-    compare::Plan { fleet, scope, options, proposal, edits: &edits }.compare(before, after, reached)
+    let plan = compare::Plan { fleet, scope, options, proposal, edits: &edits, stand_ins: &stand_ins };
+    let forecast = plan.compare(before, after, passes);
+    Ok(if proposal.kind == PlanKind::Base { base::without_a_server(forecast) } else { forecast })
+}
+
+/// Where Machines that should have been read were not, their stand-ins hide no gap.
+fn analyse_before(fleet: &Fleet, scope: &Scope, options: &Options, stand_ins: &StandIns, kind: PlanKind) -> Analysis {
+    let as_seen = || rules::analyse(fleet, options, &Unknowns::new());
+    if stand_ins.is_empty() {
+        return as_seen();
+    }
+    let mut store = fleet.store.clone();
+    stand_ins.add_to(&mut store);
+    let mut analysis = rules::analyse(&fleet.in_store(&store, scope), options, &Unknowns::new());
+    if kind == PlanKind::Base {
+        return analysis;
+    }
+    let keep_gaps = |findings: &mut Vec<Finding>, seen: Vec<Finding>| {
+        findings.retain(|it| it.code != Code::Unreadable);
+        findings.extend(seen.into_iter().filter(|it| it.code == Code::Unreadable));
+    };
+    let seen = as_seen();
+    keep_gaps(&mut analysis.findings, seen.findings);
+    for (cluster, seen) in analysis.clusters.iter_mut().zip(seen.clusters) {
+        keep_gaps(&mut cluster.findings, seen.findings);
+        cluster.is_skew_known = seen.is_skew_known;
+    }
+    analysis
+}
+
+fn autoscaler_range(group: &Group) -> Option<autoscaler::Range> {
+    let owner = group.owner()?;
+    autoscaler::range(|key| owner.meta.annotation(key))
 }

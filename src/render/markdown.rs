@@ -45,8 +45,12 @@ impl Document {
         for block in blocks {
             let part = match block {
                 Block::Gap => continue,
-                Block::Inset(body) => {
+                Block::Inset(body) | Block::Digest(body) => {
                     self.blocks(body);
+                    continue;
+                }
+                Block::Aside(title, body) => {
+                    self.story(title, 0, body);
                     continue;
                 }
                 Block::Story { title, clusters, body, .. } => {

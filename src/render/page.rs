@@ -25,6 +25,10 @@ pub enum Block {
     Fields(Vec<Field>),
     /// Blocks that belong to the one before.
     Inset(Vec<Block>),
+    /// Said only where the stories are folded, in their place.
+    Digest(Vec<Block>),
+    /// Small print, which a comment folds under this title.
+    Aside(&'static str, Vec<Block>),
     /// All that is told of one Cluster, or of several with the same cause.
     Story {
         tone: Tone,

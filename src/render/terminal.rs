@@ -60,6 +60,8 @@ impl Screen {
                 Block::Table { header, rows } => self.table(header, rows, indent),
                 Block::Fields(fields) => self.fields(fields, indent),
                 Block::Inset(body) => self.blocks(body, indent + INSET),
+                Block::Digest(_) => {}
+                Block::Aside(_, body) => self.blocks(body, indent),
                 Block::Story { tone, title, body, .. } => {
                     self.blocks(&[Block::Gap, Block::Line(*tone, title.clone())], indent);
                     self.blocks(body, indent);

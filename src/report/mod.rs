@@ -18,8 +18,8 @@ use crate::analysis::{Progress, Running};
 use crate::schema::installation::Installation;
 
 pub use crate::analysis::{
-    Category, Cause, Code, Effect, HealthState, InPlace, Key, Only, Phase, ReasonCode, Replacer, Severity, Totals,
-    Verdict, Writer,
+    Category, Cause, Code, Effect, HealthState, InPlace, Key, Only, Outcome, Phase, PlanKind, ReasonCode, Replacer,
+    Severity, Totals, Verdict, Writer,
 };
 pub use change::Change;
 pub use finding::{Finding, ObjectName};
@@ -120,6 +120,9 @@ pub struct Group {
     /// `plan -f` only.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub edits: Vec<Edit>,
+    /// `plan` only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan: Option<Outcome>,
     /// Its reasons, doubts and waits. Equal for the same trouble in another Cluster.
     #[serde(skip)]
     pub causes: Vec<Key>,

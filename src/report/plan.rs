@@ -22,6 +22,9 @@ pub struct Edit {
     #[serde(flatten)]
     pub change: Change,
     pub effect: Effect,
+    /// That of its manifest; for a deletion, the one in the base.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
 }
 
 /// One step of an upgrade.

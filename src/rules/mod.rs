@@ -34,6 +34,7 @@ pub use context::{Depth, Options, Unknown, Unknowns};
 pub use controller::FieldRole;
 pub use controllers::controller_for;
 pub use fields::{may_replace, role_in_owner, role_in_topology};
+pub use kcp::config::default_feature_gates;
 pub use last_upgrade::group_short_of;
 pub use leads::{Lead, leads};
 pub use notices::files::skipped_files;

@@ -19,6 +19,8 @@ pub const STDIN: &str = "-";
 pub enum Folders {
     TopOnly,
     Recursive,
+    /// Recursive, and one that holds no manifest is no error.
+    MaybeEmpty,
 }
 
 /// The content of one file.
@@ -45,6 +47,18 @@ pub fn read(paths: &[PathBuf], folders: Folders) -> Result<Vec<Text>> {
     Ok(texts)
 }
 
+/// All the manifests of one revision, of which there may be none. A pipe that gives nothing is a command that failed.
+pub fn read_revision(paths: &[PathBuf]) -> Result<Vec<Text>> {
+    let texts = read(paths, Folders::MaybeEmpty)?;
+    if let Some(pipe) = texts.iter().find(|text| text.content.is_empty() && !Path::new(&text.name).is_file()) {
+        bail!(
+            "{} is empty, as after a command that failed; an empty file or folder stands for no manifests",
+            pipe.name
+        );
+    }
+    Ok(texts)
+}
+
 /// As with kubectl, a name that is no file may be a list of names, or a pattern.
 fn expand(path: &Path) -> Result<Vec<PathBuf>> {
     let (Some(text), false) = (path.to_str(), path.exists()) else { return Ok(vec![path.to_owned()]) };
@@ -59,7 +73,7 @@ fn expand(path: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn files_in(folder: &Path, folders: Folders) -> Result<Vec<PathBuf>> {
-    let depth = if folders == Folders::Recursive { usize::MAX } else { 1 };
+    let depth = if folders == Folders::TopOnly { 1 } else { usize::MAX };
     let walk = WalkDir::new(folder).max_depth(depth).sort_by_file_name().into_iter();
     let paths = walk.map(|entry| entry.map(DirEntry::into_path)).collect::<Result<Vec<_>, _>>();
     let paths = paths.with_context(|| format!("cannot read {}", folder.display()))?;
@@ -69,6 +83,9 @@ fn files_in(folder: &Path, folders: Folders) -> Result<Vec<PathBuf>> {
     }
     if let Some(archive) = others.iter().find(|path| is_archive(path)) {
         bail!("cannot read {}: {UNPACK}", archive.display());
+    }
+    if folders == Folders::MaybeEmpty {
+        return Ok(Vec::new());
     }
     let hint = if folders == Folders::TopOnly { " (-R looks in its subfolders too)" } else { "" };
     bail!("{} holds no .json, .yaml or .yml file{hint}", folder.display())

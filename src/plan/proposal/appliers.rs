@@ -42,7 +42,7 @@ pub enum TakesOver {
 }
 
 /// A label or an annotation, and one of the values that it lists.
-type Mark = (&'static str, &'static str);
+pub type Mark = (&'static str, &'static str);
 
 /// The marks by which an object asks its applier for something.
 pub struct Marks {
@@ -53,6 +53,8 @@ pub struct Marks {
     /// To be deleted and made anew where an update is refused.
     pub remake: &'static [Mark],
 }
+
+pub const CLIENT_SIDE_MANAGER: &str = "kubectl-client-side-apply";
 
 const NO_MARKS: Marks = Marks { skip: &[], keep: &[], take_nothing_over: &[], remake: &[] };
 const FLUX_SSA: &str = "kustomize.toolkit.fluxcd.io/ssa";

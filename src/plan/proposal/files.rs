@@ -1,21 +1,30 @@
 //! `plan -f`: what applying manifests would write.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::appliers;
+use super::appliers::{self, APPLIERS, Applier, Mark, Marks};
 use super::apply::{self, Applied};
 use super::manifest::{self, Manifest, Manifests};
-use super::{FieldEdit, ObjectEdit, Proposal};
-use crate::analysis::{Code, Finding, Severity, Subject, Uncertainty};
-use crate::model::{ClusterId, Fleet};
+use super::{Deletion, FieldEdit, ObjectEdit, Proposal};
+use crate::analysis::{Code, Finding, PlanKind, Severity, Subject, Uncertainty};
+use crate::model::{ClusterId, Fleet, GitOpsOwner};
 use crate::rules::{self, Options};
 use crate::schema::{defaults, kinds};
 use crate::store::{GapCause, Lookup, Object, Scope};
-use crate::tree::path::Path;
 use crate::tree::{json, opaque};
+
+const BASE_ASSUMPTION: &str = "The old manifests are applied and settled, and what leaves them is deleted. Drift from them, and \
+                               a rollout that is under way, cannot be seen.";
+
+/// What tells which objects the manifests no longer have.
+pub enum Earlier<'a> {
+    Nothing,
+    Base(&'a Manifests),
+    Pruned(GitOpsOwner, Vec<Arc<Object>>),
+}
 
 struct Proposing<'a> {
     fleet: &'a Fleet<'a>,
@@ -26,20 +35,62 @@ struct Proposing<'a> {
     proposal: Proposal,
 }
 
-pub fn files(fleet: &Fleet, scope: &Scope, options: &Options, manifests: &Manifests) -> Proposal {
+pub fn files(fleet: &Fleet, scope: &Scope, options: &Options, manifests: &Manifests, earlier: Earlier) -> Proposal {
     let findings = Vec::from_iter(rules::skipped_files("-f", manifests.skipped_files));
-    let proposal = Proposal { skipped_objects: manifests.skipped, findings, ..Proposal::default() };
+    let proposal =
+        Proposal { kind: PlanKind::Files, skipped_objects: manifests.skipped, findings, ..Proposal::default() };
     let field_manager = manifests.field_manager.as_deref();
     let mut proposing = Proposing { fleet, scope, options, field_manager, assumptions: BTreeSet::new(), proposal };
-    manifests.objects.iter().for_each(|manifest| proposing.add(manifest));
+    match earlier {
+        Earlier::Nothing => manifests.objects.iter().for_each(|manifest| proposing.add(manifest)),
+        Earlier::Base(base) => proposing.add_changes(base, manifests),
+        Earlier::Pruned(owner, pruned) => {
+            manifests.objects.iter().for_each(|manifest| proposing.add(manifest));
+            pruned.iter().for_each(|object| proposing.delete(object, None, &[Applier::of(Some(owner.tool), true)]));
+            proposing
+                .assumptions
+                .insert(format!("These are all the manifests of {owner}, which deletes what leaves them."));
+        }
+    }
     Proposal { assumptions: proposing.assumptions.into_iter().collect(), ..proposing.proposal }
 }
 
 impl Proposing<'_> {
+    /// Who applies the manifests is not known, so the marks of every applier count.
+    fn add_changes(&mut self, base: &Manifests, manifests: &Manifests) {
+        (self.proposal.kind, self.field_manager) = (PlanKind::Base, Some(appliers::CLIENT_SIDE_MANAGER));
+        let mut old: BTreeMap<_, &Manifest> = base.objects.iter().map(|it| (it.identity(), it)).collect();
+        for manifest in &manifests.objects {
+            if old.remove(&manifest.identity()).is_none_or(|old| old.value != manifest.value) {
+                self.add(manifest);
+            }
+        }
+        for Manifest { object, file, .. } in old.into_values() {
+            let stored = self.fleet.store.get(&object.kind, &object.namespace, &object.name);
+            stored.into_iter().for_each(|it| self.delete(it, Some(file), &APPLIERS.each_ref()));
+        }
+        self.assumptions = [BASE_ASSUMPTION.to_owned()].into();
+    }
+
+    fn delete(&mut self, object: &Arc<Object>, file: Option<&String>, appliers: &[&Applier]) {
+        if !self.is_in_scope(object, cluster_of(object).as_ref()) {
+            return;
+        }
+        let stored = object.value().unwrap_or_default();
+        match appliers.iter().find_map(|applier| appliers::find_mark(applier.marks.keep, &stored)) {
+            Some(mark) => {
+                self.remark(object, Code::NotApplied, &format!("leaves the manifests, and stays because of {mark}"))
+            }
+            None => self.proposal.deleted.push(Deletion { object: object.clone(), file: file.cloned() }),
+        }
+    }
+
     fn add(&mut self, manifest: &Manifest) {
         let object = &manifest.object;
-        if opaque::is_placeholder(&object.name) || opaque::is_placeholder(&object.namespace) {
-            self.remark(manifest, Code::NotPredicted, "is not predicted: its name is encrypted or not yet expanded");
+        // Two sets of manifests are expanded alike.
+        let is_unnamed = opaque::is_placeholder(&object.name) || opaque::is_placeholder(&object.namespace);
+        if is_unnamed && self.proposal.kind != PlanKind::Base {
+            self.remark(object, Code::NotPredicted, "is not predicted: its name is encrypted or not yet expanded");
             return self.proposal.unnamed.push(object.clone());
         }
         let live = self.fleet.store.lookup(&object.namespace, &object.reference());
@@ -50,7 +101,7 @@ impl Proposing<'_> {
         match live.and_then(|live| Ok((live, live.value()?))) {
             Lookup::Found((live, stored)) => self.update(manifest, live, stored, cluster),
             Lookup::Unknown(gap) if gap.cause != GapCause::NotExported => {
-                self.remark(manifest, Code::Unreadable, &format!("is not planned: {gap}"));
+                self.remark(&manifest.object, Code::Unreadable, &format!("is not planned: {gap}"));
             }
             Lookup::Unknown(_) | Lookup::Missing => self.create(manifest),
         }
@@ -78,14 +129,26 @@ impl Proposing<'_> {
         if fields.is_empty() {
             return;
         }
-        let marked = |marks| [&manifest.value, &before].into_iter().find_map(|it| appliers::find_mark(marks, it));
-        if let Some(mark) = marked(applier.marks.skip) {
-            return self.remark(manifest, Code::NotApplied, &format!("differs, and stays as it is because of {mark}"));
+        let appliers = if self.proposal.kind == PlanKind::Base { &APPLIERS[..] } else { std::slice::from_ref(applier) };
+        let holders = [&manifest.value, &before];
+        let marked = |which: fn(&Marks) -> &[Mark]| {
+            appliers
+                .iter()
+                .find_map(|it| holders.iter().find_map(|holder| appliers::find_mark(which(&it.marks), holder)))
+        };
+        if let Some(mark) = marked(|marks| marks.skip) {
+            return self.remark(
+                &manifest.object,
+                Code::NotApplied,
+                &format!("differs, and stays as it is because of {mark}"),
+            );
         }
-        let (file, is_forced) = (Some(manifest.file.clone()), marked(applier.marks.remake).is_some());
+        let (file, is_forced) = (Some(manifest.file.clone()), marked(|marks| marks.remake).is_some());
         if live.kind == kinds::CLUSTER_CLASS {
             let elsewhere = "may also be used by Clusters in other namespaces; -A takes them in";
-            self.proposal.findings.push(finding(manifest, Code::NotPredicted, elsewhere).severity(Severity::Info));
+            self.proposal
+                .findings
+                .push(finding(&manifest.object, Code::NotPredicted, elsewhere).severity(Severity::Info));
         }
         let edit = ObjectEdit::new(live, cluster, [before, after], fields);
         self.proposal.edits.push(ObjectEdit { file, obstacle, is_reverted, is_forced, ..edit });
@@ -99,14 +162,14 @@ impl Proposing<'_> {
             return;
         }
         let mut value = manifest.value.clone();
-        manifest::replace_placeholders(&mut Path::default(), &mut value["spec"], None, &mut Vec::new());
+        value["spec"] = manifest.typed_spec();
         defaults::fill(kind, &mut value, None);
         json::take(&mut value, "metadata.generation");
         self.proposal.created.push(manifest.object.with(&value));
     }
 
-    fn remark(&mut self, manifest: &Manifest, code: Code, predicate: &str) {
-        self.proposal.findings.push(finding(manifest, code, predicate));
+    fn remark(&mut self, object: &Object, code: Code, predicate: &str) {
+        self.proposal.findings.push(finding(object, code, predicate));
     }
 }
 
@@ -115,6 +178,6 @@ fn cluster_of(object: &Object) -> Option<ClusterId> {
     Some(ClusterId { namespace: object.namespace.clone(), name })
 }
 
-fn finding(manifest: &Manifest, code: Code, predicate: &str) -> Finding {
-    Finding::new(code, Subject::Fleet, format!("{} {predicate}.", manifest.title())).about(&manifest.object.reference())
+fn finding(object: &Object, code: Code, predicate: &str) -> Finding {
+    Finding::new(code, Subject::Fleet, format!("{} {predicate}.", manifest::title(object))).about(&object.reference())
 }

@@ -7,11 +7,15 @@ use serde_json::Value;
 use crate::model;
 use crate::schema::kinds::Api;
 use crate::schema::kubeadm;
+use crate::schema::references::Reference;
 use crate::schema::release::Releases;
 use crate::store::Object;
 use crate::tree::diff::Difference;
 use crate::tree::path::{Path, Step};
 use crate::tree::{json, lists, opaque};
+
+const DECIDING: [&str; 8] =
+    ["version", "name", "kind", "namespace", "replicas", "failureDomain", "clusterName", "class"];
 
 #[derive(Default)]
 pub struct Manifests {
@@ -50,6 +54,20 @@ impl Manifest {
             kubeadm::canonical(config, release).map_err(locate)?;
         }
         Ok(Self { object, value, file: file.to_owned() })
+    }
+
+    pub fn identity(&self) -> (&str, Reference) {
+        (&self.object.namespace, self.object.reference())
+    }
+
+    /// Its spec, without the placeholders that stand for something else than text.
+    pub fn typed_spec(&self) -> Value {
+        let mut spec = self.value["spec"].clone();
+        if model::check_spec(&self.object.kind, &self.value).is_err() {
+            let is_text = |name: &str| name != "replicas" && DECIDING.contains(&name);
+            json::remove_fields(&mut spec, &|name, it| !is_text(name) && it.as_str().is_some_and(is_whole_placeholder));
+        }
+        spec
     }
 
     pub fn title(&self) -> String {
@@ -108,16 +126,16 @@ fn is_placeholder(path: &Path, value: &Value, live: Option<&Value>) -> bool {
     let Some(text) = value.as_str().filter(|text| opaque::is_placeholder(text) && live != Some(value)) else {
         return false;
     };
-    opaque::of(text).is_some()
-        || decides(path)
-        || (text.starts_with("${") && text.ends_with('}') && !live.is_some_and(Value::is_string))
+    opaque::of(text).is_some() || decides(path) || (is_whole_placeholder(text) && !live.is_some_and(Value::is_string))
+}
+
+fn is_whole_placeholder(text: &str) -> bool {
+    opaque::of(text).is_some() || (text.starts_with("${") && text.ends_with('}'))
 }
 
 /// Whether `${…}` in the field is to be substituted before it is applied, and is no shell's.
 fn decides(path: &Path) -> bool {
-    const FIELDS: [&str; 8] =
-        ["version", "name", "kind", "namespace", "replicas", "failureDomain", "clusterName", "class"];
-    path.last_field().is_some_and(|field| FIELDS.contains(&field)) && !path.has_field("nodeRegistration")
+    path.last_field().is_some_and(|field| DECIDING.contains(&field)) && !path.has_field("nodeRegistration")
 }
 
 /// Whether the old value is one that an earlier manifest left to be substituted.

@@ -4,6 +4,7 @@ mod appliers;
 mod apply;
 mod files;
 mod manifest;
+mod prune;
 mod to_version;
 mod upgrade_capi;
 
@@ -12,7 +13,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::analysis::{Finding, Uncertainty, Unpredicted, UpgradeStep};
+use crate::analysis::{Finding, PlanKind, Uncertainty, Unpredicted, UpgradeStep};
 use crate::model::ClusterId;
 use crate::schema::installation::Installation;
 use crate::schema::release::Releases;
@@ -20,17 +21,20 @@ use crate::store::Object;
 use crate::tree::diff::Difference;
 use crate::tree::path::Path;
 
-pub use files::files;
+pub use files::{Earlier, files};
 pub use manifest::{Manifest, Manifests, title};
+pub use prune::pruned;
 pub use to_version::{Pace, to_version};
 pub use upgrade_capi::upgrade_capi;
 
 #[derive(Default)]
 pub struct Proposal {
+    pub kind: PlanKind,
     /// One for each object that changes.
     pub edits: Vec<ObjectEdit>,
     /// The new objects, as a server would store them.
     pub created: Vec<Object>,
+    pub deleted: Vec<Deletion>,
     /// Objects whose name or namespace is not yet expanded, so that they may be any.
     pub unnamed: Vec<Object>,
     /// The Cluster API release to go to.
@@ -67,6 +71,12 @@ pub struct ObjectEdit {
 pub enum Obstacle {
     NoValue(Path),
     Conflict { field: Path, manager: String },
+}
+
+pub struct Deletion {
+    pub object: Arc<Object>,
+    /// That of the manifest which it had.
+    pub file: Option<String>,
 }
 
 pub struct FieldEdit {

@@ -42,7 +42,7 @@ pub fn who(names: &[&str], whole: usize) -> String {
     }
 }
 
-fn explanation(reason: &Reason, options: ViewOptions) -> Vec<Block> {
+pub fn explanation(reason: &Reason, options: ViewOptions) -> Vec<Block> {
     let mut managers = reason.changes.iter().filter_map(|change| change.manager.as_ref());
     let shared = managers.next().filter(|first| managers.all(|other| other == *first));
     let owner = shared.map(|writer| format!("; {}", owner(writer, options))).unwrap_or_default();

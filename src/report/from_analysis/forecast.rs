@@ -38,7 +38,8 @@ fn cluster(forecast: &ClusterForecast, secrets: Secrets) -> Cluster {
 
 fn planned_group(forecast: &ClusterForecast, analysis: &GroupAnalysis, wording: Wording) -> Group {
     let edits = edits(forecast.edits.get(&Some(analysis.reference.clone())), wording);
-    let mut planned = Group { edits, ..group(analysis, wording) };
+    let mut planned =
+        Group { edits, plan: forecast.outcomes.get(&analysis.reference).cloned(), ..group(analysis, wording) };
     for machine in &mut planned.machines {
         machine.verdict_before = forecast.verdicts_before.get(&machine.name).copied();
         machine.not_predicted = forecast.unpredicted.contains(&machine.name);
@@ -56,6 +57,7 @@ fn edits(edits: Option<&Vec<analysis::Edit>>, wording: Wording) -> Vec<Edit> {
         object: (&it.object).into(),
         change: wording.change(&it.change),
         effect: it.effect,
+        file: it.file.clone(),
     };
     edits.into_iter().flatten().map(edit).collect()
 }

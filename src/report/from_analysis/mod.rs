@@ -79,6 +79,7 @@ fn group(analysis: &GroupAnalysis, wording: Wording) -> Group {
         in_place,
         machines,
         edits: Vec::new(),
+        plan: None,
     }
 }
 

@@ -123,9 +123,7 @@ fn without_cluster_configuration(mut current: Value, mut wanted: Value, release:
 /// From 1.12: the whole config, and the first Machine may match either the init or the join section.
 /// Upstream: `PrepareKubeadmConfigsForDiff`.
 fn whole(current: Value, mut wanted: Value, version: &str, release: Release) -> Vec<Difference> {
-    if gets_local_mode_gate(version, release) {
-        set_default(&mut wanted, LOCAL_MODE_GATE, true);
-    }
+    default_feature_gates(&mut wanted, version, release);
     let mut for_joining = wanted.clone();
     take(&mut for_joining, INIT);
     set_default(&mut for_joining, JOINS_CONTROL_PLANE, object());
@@ -156,9 +154,12 @@ fn whole(current: Value, mut wanted: Value, version: &str, release: Release) -> 
     }
 }
 
-fn gets_local_mode_gate(version: &str, release: Release) -> bool {
+/// Upstream: `DefaultFeatureGates` in `desiredstate`.
+pub fn default_feature_gates(config: &mut Value, version: &str, release: Release) {
     let is_dropped = |minor| minor >= Minor(36) && release.has(Behavior::BoundsKubeletLocalMode);
-    Minor::of(version).is_some_and(|minor| minor >= Minor(31) && !is_dropped(minor))
+    if Minor::of(version).is_some_and(|minor| minor >= Minor(31) && !is_dropped(minor)) {
+        set_default(config, LOCAL_MODE_GATE, true);
+    }
 }
 
 /// The first Machine's config, with its init section standing in for a join section.

@@ -1,6 +1,6 @@
 //! The KubeadmControlPlane controller. Upstream: `controlplane/kubeadm`.
 
-mod config;
+pub mod config;
 mod deadlock;
 mod health;
 mod notices;

@@ -6,12 +6,11 @@ use super::merge;
 use super::shape::Shape;
 use crate::model::GitOpsTool;
 use crate::model::managers::Entry;
-use crate::plan::proposal::appliers::{self, Applier, Conflicts, TakesOver, Way};
+use crate::plan::proposal::appliers::{self, Applier, CLIENT_SIDE_MANAGER as CLIENT_SIDE, Conflicts, TakesOver, Way};
 use crate::schema::kinds::{Api, GroupKind};
 use crate::schema::{convert, keys};
 use crate::tree::json;
 
-const CLIENT_SIDE: &str = "kubectl-client-side-apply";
 const HELM_RELEASE_NAME: &str = "meta.helm.sh/release-name";
 
 /// An object's fields as its applier meets them. Each part is in the manifest's layout.

@@ -1,0 +1,121 @@
+//! A plan's counts: for each group, and in all.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::judgement::Verdict;
+use crate::schema::autoscaler;
+
+/// What a change does to the Machines of one group. Those that it has no objects for count by its replicas.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Outcome {
+    /// Before the change. Absent for a new group, and where the provider does not tell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub machines: Option<usize>,
+    /// The autoscaler holds the replicas and no Machine was seen, so that the counts here stand for "all".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub autoscaler: Option<autoscaler::Range>,
+    pub replaced: usize,
+    pub updated_in_place: usize,
+    pub unknown: usize,
+    pub added: usize,
+    /// By scaling, or with the group.
+    pub removed: usize,
+    pub already_outdated: usize,
+    pub no_longer_outdated: usize,
+    #[serde(rename = "deleted")]
+    pub is_deleted: bool,
+    #[serde(rename = "new")]
+    pub is_new: bool,
+    /// Of a pool or a hosted control plane.
+    #[serde(skip)]
+    pub verdict_before: Option<Verdict>,
+    /// These hold also where the provider tells no count.
+    #[serde(skip)]
+    pub is_replaced: bool,
+    #[serde(skip)]
+    pub is_unknown: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PlanKind {
+    /// Manifests, on objects that were read.
+    Files,
+    /// Manifests, on earlier manifests.
+    Base,
+    #[default]
+    Upgrade,
+}
+
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Totals {
+    #[serde(skip)]
+    pub kind: PlanKind,
+    /// Machines that the change makes outdated.
+    pub replaced: usize,
+    pub updated_in_place: usize,
+    /// Machines that the change may reach, with an effect that cannot be known.
+    pub unknown: usize,
+    pub added: usize,
+    /// By scaling, or with their group.
+    pub removed: usize,
+    /// Those of `removed` that go with their group.
+    pub deleted: usize,
+    /// Machines that are outdated with or without the change.
+    pub already_outdated: usize,
+    /// Objects whose change the API server would refuse.
+    pub refused: usize,
+    /// Objects whose change it may refuse, depending on an object that was not seen or on the release.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub may_be_refused: usize,
+    pub clusters_changed: usize,
+    pub clusters_added: usize,
+    pub clusters_deleted: usize,
+    /// Deleted groups that have Machines, or may have.
+    pub groups_deleted: usize,
+    /// Manifests that match no object, as `Kind namespace/name`.
+    pub new_objects: Vec<String>,
+    /// With `--base` or `--prune`: objects that the manifests no longer have, in the same form.
+    pub deleted_objects: Vec<String>,
+    /// Manifests of kinds that are not Cluster API's, or that belong to Clusters out of scope.
+    pub skipped_objects: usize,
+    /// What the prediction takes for granted, such as who applies the manifests.
+    pub assumptions: Vec<String>,
+}
+
+impl Outcome {
+    /// A control plane of one is judged by two stand-ins.
+    pub fn within_its_size(mut self) -> Self {
+        let size = self.machines.unwrap_or(0);
+        self.replaced = self.replaced.min(size);
+        for count in [&mut self.updated_in_place, &mut self.unknown, &mut self.already_outdated] {
+            *count = (*count).min(size - self.replaced);
+        }
+        self
+    }
+
+    pub fn is_change(&self) -> bool {
+        self.is_replaced || self.is_unknown || self.is_deleted || self.is_new || self.no_longer_outdated > 0
+    }
+}
+
+impl Totals {
+    pub fn add(&mut self, group: &Outcome) {
+        self.replaced += group.replaced;
+        self.updated_in_place += group.updated_in_place;
+        self.unknown += group.unknown;
+        self.added += group.added;
+        self.removed += group.removed;
+        self.already_outdated += group.already_outdated;
+        if group.is_deleted {
+            self.deleted += group.removed;
+            self.groups_deleted += usize::from(group.machines != Some(0));
+        }
+    }
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
