@@ -126,7 +126,7 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed" -- "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -356,7 +356,7 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed" -- "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -712,7 +712,7 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed" -- "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -887,7 +887,7 @@ _kubectl__capi__explain() {
             return 0
             ;;
         kubectl__capi__explain__subcmd__plan)
-            opts="-f -R -n -A -l -o -s -v -h --filename --recursive --field-manager --to-version --workers-each-minor --upgrade-capi --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
+            opts="-f -R -n -A -l -o -s -v -h --filename --recursive --base --prune --field-manager --to-version --workers-each-minor --upgrade-capi --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -898,6 +898,10 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --base)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -962,7 +966,7 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed" -- "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -1192,7 +1196,7 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed" -- "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -1430,7 +1434,7 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed" -- "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -1660,7 +1664,7 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed" -- "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -1890,7 +1894,7 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed" -- "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)

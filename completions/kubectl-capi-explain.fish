@@ -41,7 +41,8 @@ skew\t''
 blocker\t''
 stale\t''
 unknown\t''
-refused\t''"
+refused\t''
+removed\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -101,7 +102,8 @@ skew\t''
 blocker\t''
 stale\t''
 unknown\t''
-refused\t''"
+refused\t''
+removed\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -154,7 +156,8 @@ skew\t''
 blocker\t''
 stale\t''
 unknown\t''
-refused\t''"
+refused\t''
+removed\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -206,7 +209,8 @@ skew\t''
 blocker\t''
 stale\t''
 unknown\t''
-refused\t''"
+refused\t''
+removed\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -257,7 +261,8 @@ skew\t''
 blocker\t''
 stale\t''
 unknown\t''
-refused\t''"
+refused\t''
+removed\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -292,6 +297,7 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l show-secrets -d 'Print values that are masked by default'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -s h -l help -d 'Print help'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -s f -l filename -d 'Manifests to apply: a file, a folder or -; repeats' -r -F
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l base -d 'The manifests as they were: a file, a folder or -, in place of a connection; repeats' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l field-manager -d 'The field manager that applies the manifests [default: inferred from each object]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l to-version -d 'The legal path to this Kubernetes version' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l upgrade-capi -d 'What this Cluster API release would replace with no manifest changed; all namespaces unless -n is given' -r
@@ -312,7 +318,8 @@ skew\t''
 blocker\t''
 stale\t''
 unknown\t''
-refused\t''"
+refused\t''
+removed\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -344,7 +351,8 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l profile-output -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l vmodule -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l match-server-version -r
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -s R -l recursive -d 'Also read the subfolders of -f'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -s R -l recursive -d 'Also read the subfolders of -f, as --base and --prune do'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l prune -d 'The applier also deletes those of its objects that -f no longer has'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l workers-each-minor -d 'With --to-version: move the workers after each minor, so that they can scale and be remediated on the way'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l show-secrets -d 'Print values that are masked by default'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -s h -l help -d 'Print help'
@@ -365,7 +373,8 @@ skew\t''
 blocker\t''
 stale\t''
 unknown\t''
-refused\t''"
+refused\t''
+removed\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -416,7 +425,8 @@ skew\t''
 blocker\t''
 stale\t''
 unknown\t''
-refused\t''"
+refused\t''
+removed\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
