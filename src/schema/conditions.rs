@@ -9,6 +9,7 @@ pub const INFRASTRUCTURE_READY: &str = "InfrastructureReady";
 pub const CONTROL_PLANE_INITIALIZED: &str = "ControlPlaneInitialized";
 pub const CONTROL_PLANE_AVAILABLE: &str = "ControlPlaneAvailable";
 pub const CONTROL_PLANE_READY: &str = "ControlPlaneReady";
+pub const MANAGED_ETCD_READY: &str = "ManagedEtcdReady";
 pub const TOPOLOGY_RECONCILED: &str = "TopologyReconciled";
 
 pub const ROLLING_OUT: &str = "RollingOut";
@@ -33,6 +34,7 @@ pub const BOOTSTRAP_READY: &str = "BootstrapReady";
 pub const NODE_READY: &str = "NodeReady";
 pub const NODE_HEALTHY: &str = "NodeHealthy";
 
+pub const AGENT_HEALTHY: &str = "AgentHealthy";
 pub const ETCD_MEMBER_HEALTHY: &str = "EtcdMemberHealthy";
 pub const ETCD_POD_HEALTHY: &str = "EtcdPodHealthy";
 pub const API_SERVER_POD_HEALTHY: &str = "APIServerPodHealthy";

@@ -3,14 +3,17 @@
 use serde_json::Value;
 
 use super::kinds::{self, Api, GroupKind};
-use super::{autoscaler, convert, keys, kubeadm};
+use super::{autoscaler, convert, keys, kubeadm, providers};
 use crate::tree::{json, lists, opaque};
 
 pub const STARTUP_TIMEOUT_SECONDS: u32 = 600;
 
 /// Defaults `object` as its write would. `previous` is the object that it replaces.
 pub fn fill(kind: &GroupKind, object: &mut Value, previous: Option<&Value>) {
-    let Some(api) = json::text(object, "apiVersion").and_then(Api::of).filter(|_| kind.is_upstream()) else { return };
+    if !kind.is_upstream() {
+        return providers::fill_defaults(kind, object, previous);
+    }
+    let Some(api) = json::text(object, "apiVersion").and_then(Api::of) else { return };
     let namespace = json::get(object, "metadata.namespace").cloned();
     let (name, replicas) = (json::get(object, "metadata.name").cloned(), unset_replicas(object, previous));
     let Some(spec) = json::get_mut(object, "spec") else { return };

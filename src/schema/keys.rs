@@ -1,5 +1,7 @@
 //! The labels and annotations that Cluster API and its neighbours give a meaning.
 
+use super::providers::Provider;
+
 pub const CLUSTER_NAME: &str = "cluster.x-k8s.io/cluster-name";
 pub const CONTROL_PLANE: &str = "cluster.x-k8s.io/control-plane";
 pub const DEPLOYMENT_NAME: &str = "cluster.x-k8s.io/deployment-name";
@@ -55,7 +57,6 @@ pub const WHOLE_COPIES: [&str; 3] = [LAST_APPLIED, CONVERSION_DATA, CLUSTER_CONF
 
 /// Selects the Deployments of the controllers whose release is looked for.
 pub fn controllers_selector() -> String {
-    let control_planes =
-        ["kubeadm", "rke2", "talos", "k3s", "k0sproject-k0smotron"].map(|name| format!("control-plane-{name}"));
-    format!("{PROVIDER} in (cluster-api,{},k0sproject-k0smotron)", control_planes.join(","))
+    let others = Provider::ALL.map(|provider| provider.facts().labels.join(","));
+    format!("{PROVIDER} in (cluster-api,control-plane-kubeadm,{})", others.join(","))
 }

@@ -60,6 +60,11 @@ pub fn is_upgrade(from: &str, to: &str) -> bool {
     first_difference.is_some_and(|(_, to)| is_word(to)) || to > from
 }
 
+/// What follows the numbers and their `+` or `-`.
+pub fn suffix(text: &str) -> Option<&str> {
+    text.split_once(['+', '-']).map(|(_, suffix)| suffix)
+}
+
 pub fn has_patch(text: &str) -> bool {
     Version::parse(text).is_some_and(|version| version.patch.is_some())
 }

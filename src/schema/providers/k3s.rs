@@ -1,0 +1,104 @@
+//! k3s-io/cluster-api-k3s: the types, the conversion and the webhooks of `controlplane/api` and `bootstrap/api`.
+
+use serde_json::Value;
+
+use super::Shape::{self, Flag, List, Optional, Struct, Text};
+use super::shape::TEXTS;
+use super::{Facts, ProviderRelease, ProviderReleases, TEMPLATE};
+use crate::schema::{convert, keys, kinds};
+use crate::tree::json;
+
+pub const SERVER_CONFIG_COPY: &str = "controlplane.cluster.x-k8s.io/kthrees-server-configuration";
+const CONFIG_AT: &str = "kthreesConfigSpec";
+
+pub static FACTS: Facts = Facts {
+    title: "k3s",
+    control_plane: kinds::K3S_CONTROL_PLANE,
+    config_kinds: &["KThreesConfig"],
+    name: "k3s",
+    labels: &["control-plane-k3s"],
+    image: "cluster-api-k3s/controlplane-controller",
+    namespace: "capi-k3s-control-plane-system",
+    read: ProviderReleases { min: ProviderRelease(0, 2, 1), max: ProviderRelease(0, 3, 1) },
+    counterparts: &[
+        ("machineTemplate.infrastructureRef", TEMPLATE),
+        ("infrastructureTemplate", TEMPLATE),
+        ("rolloutAfter", "rollout.after"),
+        ("upgradeAfter", "rollout.after"),
+        ("remediationStrategy.maxRetry", "remediation.maxRetry"),
+        ("remediationStrategy.retryPeriod", "remediation.retryPeriodSeconds"),
+        ("remediationStrategy.minHealthyPeriod", "remediation.minHealthyPeriodSeconds"),
+    ],
+    config_at: CONFIG_AT,
+    config: Struct(&[
+        ("version", Text),
+        ("files", List(&FILE)),
+        ("preK3sCommands postK3sCommands", TEXTS),
+        ("agentConfig", AGENT),
+        ("serverConfig", SERVER),
+    ]),
+    lift,
+    fill_config,
+    fill_control_plane,
+    hooks: &[(keys::PRE_TERMINATE_HOOK, super::ETCD_REMOVAL)],
+    runs_etcd_in_pod: false,
+};
+
+const FILE: Shape = Struct(&[
+    ("path owner permissions encoding content", Text),
+    ("contentFrom", Optional(&Struct(&[("secret", Struct(&[("name key", Text)]))]))),
+]);
+
+const AGENT: Shape = Struct(&[
+    ("privateRegistry nodeName airGappedInstallScriptPath", Text),
+    ("nodeLabels nodeTaints kubeletArgs kubeProxyArgs", TEXTS),
+    ("airGapped", Flag),
+]);
+
+const SERVER: Shape = Struct(&[
+    (
+        "bindAddress httpsListenPort advertiseAddress advertisePort clusterCidr serviceCidr clusterDNS clusterDomain",
+        Text,
+    ),
+    ("systemDefaultRegistry etcdProxyImage", Text),
+    ("kubeAPIServerArg kubeControllerManagerArgs kubeSchedulerArgs tlsSan disableComponents", TEXTS),
+    ("disableExternalCloudProvider", Flag),
+    ("disableCloudController", Optional(&Flag)),
+    ("cloudProviderName", Optional(&Text)),
+]);
+
+const DISABLES_CLOUD_CONTROLLER: &str = "serverConfig.disableCloudController";
+const CLOUD_PROVIDER: &str = "serverConfig.cloudProviderName";
+
+/// A v1beta1 view lacks some fields, and has them in an annotation if they were ever stored. Upstream: `ConvertTo`.
+fn lift(config: &mut Value, object: &Value) {
+    if !super::is_v1beta1(object) || !config.is_object() {
+        return;
+    }
+    let Some(stored) = convert::stored_form(object) else {
+        let is_external = config["serverConfig"]["disableExternalCloudProvider"] != true;
+        json::set(config, DISABLES_CLOUD_CONTROLLER, is_external);
+        return json::set(config, CLOUD_PROVIDER, if is_external { "external" } else { "" });
+    };
+    let spec = &stored["spec"];
+    let stored = spec.get(CONFIG_AT).or(json::get(spec, "template.spec")).unwrap_or(spec);
+    let later =
+        ["serverConfig.systemDefaultRegistry", "serverConfig.etcdProxyImage", "agentConfig.airGappedInstallScriptPath"];
+    for field in [DISABLES_CLOUD_CONTROLLER, CLOUD_PROVIDER].into_iter().chain(later) {
+        json::assign(config, field, json::get(stored, field).cloned());
+    }
+}
+
+/// Upstream: `Default` in `kthreesconfig_webhook.go`.
+fn fill_config(config: &mut Value) {
+    json::set_default(config, DISABLES_CLOUD_CONTROLLER, true);
+    // An empty name is a choice.
+    if json::get(config, CLOUD_PROVIDER).is_none() {
+        json::set(config, CLOUD_PROVIDER, "external");
+    }
+}
+
+/// Upstream: `defaultKThreesControlPlaneSpec`.
+fn fill_control_plane(spec: &mut Value, _: &Value) {
+    fill_config(&mut spec[CONFIG_AT]);
+}

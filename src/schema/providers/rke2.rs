@@ -1,0 +1,167 @@
+//! rancher/cluster-api-provider-rke2: the types and the webhooks of `controlplane/api` and `bootstrap/api`.
+
+use serde_json::Value;
+
+use super::Shape::{self, Flag, List, Map, Number, Optional, Struct, Text};
+use super::shape::{TEXT_MAP, TEXTS};
+use super::{Facts, ProviderRelease, ProviderReleases, Reading, SURGE, TEMPLATE};
+use crate::schema::kinds;
+use crate::tree::json;
+
+pub const SERVER_CONFIG_AT: &str = "serverConfig";
+pub const SERVER_CONFIG_COPY: &str = "controlplane.cluster.x-k8s.io/rke2-server-configuration";
+
+/// Rancher Turtles marks a config to which it has added its agent's files and command.
+pub const TURTLES_MARK: &str = "cluster-api.cattle.io/turtles-system-agent";
+pub const TURTLES_COMMAND: &str = "sh /opt/system-agent-install.sh";
+const TURTLES_FILES: [&str; 3] =
+    ["/etc/rancher/agent/connect-info-config.json", "/etc/rancher/agent/config.yaml", "/opt/system-agent-install.sh"];
+
+pub static FACTS: Facts = Facts {
+    title: "RKE2",
+    control_plane: kinds::RKE2_CONTROL_PLANE,
+    config_kinds: &["RKE2Config"],
+    name: "rke2",
+    labels: &["control-plane-rke2"],
+    image: "cluster-api-provider-rke2-controlplane",
+    namespace: "rke2-control-plane-system",
+    read: ProviderReleases { min: ProviderRelease(0, 12, 0), max: ProviderRelease(0, 25, 0) },
+    counterparts: &[
+        (TEMPLATE, TEMPLATE),
+        ("machineTemplate.infrastructureRef", TEMPLATE),
+        ("infrastructureRef", TEMPLATE),
+        ("rolloutStrategy.rollingUpdate.maxSurge", SURGE),
+        ("remediationStrategy.maxRetry", "remediation.maxRetry"),
+        ("remediationStrategy.retryPeriod", "remediation.retryPeriodSeconds"),
+        ("remediationStrategy.minHealthyPeriod", "remediation.minHealthyPeriodSeconds"),
+    ],
+    config_at: "",
+    config: CONFIG,
+    lift: |_, _| {},
+    fill_config,
+    fill_control_plane,
+    hooks: &[
+        ("pre-terminate.delete.hook.machine.cluster.x-k8s.io/rke2-cleanup", super::ETCD_REMOVAL),
+        (
+            "pre-drain.delete.hook.machine.cluster.x-k8s.io/rke2-lb-exclusion",
+            "until the Node is out of the load balancers",
+        ),
+    ],
+    runs_etcd_in_pod: true,
+};
+
+const REFERENCE: Shape = Struct(&[("apiVersion kind namespace name uid resourceVersion fieldPath", Text)]);
+const COMPONENT: Shape = Struct(&[("extraEnv extraMounts", TEXT_MAP), ("extraArgs", TEXTS), ("overrideImage", Text)]);
+const FILE_SOURCE: Shape = Struct(&[("secret configMap", Optional(&Struct(&[("name namespace key", Text)])))]);
+
+const CONFIG: Shape = Struct(&[
+    (
+        "files",
+        List(&Struct(&[("path owner permissions encoding content", Text), ("contentFrom", Optional(&FILE_SOURCE))])),
+    ),
+    ("preRKE2Commands postRKE2Commands", TEXTS),
+    ("agentConfig", AGENT),
+    ("privateRegistriesConfig", REGISTRIES),
+    ("gzipUserData", Optional(&Flag)),
+]);
+
+const AGENT: Shape = Struct(&[
+    ("dataDir nodeName containerRuntimeEndpoint snapshotter cisProfile podSecurityAdmissionConfigFile", Text),
+    ("systemDefaultRegistry kubeletPath runtimeImage airGappedChecksum format", Text),
+    ("protectKernelDefaults enableContainerdSElinux airGapped", Flag),
+    ("loadBalancerPort", Number),
+    ("nodeLabels nodeTaints", TEXTS),
+    ("nodeAnnotations", TEXT_MAP),
+    ("ntp", Optional(&Struct(&[("servers", TEXTS), ("enabled", Optional(&Flag))]))),
+    ("imageCredentialProviderConfigMap resolvConf", Optional(&REFERENCE)),
+    ("kubelet kubeProxy", Optional(&COMPONENT)),
+    ("additionalUserData", Struct(&[("config", Text), ("data", TEXT_MAP), ("strict", Flag)])),
+]);
+
+const REGISTRY_TLS: Shape = Struct(&[("tlsConfigSecret", REFERENCE), ("insecureSkipVerify", Flag)]);
+const REGISTRIES: Shape = Struct(&[
+    ("mirrors", Map(&Struct(&[("endpoint", TEXTS), ("rewrite", TEXT_MAP)]))),
+    ("configs", Map(&Struct(&[("authSecret", REFERENCE), ("tls", REGISTRY_TLS)]))),
+]);
+
+pub const SERVER_CONFIG: Shape = Struct(&[
+    (
+        "bindAddress advertiseAddress serviceNodePortRange clusterDNS clusterDomain cni pauseImage cloudProviderName",
+        Text,
+    ),
+    ("cniMultusEnable supervisorMetrics embeddedRegistry", Flag),
+    ("tlsSan", TEXTS),
+    ("auditPolicySecret cloudProviderConfigMap externalDatastoreSecret", Optional(&REFERENCE)),
+    ("disableComponents", Struct(&[("kubernetesComponents pluginComponents", TEXTS)])),
+    ("etcd", Struct(&[("exposeMetrics", Flag), ("backupConfig", BACKUP), ("customConfig", Optional(&COMPONENT))])),
+    ("secretsEncryption", Optional(&Struct(&[("encryptionKeySecret", Optional(&REFERENCE)), ("provider", Text)]))),
+    ("kubeAPIServer kubeControllerManager kubeScheduler cloudControllerManager", Optional(&COMPONENT)),
+]);
+
+const BACKUP: Shape = Struct(&[
+    ("snapshotName scheduleCron retention directory", Text),
+    ("disableAutomaticSnapshots", Optional(&Flag)),
+    ("s3", Optional(&S3)),
+]);
+const S3: Shape = Struct(&[
+    ("endpoint bucket region folder", Text),
+    ("enforceSslVerify", Flag),
+    ("endpointCAsecret s3CredentialSecret", Optional(&REFERENCE)),
+]);
+
+const USER_DATA: &str = "agentConfig.additionalUserData.data";
+
+/// Upstream: `DefaultRKE2ConfigSpec`.
+fn fill_config(config: &mut Value) {
+    json::set_default(config, "agentConfig.format", "cloud-config");
+    for ignored in ["write_files", "ntp", "runcmd"] {
+        json::take(config, &format!("{USER_DATA}.{ignored}"));
+    }
+}
+
+/// Upstream: `Default` in `rke2controlplane_webhook.go`.
+fn fill_control_plane(spec: &mut Value, previous: &Value) {
+    if json::is_zero(&spec["machineTemplate"]["infrastructureRef"]["name"])
+        && let Some(deprecated) = json::get(spec, "infrastructureRef").filter(|it| !json::is_zero(&it["name"])).cloned()
+    {
+        json::set(spec, "machineTemplate.infrastructureRef", deprecated);
+    }
+    rewrite_config(spec, previous);
+    if let Some(Ok(server)) = spec.get(SERVER_CONFIG_AT).map(|it| SERVER_CONFIG.read(it, Reading::Rewritten)) {
+        spec[SERVER_CONFIG_AT] = server;
+    }
+}
+
+/// The webhook writes each YAML map or list of the user data in one spelling, so one that means what it meant in
+/// `previous` is stored as it was. Upstream: `CorrectArbitraryData`.
+pub(super) fn rewrite_config(config: &mut Value, previous: &Value) {
+    let meaning = |text: &Value| {
+        let parsed: serde_yaml::Value = serde_yaml::from_str(text.as_str()?).ok()?;
+        (parsed.is_mapping() || parsed.is_sequence()).then_some(parsed)
+    };
+    fill_config(config);
+    for (key, text) in json::get_mut(config, USER_DATA).and_then(Value::as_object_mut).into_iter().flatten() {
+        let stored = json::get(previous, USER_DATA).and_then(|data| data.get(key));
+        if let Some(stored) = stored.filter(|stored| meaning(stored).is_some_and(|it| Some(it) == meaning(text))) {
+            *text = stored.clone();
+        }
+    }
+    for (name, field) in config.as_object_mut().into_iter().flatten() {
+        if let Some(Ok(rewritten)) = CONFIG.field(name).map(|shape| shape.read(field, Reading::Rewritten)) {
+            *field = rewritten;
+        }
+    }
+    if let Some(fields) = config.as_object_mut() {
+        fields.retain(|_, field| field.as_array().is_none_or(|list| !list.is_empty()));
+    }
+}
+
+/// Upstream: `matchesRKE2BootstrapConfig`.
+pub fn remove_turtles_agent(config: &mut Value) {
+    let mut remove = |field: &str, is_added: fn(&Value) -> bool| {
+        let kept: Vec<Value> = json::items(config, field).iter().filter(|it| !is_added(it)).cloned().collect();
+        json::assign(config, field, (!kept.is_empty()).then(|| kept.into()));
+    };
+    remove("files", |file| TURTLES_FILES.iter().any(|path| file["path"] == *path));
+    remove("postRKE2Commands", |command| command == TURTLES_COMMAND);
+}

@@ -1,0 +1,159 @@
+//! A spelling of a provider's config in which two are equal as JSON exactly when they are equal as Go structs.
+
+use std::fmt;
+
+use serde_json::{Map, Value};
+
+use crate::tree::path::{Path, Step};
+use crate::tree::{json, opaque};
+
+pub enum Shape {
+    Text,
+    Flag,
+    Number,
+    /// Any JSON, in which every `false`, `""` and `{}` counts.
+    Json,
+    List(&'static Shape),
+    Map(&'static Shape),
+    /// Each row has the names of fields, with spaces between them, and the shape that they share.
+    Struct(&'static [(&'static str, Shape)]),
+    /// A pointer: its zero value differs from its absence.
+    Optional(&'static Shape),
+}
+
+pub const TEXTS: Shape = Shape::List(&Shape::Text);
+pub const TEXT_MAP: Shape = Shape::Map(&Shape::Text);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reading {
+    /// A stored object. The server has pruned it, so a field that is not known here is one of another release.
+    Stored,
+    /// JSON that a known release decodes itself, dropping the fields that it lacks.
+    Decoded,
+    /// A stored object once a controller or a webhook has written it, which leaves out empty lists and maps.
+    Rewritten,
+}
+
+/// Names the place and never the value, which may be secret.
+#[derive(Debug)]
+pub struct WrongType(Path);
+
+impl Shape {
+    pub fn read(&self, value: &Value, reading: Reading) -> Result<Value, WrongType> {
+        let below = |step: Step, shape: &Self, value| shape.read(value, reading).map_err(|wrong| wrong.below(step));
+        Ok(match (self, value) {
+            (Self::Optional(shape), _) => shape.read(value, reading)?,
+            (Self::Json, _) | (Self::Text, Value::String(_)) | (Self::Flag, Value::Bool(_)) => value.clone(),
+            (Self::Number, Value::Number(_)) => value.clone(),
+            (Self::List(shape), Value::Array(list)) => {
+                let elements = list.iter().enumerate().map(|(at, element)| below(Step::Index(at), shape, element));
+                elements.collect::<Result<_, _>>()?
+            }
+            (Self::Map(shape), Value::Object(map)) => {
+                let entries = map.iter().map(|(key, it)| Ok((key, below(Step::Key("*".to_owned()), shape, it)?)));
+                entries.collect::<Result<_, _>>()?
+            }
+            (Self::Struct(_), Value::Object(fields)) => self.read_fields(fields, reading)?.into(),
+            (Self::Text, Value::Null) => "".into(),
+            (_, Value::Null) => json::object(),
+            (_, Value::String(text)) if opaque::of(text).is_some() => value.clone(),
+            _ => return Err(WrongType(Path::default())),
+        })
+    }
+
+    fn read_fields(&self, fields: &Map<String, Value>, reading: Reading) -> Result<Map<String, Value>, WrongType> {
+        let mut read = Map::new();
+        for (name, value) in fields.iter().filter(|(_, value)| !value.is_null()) {
+            let Some(shape) = self.field(name) else {
+                if reading != Reading::Decoded && !json::is_zero(value) {
+                    read.insert(name.clone(), value.clone());
+                }
+                continue;
+            };
+            let value = shape.read(value, reading).map_err(|wrong| wrong.below(Step::Field(name.clone())))?;
+            if !json::is_zero(&value) || shape.keeps_zero(reading) {
+                read.insert(name.clone(), value);
+            }
+        }
+        Ok(read)
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Self> {
+        match self {
+            Self::Struct(rows) => rows.iter().find(|(names, _)| names.split(' ').any(|it| it == name)).map(|it| &it.1),
+            Self::Optional(shape) => shape.field(name),
+            _ => None,
+        }
+    }
+
+    /// Whether `{}` at `path` is another value than none.
+    pub fn is_optional_at(&self, path: &[Step]) -> bool {
+        match (self, path) {
+            (Self::Json, _) | (Self::Optional(_), []) => true,
+            (Self::Optional(shape), _) => shape.is_optional_at(path),
+            (Self::Map(_), [_]) => true,
+            (Self::List(shape) | Self::Map(shape), [_, rest @ ..]) => shape.is_optional_at(rest),
+            (_, [Step::Field(name), rest @ ..]) => self.field(name).is_some_and(|shape| shape.is_optional_at(rest)),
+            (shape, _) => matches!(shape, Self::Map(_)),
+        }
+    }
+
+    fn keeps_zero(&self, reading: Reading) -> bool {
+        match self {
+            Self::Json | Self::Optional(_) => true,
+            Self::List(_) | Self::Map(_) => reading != Reading::Rewritten,
+            Self::Text | Self::Flag | Self::Number | Self::Struct(_) => false,
+        }
+    }
+}
+
+impl WrongType {
+    fn below(mut self, step: Step) -> Self {
+        self.0.0.insert(0, step);
+        self
+    }
+}
+
+impl fmt::Display for WrongType {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.0.0.is_empty() {
+            true => f.write_str("its config is no object"),
+            false => write!(f, "{} in its config has the wrong type", self.0),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::Shape::*;
+    use super::*;
+
+    const INNER: Shape = Struct(&[("names", TEXTS), ("on", Flag)]);
+    const OUTER: Shape = Struct(&[("a b", Text), ("plain", INNER), ("pointer", Optional(&INNER)), ("raw", Json)]);
+
+    #[test]
+    fn a_zero_counts_only_where_go_tells_it_from_absence() {
+        let written = json!({
+            "a": "", "b": "x", "later": 1, "plain": {"names": [], "on": false}, "pointer": {"on": false}, "raw": {"on": false},
+        });
+        let shared = |mut rest: Value| {
+            (rest["b"], rest["pointer"], rest["raw"]) = (json!("x"), json!({}), json!({"on": false}));
+            rest
+        };
+        for (reading, expected) in [
+            (Reading::Stored, json!({"later": 1, "plain": {"names": []}})),
+            (Reading::Decoded, json!({"plain": {"names": []}})),
+            (Reading::Rewritten, json!({"later": 1})),
+        ] {
+            assert_eq!(OUTER.read(&written, reading).unwrap(), shared(expected));
+        }
+    }
+
+    #[test]
+    fn a_wrong_type_is_named_without_its_value() {
+        let wrong = OUTER.read(&json!({"plain": {"names": ["a", 4711]}}), Reading::Stored).unwrap_err();
+        assert_eq!(wrong.to_string(), "plain.names[1] in its config has the wrong type");
+    }
+}
