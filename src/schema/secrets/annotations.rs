@@ -3,13 +3,10 @@
 use super::Sensitivity;
 use super::names::Meaning;
 use crate::schema::keys;
+use crate::schema::providers::{k0s, k3s, rke2};
 
 /// Annotations in which RKE2, k3s and k0s keep the config that a Machine was made with.
-const PROVIDER_COPIES: &[&str] = &[
-    "controlplane.cluster.x-k8s.io/rke2-server-configuration",
-    "controlplane.cluster.x-k8s.io/kthrees-server-configuration",
-    "k0s.controlplane.cluster.x-k8s.io/k0s-config",
-];
+const PROVIDER_COPIES: &[&str] = &[rke2::SERVER_CONFIG_COPY, k3s::SERVER_CONFIG_COPY, k0s::CONFIG_COPY];
 
 /// How the annotations start that rules read.
 const BOOKKEEPING: &[&str] = &[

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::annotations::{self, Original};
 use super::names::{self, Meaning};
 use super::{Sensitivity, inline, patches, siblings, values};
+use crate::schema::providers::rke2;
 use crate::tree::lists;
 use crate::tree::opaque::{self, Opaque};
 use crate::tree::path::{self, Step};
@@ -242,6 +243,10 @@ impl Place {
     fn hides_text(self, text: &str) -> bool {
         if opaque::of(text) == Some(Opaque::Masked) {
             return true;
+        }
+        // It is the same in every cluster, and RKE2's comparison has to know it.
+        if text == rke2::TURTLES_COMMAND {
+            return false;
         }
         if self.is_defined() {
             return inline::is_in_prose(text);
