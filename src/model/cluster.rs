@@ -47,6 +47,8 @@ pub struct ClusterSpec {
     pub control_plane_ref: Option<Reference>,
     pub infrastructure_ref: Option<Reference>,
     pub control_plane_endpoint: Endpoint,
+    /// In the fork of EKS Anywhere.
+    pub managed_external_etcd_ref: Option<Reference>,
     pub topology: Option<Topology>,
 }
 
@@ -108,7 +110,10 @@ impl Topology {
             ControllerKind::KubeadmControlPlane | ControllerKind::OtherControlPlane => {
                 std::slice::from_ref(&self.control_plane)
             }
-            ControllerKind::LoneControlPlaneMachine | ControllerKind::Set | ControllerKind::LoneMachine => &[],
+            ControllerKind::LoneControlPlaneMachine
+            | ControllerKind::OtherOwner
+            | ControllerKind::Set
+            | ControllerKind::LoneMachine => &[],
         }
     }
 

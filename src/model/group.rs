@@ -6,12 +6,16 @@ use serde_json::{Value, json};
 
 use super::machine::{Machine, MachineSpec};
 use super::meta::Meta;
+use super::provider_object::provider_config;
 use super::resource::{Resource, Spec};
+use crate::schema::keys;
 use crate::schema::kinds::{self, Api, GroupKind};
+use crate::schema::providers::{Provider, Reading};
 use crate::schema::references::Reference;
 use crate::schema::selector::Selector;
+use crate::schema::services::Service;
 use crate::schema::units::IntOrPercent;
-use crate::store::Lookup;
+use crate::store::{Gap, Lookup};
 use crate::tree::json;
 
 pub type Owner = Resource<GroupSpec>;
@@ -37,6 +41,8 @@ pub enum ControllerKind {
     OtherControlPlane,
     /// A control plane Machine that no object manages.
     LoneControlPlaneMachine,
+    /// A controller that is none of these, such as external etcd's.
+    OtherOwner,
     Deployment,
     Pool,
     Set,
@@ -154,15 +160,17 @@ impl ControllerKind {
             Self::KubeadmControlPlane => 0,
             Self::OtherControlPlane => 1,
             Self::LoneControlPlaneMachine => 2,
-            Self::Deployment => 3,
-            Self::Pool => 4,
-            Self::Set => 5,
-            Self::LoneMachine => 6,
+            Self::OtherOwner => 3,
+            Self::Deployment => 4,
+            Self::Pool => 5,
+            Self::Set => 6,
+            Self::LoneMachine => 7,
         }
     }
 
+    /// Whether the group has an owner in one of Cluster API's roles, which has to be read to judge it.
     pub fn has_owner(self) -> bool {
-        !matches!(self, Self::LoneMachine | Self::LoneControlPlaneMachine)
+        !matches!(self, Self::LoneMachine | Self::LoneControlPlaneMachine | Self::OtherOwner)
     }
 
     /// Whether a provider runs the group, which may then have nodes without any Machine object.
@@ -189,7 +197,11 @@ impl Spec for GroupSpec {
         let version = json::get(written, "version").or(json::get(written, "controlPlaneVersion"));
         let hosted =
             TEMPLATE_PLACES.iter().all(|place| json::text(written, &format!("{place}.name")).is_none_or(str::is_empty));
-        *written = json!({"version": version, "replicas": written["replicas"], "hosted": hosted});
+        let mut fields = json!({"version": version, "replicas": written["replicas"], "hosted": hosted});
+        if let Some(provider) = Provider::of_control_plane(kind) {
+            provider.add_counterparts(written, &mut fields);
+        }
+        *written = fields;
     }
 
     fn lacks(&self, kind: &GroupKind) -> Option<&'static str> {
@@ -222,6 +234,16 @@ impl GroupSpec {
 }
 
 impl Owner {
+    /// What a control plane of `provider` gives its Machines.
+    pub fn config(&self, provider: Provider) -> Result<Value, Gap> {
+        provider_config(provider, &self.object, Reading::Stored)
+    }
+
+    /// With the fields that only its provider knows.
+    pub fn written_spec(&self) -> Value {
+        serde_json::from_slice(&self.object.sections.spec).unwrap_or_default()
+    }
+
     /// Whether it passes `minReadySeconds` on. A v1beta1 Machine has no such field.
     pub fn propagates_min_ready_seconds(&self) -> bool {
         self.object.api() != Some(Api::V1beta1)
@@ -229,7 +251,7 @@ impl Owner {
 
     /// Of the template's bootstrap reference, and of its infrastructure reference.
     pub fn reference_details(&self) -> [ReferenceDetails; 2] {
-        let spec: Value = serde_json::from_slice(&self.object.sections.spec).unwrap_or_default();
+        let spec = self.written_spec();
         ["template.spec.bootstrap.configRef", "template.spec.infrastructureRef"].map(|place| {
             json::get(&spec, place).and_then(|it| ReferenceDetails::deserialize(it).ok()).unwrap_or_default()
         })
@@ -242,10 +264,47 @@ impl Group {
             ControllerKind::KubeadmControlPlane
             | ControllerKind::OtherControlPlane
             | ControllerKind::LoneControlPlaneMachine => true,
+            ControllerKind::OtherOwner => self.machines.iter().any(Machine::is_control_plane),
             ControllerKind::Deployment | ControllerKind::Pool | ControllerKind::Set | ControllerKind::LoneMachine => {
                 false
             }
         }
+    }
+
+    fn is_known_control_plane(&self) -> bool {
+        self.controller == ControllerKind::KubeadmControlPlane || self.provider().is_some()
+    }
+
+    /// Of a control plane of one of the other known providers.
+    pub fn provider(&self) -> Option<Provider> {
+        Provider::of_control_plane(&self.reference.kind)
+    }
+
+    /// The object whose provider replaces the group's nodes: a pool's infrastructure, or else the owner.
+    pub fn decider(&self) -> &Reference {
+        let pool = self.spec().filter(|_| self.controller == ControllerKind::Pool);
+        pool.and_then(|spec| spec.template.spec.infrastructure_ref.as_ref()).unwrap_or(&self.reference)
+    }
+
+    pub fn service(&self) -> &'static Service {
+        Service::of(&self.decider().kind)
+    }
+
+    /// Whether it is a hosted control plane or a pool, and shows no Machines.
+    pub fn has_no_machine_objects(&self) -> bool {
+        self.machines.is_empty() && (self.spec().is_some_and(|it| it.hosted) || self.controller == ControllerKind::Pool)
+    }
+
+    /// Whether the Machine's `UpToDate` says that it will go. Some releases of RKE2 deny it to a Machine whose version
+    /// lacks the build, and keep that Machine all the same.
+    pub fn heeds_call_to_replace(&self, machine: &Machine) -> bool {
+        let lacks_build = self.provider() == Some(Provider::Rke2) && machine.version() != self.desired_version();
+        machine.is_called_outdated() && !lacks_build
+    }
+
+    pub fn shows_in_place_updates(&self) -> bool {
+        self.machines.iter().any(|machine| machine.is_updating_in_place())
+            || self.sets.iter().any(|set| set.meta.is_annotated(keys::MOVE_MACHINES_TO))
     }
 
     pub fn is_in_topology(&self) -> bool {
@@ -265,19 +324,18 @@ impl Group {
     }
 
     pub fn desired_replicas(&self) -> Option<usize> {
-        let default = (self.controller == ControllerKind::KubeadmControlPlane).then_some(1);
+        let default = self.is_known_control_plane().then_some(1);
         self.spec()?.replicas.or(default).map(|replicas| replicas as usize)
     }
 
     /// How many Machines a rollout may add above the replicas.
     pub fn surge(&self) -> usize {
         let Some(spec) = self.spec().filter(|spec| !spec.rolls_on_delete()) else { return 0 };
-        match (self.controller, &spec.rollout.strategy.rolling_update.max_surge) {
-            (ControllerKind::KubeadmControlPlane | ControllerKind::Deployment, None) => 1,
-            (ControllerKind::KubeadmControlPlane, Some(surge)) => surge.count(),
-            (ControllerKind::Deployment, Some(surge)) => surge.rounded_up(self.desired_replicas().unwrap_or(0)),
-            _ => 0,
+        let surge = spec.rollout.strategy.rolling_update.max_surge.as_ref();
+        if self.controller == ControllerKind::Deployment {
+            return surge.map_or(1, |surge| surge.rounded_up(self.desired_replicas().unwrap_or(0)));
         }
+        if self.is_known_control_plane() { surge.map_or(1, IntOrPercent::count) } else { 0 }
     }
 
     pub fn set(&self, name: &str) -> Option<&MachineSet> {

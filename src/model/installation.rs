@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::traces;
-use crate::schema::installation::{Controller, Installation, ReleaseSource};
+use super::{provider_releases, traces};
+use crate::schema::installation::{Controller, Installation, Providers, ReleaseSource};
 use crate::schema::keys;
 use crate::schema::kinds::{self, Api, GroupKind};
 use crate::schema::release::{OLDEST, Releases, Trace};
@@ -45,14 +45,19 @@ pub fn detect(store: &Store, requested: Option<Releases>) -> Installation {
         Installation {
             core,
             control_plane: if is_absent { core } else { controller(store, &CONTROL_PLANE, requested) },
+            providers: Providers::default(),
         }
     });
+    // An early snapshot recorded none.
+    let providers = if found.providers.is_empty() { provider_releases::detect(store) } else { found.providers };
+    let found = Installation { providers, ..found };
     requested.map_or(found, |releases| found.as_requested(releases))
 }
 
 /// Whether the store names the patch release of every provider that it has objects of.
 pub fn is_stated(store: &Store) -> bool {
     [CORE, CONTROL_PLANE].iter().all(|it| store.of_kind(&it.kind).next().is_none() || stated(store, it).is_some())
+        && provider_releases::are_stated(store)
 }
 
 fn controller(store: &Store, provider: &Provider, requested: Option<Releases>) -> Controller {
@@ -70,12 +75,12 @@ fn controller(store: &Store, provider: &Provider, requested: Option<Releases>) -
             },
         )
     });
-    let gates = managers(store, provider).map(|manager| has_in_place_gate(&manager)).reduce(|a, b| a || b);
+    let gates = managers(store, provider.label).map(|manager| has_in_place_gate(&manager)).reduce(|a, b| a || b);
     Controller { releases, source, in_place_updates: gates }
 }
 
 fn stated(store: &Store, provider: &Provider) -> Option<(Releases, ReleaseSource)> {
-    let images = || managers(store, provider).filter_map(|manager| image_tag(&manager, provider)).collect();
+    let images = || managers(store, provider.label).filter_map(|manager| image_tag(&manager, provider)).collect();
     let inventory = || {
         let is_ours = |it: &Value| it["type"] == provider.inventory.0 && it["providerName"] == provider.inventory.1;
         values(store, &kinds::PROVIDER).filter(is_ours).map(|it| it["version"].clone()).collect()
@@ -100,14 +105,13 @@ fn stated(store: &Store, provider: &Provider) -> Option<(Releases, ReleaseSource
     })
 }
 
-fn values<'a>(store: &'a Store, kind: &GroupKind) -> impl Iterator<Item = Value> + use<'a> {
+pub(super) fn values<'a>(store: &'a Store, kind: &GroupKind) -> impl Iterator<Item = Value> + use<'a> {
     store.of_kind(kind).filter_map(|object| object.value().ok())
 }
 
-/// The `manager` container of each of the provider's Deployments.
-fn managers<'a>(store: &'a Store, provider: &'a Provider) -> impl Iterator<Item = Value> + 'a {
-    let ours =
-        values(store, &kinds::DEPLOYMENT).filter(|it| it["metadata"]["labels"][keys::PROVIDER] == provider.label);
+/// The `manager` container of each Deployment with this provider label.
+pub(super) fn managers<'a>(store: &'a Store, label: &'a str) -> impl Iterator<Item = Value> + 'a {
+    let ours = values(store, &kinds::DEPLOYMENT).filter(move |it| it["metadata"]["labels"][keys::PROVIDER] == label);
     ours.filter_map(|it| {
         json::items(&it, "spec.template.spec.containers").iter().find(|it| it["name"] == "manager").cloned()
     })
@@ -120,7 +124,7 @@ fn image_tag(manager: &Value, provider: &Provider) -> Option<Value> {
     (name.starts_with(provider.image) && tag.starts_with("v1.")).then(|| tag.into())
 }
 
-fn has_in_place_gate(manager: &Value) -> bool {
+pub(super) fn has_in_place_gate(manager: &Value) -> bool {
     let mut arguments = json::items(manager, "args").iter().filter_map(Value::as_str);
     arguments.any(|argument| argument.contains("InPlaceUpdates=true"))
 }

@@ -12,8 +12,10 @@ use super::provider_object::ProviderObject;
 use super::resource::{Resource, Spec};
 use crate::schema::keys;
 use crate::schema::kinds::{self, GroupKind};
+use crate::schema::providers::{Provider, k0s};
 use crate::schema::references::Reference;
 use crate::store::{Lookup, Object, Store};
+use crate::tree::json;
 
 pub fn cluster<'a>(store: &'a Store, id: &ClusterId, members: &[&Arc<Object>]) -> Cluster<'a> {
     let of_kind = |kind: GroupKind| members.iter().copied().filter(move |object| object.kind == kind);
@@ -136,6 +138,7 @@ impl Joining<'_> {
             .or_else(|| set.as_ref().map(|set| Reference::new(&kinds::MACHINE_SET, set)))
             .or_else(|| meta.owner_of_kind(&kinds::MACHINE_POOL).cloned())
             .or_else(|| by_label(kinds::MACHINE_POOL, keys::POOL_NAME));
+        let other_owner = meta.controller().filter(|it| owner.is_none() && !it.kind.is_core()).cloned();
         let is_orphan =
             owner.is_some() && meta.controller().is_none() && meta.owners().all(|it| it.kind == kinds::CLUSTER);
 
@@ -150,13 +153,20 @@ impl Joining<'_> {
         }
         let (config, infrastructure) = (part(config), part(resource.spec.infrastructure_ref.clone()));
 
-        let expects_node = !meta.controller().is_some_and(|it| it.kind.is_external_etcd());
-
-        let group = self.group(&owner.unwrap_or(resource.object.reference()));
+        let is_referenced = other_owner == self.control_plane;
+        let group = self.group(&owner.or(other_owner.clone()).unwrap_or(resource.object.reference()));
+        if other_owner.is_some() && group.machines.is_empty() && !is_referenced {
+            group.controller = ControllerKind::OtherOwner;
+            // Nothing is lost where an object of no known role cannot be read.
+            if group.owner.gap().is_some() {
+                group.owner = Lookup::Missing;
+            }
+        }
         if group.controller == ControllerKind::LoneMachine && is_control_plane {
             group.controller = ControllerKind::LoneControlPlaneMachine;
         }
         let ownership = if is_orphan { Ownership::Orphan } else { Ownership::Owned };
+        let expects_node = resource.status.node.is_some() || runs_kubelet(group, &resource.meta);
         group.machines.push(Machine { resource, ownership, set, config, infrastructure, expects_node });
     }
 
@@ -171,6 +181,15 @@ impl Joining<'_> {
         let reference = Reference::new(kind, name);
         self.sound::<super::GroupSpec>(&reference).gap().is_some().then_some(reference)
     }
+}
+
+fn runs_kubelet(group: &Group, machine: &Meta) -> bool {
+    if group.provider() != Some(Provider::K0s) {
+        return !group.reference.kind.is_external_etcd();
+    }
+    let made_with = machine.annotation(k0s::CONFIG_COPY).and_then(|copy| serde_json::from_str(copy).ok());
+    let asked_for = || json::take(&mut group.owner()?.written_spec(), k0s::CONFIG_AT);
+    made_with.or_else(asked_for).is_none_or(|config| k0s::runs_kubelet(&config))
 }
 
 /// For each object without a controller, the first candidate that selects it.

@@ -126,6 +126,11 @@ impl Machine {
         self.meta.is_annotated(keys::UPDATE_IN_PROGRESS) || self.meta.has_pending_hook(keys::UPDATE_MACHINE)
     }
 
+    /// Whether an annotation asks for its deletion or its remediation.
+    pub fn is_marked_to_go(&self) -> bool {
+        [keys::DELETE_MACHINE, keys::REMEDIATE_MACHINE].iter().any(|key| self.meta.is_annotated(key))
+    }
+
     /// A Machine with no status at all, as after a restore, may well be running.
     pub fn is_unreported(&self) -> bool {
         self.is_stale()

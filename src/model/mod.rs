@@ -19,6 +19,7 @@ mod machine;
 pub mod managers;
 mod meta;
 mod provider_object;
+mod provider_releases;
 mod remediation;
 mod resource;
 mod status;

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::decode::section;
 use super::meta::Meta;
 use super::status::Status;
+use crate::schema::providers::{Provider, Reading, rke2};
 use crate::schema::references::Reference;
 use crate::store::{Gap, Object};
 use crate::tree::json;
@@ -36,6 +37,25 @@ impl ProviderObject {
         serde_json::from_slice(spec).map_err(|error| self.object.malformed(error))
     }
 
+    /// What a bootstrap config or its template gives a Machine, if it is of one of the other known providers: with
+    /// their defaults, and without what their controllers add.
+    pub fn known_config(&self) -> Option<Result<Value, Gap>> {
+        let provider = Provider::of_config(&self.object.kind)?;
+        Some(self.config_as_read_by(provider, Reading::Rewritten).map(|mut config| {
+            json::take(&mut config, "version");
+            (provider.facts().fill_config)(&mut config);
+            config
+        }))
+    }
+
+    pub fn config_as_read_by(&self, provider: Provider, reading: Reading) -> Result<Value, Gap> {
+        let mut config = provider_config(provider, &self.object, reading)?;
+        if provider == Provider::Rke2 && self.meta.is_annotated(rke2::TURTLES_MARK) {
+            rke2::remove_turtles_agent(&mut config);
+        }
+        Ok(config)
+    }
+
     /// A provider may shape its status as it likes; one that does not fit says nothing.
     pub fn status(&self) -> Status {
         section("status", &self.object.sections.status).map(|read| Status::new(read, &self.object)).unwrap_or_default()
@@ -44,4 +64,12 @@ impl ProviderObject {
     pub fn cloned_from(&self) -> Option<Reference> {
         Reference::cloned_from(&self.meta.annotations)
     }
+}
+
+/// The config in a provider's control plane, bootstrap config or template.
+pub(super) fn provider_config(provider: Provider, object: &Object, reading: Reading) -> Result<Value, Gap> {
+    let mut whole = object.value()?;
+    // A list may have given it.
+    json::set(&mut whole, "apiVersion", object.api_version.as_str());
+    provider.config_in(&object.kind, &whole, reading).map_err(|wrong| object.malformed(wrong))
 }

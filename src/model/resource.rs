@@ -11,6 +11,7 @@ use super::decode::{WrongField, section, traced};
 use super::meta::Meta;
 use super::status::Status;
 use crate::schema::kinds::{Api, GroupKind};
+use crate::schema::providers::Provider;
 use crate::schema::references::Reference;
 use crate::schema::{convert, keys};
 use crate::store::{Gap, Object};
@@ -74,7 +75,9 @@ impl<S> Resource<S> {
 
     /// What this object's API version calls the dotted v1beta2 `field`.
     pub fn field_name(&self, field: &str) -> String {
-        convert::field_in(&self.object.kind, self.object.api(), field)
+        let (kind, api) = (&self.object.kind, self.object.api());
+        let own = Provider::of_control_plane(kind).and_then(|provider| provider.field_name(api, field));
+        own.unwrap_or_else(|| convert::field_in(kind, api, field))
     }
 
     pub fn is_annotated_as_paused(&self) -> bool {

@@ -6,8 +6,10 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::condition::Condition;
+use crate::schema::conditions;
 use crate::schema::kinds::Api;
 use crate::schema::release::Release;
+use crate::schema::services::Service;
 use crate::store::Object;
 use crate::tree::json::null_is_default;
 
@@ -37,6 +39,8 @@ pub struct Status {
     /// What a managed service upgraded itself to.
     pub auto_upgrade_version: Option<String>,
     pub ready: Option<bool>,
+    /// Of a pool's infrastructure machine, by its provider's own comparison.
+    pub latest_model_applied: Option<bool>,
     pub control_plane_initialized: Option<bool>,
     pub infrastructure_provisioned: Option<bool>,
     /// The failure domains that take control plane Machines.
@@ -87,6 +91,7 @@ pub(super) struct Written {
     versions: Vec<VersionCount>,
     auto_upgrade_version: Option<String>,
     ready: Option<bool>,
+    latest_model_applied: Option<bool>,
     initialized: Option<bool>,
     infrastructure_ready: Option<bool>,
     initialization: Option<Initialization>,
@@ -153,7 +158,7 @@ impl Status {
             None => Vec::new(),
         };
         Self {
-            observed_generation: written.observed_generation,
+            observed_generation: written.observed_generation.or_else(|| observed_by_conditions(&conditions, object)),
             conditions,
             legacy_conditions,
             failure: failures.into_iter().find_map(filled),
@@ -172,6 +177,7 @@ impl Status {
             versions: written.versions,
             auto_upgrade_version: filled(written.auto_upgrade_version),
             ready: written.ready,
+            latest_model_applied: written.latest_model_applied,
             control_plane_initialized: initialization.control_plane_initialized.or(written.initialized),
             infrastructure_provisioned: initialization.infrastructure_provisioned.or(written.infrastructure_ready),
             failure_domains: domains.into_iter().filter_map(|(name, takes_them)| takes_them.then_some(name)).collect(),
@@ -192,6 +198,10 @@ impl Status {
         self.all_conditions().find(|condition| condition.name == name)
     }
 
+    pub fn affirms(&self, name: &str) -> bool {
+        self.condition(name).is_some_and(Condition::is_true)
+    }
+
     /// The condition from the list that drives the decisions of `release`.
     pub fn deciding(&self, name: &str, release: Release) -> Option<&Condition> {
         let prefers_legacy = release.api() == Api::V1beta1 && !self.legacy_conditions.is_empty();
@@ -207,4 +217,14 @@ impl Status {
     pub fn fails(&self, name: &str, release: Release) -> bool {
         self.deciding(name, release).is_some_and(Condition::is_false)
     }
+}
+
+/// A provider may name the generation in its conditions alone. It keeps `Paused` fresh even while it does nothing else.
+fn observed_by_conditions(conditions: &[Condition], object: &Object) -> Option<i64> {
+    if object.kind.is_upstream() {
+        return None;
+    }
+    let of_work = conditions.iter().filter(|condition| condition.name != conditions::PAUSED);
+    let generations = of_work.filter_map(|condition| condition.observed_generation).filter(|it| *it > 0);
+    if Service::of(&object.kind).renews_every_condition { generations.min() } else { generations.max() }
 }

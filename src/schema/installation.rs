@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::providers::{Provider, ProviderBehavior, ProviderReleases};
 use super::release::Releases;
 
 /// The core and the kubeadm control plane provider are installed apart.
@@ -11,6 +12,26 @@ use super::release::Releases;
 pub struct Installation {
     pub core: Controller,
     pub control_plane: Controller,
+    /// The other control plane providers whose rules are known, as far as they are installed or in use.
+    #[serde(default, skip_serializing_if = "Providers::is_empty")]
+    #[schemars(with = "Vec<InstalledProvider>")]
+    pub providers: Providers,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "Vec<InstalledProvider>", into = "Vec<InstalledProvider>")]
+pub struct Providers([Option<InstalledProvider>; Provider::ALL.len()]);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct InstalledProvider {
+    pub name: Provider,
+    #[serde(flatten)]
+    pub releases: ProviderReleases,
+    pub source: ReleaseSource,
+    /// The `InPlaceUpdates` feature gate, where the controller's Deployment could be read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub in_place_updates: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -56,6 +77,52 @@ impl Installation {
     /// The same installation on `releases`, because the user said so.
     pub fn as_requested(self, releases: Releases) -> Self {
         let requested = |controller| Controller { releases, source: ReleaseSource::Flag, ..controller };
-        Self { core: requested(self.core), control_plane: requested(self.control_plane) }
+        Self { core: requested(self.core), control_plane: requested(self.control_plane), ..self }
+    }
+}
+
+impl Providers {
+    /// One that was not found may be of any release that was read.
+    pub fn get(&self, name: Provider) -> InstalledProvider {
+        self.iter().find(|installed| installed.name == name).unwrap_or(InstalledProvider::unstated(name))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = InstalledProvider> {
+        self.0.into_iter().flatten()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.iter().next().is_none()
+    }
+}
+
+impl From<Vec<InstalledProvider>> for Providers {
+    fn from(installed: Vec<InstalledProvider>) -> Self {
+        Self(Provider::ALL.map(|name| installed.iter().find(|it| it.name == name).copied()))
+    }
+}
+
+impl From<Providers> for Vec<InstalledProvider> {
+    fn from(providers: Providers) -> Self {
+        providers.iter().collect()
+    }
+}
+
+impl InstalledProvider {
+    pub fn unstated(name: Provider) -> Self {
+        Self { name, releases: name.facts().read, source: ReleaseSource::ObjectTraces, in_place_updates: None }
+    }
+
+    /// Whether every release that it may be has the behavior.
+    pub fn has(self, behavior: ProviderBehavior) -> bool {
+        self.name.since(behavior).is_some_and(|since| since <= self.releases.min)
+    }
+
+    pub fn may_have(self, behavior: ProviderBehavior) -> bool {
+        self.name.since(behavior).is_some_and(|since| since <= self.releases.max)
+    }
+
+    pub fn is_newer_than_known(self) -> bool {
+        self.releases.max > self.name.facts().read.max
     }
 }

@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 use super::proposal::{Manifest, Manifests};
 use crate::analysis::{Code, Compared, Forecast, Judgement, Severity};
 use crate::model::{ControllerKind, Fleet};
-use crate::schema::installation::{Controller, Installation, ReleaseSource};
+use crate::schema::installation::{Controller, Installation, InstalledProvider, Providers, ReleaseSource};
 use crate::schema::kinds::{self, Api, GroupKind};
+use crate::schema::providers::{Provider, ProviderBehavior, ProviderReleases};
 use crate::schema::release::{Behavior, Release, Releases};
 use crate::schema::version::Minor;
 use crate::schema::{convert, defaults, keys, kubeadm};
@@ -27,7 +28,8 @@ pub fn settled(base: &Manifests, next: &Manifests, requested: Option<Releases>) 
         step(&store).into_iter().for_each(|object| store.insert(object));
     }
     let controller = Controller { releases, source: ReleaseSource::Manifests, in_place_updates: None };
-    store.installation = Some(Installation { core: controller, control_plane: controller });
+    store.installation =
+        Some(Installation { core: controller, control_plane: controller, providers: providers(base, next) });
     store
 }
 
@@ -64,6 +66,16 @@ fn allowed_releases(base: &Manifests, next: &Manifests) -> Releases {
     Releases { min: Release::all_known().find(allows).unwrap_or(Releases::ANY.min), ..Releases::ANY }
 }
 
+/// No manifest names a provider's release, so it is taken to be one whose rules are known.
+fn providers(base: &Manifests, next: &Manifests) -> Providers {
+    let installed = |provider: Provider| {
+        base.objects.iter().chain(&next.objects).find(|it| it.object.kind == provider.facts().control_plane)?;
+        let releases = ProviderReleases { min: provider.since(ProviderBehavior::KnownRules)?, ..provider.facts().read };
+        Some(InstalledProvider { name: provider, releases, source: ReleaseSource::Manifests, in_place_updates: None })
+    };
+    Vec::from_iter(Provider::ALL.into_iter().filter_map(installed)).into()
+}
+
 /// Any applier drops what the old manifest had and the new one lacks, as kubectl does by this annotation.
 fn applied(manifest: &Manifest, releases: Releases) -> Object {
     let (Object { kind, name, namespace, api_version, .. }, written) = (&manifest.object, &manifest.value["metadata"]);
@@ -92,7 +104,9 @@ fn coverage(store: &Store) -> impl Iterator<Item = Coverage> + use<> {
         .map(|(reference, _)| reference.kind)
         .collect();
     let templates = store.kinds().filter(|kind| kind.is_template() && !elsewhere.contains(kind));
-    let whole: Vec<GroupKind> = templates.cloned().chain(kinds::MEMBERS).collect();
+    // Only the status of a pool's infrastructure is read, and a manifest has none.
+    let of_pools = store.of_kind(&kinds::MACHINE_POOL).flat_map(|pool| pool.links().references).map(|(it, _)| it.kind);
+    let whole: BTreeSet<GroupKind> = templates.cloned().chain(kinds::MEMBERS).chain(of_pools).collect();
     whole.into_iter().map(|kind| Coverage { kind, namespace: None, filter: Filter::All, outcome: ReadOutcome::Listed })
 }
 

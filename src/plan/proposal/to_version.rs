@@ -7,8 +7,11 @@ use super::{FieldEdit, ObjectEdit, Proposal, Route};
 use crate::analysis::{Basis, Code, Finding, Subject, UpgradeStep};
 use crate::model::{Cluster, ClusterClass, ControllerKind, Fleet, Group, TopologyEntry};
 use crate::rules::{self, Options};
+use crate::schema::installation::Providers;
 use crate::schema::keys;
+use crate::schema::providers::{Provider, ProviderBehavior, k0s};
 use crate::schema::release::{self, Behavior, NEWEST, Release};
+use crate::schema::services::{self, Counts};
 use crate::schema::version::{self, KubeVersion, Minor};
 use crate::store::{Lookup, Object};
 use crate::tree::{diff, json};
@@ -59,7 +62,9 @@ fn propose(cluster: &Cluster, options: &Options, target: KubeVersion, pace: Pace
     let target = KubeVersion { text: completed.map_or(target.text, String::as_str), ..target };
 
     let topology_pace = if chains_upgrades(&class, release) { pace } else { Pace::EachMinor };
-    let mut walk = Walk { control_plane, target, listed, release, pace, topology_pace, route: Route::default() };
+    let providers = options.installation.providers;
+    let mut walk =
+        Walk { control_plane, target, listed, release, providers, pace, topology_pace, route: Route::default() };
     walk.from(oldest, cluster);
     walk.route.findings.extend(topology_prerequisite(cluster, &class, target.minor.lead_over(oldest), release));
     (walk.route, edits(cluster, target.text))
@@ -73,6 +78,7 @@ struct Walk<'a> {
     listed: &'a [String],
     /// Of Cluster API, at this point of the route.
     release: Release,
+    providers: Providers,
     pace: Pace,
     /// A topology brings its workers to each version that it is given.
     topology_pace: Pace,
@@ -201,14 +207,25 @@ impl Walk<'_> {
             ControllerKind::KubeadmControlPlane | ControllerKind::Deployment => {
                 (group.desired_replicas().or(Some(group.machines.len())), None)
             }
-            ControllerKind::OtherControlPlane => (None, Some("its provider decides what is replaced")),
+            ControllerKind::OtherControlPlane | ControllerKind::OtherOwner => self.by_provider(group),
             ControllerKind::Pool => (group.desired_replicas(), Some("its provider decides how")),
             ControllerKind::Set | ControllerKind::LoneMachine | ControllerKind::LoneControlPlaneMachine => {
                 (Some(group.machines.len()), Some("by hand: nothing rolls these Machines"))
             }
         };
-        let notes = note.into_iter().chain(how).collect();
+        let lacks_build = names_build(group) && version::suffix(&version).is_none();
+        let notes = note.into_iter().chain(how).chain(lacks_build.then_some("add the build after +")).collect();
         self.route.steps.push(UpgradeStep { group: Some(group.reference.clone()), version, machines, notes });
+    }
+
+    /// How many Machines another provider replaces for a version, and a note on it.
+    fn by_provider(&self, group: &Group) -> (Option<usize>, Option<&'static str>) {
+        let known = group.provider().filter(|it| self.providers.get(*it).has(ProviderBehavior::KnownRules));
+        match known.zip(group.owner()) {
+            Some((Provider::K0s, owner)) if k0s::updates_in_place(&owner.written_spec()) => (Some(0), Some("in place")),
+            Some(_) => (group.desired_replicas(), None),
+            None => (None, Some("its provider decides what is replaced")),
+        }
     }
 }
 
@@ -221,9 +238,32 @@ fn oldest_minor(group: &Group) -> Option<Minor> {
 }
 
 fn is_at(group: &Group, target: &str) -> bool {
-    group.desired_version().is_none_or(|desired| version::asks_for(desired, target))
-        && running_versions(group).all(|running| version::same_release(running, target))
+    let has_reached =
+        |running: &str| version::same_release(running, target) || only_minor_counts(group, running, target);
+    group.desired_version().is_none_or(|desired| asks_for(group, desired, target))
+        && running_versions(group).all(has_reached)
         && !rules::is_upgrading(group)
+}
+
+/// A target without a build leaves a distribution's build as it is.
+fn asks_for(group: &Group, written: &str, target: &str) -> bool {
+    if names_build(group) && version::suffix(target).is_none() {
+        return version::same_release(written, target);
+    }
+    version::asks_for(written, target) || only_minor_counts(group, written, target)
+}
+
+/// Whether the group runs a distribution whose versions name a build, such as `+rke2r1`.
+fn names_build(group: &Group) -> bool {
+    let bootstrap = group.spec().and_then(|spec| spec.template.spec.bootstrap.config_ref.as_ref());
+    let is_distribution =
+        group.service().counts == Counts::Build || bootstrap.is_some_and(|it| Provider::of_config(&it.kind).is_some());
+    is_distribution && group.desired_version().is_some_and(|version| version.contains('+'))
+}
+
+fn only_minor_counts(group: &Group, version: &str, target: &str) -> bool {
+    let picks_patch = group.service().counts == Counts::Minor || services::has_patch_of_its_own(version);
+    picks_patch && Minor::of(version) == Minor::of(target)
 }
 
 fn chains_upgrades(class: &Lookup<ClusterClass>, release: Release) -> bool {
@@ -263,18 +303,18 @@ fn topology_prerequisite(
 
 /// What the operator writes in the end: the topology's version, and that of each group outside it.
 fn edits(cluster: &Cluster, target: &str) -> Vec<ObjectEdit> {
-    let of_topology = cluster.resource().zip(cluster.topology());
-    let of_topology =
-        of_topology.map(|(it, topology)| (&it.object, "spec.topology.version", Some(topology.version.as_str())));
-    let of_groups = cluster.groups.iter().filter(|group| !group.is_in_topology()).filter_map(|group| {
+    let mut edits = Vec::new();
+    if let Some((resource, topology)) = cluster.resource().zip(cluster.topology())
+        && !cluster.control_plane().is_some_and(|group| asks_for(group, &topology.version, target))
+    {
+        edits.extend(edit(cluster, &resource.object, "spec.topology.version", target));
+    }
+    for group in cluster.groups.iter().filter(|group| group.controller.has_owner() && !group.is_in_topology()) {
         let field = if group.is_control_plane() { "spec.version" } else { "spec.template.spec.version" };
-        Some((&group.owner()?.object, field, group.desired_version()))
-    });
-    let due = of_topology
-        .into_iter()
-        .chain(of_groups)
-        .filter(|(.., has)| !has.is_some_and(|has| version::asks_for(has, target)));
-    due.filter_map(|(object, field, _)| edit(cluster, object, field, target)).collect()
+        let is_due = !group.desired_version().is_some_and(|written| asks_for(group, written, target));
+        edits.extend(group.owner().filter(|_| is_due).and_then(|owner| edit(cluster, &owner.object, field, target)));
+    }
+    edits
 }
 
 fn edit(cluster: &Cluster, live: &Arc<Object>, field: &str, target: &str) -> Option<ObjectEdit> {

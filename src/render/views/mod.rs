@@ -15,7 +15,7 @@ use jiff::Timestamp;
 
 use super::page::{Block, Tone};
 use crate::report::{Category, Cluster, Finding, Report, Severity};
-use crate::schema::installation::{Controller, ReleaseSource};
+use crate::schema::installation::{Installation, ReleaseSource};
 use crate::words;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,23 +73,27 @@ fn grounds(report: &Report, options: ViewOptions) -> Vec<Block> {
 }
 
 fn release(report: &Report) -> String {
-    let render = |controller: Controller| {
-        let source = match controller.source {
-            ReleaseSource::Flag => "--capi-version",
-            ReleaseSource::ControllerImage => "the controller's image",
-            ReleaseSource::ProviderInventory => "clusterctl's inventory",
-            ReleaseSource::Operator => "the Cluster API Operator",
-            ReleaseSource::CrdAnnotation => "the CRD's annotation",
-            ReleaseSource::CrdVersions => "the CRD's versions",
-            ReleaseSource::ApiDiscovery => "the API versions served",
-            ReleaseSource::ObjectTraces => "traces on the objects",
-            ReleaseSource::Manifests => "the manifests",
-        };
-        format!("{}, from {source}", controller.releases)
-    };
-    match (render(report.cluster_api.core), render(report.cluster_api.control_plane)) {
-        (core, control_plane) if core == control_plane => format!("Cluster API {core}"),
-        (core, control_plane) => format!("Cluster API {core}; kubeadm control plane {control_plane}"),
+    let Installation { core, control_plane, providers } = report.cluster_api;
+    let [core, control_plane] = [core, control_plane].map(|it| format!("{}, from {}", it.releases, source(it.source)));
+    let kubeadm = (control_plane != core).then(|| format!("kubeadm control plane {control_plane}"));
+    let others = providers.iter().filter_map(|it| match it.source {
+        ReleaseSource::Manifests => Some(format!("{} {}, assumed", it.name, it.releases)),
+        source => source.names_the_release().then(|| format!("{} {}", it.name, it.releases)),
+    });
+    [format!("Cluster API {core}")].into_iter().chain(kubeadm).chain(others).collect::<Vec<_>>().join("; ")
+}
+
+fn source(source: ReleaseSource) -> &'static str {
+    match source {
+        ReleaseSource::Flag => "--capi-version",
+        ReleaseSource::ControllerImage => "the controller's image",
+        ReleaseSource::ProviderInventory => "clusterctl's inventory",
+        ReleaseSource::Operator => "the Cluster API Operator",
+        ReleaseSource::CrdAnnotation => "the CRD's annotation",
+        ReleaseSource::CrdVersions => "the CRD's versions",
+        ReleaseSource::ApiDiscovery => "the API versions served",
+        ReleaseSource::ObjectTraces => "traces on the objects",
+        ReleaseSource::Manifests => "the manifests",
     }
 }
 

@@ -6,7 +6,7 @@ use crate::analysis::{Code, Finding, Severity, Subject};
 use crate::model::installation;
 use crate::rules::commands;
 use crate::rules::context::Options;
-use crate::schema::installation::Controller;
+use crate::schema::installation::{Controller, InstalledProvider};
 use crate::schema::kinds;
 use crate::schema::release::{NEWEST, OLDEST};
 use crate::store::{ReadOutcome, Right, Store};
@@ -14,7 +14,12 @@ use crate::words;
 
 pub fn findings(store: &Store, options: &Options) -> Vec<Finding> {
     let controllers = [options.installation.control_plane, options.installation.core];
-    unknown_release(&controllers).into_iter().chain(inferred(store, &controllers, options)).collect()
+    let of_providers = options.installation.providers.iter().filter_map(newer_provider);
+    unknown_release(&controllers)
+        .into_iter()
+        .chain(of_providers)
+        .chain(inferred(store, &controllers, options))
+        .collect()
 }
 
 fn unknown_release(controllers: &[Controller]) -> Option<Finding> {
@@ -29,6 +34,16 @@ fn unknown_release(controllers: &[Controller]) -> Option<Finding> {
     let says =
         format!("Cluster API {releases} is {side} than this tool knows, so it is judged by the rules of {rules}.");
     Some(Finding::new(Code::UnknownRelease, Subject::Fleet, says).keyed(releases))
+}
+
+fn newer_provider(installed @ InstalledProvider { name, releases, .. }: InstalledProvider) -> Option<Finding> {
+    let says = format!(
+        "The {name} provider {releases} is newer than this tool knows, so it is judged by the rules of {}.",
+        name.facts().read.max
+    );
+    installed
+        .is_newer_than_known()
+        .then(|| Finding::new(Code::UnknownRelease, Subject::Fleet, says).keyed((name, releases)))
 }
 
 fn inferred(store: &Store, controllers: &[Controller], options: &Options) -> Option<Finding> {
