@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::reason::{Reason, ReasonCode};
 use super::unpredicted::Unpredicted;
+use crate::schema::providers::{Provider, ProviderReleases};
 use crate::schema::references::Reference;
 use crate::schema::release::Releases;
 use crate::store::{Gap, GapCause};
@@ -22,6 +23,8 @@ pub struct Judgement {
     pub doubts: Vec<Doubt>,
     pub assumptions: Vec<Assumption>,
     pub note: Option<Note>,
+    /// Its control plane brings it to another version without replacing it.
+    pub takes_version_in_place: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, JsonSchema)]
@@ -59,6 +62,8 @@ pub enum Doubt {
         releases: Releases,
         about: Option<Path>,
     },
+    /// The provider's release is not stated, and its releases judge the Machine differently.
+    ProviderReleasesDisagree(Provider, ProviderReleases),
     /// These fields are encrypted or masked.
     Opaque(Vec<Path>),
     NotPredicted(Unpredicted),
@@ -73,6 +78,8 @@ pub enum Assumption {
     NoKubeadmConfig,
     NoInfrastructureMachine,
     NoAnnotation,
+    NoBootstrapConfig,
+    NoServerConfigCopy,
 }
 
 /// What qualifies a verdict that is certain.
@@ -111,6 +118,7 @@ impl Judgement {
         self.reasons.sort_by_key(|reason| reason.code());
         self.doubts.extend(other.doubts);
         self.assumptions.extend(other.assumptions);
+        self.takes_version_in_place |= other.takes_version_in_place;
         Self { note: self.note.or(other.note), ..self }
     }
 
@@ -123,6 +131,13 @@ impl Judgement {
 
     pub fn is_outdated(&self) -> bool {
         self.verdict() == Verdict::Outdated
+    }
+
+    /// Whether it is outdated, and stays all the same.
+    pub fn is_met_in_place(&self) -> bool {
+        self.takes_version_in_place
+            && self.is_outdated()
+            && self.reasons.iter().all(|it| it.code() == ReasonCode::Version)
     }
 
     pub fn reason(&self, code: ReasonCode) -> Option<&Reason> {
@@ -147,7 +162,7 @@ impl Doubt {
             Self::Unseen(Gap { cause: GapCause::NotExported, .. }) => Cause::NotExported,
             Self::Unseen(_) | Self::OwnerMissing(_) | Self::ForeignSet(_) => Cause::Unreadable,
             Self::ProviderDecides { .. } => Cause::OtherProvider,
-            Self::ReleasesDisagree { .. } => Cause::ReleaseRange,
+            Self::ReleasesDisagree { .. } | Self::ProviderReleasesDisagree(..) => Cause::ReleaseRange,
             Self::Opaque(_) | Self::NotPredicted(_) => Cause::NotPredicted,
         }
     }
@@ -174,6 +189,11 @@ impl fmt::Display for Doubt {
                 let about = about.as_ref().map(|path| format!(" about {path}")).unwrap_or_default();
                 write!(f, "the releases {releases} disagree{about}: name yours with --capi-version")
             }
+            Self::ProviderReleasesDisagree(provider, releases) => write!(
+                f,
+                "the releases {releases} of the {provider} provider disagree, and neither its Deployment nor an inventory \
+                 was seen to tell which runs"
+            ),
             Self::Opaque(paths) => write!(f, "{} is encrypted or masked, and cannot be compared", words::list(paths)),
             Self::NotPredicted(why) => why.fmt(f),
         }
@@ -189,6 +209,8 @@ impl fmt::Display for Assumption {
             Self::NoKubeadmConfig => "there is no KubeadmConfig to compare",
             Self::NoInfrastructureMachine => "there is no infrastructure machine to name its template",
             Self::NoAnnotation => "without its annotation on the Machine, clusterConfiguration is not compared",
+            Self::NoBootstrapConfig => "there is no bootstrap config to compare",
+            Self::NoServerConfigCopy => "without its annotation on the Machine, serverConfig is not compared",
         })
     }
 }

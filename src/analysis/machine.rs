@@ -63,6 +63,8 @@ pub enum Replacer {
 pub enum InPlace {
     /// A runtime extension may update it instead. Its answer cannot be predicted.
     Eligible,
+    /// Its control plane updates it instead of replacing it.
+    Due,
     Updating,
 }
 

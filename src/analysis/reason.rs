@@ -38,6 +38,14 @@ pub enum Trigger {
     KubeadmConfig,
     /// Up to 1.11, a cluster configuration annotation that cannot be decoded is a mismatch.
     UndecodableAnnotation,
+    /// The config of another control plane provider differs.
+    BootstrapConfig,
+    /// The annotation with this key should hold a copy of that config, and cannot be decoded.
+    UndecodableCopy(&'static str),
+    /// To k0s, a Machine that does not show its template is from another.
+    NoTemplateNamed,
+    /// A pool's provider says so on this infrastructure machine.
+    OldModel(Reference),
     /// The Machine was made from another template.
     Rotation {
         code: ReasonCode,
@@ -71,6 +79,7 @@ pub enum ReasonCode {
     RolloutAfter,
     Version,
     KubeadmConfig,
+    BootstrapConfig,
     BootstrapTemplate,
     InfrastructureTemplate,
     FailureDomain,
@@ -90,6 +99,8 @@ impl Reason {
             Trigger::RolloutAfter(_) | Trigger::SetRolloutAfter(_) => ReasonCode::RolloutAfter,
             Trigger::Version { .. } | Trigger::TopologyVersion { .. } => ReasonCode::Version,
             Trigger::KubeadmConfig | Trigger::UndecodableAnnotation => ReasonCode::KubeadmConfig,
+            Trigger::BootstrapConfig | Trigger::UndecodableCopy(_) => ReasonCode::BootstrapConfig,
+            Trigger::OldModel(_) | Trigger::NoTemplateNamed => ReasonCode::InfrastructureTemplate,
             Trigger::Rotation { code, .. } | Trigger::SetTemplate(code) => code,
             Trigger::OldMachineSet { .. } => ReasonCode::OldMachineSet,
         }

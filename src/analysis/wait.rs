@@ -63,6 +63,8 @@ pub enum Unfinished {
     CalledOutdated(String),
     StatusRuns(String),
     StatusRollingOut,
+    /// A failure, or the condition that tells of an update.
+    StatusSays(String),
     StatusWithoutVersion,
     StatusNotReady,
 }
@@ -114,6 +116,7 @@ impl fmt::Display for Pending {
             Unfinished::CalledOutdated(name) => write!(f, "the controller calls Machine {name} not up to date"),
             Unfinished::StatusRuns(version) => write!(f, "by its status, it still runs {version}"),
             Unfinished::StatusRollingOut => f.write_str("by its status, it is rolling out"),
+            Unfinished::StatusSays(said) => write!(f, "its provider reports {said}"),
             Unfinished::StatusWithoutVersion => f.write_str("its status names no version"),
             Unfinished::StatusNotReady => f.write_str("by its status, not all replicas are ready and up to date"),
         }

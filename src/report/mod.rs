@@ -182,9 +182,11 @@ impl Cluster {
 }
 
 impl Group {
-    /// Whether the group should have Machines and shows none, so that nothing can be said of them.
+    /// Whether the group should have Machines and shows none, and nothing else tells of them.
     pub fn is_unseen(&self) -> bool {
-        self.machines.is_empty() && self.desired_replicas != Some(0)
+        self.machines.is_empty()
+            && self.desired_replicas != Some(0)
+            && self.verdict.is_none_or(|it| it == Verdict::Unknown)
     }
 
     pub fn object(&self) -> ObjectName {

@@ -2,12 +2,12 @@
 
 use super::context::Context;
 use super::controller::{Assessed, Pass, Stop};
-use super::controllers::controller_for;
+use super::controllers::controller_of;
 use super::coverage::members;
 use super::machine::{deletion, startup};
 use super::shared::{paused, running};
-use super::stall;
 use super::topology::version::Waiting;
+use super::{providers, stall};
 use crate::analysis::{Finding, HealthState, MachineAnalysis, Remark};
 use crate::model::{Group, Machine};
 
@@ -28,7 +28,7 @@ pub fn first_blocker(
 }
 
 fn first_stop(cx: Context, pass: Option<Pass>, assessed: Assessed, awaits_topology: bool) -> Option<Stop> {
-    let (group, controller) = (assessed.group, controller_for(&assessed.group.reference.kind));
+    let (group, controller) = (assessed.group, controller_of(cx, assessed.group));
     let is_due =
         awaits_topology || has_work(cx, assessed) || pass.is_some_and(|pass| is_providers_work_due(pass, assessed));
     if is_due && let Some(paused) = paused::blocker(cx, assessed, awaits_topology) {
@@ -38,7 +38,9 @@ fn first_stop(cx: Context, pass: Option<Pass>, assessed: Assessed, awaits_topolo
         Some(pass) if controller.is_recomputed() && (is_due || assessed.remediation_blocker.is_some()) => {
             controller.first_stop(pass, assessed)
         }
-        _ => deletion::first_stop(cx, group).or_else(|| startup::first_stop(cx, group)),
+        _ => (pass.and_then(providers::status::blocker).map(Stop::from))
+            .or_else(|| deletion::first_stop(cx, group))
+            .or_else(|| startup::first_stop(cx, group)),
     }
 }
 
@@ -61,5 +63,5 @@ fn is_moving(machine: &Machine, analysis: &MachineAnalysis) -> bool {
 
 fn is_scaling(cx: Context, group: &Group) -> bool {
     let differs = group.desired_replicas().is_some_and(|desired| desired != group.machines.len());
-    differs && controller_for(&group.reference.kind).is_recomputed() && !members::lacks_machines(cx, group)
+    differs && controller_of(cx, group).is_recomputed() && !members::lacks_machines(cx, group)
 }

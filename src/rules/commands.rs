@@ -1,9 +1,10 @@
 //! Commands to suggest. Every word is quoted, so nothing from a cluster takes effect in a shell.
 
 use super::context::{Context, Options};
-use crate::model::ControllerKind;
+use crate::model::{ControllerKind, Group};
 use crate::schema::keys;
 use crate::schema::kinds::GroupKind;
+use crate::schema::providers::Provider;
 use crate::schema::references::Reference;
 use crate::store::Right;
 
@@ -63,16 +64,22 @@ impl Context<'_> {
         self.command("annotate", object, &[&format!("{key}-")])
     }
 
-    /// The log of the controller that manages such a group. Of another provider's, only the Pods can be listed.
+    /// The log of the controller that manages such a group. Of an unknown provider's, only the Pods can be listed.
     pub fn controller_log(self, controller: ControllerKind) -> String {
-        let (provider, usual) = match controller {
-            ControllerKind::KubeadmControlPlane => ("control-plane-kubeadm", "capi-kubeadm-control-plane-system"),
-            other if other.is_providers() => return kubectl(self.options, ["get", "pods", "-A", "-l", keys::PROVIDER]),
-            _ => ("cluster-api", "capi-system"),
+        let provider = self.cluster.control_plane().and_then(Group::provider).map(Provider::facts);
+        let (labels, usual): (&[&str], _) = match (controller, provider) {
+            (ControllerKind::KubeadmControlPlane, _) => {
+                (&["control-plane-kubeadm"], "capi-kubeadm-control-plane-system")
+            }
+            (ControllerKind::OtherControlPlane, Some(provider)) => (provider.labels, provider.namespace),
+            (ControllerKind::OtherControlPlane | ControllerKind::OtherOwner | ControllerKind::Pool, _) => {
+                return kubectl(self.options, ["get", "pods", "-A", "-l", keys::PROVIDER]);
+            }
+            _ => (&["cluster-api"], "capi-system"),
         };
-        let (namespace, label) =
-            (self.cluster.controller_namespace(provider), format!("{}={provider}", keys::PROVIDER));
-        kubectl(self.options, ["-n", namespace.unwrap_or(usual), "logs", "-l", &label, "--tail=200"])
+        let found = labels.iter().find_map(|label| Some((*label, self.cluster.controller_namespace(label)?)));
+        let (label, namespace) = found.unwrap_or((labels[0], usual));
+        kubectl(self.options, ["-n", namespace, "logs", "-l", &format!("{}={label}", keys::PROVIDER), "--tail=200"])
     }
 
     /// `kubectl WORDS…` in the workload cluster, whose kubeconfig is piped in and so never shown or saved.

@@ -7,7 +7,8 @@ use jiff::{SignedDuration, Timestamp};
 use super::coverage::gaps::Gaps;
 use crate::analysis::{ReasonCode, Unpredicted};
 use crate::model::{Cluster, ClusterId};
-use crate::schema::installation::Installation;
+use crate::schema::installation::{Installation, InstalledProvider};
+use crate::schema::providers::Provider;
 use crate::schema::references::Reference;
 use crate::schema::release::Release;
 use crate::words;
@@ -66,6 +67,10 @@ impl Context<'_> {
 
     pub fn core_release(self) -> Release {
         self.options.installation.core.releases.max
+    }
+
+    pub fn installed(self, provider: Provider) -> InstalledProvider {
+        self.options.installation.providers.get(provider)
     }
 
     pub fn elapsed(self, since: Option<Timestamp>) -> Option<SignedDuration> {

@@ -66,6 +66,8 @@ pub enum FieldRole {
     Compared(ReasonCode),
     /// It is passed on to the Machines in place.
     Propagated,
+    /// It is not compared, and only Machines that are made later get it.
+    LaterMachines,
     Replicas,
     /// It steers the controller, and reaches no Machine.
     Setting,
@@ -99,6 +101,14 @@ pub enum Stop {
     Busy,
 }
 
+impl<'a> Pass<'a> {
+    /// None where the group's owner was not found.
+    pub fn of(cx: Context<'a>, group: &'a Group) -> Option<Self> {
+        let shows_in_place_updates = group.shows_in_place_updates();
+        Some(Self { cx, group, owner: group.owner()?, awaits_topology: false, shows_in_place_updates })
+    }
+}
+
 impl FieldRole {
     /// The role of the first of `roles` that `field` is under.
     pub fn look_up(roles: &[(&str, Self)], field: &Path) -> Option<Self> {
@@ -111,10 +121,11 @@ impl<'a> Assessed<'a> {
         self.group.machines.iter().zip(self.analyses)
     }
 
-    /// Outdated, and not yet being deleted.
+    /// To be replaced, and not yet being deleted.
     pub fn waiting(self) -> impl Iterator<Item = &'a Machine> + Clone {
-        let is_waiting =
-            |(machine, analysis): &(&Machine, &MachineAnalysis)| analysis.is_outdated() && !machine.is_deleting();
+        let is_waiting = |(machine, analysis): &(&Machine, &MachineAnalysis)| {
+            analysis.is_outdated() && !analysis.judgement.is_met_in_place() && !machine.is_deleting()
+        };
         self.machines().filter(is_waiting).map(|(machine, _)| machine)
     }
 

@@ -1,8 +1,11 @@
 //! Which controller's rules apply to a group. A provider's rules are a folder, and a row here.
 
+use super::context::Context;
 use super::controller::GroupController;
 use super::{deployment, kcp, machine_set, providers};
+use crate::model::{ControllerKind, Group};
 use crate::schema::kinds::{self, GroupKind};
+use crate::schema::providers::ProviderBehavior;
 
 static CONTROLLERS: [(GroupKind, &dyn GroupController); 4] = [
     (kinds::KCP, &kcp::KubeadmControlPlane),
@@ -11,6 +14,16 @@ static CONTROLLERS: [(GroupKind, &dyn GroupController); 4] = [
     (kinds::MACHINE_POOL, &providers::MachinePool),
 ];
 
+/// The contract alone holds for a provider whose release may have other rules than those known here.
+pub fn controller_of(cx: Context, group: &Group) -> &'static dyn GroupController {
+    let is_known = group.provider().is_none_or(|provider| cx.installed(provider).has(ProviderBehavior::KnownRules));
+    if !is_known || group.controller == ControllerKind::OtherOwner {
+        return &providers::OtherControlPlane;
+    }
+    controller_for(&group.reference.kind)
+}
+
+/// Whatever its release.
 pub fn controller_for(owner: &GroupKind) -> &'static dyn GroupController {
     let row = CONTROLLERS.iter().find(|(kind, _)| kind == owner);
     row.map_or(&providers::OtherControlPlane, |(_, controller)| *controller)

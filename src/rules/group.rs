@@ -4,18 +4,18 @@ use std::collections::HashMap;
 
 use super::context::{Context, Unknown};
 use super::controller::{Assessed, Pass, Remediation};
-use super::controllers::controller_for;
+use super::controllers::controller_of;
 use super::health_check::Checks;
 use super::machine::departure;
 use super::notices::certificates::{self, Rollouts};
 use super::notices::{assumptions, disagreement, drift, known_faults, not_ready};
-use super::shared::{in_place, propagation, running};
+use super::shared::{propagation, running};
 use super::topology::version::{self, Waiting};
 use super::{blockers, progress, providers, stall};
 use crate::analysis::{
     Doubt, Finding, GroupAnalysis, Hold, InPlace, Judgement, MachineAnalysis, Note, Place, Remedy, Replacer, Running,
 };
-use crate::model::{GitOpsOwner, Group, Machine};
+use crate::model::{ControllerKind, GitOpsOwner, Group, Machine};
 use crate::store::Lookup;
 
 /// What the rules of the whole Cluster, and a plan, have for one group.
@@ -48,14 +48,8 @@ pub fn outline(cx: Context, group: &Group, waiting: Option<&Waiting>) -> GroupAn
 }
 
 pub fn analyse(cx: Context, group: &Group, inputs: Inputs) -> (GroupAnalysis, Vec<Finding>) {
-    let (controller, waiting) = (controller_for(&group.reference.kind), inputs.waiting.as_ref());
-    let pass = group.owner().map(|owner| Pass {
-        cx,
-        group,
-        owner,
-        awaits_topology: waiting.is_some(),
-        shows_in_place_updates: in_place::is_in_use(group),
-    });
+    let (controller, waiting) = (controller_of(cx, group), inputs.waiting.as_ref());
+    let pass = Pass::of(cx, group).map(|pass| Pass { awaits_topology: waiting.is_some(), ..pass });
 
     let own = controllers_judgements(group, pass);
     let mut findings = Vec::from_iter(pass.and_then(|pass| disagreement::finding(pass, controller, &own)));
@@ -66,6 +60,9 @@ pub fn analyse(cx: Context, group: &Group, inputs: Inputs) -> (GroupAnalysis, Ve
     let remediation = match pass {
         Some(pass) => controller.remediation(pass, unhealthy),
         None if group.controller.has_owner() => Remediation::holding_all(unhealthy, Hold::OwnerUnseen),
+        None if group.controller == ControllerKind::OtherOwner => {
+            Remediation::holding_all(unhealthy, Hold::ProviderDecides)
+        }
         None => Remediation::holding_all(unhealthy, Hold::OwnerNeverRemediates),
     };
     let machines = machines(cx, group, pass, judgements, inputs.checks, &remediation);
@@ -84,12 +81,17 @@ pub fn analyse(cx: Context, group: &Group, inputs: Inputs) -> (GroupAnalysis, Ve
     findings.extend(not_ready::finding(cx, assessed, blocker.as_ref()));
     findings.extend(blocker);
 
+    let is_left_to_provider = group.controller.is_providers() && !controller.is_recomputed();
     let analysis = GroupAnalysis {
         wait: outline.wait.clone().or_else(|| controller.awaited_turn(pass?, assessed)),
-        provider_status: providers::status(group),
-        judgement: pass.and_then(providers::judgement).map(|it| given(it, inputs.unknowns)),
+        provider_status: pass.filter(|_| is_left_to_provider).map(providers::status::summary),
+        judgement: pass.and_then(providers::status::judgement).map(|it| given(it, inputs.unknowns)),
         progress: progress::progress(assessed),
-        propagating: if controller.is_recomputed() { propagation::pending_changes(assessed) } else { Vec::new() },
+        propagating: if group.reference.kind.is_upstream() && controller.is_recomputed() {
+            propagation::pending_changes(assessed)
+        } else {
+            Vec::new()
+        },
         machines,
         ..outline
     };
@@ -100,10 +102,13 @@ pub fn analyse(cx: Context, group: &Group, inputs: Inputs) -> (GroupAnalysis, Ve
 fn controllers_judgements(group: &Group, pass: Option<Pass>) -> Vec<Judgement> {
     let all = |judgement: Judgement| vec![judgement; group.machines.len()];
     let judgements = match (pass, &group.owner) {
-        (Some(pass), _) => controller_for(&group.reference.kind).up_to_date(pass),
+        (Some(pass), _) => controller_of(pass.cx, group).up_to_date(pass),
         (None, Lookup::Unknown(gap)) => all(Judgement::unseen(gap)),
         (None, _) if group.controller.has_owner() => {
             all(Judgement::unknown(Doubt::OwnerMissing(group.reference.clone())))
+        }
+        (None, _) if group.controller == ControllerKind::OtherOwner => {
+            group.machines.iter().map(|machine| providers::provider_decides(group, machine, None)).collect()
         }
         (None, _) => all(Judgement::noted(Note::LoneMachine)),
     };
@@ -141,8 +146,7 @@ fn machines(
     checks: &Checks,
     remediation: &Remediation,
 ) -> Vec<MachineAnalysis> {
-    let places =
-        pass.and_then(|pass| controller_for(&group.reference.kind).deletion_order(pass, &judgements, remediation));
+    let places = pass.and_then(|pass| controller_of(cx, group).deletion_order(pass, &judgements, remediation));
     let places: Vec<Option<Place>> = places.unwrap_or_else(|| vec![None; judgements.len()]);
     let departures = departure::departures(cx, group, &judgements);
     let holds: HashMap<&str, &Option<Hold>> =
@@ -181,16 +185,18 @@ fn replacer(machine: &Machine, judgement: &Judgement, remedy: Option<&Remedy>) -
     if machine.is_being_remediated() || matches!(remedy, Some(Remedy::ReplacedBy(_))) {
         return Some(Replacer::HealthCheck);
     }
-    judgement.is_outdated().then_some(Replacer::Rollout)
+    (judgement.is_outdated() && !judgement.is_met_in_place()).then_some(Replacer::Rollout)
 }
 
 fn in_place_update(pass: Pass, machine: &Machine, judgement: &Judgement) -> Option<InPlace> {
     if machine.is_updating_in_place() {
         return Some(InPlace::Updating);
     }
+    if !machine.is_deleting() && judgement.is_met_in_place() {
+        return Some(InPlace::Due);
+    }
     let is_only_spec = judgement.is_outdated() && judgement.reasons.iter().all(|reason| reason.is_in_spec());
-    let is_eligible = is_only_spec
-        && !machine.is_deleting()
-        && controller_for(&pass.group.reference.kind).may_update_in_place(pass, machine);
+    let is_eligible =
+        is_only_spec && !machine.is_deleting() && controller_of(pass.cx, pass.group).may_update_in_place(pass, machine);
     is_eligible.then_some(InPlace::Eligible)
 }

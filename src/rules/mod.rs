@@ -6,6 +6,7 @@ mod blockers;
 mod cluster;
 mod commands;
 mod context;
+mod control_plane;
 mod controller;
 mod controllers;
 mod coverage;

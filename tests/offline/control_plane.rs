@@ -115,9 +115,9 @@ fn only_a_fresh_condition_can_contradict_the_verdict() {
 
 #[test]
 fn another_providers_machines_are_unknown_with_their_own_word() {
-    let world = steady().rke2().condition(CP[0], "UpToDate=False/NotUpToDate", "* RKE2Config differs", 1);
+    let world = steady().other_provider().condition(CP[0], "UpToDate=False/NotUpToDate", "* OtherConfig differs", 1);
     assert_eq!(world.report().verdicts(), ["unknown: other-provider", "up-to-date"]);
-    assert_says(&world.text("rollout"), &["RKE2Config differs"]);
+    assert_says(&world.text("rollout"), &["OtherConfig differs"]);
 }
 
 #[test]

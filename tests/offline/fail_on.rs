@@ -18,7 +18,7 @@ fn each_gate_trips_on_its_own_condition_under_every_command() {
         assert_eq!(tripped(&steady().workers_at("v1.33.0"), command), ["skew"]);
         assert_eq!(tripped(&steady().workers_at("v1.31.0").set(MD, "spec.replicas", 3), command), ["blocker"]);
         assert_eq!(tripped(&steady().set(MD, "metadata.generation", 2), command), ["stale"]);
-        assert_eq!(tripped(&steady().replace("KubeadmControlPlane", "TalosControlPlane"), command), ["unknown"]);
+        assert_eq!(tripped(&steady().replace("KubeadmControlPlane", "OtherControlPlane"), command), ["unknown"]);
     }
 }
 

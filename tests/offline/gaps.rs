@@ -65,8 +65,8 @@ fn a_kind_that_is_not_served_is_a_gap_if_anything_leads_to_it() {
     gate_on_server(&steady(), &["MachinePool", "MachineHealthCheck"], "").success();
     let unchecked = steady().without_condition("Machine/*", "HealthCheckSucceeded");
     gate_on_server(&unchecked, &["MachineHealthCheck"], "remediation").success();
-    let rke2 = steady().replace("Kubeadm", "RKE2");
-    gate_on_server(&rke2, &["KubeadmControlPlane", "KubeadmConfig", "KubeadmConfigTemplate"], "").success();
+    let other = steady().replace("Kubeadm", "Other");
+    gate_on_server(&other, &["KubeadmControlPlane", "KubeadmConfig", "KubeadmConfigTemplate"], "").success();
 }
 
 #[test]

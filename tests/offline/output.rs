@@ -88,7 +88,7 @@ fn mixed_fleet() -> World {
         0 => steady().control_plane_at("v1.35.2").workers_at("v1.36.0"),
         1 => surging(40 + at as i64),
         2..=5 => steady().rolled(KCP, "spec.version", "v1.33.1").just_now(KCP),
-        6 => steady().replace("KubeadmControlPlane", "TalosControlPlane"),
+        6 => steady().replace("KubeadmControlPlane", "OtherControlPlane"),
         _ => steady().control_plane_at("v1.35.2").workers_at("v1.35.2"),
     };
     (0..200)

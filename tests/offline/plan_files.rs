@@ -260,7 +260,7 @@ fn a_refused_template_counts_once_whoever_uses_it() {
 
 #[test]
 fn only_the_top_replicas_of_another_provider_count_machines() {
-    let (world, control_plane) = (steady().rke2(), "RKE2ControlPlane/prod-cp");
+    let (world, control_plane) = (steady().other_provider(), "OtherControlPlane/prod-cp");
     assert_eq!(edit(&world, control_plane, "spec.replicas", 5).edits(), ["spec.replicas: scale"]);
     let nested = "spec.serverConfig.dns.replicas";
     assert_eq!(edit(&world, control_plane, nested, 4).edits(), [format!("{nested}: not-predicted")]);

@@ -118,9 +118,9 @@ fn a_group_that_never_began_or_a_pool_that_never_grew_is_a_stall() {
 
 #[test]
 fn any_provider_can_stall() {
-    let control_plane = "RKE2ControlPlane/prod-cp";
+    let control_plane = "OtherControlPlane/prod-cp";
     let rolling = |minutes| {
-        (steady().rke2().set(control_plane, "spec.version", "v1.33.1+rke2r1"))
+        (steady().other_provider().set(control_plane, "spec.version", "v1.33.1+rke2r1"))
             .condition(control_plane, "RollingOut=True/RollingOut", "", minutes)
             .condition(CP[2], "AgentHealthy=False/PodFailed", "Missing node", 5)
     };
@@ -170,9 +170,9 @@ fn a_control_plane_counts_its_retries() {
 
 #[test]
 fn another_providers_control_plane_can_loop_too() {
-    let (control_plane, surge) = ("RKE2ControlPlane/prod-cp", "Machine/prod-cp-surge");
+    let (control_plane, surge) = ("OtherControlPlane/prod-cp", "Machine/prod-cp-surge");
     let surging = |minutes| {
-        (steady().rke2().checking_control_plane().set(control_plane, "spec.version", "v1.33.1+rke2r1"))
+        (steady().other_provider().checking_control_plane().set(control_plane, "spec.version", "v1.33.1+rke2r1"))
             .condition(control_plane, "RollingOut=True/RollingOut", "", minutes)
             .copy("*/prod-cp-qcgc8", "qcgc8", "surge")
             .set(surge, "spec.version", "v1.33.1+rke2r1")

@@ -156,6 +156,11 @@ impl World {
             .replace("KubeadmControlPlane", "RKE2ControlPlane")
     }
 
+    /// The same of a provider whose rules are not known.
+    pub fn other_provider(self) -> Self {
+        self.rke2().replace("RKE2", "Other")
+    }
+
     /// The Node has stopped reporting.
     pub fn silent(self, machine: &str, minutes: i64) -> Self {
         let said = "* Node.Ready: Kubelet stopped posting node status.";

@@ -75,13 +75,13 @@ fn with_progress(groups: &BTreeMap<ObjectName, &Group>, pending: &Pending) -> St
 /// Says where "finished" is the provider's word, and not a recomputed verdict.
 pub fn by_status(report: &Report) -> impl Iterator<Item = String> {
     report.clusters.iter().flat_map(|cluster| {
-        let open = cluster.groups.iter().filter(|group| group.count(Verdict::Unknown) > 0 || group.is_unseen());
-        open.map(|group| {
-            format!(
-                "{}: the verdict on {} is unknown, so this goes by its provider's fresh status",
-                cluster.title(),
-                group.title()
-            )
+        cluster.groups.iter().filter_map(|group| {
+            let why = if group.count(Verdict::Unknown) > 0 || group.is_unseen() {
+                format!("the verdict on {} is unknown", group.title())
+            } else {
+                group.verdict.map(|_| format!("{} has no Machines", group.title()))?
+            };
+            Some(format!("{}: {why}, so this goes by its provider's fresh status", cluster.title()))
         })
     })
 }

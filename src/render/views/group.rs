@@ -18,6 +18,7 @@ pub fn blocks(group: &Group, blockers: Vec<&Finding>, options: ViewOptions) -> V
         body.extend(table(&listed, options));
     }
     body.extend(changes::explanations(&listed, group.machines.len(), |_| true, options));
+    body.extend(group.reasons.iter().flatten().flat_map(|reason| changes::explanation(reason, options)));
     body.extend(notes(group));
     if !group.in_place.is_empty() {
         let fields = changes::fields(group.in_place.iter().map(|change| (change, None)), options);
@@ -25,10 +26,11 @@ pub fn blocks(group: &Group, blockers: Vec<&Finding>, options: ViewOptions) -> V
     }
     body.extend(findings::list(blockers, options));
     let paused = if group.paused { " (paused)" } else { "" };
-    let answer = if group.machines.is_empty() && !group.is_unseen() {
-        "scaled to zero".to_owned()
-    } else {
-        answer(group.machines.iter())
+    let answer = match group.verdict {
+        Some(Verdict::Unknown) => "unknown, and it shows no Machines".to_owned(),
+        Some(verdict) => format!("{}, by its status", words::phrase(verdict)),
+        None if group.machines.is_empty() && !group.is_unseen() => "scaled to zero".to_owned(),
+        None => answer(group.machines.iter()),
     };
     let title = format!("{}: {answer}{paused}", group.title());
     match body.is_empty() {
@@ -90,6 +92,7 @@ fn why(machine: &Machine) -> String {
     let departure = machine.departure.as_ref().map(|it| words::phrase(it.code));
     let in_place = machine.in_place.map(|in_place| match in_place {
         InPlace::Eligible => "eligible for in-place update".to_owned(),
+        InPlace::Due => "in place".to_owned(),
         InPlace::Updating => "updating in place".to_owned(),
     });
     let reasons = machine.reasons.iter().map(|reason| words::phrase(reason.code));
@@ -124,8 +127,11 @@ pub fn answer<'a>(machines: impl Iterator<Item = &'a Machine>) -> String {
     let count = |test: fn(&Machine) -> bool| machines.iter().filter(|machine| test(machine)).count();
     let (all, replaced) = (count(|_| true), count(is_replaced));
     let unknown = count(|machine| machine.verdict == Verdict::Unknown && !is_replaced(machine));
-    let fate =
-        if count(|machine| machine.in_place.is_some()) > 0 { "replaced or updated in place" } else { "replaced" };
+    let fate = match (count(|it| it.in_place == Some(InPlace::Due)), count(|it| it.in_place.is_some())) {
+        (_, 0) => "replaced",
+        (due, _) if due == replaced => "updated in place",
+        _ => "replaced or updated in place",
+    };
     match (replaced, unknown) {
         _ if all == 0 => "no Machines seen".to_owned(),
         (0, 0) => format!("{} up to date", words::count(all, "Machine")),

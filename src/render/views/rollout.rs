@@ -42,7 +42,11 @@ fn lead(cluster: &Cluster, options: ViewOptions) -> Option<&Finding> {
 /// The Clusters by state, and then their Machines.
 pub fn census(report: &Report, options: ViewOptions) -> Vec<Block> {
     let clusters = fleet::census(report, |cluster| state(cluster, options));
-    leading(report, vec![clusters, Block::plain(answer(report.machines()))], options)
+    leading(
+        report,
+        vec![clusters, Block::plain(tally(report.clusters.iter().flat_map(|cluster| &cluster.groups)))],
+        options,
+    )
 }
 
 pub fn stories(report: &Report, options: ViewOptions) -> Vec<Block> {
@@ -84,7 +88,10 @@ fn state_of_machines(cluster: &Cluster, options: ViewOptions) -> State {
         (State::Blocked, findings().any(|finding| finding.category == Category::Blocker)),
         (State::Errors, findings().any(|it| it.category == Category::Notice && it.severity == Severity::Error)),
         (State::Unhealthy, findings().any(|finding| finding.code == Code::NotReady)),
-        (State::Outdated, has_machine(is_replaced)),
+        (
+            State::Outdated,
+            has_machine(is_replaced) || cluster.groups.iter().any(|it| it.verdict == Some(Verdict::Outdated)),
+        ),
         (
             State::Unknown,
             has_machine(|it| it.verdict == Verdict::Unknown) || cluster.groups.iter().any(Group::is_unseen),
@@ -105,6 +112,27 @@ fn unsettled(cluster: &Cluster, options: ViewOptions) -> &[Pending] {
     if is_shown { &[] } else { &cluster.unfinished }
 }
 
+/// What becomes of the Machines, and of the groups that have none.
+fn tally<'a>(groups: impl Iterator<Item = &'a Group> + Clone) -> String {
+    let machines: Vec<&Machine> = groups.clone().flat_map(|group| &group.machines).collect();
+    if machines.is_empty() && groups.clone().all(|group| group.verdict.is_none()) {
+        return answer(machines.into_iter());
+    }
+    let verdicts =
+        Vec::from_iter(groups.filter_map(|it| if it.is_unseen() { Some(Verdict::Unknown) } else { it.verdict }));
+    let counts = [(Verdict::Outdated, "outdated"), (Verdict::Unknown, "unknown"), (Verdict::UpToDate, "up to date")]
+        .map(|(verdict, phrase)| (verdicts.iter().filter(|it| **it == verdict).count(), phrase));
+    let of_groups = (!verdicts.is_empty()).then(|| {
+        let groups = words::count(verdicts.len(), "group");
+        match counts.iter().find(|(count, _)| *count == verdicts.len()) {
+            Some((_, phrase)) => format!("{groups} without Machines {phrase}"),
+            None => format!("{groups} without Machines: {}", words::tally(counts)),
+        }
+    });
+    let of_machines = (!machines.is_empty()).then(|| answer(machines.into_iter()));
+    of_machines.into_iter().chain(of_groups).collect::<Vec<_>>().join("; ")
+}
+
 fn story(cluster: &Cluster, options: ViewOptions) -> Story {
     let lead = lead(cluster, options);
     let rest = options.findings(cluster).filter(|it| !lead.is_some_and(|lead| std::ptr::eq(lead, *it)));
@@ -119,12 +147,6 @@ fn story(cluster: &Cluster, options: ViewOptions) -> Story {
     body.extend(findings::list(by_group.remove(&None).into_iter().flatten().chain(others), options));
     let open: Vec<&str> = unsettled(cluster, options).iter().map(|pending| pending.text.as_str()).collect();
     body.extend((!open.is_empty()).then(|| Block::plain(format!("Not settled: {}", open.join("; ")))));
-    let machines: Vec<&Machine> = cluster.machines().collect();
-    let unseen = cluster.groups.iter().filter(|group| group.is_unseen() && !machines.is_empty()).count();
-    let remarks = [
-        Some(answer(machines.into_iter())),
-        (unseen > 0).then(|| format!("{} without Machines", words::count(unseen, "group"))),
-        (state_of_machines(cluster, options) == State::Blocked).then(|| "blocked".to_owned()),
-    ];
-    Story { state: state(cluster, options), answer: remarks.into_iter().flatten().collect::<Vec<_>>().join("; "), body }
+    let blocked = if state_of_machines(cluster, options) == State::Blocked { "; blocked" } else { "" };
+    Story { state: state(cluster, options), answer: format!("{}{blocked}", tally(cluster.groups.iter())), body }
 }

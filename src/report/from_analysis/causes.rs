@@ -53,6 +53,7 @@ fn of_doubt(doubt: &Doubt) -> Key {
         Doubt::Unseen(gap) => Key::of(gap),
         Doubt::ProviderDecides { kind, versions, condition } => Key::of((kind, versions, condition)),
         Doubt::ReleasesDisagree { about, .. } => Key::of(about),
+        Doubt::ProviderReleasesDisagree(provider, _) => Key::of(provider),
         Doubt::Opaque(paths) => Key::of(paths),
         Doubt::NotPredicted(why) => Key::of(why),
     }
@@ -69,7 +70,9 @@ fn of_wait(wait: &Wait) -> Key {
 
 pub fn of_pending(Pending { subject, what }: &Pending) -> Key {
     let detail = match what {
-        Unfinished::TopologyNotReconciled(said) | Unfinished::StatusRuns(said) => Key::of(said),
+        Unfinished::TopologyNotReconciled(said) | Unfinished::StatusRuns(said) | Unfinished::StatusSays(said) => {
+            Key::of(said)
+        }
         Unfinished::Waits(wait) => of_wait(wait),
         Unfinished::Replicas { ready, present, desired } => Key::of((ready, present, desired)),
         _ => Key::default(),

@@ -58,10 +58,13 @@ fn message(reason: &analysis::Reason) -> String {
         Trigger::TopologyVersion { wanted, group, wait } => {
             format!("the Cluster's topology asks for {wanted}, and {} waits for {wait}", group.kind.kind)
         }
-        Trigger::KubeadmConfig => summary(&reason.changes),
-        Trigger::UndecodableAnnotation => {
-            format!("the annotation {} cannot be decoded, which counts as a difference", keys::CLUSTER_CONFIGURATION)
+        Trigger::KubeadmConfig | Trigger::BootstrapConfig => summary(&reason.changes),
+        Trigger::UndecodableAnnotation => undecodable(keys::CLUSTER_CONFIGURATION),
+        Trigger::UndecodableCopy(annotation) => undecodable(annotation),
+        Trigger::NoTemplateNamed => {
+            "its infrastructure machine is gone or names no template, which counts as a difference".to_owned()
         }
+        Trigger::OldModel(machine) => format!("{machine} reports that it lacks the pool's latest model"),
         Trigger::Rotation { from, to, content, .. } => {
             format!("made from {from}, and {} is asked for{}", to.name, remark(content))
         }
@@ -70,6 +73,10 @@ fn message(reason: &analysis::Reason) -> String {
             format!("MachineSet {set} matches, but so does {current}, which is the current one")
         }
     }
+}
+
+fn undecodable(annotation: &str) -> String {
+    format!("the annotation {annotation} cannot be decoded, which counts as a difference")
 }
 
 fn summary(changes: &[Change]) -> String {

@@ -31,7 +31,7 @@ pub fn findings(cx: Context) -> Vec<Finding> {
 
 /// Upstream: `setReplicas` in the `status.go` of each group's controller.
 fn of_group(cx: Context, group: &Group) -> Option<Finding> {
-    if has_no_machine_objects(group) {
+    if group.has_no_machine_objects() {
         return None;
     }
     let mut read: HashMap<&str, usize> = HashMap::new();
@@ -50,7 +50,7 @@ fn of_group(cx: Context, group: &Group) -> Option<Finding> {
 fn of_control_plane(cx: Context) -> Option<Finding> {
     let (cluster, groups) = (cx.cluster.resource()?, || cx.cluster.groups.iter().filter(|it| it.is_control_plane()));
     let counts_itself = |group: &Group| group.owner().is_some_and(|it| !it.is_stale() && it.status.replicas.is_some());
-    if groups().any(|group| counts_itself(group) || has_no_machine_objects(group)) {
+    if groups().any(|group| counts_itself(group) || group.has_no_machine_objects()) {
         return None;
     }
     let read = groups().map(|group| group.machines.len()).sum();
@@ -63,7 +63,7 @@ fn of_control_plane(cx: Context) -> Option<Finding> {
 fn of_workers(cx: Context) -> Option<Finding> {
     let cluster = cx.cluster.resource()?;
     let size = |group: &Group| match group.owner() {
-        Some(pool) if has_no_machine_objects(group) => pool.status.replicas.unwrap_or(0) as usize,
+        Some(pool) if group.has_no_machine_objects() => pool.status.replicas.unwrap_or(0) as usize,
         _ => group.machines.len(),
     };
     let read = cx.cluster.workers().map(size).sum();
@@ -92,11 +92,6 @@ fn of_topology(cx: Context) -> Option<Finding> {
         let says = format!("The topology is reconciled, but no {} was read for {}.", kind.kind, words::list(&unread));
         Some(Finding::new(Code::Unreadable, Subject::Cluster, says).about(&cluster.reference()).keyed(kind))
     })
-}
-
-fn has_no_machine_objects(group: &Group) -> bool {
-    let is_hosted = group.spec().is_some_and(|spec| spec.hosted);
-    group.machines.is_empty() && (is_hosted || group.controller == ControllerKind::Pool)
 }
 
 /// So that the report on files says how to export the rest.

@@ -69,7 +69,7 @@ pub fn note_unserved_parts(cx: Context) {
 /// Whether the group has Machines that could not be seen.
 pub fn lacks_machines(cx: Context, group: &Group) -> bool {
     let Some(owner) = group.owner() else { return false };
-    if owner.spec.hosted || group.controller == ControllerKind::Pool {
+    if owner.spec.hosted || matches!(group.controller, ControllerKind::Pool | ControllerKind::OtherOwner) {
         return false;
     }
     let desired = group.desired_replicas().unwrap_or(0);

@@ -1,9 +1,11 @@
 //! The conditions by which the control plane judges the health of its Machines.
 
 use crate::model::{Condition, Machine, Owner};
+use crate::rules::control_plane::quorum::Quorum;
+use crate::rules::control_plane::scale_down::{Choice, Domains};
 use crate::rules::controller::Pass;
 use crate::schema::conditions;
-use crate::schema::release::Release;
+use crate::schema::release::{Behavior, Release};
 
 const OF_ETCD: [&str; 2] = [conditions::ETCD_MEMBER_HEALTHY, conditions::ETCD_POD_HEALTHY];
 const OF_KUBERNETES: [&str; 3] =
@@ -30,4 +32,19 @@ pub fn runs_all_pods(kcp: &Owner, machine: &Machine, release: Release) -> bool {
 /// Upstream: `HasUnhealthyControlPlaneComponents` in `util/collections/machine_filters.go`.
 pub fn failed_condition<'a>(kcp: &Owner, machine: &'a Machine, release: Release) -> Option<&'a Condition> {
     demanded_conditions(kcp).filter_map(|name| machine.status.deciding(name, release)).find(|it| it.is_false())
+}
+
+/// How `release` picks the Machine to delete.
+pub fn choice<'a>(Pass { group, owner: kcp, .. }: Pass<'a>, release: Release) -> Choice<'a> {
+    let unhealthy = group.machines.iter().filter(|machine| failed_condition(kcp, machine, release).is_some());
+    let by_eligible = release.has(Behavior::RanksDomainsByEligibleMachines);
+    Choice {
+        heeds_marks: true,
+        unhealthy: unhealthy.map(|machine| machine.name()).collect(),
+        domains: if by_eligible { Domains::ByEligibleMachines } else { Domains::ByAllMachines },
+    }
+}
+
+pub fn quorum<'a>(machines: impl IntoIterator<Item = &'a Machine>, release: Release) -> Quorum {
+    Quorum::of(machines, |machine| machine.status.holds(conditions::ETCD_MEMBER_HEALTHY, release))
 }

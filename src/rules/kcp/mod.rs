@@ -5,18 +5,16 @@ mod deadlock;
 mod health;
 mod notices;
 mod preflight;
-mod quorum;
 mod reconcile;
 mod remediation;
-mod scale_down;
 mod up_to_date;
 mod way_out;
 
+use super::control_plane::scale_down;
 use super::controller::{Assessed, FieldRole, GroupController, Pass, Remediation, Stop, Unhealthy};
 use super::shared::in_place;
 use crate::analysis::{Finding, Judgement, Place, ReasonCode};
 use crate::model::Machine;
-use crate::schema::keys;
 use crate::tree::path::Path;
 
 const FIELD_ROLES: [(&str, FieldRole); 7] = [
@@ -50,15 +48,15 @@ impl GroupController for KubeadmControlPlane {
         judgements: &[Judgement],
         remediation: &Remediation,
     ) -> Option<Vec<Option<Place>>> {
-        scale_down::places(pass, judgements, remediation)
+        let releases = pass.cx.options.installation.control_plane.releases.rule_sets();
+        let choices = Vec::from_iter(releases.into_iter().map(|release| health::choice(pass, release)));
+        scale_down::places(pass, judgements, remediation, &choices)
     }
 
     /// Upstream: `EligibleForInPlaceUpdate` in `filters.go`.
     fn may_update_in_place(&self, pass: Pass, machine: &Machine) -> bool {
-        let is_marked =
-            [keys::DELETE_MACHINE, keys::REMEDIATE_MACHINE].iter().any(|key| machine.meta.is_annotated(key));
         in_place::is_enabled(pass, pass.cx.options.installation.control_plane)
-            && !is_marked
+            && !machine.is_marked_to_go()
             && machine.config.found().is_some()
             && machine.infrastructure.found().is_some_and(|it| it.cloned_from().is_some())
     }

@@ -3,8 +3,8 @@
 use super::health::failed_condition;
 use super::up_to_date::certificate_rollout;
 use crate::analysis::{Code, Finding, Place, ReasonCode};
+use crate::rules::control_plane::loops;
 use crate::rules::controller::{Assessed, Pass};
-use crate::rules::shared::attribution::Attribution;
 use crate::rules::shared::rollout_after;
 use crate::words;
 
@@ -13,7 +13,7 @@ pub fn findings(pass: Pass, assessed: Assessed) -> Vec<Finding> {
     let notices = [
         forced.map(|after| rollout_after::scheduled(pass, after)),
         certificate_renewal(pass, assessed),
-        config_loop(pass, assessed),
+        loops::observed(pass, assessed, ReasonCode::KubeadmConfig),
         certificate_loop(pass),
         unhealthy_first(pass, assessed),
     ];
@@ -30,33 +30,6 @@ fn certificate_renewal(Pass { cx, group, owner: kcp, .. }: Pass, assessed: Asses
         words::span(time.duration_since(cx.now())),
     );
     Some(Finding::of_group(Code::ScheduledRollout, group, says).keyed((ReasonCode::CertificateExpiry, time)))
-}
-
-/// The newest Machine was made from the current spec and does not match it: its replacement will not either.
-fn config_loop(Pass { cx, group, owner: kcp, .. }: Pass, assessed: Assessed) -> Option<Finding> {
-    // A move or a restore makes every object anew, so their times say nothing until the controller has run.
-    if kcp.is_stale() || cx.cluster.is_paused() {
-        return None;
-    }
-    let (newest, analysis) = assessed.machines().max_by_key(|(machine, _)| machine.seniority())?;
-    let reason = analysis.judgement.reason(ReasonCode::KubeadmConfig)?;
-    if reason.changes.is_empty() || analysis.judgement.reason(ReasonCode::Version).is_some() {
-        return None;
-    }
-    let only_write = if kcp.meta.generation == Some(1) { kcp.meta.created } else { None };
-    if newest.meta.created? <= Attribution::of(kcp).last_edit().or(only_write)? {
-        return None;
-    }
-    let paths = Vec::from_iter(reason.changes.iter().map(|change| change.path()));
-    let says = format!(
-        "{} was made after the last edit of {} and is already outdated in {}. If something changes each new KubeadmConfig, \
-         such as a mutating webhook, the rollout never ends: make the control plane's spec say the same.",
-        newest.name(),
-        group.reference,
-        words::list(&paths),
-    );
-    let next = cx.command("get", &newest.config.found()?.reference(), &["-o", "yaml", "--show-managed-fields"]);
-    Some(Finding::of_group(Code::RolloutLoop, group, says).keyed(paths).next(next))
 }
 
 fn certificate_loop(Pass { group, owner: kcp, .. }: Pass) -> Option<Finding> {

@@ -3,9 +3,10 @@
 
 use super::{config, preflight};
 use crate::analysis::{Code, Finding};
-use crate::model::{Condition, Machine, Ownership};
+use crate::model::{Machine, Ownership};
 use crate::rules::commands;
 use crate::rules::context::Context;
+use crate::rules::control_plane::gates::{self, reported, unmet};
 use crate::rules::controller::{Assessed, Pass, Stop};
 use crate::rules::machine::{deletion, in_place};
 use crate::rules::shared::{missing_template, owner_deleting};
@@ -17,13 +18,13 @@ use crate::schema::{keys, kinds, kubeadm};
 pub fn first_stop(pass: Pass, assessed: Assessed) -> Option<Stop> {
     (no_cluster(pass).map(Stop::from))
         .or_else(|| adoption(pass).map(Stop::from))
-        .or_else(|| foreign_machine(pass).map(Stop::from))
+        .or_else(|| gates::foreign_machine(pass).map(Stop::from))
         .or_else(|| owner_deleting::stop(pass, assessed))
         .or_else(|| missing_template::blocker(pass).map(Stop::from))
-        .or_else(|| cluster_not_ready(pass))
+        .or_else(|| gates::cluster_not_ready(pass))
         .or_else(|| undecodable_annotation(pass, assessed).map(Stop::from))
         .or_else(|| certificates_unavailable(pass).map(Stop::from))
-        .or_else(|| connection_down(pass).map(Stop::from))
+        .or_else(|| gates::connection_down(pass).map(Stop::from))
         .or_else(|| etcd_unhealthy(pass).map(Stop::from))
         .or_else(|| deletion::first_stop(pass.cx, pass.group))
         .or_else(|| assessed.remediation_blocker.cloned().map(Stop::from))
@@ -68,42 +69,6 @@ fn adoption(Pass { cx, group, owner: kcp, .. }: Pass) -> Option<Finding> {
     Some(finding.next(cx.describe(&orphan.reference())))
 }
 
-/// Upstream: `initControlPlaneScope` refuses a mix of its own control plane Machines and others.
-fn foreign_machine(Pass { cx, group, .. }: Pass) -> Option<Finding> {
-    let others = cx.cluster.groups.iter().filter(|other| other.reference != group.reference);
-    let foreign = others.flat_map(|other| &other.machines).find(|it| it.meta.label(keys::CONTROL_PLANE) == Some(""))?;
-    let says = format!(
-        "{} has the control plane label but belongs to {}, and {} does nothing while it shares the role.",
-        foreign.name(),
-        foreign.meta.controller()?,
-        group.reference,
-    );
-    let object = foreign.reference();
-    Some(Finding::of_group(Code::ForeignMachine, group, says).about(&object).next(cx.describe(&object)))
-}
-
-/// The controller reads the Cluster's status whatever its generation.
-fn cluster_not_ready(Pass { cx, group, .. }: Pass) -> Option<Stop> {
-    let cluster = cx.cluster.resource().filter(|cluster| cluster.status.observed_generation.is_some())?;
-    let (code, lack) = if cluster.status.infrastructure_provisioned != Some(true) {
-        (Code::InfrastructureNotReady, "infrastructure is not provisioned")
-    } else if !cluster.spec.control_plane_endpoint.is_set() {
-        (Code::EndpointMissing, "spec.controlPlaneEndpoint has no host and port")
-    } else {
-        return None;
-    };
-    let condition = cluster.status.condition(conditions::INFRASTRUCTURE_READY).filter(|it| !it.is_true());
-    let since = condition.and_then(|condition| condition.since).or(cluster.meta.created);
-    if group.machines.is_empty() && !cx.is_overdue(since) && !condition.is_some_and(Condition::tells_of_failure) {
-        return Some(Stop::Busy);
-    }
-    let said = condition.map(|condition| format!(": {}", condition.text())).unwrap_or_default();
-    let says = format!("The Cluster's {lack}{said}. Until then the control plane makes and removes no Machine.");
-    let root = cluster.spec.infrastructure_ref.clone().unwrap_or(cluster.reference());
-    let finding = Finding::of_group(code, group, says).about(&root).showing(condition.map(|it| &it.message));
-    Some(finding.since(since).next(cx.describe(&root)).into())
-}
-
 /// 1.11 rewrites each old annotation in its own format, and fails where it cannot read one. Upstream:
 /// `computeDesiredMachine` in that release's `helpers.go`.
 fn undecodable_annotation(Pass { cx, group, .. }: Pass, assessed: Assessed) -> Option<Finding> {
@@ -136,15 +101,6 @@ fn certificates_unavailable(pass: Pass) -> Option<Finding> {
     Some(reported(pass, Code::CertificatesUnavailable, "cannot get the cluster's certificates", condition).next(next))
 }
 
-/// Upstream: `reconcileControlPlaneAndMachinesConditions`.
-fn connection_down(pass: Pass) -> Option<Finding> {
-    let probed = [conditions::ETCD_CLUSTER_HEALTHY, conditions::CONTROL_PLANE_COMPONENTS_HEALTHY];
-    let condition =
-        probed.into_iter().filter_map(|name| unmet(pass, name)).find(|it| it.reason == reason::CONNECTION_DOWN)?;
-    let next = pass.cx.in_workload_cluster(&["get", "--raw", "/readyz?verbose"]);
-    Some(reported(pass, Code::ConnectionDown, "cannot reach the workload cluster", condition).next(next))
-}
-
 /// Where a Machine's own member is the trouble, preflight names it. Upstream: `UpdateEtcdConditions` in
 /// `workload_cluster_conditions.go`.
 fn etcd_unhealthy(pass: Pass) -> Option<Finding> {
@@ -166,14 +122,4 @@ fn list_etcd_members(Pass { cx, group, .. }: Pass) -> Option<String> {
         ["ca.crt", "peer.crt", "peer.key"].map(|file| format!("/etc/kubernetes/pki/etcd/{file}"));
     let etcdctl = ["etcdctl", "--cacert", &ca, "--cert", &certificate, "--key", &key, "member", "list"];
     Some(cx.in_workload_cluster(&[&["-n", "kube-system", "exec", &pod, "--"][..], &etcdctl].concat()))
-}
-
-fn unmet<'a>(pass: Pass<'a>, name: &str) -> Option<&'a Condition> {
-    pass.owner.fresh_condition(name).filter(|condition| !condition.is_true())
-}
-
-/// What only the controller can see, and says in the control plane's conditions.
-fn reported(Pass { group, .. }: Pass, code: Code, what: &str, condition: &Condition) -> Finding {
-    let finding = Finding::of_group(code, group, format!("{} {what}: {condition}.", group.reference));
-    finding.showing((&condition.name, &condition.reason)).since(condition.since)
 }

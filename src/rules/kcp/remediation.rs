@@ -1,42 +1,28 @@
 //! Whether the control plane deletes an unhealthy Machine. Upstream: `reconcileUnhealthyMachines` in `remediation.go`.
 
-use jiff::SignedDuration;
-
 use super::deadlock::Deadlock;
-use super::health::{demanded_conditions, runs_all_pods};
-use super::quorum::Quorum;
+use super::health::{self, demanded_conditions, runs_all_pods};
 use crate::analysis::{Code, Finding, Hold, Remark};
-use crate::model::{GitOpsOwner, Group, Machine, RemediationRecord};
+use crate::model::{Machine, RemediationRecord};
+use crate::rules::control_plane::remediation::{
+    Others, advising_repair, in_progress, is_in_progress, one_at_a_time, replacement, retry_limits,
+};
 use crate::rules::controller::{Pass, Remediation, Unhealthy};
-use crate::rules::health_check;
 use crate::rules::machine::startup;
-use crate::rules::shared::{inspection, remediation};
+use crate::rules::shared::remediation;
 use crate::rules::topology::pending;
 use crate::schema::release::Behavior;
 use crate::schema::{conditions, keys};
 use crate::words;
-
-const DEFAULT_MIN_HEALTHY_SECONDS: u32 = 3600;
 
 pub fn decide<'a>(pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
     if let Some(pause) = remediation::pause(pass.cx, pass.owner) {
         return Remediation::holding_all(unhealthy, pause);
     }
     unhealthy.sort_by_cached_key(|it| pick_order(pass, it.machine));
-    let pick = unhealthy.first().map(|it| it.machine);
-    let hold = |(at, it): (usize, &Unhealthy<'a>)| match at {
-        0 => (*it, first_hold(pass, it.machine)),
-        _ => (*it, pick.map(|pick| Hold::Queued(pick.name().to_owned()))),
-    };
-    let decisions: Vec<_> = unhealthy.iter().enumerate().map(hold).collect();
-    let blocker = old_remediation(pass, pick).or_else(|| held_remediation(pass, &decisions));
-    Remediation { decisions, blocker }
-}
-
-/// Whether the annotation survives the pass: any Machine that is newer than it ends the remediation.
-pub fn is_in_progress(Pass { group, owner: kcp, .. }: Pass) -> bool {
-    let record = RemediationRecord::in_annotation(&kcp.meta, keys::REMEDIATION_IN_PROGRESS);
-    kcp.meta.is_annotated(keys::REMEDIATION_IN_PROGRESS) && record.is_none_or(|it| replacement(&it, group).is_none())
+    let decisions = one_at_a_time(&unhealthy, |pick| first_hold(pass, pick));
+    let blocker = old_remediation(pass, unhealthy.first().map(|it| it.machine));
+    Remediation { blocker: blocker.or_else(|| held_remediation(pass, &decisions)), decisions }
 }
 
 /// The lowest is picked. Upstream: `getMachineToBeRemediated`.
@@ -64,9 +50,7 @@ fn first_hold(pass: Pass, pick: &Machine) -> Option<Hold> {
         return Some(Hold::Deleting(deleting.name().to_owned()));
     }
     if is_in_progress(pass) {
-        return Some(Hold::InProgress(
-            RemediationRecord::in_annotation(&kcp.meta, keys::REMEDIATION_IN_PROGRESS).map(|it| it.machine),
-        ));
+        return Some(in_progress(pass));
     }
     if let Some(version) = pending::version(cx, kcp, cx.control_plane_release()) {
         return Some(Hold::TopologyVersion(version.to_owned()));
@@ -74,47 +58,23 @@ fn first_hold(pass: Pass, pick: &Machine) -> Option<Hold> {
     retry_limits(pass, pick).or_else(|| safety(pass, pick))
 }
 
-/// Upstream: `checkRetryLimits`.
-fn retry_limits(Pass { cx, owner: kcp, .. }: Pass, pick: &Machine) -> Option<Hold> {
-    let (settings, previous) =
-        (&kcp.spec.remediation, RemediationRecord::in_annotation(&pick.meta, keys::REMEDIATION_FOR)?);
-    let elapsed = cx.now().duration_since(previous.timestamp);
-    let is_within = |seconds: u32| elapsed < SignedDuration::from_secs(seconds.into());
-    if !is_within(settings.min_healthy_period_seconds.unwrap_or(DEFAULT_MIN_HEALTHY_SECONDS)) {
-        return None;
-    }
-    if let Some(seconds) = settings.retry_period_seconds.filter(|seconds| is_within(*seconds)) {
-        return Some(Hold::RetryPeriod { replaced: previous.machine, elapsed, seconds });
-    }
-    let most = settings.max_retry?;
-    (previous.retry_count >= most).then(|| Hold::MaxRetry(most, GitOpsOwner::of(&kcp.meta)))
-}
-
 /// What must hold once the control plane is initialised.
-fn safety(pass @ Pass { cx, group, owner: kcp, .. }: Pass, pick: &Machine) -> Option<Hold> {
+fn safety(pass @ Pass { cx, owner: kcp, .. }: Pass, pick: &Machine) -> Option<Hold> {
     if kcp.status.control_plane_initialized != Some(true) {
         return None;
     }
-    let others: Vec<&Machine> = group.machines.iter().filter(|machine| machine.name() != pick.name()).collect();
-    if others.is_empty() {
-        return Some(Hold::OnlyMachine);
+    let others = Others::than(pass, pick);
+    if let Some(hold) = others.too_few().or_else(|| others.deleting()) {
+        return Some(hold);
     }
-    let failing = health_check::failing(cx, group);
-    let passing: Vec<&&Machine> = others.iter().filter(|machine| !failing.contains(&machine.name())).collect();
-    if let Some(starting) = passing.iter().find(|machine| !machine.has_node()) {
-        return Some(Hold::Provisioning(starting.name().to_owned()));
-    }
-    if let Some(deleting) = others.iter().find(|machine| machine.is_deleting()) {
-        return Some(Hold::Deleting(deleting.name().to_owned()));
-    }
-    if let Some(hold) = unsafe_removal(pass, pick, &others) {
+    if let Some(hold) = unsafe_removal(pass, pick, &others.all) {
         return Some(hold);
     }
     let (release, is_external) = (cx.control_plane_release(), kcp.spec.has_external_etcd());
     if is_external && release.has(Behavior::RemediationListsEtcdMembers) {
         return Some(Hold::ExternalEtcd);
     }
-    if !is_external && passing.is_empty() && !release.has(Behavior::HandsEtcdLeadershipToAnyMachine) {
+    if !is_external && others.passing.is_empty() && !release.has(Behavior::HandsEtcdLeadershipToAnyMachine) {
         return Some(Hold::NoEtcdLeader);
     }
     // The controller sees the etcd members themselves, so its refusal outranks the count of Machines.
@@ -126,23 +86,17 @@ fn safety(pass @ Pass { cx, group, owner: kcp, .. }: Pass, pick: &Machine) -> Op
 fn unsafe_removal(Pass { cx, owner: kcp, .. }: Pass, pick: &Machine, others: &[&Machine]) -> Option<Hold> {
     let release = cx.control_plane_release();
     let may_be_member = pick.has_node() || !release.has(Behavior::RemediationListsEtcdMembers);
-    let quorum = Quorum::of(others.iter().copied(), release);
+    let quorum = health::quorum(others.iter().copied(), release);
     if !kcp.spec.has_external_etcd() && may_be_member && !quorum.holds() {
-        return Some(Hold::Quorum { healthy: quorum.healthy, members: quorum.members, needed: quorum.needed() });
+        return Some(quorum.hold());
     }
     let has_sound_machine = others.iter().any(|machine| runs_all_pods(kcp, machine, release));
     (release.has(Behavior::RemediatesBesideOneSoundMachine) && !has_sound_machine).then_some(Hold::NoSoundMachine)
 }
 
-/// Deleting the Machine by hand would pass the very gate that protects etcd, so the step is a repair, where there is one.
 fn held_remediation(pass @ Pass { cx, group, .. }: Pass, decisions: &[(Unhealthy, Option<Hold>)]) -> Option<Finding> {
     let (pick, hold, finding) = remediation::blocker(group, decisions)?;
     let advising = |advice: String| finding.clone().remarking(Remark::Consequence(advice));
-    let is_sick_member = |machine: &&Machine| {
-        machine.name() != pick.name()
-            && machine.has_node()
-            && !machine.status.holds(conditions::ETCD_MEMBER_HEALTHY, cx.control_plane_release())
-    };
     Some(match hold {
         Hold::TopologyVersion(_) => match Deadlock::find(pass) {
             Some(deadlock) => deadlock.beside(finding),
@@ -150,12 +104,10 @@ fn held_remediation(pass @ Pass { cx, group, .. }: Pass, decisions: &[(Unhealthy
         },
         Hold::ExternalEtcd => advising("It holds no etcd member, so it can be deleted by hand.".to_owned())
             .next(cx.command("delete", &pick.reference(), &[])),
-        Hold::Quorum { .. } => {
-            let sick = group.machines.iter().find(is_sick_member).unwrap_or(pick);
-            inspection::look_into(cx, sick, advising(format!("Delete no Machine, and repair {} first.", sick.name())))
+        _ => {
+            let is_sound = |it: &Machine| it.status.holds(conditions::ETCD_MEMBER_HEALTHY, cx.control_plane_release());
+            advising_repair(pass, pick, hold, finding, is_sound)
         }
-        Hold::OnlyMachine => inspection::look_into(cx, pick, advising("Repair it, and do not delete it.".to_owned())),
-        _ => inspection::look_into(cx, pick, finding),
     })
 }
 
@@ -191,9 +143,4 @@ fn old_remediation(pass @ Pass { cx, group, owner: kcp, .. }: Pass, pick: Option
             .since(Some(record.timestamp))
             .next(cx.remove_annotation(&group.reference, keys::REMEDIATION_IN_PROGRESS)),
     )
-}
-
-fn replacement<'a>(record: &RemediationRecord, group: &'a Group) -> Option<&'a Machine> {
-    let newer = group.machines.iter().filter(|machine| machine.meta.created > Some(record.timestamp));
-    newer.min_by_key(|machine| machine.seniority())
 }

@@ -1,28 +1,25 @@
 //! The five things that make a control plane Machine outdated. Upstream: `UpToDate` in `filters.go`.
 
-use std::cell::OnceCell;
-
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use super::config::{self, Current};
-use crate::analysis::{Assumption, Change, Doubt, Judgement, Note, Reason, ReasonCode, Trigger};
+use crate::analysis::{Assumption, Change, Doubt, Judgement, Note, Reason, Trigger};
 use crate::model::{KubeadmConfig, Machine, Owner};
 use crate::rules::context::Context;
+use crate::rules::control_plane::comparison::{self, Comparison};
 use crate::rules::controller::Pass;
-use crate::rules::shared::attribution::Attribution;
 use crate::rules::shared::releases::judge_across;
-use crate::rules::shared::{rotation, version};
 use crate::schema::release::{Behavior, Release};
 use crate::schema::secrets::Sensitivity;
-use crate::schema::{hidden, keys, kubeadm};
+use crate::schema::{keys, kubeadm};
 use crate::store::{Gap, Lookup};
 use crate::tree::diff::{Difference, Op};
 use crate::tree::json;
 use crate::tree::path::Path;
 
-pub fn judgements(Pass { cx, group, owner, .. }: Pass) -> Vec<Judgement> {
-    let checks = Checks { cx, kcp: owner, attribution: OnceCell::new() };
+pub fn judgements(pass @ Pass { cx, group, owner, .. }: Pass) -> Vec<Judgement> {
+    let checks = Checks { cx, kcp: owner, comparison: Comparison::new(pass) };
     let releases = cx.options.installation.control_plane.releases;
     group.machines.iter().map(|machine| judge_across(releases, |release| checks.all(machine, release))).collect()
 }
@@ -30,7 +27,7 @@ pub fn judgements(Pass { cx, group, owner, .. }: Pass) -> Vec<Judgement> {
 struct Checks<'a> {
     cx: Context<'a>,
     kcp: &'a Owner,
-    attribution: OnceCell<Attribution>,
+    comparison: Comparison<'a>,
 }
 
 impl Checks<'_> {
@@ -41,8 +38,8 @@ impl Checks<'_> {
         }
         Judgement::from_iter([
             self.certificates(machine),
-            self.rollout_after(machine),
-            self.version(machine),
+            self.comparison.rollout_after(machine),
+            self.comparison.version(machine),
             self.kubeadm_config(machine, release),
             self.infrastructure(machine, release),
         ])
@@ -58,25 +55,6 @@ impl Checks<'_> {
             None if machine.has_node() => Judgement::assuming(Assumption::NoExpiryDate),
             _ => Judgement::default(),
         }
-    }
-
-    /// Upstream: `ShouldRolloutAfter` in `util/collections/machine_filters.go`.
-    fn rollout_after(&self, machine: &Machine) -> Judgement {
-        match self.kcp.spec.rollout.after {
-            Some(after) if machine.meta.created < Some(after) && after < self.cx.now() => {
-                Judgement::outdated(Reason::bare(Trigger::RolloutAfter(after)))
-            }
-            _ => Judgement::default(),
-        }
-    }
-
-    /// Upstream: `matchesMachineSpec`.
-    fn version(&self, machine: &Machine) -> Judgement {
-        let (has, wanted) = (machine.version(), self.kcp.spec.version());
-        if has == wanted {
-            return Judgement::default();
-        }
-        self.outdated(version::differs(has, wanted), &["spec"])
     }
 
     /// Upstream: `matchesKubeadmConfig`.
@@ -104,44 +82,26 @@ impl Checks<'_> {
     }
 
     fn weigh(&self, trigger: Trigger, differences: Vec<Difference>, wanted: &Value) -> Judgement {
-        let (opaque, certain): (Vec<_>, Vec<_>) =
-            differences.into_iter().partition(|it| hidden::may_be_no_difference(it, Sensitivity::Kubeadm));
-        let open = match opaque.is_empty() {
-            true => Judgement::default(),
-            false => Judgement::unknown(Doubt::Opaque(opaque.into_iter().map(|it| it.path).collect())),
-        };
+        let (open, certain) = comparison::without_opaque(differences, Sensitivity::Kubeadm);
         if certain.is_empty() && matches!(trigger, Trigger::KubeadmConfig) {
             return open;
         }
         let changes = certain.into_iter().map(|difference| config_change(difference, wanted)).collect();
-        open.and(self.outdated(Reason { trigger, changes }, &["spec.kubeadmConfigSpec"]))
+        open.and(self.comparison.outdated(Reason { trigger, changes }, &["spec.kubeadmConfigSpec"]))
     }
 
     /// Upstream: `matchesInfraMachine`.
     fn infrastructure(&self, machine: &Machine, release: Release) -> Judgement {
-        let Some(wanted) = &self.kcp.spec.template.spec.infrastructure_ref else { return Judgement::default() };
-        let infrastructure = match &machine.infrastructure {
-            Lookup::Found(infrastructure) => infrastructure,
-            Lookup::Missing => return Judgement::assuming(Assumption::NoInfrastructureMachine),
-            Lookup::Unknown(gap) => return Judgement::unseen(gap),
-        };
-        let Some(template) = infrastructure.cloned_from() else { return Judgement::assuming(Assumption::NoClonedFrom) };
-        if template == *wanted {
-            return Judgement::default();
-        }
-        if release.has(Behavior::DeletingControlPlaneSkipsTemplate)
+        let judgement = self.comparison.template(machine);
+        let is_gone = |template| self.cx.cluster.provider_object(template).is_missing();
+        if judgement.is_outdated()
+            && release.has(Behavior::DeletingControlPlaneSkipsTemplate)
             && self.kcp.is_deleting()
-            && self.cx.cluster.provider_object(wanted).is_missing()
+            && self.kcp.spec.templates().any(is_gone)
         {
             return Judgement::assuming(Assumption::TemplateGoneInDeletion);
         }
-        let reason =
-            rotation::reason(self.cx, ReasonCode::InfrastructureTemplate, "infrastructureRef", [&template, wanted]);
-        self.outdated(reason, &["spec.machineTemplate", "spec.machineTemplate.spec"])
-    }
-
-    fn outdated(&self, reason: Reason, places: &[&str]) -> Judgement {
-        Judgement::outdated(self.attribution.get_or_init(|| Attribution::of(self.kcp)).sign(reason, places))
+        judgement
     }
 }
 

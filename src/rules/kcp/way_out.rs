@@ -5,10 +5,11 @@ use jiff::SignedDuration;
 use super::health::passes_preflight;
 use crate::analysis::{Code, Finding, MachineAnalysis, ReasonCode, Remark};
 use crate::model::Machine;
+use crate::rules::control_plane::preflight;
 use crate::rules::controller::Pass;
 use crate::rules::machine::startup;
 use crate::rules::shared::inspection;
-use crate::schema::{conditions, keys};
+use crate::schema::conditions;
 
 /// A member that has been failing since this soon after its Machine was made has never worked.
 const JOINING: SignedDuration = SignedDuration::from_mins(30);
@@ -17,8 +18,7 @@ const JOINING: SignedDuration = SignedDuration::from_mins(30);
 pub fn advise(pass: Pass, machine: &Machine, analysis: &MachineAnalysis, removes: bool, finding: Finding) -> Finding {
     let cx = pass.cx;
     if removes && would_be_replaced_by_another(pass, machine, analysis) {
-        let mark = cx.command("annotate", &machine.reference(), &[&format!("{}=", keys::DELETE_MACHINE)]);
-        return finding.remarking(Remark::MarkForDeletion(machine.name().to_owned())).next(mark);
+        return preflight::marking_for_deletion(pass, machine, finding);
     }
     let is_disposable = startup::is_late(cx, machine) && all_others_pass(pass, machine);
     match &machine.status.node {

@@ -10,6 +10,7 @@ use crate::rules::context::Context;
 use crate::rules::controller::Stop;
 use crate::schema::conditions::{self, reason};
 use crate::schema::keys;
+use crate::schema::providers::ETCD_REMOVAL;
 use crate::schema::references::Reference;
 use crate::words;
 
@@ -104,9 +105,8 @@ fn stage_start(machine: &Machine, stage: Stage, condition: Option<&Condition>) -
     recorded.or(of_legacy_condition).or(machine.meta.deleted)
 }
 
-/// The annotations of the hooks, without the control plane's own.
 fn hooks<'a>(machine: &'a Machine, prefix: &'a str) -> impl Iterator<Item = (&'a String, &'a String)> {
-    machine.meta.annotations.iter().filter(move |(key, _)| key.starts_with(prefix) && *key != keys::KCP_CLEANUP_HOOK)
+    machine.meta.annotations.iter().filter(move |(key, _)| key.starts_with(prefix))
 }
 
 impl Stuck<'_> {
@@ -130,11 +130,16 @@ impl Stuck<'_> {
 
     fn at_hooks(&self, stage: &str, prefix: &str) -> Finding {
         let (name, lasting) = self.name_and_lasting();
-        let hooks: Vec<_> = hooks(self.machine, prefix).collect();
+        let provider = self.group.provider();
+        let own = provider.map_or(&[(keys::KCP_CLEANUP_HOOK, ETCD_REMOVAL)][..], |it| it.facts().hooks);
+        let hooks: Vec<_> =
+            hooks(self.machine, prefix).filter(|(key, _)| own.iter().all(|(it, _)| it != key)).collect();
         if hooks.is_empty() {
+            let whose = provider.map(|provider| format!("{provider} ")).unwrap_or_default();
+            let until = own.iter().find(|(key, _)| key.starts_with(prefix)).map_or(ETCD_REMOVAL, |(_, until)| until);
             let says = format!(
-                "{name} has waited{lasting} at its {stage} hooks, and none is left but the control plane's own, which stays \
-                 until the etcd member can be removed safely."
+                "{name} has waited{lasting} at its {stage} hooks, and none is left but the {whose}control plane's own, which \
+                 stays {until}."
             );
             return self.finding(Code::DeletionHook, says).next(self.cx.controller_log(self.group.controller));
         }
@@ -142,7 +147,10 @@ impl Stuck<'_> {
         let mut says = Sentence::from(format!("{name} has waited{lasting} for the {stage} {noun}"));
         for (at, (key, owner)) in hooks.iter().enumerate() {
             let joint = if at == 0 { "" } else { " and" };
-            says = says.then(format!("{joint} \"{}\"", key[prefix.len()..].trim_start_matches('/')));
+            says = says.then(match key[prefix.len()..].trim_start_matches('/') {
+                "" => format!("{joint} without a name"),
+                hook => format!("{joint} \"{hook}\""),
+            });
             if !owner.is_empty() {
                 says = says.then(", set by ").quoting_annotation(key, owner);
             }

@@ -2,7 +2,7 @@
 //! `reconcileMachineUpToDateCondition` of the control plane, and `setUpToDateCondition` in `machine_controller_status.go`.
 
 use crate::analysis::{Code, Finding, Judgement, Verdict};
-use crate::model::{Condition, Machine};
+use crate::model::{Condition, Group, Machine};
 use crate::rules::controller::{GroupController, Pass};
 use crate::schema::conditions;
 use crate::words;
@@ -14,11 +14,12 @@ pub fn finding(pass: Pass, controller: &dyn GroupController, judgements: &[Judge
     }
     let judged = group.machines.iter().zip(judgements);
     let contradicted: Vec<&Machine> =
-        judged.filter(|(it, judgement)| contradicts(it, judgement)).map(|(it, _)| it).collect();
+        judged.filter(|(it, judgement)| contradicts(group, it, judgement)).map(|(it, _)| it).collect();
     let first = contradicted.first()?;
     let condition = first.status.condition(conditions::UP_TO_DATE)?;
+    let controller = group.provider().map_or("Cluster API".to_owned(), |provider| format!("the {provider} provider"));
     let says = format!(
-        "The controller contradicts the verdict on {}: it reports {condition}. Check that Cluster API is the release named \
+        "The controller contradicts the verdict on {}: it reports {condition}. Check that {controller} is the release named \
          here, and that its controller runs.",
         words::list(contradicted.iter().map(|machine| machine.name())),
     );
@@ -33,9 +34,9 @@ fn has_compared(Pass { cx, owner, .. }: Pass) -> bool {
     has_seen_spec && !is_idle && !lacks_template
 }
 
-fn contradicts(machine: &Machine, judgement: &Judgement) -> bool {
+fn contradicts(group: &Group, machine: &Machine, judgement: &Judgement) -> bool {
     match judgement.verdict() {
-        Verdict::UpToDate => machine.is_called_outdated(),
+        Verdict::UpToDate => group.heeds_call_to_replace(machine),
         // The condition follows the controller's clock, and says nothing of which MachineSet is current.
         Verdict::Outdated => {
             machine.fresh_condition(conditions::UP_TO_DATE).is_some_and(Condition::is_true)

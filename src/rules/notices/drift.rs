@@ -10,6 +10,7 @@ use crate::rules::context::Context;
 use crate::rules::controller::{Assessed, Pass};
 use crate::rules::shared::rollout_after;
 use crate::schema::kinds::{self, Api};
+use crate::schema::providers::Provider;
 use crate::schema::references::Reference;
 use crate::schema::secrets::Sensitivity;
 use crate::schema::{hidden, kubeadm};
@@ -61,6 +62,9 @@ fn clone_of<'a>(machine: &'a Machine, template: &Reference) -> Option<&'a Provid
 
 /// The part of a template that is cloned, or the spec of a clone.
 fn content(cx: Context, part: &ProviderObject) -> Option<Value> {
+    if let Some(config) = part.known_config() {
+        return config.ok();
+    }
     if !part.object.kind.is_kubeadm() {
         let mut spec = part.spec().ok()?;
         return if part.object.kind.is_template() { json::take(&mut spec, "template.spec") } else { Some(spec) };
@@ -82,7 +86,10 @@ fn lacking(cx: Context, template: &ProviderObject, wanted: &Value, clone: &Provi
             && !it.path.has_field("providerID")
             && (was_edited || !only_has_more(it))
     });
-    if differences.is_empty() || sensitivity == Sensitivity::Kubeadm {
+    if differences.is_empty()
+        || sensitivity == Sensitivity::Kubeadm
+        || Provider::of_config(&template.object.kind).is_some()
+    {
         return differences;
     }
     // A provider fills in and overwrites fields of its machines; only `managedFields` tell those from cloned ones.
@@ -140,6 +147,10 @@ fn with_way_to_roll(pass @ Pass { cx, group, owner, .. }: Pass, drift: &str, fir
         return finding("Delete them one at a time to replace them.").next(delete);
     }
     let field = "spec.rollout.after";
+    if group.provider().is_some_and(|provider| provider.field_name(owner.object.api(), field).is_none()) {
+        let advice = format!("A copy of the template under a new name rolls every Machine of {}.", group.reference);
+        return finding(&advice).advising_edit_of(&owner.meta).next(cx.edit(&group.reference));
+    }
     let advice = format!("Setting {} rolls every Machine of {}.", owner.field_name(field), group.reference);
     rollout_after::by_setting(pass, finding(&advice), field, cx.now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string().into())
 }

@@ -1,17 +1,25 @@
-//! Groups whose provider decides about their Machines: MachinePools, and control planes without a folder of their own.
-//! Only Cluster API's contract is known of them. Upstream: `internal/contract/controlplane.go`.
+//! Groups whose provider decides about their Machines: MachinePools, control planes without a folder of their own, and
+//! other owners. Upstream: `internal/contract/controlplane.go`.
+
+pub mod status;
 
 use super::controller::{FieldRole, GroupController, Pass, Remediation, Unhealthy};
-use crate::analysis::{Doubt, Hold, Judgement, ProviderStatus, ReasonCode};
-use crate::model::{Condition, ControllerKind, Group, Machine};
-use crate::rules::shared::{running, version::differs};
-use crate::schema::{conditions, version};
+use super::shared::version::differs;
+use crate::analysis::{Doubt, Hold, Judgement, Reason, ReasonCode, Trigger};
+use crate::model::{Condition, Group, Machine};
+use crate::schema::conditions;
+use crate::schema::providers::ProviderBehavior;
 use crate::tree::path::Path;
 
 pub struct OtherControlPlane;
 
 impl GroupController for OtherControlPlane {
-    fn up_to_date(&self, Pass { group, owner, .. }: Pass) -> Vec<Judgement> {
+    fn up_to_date(&self, Pass { cx, group, owner, .. }: Pass) -> Vec<Judgement> {
+        let installed = group.provider().map(|provider| cx.installed(provider));
+        if let Some(installed) = installed.filter(|it| it.may_have(ProviderBehavior::KnownRules)) {
+            let doubt = Doubt::ProviderReleasesDisagree(installed.name, installed.releases);
+            return vec![Judgement::unknown(doubt); group.machines.len()];
+        }
         let judge = |machine: &Machine| {
             let condition = if owner.is_stale() { None } else { machine.fresh_condition(conditions::UP_TO_DATE) };
             provider_decides(group, machine, condition)
@@ -37,9 +45,8 @@ impl GroupController for OtherControlPlane {
 pub struct MachinePool;
 
 impl GroupController for MachinePool {
-    /// A pool's Machines always report that they are up to date, which says nothing.
-    fn up_to_date(&self, Pass { group, .. }: Pass) -> Vec<Judgement> {
-        group.machines.iter().map(|machine| provider_decides(group, machine, None)).collect()
+    fn up_to_date(&self, pass: Pass) -> Vec<Judgement> {
+        pass.group.machines.iter().map(|machine| in_pool(pass, machine)).collect()
     }
 
     fn field_role(&self, field: &Path) -> FieldRole {
@@ -56,48 +63,30 @@ impl GroupController for MachinePool {
     }
 }
 
-fn provider_decides(group: &Group, machine: &Machine, condition: Option<&Condition>) -> Judgement {
-    let versions = machine.running_version().or(machine.version()).zip(group.desired_version());
-    let differing = versions.filter(|(has, wanted)| !version::same_release(has, wanted));
+/// A pool's Machines always report that they are up to date, which says nothing.
+fn in_pool(pass @ Pass { group, .. }: Pass, machine: &Machine) -> Judgement {
+    let versions = machine.running_version().zip(status::goal(pass));
+    if let Some((has, wanted)) = versions.filter(|(has, wanted)| status::proves_outdated(group, has, wanted)) {
+        return Judgement::outdated(differs(Some(has), Some(wanted)));
+    }
+    let own_verdict = machine.infrastructure.found().and_then(|it| Some((it, it.status().latest_model_applied?)));
+    match own_verdict {
+        Some((_, true)) => Judgement::default(),
+        Some((infrastructure, false)) => {
+            Judgement::outdated(Reason::bare(Trigger::OldModel(infrastructure.reference())))
+        }
+        None => provider_decides(group, machine, None),
+    }
+}
+
+pub fn provider_decides(group: &Group, machine: &Machine, condition: Option<&Condition>) -> Judgement {
+    // An update in place need not rewrite a Machine's version, and without a kubelet nothing else shows it.
+    let running = machine.running_version().or(machine.version().filter(|_| machine.expects_node));
+    let versions = running.zip(group.desired_version());
+    let differing = versions.filter(|(has, wanted)| group.service().has_yet_to_reach(has, wanted));
     Judgement::unknown(Doubt::ProviderDecides {
-        kind: deciding_kind(group),
+        kind: group.decider().kind.kind.to_string(),
         versions: differing.map(|(has, wanted)| (has.to_owned(), wanted.to_owned())),
         condition: condition.map(Condition::to_string),
-    })
-}
-
-/// The verdict on a group that has no Machine objects.
-pub fn judgement(Pass { group, owner, .. }: Pass) -> Option<Judgement> {
-    if !group.machines.is_empty() || !(owner.spec.hosted || group.controller == ControllerKind::Pool) {
-        return None;
-    }
-    let running = running::versions(group).counts;
-    let Some(wanted) = group.desired_version().filter(|_| !running.is_empty()) else {
-        let doubt = Doubt::ProviderDecides { kind: deciding_kind(group), versions: None, condition: None };
-        return Some(Judgement::unknown(doubt));
-    };
-    let behind = running.iter().find(|(has, _)| !version::same_release(has, wanted));
-    Some(behind.map(|(has, _)| Judgement::outdated(differs(Some(has), Some(wanted)))).unwrap_or_default())
-}
-
-fn deciding_kind(group: &Group) -> String {
-    let pool = group.spec().and_then(|spec| spec.template.spec.infrastructure_ref.as_ref());
-    pool.unwrap_or(&group.reference).kind.kind.to_string()
-}
-
-pub fn status(group: &Group) -> Option<ProviderStatus> {
-    if !group.controller.is_providers() {
-        return None;
-    }
-    let owner = group.owner()?;
-    let of_rollout = [conditions::ROLLING_OUT, conditions::MACHINES_UP_TO_DATE, conditions::MACHINES_SPEC_UP_TO_DATE]
-        .map(|name| owner.fresh_condition(name));
-    let of_trouble =
-        [conditions::AVAILABLE, conditions::READY].map(|name| owner.fresh_condition(name).filter(|it| !it.is_true()));
-    Some(ProviderStatus {
-        kind: deciding_kind(group),
-        is_stale: owner.is_stale(),
-        replicas: owner.status.replicas.map(|all| (owner.status.ready_replicas.unwrap_or(0), all)),
-        conditions: of_rollout.into_iter().chain(of_trouble).flatten().map(Condition::to_string).collect(),
     })
 }

@@ -1,7 +1,7 @@
 //! Where to look for the cause when a Machine's own conditions have been quoted: its host, its Node or a Pod's log.
 
 use crate::analysis::{Finding, Remark};
-use crate::model::Machine;
+use crate::model::{Group, Machine};
 use crate::rules::context::Context;
 use crate::schema::conditions::{self, reason};
 
@@ -28,7 +28,9 @@ fn place(cx: Context, machine: &Machine) -> (String, String) {
     if !kubelet_answers(machine) || !api_server_answers(cx) {
         return (format!("See whether the host of Node {node} runs, and read its kubelet's log."), host());
     }
-    match PODS.iter().find(|(name, _)| machine.status.condition(name).is_some_and(|it| !it.is_true())) {
+    let provider = cx.cluster.control_plane().and_then(Group::provider);
+    let has_pods = provider.is_none_or(|provider| provider.facts().runs_etcd_in_pod);
+    match PODS.iter().find(|(name, _)| has_pods && machine.status.condition(name).is_some_and(|it| !it.is_true())) {
         Some((_, pod)) => (
             format!("Read the log of {pod} on Node {node}."),
             cx.in_workload_cluster(&["-n", "kube-system", "logs", &format!("{pod}-{node}")]),

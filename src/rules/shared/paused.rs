@@ -31,11 +31,24 @@ pub fn blocker(cx: Context, assessed: Assessed, awaits_topology: bool) -> Option
     }
     let sets_in_use = group.sets.iter().filter(|set| set.spec.replicas != Some(0));
     if let Some(annotated) = group.owner().into_iter().chain(sets_in_use).find(|it| it.is_annotated_as_paused()) {
-        return Some(paused(cx, assessed, annotated, Pause::Annotation));
+        return for_external_etcd(cx, group).or_else(|| Some(paused(cx, assessed, annotated, Pause::Annotation)));
     }
     // A MachineDeployment's own field stops rolling, and not scaling.
     let owner = group.owner()?;
     (owner.spec.paused && assessed.is_rolling()).then(|| paused(cx, assessed, owner, Pause::InSpec))
+}
+
+/// EKS Anywhere pauses the control plane while its etcd rolls, and lifts the pause itself.
+fn for_external_etcd(cx: Context, group: &Group) -> Option<Finding> {
+    let cluster = cx.cluster.resource().filter(|_| group.is_control_plane())?;
+    let etcd = cluster.spec.managed_external_etcd_ref.as_ref()?;
+    let condition = cluster.status.condition(conditions::MANAGED_ETCD_READY).filter(|it| !it.is_true())?;
+    let says = format!(
+        "{} is paused until {etcd} is ready: {}. Do not unpause it: the controller that paused it will.",
+        group.reference,
+        condition.text().trim_end_matches('.'),
+    );
+    Some(Finding::of_group(Code::Paused, group, says).about(etcd).since(condition.since).next(cx.describe(etcd)))
 }
 
 fn paused<S>(cx: Context, assessed: Assessed, resource: &Resource<S>, pause: Pause) -> Finding {

@@ -46,6 +46,9 @@ fn compare_content(cx: Context, old: &Reference, new: &Reference) -> (TemplateCo
 
 fn spec(cx: Context, template: &ProviderObject) -> Result<Value, Gap> {
     let mut spec = template.spec()?;
+    if let Some(config) = template.known_config() {
+        json::set(&mut spec, "template.spec", config?);
+    }
     if template.object.kind.is_kubeadm() {
         let mut config = KubeadmConfig::of_provider_object(template)?.canonical(cx.core_release())?;
         kubeadm::fill_defaults(&mut config, cx.core_release().api());

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::analysis::Source;
 use crate::model::{Cluster, ControllerKind, Group, Machine, Status};
-use crate::schema::version::{self, KubeVersion, Version};
+use crate::schema::version::{KubeVersion, Version};
 
 /// The versions of a group, oldest first, and where they come from.
 pub struct Versions<'a> {
@@ -14,7 +14,7 @@ pub struct Versions<'a> {
 
 pub fn versions(group: &Group) -> Versions<'_> {
     let (found, source): (Vec<(&str, usize)>, _) = match group.owner() {
-        Some(owner) if group.controller.is_providers() && group.machines.is_empty() => {
+        Some(owner) if group.controller.is_providers() && group.machines.iter().all(|it| !it.expects_node) => {
             (reported(&owner.status), if owner.is_stale() { Source::StaleStatus } else { Source::Status })
         }
         _ => (group.machines.iter().filter_map(|it| Some((it.running_version()?, 1))).collect(), Source::Machines),
@@ -42,7 +42,7 @@ fn reported(status: &Status) -> Vec<(&str, usize)> {
 pub fn is_upgrading(group: &Group) -> bool {
     let Some(desired) = group.desired_version() else { return false };
     if group.controller.is_providers() {
-        return versions(group).counts.iter().any(|(version, _)| !version::same_release(version, desired));
+        return versions(group).counts.iter().any(|(version, _)| group.service().has_yet_to_reach(version, desired));
     }
     group.machines.iter().filter_map(|machine| machine.version()).any(|version| version != desired)
 }

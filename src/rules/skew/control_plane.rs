@@ -4,6 +4,7 @@ use super::api_servers::{ApiServers, Violation};
 use crate::analysis::{Basis, Code, Finding};
 use crate::rules::shared::running::Span;
 use crate::schema::roles;
+use crate::schema::services::Ahead;
 
 pub fn findings(api_servers: ApiServers) -> Vec<Finding> {
     let violations = [spread(api_servers), skipped(api_servers), downgrade(api_servers)].into_iter().flatten();
@@ -27,7 +28,7 @@ fn spread(ApiServers { group, running, .. }: ApiServers) -> Option<Violation> {
 fn skipped(ApiServers { group, running, next, .. }: ApiServers) -> Option<Violation> {
     let (oldest, next) = (running?.oldest, next?);
     let between = oldest.minor.next();
-    if next.minor <= between {
+    if next.minor <= between || group.service().steps_through_minors {
         return None;
     }
     let says = format!(
@@ -40,7 +41,7 @@ fn skipped(ApiServers { group, running, next, .. }: ApiServers) -> Option<Violat
 
 fn downgrade(ApiServers { group, running, next, .. }: ApiServers) -> Option<Violation> {
     let (newest, next) = (running?.newest, next?);
-    if next.minor >= newest.minor {
+    if next.minor >= newest.minor || group.service().ahead == Ahead::ByChannel {
         return None;
     }
     let violation = |outlook: &str| {

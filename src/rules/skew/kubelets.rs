@@ -5,8 +5,10 @@ use crate::analysis::{Basis, Code, Finding};
 use crate::model::{ControllerKind, Group, Machine};
 use crate::rules::context::Context;
 use crate::rules::shared::running::{self, Span};
+use crate::schema::providers::Provider;
 use crate::schema::release::Behavior;
-use crate::schema::version::{KubeVersion, Version};
+use crate::schema::services;
+use crate::schema::version::{self, KubeVersion, Minor, Version};
 use crate::words;
 
 #[derive(Clone, Copy)]
@@ -138,7 +140,8 @@ fn cannot_join<'a>(servers: ApiServers<'a>, Workers { group, desired, .. }: Work
 
 /// Machines whose image holds another kubelet than their spec names.
 pub fn mismatch(cx: Context, group: &Group) -> Option<Finding> {
-    let mismatched: Vec<&Machine> = group.machines.iter().filter(|machine| runs_another_kubelet(machine)).collect();
+    let mismatched: Vec<&Machine> =
+        group.machines.iter().filter(|machine| runs_another_kubelet(group, machine)).collect();
     let first = mismatched.first()?;
     let (kubelet, asked) = (first.status.kubelet_version.as_deref()?, first.version()?);
     let says = format!(
@@ -153,7 +156,19 @@ pub fn mismatch(cx: Context, group: &Group) -> Option<Finding> {
     Some(finding.next(cx.describe(&first.spec.infrastructure_ref.clone().unwrap_or(first.reference()))))
 }
 
-fn runs_another_kubelet(machine: &Machine) -> bool {
-    let [kubelet, asked] = [machine.status.kubelet_version.as_deref(), machine.version()].map(|it| Version::parse(it?));
-    !machine.is_updating_in_place() && kubelet.zip(asked).is_some_and(|(kubelet, asked)| !kubelet.agrees_with(asked))
+fn runs_another_kubelet(group: &Group, machine: &Machine) -> bool {
+    let Some((kubelet, asked)) = machine.status.kubelet_version.as_deref().zip(machine.version()) else { return false };
+    if machine.is_updating_in_place()
+        || (services::has_patch_of_its_own(kubelet) && Minor::of(kubelet) == Minor::of(asked))
+    {
+        return false;
+    }
+    // k0s updates in place, and rewrites the Machine's version afterwards if at all.
+    if let Some(control_plane) = group.owner().filter(|_| group.provider() == Some(Provider::K0s)) {
+        let mut its_own = control_plane.spec.version().into_iter().chain(control_plane.status.version.as_deref());
+        if its_own.any(|version| version::same_release(version, kubelet)) {
+            return false;
+        }
+    }
+    Version::parse(kubelet).zip(Version::parse(asked)).is_some_and(|(kubelet, asked)| !kubelet.agrees_with(asked))
 }

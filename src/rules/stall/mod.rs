@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use super::context::{Context, Depth};
 use super::controller::{Assessed, Pass};
-use super::controllers::controller_for;
+use super::controllers::controller_of;
 use super::coverage::members;
 use crate::analysis::{Code, Finding, Key, Remark, Wait};
 use crate::model::{ControllerKind, Group, Machine};
@@ -41,7 +41,7 @@ fn awaits_its_turn(pass: Pass, assessed: Assessed, topology: Option<&Wait>) -> b
     if pass.group.is_control_plane() {
         return !matches!(topology, None | Some(Wait::EarlierUpgrade(_) | Wait::ChainStep(_)));
     }
-    controller_for(&pass.group.reference.kind).awaited_turn(pass, assessed).is_some()
+    controller_of(pass.cx, pass.group).awaited_turn(pass, assessed).is_some()
 }
 
 /// A pool's provider makes no node before there is a control plane to join.

@@ -8,6 +8,7 @@ use crate::analysis::{MachineAnalysis, Reason, Remedy, Trigger};
 use crate::model::{ControllerKind, Machine, MachineSet, Owner, managers};
 use crate::rules::context::Context;
 use crate::rules::controller::{Assessed, Pass};
+use crate::rules::controllers::controller_of;
 use crate::rules::shared::attribution::Attribution;
 use crate::rules::shared::running;
 use crate::schema::{conditions, keys};
@@ -97,12 +98,12 @@ fn surge_made<'a>(Pass { group, owner, .. }: Pass, old: impl Iterator<Item = &'a
     if is_surge && group.is_control_plane() && !owner.is_stale() { newest } else { None }
 }
 
-pub fn providers_rollout(pass @ Pass { group, owner, .. }: Pass) -> Option<Due> {
-    if !group.controller.is_providers() {
+pub fn providers_rollout(pass @ Pass { cx, group, owner, .. }: Pass) -> Option<Due> {
+    if !group.controller.is_providers() || controller_of(cx, group).is_recomputed() {
         return None;
     }
     let reported = reported_rollout(owner);
-    let is_upgrading = running::is_upgrading(group) && owner.status.auto_upgrade_version.is_none();
+    let is_upgrading = running::is_upgrading(group);
     if !is_upgrading && reported.is_none() {
         return None;
     }

@@ -4,34 +4,62 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use super::health::failed_condition;
 use crate::analysis::{Judgement, Place, Verdict};
 use crate::rules::controller::{Pass, Remediation};
 use crate::schema::keys;
-use crate::schema::release::{Behavior, Release};
 
 /// Far above any real control plane. Beyond these, no order is given.
 const MOST_MACHINES: usize = 64;
 const MOST_STATES: usize = 200_000;
 
-pub fn places(pass: Pass, judgements: &[Judgement], remediation: &Remediation) -> Option<Vec<Option<Place>>> {
+/// How a controller picks the Machine to delete. Among equals it takes the oldest.
+pub struct Choice<'a> {
+    /// Those marked with `delete-machine` go first.
+    pub heeds_marks: bool,
+    /// These go before the other outdated ones.
+    pub unhealthy: Vec<&'a str>,
+    pub domains: Domains,
+}
+
+/// What makes a failure domain the fullest.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Domains {
+    Ignored,
+    ByAllMachines,
+    ByEligibleMachines,
+}
+
+impl Choice<'_> {
+    /// Health plays no part.
+    pub const fn by_marks(domains: Domains) -> Self {
+        Self { heeds_marks: true, unhealthy: Vec::new(), domains }
+    }
+}
+
+/// `choices` has one for each release that may be running.
+pub fn places(
+    pass: Pass,
+    judgements: &[Judgement],
+    remediation: &Remediation,
+    choices: &[Choice],
+) -> Option<Vec<Option<Place>>> {
     // One unknown verdict could change every place.
     if !judgements.iter().any(Judgement::is_outdated) || judgements.iter().any(|it| it.verdict() == Verdict::Unknown) {
         return None;
     }
     let outdated: Vec<bool> = judgements.iter().map(Judgement::is_outdated).collect();
     let (mut places, remediated) = (vec![None; judgements.len()], remediated(pass, remediation));
-    for release in pass.cx.options.installation.control_plane.releases.rule_sets() {
-        Simulation::new(pass, &outdated, &remediated, release).play(&mut places)?;
+    for choice in choices {
+        Simulation::new(pass, &outdated, &remediated, choice).play(&mut places)?;
     }
     Some(places)
 }
 
 /// The Machines of which one goes next where there are too many and none is outdated. Upstream: `reconcile` in
 /// `kubeadmcontrolplane_controller.go`.
-pub fn surplus<'a>(pass: Pass<'a>) -> Vec<&'a str> {
+pub fn surplus<'a>(pass: Pass<'a>, choice: &Choice) -> Vec<&'a str> {
     let outdated = vec![false; pass.group.machines.len()];
-    let simulation = Simulation::new(pass, &outdated, &[], pass.cx.control_plane_release());
+    let simulation = Simulation::new(pass, &outdated, &[], choice);
     simulation.candidates(&simulation.start()).into_iter().map(|index| pass.group.machines[index].name()).collect()
 }
 
@@ -61,7 +89,7 @@ struct Simulation {
     domains: usize,
     /// Below this many Machines the controller adds one, and otherwise removes one.
     ceiling: usize,
-    release: Release,
+    ranks_by_eligible: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -73,13 +101,9 @@ struct State {
 }
 
 impl Simulation {
-    fn new(
-        Pass { cx, group, owner: kcp, .. }: Pass,
-        outdated: &[bool],
-        remediated: &[usize],
-        release: Release,
-    ) -> Self {
-        let domains = cx.cluster.resource().map_or(&[][..], |cluster| &cluster.status.failure_domains);
+    fn new(Pass { cx, group, .. }: Pass, outdated: &[bool], remediated: &[usize], choice: &Choice) -> Self {
+        let cluster = cx.cluster.resource().filter(|_| choice.domains != Domains::Ignored);
+        let domains = cluster.map_or(&[][..], |cluster| &cluster.status.failure_domains);
         let mut machines: Vec<_> =
             group.machines.iter().enumerate().filter(|(index, _)| !remediated.contains(index)).collect();
         machines.sort_by_key(|(_, machine)| (machine.meta.deleted, machine.seniority()));
@@ -89,8 +113,8 @@ impl Simulation {
             index,
             domain: domains.iter().position(|domain| Some(domain) == machine.spec.failure_domain.as_ref()),
             is_outdated: outdated[index],
-            is_marked: machine.meta.is_annotated(keys::DELETE_MACHINE),
-            is_unhealthy: failed_condition(kcp, machine, release).is_some(),
+            is_marked: choice.heeds_marks && machine.meta.is_annotated(keys::DELETE_MACHINE),
+            is_unhealthy: choice.unhealthy.contains(&machine.name()),
         });
         Self {
             members: members.collect(),
@@ -102,7 +126,7 @@ impl Simulation {
                 .collect(),
             domains: domains.len(),
             ceiling: group.desired_replicas().unwrap_or(1) + group.surge(),
-            release,
+            ranks_by_eligible: choice.domains == Domains::ByEligibleMachines,
         }
     }
 
@@ -155,9 +179,8 @@ impl Simulation {
 
     /// Upstream: `PickFewest` in `util/failuredomains/failure_domains.go`.
     fn domains_to_add_to(&self, state: &State) -> Vec<usize> {
-        let breaks_ties = self.release.has(Behavior::RanksDomainsByEligibleMachines);
         let fullness = |domain| {
-            let overall = if breaks_ties { self.count(state, domain, |_| true) } else { 0 };
+            let overall = if self.ranks_by_eligible { self.count(state, domain, |_| true) } else { 0 };
             Reverse((self.count(state, domain, |member| !member.is_outdated), overall))
         };
         // With no domains, the one slot left is that of Machines without.
@@ -181,9 +204,8 @@ impl Simulation {
             return vec![homeless.index];
         }
         let in_domain = |domain| eligible.iter().filter(move |member| member.domain == Some(domain));
-        let ranks_by_eligible = self.release.has(Behavior::RanksDomainsByEligibleMachines);
         let fullness = |domain| {
-            (if ranks_by_eligible { in_domain(domain).count() } else { 0 }, self.count(state, domain, |_| true))
+            (if self.ranks_by_eligible { in_domain(domain).count() } else { 0 }, self.count(state, domain, |_| true))
         };
         let fullest = best((0..self.domains).filter(|domain| in_domain(*domain).next().is_some()), fullness);
         fullest.into_iter().filter_map(|domain| in_domain(domain).next()).map(|oldest| oldest.index).collect()

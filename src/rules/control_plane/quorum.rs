@@ -1,20 +1,19 @@
 //! Whether etcd keeps its quorum through a change of its members. The controller asks etcd for them; here each Machine
 //! with a Node stands for one. Upstream: `targetEtcdClusterHealthy` in `remediation.go`.
 
+use crate::analysis::Hold;
 use crate::model::Machine;
-use crate::schema::conditions;
-use crate::schema::release::Release;
 
 #[derive(Clone, Copy)]
 pub struct Quorum {
-    pub members: usize,
-    pub healthy: usize,
+    members: usize,
+    healthy: usize,
 }
 
 impl Quorum {
-    pub fn of<'a>(machines: impl IntoIterator<Item = &'a Machine>, release: Release) -> Self {
+    pub fn of<'a>(machines: impl IntoIterator<Item = &'a Machine>, is_healthy: impl Fn(&Machine) -> bool) -> Self {
         let members: Vec<&Machine> = machines.into_iter().filter(|machine| machine.has_node()).collect();
-        let healthy = members.iter().filter(|it| it.status.holds(conditions::ETCD_MEMBER_HEALTHY, release)).count();
+        let healthy = members.iter().filter(|member| is_healthy(member)).count();
         Self { members: members.len(), healthy }
     }
 
@@ -23,7 +22,12 @@ impl Quorum {
         Self { members: self.members + 1, healthy: self.healthy + usize::from(self.members == 1) }
     }
 
-    pub fn needed(self) -> usize {
+    /// Where it does not hold.
+    pub fn hold(self) -> Hold {
+        Hold::Quorum { healthy: self.healthy, members: self.members, needed: self.needed() }
+    }
+
+    fn needed(self) -> usize {
         self.members / 2 + 1
     }
 
