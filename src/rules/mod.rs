@@ -22,6 +22,7 @@ mod machine_set;
 mod notices;
 mod progress;
 mod providers;
+mod rke2;
 mod settled;
 mod shared;
 mod skew;
