@@ -2,14 +2,15 @@
 
 use super::context::Context;
 use super::controller::GroupController;
-use super::{deployment, kcp, machine_set, providers, rke2};
+use super::{deployment, kcp, machine_set, providers, rke2, talos};
 use crate::model::{ControllerKind, Group};
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::providers::ProviderBehavior;
 
-static CONTROLLERS: [(GroupKind, &dyn GroupController); 5] = [
+static CONTROLLERS: [(GroupKind, &dyn GroupController); 6] = [
     (kinds::KCP, &kcp::KubeadmControlPlane),
     (kinds::RKE2_CONTROL_PLANE, &rke2::Rke2ControlPlane),
+    (kinds::TALOS_CONTROL_PLANE, &talos::TalosControlPlane),
     (kinds::MACHINE_DEPLOYMENT, &deployment::MachineDeployment),
     (kinds::MACHINE_SET, &machine_set::MachineSet),
     (kinds::MACHINE_POOL, &providers::MachinePool),

@@ -27,6 +27,7 @@ mod settled;
 mod shared;
 mod skew;
 mod stall;
+mod talos;
 pub mod topology;
 
 use std::collections::BTreeSet;
