@@ -2,16 +2,17 @@
 
 use super::context::Context;
 use super::controller::GroupController;
-use super::{deployment, k3s, kcp, machine_set, providers, rke2, talos};
+use super::{deployment, k0s, k3s, kcp, machine_set, providers, rke2, talos};
 use crate::model::{ControllerKind, Group};
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::providers::ProviderBehavior;
 
-static CONTROLLERS: [(GroupKind, &dyn GroupController); 7] = [
+static CONTROLLERS: [(GroupKind, &dyn GroupController); 8] = [
     (kinds::KCP, &kcp::KubeadmControlPlane),
     (kinds::RKE2_CONTROL_PLANE, &rke2::Rke2ControlPlane),
     (kinds::TALOS_CONTROL_PLANE, &talos::TalosControlPlane),
     (kinds::K3S_CONTROL_PLANE, &k3s::KThreesControlPlane),
+    (kinds::K0S_CONTROL_PLANE, &k0s::K0sControlPlane),
     (kinds::MACHINE_DEPLOYMENT, &deployment::MachineDeployment),
     (kinds::MACHINE_SET, &machine_set::MachineSet),
     (kinds::MACHINE_POOL, &providers::MachinePool),

@@ -14,6 +14,7 @@ mod deployment;
 mod fields;
 mod group;
 mod health_check;
+mod k0s;
 mod k3s;
 mod kcp;
 mod last_upgrade;
