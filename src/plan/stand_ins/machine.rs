@@ -11,7 +11,7 @@ use crate::schema::{conditions, keys};
 use crate::store::Object;
 
 /// All that any controller asks of a Machine before it goes on.
-const HEALTHY: [&str; 9] = [
+const HEALTHY: [&str; 10] = [
     conditions::READY,
     conditions::AVAILABLE,
     conditions::NODE_READY,
@@ -19,6 +19,7 @@ const HEALTHY: [&str; 9] = [
     conditions::API_SERVER_POD_HEALTHY,
     conditions::CONTROLLER_MANAGER_POD_HEALTHY,
     conditions::SCHEDULER_POD_HEALTHY,
+    conditions::AGENT_HEALTHY,
     conditions::ETCD_POD_HEALTHY,
     conditions::ETCD_MEMBER_HEALTHY,
 ];

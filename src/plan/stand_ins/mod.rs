@@ -131,7 +131,8 @@ fn hand_verdict_up(group: &mut GroupAnalysis) {
     for machine in group.machines.drain(..).rev() {
         let new = machine.judgement.reasons.into_iter().filter(|it| whole.reason(it.code()).is_none()).collect();
         let doubts = if whole.doubts.is_empty() { machine.judgement.doubts } else { Vec::new() };
-        whole = whole.and(Judgement { reasons: new, doubts, ..Judgement::default() });
+        let takes_version_in_place = machine.judgement.takes_version_in_place;
+        whole = whole.and(Judgement { reasons: new, doubts, takes_version_in_place, ..Judgement::default() });
     }
     (group.judgement, group.progress) = (Some(whole), None);
     group.running.clear();
