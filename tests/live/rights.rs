@@ -3,7 +3,8 @@
 use crate::support::run::{Report, assert_says, eventually, text};
 use crate::support::server::Server;
 use crate::support::world::*;
-use crate::support::{project, write};
+use crate::support::{project, providers, write};
+use serde_json::json;
 
 /// Gives `reader` the shipped role after `edit`, through `binding`, and waits until the right named by `probe` has followed.
 fn grant(server: &Server, edit: (&str, &str), binding: &str, (probe, answer): (&str, &str)) {
@@ -107,4 +108,41 @@ fn fewer_rights_are_named_and_lead_to_no_wrong_claim() {
     let waited = ask("rollout -A --wait");
     assert!(waited.code == 2 && waited.stderr.contains("needs the right to watch"), "{waited:?}");
     assert_says(&ask("rollout -n steady --wait").stderr, &[&can_i("watch "), " -n steady\n"]);
+}
+
+#[test]
+fn the_shipped_role_reads_a_cluster_of_each_provider() {
+    let gke = providers::hosted(
+        "GCPManagedControlPlane",
+        json!({"version": "1.35.1"}),
+        json!({"version": "1.35.1", "ready": true}),
+    );
+    let gke = gke.with_pool("GCPManagedMachinePool", "v1.35.1", "v1.35.1-gke.1200000");
+    let mut world = steady().with_external_etcd().and(gke.moved("gke", "prod"));
+    for name in [providers::RKE2, providers::TALOS, providers::K3S, providers::K0S] {
+        let namespace = name.split('-').next().unwrap();
+        let cluster = providers::settled(name).moved(namespace, "prod").remove("Provider/cluster-api");
+        let cluster = cluster.set(providers::MEMBERS[0], "spec.version", "v1.32.3");
+        // One server has one version of each kind.
+        let core = |kind| format!(r#""apiVersion":"{kind}cluster.x-k8s.io/v1beta"#);
+        let cluster = ["", "infrastructure."]
+            .iter()
+            .fold(cluster, |it, kind| it.replace(&(core(kind) + "1"), &(core(kind) + "2")));
+        world.items.extend(cluster.items);
+    }
+    let server = Server::with(&world);
+    grant(&server, UNCHANGED, "clusterrolebinding", ("deployments -A", "yes"));
+    let read = |words: &str| {
+        server.tool(&format!("rollout {words} -o json --context reader --at {}", world.at)).finish().report()
+    };
+
+    let report = read("-A");
+    assert_eq!(report.0["clusterApi"]["providers"].as_array().unwrap().len(), 4);
+    assert_eq!(report.findings().filter(|finding| finding["code"] == "unreadable").count(), 0, "{:#}", report.0);
+    assert_eq!(report.group("nodes")["verdict"], "up-to-date");
+    assert_eq!(report.group("etcd")["desiredReplicas"], 1);
+    assert_eq!(report.verdicts(), world.report().verdicts());
+    for namespace in ["rke2", "talos", "k3s", "k0s"] {
+        assert_eq!(read(&format!("prod -n {namespace}")).verdicts(), ["outdated: version", "up-to-date"]);
+    }
 }

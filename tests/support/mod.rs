@@ -3,6 +3,7 @@
 
 pub mod changes;
 pub mod old_api;
+pub mod providers;
 pub mod run;
 pub mod seeded;
 pub mod server;

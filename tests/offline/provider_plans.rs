@@ -1,0 +1,91 @@
+//! Plans for the control planes of RKE2, Talos, k3s and k0s.
+
+use crate::support::providers::*;
+use crate::support::run::{Report, Run, each, text};
+use crate::support::write;
+use serde_json::{Value, json};
+
+fn steps(report: &Report) -> Vec<String> {
+    let step = |it: &Value| format!("{} {} {}", text(&it["version"]), it["machines"], text(&it["note"]));
+    each(&report.0["clusters"][0], "steps").map(|it| step(it).trim_end().to_owned()).collect()
+}
+
+#[test]
+fn unchanged_manifests_without_the_webhooks_defaults_change_nothing() {
+    for (name, defaults) in [
+        (RKE2, &["spec.agentConfig.format"][..]),
+        (TALOS, &["spec.rolloutStrategy"]),
+        (K3S, &["spec.kthreesConfigSpec.serverConfig.cloudProviderName"]),
+        (K0S, &["spec.k0sConfigSpec.k0sInstallDir"]),
+    ] {
+        let world = settled(name);
+        let applied = world.manifests(&[PLANE]).get(PLANE).to_string();
+        let world = world.annotate(PLANE, "kubectl.kubernetes.io/last-applied-configuration", &applied);
+        let manifests =
+            defaults.iter().fold(world.manifests(&[PLANE]), |manifests, field| manifests.unset(PLANE, field));
+        assert_eq!(world.plan(&manifests).edits(), [""; 0], "{name}");
+    }
+}
+
+#[test]
+fn rke2s_webhook_drops_empty_values_and_respells_user_data() {
+    let data = "spec.agentConfig.additionalUserData.data";
+    let stored = json!({"packages": "\n- a\n- b\n"});
+    let world = settled(RKE2).set(PLANE, data, stored.clone()).set("RKE2Config/*", data, stored);
+    let replaced = |field: &str, value| {
+        world.plan(&world.manifests(&[PLANE]).set(PLANE, field, value)).0["plan"]["replaced"].clone()
+    };
+    assert_eq!(replaced("spec.files", json!([])), 0);
+    assert_eq!(replaced(data, json!({"packages": "[a, b]", "runcmd": "[c]"})), 0);
+    assert_eq!(replaced(data, json!({"packages": "[b, a]"})), 3);
+}
+
+#[test]
+fn a_path_counts_each_providers_machines_and_keeps_its_build() {
+    let path = |name, target: &str| steps(&settled(name).ask(&format!("plan --to-version {target}")));
+    assert_eq!(path(TALOS, "v1.33.1"), ["v1.33.1 3"]);
+    assert_eq!(path(RKE2, "v1.33.1+rke2r1"), ["v1.33.1+rke2r1 3"]);
+    assert_eq!(path(RKE2, "v1.32.4+rke2r2"), ["v1.32.4+rke2r2 3"]);
+    assert_eq!(path(K3S, "v1.33.1"), ["v1.33.1 3 add the build after +"]);
+    assert_eq!(path(K3S, "v1.32.4"), [""; 0]);
+
+    let in_place = settled(K0S).set(PLANE, "spec.updateStrategy", "InPlace").ask("plan --to-version v1.33.1+k0s.0");
+    assert_eq!(steps(&in_place), ["v1.33.1+k0s.0 0 in place"]);
+    let eks =
+        hosted("AWSManagedControlPlane", json!({"version": "v1.35.0"}), json!({"version": "1.35", "ready": true}));
+    assert_eq!(steps(&eks.ask("plan --to-version v1.35.2")), [""; 0]);
+}
+
+/// The manifests of the Cluster before and after an edit, and nothing else.
+fn from_base(name: &str, field: &str, value: &Value) -> Report {
+    let (folder, world) = (tempfile::tempdir().unwrap(), settled(name));
+    let old = world.manifests(&["Cluster/*", PLANE, "DevMachineTemplate/*"]);
+    let new = old.clone().set(PLANE, field, value.clone());
+    let [old, new] = [("old.yaml", old), ("new.yaml", new)].map(|(file, it)| write(&folder, file, it.yaml()));
+    Run::new(&format!("plan --base {old} -f {new} -o json --at {}", world.at)).finish().report()
+}
+
+#[test]
+fn two_revisions_of_the_manifests_give_what_the_live_objects_give() {
+    for (name, field, value, replaced) in [
+        (RKE2, "spec.serverConfig.cni", json!("cilium"), 3),
+        (RKE2, "spec.agentConfig.format", json!(""), 0),
+        (OLD_RKE2, "spec.preRKE2Commands", json!(["true"]), 3),
+        (OLD_RKE2, "spec.registrationAddress", json!("192.0.2.1"), 0),
+        (TALOS, "spec.controlPlaneConfig.controlplane.talosVersion", json!("v1.12"), 3),
+        (TALOS, "spec.version", json!("1.32.4"), 0),
+        (K3S, "spec.kthreesConfigSpec.agentConfig.airGapped", json!(true), 3),
+        (K3S, "spec.kthreesConfigSpec.agentConfig.airGapped", json!(false), 0),
+        (K0S, "spec.k0sConfigSpec.preK0sCommands", json!(["true"]), 3),
+        (K0S, "spec.k0sConfigSpec.k0s.spec.api.port", json!(6444), 0),
+    ] {
+        let world = settled(name);
+        for report in
+            [from_base(name, field, &value), world.plan(&world.manifests(&[PLANE]).set(PLANE, field, value.clone()))]
+        {
+            let totals = &report.0["plan"];
+            assert_eq!([&totals["replaced"], &totals["unknown"]], [replaced, 0], "{name}: {field}");
+            assert_eq!((report.codes("warning"), report.codes("error")), (vec![], vec![]), "{name}: {field}");
+        }
+    }
+}
