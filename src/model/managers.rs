@@ -64,9 +64,10 @@ impl Entry {
         self.operation == "Apply"
     }
 
-    /// A controller that names no field manager is known by its binary, which kubebuilder calls `manager`.
+    /// One that names no field manager goes by its binary, which kubebuilder calls `manager`. Only they set owners.
     pub fn is_controllers(&self) -> bool {
-        self.manager.starts_with("capi-") || self.manager == "manager"
+        let sets_owners = !self.is_apply() && self.fields["f:metadata"].get("f:ownerReferences").is_some();
+        self.manager.starts_with("capi-") || self.manager == "manager" || sets_owners
     }
 
     pub fn scales(&self) -> bool {

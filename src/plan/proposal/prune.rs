@@ -10,7 +10,7 @@ use crate::model::{GitOpsOwner, GitOpsTool, managers};
 use crate::schema::references::Reference;
 use crate::schema::{keys, kinds};
 use crate::store::{Object, Store};
-use crate::tree::opaque;
+use crate::tree::{json, opaque};
 use crate::words;
 
 const CANNOT_TELL: &str = "--prune cannot tell which objects would go";
@@ -56,7 +56,9 @@ fn has_copied_marks(object: &Object) -> bool {
     }
     let metadata = object.value().map(|mut it| it["metadata"].take()).unwrap_or_default();
     let is_cloned = metadata["annotations"].get(keys::CLONED_FROM_NAME).is_some();
-    let is_made_by_group = [kinds::MACHINE, kinds::MACHINE_SET].contains(&object.kind)
-        && metadata["ownerReferences"].as_array().into_iter().flatten().any(|it| it["controller"] == true);
+    let mut owners = json::items(&metadata, "ownerReferences").iter().filter(|owner| owner["controller"] == true);
+    let is_made_by_group = owners.any(|owner| {
+        [kinds::MACHINE, kinds::MACHINE_SET].contains(&object.kind) || owner["kind"] == *kinds::MACHINE.kind
+    });
     is_cloned || is_made_by_group
 }
