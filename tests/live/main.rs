@@ -1,11 +1,13 @@
-//! Tests against a real kube-apiserver, kubectl and krew. `tests/run` installs them.
+//! Tests against a real kube-apiserver, kubectl, Helm and krew. `tests/run` installs them.
 
 mod apply;
 mod connection;
 mod gaps;
+mod helm;
 mod install;
 mod leads;
 mod reading;
+mod recipes;
 mod redirects;
 mod rights;
 #[path = "../support/mod.rs"]
