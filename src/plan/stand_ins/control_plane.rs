@@ -38,7 +38,9 @@ fn with_kubeadm(maker: &Maker, machine: &mut Value, is_first: bool, release: Rel
 
     let mut config = wanted;
     json::take(&mut config, if is_first { kubeadm::JOIN } else { kubeadm::INIT });
-    json::set_default(&mut config, if is_first { kubeadm::INIT } else { kubeadm::JOINS_CONTROL_PLANE }, json::object());
+    if !is_first {
+        json::set_default(&mut config, kubeadm::JOINS_CONTROL_PLANE, json::object());
+    }
     if release.has(Behavior::ComparesWholeConfig) {
         rules::default_feature_gates(&mut config, kcp.spec.version().unwrap_or_default(), release);
     }
