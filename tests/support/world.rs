@@ -206,7 +206,11 @@ impl World {
 
     /// Runs the tool on these objects. `words` are split at spaces.
     pub fn run(&self, words: &str) -> Outcome {
-        Run::new(&format!("{words} --from - --at {}", self.at)).input(self.list().to_string()).finish()
+        self.prepare(words).finish()
+    }
+
+    fn prepare(&self, words: &str) -> Run {
+        Run::new(&format!("{words} --from - --at {}", self.at)).input(self.list().to_string())
     }
 
     #[track_caller]
@@ -226,7 +230,10 @@ impl World {
 
     pub fn run_plan(&self, manifests: &Self, words: &str) -> Outcome {
         let folder = tempfile::tempdir().unwrap();
-        self.run(&format!("plan -f {} {words}", super::write(&folder, "change.yaml", manifests.yaml())))
+        super::write(&folder, "change.yaml", manifests.yaml());
+        let mut run = self.prepare(&format!("plan -f change.yaml {words}"));
+        run.command.current_dir(&folder);
+        run.finish()
     }
 
     #[track_caller]
