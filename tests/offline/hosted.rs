@@ -127,6 +127,16 @@ fn a_pause_holds_up_a_hosted_upgrade() {
 }
 
 #[test]
+fn a_pause_of_its_infrastructure_holds_up_a_pool() {
+    let paused = |kubelet| {
+        let world = eks().with_pool("AWSManagedMachinePool", "v1.35.0", kubelet);
+        world.annotate("AWSManagedMachinePool/group", "cluster.x-k8s.io/paused", "").report()
+    };
+    assert_eq!(paused("v1.35.3").causes(), NONE);
+    paused("v1.34.3").assert_finds("paused", &["AWSManagedMachinePool group is paused"]);
+}
+
+#[test]
 fn a_healthy_mixed_fleet_is_healthy() {
     let pooled = eks().with_pool("AWSManagedMachinePool", "v1.35.0", "v1.35.3-eks-ecaa3a6");
     let fleet =

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::analysis::{Code, Finding, Verdict};
-use crate::model::{Group, Resource};
+use crate::model::{ControllerKind, Group, Meta, Resource, Status};
 use crate::rules::context::Context;
 use crate::rules::controller::Assessed;
 use crate::rules::notices::ownership;
@@ -33,6 +33,12 @@ pub fn blocker(cx: Context, assessed: Assessed, awaits_topology: bool) -> Option
     if let Some(annotated) = group.owner().into_iter().chain(sets_in_use).find(|it| it.is_annotated_as_paused()) {
         return for_external_etcd(cx, group).or_else(|| Some(paused(cx, assessed, annotated, Pause::Annotation)));
     }
+    let of_pool = group.controller == ControllerKind::Pool;
+    if let Some(pool) = of_pool.then(|| cx.cluster.provider_object(group.decider()))
+        && let Some(pool) = pool.found().filter(|it| it.meta.is_annotated(keys::PAUSED))
+    {
+        return Some(finding(cx, assessed, &pool.reference(), &pool.meta, &pool.status(), Pause::Annotation));
+    }
     // A MachineDeployment's own field stops rolling, and not scaling.
     let owner = group.owner()?;
     (owner.spec.paused && assessed.is_rolling()).then(|| paused(cx, assessed, owner, Pause::InSpec))
@@ -52,20 +58,23 @@ fn for_external_etcd(cx: Context, group: &Group) -> Option<Finding> {
 }
 
 fn paused<S>(cx: Context, assessed: Assessed, resource: &Resource<S>, pause: Pause) -> Finding {
-    let object = resource.reference();
+    finding(cx, assessed, &resource.reference(), &resource.meta, &resource.status, pause)
+}
+
+fn finding(cx: Context, assessed: Assessed, object: &Reference, meta: &Meta, status: &Status, pause: Pause) -> Finding {
     let (how, next) = match pause {
-        Pause::InSpec => ("spec.paused".to_owned(), cx.patch(&object, &json!({"spec": {"paused": false}}))),
-        Pause::Annotation => (format!("the annotation {}", keys::PAUSED), cx.remove_annotation(&object, keys::PAUSED)),
+        Pause::InSpec => ("spec.paused".to_owned(), cx.patch(object, &json!({"spec": {"paused": false}}))),
+        Pause::Annotation => (format!("the annotation {}", keys::PAUSED), cx.remove_annotation(object, keys::PAUSED)),
     };
-    let hazard = wrongly_owned(cx, assessed.group, &object);
+    let hazard = wrongly_owned(cx, assessed.group, object);
     let outlook = hazard.as_ref().map_or_else(|| on_resuming(assessed), |(_, warning)| warning.clone());
     let says = format!("{object} is paused by {how}. {outlook}");
-    let since = resource.status.condition(conditions::PAUSED).filter(|it| it.is_true()).and_then(|it| it.since);
-    let finding = Finding::of_group(Code::Paused, assessed.group, says).about(&object).keyed(pause);
+    let since = status.condition(conditions::PAUSED).filter(|it| it.is_true()).and_then(|it| it.since);
+    let finding = Finding::of_group(Code::Paused, assessed.group, says).about(object).keyed(pause);
     let finding = finding.extent(assessed.waiting().count()).since(since);
     match hazard {
         Some((set, _)) => finding.next(cx.edit(&set)),
-        None => finding.advising_edit_of(&resource.meta).next(next),
+        None => finding.advising_edit_of(meta).next(next),
     }
 }
 
