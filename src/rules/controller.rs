@@ -15,7 +15,7 @@ pub trait GroupController: Sync {
 
     /// Whether its rules are known here, and it keeps one Machine for each replica.
     fn is_recomputed(&self) -> bool {
-        false
+        true
     }
 
     /// A place for each Machine that goes.

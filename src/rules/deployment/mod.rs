@@ -27,10 +27,6 @@ impl GroupController for MachineDeployment {
         MachineSet.field_role(field)
     }
 
-    fn is_recomputed(&self) -> bool {
-        true
-    }
-
     fn deletion_order(&self, pass: Pass, judgements: &[Judgement], _: &Remediation) -> Option<Vec<Option<Place>>> {
         (!pass.owner.spec.rolls_on_delete()).then(|| rolling_update::places(pass, judgements))
     }

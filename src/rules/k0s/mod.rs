@@ -43,10 +43,6 @@ impl GroupController for K0sControlPlane {
         FieldRole::look_up(&FIELD_ROLES, field).unwrap_or(FieldRole::Setting)
     }
 
-    fn is_recomputed(&self) -> bool {
-        true
-    }
-
     fn deletion_order(
         &self,
         pass: Pass,

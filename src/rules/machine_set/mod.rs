@@ -33,10 +33,6 @@ impl GroupController for MachineSet {
         FieldRole::look_up(&FIELD_ROLES, field).unwrap_or(FieldRole::Setting)
     }
 
-    fn is_recomputed(&self) -> bool {
-        true
-    }
-
     fn remediation<'a>(&self, pass: Pass<'a>, unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
         remediation::decide(pass, unhealthy)
     }

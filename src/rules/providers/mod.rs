@@ -14,6 +14,10 @@ use crate::tree::path::Path;
 pub struct OtherControlPlane;
 
 impl GroupController for OtherControlPlane {
+    fn is_recomputed(&self) -> bool {
+        false
+    }
+
     fn up_to_date(&self, Pass { cx, group, owner, .. }: Pass) -> Vec<Judgement> {
         let installed = group.provider().map(|provider| cx.installed(provider));
         if let Some(installed) = installed.filter(|it| it.may_have(ProviderBehavior::KnownRules)) {
@@ -45,6 +49,10 @@ impl GroupController for OtherControlPlane {
 pub struct MachinePool;
 
 impl GroupController for MachinePool {
+    fn is_recomputed(&self) -> bool {
+        false
+    }
+
     fn up_to_date(&self, pass: Pass) -> Vec<Judgement> {
         pass.group.machines.iter().map(|machine| in_pool(pass, machine)).collect()
     }

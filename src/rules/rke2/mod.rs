@@ -52,10 +52,6 @@ impl GroupController for Rke2ControlPlane {
         FieldRole::look_up(&FIELD_ROLES, field).unwrap_or(FieldRole::Setting)
     }
 
-    fn is_recomputed(&self) -> bool {
-        true
-    }
-
     fn deletion_order(
         &self,
         pass: Pass,

@@ -40,10 +40,6 @@ impl GroupController for TalosControlPlane {
         FieldRole::look_up(&FIELD_ROLES, field).unwrap_or(FieldRole::Setting)
     }
 
-    fn is_recomputed(&self) -> bool {
-        true
-    }
-
     fn deletion_order(
         &self,
         pass: Pass,
