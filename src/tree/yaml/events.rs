@@ -1,6 +1,6 @@
 //! The parser's events, each with its line.
 
-use serde_saphyr::granit_parser::{ErrorKind, Event, Parser, ScanError, options};
+use serde_saphyr::granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, Span, options};
 
 use super::Error;
 
@@ -16,7 +16,7 @@ impl<'a> Events<'a> {
             let lines_before = lines_so_far;
             lines_so_far += part.matches('\n').count() + 1;
             Parser::new_from_str_with_options(part, options! { emit_comments: false }).map(move |event| match event {
-                Ok((event, span)) => Ok((event, lines_before + span.start.line())),
+                Ok((event, span)) => Ok((without_added_break(event, &span, part), lines_before + span.start.line())),
                 Err(error) => Err(syntax_error(&error, lines_before + error.marker().line())),
             })
         })))
@@ -36,6 +36,18 @@ impl<'a> Events<'a> {
     pub fn next_child(&mut self) -> Result<Option<Located<'a>>, Error> {
         Ok(self.0.next().transpose()?.filter(|(event, _)| event.is_node()))
     }
+}
+
+/// The parser ends a block scalar with a line break even where the text ends without one. kubectl does not.
+fn without_added_break<'a>(mut event: Event<'a>, span: &Span, text: &str) -> Event<'a> {
+    if let Event::Scalar(value, ScalarStyle::Literal | ScalarStyle::Folded, ..) = &mut event
+        && span.end.byte_offset() == Some(text.len())
+        && let Some(unbroken) = value.strip_suffix('\n')
+        && !text.trim_end_matches(' ').ends_with('\n')
+    {
+        *value = unbroken.to_owned().into();
+    }
+    event
 }
 
 fn syntax_error(error: &ScanError, line: usize) -> Error {
