@@ -2,6 +2,7 @@
 
 use crate::support::providers::*;
 use crate::support::run::{Report, Run, each, text};
+use crate::support::world::World;
 use crate::support::write;
 use serde_json::{Value, json};
 
@@ -88,4 +89,18 @@ fn two_revisions_of_the_manifests_give_what_the_live_objects_give() {
             assert_eq!((report.codes("warning"), report.codes("error")), (vec![], vec![]), "{name}: {field}");
         }
     }
+}
+
+#[test]
+fn a_providers_webhook_refuses_what_it_holds_fixed() {
+    let codes = |world: World, field: &str, value: &str| {
+        world.plan(&world.manifests(&[PLANE]).set(PLANE, field, value)).codes("error").join(" ")
+    };
+    assert_eq!(codes(settled(K0S), "spec.version", "v1.34.1+k0s.0"), "refused");
+    assert_eq!(codes(settled(K0S), "spec.version", "v1.33.1+k0s.0"), "");
+    assert_eq!(codes(settled(K3S), "spec.version", "v1.34.1+k3s1"), "minor-skipped");
+
+    let method = "spec.registrationMethod";
+    assert_eq!(codes(settled(RKE2).set(PLANE, method, "internal-first"), method, "external-only-ips"), "refused");
+    assert_eq!(codes(settled(RKE2).unset(PLANE, method), method, "external-only-ips"), "");
 }

@@ -41,7 +41,7 @@ pub fn validate(request: &Request) -> Result<(), Refusal> {
     if request.old.is_none() {
         return Ok(());
     }
-    validate_version_update(request)?;
+    versions::validate_step(request)?;
     validate_config_update(request, &canonical(request, request.get_old(CONFIG)), &config)
 }
 
@@ -83,16 +83,6 @@ fn validate_rollout(request: &Request) -> Result<(), Refusal> {
 fn validate_timeouts(request: &Request, config: &Value) -> Result<(), Refusal> {
     let [init, join] = [INIT, JOIN].map(|section| json::get(&config[section], HEALTH_CHECK_TIMEOUT));
     if request.release.api() == Api::V1beta2 && init != join { Err(Refusal::TimeoutsDiffer) } else { Ok(()) }
-}
-
-/// Upstream: `validateVersion`.
-fn validate_version_update(request: &Request) -> Result<(), Refusal> {
-    match request.old_text("spec.version").zip(request.text("spec.version")) {
-        Some((old, new)) if versions::skips_minor(request, old, new) => {
-            Err(Refusal::SkipsMinor { old: old.to_owned(), new: new.to_owned() })
-        }
-        _ => Ok(()),
-    }
 }
 
 /// Upstream: `allowedPaths` in `ValidateUpdate`, and `validateClusterConfiguration`.

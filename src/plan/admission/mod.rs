@@ -4,6 +4,7 @@
 mod cluster;
 mod control_plane;
 mod kubeadm_config;
+mod providers;
 mod refusal;
 mod request;
 mod templates;
@@ -156,7 +157,7 @@ fn validate(request: &Request) -> Result<(), Refusal> {
     if [kinds::MACHINE_DEPLOYMENT, kinds::MACHINE_SET, kinds::MACHINE_POOL].contains(kind) {
         return workers::validate(request);
     }
-    Ok(())
+    providers::validate(request)
 }
 
 impl Admission {

@@ -30,6 +30,16 @@ fn starts_with_three_numbers(text: &str) -> bool {
         && rest.chars().all(|it| it.is_ascii_alphanumeric() || "-_.+".contains(it))
 }
 
+/// Of a control plane. Upstream: `validateVersion` in `kubeadmcontrolplane.go`.
+pub fn validate_step(request: &Request) -> Result<(), Refusal> {
+    match request.old_text("spec.version").zip(request.text("spec.version")) {
+        Some((old, new)) if skips_minor(request, old, new) => {
+            Err(Refusal::SkipsMinor { old: old.to_owned(), new: new.to_owned() })
+        }
+        _ => Ok(()),
+    }
+}
+
 pub fn skips_minor(request: &Request, old: &str, new: &str) -> bool {
     let versions = Version::parse(old).zip(Version::parse(new));
     !request.is_step_by_step && versions.is_some_and(|(old, new)| (new.major, new.minor) > (old.major, old.minor + 1))
