@@ -1,8 +1,8 @@
 //! The code that the binaries share. `docs/ARCHITECTURE.md` maps its parts.
 
 mod analysis;
+mod class;
 mod cli;
-
 mod model;
 mod plan;
 mod render;

@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
+pub use crate::class::origin::Via;
 use crate::schema::kubeadm;
 use crate::schema::secrets::Sensitivity;
 use crate::tree::diff::{Difference, Op};
@@ -18,6 +19,17 @@ pub struct Change {
     pub only: Option<Only>,
     pub note: Option<&'static str>,
     pub writer: Option<Writer>,
+    pub rendered: Rendered,
+}
+
+/// What a ClusterClass has to do with a change.
+#[derive(Clone, Debug, Default)]
+pub struct Rendered {
+    pub via: Via,
+    /// Its values may be made of a secret variable, and so may the steps of its path beyond so many.
+    pub secret_below: Option<usize>,
+    /// It is the name of a template's copy, which the topology controller draws at random.
+    pub is_drawn_name: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
@@ -43,7 +55,8 @@ pub struct Writer {
 
 impl Change {
     pub fn new(difference: Difference, sensitivity: Sensitivity) -> Self {
-        Self { only: Only::of(&difference, sensitivity), difference, sensitivity, note: None, writer: None }
+        let only = Only::of(&difference, sensitivity);
+        Self { only, difference, sensitivity, note: None, writer: None, rendered: Rendered::default() }
     }
 
     /// Of a version or a name.

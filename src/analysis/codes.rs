@@ -89,6 +89,8 @@ pub enum Code {
     UnknownRelease,
     NotPredicted,
     Refused,
+    Unrenderable,
+    EndlessRotation,
     TopologyReverts,
     UnknownField,
     Avoidable,
@@ -339,6 +341,16 @@ impl Code {
             Self::UnknownField => {
                 notice(Warning, "A manifest has a field that the kind lacks.", "Correct the spelling.")
             }
+            Self::Unrenderable => notice(
+                Error,
+                "The change is stored, and then the topology controller cannot render the Cluster, and applies nothing.",
+                "Correct the patch or the variable that the message names.",
+            ),
+            Self::EndlessRotation => notice(
+                Error,
+                "A patch writes a template's name back into it, so its Machines are replaced for ever.",
+                "Take the name out of the patch.",
+            ),
             Self::Avoidable => notice(
                 Info,
                 "The replacement changes nothing on the Machines, or only an upgrade of Cluster API causes it.",

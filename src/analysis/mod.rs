@@ -21,7 +21,7 @@ use jiff::Timestamp;
 use crate::model::ClusterId;
 use crate::schema::installation::Installation;
 
-pub use change::{Change, Only, Writer};
+pub use change::{Change, Only, Rendered, Via, Writer};
 pub use codes::{Basis, Category, Code, Severity};
 pub use departure::{Departure, DepartureCode, Scaler};
 pub use finding::{Finding, Remark, Subject};

@@ -2,13 +2,14 @@
 
 use std::fmt;
 
+use crate::class::Obstacle;
 use crate::schema::release::Releases;
 use crate::tree::path::Path;
 
 /// Why a plan cannot tell what a group's spec will be.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Unpredicted {
-    Rendered,
+    Class(Obstacle),
     Field(Path, Uncertainty),
     UnknownTopologyField(Path),
     /// Of a group without Machines, whose provider has its own rules.
@@ -36,9 +37,7 @@ pub enum Uncertainty {
 impl fmt::Display for Unpredicted {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Rendered => f.write_str(
-                "what a ClusterClass renders from its variables, patches and templates cannot be recomputed",
-            ),
+            Self::Class(obstacle) => obstacle.fmt(f),
             Self::Field(path, why) => write!(f, "{path} cannot be compared, since {why}"),
             Self::UnknownTopologyField(path) => write!(f, "what the topology controller does with {path} is not known"),
             Self::ProvidersField(path) => write!(f, "its provider decides what a change of {path} replaces"),

@@ -17,6 +17,8 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow, bail};
 
+use crate::class;
+use crate::model::Fleet;
 use crate::render::{self, Layout, View};
 use crate::report::Report;
 use crate::rules::{self, Depth};
@@ -106,7 +108,8 @@ async fn save_snapshot(subject: &Subject, flags: &GlobalFlags) -> Result<Exit> {
     let input = Input::open(flags)?;
     let scope = input.scope(subject);
     let Reading { store, options } = input.read(&scope, &plan::wants()).await?;
-    let masked = Masker::new()?.store(&model::extract(&store, &scope));
+    let rendered = class::secrets::rendered(&Fleet::new(&store, &scope), options.installation.core.releases.max);
+    let masked = Masker::new()?.store(&model::extract(&store, &scope), &rendered);
     console::print(&render::inert_json(snapshot::save(&masked, options.installation, options.now)?))?;
     Ok(Exit::Reported)
 }

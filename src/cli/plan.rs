@@ -16,7 +16,7 @@ use crate::rules::Options;
 use crate::schema::version::KubeVersion;
 use crate::schema::{convert, kinds};
 use crate::source::files::{self, Folders, STDIN};
-use crate::source::live::Wants;
+use crate::source::live::{Denied, Wants};
 use crate::store::{Scope, Store};
 use crate::tree::opaque;
 
@@ -101,10 +101,22 @@ async fn apply_files(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report
         wants.kinds.insert(object.kind.clone(), version);
         wants.schemas.insert(object.kind.clone());
     }
+    wants.manifests = objects().cloned().collect();
     // What is pruned may be in a namespace that no manifest names any longer.
     let is_everywhere = arguments.prune && flags.named_namespace().is_none();
-    let read = Scope { namespaces: if is_everywhere { None } else { scope.namespaces.clone() }, ..scope.clone() };
-    let Reading { store, options } = input.read(&read, &wants).await?;
+    let is_open = flags.named_namespace().is_none() && scope.cluster.is_none();
+    let has_class = is_open && objects().any(|object| object.kind == kinds::CLUSTER_CLASS);
+    let read = Scope { namespaces: scope.namespaces.clone().filter(|_| !is_everywhere && !has_class), ..scope.clone() };
+    let Reading { store, options } = match input.read(&read, &wants).await {
+        // The plan then says that the class may have other Clusters.
+        Err(error) if has_class && !is_everywhere && error.is::<Denied>() => {
+            Input::open(flags)?.read(&scope, &wants).await?
+        }
+        reading => reading?,
+    };
+    if let Some(namespaces) = scope.namespaces.as_mut().filter(|_| is_open) {
+        namespaces.extend(proposal::classes::namespaces_reached(&store, &manifests));
+    }
     let mut earlier = Earlier::Nothing;
     if arguments.prune {
         let (owner, pruned) = proposal::pruned(&store, &manifests)?;

@@ -1,12 +1,17 @@
 //! A ClusterClass, in either API version.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::cluster::Cluster;
 use super::group::ControllerKind;
+use super::meta::Meta;
 use super::resource::{Resource, Spec};
 use crate::schema::kinds::GroupKind;
 use crate::schema::references::Reference;
+use crate::store::{Gap, Object, Store};
 use crate::tree::json;
 
 pub type ClusterClass = Resource<ClassSpec>;
@@ -38,15 +43,32 @@ struct ExternalUpgrade {
 #[serde(default, rename_all = "camelCase")]
 pub struct Slot {
     #[serde(alias = "ref")]
-    pub template_ref: Option<Reference>,
+    pub template_ref: Option<TemplateRef>,
+}
+
+/// A class names its templates with their API version, and its patches are written for that.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(from = "Value")]
+pub struct TemplateRef {
+    pub reference: Reference,
+    pub api_version: String,
+}
+
+impl From<Value> for TemplateRef {
+    fn from(written: Value) -> Self {
+        let [api_version, kind, name] =
+            ["apiVersion", "kind", "name"].map(|it| json::text(&written, it).unwrap_or_default());
+        Self { reference: Reference::new(&GroupKind::of(api_version, kind), name), api_version: api_version.to_owned() }
+    }
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ControlPlaneClass {
     #[serde(alias = "ref")]
-    template_ref: Option<Reference>,
-    machine_infrastructure: Slot,
+    pub template_ref: Option<TemplateRef>,
+    pub machine_infrastructure: Slot,
+    pub metadata: Meta,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -61,8 +83,9 @@ struct Workers {
 pub struct WorkerClass {
     pub class: String,
     pub failure_domain: Option<String>,
-    bootstrap: Slot,
-    infrastructure: Slot,
+    pub bootstrap: Slot,
+    pub infrastructure: Slot,
+    pub metadata: Meta,
 }
 
 impl Spec for ClassSpec {
@@ -75,6 +98,19 @@ impl Spec for ClassSpec {
                 }
             }
         }
+    }
+}
+
+impl<'a> Cluster<'a> {
+    /// For rendering its class, which reaches into other namespaces.
+    pub fn store(&self) -> &'a Store {
+        self.store
+    }
+}
+
+impl ClusterClass {
+    pub fn read(object: &Arc<Object>) -> Result<Self, Gap> {
+        Self::parse_sound(object)
     }
 }
 
@@ -92,7 +128,7 @@ impl ClassSpec {
         self.worker_classes(kind).iter().find(|class| class.class == name)
     }
 
-    pub fn templates(&self) -> impl Iterator<Item = &Reference> {
+    pub fn templates(&self) -> impl Iterator<Item = &TemplateRef> {
         let workers = self.workers.machine_deployments.iter().chain(&self.workers.machine_pools);
         let own = self.infrastructure.template_ref.iter().chain(self.control_plane.templates());
         own.chain(workers.flat_map(WorkerClass::templates))
@@ -100,13 +136,13 @@ impl ClassSpec {
 }
 
 impl ControlPlaneClass {
-    pub fn templates(&self) -> impl Iterator<Item = &Reference> {
+    pub fn templates(&self) -> impl Iterator<Item = &TemplateRef> {
         self.template_ref.iter().chain(&self.machine_infrastructure.template_ref)
     }
 }
 
 impl WorkerClass {
-    pub fn templates(&self) -> impl Iterator<Item = &Reference> {
+    pub fn templates(&self) -> impl Iterator<Item = &TemplateRef> {
         self.bootstrap.template_ref.iter().chain(&self.infrastructure.template_ref)
     }
 }

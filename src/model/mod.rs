@@ -27,7 +27,7 @@ mod traces;
 mod validation;
 
 pub use below::kinds_named_below;
-pub use class::ClusterClass;
+pub use class::{ClusterClass, TemplateRef};
 pub use cluster::{Cluster, ClusterId, Topology, TopologyEntry};
 pub use condition::Condition;
 pub use config::KubeadmConfig;

@@ -12,8 +12,8 @@ use super::reach::Reached;
 use super::stand_ins::StandIns;
 use super::{avoidable, effects, outcome, stale_image};
 use crate::analysis::{
-    Analysis, Change, ClusterAnalysis, ClusterForecast, Code, Compared, Edit, Effect, Finding, Forecast, Key, Subject,
-    Totals,
+    Analysis, Change, ClusterAnalysis, ClusterForecast, Code, Compared, Edit, Effect, Finding, Forecast, Key, Severity,
+    Subject, Totals,
 };
 use crate::model::{Cluster, Fleet};
 use crate::rules::Options;
@@ -160,7 +160,8 @@ impl Plan<'_> {
         // These compare specs with what a controller did, and no controller has seen the changed ones.
         const OBSERVED: [Code; 5] =
             [Code::ControllerDisagrees, Code::RolloutLoop, Code::StaleStatus, Code::Stalled, Code::StartupLoop];
-        let is_observed = |it: &Finding| OBSERVED.contains(&it.code);
+        // A loop that is an error follows from the spec alone.
+        let is_observed = |it: &Finding| OBSERVED.contains(&it.code) && it.severity != Severity::Error;
         let observed = before.findings.iter().filter(|finding| is_observed(finding)).cloned();
         // What could not be seen before the change is not seen after it.
         let found_again: HashSet<Key> = after.iter().map(Finding::identity).collect();

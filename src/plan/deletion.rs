@@ -129,7 +129,12 @@ impl<'a> Deletions<'a> {
         let refused = in_use(namespace, &Reference::new(&kinds::CLUSTER_CLASS, name), Code::Refused, "That is refused");
         if !self.by_object.is_empty() {
             for template in cluster.class().found().into_iter().flat_map(|class| class.spec.templates()) {
-                in_use(namespace, template, Code::TemplateMissing, "The topology can then no longer be reconciled");
+                in_use(
+                    namespace,
+                    &template.reference,
+                    Code::TemplateMissing,
+                    "The topology can then no longer be reconciled",
+                );
             }
         }
         loss.class = refused;

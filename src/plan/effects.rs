@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::admission::{Admission, Admitted, Refusal};
 use super::proposal::FieldEdit;
 use super::reach::{EditTarget, Reached};
-use crate::analysis::{Change, Edit, Effect, GroupAnalysis, Reason, ReasonCode, Verdict};
+use crate::analysis::{Change, Edit, Effect, GroupAnalysis, Judgement, MachineAnalysis, Reason, ReasonCode, Verdict};
 use crate::rules::topology::desired::TopologyField;
 use crate::rules::{self, FieldRole};
 use crate::schema::kinds::{self, GroupKind};
@@ -23,6 +23,9 @@ type Noted = (Effect, Option<&'static str>);
 
 const PROVIDER_DECIDES: Noted = (Effect::NotPredicted, Some("its provider decides"));
 
+/// The reasons whose changes name each field.
+const CONFIGS: [ReasonCode; 2] = [ReasonCode::KubeadmConfig, ReasonCode::BootstrapConfig];
+
 /// The edits of a Cluster by the group that they bear on, and under None those that bear on none.
 pub fn edits(
     reached: &[Reached],
@@ -31,7 +34,7 @@ pub fn edits(
     now: Timestamp,
 ) -> HashMap<Option<Reference>, Vec<Edit>> {
     let groups: HashMap<&Reference, &GroupAnalysis> = groups.iter().map(|group| (&group.reference, group)).collect();
-    let edited = Paths::of(reached.iter().filter_map(|it| it.field.difference.path.after("kubeadmConfigSpec")));
+    let edited = Paths::of(reached.iter().filter_map(|it| in_config(&it.field.difference.path)));
     let mut verdicts: HashMap<&Reference, Verdicts> = HashMap::new();
     let mut edits: HashMap<_, Vec<Edit>> = HashMap::new();
     for Reached { admitted, field, groups: targets } in reached {
@@ -93,14 +96,23 @@ fn on_group(kind: &GroupKind, change: &Change, target: EditTarget, verdicts: &Ve
     match (target, target.role()) {
         (_, Some(FieldRole::Replicas)) => (Effect::Scale, None),
         (_, Some(FieldRole::Propagated | FieldRole::Setting)) => (Effect::InPlace, None),
+        (_, Some(FieldRole::LaterMachines)) => (Effect::FutureOnly, Some("its provider does not compare it")),
+        (EditTarget::Rendered(FieldRole::Compared(code)), _) if verdicts.codes.contains(&code) => {
+            (Effect::Replace, None)
+        }
         (_, Some(FieldRole::Compared(code))) => on_compared_field(change, code, verdicts, now),
-        (EditTarget::Owner(_) | EditTarget::Topology(TopologyField::Providers), _) => PROVIDER_DECIDES,
+        (EditTarget::Owner(_) | EditTarget::Rendered(_) | EditTarget::Topology(TopologyField::Providers), _) => {
+            PROVIDER_DECIDES
+        }
         (EditTarget::Template, _) => on_template(kind, change),
         (EditTarget::Topology(_) | EditTarget::ProviderObject | EditTarget::Class, _) => (Effect::NotPredicted, None),
     }
 }
 
 fn on_compared_field(change: &Change, code: ReasonCode, verdicts: &Verdicts, now: Timestamp) -> Noted {
+    if code == ReasonCode::Version && verdicts.are_met_in_place {
+        return (Effect::InPlace, Some("its provider updates the Machines where they are"));
+    }
     if verdicts.are_explained_by(change.path(), code) {
         return (Effect::Replace, change.way_around());
     }
@@ -117,6 +129,9 @@ fn on_compared_field(change: &Change, code: ReasonCode, verdicts: &Verdicts, now
         ReasonCode::KubeadmConfig if change.path().has_field("dns") => {
             (Effect::InPlace, Some("CoreDNS is updated in the workload cluster"))
         }
+        ReasonCode::InfrastructureTemplate if change.path().is_under("spec.infrastructureRef") => {
+            (Effect::InPlace, Some("this old field counts only while machineTemplate names no template"))
+        }
         _ => (Effect::FutureOnly, None),
     }
 }
@@ -126,7 +141,8 @@ fn on_template(kind: &GroupKind, change: &Change) -> Noted {
         Mutability::Mutable { in_place } => in_place.iter().any(|field| change.path().has_field(field)),
         Mutability::Immutable | Mutability::LikelyImmutable => false,
     };
-    if is_passed_on || change.path().is_under("metadata") {
+    // An infrastructure cluster is made from its template, and patched.
+    if is_passed_on || kind.kind.ends_with("ClusterTemplate") || change.path().is_under("metadata") {
         return (Effect::InPlace, None);
     }
     (Effect::FutureOnly, Some("a new template name would roll the Machines"))
@@ -167,13 +183,14 @@ struct Verdicts {
     /// A Machine became outdated by its config, in fields that nobody edited.
     has_unedited_difference: bool,
     have_unknown: bool,
+    are_met_in_place: bool,
     are_recomputed: bool,
 }
 
 impl Verdicts {
-    fn of(group: &GroupAnalysis, before: &HashMap<String, Verdict>, edited: &Paths) -> Self {
-        let configs =
-            || group.machines.iter().filter_map(|it| Some((it, it.judgement.reason(ReasonCode::KubeadmConfig)?)));
+    fn of<'a>(group: &'a GroupAnalysis, before: &HashMap<String, Verdict>, edited: &Paths) -> Self {
+        let config = |it: &'a MachineAnalysis| Some((it, CONFIGS.iter().find_map(|code| it.judgement.reason(*code))?));
+        let configs = || group.machines.iter().filter_map(config);
         let judgements = || group.machines.iter().map(|it| &it.judgement).chain(&group.judgement);
         let is_unedited = |reason: &Reason| !reason.changes.iter().any(|change| edited.overlaps(&change.path().0));
         Self {
@@ -182,18 +199,26 @@ impl Verdicts {
             has_unedited_difference: configs()
                 .any(|(machine, reason)| before.get(&machine.name) != Some(&Verdict::Outdated) && is_unedited(reason)),
             have_unknown: judgements().any(|it| it.verdict() == Verdict::Unknown),
+            are_met_in_place: judgements().any(Judgement::is_met_in_place),
             are_recomputed: rules::controller_for(&group.reference.kind).is_recomputed(),
         }
     }
 
     fn are_explained_by(&self, path: &Path, code: ReasonCode) -> bool {
-        if code != ReasonCode::KubeadmConfig {
+        if !CONFIGS.contains(&code) {
             return self.codes.contains(&code);
         }
-        // The first Machine can be explained by its init section when the edit was to the join section.
-        self.config_differences.overlaps(path.after("kubeadmConfigSpec").unwrap_or_default())
-            || (self.has_unedited_difference && path.has_field("joinConfiguration"))
+        // The first Machine can be explained by its init section when the edit was to the join section, and a
+        // provider's field by its name in a later API version.
+        let may_be_elsewhere = code == ReasonCode::BootstrapConfig || path.has_field("joinConfiguration");
+        self.config_differences.overlaps(in_config(path).unwrap_or_default())
+            || (self.has_unedited_difference && may_be_elsewhere)
     }
+}
+
+/// The field of a control plane, as the changes of a reason spell it.
+fn in_config(path: &Path) -> Option<&[Step]> {
+    path.after("kubeadmConfigSpec").or(path.after("spec"))
 }
 
 /// Paths, with all that lead to them.

@@ -12,6 +12,7 @@ mod outcome;
 pub mod proposal;
 mod reach;
 mod reconcile;
+mod rendering;
 mod stale_image;
 mod stand_ins;
 
@@ -37,14 +38,16 @@ pub fn forecast(fleet: &Fleet, scope: &Scope, options: &Options, proposal: &Prop
     let (mut store, edits) = admission::admit(fleet, options, proposal);
     stand_ins.add_to(&mut store);
     let (index, deletions) = (reach::Index::of(&edits), Deletions::of(proposal, &edits));
+    let controller = reconcile::Controller { before: fleet.store, options, proposal };
     let reconciled = fleet.in_store(&store, scope).map(|cluster| {
-        let reached = index.reach(cluster);
-        (reconcile::reconcile(cluster, &reached, proposal), Pass::of(cluster, reached, &deletions))
+        let mut reached = index.reach(cluster);
+        (controller.reconcile(cluster, &mut reached), Pass::of(cluster, reached, &deletions))
     });
-    let (mut unknowns, mut passes) = (Unknowns::new(), Vec::new());
+    let (mut unknowns, mut accounts, mut passes) = (Unknowns::new(), Vec::new(), Vec::new());
     for (id, (desired, pass)) in fleet.ids().zip(reconciled) {
         desired.objects.into_iter().for_each(|object| store.insert(object));
         unknowns.insert(id.clone(), desired.unknowns);
+        accounts.push(desired.account);
         passes.push(pass);
     }
 
@@ -53,7 +56,8 @@ pub fn forecast(fleet: &Fleet, scope: &Scope, options: &Options, proposal: &Prop
         depth: Depth::Forecast,
         ..options.clone()
     };
-    let after = rules::analyse(&fleet.in_store(&store, scope), &changed_options, &unknowns);
+    let mut after = rules::analyse(&fleet.in_store(&store, scope), &changed_options, &unknowns);
+    accounts.into_iter().zip(&mut after.clusters).for_each(|(account, cluster)| account.add_to(cluster));
 
     let plan = compare::Plan { fleet, scope, options, proposal, edits: &edits, stand_ins: &stand_ins };
     let forecast = plan.compare(before, after, passes);

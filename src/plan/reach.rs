@@ -1,10 +1,12 @@
 //! Which groups each edited field bears on, and how.
 
 use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
 
 use super::admission::Admitted;
 use super::proposal::FieldEdit;
-use crate::model::{Cluster, ClusterClass, ClusterId, ControllerKind, Group, Topology};
+use crate::class::Class;
+use crate::model::{Cluster, ClusterId, ControllerKind, Group, Topology};
 use crate::rules::topology::desired::TopologyField;
 use crate::rules::{self, FieldRole};
 use crate::schema::references::Reference;
@@ -31,13 +33,20 @@ pub enum EditTarget {
     ProviderObject,
     /// Its ClusterClass, or a template of that.
     Class,
+    /// What its class renders from the field ends up in one of its own that has this role.
+    Rendered(FieldRole),
 }
 
 impl EditTarget {
+    /// Whether only rendering the class tells what becomes of it.
+    pub fn awaits_rendering(self) -> bool {
+        matches!(self, Self::Class | Self::Topology(TopologyField::Rendered))
+    }
+
     /// Of the group's own field that the edit ends up in, if there is one.
     pub fn role(self) -> Option<FieldRole> {
         match self {
-            Self::Owner(role) => Some(role),
+            Self::Owner(role) | Self::Rendered(role) => Some(role),
             Self::Topology(field) => Some(field.role()),
             Self::Template | Self::ProviderObject | Self::Class => None,
         }
@@ -76,7 +85,9 @@ impl<'a> Index<'a> {
         if let Some((namespace, name)) = cluster.class_name() {
             own.extend(self.find(namespace, &Reference::new(&kinds::CLUSTER_CLASS, name)));
             match groups.class.found() {
-                Some(class) => own.extend(class.spec.templates().filter_map(|it| self.find(namespace, it))),
+                Some(class) => {
+                    own.extend(class.resource.spec.templates().filter_map(|it| self.find(namespace, &it.reference)))
+                }
                 None => own.extend(self.class_templates.get(namespace).into_iter().flatten()),
             }
         }
@@ -104,7 +115,7 @@ fn may_be_class_template(Admitted { edit, .. }: &Admitted) -> bool {
 /// A Cluster's groups by what they name.
 struct Groups<'a> {
     cluster: &'a Cluster<'a>,
-    class: Lookup<ClusterClass>,
+    class: Lookup<Rc<Class>>,
     /// By their own object, and by their templates.
     by_object: HashMap<&'a Reference, Vec<&'a Group>>,
     by_entry: HashMap<(ControllerKind, &'a str), &'a Group>,
@@ -112,7 +123,9 @@ struct Groups<'a> {
 
 impl<'a> Groups<'a> {
     fn of(cluster: &'a Cluster) -> Self {
-        let mut groups = Self { cluster, class: cluster.class(), by_object: HashMap::new(), by_entry: HashMap::new() };
+        let named = |(namespace, name)| cluster.store().lookup(namespace, &Reference::new(&kinds::CLUSTER_CLASS, name));
+        let class = cluster.class_name().map_or(Lookup::Missing, named).and_then(Class::of);
+        let mut groups = Self { cluster, class, by_object: HashMap::new(), by_entry: HashMap::new() };
         for group in &cluster.groups {
             for object in group.spec().into_iter().flat_map(|spec| spec.templates()).chain([&group.reference]) {
                 groups.by_object.entry(object).or_default().push(group);
@@ -176,11 +189,14 @@ impl<'a> Groups<'a> {
             return !path.is_under("spec.infrastructure")
                 && (group.is_control_plane() || !path.is_under("spec.controlPlane"));
         }
-        let Some(class) = self.class.found() else { return true };
+        let Some(class) = self.class.found().map(|class| &class.resource) else { return true };
         if group.is_control_plane() {
-            return class.spec.control_plane.templates().any(|template| template == object);
+            return class.spec.control_plane.templates().any(|template| template.reference == *object);
         }
-        class.spec.worker_class(group.controller, worker_class).is_some_and(|it| it.templates().any(|it| it == object))
+        class
+            .spec
+            .worker_class(group.controller, worker_class)
+            .is_some_and(|it| it.templates().any(|it| it.reference == *object))
     }
 }
 

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::is_false;
-use crate::analysis::{Key, Only, Writer};
+use crate::analysis::{Key, Only, Via, Writer};
 use crate::tree::diff::Op;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
@@ -38,6 +38,11 @@ pub struct Change {
     pub note: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub manager: Option<Writer>,
+    #[serde(default, skip_serializing_if = "Via::is_empty")]
+    pub via: Via,
+    /// It is the name of a template's copy, which the topology controller draws at random.
+    #[serde(skip)]
+    pub is_drawn_name: bool,
     /// Equal for the same change in another Cluster.
     #[serde(skip)]
     pub cause: Key,

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Change;
+use crate::analysis::Via;
 use crate::analysis::{Cause, DepartureCode, HealthState, InPlace, Key, Phase, ReasonCode, Replacer, Verdict};
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
@@ -63,6 +64,9 @@ pub struct Reason {
     pub code: ReasonCode,
     pub message: String,
     pub changes: Vec<Change>,
+    /// That of all its changes together.
+    #[serde(default, skip_serializing_if = "Via::is_empty")]
+    pub via: Via,
     /// The part of the message that tells of the topology's version.
     #[serde(skip)]
     pub of_topology: Option<String>,

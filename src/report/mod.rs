@@ -19,7 +19,7 @@ use crate::schema::installation::Installation;
 
 pub use crate::analysis::{
     Category, Cause, Code, Effect, HealthState, InPlace, Key, Only, Outcome, Phase, PlanKind, ReasonCode, Replacer,
-    Severity, Totals, Verdict, Writer,
+    Severity, Totals, Verdict, Via, Writer,
 };
 pub use change::Change;
 pub use finding::{Finding, ObjectName};

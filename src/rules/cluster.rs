@@ -8,7 +8,7 @@ use super::coverage::{self, Seen, members};
 use super::group::{self, Inputs};
 use super::health_check::Checks;
 use super::notices::{ownership, stale};
-use super::topology::{holds, version};
+use super::topology::{holds, origin, version};
 use super::{settled, skew};
 use crate::analysis::{ClusterAnalysis, GroupAnalysis};
 use crate::model::{Cluster, Group};
@@ -44,8 +44,9 @@ fn everything(cx: Context, seen: &Seen, unknowns: &[Unknown]) -> ClusterAnalysis
         let unknowns = unknowns_by_group.get(&group.reference).map_or(&[][..], Vec::as_slice);
         group::analyse(cx, group, Inputs { checks: &checks, waiting, unknowns })
     };
-    let (groups, findings): (Vec<_>, Vec<_>) =
+    let (mut groups, findings): (Vec<_>, Vec<_>) =
         cx.cluster.groups.iter().zip(version::waits(cx)).map(analyse_group).unzip();
+    origin::explain(cx, &mut groups);
 
     let mut analysis = with_skew_and_freshness(cx, seen, groups);
     analysis.findings.extend(checks.blockers);

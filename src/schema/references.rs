@@ -1,6 +1,7 @@
 //! Where one object names another.
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::keys;
 use super::kinds::{self, GroupKind};
@@ -47,6 +48,28 @@ impl std::fmt::Display for Reference {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "{} {}", self.kind.kind, self.name)
     }
+}
+
+/// The class that a Cluster in `namespace` names, with its own namespace. `spec` is in either API version.
+pub fn class_of<'a>(namespace: &'a str, spec: &'a Value) -> Option<(&'a str, Reference)> {
+    let field = |names: [&str; 2]| names.into_iter().find_map(|name| json::text(&spec["topology"], name));
+    let namespace = field(["classRef.namespace", "classNamespace"]).filter(|it| !it.is_empty()).unwrap_or(namespace);
+    Some((namespace, Reference::new(&kinds::CLUSTER_CLASS, field(["classRef.name", "class"])?)))
+}
+
+/// The kinds of a class's templates, each with the version that it is named in.
+pub fn template_kinds(class_spec: &Value) -> Vec<(GroupKind, &str)> {
+    let workers = ["workers.machineDeployments", "workers.machinePools"].map(|list| json::items(class_spec, list));
+    let holders = workers.into_iter().flatten().map(|it| it.get("template").unwrap_or(it)).chain([class_spec]);
+    let places = ["infrastructure", "bootstrap", "controlPlane", "controlPlane.machineInfrastructure"];
+    let slots = holders.flat_map(|holder| places.into_iter().filter_map(|place| json::get(holder, place)));
+    let named = slots.filter_map(|slot| {
+        let reference = slot.get("templateRef").or(slot.get("ref"))?;
+        let api_version = reference["apiVersion"].as_str()?;
+        Some((GroupKind::of(api_version, reference["kind"].as_str()?), kinds::version_of(api_version)))
+    });
+    // The core group holds Secrets, which are never requested, whatever a reference says.
+    named.filter(|(kind, _)| kind.is_template() && !kind.group.is_empty()).collect()
 }
 
 /// Whether it is normal for a referenced object to be gone.

@@ -1,5 +1,7 @@
 //! Values that stand in for others.
 
+use serde_json::Value;
+
 use super::random;
 
 const MASKED_PREFIX: &str = "masked:";
@@ -21,6 +23,16 @@ pub fn of(text: &str) -> Option<Opaque> {
         return Some(Opaque::Masked);
     }
     (text.starts_with("ENC[") && text.trim_end().ends_with(']')).then_some(Opaque::Encrypted)
+}
+
+/// Whether `value` is opaque, or holds something that is.
+pub fn is_in(value: &Value) -> bool {
+    match value {
+        Value::String(text) => of(text).is_some(),
+        Value::Array(list) => list.iter().any(is_in),
+        Value::Object(fields) => fields.iter().any(|(name, field)| of(name).is_some() || is_in(field)),
+        _ => false,
+    }
 }
 
 /// What a snapshot holds in place of the value that has this digest.

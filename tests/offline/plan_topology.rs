@@ -12,6 +12,10 @@ fn settled() -> World {
     steady().topology("v1.32.3")
 }
 
+fn external_patches() -> serde_json::Value {
+    json!([{"name": "new", "external": {"generatePatchesExtension": "generate.example"}}])
+}
+
 fn refusal(world: &World, version: &str) -> Option<String> {
     let report = edit(world, CLUSTER, VERSION, version);
     report.findings().find(|finding| finding["code"] == "refused").map(|finding| finding["message"].to_string())
@@ -24,20 +28,23 @@ fn a_topology_is_predicted_as_far_as_it_is_passed_on_unchanged() {
     assert_eq!(edit(&world, CLUSTER, "spec.topology.version", "v1.31.1").codes("error"), ["refused"]);
     assert_eq!(edit(&world, CLUSTER, "spec.topology.workers.machineDeployments.0.replicas", 3).0["plan"]["added"], 1);
     assert_eq!(counts(&edit(&world, CLUSTER, "spec.topology.controlPlane.metadata.labels.team", "a")), [0, 3, 0]);
-    assert_eq!(
-        counts(&edit(&world, CLUSTER, "spec.topology.variables", json!([{"name": "size", "value": "large"}]))),
-        [0, 0, 5]
+    let sized = edit(
+        &world.clone().remove(CLASS),
+        CLUSTER,
+        "spec.topology.variables",
+        json!([{"name": "size", "value": "large"}]),
     );
+    assert_eq!(counts(&sized), [0, 0, 5]);
     let direct = edit(&world, KCP, "spec.version", "v1.32.4");
     assert_eq!((counts(&direct), direct.codes("notice")), ([0; 3], vec!["topology-reverts"]));
 }
 
 #[test]
-fn a_class_template_is_unknown_for_the_groups_that_it_may_reach() {
+fn a_class_template_reaches_the_groups_that_are_made_from_it_and_an_extension_all() {
     let world = steady().topology("v1.32.3").copy("KubeadmConfigTemplate/prod-md-1", "prod-md-1", "class-workers");
     let report = edit(&world, "KubeadmConfigTemplate/class-workers", "spec.template.spec.verbosity", 5);
-    assert_eq!(report.verdicts(), ["up-to-date", "unknown: not-predicted"]);
-    assert_eq!(counts(&edit(&world, CLASS, "spec.patches", json!([{"name": "new"}]))), [0, 0, 5]);
+    assert_eq!(report.verdicts(), ["up-to-date", "outdated: bootstrap-template"]);
+    assert_eq!(counts(&edit(&world, CLASS, "spec.patches", external_patches())), [0, 0, 5]);
 }
 
 #[test]
@@ -45,7 +52,7 @@ fn a_class_in_another_namespace_reaches_its_clusters_and_a_namesake_does_not() {
     let world = settled().copy(CLASS, "steady", "classes");
     let patched = |world: &World| {
         let manifests = World { items: vec![world.manifests(&[CLASS]).items.remove(1)], at: world.at };
-        counts(&world.run_plan(&manifests.set(CLASS, "spec.patches", json!([{"name": "new"}])), "-A -o json").report())
+        counts(&world.run_plan(&manifests.set(CLASS, "spec.patches", external_patches()), "-A -o json").report())
     };
     assert_eq!(patched(&world), [0, 0, 0]);
     assert_eq!(patched(&world.set(CLUSTER, "spec.topology.classRef.namespace", "classes")), [0, 0, 5]);

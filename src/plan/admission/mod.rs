@@ -1,6 +1,7 @@
 //! Whether the API server takes each edit of a proposal. Each webhook has a file, with the rules of it that can be
 //! checked from the objects alone.
 
+pub mod class;
 mod cluster;
 mod control_plane;
 mod kubeadm_config;
@@ -49,13 +50,15 @@ pub enum Admission {
 /// The store with all that the server takes, and what it says to each edit.
 pub fn admit<'a>(fleet: &Fleet, options: &Options, proposal: &'a Proposal) -> (Store, Vec<Admitted<'a>>) {
     let mut store = fleet.store.clone();
-    proposal.created.iter().for_each(|object| store.insert(object.clone()));
+    let taken = proposal.created.iter().filter(|object| class::validate_create(object).is_ok());
+    taken.for_each(|object| store.insert(object.clone()));
     // A Cluster is checked against the ClusterClass that it names and that comes with it.
-    let mut offered = store.clone();
-    for edit in proposal.edits.iter().filter(|edit| [kinds::CLUSTER, kinds::CLUSTER_CLASS].contains(&edit.live.kind)) {
+    let mut offered = class::with_classes(&store, proposal);
+    for edit in proposal.edits.iter().filter(|edit| edit.live.kind == kinds::CLUSTER) {
         offered.insert(edit.live.with(&edit.after));
     }
-    let webhooks = Webhooks { fleet, store: &offered, options, is_step_by_step: proposal.goes_step_by_step() };
+    let webhooks =
+        Webhooks { fleet, store: &offered, options, proposal, is_step_by_step: proposal.goes_step_by_step() };
     let mut admitted: Vec<Admitted> =
         proposal.edits.iter().map(|edit| Admitted { edit, admission: webhooks.admission(edit) }).collect();
     if proposal.goes_step_by_step() {
@@ -71,7 +74,9 @@ pub fn admit<'a>(fleet: &Fleet, options: &Options, proposal: &'a Proposal) -> (S
 pub fn refused_creations(options: &Options, proposal: &Proposal) -> Vec<Finding> {
     let refused = |object: &Object| {
         let new = object.value().ok()?;
-        let refusal = |release| validate(&Request::new(&object.kind, None, &new, release)).err();
+        let refusal = |release| {
+            class::validate_create(object).and(validate(&Request::new(&object.kind, None, &new, release))).err()
+        };
         let refusals: Vec<Refusal> =
             releases(options, &object.kind).rule_sets().into_iter().map(refusal).collect::<Option<_>>()?;
         let why = refusals.last()?;
@@ -98,6 +103,7 @@ struct Webhooks<'a> {
     fleet: &'a Fleet<'a>,
     store: &'a Store,
     options: &'a Options,
+    proposal: &'a Proposal,
     is_step_by_step: bool,
 }
 
@@ -118,6 +124,12 @@ impl Webhooks<'_> {
             return Err(Refusal::Obstacle(obstacle.clone()));
         }
         templates::validate(edit)?;
+        if edit.live.kind == kinds::CLUSTER_CLASS {
+            class::validate_update(edit, self.fleet.store)?;
+        }
+        if edit.live.kind == kinds::CLUSTER {
+            class::validate_cluster(edit, self.store, self.proposal)?;
+        }
         let id = edit.cluster.as_ref().filter(|_| edit.live.kind == kinds::CLUSTER);
         let cluster = id.map(|id| self.fleet.cluster_in(self.store, id));
         let (mut accepted, mut refused) = (None, None);

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::analysis::Key;
+use crate::class;
 use crate::plan::proposal::Obstacle;
 use crate::schema::references::Reference;
 
@@ -18,6 +19,7 @@ pub enum Refusal {
     HookPending,
     UpgradeUnfinished { version: String, group: Reference },
 
+    Class(class::admission::Refusal),
     ClassMissing,
     WorkerClassMissing(String),
     RepeatedEntry(String),
@@ -87,6 +89,7 @@ impl fmt::Display for Refusal {
             Self::UpgradeUnfinished { version, group } => {
                 write!(f, "the upgrade to {version} is not finished on {group}")
             }
+            Self::Class(refusal) => refusal.fmt(f),
             Self::ClassMissing => f.write_str("its ClusterClass does not exist"),
             Self::WorkerClassMissing(name) => write!(f, "its ClusterClass has no worker class {name}"),
             Self::RepeatedEntry(name) => write!(f, "two workers of the topology are named {name}"),

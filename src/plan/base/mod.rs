@@ -24,7 +24,8 @@ pub fn settled(base: &Manifests, next: &Manifests, requested: Option<Releases>) 
     let mut store = Store::default();
     base.objects.iter().for_each(|manifest| store.insert(applied(manifest, releases)));
     store.coverage = coverage(&store).collect();
-    for step in [absent_clusters, topology::groups, reconciled] {
+    let rendered = |store: &Store| topology::rendered(store, releases.max);
+    for step in [&absent_clusters as &dyn Fn(&Store) -> Vec<Object>, &topology::groups, &rendered, &reconciled] {
         step(&store).into_iter().for_each(|object| store.insert(object));
     }
     let controller = Controller { releases, source: ReleaseSource::Manifests, in_place_updates: None };

@@ -7,13 +7,15 @@ use serde_json::Value;
 
 use super::appliers::{self, APPLIERS, Applier, Mark, Marks};
 use super::apply::{self, Applied};
+use super::classes;
 use super::manifest::{self, Manifest, Manifests};
 use super::{Deletion, FieldEdit, ObjectEdit, Proposal};
-use crate::analysis::{Code, Finding, PlanKind, Severity, Subject, Uncertainty};
+use crate::analysis::{Code, Finding, PlanKind, Subject, Uncertainty};
 use crate::model::{ClusterId, Fleet, GitOpsOwner};
+use crate::plan::admission::class;
 use crate::rules::{self, Options};
 use crate::schema::{defaults, kinds};
-use crate::store::{GapCause, Lookup, Object, Scope};
+use crate::store::{GapCause, Lookup, Object, Scope, Store};
 use crate::tree::{json, opaque};
 
 const BASE_ASSUMPTION: &str = "The old manifests are applied and settled, and what leaves them is deleted. Drift from them, and \
@@ -31,6 +33,9 @@ struct Proposing<'a> {
     scope: &'a Scope,
     options: &'a Options,
     field_manager: Option<&'a str>,
+    /// Those of the classes that Clusters in scope name, before or after.
+    class_namespaces: BTreeSet<String>,
+    with_classes: Option<Store>,
     assumptions: BTreeSet<String>,
     proposal: Proposal,
 }
@@ -40,18 +45,29 @@ pub fn files(fleet: &Fleet, scope: &Scope, options: &Options, manifests: &Manife
     let proposal =
         Proposal { kind: PlanKind::Files, skipped_objects: manifests.skipped, findings, ..Proposal::default() };
     let field_manager = manifests.field_manager.as_deref();
-    let mut proposing = Proposing { fleet, scope, options, field_manager, assumptions: BTreeSet::new(), proposal };
+    let mut proposing = Proposing {
+        fleet,
+        scope,
+        options,
+        field_manager,
+        class_namespaces: classes::namespaces(fleet, scope, manifests),
+        with_classes: None,
+        assumptions: BTreeSet::new(),
+        proposal,
+    };
     match earlier {
-        Earlier::Nothing => manifests.objects.iter().for_each(|manifest| proposing.add(manifest)),
+        Earlier::Nothing => proposing.add_all(&manifests.objects),
         Earlier::Base(base) => proposing.add_changes(base, manifests),
         Earlier::Pruned(owner, pruned) => {
-            manifests.objects.iter().for_each(|manifest| proposing.add(manifest));
+            proposing.add_all(&manifests.objects);
             pruned.iter().for_each(|object| proposing.delete(object, None, &[Applier::of(Some(owner.tool), true)]));
             proposing
                 .assumptions
                 .insert(format!("These are all the manifests of {owner}, which deletes what leaves them."));
         }
     }
+    let unseen = classes::users_out_of_sight(fleet, scope, &proposing.proposal);
+    proposing.proposal.findings.extend(unseen);
     Proposal { assumptions: proposing.assumptions.into_iter().collect(), ..proposing.proposal }
 }
 
@@ -60,11 +76,9 @@ impl Proposing<'_> {
     fn add_changes(&mut self, base: &Manifests, manifests: &Manifests) {
         (self.proposal.kind, self.field_manager) = (PlanKind::Base, Some(appliers::CLIENT_SIDE_MANAGER));
         let mut old: BTreeMap<_, &Manifest> = base.objects.iter().map(|it| (it.identity(), it)).collect();
-        for manifest in &manifests.objects {
-            if old.remove(&manifest.identity()).is_none_or(|old| old.value != manifest.value) {
-                self.add(manifest);
-            }
-        }
+        self.add_all(
+            manifests.objects.iter().filter(|it| old.remove(&it.identity()).is_none_or(|old| old.value != it.value)),
+        );
         for Manifest { object, file, .. } in old.into_values() {
             let stored = self.fleet.store.get(&object.kind, &object.namespace, &object.name);
             stored.into_iter().for_each(|it| self.delete(it, Some(file), &APPLIERS.each_ref()));
@@ -83,6 +97,15 @@ impl Proposing<'_> {
             }
             None => self.proposal.deleted.push(Deletion { object: object.clone(), file: file.cloned() }),
         }
+    }
+
+    /// A Cluster's variables are defaulted by the class that comes with it, so classes go first.
+    fn add_all<'m>(&mut self, manifests: impl IntoIterator<Item = &'m Manifest>) {
+        let (classes, others): (Vec<_>, Vec<_>) =
+            manifests.into_iter().partition(|it| it.object.kind == kinds::CLUSTER_CLASS);
+        classes.iter().for_each(|manifest| self.add(manifest));
+        self.with_classes = (!classes.is_empty()).then(|| class::with_classes(self.fleet.store, &self.proposal));
+        others.iter().for_each(|manifest| self.add(manifest));
     }
 
     fn add(&mut self, manifest: &Manifest) {
@@ -111,19 +134,29 @@ impl Proposing<'_> {
         // Templates and classes can serve several Clusters, whichever of them owns them.
         let is_shared = object.kind.is_template() || object.kind == kinds::CLUSTER_CLASS;
         let is_elsewhere = !is_shared && self.scope.is_narrowed() && cluster.is_some_and(|id| !self.fleet.has(id));
-        self.scope.has_namespace(&object.namespace) && !is_elsewhere
+        let is_of_classes = is_shared && self.class_namespaces.contains(&object.namespace);
+        is_of_classes || self.scope.has_namespace(&object.namespace) && !is_elsewhere
     }
 
     fn update(&mut self, manifest: &Manifest, live: &Arc<Object>, stored: Value, cluster: Option<ClusterId>) {
         let installation = self.options.installation;
         let release = if live.kind.is_core() { installation.core } else { installation.control_plane }.releases.max;
-        let Applied { applier, before, after, mut fields, obstacle, is_reverted, assumption, findings } =
-            apply::apply(self.fleet.store, manifest, live, stored, self.field_manager, release);
+        let Applied { applier, before, after, mut fields, obstacle, is_reverted, assumption, findings } = apply::apply(
+            self.with_classes.as_ref().unwrap_or(self.fleet.store),
+            manifest,
+            live,
+            stored,
+            self.field_manager,
+            release,
+        );
         self.assumptions.insert(assumption);
         self.proposal.findings.extend(findings);
         // Any default, and any field of an autoscaler's, is open in these ways. Only those that can replace are told.
         fields.retain(|FieldEdit { difference, uncertainty }| {
             !matches!(uncertainty, Some(Uncertainty::OwnerUnrecorded | Uncertainty::ChangedByHand))
+                || live.kind == kinds::CLUSTER_CLASS
+                    && difference.path.is_under("spec.patches")
+                    && !difference.path.is_inside_element()
                 || rules::may_replace(&live.kind, &after, &difference.path)
         });
         if fields.is_empty() {
@@ -144,12 +177,6 @@ impl Proposing<'_> {
             );
         }
         let (file, is_forced) = (Some(manifest.file.clone()), marked(|marks| marks.remake).is_some());
-        if live.kind == kinds::CLUSTER_CLASS {
-            let elsewhere = "may also be used by Clusters in other namespaces; -A takes them in";
-            self.proposal
-                .findings
-                .push(finding(&manifest.object, Code::NotPredicted, elsewhere).severity(Severity::Info));
-        }
         let edit = ObjectEdit::new(live, cluster, [before, after], fields);
         self.proposal.edits.push(ObjectEdit { file, obstacle, is_reverted, is_forced, ..edit });
     }

@@ -2,6 +2,7 @@
 
 mod appliers;
 mod apply;
+pub mod classes;
 mod files;
 mod manifest;
 mod prune;

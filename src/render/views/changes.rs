@@ -1,12 +1,13 @@
 //! Reasons and their changed fields in words. Machines with the same reasons share one explanation.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::{ViewOptions, grouped};
+use super::{Detail, ViewOptions, grouped};
 use crate::render::page::{Block, Field, Tone};
-use crate::report::{Change, Machine, Only, Reason, ReasonCode, Writer};
+use crate::report::{Change, Machine, Only, Reason, ReasonCode, Via, Writer};
 use crate::tree::diff::Op;
 use crate::words;
 
@@ -58,6 +59,12 @@ pub fn explanation(reason: &Reason, options: ViewOptions) -> Vec<Block> {
                 topology.unwrap_or_default()
             ))]
         }
+        changes if !reason.via.is_empty() => {
+            let told = changes.iter().filter(|change| !change.is_drawn_name || options.detail == Detail::Full);
+            let own_way =
+                |change: &Change| (change.via != reason.via && !change.via.is_empty()).then(|| way(&change.via));
+            vec![item(&way(&reason.via)), Block::Inset(fields(told.map(|it| (it, own_way(it))), options))]
+        }
         changes => {
             let own_manager = |change: &Change| {
                 if shared.is_some() { None } else { change.manager.as_ref().map(|it| self::owner(it, options)) }
@@ -65,6 +72,17 @@ pub fn explanation(reason: &Reason, options: ViewOptions) -> Vec<Block> {
             vec![item(&reason.message), Block::Inset(fields(changes.iter().map(|it| (it, own_manager(it))), options))]
         }
     }
+}
+
+/// `variable imageName → patch image`.
+fn way(via: &Via) -> String {
+    let named = |one, several, names: &BTreeSet<String>| {
+        (!names.is_empty()).then(|| format!("{} {}", words::agree(names.len(), one, several), words::list(names)))
+    };
+    let patched = [named("variable", "variables", &via.variables), named("patch", "patches", &via.patches)];
+    let patched = Some(Vec::from_iter(patched.into_iter().flatten()).join(" → ")).filter(|it| !it.is_empty());
+    let ways = patched.into_iter().chain(named("the class's", "the class's", &via.templates));
+    Vec::from_iter(ways).join("; ")
 }
 
 fn owner(writer: &Writer, options: ViewOptions) -> String {
@@ -95,6 +113,7 @@ fn field(change: &Change, remark: Option<String>, options: ViewOptions) -> Field
         (false, false, Op::Add) => "added:".to_owned(),
         (false, false, Op::Remove) => "removed:".to_owned(),
         (false, false, Op::Replace | Op::Reorder) => "changed:".to_owned(),
+        _ if change.from.is_none() && change.to.is_none() => "as they are".to_owned(),
         (false, true, Op::Add) => format!("added {to}"),
         (false, true, Op::Remove) => format!("removed {from}"),
         (false, true, Op::Replace | Op::Reorder) => format!("{from} → {to}"),

@@ -6,10 +6,11 @@ use serde_json::Value;
 
 use super::causes;
 use super::lines::{line_diff, lines_of, size};
-use crate::analysis::{self, Fragment, Sentence};
+use crate::analysis::{self, Fragment, Rendered, Sentence};
 use crate::report::Change;
 use crate::schema::secrets;
 use crate::tree::diff::{Difference, Op};
+use crate::tree::path::{Path, Step};
 
 const MASKED: &str = "***";
 
@@ -48,14 +49,22 @@ impl Wording<'_> {
 
     pub fn change(self, change: &analysis::Change) -> Change {
         let Difference { path, op, from, to, index, .. } = &change.difference;
-        let masked = self.secrets == Secrets::Masked && change.sensitivity.hides(&change.difference);
+        let Rendered { via, secret_below, is_drawn_name } = change.rendered.clone();
+        let secret_below = secret_below.filter(|_| self.secrets == Secrets::Masked);
+        let masked =
+            secret_below.is_some() || self.secrets == Secrets::Masked && change.sensitivity.hides(&change.difference);
+        let path = &shown(path, secret_below);
         let [old, new] = [from, to].map(|value| value.as_ref().map(lines_of).unwrap_or_default());
         let is_diffed = *op != Op::Reorder && (masked || old.len() > 1 || new.len() > 1);
         let lines = if is_diffed { line_diff(&old, &new) } else { Vec::new() };
         let size = (masked && is_diffed).then(|| size(*op, &lines));
         let [from, to]: [Option<Value>; 2] = if masked { [None, None] } else { [from.clone(), to.clone()] };
         Change {
-            cause: causes::of_change(self.cluster, (path, op, &size), [&from, &to]),
+            cause: causes::of_change(
+                self.cluster,
+                (path, op, &size, &via),
+                if is_drawn_name { [&None; 2] } else { [&from, &to] },
+            ),
             path: path.to_string(),
             op: *op,
             from,
@@ -67,6 +76,16 @@ impl Wording<'_> {
             only: change.only,
             note: change.note.map(str::to_owned),
             manager: change.writer.clone(),
+            via,
+            is_drawn_name,
         }
+    }
+}
+
+/// With one mask for all its steps from `secret_below` on.
+fn shown(path: &Path, secret_below: Option<usize>) -> Path {
+    match secret_below.filter(|depth| *depth < path.0.len()) {
+        Some(depth) => Path([&path.0[..depth], &[Step::Key(MASKED.to_owned())]].concat()),
+        None => path.clone(),
     }
 }

@@ -35,6 +35,7 @@ fn reason(same: &[Arc<analysis::Reason>], wording: Wording) -> Reason {
         code: same[0].code(),
         message: messages.join("; "),
         changes: same[0].changes.iter().map(|change| wording.change(change)).collect(),
+        via: same[0].changes.iter().map(|change| &change.rendered.via).collect(),
         of_topology: of_topology.map(|at| messages[at].clone()),
     }
 }

@@ -19,7 +19,7 @@ pub enum TopologyField {
     RolloutAfter,
     Propagated,
     Setting,
-    /// The ClusterClass makes of it what it likes.
+    /// It goes into what the ClusterClass renders.
     Rendered,
     /// A pool's provider decides what follows from it.
     Providers,
@@ -92,10 +92,9 @@ pub fn write(
     (field, path): (TopologyField, &Path),
     group: &Group,
     entry: &TopologyEntry,
-    class: &Lookup<ClusterClass>,
+    class: impl FnOnce() -> Lookup<ClusterClass>,
 ) -> Result<Option<Write>, Unpredicted> {
     Ok(match field {
-        TopologyField::Rendered => return Err(Unpredicted::Rendered),
         TopologyField::Unknown => return Err(Unpredicted::UnknownTopologyField(path.clone())),
         // Without them, the replicas are left to whoever else sets them.
         TopologyField::Replicas => entry.replicas.map(|replicas| ("spec.replicas", Some(replicas.into()))),
@@ -103,11 +102,13 @@ pub fn write(
             Some(("spec.rollout.after", entry.rollout.after.map(|it| it.to_string().into())))
         }
         TopologyField::FailureDomain => {
+            let class = class();
             let domain =
-                failure_domain(group.controller, entry, class).ok_or(Unpredicted::LeftToClass(path.clone()))?;
+                failure_domain(group.controller, entry, &class).ok_or(Unpredicted::LeftToClass(path.clone()))?;
             Some(("spec.template.spec.failureDomain", domain.map(Value::from)))
         }
         TopologyField::Version
+        | TopologyField::Rendered
         | TopologyField::Propagated
         | TopologyField::Setting
         | TopologyField::Providers

@@ -2,5 +2,6 @@
 
 pub mod desired;
 pub(super) mod holds;
+pub mod origin;
 pub(super) mod pending;
 pub(super) mod version;

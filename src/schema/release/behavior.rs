@@ -60,6 +60,10 @@ pub enum Behavior {
     HandsEtcdLeadershipToAnyMachine,
     /// A group counts as upgrading by its kubelets' versions, and not only by those in its Machines' specs.
     UpgradesEndWithKubelets,
+    /// The patches of a ClusterClass see the Cluster's labels and annotations, and the namespace of its class.
+    ClusterMetadataBuiltins,
+    /// What a patch of a ClusterClass writes to `spec.template.metadata` is kept.
+    PatchesTemplateMetadata,
 }
 
 /// When each behavior came. A backported one has a row for each series.
@@ -73,6 +77,7 @@ pub(super) const HISTORY: &[(Behavior, Release)] = &[
     (Behavior::RolloutAfterIncludesItsInstant, v1(9, 11)),
     (Behavior::BootCommands, v1(10, 0)),
     (Behavior::TopologyPreflight, v1(10, 0)),
+    (Behavior::ClusterMetadataBuiltins, v1(10, 0)),
     (Behavior::KeepsClusterReferences, v1(10, 0)),
     (Behavior::RemediatesAnnotatedFirst, v1(10, 0)),
     (Behavior::RolloutAfterIncludesItsInstant, v1(10, 5)),
@@ -101,4 +106,5 @@ pub(super) const HISTORY: &[(Behavior, Release)] = &[
     (Behavior::BootstrapTemplateSkipsPreflight, v1(14, 0)),
     (Behavior::HandsEtcdLeadershipToAnyMachine, v1(14, 0)),
     (Behavior::UpgradesEndWithKubelets, v1(14, 0)),
+    (Behavior::PatchesTemplateMetadata, v1(14, 0)),
 ];

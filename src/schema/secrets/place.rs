@@ -81,6 +81,11 @@ impl Place {
         !path::can_spell(name) && self.in_region(region).hides_text(name)
     }
 
+    /// Whether a value here is neither one that Kubernetes defines nor the name of something.
+    pub fn is_free_form(self) -> bool {
+        matches!(self.region, Region::FreeForm | Region::Flags)
+    }
+
     pub fn is_message(self) -> bool {
         self.region == Region::Message
     }

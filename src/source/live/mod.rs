@@ -1,6 +1,7 @@
 //! Reads a management cluster.
 
 mod address;
+mod classes;
 mod client;
 mod collection;
 mod credentials;

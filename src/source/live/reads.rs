@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::classes::Classes;
 use super::listing::Listing;
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::references::{Need, Reference};
-use crate::store::{Filter, ReadOutcome, Scope};
+use crate::store::{Filter, Object, ReadOutcome, Scope};
 
 /// For one Cluster, up to this many objects of a kind are asked for by name.
 const MOST_BY_NAME: usize = 8;
@@ -38,6 +39,8 @@ pub struct Wants {
     pub kinds: BTreeMap<GroupKind, Option<String>>,
     /// The CRDs of these kinds.
     pub schemas: BTreeSet<GroupKind>,
+    /// Objects that are about to be applied. What a Cluster or a class among them names is read too.
+    pub manifests: Vec<Object>,
     /// The lists are going to be watched, so each has to cover the objects that are yet to come.
     pub watched: bool,
 }
@@ -51,6 +54,7 @@ pub struct Reads {
     open: BTreeMap<(String, Reference), Need>,
     /// Kinds that a group clones from its templates. They can be listed before the Machines that name them arrive.
     foreseen: BTreeSet<Place>,
+    classes: Classes,
     done: BTreeMap<Place, Vec<(Filter, ReadOutcome)>>,
 }
 
@@ -107,14 +111,17 @@ impl Reads {
         let namespaces =
             scope.namespaces.as_ref().map_or(vec![None], |names| names.iter().cloned().map(Some).collect());
         let cluster = scope.cluster.clone().filter(|name| is_selectable(name) && name.len() <= 63);
-        Self {
+        let mut reads = Self {
             wants: wants.clone(),
+            classes: Classes::default(),
             cluster,
             namespaces,
             open: BTreeMap::new(),
             foreseen: BTreeSet::new(),
             done: BTreeMap::new(),
-        }
+        };
+        wants.manifests.iter().for_each(|manifest| reads.note_class_of(manifest));
+        reads
     }
 
     pub fn is_wider_than(&self, scope: &Scope) -> bool {
@@ -176,6 +183,7 @@ impl Reads {
             if self.cluster.as_ref().zip(cluster).is_some_and(|(wanted, own)| wanted != own) {
                 continue;
             }
+            self.note_class_of(object);
             let is_wanted = |(reference, _): &(Reference, Need)| {
                 self.wants.parts || object.kind == kinds::CLUSTER || reference.kind.is_core()
             };
@@ -188,6 +196,38 @@ impl Reads {
                 let known = self.open.entry((object.namespace.clone(), reference)).or_insert(need);
                 *known = need.max(*known);
             }
+        }
+    }
+
+    fn note_class_of(&mut self, object: &Object) {
+        if object.kind == kinds::CLUSTER && self.wants.parts && !self.wants.watched {
+            self.classes.note_cluster(object);
+        }
+        if object.kind == kinds::CLUSTER_CLASS && self.renders() {
+            self.classes.note_class(object);
+        }
+    }
+
+    /// Otherwise a class only tells where a difference comes from.
+    fn renders(&self) -> bool {
+        self.wants.kinds.contains_key(&kinds::CLUSTER_CLASS)
+    }
+
+    /// The places of classes and their templates that have not been listed whole.
+    fn unread_for_classes(&self, pending: &Pending) -> BTreeSet<Place> {
+        let is_listed =
+            |place: &Place| self.done.get(place).into_iter().flatten().any(|(filter, _)| *filter == Filter::All);
+        let places = self.classes.wanted.iter().map(|(kind, namespace)| (kind.clone(), self.place(namespace)));
+        places.filter(|place| !pending.has(&place.0) && !is_listed(place)).collect()
+    }
+
+    fn read(&self, (kind, namespace): Place, filter: Filter) -> Read {
+        let version = self.wants.kinds.get(&kind).cloned().flatten().or(self.classes.versions.get(&kind).cloned());
+        let read = Read { version, ..Read::new(&kind, namespace, filter) };
+        if kind == kinds::CLUSTER_CLASS && !self.renders() {
+            Read { importance: Importance::Optional, ..read }
+        } else {
+            read
         }
     }
 
@@ -206,12 +246,16 @@ impl Reads {
                 by_place.entry(place).or_default().push(&reference.name);
             }
         }
-        let mut reads = Vec::new();
+        let whole = self.unread_for_classes(pending);
+        by_place.retain(|place, _| !whole.contains(place));
+        let mut reads: Vec<Read> = whole.into_iter().map(|place| self.read(place, Filter::All)).collect();
         for (place, names) in by_place {
-            let (filters, (kind, namespace)) = (self.filters(&place, &names), place);
-            let version = self.wants.kinds.get(&kind).cloned().flatten();
-            let read = Read { version, ..Read::new(&kind, namespace, Filter::All) };
-            reads.extend(filters.into_iter().map(|filter| Read { filter, ..read.clone() }));
+            reads.extend(self.filters(&place, &names).into_iter().map(|filter| self.read(place.clone(), filter)));
+        }
+        // The classes say in which version to read the templates.
+        let awaits_class = pending.has(&kinds::CLUSTER_CLASS) || reads.iter().any(|it| it.kind == kinds::CLUSTER_CLASS);
+        if self.renders() && (awaits_class || pending.has(&kinds::CLUSTER)) {
+            reads.retain(|read| !read.kind.is_template());
         }
         reads
     }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use ring::hmac;
 use serde_json::Value;
 
+use crate::schema::kinds;
 use crate::schema::secrets::{self, Place, Sensitivity};
 use crate::store::{Nameless, Store};
 use crate::tree::surroundings::Fields;
@@ -21,7 +22,8 @@ impl Masker {
         key.map(Self).map_err(|_| anyhow::anyhow!("the system gave no random numbers to mask secrets with"))
     }
 
-    pub fn store(&self, store: &Store) -> Store {
+    /// `rendered` are further values to mask: those that a ClusterClass has made of a secret.
+    pub fn store(&self, store: &Store, rendered: &HashSet<Value>) -> Store {
         let mut masked = store.emptied();
         for object in store.all() {
             let Ok(value @ Value::Object(_)) = object.value() else {
@@ -30,7 +32,9 @@ impl Masker {
                     .push(Nameless { kind: Some(object.kind.clone()), fault: "it is not valid JSON".to_owned() });
                 continue;
             };
-            let mut value = Masking::new(self, Sensitivity::of(&object.kind)).object(value);
+            // These two are what it is rendered from, and a later manifest of either has to compare.
+            let rendered = Some(rendered).filter(|_| ![kinds::CLUSTER, kinds::CLUSTER_CLASS].contains(&object.kind));
+            let mut value = Masking { rendered, ..Masking::new(self, Sensitivity::of(&object.kind)) }.object(value);
             // A list or a flag may have given these, and the copy has to stand alone.
             json::set(&mut value, "apiVersion", object.api_version.as_str());
             json::set(&mut value, "kind", &*object.kind.kind);
@@ -55,11 +59,12 @@ struct Masking<'a> {
     sensitivity: Sensitivity,
     /// The scalars that were replaced so far.
     replaced: HashSet<Value>,
+    rendered: Option<&'a HashSet<Value>>,
 }
 
 impl<'a> Masking<'a> {
     fn new(masker: &'a Masker, sensitivity: Sensitivity) -> Self {
-        Self { masker, sensitivity, replaced: HashSet::new() }
+        Self { masker, sensitivity, replaced: HashSet::new(), rendered: None }
     }
 
     fn object(&mut self, object: Value) -> Value {
@@ -92,7 +97,8 @@ impl<'a> Masking<'a> {
     }
 
     fn scalar(&mut self, place: Place, scalar: &Value) -> Value {
-        if !place.is_secret(scalar) {
+        let is_rendered = place.is_free_form() && self.rendered.is_some_and(|it| it.contains(scalar));
+        if !is_rendered && !place.is_secret(scalar) {
             return scalar.clone();
         }
         self.copy(place, scalar).unwrap_or_else(|| self.replace(scalar))

@@ -66,7 +66,9 @@ pub fn server_side(
                     [own, others].map(|parts| Vec::from_iter(parts.iter().filter_map(|it| it.get(name))));
                 Some((name.clone(), server_side(&shape.field(name), live, manifest, &own, &others)?))
             };
-            Some(Value::Object(names.collect::<BTreeSet<_>>().into_iter().filter_map(merge).collect()))
+            let merged: Map<_, _> = names.collect::<BTreeSet<_>>().into_iter().filter_map(merge).collect();
+            let is_emptied = merged.is_empty() && present.as_object().is_some_and(|fields| !fields.is_empty());
+            (!is_emptied || !shape.is_variable_value()).then_some(Value::Object(merged))
         }
         (Merge::ByKey(keys), None | Some(Value::Array(_))) => {
             let identity = |element: &Value| {

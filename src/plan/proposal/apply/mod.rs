@@ -17,6 +17,7 @@ use super::appliers::Applier;
 use super::manifest::{self, Manifest};
 use super::{FieldEdit, Obstacle};
 use crate::analysis::{Finding, Uncertainty};
+use crate::class::{Class, variables};
 use crate::model::GitOpsOwner;
 use crate::model::managers::{self, Entry, TOPOLOGY_MANAGER};
 use crate::schema::kinds::{self, Api};
@@ -45,6 +46,7 @@ pub struct Applied {
 
 /// An object on the server, as one manifest meets it.
 struct Target<'a> {
+    store: &'a Store,
     live: &'a Object,
     stored: &'a Value,
     /// The same in the manifest's API version, where it can be converted.
@@ -72,7 +74,7 @@ pub fn apply(
     let recorded = Recorded::of(field_sets);
     let shape = Shape::root(kind, &manifest.object.api_version, crd.as_ref(), &recorded);
     let is_comparable = api.is_some() || manifest.object.api_version == live.api_version;
-    let mut target = Target { live, stored: &stored, view: stored.clone(), shape, is_comparable };
+    let mut target = Target { store, live, stored: &stored, view: stored.clone(), shape, is_comparable };
     api.into_iter().for_each(|api| convert::object(kind, &mut target.view, api, None));
 
     let (mut wanted, present) = (applied_part(&manifest.value), applied_part(&target.view));
@@ -87,10 +89,15 @@ pub fn apply(
     let after = target.stores(ownership.merge(&target.shape, &present, &wanted));
     let mut before = stored.clone();
     defaults::fill(kind, &mut before, Some(&stored));
+    target.fill_variables(&mut before);
+    let class = Class::named_by(store, &live.namespace, &after);
 
     let own = Vec::from_iter(ownership.own.iter().flatten().map(Finder::new));
     let is_edit = |it: &Difference| {
-        !noise::is_respelling(it, live.api()) && !noise::is_defaulted_again(it, kind, &ownership, &own)
+        if class.found().is_some() && it.path.has_field("variables") {
+            return it.op != Op::Reorder || it.path.has_field("value");
+        }
+        !noise::is_respelling(it, kind, live.api()) && !noise::is_defaulted_again(it, kind, &ownership, &own)
     };
     let differences = diff::diff(&applied_part(&before), &applied_part(&after)).into_iter().filter(is_edit);
     let mut fields: Vec<FieldEdit> = differences.map(|it| target.field_edit(it, &ownership)).collect();
@@ -110,6 +117,11 @@ pub fn apply(
         && fields.is_empty()
     {
         fields.push(FieldEdit::certain(Difference::new(path.clone(), None, Some(Value::Null))));
+    }
+    // An unchanged Cluster meets the webhook too, whose class may no longer take its variables.
+    if fields.is_empty() && class.found().is_some_and(|class| variables::validate(class, &after).is_err()) {
+        let unchanged = Difference::new(Path::dotted("spec.topology.variables"), None, None);
+        fields.push(FieldEdit::certain(Difference { op: Op::Replace, ..unchanged }));
     }
     let is_reverted = *kind != kinds::CLUSTER && is_reverted(&before, &entries, &fields);
     let (applier, assumption) = (ownership.applier, ownership.assumption());
@@ -134,7 +146,15 @@ impl Target<'_> {
             convert::object(&self.live.kind, &mut object, api, Some(self.stored));
         }
         defaults::fill(&self.live.kind, &mut object, Some(self.stored));
+        self.fill_variables(&mut object);
         object
+    }
+
+    /// By the Cluster's class as that is now, and not as it was when the stored values were filled in.
+    fn fill_variables(&self, object: &mut Value) {
+        if let Some(class) = Class::named_by(self.store, &self.live.namespace, object).found() {
+            variables::fill_defaults(class, object);
+        }
     }
 
     fn field_edit(&self, difference: Difference, ownership: &Ownership) -> FieldEdit {

@@ -4,13 +4,13 @@ use serde_json::Value;
 
 use super::ownership::Ownership;
 use crate::schema::kinds::{self, Api, GroupKind};
-use crate::schema::units;
+use crate::schema::{providers, units};
 use crate::tree::diff::{Difference, Op};
 use crate::tree::json;
 use crate::tree::path::Finder;
 
 /// The same value in other words, which the server's own round trip would even out.
-pub fn is_respelling(difference: &Difference, api: Option<Api>) -> bool {
+pub fn is_respelling(difference: &Difference, kind: &GroupKind, api: Option<Api>) -> bool {
     let duration =
         |value: &Value| value.as_str().filter(|text| text.ends_with(['s', 'm', 'h'])).and_then(units::parse_duration);
     let is_duration = difference
@@ -38,6 +38,7 @@ pub fn is_respelling(difference: &Difference, api: Option<Api>) -> bool {
             let is_dropped_flag = api == Some(Api::V1beta1)
                 && *lone == false
                 && matches!(difference.path.last_field(), Some("append" | "readOnly" | "strict" | "paused"));
+            let counts = counts || providers::tells_empty_from_absent(kind, &difference.path);
             *lone == json::object() && !counts || is_dropped_flag
         }
         (None, None) => false,

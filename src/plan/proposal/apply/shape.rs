@@ -52,6 +52,13 @@ impl<'a> Shape<'a> {
         Self { schema, recorded, api: self.api, path: Path([&self.path.0[..], &[step]].concat()) }
     }
 
+    /// An object here that loses its last field becomes null, and is then defaulted.
+    pub fn is_variable_value(&self) -> bool {
+        self.path.is_under("spec.topology")
+            && self.path.last_field() == Some("value")
+            && self.path.has_field("variables")
+    }
+
     pub fn merge(&self, value: &Value) -> Merge {
         let is_atomic = match self.schema {
             Some(schema) => schema["x-kubernetes-map-type"] == "atomic",

@@ -100,10 +100,11 @@ fn group(group: &Group, options: ViewOptions) -> Vec<Block> {
     replaced.sort_by_key(|machine| machine.order);
     let names = words::list_up_to(replaced.iter().map(|machine| &machine.name), options.most(fleet::MOST_NAMES));
     body.extend((!replaced.is_empty()).then(|| Block::plain(format!("Replaced: {names}"))));
-    // An edit of these fields is its own explanation; a template's name is not.
+    // An edit of these fields is its own explanation; a template's name is not, nor is a variable.
     let is_edited = group.edits.iter().any(|edit| edit.effect == Effect::Replace);
-    let adds_to_edits =
-        |reason: &Reason| !is_edited || !matches!(reason.code, ReasonCode::Version | ReasonCode::KubeadmConfig);
+    let adds_to_edits = |reason: &Reason| {
+        !is_edited || !reason.via.is_empty() || !matches!(reason.code, ReasonCode::Version | ReasonCode::KubeadmConfig)
+    };
     body.extend(changes::explanations(&replaced, group.machines.len(), adds_to_edits, options));
     let own = group.reasons.iter().flatten().filter(|reason| outcome.is_replaced && adds_to_edits(reason));
     body.extend(own.flat_map(|reason| changes::explanation(reason, options)));

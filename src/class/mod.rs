@@ -1,0 +1,28 @@
+//! Renders a ClusterClass for a Cluster, as the topology controller does. Upstream: `core/reconcilers/topology/cluster`
+//! and `exp/topology/desiredstate`.
+//!
+//! A [`Blueprint`] is a Cluster with its class. It gives each group its variables, the patches turn those into
+//! operations, and the operations turn the class's templates into the group's objects. [`rotation`] does that before
+//! and after a change, and sets both beside the live objects.
+
+pub mod admission;
+mod blueprint;
+mod builtins;
+mod current;
+mod defaults;
+mod definition;
+mod desired;
+mod obstacle;
+pub mod origin;
+mod patches;
+mod recent;
+mod regexp;
+pub mod rotation;
+mod schema;
+pub mod secrets;
+mod template;
+pub mod variables;
+
+pub use blueprint::{Blueprint, Role};
+pub use definition::Class;
+pub use obstacle::Obstacle;

@@ -1,0 +1,68 @@
+use serde_json::{Value, json};
+
+use super::{Halt, Template};
+
+fn render(text: &str, data: &Value) -> Result<String, Halt> {
+    Template::from(text.to_owned()).render(data)
+}
+
+/// The answers are those of Go 1.26's `text/template` with the hermetic functions of sprig 3.3.0. Null is an error.
+#[test]
+fn a_template_gives_what_go_gives() {
+    let recorded = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/go-templates.json")).unwrap();
+    let recorded: Value = serde_json::from_slice(&recorded).unwrap();
+    let differs = |(text, answer): (&String, &Value)| {
+        let rendered = render(text, &recorded["data"]);
+        let is_same = rendered.as_ref().map_or_else(|halt| halt.is_upstreams() && answer.is_null(), |it| answer == it);
+        (!is_same).then(|| format!("{text} gives {rendered:?}, and in Go {answer}"))
+    };
+    let wrong = Vec::from_iter(recorded["answers"].as_object().unwrap().iter().filter_map(differs));
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn what_cannot_be_told_is_named() {
+    for (text, words) in [
+        ("{{ wrap 3 .text }}", "uses wrap, which is not rendered"),
+        ("{{ randInt 1 9 }}", "uses randInt, which gives another result"),
+        ("{{ keys .map | join \",\" }}", "uses keys without sortAlpha"),
+        ("{{ range values .map | uniq }}{{ end }}", "uses values without sortAlpha"),
+        ("{{ printf \"%#v\" .map }}", "printf"),
+        ("{{ semverCompare \">=1.2.0-0 <2\" \"1.3.0-rc.1\" }}", "semverCompare"),
+    ] {
+        let halt = render(text, &json!({"text": "a b", "map": {"a": 1, "b": 2}})).unwrap_err();
+        assert!(!halt.is_upstreams() && halt.to_string().contains(words), "{text}: {halt}");
+    }
+}
+
+#[test]
+fn steps_and_sizes_are_bounded() {
+    for text in [
+        "{{ range 1000000000000 }}{{ end }}",
+        "{{ range until 9000 }}{{ range until 9000 }}{{ end }}{{ end }}",
+        "{{ until 1000000000 }}",
+        "{{ repeat 1000000000 \"ab\" }}",
+        "{{ indent 1000000000 \"a\" }}",
+        "{{ $a := repeat 100000 \"a\" }}{{ replace \"a\" $a $a }}",
+        "{{ $a := list 1 }}{{ range 60 }}{{ $a = list $a $a }}{{ end }}",
+        "{{ $a := dict }}{{ $_ := set $a \"self\" $a }}",
+        "{{ $a := dict }}{{ range 5000 }}{{ $b := dict }}{{ $_ := set $a \"k\" $b }}{{ $a = $b }}{{ end }}",
+        "{{ define \"t\" }}{{ template \"t\" }}{{ template \"t\" }}{{ end }}{{ template \"t\" }}",
+    ] {
+        assert_eq!(render(text, &json!({})), Err(Halt::OverLimit), "{text}");
+    }
+}
+
+#[test]
+fn mentions_are_what_may_be_read_from_the_top() {
+    for (text, expected) in [
+        ("{{ .a.b }}{{ if .c }}{{ .d }}{{ end }}", &["a.b", "c", "d"][..]),
+        ("{{ with .a }}{{ .inner }}{{ $.b }}{{ else }}{{ .c }}{{ end }}", &["a", "b", "c"]),
+        ("{{ index . \"with-dash\" }}{{ (semver .v).Minor }}", &["v", "with-dash"]),
+        ("{{ define \"t\" }}{{ $.inner }}{{ end }}{{ template \"t\" .a }}", &["a"]),
+        ("{{ toJson . }}", &[""]),
+    ] {
+        let template = Template::from(text.to_owned());
+        assert_eq!(Vec::from_iter(template.mentions().unwrap().iter().map(ToString::to_string)), expected, "{text}");
+    }
+}
