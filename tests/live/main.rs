@@ -1,6 +1,7 @@
 //! Tests against a real kube-apiserver, kubectl, Helm and krew. `tests/run` installs them.
 
 mod apply;
+mod classes;
 mod connection;
 mod gaps;
 mod helm;

@@ -2,6 +2,8 @@
 
 mod blockers;
 mod boundaries;
+mod class_verdicts;
+mod classes;
 mod completion;
 mod control_plane;
 mod decisions;
