@@ -1,6 +1,7 @@
 //! `cargo bench`: builds fleets, serves them from a real kube-apiserver, and runs the tool beside its peers.
 //!
-//! Words after `--` pick scenarios: `fleet`, `large`, `transfer`, `one`, `group`, and `shapes`, which needs no server.
+//! Words after `--` pick scenarios: `fleet`, `large`, `transfer`, `one`, `group`, `class`, and `shapes`, which needs
+//! no server.
 //! `docs/benchmark.md` has the method.
 
 mod measure;
@@ -10,8 +11,9 @@ mod shapes;
 mod support;
 
 use measure::{Contender, Sample, compare, ratio};
+use support::class::{CONTROL_PLANE_TEMPLATE, rendered};
 use support::server::Server;
-use support::world::{MD, SET, WORKER, World, name, steady};
+use support::world::{CLASS, CLUSTER, MD, SET, WORKER, World, name, steady};
 
 const CLUSTERS: usize = 200;
 const OVERVIEW: &str = "overview -A -o json";
@@ -42,6 +44,9 @@ fn main() {
     }
     if is_wanted("group") {
         one_large_group();
+    }
+    if is_wanted("class") {
+        class_edit();
     }
     if is_wanted("shapes") {
         shapes::run();
@@ -162,6 +167,33 @@ fn one_large_group() {
         });
         let title = format!("One MachineDeployment of {replicas} Machines, outdated");
         compare(&title, &server, [Contender::tool(OVERVIEW, OVERVIEW)])[0]
+    });
+    tenfold(large, usual);
+}
+
+/// One class in a namespace of its own, and an edit to it that replaces every Machine.
+fn class_edit() {
+    const SHARED: [&str; 3] = [CLASS, CONTROL_PLANE_TEMPLATE, "*/class-*"];
+    let whole = rendered().set(CLUSTER, "spec.topology.classRef.namespace", "catalog");
+    let catalog = whole.manifests(&SHARED).set("*/*", "metadata.namespace", "catalog");
+    let cluster = SHARED.iter().fold(whole, |world, shared| world.remove(shared));
+    let value = |patch: usize| format!("spec.patches.{patch}.definitions.0.jsonPatches.0.valueFrom");
+    let edited = (catalog.manifests(&[CLASS]).set(
+        CLASS,
+        &value(0),
+        serde_json::json!({"template": "1{{ .bootTime }}"}),
+    ))
+    .set(CLASS, &format!("{}.template", value(1)), "{name: audit-log-maxage, value: '{{ mul 2 .maxAge }}'}");
+    let [usual, large] = [CLUSTERS, 10 * CLUSTERS].map(|count| {
+        let with_catalog = |world: World, at| if at == 0 { world.and(catalog.clone()) } else { world };
+        let mut server = serve(&cluster, count, |world, at| with_catalog(in_own_namespace(world, at), at));
+        server.serve_kinds_of(&catalog);
+        let plan = format!("plan -f {} -o json", support::write(&server.folder, "class.yaml", edited.yaml()));
+        assert_eq!(server.tool(&plan).finish().report().0["plan"]["replaced"], 5 * count);
+        let contenders = [Contender::tool(OVERVIEW, OVERVIEW), Contender::tool("plan -f, a class edit", &plan)];
+        let [overview, plan] = compare(&format!("{count} Clusters of one class"), &server, contenders);
+        ratio("a class edit / overview, time", plan.seconds, overview.seconds, 3.0);
+        plan
     });
     tenfold(large, usual);
 }

@@ -127,7 +127,8 @@ fn deployments_of_a_topology(count: usize) -> Files {
     let entries = |replicas: u32| -> Value {
         (0..count).map(|at| json!({"class": "any", "name": format!("md{at}"), "replicas": replicas})).collect()
     };
-    let cluster = small().topology("v1.32.3").set(CLUSTER, ENTRIES, entries(1));
+    let cluster = small().topology("v1.32.3").set(CLASS, "spec.workers.machineDeployments.0.class", "any");
+    let cluster = cluster.set(CLUSTER, ENTRIES, entries(1));
     let change = cluster.manifests(&[CLUSTER]).set(CLUSTER, ENTRIES, entries(2));
     groups(&cluster, &change.set(CLUSTER, "spec.topology.version", "v1.32.4"), &["*/prod-md*"], count)
 }
