@@ -104,3 +104,28 @@ fn a_providers_webhook_refuses_what_it_holds_fixed() {
     assert_eq!(codes(settled(RKE2).set(PLANE, method, "internal-first"), method, "external-only-ips"), "refused");
     assert_eq!(codes(settled(RKE2).unset(PLANE, method), method, "external-only-ips"), "");
 }
+
+#[test]
+fn each_edit_is_told_by_what_its_provider_does_with_it() {
+    for (name, field, value, effect) in [
+        (RKE2, "spec.agentConfig.kubelet", json!({}), "replace"),
+        (RKE2, "spec.serverConfig.kubeScheduler", json!({}), "replace"),
+        (RKE2, "spec.manifestsConfigMapReference.name", json!("addons"), "future-only"),
+        (RKE2, "spec.rolloutStrategy.rollingUpdate.maxSurge", json!(0), "in-place"),
+        (OLD_RKE2, "spec.infrastructureRef.name", json!("other"), "in-place"),
+        (TALOS, "spec.infrastructureTemplate.name", json!("other"), "replace"),
+        (K3S, "spec.rolloutAfter", json!("2026-11-15T08:00:00Z"), "replace"),
+        (K0S, "spec.k0sConfigSpec.k0s.spec.api.port", json!(6444), "in-place"),
+        (K0S, "spec.k0sConfigSpec.k0s.spec.storage.type", json!("kine"), "future-only"),
+        (K0S, "spec.k0sConfigSpec.workingDir", json!("/opt"), "replace"),
+    ] {
+        let world = settled(name);
+        let report = world.plan(&world.manifests(&[PLANE]).set(PLANE, field, value));
+        assert_eq!(report.edits(), [format!("{field}: {effect}")], "{name}");
+    }
+}
+
+#[test]
+fn a_plan_foresees_a_rollout_that_never_ends() {
+    from_base(K3S, "spec.kthreesConfigSpec.files", &json!([])).assert_finds("rollout-loop", &["never ends"]);
+}
