@@ -2,6 +2,7 @@
 //! suggests a credential.
 
 mod annotations;
+mod conditions;
 pub mod first_rule;
 mod inline;
 mod names;

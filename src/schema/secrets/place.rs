@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::annotations::{self, Original};
 use super::names::{self, Meaning};
-use super::{Sensitivity, inline, patches, siblings, values};
+use super::{Sensitivity, conditions, inline, patches, siblings, values};
 use crate::schema::providers::rke2;
 use crate::tree::lists;
 use crate::tree::opaque::{self, Opaque};
@@ -130,7 +130,11 @@ impl Place {
             | (Region::Metadata, "labels")
             | (_, "taints" | "matchLabels" | "matchExpressions") => self.in_region(Region::Public),
             (Region::Defined, "variables" | "jsonPatches" | "settings") => self.named(Meaning::Unknown),
-            (Region::Defined, "enabledIf") => self.named(Meaning::NeverPlain),
+            (Region::Defined, "enabledIf")
+                if !siblings.get(name).and_then(Value::as_str).is_some_and(conditions::has_no_literal) =>
+            {
+                self.named(Meaning::NeverPlain)
+            }
             (Region::Defined, _) | (Region::Top, "metadata") => self.in_region(Region::Defined),
             (Region::Top, "status") => self.in_region(Region::Status),
             (Region::Status, "deprecated" | "v1beta1" | "v1beta2") => self,
