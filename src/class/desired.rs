@@ -22,6 +22,11 @@ const NOT_FROM_TEMPLATE: [&str; 2] = ["version", "machineTemplate"];
 const UNLESS_SET: [(&str, &str); 3] =
     [("replicas", "replicas"), ("rollout.after", "rollout.after"), ("rolloutAfter", "rollout.after")];
 
+/// The spec that a part gets which has none yet.
+pub fn render(target: Target, variables: &Value) -> Result<Value, Obstacle> {
+    spec(target, &template(target)?, &patches::operations(target, variables)?, None)
+}
+
 /// The class's template, in the API version that the class names, and so that its patches are written for.
 pub fn template(target: Target) -> Result<Value, Obstacle> {
     let (object, wanted) = (target.stored()?, &target.template.api_version);
@@ -41,9 +46,16 @@ fn in_version(kind: &GroupKind, object: &mut Value, api_version: &str) -> bool {
     object["apiVersion"] == api_version
 }
 
-/// The spec of the part's copy of `template`, or of the object that is made from it, as `api_version` spells it.
-pub fn spec(target: Target, template: &Value, operations: &[Operation], api_version: &str) -> Result<Value, Obstacle> {
+/// The spec of the part's copy of `template`, or of the object that is made from it, in the API version of `live`.
+pub fn spec(
+    target: Target,
+    template: &Value,
+    operations: &[Operation],
+    live: Option<&Object>,
+) -> Result<Value, Obstacle> {
     let (blueprint, kind) = (target.holder.blueprint, &target.template.reference.kind);
+    let api_version =
+        live.filter(|live| live.kind.group == kind.group).map_or(&target.template.api_version, |it| &it.api_version);
     let mut patched = serde_json::json!({"apiVersion": template["apiVersion"], "spec": template["spec"]});
     patches::apply(operations, &mut patched)?;
 

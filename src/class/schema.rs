@@ -109,7 +109,9 @@ fn below(schema: &Value, value: &Value, check: impl Fn(&Value, &Value) -> Option
 }
 
 fn violation(schema: &Value, value: &Value) -> Option<Violation> {
-    if !schema.is_object() || value.as_str().and_then(opaque::of).is_some() {
+    if !schema.is_object()
+        || value.as_str().is_some_and(|text| opaque::of(text).is_some() || opaque::is_placeholder(text))
+    {
         return None;
     }
     let unmet = RULES.iter().find(|(keyword, rule)| schema.get(keyword).and_then(|it| rule(it, value)) == Some(false));
@@ -231,6 +233,7 @@ mod tests {
             (open(json!({"properties": {"a": {}}})), json!({"b": {"c": 1}}), json!({"a": {"c": 1}}), "properties"),
             (json!({"additionalProperties": {"type": "string"}}), json!({"a": "1"}), json!({"a": 1}), "type"),
             (json!({"type": "integer"}), json!("ENC[1]"), json!("1"), "type"),
+            (json!({"type": "integer"}), json!("${COUNT}"), json!("$COUNT"), "type"),
         ] {
             assert_eq!(validate(&schema, &good), Ok(()), "{schema}");
             assert_eq!(validate(&schema, &bad).map_err(|it| it.keyword), Err(keyword), "{schema}");
