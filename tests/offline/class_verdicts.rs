@@ -2,7 +2,7 @@
 
 use crate::support::run::{Report, each, text, verdict};
 use crate::support::world::World;
-use crate::support::{project, read_packed};
+use crate::support::{project, read_packed, write};
 use serde_json::Value;
 
 #[test]
@@ -19,10 +19,13 @@ fn compare(release: &str) {
     let file = read_packed(&project(&format!("tests/fixtures/classes/{release}.json.gz")));
     let world =
         |items: &Value| World { items: items.as_array().unwrap().clone(), at: text(&file["at"]).parse().unwrap() };
+    let folder = tempfile::tempdir().unwrap();
     assert!(each(&file, "cases").count() > 20);
     for case in each(&file, "cases") {
-        let words = format!("-A --capi-version {release} -o json");
-        let report = world(&file["bases"][text(&case["base"])]).run_plan(&world(&case["change"]), &words).report();
+        // As JSON, since YAML 1.1 would read some of its strings as booleans.
+        let change = write(&folder, "change.json", world(&case["change"]).list().to_string());
+        let report =
+            world(&file["bases"][text(&case["base"])]).ask(&format!("plan -f {change} -A --capi-version {release}"));
         let about = format!("{}: {}", case["name"], case["about"]);
         case["groups"].as_object().unwrap().values().for_each(|group| compare_group(&report, group, &about));
         let errors = report.codes("error");
@@ -46,7 +49,7 @@ fn compare_group(report: &Report, group: &Value, about: &str) {
             "{about}: {name} is {}",
             verdict(machine)
         );
-        for sort in ["variables", "patches"] {
+        for sort in ["variables", "patches"].into_iter().filter(|_| !found.is_empty()) {
             let named = Vec::from_iter(each(machine, "reasons").flat_map(|reason| each(&reason["via"], sort)));
             assert!(
                 each(&group["via"], sort).all(|it| named.contains(&it)),

@@ -2,6 +2,7 @@
 
 use crate::plan_files::{counts, edit};
 use crate::support::class::*;
+use crate::support::providers::{self, MEMBERS, PLANE, RKE2};
 use crate::support::run::{Report, Run, assert_says};
 use crate::support::world::*;
 use crate::support::write;
@@ -201,6 +202,39 @@ fn a_renamed_template_without_a_field_that_may_be_a_default_is_unknown_unless_it
     assert_says(note(&world.plan(&renamed), WORKER[0]), &[TENANCY, "may be a default"]);
     let recorded = world.annotate(MACHINE_TEMPLATE, "kubectl.kubernetes.io/last-applied-configuration", &written);
     assert_eq!(counts(&recorded.plan(&renamed)), [0, 0, 0]);
+}
+
+#[test]
+fn a_pool_is_left_to_its_provider_where_what_it_gets_changes() {
+    let pool = (rendered().with(crate::workers::pool()))
+        .label("MachinePool/spot", "topology.cluster.x-k8s.io/owned", "")
+        .label("MachinePool/spot", "topology.cluster.x-k8s.io/pool-name", "spot")
+        .set(CLUSTER, "spec.topology.workers.machinePools", json!([{"class": "general", "name": "spot"}]))
+        .set(CLASS, "spec.workers.machinePools", rendered().get(CLASS)["spec"]["workers"]["machineDeployments"].take());
+    let after = |world: &World| edit(world, CLUSTER, BOOT_TIME, "5s").group("MachinePool/spot")["verdict"].clone();
+    let selector = "spec.patches.0.definitions.0.selector.matchResources.machinePoolClass.names";
+    assert_eq!([after(&pool), after(&pool.set(CLASS, selector, json!(["gen*"])))], ["up-to-date", "unknown"]);
+}
+
+#[test]
+fn another_providers_control_plane_is_patched_and_judged_by_its_own_rules() {
+    let world = providers::settled(RKE2);
+    let (plane, cluster) = (world.get(PLANE), world.get("Cluster/*"));
+    let template = json!({"apiVersion": plane["apiVersion"], "kind": "RKE2ControlPlaneTemplate", "name": "standard"});
+    let metadata = json!({"name": "standard", "namespace": cluster["metadata"]["namespace"]});
+    let selector = json!({"apiVersion": template["apiVersion"], "kind": template["kind"], "matchResources": {"controlPlane": true}});
+    let step = json!({"op": "add", "path": "/spec/template/spec/preRKE2Commands", "value": ["sysctl --system"]});
+    let world = (world
+        .with(json!({"apiVersion": template["apiVersion"], "kind": template["kind"], "metadata": metadata})))
+    .set("RKE2ControlPlaneTemplate/*", "spec.template.spec", plane["spec"].clone())
+    .with(json!({"apiVersion": cluster["apiVersion"], "kind": "ClusterClass", "metadata": metadata}))
+    .set(CLASS, "spec.controlPlane.templateRef", template)
+    .set("Cluster/*", "spec.topology", json!({"classRef": {"name": "standard"}, "version": plane["spec"]["version"]}))
+    .label(PLANE, "topology.cluster.x-k8s.io/owned", "");
+    let patch = json!({"name": "tune", "definitions": [{"selector": selector, "jsonPatches": [step]}]});
+    let report = edit(&world, CLASS, "spec.patches.+", patch);
+    assert_eq!(report.verdict(MEMBERS[0]), "outdated: bootstrap-config");
+    assert_eq!(report.changes(MEMBERS[0])[0]["via"]["patches"], json!(["tune"]));
 }
 
 #[test]

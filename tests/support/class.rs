@@ -29,7 +29,7 @@ pub fn rendered() -> World {
         template(MACHINE_TEMPLATE, "infrastructure", spec("DevMachineTemplate/prod-md-1")),
     ];
     let boot_time = json!({"variable": "bootTime"});
-    let max_age = json!({"template": "name: audit-log-maxage\nvalue: \"{{ .maxAge }}\""});
+    let max_age = json!({"template": "{name: audit-log-maxage, value: '{{ .maxAge }}'}"});
     (templates.into_iter().fold(world, World::with))
         .variable("bootTime", json!({"type": "string", "pattern": "^[0-9]+s$"}), "2s")
         .variable("maxAge", json!({"type": "integer"}), 30)
