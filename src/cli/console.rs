@@ -17,8 +17,10 @@ const SECOND: Duration = Duration::from_secs(1);
 /// How many lines of status stand on the terminal, to be erased before anything else is written.
 static DRAWN: Mutex<usize> = Mutex::new(0);
 
+/// `COLUMNS` holds for a pipe too.
 pub fn width() -> Option<usize> {
-    terminal_size_of(io::stdout()).map(|(Width(columns), _)| columns.into())
+    let asked = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()).filter(|columns| *columns > 0);
+    asked.or_else(|| terminal_size_of(io::stdout()).map(|(Width(columns), _)| columns.into()))
 }
 
 /// A reader that has seen enough is no error, and does not change the exit code.

@@ -63,7 +63,7 @@ impl Document {
                 Block::Item(_, label, text) if label.is_empty() => self.prose(text),
                 Block::Item(_, label, text) => format!("- **{}**: {}", self.prose(label), self.prose(text)),
                 Block::Command(command) => format!("Next:\n\n{}", fenced("sh", std::slice::from_ref(command))),
-                Block::Table { header, rows } => self.table(header, rows),
+                Block::Table(table) => self.table(&table.header, &table.rows),
                 Block::Fields(fields) => self.fields(fields),
             };
             self.parts_left_out += usize::from(!self.add(&part));

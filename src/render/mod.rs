@@ -4,6 +4,7 @@ mod data;
 mod escape;
 mod markdown;
 mod page;
+mod table;
 mod terminal;
 mod views;
 

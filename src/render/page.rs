@@ -18,10 +18,7 @@ pub enum Block {
     Item(Tone, String, String),
     /// A command to paste, which is never broken.
     Command(String),
-    Table {
-        header: Vec<&'static str>,
-        rows: Vec<Vec<String>>,
-    },
+    Table(Table),
     Fields(Vec<Field>),
     /// Blocks that belong to the one before.
     Inset(Vec<Block>),
@@ -36,6 +33,14 @@ pub enum Block {
         clusters: usize,
         body: Vec<Block>,
     },
+}
+
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub header: Vec<&'static str>,
+    pub rows: Vec<Vec<String>>,
+    /// The columns that a narrow terminal can do without, the least useful first.
+    pub spare: &'static [&'static str],
 }
 
 /// A changed field.
@@ -54,14 +59,23 @@ impl Block {
 
     /// A table without the columns that are empty in every row.
     pub fn table<const N: usize>(header: [&'static str; N], rows: Vec<[String; N]>) -> Self {
+        Self::table_sparing(&[], header, rows)
+    }
+
+    pub fn table_sparing<const N: usize>(
+        spare: &'static [&'static str],
+        header: [&'static str; N],
+        rows: Vec<[String; N]>,
+    ) -> Self {
         let is_used: Vec<bool> = (0..N).map(|column| rows.iter().any(|row| !row[column].is_empty())).collect();
         fn used<T>(cells: impl IntoIterator<Item = T>, is_used: &[bool]) -> Vec<T> {
             cells.into_iter().zip(is_used).filter_map(|(cell, is_used)| is_used.then_some(cell)).collect()
         }
         let filled = |cell: String| if cell.is_empty() { "-".to_owned() } else { cell };
-        Self::Table {
+        Self::Table(Table {
+            spare,
             header: used(header, &is_used),
             rows: rows.into_iter().map(|row| used(row.map(filled), &is_used)).collect(),
-        }
+        })
     }
 }

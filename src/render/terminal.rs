@@ -1,13 +1,12 @@
 //! Lays a page out as text. Colour only repeats what the words say.
 
-use comfy_table::{ContentArrangement, Table, presets};
 use owo_colors::{OwoColorize, Style};
 use textwrap::core::display_width;
 
 use super::escape::for_terminal;
-use super::page::{Block, Field, Tone};
+use super::page::{Block, Field, Table, Tone};
+use super::table::{self, GUTTER};
 
-const GUTTER: usize = 3;
 const INSET: usize = 2;
 /// In a narrower terminal, lines overflow instead of holding one word each.
 const LEAST_ROOM: usize = 24;
@@ -57,7 +56,7 @@ impl Screen {
                     self.hanging(&start, column, text, indent);
                 }
                 Block::Command(command) => self.line(indent + column, &format!("Next: {}", for_terminal(command))),
-                Block::Table { header, rows } => self.table(header, rows, indent),
+                Block::Table(table) => self.table(table, indent),
                 Block::Fields(fields) => self.fields(fields, indent),
                 Block::Inset(body) => self.blocks(body, indent + INSET),
                 Block::Digest(_) => {}
@@ -86,9 +85,7 @@ impl Screen {
     fn wrapped(&self, text: &str, indent: usize) -> Vec<String> {
         let safe = for_terminal(text);
         let Some(room) = self.room(indent) else { return vec![safe] };
-        let options =
-            textwrap::Options::new(room).break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
-        textwrap::wrap(&safe, options).into_iter().map(String::from).collect()
+        table::wrapped(&safe, room)
     }
 
     fn paragraph(&mut self, tone: Tone, text: &str, indent: usize) {
@@ -126,24 +123,18 @@ impl Screen {
         }
     }
 
-    fn table(&mut self, header: &[&str], rows: &[Vec<String>], indent: usize) {
-        let build = |separator: &str| {
-            let mut table = Table::new();
-            table.load_style(presets::NOTHING).set_header(header.to_vec());
-            table.add_rows(rows.iter().map(|row| row.iter().map(|cell| for_terminal(cell).replace(", ", separator))));
-            for (at, column) in table.column_iter_mut().enumerate() {
-                column.set_padding((0, if at + 1 == header.len() { 0 } else { GUTTER as u16 }));
-            }
-            table
+    fn table(&mut self, table: &Table, indent: usize) {
+        let Some(lines) = table::lines(table, self.room(indent)) else {
+            return table.rows.iter().for_each(|row| self.stacked(&table.header, row, indent));
         };
-        let mut table = build(", ");
-        if let Some(room) = self.room(indent).filter(|room| table.lines().any(|line| display_width(&line) > *room)) {
-            // A list breaks between its entries before anything is broken inside one.
-            table = build(",\n");
-            table.set_content_arrangement(ContentArrangement::Dynamic).set_width(room.min(u16::MAX.into()) as u16);
+        for (at, line) in lines.iter().enumerate() {
+            self.line(indent, &painted(line, if at == 0 { Tone::Strong } else { Tone::Plain }));
         }
-        for (at, line) in table.lines().enumerate() {
-            self.line(indent, &painted(line.trim_end(), if at == 0 { Tone::Strong } else { Tone::Plain }));
-        }
+    }
+
+    /// A row with each cell on a line of its own.
+    fn stacked(&mut self, header: &[&str], row: &[String], indent: usize) {
+        let item = |(title, cell): (&&str, &String)| Block::Item(Tone::Strong, (*title).to_owned(), cell.clone());
+        self.blocks(&Vec::from_iter(header.iter().zip(row).map(item).chain([Block::Gap])), indent);
     }
 }

@@ -77,7 +77,7 @@ fn table(machines: &[&Machine], options: ViewOptions) -> Vec<Block> {
         ]
     };
     let header = ["MACHINE", "NODE", "VERSION", "KUBELET", "DOMAIN", "AGE", "PHASE", "HEALTH", "ORDER", "WHY"];
-    let mut blocks = options.table(header, machines.iter().map(row).collect());
+    let mut blocks = options.table(&["AGE", "VERSION"], header, machines.iter().map(row).collect());
     if machines.iter().any(|machine| machine.latest_order.is_some()) {
         blocks.insert(
             blocks.len() - 1,

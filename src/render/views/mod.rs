@@ -114,12 +114,22 @@ impl ViewOptions {
         if self.detail == Detail::Full { usize::MAX } else { brief }
     }
 
+    /// A reader who asks for every column gets them all.
+    fn spare(self, columns: &'static [&'static str]) -> &'static [&'static str] {
+        if self.detail == Detail::Full { &[] } else { columns }
+    }
+
     /// A table, cut short on a brief page.
-    fn table<const N: usize>(self, header: [&'static str; N], mut rows: Vec<[String; N]>) -> Vec<Block> {
+    fn table<const N: usize>(
+        self,
+        spare: &'static [&'static str],
+        header: [&'static str; N],
+        mut rows: Vec<[String; N]>,
+    ) -> Vec<Block> {
         const MOST_ROWS: usize = 12;
         let more = rows.len().saturating_sub(self.most(MOST_ROWS));
         rows.truncate(self.most(MOST_ROWS));
-        let table = (!rows.is_empty()).then(|| Block::table(header, rows));
+        let table = (!rows.is_empty()).then(|| Block::table_sparing(self.spare(spare), header, rows));
         let rest = (more > 0).then(|| Block::plain(format!("and {more} more (-o wide lists all)")));
         [Block::Gap].into_iter().chain(table).chain(rest).chain([Block::Gap]).collect()
     }

@@ -91,7 +91,11 @@ fn story(cluster: &Cluster, options: ViewOptions) -> Story {
             checks.unwrap_or(none.to_owned()),
         ]
     };
-    let mut body = options.table(["MACHINE", "HEALTH", "DEADLINE", "CHECKED BY"], machines.iter().map(row).collect());
+    let mut body = options.table(
+        &["CHECKED BY"],
+        ["MACHINE", "HEALTH", "DEADLINE", "CHECKED BY"],
+        machines.iter().map(row).collect(),
+    );
     let remarks = machines.iter().filter_map(|machine| Some((*machine, remark(machine)?)));
     for same in grouped(remarks, |(machine, remark)| (machine.health.deadline, remark.clone())) {
         let (names, health): (Vec<&str>, _) =

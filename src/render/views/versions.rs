@@ -22,7 +22,7 @@ pub fn summary(report: &Report, options: ViewOptions) -> Vec<Block> {
     let is_summed = options.view == View::Overview && options.detail == Detail::Brief && clusters.len() > MOST_OWN_ROWS;
     let mut blocks = vec![if is_summed { by_versions(&clusters) } else { by_cluster(&clusters) }, Block::Gap];
     if options.detail == Detail::Full || options.is_cluster_named && options.view == View::Versions {
-        blocks.extend([by_group(&clusters), Block::Gap]);
+        blocks.extend([by_group(&clusters, options), Block::Gap]);
     }
     blocks.extend(violations(&clusters, options));
     blocks
@@ -122,7 +122,7 @@ fn by_versions(clusters: &[&Cluster]) -> Block {
     Block::table(["CLUSTERS", "DESIRED", "CONTROL PLANE", "WORKERS", "SKEW"], rows.into_iter().map(row).collect())
 }
 
-fn by_group(clusters: &[&Cluster]) -> Block {
+fn by_group(clusters: &[&Cluster], options: ViewOptions) -> Block {
     let row = |cluster: &Cluster, group: &Group| {
         [
             if clusters.len() > 1 { cluster.title() } else { String::new() },
@@ -134,7 +134,11 @@ fn by_group(clusters: &[&Cluster]) -> Block {
         ]
     };
     let rows = clusters.iter().flat_map(|cluster| cluster.groups.iter().map(move |group| row(cluster, group)));
-    Block::table(["CLUSTER", "KIND", "NAME", "DESIRED", "RUNNING", "WAITS FOR"], rows.collect())
+    Block::table_sparing(
+        options.spare(&["KIND"]),
+        ["CLUSTER", "KIND", "NAME", "DESIRED", "RUNNING", "WAITS FOR"],
+        rows.collect(),
+    )
 }
 
 fn violations(clusters: &[&Cluster], options: ViewOptions) -> Vec<Block> {
