@@ -84,6 +84,7 @@ impl<'a> Count<'a> {
         let is_unpredicted = judgement.open_doubt().is_some_and(|doubt| doubt.cause() == Cause::NotPredicted);
         match (judgement.verdict(), before) {
             (Verdict::Outdated, Some(Verdict::Outdated)) => outcome.already_outdated += machines,
+            (Verdict::Outdated, _) if judgement.is_met_in_place() => outcome.updated_in_place += machines,
             (Verdict::Outdated, _) => (outcome.replaced, outcome.is_replaced) = (outcome.replaced + machines, true),
             (Verdict::UpToDate, _) => {
                 outcome.no_longer_outdated += if before == Some(Verdict::Outdated) { machines } else { 0 };
