@@ -15,6 +15,9 @@ env:
   BASE_URL: ${{ github.server_url }}/${{ github.repository }}/releases/download/${{ github.ref_name }}
 
 jobs:
+  ci:
+    uses: ./.github/workflows/ci.yaml
+
   build:
     strategy:
       matrix:
@@ -42,7 +45,7 @@ jobs:
         path: target/dist/*.tar.gz
 
   publish:
-    needs: build
+    needs: [ci, build]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
