@@ -8,14 +8,18 @@ spec:
   version: "@VERSION@"
   shortDescription: Explain Cluster API rollouts and version skew
   description: |
-    Says which Cluster API Machines will be replaced, by which field and in
-    what order, what holds a rollout up, and whether the versions that run
+    Says which Cluster API Machines will be replaced and by which field, what
+    holds a rollout up, why past ones went, and whether the versions that run
     obey the Kubernetes skew policy. It predicts the same for a change before
-    it is applied. It only reads, and never asks for a Secret.
+    it is applied, from a management cluster or from Git alone. It knows
+    ClusterClass, and the kubeadm, RKE2, Talos, k3s and k0s control planes.
+    It only reads, and never asks for a Secret.
   caveats: |
-    krew does not link completers. For tab completion, run:
-      kubectl capi-explain completion kubectl > "${KREW_ROOT:-$HOME/.krew}/bin/kubectl_complete-capi_explain"
-      chmod +x "${KREW_ROOT:-$HOME/.krew}/bin/kubectl_complete-capi_explain"
+    It reads the management cluster, and not a workload cluster.
+    For tab completion, put a completer on your PATH:
+      cd "${KREW_ROOT:-$HOME/.krew}/bin"
+      kubectl capi-explain completion kubectl > kubectl_complete-capi_explain
+      chmod +x kubectl_complete-capi_explain
   platforms:
   - selector:
       matchLabels: {os: linux, arch: amd64}
