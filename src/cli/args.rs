@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, ValueHint};
 use jiff::{SignedDuration, Timestamp};
 
-use super::gate::FailOn;
+use super::fail_on::{self, FailOn};
 use crate::render::Format;
 use crate::schema::release::Releases;
 use crate::schema::selector::Selector;
@@ -170,8 +170,8 @@ pub struct GlobalFlags {
     /// How long a group with work to do may make no progress before it is called blocked
     #[arg(long, global = true, default_value = "15m", value_name = "DURATION", value_parser = parse_patience)]
     pub stall_after: SignedDuration,
-    /// Exit 1 if the report holds one of these, and 2 if it could not see all that it needs
-    #[arg(long, global = true, value_delimiter = ',', value_name = "LIST")]
+    /// Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs
+    #[arg(long, global = true, value_delimiter = ',', value_name = "LIST", value_parser = fail_on::Parser)]
     pub fail_on: Vec<FailOn>,
     /// Print values that are masked by default
     #[arg(long, global = true)]

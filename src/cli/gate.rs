@@ -2,21 +2,11 @@
 
 use anyhow::{Result, bail};
 
+use super::fail_on::FailOn;
 use crate::render::View;
 use crate::report::{
     Category, Cause, Code, Effect, Finding, Group, Outcome, Plan, PlanKind, Report, Severity, Verdict,
 };
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum FailOn {
-    Outdated,
-    Skew,
-    Blocker,
-    Stale,
-    Unknown,
-    Refused,
-    Removed,
-}
 
 pub fn is_tripped(report: &Report, view: View, conditions: &[FailOn]) -> Result<bool> {
     if conditions.is_empty() {
@@ -46,8 +36,9 @@ fn needs_no_cluster(Plan { totals, edits }: &Plan) -> bool {
 /// Why a condition that does not hold as far as is known may hold all the same.
 fn undecided(condition: FailOn, report: &Report) -> Option<String> {
     match condition {
-        FailOn::Refused => (report.plan.as_ref()?.totals.may_be_refused > 0)
+        FailOn::Code(Code::Refused) => (report.plan.as_ref()?.totals.may_be_refused > 0)
             .then(|| "whether an edit is refused depends on a ClusterClass or on the release".to_owned()),
+        FailOn::Code(code) if code.definition().category == Category::Skew => undecided(FailOn::Skew, report),
         FailOn::Skew => {
             let mut judged = report.clusters.iter().filter(|cluster| report.plan.is_none() || cluster.is_changed);
             let cluster = judged.find(|cluster| !cluster.is_skew_known)?;
@@ -56,7 +47,13 @@ fn undecided(condition: FailOn, report: &Report) -> Option<String> {
                 cluster.title()
             ))
         }
-        FailOn::Outdated | FailOn::Blocker | FailOn::Stale | FailOn::Unknown | FailOn::Removed => None,
+        FailOn::Outdated
+        | FailOn::Blocker
+        | FailOn::Stale
+        | FailOn::Unknown
+        | FailOn::Removed
+        | FailOn::Severity(_)
+        | FailOn::Code(_) => None,
     }
 }
 
@@ -77,20 +74,22 @@ pub fn blind_spot(report: &Report, view: View) -> Option<&str> {
 
 /// In a plan, only what the change brings counts.
 fn holds(condition: FailOn, report: &Report) -> bool {
-    let finds = |test: fn(&Finding) -> bool| report.all_findings().any(|finding| !finding.preexisting && test(finding));
+    let finds =
+        |test: &dyn Fn(&Finding) -> bool| report.all_findings().any(|finding| !finding.preexisting && test(finding));
     match condition {
         FailOn::Outdated => becomes(report, Verdict::Outdated, |outcome| outcome.is_replaced),
         FailOn::Removed => {
             report.plan.as_ref().is_some_and(|it| it.totals.clusters_deleted + it.totals.groups_deleted > 0)
         }
-        FailOn::Skew => finds(|finding| finding.category == Category::Skew && finding.severity == Severity::Error),
-        FailOn::Blocker => finds(|finding| finding.category == Category::Blocker),
-        FailOn::Stale => finds(|finding| finding.category == Category::Stale),
-        FailOn::Refused => finds(|finding| finding.code == Code::Refused),
+        FailOn::Skew => finds(&|finding| finding.category == Category::Skew && finding.severity == Severity::Error),
+        FailOn::Blocker => finds(&|finding| finding.category == Category::Blocker),
+        FailOn::Stale => finds(&|finding| finding.category == Category::Stale),
+        FailOn::Severity(severity) => finds(&|finding| finding.severity.is_at_least(severity)),
+        FailOn::Code(code) => finds(&|finding| finding.code == code),
         FailOn::Unknown => {
             becomes(report, Verdict::Unknown, |outcome| outcome.is_unknown)
                 || report.all_edits().any(|edit| edit.effect == Effect::NotPredicted)
-                || finds(|finding| finding.code == Code::NotPredicted && finding.severity != Severity::Info)
+                || finds(&|finding| finding.code == Code::NotPredicted && finding.severity != Severity::Info)
         }
     }
 }

@@ -3,6 +3,7 @@
 mod args;
 mod completion;
 mod console;
+mod fail_on;
 mod gate;
 mod input;
 mod leads;
@@ -26,7 +27,7 @@ use crate::source::live::{Denied, Wants};
 use crate::source::snapshot::{self, Masker};
 use crate::{model, words};
 use args::{Cli, Command, GlobalFlags, Output, Subject};
-use gate::FailOn;
+use fail_on::FailOn;
 use input::{Input, Reading};
 
 /// As with `kubectl diff`. An error is 2.

@@ -34,3 +34,16 @@ pub fn unknown_cluster(scope: &Scope, mut known: Vec<(String, String)>) -> anyho
         scope.namespaces.as_ref().map(|names| format!(" in namespace {}", words::list(names))).unwrap_or_default();
     anyhow!("no Cluster \"{wanted}\"{place}{hint}")
 }
+
+/// The few of `known` whose names `typed` may be a slip for, or a part of. The nearest comes first.
+pub fn near<T>(typed: &str, known: impl IntoIterator<Item = T>, name: impl Fn(&T) -> &str) -> Vec<T> {
+    const MOST: usize = 3;
+    let typed = typed.to_lowercase();
+    let distance = |it: &T| strsim::damerau_levenshtein(&typed, name(it));
+    let is_near =
+        |it: &T| distance(it) <= 2.max(typed.len() / 4) || name(it).contains(&typed) || typed.contains(name(it));
+    let mut near: Vec<T> = known.into_iter().filter(is_near).collect();
+    near.sort_by_cached_key(distance);
+    near.truncate(MOST);
+    near
+}

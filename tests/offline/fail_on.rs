@@ -23,6 +23,17 @@ fn each_gate_trips_on_its_own_condition_under_every_command() {
 }
 
 #[test]
+fn a_gate_can_be_a_severity_or_a_code() {
+    let tripped = |world: World| {
+        let gates = ["warning", "error", "kubeadm-join", "kubelet-ahead", "end-of-life"];
+        Vec::from_iter(gates.into_iter().filter(|gate| world.run(&format!("versions --fail-on {gate}")).code == 1))
+    };
+    assert_eq!(tripped(steady()), ["end-of-life"]);
+    assert_eq!(tripped(steady().workers_at("v1.31.0")), ["warning", "kubeadm-join", "end-of-life"]);
+    assert_eq!(tripped(steady().workers_at("v1.33.0")), ["warning", "error", "kubelet-ahead", "end-of-life"]);
+}
+
+#[test]
 fn a_gate_never_passes_on_what_it_did_not_see() {
     for (world, command) in [
         (steady(), "rollout -n elsewhere"),
@@ -75,7 +86,8 @@ fn a_mistake_in_the_flags_is_exit_2_and_names_the_flag() {
     for (words, part) in [
         ("--at yesterday", "RFC 3339"),
         ("--capi-version banana", "release"),
-        ("--fail-on all", "outdated"),
+        ("--fail-on everything", "outdated"),
+        ("--fail-on skew,certificate-expires", "did you mean certificates-expire?"),
         ("-l a(b", "a=b"),
         ("plan", "--to-version"),
         ("plan --to-version 2.0", "Kubernetes version"),
