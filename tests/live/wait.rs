@@ -34,16 +34,20 @@ fn it_returns_only_after_the_rollout_and_outlasts_a_restart() {
 
 #[test]
 fn it_waits_for_the_version_and_for_ready_replicas_and_says_where_it_goes_by_a_status() {
-    let foreign = |world: World| world.moved("foreign", "prod").replace("KubeadmControlPlane", "TalosControlPlane");
+    let foreign = |world: World| world.moved("foreign", "prod").replace("KubeadmControlPlane", "AcmeControlPlane");
     let server = Server::with(&steady().and(foreign(steady())));
     server.tool("rollout -n steady --wait --timeout 0").finish().success();
     server.tool("rollout -n empty --wait").finish().assert_error(&["no Cluster"]);
 
     let waiting = server.tool("rollout -n steady --wait --for-version 1.32.4").start();
     waiting.stderr.wait_for("not yet v1.32.4");
-    let upgraded = steady().control_plane_at("v1.32.4");
-    server.store(&upgraded.clone().condition(WORKER[0], "Available=False/NotReady", "", 0).items);
+    // Objects are stored one by one, so the worker fails before the version comes.
+    let with_unready_worker = |world: World| world.condition(WORKER[0], "Available=False/NotReady", "", 0);
+    server.store(&with_unready_worker(steady()).items);
     waiting.stderr.wait_for("1 of 2 Machines ready");
+    let upgraded = steady().control_plane_at("v1.32.4");
+    server.store(&with_unready_worker(upgraded.clone()).items);
+    assert_eq!(server.tool("rollout -n steady --wait --for-version 1.32.4 --timeout 3s").finish().code, 1);
     server.store(&upgraded.items);
     waiting.finish().success();
 
@@ -51,10 +55,10 @@ fn it_waits_for_the_version_and_for_ready_replicas_and_says_where_it_goes_by_a_s
     let stale = || server.tool("versions -n foreign --fail-on stale").finish().code == 1;
     eventually("the edit to arrive", || stale().then_some(()));
     let waiting = in_terminal(server.tool("rollout -n foreign --wait")).start();
-    waiting.stdout.wait_for("\x1b[Jforeign/prod: TalosControlPlane prod-cp: its status is stale");
+    waiting.stdout.wait_for("\x1b[Jforeign/prod: AcmeControlPlane prod-cp: its status is stale");
     server.store(&foreign(steady()).items);
     assert_says(
         &waiting.finish().success(),
-        &["TalosControlPlane prod-cp is unknown, so this goes by its provider's fresh status"],
+        &["AcmeControlPlane prod-cp is unknown, so this goes by its provider's fresh status"],
     );
 }

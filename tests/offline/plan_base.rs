@@ -15,7 +15,7 @@ fn groups(report: &Report) -> Vec<String> {
 }
 
 fn pool(replicas: u32) -> Value {
-    let nodes = json!({"apiGroup": "infrastructure.cluster.x-k8s.io", "kind": "AcmeMachinePool", "name": "pool"});
+    let nodes = json!({"apiGroup": "infrastructure.cluster.x-k8s.io", "kind": "AWSMachinePool", "name": "pool"});
     let machine = json!({"version": "v1.32.3", "bootstrap": {"dataSecretName": ""}, "infrastructureRef": nodes});
     json!({
         "apiVersion": "cluster.x-k8s.io/v1beta2", "kind": "MachinePool", "metadata": {"name": "pool", "namespace": "steady"},
