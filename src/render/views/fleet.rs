@@ -32,7 +32,7 @@ impl State {
             Self::Blocked => "blocked",
             Self::Errors => "with errors",
             Self::Unhealthy => "with unhealthy Machines",
-            Self::Outdated => "with Machines to replace",
+            Self::Outdated => "outdated",
             Self::Unknown => "unknown",
             Self::Unsettled => "not settled",
             Self::Warned => "with warnings",

@@ -27,7 +27,6 @@ pub fn blocks(group: &Group, blockers: Vec<&Finding>, options: ViewOptions) -> V
     body.extend(findings::list(blockers, options));
     let paused = if group.paused { " (paused)" } else { "" };
     let answer = match group.verdict {
-        Some(Verdict::Unknown) => "unknown, and it shows no Machines".to_owned(),
         Some(verdict) => format!("{}, by its status", words::phrase(verdict)),
         None if group.machines.is_empty() && !group.is_unseen() => "scaled to zero".to_owned(),
         None => answer(group.machines.iter()),

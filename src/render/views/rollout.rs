@@ -64,8 +64,11 @@ pub fn stories(report: &Report, options: ViewOptions) -> Vec<Block> {
     };
     let mut blocks = fleet::stories(others, options, cause, |cluster| story(cluster, options));
     if !quiet.is_empty() {
-        let machines = words::count(quiet.iter().map(|cluster| cluster.machines().count()).sum(), "Machine");
-        let line = format!("Up to date: {} ({machines})", fleet::in_one_line(&quiet));
+        let machines = match quiet.iter().map(|cluster| cluster.machines().count()).sum() {
+            0 => String::new(),
+            all => format!(" ({})", words::count(all, "Machine")),
+        };
+        let line = format!("Up to date: {}{machines}", fleet::in_one_line(&quiet));
         blocks.extend([Block::Gap, Block::Line(Tone::Good, line)]);
     }
     blocks
