@@ -17,6 +17,7 @@ mod unpredicted;
 mod wait;
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 
 use crate::model::ClusterId;
 use crate::schema::installation::Installation;
@@ -48,6 +49,10 @@ pub struct Analysis {
 pub struct ClusterAnalysis {
     pub id: ClusterId,
     pub desired_version: Option<String>,
+    /// Of the oldest minor that runs.
+    pub end_of_life: Option<Date>,
+    /// The first of the control plane's.
+    pub certificates_expire: Option<Timestamp>,
     pub groups: Vec<GroupAnalysis>,
     pub findings: Vec<Finding>,
     /// Whether the versions are known well enough that no skew finding means no skew.

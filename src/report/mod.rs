@@ -11,6 +11,7 @@ mod plan;
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -51,6 +52,12 @@ pub struct Cluster {
     pub name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub desired_version: Option<String>,
+    /// When upstream support ends for the oldest minor that runs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub end_of_life: Option<Date>,
+    /// When the first certificates of the control plane do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub certificates_expire: Option<Timestamp>,
     /// The control plane first, then MachineDeployments, MachinePools and the rest.
     pub groups: Vec<Group>,
     pub findings: Vec<Finding>,

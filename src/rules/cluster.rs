@@ -8,6 +8,7 @@ use super::coverage::{self, Seen, members};
 use super::group::{self, Inputs};
 use super::health_check::Checks;
 use super::notices::{ownership, stale};
+use super::shared::running;
 use super::topology::{holds, origin, version};
 use super::{settled, skew};
 use crate::analysis::{ClusterAnalysis, GroupAnalysis};
@@ -61,6 +62,13 @@ fn with_skew_and_freshness(cx: Context, seen: &Seen, groups: Vec<GroupAnalysis>)
     ClusterAnalysis {
         id: cx.cluster.id(),
         desired_version: cx.cluster.desired_version().map(str::to_owned),
+        end_of_life: running::span(&cx.cluster.groups).and_then(|span| span.oldest.minor.end_of_life()),
+        certificates_expire: cx
+            .cluster
+            .machines()
+            .filter(|it| !it.is_deleting())
+            .filter_map(|it| it.status.certificates_expire)
+            .min(),
         groups,
         findings: [skew::findings(cx), stale::findings(cx)].concat(),
         is_skew_known: seen.is_whole && skew::is_known(cx),

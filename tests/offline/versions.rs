@@ -78,7 +78,7 @@ fn a_machine_counts_under_its_kubelet_which_should_match_its_spec() {
 #[test]
 fn old_and_untested_versions_are_information() {
     let notes = |version: &str| alone().control_plane_at(version).ask("versions").codes("info").join(" ");
-    assert_eq!(notes("v1.35.0"), "");
+    assert_eq!(notes("v1.36.0"), "");
     assert_eq!(notes("v1.34.0"), "end-of-life");
     assert_eq!(notes("v1.37.0"), "untested-version");
     assert_eq!(notes("v1.30.0"), "end-of-life untested-version");
@@ -175,4 +175,17 @@ fn a_named_cluster_gets_a_row_for_each_group() {
         .set("MachineSet/spare-*", "metadata.labels", json!({"cluster.x-k8s.io/cluster-name": "prod"}));
     insta::assert_snapshot!(world.text("versions prod"));
     assert!(!world.text("versions").contains("MachinePool"));
+}
+
+#[test]
+fn the_end_of_life_and_the_certificates_are_shown_and_told_sixty_days_before() {
+    let on = |day: &str| World {
+        at: format!("{day}T12:00:00Z").parse().unwrap(),
+        ..steady().control_plane_at("v1.36.1").workers_at("v1.35.2")
+    };
+    let printed = on("2026-12-29").text("versions");
+    assert!(printed.contains("END OF LIFE   CERTIFICATES") && printed.contains("2027-02-28    2027-12-"), "{printed}");
+    assert_eq!(on("2026-12-29").ask("versions").0["clusters"][0]["endOfLife"], "2027-02-28");
+    assert!(!on("2026-12-29").ask("versions").codes("skew").contains(&"end-of-life"));
+    on("2026-12-30").ask("versions").assert_finds("end-of-life", &["v1.35 end on 2027-02-28"]);
 }

@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+
 use super::fleet::{self, State};
 use super::{Detail, View, ViewOptions, findings, grouped, opening};
 use crate::render::page::{Block, Tone};
@@ -20,7 +23,7 @@ pub fn summary(report: &Report, options: ViewOptions) -> Vec<Block> {
     let mut clusters: Vec<&Cluster> = report.clusters.iter().collect();
     clusters.sort_by_cached_key(|cluster| state(cluster));
     let is_summed = options.view == View::Overview && options.detail == Detail::Brief && clusters.len() > MOST_OWN_ROWS;
-    let mut blocks = vec![if is_summed { by_versions(&clusters) } else { by_cluster(&clusters) }, Block::Gap];
+    let mut blocks = vec![if is_summed { by_versions(&clusters) } else { by_cluster(&clusters, options) }, Block::Gap];
     if options.detail == Detail::Full || options.is_cluster_named && options.view == View::Versions {
         blocks.extend([by_group(&clusters, options), Block::Gap]);
     }
@@ -97,15 +100,23 @@ fn cells(clusters: &[&Cluster]) -> [String; 4] {
     ]
 }
 
-fn by_cluster(clusters: &[&Cluster]) -> Block {
+fn by_cluster(clusters: &[&Cluster], options: ViewOptions) -> Block {
+    let day =
+        |day: Option<Date>| day.filter(|_| options.view == View::Versions).map(|it| it.to_string()).unwrap_or_default();
     let row = |cluster: &&Cluster| {
         let [desired, control_plane, workers, skew] = cells(&[cluster]);
-        [cluster.namespace.clone(), cluster.name.clone(), desired, control_plane, workers, skew]
+        let certificates = cluster.certificates_expire.map(|time| TimeZone::UTC.to_datetime(time).date());
+        let (namespace, name) = (cluster.namespace.clone(), cluster.name.clone());
+        [namespace, name, desired, control_plane, workers, skew, day(cluster.end_of_life), day(certificates)]
     };
-    Block::table(
-        ["NAMESPACE", "CLUSTER", "DESIRED", "CONTROL PLANE", "WORKERS", "SKEW"],
-        clusters.iter().map(row).collect(),
-    )
+    let header = ["NAMESPACE", "CLUSTER", "DESIRED", "CONTROL PLANE", "WORKERS", "SKEW", "END OF LIFE", "CERTIFICATES"];
+    // The first line has the one Cluster's namespace, and a finding tells of a date that is near.
+    let spare: &[_] = if options.has_one_cluster {
+        &["NAMESPACE", "CLUSTER", "DESIRED"]
+    } else {
+        &["DESIRED", "CERTIFICATES", "END OF LIFE"]
+    };
+    Block::table_sparing(options.spare(spare), header, clusters.iter().map(row).collect())
 }
 
 fn by_versions(clusters: &[&Cluster]) -> Block {

@@ -28,11 +28,11 @@ fn cluster(forecast: &ClusterForecast, secrets: Secrets) -> Cluster {
         groups: forecast.groups.iter().map(|it| planned_group(forecast, it, wording)).collect(),
         findings: compared(&forecast.findings, wording),
         health_checks: forecast.health_checks.iter().map(health_check).collect(),
-        unfinished: Vec::new(),
         edits: edits(forecast.edits.get(&None), wording),
         steps: forecast.steps.iter().map(step).collect(),
         is_changed: forecast.is_changed(),
         is_skew_known: forecast.is_skew_known,
+        ..Cluster::default()
     }
 }
 

@@ -45,6 +45,8 @@ fn cluster(analysis: ClusterAnalysis, secrets: Secrets) -> Cluster {
         unfinished: analysis.unfinished.iter().map(pending).collect(),
         is_skew_known: analysis.is_skew_known,
         desired_version: analysis.desired_version,
+        end_of_life: analysis.end_of_life,
+        certificates_expire: analysis.certificates_expire,
         namespace: analysis.id.namespace,
         name: analysis.id.name,
         ..Cluster::default()

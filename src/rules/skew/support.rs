@@ -1,4 +1,4 @@
-//! Versions that Kubernetes no longer maintains, or that Cluster API was not tested with.
+//! Versions that Kubernetes no longer maintains or soon will not, or that Cluster API was not tested with.
 
 use std::collections::BTreeSet;
 
@@ -10,13 +10,19 @@ use crate::rules::shared::running;
 use crate::schema::version::Minor;
 use crate::words;
 
+const NOTICE_DAYS: i32 = 60;
+
 pub fn findings(cx: Context) -> Vec<Finding> {
     let groups = &cx.cluster.groups;
     let running: BTreeSet<Minor> =
         groups.iter().flat_map(|group| running::versions(group).counts).filter_map(|(it, _)| Minor::of(it)).collect();
     let asked = groups.iter().filter_map(|group| group.desired_version()).chain(cx.cluster.desired_version());
     let desired: BTreeSet<Minor> = asked.filter_map(Minor::of).collect();
-    let findings = [end_of_life(cx, &running, &desired), untested(cx, &running, &desired)];
+    let findings = [
+        end_of_life(cx, &running, &desired),
+        end_of_life_ahead(cx, &running, &desired),
+        untested(cx, &running, &desired),
+    ];
     findings.into_iter().flatten().map(|finding| finding.about(&cx.cluster.reference())).collect()
 }
 
@@ -35,6 +41,16 @@ fn end_of_life(cx: Context, running: &BTreeSet<Minor>, desired: &BTreeSet<Minor>
         ended.last()?.end_of_life()?,
     );
     Some(Finding::new(Code::EndOfLife, Subject::Cluster, says).basis(basis(&ended, running)).keyed(ended))
+}
+
+fn end_of_life_ahead(cx: Context, running: &BTreeSet<Minor>, desired: &BTreeSet<Minor>) -> Option<Finding> {
+    let today = TimeZone::UTC.to_datetime(cx.now()).date();
+    let mut ends = running.union(desired).filter_map(|minor| Some((*minor, minor.end_of_life()?)));
+    let (minor, day) = ends.find(|(_, day)| (0..=NOTICE_DAYS).contains(&(*day - today).get_days()))?;
+    let says = format!(
+        "Upstream security fixes for Kubernetes {minor} end on {day}. Plan an upgrade, unless a vendor supports you."
+    );
+    Some(Finding::new(Code::EndOfLife, Subject::Cluster, says).basis(basis(&[minor], running)).keyed(minor))
 }
 
 fn untested(cx: Context, running: &BTreeSet<Minor>, desired: &BTreeSet<Minor>) -> Option<Finding> {
