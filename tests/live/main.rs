@@ -11,6 +11,7 @@ mod reading;
 mod recipes;
 mod redirects;
 mod rights;
+mod shells;
 #[path = "../support/mod.rs"]
 mod support;
 mod wait;
