@@ -4,10 +4,12 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, ValueHint};
 use jiff::{SignedDuration, Timestamp};
 
 use super::fail_on::{self, FailOn};
+use super::target::Target;
 use crate::render::Format;
 use crate::schema::release::Releases;
 use crate::schema::selector::Selector;
@@ -16,15 +18,17 @@ use crate::source::live::flags::{Flags, parse_timeout};
 
 /// Says which Cluster API Machines will be replaced, why, and whether their versions are safe
 ///
-/// It only reads. Without a command it prints the overview. It exits 0 if a report was made, 1 if --fail-on matched
+/// It only reads. Without a command it prints the overview, of all or of the one thing named. It exits 0 if a report was made, 1 if --fail-on matched
 /// or --wait ran out of time, and 2 on an error.
 #[derive(Debug, Parser)]
 #[command(name = "kubectl-capi-explain", bin_name = "kubectl capi-explain", version, args_override_self = true)]
 #[command(
     max_term_width = 120,
+    override_usage = "kubectl capi-explain [COMMAND] [NAME] [OPTIONS]",
     after_help = "Examples:
   kubectl capi-explain -A
-  kubectl capi-explain rollout prod -n fleet
+  kubectl capi-explain fleet/prod
+  kubectl capi-explain node/ip-10-0-3-17 -A
   kubectl capi-explain plan -f clusters/prod.yaml
   kubectl capi-explain --from dump.yaml"
 )]
@@ -207,7 +211,14 @@ pub struct Kubernetes {
 impl Cli {
     pub fn from_words(mut words: Vec<OsString>) -> Result<Self, clap::Error> {
         let parse = |words: &[OsString]| Self::command().no_binary_name(true).try_get_matches_from(words);
-        let mut matches = parse(&words)?;
+        let mut matches = match parse(&words) {
+            // A name needs no command. Where that does not help, the first error suggests the command that was meant.
+            Err(error) if error.kind() == ErrorKind::InvalidSubcommand => {
+                let named = parse(&[&["overview".into()], &words[..]].concat()).map_err(|_| error)?;
+                return Self::from_arg_matches(&named);
+            }
+            matches => matches?,
+        };
         // clap forgets the values of a repeated flag that stand before the command, so the command goes first.
         let is_command = |at: &usize| {
             Some(&*words[*at]) == matches.subcommand_name().map(AsRef::as_ref) && parse(&words[..*at]).is_ok()
@@ -241,15 +252,11 @@ impl GlobalFlags {
     }
 }
 
-fn parse_cluster(text: &str) -> Result<String, String> {
-    if text.is_empty() {
-        return Err("the name is empty".to_owned());
-    }
-    match text.split_once('/') {
-        Some(("cluster" | "clusters" | "cluster.cluster.x-k8s.io", name)) => parse_cluster(name),
-        Some(_) => Err("give the name alone, and its namespace with -n".to_owned()),
-        None => Ok(text.to_owned()),
-    }
+fn parse_window(text: &str) -> Result<SignedDuration, String> {
+    let days = text.strip_suffix('d').and_then(|days| days.parse::<u16>().ok());
+    let days = days.map(|days| SignedDuration::from_hours(24 * i64::from(days)));
+    let window = days.or_else(|| units::parse_duration(text)).filter(SignedDuration::is_positive);
+    window.ok_or_else(|| "not a duration such as 90m, 12h or 7d".to_owned())
 }
 
 fn parse_time(text: &str) -> Result<Timestamp, String> {

@@ -8,12 +8,16 @@ use anyhow::Result;
 use clap::{Arg, Command, CommandFactory, FromArgMatches, ValueHint};
 
 use super::args::{Cli, GlobalFlags, Shell, Subject};
+use super::directory::Directory;
 use super::input::{Input, Origin};
+use super::target::Sort;
 use super::{block_on, console};
 use crate::model::Fleet;
 use crate::render::for_terminal;
+use crate::schema::kinds;
 use crate::schema::release::Release;
 use crate::source::live::{Prompts, Session, kubeconfig};
+use crate::store::Store;
 
 /// The first word of a request from kubectl's completer.
 pub const REQUEST: &str = "__complete";
@@ -21,6 +25,7 @@ pub const REQUEST: &str = "__complete";
 const PATIENCE: Duration = Duration::from_millis(1_800);
 const FILE_NAMES: &str = ":0";
 const NO_FILE_NAMES: &str = ":4";
+const NO_FILE_NAMES_OR_SPACE: &str = ":6";
 
 pub fn script(shell: Shell) -> String {
     let generator = match shell {
@@ -59,10 +64,22 @@ pub fn answer(words: &[OsString]) -> Result<()> {
             (values(argument, typed, &before[..before.len() - usize::from(place.open_flag.is_some())]), typed)
         }
         None if typing.starts_with('-') => (flag_names(place.command), typing),
-        None => (place.command.get_subcommands().map(|it| described(it.get_name(), it.get_about())).collect(), typing),
+        None => (commands_or_targets(&place, typing, before), typing),
     };
-    let lines: String = candidates.iter().filter(|it| it.starts_with(typed)).map(|it| format!("{it}\n")).collect();
-    console::print(&format!("{lines}{NO_FILE_NAMES}\n"))
+    let offered: Vec<&String> = candidates.iter().filter(|it| it.starts_with(typed)).collect();
+    let directive =
+        if matches!(offered[..], [only] if only.ends_with('/')) { NO_FILE_NAMES_OR_SPACE } else { NO_FILE_NAMES };
+    console::print(&format!("{}{directive}\n", String::from_iter(offered.iter().map(|it| format!("{it}\n")))))
+}
+
+/// A name needs no command. No server is asked while the word may yet be one.
+fn commands_or_targets(place: &Place, typed: &str, before: &[String]) -> Vec<String> {
+    let commands = Vec::from_iter(place.command.get_subcommands().map(|it| described(it.get_name(), it.get_about())));
+    let subject = place.command.find_subcommand("overview").and_then(|it| it.get_positionals().next());
+    match subject.filter(|_| place.positionals == 0 && commands.iter().all(|it| !it.starts_with(typed))) {
+        Some(subject) => values(subject, typed, before),
+        None => commands,
+    }
 }
 
 /// Where the words so far leave the command line.
@@ -127,7 +144,7 @@ fn values(argument: &Arg, typed: &str, before: &[String]) -> Vec<String> {
         "kubeconfig_cluster" => config().clusters.into_iter().map(|it| it.name).collect(),
         "user" => config().auth_infos.into_iter().map(|it| it.name).collect(),
         "capi_version" | "upgrade_capi" => Release::all_known().map(String::from).collect(),
-        "cluster_name" => clusters(flags).into_iter().map(|(_, name)| name).collect(),
+        "target" => targets(flags, typed),
         "namespace" => {
             clusters(GlobalFlags { all_namespaces: Some(true), ..flags }).into_iter().map(|(it, _)| it).collect()
         }
@@ -143,13 +160,61 @@ fn values(argument: &Arg, typed: &str, before: &[String]) -> Vec<String> {
     names.into_iter().filter(is_plain).collect()
 }
 
-/// The namespace and name of each Cluster in scope, or none where that takes too long.
+fn targets(flags: GlobalFlags, typed: &str) -> BTreeSet<String> {
+    let Some((start, _)) = typed.split_once('/') else {
+        let prefixes = Sort::all()
+            .filter(|sort| *sort != Sort::Cluster && !typed.is_empty())
+            .map(|it| format!("{}/", it.prefix()));
+        return clusters(flags).into_iter().map(|(_, name)| name).chain(prefixes).collect();
+    };
+    let names = match Sort::spelt(start) {
+        Some(sort) => in_time(async move || list_names(&flags, sort).await),
+        None => Vec::from_iter(
+            clusters(GlobalFlags { namespace: Some(start.to_owned()), all_namespaces: None, ..flags })
+                .into_iter()
+                .map(|it| it.1),
+        ),
+    };
+    names.into_iter().map(|name| format!("{start}/{name}")).collect()
+}
+
+/// The namespace and name of each Cluster in scope.
 fn clusters(flags: GlobalFlags) -> Vec<(String, String)> {
+    in_time(async move || list_clusters(&flags).await)
+}
+
+/// Nothing, where it fails or takes too long.
+fn in_time<T: Send + 'static>(lookup: impl AsyncFnOnce() -> Result<Vec<T>> + Send + 'static) -> Vec<T> {
     let (sender, receiver) = std::sync::mpsc::channel();
     // The inner limit ends a credential plugin that is still running; the outer one covers a slow file.
-    let lookup = || async move { tokio::time::timeout(PATIENCE.mul_f32(0.9), list_clusters(&flags)).await? };
-    std::thread::spawn(move || sender.send(block_on(lookup())));
+    std::thread::spawn(move || {
+        sender.send(block_on(async { tokio::time::timeout(PATIENCE.mul_f32(0.9), lookup()).await? }))
+    });
     receiver.recv_timeout(PATIENCE).ok().and_then(Result::ok).unwrap_or_default()
+}
+
+async fn list_names(flags: &GlobalFlags, sort: Sort) -> Result<Vec<String>> {
+    let input = Input::open(flags)?;
+    let (scope, mut directory) = (input.scope(&Subject::default()), Directory::default());
+    match &input.origin {
+        Origin::Files(dump) => directory.add(&dump.store),
+        Origin::Server(target) => {
+            let kind = match sort {
+                Sort::Cluster | Sort::ControlPlane => kinds::CLUSTER,
+                Sort::Deployment => kinds::MACHINE_DEPLOYMENT,
+                Sort::Pool => kinds::MACHINE_POOL,
+                Sort::Machine | Sort::Node => kinds::MACHINE,
+            };
+            let (mut store, namespace) = (Store::default(), scope.namespaces.iter().flatten().next().cloned());
+            Session::connect(target, None, Prompts::Silenced)
+                .await?
+                .add_details(&mut store, [kind], &[namespace])
+                .await;
+            directory.add(&store);
+        }
+    }
+    let own = directory.entries().iter().filter(|it| it.sort == sort && scope.has_namespace(&it.cluster.namespace));
+    Ok(own.map(|entry| entry.name.clone()).collect())
 }
 
 async fn list_clusters(flags: &GlobalFlags) -> Result<Vec<(String, String)>> {

@@ -1,13 +1,16 @@
 //! Where the objects come from, and which of them the flags ask about.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use jiff::Timestamp;
 
 use super::args::{GlobalFlags, Subject};
 use super::server::{Answer, Query};
-use super::{leads, names};
+use super::target::Sort;
+use super::{leads, lookup, names};
 use crate::model::{Fleet, installation};
-use crate::report::{self, Report, Secrets};
+use crate::report::{self, Focus, Report, Secrets};
 use crate::rules::{self, Depth, Options, Unknowns};
 use crate::source::dump::{self, Dump};
 use crate::source::files::{self, Folders};
@@ -18,8 +21,10 @@ use crate::store::{Scope, Store};
 pub const DEFAULT_NAMESPACE: &str = "default";
 
 pub struct Input<'a> {
-    flags: &'a GlobalFlags,
+    pub flags: &'a GlobalFlags,
     pub origin: Origin,
+    /// Objects in which a name is looked for too.
+    pub earlier: Option<&'a Store>,
 }
 
 pub enum Origin {
@@ -30,17 +35,19 @@ pub enum Origin {
 pub struct Reading {
     pub store: Store,
     pub options: Options,
+    /// With the Cluster that the subject turned out to be in.
+    pub scope: Scope,
+    pub focus: Option<Focus>,
 }
 
 impl<'a> Input<'a> {
     /// Reads the files, or the kubeconfig. No connection is made yet.
     pub fn open(flags: &'a GlobalFlags) -> Result<Self> {
-        if flags.from.is_empty() {
-            return Ok(Self { flags, origin: Origin::Server(kubeconfig::target(&flags.connection)?.into()) });
-        }
-        let texts = files::read(&flags.from, Folders::Recursive)?;
-        let dump = dump::load(&texts, flags.named_namespace().unwrap_or(DEFAULT_NAMESPACE))?;
-        Ok(Self { flags, origin: Origin::Files(dump) })
+        let origin = match flags.from.is_empty() {
+            true => Origin::Server(kubeconfig::target(&flags.connection)?.into()),
+            false => Origin::Files(load(&flags.from, flags)?),
+        };
+        Ok(Self { flags, origin, earlier: None })
     }
 
     /// The namespace that `-n` or the context names.
@@ -51,27 +58,38 @@ impl<'a> Input<'a> {
 
     pub fn scope(&self, subject: &Subject) -> Scope {
         let namespace = self.namespace().filter(|_| !self.flags.is_everywhere());
+        let cluster = subject.target.as_ref().filter(|target| target.may_be(Sort::Cluster));
         Scope {
             namespaces: namespace.map(|name| [name.to_owned()].into()),
-            cluster: subject.cluster.clone(),
+            cluster: cluster.map(|target| target.name.clone()),
             selector: self.flags.selector.clone(),
         }
     }
 
-    pub async fn read(self, scope: &Scope, wants: &Wants) -> Result<Reading> {
-        match self.origin {
-            Origin::Server(target) => read_server(Query { target: &target, flags: self.flags, scope, wants }).await,
-            Origin::Files(Dump { store, taken_at }) => {
-                if names::is_unknown(&store, scope) {
-                    return Err(names::unknown_cluster(scope, Fleet::new(&store, &Scope::default()).names()));
+    /// `scope` has the namespaces in which to look for the subject.
+    pub async fn read(&self, subject: &Subject, scope: Scope, wants: &Wants) -> Result<Reading> {
+        lookup::about(self, subject, scope, async |scope, focus| {
+            let (store, options) = match &self.origin {
+                Origin::Server(target) => {
+                    read_server(Query { target, flags: self.flags, scope: &scope, wants }).await?
                 }
-                Ok(Reading { options: options(self.flags, &store, taken_at), store })
-            }
-        }
+                Origin::Files(Dump { store, taken_at }) => {
+                    names::check(store, &scope)?;
+                    (store.clone(), options(self.flags, store, *taken_at))
+                }
+            };
+            Ok(Reading { store, options, scope, focus })
+        })
+        .await
     }
 }
 
-async fn read_server(query: Query<'_>) -> Result<Reading> {
+/// Exported objects, or a snapshot.
+pub fn load(paths: &[PathBuf], flags: &GlobalFlags) -> Result<Dump> {
+    dump::load(&files::read(paths, Folders::Recursive)?, flags.named_namespace().unwrap_or(DEFAULT_NAMESPACE))
+}
+
+async fn read_server(query: Query<'_>) -> Result<(Store, Options)> {
     let (Answer { session, .. }, store) = query.first_read(Prompts::Allowed).await?;
     let first_options = options(query.flags, &store, None);
     let mut store = query.close_gaps(&session, store, &first_options).await;
@@ -79,7 +97,7 @@ async fn read_server(query: Query<'_>) -> Result<Reading> {
     if query.wants.parts {
         leads::follow(&session, &mut store, query.scope, &options).await;
     }
-    Ok(Reading { options, store })
+    Ok((store, options))
 }
 
 pub fn options(flags: &GlobalFlags, store: &Store, taken_at: Option<Timestamp>) -> Options {

@@ -3,14 +3,17 @@
 mod args;
 mod completion;
 mod console;
+mod directory;
 mod fail_on;
 mod gate;
 mod input;
 mod leads;
+mod lookup;
 mod manifests;
 mod names;
 mod plan;
 mod server;
+mod target;
 mod wait;
 
 use std::ffi::OsString;
@@ -80,24 +83,23 @@ async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
     let needs_verdicts =
         view != View::Versions || flags.fail_on.iter().any(|it| !matches!(it, FailOn::Skew | FailOn::Stale));
     let input = Input::open(&flags)?;
-    let scope = input.scope(&subject);
-    let Reading { store, mut options } =
-        input.read(&scope, &Wants { parts: needs_verdicts, ..Wants::default() }).await?;
+    let Reading { store, mut options, scope, focus } =
+        input.read(&subject, input.scope(&subject), &Wants { parts: needs_verdicts, ..Wants::default() }).await?;
     options.depth = if needs_verdicts { Depth::Everything } else { Depth::Versions };
-    let report = input::report(&store, &scope, &options, &flags);
+    let report = input::report(&store, &scope, &options, &flags).narrowed(focus);
     if let Some(namespaces) = scope.namespaces.as_ref().filter(|_| report.clusters.is_empty()) {
         console::say(&format!("Only namespace {} was looked in; -A looks in all.", words::list(namespaces)));
     }
     let exit = publish(&report, view, &subject, &flags);
     // The process ends here, and freeing a fleet object by object takes longer than printing it.
-    std::mem::forget((store, report));
+    std::mem::forget((input, store, report));
     exit
 }
 
 /// Prints the report, and then applies `--fail-on`.
 fn publish(report: &Report, view: View, subject: &Subject, flags: &GlobalFlags) -> Result<Exit> {
     let layout =
-        Layout { view, format: flags.format(), is_cluster_named: subject.cluster.is_some(), width: console::width() };
+        Layout { view, format: flags.format(), is_cluster_named: subject.target.is_some(), width: console::width() };
     console::print(&render::render(report, layout)?)?;
     Ok(if gate::is_tripped(report, view, &flags.fail_on)? { Exit::Failed } else { Exit::Reported })
 }
@@ -107,8 +109,7 @@ async fn save_snapshot(subject: &Subject, flags: &GlobalFlags) -> Result<Exit> {
         bail!("a snapshot is always masked JSON and judges nothing, so --show-secrets, --fail-on and -o do not apply");
     }
     let input = Input::open(flags)?;
-    let scope = input.scope(subject);
-    let Reading { store, options } = input.read(&scope, &plan::wants()).await?;
+    let Reading { store, options, scope, .. } = input.read(subject, input.scope(subject), &plan::wants()).await?;
     let rendered = class::secrets::rendered(&Fleet::new(&store, &scope), options.installation.core.releases.max);
     let masked = Masker::new()?.store(&model::extract(&store, &scope), &rendered);
     console::print(&render::inert_json(snapshot::save(&masked, options.installation, options.now)?))?;

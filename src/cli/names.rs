@@ -1,38 +1,25 @@
-//! A name that no Cluster has.
+//! Names that match nothing.
 
-use anyhow::anyhow;
+use std::fmt;
 
 use crate::model::Fleet;
 use crate::store::{Scope, Store};
-use crate::words;
 
-pub fn is_unknown(store: &Store, scope: &Scope) -> bool {
-    scope.cluster.is_some() && Fleet::new(store, &Scope { selector: None, ..scope.clone() }).ids().next().is_none()
+/// The scope names a Cluster that is not there, so the name may be of something else.
+#[derive(Debug)]
+pub struct NoSuchCluster;
+
+impl fmt::Display for NoSuchCluster {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("the Cluster does not exist")
+    }
 }
 
-/// `known` has the namespace and name of each Cluster that could be seen.
-pub fn unknown_cluster(scope: &Scope, mut known: Vec<(String, String)>) -> anyhow::Error {
-    let wanted = scope.cluster.as_deref().unwrap_or_default();
-    let distance = |name: &str| strsim::damerau_levenshtein(&wanted.to_lowercase(), name);
-    known.sort_by_cached_key(|(namespace, name)| (distance(name), !scope.has_namespace(namespace)));
-    let title = |(namespace, name): &(String, String)| match scope.has_namespace(namespace) {
-        true => name.clone(),
-        false => format!("{name} (-n {namespace})"),
-    };
-    let is_near = |(_, name): &&(String, String)| {
-        distance(name) <= 2.max(wanted.len() / 4) || name.contains(wanted) || wanted.contains(name)
-    };
-    let near: Vec<String> = known.iter().filter(is_near).take(3).map(title).collect();
-    let hint = match (known.as_slice(), near.as_slice()) {
-        ([], _) => String::new(),
-        (_, []) => {
-            format!("; there {} {}", words::agree(known.len(), "is", "are"), words::list(known.iter().map(title)))
-        }
-        _ => format!("; did you mean {}?", near.join(" or ")),
-    };
-    let place =
-        scope.namespaces.as_ref().map(|names| format!(" in namespace {}", words::list(names))).unwrap_or_default();
-    anyhow!("no Cluster \"{wanted}\"{place}{hint}")
+impl std::error::Error for NoSuchCluster {}
+
+pub fn check(store: &Store, scope: &Scope) -> Result<(), NoSuchCluster> {
+    let is_known = || Fleet::new(store, &Scope { selector: None, ..scope.clone() }).ids().next().is_some();
+    if scope.cluster.is_none() || is_known() { Ok(()) } else { Err(NoSuchCluster) }
 }
 
 /// The few of `known` whose names `typed` may be a slip for, or a part of. The nearest comes first.

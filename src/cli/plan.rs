@@ -6,18 +6,18 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::args::{GlobalFlags, PlanArgs};
-use super::input::{self, Input, Reading};
-use super::{manifests, names};
+use super::input::{self, Input, Origin, Reading};
+use super::manifests;
 use crate::model::Fleet;
 use crate::plan;
-use crate::plan::proposal::{self, Earlier, Pace, Proposal};
+use crate::plan::proposal::{self, Earlier, Manifests, Pace, Proposal};
 use crate::report::{self, Report};
-use crate::rules::Options;
 use crate::schema::version::KubeVersion;
 use crate::schema::{convert, kinds};
+use crate::source::dump::Dump;
 use crate::source::files::{self, Folders, STDIN};
 use crate::source::live::{Denied, Wants};
-use crate::store::{Scope, Store};
+use crate::store::Scope;
 use crate::tree::opaque;
 
 pub async fn run(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
@@ -26,7 +26,7 @@ pub async fn run(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
         bail!("only one of -f, --base and --from can read standard input");
     }
     if !arguments.base.is_empty() {
-        return compare_manifests(arguments, flags);
+        return compare_manifests(arguments, flags).await;
     }
     if !arguments.filename.is_empty() {
         return apply_files(arguments, flags).await;
@@ -37,11 +37,12 @@ pub async fn run(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
     if arguments.upgrade_capi.is_some() && flags.named_namespace().is_none() {
         scope.namespaces = None;
     }
-    let Reading { store, options } = input.read(&scope, &wants()).await?;
-    forecast(&store, &scope, &options, flags, |fleet| match (&arguments.to_version, arguments.upgrade_capi) {
+    let reading = input.read(&arguments.subject, scope, &wants()).await?;
+    let options = &reading.options;
+    forecast(&reading, flags, |fleet| match (&arguments.to_version, arguments.upgrade_capi) {
         (Some(target), _) => {
             let pace = if arguments.workers_each_minor { Pace::EachMinor } else { Pace::AsNeeded };
-            Ok(proposal::to_version(fleet, &options, KubeVersion { text: &target.version, minor: target.minor }, pace))
+            Ok(proposal::to_version(fleet, options, KubeVersion { text: &target.version, minor: target.minor }, pace))
         }
         (_, Some(target)) => proposal::upgrade_capi(options.installation, target),
         (None, None) => bail!("give -f, --to-version or --upgrade-capi"),
@@ -49,15 +50,14 @@ pub async fn run(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
 }
 
 fn forecast(
-    store: &Store,
-    scope: &Scope,
-    options: &Options,
+    reading: &Reading,
     flags: &GlobalFlags,
     propose: impl FnOnce(&Fleet) -> Result<Proposal>,
 ) -> Result<Report> {
+    let Reading { store, options, scope, focus } = reading;
     let fleet = Fleet::new(store, scope);
     let forecast = plan::forecast(&fleet, scope, options, &propose(&fleet)?)?;
-    Ok(report::of_forecast(forecast, input::secrets(flags)))
+    Ok(report::of_forecast(forecast, input::secrets(flags)).narrowed(focus.clone()))
 }
 
 /// What any plan reads.
@@ -65,17 +65,14 @@ pub fn wants() -> Wants {
     Wants { parts: true, kinds: [(kinds::CLUSTER_CLASS, None)].into(), ..Wants::default() }
 }
 
-fn compare_manifests(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
+async fn compare_manifests(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
     let (base, next) = manifests::read_revisions(&arguments.base, &arguments.filename, flags)?;
     let store = plan::base::settled(&base, &next, flags.capi_version);
-    let scope =
-        Scope { namespaces: None, cluster: arguments.subject.cluster.clone(), selector: flags.selector.clone() };
-    if names::is_unknown(&store, &scope) {
-        return Err(names::unknown_cluster(&scope, Fleet::new(&store, &Scope::default()).names()));
-    }
-    let options = input::options(flags, &store, None);
-    forecast(&store, &scope, &options, flags, |fleet| {
-        Ok(proposal::files(fleet, &scope, &options, &next, Earlier::Base(&base)))
+    let input = Input { flags, origin: Origin::Files(Dump { store, taken_at: None }), earlier: None };
+    let scope = Scope { namespaces: None, ..input.scope(&arguments.subject) };
+    let reading = input.read(&arguments.subject, scope, &wants()).await?;
+    forecast(&reading, flags, |fleet| {
+        Ok(proposal::files(fleet, &reading.scope, &reading.options, &next, Earlier::Base(&base)))
     })
 }
 
@@ -86,44 +83,48 @@ async fn apply_files(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report
     let mut manifests = manifests::read(&texts, &input, flags)?;
     manifests.field_manager = arguments.field_manager.clone();
 
-    let objects = || manifests.objects.iter().map(|manifest| &manifest.object);
-    let mut scope = input.scope(&arguments.subject);
+    let (subject, wants) = (&arguments.subject, wants_for(&manifests));
+    let mut scope = input.scope(subject);
     if flags.named_namespace().is_none() {
-        let named: BTreeSet<String> = objects().map(|object| object.namespace.clone()).collect();
+        let named: BTreeSet<String> = manifests.objects.iter().map(|it| it.object.namespace.clone()).collect();
         let is_open = flags.is_everywhere() || named.iter().any(|name| opaque::is_placeholder(name));
         scope.namespaces = (!is_open).then_some(named);
     }
+    // A class's Clusters, and what is pruned, may be in namespaces that no manifest names.
+    let may_reach_further = flags.named_namespace().is_none() && subject.target.is_none();
+    let has_class = manifests.objects.iter().any(|it| it.object.kind == kinds::CLUSTER_CLASS);
+    let mut reading = if may_reach_further && (has_class || arguments.prune) {
+        match input.read(subject, Scope { namespaces: None, ..scope.clone() }, &wants).await {
+            // The plan then says that the class may have other Clusters.
+            Err(error) if !arguments.prune && error.is::<Denied>() => input.read(subject, scope, &wants).await?,
+            everywhere => Reading { scope, ..everywhere? },
+        }
+    } else {
+        input.read(subject, scope, &wants).await?
+    };
+    let mut reached = proposal::classes::namespaces_reached(&reading.store, &manifests);
+    let mut earlier = Earlier::Nothing;
+    if arguments.prune {
+        let (owner, pruned) = proposal::pruned(&reading.store, &manifests)?;
+        reached.extend(pruned.iter().map(|object| object.namespace.clone()));
+        earlier = Earlier::Pruned(owner, pruned);
+    }
+    if let Some(namespaces) = reading.scope.namespaces.as_mut().filter(|_| may_reach_further) {
+        namespaces.extend(reached);
+    }
+    forecast(&reading, flags, |fleet| Ok(proposal::files(fleet, &reading.scope, &reading.options, &manifests, earlier)))
+}
+
+/// Each manifest's kind and its schema, beside what any plan reads.
+fn wants_for(manifests: &Manifests) -> Wants {
     let mut wants = wants();
-    for object in objects() {
+    wants.manifests = manifests.objects.iter().map(|manifest| manifest.object.clone()).collect();
+    for object in &wants.manifests {
         // Where the kind cannot be converted here, the server does it.
         let version =
             (!convert::is_convertible(&object.kind)).then(|| kinds::version_of(&object.api_version).to_owned());
         wants.kinds.insert(object.kind.clone(), version);
         wants.schemas.insert(object.kind.clone());
     }
-    wants.manifests = objects().cloned().collect();
-    // What is pruned may be in a namespace that no manifest names any longer.
-    let is_everywhere = arguments.prune && flags.named_namespace().is_none();
-    let is_open = flags.named_namespace().is_none() && scope.cluster.is_none();
-    let has_class = is_open && objects().any(|object| object.kind == kinds::CLUSTER_CLASS);
-    let read = Scope { namespaces: scope.namespaces.clone().filter(|_| !is_everywhere && !has_class), ..scope.clone() };
-    let Reading { store, options } = match input.read(&read, &wants).await {
-        // The plan then says that the class may have other Clusters.
-        Err(error) if has_class && !is_everywhere && error.is::<Denied>() => {
-            Input::open(flags)?.read(&scope, &wants).await?
-        }
-        reading => reading?,
-    };
-    if let Some(namespaces) = scope.namespaces.as_mut().filter(|_| is_open) {
-        namespaces.extend(proposal::classes::namespaces_reached(&store, &manifests));
-    }
-    let mut earlier = Earlier::Nothing;
-    if arguments.prune {
-        let (owner, pruned) = proposal::pruned(&store, &manifests)?;
-        if let Some(namespaces) = scope.namespaces.as_mut().filter(|_| is_everywhere) {
-            namespaces.extend(pruned.iter().map(|object| object.namespace.clone()));
-        }
-        earlier = Earlier::Pruned(owner, pruned);
-    }
-    forecast(&store, &scope, &options, flags, |fleet| Ok(proposal::files(fleet, &scope, &options, &manifests, earlier)))
+    wants
 }

@@ -45,9 +45,7 @@ impl Query<'_> {
             (!self.target.prints_requests).then(|| Progress::start(format!("Reading from {}", session.server())));
         let answer = self.read(session).await?;
         let store = answer.mirror.store();
-        if names::is_unknown(&store, self.scope) {
-            return Err(names::unknown_cluster(self.scope, self.cluster_names(&answer.session).await?));
-        }
+        names::check(&store, self.scope)?;
         drop(progress);
         answer.session.take_warnings().for_each(|warning| console::say(&format!("Warning: {warning}")));
         Ok((answer, store))
@@ -80,16 +78,5 @@ impl Query<'_> {
             open = never_whole.into_iter().cloned().collect();
         }
         store
-    }
-
-    /// Those of all namespaces, or else of the scope's.
-    async fn cluster_names(self, session: &Session) -> Result<Vec<(String, String)>> {
-        let mut known = session.cluster_names(None).await?;
-        if known.is_empty() {
-            for namespace in self.scope.namespaces.iter().flatten() {
-                known.extend(session.cluster_names(Some(namespace.clone())).await?);
-            }
-        }
-        Ok(known)
     }
 }

@@ -4,6 +4,7 @@
 
 mod change;
 mod finding;
+mod focus;
 mod from_analysis;
 mod machine;
 mod plan;
@@ -141,6 +142,9 @@ pub struct Pending {
     pub text: String,
     #[serde(skip)]
     pub group: Option<ObjectName>,
+    /// It holds for the Cluster while any of its groups is not finished.
+    #[serde(skip)]
+    pub is_of_any_group: bool,
     /// Equal for the same wait in another Cluster.
     #[serde(skip)]
     pub cause: Key,

@@ -3,6 +3,7 @@
 mod apply;
 mod classes;
 mod connection;
+mod focus;
 mod gaps;
 mod helm;
 mod install;

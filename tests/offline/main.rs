@@ -11,6 +11,7 @@ mod docs;
 mod fail_on;
 mod faults;
 mod files;
+mod focus;
 mod gaps;
 mod health;
 mod hosted;

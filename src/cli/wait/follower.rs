@@ -6,9 +6,10 @@ use anyhow::{Result, anyhow, bail};
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::points::{Board, Point};
+use crate::cli::names::NoSuchCluster;
 use crate::cli::server::{Answer, Query};
 use crate::cli::{input, leads};
-use crate::report::Report;
+use crate::report::{Focus, Report};
 use crate::source::live::{Interruption, Mirror, Prompts, Watch, may_pass};
 use crate::store::Store;
 
@@ -27,6 +28,7 @@ pub struct Follower<'a> {
     pauses: Pauses,
     next_read: Instant,
     pub board: Board,
+    pub focus: Option<Focus>,
 }
 
 /// Whether every change since the last look was seen.
@@ -70,7 +72,7 @@ impl<'a> Follower<'a> {
             if may_pass(&trouble) {
                 last_outage = Some(Instant::now());
             }
-            if last_outage.is_none_or(|outage| outage.elapsed() > STARTUP) {
+            if trouble.is::<NoSuchCluster>() || last_outage.is_none_or(|outage| outage.elapsed() > STARTUP) {
                 return Err(trouble);
             }
             board.show(vec![Point::new(format!("Connecting: {trouble:#}"))]);
@@ -84,7 +86,7 @@ impl<'a> Follower<'a> {
 
     fn new(query: Query<'a>, Answer { session, mirror }: Answer, board: Board) -> Self {
         let (watch, pauses) = (Watch::new(session), Pauses(FIRST_PAUSE));
-        Self { query, watch, mirror, doubts_refusals: false, pauses, next_read: Instant::now(), board }
+        Self { query, watch, mirror, doubts_refusals: false, pauses, next_read: Instant::now(), board, focus: None }
     }
 
     pub fn store(&self) -> Store {
@@ -93,7 +95,7 @@ impl<'a> Follower<'a> {
 
     pub fn judge(&self, store: &Store) -> Report {
         let Query { scope, flags, .. } = self.query;
-        input::report(store, scope, &input::options(flags, store, None), flags)
+        input::report(store, scope, &input::options(flags, store, None), flags).narrowed(self.focus.clone())
     }
 
     pub async fn judge_with_leads(&self, mut store: Store) -> Report {

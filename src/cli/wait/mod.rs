@@ -11,7 +11,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use super::args::{GlobalFlags, RolloutArgs};
 use super::input::{Input, Origin};
 use super::server::Query;
-use super::{Exit, console, gate, publish};
+use super::{Exit, console, gate, lookup, publish};
 use crate::render::View;
 use crate::source::live::Wants;
 use crate::store::Store;
@@ -31,15 +31,19 @@ pub async fn run(arguments: &RolloutArgs, flags: &GlobalFlags) -> Result<Exit> {
         bail!("--wait follows a live cluster in real time, so --from and --at do not apply");
     }
     let input = Input::open(flags)?;
-    let (scope, wants) = (input.scope(&arguments.subject), Wants { parts: true, watched: true, ..Wants::default() });
+    let wants = Wants { parts: true, watched: true, ..Wants::default() };
     let Origin::Server(target) = &input.origin else { bail!("--wait needs a live cluster") };
-    let query = Query { target, flags, scope: &scope, wants: &wants };
     let deadline = Instant::now() + arguments.timeout;
-    let (follower, store) = match arguments.timeout {
-        Duration::ZERO => Follower::start_at_once(query).await?,
-        _ => Follower::start_by(query, deadline).await?,
-    };
-    follow(follower, store, deadline.max(Instant::now()), arguments, flags).await
+    lookup::about(&input, &arguments.subject, input.scope(&arguments.subject), async |scope, focus| {
+        let query = Query { target, flags, scope: &scope, wants: &wants };
+        let (mut follower, store) = match arguments.timeout {
+            Duration::ZERO => Follower::start_at_once(query).await?,
+            _ => Follower::start_by(query, deadline).await?,
+        };
+        follower.focus = focus;
+        follow(follower, store, deadline.max(Instant::now()), arguments, flags).await
+    })
+    .await
 }
 
 async fn follow(
@@ -54,6 +58,11 @@ async fn follow(
         let report = follower.judge(&store);
         if report.clusters.is_empty() {
             bail!("there is nothing to wait for: no Cluster is in scope");
+        }
+        if let Some(focus) =
+            report.focus.as_ref().filter(|it| it.machine.is_none() && report.clusters[0].groups.is_empty())
+        {
+            bail!("there is nothing to wait for: {} is gone", focus.group);
         }
         let gap = gate::blind_spot(&report, View::Rollout);
         let mut open = open_points(&report, arguments.for_version.as_ref());

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Detail, ViewOptions, grouped};
+use super::{Detail, ViewOptions, grouped, subject};
 use crate::render::page::{Block, Tone};
 use crate::report::{Cluster, Finding, Key, Report};
 use crate::words;
@@ -56,7 +56,7 @@ pub fn census(report: &Report, state: impl Fn(&Cluster) -> State) -> Block {
     states.sort();
     let counts = words::tally(states.chunk_by(|a, b| a == b).map(|same| (same.len(), same[0].words())));
     match (report.clusters.as_slice(), states.first()) {
-        ([only], Some(state)) => Block::Line(Tone::Strong, format!("Cluster {}: {}", only.title(), state.words())),
+        ([only], Some(state)) => Block::Line(Tone::Strong, format!("{}: {}", subject(report, only), state.words())),
         _ => Block::Line(Tone::Strong, format!("{} Clusters: {counts}", states.len())),
     }
 }

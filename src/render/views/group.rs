@@ -100,7 +100,7 @@ fn why(machine: &Machine) -> String {
 }
 
 /// Why verdicts are unknown or qualified, and why a Machine goes that is not outdated.
-fn notes(group: &Group) -> Vec<Block> {
+pub fn notes(group: &Group) -> Vec<Block> {
     let notes = group.machines.iter().flat_map(|machine| {
         let label = if machine.verdict == Verdict::Unknown { "unknown" } else { "note" };
         let why_it_goes = match machine.replaced_by {

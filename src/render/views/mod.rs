@@ -47,6 +47,7 @@ struct ViewOptions {
 pub fn page(report: &Report, view: View, detail: Detail, is_cluster_named: bool) -> Vec<Block> {
     let options =
         ViewOptions { view, detail, now: report.at, is_cluster_named, has_one_cluster: report.clusters.len() == 1 };
+    let of_machine = report.focus.as_ref().filter(|focus| focus.machine.is_some()).zip(report.clusters.first());
     match view {
         View::Plan => plan::page(report, options),
         _ if report.clusters.is_empty() => opening(report, Block::plain("No Clusters found"), options),
@@ -58,6 +59,15 @@ pub fn page(report: &Report, view: View, detail: Detail, is_cluster_named: bool)
         View::Versions => versions::page(report, options),
         View::Remediation => remediation::page(report, options),
     }
+}
+
+/// What a page with one Cluster is about.
+fn subject(report: &Report, cluster: &Cluster) -> String {
+    let part = report.focus.as_ref().map(|focus| match &focus.machine {
+        Some(machine) => format!("Machine {machine} of "),
+        None => format!("{} of ", focus.group),
+    });
+    format!("{}Cluster {}", part.unwrap_or_default(), cluster.title())
 }
 
 /// The answer, and what it rests on.

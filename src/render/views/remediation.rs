@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::fleet::{self, State, Story};
-use super::{Detail, ViewOptions, changes, findings, grouped, opening};
+use super::{Detail, ViewOptions, changes, findings, grouped, opening, subject};
 use crate::render::page::{Block, Tone};
 use crate::report::{Cluster, Code, Finding, HealthCheck, HealthState, Machine, Replacer, Report};
 use crate::words;
@@ -11,7 +11,7 @@ use crate::words;
 pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
     if let [cluster] = report.clusters.as_slice() {
         let Story { state, answer, body } = story(cluster, options);
-        let answer = Block::Line(state.tone(), format!("Cluster {}: {answer}", cluster.title()));
+        let answer = Block::Line(state.tone(), format!("{}: {answer}", subject(report, cluster)));
         return [opening(report, answer, options), body].concat();
     }
     let mut clusters: Vec<&Cluster> = report.clusters.iter().collect();

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::fleet::{self, State, Story};
 use super::group::{self, answer, is_replaced};
-use super::{Detail, View, ViewOptions, findings, grounds, release};
+use super::{Detail, View, ViewOptions, findings, grounds, release, subject};
 use crate::render::page::{Block, Tone};
 use crate::report::{
     Category, Cluster, Code, Finding, Group, Key, Machine, ObjectName, Pending, Report, Severity, Verdict,
@@ -16,7 +16,7 @@ pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
         return [census(report, options), stories(report, options)].concat();
     };
     let Story { state, answer, body } = story(cluster, options);
-    let answer = format!("Cluster {}: {answer}", cluster.title());
+    let answer = format!("{}: {answer}", subject(report, cluster));
     if state == State::Healthy && report.findings.is_empty() && options.detail == Detail::Brief {
         return vec![Block::Line(state.tone(), format!("{answer} ({})", release(report)))];
     }

@@ -36,6 +36,7 @@ fn cluster(analysis: ClusterAnalysis, secrets: Secrets) -> Cluster {
     let pending = |pending: &analysis::Pending| Pending {
         text: wording.text(pending),
         group: pending.subject.group().map(Into::into),
+        is_of_any_group: matches!(pending.what, analysis::Unfinished::TopologyNotReconciled(_)),
         cause: causes::of_pending(pending),
     };
     Cluster {
