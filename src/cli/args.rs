@@ -44,7 +44,8 @@ pub enum Command {
     /// The version summary, skew violations and the Machines to be replaced, together
     #[command(after_help = "Examples:
   kubectl capi-explain overview -A
-  kubectl capi-explain overview prod -o json")]
+  kubectl capi-explain overview prod -o json
+  kubectl capi-explain overview -A -o prometheus")]
     Overview(Subject),
 
     /// Why each Machine would be replaced, in what order, and what holds it up
@@ -190,6 +191,7 @@ pub enum Output {
     Json,
     Yaml,
     Markdown,
+    Prometheus,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -239,6 +241,7 @@ impl GlobalFlags {
             Some(Output::Json) => Format::Json,
             Some(Output::Yaml) => Format::Yaml,
             Some(Output::Markdown) => Format::Markdown,
+            Some(Output::Prometheus) => Format::Prometheus,
         }
     }
 

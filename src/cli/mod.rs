@@ -80,8 +80,9 @@ async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
         Command::Snapshot(subject) => return save_snapshot(&subject, &flags).await,
         Command::Completion { shell } => return console::print(&completion::script(shell)).map(|()| Exit::Reported),
     };
-    let needs_verdicts =
-        view != View::Versions || flags.fail_on.iter().any(|it| !matches!(it, FailOn::Skew | FailOn::Stale));
+    let needs_verdicts = view != View::Versions
+        || flags.output == Some(Output::Prometheus)
+        || flags.fail_on.iter().any(|it| !matches!(it, FailOn::Skew | FailOn::Stale));
     let input = Input::open(&flags)?;
     let Reading { store, mut options, scope, focus } =
         input.read(&subject, input.scope(&subject), &Wants { parts: needs_verdicts, ..Wants::default() }).await?;

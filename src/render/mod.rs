@@ -1,8 +1,9 @@
-//! A report as text, Markdown, JSON or YAML. Views decide what is said, and formats how it is written.
+//! A report as text, Markdown, JSON, YAML or metrics. Views decide what is said, and formats how it is written.
 
 mod data;
 mod escape;
 mod markdown;
+mod metrics;
 mod page;
 mod table;
 mod terminal;
@@ -23,6 +24,7 @@ pub enum Format {
     Markdown,
     Json,
     Yaml,
+    Prometheus,
 }
 
 /// What the reader asked for, and has room for.
@@ -46,5 +48,6 @@ pub fn render(report: &Report, layout: Layout) -> anyhow::Result<String> {
         Format::Markdown => markdown::document(&page(Detail::Brief)),
         Format::Json => data::json(report)?,
         Format::Yaml => data::yaml(report)?,
+        Format::Prometheus => metrics::write(report),
     })
 }

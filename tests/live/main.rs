@@ -8,6 +8,7 @@ mod gaps;
 mod helm;
 mod install;
 mod leads;
+mod metrics;
 mod reading;
 mod recipes;
 mod redirects;
