@@ -22,6 +22,9 @@ _kubectl__capi__explain() {
             kubectl__capi__explain,help)
                 cmd="kubectl__capi__explain__subcmd__help"
                 ;;
+            kubectl__capi__explain,history)
+                cmd="kubectl__capi__explain__subcmd__history"
+                ;;
             kubectl__capi__explain,overview)
                 cmd="kubectl__capi__explain__subcmd__overview"
                 ;;
@@ -45,6 +48,9 @@ _kubectl__capi__explain() {
                 ;;
             kubectl__capi__explain__subcmd__help,help)
                 cmd="kubectl__capi__explain__subcmd__help__subcmd__help"
+                ;;
+            kubectl__capi__explain__subcmd__help,history)
+                cmd="kubectl__capi__explain__subcmd__help__subcmd__history"
                 ;;
             kubectl__capi__explain__subcmd__help,overview)
                 cmd="kubectl__capi__explain__subcmd__help__subcmd__overview"
@@ -71,7 +77,7 @@ _kubectl__capi__explain() {
 
     case "${cmd}" in
         kubectl__capi__explain)
-            opts="-n -A -l -o -s -v -h -V --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help --version overview rollout versions remediation plan snapshot completion help"
+            opts="-n -A -l -o -s -v -h -V --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help --version overview rollout versions remediation plan history snapshot completion help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -106,11 +112,11 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "wide json yaml markdown" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "wide json yaml markdown prometheus" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "wide json yaml markdown" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "wide json yaml markdown prometheus" -- "${cur}"))
                     return 0
                     ;;
                 --at)
@@ -126,7 +132,7 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed warning error" -- "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -336,11 +342,11 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "wide json yaml markdown" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "wide json yaml markdown prometheus" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "wide json yaml markdown" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "wide json yaml markdown prometheus" -- "${cur}"))
                     return 0
                     ;;
                 --at)
@@ -356,7 +362,7 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed warning error" -- "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -531,7 +537,7 @@ _kubectl__capi__explain() {
             return 0
             ;;
         kubectl__capi__explain__subcmd__help)
-            opts="overview rollout versions remediation plan snapshot completion help"
+            opts="overview rollout versions remediation plan history snapshot completion help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -559,6 +565,20 @@ _kubectl__capi__explain() {
             return 0
             ;;
         kubectl__capi__explain__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kubectl__capi__explain__subcmd__help__subcmd__history)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -656,6 +676,244 @@ _kubectl__capi__explain() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        kubectl__capi__explain__subcmd__history)
+            opts="-n -A -l -o -s -v -h --since --base --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --since)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --base)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --all-namespaces)
+                    COMPREPLY=($(compgen -W "true false" -- "${cur}"))
+                    return 0
+                    ;;
+                -A)
+                    COMPREPLY=($(compgen -W "true false" -- "${cur}"))
+                    return 0
+                    ;;
+                --selector)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -l)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "wide json yaml markdown prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "wide json yaml markdown prometheus" -- "${cur}"))
+                    return 0
+                    ;;
+                --at)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --capi-version)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --stall-after)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --fail-on)
+                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed warning error" -- "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --user)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --server)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -s)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --token)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --username)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --password)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as-group)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as-uid)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as-user-extra)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --certificate-authority)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --client-certificate)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --client-key)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --tls-server-name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --insecure-skip-tls-verify)
+                    COMPREPLY=($(compgen -W "true false" -- "${cur}"))
+                    return 0
+                    ;;
+                --disable-compression)
+                    COMPREPLY=($(compgen -W "true false" -- "${cur}"))
+                    return 0
+                    ;;
+                --request-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -v)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --warnings-as-errors)
+                    COMPREPLY=($(compgen -W "true false" -- "${cur}"))
+                    return 0
+                    ;;
+                --cache-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kuberc)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-flush-frequency)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --profile)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --profile-output)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --vmodule)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --match-server-version)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         kubectl__capi__explain__subcmd__overview)
             opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -692,11 +950,11 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "wide json yaml markdown" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "wide json yaml markdown prometheus" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "wide json yaml markdown" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "wide json yaml markdown prometheus" -- "${cur}"))
                     return 0
                     ;;
                 --at)
@@ -712,7 +970,7 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed warning error" -- "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -946,11 +1204,11 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "wide json yaml markdown" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "wide json yaml markdown prometheus" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "wide json yaml markdown" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "wide json yaml markdown prometheus" -- "${cur}"))
                     return 0
                     ;;
                 --at)
@@ -966,7 +1224,7 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed warning error" -- "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -1176,11 +1434,11 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "wide json yaml markdown" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "wide json yaml markdown prometheus" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "wide json yaml markdown" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "wide json yaml markdown prometheus" -- "${cur}"))
                     return 0
                     ;;
                 --at)
@@ -1196,7 +1454,7 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed warning error" -- "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -1414,11 +1672,11 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "wide json yaml markdown" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "wide json yaml markdown prometheus" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "wide json yaml markdown" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "wide json yaml markdown prometheus" -- "${cur}"))
                     return 0
                     ;;
                 --at)
@@ -1434,7 +1692,7 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed warning error" -- "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -1644,11 +1902,11 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "wide json yaml markdown" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "wide json yaml markdown prometheus" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "wide json yaml markdown" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "wide json yaml markdown prometheus" -- "${cur}"))
                     return 0
                     ;;
                 --at)
@@ -1664,7 +1922,7 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed warning error" -- "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -1874,11 +2132,11 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "wide json yaml markdown" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "wide json yaml markdown prometheus" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "wide json yaml markdown" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "wide json yaml markdown prometheus" -- "${cur}"))
                     return 0
                     ;;
                 --at)
@@ -1894,7 +2152,7 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed warning error" -- "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)

@@ -32,17 +32,20 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" 
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -s o -l output -d 'The format [default: text for people]' -r -f -a "wide\t''
 json\t''
 yaml\t''
-markdown\t''"
+markdown\t''
+prometheus\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l fail-on -d 'Exit 1 if the report holds one of these, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
 skew\t''
 blocker\t''
 stale\t''
 unknown\t''
 refused\t''
-removed\t''"
+removed\t''
+warning\t''
+error\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -82,6 +85,7 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" 
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -f -a "versions" -d 'What is wanted and what runs, and whether that breaks the skew policy'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -f -a "remediation" -d 'Which Machines a health check will replace, and when'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -f -a "plan" -d 'What a change would do, before it is applied'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -f -a "history" -d 'Which Machines were replaced lately, and why'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -f -a "snapshot" -d 'Save the objects with their secrets masked, to explain them later or elsewhere'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -f -a "completion" -d 'Print a completion script'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
@@ -93,17 +97,20 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -s o -l output -d 'The format [default: text for people]' -r -f -a "wide\t''
 json\t''
 yaml\t''
-markdown\t''"
+markdown\t''
+prometheus\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l fail-on -d 'Exit 1 if the report holds one of these, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
 skew\t''
 blocker\t''
 stale\t''
 unknown\t''
 refused\t''
-removed\t''"
+removed\t''
+warning\t''
+error\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -147,17 +154,20 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -s o -l output -d 'The format [default: text for people]' -r -f -a "wide\t''
 json\t''
 yaml\t''
-markdown\t''"
+markdown\t''
+prometheus\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l fail-on -d 'Exit 1 if the report holds one of these, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
 skew\t''
 blocker\t''
 stale\t''
 unknown\t''
 refused\t''
-removed\t''"
+removed\t''
+warning\t''
+error\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -200,17 +210,20 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -s o -l output -d 'The format [default: text for people]' -r -f -a "wide\t''
 json\t''
 yaml\t''
-markdown\t''"
+markdown\t''
+prometheus\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l fail-on -d 'Exit 1 if the report holds one of these, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
 skew\t''
 blocker\t''
 stale\t''
 unknown\t''
 refused\t''
-removed\t''"
+removed\t''
+warning\t''
+error\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -252,17 +265,20 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -s o -l output -d 'The format [default: text for people]' -r -f -a "wide\t''
 json\t''
 yaml\t''
-markdown\t''"
+markdown\t''
+prometheus\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l fail-on -d 'Exit 1 if the report holds one of these, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
 skew\t''
 blocker\t''
 stale\t''
 unknown\t''
 refused\t''
-removed\t''"
+removed\t''
+warning\t''
+error\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -309,17 +325,20 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -s o -l output -d 'The format [default: text for people]' -r -f -a "wide\t''
 json\t''
 yaml\t''
-markdown\t''"
+markdown\t''
+prometheus\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l fail-on -d 'Exit 1 if the report holds one of these, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
 skew\t''
 blocker\t''
 stale\t''
 unknown\t''
 refused\t''
-removed\t''"
+removed\t''
+warning\t''
+error\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -356,6 +375,63 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l workers-each-minor -d 'With --to-version: move the workers after each minor, so that they can scale and be remediated on the way'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l show-secrets -d 'Print values that are masked by default'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -s h -l help -d 'Print help'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l since -d 'Only the rollouts of this last stretch, such as 12h or 7d [default: all that the objects show]' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l base -d 'An earlier snapshot or export, to tell which Machines have gone since; repeats' -r -F
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -s n -l namespace -d 'The namespace [default: the context\'s; with --from, every one in the files]' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -s A -l all-namespaces -d 'All namespaces' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -s l -l selector -d 'Only Clusters with these labels' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l from -d 'Read objects or a snapshot from a file, a folder or -, and make no connection; repeats' -r -F
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -s o -l output -d 'The format [default: text for people]' -r -f -a "wide\t''
+json\t''
+yaml\t''
+markdown\t''
+prometheus\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
+skew\t''
+blocker\t''
+stale\t''
+unknown\t''
+refused\t''
+removed\t''
+warning\t''
+error\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -s s -l server -d 'The address of the API server' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l token -d 'A bearer token' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l username -d 'A name for basic authentication' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l password -d 'A password for basic authentication' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l as -d 'A user to impersonate' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l as-group -d 'A group to impersonate; repeats' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l as-user-extra -d 'An extra field of the user to impersonate; repeats' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l certificate-authority -d 'The certificate of the server\'s authority' -r -F
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l client-certificate -d 'A client certificate' -r -F
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l client-key -d 'The key of the client certificate' -r -F
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l tls-server-name -d 'The name to check the server\'s certificate against' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l disable-compression -d 'Do not ask for compressed responses' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l request-timeout -d 'The limit for each request, such as 30s; 0 for none [default: give up after 20s of silence]' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -s v -l v -d 'From level 1, print each request to stderr, without credentials' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l warnings-as-errors -d 'Exit 2 if the server sends a warning' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l cache-dir -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l kuberc -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l log-flush-frequency -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l profile -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l profile-output -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l vmodule -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l match-server-version -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l show-secrets -d 'Print values that are masked by default'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -s h -l help -d 'Print help'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -s n -l namespace -d 'The namespace [default: the context\'s; with --from, every one in the files]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -s A -l all-namespaces -d 'All namespaces' -r -f -a "true\t''
 false\t''"
@@ -364,17 +440,20 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -s o -l output -d 'The format [default: text for people]' -r -f -a "wide\t''
 json\t''
 yaml\t''
-markdown\t''"
+markdown\t''
+prometheus\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l fail-on -d 'Exit 1 if the report holds one of these, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
 skew\t''
 blocker\t''
 stale\t''
 unknown\t''
 refused\t''
-removed\t''"
+removed\t''
+warning\t''
+error\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -416,17 +495,20 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -s o -l output -d 'The format [default: text for people]' -r -f -a "wide\t''
 json\t''
 yaml\t''
-markdown\t''"
+markdown\t''
+prometheus\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l fail-on -d 'Exit 1 if the report holds one of these, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
 skew\t''
 blocker\t''
 stale\t''
 unknown\t''
 refused\t''
-removed\t''"
+removed\t''
+warning\t''
+error\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -460,11 +542,12 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l match-server-version -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l show-secrets -d 'Print values that are masked by default'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -s h -l help -d 'Print help'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan snapshot completion help" -f -a "overview" -d 'The version summary, skew violations and the Machines to be replaced, together'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan snapshot completion help" -f -a "rollout" -d 'Why each Machine would be replaced, in what order, and what holds it up'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan snapshot completion help" -f -a "versions" -d 'What is wanted and what runs, and whether that breaks the skew policy'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan snapshot completion help" -f -a "remediation" -d 'Which Machines a health check will replace, and when'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan snapshot completion help" -f -a "plan" -d 'What a change would do, before it is applied'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan snapshot completion help" -f -a "snapshot" -d 'Save the objects with their secrets masked, to explain them later or elsewhere'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan snapshot completion help" -f -a "completion" -d 'Print a completion script'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan snapshot completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan history snapshot completion help" -f -a "overview" -d 'The version summary, skew violations and the Machines to be replaced, together'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan history snapshot completion help" -f -a "rollout" -d 'Why each Machine would be replaced, in what order, and what holds it up'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan history snapshot completion help" -f -a "versions" -d 'What is wanted and what runs, and whether that breaks the skew policy'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan history snapshot completion help" -f -a "remediation" -d 'Which Machines a health check will replace, and when'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan history snapshot completion help" -f -a "plan" -d 'What a change would do, before it is applied'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan history snapshot completion help" -f -a "history" -d 'Which Machines were replaced lately, and why'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan history snapshot completion help" -f -a "snapshot" -d 'Save the objects with their secrets masked, to explain them later or elsewhere'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan history snapshot completion help" -f -a "completion" -d 'Print a completion script'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan history snapshot completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

@@ -13,6 +13,7 @@ use super::target::Target;
 use crate::render::Format;
 use crate::schema::release::Releases;
 use crate::schema::selector::Selector;
+use crate::schema::units;
 use crate::schema::version::Minor;
 use crate::source::live::flags::{Flags, parse_timeout};
 
@@ -76,6 +77,12 @@ pub enum Command {
   kubectl capi-explain plan --upgrade-capi v1.14.0")]
     Plan(PlanArgs),
 
+    /// Which Machines were replaced lately, and why
+    #[command(after_help = "Examples:
+  kubectl capi-explain history prod --since 24h
+  kubectl capi-explain history node/ip-10-0-3-17 --base yesterday.json")]
+    History(HistoryArgs),
+
     /// Save the objects with their secrets masked, to explain them later or elsewhere
     #[command(after_help = "Examples:
   kubectl capi-explain snapshot prod > prod.json
@@ -95,9 +102,21 @@ pub enum Command {
 
 #[derive(Debug, Default, Args)]
 pub struct Subject {
-    /// Only Clusters of this name
-    #[arg(id = "cluster_name", value_name = "CLUSTER", value_parser = parse_cluster)]
-    pub cluster: Option<String>,
+    /// A Cluster, as NAME or NAMESPACE/NAME, or one thing in it: machine/NAME, node/NAME, md/NAME, mp/NAME or kcp/NAME
+    #[arg(id = "target", value_name = "NAME")]
+    pub target: Option<Target>,
+}
+
+#[derive(Debug, Args)]
+pub struct HistoryArgs {
+    #[command(flatten)]
+    pub subject: Subject,
+    /// Only the rollouts of this last stretch, such as 12h or 7d [default: all that the objects show]
+    #[arg(long, value_name = "DURATION", value_parser = parse_window)]
+    pub since: Option<SignedDuration>,
+    /// An earlier snapshot or export, to tell which Machines have gone since; repeats
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub base: Vec<PathBuf>,
 }
 
 #[derive(Debug, Args)]

@@ -6,6 +6,7 @@ mod console;
 mod directory;
 mod fail_on;
 mod gate;
+mod history;
 mod input;
 mod leads;
 mod lookup;
@@ -70,6 +71,10 @@ fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
 }
 
 async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
+    let is_of_today = !matches!(command, Some(Command::Plan(_) | Command::History(_)));
+    if flags.output == Some(Output::Prometheus) && !is_of_today {
+        bail!("-o prometheus measures what is so today, and not a plan or the history");
+    }
     let (view, subject) = match command.unwrap_or(Command::Overview(Subject::default())) {
         Command::Overview(subject) => (View::Overview, subject),
         Command::Rollout(rollout) if rollout.wait => return wait::run(&rollout, &flags).await,
@@ -77,6 +82,9 @@ async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
         Command::Versions(subject) => (View::Versions, subject),
         Command::Remediation(subject) => (View::Remediation, subject),
         Command::Plan(plan) => return publish(&plan::run(&plan, &flags).await?, View::Plan, &plan.subject, &flags),
+        Command::History(history) => {
+            return publish(&history::run(&history, &flags).await?, View::History, &history.subject, &flags);
+        }
         Command::Snapshot(subject) => return save_snapshot(&subject, &flags).await,
         Command::Completion { shell } => return console::print(&completion::script(shell)).map(|()| Exit::Reported),
     };

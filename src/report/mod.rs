@@ -6,6 +6,7 @@ mod change;
 mod finding;
 mod focus;
 mod from_analysis;
+mod history;
 mod machine;
 mod plan;
 
@@ -20,12 +21,14 @@ use crate::analysis::{Progress, Running};
 use crate::schema::installation::Installation;
 
 pub use crate::analysis::{
-    Category, Cause, Code, Effect, HealthState, InPlace, Key, Only, Outcome, Phase, PlanKind, ReasonCode, Replacer,
-    Severity, Totals, Verdict, Via, Writer,
+    Category, Cause, Code, Effect, HealthState, InPlace, Key, Occasion, Only, Outcome, Phase, PlanKind, ReasonCode,
+    Replacer, Severity, Totals, Verdict, Via, Writer,
 };
 pub use change::Change;
 pub use finding::{Finding, ObjectName};
-pub use from_analysis::{Secrets, of_analysis, of_forecast};
+pub use focus::Focus;
+pub use from_analysis::{Secrets, of_analysis, of_forecast, of_history};
+pub use history::{Event, History};
 pub use machine::{Departure, Health, Machine, Reason, Remedy};
 pub use plan::{Edit, Plan, UpgradeStep};
 
@@ -41,6 +44,11 @@ pub struct Report {
     pub cluster_api: Installation,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plan: Option<Plan>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub history: Option<History>,
+    /// The one group or Machine that the report is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub focus: Option<Focus>,
     /// Findings that belong to no Cluster.
     pub findings: Vec<Finding>,
     pub clusters: Vec<Cluster>,
@@ -131,6 +139,12 @@ pub struct Group {
     /// `plan` only.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plan: Option<Outcome>,
+    /// `history` only: the times at which it made Machines, the oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rollouts: Vec<Event>,
+    /// `history --base` only: the Machines that went, with the reasons that the later spec gives them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub gone: Vec<Machine>,
     /// Its reasons, doubts and waits. Equal for the same trouble in another Cluster.
     #[serde(skip)]
     pub causes: Vec<Key>,

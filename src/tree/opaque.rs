@@ -42,6 +42,16 @@ pub fn masked(digest: &[u8]) -> String {
     format!("{MASKED_PREFIX}{RULE_DIGITS}{digits}")
 }
 
+/// `text` with each digest in it written as an encrypted value, which equals nothing for certain.
+pub fn as_encrypted(text: &str) -> String {
+    let mut parts = text.split(MASKED_PREFIX);
+    let start = parts.next().unwrap_or_default().to_owned();
+    parts.fold(start, |all, part| match part.split_at_checked(MASKED_DIGITS) {
+        Some((digits, rest)) if random::is_hex(digits) => all + "ENC[" + digits + "]" + rest,
+        _ => all + MASKED_PREFIX + part,
+    })
+}
+
 pub fn is_masked_by_first_rule(text: &str) -> bool {
     of(text) == Some(Opaque::Masked) && !text[MASKED_PREFIX.len()..].starts_with(RULE_DIGITS)
 }

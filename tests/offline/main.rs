@@ -14,6 +14,7 @@ mod files;
 mod focus;
 mod gaps;
 mod health;
+mod history;
 mod hosted;
 mod imports;
 mod incidents;

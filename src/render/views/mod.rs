@@ -4,6 +4,8 @@ mod changes;
 mod findings;
 mod fleet;
 mod group;
+mod history;
+mod machine;
 mod plan;
 mod remediation;
 mod rollout;
@@ -25,6 +27,7 @@ pub enum View {
     Versions,
     Remediation,
     Plan,
+    History,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,6 +54,13 @@ pub fn page(report: &Report, view: View, detail: Detail, is_cluster_named: bool)
     match view {
         View::Plan => plan::page(report, options),
         _ if report.clusters.is_empty() => opening(report, Block::plain("No Clusters found"), options),
+        View::History => history::page(report, options),
+        View::Overview | View::Rollout if let Some((focus, cluster)) = of_machine => {
+            machine::page(report, cluster, focus, options)
+        }
+        View::Overview if report.focus.is_some() => {
+            rollout::page(report, ViewOptions { view: View::Rollout, ..options })
+        }
         View::Overview => {
             [rollout::census(report, options), versions::summary(report, options), rollout::stories(report, options)]
                 .concat()

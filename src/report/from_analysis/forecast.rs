@@ -14,6 +14,8 @@ pub fn of_forecast(forecast: Forecast, secrets: Secrets) -> Report {
         at: forecast.at,
         cluster_api: forecast.installation,
         plan: Some(Plan { totals: forecast.totals, edits: edits(Some(&forecast.edits), wording) }),
+        history: None,
+        focus: None,
         findings: compared(&forecast.findings, wording),
         clusters: forecast.clusters.into_par_iter().map(|it| cluster(&it, secrets)).collect(),
     }

@@ -3,6 +3,7 @@
 mod causes;
 mod findings;
 mod forecast;
+mod history;
 mod lines;
 mod masking;
 mod reasons;
@@ -17,6 +18,7 @@ use masking::Wording;
 use reasons::SharedReasons;
 
 pub use forecast::of_forecast;
+pub use history::of_history;
 pub use masking::Secrets;
 
 pub fn of_analysis(analysis: Analysis, secrets: Secrets) -> Report {
@@ -26,6 +28,8 @@ pub fn of_analysis(analysis: Analysis, secrets: Secrets) -> Report {
         at: analysis.at,
         cluster_api: analysis.installation,
         plan: None,
+        history: None,
+        focus: None,
         findings: findings::worst_first(analysis.findings.iter().map(|it| findings::finding(it, wording))),
         clusters: analysis.clusters.into_par_iter().map(|it| cluster(it, secrets)).collect(),
     }
@@ -83,6 +87,8 @@ fn group(analysis: &GroupAnalysis, wording: Wording) -> Group {
         machines,
         edits: Vec::new(),
         plan: None,
+        rollouts: Vec::new(),
+        gone: Vec::new(),
     }
 }
 

@@ -2,7 +2,7 @@
 
 mod on_delete;
 mod rolling_update;
-mod template;
+pub mod template;
 mod up_to_date;
 
 use super::controller::{Assessed, FieldRole, GroupController, Pass, Remediation, Stop, Unhealthy};
