@@ -65,6 +65,7 @@ fn commands_flags_and_values_are_completed() {
     assert_eq!(complete("rollout -o", "j"), ["json", ":4"]);
     assert_eq!(complete("rollout", "--output=m"), ["markdown", ":4"]);
     assert_eq!(complete("--fail-on", "skew,b"), ["skew,blocker", ":4"]);
+    assert_eq!(complete("--fail-on", "cert"), ["certificates-expire", "certificates-unavailable", ":4"]);
     assert_eq!(complete("completion", "z"), ["zsh", ":4"]);
     assert_eq!(complete("plan -f", ""), [":0"]);
     assert_eq!(complete("--kubeconfig", ""), [":0"]);
@@ -75,6 +76,14 @@ fn clusters_are_completed_from_files_and_only_plain_names_are_offered() {
     let folder = tempfile::tempdir().unwrap();
     let dump = write(&folder, "dump.yaml", steady().and(steady().moved("other", "p$(id)")).yaml());
     assert_eq!(complete(&format!("rollout --from {dump}"), "p"), ["prod", ":4"]);
+    for (before, typing, offered) in [
+        ("", "pro", ["prod", ":4"]),
+        ("rollout", "ma", ["machine/", ":6"]),
+        ("history", "machines/prod-cp-2", ["machines/prod-cp-2f7qb", ":4"]),
+        ("versions", "steady/", ["steady/prod", ":4"]),
+    ] {
+        assert_eq!(complete(&format!("{before} --from {dump}"), typing), offered);
+    }
     assert_eq!(complete(&format!("rollout --from {dump} -n"), ""), ["other", "steady", ":4"]);
 }
 

@@ -136,3 +136,32 @@ fn a_closed_pipe_ends_quietly_and_keeps_the_exit_code() {
         assert_eq!((ended.status.code(), ended.stderr), (Some(code), vec![]));
     }
 }
+
+#[test]
+fn no_command_breaks_a_long_name_or_runs_over_the_columns() {
+    let long = "payments-production-eu-central-1-primary";
+    let (folder, world) = (tempfile::tempdir().unwrap(), surging(40).workers_at("v1.33.0").moved(long, long));
+    let fleet = world.clone().and(steady().rolling_workers());
+    let from = format!("--at {} --from {}", world.at, write(&folder, "dump.json", fleet.list().to_string()));
+    let machine = format!("machine/{long}-cp-qcgc8");
+    for words in [
+        "",
+        "-o wide",
+        "rollout",
+        "versions",
+        "versions -o wide",
+        "remediation",
+        "history",
+        "plan --to-version v1.34.1",
+        &machine,
+    ] {
+        let [narrow, wide] = ["80", "200"]
+            .map(|columns| Run::new(&format!("{words} {from}")).env("COLUMNS", columns).finish().success());
+        for (screen, columns) in [(&narrow, 80), (&wide, 200)] {
+            let is_whole = |line: &str| line.contains("Next: ") || line.split_whitespace().count() <= 2;
+            assert!(screen.lines().all(|line| line.chars().count() <= columns || is_whole(line)), "{words}:\n{screen}");
+        }
+        let known: Vec<&str> = wide.split_whitespace().collect();
+        assert!(narrow.split_whitespace().all(|word| known.contains(&word)), "{words}:\n{narrow}");
+    }
+}
