@@ -28,7 +28,7 @@ pub struct Input<'a> {
 }
 
 pub enum Origin {
-    Files(Dump),
+    Files(Box<Dump>),
     Server(Box<Target>),
 }
 
@@ -45,7 +45,7 @@ impl<'a> Input<'a> {
     pub fn open(flags: &'a GlobalFlags) -> Result<Self> {
         let origin = match flags.from.is_empty() {
             true => Origin::Server(kubeconfig::target(&flags.connection)?.into()),
-            false => Origin::Files(load(&flags.from, flags)?),
+            false => Origin::Files(load(&flags.from, flags)?.into()),
         };
         Ok(Self { flags, origin, earlier: None })
     }
@@ -73,9 +73,9 @@ impl<'a> Input<'a> {
                 Origin::Server(target) => {
                     read_server(Query { target, flags: self.flags, scope: &scope, wants }).await?
                 }
-                Origin::Files(Dump { store, taken_at }) => {
-                    names::check(store, &scope)?;
-                    (store.clone(), options(self.flags, store, *taken_at))
+                Origin::Files(dump) => {
+                    names::check(&dump.store, &scope)?;
+                    (dump.store.clone(), options(self.flags, &dump.store, dump.taken_at))
                 }
             };
             Ok(Reading { store, options, scope, focus })

@@ -68,7 +68,7 @@ pub fn wants() -> Wants {
 async fn compare_manifests(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
     let (base, next) = manifests::read_revisions(&arguments.base, &arguments.filename, flags)?;
     let store = plan::base::settled(&base, &next, flags.capi_version);
-    let input = Input { flags, origin: Origin::Files(Dump { store, taken_at: None }), earlier: None };
+    let input = Input { flags, origin: Origin::Files(Dump { store, taken_at: None }.into()), earlier: None };
     let scope = Scope { namespaces: None, ..input.scope(&arguments.subject) };
     let reading = input.read(&arguments.subject, scope, &wants()).await?;
     forecast(&reading, flags, |fleet| {
