@@ -8,13 +8,15 @@ use serde_json::Value;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-fn package(dist: &Path, target: &str) -> Value {
+/// The archive that was made, and the platforms of the manifest.
+fn package(dist: &Path, target: &str) -> (String, Value) {
     let run = Run::program(project(".ci/package"), "http://127.0.0.1:1/a&b/")
         .env("BINARY", BINARY)
         .env("DIST", dist)
         .env("TARGET", target);
-    run.finish().success();
-    serde_yaml::from_slice(&std::fs::read(dist.join("krew-manifest.yaml")).unwrap()).unwrap()
+    let archive = run.finish().success().trim_end().to_owned();
+    let manifest: Value = serde_yaml::from_slice(&std::fs::read(dist.join("krew-manifest.yaml")).unwrap()).unwrap();
+    (archive, manifest["spec"]["platforms"].clone())
 }
 
 fn with_path(run: Run, folder: &Path) -> Run {
@@ -25,11 +27,11 @@ fn with_path(run: Run, folder: &Path) -> Run {
 fn krew_installs_the_archive_and_kubectl_runs_and_completes_the_plugin() {
     let (world, home) = (steady().flag_changed(), tempfile::tempdir().unwrap());
     let (server, dist, root) = (Server::with(&world), home.path().join("dist"), home.path().join("krew"));
-    let [platform] = &package(&dist, "")["spec"]["platforms"].as_array().unwrap().clone()[..] else {
-        panic!("one archive, one platform")
-    };
-    let archive = dist.join(platform["uri"].as_str().unwrap().strip_prefix("http://127.0.0.1:1/a&b/").unwrap());
-    assert_eq!(package(&dist, "aarch64-pc-windows-msvc")["spec"]["platforms"][1]["bin"], "kubectl-capi-explain.exe");
+    let (other, platforms) = package(&dist, "aarch64-pc-windows-msvc");
+    let address = other.replace(dist.to_str().unwrap(), "http://127.0.0.1:1/a&b");
+    assert_eq!([&platforms[0]["uri"], &platforms[0]["bin"]], [&address, "kubectl-capi-explain.exe"]);
+    let (archive, platforms) = package(&dist, "");
+    assert_eq!(platforms.as_array().unwrap().len(), 2);
     let kubectl = |words: &str| {
         let mut run = with_path(server.kubectl(words), &root.join("bin"))
             .env("KREW_ROOT", &root)
