@@ -161,9 +161,11 @@ impl Code {
                 skew(Warning, "A version cannot be read, so its skew is not checked.", "Correct it.")
             }
             Self::NotKubernetesVersion => skew(Info, "The version is a product's own, such as OpenShift's.", "None."),
-            Self::EndOfLife => {
-                skew(Info, "Upstream Kubernetes no longer fixes this minor.", "Upgrade, unless a vendor supports it.")
-            }
+            Self::EndOfLife => skew(
+                Info,
+                "Upstream support for this minor has ended, or ends within 60 days.",
+                "Upgrade, unless a vendor supports it.",
+            ),
             Self::UntestedVersion => {
                 skew(Info, "The Cluster API release was not tested with this minor.", "Upgrade whichever is behind.")
             }

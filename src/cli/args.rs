@@ -19,8 +19,8 @@ use crate::source::live::flags::{Flags, parse_timeout};
 
 /// Says which Cluster API Machines will be replaced, why, and whether their versions are safe
 ///
-/// It only reads. Without a command it prints the overview, of all or of the one thing named. It exits 0 if a report was made, 1 if --fail-on matched
-/// or --wait ran out of time, and 2 on an error.
+/// It only reads. Without a command it prints the overview, of all or of the one thing named. It exits 0 if a report
+/// was made, 1 if --fail-on matched or --wait ran out of time, and 2 on an error.
 #[derive(Debug, Parser)]
 #[command(name = "kubectl-capi-explain", bin_name = "kubectl capi-explain", version, args_override_self = true)]
 #[command(
