@@ -126,6 +126,14 @@ fn each_edit_is_told_by_what_its_provider_does_with_it() {
 }
 
 #[test]
+fn k0s_takes_a_version_in_place() {
+    let world = settled(K0S).set(PLANE, "spec.updateStrategy", "InPlace");
+    let report = world.plan(&world.manifests(&[PLANE]).set(PLANE, "spec.version", "v1.32.5+k0s.0"));
+    assert_eq!(report.edits(), ["spec.version: in-place"]);
+    assert_eq!([&report.0["plan"]["replaced"], &report.0["plan"]["updatedInPlace"]], [0, 3]);
+}
+
+#[test]
 fn a_plan_foresees_a_rollout_that_never_ends() {
     from_base(K3S, "spec.kthreesConfigSpec.files", &json!([])).assert_finds("rollout-loop", &["never ends"]);
 }
