@@ -27,6 +27,7 @@ pub fn note(before: &ClusterAnalysis, forecast: &mut ClusterForecast, pass: &Pas
             is_reached: stepped.contains(reference)
                 || edits.any(|it| matches!(it.effect, Effect::NotPredicted | Effect::Replace)),
             is_propagated: propagated.contains(reference),
+            is_taken_as_settled: plan.proposal.kind == PlanKind::Base,
             outcome: sized(earlier.get(reference).copied(), group, is_stood_in, pass),
             open: None,
         };
@@ -69,6 +70,8 @@ struct Count<'a> {
     /// By an edit or a step that can replace Machines.
     is_reached: bool,
     is_propagated: bool,
+    /// Its Machines are not on their way out anyway, even if the old manifests could never satisfy the controller.
+    is_taken_as_settled: bool,
     outcome: Outcome,
     /// The first judgement that the change leaves open.
     open: Option<&'a Judgement>,
@@ -83,7 +86,9 @@ impl<'a> Count<'a> {
         }
         let is_unpredicted = judgement.open_doubt().is_some_and(|doubt| doubt.cause() == Cause::NotPredicted);
         match (judgement.verdict(), before) {
-            (Verdict::Outdated, Some(Verdict::Outdated)) => outcome.already_outdated += machines,
+            (Verdict::Outdated, Some(Verdict::Outdated)) if !(self.is_taken_as_settled && self.is_reached) => {
+                outcome.already_outdated += machines
+            }
             (Verdict::Outdated, _) if judgement.is_met_in_place() => outcome.updated_in_place += machines,
             (Verdict::Outdated, _) => (outcome.replaced, outcome.is_replaced) = (outcome.replaced + machines, true),
             (Verdict::UpToDate, _) => {

@@ -1,7 +1,7 @@
 //! Plans for the control planes of RKE2, Talos, k3s and k0s.
 
 use crate::support::providers::*;
-use crate::support::run::{Report, Run, each, text};
+use crate::support::run::{Report, Run, assert_says, each, text};
 use crate::support::world::World;
 use crate::support::write;
 use serde_json::{Value, json};
@@ -136,4 +136,18 @@ fn k0s_takes_a_version_in_place() {
 #[test]
 fn a_plan_foresees_a_rollout_that_never_ends() {
     from_base(K3S, "spec.kthreesConfigSpec.files", &json!([])).assert_finds("rollout-loop", &["never ends"]);
+}
+
+#[test]
+fn a_base_that_could_never_settle_does_not_hide_a_new_version() {
+    let old = settled(K3S).manifests(&["Cluster/*", PLANE, "DevMachineTemplate/*"]).set(
+        PLANE,
+        "spec.kthreesConfigSpec.files",
+        json!([]),
+    );
+    let new = old.clone().set(PLANE, "spec.version", text(&old.get(PLANE)["spec"]["version"]).replace("k3s1", "k3s2"));
+    let plan = old.run_change_to(&new, "--fail-on outdated");
+    assert_eq!(plan.code, 1);
+    assert_says(&plan.stdout, &["3 Machines replaced", "never ends"]);
+    assert_eq!(old.run_change_to(&old, "--fail-on outdated").code, 0);
 }

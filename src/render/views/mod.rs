@@ -16,7 +16,7 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 
 use super::page::{Block, Tone};
-use crate::report::{Category, Cluster, Finding, Report, Severity};
+use crate::report::{Category, Cluster, Code, Finding, Report, Severity};
 use crate::schema::installation::{Installation, ReleaseSource};
 use crate::words;
 
@@ -122,7 +122,7 @@ impl ViewOptions {
     fn findings(self, cluster: &Cluster) -> impl Iterator<Item = &Finding> {
         cluster.findings.iter().filter(move |finding| match (self.view, finding.category) {
             (View::Plan, Category::Blocker) => true,
-            (View::Plan, _) => !finding.preexisting || finding.is_blind_spot(),
+            (View::Plan, _) => !finding.preexisting || finding.is_blind_spot() || finding.code == Code::RolloutLoop,
             (View::Overview, Category::Skew) => false,
             (_, Category::Skew) => finding.severity == Severity::Error,
             _ => true,
