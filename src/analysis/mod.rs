@@ -59,6 +59,8 @@ pub struct ClusterAnalysis {
     pub findings: Vec<Finding>,
     /// Whether the versions are known well enough that no skew finding means no skew.
     pub is_skew_known: bool,
+    /// It has a gap that another read may close.
+    pub may_be_seen_later: bool,
     pub health_checks: Vec<CheckAnalysis>,
     pub unfinished: Vec<Pending>,
 }

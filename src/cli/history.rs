@@ -8,7 +8,7 @@ use super::args::{GlobalFlags, HistoryArgs};
 use super::input::{self, Input, Reading};
 use crate::model::Fleet;
 use crate::report::{self, Report};
-use crate::rules::{self, Unknowns};
+use crate::rules;
 use crate::source::files::STDIN;
 use crate::source::live::Wants;
 
@@ -20,7 +20,9 @@ pub async fn run(arguments: &HistoryArgs, flags: &GlobalFlags) -> Result<Report>
     let earlier = base.as_ref().map(|dump| &dump.store);
     let input = Input { earlier, ..Input::open(flags)? };
     let (subject, wants) = (&arguments.subject, Wants { parts: true, ..Wants::default() });
-    let Reading { store, options, scope, focus } = input.read(subject, input.scope(subject), &wants).await?;
+    let mut reading = input.read(subject, input.scope(subject), &wants).await?;
+    let analysis = reading.take_analysis();
+    let Reading { store, options, scope, focus, .. } = reading;
     if let Some(taken_at) = base.as_ref().and_then(|dump| dump.taken_at).filter(|at| *at > options.now) {
         bail!("--base was taken at {taken_at}, which is after {}; give it the earlier objects", options.now);
     }
@@ -30,7 +32,6 @@ pub async fn run(arguments: &HistoryArgs, flags: &GlobalFlags) -> Result<Report>
 
     let fleet = Fleet::new(&store, &scope);
     let since = arguments.since.map(|window| options.now.saturating_sub(window)).transpose()?;
-    let analysis = rules::analyse(&fleet, &options, &Unknowns::new());
     let past = rules::history((&fleet, &scope), &analysis, &options, since, earlier);
     Ok(report::of_history(analysis, past, input::secrets(flags)).narrowed(focus))
 }

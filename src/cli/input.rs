@@ -6,16 +6,17 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::args::{GlobalFlags, Subject};
-use super::server::{Answer, Query};
+use super::server::Query;
 use super::target::Sort;
-use super::{leads, lookup, names};
+use super::{lookup, names};
+use crate::analysis::Analysis;
 use crate::model::{Fleet, installation};
-use crate::report::{self, Focus, Report, Secrets};
+use crate::report::{Focus, Secrets};
 use crate::rules::{self, Depth, Options, Unknowns};
 use crate::source::dump::{self, Dump};
 use crate::source::files::{self, Folders};
+use crate::source::live::Wants;
 use crate::source::live::kubeconfig::{self, Target};
-use crate::source::live::{Prompts, Wants};
 use crate::store::{Scope, Store};
 
 pub const DEFAULT_NAMESPACE: &str = "default";
@@ -38,6 +39,15 @@ pub struct Reading {
     /// With the Cluster that the subject turned out to be in.
     pub scope: Scope,
     pub focus: Option<Focus>,
+    /// Where reading took one.
+    pub analysis: Option<Analysis>,
+}
+
+impl Reading {
+    pub fn take_analysis(&mut self) -> Analysis {
+        let anew = || rules::analyse(&Fleet::new(&self.store, &self.scope), &self.options, &Unknowns::new());
+        self.analysis.take().unwrap_or_else(anew)
+    }
 }
 
 impl<'a> Input<'a> {
@@ -69,16 +79,18 @@ impl<'a> Input<'a> {
     /// `scope` has the namespaces in which to look for the subject.
     pub async fn read(&self, subject: &Subject, scope: Scope, wants: &Wants) -> Result<Reading> {
         lookup::about(self, subject, scope, async |scope, focus| {
-            let (store, options) = match &self.origin {
+            let (store, options, analysis) = match &self.origin {
                 Origin::Server(target) => {
-                    read_server(Query { target, flags: self.flags, scope: &scope, wants }).await?
+                    let judged = Query { target, flags: self.flags, scope: &scope, wants }.read_and_judge().await?;
+                    (judged.store, judged.options, Some(judged.analysis))
                 }
                 Origin::Files(dump) => {
                     names::check(&dump.store, &scope)?;
-                    (dump.store.clone(), options(self.flags, &dump.store, dump.taken_at))
+                    let options = Options { depth: depth(wants), ..options(self.flags, &dump.store, dump.taken_at) };
+                    (dump.store.clone(), options, None)
                 }
             };
-            Ok(Reading { store, options, scope, focus })
+            Ok(Reading { store, options, scope, focus, analysis })
         })
         .await
     }
@@ -89,15 +101,8 @@ pub fn load(paths: &[PathBuf], flags: &GlobalFlags) -> Result<Dump> {
     dump::load(&files::read(paths, Folders::Recursive)?, flags.named_namespace().unwrap_or(DEFAULT_NAMESPACE))
 }
 
-async fn read_server(query: Query<'_>) -> Result<(Store, Options)> {
-    let (Answer { session, .. }, store) = query.first_read(Prompts::Allowed).await?;
-    let first_options = options(query.flags, &store, None);
-    let mut store = query.close_gaps(&session, store, &first_options).await;
-    let options = options(query.flags, &store, None);
-    if query.wants.parts {
-        leads::follow(&session, &mut store, query.scope, &options).await;
-    }
-    Ok((store, options))
+pub fn depth(wants: &Wants) -> Depth {
+    if wants.parts { Depth::Everything } else { Depth::Versions }
 }
 
 pub fn options(flags: &GlobalFlags, store: &Store, taken_at: Option<Timestamp>) -> Options {
@@ -114,9 +119,4 @@ pub fn options(flags: &GlobalFlags, store: &Store, taken_at: Option<Timestamp>) 
 
 pub fn secrets(flags: &GlobalFlags) -> Secrets {
     if flags.show_secrets { Secrets::Shown } else { Secrets::Masked }
-}
-
-/// The report on the Clusters in scope, as they are.
-pub fn report(store: &Store, scope: &Scope, options: &Options, flags: &GlobalFlags) -> Report {
-    report::of_analysis(rules::analyse(&Fleet::new(store, scope), options, &Unknowns::new()), secrets(flags))
 }

@@ -2,16 +2,18 @@
 
 use std::collections::BTreeSet;
 
+use crate::analysis::Analysis;
 use crate::model::{self, Fleet};
-use crate::rules::{self, Lead, Options};
+use crate::rules::{self, Lead};
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::references::Reference;
 use crate::source::live::Session;
 use crate::store::{Scope, Store};
 
-pub async fn follow(session: &Session, store: &mut Store, scope: &Scope, options: &Options) {
+/// Says whether there was anything to look for.
+pub async fn follow(session: &Session, store: &mut Store, scope: &Scope, analysis: &Analysis) -> bool {
     let (mut machines, mut wants_extensions) = (Vec::new(), false);
-    for lead in rules::leads(&Fleet::new(store, scope), options) {
+    for lead in rules::leads(&Fleet::new(store, scope), analysis) {
         match lead {
             Lead::Below { namespace, infrastructure } => machines.push((namespace, infrastructure)),
             Lead::Extensions => wants_extensions = true,
@@ -23,6 +25,7 @@ pub async fn follow(session: &Session, store: &mut Store, scope: &Scope, options
     if !machines.is_empty() {
         read_below(session, store, scope, &machines).await;
     }
+    wants_extensions || !machines.is_empty()
 }
 
 /// No object lists what it owns, so its provider's API group is searched. A reference may lead into any other.

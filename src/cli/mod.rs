@@ -25,8 +25,8 @@ use anyhow::{Result, anyhow, bail};
 use crate::class;
 use crate::model::Fleet;
 use crate::render::{self, Layout, View};
-use crate::report::Report;
-use crate::rules::{self, Depth};
+use crate::report::{self, Report};
+use crate::rules;
 use crate::source::live::{Denied, Wants};
 use crate::source::snapshot::{self, Masker};
 use crate::{model, words};
@@ -92,16 +92,15 @@ async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
         || flags.output == Some(Output::Prometheus)
         || flags.fail_on.iter().any(|it| !matches!(it, FailOn::Skew | FailOn::Stale));
     let input = Input::open(&flags)?;
-    let Reading { store, mut options, scope, focus } =
-        input.read(&subject, input.scope(&subject), &Wants { parts: needs_verdicts, ..Wants::default() }).await?;
-    options.depth = if needs_verdicts { Depth::Everything } else { Depth::Versions };
-    let report = input::report(&store, &scope, &options, &flags).narrowed(focus);
-    if let Some(namespaces) = scope.namespaces.as_ref().filter(|_| report.clusters.is_empty()) {
+    let wants = Wants { parts: needs_verdicts, ..Wants::default() };
+    let mut reading = input.read(&subject, input.scope(&subject), &wants).await?;
+    let report = report::of_analysis(reading.take_analysis(), input::secrets(&flags)).narrowed(reading.focus.take());
+    if let Some(namespaces) = reading.scope.namespaces.as_ref().filter(|_| report.clusters.is_empty()) {
         console::say(&format!("Only namespace {} was looked in; -A looks in all.", words::list(namespaces)));
     }
     let exit = publish(&report, view, &subject, &flags);
     // The process ends here, and freeing a fleet object by object takes longer than printing it.
-    std::mem::forget((input, store, report));
+    std::mem::forget((input, reading, report));
     exit
 }
 

@@ -54,7 +54,7 @@ fn forecast(
     flags: &GlobalFlags,
     propose: impl FnOnce(&Fleet) -> Result<Proposal>,
 ) -> Result<Report> {
-    let Reading { store, options, scope, focus } = reading;
+    let Reading { store, options, scope, focus, .. } = reading;
     let fleet = Fleet::new(store, scope);
     let forecast = plan::forecast(&fleet, scope, options, &propose(&fleet)?)?;
     Ok(report::of_forecast(forecast, input::secrets(flags)).narrowed(focus.clone()))

@@ -1,5 +1,6 @@
 //! Reads a server, and reads it again where its lists do not fit together.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,9 +9,10 @@ use tokio::time::sleep;
 
 use super::args::GlobalFlags;
 use super::console::{self, Progress};
-use super::names;
-use crate::model::{Fleet, installation};
-use crate::rules::{self, Options};
+use super::{input, leads, names};
+use crate::analysis::Analysis;
+use crate::model::{ClusterId, Fleet, installation};
+use crate::rules::{self, Options, Unknowns};
 use crate::source::live::kubeconfig::Target;
 use crate::source::live::{Mirror, Prompts, Session, Wants};
 use crate::store::{Scope, Store};
@@ -30,6 +32,12 @@ pub struct Query<'a> {
 pub struct Answer {
     pub session: Arc<Session>,
     pub mirror: Mirror,
+}
+
+pub struct Judged {
+    pub store: Store,
+    pub options: Options,
+    pub analysis: Analysis,
 }
 
 impl Query<'_> {
@@ -59,24 +67,51 @@ impl Query<'_> {
         Ok(Answer { session, mirror })
     }
 
+    /// Reads, judges, and reads on where the judgement has gaps or finds something stuck.
+    pub async fn read_and_judge(self) -> Result<Judged> {
+        let (Answer { session, .. }, store) = self.first_read(Prompts::Allowed).await?;
+        let judged = self.close_gaps(&session, self.judge(store)).await;
+        Ok(self.follow_leads(&session, judged).await)
+    }
+
+    pub fn judge(self, store: Store) -> Judged {
+        let options = Options { depth: input::depth(self.wants), ..input::options(self.flags, &store, None) };
+        let analysis = rules::analyse(&Fleet::new(&store, self.scope), &options, &Unknowns::new());
+        Judged { store, options, analysis }
+    }
+
+    pub async fn follow_leads(self, session: &Session, mut judged: Judged) -> Judged {
+        match leads::follow(session, &mut judged.store, self.scope, &judged.analysis).await {
+            true => self.judge(judged.store),
+            false => judged,
+        }
+    }
+
     /// Each Cluster is taken from one read. In a busy fleet some Cluster is in mid-change at every read, so one that
     /// was seen whole is not given up for a later view that is not.
-    pub async fn close_gaps(self, session: &Session, mut store: Store, options: &Options) -> Store {
-        let mut open = rules::worth_reading_again(&Fleet::new(&store, self.scope), options);
+    async fn close_gaps(self, session: &Session, mut judged: Judged) -> Judged {
         for pause in PAUSES {
+            let open = judged.with_gaps();
             if open.is_empty() {
                 break;
             }
             sleep(pause).await;
             let Ok(answer) = self.read(session.renewed()).await else { break };
-            let later = answer.mirror.store();
-            let (earlier, later) = (Fleet::new(&store, self.scope), Fleet::new(&later, self.scope));
-            let still_open = rules::worth_reading_again(&later, options);
-            let (were_whole, never_whole): (Vec<_>, Vec<_>) =
-                still_open.iter().partition(|id| earlier.has(id) && !open.contains(id));
-            store = later.with_clusters_of(&earlier, &were_whole);
-            open = never_whole.into_iter().cloned().collect();
+            let mut later = self.judge(answer.mirror.store());
+            let earlier = Fleet::new(&judged.store, self.scope);
+            let were_whole =
+                Vec::from_iter(later.with_gaps().into_iter().filter(|id| earlier.has(id) && !open.contains(id)));
+            if !were_whole.is_empty() {
+                later = self.judge(Fleet::new(&later.store, self.scope).with_clusters_of(&earlier, &were_whole));
+            }
+            judged = later;
         }
-        store
+        judged
+    }
+}
+
+impl Judged {
+    fn with_gaps(&self) -> BTreeSet<&ClusterId> {
+        self.analysis.clusters.iter().filter(|it| it.may_be_seen_later).map(|it| &it.id).collect()
     }
 }

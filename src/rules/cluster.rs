@@ -24,6 +24,7 @@ pub fn analyse(cluster: &Cluster, options: &Options, unknowns: &[Unknown]) -> (C
         Depth::Versions => versions(cx, &seen),
         Depth::Everything | Depth::Forecast => everything(cx, &seen, unknowns),
     };
+    analysis.may_be_seen_later = seen.may_be_more_later(&gaps);
     analysis.findings.extend(seen.findings);
     analysis.findings.extend(members::malformed(&mut gaps));
     (analysis, gaps)
@@ -72,6 +73,7 @@ fn with_skew_and_freshness(cx: Context, seen: &Seen, groups: Vec<GroupAnalysis>)
         groups,
         findings: [skew::findings(cx), stale::findings(cx)].concat(),
         is_skew_known: seen.is_whole && skew::is_known(cx),
+        may_be_seen_later: false,
         health_checks: Vec::new(),
         unfinished: Vec::new(),
     }

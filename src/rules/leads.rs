@@ -1,9 +1,7 @@
 //! What is worth reading only because something is stuck.
 
-use super::context::Options;
-use crate::analysis::{Code, Finding, Subject};
-use crate::model::{Cluster, Fleet};
-use crate::schema::conditions;
+use crate::analysis::{Analysis, ClusterAnalysis, Code, Subject};
+use crate::model::Fleet;
 use crate::schema::references::Reference;
 
 pub enum Lead {
@@ -15,30 +13,27 @@ pub enum Lead {
     Extensions,
 }
 
-pub fn leads(fleet: &Fleet, options: &Options) -> Vec<Lead> {
-    let of_cluster = |cluster: &Cluster| {
-        if !may_be_stuck(cluster) {
-            return Vec::new();
-        }
-        super::cluster::analyse(cluster, options, &[]).0.findings.iter().filter_map(|it| lead(cluster, it)).collect()
-    };
-    fleet.map(of_cluster).into_iter().flatten().collect()
+pub fn leads(fleet: &Fleet, analysis: &Analysis) -> Vec<Lead> {
+    analysis.clusters.iter().flat_map(|analysed| of_cluster(fleet, analysed)).collect()
 }
 
-/// This spares a settled Cluster a second analysis.
-fn may_be_stuck(cluster: &Cluster) -> bool {
-    cluster.machines().any(|machine| !machine.is_ready() || machine.is_updating_in_place())
-        || cluster.resource().is_some_and(|it| it.false_since(conditions::TOPOLOGY_RECONCILED).is_some())
-}
-
-fn lead(cluster: &Cluster, finding: &Finding) -> Option<Lead> {
-    match (finding.code, &finding.subject) {
-        (Code::LifecycleHook | Code::InPlaceUpdate, _) => Some(Lead::Extensions),
-        (Code::MachineNotReady | Code::StartupLoop | Code::DeletionStuck, Subject::Machine { name, .. }) => {
-            let machine = cluster.machines().find(|machine| machine.name() == name)?;
-            let infrastructure = machine.infrastructure.found()?.reference();
-            Some(Lead::Below { namespace: cluster.namespace.clone(), infrastructure })
+fn of_cluster(fleet: &Fleet, analysed: &ClusterAnalysis) -> Vec<Lead> {
+    let (mut leads, mut stuck) = (Vec::new(), Vec::new());
+    for finding in &analysed.findings {
+        match (finding.code, &finding.subject) {
+            (Code::LifecycleHook | Code::InPlaceUpdate, _) => leads.push(Lead::Extensions),
+            (Code::MachineNotReady | Code::StartupLoop | Code::DeletionStuck, Subject::Machine { name, .. }) => {
+                stuck.push(name.as_str());
+            }
+            _ => {}
         }
-        _ => None,
     }
+    if stuck.is_empty() {
+        return leads;
+    }
+    let cluster = fleet.cluster(&analysed.id);
+    let machines = cluster.machines().filter(|machine| stuck.contains(&machine.name()));
+    let below = machines.filter_map(|machine| Some(machine.infrastructure.found()?.reference()));
+    leads.extend(below.map(|infrastructure| Lead::Below { namespace: cluster.namespace.clone(), infrastructure }));
+    leads
 }

@@ -33,8 +33,6 @@ mod stall;
 mod talos;
 pub mod topology;
 
-use std::collections::BTreeSet;
-
 pub use commands::can_i;
 pub use context::{Depth, Options, Unknown, Unknowns};
 pub use controller::FieldRole;
@@ -48,8 +46,7 @@ pub use notices::files::skipped_files;
 pub use shared::running::{api_servers, is_upgrading};
 
 use crate::analysis::{Analysis, ClusterAnalysis};
-use crate::model::{Cluster, ClusterId, Fleet};
-use context::Context;
+use crate::model::{Cluster, Fleet};
 use coverage::gaps::Gaps;
 
 pub fn analyse(fleet: &Fleet, options: &Options, unknowns: &Unknowns) -> Analysis {
@@ -59,13 +56,6 @@ pub fn analyse(fleet: &Fleet, options: &Options, unknowns: &Unknowns) -> Analysi
     findings.extend(notices::release::findings(fleet.store, options));
     findings.extend(notices::files::findings(fleet.store.files));
     Analysis { at: options.now, installation: options.installation, findings, clusters }
-}
-
-/// The Clusters with a gap that another read may close.
-pub fn worth_reading_again(fleet: &Fleet, options: &Options) -> BTreeSet<ClusterId> {
-    let is_worth_it =
-        |cluster: &Cluster| coverage::may_be_seen_later(Context { cluster, options, gaps: &Gaps::default() });
-    fleet.map(|cluster| is_worth_it(cluster).then(|| cluster.id())).into_iter().flatten().collect()
 }
 
 /// For a trial of other options on a Cluster whose gaps are known already.

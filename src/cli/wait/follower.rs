@@ -6,12 +6,11 @@ use anyhow::{Result, anyhow, bail};
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::points::{Board, Point};
+use crate::cli::input;
 use crate::cli::names::NoSuchCluster;
-use crate::cli::server::{Answer, Query};
-use crate::cli::{input, leads};
-use crate::report::{Focus, Report};
+use crate::cli::server::{Answer, Judged, Query};
+use crate::report::{self, Focus, Report};
 use crate::source::live::{Interruption, Mirror, Prompts, Watch, may_pass};
-use crate::store::Store;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
@@ -50,22 +49,19 @@ impl Pauses {
 
 impl<'a> Follower<'a> {
     /// Reads for the first time, whatever that takes, and gives up at the first error.
-    pub async fn start_at_once(query: Query<'a>) -> Result<(Self, Store)> {
-        let (answer, store) = query.first_read(Prompts::Allowed).await?;
-        Ok((Self::new(query, answer, Board::default()), store))
+    pub async fn start_at_once(query: Query<'a>) -> Result<Self> {
+        let (answer, _) = query.first_read(Prompts::Allowed).await?;
+        Ok(Self::new(query, answer, Board::default()))
     }
 
     /// Reads for the first time, and until `deadline` waits for a server that is down.
-    pub async fn start_by(query: Query<'a>, deadline: Instant) -> Result<(Self, Store)> {
+    pub async fn start_by(query: Query<'a>, deadline: Instant) -> Result<Self> {
         let (mut board, mut pauses, mut prompts) = (Board::default(), Pauses(FIRST_PAUSE), Prompts::Allowed);
         let (mut trouble, mut last_outage) = (anyhow!("the server has not answered"), None::<Instant>);
         while let Ok(outcome) = timeout_at(deadline, query.first_read(prompts)).await {
             trouble = match outcome {
-                Ok((answer, store)) => {
-                    return Ok((
-                        Self { doubts_refusals: last_outage.is_some(), ..Self::new(query, answer, board) },
-                        store,
-                    ));
+                Ok((answer, _)) => {
+                    return Ok(Self { doubts_refusals: last_outage.is_some(), ..Self::new(query, answer, board) });
                 }
                 Err(error) => error,
             };
@@ -89,19 +85,17 @@ impl<'a> Follower<'a> {
         Self { query, watch, mirror, doubts_refusals: false, pauses, next_read: Instant::now(), board, focus: None }
     }
 
-    pub fn store(&self) -> Store {
-        self.mirror.store()
+    pub fn judge(&self) -> Report {
+        self.report(self.query.judge(self.mirror.store()))
     }
 
-    pub fn judge(&self, store: &Store) -> Report {
-        let Query { scope, flags, .. } = self.query;
-        input::report(store, scope, &input::options(flags, store, None), flags).narrowed(self.focus.clone())
+    pub async fn judge_with_leads(&self) -> Report {
+        let judged = self.query.judge(self.mirror.store());
+        self.report(self.query.follow_leads(self.watch.session(), judged).await)
     }
 
-    pub async fn judge_with_leads(&self, mut store: Store) -> Report {
-        let options = input::options(self.query.flags, &store, None);
-        leads::follow(self.watch.session(), &mut store, self.query.scope, &options).await;
-        self.judge(&store)
+    fn report(&self, judged: Judged) -> Report {
+        report::of_analysis(judged.analysis, input::secrets(self.query.flags)).narrowed(self.focus.clone())
     }
 
     pub fn has_failed_lists(&self) -> bool {

@@ -14,7 +14,6 @@ use super::server::Query;
 use super::{Exit, console, gate, lookup, publish};
 use crate::render::View;
 use crate::source::live::Wants;
-use crate::store::Store;
 use crate::words;
 use follower::{Continuity, Follower};
 use points::{Point, by_status, open_points};
@@ -36,26 +35,25 @@ pub async fn run(arguments: &RolloutArgs, flags: &GlobalFlags) -> Result<Exit> {
     let deadline = Instant::now() + arguments.timeout;
     lookup::about(&input, &arguments.subject, input.scope(&arguments.subject), async |scope, focus| {
         let query = Query { target, flags, scope: &scope, wants: &wants };
-        let (mut follower, store) = match arguments.timeout {
+        let mut follower = match arguments.timeout {
             Duration::ZERO => Follower::start_at_once(query).await?,
             _ => Follower::start_by(query, deadline).await?,
         };
         follower.focus = focus;
-        follow(follower, store, deadline.max(Instant::now()), arguments, flags).await
+        follow(follower, deadline.max(Instant::now()), arguments, flags).await
     })
     .await
 }
 
 async fn follow(
     mut follower: Follower<'_>,
-    mut store: Store,
     deadline: Instant,
     arguments: &RolloutArgs,
     flags: &GlobalFlags,
 ) -> Result<Exit> {
     let mut finished_since = None;
     loop {
-        let report = follower.judge(&store);
+        let report = follower.judge();
         if report.clusters.is_empty() {
             bail!("there is nothing to wait for: no Cluster is in scope");
         }
@@ -87,10 +85,9 @@ async fn follow(
             _ => {
                 let left = words::list(follower.board.points.iter().map(|point| &point.text));
                 console::say(&format!("Not finished after {:?}: {left}", arguments.timeout));
-                let report = timeout(LAST_LOOK, follower.judge_with_leads(store)).await.unwrap_or(report);
+                let report = timeout(LAST_LOOK, follower.judge_with_leads()).await.unwrap_or(report);
                 return publish(&report, View::Rollout, &arguments.subject, flags).map(|_| Exit::Failed);
             }
         }
-        store = follower.store();
     }
 }

@@ -10,6 +10,7 @@ pub mod members;
 use super::context::{Context, Depth};
 use crate::analysis::Finding;
 use crate::store::GapCause;
+use gaps::Gaps;
 
 /// How much of a Cluster was seen.
 pub struct Seen {
@@ -21,11 +22,11 @@ pub struct Seen {
     pub findings: Vec<Finding>,
 }
 
-/// Whether the Cluster has a gap that lists read a moment apart, or a server that is starting, would leave.
-pub fn may_be_seen_later(cx: Context) -> bool {
-    let contradictions = seen(cx).findings;
-    members::note_unserved_parts(cx);
-    !contradictions.is_empty() || cx.gaps.has_needed(|gap| gap.cause == GapCause::NotServed)
+impl Seen {
+    /// Whether the Cluster has a gap that lists read a moment apart, or a server that is starting, would leave.
+    pub fn may_be_more_later(&self, gaps: &Gaps) -> bool {
+        !self.findings.is_empty() || gaps.has_needed(|gap| gap.cause == GapCause::NotServed)
+    }
 }
 
 /// To be asked before any other rule has noted a gap.
