@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::analysis::{Gone, GroupAnalysis, HealthState, MachineAnalysis, Suggestion};
 use crate::model::{Cluster, Fleet, Group, Machine, RemediationRecord};
-use crate::rules;
+use crate::rules::cluster;
 use crate::rules::context::{Context, Options};
 use crate::rules::coverage::gaps::Gaps;
 use crate::rules::coverage::members;
@@ -17,7 +17,7 @@ pub fn machines(today: &Fleet, earlier: &Fleet, scope: &Scope, options: &Options
     let together = earlier.in_store(&store, scope);
     let of_cluster = |then: &Cluster| {
         let now = today.cluster(&then.id());
-        let analysis = rules::analyse_cluster(&together.cluster(&then.id()), options);
+        let (analysis, _) = cluster::analyse(&together.cluster(&then.id()), options, &[]);
         let of_group = |mut group: GroupAnalysis| {
             let was = then.groups.iter().find(|it| it.reference == group.reference)?;
             let is = now.groups.iter().find(|it| it.reference == group.reference);
