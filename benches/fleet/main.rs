@@ -187,7 +187,7 @@ fn class_edit() {
     let [usual, large] = [CLUSTERS, 10 * CLUSTERS].map(|count| {
         let with_catalog = |world: World, at| if at == 0 { world.and(catalog.clone()) } else { world };
         let mut server = serve(&cluster, count, |world, at| with_catalog(in_own_namespace(world, at), at));
-        server.serve_kinds_of(&catalog);
+        server.serve_kinds_of(&with_catalog(cluster.clone(), 0));
         let plan = format!("plan -f {} -o json", support::write(&server.folder, "class.yaml", edited.yaml()));
         assert_eq!(server.tool(&plan).finish().report().0["plan"]["replaced"], 5 * count);
         let contenders = [Contender::tool(OVERVIEW, OVERVIEW), Contender::tool("plan -f, a class edit", &plan)];
