@@ -32,10 +32,13 @@ static SORTS: [(Sort, &str, &[&str]); 6] = [
 ];
 
 impl Sort {
-    /// kubectl takes any case, and the API group after a dot.
+    /// kubectl takes any case, and the API group after a dot. Any provider's control plane is of one sort.
     pub fn spelt(text: &str) -> Option<Self> {
         let resource = text.split('.').next()?.to_lowercase();
         let singular = resource.strip_suffix('s').unwrap_or(&resource);
+        if singular.strip_suffix("controlplane").is_some_and(|provider| provider.ends_with(char::is_alphanumeric)) {
+            return Some(Self::ControlPlane);
+        }
         let is_it = |(_, kind, short): &&(Self, &str, &[&str])| {
             kind.eq_ignore_ascii_case(singular) || short.contains(&&*resource)
         };
@@ -109,6 +112,8 @@ mod tests {
             ("machines.cluster.x-k8s.io/a", None, Some(Sort::Machine)),
             ("machinedeployments.v1beta2.cluster.x-k8s.io/a", None, Some(Sort::Deployment)),
             ("kubeadmcontrolplanes/a", None, Some(Sort::ControlPlane)),
+            ("rke2controlplanes.controlplane.cluster.x-k8s.io/a", None, Some(Sort::ControlPlane)),
+            ("eu-controlplanes/a", Some("eu-controlplanes"), Some(Sort::Cluster)),
             ("no/a", None, Some(Sort::Node)),
             ("mp/a", None, Some(Sort::Pool)),
             ("cluster.cluster.x-k8s.io/a", None, Some(Sort::Cluster)),
