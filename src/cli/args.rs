@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ErrorKind};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, ValueHint};
 use jiff::{SignedDuration, Timestamp};
 
@@ -233,10 +233,14 @@ impl Cli {
     pub fn from_words(mut words: Vec<OsString>) -> Result<Self, clap::Error> {
         let parse = |words: &[OsString]| Self::command().no_binary_name(true).try_get_matches_from(words);
         let mut matches = match parse(&words) {
-            // A name needs no command. Where that does not help, the first error suggests the command that was meant.
+            // A name needs no command.
             Err(error) if error.kind() == ErrorKind::InvalidSubcommand => {
-                let named = parse(&[&["overview".into()], &words[..]].concat()).map_err(|_| error)?;
-                return Self::from_arg_matches(&named);
+                let is_near_a_command = error.get(ContextKind::SuggestedSubcommand).is_some();
+                return match parse(&[&["overview".into()], &words[..]].concat()) {
+                    Ok(named) => Self::from_arg_matches(&named),
+                    Err(other) if is_near_a_command && other.kind() == ErrorKind::UnknownArgument => Err(error),
+                    Err(other) => Err(other),
+                };
             }
             matches => matches?,
         };

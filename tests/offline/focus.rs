@@ -57,6 +57,8 @@ fn a_miss_says_what_was_meant_and_where() {
         with_node().run(words).assert_error(&[hint]);
     }
     assert_says(&steady().run("rolout prod").stderr, &["rollout"]);
+    assert_says(&steady().run("prod --fail-on certificates-expir").stderr, &["certificates-expire"]);
+    assert_says(&steady().run("prod --al").stderr, &["--all-namespaces"]);
 }
 
 #[test]
