@@ -29,7 +29,7 @@ pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
         });
     }
     if !quiet.is_empty() && !options.has_one_cluster {
-        blocks.push(Block::Line(Tone::Good, format!("No Machine replaced: {}", fleet::in_one_line(&quiet))));
+        blocks.push(Block::Line(Tone::Good, format!("Nothing shows for {}", fleet::in_one_line(&quiet))));
     }
     let unseen = report.clusters.iter().flat_map(|it| &it.findings).filter(|it| it.is_blind_spot());
     blocks.extend(findings::list(unseen, options));
@@ -56,11 +56,20 @@ fn has_past(group: &Group) -> bool {
 }
 
 fn answer<'a>(groups: impl Iterator<Item = &'a Group> + Clone, has_base: bool, window: &str) -> String {
-    let events = || groups.clone().flat_map(|group| &group.rollouts).filter(|event| is_news(event));
-    let machines = words::count(events().map(|event| event.machines.len()).sum(), "Machine");
-    let made = match events().count() {
-        0 => format!("no rollout shows{window}"),
-        count => format!("{}{window} made {machines} of today", words::count(count, "event")),
+    let events = groups.clone().flat_map(|group| &group.rollouts).filter(|event| is_news(event));
+    let (rollouts, others): (Vec<&Event>, Vec<_>) =
+        events.partition(|event| matches!(event.code, Occasion::Rollout | Occasion::RolloutFromPruned));
+    let made = match (rollouts.len(), others.len()) {
+        (0, 0) => format!("no rollout shows{window}"),
+        (rollouts, 0) => format!("{}{window}", words::count(rollouts, "rollout")),
+        (0, others) => format!("{} of new Machines{window}", words::count(others, "wave")),
+        (rollouts, others) => {
+            format!(
+                "{} and {} of new Machines{window}",
+                words::count(rollouts, "rollout"),
+                words::count(others, "other wave")
+            )
+        }
     };
     let gone = words::count(groups.clone().map(|group| group.gone.len()).sum(), "Machine");
     if has_base { format!("{gone} gone since the base; {made}") } else { made }
