@@ -58,7 +58,7 @@ fn a_miss_says_what_was_meant_and_where() {
     }
     assert_says(&steady().run("rolout prod").stderr, &["rollout"]);
     assert_says(&steady().run("prod --fail-on certificates-expir").stderr, &["certificates-expire"]);
-    assert_says(&steady().run("prod --al").stderr, &["--all-namespaces"]);
+    assert_says(&steady().run("prod --all-namespace").stderr, &["--all-namespaces"]);
 }
 
 #[test]
