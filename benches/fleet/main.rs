@@ -93,7 +93,7 @@ fn usual_fleet(state: &str, cluster: &World) -> Sample {
             Contender::peer("jq length", "jq", &format!("length {dump}")).offline(),
         ],
     );
-    ratio("overview / kubectl get, time", overview.seconds, kubectl.seconds, 0.4);
+    ratio("overview / kubectl get, time", overview.seconds, kubectl.seconds, 0.15);
     ratio("overview / download, time", overview.seconds, download.seconds, 1.1);
     ratio("overview / kubectl get, memory", overview.mebibytes, kubectl.mebibytes, 0.15);
     ratio("--from / jq length, time", from.seconds, jq.seconds, 1.0);
