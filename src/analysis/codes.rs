@@ -104,7 +104,7 @@ pub enum Code {
 
 pub struct Definition {
     pub category: Category,
-    /// A finding may lower it, as its title then says.
+    /// A finding may raise or lower it.
     pub severity: Severity,
     #[cfg_attr(not(test), expect(dead_code, reason = "for the manual"))]
     title: &'static str,

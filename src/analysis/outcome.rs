@@ -44,6 +44,7 @@ pub enum PlanKind {
     Files,
     /// Manifests, on earlier manifests.
     Base,
+    /// `--to-version` or `--upgrade-capi`.
     #[default]
     Upgrade,
 }
@@ -86,7 +87,7 @@ pub struct Totals {
 }
 
 impl Outcome {
-    /// A control plane of one is judged by two stand-ins.
+    /// Caps the counts at the group's size, since a control plane of one is judged by two stand-ins.
     pub fn within_its_size(mut self) -> Self {
         let size = self.machines.unwrap_or(0);
         self.replaced = self.replaced.min(size);

@@ -42,7 +42,8 @@ pub async fn about<T>(
     work(Scope { namespaces: Some([namespace].into()), cluster: Some(cluster), ..scope }, entry.focus).await
 }
 
-/// All that is in scope, and if the name is not there, in the other namespaces too. With what could not be looked through.
+/// All that is in scope, and if the name is not there, in the other namespaces too. With the gap, if Machines could
+/// not be listed.
 async fn search(input: &Input<'_>, target: &Target, scope: &Scope) -> Result<(Directory, Option<String>)> {
     let mut directory = Directory::default();
     input.earlier.iter().for_each(|store| directory.add(store));

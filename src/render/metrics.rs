@@ -1,5 +1,5 @@
-//! Prometheus' text format, for node_exporter's textfile collector. No label holds a Machine's name, nor a group's, which
-//! for a Machine that stands alone is the same.
+//! Prometheus' text format, for node_exporter's textfile collector. No label holds a Machine's name, nor a group's,
+//! which for a Machine that stands alone is the same.
 
 use std::collections::BTreeMap;
 

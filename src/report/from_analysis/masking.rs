@@ -1,4 +1,4 @@
-//! Every value and every text of an analysis enters a report through here.
+//! Every changed value, and every text that may quote an object, enters a report through here.
 
 use std::fmt::Display;
 

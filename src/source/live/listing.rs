@@ -18,6 +18,7 @@ use crate::tree::json;
 
 const PAGE_SIZE: u32 = 500;
 
+/// What came of a `Read`.
 pub struct Listing {
     pub read: Read,
     pub outcome: ReadOutcome,

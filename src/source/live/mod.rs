@@ -40,6 +40,7 @@ pub use fault::{Denied, may_pass};
 pub use reads::Wants;
 pub use watch::{Interruption, Watch};
 
+/// A connection, with what its discovery has answered.
 pub struct Session {
     connection: Arc<Connection>,
     catalog: Catalog,

@@ -13,6 +13,7 @@ const MOST_BY_NAME: usize = 8;
 /// Beyond this many namespaces, one list across all of them is cheaper.
 const MOST_NAMESPACES: usize = 3;
 
+/// One list to ask for.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Read {
     pub kind: GroupKind,
@@ -45,6 +46,7 @@ pub struct Wants {
     pub watched: bool,
 }
 
+/// Decides the lists: `first`, and then `next` for as long as the recorded objects lead to others.
 pub struct Reads {
     wants: Wants,
     /// The Cluster that the server can filter for.

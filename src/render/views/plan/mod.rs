@@ -58,6 +58,7 @@ fn is_replaced(machine: &Machine) -> bool {
     machine.becomes(Verdict::Outdated)
 }
 
+/// A plan uses the state only for its order and tone, so any error or deletion counts as `SkewErrors`, the worst.
 fn state(cluster: &Cluster, options: ViewOptions) -> State {
     let findings = || options.findings(cluster);
     let ranks = [
