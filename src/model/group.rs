@@ -18,6 +18,7 @@ use crate::schema::units::IntOrPercent;
 use crate::store::{Gap, Lookup};
 use crate::tree::json;
 
+/// A control plane, a MachineDeployment, a MachinePool or a lone MachineSet.
 pub type Owner = Resource<GroupSpec>;
 pub type MachineSet = Resource<GroupSpec>;
 
@@ -49,6 +50,7 @@ pub enum ControllerKind {
     LoneMachine,
 }
 
+/// One spec for every kind of owner, and for a MachineSet. Each kind fills in the fields that it has.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct GroupSpec {

@@ -35,7 +35,7 @@ struct Owned {
     elements: HashMap<String, Owned>,
 }
 
-/// The entries of `managedFields`, without those that write the status. None where they cannot be read.
+/// The entries of `managedFields`, without those that write the status. Empty where they cannot be read.
 pub fn entries(object: &Object) -> Vec<Entry> {
     all_entries(object).into_iter().filter(|entry| entry.subresource != "status").collect()
 }
@@ -64,7 +64,8 @@ impl Entry {
         self.operation == "Apply"
     }
 
-    /// One that names no field manager goes by its binary, which kubebuilder calls `manager`. Only they set owners.
+    /// Whether a controller wrote it. One that names no field manager goes by its binary, which kubebuilder calls
+    /// `manager`. Only controllers set owners.
     pub fn is_controllers(&self) -> bool {
         let sets_owners = !self.is_apply() && self.fields["f:metadata"].get("f:ownerReferences").is_some();
         self.manager.starts_with("capi-") || self.manager == "manager" || sets_owners

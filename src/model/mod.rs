@@ -1,4 +1,4 @@
-//! A typed view of the store, joined into clusters. The differences between v1beta1 and v1beta2 end here.
+//! A typed view of the store, joined into Clusters. v1beta1 is lifted to v1beta2 here, apart from the kubeadm config.
 
 mod below;
 mod by_label;

@@ -198,6 +198,7 @@ impl Status {
         self.all_conditions().find(|condition| condition.name == name)
     }
 
+    /// Whether [`Self::condition`] is true, whatever the release.
     pub fn affirms(&self, name: &str) -> bool {
         self.condition(name).is_some_and(Condition::is_true)
     }
@@ -210,6 +211,7 @@ impl Status {
         list.iter().find(|condition| condition.name == name)
     }
 
+    /// Whether [`Self::deciding`] is true.
     pub fn holds(&self, name: &str, release: Release) -> bool {
         self.deciding(name, release).is_some_and(Condition::is_true)
     }

@@ -8,7 +8,7 @@ use super::{keys, kubeadm, units};
 use crate::tree::json;
 use crate::tree::path::Path;
 
-/// A field's place in v1beta1, and in v1beta2. One that ends in `Seconds` there is a duration here.
+/// A field's place in v1beta1, and in v1beta2. One that ends in `Seconds` in v1beta2 is a duration in v1beta1.
 type Move = (&'static str, &'static str);
 
 const NODE_TIMEOUTS: &[Move] = &[

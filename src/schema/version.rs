@@ -43,8 +43,8 @@ pub fn same_release(a: &str, b: &str) -> bool {
     a == b || Version::parse(a).zip(Version::parse(b)).is_some_and(|(a, b)| a.agrees_with(b))
 }
 
-/// Whether Cluster API takes `to` to be above `from`. A pre-release is below its release, and of two builds that are not
-/// numbers, each is above the other. Upstream: `Compare` with `WithBuildTags`, in `util/version/version.go`.
+/// Whether Cluster API takes `to` to be above `from`. A pre-release is below its release, and of two builds that are
+/// not numbers, each is above the other. Upstream: `Compare` with `WithBuildTags`, in `util/version/version.go`.
 pub fn is_upgrade(from: &str, to: &str) -> bool {
     let parse = |text: &str| {
         let Version { major, minor, patch } = Version::parse(text)?;

@@ -27,7 +27,7 @@ pub enum Filter {
     /// Without the label that names a Cluster.
     Unlabelled,
     Name(String),
-    /// The Deployments of the core and the kubeadm control plane provider.
+    /// The Deployments of the core provider and of the known control plane providers.
     Controllers,
 }
 

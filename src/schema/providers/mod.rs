@@ -45,7 +45,8 @@ pub struct Facts {
     /// The releases whose source was read.
     pub read: ProviderReleases,
 
-    /// Fields of the control plane's spec, each with its counterpart in a KubeadmControlPlane. The first that is set counts.
+    /// Fields of the control plane's spec, each with its counterpart in a KubeadmControlPlane. Of several for one
+    /// counterpart, the newest comes first, and the first that is set counts.
     counterparts: &'static [(&'static str, &'static str)],
     /// Where the control plane's spec keeps the config.
     pub config_at: &'static str,

@@ -7,16 +7,19 @@ use super::{Release, v1};
 pub enum Behavior {
     /// v1beta2 is stored and compared, and the new-style conditions drive decisions.
     V1beta2,
-    /// The control plane rewrites each Machine's cluster configuration annotation as v1beta2, for as long as it has one.
+    /// The control plane rewrites each Machine's cluster configuration annotation as v1beta2, while it has one.
     RewritesAnnotation,
     /// `failureReason` and `failureMessage` no longer make a Machine unhealthy.
     IgnoresTerminalFailures,
     /// A MachineDeployment compares only the group, kind and name of a reference.
     ComparesReferencesByName,
+    /// kubeadm's `controlPlaneComponentHealthCheckSeconds` is left out of the control plane's comparison.
     IgnoresHealthCheckTimeout,
     /// `clusterConfiguration` is compared with the KubeadmConfig, and not with an annotation on the Machine.
     ComparesWholeConfig,
+    /// The feature gate `ControlPlaneKubeletLocalMode` is not filled in from Kubernetes v1.36 on.
     BoundsKubeletLocalMode,
+    /// This and the next three are fields that the kubeadm config gained: see `kubeadm/fields.rs`.
     BootCommands,
     EncryptionAndEnvFiles,
     DiskLayout,
@@ -27,6 +30,7 @@ pub enum Behavior {
     RanksDomainsByEligibleMachines,
     RanksRemediationByHealth,
     RemediatesAnnotatedFirst,
+    /// Preflight checks wait for the topology's version to reach the control plane, and hold workers of another.
     TopologyPreflight,
     CertificatesPreflight,
     /// A remediation needs one other Machine whose Pods all run, and its replacement needs no more than that.
@@ -37,6 +41,7 @@ pub enum Behavior {
     NamedWorkerFields,
     RolloutAfterIncludesItsInstant,
     MachineSetPreflightByDefault,
+    /// The annotation that skips preflight checks also counts on the bootstrap template.
     BootstrapTemplateSkipsPreflight,
     ChainedUpgrades,
     /// No new topology version is accepted while the last one is on its way, and not only no new minor.
