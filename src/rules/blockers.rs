@@ -11,6 +11,7 @@ use super::{providers, stall};
 use crate::analysis::{Finding, HealthState, MachineAnalysis, Remark};
 use crate::model::{Group, Machine};
 
+/// The group's own blocker comes before whatever keeps the topology's version from it.
 pub fn first_blocker(
     cx: Context,
     pass: Option<Pass>,

@@ -33,7 +33,7 @@ pub trait GroupController: Sync {
         Remediation::holding_all(unhealthy, Hold::OwnerNeverRemediates)
     }
 
-    /// Where its pass ends while it has work to do. None leaves it to the Machine controller's own rules.
+    /// Where its pass ends while it has work to do. Asked only if `is_recomputed`. None if nothing stops it.
     fn first_stop(&self, _pass: Pass, _assessed: Assessed) -> Option<Stop> {
         None
     }

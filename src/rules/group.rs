@@ -1,4 +1,4 @@
-//! Runs the rules on one group. Each step reads the results of earlier ones, and changes none.
+//! Runs the rules on one group. Each step reads the results of earlier ones, and changes no verdict.
 
 use std::collections::HashMap;
 
@@ -129,6 +129,7 @@ fn whole_judgements(cx: Context, group: &Group, own: Vec<Judgement>, inputs: &In
     group.machines.iter().zip(own).map(whole).collect()
 }
 
+/// Drops the reasons that rest on fields which a plan could not work out, and adds a doubt.
 fn given(mut judgement: Judgement, unknowns: &[&Unknown]) -> Judgement {
     let Some(last) = unknowns.last() else { return judgement };
     judgement.reasons.retain(|reason| unknowns.iter().all(|unknown| unknown.comparison != Some(reason.code())));

@@ -7,8 +7,8 @@ use crate::model::{Cluster, Group};
 use crate::schema::keys;
 use crate::schema::release::Behavior;
 
-/// The first group of the topology that is not yet settled on `version`. Upstream: `validateTopologyControlPlaneVersion`
-/// in `core/webhooks/admission/cluster.go`, and its like for workers.
+/// The first group of the topology that is not yet settled on `version`. Upstream:
+/// `validateTopologyControlPlaneVersion` in `core/webhooks/admission/cluster.go`, and its like for workers.
 pub fn group_short_of<'a>(cluster: &'a Cluster, options: &Options, version: &str) -> Option<&'a Group> {
     let cx = Context { cluster, options, gaps: &Gaps::default() };
     let counts_builds = cx.core_release().has(Behavior::OrdersVersionsByNumbers);

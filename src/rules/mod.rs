@@ -1,6 +1,7 @@
 //! Pure functions from Clusters, a release and a time to verdicts and findings.
 //!
 //! Each upstream controller has a folder. Upstream's names and paths are those of Cluster API v1.14.0.
+//! To follow an analysis, read `cluster.rs`, then `group.rs`, then the trait in `controller.rs`.
 
 mod blockers;
 mod cluster;

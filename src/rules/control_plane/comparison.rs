@@ -67,7 +67,8 @@ impl<'a> Comparison<'a> {
         self.outdated(reason, &["spec.machineTemplate", "spec.machineTemplate.spec"])
     }
 
-    /// One `bootstrap-config` reason for all the parts of a provider's config. Its paths start at the control plane's spec.
+    /// One `bootstrap-config` reason for all the parts of a provider's config. Its paths start at the control plane's
+    /// spec.
     pub fn bootstrap_config(&self, parts: impl IntoIterator<Item = Compared>) -> Judgement {
         let (mut differences, mut others) = (Vec::new(), Judgement::default());
         for part in parts {

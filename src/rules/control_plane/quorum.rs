@@ -22,7 +22,7 @@ impl Quorum {
         Self { members: self.members + 1, healthy: self.healthy + usize::from(self.members == 1) }
     }
 
-    /// Where it does not hold.
+    /// The reason to give for not remediating, where the quorum would be lost.
     pub fn hold(self) -> Hold {
         Hold::Quorum { healthy: self.healthy, members: self.members, needed: self.needed() }
     }

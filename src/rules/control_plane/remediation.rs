@@ -94,7 +94,7 @@ impl<'a> Others<'a> {
         self.all.iter().find(|machine| machine.is_deleting()).map(|machine| Hold::Deleting(machine.name().to_owned()))
     }
 
-    /// Upstream: `canSafelyRemoveEtcdMember`, and the choice of a new leader that follows it.
+    /// Upstream: `canSafelyRemoveEtcdMember` in RKE2 and k3s, and the choice of a new leader that follows it.
     pub fn etcd_at_risk(&self) -> Option<Hold> {
         let quorum = Quorum::of(self.all.iter().copied(), is_sound_member);
         if !quorum.holds() {

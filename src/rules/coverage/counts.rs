@@ -73,7 +73,7 @@ fn of_workers(cx: Context) -> Option<Finding> {
 }
 
 /// A reconciled topology has a group for each entry. Upstream: `reconcileTopologyReconciledCondition` in
-/// `topology/cluster/conditions.go`.
+/// `topology/cluster/status.go`.
 fn of_topology(cx: Context) -> Option<Finding> {
     let (cluster, topology) = (cx.cluster.resource()?, cx.cluster.topology()?);
     if !cluster.fresh_condition(conditions::TOPOLOGY_RECONCILED).is_some_and(Condition::is_true) {

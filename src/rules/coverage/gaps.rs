@@ -11,6 +11,7 @@ use crate::store::Gap;
 pub struct Gaps(RefCell<BTreeMap<Gap, bool>>);
 
 impl Gaps {
+    /// The gap costs a verdict.
     pub fn needed(&self, gap: &Gap) {
         self.add(gap.clone(), true);
     }

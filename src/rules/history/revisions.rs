@@ -1,5 +1,5 @@
-//! The past of a MachineDeployment, from the MachineSets that it has kept. Upstream: `Revision` in `mdutil/util.go`, and
-//! `cleanupDeployment` in `machinedeployment_sync.go`, which prunes them.
+//! The past of a MachineDeployment, from the MachineSets that it has kept. Upstream: `Revision` in `mdutil/util.go`,
+//! and `cleanupDeployment` in `machinedeployment_sync.go`, which prunes them.
 
 use std::sync::Arc;
 

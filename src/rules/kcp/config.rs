@@ -1,6 +1,6 @@
 //! Compares a Machine's kubeadm config with the control plane's, as each family of releases does.
 //!
-//! The upstream counterpart is `matchesKubeadmConfig` in `filters.go` (`matchesKubeadmBootstrapConfig` in older releases).
+//! Upstream: `matchesKubeadmConfig` in `filters.go` (`matchesKubeadmBootstrapConfig` in older releases).
 
 use serde_json::{Value, json};
 
@@ -92,7 +92,7 @@ fn v1beta2_sections(
     as_first_with_join_timeout(current, &wanted, release).unwrap_or(found)
 }
 
-/// The first Machine can pass for a joined one only because conversion gave it a join timeout: that is the cause to name.
+/// The first Machine can pass for a joined one only because conversion gave it a join timeout: name that cause.
 fn as_first_with_join_timeout(mut config: Value, wanted: &Value, release: Release) -> Option<Vec<Difference>> {
     let timeout = format!("{JOIN}.{HEALTH_CHECK_TIMEOUT}");
     let cause = Difference::new(Path::dotted(&timeout), Some(take(&mut config, &timeout)?), None);

@@ -1,5 +1,5 @@
-//! Why a Machine is being deleted although it is not outdated. Upstream records no reason, so it is read from the counts:
-//! `syncReplicas` in `machineset_controller.go` makes no replacement while a Machine is still there.
+//! Why a Machine is being deleted although it is not outdated. Upstream records no reason, so it is read from the
+//! counts: `syncReplicas` in `machineset_controller.go` makes no replacement while a Machine is still there.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;

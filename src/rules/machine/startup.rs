@@ -1,5 +1,6 @@
 //! A Machine that does not come up, followed down to the object that knows why. Upstream: `reconcileBootstrap` and
-//! `reconcileInfrastructure` in `machine_controller_phases.go`, then `reconcileNode` in `machine_controller_noderef.go`.
+//! `reconcileInfrastructure` in `machine_controller_phases.go`, then `reconcileNode` in
+//! `machine_controller_noderef.go`.
 
 use std::fmt;
 
@@ -18,7 +19,7 @@ const MIRRORED: [&str; 3] =
 /// What an object says of its own trouble. Its words follow a sentence about the Machine.
 #[derive(Default)]
 pub struct Cause {
-    /// The objects below the Machine, down to the one that says it. None for the Machine itself.
+    /// The objects below the Machine, down to the one that says it. Empty for the Machine itself.
     pub chain: Vec<Reference>,
     pub text: String,
     /// Otherwise it tells of a step that is still open.

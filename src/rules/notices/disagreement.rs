@@ -1,5 +1,6 @@
 //! Compares the verdicts with what the controller last wrote, where it has seen the current spec. Upstream:
-//! `reconcileMachineUpToDateCondition` of the control plane, and `setUpToDateCondition` in `machine_controller_status.go`.
+//! `reconcileMachineUpToDateCondition` of the control plane, and `setUpToDateCondition` in
+//! `machine_controller_status.go`.
 
 use crate::analysis::{Code, Finding, Judgement, Verdict};
 use crate::model::{Condition, Group, Machine};

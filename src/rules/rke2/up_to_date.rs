@@ -62,7 +62,7 @@ fn config(comparison: &Comparison, machine: &Machine) -> Compared {
     Ok(differences)
 }
 
-/// An early snapshot masked it like any other.
+/// The command that Rancher Turtles adds is not compared, but a snapshot's first masking rule hides which one it is.
 fn may_hide_turtles_command(machine: &Machine, config: &Value) -> bool {
     let mut commands = json::items(config, "postRKE2Commands").iter().filter_map(Value::as_str);
     machine.config.found().is_some_and(|it| it.meta.is_annotated(rke2::TURTLES_MARK))

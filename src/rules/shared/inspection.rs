@@ -14,7 +14,7 @@ const PODS: [(&str, &str); 5] = [
     (conditions::SCHEDULER_POD_HEALTHY, "kube-scheduler"),
 ];
 
-/// Adds to `finding` where to look, and the command that leads there. It changes nothing.
+/// Adds to `finding` where to look, and the command that leads there. The command only reads.
 pub fn look_into(cx: Context, machine: &Machine, finding: Finding) -> Finding {
     let (advice, command) = place(cx, machine);
     finding.remarking(Remark::Consequence(advice)).next(command)

@@ -1,5 +1,6 @@
-//! Each new Machine is deleted by a health check before it is old enough to be called late. Upstream: `needsRemediation`
-//! in `machinehealthcheck_targets.go`. A MachineSet retries for ever, and a control plane up to its `maxRetry`.
+//! Each new Machine is deleted by a health check before it is old enough to be called late. Upstream:
+//! `needsRemediation` in `machinehealthcheck_targets.go`. A MachineSet retries for ever, and a control plane up to its
+//! `maxRetry`.
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -62,8 +63,8 @@ fn first_attempt(pass: Pass, assessed: Assessed, machine: &Machine, timeout: Sig
     (pass.cx.is_overdue(Some(since)) && machine.meta.created?.duration_since(since) >= least).then_some(since)
 }
 
-/// A control plane keeps no trace of a drain that has ended. KubeadmControlPlane notes each remediation, and under another
-/// provider it is enough that no Machine has gone.
+/// A control plane keeps no trace of a drain that has ended. KubeadmControlPlane notes each remediation, and under
+/// another provider it is enough that no Machine has gone.
 fn may_be_a_retry(Pass { group, .. }: Pass, machine: &Machine) -> bool {
     let serving = group.machines.iter().filter(|it| it.has_node() && it.version() != machine.version()).count();
     machine.meta.is_annotated(keys::REMEDIATION_FOR)

@@ -1,4 +1,5 @@
-//! What keeps Talos from deleting a Machine. To add one it checks nothing. Upstream: `scaleDownControlPlane` in `scale.go`.
+//! What keeps Talos from deleting a Machine. To add one it checks nothing. Upstream: `scaleDownControlPlane` in
+//! `scale.go`.
 
 use crate::analysis::{Code, Finding, Remark};
 use crate::rules::control_plane::gates;

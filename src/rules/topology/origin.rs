@@ -32,7 +32,8 @@ pub fn explain(cx: Context, groups: &mut [GroupAnalysis]) {
 
 /// `secrets` are masked wherever they stand as they are, which needs no class.
 pub fn trace(group: &mut GroupAnalysis, origins: &Origins, secrets: &[Value]) {
-    // The Machines of a MachineSet go on sharing their reasons. Each old one is held, so that its address stays its own.
+    // The Machines of a MachineSet go on sharing their reasons. Each old one is held, so that its address stays its
+    // own.
     let mut traced: HashMap<*const Reason, [Arc<Reason>; 2]> = HashMap::new();
     let judgements = group.machines.iter_mut().map(|machine| &mut machine.judgement).chain(&mut group.judgement);
     for reason in judgements.flat_map(|judgement| &mut judgement.reasons) {
