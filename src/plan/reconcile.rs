@@ -21,6 +21,7 @@ use crate::schema::references::Reference;
 use crate::store::{Object, Store};
 use crate::tree::{json, opaque};
 
+/// The objects that the topology controller writes for one Cluster, and the comparisons that are left open.
 #[derive(Default)]
 pub struct Desired {
     pub objects: Vec<Object>,

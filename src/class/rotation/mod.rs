@@ -26,6 +26,7 @@ pub struct Outcome<'a> {
     pub unchecked: Vec<String>,
 }
 
+/// What the controller writes for one group.
 #[derive(Default)]
 pub struct Written {
     /// The spec of a control plane that is patched.
@@ -36,6 +37,7 @@ pub struct Written {
     pub endless: Option<String>,
 }
 
+/// A new copy of a template, under a new name.
 pub struct Rotated {
     pub role: Role,
     /// Where the spec of the group's own object names it.

@@ -173,6 +173,7 @@ fn validate(request: &Request) -> Result<(), Refusal> {
 }
 
 impl Admission {
+    /// Whether the plan takes the edit as stored and kept, and so follows what comes of it.
     pub fn lasts(&self) -> bool {
         matches!(self, Self::Accepted | Self::Later(_) | Self::Remade) || self.may_be_refused()
     }

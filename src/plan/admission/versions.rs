@@ -20,7 +20,8 @@ pub fn validate_syntax(request: &Request, field: &str) -> Result<(), Refusal> {
     if is_valid { Ok(()) } else { Err(Refusal::NotAVersion(text.to_owned())) }
 }
 
-/// Upstream: `KubeSemver` in `util/version/version.go`, which takes all that follows the patch's first digit for a suffix.
+/// Upstream: `KubeSemver` in `util/version/version.go` of the older releases, which takes all that follows the patch's
+/// first digit for a suffix.
 fn starts_with_three_numbers(text: &str) -> bool {
     let [major, minor, rest] = text.splitn(3, '.').collect::<Vec<_>>()[..] else { return false };
     let is_number = |digits: &str| digits.parse::<u64>().is_ok_and(|number| number.to_string() == digits);

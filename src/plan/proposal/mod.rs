@@ -46,6 +46,7 @@ pub struct Proposal {
     pub routes: Option<HashMap<ClusterId, Route>>,
     /// Those that belong to no Cluster.
     pub findings: Vec<Finding>,
+    /// The title of each new object, also of a Machine, which `created` leaves out.
     pub new_objects: Vec<String>,
     pub skipped_objects: usize,
     pub assumptions: Vec<String>,

@@ -103,7 +103,7 @@ fn unseen_machines(group: &Group) -> Option<usize> {
     (count > 0).then_some(count)
 }
 
-/// Upstream: `computeDesiredMachineSet` in `machinedeployment_sync.go`.
+/// Upstream: `computeDesiredMS` in `machinedeployment_rollout_planner.go`.
 fn of_deployment(maker: &Maker, count: usize) -> Vec<Object> {
     let (deployment, name) = (maker.owner, maker.name(0));
     let Ok(value) = deployment.object.value() else { return Vec::new() };

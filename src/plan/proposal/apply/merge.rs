@@ -122,7 +122,8 @@ fn merged_order<'a>(live: &'a Elements, manifest: &'a Elements) -> Vec<&'a Value
     order
 }
 
-/// Client-side apply of a custom resource: lists are replaced whole, and what `previous` had and the manifest drops goes.
+/// Client-side apply of a custom resource: lists are replaced whole, and what `previous` had and the manifest drops
+/// goes.
 pub fn client_side(live: Option<&Value>, manifest: Option<&Value>, previous: Option<&Value>) -> Option<Value> {
     match (live, manifest) {
         (_, Some(Value::Null)) => None,

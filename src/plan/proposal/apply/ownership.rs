@@ -57,7 +57,7 @@ impl<'a> Evidence<'a> {
         Ownership { applier, manager: manager.to_owned(), own: is_recorded.then_some(own), may_hold_defaults, others }
     }
 
-    /// Which of `parts` is the applier's: that of the tool which the object names, or else the one nearest to `manifest`.
+    /// Which of `parts` is the applier's: that of the tool which the object names, or else the nearest to `manifest`.
     fn applying(&self, parts: &[Part], manifest: &Value, requested: Option<&str>) -> Option<usize> {
         let is_candidate =
             |at: &usize| requested.map_or(applies_manifests(parts[*at].0), |it| it == parts[*at].0.manager);
