@@ -67,6 +67,9 @@ impl Block {
         header: [&'static str; N],
         rows: Vec<[String; N]>,
     ) -> Self {
+        if rows.is_empty() {
+            return Self::Gap;
+        }
         let is_used: Vec<bool> = (0..N).map(|column| rows.iter().any(|row| !row[column].is_empty())).collect();
         fn used<T>(cells: impl IntoIterator<Item = T>, is_used: &[bool]) -> Vec<T> {
             cells.into_iter().zip(is_used).filter_map(|(cell, is_used)| is_used.then_some(cell)).collect()

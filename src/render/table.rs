@@ -30,7 +30,7 @@ pub fn lines(table: &Table, room: Option<usize>) -> Option<Vec<String>> {
 
 /// The rows as they are, or with each list broken between its entries, or with the last column wrapped as well.
 fn fitted(header: &[&str], rows: &[Vec<String>], room: usize) -> Option<Vec<Vec<String>>> {
-    let fits = |rows: &Vec<Vec<String>>| widths(header, rows).sum::<usize>() + GUTTER * (header.len() - 1) <= room;
+    let fits = |rows: &Vec<Vec<String>>| widths(header, rows).sum::<usize>() + GUTTER * header.len() <= room + GUTTER;
     let mut rows = rows.to_vec();
     if fits(&rows) {
         return Some(rows);

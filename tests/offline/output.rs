@@ -165,3 +165,16 @@ fn no_command_breaks_a_long_name_or_runs_over_the_columns() {
         assert!(narrow.split_whitespace().all(|word| known.contains(&word)), "{words}:\n{narrow}");
     }
 }
+
+#[test]
+fn a_table_without_rows_is_left_out() {
+    let lone = steady().manifests(&[CLUSTER]).set(CLUSTER, "spec", serde_json::json!({})).yaml();
+    for format in ["wide", "markdown"] {
+        let printed = Run::new(&format!("versions prod --from - -o {format}"))
+            .env("COLUMNS", "80")
+            .input(lone.clone())
+            .finish()
+            .success();
+        assert!(printed.contains("prod") && !printed.contains("|  |"), "{printed}");
+    }
+}
