@@ -161,6 +161,14 @@ fn an_address_without_a_scheme_is_plain_http_and_gets_no_token() {
 }
 
 #[test]
+fn plain_http_carries_the_whole_impersonation() {
+    let server = Scripted::start(|request| (request.impersonations != 4).then_some(Reply::Status(400, "", "in part")));
+    assert_whole(
+        Run::new("-A -o json --as a --as-group b --as-uid c --as-user-extra d=e -s").arg(&server.url).finish(),
+    );
+}
+
+#[test]
 fn a_list_that_only_adds_detail_ends_no_run_and_holds_no_wait() {
     let faults: [fn() -> Reply; 8] = [
         || Reply::Status(500, "", WEBHOOK),

@@ -14,6 +14,8 @@ pub struct Request {
     /// How often the same address was asked for before.
     pub repeats: usize,
     pub has_credentials: bool,
+    /// How many headers say whom to impersonate.
+    pub impersonations: usize,
     /// What a sound server would list.
     pub items: Vec<Value>,
 }
@@ -91,7 +93,8 @@ fn answer(mut stream: TcpStream, script: &Script, seen: &Mutex<Seen>, objects: &
         seen.in_flight += 1;
         seen.most_in_flight = seen.most_in_flight.max(seen.in_flight);
         let has_credentials = head.iter().any(|line| line.to_lowercase().starts_with("authorization:"));
-        Request { url, repeats, has_credentials, items }
+        let impersonations = head.iter().filter(|line| line.to_lowercase().starts_with("impersonate-")).count();
+        Request { url, repeats, has_credentials, impersonations, items }
     };
     let reply = script(&request).unwrap_or(Reply::Slow(1, Duration::ZERO));
     seen.lock().unwrap().in_flight -= 1;

@@ -33,6 +33,8 @@ impl Clients {
             _ => AuthInfo {
                 impersonate: user.impersonate.clone(),
                 impersonate_groups: user.impersonate_groups.clone(),
+                impersonate_uid: user.impersonate_uid.clone(),
+                impersonate_user_extra: user.impersonate_user_extra.clone(),
                 ..AuthInfo::default()
             },
         };
