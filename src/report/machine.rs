@@ -103,7 +103,7 @@ pub struct Departure {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Remedy {
-    /// Whether anything that objects can show stands in the way.
+    /// True where nothing that objects can show stands in the way.
     pub allowed: bool,
     pub message: String,
 }
