@@ -73,7 +73,8 @@ impl Directory {
         };
         let place = scope.namespaces.as_ref().map(|names| format!(" in namespace {}", words::list(names)));
         let or_else = if target.sort.is_none() { ", and no group, Machine or Node of that name" } else { "" };
-        let kind = target.sort.unwrap_or(Sort::Cluster).kind();
+        let sort = target.sort.unwrap_or(Sort::Cluster);
+        let kind = if sort == Sort::ControlPlane { "control plane" } else { sort.kind() };
         anyhow!("no {kind} \"{}\"{}{or_else}{hint}", target.name, place.unwrap_or_default())
     }
 }

@@ -5,7 +5,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
-    Category, Cluster, Code, Finding, Group, Key, Machine, ObjectName, Outcome, Pending, Phase, Report, Totals, Verdict,
+    Category, Cluster, Code, Finding, Group, InPlace, Key, Machine, ObjectName, Outcome, Pending, Phase, Report,
+    Totals, Verdict,
 };
 use crate::analysis::Running;
 use crate::schema::references::Reference;
@@ -103,6 +104,7 @@ fn what_is_open(machine: &Machine) -> Option<&'static str> {
     match machine.phase {
         Phase::Draining => Some("is being deleted"),
         Phase::Starting => Some("is starting"),
+        _ if machine.in_place == Some(InPlace::Due) => Some("is yet to be updated in place"),
         _ if machine.is_outdated() || machine.replaced_by.is_some() => Some("is yet to be replaced"),
         Phase::Done | Phase::Waiting | Phase::Unreported => None,
     }

@@ -48,6 +48,7 @@ fn a_miss_says_what_was_meant_and_where() {
     for (words, hint) in [
         ("node/ip-10-0-3-71", "did you mean node/ip-10-0-3-17?"),
         ("md/prod-dm", "did you mean md/prod-md?"),
+        ("rke2controlplane/prod-pc", "no control plane \"prod-pc\"; did you mean kcp/prod-cp?"),
         ("mp/prod-md", "did you mean md/prod-md?"),
         ("node/ip-10-0-3-17 -n other", "did you mean node/ip-10-0-3-17 (-n steady)?"),
         ("other/prod", "did you mean prod (-n steady)?"),
