@@ -225,6 +225,8 @@ fn a_pre_terminate_hook_is_named_and_the_control_planes_own_is_not() {
     let waiting =
         |minutes| due().deleting(CP[0], "WaitingForPreTerminateHook", "Waiting for pre-terminate hooks", minutes);
     assert_blocks(waiting(15), waiting(14), "deletion-hook", &["none is left but the control plane's own"]);
+    let worker = steady().deleting(WORKER[0], "WaitingForPreTerminateHook", "Waiting for pre-terminate hooks", 15);
+    worker.report().assert_finds("deletion-hook", &["but none is left"]);
     let hooked = waiting(15).annotate(CP[0], "pre-terminate.delete.hook.machine.cluster.x-k8s.io/etcd-backup", "");
     hooked.report().assert_finds("deletion-hook", &["for the pre-terminate hook \"etcd-backup\"."]);
 }

@@ -130,6 +130,12 @@ impl Stuck<'_> {
 
     fn at_hooks(&self, stage: &str, prefix: &str) -> Finding {
         let (name, lasting) = self.name_and_lasting();
+        if hooks(self.machine, prefix).next().is_none() && !self.group.is_control_plane() {
+            let says = format!(
+                "{name} has waited{lasting} at its {stage} hooks, but none is left, so its controller may not be running."
+            );
+            return self.finding(Code::DeletionHook, says).next(self.cx.controller_log(self.group.controller));
+        }
         let provider = self.group.provider();
         let own = provider.map_or(&[(keys::KCP_CLEANUP_HOOK, ETCD_REMOVAL)][..], |it| it.facts().hooks);
         let hooks: Vec<_> =
