@@ -80,3 +80,10 @@ fn the_edit_of_a_version_says_who_would_undo_it() {
     let managed = ahead.annotate(MD, "meta.helm.sh/release-name", "pools");
     managed.report().assert_finds("kubelet-ahead", &["Helm release pools", "would undo"]);
 }
+
+#[test]
+fn under_on_delete_neither_unpausing_nor_a_forced_rollout_is_said_to_replace() {
+    on_delete().set(MD, "spec.paused", true).report().assert_finds("paused", &["Unpausing replaces no Machine"]);
+    let scheduled = on_delete().set_time(MD, "spec.rollout.after", -600);
+    scheduled.report().assert_finds("scheduled-rollout", &["outdates all its Machines"]);
+}

@@ -146,11 +146,11 @@ fn with_way_to_roll(pass @ Pass { cx, group, owner, .. }: Pass, drift: &str, fir
         let delete = cx.command("delete", &Reference::new(&kinds::MACHINE, first), &[]);
         return finding("Delete them one at a time to replace them.").next(delete);
     }
-    let field = "spec.rollout.after";
+    let (field, verb) = ("spec.rollout.after", if owner.spec.rolls_on_delete() { "outdates" } else { "rolls" });
     if group.provider().is_some_and(|provider| provider.field_name(owner.object.api(), field).is_none()) {
-        let advice = format!("A copy of the template under a new name rolls every Machine of {}.", group.reference);
+        let advice = format!("A copy of the template under a new name {verb} every Machine of {}.", group.reference);
         return finding(&advice).advising_edit_of(&owner.meta).next(cx.edit(&group.reference));
     }
-    let advice = format!("Setting {} rolls every Machine of {}.", owner.field_name(field), group.reference);
+    let advice = format!("Setting {} {verb} every Machine of {}.", owner.field_name(field), group.reference);
     rollout_after::by_setting(pass, finding(&advice), field, cx.now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string().into())
 }

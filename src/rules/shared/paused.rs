@@ -101,6 +101,9 @@ fn on_resuming(assessed: Assessed) -> String {
     let group = &assessed.group.reference;
     let rolls = match assessed.waiting().count() {
         0 => format!("Unpausing lets {group} go on, and rolls no Machine that is known to be outdated."),
+        _ if assessed.group.spec().is_some_and(|spec| spec.rolls_on_delete()) => {
+            format!("Unpausing replaces no Machine of {group}, whose strategy is OnDelete.")
+        }
         count => format!("Unpausing replaces {} of {group}.", words::count(count, "Machine")),
     };
     let unknown = match assessed.analyses.iter().filter(|machine| machine.verdict() == Verdict::Unknown).count() {

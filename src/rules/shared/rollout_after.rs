@@ -9,10 +9,11 @@ use crate::schema::keys;
 use crate::tree::json;
 use crate::words;
 
-pub fn scheduled(Pass { cx, group, .. }: Pass, after: Timestamp) -> Finding {
+pub fn scheduled(Pass { cx, group, owner, .. }: Pass, after: Timestamp) -> Finding {
     let span = words::span(after.duration_since(cx.now()));
+    let verb = if owner.spec.rolls_on_delete() { "outdates" } else { "replaces" };
     let says =
-        format!("{} replaces all its Machines after {after}, in {span}, as its rolloutAfter asks.", group.reference);
+        format!("{} {verb} all its Machines after {after}, in {span}, as its rolloutAfter asks.", group.reference);
     Finding::of_group(Code::ScheduledRollout, group, says).keyed(after)
 }
 
