@@ -62,7 +62,7 @@ fn sized(before: Option<&GroupAnalysis>, after: &GroupAnalysis, is_stood_in: boo
     if pass.loss.groups.contains(&after.reference) {
         return Outcome { is_deleted: true, removed: machines.unwrap_or(0), ..outcome };
     }
-    let [was, is] = [before, after].map(|group| group.desired_replicas.unwrap_or(0));
+    let (was, is) = before.desired_replicas.zip(after.desired_replicas).unwrap_or_default();
     Outcome { added: is.saturating_sub(was), removed: was.saturating_sub(is), ..outcome }
 }
 

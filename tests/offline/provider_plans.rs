@@ -151,3 +151,14 @@ fn a_base_that_could_never_settle_does_not_hide_a_new_version() {
     assert_says(&plan.stdout, &["3 Machines replaced", "never ends"]);
     assert_eq!(old.run_change_to(&old, "--fail-on outdated").code, 0);
 }
+
+#[test]
+fn replicas_that_are_left_to_the_provider_are_no_scale_down() {
+    let old = hosted("KamajiControlPlane", json!({"version": "v1.32.3", "replicas": 3}), json!({})).manifests(&["*/*"]);
+    assert!(
+        old.change_to(&old.clone().unset(PLANE, "spec.replicas")).0["plan"]["removed"]
+            .as_u64()
+            .is_none_or(|it| it == 0)
+    );
+    assert_eq!(old.change_to(&old.clone().set(PLANE, "spec.replicas", 1)).0["plan"]["removed"], 2);
+}
