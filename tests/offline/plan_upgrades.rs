@@ -141,3 +141,18 @@ fn a_manifest_and_a_route_agree_on_the_same_version() {
         assert_eq!(outcome(world.plan(&manifests)), outcome(by_route), "{running} to {target} in shape {shape}");
     });
 }
+
+#[test]
+fn a_deferred_entry_is_a_prerequisite_beside_the_others_and_only_of_a_path_with_steps() {
+    let entry = "spec.topology.workers.machineDeployments.0.metadata.annotations";
+    let deferred = steady().topology("v1.32.3").set(
+        CLUSTER,
+        entry,
+        serde_json::json!({"topology.cluster.x-k8s.io/defer-upgrade": ""}),
+    );
+    let told = |version: &str| {
+        let report = deferred.ask(&format!("plan --to-version {version}")).0.to_string();
+        ["defers the upgrade", "one minor at a time"].map(|words| report.contains(words))
+    };
+    assert_eq!(["v1.32.3", "v1.33.0", "v1.35.0"].map(told), [[false, false], [true, false], [true, true]]);
+}

@@ -66,7 +66,10 @@ fn propose(cluster: &Cluster, options: &Options, target: KubeVersion, pace: Pace
     let mut walk =
         Walk { control_plane, target, listed, release, providers, pace, topology_pace, route: Route::default() };
     walk.from(oldest, cluster);
-    walk.route.findings.extend(topology_prerequisite(cluster, &class, target.minor.lead_over(oldest), release));
+    if !walk.route.steps.is_empty() {
+        walk.route.findings.extend(deferred_entries(cluster));
+        walk.route.findings.extend(one_minor_at_a_time(cluster, &class, target.minor.lead_over(oldest), release));
+    }
     (walk.route, edits(cluster, target.text))
 }
 
@@ -270,35 +273,39 @@ fn chains_upgrades(class: &Lookup<ClusterClass>, release: Release) -> bool {
     release.has(Behavior::ChainedUpgrades) && class.found().is_some_and(|class| class.spec.plans_upgrades())
 }
 
-fn topology_prerequisite(
-    cluster: &Cluster,
-    class: &Lookup<ClusterClass>,
-    minors: u32,
-    release: Release,
-) -> Option<Finding> {
+fn prerequisite(cluster: &Cluster, says: String) -> Finding {
+    Finding::new(Code::Prerequisite, Subject::Cluster, says).about(&cluster.reference())
+}
+
+fn deferred_entries(cluster: &Cluster) -> Option<Finding> {
     let topology = cluster.topology()?;
-    let prerequisite =
-        |says: String| Finding::new(Code::Prerequisite, Subject::Cluster, says).about(&cluster.reference());
     let entries =
         [ControllerKind::Deployment, ControllerKind::Pool].into_iter().flat_map(|kind| topology.entries(kind));
     let is_held = |entry: &&TopologyEntry| {
         [keys::DEFER_UPGRADE, keys::HOLD_UPGRADE_SEQUENCE].iter().any(|key| entry.metadata.is_annotated(key))
     };
     let held: Vec<&String> = entries.filter(is_held).map(|entry| &entry.name).collect();
-    if !held.is_empty() {
-        let says = format!("The topology defers the upgrade of {}; remove that annotation first.", words::list(&held));
-        return Some(prerequisite(says).keyed(held));
-    }
-    if minors <= 1 || chains_upgrades(class, release) {
+    let says = format!("The topology defers the upgrade of {}; remove that annotation first.", words::list(&held));
+    (!held.is_empty()).then(|| prerequisite(cluster, says).keyed(held))
+}
+
+fn one_minor_at_a_time(
+    cluster: &Cluster,
+    class: &Lookup<ClusterClass>,
+    minors: u32,
+    release: Release,
+) -> Option<Finding> {
+    if cluster.topology().is_none() || minors <= 1 || chains_upgrades(class, release) {
         return None;
     }
     let is_open = release.has(Behavior::ChainedUpgrades) && class.gap().is_some();
     let start =
         if is_open { "The ClusterClass was not seen. Unless it plans chained upgrades, raise" } else { "Raise" };
-    Some(prerequisite(format!(
-        "{start} spec.topology.version one minor at a time. The topology then upgrades its workers after each minor, so they \
-         are replaced once for each."
-    )).keyed(is_open))
+    let says = format!(
+        "{start} spec.topology.version one minor at a time. The topology then upgrades its workers after each minor, \
+         so they are replaced once for each."
+    );
+    Some(prerequisite(cluster, says).keyed(is_open))
 }
 
 /// What the operator writes in the end: the topology's version, and that of each group outside it.
