@@ -15,16 +15,14 @@ pub fn leading_to_server(cx: Context, said: &str, blocker: impl Fn(&str) -> Find
     let list = kubectl(cx.options, ["get", &kinds::EXTENSION_CONFIG.resource(), "-o", "yaml"]);
     let names = words::list(serving.iter().map(|extension| &extension.name));
     match serving.as_slice() {
-        [] => blocker("Its runtime extension has to let the upgrade go on: find it among the ExtensionConfigs.")
-            .next(list),
+        [] => blocker("Its runtime extension has to let it go on: find it among the ExtensionConfigs.").next(list),
         [only] => {
             let log = |(namespace, name): &(String, String)| {
                 kubectl(cx.options, ["-n", namespace, "logs", &format!("service/{name}"), "--tail=200"])
             };
-            let advice = format!("ExtensionConfig {names} serves it, and has to let the upgrade go on.");
+            let advice = format!("ExtensionConfig {names} serves it, and has to let it go on.");
             blocker(&advice).next(only.service.as_ref().map_or(list, log))
         }
-        _ => blocker(&format!("The ExtensionConfigs {names} serve it, and each has to let the upgrade go on."))
-            .next(list),
+        _ => blocker(&format!("The ExtensionConfigs {names} serve it, and each has to let it go on.")).next(list),
     }
 }

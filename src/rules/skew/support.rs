@@ -59,7 +59,8 @@ fn untested(cx: Context, running: &BTreeSet<Minor>, desired: &BTreeSet<Minor>) -
     let outside: Vec<Minor> = running.union(desired).copied().filter(|minor| !tested.contains(&minor.0)).collect();
     let first = if outside.first()?.0 < *tested.start() { "Upgrade Kubernetes" } else { "Upgrade Cluster API" };
     let says = format!(
-        "Cluster API {releases} was tested with Kubernetes {} to {}, and not with {}, so a rollout may fail in ways that nobody has seen. {first} first.",
+        "Cluster API {releases} was tested with Kubernetes {} to {}, and not with {}, so a rollout may fail in ways \
+         that nobody has seen. {first} first.",
         Minor(*tested.start()),
         Minor(*tested.end()),
         words::list(&outside),
