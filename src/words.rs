@@ -66,7 +66,10 @@ pub fn alternatives(items: &[&str]) -> String {
 
 /// `3 blocked, 2 unknown`, without the counts that are zero.
 pub fn tally<'a>(counts: impl IntoIterator<Item = (usize, &'a str)>) -> String {
-    let phrases = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
+    let phrases = counts
+        .into_iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, what)| format!("{count} {what}"));
     phrases.collect::<Vec<_>>().join(", ")
 }
 
@@ -96,7 +99,10 @@ pub fn age(since: Timestamp, now: Timestamp) -> String {
 
 /// How the JSON report spells an enum value.
 pub fn code(value: impl Serialize) -> String {
-    serde_json::to_value(value).ok().and_then(|value| value.as_str().map(str::to_owned)).unwrap_or_default()
+    serde_json::to_value(value)
+        .ok()
+        .and_then(|value| value.as_str().map(str::to_owned))
+        .unwrap_or_default()
 }
 
 /// `not started`, for the code `not-started`.

@@ -1,7 +1,8 @@
-//! `cargo bench`: builds fleets, serves them from a real kube-apiserver, and runs the tool beside its peers.
+//! `cargo bench`: builds fleets, serves them from a real kube-apiserver, and runs the tool beside
+//! its peers.
 //!
-//! Words after `--` pick scenarios: `fleet`, `large`, `transfer`, `one`, `group`, `class`, and `shapes`, which needs
-//! no server.
+//! Words after `--` pick scenarios: `fleet`, `large`, `transfer`, `one`, `group`, `class`, and
+//! `shapes`, which needs no server.
 //! `docs/benchmark.md` has the method.
 
 mod measure;
@@ -33,8 +34,12 @@ fn main() {
     }
     let is_wanted = |scenario: &str| words.is_empty() || words.iter().any(|word| word == scenario);
     for (state, cluster) in [("up to date", steady()), ("outdated", steady().outdated())] {
-        let usual = (is_wanted("fleet") || is_wanted("large")).then(|| usual_fleet(state, &cluster));
-        usual.filter(|_| is_wanted("large")).into_iter().for_each(|usual| large_fleet(state, &cluster, usual));
+        let usual =
+            (is_wanted("fleet") || is_wanted("large")).then(|| usual_fleet(state, &cluster));
+        usual
+            .filter(|_| is_wanted("large"))
+            .into_iter()
+            .for_each(|usual| large_fleet(state, &cluster, usual));
     }
     if is_wanted("transfer") {
         transfer();
@@ -77,8 +82,10 @@ fn usual_fleet(state: &str, cluster: &World) -> Sample {
     let get = format!("get {} -A -o json", kinds.join(","));
     let dump = server.kubectl(&format!("{get} --show-managed-fields")).finish().success();
     let dump = support::write(&server.folder, "dump.json", dump);
-    let edited = cluster.clone().set("KubeadmControlPlane/*", "spec.version", "v1.33.1").manifests(&IN_GIT);
-    let manifests: String = (0..CLUSTERS).map(|at| in_own_namespace(edited.clone(), at).yaml()).collect();
+    let edited =
+        cluster.clone().set("KubeadmControlPlane/*", "spec.version", "v1.33.1").manifests(&IN_GIT);
+    let manifests: String =
+        (0..CLUSTERS).map(|at| in_own_namespace(edited.clone(), at).yaml()).collect();
     let manifests = support::write(&server.folder, "manifests.yaml", manifests);
 
     let [overview, kubectl, download, plan, from, jq] = compare(
@@ -107,8 +114,11 @@ fn resource((api_version, plural): &(String, String)) -> String {
 
 fn large_fleet(state: &str, cluster: &World, usual: Sample) {
     let server = serve(cluster, 10 * CLUSTERS, in_own_namespace);
-    let [large] =
-        compare(&format!("2,000 Clusters, 10,000 Machines, {state}"), &server, [Contender::tool(OVERVIEW, OVERVIEW)]);
+    let [large] = compare(
+        &format!("2,000 Clusters, 10,000 Machines, {state}"),
+        &server,
+        [Contender::tool(OVERVIEW, OVERVIEW)],
+    );
     tenfold(large, usual);
     ratio("memory / 512 MiB", large.mebibytes, 512.0, 1.0);
 }
@@ -122,11 +132,15 @@ fn tenfold(large: Sample, usual: Sample) {
 fn transfer() {
     let server = serve(&steady(), CLUSTERS, in_own_namespace);
     let lists = network::lists_of(&server, OVERVIEW);
-    let paged = |size: &str| lists.iter().map(|url| url.replace("limit=500", &format!("limit={size}"))).collect();
+    let paged = |size: &str| {
+        lists.iter().map(|url| url.replace("limit=500", &format!("limit={size}"))).collect()
+    };
     let mut config = server.config();
     config["clusters"][0]["cluster"]["disable-compression"] = false.into();
-    let compressed =
-        format!("{OVERVIEW} --kubeconfig {}", support::write(&server.folder, "compressed", config.to_string()));
+    let compressed = format!(
+        "{OVERVIEW} --kubeconfig {}",
+        support::write(&server.folder, "compressed", config.to_string())
+    );
     compare(
         "Page size and compression",
         &server,
@@ -141,8 +155,12 @@ fn transfer() {
 }
 
 fn one_among_many() {
-    let server = serve(&steady(), CLUSTERS, |cluster, at| cluster.moved("fleet", &format!("c{at:03}")));
-    let distant = format!("rollout c100 -n fleet --server https://127.0.0.1:{}", network::slow_proxy(server.port));
+    let server =
+        serve(&steady(), CLUSTERS, |cluster, at| cluster.moved("fleet", &format!("c{at:03}")));
+    let distant = format!(
+        "rollout c100 -n fleet --server https://127.0.0.1:{}",
+        network::slow_proxy(server.port)
+    );
     let [rollout, clusterctl, _, distant] = compare(
         &format!("One Cluster among {CLUSTERS} in its namespace"),
         &server,
@@ -159,8 +177,15 @@ fn one_among_many() {
 
 fn one_large_group() {
     let [usual, large] = [500, 5_000].map(|replicas| {
-        let cluster = steady().outdated().set(MD, "spec.replicas", replicas).set(SET, "spec.replicas", replicas);
-        let worker = World { items: cluster.all(&format!("*/{}", name(WORKER[0]))).cloned().collect(), at: cluster.at };
+        let cluster = steady().outdated().set(MD, "spec.replicas", replicas).set(
+            SET,
+            "spec.replicas",
+            replicas,
+        );
+        let worker = World {
+            items: cluster.all(&format!("*/{}", name(WORKER[0]))).cloned().collect(),
+            at: cluster.at,
+        };
         let server = serve(&cluster, replicas - 1, |whole, at| match at {
             0 => whole,
             _ => worker.clone().replace("rqpsz", &format!("{at:05}")),
@@ -177,21 +202,33 @@ fn class_edit() {
     let whole = rendered().set(CLUSTER, "spec.topology.classRef.namespace", "catalog");
     let catalog = whole.manifests(&SHARED).set("*/*", "metadata.namespace", "catalog");
     let cluster = SHARED.iter().fold(whole, |world, shared| world.remove(shared));
-    let value = |patch: usize| format!("spec.patches.{patch}.definitions.0.jsonPatches.0.valueFrom");
+    let value =
+        |patch: usize| format!("spec.patches.{patch}.definitions.0.jsonPatches.0.valueFrom");
     let edited = (catalog.manifests(&[CLASS]).set(
         CLASS,
         &value(0),
         serde_json::json!({"template": "1{{ .bootTime }}"}),
     ))
-    .set(CLASS, &format!("{}.template", value(1)), "{name: audit-log-maxage, value: '{{ mul 2 .maxAge }}'}");
+    .set(
+        CLASS,
+        &format!("{}.template", value(1)),
+        "{name: audit-log-maxage, value: '{{ mul 2 .maxAge }}'}",
+    );
     let [usual, large] = [CLUSTERS, 10 * CLUSTERS].map(|count| {
-        let with_catalog = |world: World, at| if at == 0 { world.and(catalog.clone()) } else { world };
-        let mut server = serve(&cluster, count, |world, at| with_catalog(in_own_namespace(world, at), at));
+        let with_catalog =
+            |world: World, at| if at == 0 { world.and(catalog.clone()) } else { world };
+        let mut server =
+            serve(&cluster, count, |world, at| with_catalog(in_own_namespace(world, at), at));
         server.serve_kinds_of(&with_catalog(cluster.clone(), 0));
-        let plan = format!("plan -f {} -o json", support::write(&server.folder, "class.yaml", edited.yaml()));
+        let plan = format!(
+            "plan -f {} -o json",
+            support::write(&server.folder, "class.yaml", edited.yaml())
+        );
         assert_eq!(server.tool(&plan).finish().report().0["plan"]["replaced"], 5 * count);
-        let contenders = [Contender::tool(OVERVIEW, OVERVIEW), Contender::tool("plan -f, a class edit", &plan)];
-        let [overview, plan] = compare(&format!("{count} Clusters of one class"), &server, contenders);
+        let contenders =
+            [Contender::tool(OVERVIEW, OVERVIEW), Contender::tool("plan -f, a class edit", &plan)];
+        let [overview, plan] =
+            compare(&format!("{count} Clusters of one class"), &server, contenders);
         ratio("a class edit / overview, time", plan.seconds, overview.seconds, 3.0);
         plan
     });

@@ -13,12 +13,17 @@ const ROUND_TRIP: Duration = Duration::from_millis(100);
 
 /// The first page of each list that the tool asks for.
 pub fn lists_of(server: &Server, words: &str) -> Vec<String> {
-    let requests = server.audit(|| _ = server.tool(words).arg("--context=audited").finish().success());
-    let lists = requests.iter().filter(|request| request["verb"] == "list").map(|request| text(&request["requestURI"]));
+    let requests =
+        server.audit(|| _ = server.tool(words).arg("--context=audited").finish().success());
+    let lists = requests
+        .iter()
+        .filter(|request| request["verb"] == "list")
+        .map(|request| text(&request["requestURI"]));
     lists.filter(|url| !url.contains("continue=")).map(str::to_owned).collect()
 }
 
-/// Seconds to fetch every page, all lists known beforehand, with nothing parsed but the token for the next page.
+/// Seconds to fetch every page, all lists known beforehand, with nothing parsed but the token for
+/// the next page.
 pub fn download(server: &Server, lists: &[String], user: &str) -> f64 {
     let (start, queue, url) = (Instant::now(), Mutex::new(lists.iter()), server.url());
     let fetch_all = || {
@@ -32,8 +37,12 @@ pub fn download(server: &Server, lists: &[String], user: &str) -> f64 {
                     .call()
                     .unwrap();
                 let body = std::io::read_to_string(response.body_mut().as_reader()).unwrap();
-                let token = body.rsplit_once("\"continue\":\"").and_then(|(_, rest)| rest.split('"').next());
-                page = token.filter(|token| !token.is_empty()).map(|token| format!("{list}&continue={token}"));
+                let token = body
+                    .rsplit_once("\"continue\":\"")
+                    .and_then(|(_, rest)| rest.split('"').next());
+                page = token
+                    .filter(|token| !token.is_empty())
+                    .map(|token| format!("{list}&continue={token}"));
             }
         }
     };
@@ -41,7 +50,8 @@ pub fn download(server: &Server, lists: &[String], user: &str) -> f64 {
     start.elapsed().as_secs_f64()
 }
 
-/// The port of a proxy that delays each direction by half a round trip, and each new connection by a whole one.
+/// The port of a proxy that delays each direction by half a round trip, and each new connection by
+/// a whole one.
 pub fn slow_proxy(server_port: u16) -> u16 {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = listener.local_addr().unwrap().port();

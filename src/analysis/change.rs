@@ -26,7 +26,8 @@ pub struct Change {
 #[derive(Clone, Debug, Default)]
 pub struct Rendered {
     pub via: Via,
-    /// Its values may be made of a secret variable, and so may the steps of its path beyond so many.
+    /// Its values may be made of a secret variable, and so may the steps of its path beyond so
+    /// many.
     pub secret_below: Option<usize>,
     /// It is the name of a template's copy, which the topology controller draws at random.
     pub is_drawn_name: bool,
@@ -56,12 +57,22 @@ pub struct Writer {
 impl Change {
     pub fn new(difference: Difference, sensitivity: Sensitivity) -> Self {
         let only = Only::of(&difference, sensitivity);
-        Self { only, difference, sensitivity, note: None, writer: None, rendered: Rendered::default() }
+        Self {
+            only,
+            difference,
+            sensitivity,
+            note: None,
+            writer: None,
+            rendered: Rendered::default(),
+        }
     }
 
     /// Of a version or a name.
     pub fn plain(path: &str, from: Option<&str>, to: Option<&str>) -> Self {
-        Self::new(Difference::new(Path::dotted(path), from.map(Value::from), to.map(Value::from)), Sensitivity::Core)
+        Self::new(
+            Difference::new(Path::dotted(path), from.map(Value::from), to.map(Value::from)),
+            Sensitivity::Core,
+        )
     }
 
     pub fn path(&self) -> &Path {
@@ -84,8 +95,11 @@ impl Only {
         if difference.op == Op::Reorder {
             return Some(Self::Order);
         }
-        let ((Some(value), None) | (None, Some(value))) = (&difference.from, &difference.to) else { return None };
-        let is_default = sensitivity == Sensitivity::Kubeadm && kubeadm::is_default(&difference.path, value);
+        let ((Some(value), None) | (None, Some(value))) = (&difference.from, &difference.to) else {
+            return None;
+        };
+        let is_default =
+            sensitivity == Sensitivity::Kubeadm && kubeadm::is_default(&difference.path, value);
         is_default.then_some(Self::ExplicitDefault)
     }
 }

@@ -1,4 +1,5 @@
-//! The codes of findings, and the one table of what each means. The tables of `docs/codes.md` are written from it.
+//! The codes of findings, and the one table of what each means. The tables of `docs/codes.md` are
+//! written from it.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -116,14 +117,36 @@ impl Code {
     #[expect(clippy::too_many_lines, reason = "a table")]
     pub fn definition(self) -> Definition {
         use Severity::{Error, Info, Warning};
-        let skew = |severity, title, remedy| Definition { category: Category::Skew, severity, title, remedy };
-        let blocker = |title, remedy| Definition { category: Category::Blocker, severity: Warning, title, remedy };
-        let stale = |title, remedy| Definition { category: Category::Stale, severity: Warning, title, remedy };
-        let notice = |severity, title, remedy| Definition { category: Category::Notice, severity, title, remedy };
+        let skew = |severity, title, remedy| Definition {
+            category: Category::Skew,
+            severity,
+            title,
+            remedy,
+        };
+        let blocker = |title, remedy| Definition {
+            category: Category::Blocker,
+            severity: Warning,
+            title,
+            remedy,
+        };
+        let stale = |title, remedy| Definition {
+            category: Category::Stale,
+            severity: Warning,
+            title,
+            remedy,
+        };
+        let notice = |severity, title, remedy| Definition {
+            category: Category::Notice,
+            severity,
+            title,
+            remedy,
+        };
         match self {
-            Self::ApiServerSpread => {
-                skew(Error, "API servers are more than one minor apart.", "Replace the oldest control plane Machines.")
-            }
+            Self::ApiServerSpread => skew(
+                Error,
+                "API servers are more than one minor apart.",
+                "Replace the oldest control plane Machines.",
+            ),
             Self::KubeletAhead => skew(
                 Error,
                 "A kubelet's minor is newer than an API server's. A warning where both were raised at once and no preflight check holds the workers back.",
@@ -149,26 +172,34 @@ impl Code {
                 "A kubeadm group is on an older minor than the control plane, so it cannot add or replace nodes.",
                 "Upgrade the group.",
             ),
-            Self::KubeletMismatch => {
-                skew(Warning, "A kubelet is not the version in its Machine's spec.", "Check the machine image.")
-            }
+            Self::KubeletMismatch => skew(
+                Warning,
+                "A kubelet is not the version in its Machine's spec.",
+                "Check the machine image.",
+            ),
             Self::AtSkewLimit => skew(
                 Warning,
                 "The control plane's next minor would leave the group too far behind.",
                 "Upgrade the group first.",
             ),
-            Self::UnparsableVersion => {
-                skew(Warning, "A version cannot be read, so its skew is not checked.", "Correct it.")
+            Self::UnparsableVersion => skew(
+                Warning,
+                "A version cannot be read, so its skew is not checked.",
+                "Correct it.",
+            ),
+            Self::NotKubernetesVersion => {
+                skew(Info, "The version is a product's own, such as OpenShift's.", "None.")
             }
-            Self::NotKubernetesVersion => skew(Info, "The version is a product's own, such as OpenShift's.", "None."),
             Self::EndOfLife => skew(
                 Info,
                 "Upstream support for this minor has ended, or ends within 60 days.",
                 "Upgrade, unless a vendor supports it.",
             ),
-            Self::UntestedVersion => {
-                skew(Info, "The Cluster API release was not tested with this minor.", "Upgrade whichever is behind.")
-            }
+            Self::UntestedVersion => skew(
+                Info,
+                "The Cluster API release was not tested with this minor.",
+                "Upgrade whichever is behind.",
+            ),
             Self::Paused => blocker(
                 "The Cluster, the group, a MachineSet or a deleting Machine is paused.",
                 "Unpause it. The message says what that replaces.",
@@ -181,47 +212,59 @@ impl Code {
                 "A control plane Machine has no owner.",
                 "Let the controller adopt it, or remove what keeps it from that.",
             ),
-            Self::ForeignMachine => {
-                blocker("A Machine with the control plane label has another owner.", "Remove the label or the Machine.")
-            }
+            Self::ForeignMachine => blocker(
+                "A Machine with the control plane label has another owner.",
+                "Remove the label or the Machine.",
+            ),
             Self::TemplateMissing => blocker(
                 "A template that the group refers to does not exist, or would be deleted.",
                 "Create it, or correct the reference.",
             ),
-            Self::OwnerDeleting => blocker("The group is being deleted, and replaces nothing.", "None."),
-            Self::InfrastructureNotReady => {
-                blocker("The Cluster's infrastructure is not provisioned.", "Look at the infrastructure cluster.")
+            Self::OwnerDeleting => {
+                blocker("The group is being deleted, and replaces nothing.", "None.")
             }
-            Self::EndpointMissing => {
-                blocker("The Cluster has no control plane endpoint.", "Look at the infrastructure cluster.")
-            }
+            Self::InfrastructureNotReady => blocker(
+                "The Cluster's infrastructure is not provisioned.",
+                "Look at the infrastructure cluster.",
+            ),
+            Self::EndpointMissing => blocker(
+                "The Cluster has no control plane endpoint.",
+                "Look at the infrastructure cluster.",
+            ),
             Self::CertificatesUnavailable => blocker(
                 "The controller cannot get the cluster's certificates.",
                 "Read its log, and restore the Secrets.",
             ),
-            Self::InvalidAnnotation => {
-                blocker("1.11 cannot decode a Machine's cluster configuration annotation.", "Correct the annotation.")
-            }
-            Self::ConnectionDown => {
-                blocker("The controller cannot reach the workload cluster.", "Check the endpoint and the network.")
-            }
+            Self::InvalidAnnotation => blocker(
+                "1.11 cannot decode a Machine's cluster configuration annotation.",
+                "Correct the annotation.",
+            ),
+            Self::ConnectionDown => blocker(
+                "The controller cannot reach the workload cluster.",
+                "Check the endpoint and the network.",
+            ),
             Self::EtcdUnhealthy => blocker(
                 "etcd is unhealthy, although each Machine's own member is well.",
                 "Compare etcd's members with the Machines.",
             ),
-            Self::DeletionHook => {
-                blocker("A pre-drain or pre-terminate hook is set. Hooks have no timeout.", "Have its owner finish.")
-            }
+            Self::DeletionHook => blocker(
+                "A pre-drain or pre-terminate hook is set. Hooks have no timeout.",
+                "Have its owner finish.",
+            ),
             Self::Drain => blocker(
                 "Pods do not leave the Node.",
                 "Clear the disruption budget or the Pod, or set a drain timeout.",
             ),
-            Self::VolumeDetach => blocker("Volumes stay attached.", "Detach them, or set a timeout."),
+            Self::VolumeDetach => {
+                blocker("Volumes stay attached.", "Detach them, or set a timeout.")
+            }
             Self::DeletionStuck => blocker(
                 "The infrastructure, the bootstrap config or the Node does not go.",
                 "Look at the object at the end of the chain.",
             ),
-            Self::InPlaceUpdate => blocker("A runtime extension's update does not end.", "Look at the extension."),
+            Self::InPlaceUpdate => {
+                blocker("A runtime extension's update does not end.", "Look at the extension.")
+            }
             Self::MachineNotReady => blocker(
                 "A new Machine gets no Node, or does not become ready.",
                 "Look at the object at the end of the chain.",
@@ -230,13 +273,17 @@ impl Code {
                 "A control plane Machine is unhealthy, the control plane and the topology wait for each other, or a MachineSet's check cannot pass by waiting.",
                 "Repair or delete that Machine, or change the version.",
             ),
-            Self::OnDelete => blocker("The strategy is `OnDelete`.", "Delete the Machines one by one."),
-            Self::UpgradeDeferred => {
-                blocker("The topology has `defer-upgrade` or `hold-upgrade-sequence`.", "Remove the annotation.")
+            Self::OnDelete => {
+                blocker("The strategy is `OnDelete`.", "Delete the Machines one by one.")
             }
-            Self::LifecycleHook => {
-                blocker("A hook annotation or a runtime extension holds the upgrade.", "Have its owner finish.")
-            }
+            Self::UpgradeDeferred => blocker(
+                "The topology has `defer-upgrade` or `hold-upgrade-sequence`.",
+                "Remove the annotation.",
+            ),
+            Self::LifecycleHook => blocker(
+                "A hook annotation or a runtime extension holds the upgrade.",
+                "Have its owner finish.",
+            ),
             Self::TopologyFailed => blocker(
                 "The topology controller reports an error, whether or not the version has changed.",
                 "Correct the Cluster or its ClusterClass.",
@@ -283,7 +330,9 @@ impl Code {
                 "A fresh condition contradicts the verdict.",
                 "Check the detected release. If it is right, report a bug with a snapshot.",
             ),
-            Self::ScheduledRollout => notice(Info, "A forced rollout or a certificate date lies ahead.", "None."),
+            Self::ScheduledRollout => {
+                notice(Info, "A forced rollout or a certificate date lies ahead.", "None.")
+            }
             Self::TemplateDrift => notice(
                 Warning,
                 "A template was edited under its name, so only future Machines get the edit.",
@@ -294,7 +343,9 @@ impl Code {
                 "A Machine made after the last edit is outdated already. An error where the spec shows that every new one will be.",
                 "Make the spec say what a new config gets, or lower `certificatesExpiryDays`.",
             ),
-            Self::UnhealthyFirst => notice(Info, "An unhealthy Machine goes next, and preflight exempts it.", "None."),
+            Self::UnhealthyFirst => {
+                notice(Info, "An unhealthy Machine goes next, and preflight exempts it.", "None.")
+            }
             Self::NotReady => notice(
                 Warning,
                 "A Machine with a Node has not been ready for `--stall-after`, or the workload cluster has not answered for that long.",
@@ -325,24 +376,34 @@ impl Code {
                 "A kind could not be listed, is not served or was not exported; a status counts more than was read; or an object is malformed. As `info`, it costs only detail.",
                 "Grant the right, export the kind, or correct the object.",
             ),
-            Self::SkippedFiles => notice(Info, "Files of a folder hold no Kubernetes object.", "None."),
+            Self::SkippedFiles => {
+                notice(Info, "Files of a folder hold no Kubernetes object.", "None.")
+            }
             Self::ClusterctlPause => notice(
                 Info,
                 "The files are from `clusterctl move`, which pauses each Cluster while it saves it. That pause is left aside.",
                 "None.",
             ),
-            Self::NotPredicted => {
-                notice(Warning, "`plan` cannot know an effect.", "See [plan](plan.md#what-is-not-predicted).")
-            }
-            Self::Refused => {
-                notice(Error, "The API server would turn the edit down.", "Change the manifest as the message says.")
-            }
-            Self::TopologyReverts => {
-                notice(Warning, "The edited object belongs to a topology.", "Edit the Cluster or its ClusterClass.")
-            }
-            Self::UnknownField => {
-                notice(Warning, "A manifest has a field that the kind lacks.", "Correct the spelling.")
-            }
+            Self::NotPredicted => notice(
+                Warning,
+                "`plan` cannot know an effect.",
+                "See [plan](plan.md#what-is-not-predicted).",
+            ),
+            Self::Refused => notice(
+                Error,
+                "The API server would turn the edit down.",
+                "Change the manifest as the message says.",
+            ),
+            Self::TopologyReverts => notice(
+                Warning,
+                "The edited object belongs to a topology.",
+                "Edit the Cluster or its ClusterClass.",
+            ),
+            Self::UnknownField => notice(
+                Warning,
+                "A manifest has a field that the kind lacks.",
+                "Correct the spelling.",
+            ),
             Self::Unrenderable => notice(
                 Error,
                 "The change is stored, and then the topology controller cannot render the Cluster, and applies nothing.",
@@ -358,17 +419,21 @@ impl Code {
                 "The replacement changes nothing on the Machines, or only an upgrade of Cluster API causes it.",
                 "Follow the message, which names a release that avoids it if there is one.",
             ),
-            Self::Prerequisite => {
-                notice(Warning, "Something must come before an upgrade, or before a step of one.", "Do that first.")
-            }
+            Self::Prerequisite => notice(
+                Warning,
+                "Something must come before an upgrade, or before a step of one.",
+                "Do that first.",
+            ),
             Self::StaleImage => notice(
                 Warning,
                 "A version is raised, and the machine template or a variable still names the old one.",
                 "Name an image of the new version in the same change.",
             ),
-            Self::NotApplied => {
-                notice(Info, "An annotation makes the applier skip the object, or keep it.", "None, if that is meant.")
-            }
+            Self::NotApplied => notice(
+                Info,
+                "An annotation makes the applier skip the object, or keep it.",
+                "None, if that is meant.",
+            ),
         }
     }
 }
@@ -406,12 +471,21 @@ mod tests {
     use crate::words;
 
     fn table(category: Category) -> String {
-        let codes = Vec::<Code>::deserialize(&schemars::schema_for!(Code).as_value()["enum"]).unwrap();
+        let codes =
+            Vec::<Code>::deserialize(&schemars::schema_for!(Code).as_value()["enum"]).unwrap();
         let row = |code: Code| {
             let Definition { severity, title, remedy, .. } = code.definition();
-            format!("| `{}` | {} | {title} | {remedy} |\n", words::code(code), words::code(severity))
+            format!(
+                "| `{}` | {} | {title} | {remedy} |\n",
+                words::code(code),
+                words::code(severity)
+            )
         };
-        let rows: String = codes.into_iter().filter(|code| code.definition().category == category).map(row).collect();
+        let rows: String = codes
+            .into_iter()
+            .filter(|code| code.definition().category == category)
+            .map(row)
+            .collect();
         format!("| Code | Severity | Cause | Remedy |\n|---|---|---|---|\n{rows}")
     }
 

@@ -64,10 +64,18 @@ impl fmt::Display for Departure {
                     Some(Scaler::Autoscaler) => f.write_str(", which the autoscaler sets")?,
                     None => {}
                 }
-                if *is_marked { write!(f, ", and it is marked with {}", keys::DELETE_MACHINE) } else { Ok(()) }
+                if *is_marked {
+                    write!(f, ", and it is marked with {}", keys::DELETE_MACHINE)
+                } else {
+                    Ok(())
+                }
             }
             Self::Marked => {
-                write!(f, "it is marked with {}, as the autoscaler marks one to remove", keys::DELETE_MACHINE)
+                write!(
+                    f,
+                    "it is marked with {}, as the autoscaler marks one to remove",
+                    keys::DELETE_MACHINE
+                )
             }
             Self::Remediation => f.write_str("a health check found it unhealthy"),
             Self::OwnerDeleted(owner) => write!(f, "{owner} is being deleted"),

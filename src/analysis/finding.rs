@@ -19,9 +19,11 @@ pub struct Finding {
     pub subject: Subject,
     /// The object at fault, which may be another than the subject: a template, or a health check.
     pub object: Option<Reference>,
-    /// What makes it this finding and no other of its code and subject: a hook's name, a check. No times, no advice.
+    /// What makes it this finding and no other of its code and subject: a hook's name, a check. No
+    /// times, no advice.
     pub key: Key,
-    /// The values that it shows, such as two versions. Clusters in which they differ do not have the same cause.
+    /// The values that it shows, such as two versions. Clusters in which they differ do not have
+    /// the same cause.
     pub values: Key,
     /// Minors of skew, or Machines held up. If it grows, a change has made the finding worse.
     pub extent: usize,
@@ -104,8 +106,14 @@ impl Finding {
         Self::new(code, Subject::Group(group.reference.clone()), says).about(&group.reference)
     }
 
-    pub fn of_machine(code: Code, group: &Group, machine: &Machine, says: impl Into<Sentence>) -> Self {
-        let subject = Subject::Machine { group: group.reference.clone(), name: machine.name().to_owned() };
+    pub fn of_machine(
+        code: Code,
+        group: &Group,
+        machine: &Machine,
+        says: impl Into<Sentence>,
+    ) -> Self {
+        let subject =
+            Subject::Machine { group: group.reference.clone(), name: machine.name().to_owned() };
         Self::new(code, subject, says).about(&machine.reference())
     }
 

@@ -82,15 +82,20 @@ impl fmt::Display for ProviderStatus {
             return f.write_str(" Its status is stale.");
         }
         let replicas = self.replicas.map(|(ready, all)| format!("{ready} of {all} replicas ready"));
-        let facts: Vec<String> = replicas.into_iter().chain(self.conditions.iter().cloned()).collect();
+        let facts: Vec<String> =
+            replicas.into_iter().chain(self.conditions.iter().cloned()).collect();
         if facts.is_empty() { Ok(()) } else { write!(f, " It reports {}.", facts.join(", ")) }
     }
 }
 
 impl fmt::Display for Progress {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let phases =
-            [(self.done, "done"), (self.starting, "starting"), (self.draining, "draining"), (self.waiting, "waiting")];
+        let phases = [
+            (self.done, "done"),
+            (self.starting, "starting"),
+            (self.draining, "draining"),
+            (self.waiting, "waiting"),
+        ];
         f.write_str(&words::tally(phases))
     }
 }

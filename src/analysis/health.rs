@@ -168,7 +168,8 @@ impl HealthState {
 }
 
 impl Hold {
-    /// Whether the owner will not get past it by waiting. A check's own holds have their own findings.
+    /// Whether the owner will not get past it by waiting. A check's own holds have their own
+    /// findings.
     pub fn is_stuck(&self) -> bool {
         match self {
             Self::TopologyVersion(_)
@@ -222,25 +223,42 @@ impl fmt::Display for Symptom {
             Self::ClusterConditionsUnknown => {
                 f.write_str("the Cluster's conditions, which start the clock, are not known")
             }
-            Self::AwaitsControlPlane => write!(f, "{NOT_STARTED} the control plane to be initialised"),
-            Self::AwaitsInfrastructure => write!(f, "{NOT_STARTED} the Cluster's infrastructure to be ready"),
+            Self::AwaitsControlPlane => {
+                write!(f, "{NOT_STARTED} the control plane to be initialised")
+            }
+            Self::AwaitsInfrastructure => {
+                write!(f, "{NOT_STARTED} the Cluster's infrastructure to be ready")
+            }
             Self::Deleting => f.write_str("it is being deleted"),
-            Self::RemediateAnnotation => write!(f, "it has the annotation {}", keys::REMEDIATE_MACHINE),
+            Self::RemediateAnnotation => {
+                write!(f, "it has the annotation {}", keys::REMEDIATE_MACHINE)
+            }
             Self::TerminalFailure(failure) => write!(f, "it has failed: {failure}"),
             Self::NodeDeleted => f.write_str("its Node was deleted"),
             Self::Reported(said) => f.write_str(said),
             Self::Condition { is_nodes, name, status, lasting, timeout } => {
                 let whose = if *is_nodes { "its Node's" } else { "its" };
                 let (lasting, timeout) = (words::lasting(*lasting), words::span(*timeout));
-                write!(f, "{whose} condition {name} has been {status}{lasting}, and {timeout} is allowed")
+                write!(
+                    f,
+                    "{whose} condition {name} has been {status}{lasting}, and {timeout} is allowed"
+                )
             }
             Self::NodeUnseen(said) => write!(f, "its Node cannot be seen: {said}"),
-            Self::NodeSummary(said) => write!(f, "its Node reports {said}; since when is not recorded"),
+            Self::NodeSummary(said) => {
+                write!(f, "its Node reports {said}; since when is not recorded")
+            }
             Self::NoNode { timeout, start, event } => {
                 let when = start.map(|start| format!(" at {start}")).unwrap_or_default();
-                write!(f, "it has no Node; the startup timeout of {} began{when}, when {event}", words::span(*timeout))
+                write!(
+                    f,
+                    "it has no Node; the startup timeout of {} began{when}, when {event}",
+                    words::span(*timeout)
+                )
             }
-            Self::NoNodeAndNoTimeout => f.write_str("it has no Node yet, and the startup timeout is switched off"),
+            Self::NoNodeAndNoTimeout => {
+                f.write_str("it has no Node yet, and the startup timeout is switched off")
+            }
         }
     }
 }
@@ -303,7 +321,10 @@ impl fmt::Display for CheckAnalysis {
         match &self.limit {
             Limit::None => f.write_str("it has no limit"),
             Limit::Range(min, max) => write!(f, "it remediates while that is from {min} to {max}"),
-            Limit::AtMost(amount) => match amount.percent().map(|it| (it as usize * total).is_multiple_of(100)) {
+            Limit::AtMost(amount) => match amount
+                .percent()
+                .map(|it| (it as usize * total).is_multiple_of(100))
+            {
                 Some(true) => write!(f, "the limit is {amount} of {total}, which is {most}"),
                 Some(false) => write!(f, "the limit of {amount} of {total} rounds down to {most}"),
                 None => write!(f, "the limit is {most}"),

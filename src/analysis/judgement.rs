@@ -52,7 +52,8 @@ pub enum Doubt {
     OwnerMissing(Reference),
     /// The Machine names a MachineSet of another Cluster, or one that does not exist.
     ForeignSet(String),
-    /// With what the objects show all the same: the version that it has and the one asked for, and its own condition.
+    /// With what the objects show all the same: the version that it has and the one asked for, and
+    /// its own condition.
     ProviderDecides {
         kind: String,
         versions: Option<(String, String)>,
@@ -162,7 +163,9 @@ impl Doubt {
             Self::Unseen(Gap { cause: GapCause::NotExported, .. }) => Cause::NotExported,
             Self::Unseen(_) | Self::OwnerMissing(_) | Self::ForeignSet(_) => Cause::Unreadable,
             Self::ProviderDecides { .. } => Cause::OtherProvider,
-            Self::ReleasesDisagree { .. } | Self::ProviderReleasesDisagree(..) => Cause::ReleaseRange,
+            Self::ReleasesDisagree { .. } | Self::ProviderReleasesDisagree(..) => {
+                Cause::ReleaseRange
+            }
             Self::Opaque(_) | Self::NotPredicted(_) => Cause::NotPredicted,
         }
     }
@@ -177,7 +180,9 @@ impl fmt::Display for Doubt {
         match self {
             Self::Unseen(gap) => gap.fmt(f),
             Self::OwnerMissing(owner) => write!(f, "{owner} does not exist"),
-            Self::ForeignSet(name) => write!(f, "its MachineSet {name} is not one of this Cluster's"),
+            Self::ForeignSet(name) => {
+                write!(f, "its MachineSet {name} is not one of this Cluster's")
+            }
             Self::ProviderDecides { kind, versions, condition } => {
                 write!(f, "the provider of {kind} decides")?;
                 if let Some((has, wanted)) = versions {
@@ -194,7 +199,9 @@ impl fmt::Display for Doubt {
                 "the releases {releases} of the {provider} provider disagree, and neither its Deployment nor an inventory \
                  was seen to tell which runs"
             ),
-            Self::Opaque(paths) => write!(f, "{} is encrypted or masked, and cannot be compared", words::list(paths)),
+            Self::Opaque(paths) => {
+                write!(f, "{} is encrypted or masked, and cannot be compared", words::list(paths))
+            }
             Self::NotPredicted(why) => why.fmt(f),
         }
     }
@@ -204,13 +211,21 @@ impl fmt::Display for Assumption {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
             Self::NoExpiryDate => "no certificate expiry date is recorded",
-            Self::TemplateGoneInDeletion => "the control plane is being deleted and its template is gone",
+            Self::TemplateGoneInDeletion => {
+                "the control plane is being deleted and its template is gone"
+            }
             Self::NoClonedFrom => "the infrastructure machine has no cloned-from annotations",
             Self::NoKubeadmConfig => "there is no KubeadmConfig to compare",
-            Self::NoInfrastructureMachine => "there is no infrastructure machine to name its template",
-            Self::NoAnnotation => "without its annotation on the Machine, clusterConfiguration is not compared",
+            Self::NoInfrastructureMachine => {
+                "there is no infrastructure machine to name its template"
+            }
+            Self::NoAnnotation => {
+                "without its annotation on the Machine, clusterConfiguration is not compared"
+            }
             Self::NoBootstrapConfig => "there is no bootstrap config to compare",
-            Self::NoServerConfigCopy => "without its annotation on the Machine, serverConfig is not compared",
+            Self::NoServerConfigCopy => {
+                "without its annotation on the Machine, serverConfig is not compared"
+            }
         })
     }
 }

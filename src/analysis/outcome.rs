@@ -6,14 +6,16 @@ use serde::Serialize;
 use super::judgement::Verdict;
 use crate::schema::autoscaler;
 
-/// What a change does to the Machines of one group. Those that it has no objects for count by its replicas.
+/// What a change does to the Machines of one group. Those that it has no objects for count by its
+/// replicas.
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Outcome {
     /// Before the change. Absent for a new group, and where the provider does not tell.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub machines: Option<usize>,
-    /// The autoscaler holds the replicas and no Machine was seen, so that the counts here stand for "all".
+    /// The autoscaler holds the replicas and no Machine was seen, so that the counts here stand for
+    /// "all".
     #[serde(skip_serializing_if = "Option::is_none")]
     pub autoscaler: Option<autoscaler::Range>,
     pub replaced: usize,
@@ -68,7 +70,8 @@ pub struct Totals {
     pub already_outdated: usize,
     /// Objects whose change the API server would refuse.
     pub refused: usize,
-    /// Objects whose change it may refuse, depending on an object that was not seen or on the release.
+    /// Objects whose change it may refuse, depending on an object that was not seen or on the
+    /// release.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub may_be_refused: usize,
     pub clusters_changed: usize,
@@ -87,7 +90,8 @@ pub struct Totals {
 }
 
 impl Outcome {
-    /// Caps the counts at the group's size, since a control plane of one is judged by two stand-ins.
+    /// Caps the counts at the group's size, since a control plane of one is judged by two
+    /// stand-ins.
     pub fn within_its_size(mut self) -> Self {
         let size = self.machines.unwrap_or(0);
         self.replaced = self.replaced.min(size);
@@ -98,7 +102,11 @@ impl Outcome {
     }
 
     pub fn is_change(&self) -> bool {
-        self.is_replaced || self.is_unknown || self.is_deleted || self.is_new || self.no_longer_outdated > 0
+        self.is_replaced
+            || self.is_unknown
+            || self.is_deleted
+            || self.is_new
+            || self.no_longer_outdated > 0
     }
 }
 

@@ -106,9 +106,13 @@ impl Reason {
         }
     }
 
-    /// Whether the Machine differs from its group's spec. Otherwise it goes for its age or its MachineSet alone.
+    /// Whether the Machine differs from its group's spec. Otherwise it goes for its age or its
+    /// MachineSet alone.
     pub fn is_in_spec(&self) -> bool {
-        !matches!(self.code(), ReasonCode::RolloutAfter | ReasonCode::CertificateExpiry | ReasonCode::OldMachineSet)
+        !matches!(
+            self.code(),
+            ReasonCode::RolloutAfter | ReasonCode::CertificateExpiry | ReasonCode::OldMachineSet
+        )
     }
 
     /// What could not be read for its details.

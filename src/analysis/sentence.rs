@@ -26,7 +26,11 @@ impl Sentence {
     pub fn quoting_annotation(mut self, key: &str, value: &str) -> Self {
         let mut path = Path::dotted("metadata.annotations");
         path.0.push(path.entry(key));
-        self.0.push(Fragment::Quote { sensitivity: Sensitivity::Core, path, value: value.to_owned() });
+        self.0.push(Fragment::Quote {
+            sensitivity: Sensitivity::Core,
+            path,
+            value: value.to_owned(),
+        });
         self
     }
 }

@@ -39,10 +39,18 @@ impl fmt::Display for Unpredicted {
         match self {
             Self::Class(obstacle) => obstacle.fmt(f),
             Self::Field(path, why) => write!(f, "{path} cannot be compared, since {why}"),
-            Self::UnknownTopologyField(path) => write!(f, "what the topology controller does with {path} is not known"),
-            Self::ProvidersField(path) => write!(f, "its provider decides what a change of {path} replaces"),
-            Self::LeftToClass(path) => write!(f, "{path} falls back on the ClusterClass, which was not seen"),
-            Self::Release(target) => write!(f, "the rules of Cluster API {target} are not known here"),
+            Self::UnknownTopologyField(path) => {
+                write!(f, "what the topology controller does with {path} is not known")
+            }
+            Self::ProvidersField(path) => {
+                write!(f, "its provider decides what a change of {path} replaces")
+            }
+            Self::LeftToClass(path) => {
+                write!(f, "{path} falls back on the ClusterClass, which was not seen")
+            }
+            Self::Release(target) => {
+                write!(f, "the rules of Cluster API {target} are not known here")
+            }
             Self::Manifest(title) => write!(f, "the manifest {title} may be for it"),
         }
     }

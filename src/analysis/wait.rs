@@ -77,18 +77,27 @@ impl fmt::Display for Wait {
             Self::HookAnnotation(key) => write!(f, "the lifecycle hook annotation {key}"),
             Self::Hook(said) => write!(f, "a lifecycle hook ({said})"),
             Self::Deferral { annotation, entry } => {
-                write!(f, "the annotation {annotation} to be removed from the topology's entry {entry}")
+                write!(
+                    f,
+                    "the annotation {annotation} to be removed from the topology's entry {entry}"
+                )
             }
             Self::TopologyController => f.write_str("the topology controller to pass it on"),
-            Self::EarlierUpgrade(version) => write!(f, "the earlier upgrade to {version} to finish"),
+            Self::EarlierUpgrade(version) => {
+                write!(f, "the earlier upgrade to {version} to finish")
+            }
             Self::ChainStep(version) => write!(f, "step {version} of a chained upgrade to finish"),
-            Self::NextChainStep(minor) => write!(f, "the next step of a chained upgrade, to {minor}"),
+            Self::NextChainStep(minor) => {
+                write!(f, "the next step of a chained upgrade, to {minor}")
+            }
             Self::Workers(groups) => write!(f, "{groups} to be upgraded first"),
             Self::ControlPlane => f.write_str("the control plane to be upgraded first"),
             Self::ControlPlaneAtStep(step) => {
                 write!(f, "the control plane, which is at step {step} of a chained upgrade")
             }
-            Self::Concurrency { ahead, limit } => write!(f, "{ahead}, since the upgrade concurrency is {limit}"),
+            Self::Concurrency { ahead, limit } => {
+                write!(f, "{ahead}, since the upgrade concurrency is {limit}")
+            }
             Self::StableControlPlane => f.write_str("the control plane to be stable"),
         }
     }
@@ -101,24 +110,40 @@ impl fmt::Display for Pending {
         }
         match &self.what {
             Unfinished::ClusterStale => f.write_str("the status of the Cluster is stale"),
-            Unfinished::TopologyNotReconciled(condition) => write!(f, "the Cluster reports {condition}"),
-            Unfinished::TopologyUnobserved => f.write_str("the topology controller has not seen the Cluster's spec"),
-            Unfinished::ObjectsUnseen => f.write_str("some of the Cluster's objects could not be read"),
+            Unfinished::TopologyNotReconciled(condition) => {
+                write!(f, "the Cluster reports {condition}")
+            }
+            Unfinished::TopologyUnobserved => {
+                f.write_str("the topology controller has not seen the Cluster's spec")
+            }
+            Unfinished::ObjectsUnseen => {
+                f.write_str("some of the Cluster's objects could not be read")
+            }
             Unfinished::OwnerUnseen => f.write_str("could not be read"),
             Unfinished::LoneMachineNotReady => f.write_str("not ready"),
-            Unfinished::Outdated(count) => write!(f, "{} outdated", words::count(*count, "Machine")),
+            Unfinished::Outdated(count) => {
+                write!(f, "{} outdated", words::count(*count, "Machine"))
+            }
             Unfinished::Waits(wait) => write!(f, "waits for {wait}"),
             Unfinished::Stale => f.write_str("its status is stale"),
             Unfinished::Replicas { ready, present, desired } => {
-                write!(f, "{ready} of {} ready, {desired} wanted", words::count(*present, "Machine"))
+                write!(
+                    f,
+                    "{ready} of {} ready, {desired} wanted",
+                    words::count(*present, "Machine")
+                )
             }
             Unfinished::MachineUpdating(name) => write!(f, "Machine {name} is being updated"),
-            Unfinished::CalledOutdated(name) => write!(f, "the controller calls Machine {name} not up to date"),
+            Unfinished::CalledOutdated(name) => {
+                write!(f, "the controller calls Machine {name} not up to date")
+            }
             Unfinished::StatusRuns(version) => write!(f, "by its status, it still runs {version}"),
             Unfinished::StatusRollingOut => f.write_str("by its status, it is rolling out"),
             Unfinished::StatusSays(said) => write!(f, "its provider reports {said}"),
             Unfinished::StatusWithoutVersion => f.write_str("its status names no version"),
-            Unfinished::StatusNotReady => f.write_str("by its status, not all replicas are ready and up to date"),
+            Unfinished::StatusNotReady => {
+                f.write_str("by its status, not all replicas are ready and up to date")
+            }
         }
     }
 }

@@ -1,4 +1,5 @@
-//! A Cluster with its class, and which template goes where. Upstream: `getBlueprint` in `blueprint.go`.
+//! A Cluster with its class, and which template goes where. Upstream: `getBlueprint` in
+//! `blueprint.go`.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -70,25 +71,41 @@ pub struct Target<'a> {
 
 impl<'a> Blueprint<'a> {
     /// None for a Cluster without a topology.
-    pub fn of(store: &'a Store, object: &Object, release: Release) -> Option<Result<Self, Obstacle>> {
+    pub fn of(
+        store: &'a Store,
+        object: &Object,
+        release: Release,
+    ) -> Option<Result<Self, Obstacle>> {
         let section = |json: &[u8]| serde_json::from_slice::<Value>(json).ok();
         let mut cluster = json!({});
-        (cluster["metadata"], cluster["spec"]) = (section(&object.sections.metadata)?, section(&object.sections.spec)?);
+        (cluster["metadata"], cluster["spec"]) =
+            (section(&object.sections.metadata)?, section(&object.sections.spec)?);
         json::set(&mut cluster, "metadata.namespace", object.namespace.as_str());
         let (namespace, reference) = references::class_of(&object.namespace, &cluster["spec"])?;
-        let class = found(store.lookup(namespace, &reference).and_then(Class::of), || Obstacle::Missing(reference));
+        let class = found(store.lookup(namespace, &reference).and_then(Class::of), || {
+            Obstacle::Missing(reference)
+        });
         Some(class.map(|class| {
-            let written =
-                variables::lists(&cluster).take(1).flatten().map(|it| variables::name(it).to_owned()).collect();
+            let written = variables::lists(&cluster)
+                .take(1)
+                .flatten()
+                .map(|it| variables::name(it).to_owned())
+                .collect();
             variables::fill_defaults(&class, &mut cluster);
             Self { store, class, cluster, written, release, positions: OnceCell::new() }
         }))
     }
 
-    /// A MachineDeployment's own, or else that of its worker class. None where the topology has no such group.
+    /// A MachineDeployment's own, or else that of its worker class. None where the topology has no
+    /// such group.
     pub fn failure_domain(&self, group: &Group, topology: &Topology) -> Option<Option<String>> {
         let holder = self.holder(Part::of(group, topology)?)?.ok()?;
-        let of_class = &self.class.resource.spec.worker_class(group.controller, holder.worker_class())?.failure_domain;
+        let of_class = &self
+            .class
+            .resource
+            .spec
+            .worker_class(group.controller, holder.worker_class())?
+            .failure_domain;
         let domains = [holder.entry["failureDomain"].as_str(), of_class.as_deref()];
         Some(domains.into_iter().flatten().find(|domain| !domain.is_empty()).map(str::to_owned))
     }
@@ -100,16 +117,22 @@ impl<'a> Blueprint<'a> {
     /// In the order in which the controller writes them.
     pub(super) fn parts(&self) -> impl Iterator<Item = Part<'_>> {
         let workers = WORKERS.into_iter().flat_map(|kind| {
-            self.entries(kind).iter().map(move |entry| Part::Workers(kind, entry["name"].as_str().unwrap_or_default()))
+            self.entries(kind)
+                .iter()
+                .map(move |entry| Part::Workers(kind, entry["name"].as_str().unwrap_or_default()))
         });
         [Part::InfrastructureCluster, Part::ControlPlane].into_iter().chain(workers)
     }
 
     fn entry(&self, kind: ControllerKind, name: &str) -> Option<&Value> {
         let of_kind = |kind| {
-            self.entries(kind).iter().enumerate().map(move |(at, it)| ((kind, variables::name(it).to_owned()), at))
+            self.entries(kind)
+                .iter()
+                .enumerate()
+                .map(move |(at, it)| ((kind, variables::name(it).to_owned()), at))
         };
-        let positions = self.positions.get_or_init(|| WORKERS.into_iter().flat_map(of_kind).collect());
+        let positions =
+            self.positions.get_or_init(|| WORKERS.into_iter().flat_map(of_kind).collect());
         self.entries(kind).get(*positions.get(&(kind, name.to_owned()))?)
     }
 
@@ -146,7 +169,10 @@ impl<'a> Blueprint<'a> {
                 (entry, Some(&own.metadata), slots)
             }
         };
-        let templates = slots.into_iter().filter_map(|(role, template)| Some((role, template.as_ref()?))).collect();
+        let templates = slots
+            .into_iter()
+            .filter_map(|(role, template)| Some((role, template.as_ref()?)))
+            .collect();
         Some(Ok(Holder { blueprint: self, part, entry, metadata, templates }))
     }
 }
@@ -154,7 +180,11 @@ impl<'a> Blueprint<'a> {
 impl<'a> Part<'a> {
     pub fn of(group: &Group, topology: &'a Topology) -> Option<Self> {
         let entry = topology.entry(group)?;
-        Some(if group.is_control_plane() { Self::ControlPlane } else { Self::Workers(group.controller, &entry.name) })
+        Some(if group.is_control_plane() {
+            Self::ControlPlane
+        } else {
+            Self::Workers(group.controller, &entry.name)
+        })
     }
 }
 
@@ -174,14 +204,18 @@ impl Holder<'_> {
     /// All that is set for the part, by name. An override replaces the whole value.
     pub fn values(&self) -> impl Iterator<Item = (&str, &Value)> {
         let own = json::items(&self.blueprint.cluster, "spec.topology.variables");
-        own.iter().chain(json::items(self.entry, variables::OVERRIDES)).map(|it| (variables::name(it), &it["value"]))
+        own.iter()
+            .chain(json::items(self.entry, variables::OVERRIDES))
+            .map(|it| (variables::name(it), &it["value"]))
     }
 
     /// What its inline patches see. Upstream: `addVariablesForPatch` in `patches/engine.go`.
     pub fn variables(&self, current: &Current) -> Value {
-        let is_inline = |name: &str| self.blueprint.class.variable(name).is_some_and(|it| it.is_inline());
+        let is_inline =
+            |name: &str| self.blueprint.class.variable(name).is_some_and(|it| it.is_inline());
         let inline = self.values().filter(|(name, _)| is_inline(name));
-        let mut variables: Map<_, _> = inline.map(|(name, value)| (name.to_owned(), value.clone())).collect();
+        let mut variables: Map<_, _> =
+            inline.map(|(name, value)| (name.to_owned(), value.clone())).collect();
         variables.insert(builtins::NAME.to_owned(), builtins::of(self, current));
         variables.into()
     }
@@ -190,13 +224,18 @@ impl Holder<'_> {
 impl<'a> Target<'a> {
     /// The class's template, which lies in the namespace of the class.
     pub fn stored(self) -> Result<&'a Arc<Object>, Obstacle> {
-        let (Blueprint { store, class, .. }, reference) = (self.holder.blueprint, &self.template.reference);
-        found(store.lookup(&class.resource.object.namespace, reference), || Obstacle::Missing(reference.clone()))
+        let (Blueprint { store, class, .. }, reference) =
+            (self.holder.blueprint, &self.template.reference);
+        found(store.lookup(&class.resource.object.namespace, reference), || {
+            Obstacle::Missing(reference.clone())
+        })
     }
 
-    /// Whether the part gets a copy of the template. Otherwise it gets an object that is made from it.
+    /// Whether the part gets a copy of the template. Otherwise it gets an object that is made from
+    /// it.
     pub fn is_copied(self) -> bool {
-        self.role != Role::Object && !matches!(self.holder.part, Part::Workers(ControllerKind::Pool, _))
+        self.role != Role::Object
+            && !matches!(self.holder.part, Part::Workers(ControllerKind::Pool, _))
     }
 
     /// The kind that the part gets.
@@ -206,7 +245,10 @@ impl<'a> Target<'a> {
     }
 }
 
-pub(super) fn found<T>(lookup: Lookup<T>, missing: impl FnOnce() -> Obstacle) -> Result<T, Obstacle> {
+pub(super) fn found<T>(
+    lookup: Lookup<T>,
+    missing: impl FnOnce() -> Obstacle,
+) -> Result<T, Obstacle> {
     match lookup {
         Lookup::Found(found) => Ok(found),
         Lookup::Missing => Err(missing()),

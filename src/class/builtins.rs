@@ -1,5 +1,5 @@
-//! The variables under `builtin`. Upstream: `patches/variables/variables.go`, which takes a group's from its desired
-//! object before that is patched.
+//! The variables under `builtin`. Upstream: `patches/variables/variables.go`, which takes a group's
+//! from its desired object before that is patched.
 
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -36,19 +36,26 @@ pub fn of(holder: &Holder, current: &Current) -> Value {
             let mut own = group();
             own["topologyName"] = name.into();
             own["class"] = holder.worker_class().into();
-            own["metadata"] = group_metadata(holder, &Value::Null, &[keys::HOLD_UPGRADE_SEQUENCE, keys::DEFER_UPGRADE]);
+            own["metadata"] = group_metadata(
+                holder,
+                &Value::Null,
+                &[keys::HOLD_UPGRADE_SEQUENCE, keys::DEFER_UPGRADE],
+            );
             own["metadata"]["labels"][label] = name.into();
             own["bootstrap"]["configRef"]["name"] = current.template_name(Role::Bootstrap).into();
             own["infrastructureRef"] = infrastructure;
             builtins[key] = own;
         }
     }
-    json::remove_fields(&mut builtins, &|_, value| value.is_null() || value.as_object().is_some_and(Map::is_empty));
+    json::remove_fields(&mut builtins, &|_, value| {
+        value.is_null() || value.as_object().is_some_and(Map::is_empty)
+    });
     builtins
 }
 
 fn cluster(blueprint @ Blueprint { cluster, class, release, .. }: &Blueprint) -> Value {
-    let (metadata, network, class) = (&cluster["metadata"], &cluster["spec"]["clusterNetwork"], &class.resource.object);
+    let (metadata, network, class) =
+        (&cluster["metadata"], &cluster["spec"]["clusterNetwork"], &class.resource.object);
     let mut own = json!({
         "name": metadata["name"],
         "namespace": metadata["namespace"],
@@ -75,7 +82,8 @@ fn cluster(blueprint @ Blueprint { cluster, class, release, .. }: &Blueprint) ->
 /// Upstream: `GetIPFamily` of v1beta1's Cluster.
 fn ip_family(network: &Value) -> &'static str {
     let has_both = |blocks: &str| {
-        [":", "."].map(|mark| json::items(network, blocks).iter().any(|it| it.to_string().contains(mark)))
+        [":", "."]
+            .map(|mark| json::items(network, blocks).iter().any(|it| it.to_string().contains(mark)))
     };
     match [has_both("pods.cidrBlocks"), has_both("services.cidrBlocks")] {
         [[true, true], _] | [[false, false], [true, true]] => "DualStack",
@@ -97,17 +105,24 @@ fn control_plane_metadata(holder: &Holder) -> Value {
         template: Layer,
     }
     let Some(target) = holder.target(Role::Object) else { return Value::Null };
-    let template = target.stored().ok().and_then(|template| serde_json::from_slice(&template.sections.spec).ok());
+    let template = target
+        .stored()
+        .ok()
+        .and_then(|template| serde_json::from_slice(&template.sections.spec).ok());
     let WithMetadata { template } = template.unwrap_or_default();
     let mut metadata = group_metadata(holder, &template.metadata, &[]);
-    metadata["annotations"][keys::CLONED_FROM_NAME] = target.template.reference.name.as_str().into();
-    metadata["annotations"][keys::CLONED_FROM_GROUP_KIND] = target.template.reference.kind.to_string().into();
+    metadata["annotations"][keys::CLONED_FROM_NAME] =
+        target.template.reference.name.as_str().into();
+    metadata["annotations"][keys::CLONED_FROM_GROUP_KIND] =
+        target.template.reference.kind.to_string().into();
     metadata
 }
 
 fn group_metadata(holder: &Holder, template: &Value, withheld: &[&str]) -> Value {
-    let class =
-        holder.metadata.map(|it| json!({"labels": it.labels, "annotations": it.annotations})).unwrap_or_default();
+    let class = holder
+        .metadata
+        .map(|it| json!({"labels": it.labels, "annotations": it.annotations}))
+        .unwrap_or_default();
     let cluster = &holder.blueprint.cluster["metadata"]["name"];
     let own = json!({"labels": {keys::CLUSTER_NAME: cluster, keys::TOPOLOGY_OWNED: ""}});
     overlay([template, &class, &holder.entry["metadata"], &own], withheld)
@@ -115,10 +130,15 @@ fn group_metadata(holder: &Holder, template: &Value, withheld: &[&str]) -> Value
 
 /// The labels and annotations of all the layers. A later one wins.
 fn overlay<const N: usize>(layers: [&Value; N], withheld: &[&str]) -> Value {
-    let is_seen = |key: &str| !withheld.contains(&key) && ![keys::LAST_APPLIED, keys::CONVERSION_DATA].contains(&key);
+    let is_seen = |key: &str| {
+        !withheld.contains(&key) && ![keys::LAST_APPLIED, keys::CONVERSION_DATA].contains(&key)
+    };
     let merged = |map: &str| -> Value {
         let entries = layers.iter().filter_map(|layer| layer[map].as_object()).flatten();
-        entries.filter(|(key, _)| is_seen(key)).map(|(key, value)| (key.as_str(), value.clone())).collect()
+        entries
+            .filter(|(key, _)| is_seen(key))
+            .map(|(key, value)| (key.as_str(), value.clone()))
+            .collect()
     };
     json!({"labels": merged("labels"), "annotations": merged("annotations")})
 }

@@ -1,4 +1,5 @@
-//! What rendering takes from a group's live owner. Upstream: `getCurrentState` in `current_state.go`.
+//! What rendering takes from a group's live owner. Upstream: `getCurrentState` in
+//! `current_state.go`.
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -27,9 +28,13 @@ pub struct Current {
 
 impl Current {
     pub fn of(group: &Group) -> Self {
-        let spec = group.owner().and_then(|owner| serde_json::from_slice(&owner.object.sections.spec).ok());
+        let spec = group
+            .owner()
+            .and_then(|owner| serde_json::from_slice(&owner.object.sections.spec).ok());
         let spec: Value = spec.unwrap_or_default();
-        let named = |(role, place)| Some((role, place, Reference::deserialize(json::get(&spec, place)?).ok()?));
+        let named = |(role, place)| {
+            Some((role, place, Reference::deserialize(json::get(&spec, place)?).ok()?))
+        };
         Self {
             name: group.reference.name.clone(),
             version: group.desired_version().unwrap_or_default().to_owned(),
@@ -44,17 +49,24 @@ impl Current {
 
     /// With the place that names it.
     pub fn template(&self, role: Role) -> Option<(&'static str, &Reference)> {
-        self.templates.iter().find(|(own, ..)| *own == role).map(|(_, place, reference)| (*place, reference))
+        self.templates
+            .iter()
+            .find(|(own, ..)| *own == role)
+            .map(|(_, place, reference)| (*place, reference))
     }
 
     pub fn template_name(&self, role: Role) -> &str {
         self.template(role).map_or(&self.name, |(_, reference)| &reference.name)
     }
 
-    /// Gives the template another name. The controller draws five characters at random, for which `x`s stand here.
+    /// Gives the template another name. The controller draws five characters at random, for which
+    /// `x`s stand here.
     pub fn rotate(&mut self, role: Role) {
-        for (_, _, Reference { name, .. }) in self.templates.iter_mut().filter(|(own, ..)| *own == role) {
-            let (stem, drawn) = name.rsplit_once('-').filter(|(_, end)| end.len() == 5).unwrap_or((name, ""));
+        for (_, _, Reference { name, .. }) in
+            self.templates.iter_mut().filter(|(own, ..)| *own == role)
+        {
+            let (stem, drawn) =
+                name.rsplit_once('-').filter(|(_, end)| end.len() == 5).unwrap_or((name, ""));
             *name = format!("{stem}-{}", if drawn == "xxxxx" { "zzzzz" } else { "xxxxx" });
         }
     }

@@ -115,20 +115,26 @@ impl Class {
         PARSED.with_borrow_mut(|recent| recent.get(object, || Self::parse(object)))
     }
 
-    /// Upstream: `reconcileVariables` in the class's controller. Only an extension's variables are in the status alone.
+    /// Upstream: `reconcileVariables` in the class's controller. Only an extension's variables are
+    /// in the status alone.
     fn parse(object: &Arc<Object>) -> Result<Self, Gap> {
         let (resource, mut whole) = (ClusterClass::read(object)?, object.value()?);
         json::remove_nulls(&mut whole);
         let spec = json::get(&whole, "spec").cloned().unwrap_or_else(json::object);
-        let Written { mut variables, patches } = serde_path_to_error::deserialize(spec)
-            .map_err(|error| object.malformed(format!("spec.{} has the wrong type", error.path())))?;
+        let Written { mut variables, patches } =
+            serde_path_to_error::deserialize(spec).map_err(|error| {
+                object.malformed(format!("spec.{} has the wrong type", error.path()))
+            })?;
         for discovered in json::items(&whole, "status.variables") {
             let name = discovered["name"].as_str().unwrap_or_default();
-            let definitions = json::items(discovered, "definitions").iter().flat_map(Variable::deserialize);
-            let mut of_extensions =
-                definitions.filter(|it| patches.iter().any(|patch| it.from.as_ref() == Some(&patch.name)));
+            let definitions =
+                json::items(discovered, "definitions").iter().flat_map(Variable::deserialize);
+            let mut of_extensions = definitions
+                .filter(|it| patches.iter().any(|patch| it.from.as_ref() == Some(&patch.name)));
             if variables.iter().all(|inline| inline.name != name) {
-                variables.extend(of_extensions.next().map(|it| Variable { name: name.to_owned(), ..it }));
+                variables.extend(
+                    of_extensions.next().map(|it| Variable { name: name.to_owned(), ..it }),
+                );
             }
         }
         variables.sort_by(|a, b| a.name.cmp(&b.name));
@@ -149,7 +155,10 @@ impl Class {
 
     /// The patches for which an extension is given every template, and may change any.
     pub(super) fn external_patches(&self) -> impl Iterator<Item = (&str, &External)> {
-        let external = self.patches.iter().filter_map(|patch| Some((patch.name.as_str(), patch.external.as_ref()?)));
+        let external = self
+            .patches
+            .iter()
+            .filter_map(|patch| Some((patch.name.as_str(), patch.external.as_ref()?)));
         external.filter(|(_, it)| !it.generate_patches_extension.is_empty())
     }
 }

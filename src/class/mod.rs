@@ -1,9 +1,9 @@
-//! Renders a ClusterClass for a Cluster, as the topology controller does. Upstream: `core/reconcilers/topology/cluster`
-//! and `exp/topology/desiredstate`.
+//! Renders a ClusterClass for a Cluster, as the topology controller does. Upstream:
+//! `core/reconcilers/topology/cluster` and `exp/topology/desiredstate`.
 //!
-//! A [`Blueprint`] is a Cluster with its class. It gives each group its variables, the patches turn those into
-//! operations, and the operations turn the class's templates into the group's objects. [`rotation`] does that before
-//! and after a change, and sets both beside the live objects.
+//! A [`Blueprint`] is a Cluster with its class. It gives each group its variables, the patches turn
+//! those into operations, and the operations turn the class's templates into the group's objects.
+//! [`rotation`] does that before and after a change, and sets both beside the live objects.
 
 pub mod admission;
 mod blueprint;

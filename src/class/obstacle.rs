@@ -55,10 +55,14 @@ pub enum Obstacle {
 }
 
 impl Obstacle {
-    /// Whether the topology controller stops at it too, and then writes nothing for the whole Cluster.
+    /// Whether the topology controller stops at it too, and then writes nothing for the whole
+    /// Cluster.
     pub fn stops_controller(&self) -> bool {
         match self {
-            Self::Missing(_) | Self::NoWorkerClass(_) | Self::Variables(_) | Self::Refused { .. } => true,
+            Self::Missing(_)
+            | Self::NoWorkerClass(_)
+            | Self::Variables(_)
+            | Self::Refused { .. } => true,
             Self::Patch { halt, .. } => halt.is_upstreams(),
             _ => false,
         }
@@ -66,7 +70,11 @@ impl Obstacle {
 
     /// The same, met in the present state.
     pub(super) fn already(self) -> Self {
-        if self.stops_controller() && !matches!(self, Self::Missing(_)) { Self::Already(self.into()) } else { self }
+        if self.stops_controller() && !matches!(self, Self::Missing(_)) {
+            Self::Already(self.into())
+        } else {
+            self
+        }
     }
 }
 
@@ -77,23 +85,40 @@ impl fmt::Display for Obstacle {
             Self::Missing(object) => write!(f, "{object} was not found"),
             Self::NoWorkerClass(name) => write!(f, "the class has no worker class {name}"),
             Self::Variables(invalid) => invalid.fmt(f),
-            Self::Patch { patch, halt } => write!(f, "the patch {patch} gives no result, since {halt}"),
-            Self::Refused { kind, why } => write!(f, "the server would refuse the rendered {kind}: {why}"),
+            Self::Patch { patch, halt } => {
+                write!(f, "the patch {patch} gives no result, since {halt}")
+            }
+            Self::Refused { kind, why } => {
+                write!(f, "the server would refuse the rendered {kind}: {why}")
+            }
             Self::OpaquePatch(patch) => {
                 write!(f, "the patch {patch}, or a variable that it reads, is masked or encrypted")
             }
-            Self::OpaqueField(path) => write!(f, "the class renders {path} from a value that is masked or encrypted"),
+            Self::OpaqueField(path) => {
+                write!(f, "the class renders {path} from a value that is masked or encrypted")
+            }
             Self::External(patch) => {
-                write!(f, "the patch {patch} is external, and its extension may change any template")
+                write!(
+                    f,
+                    "the patch {patch} is external, and its extension may change any template"
+                )
             }
             Self::OtherVersion { template, version } => {
-                write!(f, "the class renders {template} as {version}, and it was read in another API version")
+                write!(
+                    f,
+                    "the class renders {template} as {version}, and it was read in another API version"
+                )
             }
             Self::NotReproduced { kind, path } => {
-                write!(f, "its live {kind} is not what the class renders now: they differ in {path}")
+                write!(
+                    f,
+                    "its live {kind} is not what the class renders now: they differ in {path}"
+                )
             }
             Self::LiveMissing { kind } => write!(f, "its live {kind} was not found"),
-            Self::Already(obstacle) => write!(f, "the Cluster cannot be rendered as it is now: {obstacle}"),
+            Self::Already(obstacle) => {
+                write!(f, "the Cluster cannot be rendered as it is now: {obstacle}")
+            }
             Self::MayBeDefault(path) => {
                 write!(
                     f,
@@ -104,7 +129,9 @@ impl fmt::Display for Obstacle {
                 f,
                 "the default of {name} changes; a server-side apply keeps the stored value, and a client-side one does not"
             ),
-            Self::ProviderDecides { kind } => write!(f, "its {kind} changes, and the provider decides what follows"),
+            Self::ProviderDecides { kind } => {
+                write!(f, "its {kind} changes, and the provider decides what follows")
+            }
         }
     }
 }

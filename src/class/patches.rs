@@ -1,5 +1,5 @@
-//! Turns a class's inline patches into operations on one template, and applies those. A patch sees only variables, and
-//! never the template. Upstream: `patches/inline/json_patch_generator.go`.
+//! Turns a class's inline patches into operations on one template, and applies those. A patch sees
+//! only variables, and never the template. Upstream: `patches/inline/json_patch_generator.go`.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -32,15 +32,22 @@ pub struct Operation<'a> {
 /// The steps that select the template, in their order.
 pub fn steps<'a>(target: Target<'a>) -> impl Iterator<Item = Step<'a>> {
     target.holder.blueprint.class.patches.iter().flat_map(move |patch| {
-        let selecting = patch.definitions.iter().filter(move |definition| selects(&definition.selector, target));
-        selecting.flat_map(|definition| &definition.json_patches).map(move |written| Step { patch, written })
+        let selecting = patch
+            .definitions
+            .iter()
+            .filter(move |definition| selects(&definition.selector, target));
+        selecting
+            .flat_map(|definition| &definition.json_patches)
+            .map(move |written| Step { patch, written })
     })
 }
 
 /// Upstream: `matchesSelector`.
 fn selects(selector: &Selector, target: Target) -> bool {
     let resources = &selector.match_resources;
-    let is_among = |names: &[String]| names.iter().any(|name| matches_name(name, target.holder.worker_class()));
+    let is_among = |names: &[String]| {
+        names.iter().any(|name| matches_name(name, target.holder.worker_class()))
+    };
     matches_template(selector, target.template)
         && match target.holder.part {
             Part::InfrastructureCluster => resources.infrastructure_cluster,
@@ -60,7 +67,8 @@ pub fn matches_name(pattern: &str, class: &str) -> bool {
         || pattern.strip_suffix('*').is_some_and(|start| class.starts_with(start))
 }
 
-/// Whether both templates get the same operations, as far as can be told without running any Go template.
+/// Whether both templates get the same operations, as far as can be told without running any Go
+/// template.
 pub fn have_same_inputs([old, new]: [Target; 2], [before, after]: [&Value; 2]) -> bool {
     let is_same = |(old, new): (Step, Step)| {
         (old.written, old.patch.enabled_if()) == (new.written, new.patch.enabled_if())
@@ -69,7 +77,10 @@ pub fn have_same_inputs([old, new]: [Target; 2], [before, after]: [&Value; 2]) -
     steps(old).count() == steps(new).count() && steps(old).zip(steps(new)).all(is_same)
 }
 
-pub fn operations<'a>(target: Target<'a>, variables: &Value) -> Result<Vec<Operation<'a>>, Obstacle> {
+pub fn operations<'a>(
+    target: Target<'a>,
+    variables: &Value,
+) -> Result<Vec<Operation<'a>>, Obstacle> {
     let (steps, mut operations) = (Vec::from_iter(steps(target)), Vec::new());
     for of_patch in steps.chunk_by(|a, b| std::ptr::eq(a.patch, b.patch)) {
         if of_patch[0].is_enabled(variables)? {
@@ -85,11 +96,14 @@ pub fn operations<'a>(target: Target<'a>, variables: &Value) -> Result<Vec<Opera
 pub fn apply(operations: &[Operation], template: &mut Value) -> Result<(), Obstacle> {
     for Operation { step, value } in operations {
         let JsonPatch { op, path, .. } = step.written;
-        let operation = PatchOperation::deserialize(json!({"op": op, "path": path, "value": value}));
-        if operation.is_ok_and(|operation| json_patch::patch_unsafe(template, &[operation]).is_ok()) {
+        let operation =
+            PatchOperation::deserialize(json!({"op": op, "path": path, "value": value}));
+        if operation.is_ok_and(|operation| json_patch::patch_unsafe(template, &[operation]).is_ok())
+        {
             continue;
         }
-        let parent = path.match_indices('/').rev().find_map(|(end, _)| template.pointer(&path[..end]));
+        let parent =
+            path.match_indices('/').rev().find_map(|(end, _)| template.pointer(&path[..end]));
         let may_be_hidden = |parent: &Value| parent.is_string() && opaque::is_in(parent);
         if opaque::of(path).is_some() || parent.is_some_and(may_be_hidden) {
             return Err(Obstacle::OpaquePatch(step.patch.name.clone()));
@@ -127,11 +141,15 @@ impl Step<'_> {
     fn value(self, variables: &Value) -> Result<Value, Obstacle> {
         match (self.written.variable(), self.written.template()) {
             _ if self.written.op == "remove" => Ok(Value::Null),
-            (Some(path), _) if opaque::of(path).is_some() => Err(Obstacle::OpaquePatch(self.patch.name.clone())),
+            (Some(path), _) if opaque::of(path).is_some() => {
+                Err(Obstacle::OpaquePatch(self.patch.name.clone()))
+            }
             (Some(path), _) => look_up(variables, path)
                 .cloned()
                 .ok_or_else(|| self.halted(Halt::Error(format!("the variable {path} is not set")))),
-            (_, Some(template)) if is_hidden(template, variables) => Ok(unknown_output(template, variables)),
+            (_, Some(template)) if is_hidden(template, variables) => {
+                Ok(unknown_output(template, variables))
+            }
             (_, Some(template)) => self.render(template, variables),
             (None, None) => Ok(self.written.value.clone().unwrap_or_default()),
         }
@@ -140,19 +158,23 @@ impl Step<'_> {
     /// The output is read as YAML, of which only the first document counts.
     fn render(self, template: &Template, variables: &Value) -> Result<Value, Obstacle> {
         let output = template.render(variables).map_err(|halt| match halt {
-            Halt::Failed(_) if !secrets::read_by(&mentions(template), variables).is_empty() => {
-                self.halted(Halt::Error("its template fails, with a message that may hold a secret".to_owned()))
-            }
+            Halt::Failed(_) if !secrets::read_by(&mentions(template), variables).is_empty() => self
+                .halted(Halt::Error(
+                    "its template fails, with a message that may hold a secret".to_owned(),
+                )),
             halt => self.halted(halt),
         })?;
         match yaml::to_json(&output, &mut AliasBudget::default()) {
-            Ok(documents) => {
-                Ok(documents.first().and_then(|it| serde_json::from_str(&it.json).ok()).unwrap_or_default())
+            Ok(documents) => Ok(documents
+                .first()
+                .and_then(|it| serde_json::from_str(&it.json).ok())
+                .unwrap_or_default()),
+            Err(yaml::Error::Invalid { line, .. }) => Err(self.halted(Halt::Error(format!(
+                "the output of its template is not YAML in line {line}"
+            )))),
+            Err(yaml::Error::TooDeep { .. } | yaml::Error::TooManyAliases { .. }) => {
+                Err(self.halted(Halt::OverLimit))
             }
-            Err(yaml::Error::Invalid { line, .. }) => {
-                Err(self.halted(Halt::Error(format!("the output of its template is not YAML in line {line}"))))
-            }
-            Err(yaml::Error::TooDeep { .. } | yaml::Error::TooManyAliases { .. }) => Err(self.halted(Halt::OverLimit)),
         }
     }
 
@@ -183,14 +205,18 @@ fn is_hidden(template: &Template, variables: &Value) -> bool {
 /// An opaque value that stays the same for as long as the template and all that it reads do.
 fn unknown_output(template: &Template, variables: &Value) -> Value {
     let mut digest = DefaultHasher::new();
-    (template.text(), Vec::from_iter(mentions(template).iter().map(|it| it.find(variables)))).hash(&mut digest);
+    (template.text(), Vec::from_iter(mentions(template).iter().map(|it| it.find(variables))))
+        .hash(&mut digest);
     format!("ENC[{:x}]", digest.finish()).into()
 }
 
-/// `path` is dotted, with at most one index a step. Upstream: `GetVariableValue` in `patches/variables/value.go`.
+/// `path` is dotted, with at most one index a step. Upstream: `GetVariableValue` in
+/// `patches/variables/value.go`.
 fn look_up<'a>(variables: &'a Value, path: &str) -> Option<&'a Value> {
-    path.split('.').try_fold(variables, |holder, step| match step.strip_suffix(']').and_then(|it| it.split_once('[')) {
-        Some((name, index)) => holder.get(name)?.get(index.parse::<usize>().ok()?),
-        None => holder.get(step).or_else(|| holder.get(step.parse::<usize>().ok()?)),
+    path.split('.').try_fold(variables, |holder, step| {
+        match step.strip_suffix(']').and_then(|it| it.split_once('[')) {
+            Some((name, index)) => holder.get(name)?.get(index.parse::<usize>().ok()?),
+            None => holder.get(step).or_else(|| holder.get(step.parse::<usize>().ok()?)),
+        }
     })
 }

@@ -1,4 +1,5 @@
-//! Many Clusters share a class and its templates, so each thread keeps what it made of the last few.
+//! Many Clusters share a class and its templates, so each thread keeps what it made of the last
+//! few.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -11,7 +12,11 @@ const MOST_KEPT: usize = 32;
 pub struct Recent<T>(Vec<(Arc<Object>, Rc<T>)>);
 
 impl<T> Recent<T> {
-    pub fn get(&mut self, object: &Arc<Object>, parse: impl FnOnce() -> Result<T, Gap>) -> Result<Rc<T>, Gap> {
+    pub fn get(
+        &mut self,
+        object: &Arc<Object>,
+        parse: impl FnOnce() -> Result<T, Gap>,
+    ) -> Result<Rc<T>, Gap> {
         let parsed = match self.0.iter().position(|(kept, _)| Arc::ptr_eq(kept, object)) {
             Some(at) => self.0.remove(at).1,
             None => Rc::new(parse()?),

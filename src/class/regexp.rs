@@ -1,4 +1,5 @@
-//! Go's regular expressions. They differ from Rust's in `\d` and its kin, which are ASCII, and within brackets.
+//! Go's regular expressions. They differ from Rust's in `\d` and its kin, which are ASCII, and
+//! within brackets.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -16,7 +17,10 @@ pub fn compile(pattern: &str) -> Option<Rc<Regex>> {
         if compiled.len() > MOST_KEPT {
             compiled.clear();
         }
-        compiled.entry(pattern.to_owned()).or_insert_with(|| Regex::new(&translate(pattern)).ok().map(Rc::new)).clone()
+        compiled
+            .entry(pattern.to_owned())
+            .or_insert_with(|| Regex::new(&translate(pattern)).ok().map(Rc::new))
+            .clone()
     })
 }
 
@@ -43,7 +47,8 @@ fn translate(pattern: &str) -> String {
     translated
 }
 
-/// A character, an escape, a class such as `[:alpha:]`, or an opening bracket with the `]` that it may start with.
+/// A character, an escape, a class such as `[:alpha:]`, or an opening bracket with the `]` that it
+/// may start with.
 fn first_token(pattern: &str, is_in_brackets: bool) -> Option<&str> {
     let characters = |count| pattern.chars().take(count).map(char::len_utf8).sum();
     let length = match pattern.as_bytes() {
@@ -72,7 +77,11 @@ mod tests {
             (r"^[[:alpha:]~~]+$", "a~", true),
             (r"\<a\>", "<a>", true),
         ] {
-            assert_eq!(super::compile(pattern).unwrap().is_match(text), matches, "{pattern} on {text}");
+            assert_eq!(
+                super::compile(pattern).unwrap().is_match(text),
+                matches,
+                "{pattern} on {text}"
+            );
         }
     }
 }

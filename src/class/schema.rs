@@ -1,4 +1,5 @@
-//! Defaults and validates a value by a structural OpenAPI schema, as an API server does for a custom resource.
+//! Defaults and validates a value by a structural OpenAPI schema, as an API server does for a
+//! custom resource.
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
@@ -27,12 +28,18 @@ type Rule = fn(&Value, &Value) -> Option<bool>;
 
 const RULES: [(&str, Rule); 17] = [
     ("type", |ty, value| Some(has_type(value, ty.as_str()?))),
-    ("x-kubernetes-int-or-string", |on, value| Some(*on != true || value.is_string() || has_type(value, "integer"))),
-    ("enum", |allowed, value| Some(allowed.as_array()?.iter().any(|it| is_same(it, value) || opaque::is_in(it)))),
+    ("x-kubernetes-int-or-string", |on, value| {
+        Some(*on != true || value.is_string() || has_type(value, "integer"))
+    }),
+    ("enum", |allowed, value| {
+        Some(allowed.as_array()?.iter().any(|it| is_same(it, value) || opaque::is_in(it)))
+    }),
     ("minLength", |least, value| Some(value.as_str()?.chars().count() as u64 >= least.as_u64()?)),
     ("maxLength", |most, value| Some(value.as_str()?.chars().count() as u64 <= most.as_u64()?)),
     ("pattern", |pattern, value| {
-        Some(opaque::is_in(pattern) || regexp::compile(pattern.as_str()?)?.is_match(value.as_str()?))
+        Some(
+            opaque::is_in(pattern) || regexp::compile(pattern.as_str()?)?.is_match(value.as_str()?),
+        )
     }),
     ("format", |format, value| has_format(value.as_str()?, format.as_str()?)),
     ("minItems", |least, value| Some(value.as_array()?.len() as u64 >= least.as_u64()?)),
@@ -42,7 +49,13 @@ const RULES: [(&str, Rule); 17] = [
     ("maxProperties", |most, value| Some(value.as_object()?.len() as u64 <= most.as_u64()?)),
     ("required", |names, value| {
         let fields = value.as_object()?;
-        Some(names.as_array()?.iter().filter_map(Value::as_str).all(|name| fields.contains_key(name)))
+        Some(
+            names
+                .as_array()?
+                .iter()
+                .filter_map(Value::as_str)
+                .all(|name| fields.contains_key(name)),
+        )
     }),
     ("allOf", |schemas, value| Some(count_met(schemas, value)? == schemas.as_array()?.len())),
     ("anyOf", |schemas, value| Some(count_met(schemas, value)? > 0)),
@@ -54,9 +67,17 @@ const RULES: [(&str, Rule); 17] = [
 pub fn of_crd(crd: &Arc<Object>, version: &str) -> Option<Rc<Value>> {
     thread_local!(static SCHEMAS: RefCell<Recent<HashMap<String, Rc<Value>>>> = RefCell::default());
     let of_version = |it: &mut Value| {
-        Some((it["name"].as_str()?.to_owned(), json::take(it, "schema.openAPIV3Schema.properties.spec")?.into()))
+        Some((
+            it["name"].as_str()?.to_owned(),
+            json::take(it, "schema.openAPIV3Schema.properties.spec")?.into(),
+        ))
     };
-    let parse = || Ok(json::items_mut(&mut crd.value()?, "spec.versions").iter_mut().filter_map(of_version).collect());
+    let parse = || {
+        Ok(json::items_mut(&mut crd.value()?, "spec.versions")
+            .iter_mut()
+            .filter_map(of_version)
+            .collect())
+    };
     SCHEMAS.with_borrow_mut(|recent| recent.get(crd, parse)).ok()?.get(version).cloned()
 }
 
@@ -64,27 +85,36 @@ pub fn of_crd(crd: &Arc<Object>, version: &str) -> Option<Rc<Value>> {
 pub fn fill_defaults(schema: &Value, value: &mut Value) {
     match value {
         _ if schema.is_null() => {}
-        Value::Array(list) => list.iter_mut().for_each(|element| fill_defaults(&schema["items"], element)),
+        Value::Array(list) => {
+            list.iter_mut().for_each(|element| fill_defaults(&schema["items"], element))
+        }
         Value::Object(fields) => {
             for (name, property) in schema["properties"].as_object().into_iter().flatten() {
-                if let Some(default) = property.get("default").filter(|_| !fields.contains_key(name)) {
+                if let Some(default) =
+                    property.get("default").filter(|_| !fields.contains_key(name))
+                {
                     fields.insert(name.clone(), default.clone());
                 }
             }
-            fields.iter_mut().for_each(|(name, field)| fill_defaults(property(schema, name), field));
+            fields
+                .iter_mut()
+                .for_each(|(name, field)| fill_defaults(property(schema, name), field));
         }
         _ => {}
     }
 }
 
-/// Upstream: `ValidateClusterVariable`, which refuses an unknown field where a server would prune it.
+/// Upstream: `ValidateClusterVariable`, which refuses an unknown field where a server would prune
+/// it.
 pub fn validate(schema: &Value, value: &Value) -> Result<(), Violation> {
     violation(schema, value).or_else(|| unknown_field(schema, value, false)).map_or(Ok(()), Err)
 }
 
 pub fn has_cel_rules(schema: &Value) -> bool {
-    let properties = schema["properties"].as_object().into_iter().flat_map(|properties| properties.values());
-    let mut below = properties.chain(["items", "additionalProperties"].into_iter().filter_map(|it| schema.get(it)));
+    let properties =
+        schema["properties"].as_object().into_iter().flat_map(|properties| properties.values());
+    let mut below = properties
+        .chain(["items", "additionalProperties"].into_iter().filter_map(|it| schema.get(it)));
     !json::items(schema, "x-kubernetes-validations").is_empty() || below.any(has_cel_rules)
 }
 
@@ -92,12 +122,18 @@ fn property<'a>(schema: &'a Value, name: &str) -> &'a Value {
     schema["properties"].get(name).unwrap_or(&schema["additionalProperties"])
 }
 
-/// The first that `check` finds in a field or an element, each of which it is given with its own schema.
-fn below(schema: &Value, value: &Value, check: impl Fn(&Value, &Value) -> Option<Violation>) -> Option<Violation> {
+/// The first that `check` finds in a field or an element, each of which it is given with its own
+/// schema.
+fn below(
+    schema: &Value,
+    value: &Value,
+    check: impl Fn(&Value, &Value) -> Option<Violation>,
+) -> Option<Violation> {
     let (step, mut found) = match value {
-        Value::Array(list) => {
-            list.iter().enumerate().find_map(|(at, it)| Some((Step::Index(at), check(&schema["items"], it)?)))?
-        }
+        Value::Array(list) => list
+            .iter()
+            .enumerate()
+            .find_map(|(at, it)| Some((Step::Index(at), check(&schema["items"], it)?)))?,
         Value::Object(fields) => fields.iter().find_map(|(name, field)| {
             let found = check(property(schema, name), field)?;
             Some((Path::default().entry(if path::can_spell(name) { name } else { "…" }), found))
@@ -110,11 +146,15 @@ fn below(schema: &Value, value: &Value, check: impl Fn(&Value, &Value) -> Option
 
 fn violation(schema: &Value, value: &Value) -> Option<Violation> {
     if !schema.is_object()
-        || value.as_str().is_some_and(|text| opaque::of(text).is_some() || opaque::is_placeholder(text))
+        || value
+            .as_str()
+            .is_some_and(|text| opaque::of(text).is_some() || opaque::is_placeholder(text))
     {
         return None;
     }
-    let unmet = RULES.iter().find(|(keyword, rule)| schema.get(keyword).and_then(|it| rule(it, value)) == Some(false));
+    let unmet = RULES
+        .iter()
+        .find(|(keyword, rule)| schema.get(keyword).and_then(|it| rule(it, value)) == Some(false));
     match unmet.map(|(keyword, _)| *keyword).or_else(|| exceeded_bound(schema, value.as_f64()?)) {
         Some(keyword) => Some(Violation { path: Path::default(), keyword }),
         None => below(schema, value, violation),
@@ -134,13 +174,16 @@ fn unknown_field(schema: &Value, value: &Value, is_in_open_list: bool) -> Option
     let is_open = is_in_open_list || schema["x-kubernetes-preserve-unknown-fields"] == true;
     below(schema, value, |own, part| match (own, value) {
         (Value::Null, _) if is_open => None,
-        (Value::Null, Value::Object(_)) => Some(Violation { path: Path::default(), keyword: "properties" }),
+        (Value::Null, Value::Object(_)) => {
+            Some(Violation { path: Path::default(), keyword: "properties" })
+        }
         _ => unknown_field(own, part, is_open && value.is_array()),
     })
 }
 
 fn count_met(schemas: &Value, value: &Value) -> Option<usize> {
-    let schemas = schemas.as_array().filter(|schemas| !schemas.is_empty() && !opaque::is_in(value))?;
+    let schemas =
+        schemas.as_array().filter(|schemas| !schemas.is_empty() && !opaque::is_in(value))?;
     Some(schemas.iter().filter(|schema| violation(schema, value).is_none()).count())
 }
 
@@ -167,14 +210,19 @@ fn is_unique(list: &[Value]) -> bool {
 /// None for a format that is not checked here.
 fn has_format(text: &str, format: &str) -> Option<bool> {
     // Kubernetes allows leading zeros.
-    let is_ipv4 = |text: &str| text.split('.').count() == 4 && text.split('.').all(|part| part.parse::<u8>().is_ok());
+    let is_ipv4 = |text: &str| {
+        text.split('.').count() == 4 && text.split('.').all(|part| part.parse::<u8>().is_ok())
+    };
     let is_cidr = |(address, bits): (&str, &str)| {
-        let most = if is_ipv4(address) { Some(32) } else { address.parse::<IpAddr>().ok().map(|_| 128) };
+        let most =
+            if is_ipv4(address) { Some(32) } else { address.parse::<IpAddr>().ok().map(|_| 128) };
         bits.parse::<u8>().ok().zip(most).is_some_and(|(bits, most)| bits <= most)
     };
     let is_uuid = |version: &str, variant: &str| {
         let hex = "[0-9a-f]";
-        let pattern = format!("(?i)^{hex}{{8}}-?{hex}{{4}}-?{version}{hex}{{3}}-?{variant}{hex}{{3}}-?{hex}{{12}}$");
+        let pattern = format!(
+            "(?i)^{hex}{{8}}-?{hex}{{4}}-?{version}{hex}{{3}}-?{variant}{hex}{{3}}-?{hex}{{12}}$"
+        );
         regexp::compile(&pattern).map(|uuid| uuid.is_match(text))
     };
     match format {
@@ -216,22 +264,52 @@ mod tests {
         };
         for (schema, good, bad, keyword) in [
             (json!({"type": "integer"}), json!(3.0), json!(1.5), "type"),
-            (json!({"x-kubernetes-int-or-string": true}), json!("80%"), json!(true), "x-kubernetes-int-or-string"),
+            (
+                json!({"x-kubernetes-int-or-string": true}),
+                json!("80%"),
+                json!(true),
+                "x-kubernetes-int-or-string",
+            ),
             (json!({"enum": ["a", 1]}), json!(1.0), json!("b"), "enum"),
             (json!({"maxLength": 2}), json!("éé"), json!("abc"), "maxLength"),
             (json!({"pattern": r"^\d+$"}), json!("12"), json!("v12"), "pattern"),
             (json!({"format": "cidr"}), json!("fd00::/64"), json!("10.0.0.0/33"), "format"),
             (json!({"format": "ipv4"}), json!("10.0.0.01"), json!("10.0.0"), "format"),
-            (json!({"format": "uuid4"}), json!("0a1b2c3d-0000-4000-8000-0123456789ab"), json!("0a1b"), "format"),
+            (
+                json!({"format": "uuid4"}),
+                json!("0a1b2c3d-0000-4000-8000-0123456789ab"),
+                json!("0a1b"),
+                "format",
+            ),
             (json!({"minimum": 10, "exclusiveMinimum": true}), json!(11), json!(10), "minimum"),
             (json!({"maximum": 10}), json!(10), json!(10.5), "maximum"),
-            (json!({"uniqueItems": true, "items": {}}), json!([1, 2]), json!([1, 1]), "uniqueItems"),
+            (
+                json!({"uniqueItems": true, "items": {}}),
+                json!([1, 2]),
+                json!([1, 1]),
+                "uniqueItems",
+            ),
             (json!({"items": {"minLength": 1}}), json!(["a"]), json!(["a", ""]), "minLength"),
-            (open(json!({"oneOf": id_or_name})), json!({"id": 1}), json!({"id": 1, "name": 1}), "oneOf"),
+            (
+                open(json!({"oneOf": id_or_name})),
+                json!({"id": 1}),
+                json!({"id": 1, "name": 1}),
+                "oneOf",
+            ),
             (json!({"not": {"enum": [0]}}), json!(1), json!(0), "not"),
             (json!({"properties": {"a": {}}}), json!({"a": 1}), json!({"b": 1}), "properties"),
-            (open(json!({"properties": {"a": {}}})), json!({"b": {"c": 1}}), json!({"a": {"c": 1}}), "properties"),
-            (json!({"additionalProperties": {"type": "string"}}), json!({"a": "1"}), json!({"a": 1}), "type"),
+            (
+                open(json!({"properties": {"a": {}}})),
+                json!({"b": {"c": 1}}),
+                json!({"a": {"c": 1}}),
+                "properties",
+            ),
+            (
+                json!({"additionalProperties": {"type": "string"}}),
+                json!({"a": "1"}),
+                json!({"a": 1}),
+                "type",
+            ),
             (json!({"type": "integer"}), json!("ENC[1]"), json!("1"), "type"),
             (json!({"type": "integer"}), json!("${COUNT}"), json!("$COUNT"), "type"),
         ] {
@@ -251,6 +329,9 @@ mod tests {
         }});
         let mut value = json!({"list": [{}, {"size": 0}], "map": {"a": {}}});
         fill_defaults(&schema, &mut value);
-        assert_eq!(value, json!({"list": [{"size": 1}, {"size": 0}], "map": {"a": {"size": 1}}, "made": {"size": 1}}));
+        assert_eq!(
+            value,
+            json!({"list": [{"size": 1}, {"size": 0}], "map": {"a": {"size": 1}}, "made": {"size": 1}})
+        );
     }
 }

@@ -25,7 +25,8 @@ pub fn in_cluster(cluster: &Object) -> Vec<Value> {
     variables::lists(&cluster).flat_map(|list| at("spec.topology.variables", list.into())).collect()
 }
 
-/// The texts that the classes have made of secret variables, in the objects of the fleet's groups and Machines.
+/// The texts that the classes have made of secret variables, in the objects of the fleet's groups
+/// and Machines.
 pub fn rendered(fleet: &Fleet, release: Release) -> HashSet<Value> {
     fleet.map(|cluster| rendered_in(cluster, release)).into_iter().flatten().flatten().collect()
 }
@@ -34,13 +35,21 @@ fn rendered_in(cluster: &Cluster, release: Release) -> Option<Vec<Value>> {
     let (topology, object) = (cluster.topology()?, &cluster.resource()?.object);
     let mut found = Some(in_cluster(object)).filter(|secrets| !secrets.is_empty())?;
     found.retain(Value::is_string);
-    let Some(Ok(blueprint)) = Blueprint::of(cluster.store(), object, release) else { return Some(found) };
+    let Some(Ok(blueprint)) = Blueprint::of(cluster.store(), object, release) else {
+        return Some(found);
+    };
     for group in &cluster.groups {
         let origins = Origins::present(&blueprint, topology, group);
-        let parts = group.machines.iter().flat_map(|it| [&it.config, &it.infrastructure]).filter_map(Lookup::found);
+        let parts = group
+            .machines
+            .iter()
+            .flat_map(|it| [&it.config, &it.infrastructure])
+            .filter_map(Lookup::found);
         let specs = group.sets.iter().map(|set| &set.spec).chain(group.spec());
-        let templates =
-            specs.flat_map(|spec| spec.templates()).cloned().chain(parts.clone().filter_map(|it| it.cloned_from()));
+        let templates = specs
+            .flat_map(|spec| spec.templates())
+            .cloned()
+            .chain(parts.clone().filter_map(|it| it.cloned_from()));
         let others = templates
             .chain([group.reference.clone()])
             .filter_map(|it| cluster.store().get(&it.kind, &cluster.namespace, &it.name));
@@ -52,26 +61,40 @@ fn rendered_in(cluster: &Cluster, release: Release) -> Option<Vec<Value>> {
     Some(found)
 }
 
-/// If one of `secrets` stands in `difference` as it is: how many steps of its path are free of them.
-pub fn quoted_in(Difference { path, from, to, .. }: &Difference, secrets: &[Value]) -> Option<usize> {
+/// If one of `secrets` stands in `difference` as it is: how many steps of its path are free of
+/// them.
+pub fn quoted_in(
+    Difference { path, from, to, .. }: &Difference,
+    secrets: &[Value],
+) -> Option<usize> {
     let quotes = |text: &str| {
-        secrets.iter().filter_map(Value::as_str).any(|it| it.len() >= SHORTEST_QUOTED && text.contains(it))
+        secrets
+            .iter()
+            .filter_map(Value::as_str)
+            .any(|it| it.len() >= SHORTEST_QUOTED && text.contains(it))
     };
     let in_path = path.0.iter().position(|step| step.name().is_some_and(quotes));
     let mut values = [from, to].into_iter().flatten().flat_map(scalars);
-    in_path.or_else(|| values.any(|it| secrets.contains(it) || it.as_str().is_some_and(quotes)).then_some(path.0.len()))
+    in_path.or_else(|| {
+        values
+            .any(|it| secrets.contains(it) || it.as_str().is_some_and(quotes))
+            .then_some(path.0.len())
+    })
 }
 
 /// The secrets that `mentions` lead to. `variables` are those that a patch sees.
 pub(super) fn read_by(mentions: &[Mention], variables: &Value) -> Vec<Value> {
-    let is_read =
-        |(name, _): &(&String, &Value)| mentions.iter().any(|it| it.0.first().is_none_or(|first| first == *name));
+    let is_read = |(name, _): &(&String, &Value)| {
+        mentions.iter().any(|it| it.0.first().is_none_or(|first| first == *name))
+    };
     let secrets_of = |(name, value): (&String, &Value)| match name.as_str() {
         // Of the builtins, only annotations are free-form.
         builtins::NAME => at("spec", value.clone()),
         _ => at("spec.topology.variables", json!([{"name": name, "value": value}])),
     };
-    let read = Vec::from_iter(mentions.iter().filter_map(|mention| mention.find(variables)).flat_map(scalars));
+    let read = Vec::from_iter(
+        mentions.iter().filter_map(|mention| mention.find(variables)).flat_map(scalars),
+    );
     let secrets = variables.as_object().into_iter().flatten().filter(is_read).flat_map(secrets_of);
     secrets.filter(|secret| read.contains(&secret)).collect()
 }

@@ -1,4 +1,5 @@
-//! The command line. Help, the completion scripts and kubectl's completer all come from this definition.
+//! The command line. Help, the completion scripts and kubectl's completer all come from this
+//! definition.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -19,10 +20,16 @@ use crate::source::live::flags::{Flags, parse_timeout};
 
 /// Says which Cluster API Machines will be replaced, why, and whether their versions are safe
 ///
-/// It only reads. Without a command it prints the overview, of all or of the one thing named. It exits 0 if a report
-/// was made, 1 if --fail-on matched or --wait ran out of time, and 2 on an error.
+/// It only reads. Without a command it prints the overview, of all or of the one thing named. It
+/// exits 0 if a report was made, 1 if --fail-on matched or --wait ran out of time, and 2 on an
+/// error.
 #[derive(Debug, Parser)]
-#[command(name = "kubectl-capi-explain", bin_name = "kubectl capi-explain", version, args_override_self = true)]
+#[command(
+    name = "kubectl-capi-explain",
+    bin_name = "kubectl capi-explain",
+    version,
+    args_override_self = true
+)]
 #[command(
     max_term_width = 120,
     override_usage = "kubectl capi-explain [COMMAND] [NAME] [OPTIONS]",
@@ -95,14 +102,16 @@ pub enum Command {
   chmod +x ~/.krew/bin/kubectl_complete-capi_explain
   source <(kubectl-capi-explain completion bash)")]
     Completion {
-        /// kubectl completes `kubectl capi-explain` in every shell; the others complete the bare binary
+        /// kubectl completes `kubectl capi-explain` in every shell; the others complete the bare
+        /// binary
         shell: Shell,
     },
 }
 
 #[derive(Debug, Default, Args)]
 pub struct Subject {
-    /// A Cluster, as NAME or NAMESPACE/NAME, or one thing in it: machine/NAME, node/NAME, md/NAME, mp/NAME or kcp/NAME
+    /// A Cluster, as NAME or NAMESPACE/NAME, or one thing in it: machine/NAME, node/NAME, md/NAME,
+    /// mp/NAME or kcp/NAME
     #[arg(id = "target", value_name = "NAME")]
     pub target: Option<Target>,
 }
@@ -111,7 +120,8 @@ pub struct Subject {
 pub struct HistoryArgs {
     #[command(flatten)]
     pub subject: Subject,
-    /// Only the rollouts of this last stretch, such as 12h or 7d [default: all that the objects show]
+    /// Only the rollouts of this last stretch, such as 12h or 7d [default: all that the objects
+    /// show]
     #[arg(long, value_name = "DURATION", value_parser = parse_window)]
     pub since: Option<SignedDuration>,
     /// An earlier snapshot or export, to tell which Machines have gone since; repeats
@@ -158,10 +168,12 @@ pub struct PlanArgs {
     /// The legal path to this Kubernetes version
     #[arg(long, group = "change", value_name = "VERSION", value_parser = parse_kubernetes)]
     pub to_version: Option<Kubernetes>,
-    /// With --to-version: move the workers after each minor, so that they can scale and be remediated on the way
+    /// With --to-version: move the workers after each minor, so that they can scale and be
+    /// remediated on the way
     #[arg(long, requires = "to_version", conflicts_with_all = ["filename", "upgrade_capi"])]
     pub workers_each_minor: bool,
-    /// What this Cluster API release would replace with no manifest changed; all namespaces unless -n is given
+    /// What this Cluster API release would replace with no manifest changed; all namespaces unless
+    /// -n is given
     #[arg(long, group = "change", value_name = "RELEASE")]
     pub upgrade_capi: Option<Releases>,
 }
@@ -194,7 +206,8 @@ pub struct GlobalFlags {
     /// How long a group with work to do may make no progress before it is called blocked
     #[arg(long, global = true, default_value = "15m", value_name = "DURATION", value_parser = parse_patience)]
     pub stall_after: SignedDuration,
-    /// Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs
+    /// Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not
+    /// see all that it needs
     #[arg(long, global = true, value_delimiter = ',', value_name = "LIST", value_parser = fail_on::Parser)]
     pub fail_on: Vec<FailOn>,
     /// Print values that are masked by default
@@ -231,22 +244,29 @@ pub struct Kubernetes {
 
 impl Cli {
     pub fn from_words(mut words: Vec<OsString>) -> Result<Self, clap::Error> {
-        let parse = |words: &[OsString]| Self::command().no_binary_name(true).try_get_matches_from(words);
+        let parse =
+            |words: &[OsString]| Self::command().no_binary_name(true).try_get_matches_from(words);
         let mut matches = match parse(&words) {
             // A name needs no command.
             Err(error) if error.kind() == ErrorKind::InvalidSubcommand => {
                 let is_near_a_command = error.get(ContextKind::SuggestedSubcommand).is_some();
                 return match parse(&[&["overview".into()], &words[..]].concat()) {
                     Ok(named) => Self::from_arg_matches(&named),
-                    Err(other) if is_near_a_command && other.kind() == ErrorKind::UnknownArgument => Err(error),
+                    Err(other)
+                        if is_near_a_command && other.kind() == ErrorKind::UnknownArgument =>
+                    {
+                        Err(error)
+                    }
                     Err(other) => Err(other),
                 };
             }
             matches => matches?,
         };
-        // clap forgets the values of a repeated flag that stand before the command, so the command goes first.
+        // clap forgets the values of a repeated flag that stand before the command, so the command
+        // goes first.
         let is_command = |at: &usize| {
-            Some(&*words[*at]) == matches.subcommand_name().map(AsRef::as_ref) && parse(&words[..*at]).is_ok()
+            Some(&*words[*at]) == matches.subcommand_name().map(AsRef::as_ref)
+                && parse(&words[..*at]).is_ok()
         };
         if let Some(at) = (0..words.len()).find(is_command).filter(|at| *at > 0) {
             words[..=at].rotate_right(1);
@@ -290,7 +310,8 @@ fn parse_time(text: &str) -> Result<Timestamp, String> {
 }
 
 fn parse_patience(text: &str) -> Result<SignedDuration, String> {
-    let patience = SignedDuration::try_from(parse_timeout(text)?).map_err(|error| error.to_string())?;
+    let patience =
+        SignedDuration::try_from(parse_timeout(text)?).map_err(|error| error.to_string())?;
     if patience.is_zero() {
         Err("every step takes some time: give a duration such as 5m".to_owned())
     } else {
@@ -299,6 +320,8 @@ fn parse_patience(text: &str) -> Result<SignedDuration, String> {
 }
 
 fn parse_kubernetes(text: &str) -> Result<Kubernetes, String> {
-    let minor = Minor::of(text).filter(|minor| minor.0 < 100).ok_or("not a Kubernetes version such as v1.34.1")?;
+    let minor = Minor::of(text)
+        .filter(|minor| minor.0 < 100)
+        .ok_or("not a Kubernetes version such as v1.34.1")?;
     Ok(Kubernetes { version: format!("v{}", text.trim().trim_start_matches('v')), minor })
 }

@@ -1,4 +1,5 @@
-//! Completion scripts, and the answers to kubectl's completion requests. Both walk the clap definition.
+//! Completion scripts, and the answers to kubectl's completion requests. Both walk the clap
+//! definition.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -42,41 +43,65 @@ pub fn script(shell: Shell) -> String {
     let (name, mut script) = (env!("CARGO_PKG_NAME"), Vec::new());
     clap_complete::generate(generator, &mut Cli::command(), name, &mut script);
     // clap's bash script spells a name with dashes in two ways, and then matches no subcommand.
-    String::from_utf8_lossy(&script).replace(&name.replace('-', "__subcmd__"), &name.replace('-', "__"))
+    String::from_utf8_lossy(&script)
+        .replace(&name.replace('-', "__subcmd__"), &name.replace('-', "__"))
 }
 
 /// The last of `words` is the one being typed. kubectl does not filter, so this does.
 pub fn answer(words: &[OsString]) -> Result<()> {
     let words: Vec<String> = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
-    let (typing, before) = words.split_last().map_or(("", &[][..]), |(last, before)| (last.as_str(), before));
+    let (typing, before) =
+        words.split_last().map_or(("", &[][..]), |(last, before)| (last.as_str(), before));
     let mut root = Cli::command();
     root.build();
     let place = Place::after(&root, before);
-    let inline = typing.split_once('=').and_then(|(name, value)| Some((flag(place.command, name)?, value)));
+    let inline =
+        typing.split_once('=').and_then(|(name, value)| Some((flag(place.command, name)?, value)));
     let value_of = inline.or(place.open_flag.map(|flag| (flag, typing)));
-    let positional =
-        if typing.starts_with('-') { None } else { place.command.get_positionals().nth(place.positionals) };
+    let positional = if typing.starts_with('-') {
+        None
+    } else {
+        place.command.get_positionals().nth(place.positionals)
+    };
     let (candidates, typed) = match value_of.or(positional.map(|argument| (argument, typing))) {
-        Some((argument, _)) if matches!(argument.get_value_hint(), ValueHint::AnyPath | ValueHint::FilePath) => {
+        Some((argument, _))
+            if matches!(argument.get_value_hint(), ValueHint::AnyPath | ValueHint::FilePath) =>
+        {
             return console::print(&format!("{FILE_NAMES}\n"));
         }
-        Some((argument, typed)) => {
-            (values(argument, typed, &before[..before.len() - usize::from(place.open_flag.is_some())]), typed)
-        }
+        Some((argument, typed)) => (
+            values(
+                argument,
+                typed,
+                &before[..before.len() - usize::from(place.open_flag.is_some())],
+            ),
+            typed,
+        ),
         None if typing.starts_with('-') => (flag_names(place.command), typing),
         None => (commands_or_targets(&place, typing, before), typing),
     };
     let offered: Vec<&String> = candidates.iter().filter(|it| it.starts_with(typed)).collect();
-    let directive =
-        if matches!(offered[..], [only] if only.ends_with('/')) { NO_FILE_NAMES_OR_SPACE } else { NO_FILE_NAMES };
-    console::print(&format!("{}{directive}\n", String::from_iter(offered.iter().map(|it| format!("{it}\n")))))
+    let directive = if matches!(offered[..], [only] if only.ends_with('/')) {
+        NO_FILE_NAMES_OR_SPACE
+    } else {
+        NO_FILE_NAMES
+    };
+    console::print(&format!(
+        "{}{directive}\n",
+        String::from_iter(offered.iter().map(|it| format!("{it}\n")))
+    ))
 }
 
 /// A name needs no command. No server is asked while the word may yet be one.
 fn commands_or_targets(place: &Place, typed: &str, before: &[String]) -> Vec<String> {
-    let commands = Vec::from_iter(place.command.get_subcommands().map(|it| described(it.get_name(), it.get_about())));
-    let subject = place.command.find_subcommand("overview").and_then(|it| it.get_positionals().next());
-    match subject.filter(|_| place.positionals == 0 && commands.iter().all(|it| !it.starts_with(typed))) {
+    let commands = Vec::from_iter(
+        place.command.get_subcommands().map(|it| described(it.get_name(), it.get_about())),
+    );
+    let subject =
+        place.command.find_subcommand("overview").and_then(|it| it.get_positionals().next());
+    match subject
+        .filter(|_| place.positionals == 0 && commands.iter().all(|it| !it.starts_with(typed)))
+    {
         Some(subject) => values(subject, typed, before),
         None => commands,
     }
@@ -136,8 +161,12 @@ fn described(word: &str, help: Option<&clap::builder::StyledStr>) -> String {
 }
 
 fn values(argument: &Arg, typed: &str, before: &[String]) -> Vec<String> {
-    let parsed = Cli::command().no_binary_name(true).ignore_errors(true).try_get_matches_from(before);
-    let flags = parsed.ok().and_then(|matches| GlobalFlags::from_arg_matches(&matches).ok()).unwrap_or_default();
+    let parsed =
+        Cli::command().no_binary_name(true).ignore_errors(true).try_get_matches_from(before);
+    let flags = parsed
+        .ok()
+        .and_then(|matches| GlobalFlags::from_arg_matches(&matches).ok())
+        .unwrap_or_default();
     let config = || kubeconfig::load(&flags.connection).unwrap_or_default();
     let names: BTreeSet<String> = match argument.get_id().as_str() {
         "context" => config().contexts.into_iter().map(|it| it.name).collect(),
@@ -145,18 +174,26 @@ fn values(argument: &Arg, typed: &str, before: &[String]) -> Vec<String> {
         "user" => config().auth_infos.into_iter().map(|it| it.name).collect(),
         "capi_version" | "upgrade_capi" => Release::all_known().map(String::from).collect(),
         "target" => targets(flags, typed),
-        "namespace" => {
-            clusters(GlobalFlags { all_namespaces: Some(true), ..flags }).into_iter().map(|(it, _)| it).collect()
-        }
+        "namespace" => clusters(GlobalFlags { all_namespaces: Some(true), ..flags })
+            .into_iter()
+            .map(|(it, _)| it)
+            .collect(),
         _ => {
-            let earlier =
-                argument.get_value_delimiter().and_then(|comma| typed.rfind(comma)).map_or("", |at| &typed[..=at]);
-            argument.get_possible_values().iter().map(|value| format!("{earlier}{}", value.get_name())).collect()
+            let earlier = argument
+                .get_value_delimiter()
+                .and_then(|comma| typed.rfind(comma))
+                .map_or("", |at| &typed[..=at]);
+            argument
+                .get_possible_values()
+                .iter()
+                .map(|value| format!("{earlier}{}", value.get_name()))
+                .collect()
         }
     };
     // kubectl's shell scripts evaluate what they are given, so only plain names are offered.
-    let is_plain =
-        |name: &String| for_terminal(name) == *name && !name.contains(|c: char| "`$\\\"';&|<>(){}*?! ".contains(c));
+    let is_plain = |name: &String| {
+        for_terminal(name) == *name && !name.contains(|c: char| "`$\\\"';&|<>(){}*?! ".contains(c))
+    };
     names.into_iter().filter(is_plain).collect()
 }
 
@@ -170,9 +207,13 @@ fn targets(flags: GlobalFlags, typed: &str) -> BTreeSet<String> {
     let names = match Sort::spelt(start) {
         Some(sort) => in_time(async move || list_names(&flags, sort).await),
         None => Vec::from_iter(
-            clusters(GlobalFlags { namespace: Some(start.to_owned()), all_namespaces: None, ..flags })
-                .into_iter()
-                .map(|it| it.1),
+            clusters(GlobalFlags {
+                namespace: Some(start.to_owned()),
+                all_namespaces: None,
+                ..flags
+            })
+            .into_iter()
+            .map(|it| it.1),
         ),
     };
     names.into_iter().map(|name| format!("{start}/{name}")).collect()
@@ -184,11 +225,15 @@ fn clusters(flags: GlobalFlags) -> Vec<(String, String)> {
 }
 
 /// Nothing, where it fails or takes too long.
-fn in_time<T: Send + 'static>(lookup: impl AsyncFnOnce() -> Result<Vec<T>> + Send + 'static) -> Vec<T> {
+fn in_time<T: Send + 'static>(
+    lookup: impl AsyncFnOnce() -> Result<Vec<T>> + Send + 'static,
+) -> Vec<T> {
     let (sender, receiver) = std::sync::mpsc::channel();
-    // The inner limit ends a credential plugin that is still running; the outer one covers a slow file.
+    // The inner limit ends a credential plugin that is still running; the outer one covers a slow
+    // file.
     std::thread::spawn(move || {
-        sender.send(block_on(async { tokio::time::timeout(PATIENCE.mul_f32(0.9), lookup()).await? }))
+        sender
+            .send(block_on(async { tokio::time::timeout(PATIENCE.mul_f32(0.9), lookup()).await? }))
     });
     receiver.recv_timeout(PATIENCE).ok().and_then(Result::ok).unwrap_or_default()
 }
@@ -205,7 +250,8 @@ async fn list_names(flags: &GlobalFlags, sort: Sort) -> Result<Vec<String>> {
                 Sort::Pool => kinds::MACHINE_POOL,
                 Sort::Machine | Sort::Node => kinds::MACHINE,
             };
-            let (mut store, namespace) = (Store::default(), scope.namespaces.iter().flatten().next().cloned());
+            let (mut store, namespace) =
+                (Store::default(), scope.namespaces.iter().flatten().next().cloned());
             Session::connect(target, None, Prompts::Silenced)
                 .await?
                 .add_details(&mut store, [kind], &[namespace])
@@ -213,7 +259,10 @@ async fn list_names(flags: &GlobalFlags, sort: Sort) -> Result<Vec<String>> {
             directory.add(&store);
         }
     }
-    let own = directory.entries().iter().filter(|it| it.sort == sort && scope.has_namespace(&it.cluster.namespace));
+    let own = directory
+        .entries()
+        .iter()
+        .filter(|it| it.sort == sort && scope.has_namespace(&it.cluster.namespace));
     Ok(own.map(|entry| entry.name.clone()).collect())
 }
 

@@ -19,7 +19,10 @@ static DRAWN: Mutex<usize> = Mutex::new(0);
 
 /// `COLUMNS` holds for a pipe too.
 pub fn width() -> Option<usize> {
-    let asked = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()).filter(|columns| *columns > 0);
+    let asked = std::env::var("COLUMNS")
+        .ok()
+        .and_then(|columns| columns.parse().ok())
+        .filter(|columns| *columns > 0);
     asked.or_else(|| terminal_size_of(io::stdout()).map(|(Width(columns), _)| columns.into()))
 }
 
@@ -59,14 +62,16 @@ pub fn can_redraw() -> bool {
     io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
 }
 
-/// Replaces the status on the terminal. Each line is cut to fit, since a wrapped one could not be erased.
+/// Replaces the status on the terminal. Each line is cut to fit, since a wrapped one could not be
+/// erased.
 pub fn draw(lines: &[String]) {
     let Ok(mut drawn) = DRAWN.lock() else { return };
     if *drawn == 0 && lines.is_empty() {
         return;
     }
     erase_on_interrupt();
-    let (room, height) = terminal_size_of(io::stderr()).map_or((80, 24), |(width, height)| (width.0, height.0));
+    let (room, height) =
+        terminal_size_of(io::stderr()).map_or((80, 24), |(width, height)| (width.0, height.0));
     let fitted = |line: &String| {
         let mut used = 0;
         let fits = |character: &char| {
@@ -76,7 +81,8 @@ pub fn draw(lines: &[String]) {
         };
         for_terminal(line).chars().take_while(fits).collect::<String>()
     };
-    let shown: Vec<String> = lines.iter().take(usize::from(height).saturating_sub(1).max(1)).map(fitted).collect();
+    let shown: Vec<String> =
+        lines.iter().take(usize::from(height).saturating_sub(1).max(1)).map(fitted).collect();
     let up = "\x1b[A".repeat(drawn.saturating_sub(1));
     write!(anstream::AutoStream::always(io::stderr()), "\r{up}\x1b[J{}", shown.join("\n")).ok();
     *drawn = shown.len();

@@ -25,11 +25,14 @@ pub struct Entry {
 
 impl Directory {
     pub fn add(&mut self, store: &Store) {
-        let all =
-            std::mem::take(&mut self.0).into_iter().chain(Fleet::new(store, &Scope::default()).map(entries).concat());
+        let all = std::mem::take(&mut self.0)
+            .into_iter()
+            .chain(Fleet::new(store, &Scope::default()).map(entries).concat());
         let mut seen = HashSet::new();
         self.0 = all
-            .filter(|it| seen.insert((it.sort, it.name.clone(), it.cluster.clone(), it.machine().cloned())))
+            .filter(|it| {
+                seen.insert((it.sort, it.name.clone(), it.cluster.clone(), it.machine().cloned()))
+            })
             .collect();
     }
 
@@ -42,7 +45,8 @@ impl Directory {
         let named = || self.0.iter().filter(|it| it.name == target.name && target.may_be(it.sort));
         let in_scope = || named().filter(|it| scope.has_namespace(&it.cluster.namespace));
         let rank = in_scope().map(|it| it.sort.rank()).min();
-        let mut matches: Vec<&Entry> = in_scope().filter(|it| Some(it.sort.rank()) == rank).collect();
+        let mut matches: Vec<&Entry> =
+            in_scope().filter(|it| Some(it.sort.rank()) == rank).collect();
         if matches.len() > 1 {
             let places = matches.iter().map(|it| it.in_full());
             bail!("\"{}\" is the name of several: {}", target.name, words::list_up_to(places, 10));
@@ -55,10 +59,15 @@ impl Directory {
             self.0.iter().filter(|it| target.may_be(it.sort) || it.name == target.name).collect();
         known.sort_by_key(|it| (!scope.has_namespace(&it.cluster.namespace), it.sort.rank()));
         // A Node that has its Machine's name is no second guess.
-        known.retain(|it| it.sort != Sort::Node || target.sort == Some(Sort::Node) || it.machine() != Some(&it.name));
+        known.retain(|it| {
+            it.sort != Sort::Node
+                || target.sort == Some(Sort::Node)
+                || it.machine() != Some(&it.name)
+        });
         let typed = |entry: &Entry| entry.as_typed(scope);
         let mut nearest = near(&target.name, known.iter().copied(), |it| &it.name);
-        // Beside the name itself, or a Cluster's that is near, all else that starts with it is noise.
+        // Beside the name itself, or a Cluster's that is near, all else that starts with it is
+        // noise.
         let best = nearest.first().map(|it| (it.name == target.name, it.sort.rank()));
         nearest.retain(|it| Some((it.name == target.name, it.sort.rank())) == best);
         let mut nearest: Vec<String> = nearest.into_iter().map(typed).collect();
@@ -68,11 +77,17 @@ impl Directory {
             (1.., _) => format!("; did you mean {}?", nearest.join(" or ")),
             (0, 0) => String::new(),
             (0, count) => {
-                format!("; there {} {}", words::agree(count, "is", "are"), words::list(known.into_iter().map(typed)))
+                format!(
+                    "; there {} {}",
+                    words::agree(count, "is", "are"),
+                    words::list(known.into_iter().map(typed))
+                )
             }
         };
-        let place = scope.namespaces.as_ref().map(|names| format!(" in namespace {}", words::list(names)));
-        let or_else = if target.sort.is_none() { ", and no group, Machine or Node of that name" } else { "" };
+        let place =
+            scope.namespaces.as_ref().map(|names| format!(" in namespace {}", words::list(names)));
+        let or_else =
+            if target.sort.is_none() { ", and no group, Machine or Node of that name" } else { "" };
         let sort = target.sort.unwrap_or(Sort::Cluster);
         let kind = if sort == Sort::ControlPlane { "control plane" } else { sort.kind() };
         anyhow!("no {kind} \"{}\"{}{or_else}{hint}", target.name, place.unwrap_or_default())
@@ -100,17 +115,29 @@ impl Entry {
             Some(machine) => (Sort::Machine, machine),
             None => (self.sort, &self.name),
         };
-        format!("{}/{name} (-n {}, Cluster {})", sort.prefix(), self.cluster.namespace, self.cluster.name)
+        format!(
+            "{}/{name} (-n {}, Cluster {})",
+            sort.prefix(),
+            self.cluster.namespace,
+            self.cluster.name
+        )
     }
 }
 
 fn entries(cluster: &Cluster) -> Vec<Entry> {
-    let entry = |sort, name: &str, focus| Entry { sort, name: name.to_owned(), cluster: cluster.id(), focus };
+    let entry = |sort, name: &str, focus| Entry {
+        sort,
+        name: name.to_owned(),
+        cluster: cluster.id(),
+        focus,
+    };
     let mut entries = vec![entry(Sort::Cluster, &cluster.name, None)];
     for group in &cluster.groups {
         let focus = |machine: Option<&str>| Some(Focus::on(&group.reference, machine));
         let sort = match group.controller {
-            ControllerKind::KubeadmControlPlane | ControllerKind::OtherControlPlane => Some(Sort::ControlPlane),
+            ControllerKind::KubeadmControlPlane | ControllerKind::OtherControlPlane => {
+                Some(Sort::ControlPlane)
+            }
             ControllerKind::Deployment => Some(Sort::Deployment),
             ControllerKind::Pool => Some(Sort::Pool),
             _ => None,
@@ -118,7 +145,13 @@ fn entries(cluster: &Cluster) -> Vec<Entry> {
         entries.extend(sort.map(|sort| entry(sort, &group.reference.name, focus(None))));
         for machine in &group.machines {
             entries.push(entry(Sort::Machine, machine.name(), focus(Some(machine.name()))));
-            entries.extend(machine.status.node.iter().map(|node| entry(Sort::Node, node, focus(Some(machine.name())))));
+            entries.extend(
+                machine
+                    .status
+                    .node
+                    .iter()
+                    .map(|node| entry(Sort::Node, node, focus(Some(machine.name())))),
+            );
         }
     }
     entries

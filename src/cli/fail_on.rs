@@ -36,8 +36,12 @@ const NAMED: [(&str, FailOn); 9] = [
 ];
 
 fn all() -> impl Iterator<Item = (String, FailOn)> {
-    let codes = Vec::<Code>::deserialize(&schemars::schema_for!(Code).as_value()["enum"]).unwrap_or_default();
-    let codes = codes.into_iter().filter(|code| *code != Code::Refused).map(|it| (words::code(it), FailOn::Code(it)));
+    let codes = Vec::<Code>::deserialize(&schemars::schema_for!(Code).as_value()["enum"])
+        .unwrap_or_default();
+    let codes = codes
+        .into_iter()
+        .filter(|code| *code != Code::Refused)
+        .map(|it| (words::code(it), FailOn::Code(it)));
     NAMED.into_iter().map(|(name, condition)| (name.to_owned(), condition)).chain(codes)
 }
 
@@ -49,10 +53,15 @@ fn parse(text: String) -> Result<FailOn, String> {
     if near.is_empty() {
         return Err(format!(
             "give {}",
-            words::alternatives(&[&NAMED.map(|(name, _)| name)[..], &["a finding's code"]].concat())
+            words::alternatives(
+                &[&NAMED.map(|(name, _)| name)[..], &["a finding's code"]].concat()
+            )
         ));
     }
-    Err(format!("did you mean {}?", words::alternatives(&Vec::from_iter(near.iter().map(String::as_str)))))
+    Err(format!(
+        "did you mean {}?",
+        words::alternatives(&Vec::from_iter(near.iter().map(String::as_str)))
+    ))
 }
 
 /// clap's own parser of a fixed set would list every code at each mistake.
@@ -74,7 +83,10 @@ impl TypedValueParser for Parser {
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
         static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| all().map(|it| it.0).collect());
         Some(Box::new(
-            NAMES.iter().enumerate().map(|(at, name)| PossibleValue::new(name.as_str()).hide(at >= NAMED.len())),
+            NAMES
+                .iter()
+                .enumerate()
+                .map(|(at, name)| PossibleValue::new(name.as_str()).hide(at >= NAMED.len())),
         ))
     }
 }

@@ -5,7 +5,8 @@ use anyhow::{Result, bail};
 use super::fail_on::FailOn;
 use crate::render::View;
 use crate::report::{
-    Category, Cause, Code, Effect, Finding, Group, Outcome, Plan, PlanKind, Report, Severity, Verdict,
+    Category, Cause, Code, Effect, Finding, Group, Outcome, Plan, PlanKind, Report, Severity,
+    Verdict,
 };
 
 pub fn is_tripped(report: &Report, view: View, conditions: &[FailOn]) -> Result<bool> {
@@ -36,11 +37,19 @@ fn needs_no_cluster(Plan { totals, edits }: &Plan) -> bool {
 /// Why a condition that does not hold as far as is known may hold all the same.
 fn undecided(condition: FailOn, report: &Report) -> Option<String> {
     match condition {
-        FailOn::Code(Code::Refused) => (report.plan.as_ref()?.totals.may_be_refused > 0)
-            .then(|| "whether an edit is refused depends on a ClusterClass or on the release".to_owned()),
-        FailOn::Code(code) if code.definition().category == Category::Skew => undecided(FailOn::Skew, report),
+        FailOn::Code(Code::Refused) => {
+            (report.plan.as_ref()?.totals.may_be_refused > 0).then(|| {
+                "whether an edit is refused depends on a ClusterClass or on the release".to_owned()
+            })
+        }
+        FailOn::Code(code) if code.definition().category == Category::Skew => {
+            undecided(FailOn::Skew, report)
+        }
         FailOn::Skew => {
-            let mut judged = report.clusters.iter().filter(|cluster| report.plan.is_none() || cluster.is_changed);
+            let mut judged = report
+                .clusters
+                .iter()
+                .filter(|cluster| report.plan.is_none() || cluster.is_changed);
             let cluster = judged.find(|cluster| !cluster.is_skew_known)?;
             Some(format!(
                 "the skew of Cluster {} is unknown, since not all its Kubernetes versions are known",
@@ -62,7 +71,9 @@ pub fn blind_spot(report: &Report, view: View) -> Option<&str> {
     if let Some(finding) = report.all_findings().find(|finding| finding.is_blind_spot()) {
         return Some(&finding.message);
     }
-    if let Some(machine) = report.machines().find(|it| matches!(it.cause, Some(Cause::Unreadable | Cause::NotExported)))
+    if let Some(machine) = report
+        .machines()
+        .find(|it| matches!(it.cause, Some(Cause::Unreadable | Cause::NotExported)))
     {
         return machine.note.as_deref();
     }
@@ -74,14 +85,18 @@ pub fn blind_spot(report: &Report, view: View) -> Option<&str> {
 
 /// In a plan, only what the change brings counts.
 fn holds(condition: FailOn, report: &Report) -> bool {
-    let finds =
-        |test: &dyn Fn(&Finding) -> bool| report.all_findings().any(|finding| !finding.preexisting && test(finding));
+    let finds = |test: &dyn Fn(&Finding) -> bool| {
+        report.all_findings().any(|finding| !finding.preexisting && test(finding))
+    };
     match condition {
         FailOn::Outdated => becomes(report, Verdict::Outdated, |outcome| outcome.is_replaced),
-        FailOn::Removed => {
-            report.plan.as_ref().is_some_and(|it| it.totals.clusters_deleted + it.totals.groups_deleted > 0)
-        }
-        FailOn::Skew => finds(&|finding| finding.category == Category::Skew && finding.severity == Severity::Error),
+        FailOn::Removed => report
+            .plan
+            .as_ref()
+            .is_some_and(|it| it.totals.clusters_deleted + it.totals.groups_deleted > 0),
+        FailOn::Skew => finds(&|finding| {
+            finding.category == Category::Skew && finding.severity == Severity::Error
+        }),
         FailOn::Blocker => finds(&|finding| finding.category == Category::Blocker),
         FailOn::Stale => finds(&|finding| finding.category == Category::Stale),
         FailOn::Severity(severity) => finds(&|finding| finding.severity.is_at_least(severity)),
@@ -89,7 +104,9 @@ fn holds(condition: FailOn, report: &Report) -> bool {
         FailOn::Unknown => {
             becomes(report, Verdict::Unknown, |outcome| outcome.is_unknown)
                 || report.all_edits().any(|edit| edit.effect == Effect::NotPredicted)
-                || finds(&|finding| finding.code == Code::NotPredicted && finding.severity != Severity::Info)
+                || finds(&|finding| {
+                    finding.code == Code::NotPredicted && finding.severity != Severity::Info
+                })
         }
     }
 }

@@ -13,18 +13,27 @@ use crate::source::files::STDIN;
 use crate::source::live::Wants;
 
 pub async fn run(arguments: &HistoryArgs, flags: &GlobalFlags) -> Result<Report> {
-    if [&arguments.base, &flags.from].iter().all(|paths| paths.iter().any(|path| path == Path::new(STDIN))) {
+    if [&arguments.base, &flags.from]
+        .iter()
+        .all(|paths| paths.iter().any(|path| path == Path::new(STDIN)))
+    {
         bail!("--base and --from cannot both read standard input");
     }
-    let base = (!arguments.base.is_empty()).then(|| input::load(&arguments.base, flags)).transpose()?;
+    let base =
+        (!arguments.base.is_empty()).then(|| input::load(&arguments.base, flags)).transpose()?;
     let earlier = base.as_ref().map(|dump| &dump.store);
     let input = Input { earlier, ..Input::open(flags)? };
     let (subject, wants) = (&arguments.subject, Wants { parts: true, ..Wants::default() });
     let mut reading = input.read(subject, input.scope(subject), &wants).await?;
     let analysis = reading.take_analysis();
     let Reading { store, options, scope, focus, .. } = reading;
-    if let Some(taken_at) = base.as_ref().and_then(|dump| dump.taken_at).filter(|at| *at > options.now) {
-        bail!("--base was taken at {taken_at}, which is after {}; give it the earlier objects", options.now);
+    if let Some(taken_at) =
+        base.as_ref().and_then(|dump| dump.taken_at).filter(|at| *at > options.now)
+    {
+        bail!(
+            "--base was taken at {taken_at}, which is after {}; give it the earlier objects",
+            options.now
+        );
     }
     if earlier.is_some_and(|earlier| Fleet::new(earlier, &scope).ids().next().is_none()) {
         bail!("--base has none of the Clusters in scope");

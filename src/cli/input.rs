@@ -45,7 +45,9 @@ pub struct Reading {
 
 impl Reading {
     pub fn take_analysis(&mut self) -> Analysis {
-        let anew = || rules::analyse(&Fleet::new(&self.store, &self.scope), &self.options, &Unknowns::new());
+        let anew = || {
+            rules::analyse(&Fleet::new(&self.store, &self.scope), &self.options, &Unknowns::new())
+        };
         self.analysis.take().unwrap_or_else(anew)
     }
 }
@@ -62,7 +64,11 @@ impl<'a> Input<'a> {
 
     /// The namespace that `-n` or the context names.
     pub fn namespace(&self) -> Option<&str> {
-        let own = if let Origin::Server(target) = &self.origin { Some(target.namespace.as_str()) } else { None };
+        let own = if let Origin::Server(target) = &self.origin {
+            Some(target.namespace.as_str())
+        } else {
+            None
+        };
         self.flags.named_namespace().or(own)
     }
 
@@ -81,12 +87,17 @@ impl<'a> Input<'a> {
         lookup::about(self, subject, scope, async |scope, focus| {
             let (store, options, analysis) = match &self.origin {
                 Origin::Server(target) => {
-                    let judged = Query { target, flags: self.flags, scope: &scope, wants }.read_and_judge().await?;
+                    let judged = Query { target, flags: self.flags, scope: &scope, wants }
+                        .read_and_judge()
+                        .await?;
                     (judged.store, judged.options, Some(judged.analysis))
                 }
                 Origin::Files(dump) => {
                     names::check(&dump.store, &scope)?;
-                    let options = Options { depth: depth(wants), ..options(self.flags, &dump.store, dump.taken_at) };
+                    let options = Options {
+                        depth: depth(wants),
+                        ..options(self.flags, &dump.store, dump.taken_at)
+                    };
                     (dump.store.clone(), options, None)
                 }
             };
@@ -98,7 +109,10 @@ impl<'a> Input<'a> {
 
 /// Exported objects, or a snapshot.
 pub fn load(paths: &[PathBuf], flags: &GlobalFlags) -> Result<Dump> {
-    dump::load(&files::read(paths, Folders::Recursive)?, flags.named_namespace().unwrap_or(DEFAULT_NAMESPACE))
+    dump::load(
+        &files::read(paths, Folders::Recursive)?,
+        flags.named_namespace().unwrap_or(DEFAULT_NAMESPACE),
+    )
 }
 
 pub fn depth(wants: &Wants) -> Depth {
@@ -108,7 +122,10 @@ pub fn depth(wants: &Wants) -> Depth {
 pub fn options(flags: &GlobalFlags, store: &Store, taken_at: Option<Timestamp>) -> Options {
     let now = Timestamp::now();
     Options {
-        now: flags.at.or(taken_at).unwrap_or(Timestamp::from_second(now.as_second()).unwrap_or(now)),
+        now: flags
+            .at
+            .or(taken_at)
+            .unwrap_or(Timestamp::from_second(now.as_second()).unwrap_or(now)),
         installation: installation::detect(store, flags.capi_version),
         depth: Depth::Everything,
         stall_after: flags.stall_after,

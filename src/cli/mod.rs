@@ -45,7 +45,9 @@ enum Exit {
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let words: Vec<OsString> = arguments.into_iter().collect();
     let outcome = match words.split_first() {
-        Some((first, typed)) if first == completion::REQUEST => completion::answer(typed).map(|()| Exit::Reported),
+        Some((first, typed)) if first == completion::REQUEST => {
+            completion::answer(typed).map(|()| Exit::Reported)
+        }
         _ => match Cli::from_words(words) {
             Ok(cli) => {
                 let user_flags = cli.flags.connection.for_same_user();
@@ -81,12 +83,21 @@ async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
         Command::Rollout(rollout) => (View::Rollout, rollout.subject),
         Command::Versions(subject) => (View::Versions, subject),
         Command::Remediation(subject) => (View::Remediation, subject),
-        Command::Plan(plan) => return publish(&plan::run(&plan, &flags).await?, View::Plan, &plan.subject, &flags),
+        Command::Plan(plan) => {
+            return publish(&plan::run(&plan, &flags).await?, View::Plan, &plan.subject, &flags);
+        }
         Command::History(history) => {
-            return publish(&history::run(&history, &flags).await?, View::History, &history.subject, &flags);
+            return publish(
+                &history::run(&history, &flags).await?,
+                View::History,
+                &history.subject,
+                &flags,
+            );
         }
         Command::Snapshot(subject) => return save_snapshot(&subject, &flags).await,
-        Command::Completion { shell } => return console::print(&completion::script(shell)).map(|()| Exit::Reported),
+        Command::Completion { shell } => {
+            return console::print(&completion::script(shell)).map(|()| Exit::Reported);
+        }
     };
     let needs_verdicts = view != View::Versions
         || flags.output == Some(Output::Prometheus)
@@ -94,9 +105,15 @@ async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
     let input = Input::open(&flags)?;
     let wants = Wants { parts: needs_verdicts, ..Wants::default() };
     let mut reading = input.read(&subject, input.scope(&subject), &wants).await?;
-    let report = report::of_analysis(reading.take_analysis(), input::secrets(&flags)).narrowed(reading.focus.take());
-    if let Some(namespaces) = reading.scope.namespaces.as_ref().filter(|_| report.clusters.is_empty()) {
-        console::say(&format!("Only namespace {} was looked in; -A looks in all.", words::list(namespaces)));
+    let report = report::of_analysis(reading.take_analysis(), input::secrets(&flags))
+        .narrowed(reading.focus.take());
+    if let Some(namespaces) =
+        reading.scope.namespaces.as_ref().filter(|_| report.clusters.is_empty())
+    {
+        console::say(&format!(
+            "Only namespace {} was looked in; -A looks in all.",
+            words::list(namespaces)
+        ));
     }
     let exit = publish(&report, view, &subject, &flags);
     // The process ends here, and freeing a fleet object by object takes longer than printing it.
@@ -106,20 +123,37 @@ async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
 
 /// Prints the report, and then applies `--fail-on`.
 fn publish(report: &Report, view: View, subject: &Subject, flags: &GlobalFlags) -> Result<Exit> {
-    let layout =
-        Layout { view, format: flags.format(), is_cluster_named: subject.target.is_some(), width: console::width() };
+    let layout = Layout {
+        view,
+        format: flags.format(),
+        is_cluster_named: subject.target.is_some(),
+        width: console::width(),
+    };
     console::print(&render::render(report, layout)?)?;
     Ok(if gate::is_tripped(report, view, &flags.fail_on)? { Exit::Failed } else { Exit::Reported })
 }
 
 async fn save_snapshot(subject: &Subject, flags: &GlobalFlags) -> Result<Exit> {
-    if flags.show_secrets || !flags.fail_on.is_empty() || flags.output.is_some_and(|output| output != Output::Json) {
-        bail!("a snapshot is always masked JSON and judges nothing, so --show-secrets, --fail-on and -o do not apply");
+    if flags.show_secrets
+        || !flags.fail_on.is_empty()
+        || flags.output.is_some_and(|output| output != Output::Json)
+    {
+        bail!(
+            "a snapshot is always masked JSON and judges nothing, so --show-secrets, --fail-on and -o do not apply"
+        );
     }
     let input = Input::open(flags)?;
-    let Reading { store, options, scope, .. } = input.read(subject, input.scope(subject), &plan::wants()).await?;
-    let rendered = class::secrets::rendered(&Fleet::new(&store, &scope), options.installation.core.releases.max);
+    let Reading { store, options, scope, .. } =
+        input.read(subject, input.scope(subject), &plan::wants()).await?;
+    let rendered = class::secrets::rendered(
+        &Fleet::new(&store, &scope),
+        options.installation.core.releases.max,
+    );
     let masked = Masker::new()?.store(&model::extract(&store, &scope), &rendered);
-    console::print(&render::inert_json(snapshot::save(&masked, options.installation, options.now)?))?;
+    console::print(&render::inert_json(snapshot::save(
+        &masked,
+        options.installation,
+        options.now,
+    )?))?;
     Ok(Exit::Reported)
 }

@@ -22,7 +22,12 @@ use crate::tree::opaque;
 
 pub async fn run(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
     let from_standard_input = [&arguments.filename, &arguments.base, &flags.from];
-    if from_standard_input.iter().filter(|paths| paths.iter().any(|path| path == Path::new(STDIN))).count() > 1 {
+    if from_standard_input
+        .iter()
+        .filter(|paths| paths.iter().any(|path| path == Path::new(STDIN)))
+        .count()
+        > 1
+    {
         bail!("only one of -f, --base and --from can read standard input");
     }
     if !arguments.base.is_empty() {
@@ -42,7 +47,12 @@ pub async fn run(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
     forecast(&reading, flags, |fleet| match (&arguments.to_version, arguments.upgrade_capi) {
         (Some(target), _) => {
             let pace = if arguments.workers_each_minor { Pace::EachMinor } else { Pace::AsNeeded };
-            Ok(proposal::to_version(fleet, options, KubeVersion { text: &target.version, minor: target.minor }, pace))
+            Ok(proposal::to_version(
+                fleet,
+                options,
+                KubeVersion { text: &target.version, minor: target.minor },
+                pace,
+            ))
         }
         (_, Some(target)) => proposal::upgrade_capi(options.installation, target),
         (None, None) => bail!("give -f, --to-version or --upgrade-capi"),
@@ -68,7 +78,11 @@ pub fn wants() -> Wants {
 async fn compare_manifests(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
     let (base, next) = manifests::read_revisions(&arguments.base, &arguments.filename, flags)?;
     let store = plan::base::settled(&base, &next, flags.capi_version);
-    let input = Input { flags, origin: Origin::Files(Dump { store, taken_at: None }.into()), earlier: None };
+    let input = Input {
+        flags,
+        origin: Origin::Files(Dump { store, taken_at: None }.into()),
+        earlier: None,
+    };
     let scope = Scope { namespaces: None, ..input.scope(&arguments.subject) };
     let reading = input.read(&arguments.subject, scope, &wants()).await?;
     forecast(&reading, flags, |fleet| {
@@ -77,7 +91,8 @@ async fn compare_manifests(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<
 }
 
 async fn apply_files(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
-    let folders = if arguments.recursive || arguments.prune { Folders::Recursive } else { Folders::TopOnly };
+    let folders =
+        if arguments.recursive || arguments.prune { Folders::Recursive } else { Folders::TopOnly };
     let texts = files::read(&arguments.filename, folders)?;
     let input = Input::open(flags)?;
     let mut manifests = manifests::read(&texts, &input, flags)?;
@@ -86,8 +101,10 @@ async fn apply_files(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report
     let (subject, wants) = (&arguments.subject, wants_for(&manifests));
     let mut scope = input.scope(subject);
     if flags.named_namespace().is_none() {
-        let named: BTreeSet<String> = manifests.objects.iter().map(|it| it.object.namespace.clone()).collect();
-        let is_open = flags.is_everywhere() || named.iter().any(|name| opaque::is_placeholder(name));
+        let named: BTreeSet<String> =
+            manifests.objects.iter().map(|it| it.object.namespace.clone()).collect();
+        let is_open =
+            flags.is_everywhere() || named.iter().any(|name| opaque::is_placeholder(name));
         scope.namespaces = (!is_open).then_some(named);
     }
     // A class's Clusters, and what is pruned, may be in namespaces that no manifest names.
@@ -96,7 +113,9 @@ async fn apply_files(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report
     let mut reading = if may_reach_further && (has_class || arguments.prune) {
         match input.read(subject, Scope { namespaces: None, ..scope.clone() }, &wants).await {
             // The plan then says that the class may have other Clusters.
-            Err(error) if !arguments.prune && error.is::<Denied>() => input.read(subject, scope, &wants).await?,
+            Err(error) if !arguments.prune && error.is::<Denied>() => {
+                input.read(subject, scope, &wants).await?
+            }
             everywhere => Reading { scope, ..everywhere? },
         }
     } else {
@@ -112,7 +131,9 @@ async fn apply_files(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report
     if let Some(namespaces) = reading.scope.namespaces.as_mut().filter(|_| may_reach_further) {
         namespaces.extend(reached);
     }
-    forecast(&reading, flags, |fleet| Ok(proposal::files(fleet, &reading.scope, &reading.options, &manifests, earlier)))
+    forecast(&reading, flags, |fleet| {
+        Ok(proposal::files(fleet, &reading.scope, &reading.options, &manifests, earlier))
+    })
 }
 
 /// Each manifest's kind and its schema, beside what any plan reads.
@@ -121,8 +142,8 @@ fn wants_for(manifests: &Manifests) -> Wants {
     wants.manifests = manifests.objects.iter().map(|manifest| manifest.object.clone()).collect();
     for object in &wants.manifests {
         // Where the kind cannot be converted here, the server does it.
-        let version =
-            (!convert::is_convertible(&object.kind)).then(|| kinds::version_of(&object.api_version).to_owned());
+        let version = (!convert::is_convertible(&object.kind))
+            .then(|| kinds::version_of(&object.api_version).to_owned());
         wants.kinds.insert(object.kind.clone(), version);
         wants.schemas.insert(object.kind.clone());
     }

@@ -18,7 +18,8 @@ use crate::source::live::{Mirror, Prompts, Session, Wants};
 use crate::store::{Scope, Store};
 
 /// Before each further read. A status follows its Machines within a moment.
-const PAUSES: [Duration; 3] = [Duration::from_millis(250), Duration::from_secs(1), Duration::from_secs(2)];
+const PAUSES: [Duration; 3] =
+    [Duration::from_millis(250), Duration::from_secs(1), Duration::from_secs(2)];
 
 /// What a command asks of a server.
 #[derive(Clone, Copy)]
@@ -49,19 +50,23 @@ impl Query<'_> {
     pub async fn first_read(self, prompts: Prompts) -> Result<(Answer, Store)> {
         // A credential plugin may need the terminal, so progress is shown only once it is done.
         let session = self.connect(prompts).await?;
-        let progress =
-            (!self.target.prints_requests).then(|| Progress::start(format!("Reading from {}", session.server())));
+        let progress = (!self.target.prints_requests)
+            .then(|| Progress::start(format!("Reading from {}", session.server())));
         let answer = self.read(session).await?;
         let store = answer.mirror.store();
         names::check(&store, self.scope)?;
         drop(progress);
-        answer.session.take_warnings().for_each(|warning| console::say(&format!("Warning: {warning}")));
+        answer
+            .session
+            .take_warnings()
+            .for_each(|warning| console::say(&format!("Warning: {warning}")));
         Ok((answer, store))
     }
 
     pub async fn read(self, session: Arc<Session>) -> Result<Answer> {
         let mut mirror = session.read(self.scope, self.wants).await?;
-        if self.flags.capi_version.is_none() && !installation::is_stated(&mirror.release_sources()) {
+        if self.flags.capi_version.is_none() && !installation::is_stated(&mirror.release_sources())
+        {
             session.read_other_release_sources(&mut mirror).await?;
         }
         Ok(Answer { session, mirror })
@@ -75,7 +80,8 @@ impl Query<'_> {
     }
 
     pub fn judge(self, store: Store) -> Judged {
-        let options = Options { depth: input::depth(self.wants), ..input::options(self.flags, &store, None) };
+        let options =
+            Options { depth: input::depth(self.wants), ..input::options(self.flags, &store, None) };
         let analysis = rules::analyse(&Fleet::new(&store, self.scope), &options, &Unknowns::new());
         Judged { store, options, analysis }
     }
@@ -87,8 +93,8 @@ impl Query<'_> {
         }
     }
 
-    /// Each Cluster is taken from one read. In a busy fleet some Cluster is in mid-change at every read, so one that
-    /// was seen whole is not given up for a later view that is not.
+    /// Each Cluster is taken from one read. In a busy fleet some Cluster is in mid-change at every
+    /// read, so one that was seen whole is not given up for a later view that is not.
     async fn close_gaps(self, session: &Session, mut judged: Judged) -> Judged {
         for pause in PAUSES {
             let open = judged.with_gaps();
@@ -99,10 +105,13 @@ impl Query<'_> {
             let Ok(answer) = self.read(session.renewed()).await else { break };
             let mut later = self.judge(answer.mirror.store());
             let earlier = Fleet::new(&judged.store, self.scope);
-            let were_whole =
-                Vec::from_iter(later.with_gaps().into_iter().filter(|id| earlier.has(id) && !open.contains(id)));
+            let were_whole = Vec::from_iter(
+                later.with_gaps().into_iter().filter(|id| earlier.has(id) && !open.contains(id)),
+            );
             if !were_whole.is_empty() {
-                later = self.judge(Fleet::new(&later.store, self.scope).with_clusters_of(&earlier, &were_whole));
+                later = self.judge(
+                    Fleet::new(&later.store, self.scope).with_clusters_of(&earlier, &were_whole),
+                );
             }
             judged = later;
         }

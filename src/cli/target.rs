@@ -21,7 +21,8 @@ pub enum Sort {
     Node,
 }
 
-/// Each with its kind, and the spellings that kubectl has beside that and its plural. Messages use the first.
+/// Each with its kind, and the spellings that kubectl has beside that and its plural. Messages use
+/// the first.
 static SORTS: [(Sort, &str, &[&str]); 6] = [
     (Sort::Cluster, "Cluster", &["cluster", "cl"]),
     (Sort::ControlPlane, "KubeadmControlPlane", &["kcp"]),
@@ -32,11 +33,15 @@ static SORTS: [(Sort, &str, &[&str]); 6] = [
 ];
 
 impl Sort {
-    /// kubectl takes any case, and the API group after a dot. Any provider's control plane is of one sort.
+    /// kubectl takes any case, and the API group after a dot. Any provider's control plane is of
+    /// one sort.
     pub fn spelt(text: &str) -> Option<Self> {
         let resource = text.split('.').next()?.to_lowercase();
         let singular = resource.strip_suffix('s').unwrap_or(&resource);
-        if singular.strip_suffix("controlplane").is_some_and(|provider| provider.ends_with(char::is_alphanumeric)) {
+        if singular
+            .strip_suffix("controlplane")
+            .is_some_and(|provider| provider.ends_with(char::is_alphanumeric))
+        {
             return Some(Self::ControlPlane);
         }
         let is_it = |(_, kind, short): &&(Self, &str, &[&str])| {
@@ -94,7 +99,9 @@ impl FromStr for Target {
             return Err("the name is empty");
         }
         if name.contains('/') {
-            return Err("give NAME, KIND/NAME or NAMESPACE/CLUSTER, and any other namespace with -n");
+            return Err(
+                "give NAME, KIND/NAME or NAMESPACE/CLUSTER, and any other namespace with -n",
+            );
         }
         Ok(Self { namespace: namespace.map(str::to_owned), sort, name: name.to_owned() })
     }
@@ -120,11 +127,13 @@ mod tests {
             ("fleet/a", Some("fleet"), Some(Sort::Cluster)),
         ] {
             let target: Target = text.parse().unwrap();
-            assert_eq!((target.namespace.as_deref(), target.sort, target.name.as_str()), (namespace, sort, "a"));
+            assert_eq!(
+                (target.namespace.as_deref(), target.sort, target.name.as_str()),
+                (namespace, sort, "a")
+            );
         }
         assert!(["", "md/", "/a", "fleet/md/a"].iter().all(|text| text.parse::<Target>().is_err()));
-        assert!(
-            Sort::all().all(|sort| Sort::spelt(sort.prefix()) == Some(sort) && Sort::spelt(sort.kind()) == Some(sort))
-        );
+        assert!(Sort::all().all(|sort| Sort::spelt(sort.prefix()) == Some(sort)
+            && Sort::spelt(sort.kind()) == Some(sort)));
     }
 }

@@ -28,10 +28,17 @@ pub(super) struct Dependents(HashMap<(String, Reference), Vec<Arc<Object>>>);
 impl Dependents {
     pub fn of(store: &Store) -> Self {
         let mut by_owner: HashMap<_, Vec<_>> = HashMap::new();
-        for object in store.kinds().filter(|kind| kind.may_be_below_machine()).flat_map(|kind| store.of_kind(kind)) {
+        for object in store
+            .kinds()
+            .filter(|kind| kind.may_be_below_machine())
+            .flat_map(|kind| store.of_kind(kind))
+        {
             let meta: Meta = section("metadata", &object.sections.metadata).unwrap_or_default();
             for owner in meta.owners().filter(|owner| owner.kind.may_be_below_machine()) {
-                by_owner.entry((object.namespace.clone(), owner.clone())).or_default().push(object.clone());
+                by_owner
+                    .entry((object.namespace.clone(), owner.clone()))
+                    .or_default()
+                    .push(object.clone());
             }
         }
         Self(by_owner)
@@ -49,22 +56,34 @@ impl Dependents {
                     found.extend(ProviderObject::parse(next).map(|object| Below { chain, object }));
                 }
             }
-            level = found[start..].iter().map(|it: &Below| (it.chain.clone(), it.object.object.clone())).collect();
+            level = found[start..]
+                .iter()
+                .map(|it: &Below| (it.chain.clone(), it.object.object.clone()))
+                .collect();
         }
         found
     }
 
-    fn next<'a>(&'a self, store: &'a Store, object: &'a Object) -> impl Iterator<Item = &'a Arc<Object>> {
-        let owned = self.0.get(&(object.namespace.clone(), object.reference())).into_iter().flatten();
-        let named = named_by(object).into_iter().filter_map(|it| store.get(&it.kind, &object.namespace, &it.name));
+    fn next<'a>(
+        &'a self,
+        store: &'a Store,
+        object: &'a Object,
+    ) -> impl Iterator<Item = &'a Arc<Object>> {
+        let owned =
+            self.0.get(&(object.namespace.clone(), object.reference())).into_iter().flatten();
+        let named = named_by(object)
+            .into_iter()
+            .filter_map(|it| store.get(&it.kind, &object.namespace, &it.name));
         owned.chain(named)
     }
 }
 
-/// The kinds that these infrastructure machines, each in its namespace, and the objects below them refer to.
+/// The kinds that these infrastructure machines, each in its namespace, and the objects below them
+/// refer to.
 pub fn kinds_named_below(store: &Store, machines: &[(String, Reference)]) -> BTreeSet<GroupKind> {
     let (dependents, mut kinds) = (Dependents::of(store), BTreeSet::new());
-    let stored = machines.iter().filter_map(|(namespace, it)| store.get(&it.kind, namespace, &it.name));
+    let stored =
+        machines.iter().filter_map(|(namespace, it)| store.get(&it.kind, namespace, &it.name));
     for top in stored.filter_map(|object| ProviderObject::parse(object).ok()) {
         let objects = dependents.below(store, &top).into_iter().map(|it| it.object).chain([top]);
         kinds.extend(objects.flat_map(|it| named_by(&it.object)).map(|reference| reference.kind));
@@ -75,13 +94,19 @@ pub fn kinds_named_below(store: &Store, machines: &[(String, Reference)]) -> BTr
 /// Each reference with a kind and a name in the spec or the status, that may lead down.
 fn named_by(object: &Object) -> Vec<Reference> {
     let parse = |json: &[u8]| serde_json::from_slice::<Value>(json).unwrap_or_default();
-    let (mut open, mut named) = (vec![parse(&object.sections.status), parse(&object.sections.spec)], Vec::new());
+    let (mut open, mut named) =
+        (vec![parse(&object.sections.status), parse(&object.sections.spec)], Vec::new());
     while let Some(value) = open.pop() {
         match value {
             Value::Object(_) if value["kind"].is_string() && value["name"].is_string() => {
-                let is_here = value["namespace"].as_str().is_none_or(|it| it.is_empty() || it == object.namespace);
-                named
-                    .extend(Reference::deserialize(&value).ok().filter(|it| is_here && it.kind.may_be_below_machine()));
+                let is_here = value["namespace"]
+                    .as_str()
+                    .is_none_or(|it| it.is_empty() || it == object.namespace);
+                named.extend(
+                    Reference::deserialize(&value)
+                        .ok()
+                        .filter(|it| is_here && it.kind.may_be_below_machine()),
+                );
             }
             Value::Object(fields) => open.extend(fields.into_values()),
             Value::Array(elements) => open.extend(elements),

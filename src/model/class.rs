@@ -58,7 +58,10 @@ impl From<Value> for TemplateRef {
     fn from(written: Value) -> Self {
         let [api_version, kind, name] =
             ["apiVersion", "kind", "name"].map(|it| json::text(&written, it).unwrap_or_default());
-        Self { reference: Reference::new(&GroupKind::of(api_version, kind), name), api_version: api_version.to_owned() }
+        Self {
+            reference: Reference::new(&GroupKind::of(api_version, kind), name),
+            api_version: api_version.to_owned(),
+        }
     }
 }
 
@@ -93,7 +96,9 @@ impl Spec for ClassSpec {
     fn prepare(_: &GroupKind, written: &mut Value) {
         for list in ["workers.machineDeployments", "workers.machinePools"] {
             for class in json::items_mut(written, list) {
-                if let (Some(Value::Object(slots)), Value::Object(fields)) = (json::take(class, "template"), class) {
+                if let (Some(Value::Object(slots)), Value::Object(fields)) =
+                    (json::take(class, "template"), class)
+                {
                     fields.extend(slots);
                 }
             }
@@ -117,11 +122,16 @@ impl ClusterClass {
 impl ClassSpec {
     /// Whether it can take a Cluster through several minors.
     pub fn plans_upgrades(&self) -> bool {
-        !self.kubernetes_versions.is_empty() || !self.upgrade.external.generate_upgrade_plan_extension.is_empty()
+        !self.kubernetes_versions.is_empty()
+            || !self.upgrade.external.generate_upgrade_plan_extension.is_empty()
     }
 
     pub fn worker_classes(&self, kind: ControllerKind) -> &[WorkerClass] {
-        if kind == ControllerKind::Pool { &self.workers.machine_pools } else { &self.workers.machine_deployments }
+        if kind == ControllerKind::Pool {
+            &self.workers.machine_pools
+        } else {
+            &self.workers.machine_deployments
+        }
     }
 
     pub fn worker_class(&self, kind: ControllerKind, name: &str) -> Option<&WorkerClass> {

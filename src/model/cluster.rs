@@ -148,16 +148,20 @@ impl Cluster<'_> {
     /// `Missing` also without a topology.
     pub fn class(&self) -> Lookup<ClusterClass> {
         let Some((namespace, name)) = self.class_name() else { return Lookup::Missing };
-        self.store.lookup(namespace, &Reference::new(&kinds::CLUSTER_CLASS, name)).and_then(Resource::parse_sound)
+        self.store
+            .lookup(namespace, &Reference::new(&kinds::CLUSTER_CLASS, name))
+            .and_then(Resource::parse_sound)
     }
 
     pub fn annotation(&self, key: &str) -> Option<&str> {
         self.resource()?.meta.annotation(key)
     }
 
-    /// The pause that `clusterctl move` saves a Cluster under is over by the time its files are read.
+    /// The pause that `clusterctl move` saves a Cluster under is over by the time its files are
+    /// read.
     pub fn is_paused(&self) -> bool {
-        !self.store.files.is_clusterctl_move && self.resource().is_some_and(|cluster| cluster.spec.paused)
+        !self.store.files.is_clusterctl_move
+            && self.resource().is_some_and(|cluster| cluster.spec.paused)
     }
 
     pub fn control_plane(&self) -> Option<&Group> {
@@ -174,14 +178,17 @@ impl Cluster<'_> {
 
     /// Each health check that can be read, with the Machines that it selects.
     pub fn checked_machines(&self) -> impl Iterator<Item = (&HealthCheck, Vec<&Machine>)> {
-        let labelled = self.machines().filter(|machine| machine.meta.labels.contains_key(keys::CLUSTER_NAME));
+        let labelled =
+            self.machines().filter(|machine| machine.meta.labels.contains_key(keys::CLUSTER_NAME));
         let machines = ByLabel::new(labelled.map(|machine| (&machine.meta.labels, machine)));
         let sound = self.health_checks.iter().filter(|check| check.fault.is_none());
         sound.map(move |check| (check, machines.matching(&check.spec.selector)))
     }
 
     pub fn desired_version(&self) -> Option<&str> {
-        self.topology().map(|topology| topology.version.as_str()).or(self.control_plane()?.desired_version())
+        self.topology()
+            .map(|topology| topology.version.as_str())
+            .or(self.control_plane()?.desired_version())
     }
 
     pub fn provider_object(&self, reference: &Reference) -> Lookup<ProviderObject> {
@@ -202,7 +209,8 @@ impl Cluster<'_> {
             section::<Meta>("metadata", &object.sections.metadata)
                 .is_ok_and(|it| it.label(keys::PROVIDER) == Some(provider))
         };
-        let mut sources = self.store.of_kind(&kinds::DEPLOYMENT).chain(self.store.of_kind(&kinds::PROVIDER));
+        let mut sources =
+            self.store.of_kind(&kinds::DEPLOYMENT).chain(self.store.of_kind(&kinds::PROVIDER));
         sources.find(is_ours).map(|object| object.namespace.as_str())
     }
 
@@ -216,7 +224,8 @@ impl Cluster<'_> {
         self.store.lookup(&self.namespace, reference).gap().cloned()
     }
 
-    /// Whether the namespace shows any object of `kind`: a dump that has none may have left the kind out.
+    /// Whether the namespace shows any object of `kind`: a dump that has none may have left the
+    /// kind out.
     pub fn namespace_has(&self, kind: &GroupKind) -> bool {
         self.store.has_any(kind, &self.namespace)
     }

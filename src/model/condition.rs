@@ -34,18 +34,23 @@ impl Condition {
 
     /// Whether the condition tells of something gone wrong, and not of something under way.
     pub fn tells_of_failure(&self) -> bool {
-        self.is_false() && (self.severity.as_deref() == Some("Error") || self.has_reason_of_failure())
+        self.is_false()
+            && (self.severity.as_deref() == Some("Error") || self.has_reason_of_failure())
     }
 
-    /// Each provider has its own reasons, such as `InstanceProvisionFailed` or `InvalidConfiguration`.
+    /// Each provider has its own reasons, such as `InstanceProvisionFailed` or
+    /// `InvalidConfiguration`.
     pub fn has_reason_of_failure(&self) -> bool {
         ["Fail", "Error", "Invalid"].iter().any(|word| self.reason.contains(word))
     }
 
     /// The message on one line, or the reason where there is none.
     pub fn text(&self) -> String {
-        let lines =
-            self.message.lines().map(|line| line.trim().trim_start_matches("* ")).filter(|line| !line.is_empty());
+        let lines = self
+            .message
+            .lines()
+            .map(|line| line.trim().trim_start_matches("* "))
+            .filter(|line| !line.is_empty());
         let joined = lines.fold(String::new(), |text, line| match text.chars().last() {
             None => line.to_owned(),
             Some(':') => format!("{text} {line}"),
@@ -75,7 +80,9 @@ pub struct FailedNodeCondition<'a> {
 impl Condition {
     /// `Failed to evict Pod`, `Error draining Node`, `Please check controller logs for errors`
     pub fn tells_of_failed_deletion(&self) -> bool {
-        ["Error ", "Failed to ", "failed to evict", "logs for errors"].iter().any(|sign| self.message.contains(sign))
+        ["Error ", "Failed to ", "failed to evict", "logs for errors"]
+            .iter()
+            .any(|sign| self.message.contains(sign))
     }
 
     /// What follows `Drain not completed yet (started at 2026-12-25T10:00:00Z): `.
@@ -98,25 +105,30 @@ impl Condition {
         self.message.contains("preflight")
     }
 
-    /// Legacy conditions have no reason for it: `KCP can't remediate this machine because this could result in etcd
-    /// loosing quorum`.
+    /// Legacy conditions have no reason for it:
+    /// `KCP can't remediate this machine because this could result in etcd loosing quorum`.
     pub fn refuses_remediation(&self) -> bool {
         self.reason == reason::CANNOT_BE_REMEDIATED || self.message.contains("etcd")
     }
 
     /// What follows `Following hooks are blocking upgrade: `, or all of an older release's message.
     pub fn blocking_hooks(&self) -> Option<String> {
-        if let Some((_, hooks)) = self.message.lines().find_map(|it| it.split_once("hooks are blocking upgrade: ")) {
+        if let Some((_, hooks)) =
+            self.message.lines().find_map(|it| it.split_once("hooks are blocking upgrade: "))
+        {
             return Some(hooks.to_owned());
         }
-        (self.reason == reason::LIFECYCLE_HOOK_BLOCKING).then(|| self.text().trim_end_matches(':').to_owned())
+        (self.reason == reason::LIFECYCLE_HOOK_BLOCKING)
+            .then(|| self.text().trim_end_matches(':').to_owned())
     }
 
     /// `Condition DiskPressure on Node is reporting status True with reason Full for more than 5m0s`
     pub fn failed_node_conditions(&self) -> Vec<FailedNodeCondition<'_>> {
         fn read(line: &str) -> Option<FailedNodeCondition<'_>> {
             let words: Vec<&str> = line.split_once("Condition ")?.1.split_whitespace().collect();
-            let [name, "on", "Node" | "node", "is", "reporting", "status", status, .., timeout] = words[..] else {
+            let [name, "on", "Node" | "node", "is", "reporting", "status", status, .., timeout] =
+                words[..]
+            else {
                 return None;
             };
             Some(FailedNodeCondition { name, status, timeout: units::parse_duration(timeout)? })

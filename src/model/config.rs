@@ -26,7 +26,9 @@ impl<'a> KubeadmConfig<'a> {
     /// Of a KubeadmConfig or a KubeadmConfigTemplate.
     pub fn of_provider_object(part: &'a ProviderObject) -> Result<Self, Gap> {
         if part.object.api().is_none() {
-            return Err(part.object.malformed(format!("{} is neither v1beta1 nor v1beta2", part.object.api_version)));
+            return Err(part
+                .object
+                .malformed(format!("{} is neither v1beta1 nor v1beta2", part.object.api_version)));
         }
         let place = part.object.kind.kubeadm_config_at().unwrap_or_default();
         let written = json::get_mut(&mut part.spec()?, place).map(Value::take).unwrap_or_default();
@@ -48,12 +50,14 @@ impl<'a> KubeadmConfig<'a> {
     }
 
     pub fn canonical(&self, release: Release) -> Result<Value, Gap> {
-        kubeadm::canonical(&self.as_read_by(release), release).map_err(|wrong| self.object.malformed(wrong))
+        kubeadm::canonical(&self.as_read_by(release), release)
+            .map_err(|wrong| self.object.malformed(wrong))
     }
 
     /// The v1beta2 config that a server attaches to its v1beta1 view.
     fn attached(&self) -> Option<Value> {
-        let stored: Value = serde_json::from_str(self.meta.annotation(keys::CONVERSION_DATA)?).ok()?;
+        let stored: Value =
+            serde_json::from_str(self.meta.annotation(keys::CONVERSION_DATA)?).ok()?;
         json::get(&stored["spec"], self.object.kind.kubeadm_config_at()?).cloned()
     }
 }

@@ -1,4 +1,5 @@
-//! Parses JSON into the model's types, or says which field is wrong. It never quotes a value, which may be secret.
+//! Parses JSON into the model's types, or says which field is wrong. It never quotes a value, which
+//! may be secret.
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -41,13 +42,18 @@ fn demand(error: &serde_json::Error) -> String {
     if message.starts_with("missing field") {
         return message;
     }
-    if message.starts_with("failed to parse") || message.starts_with("failed to find") || message.contains("datetime") {
+    if message.starts_with("failed to parse")
+        || message.starts_with("failed to find")
+        || message.contains("datetime")
+    {
         return "must be an RFC 3339 time".to_owned();
     }
     match message.rsplit_once("expected ").map(|(_, wanted)| wanted) {
         Some("u32" | "i64") => "must be a whole number, not below 0".to_owned(),
         Some("a sequence") => "must be a list".to_owned(),
-        Some(wanted) if wanted.starts_with("struct ") || wanted == "a map" => "must be an object".to_owned(),
+        Some(wanted) if wanted.starts_with("struct ") || wanted == "a map" => {
+            "must be an object".to_owned()
+        }
         Some(wanted) => format!("must be {wanted}"),
         None => "is not valid".to_owned(),
     }
@@ -68,10 +74,19 @@ mod tests {
             (json!({"paused": "s3cr3t"}), "spec.paused must be a boolean"),
             (json!({"version": 1.3}), "spec.version must be a string"),
             (json!({"rollout": "s3cr3t"}), "spec.rollout must be an object"),
-            (json!({"rollout": {"after": "s3cr3t"}}), "spec.rollout.after must be an RFC 3339 time"),
-            (json!({"rollout": {"after": "2026-12-25"}}), "spec.rollout.after must be an RFC 3339 time"),
+            (
+                json!({"rollout": {"after": "s3cr3t"}}),
+                "spec.rollout.after must be an RFC 3339 time",
+            ),
+            (
+                json!({"rollout": {"after": "2026-12-25"}}),
+                "spec.rollout.after must be an RFC 3339 time",
+            ),
             (json!({"rollout": {"after": 7}}), "spec.rollout.after must be a timestamp string"),
-            (json!({"template": {"spec": {"taints": "s3cr3t"}}}), "spec.template.spec.taints must be a list"),
+            (
+                json!({"template": {"spec": {"taints": "s3cr3t"}}}),
+                "spec.template.spec.taints must be a list",
+            ),
             (
                 json!({"deletion": {"order": "s3cr3t"}}),
                 "spec.deletion.order must be one of `Random`, `Newest`, `Oldest`",

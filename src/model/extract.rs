@@ -19,13 +19,21 @@ pub fn extract(store: &Store, scope: &Scope) -> Store {
     }
     for id in fleet.ids() {
         open.extend(
-            store.get(&kinds::CLUSTER, &id.namespace, &id.name).into_iter().chain(fleet.members(id).iter().copied()),
+            store
+                .get(&kinds::CLUSTER, &id.namespace, &id.name)
+                .into_iter()
+                .chain(fleet.members(id).iter().copied()),
         );
     }
     // A template that no Cluster uses yet may be what a later plan refers to.
-    let shared =
-        store.kinds().filter(|kind| kind.is_template() && kind.is_plannable() || **kind == kinds::CLUSTER_CLASS);
-    open.extend(shared.flat_map(|kind| store.of_kind(kind)).filter(|object| namespaces.contains(&object.namespace)));
+    let shared = store
+        .kinds()
+        .filter(|kind| kind.is_template() && kind.is_plannable() || **kind == kinds::CLUSTER_CLASS);
+    open.extend(
+        shared
+            .flat_map(|kind| store.of_kind(kind))
+            .filter(|object| namespaces.contains(&object.namespace)),
+    );
     open.extend(store.of_kind(&kinds::EXTENSION_CONFIG));
 
     let mut part = store.emptied();
@@ -33,7 +41,11 @@ pub fn extract(store: &Store, scope: &Scope) -> Store {
         if part.get(&object.kind, &object.namespace, &object.name).is_none() {
             part.insert(object.clone());
             let references = object.links().references;
-            open.extend(references.iter().filter_map(|(it, _)| store.get(&it.kind, &object.namespace, &it.name)));
+            open.extend(
+                references
+                    .iter()
+                    .filter_map(|(it, _)| store.get(&it.kind, &object.namespace, &it.name)),
+            );
         }
     }
     below.into_iter().for_each(|object| part.insert(object));

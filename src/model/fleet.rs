@@ -23,16 +23,27 @@ pub struct Fleet<'a> {
 
 impl<'a> Fleet<'a> {
     pub fn new(store: &'a Store, scope: &Scope) -> Self {
-        let mut fleet = Self { store, members: BTreeMap::new(), strays: Vec::new(), dependents: Arc::default() };
+        let mut fleet = Self {
+            store,
+            members: BTreeMap::new(),
+            strays: Vec::new(),
+            dependents: Arc::default(),
+        };
         let in_scope = |object: &&Arc<Object>| scope.has_namespace(&object.namespace);
-        let id = |object: &Object, name: &str| ClusterId { namespace: object.namespace.clone(), name: name.to_owned() };
+        let id = |object: &Object, name: &str| ClusterId {
+            namespace: object.namespace.clone(),
+            name: name.to_owned(),
+        };
         for cluster in store.of_kind(&kinds::CLUSTER).filter(in_scope) {
             fleet.members.entry(id(cluster, &cluster.name)).or_default();
         }
-        let member_kinds = store.kinds().filter(|kind| kinds::MEMBERS.contains(kind) || kind.is_control_plane());
+        let member_kinds =
+            store.kinds().filter(|kind| kinds::MEMBERS.contains(kind) || kind.is_control_plane());
         for object in member_kinds.flat_map(|kind| store.of_kind(kind)).filter(in_scope) {
             match object.links().cluster {
-                Some(cluster) => fleet.members.entry(id(object, &cluster)).or_default().push(object),
+                Some(cluster) => {
+                    fleet.members.entry(id(object, &cluster)).or_default().push(object)
+                }
                 None if object.kind.is_core() => fleet.strays.push(object),
                 None => {}
             }
@@ -44,7 +55,10 @@ impl<'a> Fleet<'a> {
     /// The same Clusters in a changed store, whatever has become of their labels.
     pub fn in_store<'b>(&self, store: &'b Store, scope: &Scope) -> Fleet<'b> {
         let mut changed = Fleet::new(store, &Scope { selector: None, ..scope.clone() });
-        changed.members = self.ids().map(|id| (id.clone(), changed.members.remove(id).unwrap_or_default())).collect();
+        changed.members = self
+            .ids()
+            .map(|id| (id.clone(), changed.members.remove(id).unwrap_or_default()))
+            .collect();
         changed
     }
 
@@ -73,8 +87,9 @@ impl<'a> Fleet<'a> {
             let cluster = earlier.store.get(&kinds::CLUSTER, &id.namespace, &id.name);
             for object in cluster.into_iter().chain(earlier.members(id).iter().copied()) {
                 let references = object.links().references;
-                let parts =
-                    references.iter().filter_map(|(it, _)| earlier.store.get(&it.kind, &id.namespace, &it.name));
+                let parts = references
+                    .iter()
+                    .filter_map(|(it, _)| earlier.store.get(&it.kind, &id.namespace, &it.name));
                 parts.chain([object]).for_each(|object| store.insert(object.clone()));
             }
         }
@@ -90,7 +105,8 @@ impl<'a> Fleet<'a> {
         join::cluster(store, id, self.members(id))
     }
 
-    /// Parses each Cluster and visits it, on all cores. The results are in the order of [`Self::ids`].
+    /// Parses each Cluster and visits it, on all cores. The results are in the order of
+    /// [`Self::ids`].
     pub fn map<T: Send>(&self, visit: impl Fn(&Cluster<'a>) -> T + Sync) -> Vec<T> {
         Vec::from_iter(self.ids()).into_par_iter().map(|id| visit(&self.cluster(id))).collect()
     }
@@ -102,8 +118,11 @@ impl<'a> Fleet<'a> {
 
 fn is_selected(store: &Store, id: &ClusterId, scope: &Scope) -> bool {
     scope.selector.as_ref().is_none_or(|selector| {
-        let cluster = store.get(&kinds::CLUSTER, &id.namespace, &id.name).map(Resource::<ClusterSpec>::parse);
+        let cluster =
+            store.get(&kinds::CLUSTER, &id.namespace, &id.name).map(Resource::<ClusterSpec>::parse);
         // One whose labels cannot be read stays in, so that its fault is reported.
-        cluster.is_some_and(|cluster| selector.matches(&cluster.meta.labels) || cluster.fault.is_some())
+        cluster.is_some_and(|cluster| {
+            selector.matches(&cluster.meta.labels) || cluster.fault.is_some()
+        })
     })
 }

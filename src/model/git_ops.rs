@@ -24,19 +24,26 @@ pub enum Tool {
 }
 
 impl GitOpsOwner {
-    /// The nearest one: Flux's HelmRelease also leaves Helm's marks, and a topology copies its Cluster's.
+    /// The nearest one: Flux's HelmRelease also leaves Helm's marks, and a topology copies its
+    /// Cluster's.
     pub fn of(meta: &Meta) -> Option<Self> {
-        let topology = meta.label(keys::TOPOLOGY_OWNED).map(|_| meta.label(keys::CLUSTER_NAME).unwrap_or_default());
+        let topology = meta
+            .label(keys::TOPOLOGY_OWNED)
+            .map(|_| meta.label(keys::CLUSTER_NAME).unwrap_or_default());
         let tracked = meta.annotation(keys::ARGO_TRACKING_ID).and_then(|id| id.split(':').next());
         let names = [
             (Tool::Topology, topology.map(str::to_owned)),
             (Tool::FluxHelmRelease, flux_object(meta, "helm")),
             (Tool::FluxKustomization, flux_object(meta, "kustomize")),
-            (Tool::ArgoCd, tracked.or(meta.label("argocd.argoproj.io/instance")).map(str::to_owned)),
+            (
+                Tool::ArgoCd,
+                tracked.or(meta.label("argocd.argoproj.io/instance")).map(str::to_owned),
+            ),
             (Tool::Helm, meta.annotation("meta.helm.sh/release-name").map(str::to_owned)),
         ];
         let (tool, name) = names.into_iter().find_map(|(tool, name)| Some((tool, name?)))?;
-        let release_namespace = meta.annotation("meta.helm.sh/release-namespace").filter(|_| tool == Tool::Helm);
+        let release_namespace =
+            meta.annotation("meta.helm.sh/release-namespace").filter(|_| tool == Tool::Helm);
         Some(Self { tool, name, release_namespace: release_namespace.map(str::to_owned) })
     }
 
@@ -46,7 +53,9 @@ impl GitOpsOwner {
     }
 
     pub fn warning(&self) -> String {
-        format!("Make the change at its source: {self} manages the object and would undo a direct edit")
+        format!(
+            "Make the change at its source: {self} manages the object and would undo a direct edit"
+        )
     }
 }
 

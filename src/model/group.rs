@@ -50,7 +50,8 @@ pub enum ControllerKind {
     LoneMachine,
 }
 
-/// One spec for every kind of owner, and for a MachineSet. Each kind fills in the fields that it has.
+/// One spec for every kind of owner, and for a MachineSet. Each kind fills in the fields that it
+/// has.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct GroupSpec {
@@ -153,7 +154,10 @@ impl ControllerKind {
             (kinds::MACHINE_SET, Self::Set),
             (kinds::MACHINE, Self::LoneMachine),
         ];
-        known.into_iter().find(|(kind, _)| kind == owner).map_or(Self::OtherControlPlane, |(_, controller)| controller)
+        known
+            .into_iter()
+            .find(|(kind, _)| kind == owner)
+            .map_or(Self::OtherControlPlane, |(_, controller)| controller)
     }
 
     /// Reports list the lowest first.
@@ -170,7 +174,8 @@ impl ControllerKind {
         }
     }
 
-    /// Whether the group has an owner in one of Cluster API's roles, which has to be read to judge it.
+    /// Whether the group has an owner in one of Cluster API's roles, which has to be read to judge
+    /// it.
     pub fn has_owner(self) -> bool {
         !matches!(self, Self::LoneMachine | Self::LoneControlPlaneMachine | Self::OtherOwner)
     }
@@ -197,9 +202,11 @@ impl Spec for GroupSpec {
         }
         // The contract names only these; GKE has an older name for the version.
         let version = json::get(written, "version").or(json::get(written, "controlPlaneVersion"));
-        let hosted =
-            TEMPLATE_PLACES.iter().all(|place| json::text(written, &format!("{place}.name")).is_none_or(str::is_empty));
-        let mut fields = json!({"version": version, "replicas": written["replicas"], "hosted": hosted});
+        let hosted = TEMPLATE_PLACES
+            .iter()
+            .all(|place| json::text(written, &format!("{place}.name")).is_none_or(str::is_empty));
+        let mut fields =
+            json!({"version": version, "replicas": written["replicas"], "hosted": hosted});
         if let Some(provider) = Provider::of_control_plane(kind) {
             provider.add_counterparts(written, &mut fields);
         }
@@ -218,7 +225,10 @@ impl Spec for GroupSpec {
 
 impl GroupSpec {
     pub fn version(&self) -> Option<&str> {
-        self.version.as_deref().or(self.template.spec.version.as_deref()).filter(|version| !version.is_empty())
+        self.version
+            .as_deref()
+            .or(self.template.spec.version.as_deref())
+            .filter(|version| !version.is_empty())
     }
 
     pub fn rolls_on_delete(&self) -> bool {
@@ -226,7 +236,8 @@ impl GroupSpec {
     }
 
     pub fn has_external_etcd(&self) -> bool {
-        json::get(&self.kubeadm_config_spec, "clusterConfiguration.etcd.external").is_some_and(|it| !json::is_zero(it))
+        json::get(&self.kubeadm_config_spec, "clusterConfiguration.etcd.external")
+            .is_some_and(|it| !json::is_zero(it))
     }
 
     /// The bootstrap template, then the infrastructure template, as far as the spec names them.
@@ -255,7 +266,9 @@ impl Owner {
     pub fn reference_details(&self) -> [ReferenceDetails; 2] {
         let spec = self.written_spec();
         ["template.spec.bootstrap.configRef", "template.spec.infrastructureRef"].map(|place| {
-            json::get(&spec, place).and_then(|it| ReferenceDetails::deserialize(it).ok()).unwrap_or_default()
+            json::get(&spec, place)
+                .and_then(|it| ReferenceDetails::deserialize(it).ok())
+                .unwrap_or_default()
         })
     }
 }
@@ -267,9 +280,10 @@ impl Group {
             | ControllerKind::OtherControlPlane
             | ControllerKind::LoneControlPlaneMachine => true,
             ControllerKind::OtherOwner => self.machines.iter().any(Machine::is_control_plane),
-            ControllerKind::Deployment | ControllerKind::Pool | ControllerKind::Set | ControllerKind::LoneMachine => {
-                false
-            }
+            ControllerKind::Deployment
+            | ControllerKind::Pool
+            | ControllerKind::Set
+            | ControllerKind::LoneMachine => false,
         }
     }
 
@@ -282,10 +296,12 @@ impl Group {
         Provider::of_control_plane(&self.reference.kind)
     }
 
-    /// The object whose provider replaces the group's nodes: a pool's infrastructure, or else the owner.
+    /// The object whose provider replaces the group's nodes: a pool's infrastructure, or else the
+    /// owner.
     pub fn decider(&self) -> &Reference {
         let pool = self.spec().filter(|_| self.controller == ControllerKind::Pool);
-        pool.and_then(|spec| spec.template.spec.infrastructure_ref.as_ref()).unwrap_or(&self.reference)
+        pool.and_then(|spec| spec.template.spec.infrastructure_ref.as_ref())
+            .unwrap_or(&self.reference)
     }
 
     pub fn service(&self) -> &'static Service {
@@ -294,13 +310,15 @@ impl Group {
 
     /// Whether it is a hosted control plane or a pool, and shows no Machines.
     pub fn has_no_machine_objects(&self) -> bool {
-        self.machines.is_empty() && (self.spec().is_some_and(|it| it.hosted) || self.controller == ControllerKind::Pool)
+        self.machines.is_empty()
+            && (self.spec().is_some_and(|it| it.hosted) || self.controller == ControllerKind::Pool)
     }
 
-    /// Whether the Machine's `UpToDate` says that it will go. Some releases of RKE2 deny it to a Machine whose version
-    /// lacks the build, and keep that Machine all the same.
+    /// Whether the Machine's `UpToDate` says that it will go. Some releases of RKE2 deny it to a
+    /// Machine whose version lacks the build, and keep that Machine all the same.
     pub fn heeds_call_to_replace(&self, machine: &Machine) -> bool {
-        let lacks_build = self.provider() == Some(Provider::Rke2) && machine.version() != self.desired_version();
+        let lacks_build =
+            self.provider() == Some(Provider::Rke2) && machine.version() != self.desired_version();
         machine.is_called_outdated() && !lacks_build
     }
 
@@ -322,7 +340,11 @@ impl Group {
     }
 
     pub fn desired_version(&self) -> Option<&str> {
-        if self.controller.has_owner() { self.spec()?.version() } else { self.machines.first()?.version() }
+        if self.controller.has_owner() {
+            self.spec()?.version()
+        } else {
+            self.machines.first()?.version()
+        }
     }
 
     pub fn desired_replicas(&self) -> Option<usize> {

@@ -18,20 +18,36 @@ use crate::store::{Lookup, Object, Store};
 use crate::tree::json;
 
 pub fn cluster<'a>(store: &'a Store, id: &ClusterId, members: &[&Arc<Object>]) -> Cluster<'a> {
-    let of_kind = |kind: GroupKind| members.iter().copied().filter(move |object| object.kind == kind);
-    let mut joining = Joining { store, id, control_plane: None, groups: BTreeMap::new(), group_of_set: HashMap::new() };
+    let of_kind =
+        |kind: GroupKind| members.iter().copied().filter(move |object| object.kind == kind);
+    let mut joining = Joining {
+        store,
+        id,
+        control_plane: None,
+        groups: BTreeMap::new(),
+        group_of_set: HashMap::new(),
+    };
 
-    let resource: Lookup<Resource<ClusterSpec>> = joining.sound(&Reference::new(&kinds::CLUSTER, &id.name));
-    let machines: Vec<Resource<MachineSpec>> = of_kind(kinds::MACHINE).map(Resource::parse).collect();
+    let resource: Lookup<Resource<ClusterSpec>> =
+        joining.sound(&Reference::new(&kinds::CLUSTER, &id.name));
+    let machines: Vec<Resource<MachineSpec>> =
+        of_kind(kinds::MACHINE).map(Resource::parse).collect();
     let named_by_members = || {
         let owners = machines.iter().flat_map(|machine| machine.meta.owners().cloned());
-        members.iter().map(|object| object.reference()).chain(owners).find(|it| it.kind.is_control_plane())
+        members
+            .iter()
+            .map(|object| object.reference())
+            .chain(owners)
+            .find(|it| it.kind.is_control_plane())
     };
     joining.control_plane = match resource.found() {
-        Some(cluster) => cluster.spec.control_plane_ref.clone().filter(|reference| !reference.name.is_empty()),
+        Some(cluster) => {
+            cluster.spec.control_plane_ref.clone().filter(|reference| !reference.name.is_empty())
+        }
         None => named_by_members(),
     };
-    let unreferenced_control_plane = if joining.control_plane.is_none() { named_by_members() } else { None };
+    let unreferenced_control_plane =
+        if joining.control_plane.is_none() { named_by_members() } else { None };
     if let Some(control_plane) = joining.control_plane.clone() {
         joining.group(&control_plane);
     }
@@ -49,14 +65,25 @@ pub fn cluster<'a>(store: &'a Store, id: &ClusterId, members: &[&Arc<Object>]) -
     let health_checks = of_kind(kinds::MACHINE_HEALTH_CHECK).map(Resource::parse).collect();
     let ClusterId { namespace, name } = id.clone();
     let dependents = Arc::default();
-    Cluster { store, dependents, namespace, name, resource, groups, health_checks, unreferenced_control_plane }
+    Cluster {
+        store,
+        dependents,
+        namespace,
+        name,
+        resource,
+        groups,
+        health_checks,
+        unreferenced_control_plane,
+    }
 }
 
 fn place_in_topology(groups: &mut [Group], topology: &Topology) {
     if topology.version.is_empty() {
         return;
     }
-    for group in groups.iter_mut().filter(|group| group.is_control_plane() && group.controller.has_owner()) {
+    for group in
+        groups.iter_mut().filter(|group| group.is_control_plane() && group.controller.has_owner())
+    {
         group.topology_position = Some(0);
     }
     let lists = [
@@ -65,7 +92,8 @@ fn place_in_topology(groups: &mut [Group], topology: &Topology) {
     ];
     for (kind, label) in lists {
         let entries = topology.entries(kind).iter().enumerate().rev();
-        let positions: HashMap<&str, usize> = entries.map(|(at, entry)| (entry.name.as_str(), at)).collect();
+        let positions: HashMap<&str, usize> =
+            entries.map(|(at, entry)| (entry.name.as_str(), at)).collect();
         for group in groups.iter_mut().filter(|group| group.controller == kind) {
             let name = group.owner().and_then(|owner| owner.meta.label(label));
             group.topology_position = name.and_then(|name| positions.get(name)).copied();
@@ -88,7 +116,11 @@ impl Joining<'_> {
 
     fn group(&mut self, reference: &Reference) -> &mut Group {
         let is_read = self.groups.contains_key(reference);
-        let owner = if is_read || reference.kind == kinds::MACHINE { Lookup::Missing } else { self.sound(reference) };
+        let owner = if is_read || reference.kind == kinds::MACHINE {
+            Lookup::Missing
+        } else {
+            self.sound(reference)
+        };
         self.groups.entry(reference.clone()).or_insert_with(|| Group {
             reference: reference.clone(),
             controller: ControllerKind::of(&reference.kind),
@@ -100,7 +132,10 @@ impl Joining<'_> {
     }
 
     fn owners(&self, controller: ControllerKind) -> impl Iterator<Item = &Owner> {
-        self.groups.values().filter(move |group| group.controller == controller).filter_map(Group::owner)
+        self.groups
+            .values()
+            .filter(move |group| group.controller == controller)
+            .filter_map(Group::owner)
     }
 
     fn add_sets(&mut self, sets: Vec<MachineSet>) {
@@ -109,15 +144,23 @@ impl Joining<'_> {
     }
 
     fn add_machines(&mut self, machines: Vec<Resource<MachineSpec>>) {
-        let sets = self.groups.values().flat_map(|group| &group.sets).chain(self.owners(ControllerKind::Set));
+        let sets = self
+            .groups
+            .values()
+            .flat_map(|group| &group.sets)
+            .chain(self.owners(ControllerKind::Set));
         let adopters = adopters(sets, &machines);
-        machines.into_iter().zip(adopters).for_each(|(machine, adopter)| self.add_machine(machine, adopter));
+        machines
+            .into_iter()
+            .zip(adopters)
+            .for_each(|(machine, adopter)| self.add_machine(machine, adopter));
     }
 
     fn add_set(&mut self, set: MachineSet, adopter: Option<Reference>) {
-        let deployment = (set.meta.owner_of_kind(&kinds::MACHINE_DEPLOYMENT).cloned())
-            .or(adopter)
-            .or_else(|| self.unseen(&kinds::MACHINE_DEPLOYMENT, set.meta.label(keys::DEPLOYMENT_NAME)?));
+        let deployment =
+            (set.meta.owner_of_kind(&kinds::MACHINE_DEPLOYMENT).cloned()).or(adopter).or_else(
+                || self.unseen(&kinds::MACHINE_DEPLOYMENT, set.meta.label(keys::DEPLOYMENT_NAME)?),
+            );
         let reference = deployment.clone().unwrap_or(set.object.reference());
         self.group_of_set.insert(set.name().to_owned(), reference.clone());
         let group = self.group(&reference);
@@ -130,31 +173,45 @@ impl Joining<'_> {
         let set = self.set_of(meta, adopter).map(|set| set.name);
         let by_label = |kind, label| meta.label(label).map(|name| Reference::new(&kind, name));
         let in_control_plane = |control_plane: &Reference| {
-            is_control_plane && (meta.controller().is_none() || meta.owners().any(|owner| owner == control_plane))
+            is_control_plane
+                && (meta.controller().is_none()
+                    || meta.owners().any(|owner| owner == control_plane))
         };
         let owner = (self.control_plane.clone().filter(in_control_plane))
             .or_else(|| self.group_of_set.get(set.as_ref()?).cloned())
-            .or_else(|| set.as_ref().and_then(|_| by_label(kinds::MACHINE_DEPLOYMENT, keys::DEPLOYMENT_NAME)))
+            .or_else(|| {
+                set.as_ref()
+                    .and_then(|_| by_label(kinds::MACHINE_DEPLOYMENT, keys::DEPLOYMENT_NAME))
+            })
             .or_else(|| set.as_ref().map(|set| Reference::new(&kinds::MACHINE_SET, set)))
             .or_else(|| meta.owner_of_kind(&kinds::MACHINE_POOL).cloned())
             .or_else(|| by_label(kinds::MACHINE_POOL, keys::POOL_NAME));
-        let other_owner = meta.controller().filter(|it| owner.is_none() && !it.kind.is_core()).cloned();
-        let is_orphan =
-            owner.is_some() && meta.controller().is_none() && meta.owners().all(|it| it.kind == kinds::CLUSTER);
+        let other_owner =
+            meta.controller().filter(|it| owner.is_none() && !it.kind.is_core()).cloned();
+        let is_orphan = owner.is_some()
+            && meta.controller().is_none()
+            && meta.owners().all(|it| it.kind == kinds::CLUSTER);
 
-        let part = |reference: Option<Reference>| match reference.filter(|reference| !reference.name.is_empty()) {
-            Some(reference) => self.store.lookup(&self.id.namespace, &reference).and_then(ProviderObject::parse),
+        let part = |reference: Option<Reference>| match reference
+            .filter(|reference| !reference.name.is_empty())
+        {
+            Some(reference) => {
+                self.store.lookup(&self.id.namespace, &reference).and_then(ProviderObject::parse)
+            }
             None => Lookup::Missing,
         };
         let mut config = resource.spec.bootstrap.config_ref.clone();
         if owner.as_ref().is_some_and(|owner| owner.kind == kinds::KCP) {
-            // This controller reads a KubeadmConfig of that name, whatever kind the reference gives.
+            // This controller reads a KubeadmConfig of that name, whatever kind the reference
+            // gives.
             config = config.map(|config| Reference::new(&kinds::KUBEADM_CONFIG, &config.name));
         }
-        let (config, infrastructure) = (part(config), part(resource.spec.infrastructure_ref.clone()));
+        let (config, infrastructure) =
+            (part(config), part(resource.spec.infrastructure_ref.clone()));
 
         let is_referenced = other_owner == self.control_plane;
-        let group = self.group(&owner.or(other_owner.clone()).unwrap_or(resource.object.reference()));
+        let group =
+            self.group(&owner.or(other_owner.clone()).unwrap_or(resource.object.reference()));
         if other_owner.is_some() && group.machines.is_empty() && !is_referenced {
             group.controller = ControllerKind::OtherOwner;
             // Nothing is lost where an object of no known role cannot be read.
@@ -167,7 +224,14 @@ impl Joining<'_> {
         }
         let ownership = if is_orphan { Ownership::Orphan } else { Ownership::Owned };
         let expects_node = resource.status.node.is_some() || runs_kubelet(group, &resource.meta);
-        group.machines.push(Machine { resource, ownership, set, config, infrastructure, expects_node });
+        group.machines.push(Machine {
+            resource,
+            ownership,
+            set,
+            config,
+            infrastructure,
+            expects_node,
+        });
     }
 
     fn set_of(&self, machine: &Meta, adopter: Option<Reference>) -> Option<Reference> {
@@ -187,14 +251,19 @@ fn runs_kubelet(group: &Group, machine: &Meta) -> bool {
     if group.provider() != Some(Provider::K0s) {
         return !group.reference.kind.is_external_etcd();
     }
-    let made_with = machine.annotation(k0s::CONFIG_COPY).and_then(|copy| serde_json::from_str(copy).ok());
+    let made_with =
+        machine.annotation(k0s::CONFIG_COPY).and_then(|copy| serde_json::from_str(copy).ok());
     let asked_for = || json::take(&mut group.owner()?.written_spec(), k0s::CONFIG_AT);
     made_with.or_else(asked_for).is_none_or(|config| k0s::runs_kubelet(&config))
 }
 
 /// For each object without a controller, the first candidate that selects it.
-fn adopters<'a, S>(candidates: impl Iterator<Item = &'a Owner>, objects: &[Resource<S>]) -> Vec<Option<Reference>> {
-    let orphans = objects.iter().enumerate().filter(|(_, object)| object.meta.controller().is_none());
+fn adopters<'a, S>(
+    candidates: impl Iterator<Item = &'a Owner>,
+    objects: &[Resource<S>],
+) -> Vec<Option<Reference>> {
+    let orphans =
+        objects.iter().enumerate().filter(|(_, object)| object.meta.controller().is_none());
     let orphans = ByLabel::new(orphans.map(|(at, orphan)| (&orphan.meta.labels, at)));
     let mut adopters = vec![None; objects.len()];
     for candidate in candidates.filter(|candidate| !candidate.spec.selector.is_empty()) {

@@ -94,12 +94,17 @@ impl Machine {
 
     /// Whether it has come up: with a Node, or with its infrastructure where it is to have none.
     pub fn has_joined(&self) -> bool {
-        self.has_node() || (!self.expects_node && self.status.infrastructure_provisioned == Some(true))
+        self.has_node()
+            || (!self.expects_node && self.status.infrastructure_provisioned == Some(true))
     }
 
     /// What the Machine runs, once it has a Node.
     pub fn running_version(&self) -> Option<&str> {
-        if self.has_node() { self.status.kubelet_version.as_deref().or(self.version()) } else { None }
+        if self.has_node() {
+            self.status.kubelet_version.as_deref().or(self.version())
+        } else {
+            None
+        }
     }
 
     /// Its bootstrap config and its infrastructure machine, as far as they were found.
@@ -115,7 +120,8 @@ impl Machine {
 
     /// How many replacements in a row a control plane remediated before it made this one.
     pub fn failed_predecessors(&self) -> u32 {
-        RemediationRecord::in_annotation(&self.meta, keys::REMEDIATION_FOR).map_or(0, |record| record.retry_count)
+        RemediationRecord::in_annotation(&self.meta, keys::REMEDIATION_FOR)
+            .map_or(0, |record| record.retry_count)
     }
 
     pub fn is_control_plane(&self) -> bool {
@@ -123,12 +129,15 @@ impl Machine {
     }
 
     pub fn is_updating_in_place(&self) -> bool {
-        self.meta.is_annotated(keys::UPDATE_IN_PROGRESS) || self.meta.has_pending_hook(keys::UPDATE_MACHINE)
+        self.meta.is_annotated(keys::UPDATE_IN_PROGRESS)
+            || self.meta.has_pending_hook(keys::UPDATE_MACHINE)
     }
 
     /// Whether an annotation asks for its deletion or its remediation.
     pub fn is_marked_to_go(&self) -> bool {
-        [keys::DELETE_MACHINE, keys::REMEDIATE_MACHINE].iter().any(|key| self.meta.is_annotated(key))
+        [keys::DELETE_MACHINE, keys::REMEDIATE_MACHINE]
+            .iter()
+            .any(|key| self.meta.is_annotated(key))
     }
 
     /// A Machine with no status at all, as after a restore, may well be running.
@@ -145,16 +154,20 @@ impl Machine {
         if !self.has_node() {
             return self.has_joined() && !self.is_deleting();
         }
-        let summary =
-            [conditions::AVAILABLE, conditions::READY].into_iter().find_map(|name| self.status.condition(name));
+        let summary = [conditions::AVAILABLE, conditions::READY]
+            .into_iter()
+            .find_map(|name| self.status.condition(name));
         !self.is_deleting() && summary.is_none_or(|condition| condition.is_true())
     }
 
-    /// An owner marks what it deletes for a health check. An unhealthy Machine that a rollout deletes has no such mark.
+    /// An owner marks what it deletes for a health check. An unhealthy Machine that a rollout
+    /// deletes has no such mark.
     pub fn is_being_remediated(&self) -> bool {
         let marks = [reason::MACHINE_DELETING, reason::REMEDIATION_IN_PROGRESS];
-        let mut conditions = self.status.all_conditions().filter(|it| it.name == conditions::OWNER_REMEDIATED);
-        self.is_deleting() && conditions.any(|it| it.is_true() || marks.contains(&it.reason.as_str()))
+        let mut conditions =
+            self.status.all_conditions().filter(|it| it.name == conditions::OWNER_REMEDIATED);
+        self.is_deleting()
+            && conditions.any(|it| it.is_true() || marks.contains(&it.reason.as_str()))
     }
 
     /// Whether its controller has found the current Machine not to be up to date.

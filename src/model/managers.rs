@@ -35,13 +35,18 @@ struct Owned {
     elements: HashMap<String, Owned>,
 }
 
-/// The entries of `managedFields`, without those that write the status. Empty where they cannot be read.
+/// The entries of `managedFields`, without those that write the status. Empty where they cannot be
+/// read.
 pub fn entries(object: &Object) -> Vec<Entry> {
     all_entries(object).into_iter().filter(|entry| entry.subresource != "status").collect()
 }
 
 pub fn last_status_write(object: &Object) -> Option<Timestamp> {
-    all_entries(object).into_iter().filter(|entry| entry.subresource == "status").filter_map(|entry| entry.time).max()
+    all_entries(object)
+        .into_iter()
+        .filter(|entry| entry.subresource == "status")
+        .filter_map(|entry| entry.time)
+        .max()
 }
 
 fn all_entries(object: &Object) -> Vec<Entry> {
@@ -51,7 +56,10 @@ fn all_entries(object: &Object) -> Vec<Entry> {
         metadata: Option<Box<Holder>>,
         managed_fields: Vec<Entry>,
     }
-    let metadata = serde_json::from_slice::<Holder>(&object.json).unwrap_or_default().metadata.unwrap_or_default();
+    let metadata = serde_json::from_slice::<Holder>(&object.json)
+        .unwrap_or_default()
+        .metadata
+        .unwrap_or_default();
     metadata.managed_fields
 }
 
@@ -64,10 +72,11 @@ impl Entry {
         self.operation == "Apply"
     }
 
-    /// Whether a controller wrote it. One that names no field manager goes by its binary, which kubebuilder calls
-    /// `manager`. Only controllers set owners.
+    /// Whether a controller wrote it. One that names no field manager goes by its binary, which
+    /// kubebuilder calls `manager`. Only controllers set owners.
     pub fn is_controllers(&self) -> bool {
-        let sets_owners = !self.is_apply() && self.fields["f:metadata"].get("f:ownerReferences").is_some();
+        let sets_owners =
+            !self.is_apply() && self.fields["f:metadata"].get("f:ownerReferences").is_some();
         self.manager.starts_with("capi-") || self.manager == "manager" || sets_owners
     }
 
@@ -83,9 +92,11 @@ impl Entry {
         self.reach(path) == path.0.len()
     }
 
-    /// How many steps of `path` the entry's fields follow. Owning a list whole reaches all below it.
+    /// How many steps of `path` the entry's fields follow. Owning a list whole reaches all below
+    /// it.
     pub fn reach(&self, path: &Path) -> usize {
-        let mut owned = self.owned.get_or_init(|| Owned { is_whole: false, ..Owned::of(&self.fields) });
+        let mut owned =
+            self.owned.get_or_init(|| Owned { is_whole: false, ..Owned::of(&self.fields) });
         for (depth, step) in path.0.iter().enumerate() {
             if owned.is_whole {
                 break;
@@ -105,9 +116,13 @@ impl Owned {
             if let Some(field) = member.strip_prefix("f:") {
                 owned.fields.insert(field.to_owned(), Self::of(below));
             }
-            let keys: Value =
-                member.strip_prefix("k:").and_then(|it| serde_json::from_str(it).ok()).unwrap_or_default();
-            for name in ["name", "key", "conditionType", "path"].iter().filter_map(|key| keys[key].as_str()) {
+            let keys: Value = member
+                .strip_prefix("k:")
+                .and_then(|it| serde_json::from_str(it).ok())
+                .unwrap_or_default();
+            for name in
+                ["name", "key", "conditionType", "path"].iter().filter_map(|key| keys[key].as_str())
+            {
                 owned.elements.entry(name.to_owned()).or_insert_with(|| Self::of(below));
             }
         }
@@ -117,7 +132,9 @@ impl Owned {
     fn below(&self, step: &Step) -> Option<&Self> {
         match step {
             Step::Field(name) => self.fields.get(name),
-            Step::Key(name) => self.fields.get(name).or_else(|| self.elements.get(lists::unnumbered(name))),
+            Step::Key(name) => {
+                self.fields.get(name).or_else(|| self.elements.get(lists::unnumbered(name)))
+            }
             Step::Index(_) => None,
         }
     }

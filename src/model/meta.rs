@@ -37,7 +37,8 @@ struct OwnerReference {
 impl Meta {
     /// The fields that can be read, so that a malformed object still finds its group.
     pub(super) fn salvage(metadata: &[u8]) -> Self {
-        let mut fields: serde_json::Map<String, Value> = decode::section("metadata", metadata).unwrap_or_default();
+        let mut fields: serde_json::Map<String, Value> =
+            decode::section("metadata", metadata).unwrap_or_default();
         fields.retain(|name, field| Self::deserialize(serde_json::json!({name: field})).is_ok());
         Self::deserialize(fields).unwrap_or_default()
     }
@@ -63,10 +64,14 @@ impl Meta {
     }
 
     pub fn controller(&self) -> Option<&Reference> {
-        self.owner_references.iter().find(|reference| reference.controller == Some(true)).map(|found| &found.owner)
+        self.owner_references
+            .iter()
+            .find(|reference| reference.controller == Some(true))
+            .map(|found| &found.owner)
     }
 
     pub fn has_pending_hook(&self, hook: &str) -> bool {
-        self.annotation(keys::PENDING_HOOKS).is_some_and(|hooks| hooks.split(',').any(|name| name.trim() == hook))
+        self.annotation(keys::PENDING_HOOKS)
+            .is_some_and(|hooks| hooks.split(',').any(|name| name.trim() == hook))
     }
 }

@@ -1,4 +1,5 @@
-//! A typed view of the store, joined into Clusters. v1beta1 is lifted to v1beta2 here, apart from the kubeadm config.
+//! A typed view of the store, joined into Clusters. v1beta1 is lifted to v1beta2 here, apart from
+//! the kubeadm config.
 
 mod below;
 mod by_label;
@@ -35,7 +36,9 @@ pub use extension::Extension;
 pub use extract::extract;
 pub use fleet::Fleet;
 pub use git_ops::{GitOpsOwner, Tool as GitOpsTool};
-pub use group::{ControllerKind, DeletionOrder, Group, GroupSpec, MachineSet, Owner, ReferenceDetails};
+pub use group::{
+    ControllerKind, DeletionOrder, Group, GroupSpec, MachineSet, Owner, ReferenceDetails,
+};
 pub use health_check::{ConditionRule, HealthCheck};
 pub use machine::{Machine, MachineSpec, Ownership};
 pub use meta::Meta;

@@ -12,7 +12,8 @@ use crate::schema::references::Reference;
 use crate::store::{Gap, Object};
 use crate::tree::json;
 
-/// A template, or an object cloned from one, of any provider. Its spec and status are parsed when asked for.
+/// A template, or an object cloned from one, of any provider. Its spec and status are parsed when
+/// asked for.
 #[derive(Debug)]
 pub struct ProviderObject {
     pub object: Arc<Object>,
@@ -21,7 +22,8 @@ pub struct ProviderObject {
 
 impl ProviderObject {
     pub(super) fn parse(object: &Arc<Object>) -> Result<Self, Gap> {
-        let meta = section("metadata", &object.sections.metadata).map_err(|fault| object.malformed(fault))?;
+        let meta = section("metadata", &object.sections.metadata)
+            .map_err(|fault| object.malformed(fault))?;
         Ok(Self { object: object.clone(), meta })
     }
 
@@ -37,8 +39,8 @@ impl ProviderObject {
         serde_json::from_slice(spec).map_err(|error| self.object.malformed(error))
     }
 
-    /// What a bootstrap config or its template gives a Machine, if it is of one of the other known providers: with
-    /// their defaults, and without what their controllers add.
+    /// What a bootstrap config or its template gives a Machine, if it is of one of the other known
+    /// providers: with their defaults, and without what their controllers add.
     pub fn known_config(&self) -> Option<Result<Value, Gap>> {
         let provider = Provider::of_config(&self.object.kind)?;
         Some(self.config_as_read_by(provider, Reading::Rewritten).map(|mut config| {
@@ -58,7 +60,9 @@ impl ProviderObject {
 
     /// A provider may shape its status as it likes; one that does not fit says nothing.
     pub fn status(&self) -> Status {
-        section("status", &self.object.sections.status).map(|read| Status::new(read, &self.object)).unwrap_or_default()
+        section("status", &self.object.sections.status)
+            .map(|read| Status::new(read, &self.object))
+            .unwrap_or_default()
     }
 
     pub fn cloned_from(&self) -> Option<Reference> {
@@ -67,7 +71,11 @@ impl ProviderObject {
 }
 
 /// The config in a provider's control plane, bootstrap config or template.
-pub(super) fn provider_config(provider: Provider, object: &Object, reading: Reading) -> Result<Value, Gap> {
+pub(super) fn provider_config(
+    provider: Provider,
+    object: &Object,
+    reading: Reading,
+) -> Result<Value, Gap> {
     let mut whole = object.value()?;
     // A list may have given it.
     json::set(&mut whole, "apiVersion", object.api_version.as_str());

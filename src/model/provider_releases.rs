@@ -12,13 +12,17 @@ use crate::store::{Scope, Store};
 use crate::tree::json;
 
 pub fn detect(store: &Store) -> Providers {
-    let installed =
-        |provider| stated(store, provider).or_else(|| is_in_use(store, provider).then(|| traced(store, provider)));
+    let installed = |provider| {
+        stated(store, provider)
+            .or_else(|| is_in_use(store, provider).then(|| traced(store, provider)))
+    };
     Vec::from_iter(Provider::ALL.into_iter().filter_map(installed)).into()
 }
 
 pub fn are_stated(store: &Store) -> bool {
-    Provider::ALL.into_iter().all(|provider| !is_in_use(store, provider) || stated(store, provider).is_some())
+    Provider::ALL
+        .into_iter()
+        .all(|provider| !is_in_use(store, provider) || stated(store, provider).is_some())
 }
 
 fn is_in_use(store: &Store, provider: Provider) -> bool {
@@ -27,17 +31,29 @@ fn is_in_use(store: &Store, provider: Provider) -> bool {
 
 fn stated(store: &Store, provider: Provider) -> Option<InstalledProvider> {
     let facts = provider.facts();
-    let is_named = |object: &Value, field| json::text(object, field).is_some_and(|name| name.contains(facts.name));
-    let containers: Vec<Value> = facts.labels.iter().flat_map(|label| managers(store, label)).collect();
+    let is_named = |object: &Value, field| {
+        json::text(object, field).is_some_and(|name| name.contains(facts.name))
+    };
+    let containers: Vec<Value> =
+        facts.labels.iter().flat_map(|label| managers(store, label)).collect();
     let inventory = values(store, &kinds::PROVIDER)
         .filter(|it| it["type"] == "ControlPlaneProvider" && is_named(it, "providerName"))
         .map(|it| it["version"].clone());
-    let of_turtles = values(store, &kinds::TURTLES_PROVIDER).filter(|it| it["spec"]["type"] == "controlPlane");
+    let of_turtles =
+        values(store, &kinds::TURTLES_PROVIDER).filter(|it| it["spec"]["type"] == "controlPlane");
     let operator = (values(store, &kinds::CONTROL_PLANE_PROVIDER).chain(of_turtles))
-        .filter(|it| is_named(it, if json::get(it, "spec.name").is_some() { "spec.name" } else { "metadata.name" }))
+        .filter(|it| {
+            is_named(
+                it,
+                if json::get(it, "spec.name").is_some() { "spec.name" } else { "metadata.name" },
+            )
+        })
         .map(|it| it["status"]["installedVersion"].clone());
     let sources: [(Vec<Value>, _); 3] = [
-        (containers.iter().filter_map(|it| image_tag(it, facts.image)).collect(), ReleaseSource::ControllerImage),
+        (
+            containers.iter().filter_map(|it| image_tag(it, facts.image)).collect(),
+            ReleaseSource::ControllerImage,
+        ),
         (inventory.collect(), ReleaseSource::ProviderInventory),
         (operator.collect(), ReleaseSource::Operator),
     ];
@@ -63,19 +79,25 @@ fn image_tag(container: &Value, name: &str) -> Option<Value> {
 /// What the controller left on the objects tells the oldest release that it can be.
 fn traced(store: &Store, provider: Provider) -> InstalledProvider {
     let unstated = InstalledProvider::unstated(provider);
-    let by_conditions = provider.since(ProviderBehavior::WritesUpToDate).filter(|_| writes_up_to_date(store, provider));
+    let by_conditions = provider
+        .since(ProviderBehavior::WritesUpToDate)
+        .filter(|_| writes_up_to_date(store, provider));
     let min = by_api_version(store, provider).max(by_conditions).unwrap_or(unstated.releases.min);
     InstalledProvider { releases: ProviderReleases { min, ..unstated.releases }, ..unstated }
 }
 
 fn by_api_version(store: &Store, provider: Provider) -> Option<ProviderRelease> {
-    let has_v1beta2 = store.of_kind(&provider.facts().control_plane).any(|object| object.api() == Some(Api::V1beta2));
+    let has_v1beta2 = store
+        .of_kind(&provider.facts().control_plane)
+        .any(|object| object.api() == Some(Api::V1beta2));
     provider.since(ProviderBehavior::ServesV1beta2).filter(|_| has_v1beta2)
 }
 
 fn writes_up_to_date(store: &Store, provider: Provider) -> bool {
     Fleet::new(store, &Scope::default()).clusters().any(|cluster| {
         let group = cluster.control_plane().filter(|group| group.provider() == Some(provider));
-        group.is_some_and(|group| group.machines.iter().any(|it| it.status.condition(conditions::UP_TO_DATE).is_some()))
+        group.is_some_and(|group| {
+            group.machines.iter().any(|it| it.status.condition(conditions::UP_TO_DATE).is_some())
+        })
     })
 }

@@ -1,4 +1,5 @@
-//! What a control plane notes of a remediation, in two annotations. Upstream: `RemediationData` in `remediation.go`.
+//! What a control plane notes of a remediation, in two annotations. Upstream: `RemediationData` in
+//! `remediation.go`.
 
 use jiff::Timestamp;
 use serde::Deserialize;

@@ -28,7 +28,8 @@ pub trait Spec: DeserializeOwned + Default {
     }
 }
 
-/// An object of a kind that rules read. Parts that could not be parsed are empty, and `fault` says why.
+/// An object of a kind that rules read. Parts that could not be parsed are empty, and `fault` says
+/// why.
 #[derive(Debug)]
 pub struct Resource<S> {
     pub object: Arc<Object>,
@@ -49,10 +50,16 @@ impl<S: Spec> Resource<S> {
             faults.push(fault);
             Meta::salvage(&sections.metadata)
         });
-        let typed = |spec| typed_spec(&object.kind, object.api(), spec).map_err(|(at, fault)| format!("{at}: {fault}"));
+        let typed = |spec| {
+            typed_spec(&object.kind, object.api(), spec)
+                .map_err(|(at, fault)| format!("{at}: {fault}"))
+        };
         let spec: S = or_note(section("spec", &sections.spec).and_then(typed), &mut faults);
         faults.extend(spec.lacks(&object.kind).map(|field| format!("it has no spec.{field}")));
-        let status = or_note(section("status", &sections.status).map(|read| Status::new(read, object)), &mut faults);
+        let status = or_note(
+            section("status", &sections.status).map(|read| Status::new(read, object)),
+            &mut faults,
+        );
         let fault = faults.first().map(|fault| object.malformed(fault));
         Self { object: object.clone(), meta, spec, status, fault }
     }
@@ -76,7 +83,8 @@ impl<S> Resource<S> {
     /// What this object's API version calls the dotted v1beta2 `field`.
     pub fn field_name(&self, field: &str) -> String {
         let (kind, api) = (&self.object.kind, self.object.api());
-        let own = Provider::of_control_plane(kind).and_then(|provider| provider.field_name(api, field));
+        let own =
+            Provider::of_control_plane(kind).and_then(|provider| provider.field_name(api, field));
         own.unwrap_or_else(|| convert::field_in(kind, api, field))
     }
 
@@ -88,7 +96,8 @@ impl<S> Resource<S> {
         self.meta.deleted.is_some()
     }
 
-    /// Whether the status may describe an earlier spec. Other providers need not record what they observed.
+    /// Whether the status may describe an earlier spec. Other providers need not record what they
+    /// observed.
     pub fn is_stale(&self) -> bool {
         match (self.meta.generation, self.status.observed_generation) {
             (Some(generation), Some(observed)) => generation != observed,
@@ -99,9 +108,11 @@ impl<S> Resource<S> {
 
     /// The condition, unless it was set for an earlier spec.
     pub fn fresh_condition(&self, name: &str) -> Option<&Condition> {
-        self.status.condition(name).filter(|condition| match (condition.observed_generation, self.meta.generation) {
-            (Some(observed), Some(generation)) => observed == generation,
-            _ => !self.is_stale(),
+        self.status.condition(name).filter(|condition| {
+            match (condition.observed_generation, self.meta.generation) {
+                (Some(observed), Some(generation)) => observed == generation,
+                _ => !self.is_stale(),
+            }
         })
     }
 
@@ -123,7 +134,11 @@ fn or_note<T: Default>(result: Result<T, String>, faults: &mut Vec<String>) -> T
     result.map_err(|fault| faults.push(fault)).unwrap_or_default()
 }
 
-pub(super) fn typed_spec<S: Spec>(kind: &GroupKind, api: Option<Api>, mut spec: Value) -> Result<S, WrongField> {
+pub(super) fn typed_spec<S: Spec>(
+    kind: &GroupKind,
+    api: Option<Api>,
+    mut spec: Value,
+) -> Result<S, WrongField> {
     if spec.is_null() {
         return Ok(S::default());
     }

@@ -142,23 +142,41 @@ struct FailureDomain {
 
 impl Status {
     pub(super) fn new(mut written: Written, object: &Object) -> Self {
-        let is_old_layout =
-            written.v1beta2.is_some() || object.kind.is_upstream() && object.api() == Some(Api::V1beta1);
+        let is_old_layout = written.v1beta2.is_some()
+            || object.kind.is_upstream() && object.api() == Some(Api::V1beta1);
         let newer = *written.v1beta2.take().unwrap_or_default();
-        let older = *written.deprecated.take().and_then(|deprecated| deprecated.v1beta1).unwrap_or_default();
-        let (conditions, legacy_conditions) =
-            if is_old_layout { (newer.conditions, written.conditions) } else { (written.conditions, older.conditions) };
+        let older = *written
+            .deprecated
+            .take()
+            .and_then(|deprecated| deprecated.v1beta1)
+            .unwrap_or_default();
+        let (conditions, legacy_conditions) = if is_old_layout {
+            (newer.conditions, written.conditions)
+        } else {
+            (written.conditions, older.conditions)
+        };
         let initialization = written.initialization.unwrap_or_default();
         let filled = |text: Option<String>| text.filter(|text| !text.is_empty());
         let node = written.node_ref.and_then(|node| filled(node.name));
-        let failures = [written.failure_message, older.failure_message, written.failure_reason, older.failure_reason];
+        let failures = [
+            written.failure_message,
+            older.failure_message,
+            written.failure_reason,
+            older.failure_reason,
+        ];
         let domains: Vec<(String, bool)> = match written.failure_domains {
-            Some(FailureDomains::List(list)) => list.into_iter().map(|it| (it.name, it.control_plane)).collect(),
-            Some(FailureDomains::Map(map)) => map.into_iter().map(|(name, it)| (name, it.control_plane)).collect(),
+            Some(FailureDomains::List(list)) => {
+                list.into_iter().map(|it| (it.name, it.control_plane)).collect()
+            }
+            Some(FailureDomains::Map(map)) => {
+                map.into_iter().map(|(name, it)| (name, it.control_plane)).collect()
+            }
             None => Vec::new(),
         };
         Self {
-            observed_generation: written.observed_generation.or_else(|| observed_by_conditions(&conditions, object)),
+            observed_generation: written
+                .observed_generation
+                .or_else(|| observed_by_conditions(&conditions, object)),
             conditions,
             legacy_conditions,
             failure: failures.into_iter().find_map(filled),
@@ -170,17 +188,30 @@ impl Status {
             replicas: written.replicas,
             ready_replicas: written.ready_replicas,
             available_replicas: written.available_replicas,
-            up_to_date_replicas: written.up_to_date_replicas.or(written.updated_replicas).or(newer.up_to_date_replicas),
+            up_to_date_replicas: written
+                .up_to_date_replicas
+                .or(written.updated_replicas)
+                .or(newer.up_to_date_replicas),
             worker_replicas: written.workers.or(newer.workers).and_then(|workers| workers.replicas),
-            control_plane_replicas: written.control_plane.or(newer.control_plane).and_then(|it| it.replicas),
+            control_plane_replicas: written
+                .control_plane
+                .or(newer.control_plane)
+                .and_then(|it| it.replicas),
             version: filled(written.version).or(filled(written.current_version)),
             versions: written.versions,
             auto_upgrade_version: filled(written.auto_upgrade_version),
             ready: written.ready,
             latest_model_applied: written.latest_model_applied,
-            control_plane_initialized: initialization.control_plane_initialized.or(written.initialized),
-            infrastructure_provisioned: initialization.infrastructure_provisioned.or(written.infrastructure_ready),
-            failure_domains: domains.into_iter().filter_map(|(name, takes_them)| takes_them.then_some(name)).collect(),
+            control_plane_initialized: initialization
+                .control_plane_initialized
+                .or(written.initialized),
+            infrastructure_provisioned: initialization
+                .infrastructure_provisioned
+                .or(written.infrastructure_ready),
+            failure_domains: domains
+                .into_iter()
+                .filter_map(|(name, takes_them)| takes_them.then_some(name))
+                .collect(),
         }
     }
 
@@ -206,8 +237,11 @@ impl Status {
     /// The condition from the list that drives the decisions of `release`.
     pub fn deciding(&self, name: &str, release: Release) -> Option<&Condition> {
         let prefers_legacy = release.api() == Api::V1beta1 && !self.legacy_conditions.is_empty();
-        let list =
-            if prefers_legacy || self.conditions.is_empty() { &self.legacy_conditions } else { &self.conditions };
+        let list = if prefers_legacy || self.conditions.is_empty() {
+            &self.legacy_conditions
+        } else {
+            &self.conditions
+        };
         list.iter().find(|condition| condition.name == name)
     }
 
@@ -221,12 +255,18 @@ impl Status {
     }
 }
 
-/// A provider may name the generation in its conditions alone. It keeps `Paused` fresh even while it does nothing else.
+/// A provider may name the generation in its conditions alone. It keeps `Paused` fresh even while
+/// it does nothing else.
 fn observed_by_conditions(conditions: &[Condition], object: &Object) -> Option<i64> {
     if object.kind.is_upstream() {
         return None;
     }
     let of_work = conditions.iter().filter(|condition| condition.name != conditions::PAUSED);
-    let generations = of_work.filter_map(|condition| condition.observed_generation).filter(|it| *it > 0);
-    if Service::of(&object.kind).renews_every_condition { generations.min() } else { generations.max() }
+    let generations =
+        of_work.filter_map(|condition| condition.observed_generation).filter(|it| *it > 0);
+    if Service::of(&object.kind).renews_every_condition {
+        generations.min()
+    } else {
+        generations.max()
+    }
 }

@@ -20,7 +20,8 @@ struct Bounds {
 }
 
 impl Bounds {
-    /// A trace stays on an object that its controller no longer writes, so only an active one sets an upper bound.
+    /// A trace stays on an object that its controller no longer writes, so only an active one sets
+    /// an upper bound.
     fn note(&mut self, trace: Trace, is_active: bool) {
         let (first, last_series) = trace.left_by();
         self.at_least = self.at_least.max(Some(first));
@@ -37,7 +38,10 @@ impl Bounds {
 
     fn read_status<S>(&mut self, resource: &Resource<S>, is_active: bool) {
         let is_v1beta2 = resource.object.api() == Some(Api::V1beta2)
-            || resource.meta.annotation(keys::CONVERSION_DATA).is_some_and(|data| data.contains("/v1beta2\""));
+            || resource
+                .meta
+                .annotation(keys::CONVERSION_DATA)
+                .is_some_and(|data| data.contains("/v1beta2\""));
         let traces = [
             (Trace::V1beta2, is_v1beta2),
             (Trace::NewStyleConditions, !resource.status.conditions.is_empty()),
@@ -48,7 +52,8 @@ impl Bounds {
     }
 }
 
-/// Narrows `outer` for the provider that installs `kind`. Traces lag behind an upgrade, so the newest one wins.
+/// Narrows `outer` for the provider that installs `kind`. Traces lag behind an upgrade, so the
+/// newest one wins.
 pub fn narrow(store: &Store, kind: &GroupKind, outer: Releases) -> Releases {
     let mut bounds = Bounds::default();
     for cluster in Fleet::new(store, &Scope::default()).clusters() {
@@ -76,21 +81,34 @@ fn read_core(cluster: &Cluster, bounds: &mut Bounds) {
     }
     for machine in cluster.machines() {
         bounds.read_status(machine, false);
-        bounds.note_all([(Trace::UpdatingCondition, machine.status.condition(conditions::UPDATING).is_some())], false);
+        bounds.note_all(
+            [(Trace::UpdatingCondition, machine.status.condition(conditions::UPDATING).is_some())],
+            false,
+        );
     }
 }
 
 fn read_control_plane(cluster: &Cluster, bounds: &mut Bounds) {
-    let group = cluster.control_plane().filter(|group| group.controller == ControllerKind::KubeadmControlPlane);
+    let group = cluster
+        .control_plane()
+        .filter(|group| group.controller == ControllerKind::KubeadmControlPlane);
     let Some((group, kcp)) = group.zip(group.and_then(Group::owner)) else { return };
     let is_active = is_active(cluster, kcp);
     bounds.read_status(kcp, is_active);
-    let owned =
-        || group.machines.iter().filter(|machine| machine.ownership == Ownership::Owned && machine.fault.is_none());
+    let owned = || {
+        group
+            .machines
+            .iter()
+            .filter(|machine| machine.ownership == Ownership::Owned && machine.fault.is_none())
+    };
     for machine in owned() {
         let annotation = machine.meta.annotation(keys::CLUSTER_CONFIGURATION);
         let is_marked = annotation.is_some_and(|text| text.contains(ANNOTATION_MARKER));
-        let writers = machine.config.found().map(|config| managers::entries(&config.object)).unwrap_or_default();
+        let writers = machine
+            .config
+            .found()
+            .map(|config| managers::entries(&config.object))
+            .unwrap_or_default();
         let traces = [
             (Trace::CleanupHook, machine.meta.is_annotated(keys::KCP_CLEANUP_HOOK)),
             (Trace::V1beta1Annotation, annotation.is_some() && !is_marked),
@@ -99,12 +117,15 @@ fn read_control_plane(cluster: &Cluster, bounds: &mut Bounds) {
                 Trace::KubeadmLabelsCondition,
                 machine.status.condition(conditions::NODE_KUBEADM_LABELS_AND_TAINTS_SET).is_some(),
             ),
-            (Trace::MetadataManager, writers.iter().any(|it| it.manager == "capi-kubeadmcontrolplane-metadata")),
+            (
+                Trace::MetadataManager,
+                writers.iter().any(|it| it.manager == "capi-kubeadmcontrolplane-metadata"),
+            ),
         ];
         bounds.note_all(traces, is_active && !has_only_legacy_conditions(kcp));
     }
-    let has_no_annotation =
-        owned().next().is_some() && owned().all(|it| !it.meta.is_annotated(keys::CLUSTER_CONFIGURATION));
+    let has_no_annotation = owned().next().is_some()
+        && owned().all(|it| !it.meta.is_annotated(keys::CLUSTER_CONFIGURATION));
     if has_no_annotation && kcp.object.api() == Some(Api::V1beta2) {
         bounds.note(Trace::NoAnnotation, is_active);
     }

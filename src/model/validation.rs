@@ -14,7 +14,8 @@ use crate::tree::json;
 
 pub fn check_spec(kind: &GroupKind, manifest: &Value) -> Result<(), WrongField> {
     traced::<Meta>("metadata", &manifest["metadata"])?;
-    let (api, spec) = (json::text(manifest, "apiVersion").and_then(Api::of), manifest["spec"].clone());
+    let (api, spec) =
+        (json::text(manifest, "apiVersion").and_then(Api::of), manifest["spec"].clone());
     if *kind == kinds::CLUSTER {
         typed_spec::<ClusterSpec>(kind, api, spec)?;
     } else if *kind == kinds::MACHINE {

@@ -12,8 +12,8 @@ use super::reach::Reached;
 use super::stand_ins::StandIns;
 use super::{avoidable, effects, outcome, stale_image};
 use crate::analysis::{
-    Analysis, Change, ClusterAnalysis, ClusterForecast, Code, Compared, Edit, Effect, Finding, Forecast, Key, Severity,
-    Subject, Totals,
+    Analysis, Change, ClusterAnalysis, ClusterForecast, Code, Compared, Edit, Effect, Finding,
+    Forecast, Key, Severity, Subject, Totals,
 };
 use crate::model::{Cluster, Fleet};
 use crate::rules::Options;
@@ -45,7 +45,10 @@ pub struct Pass<'a> {
 impl<'a> Pass<'a> {
     /// `cluster` is as the admitted edits leave it.
     pub fn of(cluster: &Cluster, reached: Vec<Reached<'a>>, deletions: &Deletions) -> Self {
-        let ranges = cluster.groups.iter().filter_map(|it| Some((it.reference.clone(), super::autoscaler_range(it)?)));
+        let ranges = cluster
+            .groups
+            .iter()
+            .filter_map(|it| Some((it.reference.clone(), super::autoscaler_range(it)?)));
         Self {
             loss: deletions.loss(cluster, &reached),
             autoscalers: ranges.collect(),
@@ -62,29 +65,46 @@ impl Plan<'_> {
         let clusters: Vec<ClusterForecast> =
             pairs.map(|((before, after), pass)| self.cluster(before, after, pass)).collect();
 
-        let used: HashSet<*const Admitted> =
-            passes.iter().flat_map(|pass| &pass.reached).map(|it| std::ptr::from_ref(it.admitted)).collect();
+        let used: HashSet<*const Admitted> = passes
+            .iter()
+            .flat_map(|pass| &pass.reached)
+            .map(|it| std::ptr::from_ref(it.admitted))
+            .collect();
         let (used, mut unused): (Vec<&Admitted>, Vec<_>) =
             self.edits.iter().partition(|it| used.contains(&std::ptr::from_ref(*it)));
         // What no Cluster in a narrowed scope uses may well be another's.
-        let elsewhere = if self.scope.is_narrowed() { std::mem::take(&mut unused).len() } else { 0 };
-        let count = |test: fn(&Admission) -> bool| used.iter().chain(&unused).filter(|it| test(&it.admission)).count();
+        let elsewhere =
+            if self.scope.is_narrowed() { std::mem::take(&mut unused).len() } else { 0 };
+        let count = |test: fn(&Admission) -> bool| {
+            used.iter().chain(&unused).filter(|it| test(&it.admission)).count()
+        };
         let refused_creations = admission::refused_creations(self.options, self.proposal);
-        let refused_deletions: HashSet<_> = passes.iter().filter_map(|pass| pass.loss.class.as_ref()).collect();
+        let refused_deletions: HashSet<_> =
+            passes.iter().filter_map(|pass| pass.loss.class.as_ref()).collect();
         let totals = Totals {
-            refused: count(Admission::is_refused) + refused_creations.len() + refused_deletions.len(),
+            refused: count(Admission::is_refused)
+                + refused_creations.len()
+                + refused_deletions.len(),
             may_be_refused: count(Admission::may_be_refused),
             skipped_objects: self.proposal.skipped_objects + elsewhere,
             ..self.totals(&clusters, &passes)
         };
 
-        let own =
-            self.proposal.findings.iter().cloned().chain(unused.iter().filter_map(|it| it.finding(Subject::Fleet)));
+        let own = self
+            .proposal
+            .findings
+            .iter()
+            .cloned()
+            .chain(unused.iter().filter_map(|it| it.finding(Subject::Fleet)));
         // What could not be seen before the change limits the comparison too.
-        let old = before.findings.iter().map(|it| Compared { finding: it.clone(), is_preexisting: true });
+        let old =
+            before.findings.iter().map(|it| Compared { finding: it.clone(), is_preexisting: true });
         let new = marked(&before.findings, after.findings).filter(|it| !it.is_preexisting);
-        let findings = old.chain(new).chain(own.chain(refused_creations).map(Compared::new)).collect();
-        let edits = unused.iter().flat_map(|it| it.edit.fields.iter().map(|field| effects::outside_groups(it, field)));
+        let findings =
+            old.chain(new).chain(own.chain(refused_creations).map(Compared::new)).collect();
+        let edits = unused
+            .iter()
+            .flat_map(|it| it.edit.fields.iter().map(|field| effects::outside_groups(it, field)));
         Forecast {
             at: before.at,
             installation: before.installation,
@@ -102,21 +122,40 @@ impl Plan<'_> {
             clusters_changed: clusters.iter().filter(|cluster| cluster.is_changed()).count(),
             clusters_added: created.iter().filter(|object| object.kind == kinds::CLUSTER).count(),
             clusters_deleted: passes.iter().filter(|pass| pass.loss.is_whole).count(),
-            added: passes.iter().flat_map(|pass| &pass.reached).map(effects::machines_of_new_entry).sum(),
+            added: passes
+                .iter()
+                .flat_map(|pass| &pass.reached)
+                .map(effects::machines_of_new_entry)
+                .sum(),
             new_objects: new_objects.clone(),
             deleted_objects: deleted.iter().map(|it| proposal::title(&it.object)).collect(),
             assumptions: assumptions.clone(),
             ..Totals::default()
         };
-        clusters.iter().flat_map(|cluster| cluster.outcomes.values()).for_each(|outcome| totals.add(outcome));
+        clusters
+            .iter()
+            .flat_map(|cluster| cluster.outcomes.values())
+            .for_each(|outcome| totals.add(outcome));
         totals
     }
 
-    fn cluster(&self, before: &ClusterAnalysis, after: ClusterAnalysis, pass: &Pass) -> ClusterForecast {
+    fn cluster(
+        &self,
+        before: &ClusterAnalysis,
+        after: ClusterAnalysis,
+        pass: &Pass,
+    ) -> ClusterForecast {
         let Pass { reached, loss, .. } = pass;
-        let verdicts_before = before.machines().map(|machine| (machine.name.clone(), machine.verdict())).collect();
-        let stays = |it: &Finding| !loss.is_whole && it.subject.group().is_none_or(|it| !loss.groups.contains(it));
-        let findings = self.findings_that_would_hold(before, after.findings).into_iter().filter(stays).collect();
+        let verdicts_before =
+            before.machines().map(|machine| (machine.name.clone(), machine.verdict())).collect();
+        let stays = |it: &Finding| {
+            !loss.is_whole && it.subject.group().is_none_or(|it| !loss.groups.contains(it))
+        };
+        let findings = self
+            .findings_that_would_hold(before, after.findings)
+            .into_iter()
+            .filter(stays)
+            .collect();
         let mut forecast = ClusterForecast {
             findings: marked(&before.findings, findings).collect(),
             id: after.id,
@@ -130,8 +169,11 @@ impl Plan<'_> {
             edits: HashMap::new(),
             steps: Vec::new(),
         };
-        let admitted = reached.chunk_by(|a, b| std::ptr::eq(a.admitted, b.admitted)).map(|same| same[0].admitted);
-        let mut own: Vec<Finding> = admitted.filter_map(|admitted| admitted.finding(Subject::Cluster)).collect();
+        let admitted = reached
+            .chunk_by(|a, b| std::ptr::eq(a.admitted, b.admitted))
+            .map(|same| same[0].admitted);
+        let mut own: Vec<Finding> =
+            admitted.filter_map(|admitted| admitted.finding(Subject::Cluster)).collect();
         match self.proposal.routes.as_ref().and_then(|routes| routes.get(&forecast.id)) {
             Some(route) if reached.iter().all(|it| it.admitted.admission.lasts()) => {
                 forecast.steps = route.steps.clone();
@@ -139,7 +181,12 @@ impl Plan<'_> {
             }
             Some(_) => {}
             None => {
-                forecast.edits = effects::edits(reached, &forecast.groups, &forecast.verdicts_before, self.options.now);
+                forecast.edits = effects::edits(
+                    reached,
+                    &forecast.groups,
+                    &forecast.verdicts_before,
+                    self.options.now,
+                );
                 add_new_groups(before, &mut forecast);
                 add_deletions(loss, &mut forecast);
             }
@@ -152,22 +199,40 @@ impl Plan<'_> {
         forecast
     }
 
-    fn findings_that_would_hold(&self, before: &ClusterAnalysis, after: Vec<Finding>) -> Vec<Finding> {
+    fn findings_that_would_hold(
+        &self,
+        before: &ClusterAnalysis,
+        after: Vec<Finding>,
+    ) -> Vec<Finding> {
         // On a route, the specs are never at the goal while the Machines are as they are now.
         if self.proposal.goes_step_by_step() {
             return before.findings.clone();
         }
-        // These compare specs with what a controller did, and no controller has seen the changed ones.
-        const OBSERVED: [Code; 5] =
-            [Code::ControllerDisagrees, Code::RolloutLoop, Code::StaleStatus, Code::Stalled, Code::StartupLoop];
+        // These compare specs with what a controller did, and no controller has seen the changed
+        // ones.
+        const OBSERVED: [Code; 5] = [
+            Code::ControllerDisagrees,
+            Code::RolloutLoop,
+            Code::StaleStatus,
+            Code::Stalled,
+            Code::StartupLoop,
+        ];
         // A loop that is an error follows from the spec alone.
-        let is_observed = |it: &Finding| OBSERVED.contains(&it.code) && it.severity != Severity::Error;
+        let is_observed =
+            |it: &Finding| OBSERVED.contains(&it.code) && it.severity != Severity::Error;
         let observed = before.findings.iter().filter(|finding| is_observed(finding)).cloned();
         // What could not be seen before the change is not seen after it.
         let found_again: HashSet<Key> = after.iter().map(Finding::identity).collect();
-        let unseen =
-            before.findings.iter().filter(|it| it.code == Code::Unreadable && !found_again.contains(&it.identity()));
-        after.into_iter().filter(|finding| !is_observed(finding)).chain(observed).chain(unseen.cloned()).collect()
+        let unseen = before
+            .findings
+            .iter()
+            .filter(|it| it.code == Code::Unreadable && !found_again.contains(&it.identity()));
+        after
+            .into_iter()
+            .filter(|finding| !is_observed(finding))
+            .chain(observed)
+            .chain(unseen.cloned())
+            .collect()
     }
 
     fn avoidable(&self, forecast: &ClusterForecast) -> Vec<Finding> {
@@ -175,18 +240,27 @@ impl Plan<'_> {
             return Vec::new();
         }
         match self.proposal.releases {
-            Some(target) => {
-                avoidable::by_other_release(forecast, &self.fleet.cluster(&forecast.id), self.options, target)
-            }
-            None => forecast.groups.iter().filter_map(|group| avoidable::by_other_edit(forecast, group)).collect(),
+            Some(target) => avoidable::by_other_release(
+                forecast,
+                &self.fleet.cluster(&forecast.id),
+                self.options,
+                target,
+            ),
+            None => forecast
+                .groups
+                .iter()
+                .filter_map(|group| avoidable::by_other_edit(forecast, group))
+                .collect(),
         }
     }
 }
 
 fn marked(before: &[Finding], after: Vec<Finding>) -> impl Iterator<Item = Compared> {
-    let before: HashMap<Key, &Finding> = before.iter().map(|finding| (finding.identity(), finding)).collect();
+    let before: HashMap<Key, &Finding> =
+        before.iter().map(|finding| (finding.identity(), finding)).collect();
     after.into_iter().map(move |finding| {
-        let is_preexisting = before.get(&finding.identity()).is_some_and(|earlier| !finding.is_worse_than(earlier));
+        let is_preexisting =
+            before.get(&finding.identity()).is_some_and(|earlier| !finding.is_worse_than(earlier));
         // What the change brings has lasted no time.
         let since = if before.contains_key(&finding.identity()) { finding.since } else { None };
         Compared { finding: finding.since(since), is_preexisting }
@@ -196,7 +270,11 @@ fn marked(before: &[Finding], after: Vec<Finding>) -> impl Iterator<Item = Compa
 fn add_new_groups(before: &ClusterAnalysis, forecast: &mut ClusterForecast) {
     let known: HashSet<_> = before.groups.iter().map(|group| &group.reference).collect();
     for group in forecast.groups.iter().filter(|group| !known.contains(&group.reference)) {
-        let replicas = Difference::new(Path::dotted("spec.replicas"), None, group.desired_replicas.map(Value::from));
+        let replicas = Difference::new(
+            Path::dotted("spec.replicas"),
+            None,
+            group.desired_replicas.map(Value::from),
+        );
         let edit = Edit {
             object: group.reference.clone(),
             change: Change::new(replicas, Sensitivity::Core),
@@ -209,7 +287,9 @@ fn add_new_groups(before: &ClusterAnalysis, forecast: &mut ClusterForecast) {
 
 /// Whatever else is edited of a deleted group has no effect.
 fn add_deletions(loss: &Loss, forecast: &mut ClusterForecast) {
-    forecast.edits.retain(|group, _| group.as_ref().is_none_or(|group| !loss.groups.contains(group)));
+    forecast
+        .edits
+        .retain(|group, _| group.as_ref().is_none_or(|group| !loss.groups.contains(group)));
     for (group, edit) in &loss.edits {
         forecast.edits.entry(group.clone()).or_default().push(edit.clone());
     }

@@ -1,5 +1,5 @@
-//! What goes with the objects that a change deletes. They stay in the store, so that their groups are still told and a
-//! replaced template can still be compared with its successor.
+//! What goes with the objects that a change deletes. They stay in the store, so that their groups
+//! are still told and a replaced template can still be compared with its successor.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -43,10 +43,12 @@ pub struct Loss {
 
 impl<'a> Deletions<'a> {
     pub fn of(proposal: &'a Proposal, edits: &'a [Admitted]) -> Self {
-        let left_out = proposal.deleted.iter().map(|Deletion { object, file }| (object, file, None));
+        let left_out =
+            proposal.deleted.iter().map(|Deletion { object, file }| (object, file, None));
         // A template that is made anew under its name is as good as edited.
-        let remade =
-            edits.iter().filter(|it| matches!(it.admission, Admission::Remade) && !it.edit.live.kind.is_template());
+        let remade = edits.iter().filter(|it| {
+            matches!(it.admission, Admission::Remade) && !it.edit.live.kind.is_template()
+        });
         let note = "The update is refused, so the applier deletes the object and makes it anew";
         let all = left_out.chain(remade.map(|it| (&it.edit.live, &it.edit.file, Some(note))));
         let entry = |(object, file, note): (&'a Arc<Object>, &'a Option<String>, _)| {
@@ -60,12 +62,16 @@ impl<'a> Deletions<'a> {
         let mut loss = Loss::default();
         if let Some(edit) = self.edit(&cluster.namespace, &cluster.reference()) {
             loss.groups.extend(cluster.groups.iter().map(|group| group.reference.clone()));
-            let goes_too = Deleted { file: edit.file.as_ref(), note: Some("It goes with its Cluster") };
-            loss.edits.extend(loss.groups.iter().map(|group| (Some(group.clone()), goes_too.edit(group))));
+            let goes_too =
+                Deleted { file: edit.file.as_ref(), note: Some("It goes with its Cluster") };
+            loss.edits.extend(
+                loss.groups.iter().map(|group| (Some(group.clone()), goes_too.edit(group))),
+            );
             loss.edits.push((None, edit));
             return Loss { is_whole: true, ..loss };
         }
-        let entry = reached.iter().find(|it| it.admitted.admission.lasts() && effects::removes_entry(it));
+        let entry =
+            reached.iter().find(|it| it.admitted.admission.lasts() && effects::removes_entry(it));
         for group in &cluster.groups {
             match self.of_group(cluster, group, entry) {
                 Some(edit) => {
@@ -83,17 +89,26 @@ impl<'a> Deletions<'a> {
         self.by_object.get(&(namespace, object.clone())).map(|deleted| deleted.edit(object))
     }
 
-    /// The deletion that takes the group's Machines with it. `entry` is an edit that removes workers from the topology.
+    /// The deletion that takes the group's Machines with it. `entry` is an edit that removes
+    /// workers from the topology.
     fn of_group(&self, cluster: &Cluster, group: &Group, entry: Option<&Reached>) -> Option<Edit> {
         let nodes = group.spec().filter(|_| group.controller == ControllerKind::Pool);
         let nodes = nodes.and_then(|spec| spec.template.spec.infrastructure_ref.as_ref());
-        if let Some(edit) = [&group.reference].into_iter().chain(nodes).find_map(|it| self.edit(&cluster.namespace, it))
+        if let Some(edit) = [&group.reference]
+            .into_iter()
+            .chain(nodes)
+            .find_map(|it| self.edit(&cluster.namespace, it))
         {
             return Some(edit);
         }
-        // Upstream: `reconcileMachineDeployments` and `reconcileMachinePools` in `reconcile_state.go`.
-        let owner = group.owner().filter(|owner| owner.meta.label(keys::TOPOLOGY_OWNED).is_some())?;
-        let left = Deleted { file: entry?.admitted.edit.file.as_ref(), note: Some("Its entry leaves the topology") };
+        // Upstream: `reconcileMachineDeployments` and `reconcileMachinePools` in
+        // `reconcile_state.go`.
+        let owner =
+            group.owner().filter(|owner| owner.meta.label(keys::TOPOLOGY_OWNED).is_some())?;
+        let left = Deleted {
+            file: entry?.admitted.edit.file.as_ref(),
+            note: Some("Its entry leaves the topology"),
+        };
         (!group.is_in_topology() && !owner.is_deleting()).then(|| left.edit(&group.reference))
     }
 
@@ -105,7 +120,8 @@ impl<'a> Deletions<'a> {
                  it, or name another.",
                 group.reference
             );
-            loss.findings.push(Finding::of_group(Code::TemplateMissing, group, says).about(template));
+            loss.findings
+                .push(Finding::of_group(Code::TemplateMissing, group, says).about(template));
             loss.edits.push((Some(group.reference.clone()), edit));
         }
     }
@@ -114,21 +130,34 @@ impl<'a> Deletions<'a> {
     fn others_in_use(&self, cluster: &Cluster, loss: &mut Loss) {
         let mut in_use = |namespace: &str, object: &Reference, code, consequence: &str| {
             let edit = self.edit(namespace, object)?;
-            let says = format!("{object} would be deleted while the Cluster uses it. {consequence}.");
+            let says =
+                format!("{object} would be deleted while the Cluster uses it. {consequence}.");
             loss.findings.push(Finding::new(code, Subject::Cluster, says).about(object));
-            loss.edits
-                .push((None, if code == Code::Refused { Edit { effect: Effect::Refused, ..edit } } else { edit }));
+            loss.edits.push((
+                None,
+                if code == Code::Refused { Edit { effect: Effect::Refused, ..edit } } else { edit },
+            ));
             Some((namespace.to_owned(), object.clone()))
         };
-        if let Some(infrastructure) = cluster.resource().and_then(|it| it.spec.infrastructure_ref.as_ref()) {
-            let consequence = "Its provider then takes down the network and the endpoint that it made";
+        if let Some(infrastructure) =
+            cluster.resource().and_then(|it| it.spec.infrastructure_ref.as_ref())
+        {
+            let consequence =
+                "Its provider then takes down the network and the endpoint that it made";
             in_use(&cluster.namespace, infrastructure, Code::InfrastructureNotReady, consequence);
         }
         let Some((namespace, name)) = cluster.class_name() else { return };
         // Upstream: `ValidateDelete` in `core/webhooks/admission/clusterclass.go`.
-        let refused = in_use(namespace, &Reference::new(&kinds::CLUSTER_CLASS, name), Code::Refused, "That is refused");
+        let refused = in_use(
+            namespace,
+            &Reference::new(&kinds::CLUSTER_CLASS, name),
+            Code::Refused,
+            "That is refused",
+        );
         if !self.by_object.is_empty() {
-            for template in cluster.class().found().into_iter().flat_map(|class| class.spec.templates()) {
+            for template in
+                cluster.class().found().into_iter().flat_map(|class| class.spec.templates())
+            {
                 in_use(
                     namespace,
                     &template.reference,
@@ -143,7 +172,11 @@ impl<'a> Deletions<'a> {
 
 impl Deleted<'_> {
     fn edit(self, object: &Reference) -> Edit {
-        let name = Difference::new(Path::dotted("metadata.name"), Some(Value::from(object.name.as_str())), None);
+        let name = Difference::new(
+            Path::dotted("metadata.name"),
+            Some(Value::from(object.name.as_str())),
+            None,
+        );
         let change = Change { note: self.note, ..Change::new(name, Sensitivity::Core) };
         Edit { object: object.clone(), change, effect: Effect::Delete, file: self.file.cloned() }
     }

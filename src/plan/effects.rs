@@ -8,7 +8,9 @@ use serde_json::Value;
 use super::admission::{Admission, Admitted, Refusal};
 use super::proposal::FieldEdit;
 use super::reach::{EditTarget, Reached};
-use crate::analysis::{Change, Edit, Effect, GroupAnalysis, Judgement, MachineAnalysis, Reason, ReasonCode, Verdict};
+use crate::analysis::{
+    Change, Edit, Effect, GroupAnalysis, Judgement, MachineAnalysis, Reason, ReasonCode, Verdict,
+};
 use crate::rules::topology::desired::TopologyField;
 use crate::rules::{self, FieldRole};
 use crate::schema::kinds::{self, GroupKind};
@@ -33,7 +35,8 @@ pub fn edits(
     before: &HashMap<String, Verdict>,
     now: Timestamp,
 ) -> HashMap<Option<Reference>, Vec<Edit>> {
-    let groups: HashMap<&Reference, &GroupAnalysis> = groups.iter().map(|group| (&group.reference, group)).collect();
+    let groups: HashMap<&Reference, &GroupAnalysis> =
+        groups.iter().map(|group| (&group.reference, group)).collect();
     let edited = Paths::of(reached.iter().filter_map(|it| in_config(&it.field.difference.path)));
     let mut verdicts: HashMap<&Reference, Verdicts> = HashMap::new();
     let mut edits: HashMap<_, Vec<Edit>> = HashMap::new();
@@ -43,9 +46,11 @@ pub fn edits(
         }
         for (reference, target) in targets {
             let Some(group) = groups.get(reference) else { continue };
-            let verdicts = verdicts.entry(reference).or_insert_with(|| Verdicts::of(group, before, &edited));
-            let edit =
-                edit(admitted, field, |change| on_group(&admitted.edit.live.kind, change, *target, verdicts, now));
+            let verdicts =
+                verdicts.entry(reference).or_insert_with(|| Verdicts::of(group, before, &edited));
+            let edit = edit(admitted, field, |change| {
+                on_group(&admitted.edit.live.kind, change, *target, verdicts, now)
+            });
             edits.entry(Some(reference.clone())).or_default().push(edit);
         }
     }
@@ -73,16 +78,29 @@ pub fn outside_groups(admitted: &Admitted, field: &FieldEdit) -> Edit {
 fn edit(admitted: &Admitted, field: &FieldEdit, effect: impl FnOnce(&Change) -> Noted) -> Edit {
     let change = Change::new(field.difference.clone(), Sensitivity::of(&admitted.edit.live.kind));
     let (effect, note) = match (&admitted.admission, field.uncertainty) {
-        (Admission::Refused(Refusal::LikelyImmutableTemplate), _) if change.path().is_under("spec.template.spec") => (
-            Effect::Refused,
-            Some("most providers refuse this, and any other gives it to future Machines only; use a new name"),
-        ),
+        (Admission::Refused(Refusal::LikelyImmutableTemplate), _)
+            if change.path().is_under("spec.template.spec") =>
+        {
+            (
+                Effect::Refused,
+                Some(
+                    "most providers refuse this, and any other gives it to future Machines only; use a new name",
+                ),
+            )
+        }
         (Admission::Refused(_), _) => (Effect::Refused, None),
         (_, Some(why)) => (Effect::NotPredicted, Some(why.words())),
-        (Admission::Reverted, None) => (Effect::NotPredicted, Some("the topology controller will revert it")),
+        (Admission::Reverted, None) => {
+            (Effect::NotPredicted, Some("the topology controller will revert it"))
+        }
         (_, None) => effect(&change),
     };
-    let is_unexpanded = field.difference.to.as_ref().and_then(Value::as_str).is_some_and(|text| text.contains("${"));
+    let is_unexpanded = field
+        .difference
+        .to
+        .as_ref()
+        .and_then(Value::as_str)
+        .is_some_and(|text| text.contains("${"));
     let note = note.or(is_unexpanded.then_some("${…} is taken as it stands"));
     Edit {
         object: admitted.edit.live.reference(),
@@ -92,24 +110,42 @@ fn edit(admitted: &Admitted, field: &FieldEdit, effect: impl FnOnce(&Change) -> 
     }
 }
 
-fn on_group(kind: &GroupKind, change: &Change, target: EditTarget, verdicts: &Verdicts, now: Timestamp) -> Noted {
+fn on_group(
+    kind: &GroupKind,
+    change: &Change,
+    target: EditTarget,
+    verdicts: &Verdicts,
+    now: Timestamp,
+) -> Noted {
     match (target, target.role()) {
         (_, Some(FieldRole::Replicas)) => (Effect::Scale, None),
         (_, Some(FieldRole::Propagated | FieldRole::Setting)) => (Effect::InPlace, None),
-        (_, Some(FieldRole::LaterMachines)) => (Effect::FutureOnly, Some("its provider does not compare it")),
+        (_, Some(FieldRole::LaterMachines)) => {
+            (Effect::FutureOnly, Some("its provider does not compare it"))
+        }
         (EditTarget::Rendered(FieldRole::Compared(code)), _) if verdicts.codes.contains(&code) => {
             (Effect::Replace, None)
         }
         (_, Some(FieldRole::Compared(code))) => on_compared_field(change, code, verdicts, now),
-        (EditTarget::Owner(_) | EditTarget::Rendered(_) | EditTarget::Topology(TopologyField::Providers), _) => {
-            PROVIDER_DECIDES
-        }
+        (
+            EditTarget::Owner(_)
+            | EditTarget::Rendered(_)
+            | EditTarget::Topology(TopologyField::Providers),
+            _,
+        ) => PROVIDER_DECIDES,
         (EditTarget::Template, _) => on_template(kind, change),
-        (EditTarget::Topology(_) | EditTarget::ProviderObject | EditTarget::Class, _) => (Effect::NotPredicted, None),
+        (EditTarget::Topology(_) | EditTarget::ProviderObject | EditTarget::Class, _) => {
+            (Effect::NotPredicted, None)
+        }
     }
 }
 
-fn on_compared_field(change: &Change, code: ReasonCode, verdicts: &Verdicts, now: Timestamp) -> Noted {
+fn on_compared_field(
+    change: &Change,
+    code: ReasonCode,
+    verdicts: &Verdicts,
+    now: Timestamp,
+) -> Noted {
     if code == ReasonCode::Version && verdicts.are_met_in_place {
         return (Effect::InPlace, Some("its provider updates the Machines where they are"));
     }
@@ -124,25 +160,31 @@ fn on_compared_field(change: &Change, code: ReasonCode, verdicts: &Verdicts, now
     }
     let time = change.difference.to.as_ref().and_then(|to| to.as_str()?.parse::<Timestamp>().ok());
     match code {
-        ReasonCode::RolloutAfter if time >= Some(now) => (Effect::Replace, Some("once that time has come")),
+        ReasonCode::RolloutAfter if time >= Some(now) => {
+            (Effect::Replace, Some("once that time has come"))
+        }
         ReasonCode::RolloutAfter | ReasonCode::CertificateExpiry => (Effect::InPlace, None),
         ReasonCode::KubeadmConfig if change.path().has_field("dns") => {
             (Effect::InPlace, Some("CoreDNS is updated in the workload cluster"))
         }
-        ReasonCode::InfrastructureTemplate if change.path().is_under("spec.infrastructureRef") => {
-            (Effect::InPlace, Some("this old field counts only while machineTemplate names no template"))
-        }
+        ReasonCode::InfrastructureTemplate if change.path().is_under("spec.infrastructureRef") => (
+            Effect::InPlace,
+            Some("this old field counts only while machineTemplate names no template"),
+        ),
         _ => (Effect::FutureOnly, None),
     }
 }
 
 fn on_template(kind: &GroupKind, change: &Change) -> Noted {
     let is_passed_on = match roles::mutability(kind) {
-        Mutability::Mutable { in_place } => in_place.iter().any(|field| change.path().has_field(field)),
+        Mutability::Mutable { in_place } => {
+            in_place.iter().any(|field| change.path().has_field(field))
+        }
         Mutability::Immutable | Mutability::LikelyImmutable => false,
     };
     // An infrastructure cluster is made from its template, and patched.
-    if is_passed_on || kind.kind.ends_with("ClusterTemplate") || change.path().is_under("metadata") {
+    if is_passed_on || kind.kind.ends_with("ClusterTemplate") || change.path().is_under("metadata")
+    {
         return (Effect::InPlace, None);
     }
     (Effect::FutureOnly, Some("a new template name would roll the Machines"))
@@ -172,7 +214,9 @@ pub fn removes_entry(reached: &Reached) -> bool {
 /// The replicas of a worker's entry that the edit adds whole.
 pub fn machines_of_new_entry(reached: &Reached) -> usize {
     let Difference { op, to, .. } = &reached.field.difference;
-    let entry = to.as_ref().filter(|_| *op == Op::Add && reached.admitted.admission.lasts() && is_entry(reached));
+    let entry = to
+        .as_ref()
+        .filter(|_| *op == Op::Add && reached.admitted.admission.lasts() && is_entry(reached));
     entry.map_or(0, |entry| entry["replicas"].as_u64().unwrap_or(1).min(u32::MAX.into()) as usize)
 }
 
@@ -189,15 +233,22 @@ struct Verdicts {
 
 impl Verdicts {
     fn of<'a>(group: &'a GroupAnalysis, before: &HashMap<String, Verdict>, edited: &Paths) -> Self {
-        let config = |it: &'a MachineAnalysis| Some((it, CONFIGS.iter().find_map(|code| it.judgement.reason(*code))?));
+        let config = |it: &'a MachineAnalysis| {
+            Some((it, CONFIGS.iter().find_map(|code| it.judgement.reason(*code))?))
+        };
         let configs = || group.machines.iter().filter_map(config);
         let judgements = || group.machines.iter().map(|it| &it.judgement).chain(&group.judgement);
-        let is_unedited = |reason: &Reason| !reason.changes.iter().any(|change| edited.overlaps(&change.path().0));
+        let is_unedited = |reason: &Reason| {
+            !reason.changes.iter().any(|change| edited.overlaps(&change.path().0))
+        };
         Self {
             codes: judgements().flat_map(|it| &it.reasons).map(|reason| reason.code()).collect(),
-            config_differences: Paths::of(configs().flat_map(|(_, reason)| &reason.changes).map(|it| &it.path().0[..])),
-            has_unedited_difference: configs()
-                .any(|(machine, reason)| before.get(&machine.name) != Some(&Verdict::Outdated) && is_unedited(reason)),
+            config_differences: Paths::of(
+                configs().flat_map(|(_, reason)| &reason.changes).map(|it| &it.path().0[..]),
+            ),
+            has_unedited_difference: configs().any(|(machine, reason)| {
+                before.get(&machine.name) != Some(&Verdict::Outdated) && is_unedited(reason)
+            }),
             have_unknown: judgements().any(|it| it.verdict() == Verdict::Unknown),
             are_met_in_place: judgements().any(Judgement::is_met_in_place),
             are_recomputed: rules::controller_for(&group.reference.kind).is_recomputed(),
@@ -208,9 +259,10 @@ impl Verdicts {
         if !CONFIGS.contains(&code) {
             return self.codes.contains(&code);
         }
-        // The first Machine can be explained by its init section when the edit was to the join section, and a
-        // provider's field by its name in a later API version.
-        let may_be_elsewhere = code == ReasonCode::BootstrapConfig || path.has_field("joinConfiguration");
+        // The first Machine can be explained by its init section when the edit was to the join
+        // section, and a provider's field by its name in a later API version.
+        let may_be_elsewhere =
+            code == ReasonCode::BootstrapConfig || path.has_field("joinConfiguration");
         self.config_differences.overlaps(in_config(path).unwrap_or_default())
             || (self.has_unedited_difference && may_be_elsewhere)
     }
@@ -240,6 +292,7 @@ impl Paths {
 
     /// Whether `path` leads to one of them, or one of them to it.
     fn overlaps(&self, path: &[Step]) -> bool {
-        self.starts.contains(path) || (0..path.len()).any(|length| self.whole.contains(&path[..length]))
+        self.starts.contains(path)
+            || (0..path.len()).any(|length| self.whole.contains(&path[..length]))
     }
 }

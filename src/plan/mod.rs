@@ -1,5 +1,6 @@
-//! What a change would do. Every kind of plan is a proposal, and all go one way: the API server admits the edits, the
-//! topology controller passes them on, the rules analyse the result, and that is compared with the analysis before.
+//! What a change would do. Every kind of plan is a proposal, and all go one way: the API server
+//! admits the edits, the topology controller passes them on, the rules analyse the result, and that
+//! is compared with the analysis before.
 
 mod admission;
 mod avoidable;
@@ -31,7 +32,12 @@ use made::{controller_reference, made};
 use proposal::Proposal;
 use stand_ins::StandIns;
 
-pub fn forecast(fleet: &Fleet, scope: &Scope, options: &Options, proposal: &Proposal) -> Result<Forecast> {
+pub fn forecast(
+    fleet: &Fleet,
+    scope: &Scope,
+    options: &Options,
+    proposal: &Proposal,
+) -> Result<Forecast> {
     let stand_ins = StandIns::for_unseen_machines(fleet, options, proposal.kind)?;
     let before = analyse_before(fleet, scope, options, &stand_ins, proposal.kind);
 
@@ -57,15 +63,25 @@ pub fn forecast(fleet: &Fleet, scope: &Scope, options: &Options, proposal: &Prop
         ..options.clone()
     };
     let mut after = rules::analyse(&fleet.in_store(&store, scope), &changed_options, &unknowns);
-    accounts.into_iter().zip(&mut after.clusters).for_each(|(account, cluster)| account.add_to(cluster));
+    accounts
+        .into_iter()
+        .zip(&mut after.clusters)
+        .for_each(|(account, cluster)| account.add_to(cluster));
 
-    let plan = compare::Plan { fleet, scope, options, proposal, edits: &edits, stand_ins: &stand_ins };
+    let plan =
+        compare::Plan { fleet, scope, options, proposal, edits: &edits, stand_ins: &stand_ins };
     let forecast = plan.compare(before, after, passes);
     Ok(if proposal.kind == PlanKind::Base { base::without_a_server(forecast) } else { forecast })
 }
 
 /// Where Machines that should have been read were not, their stand-ins hide no gap.
-fn analyse_before(fleet: &Fleet, scope: &Scope, options: &Options, stand_ins: &StandIns, kind: PlanKind) -> Analysis {
+fn analyse_before(
+    fleet: &Fleet,
+    scope: &Scope,
+    options: &Options,
+    stand_ins: &StandIns,
+    kind: PlanKind,
+) -> Analysis {
     let as_seen = || rules::analyse(fleet, options, &Unknowns::new());
     if stand_ins.is_empty() {
         return as_seen();

@@ -64,8 +64,12 @@ pub struct Index<'a> {
 
 impl<'a> Index<'a> {
     pub fn of(edits: &'a [Admitted<'a>]) -> Self {
-        let mut index =
-            Self { edits, by_object: HashMap::new(), by_cluster: HashMap::new(), class_templates: HashMap::new() };
+        let mut index = Self {
+            edits,
+            by_object: HashMap::new(),
+            by_cluster: HashMap::new(),
+            class_templates: HashMap::new(),
+        };
         for (at, admitted @ Admitted { edit, .. }) in edits.iter().enumerate() {
             index.by_object.insert((&edit.live.namespace, edit.live.reference()), at);
             edit.cluster.iter().for_each(|id| index.by_cluster.entry(id).or_default().push(at));
@@ -78,21 +82,27 @@ impl<'a> Index<'a> {
 
     pub fn reach(&self, cluster: &Cluster) -> Vec<Reached<'a>> {
         let groups = Groups::of(cluster);
-        let mut own: BTreeSet<usize> = self.by_cluster.get(&cluster.id()).into_iter().flatten().copied().collect();
+        let mut own: BTreeSet<usize> =
+            self.by_cluster.get(&cluster.id()).into_iter().flatten().copied().collect();
         let infrastructure = cluster.resource().and_then(|it| it.spec.infrastructure_ref.as_ref());
         let named = groups.by_object.keys().copied().chain(infrastructure);
         own.extend(named.filter_map(|object| self.find(&cluster.namespace, object)));
         if let Some((namespace, name)) = cluster.class_name() {
             own.extend(self.find(namespace, &Reference::new(&kinds::CLUSTER_CLASS, name)));
             match groups.class.found() {
-                Some(class) => {
-                    own.extend(class.resource.spec.templates().filter_map(|it| self.find(namespace, &it.reference)))
-                }
+                Some(class) => own.extend(
+                    class
+                        .resource
+                        .spec
+                        .templates()
+                        .filter_map(|it| self.find(namespace, &it.reference)),
+                ),
                 None => own.extend(self.class_templates.get(namespace).into_iter().flatten()),
             }
         }
-        let fields =
-            own.into_iter().flat_map(|at| self.edits[at].edit.fields.iter().map(move |field| (&self.edits[at], field)));
+        let fields = own.into_iter().flat_map(|at| {
+            self.edits[at].edit.fields.iter().map(move |field| (&self.edits[at], field))
+        });
         fields
             .map(|(admitted, field)| Reached {
                 admitted,
@@ -109,7 +119,8 @@ impl<'a> Index<'a> {
 
 /// The topology's own copies are labelled.
 fn may_be_class_template(Admitted { edit, .. }: &Admitted) -> bool {
-    edit.live.kind.is_template() && edit.before["metadata"]["labels"].get(keys::TOPOLOGY_OWNED).is_none()
+    edit.live.kind.is_template()
+        && edit.before["metadata"]["labels"].get(keys::TOPOLOGY_OWNED).is_none()
 }
 
 /// A Cluster's groups by what they name.
@@ -123,15 +134,22 @@ struct Groups<'a> {
 
 impl<'a> Groups<'a> {
     fn of(cluster: &'a Cluster) -> Self {
-        let named = |(namespace, name)| cluster.store().lookup(namespace, &Reference::new(&kinds::CLUSTER_CLASS, name));
+        let named = |(namespace, name)| {
+            cluster.store().lookup(namespace, &Reference::new(&kinds::CLUSTER_CLASS, name))
+        };
         let class = cluster.class_name().map_or(Lookup::Missing, named).and_then(Class::of);
-        let mut groups = Self { cluster, class, by_object: HashMap::new(), by_entry: HashMap::new() };
+        let mut groups =
+            Self { cluster, class, by_object: HashMap::new(), by_entry: HashMap::new() };
         for group in &cluster.groups {
-            for object in group.spec().into_iter().flat_map(|spec| spec.templates()).chain([&group.reference]) {
+            for object in
+                group.spec().into_iter().flat_map(|spec| spec.templates()).chain([&group.reference])
+            {
                 groups.by_object.entry(object).or_default().push(group);
             }
             let entry = cluster.topology().and_then(|topology| topology.entry(group));
-            groups.by_entry.extend(entry.map(|entry| ((group.controller, entry.name.as_str()), group)));
+            groups
+                .by_entry
+                .extend(entry.map(|entry| ((group.controller, entry.name.as_str()), group)));
         }
         groups
     }
@@ -140,17 +158,30 @@ impl<'a> Groups<'a> {
         let (edit, object) = (admitted.edit, admitted.edit.live.reference());
         let mut reached: Vec<(&Group, EditTarget)> = Vec::new();
         if edit.live.namespace == self.cluster.namespace {
-            let target = |group: &Group| match (group.reference == object, object.kind.is_template()) {
-                (true, _) => EditTarget::Owner(rules::role_in_owner(&object.kind, &edit.after, path)),
-                (false, false) if path.is_under("spec") => EditTarget::ProviderObject,
-                (false, _) => EditTarget::Template,
-            };
-            reached.extend(self.by_object.get(&object).into_iter().flatten().map(|group| (*group, target(group))));
+            let target =
+                |group: &Group| match (group.reference == object, object.kind.is_template()) {
+                    (true, _) => {
+                        EditTarget::Owner(rules::role_in_owner(&object.kind, &edit.after, path))
+                    }
+                    (false, false) if path.is_under("spec") => EditTarget::ProviderObject,
+                    (false, _) => EditTarget::Template,
+                };
+            reached.extend(
+                self.by_object
+                    .get(&object)
+                    .into_iter()
+                    .flatten()
+                    .map(|group| (*group, target(group))),
+            );
         }
         if object.kind == kinds::CLUSTER
             && let Some(field) = rules::role_in_topology(&edit.after, path)
         {
-            reached.extend(self.in_topology(field, path).into_iter().map(|group| (group, EditTarget::Topology(field))));
+            reached.extend(
+                self.in_topology(field, path)
+                    .into_iter()
+                    .map(|group| (group, EditTarget::Topology(field))),
+            );
         }
         let is_class_level = object.kind == kinds::CLUSTER_CLASS || may_be_class_template(admitted);
         if reached.is_empty()
@@ -173,11 +204,22 @@ impl<'a> Groups<'a> {
         if let Some((kind, name)) = worker_entry(path, "spec.topology.workers") {
             return Vec::from_iter(self.by_entry.get(&(kind, name)).copied());
         }
-        if matches!(field, TopologyField::Setting | TopologyField::Entry) { Vec::new() } else { managed.collect() }
+        if matches!(field, TopologyField::Setting | TopologyField::Entry) {
+            Vec::new()
+        } else {
+            managed.collect()
+        }
     }
 
-    /// Whether the field at `path` of the ClusterClass, or of one of its templates, goes into the group.
-    fn is_rendered_from(&self, object: &Reference, path: &Path, topology: &Topology, group: &Group) -> bool {
+    /// Whether the field at `path` of the ClusterClass, or of one of its templates, goes into the
+    /// group.
+    fn is_rendered_from(
+        &self,
+        object: &Reference,
+        path: &Path,
+        topology: &Topology,
+        group: &Group,
+    ) -> bool {
         let worker_class = topology.entry(group).map_or("", |entry| &entry.class);
         if !path.is_under("spec") {
             return false;
@@ -191,7 +233,11 @@ impl<'a> Groups<'a> {
         }
         let Some(class) = self.class.found().map(|class| &class.resource) else { return true };
         if group.is_control_plane() {
-            return class.spec.control_plane.templates().any(|template| template.reference == *object);
+            return class
+                .spec
+                .control_plane
+                .templates()
+                .any(|template| template.reference == *object);
         }
         class
             .spec
@@ -202,7 +248,11 @@ impl<'a> Groups<'a> {
 
 /// The kind and the key of the element of `workers` that `path` leads into.
 fn worker_entry<'a>(path: &'a Path, workers: &str) -> Option<(ControllerKind, &'a str)> {
-    let lists = [("machineDeployments", ControllerKind::Deployment), ("machinePools", ControllerKind::Pool)];
-    let (list, kind) = lists.into_iter().find(|(list, _)| path.is_under(&format!("{workers}.{list}")))?;
+    let lists = [
+        ("machineDeployments", ControllerKind::Deployment),
+        ("machinePools", ControllerKind::Pool),
+    ];
+    let (list, kind) =
+        lists.into_iter().find(|(list, _)| path.is_under(&format!("{workers}.{list}")))?;
     if let Some(Step::Key(name)) = path.after(list)?.first() { Some((kind, name)) } else { None }
 }

@@ -1,5 +1,5 @@
-//! What follows for a Cluster's groups from the admitted edits, before any verdict is asked for: what its topology
-//! controller writes, and what cannot be worked out.
+//! What follows for a Cluster's groups from the admitted edits, before any verdict is asked for:
+//! what its topology controller writes, and what cannot be worked out.
 
 use std::collections::HashMap;
 
@@ -21,7 +21,8 @@ use crate::schema::references::Reference;
 use crate::store::{Object, Store};
 use crate::tree::{json, opaque};
 
-/// The objects that the topology controller writes for one Cluster, and the comparisons that are left open.
+/// The objects that the topology controller writes for one Cluster, and the comparisons that are
+/// left open.
 #[derive(Default)]
 pub struct Desired {
     pub objects: Vec<Object>,
@@ -43,13 +44,19 @@ pub struct Controller<'a> {
 }
 
 impl Controller<'_> {
-    /// `cluster` has the admitted edits. Those that its class renders are left with the groups that they end up in.
+    /// `cluster` has the admitted edits. Those that its class renders are left with the groups that
+    /// they end up in.
     pub fn reconcile(&self, cluster: &Cluster, reached: &mut [Reached]) -> Desired {
-        let mut rendering = rendering::render(cluster, reached, self.before, self.options, self.proposal);
+        let mut rendering =
+            rendering::render(cluster, reached, self.before, self.options, self.proposal);
         rendering.attribute(cluster, reached);
         let mut by_group: HashMap<&Reference, Vec<(&FieldEdit, EditTarget)>> = HashMap::new();
-        for Reached { field, groups, .. } in reached.iter().filter(|it| it.admitted.admission.lasts()) {
-            groups.iter().for_each(|(group, target)| by_group.entry(group).or_default().push((field, *target)));
+        for Reached { field, groups, .. } in
+            reached.iter().filter(|it| it.admitted.admission.lasts())
+        {
+            groups.iter().for_each(|(group, target)| {
+                by_group.entry(group).or_default().push((field, *target))
+            });
         }
         let mut desired = Desired::default();
         for group in &cluster.groups {
@@ -58,7 +65,9 @@ impl Controller<'_> {
             for (field, target) in by_group.remove(&group.reference).unwrap_or_default() {
                 steps.pass_on(field, target, rendering.failure.as_ref());
             }
-            for manifest in self.proposal.unnamed.iter().filter(|manifest| may_be_for(manifest, cluster, group)) {
+            for manifest in
+                self.proposal.unnamed.iter().filter(|manifest| may_be_for(manifest, cluster, group))
+            {
                 steps.leave_open(None, Unpredicted::Manifest(proposal::title(manifest)));
             }
             self.proposal.unpredicted.iter().for_each(|why| steps.leave_open(None, why.clone()));
@@ -72,7 +81,10 @@ impl Controller<'_> {
 impl Account {
     pub fn add_to(self, analysis: &mut ClusterAnalysis) {
         for group in &mut analysis.groups {
-            self.origins.get(&group.reference).into_iter().for_each(|origins| origin::trace(group, origins, &[]));
+            self.origins
+                .get(&group.reference)
+                .into_iter()
+                .for_each(|origins| origin::trace(group, origins, &[]));
         }
         analysis.findings.extend(self.findings);
     }
@@ -101,7 +113,9 @@ impl Steps<'_> {
         self.writes.extend(spec.map(|spec| ("spec".to_owned(), Some(spec))));
         for Rotated { place, template, .. } in rotated {
             let fields = [("name", template.name.as_str()), ("kind", &template.kind.kind)];
-            self.writes.extend(fields.map(|(field, value)| (format!("spec.{place}.{field}"), Some(value.into()))));
+            self.writes.extend(
+                fields.map(|(field, value)| (format!("spec.{place}.{field}"), Some(value.into()))),
+            );
             self.desired.objects.push(template);
         }
         self.desired.account.origins.insert(reference.clone(), origins);
@@ -118,13 +132,17 @@ impl Steps<'_> {
             {
                 self.leave_open(None, Unpredicted::ProvidersField(path.clone()));
             }
-            // The version is held up for as long as the controller fails, and a missing template may yet be applied.
+            // The version is held up for as long as the controller fails, and a missing template
+            // may yet be applied.
             (EditTarget::Topology(TopologyField::Version), Some(failure))
             | (EditTarget::Class, Some(failure @ Obstacle::Missing(_))) => {
                 self.leave_open(Some(ReasonCode::Version), Unpredicted::Class(failure.clone()));
             }
             (EditTarget::Topology(field), None) => {
-                let Some(entry) = self.cluster.topology().and_then(|it| it.entry(self.group)) else { return };
+                let Some(entry) = self.cluster.topology().and_then(|it| it.entry(self.group))
+                else {
+                    return;
+                };
                 match desired::write((field, path), self.group, entry, || self.cluster.class()) {
                     Ok(write) => write.into_iter().for_each(|write| self.write(write)),
                     Err(why) => self.leave_open(None, why),
@@ -139,7 +157,11 @@ impl Steps<'_> {
     }
 
     fn leave_open(&mut self, comparison: Option<ReasonCode>, why: Unpredicted) {
-        self.desired.unknowns.push(Unknown { group: self.group.reference.clone(), comparison, why });
+        self.desired.unknowns.push(Unknown {
+            group: self.group.reference.clone(),
+            comparison,
+            why,
+        });
     }
 
     fn write_owner(self) {
@@ -151,8 +173,12 @@ impl Steps<'_> {
     }
 }
 
-/// A compared field whose new value is not known, with the comparison that can no longer be trusted.
-fn uncertain_value(field: &FieldEdit, target: EditTarget) -> Option<(Option<ReasonCode>, Unpredicted)> {
+/// A compared field whose new value is not known, with the comparison that can no longer be
+/// trusted.
+fn uncertain_value(
+    field: &FieldEdit,
+    target: EditTarget,
+) -> Option<(Option<ReasonCode>, Unpredicted)> {
     let why = Unpredicted::Field(field.difference.path.clone(), field.uncertainty?);
     if target.awaits_rendering() {
         // Rendering knows opaque values itself.
@@ -163,12 +189,14 @@ fn uncertain_value(field: &FieldEdit, target: EditTarget) -> Option<(Option<Reas
         return Some((Some(code), why));
     }
     // This comparison knows opaque values itself, and its other fields still count.
-    (field.difference.to.is_none() || field.uncertainty == Some(Uncertainty::ChangedByHand)).then_some((None, why))
+    (field.difference.to.is_none() || field.uncertainty == Some(Uncertainty::ChangedByHand))
+        .then_some((None, why))
 }
 
 fn may_be_for(manifest: &Object, cluster: &Cluster, group: &Group) -> bool {
-    let may_be =
-        |object: &Reference| object.kind == manifest.kind && opaque::could_become(&manifest.name, &object.name);
+    let may_be = |object: &Reference| {
+        object.kind == manifest.kind && opaque::could_become(&manifest.name, &object.name)
+    };
     opaque::could_become(&manifest.namespace, &cluster.namespace)
         && (may_be(&group.reference) || (group.is_in_topology() && may_be(&cluster.reference())))
 }

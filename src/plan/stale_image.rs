@@ -1,4 +1,5 @@
-//! A version that is raised without its machine image. The new Machines then run the old kubelet, or fail to join.
+//! A version that is raised without its machine image. The new Machines then run the old kubelet,
+//! or fail to join.
 
 use serde_json::Value;
 
@@ -15,12 +16,19 @@ use crate::tree::path::Path;
 pub fn findings(cluster: &Cluster, reached: &[Reached]) -> Vec<Finding> {
     let mut findings = Vec::new();
     for it in reached.iter().filter(|it| it.admitted.admission.lasts()) {
-        let raised = it.groups.iter().filter(|(_, it)| it.role() == Some(FieldRole::Compared(ReasonCode::Version)));
+        let raised = it
+            .groups
+            .iter()
+            .filter(|(_, it)| it.role() == Some(FieldRole::Compared(ReasonCode::Version)));
         let Some(raise) = raised.clone().next().and_then(|_| Raise::of(it)) else { continue };
-        // A ClusterClass may pick the image by the version, so only a variable can be told to be stale.
+        // A ClusterClass may pick the image by the version, so only a variable can be told to be
+        // stale.
         if it.admitted.edit.live.kind == kinds::CLUSTER {
-            let (topology, object) = (&it.admitted.edit.after["spec"]["topology"], cluster.reference());
-            let found = raise.find(&mut Path::dotted("spec.topology"), topology, &|path| path.has_field("variables"));
+            let (topology, object) =
+                (&it.admitted.edit.after["spec"]["topology"], cluster.reference());
+            let found = raise.find(&mut Path::dotted("spec.topology"), topology, &|path| {
+                path.has_field("variables")
+            });
             findings.extend(found.map(|path| raise.finding(Subject::Cluster, &object, &path)));
             continue;
         }
@@ -32,8 +40,11 @@ pub fn findings(cluster: &Cluster, reached: &[Reached]) -> Vec<Finding> {
 fn in_template(cluster: &Cluster, group: &Reference, raise: &Raise) -> Option<Finding> {
     let spec = cluster.groups.iter().find(|it| it.reference == *group)?.spec()?;
     let template = spec.template.spec.infrastructure_ref.as_ref()?;
-    let path =
-        raise.find(&mut Path::dotted("spec"), &cluster.provider_object(template).found()?.spec().ok()?, &|_| true)?;
+    let path = raise.find(
+        &mut Path::dotted("spec"),
+        &cluster.provider_object(template).found()?.spec().ok()?,
+        &|_| true,
+    )?;
     Some(raise.finding(Subject::Group(group.clone()), template, &path))
 }
 
@@ -50,11 +61,16 @@ impl Raise {
     }
 
     /// The first text below `value` that names the old version and not the new.
-    fn find(&self, path: &mut Path, value: &Value, counts: &impl Fn(&Path) -> bool) -> Option<Path> {
+    fn find(
+        &self,
+        path: &mut Path,
+        value: &Value,
+        counts: &impl Fn(&Path) -> bool,
+    ) -> Option<Path> {
         match value {
-            Value::Object(fields) => {
-                fields.iter().find_map(|(name, it)| path.within(path.entry(name), |path| self.find(path, it, counts)))
-            }
+            Value::Object(fields) => fields.iter().find_map(|(name, it)| {
+                path.within(path.entry(name), |path| self.find(path, it, counts))
+            }),
             Value::Array(list) => (lists::steps(path, list).into_iter().zip(list))
                 .find_map(|(step, it)| path.within(step, |path| self.find(path, it, counts))),
             Value::String(text) => (counts(path) && self.is_stale(text)).then(|| path.clone()),
@@ -64,8 +80,13 @@ impl Raise {
 
     fn is_stale(&self, text: &str) -> bool {
         let named = versions_in(text);
-        let is_old =
-            |it: &Version| if self.old.minor == self.new.minor { *it == self.old } else { it.minor == self.old.minor };
+        let is_old = |it: &Version| {
+            if self.old.minor == self.new.minor {
+                *it == self.old
+            } else {
+                it.minor == self.old.minor
+            }
+        };
         named.iter().any(is_old) && !named.iter().any(|it| it.agrees_with(self.new))
     }
 
@@ -74,13 +95,16 @@ impl Raise {
         let says = format!(
             "{raised} goes to v1.{}, and {path} of {object} still names the old version. New Machines would get that \
              image, and with it the old kubelet and kubeadm.",
-            self.new.patch.map_or(self.new.minor.to_string(), |patch| format!("{}.{patch}", self.new.minor)),
+            self.new
+                .patch
+                .map_or(self.new.minor.to_string(), |patch| format!("{}.{patch}", self.new.minor)),
         );
         Finding::new(Code::StaleImage, subject, says).about(object).showing((self.old, self.new))
     }
 }
 
-/// The Kubernetes versions in a name, spelt `v1.32.3`, `1-32-3` or `1.32`. An address or a quantity has none.
+/// The Kubernetes versions in a name, spelt `v1.32.3`, `1-32-3` or `1.32`. An address or a quantity
+/// has none.
 fn versions_in(text: &str) -> Vec<Version> {
     let version_at = |at: usize| {
         let (before, rest) = text.split_at(at);
@@ -89,15 +113,20 @@ fn versions_in(text: &str) -> Vec<Version> {
         if continues_number(before) || before.strip_suffix('.').is_some_and(continues_number) {
             return None;
         }
-        let end = rest.find(|it: char| !it.is_ascii_digit() && it != separator).unwrap_or(rest.len());
-        let numbers: Vec<u32> = rest[..end].split(separator).map_while(|digits| digits.parse().ok()).collect();
-        let has_unit = continues_number(&rest[..end]) && rest[end..].starts_with(|it: char| it.is_ascii_alphabetic());
+        let end =
+            rest.find(|it: char| !it.is_ascii_digit() && it != separator).unwrap_or(rest.len());
+        let numbers: Vec<u32> =
+            rest[..end].split(separator).map_while(|digits| digits.parse().ok()).collect();
+        let has_unit = continues_number(&rest[..end])
+            && rest[end..].starts_with(|it: char| it.is_ascii_alphabetic());
         match numbers[..] {
             [1, _] if has_unit => None,
             [1, _, _, _, ..] if separator == '.' => None,
-            [1, minor, ref rest @ ..] => {
-                Some(Version { major: 1, minor, patch: rest.first().copied().filter(|it| *it < 100) })
-            }
+            [1, minor, ref rest @ ..] => Some(Version {
+                major: 1,
+                minor,
+                patch: rest.first().copied().filter(|it| *it < 100),
+            }),
             _ => None,
         }
     };

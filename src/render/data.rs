@@ -6,7 +6,8 @@ use serde_yaml::Value;
 use super::escape::is_active;
 use crate::report::Report;
 
-/// At the start of a string, this makes the YAML writer use double quotes; and how it then writes the two.
+/// At the start of a string, this makes the YAML writer use double quotes; and how it then writes
+/// the two.
 const FORCE_QUOTES: (char, &str) = ('\u{1}', " \"\\x01");
 
 pub fn json(report: &Report) -> Result<String> {
@@ -19,7 +20,9 @@ pub fn inert_json(text: String) -> String {
     if !text.contains(is_left) {
         return text;
     }
-    text.chars().map(|it| if is_left(it) { format!("\\u{:04x}", it as u32) } else { it.to_string() }).collect()
+    text.chars()
+        .map(|it| if is_left(it) { format!("\\u{:04x}", it as u32) } else { it.to_string() })
+        .collect()
 }
 
 pub fn yaml(report: &Report) -> Result<String> {
@@ -29,16 +32,24 @@ pub fn yaml(report: &Report) -> Result<String> {
 
 fn marked(value: Value) -> Value {
     match value {
-        Value::String(text) if needs_double_quotes(&text) => Value::String(format!("{}{text}", FORCE_QUOTES.0)),
+        Value::String(text) if needs_double_quotes(&text) => {
+            Value::String(format!("{}{text}", FORCE_QUOTES.0))
+        }
         Value::Sequence(list) => Value::Sequence(list.into_iter().map(marked).collect()),
-        Value::Mapping(map) => Value::Mapping(map.into_iter().map(|(key, it)| (marked(key), marked(it))).collect()),
+        Value::Mapping(map) => {
+            Value::Mapping(map.into_iter().map(|(key, it)| (marked(key), marked(it))).collect())
+        }
         other => other,
     }
 }
 
-/// Only double quotes have escapes. The writer also leaves bare what kubectl reads as a boolean, a number or a time.
+/// Only double quotes have escapes. The writer also leaves bare what kubectl reads as a boolean, a
+/// number or a time.
 fn needs_double_quotes(text: &str) -> bool {
-    let is_word = ["y", "n", "yes", "no", "on", "off", "=", "<<"].iter().any(|word| text.eq_ignore_ascii_case(word));
-    let may_be_number = text.trim_start_matches(['+', '-', '.']).starts_with(|first: char| first.is_ascii_digit());
+    let is_word = ["y", "n", "yes", "no", "on", "off", "=", "<<"]
+        .iter()
+        .any(|word| text.eq_ignore_ascii_case(word));
+    let may_be_number =
+        text.trim_start_matches(['+', '-', '.']).starts_with(|first: char| first.is_ascii_digit());
     is_word || may_be_number || text.contains(is_active) || text.contains(FORCE_QUOTES.1)
 }

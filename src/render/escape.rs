@@ -1,6 +1,7 @@
 //! Keeps text from a cluster or a user from acting as anything but text.
 
-/// Whether the character moves the cursor, starts an escape sequence, or reorders the text around it.
+/// Whether the character moves the cursor, starts an escape sequence, or reorders the text around
+/// it.
 pub fn is_active(character: char) -> bool {
     character.is_control()
         || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -10,23 +11,31 @@ pub fn is_active(character: char) -> bool {
 pub fn for_terminal(text: &str) -> String {
     let mut line = String::with_capacity(text.len());
     for character in text.chars() {
-        if is_active(character) { line.extend(character.escape_default()) } else { line.push(character) }
+        if is_active(character) {
+            line.extend(character.escape_default())
+        } else {
+            line.push(character)
+        }
     }
     line
 }
 
-/// Prose for a Markdown page. Entities are used because, unlike backslashes, they also hold inside HTML and tables.
+/// Prose for a Markdown page. Entities are used because, unlike backslashes, they also hold inside
+/// HTML and tables.
 pub fn for_markdown(text: &str) -> String {
     let text = for_terminal(text.trim());
     let digits = text.len() - text.trim_start_matches(|c: char| c.is_ascii_digit()).len();
     let mut prose = String::with_capacity(text.len());
     for (at, character) in text.char_indices() {
         let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);
-        // A forge finds links, mentions and references after it has decoded entities; a word joiner parts them.
+        // A forge finds links, mentions and references after it has decoded entities; a word joiner
+        // parts them.
         let is_linking = match character {
             '@' | '#' => true,
             ':' => after.starts_with("//"),
-            '.' => before.get(at.saturating_sub(3)..).is_some_and(|end| end.eq_ignore_ascii_case("www")),
+            '.' => before
+                .get(at.saturating_sub(3)..)
+                .is_some_and(|end| end.eq_ignore_ascii_case("www")),
             _ => false,
         };
         let starts_list = match character {
@@ -47,7 +56,8 @@ pub fn for_markdown(text: &str) -> String {
 /// A code block that nothing in `lines` can close.
 pub fn fenced(language: &str, lines: &[String]) -> String {
     let body: Vec<String> = lines.iter().map(|line| for_terminal(line)).collect();
-    let longest = body.iter().flat_map(|line| line.split(|c| c != '`')).map(str::len).max().unwrap_or(0);
+    let longest =
+        body.iter().flat_map(|line| line.split(|c| c != '`')).map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
     format!("{fence}{language}\n{}\n{fence}", body.join("\n"))
 }
@@ -58,9 +68,12 @@ mod tests {
 
     #[test]
     fn a_terminal_gets_one_line_with_nothing_active() {
-        for (text, line) in
-            [("a é → b", "a é → b"), ("a\nb\tc", r"a\nb\tc"), ("\x1b[2J", r"\u{1b}[2J"), ("a\u{202e}b", r"a\u{202e}b")]
-        {
+        for (text, line) in [
+            ("a é → b", "a é → b"),
+            ("a\nb\tc", r"a\nb\tc"),
+            ("\x1b[2J", r"\u{1b}[2J"),
+            ("a\u{202e}b", r"a\u{202e}b"),
+        ] {
             assert_eq!(for_terminal(text), line);
         }
     }

@@ -4,7 +4,8 @@ use super::escape::{fenced, for_markdown};
 use super::page::{Block, Field, Tone};
 use crate::words;
 
-/// GitHub takes 65,536 characters. The rest is room for the closing tags and the note on what was left out.
+/// GitHub takes 65,536 characters. The rest is room for the closing tags and the note on what was
+/// left out.
 const COMMENT_BYTES: usize = 64_000;
 /// So that one huge value does not crowd out everything else in a comment.
 const LONGEST_TEXT: usize = 1_000;
@@ -19,11 +20,18 @@ pub fn document(page: &[Block]) -> String {
 pub fn comment(page: &[Block]) -> String {
     let mut document = Document { is_comment: true, ..Document::default() };
     document.blocks(page);
-    let left_out = [(document.clusters_left_out, "Cluster"), (document.parts_left_out, "other part")];
-    let left_out: Vec<String> =
-        left_out.iter().filter(|(count, _)| *count > 0).map(|(count, what)| words::count(*count, what)).collect();
+    let left_out =
+        [(document.clusters_left_out, "Cluster"), (document.parts_left_out, "other part")];
+    let left_out: Vec<String> = left_out
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, what)| words::count(*count, what))
+        .collect();
     if !left_out.is_empty() {
-        document.text += &format!("Left out to fit a comment: {}. `-o json` has everything.\n", words::list(left_out));
+        document.text += &format!(
+            "Left out to fit a comment: {}. `-o json` has everything.\n",
+            words::list(left_out)
+        );
     }
     document.finish()
 }
@@ -58,11 +66,17 @@ impl Document {
                     continue;
                 }
                 // The first line stays bare, for scripts that read it.
-                Block::Line(tone, text) if *tone == Tone::Plain || self.text.is_empty() => self.prose(text),
+                Block::Line(tone, text) if *tone == Tone::Plain || self.text.is_empty() => {
+                    self.prose(text)
+                }
                 Block::Line(_, text) => format!("**{}**", self.prose(text)),
                 Block::Item(_, label, text) if label.is_empty() => self.prose(text),
-                Block::Item(_, label, text) => format!("- **{}**: {}", self.prose(label), self.prose(text)),
-                Block::Command(command) => format!("Next:\n\n{}", fenced("sh", std::slice::from_ref(command))),
+                Block::Item(_, label, text) => {
+                    format!("- **{}**: {}", self.prose(label), self.prose(text))
+                }
+                Block::Command(command) => {
+                    format!("Next:\n\n{}", fenced("sh", std::slice::from_ref(command)))
+                }
                 Block::Table(table) => self.table(&table.header, &table.rows),
                 Block::Fields(fields) => self.fields(fields),
             };
@@ -108,15 +122,20 @@ impl Document {
 
     fn table(&self, header: &[&str], rows: &[Vec<String>]) -> String {
         let row = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
-        let head =
-            [row(header.iter().map(|cell| self.prose(cell)).collect()), row(vec!["---".to_owned(); header.len()])];
-        let body = rows.iter().map(|cells| row(cells.iter().map(|cell| self.prose(cell)).collect()));
+        let head = [
+            row(header.iter().map(|cell| self.prose(cell)).collect()),
+            row(vec!["---".to_owned(); header.len()]),
+        ];
+        let body =
+            rows.iter().map(|cells| row(cells.iter().map(|cell| self.prose(cell)).collect()));
         self.first_lines(head.into_iter().chain(body)).join("\n")
     }
 
     fn fields(&self, fields: &[Field]) -> String {
         let lines = fields.iter().flat_map(|field| {
-            [format!("  {}   {}", field.path, field.change)].into_iter().chain(field.lines.iter().cloned())
+            [format!("  {}   {}", field.path, field.change)]
+                .into_iter()
+                .chain(field.lines.iter().cloned())
         });
         fenced("diff", &self.first_lines(lines.map(|line| self.shortened(&line))))
     }

@@ -1,5 +1,5 @@
-//! Prometheus' text format, for node_exporter's textfile collector. No label holds a Machine's name, nor a group's,
-//! which for a Machine that stands alone is the same.
+//! Prometheus' text format, for node_exporter's textfile collector. No label holds a Machine's
+//! name, nor a group's, which for a Machine that stands alone is the same.
 
 use std::collections::BTreeMap;
 
@@ -13,21 +13,34 @@ type Labels = Vec<(&'static str, String)>;
 type Samples = BTreeMap<Labels, i64>;
 
 pub fn write(report: &Report) -> String {
-    let end_of_life = |it: &Cluster| Some(it.end_of_life?.to_zoned(TimeZone::UTC).ok()?.timestamp().as_second());
+    let end_of_life =
+        |it: &Cluster| Some(it.end_of_life?.to_zoned(TimeZone::UTC).ok()?.timestamp().as_second());
     let metrics = [
         (
             "report_timestamp_seconds",
             "The time as of which all is judged.",
             [(Vec::new(), report.at.as_second())].into(),
         ),
-        ("machines", "Machines by their verdict.", by_verdict(report, |group, verdict| group.count(verdict))),
+        (
+            "machines",
+            "Machines by their verdict.",
+            by_verdict(report, |group, verdict| group.count(verdict)),
+        ),
         (
             "groups_without_machines",
             "Pools and hosted control planes by their verdict.",
             by_verdict(report, |group, verdict| usize::from(group.verdict == Some(verdict))),
         ),
-        ("findings", "Findings by their code. Those of no Cluster have empty names.", findings(report)),
-        ("blocker_age_seconds", "For how long the oldest blocker of a code has held.", blocker_ages(report)),
+        (
+            "findings",
+            "Findings by their code. Those of no Cluster have empty names.",
+            findings(report),
+        ),
+        (
+            "blocker_age_seconds",
+            "For how long the oldest blocker of a code has held.",
+            blocker_ages(report),
+        ),
         (
             "end_of_life_timestamp_seconds",
             "When upstream support for the oldest minor that runs ends.",
@@ -39,7 +52,10 @@ pub fn write(report: &Report) -> String {
             dates(report, |cluster| Some(cluster.certificates_expire?.as_second())),
         ),
     ];
-    metrics.into_iter().map(|(name, help, samples)| gauge(&format!("capi_explain_{name}"), help, samples)).collect()
+    metrics
+        .into_iter()
+        .map(|(name, help, samples)| gauge(&format!("capi_explain_{name}"), help, samples))
+        .collect()
 }
 
 fn gauge(name: &str, help: &str, samples: Samples) -> String {
@@ -52,21 +68,33 @@ fn gauge(name: &str, help: &str, samples: Samples) -> String {
             pairs => format!("{name}{{{pairs}}} {value}\n"),
         }
     };
-    format!("# HELP {name} {help}\n# TYPE {name} gauge\n{}", String::from_iter(samples.into_iter().map(sample)))
+    format!(
+        "# HELP {name} {help}\n# TYPE {name} gauge\n{}",
+        String::from_iter(samples.into_iter().map(sample))
+    )
 }
 
 /// `cluster` is often a label of the Prometheus itself.
-fn labels<const N: usize>(cluster: Option<&Cluster>, others: [(&'static str, String); N]) -> Labels {
-    let (namespace, name) = cluster.map(|it| (it.namespace.clone(), it.name.clone())).unwrap_or_default();
+fn labels<const N: usize>(
+    cluster: Option<&Cluster>,
+    others: [(&'static str, String); N],
+) -> Labels {
+    let (namespace, name) =
+        cluster.map(|it| (it.namespace.clone(), it.name.clone())).unwrap_or_default();
     [("namespace", namespace), ("cluster_name", name)].into_iter().chain(others).collect()
 }
 
 fn by_verdict(report: &Report, count: fn(&Group, Verdict) -> usize) -> Samples {
     let mut samples = Samples::new();
-    for (cluster, group) in report.clusters.iter().flat_map(|it| it.groups.iter().map(move |group| (it, group))) {
+    for (cluster, group) in
+        report.clusters.iter().flat_map(|it| it.groups.iter().map(move |group| (it, group)))
+    {
         let role = if group.control_plane { "control-plane" } else { "worker" };
         for verdict in [Verdict::UpToDate, Verdict::Outdated, Verdict::Unknown] {
-            let labels = labels(Some(cluster), [("role", role.to_owned()), ("verdict", words::code(verdict))]);
+            let labels = labels(
+                Some(cluster),
+                [("role", role.to_owned()), ("verdict", words::code(verdict))],
+            );
             *samples.entry(labels).or_default() += count(group, verdict) as i64;
         }
     }
@@ -74,15 +102,21 @@ fn by_verdict(report: &Report, count: fn(&Group, Verdict) -> usize) -> Samples {
 }
 
 fn all_findings(report: &Report) -> impl Iterator<Item = (Option<&Cluster>, &Finding)> {
-    let of_clusters = report.clusters.iter().flat_map(|it| it.findings.iter().map(move |finding| (Some(it), finding)));
+    let of_clusters = report
+        .clusters
+        .iter()
+        .flat_map(|it| it.findings.iter().map(move |finding| (Some(it), finding)));
     report.findings.iter().map(|finding| (None, finding)).chain(of_clusters)
 }
 
 fn findings(report: &Report) -> Samples {
     let mut samples = Samples::new();
     for (cluster, Finding { code, category, severity, .. }) in all_findings(report) {
-        let kind =
-            [("code", words::code(code)), ("category", words::code(category)), ("severity", words::code(severity))];
+        let kind = [
+            ("code", words::code(code)),
+            ("category", words::code(category)),
+            ("severity", words::code(severity)),
+        ];
         *samples.entry(labels(cluster, kind)).or_default() += 1;
     }
     samples
@@ -90,14 +124,21 @@ fn findings(report: &Report) -> Samples {
 
 fn blocker_ages(report: &Report) -> Samples {
     let mut samples = Samples::new();
-    for (cluster, blocker) in all_findings(report).filter(|(_, it)| it.category == Category::Blocker) {
+    for (cluster, blocker) in
+        all_findings(report).filter(|(_, it)| it.category == Category::Blocker)
+    {
         let Some(since) = blocker.since else { continue };
-        let oldest = samples.entry(labels(cluster, [("code", words::code(blocker.code))])).or_default();
+        let oldest =
+            samples.entry(labels(cluster, [("code", words::code(blocker.code))])).or_default();
         *oldest = report.at.duration_since(since).as_secs().max(*oldest);
     }
     samples
 }
 
 fn dates(report: &Report, date: impl Fn(&Cluster) -> Option<i64>) -> Samples {
-    report.clusters.iter().filter_map(|cluster| Some((labels(Some(cluster), []), date(cluster)?))).collect()
+    report
+        .clusters
+        .iter()
+        .filter_map(|cluster| Some((labels(Some(cluster), []), date(cluster)?)))
+        .collect()
 }

@@ -1,4 +1,5 @@
-//! A report as text, Markdown, JSON, YAML or metrics. Views decide what is said, and formats how it is written.
+//! A report as text, Markdown, JSON, YAML or metrics. Views decide what is said, and formats how it
+//! is written.
 
 mod data;
 mod escape;

@@ -1,4 +1,5 @@
-//! What a view has to say, before it is laid out. All text in a page is raw: only the formats escape it.
+//! What a view has to say, before it is laid out. All text in a page is raw: only the formats
+//! escape it.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tone {
@@ -14,7 +15,8 @@ pub enum Block {
     /// Sets apart what comes before it from what comes after.
     Gap,
     Line(Tone, String),
-    /// Text under a short label; with none, it adds to the item before. The labels of neighbours share a column.
+    /// Text under a short label; with none, it adds to the item before. The labels of neighbours
+    /// share a column.
     Item(Tone, String, String),
     /// A command to paste, which is never broken.
     Command(String),
@@ -70,9 +72,14 @@ impl Block {
         if rows.is_empty() {
             return Self::Gap;
         }
-        let is_used: Vec<bool> = (0..N).map(|column| rows.iter().any(|row| !row[column].is_empty())).collect();
+        let is_used: Vec<bool> =
+            (0..N).map(|column| rows.iter().any(|row| !row[column].is_empty())).collect();
         fn used<T>(cells: impl IntoIterator<Item = T>, is_used: &[bool]) -> Vec<T> {
-            cells.into_iter().zip(is_used).filter_map(|(cell, is_used)| is_used.then_some(cell)).collect()
+            cells
+                .into_iter()
+                .zip(is_used)
+                .filter_map(|(cell, is_used)| is_used.then_some(cell))
+                .collect()
         }
         let filled = |cell: String| if cell.is_empty() { "-".to_owned() } else { cell };
         Self::Table(Table {

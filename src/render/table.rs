@@ -1,4 +1,5 @@
-//! Fits a table into a terminal. A name or a version is never broken, so that it can be copied and searched for.
+//! Fits a table into a terminal. A name or a version is never broken, so that it can be copied and
+//! searched for.
 
 use comfy_table::presets;
 use textwrap::core::display_width;
@@ -10,7 +11,8 @@ pub const GUTTER: usize = 3;
 /// The last column's words are not wrapped into less.
 const NARROWEST_PROSE: usize = 20;
 
-/// Its lines, the header first. It gives up its spare columns one by one, and None means that even so it is too wide.
+/// Its lines, the header first. It gives up its spare columns one by one, and None means that even
+/// so it is too wide.
 pub fn lines(table: &Table, room: Option<usize>) -> Option<Vec<String>> {
     let cells = |row: &Vec<String>| row.iter().map(|cell| for_terminal(cell)).collect();
     let mut rows: Vec<Vec<String>> = table.rows.iter().map(cells).collect();
@@ -28,9 +30,12 @@ pub fn lines(table: &Table, room: Option<usize>) -> Option<Vec<String>> {
     None
 }
 
-/// The rows as they are, or with each list broken between its entries, or with the last column wrapped as well.
+/// The rows as they are, or with each list broken between its entries, or with the last column
+/// wrapped as well.
 fn fitted(header: &[&str], rows: &[Vec<String>], room: usize) -> Option<Vec<Vec<String>>> {
-    let fits = |rows: &Vec<Vec<String>>| widths(header, rows).sum::<usize>() + GUTTER * header.len() <= room + GUTTER;
+    let fits = |rows: &Vec<Vec<String>>| {
+        widths(header, rows).sum::<usize>() + GUTTER * header.len() <= room + GUTTER
+    };
     let mut rows = rows.to_vec();
     if fits(&rows) {
         return Some(rows);
@@ -39,15 +44,23 @@ fn fitted(header: &[&str], rows: &[Vec<String>], room: usize) -> Option<Vec<Vec<
     if fits(&rows) {
         return Some(rows);
     }
-    let others: usize = widths(header, &rows).take(header.len() - 1).map(|width| width + GUTTER).sum();
+    let others: usize =
+        widths(header, &rows).take(header.len() - 1).map(|width| width + GUTTER).sum();
     let left = room.checked_sub(others).filter(|left| *left >= NARROWEST_PROSE)?;
-    rows.iter_mut().filter_map(|row| row.last_mut()).for_each(|cell| *cell = wrapped(cell, left).join("\n"));
+    rows.iter_mut()
+        .filter_map(|row| row.last_mut())
+        .for_each(|cell| *cell = wrapped(cell, left).join("\n"));
     Some(rows).filter(fits)
 }
 
 fn widths<'a>(header: &'a [&str], rows: &'a [Vec<String>]) -> impl Iterator<Item = usize> + 'a {
     header.iter().enumerate().map(|(at, title)| {
-        rows.iter().flat_map(|row| row[at].lines()).chain([*title]).map(display_width).max().unwrap_or(0)
+        rows.iter()
+            .flat_map(|row| row[at].lines())
+            .chain([*title])
+            .map(display_width)
+            .max()
+            .unwrap_or(0)
     })
 }
 
@@ -60,6 +73,8 @@ fn laid_out(header: &[&str], rows: &[Vec<String>]) -> Vec<String> {
 
 /// Broken only at spaces.
 pub fn wrapped(text: &str, room: usize) -> Vec<String> {
-    let options = textwrap::Options::new(room).break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    let options = textwrap::Options::new(room)
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
     textwrap::wrap(text, options).into_iter().map(String::from).collect()
 }

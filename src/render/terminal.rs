@@ -55,7 +55,9 @@ impl Screen {
                     let start = painted(label, *tone) + &padding(label, column);
                     self.hanging(&start, column, text, indent);
                 }
-                Block::Command(command) => self.line(indent + column, &format!("Next: {}", for_terminal(command))),
+                Block::Command(command) => {
+                    self.line(indent + column, &format!("Next: {}", for_terminal(command)))
+                }
                 Block::Table(table) => self.table(table, indent),
                 Block::Fields(fields) => self.fields(fields, indent),
                 Block::Inset(body) => self.blocks(body, indent + INSET),
@@ -96,7 +98,11 @@ impl Screen {
 
     fn hanging(&mut self, start: &str, column: usize, text: &str, indent: usize) {
         for (at, line) in self.wrapped(text, indent + column).iter().enumerate() {
-            if at == 0 { self.line(indent, &format!("{start}{line}")) } else { self.line(indent + column, line) }
+            if at == 0 {
+                self.line(indent, &format!("{start}{line}"))
+            } else {
+                self.line(indent + column, line)
+            }
         }
     }
 
@@ -134,7 +140,9 @@ impl Screen {
 
     /// A row with each cell on a line of its own.
     fn stacked(&mut self, header: &[&str], row: &[String], indent: usize) {
-        let item = |(title, cell): (&&str, &String)| Block::Item(Tone::Strong, (*title).to_owned(), cell.clone());
+        let item = |(title, cell): (&&str, &String)| {
+            Block::Item(Tone::Strong, (*title).to_owned(), cell.clone())
+        };
         self.blocks(&Vec::from_iter(header.iter().zip(row).map(item).chain([Block::Gap])), indent);
     }
 }

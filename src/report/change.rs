@@ -28,7 +28,8 @@ pub struct Change {
     /// How much of a masked value differs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub size: Option<String>,
-    /// A diff of text of several lines, or of a list of strings. Each line starts with `-`, `+` or a space.
+    /// A diff of text of several lines, or of a list of strings. Each line starts with `-`, `+` or
+    /// a space.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lines: Vec<String>,
     /// The change alters nothing on the Machine.

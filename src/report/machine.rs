@@ -8,7 +8,9 @@ use serde::Serialize;
 
 use super::Change;
 use crate::analysis::Via;
-use crate::analysis::{Cause, DepartureCode, HealthState, InPlace, Key, Phase, ReasonCode, Replacer, Verdict};
+use crate::analysis::{
+    Cause, DepartureCode, HealthState, InPlace, Key, Phase, ReasonCode, Replacer, Verdict,
+};
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -42,7 +44,8 @@ pub struct Machine {
     #[serde(default, skip_serializing_if = "super::is_false")]
     pub not_predicted: bool,
     pub phase: Phase,
-    /// When it goes, within its group. Where the controller draws lots, the earliest place it can take.
+    /// When it goes, within its group. Where the controller draws lots, the earliest place it can
+    /// take.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub order: Option<usize>,
     /// The latest place, where the controller draws lots.

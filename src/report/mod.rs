@@ -1,6 +1,8 @@
-//! The report that every command prints. Field names and codes are a promise to scripts; messages are not.
+//! The report that every command prints. Field names and codes are a promise to scripts; messages
+//! are not.
 //!
-//! The fields that JSON leaves out are typed facts for views and gates, so that none of them reads a message.
+//! The fields that JSON leaves out are typed facts for views and gates, so that none of them reads
+//! a message.
 
 mod change;
 mod finding;
@@ -21,8 +23,8 @@ use crate::analysis::{Progress, Running};
 use crate::schema::installation::Installation;
 
 pub use crate::analysis::{
-    Category, Cause, Code, Effect, HealthState, InPlace, Key, Occasion, Only, Outcome, Phase, PlanKind, ReasonCode,
-    Replacer, Severity, Totals, Verdict, Via, Writer,
+    Category, Cause, Code, Effect, HealthState, InPlace, Key, Occasion, Only, Outcome, Phase,
+    PlanKind, ReasonCode, Replacer, Severity, Totals, Verdict, Via, Writer,
 };
 pub use change::Change;
 pub use finding::{Finding, ObjectName};
@@ -34,7 +36,8 @@ pub use plan::{Edit, Plan, UpgradeStep};
 
 pub const SCHEMA_VERSION: u32 = 1;
 
-/// What `kubectl capi-explain -o json` prints. Later releases add fields and codes, and remove none.
+/// What `kubectl capi-explain -o json` prints. Later releases add fields and codes, and remove
+/// none.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
@@ -100,7 +103,8 @@ pub struct Group {
     pub desired_replicas: Option<usize>,
     /// Machines that have a Node, oldest version first.
     pub running: Vec<Running>,
-    /// The group shows no Machines, so `running` is its provider's word. A count that it does not give is 1.
+    /// The group shows no Machines, so `running` is its provider's word. A count that it does not
+    /// give is 1.
     #[serde(default, skip_serializing_if = "is_false")]
     pub running_from_status: bool,
     /// What a stale status says runs, in place of `running`.
@@ -142,7 +146,8 @@ pub struct Group {
     /// `history` only: the times at which it made Machines, the oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rollouts: Vec<Event>,
-    /// `history --base` only: the Machines that went, with the reasons that the later spec gives them.
+    /// `history --base` only: the Machines that went, with the reasons that the later spec gives
+    /// them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub gone: Vec<Machine>,
     /// Its reasons, doubts and waits. Equal for the same trouble in another Cluster.
@@ -184,7 +189,10 @@ impl Report {
     }
 
     pub fn all_edits(&self) -> impl Iterator<Item = &Edit> {
-        self.clusters.iter().flat_map(Cluster::all_edits).chain(self.plan.iter().flat_map(|plan| &plan.edits))
+        self.clusters
+            .iter()
+            .flat_map(Cluster::all_edits)
+            .chain(self.plan.iter().flat_map(|plan| &plan.edits))
     }
 
     pub fn machines(&self) -> impl Iterator<Item = &Machine> {
@@ -235,8 +243,10 @@ fn is_false(flag: &bool) -> bool {
 mod tests {
     #[test]
     fn the_published_schema_is_current() {
-        let generator = schemars::generate::SchemaSettings::draft2020_12().for_serialize().into_generator();
-        let schema = format!("{:#}\n", generator.into_root_schema_for::<super::Report>().as_value());
+        let generator =
+            schemars::generate::SchemaSettings::draft2020_12().for_serialize().into_generator();
+        let schema =
+            format!("{:#}\n", generator.into_root_schema_for::<super::Report>().as_value());
         let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/report.schema.json");
         if std::env::var_os("UPDATE_GENERATED").is_some() {
             std::fs::write(path, &schema).unwrap();

@@ -28,15 +28,23 @@ pub fn first_blocker(
     Some(own.remarking(Remark::HoldsUpTopology { version, wait: waiting.wait.clone() }))
 }
 
-fn first_stop(cx: Context, pass: Option<Pass>, assessed: Assessed, awaits_topology: bool) -> Option<Stop> {
+fn first_stop(
+    cx: Context,
+    pass: Option<Pass>,
+    assessed: Assessed,
+    awaits_topology: bool,
+) -> Option<Stop> {
     let (group, controller) = (assessed.group, controller_of(cx, assessed.group));
-    let is_due =
-        awaits_topology || has_work(cx, assessed) || pass.is_some_and(|pass| is_providers_work_due(pass, assessed));
+    let is_due = awaits_topology
+        || has_work(cx, assessed)
+        || pass.is_some_and(|pass| is_providers_work_due(pass, assessed));
     if is_due && let Some(paused) = paused::blocker(cx, assessed, awaits_topology) {
         return Some(paused.into());
     }
     match pass {
-        Some(pass) if controller.is_recomputed() && (is_due || assessed.remediation_blocker.is_some()) => {
+        Some(pass)
+            if controller.is_recomputed() && (is_due || assessed.remediation_blocker.is_some()) =>
+        {
             controller.first_stop(pass, assessed)
         }
         _ => (pass.and_then(providers::status::blocker).map(Stop::from))
@@ -46,7 +54,8 @@ fn first_stop(cx: Context, pass: Option<Pass>, assessed: Assessed, awaits_topolo
 }
 
 fn has_work(cx: Context, assessed: Assessed) -> bool {
-    assessed.machines().any(|(machine, analysis)| is_moving(machine, analysis)) || is_scaling(cx, assessed.group)
+    assessed.machines().any(|(machine, analysis)| is_moving(machine, analysis))
+        || is_scaling(cx, assessed.group)
 }
 
 fn is_providers_work_due(pass: Pass, assessed: Assessed) -> bool {

@@ -16,7 +16,11 @@ use crate::model::{Cluster, Group};
 use crate::schema::references::Reference;
 
 /// Also gives the gaps that concern whole kinds, which are told once for all Clusters.
-pub fn analyse(cluster: &Cluster, options: &Options, unknowns: &[Unknown]) -> (ClusterAnalysis, Gaps) {
+pub fn analyse(
+    cluster: &Cluster,
+    options: &Options,
+    unknowns: &[Unknown],
+) -> (ClusterAnalysis, Gaps) {
     let mut gaps = Gaps::default();
     let cx = Context { cluster, options, gaps: &gaps };
     let seen = coverage::seen(cx);
@@ -32,7 +36,12 @@ pub fn analyse(cluster: &Cluster, options: &Options, unknowns: &[Unknown]) -> (C
 
 fn versions(cx: Context, seen: &Seen) -> ClusterAnalysis {
     let waits = version::waits(cx);
-    let outlines = cx.cluster.groups.iter().zip(&waits).map(|(it, waiting)| group::outline(cx, it, waiting.as_ref()));
+    let outlines = cx
+        .cluster
+        .groups
+        .iter()
+        .zip(&waits)
+        .map(|(it, waiting)| group::outline(cx, it, waiting.as_ref()));
     with_skew_and_freshness(cx, seen, outlines.collect())
 }
 
@@ -40,7 +49,9 @@ fn everything(cx: Context, seen: &Seen, unknowns: &[Unknown]) -> ClusterAnalysis
     members::note_unserved_parts(cx);
     let checks = Checks::run(cx);
     let mut unknowns_by_group: HashMap<&Reference, Vec<&Unknown>> = HashMap::new();
-    unknowns.iter().for_each(|unknown| unknowns_by_group.entry(&unknown.group).or_default().push(unknown));
+    unknowns
+        .iter()
+        .for_each(|unknown| unknowns_by_group.entry(&unknown.group).or_default().push(unknown));
 
     let analyse_group = |(group, waiting): (&Group, _)| {
         let unknowns = unknowns_by_group.get(&group.reference).map_or(&[][..], Vec::as_slice);
@@ -59,11 +70,16 @@ fn everything(cx: Context, seen: &Seen, unknowns: &[Unknown]) -> ClusterAnalysis
     ClusterAnalysis { health_checks: checks.counts, ..analysis }
 }
 
-fn with_skew_and_freshness(cx: Context, seen: &Seen, groups: Vec<GroupAnalysis>) -> ClusterAnalysis {
+fn with_skew_and_freshness(
+    cx: Context,
+    seen: &Seen,
+    groups: Vec<GroupAnalysis>,
+) -> ClusterAnalysis {
     ClusterAnalysis {
         id: cx.cluster.id(),
         desired_version: cx.cluster.desired_version().map(str::to_owned),
-        end_of_life: running::span(&cx.cluster.groups).and_then(|span| span.oldest.minor.end_of_life()),
+        end_of_life: running::span(&cx.cluster.groups)
+            .and_then(|span| span.oldest.minor.end_of_life()),
         certificates_expire: cx
             .cluster
             .machines()

@@ -16,7 +16,12 @@ pub fn kubectl<'a>(options: &'a Options, words: impl IntoIterator<Item = &'a str
 pub fn can_i(flags: &[String], right: &Right) -> String {
     let resource = right.kind.resource();
     let place = right.namespace.as_deref().map_or(vec!["-A"], |namespace| vec!["-n", namespace]);
-    with_flags(flags, ["auth", "can-i", right.verb.name(), resource.trim_start_matches('-')].into_iter().chain(place))
+    with_flags(
+        flags,
+        ["auth", "can-i", right.verb.name(), resource.trim_start_matches('-')]
+            .into_iter()
+            .chain(place),
+    )
 }
 
 fn with_flags<'a>(flags: &'a [String], words: impl IntoIterator<Item = &'a str>) -> String {
@@ -25,12 +30,15 @@ fn with_flags<'a>(flags: &'a [String], words: impl IntoIterator<Item = &'a str>)
 }
 
 pub fn quoted(word: &str) -> String {
-    if !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=,:".contains(c)) {
+    if !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=,:".contains(c))
+    {
         return word.to_owned();
     }
     // A terminal acts on control characters even between quotes, and no valid name has one.
-    let printable: String =
-        word.chars().map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c }).collect();
+    let printable: String = word
+        .chars()
+        .map(|c| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c })
+        .collect();
     format!("'{}'", printable.replace('\'', r"'\''"))
 }
 
@@ -64,33 +72,57 @@ impl Context<'_> {
         self.command("annotate", object, &[&format!("{key}-")])
     }
 
-    /// The log of the controller that manages such a group. Of an unknown provider's, only the Pods can be listed.
+    /// The log of the controller that manages such a group. Of an unknown provider's, only the Pods
+    /// can be listed.
     pub fn controller_log(self, controller: ControllerKind) -> String {
         let provider = self.cluster.control_plane().and_then(Group::provider).map(Provider::facts);
         let (labels, usual): (&[&str], _) = match (controller, provider) {
             (ControllerKind::KubeadmControlPlane, _) => {
                 (&["control-plane-kubeadm"], "capi-kubeadm-control-plane-system")
             }
-            (ControllerKind::OtherControlPlane, Some(provider)) => (provider.labels, provider.namespace),
-            (ControllerKind::OtherControlPlane | ControllerKind::OtherOwner | ControllerKind::Pool, _) => {
+            (ControllerKind::OtherControlPlane, Some(provider)) => {
+                (provider.labels, provider.namespace)
+            }
+            (
+                ControllerKind::OtherControlPlane
+                | ControllerKind::OtherOwner
+                | ControllerKind::Pool,
+                _,
+            ) => {
                 return kubectl(self.options, ["get", "pods", "-A", "-l", keys::PROVIDER]);
             }
             _ => (&["cluster-api"], "capi-system"),
         };
-        let found = labels.iter().find_map(|label| Some((*label, self.cluster.controller_namespace(label)?)));
+        let found = labels
+            .iter()
+            .find_map(|label| Some((*label, self.cluster.controller_namespace(label)?)));
         let (label, namespace) = found.unwrap_or((labels[0], usual));
-        kubectl(self.options, ["-n", namespace, "logs", "-l", &format!("{}={label}", keys::PROVIDER), "--tail=200"])
+        kubectl(
+            self.options,
+            ["-n", namespace, "logs", "-l", &format!("{}={label}", keys::PROVIDER), "--tail=200"],
+        )
     }
 
-    /// `kubectl WORDS…` in the workload cluster, whose kubeconfig is piped in and so never shown or saved.
+    /// `kubectl WORDS…` in the workload cluster, whose kubeconfig is piped in and so never shown or
+    /// saved.
     pub fn in_workload_cluster(self, words: &[&str]) -> String {
         let secret = format!("secret/{}-kubeconfig", self.cluster.name);
-        let get = ["-n", &self.cluster.namespace, "get", &secret, "-o", "go-template={{.data.value|base64decode}}"];
+        let get = [
+            "-n",
+            &self.cluster.namespace,
+            "get",
+            &secret,
+            "-o",
+            "go-template={{.data.value|base64decode}}",
+        ];
         let run = with_flags(&[], ["--kubeconfig", "/dev/stdin"].iter().chain(words).copied());
         format!("{} | {run}", kubectl(self.options, get))
     }
 
     pub fn list(self, kind: &GroupKind) -> String {
-        kubectl(self.options, ["-n", &self.cluster.namespace, "get", kind.resource().trim_start_matches('-')])
+        kubectl(
+            self.options,
+            ["-n", &self.cluster.namespace, "get", kind.resource().trim_start_matches('-')],
+        )
     }
 }

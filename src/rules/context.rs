@@ -32,7 +32,8 @@ pub enum Depth {
     /// Versions, skew and freshness: no Machine gets a verdict.
     Versions,
     Everything,
-    /// Everything, on specs that no controller has seen, so that no status counts what they ask for.
+    /// Everything, on specs that no controller has seen, so that no status counts what they ask
+    /// for.
     Forecast,
 }
 
@@ -41,7 +42,8 @@ pub type Unknowns = HashMap<ClusterId, Vec<Unknown>>;
 /// A part of a group's spec that a plan could not work out.
 pub struct Unknown {
     pub group: Reference,
-    /// The comparison that reads the field, if it is known which. What it finds in the stored value does not count.
+    /// The comparison that reads the field, if it is known which. What it finds in the stored value
+    /// does not count.
     pub comparison: Option<ReasonCode>,
     pub why: Unpredicted,
 }
@@ -60,7 +62,8 @@ impl Context<'_> {
         self.options.now
     }
 
-    /// The newest release that the control plane provider may be. Verdicts and order use the whole range.
+    /// The newest release that the control plane provider may be. Verdicts and order use the whole
+    /// range.
     pub fn control_plane_release(self) -> Release {
         self.options.installation.control_plane.releases.max
     }

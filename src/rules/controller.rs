@@ -5,12 +5,14 @@ use crate::analysis::{Finding, Health, Hold, Judgement, MachineAnalysis, Place, 
 use crate::model::{Group, Machine, Owner};
 use crate::tree::path::Path;
 
-/// One for each upstream controller that manages Machines. Only the verdicts and the fields have no default.
+/// One for each upstream controller that manages Machines. Only the verdicts and the fields have no
+/// default.
 pub trait GroupController: Sync {
     /// A judgement for each of the group's Machines.
     fn up_to_date(&self, pass: Pass) -> Vec<Judgement>;
 
-    /// What an edit of this field of the owner does. `field` is in the v1beta2 layout, without list elements.
+    /// What an edit of this field of the owner does. `field` is in the v1beta2 layout, without list
+    /// elements.
     fn field_role(&self, field: &Path) -> FieldRole;
 
     /// Whether its rules are known here, and it keeps one Machine for each replica.
@@ -19,7 +21,12 @@ pub trait GroupController: Sync {
     }
 
     /// A place for each Machine that goes.
-    fn deletion_order(&self, _pass: Pass, _judgements: &[Judgement], _: &Remediation) -> Option<Vec<Option<Place>>> {
+    fn deletion_order(
+        &self,
+        _pass: Pass,
+        _judgements: &[Judgement],
+        _: &Remediation,
+    ) -> Option<Vec<Option<Place>>> {
         None
     }
 
@@ -33,7 +40,8 @@ pub trait GroupController: Sync {
         Remediation::holding_all(unhealthy, Hold::OwnerNeverRemediates)
     }
 
-    /// Where its pass ends while it has work to do. Asked only if `is_recomputed`. None if nothing stops it.
+    /// Where its pass ends while it has work to do. Asked only if `is_recomputed`. None if nothing
+    /// stops it.
     fn first_stop(&self, _pass: Pass, _assessed: Assessed) -> Option<Stop> {
         None
     }
@@ -105,7 +113,13 @@ impl<'a> Pass<'a> {
     /// None where the group's owner was not found.
     pub fn of(cx: Context<'a>, group: &'a Group) -> Option<Self> {
         let shows_in_place_updates = group.shows_in_place_updates();
-        Some(Self { cx, group, owner: group.owner()?, awaits_topology: false, shows_in_place_updates })
+        Some(Self {
+            cx,
+            group,
+            owner: group.owner()?,
+            awaits_topology: false,
+            shows_in_place_updates,
+        })
     }
 }
 
@@ -124,7 +138,9 @@ impl<'a> Assessed<'a> {
     /// To be replaced, and not yet being deleted.
     pub fn waiting(self) -> impl Iterator<Item = &'a Machine> + Clone {
         let is_waiting = |(machine, analysis): &(&Machine, &MachineAnalysis)| {
-            analysis.is_outdated() && !analysis.judgement.is_met_in_place() && !machine.is_deleting()
+            analysis.is_outdated()
+                && !analysis.judgement.is_met_in_place()
+                && !machine.is_deleting()
         };
         self.machines().filter(is_waiting).map(|(machine, _)| machine)
     }
@@ -136,7 +152,10 @@ impl<'a> Assessed<'a> {
 
 impl<'a> Remediation<'a> {
     pub fn holding_all(unhealthy: Vec<Unhealthy<'a>>, hold: Hold) -> Self {
-        Self { decisions: unhealthy.into_iter().map(|it| (it, Some(hold.clone()))).collect(), blocker: None }
+        Self {
+            decisions: unhealthy.into_iter().map(|it| (it, Some(hold.clone()))).collect(),
+            blocker: None,
+        }
     }
 }
 

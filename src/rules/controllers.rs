@@ -18,9 +18,12 @@ static CONTROLLERS: [(GroupKind, &dyn GroupController); 8] = [
     (kinds::MACHINE_POOL, &providers::MachinePool),
 ];
 
-/// The contract alone holds for a provider whose release may have other rules than those known here.
+/// The contract alone holds for a provider whose release may have other rules than those known
+/// here.
 pub fn controller_of(cx: Context, group: &Group) -> &'static dyn GroupController {
-    let is_known = group.provider().is_none_or(|provider| cx.installed(provider).has(ProviderBehavior::KnownRules));
+    let is_known = group
+        .provider()
+        .is_none_or(|provider| cx.installed(provider).has(ProviderBehavior::KnownRules));
     if !is_known || group.controller == ControllerKind::OtherOwner {
         return &providers::OtherControlPlane;
     }

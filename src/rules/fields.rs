@@ -17,7 +17,8 @@ pub fn role_in_owner(kind: &GroupKind, owner: &Value, path: &Path) -> FieldRole 
 
 /// For the field at `path` of a Cluster, if it is in the topology.
 pub fn role_in_topology(cluster: &Value, path: &Path) -> Option<TopologyField> {
-    path.is_under("spec.topology").then(|| TopologyField::of(&in_v1beta2(&kinds::CLUSTER, cluster, path)))
+    path.is_under("spec.topology")
+        .then(|| TopologyField::of(&in_v1beta2(&kinds::CLUSTER, cluster, path)))
 }
 
 /// Whether a change of the field can replace Machines by rules that are known here.
@@ -26,7 +27,8 @@ pub fn may_replace(kind: &GroupKind, object: &Value, path: &Path) -> bool {
         return role_in_topology(object, path)
             .is_some_and(|it| matches!(it.role(), FieldRole::Compared(_) | FieldRole::Unknown));
     }
-    let is_owner = kind.is_control_plane() || [kinds::MACHINE_DEPLOYMENT, kinds::MACHINE_POOL].contains(kind);
+    let is_owner =
+        kind.is_control_plane() || [kinds::MACHINE_DEPLOYMENT, kinds::MACHINE_POOL].contains(kind);
     is_owner && matches!(role_in_owner(kind, object, path), FieldRole::Compared(_))
 }
 

@@ -1,4 +1,5 @@
-//! Runs the rules on one group. Each step reads the results of earlier ones, and changes no verdict.
+//! Runs the rules on one group. Each step reads the results of earlier ones, and changes no
+//! verdict.
 
 use std::collections::HashMap;
 
@@ -13,7 +14,8 @@ use super::shared::{propagation, running};
 use super::topology::version::{self, Waiting};
 use super::{blockers, progress, providers, stall};
 use crate::analysis::{
-    Doubt, Finding, GroupAnalysis, Hold, InPlace, Judgement, MachineAnalysis, Note, Place, Remedy, Replacer, Running,
+    Doubt, Finding, GroupAnalysis, Hold, InPlace, Judgement, MachineAnalysis, Note, Place, Remedy,
+    Replacer, Running,
 };
 use crate::model::{ControllerKind, GitOpsOwner, Group, Machine};
 use crate::store::Lookup;
@@ -28,7 +30,10 @@ pub struct Inputs<'a> {
 /// The group without its Machines.
 pub fn outline(cx: Context, group: &Group, waiting: Option<&Waiting>) -> GroupAnalysis {
     let (owner, versions) = (group.owner(), running::versions(group));
-    let running = versions.counts.into_iter().map(|(version, count)| Running { version: version.to_owned(), count });
+    let running = versions
+        .counts
+        .into_iter()
+        .map(|(version, count)| Running { version: version.to_owned(), count });
     GroupAnalysis {
         reference: group.reference.clone(),
         is_control_plane: group.is_control_plane(),
@@ -36,7 +41,8 @@ pub fn outline(cx: Context, group: &Group, waiting: Option<&Waiting>) -> GroupAn
         desired_replicas: group.desired_replicas(),
         running: running.collect(),
         running_source: versions.source,
-        is_paused: cx.cluster.is_paused() || owner.is_some_and(|it| it.spec.paused || it.is_annotated_as_paused()),
+        is_paused: cx.cluster.is_paused()
+            || owner.is_some_and(|it| it.spec.paused || it.is_annotated_as_paused()),
         git_ops_owner: owner.and_then(|owner| GitOpsOwner::of(&owner.meta)),
         wait: waiting.map(|waiting| waiting.wait.clone()),
         provider_status: None,
@@ -52,14 +58,17 @@ pub fn analyse(cx: Context, group: &Group, inputs: Inputs) -> (GroupAnalysis, Ve
     let pass = Pass::of(cx, group).map(|pass| Pass { awaits_topology: waiting.is_some(), ..pass });
 
     let own = controllers_judgements(group, pass);
-    let mut findings = Vec::from_iter(pass.and_then(|pass| disagreement::finding(pass, controller, &own)));
+    let mut findings =
+        Vec::from_iter(pass.and_then(|pass| disagreement::finding(pass, controller, &own)));
     findings.extend(assumptions::findings(group, &own));
     let judgements = whole_judgements(cx, group, own, &inputs);
 
     let unhealthy = inputs.checks.handed_to_owner(cx, group);
     let remediation = match pass {
         Some(pass) => controller.remediation(pass, unhealthy),
-        None if group.controller.has_owner() => Remediation::holding_all(unhealthy, Hold::OwnerUnseen),
+        None if group.controller.has_owner() => {
+            Remediation::holding_all(unhealthy, Hold::OwnerUnseen)
+        }
         None if group.controller == ControllerKind::OtherOwner => {
             Remediation::holding_all(unhealthy, Hold::ProviderDecides)
         }
@@ -67,12 +76,14 @@ pub fn analyse(cx: Context, group: &Group, inputs: Inputs) -> (GroupAnalysis, Ve
     };
     let machines = machines(cx, group, pass, judgements, inputs.checks, &remediation);
 
-    let assessed = Assessed { group, analyses: &machines, remediation_blocker: remediation.blocker.as_ref() };
+    let assessed =
+        Assessed { group, analyses: &machines, remediation_blocker: remediation.blocker.as_ref() };
     let outline = outline(cx, group, waiting);
     let blocker = blockers::first_blocker(cx, pass, assessed, waiting)
         .or_else(|| stall::blocker(pass?, assessed, outline.wait.as_ref()));
     if let Some(pass) = pass {
-        let rollouts = if blocker.is_some() || outline.is_paused { Rollouts::Held } else { Rollouts::Run };
+        let rollouts =
+            if blocker.is_some() || outline.is_paused { Rollouts::Held } else { Rollouts::Run };
         findings.extend(certificates::finding(pass, assessed, rollouts));
         findings.extend(drift::findings(pass, assessed));
         findings.extend(controller.notices(pass, assessed));
@@ -107,22 +118,36 @@ fn controllers_judgements(group: &Group, pass: Option<Pass>) -> Vec<Judgement> {
         (None, _) if group.controller.has_owner() => {
             all(Judgement::unknown(Doubt::OwnerMissing(group.reference.clone())))
         }
-        (None, _) if group.controller == ControllerKind::OtherOwner => {
-            group.machines.iter().map(|machine| providers::provider_decides(group, machine, None)).collect()
-        }
+        (None, _) if group.controller == ControllerKind::OtherOwner => group
+            .machines
+            .iter()
+            .map(|machine| providers::provider_decides(group, machine, None))
+            .collect(),
         (None, _) => all(Judgement::noted(Note::LoneMachine)),
     };
-    let unless_malformed =
-        |(machine, judgement): (&Machine, Judgement)| machine.fault.as_ref().map_or(judgement, Judgement::unseen);
+    let unless_malformed = |(machine, judgement): (&Machine, Judgement)| {
+        machine.fault.as_ref().map_or(judgement, Judgement::unseen)
+    };
     group.machines.iter().zip(judgements).map(unless_malformed).collect()
 }
 
-/// The controller's judgements together with the topology's, as far as a plan knows the fields that they rest on.
-fn whole_judgements(cx: Context, group: &Group, own: Vec<Judgement>, inputs: &Inputs) -> Vec<Judgement> {
+/// The controller's judgements together with the topology's, as far as a plan knows the fields that
+/// they rest on.
+fn whole_judgements(
+    cx: Context,
+    group: &Group,
+    own: Vec<Judgement>,
+    inputs: &Inputs,
+) -> Vec<Judgement> {
     let whole = |(machine, own): (&Machine, Judgement)| {
-        let of_topology =
-            inputs.waiting.as_ref().and_then(|waiting| version::reason(cx, group, machine, &waiting.wait));
-        let judgement = given(own.and(of_topology.map(Judgement::outdated).unwrap_or_default()), inputs.unknowns);
+        let of_topology = inputs
+            .waiting
+            .as_ref()
+            .and_then(|waiting| version::reason(cx, group, machine, &waiting.wait));
+        let judgement = given(
+            own.and(of_topology.map(Judgement::outdated).unwrap_or_default()),
+            inputs.unknowns,
+        );
         cx.gaps.note_those_of(&judgement);
         judgement
     };
@@ -132,7 +157,9 @@ fn whole_judgements(cx: Context, group: &Group, own: Vec<Judgement>, inputs: &In
 /// Drops the reasons that rest on fields which a plan could not work out, and adds a doubt.
 fn given(mut judgement: Judgement, unknowns: &[&Unknown]) -> Judgement {
     let Some(last) = unknowns.last() else { return judgement };
-    judgement.reasons.retain(|reason| unknowns.iter().all(|unknown| unknown.comparison != Some(reason.code())));
+    judgement
+        .reasons
+        .retain(|reason| unknowns.iter().all(|unknown| unknown.comparison != Some(reason.code())));
     // What could not be read stays first, since a gate must not pass on it.
     let unseen = judgement.doubts.iter().take_while(|doubt| doubt.gap().is_some()).count();
     judgement.doubts.insert(unseen, Doubt::NotPredicted(last.why.clone()));
@@ -147,11 +174,15 @@ fn machines(
     checks: &Checks,
     remediation: &Remediation,
 ) -> Vec<MachineAnalysis> {
-    let places = pass.and_then(|pass| controller_of(cx, group).deletion_order(pass, &judgements, remediation));
+    let places = pass
+        .and_then(|pass| controller_of(cx, group).deletion_order(pass, &judgements, remediation));
     let places: Vec<Option<Place>> = places.unwrap_or_else(|| vec![None; judgements.len()]);
     let departures = departure::departures(cx, group, &judgements);
-    let holds: HashMap<&str, &Option<Hold>> =
-        remediation.decisions.iter().map(|(unhealthy, hold)| (unhealthy.machine.name(), hold)).collect();
+    let holds: HashMap<&str, &Option<Hold>> = remediation
+        .decisions
+        .iter()
+        .map(|(unhealthy, hold)| (unhealthy.machine.name(), hold))
+        .collect();
     let analysis = |(((machine, judgement), place), departure): (((&Machine, Judgement), _), _)| {
         let checked = checks.of(machine);
         let remedy = match holds.get(machine.name()) {
@@ -196,8 +227,10 @@ fn in_place_update(pass: Pass, machine: &Machine, judgement: &Judgement) -> Opti
     if !machine.is_deleting() && judgement.is_met_in_place() {
         return Some(InPlace::Due);
     }
-    let is_only_spec = judgement.is_outdated() && judgement.reasons.iter().all(|reason| reason.is_in_spec());
-    let is_eligible =
-        is_only_spec && !machine.is_deleting() && controller_of(pass.cx, pass.group).may_update_in_place(pass, machine);
+    let is_only_spec =
+        judgement.is_outdated() && judgement.reasons.iter().all(|reason| reason.is_in_spec());
+    let is_eligible = is_only_spec
+        && !machine.is_deleting()
+        && controller_of(pass.cx, pass.group).may_update_in_place(pass, machine);
     is_eligible.then_some(InPlace::Eligible)
 }

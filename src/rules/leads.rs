@@ -22,7 +22,10 @@ fn of_cluster(fleet: &Fleet, analysed: &ClusterAnalysis) -> Vec<Lead> {
     for finding in &analysed.findings {
         match (finding.code, &finding.subject) {
             (Code::LifecycleHook | Code::InPlaceUpdate, _) => leads.push(Lead::Extensions),
-            (Code::MachineNotReady | Code::StartupLoop | Code::DeletionStuck, Subject::Machine { name, .. }) => {
+            (
+                Code::MachineNotReady | Code::StartupLoop | Code::DeletionStuck,
+                Subject::Machine { name, .. },
+            ) => {
                 stuck.push(name.as_str());
             }
             _ => {}
@@ -34,6 +37,9 @@ fn of_cluster(fleet: &Fleet, analysed: &ClusterAnalysis) -> Vec<Lead> {
     let cluster = fleet.cluster(&analysed.id);
     let machines = cluster.machines().filter(|machine| stuck.contains(&machine.name()));
     let below = machines.filter_map(|machine| Some(machine.infrastructure.found()?.reference()));
-    leads.extend(below.map(|infrastructure| Lead::Below { namespace: cluster.namespace.clone(), infrastructure }));
+    leads.extend(below.map(|infrastructure| Lead::Below {
+        namespace: cluster.namespace.clone(),
+        infrastructure,
+    }));
     leads
 }

@@ -1,6 +1,7 @@
 //! Pure functions from Clusters, a release and a time to verdicts and findings.
 //!
-//! Each upstream controller has a folder. Upstream's names and paths are those of Cluster API v1.14.0.
+//! Each upstream controller has a folder. Upstream's names and paths are those of Cluster API
+//! v1.14.0.
 //! To follow an analysis, read `cluster.rs`, then `group.rs`, then the trait in `controller.rs`.
 
 mod blockers;
@@ -51,7 +52,8 @@ use crate::model::{Cluster, Fleet};
 use coverage::gaps::Gaps;
 
 pub fn analyse(fleet: &Fleet, options: &Options, unknowns: &Unknowns) -> Analysis {
-    let analysed = fleet.map(|it| cluster::analyse(it, options, unknowns.get(&it.id()).map_or(&[], Vec::as_slice)));
+    let analysed = fleet
+        .map(|it| cluster::analyse(it, options, unknowns.get(&it.id()).map_or(&[], Vec::as_slice)));
     let (clusters, gaps): (Vec<_>, Vec<_>) = analysed.into_iter().unzip();
     let mut findings = coverage::fleet::findings(fleet, Gaps::union(gaps), options);
     findings.extend(notices::release::findings(fleet.store, options));

@@ -21,7 +21,10 @@ pub fn phase(cx: Context, machine: &Machine, verdict: Verdict) -> Phase {
 /// None where a count of "done" would be a guess.
 pub fn progress(assessed @ Assessed { analyses, .. }: Assessed) -> Option<Progress> {
     let count = |phase| analyses.iter().filter(|machine| machine.phase == phase).count();
-    let unknown = analyses.iter().filter(|it| it.phase == Phase::Done && it.verdict() == Verdict::Unknown).count();
+    let unknown = analyses
+        .iter()
+        .filter(|it| it.phase == Phase::Done && it.verdict() == Verdict::Unknown)
+        .count();
     if unknown == analyses.len() {
         return None;
     }

@@ -1,4 +1,5 @@
-//! What stands between a Cluster and "finished". Conditions say "done" for a moment after a change; specs do not.
+//! What stands between a Cluster and "finished". Conditions say "done" for a moment after a change;
+//! specs do not.
 
 use super::context::Context;
 use super::controller::Pass;
@@ -12,7 +13,10 @@ use crate::schema::conditions;
 pub fn unfinished(cx: Context, analyses: &[GroupAnalysis], is_whole: bool) -> Vec<Pending> {
     let own = of_cluster(cx).into_iter().chain((!is_whole).then_some(Unfinished::ObjectsUnseen));
     let of_groups = cx.cluster.groups.iter().zip(analyses).filter_map(|(group, analysis)| {
-        Some(Pending { subject: Subject::Group(group.reference.clone()), what: of_group(cx, group, analysis)? })
+        Some(Pending {
+            subject: Subject::Group(group.reference.clone()),
+            what: of_group(cx, group, analysis)?,
+        })
     });
     own.map(|what| Pending { subject: Subject::Cluster, what }).chain(of_groups).collect()
 }
@@ -31,7 +35,8 @@ fn of_cluster(cx: Context) -> Option<Unfinished> {
 }
 
 fn of_group(cx: Context, group: &Group, analysis: &GroupAnalysis) -> Option<Unfinished> {
-    let (present, ready) = (group.machines.len(), group.machines.iter().filter(|it| it.is_ready()).count());
+    let (present, ready) =
+        (group.machines.len(), group.machines.iter().filter(|it| it.is_ready()).count());
     let Some(pass @ Pass { owner, .. }) = Pass::of(cx, group) else {
         if group.controller.has_owner() {
             return Some(Unfinished::OwnerUnseen);
@@ -54,10 +59,14 @@ fn of_group(cx: Context, group: &Group, analysis: &GroupAnalysis) -> Option<Unfi
     if present != desired || ready != desired {
         return Some(Unfinished::Replicas { ready, present, desired });
     }
-    if let Some(machine) = group.machines.iter().find(|it| it.is_stale() || it.is_updating_in_place()) {
+    if let Some(machine) =
+        group.machines.iter().find(|it| it.is_stale() || it.is_updating_in_place())
+    {
         return Some(Unfinished::MachineUpdating(machine.name().to_owned()));
     }
-    if let Some(machine) = group.machines.iter().find(|machine| group.heeds_call_to_replace(machine)) {
+    if let Some(machine) =
+        group.machines.iter().find(|machine| group.heeds_call_to_replace(machine))
+    {
         return Some(Unfinished::CalledOutdated(machine.name().to_owned()));
     }
     if analysis.count(Verdict::Unknown) > 0 { status::unfinished(pass) } else { None }

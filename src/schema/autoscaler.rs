@@ -17,5 +17,6 @@ pub struct Range {
 /// It takes both annotations.
 pub fn range<'a>(annotation: impl Fn(&str) -> Option<&'a str>) -> Option<Range> {
     let size = |key| annotation(key)?.parse::<u32>().ok().map(|size| size as usize);
-    Some(Range { min: size(keys::AUTOSCALER_MIN_SIZE)?, max: size(MAX_SIZE)? }).filter(|it| it.min <= it.max)
+    Some(Range { min: size(keys::AUTOSCALER_MIN_SIZE)?, max: size(MAX_SIZE)? })
+        .filter(|it| it.min <= it.max)
 }

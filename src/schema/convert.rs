@@ -8,7 +8,8 @@ use super::{keys, kubeadm, units};
 use crate::tree::json;
 use crate::tree::path::Path;
 
-/// A field's place in v1beta1, and in v1beta2. One that ends in `Seconds` in v1beta2 is a duration in v1beta1.
+/// A field's place in v1beta1, and in v1beta2. One that ends in `Seconds` in v1beta2 is a duration
+/// in v1beta1.
 type Move = (&'static str, &'static str);
 
 const NODE_TIMEOUTS: &[Move] = &[
@@ -21,8 +22,14 @@ const CONTROL_PLANE: &[Move] = &[
     ("machineTemplate.readinessGates", "machineTemplate.spec.readinessGates"),
     ("machineTemplate.taints", "machineTemplate.spec.taints"),
     ("machineTemplate.nodeDrainTimeout", "machineTemplate.spec.deletion.nodeDrainTimeoutSeconds"),
-    ("machineTemplate.nodeVolumeDetachTimeout", "machineTemplate.spec.deletion.nodeVolumeDetachTimeoutSeconds"),
-    ("machineTemplate.nodeDeletionTimeout", "machineTemplate.spec.deletion.nodeDeletionTimeoutSeconds"),
+    (
+        "machineTemplate.nodeVolumeDetachTimeout",
+        "machineTemplate.spec.deletion.nodeVolumeDetachTimeoutSeconds",
+    ),
+    (
+        "machineTemplate.nodeDeletionTimeout",
+        "machineTemplate.spec.deletion.nodeDeletionTimeoutSeconds",
+    ),
     ("rolloutAfter", "rollout.after"),
     ("rolloutBefore", "rollout.before"),
     ("rolloutStrategy", "rollout.strategy"),
@@ -62,11 +69,13 @@ const TOPOLOGY_HEALTH: &[Move] = &[
 /// Fields of a MachineDeployment that v1beta2 has no place for.
 const DROPPED: [&str; 2] = ["progressDeadlineSeconds", "revisionHistoryLimit"];
 
-/// The moves of a kind, each set with the place that it starts from, in the order that converts upwards.
+/// The moves of a kind, each set with the place that it starts from, in the order that converts
+/// upwards.
 fn moves(kind: &GroupKind) -> Vec<(String, &'static [Move])> {
     let at = |place: &str, moves| (place.to_owned(), moves);
     let health_check = |place: &str| {
-        let rules = ["Node", "Machine"].map(|of| (format!("{place}.checks.unhealthy{of}Conditions"), CONDITION_RULE));
+        let rules = ["Node", "Machine"]
+            .map(|of| (format!("{place}.checks.unhealthy{of}Conditions"), CONDITION_RULE));
         [at(place, HEALTH_CHECK)].into_iter().chain(rules)
     };
     let topology_group = |place: &str| {
@@ -80,13 +89,19 @@ fn moves(kind: &GroupKind) -> Vec<(String, &'static [Move])> {
         "MachineDeployment" | "MachinePool" => {
             vec![at("", STRATEGY), at("", WORKERS), at("template.spec", NODE_TIMEOUTS)]
         }
-        "MachineSet" => vec![at("", MACHINE_SET), at("", WORKERS), at("template.spec", NODE_TIMEOUTS)],
+        "MachineSet" => {
+            vec![at("", MACHINE_SET), at("", WORKERS), at("template.spec", NODE_TIMEOUTS)]
+        }
         "MachineHealthCheck" => health_check("").collect(),
-        "Cluster" => ["topology.controlPlane", "topology.workers.machineDeployments", "topology.workers.machinePools"]
-            .into_iter()
-            .flat_map(topology_group)
-            .chain([at("topology", TOPOLOGY)])
-            .collect(),
+        "Cluster" => [
+            "topology.controlPlane",
+            "topology.workers.machineDeployments",
+            "topology.workers.machinePools",
+        ]
+        .into_iter()
+        .flat_map(topology_group)
+        .chain([at("topology", TOPOLOGY)])
+        .collect(),
         _ => vec![],
     }
 }
@@ -94,12 +109,18 @@ fn moves(kind: &GroupKind) -> Vec<(String, &'static [Move])> {
 /// Rewrites a v1beta1 `spec` as v1beta2, apart from its kubeadm config.
 pub fn lift(kind: &GroupKind, spec: &mut Value) {
     for (place, moves) in moves(kind) {
-        each(spec, &place, &mut |holder| moves.iter().for_each(|(old, new)| relocate(holder, old, new)));
+        each(spec, &place, &mut |holder| {
+            moves.iter().for_each(|(old, new)| relocate(holder, old, new))
+        });
     }
     DROPPED.iter().for_each(|field| drop(json::take(spec, field)));
     rewrite_references(spec, &|reference| {
         if let Some(api_version) = json::take(reference, "apiVersion") {
-            json::set(reference, "apiGroup", kinds::group_of(api_version.as_str().unwrap_or_default()));
+            json::set(
+                reference,
+                "apiGroup",
+                kinds::group_of(api_version.as_str().unwrap_or_default()),
+            );
         }
         json::remove_fields(reference, &|name, _| !matches!(name, "apiGroup" | "kind" | "name"));
     });
@@ -107,7 +128,9 @@ pub fn lift(kind: &GroupKind, spec: &mut Value) {
 
 fn lower(kind: &GroupKind, spec: &mut Value) {
     for (place, moves) in moves(kind).into_iter().rev() {
-        each(spec, &place, &mut |holder| moves.iter().rev().for_each(|(old, new)| relocate(holder, new, old)));
+        each(spec, &place, &mut |holder| {
+            moves.iter().rev().for_each(|(old, new)| relocate(holder, new, old))
+        });
     }
     rewrite_references(spec, &|reference| {
         if let Some(Value::String(group)) = json::take(reference, "apiGroup") {
@@ -116,7 +139,8 @@ fn lower(kind: &GroupKind, spec: &mut Value) {
     });
 }
 
-/// The fields on the way to `path` as v1beta2 names them, without its list elements. `api` is the layout that it is in.
+/// The fields on the way to `path` as v1beta2 names them, without its list elements. `api` is the
+/// layout that it is in.
 pub fn field_in_v1beta2(kind: &GroupKind, api: Option<Api>, path: &Path) -> Path {
     let mut field = path.fields().collect::<Vec<_>>().join(".");
     if api == Some(Api::V1beta1) && kind.is_upstream() {
@@ -139,8 +163,11 @@ pub fn field_in(kind: &GroupKind, api: Option<Api>, field: &str) -> String {
 }
 
 fn rename(field: &mut String, place: &str, from: &str, to: &str) {
-    let [from, to] = [from, to].map(|name| Path::dotted(&format!("spec.{place}.{name}")).to_string());
-    if let Some(rest) = field.strip_prefix(&from).filter(|rest| rest.is_empty() || rest.starts_with('.')) {
+    let [from, to] =
+        [from, to].map(|name| Path::dotted(&format!("spec.{place}.{name}")).to_string());
+    if let Some(rest) =
+        field.strip_prefix(&from).filter(|rest| rest.is_empty() || rest.starts_with('.'))
+    {
         *field = format!("{to}{rest}");
     }
 }
@@ -150,7 +177,8 @@ pub fn is_convertible(kind: &GroupKind) -> bool {
     kind.is_upstream() && *kind != kinds::CLUSTER_CLASS
 }
 
-/// Converts a whole object. `stored` is its v1beta2 form so far, from which a server keeps what v1beta1 cannot say.
+/// Converts a whole object. `stored` is its v1beta2 form so far, from which a server keeps what
+/// v1beta1 cannot say.
 pub fn object(kind: &GroupKind, object: &mut Value, to: Api, stored: Option<&Value>) {
     let from = json::text(object, "apiVersion").and_then(Api::of);
     if !is_convertible(kind) || from.is_none_or(|from| from == to) {
@@ -166,7 +194,10 @@ pub fn object(kind: &GroupKind, object: &mut Value, to: Api, stored: Option<&Val
     let Some(config) = json::get_mut(spec, place) else { return };
     match to {
         Api::V1beta1 => kubeadm::convert::lower(config),
-        Api::V1beta2 => kubeadm::convert::lift(config, stored.and_then(|stored| json::get(&stored["spec"], place))),
+        Api::V1beta2 => kubeadm::convert::lift(
+            config,
+            stored.and_then(|stored| json::get(&stored["spec"], place)),
+        ),
     }
 }
 
@@ -182,12 +213,15 @@ fn each(value: &mut Value, place: &str, visit: &mut impl FnMut(&mut Value)) {
     match value {
         Value::Array(list) => list.iter_mut().for_each(|element| each(element, place, visit)),
         Value::Object(_) if place.is_empty() => visit(value),
-        Value::Object(map) => map.get_mut(first).into_iter().for_each(|child| each(child, rest, visit)),
+        Value::Object(map) => {
+            map.get_mut(first).into_iter().for_each(|child| each(child, rest, visit))
+        }
         _ => {}
     }
 }
 
-/// Moves a field, turning a duration into seconds or back where only one of its two names says `Seconds`.
+/// Moves a field, turning a duration into seconds or back where only one of its two names says
+/// `Seconds`.
 pub(super) fn relocate(holder: &mut Value, from: &str, to: &str) {
     let Some(value) = json::take(holder, from) else { return };
     let mut parent = from;
@@ -198,10 +232,12 @@ pub(super) fn relocate(holder: &mut Value, from: &str, to: &str) {
         parent = above;
     }
     let converted = match (from.ends_with("Seconds"), to.ends_with("Seconds")) {
-        (false, true) => value.as_str().and_then(units::parse_duration).map(|time| time.as_secs().into()),
-        (true, false) => {
-            value.as_i64().map(|seconds| units::format_duration(SignedDuration::from_secs(seconds)).into())
+        (false, true) => {
+            value.as_str().and_then(units::parse_duration).map(|time| time.as_secs().into())
         }
+        (true, false) => value
+            .as_i64()
+            .map(|seconds| units::format_duration(SignedDuration::from_secs(seconds)).into()),
         _ => None,
     };
     json::set(holder, to, converted.unwrap_or(value));
@@ -225,8 +261,10 @@ mod tests {
 
     /// A v1beta1 spec, and the same in v1beta2.
     fn pairs() -> [(GroupKind, Value, Value); 4] {
-        let old_reference = json!({"apiVersion": "acme.example/v1beta1", "kind": "AcmeTemplate", "name": "a"});
-        let new_reference = json!({"apiGroup": "acme.example", "kind": "AcmeTemplate", "name": "a"});
+        let old_reference =
+            json!({"apiVersion": "acme.example/v1beta1", "kind": "AcmeTemplate", "name": "a"});
+        let new_reference =
+            json!({"apiGroup": "acme.example", "kind": "AcmeTemplate", "name": "a"});
         [
             (
                 kinds::KCP,
@@ -269,7 +307,8 @@ mod tests {
     #[test]
     fn a_spec_is_converted_up_and_comes_back_the_same() {
         for (kind, old, new) in pairs() {
-            let mut converted = json!({"apiVersion": format!("{}/v1beta1", kind.group), "spec": old});
+            let mut converted =
+                json!({"apiVersion": format!("{}/v1beta1", kind.group), "spec": old});
             object(&kind, &mut converted, Api::V1beta2, None);
             assert_eq!(converted["spec"], new, "{kind}");
             object(&kind, &mut converted, Api::V1beta1, None);
@@ -286,12 +325,26 @@ mod tests {
                 "spec.machineTemplate.infrastructureRef.name",
                 "spec.machineTemplate.spec.infrastructureRef.name",
             ),
-            (kinds::MACHINE_DEPLOYMENT, "spec.minReadySeconds", "spec.template.spec.minReadySeconds"),
+            (
+                kinds::MACHINE_DEPLOYMENT,
+                "spec.minReadySeconds",
+                "spec.template.spec.minReadySeconds",
+            ),
             (kinds::CLUSTER, "spec.topology.classNamespace", "spec.topology.classRef.namespace"),
-            (kinds::CLUSTER, "spec.topology.workers.machinePools.class", "spec.topology.workers.machinePools.class"),
+            (
+                kinds::CLUSTER,
+                "spec.topology.workers.machinePools.class",
+                "spec.topology.workers.machinePools.class",
+            ),
         ] {
-            assert_eq!(field_in_v1beta2(&kind, Some(Api::V1beta1), &Path::dotted(old)), Path::dotted(new));
-            assert_eq!([Api::V1beta1, Api::V1beta2].map(|api| field_in(&kind, Some(api), new)), [old, new]);
+            assert_eq!(
+                field_in_v1beta2(&kind, Some(Api::V1beta1), &Path::dotted(old)),
+                Path::dotted(new)
+            );
+            assert_eq!(
+                [Api::V1beta1, Api::V1beta2].map(|api| field_in(&kind, Some(api), new)),
+                [old, new]
+            );
         }
     }
 }

@@ -1,4 +1,5 @@
-//! What Cluster API's webhooks fill in, for the fields that decide a verdict or would read as an edit.
+//! What Cluster API's webhooks fill in, for the fields that decide a verdict or would read as an
+//! edit.
 
 use serde_json::Value;
 
@@ -15,7 +16,8 @@ pub fn fill(kind: &GroupKind, object: &mut Value, previous: Option<&Value>) {
     }
     let Some(api) = json::text(object, "apiVersion").and_then(Api::of) else { return };
     let namespace = json::get(object, "metadata.namespace").cloned();
-    let (name, replicas) = (json::get(object, "metadata.name").cloned(), unset_replicas(object, previous));
+    let (name, replicas) =
+        (json::get(object, "metadata.name").cloned(), unset_replicas(object, previous));
     let Some(spec) = json::get_mut(object, "spec") else { return };
     let pick = |old: &'static str, new: &'static str| if api == Api::V1beta1 { old } else { new };
 
@@ -47,7 +49,8 @@ pub fn fill(kind: &GroupKind, object: &mut Value, previous: Option<&Value>) {
     }
 }
 
-/// Unset replicas stay as they were, within an autoscaler's range. Upstream: `calculateMachineDeploymentReplicas`.
+/// Unset replicas stay as they were, within an autoscaler's range. Upstream:
+/// `calculateMachineDeploymentReplicas`.
 fn unset_replicas(object: &Value, previous: Option<&Value>) -> u64 {
     let were = previous.and_then(|previous| json::get(previous, "spec.replicas")?.as_u64());
     let annotation = |key: &str| object["metadata"]["annotations"][key].as_str();
@@ -66,21 +69,29 @@ fn fill_deployment(spec: &mut Value, strategy: &str, name: Option<Value>) {
     let selects_nothing = json::get(spec, "selector.matchLabels").is_none_or(json::is_zero)
         && json::items(spec, "selector.matchExpressions").is_empty();
     let name = if selects_nothing { name } else { None };
-    let added = [(keys::CLUSTER_NAME, json::get(spec, "clusterName").cloned()), (keys::DEPLOYMENT_NAME, name)];
+    let added = [
+        (keys::CLUSTER_NAME, json::get(spec, "clusterName").cloned()),
+        (keys::DEPLOYMENT_NAME, name),
+    ];
     for place in ["selector.matchLabels", "template.metadata.labels"] {
         json::set_default(spec, place, json::object());
         if let Some(Value::Object(labels)) = json::get_mut(spec, place) {
-            labels.extend(added.iter().filter_map(|(key, value)| Some((key.to_string(), value.clone()?))));
+            labels.extend(
+                added.iter().filter_map(|(key, value)| Some((key.to_string(), value.clone()?))),
+            );
         }
     }
 }
 
 fn fill_v1beta1(kind: &GroupKind, spec: &mut Value, namespace: Option<&Value>) {
     if let Some(namespace) = namespace {
-        convert::rewrite_references(spec, &|reference| json::set_default(reference, "namespace", namespace.clone()));
+        convert::rewrite_references(spec, &|reference| {
+            json::set_default(reference, "namespace", namespace.clone())
+        });
     }
     if *kind == kinds::MACHINE_DEPLOYMENT {
-        for (field, default) in [("minReadySeconds", 0), ("revisionHistoryLimit", 1), ("progressDeadlineSeconds", 600)]
+        for (field, default) in
+            [("minReadySeconds", 0), ("revisionHistoryLimit", 1), ("progressDeadlineSeconds", 600)]
         {
             json::set_default(spec, field, default);
         }
@@ -90,9 +101,11 @@ fn fill_v1beta1(kind: &GroupKind, spec: &mut Value, namespace: Option<&Value>) {
         json::set_default(spec, "maxUnhealthy", "100%");
     }
     if let Some(config) = kind.kubeadm_config_at().and_then(|place| json::get_mut(spec, place)) {
-        // These webhooks write the object back through Go types, which leave out empty lists and flags.
+        // These webhooks write the object back through Go types, which leave out empty lists and
+        // flags.
         json::remove_fields(config, &|name, value| {
-            json::is_zero(value) && (value.is_array() && name != "taints" || lists::holds_flags(name))
+            json::is_zero(value)
+                && (value.is_array() && name != "taints" || lists::holds_flags(name))
         });
         kubeadm::fill_defaults(config, Api::V1beta1);
     }

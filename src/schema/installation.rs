@@ -12,7 +12,8 @@ use super::release::Releases;
 pub struct Installation {
     pub core: Controller,
     pub control_plane: Controller,
-    /// The other control plane providers whose rules are known, as far as they are installed or in use.
+    /// The other control plane providers whose rules are known, as far as they are installed or in
+    /// use.
     #[serde(default, skip_serializing_if = "Providers::is_empty")]
     #[schemars(with = "Vec<InstalledProvider>")]
     pub providers: Providers,
@@ -66,9 +67,11 @@ impl ReleaseSource {
     pub fn names_the_release(self) -> bool {
         match self {
             Self::Flag | Self::ControllerImage | Self::ProviderInventory | Self::Operator => true,
-            Self::CrdAnnotation | Self::CrdVersions | Self::ApiDiscovery | Self::ObjectTraces | Self::Manifests => {
-                false
-            }
+            Self::CrdAnnotation
+            | Self::CrdVersions
+            | Self::ApiDiscovery
+            | Self::ObjectTraces
+            | Self::Manifests => false,
         }
     }
 }
@@ -76,7 +79,8 @@ impl ReleaseSource {
 impl Installation {
     /// The same installation on `releases`, because the user said so.
     pub fn as_requested(self, releases: Releases) -> Self {
-        let requested = |controller| Controller { releases, source: ReleaseSource::Flag, ..controller };
+        let requested =
+            |controller| Controller { releases, source: ReleaseSource::Flag, ..controller };
         Self { core: requested(self.core), control_plane: requested(self.control_plane), ..self }
     }
 }
@@ -84,7 +88,9 @@ impl Installation {
 impl Providers {
     /// One that was not found may be of any release that was read.
     pub fn get(&self, name: Provider) -> InstalledProvider {
-        self.iter().find(|installed| installed.name == name).unwrap_or(InstalledProvider::unstated(name))
+        self.iter()
+            .find(|installed| installed.name == name)
+            .unwrap_or(InstalledProvider::unstated(name))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = InstalledProvider> {
@@ -110,7 +116,12 @@ impl From<Providers> for Vec<InstalledProvider> {
 
 impl InstalledProvider {
     pub fn unstated(name: Provider) -> Self {
-        Self { name, releases: name.facts().read, source: ReleaseSource::ObjectTraces, in_place_updates: None }
+        Self {
+            name,
+            releases: name.facts().read,
+            source: ReleaseSource::ObjectTraces,
+            in_place_updates: None,
+        }
     }
 
     /// Whether every release that it may be has the behavior.

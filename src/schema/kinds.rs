@@ -43,7 +43,8 @@ pub const DEPLOYMENT: GroupKind = known("apps", "Deployment");
 pub const CRD: GroupKind = known("apiextensions.k8s.io", "CustomResourceDefinition");
 
 /// Kinds that point at their Cluster, so that no reference leads to them.
-pub const MEMBERS: [GroupKind; 5] = [MACHINE, MACHINE_SET, MACHINE_DEPLOYMENT, MACHINE_POOL, MACHINE_HEALTH_CHECK];
+pub const MEMBERS: [GroupKind; 5] =
+    [MACHINE, MACHINE_SET, MACHINE_DEPLOYMENT, MACHINE_POOL, MACHINE_HEALTH_CHECK];
 
 /// Kinds that are read only to learn the running release.
 pub const RELEASE_SOURCES: [GroupKind; 6] =
@@ -70,12 +71,22 @@ impl GroupKind {
 
     /// The known kind that this one is a slip of the pen for.
     pub fn meant(&self) -> Option<Self> {
-        let others = [CLUSTER, CLUSTER_CLASS, KCP, KCP_TEMPLATE, KUBEADM_CONFIG, KUBEADM_CONFIG_TEMPLATE, PROVIDER];
+        let others = [
+            CLUSTER,
+            CLUSTER_CLASS,
+            KCP,
+            KCP_TEMPLATE,
+            KUBEADM_CONFIG,
+            KUBEADM_CONFIG_TEMPLATE,
+            PROVIDER,
+        ];
         let mut known = MEMBERS.into_iter().chain(others).filter(|known| known.group == self.group);
         if known.clone().any(|known| known == *self) {
             return None;
         }
-        known.find(|known| strsim::damerau_levenshtein(&known.kind.to_lowercase(), &self.kind.to_lowercase()) <= 2)
+        known.find(|known| {
+            strsim::damerau_levenshtein(&known.kind.to_lowercase(), &self.kind.to_lowercase()) <= 2
+        })
     }
 
     pub fn is_cluster_api(&self) -> bool {
@@ -112,19 +123,28 @@ impl GroupKind {
         self.kind.ends_with("Template")
     }
 
-    /// Whether an object of the kind may be part of what a provider makes for one Machine. Secrets, ConfigMaps and the
-    /// kinds that hold credentials never are.
+    /// Whether an object of the kind may be part of what a provider makes for one Machine. Secrets,
+    /// ConfigMaps and the kinds that hold credentials never are.
     pub fn may_be_below_machine(&self) -> bool {
         let is_built_in = !self.group.contains('.') || self.group.ends_with(".k8s.io");
-        let is_shared = ["Template", "Cluster", "ControlPlane", "Identity"].iter().any(|end| self.kind.ends_with(end));
+        let is_shared = ["Template", "Cluster", "ControlPlane", "Identity"]
+            .iter()
+            .any(|end| self.kind.ends_with(end));
         let is_secret = ["Secret", "Credential"].iter().any(|word| self.kind.contains(word));
-        !is_built_in && !is_shared && !is_secret && !self.is_upstream() && !RELEASE_SOURCES.contains(self)
+        !is_built_in
+            && !is_shared
+            && !is_secret
+            && !self.is_upstream()
+            && !RELEASE_SOURCES.contains(self)
     }
 
-    /// Whether applying an object of the kind can bear on Machines. Add-ons, addresses and identities cannot.
+    /// Whether applying an object of the kind can bear on Machines. Add-ons, addresses and
+    /// identities cannot.
     pub fn is_plannable(&self) -> bool {
-        let is_provider = [BOOTSTRAP_GROUP, CONTROL_PLANE_GROUP, INFRASTRUCTURE_GROUP].contains(&&*self.group);
-        let is_cloned = ["MachineTemplate", "ConfigTemplate"].iter().any(|ending| self.kind.ends_with(ending));
+        let is_provider =
+            [BOOTSTRAP_GROUP, CONTROL_PLANE_GROUP, INFRASTRUCTURE_GROUP].contains(&&*self.group);
+        let is_cloned =
+            ["MachineTemplate", "ConfigTemplate"].iter().any(|ending| self.kind.ends_with(ending));
         self.is_core() && self.kind != "MachineDrainRule"
             || is_provider && !self.kind.ends_with("Identity")
             || is_cloned

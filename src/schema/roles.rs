@@ -19,7 +19,8 @@ pub enum Mutability {
         in_place: &'static [&'static str],
     },
     Immutable,
-    /// A machine template of a provider that is not known here. The contract advises that it be immutable.
+    /// A machine template of a provider that is not known here. The contract advises that it be
+    /// immutable.
     LikelyImmutable,
 }
 

@@ -37,7 +37,10 @@ impl Selector {
 
     /// Each label that a match must have, with the values that it may have there.
     pub fn required_labels(&self) -> impl Iterator<Item = (&str, &[String])> {
-        let exact = self.match_labels.iter().map(|(key, value)| (key.as_str(), std::slice::from_ref(value)));
+        let exact = self
+            .match_labels
+            .iter()
+            .map(|(key, value)| (key.as_str(), std::slice::from_ref(value)));
         let listed = self.match_expressions.iter().filter(|it| matches!(it.operator, Operator::In));
         exact.chain(listed.map(|it| (it.key.as_str(), it.values.as_slice())))
     }
@@ -71,8 +74,9 @@ impl FromStr for Selector {
             c == ',' && !in_set
         });
         let parse = |part: &str| {
-            requirement(part.trim())
-                .ok_or_else(|| format!("{part:?} is not like a=b, a!=b, a in (b,c), a notin (b), a or !a"))
+            requirement(part.trim()).ok_or_else(|| {
+                format!("{part:?} is not like a=b, a!=b, a in (b,c), a notin (b), a or !a")
+            })
         };
         let match_expressions = parts.map(parse).collect::<Result<_, _>>()?;
         Ok(Self { match_labels: Labels::new(), match_expressions })
@@ -96,14 +100,12 @@ fn requirement(text: &str) -> Option<Requirement> {
     } else {
         (text, Operator::Exists, vec![])
     };
-    let is_word = |word: &str| word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c));
+    let is_word =
+        |word: &str| word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c));
     let key = key.trim().to_owned();
     let values: Vec<String> = values.into_iter().map(|value| value.trim().to_owned()).collect();
-    (!key.is_empty() && is_word(&key) && values.iter().all(|value| is_word(value))).then_some(Requirement {
-        key,
-        operator,
-        values,
-    })
+    (!key.is_empty() && is_word(&key) && values.iter().all(|value| is_word(value)))
+        .then_some(Requirement { key, operator, values })
 }
 
 #[cfg(test)]
@@ -112,7 +114,9 @@ mod tests {
 
     #[test]
     fn a_selector_matches_as_in_kubectl() {
-        let labels = Labels::from([("env", "prod"), ("a.io/tier", "")].map(|(key, value)| (key.into(), value.into())));
+        let labels = Labels::from(
+            [("env", "prod"), ("a.io/tier", "")].map(|(key, value)| (key.into(), value.into())),
+        );
         for (text, matches) in [
             ("", true),
             ("env=prod", true),
@@ -138,7 +142,19 @@ mod tests {
 
     #[test]
     fn what_is_no_selector_is_refused() {
-        for text in ["=a", "a=b,", ",", "a=b=c", "a b", "a in b", "a in (b", "a within (b)", "in (b)", "!", "a=(b)"] {
+        for text in [
+            "=a",
+            "a=b,",
+            ",",
+            "a=b=c",
+            "a b",
+            "a in b",
+            "a in (b",
+            "a within (b)",
+            "in (b)",
+            "!",
+            "a=(b)",
+        ] {
             assert!(text.parse::<Selector>().is_err(), "{text}");
         }
     }

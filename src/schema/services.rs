@@ -1,4 +1,5 @@
-//! When a group that its provider runs is finished: hosted control planes and pools, by the kind that decides.
+//! When a group that its provider runs is finished: hosted control planes and pools, by the kind
+//! that decides.
 
 use std::cmp::Ordering;
 
@@ -13,7 +14,8 @@ pub struct Service {
     pub updating: Option<&'static str>,
     /// It goes through each minor on the way to its version by itself.
     pub steps_through_minors: bool,
-    /// Its controller writes every condition in each pass, so any that is behind shows a pass that did not end.
+    /// Its controller writes every condition in each pass, so any that is behind shows a pass that
+    /// did not end.
     pub renews_every_condition: bool,
 }
 
@@ -40,16 +42,22 @@ pub enum Ahead {
 static CONTRACT: Service = row("", Counts::Patch, Ahead::Unfinished);
 
 static SERVICES: [Service; 17] = [
-    Service { renews_every_condition: true, ..row("KamajiControlPlane", Counts::Patch, Ahead::Unfinished) },
+    Service {
+        renews_every_condition: true,
+        ..row("KamajiControlPlane", Counts::Patch, Ahead::Unfinished)
+    },
     row("K0smotronControlPlane", Counts::Build, Ahead::Unfinished),
     Service {
         steps_through_minors: true,
-        ..row("AWSManagedControlPlane", Counts::Minor, Ahead::Finished).updating_while("EKSControlPlaneUpdating")
+        ..row("AWSManagedControlPlane", Counts::Minor, Ahead::Finished)
+            .updating_while("EKSControlPlaneUpdating")
     },
     row("AzureManagedControlPlane", Counts::Patch, Ahead::ByChannel),
     row("AzureASOManagedControlPlane", Counts::Patch, Ahead::ByChannel),
-    row("GCPManagedControlPlane", Counts::Patch, Ahead::Unfinished).updating_while("GKEControlPlaneUpdating"),
-    row("ROSAControlPlane", Counts::Patch, Ahead::Unfinished).updating_while("ROSAControlPlaneUpgrading"),
+    row("GCPManagedControlPlane", Counts::Patch, Ahead::Unfinished)
+        .updating_while("GKEControlPlaneUpdating"),
+    row("ROSAControlPlane", Counts::Patch, Ahead::Unfinished)
+        .updating_while("ROSAControlPlaneUpgrading"),
     // These have Machines, which are judged one by one where the release's rules are known.
     row("RKE2ControlPlane", Counts::Build, Ahead::Unfinished),
     row("KThreesControlPlane", Counts::Build, Ahead::Unfinished),
@@ -60,12 +68,21 @@ static SERVICES: [Service; 17] = [
     row("AzureManagedMachinePool", Counts::Patch, Ahead::ByChannel),
     row("AzureASOManagedMachinePool", Counts::Patch, Ahead::ByChannel),
     row("AzureMachinePool", Counts::Patch, Ahead::Unfinished),
-    row("GCPManagedMachinePool", Counts::Patch, Ahead::Unfinished).updating_while("GKEMachinePoolUpdating"),
-    row("ROSAMachinePool", Counts::Nothing, Ahead::Finished).updating_while("RosaMachinePoolUpgrading"),
+    row("GCPManagedMachinePool", Counts::Patch, Ahead::Unfinished)
+        .updating_while("GKEMachinePoolUpdating"),
+    row("ROSAMachinePool", Counts::Nothing, Ahead::Finished)
+        .updating_while("RosaMachinePoolUpgrading"),
 ];
 
 const fn row(kind: &'static str, counts: Counts, ahead: Ahead) -> Service {
-    Service { kind, counts, ahead, updating: None, steps_through_minors: false, renews_every_condition: false }
+    Service {
+        kind,
+        counts,
+        ahead,
+        updating: None,
+        steps_through_minors: false,
+        renews_every_condition: false,
+    }
 }
 
 impl Service {
@@ -83,8 +100,11 @@ impl Service {
 
     /// Whether the provider has work left where `has` runs and `wanted` is asked for.
     pub fn has_yet_to_reach(&self, has: &str, wanted: &str) -> bool {
-        let counts =
-            if self.counts != Counts::Nothing && has_patch_of_its_own(has) { Counts::Minor } else { self.counts };
+        let counts = if self.counts != Counts::Nothing && has_patch_of_its_own(has) {
+            Counts::Minor
+        } else {
+            self.counts
+        };
         let (Some(running), Some(goal)) = (Version::parse(has), Version::parse(wanted)) else {
             return counts != Counts::Nothing && has != wanted;
         };
@@ -140,7 +160,11 @@ mod tests {
             ("AnyControlPlane", "stable", "latest", true),
         ] {
             let service = Service::of(&GroupKind::new("any.example", kind));
-            assert_eq!(service.has_yet_to_reach(has, wanted), has_work, "{kind}: {has} for {wanted}");
+            assert_eq!(
+                service.has_yet_to_reach(has, wanted),
+                has_work,
+                "{kind}: {has} for {wanted}"
+            );
         }
     }
 }

@@ -20,7 +20,8 @@ pub fn parse_quantity(text: &str) -> Option<f64> {
         return Some(plain);
     }
     let (digits, unit) = text.split_at(text.find(|c: char| c.is_ascii_alphabetic())?);
-    let position = |units: &[&str]| units.iter().position(|known| *known == unit).map(|at| at as i32);
+    let position =
+        |units: &[&str]| units.iter().position(|known| *known == unit).map(|at| at as i32);
     let factor = match position(&["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"]) {
         Some(at) => 1024f64.powi(at + 1),
         None => 1000f64.powi(position(&["n", "u", "m", "", "k", "M", "G", "T", "P", "E"])? - 3),
@@ -54,7 +55,8 @@ impl IntOrPercent {
     }
 
     pub fn rounded_up(&self, total: usize) -> usize {
-        self.percent().map_or(self.count(), |percent| total.saturating_mul(percent as usize).div_ceil(100))
+        self.percent()
+            .map_or(self.count(), |percent| total.saturating_mul(percent as usize).div_ceil(100))
     }
 }
 
@@ -73,9 +75,14 @@ mod tests {
 
     #[test]
     fn a_duration_is_read_as_go_reads_it() {
-        for (text, seconds) in
-            [("0", Some(0)), ("90s", Some(90)), ("1h30m", Some(5400)), ("1.5m", Some(90)), ("5", None), ("", None)]
-        {
+        for (text, seconds) in [
+            ("0", Some(0)),
+            ("90s", Some(90)),
+            ("1h30m", Some(5400)),
+            ("1.5m", Some(90)),
+            ("5", None),
+            ("", None),
+        ] {
             assert_eq!(parse_duration(text).map(|it| it.as_secs()), seconds, "{text:?}");
         }
         assert_eq!(format_duration(SignedDuration::from_secs(5401)), "1h30m1s");

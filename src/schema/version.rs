@@ -4,7 +4,8 @@ use std::fmt;
 
 use jiff::civil::{Date, date};
 
-/// The numbers of a version. Vendor suffixes such as `+rke2r1` and `-eks-a737599` say nothing about skew.
+/// The numbers of a version. Vendor suffixes such as `+rke2r1` and `-eks-a737599` say nothing about
+/// skew.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Version {
     pub major: u32,
@@ -14,7 +15,8 @@ pub struct Version {
 }
 
 impl Version {
-    /// As lenient as Cluster API: spaces, a leading `v` and leading zeros go, and a short form may have no suffix.
+    /// As lenient as Cluster API: spaces, a leading `v` and leading zeros go, and a short form may
+    /// have no suffix.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim();
         let text = text.strip_prefix('v').unwrap_or(text);
@@ -43,8 +45,9 @@ pub fn same_release(a: &str, b: &str) -> bool {
     a == b || Version::parse(a).zip(Version::parse(b)).is_some_and(|(a, b)| a.agrees_with(b))
 }
 
-/// Whether Cluster API takes `to` to be above `from`. A pre-release is below its release, and of two builds that are
-/// not numbers, each is above the other. Upstream: `Compare` with `WithBuildTags`, in `util/version/version.go`.
+/// Whether Cluster API takes `to` to be above `from`. A pre-release is below its release, and of
+/// two builds that are not numbers, each is above the other. Upstream: `Compare` with
+/// `WithBuildTags`, in `util/version/version.go`.
 pub fn is_upgrade(from: &str, to: &str) -> bool {
     let parse = |text: &str| {
         let Version { major, minor, patch } = Version::parse(text)?;
@@ -56,7 +59,8 @@ pub fn is_upgrade(from: &str, to: &str) -> bool {
         return to > from;
     }
     let is_word = |part: &str| part.parse::<u64>().is_err();
-    let first_difference = from.build.split('.').zip(to.build.split('.')).find(|(from, to)| from != to);
+    let first_difference =
+        from.build.split('.').zip(to.build.split('.')).find(|(from, to)| from != to);
     first_difference.is_some_and(|(_, to)| is_word(to)) || to > from
 }
 
@@ -69,8 +73,9 @@ pub fn has_patch(text: &str) -> bool {
     Version::parse(text).is_some_and(|version| version.patch.is_some())
 }
 
-/// Whether a spec that says `written` needs no edit to ask for `target`. Controllers compare versions as strings, so
-/// another suffix is another version. Where either has no patch, the minor decides.
+/// Whether a spec that says `written` needs no edit to ask for `target`. Controllers compare
+/// versions as strings, so another suffix is another version. Where either has no patch, the minor
+/// decides.
 pub fn asks_for(written: &str, target: &str) -> bool {
     if !has_patch(written) || !has_patch(target) {
         return same_release(written, target);
@@ -78,7 +83,8 @@ pub fn asks_for(written: &str, target: &str) -> bool {
     written.trim_start_matches('v') == target.trim_start_matches('v')
 }
 
-/// Whether `desired` is the version that someone waits for. A vendor's suffix counts only where they named one.
+/// Whether `desired` is the version that someone waits for. A vendor's suffix counts only where
+/// they named one.
 pub fn is_awaited(desired: &str, awaited: &str) -> bool {
     if awaited.contains(['+', '-']) {
         return desired.trim_start_matches('v') == awaited.trim_start_matches('v');
@@ -187,7 +193,11 @@ mod tests {
             ("latest", None),
             ("", None),
         ] {
-            assert_eq!(Version::parse(text).map(|it| (it.major, it.minor, it.patch)), expected, "{text:?}");
+            assert_eq!(
+                Version::parse(text).map(|it| (it.major, it.minor, it.patch)),
+                expected,
+                "{text:?}"
+            );
         }
     }
 
@@ -213,7 +223,11 @@ mod tests {
         for (kubelet, server, is_too_old) in
             [(25, 28, false), (25, 29, true), (24, 26, false), (24, 27, true), (33, 32, false)]
         {
-            assert_eq!(Minor(kubelet).is_too_old_for(Minor(server)), is_too_old, "{kubelet} beside {server}");
+            assert_eq!(
+                Minor(kubelet).is_too_old_for(Minor(server)),
+                is_too_old,
+                "{kubelet} beside {server}"
+            );
         }
     }
 

@@ -65,7 +65,9 @@ pub fn parse(texts: &[Text]) -> Result<Contents<'_>> {
             contents.skipped_files += 1;
             continue;
         }
-        contents.documents.extend(found.map_err(|error| anyhow!("{}: {error}{}", text.name, paste_hint(text)))?);
+        contents
+            .documents
+            .extend(found.map_err(|error| anyhow!("{}: {error}{}", text.name, paste_hint(text)))?);
     }
     Ok(contents)
 }
@@ -85,8 +87,13 @@ fn parse_file<'a>(text: &'a Text, budget: &mut AliasBudget) -> Result<Vec<Docume
 }
 
 fn paste_hint(text: &Text) -> String {
-    let Some(offset) = String::from_utf8_lossy(&text.content).find('\u{a0}') else { return String::new() };
-    format!(" (line {} has a no-break space, as text from a web page may)", locate::line_at(&text.content, offset))
+    let Some(offset) = String::from_utf8_lossy(&text.content).find('\u{a0}') else {
+        return String::new();
+    };
+    format!(
+        " (line {} has a no-break space, as text from a web page may)",
+        locate::line_at(&text.content, offset)
+    )
 }
 
 #[derive(Deserialize)]
@@ -128,24 +135,40 @@ fn unpack<'a>(text: &'a Text, value: Placed, documents: &mut Vec<Document<'a>>) 
     };
     let content = match (&outline.items, outline.kind.as_str()) {
         // kubectl writes the kind after the items.
-        (Some(_), None) => bail!("the List at line {} has no kind, so it is probably cut off", line()),
-        (Some(_), Some(kind)) if kind.ends_with("List") => return unpack_list(text, &value, &outline, documents),
-        (Some(_), Some(kind)) if "List".starts_with(kind) => bail!("the List at line {} is cut off", line()),
+        (Some(_), None) => {
+            bail!("the List at line {} has no kind, so it is probably cut off", line())
+        }
+        (Some(_), Some(kind)) if kind.ends_with("List") => {
+            return unpack_list(text, &value, &outline, documents);
+        }
+        (Some(_), Some(kind)) if "List".starts_with(kind) => {
+            bail!("the List at line {} is cut off", line())
+        }
         (None, Some("List")) => return Ok(()),
         (_, Some(snapshot::KIND)) if outline.api_version == snapshot::API_VERSION => {
             Content::Snapshot(value.json.clone())
         }
-        (_, Some(_)) if outline.api_version.is_string() => content(Object::parse(value.json.clone(), None)),
+        (_, Some(_)) if outline.api_version.is_string() => {
+            content(Object::parse(value.json.clone(), None))
+        }
         (None, None) if outline.is_encrypted_binary() => Content::Encrypted,
         _ => {
-            bail!("the document at line {} has no apiVersion and kind: it is cut off, or no Kubernetes object", line())
+            bail!(
+                "the document at line {} has no apiVersion and kind: it is cut off, or no Kubernetes object",
+                line()
+            )
         }
     };
     documents.push(Document { content, text, place: value.place });
     Ok(())
 }
 
-fn unpack_list<'a>(text: &'a Text, list: &Placed, outline: &Outline, documents: &mut Vec<Document<'a>>) -> Result<()> {
+fn unpack_list<'a>(
+    text: &'a Text,
+    list: &Placed,
+    outline: &Outline,
+    documents: &mut Vec<Document<'a>>,
+) -> Result<()> {
     for (position, json) in outline.items.iter().flatten().enumerate() {
         let item = list.item(position, json);
         let parsed = Object::parse(item.json.clone(), outline.item_type());

@@ -10,7 +10,9 @@ use super::files::Text;
 use super::snapshot;
 use crate::schema::keys;
 use crate::schema::kinds::{self, GroupKind};
-use crate::store::{Coverage, CoverageIndex, FileFacts, Filter, Nameless, Object, ReadOutcome, Store};
+use crate::store::{
+    Coverage, CoverageIndex, FileFacts, Filter, Nameless, Object, ReadOutcome, Store,
+};
 use crate::tree::json;
 use crate::tree::path::Path;
 
@@ -32,15 +34,26 @@ pub fn load(texts: &[Text], namespace: &str) -> Result<Dump> {
     let (mut store, mut copies) = (Store::default(), Vec::new());
     for document in &documents {
         match &document.content {
-            Content::Snapshot(json) if documents.len() == 1 => return snapshot::open(json, document.file()),
-            Content::Snapshot(_) => {
-                bail!("{} is a snapshot, which cannot be combined with other input", document.file())
+            Content::Snapshot(json) if documents.len() == 1 => {
+                return snapshot::open(json, document.file());
             }
-            Content::Nameless(nameless) if nameless.kind.as_ref().is_none_or(GroupKind::is_cluster_api) => {
+            Content::Snapshot(_) => {
+                bail!(
+                    "{} is a snapshot, which cannot be combined with other input",
+                    document.file()
+                )
+            }
+            Content::Nameless(nameless)
+                if nameless.kind.as_ref().is_none_or(GroupKind::is_cluster_api) =>
+            {
                 add_nameless(&mut store, nameless.clone(), document);
             }
             Content::Encrypted => {
-                add_nameless(&mut store, Nameless { kind: None, fault: ENCRYPTED.to_owned() }, document);
+                add_nameless(
+                    &mut store,
+                    Nameless { kind: None, fault: ENCRYPTED.to_owned() },
+                    document,
+                );
             }
             // The core group has no object that a rule reads, and it has the Secrets.
             Content::Object(object) if !object.kind.group.is_empty() => {
@@ -58,14 +71,16 @@ pub fn load(texts: &[Text], namespace: &str) -> Result<Dump> {
             .unwrap_or_default();
         bail!("no Cluster API objects in {}{why}", super::files::names(texts));
     }
-    store.files = FileFacts { skipped: skipped_files, is_clusterctl_move: is_clusterctl_move(&documents) };
+    store.files =
+        FileFacts { skipped: skipped_files, is_clusterctl_move: is_clusterctl_move(&documents) };
     store.coverage = template_coverage(&store);
     Ok(Dump { store, taken_at: None })
 }
 
 fn add_nameless(store: &mut Store, nameless: Nameless, document: &Document) {
     let is_located = store.nameless.len() < MOST_LOCATED_FAULTS;
-    let place = if is_located { document.position(&Path::default()) } else { document.file().to_owned() };
+    let place =
+        if is_located { document.position(&Path::default()) } else { document.file().to_owned() };
     store.nameless.push(Nameless { fault: format!("{} ({place})", nameless.fault), ..nameless });
 }
 
@@ -80,7 +95,11 @@ fn in_namespace(object: &Arc<Object>, fallback: &str) -> Arc<Object> {
 fn add_objects(store: &mut Store, mut copies: Vec<Filed>) -> Result<()> {
     let rank = |object: &Object| kinds::version_rank(kinds::version_of(&object.api_version));
     let order = |(one, _): &Filed, (other, _): &Filed| {
-        let by_name = (&one.kind, &one.namespace, &one.name).cmp(&(&other.kind, &other.namespace, &other.name));
+        let by_name = (&one.kind, &one.namespace, &one.name).cmp(&(
+            &other.kind,
+            &other.namespace,
+            &other.name,
+        ));
         by_name.then_with(|| rank(one).cmp(&rank(other)))
     };
     copies.sort_by(order);
@@ -98,7 +117,8 @@ fn refuse_conflict((first, first_file): &Filed, (second, second_file): &Filed) -
         json::take(&mut value, "metadata.managedFields");
         Some(value)
     };
-    let is_controller = || essence(first).is_some_and(|it| it["metadata"]["labels"].get(keys::PROVIDER).is_some());
+    let is_controller =
+        || essence(first).is_some_and(|it| it["metadata"]["labels"].get(keys::PROVIDER).is_some());
     let is_read = || {
         first.kind.is_cluster_api()
             || first.kind.is_template()
@@ -114,7 +134,8 @@ fn refuse_conflict((first, first_file): &Filed, (second, second_file): &Filed) -
     Ok(())
 }
 
-/// `backupTargetObject` in clusterctl's `mover.go` writes each object as JSON, to `KIND_NAMESPACE_NAME.yaml`.
+/// `backupTargetObject` in clusterctl's `mover.go` writes each object as JSON, to
+/// `KIND_NAMESPACE_NAME.yaml`.
 fn is_clusterctl_move(documents: &[Document]) -> bool {
     let is_moved = |document: &Document| match &document.content {
         Content::Object(object) if object.kind == kinds::CLUSTER => {
@@ -126,9 +147,11 @@ fn is_clusterctl_move(documents: &[Document]) -> bool {
     documents.iter().filter_map(is_moved).reduce(|all, this| all && this).unwrap_or(false)
 }
 
-/// People export the objects of one Cluster by its label, but templates lack it and come by the namespace.
+/// People export the objects of one Cluster by its label, but templates lack it and come by the
+/// namespace.
 fn template_coverage(store: &Store) -> CoverageIndex {
-    let templates = store.kinds().filter(|kind| kind.is_template()).flat_map(|kind| store.of_kind(kind));
+    let templates =
+        store.kinds().filter(|kind| kind.is_template()).flat_map(|kind| store.of_kind(kind));
     let mut places: Vec<(&GroupKind, &String)> =
         templates.map(|template| (&template.kind, &template.namespace)).collect();
     places.dedup();
@@ -145,8 +168,7 @@ fn template_coverage(store: &Store) -> CoverageIndex {
 mod tests {
     use super::*;
 
-    const CLUSTER: &str =
-        r#"{"apiVersion":"cluster.x-k8s.io/v1beta2","kind":"Cluster","metadata":{"name":"a","namespace":"ns"}}"#;
+    const CLUSTER: &str = r#"{"apiVersion":"cluster.x-k8s.io/v1beta2","kind":"Cluster","metadata":{"name":"a","namespace":"ns"}}"#;
 
     fn facts(files: &[(&str, &str)]) -> FileFacts {
         let text = |(name, content): &(&str, &str)| Text {
@@ -159,11 +181,18 @@ mod tests {
 
     #[test]
     fn a_move_folder_is_known_by_the_names_and_the_format_of_its_files() {
-        let (moved, other) = (("saved/Cluster_ns_a.yaml", CLUSTER), CLUSTER.replace("\"a\"", "\"b\""));
-        assert_eq!(facts(&[moved, ("saved/notes.yaml", "a: b")]), FileFacts { skipped: 1, is_clusterctl_move: true });
+        let (moved, other) =
+            (("saved/Cluster_ns_a.yaml", CLUSTER), CLUSTER.replace("\"a\"", "\"b\""));
+        assert_eq!(
+            facts(&[moved, ("saved/notes.yaml", "a: b")]),
+            FileFacts { skipped: 1, is_clusterctl_move: true }
+        );
         assert_eq!(facts(&[("saved/a.yaml", CLUSTER)]), FileFacts::default());
         assert_eq!(facts(&[(moved.0, &format!("---\n{CLUSTER}"))]), FileFacts::default());
         assert_eq!(facts(&[moved, ("saved/b.yaml", &other)]), FileFacts::default());
-        assert_eq!(facts(&[(moved.0, &CLUSTER.replace("Cluster", "Machine"))]), FileFacts::default());
+        assert_eq!(
+            facts(&[(moved.0, &CLUSTER.replace("Cluster", "Machine"))]),
+            FileFacts::default()
+        );
     }
 }

@@ -39,18 +39,26 @@ pub fn read(paths: &[PathBuf], folders: Folders) -> Result<Vec<Text>> {
     for path in paths.iter().map(|path| expand(path)).collect::<Result<Vec<_>>>()?.concat() {
         let is_from_folder = path.is_dir();
         for file in if is_from_folder { files_in(&path, folders)? } else { vec![path] } {
-            let name = if file == Path::new(STDIN) { "standard input".to_owned() } else { file.display().to_string() };
-            let content = read_one(&file, &mut allowance).with_context(|| format!("cannot read {name}"))?;
+            let name = if file == Path::new(STDIN) {
+                "standard input".to_owned()
+            } else {
+                file.display().to_string()
+            };
+            let content =
+                read_one(&file, &mut allowance).with_context(|| format!("cannot read {name}"))?;
             texts.push(Text { name, content: content.into(), is_from_folder });
         }
     }
     Ok(texts)
 }
 
-/// All the manifests of one revision, of which there may be none. A pipe that gives nothing is a command that failed.
+/// All the manifests of one revision, of which there may be none. A pipe that gives nothing is a
+/// command that failed.
 pub fn read_revision(paths: &[PathBuf]) -> Result<Vec<Text>> {
     let texts = read(paths, Folders::MaybeEmpty)?;
-    if let Some(pipe) = texts.iter().find(|text| text.content.is_empty() && !Path::new(&text.name).is_file()) {
+    if let Some(pipe) =
+        texts.iter().find(|text| text.content.is_empty() && !Path::new(&text.name).is_file())
+    {
         bail!(
             "{} is empty, as after a command that failed; an empty file or folder stands for no manifests",
             pipe.name
@@ -61,7 +69,9 @@ pub fn read_revision(paths: &[PathBuf]) -> Result<Vec<Text>> {
 
 /// As with kubectl, a name that is no file may be a list of names, or a pattern.
 fn expand(path: &Path) -> Result<Vec<PathBuf>> {
-    let (Some(text), false) = (path.to_str(), path.exists()) else { return Ok(vec![path.to_owned()]) };
+    let (Some(text), false) = (path.to_str(), path.exists()) else {
+        return Ok(vec![path.to_owned()]);
+    };
     if text.contains("://") {
         bail!("cannot read {text}: addresses are not fetched; download it and pipe it in as -");
     }
@@ -77,7 +87,8 @@ fn files_in(folder: &Path, folders: Folders) -> Result<Vec<PathBuf>> {
     let walk = WalkDir::new(folder).max_depth(depth).sort_by_file_name().into_iter();
     let paths = walk.map(|entry| entry.map(DirEntry::into_path)).collect::<Result<Vec<_>, _>>();
     let paths = paths.with_context(|| format!("cannot read {}", folder.display()))?;
-    let (manifests, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| is_manifest(path) && path.is_file());
+    let (manifests, others): (Vec<_>, Vec<_>) =
+        paths.into_iter().partition(|path| is_manifest(path) && path.is_file());
     if !manifests.is_empty() {
         return Ok(manifests);
     }
@@ -92,14 +103,18 @@ fn files_in(folder: &Path, folders: Folders) -> Result<Vec<PathBuf>> {
 }
 
 fn is_archive(path: &Path) -> bool {
-    [".tar", ".tar.gz", ".tgz"].iter().any(|ending| lowercase_name(path).ends_with(ending)) && path.is_file()
+    [".tar", ".tar.gz", ".tgz"].iter().any(|ending| lowercase_name(path).ends_with(ending))
+        && path.is_file()
 }
 
 fn is_manifest(path: &Path) -> bool {
     let name = lowercase_name(path);
     // Beside each file that it packs, macOS puts its attributes under such a name.
     let is_attributes = name.starts_with("._");
-    !is_attributes && [".json", ".yaml", ".yml"].iter().any(|ending| name.trim_end_matches(".gz").ends_with(ending))
+    !is_attributes
+        && [".json", ".yaml", ".yml"]
+            .iter()
+            .any(|ending| name.trim_end_matches(".gz").ends_with(ending))
 }
 
 fn lowercase_name(path: &Path) -> String {
@@ -115,7 +130,9 @@ fn read_one(path: &Path, allowance: &mut u64) -> Result<String> {
     if is_archive(path) {
         bail!(UNPACK);
     }
-    let too_large = || anyhow::anyhow!("the input is larger than the limit of {} GiB unpacked", SIZE_LIMIT >> 30);
+    let too_large = || {
+        anyhow::anyhow!("the input is larger than the limit of {} GiB unpacked", SIZE_LIMIT >> 30)
+    };
     let (bytes, size): (Box<dyn Read>, u64) = if path == Path::new(STDIN) {
         if io::stdin().is_terminal() {
             bail!("it is a terminal; pipe the objects in");

@@ -1,4 +1,5 @@
-//! Tells the other files of a folder, such as a chart's values or a log's labels, from broken Kubernetes files.
+//! Tells the other files of a folder, such as a chart's values or a log's labels, from broken
+//! Kubernetes files.
 //!
 //! In doubt a file is Kubernetes': a needless error is seen, and a report that lacks a file is not.
 

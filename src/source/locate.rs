@@ -1,4 +1,5 @@
-//! Finds the line of a field, for an error message. The text is parsed again, so this is for the rare case only.
+//! Finds the line of a field, for an error message. The text is parsed again, so this is for the
+//! rare case only.
 
 use std::ops::Range;
 

@@ -59,7 +59,10 @@ fn from_yaml(text: &[u8], budget: &mut AliasBudget) -> Result<Vec<Placed>> {
             bail!(yaml::Error::TooDeep { line });
         }
         if json != "null" {
-            values.push(Placed { json: json.into(), place: Place::Yaml { document, items: Vec::new() } });
+            values.push(Placed {
+                json: json.into(),
+                place: Place::Yaml { document, items: Vec::new() },
+            });
         }
     }
     Ok(values)

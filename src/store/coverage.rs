@@ -79,7 +79,9 @@ impl Coverage {
         match &self.outcome {
             ReadOutcome::Listed => None,
             ReadOutcome::NotServed => Some(GapCause::NotServed),
-            ReadOutcome::Forbidden => Some(GapCause::Forbidden { namespace: self.namespace.clone() }),
+            ReadOutcome::Forbidden => {
+                Some(GapCause::Forbidden { namespace: self.namespace.clone() })
+            }
             ReadOutcome::Failed(message) => Some(GapCause::Failed(message.clone())),
         }
     }
@@ -89,11 +91,19 @@ impl fmt::Display for Gap {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let kind = &self.kind.kind;
         match &self.cause {
-            GapCause::NotExported => write!(f, "{kind} objects that it depends on are not in the files"),
+            GapCause::NotExported => {
+                write!(f, "{kind} objects that it depends on are not in the files")
+            }
             GapCause::NotServed => write!(f, "the server does not serve {}", self.kind.resource()),
-            GapCause::Forbidden { .. } => write!(f, "this user may not list {}", self.kind.resource()),
-            GapCause::Failed(message) => write!(f, "{} could not be listed: {message}", self.kind.resource()),
-            GapCause::Malformed { name, fault } => write!(f, "{kind} {name} cannot be read: {fault}"),
+            GapCause::Forbidden { .. } => {
+                write!(f, "this user may not list {}", self.kind.resource())
+            }
+            GapCause::Failed(message) => {
+                write!(f, "{} could not be listed: {message}", self.kind.resource())
+            }
+            GapCause::Malformed { name, fault } => {
+                write!(f, "{kind} {name} cannot be read: {fault}")
+            }
         }
     }
 }

@@ -16,7 +16,8 @@ impl CoverageIndex {
     }
 
     fn at(&self, wanted: (&GroupKind, Option<&str>)) -> &[Coverage] {
-        &self[self.partition_point(|read| place(read) < wanted)..self.partition_point(|read| place(read) <= wanted)]
+        &self[self.partition_point(|read| place(read) < wanted)
+            ..self.partition_point(|read| place(read) <= wanted)]
     }
 }
 

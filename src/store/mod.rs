@@ -38,7 +38,8 @@ pub struct Store {
 pub struct FileFacts {
     /// Files of a folder that hold no Kubernetes object.
     pub skipped: usize,
-    /// `clusterctl move --to-directory` wrote the Clusters. It pauses them and their classes for as long as it saves.
+    /// `clusterctl move --to-directory` wrote the Clusters. It pauses them and their classes for as
+    /// long as it saves.
     pub is_clusterctl_move: bool,
 }
 
@@ -84,7 +85,12 @@ impl<T> Lookup<T> {
 impl Store {
     /// What is known about the places, without the objects.
     pub fn emptied(&self) -> Self {
-        Self { coverage: self.coverage.clone(), nameless: self.nameless.clone(), files: self.files, ..Self::default() }
+        Self {
+            coverage: self.coverage.clone(),
+            nameless: self.nameless.clone(),
+            files: self.files,
+            ..Self::default()
+        }
     }
 
     pub fn insert(&mut self, object: impl Into<Arc<Object>>) {
@@ -94,7 +100,9 @@ impl Store {
     }
 
     pub fn remove(&mut self, object: &Object) {
-        if let Some(by_name) = self.objects.get_mut(&object.kind).and_then(|it| it.get_mut(&object.namespace)) {
+        if let Some(by_name) =
+            self.objects.get_mut(&object.kind).and_then(|it| it.get_mut(&object.namespace))
+        {
             by_name.remove(&object.name);
         }
     }
@@ -108,7 +116,8 @@ impl Store {
             Some(object) => Lookup::Found(object),
             None => {
                 let covers = |filter: &Filter| filter.admits_name(&reference.name);
-                self.gap(&reference.kind, namespace, covers).map_or(Lookup::Missing, Lookup::Unknown)
+                self.gap(&reference.kind, namespace, covers)
+                    .map_or(Lookup::Missing, Lookup::Unknown)
             }
         }
     }
@@ -118,7 +127,12 @@ impl Store {
         self.gap(kind, namespace, |filter| filter.admits_cluster(cluster))
     }
 
-    fn gap(&self, kind: &GroupKind, namespace: &str, covers: impl Fn(&Filter) -> bool) -> Option<Gap> {
+    fn gap(
+        &self,
+        kind: &GroupKind,
+        namespace: &str,
+        covers: impl Fn(&Filter) -> bool,
+    ) -> Option<Gap> {
         let reads = || self.coverage.concerning(kind, namespace);
         if reads().any(|read| read.filter == Filter::All && read.outcome == ReadOutcome::Listed) {
             return None;
@@ -139,7 +153,10 @@ impl Store {
         self.objects.keys()
     }
 
-    pub fn of_kind<'a>(&'a self, kind: &GroupKind) -> impl Iterator<Item = &'a Arc<Object>> + use<'a> {
+    pub fn of_kind<'a>(
+        &'a self,
+        kind: &GroupKind,
+    ) -> impl Iterator<Item = &'a Arc<Object>> + use<'a> {
         self.objects.get(kind).into_iter().flat_map(BTreeMap::values).flat_map(BTreeMap::values)
     }
 
@@ -165,22 +182,38 @@ mod tests {
         for (reads, expected) in [
             (vec![], Some(NotExported)),
             (vec![read(None, Filter::All, Listed)], None),
-            (vec![read(Some("there"), Filter::All, Forbidden), read(here, Filter::All, Listed)], None),
+            (
+                vec![read(Some("there"), Filter::All, Forbidden), read(here, Filter::All, Listed)],
+                None,
+            ),
             (vec![read(Some("there"), Filter::All, Listed)], Some(NotExported)),
-            (vec![Coverage { kind: CLUSTER, ..read(None, Filter::All, Listed) }], Some(NotExported)),
+            (
+                vec![Coverage { kind: CLUSTER, ..read(None, Filter::All, Listed) }],
+                Some(NotExported),
+            ),
             (vec![read(here, labelled("prod"), Listed)], None),
             (vec![read(here, labelled("test"), Listed)], Some(NotExported)),
             (vec![read(here, Filter::Name("prod".to_owned()), Listed)], Some(NotExported)),
-            (vec![read(None, Filter::All, Failed("500".to_owned()))], Some(GapCause::Failed("500".to_owned()))),
+            (
+                vec![read(None, Filter::All, Failed("500".to_owned()))],
+                Some(GapCause::Failed("500".to_owned())),
+            ),
             (vec![read(None, Filter::All, NotServed)], Some(GapCause::NotServed)),
             (vec![read(None, Filter::All, Forbidden), read(here, Filter::All, Listed)], None),
             (
-                vec![read(here, labelled("prod"), Listed), read(here, Filter::Unlabelled, Forbidden)],
+                vec![
+                    read(here, labelled("prod"), Listed),
+                    read(here, Filter::Unlabelled, Forbidden),
+                ],
                 Some(GapCause::Forbidden { namespace: here.map(str::to_owned) }),
             ),
         ] {
             let store = Store { coverage: reads.iter().cloned().collect(), ..Store::default() };
-            assert_eq!(store.gap_in_cluster(&MACHINE, "here", "prod").map(|gap| gap.cause), expected, "{reads:?}");
+            assert_eq!(
+                store.gap_in_cluster(&MACHINE, "here", "prod").map(|gap| gap.cause),
+                expected,
+                "{reads:?}"
+            );
         }
     }
 }

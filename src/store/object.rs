@@ -73,21 +73,28 @@ impl<'a> Outline<'a, Metadata<'a>> {
 
     fn sections(mut self, json: &Bytes) -> Sections {
         self.metadata.remove("managedFields");
-        let slice = |raw: Option<&RawValue>| raw.map(|raw| json.slice_ref(raw.get().as_bytes())).unwrap_or_default();
-        let metadata = serde_json::to_vec(&self.metadata).unwrap_or_default().into_boxed_slice().into();
+        let slice = |raw: Option<&RawValue>| {
+            raw.map(|raw| json.slice_ref(raw.get().as_bytes())).unwrap_or_default()
+        };
+        let metadata =
+            serde_json::to_vec(&self.metadata).unwrap_or_default().into_boxed_slice().into();
         Sections { metadata, spec: slice(self.spec), status: slice(self.status) }
     }
 }
 
 impl Object {
-    /// `listed_as` is the API version and kind of the list that held the object; built-in kinds leave theirs out.
+    /// `listed_as` is the API version and kind of the list that held the object; built-in kinds
+    /// leave theirs out.
     pub fn parse(json: Bytes, listed_as: Option<(&str, &str)>) -> Result<Self, Nameless> {
         let outline = Outline::of(&json);
-        let Some((api_version, kind)) = outline.api_version.as_str().zip(outline.kind.as_str()).or(listed_as) else {
+        let Some((api_version, kind)) =
+            outline.api_version.as_str().zip(outline.kind.as_str()).or(listed_as)
+        else {
             return Err(Nameless { kind: None, fault: "it has no apiVersion and kind".to_owned() });
         };
         let (kind, api_version) = (GroupKind::of(api_version, kind), api_version.to_owned());
-        let (Some(Some(name)), Some(namespace)) = (outline.text("name"), outline.text("namespace")) else {
+        let (Some(Some(name)), Some(namespace)) = (outline.text("name"), outline.text("namespace"))
+        else {
             let fault = "metadata.name and metadata.namespace must be strings".to_owned();
             return Err(Nameless { kind: Some(kind), fault });
         };

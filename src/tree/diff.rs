@@ -36,7 +36,8 @@ pub fn diff(old: &Value, new: &Value) -> Vec<Difference> {
 
 /// Like [`diff`], for values that stand at `path`.
 pub fn diff_at(path: Path, old: Option<&Value>, new: Option<&Value>) -> Vec<Difference> {
-    let mut comparison = Comparison { path, surroundings: Surroundings::default(), found: Vec::new() };
+    let mut comparison =
+        Comparison { path, surroundings: Surroundings::default(), found: Vec::new() };
     comparison.values(old, new);
     comparison.found
 }
@@ -72,11 +73,16 @@ impl Comparison {
         if old == new {
             return;
         }
-        // A parent that appears or goes is told by its content, so that a first flag reads like any other.
+        // A parent that appears or goes is told by its content, so that a first flag reads like any
+        // other.
         match (old, new) {
             (Some(Value::Object(old)), Some(Value::Object(new))) => self.objects(old, new),
-            (Some(Value::Object(old)), None) if !old.is_empty() => self.objects(old, &Fields::new()),
-            (None, Some(Value::Object(new))) if !new.is_empty() => self.objects(&Fields::new(), new),
+            (Some(Value::Object(old)), None) if !old.is_empty() => {
+                self.objects(old, &Fields::new())
+            }
+            (None, Some(Value::Object(new))) if !new.is_empty() => {
+                self.objects(&Fields::new(), new)
+            }
             (Some(Value::Array(old)), Some(Value::Array(new))) => self.lists(old, new),
             (Some(Value::Array(old)), None) if is_keyed(&self.path, old) => self.lists(old, &[]),
             (None, Some(Value::Array(new))) if is_keyed(&self.path, new) => self.lists(&[], new),
@@ -88,14 +94,19 @@ impl Comparison {
     }
 
     fn objects(&mut self, old: &Fields, new: &Fields) {
-        let mut names: Vec<&String> = old.keys().chain(new.keys().filter(|name| !old.contains_key(*name))).collect();
+        let mut names: Vec<&String> =
+            old.keys().chain(new.keys().filter(|name| !old.contains_key(*name))).collect();
         names.sort();
-        let (named, nameless): (Vec<_>, Vec<_>) = names.into_iter().partition(|name| path::can_spell(name));
+        let (named, nameless): (Vec<_>, Vec<_>) =
+            names.into_iter().partition(|name| path::can_spell(name));
         let outline = Outline::of(old, new);
         for name in named {
-            self.within(self.path.entry(name), Some(&outline), |below| below.values(old.get(name), new.get(name)));
+            self.within(self.path.entry(name), Some(&outline), |below| {
+                below.values(old.get(name), new.get(name))
+            });
         }
-        // Entries that no path may name are told together, as a change of the object that holds them.
+        // Entries that no path may name are told together, as a change of the object that holds
+        // them.
         if nameless.iter().any(|name| old.get(*name) != new.get(*name)) {
             self.record(Some(entries(old, &nameless)), Some(entries(new, &nameless)));
         }
@@ -117,11 +128,13 @@ impl Comparison {
     }
 
     fn keyed_lists(&mut self, key: &str, old: &[Value], new: &[Value]) {
-        let (old_names, new_names) = (lists::element_names(old, key), lists::element_names(new, key));
+        let (old_names, new_names) =
+            (lists::element_names(old, key), lists::element_names(new, key));
         let are_flags = self.path.last_field().is_some_and(lists::holds_flags)
             && old.iter().chain(new).all(|flag| flag.get("value").is_some());
         let shown = |element| if are_flags { flag_value(element) } else { element };
-        let before: HashMap<&String, &Value> = old_names.iter().zip(old.iter().map(shown)).collect();
+        let before: HashMap<&String, &Value> =
+            old_names.iter().zip(old.iter().map(shown)).collect();
         let after: HashMap<&String, &Value> = new_names.iter().zip(new.iter().map(shown)).collect();
 
         for name in &old_names {
@@ -133,7 +146,9 @@ impl Comparison {
             });
         }
         self.orders(names_among(&old_names, &after), names_among(&new_names, &before));
-        for (index, name) in new_names.iter().enumerate().filter(|(_, name)| !before.contains_key(name)) {
+        for (index, name) in
+            new_names.iter().enumerate().filter(|(_, name)| !before.contains_key(name))
+        {
             self.within(Step::Key(name.clone()), None, |element| {
                 element.record(None, Some(after[name].clone())).index = Some(index);
             });
@@ -157,7 +172,8 @@ impl Comparison {
 
     fn record(&mut self, from: Option<Value>, to: Option<Value>) -> &mut Difference {
         let surroundings = self.surroundings.clone();
-        self.found.push_mut(Difference { surroundings, ..Difference::new(self.path.clone(), from, to) })
+        self.found
+            .push_mut(Difference { surroundings, ..Difference::new(self.path.clone(), from, to) })
     }
 }
 
@@ -195,7 +211,8 @@ mod tests {
     use super::*;
 
     fn told(difference: &Difference) -> String {
-        let [from, to] = [&difference.from, &difference.to].map(|it| it.as_ref().map_or("-".into(), Value::to_string));
+        let [from, to] = [&difference.from, &difference.to]
+            .map(|it| it.as_ref().map_or("-".into(), Value::to_string));
         let index = difference.index.map(|index| format!(" at {index}")).unwrap_or_default();
         format!("{:?} {} {from} {to}{index}", difference.op, difference.path)
     }
@@ -212,30 +229,55 @@ mod tests {
             ("{a: [{b: 1}]}", "{a: [{b: 2}]}", &["Replace a[0].b 1 2"]),
             ("{a: [{b: 1}]}", "{a: []}", &[r#"Replace a [{"b":1}] []"#]),
             ("{a: [{name: x, b: 1}]}", "{a: [{name: x, b: 2}]}", &["Replace a[x].b 1 2"]),
-            ("{a: [{name: x}]}", "{a: [{name: x}, {name: x}]}", &[r#"Add a[x#2] - {"name":"x"} at 1"#]),
-            ("{a: [{name: x}, {name: z}]}", "{a: [{name: z}, {name: x}]}", &[r#"Reorder a ["x","z"] ["z","x"]"#]),
+            (
+                "{a: [{name: x}]}",
+                "{a: [{name: x}, {name: x}]}",
+                &[r#"Add a[x#2] - {"name":"x"} at 1"#],
+            ),
+            (
+                "{a: [{name: x}, {name: z}]}",
+                "{a: [{name: z}, {name: x}]}",
+                &[r#"Reorder a ["x","z"] ["z","x"]"#],
+            ),
             ("{files: [{path: /a}]}", "{}", &[r#"Remove files[/a] {"path":"/a"} -"#]),
             ("{extraArgs: {v: 1}}", "{extraArgs: {v: 2}}", &["Replace extraArgs[v] 1 2"]),
             ("{}", "{extraArgs: [{name: v, value: 2}]}", &["Add extraArgs[v] - 2 at 0"]),
-            ("{a: [{name: 'u:p@h', b: 1}]}", "{a: [{name: 'u:p@h', b: 2}]}", &["Replace a[0].b 1 2"]),
+            (
+                "{a: [{name: 'u:p@h', b: 1}]}",
+                "{a: [{name: 'u:p@h', b: 2}]}",
+                &["Replace a[0].b 1 2"],
+            ),
             ("{a: {'u:p@h': 1, b: 1}}", "{a: {b: 1}}", &[r#"Replace a {"u:p@h":1} {}"#]),
         ];
         for (old, new, expected) in rows {
             let [old, new]: [Value; 2] = [old, new].map(|yaml| serde_yaml::from_str(yaml).unwrap());
-            assert_eq!(diff(&old, &new).iter().map(told).collect::<Vec<_>>(), *expected, "{old} to {new}");
+            assert_eq!(
+                diff(&old, &new).iter().map(told).collect::<Vec<_>>(),
+                *expected,
+                "{old} to {new}"
+            );
         }
     }
 
     #[test]
     fn a_difference_knows_the_scalars_beside_each_step() {
-        let patch = |path: &str, value: u8| json!({"kind": "a", "list": [{"path": path, "value": value}]});
+        let patch =
+            |path: &str, value: u8| json!({"kind": "a", "list": [{"path": path, "value": value}]});
         let found = diff_at(Path::dotted("spec"), Some(&patch("/old", 1)), Some(&patch("/new", 2)));
         let siblings = |side, steps_back| json!(found[1].surroundings.siblings(side, steps_back));
-        assert_eq!(found[1], Difference::new(found[1].path.clone(), Some(json!(1)), Some(json!(2))));
+        assert_eq!(
+            found[1],
+            Difference::new(found[1].path.clone(), Some(json!(1)), Some(json!(2)))
+        );
         assert_eq!(siblings(Side::Old, 0), json!({"path": "/old", "value": 1}));
         assert_eq!(
             [0, 1, 2, 3].map(|steps_back| siblings(Side::New, steps_back)),
-            [json!({"path": "/new", "value": 2}), Value::Null, json!({"kind": "a", "list": null}), Value::Null]
+            [
+                json!({"path": "/new", "value": 2}),
+                Value::Null,
+                json!({"kind": "a", "list": null}),
+                Value::Null
+            ]
         );
     }
 }

@@ -13,7 +13,9 @@ pub fn get<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
 }
 
 pub fn get_mut<'a>(value: &'a mut Value, path: &str) -> Option<&'a mut Value> {
-    names(path).try_fold(value, |parent, name| parent.get_mut(name)).filter(|found| !found.is_null())
+    names(path)
+        .try_fold(value, |parent, name| parent.get_mut(name))
+        .filter(|found| !found.is_null())
 }
 
 pub fn text<'a>(value: &'a Value, path: &str) -> Option<&'a str> {
@@ -91,6 +93,8 @@ pub fn remove_nulls(value: &mut Value) {
 }
 
 /// For `deserialize_with`: Kubernetes reads `null` as an absent field.
-pub fn null_is_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(from: D) -> Result<T, D::Error> {
+pub fn null_is_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    from: D,
+) -> Result<T, D::Error> {
     Ok(Option::deserialize(from)?.unwrap_or_default())
 }

@@ -12,8 +12,12 @@ pub fn holds_flags(field: &str) -> bool {
     matches!(field, "extraArgs" | "kubeletExtraArgs")
 }
 
-/// The field by which a person would name the elements of the list at `path`, if all of them have it.
-pub fn natural_key<'a>(path: &Path, elements: impl Iterator<Item = &'a Value> + Clone) -> Option<&'static str> {
+/// The field by which a person would name the elements of the list at `path`, if all of them have
+/// it.
+pub fn natural_key<'a>(
+    path: &Path,
+    elements: impl Iterator<Item = &'a Value> + Clone,
+) -> Option<&'static str> {
     let candidates: &[&str] = match path.last_field() {
         Some("files") => &["path"],
         Some("taints") => &["key"],
@@ -22,9 +26,14 @@ pub fn natural_key<'a>(path: &Path, elements: impl Iterator<Item = &'a Value> + 
     };
     // Rules find a group of workers by its name in a path, however odd the name is.
     let lists_workers = matches!(path.last_field(), Some("machineDeployments" | "machinePools"));
-    let can_name = |text: &str| if lists_workers { opaque::of(text).is_none() } else { path::can_spell(text) };
-    let readable = |key: &Value| key.as_str().is_some_and(|text| !text.is_empty() && can_name(text));
-    candidates.iter().copied().find(|key| elements.clone().all(|element| element.get(key).is_some_and(readable)))
+    let can_name =
+        |text: &str| if lists_workers { opaque::of(text).is_none() } else { path::can_spell(text) };
+    let readable =
+        |key: &Value| key.as_str().is_some_and(|text| !text.is_empty() && can_name(text));
+    candidates
+        .iter()
+        .copied()
+        .find(|key| elements.clone().all(|element| element.get(key).is_some_and(readable)))
 }
 
 /// Each element's name under `key`. A repeated name is numbered from its second use.
@@ -41,7 +50,9 @@ pub fn element_names(list: &[Value], key: &str) -> Vec<String> {
 
 /// The name itself, without the number that [`element_names`] gives a repeated one.
 pub fn unnumbered(name: &str) -> &str {
-    name.rsplit_once('#').filter(|(_, count)| count.parse::<usize>().is_ok()).map_or(name, |(name, _)| name)
+    name.rsplit_once('#')
+        .filter(|(_, count)| count.parse::<usize>().is_ok())
+        .map_or(name, |(name, _)| name)
 }
 
 /// The step to each element of the list at `path`.

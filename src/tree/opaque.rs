@@ -6,7 +6,8 @@ use super::random;
 
 const MASKED_PREFIX: &str = "masked:";
 const MASKED_DIGITS: usize = 32;
-/// The first digits of a digest say which rule picked the value. Those of the first rule are random throughout.
+/// The first digits of a digest say which rule picked the value. Those of the first rule are random
+/// throughout.
 const RULE_DIGITS: &str = "00000002";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +31,9 @@ pub fn is_in(value: &Value) -> bool {
     match value {
         Value::String(text) => of(text).is_some(),
         Value::Array(list) => list.iter().any(is_in),
-        Value::Object(fields) => fields.iter().any(|(name, field)| of(name).is_some() || is_in(field)),
+        Value::Object(fields) => {
+            fields.iter().any(|(name, field)| of(name).is_some() || is_in(field))
+        }
         _ => false,
     }
 }
@@ -56,7 +59,8 @@ pub fn is_masked_by_first_rule(text: &str) -> bool {
     of(text) == Some(Opaque::Masked) && !text[MASKED_PREFIX.len()..].starts_with(RULE_DIGITS)
 }
 
-/// Whether a version or a name is not yet what the server would get. Elsewhere `${VAR}` is usually shell.
+/// Whether a version or a name is not yet what the server would get. Elsewhere `${VAR}` is usually
+/// shell.
 pub fn is_placeholder(text: &str) -> bool {
     text.contains("${") || of(text) == Some(Opaque::Encrypted)
 }
@@ -86,7 +90,11 @@ mod tests {
             ("", None, false),
         ];
         for (text, opaque, is_of_first_rule) in rows {
-            assert_eq!((of(text), is_masked_by_first_rule(text)), (opaque, is_of_first_rule), "{text}");
+            assert_eq!(
+                (of(text), is_masked_by_first_rule(text)),
+                (opaque, is_of_first_rule),
+                "{text}"
+            );
         }
     }
 

@@ -19,11 +19,14 @@ pub enum Step {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Path(pub Vec<Step>);
 
-/// Whether a path may hold `name`. Paths are never masked, so it must be a mere name, with no room for a credential.
+/// Whether a path may hold `name`. Paths are never masked, so it must be a mere name, with no room
+/// for a credential.
 pub fn can_spell(name: &str) -> bool {
     let has_login = name.contains('@') && name.contains(':');
     let has_setting = name.contains(['=', '"', '\n']) || name.contains(": ");
-    let has_argument = name.starts_with('-') && name.contains(' ') || name.contains(" -") || name.contains("earer ");
+    let has_argument = name.starts_with('-') && name.contains(' ')
+        || name.contains(" -")
+        || name.contains("earer ");
     !(has_login || has_setting || has_argument || opaque::of(name).is_some() || random::is_in(name))
 }
 
@@ -38,15 +41,27 @@ impl Step {
 
 impl Path {
     pub fn dotted(names: &str) -> Self {
-        Self(names.split('.').filter(|name| !name.is_empty()).map(|name| Step::Field(name.to_owned())).collect())
+        Self(
+            names
+                .split('.')
+                .filter(|name| !name.is_empty())
+                .map(|name| Step::Field(name.to_owned()))
+                .collect(),
+        )
     }
 
     /// The step to the entry `name` of the object at this path.
     pub fn entry(&self, name: &str) -> Step {
-        let is_identifier = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
-        let holds_user_names =
-            self.last_field().is_some_and(|map| lists::holds_flags(map) || matches!(map, "labels" | "annotations"));
-        if is_identifier && !holds_user_names { Step::Field(name.to_owned()) } else { Step::Key(name.to_owned()) }
+        let is_identifier =
+            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+        let holds_user_names = self
+            .last_field()
+            .is_some_and(|map| lists::holds_flags(map) || matches!(map, "labels" | "annotations"));
+        if is_identifier && !holds_user_names {
+            Step::Field(name.to_owned())
+        } else {
+            Step::Key(name.to_owned())
+        }
     }
 
     /// Runs `visit` with the path one step longer.
@@ -58,7 +73,9 @@ impl Path {
     }
 
     pub fn fields(&self) -> impl DoubleEndedIterator<Item = &str> + Clone {
-        self.0.iter().filter_map(|step| if let Step::Field(name) = step { Some(name.as_str()) } else { None })
+        self.0.iter().filter_map(|step| {
+            if let Step::Field(name) = step { Some(name.as_str()) } else { None }
+        })
     }
 
     /// The last step, if it is a field.
@@ -66,7 +83,8 @@ impl Path {
         if let Some(Step::Field(name)) = self.0.last() { Some(name) } else { None }
     }
 
-    /// Whether the path leads to a field within a list element or a map entry, and not to a whole one.
+    /// Whether the path leads to a field within a list element or a map entry, and not to a whole
+    /// one.
     pub fn is_inside_element(&self) -> bool {
         self.0.iter().rev().skip(1).any(|step| !matches!(step, Step::Field(_)))
     }
@@ -83,7 +101,8 @@ impl Path {
 
     /// The steps after the first field called `name`.
     pub fn after(&self, name: &str) -> Option<&[Step]> {
-        let at = self.0.iter().position(|step| matches!(step, Step::Field(field) if field == name))?;
+        let at =
+            self.0.iter().position(|step| matches!(step, Step::Field(field) if field == name))?;
         Some(&self.0[at + 1..])
     }
 }
@@ -104,8 +123,13 @@ impl<'a> Finder<'a> {
             (Value::Array(list), Step::Index(at)) => list.get(*at),
             (Value::Array(list), Step::Key(_)) => {
                 let mut elements = self.elements.borrow_mut();
-                let named = |place: &Path| lists::steps(place, list).into_iter().zip(list).collect();
-                elements.entry(Path(path.0[..depth].to_vec())).or_insert_with_key(named).get(step).copied()
+                let named =
+                    |place: &Path| lists::steps(place, list).into_iter().zip(list).collect();
+                elements
+                    .entry(Path(path.0[..depth].to_vec()))
+                    .or_insert_with_key(named)
+                    .get(step)
+                    .copied()
             }
             _ => value.get(step.name()?),
         })
@@ -187,10 +211,25 @@ mod tests {
 
     #[test]
     fn only_a_mere_name_can_be_spelled() {
-        for name in ["oidc-client-secret", "/etc/a b.conf", "node.example/role", "tag:Name", "${NAME}", "a@b.example"] {
+        for name in [
+            "oidc-client-secret",
+            "/etc/a b.conf",
+            "node.example/role",
+            "tag:Name",
+            "${NAME}",
+            "a@b.example",
+        ] {
             assert!(can_spell(name), "{name}");
         }
-        for name in ["https://u:p@h.example", "token=a", "pin: 1", "--pin 1", "Bearer a", "q7Zr2LxV9wKd", "ENC[a]"] {
+        for name in [
+            "https://u:p@h.example",
+            "token=a",
+            "pin: 1",
+            "--pin 1",
+            "Bearer a",
+            "q7Zr2LxV9wKd",
+            "ENC[a]",
+        ] {
             assert!(!can_spell(name), "{name}");
         }
     }

@@ -25,11 +25,14 @@ const TOKEN_PREFIXES: &[&str] = &[
 ];
 const SHORTEST_TOKEN: usize = 16;
 
-const PASSWORD_HASH_PREFIXES: &[&str] =
-    &["$1$", "$2a$", "$2b$", "$2y$", "$5$", "$6$", "$7$", "$y$", "$gy$", "$apr1$", "$argon2", "$pbkdf2", "{SSHA}"];
+const PASSWORD_HASH_PREFIXES: &[&str] = &[
+    "$1$", "$2a$", "$2b$", "$2y$", "$5$", "$6$", "$7$", "$y$", "$gy$", "$apr1$", "$argon2",
+    "$pbkdf2", "{SSHA}",
+];
 
 /// Words after which hexadecimal digits are a checksum or an identifier.
-const HEX_LABELS: &[&str] = &["sha", "md", "checksum", "digest", "hash", "commit", "id", "eui", "naa", "wwn"];
+const HEX_LABELS: &[&str] =
+    &["sha", "md", "checksum", "digest", "hash", "commit", "id", "eui", "naa", "wwn"];
 /// The digits of `ami-0123456789abcdef0`.
 const LONGEST_CLOUD_ID: usize = 17;
 
@@ -63,7 +66,8 @@ const FOLLOWERS: [&str; 26] = [
     "aeiou",
 ];
 
-/// Whether some part of `text` looks generated. Checksums, cloud identifiers and host names do not count.
+/// Whether some part of `text` looks generated. Checksums, cloud identifiers and host names do not
+/// count.
 pub fn is_in(text: &str) -> bool {
     tokens(text).next().is_some() || text.split([' ', ',', ';', '"', '\'']).any(is_in_word)
 }
@@ -84,21 +88,26 @@ fn is_issued_token(word: &str) -> bool {
 
 /// Six letters or digits, a dot, and sixteen more.
 fn is_bootstrap_token(word: &str) -> bool {
-    let is_part = |part: &str| part.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
+    let is_part =
+        |part: &str| part.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
     word.len() == 23
-        && word.split_once('.').is_some_and(|(id, secret)| id.len() == 6 && is_part(id) && is_part(secret))
+        && word
+            .split_once('.')
+            .is_some_and(|(id, secret)| id.len() == 6 && is_part(id) && is_part(secret))
         && word.contains(|c: char| c.is_ascii_digit())
 }
 
 fn is_password_hash(word: &str) -> bool {
-    word.starts_with(['$', '{']) && PASSWORD_HASH_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
+    word.starts_with(['$', '{'])
+        && PASSWORD_HASH_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
 }
 
 fn is_in_word(word: &str) -> bool {
     if is_padded_base64(word) {
         return true;
     }
-    // Hexadecimal digits in a path name an image or a resource, but in the address of a webhook they are its key.
+    // Hexadecimal digits in a path name an image or a resource, but in the address of a webhook
+    // they are its key.
     let path_start = if word.contains("hook") { None } else { word.find('/') };
     let path = path_start.map_or(0..0, |start| start..word.find('?').unwrap_or(word.len()));
     let segments = word.split(['/', ':', '@', '=']).filter(|segment| !is_dotted_name(segment));
@@ -128,8 +137,12 @@ fn is_padded_base64(word: &str) -> bool {
 
 /// A host name, or an Oracle Cloud identifier.
 fn is_dotted_name(segment: &str) -> bool {
-    let is_top_domain = |label: &str| (2..=9).contains(&label.len()) && label.bytes().all(|b| b.is_ascii_lowercase());
-    let is_host = segment.rsplit_once('.').is_some_and(|(rest, top)| rest.contains('.') && is_top_domain(top));
+    let is_top_domain = |label: &str| {
+        (2..=9).contains(&label.len()) && label.bytes().all(|b| b.is_ascii_lowercase())
+    };
+    let is_host = segment
+        .rsplit_once('.')
+        .is_some_and(|(rest, top)| rest.contains('.') && is_top_domain(top));
     is_host || segment.starts_with("ocid1.")
 }
 
@@ -137,27 +150,33 @@ fn is_hex_key(before: &str, digits: &str) -> bool {
     if digits.len() < SHORTEST_TOKEN || digits.bytes().all(|byte| byte.is_ascii_digit()) {
         return false;
     }
-    let label = before.trim_end_matches([':', '=', '-', '.']).trim_end_matches(|c: char| c.is_ascii_digit());
+    let label = before
+        .trim_end_matches([':', '=', '-', '.'])
+        .trim_end_matches(|c: char| c.is_ascii_digit());
     let label = label.rsplit(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
     let is_cloud_id = before.ends_with('-') && digits.len() <= LONGEST_CLOUD_ID;
     !is_cloud_id && !HEX_LABELS.iter().any(|known| label.eq_ignore_ascii_case(known))
 }
 
-/// Whether many neighbours in a long run of letters and digits are pairs that words and numbers do not have.
+/// Whether many neighbours in a long run of letters and digits are pairs that words and numbers do
+/// not have.
 fn is_gibberish(run: &str) -> bool {
     let classes = [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit];
-    let has_every_class = || classes.iter().all(|is_of_class| run.as_bytes().iter().any(is_of_class));
+    let has_every_class =
+        || classes.iter().all(|is_of_class| run.as_bytes().iter().any(is_of_class));
     let is_long = run.len() >= 12 || run.len() >= 10 && has_every_class();
     if !is_long {
         return false;
     }
-    let usual_pairs = run.as_bytes().windows(2).filter(|pair| is_usual_pair(pair[0], pair[1])).count();
+    let usual_pairs =
+        run.as_bytes().windows(2).filter(|pair| is_usual_pair(pair[0], pair[1])).count();
     let least_percent = if run.len() < SHORTEST_TOKEN { 50 } else { 60 };
     100 * usual_pairs < least_percent * (run.len() - 1)
 }
 
 fn is_network_interface(run: &str) -> bool {
-    run.len() < SHORTEST_TOKEN && ["enp", "ens", "enx", "enP"].iter().any(|prefix| run.starts_with(prefix))
+    run.len() < SHORTEST_TOKEN
+        && ["enp", "ens", "enx", "enP"].iter().any(|prefix| run.starts_with(prefix))
 }
 
 fn is_usual_pair(first: u8, second: u8) -> bool {

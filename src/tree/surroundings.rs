@@ -12,7 +12,8 @@ pub enum Side {
     New,
 }
 
-/// The old and the new fields of an object, with null for each list and object. All differences below it share one.
+/// The old and the new fields of an object, with null for each list and object. All differences
+/// below it share one.
 #[derive(Clone, Debug)]
 pub struct Outline(Arc<[Fields; 2]>);
 
@@ -26,16 +27,22 @@ pub struct Surroundings {
 
 impl Outline {
     pub(super) fn of(old: &Fields, new: &Fields) -> Self {
-        let flat = |field: &Value| if field.is_array() || field.is_object() { Value::Null } else { field.clone() };
-        let outline = |fields: &Fields| fields.iter().map(|(name, field)| (name.clone(), flat(field))).collect();
+        let flat = |field: &Value| {
+            if field.is_array() || field.is_object() { Value::Null } else { field.clone() }
+        };
+        let outline = |fields: &Fields| {
+            fields.iter().map(|(name, field)| (name.clone(), flat(field))).collect()
+        };
         // An object that appears or goes has only one set of fields to judge by.
-        let sides = [if old.is_empty() { new } else { old }, if new.is_empty() { old } else { new }];
+        let sides =
+            [if old.is_empty() { new } else { old }, if new.is_empty() { old } else { new }];
         Self(Arc::new(sides.map(outline)))
     }
 }
 
 impl Surroundings {
-    /// The fields among which a step was taken. Steps count back from 0 for the last, so a path may gain a prefix.
+    /// The fields among which a step was taken. Steps count back from 0 for the last, so a path may
+    /// gain a prefix.
     pub fn siblings(&self, side: Side, steps_back: usize) -> Option<&Fields> {
         let Outline(sides) = self.outlines.iter().nth_back(steps_back)?.as_ref()?;
         Some(&sides[side as usize])

@@ -40,11 +40,15 @@ fn schema() -> Value {
 /// The spec of a template, and under `labels` those of the object.
 fn contents() -> impl Strategy<Value = Value> {
     let users = keyed("name", ["ann", "bob", "ops", "root"], |it| {
-        [json!({"shell": "sh"}), json!({"shell": "zsh"}), json!({"gecos": "x"})][it as usize].clone()
+        [json!({"shell": "sh"}), json!({"shell": "zsh"}), json!({"gecos": "x"})][it as usize]
+            .clone()
     });
     let files = keyed("path", ["/a", "/b", "/c", "/d"], |it| json!({"owner": it.to_string()}));
-    let flags =
-        keyed("name", ["v", "max-pods", "node-labels", "cloud-provider"], |it| json!({"value": (it / 2).to_string()}));
+    let flags = keyed(
+        "name",
+        ["v", "max-pods", "node-labels", "cloud-provider"],
+        |it| json!({"value": (it / 2).to_string()}),
+    );
     let labels = btree_map("team|tier|zone", "[ab]", 0..3);
     let others = (of(1..3u8), of(Just("ignition")));
     (of(users), of(files), flags, labels, others).prop_map(|(users, files, flags, labels, (verbosity, format))| {
@@ -73,28 +77,36 @@ fn assert_merges_as_the_server(
 ) {
     let manifest = |content: &Value| {
         let mut content = content.clone();
-        let mut metadata = json!({"name": name, "namespace": "steady", "labels": take(&mut content, "labels")});
+        let mut metadata =
+            json!({"name": name, "namespace": "steady", "labels": take(&mut content, "labels")});
         metadata["labels"]["cluster.x-k8s.io/cluster-name"] = "prod".into();
         json!({"apiVersion": API_VERSION, "kind": kind, "metadata": metadata, "spec": {"template": {"spec": content}}})
             .to_string()
     };
     let store = |flags: &str, content: &Value| {
-        let run = server.kubectl(&format!("apply -f - -o json --show-managed-fields {flags}")).input(manifest(content));
+        let run = server
+            .kubectl(&format!("apply -f - -o json --show-managed-fields {flags}"))
+            .input(manifest(content));
         serde_json::from_str::<Value>(&run.finish().success()).unwrap()
     };
     store(flags, first);
     let before = store("--server-side --force-conflicts --field-manager other", others);
-    let manager = flags.rsplit_once("--field-manager ").map_or("kubectl-client-side-apply", |(_, name)| name);
+    let manager =
+        flags.rsplit_once("--field-manager ").map_or("kubectl-client-side-apply", |(_, name)| name);
     let plan = format!("plan -f - -o json --show-secrets --field-manager {manager}");
-    let crd =
-        server.kubectl(&format!("get crd {}.bootstrap.cluster.x-k8s.io -o json", plural(kind))).finish().success();
-    let dump = write(&server.folder, "dump.json", steady().with(before.clone()).list().to_string() + &crd);
+    let crd = server
+        .kubectl(&format!("get crd {}.bootstrap.cluster.x-k8s.io -o json", plural(kind)))
+        .finish()
+        .success();
+    let dump =
+        write(&server.folder, "dump.json", steady().with(before.clone()).list().to_string() + &crd);
     let reports = [server.tool(&plan), Run::new(&format!("{plan} --from {dump}"))]
         .map(|run| run.input(manifest(next)).finish().report());
     let stored = without_empty_lists(store(flags, next));
     for report in reports {
         let mut predicted = before.clone();
-        each(&report.0["clusters"][0], "edits").for_each(|edit| apply(&mut predicted, text(&edit["path"]), edit));
+        each(&report.0["clusters"][0], "edits")
+            .for_each(|edit| apply(&mut predicted, text(&edit["path"]), edit));
         assert_eq!(without_empty_lists(predicted), stored, "{kind} {flags}: {:?}", report.edits());
     }
 }
@@ -105,13 +117,25 @@ fn the_merge_gives_the_spec_that_the_server_stores() {
     KINDS.iter().for_each(|kind| server.define(API_VERSION, kind, schema()));
     server.store(&steady().items);
     server.serve_kinds_of(&steady());
-    eventually("discovery", || (server.kubectl("explain acmeconfigtemplates").finish().code == 0).then_some(()));
+    eventually("discovery", || {
+        (server.kubectl("explain acmeconfigtemplates").finish().code == 0).then_some(())
+    });
     let made = Cell::new(0);
     let cases = std::env::var("MERGES").map_or(20, |count| count.parse().unwrap());
-    check(cases, (contents(), contents(), contents(), 0..KINDS.len()), |(first, others, next, kind)| {
-        for flags in ["--server-side --force-conflicts --field-manager git", ""] {
-            let name = format!("case-{}", made.replace(made.get() + 1));
-            assert_merges_as_the_server(&server, KINDS[kind], &name, flags, [&first, &others, &next]);
-        }
-    });
+    check(
+        cases,
+        (contents(), contents(), contents(), 0..KINDS.len()),
+        |(first, others, next, kind)| {
+            for flags in ["--server-side --force-conflicts --field-manager git", ""] {
+                let name = format!("case-{}", made.replace(made.get() + 1));
+                assert_merges_as_the_server(
+                    &server,
+                    KINDS[kind],
+                    &name,
+                    flags,
+                    [&first, &others, &next],
+                );
+            }
+        },
+    );
 }

@@ -10,13 +10,15 @@ use serde_json::json;
 #[test]
 fn a_class_in_another_namespace_is_read_rendered_and_saved() {
     let shared = [CLASS, CONTROL_PLANE_TEMPLATE, "*/class-*"];
-    let world = shared.iter().fold(rendered(), |world, it| world.set(it, "metadata.namespace", "catalog"));
+    let world =
+        shared.iter().fold(rendered(), |world, it| world.set(it, "metadata.namespace", "catalog"));
     let world = world.set(CLUSTER, "spec.topology.classRef.namespace", "catalog");
     let server = Server::with(&world);
     let file = |name: &str, manifests: World| write(&server.folder, name, manifests.yaml());
     let variable = file("cluster.yaml", world.manifests(&[CLUSTER]).set(CLUSTER, BOOT_TIME, "5s"));
     let patch = "spec.patches.0.definitions.0.jsonPatches.0.valueFrom";
-    let class = file("class.yaml", world.manifests(&[CLASS]).set(CLASS, patch, json!({"template": "9s"})));
+    let class =
+        file("class.yaml", world.manifests(&[CLASS]).set(CLASS, patch, json!({"template": "9s"})));
     let snapshot = server.tool("snapshot prod -n steady").finish().success();
 
     for run in [

@@ -27,18 +27,29 @@ fn edited(server: &Server, path: &str, value: Value, words: &str) -> Run {
 #[test]
 fn kubeconfigs_and_flags() {
     let server = Server::with(&steady());
-    let (config, url, authority) = (server.path("kubeconfig"), server.url(), server.path("certs/apiserver.crt"));
+    let (config, url, authority) =
+        (server.path("kubeconfig"), server.url(), server.path("certs/apiserver.crt"));
     let (config, authority) = (config.display(), authority.display());
 
     assert_connects(Run::new(&format!("{ASK} --kubeconfig {config}")));
     write(&server.folder, ".kube/config", server.config().to_string());
     assert_connects(Run::new(ASK).env("HOME", server.folder.path()));
     assert_connects(edited(&server, "contexts.0.context.namespace", json!("steady"), "versions"));
-    assert_connects(edited(&server, "clusters.0.cluster.certificate-authority", json!("certs/apiserver.crt"), ASK));
+    assert_connects(edited(
+        &server,
+        "clusters.0.cluster.certificate-authority",
+        json!("certs/apiserver.crt"),
+        ASK,
+    ));
 
     let blanks = json!({"token": "admin", "tokenFile": "", "client-certificate": "", "client-key": "", "client-key-data": "", "as": ""});
     assert_connects(edited(&server, "users.0.user", blanks, ASK));
-    assert_connects(edited(&server, "clusters.0.cluster.certificate-authority-data", json!(""), ASK));
+    assert_connects(edited(
+        &server,
+        "clusters.0.cluster.certificate-authority-data",
+        json!(""),
+        ASK,
+    ));
     assert_connects(edited(
         &server,
         "clusters.0.cluster",
@@ -50,34 +61,64 @@ fn kubeconfigs_and_flags() {
     mistyped.assert_error(&["users[0].user.as-groups"]);
     assert!(!mistyped.stderr.contains("s3cr3t"));
 
-    let blank = write(&server.folder, "blank", "apiVersion: v1\nkind: Config\ncurrent-context: \"\"\n");
-    let own = write(&server.folder, "own", "current-context: nobody\nusers:\n- {name: nobody, user: {token: admin}}\n");
-    assert_connects(server.tool(ASK).env("KUBECONFIG", format!(":{blank}:{blank}.absent:{own}:{config}")));
+    let blank =
+        write(&server.folder, "blank", "apiVersion: v1\nkind: Config\ncurrent-context: \"\"\n");
+    let own = write(
+        &server.folder,
+        "own",
+        "current-context: nobody\nusers:\n- {name: nobody, user: {token: admin}}\n",
+    );
+    assert_connects(
+        server.tool(ASK).env("KUBECONFIG", format!(":{blank}:{blank}.absent:{own}:{config}")),
+    );
 
-    let flags =
-        "kubeconfig context cluster user server token as as-uid certificate-authority client-certificate client-key";
-    assert_connects(flags.split(' ').fold(server.tool(ASK), |run, flag| run.arg(format!("--{flag}="))));
+    let flags = "kubeconfig context cluster user server token as as-uid certificate-authority client-certificate client-key";
+    assert_connects(
+        flags.split(' ').fold(server.tool(ASK), |run, flag| run.arg(format!("--{flag}="))),
+    );
     server.tool(ASK).arg("--context=nobody").finish().assert_error(&["403"]);
-    assert_connects(server.tool(&format!("{ASK} --context nobody --user admin --request-timeout 90")));
+    assert_connects(
+        server.tool(&format!("{ASK} --context nobody --user admin --request-timeout 90")),
+    );
     assert_connects(server.tool(&format!("{ASK} --context nobody --token admin")));
     assert_connects(Run::new(&format!(
         "{ASK} -s {url} --token admin --certificate-authority {authority} --tls-server-name kubernetes"
     )));
     assert_connects(Run::new(&format!("{ASK} -s {url} --token admin --insecure-skip-tls-verify")));
     Run::new(&format!("{ASK} -s {url} --token admin")).finish().assert_error(&["certificate"]);
-    server.tool(ASK).arg("--tls-server-name=other.localhost").finish().assert_error(&["certificate"]);
+    server
+        .tool(ASK)
+        .arg("--tls-server-name=other.localhost")
+        .finish()
+        .assert_error(&["certificate"]);
     server.tool(ASK).arg("--token=wrong").finish().assert_error(&["401"]);
     for flag in ["context", "cluster", "user"] {
-        server.tool(&format!("{ASK} --{flag} typo")).finish().assert_error(&[&format!("no {flag} \"typo\"")]);
+        server
+            .tool(&format!("{ASK} --{flag} typo"))
+            .finish()
+            .assert_error(&[&format!("no {flag} \"typo\"")]);
     }
 
     server.tool(&format!("{ASK} --as nobody")).finish().assert_error(&["403"]);
-    server.kubectl("create clusterrole posing --verb impersonate --resource users,groups").finish().success();
-    server.kubectl("create clusterrolebinding posing --clusterrole posing --user reader").finish().success();
-    let posing = || server.tool(&format!("{ASK} --context reader --as ann --as-group a --as-group system:masters"));
+    server
+        .kubectl("create clusterrole posing --verb impersonate --resource users,groups")
+        .finish()
+        .success();
+    server
+        .kubectl("create clusterrolebinding posing --clusterrole posing --user reader")
+        .finish()
+        .success();
+    let posing = || {
+        server.tool(&format!(
+            "{ASK} --context reader --as ann --as-group a --as-group system:masters"
+        ))
+    };
     eventually("the right to impersonate", || (posing().finish().code == 0).then_some(()));
     posing().arg("--as-uid=7").finish().assert_error(&["cannot impersonate resource \"uids\""]);
-    server.tool(&format!("{ASK} --context nobody --as admin")).finish().assert_error(&["cannot impersonate"]);
+    server
+        .tool(&format!("{ASK} --context nobody --as admin"))
+        .finish()
+        .assert_error(&["cannot impersonate"]);
 
     in_a_pod(&server);
 }
@@ -85,11 +126,17 @@ fn kubeconfigs_and_flags() {
 #[test]
 fn every_global_flag_of_kubectl_is_taken() {
     let folder = tempfile::tempdir().unwrap();
-    let (config, dump) = (write(&folder, "config", ""), write(&folder, "dump.yaml", steady().yaml()));
-    let options = Run::program("kubectl", &format!("--kubeconfig {config} options")).finish().success();
+    let (config, dump) =
+        (write(&folder, "config", ""), write(&folder, "dump.yaml", steady().yaml()));
+    let options =
+        Run::program("kubectl", &format!("--kubeconfig {config} options")).finish().success();
     // Each is listed as `--flag=DEFAULT:`.
-    let flags = options.split_whitespace().filter(|word| word.starts_with("--")).filter_map(|it| it.strip_suffix(':'));
-    let flags: Vec<String> = flags.map(|flag| flag.replace('\'', "").replace("[]", "a=b")).collect();
+    let flags = options
+        .split_whitespace()
+        .filter(|word| word.starts_with("--"))
+        .filter_map(|it| it.strip_suffix(':'));
+    let flags: Vec<String> =
+        flags.map(|flag| flag.replace('\'', "").replace("[]", "a=b")).collect();
     assert!(flags.len() > 25, "{options}");
     assert_connects(flags.iter().fold(Run::new(&format!("versions --from {dump}")), Run::arg));
 }
@@ -97,25 +144,39 @@ fn every_global_flag_of_kubectl_is_taken() {
 /// Needs a mount namespace, to put the service account where a Pod has it.
 fn in_a_pod(server: &Server) {
     if Run::program("sh", "-c").arg("unshare -rm mount -t tmpfs none /var/run").finish().code != 0 {
-        assert!(std::env::var("CI").as_deref() != Ok("true"), "unshare cannot make a mount namespace");
+        assert!(
+            std::env::var("CI").as_deref() != Ok("true"),
+            "unshare cannot make a mount namespace"
+        );
         // Written past the harness, which hides what a passing test prints.
         return std::io::stderr()
-            .write_all(b"SKIPPED: the in-cluster connection, as unshare cannot make a mount namespace\n")
+            .write_all(
+                b"SKIPPED: the in-cluster connection, as unshare cannot make a mount namespace\n",
+            )
             .unwrap();
     }
     let set_up = "mount -t tmpfs none /var/run && d=/var/run/secrets/kubernetes.io/serviceaccount && mkdir -p $d &&
         echo admin > $d/token && echo steady > $d/namespace && cp \"$1\" $d/ca.crt && exec \"$0\" versions";
     let pod = || {
-        (Run::program("unshare", "-rm sh -c").arg(set_up).arg(BINARY).arg(server.path("certs/apiserver.crt")))
-            .env("KUBERNETES_SERVICE_HOST", "127.0.0.1")
-            .env("KUBERNETES_SERVICE_PORT", server.port.to_string())
+        (Run::program("unshare", "-rm sh -c")
+            .arg(set_up)
+            .arg(BINARY)
+            .arg(server.path("certs/apiserver.crt")))
+        .env("KUBERNETES_SERVICE_HOST", "127.0.0.1")
+        .env("KUBERNETES_SERVICE_PORT", server.port.to_string())
     };
     assert_connects(pod());
     assert_says(&pod().env("POD_NAMESPACE", "other").finish().success(), &["No Clusters"]);
     let own_context = "current-context: a\ncontexts: [{name: a, context: {namespace: steady}}]";
-    assert_connects(pod().env("POD_NAMESPACE", "other").env("KUBECONFIG", write(&server.folder, "own", own_context)));
+    assert_connects(
+        pod()
+            .env("POD_NAMESPACE", "other")
+            .env("KUBECONFIG", write(&server.folder, "own", own_context)),
+    );
     assert_connects(pod().env("KUBECONFIG", server.path("kubeconfig")));
-    for broken in ["clusters: [{name: a}]", "users: [{user: {token: s3cr3t}", "current-context: gone"] {
+    for broken in
+        ["clusters: [{name: a}]", "users: [{user: {token: s3cr3t}", "current-context: gone"]
+    {
         let outcome = pod().env("KUBECONFIG", write(&server.folder, "broken", broken)).finish();
         outcome.assert_error(&["kubeconfig"]);
         assert!(!outcome.stderr.contains("s3cr3t"));
@@ -129,7 +190,10 @@ fn credentials_and_proxies() {
     assert_connects(as_user(json!({"tokenFile": write(&server.folder, "token", "admin\n")})));
 
     let issue = "req -x509 -newkey rsa:2048 -nodes -keyout ann.key -out ann.crt -subj /O=system:masters/CN=ann";
-    openssl(&server.folder, &format!("{issue} -CA clients.crt -CAkey sa.key -addext basicConstraints=CA:FALSE"));
+    openssl(
+        &server.folder,
+        &format!("{issue} -CA clients.crt -CAkey sa.key -addext basicConstraints=CA:FALSE"),
+    );
     assert_connects(as_user(json!({"client-certificate": "ann.crt", "client-key": "ann.key"})));
     let folder = server.folder.path().display();
     assert_connects(
@@ -175,15 +239,23 @@ fn credentials_and_proxies() {
         assert!(!outcome.stderr.contains("s3cr3t"));
     }
     let (proxy, tunnels) = proxy("http", server.port, greet_http);
-    assert_connects(edited(&server, "clusters.0.cluster.proxy-url", json!(proxy), ASK).env("NO_PROXY", "*"));
+    assert_connects(
+        edited(&server, "clusters.0.cluster.proxy-url", json!(proxy), ASK).env("NO_PROXY", "*"),
+    );
     assert!(tunnels.try_iter().count() > 0);
     assert_connects(
-        server.tool(ASK).env("HTTPS_PROXY", format!("http://127.0.0.1:{}", free_port())).env("NO_PROXY", "a,,"),
+        server
+            .tool(ASK)
+            .env("HTTPS_PROXY", format!("http://127.0.0.1:{}", free_port()))
+            .env("NO_PROXY", "a,,"),
     );
     // The proxy takes any name to the test's own server, so this one is never looked up.
     assert_connects(
         server
-            .tool(&format!("{ASK} -s https://api.localhost:{} --tls-server-name kubernetes", server.port))
+            .tool(&format!(
+                "{ASK} -s https://api.localhost:{} --tls-server-name kubernetes",
+                server.port
+            ))
             .env("HTTPS_PROXY", &proxy),
     );
     assert_says(&tunnels.try_iter().collect::<String>(), &["CONNECT api.localhost:"]);
@@ -198,9 +270,16 @@ fn an_oidc_token_is_used_and_never_refreshed() {
             "idp-issuer-url": format!("https://{}", issuer.local_addr().unwrap()),
             "client-id": "a", "client-secret": "b", "refresh-token": "once", "id-token": token,
         });
-        edited(&server, "users.0.user", json!({"auth-provider": {"name": "oidc", "config": config}}), ASK)
+        edited(
+            &server,
+            "users.0.user",
+            json!({"auth-provider": {"name": "oidc", "config": config}}),
+            ASK,
+        )
     };
-    let jwt = |expiry: i64| format!("e30.{}.c2ln", BASE64_URL_SAFE_NO_PAD.encode(json!({"exp": expiry}).to_string()));
+    let jwt = |expiry: i64| {
+        format!("e30.{}.c2ln", BASE64_URL_SAFE_NO_PAD.encode(json!({"exp": expiry}).to_string()))
+    };
     assert_connects(with_token("admin"));
     with_token(&jwt(1 << 33)).finish().assert_error(&["401"]);
     for token in [&jwt(1), ""] {
@@ -210,15 +289,22 @@ fn an_oidc_token_is_used_and_never_refreshed() {
     assert!(issuer.accept().is_err());
 }
 
-/// Takes every connection to the test's server. Gives its address, and what `greet` made of each client's request.
-fn proxy(scheme: &str, server_port: u16, greet: fn(&mut TcpStream) -> String) -> (String, Receiver<String>) {
+/// Takes every connection to the test's server. Gives its address, and what `greet` made of each
+/// client's request.
+fn proxy(
+    scheme: &str,
+    server_port: u16,
+    greet: fn(&mut TcpStream) -> String,
+) -> (String, Receiver<String>) {
     let (listener, (sender, receiver)) = (TcpListener::bind("127.0.0.1:0").unwrap(), channel());
     let url = format!("{scheme}://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
         for mut client in listener.incoming().flatten() {
             sender.send(greet(&mut client)).ok();
             let server = TcpStream::connect(("127.0.0.1", server_port)).unwrap();
-            for (mut from, mut to) in [(client.try_clone().unwrap(), server.try_clone().unwrap()), (server, client)] {
+            for (mut from, mut to) in
+                [(client.try_clone().unwrap(), server.try_clone().unwrap()), (server, client)]
+            {
                 std::thread::spawn(move || std::io::copy(&mut from, &mut to));
             }
         }
@@ -227,7 +313,11 @@ fn proxy(scheme: &str, server_port: u16, greet: fn(&mut TcpStream) -> String) ->
 }
 
 fn greet_http(client: &mut TcpStream) -> String {
-    let head = BufReader::new(&*client).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let head = BufReader::new(&*client)
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect();
     client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").ok();
     head
 }
@@ -248,6 +338,9 @@ fn greet_socks_with_password(client: &mut TcpStream) -> String {
     let length = client.read(&mut message).unwrap_or(0);
     let login = String::from_utf8_lossy(&message[..length]).into_owned();
     client.write_all(&[1, u8::from(!login.ends_with("p@ss"))]).ok();
-    client.read(&mut message).and_then(|_| client.write_all(&[5, 0, 0, 1, 127, 0, 0, 1, 0, 0])).ok();
+    client
+        .read(&mut message)
+        .and_then(|_| client.write_all(&[5, 0, 0, 1, 127, 0, 0, 1, 0, 0]))
+        .ok();
     login
 }

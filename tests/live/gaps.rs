@@ -81,7 +81,9 @@ fn the_suggested_export_gives_the_report_of_the_server() {
 
     server.undefine("providers.clusterctl.cluster.x-k8s.io");
     server.undefine("machinepools.cluster.x-k8s.io");
-    for (provider, image) in [("cluster-api", "cluster-api"), ("control-plane-kubeadm", "kubeadm-control-plane")] {
+    for (provider, image) in
+        [("cluster-api", "cluster-api"), ("control-plane-kubeadm", "kubeadm-control-plane")]
+    {
         let labels = json!({"cluster.x-k8s.io/provider": provider});
         let pod = json!({"containers": [{"name": "manager", "image": format!("{image}-controller:v1.14.0")}]});
         let controller = json!({

@@ -24,11 +24,14 @@ impl Release {
             json!({"identity": {"type": "string", "default": "Secret"}, "disks": {"type": "array", "items": {"type": "string"}}}),
         );
         let mut server = Server::empty();
-        let schema = open(json!({"spec": open(json!({"template": open(json!({"spec": machine}))}))}));
+        let schema =
+            open(json!({"spec": open(json!({"template": open(json!({"spec": machine}))}))}));
         server.define("infrastructure.cluster.x-k8s.io/v1beta2", "DevMachineTemplate", schema);
         server.store(&made_by_controllers().items);
         server.serve_kinds_of(&steady());
-        eventually("discovery", || (server.kubectl(&format!("get {KINDS}")).finish().code == 0).then_some(()));
+        eventually("discovery", || {
+            (server.kubectl(&format!("get {KINDS}")).finish().code == 0).then_some(())
+        });
         let release = Self { server, helm };
         release.write_chart(&repository());
         release.helm("install").success();
@@ -36,13 +39,21 @@ impl Release {
     }
 
     fn write_chart(&self, manifests: &World) {
-        write(&self.server.folder, "chart/Chart.yaml", "apiVersion: v2\nname: cluster\nversion: 1.0.0\n");
-        let escaped = manifests.clone().unset("*/*", "metadata.namespace").yaml().replace("{{", "{{ `{{` }}");
+        write(
+            &self.server.folder,
+            "chart/Chart.yaml",
+            "apiVersion: v2\nname: cluster\nversion: 1.0.0\n",
+        );
+        let escaped =
+            manifests.clone().unset("*/*", "metadata.namespace").yaml().replace("{{", "{{ `{{` }}");
         write(&self.server.folder, "chart/templates/all.yaml", escaped);
     }
 
     fn helm(&self, verb: &str) -> Outcome {
-        self.server.program(self.helm, &format!("{verb} prod -n steady")).arg(self.server.path("chart")).finish()
+        self.server
+            .program(self.helm, &format!("{verb} prod -n steady"))
+            .arg(self.server.path("chart"))
+            .finish()
     }
 
     fn plan(&self, manifests: &World) -> Report {
@@ -56,7 +67,8 @@ impl Release {
 
     /// By `Kind steady/name`, the parts that a manifest sets.
     fn stored(&self) -> BTreeMap<String, Value> {
-        let list = self.server.kubectl(&format!("get {KINDS} -n steady -o json")).finish().report().0;
+        let list =
+            self.server.kubectl(&format!("get {KINDS} -n steady -o json")).finish().report().0;
         let part = |it: &Value| {
             let metadata = json!({"labels": it["metadata"]["labels"], "annotations": it["metadata"]["annotations"]});
             (
@@ -70,13 +82,23 @@ impl Release {
     /// Gives the plan, once it has come true.
     fn upgrade_as_planned(&self, manifests: &World) -> Report {
         let (plan, mut expected) = (self.plan(manifests), self.stored());
-        let edits =
-            plan.groups().chain(each(&plan.0, "clusters")).chain([&plan.0["plan"]]).flat_map(|it| each(it, "edits"));
-        for edit in edits.filter(|edit| edit["effect"] != "delete" && edit["effect"] != "not-predicted") {
-            let title = format!("{} steady/{}", text(&edit["object"]["kind"]), text(&edit["object"]["name"]));
+        let edits = plan
+            .groups()
+            .chain(each(&plan.0, "clusters"))
+            .chain([&plan.0["plan"]])
+            .flat_map(|it| each(it, "edits"));
+        for edit in
+            edits.filter(|edit| edit["effect"] != "delete" && edit["effect"] != "not-predicted")
+        {
+            let title = format!(
+                "{} steady/{}",
+                text(&edit["object"]["kind"]),
+                text(&edit["object"]["name"])
+            );
             apply(expected.get_mut(&title).unwrap(), text(&edit["path"]), edit);
         }
-        each(&plan.0["plan"], "deletedObjects").for_each(|title| drop(expected.remove(text(title)).unwrap()));
+        each(&plan.0["plan"], "deletedObjects")
+            .for_each(|title| drop(expected.remove(text(title)).unwrap()));
         self.helm("upgrade").success();
         assert_eq!(self.stored(), expected, "{} planned {:?}", self.helm, plan.edits());
         plan
@@ -88,7 +110,10 @@ impl Release {
 
     fn upgrades_as_planned(&self) -> World {
         let unchanged = self.upgrade_as_planned(&repository());
-        assert_eq!((unchanged.edits(), &unchanged.0["plan"]["clustersChanged"]), (vec![], &json!(0)));
+        assert_eq!(
+            (unchanged.edits(), &unchanged.0["plan"]["clustersChanged"]),
+            (vec![], &json!(0))
+        );
 
         let changed = repository().set(MD, "spec.template.spec.version", "v1.32.2");
         let plan = self.upgrade_as_planned(&changed);
@@ -119,7 +144,10 @@ fn helm_3_does_what_was_planned_and_leaves_an_edit_by_hand() {
     let release = Release::installed_with("helm3");
     let chart = release.upgrades_as_planned();
     release.edit_version_by_hand();
-    assert_says(&release.upgrade_as_planned(&chart).edits().concat(), &["spec.version", "not-predicted"]);
+    assert_says(
+        &release.upgrade_as_planned(&chart).edits().concat(),
+        &["spec.version", "not-predicted"],
+    );
 }
 
 #[test]

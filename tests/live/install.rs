@@ -15,7 +15,8 @@ fn package(dist: &Path, target: &str) -> (String, Value) {
         .env("DIST", dist)
         .env("TARGET", target);
     let archive = run.finish().success().trim_end().to_owned();
-    let manifest: Value = serde_yaml::from_slice(&std::fs::read(dist.join("krew-manifest.yaml")).unwrap()).unwrap();
+    let manifest: Value =
+        serde_yaml::from_slice(&std::fs::read(dist.join("krew-manifest.yaml")).unwrap()).unwrap();
     (archive, manifest["spec"]["platforms"].clone())
 }
 
@@ -26,10 +27,14 @@ fn with_path(run: Run, folder: &Path) -> Run {
 #[test]
 fn krew_installs_the_archive_and_kubectl_runs_and_completes_the_plugin() {
     let (world, home) = (steady().flag_changed(), tempfile::tempdir().unwrap());
-    let (server, dist, root) = (Server::with(&world), home.path().join("dist"), home.path().join("krew"));
+    let (server, dist, root) =
+        (Server::with(&world), home.path().join("dist"), home.path().join("krew"));
     let (other, platforms) = package(&dist, "aarch64-pc-windows-msvc");
     let address = other.replace(dist.to_str().unwrap(), "http://127.0.0.1:1/a&b");
-    assert_eq!([&platforms[0]["uri"], &platforms[0]["bin"]], [&address, "kubectl-capi-explain.exe"]);
+    assert_eq!(
+        [&platforms[0]["uri"], &platforms[0]["bin"]],
+        [&address, "kubectl-capi-explain.exe"]
+    );
     let (archive, platforms) = package(&dist, "");
     assert_eq!(platforms.as_array().unwrap().len(), 2);
     let kubectl = |words: &str| {
@@ -39,12 +44,20 @@ fn krew_installs_the_archive_and_kubectl_runs_and_completes_the_plugin() {
         run.command.current_dir(&home);
         run
     };
-    kubectl("krew install --manifest dist/krew-manifest.yaml --archive").arg(archive).finish().success();
+    kubectl("krew install --manifest dist/krew-manifest.yaml --archive")
+        .arg(archive)
+        .finish()
+        .success();
     for file in ["LICENSE", "completions/kubectl-capi-explain.bash"] {
-        assert!(root.join(format!("store/capi-explain/v{}/{file}", env!("CARGO_PKG_VERSION"))).exists());
+        assert!(
+            root.join(format!("store/capi-explain/v{}/{file}", env!("CARGO_PKG_VERSION"))).exists()
+        );
     }
     for words in ["rollout prod -n steady", "versions -A"] {
-        assert_eq!(kubectl(&format!("capi-explain {words} --at {}", world.at)).finish().success(), world.text(words));
+        assert_eq!(
+            kubectl(&format!("capi-explain {words} --at {}", world.at)).finish().success(),
+            world.text(words)
+        );
     }
     assert_eq!(kubectl("capi-explain -A --fail-on outdated").finish().code, 1);
 
@@ -62,15 +75,26 @@ fn krew_installs_the_archive_and_kubectl_runs_and_completes_the_plugin() {
         ("--context", "re", "reader\n"),
     ] {
         // On a busy machine the completer may give up first, as it should.
-        let complete = || kubectl(&format!("__complete capi-explain {before}")).arg(typing).finish().success();
-        let candidates = eventually("a candidate", || Some(complete()).filter(|printed| printed.lines().count() > 1));
+        let complete =
+            || kubectl(&format!("__complete capi-explain {before}")).arg(typing).finish().success();
+        let candidates = eventually("a candidate", || {
+            Some(complete()).filter(|printed| printed.lines().count() > 1)
+        });
         assert!(candidates.starts_with(offered) && candidates.lines().count() == 2, "{candidates}");
     }
 }
 
 #[test]
 fn kubectl_finds_the_binaries_that_cargo_installs() {
-    let kubectl = |words: &str| with_path(Run::program("kubectl", words), Path::new(BINARY).parent().unwrap());
-    assert_says(&kubectl("capi-explain versions --from -").input(steady().yaml()).finish().success(), &["v1.32.3 ×3"]);
-    assert_says(&kubectl("__complete capi-explain plan --to").finish().success(), &["--to-version"]);
+    let kubectl = |words: &str| {
+        with_path(Run::program("kubectl", words), Path::new(BINARY).parent().unwrap())
+    };
+    assert_says(
+        &kubectl("capi-explain versions --from -").input(steady().yaml()).finish().success(),
+        &["v1.32.3 ×3"],
+    );
+    assert_says(
+        &kubectl("__complete capi-explain plan --to").finish().success(),
+        &["--to-version"],
+    );
 }

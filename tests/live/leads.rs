@@ -7,7 +7,8 @@ use serde_json::json;
 use std::collections::BTreeSet;
 
 fn resources_read(server: &Server, words: &str) -> Vec<String> {
-    let requests = server.audit(|| drop(server.tool(words).arg("--context=audited").finish().success()));
+    let requests =
+        server.audit(|| drop(server.tool(words).arg("--context=audited").finish().success()));
     requests.iter().map(|request| text(&request["objectRef"]["resource"]).to_owned()).collect()
 }
 
@@ -18,9 +19,11 @@ fn the_chain_is_read_for_a_stuck_machine_alone() {
     let overview = format!("-A --at {}", stuck.at);
     let live = server.tool(&format!("{overview} -o json")).finish().report();
     assert_eq!(live, stuck.report());
-    let saved = Run::new("--from - -o json").input(server.tool(&format!("snapshot {overview}")).finish().success());
+    let saved = Run::new("--from - -o json")
+        .input(server.tool(&format!("snapshot {overview}")).finish().success());
     for report in [live, saved.finish().report()] {
-        report.assert_finds("machine-not-ready", &["Lease rack-1 reports \"the pool is exhausted\""]);
+        report
+            .assert_finds("machine-not-ready", &["Lease rack-1 reports \"the pool is exhausted\""]);
     }
     assert_says(
         &server.tool("rollout -A --wait --timeout 0 --stall-after 1s").finish().stdout,
@@ -28,7 +31,8 @@ fn the_chain_is_read_for_a_stuck_machine_alone() {
     );
 
     let when_stuck = BTreeSet::from_iter(resources_read(&server, &overview));
-    let only_starting = BTreeSet::from_iter(resources_read(&server, &format!("{overview} --stall-after 2h")));
+    let only_starting =
+        BTreeSet::from_iter(resources_read(&server, &format!("{overview} --stall-after 2h")));
     assert_eq!(Vec::from_iter(when_stuck.difference(&only_starting)), ["devclaims", "leases"]);
     assert!(!when_stuck.contains("secrets") && !when_stuck.contains("configmaps"));
 
@@ -42,7 +46,12 @@ fn the_chain_is_read_for_a_stuck_machine_alone() {
 #[test]
 fn the_extensions_are_read_for_a_hook_that_blocks() {
     let said = "Following hooks are blocking upgrade: BeforeClusterUpgrade";
-    let held = steady().topology("v1.32.4").condition(CLUSTER, "TopologyReconciled=False/ClusterUpgrading", said, 30);
+    let held = steady().topology("v1.32.4").condition(
+        CLUSTER,
+        "TopologyReconciled=False/ClusterUpgrading",
+        said,
+        30,
+    );
     let server = Server::with(&held);
     let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
     let definition = json!({
@@ -59,7 +68,8 @@ fn the_extensions_are_read_for_a_hook_that_blocks() {
         "status": {"handlers": [{"name": "wait", "requestHook": {"hook": "BeforeClusterUpgrade"}}]},
     });
     eventually("the kind to be served", || {
-        (server.kubectl("create -f -").input(extension.to_string()).finish().code == 0).then_some(())
+        (server.kubectl("create -f -").input(extension.to_string()).finish().code == 0)
+            .then_some(())
     });
     let saved = server.tool(&format!("snapshot -A --at {}", held.at)).finish().success();
     let live = server.tool(&format!("-A -o json --at {}", held.at));
@@ -71,7 +81,12 @@ fn the_extensions_are_read_for_a_hook_that_blocks() {
 /// The one server stands in for the workload cluster too.
 #[test]
 fn a_step_in_the_workload_cluster_runs_as_it_is_printed() {
-    let world = steady().remove(CHECK).condition(WORKER[0], "NodeReady=False/NodeNotReady", "no network", 60);
+    let world = steady().remove(CHECK).condition(
+        WORKER[0],
+        "NodeReady=False/NodeNotReady",
+        "no network",
+        60,
+    );
     let server = Server::with(&world);
     let secret = format!(
         "-n steady create secret generic prod-kubeconfig --from-file=value={}",

@@ -20,8 +20,10 @@ fn troubled() -> World {
 #[test]
 fn promtool_takes_the_metrics_and_no_label_names_a_machine() {
     let hostile = steady().moved("odd", json!(HOSTILE).to_string().trim_matches('"'));
-    let lone =
-        steady().moved("lone", "prod").unset(WORKER[0], "metadata.ownerReferences").unset(WORKER[0], "metadata.labels");
+    let lone = steady()
+        .moved("lone", "prod")
+        .unset(WORKER[0], "metadata.ownerReferences")
+        .unset(WORKER[0], "metadata.labels");
     let metrics = troubled().and(hostile).and(lone).text("-o prometheus");
     let checked = Run::program("promtool", "check metrics").input(metrics.clone()).finish();
     assert_eq!((checked.code, checked.stderr.as_str()), (0, ""));

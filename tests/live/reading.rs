@@ -1,4 +1,5 @@
-//! A live cluster gives the report that its objects give from a file, at a cost that does not grow with the fleet.
+//! A live cluster gives the report that its objects give from a file, at a cost that does not grow
+//! with the fleet.
 
 use crate::support::run::{Run, assert_says, text};
 use crate::support::server::Server;
@@ -7,13 +8,20 @@ use crate::support::write;
 use serde_json::json;
 
 fn assert_same_as_files(server: &Server, world: &World, words: &str) {
-    assert_eq!(server.tool(&format!("{words} --at {}", world.at)).finish().success(), world.text(words), "{words}");
+    assert_eq!(
+        server.tool(&format!("{words} --at {}", world.at)).finish().success(),
+        world.text(words),
+        "{words}"
+    );
 }
 
 fn assert_reads_as_files(world: World) -> Server {
     let server = Server::with(&world);
-    let change =
-        write(&server.folder, "change.yaml", world.manifests(&[KCP]).set(KCP, "spec.version", "v1.33.1").yaml());
+    let change = write(
+        &server.folder,
+        "change.yaml",
+        world.manifests(&[KCP]).set(KCP, "spec.version", "v1.33.1").yaml(),
+    );
     for command in [
         "overview -A",
         "rollout prod -n steady",
@@ -38,22 +46,31 @@ fn v1beta2_objects() {
         .and(steady().moved("other", "prod"));
     let server = assert_reads_as_files(world);
     server.tool("rollout prdo -n steady").finish().assert_error(&["did you mean prod"]);
-    server.tool("rollout test").finish().assert_error(&["in namespace default", "test (-n steady)"]);
+    server
+        .tool("rollout test")
+        .finish()
+        .assert_error(&["in namespace default", "test (-n steady)"]);
 
     let snapshot = server.tool("snapshot -A").finish().success();
     let (saved, live) = (
         Run::new("--from - -o json").input(snapshot.clone()).finish().report(),
         server.tool("-A -o json").finish().report(),
     );
-    assert_eq!((saved.verdicts(), saved.codes("warning")), (live.verdicts(), live.codes("warning")));
+    assert_eq!(
+        (saved.verdicts(), saved.codes("warning")),
+        (live.verdicts(), live.codes("warning"))
+    );
     let refusal = server.kubectl("apply -f -").input(snapshot).finish();
     assert_ne!(refusal.code, 0);
     assert_says(&refusal.stderr, &["CapiExplainSnapshot"]);
 
     // The command that a report suggests exports all that it needs.
-    let lacking = Run::new("--from - -o json")
-        .input(server.kubectl("get clusters,kubeadmcontrolplanes,machines -A -o yaml").finish().success());
-    let export = server.program("sh", "-c").arg(text(&lacking.finish().report().finding("unreadable")["next"]));
+    let lacking = Run::new("--from - -o json").input(
+        server.kubectl("get clusters,kubeadmcontrolplanes,machines -A -o yaml").finish().success(),
+    );
+    let export = server
+        .program("sh", "-c")
+        .arg(text(&lacking.finish().report().finding("unreadable")["next"]));
     let exported = Run::new("--from - -o json").input(export.finish().success()).finish().report();
     assert_eq!(exported.verdicts(), live.verdicts());
 }
@@ -65,35 +82,51 @@ fn v1beta1_objects() {
 
 #[test]
 fn a_filtered_read_finds_what_lacks_the_clusters_label() {
-    let unlabelled = [KCP, MD, CHECK, SET, CP[1], "KubeadmConfig/prod-cp-2f7qb", "DevMachine/prod-cp-qcgc8"];
+    let unlabelled =
+        [KCP, MD, CHECK, SET, CP[1], "KubeadmConfig/prod-cp-2f7qb", "DevMachine/prod-cp-qcgc8"];
     let strip = |object: &mut serde_json::Value| {
-        drop(object["metadata"]["labels"].as_object_mut().unwrap().remove("cluster.x-k8s.io/cluster-name"))
+        drop(
+            object["metadata"]["labels"]
+                .as_object_mut()
+                .unwrap()
+                .remove("cluster.x-k8s.io/cluster-name"),
+        )
     };
     let world = unlabelled
         .iter()
         .fold(steady().outdated(), |world, object| world.edit(object, strip))
         .and(steady().moved("steady", "test"));
     let server = Server::with(&world);
-    let requests =
-        server.audit(|| assert_same_as_files(&server, &world, "rollout prod -n steady --context audited -o json"));
-    let of_machines = requests.iter().filter(|request| request["objectRef"]["resource"] == "machines");
+    let requests = server.audit(|| {
+        assert_same_as_files(&server, &world, "rollout prod -n steady --context audited -o json")
+    });
+    let of_machines =
+        requests.iter().filter(|request| request["objectRef"]["resource"] == "machines");
     assert!(
         of_machines.clone().count() > 0
-            && of_machines.clone().all(|request| text(&request["requestURI"]).contains("labelSelector"))
+            && of_machines
+                .clone()
+                .all(|request| text(&request["requestURI"]).contains("labelSelector"))
     );
-    let all = server.tool(&format!("rollout -n steady -o json --at {}", world.at)).finish().report();
+    let all =
+        server.tool(&format!("rollout -n steady -o json --at {}", world.at)).finish().report();
     assert_eq!(all.0["clusters"][0], world.ask("rollout prod").0["clusters"][0]);
 }
 
 #[test]
 fn two_clusters_cost_as_many_requests_as_fifty() {
-    let cluster = |at: usize| steady().outdated().moved(&format!("team-{}", at % 10), &format!("site{at}"));
+    let cluster =
+        |at: usize| steady().outdated().moved(&format!("team-{}", at % 10), &format!("site{at}"));
     let server = Server::with(&cluster(0).and(cluster(1)));
     let count = |clusters: usize| {
-        let has_all = || server.tool("-A -o json").finish().report().verdicts().len() == 2 * clusters;
+        let has_all =
+            || server.tool("-A -o json").finish().report().verdicts().len() == 2 * clusters;
         crate::support::run::eventually("the server to have them all", || has_all().then_some(()));
-        ["-A", "versions -A", "rollout site1 -n team-1"]
-            .map(|words| server.audit(|| drop(server.tool(words).arg("--context=audited").finish().success())).len())
+        ["-A", "versions -A", "rollout site1 -n team-1"].map(|words| {
+            server
+                .audit(|| drop(server.tool(words).arg("--context=audited").finish().success()))
+                .len()
+        })
     };
     let for_two = count(2);
     (2..50).for_each(|at| server.store(&cluster(at).items));
@@ -107,8 +140,7 @@ fn a_server_says_whether_it_has_cluster_api_and_which_fields_exist() {
     server.tool("").finish().assert_error(&["does not serve Cluster API"]);
     let open = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
     let spec = json!({"clusterName": {"type": "string"}, "replicas": {"type": "integer"}, "rollout": open, "selector": open, "template": open});
-    let schema =
-        json!({"type": "object", "properties": {"spec": {"type": "object", "properties": spec}, "status": open}});
+    let schema = json!({"type": "object", "properties": {"spec": {"type": "object", "properties": spec}, "status": open}});
     server.define("cluster.x-k8s.io/v1beta2", "MachineDeployment", schema);
     server.store(&steady().items);
     server.serve_kinds_of(&steady());

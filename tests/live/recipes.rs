@@ -20,7 +20,8 @@ fn for_kustomize(folder: &TempDir, manifests: &World) {
 }
 
 fn for_helm(folder: &TempDir, manifests: &World) {
-    let template = manifests.clone().unset("*/*", "metadata.namespace").yaml().replace("{{", "{{ `{{` }}");
+    let template =
+        manifests.clone().unset("*/*", "metadata.namespace").yaml().replace("{{", "{{ `{{` }}");
     write(folder, "repo/chart/Chart.yaml", "apiVersion: v2\nname: cluster\nversion: 1.0.0\n");
     write(folder, "repo/chart/templates/all.yaml", template);
 }
@@ -35,7 +36,10 @@ impl Checkout {
         std::fs::create_dir_all(checkout.folder.path().join("repo")).unwrap();
         checkout.shell("git init -q -b main").finish().success();
         checkout.commit(&repository());
-        checkout.shell("git update-ref refs/remotes/origin/main HEAD && git switch -q -c change").finish().success();
+        checkout
+            .shell("git update-ref refs/remotes/origin/main HEAD && git switch -q -c change")
+            .finish()
+            .success();
         checkout
     }
 
@@ -57,8 +61,7 @@ impl Checkout {
 
     fn commit(&self, manifests: &World) {
         (self.layout)(&self.folder, &in_fleet(manifests.clone()));
-        let commit =
-            "git add -A && git -c user.name=test -c user.email=test@example.com commit -q --allow-empty -m change";
+        let commit = "git add -A && git -c user.name=test -c user.email=test@example.com commit -q --allow-empty -m change";
         self.shell(commit).finish().success();
     }
 
@@ -68,15 +71,26 @@ impl Checkout {
         let recipe = section.split("```").nth(1).unwrap().strip_prefix("sh\n").unwrap();
         for (manifests, code, said) in [
             (repository(), 0, "nothing changes in 1 Cluster"),
-            (repository().set(KCP, API_FLAG, "90"), 0, "| KubeadmControlPlane prod-cp | replaced | 3 of 3 |"),
+            (
+                repository().set(KCP, API_FLAG, "90"),
+                0,
+                "| KubeadmControlPlane prod-cp | replaced | 3 of 3 |",
+            ),
             (repository().remove(MD), 1, "| MachineDeployment prod-md | deleted | 2 of 2 |"),
         ] {
             self.commit(&manifests);
             let run = self.shell(recipe);
-            let outcome =
-                if let Some(server) = server { run.env("KUBECONFIG", server.path("kubeconfig")) } else { run }.finish();
+            let outcome = if let Some(server) = server {
+                run.env("KUBECONFIG", server.path("kubeconfig"))
+            } else {
+                run
+            }
+            .finish();
             assert_eq!(outcome.code, code, "{title}: {}", outcome.stderr);
-            assert_says(&std::fs::read_to_string(self.folder.path().join("repo/plan.md")).unwrap(), &[said]);
+            assert_says(
+                &std::fs::read_to_string(self.folder.path().join("repo/plan.md")).unwrap(),
+                &[said],
+            );
         }
     }
 
@@ -115,5 +129,8 @@ fn kustomize_with_credentials() {
 #[test]
 fn helm_with_credentials() {
     let checkout = Checkout::of_main(for_helm);
-    checkout.assert_gates("Helm, with credentials", Some(&checkout.applied_by("helm install prod chart -n fleet")));
+    checkout.assert_gates(
+        "Helm, with credentials",
+        Some(&checkout.applied_by("helm install prod chart -n fleet")),
+    );
 }

@@ -12,22 +12,28 @@ use std::sync::mpsc::{Receiver, channel};
 use tempfile::TempDir;
 
 /// A TLS server. Gives its address, and the head of each request.
-fn serve(folder: &TempDir, answer: impl Fn(&str) -> String + Send + 'static) -> (String, Receiver<String>) {
+fn serve(
+    folder: &TempDir,
+    answer: impl Fn(&str) -> String + Send + 'static,
+) -> (String, Receiver<String>) {
     let certificate = CertificateDer::from_pem_file(folder.path().join("tls.crt")).unwrap();
     let key = PrivateKeyDer::from_pem_file(folder.path().join("tls.key")).unwrap();
     #[expect(deprecated, reason = "ring is the only provider that is compiled in")]
     let builder = ServerConfig::builder();
-    let config = Arc::new(builder.with_no_client_auth().with_single_cert(vec![certificate], key).unwrap());
+    let config =
+        Arc::new(builder.with_no_client_auth().with_single_cert(vec![certificate], key).unwrap());
     let (listener, (sender, heads)) = (TcpListener::bind("127.0.0.1:0").unwrap(), channel());
     let url = format!("https://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
         for client in listener.incoming().flatten() {
-            let mut stream = StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), client);
+            let mut stream =
+                StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), client);
             let lines = BufReader::new(&mut stream).lines().map_while(Result::ok);
             let head = lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
             let answer = answer(&head);
             sender.send(head).ok();
-            write!(stream, "HTTP/1.1 {answer}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n").ok();
+            write!(stream, "HTTP/1.1 {answer}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n")
+                .ok();
         }
     });
     (url, heads)
@@ -36,23 +42,43 @@ fn serve(folder: &TempDir, answer: impl Fn(&str) -> String + Send + 'static) -> 
 #[test]
 fn credentials_never_reach_another_host() {
     let folder = tempfile::tempdir().unwrap();
-    openssl(&folder, "req -x509 -newkey rsa:2048 -nodes -keyout tls.key -out tls.crt -subj /CN=test");
-    for (credentials, header) in
-        [("--token s3cr3t", "Bearer s3cr3t"), ("--username a --password s3cr3t", "Basic YTpzM2NyM3Q=")]
-    {
+    openssl(
+        &folder,
+        "req -x509 -newkey rsa:2048 -nodes -keyout tls.key -out tls.crt -subj /CN=test",
+    );
+    for (credentials, header) in [
+        ("--token s3cr3t", "Bearer s3cr3t"),
+        ("--username a --password s3cr3t", "Basic YTpzM2NyM3Q="),
+    ] {
         let (other, at_other) = serve(&folder, |_| "401 Unauthorized".to_owned());
         let (own, at_own) = serve(&folder, move |head| {
-            let next =
-                if head.starts_with("GET /moved") { format!("{other}/in?ticket=s3cr3t") } else { "/moved".to_owned() };
+            let next = if head.starts_with("GET /moved") {
+                format!("{other}/in?ticket=s3cr3t")
+            } else {
+                "/moved".to_owned()
+            };
             format!("302 Found\r\nLocation: {next}")
         });
-        let outcome = Run::new(&format!("-s {own} --insecure-skip-tls-verify {credentials} --as ann -v 6")).finish();
-        assert!(outcome.code == 2 && outcome.stderr.contains("never taken to another host"), "{outcome:?}");
-        assert!(!outcome.stderr.contains("s3cr3t") && !outcome.stderr.contains(header), "{outcome:?}");
+        let outcome =
+            Run::new(&format!("-s {own} --insecure-skip-tls-verify {credentials} --as ann -v 6"))
+                .finish();
+        assert!(
+            outcome.code == 2 && outcome.stderr.contains("never taken to another host"),
+            "{outcome:?}"
+        );
+        assert!(
+            !outcome.stderr.contains("s3cr3t") && !outcome.stderr.contains(header),
+            "{outcome:?}"
+        );
 
-        let moved: Vec<String> = at_own.try_iter().filter(|head| head.starts_with("GET /moved")).collect();
+        let moved: Vec<String> =
+            at_own.try_iter().filter(|head| head.starts_with("GET /moved")).collect();
         assert!(!moved.is_empty() && moved.iter().all(|head| head.contains(header)), "{moved:?}");
         let abroad = at_other.try_iter().collect::<String>();
-        assert!(abroad.contains("GET /in") && !abroad.contains("authorization") && !abroad.contains("impersonate"));
+        assert!(
+            abroad.contains("GET /in")
+                && !abroad.contains("authorization")
+                && !abroad.contains("impersonate")
+        );
     }
 }

@@ -6,20 +6,30 @@ use crate::support::world::*;
 use crate::support::{project, providers, write};
 use serde_json::json;
 
-/// Gives `reader` the shipped role after `edit`, through `binding`, and waits until the right named by `probe` has followed.
+/// Gives `reader` the shipped role after `edit`, through `binding`, and waits until the right named
+/// by `probe` has followed.
 fn grant(server: &Server, edit: (&str, &str), binding: &str, (probe, answer): (&str, &str)) {
-    let role = std::fs::read_to_string(project("examples/clusterrole.yaml")).unwrap().replace(edit.0, edit.1);
+    let role = std::fs::read_to_string(project("examples/clusterrole.yaml"))
+        .unwrap()
+        .replace(edit.0, edit.1);
     server.kubectl("apply -f -").input(role).finish().success();
-    server.kubectl("delete rolebinding,clusterrolebinding reader -n steady --ignore-not-found").finish().success();
     server
-        .kubectl(&format!("create {binding} reader --clusterrole capi-explain --user reader -n steady"))
+        .kubectl("delete rolebinding,clusterrolebinding reader -n steady --ignore-not-found")
+        .finish()
+        .success();
+    server
+        .kubectl(&format!(
+            "create {binding} reader --clusterrole capi-explain --user reader -n steady"
+        ))
         .finish()
         .success();
     let answers = |words: &str, answer: &str| {
-        server.kubectl(&format!("auth can-i list {words} --context reader")).finish().stdout.trim() == answer
+        server.kubectl(&format!("auth can-i list {words} --context reader")).finish().stdout.trim()
+            == answer
     };
     eventually("the role to apply", || {
-        (answers("clusters.cluster.x-k8s.io -n steady", "yes") && answers(probe, answer)).then_some(())
+        (answers("clusters.cluster.x-k8s.io -n steady", "yes") && answers(probe, answer))
+            .then_some(())
     });
 }
 
@@ -46,7 +56,10 @@ fn the_shipped_role_gives_a_full_report_and_nothing_but_reads_is_sent() {
         ] {
             let report = |user: &str| {
                 server
-                    .tool(&format!("{words} -A -o json --as {user} --as-group {user} --at {}", world.at))
+                    .tool(&format!(
+                        "{words} -A -o json --as {user} --as-group {user} --at {}",
+                        world.at
+                    ))
                     .finish()
                     .report()
             };
@@ -57,7 +70,8 @@ fn the_shipped_role_gives_a_full_report_and_nothing_but_reads_is_sent() {
         server.tool("__complete rollout -A --context reader").arg("").finish().success();
         assert_eq!(server.tool("rollout -A --wait --timeout 2s --context reader").finish().code, 1);
     });
-    let verbs: std::collections::BTreeSet<&str> = requests.iter().map(|request| text(&request["verb"])).collect();
+    let verbs: std::collections::BTreeSet<&str> =
+        requests.iter().map(|request| text(&request["verb"])).collect();
     assert_eq!(Vec::from_iter(verbs), ["get", "list", "watch"]);
     assert!(requests.iter().all(|request| !text(&request["requestURI"]).contains("secret")));
 }
@@ -73,13 +87,16 @@ fn fewer_rights_are_named_and_lead_to_no_wrong_claim() {
         &can_i("list clusters.cluster.x-k8s.io -A"),
     ]);
     let impersonated = server.tool("-n steady --as nobody").finish();
-    impersonated.assert_error(&["kubectl --as=nobody auth can-i list clusters.cluster.x-k8s.io -n steady"]);
+    impersonated
+        .assert_error(&["kubectl --as=nobody auth can-i list clusters.cluster.x-k8s.io -n steady"]);
 
     grant(&server, UNCHANGED, "rolebinding", ("deployments -A", "no"));
     assert_eq!(report().verdicts(), ["outdated: kubeadm-config", "up-to-date"]);
     assert_eq!(report().0["clusterApi"]["controlPlane"]["source"], "object-traces");
-    report()
-        .assert_finds("unreadable", &["deployments.apps", "providers.clusterctl.cluster.x-k8s.io", "--capi-version"]);
+    report().assert_finds(
+        "unreadable",
+        &["deployments.apps", "providers.clusterctl.cluster.x-k8s.io", "--capi-version"],
+    );
     report().assert_finds("unreadable", &[&can_i("list deployments.apps -A")]);
     assert_eq!(ask("rollout prod -n steady --fail-on skew").code, 0);
 
@@ -89,7 +106,11 @@ fn fewer_rights_are_named_and_lead_to_no_wrong_claim() {
             "kubeadmconfigs.bootstrap.cluster.x-k8s.io",
             &["unknown: unreadable", "up-to-date"][..],
         ),
-        ((" machinesets,", ""), "machinesets.cluster.x-k8s.io", &["outdated: kubeadm-config", "unknown: unreadable"]),
+        (
+            (" machinesets,", ""),
+            "machinesets.cluster.x-k8s.io",
+            &["outdated: kubeadm-config", "unknown: unreadable"],
+        ),
         ((" machines,", ""), "machines.cluster.x-k8s.io", &[]),
     ] {
         grant(&server, edit, "clusterrolebinding", (&format!("{resource} -n steady"), "no"));
@@ -98,13 +119,22 @@ fn fewer_rights_are_named_and_lead_to_no_wrong_claim() {
             "unreadable",
             &[&format!("may not list {resource}"), &can_i(&format!("list {resource} -n steady"))],
         );
-        let asked = server.program("sh", "-c").arg(text(&report().finding("unreadable")["next"])).finish();
+        let asked =
+            server.program("sh", "-c").arg(text(&report().finding("unreadable")["next"])).finish();
         assert_eq!(asked.stdout, "no\n");
         let gated = ask("rollout -n steady --fail-on outdated");
-        assert!(gated.code == 2 && !gated.stdout.lines().next().unwrap().contains("up to date"), "{gated:?}");
+        assert!(
+            gated.code == 2 && !gated.stdout.lines().next().unwrap().contains("up to date"),
+            "{gated:?}"
+        );
     }
 
-    grant(&server, ("[list, watch]", "[list]"), "clusterrolebinding", ("machines.cluster.x-k8s.io -A", "yes"));
+    grant(
+        &server,
+        ("[list, watch]", "[list]"),
+        "clusterrolebinding",
+        ("machines.cluster.x-k8s.io -A", "yes"),
+    );
     let waited = ask("rollout -A --wait");
     assert!(waited.code == 2 && waited.stderr.contains("needs the right to watch"), "{waited:?}");
     assert_says(&ask("rollout -n steady --wait").stderr, &[&can_i("watch "), " -n steady\n"]);
@@ -121,7 +151,8 @@ fn the_shipped_role_reads_a_cluster_of_each_provider() {
     let mut world = steady().with_external_etcd().and(gke.moved("gke", "prod"));
     for name in [providers::RKE2, providers::TALOS, providers::K3S, providers::K0S] {
         let namespace = name.split('-').next().unwrap();
-        let cluster = providers::settled(name).moved(namespace, "prod").remove("Provider/cluster-api");
+        let cluster =
+            providers::settled(name).moved(namespace, "prod").remove("Provider/cluster-api");
         let cluster = cluster.set(providers::MEMBERS[0], "spec.version", "v1.32.3");
         // One server has one version of each kind.
         let core = |kind| format!(r#""apiVersion":"{kind}cluster.x-k8s.io/v1beta"#);
@@ -133,16 +164,27 @@ fn the_shipped_role_reads_a_cluster_of_each_provider() {
     let server = Server::with(&world);
     grant(&server, UNCHANGED, "clusterrolebinding", ("deployments -A", "yes"));
     let read = |words: &str| {
-        server.tool(&format!("rollout {words} -o json --context reader --at {}", world.at)).finish().report()
+        server
+            .tool(&format!("rollout {words} -o json --context reader --at {}", world.at))
+            .finish()
+            .report()
     };
 
     let report = read("-A");
     assert_eq!(report.0["clusterApi"]["providers"].as_array().unwrap().len(), 4);
-    assert_eq!(report.findings().filter(|finding| finding["code"] == "unreadable").count(), 0, "{:#}", report.0);
+    assert_eq!(
+        report.findings().filter(|finding| finding["code"] == "unreadable").count(),
+        0,
+        "{:#}",
+        report.0
+    );
     assert_eq!(report.group("nodes")["verdict"], "up-to-date");
     assert_eq!(report.group("etcd")["desiredReplicas"], 1);
     assert_eq!(report.verdicts(), world.report().verdicts());
     for namespace in ["rke2", "talos", "k3s", "k0s"] {
-        assert_eq!(read(&format!("prod -n {namespace}")).verdicts(), ["outdated: version", "up-to-date"]);
+        assert_eq!(
+            read(&format!("prod -n {namespace}")).verdicts(),
+            ["outdated: version", "up-to-date"]
+        );
     }
 }

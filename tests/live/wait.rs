@@ -10,7 +10,10 @@ fn it_returns_only_after_the_rollout_and_outlasts_a_restart() {
     let [before, pending, rolling, after] =
         ["before", "pending", "rolling", "after"].map(|stage| recorded("api-server-flag", stage));
     let mut server = Server::with(&pending);
-    assert!(pending.all("Machine/*").eq(before.all("Machine/*")), "every Machine still says that it is up to date");
+    assert!(
+        pending.all("Machine/*").eq(before.all("Machine/*")),
+        "every Machine still says that it is up to date"
+    );
 
     let timed_out = server.tool("rollout prod -A --wait --timeout 2s -o json").finish();
     assert_eq!(timed_out.code, 1);
@@ -34,7 +37,9 @@ fn it_returns_only_after_the_rollout_and_outlasts_a_restart() {
 
 #[test]
 fn it_waits_for_the_version_and_for_ready_replicas_and_says_where_it_goes_by_a_status() {
-    let foreign = |world: World| world.moved("foreign", "prod").replace("KubeadmControlPlane", "AcmeControlPlane");
+    let foreign = |world: World| {
+        world.moved("foreign", "prod").replace("KubeadmControlPlane", "AcmeControlPlane")
+    };
     let server = Server::with(&steady().and(foreign(steady())));
     server.tool("rollout -n steady --wait --timeout 0").finish().success();
     server.tool("rollout -n empty --wait").finish().assert_error(&["no Cluster"]);
@@ -42,12 +47,16 @@ fn it_waits_for_the_version_and_for_ready_replicas_and_says_where_it_goes_by_a_s
     let waiting = server.tool("rollout -n steady --wait --for-version 1.32.4").start();
     waiting.stderr.wait_for("not yet v1.32.4");
     // Objects are stored one by one, so the worker fails before the version comes.
-    let with_unready_worker = |world: World| world.condition(WORKER[0], "Available=False/NotReady", "", 0);
+    let with_unready_worker =
+        |world: World| world.condition(WORKER[0], "Available=False/NotReady", "", 0);
     server.store(&with_unready_worker(steady()).items);
     waiting.stderr.wait_for("1 of 2 Machines ready");
     let upgraded = steady().control_plane_at("v1.32.4");
     server.store(&with_unready_worker(upgraded.clone()).items);
-    assert_eq!(server.tool("rollout -n steady --wait --for-version 1.32.4 --timeout 3s").finish().code, 1);
+    assert_eq!(
+        server.tool("rollout -n steady --wait --for-version 1.32.4 --timeout 3s").finish().code,
+        1
+    );
     server.store(&upgraded.items);
     waiting.finish().success();
 

@@ -1,4 +1,5 @@
-//! Each blocker beside its nearest harmless neighbour. The conditions are worded as the controllers word them.
+//! Each blocker beside its nearest harmless neighbour. The conditions are worded as the controllers
+//! word them.
 
 use crate::support::run::assert_says;
 use crate::support::world::*;
@@ -14,7 +15,11 @@ fn due() -> World {
 /// The surge Machine, up to date and without a Node.
 pub fn surging(minutes: i64) -> World {
     (due().copy("*/prod-cp-qcgc8", "qcgc8", "surge"))
-        .set("KubeadmConfig/prod-cp-surge", "spec.clusterConfiguration.apiServer.extraArgs.0.value", "90")
+        .set(
+            "KubeadmConfig/prod-cp-surge",
+            "spec.clusterConfiguration.apiServer.extraArgs.0.value",
+            "90",
+        )
         .condition("Machine/prod-cp-surge", "UpToDate=True/UpToDate", "", minutes)
         .without_node("Machine/prod-cp-surge", minutes)
 }
@@ -63,8 +68,18 @@ fn the_first_blocker_hides_later_ones_and_warns_of_the_tool_that_would_undo_it()
 
 #[test]
 fn ownership() {
-    assert_blocks(due().unset(KCP, "metadata.ownerReferences"), due(), "no-cluster-owner", &["no owner reference"]);
-    assert_blocks(due().unset(CP[0], "metadata.ownerReferences"), due(), "adoption-pending", &["prod-cp-2f7qb"]);
+    assert_blocks(
+        due().unset(KCP, "metadata.ownerReferences"),
+        due(),
+        "no-cluster-owner",
+        &["no owner reference"],
+    );
+    assert_blocks(
+        due().unset(CP[0], "metadata.ownerReferences"),
+        due(),
+        "adoption-pending",
+        &["prod-cp-2f7qb"],
+    );
     let labelled = |world: World| world.label(WORKER[0], "cluster.x-k8s.io/control-plane", "");
     assert_blocks(labelled(due()), labelled(steady()), "foreign-machine", &["prod-md-4l62l-rqpsz"]);
     let deleting = |world: World| world.set_time(KCP, "metadata.deletionTimestamp", 1);
@@ -80,15 +95,31 @@ fn a_template_is_missing_only_where_others_of_its_kind_were_exported() {
         &["prod-cp-1"],
     );
     let gone = steady().remove("DevMachineTemplate/prod-md-1");
-    assert_blocks(gone.clone().set(MD, "spec.replicas", 3), gone, "template-missing", &["prod-md-1"]);
+    assert_blocks(
+        gone.clone().set(MD, "spec.replicas", 3),
+        gone,
+        "template-missing",
+        &["prod-md-1"],
+    );
 }
 
 #[test]
 fn the_cluster_is_not_ready() {
-    let unprovisioned = |world: World| world.set(CLUSTER, "status.initialization.infrastructureProvisioned", false);
-    assert_blocks(unprovisioned(due()), unprovisioned(steady()), "infrastructure-not-ready", &["devclusters"]);
+    let unprovisioned =
+        |world: World| world.set(CLUSTER, "status.initialization.infrastructureProvisioned", false);
+    assert_blocks(
+        unprovisioned(due()),
+        unprovisioned(steady()),
+        "infrastructure-not-ready",
+        &["devclusters"],
+    );
     let homeless = |world: World| world.unset(CLUSTER, "spec.controlPlaneEndpoint");
-    assert_blocks(homeless(due()), homeless(steady()), "endpoint-missing", &["controlPlaneEndpoint"]);
+    assert_blocks(
+        homeless(due()),
+        homeless(steady()),
+        "endpoint-missing",
+        &["controlPlaneEndpoint"],
+    );
 }
 
 #[test]
@@ -136,7 +167,12 @@ fn each_stage_of_a_deletion_blocks_after_fifteen_minutes() {
             "volume-detach",
             "volumes",
         ),
-        ("WaitingForInfrastructureDeletion", "Waiting for DevMachine to be deleted", "deletion-stuck", "DevMachine"),
+        (
+            "WaitingForInfrastructureDeletion",
+            "Waiting for DevMachine to be deleted",
+            "deletion-stuck",
+            "DevMachine",
+        ),
     ] {
         for machine in [CP[0], WORKER[0]] {
             let after = |minutes| {
@@ -162,9 +198,19 @@ fn a_drain_with_a_timeout_says_when_it_ends() {
 
 #[test]
 fn a_starting_machine_blocks_after_fifteen_minutes_or_once_it_fails() {
-    assert_blocks(surging(15), surging(14), "machine-not-ready", &["prod-cp-surge has had no Node for 15 minutes"]);
+    assert_blocks(
+        surging(15),
+        surging(14),
+        "machine-not-ready",
+        &["prod-cp-surge has had no Node for 15 minutes"],
+    );
     let with = |reason: &str| {
-        surging(1).condition("DevMachine/prod-cp-surge", &format!("Ready=False/{reason}"), "quota exceeded", 1)
+        surging(1).condition(
+            "DevMachine/prod-cp-surge",
+            &format!("Ready=False/{reason}"),
+            "quota exceeded",
+            1,
+        )
     };
     assert_blocks(
         with("InstanceProvisionFailed"),
@@ -191,8 +237,11 @@ fn preflight_fails_on_a_bad_condition_and_not_on_a_blink() {
 #[test]
 fn a_machine_sets_preflight_can_be_skipped() {
     let short = steady().workers_at("v1.31.4").set(MD, "spec.replicas", 3);
-    let skipping =
-        short.clone().annotate(MD, "machineset.cluster.x-k8s.io/skip-preflight-checks", "KubeadmVersionSkew");
+    let skipping = short.clone().annotate(
+        MD,
+        "machineset.cluster.x-k8s.io/skip-preflight-checks",
+        "KubeadmVersionSkew",
+    );
     assert_blocks(short, skipping, "preflight", &["KubeadmVersionSkew"]);
 }
 
@@ -210,24 +259,45 @@ fn on_delete() {
 #[test]
 fn an_in_place_update_that_lasts() {
     let after = |minutes| {
-        (due().annotate(CP[0], "in-place-updates.internal.cluster.x-k8s.io/update-in-progress", "")).condition(
-            CP[0],
-            "Updating=True/InPlaceUpdating",
-            "In-place update in progress",
-            minutes,
-        )
+        (due().annotate(CP[0], "in-place-updates.internal.cluster.x-k8s.io/update-in-progress", ""))
+            .condition(
+                CP[0],
+                "Updating=True/InPlaceUpdating",
+                "In-place update in progress",
+                minutes,
+            )
     };
     assert_blocks(after(15), after(14), "in-place-update", &["runtime extension"]);
 }
 
 #[test]
 fn a_pre_terminate_hook_is_named_and_the_control_planes_own_is_not() {
-    let waiting =
-        |minutes| due().deleting(CP[0], "WaitingForPreTerminateHook", "Waiting for pre-terminate hooks", minutes);
-    assert_blocks(waiting(15), waiting(14), "deletion-hook", &["none is left but the control plane's own"]);
-    let worker = steady().deleting(WORKER[0], "WaitingForPreTerminateHook", "Waiting for pre-terminate hooks", 15);
+    let waiting = |minutes| {
+        due().deleting(
+            CP[0],
+            "WaitingForPreTerminateHook",
+            "Waiting for pre-terminate hooks",
+            minutes,
+        )
+    };
+    assert_blocks(
+        waiting(15),
+        waiting(14),
+        "deletion-hook",
+        &["none is left but the control plane's own"],
+    );
+    let worker = steady().deleting(
+        WORKER[0],
+        "WaitingForPreTerminateHook",
+        "Waiting for pre-terminate hooks",
+        15,
+    );
     worker.report().assert_finds("deletion-hook", &["but none is left"]);
-    let hooked = waiting(15).annotate(CP[0], "pre-terminate.delete.hook.machine.cluster.x-k8s.io/etcd-backup", "");
+    let hooked = waiting(15).annotate(
+        CP[0],
+        "pre-terminate.delete.hook.machine.cluster.x-k8s.io/etcd-backup",
+        "",
+    );
     hooked.report().assert_finds("deletion-hook", &["for the pre-terminate hook \"etcd-backup\"."]);
 }
 
@@ -240,7 +310,10 @@ fn a_hooks_value_is_masked_where_it_may_be_secret() {
         20,
     );
     assert!(["", "-o json"].iter().all(|format| !world.text(format).contains("s3cr3t")));
-    assert_says(&world.text("--show-secrets"), &["\"backup\", set by https://agent:s3cr3t@backup.example/run"]);
+    assert_says(
+        &world.text("--show-secrets"),
+        &["\"backup\", set by https://agent:s3cr3t@backup.example/run"],
+    );
 }
 
 #[test]
@@ -253,8 +326,11 @@ fn v1beta1_tells_the_stage_of_a_deletion_in_a_condition_for_each() {
     ];
     for (reached, (_, code)) in stages.iter().enumerate() {
         let after = |minutes| {
-            let world =
-                due().v1beta1().unset(CP[0], "status.v1beta2").set_time(CP[0], "metadata.deletionTimestamp", 60);
+            let world = due().v1beta1().unset(CP[0], "status.v1beta2").set_time(
+                CP[0],
+                "metadata.deletionTimestamp",
+                60,
+            );
             stages[..=reached].iter().enumerate().fold(world, |world, (at, (condition, _))| {
                 let status = if at == reached { "False" } else { "True" };
                 world.condition(CP[0], &format!("{condition}={status}/Waiting"), "waiting", minutes)
@@ -268,8 +344,9 @@ fn v1beta1_tells_the_stage_of_a_deletion_in_a_condition_for_each() {
 fn each_version_check_of_a_machine_set_is_named() {
     let short = |version| steady().workers_at(version).set(MD, "spec.replicas", 3);
     assert_blocks(short("v1.33.0"), short("v1.32.9"), "preflight", &["KubernetesVersionSkew"]);
-    let outside_topology =
-        |world: World| world.topology("v1.32.3").label(MD, "topology.cluster.x-k8s.io/deployment-name", "other");
+    let outside_topology = |world: World| {
+        world.topology("v1.32.3").label(MD, "topology.cluster.x-k8s.io/deployment-name", "other")
+    };
     assert_blocks(
         outside_topology(short("v1.32.1")),
         outside_topology(short("v1.32.3")),

@@ -22,7 +22,10 @@ fn the_scripts_are_current() {
         ("powershell", "kubectl-capi-explain.ps1"),
         ("kubectl", "kubectl_complete-capi_explain"),
     ] {
-        assert_generated(&format!("completions/{file}"), &Run::new("completion").arg(shell).finish().success());
+        assert_generated(
+            &format!("completions/{file}"),
+            &Run::new("completion").arg(shell).finish().success(),
+        );
     }
 }
 
@@ -36,8 +39,11 @@ fn the_bash_script_completes_the_bare_binary() {
 
 #[test]
 fn every_help_has_examples_that_parse() {
-    for command in
-        complete("", "").iter().filter(|word| ![":4", "help"].contains(&word.as_str())).map(String::as_str).chain([""])
+    for command in complete("", "")
+        .iter()
+        .filter(|word| ![":4", "help"].contains(&word.as_str()))
+        .map(String::as_str)
+        .chain([""])
     {
         let help = Run::new(command).arg("--help").finish().success();
         assert_says(&help, &["Usage: kubectl capi-explain", "Examples:"]);
@@ -51,7 +57,8 @@ fn every_help_has_examples_that_parse() {
             let outcome = Run::new(example.split('>').next().unwrap()).finish();
             // With no cluster and no files, an example that parses gets as far as its input.
             let lacks_input = ["no kubeconfig", "No such file", "standard input is empty"];
-            let has_parsed = outcome.code == 2 && lacks_input.iter().any(|cause| outcome.stderr.contains(cause));
+            let has_parsed =
+                outcome.code == 2 && lacks_input.iter().any(|cause| outcome.stderr.contains(cause));
             assert!(outcome.code == 0 || has_parsed, "{example}: {outcome:?}");
         }
     }
@@ -65,7 +72,10 @@ fn commands_flags_and_values_are_completed() {
     assert_eq!(complete("rollout -o", "j"), ["json", ":4"]);
     assert_eq!(complete("rollout", "--output=m"), ["markdown", ":4"]);
     assert_eq!(complete("--fail-on", "skew,b"), ["skew,blocker", ":4"]);
-    assert_eq!(complete("--fail-on", "cert"), ["certificates-expire", "certificates-unavailable", ":4"]);
+    assert_eq!(
+        complete("--fail-on", "cert"),
+        ["certificates-expire", "certificates-unavailable", ":4"]
+    );
     assert_eq!(complete("completion", "z"), ["zsh", ":4"]);
     assert_eq!(complete("plan -f", ""), [":0"]);
     assert_eq!(complete("--kubeconfig", ""), [":0"]);

@@ -16,7 +16,8 @@ fn rotated() -> World {
 #[test]
 fn one_edited_flag_is_one_change_with_its_manager() {
     let world = steady().flag_changed();
-    let manager = json!({"name": "kustomize-controller", "lastWrote": world.ago(60), "ownsField": true});
+    let manager =
+        json!({"name": "kustomize-controller", "lastWrote": world.ago(60), "ownsField": true});
     let path = "clusterConfiguration.apiServer.extraArgs[audit-log-maxage]";
     assert_eq!(
         world.report().changes(CP[0]),
@@ -52,9 +53,10 @@ fn a_time_that_has_not_come_is_only_a_notice() {
 fn order_and_explicit_defaults_are_called_so_and_count_only_in_v1beta2() {
     let flags = format!("{CONFIG}.clusterConfiguration.apiServer.extraArgs");
     let reordered = steady().edit(KCP, |kcp| place(kcp, &flags).as_array_mut().unwrap().reverse());
-    for (world, only) in
-        [(reordered, "order"), (steady().set(KCP, &format!("{CONFIG}.files.0.append"), false), "explicit-default")]
-    {
+    for (world, only) in [
+        (reordered, "order"),
+        (steady().set(KCP, &format!("{CONFIG}.files.0.append"), false), "explicit-default"),
+    ] {
         assert_eq!(world.report().changes(CP[1])[0]["only"], only);
         assert_eq!(world.v1beta1().report().verdicts(), ["up-to-date"]);
     }
@@ -62,9 +64,15 @@ fn order_and_explicit_defaults_are_called_so_and_count_only_in_v1beta2() {
 
 #[test]
 fn text_of_several_lines_gets_a_line_diff_when_it_is_shown() {
-    let world =
-        steady().set(KCP, &format!("{CONFIG}.files.1.content"), "[Global]\nuser = other\npassword = s3cr3t-one\n");
-    assert_says(&world.text("rollout"), &["files[/etc/kubernetes/cloud.conf].content", "1 line differs"]);
+    let world = steady().set(
+        KCP,
+        &format!("{CONFIG}.files.1.content"),
+        "[Global]\nuser = other\npassword = s3cr3t-one\n",
+    );
+    assert_says(
+        &world.text("rollout"),
+        &["files[/etc/kubernetes/cloud.conf].content", "1 line differs"],
+    );
     assert_says(&world.text("rollout --show-secrets"), &["- user = capi\n", "+ user = other\n"]);
 }
 
@@ -90,9 +98,11 @@ fn the_tool_that_keeps_the_spec_is_named() {
         "fleet:controlplane.cluster.x-k8s.io/KubeadmControlPlane:steady/prod-cp",
     );
     let helm = steady().annotate(KCP, "meta.helm.sh/release-name", "fleet");
-    for (world, keeper) in
-        [(flux, "Flux Kustomization flux/fleet"), (argo, "Argo CD application fleet"), (helm, "Helm release fleet")]
-    {
+    for (world, keeper) in [
+        (flux, "Flux Kustomization flux/fleet"),
+        (argo, "Argo CD application fleet"),
+        (helm, "Helm release fleet"),
+    ] {
         assert_says(&world.flag_changed().text("rollout"), &[keeper]);
     }
 }
@@ -100,13 +110,17 @@ fn the_tool_that_keeps_the_spec_is_named() {
 #[test]
 fn a_check_that_the_controller_skips_is_an_assumed_match() {
     let report = rotated().unset("DevMachine/prod-cp-2f7qb", "metadata.annotations").report();
-    assert_eq!([report.verdict(CP[0]), report.verdict(CP[1])], ["up-to-date", "outdated: infrastructure-template"]);
+    assert_eq!(
+        [report.verdict(CP[0]), report.verdict(CP[1])],
+        ["up-to-date", "outdated: infrastructure-template"]
+    );
     report.assert_finds("assumed-match", &["prod-cp-2f7qb", "cloned-from"]);
 }
 
 #[test]
 fn only_a_fresh_condition_can_contradict_the_verdict() {
-    let contradicted = steady().set(KCP, API_FLAG, "90").set_time(KCP, "metadata.managedFields.0.time", 5);
+    let contradicted =
+        steady().set(KCP, API_FLAG, "90").set_time(KCP, "metadata.managedFields.0.time", 5);
     assert_eq!(contradicted.report().codes("notice"), ["controller-disagrees"]);
     let stale = contradicted.set(KCP, "metadata.generation", 2).report();
     assert_eq!((stale.codes("notice"), stale.codes("stale")), (vec![], vec!["stale-status"]));
@@ -115,7 +129,12 @@ fn only_a_fresh_condition_can_contradict_the_verdict() {
 
 #[test]
 fn another_providers_machines_are_unknown_with_their_own_word() {
-    let world = steady().other_provider().condition(CP[0], "UpToDate=False/NotUpToDate", "* OtherConfig differs", 1);
+    let world = steady().other_provider().condition(
+        CP[0],
+        "UpToDate=False/NotUpToDate",
+        "* OtherConfig differs",
+        1,
+    );
     assert_eq!(world.report().verdicts(), ["unknown: other-provider", "up-to-date"]);
     assert_says(&world.text("rollout"), &["OtherConfig differs"]);
 }
@@ -124,22 +143,35 @@ fn another_providers_machines_are_unknown_with_their_own_word() {
 fn what_was_not_exported_is_unknown_unless_another_reason_is_certain() {
     let world = steady().remove("KubeadmConfig/*");
     assert_eq!(world.report().verdict(CP[0]), "unknown: not-exported");
-    world.report().assert_finds("unreadable", &["kubectl get ", "kubectl api-resources ", "-e .cluster.x-k8s.io "]);
-    assert_eq!(world.set(KCP, "spec.version", "v1.32.4").report().verdict(CP[0]), "outdated: version");
+    world.report().assert_finds(
+        "unreadable",
+        &["kubectl get ", "kubectl api-resources ", "-e .cluster.x-k8s.io "],
+    );
+    assert_eq!(
+        world.set(KCP, "spec.version", "v1.32.4").report().verdict(CP[0]),
+        "outdated: version"
+    );
 }
 
 #[test]
 fn a_machine_that_is_outdated_from_birth_is_a_loop() {
-    let mutated = steady().set("KubeadmConfig/prod-cp-*", "spec.postKubeadmCommands", json!(["injected"]));
+    let mutated =
+        steady().set("KubeadmConfig/prod-cp-*", "spec.postKubeadmCommands", json!(["injected"]));
     mutated.report().assert_finds("rollout-loop", &["prod-cp-qcgc8", "postKubeadmCommands"]);
     assert!(
-        !mutated.set_time(KCP, "metadata.managedFields.0.time", 5).report().codes("notice").contains(&"rollout-loop")
+        !mutated
+            .set_time(KCP, "metadata.managedFields.0.time", 5)
+            .report()
+            .codes("notice")
+            .contains(&"rollout-loop")
     );
 }
 
 #[test]
 fn an_in_place_update_is_never_more_than_eligible() {
-    let gated = |gate: &str| steady().flag_changed().with(crate::releases::controller("v1.14.0", gate)).report();
+    let gated = |gate: &str| {
+        steady().flag_changed().with(crate::releases::controller("v1.14.0", gate)).report()
+    };
     assert_eq!(gated("InPlaceUpdates=true").machine(CP[0])["inPlace"], "eligible");
     assert_eq!(gated("InPlaceUpdates=true").verdict(CP[0]), "outdated: kubeadm-config");
     assert!(gated("InPlaceUpdates=false").machine(CP[0])["inPlace"].is_null());

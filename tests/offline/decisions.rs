@@ -1,5 +1,6 @@
-//! Agreement with what upstream's own functions decide for generated Clusters. Each case has its objects in `items`,
-//! and in `upstream` those answers that the objects show and the controllers do not leave to chance.
+//! Agreement with what upstream's own functions decide for generated Clusters. Each case has its
+//! objects in `items`, and in `upstream` those answers that the objects show and the controllers do
+//! not leave to chance.
 
 use crate::support::run::{each, text};
 use crate::support::world::World;
@@ -7,25 +8,32 @@ use crate::support::{project, read_packed};
 use serde_json::Value;
 use std::collections::HashMap;
 
-/// Runs `command` on both releases' files of `topic`, and gives the number of cases. `agree` gets upstream's answer,
-/// the report's Cluster, and words that name the case.
+/// Runs `command` on both releases' files of `topic`, and gives the number of cases. `agree` gets
+/// upstream's answer, the report's Cluster, and words that name the case.
 fn compare(topic: &str, command: &str, agree: fn(&Value, &Value, &str)) -> usize {
     let mut compared = 0;
     for release in ["v1.10.10", "v1.14.0"] {
-        let file = read_packed(&project(&format!("tests/fixtures/decisions/{release}-{topic}.json.gz")));
+        let file =
+            read_packed(&project(&format!("tests/fixtures/decisions/{release}-{topic}.json.gz")));
         let items = each(&file, "cases").flat_map(|case| each(case, "items")).cloned().collect();
         let world = World { items, at: text(&file["at"]).parse().unwrap() };
-        let manifests = each(&file, "cases").filter_map(|case| case.get("manifest")).cloned().collect();
+        let manifests =
+            each(&file, "cases").filter_map(|case| case.get("manifest")).cloned().collect();
         let words = format!("--capi-version {release} -o json");
         let report = match command {
             "plan" => world.run_plan(&World { items: manifests, at: world.at }, &words).report(),
             _ => world.run(&format!("{command} {words}")).report(),
         };
         let clusters = each(&report.0, "clusters").filter(|it| it["name"] == "prod");
-        let clusters: HashMap<&str, &Value> = clusters.map(|it| (text(&it["namespace"]), it)).collect();
+        let clusters: HashMap<&str, &Value> =
+            clusters.map(|it| (text(&it["namespace"]), it)).collect();
         for case in each(&file, "cases") {
             let namespace = text(&case["items"][0]["metadata"]["namespace"]);
-            agree(&case["upstream"], clusters[namespace], &format!("{release} {namespace}: {}", case["about"]));
+            agree(
+                &case["upstream"],
+                clusters[namespace],
+                &format!("{release} {namespace}: {}", case["about"]),
+            );
             compared += 1;
         }
     }
@@ -40,7 +48,10 @@ fn named<'a>(mut all: impl Iterator<Item = &'a Value>, name: &str) -> &'a Value 
     all.find(|it| it["name"] == name).unwrap_or_else(|| panic!("no {name}"))
 }
 
-fn entries<'a>(value: &'a Value, field: &str) -> impl Iterator<Item = (&'a String, &'a Value)> + use<'a> {
+fn entries<'a>(
+    value: &'a Value,
+    field: &str,
+) -> impl Iterator<Item = (&'a String, &'a Value)> + use<'a> {
     value[field].as_object().into_iter().flatten()
 }
 
@@ -53,8 +64,14 @@ fn same_health(upstream: &Value, cluster: &Value, case: &str) {
                 "spared" => vec!["healthy", "not-started"],
                 state => vec![state],
             };
-            assert!(states.contains(&text(&health["state"])), "{name} is {finding}, not {health}, in {case}");
-            assert!(finding != "pending" || health["deadline"] == known["deadline"], "{name}'s deadline in {case}");
+            assert!(
+                states.contains(&text(&health["state"])),
+                "{name} is {finding}, not {health}, in {case}"
+            );
+            assert!(
+                finding != "pending" || health["deadline"] == known["deadline"],
+                "{name}'s deadline in {case}"
+            );
         }
         if let Some(is_deleted) = known["deleted"].as_bool() {
             assert_eq!(health["remediation"]["allowed"] == true, is_deleted, "{name} in {case}");
@@ -71,9 +88,12 @@ fn same_health(upstream: &Value, cluster: &Value, case: &str) {
 }
 
 fn same_order(upstream: &Value, cluster: &Value, case: &str) {
-    let is_leaving = |machine: &Value| each(upstream, "leaving").any(|name| *name == machine["name"]);
-    let ahead = machines(cluster).filter(|it| is_leaving(it) && it["order"].is_u64()).count() as u64;
-    let place = |name: &str, field: &str| Some(named(machines(cluster), name)[field].as_u64()? - ahead);
+    let is_leaving =
+        |machine: &Value| each(upstream, "leaving").any(|name| *name == machine["name"]);
+    let ahead =
+        machines(cluster).filter(|it| is_leaving(it) && it["order"].is_u64()).count() as u64;
+    let place =
+        |name: &str, field: &str| Some(named(machines(cluster), name)[field].as_u64()? - ahead);
     for (name, known) in entries(upstream, "places") {
         let known: Vec<u64> = serde_json::from_value(known.clone()).unwrap();
         let Some(earliest) = place(name, "order") else {
@@ -84,50 +104,82 @@ fn same_order(upstream: &Value, cluster: &Value, case: &str) {
         assert_eq!([earliest, latest], [known[0], known[known.len() - 1]], "{name} in {case}");
     }
     if let Some(known) = upstream["first"].as_array() {
-        let first: Vec<&Value> = machines(cluster).filter(|it| !is_leaving(it) && it["order"] == ahead + 1).collect();
-        assert!(!first.is_empty() && first.iter().all(|it| known.contains(&it["name"])), "the first in {case}");
+        let first: Vec<&Value> =
+            machines(cluster).filter(|it| !is_leaving(it) && it["order"] == ahead + 1).collect();
+        assert!(
+            !first.is_empty() && first.iter().all(|it| known.contains(&it["name"])),
+            "the first in {case}"
+        );
     }
     for rounds in each(upstream, "rounds") {
         let rounds: Vec<Vec<String>> = serde_json::from_value(rounds.clone()).unwrap();
-        let places = |round: &Vec<String>| Vec::from_iter(round.iter().map(|name| place(name, "order").expect(case)));
+        let places = |round: &Vec<String>| {
+            Vec::from_iter(round.iter().map(|name| place(name, "order").expect(case)))
+        };
         let places: Vec<Vec<u64>> = rounds.iter().map(places).collect();
-        assert!(places.windows(2).all(|pair| pair[0].iter().max() <= pair[1].iter().min()), "{rounds:?} in {case}");
+        assert!(
+            places.windows(2).all(|pair| pair[0].iter().max() <= pair[1].iter().min()),
+            "{rounds:?} in {case}"
+        );
     }
 }
 
 fn same_blockers(upstream: &Value, cluster: &Value, case: &str) {
     // No controller ran, so work that nothing holds up has stalled all the same.
-    let found = || each(cluster, "findings").filter(|it| it["category"] == "blocker" && it["code"] != "stalled");
-    let is_about = |finding: &Value, name: &Value| text(&finding["object"]["name"]).starts_with(text(name));
-    let has = |pair: &Value| found().any(|it| (pair[0].is_null() || it["code"] == pair[0]) && is_about(it, &pair[1]));
+    let found = || {
+        each(cluster, "findings")
+            .filter(|it| it["category"] == "blocker" && it["code"] != "stalled")
+    };
+    let is_about =
+        |finding: &Value, name: &Value| text(&finding["object"]["name"]).starts_with(text(name));
+    let has = |pair: &Value| {
+        found().any(|it| (pair[0].is_null() || it["code"] == pair[0]) && is_about(it, &pair[1]))
+    };
     let group = |name: &Value| named(each(cluster, "groups"), text(name));
     let wait = |name: &Value| text(&group(name)["waitsFor"]);
 
-    assert!(upstream["blocked"].as_bool().is_none_or(|is_blocked| is_blocked == found().next().is_some()), "{case}");
+    assert!(
+        upstream["blocked"]
+            .as_bool()
+            .is_none_or(|is_blocked| is_blocked == found().next().is_some()),
+        "{case}"
+    );
     assert!(each(upstream, "findings").all(has) && !each(upstream, "never").any(has), "{case}");
     assert!(
-        each(upstream, "held").all(|name| !wait(name).is_empty() || found().any(|it| is_about(it, name))),
+        each(upstream, "held")
+            .all(|name| !wait(name).is_empty() || found().any(|it| is_about(it, name))),
         "{case}"
     );
     assert!(each(upstream, "free").all(|name| wait(name).is_empty()), "{case}");
     for name in each(upstream, "behind") {
         let waits_for = |other: &Value| other != name && wait(name).contains(text(other));
-        assert!(each(group(name), "machines").all(|it| it["verdict"] == "outdated"), "{name} in {case}");
+        assert!(
+            each(group(name), "machines").all(|it| it["verdict"] == "outdated"),
+            "{name} in {case}"
+        );
         if each(upstream, "next").any(|next| next == name) {
-            assert!(!each(cluster, "groups").any(|other| waits_for(&other["name"])), "{name} in {case}");
+            assert!(
+                !each(cluster, "groups").any(|other| waits_for(&other["name"])),
+                "{name} in {case}"
+            );
         }
         let ahead = Vec::from_iter(each(&upstream["after"], text(name)));
         assert!(ahead.is_empty() || ahead.into_iter().any(waits_for), "{name} in {case}");
     }
 }
 
-/// An edit that upstream takes is never refused. One that it refuses is, unless only for a rule that is not checked in full.
+/// An edit that upstream takes is never refused. One that it refuses is, unless only for a rule
+/// that is not checked in full.
 fn same_refusal(upstream: &Value, cluster: &Value, case: &str) {
     let edits = each(cluster, "groups").chain([cluster]).flat_map(|holder| each(holder, "edits"));
     let is_refused = edits.into_iter().any(|edit| edit["effect"] == "refused");
-    let is_checked = |rule: &Value| !["class", "coredns", "metadata", "other"].contains(&text(rule));
+    let is_checked =
+        |rule: &Value| !["class", "coredns", "metadata", "other"].contains(&text(rule));
     let rules: Vec<&Value> = each(upstream, "refusedBy").collect();
-    assert!(if is_refused { !rules.is_empty() } else { !rules.into_iter().any(is_checked) }, "{upstream} in {case}");
+    assert!(
+        if is_refused { !rules.is_empty() } else { !rules.into_iter().any(is_checked) },
+        "{upstream} in {case}"
+    );
 }
 
 #[test]

@@ -16,9 +16,15 @@ fn each_gate_trips_on_its_own_condition_under_every_command() {
         assert_eq!(tripped(&steady().workers_at("v1.31.0"), command), [""; 0]);
         assert_eq!(tripped(&steady().flag_changed().later(-55), command), ["outdated"]);
         assert_eq!(tripped(&steady().workers_at("v1.33.0"), command), ["skew"]);
-        assert_eq!(tripped(&steady().workers_at("v1.31.0").set(MD, "spec.replicas", 3), command), ["blocker"]);
+        assert_eq!(
+            tripped(&steady().workers_at("v1.31.0").set(MD, "spec.replicas", 3), command),
+            ["blocker"]
+        );
         assert_eq!(tripped(&steady().set(MD, "metadata.generation", 2), command), ["stale"]);
-        assert_eq!(tripped(&steady().replace("KubeadmControlPlane", "OtherControlPlane"), command), ["unknown"]);
+        assert_eq!(
+            tripped(&steady().replace("KubeadmControlPlane", "OtherControlPlane"), command),
+            ["unknown"]
+        );
     }
 }
 
@@ -26,11 +32,18 @@ fn each_gate_trips_on_its_own_condition_under_every_command() {
 fn a_gate_can_be_a_severity_or_a_code() {
     let tripped = |world: World| {
         let gates = ["warning", "error", "kubeadm-join", "kubelet-ahead", "end-of-life"];
-        Vec::from_iter(gates.into_iter().filter(|gate| world.run(&format!("versions --fail-on {gate}")).code == 1))
+        Vec::from_iter(
+            gates
+                .into_iter()
+                .filter(|gate| world.run(&format!("versions --fail-on {gate}")).code == 1),
+        )
     };
     assert_eq!(tripped(steady()), ["end-of-life"]);
     assert_eq!(tripped(steady().workers_at("v1.31.0")), ["warning", "kubeadm-join", "end-of-life"]);
-    assert_eq!(tripped(steady().workers_at("v1.33.0")), ["warning", "error", "kubelet-ahead", "end-of-life"]);
+    assert_eq!(
+        tripped(steady().workers_at("v1.33.0")),
+        ["warning", "error", "kubelet-ahead", "end-of-life"]
+    );
 }
 
 #[test]
@@ -71,13 +84,19 @@ fn names_namespaces_and_labels_select_clusters() {
     assert_eq!(selected("rollout prod -n other -A"), "other/prod steady/prod");
     assert_eq!(selected("-l env=live"), "steady/prod");
     assert_eq!(selected("rollout -l env!=live"), "other/prod other/test");
-    for (selector, expected) in [("env in (live,test)", "steady/prod"), ("env notin (live)", "other/prod other/test")] {
-        let run = Run::new("versions --from - -o json -l").arg(selector).input(world.list().to_string());
+    for (selector, expected) in
+        [("env in (live,test)", "steady/prod"), ("env notin (live)", "other/prod other/test")]
+    {
+        let run =
+            Run::new("versions --from - -o json -l").arg(selector).input(world.list().to_string());
         let report = run.finish().report();
-        let names = each(&report.0, "clusters").map(|it| format!("{}/{}", text(&it["namespace"]), text(&it["name"])));
+        let names = each(&report.0, "clusters")
+            .map(|it| format!("{}/{}", text(&it["namespace"]), text(&it["name"])));
         assert_eq!(names.collect::<Vec<_>>().join(" "), expected);
     }
-    world.run("rollout prdo -n other").assert_error(&["no Cluster \"prdo\" in namespace other", "did you mean prod"]);
+    world
+        .run("rollout prdo -n other")
+        .assert_error(&["no Cluster \"prdo\" in namespace other", "did you mean prod"]);
     world.run("rollout test -n steady").assert_error(&["test (-n other)"]);
 }
 

@@ -8,8 +8,7 @@ use crate::support::world::{CP, WORKER, name, steady};
 use serde_json::Value;
 use std::time::Duration;
 
-const WEBHOOK: &str =
-    "conversion webhook for bootstrap.cluster.x-k8s.io/v1beta1, Kind=KubeadmConfig failed: connection refused";
+const WEBHOOK: &str = "conversion webhook for bootstrap.cluster.x-k8s.io/v1beta1, Kind=KubeadmConfig failed: connection refused";
 
 fn against(script: impl Fn(&Request) -> Option<Reply> + Send + Sync + 'static) -> Outcome {
     Scripted::start(script).tool("-o json").finish()
@@ -29,9 +28,12 @@ fn a_fault_of_the_whole_server_is_one_line() {
     against(|_| Some(Reply::Status(401, "", "Unauthorized"))).assert_error(&["401", "log in"]);
     against(|_| Some(Reply::Status(403, "", "forbidden")))
         .assert_error(&["403", "may not list clusters.cluster.x-k8s.io"]);
-    against(|_| Some(Reply::Status(404, "", "not found"))).assert_error(&["does not serve Cluster API"]);
-    against(|_| Some(Reply::Status(503, "", "shutting down"))).assert_error(&["503", "shutting down"]);
-    against(|_| Some(Reply::Status(429, "Retry-After: 3600\r\n", "too many requests"))).assert_error(&["429"]);
+    against(|_| Some(Reply::Status(404, "", "not found")))
+        .assert_error(&["does not serve Cluster API"]);
+    against(|_| Some(Reply::Status(503, "", "shutting down")))
+        .assert_error(&["503", "shutting down"]);
+    against(|_| Some(Reply::Status(429, "Retry-After: 3600\r\n", "too many requests")))
+        .assert_error(&["429"]);
     against(|_| Some(Reply::Page(200))).assert_error(&["HTML page", "proxy"]);
     against(|_| Some(Reply::Page(502))).assert_error(&["HTML page", "502"]);
     against(|_| Some(Reply::CutOff)).assert_error(&["lost the connection"]);
@@ -56,7 +58,9 @@ fn a_passing_fault_is_outlasted() {
         || Reply::Status(500, "", WEBHOOK),
         || Reply::CutOff,
     ];
-    faults.into_iter().for_each(|fault| assert_whole(against(move |request| (request.repeats == 0).then(fault))));
+    faults
+        .into_iter()
+        .for_each(|fault| assert_whole(against(move |request| (request.repeats == 0).then(fault))));
 }
 
 #[test]
@@ -64,10 +68,14 @@ fn a_kind_that_cannot_be_listed_costs_only_what_depends_on_it() {
     for (code, message, told) in
         [(500, WEBHOOK, "conversion webhook"), (403, "forbidden", "may not list kubeadmconfigs")]
     {
-        let report =
-            against(move |request| request.is_for("kubeadmconfigs").then_some(Reply::Status(code, "", message)))
-                .report();
-        assert_eq!([report.verdict(CP[0]), report.verdict(WORKER[0])], ["unknown: unreadable", "up-to-date"]);
+        let report = against(move |request| {
+            request.is_for("kubeadmconfigs").then_some(Reply::Status(code, "", message))
+        })
+        .report();
+        assert_eq!(
+            [report.verdict(CP[0]), report.verdict(WORKER[0])],
+            ["unknown: unreadable", "up-to-date"]
+        );
         report.assert_finds("unreadable", &[told]);
     }
 }
@@ -76,7 +84,11 @@ fn a_kind_that_cannot_be_listed_costs_only_what_depends_on_it() {
 fn a_warning_of_the_server_is_passed_on_once() {
     let outcome = against(|request| {
         let is_optional = request.is_for("deployments") || request.is_for("machinepools");
-        is_optional.then_some(Reply::Status(404, "Warning: 299 - \"this version is deprecated\"\r\n", ""))
+        is_optional.then_some(Reply::Status(
+            404,
+            "Warning: 299 - \"this version is deprecated\"\r\n",
+            "",
+        ))
     });
     assert_eq!(outcome.stderr, "Warning: this version is deprecated\n");
     assert_whole(outcome);
@@ -88,7 +100,10 @@ fn pages_are_followed_and_an_expired_list_starts_over() {
         _ if !request.is_for("machines") => None,
         // The first page of the expired list holds a Machine that is gone by the second try.
         (false, 0) => Some(Reply::List(
-            vec![serde_json::from_str(&request.items[0].to_string().replace("2f7qb", "ghost")).unwrap()],
+            vec![
+                serde_json::from_str(&request.items[0].to_string().replace("2f7qb", "ghost"))
+                    .unwrap(),
+            ],
             "next",
         )),
         (true, 0) => Some(Reply::Status(410, "", "The provided continue parameter is too old")),
@@ -102,7 +117,9 @@ fn an_object_is_looked_for_twice_before_it_is_missing() {
     assert_whole(against(|request| {
         (request.is_for("kubeadmconfigs") && request.repeats == 0).then(|| Reply::List(vec![], ""))
     }));
-    let report = against(|request| request.is_for("kubeadmconfigs").then(|| Reply::List(vec![], ""))).report();
+    let report =
+        against(|request| request.is_for("kubeadmconfigs").then(|| Reply::List(vec![], "")))
+            .report();
     assert_eq!(report.codes("notice"), ["assumed-match"]);
 }
 
@@ -124,9 +141,11 @@ fn a_broken_aggregated_api_is_never_asked_and_eight_requests_are_the_most_at_onc
 
 #[test]
 fn silence_ends_but_a_list_that_is_still_arriving_does_not() {
-    let arriving =
-        Scripted::start(|request| request.is_for("machines").then_some(Reply::Slow(8, Duration::from_secs(3))));
-    let (arriving, silent) = (arriving.tool("-o json").start(), Scripted::start(|_| Some(Reply::Silence)));
+    let arriving = Scripted::start(|request| {
+        request.is_for("machines").then_some(Reply::Slow(8, Duration::from_secs(3)))
+    });
+    let (arriving, silent) =
+        (arriving.tool("-o json").start(), Scripted::start(|_| Some(Reply::Silence)));
     silent.tool("--request-timeout 1s").finish().assert_error(&["--request-timeout of 1s"]);
     silent.tool("").finish().assert_error(&["no answer for 20s"]);
     assert_whole(arriving.finish());
@@ -146,25 +165,46 @@ fn a_terminal_shows_progress_and_is_left_clean_by_ctrl_c() {
 #[test]
 fn wait_lists_again_after_an_expired_watch_and_never_passes_unwatched() {
     let server = Scripted::start(|request| {
-        request.url.contains("watch=true").then_some(Reply::Status(410, "", "too old resource version"))
+        request.url.contains("watch=true").then_some(Reply::Status(
+            410,
+            "",
+            "too old resource version",
+        ))
     });
     let outcome = server.tool("rollout --wait --timeout 3s").finish();
     assert_eq!(outcome.code, 1, "{outcome:?}");
     assert_says(&outcome.stderr, &["Reconnecting"]);
-    assert!(server.requests().iter().filter(|url| url.contains("/machines?") && url.contains("limit=")).count() > 1);
+    assert!(
+        server
+            .requests()
+            .iter()
+            .filter(|url| url.contains("/machines?") && url.contains("limit="))
+            .count()
+            > 1
+    );
 }
 
 #[test]
 fn an_address_without_a_scheme_is_plain_http_and_gets_no_token() {
-    let server = Scripted::start(|request| request.has_credentials.then_some(Reply::Status(400, "", "in the clear")));
-    assert_whole(Run::new("-A -o json --token s3cr3t -s").arg(server.url.trim_start_matches("http://")).finish());
+    let server = Scripted::start(|request| {
+        request.has_credentials.then_some(Reply::Status(400, "", "in the clear"))
+    });
+    assert_whole(
+        Run::new("-A -o json --token s3cr3t -s")
+            .arg(server.url.trim_start_matches("http://"))
+            .finish(),
+    );
 }
 
 #[test]
 fn plain_http_carries_the_whole_impersonation() {
-    let server = Scripted::start(|request| (request.impersonations != 4).then_some(Reply::Status(400, "", "in part")));
+    let server = Scripted::start(|request| {
+        (request.impersonations != 4).then_some(Reply::Status(400, "", "in part"))
+    });
     assert_whole(
-        Run::new("-A -o json --as a --as-group b --as-uid c --as-user-extra d=e -s").arg(&server.url).finish(),
+        Run::new("-A -o json --as a --as-group b --as-uid c --as-user-extra d=e -s")
+            .arg(&server.url)
+            .finish(),
     );
 }
 
@@ -182,7 +222,10 @@ fn a_list_that_only_adds_detail_ends_no_run_and_holds_no_wait() {
     ];
     let runs = faults.map(|fault| {
         let server = Scripted::start(move |request| {
-            if ["deployments", "providers", "customresourcedefinitions"].iter().any(|kind| request.is_for(kind)) {
+            if ["deployments", "providers", "customresourcedefinitions"]
+                .iter()
+                .any(|kind| request.is_for(kind))
+            {
                 return Some(fault());
             }
             request.url.contains("watch=true").then_some(Reply::Slow(1, Duration::from_secs(15)))
@@ -197,11 +240,19 @@ fn a_list_that_only_adds_detail_ends_no_run_and_holds_no_wait() {
 
 #[test]
 fn a_redirect_is_followed() {
-    let redirect = |to: &str, request: &Request| Some(Reply::Redirect(format!("{to}{}", request.url)));
-    assert_whole(against(move |request| if request.repeats == 0 { redirect("", request) } else { None }));
-    let (open, closed) = (Scripted::start(|_| None), Scripted::start(|_| Some(Reply::Status(401, "", ""))));
+    let redirect =
+        |to: &str, request: &Request| Some(Reply::Redirect(format!("{to}{}", request.url)));
+    assert_whole(against(
+        move |request| if request.repeats == 0 { redirect("", request) } else { None },
+    ));
+    let (open, closed) =
+        (Scripted::start(|_| None), Scripted::start(|_| Some(Reply::Status(401, "", ""))));
     assert_whole(against(move |request| redirect(&open.url, request)));
-    against(move |request| redirect(&closed.url, request)).assert_error(&["redirects to", "never taken", "401"]);
+    against(move |request| redirect(&closed.url, request)).assert_error(&[
+        "redirects to",
+        "never taken",
+        "401",
+    ]);
     against(move |request| redirect("", request)).assert_error(&["redirects 10 times"]);
 }
 
@@ -215,9 +266,14 @@ fn the_path_of_the_servers_address_is_kept() {
 #[test]
 fn verbosity_prints_each_request_and_no_credential() {
     let server = Scripted::start(|_| None);
-    let run = |level: &str| Run::new(&format!("-A {level} -s {}", server.url.replace("//", "//ann:s3cr3t@"))).finish();
+    let run = |level: &str| {
+        Run::new(&format!("-A {level} -s {}", server.url.replace("//", "//ann:s3cr3t@"))).finish()
+    };
     let printed = run("-v=6").stderr;
-    server.requests().iter().for_each(|url| assert_says(&printed, &[&format!("GET {}{url} 200 OK in ", server.url)]));
+    server
+        .requests()
+        .iter()
+        .for_each(|url| assert_says(&printed, &[&format!("GET {}{url} 200 OK in ", server.url)]));
     assert!(printed.lines().count() > 8 && !printed.contains("s3cr3t"));
     assert_eq!(run("--v 0").stderr, "");
 }
@@ -225,24 +281,38 @@ fn verbosity_prints_each_request_and_no_credential() {
 #[test]
 fn a_warning_is_an_error_on_request() {
     let server = Scripted::start(|request| {
-        request.is_for("machinepools").then_some(Reply::Status(404, "Warning: 299 - \"deprecated\"\r\n", ""))
+        request.is_for("machinepools").then_some(Reply::Status(
+            404,
+            "Warning: 299 - \"deprecated\"\r\n",
+            "",
+        ))
     });
-    server.tool("--warnings-as-errors").finish().assert_error(&["--warnings-as-errors", "deprecated"]);
+    server
+        .tool("--warnings-as-errors")
+        .finish()
+        .assert_error(&["--warnings-as-errors", "deprecated"]);
     assert_whole(server.tool("--warnings-as-errors=false -o json").finish());
 }
 
 fn lists_of_machines(server: &Scripted) -> usize {
-    server.requests().iter().filter(|url| url.contains("/machines?") && url.contains("limit=")).count()
+    server
+        .requests()
+        .iter()
+        .filter(|url| url.contains("/machines?") && url.contains("limit="))
+        .count()
 }
 
 #[test]
 fn lists_that_do_not_fit_are_read_again_before_a_gate_gives_up() {
-    let faults: [fn(&Request) -> Reply; 2] =
-        [|request| Reply::List(request.items[..4].to_vec(), ""), |_| Reply::Status(404, "", "not found")];
+    let faults: [fn(&Request) -> Reply; 2] = [
+        |request| Reply::List(request.items[..4].to_vec(), ""),
+        |_| Reply::Status(404, "", "not found"),
+    ];
     for fault in faults {
         let gate = |faulty_reads: usize| {
             let server = Scripted::start(move |request| {
-                (request.is_for("machines") && request.repeats < faulty_reads).then(|| fault(request))
+                (request.is_for("machines") && request.repeats < faulty_reads)
+                    .then(|| fault(request))
             });
             (server.tool("--fail-on outdated -o json").finish(), lists_of_machines(&server))
         };
@@ -259,9 +329,12 @@ fn a_fleet_passes_although_another_cluster_is_in_mid_change_at_each_read() {
     let fleet = steady().and(steady().moved("other", "prod"));
     let server = Scripted::start(move |request| {
         let moving = ["steady", "other"][request.repeats % 2];
-        let is_late = |it: &Value| it["metadata"]["namespace"] == moving && it["metadata"]["name"] == name(WORKER[0]);
+        let is_late = |it: &Value| {
+            it["metadata"]["namespace"] == moving && it["metadata"]["name"] == name(WORKER[0])
+        };
         let listed = fleet.items.iter().filter(|it| request.is_for(&plural(text(&it["kind"]))));
-        let items: Vec<Value> = listed.filter(|it| it["kind"] != "Machine" || !is_late(it)).cloned().collect();
+        let items: Vec<Value> =
+            listed.filter(|it| it["kind"] != "Machine" || !is_late(it)).cloned().collect();
         (!items.is_empty()).then_some(Reply::List(items, ""))
     });
     assert_eq!(server.tool("--fail-on outdated -o json").finish().report().machines().count(), 10);
@@ -269,7 +342,9 @@ fn a_fleet_passes_although_another_cluster_is_in_mid_change_at_each_read() {
 }
 
 /// Watches stay open, and tell of nothing.
-fn with_quiet_watches(script: impl Fn(&Request) -> Option<Reply> + Send + Sync + 'static) -> Scripted {
+fn with_quiet_watches(
+    script: impl Fn(&Request) -> Option<Reply> + Send + Sync + 'static,
+) -> Scripted {
     Scripted::start(move |request| match request.url.contains("watch=true") {
         true => Some(Reply::Slow(1, Duration::from_secs(60))),
         false => script(request),
@@ -281,7 +356,8 @@ fn wait_stays_on_a_gap_until_it_closes() {
     for code in [403, 404] {
         let refusing = |reads: usize| {
             with_quiet_watches(move |request| {
-                (request.is_for("kubeadmconfigs") && request.repeats < reads).then_some(Reply::Status(code, "", ""))
+                (request.is_for("kubeadmconfigs") && request.repeats < reads)
+                    .then_some(Reply::Status(code, "", ""))
             })
         };
         assert_whole(refusing(2).tool("rollout --wait -o json").finish());
@@ -302,15 +378,19 @@ fn wait_outlasts_an_outage_at_its_start_but_not_its_timeout() {
     refusing.tool("rollout --wait").finish().assert_error(&["may not list"]);
 
     let silent = Scripted::start(|_| Some(Reply::Silence));
-    silent.tool("rollout --wait --timeout 1s --request-timeout 1h").finish().assert_error(&["--timeout ran out"]);
+    silent
+        .tool("rollout --wait --timeout 1s --request-timeout 1h")
+        .finish()
+        .assert_error(&["--timeout ran out"]);
     let slow = with_quiet_watches(|_| Some(Reply::Slow(1, Duration::from_millis(200))));
     assert_whole(slow.tool("rollout --wait --timeout 0 -o json").finish());
 }
 
 #[test]
 fn a_terminal_shows_no_progress_between_printed_requests() {
-    let server =
-        Scripted::start(|request| request.is_for("machines").then_some(Reply::Slow(1, Duration::from_secs(2))));
+    let server = Scripted::start(|request| {
+        request.is_for("machines").then_some(Reply::Slow(1, Duration::from_secs(2)))
+    });
     let printed = in_terminal(server.tool("-v=6")).finish().success();
     assert!(printed.contains("GET http") && !printed.contains("Reading from"), "{printed}");
 }

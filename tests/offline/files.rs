@@ -39,7 +39,10 @@ fn every_way_to_save_the_objects_gives_the_same_report() {
     for (name, content) in [
         ("list.yaml", serde_yaml::to_string(&world.list()).unwrap().into_bytes()),
         ("documents.yml", format!("# exported\n{yaml}---\n").into_bytes()),
-        ("back-to-back.json", world.items.iter().map(Value::to_string).collect::<String>().into_bytes()),
+        (
+            "back-to-back.json",
+            world.items.iter().map(Value::to_string).collect::<String>().into_bytes(),
+        ),
         ("crlf.yaml", yaml.replace('\n', "\r\n").into_bytes()),
         ("bom.json", format!("\u{feff}{json}").into_bytes()),
         ("powershell.yaml", utf16(&yaml.replace('\n', "\r\n"), u16::to_le_bytes)),
@@ -50,7 +53,10 @@ fn every_way_to_save_the_objects_gives_the_same_report() {
     ] {
         assert_eq!(read_one(name, content).report(), expected, "{name}");
     }
-    assert_eq!(world.unset("*/*", "metadata.managedFields").report().verdicts(), expected.verdicts());
+    assert_eq!(
+        world.unset("*/*", "metadata.managedFields").report().verdicts(),
+        expected.verdicts()
+    );
 }
 
 #[test]
@@ -66,11 +72,17 @@ fn a_move_folder_and_a_velero_backup_are_read() {
     };
     let moved = saved(&world.clone().with(secret), "", "yaml");
     let old = world.clone().v1beta1();
-    let old = World { items: old.items.into_iter().filter(|it| it["kind"] != "Provider").collect(), ..old };
-    let mut backup =
-        [("resources/", &world), ("resources/v1beta2-preferredversion/", &world), ("resources/v1beta1/", &old)]
-            .map(|(place, world)| saved(world, place, "json"))
-            .concat();
+    let old = World {
+        items: old.items.into_iter().filter(|it| it["kind"] != "Provider").collect(),
+        ..old
+    };
+    let mut backup = [
+        ("resources/", &world),
+        ("resources/v1beta2-preferredversion/", &world),
+        ("resources/v1beta1/", &old),
+    ]
+    .map(|(place, world)| saved(world, place, "json"))
+    .concat();
     backup.push(("dump/metadata/version".to_owned(), b"1.1.0".to_vec()));
     for files in [moved, backup] {
         let files: Vec<(&str, Vec<u8>)> =
@@ -81,8 +93,10 @@ fn a_move_folder_and_a_velero_backup_are_read() {
 
 #[test]
 fn from_repeats_on_both_sides_of_the_command() {
-    let files =
-        [("a.yaml", steady().yaml().into_bytes()), ("b.yaml", steady().moved("other", "prod").yaml().into_bytes())];
+    let files = [
+        ("a.yaml", steady().yaml().into_bytes()),
+        ("b.yaml", steady().moved("other", "prod").yaml().into_bytes()),
+    ];
     assert_eq!(read(&files, "--from a.yaml rollout --from b.yaml").report().machines().count(), 10);
 }
 
@@ -92,26 +106,53 @@ fn copies_that_differ_are_an_error_that_names_both_files() {
         ("monday.yaml", steady().yaml().into_bytes()),
         ("tuesday.yaml", steady().set(KCP, API_FLAG, "1").yaml().into_bytes()),
     ];
-    read(&files, "--from .").assert_error(&["KubeadmControlPlane steady/prod-cp", "monday.yaml", "tuesday.yaml"]);
+    read(&files, "--from .").assert_error(&[
+        "KubeadmControlPlane steady/prod-cp",
+        "monday.yaml",
+        "tuesday.yaml",
+    ]);
 }
 
 #[test]
 fn bad_input_is_an_error_that_names_the_file_and_the_cause() {
-    let (json, list) = (format!("{:#}", steady().list()), serde_yaml::to_string(&steady().list()).unwrap());
-    let bomb: String = (1..12).map(|at| format!("a{at}: &a{at} [{}]\n", format!("*a{}, ", at - 1).repeat(9))).collect();
+    let (json, list) =
+        (format!("{:#}", steady().list()), serde_yaml::to_string(&steady().list()).unwrap());
+    let bomb: String = (1..12)
+        .map(|at| format!("a{at}: &a{at} [{}]\n", format!("*a{}, ", at - 1).repeat(9)))
+        .collect();
     for (name, content, cause) in [
         ("empty.yaml", String::new(), "is empty"),
         ("comments.yaml", "# nothing\n---\n".to_owned(), "is empty"),
         ("cut.json", json[..json.len() / 2].to_owned(), "cut off at line"),
         ("cut.yaml", list[..list.rfind("\n- apiVersion").unwrap()].to_owned(), "cut off"),
         ("table.txt", "NAME   CLUSTER   AGE\nprod   prod      41d\n".to_owned(), "kubectl table"),
-        ("pods.yaml", "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n".to_owned(), "no Cluster API objects"),
-        ("none.json", r#"{"apiVersion": "v1", "items": [], "kind": "List"}"#.to_owned(), "no Cluster API objects"),
+        (
+            "pods.yaml",
+            "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n".to_owned(),
+            "no Cluster API objects",
+        ),
+        (
+            "none.json",
+            r#"{"apiVersion": "v1", "items": [], "kind": "List"}"#.to_owned(),
+            "no Cluster API objects",
+        ),
         ("tabs.yaml", "apiVersion: v1\nmetadata:\n\tname: a\n".to_owned(), "line 3"),
-        ("dash.yaml", "apiVersion: v1\nargs: [-f, -]\n".to_owned(), "line 2: a lone - inside brackets needs quotes"),
-        ("prose.yaml", "error: the server does not have that resource\n".to_owned(), "no Kubernetes object"),
+        (
+            "dash.yaml",
+            "apiVersion: v1\nargs: [-f, -]\n".to_owned(),
+            "line 2: a lone - inside brackets needs quotes",
+        ),
+        (
+            "prose.yaml",
+            "error: the server does not have that resource\n".to_owned(),
+            "no Kubernetes object",
+        ),
         ("words.yaml", "just some words\n".to_owned(), "not a Kubernetes object"),
-        ("pasted.yaml", "apiVersion:\u{a0}v1\nkind: List\n".to_owned(), "line 1 has a no-break space"),
+        (
+            "pasted.yaml",
+            "apiVersion:\u{a0}v1\nkind: List\n".to_owned(),
+            "line 1 has a no-break space",
+        ),
         ("bomb.yaml", format!("a0: &a0 [x]\n{bomb}"), "aliases"),
         ("deep.yaml", format!("a: {}{}", "[".repeat(5_000), "]".repeat(5_000)), "nested deeper"),
         ("deep.json", "{\"a\":".repeat(5_000), "nested deeper"),
@@ -147,22 +188,29 @@ fn a_malformed_object_costs_only_what_depends_on_it() {
         ("KubeadmConfig/prod-cp-*", "spec.files", ["unknown: unreadable", "up-to-date"]),
         (ALL_CP, "metadata.creationTimestamp", ["unknown: unreadable", "up-to-date"]),
     ] {
-        let report = steady().set(object, path, "s3cr3t").and(steady().moved("then", "test")).report();
+        let report =
+            steady().set(object, path, "s3cr3t").and(steady().moved("then", "test")).report();
         assert_eq!(report.verdicts(), verdicts);
-        report.assert_finds("unreadable", &[name(object).trim_end_matches('*'), path.rsplit('.').next().unwrap()]);
+        report.assert_finds(
+            "unreadable",
+            &[name(object).trim_end_matches('*'), path.rsplit('.').next().unwrap()],
+        );
         assert!(!report.0.to_string().contains("s3cr3t"));
     }
 }
 
 #[test]
 fn aliases_have_one_limit_however_large_the_input_is() {
-    let levels: String =
-        (1..7).map(|at| format!("a{at}: &a{at} [{}]\n", format!("*a{}, ", at - 1).repeat(10))).collect();
+    let levels: String = (1..7)
+        .map(|at| format!("a{at}: &a{at} [{}]\n", format!("*a{}, ", at - 1).repeat(10)))
+        .collect();
     let inflated = format!("---\napiVersion: v1\nkind: ConfigMap\na0: &a0 x\n{levels}");
     let padded = format!("{}# {}\n", steady().yaml(), "padding ".repeat(1 << 19));
     assert_eq!(read_one("one.yaml", format!("{padded}{inflated}")).report(), steady().report());
-    read_one("two.yaml", format!("{padded}{inflated}{inflated}")).assert_error(&["aliases", "16 MiB"]);
-    read(&[("a.yaml", inflated.clone().into()), ("b.yaml", inflated.into())], "--from .").assert_error(&["16 MiB"]);
+    read_one("two.yaml", format!("{padded}{inflated}{inflated}"))
+        .assert_error(&["aliases", "16 MiB"]);
+    read(&[("a.yaml", inflated.clone().into()), ("b.yaml", inflated.into())], "--from .")
+        .assert_error(&["16 MiB"]);
 
     let nested: String = (1..200).map(|at| format!("a{at}: &a{at} [*a{}]\n", at - 1)).collect();
     read_one("deep.yaml", format!("a0: &a0 x\n{nested}")).assert_error(&["nested deeper"]);
@@ -182,16 +230,23 @@ fn a_list_inside_a_list_is_read() {
     let (first, rest) = world.items.split_first().unwrap();
     let nested = list(json!([first, list(json!([list(json!(rest)), list(json!([]))]))]));
     assert_eq!(read_one("nested.json", nested.to_string()).report(), world.report());
-    assert_eq!(read_one("nested.yaml", serde_yaml::to_string(&nested).unwrap()).report(), world.report());
+    assert_eq!(
+        read_one("nested.yaml", serde_yaml::to_string(&nested).unwrap()).report(),
+        world.report()
+    );
 
     let inner = "apiVersion: v1\nkind: List\nitems:\n- kind: List\n  apiVersion: v1\n  items:\n  - {}\n  - []\n---\n";
-    read_one("bad.yaml", format!("{inner}{}", world.yaml())).report().assert_finds("unreadable", &["bad.yaml, line 7"]);
+    read_one("bad.yaml", format!("{inner}{}", world.yaml()))
+        .report()
+        .assert_finds("unreadable", &["bad.yaml, line 7"]);
 }
 
 #[test]
 fn a_file_that_sops_encrypted_whole_stops_a_gate() {
-    let (cipher, sops) = ("ENC[AES256_GCM,data:a/b=,iv:Yg==,tag:Yw==,type:str]", json!({"version": "3.9.0"}));
-    let object = json!({"apiVersion": cipher, "kind": cipher, "metadata": {"name": cipher}, "sops": sops});
+    let (cipher, sops) =
+        ("ENC[AES256_GCM,data:a/b=,iv:Yg==,tag:Yw==,type:str]", json!({"version": "3.9.0"}));
+    let object =
+        json!({"apiVersion": cipher, "kind": cipher, "metadata": {"name": cipher}, "sops": sops});
     let list = json!({"apiVersion": cipher, "kind": cipher, "items": [object], "sops": sops});
     for encrypted in [object, list, json!({"data": cipher, "sops": sops})] {
         let files = [
@@ -199,9 +254,12 @@ fn a_file_that_sops_encrypted_whole_stops_a_gate() {
             ("git/plain.yaml", steady().manifests(&[MD]).yaml().into_bytes()),
             ("git/sops/hidden.yaml", serde_yaml::to_string(&encrypted).unwrap().into_bytes()),
         ];
-        read(&files, "--from live.yaml,git/sops").report().assert_finds("unreadable", &["SOPS", "hidden.yaml"]);
+        read(&files, "--from live.yaml,git/sops")
+            .report()
+            .assert_finds("unreadable", &["SOPS", "hidden.yaml"]);
         assert_eq!(read(&files, "--from live.yaml,git/sops --fail-on outdated").code, 2);
-        read(&files, "plan -R -f git --from live.yaml").assert_error(&["hidden.yaml", "decrypt it first"]);
+        read(&files, "plan -R -f git --from live.yaml")
+            .assert_error(&["hidden.yaml", "decrypt it first"]);
     }
 }
 
@@ -222,7 +280,9 @@ fn in_a_folder_a_file_without_kubernetes_objects_is_skipped() {
     let plan = read(&files, "plan -f git --from live.yaml").report();
     assert_eq!(plan.0["plan"]["skippedObjects"], 0);
     plan.assert_finds("skipped-files", &[&format!("-f skipped {} files", others.len())]);
-    others.iter().for_each(|(name, _)| read(&files, &format!("--from live.yaml,{name}")).assert_error(&[name]));
+    others.iter().for_each(|(name, _)| {
+        read(&files, &format!("--from live.yaml,{name}")).assert_error(&[name])
+    });
 
     files.retain(|(name, _)| *name != "git/plain.yaml");
     assert_eq!(read(&files, "--from . --fail-on outdated").report().verdicts(), ["up-to-date"]);
@@ -230,7 +290,8 @@ fn in_a_folder_a_file_without_kubernetes_objects_is_skipped() {
 
 #[test]
 fn in_a_folder_a_broken_kubernetes_file_is_an_error() {
-    let (json, list) = (steady().list().to_string(), serde_yaml::to_string(&steady().list()).unwrap());
+    let (json, list) =
+        (steady().list().to_string(), serde_yaml::to_string(&steady().list()).unwrap());
     for broken in [
         &json[..json.len() / 2],
         &list[..list.rfind("\n- apiVersion").unwrap()],
@@ -241,7 +302,8 @@ fn in_a_folder_a_broken_kubernetes_file_is_an_error() {
         "metadata: {name: a}\nspec: {}\nstatus: {}\n",
         "kind: Machine\nmetadata:\n\tname: a\n",
     ] {
-        let files = [("live.yaml", steady().yaml().into_bytes()), ("git/broken.yaml", broken.into())];
+        let files =
+            [("live.yaml", steady().yaml().into_bytes()), ("git/broken.yaml", broken.into())];
         read(&files, "--from .").assert_error(&["broken.yaml"]);
         read(&files, "plan -f git --from live.yaml").assert_error(&["broken.yaml"]);
     }

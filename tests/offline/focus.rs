@@ -25,7 +25,11 @@ fn each_form_names_one_thing_and_needs_no_command() {
         ("versions kcp/prod-cp", &["prod-cp"]),
         ("versions steady/prod", &["prod-cp", "prod-md"]),
     ] {
-        assert_eq!(told(with_node().and(steady().moved("other", "test")).ask(words)), expected, "{words}");
+        assert_eq!(
+            told(with_node().and(steady().moved("other", "test")).ask(words)),
+            expected,
+            "{words}"
+        );
     }
     assert_says(
         &steady().text("md/prod-md"),
@@ -38,9 +42,10 @@ fn a_bare_name_is_a_cluster_first_and_several_matches_are_listed() {
     let namesake = steady().and(steady().moved("other", "prod-md"));
     assert_says(&namesake.text("rollout prod-md"), &["Cluster other/prod-md"]);
     let twice = with_node().and(with_node().moved("steady", "test"));
-    twice
-        .run("node/ip-10-0-3-17")
-        .assert_error(&["machine/prod-md-4l62l-rqpsz (-n steady, Cluster prod)", "machine/test-md"]);
+    twice.run("node/ip-10-0-3-17").assert_error(&[
+        "machine/prod-md-4l62l-rqpsz (-n steady, Cluster prod)",
+        "machine/test-md",
+    ]);
 }
 
 #[test]
@@ -58,7 +63,10 @@ fn a_miss_says_what_was_meant_and_where() {
         with_node().run(words).assert_error(&[hint]);
     }
     assert_says(&steady().run("rolout prod").stderr, &["rollout"]);
-    assert_says(&steady().run("prod --fail-on certificates-expir").stderr, &["certificates-expire"]);
+    assert_says(
+        &steady().run("prod --fail-on certificates-expir").stderr,
+        &["certificates-expire"],
+    );
     assert_says(&steady().run("prod --all-namespace").stderr, &["--all-namespaces"]);
 }
 
@@ -69,11 +77,20 @@ fn a_machines_page_says_whether_why_when_and_what_holds_it() {
 
 #[test]
 fn a_gate_follows_the_focus() {
-    let tripped = |subject: &str, gate: &str| surging(40).run(&format!("{subject} --fail-on {gate}")).code;
-    for (subject, expected) in
-        [("prod", [1, 1]), ("kcp/prod-cp", [1, 1]), (CP[0], [1, 1]), (MD, [0, 0]), (WORKER[0], [0, 0])]
-    {
-        assert_eq!([tripped(subject, "outdated"), tripped(subject, "blocker")], expected, "{subject}");
+    let tripped =
+        |subject: &str, gate: &str| surging(40).run(&format!("{subject} --fail-on {gate}")).code;
+    for (subject, expected) in [
+        ("prod", [1, 1]),
+        ("kcp/prod-cp", [1, 1]),
+        (CP[0], [1, 1]),
+        (MD, [0, 0]),
+        (WORKER[0], [0, 0]),
+    ] {
+        assert_eq!(
+            [tripped(subject, "outdated"), tripped(subject, "blocker")],
+            expected,
+            "{subject}"
+        );
     }
     assert_eq!(steady().remove("KubeadmConfig/*").run("kcp/prod-cp --fail-on outdated").code, 2);
 }
@@ -89,7 +106,10 @@ fn workers_that_wait_for_a_blocked_control_plane_are_held_by_its_blocker() {
 fn a_plan_counts_only_what_is_in_focus() {
     let next = repository().set(KCP, API_FLAG, "90");
     for (subject, replaced) in [("prod", 3), (KCP, 3), (CP[0], 1), (MD, 0)] {
-        assert_eq!(steady().run_plan(&next, &format!("{subject} -o json")).report().0["plan"]["replaced"], replaced);
+        assert_eq!(
+            steady().run_plan(&next, &format!("{subject} -o json")).report().0["plan"]["replaced"],
+            replaced
+        );
     }
     assert_eq!(repository().run_change_to(&next, "md/prod-md --fail-on outdated").code, 0);
 }

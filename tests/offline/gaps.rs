@@ -21,12 +21,17 @@ fn gate_on_server(world: &World, unserved: &[&str], words: &str) -> Outcome {
     let mut snapshot: Value = serde_json::from_str(&world.text("snapshot")).unwrap();
     let pools = json!({"apiVersion": "cluster.x-k8s.io/v1beta2", "kind": "MachinePool"});
     let read = |object: &Value| {
-        let outcome = if unserved.contains(&text(&object["kind"])) { "not-served" } else { "listed" };
+        let outcome =
+            if unserved.contains(&text(&object["kind"])) { "not-served" } else { "listed" };
         let group = text(&object["apiVersion"]).split('/').next();
         json!({"group": group, "kind": object["kind"], "filter": "all", "outcome": outcome})
     };
-    snapshot["coverage"] = steady().with(pools).items.iter().chain(&world.items).map(read).collect();
-    snapshot["objects"].as_array_mut().unwrap().retain(|object| !unserved.contains(&text(&object["kind"])));
+    snapshot["coverage"] =
+        steady().with(pools).items.iter().chain(&world.items).map(read).collect();
+    snapshot["objects"]
+        .as_array_mut()
+        .unwrap()
+        .retain(|object| !unserved.contains(&text(&object["kind"])));
     Run::new(&format!("{words} --fail-on outdated --from -")).input(snapshot.to_string()).finish()
 }
 
@@ -56,17 +61,24 @@ fn a_kind_that_is_not_served_is_a_gap_if_anything_leads_to_it() {
         "DevMachine",
         "DevMachineTemplate",
     ] {
-        assert_gap(gate_on_server(&steady(), &[kind], ""), &format!("does not serve {}s.", kind.to_lowercase()));
+        assert_gap(
+            gate_on_server(&steady(), &[kind], ""),
+            &format!("does not serve {}s.", kind.to_lowercase()),
+        );
     }
     assert_gap(gate_on_server(&hosted(), &["DevMachine"], ""), "does not serve devmachines");
     assert_gap(gate_on_server(&with_pool(3), &["MachinePool"], ""), "counts 5 workers");
-    assert_gap(gate_on_server(&steady(), &["MachineHealthCheck"], "remediation"), "machinehealthchecks");
+    assert_gap(
+        gate_on_server(&steady(), &["MachineHealthCheck"], "remediation"),
+        "machinehealthchecks",
+    );
 
     gate_on_server(&steady(), &["MachinePool", "MachineHealthCheck"], "").success();
     let unchecked = steady().without_condition("Machine/*", "HealthCheckSucceeded");
     gate_on_server(&unchecked, &["MachineHealthCheck"], "remediation").success();
     let other = steady().replace("Kubeadm", "Other");
-    gate_on_server(&other, &["KubeadmControlPlane", "KubeadmConfig", "KubeadmConfigTemplate"], "").success();
+    gate_on_server(&other, &["KubeadmControlPlane", "KubeadmConfig", "KubeadmConfigTemplate"], "")
+        .success();
 }
 
 #[test]
@@ -93,21 +105,37 @@ fn a_fresh_count_above_what_was_read_is_a_gap() {
 
 #[test]
 fn pools_and_hosted_control_planes_need_no_machine_objects() {
-    for world in [with_pool(3), hosted(), hosted().set("KamajiControlPlane/*", "spec.machineTemplate", json!({}))] {
+    for world in [
+        with_pool(3),
+        hosted(),
+        hosted().set("KamajiControlPlane/*", "spec.machineTemplate", json!({})),
+    ] {
         gate(&world).success();
         gate_on_server(&world, &[], "").success();
     }
-    assert_gap(gate_on_server(&with_pool(3).set(CLUSTER, "status.workers.replicas", 6), &[], ""), "6 workers");
+    assert_gap(
+        gate_on_server(&with_pool(3).set(CLUSTER, "status.workers.replicas", 6), &[], ""),
+        "6 workers",
+    );
 }
 
 #[test]
 fn a_reconciled_topology_has_a_group_for_each_entry() {
-    let (entries, entry) = ("spec.topology.workers.machineDeployments.+", json!({"class": "general", "name": "gpu"}));
+    let (entries, entry) =
+        ("spec.topology.workers.machineDeployments.+", json!({"class": "general", "name": "gpu"}));
     let world = steady().topology("v1.32.3");
     let short = world.clone().set(CLUSTER, entries, entry.clone());
     assert_gap(gate_on_server(&short, &[], ""), "no MachineDeployment was read for gpu");
-    gate(&short.condition(CLUSTER, "TopologyReconciled=False/MachineDeploymentsCreatePending", "", 0)).success();
-    world.run_plan(&world.manifests(&[CLUSTER]).set(CLUSTER, entries, entry), "--fail-on outdated").success();
+    gate(&short.condition(
+        CLUSTER,
+        "TopologyReconciled=False/MachineDeploymentsCreatePending",
+        "",
+        0,
+    ))
+    .success();
+    world
+        .run_plan(&world.manifests(&[CLUSTER]).set(CLUSTER, entries, entry), "--fail-on outdated")
+        .success();
 }
 
 #[test]
@@ -122,7 +150,10 @@ fn a_running_cluster_needs_its_control_plane_object() {
     let deleting = listed.clone().set_time(CLUSTER, "metadata.deletionTimestamp", 1);
     gate_on_server(&deleting.unset(CLUSTER, "status.controlPlane"), &[], "").success();
     gate_on_server(&listed.remove("*/prod-md*").unset(CLUSTER, "status"), &[], "").success();
-    let alone = steady().remove(KCP).unset(CLUSTER, "spec.controlPlaneRef").unset(ALL_CP, "metadata.ownerReferences");
+    let alone = steady()
+        .remove(KCP)
+        .unset(CLUSTER, "spec.controlPlaneRef")
+        .unset(ALL_CP, "metadata.ownerReferences");
     gate(&alone).success();
     let excerpt = hosted().remove("KamajiControlPlane/*").unset(CLUSTER, "spec.controlPlaneRef");
     let excerpt = ["ControlPlaneAvailable", "ControlPlaneReady"]
@@ -137,7 +168,9 @@ fn a_gate_on_skew_needs_the_versions() {
     for world in [
         tidied("*/*"),
         tidied(WORKER[0]),
-        hosted().unset("KamajiControlPlane/*", "status.version").unset("KamajiControlPlane/*", "status.versions"),
+        hosted()
+            .unset("KamajiControlPlane/*", "status.version")
+            .unset("KamajiControlPlane/*", "status.versions"),
         steady().workers_at("latest"),
     ] {
         assert_gap(world.run("versions --fail-on skew"), "skew of Cluster steady/prod is unknown");
@@ -146,8 +179,11 @@ fn a_gate_on_skew_needs_the_versions() {
     }
     assert_eq!(tidied(WORKER[0]).flag_changed().run("--fail-on skew,outdated").code, 1);
 
-    let new =
-        tidied(WORKER[0]).unset(WORKER[0], "spec.providerID").set_time(WORKER[0], "metadata.creationTimestamp", 0);
+    let new = tidied(WORKER[0]).unset(WORKER[0], "spec.providerID").set_time(
+        WORKER[0],
+        "metadata.creationTimestamp",
+        0,
+    );
     for world in [new, steady().without_node(WORKER[0], 60), hosted(), with_pool(3)] {
         assert_says(&world.run("versions --fail-on skew").success(), &["within the skew policy"]);
     }
@@ -155,15 +191,23 @@ fn a_gate_on_skew_needs_the_versions() {
 
 #[test]
 fn a_table_says_nothing_of_what_came_after_it() {
-    let ahead = steady().control_plane_at("v1.38.0").workers_at("v1.38.0").later(10 * 365 * 24 * 60);
+    let ahead =
+        steady().control_plane_at("v1.38.0").workers_at("v1.38.0").later(10 * 365 * 24 * 60);
     assert_eq!(ahead.ask("versions --capi-version v1.14.0").codes("skew"), ["untested-version"]);
     let later_patch = ahead.ask("versions --capi-version v1.14.3");
-    assert_eq!((later_patch.codes("skew"), later_patch.codes("notice")), (vec![], vec!["unknown-release"]));
+    assert_eq!(
+        (later_patch.codes("skew"), later_patch.codes("notice")),
+        (vec![], vec!["unknown-release"])
+    );
 
     let world = steady().control_plane_at("v1.35.0").workers_at("v1.35.0");
-    let route = |to: &str, release: &str| world.ask(&format!("plan --to-version {to} --capi-version {release}"));
-    route("v1.37.1", "v1.14.0").assert_finds("prerequisite", &["a later one has to be installed first"]);
-    route("v1.37.1", "v1.14.3").assert_finds("prerequisite", &["v1.14.3 supports Kubernetes v1.37 is not known"]);
+    let route = |to: &str, release: &str| {
+        world.ask(&format!("plan --to-version {to} --capi-version {release}"))
+    };
+    route("v1.37.1", "v1.14.0")
+        .assert_finds("prerequisite", &["a later one has to be installed first"]);
+    route("v1.37.1", "v1.14.3")
+        .assert_finds("prerequisite", &["v1.14.3 supports Kubernetes v1.37 is not known"]);
     assert_eq!(route("v1.36.1", "v1.14.3").codes("notice"), ["unknown-release"]);
 }
 
@@ -181,16 +225,26 @@ fn an_upgrade_to_an_unknown_series_is_not_predicted() {
 
 #[test]
 fn the_pause_in_a_move_folder_is_clusterctls_own() {
-    let (folder, paused) = (tempfile::tempdir().unwrap(), steady().flag_changed().set(CLUSTER, "spec.paused", true));
+    let (folder, paused) =
+        (tempfile::tempdir().unwrap(), steady().flag_changed().set(CLUSTER, "spec.paused", true));
     assert_eq!(paused.report().codes("blocker"), ["paused"]);
     for object in &paused.items {
         let [namespace, name] = ["namespace", "name"].map(|field| text(&object["metadata"][field]));
-        write(&folder, &format!("{}_{namespace}_{name}.yaml", text(&object["kind"])), object.to_string());
+        write(
+            &folder,
+            &format!("{}_{namespace}_{name}.yaml", text(&object["kind"])),
+            object.to_string(),
+        );
     }
     write(&folder, "notes.yaml", "moved: today");
-    let run = |words: &str| Run::new(&format!("{words} --at {} --from", paused.at)).arg(folder.path()).finish();
+    let run = |words: &str| {
+        Run::new(&format!("{words} --at {} --from", paused.at)).arg(folder.path()).finish()
+    };
     let report = run("-o json").report();
-    assert_eq!((report.causes(), report.codes("notice")), (vec![], vec!["skipped-files", "clusterctl-pause"]));
+    assert_eq!(
+        (report.causes(), report.codes("notice")),
+        (vec![], vec!["skipped-files", "clusterctl-pause"])
+    );
     report.assert_finds("skipped-files", &["--from skipped 1 file "]);
     let saved = Run::new("-o json --from -").input(run("snapshot").success()).finish().report();
     assert_eq!((saved.causes(), saved.codes("notice")), (vec![], vec!["clusterctl-pause"]));

@@ -11,19 +11,25 @@ fn modules() -> BTreeMap<Vec<String>, Vec<Vec<String>>> {
     let files = glob::glob(&format!("{}/**/*.rs", project("src").display())).unwrap().flatten();
     let module = |file: std::path::PathBuf| {
         let relative = file.strip_prefix(project("src")).unwrap().with_extension("");
-        let name: Vec<String> =
-            relative.iter().map(|it| it.to_str().unwrap().to_owned()).filter(|it| it != "mod").collect();
+        let name: Vec<String> = relative
+            .iter()
+            .map(|it| it.to_str().unwrap().to_owned())
+            .filter(|it| it != "mod")
+            .collect();
         let text = std::fs::read_to_string(&file).unwrap();
         let found = paths(text.split("#[cfg(test)]\nmod tests {").next().unwrap(), &name);
         (name, found)
     };
     files
         .map(module)
-        .filter(|(name, _)| !["bin", "lib"].contains(&name[0].as_str()) && name.last().unwrap() != "tests")
+        .filter(|(name, _)| {
+            !["bin", "lib"].contains(&name[0].as_str()) && name.last().unwrap() != "tests"
+        })
         .collect()
 }
 
-/// A path of this crate starts with `crate`. One that starts with another name is given as of a child module too.
+/// A path of this crate starts with `crate`. One that starts with another name is given as of a
+/// child module too.
 fn paths(code: &str, module: &[String]) -> Vec<Vec<String>> {
     let lines = code.lines().filter(|line| !line.trim_start().starts_with("//"));
     let code = lines.collect::<Vec<_>>().join(" ").replace("::{", "::{ ");
@@ -49,9 +55,13 @@ fn paths(code: &str, module: &[String]) -> Vec<Vec<String>> {
 /// The last column of the table of parts.
 fn allowed() -> BTreeMap<String, BTreeSet<String>> {
     let page = std::fs::read_to_string(project("docs/ARCHITECTURE.md")).unwrap();
-    let names = |cell: &str| cell.split('`').skip(1).step_by(2).map(str::to_owned).collect::<BTreeSet<_>>();
-    let table =
-        page.lines().skip_while(|line| !line.contains("| May import |")).skip(2).take_while(|it| it.starts_with('|'));
+    let names =
+        |cell: &str| cell.split('`').skip(1).step_by(2).map(str::to_owned).collect::<BTreeSet<_>>();
+    let table = page
+        .lines()
+        .skip_while(|line| !line.contains("| May import |"))
+        .skip(2)
+        .take_while(|it| it.starts_with('|'));
     let row = |line: &str| {
         let cells: Vec<&str> = line.split('|').collect();
         (names(cells[1]).pop_first().unwrap(), names(cells[3]))
@@ -60,9 +70,13 @@ fn allowed() -> BTreeMap<String, BTreeSet<String>> {
 }
 
 fn forbidden(part: &str, path: &[String], allowed: &BTreeSet<String>) -> bool {
-    let (name, is_checked) =
-        if path[0] == "crate" { (&path[1], path[1] != part) } else { (&path[0], GUARDED.contains(&&*path[0])) };
-    is_checked && !allowed.iter().any(|it| it == name || path.join("::").starts_with(&format!("{it}::")))
+    let (name, is_checked) = if path[0] == "crate" {
+        (&path[1], path[1] != part)
+    } else {
+        (&path[0], GUARDED.contains(&&*path[0]))
+    };
+    is_checked
+        && !allowed.iter().any(|it| it == name || path.join("::").starts_with(&format!("{it}::")))
 }
 
 #[test]
@@ -70,9 +84,14 @@ fn each_part_imports_only_what_the_table_allows() {
     let allowed = allowed();
     for (module, paths) in modules() {
         let part = &module[0];
-        let may = allowed.get(part).unwrap_or_else(|| panic!("{part} has no row in docs/ARCHITECTURE.md"));
-        let wrong: Vec<String> =
-            paths.iter().filter(|path| forbidden(part, path, may)).map(|path| path.join("::")).collect();
+        let may = allowed
+            .get(part)
+            .unwrap_or_else(|| panic!("{part} has no row in docs/ARCHITECTURE.md"));
+        let wrong: Vec<String> = paths
+            .iter()
+            .filter(|path| forbidden(part, path, may))
+            .map(|path| path.join("::"))
+            .collect();
         assert!(wrong.is_empty(), "{} may not import {wrong:?}", module.join("/"));
     }
 }
@@ -80,7 +99,8 @@ fn each_part_imports_only_what_the_table_allows() {
 #[test]
 fn a_forbidden_import_is_found_however_it_is_spelt() {
     let (module, allowed) = (["rules".to_owned(), "group".to_owned()], &allowed()["rules"]);
-    let is_caught = |code: &str| paths(code, &module).iter().any(|path| forbidden("rules", path, allowed));
+    let is_caught =
+        |code: &str| paths(code, &module).iter().any(|path| forbidden("rules", path, allowed));
     for code in [
         "use crate::report;",
         "use crate::{model::{Group, Machine}, report::Finding};",
@@ -97,17 +117,25 @@ fn a_forbidden_import_is_found_however_it_is_spelt() {
 fn no_rule_file_imports_one_that_leads_back_to_it() {
     let modules = modules();
     let file_of = |path: &Vec<String>| {
-        (2..=path.len()).rev().map(|end| &path[1..end]).find(|it| modules.contains_key(*it)).map(<[_]>::to_vec)
+        (2..=path.len())
+            .rev()
+            .map(|end| &path[1..end])
+            .find(|it| modules.contains_key(*it))
+            .map(<[_]>::to_vec)
     };
     let mut imports: BTreeMap<&Vec<String>, BTreeSet<Vec<String>>> = BTreeMap::new();
     for (module, paths) in modules.iter().filter(|(module, _)| module[0] == "rules") {
         let own = paths.iter().filter(|path| path[0] == "crate").filter_map(file_of);
-        imports.insert(module, own.filter(|other| other != module && other[0] == "rules").collect());
+        imports
+            .insert(module, own.filter(|other| other != module && other[0] == "rules").collect());
     }
     assert!(imports.values().map(BTreeSet::len).sum::<usize>() > 100);
-    // Takes away each file whose imports are all gone, until only circles and what leads to them are left.
-    while let Some(leaf) =
-        imports.iter().find(|(_, others)| others.iter().all(|it| !imports.contains_key(it))).map(|it| *it.0)
+    // Takes away each file whose imports are all gone, until only circles and what leads to them
+    // are left.
+    while let Some(leaf) = imports
+        .iter()
+        .find(|(_, others)| others.iter().all(|it| !imports.contains_key(it)))
+        .map(|it| *it.0)
     {
         imports.remove(leaf);
     }

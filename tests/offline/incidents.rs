@@ -44,39 +44,55 @@ fn a_bad_flag_that_was_corrected() {
 
 #[test]
 fn a_remediation_that_never_ended() {
-    let world = steady().set(CHECK, "spec.selector.matchLabels", json!({"cluster.x-k8s.io/control-plane": ""}));
-    let record = json!({"machine": "prod-cp-gone1", "timestamp": world.ago(3 * 24 * 60), "retryCount": 0}).to_string();
-    let world = (world.annotate(KCP, "controlplane.cluster.x-k8s.io/remediation-in-progress", &record))
-        .without_node(CP[2], 120)
-        .condition(
-            CP[2],
-            "HealthCheckSucceeded=False/NodeStartupTimeout",
-            "Health check failed:\n  * Node failed to report startup in 10m0s",
-            110,
-        )
-        .condition(CP[2], "OwnerRemediated=False/WaitingForRemediation", "Waiting for remediation", 110);
+    let world = steady().set(
+        CHECK,
+        "spec.selector.matchLabels",
+        json!({"cluster.x-k8s.io/control-plane": ""}),
+    );
+    let record =
+        json!({"machine": "prod-cp-gone1", "timestamp": world.ago(3 * 24 * 60), "retryCount": 0})
+            .to_string();
+    let world =
+        (world.annotate(KCP, "controlplane.cluster.x-k8s.io/remediation-in-progress", &record))
+            .without_node(CP[2], 120)
+            .condition(
+                CP[2],
+                "HealthCheckSucceeded=False/NodeStartupTimeout",
+                "Health check failed:\n  * Node failed to report startup in 10m0s",
+                110,
+            )
+            .condition(
+                CP[2],
+                "OwnerRemediated=False/WaitingForRemediation",
+                "Waiting for remediation",
+                110,
+            );
     assert_snapshot!(world.text("rollout") + "\n" + &world.text("remediation"));
 }
 
 #[test]
 fn a_topology_version_with_no_image_that_was_corrected() {
-    let world =
-        (steady().topology("v1.33.1").rolled(KCP, "spec.version", "v1.33.0").copy("*/prod-cp-qcgc8", "qcgc8", "surge"))
-            .set(SURGE, "spec.version", "v1.33.0")
-            .condition(SURGE, "UpToDate=True/UpToDate", "", 55)
-            .without_node(SURGE, 55)
-            .condition(
-                "DevMachine/prod-cp-surge",
-                "Ready=False/InstanceProvisionFailed",
-                "found no image for Kubernetes v1.33.0",
-                55,
-            );
+    let world = (steady().topology("v1.33.1").rolled(KCP, "spec.version", "v1.33.0").copy(
+        "*/prod-cp-qcgc8",
+        "qcgc8",
+        "surge",
+    ))
+    .set(SURGE, "spec.version", "v1.33.0")
+    .condition(SURGE, "UpToDate=True/UpToDate", "", 55)
+    .without_node(SURGE, 55)
+    .condition(
+        "DevMachine/prod-cp-surge",
+        "Ready=False/InstanceProvisionFailed",
+        "found no image for Kubernetes v1.33.0",
+        55,
+    );
     assert_snapshot!(world.text("rollout"));
 }
 
 #[test]
 fn a_pool_one_minor_behind_that_is_short_of_replicas() {
-    let world = steady().workers_at("v1.31.4").set(MD, "spec.replicas", 5).set(SET, "spec.replicas", 5);
+    let world =
+        steady().workers_at("v1.31.4").set(MD, "spec.replicas", 5).set(SET, "spec.replicas", 5);
     let said = "Scaling up from 2 to 5 replicas is blocked because:\n* MachineSet version (1.31.4) and ControlPlane version (1.32.3) do not \
                 conform to kubeadm version skew policy (\"KubeadmVersionSkew\" preflight check failed)";
     assert_snapshot!(world.condition(SET, "ScalingUp=True/ScalingUp", said, 180).text("overview"));

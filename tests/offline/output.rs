@@ -8,8 +8,7 @@ use crate::support::write;
 use serde_json::{Value, json};
 use std::process::Stdio;
 
-const HOSTILE: &str =
-    "\x1b[2J\x1b]0;t\x07\r\u{9b}\u{202e}<img src=x> [a](b) @all #1 www.localhost `$(touch pwned)`';|\n```\n# h";
+const HOSTILE: &str = "\x1b[2J\x1b]0;t\x07\r\u{9b}\u{202e}<img src=x> [a](b) @all #1 www.localhost `$(touch pwned)`';|\n```\n# h";
 
 fn hostile() -> World {
     (surging(20).condition("DevMachine/prod-cp-surge", "Ready=False/Failed", HOSTILE, 1).set(
@@ -22,12 +21,22 @@ fn hostile() -> World {
 
 #[test]
 fn no_format_lets_a_control_character_through() {
-    for words in
-        ["", "rollout -o wide", "remediation", "-o json", "-o yaml", "-o markdown", "--show-secrets", "snapshot"]
-    {
+    for words in [
+        "",
+        "rollout -o wide",
+        "remediation",
+        "-o json",
+        "-o yaml",
+        "-o markdown",
+        "--show-secrets",
+        "snapshot",
+    ] {
         let printed = hostile().text(words);
         assert_says(&printed, &["pwned"]);
-        assert!(!printed.contains(|c: char| c != '\n' && c.is_control() || c == '\u{202e}'), "{words}: {printed:?}");
+        assert!(
+            !printed.contains(|c: char| c != '\n' && c.is_control() || c == '\u{202e}'),
+            "{words}: {printed:?}"
+        );
     }
     let typed = Run::new("--from").arg(HOSTILE).finish();
     typed.assert_error(&["\\u{1b}[2J"]);
@@ -42,7 +51,17 @@ fn json_and_yaml_hold_the_same_unchanged_text() {
 
 #[test]
 fn yaml_quotes_what_kubectl_would_read_as_another_type() {
-    for value in ["yes", "Off", "1_000", "0644", "1:30", "2026-12-25", "a\u{2028}b", "say \"\\x01", "\u{1} \"\u{1}"] {
+    for value in [
+        "yes",
+        "Off",
+        "1_000",
+        "0644",
+        "1:30",
+        "2026-12-25",
+        "a\u{2028}b",
+        "say \"\\x01",
+        "\u{1} \"\u{1}",
+    ] {
         let world = steady().set(KCP, API_FLAG, value);
         let yaml = world.text("-o yaml");
         assert_says(&yaml, &[" to: \"", "\nat: \""]);
@@ -74,8 +93,10 @@ fn markdown_from_a_cluster_stays_text() {
 fn a_suggested_command_passes_a_name_as_one_word() {
     let report = hostile().ask("rollout --context a;b");
     let folder = tempfile::tempdir().unwrap();
-    let script =
-        format!("kubectl() {{ printf '%s\\n' \"$@\"; }}; {}", text(&report.finding("machine-not-ready")["next"]));
+    let script = format!(
+        "kubectl() {{ printf '%s\\n' \"$@\"; }}; {}",
+        text(&report.finding("machine-not-ready")["next"])
+    );
     let mut shell = Run::program("sh", "-c").arg(script);
     shell.command.current_dir(&folder);
     let words = shell.finish().success();
@@ -100,30 +121,49 @@ fn mixed_fleet() -> World {
 #[test]
 fn a_fleet_reads_well_in_eighty_columns() {
     let (folder, world) = (tempfile::tempdir().unwrap(), mixed_fleet());
-    let words = format!("-A --at {} --from {}", world.at, write(&folder, "fleet.json", world.list().to_string()));
-    let screen = in_terminal(Run::new(&words).env("NO_COLOR", "1")).finish().success().replace('\r', "");
-    assert!(screen.lines().all(|line| line.chars().count() <= 80 || line.contains("Next: ")), "{screen}");
+    let words = format!(
+        "-A --at {} --from {}",
+        world.at,
+        write(&folder, "fleet.json", world.list().to_string())
+    );
+    let screen =
+        in_terminal(Run::new(&words).env("NO_COLOR", "1")).finish().success().replace('\r', "");
+    assert!(
+        screen.lines().all(|line| line.chars().count() <= 80 || line.contains("Next: ")),
+        "{screen}"
+    );
     insta::assert_snapshot!(screen);
 }
 
 #[test]
 fn colour_is_only_for_a_terminal_and_says_nothing_of_its_own() {
     let (folder, world) = (tempfile::tempdir().unwrap(), surging(20).workers_at("v1.33.0"));
-    let words = format!("-o wide --at {} --from {}", world.at, write(&folder, "dump.json", world.list().to_string()));
+    let words = format!(
+        "-o wide --at {} --from {}",
+        world.at,
+        write(&folder, "dump.json", world.list().to_string())
+    );
     let coloured = in_terminal(Run::new(&words)).finish().success();
     let plain = in_terminal(Run::new(&words).env("NO_COLOR", "1")).finish().success();
     assert!(
-        coloured.contains('\x1b') && !plain.contains('\x1b') && !Run::new(&words).finish().success().contains('\x1b')
+        coloured.contains('\x1b')
+            && !plain.contains('\x1b')
+            && !Run::new(&words).finish().success().contains('\x1b')
     );
     assert_eq!(anstream::adapter::strip_str(&coloured).to_string(), plain);
-    assert!(plain.lines().all(|line| line.chars().count() <= 80 || line.contains("Next: ")), "{plain}");
+    assert!(
+        plain.lines().all(|line| line.chars().count() <= 80 || line.contains("Next: ")),
+        "{plain}"
+    );
 }
 
 #[test]
 fn a_closed_pipe_ends_quietly_and_keeps_the_exit_code() {
     let folder = tempfile::tempdir().unwrap();
     let dump = write(&folder, "dump.json", steady().flag_changed().list().to_string());
-    for (flags, code) in [(&["-o", "json"], 0), (&["--fail-on", "outdated"], 1), (&["rollout", "--help"], 0)] {
+    for (flags, code) in
+        [(&["-o", "json"], 0), (&["--fail-on", "outdated"], 1), (&["rollout", "--help"], 0)]
+    {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let ended = std::process::Command::new(BINARY)
@@ -140,9 +180,14 @@ fn a_closed_pipe_ends_quietly_and_keeps_the_exit_code() {
 #[test]
 fn no_command_breaks_a_long_name_or_runs_over_the_columns() {
     let long = "payments-production-eu-central-1-primary";
-    let (folder, world) = (tempfile::tempdir().unwrap(), surging(40).workers_at("v1.33.0").moved(long, long));
+    let (folder, world) =
+        (tempfile::tempdir().unwrap(), surging(40).workers_at("v1.33.0").moved(long, long));
     let fleet = world.clone().and(steady().rolling_workers());
-    let from = format!("--at {} --from {}", world.at, write(&folder, "dump.json", fleet.list().to_string()));
+    let from = format!(
+        "--at {} --from {}",
+        world.at,
+        write(&folder, "dump.json", fleet.list().to_string())
+    );
     let machine = format!("machine/{long}-cp-qcgc8");
     for words in [
         "",
@@ -155,11 +200,16 @@ fn no_command_breaks_a_long_name_or_runs_over_the_columns() {
         "plan --to-version v1.34.1",
         &machine,
     ] {
-        let [narrow, wide] = ["80", "200"]
-            .map(|columns| Run::new(&format!("{words} {from}")).env("COLUMNS", columns).finish().success());
+        let [narrow, wide] = ["80", "200"].map(|columns| {
+            Run::new(&format!("{words} {from}")).env("COLUMNS", columns).finish().success()
+        });
         for (screen, columns) in [(&narrow, 80), (&wide, 200)] {
-            let is_whole = |line: &str| line.contains("Next: ") || line.split_whitespace().count() <= 2;
-            assert!(screen.lines().all(|line| line.chars().count() <= columns || is_whole(line)), "{words}:\n{screen}");
+            let is_whole =
+                |line: &str| line.contains("Next: ") || line.split_whitespace().count() <= 2;
+            assert!(
+                screen.lines().all(|line| line.chars().count() <= columns || is_whole(line)),
+                "{words}:\n{screen}"
+            );
         }
         let known: Vec<&str> = wide.split_whitespace().collect();
         assert!(narrow.split_whitespace().all(|word| known.contains(&word)), "{words}:\n{narrow}");

@@ -39,11 +39,11 @@ fn applied_by((manager, operation, stamp): Applier, object: &str) -> World {
 fn edited_by(manager: &str, world: World) -> World {
     let fields = json!({"f:spec": {"f:kubeadmConfigSpec": {"f:preKubeadmCommands": {}}}});
     let entry = json!({"manager": manager, "operation": "Update", "apiVersion": world.get(KCP)["apiVersion"], "fieldsV1": fields});
-    (world.unset(KCP, "metadata.managedFields.0.fieldsV1.f:spec.f:kubeadmConfigSpec.f:preKubeadmCommands")).set(
+    (world.unset(
         KCP,
-        "metadata.managedFields.+",
-        entry,
-    )
+        "metadata.managedFields.0.fieldsV1.f:spec.f:kubeadmConfigSpec.f:preKubeadmCommands",
+    ))
+    .set(KCP, "metadata.managedFields.+", entry)
 }
 
 fn control_plane() -> World {
@@ -58,20 +58,33 @@ fn verdict(report: Report) -> String {
 fn an_unchanged_manifest_plans_nothing_and_a_dropped_field_goes() {
     for applier in ALL {
         let world = applied_by(applier, KCP);
-        assert_eq!(world.run_plan(&control_plane(), EVERY_GATE).success().lines().count(), 1, "{applier:?}");
+        assert_eq!(
+            world.run_plan(&control_plane(), EVERY_GATE).success().lines().count(),
+            1,
+            "{applier:?}"
+        );
         let dropped = world.plan(&control_plane().unset(KCP, COMMANDS));
-        assert!(dropped.edits().iter().all(|edit| edit.starts_with(COMMANDS)), "{applier:?}: {:?}", dropped.edits());
+        assert!(
+            dropped.edits().iter().all(|edit| edit.starts_with(COMMANDS)),
+            "{applier:?}: {:?}",
+            dropped.edits()
+        );
         assert_eq!(verdict(dropped), "outdated: kubeadm-config", "{applier:?}");
     }
 }
 
 #[test]
 fn flux_undoes_kubectl_unless_it_is_told_not_to() {
-    let (in_git, hot_fix) = (control_plane().unset(KCP, COMMANDS), edited_by("kubectl-edit", applied_by(FLUX, KCP)));
+    let (in_git, hot_fix) =
+        (control_plane().unset(KCP, COMMANDS), edited_by("kubectl-edit", applied_by(FLUX, KCP)));
     assert_eq!(verdict(hot_fix.plan(&in_git)), "outdated: kubeadm-config");
     assert_eq!(verdict(edited_by("k9s", applied_by(FLUX, KCP)).plan(&in_git)), "up-to-date");
-    assert_eq!(verdict(hot_fix.plan(&in_git.clone().annotate(KCP, FLUX_SSA, "Merge"))), "up-to-date");
-    let ignored = hot_fix.plan(&in_git.annotate(KCP, FLUX_SSA, "IfNotPresent").set(KCP, API_FLAG, "90"));
+    assert_eq!(
+        verdict(hot_fix.plan(&in_git.clone().annotate(KCP, FLUX_SSA, "Merge"))),
+        "up-to-date"
+    );
+    let ignored =
+        hot_fix.plan(&in_git.annotate(KCP, FLUX_SSA, "IfNotPresent").set(KCP, API_FLAG, "90"));
     ignored.assert_finds("not-applied", &[FLUX_SSA]);
     assert_eq!(verdict(ignored), "up-to-date");
 }
@@ -79,22 +92,33 @@ fn flux_undoes_kubectl_unless_it_is_told_not_to() {
 #[test]
 fn flux_makes_anew_what_it_is_told_to_force() {
     let forced = |object, path, value| {
-        let manifests = steady().manifests(&[object]).annotate(object, "kustomize.toolkit.fluxcd.io/force", "enabled");
-        let outcome = |gate| steady().run_plan(&manifests.clone().set(object, path, value), gate).code;
+        let manifests = steady().manifests(&[object]).annotate(
+            object,
+            "kustomize.toolkit.fluxcd.io/force",
+            "enabled",
+        );
+        let outcome =
+            |gate| steady().run_plan(&manifests.clone().set(object, path, value), gate).code;
         ["--fail-on refused", "--fail-on removed"].map(outcome)
     };
     assert_eq!(forced(INFRASTRUCTURE, "spec.template.spec.size", "large"), [0, 0]);
-    assert_eq!(forced(KCP, "spec.kubeadmConfigSpec.clusterConfiguration.certificatesDir", "/pki"), [0, 1]);
+    assert_eq!(
+        forced(KCP, "spec.kubeadmConfigSpec.clusterConfiguration.certificatesDir", "/pki"),
+        [0, 1]
+    );
 }
 
 #[test]
 fn under_helm_3_a_field_that_another_manager_changed_is_unknown() {
     let world = edited_by("kubectl-edit", applied_by(HELM_3, KCP));
     assert_eq!(verdict(world.plan(&control_plane())), "up-to-date");
-    for manifests in [control_plane().set(KCP, COMMANDS, json!(["other"])), control_plane().unset(KCP, COMMANDS)] {
+    for manifests in
+        [control_plane().set(KCP, COMMANDS, json!(["other"])), control_plane().unset(KCP, COMMANDS)]
+    {
         assert_eq!(verdict(world.plan(&manifests)), "unknown: not-predicted");
     }
-    let scaled = applied_by(HELM_3, MD).unset(MD, "metadata.managedFields.0.fieldsV1.f:spec.f:replicas");
+    let scaled =
+        applied_by(HELM_3, MD).unset(MD, "metadata.managedFields.0.fieldsV1.f:spec.f:replicas");
     let entry = json!({"manager": "cluster-autoscaler", "operation": "Update", "subresource": "scale", "fieldsV1": {"f:spec": {"f:replicas": {}}}});
     let in_chart = steady().manifests(&[MD]).set(MD, "spec.replicas", 1);
     assert_eq!(scaled.set(MD, "metadata.managedFields.+", entry).plan(&in_chart).edits(), [""; 0]);
@@ -102,7 +126,9 @@ fn under_helm_3_a_field_that_another_manager_changed_is_unknown() {
 
 #[test]
 fn without_the_crd_what_helm_3_owns_may_be_a_default() {
-    let dropped = steady().manifests(&[INFRASTRUCTURE]).unset(INFRASTRUCTURE, "spec.template.spec.backend.inMemory.vm");
+    let dropped = steady()
+        .manifests(&[INFRASTRUCTURE])
+        .unset(INFRASTRUCTURE, "spec.template.spec.backend.inMemory.vm");
     let effects = |applier| applied_by(applier, INFRASTRUCTURE).plan(&dropped).edits().concat();
     assert_says(&effects(HELM_3), &[": not-predicted"]);
     assert_says(&effects(FLUX), &[": refused"]);
@@ -112,21 +138,27 @@ fn without_the_crd_what_helm_3_owns_may_be_a_default() {
 fn the_first_server_side_apply_takes_over_the_client_side_fields() {
     let world = applied_by(("kubectl-client-side-apply", "Update", LAST_APPLIED), KCP);
     let world = world.annotate(KCP, LAST_APPLIED, &control_plane().get(KCP).to_string());
-    let report = world.run_plan(&control_plane().unset(KCP, COMMANDS), "--field-manager kubectl -o json").report();
+    let report = world
+        .run_plan(&control_plane().unset(KCP, COMMANDS), "--field-manager kubectl -o json")
+        .report();
     assert_eq!(verdict(report), "outdated: kubeadm-config");
 }
 
 #[test]
 fn a_key_without_a_value_is_refused_only_server_side() {
-    let manifests = control_plane().set(KCP, "spec.kubeadmConfigSpec.postKubeadmCommands", Value::Null);
+    let manifests =
+        control_plane().set(KCP, "spec.kubeadmConfigSpec.postKubeadmCommands", Value::Null);
     steady().plan(&manifests).assert_finds("refused", &["postKubeadmCommands has no value"]);
     assert_eq!(applied_by(HELM_3, KCP).plan(&manifests).0["plan"]["refused"], 0);
 }
 
 #[test]
 fn an_encrypted_comment_is_no_element_and_no_spec_is_no_edit() {
-    let commented =
-        control_plane().set(KCP, &format!("{COMMANDS}.+"), "ENC[AES256_GCM,data:YQ==,iv:YQ==,tag:YQ==,type:comment]");
+    let commented = control_plane().set(
+        KCP,
+        &format!("{COMMANDS}.+"),
+        "ENC[AES256_GCM,data:YQ==,iv:YQ==,tag:YQ==,type:comment]",
+    );
     assert_eq!(steady().plan(&commented).edits(), [""; 0]);
     let bare = steady().unset(BOOTSTRAP, "spec");
     assert_eq!(bare.plan(&bare.manifests(&[BOOTSTRAP]).unset(BOOTSTRAP, "spec")).edits(), [""; 0]);

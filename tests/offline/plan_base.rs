@@ -11,7 +11,10 @@ const POOL: &str = "MachinePool/pool";
 
 /// `NAME VERDICT REPLACED` for each group.
 fn groups(report: &Report) -> Vec<String> {
-    report.groups().map(|it| format!("{} {} {}", text(&it["name"]), verdict(it), it["plan"]["replaced"])).collect()
+    report
+        .groups()
+        .map(|it| format!("{} {} {}", text(&it["name"]), verdict(it), it["plan"]["replaced"]))
+        .collect()
 }
 
 fn pool(replicas: u32) -> Value {
@@ -30,9 +33,15 @@ fn an_unchanged_repository_is_one_line_and_passes_every_gate() {
         "spec.replicas",
         "${N}",
     );
-    for manifests in [repository(), steady().v1beta1().manifests(&IN_GIT), repository().with(pool(3)), unexpanded] {
+    for manifests in [
+        repository(),
+        steady().v1beta1().manifests(&IN_GIT),
+        repository().with(pool(3)),
+        unexpanded,
+    ] {
         for format in ["", "-o markdown"] {
-            let printed = manifests.run_change_to(&manifests, &format!("{EVERY_GATE} {format}")).success();
+            let printed =
+                manifests.run_change_to(&manifests, &format!("{EVERY_GATE} {format}")).success();
             assert_eq!(printed.lines().count(), 1, "{printed}");
             assert_says(&printed, &["nothing changes in 1 Cluster", "from the manifests", "drift"]);
         }
@@ -44,13 +53,20 @@ fn whatever_spec_is_settled_is_up_to_date_on_its_release() {
     let root = project("tests/fixtures/verdicts");
     for path in glob::glob(&format!("{}/*.json.gz", root.display())).unwrap().flatten() {
         let file = read_packed(&path);
-        let items = each(&file, "cases").step_by(12).flat_map(|case| each(case, "items")).cloned().collect();
+        let items = each(&file, "cases")
+            .step_by(12)
+            .flat_map(|case| each(case, "items"))
+            .cloned()
+            .collect();
         let world = World { items, at: text(&file["at"]).parse().unwrap() };
-        let manifests = world.manifests(&["Cluster/*", "KubeadmControlPlane/*", "MachineDeployment/*"]);
+        let manifests =
+            world.manifests(&["Cluster/*", "KubeadmControlPlane/*", "MachineDeployment/*"]);
         let words = format!("--capi-version {} -o json", text(&file["release"]));
         let report = manifests.run_change_to(&manifests, &words).report();
         assert!(report.groups().count() > 0);
-        report.groups().for_each(|group| assert_eq!(verdict(group), "up-to-date", "{group:#} in {path:?}"));
+        report
+            .groups()
+            .for_each(|group| assert_eq!(verdict(group), "up-to-date", "{group:#} in {path:?}"));
     }
 }
 
@@ -72,8 +88,10 @@ fn each_group_gets_the_verdict_that_its_machines_would() {
         (BOOTSTRAP, "spec.template.spec.verbosity", json!(5)),
     ] {
         let next = repository().set(object, path, value);
-        let (live, base) =
-            (steady().plan(&next), repository().run_change_to(&next, "--capi-version v1.14.0 -o json").report());
+        let (live, base) = (
+            steady().plan(&next),
+            repository().run_change_to(&next, "--capi-version v1.14.0 -o json").report(),
+        );
         assert_eq!(base.edits(), live.edits(), "{path}");
         for (group, seen) in base.groups().zip(live.groups()) {
             let worst = each(seen, "machines").map(verdict).min().unwrap();
@@ -88,16 +106,27 @@ fn each_group_gets_the_verdict_that_its_machines_would() {
 
 #[test]
 fn a_forced_rollout_that_the_base_has_is_over() {
-    let base = repository().set_time(KCP, "spec.rollout.after", 600).set_time(MD, "spec.rollout.after", 600);
+    let base = repository().set_time(KCP, "spec.rollout.after", 600).set_time(
+        MD,
+        "spec.rollout.after",
+        600,
+    );
     let next = base.clone().set_time(MD, "spec.rollout.after", 60).set(KCP, "spec.replicas", 5);
-    assert_eq!(groups(&base.change_to(&next)), ["prod-cp up-to-date 0", "prod-md outdated: rollout-after 2"]);
+    assert_eq!(
+        groups(&base.change_to(&next)),
+        ["prod-cp up-to-date 0", "prod-md outdated: rollout-after 2"]
+    );
 }
 
 #[test]
 fn a_lone_control_plane_machine_may_be_the_first_or_a_later_one() {
     let base = steady().v1beta1().manifests(&IN_GIT).set(KCP, "spec.replicas", 1);
     for section in ["initConfiguration", "joinConfiguration"] {
-        let next = base.clone().set(KCP, &format!("spec.kubeadmConfigSpec.{section}.skipPhases"), json!(["a"]));
+        let next = base.clone().set(
+            KCP,
+            &format!("spec.kubeadmConfigSpec.{section}.skipPhases"),
+            json!(["a"]),
+        );
         let report = base.run_change_to(&next, "--capi-version v1.10.10 -o json").report();
         assert_eq!(groups(&report)[0], "prod-cp outdated: kubeadm-config 1");
     }
@@ -114,7 +143,8 @@ fn gates_go_by_the_verdict_of_a_group() {
         (POOL, "spec.template.metadata.labels.team", "a", [0, 0]),
     ] {
         let next = base.clone().set(object, path, value);
-        let codes = ["outdated", "unknown"].map(|gate| base.run_change_to(&next, &format!("--fail-on {gate}")).code);
+        let codes = ["outdated", "unknown"]
+            .map(|gate| base.run_change_to(&next, &format!("--fail-on {gate}")).code);
         assert_eq!(codes, tripped, "{path} of {object}");
     }
     let unexpanded = base.clone().set(MD, VERSION, "${VERSION}");
@@ -124,10 +154,17 @@ fn gates_go_by_the_verdict_of_a_group() {
 #[test]
 fn an_autoscaled_group_loses_all_its_machines_however_many() {
     let size = |bound| format!("cluster.x-k8s.io/cluster-api-autoscaler-node-group-{bound}-size");
-    let base = repository().unset(MD, "spec.replicas").annotate(MD, &size("min"), "0").annotate(MD, &size("max"), "10");
+    let base = repository().unset(MD, "spec.replicas").annotate(MD, &size("min"), "0").annotate(
+        MD,
+        &size("max"),
+        "10",
+    );
     let next = base.clone().set(MD, VERSION, "v1.32.2");
     let printed = base.run_change_to(&next, "").success();
-    assert_says(&printed, &["Plan: 1 or more Machines replaced", "all Machines (autoscaled, 0 to 10) replaced"]);
+    assert_says(
+        &printed,
+        &["Plan: 1 or more Machines replaced", "all Machines (autoscaled, 0 to 10) replaced"],
+    );
     assert_eq!(base.change_to(&next).group(MD)["plan"]["autoscaler"], json!({"min": 0, "max": 10}));
     let idle = repository().set(MD, "spec.replicas", 0);
     assert_eq!(idle.run_change_to(&idle.clone().set(MD, VERSION, "v1.32.2"), EVERY_GATE).code, 0);
@@ -135,8 +172,10 @@ fn an_autoscaled_group_loses_all_its_machines_however_many() {
 
 #[test]
 fn the_releases_are_those_that_the_manifests_allow() {
-    let oldest = |base: &World, next: &World| base.change_to(next).0["clusterApi"]["core"]["min"].clone();
-    let (old, newest) = (steady().v1beta1().manifests(&IN_GIT), repository().replace("v1.32.3", "v1.36.1"));
+    let oldest =
+        |base: &World, next: &World| base.change_to(next).0["clusterApi"]["core"]["min"].clone();
+    let (old, newest) =
+        (steady().v1beta1().manifests(&IN_GIT), repository().replace("v1.32.3", "v1.36.1"));
     assert_eq!(
         [oldest(&old, &old), oldest(&old, &repository()), oldest(&newest, &newest)],
         ["v1.8.0", "v1.11.0", "v1.12.2"]
@@ -149,7 +188,8 @@ fn the_releases_are_those_that_the_manifests_allow() {
 fn adding_a_cluster_passes_every_gate() {
     let nothing = World { items: Vec::new(), ..steady() };
     let second = repository().moved("other", "test");
-    for (base, next) in [(nothing, repository()), (repository(), repository().and(second.clone()))] {
+    for (base, next) in [(nothing, repository()), (repository(), repository().and(second.clone()))]
+    {
         assert_says(&base.run_change_to(&next, EVERY_GATE).success(), &["; 1 Cluster added"]);
     }
     assert_eq!(steady().run_plan(&second, EVERY_GATE).code, 0);
@@ -159,9 +199,16 @@ fn adding_a_cluster_passes_every_gate() {
 #[test]
 fn groups_are_judged_without_their_cluster_or_their_templates() {
     let base = steady().manifests(&[KCP, MD]);
-    let next = base.clone().set(KCP, API_FLAG, "90").set(MD, "spec.template.spec.infrastructureRef.name", "elsewhere");
+    let next = base.clone().set(KCP, API_FLAG, "90").set(
+        MD,
+        "spec.template.spec.infrastructureRef.name",
+        "elsewhere",
+    );
     let report = base.change_to(&next);
-    assert_eq!(groups(&report), ["prod-cp outdated: kubeadm-config 3", "prod-md outdated: infrastructure-template 2"]);
+    assert_eq!(
+        groups(&report),
+        ["prod-cp outdated: kubeadm-config 3", "prod-md outdated: infrastructure-template 2"]
+    );
     assert_eq!((report.codes("blocker"), report.codes("warning")), (vec![], vec![]));
     let typo = repository().set(MD, "spec.template.spec.infrastructureRef.name", "typo");
     assert_eq!(repository().change_to(&typo).codes("blocker"), ["template-missing"]);
@@ -169,9 +216,13 @@ fn groups_are_judged_without_their_cluster_or_their_templates() {
 
 #[test]
 fn n_is_for_the_manifests_that_have_no_namespace() {
-    let base = repository().unset("*/*", "metadata.namespace").and(repository().moved("other", "test"));
+    let base =
+        repository().unset("*/*", "metadata.namespace").and(repository().moved("other", "test"));
     let report = base.run_change_to(&base, "-n fleet -o json").report();
-    assert_eq!(Vec::from_iter(each(&report.0, "clusters").map(|it| text(&it["namespace"]))), ["fleet", "other"]);
+    assert_eq!(
+        Vec::from_iter(each(&report.0, "clusters").map(|it| text(&it["namespace"]))),
+        ["fleet", "other"]
+    );
 }
 
 #[test]
@@ -179,11 +230,14 @@ fn a_pipe_is_read_and_an_empty_one_is_a_command_that_failed() {
     let folder = tempfile::tempdir().unwrap();
     let next = write(&folder, "new.yaml", repository().set(KCP, API_FLAG, "90").yaml());
     let run = |script: &str| {
-        let mut run = Run::program("bash", "-c").arg(format!("\"$0\" plan -f {next} --base {script}"));
+        let mut run =
+            Run::program("bash", "-c").arg(format!("\"$0\" plan -f {next} --base {script}"));
         run = run.arg(crate::support::run::BINARY).input(repository().yaml());
         run.finish()
     };
-    ["-", "<(cat)"].iter().for_each(|base| assert_says(&run(base).success(), &["3 Machines replaced"]));
+    ["-", "<(cat)"]
+        .iter()
+        .for_each(|base| assert_says(&run(base).success(), &["3 Machines replaced"]));
     run("<(false)").assert_error(&["is empty, as after a command that failed"]);
     let huge = repository().set(MD, "spec.replicas", 2_000_000_000);
     huge.run_change_to(&huge, "").assert_error(&["prod-md", "limit of 100000"]);
@@ -210,9 +264,13 @@ fn a_raised_version_that_keeps_the_old_image_is_warned_of() {
     let image = "spec.template.spec.image";
     let base = repository().set("DevMachineTemplate/prod-cp-1", image, "ubuntu-2404-kube-v1.32.3");
     let next = base.clone().set(KCP, "spec.version", "v1.33.1");
-    base.change_to(&next).assert_finds("stale-image", &["prod-cp goes to v1.33.1", image, "prod-cp-1"]);
-    let rotated =
-        next.replace("prod-cp-1", "prod-cp-2").set("DevMachineTemplate/prod-cp-2", image, "ubuntu-2404-kube-v1.33.1");
+    base.change_to(&next)
+        .assert_finds("stale-image", &["prod-cp goes to v1.33.1", image, "prod-cp-1"]);
+    let rotated = next.replace("prod-cp-1", "prod-cp-2").set(
+        "DevMachineTemplate/prod-cp-2",
+        image,
+        "ubuntu-2404-kube-v1.33.1",
+    );
     assert!(!base.change_to(&rotated).codes("warning").contains(&"stale-image"));
 }
 

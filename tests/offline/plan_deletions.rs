@@ -12,7 +12,10 @@ fn deleted(report: &Report) -> Vec<&str> {
 }
 
 fn removed(base: &World, next: &World) -> (u64, i32) {
-    (base.change_to(next).0["plan"]["deleted"].as_u64().unwrap(), base.run_change_to(next, "--fail-on removed").code)
+    (
+        base.change_to(next).0["plan"]["deleted"].as_u64().unwrap(),
+        base.run_change_to(next, "--fail-on removed").code,
+    )
 }
 
 /// Every object has the label, as controllers copy it to what they make.
@@ -28,32 +31,53 @@ fn what_leaves_the_manifests_takes_its_machines_with_it() {
     assert_eq!(removed(&base, &World { items: Vec::new(), ..steady() }), (5, 1));
     assert_eq!(removed(&base, &repository().remove(CHECK)), (0, 0));
     assert_eq!(removed(&base, &repository().set(MD, "spec.replicas", 0)), (0, 0));
-    assert_eq!(removed(&repository().set(MD, "spec.replicas", 0), &repository().remove(MD)), (0, 0));
+    assert_eq!(
+        removed(&repository().set(MD, "spec.replicas", 0), &repository().remove(MD)),
+        (0, 0)
+    );
 
     let report = base.change_to(&repository().remove(MD).remove(BOOTSTRAP).remove(INFRASTRUCTURE));
-    assert_eq!((report.edits(), report.codes("blocker")), (vec!["metadata.name: delete".to_owned()], vec![]));
-    assert_eq!((deleted(&report).len(), &report.group(MD)["edits"][0]["file"]), (3, &json!("old/nested/all.yaml")));
+    assert_eq!(
+        (report.edits(), report.codes("blocker")),
+        (vec!["metadata.name: delete".to_owned()], vec![])
+    );
+    assert_eq!(
+        (deleted(&report).len(), &report.group(MD)["edits"][0]["file"]),
+        (3, &json!("old/nested/all.yaml"))
+    );
 }
 
 #[test]
 fn a_renamed_group_is_one_deleted_and_one_made() {
     let report = repository().change_to(&repository().set(MD, "metadata.name", "renamed"));
     let totals = ["deleted", "added", "replaced"].map(|field| report.0["plan"][field].clone());
-    assert_eq!((totals, &report.group("renamed")["plan"]["new"]), ([json!(2), json!(2), json!(0)], &json!(true)));
+    assert_eq!(
+        (totals, &report.group("renamed")["plan"]["new"]),
+        ([json!(2), json!(2), json!(0)], &json!(true))
+    );
 }
 
 #[test]
 fn a_template_may_go_once_nothing_uses_it() {
     let report = repository().change_to(&repository().remove(INFRASTRUCTURE));
-    report.assert_finds("template-missing", &["prod-md-1 would be deleted while MachineDeployment prod-md uses it"]);
-    assert_eq!(repository().run_change_to(&repository().remove(INFRASTRUCTURE), "--fail-on blocker").code, 1);
+    report.assert_finds(
+        "template-missing",
+        &["prod-md-1 would be deleted while MachineDeployment prod-md uses it"],
+    );
+    assert_eq!(
+        repository().run_change_to(&repository().remove(INFRASTRUCTURE), "--fail-on blocker").code,
+        1
+    );
     let rotated = repository().change_to(&repository().replace("prod-md-1", "prod-md-2"));
     assert_eq!((rotated.codes("blocker"), deleted(&rotated).len()), (vec![], 2));
 }
 
 #[test]
 fn a_class_in_use_is_not_deleted() {
-    let base = steady().topology("v1.32.3").manifests(&[CLUSTER, CLASS]).unset(CLUSTER, "spec.controlPlaneRef");
+    let base = steady()
+        .topology("v1.32.3")
+        .manifests(&[CLUSTER, CLASS])
+        .unset(CLUSTER, "spec.controlPlaneRef");
     assert_eq!(base.run_change_to(&base.clone().remove(CLASS), "--fail-on refused").code, 1);
 }
 
@@ -87,22 +111,33 @@ fn each_applier_has_a_mark_that_keeps_an_object() {
 
 #[test]
 fn prune_takes_only_what_the_same_owner_applied() {
-    let (same, other) =
-        (kept_by("fleet", steady().moved("second", "prod")), kept_by("other", steady().moved("third", "prod")));
-    let pruned = |world: &World, next: &World| deleted(&world.run_plan(next, "--prune -o json").report()).join(", ");
+    let (same, other) = (
+        kept_by("fleet", steady().moved("second", "prod")),
+        kept_by("other", steady().moved("third", "prod")),
+    );
+    let pruned = |world: &World, next: &World| {
+        deleted(&world.run_plan(next, "--prune -o json").report()).join(", ")
+    };
     let world = kept_by("fleet", steady()).and(other);
     assert_eq!(pruned(&world, &repository()), "");
     assert_eq!(pruned(&world, &repository().remove(MD)), "MachineDeployment steady/prod-md");
     assert_eq!(world.plan(&repository().remove(MD)).0["plan"]["deleted"], 0);
     let printed = world.and(same).run_plan(&repository(), "--prune").success();
-    assert_says(&printed, &["1 Cluster deleted", "Cluster second/prod: deleted", "Flux Kustomization fleet"]);
+    assert_says(
+        &printed,
+        &["1 Cluster deleted", "Cluster second/prod: deleted", "Flux Kustomization fleet"],
+    );
 }
 
 #[test]
 fn prune_is_refused_where_the_owner_cannot_be_told() {
-    steady().run_plan(&repository(), "--prune").assert_error(&["no object of these manifests names"]);
+    steady()
+        .run_plan(&repository(), "--prune")
+        .assert_error(&["no object of these manifests names"]);
     let split = kept_by("fleet", steady()).label(MD, FLUX, "workers");
-    split.run_plan(&repository(), "--prune").assert_error(&["Flux Kustomization fleet and Flux Kustomization workers"]);
+    split
+        .run_plan(&repository(), "--prune")
+        .assert_error(&["Flux Kustomization fleet and Flux Kustomization workers"]);
     let unexpanded = repository().set(MD, "metadata.name", "${NAME}");
     kept_by("fleet", steady()).run_plan(&unexpanded, "--prune").assert_error(&["not yet expanded"]);
 }

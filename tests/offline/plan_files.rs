@@ -43,7 +43,13 @@ fn each_changed_field_has_one_effect() {
             "future-only",
             [0; 3],
         ),
-        (KCP, "spec.kubeadmConfigSpec.clusterConfiguration.dns.imageTag", json!("v1.12.0"), "in-place", [0, 0, 0]),
+        (
+            KCP,
+            "spec.kubeadmConfigSpec.clusterConfiguration.dns.imageTag",
+            json!("v1.12.0"),
+            "in-place",
+            [0, 0, 0],
+        ),
         (
             KCP,
             "spec.kubeadmConfigSpec.joinConfiguration.timeouts.controlPlaneComponentHealthCheckSeconds",
@@ -58,14 +64,18 @@ fn each_changed_field_has_one_effect() {
         (KCP, VERSION, json!("${KUBERNETES_VERSION}"), "not-predicted", [0, 0, 3]),
     ] {
         let report = edit(&steady(), object, path, value);
-        assert_eq!((report.edits(), counts(&report)), (vec![format!("{path}: {effect}")], expected));
+        assert_eq!(
+            (report.edits(), counts(&report)),
+            (vec![format!("{path}: {effect}")], expected)
+        );
     }
 }
 
 #[test]
 fn scaling_adds_or_removes_machines() {
     let scaled = |replicas: u32| {
-        ["added", "removed"].map(|field| edit(&steady(), MD, "spec.replicas", replicas).0["plan"][field].clone())
+        ["added", "removed"]
+            .map(|field| edit(&steady(), MD, "spec.replicas", replicas).0["plan"][field].clone())
     };
     assert_eq!([scaled(7), scaled(1)], [[5, 0], [0, 1]]);
 }
@@ -75,13 +85,23 @@ fn a_dropped_field_goes_only_if_the_applier_owned_it() {
     let (world, commands) = (steady(), "spec.kubeadmConfigSpec.preKubeadmCommands");
     let manifests = world.manifests(&[KCP]).unset(KCP, commands);
     assert_eq!(counts(&world.plan(&manifests)), [3, 0, 0]);
-    assert_says(&world.run_plan(&manifests, "").success(), &["server-side as kustomize-controller"]);
-    assert_eq!(counts(&world.run_plan(&manifests, "--field-manager argocd -o json").report()), [0; 3]);
+    assert_says(
+        &world.run_plan(&manifests, "").success(),
+        &["server-side as kustomize-controller"],
+    );
+    assert_eq!(
+        counts(&world.run_plan(&manifests, "--field-manager argocd -o json").report()),
+        [0; 3]
+    );
 
     let unrecorded = world.clone().unset(KCP, "metadata.managedFields");
     assert_eq!(counts(&unrecorded.plan(&manifests)), [0, 0, 3]);
     let last_applied = |manifest: Value| {
-        unrecorded.clone().annotate(KCP, "kubectl.kubernetes.io/last-applied-configuration", &manifest.to_string())
+        unrecorded.clone().annotate(
+            KCP,
+            "kubectl.kubernetes.io/last-applied-configuration",
+            &manifest.to_string(),
+        )
     };
     assert_eq!(counts(&last_applied(world.manifests(&[KCP]).get(KCP)).plan(&manifests)), [3, 0, 0]);
     assert_eq!(counts(&last_applied(manifests.get(KCP)).plan(&manifests)), [0; 3]);
@@ -89,12 +109,21 @@ fn a_dropped_field_goes_only_if_the_applier_owned_it() {
 
 #[test]
 fn a_v1beta1_manifest_is_converted_and_defaulted_as_the_server_would() {
-    let manifests =
-        steady().v1beta1().manifests(&[KCP, MD]).unset(KCP, "spec.rolloutStrategy").set(KCP, VERSION, "1.32.3");
+    let manifests = steady()
+        .v1beta1()
+        .manifests(&[KCP, MD])
+        .unset(KCP, "spec.rolloutStrategy")
+        .set(KCP, VERSION, "1.32.3");
     assert_eq!(steady().plan(&manifests).edits(), [""; 0]);
-    let edited =
-        manifests.set(KCP, "spec.kubeadmConfigSpec.clusterConfiguration.apiServer.extraArgs.profiling", "true");
-    assert_eq!(steady().plan(&edited).paths(CP[0]), ["clusterConfiguration.apiServer.extraArgs[profiling]"]);
+    let edited = manifests.set(
+        KCP,
+        "spec.kubeadmConfigSpec.clusterConfiguration.apiServer.extraArgs.profiling",
+        "true",
+    );
+    assert_eq!(
+        steady().plan(&edited).paths(CP[0]),
+        ["clusterConfiguration.apiServer.extraArgs[profiling]"]
+    );
 }
 
 #[test]
@@ -110,15 +139,25 @@ fn what_is_encrypted_or_unexpanded_is_not_predicted() {
         assert_eq!(report.verdicts(), ["unknown: not-predicted", "up-to-date"]);
         assert!(report.codes("notice").contains(&"not-predicted"));
     }
-    assert_eq!(counts(&edit(&steady(), KCP, "spec.kubeadmConfigSpec.preKubeadmCommands.+", "echo ${HOME}")), [3, 0, 0]);
+    assert_eq!(
+        counts(&edit(
+            &steady(),
+            KCP,
+            "spec.kubeadmConfigSpec.preKubeadmCommands.+",
+            "echo ${HOME}"
+        )),
+        [3, 0, 0]
+    );
 }
 
 #[test]
 fn an_avoidable_replacement_says_how() {
     edit(&steady(), KCP, "spec.kubeadmConfigSpec.files.0.append", false)
         .assert_finds("avoidable", &["leave the field out"]);
-    let renamed = steady().manifests(&[MD, INFRASTRUCTURE]).set(INFRASTRUCTURE, "metadata.name", "same");
-    let report = steady().plan(&renamed.set(MD, "spec.template.spec.infrastructureRef.name", "same"));
+    let renamed =
+        steady().manifests(&[MD, INFRASTRUCTURE]).set(INFRASTRUCTURE, "metadata.name", "same");
+    let report =
+        steady().plan(&renamed.set(MD, "spec.template.spec.infrastructureRef.name", "same"));
     report.assert_finds("avoidable", &["keep the old template's name"]);
     assert_eq!(report.0["plan"]["newObjects"], json!(["DevMachineTemplate steady/same"]));
 }
@@ -126,7 +165,10 @@ fn an_avoidable_replacement_says_how() {
 #[test]
 fn skew_and_blockers_that_the_change_brings_are_shown() {
     let report = edit(&steady(), MD, "spec.template.spec.version", "v1.33.1");
-    assert_eq!((report.codes("error"), report.codes("blocker")), (vec!["kubelet-ahead"], vec!["preflight"]));
+    assert_eq!(
+        (report.codes("error"), report.codes("blocker")),
+        (vec!["kubelet-ahead"], vec!["preflight"])
+    );
     assert_eq!(
         edit(&steady(), MD, "spec.template.spec.infrastructureRef.name", "typo").codes("blocker"),
         ["template-missing"]
@@ -137,13 +179,18 @@ fn skew_and_blockers_that_the_change_brings_are_shown() {
 fn machines_that_were_outdated_already_are_apart_and_trip_no_gate() {
     let world = steady().flag_changed().workers_at("v1.33.0");
     let manifests = world.manifests(&[KCP]).set(KCP, "spec.replicas", 5);
-    let printed = world.run_plan(&manifests, "--fail-on outdated,skew,blocker,stale,unknown,refused").success();
+    let printed = world
+        .run_plan(&manifests, "--fail-on outdated,skew,blocker,stale,unknown,refused")
+        .success();
     assert_says(&printed, &["Plan: 0 Machines replaced", "Outdated already: 3 Machines"]);
     assert_eq!(world.plan(&manifests).machine(CP[0])["verdictBefore"], "outdated");
     for (version, gate) in [("v1.33.1", "outdated"), ("v1.34.1", "refused"), ("${V}", "unknown")] {
         assert_eq!(
             steady()
-                .run_plan(&steady().manifests(&[KCP]).set(KCP, VERSION, version), &format!("--fail-on {gate}"))
+                .run_plan(
+                    &steady().manifests(&[KCP]).set(KCP, VERSION, version),
+                    &format!("--fail-on {gate}")
+                )
                 .code,
             1
         );
@@ -151,19 +198,27 @@ fn machines_that_were_outdated_already_are_apart_and_trip_no_gate() {
 }
 
 fn fleet(count: usize) -> World {
-    (0..count).map(|at| steady().moved(&format!("team-{at}"), &format!("site{at}"))).reduce(World::and).unwrap()
+    (0..count)
+        .map(|at| steady().moved(&format!("team-{at}"), &format!("site{at}")))
+        .reduce(World::and)
+        .unwrap()
 }
 
 #[test]
 fn clusters_with_the_same_cause_are_told_once() {
     let world = fleet(4);
     let manifests = world.manifests(&["KubeadmControlPlane/*", "MachineDeployment/*"]);
-    let manifests =
-        (0..3).fold(manifests, |all, at| all.set(&format!("KubeadmControlPlane/site{at}-cp"), API_FLAG, "90"));
+    let manifests = (0..3).fold(manifests, |all, at| {
+        all.set(&format!("KubeadmControlPlane/site{at}-cp"), API_FLAG, "90")
+    });
     let other = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "other"}});
-    let manifests = manifests.set("MachineDeployment/site3-md", "spec.template.metadata.labels.team", "a").with(other);
+    let manifests = manifests
+        .set("MachineDeployment/site3-md", "spec.template.metadata.labels.team", "a")
+        .with(other);
     insta::assert_snapshot!(
-        world.run_plan(&manifests, "").success() + "\n" + &world.run_plan(&manifests, "-o markdown").success()
+        world.run_plan(&manifests, "").success()
+            + "\n"
+            + &world.run_plan(&manifests, "-o markdown").success()
     );
 }
 
@@ -172,15 +227,17 @@ fn a_comment_fits_for_any_fleet_and_says_what_it_left_out() {
     let world = fleet(40);
     let manifests = world.manifests(&["KubeadmControlPlane/*"]).edit("*/*", |kcp| {
         let value = kcp["metadata"]["name"].to_string().repeat(900);
-        let flags = (0..30).map(|at| json!({"name": format!("flag-{at}"), "value": value})).collect();
+        let flags =
+            (0..30).map(|at| json!({"name": format!("flag-{at}"), "value": value})).collect();
         *place(kcp, "spec.kubeadmConfigSpec.clusterConfiguration.scheduler.extraArgs") = flags;
         *place(kcp, API_FLAG) = format!("only-{}", kcp["metadata"]["namespace"]).into();
     });
     let comment = world.run_plan(&manifests, "-o markdown").success();
     assert!(
         comment.len() < 65_000
-            && comment
-                .starts_with("Plan: 120 Machines replaced, 0 updated in place, 0 unknown, in 40 of 40 Clusters\n")
+            && comment.starts_with(
+                "Plan: 120 Machines replaced, 0 updated in place, 0 unknown, in 40 of 40 Clusters\n"
+            )
     );
     assert_says(&comment, &["Left out to fit a comment"]);
     assert_eq!(comment.matches("<details>").count(), comment.matches("</details>").count());
@@ -190,7 +247,10 @@ fn a_comment_fits_for_any_fleet_and_says_what_it_left_out() {
 fn namespaces_come_from_the_manifests_or_from_n() {
     let world = steady().and(steady().moved("other", "prod"));
     let named = steady().manifests(&[KCP]).set(KCP, VERSION, "v1.32.4");
-    assert_says(&world.run_plan(&named, "").success(), &["3 Machines replaced", "in 1 of 1 Cluster"]);
+    assert_says(
+        &world.run_plan(&named, "").success(),
+        &["3 Machines replaced", "in 1 of 1 Cluster"],
+    );
     world.run_plan(&named, "-n other").assert_error(&["in namespace steady, but -n says other"]);
     let bare = named.unset(KCP, "metadata.namespace");
     assert_says(&world.run_plan(&bare, "-n other").success(), &["Cluster other/prod: 3 of 5"]);
@@ -200,10 +260,19 @@ fn namespaces_come_from_the_manifests_or_from_n() {
 
 #[test]
 fn manifests_are_read_as_kubectl_reads_them() {
-    let (folder, manifests) = (tempfile::tempdir().unwrap(), steady().manifests(&[KCP]).set(KCP, VERSION, "v1.32.4"));
+    let (folder, manifests) =
+        (tempfile::tempdir().unwrap(), steady().manifests(&[KCP]).set(KCP, VERSION, "v1.32.4"));
     let dump = write(&folder, "dump.json", steady().list().to_string());
-    write(&folder, "git/base/kustomization.yaml", "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n");
-    write(&folder, "git/base/kcp.yaml", manifests.yaml().replace("replicas: 3", "replicas: 3.0 # odd"));
+    write(
+        &folder,
+        "git/base/kustomization.yaml",
+        "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n",
+    );
+    write(
+        &folder,
+        "git/base/kcp.yaml",
+        manifests.yaml().replace("replicas: 3", "replicas: 3.0 # odd"),
+    );
     let root = folder.path().display();
     steady().run(&format!("plan -f {root}/git")).assert_error(&["-R"]);
     assert_says(&steady().text(&format!("plan -R -f {root}/git")), &["3 Machines replaced"]);
@@ -222,10 +291,14 @@ fn a_bad_manifest_is_an_error_with_its_file_and_line() {
     ] {
         let broken = manifests.clone().set(KCP, path, value);
         let line = broken.yaml().lines().position(|line| line.contains(wrong)).unwrap() + 1;
-        steady().run_plan(&broken, "").assert_error(&[&format!("change.yaml, line {line}:"), "must be"]);
+        steady()
+            .run_plan(&broken, "")
+            .assert_error(&[&format!("change.yaml, line {line}:"), "must be"]);
     }
-    let others =
-        World { items: vec![json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}})], ..steady() };
+    let others = World {
+        items: vec![json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}})],
+        ..steady()
+    };
     steady().run_plan(&others, "").assert_error(&["no Cluster API objects"]);
     edit(&steady(), KCP, "spec.kubeadmConfigSpec.preKubeadmComands", json!(["a"]))
         .assert_finds("unknown-field", &["preKubeadmComands"]);
@@ -245,15 +318,23 @@ fn a_flag_that_another_manager_owns_would_be_there_twice() {
 #[test]
 fn a_refused_template_counts_once_whoever_uses_it() {
     let shared = steady().and(
-        steady().moved("steady", "test").replace("test-md-1", "prod-md-1").remove(INFRASTRUCTURE).remove(BOOTSTRAP),
+        steady()
+            .moved("steady", "test")
+            .replace("test-md-1", "prod-md-1")
+            .remove(INFRASTRUCTURE)
+            .remove(BOOTSTRAP),
     );
     let unused = steady()
         .copy(INFRASTRUCTURE, "prod-md-1", "spare")
         .unset("DevMachineTemplate/spare", "metadata.ownerReferences");
     for (world, template) in [(shared, INFRASTRUCTURE), (unused, "DevMachineTemplate/spare")] {
-        let manifests = world.manifests(&[template]).set(template, "spec.template.spec.size", "large");
+        let manifests =
+            world.manifests(&[template]).set(template, "spec.template.spec.size", "large");
         let outcome = world.run_plan(&manifests, "--fail-on refused");
-        assert_says(&outcome.stdout, &["Would be refused: 1 object\n", name(template), "spec.template.spec.size"]);
+        assert_says(
+            &outcome.stdout,
+            &["Would be refused: 1 object\n", name(template), "spec.template.spec.size"],
+        );
         assert_eq!(outcome.code, 1);
     }
 }
@@ -263,27 +344,33 @@ fn only_the_top_replicas_of_another_provider_count_machines() {
     let (world, control_plane) = (steady().other_provider(), "OtherControlPlane/prod-cp");
     assert_eq!(edit(&world, control_plane, "spec.replicas", 5).edits(), ["spec.replicas: scale"]);
     let nested = "spec.serverConfig.dns.replicas";
-    assert_eq!(edit(&world, control_plane, nested, 4).edits(), [format!("{nested}: not-predicted")]);
+    assert_eq!(
+        edit(&world, control_plane, nested, 4).edits(),
+        [format!("{nested}: not-predicted")]
+    );
 }
 
 #[test]
 fn an_old_blocker_is_preexisting_whatever_its_words_unless_it_holds_up_more() {
     let flux = "kustomize.toolkit.fluxcd.io/name";
-    let paused = (steady().annotate(KCP, "cluster.x-k8s.io/paused", "").label(KCP, flux, "fleet")).set(
-        "KubeadmConfig/prod-cp-2f7qb",
-        "spec.verbosity",
-        5,
-    );
+    let paused = (steady().annotate(KCP, "cluster.x-k8s.io/paused", "").label(KCP, flux, "fleet"))
+        .set("KubeadmConfig/prod-cp-2f7qb", "spec.verbosity", 5);
     let manifests = paused.manifests(&[KCP]).label(KCP, flux, "renamed");
     assert_eq!(paused.run_plan(&manifests, "--fail-on blocker").code, 0);
-    assert_eq!(paused.run_plan(&manifests.set(KCP, VERSION, "v1.32.4"), "--fail-on blocker").code, 1);
+    assert_eq!(
+        paused.run_plan(&manifests.set(KCP, VERSION, "v1.32.4"), "--fail-on blocker").code,
+        1
+    );
 }
 
 #[test]
 fn a_machine_that_becomes_unknown_no_longer_waits() {
     let report = edit(&steady().rolled(KCP, VERSION, "v1.32.4"), KCP, VERSION, "${VERSION}");
     let machine = report.machine(CP[0]);
-    assert_eq!((report.verdict(CP[0]).as_str(), &machine["phase"]), ("unknown: not-predicted", &json!("done")));
+    assert_eq!(
+        (report.verdict(CP[0]).as_str(), &machine["phase"]),
+        ("unknown: not-predicted", &json!("done"))
+    );
     assert!(machine["order"].is_null() && report.group(KCP)["progress"].is_null());
 }
 
@@ -292,8 +379,12 @@ fn clusters_with_different_values_are_told_apart() {
     let world = fleet(2);
     let with = |values: [&str; 2]| {
         let manifests = world.manifests(&["KubeadmControlPlane/*"]);
-        let manifests = (0..2).fold(manifests, |all, at| all.set(&format!("*/site{at}-cp"), API_FLAG, values[at]));
+        let manifests = (0..2)
+            .fold(manifests, |all, at| all.set(&format!("*/site{at}-cp"), API_FLAG, values[at]));
         world.run_plan(&manifests, "").success().contains("2 Clusters with the same cause")
     };
-    assert_eq!([with(["1", "1"]), with(["site0-a", "site1-a"]), with(["-1", "1"])], [true, true, false]);
+    assert_eq!(
+        [with(["1", "1"]), with(["site0-a", "site1-a"]), with(["-1", "1"])],
+        [true, true, false]
+    );
 }

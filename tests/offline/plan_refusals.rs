@@ -10,12 +10,19 @@ fn a_machine_template_is_immutable_by_its_provider() {
     let plan = |kind: &str, field: &str| {
         let world = steady().replace("DevMachineTemplate", kind);
         let object = format!("{kind}/prod-md-1");
-        world.plan(&world.manifests(&[&object]).set(&object, &format!("spec.template.spec.{field}"), "a"))
+        world.plan(&world.manifests(&[&object]).set(
+            &object,
+            &format!("spec.template.spec.{field}"),
+            "a",
+        ))
     };
     plan("AWSMachineTemplate", "size").assert_finds("refused", &["its spec cannot be edited"]);
     plan("AcmeMachineTemplate", "size").assert_finds("refused", &["most providers refuse this"]);
     assert_says(&plan("Metal3MachineTemplate", "size").edits().concat(), &[": future-only"]);
-    assert_says(&plan("Metal3MachineTemplate", "automatedCleaningMode").edits().concat(), &[": in-place"]);
+    assert_says(
+        &plan("Metal3MachineTemplate", "automatedCleaningMode").edits().concat(),
+        &[": in-place"],
+    );
 }
 
 #[test]
@@ -29,9 +36,13 @@ fn a_rule_holds_from_the_release_that_brought_it_and_is_open_in_a_range() {
     ] {
         let base = steady().v1beta1().manifests(&IN_GIT);
         let next = base.clone().set(object, path, value);
-        let releases =
-            [format!("--capi-version {last_without}"), format!("--capi-version {first_with}"), String::new()];
-        let codes = releases.map(|release| base.run_change_to(&next, &format!("--fail-on refused {release}")).code);
+        let releases = [
+            format!("--capi-version {last_without}"),
+            format!("--capi-version {first_with}"),
+            String::new(),
+        ];
+        let codes = releases
+            .map(|release| base.run_change_to(&next, &format!("--fail-on refused {release}")).code);
         assert_eq!(codes, [0, 1, 2], "{path}");
     }
 }
@@ -44,7 +55,8 @@ fn a_section_of_a_control_planes_config_cannot_be_removed_whole() {
 
 #[test]
 fn a_new_object_is_checked_too() {
-    let second = repository().moved("other", "test").set("KubeadmControlPlane/*", "spec.replicas", 2);
+    let second =
+        repository().moved("other", "test").set("KubeadmControlPlane/*", "spec.replicas", 2);
     let report = repository().change_to(&repository().and(second));
     report.assert_finds("refused", &["The new KubeadmControlPlane other/test-cp", "odd number"]);
     assert_eq!(report.0["plan"]["refused"], 1);
@@ -52,6 +64,7 @@ fn a_new_object_is_checked_too() {
 
 #[test]
 fn a_blocker_that_a_change_brings_has_lasted_no_time() {
-    let report = steady().plan(&repository().set(MD, "spec.template.spec.infrastructureRef.name", "typo"));
+    let report =
+        steady().plan(&repository().set(MD, "spec.template.spec.infrastructureRef.name", "typo"));
     assert!(report.finding("template-missing")["since"].is_null());
 }

@@ -1,4 +1,5 @@
-//! `plan -f` on a Cluster with a ClusterClass: what the webhook takes, and what the topology passes on.
+//! `plan -f` on a Cluster with a ClusterClass: what the webhook takes, and what the topology passes
+//! on.
 
 use crate::plan_files::{counts, edit};
 use crate::support::run::assert_says;
@@ -18,16 +19,28 @@ fn external_patches() -> serde_json::Value {
 
 fn refusal(world: &World, version: &str) -> Option<String> {
     let report = edit(world, CLUSTER, VERSION, version);
-    report.findings().find(|finding| finding["code"] == "refused").map(|finding| finding["message"].to_string())
+    report
+        .findings()
+        .find(|finding| finding["code"] == "refused")
+        .map(|finding| finding["message"].to_string())
 }
 
 #[test]
 fn a_topology_is_predicted_as_far_as_it_is_passed_on_unchanged() {
     let world = steady().topology("v1.32.3");
     assert_eq!(counts(&edit(&world, CLUSTER, "spec.topology.version", "v1.33.1")), [5, 0, 0]);
-    assert_eq!(edit(&world, CLUSTER, "spec.topology.version", "v1.31.1").codes("error"), ["refused"]);
-    assert_eq!(edit(&world, CLUSTER, "spec.topology.workers.machineDeployments.0.replicas", 3).0["plan"]["added"], 1);
-    assert_eq!(counts(&edit(&world, CLUSTER, "spec.topology.controlPlane.metadata.labels.team", "a")), [0, 3, 0]);
+    assert_eq!(
+        edit(&world, CLUSTER, "spec.topology.version", "v1.31.1").codes("error"),
+        ["refused"]
+    );
+    assert_eq!(
+        edit(&world, CLUSTER, "spec.topology.workers.machineDeployments.0.replicas", 3).0["plan"]["added"],
+        1
+    );
+    assert_eq!(
+        counts(&edit(&world, CLUSTER, "spec.topology.controlPlane.metadata.labels.team", "a")),
+        [0, 3, 0]
+    );
     let sized = edit(
         &world.clone().remove(CLASS),
         CLUSTER,
@@ -41,8 +54,13 @@ fn a_topology_is_predicted_as_far_as_it_is_passed_on_unchanged() {
 
 #[test]
 fn a_class_template_reaches_the_groups_that_are_made_from_it_and_an_extension_all() {
-    let world = steady().topology("v1.32.3").copy("KubeadmConfigTemplate/prod-md-1", "prod-md-1", "class-workers");
-    let report = edit(&world, "KubeadmConfigTemplate/class-workers", "spec.template.spec.verbosity", 5);
+    let world = steady().topology("v1.32.3").copy(
+        "KubeadmConfigTemplate/prod-md-1",
+        "prod-md-1",
+        "class-workers",
+    );
+    let report =
+        edit(&world, "KubeadmConfigTemplate/class-workers", "spec.template.spec.verbosity", 5);
     assert_eq!(report.verdicts(), ["up-to-date", "outdated: bootstrap-template"]);
     assert_eq!(counts(&edit(&world, CLASS, "spec.patches", external_patches())), [0, 0, 5]);
 }
@@ -51,24 +69,38 @@ fn a_class_template_reaches_the_groups_that_are_made_from_it_and_an_extension_al
 fn a_class_in_another_namespace_reaches_its_clusters_and_a_namesake_does_not() {
     let world = settled().copy(CLASS, "steady", "classes");
     let patched = |world: &World| {
-        let manifests = World { items: vec![world.manifests(&[CLASS]).items.remove(1)], at: world.at };
-        counts(&world.run_plan(&manifests.set(CLASS, "spec.patches", external_patches()), "-A -o json").report())
+        let manifests =
+            World { items: vec![world.manifests(&[CLASS]).items.remove(1)], at: world.at };
+        counts(
+            &world
+                .run_plan(&manifests.set(CLASS, "spec.patches", external_patches()), "-A -o json")
+                .report(),
+        )
     };
     assert_eq!(patched(&world), [0, 0, 0]);
-    assert_eq!(patched(&world.set(CLUSTER, "spec.topology.classRef.namespace", "classes")), [0, 0, 5]);
+    assert_eq!(
+        patched(&world.set(CLUSTER, "spec.topology.classRef.namespace", "classes")),
+        [0, 0, 5]
+    );
 }
 
 #[test]
 fn a_failure_domain_comes_from_the_entry_or_else_from_the_class() {
-    assert_eq!(edit(&settled(), CLUSTER, DOMAIN, "b").verdicts(), ["up-to-date", "outdated: failure-domain"]);
-    let in_a = (settled().set(CLUSTER, DOMAIN, "a")).set(MD, "spec.template.spec.failureDomain", "a").set(
-        SET,
-        "spec.template.spec.failureDomain",
-        "a",
+    assert_eq!(
+        edit(&settled(), CLUSTER, DOMAIN, "b").verdicts(),
+        ["up-to-date", "outdated: failure-domain"]
     );
-    let dropped = |world: World| world.plan(&world.manifests(&[CLUSTER]).unset(CLUSTER, DOMAIN)).verdict(WORKER[0]);
+    let in_a = (settled().set(CLUSTER, DOMAIN, "a"))
+        .set(MD, "spec.template.spec.failureDomain", "a")
+        .set(SET, "spec.template.spec.failureDomain", "a");
+    let dropped = |world: World| {
+        world.plan(&world.manifests(&[CLUSTER]).unset(CLUSTER, DOMAIN)).verdict(WORKER[0])
+    };
     assert_eq!(dropped(in_a.clone()), "outdated: failure-domain");
-    assert_eq!(dropped(in_a.clone().set(CLASS, "spec.workers.machineDeployments.0.failureDomain", "a")), "up-to-date");
+    assert_eq!(
+        dropped(in_a.clone().set(CLASS, "spec.workers.machineDeployments.0.failureDomain", "a")),
+        "up-to-date"
+    );
     assert_eq!(dropped(in_a.remove(CLASS)), "unknown: not-predicted");
 }
 
@@ -97,9 +129,18 @@ fn a_forced_rollout_is_passed_on_in_either_api_version() {
 #[test]
 fn the_webhook_checks_a_new_version_against_the_class_and_the_last_upgrade() {
     let listing = settled().set(CLASS, "spec.kubernetesVersions", json!(["v1.32.3", "v1.33.1"]));
-    let extended = settled().set(CLASS, "spec.upgrade.external.generateUpgradePlanExtension", "planner");
-    let hooked = settled().annotate(CLUSTER, "runtime.cluster.x-k8s.io/pending-hooks", "AfterClusterUpgrade");
-    let unchecked = settled().annotate(CLUSTER, "unsafe.topology.cluster.x-k8s.io/disable-update-version-check", "");
+    let extended =
+        settled().set(CLASS, "spec.upgrade.external.generateUpgradePlanExtension", "planner");
+    let hooked = settled().annotate(
+        CLUSTER,
+        "runtime.cluster.x-k8s.io/pending-hooks",
+        "AfterClusterUpgrade",
+    );
+    let unchecked = settled().annotate(
+        CLUSTER,
+        "unsafe.topology.cluster.x-k8s.io/disable-update-version-check",
+        "",
+    );
     for (world, version, why) in [
         (&listing, "v1.33.1", None),
         (&listing, "v1.33.2", Some("not among the kubernetesVersions")),
@@ -121,17 +162,29 @@ fn a_cluster_is_checked_against_the_class_that_comes_with_it() {
     let world = settled().set(CLASS, "spec.kubernetesVersions", json!(["v1.32.3"]));
     let manifests = world.manifests(&[CLUSTER, CLASS]).set(CLUSTER, VERSION, "v1.33.1");
     assert_eq!(world.plan(&manifests).0["plan"]["refused"], 1);
-    assert_eq!(world.plan(&manifests.set(CLASS, "spec.kubernetesVersions.+", "v1.33.1")).0["plan"]["refused"], 0);
+    assert_eq!(
+        world.plan(&manifests.set(CLASS, "spec.kubernetesVersions.+", "v1.33.1")).0["plan"]["refused"],
+        0
+    );
 }
 
 #[test]
 fn a_skipped_minor_passes_no_gate_where_the_class_was_not_seen() {
     let world = settled().remove(CLASS);
     let code = |version: &str, gates: &str| {
-        world.run_plan(&world.manifests(&[CLUSTER]).set(CLUSTER, VERSION, version), &format!("--fail-on {gates}")).code
+        world
+            .run_plan(
+                &world.manifests(&[CLUSTER]).set(CLUSTER, VERSION, version),
+                &format!("--fail-on {gates}"),
+            )
+            .code
     };
     assert_eq!(
-        [code("v1.34.0", "refused"), code("v1.34.0", "refused,unknown"), code("v1.33.0", "refused,unknown")],
+        [
+            code("v1.34.0", "refused"),
+            code("v1.34.0", "refused,unknown"),
+            code("v1.33.0", "refused,unknown")
+        ],
         [2, 1, 0]
     );
     edit(&world, CLUSTER, VERSION, "v1.34.0").assert_finds("not-predicted", &["ClusterClass"]);

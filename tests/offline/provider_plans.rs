@@ -7,7 +7,8 @@ use crate::support::write;
 use serde_json::{Value, json};
 
 fn steps(report: &Report) -> Vec<String> {
-    let step = |it: &Value| format!("{} {} {}", text(&it["version"]), it["machines"], text(&it["note"]));
+    let step =
+        |it: &Value| format!("{} {} {}", text(&it["version"]), it["machines"], text(&it["note"]));
     each(&report.0["clusters"][0], "steps").map(|it| step(it).trim_end().to_owned()).collect()
 }
 
@@ -21,9 +22,11 @@ fn unchanged_manifests_without_the_webhooks_defaults_change_nothing() {
     ] {
         let world = settled(name);
         let applied = world.manifests(&[PLANE]).get(PLANE).to_string();
-        let world = world.annotate(PLANE, "kubectl.kubernetes.io/last-applied-configuration", &applied);
-        let manifests =
-            defaults.iter().fold(world.manifests(&[PLANE]), |manifests, field| manifests.unset(PLANE, field));
+        let world =
+            world.annotate(PLANE, "kubectl.kubernetes.io/last-applied-configuration", &applied);
+        let manifests = defaults
+            .iter()
+            .fold(world.manifests(&[PLANE]), |manifests, field| manifests.unset(PLANE, field));
         assert_eq!(world.plan(&manifests).edits(), [""; 0], "{name}");
     }
 }
@@ -34,7 +37,8 @@ fn rke2s_webhook_drops_empty_values_and_respells_user_data() {
     let stored = json!({"packages": "\n- a\n- b\n"});
     let world = settled(RKE2).set(PLANE, data, stored.clone()).set("RKE2Config/*", data, stored);
     let replaced = |field: &str, value| {
-        world.plan(&world.manifests(&[PLANE]).set(PLANE, field, value)).0["plan"]["replaced"].clone()
+        world.plan(&world.manifests(&[PLANE]).set(PLANE, field, value)).0["plan"]["replaced"]
+            .clone()
     };
     assert_eq!(replaced("spec.files", json!([])), 0);
     assert_eq!(replaced(data, json!({"packages": "[a, b]", "runcmd": "[c]"})), 0);
@@ -43,17 +47,23 @@ fn rke2s_webhook_drops_empty_values_and_respells_user_data() {
 
 #[test]
 fn a_path_counts_each_providers_machines_and_keeps_its_build() {
-    let path = |name, target: &str| steps(&settled(name).ask(&format!("plan --to-version {target}")));
+    let path =
+        |name, target: &str| steps(&settled(name).ask(&format!("plan --to-version {target}")));
     assert_eq!(path(TALOS, "v1.33.1"), ["v1.33.1 3"]);
     assert_eq!(path(RKE2, "v1.33.1+rke2r1"), ["v1.33.1+rke2r1 3"]);
     assert_eq!(path(RKE2, "v1.32.4+rke2r2"), ["v1.32.4+rke2r2 3"]);
     assert_eq!(path(K3S, "v1.33.1"), ["v1.33.1 3 add the build after +"]);
     assert_eq!(path(K3S, "v1.32.4"), [""; 0]);
 
-    let in_place = settled(K0S).set(PLANE, "spec.updateStrategy", "InPlace").ask("plan --to-version v1.33.1+k0s.0");
+    let in_place = settled(K0S)
+        .set(PLANE, "spec.updateStrategy", "InPlace")
+        .ask("plan --to-version v1.33.1+k0s.0");
     assert_eq!(steps(&in_place), ["v1.33.1+k0s.0 0 in place"]);
-    let eks =
-        hosted("AWSManagedControlPlane", json!({"version": "v1.35.0"}), json!({"version": "1.35", "ready": true}));
+    let eks = hosted(
+        "AWSManagedControlPlane",
+        json!({"version": "v1.35.0"}),
+        json!({"version": "1.35", "ready": true}),
+    );
     assert_eq!(steps(&eks.ask("plan --to-version v1.35.2")), [""; 0]);
 }
 
@@ -62,7 +72,8 @@ fn from_base(name: &str, field: &str, value: &Value) -> Report {
     let (folder, world) = (tempfile::tempdir().unwrap(), settled(name));
     let old = world.manifests(&["Cluster/*", PLANE, "DevMachineTemplate/*"]);
     let new = old.clone().set(PLANE, field, value.clone());
-    let [old, new] = [("old.yaml", old), ("new.yaml", new)].map(|(file, it)| write(&folder, file, it.yaml()));
+    let [old, new] =
+        [("old.yaml", old), ("new.yaml", new)].map(|(file, it)| write(&folder, file, it.yaml()));
     Run::new(&format!("plan --base {old} -f {new} -o json --at {}", world.at)).finish().report()
 }
 
@@ -81,12 +92,17 @@ fn two_revisions_of_the_manifests_give_what_the_live_objects_give() {
         (K0S, "spec.k0sConfigSpec.k0s.spec.api.port", json!(6444), 0),
     ] {
         let world = settled(name);
-        for report in
-            [from_base(name, field, &value), world.plan(&world.manifests(&[PLANE]).set(PLANE, field, value.clone()))]
-        {
+        for report in [
+            from_base(name, field, &value),
+            world.plan(&world.manifests(&[PLANE]).set(PLANE, field, value.clone())),
+        ] {
             let totals = &report.0["plan"];
             assert_eq!([&totals["replaced"], &totals["unknown"]], [replaced, 0], "{name}: {field}");
-            assert_eq!((report.codes("warning"), report.codes("error")), (vec![], vec![]), "{name}: {field}");
+            assert_eq!(
+                (report.codes("warning"), report.codes("error")),
+                (vec![], vec![]),
+                "{name}: {field}"
+            );
         }
     }
 }
@@ -101,7 +117,10 @@ fn a_providers_webhook_refuses_what_it_holds_fixed() {
     assert_eq!(codes(settled(K3S), "spec.version", "v1.34.1+k3s1"), "minor-skipped");
 
     let method = "spec.registrationMethod";
-    assert_eq!(codes(settled(RKE2).set(PLANE, method, "internal-first"), method, "external-only-ips"), "refused");
+    assert_eq!(
+        codes(settled(RKE2).set(PLANE, method, "internal-first"), method, "external-only-ips"),
+        "refused"
+    );
     assert_eq!(codes(settled(RKE2).unset(PLANE, method), method, "external-only-ips"), "");
 }
 
@@ -135,7 +154,8 @@ fn k0s_takes_a_version_in_place() {
 
 #[test]
 fn a_plan_foresees_a_rollout_that_never_ends() {
-    from_base(K3S, "spec.kthreesConfigSpec.files", &json!([])).assert_finds("rollout-loop", &["never ends"]);
+    from_base(K3S, "spec.kthreesConfigSpec.files", &json!([]))
+        .assert_finds("rollout-loop", &["never ends"]);
 }
 
 #[test]
@@ -145,7 +165,11 @@ fn a_base_that_could_never_settle_does_not_hide_a_new_version() {
         "spec.kthreesConfigSpec.files",
         json!([]),
     );
-    let new = old.clone().set(PLANE, "spec.version", text(&old.get(PLANE)["spec"]["version"]).replace("k3s1", "k3s2"));
+    let new = old.clone().set(
+        PLANE,
+        "spec.version",
+        text(&old.get(PLANE)["spec"]["version"]).replace("k3s1", "k3s2"),
+    );
     let plan = old.run_change_to(&new, "--fail-on outdated");
     assert_eq!(plan.code, 1);
     assert_says(&plan.stdout, &["3 Machines replaced", "never ends"]);
@@ -154,7 +178,8 @@ fn a_base_that_could_never_settle_does_not_hide_a_new_version() {
 
 #[test]
 fn replicas_that_are_left_to_the_provider_are_no_scale_down() {
-    let old = hosted("KamajiControlPlane", json!({"version": "v1.32.3", "replicas": 3}), json!({})).manifests(&["*/*"]);
+    let old = hosted("KamajiControlPlane", json!({"version": "v1.32.3", "replicas": 3}), json!({}))
+        .manifests(&["*/*"]);
     assert!(
         old.change_to(&old.clone().unset(PLANE, "spec.replicas")).0["plan"]["removed"]
             .as_u64()

@@ -28,11 +28,8 @@ fn order(world: &World) -> [Value; 3] {
 fn unhealthy(name: &str) -> World {
     let selector = json!({"matchLabels": {"cluster.x-k8s.io/control-plane": ""}});
     let spec = json!({"clusterName": "prod", "selector": selector});
-    (settled(name).with(object("cluster.x-k8s.io/v1beta2", "MachineHealthCheck", "check", spec))).annotate(
-        MEMBERS[1],
-        "cluster.x-k8s.io/remediate-machine",
-        "",
-    )
+    (settled(name).with(object("cluster.x-k8s.io/v1beta2", "MachineHealthCheck", "check", spec)))
+        .annotate(MEMBERS[1], "cluster.x-k8s.io/remediate-machine", "")
 }
 
 #[test]
@@ -50,33 +47,47 @@ fn marks_and_failure_domains_count_only_where_the_provider_heeds_them() {
     for (name, marked, spread) in [(RKE2, 1, 2), (K3S, 1, 2), (TALOS, 1, 1), (K0S, 3, 1)] {
         assert_eq!(order(&rolling(name)), [1, 2, 3], "{name}");
         assert_eq!(order(&rolling(name).annotate(MEMBERS[2], MARK, ""))[2], marked, "{name}");
-        let in_domains = (rolling(name).set("Cluster/prod", "status.failureDomains", domains.clone()))
-            .set("Machine/*", "spec.failureDomain", "b")
-            .set(MEMBERS[0], "spec.failureDomain", "a");
+        let in_domains =
+            (rolling(name).set("Cluster/prod", "status.failureDomains", domains.clone()))
+                .set("Machine/*", "spec.failureDomain", "b")
+                .set(MEMBERS[0], "spec.failureDomain", "a");
         assert_eq!(order(&in_domains)[0], spread, "{name}");
     }
-    assert_eq!(order(&rolling(RKE2).condition(MEMBERS[2], "EtcdMemberHealthy=False/Down", "", 60)), [1, 2, 3]);
+    assert_eq!(
+        order(&rolling(RKE2).condition(MEMBERS[2], "EtcdMemberHealthy=False/Down", "", 60)),
+        [1, 2, 3]
+    );
 }
 
 #[test]
 fn preflight_demands_a_healthy_agent_of_all_but_the_machine_that_goes() {
     for name in [RKE2, K3S] {
-        let sick =
-            |world: World, machine| world.condition(machine, "AgentHealthy=False/Down", "no answer", 60).report();
+        let sick = |world: World, machine| {
+            world.condition(machine, "AgentHealthy=False/Down", "no answer", 60).report()
+        };
         assert_eq!(rolling(name).report().causes(), NONE);
-        sick(rolling(name), MEMBERS[0]).assert_finds("preflight", &["AgentHealthy=False", "No Machine is added"]);
+        sick(rolling(name), MEMBERS[0])
+            .assert_finds("preflight", &["AgentHealthy=False", "No Machine is added"]);
         assert_eq!(sick(at_peak(name), MEMBERS[0]).causes(), NONE);
-        sick(at_peak(name), MEMBERS[1]).assert_finds("preflight", &["prod-cp-first is deleted next", MARK]);
+        sick(at_peak(name), MEMBERS[1])
+            .assert_finds("preflight", &["prod-cp-first is deleted next", MARK]);
     }
-    let without_etcd = |name| rolling(name).without_condition("Machine/*", "EtcdMemberHealthy").report();
-    assert_eq!((without_etcd(K3S).causes(), without_etcd(RKE2).causes()), (vec![], vec!["preflight"]));
+    let without_etcd =
+        |name| rolling(name).without_condition("Machine/*", "EtcdMemberHealthy").report();
+    assert_eq!(
+        (without_etcd(K3S).causes(), without_etcd(RKE2).causes()),
+        (vec![], vec!["preflight"])
+    );
 }
 
 #[test]
 fn talos_checks_etcd_only_before_a_deletion_and_keeps_its_only_machine() {
-    let sick = |world: World| world.condition(PLANE, "EtcdClusterHealthyCondition=False/Unhealthy", "", 60).report();
+    let sick = |world: World| {
+        world.condition(PLANE, "EtcdClusterHealthyCondition=False/Unhealthy", "", 60).report()
+    };
     assert_eq!(sick(rolling(TALOS)).causes(), NONE);
-    sick(at_peak(TALOS)).assert_finds("etcd-unhealthy", &["No Machine is removed", "control-plane-talos"]);
+    sick(at_peak(TALOS))
+        .assert_finds("etcd-unhealthy", &["No Machine is removed", "control-plane-talos"]);
 
     let alone = rolling(TALOS).remove(MEMBERS[1]).remove(MEMBERS[2]).sized(PLANE, 1);
     assert_eq!(alone.report().causes(), NONE);
@@ -84,12 +95,16 @@ fn talos_checks_etcd_only_before_a_deletion_and_keeps_its_only_machine() {
     no_surge.report().assert_finds("preflight", &["never deletes its only Machine"]);
 
     let on_delete = rolling(TALOS).set(PLANE, "spec.rolloutStrategy.type", "OnDelete");
-    assert_eq!((on_delete.report().causes(), order(&on_delete)[0].is_null()), (vec!["on-delete"], true));
+    assert_eq!(
+        (on_delete.report().causes(), order(&on_delete)[0].is_null()),
+        (vec!["on-delete"], true)
+    );
 }
 
 #[test]
 fn k0s_waits_only_for_its_newest_machine() {
-    let unavailable = |machine| rolling(K0S).condition(machine, "Available=False/NotReady", "", 60).report();
+    let unavailable =
+        |machine| rolling(K0S).condition(machine, "Available=False/NotReady", "", 60).report();
     assert_eq!(unavailable(MEMBERS[0]).causes(), NONE);
     unavailable(MEMBERS[2]).assert_finds("preflight", &["prod-cp-newest", "the newest Machine"]);
 }
@@ -99,7 +114,11 @@ fn k0s_updates_only_a_version_in_place() {
     let in_place = rolling(K0S).set(PLANE, "spec.updateStrategy", "InPlace");
     assert_says(&in_place.text("rollout"), &["3 of 3 Machines will be updated in place"]);
     let report = in_place.report();
-    assert!(report.machines().all(|it| it["inPlace"] == "due" && it["order"].is_null() && it["replacedBy"].is_null()));
+    assert!(
+        report.machines().all(|it| it["inPlace"] == "due"
+            && it["order"].is_null()
+            && it["replacedBy"].is_null())
+    );
     assert_eq!(report.group(PLANE)["progress"]["peakExtra"], 0);
 
     let reconfigured = in_place.set(PLANE, "spec.k0sConfigSpec.workingDir", "/opt");
@@ -111,19 +130,25 @@ fn k0s_updates_only_a_version_in_place() {
 
 #[test]
 fn a_k0s_controller_needs_no_node_and_an_old_update_in_place_is_no_skew() {
-    let controllers = (settled(K0S).replace("--enable-worker", "--verbose").unset("Machine/*", "status")).set(
-        "Machine/*",
-        "status.initialization.infrastructureProvisioned",
-        true,
-    );
+    let controllers = (settled(K0S)
+        .replace("--enable-worker", "--verbose")
+        .unset("Machine/*", "status"))
+    .set("Machine/*", "status.initialization.infrastructureProvisioned", true);
     assert_eq!(controllers.text("rollout").lines().count(), 1, "{}", controllers.text("rollout"));
     let late = controllers.unset(MEMBERS[2], "status.initialization").report();
     late.assert_finds("machine-not-ready", &["prod-cp-newest has not been provisioned"]);
 
-    let updated = (settled(K0S).set(INVENTORY, "version", "v2.0.3").set("Machine/*", "spec.version", "v1.31.1+k0s.0"))
-        .set("Machine/*", "status.nodeInfo.kubeletVersion", "v1.32.4+k0s")
-        .report();
-    assert_eq!((updated.codes("warning"), updated.0["clusters"][0].get("unfinished")), (vec![], None));
+    let updated = (settled(K0S).set(INVENTORY, "version", "v2.0.3").set(
+        "Machine/*",
+        "spec.version",
+        "v1.31.1+k0s.0",
+    ))
+    .set("Machine/*", "status.nodeInfo.kubeletVersion", "v1.32.4+k0s")
+    .report();
+    assert_eq!(
+        (updated.codes("warning"), updated.0["clusters"][0].get("unfinished")),
+        (vec![], None)
+    );
 }
 
 #[test]
@@ -144,7 +169,10 @@ fn a_providers_own_hook_is_told_from_anothers() {
 fn a_pause_or_a_missing_template_holds_up_each_provider() {
     for name in SETS {
         assert_eq!(settled(name).set("Cluster/prod", "spec.paused", true).report().causes(), NONE);
-        assert_eq!(rolling(name).set("Cluster/prod", "spec.paused", true).report().causes(), ["paused"]);
+        assert_eq!(
+            rolling(name).set("Cluster/prod", "spec.paused", true).report().causes(),
+            ["paused"]
+        );
         let renamed = rolling(name).set("DevMachineTemplate/*", "metadata.name", "other");
         assert_eq!(renamed.report().causes(), ["template-missing"], "{name}");
     }
@@ -152,8 +180,9 @@ fn a_pause_or_a_missing_template_holds_up_each_provider() {
 
 #[test]
 fn each_provider_remediates_by_its_own_guards() {
-    let remedy =
-        |world: World| text(&world.report().machine(MEMBERS[1])["health"]["remediation"]["message"]).to_owned();
+    let remedy = |world: World| {
+        text(&world.report().machine(MEMBERS[1])["health"]["remediation"]["message"]).to_owned()
+    };
     let (goes, never, quorum) = ("deletes and replaces it", "no owner of its kind", "lose quorum");
     for (name, alone, beside_sick_member) in
         [(RKE2, goes, quorum), (K3S, goes, quorum), (K0S, goes, goes), (TALOS, never, never)]
@@ -164,13 +193,21 @@ fn each_provider_remediates_by_its_own_guards() {
     }
     assert_says(&remedy(unhealthy(OLD_RKE2).set(INVENTORY, "version", "v0.14.0")), &[never]);
 
-    let record = json!({"machine": "gone", "timestamp": settled(K3S).ago(5), "retryCount": 1}).to_string();
-    let retried = unhealthy(K3S).annotate(MEMBERS[1], "controlplane.cluster.x-k8s.io/remediation-for", &record);
+    let record =
+        json!({"machine": "gone", "timestamp": settled(K3S).ago(5), "retryCount": 1}).to_string();
+    let retried = unhealthy(K3S).annotate(
+        MEMBERS[1],
+        "controlplane.cluster.x-k8s.io/remediation-for",
+        &record,
+    );
     assert_says(
         &remedy(retried.clone().set(PLANE, "spec.remediationStrategy.retryPeriod", "10m")),
         &["600 seconds apart"],
     );
-    assert_says(&remedy(retried.set(PLANE, "spec.remediationStrategy.maxRetry", 1)), &["maxRetry is 1"]);
+    assert_says(
+        &remedy(retried.set(PLANE, "spec.remediationStrategy.maxRetry", 1)),
+        &["maxRetry is 1"],
+    );
 }
 
 #[test]
@@ -181,7 +218,10 @@ fn an_empty_list_is_a_rollout_that_never_ends() {
         (K3S, "spec.kthreesConfigSpec.files"),
         (K0S, "spec.k0sConfigSpec.files"),
     ] {
-        settled(name).set(PLANE, field, json!([])).report().assert_finds("rollout-loop", &["never ends", field]);
+        settled(name)
+            .set(PLANE, field, json!([]))
+            .report()
+            .assert_finds("rollout-loop", &["never ends", field]);
     }
     let uncompared = settled(K0S).set(PLANE, "spec.k0sConfigSpec.k0s.spec.api.sans", json!([]));
     assert_eq!(uncompared.report().codes("notice"), NONE);
@@ -202,14 +242,18 @@ fn workers(kind: &str, template: Value, made: Value) -> World {
 
 #[test]
 fn a_workers_config_drifts_only_by_what_its_template_has_gained_or_lost() {
-    let agent =
-        json!({"agentConfig": {"format": "cloud-config"}, "postRKE2Commands": ["sh /opt/system-agent-install.sh"]});
+    let agent = json!({"agentConfig": {"format": "cloud-config"}, "postRKE2Commands": ["sh /opt/system-agent-install.sh"]});
     let with_turtles = workers("RKE2Config", json!({"files": []}), agent);
-    let marked = with_turtles.clone().annotate("RKE2Config/*", "cluster-api.cattle.io/turtles-system-agent", "");
+    let marked = with_turtles.clone().annotate(
+        "RKE2Config/*",
+        "cluster-api.cattle.io/turtles-system-agent",
+        "",
+    );
     assert_eq!(marked.report().codes("notice"), NONE);
     with_turtles.report().assert_finds("template-drift", &["spec.postRKE2Commands"]);
 
-    let made = json!({"version": "v1.32.3+k3s1", "serverConfig": {"cloudProviderName": "external"}});
+    let made =
+        json!({"version": "v1.32.3+k3s1", "serverConfig": {"cloudProviderName": "external"}});
     assert_eq!(workers("KThreesConfig", json!({}), made.clone()).report().codes("notice"), NONE);
     let labelled = workers("KThreesConfig", json!({"agentConfig": {"nodeLabels": ["a=b"]}}), made);
     labelled.report().assert_finds("template-drift", &["spec.agentConfig.nodeLabels"]);

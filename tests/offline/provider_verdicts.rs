@@ -8,12 +8,14 @@ use std::collections::HashMap;
 
 /// Gives the number of Machines that were compared.
 fn assert_agrees<'a>(report: &Report, cases: impl Iterator<Item = &'a Value>) -> usize {
-    let clusters: HashMap<&str, &Value> = each(&report.0, "clusters").map(|it| (text(&it["namespace"]), it)).collect();
+    let clusters: HashMap<&str, &Value> =
+        each(&report.0, "clusters").map(|it| (text(&it["namespace"]), it)).collect();
     let mut compared = 0;
     for case in cases {
         let cluster = clusters[text(&case["items"][0]["metadata"]["namespace"])];
         for machine in each(&cluster["groups"][0], "machines") {
-            let mut found: Vec<&str> = each(machine, "reasons").map(|reason| text(&reason["code"])).collect();
+            let mut found: Vec<&str> =
+                each(machine, "reasons").map(|reason| text(&reason["code"])).collect();
             found.sort();
             let about = format!("{}: {} is {}", case["about"], machine["name"], verdict(machine));
             assert_eq!(json!(found), case["reasons"][text(&machine["name"])], "{about}");
@@ -50,7 +52,11 @@ fn what_an_early_snapshot_masked_whole_is_unknown() {
     let digest = "masked:0123456789abcdef0123456789abcdef";
     let turtles = generated(RKE2, "Turtles added its agent");
     for world in [
-        settled(RKE2).annotate("Machine/*", "controlplane.cluster.x-k8s.io/rke2-server-configuration", digest),
+        settled(RKE2).annotate(
+            "Machine/*",
+            "controlplane.cluster.x-k8s.io/rke2-server-configuration",
+            digest,
+        ),
         settled(K0S).annotate("Machine/*", "k0s.controlplane.cluster.x-k8s.io/k0s-config", digest),
         turtles.replace("sh /opt/system-agent-install.sh", digest),
     ] {
@@ -67,7 +73,11 @@ fn no_report_or_snapshot_shows_a_providers_secret() {
         (RKE2, "serverConfig.kubeAPIServer.extraArgs", json!(["oidc-client-secret=s3cr3t"])),
         (K3S, "kthreesConfigSpec.preK3sCommands", json!(["login s3cr3t"])),
         (TALOS, "controlPlaneConfig.controlplane.configPatches", patch),
-        (TALOS, "controlPlaneConfig.controlplane.strategicPatches", json!(["machine: {env: {A: s3cr3t}}"])),
+        (
+            TALOS,
+            "controlPlaneConfig.controlplane.strategicPatches",
+            json!(["machine: {env: {A: s3cr3t}}"]),
+        ),
         (TALOS, "controlPlaneConfig.controlplane.data", json!("{machine: {ca: {crt: s3cr3t}}}")),
         (K0S, "k0sConfigSpec.downloadURL", json!("https://bot:s3cr3t@files.example/k0s")),
         (K0S, "k0sConfigSpec.provisioner.ignition.additionalConfig", json!("s3cr3t")),
@@ -82,19 +92,24 @@ fn no_report_or_snapshot_shows_a_providers_secret() {
 
 #[test]
 fn a_providers_release_is_read_from_each_source() {
-    let container =
-        json!({"name": "manager", "image": "registry.example:5000/cluster-api-provider-rke2-controlplane:v0.24.1"});
-    let mut deployment =
-        object("apps/v1", "Deployment", "manager", json!({"template": {"spec": {"containers": [container]}}}));
+    let container = json!({"name": "manager", "image": "registry.example:5000/cluster-api-provider-rke2-controlplane:v0.24.1"});
+    let mut deployment = object(
+        "apps/v1",
+        "Deployment",
+        "manager",
+        json!({"template": {"spec": {"containers": [container]}}}),
+    );
     deployment["metadata"]["labels"] = json!({"cluster.x-k8s.io/provider": "control-plane-rke2"});
     let installed = |api_version: &str, kind: &str, name: &str, spec: Value| {
         let mut provider = object(api_version, kind, name, spec);
         provider["status"] = json!({"installedVersion": "v0.23.0"});
         provider
     };
-    let of_operator = installed("operator.cluster.x-k8s.io/v1alpha2", "ControlPlaneProvider", "rke2", json!({}));
+    let of_operator =
+        installed("operator.cluster.x-k8s.io/v1alpha2", "ControlPlaneProvider", "rke2", json!({}));
     let turtles_spec = json!({"type": "controlPlane", "name": "rke2"});
-    let of_turtles = installed("turtles-capi.cattle.io/v1alpha1", "CAPIProvider", "ours", turtles_spec);
+    let of_turtles =
+        installed("turtles-capi.cattle.io/v1alpha1", "CAPIProvider", "ours", turtles_spec);
     let unstated = settled(RKE2).remove(INVENTORY);
     for (world, [min, max, source]) in [
         (settled(RKE2), ["v0.25.0", "v0.25.0", "provider-inventory"]),
@@ -102,7 +117,10 @@ fn a_providers_release_is_read_from_each_source() {
         (unstated.clone().with(of_operator), ["v0.23.0", "v0.23.0", "operator"]),
         (unstated.clone().with(of_turtles), ["v0.23.0", "v0.23.0", "operator"]),
         (unstated, ["v0.22.0", "v0.25.0", "object-traces"]),
-        (settled(RKE2).set(INVENTORY, "version", "v0.21.1"), ["v0.22.0", "v0.25.0", "object-traces"]),
+        (
+            settled(RKE2).set(INVENTORY, "version", "v0.21.1"),
+            ["v0.22.0", "v0.25.0", "object-traces"],
+        ),
     ] {
         let expected = json!([{"name": "rke2", "min": min, "max": max, "source": source}]);
         let mut found = world.report().0["clusterApi"]["providers"].take();
@@ -121,20 +139,32 @@ fn a_release_is_needed_only_where_releases_disagree() {
     let bare = settled(RKE2).set(MEMBERS[0], "spec.version", "v1.32.4");
     assert_eq!(verdict(&bare), "outdated: version");
     assert_eq!(verdict(&bare.clone().remove(INVENTORY)), "unknown: release-range");
-    let kept = bare.set(INVENTORY, "version", "v0.24.4").condition(MEMBERS[0], "UpToDate=False/NotUpToDate", "", 60);
+    let kept = bare.set(INVENTORY, "version", "v0.24.4").condition(
+        MEMBERS[0],
+        "UpToDate=False/NotUpToDate",
+        "",
+        60,
+    );
     assert_eq!(kept.text("rollout").lines().count(), 1);
 
     let k0s = settled(K0S).remove(INVENTORY);
     assert_eq!(verdict(&k0s), "unknown: release-range");
     assert_eq!(verdict(&k0s.condition(MEMBERS[2], "UpToDate=True/UpToDate", "", 60)), "up-to-date");
-    assert_eq!(verdict(&settled(K0S).set(INVENTORY, "version", "v2.0.3")), "unknown: other-provider");
+    assert_eq!(
+        verdict(&settled(K0S).set(INVENTORY, "version", "v2.0.3")),
+        "unknown: other-provider"
+    );
     assert_eq!(verdict(&settled(K0S).set(INVENTORY, "version", "v2.0.4")), "up-to-date");
 }
 
 #[test]
 fn a_newer_release_gets_a_notice_and_its_new_fields_count() {
     let copy = r#"{"clusterDomain":"cluster.local","cni":"calico","later":true}"#;
-    let world = settled(RKE2).annotate(MEMBERS[0], "controlplane.cluster.x-k8s.io/rke2-server-configuration", copy);
+    let world = settled(RKE2).annotate(
+        MEMBERS[0],
+        "controlplane.cluster.x-k8s.io/rke2-server-configuration",
+        copy,
+    );
     assert_eq!(world.report().verdict(MEMBERS[0]), "up-to-date");
     let report = world.set(INVENTORY, "version", "v0.26.0").report();
     assert_eq!(report.paths(MEMBERS[0]), ["serverConfig.later"]);

@@ -25,12 +25,15 @@ fn crd(generator: &str, stored: &str) -> Value {
 
 fn found(world: &World, flags: &str) -> String {
     let report = world.ask(&format!("rollout {flags}"));
-    ["min", "max", "source"].map(|field| text(&report.0["clusterApi"]["controlPlane"][field])).join(" ")
+    ["min", "max", "source"]
+        .map(|field| text(&report.0["clusterApi"]["controlPlane"][field]))
+        .join(" ")
 }
 
 /// With no trace of a release later than 1.11.
 fn traceless() -> World {
-    let world = steady().remove("Provider/*").unset("*/*", "metadata.managedFields").unset("*/*", "status");
+    let world =
+        steady().remove("Provider/*").unset("*/*", "metadata.managedFields").unset("*/*", "status");
     world.remove("Machine/*")
 }
 
@@ -49,11 +52,20 @@ fn each_source_is_used_where_no_better_one_exists() {
         "v1.14.0 v1.14.0 provider-inventory"
     );
     assert_eq!(found(&traceless().with(operator), ""), "v1.13.2 v1.13.2 operator");
-    assert_eq!(found(&traceless().with(crd("v0.19.0", "v1beta2")), ""), "v1.12.0 v1.12.11 crd-annotation");
-    assert_eq!(found(&traceless().with(crd("unheard-of", "v1beta2")), ""), "v1.11.0 v1.14.0 crd-versions");
+    assert_eq!(
+        found(&traceless().with(crd("v0.19.0", "v1beta2")), ""),
+        "v1.12.0 v1.12.11 crd-annotation"
+    );
+    assert_eq!(
+        found(&traceless().with(crd("unheard-of", "v1beta2")), ""),
+        "v1.11.0 v1.14.0 crd-versions"
+    );
     assert_eq!(found(&traceless(), ""), "v1.11.0 v1.14.0 object-traces");
     assert_eq!(found(&steady().remove("Provider/*"), ""), "v1.14.0 v1.14.0 object-traces");
-    assert_eq!(found(&steady().v1beta1().remove("Provider/*"), ""), "v1.9.0 v1.10.10 object-traces");
+    assert_eq!(
+        found(&steady().v1beta1().remove("Provider/*"), ""),
+        "v1.9.0 v1.10.10 object-traces"
+    );
     let oldest = steady().v1beta1().remove("Provider/*").unset("*/*", "status.v1beta2");
     assert_eq!(found(&oldest, ""), "v1.8.2 v1.8.12 object-traces");
 }
@@ -65,7 +77,10 @@ fn a_server_that_says_nothing_else_still_tells_its_api_version() {
         Some(Reply::List(traceless().items.into_iter().filter(is_listed).collect(), ""))
     });
     let expected = json!({"min": "v1.11.0", "max": "v1.14.0", "source": "api-discovery"});
-    assert_eq!(server.tool("versions -o json").finish().report().0["clusterApi"]["controlPlane"], expected);
+    assert_eq!(
+        server.tool("versions -o json").finish().report().0["clusterApi"]["controlPlane"],
+        expected
+    );
 }
 
 #[test]

@@ -56,8 +56,12 @@ impl Request {
 impl Scripted {
     pub fn start(script: impl Fn(&Request) -> Option<Reply> + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self { url: format!("http://{}", listener.local_addr().unwrap()), seen: Arc::default() };
-        let (script, seen, objects) = (Arc::new(script), server.seen.clone(), Arc::new(steady().items));
+        let server = Self {
+            url: format!("http://{}", listener.local_addr().unwrap()),
+            seen: Arc::default(),
+        };
+        let (script, seen, objects) =
+            (Arc::new(script), server.seen.clone(), Arc::new(steady().items));
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
                 let (script, seen, objects) = (script.clone(), seen.clone(), objects.clone());
@@ -80,20 +84,33 @@ impl Scripted {
     }
 }
 
-fn answer(mut stream: TcpStream, script: &Script, seen: &Mutex<Seen>, objects: &[Value]) -> Option<()> {
-    let head: Vec<String> =
-        BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+fn answer(
+    mut stream: TcpStream,
+    script: &Script,
+    seen: &Mutex<Seen>,
+    objects: &[Value],
+) -> Option<()> {
+    let head: Vec<String> = BufReader::new(&stream)
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect();
     let url = head.first()?.split(' ').nth(1)?.to_owned();
-    let items =
-        objects.iter().filter(|it| url.contains(&format!("/{}?", plural(text(&it["kind"]))))).cloned().collect();
+    let items = objects
+        .iter()
+        .filter(|it| url.contains(&format!("/{}?", plural(text(&it["kind"])))))
+        .cloned()
+        .collect();
     let request = {
         let mut seen = seen.lock().unwrap();
         let repeats = seen.urls.iter().filter(|earlier| **earlier == url).count();
         seen.urls.push(url.clone());
         seen.in_flight += 1;
         seen.most_in_flight = seen.most_in_flight.max(seen.in_flight);
-        let has_credentials = head.iter().any(|line| line.to_lowercase().starts_with("authorization:"));
-        let impersonations = head.iter().filter(|line| line.to_lowercase().starts_with("impersonate-")).count();
+        let has_credentials =
+            head.iter().any(|line| line.to_lowercase().starts_with("authorization:"));
+        let impersonations =
+            head.iter().filter(|line| line.to_lowercase().starts_with("impersonate-")).count();
         Request { url, repeats, has_credentials, impersonations, items }
     };
     let reply = script(&request).unwrap_or(Reply::Slow(1, Duration::ZERO));
@@ -104,20 +121,36 @@ fn answer(mut stream: TcpStream, script: &Script, seen: &Mutex<Seen>, objects: &
     let (code, headers, body) = match &reply {
         Reply::Silence => return std::io::copy(&mut stream, &mut std::io::sink()).ok().map(drop),
         Reply::Redirect(url) => {
-            return write!(stream, "HTTP/1.1 307 Scripted\r\nConnection: close\r\nLocation: {url}\r\n\r\n").ok();
+            return write!(
+                stream,
+                "HTTP/1.1 307 Scripted\r\nConnection: close\r\nLocation: {url}\r\n\r\n"
+            )
+            .ok();
         }
-        Reply::Status(code, headers, message) => {
-            (*code, *headers, json!({"kind": "Status", "code": code, "message": message}).to_string())
+        Reply::Status(code, headers, message) => (
+            *code,
+            *headers,
+            json!({"kind": "Status", "code": code, "message": message}).to_string(),
+        ),
+        Reply::Page(code) => {
+            (*code, "Content-Type: text/html\r\n", "<html><h1>Sign in</h1></html>".to_owned())
         }
-        Reply::Page(code) => (*code, "Content-Type: text/html\r\n", "<html><h1>Sign in</h1></html>".to_owned()),
         Reply::List(items, next) => (200, "", list(items, next)),
-        _ if request.url.starts_with("/apis?") || request.url == "/apis" => (200, "", discovery(objects)),
+        _ if request.url.starts_with("/apis?") || request.url == "/apis" => {
+            (200, "", discovery(objects))
+        }
         Reply::Slow(..) | Reply::CutOff => (200, "", list(&request.items, "")),
     };
-    write!(stream, "HTTP/1.1 {code} Scripted\r\nConnection: close\r\nContent-Length: {}\r\n{headers}\r\n", body.len())
-        .ok()?;
-    let (parts, pause) = if let Reply::Slow(parts, pause) = reply { (parts, pause) } else { (1, Duration::ZERO) };
-    let body = &body.as_bytes()[..if matches!(reply, Reply::CutOff) { body.len() / 2 } else { body.len() }];
+    write!(
+        stream,
+        "HTTP/1.1 {code} Scripted\r\nConnection: close\r\nContent-Length: {}\r\n{headers}\r\n",
+        body.len()
+    )
+    .ok()?;
+    let (parts, pause) =
+        if let Reply::Slow(parts, pause) = reply { (parts, pause) } else { (1, Duration::ZERO) };
+    let body = &body.as_bytes()
+        [..if matches!(reply, Reply::CutOff) { body.len() / 2 } else { body.len() }];
     body.chunks(body.len().div_ceil(parts)).try_for_each(|part| {
         std::thread::sleep(pause);
         stream.write_all(part).ok()
@@ -126,9 +159,11 @@ fn answer(mut stream: TcpStream, script: &Script, seen: &Mutex<Seen>, objects: &
 
 /// The infrastructure provider's kinds, beside an aggregated API that is down.
 fn discovery(objects: &[Value]) -> String {
-    let kinds = objects.iter().map(|object| text(&object["kind"])).filter(|kind| kind.starts_with("Dev"));
-    let resources: Vec<Value> =
-        kinds.map(|kind| json!({"resource": plural(kind), "responseKind": {"kind": kind}})).collect();
+    let kinds =
+        objects.iter().map(|object| text(&object["kind"])).filter(|kind| kind.starts_with("Dev"));
+    let resources: Vec<Value> = kinds
+        .map(|kind| json!({"resource": plural(kind), "responseKind": {"kind": kind}}))
+        .collect();
     let groups = json!([
         {"metadata": {"name": "metrics.k8s.io"}, "versions": [{"version": "v1beta1", "freshness": "Stale"}]},
         {"metadata": {"name": "infrastructure.cluster.x-k8s.io"}, "versions": [{"version": "v1beta2", "resources": resources}]},

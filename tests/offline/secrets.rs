@@ -1,7 +1,7 @@
 //! What is masked and what is shown, in every format, in `plan` and in a snapshot.
 //!
-//! A row is a piece of YAML in which `§` stands for the value. That is a harmless word, unless the row gives one after
-//! `←`. `¤` is a number.
+//! A row is a piece of YAML in which `§` stands for the value. That is a harmless word, unless the
+//! row gives one after `←`. `¤` is a number.
 
 use crate::support::run::{Run, text};
 use crate::support::world::*;
@@ -200,7 +200,8 @@ const CLASS: Table = Table {
 
 const FORMATS: [&str; 5] = ["", "-o wide", "-o json", "-o yaml", "-o markdown"];
 
-/// The rows of a table as they are before or after an edit, which changes the last character of each value.
+/// The rows of a table as they are before or after an edit, which changes the last character of
+/// each value.
 #[derive(Clone, Copy)]
 enum Stage {
     Absent,
@@ -208,7 +209,8 @@ enum Stage {
     New,
 }
 
-const EDITS: [(Stage, Stage); 3] = [(Stage::Old, Stage::New), (Stage::Absent, Stage::New), (Stage::Old, Stage::Absent)];
+const EDITS: [(Stage, Stage); 3] =
+    [(Stage::Old, Stage::New), (Stage::Absent, Stage::New), (Stage::Old, Stage::Absent)];
 
 struct Row {
     yaml: &'static str,
@@ -218,8 +220,13 @@ struct Row {
 
 impl Row {
     fn new(number: usize, row: &'static str, is_masked: bool) -> Self {
-        let made_up = if row.contains('¤') { format!("47{number:03}1109") } else { format!("maple{number}otter") };
-        let (yaml, value) = row.split_once(" ← ").map_or((row, made_up), |(yaml, value)| (yaml, value.to_owned()));
+        let made_up = if row.contains('¤') {
+            format!("47{number:03}1109")
+        } else {
+            format!("maple{number}otter")
+        };
+        let (yaml, value) =
+            row.split_once(" ← ").map_or((row, made_up), |(yaml, value)| (yaml, value.to_owned()));
         Self { yaml, value, is_masked }
     }
 
@@ -240,8 +247,14 @@ impl Row {
 
 impl Table {
     fn rows(&self) -> Vec<Row> {
-        let rows = self.masked.iter().map(|row| (row, true)).chain(self.shown.iter().map(|row| (row, false)));
-        rows.enumerate().map(|(number, (row, is_masked))| Row::new(number, row, is_masked)).collect()
+        let rows = self
+            .masked
+            .iter()
+            .map(|row| (row, true))
+            .chain(self.shown.iter().map(|row| (row, false)));
+        rows.enumerate()
+            .map(|(number, (row, is_masked))| Row::new(number, row, is_masked))
+            .collect()
     }
 
     /// Each row under a field of its own.
@@ -265,7 +278,9 @@ impl Table {
         for format in FORMATS {
             // The formats for people shorten long values and long lists of changes.
             let is_whole = matches!(format, "-o json" | "-o yaml");
-            self.check(format, &run(format), |row| if row.is_masked { Some(false) } else { is_whole.then_some(true) });
+            self.check(format, &run(format), |row| {
+                if row.is_masked { Some(false) } else { is_whole.then_some(true) }
+            });
         }
     }
 
@@ -278,8 +293,11 @@ impl Table {
     fn check(&self, what: &str, printed: &str, should_show: impl Fn(&Row) -> Option<bool>) {
         let squeezed = |text: &str| text.replace([' ', '\n', '\\'], "");
         let printed = squeezed(printed);
-        let is_wrong = |row: &Row| should_show(row).is_some_and(|it| it != printed.contains(&squeezed(row.stem())));
-        let wrong: Vec<_> = self.rows().into_iter().filter(is_wrong).map(|row| (row.yaml, row.value)).collect();
+        let is_wrong = |row: &Row| {
+            should_show(row).is_some_and(|it| it != printed.contains(&squeezed(row.stem())))
+        };
+        let wrong: Vec<_> =
+            self.rows().into_iter().filter(is_wrong).map(|row| (row.yaml, row.value)).collect();
         assert!(wrong.is_empty(), "{what} is wrong about {wrong:#?}");
     }
 }
@@ -288,7 +306,8 @@ fn merge(target: &mut Value, more: Value) {
     match (target, more) {
         (Value::Array(list), Value::Array(more)) => list.extend(more),
         (Value::Object(fields), Value::Object(more)) => {
-            more.into_iter().for_each(|(name, field)| merge(fields.entry(name).or_insert(Value::Null), field));
+            more.into_iter()
+                .for_each(|(name, field)| merge(fields.entry(name).or_insert(Value::Null), field));
         }
         (target, more) => *target = more,
     }
@@ -307,7 +326,8 @@ fn rotation(old: Value, new: Value) -> World {
 fn assert_snapshot_agrees(world: &World) {
     let saved = Run::new("--from - -o json").input(world.text("snapshot")).finish().report();
     let [direct, saved] = [world.report(), saved].map(|report| {
-        let told = |change: &&Value| format!("{} {} {}", change["op"], change["path"], change["masked"]);
+        let told =
+            |change: &&Value| format!("{} {} {}", change["op"], change["path"], change["masked"]);
         (report.verdicts(), report.changes(CP[0]).iter().map(told).collect::<Vec<_>>())
     });
     assert_eq!(saved, direct);
@@ -318,7 +338,9 @@ fn with_topology() -> World {
         "apiVersion": "cluster.x-k8s.io/v1beta2", "kind": "ClusterClass",
         "metadata": {"name": "basic", "namespace": "steady"}, "spec": {},
     });
-    steady().set(CLUSTER, "spec.topology", json!({"classRef": {"name": "basic"}, "version": "v1.32.3"})).with(class)
+    steady()
+        .set(CLUSTER, "spec.topology", json!({"classRef": {"name": "basic"}, "version": "v1.32.3"}))
+        .with(class)
 }
 
 /// Plans each edit of the rows at `path` of an object that `kubectl apply` keeps.
@@ -326,8 +348,10 @@ fn check_plans(table: &Table, world: &World, selector: &str, path: &str) {
     let manifest = |stage| table.planted(world.manifests(&[selector]), selector, path, stage);
     for (old, new) in EDITS {
         let applied = manifest(old).get(selector).to_string();
-        let live = (table.planted(world.clone(), selector, path, old).unset(selector, "metadata.managedFields"))
-            .annotate(selector, "kubectl.kubernetes.io/last-applied-configuration", &applied);
+        let live = (table
+            .planted(world.clone(), selector, path, old)
+            .unset(selector, "metadata.managedFields"))
+        .annotate(selector, "kubectl.kubernetes.io/last-applied-configuration", &applied);
         table.check_reports(|words| live.run_plan(&manifest(new), words).success());
         if let Stage::Old = old {
             table.check_snapshot(&live);
@@ -349,7 +373,9 @@ fn another_providers_template_shows_only_what_is_plain() {
 fn a_plan_of_another_providers_template_shows_only_what_is_plain() {
     let template = "DevMachineTemplate/prod-cp-1";
     let at = |stage| steady().set(template, "spec.template.spec", PROVIDER.side_by_side(stage));
-    PROVIDER.check_reports(|words| at(Stage::Old).run_plan(&at(Stage::New).manifests(&[template]), words).success());
+    PROVIDER.check_reports(|words| {
+        at(Stage::Old).run_plan(&at(Stage::New).manifests(&[template]), words).success()
+    });
 }
 
 #[test]
@@ -381,11 +407,15 @@ fn the_patches_and_defaults_of_a_class_show_only_what_is_plain() {
 
 #[test]
 fn a_caption_on_either_side_masks_both_values() {
-    let patch = |path: &str, value: &str| json!({"patches": [{"op": "add", "path": path, "value": value}]});
+    let patch =
+        |path: &str, value: &str| json!({"patches": [{"op": "add", "path": path, "value": value}]});
     let (secret, plain) = (patch("/token", "maple"), patch("/zone", "birch"));
     for world in [rotation(secret.clone(), plain.clone()), rotation(plain, secret)] {
         let printed = world.text("-o json");
-        assert!(printed.contains("/zone") && !printed.contains("maple") && !printed.contains("birch"), "{printed}");
+        assert!(
+            printed.contains("/zone") && !printed.contains("maple") && !printed.contains("birch"),
+            "{printed}"
+        );
     }
 }
 
@@ -396,7 +426,8 @@ fn a_new_order_shows_names_and_no_secret() {
         json!({"env": variables, "tokens": [format!("maple-{first}"), format!("maple-{second}")]})
     };
     let report = rotation(spec(["A", "B"]), spec(["B", "A"])).report();
-    let orders: Vec<_> = report.changes(CP[0])[1..].iter().map(|it| (text(&it["op"]), it["to"].clone())).collect();
+    let orders: Vec<_> =
+        report.changes(CP[0])[1..].iter().map(|it| (text(&it["op"]), it["to"].clone())).collect();
     assert_eq!(orders, [("reorder", json!(["B", "A"])), ("reorder", Value::Null)]);
 }
 
@@ -406,7 +437,11 @@ fn a_plan_of_the_same_secrets_against_a_snapshot_finds_no_difference() {
     let world = steady().set(template, "spec.template.spec", PROVIDER.side_by_side(Stage::New));
     let folder = tempfile::tempdir().unwrap();
     let manifest = write(&folder, "same.yaml", world.manifests(&[template]).yaml());
-    let plan = Run::new(&format!("plan -f {manifest} --from - -o json")).input(world.text("snapshot"));
+    let plan =
+        Run::new(&format!("plan -f {manifest} --from - -o json")).input(world.text("snapshot"));
     let edits = plan.finish().report().edits();
-    assert!(!edits.is_empty() && edits.iter().all(|edit| edit.ends_with(": not-predicted")), "{edits:#?}");
+    assert!(
+        !edits.is_empty() && edits.iter().all(|edit| edit.ends_with(": not-predicted")),
+        "{edits:#?}"
+    );
 }

@@ -26,8 +26,13 @@ fn secretive() -> World {
 
 #[test]
 fn a_snapshot_holds_no_secret_and_gives_the_same_verdicts_at_its_own_time() {
-    for world in [secretive(), secretive().v1beta1(), steady(), steady().v1beta1(), steady().remove("KubeadmConfig/*")]
-    {
+    for world in [
+        secretive(),
+        secretive().v1beta1(),
+        steady(),
+        steady().v1beta1(),
+        steady().remove("KubeadmConfig/*"),
+    ] {
         let snapshot = world.text("snapshot");
         assert!(!snapshot.contains("s3cr3t") && !snapshot.contains("rogc9e"), "{snapshot}");
         let (direct, saved) = (world.report(), reopen(&snapshot, "overview"));
@@ -35,9 +40,15 @@ fn a_snapshot_holds_no_secret_and_gives_the_same_verdicts_at_its_own_time() {
             (saved.verdicts(), saved.paths(CP[1]), saved.codes("warning")),
             (direct.verdicts(), direct.paths(CP[1]), direct.codes("warning"))
         );
-        assert_eq!((&saved.0["at"], &saved.0["clusterApi"]), (&direct.0["at"], &direct.0["clusterApi"]));
+        assert_eq!(
+            (&saved.0["at"], &saved.0["clusterApi"]),
+            (&direct.0["at"], &direct.0["clusterApi"])
+        );
     }
-    assert_eq!(reopen(&steady().text("snapshot"), "--at 2030-01-01T00:00:00Z").0["at"], "2030-01-01T00:00:00Z");
+    assert_eq!(
+        reopen(&steady().text("snapshot"), "--at 2030-01-01T00:00:00Z").0["at"],
+        "2030-01-01T00:00:00Z"
+    );
 }
 
 #[test]
@@ -64,7 +75,10 @@ fn a_snapshot_of_one_cluster_is_no_list_and_holds_no_other() {
 fn a_plan_against_a_masked_value_is_unknown() {
     let folder = tempfile::tempdir().unwrap();
     let plan = |manifests: World| {
-        reopen(&steady().text("snapshot"), &format!("plan -f {}", write(&folder, "change.yaml", manifests.yaml())))
+        reopen(
+            &steady().text("snapshot"),
+            &format!("plan -f {}", write(&folder, "change.yaml", manifests.yaml())),
+        )
     };
     assert_eq!(plan(steady().manifests(&[KCP])).verdict(CP[0]), "unknown: not-predicted");
     assert_eq!(
@@ -75,7 +89,8 @@ fn a_plan_against_a_masked_value_is_unknown() {
 
 #[test]
 fn format_1_opens_and_a_later_format_is_refused() {
-    let fixture = crate::support::read_packed(&project("tests/fixtures/snapshot-format-1.json.gz")).to_string();
+    let fixture = crate::support::read_packed(&project("tests/fixtures/snapshot-format-1.json.gz"))
+        .to_string();
     let report = reopen(&fixture, "overview");
     assert_eq!(
         report.machines().map(|machine| machine["order"].as_u64().unwrap_or(0)).collect::<Vec<_>>(),
@@ -87,7 +102,9 @@ fn format_1_opens_and_a_later_format_is_refused() {
         report.0["clusterApi"]["core"],
         json!({"min": "v1.14.0", "max": "v1.14.0", "source": "provider-inventory"})
     );
-    let later = Run::new("--from -").input(fixture.replace("\"formatVersion\":1", "\"formatVersion\":999")).finish();
+    let later = Run::new("--from -")
+        .input(fixture.replace("\"formatVersion\":1", "\"formatVersion\":999"))
+        .finish();
     later.assert_error(&["format 999"]);
     assert_says(&later.stderr, &["upgrade"]);
 }
@@ -95,7 +112,12 @@ fn format_1_opens_and_a_later_format_is_refused() {
 /// A control plane whose Machines were made with the flag `made`, and that now asks for `wanted`.
 fn flagged(name: &str, made: &str, wanted: &str) -> World {
     let flags = |value: &str| json!([{"name": name, "value": value}]);
-    (steady().set("KubeadmConfig/prod-cp-*", "spec.clusterConfiguration.scheduler.extraArgs", flags(made))).set(
+    (steady().set(
+        "KubeadmConfig/prod-cp-*",
+        "spec.clusterConfiguration.scheduler.extraArgs",
+        flags(made),
+    ))
+    .set(
         KCP,
         "spec.kubeadmConfigSpec.clusterConfiguration.scheduler.extraArgs",
         flags(wanted),
@@ -109,7 +131,10 @@ fn a_digest_stands_only_for_what_its_own_rule_masked() {
     // Only the first rule masked this flag's durations, and only today's masks a random value.
     assert_eq!(verdict(flagged("token-ttl", first, "24h")), "unknown: not-predicted");
     assert_eq!(verdict(flagged("token-ttl", "q7Zr2LxV9wKd", "24h")), "outdated: kubeadm-config");
-    assert_eq!(flagged("site", first, "q7Zr2LxV9wKd").report().verdict(CP[0]), "outdated: kubeadm-config");
+    assert_eq!(
+        flagged("site", first, "q7Zr2LxV9wKd").report().verdict(CP[0]),
+        "outdated: kubeadm-config"
+    );
 }
 
 #[test]
@@ -126,7 +151,8 @@ fn a_message_loses_only_its_credential() {
 
 #[test]
 fn field_sets_and_another_providers_copy_keep_their_shape_and_no_secret() {
-    let spec = json!({"args": ["--token", "s3cr3t-arg"], "mirrors": {"a:s3cr3t-key@registry.example": 1}});
+    let spec =
+        json!({"args": ["--token", "s3cr3t-arg"], "mirrors": {"a:s3cr3t-key@registry.example": 1}});
     let fields = json!({"f:args": {r#"v:"s3cr3t-arg""#: {}}, "f:mirrors": {"f:a:s3cr3t-key@registry.example": {}}});
     let copy = r#"{"cni":"calico","etcd":{"password":"s3cr3t-copy"}}"#;
     let snapshot = (steady().set("DevMachine/*", "spec", spec))
@@ -136,6 +162,10 @@ fn field_sets_and_another_providers_copy_keep_their_shape_and_no_secret() {
     assert!(!snapshot.contains("s3cr3t"), "{snapshot}");
     assert_says(
         &snapshot,
-        &[r#""v:\"masked:"#, "\"f:masked:", r#"{\"cni\":\"calico\",\"etcd\":{\"password\":\"masked:"#],
+        &[
+            r#""v:\"masked:"#,
+            "\"f:masked:",
+            r#"{\"cni\":\"calico\",\"etcd\":{\"password\":\"masked:"#,
+        ],
     );
 }

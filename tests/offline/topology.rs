@@ -9,9 +9,13 @@ const SECOND: &str = "MachineDeployment/prod-gpu";
 
 /// The control plane is done, and two worker groups are not.
 fn workers_due() -> World {
-    (steady().topology("v1.33.1").control_plane_at("v1.33.1").copy("*/prod-md*", "prod-md", "prod-gpu"))
-        .label(SECOND, "topology.cluster.x-k8s.io/deployment-name", "gpu")
-        .set(CLUSTER, &format!("{ENTRY}.+"), json!({"class": "general", "name": "gpu"}))
+    (steady().topology("v1.33.1").control_plane_at("v1.33.1").copy(
+        "*/prod-md*",
+        "prod-md",
+        "prod-gpu",
+    ))
+    .label(SECOND, "topology.cluster.x-k8s.io/deployment-name", "gpu")
+    .set(CLUSTER, &format!("{ENTRY}.+"), json!({"class": "general", "name": "gpu"}))
 }
 
 #[track_caller]
@@ -33,13 +37,21 @@ fn workers_are_outdated_while_they_wait_for_the_control_plane() {
     let world = steady().topology("v1.33.1").rolled(KCP, "spec.version", "v1.33.1");
     assert_waits(&world, MD, "the control plane", &[]);
     assert_eq!(world.report().verdicts(), ["outdated: version"]);
-    assert_says(text(&world.report().machine(WORKER[0])["reasons"][0]["message"]), &["waits for the control plane"]);
+    assert_says(
+        text(&world.report().machine(WORKER[0])["reasons"][0]["message"]),
+        &["waits for the control plane"],
+    );
 }
 
 #[test]
 fn a_group_awaits_its_turn_under_the_concurrency_limit() {
     let world = workers_due().rolled(MD, "spec.template.spec.version", "v1.33.1");
-    assert_waits(&world, SECOND, "MachineDeployment prod-md, since the upgrade concurrency is 1", &[]);
+    assert_waits(
+        &world,
+        SECOND,
+        "MachineDeployment prod-md, since the upgrade concurrency is 1",
+        &[],
+    );
     assert_waits(
         &world.annotate(CLUSTER, "topology.cluster.x-k8s.io/upgrade-concurrency", "2"),
         SECOND,
@@ -58,7 +70,12 @@ fn deferring_holds_one_group_and_holding_the_sequence_all_that_follow() {
         )
     };
     assert_waits(&marked("defer-upgrade"), MD, "defer-upgrade", &["upgrade-deferred"]);
-    assert_waits(&marked("hold-upgrade-sequence"), SECOND, "hold-upgrade-sequence", &["upgrade-deferred"; 2]);
+    assert_waits(
+        &marked("hold-upgrade-sequence"),
+        SECOND,
+        "hold-upgrade-sequence",
+        &["upgrade-deferred"; 2],
+    );
 }
 
 #[test]
@@ -78,8 +95,12 @@ fn a_lifecycle_hook_or_a_failure_blocks_the_control_plane() {
         "not in the window",
         &["lifecycle-hook"],
     );
-    let failed =
-        due().condition(CLUSTER, "TopologyReconciled=False/ReconcileFailed", "error computing the desired state", 1);
+    let failed = due().condition(
+        CLUSTER,
+        "TopologyReconciled=False/ReconcileFailed",
+        "error computing the desired state",
+        1,
+    );
     assert_waits(&failed, KCP, "reconcile again", &["topology-failed"]);
 }
 
@@ -93,8 +114,13 @@ fn a_chained_upgrade_names_its_step() {
 #[test]
 fn the_control_plane_rolls_at_a_step_of_a_chain_although_the_topology_is_further() {
     let sick = steady().topology("v1.33.1").checking_control_plane().silent(CP[0], 9);
-    let is_remediated = |world: &World| crate::health::health(world, CP[0])["remediation"]["allowed"].clone();
-    let at_step = sick.clone().annotate(CLUSTER, "topology.internal.cluster.x-k8s.io/upgrade-step", "v1.32.3");
+    let is_remediated =
+        |world: &World| crate::health::health(world, CP[0])["remediation"]["allowed"].clone();
+    let at_step = sick.clone().annotate(
+        CLUSTER,
+        "topology.internal.cluster.x-k8s.io/upgrade-step",
+        "v1.32.3",
+    );
     assert_eq!([is_remediated(&sick), is_remediated(&at_step)], [false, true]);
     assert_says(text(&at_step.report().group(MD)["waitsFor"]), &["at step v1.32.3"]);
 }
@@ -103,30 +129,51 @@ fn the_control_plane_rolls_at_a_step_of_a_chain_although_the_topology_is_further
 fn pools_take_their_own_turns_and_can_be_deferred() {
     let world = (workers_due().with(crate::workers::pool()))
         .label("MachinePool/spot", "topology.cluster.x-k8s.io/pool-name", "spot")
-        .set(CLUSTER, "spec.topology.workers.machinePools", json!([{"class": "general", "name": "spot"}]))
+        .set(
+            CLUSTER,
+            "spec.topology.workers.machinePools",
+            json!([{"class": "general", "name": "spot"}]),
+        )
         .rolled(MD, "spec.template.spec.version", "v1.33.1");
     assert_says(text(&world.report().group("spot")["waitsFor"]), &["to pass it on"]);
     let deferral = json!({"topology.cluster.x-k8s.io/defer-upgrade": ""});
-    let deferred = world.set(CLUSTER, "spec.topology.workers.machinePools.0.metadata.annotations", deferral);
-    deferred.report().assert_finds("upgrade-deferred", &["MachinePool spot", "/spec/topology/workers/machinePools/0"]);
+    let deferred =
+        world.set(CLUSTER, "spec.topology.workers.machinePools.0.metadata.annotations", deferral);
+    deferred.report().assert_finds(
+        "upgrade-deferred",
+        &["MachinePool spot", "/spec/topology/workers/machinePools/0"],
+    );
 }
 
 #[test]
 fn from_1_14_a_kubelet_that_differs_from_its_spec_holds_the_topology_for_good() {
-    let odd = |world: World, machine| world.set(machine, "status.nodeInfo.kubeletVersion", "v1.32.1");
+    let odd =
+        |world: World, machine| world.set(machine, "status.nodeInfo.kubeletVersion", "v1.32.1");
     let due = odd(steady().topology("v1.33.1"), WORKER[0]);
     assert_waits(&due, KCP, "MachineDeployment prod-md to be upgraded first", &["endless-upgrade"]);
-    let parts = ["MachineDeployment prod-md counts as upgrading", "Install v1.32.3 on Node prod-md-4l62l-rqpsz"];
+    let parts = [
+        "MachineDeployment prod-md counts as upgrading",
+        "Install v1.32.3 on Node prod-md-4l62l-rqpsz",
+    ];
     due.report().assert_finds("endless-upgrade", &parts);
     assert_waits(&due.release("v1.13.5"), KCP, "to pass it on", &[]);
     assert_eq!(odd(steady().topology("v1.32.3"), WORKER[0]).report().causes(), [""; 0]);
-    assert_waits(&odd(steady().topology("v1.33.1"), CP[0]), KCP, "the earlier upgrade", &["endless-upgrade"]);
+    assert_waits(
+        &odd(steady().topology("v1.33.1"), CP[0]),
+        KCP,
+        "the earlier upgrade",
+        &["endless-upgrade"],
+    );
     assert_waits(&odd(workers_due(), CP[0]), MD, "the control plane", &["endless-upgrade"; 2]);
 }
 
 #[test]
 fn an_endless_upgrade_holds_other_workers_only_if_it_fills_the_concurrency_limit() {
-    let world = workers_due().workers_at("v1.33.1").set(WORKER[0], "status.nodeInfo.kubeletVersion", "v1.33.0");
+    let world = workers_due().workers_at("v1.33.1").set(
+        WORKER[0],
+        "status.nodeInfo.kubeletVersion",
+        "v1.33.0",
+    );
     assert_waits(&world, SECOND, "MachineDeployment prod-md", &["endless-upgrade"]);
     let wider = world.annotate(CLUSTER, "topology.cluster.x-k8s.io/upgrade-concurrency", "2");
     assert_waits(&wider, SECOND, "to pass it on", &[]);
@@ -142,7 +189,9 @@ fn a_topology_that_keeps_failing_blocks_although_its_version_is_unchanged() {
             minutes,
         )
     };
-    failing("v1.32.3", 60).report().assert_finds("topology-failed", &["spec is immutable", "describe clusterclasses"]);
+    failing("v1.32.3", 60)
+        .report()
+        .assert_finds("topology-failed", &["spec is immutable", "describe clusterclasses"]);
     assert_eq!(failing("v1.32.3", 2).report().causes(), [""; 0]);
     assert_eq!(failing("v1.33.1", 60).report().causes(), ["topology-failed"]);
 }

@@ -13,8 +13,9 @@ fn every_release_and_every_upgrade_gives_upstreams_reasons() {
     for path in glob::glob(&format!("{}/*.json.gz", root.display())).unwrap().flatten() {
         let file = read_packed(&path);
         let items = each(&file, "cases").flat_map(|case| each(case, "items")).cloned().collect();
-        let command =
-            file["upgradeTo"].as_str().map_or("rollout".to_owned(), |target| format!("plan --upgrade-capi {target}"));
+        let command = file["upgradeTo"]
+            .as_str()
+            .map_or("rollout".to_owned(), |target| format!("plan --upgrade-capi {target}"));
         let world = World { items, at: text(&file["at"]).parse().unwrap() };
         let report = world.ask(&format!("{command} --capi-version {}", text(&file["release"])));
         let clusters: HashMap<&str, &Value> =
@@ -26,13 +27,21 @@ fn every_release_and_every_upgrade_gives_upstreams_reasons() {
                     .flat_map(|group| each(group, "machines"))
                     .find(|it| it["name"] == **name)
                     .unwrap();
-                let mut found: Vec<&str> = each(machine, "reasons").map(|reason| text(&reason["code"])).collect();
+                let mut found: Vec<&str> =
+                    each(machine, "reasons").map(|reason| text(&reason["code"])).collect();
                 found.sort();
                 let expected: Vec<&str> = codes.as_array().unwrap().iter().map(text).collect();
                 let about = format!("{name} in {path:?}: {}", case["about"]);
-                assert_eq!(machine["verdict"], if expected.is_empty() { "up-to-date" } else { "outdated" }, "{about}");
+                assert_eq!(
+                    machine["verdict"],
+                    if expected.is_empty() { "up-to-date" } else { "outdated" },
+                    "{about}"
+                );
                 // 1.8 names no reason for a worker.
-                assert!(found == expected || expected == ["any"], "{found:?} for {expected:?}, {about}");
+                assert!(
+                    found == expected || expected == ["any"],
+                    "{found:?} for {expected:?}, {about}"
+                );
                 compared += 1;
             }
         }

@@ -46,24 +46,39 @@ fn a_kubelet_may_be_ahead_by_a_patch_only() {
 #[test]
 fn a_kubelet_may_be_three_minors_behind() {
     assert_eq!(skew(&steady().workers_at("v1.30.0")), [CANNOT_JOIN]);
-    assert_eq!(skew(&steady().workers_at("v1.29.0")), ["warning at-skew-limit running", CANNOT_JOIN]);
-    assert_eq!(skew(&steady().workers_at("v1.28.0")), ["error kubelet-behind running", CANNOT_JOIN]);
+    assert_eq!(
+        skew(&steady().workers_at("v1.29.0")),
+        ["warning at-skew-limit running", CANNOT_JOIN]
+    );
+    assert_eq!(
+        skew(&steady().workers_at("v1.28.0")),
+        ["error kubelet-behind running", CANNOT_JOIN]
+    );
     assert_eq!(
         skew(&steady().workers_at("v1.29.0").set(KCP, "spec.version", "v1.33.0"))[0],
         "error kubelet-behind desired"
     );
-    assert_eq!(skew(&steady().control_plane_at("v1.27.0").workers_at("v1.24.0"))[0], "error kubelet-behind running");
+    assert_eq!(
+        skew(&steady().control_plane_at("v1.27.0").workers_at("v1.24.0"))[0],
+        "error kubelet-behind running"
+    );
 }
 
 #[test]
 fn only_kubeadm_cannot_join_an_older_minor() {
     assert_eq!(skew(&steady().workers_at("v1.31.0")), [CANNOT_JOIN]);
-    assert_eq!(skew(&steady().workers_at("v1.31.0").replace("KubeadmConfigTemplate", "TalosConfigTemplate")), NONE);
+    assert_eq!(
+        skew(
+            &steady().workers_at("v1.31.0").replace("KubeadmConfigTemplate", "TalosConfigTemplate")
+        ),
+        NONE
+    );
 }
 
 #[test]
 fn a_machine_counts_under_its_kubelet_which_should_match_its_spec() {
-    let with_kubelet = |version: &str| steady().set(WORKER[0], "status.nodeInfo.kubeletVersion", version);
+    let with_kubelet =
+        |version: &str| steady().set(WORKER[0], "status.nodeInfo.kubeletVersion", version);
     assert_eq!(skew(&with_kubelet("v1.32.1")), ["warning kubelet-mismatch running"]);
     assert_eq!(skew(&with_kubelet("v1.32.3-eks-a737599")), NONE);
     let running = |world: World| world.ask("versions").group(MD)["running"].clone();
@@ -72,12 +87,16 @@ fn a_machine_counts_under_its_kubelet_which_should_match_its_spec() {
         json!([{"version": "v1.32.3", "count": 1}, {"version": "v1.32.10", "count": 1}])
     );
     assert_eq!(running(with_kubelet("")), json!([{"version": "v1.32.3", "count": 2}]));
-    assert_eq!(running(steady().without_node(WORKER[0], 1)), json!([{"version": "v1.32.3", "count": 1}]));
+    assert_eq!(
+        running(steady().without_node(WORKER[0], 1)),
+        json!([{"version": "v1.32.3", "count": 1}])
+    );
 }
 
 #[test]
 fn old_and_untested_versions_are_information() {
-    let notes = |version: &str| alone().control_plane_at(version).ask("versions").codes("info").join(" ");
+    let notes =
+        |version: &str| alone().control_plane_at(version).ask("versions").codes("info").join(" ");
     assert_eq!(notes("v1.36.0"), "");
     assert_eq!(notes("v1.34.0"), "end-of-life");
     assert_eq!(notes("v1.37.0"), "untested-version");
@@ -87,13 +106,18 @@ fn old_and_untested_versions_are_information() {
 #[test]
 fn upgrades_in_progress_are_no_errors() {
     assert_eq!(recorded("version-minor", "rolling").report().codes("error"), NONE);
-    let chained = steady().topology("v1.35.0").set(KCP, "spec.version", "v1.33.1").running(CP[2], "v1.33.1");
+    let chained =
+        steady().topology("v1.35.0").set(KCP, "spec.version", "v1.33.1").running(CP[2], "v1.33.1");
     assert_eq!(chained.report().codes("error"), NONE);
 }
 
 fn hosted(kind: &str, spec: Value, status: Value) -> World {
-    (steady().remove(ALL_CP).set(KCP, "spec", spec).set(KCP, "status", status).replace("KubeadmControlPlane", kind))
-        .replace("KubeadmConfigTemplate", "OtherConfigTemplate")
+    (steady()
+        .remove(ALL_CP)
+        .set(KCP, "spec", spec)
+        .set(KCP, "status", status)
+        .replace("KubeadmControlPlane", kind))
+    .replace("KubeadmConfigTemplate", "OtherConfigTemplate")
 }
 
 #[test]
@@ -119,7 +143,12 @@ fn every_providers_spelling_is_read() {
             json!({"version": "v1.32.3-k0s.0"}),
             "v1.32.3-k0s.0",
         ),
-        ("KamajiControlPlane", json!({"version": "1.32.3", "replicas": 2}), json!({"version": "v1.32.3"}), "v1.32.3"),
+        (
+            "KamajiControlPlane",
+            json!({"version": "1.32.3", "replicas": 2}),
+            json!({"version": "v1.32.3"}),
+            "v1.32.3",
+        ),
         ("AWSManagedControlPlane", json!({"version": "v1.32"}), json!({"version": "1.32"}), "1.32"),
         (
             "AzureManagedControlPlane",
@@ -134,8 +163,11 @@ fn every_providers_spelling_is_read() {
             "1.32.2",
         ),
     ] {
-        let world =
-            hosted(kind, spec, status).set(ALL_WORKERS, "status.nodeInfo.kubeletVersion", "v1.32.3-gke.1348000");
+        let world = hosted(kind, spec, status).set(
+            ALL_WORKERS,
+            "status.nodeInfo.kubeletVersion",
+            "v1.32.3-gke.1348000",
+        );
         assert_eq!(skew(&world), NONE, "{kind}");
         assert_says(&world.text("versions"), &[&format!("{shown} (status)")]);
         assert_eq!(skew(&world.workers_at("v1.33.0")), ["error kubelet-ahead running"], "{kind}");
@@ -144,9 +176,16 @@ fn every_providers_spelling_is_read() {
 
 #[test]
 fn a_strange_version_is_a_finding_and_no_failure() {
-    let rosa = hosted("ROSAControlPlane", json!({"version": "4.14.5"}), json!({"version": "4.14.5"}));
-    assert_eq!((rosa.ask("versions").codes("info")[0], skew(&rosa).len()), ("not-kubernetes-version", 0));
-    assert_eq!(skew(&steady().set(MD, "spec.template.spec.version", "latest")), ["warning unparsable-version desired"]);
+    let rosa =
+        hosted("ROSAControlPlane", json!({"version": "4.14.5"}), json!({"version": "4.14.5"}));
+    assert_eq!(
+        (rosa.ask("versions").codes("info")[0], skew(&rosa).len()),
+        ("not-kubernetes-version", 0)
+    );
+    assert_eq!(
+        skew(&steady().set(MD, "spec.template.spec.version", "latest")),
+        ["warning unparsable-version desired"]
+    );
 }
 
 #[test]
@@ -166,13 +205,23 @@ fn a_stale_status_is_not_what_runs() {
 
 #[test]
 fn a_named_cluster_gets_a_row_for_each_group() {
-    let lone = steady().copy(WORKER[0], "prod-md-4l62l-rqpsz", "pet").unset("Machine/pet", "metadata.ownerReferences");
-    let world = (lone.set("Machine/pet", "metadata.labels", json!({"cluster.x-k8s.io/cluster-name": "prod"})))
-        .with(crate::workers::pool())
-        .copy(SET, "prod-md", "spare")
-        .unset("MachineSet/spare-*", "metadata.ownerReferences")
-        .sized("MachineSet/spare-*", 0)
-        .set("MachineSet/spare-*", "metadata.labels", json!({"cluster.x-k8s.io/cluster-name": "prod"}));
+    let lone = steady()
+        .copy(WORKER[0], "prod-md-4l62l-rqpsz", "pet")
+        .unset("Machine/pet", "metadata.ownerReferences");
+    let world = (lone.set(
+        "Machine/pet",
+        "metadata.labels",
+        json!({"cluster.x-k8s.io/cluster-name": "prod"}),
+    ))
+    .with(crate::workers::pool())
+    .copy(SET, "prod-md", "spare")
+    .unset("MachineSet/spare-*", "metadata.ownerReferences")
+    .sized("MachineSet/spare-*", 0)
+    .set(
+        "MachineSet/spare-*",
+        "metadata.labels",
+        json!({"cluster.x-k8s.io/cluster-name": "prod"}),
+    );
     insta::assert_snapshot!(world.text("versions prod"));
     assert!(!world.text("versions").contains("MachinePool"));
 }
@@ -184,7 +233,11 @@ fn the_end_of_life_and_the_certificates_are_shown_and_told_sixty_days_before() {
         ..steady().control_plane_at("v1.36.1").workers_at("v1.35.2")
     };
     let printed = on("2026-12-29").text("versions");
-    assert!(printed.contains("END OF LIFE   CERTIFICATES") && printed.contains("2027-02-28    2027-12-"), "{printed}");
+    assert!(
+        printed.contains("END OF LIFE   CERTIFICATES")
+            && printed.contains("2027-02-28    2027-12-"),
+        "{printed}"
+    );
     assert_eq!(on("2026-12-29").ask("versions").0["clusters"][0]["endOfLife"], "2027-02-28");
     assert!(!on("2026-12-29").ask("versions").codes("skew").contains(&"end-of-life"));
     on("2026-12-30").ask("versions").assert_finds("end-of-life", &["v1.35 end on 2027-02-28"]);

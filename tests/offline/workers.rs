@@ -7,8 +7,7 @@ use serde_json::{Value, json};
 const BOOTSTRAP: &str = "KubeadmConfigTemplate/prod-md-1";
 
 pub fn pool() -> Value {
-    let infrastructure =
-        json!({"apiGroup": "infrastructure.cluster.x-k8s.io", "kind": "AWSMachinePool", "name": "spot"});
+    let infrastructure = json!({"apiGroup": "infrastructure.cluster.x-k8s.io", "kind": "AWSMachinePool", "name": "spot"});
     json!({
         "apiVersion": "cluster.x-k8s.io/v1beta2", "kind": "MachinePool",
         "metadata": {"name": "spot", "namespace": "steady", "generation": 1, "labels": {"cluster.x-k8s.io/cluster-name": "prod"}},
@@ -31,13 +30,19 @@ fn each_compared_field_is_a_reason_in_both_api_versions() {
         ("spec.rollout.after", "2027-01-01T00:00:00Z", "rollout-after"),
     ] {
         let world = steady().rolled(MD, path, value);
-        assert_eq!([verdict(&world), verdict(&world.v1beta1())], [(); 2].map(|()| format!("outdated: {reason}")));
+        assert_eq!(
+            [verdict(&world), verdict(&world.v1beta1())],
+            [(); 2].map(|()| format!("outdated: {reason}"))
+        );
     }
 }
 
 #[test]
 fn a_forced_time_in_the_future_or_before_the_set_rolls_nothing() {
-    assert_eq!(verdict(&steady().set(MD, "spec.rollout.after", "2026-01-01T00:00:00Z")), "up-to-date");
+    assert_eq!(
+        verdict(&steady().set(MD, "spec.rollout.after", "2026-01-01T00:00:00Z")),
+        "up-to-date"
+    );
     let scheduled = steady().set_time(MD, "spec.rollout.after", -60);
     assert_eq!(
         (verdict(&scheduled).as_str(), scheduled.report().codes("notice")),
@@ -48,7 +53,11 @@ fn a_forced_time_in_the_future_or_before_the_set_rolls_nothing() {
 #[test]
 fn a_matching_set_is_old_when_a_larger_one_matches_too() {
     let beside = |replicas: u32| {
-        verdict(&steady().copy(SET, "4l62l", "twin").set("MachineSet/prod-md-twin", "spec.replicas", replicas))
+        verdict(&steady().copy(SET, "4l62l", "twin").set(
+            "MachineSet/prod-md-twin",
+            "spec.replicas",
+            replicas,
+        ))
     };
     assert_eq!([beside(3), beside(0)], ["outdated: old-machine-set", "up-to-date"]);
 }
@@ -74,13 +83,22 @@ fn labels_and_timeouts_are_applied_in_place() {
         60,
     );
     assert_eq!(verdict(&world), "up-to-date");
-    assert_says(&world.text("rollout"), &["Applied in place", "metadata.labels[team]", "nodeDrainTimeoutSeconds"]);
+    assert_says(
+        &world.text("rollout"),
+        &["Applied in place", "metadata.labels[team]", "nodeDrainTimeoutSeconds"],
+    );
 }
 
 #[test]
 fn a_condition_is_only_evidence() {
-    let report =
-        steady().condition(WORKER[0], "UpToDate=False/NotUpToDate", "* Version v1.32.3, v1.33.0 required", 5).report();
+    let report = steady()
+        .condition(
+            WORKER[0],
+            "UpToDate=False/NotUpToDate",
+            "* Version v1.32.3, v1.33.0 required",
+            5,
+        )
+        .report();
     assert_eq!(
         (report.verdict(WORKER[0]).as_str(), report.codes("notice")),
         ("up-to-date", vec!["controller-disagrees"])
@@ -121,5 +139,8 @@ fn a_pool_is_left_to_its_provider() {
         &world.text("rollout"),
         &["MachinePool spot", "The provider of AWSMachinePool decides", "3 of 4 replicas ready"],
     );
-    assert_eq!(world.report().group("spot")["running"], json!([{"version": "v1.32.3", "count": 4}]));
+    assert_eq!(
+        world.report().group("spot")["running"],
+        json!([{"version": "v1.32.3", "count": 4}])
+    );
 }

@@ -9,11 +9,14 @@ fn key_of(element: &Value) -> &Value {
 
 /// A repeated name is numbered from its second use.
 fn names(list: &[Value]) -> Vec<String> {
-    let name =
-        |(at, element): (usize, &Value)| match list[..at].iter().filter(|it| key_of(it) == key_of(element)).count() {
-            0 => text(key_of(element)).to_owned(),
-            earlier => format!("{}#{}", text(key_of(element)), earlier + 1),
-        };
+    let name = |(at, element): (usize, &Value)| match list[..at]
+        .iter()
+        .filter(|it| key_of(it) == key_of(element))
+        .count()
+    {
+        0 => text(key_of(element)).to_owned(),
+        earlier => format!("{}#{}", text(key_of(element)), earlier + 1),
+    };
     list.iter().enumerate().map(name).collect()
 }
 
@@ -32,7 +35,11 @@ pub fn apply(holder: &mut Value, path: &str, change: &Value) {
         (Value::Array(list), _) if !rest.is_empty() => apply(&mut list[at.unwrap()], rest, change),
         (holder, _) if !rest.is_empty() => apply(&mut holder[step], rest, change),
         (Value::Array(list), "add") => {
-            let element = if to.is_object() { to } else { json!({"name": step.split('#').next(), "value": to}) };
+            let element = if to.is_object() {
+                to
+            } else {
+                json!({"name": step.split('#').next(), "value": to})
+            };
             list.insert(change["index"].as_u64().unwrap() as usize, element);
         }
         (Value::Array(list), "remove") => drop(list.remove(at.unwrap())),
@@ -40,8 +47,10 @@ pub fn apply(holder: &mut Value, path: &str, change: &Value) {
         (Value::Object(map), "remove") => drop(map.remove(step)),
         (holder, "reorder") if holder[step][0].is_object() => {
             let list = holder[step].as_array_mut().unwrap();
-            let mut named: Vec<(String, Value)> = names(list).into_iter().zip(list.drain(..)).collect();
-            named.sort_by_key(|(name, _)| to.as_array().unwrap().iter().position(|key| key == name));
+            let mut named: Vec<(String, Value)> =
+                names(list).into_iter().zip(list.drain(..)).collect();
+            named
+                .sort_by_key(|(name, _)| to.as_array().unwrap().iter().position(|key| key == name));
             list.extend(named.into_iter().map(|(_, element)| element));
         }
         (holder, _) => holder[step] = to,

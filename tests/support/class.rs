@@ -21,10 +21,21 @@ pub fn rendered() -> World {
     };
     let spec = |selector: &str| world.get(selector)["spec"].take();
     let mut config = spec(KCP)["kubeadmConfigSpec"].take();
-    place(&mut config, "clusterConfiguration.apiServer.extraArgs").as_array_mut().unwrap().remove(0);
+    place(&mut config, "clusterConfiguration.apiServer.extraArgs")
+        .as_array_mut()
+        .unwrap()
+        .remove(0);
     let templates = [
-        template(CONTROL_PLANE_TEMPLATE, "controlplane", json!({"template": {"spec": {"kubeadmConfigSpec": config}}})),
-        template("DevMachineTemplate/class-control-plane", "infrastructure", spec("DevMachineTemplate/prod-cp-1")),
+        template(
+            CONTROL_PLANE_TEMPLATE,
+            "controlplane",
+            json!({"template": {"spec": {"kubeadmConfigSpec": config}}}),
+        ),
+        template(
+            "DevMachineTemplate/class-control-plane",
+            "infrastructure",
+            spec("DevMachineTemplate/prod-cp-1"),
+        ),
         template(BOOTSTRAP_TEMPLATE, "bootstrap", spec("KubeadmConfigTemplate/prod-md-1")),
         template(MACHINE_TEMPLATE, "infrastructure", spec("DevMachineTemplate/prod-md-1")),
     ];
@@ -33,14 +44,25 @@ pub fn rendered() -> World {
     (templates.into_iter().fold(world, World::with))
         .variable("bootTime", json!({"type": "string", "pattern": "^[0-9]+s$"}), "2s")
         .variable("maxAge", json!({"type": "integer"}), 30)
-        .patch("boot", MACHINE_TEMPLATE, "backend/inMemory/vm/provisioning/startupDuration", boot_time)
-        .patch("audit", CONTROL_PLANE_TEMPLATE, "kubeadmConfigSpec/clusterConfiguration/apiServer/extraArgs/0", max_age)
+        .patch(
+            "boot",
+            MACHINE_TEMPLATE,
+            "backend/inMemory/vm/provisioning/startupDuration",
+            boot_time,
+        )
+        .patch(
+            "audit",
+            CONTROL_PLANE_TEMPLATE,
+            "kubeadmConfigSpec/clusterConfiguration/apiServer/extraArgs/0",
+            max_age,
+        )
 }
 
 impl World {
     /// Defines it in the class, and sets it in the Cluster.
     pub fn variable(self, name: &str, schema: Value, value: impl Into<Value>) -> Self {
-        let definition = json!({"name": name, "required": false, "schema": {"openAPIV3Schema": schema}});
+        let definition =
+            json!({"name": name, "required": false, "schema": {"openAPIV3Schema": schema}});
         self.set(CLASS, "spec.variables.+", definition).set(
             CLUSTER,
             "spec.topology.variables.+",
@@ -55,8 +77,7 @@ impl World {
             _ => json!({"machineDeploymentClass": {"names": ["*"]}}),
         };
         let template = self.get(template);
-        let selector =
-            json!({"apiVersion": template["apiVersion"], "kind": template["kind"], "matchResources": resources});
+        let selector = json!({"apiVersion": template["apiVersion"], "kind": template["kind"], "matchResources": resources});
         let step = json!({"op": "add", "path": format!("/spec/template/spec/{path}"), "valueFrom": value_from});
         self.set(
             CLASS,

@@ -6,7 +6,8 @@ use super::write;
 
 pub const BOOTSTRAP: &str = "KubeadmConfigTemplate/prod-md-1";
 pub const INFRASTRUCTURE: &str = "DevMachineTemplate/prod-md-1";
-pub const IN_GIT: [&str; 7] = [CLUSTER, "DevCluster/*", KCP, MD, CHECK, BOOTSTRAP, "DevMachineTemplate/*"];
+pub const IN_GIT: [&str; 7] =
+    [CLUSTER, "DevCluster/*", KCP, MD, CHECK, BOOTSTRAP, "DevMachineTemplate/*"];
 pub const EVERY_GATE: &str = "--fail-on outdated,skew,blocker,stale,unknown,refused,removed";
 
 pub fn repository() -> World {

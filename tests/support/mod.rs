@@ -20,7 +20,9 @@ pub fn project(path: &str) -> PathBuf {
 }
 
 pub fn read_packed(path: &Path) -> serde_json::Value {
-    let text = std::io::read_to_string(flate2::read::GzDecoder::new(std::fs::File::open(path).unwrap())).unwrap();
+    let text =
+        std::io::read_to_string(flate2::read::GzDecoder::new(std::fs::File::open(path).unwrap()))
+            .unwrap();
     serde_json::from_str(&text).unwrap()
 }
 

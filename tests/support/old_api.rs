@@ -1,9 +1,11 @@
-//! The recorded objects as Cluster API 1.10 would hold them. Written apart from the product's own conversion.
+//! The recorded objects as Cluster API 1.10 would hold them. Written apart from the product's own
+//! conversion.
 
 use super::world::{World, place, take};
 use serde_json::{Value, json};
 
-pub const CLUSTER_CONFIGURATION: &str = "controlplane.cluster.x-k8s.io/kubeadm-cluster-configuration";
+pub const CLUSTER_CONFIGURATION: &str =
+    "controlplane.cluster.x-k8s.io/kubeadm-cluster-configuration";
 
 const MOVES: [(&str, &str); 11] = [
     ("spec.machineTemplate.spec.infrastructureRef", "spec.machineTemplate.infrastructureRef"),
@@ -38,7 +40,8 @@ impl World {
         world.items.iter_mut().for_each(lower);
         let configs = world.clone();
         world.edit(super::world::ALL_CP, |machine| {
-            let config = configs.get(&format!("KubeadmConfig/{}", machine["metadata"]["name"].as_str().unwrap()));
+            let config = configs
+                .get(&format!("KubeadmConfig/{}", machine["metadata"]["name"].as_str().unwrap()));
             machine["metadata"]["annotations"][CLUSTER_CONFIGURATION] =
                 config["spec"]["clusterConfiguration"].to_string().into();
         })
@@ -46,7 +49,11 @@ impl World {
 }
 
 fn lower(object: &mut Value) {
-    let strategy = if object["kind"] == "KubeadmControlPlane" { "spec.rolloutStrategy" } else { "spec.strategy" };
+    let strategy = if object["kind"] == "KubeadmControlPlane" {
+        "spec.rolloutStrategy"
+    } else {
+        "spec.strategy"
+    };
     for (new, old) in MOVES.into_iter().chain([("spec.rollout.strategy", strategy)]) {
         take(object, new).into_iter().for_each(|value| *place(object, old) = value);
     }
@@ -68,7 +75,9 @@ fn respell(value: &mut Value) {
     for flags in ["extraArgs", "kubeletExtraArgs"] {
         if let Some(Value::Array(list)) = take(value, flags) {
             value[flags] = json!({});
-            list.iter().for_each(|flag| value[flags][flag["name"].as_str().unwrap()] = flag["value"].clone());
+            list.iter().for_each(|flag| {
+                value[flags][flag["name"].as_str().unwrap()] = flag["value"].clone()
+            });
         }
     }
     match value {

@@ -14,7 +14,8 @@ pub const SETS: [&str; 5] = [RKE2, OLD_RKE2, TALOS, K3S, K0S];
 
 /// The objects of each generated Cluster. The Machines are in the order of their age.
 pub const PLANE: &str = "*/prod-cp";
-pub const MEMBERS: [&str; 3] = ["Machine/prod-cp-first", "Machine/prod-cp-joined", "Machine/prod-cp-newest"];
+pub const MEMBERS: [&str; 3] =
+    ["Machine/prod-cp-first", "Machine/prod-cp-joined", "Machine/prod-cp-newest"];
 pub const INVENTORY: &str = "Provider/control-plane-*";
 
 pub fn set(name: &str) -> Value {
@@ -29,7 +30,9 @@ pub fn world_of<'a>(set: &'a Value, cases: impl Iterator<Item = &'a Value>) -> W
 /// The case with this description, in the namespace `steady`.
 pub fn generated(name: &str, about: &str) -> World {
     let set = set(name);
-    let case = each(&set, "cases").find(|case| case["about"] == about).unwrap_or_else(|| panic!("no case: {about}"));
+    let case = each(&set, "cases")
+        .find(|case| case["about"] == about)
+        .unwrap_or_else(|| panic!("no case: {about}"));
     world_of(&set, [case].into_iter()).moved("steady", "prod")
 }
 
@@ -37,7 +40,8 @@ pub fn generated(name: &str, about: &str) -> World {
 pub fn settled(name: &str) -> World {
     let world = generated(name, "nothing changes");
     let version = world.get(PLANE)["spec"]["version"].clone();
-    let states = ["Ready=True/Ready", "AgentHealthy=True/Healthy", "EtcdMemberHealthy=True/Healthy"];
+    let states =
+        ["Ready=True/Ready", "AgentHealthy=True/Healthy", "EtcdMemberHealthy=True/Healthy"];
     (states.iter().fold(world, |world, state| world.condition("Machine/*", state, "", 600)))
         .set(PLANE, "status.version", version)
         .set(PLANE, "status.initialized", true)
@@ -47,8 +51,14 @@ pub fn settled(name: &str) -> World {
 
 /// A Cluster whose control plane has no Machines.
 pub fn hosted(kind: &str, spec: Value, status: Value) -> World {
-    let reference = json!({"apiGroup": "controlplane.cluster.x-k8s.io", "kind": kind, "name": "prod-cp"});
-    let cluster = object("cluster.x-k8s.io/v1beta2", "Cluster", "prod", json!({"controlPlaneRef": reference}));
+    let reference =
+        json!({"apiGroup": "controlplane.cluster.x-k8s.io", "kind": kind, "name": "prod-cp"});
+    let cluster = object(
+        "cluster.x-k8s.io/v1beta2",
+        "Cluster",
+        "prod",
+        json!({"controlPlaneRef": reference}),
+    );
     let control_plane = object("controlplane.cluster.x-k8s.io/v1beta2", kind, "prod-cp", spec);
     World { items: vec![cluster, control_plane], at: "2026-12-01T08:00:00Z".parse().unwrap() }
         .set("Cluster/prod", "status.observedGeneration", 2)
@@ -64,7 +74,8 @@ pub fn object(api_version: &str, kind: &str, name: &str, spec: Value) -> Value {
 impl World {
     /// Adds the MachinePool `nodes` of two replicas, and its infrastructure `group`.
     pub fn with_pool(self, kind: &str, wanted: &str, kubelet: &str) -> Self {
-        let reference = json!({"apiGroup": "infrastructure.cluster.x-k8s.io", "kind": kind, "name": "group"});
+        let reference =
+            json!({"apiGroup": "infrastructure.cluster.x-k8s.io", "kind": kind, "name": "group"});
         let template = json!({"spec": {"version": wanted, "infrastructureRef": reference}});
         let spec = json!({"clusterName": "prod", "replicas": 2, "template": template});
         let versions = json!([{"version": kubelet, "replicas": 2}]);
@@ -97,7 +108,8 @@ impl World {
     /// Adds an EtcdadmCluster with one Machine, as EKS Anywhere runs it.
     pub fn with_external_etcd(self) -> Self {
         let api_version = "etcdcluster.cluster.x-k8s.io/v1beta1";
-        let reference = json!({"apiVersion": api_version, "kind": "EtcdadmCluster", "name": "etcd"});
+        let reference =
+            json!({"apiVersion": api_version, "kind": "EtcdadmCluster", "name": "etcd"});
         (self.with(object(api_version, "EtcdadmCluster", "etcd", json!({"replicas": 1}))))
             .set("EtcdadmCluster/etcd", "status", json!({"observedGeneration": 2, "ready": true}))
             .set("Cluster/prod", "spec.managedExternalEtcdRef", reference)

@@ -28,7 +28,10 @@ impl Run {
     /// Nothing of the user's environment can lead it to a cluster or a proxy.
     pub fn program(program: impl AsRef<OsStr>, words: &str) -> Self {
         let mut command = Command::new(program);
-        command.args(words.split_whitespace()).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+        command
+            .args(words.split_whitespace())
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap());
         command.env("HOME", env!("CARGO_TARGET_TMPDIR")).env("TERM", "xterm");
         Self { command, input: Some(Vec::new()) }
     }
@@ -52,8 +55,13 @@ impl Run {
     }
 
     pub fn start(mut self) -> Running {
-        let mut child =
-            self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = self
+            .command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         if let Some(input) = self.input {
             let mut stdin = child.stdin.take().unwrap();
             std::thread::spawn(move || stdin.write_all(&input));
@@ -79,7 +87,9 @@ pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
             return found;
         }
         assert!(start.elapsed() < DEADLINE, "gave up waiting for {what}");
-        std::thread::sleep((start.elapsed() / 10).clamp(Duration::from_millis(2), Duration::from_millis(200)));
+        std::thread::sleep(
+            (start.elapsed() / 10).clamp(Duration::from_millis(2), Duration::from_millis(200)),
+        );
     }
 }
 
@@ -106,7 +116,9 @@ impl Stream {
 
     #[track_caller]
     pub fn wait_for(&self, text: &str) {
-        eventually(text, || (self.reader.is_finished() || self.so_far().contains(text)).then_some(()));
+        eventually(text, || {
+            (self.reader.is_finished() || self.so_far().contains(text)).then_some(())
+        });
         assert_says(&self.so_far(), &[text]);
     }
 
@@ -132,7 +144,11 @@ impl Running {
 
     pub fn finish(mut self) -> Outcome {
         let status = eventually("the program to end", || self.child.try_wait().unwrap());
-        Outcome { code: status.code().unwrap_or(-1), stdout: self.stdout.whole(), stderr: self.stderr.whole() }
+        Outcome {
+            code: status.code().unwrap_or(-1),
+            stdout: self.stdout.whole(),
+            stderr: self.stderr.whole(),
+        }
     }
 }
 
@@ -170,7 +186,12 @@ impl Outcome {
     /// Exit 2 with no report, and one line that holds each of `parts`.
     #[track_caller]
     pub fn assert_error(&self, parts: &[&str]) {
-        assert_eq!((self.code, self.stdout.as_str(), self.stderr.lines().count()), (2, "", 1), "{}", self.stderr);
+        assert_eq!(
+            (self.code, self.stdout.as_str(), self.stderr.lines().count()),
+            (2, "", 1),
+            "{}",
+            self.stderr
+        );
         assert_says(&self.stderr, parts);
     }
 }
@@ -196,7 +217,8 @@ impl Report {
     }
 
     pub fn findings(&self) -> impl Iterator<Item = &Value> {
-        each(&self.0, "findings").chain(each(&self.0, "clusters").flat_map(|cluster| each(cluster, "findings")))
+        each(&self.0, "findings")
+            .chain(each(&self.0, "clusters").flat_map(|cluster| each(cluster, "findings")))
     }
 
     #[track_caller]
@@ -242,7 +264,8 @@ impl Report {
             .collect()
     }
 
-    /// The blockers that have a known cause. Where no controller runs, work that nothing holds up is `stalled` too.
+    /// The blockers that have a known cause. Where no controller runs, work that nothing holds up
+    /// is `stalled` too.
     pub fn causes(&self) -> Vec<&str> {
         self.codes("blocker").into_iter().filter(|code| *code != "stalled").collect()
     }
@@ -250,7 +273,9 @@ impl Report {
     #[track_caller]
     pub fn finding(&self, code: &str) -> &Value {
         let all: Vec<&Value> = self.findings().collect();
-        all.iter().find(|finding| finding["code"] == code).unwrap_or_else(|| panic!("no {code} in {all:#?}"))
+        all.iter()
+            .find(|finding| finding["code"] == code)
+            .unwrap_or_else(|| panic!("no {code} in {all:#?}"))
     }
 
     /// The finding's message or its next step holds each of `parts`.
@@ -262,13 +287,19 @@ impl Report {
 
     /// `PATH: EFFECT` for each edit.
     pub fn edits(&self) -> Vec<String> {
-        let edits = self.groups().chain(each(&self.0, "clusters")).flat_map(|holder| each(holder, "edits"));
+        let edits =
+            self.groups().chain(each(&self.0, "clusters")).flat_map(|holder| each(holder, "edits"));
         edits.map(|edit| format!("{}: {}", text(&edit["path"]), text(&edit["effect"]))).collect()
     }
 }
 
 pub fn verdict(machine: &Value) -> String {
-    let causes: Vec<&str> =
-        each(machine, "reasons").map(|it| &it["code"]).chain(machine.get("cause")).map(text).collect();
-    format!("{}: {}", text(&machine["verdict"]), causes.join(", ")).trim_end_matches(": ").to_owned()
+    let causes: Vec<&str> = each(machine, "reasons")
+        .map(|it| &it["code"])
+        .chain(machine.get("cause"))
+        .map(text)
+        .collect();
+    format!("{}: {}", text(&machine["verdict"]), causes.join(", "))
+        .trim_end_matches(": ")
+        .to_owned()
 }

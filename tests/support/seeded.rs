@@ -22,13 +22,19 @@ pub fn check<S: Strategy>(cases: u32, strategy: S, property: impl Fn(S::Value)) 
 }
 
 /// Up to four elements in any order, each named by `key` and filled in by `fields`.
-pub fn keyed(key: &'static str, names: [&'static str; 4], fields: fn(u8) -> Value) -> impl Strategy<Value = Value> {
-    (subsequence(names.to_vec(), 1..=4).prop_shuffle(), vec(0..3u8, 4)).prop_map(move |(names, variants)| {
-        let element = |(name, variant): (&str, u8)| {
-            let mut element = fields(variant);
-            element[key] = name.into();
-            element
-        };
-        names.into_iter().zip(variants).map(element).collect()
-    })
+pub fn keyed(
+    key: &'static str,
+    names: [&'static str; 4],
+    fields: fn(u8) -> Value,
+) -> impl Strategy<Value = Value> {
+    (subsequence(names.to_vec(), 1..=4).prop_shuffle(), vec(0..3u8, 4)).prop_map(
+        move |(names, variants)| {
+            let element = |(name, variant): (&str, u8)| {
+                let mut element = fields(variant);
+                element[key] = name.into();
+                element
+            };
+            names.into_iter().zip(variants).map(element).collect()
+        },
+    )
 }

@@ -1,4 +1,5 @@
-//! A real kube-apiserver on loopback. Objects go straight into etcd, so they keep their times and their status.
+//! A real kube-apiserver on loopback. Objects go straight into etcd, so they keep their times and
+//! their status.
 
 use super::run::{Run, eventually, text};
 use super::world::{World, take};
@@ -11,9 +12,9 @@ use std::path::PathBuf;
 use std::process::{Child, Command};
 use tempfile::TempDir;
 
-/// Each token is its user's name. `admin` and `audited` may do anything, and the others what a test grants them.
-const TOKENS: &str =
-    "admin,admin,1,\"system:masters\"\naudited,audited,2,\"system:masters\"\nreader,reader,3\nnobody,nobody,4\n";
+/// Each token is its user's name. `admin` and `audited` may do anything, and the others what a test
+/// grants them.
+const TOKENS: &str = "admin,admin,1,\"system:masters\"\naudited,audited,2,\"system:masters\"\nreader,reader,3\nnobody,nobody,4\n";
 const AUDIT_POLICY: &str = r#"{"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "rules": [
     {"level": "Metadata", "users": ["audited", "reader"], "omitStages": ["ResponseStarted", "ResponseComplete"]}]}"#;
 const ALWAYS_SERVED: [(&str, &str); 10] = [
@@ -54,10 +55,15 @@ pub fn free_port() -> u16 {
 }
 
 pub fn http() -> ureq::Agent {
-    #[expect(deprecated, reason = "a second provider would also be compiled into the binary under test")]
+    #[expect(
+        deprecated,
+        reason = "a second provider would also be compiled into the binary under test"
+    )]
     let ring = rustls::crypto::ring::default_provider().into();
-    let tls =
-        ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(ring).disable_verification(true).build();
+    let tls = ureq::tls::TlsConfig::builder()
+        .unversioned_rustls_crypto_provider(ring)
+        .disable_verification(true)
+        .build();
     ureq::Agent::config_builder().proxy(None).tls_config(tls).build().into()
 }
 
@@ -68,8 +74,14 @@ pub fn plural(kind: &str) -> String {
 fn spawn(folder: &TempDir, program: &str, flags: &str) -> Process {
     let log = File::create(folder.path().join(format!("{program}.log"))).unwrap();
     let mut command = Command::new(program);
-    command.args(flags.split_whitespace()).current_dir(folder).stdout(log.try_clone().unwrap()).stderr(log);
-    Process(command.spawn().unwrap_or_else(|error| panic!("{program}: {error}; tests/run installs it")))
+    command
+        .args(flags.split_whitespace())
+        .current_dir(folder)
+        .stdout(log.try_clone().unwrap())
+        .stderr(log);
+    Process(
+        command.spawn().unwrap_or_else(|error| panic!("{program}: {error}; tests/run installs it")),
+    )
 }
 
 pub fn openssl(folder: &TempDir, words: &str) {
@@ -79,7 +91,8 @@ pub fn openssl(folder: &TempDir, words: &str) {
 }
 
 fn key(object: &Value) -> String {
-    let (group, metadata) = (text(&object["apiVersion"]).split('/').next().unwrap(), &object["metadata"]);
+    let (group, metadata) =
+        (text(&object["apiVersion"]).split('/').next().unwrap(), &object["metadata"]);
     format!(
         "/registry/{group}/{}/{}/{}",
         plural(text(&object["kind"])),
@@ -93,14 +106,24 @@ impl Server {
         let folder = tempfile::tempdir().unwrap();
         super::write(&folder, "tokens.csv", TOKENS);
         super::write(&folder, "audit.json", AUDIT_POLICY);
-        openssl(&folder, "req -x509 -newkey rsa:2048 -nodes -keyout sa.key -out clients.crt -subj /CN=clients");
+        openssl(
+            &folder,
+            "req -x509 -newkey rsa:2048 -nodes -keyout sa.key -out clients.crt -subj /CN=clients",
+        );
         let [etcd_url, peer] = [(); 2].map(|()| format!("http://127.0.0.1:{}", free_port()));
         let flags = format!(
             "--data-dir=etcd --quota-backend-bytes=8000000000 --listen-client-urls={etcd_url} --advertise-client-urls={etcd_url}
              --listen-peer-urls={peer} --initial-advertise-peer-urls={peer} --initial-cluster=default={peer}"
         );
         let _etcd = spawn(&folder, "etcd", &flags);
-        let mut server = Self { api_server: None, _etcd, folder, port: free_port(), etcd_url, served: BTreeSet::new() };
+        let mut server = Self {
+            api_server: None,
+            _etcd,
+            folder,
+            port: free_port(),
+            etcd_url,
+            served: BTreeSet::new(),
+        };
         server.start();
         super::write(&server.folder, "kubeconfig", server.config().to_string());
         server
@@ -150,12 +173,17 @@ impl Server {
     }
 
     fn wait_for(&self, path: &str) {
-        eventually(path, || http().get(self.url() + path).header("Authorization", "Bearer admin").call().ok());
+        eventually(path, || {
+            http().get(self.url() + path).header("Authorization", "Bearer admin").call().ok()
+        });
     }
 
     fn transact(&self, operations: &[Value]) {
         for batch in operations.chunks(50) {
-            http().post(format!("{}/v3/kv/txn", self.etcd_url)).send(json!({"success": batch}).to_string()).unwrap();
+            http()
+                .post(format!("{}/v3/kv/txn", self.etcd_url))
+                .send(json!({"success": batch}).to_string())
+                .unwrap();
         }
     }
 
@@ -180,19 +208,28 @@ impl Server {
         let kept: BTreeSet<String> = to.items.iter().map(key).collect();
         let gone = from.items.iter().map(key).filter(|key| !kept.contains(key));
         self.transact(
-            &gone.map(|key| json!({"requestDeleteRange": {"key": BASE64_STANDARD.encode(key)}})).collect::<Vec<_>>(),
+            &gone
+                .map(|key| json!({"requestDeleteRange": {"key": BASE64_STANDARD.encode(key)}}))
+                .collect::<Vec<_>>(),
         );
     }
 
     pub fn serve_kinds_of(&mut self, world: &World) {
         let version = text(&world.get("Cluster/*")["apiVersion"]).replace("cluster.x-k8s.io/", "");
-        let own = world.items.iter().map(|it| (text(&it["apiVersion"]).to_owned(), text(&it["kind"])));
-        let kinds: BTreeSet<_> =
-            own.chain(ALWAYS_SERVED.map(|(group, kind)| (format!("{group}/{version}"), kind))).collect();
+        let own =
+            world.items.iter().map(|it| (text(&it["apiVersion"]).to_owned(), text(&it["kind"])));
+        let kinds: BTreeSet<_> = own
+            .chain(ALWAYS_SERVED.map(|(group, kind)| (format!("{group}/{version}"), kind)))
+            .collect();
         for (api_version, kind) in kinds {
-            self.define(&api_version, kind, json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true}));
+            self.define(
+                &api_version,
+                kind,
+                json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true}),
+            );
         }
-        // A selector that matches nothing is answered only once the server has loaded the whole kind.
+        // A selector that matches nothing is answered only once the server has loaded the whole
+        // kind.
         self.served.iter().for_each(|(api_version, plural)| {
             self.wait_for(&format!("/apis/{api_version}/{plural}?labelSelector=none"))
         });
@@ -202,7 +239,8 @@ impl Server {
     pub fn undefine(&self, resource: &str) {
         self.kubectl(&format!("delete crd {resource}")).finish().success();
         eventually(resource, || {
-            (!self.kubectl("api-resources -o name").finish().stdout.contains(resource)).then_some(())
+            (!self.kubectl("api-resources -o name").finish().stdout.contains(resource))
+                .then_some(())
         });
     }
 
@@ -217,7 +255,8 @@ impl Server {
             ]},
         });
         if self.served.insert((api_version.to_owned(), plural(kind))) {
-            let request = http().post(self.url() + "/apis/apiextensions.k8s.io/v1/customresourcedefinitions");
+            let request =
+                http().post(self.url() + "/apis/apiextensions.k8s.io/v1/customresourcedefinitions");
             request
                 .header("Authorization", "Bearer admin")
                 .content_type("application/json")
@@ -227,7 +266,9 @@ impl Server {
     }
 
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>, words: &str) -> Run {
-        Run::program(program, words).env("KUBECONFIG", self.path("kubeconfig")).env("HOME", self.folder.path())
+        Run::program(program, words)
+            .env("KUBECONFIG", self.path("kubeconfig"))
+            .env("HOME", self.folder.path())
     }
 
     pub fn tool(&self, words: &str) -> Run {

@@ -10,11 +10,19 @@ impl World {
 
     /// Has the Machines ask for and run `version`.
     pub fn running(self, machines: &str, version: &str) -> Self {
-        self.set(machines, "spec.version", version).set(machines, "status.nodeInfo.kubeletVersion", version)
+        self.set(machines, "spec.version", version).set(
+            machines,
+            "status.nodeInfo.kubeletVersion",
+            version,
+        )
     }
 
     pub fn control_plane_at(self, version: &str) -> Self {
-        self.running(ALL_CP, version).set(KCP, "spec.version", version).set(KCP, "status.version", version)
+        self.running(ALL_CP, version).set(KCP, "spec.version", version).set(
+            KCP,
+            "status.version",
+            version,
+        )
     }
 
     pub fn workers_at(self, version: &str) -> Self {
@@ -28,12 +36,8 @@ impl World {
     /// An edit of a group's spec, an hour ago, which its controller has seen.
     pub fn rolled(self, group: &str, path: &str, value: impl Into<Value>) -> Self {
         let machines = format!("Machine/{}-*", name(group));
-        (self.set(group, path, value).set_time(group, "metadata.managedFields.0.time", 60)).condition(
-            &machines,
-            "UpToDate=False/NotUpToDate",
-            "* Spec is not up-to-date",
-            60,
-        )
+        (self.set(group, path, value).set_time(group, "metadata.managedFields.0.time", 60))
+            .condition(&machines, "UpToDate=False/NotUpToDate", "* Spec is not up-to-date", 60)
     }
 
     /// Has the group ask for and count `replicas`.
@@ -70,26 +74,36 @@ impl World {
     /// The workers got another template an hour ago, and the controller made their new MachineSet.
     pub fn rolling_workers(self) -> Self {
         let template = "spec.template.spec.infrastructureRef.name";
-        (self.copy("DevMachineTemplate/prod-md-1", "prod-md-1", "prod-md-2").rolled(MD, template, "prod-md-2"))
-            .copy(SET, "4l62l", "newer")
-            .set(NEW_SET, template, "prod-md-2")
-            .set(NEW_SET, "spec.replicas", 1)
-            .set(NEW_SET, "status.replicas", 0)
-            .set_time(NEW_SET, "metadata.creationTimestamp", 60)
+        (self.copy("DevMachineTemplate/prod-md-1", "prod-md-1", "prod-md-2").rolled(
+            MD,
+            template,
+            "prod-md-2",
+        ))
+        .copy(SET, "4l62l", "newer")
+        .set(NEW_SET, template, "prod-md-2")
+        .set(NEW_SET, "spec.replicas", 1)
+        .set(NEW_SET, "status.replicas", 0)
+        .set_time(NEW_SET, "metadata.creationTimestamp", 60)
     }
 
     /// The first Machine of that MachineSet, ready as soon as it was made.
     pub fn with_new_worker(self, age_in_minutes: i64) -> Self {
         (self.copy("*/prod-md-4l62l-rqpsz", "4l62l", "newer"))
-            .annotate("DevMachine/prod-md-newer-rqpsz", "cluster.x-k8s.io/cloned-from-name", "prod-md-2")
+            .annotate(
+                "DevMachine/prod-md-newer-rqpsz",
+                "cluster.x-k8s.io/cloned-from-name",
+                "prod-md-2",
+            )
             .set_time(NEW_WORKER, "metadata.creationTimestamp", age_in_minutes)
             .condition(NEW_WORKER, "UpToDate=True/UpToDate", "", age_in_minutes)
     }
 
-    /// That Machine waits for its DevMachine, which owns a claim that names a lease that has failed.
+    /// That Machine waits for its DevMachine, which owns a claim that names a lease that has
+    /// failed.
     pub fn lacking_address(self, age_in_minutes: i64) -> Self {
         let infrastructure = self.clone().with_new_worker(0).get("DevMachine/prod-md-newer-rqpsz");
-        let (api_version, name) = (&infrastructure["apiVersion"], &infrastructure["metadata"]["name"]);
+        let (api_version, name) =
+            (&infrastructure["apiVersion"], &infrastructure["metadata"]["name"]);
         let claim = json!({
             "apiVersion": api_version, "kind": "DevClaim",
             "metadata": {"namespace": "steady", "name": "claim", "ownerReferences": [
@@ -101,13 +115,27 @@ impl World {
             "apiVersion": "net.example.com/v1", "kind": "Lease", "metadata": {"namespace": "steady", "name": "rack-1"},
             "status": {"errorMessage": "the pool is exhausted"},
         });
-        (self.with_new_worker(age_in_minutes).without_node(NEW_WORKER, age_in_minutes).with(claim).with(lease))
-            .condition("DevMachine/prod-md-newer-rqpsz", "Ready=False/WaitingForAddress", "", age_in_minutes)
+        (self
+            .with_new_worker(age_in_minutes)
+            .without_node(NEW_WORKER, age_in_minutes)
+            .with(claim)
+            .with(lease))
+        .condition(
+            "DevMachine/prod-md-newer-rqpsz",
+            "Ready=False/WaitingForAddress",
+            "",
+            age_in_minutes,
+        )
     }
 
     pub fn without_node(self, machine: &str, age_in_minutes: i64) -> Self {
-        let unreported =
-            ["NodeReady", "HealthCheckSucceeded", "EtcdMemberHealthy", "EtcdPodHealthy", "APIServerPodHealthy"];
+        let unreported = [
+            "NodeReady",
+            "HealthCheckSucceeded",
+            "EtcdMemberHealthy",
+            "EtcdPodHealthy",
+            "APIServerPodHealthy",
+        ];
         (unreported.iter().fold(self, |world, kind| world.without_condition(machine, kind)))
             .unset(machine, "status.nodeRef")
             .unset(machine, "status.nodeInfo")
@@ -144,16 +172,19 @@ impl World {
             "registrationMethod": "control-plane-endpoint",
             "rolloutStrategy": {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": 1}},
         });
-        (self.control_plane_at("v1.32.3+rke2r1").set(KCP, "spec", spec).unset(KCP, "metadata.managedFields"))
-            .set(KCP, "status.versions.0.version", "v1.32.3+rke2r1")
-            .set(ALL_CP, "spec.bootstrap.configRef.kind", "RKE2Config")
-            .set(
-                "KubeadmConfig/prod-cp-*",
-                "spec",
-                json!({"agentConfig": {"kubelet": {"extraArgs": ["max-pods=110"]}}}),
-            )
-            .set("KubeadmConfig/prod-cp-*", "kind", "RKE2Config")
-            .replace("KubeadmControlPlane", "RKE2ControlPlane")
+        (self
+            .control_plane_at("v1.32.3+rke2r1")
+            .set(KCP, "spec", spec)
+            .unset(KCP, "metadata.managedFields"))
+        .set(KCP, "status.versions.0.version", "v1.32.3+rke2r1")
+        .set(ALL_CP, "spec.bootstrap.configRef.kind", "RKE2Config")
+        .set(
+            "KubeadmConfig/prod-cp-*",
+            "spec",
+            json!({"agentConfig": {"kubelet": {"extraArgs": ["max-pods=110"]}}}),
+        )
+        .set("KubeadmConfig/prod-cp-*", "kind", "RKE2Config")
+        .replace("KubeadmControlPlane", "RKE2ControlPlane")
     }
 
     /// The same of a provider whose rules are not known.
@@ -174,7 +205,8 @@ impl World {
 
     /// Puts the Cluster under a ClusterClass, with `version` in its topology.
     pub fn topology(self, version: &str) -> Self {
-        let workers = json!({"machineDeployments": [{"class": "general", "name": "md", "replicas": 2}]});
+        let workers =
+            json!({"machineDeployments": [{"class": "general", "name": "md", "replicas": 2}]});
         let topology = json!({"classRef": {"name": "standard"}, "version": version, "controlPlane": {"replicas": 3}, "workers": workers});
         let template = |api_version: &str, kind: &str, name: &str| json!({"templateRef": {"apiVersion": format!("{api_version}.cluster.x-k8s.io/v1beta2"), "kind": kind, "name": name}});
         let mut control_plane = template("controlplane", "KubeadmControlPlaneTemplate", "standard");

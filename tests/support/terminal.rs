@@ -12,7 +12,7 @@ pub fn in_terminal(run: Run) -> Run {
         true => Run::program("script", "-qefc").arg(line).arg("/dev/null"),
         false => Run::program("script", "-q /dev/null sh -c").arg(line),
     };
-    run.command
-        .get_envs()
-        .fold(script.keep_input_open(), |script, (name, value)| script.env(name.to_str().unwrap(), value.unwrap()))
+    run.command.get_envs().fold(script.keep_input_open(), |script, (name, value)| {
+        script.env(name.to_str().unwrap(), value.unwrap())
+    })
 }

@@ -6,10 +6,12 @@ use serde_json::{Value, json};
 use std::path::Path;
 use std::sync::LazyLock;
 
-/// The objects of `fixtures/steady.json`, which is the `steady` recording. The control plane's Machines are in the order of their age.
+/// The objects of `fixtures/steady.json`, which is the `steady` recording. The control plane's
+/// Machines are in the order of their age.
 pub const CLUSTER: &str = "Cluster/prod";
 pub const KCP: &str = "KubeadmControlPlane/prod-cp";
-pub const CP: [&str; 3] = ["Machine/prod-cp-2f7qb", "Machine/prod-cp-q28xg", "Machine/prod-cp-qcgc8"];
+pub const CP: [&str; 3] =
+    ["Machine/prod-cp-2f7qb", "Machine/prod-cp-q28xg", "Machine/prod-cp-qcgc8"];
 pub const ALL_CP: &str = "Machine/prod-cp-*";
 pub const MD: &str = "MachineDeployment/prod-md";
 pub const SET: &str = "MachineSet/prod-md-4l62l";
@@ -19,7 +21,8 @@ pub const NEW_WORKER: &str = "Machine/prod-md-newer-rqpsz";
 pub const ALL_WORKERS: &str = "Machine/prod-md-*";
 pub const CHECK: &str = "MachineHealthCheck/prod-health";
 pub const CLASS: &str = "ClusterClass/standard";
-pub const API_FLAG: &str = "spec.kubeadmConfigSpec.clusterConfiguration.apiServer.extraArgs.0.value";
+pub const API_FLAG: &str =
+    "spec.kubeadmConfigSpec.clusterConfiguration.apiServer.extraArgs.0.value";
 
 #[derive(Clone, Debug)]
 pub struct World {
@@ -27,10 +30,12 @@ pub struct World {
     pub at: Timestamp,
 }
 
-/// A settled Cluster on v1.32.3 with three control plane Machines and two workers, 41 days after it was made.
+/// A settled Cluster on v1.32.3 with three control plane Machines and two workers, 41 days after it
+/// was made.
 pub fn steady() -> World {
     static ITEMS: LazyLock<Vec<Value>> = LazyLock::new(|| {
-        let mut list: Value = serde_json::from_str(include_str!("../fixtures/steady.json")).unwrap();
+        let mut list: Value =
+            serde_json::from_str(include_str!("../fixtures/steady.json")).unwrap();
         serde_json::from_value(list["items"].take()).unwrap()
     });
     World { items: ITEMS.clone(), at: "2026-12-26T03:31:04Z".parse().unwrap() }.later(41 * 24 * 60)
@@ -59,7 +64,8 @@ pub fn place<'a>(value: &'a mut Value, path: &str) -> &'a mut Value {
     path.split('.').fold(value, |parent, step| match step.parse::<usize>() {
         Ok(index) => &mut parent[index],
         Err(_) if step == "+" => {
-            *parent = parent.as_array().into_iter().flatten().cloned().chain([Value::Null]).collect();
+            *parent =
+                parent.as_array().into_iter().flatten().cloned().chain([Value::Null]).collect();
             parent.as_array_mut().unwrap().last_mut().unwrap()
         }
         Err(_) => &mut parent[step],
@@ -67,17 +73,23 @@ pub fn place<'a>(value: &'a mut Value, path: &str) -> &'a mut Value {
 }
 
 pub fn take(value: &mut Value, path: &str) -> Option<Value> {
-    let (parent, last) =
-        path.rsplit_once('.').map_or((String::new(), path), |(it, last)| (format!("/{}", it.replace('.', "/")), last));
+    let (parent, last) = path
+        .rsplit_once('.')
+        .map_or((String::new(), path), |(it, last)| (format!("/{}", it.replace('.', "/")), last));
     value.pointer_mut(&parent)?.as_object_mut()?.remove(last)
 }
 
 impl World {
     pub fn load(folder: &Path, stage: &str) -> Self {
-        let outcome: Value = serde_json::from_slice(&std::fs::read(folder.join("outcome.json")).unwrap()).unwrap();
-        let items =
-            serde_json::from_value(super::read_packed(&folder.join(format!("{stage}.json.gz")))["items"].take());
-        Self { items: items.unwrap(), at: outcome["takenAt"][stage].as_str().unwrap().parse().unwrap() }
+        let outcome: Value =
+            serde_json::from_slice(&std::fs::read(folder.join("outcome.json")).unwrap()).unwrap();
+        let items = serde_json::from_value(
+            super::read_packed(&folder.join(format!("{stage}.json.gz")))["items"].take(),
+        );
+        Self {
+            items: items.unwrap(),
+            at: outcome["takenAt"][stage].as_str().unwrap().parse().unwrap(),
+        }
     }
 
     pub fn later(self, minutes: i64) -> Self {
@@ -129,8 +141,10 @@ impl World {
 
     /// `state` is `Type=Status/Reason`.
     pub fn condition(self, selector: &str, state: &str, message: &str, minutes_ago: i64) -> Self {
-        let ([kind, status, reason], time) =
-            (state.split(['=', '/']).collect::<Vec<_>>().try_into().unwrap(), self.ago(minutes_ago));
+        let ([kind, status, reason], time) = (
+            state.split(['=', '/']).collect::<Vec<_>>().try_into().unwrap(),
+            self.ago(minutes_ago),
+        );
         self.without_condition(selector, kind).edit(selector, |object| {
             *place(object, "status.conditions.+") = json!({
                 "type": kind, "status": status, "reason": reason, "message": message, "lastTransitionTime": time,
@@ -177,7 +191,8 @@ impl World {
     /// The same Cluster in another namespace, under another name.
     pub fn moved(self, namespace: &str, name: &str) -> Self {
         let old = self.get("Cluster/*")["metadata"]["namespace"].to_string();
-        let world = self.replace(&format!("\"namespace\":{old}"), &format!("\"namespace\":\"{namespace}\""));
+        let world = self
+            .replace(&format!("\"namespace\":{old}"), &format!("\"namespace\":\"{namespace}\""));
         if name == "prod" { world } else { world.replace("prod", name) }
     }
 
@@ -193,7 +208,10 @@ impl World {
             let metadata = json!({"name": object["metadata"]["name"], "namespace": object["metadata"]["namespace"]});
             json!({"apiVersion": object["apiVersion"], "kind": object["kind"], "metadata": metadata, "spec": object["spec"]})
         };
-        Self { items: selectors.iter().flat_map(|selector| self.all(selector)).map(manifest).collect(), at: self.at }
+        Self {
+            items: selectors.iter().flat_map(|selector| self.all(selector)).map(manifest).collect(),
+            at: self.at,
+        }
     }
 
     pub fn list(&self) -> Value {
@@ -201,7 +219,10 @@ impl World {
     }
 
     pub fn yaml(&self) -> String {
-        self.items.iter().map(|object| format!("---\n{}", serde_yaml::to_string(object).unwrap())).collect()
+        self.items
+            .iter()
+            .map(|object| format!("---\n{}", serde_yaml::to_string(object).unwrap()))
+            .collect()
     }
 
     /// Runs the tool on these objects. `words` are split at spaces.

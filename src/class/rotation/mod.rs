@@ -1,6 +1,6 @@
-//! What the topology controller writes after a change. A copy of a template that differs in its spec is made anew under
-//! another name, and the control plane is patched. Upstream: `reconcileReferencedTemplate` and
-//! `reconcileReferencedObject` in `reconcile_state.go`.
+//! What the topology controller writes after a change. A copy of a template that differs in its
+//! spec is made anew under another name, and the control plane is patched. Upstream:
+//! `reconcileReferencedTemplate` and `reconcileReferencedObject` in `reconcile_state.go`.
 
 mod class_template;
 mod round;
@@ -46,10 +46,21 @@ pub struct Rotated {
 }
 
 /// `cluster` has the groups, which are the same before and after. Fails where the controller would.
-pub fn outcome<'a>(cluster: &'a Cluster, before: &Blueprint, after: &Blueprint) -> Result<Outcome<'a>, Obstacle> {
-    let managed = || cluster.groups.iter().filter_map(|group| Some((group, Part::of(group, cluster.topology()?)?)));
-    let unchecked = variables::unchecked([&before.class, &after.class], [&before.cluster, &after.cluster]);
-    let all = |obstacle: Obstacle| managed().map(|(group, _)| (group, Err(obstacle.clone()))).collect();
+pub fn outcome<'a>(
+    cluster: &'a Cluster,
+    before: &Blueprint,
+    after: &Blueprint,
+) -> Result<Outcome<'a>, Obstacle> {
+    let managed = || {
+        cluster
+            .groups
+            .iter()
+            .filter_map(|group| Some((group, Part::of(group, cluster.topology()?)?)))
+    };
+    let unchecked =
+        variables::unchecked([&before.class, &after.class], [&before.cluster, &after.cluster]);
+    let all =
+        |obstacle: Obstacle| managed().map(|(group, _)| (group, Err(obstacle.clone()))).collect();
     if let Err(invalid) = variables::validate(&after.class, &after.cluster) {
         return match variables::validate(&before.class, &before.cluster) {
             Err(earlier) if earlier == invalid => {
@@ -58,7 +69,11 @@ pub fn outcome<'a>(cluster: &'a Cluster, before: &Blueprint, after: &Blueprint) 
             _ => Err(Obstacle::Variables(invalid)),
         };
     }
-    let external = [after, before].into_iter().flat_map(|it| it.class.external_patches()).next().map(|(name, _)| name);
+    let external = [after, before]
+        .into_iter()
+        .flat_map(|it| it.class.external_patches())
+        .next()
+        .map(|(name, _)| name);
     let (mut groups, mut is_request_same) =
         (Vec::new(), before.class.external_patches().eq(after.class.external_patches()));
     let by_part: HashMap<Part, &Group> = managed().map(|(group, part)| (part, group)).collect();
@@ -72,13 +87,17 @@ pub fn outcome<'a>(cluster: &'a Cluster, before: &Blueprint, after: &Blueprint) 
         match (written, group) {
             // An extension may add what a later patch needs.
             (Err(Stop::Stuck(obstacle)), _) if external.is_none() => return Err(obstacle),
-            (Err(Stop::Open(obstacle) | Stop::Stuck(obstacle)), Some(group)) => groups.push((group, Err(obstacle))),
-            (Ok(Some(written)), Some(group)) => groups.push((group, written.unless_it_rests_on(&open_defaults))),
+            (Err(Stop::Open(obstacle) | Stop::Stuck(obstacle)), Some(group)) => {
+                groups.push((group, Err(obstacle)))
+            }
+            (Ok(Some(written)), Some(group)) => {
+                groups.push((group, written.unless_it_rests_on(&open_defaults)))
+            }
             (Ok(None), _) | (_, None) => {}
         }
     }
-    if let Some(patch) =
-        external.filter(|_| !is_request_same || !groups.is_empty() || !before.parts().eq(after.parts()))
+    if let Some(patch) = external
+        .filter(|_| !is_request_same || !groups.is_empty() || !before.parts().eq(after.parts()))
     {
         groups = all(Obstacle::External(patch.to_owned()));
     }
@@ -87,18 +106,28 @@ pub fn outcome<'a>(cluster: &'a Cluster, before: &Blueprint, after: &Blueprint) 
 
 impl Written {
     fn unless_it_rests_on(self, defaults: &[String]) -> Result<Self, Obstacle> {
-        let changes = [Role::Object, Role::Bootstrap, Role::Infrastructure].map(|role| self.origins.changes(role));
-        let read = defaults.iter().find(|name| changes.iter().any(|via| via.variables.contains(*name)));
+        let changes = [Role::Object, Role::Bootstrap, Role::Infrastructure]
+            .map(|role| self.origins.changes(role));
+        let read =
+            defaults.iter().find(|name| changes.iter().any(|via| via.variables.contains(*name)));
         read.map_or(Ok(self), |name| Err(Obstacle::DefaultChanges(name.clone())))
     }
 }
 
 /// The specs that the controller gives a group which has none yet, as far as they can be rendered.
-pub fn first_specs(blueprint: &Blueprint, topology: &Topology, group: &Group) -> Vec<(Role, TemplateRef, Value)> {
-    let Some(Ok(holder)) = Part::of(group, topology).and_then(|part| blueprint.holder(part)) else { return Vec::new() };
+pub fn first_specs(
+    blueprint: &Blueprint,
+    topology: &Topology,
+    group: &Group,
+) -> Vec<(Role, TemplateRef, Value)> {
+    let Some(Ok(holder)) = Part::of(group, topology).and_then(|part| blueprint.holder(part)) else {
+        return Vec::new();
+    };
     let variables = holder.variables(&Current::of(group));
     holder
         .targets()
-        .filter_map(|it| Some((it.role, it.template.clone(), desired::render(it, &variables).ok()?)))
+        .filter_map(|it| {
+            Some((it.role, it.template.clone(), desired::render(it, &variables).ok()?))
+        })
         .collect()
 }

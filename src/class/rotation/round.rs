@@ -48,9 +48,16 @@ pub struct Round<'a> {
 }
 
 impl<'a> Round<'a> {
-    pub fn of([before, after]: [&'a Blueprint; 2], part: Part<'a>, group: Option<&'a Group>) -> Result<Self, Stop> {
+    pub fn of(
+        [before, after]: [&'a Blueprint; 2],
+        part: Part<'a>,
+        group: Option<&'a Group>,
+    ) -> Result<Self, Stop> {
         let old = before.holder(part).transpose().map_err(Stop::before)?;
-        let new = after.holder(part).unwrap_or(Err(Obstacle::NoWorkerClass(String::new()))).map_err(Stop::after)?;
+        let new = after
+            .holder(part)
+            .unwrap_or(Err(Obstacle::NoWorkerClass(String::new())))
+            .map_err(Stop::after)?;
         let current = group.map_or_else(|| Current::new("new", before.version()), Current::of);
         let mut next = current.clone();
         if before.version() != after.version() {
@@ -62,7 +69,8 @@ impl<'a> Round<'a> {
 
     /// Whether an extension is given the same variables for the part.
     pub fn is_request_same(&self) -> bool {
-        let is_same = |old: &Holder| old.values().eq(self.new.values()) && copies_back_alike(old, &self.new);
+        let is_same =
+            |old: &Holder| old.values().eq(self.new.values()) && copies_back_alike(old, &self.new);
         self.old.as_ref().is_some_and(is_same)
             && self.old_variables[builtins::NAME] == builtins::of(&self.new, &self.next)
     }
@@ -80,8 +88,15 @@ impl<'a> Round<'a> {
                 template.name = self.next.template_name(*role).to_owned();
             }
             let renamed = self.new.variables(&self.next);
-            if self.new.targets().all(|it| patches::have_same_inputs([it, it], [&variables, &renamed])) {
-                return Ok(Some(Written { endless: self.endless_patch(&written.rotated, &renamed), ..written }));
+            if self
+                .new
+                .targets()
+                .all(|it| patches::have_same_inputs([it, it], [&variables, &renamed]))
+            {
+                return Ok(Some(Written {
+                    endless: self.endless_patch(&written.rotated, &renamed),
+                    ..written
+                }));
             }
         }
     }
@@ -105,12 +120,18 @@ impl<'a> Round<'a> {
         }
     }
 
-    fn write_one(&self, new: Target, variables: &Value, written: &mut Written) -> Result<Followed, Stop> {
+    fn write_one(
+        &self,
+        new: Target,
+        variables: &Value,
+        written: &mut Written,
+    ) -> Result<Followed, Stop> {
         let Some(old) = self.old.as_ref().and_then(|old| old.target(new.role)) else {
             desired::render(new, variables).map_err(Stop::after)?;
             return Err(Stop::Open(Obstacle::LiveMissing { kind: new.kind() }));
         };
-        let (is_same_template, variables) = (class_template::is_same(old, new), [&self.old_variables, variables]);
+        let (is_same_template, variables) =
+            (class_template::is_same(old, new), [&self.old_variables, variables]);
         if is_same_template && patches::have_same_inputs([old, new], variables) {
             return Ok(Followed::Skipped);
         }
@@ -124,10 +145,12 @@ impl<'a> Round<'a> {
         let live = self.live(old).map_err(Stop::Open)?;
         let live_object = live.as_ref().map(|live| live.object);
         let old_template = desired::template(old).map_err(Stop::before)?;
-        let before = desired::spec(old, &old_template, &old_operations, live_object).map_err(Stop::before)?;
+        let before = desired::spec(old, &old_template, &old_operations, live_object)
+            .map_err(Stop::before)?;
         let (new_template, presumed_default) =
             class_template::as_stored(old, &old_template, new).map_err(Stop::after)?;
-        let after = desired::spec(new, &new_template, &new_operations, live_object).map_err(Stop::after)?;
+        let after =
+            desired::spec(new, &new_template, &new_operations, live_object).map_err(Stop::after)?;
         written.origins.add_edited(new, [&old_template, &new_template]);
 
         let Some(live) = live else {
@@ -159,7 +182,10 @@ impl<'a> Round<'a> {
 
     /// None where no Machine is compared with what the part gets.
     fn live(&self, target: Target) -> Result<Option<Live<'a>>, Obstacle> {
-        let Some(group) = self.group.filter(|group| group.controller != ControllerKind::Pool) else { return Ok(None) };
+        let Some(group) = self.group.filter(|group| group.controller != ControllerKind::Pool)
+        else {
+            return Ok(None);
+        };
         let Blueprint { store, release, .. } = self.new.blueprint;
         let missing = || Obstacle::LiveMissing { kind: target.kind() };
         let owner = &blueprint::found(group.owner.as_ref(), missing)?.object;
@@ -176,12 +202,18 @@ impl<'a> Round<'a> {
     /// Where the part's object can be rendered as it is now, and the live one is another.
     fn mismatch(&self, role: Role) -> Option<Obstacle> {
         let old = self.old.as_ref()?.target(role)?;
-        let (live, operations) = (self.live(old).ok()??, patches::operations(old, &self.old_variables).ok()?);
-        let rendered = desired::spec(old, &desired::template(old).ok()?, &operations, Some(live.object)).ok()?;
-        live.prove(&rendered).err().filter(|obstacle| matches!(obstacle, Obstacle::NotReproduced { .. }))
+        let (live, operations) =
+            (self.live(old).ok()??, patches::operations(old, &self.old_variables).ok()?);
+        let rendered =
+            desired::spec(old, &desired::template(old).ok()?, &operations, Some(live.object))
+                .ok()?;
+        live.prove(&rendered)
+            .err()
+            .filter(|obstacle| matches!(obstacle, Obstacle::NotReproduced { .. }))
     }
 
-    /// A rotated template changes again if it holds its own name, or the name of one that holds its own.
+    /// A rotated template changes again if it holds its own name, or the name of one that holds its
+    /// own.
     fn endless_patch(&self, rotated: &[Rotated], variables: &Value) -> Option<String> {
         let holding = |holder: Role, named: Role| {
             let (target, mut next) = (self.new.target(holder)?, self.next.clone());
@@ -190,10 +222,14 @@ impl<'a> Round<'a> {
             if patches::have_same_inputs([target, target], [variables, &renamed]) {
                 return None;
             }
-            let [once, again] = [variables, &renamed].map(|it| patches::operations(target, it).unwrap_or_default());
+            let [once, again] =
+                [variables, &renamed].map(|it| patches::operations(target, it).unwrap_or_default());
             again.iter().find(|it| !once.contains(it)).map(|it| it.step.patch.name.clone())
         };
-        let pairs = rotated.iter().flat_map(|one| rotated.iter().map(move |other| (one.role, other.role)));
-        pairs.into_iter().find_map(|(one, other)| holding(one, other).and_then(|_| holding(other, one)))
+        let pairs =
+            rotated.iter().flat_map(|one| rotated.iter().map(move |other| (one.role, other.role)));
+        pairs
+            .into_iter()
+            .find_map(|(one, other)| holding(one, other).and_then(|_| holding(other, one)))
     }
 }

@@ -12,8 +12,13 @@ use crate::tree::json;
 use crate::tree::opaque::{self, Opaque};
 use crate::tree::path::Path;
 
-/// The spec that the live object, or its successor, would have. None where the server's dry run finds no difference.
-pub fn next_spec(target: Target, live: &Live, [before, after]: [&Value; 2]) -> Result<Option<Value>, Obstacle> {
+/// The spec that the live object, or its successor, would have. None where the server's dry run
+/// finds no difference.
+pub fn next_spec(
+    target: Target,
+    live: &Live,
+    [before, after]: [&Value; 2],
+) -> Result<Option<Value>, Obstacle> {
     if target.is_copied() && live.object.kind != target.template.reference.kind {
         return Ok(Some(after.clone()));
     }
@@ -33,13 +38,18 @@ pub fn next_spec(target: Target, live: &Live, [before, after]: [&Value; 2]) -> R
 /// The copy that takes the place of `live`, still under its name.
 pub fn successor(target: Target, live: &Object, spec: Value) -> Object {
     let kind = &target.template.reference.kind;
-    let api_version = if live.kind.group == kind.group { &live.api_version } else { &target.template.api_version };
-    let copy = live.with(&json!({"apiVersion": api_version, "kind": kind.kind, "metadata": {}, "spec": spec}));
+    let api_version = if live.kind.group == kind.group {
+        &live.api_version
+    } else {
+        &target.template.api_version
+    };
+    let copy = live
+        .with(&json!({"apiVersion": api_version, "kind": kind.kind, "metadata": {}, "spec": spec}));
     Object { kind: kind.clone(), ..copy }
 }
 
-/// Two digests of one snapshot differ only if their originals do. Any other opaque value may equal what it faces, and
-/// the unknown output of a Go template may be nothing at all.
+/// Two digests of one snapshot differ only if their originals do. Any other opaque value may equal
+/// what it faces, and the unknown output of a Go template may be nothing at all.
 fn may_be_no_difference(Difference { from, to, .. }: &Difference) -> bool {
     let opacity = |value: &Value| value.as_str().and_then(opaque::of);
     match (from, to) {

@@ -1,6 +1,8 @@
 //! Runs a parsed template as Go's `text/template` does, within limits.
 
-use gotmpl::parse::{BranchNode, CommandNode, DefineNode, Expr, ListNode, Node, Number, PipeNode, SmolStr};
+use gotmpl::parse::{
+    BranchNode, CommandNode, DefineNode, Expr, ListNode, Node, Number, PipeNode, SmolStr,
+};
 
 use super::value::Value;
 use super::{Halt, functions};
@@ -13,8 +15,14 @@ pub const MOST_BYTES: usize = 4 << 20;
 const DEEPEST: usize = 100;
 
 pub fn execute(body: &ListNode, defined: &[DefineNode], data: Value) -> Result<String, Halt> {
-    let mut run =
-        Run { defined, variables: Vec::new(), output: String::new(), steps: MOST_STEPS, bytes: MOST_BYTES, depth: 0 };
+    let mut run = Run {
+        defined,
+        variables: Vec::new(),
+        output: String::new(),
+        steps: MOST_STEPS,
+        bytes: MOST_BYTES,
+        depth: 0,
+    };
     run.template(body, data)?;
     Ok(run.output)
 }
@@ -67,8 +75,10 @@ impl Run<'_> {
             Node::Range(branch) => self.scoped(|run| run.range(branch, dot)),
             Node::Template(call) => {
                 let called = self.defined.iter().rfind(|it| it.name == call.name);
-                let called = called.ok_or_else(|| Halt::error("its template calls one that is not defined"))?;
-                let data = call.pipe.as_ref().map_or(Ok(Value::Nil), |pipe| self.pipeline(pipe, dot))?;
+                let called = called
+                    .ok_or_else(|| Halt::error("its template calls one that is not defined"))?;
+                let data =
+                    call.pipe.as_ref().map_or(Ok(Value::Nil), |pipe| self.pipeline(pipe, dot))?;
                 self.scoped(|run| run.template(&called.body, data))
             }
             Node::Define(_) => Ok(Flow::Next),
@@ -79,12 +89,14 @@ impl Run<'_> {
 
     fn write(&mut self, value: &Value) -> Result<Flow, Halt> {
         value.weigh(&mut self.bytes, 0)?;
-        self.output += &if *value == Value::Nil { "<no value>".to_owned() } else { value.print()? };
+        self.output +=
+            &if *value == Value::Nil { "<no value>".to_owned() } else { value.print()? };
         Ok(Flow::Next)
     }
 
     fn step(&mut self) -> Result<(), Halt> {
-        self.steps = self.steps.checked_sub(1).filter(|_| self.depth < DEEPEST).ok_or(Halt::OverLimit)?;
+        self.steps =
+            self.steps.checked_sub(1).filter(|_| self.depth < DEEPEST).ok_or(Halt::OverLimit)?;
         Ok(())
     }
 
@@ -97,16 +109,28 @@ impl Run<'_> {
     }
 
     /// The variables that `block` declares end with it.
-    fn scoped(&mut self, block: impl FnOnce(&mut Self) -> Result<Flow, Halt>) -> Result<Flow, Halt> {
+    fn scoped(
+        &mut self,
+        block: impl FnOnce(&mut Self) -> Result<Flow, Halt>,
+    ) -> Result<Flow, Halt> {
         let outer = self.variables.len();
         let flow = self.nested(block)?;
         self.variables.truncate(outer);
         Ok(flow)
     }
 
-    fn branch(&mut self, branch: &BranchNode, dot: &Value, inner: impl FnOnce(Value) -> Value) -> Result<Flow, Halt> {
+    fn branch(
+        &mut self,
+        branch: &BranchNode,
+        dot: &Value,
+        inner: impl FnOnce(Value) -> Value,
+    ) -> Result<Flow, Halt> {
         let value = self.pipeline(&branch.pipe, dot)?;
-        if value.is_true() { self.list(&branch.body, &inner(value)) } else { self.otherwise(branch, dot) }
+        if value.is_true() {
+            self.list(&branch.body, &inner(value))
+        } else {
+            self.otherwise(branch, dot)
+        }
     }
 
     fn otherwise(&mut self, branch: &BranchNode, dot: &Value) -> Result<Flow, Halt> {
@@ -117,9 +141,13 @@ impl Run<'_> {
         let over = self.pipeline(&branch.pipe, dot)?;
         over.weigh(&mut self.bytes, 0)?;
         let rounds: Vec<(Value, Value)> = match &over {
-            Value::Nil | Value::Map(_) => over.entries()?.into_iter().map(|(key, it)| (key.into(), it)).collect(),
+            Value::Nil | Value::Map(_) => {
+                over.entries()?.into_iter().map(|(key, it)| (key.into(), it)).collect()
+            }
             Value::Int(count, _) if *count > self.steps as i64 => return Err(Halt::OverLimit),
-            Value::Int(count, ty) => (0..*count).map(|at| (Value::Nil, Value::Int(at, *ty))).collect(),
+            Value::Int(count, ty) => {
+                (0..*count).map(|at| (Value::Nil, Value::Int(at, *ty))).collect()
+            }
             _ => (0..).map(Value::from).zip(over.list()?.iter().cloned()).collect(),
         };
         if rounds.is_empty() {
@@ -151,15 +179,24 @@ impl Run<'_> {
         Ok(value)
     }
 
-    fn command(&mut self, command: &CommandNode, dot: &Value, piped: Option<Value>) -> Result<Value, Halt> {
+    fn command(
+        &mut self,
+        command: &CommandNode,
+        dot: &Value,
+        piped: Option<Value>,
+    ) -> Result<Value, Halt> {
         match command.args.split_first() {
-            None | Some((Expr::Nil(_), _)) => Err(Halt::error("its template has an action without a command")),
+            None | Some((Expr::Nil(_), _)) => {
+                Err(Halt::error("its template has an action without a command"))
+            }
             Some((Expr::Identifier(_, name), operands)) if name == "and" || name == "or" => {
                 self.first_that_is(name == "or", operands, dot, piped)
             }
             Some((first, operands)) => {
-                let mut arguments =
-                    operands.iter().map(|it| self.evaluate(it, dot, &[])).collect::<Result<Vec<_>, _>>()?;
+                let mut arguments = operands
+                    .iter()
+                    .map(|it| self.evaluate(it, dot, &[]))
+                    .collect::<Result<Vec<_>, _>>()?;
                 arguments.extend(piped);
                 self.evaluate(first, dot, &arguments)
             }
@@ -182,10 +219,17 @@ impl Run<'_> {
             }
             last = Some(value);
         }
-        piped.or(last).ok_or_else(|| Halt::error("its template has an `and` or an `or` without operands"))
+        piped
+            .or(last)
+            .ok_or_else(|| Halt::error("its template has an `and` or an `or` without operands"))
     }
 
-    fn evaluate(&mut self, expression: &Expr, dot: &Value, arguments: &[Value]) -> Result<Value, Halt> {
+    fn evaluate(
+        &mut self,
+        expression: &Expr,
+        dot: &Value,
+        arguments: &[Value],
+    ) -> Result<Value, Halt> {
         let (receiver, fields) = match expression {
             Expr::Identifier(_, name) => return self.call(name, arguments),
             Expr::Field(_, fields) => (dot.clone(), &fields[..]),
@@ -196,7 +240,9 @@ impl Run<'_> {
             Expr::String(_, text) => (Value::from(&**text), &[][..]),
             Expr::Number(_, Number::Int(number)) => (Value::from(*number), &[][..]),
             Expr::Number(_, Number::Float(number)) => (Value::Float(*number), &[][..]),
-            Expr::Number(_, Number::Uint(_)) => return Err(Halt::error("its template has a number that overflows")),
+            Expr::Number(_, Number::Uint(_)) => {
+                return Err(Halt::error("its template has a number that overflows"));
+            }
             Expr::Bool(_, truth) => (Value::from(*truth), &[][..]),
             Expr::Nil(_) => (Value::Nil, &[][..]),
         };
@@ -212,7 +258,9 @@ impl Run<'_> {
 
     fn variable(&mut self, name: &str) -> Result<&mut Value, Halt> {
         let found = self.variables.iter_mut().rfind(|(declared, _)| declared == name);
-        found.map(|(_, value)| value).ok_or_else(|| Halt::error(format!("its template does not define {name}")))
+        found
+            .map(|(_, value)| value)
+            .ok_or_else(|| Halt::error(format!("its template does not define {name}")))
     }
 }
 
@@ -224,7 +272,9 @@ fn select(receiver: Value, fields: &[SmolStr], arguments: &[Value]) -> Result<Va
     };
     let found = match &receiver {
         Value::Nil => return Ok(Value::Nil),
-        Value::Version(version) if rest.is_empty() => return functions::method(version, field, arguments),
+        Value::Version(version) if rest.is_empty() => {
+            return functions::method(version, field, arguments);
+        }
         Value::Version(version) => Some(functions::method(version, field, &[])?),
         Value::Map(entries) => entries.borrow().get(field.as_str()).cloned(),
         _ => return Err(receiver.mismatch(&format!("something with the field {field}"))),

@@ -1,5 +1,5 @@
-//! What a template may read, found without running it. The same walk refuses what Go's parser does and `gotmpl`'s
-//! leaves for later, such as a function or a variable that is not defined.
+//! What a template may read, found without running it. The same walk refuses what Go's parser does
+//! and `gotmpl`'s leaves for later, such as a function or a variable that is not defined.
 
 use std::fmt;
 
@@ -15,7 +15,9 @@ pub struct Mention(pub Vec<String>);
 impl Mention {
     pub fn find<'a>(&self, variables: &'a Value) -> Option<&'a Value> {
         // A key below anything but a map is an error, so whatever stands there counts.
-        self.0.iter().try_fold(variables, |value, key| if value.is_object() { value.get(key) } else { Some(value) })
+        self.0.iter().try_fold(variables, |value, key| {
+            if value.is_object() { value.get(key) } else { Some(value) }
+        })
     }
 }
 
@@ -94,7 +96,9 @@ impl Walk {
     fn expression(&mut self, expression: &Expr, dot: Dot) -> Result<(), Halt> {
         let fields = match expression {
             Expr::Identifier(_, name) if !functions::exists(name) => {
-                return Err(Halt::error(format!("its template calls {name}, and there is no such function")));
+                return Err(Halt::error(format!(
+                    "its template calls {name}, and there is no such function"
+                )));
             }
             Expr::Variable(_, name, _) if !self.variables.contains(name) => {
                 return Err(Halt::error(format!("its template does not define {name}")));

@@ -1,7 +1,8 @@
-//! The Go templates of a class's patches. Upstream: `renderValueTemplate` in `patches/inline/json_patch_generator.go`.
+//! The Go templates of a class's patches. Upstream: `renderValueTemplate` in
+//! `patches/inline/json_patch_generator.go`.
 //!
-//! `gotmpl` parses them. They run here, because Go's types decide what is printed and what fails, sprig changes maps in
-//! place, and every step has to be counted.
+//! `gotmpl` parses them. They run here, because Go's types decide what is printed and what fails,
+//! sprig changes maps in place, and every step has to be counted.
 
 mod execute;
 mod functions;
@@ -70,7 +71,8 @@ impl Template {
     fn parsed(&self) -> &Result<Parsed, Halt> {
         self.parsed.get_or_init(|| {
             let parse = |text: &str| Parser::new(text, "{{", "}}").and_then(Parser::parse).map_err(syntax_error);
-            // `gotmpl` takes a missing `end` and stops at a stray one. Either way, text after it all is not at the top.
+            // `gotmpl` takes a missing `end` and stops at a stray one. Either way, text after it
+            // all is not at the top.
             if !matches!(parse(&format!("{}\0", self.text))?.0.nodes.last(), Some(Node::Text(last)) if last.text.ends_with('\0')) {
                 return Err(Halt::error("its template lacks an `end`, or has one too many"));
             }
@@ -123,7 +125,9 @@ impl fmt::Display for Halt {
             Self::Error(words) => f.write_str(words),
             Self::Failed(message) => write!(f, "its template fails with \"{message}\""),
             Self::Lacks(what) => write!(f, "it uses {what}, which is not rendered here"),
-            Self::Unrepeatable(function) => write!(f, "it uses {function}, which gives another result each time"),
+            Self::Unrepeatable(function) => {
+                write!(f, "it uses {function}, which gives another result each time")
+            }
             Self::OverLimit => f.write_str("its template takes too many steps or writes too much"),
         }
     }

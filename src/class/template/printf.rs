@@ -19,7 +19,10 @@ pub fn printf(format: &str, arguments: &[Value]) -> Result<String, Halt> {
         copied = directive.get_match().end();
         output += &match &directive["verb"] {
             "%" => "%".to_owned(),
-            _ => formatted(&directive, arguments.next().ok_or_else(|| Halt::lacks("printf with too few arguments"))?)?,
+            _ => formatted(
+                &directive,
+                arguments.next().ok_or_else(|| Halt::lacks("printf with too few arguments"))?,
+            )?,
         };
     }
     if arguments.next().is_some() {
@@ -29,9 +32,12 @@ pub fn printf(format: &str, arguments: &[Value]) -> Result<String, Halt> {
 }
 
 fn formatted(directive: &Captures, value: &Value) -> Result<String, Halt> {
-    let (verb, precision) = (&directive["verb"], directive.name("precision").and_then(|it| it.as_str().parse().ok()));
-    let padded = |text: String| pad(&text, &directive["flag"], directive["width"].parse().unwrap_or(0));
-    let is_scalar = matches!(value, Value::Bool(_) | Value::Int(..) | Value::Float(_) | Value::Text(_));
+    let (verb, precision) =
+        (&directive["verb"], directive.name("precision").and_then(|it| it.as_str().parse().ok()));
+    let padded =
+        |text: String| pad(&text, &directive["flag"], directive["width"].parse().unwrap_or(0));
+    let is_scalar =
+        matches!(value, Value::Bool(_) | Value::Int(..) | Value::Float(_) | Value::Text(_));
     Ok(match (verb, value, precision) {
         ("v", _, None) if is_scalar || directive["width"].is_empty() => padded(value.print()?),
         ("d", Value::Int(..), None) | ("t", Value::Bool(_), None) => padded(value.print()?),
@@ -39,7 +45,9 @@ fn formatted(directive: &Captures, value: &Value) -> Result<String, Halt> {
             padded(value.print()?.chars().take(precision.unwrap_or(usize::MAX)).collect())
         }
         ("q", Value::Text(text), None) => padded(quote(text)?),
-        ("f", Value::Float(number), _) if number.is_finite() => padded(format!("{number:.*}", precision.unwrap_or(6))),
+        ("f", Value::Float(number), _) if number.is_finite() => {
+            padded(format!("{number:.*}", precision.unwrap_or(6)))
+        }
         ("x", Value::Int(number @ 0.., _), None) => padded(format!("{number:x}")),
         ("o", Value::Int(number @ 0.., _), None) => padded(format!("{number:o}")),
         ("x", Value::Text(text), None) => padded(hex(text.as_bytes())),
@@ -47,7 +55,12 @@ fn formatted(directive: &Captures, value: &Value) -> Result<String, Halt> {
         ("s" | "d" | "t" | "f", _, None) if is_scalar => {
             format!("%!{verb}({}={})", value.kind(), padded(value.print()?))
         }
-        _ => return Err(Halt::lacks(format!("this printf format on a value of type {}", value.kind()))),
+        _ => {
+            return Err(Halt::lacks(format!(
+                "this printf format on a value of type {}",
+                value.kind()
+            )));
+        }
     })
 }
 

@@ -6,14 +6,19 @@ fn render(text: &str, data: &Value) -> Result<String, Halt> {
     Template::from(text.to_owned()).render(data)
 }
 
-/// The answers are those of Go 1.26's `text/template` with the hermetic functions of sprig 3.3.0. Null is an error.
+/// The answers are those of Go 1.26's `text/template` with the hermetic functions of sprig 3.3.0.
+/// Null is an error.
 #[test]
 fn a_template_gives_what_go_gives() {
-    let recorded = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/go-templates.json")).unwrap();
+    let recorded =
+        std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/go-templates.json"))
+            .unwrap();
     let recorded: Value = serde_json::from_slice(&recorded).unwrap();
     let differs = |(text, answer): (&String, &Value)| {
         let rendered = render(text, &recorded["data"]);
-        let is_same = rendered.as_ref().map_or_else(|halt| halt.is_upstreams() && answer.is_null(), |it| answer == it);
+        let is_same = rendered
+            .as_ref()
+            .map_or_else(|halt| halt.is_upstreams() && answer.is_null(), |it| answer == it);
         (!is_same).then(|| format!("{text} gives {rendered:?}, and in Go {answer}"))
     };
     let wrong = Vec::from_iter(recorded["answers"].as_object().unwrap().iter().filter_map(differs));
@@ -63,6 +68,10 @@ fn mentions_are_what_may_be_read_from_the_top() {
         ("{{ toJson . }}", &[""]),
     ] {
         let template = Template::from(text.to_owned());
-        assert_eq!(Vec::from_iter(template.mentions().unwrap().iter().map(ToString::to_string)), expected, "{text}");
+        assert_eq!(
+            Vec::from_iter(template.mentions().unwrap().iter().map(ToString::to_string)),
+            expected,
+            "{text}"
+        );
     }
 }

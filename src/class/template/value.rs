@@ -92,8 +92,13 @@ impl Value {
 
     pub fn mismatch(&self, wanted: &str) -> Halt {
         match self {
-            Self::Nil => Halt::error(format!("its template has a missing value in place of {wanted}")),
-            _ => Halt::error(format!("its template has a value of type {} in place of {wanted}", self.kind())),
+            Self::Nil => {
+                Halt::error(format!("its template has a missing value in place of {wanted}"))
+            }
+            _ => Halt::error(format!(
+                "its template has a value of type {} in place of {wanted}",
+                self.kind()
+            )),
         }
     }
 
@@ -102,7 +107,11 @@ impl Value {
     }
 
     pub fn int(&self) -> Result<i64, Halt> {
-        if let Self::Int(number, IntType::Int) = self { Ok(*number) } else { Err(self.mismatch("an int")) }
+        if let Self::Int(number, IntType::Int) = self {
+            Ok(*number)
+        } else {
+            Err(self.mismatch("an int"))
+        }
     }
 
     pub fn bool(&self) -> Result<bool, Halt> {
@@ -131,16 +140,20 @@ impl Value {
         }
     }
 
-    /// Takes its size off `budget`. Values can share their parts, and a map can hold itself, so no size is known.
+    /// Takes its size off `budget`. Values can share their parts, and a map can hold itself, so no
+    /// size is known.
     pub fn weigh(&self, budget: &mut usize, depth: usize) -> Result<(), Halt> {
         let own = match self {
             Self::Text(text) => text.len(),
             Self::Map(entries) => entries.borrow().keys().map(String::len).sum(),
             _ => 0,
         };
-        *budget = budget.checked_sub(own + 1).filter(|_| depth < DEPTH_LIMIT).ok_or(Halt::OverLimit)?;
+        *budget =
+            budget.checked_sub(own + 1).filter(|_| depth < DEPTH_LIMIT).ok_or(Halt::OverLimit)?;
         match self {
-            Self::Map(entries) => entries.borrow().values().try_for_each(|entry| entry.weigh(budget, depth + 1)),
+            Self::Map(entries) => {
+                entries.borrow().values().try_for_each(|entry| entry.weigh(budget, depth + 1))
+            }
             Self::List(items, _) => items.iter().try_for_each(|it| it.weigh(budget, depth + 1)),
             _ => Ok(()),
         }
@@ -157,10 +170,14 @@ impl Value {
             Self::Version(version) => version.0.to_string(),
             Self::Map(entries) => {
                 let entries = entries.borrow();
-                let printed = entries.iter().map(|(key, entry)| Ok(format!("{key}:{}", entry.print()?)));
+                let printed =
+                    entries.iter().map(|(key, entry)| Ok(format!("{key}:{}", entry.print()?)));
                 format!("map[{}]", printed.collect::<Result<Vec<_>, _>>()?.join(" "))
             }
-            _ => format!("[{}]", self.list()?.iter().map(Self::print).collect::<Result<Vec<_>, _>>()?.join(" ")),
+            _ => format!(
+                "[{}]",
+                self.list()?.iter().map(Self::print).collect::<Result<Vec<_>, _>>()?.join(" ")
+            ),
         })
     }
 
@@ -169,7 +186,9 @@ impl Value {
             Self::Nil | Self::List(_, ListType::Nil) => Json::Null,
             Self::Bool(truth) => (*truth).into(),
             Self::Int(number, _) => (*number).into(),
-            Self::Float(number) if number.fract() == 0.0 && number.abs() < 1e15 => (*number as i64).into(),
+            Self::Float(number) if number.fract() == 0.0 && number.abs() < 1e15 => {
+                (*number as i64).into()
+            }
             // Outside this range, Go and serde turn to an exponent at different sizes.
             Self::Float(number) if (1e-5..1e15).contains(&number.abs()) => (*number).into(),
             Self::Float(_) => return Err(Halt::lacks("a very large or very small number in JSON")),
@@ -190,7 +209,10 @@ struct Shortest(f64);
 impl fmt::Display for Shortest {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let scientific = format!("{:e}", self.0);
-        match scientific.split_once('e').and_then(|(digits, power)| Some((digits, power.parse::<i32>().ok()?))) {
+        match scientific
+            .split_once('e')
+            .and_then(|(digits, power)| Some((digits, power.parse::<i32>().ok()?)))
+        {
             Some((_, -4..=5)) => self.0.fmt(f),
             Some((digits, power)) => write!(f, "{digits}e{power:+03}"),
             None if self.0.is_nan() => f.write_str("NaN"),
@@ -208,7 +230,9 @@ impl From<&Json> for Value {
             Json::Number(number) => Self::Float(number.as_f64().unwrap_or_default()),
             Json::String(text) => text.as_str().into(),
             Json::Array(list) => list.iter().collect(),
-            Json::Object(fields) => Entries::from_iter(fields.iter().map(|(key, it)| (key.clone(), it.into()))).into(),
+            Json::Object(fields) => {
+                Entries::from_iter(fields.iter().map(|(key, it)| (key.clone(), it.into()))).into()
+            }
         }
     }
 }

@@ -56,19 +56,26 @@ impl<'a> Follower<'a> {
 
     /// Reads for the first time, and until `deadline` waits for a server that is down.
     pub async fn start_by(query: Query<'a>, deadline: Instant) -> Result<Self> {
-        let (mut board, mut pauses, mut prompts) = (Board::default(), Pauses(FIRST_PAUSE), Prompts::Allowed);
-        let (mut trouble, mut last_outage) = (anyhow!("the server has not answered"), None::<Instant>);
+        let (mut board, mut pauses, mut prompts) =
+            (Board::default(), Pauses(FIRST_PAUSE), Prompts::Allowed);
+        let (mut trouble, mut last_outage) =
+            (anyhow!("the server has not answered"), None::<Instant>);
         while let Ok(outcome) = timeout_at(deadline, query.first_read(prompts)).await {
             trouble = match outcome {
                 Ok((answer, _)) => {
-                    return Ok(Self { doubts_refusals: last_outage.is_some(), ..Self::new(query, answer, board) });
+                    return Ok(Self {
+                        doubts_refusals: last_outage.is_some(),
+                        ..Self::new(query, answer, board)
+                    });
                 }
                 Err(error) => error,
             };
             if may_pass(&trouble) {
                 last_outage = Some(Instant::now());
             }
-            if trouble.is::<NoSuchCluster>() || last_outage.is_none_or(|outage| outage.elapsed() > STARTUP) {
+            if trouble.is::<NoSuchCluster>()
+                || last_outage.is_none_or(|outage| outage.elapsed() > STARTUP)
+            {
                 return Err(trouble);
             }
             board.show(vec![Point::new(format!("Connecting: {trouble:#}"))]);
@@ -82,7 +89,16 @@ impl<'a> Follower<'a> {
 
     fn new(query: Query<'a>, Answer { session, mirror }: Answer, board: Board) -> Self {
         let (watch, pauses) = (Watch::new(session), Pauses(FIRST_PAUSE));
-        Self { query, watch, mirror, doubts_refusals: false, pauses, next_read: Instant::now(), board, focus: None }
+        Self {
+            query,
+            watch,
+            mirror,
+            doubts_refusals: false,
+            pauses,
+            next_read: Instant::now(),
+            board,
+            focus: None,
+        }
     }
 
     pub fn judge(&self) -> Report {
@@ -95,14 +111,16 @@ impl<'a> Follower<'a> {
     }
 
     fn report(&self, judged: Judged) -> Report {
-        report::of_analysis(judged.analysis, input::secrets(self.query.flags)).narrowed(self.focus.clone())
+        report::of_analysis(judged.analysis, input::secrets(self.query.flags))
+            .narrowed(self.focus.clone())
     }
 
     pub fn has_failed_lists(&self) -> bool {
         self.mirror.has_failed_lists()
     }
 
-    /// For a report with a gap. No event tells that a kind is served or allowed at last, so it is asked for again.
+    /// For a report with a gap. No event tells that a kind is served or allowed at last, so it is
+    /// asked for again.
     pub async fn advance_past_gap(&mut self, patience: Duration) -> Result<Continuity> {
         if !self.mirror.has_unlisted_kinds() {
             return self.advance(patience).await;
@@ -141,7 +159,8 @@ impl<'a> Follower<'a> {
 
     /// With a new session, since credentials may have expired during a long wait.
     async fn read_again(&mut self) -> Result<()> {
-        let Answer { session, mirror } = self.query.read(self.query.connect(Prompts::Silenced).await?).await?;
+        let Answer { session, mirror } =
+            self.query.read(self.query.connect(Prompts::Silenced).await?).await?;
         if mirror.sees_less_than(&self.mirror) {
             bail!("the server does not yet list all that it did before");
         }

@@ -33,15 +33,20 @@ pub async fn run(arguments: &RolloutArgs, flags: &GlobalFlags) -> Result<Exit> {
     let wants = Wants { parts: true, watched: true, ..Wants::default() };
     let Origin::Server(target) = &input.origin else { bail!("--wait needs a live cluster") };
     let deadline = Instant::now() + arguments.timeout;
-    lookup::about(&input, &arguments.subject, input.scope(&arguments.subject), async |scope, focus| {
-        let query = Query { target, flags, scope: &scope, wants: &wants };
-        let mut follower = match arguments.timeout {
-            Duration::ZERO => Follower::start_at_once(query).await?,
-            _ => Follower::start_by(query, deadline).await?,
-        };
-        follower.focus = focus;
-        follow(follower, deadline.max(Instant::now()), arguments, flags).await
-    })
+    lookup::about(
+        &input,
+        &arguments.subject,
+        input.scope(&arguments.subject),
+        async |scope, focus| {
+            let query = Query { target, flags, scope: &scope, wants: &wants };
+            let mut follower = match arguments.timeout {
+                Duration::ZERO => Follower::start_at_once(query).await?,
+                _ => Follower::start_by(query, deadline).await?,
+            };
+            follower.focus = focus;
+            follow(follower, deadline.max(Instant::now()), arguments, flags).await
+        },
+    )
     .await
 }
 
@@ -57,8 +62,10 @@ async fn follow(
         if report.clusters.is_empty() {
             bail!("there is nothing to wait for: no Cluster is in scope");
         }
-        if let Some(focus) =
-            report.focus.as_ref().filter(|it| it.machine.is_none() && report.clusters[0].groups.is_empty())
+        if let Some(focus) = report
+            .focus
+            .as_ref()
+            .filter(|it| it.machine.is_none() && report.clusters[0].groups.is_empty())
         {
             bail!("there is nothing to wait for: {} is gone", focus.group);
         }
@@ -85,8 +92,10 @@ async fn follow(
             _ => {
                 let left = words::list(follower.board.points.iter().map(|point| &point.text));
                 console::say(&format!("Not finished after {:?}: {left}", arguments.timeout));
-                let report = timeout(LAST_LOOK, follower.judge_with_leads()).await.unwrap_or(report);
-                return publish(&report, View::Rollout, &arguments.subject, flags).map(|_| Exit::Failed);
+                let report =
+                    timeout(LAST_LOOK, follower.judge_with_leads()).await.unwrap_or(report);
+                return publish(&report, View::Rollout, &arguments.subject, flags)
+                    .map(|_| Exit::Failed);
             }
         }
     }

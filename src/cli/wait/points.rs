@@ -32,7 +32,10 @@ impl Board {
             console::draw(&points.iter().map(|point| point.text.clone()).collect::<Vec<_>>());
         } else {
             let known: BTreeSet<&Key> = self.points.iter().map(|point| &point.identity).collect();
-            points.iter().filter(|point| !known.contains(&point.identity)).for_each(|point| console::say(&point.text));
+            points
+                .iter()
+                .filter(|point| !known.contains(&point.identity))
+                .for_each(|point| console::say(&point.text));
         }
         self.points = points;
     }
@@ -46,9 +49,14 @@ fn cluster_points(cluster: &Cluster, for_version: Option<&Kubernetes>) -> Vec<Po
     let title = cluster.title();
     let desired = cluster.desired_version.as_deref().unwrap_or("no version");
     let awaited = for_version.filter(|awaited| !version::is_awaited(desired, &awaited.version));
-    let version = awaited.map(|awaited| format!("the desired version is {desired}, and not yet {}", awaited.version));
-    let groups: BTreeMap<ObjectName, &Group> = cluster.groups.iter().map(|group| (group.object(), group)).collect();
-    let open = version.into_iter().chain(cluster.unfinished.iter().map(|pending| with_progress(&groups, pending)));
+    let version = awaited.map(|awaited| {
+        format!("the desired version is {desired}, and not yet {}", awaited.version)
+    });
+    let groups: BTreeMap<ObjectName, &Group> =
+        cluster.groups.iter().map(|group| (group.object(), group)).collect();
+    let open = version
+        .into_iter()
+        .chain(cluster.unfinished.iter().map(|pending| with_progress(&groups, pending)));
     let mut points: Vec<Point> = open.map(|why| Point::new(format!("{title}: {why}"))).collect();
     if points.is_empty() {
         return points;

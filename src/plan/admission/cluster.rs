@@ -15,7 +15,8 @@ use crate::store::Lookup;
 use crate::tree::json;
 
 const VERSION: &str = "spec.topology.version";
-const DISABLE_CLASS_NAME_CHECK: &str = "unsafe.topology.cluster.x-k8s.io/disable-update-class-name-check";
+const DISABLE_CLASS_NAME_CHECK: &str =
+    "unsafe.topology.cluster.x-k8s.io/disable-update-class-name-check";
 const WORKERS: [(ControllerKind, &str); 2] = [
     (ControllerKind::Deployment, "spec.topology.workers.machineDeployments"),
     (ControllerKind::Pool, "spec.topology.workers.machinePools"),
@@ -28,12 +29,14 @@ pub fn validate(request: &Request) -> Result<(), Refusal> {
         return Err(Refusal::Removed("spec.topology".to_owned()));
     }
     if request.release.has(Behavior::KeepsClusterReferences)
-        && let Some(field) = ["spec.infrastructureRef", "spec.controlPlaneRef"].into_iter().find(|it| is_removed(it))
+        && let Some(field) =
+            ["spec.infrastructureRef", "spec.controlPlaneRef"].into_iter().find(|it| is_removed(it))
     {
         return Err(Refusal::Removed(field.to_owned()));
     }
-    let gains_topology =
-        request.old.is_some() && request.old_text(VERSION).is_none() && request.text(VERSION).is_some();
+    let gains_topology = request.old.is_some()
+        && request.old_text(VERSION).is_none()
+        && request.text(VERSION).is_some();
     if gains_topology && !request.is_annotated(DISABLE_CLASS_NAME_CHECK) {
         return Err(Refusal::TopologyAdded);
     }
@@ -41,8 +44,8 @@ pub fn validate(request: &Request) -> Result<(), Refusal> {
     WORKERS.iter().try_for_each(|(_, list)| validate_entries(request, list))
 }
 
-/// Upstream: `MachineDeploymentTopologiesAreValidAndDefinedInClusterClass` in `internal/topology/check`, and
-/// `validateTopologyRollout`.
+/// Upstream: `MachineDeploymentTopologiesAreValidAndDefinedInClusterClass` in
+/// `internal/topology/check`, and `validateTopologyRollout`.
 fn validate_entries(request: &Request, list: &str) -> Result<(), Refusal> {
     let mut names = HashSet::new();
     for entry in json::items(&request.new, list) {
@@ -57,8 +60,13 @@ fn validate_entries(request: &Request, list: &str) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// Upstream: the rest of `validateTopology`. `cluster` has the new spec and ClusterClass, and its groups as they are.
-pub fn validate_update(request: &Request, cluster: &Cluster, options: &Options) -> Result<Admission, Refusal> {
+/// Upstream: the rest of `validateTopology`. `cluster` has the new spec and ClusterClass, and its
+/// groups as they are.
+pub fn validate_update(
+    request: &Request,
+    cluster: &Cluster,
+    options: &Options,
+) -> Result<Admission, Refusal> {
     let Some(new) = request.text(VERSION) else { return Ok(Admission::Accepted) };
     let class = cluster.class();
     if class.is_missing() {
@@ -76,13 +84,21 @@ pub fn validate_update(request: &Request, cluster: &Cluster, options: &Options) 
 }
 
 /// Upstream: `ValidateClusterForClusterClass`.
-fn validate_for_class(request: &Request, class: &ClusterClass, version: &str) -> Result<(), Refusal> {
+fn validate_for_class(
+    request: &Request,
+    class: &ClusterClass,
+    version: &str,
+) -> Result<(), Refusal> {
     let listed = &class.spec.kubernetes_versions;
-    if request.release.has(Behavior::ChainedUpgrades) && !listed.is_empty() && !listed.iter().any(|it| it == version) {
+    if request.release.has(Behavior::ChainedUpgrades)
+        && !listed.is_empty()
+        && !listed.iter().any(|it| it == version)
+    {
         return Err(Refusal::NotInClass(version.to_owned()));
     }
     for (kind, list) in WORKERS {
-        let mut named = json::items(&request.new, list).iter().filter_map(|entry| entry["class"].as_str());
+        let mut named =
+            json::items(&request.new, list).iter().filter_map(|entry| entry["class"].as_str());
         if let Some(name) = named.find(|name| class.spec.worker_class(kind, name).is_none()) {
             return Err(Refusal::WorkerClassMissing(name.to_owned()));
         }
@@ -102,7 +118,9 @@ fn validate_version_update(
     }
     // With its suffix, a pre-release of the minor after next is still below that minor.
     let is_pre_release_of_ceiling = !request.release.has(Behavior::OrdersVersionsByNumbers)
-        && Version::parse(old).is_some_and(|it| version::is_upgrade(new, &format!("v{}.{}.0", it.major, it.minor + 2)));
+        && Version::parse(old).is_some_and(|it| {
+            version::is_upgrade(new, &format!("v{}.{}.0", it.major, it.minor + 2))
+        });
     if !versions::skips_minor(request, old, new) || is_pre_release_of_ceiling {
         return Ok(Admission::Accepted);
     }
@@ -133,7 +151,8 @@ fn validate_last_upgrade(
     new: &str,
 ) -> Result<(), Refusal> {
     let release = request.release;
-    let is_hook_pending = cluster.resource().is_some_and(|it| it.meta.has_pending_hook(keys::AFTER_CLUSTER_UPGRADE));
+    let is_hook_pending =
+        cluster.resource().is_some_and(|it| it.meta.has_pending_hook(keys::AFTER_CLUSTER_UPGRADE));
     if is_hook_pending && release.has(Behavior::ChainedUpgrades) {
         return Err(Refusal::HookPending);
     }
@@ -141,8 +160,14 @@ fn validate_last_upgrade(
     if minor(old) == minor(new) && !release.has(Behavior::RefusesAnyChangeInUpgrade) {
         return Ok(());
     }
-    let options =
-        Options { installation: options.installation.as_requested(Releases::exactly(release)), ..options.clone() };
-    let unfinished = |group: &Reference| Refusal::UpgradeUnfinished { version: old.to_owned(), group: group.clone() };
-    rules::group_short_of(cluster, &options, old).map_or(Ok(()), |group| Err(unfinished(&group.reference)))
+    let options = Options {
+        installation: options.installation.as_requested(Releases::exactly(release)),
+        ..options.clone()
+    };
+    let unfinished = |group: &Reference| Refusal::UpgradeUnfinished {
+        version: old.to_owned(),
+        group: group.clone(),
+    };
+    rules::group_short_of(cluster, &options, old)
+        .map_or(Ok(()), |group| Err(unfinished(&group.reference)))
 }

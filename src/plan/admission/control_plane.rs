@@ -1,4 +1,5 @@
-//! The KubeadmControlPlane's webhook. Upstream: `controlplane/kubeadm/webhooks/admission/kubeadmcontrolplane.go`.
+//! The KubeadmControlPlane's webhook. Upstream:
+//! `controlplane/kubeadm/webhooks/admission/kubeadmcontrolplane.go`.
 
 use serde_json::Value;
 
@@ -17,7 +18,8 @@ const EXTERNAL_ETCD: &str = "clusterConfiguration.etcd.external";
 const LOCAL_ETCD: &str = "clusterConfiguration.etcd.local";
 const FEWEST_RENEWAL_DAYS: i64 = 7;
 
-/// The fields of the kubeadm config that `allowedPaths` leaves out, with the one API version that does, if not both.
+/// The fields of the kubeadm config that `allowedPaths` leaves out, with the one API version that
+/// does, if not both.
 const IMMUTABLE: [(&str, Option<Api>); 7] = [
     ("clusterConfiguration.caCertificateValidityPeriodDays", None),
     ("clusterConfiguration.certificatesDir", None),
@@ -54,7 +56,9 @@ fn canonical(request: &Request, config: Option<&Value>) -> Value {
 fn validate_replicas(request: &Request, config: &Value) -> Result<(), Refusal> {
     match request.get("spec.replicas").and_then(Value::as_i64) {
         Some(..=0) => Err(Refusal::NoReplicas),
-        Some(replicas) if replicas % 2 == 0 && json::get(config, EXTERNAL_ETCD).is_none() => Err(Refusal::EvenReplicas),
+        Some(replicas) if replicas % 2 == 0 && json::get(config, EXTERNAL_ETCD).is_none() => {
+            Err(Refusal::EvenReplicas)
+        }
         _ => Ok(()),
     }
 }
@@ -68,7 +72,9 @@ fn validate_rollout(request: &Request) -> Result<(), Refusal> {
     if request.text("spec.rollout.strategy.type").is_some_and(|name| name != "RollingUpdate") {
         return Err(Refusal::OnlyRollingUpdate);
     }
-    let Some(surge) = request.get("spec.rollout.strategy.rollingUpdate.maxSurge") else { return Ok(()) };
+    let Some(surge) = request.get("spec.rollout.strategy.rollingUpdate.maxSurge") else {
+        return Ok(());
+    };
     // `IntValue` makes 0 of any text that is no number, such as a percentage.
     let surge = surge.as_i64().or_else(|| surge.as_str()?.parse().ok()).unwrap_or(0);
     let replicas = request.get("spec.replicas").and_then(Value::as_i64);
@@ -81,15 +87,21 @@ fn validate_rollout(request: &Request) -> Result<(), Refusal> {
 
 /// Upstream: `Validate` in `bootstrap/kubeadm/webhooks/admission`, for a control plane.
 fn validate_timeouts(request: &Request, config: &Value) -> Result<(), Refusal> {
-    let [init, join] = [INIT, JOIN].map(|section| json::get(&config[section], HEALTH_CHECK_TIMEOUT));
-    if request.release.api() == Api::V1beta2 && init != join { Err(Refusal::TimeoutsDiffer) } else { Ok(()) }
+    let [init, join] =
+        [INIT, JOIN].map(|section| json::get(&config[section], HEALTH_CHECK_TIMEOUT));
+    if request.release.api() == Api::V1beta2 && init != join {
+        Err(Refusal::TimeoutsDiffer)
+    } else {
+        Ok(())
+    }
 }
 
 /// Upstream: `allowedPaths` in `ValidateUpdate`, and `validateClusterConfiguration`.
 fn validate_config_update(request: &Request, old: &Value, new: &Value) -> Result<(), Refusal> {
     let api = request.release.api();
     let is_changed = |field: &str| {
-        let differences = diff::diff_at(Path::dotted(field), json::get(old, field), json::get(new, field));
+        let differences =
+            diff::diff_at(Path::dotted(field), json::get(old, field), json::get(new, field));
         differences.iter().any(|it| !hidden::may_be_no_difference(it, Sensitivity::Kubeadm))
     };
     let mut immutable = IMMUTABLE.iter().filter(|(_, only)| only.is_none_or(|only| only == api));
@@ -105,7 +117,8 @@ fn validate_config_update(request: &Request, old: &Value, new: &Value) -> Result
         return Err(Refusal::EtcdMoves);
     }
     // Only paths inside these are allowed.
-    let mut sections = [CLUSTER, INIT, JOIN].into_iter().chain((api == Api::V1beta1).then_some(LOCAL_ETCD));
+    let mut sections =
+        [CLUSTER, INIT, JOIN].into_iter().chain((api == Api::V1beta1).then_some(LOCAL_ETCD));
     match sections.find(|section| has(old, section) && !has(new, section)) {
         Some(section) => Err(Refusal::Removed(format!("{CONFIG}.{section}"))),
         None => Ok(()),

@@ -13,7 +13,9 @@ use crate::tree::json;
 
 pub fn validate(request: &Request) -> Result<(), Refusal> {
     let place = request.kind.kubeadm_config_at();
-    let Some(config) = place.and_then(|place| json::get(&request.new["spec"], place)) else { return Ok(()) };
+    let Some(config) = place.and_then(|place| json::get(&request.new["spec"], place)) else {
+        return Ok(());
+    };
     // A rule of the CRDs.
     if request.release.api() == Api::V1beta2
         && let Some(flag) = kubeadm::convert::repeated_flag(config)
@@ -21,7 +23,9 @@ pub fn validate(request: &Request) -> Result<(), Refusal> {
         return Err(Refusal::RepeatedFlag(flag.to_owned()));
     }
     validate_files(config)?;
-    json::items(config, "users").iter().try_for_each(|user| validate_source(user, "passwd", "passwdFrom"))?;
+    json::items(config, "users")
+        .iter()
+        .try_for_each(|user| validate_source(user, "passwd", "passwdFrom"))?;
     let has_ignition = json::get(config, "ignition").is_some_and(|it| !json::is_zero(it));
     if has_ignition && json::text(config, "format") != Some("ignition") {
         return Err(Refusal::IgnitionWithoutFormat);
@@ -42,7 +46,11 @@ fn validate_files(config: &Value) -> Result<(), Refusal> {
 }
 
 /// A file's content and a user's password are each given in place, or by a Secret's name and key.
-fn validate_source(holder: &Value, inline: &'static str, reference: &'static str) -> Result<(), Refusal> {
+fn validate_source(
+    holder: &Value,
+    inline: &'static str,
+    reference: &'static str,
+) -> Result<(), Refusal> {
     let is_set = |field: &str| json::get(holder, field).is_some_and(|value| !json::is_zero(value));
     if !is_set(reference) {
         return Ok(());

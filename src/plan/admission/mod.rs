@@ -1,5 +1,5 @@
-//! Whether the API server takes each edit of a proposal. Each webhook has a file, with the rules of it that can be
-//! checked from the objects alone.
+//! Whether the API server takes each edit of a proposal. Each webhook has a file, with the rules of
+//! it that can be checked from the objects alone.
 
 pub mod class;
 mod cluster;
@@ -48,7 +48,11 @@ pub enum Admission {
 }
 
 /// The store with all that the server takes, and what it says to each edit.
-pub fn admit<'a>(fleet: &Fleet, options: &Options, proposal: &'a Proposal) -> (Store, Vec<Admitted<'a>>) {
+pub fn admit<'a>(
+    fleet: &Fleet,
+    options: &Options,
+    proposal: &'a Proposal,
+) -> (Store, Vec<Admitted<'a>>) {
     let mut store = fleet.store.clone();
     let taken = proposal.created.iter().filter(|object| class::validate_create(object).is_ok());
     taken.for_each(|object| store.insert(object.clone()));
@@ -57,10 +61,18 @@ pub fn admit<'a>(fleet: &Fleet, options: &Options, proposal: &'a Proposal) -> (S
     for edit in proposal.edits.iter().filter(|edit| edit.live.kind == kinds::CLUSTER) {
         offered.insert(edit.live.with(&edit.after));
     }
-    let webhooks =
-        Webhooks { fleet, store: &offered, options, proposal, is_step_by_step: proposal.goes_step_by_step() };
-    let mut admitted: Vec<Admitted> =
-        proposal.edits.iter().map(|edit| Admitted { edit, admission: webhooks.admission(edit) }).collect();
+    let webhooks = Webhooks {
+        fleet,
+        store: &offered,
+        options,
+        proposal,
+        is_step_by_step: proposal.goes_step_by_step(),
+    };
+    let mut admitted: Vec<Admitted> = proposal
+        .edits
+        .iter()
+        .map(|edit| Admitted { edit, admission: webhooks.admission(edit) })
+        .collect();
     if proposal.goes_step_by_step() {
         give_up_refused_routes(&mut admitted);
     }
@@ -75,13 +87,22 @@ pub fn refused_creations(options: &Options, proposal: &Proposal) -> Vec<Finding>
     let refused = |object: &Object| {
         let new = object.value().ok()?;
         let refusal = |release| {
-            class::validate_create(object).and(validate(&Request::new(&object.kind, None, &new, release))).err()
+            class::validate_create(object)
+                .and(validate(&Request::new(&object.kind, None, &new, release)))
+                .err()
         };
-        let refusals: Vec<Refusal> =
-            releases(options, &object.kind).rule_sets().into_iter().map(refusal).collect::<Option<_>>()?;
+        let refusals: Vec<Refusal> = releases(options, &object.kind)
+            .rule_sets()
+            .into_iter()
+            .map(refusal)
+            .collect::<Option<_>>()?;
         let why = refusals.last()?;
         let says = format!("The new {} would be refused: {why}.", proposal::title(object));
-        Some(Finding::new(Code::Refused, Subject::Fleet, says).about(&object.reference()).keyed(&object.namespace))
+        Some(
+            Finding::new(Code::Refused, Subject::Fleet, says)
+                .about(&object.reference())
+                .keyed(&object.namespace),
+        )
     };
     proposal.created.iter().filter_map(refused).collect()
 }
@@ -89,14 +110,21 @@ pub fn refused_creations(options: &Options, proposal: &Proposal) -> Vec<Finding>
 fn give_up_refused_routes(admitted: &mut [Admitted]) {
     let refused = admitted.iter().filter(|it| it.admission.is_refused());
     let clusters: HashSet<&Option<ClusterId>> = refused.map(|it| &it.edit.cluster).collect();
-    for other in admitted.iter_mut().filter(|it| clusters.contains(&it.edit.cluster) && !it.admission.is_refused()) {
+    for other in admitted
+        .iter_mut()
+        .filter(|it| clusters.contains(&it.edit.cluster) && !it.admission.is_refused())
+    {
         other.admission = Admission::NotMade;
     }
 }
 
 /// Of the provider whose webhook sees the kind.
 fn releases(options: &Options, kind: &GroupKind) -> Releases {
-    if kind.is_core() { options.installation.core.releases } else { options.installation.control_plane.releases }
+    if kind.is_core() {
+        options.installation.core.releases
+    } else {
+        options.installation.control_plane.releases
+    }
 }
 
 struct Webhooks<'a> {
@@ -110,7 +138,9 @@ struct Webhooks<'a> {
 impl Webhooks<'_> {
     fn admission(&self, edit: &ObjectEdit) -> Admission {
         match self.across_releases(edit) {
-            Err(refusal) if self.is_step_by_step && refusal.passes_in_time() => Admission::Later(refusal),
+            Err(refusal) if self.is_step_by_step && refusal.passes_in_time() => {
+                Admission::Later(refusal)
+            }
             Err(refusal) if edit.is_forced && refusal.is_of_immutability() => Admission::Remade,
             Err(refusal) => Admission::Refused(refusal),
             Ok(Admission::Accepted) if edit.is_reverted => Admission::Reverted,
@@ -146,13 +176,20 @@ impl Webhooks<'_> {
         }
     }
 
-    fn on_release(&self, edit: &ObjectEdit, cluster: Option<&Cluster>, release: Release) -> Result<Admission, Refusal> {
+    fn on_release(
+        &self,
+        edit: &ObjectEdit,
+        cluster: Option<&Cluster>,
+        release: Release,
+    ) -> Result<Admission, Refusal> {
         let request = Request {
             is_step_by_step: self.is_step_by_step,
             ..Request::new(&edit.live.kind, Some(&edit.before), &edit.after, release)
         };
         validate(&request)?;
-        cluster.map_or(Ok(Admission::Accepted), |it| cluster::validate_update(&request, it, self.options))
+        cluster.map_or(Ok(Admission::Accepted), |it| {
+            cluster::validate_update(&request, it, self.options)
+        })
     }
 }
 
@@ -192,12 +229,16 @@ impl Admitted<'_> {
         let object = self.edit.live.reference();
         let (code, key, says) = match &self.admission {
             Admission::Accepted | Admission::Remade | Admission::NotMade => return None,
-            Admission::Refused(why) => {
-                (Code::Refused, why.key(), format!("The change to {object} would be refused: {why}."))
-            }
-            Admission::Later(why) => {
-                (Code::Prerequisite, why.key(), format!("{object} takes no new version yet: {why}."))
-            }
+            Admission::Refused(why) => (
+                Code::Refused,
+                why.key(),
+                format!("The change to {object} would be refused: {why}."),
+            ),
+            Admission::Later(why) => (
+                Code::Prerequisite,
+                why.key(),
+                format!("{object} takes no new version yet: {why}."),
+            ),
             Admission::DependsOnClass(gap) => (
                 Code::NotPredicted,
                 Key::of(gap),
@@ -208,7 +249,9 @@ impl Admitted<'_> {
             Admission::DependsOnRelease(why) => (
                 Code::NotPredicted,
                 why.key(),
-                format!("Some releases refuse the change to {object}: {why}. Name yours with --capi-version."),
+                format!(
+                    "Some releases refuse the change to {object}: {why}. Name yours with --capi-version."
+                ),
             ),
             Admission::Reverted => (
                 Code::TopologyReverts,

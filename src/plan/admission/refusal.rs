@@ -57,7 +57,13 @@ impl Refusal {
     }
 
     pub fn is_of_immutability(&self) -> bool {
-        matches!(self, Self::Immutable(_) | Self::ImmutableTemplate | Self::LikelyImmutableTemplate | Self::EtcdMoves)
+        matches!(
+            self,
+            Self::Immutable(_)
+                | Self::ImmutableTemplate
+                | Self::LikelyImmutableTemplate
+                | Self::EtcdMoves
+        )
     }
 
     pub(super) fn key(&self) -> Key {

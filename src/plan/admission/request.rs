@@ -7,14 +7,16 @@ use crate::schema::kinds::GroupKind;
 use crate::schema::release::Release;
 use crate::tree::json;
 
-/// Both objects are in the API version that `release` stores. Fields are asked for by their v1beta2 names.
+/// Both objects are in the API version that `release` stores. Fields are asked for by their v1beta2
+/// names.
 pub struct Request<'a> {
     pub kind: &'a GroupKind,
     /// None for an object that is made.
     pub old: Option<Value>,
     pub new: Value,
     pub release: Release,
-    /// It is the end of a route, on which no step skips a minor, and the operator chooses a patch that it lacks.
+    /// It is the end of a route, on which no step skips a minor, and the operator chooses a patch
+    /// that it lacks.
     pub is_step_by_step: bool,
 }
 

@@ -20,11 +20,12 @@ pub fn validate_syntax(request: &Request, field: &str) -> Result<(), Refusal> {
     if is_valid { Ok(()) } else { Err(Refusal::NotAVersion(text.to_owned())) }
 }
 
-/// Upstream: `KubeSemver` in `util/version/version.go` of the older releases, which takes all that follows the patch's
-/// first digit for a suffix.
+/// Upstream: `KubeSemver` in `util/version/version.go` of the older releases, which takes all that
+/// follows the patch's first digit for a suffix.
 fn starts_with_three_numbers(text: &str) -> bool {
     let [major, minor, rest] = text.splitn(3, '.').collect::<Vec<_>>()[..] else { return false };
-    let is_number = |digits: &str| digits.parse::<u64>().is_ok_and(|number| number.to_string() == digits);
+    let is_number =
+        |digits: &str| digits.parse::<u64>().is_ok_and(|number| number.to_string() == digits);
     is_number(major)
         && is_number(minor)
         && rest.starts_with(|first: char| first.is_ascii_digit())
@@ -43,7 +44,8 @@ pub fn validate_step(request: &Request) -> Result<(), Refusal> {
 
 pub fn skips_minor(request: &Request, old: &str, new: &str) -> bool {
     let versions = Version::parse(old).zip(Version::parse(new));
-    !request.is_step_by_step && versions.is_some_and(|(old, new)| (new.major, new.minor) > (old.major, old.minor + 1))
+    !request.is_step_by_step
+        && versions.is_some_and(|(old, new)| (new.major, new.minor) > (old.major, old.minor + 1))
 }
 
 #[cfg(test)]

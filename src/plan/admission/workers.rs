@@ -1,5 +1,5 @@
-//! The webhooks of MachineDeployments, MachineSets and MachinePools. Upstream: `validate` of each kind, in
-//! `core/webhooks/admission`.
+//! The webhooks of MachineDeployments, MachineSets and MachinePools. Upstream: `validate` of each
+//! kind, in `core/webhooks/admission`.
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -19,7 +19,9 @@ pub fn validate(request: &Request) -> Result<(), Refusal> {
         return Err(Refusal::Immutable("spec.clusterName".to_owned()));
     }
     let of_template = request.text("spec.template.spec.clusterName");
-    if request.release.has(Behavior::StrictWorkerSpecs) && cluster.zip(of_template).is_some_and(|(a, b)| a != b) {
+    if request.release.has(Behavior::StrictWorkerSpecs)
+        && cluster.zip(of_template).is_some_and(|(a, b)| a != b)
+    {
         return Err(Refusal::ClusterNamesDiffer);
     }
     versions::validate_syntax(request, "spec.template.spec.version")?;
@@ -27,16 +29,23 @@ pub fn validate(request: &Request) -> Result<(), Refusal> {
         return Ok(());
     }
     validate_selector(request)?;
-    validate_rolling_update(request, |field| request.get(&format!("spec.rollout.strategy.rollingUpdate.{field}")))?;
+    validate_rolling_update(request, |field| {
+        request.get(&format!("spec.rollout.strategy.rollingUpdate.{field}"))
+    })?;
     validate_amount("maxInFlight", request.get("spec.remediation.maxInFlight"))
 }
 
 fn validate_selector(request: &Request) -> Result<(), Refusal> {
     let selector = request.get("spec.selector").and_then(|it| Selector::deserialize(it).ok());
-    let labels = request.get("spec.template.metadata.labels").and_then(|it| Labels::deserialize(it).ok());
+    let labels =
+        request.get("spec.template.metadata.labels").and_then(|it| Labels::deserialize(it).ok());
     let labels = labels.unwrap_or_default();
     let is_known = labels.values().all(|value| opaque::of(value).is_none());
-    if is_known && selector.is_some_and(|it| !it.matches(&labels)) { Err(Refusal::SelectorMisses) } else { Ok(()) }
+    if is_known && selector.is_some_and(|it| !it.matches(&labels)) {
+        Err(Refusal::SelectorMisses)
+    } else {
+        Ok(())
+    }
 }
 
 /// Upstream: `validateRolloutStrategy`.
@@ -47,7 +56,10 @@ pub fn validate_rolling_update<'a>(
     validate_amount("maxSurge", amount("maxSurge"))?;
     validate_amount("maxUnavailable", amount("maxUnavailable"))?;
     let is_zero = |field: &str| amount(field).is_some_and(|amount| *amount == 0 || amount == "0%");
-    if request.release.has(Behavior::StrictWorkerSpecs) && is_zero("maxSurge") && is_zero("maxUnavailable") {
+    if request.release.has(Behavior::StrictWorkerSpecs)
+        && is_zero("maxSurge")
+        && is_zero("maxUnavailable")
+    {
         return Err(Refusal::NoRoomToRoll);
     }
     Ok(())
@@ -56,7 +68,10 @@ pub fn validate_rolling_update<'a>(
 /// Upstream: `GetScaledValueFromIntOrPercent`.
 fn validate_amount(field: &'static str, amount: Option<&Value>) -> Result<(), Refusal> {
     match amount.and_then(Value::as_str) {
-        Some(text) if !opaque::is_placeholder(text) && IntOrPercent::Text(text.to_owned()).percent().is_none() => {
+        Some(text)
+            if !opaque::is_placeholder(text)
+                && IntOrPercent::Text(text.to_owned()).percent().is_none() =>
+        {
             Err(Refusal::NotAnAmount(field))
         }
         _ => Ok(()),

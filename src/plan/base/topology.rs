@@ -1,5 +1,5 @@
-//! The groups that the topology controller has made, as far as a Cluster's manifest tells. Their real names end in a
-//! random suffix.
+//! The groups that the topology controller has made, as far as a Cluster's manifest tells. Their
+//! real names end in a random suffix.
 
 use serde_json::{Value, json};
 
@@ -18,7 +18,9 @@ const WORKERS: [(ControllerKind, GroupKind, &str); 2] = [
 ];
 
 pub fn groups(store: &Store) -> Vec<Object> {
-    Fleet::new(store, &Scope::default()).map(|cluster| of_cluster(cluster).unwrap_or_default()).concat()
+    Fleet::new(store, &Scope::default())
+        .map(|cluster| of_cluster(cluster).unwrap_or_default())
+        .concat()
 }
 
 /// What the classes render for the groups: their templates, and the spec of each control plane.
@@ -26,7 +28,8 @@ pub fn rendered(store: &Store, release: Release) -> Vec<Object> {
     let of_cluster = |cluster: &Cluster| {
         let blueprint = Blueprint::of(store, &cluster.resource()?.object, release)?.ok()?;
         let (mut objects, topology) = (Vec::new(), cluster.topology()?);
-        for group in cluster.groups.iter().filter(|group| group.controller != ControllerKind::Pool) {
+        for group in cluster.groups.iter().filter(|group| group.controller != ControllerKind::Pool)
+        {
             let specs = rotation::first_specs(&blueprint, topology, group);
             objects.extend(specs.into_iter().filter_map(|(role, template, spec)| match role {
                 Role::Object => with_spec(&group.owner()?.object, &template, spec),
@@ -35,12 +38,16 @@ pub fn rendered(store: &Store, release: Release) -> Vec<Object> {
         }
         Some(objects)
     };
-    Fleet::new(store, &Scope::default()).map(|cluster| of_cluster(cluster).unwrap_or_default()).concat()
+    Fleet::new(store, &Scope::default())
+        .map(|cluster| of_cluster(cluster).unwrap_or_default())
+        .concat()
 }
 
 fn with_spec(bare: &Object, template: &TemplateRef, rendered: Value) -> Option<Object> {
     let mut value = bare.value().ok()?;
-    Api::of(&template.api_version).into_iter().for_each(|api| convert::object(&bare.kind, &mut value, api, None));
+    Api::of(&template.api_version)
+        .into_iter()
+        .for_each(|api| convert::object(&bare.kind, &mut value, api, None));
     value["apiVersion"] = template.api_version.as_str().into();
     json_patch::merge(&mut value["spec"], &rendered);
     defaults::fill(&bare.kind, &mut value, None);
@@ -71,13 +78,16 @@ fn of_cluster(cluster: &Cluster) -> Option<Vec<Object>> {
 fn referring_to(cluster: &Cluster, control_plane: &Object) -> Option<Object> {
     let object = &cluster.resource()?.object;
     let Object { kind, name, api_version, .. } = control_plane;
-    let mut reference =
-        json!({"spec": {"controlPlaneRef": {"apiVersion": api_version, "kind": kind.kind, "name": name}}});
+    let mut reference = json!({"spec": {"controlPlaneRef": {"apiVersion": api_version, "kind": kind.kind, "name": name}}});
     if object.api() == Some(Api::V1beta2) {
         convert::lift(&kinds::CLUSTER, &mut reference["spec"]);
     }
     let mut value = object.value().ok()?;
-    json::assign(&mut value, "spec.controlPlaneRef", json::take(&mut reference, "spec.controlPlaneRef"));
+    json::assign(
+        &mut value,
+        "spec.controlPlaneRef",
+        json::take(&mut reference, "spec.controlPlaneRef"),
+    );
     Some(object.with(&value))
 }
 
@@ -88,9 +98,16 @@ fn control_plane(cluster: &Cluster, topology: &Topology) -> Option<Object> {
     let kind = template
         .map(|it| &it.reference.kind)
         .map_or(kinds::KCP, |it| GroupKind::new(&it.group, it.kind.trim_end_matches("Template")));
-    let has_machines = class.found().is_none_or(|class| class.spec.control_plane.templates().count() > 1);
-    let machines = class.found().map(|class| &class.spec.control_plane.machine_infrastructure.template_ref);
-    let name = cluster.resource()?.spec.control_plane_ref.as_ref().map_or(&cluster.name, |named| &named.name);
+    let has_machines =
+        class.found().is_none_or(|class| class.spec.control_plane.templates().count() > 1);
+    let machines =
+        class.found().map(|class| &class.spec.control_plane.machine_infrastructure.template_ref);
+    let name = cluster
+        .resource()?
+        .spec
+        .control_plane_ref
+        .as_ref()
+        .map_or(&cluster.name, |named| &named.name);
     let entry = &topology.control_plane;
     let spec = json!({
         "version": topology.version,
@@ -101,9 +118,15 @@ fn control_plane(cluster: &Cluster, topology: &Topology) -> Option<Object> {
     defaulted(&kind, json!({"metadata": metadata(cluster, name, entry), "spec": spec}))
 }
 
-fn workers(cluster: &Cluster, topology: &Topology, controller: ControllerKind, entry: &TopologyEntry) -> Value {
+fn workers(
+    cluster: &Cluster,
+    topology: &Topology,
+    controller: ControllerKind,
+    entry: &TopologyEntry,
+) -> Value {
     let (name, class) = (format!("{}-{}", cluster.name, entry.name), cluster.class());
-    let of_class = class.found().and_then(|class| class.spec.worker_class(controller, &entry.class));
+    let of_class =
+        class.found().and_then(|class| class.spec.worker_class(controller, &entry.class));
     let machine = json!({
         "clusterName": cluster.name,
         "version": topology.version,
@@ -128,7 +151,8 @@ fn metadata(cluster: &Cluster, name: &str, entry: &TopologyEntry) -> Value {
 /// A reference to the group's copy of a template of its class, which may not have been seen.
 fn copy_of(template: Option<&Option<TemplateRef>>, group: &str) -> Value {
     let unseen = GroupKind::new("infrastructure.cluster.x-k8s.io", "MachineTemplate");
-    let kind = template.and_then(Option::as_ref).map_or(&unseen, |template| &template.reference.kind);
+    let kind =
+        template.and_then(Option::as_ref).map_or(&unseen, |template| &template.reference.kind);
     json!({"apiGroup": kind.group, "kind": kind.kind, "name": copy_name(group)})
 }
 

@@ -37,7 +37,8 @@ pub enum TakesOver {
     Nothing,
     /// Upstream: `migrateToSSAIfNecessary` in kubectl's `apply.go`.
     ClientSideFields,
-    /// Those of the managers whose names start so. Upstream: `ApplyCleanupOptions` in Flux's `ssa` package.
+    /// Those of the managers whose names start so. Upstream: `ApplyCleanupOptions` in Flux's `ssa`
+    /// package.
     FieldsOf(&'static [&'static str]),
 }
 
@@ -76,7 +77,11 @@ const FLUX: Applier = Applier {
     takes_over: TakesOver::FieldsOf(&["kubectl", "before-first-apply"]),
     marks: Marks {
         skip: &[(FLUX_SSA, "ignore"), (FLUX_SSA, "IfNotPresent"), FLUX_DISABLED],
-        keep: &[("kustomize.toolkit.fluxcd.io/prune", "disabled"), (FLUX_SSA, "ignore"), FLUX_DISABLED],
+        keep: &[
+            ("kustomize.toolkit.fluxcd.io/prune", "disabled"),
+            (FLUX_SSA, "ignore"),
+            FLUX_DISABLED,
+        ],
         take_nothing_over: &[(FLUX_SSA, "merge")],
         remake: &[("kustomize.toolkit.fluxcd.io/force", "enabled")],
     },
@@ -110,14 +115,22 @@ const ARGO_CD: Applier = Applier {
 
 pub static APPLIERS: [Applier; 9] = [
     KUBECTL,
-    Applier { way: Way::ServerSide(Conflicts::Forced), takes_over: TakesOver::ClientSideFields, ..KUBECTL },
+    Applier {
+        way: Way::ServerSide(Conflicts::Forced),
+        takes_over: TakesOver::ClientSideFields,
+        ..KUBECTL
+    },
     FLUX,
     HELM_3,
     Applier { title: "Helm 4", way: Way::ServerSide(Conflicts::Fail), ..HELM_3 },
     HELM_RELEASE,
     Applier { way: Way::ServerSide(Conflicts::Forced), ..HELM_RELEASE },
     ARGO_CD,
-    Applier { way: Way::ServerSide(Conflicts::Forced), takes_over: TakesOver::ClientSideFields, ..ARGO_CD },
+    Applier {
+        way: Way::ServerSide(Conflicts::Forced),
+        takes_over: TakesOver::ClientSideFields,
+        ..ARGO_CD
+    },
 ];
 
 /// The field managers that name their tool.
@@ -136,7 +149,10 @@ pub fn tool_of(manager: &str) -> Option<GitOpsTool> {
 impl Applier {
     pub fn of(tool: Option<GitOpsTool>, is_server_side: bool) -> &'static Self {
         let rows = || APPLIERS.iter().filter(|row| row.tool == tool);
-        rows().find(|row| row.is_server_side() == is_server_side).or_else(|| rows().next()).unwrap_or(&APPLIERS[0])
+        rows()
+            .find(|row| row.is_server_side() == is_server_side)
+            .or_else(|| rows().next())
+            .unwrap_or(&APPLIERS[0])
     }
 
     pub fn is_server_side(&self) -> bool {
@@ -151,8 +167,12 @@ impl Applier {
 /// The key of the first of `marks` that the object has.
 pub fn find_mark(marks: &[Mark], object: &Value) -> Option<&'static str> {
     let has = |(key, wanted): &&Mark| {
-        let values = ["annotations", "labels"].map(|place| object["metadata"][place][key].as_str().unwrap_or_default());
-        values.iter().flat_map(|value| value.split(',')).any(|value| value.trim().eq_ignore_ascii_case(wanted))
+        let values = ["annotations", "labels"]
+            .map(|place| object["metadata"][place][key].as_str().unwrap_or_default());
+        values
+            .iter()
+            .flat_map(|value| value.split(','))
+            .any(|value| value.trim().eq_ignore_ascii_case(wanted))
     };
     marks.iter().find(has).map(|(key, _)| *key)
 }

@@ -1,4 +1,5 @@
-//! A class serves Clusters in any namespace, so an edit to it reaches further than the namespaces of the manifests.
+//! A class serves Clusters in any namespace, so an edit to it reaches further than the namespaces
+//! of the manifests.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -20,29 +21,45 @@ pub(super) fn namespaces(fleet: &Fleet, scope: &Scope, manifests: &Manifests) ->
     if scope.namespaces.is_none() {
         return BTreeSet::new();
     }
-    let stored =
-        fleet.ids().filter_map(|id| fleet.store.get(&kinds::CLUSTER, &id.namespace, &id.name)).map(Arc::as_ref);
-    let offered = manifests.objects.iter().map(|it| &it.object).filter(|it| scope.has_namespace(&it.namespace));
+    let stored = fleet
+        .ids()
+        .filter_map(|id| fleet.store.get(&kinds::CLUSTER, &id.namespace, &id.name))
+        .map(Arc::as_ref);
+    let offered = manifests
+        .objects
+        .iter()
+        .map(|it| &it.object)
+        .filter(|it| scope.has_namespace(&it.namespace));
     stored.chain(offered).filter_map(class_of).map(|(namespace, _)| namespace).collect()
 }
 
 /// The namespaces of the Clusters whose class, or a template of it, is among the manifests.
 pub fn namespaces_reached(store: &Store, manifests: &Manifests) -> BTreeSet<String> {
     let offered = BTreeSet::from_iter(manifests.objects.iter().map(|it| it.identity()));
-    let classes = classes_with(store, |namespace, object| offered.contains(&(namespace, object.clone())));
+    let classes =
+        classes_with(store, |namespace, object| offered.contains(&(namespace, object.clone())));
     classes.flat_map(|class| users(store, class)).map(|cluster| cluster.namespace.clone()).collect()
 }
 
 /// For each edited class, a finding if the scope may leave out Clusters that name it.
-pub(super) fn users_out_of_sight(fleet: &Fleet, scope: &Scope, proposal: &Proposal) -> Vec<Finding> {
+pub(super) fn users_out_of_sight(
+    fleet: &Fleet,
+    scope: &Scope,
+    proposal: &Proposal,
+) -> Vec<Finding> {
     if scope.namespaces.is_none() && !scope.is_narrowed() {
         return Vec::new();
     }
-    let edited =
-        BTreeSet::from_iter(proposal.edits.iter().map(|ObjectEdit { live, .. }| (&*live.namespace, live.reference())));
+    let edited = BTreeSet::from_iter(
+        proposal.edits.iter().map(|ObjectEdit { live, .. }| (&*live.namespace, live.reference())),
+    );
     let finding = |class: &Arc<Object>| {
-        let id = |cluster: &Arc<Object>| ClusterId { namespace: cluster.namespace.clone(), name: cluster.name.clone() };
-        let (seen, others): (Vec<_>, Vec<_>) = users(fleet.store, class).map(id).partition(|id| fleet.has(id));
+        let id = |cluster: &Arc<Object>| ClusterId {
+            namespace: cluster.namespace.clone(),
+            name: cluster.name.clone(),
+        };
+        let (seen, others): (Vec<_>, Vec<_>) =
+            users(fleet.store, class).map(id).partition(|id| fleet.has(id));
         let predicate = match (others.len(), is_every_cluster_read(fleet.store)) {
             (0, true) => return None,
             (0, false) => "may also be used by Clusters that were not read".to_owned(),
@@ -51,11 +68,19 @@ pub(super) fn users_out_of_sight(fleet: &Fleet, scope: &Scope, proposal: &Propos
                 words::list(others.iter().map(|id| format!("{}/{}", id.namespace, id.name)))
             ),
         };
-        let says = format!("{} {predicate}; -A plans for every Cluster that may be listed.", manifest::title(class));
-        let finding =
-            Finding::new(Code::NotPredicted, Subject::Fleet, says).about(&class.reference()).keyed(&class.namespace);
+        let says = format!(
+            "{} {predicate}; -A plans for every Cluster that may be listed.",
+            manifest::title(class)
+        );
+        let finding = Finding::new(Code::NotPredicted, Subject::Fleet, says)
+            .about(&class.reference())
+            .keyed(&class.namespace);
         // A gate must not pass on a class of whose Clusters it saw none.
-        Some(if seen.is_empty() && !scope.is_narrowed() { finding } else { finding.severity(Severity::Info) })
+        Some(if seen.is_empty() && !scope.is_narrowed() {
+            finding
+        } else {
+            finding.severity(Severity::Info)
+        })
     };
     classes_with(fleet.store, |namespace, object| edited.contains(&(namespace, object.clone())))
         .filter_map(finding)
@@ -68,21 +93,31 @@ fn is_every_cluster_read(store: &Store) -> bool {
 }
 
 /// Those that `is_wanted` picks by its namespace and name, or picks a template of.
-fn classes_with(store: &Store, is_wanted: impl Fn(&str, &Reference) -> bool) -> impl Iterator<Item = &Arc<Object>> {
+fn classes_with(
+    store: &Store,
+    is_wanted: impl Fn(&str, &Reference) -> bool,
+) -> impl Iterator<Item = &Arc<Object>> {
     store.of_kind(&kinds::CLUSTER_CLASS).filter(move |object| {
-        let has_template =
-            |class: &Class| class.resource.spec.templates().any(|it| is_wanted(&object.namespace, &it.reference));
-        is_wanted(&object.namespace, &object.reference()) || Class::of(object).is_ok_and(|class| has_template(&class))
+        let has_template = |class: &Class| {
+            class.resource.spec.templates().any(|it| is_wanted(&object.namespace, &it.reference))
+        };
+        is_wanted(&object.namespace, &object.reference())
+            || Class::of(object).is_ok_and(|class| has_template(&class))
     })
 }
 
 /// The Clusters that name the class, in any namespace.
 pub fn users<'a>(store: &'a Store, class: &'a Object) -> impl Iterator<Item = &'a Arc<Object>> {
-    let names_it = |(namespace, named): (String, Reference)| namespace == class.namespace && named.name == class.name;
+    let names_it = |(namespace, named): (String, Reference)| {
+        namespace == class.namespace && named.name == class.name
+    };
     store.of_kind(&kinds::CLUSTER).filter(move |cluster| class_of(cluster).is_some_and(names_it))
 }
 
 fn class_of(cluster: &Object) -> Option<(String, Reference)> {
-    let spec: Value = serde_json::from_slice(&cluster.sections.spec).ok().filter(|_| cluster.kind == kinds::CLUSTER)?;
-    references::class_of(&cluster.namespace, &spec).map(|(namespace, class)| (namespace.to_owned(), class))
+    let spec: Value = serde_json::from_slice(&cluster.sections.spec)
+        .ok()
+        .filter(|_| cluster.kind == kinds::CLUSTER)?;
+    references::class_of(&cluster.namespace, &spec)
+        .map(|(namespace, class)| (namespace.to_owned(), class))
 }

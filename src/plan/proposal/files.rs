@@ -40,10 +40,20 @@ struct Proposing<'a> {
     proposal: Proposal,
 }
 
-pub fn files(fleet: &Fleet, scope: &Scope, options: &Options, manifests: &Manifests, earlier: Earlier) -> Proposal {
+pub fn files(
+    fleet: &Fleet,
+    scope: &Scope,
+    options: &Options,
+    manifests: &Manifests,
+    earlier: Earlier,
+) -> Proposal {
     let findings = Vec::from_iter(rules::skipped_files("-f", manifests.skipped_files));
-    let proposal =
-        Proposal { kind: PlanKind::Files, skipped_objects: manifests.skipped, findings, ..Proposal::default() };
+    let proposal = Proposal {
+        kind: PlanKind::Files,
+        skipped_objects: manifests.skipped,
+        findings,
+        ..Proposal::default()
+    };
     let field_manager = manifests.field_manager.as_deref();
     let mut proposing = Proposing {
         fleet,
@@ -60,10 +70,12 @@ pub fn files(fleet: &Fleet, scope: &Scope, options: &Options, manifests: &Manife
         Earlier::Base(base) => proposing.add_changes(base, manifests),
         Earlier::Pruned(owner, pruned) => {
             proposing.add_all(&manifests.objects);
-            pruned.iter().for_each(|object| proposing.delete(object, None, &[Applier::of(Some(owner.tool), true)]));
-            proposing
-                .assumptions
-                .insert(format!("These are all the manifests of {owner}, which deletes what leaves them."));
+            pruned.iter().for_each(|object| {
+                proposing.delete(object, None, &[Applier::of(Some(owner.tool), true)])
+            });
+            proposing.assumptions.insert(format!(
+                "These are all the manifests of {owner}, which deletes what leaves them."
+            ));
         }
     }
     let unseen = classes::users_out_of_sight(fleet, scope, &proposing.proposal);
@@ -74,10 +86,15 @@ pub fn files(fleet: &Fleet, scope: &Scope, options: &Options, manifests: &Manife
 impl Proposing<'_> {
     /// Who applies the manifests is not known, so the marks of every applier count.
     fn add_changes(&mut self, base: &Manifests, manifests: &Manifests) {
-        (self.proposal.kind, self.field_manager) = (PlanKind::Base, Some(appliers::CLIENT_SIDE_MANAGER));
-        let mut old: BTreeMap<_, &Manifest> = base.objects.iter().map(|it| (it.identity(), it)).collect();
+        (self.proposal.kind, self.field_manager) =
+            (PlanKind::Base, Some(appliers::CLIENT_SIDE_MANAGER));
+        let mut old: BTreeMap<_, &Manifest> =
+            base.objects.iter().map(|it| (it.identity(), it)).collect();
         self.add_all(
-            manifests.objects.iter().filter(|it| old.remove(&it.identity()).is_none_or(|old| old.value != it.value)),
+            manifests
+                .objects
+                .iter()
+                .filter(|it| old.remove(&it.identity()).is_none_or(|old| old.value != it.value)),
         );
         for Manifest { object, file, .. } in old.into_values() {
             let stored = self.fleet.store.get(&object.kind, &object.namespace, &object.name);
@@ -92,10 +109,14 @@ impl Proposing<'_> {
         }
         let stored = object.value().unwrap_or_default();
         match appliers.iter().find_map(|applier| appliers::find_mark(applier.marks.keep, &stored)) {
-            Some(mark) => {
-                self.remark(object, Code::NotApplied, &format!("leaves the manifests, and stays because of {mark}"))
+            Some(mark) => self.remark(
+                object,
+                Code::NotApplied,
+                &format!("leaves the manifests, and stays because of {mark}"),
+            ),
+            None => {
+                self.proposal.deleted.push(Deletion { object: object.clone(), file: file.cloned() })
             }
-            None => self.proposal.deleted.push(Deletion { object: object.clone(), file: file.cloned() }),
         }
     }
 
@@ -104,16 +125,22 @@ impl Proposing<'_> {
         let (classes, others): (Vec<_>, Vec<_>) =
             manifests.into_iter().partition(|it| it.object.kind == kinds::CLUSTER_CLASS);
         classes.iter().for_each(|manifest| self.add(manifest));
-        self.with_classes = (!classes.is_empty()).then(|| class::with_classes(self.fleet.store, &self.proposal));
+        self.with_classes =
+            (!classes.is_empty()).then(|| class::with_classes(self.fleet.store, &self.proposal));
         others.iter().for_each(|manifest| self.add(manifest));
     }
 
     fn add(&mut self, manifest: &Manifest) {
         let object = &manifest.object;
         // Two sets of manifests are expanded alike.
-        let is_unnamed = opaque::is_placeholder(&object.name) || opaque::is_placeholder(&object.namespace);
+        let is_unnamed =
+            opaque::is_placeholder(&object.name) || opaque::is_placeholder(&object.namespace);
         if is_unnamed && self.proposal.kind != PlanKind::Base {
-            self.remark(object, Code::NotPredicted, "is not predicted: its name is encrypted or not yet expanded");
+            self.remark(
+                object,
+                Code::NotPredicted,
+                "is not predicted: its name is encrypted or not yet expanded",
+            );
             return self.proposal.unnamed.push(object.clone());
         }
         let live = self.fleet.store.lookup(&object.namespace, &object.reference());
@@ -133,15 +160,34 @@ impl Proposing<'_> {
     fn is_in_scope(&self, object: &Object, cluster: Option<&ClusterId>) -> bool {
         // Templates and classes can serve several Clusters, whichever of them owns them.
         let is_shared = object.kind.is_template() || object.kind == kinds::CLUSTER_CLASS;
-        let is_elsewhere = !is_shared && self.scope.is_narrowed() && cluster.is_some_and(|id| !self.fleet.has(id));
+        let is_elsewhere =
+            !is_shared && self.scope.is_narrowed() && cluster.is_some_and(|id| !self.fleet.has(id));
         let is_of_classes = is_shared && self.class_namespaces.contains(&object.namespace);
         is_of_classes || self.scope.has_namespace(&object.namespace) && !is_elsewhere
     }
 
-    fn update(&mut self, manifest: &Manifest, live: &Arc<Object>, stored: Value, cluster: Option<ClusterId>) {
+    fn update(
+        &mut self,
+        manifest: &Manifest,
+        live: &Arc<Object>,
+        stored: Value,
+        cluster: Option<ClusterId>,
+    ) {
         let installation = self.options.installation;
-        let release = if live.kind.is_core() { installation.core } else { installation.control_plane }.releases.max;
-        let Applied { applier, before, after, mut fields, obstacle, is_reverted, assumption, findings } = apply::apply(
+        let release =
+            if live.kind.is_core() { installation.core } else { installation.control_plane }
+                .releases
+                .max;
+        let Applied {
+            applier,
+            before,
+            after,
+            mut fields,
+            obstacle,
+            is_reverted,
+            assumption,
+            findings,
+        } = apply::apply(
             self.with_classes.as_ref().unwrap_or(self.fleet.store),
             manifest,
             live,
@@ -151,7 +197,8 @@ impl Proposing<'_> {
         );
         self.assumptions.insert(assumption);
         self.proposal.findings.extend(findings);
-        // Any default, and any field of an autoscaler's, is open in these ways. Only those that can replace are told.
+        // Any default, and any field of an autoscaler's, is open in these ways. Only those that can
+        // replace are told.
         fields.retain(|FieldEdit { difference, uncertainty }| {
             !matches!(uncertainty, Some(Uncertainty::OwnerUnrecorded | Uncertainty::ChangedByHand))
                 || live.kind == kinds::CLUSTER_CLASS
@@ -162,12 +209,16 @@ impl Proposing<'_> {
         if fields.is_empty() {
             return;
         }
-        let appliers = if self.proposal.kind == PlanKind::Base { &APPLIERS[..] } else { std::slice::from_ref(applier) };
+        let appliers = if self.proposal.kind == PlanKind::Base {
+            &APPLIERS[..]
+        } else {
+            std::slice::from_ref(applier)
+        };
         let holders = [&manifest.value, &before];
         let marked = |which: fn(&Marks) -> &[Mark]| {
-            appliers
-                .iter()
-                .find_map(|it| holders.iter().find_map(|holder| appliers::find_mark(which(&it.marks), holder)))
+            appliers.iter().find_map(|it| {
+                holders.iter().find_map(|holder| appliers::find_mark(which(&it.marks), holder))
+            })
         };
         if let Some(mark) = marked(|marks| marks.skip) {
             return self.remark(
@@ -176,7 +227,8 @@ impl Proposing<'_> {
                 &format!("differs, and stays as it is because of {mark}"),
             );
         }
-        let (file, is_forced) = (Some(manifest.file.clone()), marked(|marks| marks.remake).is_some());
+        let (file, is_forced) =
+            (Some(manifest.file.clone()), marked(|marks| marks.remake).is_some());
         let edit = ObjectEdit::new(live, cluster, [before, after], fields);
         self.proposal.edits.push(ObjectEdit { file, obstacle, is_reverted, is_forced, ..edit });
     }
@@ -201,10 +253,12 @@ impl Proposing<'_> {
 }
 
 fn cluster_of(object: &Object) -> Option<ClusterId> {
-    let name = if object.kind == kinds::CLUSTER { object.name.clone() } else { object.links().cluster? };
+    let name =
+        if object.kind == kinds::CLUSTER { object.name.clone() } else { object.links().cluster? };
     Some(ClusterId { namespace: object.namespace.clone(), name })
 }
 
 fn finding(object: &Object, code: Code, predicate: &str) -> Finding {
-    Finding::new(code, Subject::Fleet, format!("{} {predicate}.", manifest::title(object))).about(&object.reference())
+    Finding::new(code, Subject::Fleet, format!("{} {predicate}.", manifest::title(object)))
+        .about(&object.reference())
 }

@@ -37,8 +37,8 @@ pub struct Manifest {
 impl Manifest {
     /// Fails with the field that has the wrong type, and what is wrong with it.
     pub fn new(object: Object, file: &str) -> Result<Self, (Path, String)> {
-        let mut value: Value =
-            serde_json::from_slice(&object.json).map_err(|error| (Path::default(), error.to_string()))?;
+        let mut value: Value = serde_json::from_slice(&object.json)
+            .map_err(|error| (Path::default(), error.to_string()))?;
         drop_encrypted_comments(&mut value);
         let mut readable = value.clone();
         replace_placeholders(&mut Path::default(), &mut readable, None, &mut Vec::new());
@@ -65,7 +65,9 @@ impl Manifest {
         let mut spec = self.value["spec"].clone();
         if model::check_spec(&self.object.kind, &self.value).is_err() {
             let is_text = |name: &str| name != "replicas" && DECIDING.contains(&name);
-            json::remove_fields(&mut spec, &|name, it| !is_text(name) && it.as_str().is_some_and(is_whole_placeholder));
+            json::remove_fields(&mut spec, &|name, it| {
+                !is_text(name) && it.as_str().is_some_and(is_whole_placeholder)
+            });
         }
         spec
     }
@@ -86,9 +88,11 @@ pub fn config_in<'a>(object: &Object, value: &'a Value) -> Option<(Path, &'a Val
     Some((Path::dotted(&place), json::get(value, &place)?))
 }
 
-/// Puts the live value wherever the manifest's is not yet what the server would get, and lists those places.
+/// Puts the live value wherever the manifest's is not yet what the server would get, and lists
+/// those places.
 ///
-/// A control plane's kubeadm config is left alone: its comparison knows encrypted values, and `${…}` there is shell.
+/// A control plane's kubeadm config is left alone: its comparison knows encrypted values, and
+/// `${…}` there is shell.
 pub fn replace_placeholders(
     path: &mut Path,
     value: &mut Value,
@@ -106,15 +110,24 @@ pub fn replace_placeholders(
                     replace_placeholders(path, field, live, replaced);
                     return true;
                 }
-                replaced.push((path.clone(), std::mem::replace(field, live.cloned().unwrap_or_default())));
+                replaced.push((
+                    path.clone(),
+                    std::mem::replace(field, live.cloned().unwrap_or_default()),
+                ));
                 live.is_some()
             })
         }),
         Value::Array(list) => {
             let live = live.and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
-            let namesakes: HashMap<Step, &Value> = lists::steps(path, live).into_iter().zip(live).collect();
-            for (at, (step, element)) in lists::steps(path, list).into_iter().zip(list).enumerate() {
-                let live = if let Step::Key(_) = step { namesakes.get(&step).copied() } else { live.get(at) };
+            let namesakes: HashMap<Step, &Value> =
+                lists::steps(path, live).into_iter().zip(live).collect();
+            for (at, (step, element)) in lists::steps(path, list).into_iter().zip(list).enumerate()
+            {
+                let live = if let Step::Key(_) = step {
+                    namesakes.get(&step).copied()
+                } else {
+                    live.get(at)
+                };
                 path.within(step, |path| replace_placeholders(path, element, live, replaced));
             }
         }
@@ -123,10 +136,14 @@ pub fn replace_placeholders(
 }
 
 fn is_placeholder(path: &Path, value: &Value, live: Option<&Value>) -> bool {
-    let Some(text) = value.as_str().filter(|text| opaque::is_placeholder(text) && live != Some(value)) else {
+    let Some(text) =
+        value.as_str().filter(|text| opaque::is_placeholder(text) && live != Some(value))
+    else {
         return false;
     };
-    opaque::of(text).is_some() || decides(path) || (is_whole_placeholder(text) && !live.is_some_and(Value::is_string))
+    opaque::of(text).is_some()
+        || decides(path)
+        || (is_whole_placeholder(text) && !live.is_some_and(Value::is_string))
 }
 
 fn is_whole_placeholder(text: &str) -> bool {
@@ -135,18 +152,22 @@ fn is_whole_placeholder(text: &str) -> bool {
 
 /// Whether `${…}` in the field is to be substituted before it is applied, and is no shell's.
 fn decides(path: &Path) -> bool {
-    path.last_field().is_some_and(|field| DECIDING.contains(&field)) && !path.has_field("nodeRegistration")
+    path.last_field().is_some_and(|field| DECIDING.contains(&field))
+        && !path.has_field("nodeRegistration")
 }
 
 /// Whether the old value is one that an earlier manifest left to be substituted.
 pub fn was_placeholder(Difference { path, from, .. }: &Difference) -> bool {
-    let is_unexpanded = from.as_ref().and_then(Value::as_str).is_some_and(|text| text.contains("${"));
+    let is_unexpanded =
+        from.as_ref().and_then(Value::as_str).is_some_and(|text| text.contains("${"));
     is_unexpanded && decides(path) && !path.has_field("kubeadmConfigSpec")
 }
 
-/// SOPS keeps a YAML comment inside a list as an element, which decrypting turns back into a comment.
+/// SOPS keeps a YAML comment inside a list as an element, which decrypting turns back into a
+/// comment.
 fn drop_encrypted_comments(value: &mut Value) {
-    let is_comment = |text: &str| opaque::of(text).is_some() && text.trim_end().ends_with(",type:comment]");
+    let is_comment =
+        |text: &str| opaque::of(text).is_some() && text.trim_end().ends_with(",type:comment]");
     match value {
         Value::Object(fields) => fields.values_mut().for_each(drop_encrypted_comments),
         Value::Array(list) => {

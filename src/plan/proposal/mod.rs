@@ -113,7 +113,17 @@ impl ObjectEdit {
         fields: Vec<FieldEdit>,
     ) -> Self {
         let live = live.clone();
-        Self { live, cluster, before, after, fields, file: None, obstacle: None, is_reverted: false, is_forced: false }
+        Self {
+            live,
+            cluster,
+            before,
+            after,
+            fields,
+            file: None,
+            obstacle: None,
+            is_reverted: false,
+            is_forced: false,
+        }
     }
 }
 

@@ -1,4 +1,5 @@
-//! `plan --to-version`: the legal path from what runs to a Kubernetes version, and the edits that it ends in.
+//! `plan --to-version`: the legal path from what runs to a Kubernetes version, and the edits that
+//! it ends in.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -28,21 +29,39 @@ pub enum Pace {
 /// `target` may lack the patch.
 pub fn to_version(fleet: &Fleet, options: &Options, target: KubeVersion, pace: Pace) -> Proposal {
     let (mut routes, mut edits) = (HashMap::new(), Vec::new());
-    for (id, (route, own)) in fleet.ids().zip(fleet.map(|cluster| propose(cluster, options, target, pace))) {
+    for (id, (route, own)) in
+        fleet.ids().zip(fleet.map(|cluster| propose(cluster, options, target, pace)))
+    {
         routes.insert(id.clone(), route);
         edits.extend(own);
     }
-    let assumption = "Each step is finished before the next begins, and each version has a machine image.";
-    Proposal { edits, routes: Some(routes), assumptions: vec![assumption.to_owned()], ..Proposal::default() }
+    let assumption =
+        "Each step is finished before the next begins, and each version has a machine image.";
+    Proposal {
+        edits,
+        routes: Some(routes),
+        assumptions: vec![assumption.to_owned()],
+        ..Proposal::default()
+    }
 }
 
-fn propose(cluster: &Cluster, options: &Options, target: KubeVersion, pace: Pace) -> (Route, Vec<ObjectEdit>) {
+fn propose(
+    cluster: &Cluster,
+    options: &Options,
+    target: KubeVersion,
+    pace: Pace,
+) -> (Route, Vec<ObjectEdit>) {
     let no_route = |finding: Finding| {
-        (Route { steps: Vec::new(), findings: vec![finding.about(&cluster.reference())] }, Vec::new())
+        (
+            Route { steps: Vec::new(), findings: vec![finding.about(&cluster.reference())] },
+            Vec::new(),
+        )
     };
     let asked = cluster.control_plane().and_then(Group::desired_version).and_then(Minor::of);
     let running = rules::api_servers(cluster).map(|span| (span.oldest.minor, span.newest.minor));
-    let Some((control_plane, (oldest, newest))) = cluster.control_plane().zip(running.or(asked.zip(asked))) else {
+    let Some((control_plane, (oldest, newest))) =
+        cluster.control_plane().zip(running.or(asked.zip(asked)))
+    else {
         let says = "No path is given: the control plane's Kubernetes version is not known.";
         return no_route(Finding::new(Code::NotPredicted, Subject::Cluster, says));
     };
@@ -51,24 +70,40 @@ fn propose(cluster: &Cluster, options: &Options, target: KubeVersion, pace: Pace
             "There is no path to {target}: an API server runs {newest}, and Kubernetes has no minor downgrade."
         );
         return no_route(
-            Finding::new(Code::MinorDowngrade, Subject::Cluster, says).basis(Basis::Desired).showing(newest),
+            Finding::new(Code::MinorDowngrade, Subject::Cluster, says)
+                .basis(Basis::Desired)
+                .showing(newest),
         );
     }
     let (class, release) = (cluster.class(), options.installation.core.releases.min);
     let listed = class.found().map_or(&[][..], |class| &class.spec.kubernetes_versions);
     // A ClusterClass that lists its versions supplies the patch.
-    let completed =
-        listed.iter().rfind(|version| !version::has_patch(target.text) && Minor::of(version) == Some(target.minor));
+    let completed = listed.iter().rfind(|version| {
+        !version::has_patch(target.text) && Minor::of(version) == Some(target.minor)
+    });
     let target = KubeVersion { text: completed.map_or(target.text, String::as_str), ..target };
 
     let topology_pace = if chains_upgrades(&class, release) { pace } else { Pace::EachMinor };
     let providers = options.installation.providers;
-    let mut walk =
-        Walk { control_plane, target, listed, release, providers, pace, topology_pace, route: Route::default() };
+    let mut walk = Walk {
+        control_plane,
+        target,
+        listed,
+        release,
+        providers,
+        pace,
+        topology_pace,
+        route: Route::default(),
+    };
     walk.from(oldest, cluster);
     if !walk.route.steps.is_empty() {
         walk.route.findings.extend(deferred_entries(cluster));
-        walk.route.findings.extend(one_minor_at_a_time(cluster, &class, target.minor.lead_over(oldest), release));
+        walk.route.findings.extend(one_minor_at_a_time(
+            cluster,
+            &class,
+            target.minor.lead_over(oldest),
+            release,
+        ));
     }
     (walk.route, edits(cluster, target.text))
 }
@@ -100,7 +135,9 @@ impl Walk<'_> {
         let follower = |group| Follower { group, at: oldest_minor(group), has_moved: false };
         let mut workers: Vec<Follower> = cluster.workers().map(follower).collect();
         // A topology takes its MachineDeployments in the order of its list, and then its pools.
-        workers.sort_by_key(|it| (it.group.controller != ControllerKind::Deployment, it.group.topology_position));
+        workers.sort_by_key(|it| {
+            (it.group.controller != ControllerKind::Deployment, it.group.topology_position)
+        });
         for current in (start.0..self.target.minor.0).map(Minor) {
             workers.iter_mut().for_each(|worker| self.catch_up(worker, current));
             self.upgrade_cluster_api_for(current.next());
@@ -121,7 +158,8 @@ impl Walk<'_> {
         if group.is_in_topology() { self.topology_pace } else { self.pace }
     }
 
-    /// Brings the group to `current`, if it must be there before the control plane leaves that minor.
+    /// Brings the group to `current`, if it must be there before the control plane leaves that
+    /// minor.
     fn catch_up(&mut self, worker: &mut Follower, current: Minor) {
         let (group, Some(at)) = (worker.group, worker.at) else { return };
         let version = self.asked_for(current).unwrap_or_else(|| self.name(current));
@@ -131,7 +169,9 @@ impl Walk<'_> {
                 group.reference,
                 current.next()
             );
-            self.route.findings.push(Finding::of_group(Code::Prerequisite, group, says).keyed(current));
+            self.route
+                .findings
+                .push(Finding::of_group(Code::Prerequisite, group, says).keyed(current));
             self.step(group, version, Some("first: it is at the skew limit"));
         } else if at < current && self.pace_of(group) == Pace::EachMinor {
             self.step(group, version, None);
@@ -141,10 +181,11 @@ impl Walk<'_> {
         (worker.at, worker.has_moved) = (Some(current), true);
     }
 
-    /// kubeadm joins a node only to a control plane of its own minor. Upstream: `kubeadmVersionPreflightCheck` in
-    /// `machineset_preflight.go`.
+    /// kubeadm joins a node only to a control plane of its own minor. Upstream:
+    /// `kubeadmVersionPreflightCheck` in `machineset_preflight.go`.
     fn frozen(&self, group: &Group, start: Minor) -> Option<Finding> {
-        let is_left_behind = self.target.minor.lead_over(start) > 1 && self.pace_of(group) == Pace::AsNeeded;
+        let is_left_behind =
+            self.target.minor.lead_over(start) > 1 && self.pace_of(group) == Pace::AsNeeded;
         let says = format!(
             "{} joins with kubeadm, so it can neither scale up nor be remediated while the control plane is on a later \
              minor, which is nearly all of this path. --workers-each-minor gives a path that keeps it in step.",
@@ -156,18 +197,23 @@ impl Walk<'_> {
 
     fn raise_control_plane(&mut self, minor: Minor) {
         match self.asked_for(minor) {
-            Some(version) if minor != self.target.minor => self.step(self.control_plane, version, Some("under way")),
+            Some(version) if minor != self.target.minor => {
+                self.step(self.control_plane, version, Some("under way"))
+            }
             _ => self.step(self.control_plane, self.name(minor), None),
         }
     }
 
     fn upgrade_cluster_api_for(&mut self, minor: Minor) {
-        let supports = |release: &Release| release.tested_kubernetes().is_none_or(|tested| minor.0 <= *tested.end());
+        let supports = |release: &Release| {
+            release.tested_kubernetes().is_none_or(|tested| minor.0 <= *tested.end())
+        };
         let (running, control_plane) = (self.release, self.control_plane);
         if supports(&running.last_known_patch().unwrap_or(running)) {
             return;
         }
-        let prerequisite = |says: String| Finding::of_group(Code::Prerequisite, control_plane, says).keyed(minor);
+        let prerequisite =
+            |says: String| Finding::of_group(Code::Prerequisite, control_plane, says).keyed(minor);
         if running.last_known_patch().is_some() {
             return self.route.findings.push(prerequisite(format!(
                 "Whether Cluster API {running} supports Kubernetes {minor} is not known here; check its release notes first."
@@ -194,7 +240,10 @@ impl Walk<'_> {
 
     /// The version in the control plane's spec, if it is of `minor`.
     fn asked_for(&self, minor: Minor) -> Option<String> {
-        self.control_plane.desired_version().filter(|version| Minor::of(version) == Some(minor)).map(str::to_owned)
+        self.control_plane
+            .desired_version()
+            .filter(|version| Minor::of(version) == Some(minor))
+            .map(str::to_owned)
     }
 
     /// No patch is made up for a step on the way.
@@ -202,7 +251,11 @@ impl Walk<'_> {
         if minor == self.target.minor {
             return self.target.to_string();
         }
-        self.listed.iter().rfind(|version| Minor::of(version) == Some(minor)).cloned().unwrap_or(minor.to_string())
+        self.listed
+            .iter()
+            .rfind(|version| Minor::of(version) == Some(minor))
+            .cloned()
+            .unwrap_or(minor.to_string())
     }
 
     fn step(&mut self, group: &Group, version: String, note: Option<&'static str>) {
@@ -210,22 +263,38 @@ impl Walk<'_> {
             ControllerKind::KubeadmControlPlane | ControllerKind::Deployment => {
                 (group.desired_replicas().or(Some(group.machines.len())), None)
             }
-            ControllerKind::OtherControlPlane | ControllerKind::OtherOwner => self.by_provider(group),
+            ControllerKind::OtherControlPlane | ControllerKind::OtherOwner => {
+                self.by_provider(group)
+            }
             ControllerKind::Pool => (group.desired_replicas(), Some("its provider decides how")),
-            ControllerKind::Set | ControllerKind::LoneMachine | ControllerKind::LoneControlPlaneMachine => {
+            ControllerKind::Set
+            | ControllerKind::LoneMachine
+            | ControllerKind::LoneControlPlaneMachine => {
                 (Some(group.machines.len()), Some("by hand: nothing rolls these Machines"))
             }
         };
         let lacks_build = names_build(group) && version::suffix(&version).is_none();
-        let notes = note.into_iter().chain(how).chain(lacks_build.then_some("add the build after +")).collect();
-        self.route.steps.push(UpgradeStep { group: Some(group.reference.clone()), version, machines, notes });
+        let notes = note
+            .into_iter()
+            .chain(how)
+            .chain(lacks_build.then_some("add the build after +"))
+            .collect();
+        self.route.steps.push(UpgradeStep {
+            group: Some(group.reference.clone()),
+            version,
+            machines,
+            notes,
+        });
     }
 
     /// How many Machines another provider replaces for a version, and a note on it.
     fn by_provider(&self, group: &Group) -> (Option<usize>, Option<&'static str>) {
-        let known = group.provider().filter(|it| self.providers.get(*it).has(ProviderBehavior::KnownRules));
+        let known =
+            group.provider().filter(|it| self.providers.get(*it).has(ProviderBehavior::KnownRules));
         match known.zip(group.owner()) {
-            Some((Provider::K0s, owner)) if k0s::updates_in_place(&owner.written_spec()) => (Some(0), Some("in place")),
+            Some((Provider::K0s, owner)) if k0s::updates_in_place(&owner.written_spec()) => {
+                (Some(0), Some("in place"))
+            }
             Some(_) => (group.desired_replicas(), None),
             None => (None, Some("its provider decides what is replaced")),
         }
@@ -241,8 +310,9 @@ fn oldest_minor(group: &Group) -> Option<Minor> {
 }
 
 fn is_at(group: &Group, target: &str) -> bool {
-    let has_reached =
-        |running: &str| version::same_release(running, target) || only_minor_counts(group, running, target);
+    let has_reached = |running: &str| {
+        version::same_release(running, target) || only_minor_counts(group, running, target)
+    };
     group.desired_version().is_none_or(|desired| asks_for(group, desired, target))
         && running_versions(group).all(has_reached)
         && !rules::is_upgrading(group)
@@ -259,18 +329,20 @@ fn asks_for(group: &Group, written: &str, target: &str) -> bool {
 /// Whether the group runs a distribution whose versions name a build, such as `+rke2r1`.
 fn names_build(group: &Group) -> bool {
     let bootstrap = group.spec().and_then(|spec| spec.template.spec.bootstrap.config_ref.as_ref());
-    let is_distribution =
-        group.service().counts == Counts::Build || bootstrap.is_some_and(|it| Provider::of_config(&it.kind).is_some());
+    let is_distribution = group.service().counts == Counts::Build
+        || bootstrap.is_some_and(|it| Provider::of_config(&it.kind).is_some());
     is_distribution && group.desired_version().is_some_and(|version| version.contains('+'))
 }
 
 fn only_minor_counts(group: &Group, version: &str, target: &str) -> bool {
-    let picks_patch = group.service().counts == Counts::Minor || services::has_patch_of_its_own(version);
+    let picks_patch =
+        group.service().counts == Counts::Minor || services::has_patch_of_its_own(version);
     picks_patch && Minor::of(version) == Minor::of(target)
 }
 
 fn chains_upgrades(class: &Lookup<ClusterClass>, release: Release) -> bool {
-    release.has(Behavior::ChainedUpgrades) && class.found().is_some_and(|class| class.spec.plans_upgrades())
+    release.has(Behavior::ChainedUpgrades)
+        && class.found().is_some_and(|class| class.spec.plans_upgrades())
 }
 
 fn prerequisite(cluster: &Cluster, says: String) -> Finding {
@@ -279,13 +351,19 @@ fn prerequisite(cluster: &Cluster, says: String) -> Finding {
 
 fn deferred_entries(cluster: &Cluster) -> Option<Finding> {
     let topology = cluster.topology()?;
-    let entries =
-        [ControllerKind::Deployment, ControllerKind::Pool].into_iter().flat_map(|kind| topology.entries(kind));
+    let entries = [ControllerKind::Deployment, ControllerKind::Pool]
+        .into_iter()
+        .flat_map(|kind| topology.entries(kind));
     let is_held = |entry: &&TopologyEntry| {
-        [keys::DEFER_UPGRADE, keys::HOLD_UPGRADE_SEQUENCE].iter().any(|key| entry.metadata.is_annotated(key))
+        [keys::DEFER_UPGRADE, keys::HOLD_UPGRADE_SEQUENCE]
+            .iter()
+            .any(|key| entry.metadata.is_annotated(key))
     };
     let held: Vec<&String> = entries.filter(is_held).map(|entry| &entry.name).collect();
-    let says = format!("The topology defers the upgrade of {}; remove that annotation first.", words::list(&held));
+    let says = format!(
+        "The topology defers the upgrade of {}; remove that annotation first.",
+        words::list(&held)
+    );
     (!held.is_empty()).then(|| prerequisite(cluster, says).keyed(held))
 }
 
@@ -299,8 +377,11 @@ fn one_minor_at_a_time(
         return None;
     }
     let is_open = release.has(Behavior::ChainedUpgrades) && class.gap().is_some();
-    let start =
-        if is_open { "The ClusterClass was not seen. Unless it plans chained upgrades, raise" } else { "Raise" };
+    let start = if is_open {
+        "The ClusterClass was not seen. Unless it plans chained upgrades, raise"
+    } else {
+        "Raise"
+    };
     let says = format!(
         "{start} spec.topology.version one minor at a time. The topology then upgrades its workers after each minor, \
          so they are replaced once for each."
@@ -316,10 +397,21 @@ fn edits(cluster: &Cluster, target: &str) -> Vec<ObjectEdit> {
     {
         edits.extend(edit(cluster, &resource.object, "spec.topology.version", target));
     }
-    for group in cluster.groups.iter().filter(|group| group.controller.has_owner() && !group.is_in_topology()) {
-        let field = if group.is_control_plane() { "spec.version" } else { "spec.template.spec.version" };
-        let is_due = !group.desired_version().is_some_and(|written| asks_for(group, written, target));
-        edits.extend(group.owner().filter(|_| is_due).and_then(|owner| edit(cluster, &owner.object, field, target)));
+    for group in cluster
+        .groups
+        .iter()
+        .filter(|group| group.controller.has_owner() && !group.is_in_topology())
+    {
+        let field =
+            if group.is_control_plane() { "spec.version" } else { "spec.template.spec.version" };
+        let is_due =
+            !group.desired_version().is_some_and(|written| asks_for(group, written, target));
+        edits.extend(
+            group
+                .owner()
+                .filter(|_| is_due)
+                .and_then(|owner| edit(cluster, &owner.object, field, target)),
+        );
     }
     edits
 }

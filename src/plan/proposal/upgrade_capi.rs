@@ -1,4 +1,5 @@
-//! `plan --upgrade-capi`: the same objects under another release's rules. The model converts them as the upgrade does.
+//! `plan --upgrade-capi`: the same objects under another release's rules. The model converts them
+//! as the upgrade does.
 
 use anyhow::{Result, bail};
 
@@ -38,5 +39,6 @@ fn too_far(running: Release, target: Release) -> Option<Finding> {
     let says = format!(
         "Cluster API supports an upgrade over at most three minors, and {running} to {target} is more. Go to v1.{furthest} first."
     );
-    (target.minor > furthest).then(|| Finding::new(Code::Prerequisite, Subject::Fleet, says).keyed(furthest))
+    (target.minor > furthest)
+        .then(|| Finding::new(Code::Prerequisite, Subject::Fleet, says).keyed(furthest))
 }

@@ -15,17 +15,25 @@ use crate::schema::references::Reference;
 use crate::tree::diff;
 use crate::tree::path::{Path, Step};
 
-/// Fields of a Cluster or a class that a patch can read, each with its word in the name of the builtin.
-const BUILTINS: [(&str, &str); 3] = [("clusterNetwork", "network"), ("metadata", "metadata"), ("replicas", "replicas")];
+/// Fields of a Cluster or a class that a patch can read, each with its word in the name of the
+/// builtin.
+const BUILTINS: [(&str, &str); 3] =
+    [("clusterNetwork", "network"), ("metadata", "metadata"), ("replicas", "replicas")];
 
 impl Rendering {
-    /// Leaves each edit with the groups in whose objects it ends up, and says in which of their fields.
+    /// Leaves each edit with the groups in whose objects it ends up, and says in which of their
+    /// fields.
     pub fn attribute(&self, cluster: &Cluster, reached: &mut [Reached]) {
         let groups = cluster.groups.iter().map(|group| (&group.reference, group)).collect();
         reached.iter_mut().for_each(|edit| self.attribute_one(cluster, &groups, edit));
     }
 
-    fn attribute_one(&self, cluster: &Cluster, groups: &HashMap<&Reference, &Group>, edit: &mut Reached) {
+    fn attribute_one(
+        &self,
+        cluster: &Cluster,
+        groups: &HashMap<&Reference, &Group>,
+        edit: &mut Reached,
+    ) {
         if !edit.admitted.admission.lasts() {
             return edit.groups.retain(|(_, target)| !target.awaits_rendering());
         }
@@ -49,12 +57,16 @@ impl Rendering {
 
     fn target(&self, group: &Group, edit: &Reached) -> Option<EditTarget> {
         let path = &edit.field.difference.path;
-        if self.failure_domains.contains_key(&group.reference) && (path.has_field("failureDomain") || is_rebase(edit)) {
+        if self.failure_domains.contains_key(&group.reference)
+            && (path.has_field("failureDomain") || is_rebase(edit))
+        {
             return Some(EditTarget::Rendered(FieldRole::Compared(ReasonCode::FailureDomain)));
         }
         let written = match self.groups.get(&group.reference)? {
             Ok(written) => written,
-            Err(_) => return (path.last_field() != Some("description")).then_some(EditTarget::Class),
+            Err(_) => {
+                return (path.last_field() != Some("description")).then_some(EditTarget::Class);
+            }
         };
         let is_behind = |role| is_cause(edit, &written.origins.changes(role));
         let role = match written.rotated.iter().map(|it| it.role).find(|role| is_behind(*role)) {
@@ -72,19 +84,24 @@ impl Rendering {
 fn role_of_patched(group: &Group, written: &Written) -> Option<FieldRole> {
     let (owner, spec) = (group.owner()?.object.value().ok()?, written.spec.as_ref()?);
     let patched = diff::diff_at(Path::dotted("spec"), owner.get("spec"), Some(spec));
-    let roles = patched.iter().map(|it| rules::role_in_owner(&group.reference.kind, &owner, &it.path));
+    let roles =
+        patched.iter().map(|it| rules::role_in_owner(&group.reference.kind, &owner, &it.path));
     roles.min_by_key(|role| (!matches!(role, FieldRole::Compared(_)), *role != FieldRole::Unknown))
 }
 
 fn is_cause(edit: &Reached, via: &Via) -> bool {
     let path = &edit.field.difference.path;
     let named = |list| path.after(list).map(|steps| steps.first().and_then(Step::name));
-    if let Some(name) = named("overrides").or(named("variables")).filter(|_| edit.admitted.edit.live.kind.is_core()) {
-        return path.last_field() != Some("description") && name.is_none_or(|name| via.variables.contains(name));
+    if let Some(name) =
+        named("overrides").or(named("variables")).filter(|_| edit.admitted.edit.live.kind.is_core())
+    {
+        return path.last_field() != Some("description")
+            && name.is_none_or(|name| via.variables.contains(name));
     }
     if path.is_under("spec.patches") {
         let name = named("patches").flatten();
-        return path.last_field() != Some("description") && name.is_none_or(|name| via.patches.contains(name));
+        return path.last_field() != Some("description")
+            && name.is_none_or(|name| via.patches.contains(name));
     }
     if let Some(word) = builtin(edit) {
         let builtins = via.variables.iter().filter(|name| name.starts_with("builtin"));

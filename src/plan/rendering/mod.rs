@@ -37,17 +37,20 @@ pub fn render(
     options: &Options,
     proposal: &Proposal,
 ) -> Rendering {
-    let is_touched = !reached.is_empty() || !proposal.created.is_empty() || proposal.releases.is_some();
+    let is_touched =
+        !reached.is_empty() || !proposal.created.is_empty() || proposal.releases.is_some();
     let blueprint = |store, installation: Installation| {
-        let object = Store::get(store, &kinds::CLUSTER, &cluster.namespace, &cluster.name).filter(|_| is_touched)?;
+        let object = Store::get(store, &kinds::CLUSTER, &cluster.namespace, &cluster.name)
+            .filter(|_| is_touched)?;
         Blueprint::of(store, object, installation.core.releases.max)
     };
     let old = blueprint(before, options.installation);
     match old.zip(blueprint(cluster.store(), proposal.installation(options.installation))) {
         Some((Ok(old), Ok(new))) => match rotation::outcome(cluster, &old, &new) {
-            Ok(outcome) => {
-                Rendering { failure_domains: failure_domains(cluster, &old, &new), ..Rendering::of(cluster, outcome) }
-            }
+            Ok(outcome) => Rendering {
+                failure_domains: failure_domains(cluster, &old, &new),
+                ..Rendering::of(cluster, outcome)
+            },
             Err(failure) => Rendering::failing(cluster, failure),
         },
         Some((Err(unseen), new)) => Rendering::without_class(cluster, reached, unseen, new.is_ok()),
@@ -56,12 +59,21 @@ pub fn render(
     }
 }
 
-fn failure_domains(cluster: &Cluster, old: &Blueprint, new: &Blueprint) -> HashMap<Reference, Option<String>> {
+fn failure_domains(
+    cluster: &Cluster,
+    old: &Blueprint,
+    new: &Blueprint,
+) -> HashMap<Reference, Option<String>> {
     let changed = |group: &Group| {
-        let [was, is] = [old, new].map(|blueprint| blueprint.failure_domain(group, cluster.topology()?));
+        let [was, is] =
+            [old, new].map(|blueprint| blueprint.failure_domain(group, cluster.topology()?));
         Some((group.reference.clone(), is.filter(|is| was.as_ref() != Some(is))?))
     };
-    cluster.workers().filter(|group| group.controller == ControllerKind::Deployment).filter_map(changed).collect()
+    cluster
+        .workers()
+        .filter(|group| group.controller == ControllerKind::Deployment)
+        .filter_map(changed)
+        .collect()
 }
 
 impl Rendering {
@@ -76,12 +88,16 @@ impl Rendering {
         });
         let mut findings = Vec::from_iter(endless);
         if !unchecked.is_empty() {
-            let says =
-                format!("The CEL rules of {} were not checked, and may refuse the change.", words::list(&unchecked));
-            let finding = Finding::new(Code::NotPredicted, Subject::Cluster, says).about(&cluster.reference());
+            let says = format!(
+                "The CEL rules of {} were not checked, and may refuse the change.",
+                words::list(&unchecked)
+            );
+            let finding = Finding::new(Code::NotPredicted, Subject::Cluster, says)
+                .about(&cluster.reference());
             findings.push(finding.keyed(unchecked).severity(Severity::Info));
         }
-        let groups = groups.into_iter().map(|(group, written)| (group.reference.clone(), written)).collect();
+        let groups =
+            groups.into_iter().map(|(group, written)| (group.reference.clone(), written)).collect();
         Self { groups, findings, ..Self::default() }
     }
 
@@ -89,21 +105,36 @@ impl Rendering {
         let says = format!(
             "The change would be stored, and then the Cluster could no longer be rendered: {failure}. The topology controller would apply nothing to it until that is put right."
         );
-        let finding =
-            Finding::new(Code::Unrenderable, Subject::Cluster, says).about(&cluster.reference()).keyed(&failure);
+        let finding = Finding::new(Code::Unrenderable, Subject::Cluster, says)
+            .about(&cluster.reference())
+            .keyed(&failure);
         Self { failure: Some(failure), findings: vec![finding], ..Self::default() }
     }
 
-    /// Whatever a patch could read leaves its groups open. So does a class that is seen on one side only.
-    fn without_class(cluster: &Cluster, reached: &[Reached], unseen: Obstacle, is_replaced: bool) -> Self {
+    /// Whatever a patch could read leaves its groups open. So does a class that is seen on one side
+    /// only.
+    fn without_class(
+        cluster: &Cluster,
+        reached: &[Reached],
+        unseen: Obstacle,
+        is_replaced: bool,
+    ) -> Self {
         let (mut is_for_all, mut named) = (is_replaced, HashSet::new());
         for edit in reached.iter().filter(|edit| edit.admitted.admission.lasts()) {
             is_for_all |= edit.groups.is_empty() && builtin(edit).is_some();
-            let readers = edit.groups.iter().filter(|(_, target)| target.awaits_rendering() || builtin(edit).is_some());
+            let readers = edit
+                .groups
+                .iter()
+                .filter(|(_, target)| target.awaits_rendering() || builtin(edit).is_some());
             named.extend(readers.map(|(group, _)| group));
         }
-        let open =
-            cluster.groups.iter().filter(|it| it.is_in_topology() && (is_for_all || named.contains(&it.reference)));
-        Self { groups: open.map(|group| (group.reference.clone(), Err(unseen.clone()))).collect(), ..Self::default() }
+        let open = cluster
+            .groups
+            .iter()
+            .filter(|it| it.is_in_topology() && (is_for_all || named.contains(&it.reference)));
+        Self {
+            groups: open.map(|group| (group.reference.clone(), Err(unseen.clone()))).collect(),
+            ..Self::default()
+        }
     }
 }

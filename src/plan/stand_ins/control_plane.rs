@@ -15,7 +15,8 @@ use crate::tree::json;
 pub fn machines(maker: &Maker, count: usize, release: Release) -> Vec<Object> {
     let mut objects = Vec::from_iter(maker.infrastructure());
     let kind = &maker.owner.object.kind;
-    // With kubeadm the first Machine differs from those that joined it. A control plane of one may have either.
+    // With kubeadm the first Machine differs from those that joined it. A control plane of one may
+    // have either.
     for at in 0..if *kind == kinds::KCP { count.max(2) } else { count } {
         let mut machine = maker.machine(&maker.name(at));
         machine["metadata"]["labels"][keys::CONTROL_PLANE] = "".into();
@@ -31,10 +32,17 @@ pub fn machines(maker: &Maker, count: usize, release: Release) -> Vec<Object> {
 
 /// Completes the Machine, and gives its KubeadmConfig. Upstream: `ComputeDesiredMachine` and
 /// `ComputeDesiredKubeadmConfig` in `controlplane/kubeadm/pkg/desiredstate`.
-fn with_kubeadm(maker: &Maker, machine: &mut Value, is_first: bool, release: Release) -> Option<Object> {
+fn with_kubeadm(
+    maker: &Maker,
+    machine: &mut Value,
+    is_first: bool,
+    release: Release,
+) -> Option<Object> {
     let (kcp, api) = (maker.owner, maker.owner.object.api()?);
-    let wanted = json::take(&mut kcp.object.value().ok()?, "spec.kubeadmConfigSpec").unwrap_or_else(json::object);
-    machine["metadata"]["annotations"][keys::CLUSTER_CONFIGURATION] = annotation(&wanted, api).into();
+    let wanted = json::take(&mut kcp.object.value().ok()?, "spec.kubeadmConfigSpec")
+        .unwrap_or_else(json::object);
+    machine["metadata"]["annotations"][keys::CLUSTER_CONFIGURATION] =
+        annotation(&wanted, api).into();
 
     let mut config = wanted;
     json::take(&mut config, if is_first { kubeadm::JOIN } else { kubeadm::INIT });
@@ -47,15 +55,20 @@ fn with_kubeadm(maker: &Maker, machine: &mut Value, is_first: bool, release: Rel
     attach(maker, machine, &kinds::KUBEADM_CONFIG, api, config)
 }
 
-/// Completes the Machine with the annotation that its provider compares, and gives its bootstrap config.
+/// Completes the Machine with the annotation that its provider compares, and gives its bootstrap
+/// config.
 fn with_config_of(provider: Provider, maker: &Maker, machine: &mut Value) -> Option<Object> {
     let (facts, spec) = (provider.facts(), maker.owner.written_spec());
-    let mut config = facts.config.read(&maker.owner.config(provider).ok()?, Reading::Rewritten).ok()?;
-    config.as_object_mut()?.retain(|name, _| facts.config.field(name).is_some() || provider != Provider::Rke2);
+    let mut config =
+        facts.config.read(&maker.owner.config(provider).ok()?, Reading::Rewritten).ok()?;
+    config
+        .as_object_mut()?
+        .retain(|name, _| facts.config.field(name).is_some() || provider != Provider::Rke2);
     let annotations = &mut machine["metadata"]["annotations"];
     match provider {
         Provider::Rke2 => {
-            let server = rke2::SERVER_CONFIG.read(&spec[rke2::SERVER_CONFIG_AT], Reading::Rewritten).ok()?;
+            let server =
+                rke2::SERVER_CONFIG.read(&spec[rke2::SERVER_CONFIG_AT], Reading::Rewritten).ok()?;
             annotations[rke2::SERVER_CONFIG_COPY] = server.to_string().into();
         }
         Provider::K0s => {
@@ -65,13 +78,30 @@ fn with_config_of(provider: Provider, maker: &Maker, machine: &mut Value) -> Opt
         }
         Provider::Talos | Provider::K3s => {}
     }
-    attach(maker, machine, &GroupKind::new(kinds::BOOTSTRAP_GROUP, facts.config_kinds[0]), Api::V1beta2, config)
+    attach(
+        maker,
+        machine,
+        &GroupKind::new(kinds::BOOTSTRAP_GROUP, facts.config_kinds[0]),
+        Api::V1beta2,
+        config,
+    )
 }
 
-fn attach(maker: &Maker, machine: &mut Value, kind: &GroupKind, api: Api, config: Value) -> Option<Object> {
+fn attach(
+    maker: &Maker,
+    machine: &mut Value,
+    kind: &GroupKind,
+    api: Api,
+    config: Value,
+) -> Option<Object> {
     let name = machine["metadata"]["name"].clone();
-    machine["spec"]["bootstrap"]["configRef"] = json!({"apiGroup": kind.group, "kind": kind.kind, "name": name});
-    made(kind, api, json!({"metadata": {"name": name, "namespace": maker.cluster.namespace}, "spec": config}))
+    machine["spec"]["bootstrap"]["configRef"] =
+        json!({"apiGroup": kind.group, "kind": kind.kind, "name": name});
+    made(
+        kind,
+        api,
+        json!({"metadata": {"name": name, "namespace": maker.cluster.namespace}, "spec": config}),
+    )
 }
 
 /// Releases up to 1.11 compare this.

@@ -71,15 +71,15 @@ impl Maker<'_> {
     pub fn infrastructure(&self) -> Option<Object> {
         let mut metadata = self.metadata(&self.name(0), &self.owner.reference());
         if let Some(Reference { kind, name }) = &self.owner.spec.template.spec.infrastructure_ref {
-            metadata["annotations"] =
-                json!({keys::CLONED_FROM_NAME: name, keys::CLONED_FROM_GROUP_KIND: kind.to_string()});
+            metadata["annotations"] = json!({keys::CLONED_FROM_NAME: name, keys::CLONED_FROM_GROUP_KIND: kind.to_string()});
         }
         made(&self.infrastructure_kind(), Api::V1beta2, json!({"metadata": metadata}))
     }
 
     fn infrastructure_kind(&self) -> GroupKind {
         let template = self.owner.spec.template.spec.infrastructure_ref.as_ref().map(|it| &it.kind);
-        let (group, kind) = template.map_or(("infrastructure.cluster.x-k8s.io", "Machine"), |it| (&it.group, &it.kind));
+        let (group, kind) = template
+            .map_or(("infrastructure.cluster.x-k8s.io", "Machine"), |it| (&it.group, &it.kind));
         GroupKind::new(group, kind.trim_end_matches("Template"))
     }
 }

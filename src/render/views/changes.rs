@@ -22,7 +22,9 @@ pub fn explanations(
     is_wanted: impl Fn(&Reason) -> bool,
     options: ViewOptions,
 ) -> Vec<Block> {
-    let held = machines.iter().flat_map(|machine| machine.reasons.iter().map(|reason| (reason, machine.name.as_str())));
+    let held = machines
+        .iter()
+        .flat_map(|machine| machine.reasons.iter().map(|reason| (reason, machine.name.as_str())));
     let mut by_reason: Vec<(&Reason, Vec<&str>)> =
         grouped(held.filter(|(reason, _)| is_wanted(reason)), |(reason, _)| *reason)
             .into_iter()
@@ -31,7 +33,12 @@ pub fn explanations(
     by_reason.sort_by_key(|(reason, names)| (Reverse(names.len()), reason.code));
     let render = |reasons: Vec<&(&Reason, Vec<&str>)>| {
         let body = reasons.iter().flat_map(|(reason, _)| explanation(reason, options)).collect();
-        [Block::Gap, Block::Line(Tone::Strong, who(&reasons[0].1, whole)), Block::Inset(body), Block::Gap]
+        [
+            Block::Gap,
+            Block::Line(Tone::Strong, who(&reasons[0].1, whole)),
+            Block::Inset(body),
+            Block::Gap,
+        ]
     };
     grouped(&by_reason, |(_, names)| names).into_iter().flat_map(render).collect()
 }
@@ -47,10 +54,12 @@ pub fn explanation(reason: &Reason, options: ViewOptions) -> Vec<Block> {
     let mut managers = reason.changes.iter().filter_map(|change| change.manager.as_ref());
     let shared = managers.next().filter(|first| managers.all(|other| other == *first));
     let owner = shared.map(|writer| format!("; {}", owner(writer, options))).unwrap_or_default();
-    let item = |text: &str| Block::Item(Tone::Plain, words::phrase(reason.code), format!("{text}{owner}"));
+    let item =
+        |text: &str| Block::Item(Tone::Plain, words::phrase(reason.code), format!("{text}{owner}"));
     match reason.changes.as_slice() {
         [version] if reason.code == ReasonCode::Version => {
-            let bare = |value: Option<&Value>| value.and_then(Value::as_str).unwrap_or("none").to_owned();
+            let bare =
+                |value: Option<&Value>| value.and_then(Value::as_str).unwrap_or("none").to_owned();
             let topology = reason.of_topology.as_ref().map(|said| format!("; {said}"));
             vec![item(&format!(
                 "{} → {}{}",
@@ -60,16 +69,29 @@ pub fn explanation(reason: &Reason, options: ViewOptions) -> Vec<Block> {
             ))]
         }
         changes if !reason.via.is_empty() => {
-            let told = changes.iter().filter(|change| !change.is_drawn_name || options.detail == Detail::Full);
-            let own_way =
-                |change: &Change| (change.via != reason.via && !change.via.is_empty()).then(|| way(&change.via));
-            vec![item(&way(&reason.via)), Block::Inset(fields(told.map(|it| (it, own_way(it))), options))]
+            let told = changes
+                .iter()
+                .filter(|change| !change.is_drawn_name || options.detail == Detail::Full);
+            let own_way = |change: &Change| {
+                (change.via != reason.via && !change.via.is_empty()).then(|| way(&change.via))
+            };
+            vec![
+                item(&way(&reason.via)),
+                Block::Inset(fields(told.map(|it| (it, own_way(it))), options)),
+            ]
         }
         changes => {
             let own_manager = |change: &Change| {
-                if shared.is_some() { None } else { change.manager.as_ref().map(|it| self::owner(it, options)) }
+                if shared.is_some() {
+                    None
+                } else {
+                    change.manager.as_ref().map(|it| self::owner(it, options))
+                }
             };
-            vec![item(&reason.message), Block::Inset(fields(changes.iter().map(|it| (it, own_manager(it))), options))]
+            vec![
+                item(&reason.message),
+                Block::Inset(fields(changes.iter().map(|it| (it, own_manager(it))), options)),
+            ]
         }
     }
 }
@@ -77,26 +99,39 @@ pub fn explanation(reason: &Reason, options: ViewOptions) -> Vec<Block> {
 /// `variable imageName → patch image`.
 fn way(via: &Via) -> String {
     let named = |one, several, names: &BTreeSet<String>| {
-        (!names.is_empty()).then(|| format!("{} {}", words::agree(names.len(), one, several), words::list(names)))
+        (!names.is_empty())
+            .then(|| format!("{} {}", words::agree(names.len(), one, several), words::list(names)))
     };
-    let patched = [named("variable", "variables", &via.variables), named("patch", "patches", &via.patches)];
-    let patched = Some(Vec::from_iter(patched.into_iter().flatten()).join(" → ")).filter(|it| !it.is_empty());
+    let patched =
+        [named("variable", "variables", &via.variables), named("patch", "patches", &via.patches)];
+    let patched =
+        Some(Vec::from_iter(patched.into_iter().flatten()).join(" → ")).filter(|it| !it.is_empty());
     let ways = patched.into_iter().chain(named("the class's", "the class's", &via.templates));
     Vec::from_iter(ways).join("; ")
 }
 
 fn owner(writer: &Writer, options: ViewOptions) -> String {
-    let when = writer.last_wrote.map(|time| format!(", which last wrote {} ago", words::age(time, options.now)));
+    let when = writer
+        .last_wrote
+        .map(|time| format!(", which last wrote {} ago", words::age(time, options.now)));
     let how = if writer.owns_field { "owned by" } else { "the fields around it are owned by" };
     format!("{how} {}{}", writer.name, when.unwrap_or_default())
 }
 
 /// Each change with a remark to add to it.
-pub fn fields<'a>(mut changes: impl Iterator<Item = (&'a Change, Option<String>)>, options: ViewOptions) -> Vec<Block> {
-    let shown: Vec<Field> =
-        changes.by_ref().take(options.most(MOST_FIELDS)).map(|(it, remark)| field(it, remark, options)).collect();
+pub fn fields<'a>(
+    mut changes: impl Iterator<Item = (&'a Change, Option<String>)>,
+    options: ViewOptions,
+) -> Vec<Block> {
+    let shown: Vec<Field> = changes
+        .by_ref()
+        .take(options.most(MOST_FIELDS))
+        .map(|(it, remark)| field(it, remark, options))
+        .collect();
     let more = Some(changes.count()).filter(|more| *more > 0);
-    let rest = more.map(|more| Block::plain(format!("and {} (-o wide lists all)", words::count(more, "more field"))));
+    let rest = more.map(|more| {
+        Block::plain(format!("and {} (-o wide lists all)", words::count(more, "more field")))
+    });
     (!shown.is_empty()).then_some(Block::Fields(shown)).into_iter().chain(rest).collect()
 }
 
@@ -109,7 +144,9 @@ fn field(change: &Change, remark: Option<String>, options: ViewOptions) -> Field
     };
     let (from, to) = (value(change.from.as_ref()), value(change.to.as_ref()));
     let what = match (change.masked, change.lines.is_empty(), change.op) {
-        (true, ..) => format!("{} (--show-secrets prints it)", change.size.as_deref().unwrap_or("reordered")),
+        (true, ..) => {
+            format!("{} (--show-secrets prints it)", change.size.as_deref().unwrap_or("reordered"))
+        }
         (false, false, Op::Add) => "added:".to_owned(),
         (false, false, Op::Remove) => "removed:".to_owned(),
         (false, false, Op::Replace | Op::Reorder) => "changed:".to_owned(),
@@ -123,11 +160,19 @@ fn field(change: &Change, remark: Option<String>, options: ViewOptions) -> Field
         Only::ExplicitDefault => "only an explicit default",
         Only::Name => "only the name differs",
     });
-    let remarks: Vec<&str> = [only, change.note.as_deref(), remark.as_deref()].into_iter().flatten().collect();
-    let mut lines: Vec<String> = change.lines.iter().take(options.most(MOST_DIFF_LINES)).cloned().collect();
+    let remarks: Vec<&str> =
+        [only, change.note.as_deref(), remark.as_deref()].into_iter().flatten().collect();
+    let mut lines: Vec<String> =
+        change.lines.iter().take(options.most(MOST_DIFF_LINES)).cloned().collect();
     let more = change.lines.len() - lines.len();
-    lines.extend((more > 0).then(|| format!("  and {} (-o wide prints all)", words::count(more, "more line"))));
-    let change_text =
-        if remarks.is_empty() { what } else { format!("{} ({})", what.trim_end_matches(':'), remarks.join("; ")) };
+    lines.extend(
+        (more > 0)
+            .then(|| format!("  and {} (-o wide prints all)", words::count(more, "more line"))),
+    );
+    let change_text = if remarks.is_empty() {
+        what
+    } else {
+        format!("{} ({})", what.trim_end_matches(':'), remarks.join("; "))
+    };
     Field { path: change.path.clone(), change: change_text, lines }
 }

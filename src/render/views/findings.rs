@@ -5,7 +5,10 @@ use crate::render::page::Block;
 use crate::report::{Category, Finding};
 use crate::words;
 
-pub fn list<'a>(findings: impl IntoIterator<Item = &'a Finding>, options: ViewOptions) -> Vec<Block> {
+pub fn list<'a>(
+    findings: impl IntoIterator<Item = &'a Finding>,
+    options: ViewOptions,
+) -> Vec<Block> {
     let render = |finding: &Finding| match finding.category {
         Category::Blocker => blocker(finding, options),
         _ => item(finding, &finding.message),
@@ -26,7 +29,10 @@ pub fn item(finding: &Finding, text: &str) -> Vec<Block> {
 }
 
 fn blocker(finding: &Finding, options: ViewOptions) -> Vec<Block> {
-    let lasting = finding.since.map(|since| format!(" for {}", words::age(since, options.now))).unwrap_or_default();
+    let lasting = finding
+        .since
+        .map(|since| format!(" for {}", words::age(since, options.now)))
+        .unwrap_or_default();
     let text = format!("Blocked{lasting} ({}): {}", words::code(finding.code), finding.message);
     let links: Vec<String> = finding.chain.iter().map(ToString::to_string).collect();
     // The first two links are the Cluster and the group, which the page names anyway.

@@ -54,9 +54,12 @@ impl State {
 pub fn census(report: &Report, state: impl Fn(&Cluster) -> State) -> Block {
     let mut states: Vec<State> = report.clusters.iter().map(state).collect();
     states.sort();
-    let counts = words::tally(states.chunk_by(|a, b| a == b).map(|same| (same.len(), same[0].words())));
+    let counts =
+        words::tally(states.chunk_by(|a, b| a == b).map(|same| (same.len(), same[0].words())));
     match (report.clusters.as_slice(), states.first()) {
-        ([only], Some(state)) => Block::Line(Tone::Strong, format!("{}: {}", subject(report, only), state.words())),
+        ([only], Some(state)) => {
+            Block::Line(Tone::Strong, format!("{}: {}", subject(report, only), state.words()))
+        }
         _ => Block::Line(Tone::Strong, format!("{} Clusters: {counts}", states.len())),
     }
 }
@@ -79,7 +82,8 @@ pub struct Story {
     pub body: Vec<Block>,
 }
 
-/// The stories of `clusters`, which come worst first. Those with the same `cause` share the story of the first.
+/// The stories of `clusters`, which come worst first. Those with the same `cause` share the story
+/// of the first.
 pub fn stories<'a>(
     clusters: impl IntoIterator<Item = &'a Cluster>,
     options: ViewOptions,
@@ -94,7 +98,8 @@ pub fn stories<'a>(
         let Story { state, answer, mut body } = story(same[0]);
         let mut title = format!("Cluster {}: {answer}", same[0].title());
         if same.len() > 1 {
-            title = format!("{} Clusters with the same cause: {}", same.len(), names(&same, options));
+            title =
+                format!("{} Clusters with the same cause: {}", same.len(), names(&same, options));
             body.insert(0, Block::plain(format!("For example {}: {answer}", same[0].title())));
         }
         Block::Story { tone: state.tone(), title, clusters: same.len(), body }
@@ -103,7 +108,10 @@ pub fn stories<'a>(
 }
 
 /// The causes that any view has in common: reasons, doubts, waits and findings.
-pub fn causes<'a>(cluster: &'a Cluster, findings: impl Iterator<Item = &'a Finding>) -> BTreeSet<Key> {
+pub fn causes<'a>(
+    cluster: &'a Cluster,
+    findings: impl Iterator<Item = &'a Finding>,
+) -> BTreeSet<Key> {
     findings
         .map(|finding| finding.cause)
         .chain(cluster.groups.iter().flat_map(|group| group.causes.iter().copied()))

@@ -7,22 +7,33 @@ use crate::words;
 
 pub fn blocks(group: &Group, blockers: Vec<&Finding>, options: ViewOptions) -> Vec<Block> {
     let is_notable = |machine: &&Machine| {
-        is_replaced(machine) || !matches!(machine.phase, Phase::Done | Phase::Unreported) || machine.in_place.is_some()
+        is_replaced(machine)
+            || !matches!(machine.phase, Phase::Done | Phase::Unreported)
+            || machine.in_place.is_some()
     };
     let is_moving = group.machines.iter().any(|machine| is_notable(&machine));
-    let mut listed: Vec<&Machine> =
-        group.machines.iter().filter(|it| options.detail == Detail::Full || is_notable(it)).collect();
+    let mut listed: Vec<&Machine> = group
+        .machines
+        .iter()
+        .filter(|it| options.detail == Detail::Full || is_notable(it))
+        .collect();
     listed.sort_by_key(|machine| (machine.order.unwrap_or(usize::MAX), !is_replaced(machine)));
-    let mut body: Vec<Block> = facts(group, is_moving, options).into_iter().map(Block::plain).collect();
+    let mut body: Vec<Block> =
+        facts(group, is_moving, options).into_iter().map(Block::plain).collect();
     if !listed.is_empty() {
         body.extend(table(&listed, options));
     }
     body.extend(changes::explanations(&listed, group.machines.len(), |_| true, options));
-    body.extend(group.reasons.iter().flatten().flat_map(|reason| changes::explanation(reason, options)));
+    body.extend(
+        group.reasons.iter().flatten().flat_map(|reason| changes::explanation(reason, options)),
+    );
     body.extend(notes(group));
     if !group.in_place.is_empty() {
         let fields = changes::fields(group.in_place.iter().map(|change| (change, None)), options);
-        body.extend([Block::plain("Applied in place, with no Machine replaced:"), Block::Inset(fields)]);
+        body.extend([
+            Block::plain("Applied in place, with no Machine replaced:"),
+            Block::Inset(fields),
+        ]);
     }
     body.extend(findings::list(blockers, options));
     let paused = if group.paused { " (paused)" } else { "" };
@@ -56,12 +67,14 @@ fn facts(group: &Group, is_moving: bool, options: ViewOptions) -> Vec<String> {
 }
 
 fn table(machines: &[&Machine], options: ViewOptions) -> Vec<Block> {
-    let wide =
-        |cell: Option<String>| if options.detail == Detail::Full { cell.unwrap_or_default() } else { String::new() };
+    let wide = |cell: Option<String>| {
+        if options.detail == Detail::Full { cell.unwrap_or_default() } else { String::new() }
+    };
     let shows_phase = machines.iter().any(|machine| machine.phase != Phase::Waiting);
     let row = |machine: &&Machine| {
-        let order =
-            machine.order.map(|first| machine.latest_order.map_or(first.to_string(), |last| format!("{first}-{last}")));
+        let order = machine.order.map(|first| {
+            machine.latest_order.map_or(first.to_string(), |last| format!("{first}-{last}"))
+        });
         [
             machine.name.clone(),
             wide(machine.node.clone()),
@@ -75,19 +88,24 @@ fn table(machines: &[&Machine], options: ViewOptions) -> Vec<Block> {
             why(machine),
         ]
     };
-    let header = ["MACHINE", "NODE", "VERSION", "KUBELET", "DOMAIN", "AGE", "PHASE", "HEALTH", "ORDER", "WHY"];
+    let header = [
+        "MACHINE", "NODE", "VERSION", "KUBELET", "DOMAIN", "AGE", "PHASE", "HEALTH", "ORDER", "WHY",
+    ];
     let mut blocks = options.table(&["AGE", "VERSION"], header, machines.iter().map(row).collect());
     if machines.iter().any(|machine| machine.latest_order.is_some()) {
         blocks.insert(
             blocks.len() - 1,
-            Block::plain("Where ORDER is a range, the controller draws lots between failure domains."),
+            Block::plain(
+                "Where ORDER is a range, the controller draws lots between failure domains.",
+            ),
         );
     }
     blocks
 }
 
 fn why(machine: &Machine) -> String {
-    let by_check = (machine.replaced_by == Some(Replacer::HealthCheck)).then(|| "health check".to_owned());
+    let by_check =
+        (machine.replaced_by == Some(Replacer::HealthCheck)).then(|| "health check".to_owned());
     let departure = machine.departure.as_ref().map(|it| words::phrase(it.code));
     let in_place = machine.in_place.map(|in_place| match in_place {
         InPlace::Eligible => "eligible for in-place update".to_owned(),
@@ -95,8 +113,13 @@ fn why(machine: &Machine) -> String {
         InPlace::Updating => "updating in place".to_owned(),
     });
     let reasons = machine.reasons.iter().map(|reason| words::phrase(reason.code));
-    let causes: Vec<String> = by_check.or(departure).into_iter().chain(reasons).chain(in_place).collect();
-    if causes.is_empty() { format!("({})", words::phrase(machine.verdict)) } else { causes.join(", ") }
+    let causes: Vec<String> =
+        by_check.or(departure).into_iter().chain(reasons).chain(in_place).collect();
+    if causes.is_empty() {
+        format!("({})", words::phrase(machine.verdict))
+    } else {
+        causes.join(", ")
+    }
 }
 
 /// Why verdicts are unknown or qualified, and why a Machine goes that is not outdated.
@@ -123,14 +146,16 @@ pub fn notes(group: &Group) -> Vec<Block> {
 
 pub fn answer<'a>(machines: impl Iterator<Item = &'a Machine>) -> String {
     let machines: Vec<&Machine> = machines.collect();
-    let count = |test: fn(&Machine) -> bool| machines.iter().filter(|machine| test(machine)).count();
+    let count =
+        |test: fn(&Machine) -> bool| machines.iter().filter(|machine| test(machine)).count();
     let (all, replaced) = (count(|_| true), count(is_replaced));
     let unknown = count(|machine| machine.verdict == Verdict::Unknown && !is_replaced(machine));
-    let fate = match (count(|it| it.in_place == Some(InPlace::Due)), count(|it| it.in_place.is_some())) {
-        (_, 0) => "replaced",
-        (due, _) if due == replaced => "updated in place",
-        _ => "replaced or updated in place",
-    };
+    let fate =
+        match (count(|it| it.in_place == Some(InPlace::Due)), count(|it| it.in_place.is_some())) {
+            (_, 0) => "replaced",
+            (due, _) if due == replaced => "updated in place",
+            _ => "replaced or updated in place",
+        };
     match (replaced, unknown) {
         _ if all == 0 => "no Machines seen".to_owned(),
         (0, 0) => format!("{} up to date", words::count(all, "Machine")),

@@ -48,12 +48,20 @@ struct ViewOptions {
 }
 
 pub fn page(report: &Report, view: View, detail: Detail, is_cluster_named: bool) -> Vec<Block> {
-    let options =
-        ViewOptions { view, detail, now: report.at, is_cluster_named, has_one_cluster: report.clusters.len() == 1 };
-    let of_machine = report.focus.as_ref().filter(|focus| focus.machine.is_some()).zip(report.clusters.first());
+    let options = ViewOptions {
+        view,
+        detail,
+        now: report.at,
+        is_cluster_named,
+        has_one_cluster: report.clusters.len() == 1,
+    };
+    let of_machine =
+        report.focus.as_ref().filter(|focus| focus.machine.is_some()).zip(report.clusters.first());
     match view {
         View::Plan => plan::page(report, options),
-        _ if report.clusters.is_empty() => opening(report, Block::plain("No Clusters found"), options),
+        _ if report.clusters.is_empty() => {
+            opening(report, Block::plain("No Clusters found"), options)
+        }
         View::History => history::page(report, options),
         View::Overview | View::Rollout if let Some((focus, cluster)) = of_machine => {
             machine::page(report, cluster, focus, options)
@@ -61,10 +69,12 @@ pub fn page(report: &Report, view: View, detail: Detail, is_cluster_named: bool)
         View::Overview if report.focus.is_some() => {
             rollout::page(report, ViewOptions { view: View::Rollout, ..options })
         }
-        View::Overview => {
-            [rollout::census(report, options), versions::summary(report, options), rollout::stories(report, options)]
-                .concat()
-        }
+        View::Overview => [
+            rollout::census(report, options),
+            versions::summary(report, options),
+            rollout::stories(report, options),
+        ]
+        .concat(),
         View::Rollout => rollout::page(report, options),
         View::Versions => versions::page(report, options),
         View::Remediation => remediation::page(report, options),
@@ -94,13 +104,19 @@ fn grounds(report: &Report, options: ViewOptions) -> Vec<Block> {
 
 fn release(report: &Report) -> String {
     let Installation { core, control_plane, providers } = report.cluster_api;
-    let [core, control_plane] = [core, control_plane].map(|it| format!("{}, from {}", it.releases, source(it.source)));
+    let [core, control_plane] =
+        [core, control_plane].map(|it| format!("{}, from {}", it.releases, source(it.source)));
     let kubeadm = (control_plane != core).then(|| format!("kubeadm control plane {control_plane}"));
     let others = providers.iter().filter_map(|it| match it.source {
         ReleaseSource::Manifests => Some(format!("{} {}, assumed", it.name, it.releases)),
         source => source.names_the_release().then(|| format!("{} {}", it.name, it.releases)),
     });
-    [format!("Cluster API {core}")].into_iter().chain(kubeadm).chain(others).collect::<Vec<_>>().join("; ")
+    [format!("Cluster API {core}")]
+        .into_iter()
+        .chain(kubeadm)
+        .chain(others)
+        .collect::<Vec<_>>()
+        .join("; ")
 }
 
 fn source(source: ReleaseSource) -> &'static str {
@@ -122,7 +138,9 @@ impl ViewOptions {
     fn findings(self, cluster: &Cluster) -> impl Iterator<Item = &Finding> {
         cluster.findings.iter().filter(move |finding| match (self.view, finding.category) {
             (View::Plan, Category::Blocker) => true,
-            (View::Plan, _) => !finding.preexisting || finding.is_blind_spot() || finding.code == Code::RolloutLoop,
+            (View::Plan, _) => {
+                !finding.preexisting || finding.is_blind_spot() || finding.code == Code::RolloutLoop
+            }
             (View::Overview, Category::Skew) => false,
             (_, Category::Skew) => finding.severity == Severity::Error,
             _ => true,
@@ -149,7 +167,8 @@ impl ViewOptions {
         const MOST_ROWS: usize = 12;
         let more = rows.len().saturating_sub(self.most(MOST_ROWS));
         rows.truncate(self.most(MOST_ROWS));
-        let table = (!rows.is_empty()).then(|| Block::table_sparing(self.spare(spare), header, rows));
+        let table =
+            (!rows.is_empty()).then(|| Block::table_sparing(self.spare(spare), header, rows));
         let rest = (more > 0).then(|| Block::plain(format!("and {more} more (-o wide lists all)")));
         [Block::Gap].into_iter().chain(table).chain(rest).chain([Block::Gap]).collect()
     }
@@ -169,7 +188,10 @@ fn tone(severity: Severity) -> Tone {
 }
 
 /// Sorts `items` into groups with equal keys, in the order in which each key first appears.
-fn grouped<T, K: Eq + std::hash::Hash>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>> {
+fn grouped<T, K: Eq + std::hash::Hash>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> Vec<Vec<T>> {
     let (mut places, mut groups) = (HashMap::new(), Vec::<Vec<T>>::new());
     for item in items {
         let place = *places.entry(key(&item)).or_insert(groups.len());

@@ -16,8 +16,9 @@ pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
     }
     let mut clusters: Vec<&Cluster> = report.clusters.iter().collect();
     clusters.sort_by_cached_key(|cluster| state(cluster));
-    let (quiet, others): (Vec<_>, Vec<_>) =
-        clusters.into_iter().partition(|it| options.detail == Detail::Brief && state(it) == State::Healthy);
+    let (quiet, others): (Vec<_>, Vec<_>) = clusters
+        .into_iter()
+        .partition(|it| options.detail == Detail::Brief && state(it) == State::Healthy);
     let cause = |cluster: &Cluster| {
         cluster
             .machines()
@@ -29,7 +30,8 @@ pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
     blocks.extend(fleet::stories(others, options, cause, |cluster| story(cluster, options)));
     if !quiet.is_empty() {
         let machines: Vec<&Machine> = quiet.iter().flat_map(|cluster| cluster.machines()).collect();
-        let line = format!("Nothing to remediate: {} ({})", fleet::in_one_line(&quiet), states(&machines));
+        let line =
+            format!("Nothing to remediate: {} ({})", fleet::in_one_line(&quiet), states(&machines));
         blocks.extend([Block::Gap, Block::Line(Tone::Good, line)]);
     }
     blocks
@@ -37,16 +39,24 @@ pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
 
 fn shown_findings(cluster: &Cluster) -> impl Iterator<Item = &Finding> {
     cluster.findings.iter().filter(|finding| {
-        use Code::{Paused, RemediationBlocked, RemediationInProgress, RemediationShortCircuit, Unreadable};
+        use Code::{
+            Paused, RemediationBlocked, RemediationInProgress, RemediationShortCircuit, Unreadable,
+        };
         matches!(
             finding.code,
-            RemediationShortCircuit | RemediationInProgress | RemediationBlocked | Paused | Unreadable
+            RemediationShortCircuit
+                | RemediationInProgress
+                | RemediationBlocked
+                | Paused
+                | Unreadable
         )
     })
 }
 
 fn state(cluster: &Cluster) -> State {
-    if shown_findings(cluster).any(|finding| !matches!(finding.code, Code::Paused | Code::Unreadable)) {
+    if shown_findings(cluster)
+        .any(|finding| !matches!(finding.code, Code::Paused | Code::Unreadable))
+    {
         return State::Blocked;
     }
     match cluster.machines().map(|machine| machine.health.state).max_by_key(|state| state.rank()) {
@@ -58,7 +68,8 @@ fn state(cluster: &Cluster) -> State {
 }
 
 fn states(machines: &[&Machine]) -> String {
-    let mut states: Vec<HealthState> = machines.iter().map(|machine| machine.health.state).collect();
+    let mut states: Vec<HealthState> =
+        machines.iter().map(|machine| machine.health.state).collect();
     states.sort_by_key(|state| Reverse(state.rank()));
     let counts: Vec<(usize, String)> =
         states.chunk_by(|a, b| a == b).map(|same| (same.len(), words::phrase(same[0]))).collect();
@@ -70,7 +81,11 @@ fn remark(machine: &Machine) -> Option<String> {
         true => format!(". {}", remedy.message),
         false => format!(". Not replaced now: {}", remedy.message),
     });
-    let message = machine.health.message.as_deref().or(remedy.as_ref().map(|_| "it is marked as unhealthy"))?;
+    let message = machine
+        .health
+        .message
+        .as_deref()
+        .or(remedy.as_ref().map(|_| "it is marked as unhealthy"))?;
     Some(format!("{message}{}", remedy.unwrap_or_default()))
 }
 
@@ -105,18 +120,28 @@ fn story(cluster: &Cluster, options: ViewOptions) -> Story {
             .filter(|it| *it > options.now)
             .map(|it| format!(". The deadline is {it}"))
             .unwrap_or_default();
-        let tone =
-            if matches!(health.state, HealthState::Failing | HealthState::Unhealthy) { Tone::Bad } else { Tone::Plain };
+        let tone = if matches!(health.state, HealthState::Failing | HealthState::Unhealthy) {
+            Tone::Bad
+        } else {
+            Tone::Plain
+        };
         let text = format!("{}: {}{deadline}.", changes::who(&names, machines.len()), same[0].1);
         body.push(Block::Item(tone, words::phrase(health.state), text));
     }
     body.push(Block::Gap);
     body.extend(cluster.health_checks.iter().map(circuit));
     body.extend(findings::list(shown_findings(cluster), options));
-    let replaced = machines.iter().filter(|machine| machine.replaced_by == Some(Replacer::HealthCheck)).count();
+    let replaced = machines
+        .iter()
+        .filter(|machine| machine.replaced_by == Some(Replacer::HealthCheck))
+        .count();
     let answer = match machines.is_empty() {
         true => "no Machines seen".to_owned(),
-        false => format!("{}; health checks replace {} now", states(&machines), words::count(replaced, "Machine")),
+        false => format!(
+            "{}; health checks replace {} now",
+            states(&machines),
+            words::count(replaced, "Machine")
+        ),
     };
     Story { state: state(cluster), answer, body }
 }

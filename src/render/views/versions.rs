@@ -22,9 +22,15 @@ pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
 pub fn summary(report: &Report, options: ViewOptions) -> Vec<Block> {
     let mut clusters: Vec<&Cluster> = report.clusters.iter().collect();
     clusters.sort_by_cached_key(|cluster| state(cluster));
-    let is_summed = options.view == View::Overview && options.detail == Detail::Brief && clusters.len() > MOST_OWN_ROWS;
-    let mut blocks = vec![if is_summed { by_versions(&clusters) } else { by_cluster(&clusters, options) }, Block::Gap];
-    if options.detail == Detail::Full || options.is_cluster_named && options.view == View::Versions {
+    let is_summed = options.view == View::Overview
+        && options.detail == Detail::Brief
+        && clusters.len() > MOST_OWN_ROWS;
+    let mut blocks = vec![
+        if is_summed { by_versions(&clusters) } else { by_cluster(&clusters, options) },
+        Block::Gap,
+    ];
+    if options.detail == Detail::Full || options.is_cluster_named && options.view == View::Versions
+    {
         blocks.extend([by_group(&clusters, options), Block::Gap]);
     }
     blocks.extend(violations(&clusters, options));
@@ -32,7 +38,11 @@ pub fn summary(report: &Report, options: ViewOptions) -> Vec<Block> {
 }
 
 fn count(cluster: &Cluster, severity: Severity) -> usize {
-    cluster.findings.iter().filter(|it| it.category == Category::Skew && it.severity == severity).count()
+    cluster
+        .findings
+        .iter()
+        .filter(|it| it.category == Category::Skew && it.severity == severity)
+        .count()
 }
 
 fn state(cluster: &Cluster) -> State {
@@ -48,8 +58,11 @@ fn state(cluster: &Cluster) -> State {
 fn skew(cluster: &Cluster) -> String {
     let counts = [(Severity::Error, "error"), (Severity::Warning, "warning")]
         .map(|(severity, noun)| (count(cluster, severity), noun));
-    let phrases: Vec<String> =
-        counts.iter().filter(|(count, _)| *count > 0).map(|(count, noun)| words::count(*count, noun)).collect();
+    let phrases: Vec<String> = counts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, noun)| words::count(*count, noun))
+        .collect();
     match state(cluster) {
         State::WithinPolicy => "ok".to_owned(),
         State::Unknown => "unknown".to_owned(),
@@ -66,19 +79,26 @@ enum Witness {
 }
 
 /// How many run each version, the oldest first.
-fn totals<'a>(groups: impl Iterator<Item = &'a Group>) -> BTreeMap<(Option<Version>, &'a str, Witness), usize> {
+fn totals<'a>(
+    groups: impl Iterator<Item = &'a Group>,
+) -> BTreeMap<(Option<Version>, &'a str, Witness), usize> {
     let mut totals = BTreeMap::new();
     for group in groups {
         let witness = if group.running_from_status { Witness::Status } else { Witness::Machines };
-        let stale = group.last_reported_version.iter().map(|version| (version, Witness::StaleStatus, 0));
-        for (version, witness, count) in group.running.iter().map(|it| (&it.version, witness, it.count)).chain(stale) {
-            *totals.entry((Version::parse(version), version.as_str(), witness)).or_default() += count;
+        let stale =
+            group.last_reported_version.iter().map(|version| (version, Witness::StaleStatus, 0));
+        for (version, witness, count) in
+            group.running.iter().map(|it| (&it.version, witness, it.count)).chain(stale)
+        {
+            *totals.entry((Version::parse(version), version.as_str(), witness)).or_default() +=
+                count;
         }
     }
     totals
 }
 
-/// `v1.32.3 ×3, v1.33.1 ×1`. A provider's word for a group without Machines may come without a count.
+/// `v1.32.3 ×3, v1.33.1 ×1`. A provider's word for a group without Machines may come without a
+/// count.
 fn running<'a>(groups: impl Iterator<Item = &'a Group>) -> String {
     let entry = |((_, version, witness), count)| match (witness, count) {
         (Witness::Machines, _) => format!("{version} ×{count}"),
@@ -101,15 +121,35 @@ fn cells(clusters: &[&Cluster]) -> [String; 4] {
 }
 
 fn by_cluster(clusters: &[&Cluster], options: ViewOptions) -> Block {
-    let day =
-        |day: Option<Date>| day.filter(|_| options.view == View::Versions).map(|it| it.to_string()).unwrap_or_default();
+    let day = |day: Option<Date>| {
+        day.filter(|_| options.view == View::Versions).map(|it| it.to_string()).unwrap_or_default()
+    };
     let row = |cluster: &&Cluster| {
         let [desired, control_plane, workers, skew] = cells(&[cluster]);
-        let certificates = cluster.certificates_expire.map(|time| TimeZone::UTC.to_datetime(time).date());
+        let certificates =
+            cluster.certificates_expire.map(|time| TimeZone::UTC.to_datetime(time).date());
         let (namespace, name) = (cluster.namespace.clone(), cluster.name.clone());
-        [namespace, name, desired, control_plane, workers, skew, day(cluster.end_of_life), day(certificates)]
+        [
+            namespace,
+            name,
+            desired,
+            control_plane,
+            workers,
+            skew,
+            day(cluster.end_of_life),
+            day(certificates),
+        ]
     };
-    let header = ["NAMESPACE", "CLUSTER", "DESIRED", "CONTROL PLANE", "WORKERS", "SKEW", "END OF LIFE", "CERTIFICATES"];
+    let header = [
+        "NAMESPACE",
+        "CLUSTER",
+        "DESIRED",
+        "CONTROL PLANE",
+        "WORKERS",
+        "SKEW",
+        "END OF LIFE",
+        "CERTIFICATES",
+    ];
     // The first line has the one Cluster's namespace, and a finding tells of a date that is near.
     let spare: &[_] = if options.has_one_cluster {
         &["NAMESPACE", "CLUSTER", "DESIRED"]
@@ -121,16 +161,26 @@ fn by_cluster(clusters: &[&Cluster], options: ViewOptions) -> Block {
 
 fn by_versions(clusters: &[&Cluster]) -> Block {
     let versions = |cluster: &&Cluster| {
-        let of = |is_control_plane| totals(cluster.groups.iter().filter(|it| it.control_plane == is_control_plane));
-        let skew = (state(cluster), count(cluster, Severity::Error), count(cluster, Severity::Warning));
-        Key::of((&cluster.desired_version, [true, false].map(|it| Vec::from_iter(of(it).into_keys())), skew))
+        let of = |is_control_plane| {
+            totals(cluster.groups.iter().filter(|it| it.control_plane == is_control_plane))
+        };
+        let skew =
+            (state(cluster), count(cluster, Severity::Error), count(cluster, Severity::Warning));
+        Key::of((
+            &cluster.desired_version,
+            [true, false].map(|it| Vec::from_iter(of(it).into_keys())),
+            skew,
+        ))
     };
     let row = |same: Vec<&Cluster>| {
         let [desired, control_plane, workers, skew] = cells(&same);
         [same.len().to_string(), desired, control_plane, workers, skew]
     };
     let rows = grouped(clusters.iter().copied(), versions);
-    Block::table(["CLUSTERS", "DESIRED", "CONTROL PLANE", "WORKERS", "SKEW"], rows.into_iter().map(row).collect())
+    Block::table(
+        ["CLUSTERS", "DESIRED", "CONTROL PLANE", "WORKERS", "SKEW"],
+        rows.into_iter().map(row).collect(),
+    )
 }
 
 fn by_group(clusters: &[&Cluster], options: ViewOptions) -> Block {
@@ -144,7 +194,9 @@ fn by_group(clusters: &[&Cluster], options: ViewOptions) -> Block {
             group.waits_for.clone().unwrap_or_default(),
         ]
     };
-    let rows = clusters.iter().flat_map(|cluster| cluster.groups.iter().map(move |group| row(cluster, group)));
+    let rows = clusters
+        .iter()
+        .flat_map(|cluster| cluster.groups.iter().map(move |group| row(cluster, group)));
     Block::table_sparing(
         options.spare(&["KIND"]),
         ["CLUSTER", "KIND", "NAME", "DESIRED", "RUNNING", "WAITS FOR"],
@@ -154,9 +206,11 @@ fn by_group(clusters: &[&Cluster], options: ViewOptions) -> Block {
 
 fn violations(clusters: &[&Cluster], options: ViewOptions) -> Vec<Block> {
     // The overview tells of stale and unreadable objects with the Machines.
-    let qualifies = |finding: &Finding| finding.category == Category::Stale || finding.is_blind_spot();
-    let is_shown =
-        |finding: &&Finding| finding.category == Category::Skew || options.view == View::Versions && qualifies(finding);
+    let qualifies =
+        |finding: &Finding| finding.category == Category::Stale || finding.is_blind_spot();
+    let is_shown = |finding: &&Finding| {
+        finding.category == Category::Skew || options.view == View::Versions && qualifies(finding)
+    };
     let mut all = Vec::new();
     for cluster in clusters {
         for finding in cluster.findings.iter().filter(is_shown) {
@@ -169,11 +223,13 @@ fn violations(clusters: &[&Cluster], options: ViewOptions) -> Vec<Block> {
         let (first, finding, _) = same[0];
         let mut others: Vec<&Cluster> = same.iter().map(|(cluster, ..)| *cluster).collect();
         others.dedup_by_key(|cluster| cluster.title());
-        // Groups of one Cluster are each named; other Clusters with the same trouble are only listed.
+        // Groups of one Cluster are each named; other Clusters with the same trouble are only
+        // listed.
         let own = same.iter().filter(|(cluster, ..)| std::ptr::eq(*cluster, *first));
         let place = if clusters.len() > 1 { format!("{}: ", first.title()) } else { String::new() };
-        let mut blocks: Vec<Block> =
-            own.flat_map(|(_, it, _)| findings::item(it, &format!("{place}{}", it.message))).collect();
+        let mut blocks: Vec<Block> = own
+            .flat_map(|(_, it, _)| findings::item(it, &format!("{place}{}", it.message)))
+            .collect();
         if others.len() > 1 {
             let names = if finding.severity == Severity::Info {
                 words::count(others.len() - 1, "other Cluster")

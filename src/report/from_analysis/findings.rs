@@ -38,21 +38,34 @@ pub fn worst_first(findings: impl Iterator<Item = Finding>) -> Vec<Finding> {
 fn with_remark(says: &str, remark: &Remark, wording: Wording) -> String {
     match remark {
         Remark::Consequence(held) => format!("{says} {held}"),
-        Remark::MarkForDeletion(machine) => format!("{says} To have {machine} go first instead, mark it for deletion."),
+        Remark::MarkForDeletion(machine) => {
+            format!("{says} To have {machine} go first instead, mark it for deletion.")
+        }
         Remark::NeverJoins => {
-            format!("{says} It will never join: correct the cause, and delete it to have another made.")
+            format!(
+                "{says} It will never join: correct the cause, and delete it to have another made."
+            )
         }
         Remark::DeleteToRetry => {
-            format!("{says} If it does not join once the cause is gone, delete it to have another made.")
+            format!(
+                "{says} If it does not join once the cause is gone, delete it to have another made."
+            )
         }
         Remark::BootLog => format!(
             "{says} Its machine runs, so look for a Node without a provider ID, or read its boot log (cloud-init)."
         ),
-        Remark::Retry(count) => format!("{says} It is retry {count}: each replacement before it was remediated."),
+        Remark::Retry(count) => {
+            format!("{says} It is retry {count}: each replacement before it was remediated.")
+        }
         Remark::UndoneBy(owner) => format!("{says} {}.", owner.warning()),
-        Remark::RestsOnStaleStatus => format!("{says} This rests on a stale status, and may no longer hold."),
+        Remark::RestsOnStaleStatus => {
+            format!("{says} This rests on a stale status, and may no longer hold.")
+        }
         Remark::HoldsUpTopology { version, wait } => {
-            format!("The topology's {version} waits for {}, which is held up. {says}", wording.text(wait))
+            format!(
+                "The topology's {version} waits for {}, which is held up. {says}",
+                wording.text(wait)
+            )
         }
     }
 }

@@ -1,4 +1,5 @@
-//! The report of a plan: that of the analysis after the change, with what the change does beside it.
+//! The report of a plan: that of the analysis after the change, with what the change does beside
+//! it.
 
 use rayon::prelude::*;
 
@@ -40,8 +41,11 @@ fn cluster(forecast: &ClusterForecast, secrets: Secrets) -> Cluster {
 
 fn planned_group(forecast: &ClusterForecast, analysis: &GroupAnalysis, wording: Wording) -> Group {
     let edits = edits(forecast.edits.get(&Some(analysis.reference.clone())), wording);
-    let mut planned =
-        Group { edits, plan: forecast.outcomes.get(&analysis.reference).cloned(), ..group(analysis, wording) };
+    let mut planned = Group {
+        edits,
+        plan: forecast.outcomes.get(&analysis.reference).cloned(),
+        ..group(analysis, wording)
+    };
     for machine in &mut planned.machines {
         machine.verdict_before = forecast.verdicts_before.get(&machine.name).copied();
         machine.not_predicted = forecast.unpredicted.contains(&machine.name);
@@ -50,7 +54,10 @@ fn planned_group(forecast: &ClusterForecast, analysis: &GroupAnalysis, wording: 
 }
 
 fn compared(all: &[Compared], wording: Wording) -> Vec<Finding> {
-    let marked = |it: &Compared| Finding { preexisting: it.is_preexisting, ..findings::finding(&it.finding, wording) };
+    let marked = |it: &Compared| Finding {
+        preexisting: it.is_preexisting,
+        ..findings::finding(&it.finding, wording)
+    };
     findings::worst_first(all.iter().map(marked))
 }
 

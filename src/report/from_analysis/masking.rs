@@ -40,7 +40,8 @@ impl Wording<'_> {
         let words = |fragment: &Fragment| match fragment {
             Fragment::Words(words) => self.text(words),
             Fragment::Quote { sensitivity, path, value } => {
-                let is_masked = self.secrets == Secrets::Masked && sensitivity.is_secret(path, &value.as_str().into());
+                let is_masked = self.secrets == Secrets::Masked
+                    && sensitivity.is_secret(path, &value.as_str().into());
                 if is_masked { MASKED.to_owned() } else { value.clone() }
             }
         };
@@ -51,14 +52,15 @@ impl Wording<'_> {
         let Difference { path, op, from, to, index, .. } = &change.difference;
         let Rendered { via, secret_below, is_drawn_name } = change.rendered.clone();
         let secret_below = secret_below.filter(|_| self.secrets == Secrets::Masked);
-        let masked =
-            secret_below.is_some() || self.secrets == Secrets::Masked && change.sensitivity.hides(&change.difference);
+        let masked = secret_below.is_some()
+            || self.secrets == Secrets::Masked && change.sensitivity.hides(&change.difference);
         let path = &shown(path, secret_below);
         let [old, new] = [from, to].map(|value| value.as_ref().map(lines_of).unwrap_or_default());
         let is_diffed = *op != Op::Reorder && (masked || old.len() > 1 || new.len() > 1);
         let lines = if is_diffed { line_diff(&old, &new) } else { Vec::new() };
         let size = (masked && is_diffed).then(|| size(*op, &lines));
-        let [from, to]: [Option<Value>; 2] = if masked { [None, None] } else { [from.clone(), to.clone()] };
+        let [from, to]: [Option<Value>; 2] =
+            if masked { [None, None] } else { [from.clone(), to.clone()] };
         Change {
             cause: causes::of_change(
                 self.cluster,

@@ -1,4 +1,5 @@
-//! The one place that turns an analysis into a report. It puts typed values into words, and masks what may be secret.
+//! The one place that turns an analysis into a report. It puts typed values into words, and masks
+//! what may be secret.
 
 mod causes;
 mod findings;
@@ -10,9 +11,13 @@ mod reasons;
 
 use rayon::prelude::*;
 
-use super::{Cluster, Departure, Group, Health, HealthCheck, Machine, Pending, Remedy, Report, SCHEMA_VERSION};
+use super::{
+    Cluster, Departure, Group, Health, HealthCheck, Machine, Pending, Remedy, Report,
+    SCHEMA_VERSION,
+};
 use crate::analysis::{
-    self, Analysis, CheckAnalysis, ClusterAnalysis, Doubt, GroupAnalysis, Judgement, MachineAnalysis, Source, Symptom,
+    self, Analysis, CheckAnalysis, ClusterAnalysis, Doubt, GroupAnalysis, Judgement,
+    MachineAnalysis, Source, Symptom,
 };
 use masking::Wording;
 use reasons::SharedReasons;
@@ -30,7 +35,9 @@ pub fn of_analysis(analysis: Analysis, secrets: Secrets) -> Report {
         plan: None,
         history: None,
         focus: None,
-        findings: findings::worst_first(analysis.findings.iter().map(|it| findings::finding(it, wording))),
+        findings: findings::worst_first(
+            analysis.findings.iter().map(|it| findings::finding(it, wording)),
+        ),
         clusters: analysis.clusters.into_par_iter().map(|it| cluster(it, secrets)).collect(),
     }
 }
@@ -45,7 +52,9 @@ fn cluster(analysis: ClusterAnalysis, secrets: Secrets) -> Cluster {
     };
     Cluster {
         groups: analysis.groups.iter().map(|it| group(it, wording)).collect(),
-        findings: findings::worst_first(analysis.findings.iter().map(|it| findings::finding(it, wording))),
+        findings: findings::worst_first(
+            analysis.findings.iter().map(|it| findings::finding(it, wording)),
+        ),
         health_checks: analysis.health_checks.iter().map(health_check).collect(),
         unfinished: analysis.unfinished.iter().map(pending).collect(),
         is_skew_known: analysis.is_skew_known,
@@ -64,7 +73,8 @@ fn group(analysis: &GroupAnalysis, wording: Wording) -> Group {
     let machines = analysis.machines.iter().map(|it| machine(it, &mut reasons, wording)).collect();
     let judgement = analysis.judgement.as_ref();
     let own_reasons = judgement.map(|judgement| reasons.worded(&judgement.reasons, wording));
-    let in_place: Vec<_> = analysis.propagating.iter().map(|change| wording.change(change)).collect();
+    let in_place: Vec<_> =
+        analysis.propagating.iter().map(|change| wording.change(change)).collect();
     Group {
         kind: analysis.reference.kind.kind.to_string(),
         name: analysis.reference.name.clone(),
@@ -72,8 +82,13 @@ fn group(analysis: &GroupAnalysis, wording: Wording) -> Group {
         desired_version: analysis.desired_version.clone(),
         desired_replicas: analysis.desired_replicas,
         running: if is_stale { Vec::new() } else { analysis.running.clone() },
-        running_from_status: analysis.running_source == Source::Status && !analysis.running.is_empty(),
-        last_reported_version: if is_stale { analysis.running.first().map(|it| it.version.clone()) } else { None },
+        running_from_status: analysis.running_source == Source::Status
+            && !analysis.running.is_empty(),
+        last_reported_version: if is_stale {
+            analysis.running.first().map(|it| it.version.clone())
+        } else {
+            None
+        },
         paused: analysis.is_paused,
         managed_by: analysis.git_ops_owner.as_ref().map(ToString::to_string),
         waits_for: analysis.wait.as_ref().map(|wait| wording.text(wait)),
@@ -95,7 +110,9 @@ fn group(analysis: &GroupAnalysis, wording: Wording) -> Group {
 fn machine(analysis: &MachineAnalysis, reasons: &mut SharedReasons, wording: Wording) -> Machine {
     let judgement = &analysis.judgement;
     let note = match judgement.doubts.first() {
-        Some(doubt) if judgement.is_outdated() => Some(format!("there may be more reasons: {}", wording.text(doubt))),
+        Some(doubt) if judgement.is_outdated() => {
+            Some(format!("there may be more reasons: {}", wording.text(doubt)))
+        }
         Some(doubt) => Some(wording.text(doubt)),
         None => judgement.note.as_ref().map(ToString::to_string),
     };
@@ -114,9 +131,15 @@ fn machine(analysis: &MachineAnalysis, reasons: &mut SharedReasons, wording: Wor
         not_predicted: false,
         phase: analysis.phase,
         order: analysis.place.map(|place| place.earliest),
-        latest_order: analysis.place.filter(|place| place.latest != place.earliest).map(|place| place.latest),
+        latest_order: analysis
+            .place
+            .filter(|place| place.latest != place.earliest)
+            .map(|place| place.latest),
         replaced_by: analysis.replaced_by,
-        departure: analysis.departure.as_ref().map(|it| Departure { code: it.code(), message: wording.text(it) }),
+        departure: analysis
+            .departure
+            .as_ref()
+            .map(|it| Departure { code: it.code(), message: wording.text(it) }),
         in_place: analysis.in_place,
         reasons: reasons.worded(&judgement.reasons, wording),
         health: health(analysis, wording),

@@ -15,7 +15,11 @@ pub struct SharedReasons(HashMap<Vec<*const analysis::Reason>, Arc<Reason>>);
 
 impl SharedReasons {
     /// A report has one reason for each code, so the group's version and the topology's become one.
-    pub fn worded(&mut self, reasons: &[Arc<analysis::Reason>], wording: Wording) -> Vec<Arc<Reason>> {
+    pub fn worded(
+        &mut self,
+        reasons: &[Arc<analysis::Reason>],
+        wording: Wording,
+    ) -> Vec<Arc<Reason>> {
         let worded = |same: &[Arc<analysis::Reason>]| {
             let addresses = same.iter().map(Arc::as_ptr).collect();
             self.0.entry(addresses).or_insert_with(|| Arc::new(reason(same, wording))).clone()
@@ -30,7 +34,8 @@ impl SharedReasons {
 
 fn reason(same: &[Arc<analysis::Reason>], wording: Wording) -> Reason {
     let messages: Vec<String> = same.iter().map(|reason| wording.text(message(reason))).collect();
-    let of_topology = same.iter().position(|reason| matches!(reason.trigger, Trigger::TopologyVersion { .. }));
+    let of_topology =
+        same.iter().position(|reason| matches!(reason.trigger, Trigger::TopologyVersion { .. }));
     Reason {
         code: same[0].code(),
         message: messages.join("; "),
@@ -43,9 +48,13 @@ fn reason(same: &[Arc<analysis::Reason>], wording: Wording) -> Reason {
 fn message(reason: &analysis::Reason) -> String {
     match &reason.trigger {
         Trigger::CertificateExpiry { expires, days } => {
-            format!("its certificates expire at {expires}, and rollout is set to {days} days before that")
+            format!(
+                "its certificates expire at {expires}, and rollout is set to {days} days before that"
+            )
         }
-        Trigger::RolloutAfter(after) => format!("made before {after}, the time set to force a rollout"),
+        Trigger::RolloutAfter(after) => {
+            format!("made before {after}, the time set to force a rollout")
+        }
         Trigger::SetRolloutAfter(after) => {
             format!("its MachineSet was made before {after}, the time set to force a rollout")
         }
@@ -57,19 +66,27 @@ fn message(reason: &analysis::Reason) -> String {
             )
         }
         Trigger::TopologyVersion { wanted, group, wait } => {
-            format!("the Cluster's topology asks for {wanted}, and {} waits for {wait}", group.kind.kind)
+            format!(
+                "the Cluster's topology asks for {wanted}, and {} waits for {wait}",
+                group.kind.kind
+            )
         }
         Trigger::KubeadmConfig | Trigger::BootstrapConfig => summary(&reason.changes),
         Trigger::UndecodableAnnotation => undecodable(keys::CLUSTER_CONFIGURATION),
         Trigger::UndecodableCopy(annotation) => undecodable(annotation),
         Trigger::NoTemplateNamed => {
-            "its infrastructure machine is gone or names no template, which counts as a difference".to_owned()
+            "its infrastructure machine is gone or names no template, which counts as a difference"
+                .to_owned()
         }
-        Trigger::OldModel(machine) => format!("{machine} reports that it lacks the pool's latest model"),
+        Trigger::OldModel(machine) => {
+            format!("{machine} reports that it lacks the pool's latest model")
+        }
         Trigger::Rotation { from, to, content, .. } => {
             format!("made from {from}, and {} is asked for{}", to.name, remark(content))
         }
-        Trigger::SetTemplate(_) => "its MachineSet's template differs from the MachineDeployment's".to_owned(),
+        Trigger::SetTemplate(_) => {
+            "its MachineSet's template differs from the MachineDeployment's".to_owned()
+        }
         Trigger::OldMachineSet { set, current } => {
             format!("MachineSet {set} matches, but so does {current}, which is the current one")
         }
@@ -88,7 +105,11 @@ fn summary(changes: &[Change]) -> String {
     if all(Only::ExplicitDefault) {
         return "only an explicit default differs".to_owned();
     }
-    format!("{} {}", words::count(changes.len(), "field"), words::agree(changes.len(), "differs", "differ"))
+    format!(
+        "{} {}",
+        words::count(changes.len(), "field"),
+        words::agree(changes.len(), "differs", "differ")
+    )
 }
 
 fn remark(content: &TemplateContent) -> &'static str {

@@ -53,22 +53,31 @@ impl<'a> Comparison<'a> {
     /// Upstream: `matchesInfraMachine`, and in other providers `matchesTemplateClonedFrom`.
     pub fn template(&self, machine: &Machine) -> Judgement {
         let Pass { cx, owner, .. } = self.pass;
-        let Some(wanted) = &owner.spec.template.spec.infrastructure_ref else { return Judgement::default() };
+        let Some(wanted) = &owner.spec.template.spec.infrastructure_ref else {
+            return Judgement::default();
+        };
         let infrastructure = match &machine.infrastructure {
             Lookup::Found(infrastructure) => infrastructure,
             Lookup::Missing => return Judgement::assuming(Assumption::NoInfrastructureMachine),
             Lookup::Unknown(gap) => return Judgement::unseen(gap),
         };
-        let Some(template) = infrastructure.cloned_from() else { return Judgement::assuming(Assumption::NoClonedFrom) };
+        let Some(template) = infrastructure.cloned_from() else {
+            return Judgement::assuming(Assumption::NoClonedFrom);
+        };
         if template == *wanted {
             return Judgement::default();
         }
-        let reason = rotation::reason(cx, ReasonCode::InfrastructureTemplate, "infrastructureRef", [&template, wanted]);
+        let reason = rotation::reason(
+            cx,
+            ReasonCode::InfrastructureTemplate,
+            "infrastructureRef",
+            [&template, wanted],
+        );
         self.outdated(reason, &["spec.machineTemplate", "spec.machineTemplate.spec"])
     }
 
-    /// One `bootstrap-config` reason for all the parts of a provider's config. Its paths start at the control plane's
-    /// spec.
+    /// One `bootstrap-config` reason for all the parts of a provider's config. Its paths start at
+    /// the control plane's spec.
     pub fn bootstrap_config(&self, parts: impl IntoIterator<Item = Compared>) -> Judgement {
         let (mut differences, mut others) = (Vec::new(), Judgement::default());
         for part in parts {
@@ -81,8 +90,13 @@ impl<'a> Comparison<'a> {
         if certain.is_empty() {
             return others.and(open);
         }
-        let changes = certain.into_iter().map(|difference| Change::new(difference, Sensitivity::Foreign)).collect();
-        self.outdated(Reason { trigger: Trigger::BootstrapConfig, changes }, &["spec"]).and(others).and(open)
+        let changes = certain
+            .into_iter()
+            .map(|difference| Change::new(difference, Sensitivity::Foreign))
+            .collect();
+        self.outdated(Reason { trigger: Trigger::BootstrapConfig, changes }, &["spec"])
+            .and(others)
+            .and(open)
     }
 
     /// The config that the control plane asks for.
@@ -92,20 +106,27 @@ impl<'a> Comparison<'a> {
 
     /// `places` are the fields of the control plane that the reason's paths may start below.
     pub fn outdated(&self, reason: Reason, places: &[&str]) -> Judgement {
-        Judgement::outdated(self.attribution.get_or_init(|| Attribution::of(self.pass.owner)).sign(reason, places))
+        Judgement::outdated(
+            self.attribution.get_or_init(|| Attribution::of(self.pass.owner)).sign(reason, places),
+        )
     }
 }
 
 /// The spec of the Machine's bootstrap config.
 pub fn config_of(machine: &Machine, provider: Provider) -> Result<Value, Judgement> {
-    match machine.config.as_ref().and_then(|config| config.config_as_read_by(provider, Reading::Stored)) {
+    match machine
+        .config
+        .as_ref()
+        .and_then(|config| config.config_as_read_by(provider, Reading::Stored))
+    {
         Lookup::Found(config) => Ok(config),
         Lookup::Missing => Err(Judgement::assuming(Assumption::NoBootstrapConfig)),
         Lookup::Unknown(gap) => Err(Judgement::unseen(&gap)),
     }
 }
 
-/// Decodes `text`, the Machine's annotation `key`, which holds a copy of a config. `read` gives it its shape.
+/// Decodes `text`, the Machine's annotation `key`, which holds a copy of a config. `read` gives it
+/// its shape.
 pub fn copy_in(
     key: &'static str,
     text: &str,
@@ -130,7 +151,10 @@ pub fn differences(place: &str, current: &Value, wanted: &Value) -> Vec<Differen
 }
 
 /// The doubt about differences that masking or encryption may have made up, and the others.
-pub fn without_opaque(differences: Vec<Difference>, sensitivity: Sensitivity) -> (Judgement, Vec<Difference>) {
+pub fn without_opaque(
+    differences: Vec<Difference>,
+    sensitivity: Sensitivity,
+) -> (Judgement, Vec<Difference>) {
     let (opaque, certain): (Vec<_>, Vec<_>) =
         differences.into_iter().partition(|it| hidden::may_be_no_difference(it, sensitivity));
     if opaque.is_empty() {

@@ -9,7 +9,9 @@ use crate::schema::keys;
 /// Upstream: `initControlPlaneScope` refuses a mix of its own control plane Machines and others.
 pub fn foreign_machine(Pass { cx, group, .. }: Pass) -> Option<Finding> {
     let others = cx.cluster.groups.iter().filter(|other| other.reference != group.reference);
-    let foreign = others.flat_map(|other| &other.machines).find(|it| it.meta.label(keys::CONTROL_PLANE) == Some(""))?;
+    let foreign = others
+        .flat_map(|other| &other.machines)
+        .find(|it| it.meta.label(keys::CONTROL_PLANE) == Some(""))?;
     let says = format!(
         "{} has the control plane label but belongs to {}, and {} does nothing while it shares the role.",
         foreign.name(),
@@ -17,7 +19,11 @@ pub fn foreign_machine(Pass { cx, group, .. }: Pass) -> Option<Finding> {
         group.reference,
     );
     let object = foreign.reference();
-    Some(Finding::of_group(Code::ForeignMachine, group, says).about(&object).next(cx.describe(&object)))
+    Some(
+        Finding::of_group(Code::ForeignMachine, group, says)
+            .about(&object)
+            .next(cx.describe(&object)),
+    )
 }
 
 /// A control plane that has brought up a Machine has had its infrastructure and its endpoint.
@@ -27,7 +33,8 @@ pub fn cluster_not_ready_for_first_machine(pass: Pass) -> Option<Stop> {
 
 /// The controller reads the Cluster's status whatever its generation.
 pub fn cluster_not_ready(Pass { cx, group, .. }: Pass) -> Option<Stop> {
-    let cluster = cx.cluster.resource().filter(|cluster| cluster.status.observed_generation.is_some())?;
+    let cluster =
+        cx.cluster.resource().filter(|cluster| cluster.status.observed_generation.is_some())?;
     let (code, lack) = if cluster.status.infrastructure_provisioned != Some(true) {
         (Code::InfrastructureNotReady, "infrastructure is not provisioned")
     } else if !cluster.spec.control_plane_endpoint.is_set() {
@@ -35,25 +42,37 @@ pub fn cluster_not_ready(Pass { cx, group, .. }: Pass) -> Option<Stop> {
     } else {
         return None;
     };
-    let condition = cluster.status.condition(conditions::INFRASTRUCTURE_READY).filter(|it| !it.is_true());
+    let condition =
+        cluster.status.condition(conditions::INFRASTRUCTURE_READY).filter(|it| !it.is_true());
     let since = condition.and_then(|condition| condition.since).or(cluster.meta.created);
-    if group.machines.is_empty() && !cx.is_overdue(since) && !condition.is_some_and(Condition::tells_of_failure) {
+    if group.machines.is_empty()
+        && !cx.is_overdue(since)
+        && !condition.is_some_and(Condition::tells_of_failure)
+    {
         return Some(Stop::Busy);
     }
     let said = condition.map(|condition| format!(": {}", condition.text())).unwrap_or_default();
-    let says = format!("The Cluster's {lack}{said}. Until then the control plane makes and removes no Machine.");
+    let says = format!(
+        "The Cluster's {lack}{said}. Until then the control plane makes and removes no Machine."
+    );
     let root = cluster.spec.infrastructure_ref.clone().unwrap_or(cluster.reference());
-    let finding = Finding::of_group(code, group, says).about(&root).showing(condition.map(|it| &it.message));
+    let finding =
+        Finding::of_group(code, group, says).about(&root).showing(condition.map(|it| &it.message));
     Some(finding.since(since).next(cx.describe(&root)).into())
 }
 
 /// Upstream: `reconcileControlPlaneAndMachinesConditions`.
 pub fn connection_down(pass: Pass) -> Option<Finding> {
     let probed = [conditions::ETCD_CLUSTER_HEALTHY, conditions::CONTROL_PLANE_COMPONENTS_HEALTHY];
-    let condition =
-        probed.into_iter().filter_map(|name| unmet(pass, name)).find(|it| it.reason == reason::CONNECTION_DOWN)?;
+    let condition = probed
+        .into_iter()
+        .filter_map(|name| unmet(pass, name))
+        .find(|it| it.reason == reason::CONNECTION_DOWN)?;
     let next = pass.cx.in_workload_cluster(&["get", "--raw", "/readyz?verbose"]);
-    Some(reported(pass, Code::ConnectionDown, "cannot reach the workload cluster", condition).next(next))
+    Some(
+        reported(pass, Code::ConnectionDown, "cannot reach the workload cluster", condition)
+            .next(next),
+    )
 }
 
 pub fn unmet<'a>(pass: Pass<'a>, name: &str) -> Option<&'a Condition> {
@@ -61,7 +80,13 @@ pub fn unmet<'a>(pass: Pass<'a>, name: &str) -> Option<&'a Condition> {
 }
 
 /// What only the controller can see, and says in the control plane's conditions.
-pub fn reported(Pass { group, .. }: Pass, code: Code, what: &str, condition: &Condition) -> Finding {
-    let finding = Finding::of_group(code, group, format!("{} {what}: {condition}.", group.reference));
+pub fn reported(
+    Pass { group, .. }: Pass,
+    code: Code,
+    what: &str,
+    condition: &Condition,
+) -> Finding {
+    let finding =
+        Finding::of_group(code, group, format!("{} {what}: {condition}.", group.reference));
     finding.showing((&condition.name, &condition.reason)).since(condition.since)
 }

@@ -10,20 +10,31 @@ use crate::tree::path::Path;
 use crate::tree::{diff, json};
 use crate::words;
 
-/// For another provider's control plane. `compared` are the places in its spec that hold a config, with their shapes.
+/// For another provider's control plane. `compared` are the places in its spec that hold a config,
+/// with their shapes.
 pub fn finding(pass: Pass, assessed: Assessed, compared: &[(&str, &Shape)]) -> Option<Finding> {
-    by_empty_values(pass, compared).or_else(|| observed(pass, assessed, ReasonCode::BootstrapConfig))
+    by_empty_values(pass, compared)
+        .or_else(|| observed(pass, assessed, ReasonCode::BootstrapConfig))
 }
 
 /// Go tells an empty list or map from none, and leaves it out when it writes a Machine's config.
-fn by_empty_values(Pass { cx, group, owner, .. }: Pass, compared: &[(&str, &Shape)]) -> Option<Finding> {
+fn by_empty_values(
+    Pass { cx, group, owner, .. }: Pass,
+    compared: &[(&str, &Shape)],
+) -> Option<Finding> {
     let spec = owner.written_spec();
     let dropped = |(place, shape): &(&str, &Shape)| {
         let config: &Value = json::get(&spec, place)?;
-        let [stored, rewritten] = [Reading::Stored, Reading::Rewritten].map(|reading| shape.read(config, reading).ok());
-        Some(diff::diff_at(Path::dotted(&format!("spec.{place}")), stored.as_ref(), rewritten.as_ref()))
+        let [stored, rewritten] =
+            [Reading::Stored, Reading::Rewritten].map(|reading| shape.read(config, reading).ok());
+        Some(diff::diff_at(
+            Path::dotted(&format!("spec.{place}")),
+            stored.as_ref(),
+            rewritten.as_ref(),
+        ))
     };
-    let paths: Vec<Path> = compared.iter().filter_map(dropped).flatten().map(|difference| difference.path).collect();
+    let paths: Vec<Path> =
+        compared.iter().filter_map(dropped).flatten().map(|difference| difference.path).collect();
     if paths.is_empty() || owner.spec.rolls_on_delete() {
         return None;
     }
@@ -35,13 +46,20 @@ fn by_empty_values(Pass { cx, group, owner, .. }: Pass, compared: &[(&str, &Shap
         words::agree(paths.len(), "is", "are"),
         words::agree(paths.len(), "it", "them"),
     );
-    let finding = Finding::of_group(Code::RolloutLoop, group, says).severity(Severity::Error).keyed(paths);
+    let finding =
+        Finding::of_group(Code::RolloutLoop, group, says).severity(Severity::Error).keyed(paths);
     Some(finding.advising_edit_of(&owner.meta).next(cx.edit(&group.reference)))
 }
 
-/// The newest Machine was made from the current spec and does not match it: its replacement will not either.
-pub fn observed(Pass { cx, group, owner, .. }: Pass, assessed: Assessed, code: ReasonCode) -> Option<Finding> {
-    // A move or a restore makes every object anew, so their times say nothing until the controller has run.
+/// The newest Machine was made from the current spec and does not match it: its replacement will
+/// not either.
+pub fn observed(
+    Pass { cx, group, owner, .. }: Pass,
+    assessed: Assessed,
+    code: ReasonCode,
+) -> Option<Finding> {
+    // A move or a restore makes every object anew, so their times say nothing until the controller
+    // has run.
     if owner.is_stale() || cx.cluster.is_paused() {
         return None;
     }

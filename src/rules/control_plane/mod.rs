@@ -1,4 +1,5 @@
-//! What control plane controllers do alike. The others took it from kubeadm's, whose functions are the ones named.
+//! What control plane controllers do alike. The others took it from kubeadm's, whose functions are
+//! the ones named.
 
 pub mod comparison;
 pub mod gates;

@@ -1,5 +1,6 @@
-//! Whether etcd keeps its quorum through a change of its members. The controller asks etcd for them; here each Machine
-//! with a Node stands for one. Upstream: `targetEtcdClusterHealthy` in `remediation.go`.
+//! Whether etcd keeps its quorum through a change of its members. The controller asks etcd for
+//! them; here each Machine with a Node stands for one. Upstream: `targetEtcdClusterHealthy` in
+//! `remediation.go`.
 
 use crate::analysis::Hold;
 use crate::model::Machine;
@@ -11,13 +12,18 @@ pub struct Quorum {
 }
 
 impl Quorum {
-    pub fn of<'a>(machines: impl IntoIterator<Item = &'a Machine>, is_healthy: impl Fn(&Machine) -> bool) -> Self {
-        let members: Vec<&Machine> = machines.into_iter().filter(|machine| machine.has_node()).collect();
+    pub fn of<'a>(
+        machines: impl IntoIterator<Item = &'a Machine>,
+        is_healthy: impl Fn(&Machine) -> bool,
+    ) -> Self {
+        let members: Vec<&Machine> =
+            machines.into_iter().filter(|machine| machine.has_node()).collect();
         let healthy = members.iter().filter(|member| is_healthy(member)).count();
         Self { members: members.len(), healthy }
     }
 
-    /// A new member is taken to fail, unless it is the second, which could otherwise never be added.
+    /// A new member is taken to fail, unless it is the second, which could otherwise never be
+    /// added.
     pub fn with_new_member(self) -> Self {
         Self { members: self.members + 1, healthy: self.healthy + usize::from(self.members == 1) }
     }

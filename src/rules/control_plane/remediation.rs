@@ -1,4 +1,5 @@
-//! Whether a control plane deletes an unhealthy Machine. Upstream: `reconcileUnhealthyMachines` in `remediation.go`.
+//! Whether a control plane deletes an unhealthy Machine. Upstream: `reconcileUnhealthyMachines` in
+//! `remediation.go`.
 
 use jiff::SignedDuration;
 
@@ -19,7 +20,8 @@ pub struct Others<'a> {
     pub passing: Vec<&'a Machine>,
 }
 
-/// For a provider that picks the first of `unhealthy`, and deletes it unless `hold` finds a reason not to.
+/// For a provider that picks the first of `unhealthy`, and deletes it unless `hold` finds a reason
+/// not to.
 pub fn decide<'a>(
     pass: Pass<'a>,
     unhealthy: Vec<Unhealthy<'a>>,
@@ -43,25 +45,33 @@ pub fn one_at_a_time<'a>(
     [(*pick, hold(pick.machine))].into_iter().chain(queued).collect()
 }
 
-/// Whether the annotation survives the pass: any Machine that is newer than it ends the remediation.
+/// Whether the annotation survives the pass: any Machine that is newer than it ends the
+/// remediation.
 pub fn is_in_progress(Pass { group, owner: kcp, .. }: Pass) -> bool {
     let record = RemediationRecord::in_annotation(&kcp.meta, keys::REMEDIATION_IN_PROGRESS);
-    kcp.meta.is_annotated(keys::REMEDIATION_IN_PROGRESS) && record.is_none_or(|it| replacement(&it, group).is_none())
+    kcp.meta.is_annotated(keys::REMEDIATION_IN_PROGRESS)
+        && record.is_none_or(|it| replacement(&it, group).is_none())
 }
 
 pub fn in_progress(Pass { owner, .. }: Pass) -> Hold {
-    Hold::InProgress(RemediationRecord::in_annotation(&owner.meta, keys::REMEDIATION_IN_PROGRESS).map(|it| it.machine))
+    Hold::InProgress(
+        RemediationRecord::in_annotation(&owner.meta, keys::REMEDIATION_IN_PROGRESS)
+            .map(|it| it.machine),
+    )
 }
 
 pub fn replacement<'a>(record: &RemediationRecord, group: &'a Group) -> Option<&'a Machine> {
-    let newer = group.machines.iter().filter(|machine| machine.meta.created > Some(record.timestamp));
+    let newer =
+        group.machines.iter().filter(|machine| machine.meta.created > Some(record.timestamp));
     newer.min_by_key(|machine| machine.seniority())
 }
 
 /// Upstream: `checkRetryLimits`.
 pub fn retry_limits(Pass { cx, owner: kcp, .. }: Pass, pick: &Machine) -> Option<Hold> {
-    let (settings, previous) =
-        (&kcp.spec.remediation, RemediationRecord::in_annotation(&pick.meta, keys::REMEDIATION_FOR)?);
+    let (settings, previous) = (
+        &kcp.spec.remediation,
+        RemediationRecord::in_annotation(&pick.meta, keys::REMEDIATION_FOR)?,
+    );
     let elapsed = cx.now().duration_since(previous.timestamp);
     let is_within = |seconds: u32| elapsed < SignedDuration::from_secs(seconds.into());
     if !is_within(settings.min_healthy_period_seconds.unwrap_or(DEFAULT_MIN_HEALTHY_SECONDS)) {
@@ -76,9 +86,17 @@ pub fn retry_limits(Pass { cx, owner: kcp, .. }: Pass, pick: &Machine) -> Option
 
 impl<'a> Others<'a> {
     pub fn than(Pass { cx, group, .. }: Pass<'a>, pick: &Machine) -> Self {
-        let all: Vec<&Machine> = group.machines.iter().filter(|machine| machine.name() != pick.name()).collect();
+        let all: Vec<&Machine> =
+            group.machines.iter().filter(|machine| machine.name() != pick.name()).collect();
         let failing = health_check::failing(cx, group);
-        Self { passing: all.iter().copied().filter(|machine| !failing.contains(&machine.name())).collect(), all }
+        Self {
+            passing: all
+                .iter()
+                .copied()
+                .filter(|machine| !failing.contains(&machine.name()))
+                .collect(),
+            all,
+        }
     }
 
     /// Where there are none, or one has yet to come up.
@@ -91,10 +109,14 @@ impl<'a> Others<'a> {
     }
 
     pub fn deleting(&self) -> Option<Hold> {
-        self.all.iter().find(|machine| machine.is_deleting()).map(|machine| Hold::Deleting(machine.name().to_owned()))
+        self.all
+            .iter()
+            .find(|machine| machine.is_deleting())
+            .map(|machine| Hold::Deleting(machine.name().to_owned()))
     }
 
-    /// Upstream: `canSafelyRemoveEtcdMember` in RKE2 and k3s, and the choice of a new leader that follows it.
+    /// Upstream: `canSafelyRemoveEtcdMember` in RKE2 and k3s, and the choice of a new leader that
+    /// follows it.
     pub fn etcd_at_risk(&self) -> Option<Hold> {
         let quorum = Quorum::of(self.all.iter().copied(), is_sound_member);
         if !quorum.holds() {
@@ -108,7 +130,8 @@ fn is_sound_member(machine: &Machine) -> bool {
     machine.status.affirms(conditions::ETCD_MEMBER_HEALTHY)
 }
 
-/// Deleting the Machine by hand would pass the very gate that protects etcd, so the step is a repair.
+/// Deleting the Machine by hand would pass the very gate that protects etcd, so the step is a
+/// repair.
 pub fn advising_repair(
     Pass { cx, group, .. }: Pass,
     pick: &Machine,
@@ -116,7 +139,8 @@ pub fn advising_repair(
     finding: Finding,
     is_sound_member: impl Fn(&Machine) -> bool,
 ) -> Finding {
-    let is_sick_member = |it: &&Machine| it.name() != pick.name() && it.has_node() && !is_sound_member(it);
+    let is_sick_member =
+        |it: &&Machine| it.name() != pick.name() && it.has_node() && !is_sound_member(it);
     let (machine, advice) = match hold {
         Hold::Quorum { .. } => {
             let sick = group.machines.iter().find(is_sick_member).unwrap_or(pick);

@@ -1,5 +1,5 @@
-//! The order in which control plane Machines go: every course that the controller's lots allow, played to its end.
-//! Upstream: `rollingUpdate` in `update.go`.
+//! The order in which control plane Machines go: every course that the controller's lots allow,
+//! played to its end. Upstream: `rollingUpdate` in `update.go`.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -44,7 +44,9 @@ pub fn places(
     choices: &[Choice],
 ) -> Option<Vec<Option<Place>>> {
     // One unknown verdict could change every place.
-    if !judgements.iter().any(Judgement::is_outdated) || judgements.iter().any(|it| it.verdict() == Verdict::Unknown) {
+    if !judgements.iter().any(Judgement::is_outdated)
+        || judgements.iter().any(|it| it.verdict() == Verdict::Unknown)
+    {
         return None;
     }
     let outdated: Vec<bool> = judgements.iter().map(Judgement::is_outdated).collect();
@@ -55,20 +57,28 @@ pub fn places(
     Some(places)
 }
 
-/// The Machines of which one goes next where there are too many and none is outdated. Upstream: `reconcile` in
-/// `kubeadmcontrolplane_controller.go`.
+/// The Machines of which one goes next where there are too many and none is outdated. Upstream:
+/// `reconcile` in `kubeadmcontrolplane_controller.go`.
 pub fn surplus<'a>(pass: Pass<'a>, choice: &Choice) -> Vec<&'a str> {
     let outdated = vec![false; pass.group.machines.len()];
     let simulation = Simulation::new(pass, &outdated, &[], choice);
-    simulation.candidates(&simulation.start()).into_iter().map(|index| pass.group.machines[index].name()).collect()
+    simulation
+        .candidates(&simulation.start())
+        .into_iter()
+        .map(|index| pass.group.machines[index].name())
+        .collect()
 }
 
-/// Remediation comes before the rollout, so once it may begin, the unhealthy Machines go first, in its order. Upstream:
-/// `reconcile` in `kubeadmcontrolplane_controller.go`.
+/// Remediation comes before the rollout, so once it may begin, the unhealthy Machines go first, in
+/// its order. Upstream: `reconcile` in `kubeadmcontrolplane_controller.go`.
 fn remediated(Pass { group, .. }: Pass, remediation: &Remediation) -> Vec<usize> {
     let Some((_, None)) = remediation.decisions.first() else { return Vec::new() };
     let index = |name: &str| group.machines.iter().position(|machine| machine.name() == name);
-    remediation.decisions.iter().filter_map(|(unhealthy, _)| index(unhealthy.machine.name())).collect()
+    remediation
+        .decisions
+        .iter()
+        .filter_map(|(unhealthy, _)| index(unhealthy.machine.name()))
+        .collect()
 }
 
 struct Member {
@@ -101,17 +111,28 @@ struct State {
 }
 
 impl Simulation {
-    fn new(Pass { cx, group, .. }: Pass, outdated: &[bool], remediated: &[usize], choice: &Choice) -> Self {
+    fn new(
+        Pass { cx, group, .. }: Pass,
+        outdated: &[bool],
+        remediated: &[usize],
+        choice: &Choice,
+    ) -> Self {
         let cluster = cx.cluster.resource().filter(|_| choice.domains != Domains::Ignored);
         let domains = cluster.map_or(&[][..], |cluster| &cluster.status.failure_domains);
-        let mut machines: Vec<_> =
-            group.machines.iter().enumerate().filter(|(index, _)| !remediated.contains(index)).collect();
+        let mut machines: Vec<_> = group
+            .machines
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| !remediated.contains(index))
+            .collect();
         machines.sort_by_key(|(_, machine)| (machine.meta.deleted, machine.seniority()));
         let (deleting, staying): (Vec<_>, Vec<_>) =
             machines.into_iter().partition(|(_, machine)| machine.is_deleting());
         let members = staying.into_iter().map(|(index, machine)| Member {
             index,
-            domain: domains.iter().position(|domain| Some(domain) == machine.spec.failure_domain.as_ref()),
+            domain: domains
+                .iter()
+                .position(|domain| Some(domain) == machine.spec.failure_domain.as_ref()),
             is_outdated: outdated[index],
             is_marked: choice.heeds_marks && machine.meta.is_annotated(keys::DELETE_MACHINE),
             is_unhealthy: choice.unhealthy.contains(&machine.name()),
@@ -130,20 +151,25 @@ impl Simulation {
         }
     }
 
-    /// Widens each Machine's earliest and latest place. None if there are too many courses to follow.
+    /// Widens each Machine's earliest and latest place. None if there are too many courses to
+    /// follow.
     fn play(&self, places: &mut [Option<Place>]) -> Option<()> {
         let mut record = |index: usize, place: usize| {
-            places[index] = Some(places[index].map_or(Place::exactly(place), |known| known.widened_to(place)));
+            places[index] =
+                Some(places[index].map_or(Place::exactly(place), |known| known.widened_to(place)));
         };
         self.leaving.iter().enumerate().for_each(|(before, index)| record(*index, before + 1));
 
         let mut open = vec![self.start()];
         let mut seen = HashSet::new();
         while let Some(state) = open.pop() {
-            if seen.len() > MOST_STATES || self.members.len().max(self.ceiling).max(self.domains) > MOST_MACHINES {
+            if seen.len() > MOST_STATES
+                || self.members.len().max(self.ceiling).max(self.domains) > MOST_MACHINES
+            {
                 return None;
             }
-            if !self.present(&state).any(|member| member.is_outdated) || !seen.insert(state.clone()) {
+            if !self.present(&state).any(|member| member.is_outdated) || !seen.insert(state.clone())
+            {
                 continue;
             }
             if state.remaining.len() + state.added.iter().sum::<usize>() < self.ceiling {
@@ -174,13 +200,17 @@ impl Simulation {
 
     fn count(&self, state: &State, domain: usize, counts: impl Fn(&Member) -> bool) -> usize {
         state.added[domain]
-            + self.present(state).filter(|member| member.domain == Some(domain) && counts(member)).count()
+            + self
+                .present(state)
+                .filter(|member| member.domain == Some(domain) && counts(member))
+                .count()
     }
 
     /// Upstream: `PickFewest` in `util/failuredomains/failure_domains.go`.
     fn domains_to_add_to(&self, state: &State) -> Vec<usize> {
         let fullness = |domain| {
-            let overall = if self.ranks_by_eligible { self.count(state, domain, |_| true) } else { 0 };
+            let overall =
+                if self.ranks_by_eligible { self.count(state, domain, |_| true) } else { 0 };
             Reverse((self.count(state, domain, |member| !member.is_outdated), overall))
         };
         // With no domains, the one slot left is that of Machines without.
@@ -188,7 +218,8 @@ impl Simulation {
     }
 
     /// The Machines that may be removed next, one for each domain that ties. Upstream:
-    /// `selectMachineForInPlaceUpdateOrScaleDown` in `scale.go`, and `PickMost` in `failure_domains.go`.
+    /// `selectMachineForInPlaceUpdateOrScaleDown` in `scale.go`, and `PickMost` in
+    /// `failure_domains.go`.
     fn candidates(&self, state: &State) -> Vec<usize> {
         let ranks: [fn(&Member) -> bool; 5] = [
             |member| member.is_marked && member.is_outdated,
@@ -197,23 +228,37 @@ impl Simulation {
             |member| member.is_outdated,
             |_| true,
         ];
-        let of_rank =
-            |rank: &fn(&Member) -> bool| self.present(state).filter(|member| rank(member)).collect::<Vec<_>>();
-        let eligible = ranks.iter().map(of_rank).find(|eligible| !eligible.is_empty()).unwrap_or_default();
+        let of_rank = |rank: &fn(&Member) -> bool| {
+            self.present(state).filter(|member| rank(member)).collect::<Vec<_>>()
+        };
+        let eligible =
+            ranks.iter().map(of_rank).find(|eligible| !eligible.is_empty()).unwrap_or_default();
         if let Some(homeless) = eligible.iter().find(|member| member.domain.is_none()) {
             return vec![homeless.index];
         }
-        let in_domain = |domain| eligible.iter().filter(move |member| member.domain == Some(domain));
+        let in_domain =
+            |domain| eligible.iter().filter(move |member| member.domain == Some(domain));
         let fullness = |domain| {
-            (if self.ranks_by_eligible { in_domain(domain).count() } else { 0 }, self.count(state, domain, |_| true))
+            (
+                if self.ranks_by_eligible { in_domain(domain).count() } else { 0 },
+                self.count(state, domain, |_| true),
+            )
         };
-        let fullest = best((0..self.domains).filter(|domain| in_domain(*domain).next().is_some()), fullness);
-        fullest.into_iter().filter_map(|domain| in_domain(domain).next()).map(|oldest| oldest.index).collect()
+        let fullest =
+            best((0..self.domains).filter(|domain| in_domain(*domain).next().is_some()), fullness);
+        fullest
+            .into_iter()
+            .filter_map(|domain| in_domain(domain).next())
+            .map(|oldest| oldest.index)
+            .collect()
     }
 }
 
 /// All the domains that share the highest score.
-fn best<S: Ord>(domains: impl Iterator<Item = usize> + Clone, score: impl Fn(usize) -> S) -> Vec<usize> {
+fn best<S: Ord>(
+    domains: impl Iterator<Item = usize> + Clone,
+    score: impl Fn(usize) -> S,
+) -> Vec<usize> {
     let highest = domains.clone().map(&score).max();
     domains.filter(|domain| Some(score(*domain)) == highest).collect()
 }

@@ -8,27 +8,36 @@ use crate::schema::keys;
 use crate::schema::kinds::GroupKind;
 use crate::store::Store;
 
-/// kubectl prints nothing if one resource is unknown, so the server itself is asked which there are. clusterctl's
-/// inventory is among them; the second list has the other sources of the release.
+/// kubectl prints nothing if one resource is unknown, so the server itself is asked which there
+/// are. clusterctl's inventory is among them; the second list has the other sources of the release.
 pub fn command(store: &Store, options: &Options) -> String {
     let served = kubectl(options, ["api-resources", "--verbs=list", "-o", "name"]);
-    let wanted = [".cluster.x-k8s.io".to_owned()].into_iter().chain(resources_of_other_groups(store));
+    let wanted =
+        [".cluster.x-k8s.io".to_owned()].into_iter().chain(resources_of_other_groups(store));
     let patterns: String = wanted.map(|resource| format!(" -e {}", quoted(&resource))).collect();
     let get = kubectl(options, ["get"]);
-    let objects = format!("{get} \"$({served} | grep -F{patterns} | paste -sd, -)\" -A -o json --show-managed-fields");
+    let objects = format!(
+        "{get} \"$({served} | grep -F{patterns} | paste -sd, -)\" -A -o json --show-managed-fields"
+    );
     let providers = keys::controllers_selector();
-    let releases = kubectl(options, ["get", "deployments.apps,crd", "-A", "-l", &providers, "-o", "json"]);
+    let releases =
+        kubectl(options, ["get", "deployments.apps,crd", "-A", "-l", &providers, "-o", "json"]);
     format!("({objects}; {releases})")
 }
 
 /// A provider need not have its kinds in a group of Cluster API's.
 fn resources_of_other_groups(store: &Store) -> BTreeSet<String> {
-    let references = store.all().filter(|object| object.kind.is_cluster_api()).flat_map(|it| it.links().references);
-    let kinds: BTreeSet<GroupKind> = references.map(|(it, _)| it.kind).filter(|kind| !kind.is_cluster_api()).collect();
+    let references = store
+        .all()
+        .filter(|object| object.kind.is_cluster_api())
+        .flat_map(|it| it.links().references);
+    let kinds: BTreeSet<GroupKind> =
+        references.map(|(it, _)| it.kind).filter(|kind| !kind.is_cluster_api()).collect();
     // A template and what is cloned from it come together, whichever of them the files name.
     let with_its_twin = |kind: &GroupKind| {
         let cloned = kind.kind.trim_end_matches("Template");
-        [cloned, &format!("{cloned}Template")].map(|name| GroupKind::new(&kind.group, name).resource())
+        [cloned, &format!("{cloned}Template")]
+            .map(|name| GroupKind::new(&kind.group, name).resource())
     };
     kinds.iter().flat_map(with_its_twin).collect()
 }

@@ -11,9 +11,14 @@ use crate::words;
 
 pub fn findings(fleet: &Fleet, mut gaps: Gaps, options: &Options) -> Vec<Finding> {
     let absent = gaps.take(|gap| gap.cause == GapCause::NotExported);
-    let unread = gaps.take(|_| true).into_iter().map(|(gap, severity)| unlisted(&gap, options).severity(severity));
+    let unread = gaps
+        .take(|_| true)
+        .into_iter()
+        .map(|(gap, severity)| unlisted(&gap, options).severity(severity));
     let mut findings: Vec<Finding> = unread.collect();
-    findings.extend(not_exported(&absent).map(|finding| finding.next(export::command(fleet.store, options))));
+    findings.extend(
+        not_exported(&absent).map(|finding| finding.next(export::command(fleet.store, options))),
+    );
     findings.extend(fleet.store.nameless.iter().map(left_out));
     findings.extend(fleet.strays.iter().map(|stray| without_cluster(stray)));
     findings
@@ -23,19 +28,26 @@ fn unlisted(gap: &Gap, options: &Options) -> Finding {
     let says = format!("What depends on {} is unknown: {gap}.", gap.kind.kind);
     let finding = Finding::new(Code::Unreadable, Subject::Fleet, says).keyed(gap);
     let GapCause::Forbidden { namespace } = &gap.cause else { return finding };
-    finding.next(commands::can_i(&options.user_flags, &Right::to_list(&gap.kind, namespace.as_deref())))
+    finding.next(commands::can_i(
+        &options.user_flags,
+        &Right::to_list(&gap.kind, namespace.as_deref()),
+    ))
 }
 
 fn not_exported(absent: &[(Gap, Severity)]) -> Option<Finding> {
-    let severity = absent.iter().map(|(_, severity)| *severity).min_by_key(|severity| severity.rank())?;
+    let severity =
+        absent.iter().map(|(_, severity)| *severity).min_by_key(|severity| severity.rank())?;
     let kinds = words::list_up_to(absent.iter().map(|(gap, _)| &gap.kind.kind), usize::MAX);
-    let says = format!("The files lack {kinds} objects that the report depends on; they may not have been exported.");
+    let says = format!(
+        "The files lack {kinds} objects that the report depends on; they may not have been exported."
+    );
     let finding = Finding::new(Code::Unreadable, Subject::Fleet, says).keyed(GapCause::NotExported);
     Some(finding.severity(severity).extent(absent.len()))
 }
 
 fn left_out(Nameless { kind, fault }: &Nameless) -> Finding {
-    let says = format!("One {} is left out: {fault}.", kind.as_ref().map_or("object", |kind| &kind.kind));
+    let says =
+        format!("One {} is left out: {fault}.", kind.as_ref().map_or("object", |kind| &kind.kind));
     Finding::new(Code::Unreadable, Subject::Fleet, says).keyed((kind, fault))
 }
 

@@ -38,13 +38,19 @@ impl Gaps {
 
     pub fn union(all: Vec<Self>) -> Self {
         let union = Self::default();
-        all.into_iter().flat_map(|gaps| gaps.0.into_inner()).for_each(|(gap, is_needed)| union.add(gap, is_needed));
+        all.into_iter()
+            .flat_map(|gaps| gaps.0.into_inner())
+            .for_each(|(gap, is_needed)| union.add(gap, is_needed));
         union
     }
 
     /// Takes out the gaps that `is_chosen` picks, each with the severity of its finding.
     pub fn take(&mut self, is_chosen: impl Fn(&Gap) -> bool) -> Vec<(Gap, Severity)> {
         let chosen = self.0.get_mut().extract_if(.., |gap, _| is_chosen(gap));
-        chosen.map(|(gap, is_needed)| (gap, if is_needed { Severity::Warning } else { Severity::Info })).collect()
+        chosen
+            .map(|(gap, is_needed)| {
+                (gap, if is_needed { Severity::Warning } else { Severity::Info })
+            })
+            .collect()
     }
 }

@@ -23,7 +23,8 @@ pub struct Seen {
 }
 
 impl Seen {
-    /// Whether the Cluster has a gap that lists read a moment apart, or a server that is starting, would leave.
+    /// Whether the Cluster has a gap that lists read a moment apart, or a server that is starting,
+    /// would leave.
     pub fn may_be_more_later(&self, gaps: &Gaps) -> bool {
         !self.findings.is_empty() || gaps.has_needed(|gap| gap.cause == GapCause::NotServed)
     }

@@ -27,13 +27,19 @@ impl GroupController for MachineDeployment {
         MachineSet.field_role(field)
     }
 
-    fn deletion_order(&self, pass: Pass, judgements: &[Judgement], _: &Remediation) -> Option<Vec<Option<Place>>> {
+    fn deletion_order(
+        &self,
+        pass: Pass,
+        judgements: &[Judgement],
+        _: &Remediation,
+    ) -> Option<Vec<Option<Place>>> {
         (!pass.owner.spec.rolls_on_delete()).then(|| rolling_update::places(pass, judgements))
     }
 
     /// Upstream: `reconcileInPlaceUpdateIntent` in `machinedeployment_rollout_rollingupdate.go`.
     fn may_update_in_place(&self, pass: Pass, _: &Machine) -> bool {
-        in_place::is_enabled(pass, pass.cx.options.installation.core) && !pass.owner.spec.rolls_on_delete()
+        in_place::is_enabled(pass, pass.cx.options.installation.core)
+            && !pass.owner.spec.rolls_on_delete()
     }
 
     fn remediation<'a>(&self, pass: Pass<'a>, unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
@@ -43,7 +49,10 @@ impl GroupController for MachineDeployment {
     fn first_stop(&self, pass: Pass, assessed: Assessed) -> Option<Stop> {
         owner_deleting::stop(pass, assessed)
             .or_else(|| machine_set::reconcile::first_stop(pass, assessed))
-            .or_else(|| on_delete::blocker(pass, assessed, self.awaited_turn(pass, assessed)).map(Stop::from))
+            .or_else(|| {
+                on_delete::blocker(pass, assessed, self.awaited_turn(pass, assessed))
+                    .map(Stop::from)
+            })
     }
 
     fn awaited_turn(&self, pass: Pass, assessed: Assessed) -> Option<Wait> {

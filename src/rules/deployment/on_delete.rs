@@ -1,5 +1,5 @@
-//! The strategy that waits for someone to delete each Machine. Upstream: `reconcileOldMachineSetsOnDelete` in
-//! `machinedeployment_rollout_ondelete.go`.
+//! The strategy that waits for someone to delete each Machine. Upstream:
+//! `reconcileOldMachineSetsOnDelete` in `machinedeployment_rollout_ondelete.go`.
 
 use super::up_to_date::current_set;
 use crate::analysis::{Code, Finding, HealthState, MachineAnalysis, Wait};
@@ -18,31 +18,40 @@ pub fn blocker(pass: Pass, assessed: Assessed, wait: Option<Wait>) -> Option<Fin
     if !is_idle || Some(group.machines.len()) < group.desired_replicas() {
         return None;
     }
-    let (oldest, waiting) = (assessed.waiting().min_by_key(|machine| machine.seniority())?, assessed.waiting().count());
+    let (oldest, waiting) =
+        (assessed.waiting().min_by_key(|machine| machine.seniority())?, assessed.waiting().count());
     let strategy = format!(
         "{} has the OnDelete strategy, so each of its {} stays until someone deletes it.",
         group.reference,
         words::count(waiting, "outdated Machine"),
     );
     let since = current_set(pass, cx.core_release()).and_then(|set| set.meta.created);
-    let of_group = |advice: &str| Finding::of_group(Code::OnDelete, group, format!("{strategy}{advice}"));
+    let of_group =
+        |advice: &str| Finding::of_group(Code::OnDelete, group, format!("{strategy}{advice}"));
     let delete = |machine: &Machine| cx.command("delete", &machine.reference(), &[]);
 
     let broken = assessed.machines().filter(|(machine, analysis)| !works(machine, analysis));
-    let finding = match (broken.min_by_key(|(it, analysis)| (!analysis.is_outdated(), it.seniority())), wait) {
+    let finding = match (
+        broken.min_by_key(|(it, analysis)| (!analysis.is_outdated(), it.seniority())),
+        wait,
+    ) {
         (Some((machine, analysis)), _) if analysis.is_outdated() => {
             let name = format!("{}{}", machine.name(), machine.node_in_brackets());
-            let advice =
-                format!(" {name} is not ready, and no health check replaces an outdated one: delete it first.");
+            let advice = format!(
+                " {name} is not ready, and no health check replaces an outdated one: delete it first."
+            );
             of_group(&advice).about(&machine.reference()).next(delete(machine))
         }
         (Some((machine, _)), _) => {
             let advice = format!(" Delete none while the new {} is not ready.", machine.name());
             inspection::look_into(cx, machine, of_group(&advice))
         }
-        (None, Some(wait)) => of_group(&format!(" Delete none yet: its replacement would wait for {wait}.")),
+        (None, Some(wait)) => {
+            of_group(&format!(" Delete none yet: its replacement would wait for {wait}."))
+        }
         (None, None) if group.machines.len() == 1 => {
-            let advice = " It is the only one, so add a replica first if its Pods have nowhere else to go.";
+            let advice =
+                " It is the only one, so add a replica first if its Pods have nowhere else to go.";
             of_group(advice).next(cx.edit(&group.reference)).advising_edit_of(&deployment.meta)
         }
         (None, None) => of_group("").next(delete(oldest)),
@@ -51,5 +60,6 @@ pub fn blocker(pass: Pass, assessed: Assessed, wait: Option<Wait>) -> Option<Fin
 }
 
 fn works(machine: &Machine, analysis: &MachineAnalysis) -> bool {
-    machine.is_ready() && !matches!(analysis.health.state, HealthState::Failing | HealthState::Unhealthy)
+    machine.is_ready()
+        && !matches!(analysis.health.state, HealthState::Failing | HealthState::Unhealthy)
 }

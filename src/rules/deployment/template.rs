@@ -1,5 +1,5 @@
-//! Compares a MachineSet's template with its MachineDeployment's. Upstream: `MachineTemplateUpToDate` in
-//! `mdutil/util.go`.
+//! Compares a MachineSet's template with its MachineDeployment's. Upstream:
+//! `MachineTemplateUpToDate` in `mdutil/util.go`.
 
 use std::collections::BTreeMap;
 
@@ -22,11 +22,15 @@ pub fn differences(set: &MachineSet, deployment: &Owner, release: Release) -> Ve
 
 fn compared(owner: &Owner, release: Release) -> Value {
     let template = &owner.spec.template.spec;
-    let [bootstrap, infrastructure] =
-        if release.has(Behavior::ComparesReferencesByName) { Default::default() } else { owner.reference_details() };
+    let [bootstrap, infrastructure] = if release.has(Behavior::ComparesReferencesByName) {
+        Default::default()
+    } else {
+        owner.reference_details()
+    };
     // Only v1beta1 tells an empty string from none.
-    let optional =
-        |text: &Option<String>| text.clone().filter(|text| !text.is_empty() || !release.has(Behavior::V1beta2));
+    let optional = |text: &Option<String>| {
+        text.clone().filter(|text| !text.is_empty() || !release.has(Behavior::V1beta2))
+    };
     let mut fields = json!({
         "version": optional(&template.version),
         "failureDomain": optional(&template.failure_domain),
@@ -44,7 +48,11 @@ fn compared(owner: &Owner, release: Release) -> Value {
     fields
 }
 
-fn reference(Reference { kind, name }: &Reference, details: ReferenceDetails, release: Release) -> Value {
+fn reference(
+    Reference { kind, name }: &Reference,
+    details: ReferenceDetails,
+    release: Release,
+) -> Value {
     let filled = |text: Option<String>| text.filter(|text| !text.is_empty());
     json!({
         "apiGroup": kind.group,
@@ -73,18 +81,30 @@ pub fn reasons(cx: Context, set: &MachineSet, deployment: &Owner, release: Relea
     by_code.into_iter().map(|(code, changes)| reason(cx, code, changes, specs)).collect()
 }
 
-fn reason(cx: Context, code: ReasonCode, changes: Vec<Change>, [old, new]: [&MachineSpec; 2]) -> Reason {
+fn reason(
+    cx: Context,
+    code: ReasonCode,
+    changes: Vec<Change>,
+    [old, new]: [&MachineSpec; 2],
+) -> Reason {
     let (field, from, to) = match code {
-        ReasonCode::Version => return version::differs(old.version.as_deref(), new.version.as_deref()),
-        ReasonCode::BootstrapTemplate => ("bootstrap.configRef", &old.bootstrap.config_ref, &new.bootstrap.config_ref),
-        ReasonCode::InfrastructureTemplate => ("infrastructureRef", &old.infrastructure_ref, &new.infrastructure_ref),
+        ReasonCode::Version => {
+            return version::differs(old.version.as_deref(), new.version.as_deref());
+        }
+        ReasonCode::BootstrapTemplate => {
+            ("bootstrap.configRef", &old.bootstrap.config_ref, &new.bootstrap.config_ref)
+        }
+        ReasonCode::InfrastructureTemplate => {
+            ("infrastructureRef", &old.infrastructure_ref, &new.infrastructure_ref)
+        }
         _ => return Reason { trigger: Trigger::SetTemplate(code), changes },
     };
     let Some((from, to)) = from.as_ref().zip(to.as_ref()).filter(|(from, to)| from != to) else {
         return Reason { trigger: Trigger::SetTemplate(code), changes };
     };
     let mut rotation = rotation::reason(cx, code, field, [from, to]);
-    let is_new = |change: &Change| rotation.changes.iter().all(|known| known.path() != change.path());
+    let is_new =
+        |change: &Change| rotation.changes.iter().all(|known| known.path() != change.path());
     let others: Vec<Change> = changes.into_iter().filter(is_new).collect();
     rotation.changes.extend(others);
     rotation

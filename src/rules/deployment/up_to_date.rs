@@ -1,5 +1,5 @@
-//! Which MachineSet is current. Templates are compared, so all Machines of a MachineSet share one verdict. Upstream:
-//! `FindNewAndOldMachineSets` in `mdutil/util.go`.
+//! Which MachineSet is current. Templates are compared, so all Machines of a MachineSet share one
+//! verdict. Upstream: `FindNewAndOldMachineSets` in `mdutil/util.go`.
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
@@ -22,12 +22,17 @@ use crate::store::Lookup;
 pub fn judgements(pass: Pass) -> Vec<Judgement> {
     let Pass { cx, group, owner: deployment, .. } = pass;
     let releases = cx.options.installation.core.releases;
-    let current: HashMap<Release, Option<&MachineSet>> =
-        releases.rule_sets().into_iter().map(|release| (release, current_set(pass, release))).collect();
+    let current: HashMap<Release, Option<&MachineSet>> = releases
+        .rule_sets()
+        .into_iter()
+        .map(|release| (release, current_set(pass, release)))
+        .collect();
     let attribution = OnceCell::new();
     let outdated = |reason| {
         Judgement::outdated(
-            attribution.get_or_init(|| Attribution::of(deployment)).sign(reason, &["spec.template.spec"]),
+            attribution
+                .get_or_init(|| Attribution::of(deployment))
+                .sign(reason, &["spec.template.spec"]),
         )
     };
     let judge_set = |name: &str| {
@@ -47,13 +52,22 @@ pub fn judgements(pass: Pass) -> Vec<Judgement> {
 fn unseen_set(cx: Context, name: &str) -> Judgement {
     match cx.cluster.provider_object(&Reference::new(&kinds::MACHINE_SET, name)) {
         Lookup::Unknown(gap) => Judgement::unseen(&gap),
-        Lookup::Found(_) | Lookup::Missing => Judgement::unknown(Doubt::ForeignSet(name.to_owned())),
+        Lookup::Found(_) | Lookup::Missing => {
+            Judgement::unknown(Doubt::ForeignSet(name.to_owned()))
+        }
     }
 }
 
-fn reasons(pass: Pass, set: &MachineSet, current: Option<&MachineSet>, release: Release) -> Vec<Reason> {
+fn reasons(
+    pass: Pass,
+    set: &MachineSet,
+    current: Option<&MachineSet>,
+    release: Release,
+) -> Vec<Reason> {
     let mut reasons = template::reasons(pass.cx, set, pass.owner, release);
-    reasons.extend(forced_since(pass, set, release).map(|after| Reason::bare(Trigger::SetRolloutAfter(after))));
+    reasons.extend(
+        forced_since(pass, set, release).map(|after| Reason::bare(Trigger::SetRolloutAfter(after))),
+    );
     if reasons.is_empty()
         && let Some(current) = current
         && current.name() != set.name()
@@ -67,7 +81,11 @@ fn reasons(pass: Pass, set: &MachineSet, current: Option<&MachineSet>, release: 
 }
 
 /// The forced rollout time, if it has come and the set is older.
-fn forced_since(Pass { cx, owner: deployment, .. }: Pass, set: &MachineSet, release: Release) -> Option<Timestamp> {
+fn forced_since(
+    Pass { cx, owner: deployment, .. }: Pass,
+    set: &MachineSet,
+    release: Release,
+) -> Option<Timestamp> {
     let after = deployment.spec.rollout.after.filter(|after| *after <= cx.now())?;
     if set.meta.created > Some(after) {
         return None;
@@ -78,12 +96,17 @@ fn forced_since(Pass { cx, owner: deployment, .. }: Pass, set: &MachineSet, rele
     Some(after)
 }
 
-/// The MachineSet that the controller keeps; it scales every other one to zero. None if it must make a new one.
+/// The MachineSet that the controller keeps; it scales every other one to zero. None if it must
+/// make a new one.
 pub fn current_set(pass: Pass<'_>, release: Release) -> Option<&MachineSet> {
     let is_fit = |set: &&MachineSet| {
         set.fault.is_none()
             && template::differences(set, pass.owner, release).is_empty()
             && forced_since(pass, set, release).is_none()
     };
-    pass.group.sets.iter().filter(is_fit).min_by_key(|set| (Reverse(set.spec.replicas), set.meta.created, set.name()))
+    pass.group
+        .sets
+        .iter()
+        .filter(is_fit)
+        .min_by_key(|set| (Reverse(set.spec.replicas), set.meta.created, set.name()))
 }

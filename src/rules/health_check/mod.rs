@@ -41,17 +41,21 @@ struct Opinion<'a> {
 
 impl<'a> Checks<'a> {
     pub fn run(cx: Context<'a>) -> Self {
-        let mut checks = Self { machines: HashMap::new(), counts: Vec::new(), blockers: Vec::new() };
+        let mut checks =
+            Self { machines: HashMap::new(), counts: Vec::new(), blockers: Vec::new() };
         let mut opinions: HashMap<&str, Vec<Opinion>> = HashMap::new();
         for (check, selected) in cx.cluster.checked_machines() {
             let covered = selected.into_iter().filter(|it| exemption(it).is_none());
-            let targets: Vec<(&Machine, Health)> = covered.map(|it| (it, state::health(cx, check, it))).collect();
+            let targets: Vec<(&Machine, Health)> =
+                covered.map(|it| (it, state::health(cx, check, it))).collect();
             let count = short_circuit::count(cx, check, &targets);
             checks.blockers.extend(short_circuit::blocker(cx, check, &count, &targets));
             let withheld = withheld(cx, check, &count);
             for (machine, health) in targets {
-                let clears = !is_paused(cx, check) && state::counts_as_healthy(cx, machine, &health);
-                let opinion = Opinion { check: check.name(), health, withheld: withheld.clone(), clears };
+                let clears =
+                    !is_paused(cx, check) && state::counts_as_healthy(cx, machine, &health);
+                let opinion =
+                    Opinion { check: check.name(), health, withheld: withheld.clone(), clears };
                 opinions.entry(machine.name()).or_default().push(opinion);
             }
             checks.counts.push(count);
@@ -60,8 +64,9 @@ impl<'a> Checks<'a> {
         for group in &cx.cluster.groups {
             let gap = unseen_checks(cx, group, malformed);
             for machine in &group.machines {
-                let checked =
-                    opinions.get(machine.name()).map_or_else(|| uncovered(cx, machine, gap.as_ref()), |it| worst(it));
+                let checked = opinions
+                    .get(machine.name())
+                    .map_or_else(|| uncovered(cx, machine, gap.as_ref()), |it| worst(it));
                 checks.machines.insert(machine.name(), checked);
             }
         }
@@ -72,27 +77,33 @@ impl<'a> Checks<'a> {
         &self.machines[machine.name()]
     }
 
-    /// The Machines that are marked for their owner, or will be in the next pass. Upstream: `patchUnhealthyTargets`.
+    /// The Machines that are marked for their owner, or will be in the next pass. Upstream:
+    /// `patchUnhealthyTargets`.
     pub fn handed_to_owner<'b>(&'b self, cx: Context, group: &'b Group) -> Vec<Unhealthy<'b>> {
         let is_handed_over = |machine: &&Machine| {
             let marks = [conditions::HEALTH_CHECK_SUCCEEDED, conditions::OWNER_REMEDIATED];
             let is_marked = marks.iter().all(|name| machine.status.fails(name, cx.core_release()));
             let Checked { health, withheld, is_cleared, .. } = self.of(machine);
-            (is_marked && !is_cleared) || (health.state == HealthState::Unhealthy && withheld.is_none())
+            (is_marked && !is_cleared)
+                || (health.state == HealthState::Unhealthy && withheld.is_none())
         };
-        let machines = group.machines.iter().filter(|machine| !machine.is_deleting()).filter(is_handed_over);
+        let machines =
+            group.machines.iter().filter(|machine| !machine.is_deleting()).filter(is_handed_over);
         machines.map(|machine| Unhealthy { machine, health: &self.of(machine).health }).collect()
     }
 }
 
-/// The Machines that fail a check after its next pass, whether or not it hands them to their owner. Upstream:
-/// `IsUnhealthy` in `util/collections/machine_filters.go`.
+/// The Machines that fail a check after its next pass, whether or not it hands them to their owner.
+/// Upstream: `IsUnhealthy` in `util/collections/machine_filters.go`.
 pub fn failing<'a>(cx: Context, group: &'a Group) -> Vec<&'a str> {
     let checks = Checks::run(cx);
     let fails = |machine: &&Machine| {
         let Checked { health, withheld, is_cleared, .. } = checks.of(machine);
-        let is_found = health.state == HealthState::Unhealthy && !matches!(withheld, Some(Hold::CheckPaused(_)));
-        is_found || (machine.status.fails(conditions::HEALTH_CHECK_SUCCEEDED, cx.core_release()) && !is_cleared)
+        let is_found = health.state == HealthState::Unhealthy
+            && !matches!(withheld, Some(Hold::CheckPaused(_)));
+        is_found
+            || (machine.status.fails(conditions::HEALTH_CHECK_SUCCEEDED, cx.core_release())
+                && !is_cleared)
     };
     group.machines.iter().filter(fails).map(|machine| machine.name()).collect()
 }
@@ -116,9 +127,16 @@ fn withheld(cx: Context, check: &HealthCheck, count: &CheckAnalysis) -> Option<H
     check.spec.remediation.template_ref.clone().map(Hold::External)
 }
 
-/// Each check decides alone, so the worst state and the earliest deadline count, and one that remediates is enough.
+/// Each check decides alone, so the worst state and the earliest deadline count, and one that
+/// remediates is enough.
 fn worst<'a>(opinions: &[Opinion<'a>]) -> Checked<'a> {
-    let health = opinions.iter().rev().map(|it| &it.health).max_by_key(|it| it.urgency()).cloned().unwrap_or_default();
+    let health = opinions
+        .iter()
+        .rev()
+        .map(|it| &it.health)
+        .max_by_key(|it| it.urgency())
+        .cloned()
+        .unwrap_or_default();
     let unhealthy = opinions.iter().filter(|it| it.health.state == HealthState::Unhealthy);
     let holds: Option<Vec<Hold>> = unhealthy.map(|opinion| opinion.withheld.clone()).collect();
     Checked {
@@ -133,7 +151,9 @@ fn uncovered<'a>(cx: Context, machine: &Machine, gap: Option<&Gap>) -> Checked<'
     let health = match (exemption(machine), gap, reported::failure(cx, machine)) {
         (Some(key), ..) => Health::new(HealthState::Unchecked, Symptom::Exempted(key)),
         (None, Some(_), Some(failure)) => failure,
-        (None, Some(gap), None) => Health::new(HealthState::Unknown, Symptom::ChecksUnseen(gap.clone())),
+        (None, Some(gap), None) => {
+            Health::new(HealthState::Unknown, Symptom::ChecksUnseen(gap.clone()))
+        }
         (None, None, _) => Health { state: HealthState::Unchecked, ..Health::default() },
     };
     Checked { health, by: Vec::new(), withheld: None, is_cleared: false }
@@ -149,10 +169,16 @@ fn unseen_checks(cx: Context, group: &Group, malformed: Option<&Gap>) -> Option<
     if cx.cluster.namespace_has(&kinds::MACHINE_HEALTH_CHECK) {
         return None;
     }
-    if group.machines.iter().any(|it| it.status.condition(conditions::HEALTH_CHECK_SUCCEEDED).is_some()) {
+    if group
+        .machines
+        .iter()
+        .any(|it| it.status.condition(conditions::HEALTH_CHECK_SUCCEEDED).is_some())
+    {
         cx.gaps.wanted(&gap);
         return Some(gap);
     }
-    // A check marks each Machine that has a Node, so where none is marked, a dump did not leave one out.
-    (gap.cause == GapCause::NotExported && group.machines.iter().all(|it| !it.has_node())).then_some(gap)
+    // A check marks each Machine that has a Node, so where none is marked, a dump did not leave one
+    // out.
+    (gap.cause == GapCause::NotExported && group.machines.iter().all(|it| !it.has_node()))
+        .then_some(gap)
 }

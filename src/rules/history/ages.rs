@@ -13,7 +13,9 @@ use crate::schema::{conditions, keys};
 const ONE_CAUSE: SignedDuration = SignedDuration::from_hours(1);
 
 pub fn follows(earlier: Option<Timestamp>, later: Option<Timestamp>) -> bool {
-    earlier.zip(later).is_some_and(|(earlier, later)| earlier <= later && later.duration_since(earlier) <= ONE_CAUSE)
+    earlier.zip(later).is_some_and(|(earlier, later)| {
+        earlier <= later && later.duration_since(earlier) <= ONE_CAUSE
+    })
 }
 
 /// `machines` by age, cut where much time passes or where `parts` tells two neighbours apart.
@@ -23,12 +25,21 @@ pub fn waves<'a>(
 ) -> Vec<Vec<&'a Machine>> {
     let mut machines: Vec<&Machine> = machines.collect();
     machines.sort_by_key(|machine| machine.seniority());
-    machines.chunk_by(|a, b| follows(a.meta.created, b.meta.created) && !parts(a, b)).map(<[_]>::to_vec).collect()
+    machines
+        .chunk_by(|a, b| follows(a.meta.created, b.meta.created) && !parts(a, b))
+        .map(<[_]>::to_vec)
+        .collect()
 }
 
 pub fn event(occasion: Occasion, wave: &[&Machine]) -> Event {
     let machines = wave.iter().map(|machine| machine.name().to_owned()).collect();
-    Event { occasion, at: wave.first().and_then(|it| it.meta.created), machines, reasons: Vec::new(), writer: None }
+    Event {
+        occasion,
+        at: wave.first().and_then(|it| it.meta.created),
+        machines,
+        reasons: Vec::new(),
+        writer: None,
+    }
 }
 
 pub fn events(cx: Context, group: &Group, analysis: &GroupAnalysis) -> Vec<Event> {
@@ -37,7 +48,9 @@ pub fn events(cx: Context, group: &Group, analysis: &GroupAnalysis) -> Vec<Event
     let edited = writer.as_ref().and_then(|writer| writer.last_wrote);
     let is_after_edit = |machine: &Machine| edited.is_some() && machine.meta.created >= edited;
     let remedies = |machine: &Machine| machine.meta.is_annotated(keys::REMEDIATION_FOR);
-    let parts = |a: &Machine, b: &Machine| is_after_edit(a) != is_after_edit(b) || remedies(a) != remedies(b);
+    let parts = |a: &Machine, b: &Machine| {
+        is_after_edit(a) != is_after_edit(b) || remedies(a) != remedies(b)
+    };
 
     let of_wave = |wave: Vec<&Machine>| {
         let (first, start) = (wave[0], wave[0].meta.created);
@@ -53,7 +66,11 @@ pub fn events(cx: Context, group: &Group, analysis: &GroupAnalysis) -> Vec<Event
             None => reasons_of_older(analysis, first),
         };
         let occasion = if reasons.is_empty() { Occasion::Unrecorded } else { Occasion::Rollout };
-        Event { reasons, writer: writer.clone().filter(|_| follows(edited, start)), ..event(occasion, &wave) }
+        Event {
+            reasons,
+            writer: writer.clone().filter(|_| follows(edited, start)),
+            ..event(occasion, &wave)
+        }
     };
     waves(group.machines.iter(), parts).into_iter().map(of_wave).collect()
 }
@@ -61,14 +78,20 @@ pub fn events(cx: Context, group: &Group, analysis: &GroupAnalysis) -> Vec<Event
 /// While a rollout is under way, the Machines that it has yet to replace show what changed.
 fn reasons_of_older(analysis: &GroupAnalysis, made: &Machine) -> Vec<Arc<Reason>> {
     let is_current = analysis.machines.iter().any(|it| it.name == made.name() && !it.is_outdated());
-    let older = analysis.machines.iter().filter(|it| is_current && it.is_outdated() && it.created < made.meta.created);
+    let older = analysis
+        .machines
+        .iter()
+        .filter(|it| is_current && it.is_outdated() && it.created < made.meta.created);
     older.max_by_key(|it| it.created).map(|it| it.judgement.reasons.clone()).unwrap_or_default()
 }
 
 /// Who last wrote the spec, unless that was while the Cluster was being made.
 fn last_writer(cx: Context, owner: &Owner) -> Option<Writer> {
-    let initialized = cx.cluster.resource().and_then(|it| it.true_since(conditions::CONTROL_PLANE_INITIALIZED));
+    let initialized =
+        cx.cluster.resource().and_then(|it| it.true_since(conditions::CONTROL_PLANE_INITIALIZED));
     let entries = managers::entries(&owner.object).into_iter().filter(|entry| entry.writes_spec());
-    let last = entries.max_by_key(|entry| entry.time).filter(|it| it.time > initialized.max(owner.meta.created))?;
+    let last = entries
+        .max_by_key(|entry| entry.time)
+        .filter(|it| it.time > initialized.max(owner.meta.created))?;
     Some(Writer { name: last.manager, last_wrote: last.time, owns_field: true })
 }

@@ -1,4 +1,5 @@
-//! The Machines that earlier objects have and today's lack. They are put back beside today's specs, and judged there.
+//! The Machines that earlier objects have and today's lack. They are put back beside today's specs,
+//! and judged there.
 
 use std::collections::{HashMap, HashSet};
 
@@ -21,11 +22,13 @@ pub fn machines(today: &Fleet, earlier: &Fleet, scope: &Scope, options: &Options
         let of_group = |mut group: GroupAnalysis| {
             let was = then.groups.iter().find(|it| it.reference == group.reference)?;
             let is = now.groups.iter().find(|it| it.reference == group.reference);
-            let gone = gone_from(was, is, Context { cluster: &now, options, gaps: &Gaps::default() })?;
+            let gone =
+                gone_from(was, is, Context { cluster: &now, options, gaps: &Gaps::default() })?;
             group.machines.retain(|machine| gone.contains_key(machine.name.as_str()));
             let others = group.machines.iter().filter(|machine| !machine.is_outdated());
-            let suggestions =
-                others.map(|it| (it.name.clone(), suggestion(gone[it.name.as_str()], it, was, is))).collect();
+            let suggestions = others
+                .map(|it| (it.name.clone(), suggestion(gone[it.name.as_str()], it, was, is)))
+                .collect();
             (!group.machines.is_empty()).then(|| Gone { cluster: then.id(), group, suggestions })
         };
         Vec::from_iter(analysis.groups.into_iter().filter_map(of_group))
@@ -33,7 +36,8 @@ pub fn machines(today: &Fleet, earlier: &Fleet, scope: &Scope, options: &Options
     earlier.map(of_cluster).into_iter().flatten().collect()
 }
 
-/// Today's objects, with the earlier Machines in place of today's, and whatever else has gone since.
+/// Today's objects, with the earlier Machines in place of today's, and whatever else has gone
+/// since.
 fn with_earlier_machines(today: &Store, earlier: &Fleet) -> Store {
     let mut store = today.clone();
     today.of_kind(&kinds::MACHINE).for_each(|machine| store.remove(machine));
@@ -42,7 +46,9 @@ fn with_earlier_machines(today: &Store, earlier: &Fleet) -> Store {
             store.insert(without_digests(object));
         }
     }
-    for machine in earlier.clusters().flat_map(|cluster| cluster.groups).flat_map(|group| group.machines) {
+    for machine in
+        earlier.clusters().flat_map(|cluster| cluster.groups).flat_map(|group| group.machines)
+    {
         machine.provider_objects().for_each(|part| store.insert(without_digests(&part.object)));
     }
     store
@@ -55,12 +61,19 @@ fn without_digests(object: &Object) -> Object {
 }
 
 /// By name. None where today's objects do not show the group's Machines.
-fn gone_from<'a>(was: &'a Group, is: Option<&Group>, now: Context) -> Option<HashMap<&'a str, &'a Machine>> {
+fn gone_from<'a>(
+    was: &'a Group,
+    is: Option<&Group>,
+    now: Context,
+) -> Option<HashMap<&'a str, &'a Machine>> {
     let is_unseen = match is {
         Some(group) => members::lacks_machines(now, group),
         None => {
             now.cluster.resource.gap().is_some()
-                || now.cluster.gap_at(&was.reference).is_some_and(|gap| gap.cause != GapCause::NotExported)
+                || now
+                    .cluster
+                    .gap_at(&was.reference)
+                    .is_some_and(|gap| gap.cause != GapCause::NotExported)
         }
     };
     let present: HashSet<_> = now.cluster.machines().map(Machine::seniority).collect();
@@ -68,12 +81,20 @@ fn gone_from<'a>(was: &'a Group, is: Option<&Group>, now: Context) -> Option<Has
     (!is_unseen).then(|| gone.map(|machine| (machine.name(), machine)).collect())
 }
 
-fn suggestion(machine: &Machine, analysis: &MachineAnalysis, was: &Group, is: Option<&Group>) -> Suggestion {
-    let Some(is) = is.filter(|group| group.owner().is_some_and(|owner| !owner.is_deleting())) else {
+fn suggestion(
+    machine: &Machine,
+    analysis: &MachineAnalysis,
+    was: &Group,
+    is: Option<&Group>,
+) -> Suggestion {
+    let Some(is) = is.filter(|group| group.owner().is_some_and(|owner| !owner.is_deleting()))
+    else {
         return Suggestion::OwnerDeleted(was.reference.clone());
     };
-    let mut records =
-        is.machines.iter().filter_map(|it| RemediationRecord::in_annotation(&it.meta, keys::REMEDIATION_FOR));
+    let mut records = is
+        .machines
+        .iter()
+        .filter_map(|it| RemediationRecord::in_annotation(&it.meta, keys::REMEDIATION_FOR));
     if machine.is_being_remediated()
         || matches!(analysis.health.state, HealthState::Failing | HealthState::Unhealthy)
         || records.any(|record| record.machine == machine.name())

@@ -1,4 +1,5 @@
-//! What happened to each group, as far as today's objects and perhaps earlier ones tell. Upstream keeps no such record.
+//! What happened to each group, as far as today's objects and perhaps earlier ones tell. Upstream
+//! keeps no such record.
 
 mod ages;
 mod gone;
@@ -30,7 +31,9 @@ pub fn history(
                 ControllerKind::Deployment => revisions::events(cx, group),
                 _ => ages::events(cx, group, analysis),
             };
-            own.retain(|event| since.zip(last_moment(group, event)).is_none_or(|(since, last)| last >= since));
+            own.retain(|event| {
+                since.zip(last_moment(group, event)).is_none_or(|(since, last)| last >= since)
+            });
             own.sort_by_key(|event| event.at);
             events.insert((cluster.id(), group.reference.clone()), own);
         }
@@ -38,11 +41,13 @@ pub fn history(
     History {
         since,
         events,
-        gone: earlier.map(|earlier| gone::machines(fleet, &Fleet::new(earlier, scope), scope, options)),
+        gone: earlier
+            .map(|earlier| gone::machines(fleet, &Fleet::new(earlier, scope), scope, options)),
     }
 }
 
 fn last_moment(group: &Group, event: &Event) -> Option<Timestamp> {
-    let newest = event.machines.last().and_then(|name| group.machines.iter().find(|it| it.name() == name));
+    let newest =
+        event.machines.last().and_then(|name| group.machines.iter().find(|it| it.name() == name));
     newest.and_then(|machine| machine.meta.created).max(event.at)
 }

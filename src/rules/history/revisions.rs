@@ -1,5 +1,5 @@
-//! The past of a MachineDeployment, from the MachineSets that it has kept. Upstream: `Revision` in `mdutil/util.go`,
-//! and `cleanupDeployment` in `machinedeployment_sync.go`, which prunes them.
+//! The past of a MachineDeployment, from the MachineSets that it has kept. Upstream: `Revision` in
+//! `mdutil/util.go`, and `cleanupDeployment` in `machinedeployment_sync.go`, which prunes them.
 
 use std::sync::Arc;
 
@@ -17,16 +17,22 @@ pub fn events(cx: Context, group: &Group) -> Vec<Event> {
     sets.sort_by_key(|set| (revision(set), set.meta.created));
     let mut events = Vec::new();
     for (at, set) in sets.iter().enumerate() {
-        let mut waves = waves(group.machines.iter().filter(|it| it.set.as_deref() == Some(set.name())), |_, _| false);
+        let mut waves = waves(
+            group.machines.iter().filter(|it| it.set.as_deref() == Some(set.name())),
+            |_, _| false,
+        );
         // Going back to an earlier template takes its MachineSet up again.
         let began = match set.meta.is_annotated(keys::REVISION_HISTORY) {
             true => waves.first().and_then(|wave| wave[0].meta.created),
             false => set.meta.created,
         };
-        let is_its_own =
-            waves.first().is_some_and(|wave| wave[0].meta.created < began || follows(began, wave[0].meta.created));
+        let is_its_own = waves.first().is_some_and(|wave| {
+            wave[0].meta.created < began || follows(began, wave[0].meta.created)
+        });
         let own = if is_its_own { waves.remove(0) } else { Vec::new() };
-        let before = sets[..at].last().filter(|it| revision(it).zip(revision(set)).is_none_or(|(a, b)| a + 1 == b));
+        let before = sets[..at]
+            .last()
+            .filter(|it| revision(it).zip(revision(set)).is_none_or(|(a, b)| a + 1 == b));
         let (occasion, reasons) = match before {
             Some(before) => (Occasion::Rollout, changes(cx, deployment, before, set)),
             None if revision(set) > Some(1) => (Occasion::RolloutFromPruned, Vec::new()),
@@ -43,12 +49,20 @@ fn revision(set: &MachineSet) -> Option<u64> {
 }
 
 /// `managedFields` name only the last writer, so only a change that still stands is signed.
-fn changes(cx: Context, deployment: &Owner, old: &MachineSet, new: &MachineSet) -> Vec<Arc<Reason>> {
+fn changes(
+    cx: Context,
+    deployment: &Owner,
+    old: &MachineSet,
+    new: &MachineSet,
+) -> Vec<Arc<Reason>> {
     let release = cx.core_release();
     let mut reasons = template::reasons(cx, old, new, release);
     if template::differences(new, deployment, release).is_empty() {
         let attribution = Attribution::of(deployment);
-        reasons = reasons.into_iter().map(|reason| attribution.sign(reason, &["spec.template.spec"])).collect();
+        reasons = reasons
+            .into_iter()
+            .map(|reason| attribution.sign(reason, &["spec.template.spec"]))
+            .collect();
     }
     let forced = deployment
         .spec

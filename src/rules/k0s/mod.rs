@@ -1,4 +1,5 @@
-//! The K0sControlPlane controller. Upstream: `internal/controller/controlplane` in k0sproject/k0smotron.
+//! The K0sControlPlane controller. Upstream: `internal/controller/controlplane` in
+//! k0sproject/k0smotron.
 
 mod up_to_date;
 
@@ -20,7 +21,10 @@ use crate::tree::path::Path;
 const FIELD_ROLES: [(&str, FieldRole); 8] = [
     ("spec.replicas", FieldRole::Replicas),
     ("spec.version", FieldRole::Compared(ReasonCode::Version)),
-    ("spec.machineTemplate.infrastructureRef", FieldRole::Compared(ReasonCode::InfrastructureTemplate)),
+    (
+        "spec.machineTemplate.infrastructureRef",
+        FieldRole::Compared(ReasonCode::InfrastructureTemplate),
+    ),
     ("spec.machineTemplate", FieldRole::LaterMachines),
     // The rest of `k0s` goes to the running cluster. Upstream: `ReconcileDynamicConfig`.
     ("spec.k0sConfigSpec.k0s.spec.storage", FieldRole::LaterMachines),
@@ -30,7 +34,8 @@ const FIELD_ROLES: [(&str, FieldRole); 8] = [
 ];
 
 /// Upstream: `scaleDown` in `scale.go`.
-const CHOICE: Choice = Choice { heeds_marks: false, unhealthy: Vec::new(), domains: Domains::Ignored };
+const CHOICE: Choice =
+    Choice { heeds_marks: false, unhealthy: Vec::new(), domains: Domains::Ignored };
 
 pub struct K0sControlPlane;
 
@@ -50,12 +55,22 @@ impl GroupController for K0sControlPlane {
         remediation: &Remediation,
     ) -> Option<Vec<Option<Place>>> {
         // The update in place comes first, and leaves those Machines up to date.
-        let afterwards = |it: &Judgement| if it.is_met_in_place() { Judgement::default() } else { it.clone() };
-        scale_down::places(pass, &Vec::from_iter(judgements.iter().map(afterwards)), remediation, &[CHOICE])
+        let afterwards =
+            |it: &Judgement| if it.is_met_in_place() { Judgement::default() } else { it.clone() };
+        scale_down::places(
+            pass,
+            &Vec::from_iter(judgements.iter().map(afterwards)),
+            remediation,
+            &[CHOICE],
+        )
     }
 
     /// Upstream: `reconcileUnhealthyMachines` in `remediation.go`.
-    fn remediation<'a>(&self, pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
+    fn remediation<'a>(
+        &self,
+        pass: Pass<'a>,
+        mut unhealthy: Vec<Unhealthy<'a>>,
+    ) -> Remediation<'a> {
         unhealthy.sort_by_key(|it| it.machine.seniority());
         remediation::decide(pass, unhealthy, |pick| remediation_hold(pass, pick))
     }
@@ -87,13 +102,22 @@ fn remediation_hold(pass @ Pass { owner, .. }: Pass, pick: &Machine) -> Option<H
 /// Without a kubelet only the workload cluster tells. Upstream: `isLatestMachineReady`.
 fn newest_unavailable(pass: Pass, assessed: Assessed) -> Option<Finding> {
     let (newest, analysis) = assessed.machines().max_by_key(|(machine, _)| machine.seniority())?;
-    let is_idle =
-        Step::next(pass, assessed, &CHOICE) == Step::None && !assessed.analyses.iter().any(|it| it.is_outdated());
+    let is_idle = Step::next(pass, assessed, &CHOICE) == Step::None
+        && !assessed.analyses.iter().any(|it| it.is_outdated());
     if is_idle || !newest.has_node() || newest.is_ready() {
         return None;
     }
-    let condition = newest.status.condition(conditions::AVAILABLE).or(newest.status.condition(conditions::READY));
-    let finding = preflight::failure(pass, newest, analysis, Some(conditions::AVAILABLE), condition)?;
-    let held = "It is the newest Machine, and none is added, updated or removed until it is available.";
-    Some(inspection::look_into(pass.cx, newest, finding.remarking(Remark::Consequence(held.to_owned()))))
+    let condition = newest
+        .status
+        .condition(conditions::AVAILABLE)
+        .or(newest.status.condition(conditions::READY));
+    let finding =
+        preflight::failure(pass, newest, analysis, Some(conditions::AVAILABLE), condition)?;
+    let held =
+        "It is the newest Machine, and none is added, updated or removed until it is available.";
+    Some(inspection::look_into(
+        pass.cx,
+        newest,
+        finding.remarking(Remark::Consequence(held.to_owned())),
+    ))
 }

@@ -1,4 +1,5 @@
-//! What makes a k0s Machine outdated. Upstream: `calculateMachineState` in `k0s_controlplane_controller.go`.
+//! What makes a k0s Machine outdated. Upstream: `calculateMachineState` in
+//! `k0s_controlplane_controller.go`.
 
 use std::collections::HashSet;
 
@@ -17,21 +18,26 @@ const MEMBER_NAME: &str = "k0s.spec.storage.etcd.extraArgs.name";
 
 pub fn judgements(pass: Pass) -> Vec<Judgement> {
     let comparison = Comparison::new(pass);
-    // The strategy covers the version alone. Upstream: `reconcileInplaceK0sVersionUpdate` in `inplace.go`.
+    // The strategy covers the version alone. Upstream: `reconcileInplaceK0sVersionUpdate` in
+    // `inplace.go`.
     let takes_version_in_place = k0s::updates_in_place(&pass.owner.written_spec());
     let judge = |machine: &Machine| {
         let config = comparison.bootstrap_config([config(&comparison, machine)]);
-        let judgement = version(&comparison, machine).and(config).and(template(&comparison, machine));
+        let judgement =
+            version(&comparison, machine).and(config).and(template(&comparison, machine));
         Judgement { takes_version_in_place, ..judgement }
     };
     pass.group.machines.iter().map(judge).collect()
 }
 
-/// The control plane's bare version stands for the first build, and a Machine's for any. Upstream: `versionMatches`.
+/// The control plane's bare version stands for the first build, and a Machine's for any. Upstream:
+/// `versionMatches`.
 fn version(comparison: &Comparison, machine: &Machine) -> Judgement {
     let matches = |(has, wanted): (&str, &str)| {
-        let (release, build) =
-            wanted.trim_start_matches('v').split_once('+').unwrap_or((wanted.trim_start_matches('v'), "k0s.0"));
+        let (release, build) = wanted
+            .trim_start_matches('v')
+            .split_once('+')
+            .unwrap_or((wanted.trim_start_matches('v'), "k0s.0"));
         [release, &format!("{release}+{build}")].contains(&has.trim_start_matches('v'))
     };
     if machine.version().zip(comparison.pass.owner.spec.version()).is_some_and(matches) {
@@ -51,8 +57,11 @@ fn template(comparison: &Comparison, machine: &Machine) -> Judgement {
 
 /// Upstream: `isBootstrapConfigUpToDate`.
 fn config(comparison: &Comparison, machine: &Machine) -> Compared {
-    let (object, wanted) = (comparison::config_of(machine, Provider::K0s), comparison.wanted(Provider::K0s)?);
-    let Some(text) = machine.meta.annotation(CONFIG_COPY) else { return by_object(machine, object?, wanted) };
+    let (object, wanted) =
+        (comparison::config_of(machine, Provider::K0s), comparison.wanted(Provider::K0s)?);
+    let Some(text) = machine.meta.annotation(CONFIG_COPY) else {
+        return by_object(machine, object?, wanted);
+    };
     match by_copy(comparison.pass, text, wanted) {
         Ok(none) if none.is_empty() => Ok(none),
         // The copy counts only while the config object exists.
@@ -97,6 +106,7 @@ fn by_object(machine: &Machine, mut current: Value, mut wanted: Value) -> Compar
 }
 
 fn keep_arguments(config: &mut Value, mut is_kept: impl FnMut(&Value) -> bool) {
-    let kept: Vec<Value> = json::items(config, "args").iter().filter(|argument| is_kept(argument)).cloned().collect();
+    let kept: Vec<Value> =
+        json::items(config, "args").iter().filter(|argument| is_kept(argument)).cloned().collect();
     json::assign(config, "args", (!kept.is_empty()).then(|| kept.into()));
 }

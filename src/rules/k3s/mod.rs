@@ -1,4 +1,5 @@
-//! The KThreesControlPlane controller. Upstream: `controlplane/controllers` in k3s-io/cluster-api-k3s.
+//! The KThreesControlPlane controller. Upstream: `controlplane/controllers` in
+//! k3s-io/cluster-api-k3s.
 
 use super::control_plane::comparison::{self, Compared, Comparison};
 use super::control_plane::remediation::{self, Others};
@@ -23,7 +24,10 @@ const FIELD_ROLES: [(&str, FieldRole); 10] = [
     ("spec.rolloutAfter", FieldRole::Compared(ReasonCode::RolloutAfter)),
     ("spec.upgradeAfter", FieldRole::Compared(ReasonCode::RolloutAfter)),
     ("spec.infrastructureTemplate", FieldRole::Compared(ReasonCode::InfrastructureTemplate)),
-    ("spec.machineTemplate.infrastructureRef", FieldRole::Compared(ReasonCode::InfrastructureTemplate)),
+    (
+        "spec.machineTemplate.infrastructureRef",
+        FieldRole::Compared(ReasonCode::InfrastructureTemplate),
+    ),
     ("spec.machineTemplate", FieldRole::Propagated),
     ("spec.nodeDrainTimeout", FieldRole::Propagated),
 ];
@@ -62,15 +66,22 @@ impl GroupController for KThreesControlPlane {
     }
 
     /// Upstream: `reconcileUnhealthyMachines` in `remediation.go`.
-    fn remediation<'a>(&self, pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
+    fn remediation<'a>(
+        &self,
+        pass: Pass<'a>,
+        mut unhealthy: Vec<Unhealthy<'a>>,
+    ) -> Remediation<'a> {
         unhealthy.sort_by_key(|it| (it.machine.has_node(), it.machine.seniority()));
-        remediation::decide(pass, unhealthy, |pick| match pass.owner.meta.is_annotated(keys::REMEDIATION_IN_PROGRESS) {
-            true => Some(remediation::in_progress(pass)),
-            false => remediation::retry_limits(pass, pick).or_else(|| safety(pass, pick)),
+        remediation::decide(pass, unhealthy, |pick| {
+            match pass.owner.meta.is_annotated(keys::REMEDIATION_IN_PROGRESS) {
+                true => Some(remediation::in_progress(pass)),
+                false => remediation::retry_limits(pass, pick).or_else(|| safety(pass, pick)),
+            }
         })
     }
 
-    /// Upstream: `reconcile` in `kthreescontrolplane_controller.go`, and `preflightChecks` in `scale.go`.
+    /// Upstream: `reconcile` in `kthreescontrolplane_controller.go`, and `preflightChecks` in
+    /// `scale.go`.
     fn first_stop(&self, pass: Pass, assessed: Assessed) -> Option<Stop> {
         let of_etcd = has_embedded_etcd(pass).then_some(conditions::ETCD_MEMBER_HEALTHY);
         let demanded = Vec::from_iter([conditions::AGENT_HEALTHY].into_iter().chain(of_etcd));
@@ -86,13 +97,18 @@ impl GroupController for KThreesControlPlane {
     fn notices(&self, pass: Pass, assessed: Assessed) -> Vec<Finding> {
         let forced = pass.owner.spec.rollout.after.filter(|after| *after >= pass.cx.now());
         let endless = loops::finding(pass, assessed, &[(k3s::FACTS.config_at, &k3s::FACTS.config)]);
-        forced.map(|after| rollout_after::scheduled(pass, after)).into_iter().chain(endless).collect()
+        forced
+            .map(|after| rollout_after::scheduled(pass, after))
+            .into_iter()
+            .chain(endless)
+            .collect()
     }
 }
 
 /// Upstream: `MatchesKThreesBootstrapConfig` in `pkg/machinefilters/machine_filters.go`.
 fn config(comparison: &Comparison, machine: &Machine) -> Compared {
-    let (mut current, mut wanted) = (comparison::config_of(machine, Provider::K3s)?, comparison.wanted(Provider::K3s)?);
+    let (mut current, mut wanted) =
+        (comparison::config_of(machine, Provider::K3s)?, comparison.wanted(Provider::K3s)?);
     json::take(&mut current, "version");
     json::take(&mut wanted, "version");
     Ok(comparison::differences(k3s::FACTS.config_at, &current, &wanted))
@@ -103,10 +119,17 @@ fn safety(pass: Pass, pick: &Machine) -> Option<Hold> {
         return None;
     }
     let others = Others::than(pass, pick);
-    others.too_few().or_else(|| others.deleting()).or_else(|| others.etcd_at_risk().filter(|_| has_embedded_etcd(pass)))
+    others
+        .too_few()
+        .or_else(|| others.deleting())
+        .or_else(|| others.etcd_at_risk().filter(|_| has_embedded_etcd(pass)))
 }
 
-/// The controller goes by a Secret, and reports on members only where it found that. Upstream: `IsEtcdManaged`.
+/// The controller goes by a Secret, and reports on members only where it found that. Upstream:
+/// `IsEtcdManaged`.
 fn has_embedded_etcd(Pass { group, .. }: Pass) -> bool {
-    group.machines.iter().any(|machine| machine.status.condition(conditions::ETCD_MEMBER_HEALTHY).is_some())
+    group
+        .machines
+        .iter()
+        .any(|machine| machine.status.condition(conditions::ETCD_MEMBER_HEALTHY).is_some())
 }

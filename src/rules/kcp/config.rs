@@ -1,12 +1,15 @@
 //! Compares a Machine's kubeadm config with the control plane's, as each family of releases does.
 //!
-//! Upstream: `matchesKubeadmConfig` in `filters.go` (`matchesKubeadmBootstrapConfig` in older releases).
+//! Upstream: `matchesKubeadmConfig` in `filters.go` (`matchesKubeadmBootstrapConfig` in older
+//! releases).
 
 use serde_json::{Value, json};
 
 use crate::schema::hidden;
 use crate::schema::kinds::Api;
-use crate::schema::kubeadm::{self, ANNOTATION_MARKER, CLUSTER, HEALTH_CHECK_TIMEOUT, INIT, JOIN, JOINS_CONTROL_PLANE};
+use crate::schema::kubeadm::{
+    self, ANNOTATION_MARKER, CLUSTER, HEALTH_CHECK_TIMEOUT, INIT, JOIN, JOINS_CONTROL_PLANE,
+};
 use crate::schema::release::{Behavior, Release, Releases};
 use crate::schema::secrets::Sensitivity;
 use crate::schema::version::Minor;
@@ -21,12 +24,13 @@ pub const LOCAL_MODE_GATE: &str = "clusterConfiguration.featureGates.ControlPlan
 /// A Machine's KubeadmConfig.
 pub struct Current {
     pub canonical: Value,
-    /// Whether its join section holds an empty list, which is dropped from the canonical form but makes it "set".
+    /// Whether its join section holds an empty list, which is dropped from the canonical form but
+    /// makes it "set".
     pub join_has_list: bool,
 }
 
-/// Compares the Machine's annotation with `wanted`, up to 1.11. None if it cannot be decoded, which is a mismatch.
-/// Upstream: `matchClusterConfiguration`.
+/// Compares the Machine's annotation with `wanted`, up to 1.11. None if it cannot be decoded, which
+/// is a mismatch. Upstream: `matchClusterConfiguration`.
 pub fn annotation(text: &str, wanted: &Value, release: Release) -> Option<Vec<Difference>> {
     let mut current = decode_annotation(text, release)?;
     let mut wanted = json!({CLUSTER: wanted[CLUSTER]});
@@ -46,7 +50,12 @@ pub fn decode_annotation(text: &str, release: Release) -> Option<Value> {
 }
 
 /// Compares the KubeadmConfig with `wanted`, the control plane's canonical config at `version`.
-pub fn config(current: Current, wanted: &Value, version: &str, release: Release) -> Vec<Difference> {
+pub fn config(
+    current: Current,
+    wanted: &Value,
+    version: &str,
+    release: Release,
+) -> Vec<Difference> {
     if release.has(Behavior::ComparesWholeConfig) {
         return whole(current.canonical, wanted.clone(), version, release);
     }
@@ -56,7 +65,8 @@ pub fn config(current: Current, wanted: &Value, version: &str, release: Release)
     }
 }
 
-/// 1.8 to 1.10: a section is compared if the Machine has it. Upstream: `matchInitOrJoinConfiguration`.
+/// 1.8 to 1.10: a section is compared if the Machine has it. Upstream:
+/// `matchInitOrJoinConfiguration`.
 fn v1beta1_sections(mut current: Value, mut wanted: Value, release: Release) -> Vec<Difference> {
     for section in [INIT, JOIN].into_iter().filter(|section| get(&current, section).is_none()) {
         take(&mut wanted, section);
@@ -65,8 +75,9 @@ fn v1beta1_sections(mut current: Value, mut wanted: Value, release: Release) -> 
         take(&mut current, JOIN);
     }
     for config in [&mut current, &mut wanted] {
-        for field in
-            [INIT, JOIN].iter().flat_map(|section| ["apiVersion", "kind"].map(|name| format!("{section}.{name}")))
+        for field in [INIT, JOIN]
+            .iter()
+            .flat_map(|section| ["apiVersion", "kind"].map(|name| format!("{section}.{name}")))
         {
             take(config, &field);
         }
@@ -74,7 +85,8 @@ fn v1beta1_sections(mut current: Value, mut wanted: Value, release: Release) -> 
     without_cluster_configuration(current, wanted, release)
 }
 
-/// 1.11: the Machine is compared by its join section if that holds anything, and else by its init section.
+/// 1.11: the Machine is compared by its join section if that holds anything, and else by its init
+/// section.
 fn v1beta2_sections(
     Current { canonical: mut current, join_has_list }: Current,
     mut wanted: Value,
@@ -92,14 +104,24 @@ fn v1beta2_sections(
     as_first_with_join_timeout(current, &wanted, release).unwrap_or(found)
 }
 
-/// The first Machine can pass for a joined one only because conversion gave it a join timeout: name that cause.
-fn as_first_with_join_timeout(mut config: Value, wanted: &Value, release: Release) -> Option<Vec<Difference>> {
+/// The first Machine can pass for a joined one only because conversion gave it a join timeout: name
+/// that cause.
+fn as_first_with_join_timeout(
+    mut config: Value,
+    wanted: &Value,
+    release: Release,
+) -> Option<Vec<Difference>> {
     let timeout = format!("{JOIN}.{HEALTH_CHECK_TIMEOUT}");
     let cause = Difference::new(Path::dotted(&timeout), Some(take(&mut config, &timeout)?), None);
     if get(&config, INIT).is_none() || get(&tidy(&config, release), JOIN).is_some() {
         return None;
     }
-    Some([cause].into_iter().chain(without_cluster_configuration(config, without(wanted, JOIN), release)).collect())
+    Some(
+        [cause]
+            .into_iter()
+            .chain(without_cluster_configuration(config, without(wanted, JOIN), release))
+            .collect(),
+    )
 }
 
 fn without(config: &Value, section: &str) -> Value {
@@ -108,7 +130,11 @@ fn without(config: &Value, section: &str) -> Value {
     rest
 }
 
-fn without_cluster_configuration(mut current: Value, mut wanted: Value, release: Release) -> Vec<Difference> {
+fn without_cluster_configuration(
+    mut current: Value,
+    mut wanted: Value,
+    release: Release,
+) -> Vec<Difference> {
     if get(&wanted, JOINS_CONTROL_PLANE).is_none() {
         take(&mut current, JOINS_CONTROL_PLANE);
     }
@@ -120,15 +146,16 @@ fn without_cluster_configuration(mut current: Value, mut wanted: Value, release:
     differences(&current, &wanted, release)
 }
 
-/// From 1.12: the whole config, and the first Machine may match either the init or the join section.
-/// Upstream: `PrepareKubeadmConfigsForDiff`.
+/// From 1.12: the whole config, and the first Machine may match either the init or the join
+/// section. Upstream: `PrepareKubeadmConfigsForDiff`.
 fn whole(current: Value, mut wanted: Value, version: &str, release: Release) -> Vec<Difference> {
     default_feature_gates(&mut wanted, version, release);
     let mut for_joining = wanted.clone();
     take(&mut for_joining, INIT);
     set_default(&mut for_joining, JOINS_CONTROL_PLANE, object());
     let compare = |current: &Value, wanted: &Value| {
-        let [current, wanted] = [current, wanted].map(|config| without_ignored_fields(config.clone()));
+        let [current, wanted] =
+            [current, wanted].map(|config| without_ignored_fields(config.clone()));
         differences(&current, &wanted, release)
     };
     if get(&current, JOINS_CONTROL_PLANE).is_some() {
@@ -143,8 +170,12 @@ fn whole(current: Value, mut wanted: Value, version: &str, release: Release) -> 
     };
     if as_joining.is_empty() || (!as_first.is_empty() && may_match(&as_joining)) {
         as_joining
-    } else if !may_match(&as_first) && get(&current, JOIN).is_some() && get(&current, INIT).is_none() {
-        // It did join, and is taken for the first Machine only because it lost this field: that is the cause to name.
+    } else if !may_match(&as_first)
+        && get(&current, JOIN).is_some()
+        && get(&current, INIT).is_none()
+    {
+        // It did join, and is taken for the first Machine only because it lost this field: that is
+        // the cause to name.
         let mut mended = current;
         set(&mut mended, JOINS_CONTROL_PLANE, object());
         let lost = Difference::new(Path::dotted(JOINS_CONTROL_PLANE), None, Some(object()));
@@ -170,7 +201,11 @@ fn as_if_joined(first: &Value, wanted: &Value) -> Value {
         assign(&mut joined, &format!("{JOIN}.{field}"), get(&init, field).cloned());
     }
     set(&mut joined, JOINS_CONTROL_PLANE, json!({"localAPIEndpoint": init["localAPIEndpoint"]}));
-    assign(&mut joined, "joinConfiguration.caCertPath", get(wanted, "joinConfiguration.caCertPath").cloned());
+    assign(
+        &mut joined,
+        "joinConfiguration.caCertPath",
+        get(wanted, "joinConfiguration.caCertPath").cloned(),
+    );
     joined
 }
 

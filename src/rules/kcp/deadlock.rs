@@ -1,5 +1,6 @@
-//! The control plane waits for the topology's version, and the topology for the control plane's unfinished upgrade.
-//! Upstream: `preflightChecks` in `preflight.go`, and `computeControlPlaneVersion` in `desired_state.go`.
+//! The control plane waits for the topology's version, and the topology for the control plane's
+//! unfinished upgrade. Upstream: `preflightChecks` in `preflight.go`, and
+//! `computeControlPlaneVersion` in `desired_state.go`.
 
 use serde_json::json;
 
@@ -18,9 +19,11 @@ pub struct Deadlock<'a> {
 
 impl<'a> Deadlock<'a> {
     pub fn find(pass @ Pass { cx, group, owner: kcp, .. }: Pass<'a>) -> Option<Self> {
-        let (wanted, has) = (pending::version(cx, kcp, cx.control_plane_release())?, kcp.spec.version()?);
+        let (wanted, has) =
+            (pending::version(cx, kcp, cx.control_plane_release())?, kcp.spec.version()?);
         // Between the steps of a chain the annotation can trail for a moment.
-        let is_chained = cx.core_release().has(Behavior::ChainedUpgrades) && Minor::of(wanted) > Minor::of(has);
+        let is_chained =
+            cx.core_release().has(Behavior::ChainedUpgrades) && Minor::of(wanted) > Minor::of(has);
         let is_unfinished = running::is_upgrading(group) && upgrading::is_under_way(cx, group);
         (is_unfinished && !is_chained).then_some(Self { pass, has, wanted })
     }
@@ -28,27 +31,36 @@ impl<'a> Deadlock<'a> {
     /// Where nothing else holds up the earlier upgrade.
     pub fn blocker(&self) -> Finding {
         let says = format!("{} {}", self.second_wait(), self.advice_to_go_back());
-        self.going_back(Finding::of_group(Code::Preflight, self.pass.group, says).showing((self.has, self.wanted)))
+        self.going_back(
+            Finding::of_group(Code::Preflight, self.pass.group, says)
+                .showing((self.has, self.wanted)),
+        )
     }
 
     /// Where a Machine is stuck too, perhaps on the very version that the topology now corrects.
     pub fn beside(&self, mut stuck: Finding) -> Finding {
         let Self { pass: Pass { cx, group, .. }, has, wanted } = *self;
         // In a deadlock no other Machine would be made.
-        stuck.remarks.retain(|remark| !matches!(remark, Remark::DeleteToRetry | Remark::NeverJoins));
+        stuck
+            .remarks
+            .retain(|remark| !matches!(remark, Remark::DeleteToRetry | Remark::NeverJoins));
         let stuck = stuck.remarking(Remark::Consequence(self.second_wait()));
         // Any other minor could be skipped, or be a downgrade.
         if Minor::of(wanted) != Minor::of(has) {
             return self.going_back(stuck.remarking(Remark::Consequence(self.advice_to_go_back())));
         }
-        let advice = format!("Give the control plane {wanted} by hand, which the topology then keeps.");
+        let advice =
+            format!("Give the control plane {wanted} by hand, which the topology then keeps.");
         stuck
             .remarking(Remark::Consequence(advice))
             .next(cx.patch(&group.reference, &json!({"spec": {"version": wanted}})))
     }
 
     fn second_wait(&self) -> String {
-        format!("The control plane's preflight in turn waits for {}, so neither moves.", self.wanted)
+        format!(
+            "The control plane's preflight in turn waits for {}, so neither moves.",
+            self.wanted
+        )
     }
 
     fn advice_to_go_back(&self) -> String {

@@ -22,8 +22,14 @@ const FIELD_ROLES: [(&str, FieldRole); 7] = [
     ("spec.version", FieldRole::Compared(ReasonCode::Version)),
     ("spec.kubeadmConfigSpec", FieldRole::Compared(ReasonCode::KubeadmConfig)),
     ("spec.rollout.after", FieldRole::Compared(ReasonCode::RolloutAfter)),
-    ("spec.rollout.before.certificatesExpiryDays", FieldRole::Compared(ReasonCode::CertificateExpiry)),
-    ("spec.machineTemplate.spec.infrastructureRef", FieldRole::Compared(ReasonCode::InfrastructureTemplate)),
+    (
+        "spec.rollout.before.certificatesExpiryDays",
+        FieldRole::Compared(ReasonCode::CertificateExpiry),
+    ),
+    (
+        "spec.machineTemplate.spec.infrastructureRef",
+        FieldRole::Compared(ReasonCode::InfrastructureTemplate),
+    ),
     ("spec.machineTemplate", FieldRole::Propagated),
 ];
 
@@ -45,7 +51,8 @@ impl GroupController for KubeadmControlPlane {
         remediation: &Remediation,
     ) -> Option<Vec<Option<Place>>> {
         let releases = pass.cx.options.installation.control_plane.releases.rule_sets();
-        let choices = Vec::from_iter(releases.into_iter().map(|release| health::choice(pass, release)));
+        let choices =
+            Vec::from_iter(releases.into_iter().map(|release| health::choice(pass, release)));
         scale_down::places(pass, judgements, remediation, &choices)
     }
 

@@ -20,16 +20,25 @@ pub fn findings(pass: Pass, assessed: Assessed) -> Vec<Finding> {
     notices.into_iter().flatten().collect()
 }
 
-fn certificate_renewal(Pass { cx, group, owner: kcp, .. }: Pass, assessed: Assessed) -> Option<Finding> {
-    let staying = assessed.machines().filter(|(machine, analysis)| !analysis.is_outdated() && !machine.is_deleting());
-    let due = staying.filter_map(|(machine, _)| Some((certificate_rollout(kcp, machine)?, machine.name())));
+fn certificate_renewal(
+    Pass { cx, group, owner: kcp, .. }: Pass,
+    assessed: Assessed,
+) -> Option<Finding> {
+    let staying = assessed
+        .machines()
+        .filter(|(machine, analysis)| !analysis.is_outdated() && !machine.is_deleting());
+    let due = staying
+        .filter_map(|(machine, _)| Some((certificate_rollout(kcp, machine)?, machine.name())));
     let (time, first) = due.filter(|(time, _)| *time >= cx.now()).min()?;
     let says = format!(
         "{} starts to replace Machines at {time}, in {}, as the certificates of {first} near their expiry.",
         group.reference,
         words::span(time.duration_since(cx.now())),
     );
-    Some(Finding::of_group(Code::ScheduledRollout, group, says).keyed((ReasonCode::CertificateExpiry, time)))
+    Some(
+        Finding::of_group(Code::ScheduledRollout, group, says)
+            .keyed((ReasonCode::CertificateExpiry, time)),
+    )
 }
 
 fn certificate_loop(Pass { group, owner: kcp, .. }: Pass) -> Option<Finding> {
@@ -45,14 +54,19 @@ fn certificate_loop(Pass { group, owner: kcp, .. }: Pass) -> Option<Finding> {
     Some(Finding::of_group(Code::RolloutLoop, group, says).keyed(ReasonCode::CertificateExpiry))
 }
 
-/// Upstream: `scaleDownControlPlane` in `scale.go` leaves the Machine that it deletes out of its preflight checks.
-fn unhealthy_first(Pass { cx, group, owner: kcp, .. }: Pass, assessed: Assessed) -> Option<Finding> {
+/// Upstream: `scaleDownControlPlane` in `scale.go` leaves the Machine that it deletes out of its
+/// preflight checks.
+fn unhealthy_first(
+    Pass { cx, group, owner: kcp, .. }: Pass,
+    assessed: Assessed,
+) -> Option<Finding> {
     let is_deletion_next = group.machines.len() >= group.desired_replicas()? + group.surge();
     if !is_deletion_next {
         return None;
     }
-    let (machine, _) =
-        assessed.machines().find(|(it, analysis)| analysis.place == Some(Place::exactly(1)) && !it.is_deleting())?;
+    let (machine, _) = assessed
+        .machines()
+        .find(|(it, analysis)| analysis.place == Some(Place::exactly(1)) && !it.is_deleting())?;
     let condition = failed_condition(kcp, machine, cx.control_plane_release())?;
     let says = format!(
         "{} fails preflight on {condition}. It is deleted next, and preflight exempts the Machine that goes.",

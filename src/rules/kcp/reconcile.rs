@@ -1,5 +1,5 @@
-//! What ends a KubeadmControlPlane's pass, in the order in which it is met. Upstream: `Reconcile` and `reconcile` in
-//! `kubeadmcontrolplane_controller.go`.
+//! What ends a KubeadmControlPlane's pass, in the order in which it is met. Upstream: `Reconcile`
+//! and `reconcile` in `kubeadmcontrolplane_controller.go`.
 
 use super::{config, preflight};
 use crate::analysis::{Code, Finding};
@@ -43,17 +43,27 @@ fn no_cluster(Pass { cx, group, owner: kcp, .. }: Pass) -> Option<Finding> {
         return None;
     };
     let says = format!("The controller leaves {} alone, because {fault}.", group.reference);
-    let finding = Finding::of_group(Code::NoClusterOwner, group, says).keyed(cx.cluster.resource.is_missing());
-    // The Cluster's controller sets the owner reference, and says in the Cluster's conditions why it does not.
-    let next =
-        if cx.cluster.resource.is_missing() { cx.list(&kinds::CLUSTER) } else { cx.describe(&cx.cluster.reference()) };
+    let finding = Finding::of_group(Code::NoClusterOwner, group, says)
+        .keyed(cx.cluster.resource.is_missing());
+    // The Cluster's controller sets the owner reference, and says in the Cluster's conditions why
+    // it does not.
+    let next = if cx.cluster.resource.is_missing() {
+        cx.list(&kinds::CLUSTER)
+    } else {
+        cx.describe(&cx.cluster.reference())
+    };
     Some(finding.next(next))
 }
 
 /// Upstream: `adoptMachines`.
 fn adoption(Pass { cx, group, owner: kcp, .. }: Pass) -> Option<Finding> {
     let orphan = group.machines.iter().find(|machine| machine.ownership == Ownership::Orphan)?;
-    let has_config = orphan.spec.bootstrap.config_ref.as_ref().is_some_and(|it| it.kind == kinds::KUBEADM_CONFIG);
+    let has_config = orphan
+        .spec
+        .bootstrap
+        .config_ref
+        .as_ref()
+        .is_some_and(|it| it.kind == kinds::KUBEADM_CONFIG);
     let minors = orphan.version().and_then(Minor::of).zip(kcp.spec.version().and_then(Minor::of));
     let is_far = minors.is_some_and(|(has, wanted)| has.0.abs_diff(wanted.0) > 1);
     let outlook = match (has_config, is_far) {
@@ -65,21 +75,25 @@ fn adoption(Pass { cx, group, owner: kcp, .. }: Pass) -> Option<Finding> {
         "{} has no owner, and the control plane does nothing else until it has adopted it. {outlook}.",
         orphan.name()
     );
-    let finding = Finding::of_machine(Code::AdoptionPending, group, orphan, says).keyed((has_config, is_far));
+    let finding =
+        Finding::of_machine(Code::AdoptionPending, group, orphan, says).keyed((has_config, is_far));
     Some(finding.next(cx.describe(&orphan.reference())))
 }
 
-/// 1.11 rewrites each old annotation in its own format, and fails where it cannot read one. Upstream:
-/// `computeDesiredMachine` in that release's `helpers.go`.
+/// 1.11 rewrites each old annotation in its own format, and fails where it cannot read one.
+/// Upstream: `computeDesiredMachine` in that release's `helpers.go`.
 fn undecodable_annotation(Pass { cx, group, .. }: Pass, assessed: Assessed) -> Option<Finding> {
     let release = cx.control_plane_release();
     if !release.has(Behavior::RewritesAnnotation) || release.has(Behavior::ComparesWholeConfig) {
         return None;
     }
-    let is_broken =
-        |text: &str| !text.contains(kubeadm::ANNOTATION_MARKER) && config::decode_annotation(text, release).is_none();
-    let machine =
-        assessed.waiting().find(|it| it.meta.annotation(keys::CLUSTER_CONFIGURATION).is_some_and(is_broken))?;
+    let is_broken = |text: &str| {
+        !text.contains(kubeadm::ANNOTATION_MARKER)
+            && config::decode_annotation(text, release).is_none()
+    };
+    let machine = assessed
+        .waiting()
+        .find(|it| it.meta.annotation(keys::CLUSTER_CONFIGURATION).is_some_and(is_broken))?;
     let object = machine.reference();
     let says = format!(
         "The controller fails on {} of {object}. Correct it: without it, clusterConfiguration is not compared.",
@@ -97,29 +111,50 @@ fn certificates_unavailable(pass: Pass) -> Option<Finding> {
     }
     let Context { cluster, options, .. } = pass.cx;
     let label = format!("{}={}", keys::CLUSTER_NAME, cluster.name);
-    let next = commands::kubectl(options, ["-n", &cluster.namespace, "get", "secrets", "-l", &label]);
-    Some(reported(pass, Code::CertificatesUnavailable, "cannot get the cluster's certificates", condition).next(next))
+    let next =
+        commands::kubectl(options, ["-n", &cluster.namespace, "get", "secrets", "-l", &label]);
+    Some(
+        reported(
+            pass,
+            Code::CertificatesUnavailable,
+            "cannot get the cluster's certificates",
+            condition,
+        )
+        .next(next),
+    )
 }
 
-/// Where a Machine's own member is the trouble, preflight names it. Upstream: `UpdateEtcdConditions` in
-/// `workload_cluster_conditions.go`.
+/// Where a Machine's own member is the trouble, preflight names it. Upstream:
+/// `UpdateEtcdConditions` in `workload_cluster_conditions.go`.
 fn etcd_unhealthy(pass: Pass) -> Option<Finding> {
     let condition = unmet(pass, conditions::ETCD_CLUSTER_HEALTHY).filter(|it| it.is_false())?;
     let release = pass.cx.control_plane_release();
-    let is_well = |it: &Machine| !it.is_deleting() && it.status.holds(conditions::ETCD_MEMBER_HEALTHY, release);
+    let is_well = |it: &Machine| {
+        !it.is_deleting() && it.status.holds(conditions::ETCD_MEMBER_HEALTHY, release)
+    };
     if !pass.group.machines.iter().all(is_well) {
         return None;
     }
-    let finding =
-        reported(pass, Code::EtcdUnhealthy, "finds etcd unhealthy although each Machine's member is well", condition);
+    let finding = reported(
+        pass,
+        Code::EtcdUnhealthy,
+        "finds etcd unhealthy although each Machine's member is well",
+        condition,
+    );
     Some(Finding { next: list_etcd_members(pass), ..finding })
 }
 
 /// With the paths at which kubeadm keeps the certificates.
 fn list_etcd_members(Pass { cx, group, .. }: Pass) -> Option<String> {
-    let pod = format!("etcd-{}", group.machines.iter().find_map(|machine| machine.status.node.as_ref())?);
+    let pod =
+        format!("etcd-{}", group.machines.iter().find_map(|machine| machine.status.node.as_ref())?);
     let [ca, certificate, key] =
         ["ca.crt", "peer.crt", "peer.key"].map(|file| format!("/etc/kubernetes/pki/etcd/{file}"));
-    let etcdctl = ["etcdctl", "--cacert", &ca, "--cert", &certificate, "--key", &key, "member", "list"];
-    Some(cx.in_workload_cluster(&[&["-n", "kube-system", "exec", &pod, "--"][..], &etcdctl].concat()))
+    let etcdctl =
+        ["etcdctl", "--cacert", &ca, "--cert", &certificate, "--key", &key, "member", "list"];
+    Some(
+        cx.in_workload_cluster(
+            &[&["-n", "kube-system", "exec", &pod, "--"][..], &etcdctl].concat(),
+        ),
+    )
 }

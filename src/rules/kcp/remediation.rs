@@ -1,4 +1,5 @@
-//! Whether the control plane deletes an unhealthy Machine. Upstream: `reconcileUnhealthyMachines` in `remediation.go`.
+//! Whether the control plane deletes an unhealthy Machine. Upstream: `reconcileUnhealthyMachines`
+//! in `remediation.go`.
 
 use super::deadlock::Deadlock;
 use super::health::{self, demanded_conditions, runs_all_pods};
@@ -28,11 +29,12 @@ pub fn decide<'a>(pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediat
 /// The lowest is picked. Upstream: `getMachineToBeRemediated`.
 fn pick_order<'a>(Pass { cx, owner: kcp, .. }: Pass, machine: &'a Machine) -> impl Ord + use<'a> {
     let release = cx.control_plane_release();
-    let is_annotated =
-        release.has(Behavior::RemediatesAnnotatedFirst) && machine.meta.is_annotated(keys::REMEDIATE_MACHINE);
+    let is_annotated = release.has(Behavior::RemediatesAnnotatedFirst)
+        && machine.meta.is_annotated(keys::REMEDIATE_MACHINE);
     let mut soundness = Vec::new();
     if release.has(Behavior::RanksRemediationByHealth) {
-        let names = demanded_conditions(kcp).chain([conditions::NODE_KUBEADM_LABELS_AND_TAINTS_SET]);
+        let names =
+            demanded_conditions(kcp).chain([conditions::NODE_KUBEADM_LABELS_AND_TAINTS_SET]);
         soundness.extend(names.map(|name| machine.status.holds(name, release)));
     }
     (!is_annotated, machine.has_node(), soundness, machine.seniority())
@@ -74,16 +76,27 @@ fn safety(pass @ Pass { cx, owner: kcp, .. }: Pass, pick: &Machine) -> Option<Ho
     if is_external && release.has(Behavior::RemediationListsEtcdMembers) {
         return Some(Hold::ExternalEtcd);
     }
-    if !is_external && others.passing.is_empty() && !release.has(Behavior::HandsEtcdLeadershipToAnyMachine) {
+    if !is_external
+        && others.passing.is_empty()
+        && !release.has(Behavior::HandsEtcdLeadershipToAnyMachine)
+    {
         return Some(Hold::NoEtcdLeader);
     }
-    // The controller sees the etcd members themselves, so its refusal outranks the count of Machines.
-    let refusal = pick.status.condition(conditions::OWNER_REMEDIATED).filter(|it| it.refuses_remediation())?;
+    // The controller sees the etcd members themselves, so its refusal outranks the count of
+    // Machines.
+    let refusal = pick
+        .status
+        .condition(conditions::OWNER_REMEDIATED)
+        .filter(|it| it.refuses_remediation())?;
     Some(Hold::Refused(refusal.text()))
 }
 
 /// Upstream: `canSafelyRemediateMachine`.
-fn unsafe_removal(Pass { cx, owner: kcp, .. }: Pass, pick: &Machine, others: &[&Machine]) -> Option<Hold> {
+fn unsafe_removal(
+    Pass { cx, owner: kcp, .. }: Pass,
+    pick: &Machine,
+    others: &[&Machine],
+) -> Option<Hold> {
     let release = cx.control_plane_release();
     let may_be_member = pick.has_node() || !release.has(Behavior::RemediationListsEtcdMembers);
     let quorum = health::quorum(others.iter().copied(), release);
@@ -91,10 +104,14 @@ fn unsafe_removal(Pass { cx, owner: kcp, .. }: Pass, pick: &Machine, others: &[&
         return Some(quorum.hold());
     }
     let has_sound_machine = others.iter().any(|machine| runs_all_pods(kcp, machine, release));
-    (release.has(Behavior::RemediatesBesideOneSoundMachine) && !has_sound_machine).then_some(Hold::NoSoundMachine)
+    (release.has(Behavior::RemediatesBesideOneSoundMachine) && !has_sound_machine)
+        .then_some(Hold::NoSoundMachine)
 }
 
-fn held_remediation(pass @ Pass { cx, group, .. }: Pass, decisions: &[(Unhealthy, Option<Hold>)]) -> Option<Finding> {
+fn held_remediation(
+    pass @ Pass { cx, group, .. }: Pass,
+    decisions: &[(Unhealthy, Option<Hold>)],
+) -> Option<Finding> {
     let (pick, hold, finding) = remediation::blocker(group, decisions)?;
     let advising = |advice: String| finding.clone().remarking(Remark::Consequence(advice));
     Some(match hold {
@@ -102,30 +119,42 @@ fn held_remediation(pass @ Pass { cx, group, .. }: Pass, decisions: &[(Unhealthy
             Some(deadlock) => deadlock.beside(finding),
             None => finding.next(cx.describe(&cx.cluster.reference())),
         },
-        Hold::ExternalEtcd => advising("It holds no etcd member, so it can be deleted by hand.".to_owned())
-            .next(cx.command("delete", &pick.reference(), &[])),
+        Hold::ExternalEtcd => {
+            advising("It holds no etcd member, so it can be deleted by hand.".to_owned())
+                .next(cx.command("delete", &pick.reference(), &[]))
+        }
         _ => {
-            let is_sound = |it: &Machine| it.status.holds(conditions::ETCD_MEMBER_HEALTHY, cx.control_plane_release());
+            let is_sound = |it: &Machine| {
+                it.status.holds(conditions::ETCD_MEMBER_HEALTHY, cx.control_plane_release())
+            };
             advising_repair(pass, pick, hold, finding, is_sound)
         }
     })
 }
 
 /// A control plane that still counts an old remediation as running starts no other.
-fn old_remediation(pass @ Pass { cx, group, owner: kcp, .. }: Pass, pick: Option<&Machine>) -> Option<Finding> {
+fn old_remediation(
+    pass @ Pass { cx, group, owner: kcp, .. }: Pass,
+    pick: Option<&Machine>,
+) -> Option<Finding> {
     let record = RemediationRecord::in_annotation(&kcp.meta, keys::REMEDIATION_IN_PROGRESS)?;
     let replacement = replacement(&record, group);
-    let is_old = cx.is_overdue(replacement.map_or(Some(record.timestamp), |machine| machine.meta.created));
+    let is_old =
+        cx.is_overdue(replacement.map_or(Some(record.timestamp), |machine| machine.meta.created));
     if !is_old || group.machines.iter().any(|machine| machine.name() == record.machine) {
         return None;
     }
-    let waiting = pick.or_else(|| group.machines.iter().find(|machine| startup::failure(machine).is_some()))?;
+    let waiting =
+        pick.or_else(|| group.machines.iter().find(|machine| startup::failure(machine).is_some()))?;
     let outlook = match replacement {
         Some(_) => {
             "A newer Machine exists, so the controller drops the annotation if it gets that far; if it stays, remove it."
         }
-        // Without the annotation the Machine would still stay, and preflight tells why no replacement is made.
-        None if group.desired_replicas() > Some(group.machines.len()) && safety(pass, waiting).is_some() => {
+        // Without the annotation the Machine would still stay, and preflight tells why no
+        // replacement is made.
+        None if group.desired_replicas() > Some(group.machines.len())
+            && safety(pass, waiting).is_some() =>
+        {
             return None;
         }
         None => "It goes when the replacement is made; if none is, remove it.",
@@ -137,7 +166,8 @@ fn old_remediation(pass @ Pass { cx, group, owner: kcp, .. }: Pass, pick: Option
         keys::REMEDIATION_IN_PROGRESS,
         words::span(cx.now().duration_since(record.timestamp)),
     );
-    let finding = Finding::of_machine(Code::RemediationInProgress, group, waiting, says).showing(replacement.is_some());
+    let finding = Finding::of_machine(Code::RemediationInProgress, group, waiting, says)
+        .showing(replacement.is_some());
     Some(
         finding
             .since(Some(record.timestamp))

@@ -1,4 +1,5 @@
-//! The five things that make a control plane Machine outdated. Upstream: `UpToDate` in `filters.go`.
+//! The five things that make a control plane Machine outdated. Upstream: `UpToDate` in
+//! `filters.go`.
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
@@ -21,7 +22,11 @@ use crate::tree::path::Path;
 pub fn judgements(pass @ Pass { cx, group, owner, .. }: Pass) -> Vec<Judgement> {
     let checks = Checks { cx, kcp: owner, comparison: Comparison::new(pass) };
     let releases = cx.options.installation.control_plane.releases;
-    group.machines.iter().map(|machine| judge_across(releases, |release| checks.all(machine, release))).collect()
+    group
+        .machines
+        .iter()
+        .map(|machine| judge_across(releases, |release| checks.all(machine, release)))
+        .collect()
 }
 
 struct Checks<'a> {
@@ -33,7 +38,9 @@ struct Checks<'a> {
 impl Checks<'_> {
     fn all(&self, machine: &Machine, release: Release) -> Judgement {
         // Upstream: `ControlPlaneMachines` in `util/collections/machine_filters.go`.
-        if release.has(Behavior::StrictControlPlaneLabel) && machine.meta.label(keys::CONTROL_PLANE) != Some("") {
+        if release.has(Behavior::StrictControlPlaneLabel)
+            && machine.meta.label(keys::CONTROL_PLANE) != Some("")
+        {
             return Judgement::noted(Note::LabelHasValue);
         }
         Judgement::from_iter([
@@ -63,7 +70,8 @@ impl Checks<'_> {
             Ok(wanted) => wanted,
             Err(gap) => return Judgement::unseen(&gap),
         };
-        let (mut skipped, mut differences, mut trigger) = (Judgement::default(), Vec::new(), Trigger::KubeadmConfig);
+        let (mut skipped, mut differences, mut trigger) =
+            (Judgement::default(), Vec::new(), Trigger::KubeadmConfig);
         if !release.has(Behavior::ComparesWholeConfig) {
             let annotation = machine.meta.annotation(keys::CLUSTER_CONFIGURATION);
             match annotation.map(|text| config::annotation(text, &wanted, release)) {
@@ -73,8 +81,14 @@ impl Checks<'_> {
             }
         }
         let version = self.kcp.spec.version().unwrap_or_default();
-        match machine.config.as_ref().and_then(|it| current(&KubeadmConfig::of_provider_object(it)?, release)) {
-            Lookup::Found(current) => differences.extend(config::config(current, &wanted, version, release)),
+        match machine
+            .config
+            .as_ref()
+            .and_then(|it| current(&KubeadmConfig::of_provider_object(it)?, release))
+        {
+            Lookup::Found(current) => {
+                differences.extend(config::config(current, &wanted, version, release))
+            }
             Lookup::Missing => skipped.assumptions.push(Assumption::NoKubeadmConfig),
             Lookup::Unknown(gap) => skipped.doubts.push(Doubt::Unseen(gap)),
         }
@@ -86,7 +100,8 @@ impl Checks<'_> {
         if certain.is_empty() && matches!(trigger, Trigger::KubeadmConfig) {
             return open;
         }
-        let changes = certain.into_iter().map(|difference| config_change(difference, wanted)).collect();
+        let changes =
+            certain.into_iter().map(|difference| config_change(difference, wanted)).collect();
         open.and(self.comparison.outdated(Reason { trigger, changes }, &["spec.kubeadmConfigSpec"]))
     }
 
@@ -126,14 +141,21 @@ fn config_change(difference: Difference, wanted: &Value) -> Change {
     let change = Change::new(difference, Sensitivity::Kubeadm);
     let is_at = |field: &str| *change.path() == Path::dotted(field);
     if is_at(config::LOCAL_MODE_GATE) && json::get(wanted, config::LOCAL_MODE_GATE).is_none() {
-        return Change { note: Some("the controller sets this gate by the Kubernetes version"), ..change };
+        return Change {
+            note: Some("the controller sets this gate by the Kubernetes version"),
+            ..change
+        };
     }
     if is_at(kubeadm::JOINS_CONTROL_PLANE) && change.difference.op == Op::Add {
-        let note = Some("the KubeadmConfig lost this field, so it is compared as the first Machine's");
+        let note =
+            Some("the KubeadmConfig lost this field, so it is compared as the first Machine's");
         return Change { only: None, note, ..change };
     }
     if change.path().0.ends_with(&Path::dotted(kubeadm::HEALTH_CHECK_TIMEOUT).0) {
-        return Change { note: Some("converting timeoutForControlPlane to v1beta2 also sets this field"), ..change };
+        return Change {
+            note: Some("converting timeoutForControlPlane to v1beta2 also sets this field"),
+            ..change
+        };
     }
     change
 }

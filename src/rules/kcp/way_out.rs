@@ -1,4 +1,5 @@
-//! What to do about a Machine that fails preflight. No step here costs a Machine that works, or etcd's quorum.
+//! What to do about a Machine that fails preflight. No step here costs a Machine that works, or
+//! etcd's quorum.
 
 use jiff::SignedDuration;
 
@@ -15,14 +16,22 @@ use crate::schema::conditions;
 const JOINING: SignedDuration = SignedDuration::from_mins(30);
 
 /// `removes` says whether the controller's next act is to remove a Machine.
-pub fn advise(pass: Pass, machine: &Machine, analysis: &MachineAnalysis, removes: bool, finding: Finding) -> Finding {
+pub fn advise(
+    pass: Pass,
+    machine: &Machine,
+    analysis: &MachineAnalysis,
+    removes: bool,
+    finding: Finding,
+) -> Finding {
     let cx = pass.cx;
     if removes && would_be_replaced_by_another(pass, machine, analysis) {
         return preflight::marking_for_deletion(pass, machine, finding);
     }
     let is_disposable = startup::is_late(cx, machine) && all_others_pass(pass, machine);
     match &machine.status.node {
-        None if is_disposable && finding.code == Code::Preflight => finding.remarking(Remark::DeleteToRetry),
+        None if is_disposable && finding.code == Code::Preflight => {
+            finding.remarking(Remark::DeleteToRetry)
+        }
         None => finding,
         Some(node) if is_disposable && never_joined_etcd(pass, machine) => {
             let advice = format!(
@@ -30,7 +39,11 @@ pub fn advise(pass: Pass, machine: &Machine, analysis: &MachineAnalysis, removes
                  Machine to have another made: all the others are healthy.",
                 machine.name()
             );
-            finding.remarking(Remark::Consequence(advice)).next(cx.command("delete", &machine.reference(), &[]))
+            finding.remarking(Remark::Consequence(advice)).next(cx.command(
+                "delete",
+                &machine.reference(),
+                &[],
+            ))
         }
         Some(_) => inspection::look_into(cx, machine, finding),
     }
@@ -49,8 +62,12 @@ fn all_others_pass(pass: Pass, machine: &Machine) -> bool {
 
 /// Only the newest can be such a Machine, since no other is made until it passes.
 fn never_joined_etcd(Pass { cx, group, .. }: Pass, machine: &Machine) -> bool {
-    let member = machine.status.deciding(conditions::ETCD_MEMBER_HEALTHY, cx.control_plane_release());
-    let (Some(member), Some(created)) = (member.filter(|it| it.is_false()), machine.meta.created) else { return false };
+    let member =
+        machine.status.deciding(conditions::ETCD_MEMBER_HEALTHY, cx.control_plane_release());
+    let (Some(member), Some(created)) = (member.filter(|it| it.is_false()), machine.meta.created)
+    else {
+        return false;
+    };
     let is_newest = group.machines.iter().all(|other| other.seniority() <= machine.seniority());
     is_newest && member.since.is_some_and(|since| since.duration_since(created) < JOINING)
 }

@@ -1,5 +1,5 @@
-//! A Machine that does not go away, and the stage of its deletion that it is in. Upstream: `reconcileDelete` in
-//! `machine_controller.go`.
+//! A Machine that does not go away, and the stage of its deletion that it is in. Upstream:
+//! `reconcileDelete` in `machine_controller.go`.
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -24,12 +24,21 @@ enum Stage {
     Removal,
 }
 
-/// Each stage with the reason of the `Deleting` condition, and the legacy condition that is false in it.
+/// Each stage with the reason of the `Deleting` condition, and the legacy condition that is false
+/// in it.
 const STAGES: [(Stage, &str, &str); 4] = [
-    (Stage::PreDrainHook, reason::WAITING_FOR_PRE_DRAIN_HOOK, conditions::PRE_DRAIN_DELETE_HOOK_SUCCEEDED),
+    (
+        Stage::PreDrainHook,
+        reason::WAITING_FOR_PRE_DRAIN_HOOK,
+        conditions::PRE_DRAIN_DELETE_HOOK_SUCCEEDED,
+    ),
     (Stage::Drain, reason::DRAINING_NODE, conditions::DRAINING_SUCCEEDED),
     (Stage::VolumeDetach, reason::WAITING_FOR_VOLUME_DETACH, conditions::VOLUME_DETACH_SUCCEEDED),
-    (Stage::PreTerminateHook, reason::WAITING_FOR_PRE_TERMINATE_HOOK, conditions::PRE_TERMINATE_DELETE_HOOK_SUCCEEDED),
+    (
+        Stage::PreTerminateHook,
+        reason::WAITING_FOR_PRE_TERMINATE_HOOK,
+        conditions::PRE_TERMINATE_DELETE_HOOK_SUCCEEDED,
+    ),
 ];
 
 /// A deletion that has stopped in one stage.
@@ -50,7 +59,8 @@ pub fn first_stop(cx: Context, group: &Group) -> Option<Stop> {
 
 /// For the Machine that has been stuck the longest.
 pub fn blocker(cx: Context, group: &Group) -> Option<Finding> {
-    let mut deleting: Vec<&Machine> = group.machines.iter().filter(|machine| machine.is_deleting()).collect();
+    let mut deleting: Vec<&Machine> =
+        group.machines.iter().filter(|machine| machine.is_deleting()).collect();
     deleting.sort_by_key(|machine| machine.meta.deleted);
     deleting.into_iter().find_map(|machine| stuck(cx, group, machine))
 }
@@ -83,29 +93,44 @@ fn stuck(cx: Context, group: &Group, machine: &Machine) -> Option<Finding> {
 }
 
 fn stage(machine: &Machine) -> (Stage, Option<&Condition>) {
-    if let Some(deleting) = machine.status.condition(conditions::DELETING).filter(|condition| condition.is_true()) {
+    if let Some(deleting) =
+        machine.status.condition(conditions::DELETING).filter(|condition| condition.is_true())
+    {
         let known = STAGES.iter().find(|(_, reason, _)| deleting.reason == *reason);
         return (known.map_or(Stage::Removal, |(stage, ..)| *stage), Some(deleting));
     }
-    let last_reached = STAGES.iter().rev().find_map(|(stage, _, name)| Some((*stage, machine.status.condition(name)?)));
+    let last_reached = STAGES
+        .iter()
+        .rev()
+        .find_map(|(stage, _, name)| Some((*stage, machine.status.condition(name)?)));
     match last_reached {
         Some((stage, condition)) if condition.is_false() => (stage, Some(condition)),
-        None if hooks(machine, keys::PRE_DRAIN_HOOK).next().is_some() => (Stage::PreDrainHook, None),
+        None if hooks(machine, keys::PRE_DRAIN_HOOK).next().is_some() => {
+            (Stage::PreDrainHook, None)
+        }
         _ => (Stage::Removal, None),
     }
 }
 
-fn stage_start(machine: &Machine, stage: Stage, condition: Option<&Condition>) -> Option<Timestamp> {
+fn stage_start(
+    machine: &Machine,
+    stage: Stage,
+    condition: Option<&Condition>,
+) -> Option<Timestamp> {
     let recorded = match stage {
         Stage::Drain => machine.status.deletion.drain_started,
         Stage::VolumeDetach => machine.status.deletion.volume_wait_started,
         Stage::PreDrainHook | Stage::PreTerminateHook | Stage::Removal => None,
     };
-    let of_legacy_condition = condition.filter(|it| it.name != conditions::DELETING).and_then(|it| it.since);
+    let of_legacy_condition =
+        condition.filter(|it| it.name != conditions::DELETING).and_then(|it| it.since);
     recorded.or(of_legacy_condition).or(machine.meta.deleted)
 }
 
-fn hooks<'a>(machine: &'a Machine, prefix: &'a str) -> impl Iterator<Item = (&'a String, &'a String)> {
+fn hooks<'a>(
+    machine: &'a Machine,
+    prefix: &'a str,
+) -> impl Iterator<Item = (&'a String, &'a String)> {
     machine.meta.annotations.iter().filter(move |(key, _)| key.starts_with(prefix))
 }
 
@@ -116,7 +141,10 @@ impl Stuck<'_> {
     }
 
     fn name_and_lasting(&self) -> (String, String) {
-        (format!("{}{}", self.machine.name(), self.machine.node_in_brackets()), self.cx.lasting(self.since))
+        (
+            format!("{}{}", self.machine.name(), self.machine.node_in_brackets()),
+            self.cx.lasting(self.since),
+        )
     }
 
     fn paused(&self) -> Finding {
@@ -125,7 +153,8 @@ impl Stuck<'_> {
             self.machine.name(),
             keys::PAUSED
         );
-        self.finding(Code::Paused, says).next(self.cx.remove_annotation(&self.machine.reference(), keys::PAUSED))
+        self.finding(Code::Paused, says)
+            .next(self.cx.remove_annotation(&self.machine.reference(), keys::PAUSED))
     }
 
     fn at_hooks(&self, stage: &str, prefix: &str) -> Finding {
@@ -134,20 +163,29 @@ impl Stuck<'_> {
             let says = format!(
                 "{name} has waited{lasting} at its {stage} hooks, but none is left, so its controller may not be running."
             );
-            return self.finding(Code::DeletionHook, says).next(self.cx.controller_log(self.group.controller));
+            return self
+                .finding(Code::DeletionHook, says)
+                .next(self.cx.controller_log(self.group.controller));
         }
         let provider = self.group.provider();
-        let own = provider.map_or(&[(keys::KCP_CLEANUP_HOOK, ETCD_REMOVAL)][..], |it| it.facts().hooks);
-        let hooks: Vec<_> =
-            hooks(self.machine, prefix).filter(|(key, _)| own.iter().all(|(it, _)| it != key)).collect();
+        let own =
+            provider.map_or(&[(keys::KCP_CLEANUP_HOOK, ETCD_REMOVAL)][..], |it| it.facts().hooks);
+        let hooks: Vec<_> = hooks(self.machine, prefix)
+            .filter(|(key, _)| own.iter().all(|(it, _)| it != key))
+            .collect();
         if hooks.is_empty() {
             let whose = provider.map(|provider| format!("{provider} ")).unwrap_or_default();
-            let until = own.iter().find(|(key, _)| key.starts_with(prefix)).map_or(ETCD_REMOVAL, |(_, until)| until);
+            let until = own
+                .iter()
+                .find(|(key, _)| key.starts_with(prefix))
+                .map_or(ETCD_REMOVAL, |(_, until)| until);
             let says = format!(
                 "{name} has waited{lasting} at its {stage} hooks, and none is left but the {whose}control plane's own, which \
                  stays {until}."
             );
-            return self.finding(Code::DeletionHook, says).next(self.cx.controller_log(self.group.controller));
+            return self
+                .finding(Code::DeletionHook, says)
+                .next(self.cx.controller_log(self.group.controller));
         }
         let noun = words::agree(hooks.len(), "hook", "hooks");
         let mut says = Sentence::from(format!("{name} has waited{lasting} for the {stage} {noun}"));
@@ -163,8 +201,14 @@ impl Stuck<'_> {
         }
         let says = says
             .then(". A hook has no timeout: its owner has to remove the annotation, and its log tells why it has not.");
-        let setter = self.cx.command("get", &self.machine.reference(), &["-o", "yaml", "--show-managed-fields"]);
-        self.finding(Code::DeletionHook, says).keyed(Vec::from_iter(hooks.iter().map(|(key, _)| key))).next(setter)
+        let setter = self.cx.command(
+            "get",
+            &self.machine.reference(),
+            &["-o", "yaml", "--show-managed-fields"],
+        );
+        self.finding(Code::DeletionHook, says)
+            .keyed(Vec::from_iter(hooks.iter().map(|(key, _)| key)))
+            .next(setter)
     }
 
     /// Upstream: `drainNode` and `nodeDrainTimeoutExceeded`.
@@ -188,16 +232,21 @@ impl Stuck<'_> {
         let (name, lasting) = self.name_and_lasting();
         let timeout = self.machine.spec.deletion.node_volume_detach_timeout_seconds;
         let end = self.ending("volume detach", timeout, keys::EXCLUDE_VOLUME_WAIT);
-        let says = format!("{name} has waited{lasting} for its volumes to detach: {}. {end}", self.said);
+        let says =
+            format!("{name} has waited{lasting} for its volumes to detach: {}. {end}", self.said);
         let finding = self.finding(Code::VolumeDetach, says).showing((&self.said, timeout));
         finding.next(self.cx.in_workload_cluster(&["get", "volumeattachments"]))
     }
 
     fn ending(&self, what: &str, timeout: Option<u32>, skip: &str) -> String {
-        let timeout = timeout.filter(|seconds| *seconds > 0).map(|seconds| SignedDuration::from_secs(seconds.into()));
+        let timeout = timeout
+            .filter(|seconds| *seconds > 0)
+            .map(|seconds| SignedDuration::from_secs(seconds.into()));
         match timeout.zip(self.since).and_then(|(timeout, since)| since.checked_add(timeout).ok()) {
             Some(end) if end > self.cx.now() => format!("The {what} timeout ends it at {end}."),
-            Some(end) => format!("The {what} timeout ran out at {end}, so the controller may not be running."),
+            Some(end) => format!(
+                "The {what} timeout ran out at {end}, so the controller may not be running."
+            ),
             None => format!(
                 "No {what} timeout is set, so no timeout will end it. Clear the cause in the workload cluster, or skip this \
                  stage with the annotation {skip}."
@@ -209,11 +258,15 @@ impl Stuck<'_> {
     fn in_removal(&self) -> Finding {
         let (name, lasting) = self.name_and_lasting();
         let stage = if self.said.is_empty() { String::new() } else { format!(": {}", self.said) };
-        let failed =
-            Some(startup::cause(self.cx, self.machine)).filter(|cause| cause.is_failure && !cause.chain.is_empty());
+        let failed = Some(startup::cause(self.cx, self.machine))
+            .filter(|cause| cause.is_failure && !cause.chain.is_empty());
         let cause = failed.as_ref().map(ToString::to_string).unwrap_or_default();
-        let finding = self.finding(Code::DeletionStuck, format!("{name} has been deleting{lasting}{stage}{cause}."));
-        let finding = finding.showing((&self.said, failed.as_ref().map(|cause| cause.apart_from(self.machine))));
+        let finding = self.finding(
+            Code::DeletionStuck,
+            format!("{name} has been deleting{lasting}{stage}{cause}."),
+        );
+        let finding = finding
+            .showing((&self.said, failed.as_ref().map(|cause| cause.apart_from(self.machine))));
         let chain = failed.map(|cause| cause.chain).unwrap_or_else(|| self.deepest_going());
         match chain.last() {
             Some(root) => finding.next(self.cx.describe(root)).below(chain),
@@ -223,10 +276,13 @@ impl Stuck<'_> {
 
     /// The chain to the object whose finalizer holds up all above it.
     fn deepest_going(&self) -> Vec<Reference> {
-        let Some(going) = self.machine.provider_objects().filter(|it| it.meta.deleted.is_some()).last() else {
+        let Some(going) =
+            self.machine.provider_objects().filter(|it| it.meta.deleted.is_some()).last()
+        else {
             return Vec::new();
         };
-        let below = self.cx.cluster.below(going).into_iter().rfind(|it| it.object.meta.deleted.is_some());
+        let below =
+            self.cx.cluster.below(going).into_iter().rfind(|it| it.object.meta.deleted.is_some());
         below.map_or(vec![going.reference()], |it| it.chain)
     }
 }

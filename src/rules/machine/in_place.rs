@@ -10,7 +10,8 @@ use crate::schema::{conditions, keys};
 
 pub fn first_stop(cx: Context, group: &Group) -> Option<Stop> {
     let machine = group.machines.iter().find(|machine| machine.is_updating_in_place())?;
-    let condition = machine.status.condition(conditions::UPDATING).filter(|condition| condition.is_true());
+    let condition =
+        machine.status.condition(conditions::UPDATING).filter(|condition| condition.is_true());
     let since = condition.and_then(|condition| condition.since);
     if !cx.is_overdue(since) && !condition.is_some_and(Condition::has_reason_of_failure) {
         return Some(Stop::Busy);
@@ -21,5 +22,10 @@ pub fn first_stop(cx: Context, group: &Group) -> Option<Stop> {
         let says = format!("{name} has been updating in place{lasting}: {said}. {advice}");
         Finding::of_machine(Code::InPlaceUpdate, group, machine, says)
     };
-    Some(extensions::leading_to_server(cx, keys::UPDATE_MACHINE, blocker).showing(&said).since(since).into())
+    Some(
+        extensions::leading_to_server(cx, keys::UPDATE_MACHINE, blocker)
+            .showing(&said)
+            .since(since)
+            .into(),
+    )
 }

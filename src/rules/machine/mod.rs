@@ -1,4 +1,5 @@
-//! The Machine controller: a Machine that does not start, does not finish an update, or does not go.
+//! The Machine controller: a Machine that does not start, does not finish an update, or does not
+//! go.
 
 pub mod deletion;
 pub mod departure;

@@ -1,6 +1,6 @@
-//! A Machine that does not come up, followed down to the object that knows why. Upstream: `reconcileBootstrap` and
-//! `reconcileInfrastructure` in `machine_controller_phases.go`, then `reconcileNode` in
-//! `machine_controller_noderef.go`.
+//! A Machine that does not come up, followed down to the object that knows why. Upstream:
+//! `reconcileBootstrap` and `reconcileInfrastructure` in `machine_controller_phases.go`, then
+//! `reconcileNode` in `machine_controller_noderef.go`.
 
 use std::fmt;
 
@@ -12,9 +12,13 @@ use crate::rules::shared::inspection;
 use crate::schema::conditions;
 use crate::schema::references::Reference;
 
-/// The conditions in which a Machine copies those of its bootstrap config and its infrastructure machine.
-const MIRRORED: [&str; 3] =
-    [conditions::BOOTSTRAP_CONFIG_READY, conditions::BOOTSTRAP_READY, conditions::INFRASTRUCTURE_READY];
+/// The conditions in which a Machine copies those of its bootstrap config and its infrastructure
+/// machine.
+const MIRRORED: [&str; 3] = [
+    conditions::BOOTSTRAP_CONFIG_READY,
+    conditions::BOOTSTRAP_READY,
+    conditions::INFRASTRUCTURE_READY,
+];
 
 /// What an object says of its own trouble. Its words follow a sentence about the Machine.
 #[derive(Default)]
@@ -35,7 +39,11 @@ pub fn first_stop(cx: Context, group: &Group) -> Option<Stop> {
 /// For the first Machine that has failed, or else the oldest that is overdue.
 pub fn blocker(cx: Context, group: &Group) -> Option<Finding> {
     let failed = starting(group).find(|machine| failure(machine).is_some());
-    let late = || starting(group).filter(|machine| is_late(cx, machine)).min_by_key(|machine| machine.seniority());
+    let late = || {
+        starting(group)
+            .filter(|machine| is_late(cx, machine))
+            .min_by_key(|machine| machine.seniority())
+    };
     failed.or_else(late).map(|machine| not_ready(cx, group, machine))
 }
 
@@ -55,7 +63,8 @@ pub fn not_ready(cx: Context, group: &Group, machine: &Machine) -> Finding {
     };
     let (name, cause) = (machine.name(), cause(cx, machine));
     let says = format!("{name} {state}{}{cause}.", cx.lasting(since));
-    let finding = Finding::of_machine(Code::MachineNotReady, group, machine, says).keyed(machine.has_node());
+    let finding =
+        Finding::of_machine(Code::MachineNotReady, group, machine, says).keyed(machine.has_node());
     let finding = finding.remarking(retries(machine)).since(since);
     if machine.has_node() {
         return cause.leading_on(cx, machine, finding);
@@ -66,7 +75,11 @@ pub fn not_ready(cx: Context, group: &Group, machine: &Machine) -> Finding {
             .remarking(can_be_spared(group, machine).then_some(Remark::DeleteToRetry));
     }
     let delete = cx.command("delete", &machine.reference(), &[]);
-    finding.showing(cause.apart_from(machine)).below(cause.chain).remarking(Remark::NeverJoins).next(delete)
+    finding
+        .showing(cause.apart_from(machine))
+        .below(cause.chain)
+        .remarking(Remark::NeverJoins)
+        .next(delete)
 }
 
 fn retries(machine: &Machine) -> Option<Remark> {
@@ -75,10 +88,12 @@ fn retries(machine: &Machine) -> Option<Remark> {
 
 /// No provider goes on with a Machine after it has set `failureReason` or `failureMessage`.
 fn has_failed_for_good(machine: &Machine) -> bool {
-    machine.status.failure.is_some() || machine.provider_objects().any(|object| object.status().failure.is_some())
+    machine.status.failure.is_some()
+        || machine.provider_objects().any(|object| object.status().failure.is_some())
 }
 
-/// Whether its owner makes another, and no etcd member hangs on it: it may have joined without getting a Node.
+/// Whether its owner makes another, and no etcd member hangs on it: it may have joined without
+/// getting a Node.
 fn can_be_spared(group: &Group, machine: &Machine) -> bool {
     let mut others = group.machines.iter().filter(|other| other.name() != machine.name());
     let is_first = group.owner().is_some_and(|owner| owner.status.is_uninitialized());
@@ -86,18 +101,22 @@ fn can_be_spared(group: &Group, machine: &Machine) -> bool {
     group.owner().is_some() && (!group.is_control_plane() || is_safe)
 }
 
-/// Why a Machine is stuck. The deepest object that reports a failure knows best, and else the deepest that waits.
+/// Why a Machine is stuck. The deepest object that reports a failure knows best, and else the
+/// deepest that waits.
 pub fn cause(cx: Context, machine: &Machine) -> Cause {
     let below = machine.infrastructure.found().map(|it| cx.cluster.below(it)).unwrap_or_default();
     let deepest = |is_failure, says: fn(&Status) -> Option<String>| {
-        below
-            .iter()
-            .rev()
-            .find_map(|it| Some(Cause { text: says(&it.object.status())?, chain: it.chain.clone(), is_failure }))
+        below.iter().rev().find_map(|it| {
+            Some(Cause { text: says(&it.object.status())?, chain: it.chain.clone(), is_failure })
+        })
     };
     (deepest(true, |status| status.error.clone().or_else(|| failure_in(status, |_| true))))
         .or_else(|| failure(machine))
-        .or_else(|| deepest(false, |status| open_step(status).filter(|it| !it.message.is_empty()).map(Condition::text)))
+        .or_else(|| {
+            deepest(false, |status| {
+                open_step(status).filter(|it| !it.message.is_empty()).map(Condition::text)
+            })
+        })
         .or_else(|| first_step_not_done(machine))
         .unwrap_or_default()
 }
@@ -109,32 +128,46 @@ pub fn failure(machine: &Machine) -> Option<Cause> {
             return Some(Cause { chain: vec![object.reference()], text, is_failure: true });
         }
     }
-    let text = failure_in(&machine.status, |condition| MIRRORED.contains(&condition.name.as_str()))?;
+    let text =
+        failure_in(&machine.status, |condition| MIRRORED.contains(&condition.name.as_str()))?;
     Some(Cause { chain: Vec::new(), text, is_failure: true })
 }
 
 fn failure_in(status: &Status, counts: impl Fn(&Condition) -> bool) -> Option<String> {
-    let failed = status.all_conditions().filter(|condition| condition.tells_of_failure() && counts(condition));
+    let failed = status
+        .all_conditions()
+        .filter(|condition| condition.tells_of_failure() && counts(condition));
     // A summary only repeats the condition that it summarises.
-    status.failure.clone().or(failed.min_by_key(|condition| condition.name == conditions::READY).map(Condition::text))
+    status
+        .failure
+        .clone()
+        .or(failed.min_by_key(|condition| condition.name == conditions::READY).map(Condition::text))
 }
 
 fn first_step_not_done(machine: &Machine) -> Option<Cause> {
     let of_provider = |it: &ProviderObject| {
-        Some(Cause { text: open_step(&it.status())?.text(), chain: vec![it.reference()], is_failure: false })
+        Some(Cause {
+            text: open_step(&it.status())?.text(),
+            chain: vec![it.reference()],
+            is_failure: false,
+        })
     };
     if let Some(cause) = machine.provider_objects().find_map(of_provider) {
         return Some(cause);
     }
     let steps = MIRRORED.into_iter().chain([conditions::NODE_HEALTHY, conditions::READY]);
-    let step = steps.filter_map(|name| machine.status.condition(name)).find(|condition| !condition.is_true())?;
+    let step = steps
+        .filter_map(|name| machine.status.condition(name))
+        .find(|condition| !condition.is_true())?;
     Some(Cause { chain: Vec::new(), text: step.to_string(), is_failure: false })
 }
 
 /// What a provider's object that is not ready waits for.
 fn open_step(status: &Status) -> Option<&Condition> {
     const NO_STEPS: [&str; 3] = [conditions::READY, conditions::PAUSED, conditions::DELETING];
-    let is_open = |it: &&Condition| it.is_false() && !it.message.is_empty() && !NO_STEPS.contains(&it.name.as_str());
+    let is_open = |it: &&Condition| {
+        it.is_false() && !it.message.is_empty() && !NO_STEPS.contains(&it.name.as_str())
+    };
     let open = status.all_conditions().find(is_open);
     match status.condition(conditions::READY) {
         Some(ready) if ready.is_true() => None,
@@ -145,7 +178,8 @@ fn open_step(status: &Status) -> Option<&Condition> {
 }
 
 impl Cause {
-    /// Adds the place where the reader learns more: the object that has the cause, the Node, or the Machine's own log.
+    /// Adds the place where the reader learns more: the object that has the cause, the Node, or the
+    /// Machine's own log.
     pub fn leading_on(self, cx: Context, machine: &Machine, finding: Finding) -> Finding {
         let finding = finding.showing(self.apart_from(machine));
         if let Some(root) = self.chain.last() {
@@ -155,7 +189,9 @@ impl Cause {
             return inspection::look_into(cx, machine, finding);
         }
         if machine.true_since(conditions::INFRASTRUCTURE_READY).is_some() {
-            return finding.remarking(Remark::BootLog).next(cx.in_workload_cluster(&["get", "nodes", "-o", "wide"]));
+            return finding
+                .remarking(Remark::BootLog)
+                .next(cx.in_workload_cluster(&["get", "nodes", "-o", "wide"]));
         }
         let infrastructure = machine.spec.infrastructure_ref.clone();
         finding.next(cx.describe(&infrastructure.unwrap_or(machine.reference())))

@@ -23,7 +23,8 @@ pub fn rank<'a>(cx: Context, machine: &'a Machine, order: DeletionOrder) -> impl
 fn priority(cx: Context, machine: &Machine, order: DeletionOrder) -> f64 {
     let release = cx.core_release();
     if machine.meta.is_annotated(keys::DELETE_MACHINE) {
-        let outranks_health = release.has(Behavior::MarkOutranksHealth) || !matches!(order, DeletionOrder::Random);
+        let outranks_health =
+            release.has(Behavior::MarkOutranksHealth) || !matches!(order, DeletionOrder::Random);
         return if outranks_health { MARKED } else { UNHEALTHY };
     }
     if machine.is_updating_in_place() {
@@ -39,8 +40,8 @@ fn priority(cx: Context, machine: &Machine, order: DeletionOrder) -> f64 {
     }
 }
 
-/// It rises toward the priority of an unhealthy Machine, and in floating point reaches it at about 375 days. From
-/// then on age decides nothing. Upstream: `oldestDeletionOrder`.
+/// It rises toward the priority of an unhealthy Machine, and in floating point reaches it at about
+/// 375 days. From then on age decides nothing. Upstream: `oldestDeletionOrder`.
 fn by_age(cx: Context, machine: &Machine) -> f64 {
     let seconds = cx.elapsed(machine.meta.created).map_or(0.0, |age| age.as_secs_f64().max(0.0));
     UNHEALTHY * (1.0 - (-seconds / TEN_DAYS_IN_SECONDS).exp())

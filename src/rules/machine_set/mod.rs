@@ -14,7 +14,10 @@ const FIELD_ROLES: [(&str, FieldRole); 8] = [
     ("spec.replicas", FieldRole::Replicas),
     ("spec.template.spec.version", FieldRole::Compared(ReasonCode::Version)),
     ("spec.template.spec.bootstrap", FieldRole::Compared(ReasonCode::BootstrapTemplate)),
-    ("spec.template.spec.infrastructureRef", FieldRole::Compared(ReasonCode::InfrastructureTemplate)),
+    (
+        "spec.template.spec.infrastructureRef",
+        FieldRole::Compared(ReasonCode::InfrastructureTemplate),
+    ),
     ("spec.template.spec.failureDomain", FieldRole::Compared(ReasonCode::FailureDomain)),
     ("spec.template.spec.providerID", FieldRole::Compared(ReasonCode::MachineTemplate)),
     ("spec.template.spec.clusterName", FieldRole::Compared(ReasonCode::MachineTemplate)),
@@ -42,6 +45,8 @@ impl GroupController for MachineSet {
     }
 
     fn awaited_turn(&self, pass: Pass, assessed: Assessed) -> Option<Wait> {
-        reconcile::due_preflight_failure(pass, assessed)?.passes_in_time.then_some(Wait::StableControlPlane)
+        reconcile::due_preflight_failure(pass, assessed)?
+            .passes_in_time
+            .then_some(Wait::StableControlPlane)
     }
 }

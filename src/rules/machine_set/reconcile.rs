@@ -1,4 +1,5 @@
-//! What holds up a MachineSet. Upstream: `Reconcile` and `syncReplicas` in `machineset_controller.go`.
+//! What holds up a MachineSet. Upstream: `Reconcile` and `syncReplicas` in
+//! `machineset_controller.go`.
 
 use super::preflight::{self, Failure};
 use crate::analysis::{Code, Finding};
@@ -23,7 +24,10 @@ pub fn first_stop(pass: Pass, assessed: Assessed) -> Option<Stop> {
 
 /// Whether the group has to make a Machine before its work is done.
 fn needs_machine(Pass { cx, group, .. }: Pass, assessed: Assessed) -> bool {
-    let staying = assessed.machines().filter(|(it, analysis)| !it.is_deleting() && !analysis.is_outdated()).count();
+    let staying = assessed
+        .machines()
+        .filter(|(it, analysis)| !it.is_deleting() && !analysis.is_outdated())
+        .count();
     staying < group.desired_replicas().unwrap_or(0) && !members::lacks_machines(cx, group)
 }
 
@@ -40,14 +44,22 @@ pub(super) fn due_preflight_failure(pass: Pass, assessed: Assessed) -> Option<Fa
 
 fn failed_preflight(pass: Pass, assessed: Assessed) -> Option<Finding> {
     let Pass { group, owner, .. } = pass;
-    let failure = due_preflight_failure(pass, assessed).filter(|failure| !failure.passes_in_time)?;
+    let failure =
+        due_preflight_failure(pass, assessed).filter(|failure| !failure.passes_in_time)?;
     let (present, desired) = (group.machines.len(), group.desired_replicas()?);
     let state = match present < desired {
         true => format!("has {present} of {desired} Machines and cannot add one"),
         false => "cannot replace its Machines".to_owned(),
     };
-    let finding = Finding::of_group(Code::Preflight, group, format!("{} {state}: {}.", group.reference, failure.why));
-    let finding = finding.keyed(failure.check).showing(failure.versions).extent(desired.saturating_sub(present));
+    let finding = Finding::of_group(
+        Code::Preflight,
+        group,
+        format!("{} {state}: {}.", group.reference, failure.why),
+    );
+    let finding = finding
+        .keyed(failure.check)
+        .showing(failure.versions)
+        .extent(desired.saturating_sub(present));
     let since = preflight::reported_failure(group).and_then(|condition| condition.since);
     Some(finding.advising_edit_of(&owner.meta).since(since).next(failure.next))
 }
@@ -61,6 +73,8 @@ fn unavailable(Pass { cx, group, .. }: Pass, assessed: Assessed) -> Option<Findi
         let since = machine.status.condition(conditions::READY).and_then(|ready| ready.since);
         machine.has_node() && !machine.is_deleting() && !machine.is_ready() && cx.is_overdue(since)
     };
-    let (machine, _) = assessed.machines().find(|(it, analysis)| !analysis.is_outdated() && is_long_unready(it))?;
+    let (machine, _) = assessed
+        .machines()
+        .find(|(it, analysis)| !analysis.is_outdated() && is_long_unready(it))?;
     Some(startup::not_ready(cx, group, machine))
 }

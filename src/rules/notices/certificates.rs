@@ -1,5 +1,5 @@
-//! Control plane certificates that run out. Upstream: `ShouldRolloutBefore` in `util/collections/machine_filters.go`
-//! renews them only where `certificatesExpiryDays` is set.
+//! Control plane certificates that run out. Upstream: `ShouldRolloutBefore` in
+//! `util/collections/machine_filters.go` renews them only where `certificatesExpiryDays` is set.
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -12,7 +12,8 @@ use crate::words;
 
 const WARNING_DAYS: i64 = 30;
 const ERROR_DAYS: i64 = 7;
-const RENEW_BY_HAND: &str = "run `kubeadm certs renew all` on each control plane Node and restart its static Pods";
+const RENEW_BY_HAND: &str =
+    "run `kubeadm certs renew all` on each control plane Node and restart its static Pods";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rollouts {
@@ -21,21 +22,35 @@ pub enum Rollouts {
     Held,
 }
 
-pub fn finding(pass @ Pass { cx, group, owner, .. }: Pass, assessed: Assessed, rollouts: Rollouts) -> Option<Finding> {
+pub fn finding(
+    pass @ Pass { cx, group, owner, .. }: Pass,
+    assessed: Assessed,
+    rollouts: Rollouts,
+) -> Option<Finding> {
     let at_risk = assessed.machines().filter_map(|(machine, analysis)| {
-        let expiry = machine.status.certificates_expire.filter(|expiry| is_within(pass, *expiry, WARNING_DAYS))?;
-        let is_safe = expiry > cx.now() && rollouts == Rollouts::Run && is_renewed(pass, analysis, expiry);
+        let expiry = machine
+            .status
+            .certificates_expire
+            .filter(|expiry| is_within(pass, *expiry, WARNING_DAYS))?;
+        let is_safe =
+            expiry > cx.now() && rollouts == Rollouts::Run && is_renewed(pass, analysis, expiry);
         (!is_safe && !machine.is_deleting()).then_some((expiry, machine))
     });
     let mut at_risk: Vec<(Timestamp, &Machine)> = at_risk.collect();
     at_risk.sort_by_key(|(expiry, machine)| (*expiry, machine.name()));
     let (expiry, first) = *at_risk.first()?;
 
-    let names = words::list(at_risk.iter().map(|(_, it)| format!("{}{}", it.name(), it.node_in_brackets())));
-    let (of_first, left) = (if at_risk.len() > 1 { "the first " } else { "" }, expiry.duration_since(cx.now()));
+    let names = words::list(
+        at_risk.iter().map(|(_, it)| format!("{}{}", it.name(), it.node_in_brackets())),
+    );
+    let (of_first, left) =
+        (if at_risk.len() > 1 { "the first " } else { "" }, expiry.duration_since(cx.now()));
     let finding = |says: String| {
-        let severity = if is_within(pass, expiry, ERROR_DAYS) { Severity::Error } else { Severity::Warning };
-        Finding::of_group(Code::CertificatesExpire, group, says).severity(severity).extent(at_risk.len())
+        let severity =
+            if is_within(pass, expiry, ERROR_DAYS) { Severity::Error } else { Severity::Warning };
+        Finding::of_group(Code::CertificatesExpire, group, says)
+            .severity(severity)
+            .extent(at_risk.len())
     };
     if expiry <= cx.now() {
         return Some(finding(format!(
@@ -45,10 +60,14 @@ pub fn finding(pass @ Pass { cx, group, owner, .. }: Pass, assessed: Assessed, r
             keys::CERTIFICATES_EXPIRY,
         )));
     }
-    let fact =
-        format!("The control plane's certificates expire on {names}, {of_first}in {} ({expiry})", words::span(left));
+    let fact = format!(
+        "The control plane's certificates expire on {names}, {of_first}in {} ({expiry})",
+        words::span(left)
+    );
     if rollouts == Rollouts::Held {
-        return Some(finding(format!("{fact}, and no rollout can run. Clear what holds it, or {RENEW_BY_HAND}.")));
+        return Some(finding(format!(
+            "{fact}, and no rollout can run. Clear what holds it, or {RENEW_BY_HAND}."
+        )));
     }
     if group.controller != ControllerKind::KubeadmControlPlane || is_short_lived(first, expiry) {
         return Some(finding(format!(
@@ -57,8 +76,9 @@ pub fn finding(pass @ Pass { cx, group, owner, .. }: Pass, assessed: Assessed, r
     }
     let field = "spec.rollout.before.certificatesExpiryDays";
     let name = owner.field_name(field);
-    let says =
-        format!("{fact}, and nothing will renew them. Setting {name} replaces these Machines, and later ones in time.");
+    let says = format!(
+        "{fact}, and nothing will renew them. Setting {name} replaces these Machines, and later ones in time."
+    );
     Some(rollout_after::by_setting(pass, finding(says), field, WARNING_DAYS.into()))
 }
 
@@ -75,8 +95,7 @@ fn is_renewed(Pass { cx, owner, .. }: Pass, analysis: &MachineAnalysis, expiry: 
 
 /// With the suggested setting, each new Machine would be outdated at once.
 fn is_short_lived(machine: &Machine, expiry: Timestamp) -> bool {
-    machine
-        .meta
-        .created
-        .is_some_and(|made| expiry.duration_since(made) <= SignedDuration::from_hours(24 * WARNING_DAYS))
+    machine.meta.created.is_some_and(|made| {
+        expiry.duration_since(made) <= SignedDuration::from_hours(24 * WARNING_DAYS)
+    })
 }

@@ -1,6 +1,6 @@
-//! Compares the verdicts with what the controller last wrote, where it has seen the current spec. Upstream:
-//! `reconcileMachineUpToDateCondition` of the control plane, and `setUpToDateCondition` in
-//! `machine_controller_status.go`.
+//! Compares the verdicts with what the controller last wrote, where it has seen the current spec.
+//! Upstream: `reconcileMachineUpToDateCondition` of the control plane, and `setUpToDateCondition`
+//! in `machine_controller_status.go`.
 
 use crate::analysis::{Code, Finding, Judgement, Verdict};
 use crate::model::{Condition, Group, Machine};
@@ -8,37 +8,48 @@ use crate::rules::controller::{GroupController, Pass};
 use crate::schema::conditions;
 use crate::words;
 
-pub fn finding(pass: Pass, controller: &dyn GroupController, judgements: &[Judgement]) -> Option<Finding> {
+pub fn finding(
+    pass: Pass,
+    controller: &dyn GroupController,
+    judgements: &[Judgement],
+) -> Option<Finding> {
     let Pass { cx, group, .. } = pass;
     if !controller.is_recomputed() || !has_compared(pass) {
         return None;
     }
     let judged = group.machines.iter().zip(judgements);
-    let contradicted: Vec<&Machine> =
-        judged.filter(|(it, judgement)| contradicts(group, it, judgement)).map(|(it, _)| it).collect();
+    let contradicted: Vec<&Machine> = judged
+        .filter(|(it, judgement)| contradicts(group, it, judgement))
+        .map(|(it, _)| it)
+        .collect();
     let first = contradicted.first()?;
     let condition = first.status.condition(conditions::UP_TO_DATE)?;
-    let controller = group.provider().map_or("Cluster API".to_owned(), |provider| format!("the {provider} provider"));
+    let controller = group
+        .provider()
+        .map_or("Cluster API".to_owned(), |provider| format!("the {provider} provider"));
     let says = format!(
         "The controller contradicts the verdict on {}: it reports {condition}. Check that {controller} is the release named \
          here, and that its controller runs.",
         words::list(contradicted.iter().map(|machine| machine.name())),
     );
-    let finding = Finding::of_group(Code::ControllerDisagrees, group, says).showing(&condition.message);
+    let finding =
+        Finding::of_group(Code::ControllerDisagrees, group, says).showing(&condition.message);
     Some(finding.next(cx.controller_log(group.controller)))
 }
 
 fn has_compared(Pass { cx, owner, .. }: Pass) -> bool {
     let has_seen_spec = owner.status.observed_generation.is_some() && !owner.is_stale();
     let is_idle = cx.cluster.is_paused() || owner.is_annotated_as_paused() || owner.is_deleting();
-    let lacks_template = owner.spec.templates().any(|template| cx.cluster.provider_object(template).is_missing());
+    let lacks_template =
+        owner.spec.templates().any(|template| cx.cluster.provider_object(template).is_missing());
     has_seen_spec && !is_idle && !lacks_template
 }
 
 fn contradicts(group: &Group, machine: &Machine, judgement: &Judgement) -> bool {
     match judgement.verdict() {
         Verdict::UpToDate => group.heeds_call_to_replace(machine),
-        // The condition follows the controller's clock, and says nothing of which MachineSet is current.
+        // The condition follows the controller's clock, and says nothing of which MachineSet is
+        // current.
         Verdict::Outdated => {
             machine.fresh_condition(conditions::UP_TO_DATE).is_some_and(Condition::is_true)
                 && judgement.reasons.iter().any(|reason| reason.is_in_spec())

@@ -34,8 +34,9 @@ fn drifted(pass: Pass, assessed: Assessed, reference: &Reference) -> Option<Find
     let lookup = pass.cx.cluster.provider_object(reference);
     let template = lookup.found()?;
     let wanted = content(pass.cx, template)?;
-    let staying =
-        assessed.machines().filter(|(it, analysis)| analysis.verdict() == Verdict::UpToDate && !it.is_deleting());
+    let staying = assessed
+        .machines()
+        .filter(|(it, analysis)| analysis.verdict() == Verdict::UpToDate && !it.is_deleting());
     let (mut names, mut fields) = (Vec::new(), BTreeSet::new());
     for (machine, _) in staying {
         let Some(clone) = clone_of(machine, reference) else { continue };
@@ -53,7 +54,9 @@ fn drifted(pass: Pass, assessed: Assessed, reference: &Reference) -> Option<Find
         words::list(&names),
         words::agree(names.len(), "was", "were"),
     );
-    Some(with_way_to_roll(pass, &drift, names[0]).about(reference).keyed(fields).extent(names.len()))
+    Some(
+        with_way_to_roll(pass, &drift, names[0]).about(reference).keyed(fields).extent(names.len()),
+    )
 }
 
 fn clone_of<'a>(machine: &'a Machine, template: &Reference) -> Option<&'a ProviderObject> {
@@ -67,19 +70,32 @@ fn content(cx: Context, part: &ProviderObject) -> Option<Value> {
     }
     if !part.object.kind.is_kubeadm() {
         let mut spec = part.spec().ok()?;
-        return if part.object.kind.is_template() { json::take(&mut spec, "template.spec") } else { Some(spec) };
+        return if part.object.kind.is_template() {
+            json::take(&mut spec, "template.spec")
+        } else {
+            Some(spec)
+        };
     }
-    let mut config = KubeadmConfig::of_provider_object(part).ok()?.canonical(cx.core_release()).ok()?;
+    let mut config =
+        KubeadmConfig::of_provider_object(part).ok()?.canonical(cx.core_release()).ok()?;
     json::take(&mut config, "joinConfiguration.discovery");
     kubeadm::fill_defaults(&mut config, Api::V1beta2);
     Some(config)
 }
 
-fn lacking(cx: Context, template: &ProviderObject, wanted: &Value, clone: &ProviderObject) -> Vec<Difference> {
-    let mut differences = diff::diff_at(Path::dotted("spec"), content(cx, clone).as_ref(), Some(wanted));
-    let was_edited = template.meta.generation > Some(1) || template.meta.created > clone.meta.created;
+fn lacking(
+    cx: Context,
+    template: &ProviderObject,
+    wanted: &Value,
+    clone: &ProviderObject,
+) -> Vec<Difference> {
+    let mut differences =
+        diff::diff_at(Path::dotted("spec"), content(cx, clone).as_ref(), Some(wanted));
+    let was_edited =
+        template.meta.generation > Some(1) || template.meta.created > clone.meta.created;
     let sensitivity = Sensitivity::of(&template.object.kind);
-    let only_has_more = |it: &Difference| it.op == Op::Reorder || has_all(it.from.as_ref(), it.to.as_ref());
+    let only_has_more =
+        |it: &Difference| it.op == Op::Reorder || has_all(it.from.as_ref(), it.to.as_ref());
     differences.retain(|it| {
         !hidden::may_be_no_difference(it, sensitivity)
             && !is_order_of_flags(it)
@@ -92,26 +108,33 @@ fn lacking(cx: Context, template: &ProviderObject, wanted: &Value, clone: &Provi
     {
         return differences;
     }
-    // A provider fills in and overwrites fields of its machines; only `managedFields` tell those from cloned ones.
-    let (creators, others): (Vec<_>, Vec<_>) =
-        managers::entries(&clone.object).into_iter().partition(|entry| CREATORS.contains(&entry.manager.as_str()));
-    let is_providers_own = |it: &Difference| others.iter().any(|entry| !entry.is_apply() && entry.owns(&it.path));
+    // A provider fills in and overwrites fields of its machines; only `managedFields` tell those
+    // from cloned ones.
+    let (creators, others): (Vec<_>, Vec<_>) = managers::entries(&clone.object)
+        .into_iter()
+        .partition(|entry| CREATORS.contains(&entry.manager.as_str()));
+    let is_providers_own =
+        |it: &Difference| others.iter().any(|entry| !entry.is_apply() && entry.owns(&it.path));
     if !creators.is_empty() {
         differences.retain(|it| !is_providers_own(it));
     }
     differences.retain(|it| match it.op {
         Op::Remove => is_named_by(&creators, &it.path),
-        Op::Add | Op::Replace | Op::Reorder => !has_all(it.from.as_ref(), it.to.as_ref()) || is_shortened(it),
+        Op::Add | Op::Replace | Op::Reorder => {
+            !has_all(it.from.as_ref(), it.to.as_ref()) || is_shortened(it)
+        }
     });
     differences
 }
 
 /// Conversion from v1beta1 sorts them, and flags with different names mean the same in any order.
 fn is_order_of_flags(difference: &Difference) -> bool {
-    difference.op == Op::Reorder && ["extraArgs", "kubeletExtraArgs"].iter().any(|name| difference.path.has_field(name))
+    difference.op == Op::Reorder
+        && ["extraArgs", "kubeletExtraArgs"].iter().any(|name| difference.path.has_field(name))
 }
 
-/// Inside a list that is owned whole, a default cannot be told from a cloned field; a whole element can.
+/// Inside a list that is owned whole, a default cannot be told from a cloned field; a whole element
+/// can.
 fn is_named_by(creators: &[managers::Entry], path: &Path) -> bool {
     !path.is_inside_element() && creators.iter().any(|entry| entry.owns(path))
 }
@@ -129,28 +152,48 @@ fn has_all(clone: Option<&Value>, wanted: Option<&Value>) -> bool {
         (Some(Value::Object(clone)), Some(Value::Object(wanted))) => {
             wanted.iter().all(|(name, field)| has_all(clone.get(name), Some(field)))
         }
-        (Some(Value::Array(clone)), Some(Value::Array(wanted))) => {
-            wanted.iter().all(|element| clone.iter().any(|other| has_all(Some(other), Some(element))))
-        }
+        (Some(Value::Array(clone)), Some(Value::Array(wanted))) => wanted
+            .iter()
+            .all(|element| clone.iter().any(|other| has_all(Some(other), Some(element)))),
         (Some(clone), Some(wanted)) => clone == wanted || wanted == "",
     }
 }
 
 /// `first` is one of the Machines that lack the edit.
-fn with_way_to_roll(pass @ Pass { cx, group, owner, .. }: Pass, drift: &str, first: &str) -> Finding {
-    let finding = |advice: &str| Finding::of_group(Code::TemplateDrift, group, format!("{drift} {advice}"));
+fn with_way_to_roll(
+    pass @ Pass { cx, group, owner, .. }: Pass,
+    drift: &str,
+    first: &str,
+) -> Finding {
+    let finding =
+        |advice: &str| Finding::of_group(Code::TemplateDrift, group, format!("{drift} {advice}"));
     if group.controller == ControllerKind::Set {
         if !group.machines.iter().all(|machine| machine.is_ready()) {
-            return finding("Once all its Machines are ready, delete these one at a time to replace them.");
+            return finding(
+                "Once all its Machines are ready, delete these one at a time to replace them.",
+            );
         }
         let delete = cx.command("delete", &Reference::new(&kinds::MACHINE, first), &[]);
         return finding("Delete them one at a time to replace them.").next(delete);
     }
-    let (field, verb) = ("spec.rollout.after", if owner.spec.rolls_on_delete() { "outdates" } else { "rolls" });
-    if group.provider().is_some_and(|provider| provider.field_name(owner.object.api(), field).is_none()) {
-        let advice = format!("A copy of the template under a new name {verb} every Machine of {}.", group.reference);
+    let (field, verb) =
+        ("spec.rollout.after", if owner.spec.rolls_on_delete() { "outdates" } else { "rolls" });
+    if group
+        .provider()
+        .is_some_and(|provider| provider.field_name(owner.object.api(), field).is_none())
+    {
+        let advice = format!(
+            "A copy of the template under a new name {verb} every Machine of {}.",
+            group.reference
+        );
         return finding(&advice).advising_edit_of(&owner.meta).next(cx.edit(&group.reference));
     }
-    let advice = format!("Setting {} {verb} every Machine of {}.", owner.field_name(field), group.reference);
-    rollout_after::by_setting(pass, finding(&advice), field, cx.now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string().into())
+    let advice =
+        format!("Setting {} {verb} every Machine of {}.", owner.field_name(field), group.reference);
+    rollout_after::by_setting(
+        pass,
+        finding(&advice),
+        field,
+        cx.now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string().into(),
+    )
 }

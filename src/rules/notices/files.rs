@@ -5,12 +5,15 @@ use crate::store::FileFacts;
 use crate::words;
 
 pub fn findings(files: FileFacts) -> impl Iterator<Item = Finding> {
-    skipped_files("--from", files.skipped).into_iter().chain(files.is_clusterctl_move.then(clusterctl_pause))
+    skipped_files("--from", files.skipped)
+        .into_iter()
+        .chain(files.is_clusterctl_move.then(clusterctl_pause))
 }
 
 /// `flag` is the one that named the folder.
 pub fn skipped_files(flag: &str, count: usize) -> Option<Finding> {
-    let says = format!("{flag} skipped {} without a Kubernetes object.", words::count(count, "file"));
+    let says =
+        format!("{flag} skipped {} without a Kubernetes object.", words::count(count, "file"));
     (count > 0).then(|| Finding::new(Code::SkippedFiles, Subject::Fleet, says).keyed(flag))
 }
 

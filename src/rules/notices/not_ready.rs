@@ -1,4 +1,5 @@
-//! Machines that had a Node and have long not been ready, whether or not a health check covers them.
+//! Machines that had a Node and have long not been ready, whether or not a health check covers
+//! them.
 
 use crate::analysis::{Code, Finding, HealthState, Hold, MachineAnalysis, Remedy, Subject};
 use crate::model::{Condition, Machine};
@@ -10,7 +11,8 @@ use crate::words;
 
 /// Those that `blocker` or a health check's own finding names are left out.
 pub fn finding(cx: Context, assessed: Assessed, blocker: Option<&Finding>) -> Option<Finding> {
-    let open = assessed.machines().filter(|(machine, analysis)| !is_told(machine, analysis, blocker));
+    let open =
+        assessed.machines().filter(|(machine, analysis)| !is_told(machine, analysis, blocker));
     let mut failing: Vec<_> =
         open.filter_map(|(it, analysis)| Some((it, analysis, lasting_trouble(cx, it)?))).collect();
     failing.sort_by_key(|(machine, _, condition)| (condition.since, machine.name()));
@@ -40,7 +42,10 @@ pub fn finding(cx: Context, assessed: Assessed, blocker: Option<&Finding>) -> Op
 fn is_told(machine: &Machine, analysis: &MachineAnalysis, blocker: Option<&Finding>) -> bool {
     let is_subject = |it: &Finding| matches!(&it.subject, Subject::Machine { name, .. } if name == machine.name());
     blocker.is_some_and(|blocker| is_subject(blocker) || blocker.code == Code::ConnectionDown)
-        || matches!(analysis.remedy, Some(Remedy::ReplacedBy(_) | Remedy::Held(Hold::ShortCircuit(..))))
+        || matches!(
+            analysis.remedy,
+            Some(Remedy::ReplacedBy(_) | Remedy::Held(Hold::ShortCircuit(..)))
+        )
 }
 
 /// Up to 1.8 a Machine's `Ready` leaves its Node out.

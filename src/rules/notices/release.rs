@@ -23,7 +23,8 @@ pub fn findings(store: &Store, options: &Options) -> Vec<Finding> {
 }
 
 fn unknown_release(controllers: &[Controller]) -> Option<Finding> {
-    let releases = controllers.iter().map(|it| it.releases).find(|it| installation::is_outside_known(*it))?;
+    let releases =
+        controllers.iter().map(|it| it.releases).find(|it| installation::is_outside_known(*it))?;
     let (side, rules) = if releases.min < OLDEST {
         ("older", OLDEST.to_string())
     } else if releases.max > NEWEST {
@@ -31,12 +32,15 @@ fn unknown_release(controllers: &[Controller]) -> Option<Finding> {
     } else {
         ("newer", "its series".to_owned())
     };
-    let says =
-        format!("Cluster API {releases} is {side} than this tool knows, so it is judged by the rules of {rules}.");
+    let says = format!(
+        "Cluster API {releases} is {side} than this tool knows, so it is judged by the rules of {rules}."
+    );
     Some(Finding::new(Code::UnknownRelease, Subject::Fleet, says).keyed(releases))
 }
 
-fn newer_provider(installed @ InstalledProvider { name, releases, .. }: InstalledProvider) -> Option<Finding> {
+fn newer_provider(
+    installed @ InstalledProvider { name, releases, .. }: InstalledProvider,
+) -> Option<Finding> {
     let says = format!(
         "The {name} provider {releases} is newer than this tool knows, so it is judged by the rules of {}.",
         name.facts().read.max
@@ -48,16 +52,22 @@ fn newer_provider(installed @ InstalledProvider { name, releases, .. }: Installe
 
 fn inferred(store: &Store, controllers: &[Controller], options: &Options) -> Option<Finding> {
     let sources = [kinds::DEPLOYMENT, kinds::PROVIDER];
-    let refused = store.coverage.iter().filter(|it| sources.contains(&it.kind) && it.outcome == ReadOutcome::Forbidden);
+    let refused = store
+        .coverage
+        .iter()
+        .filter(|it| sources.contains(&it.kind) && it.outcome == ReadOutcome::Forbidden);
     let refused: BTreeSet<Right> = refused.map(|read| Right::to_list(&read.kind, None)).collect();
-    if refused.is_empty() || controllers.iter().all(|controller| controller.source.names_the_release()) {
+    if refused.is_empty()
+        || controllers.iter().all(|controller| controller.source.names_the_release())
+    {
         return None;
     }
     let says = format!(
         "The Cluster API release is inferred, because this user may not list {} in all namespaces. --capi-version names it.",
         words::list(refused.iter().map(|right| right.kind.resource()))
     );
-    let questions: Vec<String> = refused.iter().map(|right| commands::can_i(&options.user_flags, right)).collect();
+    let questions: Vec<String> =
+        refused.iter().map(|right| commands::can_i(&options.user_flags, right)).collect();
     Some(
         Finding::new(Code::Unreadable, Subject::Fleet, says)
             .keyed(refused)

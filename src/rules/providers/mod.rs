@@ -1,5 +1,5 @@
-//! Groups whose provider decides about their Machines: MachinePools, control planes without a folder of their own, and
-//! other owners. Upstream: `internal/contract/controlplane.go`.
+//! Groups whose provider decides about their Machines: MachinePools, control planes without a
+//! folder of their own, and other owners. Upstream: `internal/contract/controlplane.go`.
 
 pub mod status;
 
@@ -25,7 +25,11 @@ impl GroupController for OtherControlPlane {
             return vec![Judgement::unknown(doubt); group.machines.len()];
         }
         let judge = |machine: &Machine| {
-            let condition = if owner.is_stale() { None } else { machine.fresh_condition(conditions::UP_TO_DATE) };
+            let condition = if owner.is_stale() {
+                None
+            } else {
+                machine.fresh_condition(conditions::UP_TO_DATE)
+            };
             provider_decides(group, machine, condition)
         };
         group.machines.iter().map(judge).collect()
@@ -74,10 +78,13 @@ impl GroupController for MachinePool {
 /// A pool's Machines always report that they are up to date, which says nothing.
 fn in_pool(pass @ Pass { group, .. }: Pass, machine: &Machine) -> Judgement {
     let versions = machine.running_version().zip(status::goal(pass));
-    if let Some((has, wanted)) = versions.filter(|(has, wanted)| status::proves_outdated(group, has, wanted)) {
+    if let Some((has, wanted)) =
+        versions.filter(|(has, wanted)| status::proves_outdated(group, has, wanted))
+    {
         return Judgement::outdated(differs(Some(has), Some(wanted)));
     }
-    let own_verdict = machine.infrastructure.found().and_then(|it| Some((it, it.status().latest_model_applied?)));
+    let own_verdict =
+        machine.infrastructure.found().and_then(|it| Some((it, it.status().latest_model_applied?)));
     match own_verdict {
         Some((_, true)) => Judgement::default(),
         Some((infrastructure, false)) => {
@@ -87,8 +94,13 @@ fn in_pool(pass @ Pass { group, .. }: Pass, machine: &Machine) -> Judgement {
     }
 }
 
-pub fn provider_decides(group: &Group, machine: &Machine, condition: Option<&Condition>) -> Judgement {
-    // An update in place need not rewrite a Machine's version, and without a kubelet nothing else shows it.
+pub fn provider_decides(
+    group: &Group,
+    machine: &Machine,
+    condition: Option<&Condition>,
+) -> Judgement {
+    // An update in place need not rewrite a Machine's version, and without a kubelet nothing else
+    // shows it.
     let running = machine.running_version().or(machine.version().filter(|_| machine.expects_node));
     let versions = running.zip(group.desired_version());
     let differing = versions.filter(|(has, wanted)| group.service().has_yet_to_reach(has, wanted));

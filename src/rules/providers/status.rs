@@ -1,4 +1,5 @@
-//! What the status of a group says where its provider decides, read by that provider's row in `schema/services.rs`.
+//! What the status of a group says where its provider decides, read by that provider's row in
+//! `schema/services.rs`.
 
 use crate::analysis::{Code, Doubt, Finding, Judgement, ProviderStatus, Unfinished};
 use crate::model::{Condition, ControllerKind, Group, Owner, Status};
@@ -9,12 +10,19 @@ use crate::schema::services::{Ahead, Counts};
 use crate::schema::version::{Minor, Version};
 use crate::store::Lookup;
 
-/// The version that the provider brings the group to. Upstream: `getManagedMachinePoolVersion` in CAPZ.
+/// The version that the provider brings the group to. Upstream: `getManagedMachinePoolVersion` in
+/// CAPZ.
 pub fn goal<'a>(Pass { cx, group, .. }: Pass<'a>) -> Option<&'a str> {
-    let follows_channel = group.controller == ControllerKind::Pool && group.service().ahead == Ahead::ByChannel;
-    let control_plane = cx.cluster.control_plane().and_then(Group::owner).filter(|_| follows_channel);
+    let follows_channel =
+        group.controller == ControllerKind::Pool && group.service().ahead == Ahead::ByChannel;
+    let control_plane =
+        cx.cluster.control_plane().and_then(Group::owner).filter(|_| follows_channel);
     let of_channel = control_plane.and_then(|it| it.status.auto_upgrade_version.as_deref());
-    group.desired_version().into_iter().chain(of_channel).max_by_key(|version| Version::parse(version))
+    group
+        .desired_version()
+        .into_iter()
+        .chain(of_channel)
+        .max_by_key(|version| Version::parse(version))
 }
 
 /// A pool of an unknown kind may well pick its own patch.
@@ -30,7 +38,8 @@ pub fn judgement(pass @ Pass { cx, group, owner, .. }: Pass) -> Option<Judgement
         return None;
     }
     let (service, lagging) = (group.service(), lagging(pass).zip(goal(pass)));
-    if let Some((has, wanted)) = lagging.filter(|(has, wanted)| proves_outdated(group, has, wanted)) {
+    if let Some((has, wanted)) = lagging.filter(|(has, wanted)| proves_outdated(group, has, wanted))
+    {
         return Some(Judgement::outdated(differs(Some(has), Some(wanted))));
     }
     if let Some(gap) = pool_status(pass).gap().filter(|_| service.updating.is_some()) {
@@ -70,7 +79,10 @@ pub fn unfinished(pass @ Pass { group, owner, .. }: Pass) -> Option<Unfinished> 
     {
         return Some(Unfinished::StatusRollingOut);
     }
-    if group.is_control_plane() && group.desired_version().is_some() && versions(pass).next().is_none() {
+    if group.is_control_plane()
+        && group.desired_version().is_some()
+        && versions(pass).next().is_none()
+    {
         return Some(Unfinished::StatusWithoutVersion);
     }
     (!is_ready(group, owner)).then_some(Unfinished::StatusNotReady)
@@ -79,14 +91,23 @@ pub fn unfinished(pass @ Pass { group, owner, .. }: Pass) -> Option<Unfinished> 
 pub fn blocker(pass @ Pass { cx, group, .. }: Pass) -> Option<Finding> {
     let (failure, object) = (failure(pass)?, group.decider());
     let says = format!("{object} reports a failure: {}.", failure.trim_end_matches('.'));
-    Some(Finding::of_group(Code::ProviderFailed, group, says).about(object).showing(&failure).next(cx.describe(object)))
+    Some(
+        Finding::of_group(Code::ProviderFailed, group, says)
+            .about(object)
+            .showing(&failure)
+            .next(cx.describe(object)),
+    )
 }
 
 pub fn summary(pass @ Pass { group, owner, .. }: Pass) -> ProviderStatus {
-    let of_rollout = [conditions::ROLLING_OUT, conditions::MACHINES_UP_TO_DATE, conditions::MACHINES_SPEC_UP_TO_DATE]
-        .map(|name| owner.fresh_condition(name));
-    let of_trouble =
-        [conditions::AVAILABLE, conditions::READY].map(|name| owner.fresh_condition(name).filter(|it| !it.is_true()));
+    let of_rollout = [
+        conditions::ROLLING_OUT,
+        conditions::MACHINES_UP_TO_DATE,
+        conditions::MACHINES_SPEC_UP_TO_DATE,
+    ]
+    .map(|name| owner.fresh_condition(name));
+    let of_trouble = [conditions::AVAILABLE, conditions::READY]
+        .map(|name| owner.fresh_condition(name).filter(|it| !it.is_true()));
     let updating = updating(pass);
     let told = of_rollout.into_iter().chain([updating.as_ref()]).chain(of_trouble).flatten();
     ProviderStatus {
@@ -97,9 +118,11 @@ pub fn summary(pass @ Pass { group, owner, .. }: Pass) -> ProviderStatus {
     }
 }
 
-/// All that the Machines and the status name. Beside an upgrade channel's, `status.version` is not what runs.
+/// All that the Machines and the status name. Beside an upgrade channel's, `status.version` is not
+/// what runs.
 fn versions<'a>(Pass { group, owner, .. }: Pass<'a>) -> impl Iterator<Item = &'a str> {
-    let lowest = owner.status.version.as_deref().filter(|_| owner.status.auto_upgrade_version.is_none());
+    let lowest =
+        owner.status.version.as_deref().filter(|_| owner.status.auto_upgrade_version.is_none());
     running::versions(group).counts.into_iter().map(|(version, _)| version).chain(lowest)
 }
 
@@ -135,17 +158,24 @@ fn failure(pass @ Pass { group, owner, .. }: Pass) -> Option<String> {
     let status = pool.found().unwrap_or(&owner.status);
     let is_serving = status.ready.unwrap_or_else(|| is_ready(group, owner));
     let has_failed = |it: &Condition| it.is_false() && it.reason.eq_ignore_ascii_case("failed");
-    (status.failure.clone().filter(|_| !is_serving)).or_else(|| Some(update_condition(pass).filter(has_failed)?.text()))
+    (status.failure.clone().filter(|_| !is_serving))
+        .or_else(|| Some(update_condition(pass).filter(has_failed)?.text()))
 }
 
 fn is_ready(group: &Group, owner: &Owner) -> bool {
     let status = &owner.status;
     match group.desired_replicas() {
         Some(desired) if status.replicas.is_some() || desired == 0 => {
-            let counts = [status.replicas, status.ready_replicas, status.up_to_date_replicas.or(status.replicas)];
+            let counts = [
+                status.replicas,
+                status.ready_replicas,
+                status.up_to_date_replicas.or(status.replicas),
+            ];
             counts.iter().all(|count| count.unwrap_or(0) as usize == desired)
         }
-        _ => status.ready.unwrap_or_else(|| affirms(owner, conditions::AVAILABLE) || affirms(owner, conditions::READY)),
+        _ => status.ready.unwrap_or_else(|| {
+            affirms(owner, conditions::AVAILABLE) || affirms(owner, conditions::READY)
+        }),
     }
 }
 

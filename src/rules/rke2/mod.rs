@@ -1,4 +1,5 @@
-//! The RKE2ControlPlane controller. Upstream: `controlplane/internal/controllers` in rancher/cluster-api-provider-rke2.
+//! The RKE2ControlPlane controller. Upstream: `controlplane/internal/controllers` in
+//! rancher/cluster-api-provider-rke2.
 
 mod remediation;
 mod up_to_date;
@@ -45,7 +46,8 @@ impl GroupController for Rke2ControlPlane {
 
     fn field_role(&self, field: &Path) -> FieldRole {
         // The config's fields stand among the control plane's own.
-        if field.is_under("spec") && field.fields().nth(1).is_some_and(|name| rke2::FACTS.config.field(name).is_some())
+        if field.is_under("spec")
+            && field.fields().nth(1).is_some_and(|name| rke2::FACTS.config.field(name).is_some())
         {
             return FieldRole::Compared(ReasonCode::BootstrapConfig);
         }
@@ -87,7 +89,10 @@ impl GroupController for Rke2ControlPlane {
     }
 
     fn notices(&self, pass: Pass, assessed: Assessed) -> Vec<Finding> {
-        let compared = [(rke2::FACTS.config_at, &rke2::FACTS.config), (rke2::SERVER_CONFIG_AT, &rke2::SERVER_CONFIG)];
+        let compared = [
+            (rke2::FACTS.config_at, &rke2::FACTS.config),
+            (rke2::SERVER_CONFIG_AT, &rke2::SERVER_CONFIG),
+        ];
         Vec::from_iter(loops::finding(pass, assessed, &compared))
     }
 }

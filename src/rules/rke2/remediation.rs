@@ -1,4 +1,5 @@
-//! Whether RKE2 deletes an unhealthy Machine. Upstream: `reconcileUnhealthyMachines` in `remediation.go`.
+//! Whether RKE2 deletes an unhealthy Machine. Upstream: `reconcileUnhealthyMachines` in
+//! `remediation.go`.
 
 use crate::analysis::Hold;
 use crate::model::Machine;
@@ -16,9 +17,11 @@ pub fn decide<'a>(pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediat
     remediation::decide(pass, unhealthy, |pick| first_hold(pass, pick))
 }
 
-/// The lowest is picked. Upstream: `pickMachineToBeRemediated`, which leaves it to chance among Machines with a Node.
+/// The lowest is picked. Upstream: `pickMachineToBeRemediated`, which leaves it to chance among
+/// Machines with a Node.
 fn pick_order(machine: &Machine) -> impl Ord {
-    let soundness = [conditions::ETCD_MEMBER_HEALTHY, conditions::AGENT_HEALTHY].map(|it| machine.status.affirms(it));
+    let soundness = [conditions::ETCD_MEMBER_HEALTHY, conditions::AGENT_HEALTHY]
+        .map(|it| machine.status.affirms(it));
     (!machine.meta.is_annotated(keys::REMEDIATE_MACHINE), soundness, machine.seniority())
 }
 
@@ -34,6 +37,10 @@ fn safety(pass @ Pass { owner, .. }: Pass, pick: &Machine) -> Option<Hold> {
         return None;
     }
     let others = Others::than(pass, pick);
-    let has_own_etcd = json::get(&owner.written_spec(), "serverConfig.externalDatastoreSecret").is_none();
-    others.too_few().or_else(|| others.deleting()).or_else(|| others.etcd_at_risk().filter(|_| has_own_etcd))
+    let has_own_etcd =
+        json::get(&owner.written_spec(), "serverConfig.externalDatastoreSecret").is_none();
+    others
+        .too_few()
+        .or_else(|| others.deleting())
+        .or_else(|| others.etcd_at_risk().filter(|_| has_own_etcd))
 }

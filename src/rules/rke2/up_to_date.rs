@@ -1,5 +1,5 @@
-//! What makes an RKE2 Machine outdated. Upstream: `matchesMachineSpec` in `pkg/rke2/control_plane.go`, and
-//! `machine_filters.go` beside it.
+//! What makes an RKE2 Machine outdated. Upstream: `matchesMachineSpec` in
+//! `pkg/rke2/control_plane.go`, and `machine_filters.go` beside it.
 
 use serde_json::Value;
 
@@ -16,40 +16,55 @@ use crate::tree::{json, opaque};
 pub fn judgements(pass: Pass) -> Vec<Judgement> {
     let comparison = Comparison::new(pass);
     let judge = |machine: &Machine| {
-        let config = comparison.bootstrap_config([config(&comparison, machine), server_config(pass, machine)]);
+        let config = comparison
+            .bootstrap_config([config(&comparison, machine), server_config(pass, machine)]);
         version(&comparison, machine).and(config).and(comparison.template(machine))
     };
     pass.group.machines.iter().map(judge).collect()
 }
 
 fn version(comparison: &Comparison, machine: &Machine) -> Judgement {
-    let (exact, installed) = (comparison.version(machine), comparison.pass.cx.installed(Provider::Rke2));
+    let (exact, installed) =
+        (comparison.version(machine), comparison.pass.cx.installed(Provider::Rke2));
     let versions = machine.version().zip(comparison.pass.owner.spec.version());
     let used_to_match = versions.is_some_and(|(has, wanted)| matches_without_build(has, wanted));
     if !exact.is_outdated() || !used_to_match || installed.has(ProviderBehavior::ComparesBuilds) {
         return exact;
     }
     if installed.may_have(ProviderBehavior::ComparesBuilds) {
-        return Judgement::unknown(Doubt::ProviderReleasesDisagree(Provider::Rke2, installed.releases));
+        return Judgement::unknown(Doubt::ProviderReleasesDisagree(
+            Provider::Rke2,
+            installed.releases,
+        ));
     }
     Judgement::default()
 }
 
-/// Its pattern has one digit for the patch, and one for the build. Upstream: `matchesKubernetesOrRKE2Version`.
+/// Its pattern has one digit for the patch, and one for the build. Upstream:
+/// `matchesKubernetesOrRKE2Version`.
 fn matches_without_build(has: &str, wanted: &str) -> bool {
     let fits = |(bare, build): &(&str, &str)| {
-        bare.starts_with('v') && build.len() == 1 && Version::parse(bare).is_some_and(|it| it.patch < Some(10))
+        bare.starts_with('v')
+            && build.len() == 1
+            && Version::parse(bare).is_some_and(|it| it.patch < Some(10))
     };
     let bare = wanted.split_once("+rke2r").filter(fits).map(|(bare, _)| bare);
-    [wanted].into_iter().chain(bare).any(|it| it.trim_start_matches('v') == has.trim_start_matches('v'))
+    [wanted]
+        .into_iter()
+        .chain(bare)
+        .any(|it| it.trim_start_matches('v') == has.trim_start_matches('v'))
 }
 
 /// Upstream: `matchesRKE2BootstrapConfig`.
 fn config(comparison: &Comparison, machine: &Machine) -> Compared {
-    let (current, mut wanted) = (comparison::config_of(machine, Provider::Rke2)?, comparison.wanted(Provider::Rke2)?);
-    // The control plane's own fields stand among them. One that a later release adds to both is compared.
+    let (current, mut wanted) =
+        (comparison::config_of(machine, Provider::Rke2)?, comparison.wanted(Provider::Rke2)?);
+    // The control plane's own fields stand among them. One that a later release adds to both is
+    // compared.
     if let Some(fields) = wanted.as_object_mut() {
-        fields.retain(|name, _| rke2::FACTS.config.field(name).is_some() || current.get(name).is_some());
+        fields.retain(|name, _| {
+            rke2::FACTS.config.field(name).is_some() || current.get(name).is_some()
+        });
     }
     let differences = comparison::differences("", &current, &wanted);
     let commands = Path::dotted("postRKE2Commands");
@@ -62,7 +77,8 @@ fn config(comparison: &Comparison, machine: &Machine) -> Compared {
     Ok(differences)
 }
 
-/// The command that Rancher Turtles adds is not compared, but a snapshot's first masking rule hides which one it is.
+/// The command that Rancher Turtles adds is not compared, but a snapshot's first masking rule hides
+/// which one it is.
 fn may_hide_turtles_command(machine: &Machine, config: &Value) -> bool {
     let mut commands = json::items(config, "postRKE2Commands").iter().filter_map(Value::as_str);
     machine.config.found().is_some_and(|it| it.meta.is_annotated(rke2::TURTLES_MARK))
@@ -71,10 +87,13 @@ fn may_hide_turtles_command(machine: &Machine, config: &Value) -> bool {
 
 /// Upstream: `matchServerConfig`.
 fn server_config(Pass { cx, owner, .. }: Pass, machine: &Machine) -> Compared {
-    let text =
-        machine.meta.annotation(SERVER_CONFIG_COPY).ok_or(Judgement::assuming(Assumption::NoServerConfigCopy))?;
+    let text = machine
+        .meta
+        .annotation(SERVER_CONFIG_COPY)
+        .ok_or(Judgement::assuming(Assumption::NoServerConfigCopy))?;
     let read = |copy: Value, reading| SERVER_CONFIG.read(&copy, reading).ok();
-    let current = comparison::copy_in(SERVER_CONFIG_COPY, text, cx.installed(Provider::Rke2), read)?;
+    let current =
+        comparison::copy_in(SERVER_CONFIG_COPY, text, cx.installed(Provider::Rke2), read)?;
     let wanted = SERVER_CONFIG.read(&owner.written_spec()[SERVER_CONFIG_AT], Reading::Stored);
     let wanted = wanted.map_err(|wrong| Judgement::unseen(&owner.object.malformed(wrong)))?;
     Ok(comparison::differences(SERVER_CONFIG_AT, &current, &wanted))

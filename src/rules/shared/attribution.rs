@@ -15,7 +15,8 @@ impl Attribution {
         Self(managers::entries(&owner.object).into_iter().filter(Entry::writes_spec).collect())
     }
 
-    /// Names the manager behind each change. `places` are the fields of the owner that the paths may start below.
+    /// Names the manager behind each change. `places` are the fields of the owner that the paths
+    /// may start below.
     pub fn sign(&self, mut reason: Reason, places: &[&str]) -> Reason {
         // The paths inside a template are that object's, and not the owner's.
         for change in reason.changes.iter_mut().filter(|change| !change.path().is_under("spec")) {
@@ -25,11 +26,14 @@ impl Attribution {
     }
 
     fn writer(&self, path: &Path, places: &[&str]) -> Option<Writer> {
-        let paths = places.iter().map(|place| Path([Path::dotted(place).0, path.0.clone()].concat()));
-        let claims =
-            paths.flat_map(|path| self.0.iter().map(move |entry| (entry.owns(&path), entry.reach(&path), entry)));
-        let (owns_field, _, entry) =
-            claims.filter(|(_, reach, _)| *reach > 1).max_by_key(|(owns, reach, entry)| (*owns, *reach, entry.time))?;
+        let paths =
+            places.iter().map(|place| Path([Path::dotted(place).0, path.0.clone()].concat()));
+        let claims = paths.flat_map(|path| {
+            self.0.iter().map(move |entry| (entry.owns(&path), entry.reach(&path), entry))
+        });
+        let (owns_field, _, entry) = claims
+            .filter(|(_, reach, _)| *reach > 1)
+            .max_by_key(|(owns, reach, entry)| (*owns, *reach, entry.time))?;
         Some(Writer { name: entry.manager.clone(), last_wrote: entry.time, owns_field })
     }
 

@@ -1,4 +1,5 @@
-//! Whether runtime extensions update Machines in place. Upstream: the feature gate `InPlaceUpdates`.
+//! Whether runtime extensions update Machines in place. Upstream: the feature gate
+//! `InPlaceUpdates`.
 
 use crate::rules::controller::Pass;
 use crate::schema::installation::Controller;

@@ -12,7 +12,10 @@ pub fn stop(Pass { cx, group, owner, .. }: Pass, assessed: Assessed) -> Option<S
     if !assessed.is_rolling() {
         return Some(Stop::Busy);
     }
-    let says = format!("{} is being deleted, so it removes its Machines and replaces none.", group.reference);
+    let says = format!(
+        "{} is being deleted, so it removes its Machines and replaces none.",
+        group.reference
+    );
     Some(
         Finding::of_group(Code::OwnerDeleting, group, says)
             .since(Some(since))

@@ -30,14 +30,24 @@ pub fn blocker(cx: Context, assessed: Assessed, awaits_topology: bool) -> Option
         }
     }
     let sets_in_use = group.sets.iter().filter(|set| set.spec.replicas != Some(0));
-    if let Some(annotated) = group.owner().into_iter().chain(sets_in_use).find(|it| it.is_annotated_as_paused()) {
-        return for_external_etcd(cx, group).or_else(|| Some(paused(cx, assessed, annotated, Pause::Annotation)));
+    if let Some(annotated) =
+        group.owner().into_iter().chain(sets_in_use).find(|it| it.is_annotated_as_paused())
+    {
+        return for_external_etcd(cx, group)
+            .or_else(|| Some(paused(cx, assessed, annotated, Pause::Annotation)));
     }
     let of_pool = group.controller == ControllerKind::Pool;
     if let Some(pool) = of_pool.then(|| cx.cluster.provider_object(group.decider()))
         && let Some(pool) = pool.found().filter(|it| it.meta.is_annotated(keys::PAUSED))
     {
-        return Some(finding(cx, assessed, &pool.reference(), &pool.meta, &pool.status(), Pause::Annotation));
+        return Some(finding(
+            cx,
+            assessed,
+            &pool.reference(),
+            &pool.meta,
+            &pool.status(),
+            Pause::Annotation,
+        ));
     }
     // A MachineDeployment's own field stops rolling, and not scaling.
     let owner = group.owner()?;
@@ -48,28 +58,47 @@ pub fn blocker(cx: Context, assessed: Assessed, awaits_topology: bool) -> Option
 fn for_external_etcd(cx: Context, group: &Group) -> Option<Finding> {
     let cluster = cx.cluster.resource().filter(|_| group.is_control_plane())?;
     let etcd = cluster.spec.managed_external_etcd_ref.as_ref()?;
-    let condition = cluster.status.condition(conditions::MANAGED_ETCD_READY).filter(|it| !it.is_true())?;
+    let condition =
+        cluster.status.condition(conditions::MANAGED_ETCD_READY).filter(|it| !it.is_true())?;
     let says = format!(
         "{} is paused until {etcd} is ready: {}. Do not unpause it: the controller that paused it will.",
         group.reference,
         condition.text().trim_end_matches('.'),
     );
-    Some(Finding::of_group(Code::Paused, group, says).about(etcd).since(condition.since).next(cx.describe(etcd)))
+    Some(
+        Finding::of_group(Code::Paused, group, says)
+            .about(etcd)
+            .since(condition.since)
+            .next(cx.describe(etcd)),
+    )
 }
 
 fn paused<S>(cx: Context, assessed: Assessed, resource: &Resource<S>, pause: Pause) -> Finding {
     finding(cx, assessed, &resource.reference(), &resource.meta, &resource.status, pause)
 }
 
-fn finding(cx: Context, assessed: Assessed, object: &Reference, meta: &Meta, status: &Status, pause: Pause) -> Finding {
+fn finding(
+    cx: Context,
+    assessed: Assessed,
+    object: &Reference,
+    meta: &Meta,
+    status: &Status,
+    pause: Pause,
+) -> Finding {
     let (how, next) = match pause {
-        Pause::InSpec => ("spec.paused".to_owned(), cx.patch(object, &json!({"spec": {"paused": false}}))),
-        Pause::Annotation => (format!("the annotation {}", keys::PAUSED), cx.remove_annotation(object, keys::PAUSED)),
+        Pause::InSpec => {
+            ("spec.paused".to_owned(), cx.patch(object, &json!({"spec": {"paused": false}})))
+        }
+        Pause::Annotation => {
+            (format!("the annotation {}", keys::PAUSED), cx.remove_annotation(object, keys::PAUSED))
+        }
     };
     let hazard = wrongly_owned(cx, assessed.group, object);
-    let outlook = hazard.as_ref().map_or_else(|| on_resuming(assessed), |(_, warning)| warning.clone());
+    let outlook =
+        hazard.as_ref().map_or_else(|| on_resuming(assessed), |(_, warning)| warning.clone());
     let says = format!("{object} is paused by {how}. {outlook}");
-    let since = status.condition(conditions::PAUSED).filter(|it| it.is_true()).and_then(|it| it.since);
+    let since =
+        status.condition(conditions::PAUSED).filter(|it| it.is_true()).and_then(|it| it.since);
     let finding = Finding::of_group(Code::Paused, assessed.group, says).about(object).keyed(pause);
     let finding = finding.extent(assessed.waiting().count()).since(since);
     match hazard {
@@ -78,10 +107,14 @@ fn finding(cx: Context, assessed: Assessed, object: &Reference, meta: &Meta, sta
     }
 }
 
-/// A MachineSet in use that a restore gave to the wrong MachineDeployment, which would scale it to zero. Upstream:
-/// `getAndAdoptMachineSetsForDeployment` in `machinedeployment_controller.go`.
+/// A MachineSet in use that a restore gave to the wrong MachineDeployment, which would scale it to
+/// zero. Upstream: `getAndAdoptMachineSetsForDeployment` in `machinedeployment_controller.go`.
 fn wrongly_owned(cx: Context, group: &Group, paused: &Reference) -> Option<(Reference, String)> {
-    let resumed = if paused.kind == kinds::CLUSTER { &cx.cluster.groups } else { std::slice::from_ref(group) };
+    let resumed = if paused.kind == kinds::CLUSTER {
+        &cx.cluster.groups
+    } else {
+        std::slice::from_ref(group)
+    };
     let mut sets = resumed.iter().flat_map(|group| group.sets.iter().map(move |set| (group, set)));
     sets.find_map(|(owner, set)| {
         let labelled = ownership::labelled_for_another(owner, set)?;
@@ -100,18 +133,28 @@ fn wrongly_owned(cx: Context, group: &Group, paused: &Reference) -> Option<(Refe
 fn on_resuming(assessed: Assessed) -> String {
     let group = &assessed.group.reference;
     let rolls = match assessed.waiting().count() {
-        0 => format!("Unpausing lets {group} go on, and rolls no Machine that is known to be outdated."),
+        0 => format!(
+            "Unpausing lets {group} go on, and rolls no Machine that is known to be outdated."
+        ),
         _ if assessed.group.spec().is_some_and(|spec| spec.rolls_on_delete()) => {
             format!("Unpausing replaces no Machine of {group}, whose strategy is OnDelete.")
         }
         count => format!("Unpausing replaces {} of {group}.", words::count(count, "Machine")),
     };
-    let unknown = match assessed.analyses.iter().filter(|machine| machine.verdict() == Verdict::Unknown).count() {
+    let unknown = match assessed
+        .analyses
+        .iter()
+        .filter(|machine| machine.verdict() == Verdict::Unknown)
+        .count()
+    {
         0 => String::new(),
         count => format!(" The verdict on {} is unknown.", words::count(count, "Machine")),
     };
-    let lacks_statuses =
-        assessed.group.machines.iter().any(|it| it.is_stale() && it.status.observed_generation.is_none());
+    let lacks_statuses = assessed
+        .group
+        .machines
+        .iter()
+        .any(|it| it.is_stale() && it.status.observed_generation.is_none());
     let unreported = match lacks_statuses {
         true => {
             " Health, certificate expiry and the running versions cannot be known until the controllers have written statuses."

@@ -1,5 +1,5 @@
-//! Changes that reach a Machine without replacing it. Upstream: `syncMachines`, in the control plane's
-//! `kubeadmcontrolplane_controller.go` and in `machineset_controller.go`.
+//! Changes that reach a Machine without replacing it. Upstream: `syncMachines`, in the control
+//! plane's `kubeadmcontrolplane_controller.go` and in `machineset_controller.go`.
 
 use std::collections::HashSet;
 
@@ -19,18 +19,25 @@ pub fn pending_changes(assessed: Assessed) -> Vec<Change> {
     if !owner.propagates_min_ready_seconds() {
         json::take(&mut wanted, "spec.minReadySeconds");
     }
-    let staying =
-        assessed.machines().filter(|(it, analysis)| analysis.verdict() == Verdict::UpToDate && !it.is_deleting());
-    let differences = staying.flat_map(|(machine, _)| diff::diff(&propagated(&machine.meta, &machine.spec), &wanted));
+    let staying = assessed
+        .machines()
+        .filter(|(it, analysis)| analysis.verdict() == Verdict::UpToDate && !it.is_deleting());
+    let differences = staying
+        .flat_map(|(machine, _)| diff::diff(&propagated(&machine.meta, &machine.spec), &wanted));
     let mut paths = HashSet::new();
-    let pending = differences.filter(is_pending).filter(|difference| paths.insert(difference.path.clone()));
+    let pending =
+        differences.filter(is_pending).filter(|difference| paths.insert(difference.path.clone()));
     pending.map(|difference| Change::new(difference, Sensitivity::Core)).collect()
 }
 
-/// Controllers add labels, gates and a deletion timeout of their own, so what a Machine has extra tells nothing.
+/// Controllers add labels, gates and a deletion timeout of their own, so what a Machine has extra
+/// tells nothing.
 fn is_pending(difference: &Difference) -> bool {
     matches!(difference.op, Op::Add | Op::Replace)
-        || matches!(difference.path.last_field(), Some("nodeDrainTimeoutSeconds" | "nodeVolumeDetachTimeoutSeconds"))
+        || matches!(
+            difference.path.last_field(),
+            Some("nodeDrainTimeoutSeconds" | "nodeVolumeDetachTimeoutSeconds")
+        )
 }
 
 fn propagated(meta: &Meta, spec: &MachineSpec) -> Value {

@@ -15,16 +15,22 @@ pub fn judge_across(releases: Releases, judge: impl Fn(Release) -> Judgement) ->
     if let Some(open) = trials.iter().find(|trial| trial.verdict() == Verdict::Unknown) {
         return open.clone();
     }
-    let first_change = trials.iter().flat_map(|trial| &trial.reasons).flat_map(|reason| &reason.changes).next();
-    Judgement::unknown(Doubt::ReleasesDisagree { releases, about: first_change.map(|change| change.path().clone()) })
+    let first_change =
+        trials.iter().flat_map(|trial| &trial.reasons).flat_map(|reason| &reason.changes).next();
+    Judgement::unknown(Doubt::ReleasesDisagree {
+        releases,
+        about: first_change.map(|change| change.path().clone()),
+    })
 }
 
 fn with_shared_reasons(newest: Judgement, older: &[Judgement], releases: Releases) -> Judgement {
-    let is_shared = |reason: &Arc<Reason>| older.iter().all(|trial| trial.reason(reason.code()).is_some());
+    let is_shared =
+        |reason: &Arc<Reason>| older.iter().all(|trial| trial.reason(reason.code()).is_some());
     let (shared, others): (Vec<_>, Vec<_>) = newest.reasons.iter().cloned().partition(is_shared);
     if shared.is_empty() || others.is_empty() {
         return newest;
     }
-    let note = Note::SomeReleasesAlsoFind(releases, others.iter().map(|reason| reason.code()).collect());
+    let note =
+        Note::SomeReleasesAlsoFind(releases, others.iter().map(|reason| reason.code()).collect());
     Judgement { reasons: shared, note: Some(note), ..newest }
 }

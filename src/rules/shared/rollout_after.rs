@@ -12,13 +12,20 @@ use crate::words;
 pub fn scheduled(Pass { cx, group, owner, .. }: Pass, after: Timestamp) -> Finding {
     let span = words::span(after.duration_since(cx.now()));
     let verb = if owner.spec.rolls_on_delete() { "outdates" } else { "replaces" };
-    let says =
-        format!("{} {verb} all its Machines after {after}, in {span}, as its rolloutAfter asks.", group.reference);
+    let says = format!(
+        "{} {verb} all its Machines after {after}, in {span}, as its rolloutAfter asks.",
+        group.reference
+    );
     Finding::of_group(Code::ScheduledRollout, group, says).keyed(after)
 }
 
 /// Gives the finding the step that sets one of the owner's `rollout` fields, by its v1beta2 name.
-pub fn by_setting(Pass { cx, group, owner, .. }: Pass, finding: Finding, field: &str, value: Value) -> Finding {
+pub fn by_setting(
+    Pass { cx, group, owner, .. }: Pass,
+    finding: Finding,
+    field: &str,
+    value: Value,
+) -> Finding {
     let (mut patch, field) = (json::object(), owner.field_name(field));
     json::set(&mut patch, &field, value);
     let finding = finding.next(cx.patch(&group.reference, &patch));

@@ -1,4 +1,5 @@
-//! A Machine that was made from another template. Controllers compare only the names; the fields are for the reader.
+//! A Machine that was made from another template. Controllers compare only the names; the fields
+//! are for the reader.
 
 use serde_json::Value;
 
@@ -21,27 +22,42 @@ pub fn reason(cx: Context, code: ReasonCode, field: &str, [old, new]: [&Referenc
         ("kind", &old.kind.kind, &new.kind.kind),
         ("name", &old.name, &new.name),
     ];
-    let in_reference = parts.into_iter().filter(|(_, from, to)| from != to).map(|(part, from, to)| Change {
-        only: is_renamed.then_some(Only::Name),
-        ..Change::plain(&format!("{field}.{part}"), Some(from), Some(to))
-    });
+    let in_reference =
+        parts.into_iter().filter(|(_, from, to)| from != to).map(|(part, from, to)| Change {
+            only: is_renamed.then_some(Only::Name),
+            ..Change::plain(&format!("{field}.{part}"), Some(from), Some(to))
+        });
     Reason {
         changes: in_reference.chain(in_content).collect(),
         trigger: Trigger::Rotation { code, from: old.clone(), to: new.clone(), content },
     }
 }
 
-fn compare_content(cx: Context, old: &Reference, new: &Reference) -> (TemplateContent, Vec<Change>) {
-    let sensitivity = if old.kind == new.kind { Sensitivity::of(&new.kind) } else { Sensitivity::Foreign };
-    let [old, new] = [old, new].map(|it| cx.cluster.provider_object(it).and_then(|template| spec(cx, &template)));
+fn compare_content(
+    cx: Context,
+    old: &Reference,
+    new: &Reference,
+) -> (TemplateContent, Vec<Change>) {
+    let sensitivity =
+        if old.kind == new.kind { Sensitivity::of(&new.kind) } else { Sensitivity::Foreign };
+    let [old, new] = [old, new]
+        .map(|it| cx.cluster.provider_object(it).and_then(|template| spec(cx, &template)));
     let differences = match (old, new) {
-        (Lookup::Found(old), Lookup::Found(new)) => diff::diff_at(Path::dotted("spec"), Some(&old), Some(&new)),
+        (Lookup::Found(old), Lookup::Found(new)) => {
+            diff::diff_at(Path::dotted("spec"), Some(&old), Some(&new))
+        }
         (_, Lookup::Missing) => return (TemplateContent::NewIsMissing, Vec::new()),
         (Lookup::Missing, _) => return (TemplateContent::OldIsGone, Vec::new()),
-        (Lookup::Unknown(gap), _) | (_, Lookup::Unknown(gap)) => return (TemplateContent::Unseen(gap), Vec::new()),
+        (Lookup::Unknown(gap), _) | (_, Lookup::Unknown(gap)) => {
+            return (TemplateContent::Unseen(gap), Vec::new());
+        }
     };
-    let content = if differences.is_empty() { TemplateContent::Same } else { TemplateContent::Different };
-    (content, differences.into_iter().map(|difference| Change::new(difference, sensitivity)).collect())
+    let content =
+        if differences.is_empty() { TemplateContent::Same } else { TemplateContent::Different };
+    (
+        content,
+        differences.into_iter().map(|difference| Change::new(difference, sensitivity)).collect(),
+    )
 }
 
 fn spec(cx: Context, template: &ProviderObject) -> Result<Value, Gap> {
@@ -50,7 +66,8 @@ fn spec(cx: Context, template: &ProviderObject) -> Result<Value, Gap> {
         json::set(&mut spec, "template.spec", config?);
     }
     if template.object.kind.is_kubeadm() {
-        let mut config = KubeadmConfig::of_provider_object(template)?.canonical(cx.core_release())?;
+        let mut config =
+            KubeadmConfig::of_provider_object(template)?.canonical(cx.core_release())?;
         kubeadm::fill_defaults(&mut config, cx.core_release().api());
         json::set(&mut spec, "template.spec", config);
     }

@@ -14,10 +14,19 @@ pub struct Versions<'a> {
 
 pub fn versions(group: &Group) -> Versions<'_> {
     let (found, source): (Vec<(&str, usize)>, _) = match group.owner() {
-        Some(owner) if group.controller.is_providers() && group.machines.iter().all(|it| !it.expects_node) => {
-            (reported(&owner.status), if owner.is_stale() { Source::StaleStatus } else { Source::Status })
+        Some(owner)
+            if group.controller.is_providers()
+                && group.machines.iter().all(|it| !it.expects_node) =>
+        {
+            (
+                reported(&owner.status),
+                if owner.is_stale() { Source::StaleStatus } else { Source::Status },
+            )
         }
-        _ => (group.machines.iter().filter_map(|it| Some((it.running_version()?, 1))).collect(), Source::Machines),
+        _ => (
+            group.machines.iter().filter_map(|it| Some((it.running_version()?, 1))).collect(),
+            Source::Machines,
+        ),
     };
     let mut totals: BTreeMap<&str, usize> = BTreeMap::new();
     found.into_iter().for_each(|(version, count)| *totals.entry(version).or_default() += count);
@@ -29,7 +38,11 @@ pub fn versions(group: &Group) -> Versions<'_> {
 fn reported(status: &Status) -> Vec<(&str, usize)> {
     let count = |replicas: Option<u32>| replicas.unwrap_or(1).max(1) as usize;
     if status.auto_upgrade_version.is_none() && !status.versions.is_empty() {
-        return status.versions.iter().map(|entry| (entry.version.as_str(), count(entry.replicas))).collect();
+        return status
+            .versions
+            .iter()
+            .map(|entry| (entry.version.as_str(), count(entry.replicas)))
+            .collect();
     }
     // AKS copies the spec into `version`, and keeps what an upgrade channel did apart.
     let candidates = [&status.version, &status.auto_upgrade_version].into_iter().flatten();
@@ -37,12 +50,15 @@ fn reported(status: &Status) -> Vec<(&str, usize)> {
     newest.map(|version| (version.as_str(), count(status.replicas))).into_iter().collect()
 }
 
-/// Whether the group has its version in its spec, and not yet on all of its Machines. What other controllers make
-/// of that is in `upgrading.rs`.
+/// Whether the group has its version in its spec, and not yet on all of its Machines. What other
+/// controllers make of that is in `upgrading.rs`.
 pub fn is_upgrading(group: &Group) -> bool {
     let Some(desired) = group.desired_version() else { return false };
     if group.controller.is_providers() {
-        return versions(group).counts.iter().any(|(version, _)| group.service().has_yet_to_reach(version, desired));
+        return versions(group)
+            .counts
+            .iter()
+            .any(|(version, _)| group.service().has_yet_to_reach(version, desired));
     }
     group.machines.iter().filter_map(|machine| machine.version()).any(|version| version != desired)
 }
@@ -64,14 +80,16 @@ fn span_of<'a>(versions: impl Iterator<Item = &'a str>) -> Option<Span<'a>> {
     Some(Span { oldest: *versions.first()?, newest: *versions.last()? })
 }
 
-/// No object holds the API servers' version. kubeadm starts the one in a Machine's spec, whatever the image's kubelet;
-/// elsewhere what the control plane runs is the nearest stand-in.
+/// No object holds the API servers' version. kubeadm starts the one in a Machine's spec, whatever
+/// the image's kubelet; elsewhere what the control plane runs is the nearest stand-in.
 pub fn api_servers<'a>(cluster: &'a Cluster) -> Option<Span<'a>> {
     let of_group = |group: &'a Group| -> Vec<&'a str> {
         if group.controller != ControllerKind::KubeadmControlPlane {
             return versions(group).counts.into_iter().map(|(version, _)| version).collect();
         }
-        let started = |it: &'a Machine| if it.is_updating_in_place() { it.running_version() } else { it.version() };
+        let started = |it: &'a Machine| {
+            if it.is_updating_in_place() { it.running_version() } else { it.version() }
+        };
         group.machines.iter().filter(|machine| machine.has_node()).filter_map(started).collect()
     };
     span_of(cluster.groups.iter().filter(|group| group.is_control_plane()).flat_map(of_group))

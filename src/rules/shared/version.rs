@@ -4,7 +4,10 @@ use crate::analysis::{Change, Reason, Trigger};
 
 pub fn differs(has: Option<&str>, wanted: Option<&str>) -> Reason {
     Reason {
-        trigger: Trigger::Version { has: has.map(str::to_owned), wanted: wanted.map(str::to_owned) },
+        trigger: Trigger::Version {
+            has: has.map(str::to_owned),
+            wanted: wanted.map(str::to_owned),
+        },
         changes: vec![Change::plain("version", has, wanted)],
     }
 }

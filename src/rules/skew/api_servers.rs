@@ -38,7 +38,12 @@ impl<'a> Violation<'a> {
 impl<'a> ApiServers<'a> {
     pub fn of(cx: Context<'a>) -> Option<Self> {
         let group = cx.cluster.control_plane()?;
-        Some(Self { cx, group, running: running::api_servers(cx.cluster), next: next_version(cx, group) })
+        Some(Self {
+            cx,
+            group,
+            running: running::api_servers(cx.cluster),
+            next: next_version(cx, group),
+        })
     }
 
     /// What only a stale status shows is not called an error.
@@ -47,19 +52,27 @@ impl<'a> ApiServers<'a> {
         let finding = Finding::of_group(code, group, says).basis(basis).showing((one, other));
         let finding = finding.extent(one.minor.0.abs_diff(other.minor.0) as usize);
         let finding = with_version_edit(self.cx, group, finding);
-        let is_stale = [self.group, group].iter().any(|it| running::versions(it).source == Source::StaleStatus);
+        let is_stale = [self.group, group]
+            .iter()
+            .any(|it| running::versions(it).source == Source::StaleStatus);
         match severity {
-            Severity::Error if is_stale => finding.severity(Severity::Warning).remarking(Remark::RestsOnStaleStatus),
+            Severity::Error if is_stale => {
+                finding.severity(Severity::Warning).remarking(Remark::RestsOnStaleStatus)
+            }
             severity => finding.severity(severity),
         }
     }
 }
 
-/// A topology takes the control plane through each minor where it can; older releases hand its version over as it is.
+/// A topology takes the control plane through each minor where it can; older releases hand its
+/// version over as it is.
 fn next_version<'a>(cx: Context<'a>, control_plane: &'a Group) -> Option<KubeVersion<'a>> {
     let own = KubeVersion::new(control_plane.desired_version()?)?;
-    let Some(topology) = cx.cluster.topology().and_then(|it| KubeVersion::new(&it.version)) else { return Some(own) };
-    let is_handed_over = !cx.core_release().has(Behavior::ChainedUpgrades) && !running::is_upgrading(control_plane);
+    let Some(topology) = cx.cluster.topology().and_then(|it| KubeVersion::new(&it.version)) else {
+        return Some(own);
+    };
+    let is_handed_over =
+        !cx.core_release().has(Behavior::ChainedUpgrades) && !running::is_upgrading(control_plane);
     Some(if topology.minor < own.minor || is_handed_over { topology } else { own })
 }
 

@@ -7,7 +7,8 @@ use crate::schema::roles;
 use crate::schema::services::Ahead;
 
 pub fn findings(api_servers: ApiServers) -> Vec<Finding> {
-    let violations = [spread(api_servers), skipped(api_servers), downgrade(api_servers)].into_iter().flatten();
+    let violations =
+        [spread(api_servers), skipped(api_servers), downgrade(api_servers)].into_iter().flatten();
     violations.map(|violation| api_servers.finding(api_servers.group, violation)).collect()
 }
 
@@ -45,12 +46,18 @@ fn downgrade(ApiServers { group, running, next, .. }: ApiServers) -> Option<Viol
         return None;
     }
     let violation = |outlook: &str| {
-        let says = format!("{} is set to {next} while an API server runs {newest}. {outlook}.", group.reference);
+        let says = format!(
+            "{} is set to {next} while an API server runs {newest}. {outlook}.",
+            group.reference
+        );
         Violation::new(Code::MinorDowngrade, Basis::Desired, [newest, next], says)
     };
     if roles::is_managed_service(&group.reference.kind) {
         return Some(
-            violation("The service upgraded itself and will not go back: raise the version to match").lowered(),
+            violation(
+                "The service upgraded itself and will not go back: raise the version to match",
+            )
+            .lowered(),
         );
     }
     Some(violation(&format!(

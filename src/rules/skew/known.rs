@@ -10,7 +10,9 @@ pub fn is_known(cx: Context) -> bool {
     let cluster = cx.cluster;
     let names_api_servers = |group: &Group| {
         let running = running::versions(group);
-        group.is_control_plane() && running.source != Source::StaleStatus && !running.counts.is_empty()
+        group.is_control_plane()
+            && running.source != Source::StaleStatus
+            && !running.counts.is_empty()
     };
     cluster.groups.iter().any(names_api_servers)
         && cluster.desired_version().is_none_or(is_kubernetes)
@@ -33,7 +35,8 @@ fn may_run_unknown_version(cx: Context, machine: &Machine) -> bool {
     if status.node.is_some() {
         return machine.running_version().is_none();
     }
-    let has_status = status.observed_generation.is_some() || status.all_conditions().next().is_some();
+    let has_status =
+        status.observed_generation.is_some() || status.all_conditions().next().is_some();
     let is_young = machine.meta.created.is_some() && !cx.is_overdue(machine.meta.created);
     let is_new = is_young && machine.spec.provider_id.is_none();
     !has_status && !is_new

@@ -1,4 +1,5 @@
-//! A kubelet is never ahead of an API server and at most three minors behind, and kubeadm joins only its own minor.
+//! A kubelet is never ahead of an API server and at most three minors behind, and kubeadm joins
+//! only its own minor.
 
 use super::api_servers::{ApiServers, Violation};
 use crate::analysis::{Basis, Code, Finding};
@@ -20,23 +21,37 @@ struct Workers<'a> {
 
 pub fn findings(api_servers: ApiServers, group: &Group) -> Vec<Finding> {
     let servers = ApiServers { next: goal_beside(api_servers, group), ..api_servers };
-    let workers =
-        Workers { group, running: running::span([group]), desired: group.desired_version().and_then(KubeVersion::new) };
+    let workers = Workers {
+        group,
+        running: running::span([group]),
+        desired: group.desired_version().and_then(KubeVersion::new),
+    };
     let ahead = runs_ahead(servers, workers).or_else(|| asks_ahead(servers, workers));
-    let behind =
-        runs_behind(servers, workers).or_else(|| falls_behind(servers, workers)).or_else(|| at_limit(servers, workers));
-    [ahead, behind, cannot_join(servers, workers)].into_iter().flatten().map(|it| servers.finding(group, it)).collect()
+    let behind = runs_behind(servers, workers)
+        .or_else(|| falls_behind(servers, workers))
+        .or_else(|| at_limit(servers, workers));
+    [ahead, behind, cannot_join(servers, workers)]
+        .into_iter()
+        .flatten()
+        .map(|it| servers.finding(group, it))
+        .collect()
 }
 
-/// A topology brings its own workers along on the way to its version, and leaves any others where they are.
+/// A topology brings its own workers along on the way to its version, and leaves any others where
+/// they are.
 fn goal_beside<'a>(api_servers: ApiServers<'a>, workers: &Group) -> Option<KubeVersion<'a>> {
     match api_servers.cx.cluster.topology() {
-        Some(topology) if !workers.is_in_topology() => KubeVersion::new(&topology.version).or(api_servers.next),
+        Some(topology) if !workers.is_in_topology() => {
+            KubeVersion::new(&topology.version).or(api_servers.next)
+        }
         _ => api_servers.next,
     }
 }
 
-fn runs_ahead<'a>(servers: ApiServers<'a>, Workers { group, running, .. }: Workers<'a>) -> Option<Violation<'a>> {
+fn runs_ahead<'a>(
+    servers: ApiServers<'a>,
+    Workers { group, running, .. }: Workers<'a>,
+) -> Option<Violation<'a>> {
     let (kubelet, server) = (running?.newest, servers.running?.oldest);
     if kubelet.minor <= server.minor {
         return None;
@@ -49,7 +64,10 @@ fn runs_ahead<'a>(servers: ApiServers<'a>, Workers { group, running, .. }: Worke
     Some(Violation::new(Code::KubeletAhead, Basis::Running, [kubelet, server], says))
 }
 
-fn asks_ahead<'a>(servers: ApiServers<'a>, Workers { group, desired, .. }: Workers<'a>) -> Option<Violation<'a>> {
+fn asks_ahead<'a>(
+    servers: ApiServers<'a>,
+    Workers { group, desired, .. }: Workers<'a>,
+) -> Option<Violation<'a>> {
     let (desired, oldest) = (desired?, servers.running.map(|running| running.oldest));
     let goal = [servers.next, oldest].into_iter().flatten().max_by_key(|version| version.minor)?;
     if desired.minor > goal.minor {
@@ -75,7 +93,10 @@ fn asks_ahead<'a>(servers: ApiServers<'a>, Workers { group, desired, .. }: Worke
     Some(Violation::new(Code::KubeletAhead, Basis::Desired, [desired, oldest], says).lowered())
 }
 
-fn runs_behind<'a>(servers: ApiServers<'a>, Workers { group, running, .. }: Workers<'a>) -> Option<Violation<'a>> {
+fn runs_behind<'a>(
+    servers: ApiServers<'a>,
+    Workers { group, running, .. }: Workers<'a>,
+) -> Option<Violation<'a>> {
     let (kubelet, server) = (running?.oldest, servers.running?.newest);
     if !kubelet.minor.is_too_old_for(server.minor) {
         return None;
@@ -90,12 +111,16 @@ fn runs_behind<'a>(servers: ApiServers<'a>, Workers { group, running, .. }: Work
     Some(Violation::new(Code::KubeletBehind, Basis::Running, [kubelet, server], says))
 }
 
-/// Preflight holds workers until the control plane is done, so what they run now counts as well as what they ask for.
+/// Preflight holds workers until the control plane is done, so what they run now counts as well as
+/// what they ask for.
 fn falls_behind<'a>(
     servers: ApiServers<'a>,
     Workers { group, running, desired }: Workers<'a>,
 ) -> Option<Violation<'a>> {
-    let kubelet = [running.map(|running| running.oldest), desired].into_iter().flatten().min_by_key(|it| it.minor)?;
+    let kubelet = [running.map(|running| running.oldest), desired]
+        .into_iter()
+        .flatten()
+        .min_by_key(|it| it.minor)?;
     let server = servers.next.or(servers.running.map(|running| running.newest))?;
     if !kubelet.minor.is_too_old_for(server.minor) {
         return None;
@@ -110,11 +135,18 @@ fn falls_behind<'a>(
     Some(Violation::new(Code::KubeletBehind, Basis::Desired, [kubelet, server], says))
 }
 
-fn at_limit<'a>(servers: ApiServers<'a>, Workers { group, running, desired }: Workers<'a>) -> Option<Violation<'a>> {
-    let now = running.zip(servers.running).map(|(own, servers)| (own.oldest, servers.newest, Basis::Running));
+fn at_limit<'a>(
+    servers: ApiServers<'a>,
+    Workers { group, running, desired }: Workers<'a>,
+) -> Option<Violation<'a>> {
+    let now = running
+        .zip(servers.running)
+        .map(|(own, servers)| (own.oldest, servers.newest, Basis::Running));
     let next = desired.zip(servers.next).map(|(own, server)| (own, server, Basis::Desired));
-    let (kubelet, server, basis) =
-        now.into_iter().chain(next).find(|(own, server, _)| own.minor.is_too_old_for(server.minor.next()))?;
+    let (kubelet, server, basis) = now
+        .into_iter()
+        .chain(next)
+        .find(|(own, server, _)| own.minor.is_too_old_for(server.minor.next()))?;
     let says = format!(
         "{} on {kubelet} is as far behind {server} as the policy allows. Upgrade it before the control plane goes to {}.",
         group.reference,
@@ -123,12 +155,16 @@ fn at_limit<'a>(servers: ApiServers<'a>, Workers { group, running, desired }: Wo
     Some(Violation::new(Code::AtSkewLimit, basis, [kubelet, server], says))
 }
 
-fn cannot_join<'a>(servers: ApiServers<'a>, Workers { group, desired, .. }: Workers<'a>) -> Option<Violation<'a>> {
+fn cannot_join<'a>(
+    servers: ApiServers<'a>,
+    Workers { group, desired, .. }: Workers<'a>,
+) -> Option<Violation<'a>> {
     let (desired, server) = (desired?, KubeVersion::new(servers.group.desired_version()?)?);
     if !group.joins_with_kubeadm() || desired.minor >= server.minor {
         return None;
     }
-    let legality = if desired.minor.is_too_old_for(server.minor) { "" } else { "the skew is legal, but " };
+    let legality =
+        if desired.minor.is_too_old_for(server.minor) { "" } else { "the skew is legal, but " };
     let says = format!(
         "{} cannot add or replace nodes until it is on {minor}: {legality}kubeadm {desired} does not join a {minor} control \
          plane.",
@@ -151,13 +187,21 @@ pub fn mismatch(cx: Context, group: &Group) -> Option<Finding> {
         group.reference,
         words::agree(mismatched.len(), "runs", "run"),
     );
-    let finding = Finding::of_group(Code::KubeletMismatch, group, says).basis(Basis::Running).showing((kubelet, asked));
+    let finding = Finding::of_group(Code::KubeletMismatch, group, says)
+        .basis(Basis::Running)
+        .showing((kubelet, asked));
     // The image is named there.
-    Some(finding.next(cx.describe(&first.spec.infrastructure_ref.clone().unwrap_or(first.reference()))))
+    Some(
+        finding
+            .next(cx.describe(&first.spec.infrastructure_ref.clone().unwrap_or(first.reference()))),
+    )
 }
 
 fn runs_another_kubelet(group: &Group, machine: &Machine) -> bool {
-    let Some((kubelet, asked)) = machine.status.kubelet_version.as_deref().zip(machine.version()) else { return false };
+    let Some((kubelet, asked)) = machine.status.kubelet_version.as_deref().zip(machine.version())
+    else {
+        return false;
+    };
     if machine.is_updating_in_place()
         || (services::has_patch_of_its_own(kubelet) && Minor::of(kubelet) == Minor::of(asked))
     {
@@ -165,10 +209,13 @@ fn runs_another_kubelet(group: &Group, machine: &Machine) -> bool {
     }
     // k0s updates in place, and rewrites the Machine's version afterwards if at all.
     if let Some(control_plane) = group.owner().filter(|_| group.provider() == Some(Provider::K0s)) {
-        let mut its_own = control_plane.spec.version().into_iter().chain(control_plane.status.version.as_deref());
+        let mut its_own =
+            control_plane.spec.version().into_iter().chain(control_plane.status.version.as_deref());
         if its_own.any(|version| version::same_release(version, kubelet)) {
             return false;
         }
     }
-    Version::parse(kubelet).zip(Version::parse(asked)).is_some_and(|(kubelet, asked)| !kubelet.agrees_with(asked))
+    Version::parse(kubelet)
+        .zip(Version::parse(asked))
+        .is_some_and(|(kubelet, asked)| !kubelet.agrees_with(asked))
 }

@@ -17,7 +17,9 @@ pub fn findings(cx: Context) -> Vec<Finding> {
     let mut findings = spelling::findings(cx);
     if let Some(api_servers) = ApiServers::of(cx) {
         findings.extend(control_plane::findings(api_servers));
-        findings.extend(cx.cluster.workers().flat_map(|workers| kubelets::findings(api_servers, workers)));
+        findings.extend(
+            cx.cluster.workers().flat_map(|workers| kubelets::findings(api_servers, workers)),
+        );
     }
     findings.extend(cx.cluster.groups.iter().filter_map(|group| kubelets::mismatch(cx, group)));
     findings.extend(support::findings(cx));

@@ -1,4 +1,5 @@
-//! Versions that Kubernetes no longer maintains or soon will not, or that Cluster API was not tested with.
+//! Versions that Kubernetes no longer maintains or soon will not, or that Cluster API was not
+//! tested with.
 
 use std::collections::BTreeSet;
 
@@ -14,9 +15,15 @@ const NOTICE_DAYS: i32 = 60;
 
 pub fn findings(cx: Context) -> Vec<Finding> {
     let groups = &cx.cluster.groups;
-    let running: BTreeSet<Minor> =
-        groups.iter().flat_map(|group| running::versions(group).counts).filter_map(|(it, _)| Minor::of(it)).collect();
-    let asked = groups.iter().filter_map(|group| group.desired_version()).chain(cx.cluster.desired_version());
+    let running: BTreeSet<Minor> = groups
+        .iter()
+        .flat_map(|group| running::versions(group).counts)
+        .filter_map(|(it, _)| Minor::of(it))
+        .collect();
+    let asked = groups
+        .iter()
+        .filter_map(|group| group.desired_version())
+        .chain(cx.cluster.desired_version());
     let desired: BTreeSet<Minor> = asked.filter_map(Minor::of).collect();
     let findings = [
         end_of_life(cx, &running, &desired),
@@ -27,37 +34,67 @@ pub fn findings(cx: Context) -> Vec<Finding> {
 }
 
 fn basis(affected: &[Minor], running: &BTreeSet<Minor>) -> Basis {
-    if affected.iter().any(|minor| running.contains(minor)) { Basis::Running } else { Basis::Desired }
+    if affected.iter().any(|minor| running.contains(minor)) {
+        Basis::Running
+    } else {
+        Basis::Desired
+    }
 }
 
-fn end_of_life(cx: Context, running: &BTreeSet<Minor>, desired: &BTreeSet<Minor>) -> Option<Finding> {
+fn end_of_life(
+    cx: Context,
+    running: &BTreeSet<Minor>,
+    desired: &BTreeSet<Minor>,
+) -> Option<Finding> {
     let today = TimeZone::UTC.to_datetime(cx.now()).date();
-    let ended: Vec<Minor> =
-        running.union(desired).copied().filter(|it| it.end_of_life().is_some_and(|day| day < today)).collect();
+    let ended: Vec<Minor> = running
+        .union(desired)
+        .copied()
+        .filter(|it| it.end_of_life().is_some_and(|day| day < today))
+        .collect();
     let says = format!(
         "Kubernetes {} {} had no upstream security fixes since {}. Plan an upgrade, unless a vendor supports you.",
         words::list(&ended),
         words::agree(ended.len(), "has", "have"),
         ended.last()?.end_of_life()?,
     );
-    Some(Finding::new(Code::EndOfLife, Subject::Cluster, says).basis(basis(&ended, running)).keyed(ended))
+    Some(
+        Finding::new(Code::EndOfLife, Subject::Cluster, says)
+            .basis(basis(&ended, running))
+            .keyed(ended),
+    )
 }
 
-fn end_of_life_ahead(cx: Context, running: &BTreeSet<Minor>, desired: &BTreeSet<Minor>) -> Option<Finding> {
+fn end_of_life_ahead(
+    cx: Context,
+    running: &BTreeSet<Minor>,
+    desired: &BTreeSet<Minor>,
+) -> Option<Finding> {
     let today = TimeZone::UTC.to_datetime(cx.now()).date();
     let mut ends = running.union(desired).filter_map(|minor| Some((*minor, minor.end_of_life()?)));
-    let (minor, day) = ends.find(|(_, day)| (0..=NOTICE_DAYS).contains(&(*day - today).get_days()))?;
+    let (minor, day) =
+        ends.find(|(_, day)| (0..=NOTICE_DAYS).contains(&(*day - today).get_days()))?;
     let says = format!(
         "Upstream security fixes for Kubernetes {minor} end on {day}. Plan an upgrade, unless a vendor supports you."
     );
-    Some(Finding::new(Code::EndOfLife, Subject::Cluster, says).basis(basis(&[minor], running)).keyed(minor))
+    Some(
+        Finding::new(Code::EndOfLife, Subject::Cluster, says)
+            .basis(basis(&[minor], running))
+            .keyed(minor),
+    )
 }
 
 fn untested(cx: Context, running: &BTreeSet<Minor>, desired: &BTreeSet<Minor>) -> Option<Finding> {
     let releases = cx.options.installation.core.releases;
-    let tested = *releases.min.tested_kubernetes()?.start()..=*releases.max.tested_kubernetes()?.end();
-    let outside: Vec<Minor> = running.union(desired).copied().filter(|minor| !tested.contains(&minor.0)).collect();
-    let first = if outside.first()?.0 < *tested.start() { "Upgrade Kubernetes" } else { "Upgrade Cluster API" };
+    let tested =
+        *releases.min.tested_kubernetes()?.start()..=*releases.max.tested_kubernetes()?.end();
+    let outside: Vec<Minor> =
+        running.union(desired).copied().filter(|minor| !tested.contains(&minor.0)).collect();
+    let first = if outside.first()?.0 < *tested.start() {
+        "Upgrade Kubernetes"
+    } else {
+        "Upgrade Cluster API"
+    };
     let says = format!(
         "Cluster API {releases} was tested with Kubernetes {} to {}, and not with {}, so a rollout may fail in ways \
          that nobody has seen. {first} first.",

@@ -40,7 +40,9 @@ pub fn in_group(Pass { group, owner, .. }: Pass<'_>) -> Option<Evidence<'_>> {
     for machine in group.machines.iter().filter(|machine| !machine.is_stale()) {
         found.extend(freshest_in(machine.reference(), Some(machine), &machine.status));
         found.extend(
-            machine.provider_objects().filter_map(|it| freshest_in(it.reference(), Some(machine), &it.status())),
+            machine
+                .provider_objects()
+                .filter_map(|it| freshest_in(it.reference(), Some(machine), &it.status())),
         );
     }
     found.into_iter().max_by_key(|evidence| rank(&evidence.condition))
@@ -48,12 +50,18 @@ pub fn in_group(Pass { group, owner, .. }: Pass<'_>) -> Option<Evidence<'_>> {
 
 pub fn in_cluster(cx: Context<'_>) -> Option<Evidence<'_>> {
     let cluster = cx.cluster.resource()?;
-    let condition = cluster.fresh_condition(conditions::TOPOLOGY_RECONCILED).filter(|it| !it.is_true())?;
+    let condition =
+        cluster.fresh_condition(conditions::TOPOLOGY_RECONCILED).filter(|it| !it.is_true())?;
     Some(Evidence { object: cluster.reference(), machine: None, condition: condition.clone() })
 }
 
-fn freshest_in<'a>(object: Reference, machine: Option<&'a Machine>, status: &Status) -> Option<Evidence<'a>> {
-    let condition = status.all_conditions().filter(|it| fails(it, status)).max_by_key(|it| rank(it))?.clone();
+fn freshest_in<'a>(
+    object: Reference,
+    machine: Option<&'a Machine>,
+    status: &Status,
+) -> Option<Evidence<'a>> {
+    let condition =
+        status.all_conditions().filter(|it| fails(it, status)).max_by_key(|it| rank(it))?.clone();
     Some(Evidence { object, machine, condition })
 }
 
@@ -61,8 +69,9 @@ fn fails(condition: &Condition, status: &Status) -> bool {
     if is_of_work(condition) {
         return condition.tells_of_blocked_scaling();
     }
-    let repeats_work =
-        status.all_conditions().any(|it| is_of_work(it) && it.is_false() && it.reason == condition.reason);
+    let repeats_work = status
+        .all_conditions()
+        .any(|it| is_of_work(it) && it.is_false() && it.reason == condition.reason);
     !condition.is_true() && !repeats_work
 }
 

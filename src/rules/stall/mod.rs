@@ -1,4 +1,5 @@
-//! A group that has work due and makes no progress, where no controller's rule tells why. Upstream has no counterpart.
+//! A group that has work due and makes no progress, where no controller's rule tells why. Upstream
+//! has no counterpart.
 
 mod evidence;
 mod progress;
@@ -46,7 +47,9 @@ fn awaits_its_turn(pass: Pass, assessed: Assessed, topology: Option<&Wait>) -> b
 
 /// A pool's provider makes no node before there is a control plane to join.
 fn awaits_first_control_plane(Pass { cx, group, .. }: Pass) -> bool {
-    let is_starting = |control_plane: &Group| control_plane.owner().is_some_and(|it| it.status.is_uninitialized());
+    let is_starting = |control_plane: &Group| {
+        control_plane.owner().is_some_and(|it| it.status.is_uninitialized())
+    };
     group.controller == ControllerKind::Pool && cx.cluster.control_plane().is_some_and(is_starting)
 }
 
@@ -71,17 +74,30 @@ fn of_topology(pass @ Pass { cx, .. }: Pass) -> Option<Finding> {
     Some(finding.or_next(|| cx.controller_log(ControllerKind::Deployment)))
 }
 
-fn stalled(Pass { cx, group, .. }: Pass, due: &Due, since: Timestamp, evidence: Option<Evidence>) -> Finding {
-    let stall = format!("{} {}, and has made no progress{}.", group.reference, due.work, cx.lasting(Some(since)));
+fn stalled(
+    Pass { cx, group, .. }: Pass,
+    due: &Due,
+    since: Timestamp,
+    evidence: Option<Evidence>,
+) -> Finding {
+    let stall = format!(
+        "{} {}, and has made no progress{}.",
+        group.reference,
+        due.work,
+        cx.lasting(Some(since))
+    );
     let finding = match evidence {
         Some(evidence) => with_evidence(cx, group, &stall, evidence),
         None if is_unobserved(cx, group, due) => {
-            let says =
-                format!("{stall} The cause is not known. Its controller has not seen the spec: check that it runs.");
+            let says = format!(
+                "{stall} The cause is not known. Its controller has not seen the spec: check that it runs."
+            );
             Finding::of_group(Code::Stalled, group, says)
         }
         None => {
-            let says = format!("{stall} The cause is not known, and no condition fails: read the controller's log.");
+            let says = format!(
+                "{stall} The cause is not known, and no condition fails: read the controller's log."
+            );
             Finding::of_group(Code::Stalled, group, says)
         }
     };
@@ -98,8 +114,9 @@ fn is_unobserved(cx: Context, group: &Group, due: &Due) -> bool {
 fn with_evidence(cx: Context, group: &Group, stall: &str, evidence: Evidence) -> Finding {
     let Evidence { object, machine, condition } = evidence;
     let node = machine.map(Machine::node_in_brackets).unwrap_or_default();
-    let says =
-        format!("{stall} The cause is not known. The freshest failing condition is on {object}{node}: {condition}.");
+    let says = format!(
+        "{stall} The cause is not known. The freshest failing condition is on {object}{node}: {condition}."
+    );
     let finding = match machine {
         Some(machine) if machine.reference() != object => {
             Finding::of_machine(Code::Stalled, group, machine, says).below([object.clone()])

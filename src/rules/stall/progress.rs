@@ -8,12 +8,17 @@ use crate::rules::controller::{Assessed, Pass};
 use crate::schema::conditions;
 
 /// These turn whenever a Machine comes or goes, and are the only trace of one that is gone.
-const COUNTING: [&str; 4] =
-    [conditions::SCALING_UP, conditions::SCALING_DOWN, conditions::RESIZED, conditions::REMEDIATING];
+const COUNTING: [&str; 4] = [
+    conditions::SCALING_UP,
+    conditions::SCALING_DOWN,
+    conditions::RESIZED,
+    conditions::REMEDIATING,
+];
 
 /// Any step, also one that came to nothing.
 pub fn last_step(pass @ Pass { group, owner, .. }: Pass, assessed: Assessed) -> Option<Timestamp> {
-    let attempts = group.machines.iter().filter_map(|machine| machine.meta.created.max(machine.meta.deleted));
+    let attempts =
+        group.machines.iter().filter_map(|machine| machine.meta.created.max(machine.meta.deleted));
     let counts = [owner].into_iter().chain(&group.sets).filter_map(last_count);
     attempts.chain(counts).chain(unseen_step(pass)).chain(last_gain(pass, assessed)).max()
 }
@@ -22,9 +27,11 @@ pub fn last_step(pass @ Pass { group, owner, .. }: Pass, assessed: Assessed) -> 
 pub fn last_gain(Pass { cx, group, owner, .. }: Pass, assessed: Assessed) -> Option<Timestamp> {
     let staying = assessed.machines().filter(|(_, analysis)| !analysis.is_outdated());
     let arrivals = staying.filter_map(|(machine, _)| arrival(owner, machine));
-    let departures = group.machines.iter().filter(|machine| machine.has_joined()).filter_map(departure);
+    let departures =
+        group.machines.iter().filter(|machine| machine.has_joined()).filter_map(departure);
     let newest_set = group.sets.iter().max_by_key(|set| set.meta.created);
-    let old_sets = group.sets.iter().filter(|set| Some(set.name()) != newest_set.map(|it| it.name()));
+    let old_sets =
+        group.sets.iter().filter(|set| Some(set.name()) != newest_set.map(|it| it.name()));
     let sets = old_sets.filter_map(last_count).chain(newest_set.and_then(|set| set.meta.created));
     arrivals.chain(departures).chain(sets).chain(leave_to_start(cx, group, owner)).max()
 }
@@ -35,15 +42,21 @@ pub fn last_step_in_cluster(cx: Context) -> Option<Timestamp> {
     cx.cluster.groups.iter().filter_map(end_of_turn).chain(resumed).max()
 }
 
-/// When it got its Node, became ready, or took an update in place. It counts as ready only after `minReadySeconds`.
+/// When it got its Node, became ready, or took an update in place. It counts as ready only after
+/// `minReadySeconds`.
 fn arrival(owner: &Owner, machine: &Machine) -> Option<Timestamp> {
     if !machine.has_joined() {
         return None;
     }
-    let min_ready = SignedDuration::from_secs(owner.spec.template.spec.min_ready_seconds.unwrap_or(0).into());
-    let ready = [conditions::READY, conditions::NODE_HEALTHY].map(|name| machine.true_since(name)).into_iter().max()?;
+    let min_ready =
+        SignedDuration::from_secs(owner.spec.template.spec.min_ready_seconds.unwrap_or(0).into());
+    let ready = [conditions::READY, conditions::NODE_HEALTHY]
+        .map(|name| machine.true_since(name))
+        .into_iter()
+        .max()?;
     let available = ready.and_then(|ready| ready.checked_add(min_ready).ok());
-    let updated = machine.true_since(conditions::UP_TO_DATE).max(machine.changed_at(conditions::UPDATING));
+    let updated =
+        machine.true_since(conditions::UP_TO_DATE).max(machine.changed_at(conditions::UPDATING));
     machine.meta.created.max(available).max(updated)
 }
 
@@ -62,7 +75,12 @@ fn unseen_step(Pass { group, owner, .. }: Pass) -> Option<Timestamp> {
     if !group.controller.is_providers() || !group.machines.is_empty() {
         return None;
     }
-    owner.status.all_conditions().filter_map(|it| it.since).chain(managers::last_status_write(&owner.object)).max()
+    owner
+        .status
+        .all_conditions()
+        .filter_map(|it| it.since)
+        .chain(managers::last_status_write(&owner.object))
+        .max()
 }
 
 /// The end of a pause, or of the control plane's turn.
@@ -73,10 +91,13 @@ fn leave_to_start(cx: Context, group: &Group, owner: &Owner) -> Option<Timestamp
 
 fn end_of_turn(group: &Group) -> Option<Timestamp> {
     let owner = group.owner()?;
-    let ends = [conditions::ROLLING_OUT, conditions::SCALING_DOWN].map(|name| owner.false_since(name));
-    let done = [conditions::RESIZED, conditions::MACHINES_SPEC_UP_TO_DATE].map(|name| owner.true_since(name));
+    let ends =
+        [conditions::ROLLING_OUT, conditions::SCALING_DOWN].map(|name| owner.false_since(name));
+    let done = [conditions::RESIZED, conditions::MACHINES_SPEC_UP_TO_DATE]
+        .map(|name| owner.true_since(name));
     let arrivals = group.machines.iter().filter(|it| it.has_joined()).map(|it| it.meta.created);
     // A hosted control plane shows the end of its upgrade only by writing its status.
-    let written = if group.machines.is_empty() { managers::last_status_write(&owner.object) } else { None };
+    let written =
+        if group.machines.is_empty() { managers::last_status_write(&owner.object) } else { None };
     ends.into_iter().chain(done).chain(arrivals).chain([written]).max()?
 }

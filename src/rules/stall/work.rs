@@ -38,20 +38,27 @@ pub fn is_due(pass: Pass, assessed: Assessed) -> bool {
 }
 
 pub fn longest_due(pass: Pass, assessed: Assessed) -> Option<Due> {
-    let all = [rollout(pass, assessed), providers_rollout(pass), scaling(pass), remediation(assessed)];
+    let all =
+        [rollout(pass, assessed), providers_rollout(pass), scaling(pass), remediation(assessed)];
     all.into_iter().flatten().min_by_key(|due| due.since.unwrap_or(Timestamp::MAX))
 }
 
 pub fn rollout(pass: Pass, assessed: Assessed) -> Option<Due> {
-    let outdated = assessed.machines().filter(|(_, analysis)| analysis.judgement.reasons.iter().any(|it| is_own(it)));
+    let outdated = assessed
+        .machines()
+        .filter(|(_, analysis)| analysis.judgement.reasons.iter().any(|it| is_own(it)));
     let count = outdated.clone().count();
     if count == 0 {
         return None;
     }
-    let of_machines = outdated.filter_map(|(machine, analysis)| outdated_since(pass, machine, analysis));
-    let since = of_machines.chain(reported_rollout(pass.owner)).chain(successor_made(pass, assessed));
+    let of_machines =
+        outdated.filter_map(|(machine, analysis)| outdated_since(pass, machine, analysis));
+    let since =
+        of_machines.chain(reported_rollout(pass.owner)).chain(successor_made(pass, assessed));
     let is_old = |(_, analysis): &(&Machine, &MachineAnalysis)| analysis.is_outdated();
-    let since = since.chain(surge_made(pass, assessed.machines().filter(is_old).map(|(machine, _)| machine))).min();
+    let since = since
+        .chain(surge_made(pass, assessed.machines().filter(is_old).map(|(machine, _)| machine)))
+        .min();
     Some(Due { work: Work::Rollout(count), since })
 }
 
@@ -60,13 +67,19 @@ fn is_own(reason: &Reason) -> bool {
     !matches!(reason.trigger, Trigger::TopologyVersion { .. })
 }
 
-fn outdated_since(Pass { owner, .. }: Pass, machine: &Machine, analysis: &MachineAnalysis) -> Option<Timestamp> {
+fn outdated_since(
+    Pass { owner, .. }: Pass,
+    machine: &Machine,
+    analysis: &MachineAnalysis,
+) -> Option<Timestamp> {
     let reported = machine.false_since(conditions::UP_TO_DATE);
-    let proven = analysis.judgement.reasons.iter().filter_map(|reason| reason_holds_since(owner, reason));
+    let proven =
+        analysis.judgement.reasons.iter().filter_map(|reason| reason_holds_since(owner, reason));
     reported.into_iter().chain(proven).filter(|since| Some(*since) >= machine.meta.created).min()
 }
 
-/// A field was written no later than its manager last wrote, and a time counts once it is both set and past.
+/// A field was written no later than its manager last wrote, and a time counts once it is both set
+/// and past.
 fn reason_holds_since(owner: &Owner, reason: &Reason) -> Option<Timestamp> {
     match reason.trigger {
         Trigger::RolloutAfter(after) | Trigger::SetRolloutAfter(after) => {
@@ -77,24 +90,33 @@ fn reason_holds_since(owner: &Owner, reason: &Reason) -> Option<Timestamp> {
 }
 
 fn reported_rollout(owner: &Owner) -> Option<Timestamp> {
-    let denied =
-        [conditions::MACHINES_UP_TO_DATE, conditions::MACHINES_SPEC_UP_TO_DATE].map(|it| owner.false_since(it));
+    let denied = [conditions::MACHINES_UP_TO_DATE, conditions::MACHINES_SPEC_UP_TO_DATE]
+        .map(|it| owner.false_since(it));
     denied.into_iter().chain([owner.true_since(conditions::ROLLING_OUT)]).flatten().min()
 }
 
 /// When the MachineSet that the rollout leads to was made, unless it was in use before.
 fn successor_made(Pass { group, owner, .. }: Pass, assessed: Assessed) -> Option<Timestamp> {
     let newest = group.sets.iter().max_by_key(|set| set.meta.created)?;
-    let is_outdated = |set: &MachineSet| assessed.waiting().any(|machine| machine.set.as_deref() == Some(set.name()));
-    let is_successor = !is_outdated(newest) && !newest.meta.is_annotated(keys::REVISION_HISTORY) && !owner.is_stale();
-    let is_current = newest.meta.annotation(keys::REVISION) == owner.meta.annotation(keys::REVISION);
+    let is_outdated = |set: &MachineSet| {
+        assessed.waiting().any(|machine| machine.set.as_deref() == Some(set.name()))
+    };
+    let is_successor = !is_outdated(newest)
+        && !newest.meta.is_annotated(keys::REVISION_HISTORY)
+        && !owner.is_stale();
+    let is_current =
+        newest.meta.annotation(keys::REVISION) == owner.meta.annotation(keys::REVISION);
     if is_successor && is_current { newest.meta.created } else { None }
 }
 
 /// When the Machine above the replicas was made, if it is newer than all that are `old`.
-fn surge_made<'a>(Pass { group, owner, .. }: Pass, old: impl Iterator<Item = &'a Machine>) -> Option<Timestamp> {
+fn surge_made<'a>(
+    Pass { group, owner, .. }: Pass,
+    old: impl Iterator<Item = &'a Machine>,
+) -> Option<Timestamp> {
     let newest = group.machines.iter().map(|machine| machine.meta.created).max()?;
-    let is_surge = group.machines.len() > group.desired_replicas()? && newest > old.map(|it| it.meta.created).max()?;
+    let is_surge = group.machines.len() > group.desired_replicas()?
+        && newest > old.map(|it| it.meta.created).max()?;
     if is_surge && group.is_control_plane() && !owner.is_stale() { newest } else { None }
 }
 
@@ -113,12 +135,15 @@ pub fn providers_rollout(pass @ Pass { cx, group, owner, .. }: Pass) -> Option<D
     Some(Due { work: Work::ProvidersRollout, since: since.or_else(|| providers_trouble(pass)) })
 }
 
-/// A provider need not say that it rolls or scales. That it has not been ready meanwhile is the next best sign.
+/// A provider need not say that it rolls or scales. That it has not been ready meanwhile is the
+/// next best sign.
 fn providers_trouble(Pass { group, owner, .. }: Pass) -> Option<Timestamp> {
     if !group.controller.is_providers() {
         return None;
     }
-    [conditions::REPLICAS_READY, conditions::READY].into_iter().find_map(|name| owner.false_since(name))
+    [conditions::REPLICAS_READY, conditions::READY]
+        .into_iter()
+        .find_map(|name| owner.false_since(name))
 }
 
 fn scaling(pass @ Pass { group, owner, .. }: Pass) -> Option<Due> {
@@ -134,35 +159,51 @@ fn scaling(pass @ Pass { group, owner, .. }: Pass) -> Option<Due> {
     let reports = |it: &Owner| it.true_since(scaling).or(it.false_since(conditions::RESIZED));
     let reported = [owner].into_iter().chain(&group.sets).filter_map(reports).min();
     let since = reported.or_else(|| providers_trouble(pass)).or_else(|| unanswered_edit(owner));
-    Some(Due { work: Work::Scaling { present, desired }, since: since.or_else(|| never_begun(pass)) })
+    Some(Due {
+        work: Work::Scaling { present, desired },
+        since: since.or_else(|| never_begun(pass)),
+    })
 }
 
 /// When a group was made that has never been edited, and has never had a Machine.
 fn never_begun(Pass { group, owner, .. }: Pass) -> Option<Timestamp> {
     let has_begun = match group.controller {
-        ControllerKind::Deployment => owner.meta.is_annotated(keys::REVISION) || !group.sets.is_empty(),
+        ControllerKind::Deployment => {
+            owner.meta.is_annotated(keys::REVISION) || !group.sets.is_empty()
+        }
         ControllerKind::KubeadmControlPlane => !owner.status.is_uninitialized(),
         _ => true,
     };
-    if has_begun || !group.machines.is_empty() || owner.meta.generation != Some(1) { None } else { owner.meta.created }
+    if has_begun || !group.machines.is_empty() || owner.meta.generation != Some(1) {
+        None
+    } else {
+        owner.meta.created
+    }
 }
 
-/// A Machine that has just gone leaves no trace but in its owner's status, so an old edit proves nothing by itself.
+/// A Machine that has just gone leaves no trace but in its owner's status, so an old edit proves
+/// nothing by itself.
 fn unanswered_edit(owner: &Owner) -> Option<Timestamp> {
     let edited = Attribution::of(owner).replicas_writer()?.last_wrote?;
     Some(edited).max(managers::last_status_write(&owner.object))
 }
 
 fn remediation(assessed: Assessed) -> Option<Due> {
-    let (machine, analysis) = assessed.machines().find(|(_, it)| matches!(it.remedy, Some(Remedy::ReplacedBy(_))))?;
+    let (machine, analysis) =
+        assessed.machines().find(|(_, it)| matches!(it.remedy, Some(Remedy::ReplacedBy(_))))?;
     let since = machine.false_since(conditions::OWNER_REMEDIATED).or(analysis.health.deadline);
     Some(Due { work: Work::Remediation(machine.name().to_owned()), since })
 }
 
 pub fn topology_version(cx: Context) -> Option<Due> {
     let cluster = cx.cluster.resource()?;
-    let edited = managers::entries(&cluster.object).iter().filter(|it| it.writes_spec()).filter_map(|it| it.time).max();
-    let since = cluster.false_since(conditions::TOPOLOGY_RECONCILED).into_iter().chain(edited).max();
+    let edited = managers::entries(&cluster.object)
+        .iter()
+        .filter(|it| it.writes_spec())
+        .filter_map(|it| it.time)
+        .max();
+    let since =
+        cluster.false_since(conditions::TOPOLOGY_RECONCILED).into_iter().chain(edited).max();
     Some(Due { work: Work::TopologyVersion(cx.cluster.topology()?.version.clone()), since })
 }
 

@@ -1,5 +1,5 @@
-//! The TalosControlPlane controller, which has no hooks and remediates nothing. Upstream: `controllers` in
-//! siderolabs/cluster-api-control-plane-provider-talos.
+//! The TalosControlPlane controller, which has no hooks and remediates nothing. Upstream:
+//! `controllers` in siderolabs/cluster-api-control-plane-provider-talos.
 
 mod scale;
 
@@ -46,7 +46,8 @@ impl GroupController for TalosControlPlane {
         judgements: &[Judgement],
         remediation: &Remediation,
     ) -> Option<Vec<Option<Place>>> {
-        scale_down::places(pass, judgements, remediation, &[CHOICE]).filter(|_| !pass.owner.spec.rolls_on_delete())
+        scale_down::places(pass, judgements, remediation, &[CHOICE])
+            .filter(|_| !pass.owner.spec.rolls_on_delete())
     }
 
     /// Upstream: `reconcile` in `taloscontrolplane_controller.go`.
@@ -59,12 +60,17 @@ impl GroupController for TalosControlPlane {
     }
 
     fn notices(&self, pass: Pass, assessed: Assessed) -> Vec<Finding> {
-        Vec::from_iter(loops::finding(pass, assessed, &[(talos::FACTS.config_at, &talos::FACTS.config)]))
+        Vec::from_iter(loops::finding(
+            pass,
+            assessed,
+            &[(talos::FACTS.config_at, &talos::FACTS.config)],
+        ))
     }
 }
 
 /// Upstream: `MatchesControlPlaneConfig` in `controlplane.go`.
 fn config(comparison: &Comparison, machine: &Machine) -> Compared {
-    let (current, wanted) = (comparison::config_of(machine, Provider::Talos)?, comparison.wanted(Provider::Talos)?);
+    let (current, wanted) =
+        (comparison::config_of(machine, Provider::Talos)?, comparison.wanted(Provider::Talos)?);
     Ok(comparison::differences(talos::FACTS.config_at, &current, &wanted))
 }

@@ -1,5 +1,5 @@
-//! What keeps Talos from deleting a Machine. To add one it checks nothing. Upstream: `scaleDownControlPlane` in
-//! `scale.go`.
+//! What keeps Talos from deleting a Machine. To add one it checks nothing. Upstream:
+//! `scaleDownControlPlane` in `scale.go`.
 
 use crate::analysis::{Code, Finding, Remark};
 use crate::rules::control_plane::gates;
@@ -46,12 +46,17 @@ fn only_machine(Pass { cx, group, owner, .. }: Pass, assessed: Assessed) -> Opti
         "{} never deletes its only Machine, and with a maxSurge of 0 it adds none first. Set maxSurge to 1.",
         group.reference
     );
-    Some(Finding::of_group(Code::Preflight, group, says).advising_edit_of(&owner.meta).next(cx.edit(&group.reference)))
+    Some(
+        Finding::of_group(Code::Preflight, group, says)
+            .advising_edit_of(&owner.meta)
+            .next(cx.edit(&group.reference)),
+    )
 }
 
 fn etcd_unhealthy(pass @ Pass { cx, group, .. }: Pass) -> Option<Finding> {
     // It is false for a while whenever a member joins.
-    let condition = gates::unmet(pass, talos::ETCD_CLUSTER_HEALTHY).filter(|it| cx.is_overdue(it.since))?;
+    let condition =
+        gates::unmet(pass, talos::ETCD_CLUSTER_HEALTHY).filter(|it| cx.is_overdue(it.since))?;
     let finding = gates::reported(pass, Code::EtcdUnhealthy, "finds etcd unhealthy", condition);
     let held = Remark::Consequence("No Machine is removed until it is healthy.".to_owned());
     Some(finding.remarking(held).next(cx.controller_log(group.controller)))

@@ -1,5 +1,6 @@
 //! What the topology controller writes into a group when a field of the topology changes. Upstream:
-//! `computeControlPlane`, `computeMachineDeployment` and `computeMachinePool` in `desired_state.go`.
+//! `computeControlPlane`, `computeMachineDeployment` and `computeMachinePool` in
+//! `desired_state.go`.
 
 use serde_json::Value;
 
@@ -59,18 +60,21 @@ const OF_ENTRY: [(&str, TopologyField); 14] = [
 pub type Write = (&'static str, Option<Value>);
 
 impl TopologyField {
-    /// `field` is a Cluster's, below `spec.topology`, in the v1beta2 layout and without list elements.
+    /// `field` is a Cluster's, below `spec.topology`, in the v1beta2 layout and without list
+    /// elements.
     pub fn of(field: &Path) -> Self {
         let names: Vec<&str> = field.fields().skip(2).collect();
         let (table, below): (&[_], _) = match names.as_slice() {
             ["workers", "machineDeployments" | "machinePools"] => return Self::Entry,
-            ["controlPlane", below @ ..] | ["workers", "machineDeployments" | "machinePools", below @ ..] => {
-                (&OF_ENTRY, below)
-            }
+            ["controlPlane", below @ ..]
+            | ["workers", "machineDeployments" | "machinePools", below @ ..] => (&OF_ENTRY, below),
             below => (&OF_TOPOLOGY, below),
         };
         let below = Path::dotted(&below.join("."));
-        table.iter().find(|(place, _)| below.is_under(place)).map_or(Self::Unknown, |(_, role)| *role)
+        table
+            .iter()
+            .find(|(place, _)| below.is_under(place))
+            .map_or(Self::Unknown, |(_, role)| *role)
     }
 
     /// The role of the group's field that it ends up in.
@@ -87,7 +91,8 @@ impl TopologyField {
     }
 }
 
-/// What follows for `group` from a change of `field`, which stands at `path`. `entry` is the changed one.
+/// What follows for `group` from a change of `field`, which stands at `path`. `entry` is the
+/// changed one.
 pub fn write(
     (field, path): (TopologyField, &Path),
     group: &Group,
@@ -97,14 +102,16 @@ pub fn write(
     Ok(match field {
         TopologyField::Unknown => return Err(Unpredicted::UnknownTopologyField(path.clone())),
         // Without them, the replicas are left to whoever else sets them.
-        TopologyField::Replicas => entry.replicas.map(|replicas| ("spec.replicas", Some(replicas.into()))),
+        TopologyField::Replicas => {
+            entry.replicas.map(|replicas| ("spec.replicas", Some(replicas.into())))
+        }
         TopologyField::RolloutAfter => {
             Some(("spec.rollout.after", entry.rollout.after.map(|it| it.to_string().into())))
         }
         TopologyField::FailureDomain => {
             let class = class();
-            let domain =
-                failure_domain(group.controller, entry, &class).ok_or(Unpredicted::LeftToClass(path.clone()))?;
+            let domain = failure_domain(group.controller, entry, &class)
+                .ok_or(Unpredicted::LeftToClass(path.clone()))?;
             Some(("spec.template.spec.failureDomain", domain.map(Value::from)))
         }
         TopologyField::Version

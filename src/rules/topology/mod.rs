@@ -1,4 +1,5 @@
-//! The topology controller. Upstream: `core/reconcilers/topology/cluster`, and `exp/topology/desiredstate`.
+//! The topology controller. Upstream: `core/reconcilers/topology/cluster`, and
+//! `exp/topology/desiredstate`.
 
 pub mod desired;
 pub(super) mod holds;

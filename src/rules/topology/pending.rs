@@ -1,5 +1,6 @@
-//! A topology's version that the control plane has not been given. Both the control plane and the MachineSets stop
-//! for it. Upstream: `preflightChecks` in `preflight.go`, and `controlPlaneStablePreflightCheck`.
+//! A topology's version that the control plane has not been given. Both the control plane and the
+//! MachineSets stop for it. Upstream: `preflightChecks` in `preflight.go`, and
+//! `controlPlaneStablePreflightCheck`.
 
 use crate::model::Owner;
 use crate::rules::context::Context;
@@ -12,7 +13,9 @@ pub fn version<'a>(cx: Context<'a>, control_plane: &Owner, release: Release) -> 
     if wanted == has || !release.has(Behavior::TopologyPreflight) {
         return None;
     }
-    if release.has(Behavior::ChainedUpgrades) && cx.cluster.annotation(keys::UPGRADE_STEP) == Some(has) {
+    if release.has(Behavior::ChainedUpgrades)
+        && cx.cluster.annotation(keys::UPGRADE_STEP) == Some(has)
+    {
         return None;
     }
     Some(wanted)

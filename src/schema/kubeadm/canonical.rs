@@ -1,4 +1,5 @@
-//! A spelling of a kubeadm config in which two are equal as JSON exactly when the controller decodes them alike.
+//! A spelling of a kubeadm config in which two are equal as JSON exactly when the controller
+//! decodes them alike.
 
 use std::fmt;
 
@@ -21,7 +22,11 @@ pub struct WrongType {
 
 impl fmt::Display for WrongType {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let place = if self.path.0.is_empty() { "the kubeadm config".to_owned() } else { self.path.to_string() };
+        let place = if self.path.0.is_empty() {
+            "the kubeadm config".to_owned()
+        } else {
+            self.path.to_string()
+        };
         write!(f, "{place} must be {}", self.expected)
     }
 }
@@ -33,15 +38,24 @@ pub fn canonical(config: &Value, release: Release) -> Result<Value, WrongType> {
 
 /// Removes the fields that `release` does not have, and gives their paths.
 pub fn drop_unknown_fields(config: &mut Value, release: Release) -> Vec<Path> {
-    fn visit(path: &mut Path, value: &mut Value, ty: &Type, release: Release, dropped: &mut Vec<Path>) {
+    fn visit(
+        path: &mut Path,
+        value: &mut Value,
+        ty: &Type,
+        release: Release,
+        dropped: &mut Vec<Path>,
+    ) {
         match (ty, value) {
             (Type::List(element), Value::Array(list)) => {
                 for (at, item) in list.iter_mut().enumerate() {
-                    path.within(Step::Index(at), |path| visit(path, item, element, release, dropped));
+                    path.within(Step::Index(at), |path| {
+                        visit(path, item, element, release, dropped)
+                    });
                 }
             }
             (Type::Struct(fields), Value::Object(map)) => map.retain(|name, value| {
-                let field = fields.iter().find(|field| field.name == name && field.exists_in(release));
+                let field =
+                    fields.iter().find(|field| field.name == name && field.exists_in(release));
                 path.within(Step::Field(name.clone()), |path| match field {
                     Some(field) => visit(path, value, &field.ty, release, dropped),
                     None => dropped.push(path.clone()),
@@ -69,38 +83,57 @@ impl Decoder {
             (Type::Text, Value::String(_)) | (Type::Flag, Value::Bool(_)) => value.clone(),
             (Type::Struct(fields), Value::Object(map)) => self.decode_struct(map, fields)?,
             (Type::List(element), Value::Array(list)) => {
-                let decoded = list.iter().enumerate().map(|(at, item)| self.below(|| Step::Index(at), item, element));
+                let decoded = list
+                    .iter()
+                    .enumerate()
+                    .map(|(at, item)| self.below(|| Step::Index(at), item, element));
                 Value::Array(decoded.collect::<Result<_, _>>()?)
             }
             (Type::Map(entry), Value::Object(map)) => {
-                let decoded = map
-                    .iter()
-                    .map(|(key, item)| Ok((key.clone(), self.below(|| Step::Key(key.clone()), item, entry)?)));
+                let decoded = map.iter().map(|(key, item)| {
+                    Ok((key.clone(), self.below(|| Step::Key(key.clone()), item, entry)?))
+                });
                 Value::Object(decoded.collect::<Result<_, _>>()?)
             }
             (_, Value::Null) => zero(ty),
-            (_, Value::String(text)) if opaque::of(text) == Some(Opaque::Encrypted) => value.clone(),
+            (_, Value::String(text)) if opaque::of(text) == Some(Opaque::Encrypted) => {
+                value.clone()
+            }
             (Type::Number, Value::Number(number)) => {
-                (number.as_f64().filter(|number| number.fract() == 0.0).ok_or_else(wrong)? as i64).into()
+                (number.as_f64().filter(|number| number.fract() == 0.0).ok_or_else(wrong)? as i64)
+                    .into()
             }
             (Type::Duration, Value::String(text)) => {
                 units::format_duration(units::parse_duration(text).ok_or_else(wrong)?).into()
             }
-            (Type::Instant, Value::String(text)) => text.parse::<Timestamp>().map_err(|_| wrong())?.to_string().into(),
-            (Type::Quantity, Value::String(text)) => quantity(units::parse_quantity(text).ok_or_else(wrong)?),
+            (Type::Instant, Value::String(text)) => {
+                text.parse::<Timestamp>().map_err(|_| wrong())?.to_string().into()
+            }
+            (Type::Quantity, Value::String(text)) => {
+                quantity(units::parse_quantity(text).ok_or_else(wrong)?)
+            }
             (Type::Quantity, Value::Number(number)) => quantity(number.as_f64().ok_or_else(wrong)?),
             _ => return Err(wrong()),
         })
     }
 
-    fn below(&self, step: impl FnOnce() -> Step, value: &Value, ty: &Type) -> Result<Value, WrongType> {
+    fn below(
+        &self,
+        step: impl FnOnce() -> Step,
+        value: &Value,
+        ty: &Type,
+    ) -> Result<Value, WrongType> {
         self.decode(value, ty).map_err(|mut wrong| {
             wrong.path.0.insert(0, step());
             wrong
         })
     }
 
-    fn decode_struct(&self, map: &Map<String, Value>, fields: &[Field]) -> Result<Value, WrongType> {
+    fn decode_struct(
+        &self,
+        map: &Map<String, Value>,
+        fields: &[Field],
+    ) -> Result<Value, WrongType> {
         let mut decoded = Map::new();
         for (name, value) in map.iter().filter(|(_, value)| !value.is_null()) {
             match fields.iter().find(|field| field.name == name && field.exists_in(self.release)) {
@@ -111,7 +144,9 @@ impl Decoder {
                     }
                 }
                 // A later series may have added the field, and a new field takes part at once.
-                None if self.release.is_of_a_later_series() => drop(decoded.insert(name.clone(), value.clone())),
+                None if self.release.is_of_a_later_series() => {
+                    drop(decoded.insert(name.clone(), value.clone()))
+                }
                 None => {}
             }
         }

@@ -1,4 +1,5 @@
-//! Converts a kubeadm config between v1beta1 and v1beta2, with the same losses as the conversion webhook.
+//! Converts a kubeadm config between v1beta1 and v1beta2, with the same losses as the conversion
+//! webhook.
 
 use std::collections::HashSet;
 
@@ -30,7 +31,8 @@ const DROPPED: [&str; 10] = [
     "useExperimentalRetryJoin",
 ];
 
-/// Booleans in lists that v1beta1 cannot tell from absent: the list, what matches its elements, and the boolean.
+/// Booleans in lists that v1beta1 cannot tell from absent: the list, what matches its elements, and
+/// the boolean.
 const BOOLEANS: [(&str, &str, &str); 4] = [
     ("clusterConfiguration.apiServer.extraVolumes", "hostPath", "readOnly"),
     ("clusterConfiguration.controllerManager.extraVolumes", "hostPath", "readOnly"),
@@ -48,7 +50,8 @@ pub fn lift(config: &mut Value, stored: Option<&Value>) {
     for place in FLAGS {
         if let Some(Value::Object(flags)) = json::get(config, place) {
             // The map is sorted by name, as the webhook sorts the list.
-            let list: Vec<Value> = flags.iter().map(|(name, value)| json!({"name": name, "value": value})).collect();
+            let list: Vec<Value> =
+                flags.iter().map(|(name, value)| json!({"name": name, "value": value})).collect();
             json::assign(config, place, (!list.is_empty()).then(|| list.into()));
         }
     }
@@ -69,7 +72,8 @@ fn lift_timeouts(config: &mut Value, stored: &Value) {
             json::set(config, &place, timeouts.clone());
         }
     }
-    let [for_init, for_join] = [INIT, JOIN].map(|section| format!("{section}.{HEALTH_CHECK_TIMEOUT}"));
+    let [for_init, for_join] =
+        [INIT, JOIN].map(|section| format!("{section}.{HEALTH_CHECK_TIMEOUT}"));
     let is_set = json::get(config, CONTROL_PLANE_TIMEOUT).is_some();
     relocate(config, CONTROL_PLANE_TIMEOUT, &for_init);
     if is_set || json::get(config, DISCOVERY_TIMEOUT.0).is_some() {
@@ -86,10 +90,14 @@ fn lift_booleans(config: &mut Value, stored: &Value) {
     };
     for (place, key, boolean) in BOOLEANS {
         let written = json::items(config, place).to_vec();
-        for element in json::items_mut(config, place).iter_mut().filter(|element| element.is_object()) {
+        for element in
+            json::items_mut(config, place).iter_mut().filter(|element| element.is_object())
+        {
             // The webhook takes the first element with the same key, also where several share it.
             let [written, stored] = [&written[..], json::items(stored, place)].map(|list| {
-                list.iter().find(|other| other[key] == element[key]).and_then(|first| json::get(first, boolean))
+                list.iter()
+                    .find(|other| other[key] == element[key])
+                    .and_then(|first| json::get(first, boolean))
             });
             json::assign(element, boolean, lifted(written, stored));
         }
@@ -102,7 +110,8 @@ fn lift_booleans(config: &mut Value, stored: &Value) {
 pub fn lower(config: &mut Value) {
     for place in FLAGS {
         if let Some(Value::Array(flags)) = json::get(config, place) {
-            let entry = |flag: &Value| Some((flag["name"].as_str()?.to_owned(), flag["value"].clone()));
+            let entry =
+                |flag: &Value| Some((flag["name"].as_str()?.to_owned(), flag["value"].clone()));
             let map = Value::Object(flags.iter().filter_map(entry).collect());
             json::set(config, place, map);
         }
@@ -136,6 +145,9 @@ pub fn recover(view: &Value, attached: &Value) -> Value {
 pub fn repeated_flag(config: &Value) -> Option<&str> {
     FLAGS.iter().find_map(|place| {
         let mut seen = HashSet::new();
-        json::items(config, place).iter().filter_map(|flag| flag["name"].as_str()).find(|name| !seen.insert(*name))
+        json::items(config, place)
+            .iter()
+            .filter_map(|flag| flag["name"].as_str())
+            .find(|name| !seen.insert(*name))
     })
 }

@@ -1,4 +1,5 @@
-//! The fields of a kubeadm config, and for each whether writing it out empty differs from leaving it out.
+//! The fields of a kubeadm config, and for each whether writing it out empty differs from leaving
+//! it out.
 
 use crate::schema::kinds::Api;
 use crate::schema::release::{Behavior, Release};
@@ -27,7 +28,8 @@ pub struct Field {
 
 impl Field {
     pub fn exists_in(&self, release: Release) -> bool {
-        self.only_in.is_none_or(|api| api == release.api()) && self.since.is_none_or(|since| release.has(since))
+        self.only_in.is_none_or(|api| api == release.api())
+            && self.since.is_none_or(|since| release.has(since))
     }
 
     pub fn zero_counts_in(&self, api: Api) -> bool {
@@ -84,8 +86,11 @@ pub const CONFIG: Type = Struct(&[
     object("initConfiguration", INIT).zero_counts_only_in(OLD),
     object("joinConfiguration", JOIN).zero_counts_only_in(OLD),
     field("files", List(&FILE)),
-    object("diskSetup", &[field("partitions", List(&PARTITION)), field("filesystems", List(&FILESYSTEM))])
-        .zero_counts_only_in(OLD),
+    object(
+        "diskSetup",
+        &[field("partitions", List(&PARTITION)), field("filesystems", List(&FILESYSTEM))],
+    )
+    .zero_counts_only_in(OLD),
     field("mounts", List(&List(&Text))),
     texts("bootCommands").since(Behavior::BootCommands),
     texts("preKubeadmCommands"),
@@ -106,11 +111,15 @@ const CLUSTER: &[Field] = &[
         "etcd",
         &[
             object("local", LOCAL_ETCD).zero_counts_only_in(OLD),
-            object("external", &[texts("endpoints"), text("caFile"), text("certFile"), text("keyFile")])
-                .zero_counts_only_in(OLD),
+            object(
+                "external",
+                &[texts("endpoints"), text("caFile"), text("certFile"), text("keyFile")],
+            )
+            .zero_counts_only_in(OLD),
         ],
     ),
-    object("networking", &[text("dnsDomain"), text("podSubnet"), text("serviceSubnet")]).only_in(OLD),
+    object("networking", &[text("dnsDomain"), text("podSubnet"), text("serviceSubnet")])
+        .only_in(OLD),
     text("kubernetesVersion").only_in(OLD),
     text("clusterName").only_in(OLD),
     text("controlPlaneEndpoint"),
@@ -165,12 +174,20 @@ const VALUE_FROM: &[Field] = &[
     object("configMapKeyRef", KEY_REFERENCE).zero_counts(),
     object("secretKeyRef", KEY_REFERENCE).zero_counts(),
     object("fieldRef", &[text("apiVersion"), text("fieldPath")]).zero_counts(),
-    object("resourceFieldRef", &[text("containerName"), text("resource"), field("divisor", Quantity)]).zero_counts(),
-    object("fileKeyRef", &[text("volumeName"), text("path"), text("key"), flag("optional").zero_counts()])
-        .zero_counts()
-        .since(Behavior::EncryptionAndEnvFiles),
+    object(
+        "resourceFieldRef",
+        &[text("containerName"), text("resource"), field("divisor", Quantity)],
+    )
+    .zero_counts(),
+    object(
+        "fileKeyRef",
+        &[text("volumeName"), text("path"), text("key"), flag("optional").zero_counts()],
+    )
+    .zero_counts()
+    .since(Behavior::EncryptionAndEnvFiles),
 ];
-const VARIABLE: Type = Struct(&[text("name"), text("value"), object("valueFrom", VALUE_FROM).zero_counts()]);
+const VARIABLE: Type =
+    Struct(&[text("name"), text("value"), object("valueFrom", VALUE_FROM).zero_counts()]);
 const ENVIRONMENT: Field = field("extraEnvs", List(&VARIABLE));
 
 const INIT: &[Field] = &[
@@ -206,7 +223,8 @@ const BOOTSTRAP_TOKEN: Type = Struct(&[
     texts("groups"),
 ]);
 
-const TAINT: Type = Struct(&[text("key"), text("value"), text("effect"), field("timeAdded", Instant)]);
+const TAINT: Type =
+    Struct(&[text("key"), text("value"), text("effect"), field("timeAdded", Instant)]);
 const NODE_REGISTRATION: Field = object(
     "nodeRegistration",
     &[
@@ -220,7 +238,8 @@ const NODE_REGISTRATION: Field = object(
         flag("imagePullSerial").zero_counts(),
     ],
 );
-const LOCAL_ENDPOINT: Field = object("localAPIEndpoint", &[text("advertiseAddress"), field("bindPort", Number)]);
+const LOCAL_ENDPOINT: Field =
+    object("localAPIEndpoint", &[text("advertiseAddress"), field("bindPort", Number)]);
 const PATCHES: Field = object("patches", &[text("directory")]).zero_counts_only_in(OLD);
 const TIMEOUTS: Field = object(
     "timeouts",
@@ -238,11 +257,19 @@ const TIMEOUTS: Field = object(
 const DISCOVERY: &[Field] = &[
     object(
         "bootstrapToken",
-        &[text("token"), text("apiServerEndpoint"), texts("caCertHashes"), flag("unsafeSkipCAVerification")],
+        &[
+            text("token"),
+            text("apiServerEndpoint"),
+            texts("caCertHashes"),
+            flag("unsafeSkipCAVerification"),
+        ],
     ),
     object(
         "file",
-        &[text("kubeConfigPath"), object("kubeConfig", &[object("cluster", SERVER), object("user", CREDENTIALS)])],
+        &[
+            text("kubeConfigPath"),
+            object("kubeConfig", &[object("cluster", SERVER), object("user", CREDENTIALS)]),
+        ],
     ),
     text("tlsBootstrapToken"),
     field("timeout", Duration).only_in(OLD),
@@ -314,4 +341,5 @@ const FILESYSTEM: Type = Struct(&[
     texts("extraOpts"),
 ]);
 
-const CONTAINER_LINUX: &[Field] = &[text("additionalConfig"), flag("strict").zero_counts_only_in(NEW)];
+const CONTAINER_LINUX: &[Field] =
+    &[text("additionalConfig"), flag("strict").zero_counts_only_in(NEW)];

@@ -20,12 +20,17 @@ pub const ANNOTATION_MARKER: &str = r#""marshalVersion":"v1beta2""#;
 pub const JOINS_CONTROL_PLANE: &str = "joinConfiguration.controlPlane";
 pub const HEALTH_CHECK_TIMEOUT: &str = "timeouts.controlPlaneComponentHealthCheckSeconds";
 
-/// Fills in the defaults that a comparison in `api` applies to both sides. v1beta1 makes no section for them.
+/// Fills in the defaults that a comparison in `api` applies to both sides. v1beta1 makes no section
+/// for them.
 pub fn fill_defaults(config: &mut Value, api: Api) {
     json::set_default(config, "format", "cloud-config");
     for section in [INIT, JOIN] {
         if api == Api::V1beta2 || json::get(config, section).is_some() {
-            json::set_default(config, &format!("{section}.nodeRegistration.imagePullPolicy"), "IfNotPresent");
+            json::set_default(
+                config,
+                &format!("{section}.nodeRegistration.imagePullPolicy"),
+                "IfNotPresent",
+            );
         }
     }
 }
@@ -36,7 +41,9 @@ pub fn is_default(path: &Path, value: &Value) -> bool {
         // No taints is not the same as kubeadm's default taint.
         Some("taints") => false,
         Some("lockPassword" | "imagePullSerial") => value == true,
-        Some("append" | "readOnly" | "strict" | "overwrite" | "layout" | "inactive" | "optional") => value == false,
+        Some(
+            "append" | "readOnly" | "strict" | "overwrite" | "layout" | "inactive" | "optional",
+        ) => value == false,
         Some("verbosity") => value == 0,
         Some("bindPort") => value == 6443,
         Some("certificateValidityPeriodDays") => value == 365,

@@ -1,4 +1,5 @@
-//! k0sproject/k0smotron: the types, the conversion and the defaults of `api/controlplane` and `api/bootstrap`.
+//! k0sproject/k0smotron: the types, the conversion and the defaults of `api/controlplane` and
+//! `api/bootstrap`.
 
 use serde_json::Value;
 
@@ -26,7 +27,13 @@ pub static FACTS: Facts = Facts {
         ("version k0sInstallDir downloadURL workingDir", Text),
         ("useSystemHostname preInstalledK0s", Flag),
         ("args preK0sCommands postK0sCommands", TEXTS),
-        ("files", List(&Struct(&[("path content permissions", Text), ("contentFrom", Optional(&CONTENT_SOURCE))]))),
+        (
+            "files",
+            List(&Struct(&[
+                ("path content permissions", Text),
+                ("contentFrom", Optional(&CONTENT_SOURCE)),
+            ])),
+        ),
         ("k0s", Json),
         ("provisioner", PROVISIONER),
         ("tunneling", TUNNELING),
@@ -39,7 +46,8 @@ pub static FACTS: Facts = Facts {
     runs_etcd_in_pod: false,
 };
 
-const CONTENT_SOURCE: Shape = Struct(&[("secretRef configMapRef", Optional(&Struct(&[("name key", Text)])))]);
+const CONTENT_SOURCE: Shape =
+    Struct(&[("secretRef configMapRef", Optional(&Struct(&[("name key", Text)])))]);
 
 const PROVISIONER: Shape = Struct(&[
     ("type platform", Text),
@@ -47,12 +55,17 @@ const PROVISIONER: Shape = Struct(&[
     ("customUserDataRef", Optional(&CONTENT_SOURCE)),
 ]);
 
-const TUNNELING: Shape =
-    Struct(&[("enabled", Flag), ("serverAddress mode", Text), ("serverNodePort tunnelingNodePort", Number)]);
+const TUNNELING: Shape = Struct(&[
+    ("enabled", Flag),
+    ("serverAddress mode", Text),
+    ("serverNodePort tunnelingNodePort", Number),
+]);
 
 /// Upstream: `calculateMaxSurge`.
 pub(super) fn surge(spec: &Value) -> u32 {
-    u32::from(spec["updateStrategy"] != "RecreateDeleteFirst" || spec["replicas"].as_u64() < Some(3))
+    u32::from(
+        spec["updateStrategy"] != "RecreateDeleteFirst" || spec["replicas"].as_u64() < Some(3),
+    )
 }
 
 pub fn updates_in_place(spec: &Value) -> bool {
@@ -62,7 +75,9 @@ pub fn updates_in_place(spec: &Value) -> bool {
 /// A controller gets a Node only if it is a worker too.
 pub fn runs_kubelet(config: &Value) -> bool {
     let mut arguments = json::items(config, "args").iter().filter_map(Value::as_str);
-    arguments.any(|argument| matches!(argument.trim_end_matches("=true"), "--enable-worker" | "--single"))
+    arguments.any(|argument| {
+        matches!(argument.trim_end_matches("=true"), "--enable-worker" | "--single")
+    })
 }
 
 fn lift(config: &mut Value, object: &Value) {
@@ -83,7 +98,11 @@ pub fn lift_v1beta1(config: &mut Value) {
         json::assign(config, new, value);
     }
     if config.is_object() {
-        let format = if json::get(config, "provisioner.ignition").is_some() { "ignition" } else { "cloud-config" };
+        let format = if json::get(config, "provisioner.ignition").is_some() {
+            "ignition"
+        } else {
+            "cloud-config"
+        };
         json::set(config, "provisioner.type", format);
         json::set(config, "provisioner.platform", "linux");
     }

@@ -1,4 +1,5 @@
-//! k3s-io/cluster-api-k3s: the types, the conversion and the webhooks of `controlplane/api` and `bootstrap/api`.
+//! k3s-io/cluster-api-k3s: the types, the conversion and the webhooks of `controlplane/api` and
+//! `bootstrap/api`.
 
 use serde_json::Value;
 
@@ -61,7 +62,10 @@ const SERVER: Shape = Struct(&[
         Text,
     ),
     ("systemDefaultRegistry etcdProxyImage", Text),
-    ("kubeAPIServerArg kubeControllerManagerArgs kubeSchedulerArgs tlsSan disableComponents", TEXTS),
+    (
+        "kubeAPIServerArg kubeControllerManagerArgs kubeSchedulerArgs tlsSan disableComponents",
+        TEXTS,
+    ),
     ("disableExternalCloudProvider", Flag),
     ("disableCloudController", Optional(&Flag)),
     ("cloudProviderName", Optional(&Text)),
@@ -70,7 +74,8 @@ const SERVER: Shape = Struct(&[
 const DISABLES_CLOUD_CONTROLLER: &str = "serverConfig.disableCloudController";
 const CLOUD_PROVIDER: &str = "serverConfig.cloudProviderName";
 
-/// A v1beta1 view lacks some fields, and has them in an annotation if they were ever stored. Upstream: `ConvertTo`.
+/// A v1beta1 view lacks some fields, and has them in an annotation if they were ever stored.
+/// Upstream: `ConvertTo`.
 fn lift(config: &mut Value, object: &Value) {
     if !super::is_v1beta1(object) || !config.is_object() {
         return;
@@ -82,8 +87,11 @@ fn lift(config: &mut Value, object: &Value) {
     };
     let spec = &stored["spec"];
     let stored = spec.get(CONFIG_AT).or(json::get(spec, "template.spec")).unwrap_or(spec);
-    let later =
-        ["serverConfig.systemDefaultRegistry", "serverConfig.etcdProxyImage", "agentConfig.airGappedInstallScriptPath"];
+    let later = [
+        "serverConfig.systemDefaultRegistry",
+        "serverConfig.etcdProxyImage",
+        "agentConfig.airGappedInstallScriptPath",
+    ];
     for field in [DISABLES_CLOUD_CONTROLLER, CLOUD_PROVIDER].into_iter().chain(later) {
         json::assign(config, field, json::get(stored, field).cloned());
     }

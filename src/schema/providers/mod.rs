@@ -1,4 +1,5 @@
-//! The control plane providers, besides kubeadm's, whose kinds are known here. Each has a file with its row of facts.
+//! The control plane providers, besides kubeadm's, whose kinds are known here. Each has a file with
+//! its row of facts.
 
 pub mod k0s;
 pub mod k3s;
@@ -45,8 +46,8 @@ pub struct Facts {
     /// The releases whose source was read.
     pub read: ProviderReleases,
 
-    /// Fields of the control plane's spec, each with its counterpart in a KubeadmControlPlane. Of several for one
-    /// counterpart, the newest comes first, and the first that is set counts.
+    /// Fields of the control plane's spec, each with its counterpart in a KubeadmControlPlane. Of
+    /// several for one counterpart, the newest comes first, and the first that is set counts.
     counterparts: &'static [(&'static str, &'static str)],
     /// Where the control plane's spec keeps the config.
     pub config_at: &'static str,
@@ -86,16 +87,28 @@ impl Provider {
     /// Of a bootstrap config, or of its template.
     pub fn of_config(kind: &GroupKind) -> Option<Self> {
         let cloned = kind.kind.trim_end_matches("Template");
-        Self::ALL.into_iter().find(|provider| kind.is_bootstrap() && provider.facts().config_kinds.contains(&cloned))
+        Self::ALL
+            .into_iter()
+            .find(|provider| kind.is_bootstrap() && provider.facts().config_kinds.contains(&cloned))
     }
 
-    /// Adds what the control plane's `spec` says of rollouts to `fields`, as a KubeadmControlPlane would say it.
+    /// Adds what the control plane's `spec` says of rollouts to `fields`, as a KubeadmControlPlane
+    /// would say it.
     pub fn add_counterparts(self, spec: &Value, fields: &mut Value) {
         for (own, counterpart) in self.facts().counterparts {
-            let is_set = |value: &&Value| *value != "" && (*counterpart != TEMPLATE || !json::is_zero(&value["name"]));
+            let is_set = |value: &&Value| {
+                *value != "" && (*counterpart != TEMPLATE || !json::is_zero(&value["name"]))
+            };
             let Some(value) = json::get(spec, own).filter(is_set) else { continue };
-            let duration = value.as_str().filter(|_| counterpart.ends_with("Seconds")).and_then(units::parse_duration);
-            json::set_default(fields, counterpart, duration.map_or(value.clone(), |it| it.as_secs().into()));
+            let duration = value
+                .as_str()
+                .filter(|_| counterpart.ends_with("Seconds"))
+                .and_then(units::parse_duration);
+            json::set_default(
+                fields,
+                counterpart,
+                duration.map_or(value.clone(), |it| it.as_secs().into()),
+            );
         }
         if self == Self::K0s {
             json::set(fields, SURGE, k0s::surge(spec));
@@ -104,15 +117,26 @@ impl Provider {
 
     /// What the control plane calls a KubeadmControlPlane's dotted `field`, if it has one like it.
     pub fn field_name(self, api: Option<Api>, field: &str) -> Option<String> {
-        let mut rows = self.facts().counterparts.iter().filter(|(_, it)| field.strip_prefix("spec.") == Some(it));
+        let mut rows = self
+            .facts()
+            .counterparts
+            .iter()
+            .filter(|(_, it)| field.strip_prefix("spec.") == Some(it));
         let (own, _) = if api == Some(Api::V1beta1) { rows.next_back() } else { rows.next() }?;
         Some(format!("spec.{own}"))
     }
 
     /// The config of a control plane, a bootstrap config or a template, as the controller holds it.
-    pub fn config_in(self, kind: &GroupKind, object: &Value, reading: Reading) -> Result<Value, WrongType> {
+    pub fn config_in(
+        self,
+        kind: &GroupKind,
+        object: &Value,
+        reading: Reading,
+    ) -> Result<Value, WrongType> {
         let facts = self.facts();
-        let mut config = json::get(&object["spec"], self.config_place(kind)).cloned().unwrap_or_else(json::object);
+        let mut config = json::get(&object["spec"], self.config_place(kind))
+            .cloned()
+            .unwrap_or_else(json::object);
         (facts.lift)(&mut config, object);
         facts.config.read(&config, reading)
     }

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::Provider;
 use crate::schema::version::Version;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(into = "String", try_from = "String")]
 #[schemars(with = "String")]
 pub struct ProviderRelease(pub u16, pub u16, pub u16);
@@ -51,7 +53,10 @@ const HISTORY: &[(Provider, ProviderBehavior, ProviderRelease)] = &[
 impl Provider {
     /// The first release that has the behavior, if any does.
     pub fn since(self, wanted: ProviderBehavior) -> Option<ProviderRelease> {
-        HISTORY.iter().find(|(provider, behavior, _)| (*provider, *behavior) == (self, wanted)).map(|row| row.2)
+        HISTORY
+            .iter()
+            .find(|(provider, behavior, _)| (*provider, *behavior) == (self, wanted))
+            .map(|row| row.2)
     }
 }
 
@@ -70,7 +75,11 @@ impl fmt::Display for ProviderRelease {
 
 impl fmt::Display for ProviderReleases {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if self.min == self.max { self.min.fmt(f) } else { write!(f, "{} to {}", self.min, self.max) }
+        if self.min == self.max {
+            self.min.fmt(f)
+        } else {
+            write!(f, "{} to {}", self.min, self.max)
+        }
     }
 }
 

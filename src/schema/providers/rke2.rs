@@ -1,4 +1,5 @@
-//! rancher/cluster-api-provider-rke2: the types and the webhooks of `controlplane/api` and `bootstrap/api`.
+//! rancher/cluster-api-provider-rke2: the types and the webhooks of `controlplane/api` and
+//! `bootstrap/api`.
 
 use serde_json::Value;
 
@@ -14,8 +15,11 @@ pub const SERVER_CONFIG_COPY: &str = "controlplane.cluster.x-k8s.io/rke2-server-
 /// Rancher Turtles marks a config to which it has added its agent's files and command.
 pub const TURTLES_MARK: &str = "cluster-api.cattle.io/turtles-system-agent";
 pub const TURTLES_COMMAND: &str = "sh /opt/system-agent-install.sh";
-const TURTLES_FILES: [&str; 3] =
-    ["/etc/rancher/agent/connect-info-config.json", "/etc/rancher/agent/config.yaml", "/opt/system-agent-install.sh"];
+const TURTLES_FILES: [&str; 3] = [
+    "/etc/rancher/agent/connect-info-config.json",
+    "/etc/rancher/agent/config.yaml",
+    "/opt/system-agent-install.sh",
+];
 
 pub static FACTS: Facts = Facts {
     title: "RKE2",
@@ -50,14 +54,20 @@ pub static FACTS: Facts = Facts {
     runs_etcd_in_pod: true,
 };
 
-const REFERENCE: Shape = Struct(&[("apiVersion kind namespace name uid resourceVersion fieldPath", Text)]);
-const COMPONENT: Shape = Struct(&[("extraEnv extraMounts", TEXT_MAP), ("extraArgs", TEXTS), ("overrideImage", Text)]);
-const FILE_SOURCE: Shape = Struct(&[("secret configMap", Optional(&Struct(&[("name namespace key", Text)])))]);
+const REFERENCE: Shape =
+    Struct(&[("apiVersion kind namespace name uid resourceVersion fieldPath", Text)]);
+const COMPONENT: Shape =
+    Struct(&[("extraEnv extraMounts", TEXT_MAP), ("extraArgs", TEXTS), ("overrideImage", Text)]);
+const FILE_SOURCE: Shape =
+    Struct(&[("secret configMap", Optional(&Struct(&[("name namespace key", Text)])))]);
 
 const CONFIG: Shape = Struct(&[
     (
         "files",
-        List(&Struct(&[("path owner permissions encoding content", Text), ("contentFrom", Optional(&FILE_SOURCE))])),
+        List(&Struct(&[
+            ("path owner permissions encoding content", Text),
+            ("contentFrom", Optional(&FILE_SOURCE)),
+        ])),
     ),
     ("preRKE2Commands postRKE2Commands", TEXTS),
     ("agentConfig", AGENT),
@@ -66,7 +76,10 @@ const CONFIG: Shape = Struct(&[
 ]);
 
 const AGENT: Shape = Struct(&[
-    ("dataDir nodeName containerRuntimeEndpoint snapshotter cisProfile podSecurityAdmissionConfigFile", Text),
+    (
+        "dataDir nodeName containerRuntimeEndpoint snapshotter cisProfile podSecurityAdmissionConfigFile",
+        Text,
+    ),
     ("systemDefaultRegistry kubeletPath runtimeImage airGappedChecksum format", Text),
     ("protectKernelDefaults enableContainerdSElinux airGapped", Flag),
     ("loadBalancerPort", Number),
@@ -93,9 +106,22 @@ pub const SERVER_CONFIG: Shape = Struct(&[
     ("tlsSan", TEXTS),
     ("auditPolicySecret cloudProviderConfigMap externalDatastoreSecret", Optional(&REFERENCE)),
     ("disableComponents", Struct(&[("kubernetesComponents pluginComponents", TEXTS)])),
-    ("etcd", Struct(&[("exposeMetrics", Flag), ("backupConfig", BACKUP), ("customConfig", Optional(&COMPONENT))])),
-    ("secretsEncryption", Optional(&Struct(&[("encryptionKeySecret", Optional(&REFERENCE)), ("provider", Text)]))),
-    ("kubeAPIServer kubeControllerManager kubeScheduler cloudControllerManager", Optional(&COMPONENT)),
+    (
+        "etcd",
+        Struct(&[
+            ("exposeMetrics", Flag),
+            ("backupConfig", BACKUP),
+            ("customConfig", Optional(&COMPONENT)),
+        ]),
+    ),
+    (
+        "secretsEncryption",
+        Optional(&Struct(&[("encryptionKeySecret", Optional(&REFERENCE)), ("provider", Text)])),
+    ),
+    (
+        "kubeAPIServer kubeControllerManager kubeScheduler cloudControllerManager",
+        Optional(&COMPONENT),
+    ),
 ]);
 
 const BACKUP: Shape = Struct(&[
@@ -122,32 +148,41 @@ fn fill_config(config: &mut Value) {
 /// Upstream: `Default` in `rke2controlplane_webhook.go`.
 fn fill_control_plane(spec: &mut Value, previous: &Value) {
     if json::is_zero(&spec["machineTemplate"]["infrastructureRef"]["name"])
-        && let Some(deprecated) = json::get(spec, "infrastructureRef").filter(|it| !json::is_zero(&it["name"])).cloned()
+        && let Some(deprecated) =
+            json::get(spec, "infrastructureRef").filter(|it| !json::is_zero(&it["name"])).cloned()
     {
         json::set(spec, "machineTemplate.infrastructureRef", deprecated);
     }
     rewrite_config(spec, previous);
-    if let Some(Ok(server)) = spec.get(SERVER_CONFIG_AT).map(|it| SERVER_CONFIG.read(it, Reading::Rewritten)) {
+    if let Some(Ok(server)) =
+        spec.get(SERVER_CONFIG_AT).map(|it| SERVER_CONFIG.read(it, Reading::Rewritten))
+    {
         spec[SERVER_CONFIG_AT] = server;
     }
 }
 
-/// The webhook writes each YAML map or list of the user data in one spelling, so one that means what it meant in
-/// `previous` is stored as it was. Upstream: `CorrectArbitraryData`.
+/// The webhook writes each YAML map or list of the user data in one spelling, so one that means
+/// what it meant in `previous` is stored as it was. Upstream: `CorrectArbitraryData`.
 pub(super) fn rewrite_config(config: &mut Value, previous: &Value) {
     let meaning = |text: &Value| {
         let parsed: serde_yaml::Value = serde_yaml::from_str(text.as_str()?).ok()?;
         (parsed.is_mapping() || parsed.is_sequence()).then_some(parsed)
     };
     fill_config(config);
-    for (key, text) in json::get_mut(config, USER_DATA).and_then(Value::as_object_mut).into_iter().flatten() {
+    for (key, text) in
+        json::get_mut(config, USER_DATA).and_then(Value::as_object_mut).into_iter().flatten()
+    {
         let stored = json::get(previous, USER_DATA).and_then(|data| data.get(key));
-        if let Some(stored) = stored.filter(|stored| meaning(stored).is_some_and(|it| Some(it) == meaning(text))) {
+        if let Some(stored) =
+            stored.filter(|stored| meaning(stored).is_some_and(|it| Some(it) == meaning(text)))
+        {
             *text = stored.clone();
         }
     }
     for (name, field) in config.as_object_mut().into_iter().flatten() {
-        if let Some(Ok(rewritten)) = CONFIG.field(name).map(|shape| shape.read(field, Reading::Rewritten)) {
+        if let Some(Ok(rewritten)) =
+            CONFIG.field(name).map(|shape| shape.read(field, Reading::Rewritten))
+        {
             *field = rewritten;
         }
     }
@@ -159,7 +194,8 @@ pub(super) fn rewrite_config(config: &mut Value, previous: &Value) {
 /// Upstream: `matchesRKE2BootstrapConfig`.
 pub fn remove_turtles_agent(config: &mut Value) {
     let mut remove = |field: &str, is_added: fn(&Value) -> bool| {
-        let kept: Vec<Value> = json::items(config, field).iter().filter(|it| !is_added(it)).cloned().collect();
+        let kept: Vec<Value> =
+            json::items(config, field).iter().filter(|it| !is_added(it)).cloned().collect();
         json::assign(config, field, (!kept.is_empty()).then(|| kept.into()));
     };
     remove("files", |file| TURTLES_FILES.iter().any(|path| file["path"] == *path));

@@ -1,4 +1,5 @@
-//! A spelling of a provider's config in which two are equal as JSON exactly when they are equal as Go structs.
+//! A spelling of a provider's config in which two are equal as JSON exactly when they are equal as
+//! Go structs.
 
 use std::fmt;
 
@@ -26,11 +27,13 @@ pub const TEXT_MAP: Shape = Shape::Map(&Shape::Text);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reading {
-    /// A stored object. The server has pruned it, so a field that is not known here is one of another release.
+    /// A stored object. The server has pruned it, so a field that is not known here is one of
+    /// another release.
     Stored,
     /// JSON that a known release decodes itself, dropping the fields that it lacks.
     Decoded,
-    /// A stored object once a controller or a webhook has written it, which leaves out empty lists and maps.
+    /// A stored object once a controller or a webhook has written it, which leaves out empty lists
+    /// and maps.
     Rewritten,
 }
 
@@ -40,17 +43,26 @@ pub struct WrongType(Path);
 
 impl Shape {
     pub fn read(&self, value: &Value, reading: Reading) -> Result<Value, WrongType> {
-        let below = |step: Step, shape: &Self, value| shape.read(value, reading).map_err(|wrong| wrong.below(step));
+        let below = |step: Step, shape: &Self, value| {
+            shape.read(value, reading).map_err(|wrong| wrong.below(step))
+        };
         Ok(match (self, value) {
             (Self::Optional(shape), _) => shape.read(value, reading)?,
-            (Self::Json, _) | (Self::Text, Value::String(_)) | (Self::Flag, Value::Bool(_)) => value.clone(),
+            (Self::Json, _) | (Self::Text, Value::String(_)) | (Self::Flag, Value::Bool(_)) => {
+                value.clone()
+            }
             (Self::Number, Value::Number(_)) => value.clone(),
             (Self::List(shape), Value::Array(list)) => {
-                let elements = list.iter().enumerate().map(|(at, element)| below(Step::Index(at), shape, element));
+                let elements = list
+                    .iter()
+                    .enumerate()
+                    .map(|(at, element)| below(Step::Index(at), shape, element));
                 elements.collect::<Result<_, _>>()?
             }
             (Self::Map(shape), Value::Object(map)) => {
-                let entries = map.iter().map(|(key, it)| Ok((key, below(Step::Key("*".to_owned()), shape, it)?)));
+                let entries = map
+                    .iter()
+                    .map(|(key, it)| Ok((key, below(Step::Key("*".to_owned()), shape, it)?)));
                 entries.collect::<Result<_, _>>()?
             }
             (Self::Struct(_), Value::Object(fields)) => self.read_fields(fields, reading)?.into(),
@@ -61,7 +73,11 @@ impl Shape {
         })
     }
 
-    fn read_fields(&self, fields: &Map<String, Value>, reading: Reading) -> Result<Map<String, Value>, WrongType> {
+    fn read_fields(
+        &self,
+        fields: &Map<String, Value>,
+        reading: Reading,
+    ) -> Result<Map<String, Value>, WrongType> {
         let mut read = Map::new();
         for (name, value) in fields.iter().filter(|(_, value)| !value.is_null()) {
             let Some(shape) = self.field(name) else {
@@ -70,7 +86,9 @@ impl Shape {
                 }
                 continue;
             };
-            let value = shape.read(value, reading).map_err(|wrong| wrong.below(Step::Field(name.clone())))?;
+            let value = shape
+                .read(value, reading)
+                .map_err(|wrong| wrong.below(Step::Field(name.clone())))?;
             if !json::is_zero(&value) || shape.keeps_zero(reading) {
                 read.insert(name.clone(), value);
             }
@@ -80,7 +98,9 @@ impl Shape {
 
     pub fn field(&self, name: &str) -> Option<&Self> {
         match self {
-            Self::Struct(rows) => rows.iter().find(|(names, _)| names.split(' ').any(|it| it == name)).map(|it| &it.1),
+            Self::Struct(rows) => {
+                rows.iter().find(|(names, _)| names.split(' ').any(|it| it == name)).map(|it| &it.1)
+            }
             Self::Optional(shape) => shape.field(name),
             _ => None,
         }
@@ -93,7 +113,9 @@ impl Shape {
             (Self::Optional(shape), _) => shape.is_optional_at(path),
             (Self::Map(_), [_]) => true,
             (Self::List(shape) | Self::Map(shape), [_, rest @ ..]) => shape.is_optional_at(rest),
-            (_, [Step::Field(name), rest @ ..]) => self.field(name).is_some_and(|shape| shape.is_optional_at(rest)),
+            (_, [Step::Field(name), rest @ ..]) => {
+                self.field(name).is_some_and(|shape| shape.is_optional_at(rest))
+            }
             (shape, _) => matches!(shape, Self::Map(_)),
         }
     }
@@ -131,7 +153,8 @@ mod tests {
     use super::*;
 
     const INNER: Shape = Struct(&[("names", TEXTS), ("on", Flag)]);
-    const OUTER: Shape = Struct(&[("a b", Text), ("plain", INNER), ("pointer", Optional(&INNER)), ("raw", Json)]);
+    const OUTER: Shape =
+        Struct(&[("a b", Text), ("plain", INNER), ("pointer", Optional(&INNER)), ("raw", Json)]);
 
     #[test]
     fn a_zero_counts_only_where_go_tells_it_from_absence() {
@@ -139,7 +162,8 @@ mod tests {
             "a": "", "b": "x", "later": 1, "plain": {"names": [], "on": false}, "pointer": {"on": false}, "raw": {"on": false},
         });
         let shared = |mut rest: Value| {
-            (rest["b"], rest["pointer"], rest["raw"]) = (json!("x"), json!({}), json!({"on": false}));
+            (rest["b"], rest["pointer"], rest["raw"]) =
+                (json!("x"), json!({}), json!({"on": false}));
             rest
         };
         for (reading, expected) in [
@@ -153,7 +177,8 @@ mod tests {
 
     #[test]
     fn a_wrong_type_is_named_without_its_value() {
-        let wrong = OUTER.read(&json!({"plain": {"names": ["a", 4711]}}), Reading::Stored).unwrap_err();
+        let wrong =
+            OUTER.read(&json!({"plain": {"names": ["a", 4711]}}), Reading::Stored).unwrap_err();
         assert_eq!(wrong.to_string(), "plain.names[1] in its config has the wrong type");
     }
 }

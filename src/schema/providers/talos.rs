@@ -1,4 +1,5 @@
-//! siderolabs/cluster-api-control-plane-provider-talos: the types and the webhook of `api/v1alpha3`.
+//! siderolabs/cluster-api-control-plane-provider-talos: the types and the webhook of
+//! `api/v1alpha3`.
 
 use serde_json::Value;
 

@@ -1,4 +1,5 @@
-//! All that differs between the rules of Cluster API releases. Rules ask for a behavior, and never for a number.
+//! All that differs between the rules of Cluster API releases. Rules ask for a behavior, and never
+//! for a number.
 
 use super::{Release, v1};
 
@@ -7,15 +8,18 @@ use super::{Release, v1};
 pub enum Behavior {
     /// v1beta2 is stored and compared, and the new-style conditions drive decisions.
     V1beta2,
-    /// The control plane rewrites each Machine's cluster configuration annotation as v1beta2, while it has one.
+    /// The control plane rewrites each Machine's cluster configuration annotation as v1beta2, while
+    /// it has one.
     RewritesAnnotation,
     /// `failureReason` and `failureMessage` no longer make a Machine unhealthy.
     IgnoresTerminalFailures,
     /// A MachineDeployment compares only the group, kind and name of a reference.
     ComparesReferencesByName,
-    /// kubeadm's `controlPlaneComponentHealthCheckSeconds` is left out of the control plane's comparison.
+    /// kubeadm's `controlPlaneComponentHealthCheckSeconds` is left out of the control plane's
+    /// comparison.
     IgnoresHealthCheckTimeout,
-    /// `clusterConfiguration` is compared with the KubeadmConfig, and not with an annotation on the Machine.
+    /// `clusterConfiguration` is compared with the KubeadmConfig, and not with an annotation on the
+    /// Machine.
     ComparesWholeConfig,
     /// The feature gate `ControlPlaneKubeletLocalMode` is not filled in from Kubernetes v1.36 on.
     BoundsKubeletLocalMode,
@@ -30,10 +34,12 @@ pub enum Behavior {
     RanksDomainsByEligibleMachines,
     RanksRemediationByHealth,
     RemediatesAnnotatedFirst,
-    /// Preflight checks wait for the topology's version to reach the control plane, and hold workers of another.
+    /// Preflight checks wait for the topology's version to reach the control plane, and hold
+    /// workers of another.
     TopologyPreflight,
     CertificatesPreflight,
-    /// A remediation needs one other Machine whose Pods all run, and its replacement needs no more than that.
+    /// A remediation needs one other Machine whose Pods all run, and its replacement needs no more
+    /// than that.
     RemediatesBesideOneSoundMachine,
     /// Under any deletion order, a Machine marked for deletion goes before an unhealthy one.
     MarkOutranksHealth,
@@ -44,13 +50,16 @@ pub enum Behavior {
     /// The annotation that skips preflight checks also counts on the bootstrap template.
     BootstrapTemplateSkipsPreflight,
     ChainedUpgrades,
-    /// No new topology version is accepted while the last one is on its way, and not only no new minor.
+    /// No new topology version is accepted while the last one is on its way, and not only no new
+    /// minor.
     RefusesAnyChangeInUpgrade,
     /// A Cluster's `controlPlaneRef` and `infrastructureRef` cannot be removed.
     KeepsClusterReferences,
-    /// The Cluster's webhook leaves a suffix out of the order of versions, and tells builds apart for equality.
+    /// The Cluster's webhook leaves a suffix out of the order of versions, and tells builds apart
+    /// for equality.
     OrdersVersionsByNumbers,
-    /// A worker group's two Cluster names must agree, and its `maxSurge` and `maxUnavailable` cannot both be 0.
+    /// A worker group's two Cluster names must agree, and its `maxSurge` and `maxUnavailable`
+    /// cannot both be 0.
     StrictWorkerSpecs,
     /// Webhooks ask for a semantic version, and not only for three numbers.
     StrictVersions,
@@ -59,13 +68,17 @@ pub enum Behavior {
     MachineConditionChecks,
     /// A rollout takes any Machine of a MachineSet that has available replicas to be one of those.
     GuardsAvailableReplicas,
-    /// A remediation waits for etcd's list of members, and asks for no quorum to remove a Machine that is not in it.
+    /// A remediation waits for etcd's list of members, and asks for no quorum to remove a Machine
+    /// that is not in it.
     RemediationListsEtcdMembers,
-    /// A remediation no longer needs a Machine that passes its health check, to make it etcd's leader.
+    /// A remediation no longer needs a Machine that passes its health check, to make it etcd's
+    /// leader.
     HandsEtcdLeadershipToAnyMachine,
-    /// A group counts as upgrading by its kubelets' versions, and not only by those in its Machines' specs.
+    /// A group counts as upgrading by its kubelets' versions, and not only by those in its
+    /// Machines' specs.
     UpgradesEndWithKubelets,
-    /// The patches of a ClusterClass see the Cluster's labels and annotations, and the namespace of its class.
+    /// The patches of a ClusterClass see the Cluster's labels and annotations, and the namespace of
+    /// its class.
     ClusterMetadataBuiltins,
     /// What a patch of a ClusterClass writes to `spec.template.metadata` is kept.
     PatchesTemplateMetadata,

@@ -20,7 +20,9 @@ pub use faults::{FAULTS, Fault, Sign};
 pub use trace::Trace;
 
 /// A release `v1.MINOR.PATCH`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(into = "String", try_from = "String")]
 #[schemars(with = "String")]
 pub struct Release {
@@ -42,18 +44,48 @@ struct Series {
 }
 
 const SERIES: &[Series] = &[
-    Series { last: v1(8, 12), generator: "v0.15.0", oldest_kubernetes: 25, newest_kubernetes: &[(0, 30), (1, 31)] },
-    Series { last: v1(9, 11), generator: "v0.16.1", oldest_kubernetes: 26, newest_kubernetes: &[(0, 31), (1, 32)] },
-    Series { last: v1(10, 10), generator: "v0.17.2", oldest_kubernetes: 26, newest_kubernetes: &[(0, 32), (1, 33)] },
-    Series { last: v1(11, 11), generator: "v0.18.0", oldest_kubernetes: 28, newest_kubernetes: &[(0, 33), (1, 34)] },
+    Series {
+        last: v1(8, 12),
+        generator: "v0.15.0",
+        oldest_kubernetes: 25,
+        newest_kubernetes: &[(0, 30), (1, 31)],
+    },
+    Series {
+        last: v1(9, 11),
+        generator: "v0.16.1",
+        oldest_kubernetes: 26,
+        newest_kubernetes: &[(0, 31), (1, 32)],
+    },
+    Series {
+        last: v1(10, 10),
+        generator: "v0.17.2",
+        oldest_kubernetes: 26,
+        newest_kubernetes: &[(0, 32), (1, 33)],
+    },
+    Series {
+        last: v1(11, 11),
+        generator: "v0.18.0",
+        oldest_kubernetes: 28,
+        newest_kubernetes: &[(0, 33), (1, 34)],
+    },
     Series {
         last: v1(12, 11),
         generator: "v0.19.0",
         oldest_kubernetes: 29,
         newest_kubernetes: &[(0, 34), (1, 35), (11, 36)],
     },
-    Series { last: v1(13, 5), generator: "v0.20.0", oldest_kubernetes: 30, newest_kubernetes: &[(0, 35), (1, 36)] },
-    Series { last: v1(14, 0), generator: "v0.21.0", oldest_kubernetes: 31, newest_kubernetes: &[(0, 36)] },
+    Series {
+        last: v1(13, 5),
+        generator: "v0.20.0",
+        oldest_kubernetes: 30,
+        newest_kubernetes: &[(0, 35), (1, 36)],
+    },
+    Series {
+        last: v1(14, 0),
+        generator: "v0.21.0",
+        oldest_kubernetes: 31,
+        newest_kubernetes: &[(0, 36)],
+    },
 ];
 
 pub const OLDEST: Release = v1(SERIES[0].last.minor, 0);
@@ -61,7 +93,9 @@ pub const NEWEST: Release = SERIES[SERIES.len() - 1].last;
 
 impl Release {
     pub fn has(self, wanted: Behavior) -> bool {
-        let rows = HISTORY.iter().filter(|(behavior, since)| *behavior == wanted && since.minor <= self.minor);
+        let rows = HISTORY
+            .iter()
+            .filter(|(behavior, since)| *behavior == wanted && since.minor <= self.minor);
         rows.map(|(_, since)| *since).max().is_some_and(|since| since <= self)
     }
 
@@ -77,19 +111,26 @@ impl Release {
 
     /// The last known release of its series, if it is a later patch than that.
     pub fn last_known_patch(self) -> Option<Self> {
-        SERIES.iter().map(|series| series.last).find(|last| last.minor == self.minor && *last < self)
+        SERIES
+            .iter()
+            .map(|series| series.last)
+            .find(|last| last.minor == self.minor && *last < self)
     }
 
-    /// The Kubernetes minors that the release was tested with in workload clusters. A patch can add one, so this is
-    /// not known of a later patch.
+    /// The Kubernetes minors that the release was tested with in workload clusters. A patch can add
+    /// one, so this is not known of a later patch.
     pub fn tested_kubernetes(self) -> Option<RangeInclusive<u32>> {
-        let series = SERIES.iter().find(|series| series.last.minor == self.minor && self <= series.last)?;
-        let (_, newest) = series.newest_kubernetes.iter().rev().find(|(patch, _)| *patch <= self.patch)?;
+        let series =
+            SERIES.iter().find(|series| series.last.minor == self.minor && self <= series.last)?;
+        let (_, newest) =
+            series.newest_kubernetes.iter().rev().find(|(patch, _)| *patch <= self.patch)?;
         Some(series.oldest_kubernetes..=*newest)
     }
 
     pub fn all_known() -> impl Iterator<Item = Self> {
-        SERIES.iter().flat_map(|series| (0..=series.last.patch).map(|patch| v1(series.last.minor, patch)))
+        SERIES
+            .iter()
+            .flat_map(|series| (0..=series.last.patch).map(|patch| v1(series.last.minor, patch)))
     }
 }
 
@@ -133,7 +174,10 @@ impl Releases {
     }
 
     pub fn built_with(generator: &str) -> Option<Self> {
-        SERIES.iter().find(|series| series.generator == generator).map(|series| Self::series(series.last.minor))
+        SERIES
+            .iter()
+            .find(|series| series.generator == generator)
+            .map(|series| Self::series(series.last.minor))
     }
 
     /// The known releases that store `api`.
@@ -155,7 +199,11 @@ impl Releases {
 
 impl fmt::Display for Releases {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if self.min == self.max { self.min.fmt(f) } else { write!(f, "{} to {}", self.min, self.max) }
+        if self.min == self.max {
+            self.min.fmt(f)
+        } else {
+            write!(f, "{} to {}", self.min, self.max)
+        }
     }
 }
 
@@ -165,7 +213,9 @@ impl FromStr for Releases {
     /// `v1.12.3` is one release and `1.12` its whole series.
     fn from_str(text: &str) -> Result<Self, String> {
         match Version::parse(text) {
-            Some(Version { major: 1, minor, patch: Some(patch) }) => Ok(Self::exactly(v1(minor, patch))),
+            Some(Version { major: 1, minor, patch: Some(patch) }) => {
+                Ok(Self::exactly(v1(minor, patch)))
+            }
             Some(Version { major: 1, minor, patch: None }) => Ok(Self::series(minor)),
             _ => Err(format!("not a Cluster API release such as {NEWEST}")),
         }
@@ -178,9 +228,20 @@ mod tests {
 
     #[test]
     fn a_backport_holds_from_its_own_patch_in_each_series() {
-        let expected = [(8, 12, false), (9, 10, false), (9, 11, true), (10, 4, false), (10, 5, true), (11, 0, true)];
+        let expected = [
+            (8, 12, false),
+            (9, 10, false),
+            (9, 11, true),
+            (10, 4, false),
+            (10, 5, true),
+            (11, 0, true),
+        ];
         for (minor, patch, has) in expected {
-            assert_eq!(v1(minor, patch).has(Behavior::RolloutAfterIncludesItsInstant), has, "1.{minor}.{patch}");
+            assert_eq!(
+                v1(minor, patch).has(Behavior::RolloutAfterIncludesItsInstant),
+                has,
+                "1.{minor}.{patch}"
+            );
         }
     }
 
@@ -190,7 +251,11 @@ mod tests {
         for release in Release::all_known() {
             let stand_in = rule_sets.iter().rfind(|first| **first <= release).unwrap();
             for (behavior, _) in HISTORY {
-                assert_eq!(release.has(*behavior), stand_in.has(*behavior), "{behavior:?} in {release}");
+                assert_eq!(
+                    release.has(*behavior),
+                    stand_in.has(*behavior),
+                    "{behavior:?} in {release}"
+                );
             }
         }
     }

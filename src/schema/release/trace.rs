@@ -33,7 +33,9 @@ impl Trace {
             Self::V1beta2 => (v1(11, 0), None),
             Self::V1beta1Annotation => (OLDEST, Some(10)),
             Self::V1beta2Annotation => (v1(11, 0), Some(11)),
-            Self::NoAnnotation | Self::UpdatingCondition | Self::MetadataManager => (v1(12, 0), None),
+            Self::NoAnnotation | Self::UpdatingCondition | Self::MetadataManager => {
+                (v1(12, 0), None)
+            }
             Self::V1alpha4 => (OLDEST, Some(12)),
             Self::KubeadmLabelsCondition => (v1(13, 0), None),
             Self::StatusVersions => (v1(14, 0), None),

@@ -6,7 +6,8 @@ use crate::schema::keys;
 use crate::schema::providers::{k0s, k3s, rke2};
 
 /// Annotations in which RKE2, k3s and k0s keep the config that a Machine was made with.
-const PROVIDER_COPIES: &[&str] = &[rke2::SERVER_CONFIG_COPY, k3s::SERVER_CONFIG_COPY, k0s::CONFIG_COPY];
+const PROVIDER_COPIES: &[&str] =
+    &[rke2::SERVER_CONFIG_COPY, k3s::SERVER_CONFIG_COPY, k0s::CONFIG_COPY];
 
 /// How the annotations start that rules read.
 const BOOKKEEPING: &[&str] = &[
@@ -42,5 +43,6 @@ pub fn original(annotation: &str) -> Option<Original> {
 }
 
 pub fn is_bookkeeping(annotation: &str) -> bool {
-    BOOKKEEPING.iter().any(|start| annotation.starts_with(start)) && Meaning::of(annotation) != Meaning::Credential
+    BOOKKEEPING.iter().any(|start| annotation.starts_with(start))
+        && Meaning::of(annotation) != Meaning::Credential
 }

@@ -4,13 +4,14 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// Whether it has nothing but names, small numbers, empty strings and version constraints in its actions, and `true` or
-/// `false` around them.
+/// Whether it has nothing but names, small numbers, empty strings and version constraints in its
+/// actions, and `true` or `false` around them.
 pub fn has_no_literal(condition: &str) -> bool {
     static HARMLESS: LazyLock<Regex> = LazyLock::new(|| {
         let name = r"[$.]?[A-Za-z_][0-9A-Za-z_]*(?-u:\b)";
         let constraint = r#""(?:[<>=!~^ ,|]*v?[0-9]{1,2}\.[0-9]{1,2}(?:\.[0-9x]{1,2})?(?:-0)?)*""#;
-        let action = format!(r"\{{\{{(?:{name}|{constraint}|[0-9]{{1,2}}(?-u:\b)|[-.$()|:= \n])*\}}\}}");
+        let action =
+            format!(r"\{{\{{(?:{name}|{constraint}|[0-9]{{1,2}}(?-u:\b)|[-.$()|:= \n])*\}}\}}");
         Regex::new(&format!(r"^(?:{action}|true|false|[ \n])*$")).expect("it is fixed")
     });
     HARMLESS.is_match(condition)

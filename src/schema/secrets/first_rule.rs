@@ -1,4 +1,5 @@
-//! What release 0.1.0 masked in a snapshot. Its digests can stand for nothing else, so this must never change.
+//! What release 0.1.0 masked in a snapshot. Its digests can stand for nothing else, so this must
+//! never change.
 
 use serde_json::Value;
 
@@ -12,7 +13,8 @@ pub fn masks(sensitivity: Sensitivity, path: &Path, leaf: &Value) -> bool {
     match leaf {
         Value::String(text) => !text.is_empty() && masks_text(sensitivity, path, text),
         Value::Number(number) => {
-            sensitivity != Sensitivity::Kubeadm && masks_text(sensitivity, path, &number.to_string())
+            sensitivity != Sensitivity::Kubeadm
+                && masks_text(sensitivity, path, &number.to_string())
         }
         _ => false,
     }
@@ -24,7 +26,8 @@ fn masks_text(sensitivity: Sensitivity, path: &Path, text: &str) -> bool {
     }
     if let Some(annotation @ [name, ..]) = path.after("annotations") {
         let name = name.name().unwrap_or_default();
-        return keys::WHOLE_COPIES.contains(&name) || !is_bookkeeping(name) && looks_secret(annotation, text);
+        return keys::WHOLE_COPIES.contains(&name)
+            || !is_bookkeeping(name) && looks_secret(annotation, text);
     }
     if path.is_under("metadata") {
         return false;
@@ -47,7 +50,10 @@ fn names_something(path: &Path, text: &str) -> bool {
         }
         [.., Step::Field(parent), Step::Field(field)] => {
             parent.ends_with("Ref")
-                && matches!(field.as_str(), "name" | "namespace" | "kind" | "apiGroup" | "apiVersion")
+                && matches!(
+                    field.as_str(),
+                    "name" | "namespace" | "kind" | "apiGroup" | "apiVersion"
+                )
         }
         _ => false,
     }
@@ -55,8 +61,18 @@ fn names_something(path: &Path, text: &str) -> bool {
 
 /// Annotations that rules read, however long they are.
 fn is_bookkeeping(annotation: &str) -> bool {
-    let exact = [keys::REMEDIATION_FOR, keys::REMEDIATION_IN_PROGRESS, keys::PENDING_HOOKS, keys::SKIP_PREFLIGHT];
-    let prefixes = ["cluster.x-k8s.io/", "in-place-updates.internal.", "meta.helm.sh/", keys::ARGO_TRACKING_ID];
+    let exact = [
+        keys::REMEDIATION_FOR,
+        keys::REMEDIATION_IN_PROGRESS,
+        keys::PENDING_HOOKS,
+        keys::SKIP_PREFLIGHT,
+    ];
+    let prefixes = [
+        "cluster.x-k8s.io/",
+        "in-place-updates.internal.",
+        "meta.helm.sh/",
+        keys::ARGO_TRACKING_ID,
+    ];
     exact.contains(&annotation) || prefixes.iter().any(|prefix| annotation.starts_with(prefix))
 }
 
@@ -65,11 +81,19 @@ fn is_kubeadm_secret(path: &Path, text: &str) -> bool {
         let is_name = path.last_field() == Some("name");
         let hides_credential = |flag: &str| suggests_credential(flag) && !names_a_file(flag, text);
         return !is_name
-            && (flag.name().is_none_or(hides_credential) || text.contains('\n') || embeds_credential(text));
+            && (flag.name().is_none_or(hides_credential)
+                || text.contains('\n')
+                || embeds_credential(text));
     }
     match path.fields().next_back().unwrap_or_default() {
-        "content" | "additionalConfig" | "bootCommands" | "preKubeadmCommands" | "postKubeadmCommands" => true,
-        "passwd" | "token" | "tlsBootstrapToken" | "mounts" | "extraOpts" | "args" | "proxyURL" => true,
+        "content"
+        | "additionalConfig"
+        | "bootCommands"
+        | "preKubeadmCommands"
+        | "postKubeadmCommands" => true,
+        "passwd" | "token" | "tlsBootstrapToken" | "mounts" | "extraOpts" | "args" | "proxyURL" => {
+            true
+        }
         "value" => path.has_field("extraEnvs") || path.has_field("env"),
         "endpoints" => text.contains('@'),
         _ => text.contains('\n') || path.has_field("authProvider") && path.has_field("config"),
@@ -77,7 +101,8 @@ fn is_kubeadm_secret(path: &Path, text: &str) -> bool {
 }
 
 fn names_a_file(name: &str, text: &str) -> bool {
-    text.starts_with('/') && words(name).last().is_some_and(|word| matches!(word.as_str(), "file" | "path" | "dir"))
+    text.starts_with('/')
+        && words(name).last().is_some_and(|word| matches!(word.as_str(), "file" | "path" | "dir"))
 }
 
 fn looks_secret(steps: &[Step], text: &str) -> bool {
@@ -93,26 +118,42 @@ fn looks_secret(steps: &[Step], text: &str) -> bool {
     text.len() >= LONG_TEXT
         || text.contains('\n')
         || embeds_credential(text)
-        || steps.iter().filter_map(Step::name).any(|name| suggests_credential(name) || is_free_text(name))
+        || steps
+            .iter()
+            .filter_map(Step::name)
+            .any(|name| suggests_credential(name) || is_free_text(name))
 }
 
 /// `https://user:password@host`, or `password=…` among options.
 fn embeds_credential(text: &str) -> bool {
-    let has_user_info = |url: &str| url.split('/').next().is_some_and(|authority| authority.contains('@'));
+    let has_user_info =
+        |url: &str| url.split('/').next().is_some_and(|authority| authority.contains('@'));
     let assigns_one = |option: &str| {
-        option
-            .split_once('=')
-            .is_some_and(|(name, value)| !matches!(value, "true" | "false") && suggests_credential(name))
+        option.split_once('=').is_some_and(|(name, value)| {
+            !matches!(value, "true" | "false") && suggests_credential(name)
+        })
     };
-    text.split("://").skip(1).any(has_user_info) || text.split([',', ' ', '&', '?', ';']).any(assigns_one)
+    text.split("://").skip(1).any(has_user_info)
+        || text.split([',', ' ', '&', '?', ';']).any(assigns_one)
 }
 
 fn suggests_credential(name: &str) -> bool {
-    const ANYWHERE: [&str; 9] =
-        ["password", "passwd", "passphrase", "secret", "token", "credential", "apikey", "accesskey", "privatekey"];
+    const ANYWHERE: [&str; 9] = [
+        "password",
+        "passwd",
+        "passphrase",
+        "secret",
+        "token",
+        "credential",
+        "apikey",
+        "accesskey",
+        "privatekey",
+    ];
     let lower = name.to_lowercase();
     ANYWHERE.iter().any(|hint| lower.contains(hint))
-        || words(name).iter().any(|word| matches!(word.as_str(), "key" | "pass" | "pwd" | "auth" | "creds" | "bearer"))
+        || words(name).iter().any(|word| {
+            matches!(word.as_str(), "key" | "pass" | "pwd" | "auth" | "creds" | "bearer")
+        })
 }
 
 /// The words of a kebab-case, snake_case or camelCase name, in lower case.
@@ -126,5 +167,9 @@ fn words(name: &str) -> Vec<String> {
         after_lower = letter.is_lowercase();
         spaced.extend(letter.to_lowercase());
     }
-    spaced.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+    spaced
+        .split(|c: char| !c.is_alphabetic())
+        .filter(|word| !word.is_empty())
+        .map(str::to_owned)
+        .collect()
 }

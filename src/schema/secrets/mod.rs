@@ -1,5 +1,5 @@
-//! Which values may be secret. In a free-form place a value is shown only if it is plain, and nothing beside it
-//! suggests a credential.
+//! Which values may be secret. In a free-form place a value is shown only if it is plain, and
+//! nothing beside it suggests a credential.
 
 mod annotations;
 mod conditions;
@@ -50,7 +50,8 @@ impl Sensitivity {
         let Difference { path, from, to, surroundings, .. } = difference;
         let mut secrets = Vec::new();
         let Some(either) = to.as_ref().or(from.as_ref()) else { return secrets };
-        let [before, after] = [Side::Old, Side::New].map(|side| self.place(path, surroundings, side, either));
+        let [before, after] =
+            [Side::Old, Side::New].map(|side| self.place(path, surroundings, side, either));
         for value in [from, to].into_iter().flatten() {
             before.collect_secrets(value, &mut secrets);
             if after != before {
@@ -60,7 +61,8 @@ impl Sensitivity {
         secrets
     }
 
-    /// Whether the scalar `leaf` at `path` may be secret, where nothing is known to stand beside it.
+    /// Whether the scalar `leaf` at `path` may be secret, where nothing is known to stand beside
+    /// it.
     pub fn is_secret(self, path: &Path, leaf: &Value) -> bool {
         self.place(path, &Surroundings::default(), Side::New, leaf).is_secret(leaf)
     }
@@ -99,7 +101,11 @@ mod tests {
             for (name, value, is_secret) in rows {
                 let mut path = Path::dotted("metadata.annotations");
                 path.0.push(path.entry(name));
-                assert_eq!(sensitivity.is_secret(&path, &value.into()), is_secret, "{name}: {value}");
+                assert_eq!(
+                    sensitivity.is_secret(&path, &value.into()),
+                    is_secret,
+                    "{name}: {value}"
+                );
             }
         }
     }

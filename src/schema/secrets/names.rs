@@ -38,7 +38,8 @@ const CREDENTIAL_WORDS: &[&str] = &[
 const CREDENTIAL_ENDINGS: &[&str] = &["key", "pass", "pwd", "pw", "psk", "creds", "basicauth"];
 
 /// Words that hold one of the above by chance.
-const LOOKALIKES: &[&str] = &["bypass", "compass", "hotkey", "monkey", "turkey", "turnkey", "nopasswd", "passwordless"];
+const LOOKALIKES: &[&str] =
+    &["bypass", "compass", "hotkey", "monkey", "turkey", "turnkey", "nopasswd", "passwordless"];
 
 /// Ends of names that give the name of a key or a Secret, or its public half.
 #[rustfmt::skip]
@@ -60,11 +61,13 @@ const ATTRIBUTES: &[&str] = &[
     "time", "timeout", "ttl", "type", "uri", "url", "usage", "version", "zone",
 ];
 
-const IDENTIFIERS: &[&str] = &["id", "uid", "uuid", "guid", "ocid", "serial", "wwn", "commit", "revision"];
+const IDENTIFIERS: &[&str] =
+    &["id", "uid", "uuid", "guid", "ocid", "serial", "wwn", "commit", "revision"];
 const CHECKSUMS: &[&str] =
     &["checksum", "digest", "fingerprint", "hash", "hashes", "md", "sha", "shasum", "thumbprint"];
 
-const ENVIRONMENT_ENDINGS: &[&str] = &["envvar", "environment", "environmentvariable", "envvariable", "extraenv"];
+const ENVIRONMENT_ENDINGS: &[&str] =
+    &["envvar", "environment", "environmentvariable", "envvariable", "extraenv"];
 
 /// Never plain as a whole word.
 const FREE_TEXT_WORDS: &[&str] = &["command", "cmd", "script", "header", "protected"];
@@ -76,7 +79,8 @@ const FREE_TEXT_ENDINGS: &[&str] = &[
 ];
 
 /// Never plain as a whole name.
-const FREE_TEXT_NAMES: &[&str] = &["mounts", "exec", "inline", "stringdata", "secrets", "passwords", "tokens"];
+const FREE_TEXT_NAMES: &[&str] =
+    &["mounts", "exec", "inline", "stringdata", "secrets", "passwords", "tokens"];
 
 impl Meaning {
     pub fn of(name: &str) -> Self {
@@ -85,11 +89,17 @@ impl Meaning {
             return Self::Reference;
         }
         // The API server's `requestheader-*` flags name headers, and hold none.
-        if name.ends_with(PUBLIC_ENDINGS) && !name.has_word(&["private"]) || name.has_word(&["requestheader"]) {
+        if name.ends_with(PUBLIC_ENDINGS) && !name.has_word(&["private"])
+            || name.has_word(&["requestheader"])
+        {
             return Self::Attribute;
         }
         if name.ends_in_word(ATTRIBUTES) {
-            return if name.suggests_credential() { Self::AboutCredential } else { Self::Attribute };
+            return if name.suggests_credential() {
+                Self::AboutCredential
+            } else {
+                Self::Attribute
+            };
         }
         if name.is_free_text() {
             return Self::NeverPlain;
@@ -116,13 +126,17 @@ pub fn may_select_key(name: &str) -> bool {
     ["secret", "configmap", "selector", "from"].iter().any(ends_with)
 }
 
-/// Whether the name means a credential and nothing else, which `auth` or `key` in a sentence need not.
+/// Whether the name means a credential and nothing else, which `auth` or `key` in a sentence need
+/// not.
 pub fn is_unmistakable(name: &str) -> bool {
     let name = Name::new(name);
-    name.has_stem() || name.ends_in_word(&["pwd", "psk"]) || name.words.len() > 1 && name.ends_with(&["key", "pass"])
+    name.has_stem()
+        || name.ends_in_word(&["pwd", "psk"])
+        || name.words.len() > 1 && name.ends_with(&["key", "pass"])
 }
 
-/// A name in kebab-case, snake_case, camelCase or capitals. Its words match a table in the singular or the plural.
+/// A name in kebab-case, snake_case, camelCase or capitals. Its words match a table in the singular
+/// or the plural.
 struct Name {
     words: Vec<String>,
     joined: String,
@@ -131,7 +145,8 @@ struct Name {
 impl Name {
     fn new(name: &str) -> Self {
         let runs = name.split(|c: char| !c.is_ascii_alphabetic());
-        let mut words: Vec<String> = runs.flat_map(camel_words).map(str::to_ascii_lowercase).collect();
+        let mut words: Vec<String> =
+            runs.flat_map(camel_words).map(str::to_ascii_lowercase).collect();
         words.retain(|word| !LOOKALIKES.contains(&word.as_str()));
         Self { joined: words.concat(), words }
     }
@@ -143,7 +158,9 @@ impl Name {
     }
 
     fn is_free_text(&self) -> bool {
-        self.has_word(FREE_TEXT_WORDS) || self.ends_with(FREE_TEXT_ENDINGS) || self.is(FREE_TEXT_NAMES)
+        self.has_word(FREE_TEXT_WORDS)
+            || self.ends_with(FREE_TEXT_ENDINGS)
+            || self.is(FREE_TEXT_NAMES)
     }
 
     fn has_stem(&self) -> bool {
@@ -168,7 +185,8 @@ impl Name {
 }
 
 fn is_one_of(word: &str, table: &[&str]) -> bool {
-    table.contains(&word) || word.strip_suffix('s').is_some_and(|singular| table.contains(&singular))
+    table.contains(&word)
+        || word.strip_suffix('s').is_some_and(|singular| table.contains(&singular))
 }
 
 fn ends_with_one_of(word: &str, table: &[&str]) -> bool {
@@ -180,9 +198,14 @@ fn ends_with_one_of(word: &str, table: &[&str]) -> bool {
 fn camel_words(letters: &str) -> Vec<&str> {
     let is_upper = |at: usize| letters.as_bytes().get(at).is_none_or(u8::is_ascii_uppercase);
     let ends_acronym = |at: usize| !is_upper(at + 1) && &letters[at + 1..] != "s";
-    let starts = (1..letters.len()).filter(|at| is_upper(*at) && (!is_upper(at - 1) || ends_acronym(*at)));
+    let starts =
+        (1..letters.len()).filter(|at| is_upper(*at) && (!is_upper(at - 1) || ends_acronym(*at)));
     let bounds: Vec<usize> = [0].into_iter().chain(starts).chain([letters.len()]).collect();
-    bounds.windows(2).map(|pair| &letters[pair[0]..pair[1]]).filter(|word| !word.is_empty()).collect()
+    bounds
+        .windows(2)
+        .map(|pair| &letters[pair[0]..pair[1]])
+        .filter(|word| !word.is_empty())
+        .collect()
 }
 
 #[cfg(test)]
@@ -197,11 +220,17 @@ mod tests {
                 "authkey psk authPass workspaceKey APIKey DB_PASSWORD2 rootpw secret_id passwordHash",
             ),
             (Meaning::AboutCredential, "token-auth-file authorization-mode tokenTTL authURL"),
-            (Meaning::Attribute, "instanceType sshKeyName secretName sshAuthorizedKeys requestheader-group-headers"),
+            (
+                Meaning::Attribute,
+                "instanceType sshKeyName secretName sshAuthorizedKeys requestheader-group-headers",
+            ),
             (Meaning::Identifier, "subnetIDs kmsKeyId checksum/config sha256"),
             (Meaning::Reference, "secretKeyRef identityRef"),
             (Meaning::Environment, "env extraEnvs proxyEnvVars"),
-            (Meaning::NeverPlain, "preRKE2Commands protectedSettings httpHeaders user-data extraOpts enabledIf"),
+            (
+                Meaning::NeverPlain,
+                "preRKE2Commands protectedSettings httpHeaders user-data extraOpts enabledIf",
+            ),
             (Meaning::Unknown, "keyboard bypass author passthrough description extraMounts größe"),
         ];
         for (meaning, names) in rows {

@@ -4,7 +4,8 @@ use super::names::Meaning;
 use super::place::Place;
 use crate::tree::surroundings::Fields;
 
-/// The place that `field` is written to, if it is the value of a patch. `root` is the object that is patched.
+/// The place that `field` is written to, if it is the value of a patch. `root` is the object that
+/// is patched.
 pub fn target(root: Place, field: &str, siblings: &Fields) -> Option<Place> {
     if !matches!(field, "value" | "valueFrom") || !siblings.contains_key("op") {
         return None;

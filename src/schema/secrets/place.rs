@@ -12,8 +12,18 @@ use crate::tree::path::{self, Step};
 use crate::tree::surroundings::Fields;
 
 /// Fields that name their object or another. Paths and references are made of them.
-const NAMING_FIELDS: &[&str] =
-    &["name", "namespace", "kind", "apiGroup", "apiVersion", "path", "device", "class", "conditionType", "variable"];
+const NAMING_FIELDS: &[&str] = &[
+    "name",
+    "namespace",
+    "kind",
+    "apiGroup",
+    "apiVersion",
+    "path",
+    "device",
+    "class",
+    "conditionType",
+    "variable",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {
@@ -90,7 +100,8 @@ impl Place {
         self.region == Region::Message
     }
 
-    /// The place of the object that the annotation here is a copy of. `bearer` is of the object that has it.
+    /// The place of the object that the annotation here is a copy of. `bearer` is of the object
+    /// that has it.
     pub fn original(self, bearer: Sensitivity) -> Option<Self> {
         match self.region {
             Region::Copy(Original::Bearer) => Some(Self::root(bearer)),
@@ -108,7 +119,9 @@ impl Place {
                     self.field(name, fields).collect_secrets(field, secrets);
                 }
             }
-            Value::Array(list) => self.elements(list).for_each(|(place, it)| place.collect_secrets(it, secrets)),
+            Value::Array(list) => {
+                self.elements(list).for_each(|(place, it)| place.collect_secrets(it, secrets))
+            }
             leaf => secrets.extend(self.is_secret(leaf).then(|| leaf.clone())),
         }
     }
@@ -129,9 +142,14 @@ impl Place {
             | (Region::Status, "conditions" | "failureReason" | "failureDomains")
             | (Region::Metadata, "labels")
             | (_, "taints" | "matchLabels" | "matchExpressions") => self.in_region(Region::Public),
-            (Region::Defined, "variables" | "jsonPatches" | "settings") => self.named(Meaning::Unknown),
+            (Region::Defined, "variables" | "jsonPatches" | "settings") => {
+                self.named(Meaning::Unknown)
+            }
             (Region::Defined, "enabledIf")
-                if !siblings.get(name).and_then(Value::as_str).is_some_and(conditions::has_no_literal) =>
+                if !siblings
+                    .get(name)
+                    .and_then(Value::as_str)
+                    .is_some_and(conditions::has_no_literal) =>
             {
                 self.named(Meaning::NeverPlain)
             }
@@ -156,17 +174,27 @@ impl Place {
     /// The place of an element of the list here, whatever stands before it.
     pub fn element(self) -> Self {
         match (self.region, self.meaning) {
-            (Region::Flags | Region::Annotations | Region::Name, _) => self.in_region(Region::FreeForm),
+            (Region::Flags | Region::Annotations | Region::Name, _) => {
+                self.in_region(Region::FreeForm)
+            }
             (Region::FreeForm, Meaning::Environment) => self.named(Meaning::Unknown),
             _ => self,
         }
     }
 
-    /// One step of a path. Where they are known, `siblings` are the fields around it and `inside` those it leads to.
-    pub(super) fn step(self, step: &Step, siblings: Option<&Fields>, inside: Option<&Fields>) -> Self {
+    /// One step of a path. Where they are known, `siblings` are the fields around it and `inside`
+    /// those it leads to.
+    pub(super) fn step(
+        self,
+        step: &Step,
+        siblings: Option<&Fields>,
+        inside: Option<&Fields>,
+    ) -> Self {
         let is_inside = |key: &str| {
             let unnumbered = key.rsplit_once('#').map_or(key, |(name, _)| name);
-            inside.is_some_and(|fields| fields.values().any(|field| field == key || field == unnumbered))
+            inside.is_some_and(|fields| {
+                fields.values().any(|field| field == key || field == unnumbered)
+            })
         };
         match (step, siblings) {
             (Step::Field(name) | Step::Key(name), Some(siblings)) => self.field(name, siblings),
@@ -184,13 +212,18 @@ impl Place {
             Meaning::Credential | Meaning::AboutCredential => Suspicion::Credential,
             _ => Suspicion::None,
         };
-        let suspicion = if meaning == Meaning::Reference { Suspicion::None } else { self.suspicion.max(inherited) };
+        let suspicion = if meaning == Meaning::Reference {
+            Suspicion::None
+        } else {
+            self.suspicion.max(inherited)
+        };
         Self { region: Region::FreeForm, meaning, suspicion, selects_key: false }
     }
 
     fn free_form_field(self, name: &str, siblings: &Fields) -> Self {
         if self.is_naming_field(name, siblings) {
-            let region = if self.meaning == Meaning::Reference { Region::Public } else { Region::Name };
+            let region =
+                if self.meaning == Meaning::Reference { Region::Public } else { Region::Name };
             return self.named(Meaning::Unknown).in_region(region);
         }
         if let Some(target) = patches::target(self.named(Meaning::Unknown), name, siblings) {
@@ -203,7 +236,11 @@ impl Place {
         if siblings::is_captioned(name) {
             return caption.map_or(self.captioned(), |meaning| self.named(meaning));
         }
-        let parent = if caption == Some(Meaning::Credential) { self.named(Meaning::Credential) } else { self };
+        let parent = if caption == Some(Meaning::Credential) {
+            self.named(Meaning::Credential)
+        } else {
+            self
+        };
         let region = if lists::holds_flags(name) { Region::Flags } else { Region::FreeForm };
         Self { region, selects_key: names::may_select_key(name), ..parent.named(Meaning::of(name)) }
     }
@@ -229,11 +266,19 @@ impl Place {
         if let Some(original) = annotations::original(name) {
             return self.named(Meaning::NeverPlain).in_region(Region::Copy(original));
         }
-        if annotations::is_bookkeeping(name) { self.in_region(Region::Public) } else { self.named(Meaning::of(name)) }
+        if annotations::is_bookkeeping(name) {
+            self.in_region(Region::Public)
+        } else {
+            self.named(Meaning::of(name))
+        }
     }
 
     fn keyword(self, name: &str, siblings: &Fields) -> Self {
-        let schema = if siblings::declares_password(siblings) { self.named(Meaning::NeverPlain) } else { self };
+        let schema = if siblings::declares_password(siblings) {
+            self.named(Meaning::NeverPlain)
+        } else {
+            self
+        };
         schema.in_region(match name {
             "default" | "example" | "examples" | "enum" | "const" => Region::FreeForm,
             "properties" => Region::Properties,
@@ -263,13 +308,16 @@ impl Place {
         if self.region == Region::Name {
             return !path::can_spell(text) && !values::is_plain(text, Meaning::Unknown);
         }
-        let is_never_plain = self.meaning == Meaning::NeverPlain || self.suspicion == Suspicion::NeverPlain;
+        let is_never_plain =
+            self.meaning == Meaning::NeverPlain || self.suspicion == Suspicion::NeverPlain;
         if is_never_plain || self.meaning == Meaning::Environment && text.contains('=') {
             return true;
         }
         let is_suspect = match (self.meaning, self.suspicion) {
             (Meaning::Attribute | Meaning::AboutCredential | Meaning::Reference, _) => false,
-            (meaning, suspicion) => meaning == Meaning::Credential || suspicion == Suspicion::Credential,
+            (meaning, suspicion) => {
+                meaning == Meaning::Credential || suspicion == Suspicion::Credential
+            }
         };
         is_suspect && !values::is_no_credential(text) || !values::is_plain(text, self.meaning)
     }

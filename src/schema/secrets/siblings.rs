@@ -18,7 +18,8 @@ const CAPTIONED: &[&str] = &[
 /// Beside one of these, `key` is the key of a label, a tag or a taint.
 const BESIDE_LABEL_KEY: &[&str] = &["value", "Value", "values", "effect", "operator"];
 
-/// A field, and the sibling that makes it a command, a file's content, a Talos config or the options of a file system.
+/// A field, and the sibling that makes it a command, a file's content, a Talos config or the
+/// options of a file system.
 const FREE_TEXT_PAIRS: &[(&str, &str)] = &[
     ("args", "command"),
     ("data", "path"),

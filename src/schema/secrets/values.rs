@@ -12,7 +12,8 @@ const SWITCHES: &[&str] = &[
 ];
 
 /// How the path of a file starts. It says where a credential is kept.
-const FOLDERS: &[&str] = &["/etc/", "/var/", "/run/", "/opt/", "/usr/", "/home/", "/root/", "/mnt/", "/srv/", "/tmp/"];
+const FOLDERS: &[&str] =
+    &["/etc/", "/var/", "/run/", "/opt/", "/usr/", "/home/", "/root/", "/mnt/", "/srv/", "/tmp/"];
 
 /// How the name of a cloud resource or a device starts. The rest of it is often generated.
 const RESOURCES: &[&str] = &["arn:", "alias/", "projects/", "/subscriptions/", "/dev/"];
@@ -26,7 +27,8 @@ const PUBLIC_KEYS: &[&str] =
 
 const SHELL_SYNTAX: &[&str] = &[" && ", " || ", " | ", " > ", " >> ", "$(", "`"];
 
-/// Whether `text`, under a name of this meaning, is one line that holds no credential and does not look like one.
+/// Whether `text`, under a name of this meaning, is one line that holds no credential and does not
+/// look like one.
 pub fn is_plain(text: &str, meaning: Meaning) -> bool {
     let text = text.trim();
     if text.contains(['\n', '\r']) || text.contains("PRIVATE KEY") || opaque::of(text).is_some() {
@@ -58,13 +60,21 @@ fn starts_with_one_of(text: &str, table: &[&str]) -> bool {
     table.iter().any(|start| text.starts_with(start))
 }
 
-/// A program with an option, or a line of shell. Other flags alone are none, and nor is a Go template's pipeline.
+/// A program with an option, or a line of shell. Other flags alone are none, and nor is a Go
+/// template's pipeline.
 fn is_command(text: &str) -> bool {
-    let is_option = |word: &str| word.starts_with('-') && word.trim_start_matches('-').starts_with(char::is_alphabetic);
+    let is_option = |word: &str| {
+        word.starts_with('-') && word.trim_start_matches('-').starts_with(char::is_alphabetic)
+    };
     let has_option = !text.starts_with('-') && text.split(' ').any(is_option);
-    let has_login =
-        text.split(' ').rev().skip(1).any(|word| word == "--user" || siblings::SECRET_OPTIONS.contains(&word));
-    has_option || has_login || !text.contains("{{") && SHELL_SYNTAX.iter().any(|syntax| text.contains(syntax))
+    let has_login = text
+        .split(' ')
+        .rev()
+        .skip(1)
+        .any(|word| word == "--user" || siblings::SECRET_OPTIONS.contains(&word));
+    has_option
+        || has_login
+        || !text.contains("{{") && SHELL_SYNTAX.iter().any(|syntax| text.contains(syntax))
 }
 
 /// One word of letters, digits, and signs that no name has.

@@ -10,7 +10,9 @@ pub fn parse(server: &str) -> Result<Uri> {
 }
 
 fn usable(url: &str) -> Option<Uri> {
-    url.parse().ok().filter(|url: &Uri| url.host().is_some() && matches!(url.scheme_str(), Some("http" | "https")))
+    url.parse().ok().filter(|url: &Uri| {
+        url.host().is_some() && matches!(url.scheme_str(), Some("http" | "https"))
+    })
 }
 
 /// The scheme, the host and the port, and never a password.
@@ -61,8 +63,16 @@ mod tests {
             ("ftp://api.localhost/", None),
             ("", None),
         ] {
-            let response = Response::builder().status(307).header(header::LOCATION, location).body(()).unwrap();
-            assert_eq!(redirect(&server, &response).map(|url| is_same_origin(&server, &url)), expected, "{location}");
+            let response = Response::builder()
+                .status(307)
+                .header(header::LOCATION, location)
+                .body(())
+                .unwrap();
+            assert_eq!(
+                redirect(&server, &response).map(|url| is_same_origin(&server, &url)),
+                expected,
+                "{location}"
+            );
         }
     }
 }

@@ -1,4 +1,5 @@
-//! The lists that bring the classes of the Clusters, and for a plan their templates. Both may be in other namespaces.
+//! The lists that bring the classes of the Clusters, and for a plan their templates. Both may be in
+//! other namespaces.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,7 +13,8 @@ use crate::store::Object;
 pub struct Classes {
     /// Kinds, each in a namespace.
     pub wanted: BTreeSet<(GroupKind, String)>,
-    /// A class's patches are written for one version of a template, to which only the server can convert a provider's.
+    /// A class's patches are written for one version of a template, to which only the server can
+    /// convert a provider's.
     pub versions: BTreeMap<GroupKind, String>,
 }
 

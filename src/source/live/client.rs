@@ -43,7 +43,12 @@ impl Clients {
 
     /// Behind a proxy such as Rancher's, the server's address has a path of its own.
     pub fn url(&self, path: &str) -> Result<Uri> {
-        Ok(format!("{}{}{path}", address::origin(&self.server), self.server.path().trim_end_matches('/')).parse()?)
+        Ok(format!(
+            "{}{}{path}",
+            address::origin(&self.server),
+            self.server.path().trim_end_matches('/')
+        )
+        .parse()?)
     }
 
     pub fn to(&self, url: &Uri) -> Result<kube::Client> {
@@ -62,8 +67,9 @@ fn build(url: &Uri, cluster: &Cluster, user: AuthInfo) -> Result<kube::Client> {
     config.tls_server_name = cluster.tls_server_name.clone();
     config.proxy_url = proxy::choose(cluster, url, |name| std::env::var(name).ok())?;
     // On loopback, compressing is work for the server that saves no time.
-    config.disable_compression =
-        cluster.disable_compression.unwrap_or(proxy::is_loopback(url) && config.proxy_url.is_none());
+    config.disable_compression = cluster
+        .disable_compression
+        .unwrap_or(proxy::is_loopback(url) && config.proxy_url.is_none());
     config.default_retry = false;
     config.headers.push((http::header::USER_AGENT, HeaderValue::from_static(USER_AGENT)));
     let client = match config.proxy_url.as_ref().and_then(proxy::socks_login) {
@@ -74,7 +80,10 @@ fn build(url: &Uri, cluster: &Cluster, user: AuthInfo) -> Result<kube::Client> {
 }
 
 /// kube's own stack, but for the connector: kube never logs in to a SOCKS proxy.
-fn through_socks(config: &kube::Config, socks: SocksV5<HttpConnector>) -> kube::Result<kube::Client> {
+fn through_socks(
+    config: &kube::Config,
+    socks: SocksV5<HttpConnector>,
+) -> kube::Result<kube::Client> {
     let connector = config.rustls_https_connector_with_connector(socks)?;
     let service = ServiceBuilder::new()
         .layer(config.base_uri_layer())
@@ -82,7 +91,9 @@ fn through_socks(config: &kube::Config, socks: SocksV5<HttpConnector>) -> kube::
         .option_layer(config.auth_layer()?)
         .layer(config.extra_headers_layer()?)
         .map_err(BoxError::from)
-        .service(hyper_util::client::legacy::Client::builder(TokioExecutor::new()).build(connector));
+        .service(
+            hyper_util::client::legacy::Client::builder(TokioExecutor::new()).build(connector),
+        );
     Ok(kube::Client::new(service, &config.default_namespace))
 }
 
@@ -91,12 +102,14 @@ fn authorities(cluster: &Cluster) -> Result<Option<Vec<Vec<u8>>>> {
         (Some(data), _) => BASE64_STANDARD
             .decode(data.split_whitespace().collect::<String>())
             .context("certificate-authority-data is not base64")?,
-        (None, Some(file)) => {
-            std::fs::read(file).with_context(|| format!("cannot read the certificate authority {file}"))?
-        }
+        (None, Some(file)) => std::fs::read(file)
+            .with_context(|| format!("cannot read the certificate authority {file}"))?,
         (None, None) => return Ok(None),
     };
-    let blocks = pem::parse_many(bundle).unwrap_or_default().into_iter().filter(|block| block.tag() == "CERTIFICATE");
+    let blocks = pem::parse_many(bundle)
+        .unwrap_or_default()
+        .into_iter()
+        .filter(|block| block.tag() == "CERTIFICATE");
     let certificates: Vec<Vec<u8>> = blocks.map(pem::Pem::into_contents).collect();
     if certificates.is_empty() {
         bail!("the certificate authority holds no PEM certificate");

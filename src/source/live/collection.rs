@@ -77,14 +77,32 @@ mod tests {
 
     #[test]
     fn no_name_changes_the_path() {
-        for (name, escaped) in
-            [("a.b-c", "a.b-c"), ("../x", "..%2Fx"), ("..", "%252E%252E"), ("a?b#c é", "a%3Fb%23c%20%C3%A9")]
-        {
-            let read = Read::new(&GroupKind::new(name, "Kind"), Some(name.to_owned()), Filter::Name("a&b".to_owned()));
-            let collection = Collection::new(&read, &Endpoint { version: "v1".to_owned(), plural: name.to_owned() });
-            for request in [collection.page(None, "", Detail::Whole).unwrap(), collection.watch("7", 60).unwrap()] {
-                assert_eq!(request.uri().path(), format!("/apis/{escaped}/v1/namespaces/{escaped}/{escaped}"));
-                assert!(request.uri().query().unwrap().contains("fieldSelector=metadata.name%3Da%26b"));
+        for (name, escaped) in [
+            ("a.b-c", "a.b-c"),
+            ("../x", "..%2Fx"),
+            ("..", "%252E%252E"),
+            ("a?b#c é", "a%3Fb%23c%20%C3%A9"),
+        ] {
+            let read = Read::new(
+                &GroupKind::new(name, "Kind"),
+                Some(name.to_owned()),
+                Filter::Name("a&b".to_owned()),
+            );
+            let collection = Collection::new(
+                &read,
+                &Endpoint { version: "v1".to_owned(), plural: name.to_owned() },
+            );
+            for request in [
+                collection.page(None, "", Detail::Whole).unwrap(),
+                collection.watch("7", 60).unwrap(),
+            ] {
+                assert_eq!(
+                    request.uri().path(),
+                    format!("/apis/{escaped}/v1/namespaces/{escaped}/{escaped}")
+                );
+                assert!(
+                    request.uri().query().unwrap().contains("fieldSelector=metadata.name%3Da%26b")
+                );
             }
         }
     }

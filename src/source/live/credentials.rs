@@ -1,7 +1,8 @@
 //! Turns a kubeconfig user into a plain token or certificate, so that an exec plugin runs once.
 //!
-//! kube would run the plugin three times for each client, blocking and without a limit, hand it a piped standard input
-//! and drop its `installHint`. It also refuses a token file that ends in a newline, and panics on such a token.
+//! kube would run the plugin three times for each client, blocking and without a limit, hand it a
+//! piped standard input and drop its `installHint`. It also refuses a token file that ends in a
+//! newline, and panics on such a token.
 
 use std::io::{ErrorKind, IsTerminal};
 use std::process::Stdio;
@@ -10,7 +11,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use jiff::Timestamp;
-use kube::config::{AuthInfo, AuthProviderConfig, Cluster, ExecAuthCluster, ExecConfig, ExecInteractiveMode};
+use kube::config::{
+    AuthInfo, AuthProviderConfig, Cluster, ExecAuthCluster, ExecConfig, ExecInteractiveMode,
+};
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 
@@ -29,16 +32,20 @@ pub async fn resolve(mut user: AuthInfo, cluster: &Cluster, prompts: Prompts) ->
     if let Some(provider) = user.auth_provider.take_if(|provider| provider.name == "oidc") {
         token = token.map_or_else(|| id_token(&provider), Ok).map(Some)?;
     }
-    let has_certificate = user.client_certificate.is_some() || user.client_certificate_data.is_some();
+    let has_certificate =
+        user.client_certificate.is_some() || user.client_certificate_data.is_some();
     let has_credentials = token.is_some() || has_certificate || user.username.is_some();
     if let (Some(plugin), false) = (user.exec.take(), has_credentials) {
         let status = run(&plugin, cluster, prompts).await?;
-        let given = |field: &str| status[field].as_str().map(str::trim).filter(|text| !text.is_empty());
+        let given =
+            |field: &str| status[field].as_str().map(str::trim).filter(|text| !text.is_empty());
         token = given("token").map(str::to_owned);
-        user.client_certificate_data = given("clientCertificateData").map(|pem| BASE64_STANDARD.encode(pem));
+        user.client_certificate_data =
+            given("clientCertificateData").map(|pem| BASE64_STANDARD.encode(pem));
         user.client_key_data = given("clientKeyData").map(|pem| BASE64_STANDARD.encode(pem).into());
     }
-    if token.as_ref().is_some_and(|token| token.chars().any(|c| !c.is_ascii_graphic() && c != ' ')) {
+    if token.as_ref().is_some_and(|token| token.chars().any(|c| !c.is_ascii_graphic() && c != ' '))
+    {
         bail!("the bearer token holds a line break or another character that HTTP cannot carry");
     }
     user.token = token.filter(|token| !token.is_empty()).map(Into::into);
@@ -57,9 +64,12 @@ fn own_token(user: &mut AuthInfo) -> Result<Option<String>> {
     }
 }
 
-/// Never refreshed: a refresh token may work only once, and only kubectl writes the next one to the kubeconfig.
+/// Never refreshed: a refresh token may work only once, and only kubectl writes the next one to the
+/// kubeconfig.
 fn id_token(provider: &AuthProviderConfig) -> Result<String> {
-    let is_valid = |token: &&String| !token.is_empty() && expiry(token).is_none_or(|expiry| Timestamp::now() < expiry);
+    let is_valid = |token: &&String| {
+        !token.is_empty() && expiry(token).is_none_or(|expiry| Timestamp::now() < expiry)
+    };
     let token = provider.config.get("id-token").filter(is_valid).cloned();
     token.context(
         "the kubeconfig's OIDC token is missing or has expired; run any kubectl command first, which renews it",
@@ -74,7 +84,8 @@ fn expiry(jwt: &str) -> Option<Timestamp> {
 
 /// The `status` of the plugin's ExecCredential.
 async fn run(plugin: &ExecConfig, cluster: &Cluster, prompts: Prompts) -> Result<Value> {
-    let program = plugin.command.as_deref().context("the kubeconfig's exec entry has no command")?;
+    let program =
+        plugin.command.as_deref().context("the kubeconfig's exec entry has no command")?;
     let is_attended = prompts == Prompts::Allowed && std::io::stderr().is_terminal();
     let is_interactive = prompts == Prompts::Allowed
         && std::io::stdin().is_terminal()
@@ -87,7 +98,8 @@ async fn run(plugin: &ExecConfig, cluster: &Cluster, prompts: Prompts) -> Result
         spec["cluster"] = serde_json::to_value(ExecAuthCluster::try_from(cluster)?)?;
     }
     let request = json!({"apiVersion": plugin.api_version, "kind": "ExecCredential", "spec": spec});
-    let variables = plugin.env.iter().flatten().filter_map(|entry| entry.get("name").zip(entry.get("value")));
+    let variables =
+        plugin.env.iter().flatten().filter_map(|entry| entry.get("name").zip(entry.get("value")));
     let spawned = tokio::process::Command::new(program)
         .args(plugin.args.iter().flatten())
         .envs(variables)
@@ -104,19 +116,27 @@ async fn run(plugin: &ExecConfig, cluster: &Cluster, prompts: Prompts) -> Result
                 hint.split_whitespace().collect::<Vec<_>>().join(" ")
             )
         }
-        (spawned, _) => spawned.with_context(|| format!("cannot run the credential plugin {program}"))?,
+        (spawned, _) => {
+            spawned.with_context(|| format!("cannot run the credential plugin {program}"))?
+        }
     };
     let limit = if is_attended || is_interactive { Duration::MAX } else { UNATTENDED_LIMIT };
     let Ok(output) = tokio::time::timeout(limit, child.wait_with_output()).await else {
-        bail!("the credential plugin {program} gave no answer in {}s; log in at a terminal first", limit.as_secs());
+        bail!(
+            "the credential plugin {program} gave no answer in {}s; log in at a terminal first",
+            limit.as_secs()
+        );
     };
     let output = output?;
     if !output.status.success() {
         bail!("the credential plugin {program} failed ({})", output.status);
     }
-    let status = serde_saphyr::from_slice::<Value>(&output.stdout).unwrap_or_default()["status"].clone();
+    let status =
+        serde_saphyr::from_slice::<Value>(&output.stdout).unwrap_or_default()["status"].clone();
     if !status["token"].is_string() && !status["clientKeyData"].is_string() {
-        bail!("the credential plugin {program} printed no ExecCredential with a token or a certificate");
+        bail!(
+            "the credential plugin {program} printed no ExecCredential with a token or a certificate"
+        );
     }
     Ok(status)
 }

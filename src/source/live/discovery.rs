@@ -1,7 +1,9 @@
-//! Where a server serves a kind. Only the groups that are needed are asked for, so a broken one stalls nothing.
+//! Where a server serves a kind. Only the groups that are needed are asked for, so a broken one
+//! stalls nothing.
 //!
-//! kube's `Discovery` asks for every group in turn and fails with the first that is down. Its aggregated form trusts a
-//! stale entry, and finds no group at all on a server without aggregated discovery.
+//! kube's `Discovery` asks for every group in turn and fails with the first that is down. Its
+//! aggregated form trusts a stale entry, and finds no group at all on a server without aggregated
+//! discovery.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -54,8 +56,12 @@ impl Catalog {
 
     async fn groups(&self, connection: &Connection) -> Result<&Groups, Fault> {
         let load = || async {
-            match fetch(connection, "/apis", ACCEPT_AGGREGATED_DISCOVERY_V2, Importance::Essential).await {
-                Ok(GroupList::NamesOnly(list)) => Ok(Ok(list.groups.into_iter().map(named_group).collect())),
+            match fetch(connection, "/apis", ACCEPT_AGGREGATED_DISCOVERY_V2, Importance::Essential)
+                .await
+            {
+                Ok(GroupList::NamesOnly(list)) => {
+                    Ok(Ok(list.groups.into_iter().map(named_group).collect()))
+                }
                 Ok(GroupList::Aggregated(list)) => {
                     Ok(Ok(list.items.into_iter().filter_map(aggregated_group).collect()))
                 }
@@ -66,10 +72,15 @@ impl Catalog {
                 Err(_) => Ok(Err("the server refuses API discovery".to_owned())),
             }
         };
-        self.0.get_or_try_init(load).await?.as_ref().map_err(|message| Fault::Failed(message.clone()))
+        self.0
+            .get_or_try_init(load)
+            .await?
+            .as_ref()
+            .map_err(|message| Fault::Failed(message.clone()))
     }
 
-    /// Whether discovery, as far as it has already answered, says that the group lacks this version.
+    /// Whether discovery, as far as it has already answered, says that the group lacks this
+    /// version.
     pub fn rules_out(&self, group: &str, version: &str) -> bool {
         let Some(Ok(groups)) = self.0.get() else { return false };
         groups.get(group).is_some_and(|versions| versions.iter().all(|it| it.name != version))
@@ -78,9 +89,18 @@ impl Catalog {
     /// The kinds that the group serves in any version, as far as discovery answers.
     pub async fn kinds(&self, connection: &Connection, group: &str) -> BTreeSet<GroupKind> {
         let mut kinds = BTreeSet::new();
-        for version in self.groups(connection).await.ok().and_then(|groups| groups.get(group)).into_iter().flatten() {
+        for version in self
+            .groups(connection)
+            .await
+            .ok()
+            .and_then(|groups| groups.get(group))
+            .into_iter()
+            .flatten()
+        {
             let plurals = version.plurals(connection, group, Importance::Optional).await;
-            kinds.extend(plurals.into_iter().flat_map(Plurals::keys).map(|kind| GroupKind::new(group, kind)));
+            kinds.extend(
+                plurals.into_iter().flat_map(Plurals::keys).map(|kind| GroupKind::new(group, kind)),
+            );
         }
         kinds
     }
@@ -98,7 +118,9 @@ impl Catalog {
                 .await
                 .map(|plurals| plurals.get(&*kind.kind))
             {
-                Ok(Some(plural)) => return Ok(Endpoint { version: version.name.clone(), plural: plural.clone() }),
+                Ok(Some(plural)) => {
+                    return Ok(Endpoint { version: version.name.clone(), plural: plural.clone() });
+                }
                 Ok(None) | Err(Fault::NotFound) => {}
                 Err(Fault::Fatal(error)) => return Err(Fault::Fatal(error)),
                 Err(fault) => outcome = fault,
@@ -109,30 +131,48 @@ impl Catalog {
 }
 
 impl Version {
-    async fn plurals(&self, connection: &Connection, group: &str, importance: Importance) -> Result<&Plurals, Fault> {
+    async fn plurals(
+        &self,
+        connection: &Connection,
+        group: &str,
+        importance: Importance,
+    ) -> Result<&Plurals, Fault> {
         let path = format!("/apis/{group}/{}", self.name);
-        let load = || async { fetch(connection, &path, "application/json", importance).await.map(plurals) };
+        let load = || async {
+            fetch(connection, &path, "application/json", importance).await.map(plurals)
+        };
         self.plurals.get_or_try_init(load).await
     }
 }
 
 fn named_group(group: APIGroup) -> (String, Vec<Version>) {
-    let versions = group.versions.into_iter().map(|it| Version { name: it.version, plurals: OnceCell::new() });
+    let versions =
+        group.versions.into_iter().map(|it| Version { name: it.version, plurals: OnceCell::new() });
     (group.name, versions.collect())
 }
 
 fn aggregated_group(group: APIGroupDiscovery) -> Option<(String, Vec<Version>)> {
-    Some((group.metadata?.name?, group.versions.into_iter().filter_map(aggregated_version).collect()))
+    Some((
+        group.metadata?.name?,
+        group.versions.into_iter().filter_map(aggregated_version).collect(),
+    ))
 }
 
 fn aggregated_version(version: APIVersionDiscovery) -> Option<Version> {
     let is_fresh = version.freshness.as_deref() != Some("Stale") && !version.resources.is_empty();
-    let plurals = version.resources.into_iter().filter_map(|it| Some((it.response_kind?.kind?, it.resource?)));
-    Some(Version { name: version.version?, plurals: OnceCell::new_with(is_fresh.then(|| plurals.collect())) })
+    let plurals = version
+        .resources
+        .into_iter()
+        .filter_map(|it| Some((it.response_kind?.kind?, it.resource?)));
+    Some(Version {
+        name: version.version?,
+        plurals: OnceCell::new_with(is_fresh.then(|| plurals.collect())),
+    })
 }
 
 fn plurals(list: APIResourceList) -> Plurals {
-    let without_subresources = list.resources.into_iter().filter(|resource| !resource.name.contains('/'));
+    let without_subresources =
+        list.resources.into_iter().filter(|resource| !resource.name.contains('/'));
     without_subresources.map(|resource| (resource.kind, resource.name)).collect()
 }
 
@@ -143,6 +183,9 @@ async fn fetch<T: DeserializeOwned>(
     importance: Importance,
 ) -> Result<T, Fault> {
     let request = http::Request::get(path).header(http::header::ACCEPT, accept).body(Vec::new());
-    let body = connection.get(&request.map_err(kube::core::request::Error::BuildRequest)?, importance).await?;
-    serde_json::from_slice(&body).map_err(|_| Fault::Failed(format!("{path} is not a discovery document")))
+    let body = connection
+        .get(&request.map_err(kube::core::request::Error::BuildRequest)?, importance)
+        .await?;
+    serde_json::from_slice(&body)
+        .map_err(|_| Fault::Failed(format!("{path} is not a discovery document")))
 }

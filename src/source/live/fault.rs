@@ -90,15 +90,26 @@ impl Setback {
 
     /// The answer is an error, or a web page.
     pub fn refused(server: &str, status: StatusCode, headers: &HeaderMap, body: &[u8]) -> Self {
-        let fault = if is_page(headers) { page_fault(server, status) } else { status_fault(server, status, body) };
-        let asked = headers.get(header::RETRY_AFTER).and_then(|seconds| seconds.to_str().ok()?.parse::<u32>().ok());
+        let fault = if is_page(headers) {
+            page_fault(server, status)
+        } else {
+            status_fault(server, status, body)
+        };
+        let asked = headers
+            .get(header::RETRY_AFTER)
+            .and_then(|seconds| seconds.to_str().ok()?.parse::<u32>().ok());
         let is_worth_repeating = matches!(status.as_u16(), 429 | 500 | 502..=504);
-        Self { fault, pause: is_worth_repeating.then(|| Duration::from_secs(asked.unwrap_or(0).into())) }
+        Self {
+            fault,
+            pause: is_worth_repeating.then(|| Duration::from_secs(asked.unwrap_or(0).into())),
+        }
     }
 }
 
 pub fn is_page(headers: &HeaderMap) -> bool {
-    headers.get(header::CONTENT_TYPE).is_some_and(|media| media.as_bytes().starts_with(b"text/html"))
+    headers
+        .get(header::CONTENT_TYPE)
+        .is_some_and(|media| media.as_bytes().starts_with(b"text/html"))
 }
 
 fn is_outage(status: StatusCode) -> bool {
@@ -112,15 +123,20 @@ fn page_fault(server: &str, status: StatusCode) -> Fault {
 
 fn status_fault(server: &str, status: StatusCode, body: &[u8]) -> Fault {
     let body: serde_json::Value = serde_json::from_slice(body).unwrap_or_default();
-    let message = body["message"].as_str().map(|message| message.chars().take(400).collect::<String>());
+    let message =
+        body["message"].as_str().map(|message| message.chars().take(400).collect::<String>());
     let said = message.map(|message| format!(": {message}")).unwrap_or_default();
     if is_outage(status) {
         return Fault::Unavailable(format!("the server answers {status}{said}"));
     }
     match status.as_u16() {
-        401 => Fault::Fatal(anyhow!("{server} does not accept the credentials (401 Unauthorized); log in again")),
+        401 => Fault::Fatal(anyhow!(
+            "{server} does not accept the credentials (401 Unauthorized); log in again"
+        )),
         // Only its message tells this refusal from that of the list itself.
-        403 if said.contains("cannot impersonate") => Fault::Fatal(anyhow!("{server} answers {status}{said}")),
+        403 if said.contains("cannot impersonate") => {
+            Fault::Fatal(anyhow!("{server} answers {status}{said}"))
+        }
         403 => Fault::Forbidden,
         404 => Fault::NotFound,
         410 => Fault::Expired,

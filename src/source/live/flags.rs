@@ -76,10 +76,12 @@ pub struct Flags {
     pub warnings_as_errors: Option<bool>,
 }
 
-/// kubectl's flags for what this tool does not have: a cache, preferences, a client version, a log and a profiler.
+/// kubectl's flags for what this tool does not have: a cache, preferences, a client version, a log
+/// and a profiler.
 fn without_effect() -> impl Iterator<Item = Arg> {
     let flag = |name: &'static str| Arg::new(name).long(name).global(true).hide(true);
-    let valued = ["cache-dir", "kuberc", "log-flush-frequency", "profile", "profile-output", "vmodule"];
+    let valued =
+        ["cache-dir", "kuberc", "log-flush-frequency", "profile", "profile-output", "vmodule"];
     valued.map(flag).into_iter().chain([flag("match-server-version").switch()])
 }
 
@@ -99,7 +101,9 @@ impl Switch for Arg {
 }
 
 fn parse_pair(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or("not KEY=VALUE")
+    text.split_once('=')
+        .map(|(key, value)| (key.to_owned(), value.to_owned()))
+        .ok_or("not KEY=VALUE")
 }
 
 /// Bare seconds, or a Go duration.
@@ -107,7 +111,9 @@ pub fn parse_timeout(text: &str) -> Result<Duration, String> {
     let seconds = text.parse::<u32>().ok().map(|seconds| Duration::from_secs(seconds.into()));
     let duration = seconds.or_else(|| units::parse_duration(text)?.try_into().ok());
     let a_year = Duration::from_secs(365 * 86_400);
-    duration.map(|duration| duration.min(a_year)).ok_or_else(|| "not a duration such as 90s, 30m or 1h30m".to_owned())
+    duration
+        .map(|duration| duration.min(a_year))
+        .ok_or_else(|| "not a duration such as 90s, 30m or 1h30m".to_owned())
 }
 
 /// As in kubectl, a flag with an empty value is not given.
@@ -116,19 +122,30 @@ pub(super) fn given(flag: &Option<String>) -> Option<String> {
 }
 
 impl Flags {
-    /// The flags that point a suggested kubectl command at the same cluster. Credentials are never among them.
+    /// The flags that point a suggested kubectl command at the same cluster. Credentials are never
+    /// among them.
     pub fn for_suggestions(&self) -> Vec<String> {
         let file = self.kubeconfig.as_ref().map(|file| file.display().to_string());
         let server = self.server.clone().filter(|server| !server.contains('@'));
-        let flags =
-            [("kubeconfig", &file), ("context", &self.context), ("cluster", &self.cluster), ("server", &server)];
-        flags.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", given(value)?))).collect()
+        let flags = [
+            ("kubeconfig", &file),
+            ("context", &self.context),
+            ("cluster", &self.cluster),
+            ("server", &server),
+        ];
+        flags
+            .into_iter()
+            .filter_map(|(flag, value)| Some(format!("--{flag}={}", given(value)?)))
+            .collect()
     }
 
-    /// Those for suggestions, and those that say as whom requests are sent. No credential is among them.
+    /// Those for suggestions, and those that say as whom requests are sent. No credential is among
+    /// them.
     pub fn for_same_user(&self) -> Vec<String> {
         let single = [("user", &self.user), ("as", &self.impersonate), ("as-uid", &self.as_uid)];
-        let single = single.into_iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", given(value)?)));
+        let single = single
+            .into_iter()
+            .filter_map(|(flag, value)| Some(format!("--{flag}={}", given(value)?)));
         let groups = self.as_group.iter().map(|group| format!("--as-group={group}"));
         self.for_suggestions().into_iter().chain(single).chain(groups).collect()
     }

@@ -68,7 +68,9 @@ impl Listing {
 
     pub fn add(&mut self, parsed: Result<Object, Nameless>) {
         match parsed {
-            Ok(object) => drop(self.objects.insert((object.namespace.clone(), object.name.clone()), object.into())),
+            Ok(object) => drop(
+                self.objects.insert((object.namespace.clone(), object.name.clone()), object.into()),
+            ),
             Err(nameless) => self.nameless.push(nameless),
         }
     }
@@ -82,9 +84,9 @@ impl Session {
         let outcome = match fault {
             Fault::NotFound => ReadOutcome::NotServed,
             Fault::Forbidden => ReadOutcome::Forbidden,
-            Fault::Expired => {
-                ReadOutcome::Failed("the list expired (410 Gone) each time before its last page".to_owned())
-            }
+            Fault::Expired => ReadOutcome::Failed(
+                "the list expired (410 Gone) each time before its last page".to_owned(),
+            ),
             Fault::Failed(message) | Fault::Unavailable(message) => ReadOutcome::Failed(message),
             Fault::Fatal(error) if listing.read.importance == Importance::Optional => {
                 ReadOutcome::Failed(error.to_string())
@@ -94,14 +96,16 @@ impl Session {
         Ok(Listing { outcome, is_unavailable, objects: BTreeMap::new(), ..listing })
     }
 
-    /// The versions of well-known kinds are tried without waiting for discovery, which saves a round trip.
+    /// The versions of well-known kinds are tried without waiting for discovery, which saves a
+    /// round trip.
     async fn fill(&self, listing: &mut Listing, detail: Detail) -> Result<(), Fault> {
         let Read { kind, version: wanted, .. } = listing.read.clone();
         let (None, Some(known)) = (&wanted, known_versions(&kind)) else {
             let endpoint = self.catalog.find(&self.connection, &listing.read).await?;
             return self.fill_from(listing, &endpoint, detail).await;
         };
-        for version in known.iter().filter(|version| !self.catalog.rules_out(&kind.group, version)) {
+        for version in known.iter().filter(|version| !self.catalog.rules_out(&kind.group, version))
+        {
             let endpoint = Endpoint { version: (*version).to_owned(), plural: kind.plural() };
             match self.fill_from(listing, &endpoint, detail).await {
                 Err(Fault::NotFound) => {}
@@ -111,8 +115,14 @@ impl Session {
         Err(Fault::NotFound)
     }
 
-    async fn fill_from(&self, listing: &mut Listing, endpoint: &Endpoint, detail: Detail) -> Result<(), Fault> {
-        // After an expiry the pages so far belong to another moment, so the list starts over, at last in one piece.
+    async fn fill_from(
+        &self,
+        listing: &mut Listing,
+        endpoint: &Endpoint,
+        detail: Detail,
+    ) -> Result<(), Fault> {
+        // After an expiry the pages so far belong to another moment, so the list starts over, at
+        // last in one piece.
         for limit in [Some(PAGE_SIZE), Some(PAGE_SIZE), None] {
             match self.read_pages(listing, endpoint, limit, detail).await {
                 Err(Fault::Expired) => (listing.objects, listing.nameless) = Default::default(),
@@ -138,12 +148,21 @@ impl Session {
         listing.collection = Some(collection.clone());
         let mut token = String::new();
         loop {
-            let body = self.connection.get(&collection.page(limit, &token, detail)?, listing.read.importance).await?;
+            let body = self
+                .connection
+                .get(&collection.page(limit, &token, detail)?, listing.read.importance)
+                .await?;
             let page: Page = serde_json::from_slice(&body).map_err(|_| {
-                Fault::Fatal(anyhow!(fault::not_kubernetes(self.server(), "something that is no list")))
+                Fault::Fatal(anyhow!(fault::not_kubernetes(
+                    self.server(),
+                    "something that is no list"
+                )))
             })?;
             for item in page.items {
-                listing.add(Object::parse(body.slice_ref(item.get().as_bytes()), Some((&api_version, &kind.kind))));
+                listing.add(Object::parse(
+                    body.slice_ref(item.get().as_bytes()),
+                    Some((&api_version, &kind.kind)),
+                ));
             }
             listing.resource_version = page.metadata.resource_version;
             let next = page.metadata.r#continue;
@@ -151,7 +170,9 @@ impl Session {
                 return Ok(());
             }
             if next == token {
-                return Err(Fault::Failed("the server sends the same page again and again".to_owned()));
+                return Err(Fault::Failed(
+                    "the server sends the same page again and again".to_owned(),
+                ));
             }
             token = next;
         }

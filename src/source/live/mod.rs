@@ -54,9 +54,17 @@ pub struct Mirror {
 }
 
 impl Session {
-    pub async fn connect(target: &Target, request_timeout: Option<Duration>, prompts: Prompts) -> Result<Arc<Self>> {
+    pub async fn connect(
+        target: &Target,
+        request_timeout: Option<Duration>,
+        prompts: Prompts,
+    ) -> Result<Arc<Self>> {
         let connection = Connection::new(target, request_timeout, prompts).await?.into();
-        Ok(Arc::new(Self { connection, catalog: Catalog::default(), fails_on_warnings: target.fails_on_warnings }))
+        Ok(Arc::new(Self {
+            connection,
+            catalog: Catalog::default(),
+            fails_on_warnings: target.fails_on_warnings,
+        }))
     }
 
     /// The same connection without what discovery answered, which changes while a server starts.
@@ -88,15 +96,18 @@ impl Session {
         Ok(mirror)
     }
 
-    /// Sends `reads`, and those that their objects lead to, each as soon as a whole kind shows it to be needed.
+    /// Sends `reads`, and those that their objects lead to, each as soon as a whole kind shows it
+    /// to be needed.
     async fn follow_references(&self, mirror: &mut Mirror, mut reads: Vec<Read>) -> Result<()> {
         let (mut pending, mut in_flight) = (Pending::default(), FuturesUnordered::new());
         loop {
             pending.add(&reads);
             let further = mirror.reads.next(&mirror.listings, &pending);
             pending.add(&further);
-            in_flight.extend(reads.drain(..).chain(further).map(|read| self.list(read, Detail::Whole)));
-            // To plan after each list would cost the square of the namespaces, where each is listed apart.
+            in_flight
+                .extend(reads.drain(..).chain(further).map(|read| self.list(read, Detail::Whole)));
+            // To plan after each list would cost the square of the namespaces, where each is listed
+            // apart.
             loop {
                 let Some(listing) = in_flight.next().await.transpose()? else { return Ok(()) };
                 let kind = listing.read.kind.clone();
@@ -110,12 +121,17 @@ impl Session {
         }
     }
 
-    /// The slower sources of the release, for when neither the Deployments nor clusterctl's inventory name it.
+    /// The slower sources of the release, for when neither the Deployments nor clusterctl's
+    /// inventory name it.
     pub async fn read_other_release_sources(&self, mirror: &mut Mirror) -> Result<()> {
-        let operator = [kinds::CORE_PROVIDER, kinds::CONTROL_PLANE_PROVIDER, kinds::TURTLES_PROVIDER]
-            .map(|kind| Read::new(&kind, None, Filter::All));
-        let reads = operator.into_iter().chain([Read::crd(&kinds::CLUSTER), Read::crd(&kinds::KCP)]);
-        let new = reads.filter(|read| mirror.listings.iter().all(|listing| listing.read != *read)).collect();
+        let operator =
+            [kinds::CORE_PROVIDER, kinds::CONTROL_PLANE_PROVIDER, kinds::TURTLES_PROVIDER]
+                .map(|kind| Read::new(&kind, None, Filter::All));
+        let reads =
+            operator.into_iter().chain([Read::crd(&kinds::CLUSTER), Read::crd(&kinds::KCP)]);
+        let new = reads
+            .filter(|read| mirror.listings.iter().all(|listing| listing.read != *read))
+            .collect();
         self.follow_references(mirror, new).await
     }
 
@@ -123,7 +139,8 @@ impl Session {
         self.catalog.kinds(&self.connection, group).await
     }
 
-    /// Adds the objects of these kinds that `store` lacks. A list that fails leaves no gap, and no trace.
+    /// Adds the objects of these kinds that `store` lacks. A list that fails leaves no gap, and no
+    /// trace.
     pub async fn add_details(
         &self,
         store: &mut Store,
@@ -134,9 +151,13 @@ impl Session {
             importance: Importance::Optional,
             ..Read::new(kind, namespace, Filter::All)
         };
-        let reads = kinds.into_iter().flat_map(|kind| namespaces.iter().map(move |it| read(&kind, it.clone())));
+        let reads = kinds
+            .into_iter()
+            .flat_map(|kind| namespaces.iter().map(move |it| read(&kind, it.clone())));
         let listings = join_all(reads.map(|read| self.list(read, Detail::Whole))).await;
-        for object in listings.into_iter().flatten().flat_map(|listing| listing.objects.into_values()) {
+        for object in
+            listings.into_iter().flatten().flat_map(|listing| listing.objects.into_values())
+        {
             if store.get(&object.kind, &object.namespace, &object.name).is_none() {
                 store.insert(object);
             }
@@ -145,8 +166,10 @@ impl Session {
 
     fn refuse_if_blind(&self, mirror: &Mirror, scope: &Scope) -> Result<()> {
         let (server, resource) = (&self.connection.server, kinds::CLUSTER.resource());
-        let sees_machines = mirror.outcomes(&kinds::MACHINE).any(|outcome| *outcome == ReadOutcome::Listed);
-        for listing in mirror.listings.iter().filter(|listing| listing.read.kind == kinds::CLUSTER) {
+        let sees_machines =
+            mirror.outcomes(&kinds::MACHINE).any(|outcome| *outcome == ReadOutcome::Listed);
+        for listing in mirror.listings.iter().filter(|listing| listing.read.kind == kinds::CLUSTER)
+        {
             match &listing.outcome {
                 // A server that is starting answers the same.
                 ReadOutcome::NotServed => bail!(Outage(format!(
@@ -154,10 +177,17 @@ impl Session {
                 ))),
                 ReadOutcome::Failed(message) => {
                     let message = format!("cannot list {resource} at {server}: {message}");
-                    return Err(if listing.is_unavailable { Outage(message).into() } else { anyhow!(message) });
+                    return Err(if listing.is_unavailable {
+                        Outage(message).into()
+                    } else {
+                        anyhow!(message)
+                    });
                 }
                 ReadOutcome::Forbidden if !sees_machines || scope.selector.is_some() => {
-                    bail!(Denied(Right::to_list(&kinds::CLUSTER, listing.read.namespace.as_deref())))
+                    bail!(Denied(Right::to_list(
+                        &kinds::CLUSTER,
+                        listing.read.namespace.as_deref()
+                    )))
                 }
                 ReadOutcome::Forbidden | ReadOutcome::Listed => {}
             }
@@ -170,13 +200,18 @@ impl Session {
             return Ok(());
         }
         let warnings = Vec::from_iter(self.take_warnings());
-        ensure!(warnings.is_empty(), "the server warns, and --warnings-as-errors is set: {}", warnings.join("; "));
+        ensure!(
+            warnings.is_empty(),
+            "the server warns, and --warnings-as-errors is set: {}",
+            warnings.join("; ")
+        );
         Ok(())
     }
 
     /// The namespace and name of each Cluster. Empty where they may not be listed.
     pub async fn cluster_names(&self, namespace: Option<String>) -> Result<Vec<(String, String)>> {
-        let listing = self.list(Read::new(&kinds::CLUSTER, namespace, Filter::All), Detail::Names).await?;
+        let listing =
+            self.list(Read::new(&kinds::CLUSTER, namespace, Filter::All), Detail::Names).await?;
         Ok(listing.objects.into_keys().collect())
     }
 
@@ -191,18 +226,24 @@ impl Session {
 
 impl Mirror {
     fn outcomes<'a>(&'a self, kind: &'a GroupKind) -> impl Iterator<Item = &'a ReadOutcome> {
-        self.listings.iter().filter(move |listing| listing.read.kind == *kind).map(|listing| &listing.outcome)
+        self.listings
+            .iter()
+            .filter(move |listing| listing.read.kind == *kind)
+            .map(|listing| &listing.outcome)
     }
 
     fn essential(&self) -> impl Iterator<Item = &Listing> {
         self.listings.iter().filter(|listing| listing.read.importance == Importance::Essential)
     }
 
-    /// A second look at a kind only adds: the first one is closer in time to the objects that refer to it.
+    /// A second look at a kind only adds: the first one is closer in time to the objects that refer
+    /// to it.
     pub fn store(&self) -> Store {
         let mut store = Store::default();
         let latest_first = || self.listings.iter().rev();
-        latest_first().flat_map(|listing| listing.objects.values()).for_each(|object| store.insert(object.clone()));
+        latest_first()
+            .flat_map(|listing| listing.objects.values())
+            .for_each(|object| store.insert(object.clone()));
         store.coverage = latest_first().map(Listing::coverage).collect();
         store.nameless = self.essential().flat_map(|listing| listing.nameless.clone()).collect();
         store
@@ -211,11 +252,15 @@ impl Mirror {
     /// Only the objects that tell the release, and those that show whose release is needed.
     pub fn release_sources(&self) -> Store {
         let tells = |kind: &GroupKind| {
-            kinds::RELEASE_SOURCES.contains(kind) || *kind == kinds::CLUSTER || kind.is_control_plane()
+            kinds::RELEASE_SOURCES.contains(kind)
+                || *kind == kinds::CLUSTER
+                || kind.is_control_plane()
         };
         let mut store = Store::default();
         let listings = self.listings.iter().filter(|listing| tells(&listing.read.kind));
-        listings.flat_map(|listing| listing.objects.values()).for_each(|object| store.insert(object.clone()));
+        listings
+            .flat_map(|listing| listing.objects.values())
+            .for_each(|object| store.insert(object.clone()));
         store
     }
 
@@ -224,11 +269,15 @@ impl Mirror {
         self.essential().any(|listing| listing.outcome != ReadOutcome::Listed)
     }
 
-    /// Whether this lacks an essential kind that `earlier` could list, as happens while a server starts.
+    /// Whether this lacks an essential kind that `earlier` could list, as happens while a server
+    /// starts.
     pub fn sees_less_than(&self, earlier: &Self) -> bool {
-        let listed = earlier.listings.iter().filter(|listing| listing.outcome == ReadOutcome::Listed);
+        let listed =
+            earlier.listings.iter().filter(|listing| listing.outcome == ReadOutcome::Listed);
         let listed: BTreeSet<&GroupKind> = listed.map(|listing| &listing.read.kind).collect();
-        self.essential().any(|listing| listing.outcome != ReadOutcome::Listed && listed.contains(&listing.read.kind))
+        self.essential().any(|listing| {
+            listing.outcome != ReadOutcome::Listed && listed.contains(&listing.read.kind)
+        })
     }
 
     /// Whether an essential list failed for a reason that may pass.
@@ -246,13 +295,18 @@ mod tests {
 
     /// A server that gives every request the same answer. Without one, it says nothing.
     fn answering(answer: Option<&str>) -> String {
-        let (listener, answer) = (TcpListener::bind("127.0.0.1:0").unwrap(), answer.map(str::to_owned));
+        let (listener, answer) =
+            (TcpListener::bind("127.0.0.1:0").unwrap(), answer.map(str::to_owned));
         let address = listener.local_addr().unwrap().to_string();
         std::thread::spawn(move || {
             let mut waiting = Vec::new();
             for mut client in listener.incoming().flatten() {
                 match &answer {
-                    Some(answer) => drop(client.read(&mut [0; 4096]).and_then(|_| client.write_all(answer.as_bytes()))),
+                    Some(answer) => drop(
+                        client
+                            .read(&mut [0; 4096])
+                            .and_then(|_| client.write_all(answer.as_bytes())),
+                    ),
                     None => waiting.push(client),
                 }
             }
@@ -265,17 +319,24 @@ mod tests {
     }
 
     async fn error_at(server: String) -> anyhow::Error {
-        let cluster =
-            kube::config::Cluster { server: Some(server), insecure_skip_tls_verify: Some(true), ..Default::default() };
+        let cluster = kube::config::Cluster {
+            server: Some(server),
+            insecure_skip_tls_verify: Some(true),
+            ..Default::default()
+        };
         let target = Target { cluster, ..Target::default() };
-        let session = Session::connect(&target, Some(Duration::from_secs(2)), Prompts::Silenced).await.unwrap();
+        let session = Session::connect(&target, Some(Duration::from_secs(2)), Prompts::Silenced)
+            .await
+            .unwrap();
         session.read(&Scope::default(), &Wants::default()).await.err().unwrap()
     }
 
     #[tokio::test]
     async fn only_an_outage_may_pass() {
         let status = |code: u16, headers: &str| {
-            answering(Some(&format!("HTTP/1.1 {code} A\r\nRetry-After: 60\r\nConnection: close\r\n{headers}\r\n")))
+            answering(Some(&format!(
+                "HTTP/1.1 {code} A\r\nRetry-After: 60\r\nConnection: close\r\n{headers}\r\n"
+            )))
         };
         let page = "Content-Type: text/html\r\n";
         for (server, expected) in [

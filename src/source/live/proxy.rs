@@ -1,7 +1,8 @@
 //! Which proxy a connection goes through, decided as kubectl decides it.
 //!
-//! kube sends loopback through `HTTPS_PROXY` too, ignores `HTTP_PROXY` and lets `NO_PROXY` cancel the kubeconfig's own
-//! proxy. In `NO_PROXY` it fails on a stray comma, and matches neither subdomains nor an address with a port.
+//! kube sends loopback through `HTTPS_PROXY` too, ignores `HTTP_PROXY` and lets `NO_PROXY` cancel
+//! the kubeconfig's own proxy. In `NO_PROXY` it fails on a stray comma, and matches neither
+//! subdomains nor an address with a port.
 
 use std::net::IpAddr;
 
@@ -20,21 +21,40 @@ pub fn is_loopback(url: &Uri) -> bool {
     host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
 }
 
-/// The kubeconfig's proxy always applies; the environment's applies by scheme, minus `NO_PROXY` and loopback.
-pub fn choose(cluster: &Cluster, url: &Uri, environment: impl Fn(&str) -> Option<String>) -> Result<Option<Uri>> {
+/// The kubeconfig's proxy always applies; the environment's applies by scheme, minus `NO_PROXY` and
+/// loopback.
+pub fn choose(
+    cluster: &Cluster,
+    url: &Uri,
+    environment: impl Fn(&str) -> Option<String>,
+) -> Result<Option<Uri>> {
     let variable = |name: &str| {
-        [name, &name.to_lowercase()].into_iter().find_map(|name| environment(name).filter(|it| !it.is_empty()))
+        [name, &name.to_lowercase()]
+            .into_iter()
+            .find_map(|name| environment(name).filter(|it| !it.is_empty()))
     };
     let is_https = url.scheme_str() == Some("https");
-    let is_direct = is_loopback(url) || variable("NO_PROXY").is_some_and(|list| is_exempt(url, &list));
-    let inherited = if is_direct { None } else { variable(if is_https { "HTTPS_PROXY" } else { "HTTP_PROXY" }) };
-    let Some(proxy) = cluster.proxy_url.clone().filter(|proxy| !proxy.is_empty()).or(inherited) else {
+    let is_direct =
+        is_loopback(url) || variable("NO_PROXY").is_some_and(|list| is_exempt(url, &list));
+    let inherited = if is_direct {
+        None
+    } else {
+        variable(if is_https { "HTTPS_PROXY" } else { "HTTP_PROXY" })
+    };
+    let Some(proxy) = cluster.proxy_url.clone().filter(|proxy| !proxy.is_empty()).or(inherited)
+    else {
         return Ok(None);
     };
     let proxy = if proxy.contains("://") { proxy } else { format!("http://{proxy}") };
     // kube's error for another scheme would quote the password.
-    let is_usable = |url: &Uri| matches!(url.scheme_str(), Some("http" | "https" | "socks5" | "socks5h"));
-    proxy.parse().ok().filter(is_usable).map(Some).context("the proxy's address is not an http, https or socks5 URL")
+    let is_usable =
+        |url: &Uri| matches!(url.scheme_str(), Some("http" | "https" | "socks5" | "socks5h"));
+    proxy
+        .parse()
+        .ok()
+        .filter(is_usable)
+        .map(Some)
+        .context("the proxy's address is not an http, https or socks5 URL")
 }
 
 /// The connector for a SOCKS proxy whose address names a user.
@@ -56,7 +76,12 @@ fn is_exempt(url: &Uri, no_proxy: &str) -> bool {
         .map(|it| it.strip_prefix("*.").unwrap_or(it))
         .collect();
     hosts.contains(&"*")
-        || Matcher::builder().all("http://localhost").no(hosts.join(",")).build().intercept(url).is_none()
+        || Matcher::builder()
+            .all("http://localhost")
+            .no(hosts.join(","))
+            .build()
+            .intercept(url)
+            .is_none()
 }
 
 #[cfg(test)]
@@ -66,21 +91,29 @@ mod tests {
     /// Only decides; nothing is contacted.
     fn chosen(server: &str, own: Option<&str>, variables: &[(&str, &str)]) -> Option<String> {
         let cluster = Cluster { proxy_url: own.map(str::to_owned), ..Cluster::default() };
-        let environment =
-            |name: &str| variables.iter().find(|(key, _)| *key == name).map(|(_, value)| value.to_string());
+        let environment = |name: &str| {
+            variables.iter().find(|(key, _)| *key == name).map(|(_, value)| value.to_string())
+        };
         choose(&cluster, &server.parse().unwrap(), environment).unwrap().map(|url| url.to_string())
     }
 
     #[test]
     fn the_proxy_is_chosen_as_kubectl_chooses_it() {
-        let (server, via) = ("https://api.corp.localhost:6443", Some("http://127.0.0.1:1/".to_owned()));
+        let (server, via) =
+            ("https://api.corp.localhost:6443", Some("http://127.0.0.1:1/".to_owned()));
         let https = ("HTTPS_PROXY", "127.0.0.1:1");
         assert_eq!(chosen(server, None, &[https]), via);
         assert_eq!(chosen(server, None, &[("https_proxy", "http://127.0.0.1:1")]), via);
         assert_eq!(chosen(server, None, &[("HTTP_PROXY", "127.0.0.1:1")]), None);
-        assert_eq!(chosen("http://api.corp.localhost", None, &[("HTTP_PROXY", "127.0.0.1:1")]), via);
+        assert_eq!(
+            chosen("http://api.corp.localhost", None, &[("HTTP_PROXY", "127.0.0.1:1")]),
+            via
+        );
         assert_eq!(chosen("https://127.0.0.2:6443", None, &[https]), None);
-        assert_eq!(chosen("https://127.0.0.2:6443", Some("http://127.0.0.1:1"), &[("NO_PROXY", "*")]), via);
+        assert_eq!(
+            chosen("https://127.0.0.2:6443", Some("http://127.0.0.1:1"), &[("NO_PROXY", "*")]),
+            via
+        );
         for exempting in [
             "corp.localhost",
             ".corp.localhost",
@@ -89,7 +122,11 @@ mod tests {
             "api.corp.localhost:6443",
             "*",
         ] {
-            assert_eq!(chosen(server, None, &[https, ("NO_PROXY", exempting)]), None, "{exempting}");
+            assert_eq!(
+                chosen(server, None, &[https, ("NO_PROXY", exempting)]),
+                None,
+                "{exempting}"
+            );
         }
         for other in ["orp.localhost", "api.corp.localhost:443", ","] {
             assert_eq!(chosen(server, None, &[https, ("NO_PROXY", other)]), via, "{other}");

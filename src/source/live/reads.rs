@@ -1,4 +1,5 @@
-//! Which lists a command needs. Their number depends on the kinds, and never on how many Clusters there are.
+//! Which lists a command needs. Their number depends on the kinds, and never on how many Clusters
+//! there are.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -40,7 +41,8 @@ pub struct Wants {
     pub kinds: BTreeMap<GroupKind, Option<String>>,
     /// The CRDs of these kinds.
     pub schemas: BTreeSet<GroupKind>,
-    /// Objects that are about to be applied. What a Cluster or a class among them names is read too.
+    /// Objects that are about to be applied. What a Cluster or a class among them names is read
+    /// too.
     pub manifests: Vec<Object>,
     /// The lists are going to be watched, so each has to cover the objects that are yet to come.
     pub watched: bool,
@@ -54,7 +56,8 @@ pub struct Reads {
     namespaces: Vec<Option<String>>,
     /// References by namespace, until the objects behind them are seen.
     open: BTreeMap<(String, Reference), Need>,
-    /// Kinds that a group clones from its templates. They can be listed before the Machines that name them arrive.
+    /// Kinds that a group clones from its templates. They can be listed before the Machines that
+    /// name them arrive.
     foreseen: BTreeSet<Place>,
     classes: Classes,
     done: BTreeMap<Place, Vec<(Filter, ReadOutcome)>>,
@@ -83,8 +86,11 @@ impl Pending {
 
 impl Read {
     pub fn new(kind: &GroupKind, namespace: Option<String>, filter: Filter) -> Self {
-        let importance =
-            if kinds::RELEASE_SOURCES.contains(kind) { Importance::Optional } else { Importance::Essential };
+        let importance = if kinds::RELEASE_SOURCES.contains(kind) {
+            Importance::Optional
+        } else {
+            Importance::Essential
+        };
         Self { kind: kind.clone(), namespace, filter, version: None, importance }
     }
 
@@ -96,7 +102,9 @@ impl Read {
 /// Only such a name can stand in a selector.
 fn is_selectable(name: &str) -> bool {
     name.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c))
-        && [name.chars().next(), name.chars().last()].iter().all(|end| end.is_some_and(|c| c.is_ascii_alphanumeric()))
+        && [name.chars().next(), name.chars().last()]
+            .iter()
+            .all(|end| end.is_some_and(|c| c.is_ascii_alphanumeric()))
 }
 
 impl Reads {
@@ -110,8 +118,10 @@ impl Reads {
 
     /// Never lists across namespaces unless the scope is all of them.
     pub fn by_namespace(scope: &Scope, wants: &Wants) -> Self {
-        let namespaces =
-            scope.namespaces.as_ref().map_or(vec![None], |names| names.iter().cloned().map(Some).collect());
+        let namespaces = scope
+            .namespaces
+            .as_ref()
+            .map_or(vec![None], |names| names.iter().cloned().map(Some).collect());
         let cluster = scope.cluster.clone().filter(|name| is_selectable(name) && name.len() <= 63);
         let mut reads = Self {
             wants: wants.clone(),
@@ -139,7 +149,10 @@ impl Reads {
             lists.push((kinds::KCP, Filter::All));
         }
         lists.push((kinds::CLUSTER, self.cluster.clone().map_or(Filter::All, Filter::Name)));
-        for kind in kinds::MEMBERS.into_iter().filter(|kind| self.wants.parts || *kind != kinds::MACHINE_HEALTH_CHECK) {
+        for kind in kinds::MEMBERS
+            .into_iter()
+            .filter(|kind| self.wants.parts || *kind != kinds::MACHINE_HEALTH_CHECK)
+        {
             lists.extend((kind != kinds::MACHINE).then(|| (kind.clone(), own())));
             // No reference leads to a member, so one that lacks the label has to be listed apart.
             lists.extend(self.cluster.is_some().then_some((kind, Filter::Unlabelled)));
@@ -149,13 +162,15 @@ impl Reads {
 
         let in_each_namespace = |(kind, filter): (GroupKind, Filter)| {
             let version = self.wants.kinds.get(&kind).cloned().flatten();
-            self.namespaces
-                .iter()
-                .cloned()
-                .map(move |namespace| Read { version: version.clone(), ..Read::new(&kind, namespace, filter.clone()) })
+            self.namespaces.iter().cloned().map(move |namespace| Read {
+                version: version.clone(),
+                ..Read::new(&kind, namespace, filter.clone())
+            })
         };
-        let releases =
-            [Read::new(&kinds::DEPLOYMENT, None, Filter::Controllers), Read::new(&kinds::PROVIDER, None, Filter::All)];
+        let releases = [
+            Read::new(&kinds::DEPLOYMENT, None, Filter::Controllers),
+            Read::new(&kinds::PROVIDER, None, Filter::All),
+        ];
         lists
             .into_iter()
             .flat_map(in_each_namespace)
@@ -175,13 +190,15 @@ impl Reads {
     }
 
     pub fn note_references(&mut self, listing: &Listing) {
-        for object in listing
-            .objects
-            .values()
-            .filter(|object| !kinds::RELEASE_SOURCES.contains(&object.kind) && !object.kind.is_template())
-        {
+        for object in listing.objects.values().filter(|object| {
+            !kinds::RELEASE_SOURCES.contains(&object.kind) && !object.kind.is_template()
+        }) {
             let links = object.links();
-            let cluster = if object.kind == kinds::CLUSTER { Some(&object.name) } else { links.cluster.as_ref() };
+            let cluster = if object.kind == kinds::CLUSTER {
+                Some(&object.name)
+            } else {
+                links.cluster.as_ref()
+            };
             if self.cluster.as_ref().zip(cluster).is_some_and(|(wanted, own)| wanted != own) {
                 continue;
             }
@@ -190,9 +207,14 @@ impl Reads {
                 self.wants.parts || object.kind == kinds::CLUSTER || reference.kind.is_core()
             };
             for (reference, need) in links.references.into_iter().filter(is_wanted) {
-                if need == Need::Expected && reference.kind.is_template() && self.reads_parts_whole() {
-                    let clones =
-                        GroupKind::new(&reference.kind.group, reference.kind.kind.trim_end_matches("Template"));
+                if need == Need::Expected
+                    && reference.kind.is_template()
+                    && self.reads_parts_whole()
+                {
+                    let clones = GroupKind::new(
+                        &reference.kind.group,
+                        reference.kind.kind.trim_end_matches("Template"),
+                    );
                     self.foreseen.insert((clones, self.place(&object.namespace)));
                 }
                 let known = self.open.entry((object.namespace.clone(), reference)).or_insert(need);
@@ -217,14 +239,23 @@ impl Reads {
 
     /// The places of classes and their templates that have not been listed whole.
     fn unread_for_classes(&self, pending: &Pending) -> BTreeSet<Place> {
-        let is_listed =
-            |place: &Place| self.done.get(place).into_iter().flatten().any(|(filter, _)| *filter == Filter::All);
-        let places = self.classes.wanted.iter().map(|(kind, namespace)| (kind.clone(), self.place(namespace)));
+        let is_listed = |place: &Place| {
+            self.done.get(place).into_iter().flatten().any(|(filter, _)| *filter == Filter::All)
+        };
+        let places = self
+            .classes
+            .wanted
+            .iter()
+            .map(|(kind, namespace)| (kind.clone(), self.place(namespace)));
         places.filter(|place| !pending.has(&place.0) && !is_listed(place)).collect()
     }
 
     fn read(&self, (kind, namespace): Place, filter: Filter) -> Read {
-        let version = self.wants.kinds.get(&kind).cloned().flatten().or(self.classes.versions.get(&kind).cloned());
+        let version = self.wants.kinds.get(&kind).cloned().flatten().or(self
+            .classes
+            .versions
+            .get(&kind)
+            .cloned());
         let read = Read { version, ..Read::new(&kind, namespace, filter) };
         if kind == kinds::CLUSTER_CLASS && !self.renders() {
             Read { importance: Importance::Optional, ..read }
@@ -237,12 +268,19 @@ impl Reads {
         (self.namespaces != [None]).then(|| namespace.to_owned())
     }
 
-    /// The reads for the references that are still open, apart from kinds with a `pending` read, which may bring them.
+    /// The reads for the references that are still open, apart from kinds with a `pending` read,
+    /// which may bring them.
     pub fn next(&mut self, listings: &[Listing], pending: &Pending) -> Vec<Read> {
         self.close_found(listings, pending);
-        let unread = self.foreseen.iter().filter(|place| !pending.has(&place.0) && !self.done.contains_key(place));
-        let mut by_place: BTreeMap<Place, Vec<&str>> = unread.map(|place| (place.clone(), Vec::new())).collect();
-        for ((namespace, reference), need) in self.open.iter().filter(|((_, it), _)| !pending.has(&it.kind)) {
+        let unread = self
+            .foreseen
+            .iter()
+            .filter(|place| !pending.has(&place.0) && !self.done.contains_key(place));
+        let mut by_place: BTreeMap<Place, Vec<&str>> =
+            unread.map(|place| (place.clone(), Vec::new())).collect();
+        for ((namespace, reference), need) in
+            self.open.iter().filter(|((_, it), _)| !pending.has(&it.kind))
+        {
             let place = (reference.kind.clone(), self.place(namespace));
             if !self.is_settled(&reference.name, &place, *need) {
                 by_place.entry(place).or_default().push(&reference.name);
@@ -250,12 +288,18 @@ impl Reads {
         }
         let whole = self.unread_for_classes(pending);
         by_place.retain(|place, _| !whole.contains(place));
-        let mut reads: Vec<Read> = whole.into_iter().map(|place| self.read(place, Filter::All)).collect();
+        let mut reads: Vec<Read> =
+            whole.into_iter().map(|place| self.read(place, Filter::All)).collect();
         for (place, names) in by_place {
-            reads.extend(self.filters(&place, &names).into_iter().map(|filter| self.read(place.clone(), filter)));
+            reads.extend(
+                self.filters(&place, &names)
+                    .into_iter()
+                    .map(|filter| self.read(place.clone(), filter)),
+            );
         }
         // The classes say in which version to read the templates.
-        let awaits_class = pending.has(&kinds::CLUSTER_CLASS) || reads.iter().any(|it| it.kind == kinds::CLUSTER_CLASS);
+        let awaits_class = pending.has(&kinds::CLUSTER_CLASS)
+            || reads.iter().any(|it| it.kind == kinds::CLUSTER_CLASS);
         if self.renders() && (awaits_class || pending.has(&kinds::CLUSTER)) {
             reads.retain(|read| !read.kind.is_template());
         }
@@ -265,22 +309,35 @@ impl Reads {
     fn close_found(&mut self, listings: &[Listing], pending: &Pending) {
         let mut by_place: BTreeMap<_, Vec<&Listing>> = BTreeMap::new();
         for listing in listings {
-            by_place.entry((&listing.read.kind, listing.read.namespace.as_deref())).or_default().push(listing);
+            by_place
+                .entry((&listing.read.kind, listing.read.namespace.as_deref()))
+                .or_default()
+                .push(listing);
         }
         self.open.retain(|(namespace, reference), _| {
             if pending.has(&reference.kind) {
                 return true;
             }
-            let (key, places) = ((namespace.clone(), reference.name.clone()), [None, Some(namespace.as_str())]);
-            let mut listings = places.into_iter().filter_map(|place| by_place.get(&(&reference.kind, place))).flatten();
+            let (key, places) =
+                ((namespace.clone(), reference.name.clone()), [None, Some(namespace.as_str())]);
+            let mut listings = places
+                .into_iter()
+                .filter_map(|place| by_place.get(&(&reference.kind, place)))
+                .flatten();
             !listings.any(|listing| listing.objects.contains_key(&key))
         });
     }
 
-    /// To match a label, a server may have to decode every object of the kind; for a name it reads one.
+    /// To match a label, a server may have to decode every object of the kind; for a name it reads
+    /// one.
     fn filters(&self, place @ (kind, namespace): &Place, names: &[&str]) -> Vec<Filter> {
-        let (Some(cluster), false) = (&self.cluster, self.reads_parts_whole()) else { return vec![Filter::All] };
-        if namespace.is_some() && names.len() <= MOST_BY_NAME && names.iter().all(|name| is_selectable(name)) {
+        let (Some(cluster), false) = (&self.cluster, self.reads_parts_whole()) else {
+            return vec![Filter::All];
+        };
+        if namespace.is_some()
+            && names.len() <= MOST_BY_NAME
+            && names.iter().all(|name| is_selectable(name))
+        {
             return names.iter().map(|name| Filter::Name(name.to_string())).collect();
         }
         if !self.done.contains_key(place) && !kind.is_template() {
@@ -289,11 +346,13 @@ impl Reads {
         vec![Filter::All]
     }
 
-    /// Objects change between two lists, so one that should exist is looked for twice before it is called missing.
+    /// Objects change between two lists, so one that should exist is looked for twice before it is
+    /// called missing.
     fn is_settled(&self, name: &str, place: &Place, need: Need) -> bool {
         let reads = self.done.get(place).into_iter().flatten();
         let would_show = reads.clone().filter(|(filter, _)| filter.admits_name(name)).count();
-        let by_label = reads.clone().filter(|(filter, _)| matches!(filter, Filter::Cluster(_))).count();
+        let by_label =
+            reads.clone().filter(|(filter, _)| matches!(filter, Filter::Cluster(_))).count();
         let looks_needed = if need == Need::Expected && !self.wants.watched { 2 } else { 1 };
         reads.clone().any(|(_, outcome)| *outcome != ReadOutcome::Listed)
             || would_show > 0 && would_show + by_label >= looks_needed
@@ -310,13 +369,14 @@ mod tests {
 
     fn listing(read: Read, objects: impl IntoIterator<Item = serde_json::Value>) -> Listing {
         let mut listing = Listing::new(read);
-        objects.into_iter().for_each(|object| listing.add(Object::parse(object.to_string().into(), None)));
+        objects
+            .into_iter()
+            .for_each(|object| listing.add(Object::parse(object.to_string().into(), None)));
         listing
     }
 
     fn machine(number: usize) -> serde_json::Value {
-        let config =
-            json!({"apiGroup": kinds::KUBEADM_CONFIG.group, "kind": "KubeadmConfig", "name": format!("c{number}")});
+        let config = json!({"apiGroup": kinds::KUBEADM_CONFIG.group, "kind": "KubeadmConfig", "name": format!("c{number}")});
         json!({
             "apiVersion": "cluster.x-k8s.io/v1beta2", "kind": "Machine",
             "metadata": {"namespace": "ns", "name": format!("m{number}")},
@@ -332,9 +392,17 @@ mod tests {
     }
 
     /// The filters of all the reads for the configs of so many Machines.
-    fn filters(cluster: Option<&str>, watched: bool, machines: usize, server: Server) -> Vec<Filter> {
-        let scope =
-            Scope { namespaces: Some(["ns".to_owned()].into()), cluster: cluster.map(str::to_owned), selector: None };
+    fn filters(
+        cluster: Option<&str>,
+        watched: bool,
+        machines: usize,
+        server: Server,
+    ) -> Vec<Filter> {
+        let scope = Scope {
+            namespaces: Some(["ns".to_owned()].into()),
+            cluster: cluster.map(str::to_owned),
+            selector: None,
+        };
         let mut reads = Reads::new(&scope, &Wants { parts: true, watched, ..Wants::default() });
         let read = |kind: &GroupKind| Read::new(kind, Some("ns".to_owned()), Filter::All);
         let mut listings = vec![listing(read(&kinds::MACHINE), (0..machines).map(machine))];
@@ -355,7 +423,8 @@ mod tests {
 
     #[test]
     fn a_reference_leads_to_the_cheapest_reads_that_settle_it() {
-        let (named, labelled) = (|| Filter::Name("c0".to_owned()), Filter::Cluster("prod".to_owned()));
+        let (named, labelled) =
+            (|| Filter::Name("c0".to_owned()), Filter::Cluster("prod".to_owned()));
         for (cluster, watched, machines, server, expected) in [
             (None, false, 1, Server::HasTheConfig, vec![Filter::All]),
             (None, false, 1, Server::LacksIt, vec![Filter::All, Filter::All]),
@@ -367,7 +436,11 @@ mod tests {
             (Some("prod"), true, 1, Server::LacksIt, vec![Filter::All]),
             (Some("other"), false, 1, Server::LacksIt, vec![]),
         ] {
-            assert_eq!(filters(cluster, watched, machines, server), expected, "{cluster:?} {watched} {server:?}");
+            assert_eq!(
+                filters(cluster, watched, machines, server),
+                expected,
+                "{cluster:?} {watched} {server:?}"
+            );
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Sends requests. Every one is a GET, and this is the only place that sends any.
 //!
-//! kube's own retries are off: they go on in silence for 164 seconds or more, and never repeat after a reset, which
-//! kubectl does. kube also has no limit on a server's silence, follows no redirect, and drops the `Warning` headers
-//! that kubectl prints.
+//! kube's own retries are off: they go on in silence for 164 seconds or more, and never repeat
+//! after a reset, which kubectl does. kube also has no limit on a server's silence, follows no
+//! redirect, and drops the `Warning` headers that kubectl prints.
 
 use std::collections::BTreeSet;
 use std::io::Write;
@@ -47,7 +47,11 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub async fn new(target: &Target, request_timeout: Option<Duration>, prompts: Prompts) -> anyhow::Result<Self> {
+    pub async fn new(
+        target: &Target,
+        request_timeout: Option<Duration>,
+        prompts: Prompts,
+    ) -> anyhow::Result<Self> {
         let clients = Clients::new(target, prompts).await?;
         Ok(Self {
             server: address::origin(&clients.server),
@@ -70,7 +74,12 @@ impl Connection {
                 }
                 Err(setback) => setback,
             };
-            sleep(pause.and_then(|asked| self.retries.pause(importance, repeats, asked)).ok_or(fault)?).await;
+            sleep(
+                pause
+                    .and_then(|asked| self.retries.pause(importance, repeats, asked))
+                    .ok_or(fault)?,
+            )
+            .await;
             repeats += 1;
         }
     }
@@ -78,13 +87,20 @@ impl Connection {
     /// A response whose body comes bit by bit, for as long as the server likes.
     pub async fn stream(&self, request: &Request) -> Result<Body, Fault> {
         let silence = self.silence_limit(Importance::Essential);
-        self.open(&request.uri().to_string(), request.headers(), silence).await.map_err(|setback| setback.fault)
+        self.open(&request.uri().to_string(), request.headers(), silence)
+            .await
+            .map_err(|setback| setback.fault)
     }
 
     async fn attempt(&self, request: &Request, importance: Importance) -> Result<Bytes, Setback> {
         let _slot = self.in_flight.acquire().await;
         let exchange = self.exchange_in_time(request, self.silence_limit(importance));
-        let slow = |_| Setback::fatal(Outage(format!("{} took over {OPTIONAL_LIMIT:?} to answer", self.server)));
+        let slow = |_| {
+            Setback::fatal(Outage(format!(
+                "{} took over {OPTIONAL_LIMIT:?} to answer",
+                self.server
+            )))
+        };
         match importance {
             Importance::Essential => exchange.await,
             Importance::Optional => timeout(OPTIONAL_LIMIT, exchange).await.map_err(slow)?,
@@ -100,27 +116,44 @@ impl Connection {
     }
 
     /// Within `--request-timeout`, of which the server is told too.
-    async fn exchange_in_time(&self, request: &Request, silence: Duration) -> Result<Bytes, Setback> {
-        let exchange =
-            async |path: String| self.collect(self.open(&path, request.headers(), silence).await?, silence).await;
+    async fn exchange_in_time(
+        &self,
+        request: &Request,
+        silence: Duration,
+    ) -> Result<Bytes, Setback> {
+        let exchange = async |path: String| {
+            self.collect(self.open(&path, request.headers(), silence).await?, silence).await
+        };
         let path = request.uri();
         let Some(limit) = self.request_timeout.filter(|limit| !limit.is_zero()) else {
             return exchange(path.to_string()).await;
         };
-        let path = format!("{path}{}timeout={}ms", if path.query().is_some() { '&' } else { '?' }, limit.as_millis());
-        let late = format!("{} did not answer within the --request-timeout of {limit:?}", self.server);
+        let path = format!(
+            "{path}{}timeout={}ms",
+            if path.query().is_some() { '&' } else { '?' },
+            limit.as_millis()
+        );
+        let late =
+            format!("{} did not answer within the --request-timeout of {limit:?}", self.server);
         timeout(limit, exchange(path)).await.map_err(|_| Setback::fatal(Outage(late)))?
     }
 
     /// The body of a successful answer.
-    async fn open(&self, path: &str, headers: &HeaderMap, silence: Duration) -> Result<Body, Setback> {
+    async fn open(
+        &self,
+        path: &str,
+        headers: &HeaderMap,
+        silence: Duration,
+    ) -> Result<Body, Setback> {
         let (url, response) = self.follow_redirects(path, headers, silence).await?;
         let ((head, body), origin) = (response.into_parts(), address::origin(&url));
         self.keep_warnings(&head.headers);
         if head.status.is_success() && !fault::is_page(&head.headers) {
             return Ok(body);
         }
-        if matches!(head.status.as_u16(), 401 | 403) && !address::is_same_origin(&url, &self.clients.server) {
+        if matches!(head.status.as_u16(), 401 | 403)
+            && !address::is_same_origin(&url, &self.clients.server)
+        {
             return Err(Setback::fatal(anyhow!(
                 "{} redirects to {origin}, which answers {}; credentials are never taken to another host, so name it with --server if you trust it",
                 self.server,
@@ -143,17 +176,28 @@ impl Connection {
             let start = Instant::now();
             let answer = self.within(silence, self.send(&url, headers)).await.flatten();
             if self.prints_requests {
-                print_request(&url, redirects, answer.as_ref().ok().map(Response::status), start.elapsed());
+                print_request(
+                    &url,
+                    redirects,
+                    answer.as_ref().ok().map(Response::status),
+                    start.elapsed(),
+                );
             }
             let response = answer?;
             let Some(next) = address::redirect(&url, &response) else { return Ok((url, response)) };
             url = next;
         }
-        Err(Setback::fatal(anyhow!("{} redirects {MOST_REDIRECTS} times without an end", self.server)))
+        Err(Setback::fatal(anyhow!(
+            "{} redirects {MOST_REDIRECTS} times without an end",
+            self.server
+        )))
     }
 
     async fn send(&self, url: &Uri, headers: &HeaderMap) -> Result<Response<Body>, Setback> {
-        let accept = headers.get(header::ACCEPT).cloned().unwrap_or(HeaderValue::from_static("application/json"));
+        let accept = headers
+            .get(header::ACCEPT)
+            .cloned()
+            .unwrap_or(HeaderValue::from_static("application/json"));
         let request = http::Request::get(url).header(header::ACCEPT, accept).body(Body::empty());
         let client = self.clients.to(url).map_err(Setback::fatal)?;
         let answer = client.send(request.map_err(Setback::fatal)?).await;
@@ -161,28 +205,44 @@ impl Connection {
     }
 
     async fn collect(&self, mut body: Body, silence: Duration) -> Result<Bytes, Setback> {
-        let lost = |error| format!("lost the connection to {}: {}", self.server, transport::explain(&error));
+        let lost = |error| {
+            format!("lost the connection to {}: {}", self.server, transport::explain(&error))
+        };
         let mut bytes = Vec::new();
         while let Some(frame) = self.within(silence, body.frame()).await? {
             let frame = frame.map_err(|error| Setback::cut(lost(error)))?;
             bytes.extend_from_slice(frame.data_ref().map_or(&[], |data| data));
             if bytes.len() > LARGEST_BODY {
-                return Err(Setback::fatal(anyhow!("{} sends an answer larger than the limit of 1 GiB", self.server)));
+                return Err(Setback::fatal(anyhow!(
+                    "{} sends an answer larger than the limit of 1 GiB",
+                    self.server
+                )));
             }
         }
         bytes.shrink_to_fit();
         Ok(bytes.into())
     }
 
-    async fn within<T>(&self, silence: Duration, step: impl Future<Output = T>) -> Result<T, Setback> {
-        let silent = || format!("{} gave no answer for {silence:?}; --request-timeout sets another limit", self.server);
+    async fn within<T>(
+        &self,
+        silence: Duration,
+        step: impl Future<Output = T>,
+    ) -> Result<T, Setback> {
+        let silent = || {
+            format!(
+                "{} gave no answer for {silence:?}; --request-timeout sets another limit",
+                self.server
+            )
+        };
         timeout(silence, step).await.map_err(|_| Setback::fatal(Outage(silent())))
     }
 
     fn keep_warnings(&self, headers: &HeaderMap) {
         let Ok(mut warnings) = self.warnings.lock() else { return };
         let texts = headers.get_all(header::WARNING).iter().filter_map(|value| value.to_str().ok());
-        warnings.extend(texts.map(|text| text.trim_start_matches("299 - ").trim_matches('"').to_owned()));
+        warnings.extend(
+            texts.map(|text| text.trim_start_matches("299 - ").trim_matches('"').to_owned()),
+        );
     }
 
     /// The `Warning` headers so far, each once.
@@ -193,7 +253,8 @@ impl Connection {
 
 /// No header is printed, and no query that a redirect chose, since a login's may hold a ticket.
 fn print_request(url: &Uri, redirects: usize, status: Option<StatusCode>, time: Duration) {
-    let path = if redirects == 0 { url.path_and_query().map_or("", |it| it.as_str()) } else { url.path() };
+    let path =
+        if redirects == 0 { url.path_and_query().map_or("", |it| it.as_str()) } else { url.path() };
     let status = status.map_or("no answer".to_owned(), |status| status.to_string());
     let (origin, path) = (address::origin(url), path.escape_debug());
     writeln!(std::io::stderr(), "GET {origin}{path} {status} in {} ms", time.as_millis()).ok();

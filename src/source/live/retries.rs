@@ -21,7 +21,8 @@ pub struct Retries {
 }
 
 impl Retries {
-    /// How long to wait, if the request is to be repeated once more. The server `asked` for a pause.
+    /// How long to wait, if the request is to be repeated once more. The server `asked` for a
+    /// pause.
     pub fn pause(&self, importance: Importance, repeats: u32, asked: Duration) -> Option<Duration> {
         let pause = asked.max(FIRST_PAUSE * 2u32.pow(repeats));
         let is_worth_it = match importance {

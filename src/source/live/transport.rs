@@ -32,12 +32,17 @@ impl Cause {
             return Self::of_io(error.kind());
         }
         if let Some(error) = link.downcast_ref::<hyper::Error>() {
-            return (error.is_incomplete_message() || error.is_closed() || error.is_canceled()).then_some(Self::Cut);
+            return (error.is_incomplete_message() || error.is_closed() || error.is_canceled())
+                .then_some(Self::Cut);
         }
-        if let Some(kube::Error::RustlsTls(RustlsTlsError::InvalidPrivateKey(_))) = link.downcast_ref() {
+        if let Some(kube::Error::RustlsTls(RustlsTlsError::InvalidPrivateKey(_))) =
+            link.downcast_ref()
+        {
             return Some(Self::ClientCertificate);
         }
-        if let Some(rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer)) = link.downcast_ref() {
+        if let Some(rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer)) =
+            link.downcast_ref()
+        {
             return Some(Self::Authority);
         }
         Self::of_text(&link.to_string())
@@ -54,7 +59,8 @@ impl Cause {
         }
     }
 
-    /// hyper-util does not export the errors of its proxies, and rustls erases the type of some of webpki's.
+    /// hyper-util does not export the errors of its proxies, and rustls erases the type of some of
+    /// webpki's.
     fn of_text(text: &str) -> Option<Self> {
         let signs = [
             ("CaUsedAsEndEntity", Self::Authority),
@@ -110,7 +116,9 @@ mod tests {
         let address = listener.local_addr().unwrap().to_string();
         std::thread::spawn(move || {
             let (mut client, _) = listener.accept().unwrap();
-            replies.iter().try_for_each(|reply| client.read(&mut [0; 4096]).and_then(|_| client.write_all(reply)))
+            replies.iter().try_for_each(|reply| {
+                client.read(&mut [0; 4096]).and_then(|_| client.write_all(reply))
+            })
         });
         address
     }
@@ -134,7 +142,11 @@ mod tests {
             ("socks5", peer(&[&[5, 0], &[5, 5, 0, 1, 0, 0, 0, 0, 0, 0]]), Cause::Proxy),
             ("socks5", peer(&[&[5, 0xff]]), Cause::ProxyLogin),
         ] {
-            assert_eq!(cause(&closed, Some(format!("{scheme}://{address}"))).await, expected, "{scheme}");
+            assert_eq!(
+                cause(&closed, Some(format!("{scheme}://{address}"))).await,
+                expected,
+                "{scheme}"
+            );
         }
     }
 

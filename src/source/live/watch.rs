@@ -1,7 +1,8 @@
 //! Keeps a mirror current by watching each of its lists.
 //!
-//! kube's `watcher` lists by itself and starts over behind its caller's back. Here a watch goes on from the very list
-//! that was judged, and a break is reported, since "finished" must not rest on changes that were missed.
+//! kube's `watcher` lists by itself and starts over behind its caller's back. Here a watch goes on
+//! from the very list that was judged, and a break is reported, since "finished" must not rest on
+//! changes that were missed.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -76,27 +77,42 @@ impl Watch {
     }
 
     /// Waits up to `patience` for changes, and applies them.
-    pub async fn update(&mut self, mirror: &mut Mirror, patience: Duration) -> Result<(), Interruption> {
+    pub async fn update(
+        &mut self,
+        mirror: &mut Mirror,
+        patience: Duration,
+    ) -> Result<(), Interruption> {
         self.watch_new_lists(mirror);
         let Ok(Some(first)) = timeout(patience, self.receiver.recv()).await else { return Ok(()) };
         sleep(BURST).await;
-        for update in [first].into_iter().chain(std::iter::from_fn(|| self.receiver.try_recv().ok())) {
+        for update in
+            [first].into_iter().chain(std::iter::from_fn(|| self.receiver.try_recv().ok()))
+        {
             let key = |object: &Object| (object.namespace.clone(), object.name.clone());
             match update? {
-                Update::Stored(list, object) => mirror.listings[list].objects.insert(key(&object), object.into()),
-                Update::Deleted(list, object) => mirror.listings[list].objects.remove(&key(&object)),
+                Update::Stored(list, object) => {
+                    mirror.listings[list].objects.insert(key(&object), object.into())
+                }
+                Update::Deleted(list, object) => {
+                    mirror.listings[list].objects.remove(&key(&object))
+                }
             };
         }
         // A change can refer to a kind that was not needed before.
         mirror.listings.iter().for_each(|listing| mirror.reads.note_references(listing));
-        self.session.follow_references(mirror, Vec::new()).await.map_err(|error| Interruption::Lost(error.to_string()))
+        self.session
+            .follow_references(mirror, Vec::new())
+            .await
+            .map_err(|error| Interruption::Lost(error.to_string()))
     }
 
     fn watch_new_lists(&mut self, mirror: &Mirror) {
         for (list, listing) in mirror.listings.iter().enumerate().skip(self.watched) {
             let Some(collection) = listing.collection.clone() else { continue };
             // The release is not expected to change in the middle of a rollout.
-            if listing.outcome == ReadOutcome::Listed && listing.read.importance == Importance::Essential {
+            if listing.outcome == ReadOutcome::Listed
+                && listing.read.importance == Importance::Essential
+            {
                 let (session, sender) = (self.session.clone(), self.sender.clone());
                 let mut follower = Follower {
                     list,
@@ -139,11 +155,17 @@ impl Follower {
     async fn read_until_closed(&mut self, session: &Session) -> Result<(), Interruption> {
         let mut body = self.open(session).await.map_err(|fault| self.interruption(fault))?;
         let mut unread = Vec::new();
-        while let Some(frame) = timeout(DEAD_AFTER, body.frame()).await.map_err(|_| self.lost("went silent"))? {
-            unread.extend_from_slice(frame.map_err(|_| self.lost("was cut"))?.data_ref().map_or(&[], |data| data));
+        while let Some(frame) =
+            timeout(DEAD_AFTER, body.frame()).await.map_err(|_| self.lost("went silent"))?
+        {
+            unread.extend_from_slice(
+                frame.map_err(|_| self.lost("was cut"))?.data_ref().map_or(&[], |data| data),
+            );
             let complete = unread.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
             let lines = unread.drain(..complete);
-            for line in lines.as_slice().split(|byte| *byte == b'\n').filter(|line| !line.is_empty()) {
+            for line in
+                lines.as_slice().split(|byte| *byte == b'\n').filter(|line| !line.is_empty())
+            {
                 self.pass_on(line)?;
             }
         }
@@ -155,15 +177,17 @@ impl Follower {
     }
 
     fn pass_on(&mut self, line: &[u8]) -> Result<(), Interruption> {
-        let event = serde_json::from_slice::<Event>(line).ok().filter(|event| event.r#type != "ERROR");
+        let event =
+            serde_json::from_slice::<Event>(line).ok().filter(|event| event.r#type != "ERROR");
         let Event { r#type, object } = event.ok_or_else(|| self.lost("expired"))?;
         let versioned: Versioned = serde_json::from_str(object.get()).unwrap_or_default();
         self.version = versioned.metadata.unwrap_or_default().resource_version;
-        let update = match (r#type, Object::parse(Bytes::copy_from_slice(object.get().as_bytes()), None)) {
-            ("ADDED" | "MODIFIED", Ok(object)) => Update::Stored(self.list, object),
-            ("DELETED", Ok(object)) => Update::Deleted(self.list, object),
-            _ => return Ok(()),
-        };
+        let update =
+            match (r#type, Object::parse(Bytes::copy_from_slice(object.get().as_bytes()), None)) {
+                ("ADDED" | "MODIFIED", Ok(object)) => Update::Stored(self.list, object),
+                ("DELETED", Ok(object)) => Update::Deleted(self.list, object),
+                _ => return Ok(()),
+            };
         self.sender.send(Ok(update)).ok();
         Ok(())
     }
@@ -171,7 +195,11 @@ impl Follower {
     fn interruption(&self, fault: Fault) -> Interruption {
         match fault {
             Fault::Forbidden => {
-                let right = Right { verb: Verb::Watch, kind: self.kind.clone(), namespace: self.namespace.clone() };
+                let right = Right {
+                    verb: Verb::Watch,
+                    kind: self.kind.clone(),
+                    namespace: self.namespace.clone(),
+                };
                 Interruption::Refused(Denied(right).into())
             }
             Fault::Fatal(error) => Interruption::Lost(error.to_string()),

@@ -13,13 +13,15 @@ use crate::tree::{json, opaque};
 
 const MANAGED_FIELDS: &str = "metadata.managedFields";
 
-/// Holds a random key that is never written anywhere, so a guess cannot be checked against a digest.
+/// Holds a random key that is never written anywhere, so a guess cannot be checked against a
+/// digest.
 pub struct Masker(hmac::Key);
 
 impl Masker {
     pub fn new() -> anyhow::Result<Self> {
         let key = hmac::Key::generate(hmac::HMAC_SHA256, &ring::rand::SystemRandom::new());
-        key.map(Self).map_err(|_| anyhow::anyhow!("the system gave no random numbers to mask secrets with"))
+        key.map(Self)
+            .map_err(|_| anyhow::anyhow!("the system gave no random numbers to mask secrets with"))
     }
 
     /// `rendered` are further values to mask: those that a ClusterClass has made of a secret.
@@ -27,14 +29,19 @@ impl Masker {
         let mut masked = store.emptied();
         for object in store.all() {
             let Ok(value @ Value::Object(_)) = object.value() else {
-                masked
-                    .nameless
-                    .push(Nameless { kind: Some(object.kind.clone()), fault: "it is not valid JSON".to_owned() });
+                masked.nameless.push(Nameless {
+                    kind: Some(object.kind.clone()),
+                    fault: "it is not valid JSON".to_owned(),
+                });
                 continue;
             };
-            // These two are what it is rendered from, and a later manifest of either has to compare.
-            let rendered = Some(rendered).filter(|_| ![kinds::CLUSTER, kinds::CLUSTER_CLASS].contains(&object.kind));
-            let mut value = Masking { rendered, ..Masking::new(self, Sensitivity::of(&object.kind)) }.object(value);
+            // These two are what it is rendered from, and a later manifest of either has to
+            // compare.
+            let rendered = Some(rendered)
+                .filter(|_| ![kinds::CLUSTER, kinds::CLUSTER_CLASS].contains(&object.kind));
+            let mut value =
+                Masking { rendered, ..Masking::new(self, Sensitivity::of(&object.kind)) }
+                    .object(value);
             // A list or a flag may have given these, and the copy has to stand alone.
             json::set(&mut value, "apiVersion", object.api_version.as_str());
             json::set(&mut value, "kind", &*object.kind.kind);
@@ -87,9 +94,13 @@ impl<'a> Masking<'a> {
         match value {
             Value::Object(fields) => fields
                 .iter()
-                .map(|(name, field)| (self.name(place, name), self.value(place.field(name, fields), field)))
+                .map(|(name, field)| {
+                    (self.name(place, name), self.value(place.field(name, fields), field))
+                })
                 .collect(),
-            Value::Array(list) => place.elements(list).map(|(place, element)| self.value(place, element)).collect(),
+            Value::Array(list) => {
+                place.elements(list).map(|(place, element)| self.value(place, element)).collect()
+            }
             // Reports quote what a controller says, so a snapshot without it would explain less.
             Value::String(message) if place.is_message() => secrets::redact(message).into(),
             scalar => self.scalar(place, scalar),
@@ -97,7 +108,8 @@ impl<'a> Masking<'a> {
     }
 
     fn scalar(&mut self, place: Place, scalar: &Value) -> Value {
-        let is_rendered = place.is_free_form() && self.rendered.is_some_and(|it| it.contains(scalar));
+        let is_rendered =
+            place.is_free_form() && self.rendered.is_some_and(|it| it.contains(scalar));
         if !is_rendered && !place.is_secret(scalar) {
             return scalar.clone();
         }
@@ -112,7 +124,9 @@ impl<'a> Masking<'a> {
     fn copy(&mut self, place: Place, annotation: &Value) -> Option<Value> {
         let root = place.original(self.sensitivity)?;
         match serde_json::from_str(annotation.as_str()?) {
-            Ok(copy @ (Value::Object(_) | Value::Null)) => Some(self.document(root, copy).to_string().into()),
+            Ok(copy @ (Value::Object(_) | Value::Null)) => {
+                Some(self.document(root, copy).to_string().into())
+            }
             _ => None,
         }
     }
@@ -141,7 +155,11 @@ impl<'a> Masking<'a> {
         let element = serde_json::from_str(key).unwrap_or(Value::Null);
         // The set does not say what stands before or beside an element, but the object did.
         let is_known_secret = self.replaced.contains(&element);
-        let masked = if is_known_secret { self.replace(&element) } else { self.value(place.element(), &element) };
+        let masked = if is_known_secret {
+            self.replace(&element)
+        } else {
+            self.value(place.element(), &element)
+        };
         (format!("{form}:{masked}"), place.element())
     }
 }

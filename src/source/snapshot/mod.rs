@@ -46,7 +46,10 @@ pub fn save(store: &Store, installation: Installation, taken_at: Timestamp) -> R
         coverage: store.coverage.to_vec(),
         unreadable: store.nameless.clone(),
         clusterctl_move: store.files.is_clusterctl_move,
-        objects: store.all().map(|object| serde_json::from_slice(&object.json)).collect::<Result<_, _>>()?,
+        objects: store
+            .all()
+            .map(|object| serde_json::from_slice(&object.json))
+            .collect::<Result<_, _>>()?,
     };
     Ok(serde_json::to_string_pretty(&snapshot)? + "\n")
 }

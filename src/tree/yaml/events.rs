@@ -1,6 +1,8 @@
 //! The parser's events, each with its line.
 
-use serde_saphyr::granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, Span, options};
+use serde_saphyr::granit_parser::{
+    ErrorKind, Event, Parser, ScalarStyle, ScanError, Span, options,
+};
 
 use super::Error;
 
@@ -11,14 +13,20 @@ pub struct Events<'a>(Box<dyn Iterator<Item = Result<Located<'a>, Error>> + 'a>)
 impl<'a> Events<'a> {
     pub fn of(yaml: &'a str) -> Self {
         let mut lines_so_far = 0;
-        // Files that were joined keep their byte order marks, which the parser takes only at the start.
+        // Files that were joined keep their byte order marks, which the parser takes only at the
+        // start.
         Self(Box::new(yaml.split("\n\u{feff}").flat_map(move |part| {
             let lines_before = lines_so_far;
             lines_so_far += part.matches('\n').count() + 1;
-            Parser::new_from_str_with_options(part, options! { emit_comments: false }).map(move |event| match event {
-                Ok((event, span)) => Ok((without_added_break(event, &span, part), lines_before + span.start.line())),
-                Err(error) => Err(syntax_error(&error, lines_before + error.marker().line())),
-            })
+            Parser::new_from_str_with_options(part, options! { emit_comments: false }).map(
+                move |event| match event {
+                    Ok((event, span)) => Ok((
+                        without_added_break(event, &span, part),
+                        lines_before + span.start.line(),
+                    )),
+                    Err(error) => Err(syntax_error(&error, lines_before + error.marker().line())),
+                },
+            )
         })))
     }
 
@@ -38,7 +46,8 @@ impl<'a> Events<'a> {
     }
 }
 
-/// The parser ends a block scalar with a line break even where the text ends without one. kubectl does not.
+/// The parser ends a block scalar with a line break even where the text ends without one. kubectl
+/// does not.
 fn without_added_break<'a>(mut event: Event<'a>, span: &Span, text: &str) -> Event<'a> {
     if let Event::Scalar(value, ScalarStyle::Literal | ScalarStyle::Folded, ..) = &mut event
         && span.end.byte_offset() == Some(text.len())

@@ -1,7 +1,8 @@
 //! YAML to JSON, as kubectl converts it.
 //!
-//! It goes from the parser's events straight to JSON text, since a tree of values takes many times the memory. The
-//! serde crates also differ from kubectl in what is a number, what may be a key, and who wins a merge.
+//! It goes from the parser's events straight to JSON text, since a tree of values takes many times
+//! the memory. The serde crates also differ from kubectl in what is a number, what may be a key,
+//! and who wins a merge.
 
 pub mod events;
 mod scalar;
@@ -27,7 +28,8 @@ pub enum Error {
     TooManyAliases { line: usize },
 }
 
-/// How many bytes anchors and aliases have copied. The limit is fixed, so that a large file earns no larger bomb.
+/// How many bytes anchors and aliases have copied. The limit is fixed, so that a large file earns
+/// no larger bomb.
 #[derive(Default)]
 pub struct AliasBudget(usize);
 
@@ -63,7 +65,9 @@ impl Converter<'_> {
             Event::MappingStart(..) => self.mapping()?,
             Event::SequenceStart(..) => self.sequence()?,
             Event::Alias(anchor) => self.alias(*anchor, line)?,
-            _ => scalar(&event, line)?.into_json().ok_or_else(|| invalid(line, "JSON has no infinity and no NaN"))?,
+            _ => scalar(&event, line)?
+                .into_json()
+                .ok_or_else(|| invalid(line, "JSON has no infinity and no NaN"))?,
         };
         if let Some(anchor) = event.anchor_id() {
             self.anchors.insert(anchor, self.budget.copy(&json, line)?);
@@ -72,7 +76,10 @@ impl Converter<'_> {
     }
 
     fn alias(&mut self, anchor: usize, line: usize) -> Result<String, Error> {
-        let json = self.anchors.get(&anchor).ok_or_else(|| invalid(line, "an alias stands inside its own anchor"))?;
+        let json = self
+            .anchors
+            .get(&anchor)
+            .ok_or_else(|| invalid(line, "an alias stands inside its own anchor"))?;
         self.budget.copy(json, line)
     }
 
@@ -90,7 +97,10 @@ impl Converter<'_> {
         while let Some((key, line)) = self.events.next_child()? {
             if key.scalar() == Some(("<<", ScalarStyle::Plain)) {
                 let sources = self.value(line)?;
-                fields.extend(merged(&sources).ok_or_else(|| invalid(line, "<< takes a map or a list of maps"))?);
+                fields.extend(
+                    merged(&sources)
+                        .ok_or_else(|| invalid(line, "<< takes a map or a list of maps"))?,
+                );
             } else {
                 fields.insert(self.key((key, line))?, self.value(line)?);
             }
@@ -105,7 +115,11 @@ impl Converter<'_> {
 
     fn key(&mut self, (event, line): Located) -> Result<String, Error> {
         let is_simple = event.scalar().is_some() && event.anchor_id().is_none();
-        let key = if is_simple { scalar(&event, line)?.into_key() } else { key_of(&self.node((event, line))?) };
+        let key = if is_simple {
+            scalar(&event, line)?.into_key()
+        } else {
+            key_of(&self.node((event, line))?)
+        };
         key.ok_or_else(|| invalid(line, "a key must be a string, a number or a boolean"))
     }
 
@@ -126,7 +140,8 @@ impl AliasBudget {
 }
 
 fn scalar(event: &Event, line: usize) -> Result<Scalar, Error> {
-    let resolved = event.scalar().and_then(|(text, style)| Scalar::resolve(text, style, event.tag()));
+    let resolved =
+        event.scalar().and_then(|(text, style)| Scalar::resolve(text, style, event.tag()));
     resolved.ok_or_else(|| invalid(line, "a value is not what its tag says"))
 }
 
@@ -143,7 +158,8 @@ fn merged(sources: &str) -> Option<Fields> {
     let list = if sources.starts_with('[') { sources.to_owned() } else { format!("[{sources}]") };
     let maps: Vec<BTreeMap<String, &RawValue>> = serde_json::from_str(&list).ok()?;
     let mut fields = Fields::new();
-    fields.extend(maps.into_iter().rev().flatten().map(|(key, value)| (key, value.get().to_owned())));
+    fields
+        .extend(maps.into_iter().rev().flatten().map(|(key, value)| (key, value.get().to_owned())));
     Some(fields)
 }
 
@@ -162,10 +178,18 @@ fn invalid(line: usize, why: &str) -> Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Invalid { line, why } => write!(f, "invalid or cut-off YAML at line {line}: {why}"),
-            Self::TooDeep { line } => write!(f, "the YAML at line {line} is nested deeper than {DEPTH_LIMIT} levels"),
+            Self::Invalid { line, why } => {
+                write!(f, "invalid or cut-off YAML at line {line}: {why}")
+            }
+            Self::TooDeep { line } => {
+                write!(f, "the YAML at line {line} is nested deeper than {DEPTH_LIMIT} levels")
+            }
             Self::TooManyAliases { line } => {
-                write!(f, "the YAML's aliases expand past the limit of {} MiB at line {line}", ALIAS_LIMIT >> 20)
+                write!(
+                    f,
+                    "the YAML's aliases expand past the limit of {} MiB at line {line}",
+                    ALIAS_LIMIT >> 20
+                )
             }
         }
     }

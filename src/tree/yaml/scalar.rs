@@ -1,4 +1,5 @@
-//! What a scalar means to kubectl: YAML 1.1 as `resolve` in go-yaml v2 reads it, and then made into JSON.
+//! What a scalar means to kubectl: YAML 1.1 as `resolve` in go-yaml v2 reads it, and then made into
+//! JSON.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
@@ -16,7 +17,11 @@ impl Scalar {
     /// None where the text is not what its tag says.
     pub fn resolve(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Option<Self> {
         let Some(tag) = tag else {
-            return Some(if style == ScalarStyle::Plain { Self::plain(text) } else { Self::Text(text.to_owned()) });
+            return Some(if style == ScalarStyle::Plain {
+                Self::plain(text)
+            } else {
+                Self::Text(text.to_owned())
+            });
         };
         match (tag.suffix_in_namespace("tag:yaml.org,2002:").as_deref(), Self::plain(text)) {
             (Some("null"), scalar @ Self::Null)
@@ -35,8 +40,11 @@ impl Scalar {
     fn plain(text: &str) -> Self {
         match text {
             "" | "~" | "null" | "Null" | "NULL" => Self::Null,
-            "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Self::Bool(true),
-            "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => Self::Bool(false),
+            "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => {
+                Self::Bool(true)
+            }
+            "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off"
+            | "OFF" => Self::Bool(false),
             ".inf" | ".Inf" | ".INF" | "+.inf" | "+.Inf" | "+.INF" => Self::Float(f64::INFINITY),
             "-.inf" | "-.Inf" | "-.INF" => Self::Float(f64::NEG_INFINITY),
             ".nan" | ".NaN" | ".NAN" => Self::Float(f64::NAN),
@@ -45,7 +53,9 @@ impl Scalar {
     }
 
     fn number(text: &str) -> Option<Self> {
-        if !text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) || text.starts_with("._") {
+        if !text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c))
+            || text.starts_with("._")
+        {
             return None;
         }
         let digits = text.replace('_', "");
@@ -61,13 +71,16 @@ impl Scalar {
             Self::Bool(truth) => Some(truth.to_string()),
             Self::Integer(integer) => Some(integer.to_string()),
             // kubectl sends `3.0` as `3`.
-            Self::Float(float) if float.fract() == 0.0 && float.abs() < 1e18 => Some((float as i64).to_string()),
+            Self::Float(float) if float.fract() == 0.0 && float.abs() < 1e18 => {
+                Some((float as i64).to_string())
+            }
             Self::Float(float) => float.is_finite().then(|| Value::from(float).to_string()),
             Self::Text(text) => Some(Value::from(text).to_string()),
         }
     }
 
-    /// As `convertToJSONableObject` in sigs.k8s.io/yaml spells a key. None for null, which it refuses.
+    /// As `convertToJSONableObject` in sigs.k8s.io/yaml spells a key. None for null, which it
+    /// refuses.
     pub fn into_key(self) -> Option<String> {
         match self {
             Self::Null => None,
@@ -99,7 +112,9 @@ fn integer(text: &str) -> Option<i128> {
 /// Go's shortest `%g`.
 fn float_key(float: f32) -> String {
     let scientific = format!("{float:e}");
-    let parts = scientific.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?)));
+    let parts = scientific
+        .split_once('e')
+        .and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?)));
     match parts {
         Some((_, -4..=5)) => float.to_string(),
         Some((digits, exponent)) => format!("{digits}e{exponent:+03}"),

@@ -10,7 +10,9 @@ use crate::class::regexp;
 
 pub const FUNCTIONS: &[Function] = &[
     ("toJson", 1..=1, |a| Ok(escape(&a[0].to_json()?.to_string(), "<>&\u{2028}\u{2029}"))),
-    ("toPrettyJson", 1..=1, |a| Ok(escape(&format!("{:#}", a[0].to_json()?), "<>&\u{2028}\u{2029}"))),
+    ("toPrettyJson", 1..=1, |a| {
+        Ok(escape(&format!("{:#}", a[0].to_json()?), "<>&\u{2028}\u{2029}"))
+    }),
     ("toRawJson", 1..=1, |a| Ok(escape(&a[0].to_json()?.to_string(), "\u{2028}\u{2029}"))),
     ("fromJson", 1..=1, |a| from_json(a[0].text()?)),
     ("b64enc", 1..=1, |a| Ok(BASE64_STANDARD.encode(a[0].text()?).into())),
@@ -26,17 +28,24 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 fn escape(json: &str, characters: &str) -> Value {
-    characters.chars().fold(json.to_owned(), |json, c| json.replace(c, &format!("\\u{:04x}", u32::from(c)))).into()
+    characters
+        .chars()
+        .fold(json.to_owned(), |json, c| json.replace(c, &format!("\\u{:04x}", u32::from(c))))
+        .into()
 }
 
 fn from_json(text: &str) -> Outcome {
-    let json: serde_json::Value = serde_json::from_str(text).map_err(|_| Halt::lacks("fromJson on invalid JSON"))?;
+    let json: serde_json::Value =
+        serde_json::from_str(text).map_err(|_| Halt::lacks("fromJson on invalid JSON"))?;
     Ok(Value::from(&json))
 }
 
 /// Sprig gives the words of Go's error in place of a result.
 fn from_base64(text: &str) -> Outcome {
-    let decoded = BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).ok().and_then(|it| String::from_utf8(it).ok());
+    let decoded = BASE64_STANDARD
+        .decode(text.replace(['\r', '\n'], ""))
+        .ok()
+        .and_then(|it| String::from_utf8(it).ok());
     decoded.map(Value::from).ok_or_else(|| Halt::lacks("b64dec on anything but encoded text"))
 }
 
@@ -46,20 +55,26 @@ fn sum(algorithm: &'static digest::Algorithm, value: &Value) -> Outcome {
 
 fn adler32(text: &str) -> u32 {
     const MODULUS: u32 = 65_521;
-    let add = |(low, high), byte| ((low + u32::from(byte)) % MODULUS, (high + low + u32::from(byte)) % MODULUS);
+    let add = |(low, high), byte| {
+        ((low + u32::from(byte)) % MODULUS, (high + low + u32::from(byte)) % MODULUS)
+    };
     let (low, high) = text.bytes().fold((1, 0), add);
     high << 16 | low
 }
 
 fn to_escape(values: &[Value]) -> Result<String, Halt> {
-    print(&Vec::from_iter(values.iter().map(|it| if *it == Value::Nil { "<no value>".into() } else { it.clone() })))
+    print(&Vec::from_iter(
+        values.iter().map(|it| if *it == Value::Nil { "<no value>".into() } else { it.clone() }),
+    ))
 }
 
 fn parse_url(text: &str) -> Outcome {
     const PLAIN_URL: &str = r"^(?:(?P<scheme>[a-z]+)://(?P<host>(?P<hostname>[\w.-]+)(?::\d+)?))?(?P<path>(?:/[\w.~-]+)*/?|[\w.-]+)(?:\?(?P<query>[\w=&.-]*))?$";
     let parts = regexp::compile(PLAIN_URL).and_then(|url| url.captures(text));
-    let parts = parts.ok_or_else(|| Halt::lacks("urlParse on a URL with a login, a fragment or an escape"))?;
+    let parts = parts
+        .ok_or_else(|| Halt::lacks("urlParse on a URL with a login, a fragment or an escape"))?;
     let names = ["scheme", "host", "hostname", "path", "query", "opaque", "fragment", "userinfo"];
-    let entry = |name: &str| (name.to_owned(), parts.name(name).map_or("", |part| part.as_str()).into());
+    let entry =
+        |name: &str| (name.to_owned(), parts.name(name).map_or("", |part| part.as_str()).into());
     Ok(Entries::from(names.map(entry)).into())
 }

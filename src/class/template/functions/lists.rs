@@ -13,17 +13,26 @@ pub const FUNCTIONS: &[Function] = &[
     ("tuple", 0..=ANY, |a| Ok(a.iter().cloned().collect())),
     ("first", 1..=1, |a| Ok(a[0].list()?.first().cloned().unwrap_or(Value::Nil))),
     ("last", 1..=1, |a| Ok(a[0].list()?.last().cloned().unwrap_or(Value::Nil))),
-    ("rest", 1..=1, |a| Ok(a[0].list()?.split_first().map_or(nil(), |(_, rest)| rest.iter().cloned().collect()))),
-    ("initial", 1..=1, |a| Ok(a[0].list()?.split_last().map_or(nil(), |(_, rest)| rest.iter().cloned().collect()))),
+    ("rest", 1..=1, |a| {
+        Ok(a[0].list()?.split_first().map_or(nil(), |(_, rest)| rest.iter().cloned().collect()))
+    }),
+    ("initial", 1..=1, |a| {
+        Ok(a[0].list()?.split_last().map_or(nil(), |(_, rest)| rest.iter().cloned().collect()))
+    }),
     ("append", 2..=2, |a| Ok(a[0].list()?.iter().chain([&a[1]]).cloned().collect())),
     ("prepend", 2..=2, |a| Ok([&a[1]].into_iter().chain(a[0].list()?).cloned().collect())),
     ("concat", 0..=ANY, |a| {
-        Ok(Value::list_or_nil(ListType::Any, a.iter().map(Value::list).collect::<Result<Vec<_>, _>>()?.concat()))
+        Ok(Value::list_or_nil(
+            ListType::Any,
+            a.iter().map(Value::list).collect::<Result<Vec<_>, _>>()?.concat(),
+        ))
     }),
     ("reverse", 1..=1, |a| Ok(a[0].list()?.iter().rev().cloned().collect())),
     ("compact", 1..=1, |a| kept(&a[0], |_, item| item.is_true())),
     ("without", 1..=ANY, |a| kept(&a[0], |_, item| !a[1..].contains(item))),
-    ("uniq", 1..=1, |a| fits(a[0].len()?, a[0].len()?).and_then(|()| kept(&a[0], |before, it| !before.contains(it)))),
+    ("uniq", 1..=1, |a| {
+        fits(a[0].len()?, a[0].len()?).and_then(|()| kept(&a[0], |before, it| !before.contains(it)))
+    }),
     ("has", 2..=2, |a| Ok((a[1] != Value::Nil && a[1].in_any_order()?.contains(&a[0])).into())),
     ("slice", 1..=ANY, |a| slice(&a[0], &a[1..])),
     ("sortAlpha", 1..=1, |a| sorted(&a[0])),
@@ -35,10 +44,16 @@ pub const FUNCTIONS: &[Function] = &[
 
 fn index(holder: &Value, key: &Value) -> Outcome {
     match (holder, key) {
-        (Value::Map(entries), _) => Ok(entries.borrow().get(key.text()?).cloned().unwrap_or(Value::Nil)),
+        (Value::Map(entries), _) => {
+            Ok(entries.borrow().get(key.text()?).cloned().unwrap_or(Value::Nil))
+        }
         (Value::Text(_), _) => Err(Halt::lacks("index on a string")),
-        (_, Value::Int(at, _)) => holder.list()?.get(*at as usize).cloned().ok_or_else(out_of_range),
-        _ => Err(holder.list().map_or_else(|_| holder.mismatch("a list or a map"), |_| key.mismatch("an index"))),
+        (_, Value::Int(at, _)) => {
+            holder.list()?.get(*at as usize).cloned().ok_or_else(out_of_range)
+        }
+        _ => Err(holder
+            .list()
+            .map_or_else(|_| holder.mismatch("a list or a map"), |_| key.mismatch("an index"))),
     }
 }
 
@@ -57,8 +72,15 @@ fn list_type(list: &Value) -> ListType {
 /// `keep` is given the items before each. A list without an order stays one.
 fn kept(list: &Value, keep: impl Fn(&[Value], &Value) -> bool) -> Outcome {
     let all = list.in_any_order()?;
-    let items = all.iter().enumerate().filter(|(at, item)| keep(&all[..*at], item)).map(|(_, item)| item.clone());
-    Ok(Value::list_of(if let ty @ ListType::Unordered(_) = list_type(list) { ty } else { ListType::Any }, items))
+    let items = all
+        .iter()
+        .enumerate()
+        .filter(|(at, item)| keep(&all[..*at], item))
+        .map(|(_, item)| item.clone());
+    Ok(Value::list_of(
+        if let ty @ ListType::Unordered(_) = list_type(list) { ty } else { ListType::Any },
+        items,
+    ))
 }
 
 fn slice(whole: &Value, bounds: &[Value]) -> Outcome {
@@ -66,13 +88,16 @@ fn slice(whole: &Value, bounds: &[Value]) -> Outcome {
     if list.is_empty() {
         return Ok(Value::Nil);
     }
-    let bound = |at: usize, default| bounds.get(at).map_or(Ok(default), |it| to_int(it).map(|it| it as usize));
+    let bound = |at: usize, default| {
+        bounds.get(at).map_or(Ok(default), |it| to_int(it).map(|it| it as usize))
+    };
     match (bound(0, 0)?, bound(1, list.len())?) {
         // Go goes by a slice's capacity there.
         (_, end) if end > list.len() => Err(Halt::lacks("slice beyond the end of a list")),
-        (start, end) => {
-            list.get(start..end).map(|part| Value::List(part.into(), list_type(whole))).ok_or_else(out_of_range)
-        }
+        (start, end) => list
+            .get(start..end)
+            .map(|part| Value::List(part.into(), list_type(whole)))
+            .ok_or_else(out_of_range),
     }
 }
 
@@ -82,7 +107,8 @@ fn strings(value: &Value) -> Result<Vec<String>, Halt> {
 }
 
 fn sorted(value: &Value) -> Outcome {
-    let mut texts = value.in_any_order().map_or_else(|_| value.print().map(|text| vec![text]), printed)?;
+    let mut texts =
+        value.in_any_order().map_or_else(|_| value.print().map(|text| vec![text]), printed)?;
     texts.sort();
     Ok(Value::list_of(ListType::Strings, texts))
 }
@@ -98,5 +124,8 @@ fn count(start: i64, stop: i64, step: i64) -> Outcome {
     }
     let length = start.abs_diff(stop).div_ceil(step.unsigned_abs());
     fits(length as usize, size_of::<Value>())?;
-    Ok(Value::list_of(ListType::Ints, (0..length as i64).map(|at| start.wrapping_add(at.wrapping_mul(step)))))
+    Ok(Value::list_of(
+        ListType::Ints,
+        (0..length as i64).map(|at| start.wrapping_add(at.wrapping_mul(step))),
+    ))
 }

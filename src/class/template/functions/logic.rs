@@ -6,7 +6,9 @@ use super::{ANY, Function, Halt, ListType, Value};
 
 pub const FUNCTIONS: &[Function] = &[
     ("not", 1..=1, |a| Ok((!a[0].is_true()).into())),
-    ("eq", 2..=ANY, |a| a[1..].iter().try_fold(false, |found, it| Ok(found || equal(&a[0], it)?)).map(Value::from)),
+    ("eq", 2..=ANY, |a| {
+        a[1..].iter().try_fold(false, |found, it| Ok(found || equal(&a[0], it)?)).map(Value::from)
+    }),
     ("ne", 2..=2, |a| Ok((!equal(&a[0], &a[1])?).into())),
     ("lt", 2..=2, |a| Ok(order(&a[0], &a[1])?.is_lt().into())),
     ("le", 2..=2, |a| Ok(order(&a[0], &a[1])?.is_le().into())),
@@ -40,9 +42,15 @@ fn equal(left: &Value, right: &Value) -> Result<bool, Halt> {
 fn order(left: &Value, right: &Value) -> Result<Ordering, Halt> {
     match (left, right) {
         (Value::Int(left, _), Value::Int(right, _)) => Ok(left.cmp(right)),
-        (Value::Float(left), Value::Float(right)) => left.partial_cmp(right).ok_or_else(|| Halt::lacks("NaN")),
+        (Value::Float(left), Value::Float(right)) => {
+            left.partial_cmp(right).ok_or_else(|| Halt::lacks("NaN"))
+        }
         (Value::Text(left), Value::Text(right)) => Ok(left.cmp(right)),
-        _ => Err(Halt::error(format!("its template compares the types {} and {}", left.kind(), right.kind()))),
+        _ => Err(Halt::error(format!(
+            "its template compares the types {} and {}",
+            left.kind(),
+            right.kind()
+        ))),
     }
 }
 
@@ -55,7 +63,9 @@ fn type_name(value: &Value) -> Result<&'static str, Halt> {
         // `split` gives a map of strings.
         Value::Map(entries) if !entries.borrow().contains_key("_0") => "map[string]interface {}",
         Value::Version(_) => "*semver.Version",
-        Value::List(..) | Value::Map(_) => return Err(Halt::lacks("the Go type of this list or map")),
+        Value::List(..) | Value::Map(_) => {
+            return Err(Halt::lacks("the Go type of this list or map"));
+        }
         scalar => scalar.kind(),
     })
 }

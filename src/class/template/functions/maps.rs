@@ -8,14 +8,20 @@ pub const FUNCTIONS: &[Function] = &[
     ("hasKey", 2..=2, |a| Ok(a[0].entries()?.contains_key(a[1].text()?).into())),
     ("set", 3..=3, |a| assign(&a[0], a[1].text()?, Some(a[2].clone()))),
     ("unset", 2..=2, |a| assign(&a[0], a[1].text()?, None)),
-    ("keys", 0..=ANY, |a| Ok(Value::list_of(ListType::Unordered("keys"), all(a)?.map(|(key, _)| key)))),
-    ("values", 1..=1, |a| Ok(Value::list_of(ListType::Unordered("values"), all(a)?.map(|(_, value)| value)))),
+    ("keys", 0..=ANY, |a| {
+        Ok(Value::list_of(ListType::Unordered("keys"), all(a)?.map(|(key, _)| key)))
+    }),
+    ("values", 1..=1, |a| {
+        Ok(Value::list_of(ListType::Unordered("values"), all(a)?.map(|(_, value)| value)))
+    }),
     ("pluck", 1..=ANY, |a| pluck(a[0].text()?, &a[1..])),
     ("pick", 1..=ANY, |a| filtered(a, true)),
     ("omit", 1..=ANY, |a| filtered(a, false)),
     ("dig", 3..=ANY, dig),
     ("deepCopy", 1..=1, |a| match a[0] {
-        Value::Nil | Value::Version(_) => Err(Halt::lacks("deepCopy of a missing value or a version")),
+        Value::Nil | Value::Version(_) => {
+            Err(Halt::lacks("deepCopy of a missing value or a version"))
+        }
         _ => Ok(copy(&a[0])),
     }),
     ("merge", 1..=ANY, |a| merge_all(a, |present| !present.is_true())),
@@ -23,7 +29,9 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 fn dict(arguments: &[Value]) -> Outcome {
-    let entries = arguments.chunks(2).map(|pair| Ok((pair[0].print()?, pair.get(1).cloned().unwrap_or("".into()))));
+    let entries = arguments
+        .chunks(2)
+        .map(|pair| Ok((pair[0].print()?, pair.get(1).cloned().unwrap_or("".into()))));
     entries.collect::<Result<Entries, _>>().map(Value::from)
 }
 
@@ -67,7 +75,8 @@ fn dig(arguments: &[Value]) -> Outcome {
 fn copy(value: &Value) -> Value {
     match value {
         Value::Map(entries) => {
-            Entries::from_iter(entries.borrow().iter().map(|(key, it)| (key.clone(), copy(it)))).into()
+            Entries::from_iter(entries.borrow().iter().map(|(key, it)| (key.clone(), copy(it))))
+                .into()
         }
         Value::List(items, ty) => Value::list_of(*ty, items.iter().map(copy)),
         _ => value.clone(),
@@ -85,14 +94,21 @@ fn merge_all(maps: &[Value], gives_way: fn(&Value) -> bool) -> Outcome {
     Ok(target)
 }
 
-fn merge(target: &Value, source: &Value, gives_way: fn(&Value) -> bool, depth: usize) -> Result<(), Halt> {
+fn merge(
+    target: &Value,
+    source: &Value,
+    gives_way: fn(&Value) -> bool,
+    depth: usize,
+) -> Result<(), Halt> {
     // One merge can tie a map to itself, before the next one follows it round.
     source.weigh(&mut { super::MOST_BYTES }, depth)?;
     let present = target.entries()?;
     for (key, new) in source.entries()? {
         match (present.get(&key), &new) {
             (_, Value::Nil) => return Err(Halt::lacks("a merge of a missing value")),
-            (Some(inner @ Value::Map(_)), Value::Map(_)) => merge(inner, &new, gives_way, depth + 1)?,
+            (Some(inner @ Value::Map(_)), Value::Map(_)) => {
+                merge(inner, &new, gives_way, depth + 1)?
+            }
             (Some(present), _) if !gives_way(present) => {}
             _ => drop(assign(target, &key, Some(new))?),
         }

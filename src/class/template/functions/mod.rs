@@ -1,4 +1,5 @@
-//! The functions of a template: Go's own, and sprig's `HermeticTxtFuncMap`. Each file has the rows for one subject.
+//! The functions of a template: Go's own, and sprig's `HermeticTxtFuncMap`. Each file has the rows
+//! for one subject.
 
 mod encodings;
 mod lists;
@@ -52,20 +53,27 @@ const LACKING: &str = "abbrev abbrevboth b32dec b32enc buildCustomCert call chun
     swapcase toDate toDecimal typeIsLike unixEpoch untitle urlJoin wrap wrapWith";
 
 pub fn exists(name: &str) -> bool {
-    find(name).is_some() || [UNREPEATABLE, LACKING, "and or"].iter().any(|names| is_among(names, name))
+    find(name).is_some()
+        || [UNREPEATABLE, LACKING, "and or"].iter().any(|names| is_among(names, name))
 }
 
 pub fn call(name: &str, arguments: &[Value]) -> Outcome {
     match find(name) {
         Some((_, count, function)) if count.contains(&arguments.len()) => function(arguments),
-        Some(_) => Err(Halt::error(format!("its template gives {name} the wrong number of arguments"))),
+        Some(_) => {
+            Err(Halt::error(format!("its template gives {name} the wrong number of arguments")))
+        }
         None if is_among(UNREPEATABLE, name) => Err(Halt::Unrepeatable(name.to_owned())),
         None => Err(Halt::lacks(name)),
     }
 }
 
 fn find(name: &str) -> Option<&'static Function> {
-    let twin = || WITH_MUST.split(' ').find(|it| name == format!("must{}{}", it[..1].to_uppercase(), &it[1..]));
+    let twin = || {
+        WITH_MUST
+            .split(' ')
+            .find(|it| name == format!("must{}{}", it[..1].to_uppercase(), &it[1..]))
+    };
     TABLE.get(name).or_else(|| TABLE.get(twin()?)).copied()
 }
 

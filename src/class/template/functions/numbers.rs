@@ -21,7 +21,11 @@ pub const FUNCTIONS: &[Function] = &[
     ("subf", 1..=ANY, |a| decimal(a, |x, y| x - y)),
     ("mulf", 1..=ANY, |a| decimal(a, |x, y| x * y)),
     ("divf", 1..=ANY, |a| {
-        if a[1..].iter().any(|it| to_float(it) == 0.0) { Err(by_zero()) } else { decimal(a, |x, y| x / y) }
+        if a[1..].iter().any(|it| to_float(it) == 0.0) {
+            Err(by_zero())
+        } else {
+            decimal(a, |x, y| x / y)
+        }
     }),
     ("maxf", 1..=ANY, |a| Ok(Value::Float(a.iter().map(to_float).fold(f64::MIN, f64::max)))),
     ("minf", 1..=ANY, |a| Ok(Value::Float(a.iter().map(to_float).fold(f64::MAX, f64::min)))),
@@ -45,11 +49,16 @@ fn by_zero() -> Halt {
 pub fn to_int(value: &Value) -> Result<i64, Halt> {
     match value {
         Value::Int(number, _) => Ok(*number),
-        Value::Text(text) if text.trim_start_matches(['+', '-']).starts_with(|c: char| c.is_ascii_digit()) => {
+        Value::Text(text)
+            if text.trim_start_matches(['+', '-']).starts_with(|c: char| c.is_ascii_digit()) =>
+        {
             // Releases differ on `1.5`, and Go reads `010` as octal.
             let plain = text.parse::<i64>().ok().filter(|number| number.to_string() == **text);
-            let has_unit = text.ends_with(|c: char| c.is_alphabetic()) && !text.contains(['x', 'X']);
-            plain.or(has_unit.then_some(0)).ok_or_else(|| Halt::lacks("an integer from text that is not plain digits"))
+            let has_unit =
+                text.ends_with(|c: char| c.is_alphabetic()) && !text.contains(['x', 'X']);
+            plain
+                .or(has_unit.then_some(0))
+                .ok_or_else(|| Halt::lacks("an integer from text that is not plain digits"))
         }
         Value::Text(_) => Ok(0),
         _ => Ok(to_float(value) as i64),
@@ -69,16 +78,23 @@ fn to_float(value: &Value) -> f64 {
 fn whole(arguments: &[Value], combine: fn(i64, i64) -> Option<i64>) -> Outcome {
     let mut numbers = arguments.iter().map(to_int);
     let first = numbers.next().unwrap_or(Ok(0))?;
-    numbers.try_fold(first, |result, number| combine(result, number?).ok_or_else(by_zero)).map(int64)
+    numbers
+        .try_fold(first, |result, number| combine(result, number?).ok_or_else(by_zero))
+        .map(int64)
 }
 
-/// Sprig computes in decimal. A result that is a short decimal but for binary rounding is the same there.
+/// Sprig computes in decimal. A result that is a short decimal but for binary rounding is the same
+/// there.
 fn decimal(arguments: &[Value], combine: fn(f64, f64) -> f64) -> Outcome {
     let result = arguments.iter().map(to_float).reduce(combine).unwrap_or(0.0);
-    let short =
-        format!("{result:.9e}").parse::<f64>().ok().filter(|short| (short - result).abs() <= result.abs() * 1e-15);
+    let short = format!("{result:.9e}")
+        .parse::<f64>()
+        .ok()
+        .filter(|short| (short - result).abs() <= result.abs() * 1e-15);
     let short = short.filter(|short| *short == 0.0 || short.abs() > 1e-6);
-    short.map(|it| Value::Float(it + 0.0)).ok_or_else(|| Halt::lacks("decimal arithmetic of more than ten digits"))
+    short
+        .map(|it| Value::Float(it + 0.0))
+        .ok_or_else(|| Halt::lacks("decimal arithmetic of more than ten digits"))
 }
 
 fn round(number: f64, places: i64, threshold: f64) -> Value {

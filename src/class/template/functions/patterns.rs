@@ -9,7 +9,9 @@ use crate::class::regexp;
 
 pub const FUNCTIONS: &[Function] = &[
     ("regexMatch", 2..=2, |a| Ok(compile(&a[0])?.is_match(a[1].text()?).into())),
-    ("regexFind", 2..=2, |a| Ok(compile(&a[0])?.find(a[1].text()?).map_or("", |found| found.as_str()).into())),
+    ("regexFind", 2..=2, |a| {
+        Ok(compile(&a[0])?.find(a[1].text()?).map_or("", |found| found.as_str()).into())
+    }),
     ("regexFindAll", 3..=3, |a| find_all(&*compile(&a[0])?, a[1].text()?, most(&a[2])?)),
     ("regexReplaceAll", 3..=3, |a| replace_all(a, a[2].text()?)),
     ("regexReplaceAllLiteral", 3..=3, |a| replace_all(a, NoExpand(a[2].text()?))),
@@ -47,5 +49,7 @@ fn split(pattern: &Regex, text: &str, most: usize) -> Outcome {
 }
 
 fn quote_meta(text: &str) -> String {
-    text.chars().flat_map(|c| r"\.+*?()|[]{}^$".contains(c).then_some('\\').into_iter().chain([c])).collect()
+    text.chars()
+        .flat_map(|c| r"\.+*?()|[]{}^$".contains(c).then_some('\\').into_iter().chain([c]))
+        .collect()
 }

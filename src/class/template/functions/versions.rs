@@ -34,7 +34,9 @@ pub fn method((version, original): &(Version, String), name: &str, arguments: &[
 
 fn version(text: &str) -> Result<Version, Halt> {
     match Partial::parse(text) {
-        Some(partial) if !text.split(['-', '+']).take(1).any(|numbers| numbers.contains(WILDCARDS)) => {
+        Some(partial)
+            if !text.split(['-', '+']).take(1).any(|numbers| numbers.contains(WILDCARDS)) =>
+        {
             Ok(partial.version)
         }
         _ => Err(Halt::error("its template reads a version from text that is none")),
@@ -43,7 +45,8 @@ fn version(text: &str) -> Result<Version, Halt> {
 
 const WILDCARDS: [char; 3] = ['x', 'X', '*'];
 
-/// A version of which only the first numbers may be given, as in `v1.33` or `1.x`. The others are 0.
+/// A version of which only the first numbers may be given, as in `v1.33` or `1.x`. The others are
+/// 0.
 struct Partial {
     version: Version,
     given: usize,
@@ -55,10 +58,15 @@ impl Partial {
         let (numbers, suffix) = text.split_at(text.find(['-', '+']).unwrap_or(text.len()));
         let parts = Vec::from_iter(numbers.split('.'));
         let given = parts.iter().take_while(|part| part.len() != 1 || !part.contains(WILDCARDS));
-        let given: Vec<u64> =
-            given.map(|part| part.parse().ok()).collect::<Option<_>>().filter(|_| parts.len() <= 3)?;
+        let given: Vec<u64> = given
+            .map(|part| part.parse().ok())
+            .collect::<Option<_>>()
+            .filter(|_| parts.len() <= 3)?;
         let [major, minor, patch] = [0, 1, 2].map(|at| given.get(at).copied().unwrap_or(0));
-        Some(Self { version: format!("{major}.{minor}.{patch}{suffix}").parse().ok()?, given: given.len() })
+        Some(Self {
+            version: format!("{major}.{minor}.{patch}{suffix}").parse().ok()?,
+            given: given.len(),
+        })
     }
 
     /// How `version` compares with this one in their first `count` numbers.
@@ -69,7 +77,8 @@ impl Partial {
     fn admits(&self, operator: &str, version: &Version) -> Option<bool> {
         let whole = version.cmp_precedence(&self.version);
         let as_given = if self.given == 3 { whole } else { self.lead(version, self.given) };
-        let stays_within = |count: usize| whole.is_ge() && self.lead(version, count.min(self.given)).is_eq();
+        let stays_within =
+            |count: usize| whole.is_ge() && self.lead(version, count.min(self.given)).is_eq();
         let first_nonzero = numbers(&self.version).iter().position(|number| *number > 0);
         Some(match operator {
             "" | "=" => whole.is_ge() && as_given.is_eq(),
@@ -79,7 +88,9 @@ impl Partial {
             "!=" => as_given.is_ne() || self.given == 2 && version.pre != self.version.pre,
             ">" => as_given.is_gt(),
             "<=" | "=<" => as_given.is_le(),
-            "~" | "~>" => stays_within(if first_nonzero.is_none() && self.given == 3 { 0 } else { 2 }),
+            "~" | "~>" => {
+                stays_within(if first_nonzero.is_none() && self.given == 3 { 0 } else { 2 })
+            }
             "^" => stays_within(first_nonzero.map_or(3, |at| at + 1)),
             _ => return None,
         })
@@ -91,11 +102,15 @@ fn numbers(version: &Version) -> [u64; 3] {
 }
 
 fn satisfies(version: &Version, constraint: &str) -> Result<bool, Halt> {
-    let alternatives: Option<Vec<bool>> = constraint.split("||").map(|all| satisfies_all(version, all)).collect();
-    alternatives.map(|met| met.contains(&true)).ok_or_else(|| Halt::lacks("this form of semverCompare"))
+    let alternatives: Option<Vec<bool>> =
+        constraint.split("||").map(|all| satisfies_all(version, all)).collect();
+    alternatives
+        .map(|met| met.contains(&true))
+        .ok_or_else(|| Halt::lacks("this form of semverCompare"))
 }
 
-/// A prerelease satisfies only comparisons that name one. None where just some of them do: releases differ there.
+/// A prerelease satisfies only comparisons that name one. None where just some of them do: releases
+/// differ there.
 fn satisfies_all(version: &Version, comparisons: &str) -> Option<bool> {
     let comparisons = regexp::compile(r"(\S+)\s+-\s+(\S+)")?.replace_all(comparisons, ">=$1 <=$2");
     let comparisons = regexp::compile(r"([=<>~^])\s+")?.replace_all(&comparisons, "$1");

@@ -1,5 +1,5 @@
-//! Fields that another manager changed, under an applier that compares its old manifest with the new one. They stay
-//! unless the manifest has changed there too, and the old one is in a Secret.
+//! Fields that another manager changed, under an applier that compares its old manifest with the
+//! new one. They stay unless the manifest has changed there too, and the old one is in a Secret.
 
 use serde_json::Value;
 
@@ -9,7 +9,8 @@ use crate::tree::diff;
 use crate::tree::diff::Difference;
 use crate::tree::path::Path;
 
-/// Puts the present value in `wanted` wherever another manager owns it, and gives what the manifest says there.
+/// Puts the present value in `wanted` wherever another manager owns it, and gives what the manifest
+/// says there.
 pub fn keep(ownership: &Ownership, present: &Value, wanted: &mut Value) -> Vec<Difference> {
     if ownership.applier.way != Way::BetweenManifests {
         return Vec::new();
@@ -25,19 +26,28 @@ pub fn keep(ownership: &Ownership, present: &Value, wanted: &mut Value) -> Vec<D
 }
 
 fn is_restart(difference: &Difference) -> bool {
-    difference.to.is_none() && matches!(difference.path.last_field(), Some("after" | "rolloutAfter"))
+    difference.to.is_none()
+        && matches!(difference.path.last_field(), Some("after" | "rolloutAfter"))
 }
 
 /// A JSON merge patch goes into objects, and replaces a list whole.
-fn keep_part(path: &mut Path, part: &Value, present: &Value, wanted: &mut Value, open: &mut Vec<Difference>) {
+fn keep_part(
+    path: &mut Path,
+    part: &Value,
+    present: &Value,
+    wanted: &mut Value,
+    open: &mut Vec<Difference>,
+) {
     let Some((part, wanted)) = part.as_object().zip(wanted.as_object_mut()) else { return };
     for (name, owned) in part.iter().filter(|(_, owned)| !owned.is_null()) {
         let Some(live) = present.get(name) else { continue };
         path.within(path.entry(name), |path| match wanted.get_mut(name) {
             Some(said) if owned.is_object() => keep_part(path, owned, live, said, open),
-            Some(said) => {
-                open.extend(diff::diff_at(path.clone(), Some(live), Some(&std::mem::replace(said, live.clone()))))
-            }
+            Some(said) => open.extend(diff::diff_at(
+                path.clone(),
+                Some(live),
+                Some(&std::mem::replace(said, live.clone())),
+            )),
             None => open.extend(diff::diff_at(path.clone(), Some(owned), None)),
         });
     }

@@ -1,4 +1,5 @@
-//! The two ways in which kubectl and its kin apply a manifest. What a manager owns is given as a partial object.
+//! The two ways in which kubectl and its kin apply a manifest. What a manager owns is given as a
+//! partial object.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -8,7 +9,9 @@ use super::shape::{Merge, Shape};
 
 /// The part of `live` that a `fieldsV1` set names.
 pub fn owned_part(live: &Value, fields: &Value) -> Value {
-    let Some(members) = fields.as_object().filter(|members| !members.is_empty()) else { return live.clone() };
+    let Some(members) = fields.as_object().filter(|members| !members.is_empty()) else {
+        return live.clone();
+    };
     match live {
         Value::Object(present) => {
             let owned = present.iter().filter_map(|(name, field)| {
@@ -30,7 +33,9 @@ fn owned_elements(list: &[Value], members: &Map<String, Value>) -> Vec<Value> {
     let key_names: BTreeSet<Vec<&String>> =
         by_key.keys().filter_map(Value::as_object).map(|key| key.keys().collect()).collect();
     let owned = |element: &Value| {
-        let key_of = |names: &Vec<&String>| names.iter().map(|name| (name.as_str(), element[name].clone())).collect();
+        let key_of = |names: &Vec<&String>| {
+            names.iter().map(|name| (name.as_str(), element[name].clone())).collect()
+        };
         let mut keys = key_names.iter().map(key_of).chain(std::iter::once_with(|| element.clone()));
         let (key, below) = keys.find_map(|key: Value| by_key.get_key_value(&key))?;
         let mut part = owned_part(element, below);
@@ -42,7 +47,8 @@ fn owned_elements(list: &[Value], members: &Map<String, Value>) -> Vec<Value> {
     list.iter().filter_map(owned).collect()
 }
 
-/// Server-side apply with conflicts forced. `own` is what the applier owned, and `others` what the rest own.
+/// Server-side apply with conflicts forced. `own` is what the applier owned, and `others` what the
+/// rest own.
 pub fn server_side(
     shape: &Shape,
     live: Option<&Value>,
@@ -58,31 +64,47 @@ pub fn server_side(
     }
     match (shape.merge(present), manifest) {
         (Merge::ByField, None | Some(Value::Object(_))) => {
-            let names =
-                [Some(present), manifest].into_iter().flatten().filter_map(Value::as_object).flat_map(Map::keys);
+            let names = [Some(present), manifest]
+                .into_iter()
+                .flatten()
+                .filter_map(Value::as_object)
+                .flat_map(Map::keys);
             let merge = |name: &String| {
                 let [live, manifest] = [live, manifest].map(|parent| parent?.get(name));
-                let [own, others] =
-                    [own, others].map(|parts| Vec::from_iter(parts.iter().filter_map(|it| it.get(name))));
-                Some((name.clone(), server_side(&shape.field(name), live, manifest, &own, &others)?))
+                let [own, others] = [own, others]
+                    .map(|parts| Vec::from_iter(parts.iter().filter_map(|it| it.get(name))));
+                Some((
+                    name.clone(),
+                    server_side(&shape.field(name), live, manifest, &own, &others)?,
+                ))
             };
-            let merged: Map<_, _> = names.collect::<BTreeSet<_>>().into_iter().filter_map(merge).collect();
-            let is_emptied = merged.is_empty() && present.as_object().is_some_and(|fields| !fields.is_empty());
+            let merged: Map<_, _> =
+                names.collect::<BTreeSet<_>>().into_iter().filter_map(merge).collect();
+            let is_emptied =
+                merged.is_empty() && present.as_object().is_some_and(|fields| !fields.is_empty());
             (!is_emptied || !shape.is_variable_value()).then_some(Value::Object(merged))
         }
         (Merge::ByKey(keys), None | Some(Value::Array(_))) => {
             let identity = |element: &Value| {
-                if keys.is_empty() { element.clone() } else { keys.iter().map(|key| element[key].clone()).collect() }
+                if keys.is_empty() {
+                    element.clone()
+                } else {
+                    keys.iter().map(|key| element[key].clone()).collect()
+                }
             };
             let [live, manifest] = [live, manifest].map(|list| Elements::of(list, identity));
-            let parts =
-                [own, others].map(|parts| Vec::from_iter(parts.iter().map(|it| Elements::of(Some(it), identity))));
+            let parts = [own, others].map(|parts| {
+                Vec::from_iter(parts.iter().map(|it| Elements::of(Some(it), identity)))
+            });
             let merge = |wanted: &Value| {
-                let [own, others] =
-                    parts.each_ref().map(|it| Vec::from_iter(it.iter().filter_map(|it| it.get(wanted))));
+                let [own, others] = parts
+                    .each_ref()
+                    .map(|it| Vec::from_iter(it.iter().filter_map(|it| it.get(wanted))));
                 server_side(&shape.element(), live.get(wanted), manifest.get(wanted), &own, &others)
             };
-            Some(Value::Array(merged_order(&live, &manifest).into_iter().filter_map(merge).collect()))
+            Some(Value::Array(
+                merged_order(&live, &manifest).into_iter().filter_map(merge).collect(),
+            ))
         }
         _ => manifest.or(live).cloned(),
     }
@@ -106,9 +128,11 @@ impl<'a> Elements<'a> {
     }
 }
 
-/// The manifest's elements keep the manifest's order. The others keep their place among those that did not move.
+/// The manifest's elements keep the manifest's order. The others keep their place among those that
+/// did not move.
 fn merged_order<'a>(live: &'a Elements, manifest: &'a Elements) -> Vec<&'a Value> {
-    let mut shared = manifest.order.iter().enumerate().filter(|(_, it)| live.get(it).is_some()).peekable();
+    let mut shared =
+        manifest.order.iter().enumerate().filter(|(_, it)| live.get(it).is_some()).peekable();
     let (mut order, mut placed) = (Vec::new(), 0);
     for element in &live.order {
         if manifest.get(element).is_none() {
@@ -122,19 +146,28 @@ fn merged_order<'a>(live: &'a Elements, manifest: &'a Elements) -> Vec<&'a Value
     order
 }
 
-/// Client-side apply of a custom resource: lists are replaced whole, and what `previous` had and the manifest drops
-/// goes.
-pub fn client_side(live: Option<&Value>, manifest: Option<&Value>, previous: Option<&Value>) -> Option<Value> {
+/// Client-side apply of a custom resource: lists are replaced whole, and what `previous` had and
+/// the manifest drops goes.
+pub fn client_side(
+    live: Option<&Value>,
+    manifest: Option<&Value>,
+    previous: Option<&Value>,
+) -> Option<Value> {
     match (live, manifest) {
         (_, Some(Value::Null)) => None,
         (_, None) => live.filter(|_| previous.is_none()).cloned(),
         (Some(Value::Object(present)), Some(Value::Object(wanted))) => {
             let merge = |name: &String| {
-                let [live, manifest, previous] = [live, manifest, previous].map(|parent| parent?.get(name));
+                let [live, manifest, previous] =
+                    [live, manifest, previous].map(|parent| parent?.get(name));
                 Some((name.clone(), client_side(live, manifest, previous)?))
             };
             Some(Value::Object(
-                present.keys().chain(wanted.keys().filter(|it| !present.contains_key(*it))).filter_map(merge).collect(),
+                present
+                    .keys()
+                    .chain(wanted.keys().filter(|it| !present.contains_key(*it)))
+                    .filter_map(merge)
+                    .collect(),
             ))
         }
         _ => manifest.cloned(),

@@ -70,20 +70,30 @@ pub fn apply(
     recover_stored_form(live, &mut stored);
     let entries = managers::entries(live);
     let crd = store.get(&kinds::CRD, "", &kind.resource()).and_then(|crd| crd.value().ok());
-    let field_sets = entries.iter().filter(|it| it.api_version == manifest.object.api_version).map(|it| &it.fields);
+    let field_sets = entries
+        .iter()
+        .filter(|it| it.api_version == manifest.object.api_version)
+        .map(|it| &it.fields);
     let recorded = Recorded::of(field_sets);
     let shape = Shape::root(kind, &manifest.object.api_version, crd.as_ref(), &recorded);
     let is_comparable = api.is_some() || manifest.object.api_version == live.api_version;
-    let mut target = Target { store, live, stored: &stored, view: stored.clone(), shape, is_comparable };
+    let mut target =
+        Target { store, live, stored: &stored, view: stored.clone(), shape, is_comparable };
     api.into_iter().for_each(|api| convert::object(kind, &mut target.view, api, None));
 
     let (mut wanted, present) = (applied_part(&manifest.value), applied_part(&target.view));
     let findings = unknown_fields::prune(manifest, &target.shape, &mut wanted, release);
     let mut placeholders = Vec::new();
-    manifest::replace_placeholders(&mut Path::default(), &mut wanted, Some(&present), &mut placeholders);
+    manifest::replace_placeholders(
+        &mut Path::default(),
+        &mut wanted,
+        Some(&present),
+        &mut placeholders,
+    );
 
     let marked_by = GitOpsOwner::of_object(live).map(|owner| owner.tool);
-    let ownership = Evidence { kind, stored: &stored, entries: &entries, marked_by, api }.ownership(&wanted, manager);
+    let ownership = Evidence { kind, stored: &stored, entries: &entries, marked_by, api }
+        .ownership(&wanted, manager);
     add_stamps(ownership.applier, &present, &mut wanted);
     let changed_by_hand = by_hand::keep(&ownership, &present, &mut wanted);
     let after = target.stores(ownership.merge(&target.shape, &present, &wanted));
@@ -97,21 +107,31 @@ pub fn apply(
         if class.found().is_some() && it.path.has_field("variables") {
             return it.op != Op::Reorder || it.path.has_field("value");
         }
-        !noise::is_respelling(it, kind, live.api()) && !noise::is_defaulted_again(it, kind, &ownership, &own)
+        !noise::is_respelling(it, kind, live.api())
+            && !noise::is_defaulted_again(it, kind, &ownership, &own)
     };
-    let differences = diff::diff(&applied_part(&before), &applied_part(&after)).into_iter().filter(is_edit);
-    let mut fields: Vec<FieldEdit> = differences.map(|it| target.field_edit(it, &ownership)).collect();
+    let differences =
+        diff::diff(&applied_part(&before), &applied_part(&after)).into_iter().filter(is_edit);
+    let mut fields: Vec<FieldEdit> =
+        differences.map(|it| target.field_edit(it, &ownership)).collect();
     fields.sort_by_key(|field| field.uncertainty.is_some());
     let obstacle = obstacle::find(&ownership, &target.shape, &wanted, &fields);
 
     let uncertain = |why| move |difference| FieldEdit { difference, uncertainty: Some(why) };
     placeholders.retain(|(path, text)| own.iter().all(|part| part.find(path) != Some(text)));
-    let placeholders = placeholders.into_iter().map(|(path, text)| Difference::new(path, None, Some(text)));
+    let placeholders =
+        placeholders.into_iter().map(|(path, text)| Difference::new(path, None, Some(text)));
     fields.extend(placeholders.map(uncertain(Uncertainty::Placeholder)));
     fields.extend(changed_by_hand.into_iter().map(uncertain(Uncertainty::ChangedByHand)));
     if ownership.own.is_none() {
-        let left_out = diff::diff_at(Path::dotted("spec"), after.get("spec"), target.stores(wanted).get("spec"));
-        fields.extend(left_out.into_iter().filter(is_edit).map(uncertain(Uncertainty::OwnerUnrecorded)));
+        let left_out = diff::diff_at(
+            Path::dotted("spec"),
+            after.get("spec"),
+            target.stores(wanted).get("spec"),
+        );
+        fields.extend(
+            left_out.into_iter().filter(is_edit).map(uncertain(Uncertainty::OwnerUnrecorded)),
+        );
     }
     if let Some(Obstacle::NoValue(path)) = &obstacle
         && fields.is_empty()
@@ -119,7 +139,9 @@ pub fn apply(
         fields.push(FieldEdit::certain(Difference::new(path.clone(), None, Some(Value::Null))));
     }
     // An unchanged Cluster meets the webhook too, whose class may no longer take its variables.
-    if fields.is_empty() && class.found().is_some_and(|class| variables::validate(class, &after).is_err()) {
+    if fields.is_empty()
+        && class.found().is_some_and(|class| variables::validate(class, &after).is_err())
+    {
         let unchanged = Difference::new(Path::dotted("spec.topology.variables"), None, None);
         fields.push(FieldEdit::certain(Difference { op: Op::Replace, ..unchanged }));
     }
@@ -138,7 +160,8 @@ fn add_stamps(applier: &Applier, present: &Value, wanted: &mut Value) {
 }
 
 impl Target<'_> {
-    /// The whole object once `merged` is written: defaulted, and in the version that the server stores.
+    /// The whole object once `merged` is written: defaulted, and in the version that the server
+    /// stores.
     fn stores(&self, merged: Value) -> Value {
         let mut object = with_applied_part(&self.view, merged);
         self.shape.field("spec").fill_defaults(&mut object["spec"]);
@@ -150,7 +173,8 @@ impl Target<'_> {
         object
     }
 
-    /// By the Cluster's class as that is now, and not as it was when the stored values were filled in.
+    /// By the Cluster's class as that is now, and not as it was when the stored values were filled
+    /// in.
     fn fill_variables(&self, object: &mut Value) {
         if let Some(class) = Class::named_by(self.store, &self.live.namespace, object).found() {
             variables::fill_defaults(class, object);
@@ -164,7 +188,11 @@ impl Target<'_> {
             Some(Uncertainty::OtherApiVersion)
         } else if manifest::was_placeholder(&difference) {
             Some(Uncertainty::Placeholder)
-        } else if is_dropped && ownership.may_hold_defaults && !kind.is_upstream() && !self.shape.has_schema() {
+        } else if is_dropped
+            && ownership.may_hold_defaults
+            && !kind.is_upstream()
+            && !self.shape.has_schema()
+        {
             Some(Uncertainty::MaybeCrdDefault)
         } else if hidden::may_be_no_difference(&difference, Sensitivity::of(kind)) {
             Some(Uncertainty::Opaque)
@@ -186,16 +214,17 @@ fn is_reverted(before: &Value, entries: &[Entry], fields: &[FieldEdit]) -> bool 
     certain.any(|field| topology.is_none_or(|entry| entry.owns(&field.difference.path)))
 }
 
-/// An exported v1beta1 view of a v1beta2 object hides the order of its flags, which applying can change.
+/// An exported v1beta1 view of a v1beta2 object hides the order of its flags, which applying can
+/// change.
 fn recover_stored_form(live: &Object, view: &mut Value) {
     if live.api() != Some(Api::V1beta1) {
         return;
     }
     let Some(attached) = convert::stored_form(view) else { return };
     let place = live.kind.kubeadm_config_at().map(|place| format!("spec.{place}"));
-    let config = place
-        .as_ref()
-        .and_then(|place| Some(kubeadm::convert::recover(json::get(view, place)?, json::get(&attached, place)?)));
+    let config = place.as_ref().and_then(|place| {
+        Some(kubeadm::convert::recover(json::get(view, place)?, json::get(&attached, place)?))
+    });
     convert::object(&live.kind, view, Api::V1beta2, Some(&attached));
     place.zip(config).into_iter().for_each(|(place, config)| json::set(view, &place, config));
 }
@@ -204,7 +233,9 @@ fn recover_stored_form(live: &Object, view: &mut Value) {
 fn applied_part(object: &Value) -> Value {
     let metadata = &object["metadata"];
     let mut part = json!({"metadata": {"labels": metadata["labels"], "annotations": metadata["annotations"]}, "spec": object["spec"]});
-    json::remove_fields(&mut part["metadata"], &|name, value| value.is_null() || keys::WHOLE_COPIES.contains(&name));
+    json::remove_fields(&mut part["metadata"], &|name, value| {
+        value.is_null() || keys::WHOLE_COPIES.contains(&name)
+    });
     json::remove_fields(&mut part["metadata"], &|_, value| *value == json::object());
     part
 }

@@ -11,14 +11,20 @@ use crate::tree::path::Finder;
 
 /// The same value in other words, which the server's own round trip would even out.
 pub fn is_respelling(difference: &Difference, kind: &GroupKind, api: Option<Api>) -> bool {
-    let duration =
-        |value: &Value| value.as_str().filter(|text| text.ends_with(['s', 'm', 'h'])).and_then(units::parse_duration);
+    let duration = |value: &Value| {
+        value
+            .as_str()
+            .filter(|text| text.ends_with(['s', 'm', 'h']))
+            .and_then(units::parse_duration)
+    };
     let is_duration = difference
         .path
         .last_field()
         .is_some_and(|name| ["imeout", "ttl", "Period"].iter().any(|word| name.contains(word)));
     match (&difference.from, &difference.to) {
-        (Some(from), Some(to)) => is_duration && duration(from).is_some() && duration(from) == duration(to),
+        (Some(from), Some(to)) => {
+            is_duration && duration(from).is_some() && duration(from) == duration(to)
+        }
         (Some(lone), None) | (None, Some(lone)) => {
             let counts = matches!(
                 difference.path.last_field(),
@@ -37,7 +43,10 @@ pub fn is_respelling(difference: &Difference, kind: &GroupKind, api: Option<Api>
             );
             let is_dropped_flag = api == Some(Api::V1beta1)
                 && *lone == false
-                && matches!(difference.path.last_field(), Some("append" | "readOnly" | "strict" | "paused"));
+                && matches!(
+                    difference.path.last_field(),
+                    Some("append" | "readOnly" | "strict" | "paused")
+                );
             let counts = counts || providers::tells_empty_from_absent(kind, &difference.path);
             *lone == json::object() && !counts || is_dropped_flag
         }
@@ -45,10 +54,16 @@ pub fn is_respelling(difference: &Difference, kind: &GroupKind, api: Option<Api>
     }
 }
 
-/// A field that nobody wrote is a webhook's default, and comes back when the list around it is replaced.
-/// `own` finds what the applier wrote before.
-pub fn is_defaulted_again(difference: &Difference, kind: &GroupKind, ownership: &Ownership, own: &[Finder]) -> bool {
-    let was_not_written = || !own.is_empty() && own.iter().all(|part| part.find(&difference.path).is_none());
+/// A field that nobody wrote is a webhook's default, and comes back when the list around it is
+/// replaced. `own` finds what the applier wrote before.
+pub fn is_defaulted_again(
+    difference: &Difference,
+    kind: &GroupKind,
+    ownership: &Ownership,
+    own: &[Finder],
+) -> bool {
+    let was_not_written =
+        || !own.is_empty() && own.iter().all(|part| part.find(&difference.path).is_none());
     let is_anothers = || ownership.others.iter().any(|(entry, _)| entry.owns(&difference.path));
     if difference.op != Op::Remove {
         return false;

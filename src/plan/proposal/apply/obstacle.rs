@@ -9,10 +9,16 @@ use crate::plan::proposal::{FieldEdit, Obstacle};
 use crate::tree::lists;
 use crate::tree::path::Path;
 
-pub fn find(ownership: &Ownership, shape: &Shape, wanted: &Value, fields: &[FieldEdit]) -> Option<Obstacle> {
+pub fn find(
+    ownership: &Ownership,
+    shape: &Shape,
+    wanted: &Value,
+    fields: &[FieldEdit],
+) -> Option<Obstacle> {
     let Way::ServerSide(conflicts) = ownership.applier.way else { return None };
     let null = first_null(&mut Path::dotted("spec"), &shape.field("spec"), &wanted["spec"]);
-    null.map(Obstacle::NoValue).or_else(|| (conflicts == Conflicts::Fail).then(|| conflict(ownership, fields))?)
+    null.map(Obstacle::NoValue)
+        .or_else(|| (conflicts == Conflicts::Fail).then(|| conflict(ownership, fields))?)
 }
 
 /// Below `value`, a `key:` with nothing after it.
@@ -25,17 +31,27 @@ fn first_null(path: &mut Path, shape: &Shape, value: &Value) -> Option<Path> {
                 _ => first_null(path, &shape, field),
             })
         }),
-        Value::Array(list) => (lists::steps(path, list).into_iter().zip(list))
-            .find_map(|(step, element)| path.within(step, |path| first_null(path, &shape.element(), element))),
+        Value::Array(list) => {
+            (lists::steps(path, list).into_iter().zip(list)).find_map(|(step, element)| {
+                path.within(step, |path| first_null(path, &shape.element(), element))
+            })
+        }
         _ => None,
     }
 }
 
 fn conflict(ownership: &Ownership, fields: &[FieldEdit]) -> Option<Obstacle> {
     // Helm takes over what it wrote client-side.
-    let others = || ownership.others.iter().map(|(entry, _)| entry).filter(|it| it.manager != ownership.manager);
-    fields.iter().filter(|field| field.uncertainty.is_none()).find_map(|FieldEdit { difference, .. }| {
-        let owner = others().find(|entry| entry.owns(&difference.path))?;
-        Some(Obstacle::Conflict { field: difference.path.clone(), manager: owner.manager.clone() })
-    })
+    let others = || {
+        ownership.others.iter().map(|(entry, _)| entry).filter(|it| it.manager != ownership.manager)
+    };
+    fields.iter().filter(|field| field.uncertainty.is_none()).find_map(
+        |FieldEdit { difference, .. }| {
+            let owner = others().find(|entry| entry.owns(&difference.path))?;
+            Some(Obstacle::Conflict {
+                field: difference.path.clone(),
+                manager: owner.manager.clone(),
+            })
+        },
+    )
 }

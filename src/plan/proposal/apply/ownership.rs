@@ -6,7 +6,9 @@ use super::merge;
 use super::shape::Shape;
 use crate::model::GitOpsTool;
 use crate::model::managers::Entry;
-use crate::plan::proposal::appliers::{self, Applier, CLIENT_SIDE_MANAGER as CLIENT_SIDE, Conflicts, TakesOver, Way};
+use crate::plan::proposal::appliers::{
+    self, Applier, CLIENT_SIDE_MANAGER as CLIENT_SIDE, Conflicts, TakesOver, Way,
+};
 use crate::schema::kinds::{Api, GroupKind};
 use crate::schema::{convert, keys};
 use crate::tree::json;
@@ -39,28 +41,44 @@ pub struct Evidence<'a> {
 impl<'a> Evidence<'a> {
     /// `requested` is the field manager that the user named.
     pub fn ownership(&self, manifest: &Value, requested: Option<&str>) -> Ownership<'a> {
-        let mut others: Vec<Part> = self.entries.iter().map(|entry| (entry, self.owned_by(entry))).collect();
+        let mut others: Vec<Part> =
+            self.entries.iter().map(|entry| (entry, self.owned_by(entry))).collect();
         let found = self.applying(&others, manifest, requested).map(|at| others.remove(at));
         let (applier, manager) = match (&found, requested) {
-            (Some((entry, _)), _) => (Applier::of(tool_behind(entry), entry.is_apply()), entry.manager.as_str()),
+            (Some((entry, _)), _) => {
+                (Applier::of(tool_behind(entry), entry.is_apply()), entry.manager.as_str())
+            }
             (None, Some(name)) => (Applier::of(appliers::tool_of(name), name != CLIENT_SIDE), name),
             (None, None) => (Applier::of(self.marked_by, false), CLIENT_SIDE),
         };
         let last_applied = self.last_applied().filter(|_| applier.way == Way::ClientSide);
-        let may_hold_defaults = last_applied.is_none() && found.as_ref().is_some_and(|(entry, _)| !entry.is_apply());
+        let may_hold_defaults =
+            last_applied.is_none() && found.as_ref().is_some_and(|(entry, _)| !entry.is_apply());
         let mut own = Vec::from_iter(last_applied.or(found.map(|(_, part)| part)));
 
         let is_recorded = !self.entries.is_empty() || !own.is_empty();
         if appliers::find_mark(applier.marks.take_nothing_over, manifest).is_none() {
-            own.extend(others.extract_if(.., |(entry, _)| is_taken_over(entry, applier)).map(|(_, part)| part));
+            own.extend(
+                others
+                    .extract_if(.., |(entry, _)| is_taken_over(entry, applier))
+                    .map(|(_, part)| part),
+            );
         }
-        Ownership { applier, manager: manager.to_owned(), own: is_recorded.then_some(own), may_hold_defaults, others }
+        Ownership {
+            applier,
+            manager: manager.to_owned(),
+            own: is_recorded.then_some(own),
+            may_hold_defaults,
+            others,
+        }
     }
 
-    /// Which of `parts` is the applier's: that of the tool which the object names, or else the nearest to `manifest`.
+    /// Which of `parts` is the applier's: that of the tool which the object names, or else the
+    /// nearest to `manifest`.
     fn applying(&self, parts: &[Part], manifest: &Value, requested: Option<&str>) -> Option<usize> {
-        let is_candidate =
-            |at: &usize| requested.map_or(applies_manifests(parts[*at].0), |it| it == parts[*at].0.manager);
+        let is_candidate = |at: &usize| {
+            requested.map_or(applies_manifests(parts[*at].0), |it| it == parts[*at].0.manager)
+        };
         (0..parts.len()).filter(is_candidate).max_by_key(|at| {
             let (entry, part) = &parts[*at];
             let is_named = self.marked_by.is_some() && tool_behind(entry) == self.marked_by;
@@ -71,7 +89,9 @@ impl<'a> Evidence<'a> {
     /// What the entry owns. Its own paths are in the layout that it wrote with.
     fn owned_by(&self, entry: &Entry) -> Value {
         let mut live = self.stored.clone();
-        Api::of(&entry.api_version).into_iter().for_each(|api| convert::object(self.kind, &mut live, api, None));
+        Api::of(&entry.api_version)
+            .into_iter()
+            .for_each(|api| convert::object(self.kind, &mut live, api, None));
         let mut part = merge::owned_part(&live, &entry.fields);
         json::set(&mut part, "apiVersion", live["apiVersion"].take());
         self.in_layout(part)
@@ -110,13 +130,18 @@ fn is_taken_over(entry: &Entry, applier: &Applier) -> bool {
     match applier.takes_over {
         TakesOver::Nothing => false,
         TakesOver::ClientSideFields => is_client_side(entry),
-        TakesOver::FieldsOf(names) => !entry.scales() && names.iter().any(|name| entry.manager.starts_with(name)),
+        TakesOver::FieldsOf(names) => {
+            !entry.scales() && names.iter().any(|name| entry.manager.starts_with(name))
+        }
     }
 }
 
 fn shared_fields(part: &Value, manifest: &Value) -> usize {
     match part.as_object() {
-        Some(fields) => fields.iter().filter_map(|(name, field)| Some(shared_fields(field, manifest.get(name)?))).sum(),
+        Some(fields) => fields
+            .iter()
+            .filter_map(|(name, field)| Some(shared_fields(field, manifest.get(name)?)))
+            .sum(),
         None => 1,
     }
 }
@@ -127,7 +152,13 @@ impl Ownership<'_> {
         let (live, manifest) = (Some(present), Some(wanted));
         let own = Vec::from_iter(self.own.iter().flatten());
         let merged = if self.applier.is_server_side() {
-            merge::server_side(shape, live, manifest, &own, &Vec::from_iter(self.others.iter().map(|(_, part)| part)))
+            merge::server_side(
+                shape,
+                live,
+                manifest,
+                &own,
+                &Vec::from_iter(self.others.iter().map(|(_, part)| part)),
+            )
         } else {
             merge::client_side(live, manifest, own.first().copied())
         };
@@ -147,8 +178,12 @@ impl Ownership<'_> {
                 "as {manager}, which leaves a field that another manager changed; such a field is told only where it can \
                  replace Machines"
             ),
-            Way::ServerSide(Conflicts::Forced) => format!("server-side as {manager}, with conflicts forced"),
-            Way::ServerSide(Conflicts::Fail) => format!("server-side as {manager}, with conflicts not forced"),
+            Way::ServerSide(Conflicts::Forced) => {
+                format!("server-side as {manager}, with conflicts forced")
+            }
+            Way::ServerSide(Conflicts::Fail) => {
+                format!("server-side as {manager}, with conflicts not forced")
+            }
         };
         format!("Applied by {title}, {how}. --field-manager names another applier.")
     }

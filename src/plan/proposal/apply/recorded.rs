@@ -38,7 +38,9 @@ impl Recorded {
 
 fn keys_in(member: &str) -> Option<Vec<String>> {
     match member.split_once(':')? {
-        ("k", keys) => Some(serde_json::from_str::<Value>(keys).ok()?.as_object()?.keys().cloned().collect()),
+        ("k", keys) => {
+            Some(serde_json::from_str::<Value>(keys).ok()?.as_object()?.keys().cloned().collect())
+        }
         ("v", _) => Some(Vec::new()),
         _ => None,
     }

@@ -1,4 +1,5 @@
-//! How a server merges each part of an object, and what its CRD says of unknown and defaulted fields.
+//! How a server merges each part of an object, and what its CRD says of unknown and defaulted
+//! fields.
 
 use serde_json::Value;
 
@@ -28,7 +29,12 @@ pub enum Merge {
 }
 
 impl<'a> Shape<'a> {
-    pub fn root(kind: &GroupKind, api_version: &str, crd: Option<&'a Value>, recorded: &'a Recorded) -> Self {
+    pub fn root(
+        kind: &GroupKind,
+        api_version: &str,
+        crd: Option<&'a Value>,
+        recorded: &'a Recorded,
+    ) -> Self {
         let versions = crd.map_or(&[][..], |crd| json::items(crd, "spec.versions"));
         let version = versions.iter().find(|it| it["name"] == kinds::version_of(api_version));
         let schema = version.and_then(|version| json::get(version, "schema.openAPIV3Schema"));
@@ -37,9 +43,11 @@ impl<'a> Shape<'a> {
     }
 
     pub fn field(&self, name: &str) -> Self {
-        let schema = self
-            .schema
-            .and_then(|it| it["properties"].get(name).or(it.get("additionalProperties").filter(|it| it.is_object())));
+        let schema = self.schema.and_then(|it| {
+            it["properties"]
+                .get(name)
+                .or(it.get("additionalProperties").filter(|it| it.is_object()))
+        });
         self.below(self.path.entry(name), schema, self.recorded.and_then(|it| it.fields.get(name)))
     }
 
@@ -76,21 +84,30 @@ impl<'a> Shape<'a> {
             let keys = json::items(schema, "x-kubernetes-list-map-keys")
                 .iter()
                 .filter_map(|key| Some(key.as_str()?.to_owned()));
-            return matches!(schema["x-kubernetes-list-type"].as_str(), Some("map" | "set")).then(|| keys.collect());
+            return matches!(schema["x-kubernetes-list-type"].as_str(), Some("map" | "set"))
+                .then(|| keys.collect());
         }
         match self.recorded {
             Some(Recorded { keys: Some(keys), .. }) => Some(keys.clone()),
             Some(Recorded { is_owned_whole: true, .. }) => None,
-            _ => Some(merging::merge_keys(&self.path, self.api?)?.iter().map(|key| (*key).to_owned()).collect()),
+            _ => Some(
+                merging::merge_keys(&self.path, self.api?)?
+                    .iter()
+                    .map(|key| (*key).to_owned())
+                    .collect(),
+            ),
         }
     }
 
-    /// Without the CRD, that is known of Cluster API's own kinds, outside the places that take any JSON.
+    /// Without the CRD, that is known of Cluster API's own kinds, outside the places that take any
+    /// JSON.
     pub fn refuses_null(&self) -> bool {
         match self.schema {
             Some(schema) => schema.get("type").is_some() && schema["nullable"] != true,
             None => {
-                let is_open = ["variables", "patches", "creationTimestamp"].iter().any(|it| self.path.has_field(it));
+                let is_open = ["variables", "patches", "creationTimestamp"]
+                    .iter()
+                    .any(|it| self.path.has_field(it));
                 self.api.is_some() && !is_open
             }
         }
@@ -104,17 +121,22 @@ impl<'a> Shape<'a> {
     pub fn prune(&self, value: &mut Value, unknown: &mut Vec<(Path, Vec<&'a str>)>) {
         let Some(schema) = self.schema.filter(|_| !self.path.is_under("metadata")) else { return };
         match value {
-            Value::Array(list) => list.iter_mut().for_each(|element| self.element().prune(element, unknown)),
+            Value::Array(list) => {
+                list.iter_mut().for_each(|element| self.element().prune(element, unknown))
+            }
             Value::Object(fields) => fields.retain(|name, field| {
                 let (below, known) = (self.field(name), schema["properties"].as_object());
                 let is_open = schema["x-kubernetes-preserve-unknown-fields"] == true
                     || schema.get("additionalProperties").is_some();
-                let is_known = below.schema.is_some() || is_open || self.path.0.is_empty() && name != "spec";
+                let is_known =
+                    below.schema.is_some() || is_open || self.path.0.is_empty() && name != "spec";
                 below.prune(field, unknown);
-                unknown.extend(
-                    (!is_known)
-                        .then(|| (below.path, known.into_iter().flatten().map(|(name, _)| name.as_str()).collect())),
-                );
+                unknown.extend((!is_known).then(|| {
+                    (
+                        below.path,
+                        known.into_iter().flatten().map(|(name, _)| name.as_str()).collect(),
+                    )
+                }));
                 is_known
             }),
             _ => {}
@@ -124,7 +146,9 @@ impl<'a> Shape<'a> {
     pub fn fill_defaults(&self, value: &mut Value) {
         let Some(schema) = self.schema else { return };
         match value {
-            Value::Array(list) => list.iter_mut().for_each(|element| self.element().fill_defaults(element)),
+            Value::Array(list) => {
+                list.iter_mut().for_each(|element| self.element().fill_defaults(element))
+            }
             Value::Object(fields) => {
                 for (name, property) in schema["properties"].as_object().into_iter().flatten() {
                     if let Some(default) = property.get("default") {

@@ -24,9 +24,18 @@ fn server_side_a_dropped_field_goes_only_if_the_applier_alone_owned_it() {
         (json!({"a": 1}), json!({"a": 1, "b": 2}), json!({}), json!({"a": 1, "list": [1, 2]})),
         (json!({"a": 1}), json!({"a": 1, "b": 2}), json!({"b": 2}), live.clone()),
         (json!({"b": 9}), json!({}), json!({"b": 2}), json!({"a": 1, "b": 9, "list": [1, 2]})),
-        (json!({"list": [3]}), json!({}), json!({"list": [1, 2]}), json!({"a": 1, "b": 2, "list": [3]})),
+        (
+            json!({"list": [3]}),
+            json!({}),
+            json!({"list": [1, 2]}),
+            json!({"a": 1, "b": 2, "list": [3]}),
+        ),
     ] {
-        assert_eq!(merged(&live, &manifest, &previous, &other), expected, "{manifest} after {previous}");
+        assert_eq!(
+            merged(&live, &manifest, &previous, &other),
+            expected,
+            "{manifest} after {previous}"
+        );
     }
 }
 
@@ -54,6 +63,10 @@ fn client_side_a_field_goes_if_it_was_applied_before_or_is_null() {
         (json!({"b": {}}), json!({"a": 1, "b": {"c": 2}}), json!({"b": {"d": 3}, "list": [1, 2]})),
         (json!({"b": null, "list": [3]}), json!({}), json!({"a": 1, "list": [3]})),
     ] {
-        assert_eq!(client_side(Some(&live), Some(&manifest), Some(&previous)), Some(expected), "{manifest}");
+        assert_eq!(
+            client_side(Some(&live), Some(&manifest), Some(&previous)),
+            Some(expected),
+            "{manifest}"
+        );
     }
 }

@@ -14,8 +14,8 @@ pub fn first_line(report: &Report, plan: &Totals) -> String {
         "" => words::count(plan.replaced, "Machine"),
         more => format!("{}{more} Machines", plan.replaced),
     };
-    let deleted =
-        (plan.groups_deleted > 0).then(|| format!(" {}{} deleted,", plan.deleted, or_more(|it| it.is_deleted)));
+    let deleted = (plan.groups_deleted > 0)
+        .then(|| format!(" {}{} deleted,", plan.deleted, or_more(|it| it.is_deleted)));
     let line = format!(
         "Plan: {replaced} replaced,{} {} updated in place, {}{} unknown, in {} of {}",
         deleted.unwrap_or_default(),
@@ -31,18 +31,26 @@ pub fn first_line(report: &Report, plan: &Totals) -> String {
         (plan.clusters_added, "Cluster", "added"),
     ];
     let news = news.into_iter().filter(|(count, ..)| *count > 0);
-    news.fold(line, |line, (count, noun, fate)| format!("{line}; {} {fate}", words::count(count, noun)))
+    news.fold(line, |line, (count, noun, fate)| {
+        format!("{line}; {} {fate}", words::count(count, noun))
+    })
 }
 
 /// All that there is to say of manifests that change nothing, unless something could not be seen.
 pub fn only_line(report: &Report, Plan { totals, edits }: &Plan) -> Option<String> {
-    let is_idle = totals.clusters_changed + totals.new_objects.len() + totals.deleted_objects.len() + edits.len() == 0;
+    let is_idle = totals.clusters_changed
+        + totals.new_objects.len()
+        + totals.deleted_objects.len()
+        + edits.len()
+        == 0;
     let has_news = report.all_findings().any(|it| it.is_blind_spot() || super::is_news(it));
     if totals.kind == PlanKind::Upgrade || !is_idle || has_news {
         return None;
     }
-    let mut line =
-        format!("Plan: 0 Machines replaced, and nothing changes in {}", words::count(report.clusters.len(), "Cluster"));
+    let mut line = format!(
+        "Plan: 0 Machines replaced, and nothing changes in {}",
+        words::count(report.clusters.len(), "Cluster")
+    );
     if totals.already_outdated > 0 {
         line += &format!("; {} outdated already", words::count(totals.already_outdated, "Machine"));
     }
@@ -74,14 +82,21 @@ pub fn besides(report: &Report, plan: &Totals, options: ViewOptions) -> Vec<Stri
         (plan.deleted_objects.len(), format!("Deleted: {}", objects(&plan.deleted_objects))),
         (
             plan.skipped_objects,
-            format!("Skipped: {} of other kinds or out of scope", words::count(plan.skipped_objects, "object")),
+            format!(
+                "Skipped: {} of other kinds or out of scope",
+                words::count(plan.skipped_objects, "object")
+            ),
         ),
     ];
     lines.into_iter().filter_map(|(count, line)| (count > 0).then_some(line)).collect()
 }
 
 /// `2 of 3 Machines`, of these groups together.
-fn share(outcomes: &[&Outcome], count: fn(&Outcome) -> usize, holds: fn(&Outcome) -> bool) -> String {
+fn share(
+    outcomes: &[&Outcome],
+    count: fn(&Outcome) -> usize,
+    holds: fn(&Outcome) -> bool,
+) -> String {
     match outcomes {
         [only @ Outcome { autoscaler: Some(range), .. }] if holds(only) => {
             format!("all Machines (autoscaled, {} to {})", range.min, range.max)
@@ -98,11 +113,17 @@ fn share(outcomes: &[&Outcome], count: fn(&Outcome) -> usize, holds: fn(&Outcome
 pub fn of_groups(outcomes: &[&Outcome]) -> String {
     let sum = |count: fn(&Outcome) -> usize| outcomes.iter().map(|it| count(it)).sum();
     match outcomes {
-        [only] if only.is_new => return format!("new, with {}", words::count(only.added, "Machine")),
+        [only] if only.is_new => {
+            return format!("new, with {}", words::count(only.added, "Machine"));
+        }
         [_, ..] if outcomes.iter().all(|it| it.is_deleted) => {
             return format!("deleted, with {}", share(outcomes, |it| it.removed, |_| true));
         }
-        [only] if only.is_unknown && !only.is_replaced && (only.autoscaler.is_some() || only.machines.is_none()) => {
+        [only]
+            if only.is_unknown
+                && !only.is_replaced
+                && (only.autoscaler.is_some() || only.machines.is_none()) =>
+        {
             return format!("unknown for {}", share(outcomes, |it| it.unknown, |_| true));
         }
         _ => {}

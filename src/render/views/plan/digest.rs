@@ -10,14 +10,21 @@ use crate::words;
 pub fn table(report: &Report) -> Option<Block> {
     let mut rows = Vec::new();
     for cluster in &report.clusters {
-        rows.extend(cluster.groups.iter().filter_map(|group| row(cluster, group, group.plan.as_ref()?)));
+        rows.extend(
+            cluster.groups.iter().filter_map(|group| row(cluster, group, group.plan.as_ref()?)),
+        );
     }
     rows.sort_by_key(|(rank, _)| *rank);
     let rows: Vec<_> = rows.into_iter().map(|(_, cells)| cells).collect();
-    (!rows.is_empty()).then(|| Block::table(["Cluster", "Group", "Effect", "Machines", "Cause"], rows))
+    (!rows.is_empty())
+        .then(|| Block::table(["Cluster", "Group", "Effect", "Machines", "Cause"], rows))
 }
 
-fn row(cluster: &Cluster, group: &Group, outcome: &Outcome) -> Option<((bool, usize), [String; 5])> {
+fn row(
+    cluster: &Cluster,
+    group: &Group,
+    outcome: &Outcome,
+) -> Option<((bool, usize), [String; 5])> {
     let effect = worst_effect(group, outcome)?;
     let edits = || group.edits.iter().filter(move |edit| edit.effect == effect);
     let paths = || words::list(edits().map(|edit| &edit.change.path));
@@ -27,15 +34,23 @@ fn row(cluster: &Cluster, group: &Group, outcome: &Outcome) -> Option<((bool, us
         }
         Effect::Delete => ("blocked", String::new(), words::list(edits().map(deletion))),
         Effect::Refused => ("refused", String::new(), paths()),
-        Effect::Replace if outcome.is_replaced => ("replaced", part(outcome, outcome.replaced), reasons(group)),
+        Effect::Replace if outcome.is_replaced => {
+            ("replaced", part(outcome, outcome.replaced), reasons(group))
+        }
         Effect::Replace if outcome.already_outdated > 0 => {
             ("outdated already", part(outcome, outcome.already_outdated), paths())
         }
         Effect::Replace => ("replaced later", String::new(), paths()),
-        Effect::NotPredicted if outcome.is_unknown => ("unknown", part(outcome, outcome.unknown), paths()),
+        Effect::NotPredicted if outcome.is_unknown => {
+            ("unknown", part(outcome, outcome.unknown), paths())
+        }
         Effect::NotPredicted => ("unknown", String::new(), paths()),
-        Effect::Scale if outcome.is_new => ("new", format!("{} more", outcome.added), String::new()),
-        Effect::Scale if outcome.added > 0 => ("scaled", format!("{} more", outcome.added), paths()),
+        Effect::Scale if outcome.is_new => {
+            ("new", format!("{} more", outcome.added), String::new())
+        }
+        Effect::Scale if outcome.added > 0 => {
+            ("scaled", format!("{} more", outcome.added), paths())
+        }
         Effect::Scale => ("scaled", format!("{} fewer", outcome.removed), paths()),
         Effect::InPlace if outcome.updated_in_place > 0 => {
             ("in place", part(outcome, outcome.updated_in_place), paths())
@@ -59,15 +74,23 @@ fn part(outcome: &Outcome, count: usize) -> String {
 
 /// An upgrade has outcomes, and no edits.
 fn worst_effect(group: &Group, outcome: &Outcome) -> Option<Effect> {
-    let of_outcome = [(outcome.is_replaced, Effect::Replace), (outcome.is_unknown, Effect::NotPredicted)];
+    let of_outcome =
+        [(outcome.is_replaced, Effect::Replace), (outcome.is_unknown, Effect::NotPredicted)];
     let of_outcome = of_outcome.into_iter().filter_map(|(holds, effect)| holds.then_some(effect));
-    group.edits.iter().map(|edit| edit.effect).chain(of_outcome).min_by_key(|effect| super::heading(*effect).0)
+    group
+        .edits
+        .iter()
+        .map(|edit| edit.effect)
+        .chain(of_outcome)
+        .min_by_key(|effect| super::heading(*effect).0)
 }
 
 fn reasons(group: &Group) -> String {
     let replaced = group.machines.iter().filter(|machine| super::is_replaced(machine));
     let mut causes: Vec<String> = Vec::new();
-    for reason in replaced.flat_map(|machine| &machine.reasons).chain(group.reasons.iter().flatten()) {
+    for reason in
+        replaced.flat_map(|machine| &machine.reasons).chain(group.reasons.iter().flatten())
+    {
         let cause = in_brief(reason);
         if !causes.contains(&cause) {
             causes.push(cause);
@@ -78,9 +101,11 @@ fn reasons(group: &Group) -> String {
 
 fn in_brief(reason: &Reason) -> String {
     let code = words::phrase(reason.code);
-    let bare = |value: &Option<Value>| value.as_ref().and_then(Value::as_str).unwrap_or("none").to_owned();
+    let bare =
+        |value: &Option<Value>| value.as_ref().and_then(Value::as_str).unwrap_or("none").to_owned();
     // After a template's name come the fields in which its successor differs.
-    let fields = reason.changes.iter().map(|change| &change.path).filter(|path| !path.ends_with("Ref.name"));
+    let fields =
+        reason.changes.iter().map(|change| &change.path).filter(|path| !path.ends_with("Ref.name"));
     match (reason.changes.as_slice(), words::list(fields)) {
         ([version], _) if reason.code == ReasonCode::Version => {
             format!("{code} {} → {}", bare(&version.from), bare(&version.to))

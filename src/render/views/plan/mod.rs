@@ -9,8 +9,8 @@ use super::fleet::{self, State, Story};
 use super::{ViewOptions, changes, findings, grouped, release};
 use crate::render::page::{Block, Tone};
 use crate::report::{
-    Category, Cluster, Code, Edit, Effect, Finding, Group, Key, Machine, Outcome, Plan, Reason, ReasonCode, Report,
-    Severity, UpgradeStep, Verdict,
+    Category, Cluster, Code, Edit, Effect, Finding, Group, Key, Machine, Outcome, Plan, Reason,
+    ReasonCode, Report, Severity, UpgradeStep, Verdict,
 };
 use crate::words;
 
@@ -23,19 +23,38 @@ pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
     let mut blocks = vec![Block::Line(Tone::Strong, answer::first_line(report, &totals))];
     blocks.push(Block::Digest(Vec::from_iter(digest::table(report))));
     blocks.extend(answer::besides(report, &totals, options).into_iter().map(Block::plain));
-    blocks.extend([Block::Gap].into_iter().chain(findings::list(&report.findings, options)).chain([Block::Gap]));
+    blocks.extend(
+        [Block::Gap]
+            .into_iter()
+            .chain(findings::list(&report.findings, options))
+            .chain([Block::Gap]),
+    );
 
     let has_news = |cluster: &&Cluster| {
-        cluster.is_changed || cluster.findings.iter().any(|it| !it.preexisting || it.is_blind_spot())
+        cluster.is_changed
+            || cluster.findings.iter().any(|it| !it.preexisting || it.is_blind_spot())
     };
     let mut clusters: Vec<&Cluster> = report.clusters.iter().filter(has_news).collect();
     clusters.sort_by_cached_key(|cluster| state(cluster, options));
-    blocks.extend(fleet::stories(clusters, options, |it| cause(it, options), |it| story(it, options)));
+    blocks.extend(fleet::stories(
+        clusters,
+        options,
+        |it| cause(it, options),
+        |it| story(it, options),
+    ));
     if !unused.is_empty() {
         let title = "Objects that no Cluster uses".to_owned();
-        blocks.push(Block::Story { tone: Tone::Strong, title, clusters: 0, body: edits(&unused, None, options) });
+        blocks.push(Block::Story {
+            tone: Tone::Strong,
+            title,
+            clusters: 0,
+            body: edits(&unused, None, options),
+        });
     }
-    let assumed = totals.assumptions.into_iter().map(|text| Block::Item(Tone::Plain, "assumed".to_owned(), text));
+    let assumed = totals
+        .assumptions
+        .into_iter()
+        .map(|text| Block::Item(Tone::Plain, "assumed".to_owned(), text));
     let grounds = [Block::plain(release(report))].into_iter().chain(assumed);
     blocks.push(Block::Aside("What this plan rests on", grounds.collect()));
     blocks
@@ -58,7 +77,8 @@ fn is_replaced(machine: &Machine) -> bool {
     machine.becomes(Verdict::Outdated)
 }
 
-/// A plan uses the state only for its order and tone, so any error or deletion counts as `SkewErrors`, the worst.
+/// A plan uses the state only for its order and tone, so any error or deletion counts as
+/// `SkewErrors`, the worst.
 fn state(cluster: &Cluster, options: ViewOptions) -> State {
     let findings = || options.findings(cluster);
     let ranks = [
@@ -72,10 +92,19 @@ fn state(cluster: &Cluster, options: ViewOptions) -> State {
 }
 
 fn cause(cluster: &Cluster, options: ViewOptions) -> BTreeSet<Key> {
-    let edits = cluster.all_edits().map(|edit| Key::of((&edit.object.kind, edit.change.cause, edit.effect)));
-    let steps = cluster.steps.iter().map(|step| (step.group.as_ref().map(|group| &group.kind), &step.version));
+    let edits = cluster
+        .all_edits()
+        .map(|edit| Key::of((&edit.object.kind, edit.change.cause, edit.effect)));
+    let steps = cluster
+        .steps
+        .iter()
+        .map(|step| (step.group.as_ref().map(|group| &group.kind), &step.version));
     let route = Key::of(Vec::from_iter(steps));
-    fleet::causes(cluster, options.findings(cluster)).into_iter().chain(edits).chain([route]).collect()
+    fleet::causes(cluster, options.findings(cluster))
+        .into_iter()
+        .chain(edits)
+        .chain([route])
+        .collect()
 }
 
 fn story(cluster: &Cluster, options: ViewOptions) -> Story {
@@ -88,28 +117,43 @@ fn story(cluster: &Cluster, options: ViewOptions) -> Story {
     body.extend(edits(&cluster.edits, None, options));
     body.push(Block::Gap);
     body.extend(findings::list(options.findings(cluster), options));
-    Story { state: state(cluster, options), answer: answer::of_groups(&Vec::from_iter(outcomes(cluster))), body }
+    Story {
+        state: state(cluster, options),
+        answer: answer::of_groups(&Vec::from_iter(outcomes(cluster))),
+        body,
+    }
 }
 
 fn group(group: &Group, options: ViewOptions) -> Vec<Block> {
-    let Some(outcome) = group.plan.as_ref().filter(|it| it.is_change() || !group.edits.is_empty()) else {
+    let Some(outcome) = group.plan.as_ref().filter(|it| it.is_change() || !group.edits.is_empty())
+    else {
         return Vec::new();
     };
     let mut body = edits(&group.edits, Some(group), options);
     let mut replaced: Vec<&Machine> =
         group.machines.iter().filter(|it| outcome.is_replaced && is_replaced(it)).collect();
     replaced.sort_by_key(|machine| machine.order);
-    let names = words::list_up_to(replaced.iter().map(|machine| &machine.name), options.most(fleet::MOST_NAMES));
+    let names = words::list_up_to(
+        replaced.iter().map(|machine| &machine.name),
+        options.most(fleet::MOST_NAMES),
+    );
     body.extend((!replaced.is_empty()).then(|| Block::plain(format!("Replaced: {names}"))));
     // An edit of these fields is its own explanation; a template's name is not, nor is a variable.
     let is_edited = group.edits.iter().any(|edit| edit.effect == Effect::Replace);
     let adds_to_edits = |reason: &Reason| {
-        !is_edited || !reason.via.is_empty() || !matches!(reason.code, ReasonCode::Version | ReasonCode::KubeadmConfig)
+        !is_edited
+            || !reason.via.is_empty()
+            || !matches!(reason.code, ReasonCode::Version | ReasonCode::KubeadmConfig)
     };
     body.extend(changes::explanations(&replaced, group.machines.len(), adds_to_edits, options));
-    let own = group.reasons.iter().flatten().filter(|reason| outcome.is_replaced && adds_to_edits(reason));
+    let own = group
+        .reasons
+        .iter()
+        .flatten()
+        .filter(|reason| outcome.is_replaced && adds_to_edits(reason));
     body.extend(own.flat_map(|reason| changes::explanation(reason, options)));
-    let title = Block::Line(Tone::Strong, format!("{}: {}", group.title(), answer::of_groups(&[outcome])));
+    let title =
+        Block::Line(Tone::Strong, format!("{}: {}", group.title(), answer::of_groups(&[outcome])));
     vec![Block::Gap, title, Block::Inset(body), Block::Gap]
 }
 
@@ -151,7 +195,16 @@ fn subject(step: &UpgradeStep) -> String {
 fn steps(steps: &[UpgradeStep]) -> Block {
     let row = |(before, step): (usize, &UpgradeStep)| {
         let machines = step.machines.map(|count| count.to_string()).unwrap_or_default();
-        [(before + 1).to_string(), subject(step), step.version.clone(), machines, step.note.clone().unwrap_or_default()]
+        [
+            (before + 1).to_string(),
+            subject(step),
+            step.version.clone(),
+            machines,
+            step.note.clone().unwrap_or_default(),
+        ]
     };
-    Block::table(["STEP", "UPGRADE", "TO", "REPLACES", "NOTE"], steps.iter().enumerate().map(row).collect())
+    Block::table(
+        ["STEP", "UPGRADE", "TO", "REPLACES", "NOTE"],
+        steps.iter().enumerate().map(row).collect(),
+    )
 }

@@ -6,7 +6,8 @@ use crate::tree::random;
 
 const QUOTES: [char; 3] = ['"', '\'', '\\'];
 
-const LOOSE_LABELS: &[&str] = &["password", "passwd", "passphrase", "token", "secret", "apikey", "psk"];
+const LOOSE_LABELS: &[&str] =
+    &["password", "passwd", "passphrase", "token", "secret", "apikey", "psk"];
 
 struct Assignment<'a> {
     form: Form,
@@ -49,20 +50,25 @@ pub fn may_set_credential(text: &str) -> bool {
     let sets_secret = |it: Assignment| match Meaning::of(it.name) {
         Meaning::NeverPlain => true,
         Meaning::Environment => it.rest.starts_with(['{', '[']),
-        _ => it.names_credential() && !values::is_no_credential(it.value()) && !is_taint(it.value()),
+        _ => {
+            it.names_credential() && !values::is_no_credential(it.value()) && !is_taint(it.value())
+        }
     };
     let is_secret_caption = |it: Assignment| {
-        siblings::is_caption(it.name) && it.value().split('/').any(|name| Meaning::of(name) >= Meaning::Environment)
+        siblings::is_caption(it.name)
+            && it.value().split('/').any(|name| Meaning::of(name) >= Meaning::Environment)
     };
     assignments(text).any(sets_secret)
-        || assignments(text).any(|it| siblings::is_captioned(it.name)) && assignments(text).any(is_secret_caption)
+        || assignments(text).any(|it| siblings::is_captioned(it.name))
+            && assignments(text).any(is_secret_caption)
 }
 
 /// `password maple71`, `password:maple71` or `<password>maple71`: no format, but the same sense.
 pub fn may_tell_credential(text: &str) -> bool {
     let words = text.split([' ', ':', '<', '>']).filter(|word| !word.is_empty());
     let is_label = |word: &str| LOOSE_LABELS.iter().any(|label| word.eq_ignore_ascii_case(label));
-    !text.starts_with("arn:") && words.clone().zip(words.skip(1)).any(|(label, next)| is_label(label) && !is_word(next))
+    !text.starts_with("arn:")
+        && words.clone().zip(words.skip(1)).any(|(label, next)| is_label(label) && !is_word(next))
 }
 
 fn is_taint(value: &str) -> bool {
@@ -81,7 +87,8 @@ fn is_in_name(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.')
 }
 
-/// A switch, a path, a variable to fill in, or the start of an object, whose fields are judged in their turn.
+/// A switch, a path, a variable to fill in, or the start of an object, whose fields are judged in
+/// their turn.
 fn is_harmless(value: &str) -> bool {
     values::is_no_credential(value)
         || is_taint(value)
@@ -101,8 +108,11 @@ impl<'a> Assignment<'a> {
         };
         let before = unquoted.trim_end_matches(is_in_name);
         // After `token= ` comes the next word, and no value.
-        let rest =
-            if form == Form::Equals && spaced.len() == left.len() { right } else { right.trim_start_matches(' ') };
+        let rest = if form == Form::Equals && spaced.len() == left.len() {
+            right
+        } else {
+            right.trim_start_matches(' ')
+        };
         Some(Self { form, before, name: &unquoted[before.len()..], rest })
     }
 
@@ -111,36 +121,50 @@ impl<'a> Assignment<'a> {
             return None;
         }
         let after = option.trim_start_matches(is_in_name);
-        let rest = after.trim_start_matches(QUOTES).strip_prefix([' ', ','])?.trim_start_matches(' ');
+        let rest =
+            after.trim_start_matches(QUOTES).strip_prefix([' ', ','])?.trim_start_matches(' ');
         let name = &option[..option.len() - after.len()];
-        (!rest.trim_start_matches(QUOTES).starts_with('-')).then_some(Self { form: Form::Option, before, name, rest })
+        (!rest.trim_start_matches(QUOTES).starts_with('-')).then_some(Self {
+            form: Form::Option,
+            before,
+            name,
+            rest,
+        })
     }
 
     /// In JSON and YAML, `key` alone is that of a label or a taint.
     fn names_credential(&self) -> bool {
         let signs_url = self.name == "code" && self.before.ends_with(['?', '&']);
-        signs_url || (self.name != "key" || self.form == Form::Equals) && Meaning::of(self.name) == Meaning::Credential
+        signs_url
+            || (self.name != "key" || self.form == Form::Equals)
+                && Meaning::of(self.name) == Meaning::Credential
     }
 
     fn is_no_sentence(&self) -> bool {
         match self.form {
             Form::Equals => true,
             // `Secret "prod-token": not found` and `Get "https://host/token": EOF` are sentences.
-            Form::Json => self.before.ends_with(QUOTES) && (self.starts_entry() || self.rest.starts_with(QUOTES)),
+            Form::Json => {
+                self.before.ends_with(QUOTES)
+                    && (self.starts_entry() || self.rest.starts_with(QUOTES))
+            }
             Form::Yaml => self.is_yaml() && names::is_unmistakable(self.name),
             Form::Option => !self.name.ends_with('s') && !is_word(self.value()),
         }
     }
 
-    /// "failed to get token: timeout" has neither the start of an entry, nor a value that is more than a word.
+    /// "failed to get token: timeout" has neither the start of an entry, nor a value that is more
+    /// than a word.
     fn is_yaml(&self) -> bool {
         let value = self.value();
         let after = &self.rest[random::offset(self.rest, value) + value.len()..];
-        let is_whole = after.is_empty() || after.starts_with(['\n', ',', '}']) || after.starts_with(QUOTES);
+        let is_whole =
+            after.is_empty() || after.starts_with(['\n', ',', '}']) || after.starts_with(QUOTES);
         if self.starts_entry() {
             return is_whole;
         }
-        let names_object = self.name.trim_end_matches('s').eq_ignore_ascii_case("secret") || value.contains('/');
+        let names_object =
+            self.name.trim_end_matches('s').eq_ignore_ascii_case("secret") || value.contains('/');
         !names_object && !is_word(value) && (is_whole || random::is_in(value))
     }
 
@@ -148,7 +172,9 @@ impl<'a> Assignment<'a> {
         let before = self.before.trim_end_matches(QUOTES);
         let is_quoted = before.len() < self.before.len();
         let before = before.trim_end_matches([' ', '-']);
-        before.is_empty() || before.ends_with(['\n', '{', ',']) || is_quoted && self.form == Form::Yaml
+        before.is_empty()
+            || before.ends_with(['\n', '{', ','])
+            || is_quoted && self.form == Form::Yaml
     }
 
     /// Without its quotes.

@@ -4,7 +4,8 @@
 const ACCOUNT_PREFIXES: &[&str] = &["mailto", "oidc", "system", "serviceAccount", "group", "arn"];
 
 /// What follows "Bearer" in a sentence.
-const AFTER_BEARER: &[&str] = &["token", "tokens", "auth", "authentication", "authorization", "header", "scheme"];
+const AFTER_BEARER: &[&str] =
+    &["token", "tokens", "auth", "authentication", "authorization", "header", "scheme"];
 
 const WORD_ENDS: [char; 7] = [' ', '\n', '\t', '"', '\'', '`', '\\'];
 
@@ -16,7 +17,9 @@ pub fn passwords(text: &str) -> impl Iterator<Item = &str> {
 fn passwords_in_word(word: &str) -> impl Iterator<Item = &str> {
     let mut parts = word.split("://");
     let first = parts.next().unwrap_or_default();
-    dsn_password(first).into_iter().chain(parts.filter_map(move |address| url_password(first, address)))
+    dsn_password(first)
+        .into_iter()
+        .chain(parts.filter_map(move |address| url_password(first, address)))
 }
 
 /// Of `user:password@host`, or of Oracle's `user/password@host:port`.
@@ -41,7 +44,8 @@ fn url_password<'a>(scheme: &str, address: &'a str) -> Option<&'a str> {
 /// What stands before the host. An image's digest is no host.
 fn login(address: &str) -> Option<&str> {
     let (login, host) = address.rsplit_once('@')?;
-    (!host.is_empty() && !host.starts_with("sha256:") && !host.starts_with("sha512:")).then_some(login)
+    (!host.is_empty() && !host.starts_with("sha256:") && !host.starts_with("sha512:"))
+        .then_some(login)
 }
 
 fn password(login: &str) -> Option<&str> {
@@ -53,7 +57,9 @@ fn password(login: &str) -> Option<&str> {
 
 pub fn bearer_tokens(text: &str) -> impl Iterator<Item = &str> {
     let after = |scheme: &'static str| text.split(scheme).skip(1).map(first_word);
-    let is_prose = |word: &str| AFTER_BEARER.iter().any(|it| word.eq_ignore_ascii_case(it)) || word.ends_with("realm=");
+    let is_prose = |word: &str| {
+        AFTER_BEARER.iter().any(|it| word.eq_ignore_ascii_case(it)) || word.ends_with("realm=")
+    };
     let is_no_word = |word: &&str| !word.chars().all(char::is_alphabetic);
     (after("Bearer ").chain(after("bearer ").filter(is_no_word)))
         .chain(after("uthorization: Basic "))
@@ -62,5 +68,8 @@ pub fn bearer_tokens(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn first_word(text: &str) -> &str {
-    text.split(WORD_ENDS).next().unwrap_or_default().trim_end_matches([',', '.', ';', ':', ')', ']', '}'])
+    text.split(WORD_ENDS)
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches([',', '.', ';', ':', ')', ']', '}'])
 }

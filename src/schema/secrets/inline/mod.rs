@@ -34,7 +34,9 @@ pub fn is_in_prose(text: &str) -> bool {
 
 /// Whether a free-form value holds a credential. In doubt it does.
 pub fn is_in_value(text: &str) -> bool {
-    is_in_prose(text) || assignments::may_set_credential(text) || assignments::may_tell_credential(text)
+    is_in_prose(text)
+        || assignments::may_set_credential(text)
+        || assignments::may_tell_credential(text)
 }
 
 fn credentials(text: &str) -> impl Iterator<Item = Range<usize>> {
@@ -109,6 +111,7 @@ mod tests {
             "extraArgs[token-auth-file]: /etc/tokens.csv, secretName=prod-ca",
             "ALL=(ALL) NOPASSWD: ALL",
         ];
-        rows.iter().for_each(|text| assert!(matches!(redact(text), Cow::Borrowed(_)), "{}", redact(text)));
+        rows.iter()
+            .for_each(|text| assert!(matches!(redact(text), Cow::Borrowed(_)), "{}", redact(text)));
     }
 }

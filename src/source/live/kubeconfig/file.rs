@@ -1,7 +1,7 @@
 //! Reads one kubeconfig file.
 //!
-//! kube's `Kubeconfig::read_from` takes an empty path for the file's folder, refuses the whole file for one context
-//! without a cluster, and quotes credentials in its errors.
+//! kube's `Kubeconfig::read_from` takes an empty path for the file's folder, refuses the whole file
+//! for one context without a cluster, and quotes credentials in its errors.
 
 use std::path::{MAIN_SEPARATOR, Path};
 
@@ -17,8 +17,9 @@ pub fn read(file: &Path) -> Result<Kubeconfig> {
     for document in values::parse(&files::read_text(file)?.into(), &mut AliasBudget::default())? {
         let mut value = serde_json::from_slice(&document.json)?;
         fill_and_drop_blanks(&mut value);
-        let config = serde_path_to_error::deserialize(value)
-            .map_err(|error| anyhow!("the value at {} is not what a kubeconfig has there", error.path()))?;
+        let config = serde_path_to_error::deserialize(value).map_err(|error| {
+            anyhow!("the value at {} is not what a kubeconfig has there", error.path())
+        })?;
         merged = merged.merge(config)?;
     }
     anchor_paths(&mut merged, file.parent().unwrap_or(file));

@@ -1,8 +1,9 @@
 //! Where to connect and as whom, decided as kubectl decides it.
 //!
-//! kube's `Config::infer` cannot stand in. It fails on a missing file in `KUBECONFIG`, lets `current-context: ""` hide
-//! a later file's, demands a context, makes an unknown user anonymous and ignores `POD_NAMESPACE`. Worst, it falls back
-//! to the Pod's own cluster on any error in a kubeconfig.
+//! kube's `Config::infer` cannot stand in. It fails on a missing file in `KUBECONFIG`, lets
+//! `current-context: ""` hide a later file's, demands a context, makes an unknown user anonymous
+//! and ignores `POD_NAMESPACE`. Worst, it falls back to the Pod's own cluster on any error in a
+//! kubeconfig.
 
 mod file;
 mod overrides;
@@ -46,26 +47,33 @@ fn read(path: &Path) -> Result<Kubeconfig> {
 pub fn target(flags: &Flags) -> Result<Target> {
     let config = load(flags)?;
     let contexts = config.contexts.iter().map(|it| (&it.name, &it.context));
-    let context = pick("context", given(&flags.context).or(config.current_context.clone()), contexts)?;
+    let context =
+        pick("context", given(&flags.context).or(config.current_context.clone()), contexts)?;
     let pod = Pod::around_us();
     let (mut cluster, mut user) = match &pod {
         // Where the kubeconfig has a cluster, a slip must not lead to the Pod's own.
-        Some(pod) if config.clusters.is_empty() && !names_a_cluster(flags, &context) => (pod.cluster(), pod.user()),
+        Some(pod) if config.clusters.is_empty() && !names_a_cluster(flags, &context) => {
+            (pod.cluster(), pod.user())
+        }
         _ => entries(&config, &context, flags)?,
     };
     overrides::cluster(flags, &mut cluster);
     overrides::credentials(flags, &mut user);
     overrides::impersonation(flags, &mut user)?;
     if cluster.server.is_none() && config.clusters.is_empty() {
-        bail!("no kubeconfig: set KUBECONFIG or pass --kubeconfig, or read exported objects with --from");
+        bail!(
+            "no kubeconfig: set KUBECONFIG or pass --kubeconfig, or read exported objects with --from"
+        );
     }
     if cluster.server.is_none() {
         bail!(
             "the kubeconfig names no server: it has no current context, or its cluster has no address; pass --context"
         );
     }
-    let namespace = context.namespace.or_else(|| pod?.namespace()).unwrap_or_else(|| "default".to_owned());
-    let (prints_requests, fails_on_warnings) = (flags.verbosity > Some(0), flags.warnings_as_errors == Some(true));
+    let namespace =
+        context.namespace.or_else(|| pod?.namespace()).unwrap_or_else(|| "default".to_owned());
+    let (prints_requests, fails_on_warnings) =
+        (flags.verbosity > Some(0), flags.warnings_as_errors == Some(true));
     Ok(Target { cluster, user, namespace, prints_requests, fails_on_warnings })
 }
 
@@ -76,11 +84,13 @@ fn names_a_cluster(flags: &Flags, context: &Context) -> bool {
 
 fn entries(config: &Kubeconfig, context: &Context, flags: &Flags) -> Result<(Cluster, AuthInfo)> {
     let clusters = config.clusters.iter().map(|it| (&it.name, &it.cluster));
-    let cluster = pick("cluster", given(&flags.cluster).or(Some(context.cluster.clone())), clusters)?;
+    let cluster =
+        pick("cluster", given(&flags.cluster).or(Some(context.cluster.clone())), clusters)?;
     let users = config.auth_infos.iter().map(|it| (&it.name, &it.auth_info));
     let user = pick("user", given(&flags.user).or(context.user.clone()), users);
-    let brings_credentials =
-        [&flags.token, &flags.client_certificate, &flags.username].into_iter().any(|it| given(it).is_some());
+    let brings_credentials = [&flags.token, &flags.client_certificate, &flags.username]
+        .into_iter()
+        .any(|it| given(it).is_some());
     if brings_credentials && given(&flags.user).is_none() {
         return Ok((cluster, user.unwrap_or_default()));
     }

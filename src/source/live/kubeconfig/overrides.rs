@@ -14,7 +14,8 @@ pub fn cluster(flags: &Flags, cluster: &mut Cluster) {
         cluster.certificate_authority = authority;
         (cluster.certificate_authority_data, cluster.insecure_skip_tls_verify) = (None, None);
     }
-    cluster.insecure_skip_tls_verify = flags.insecure_skip_tls_verify.or(cluster.insecure_skip_tls_verify);
+    cluster.insecure_skip_tls_verify =
+        flags.insecure_skip_tls_verify.or(cluster.insecure_skip_tls_verify);
     cluster.tls_server_name = given(&flags.tls_server_name).or(cluster.tls_server_name.take());
     cluster.disable_compression = flags.disable_compression.or(cluster.disable_compression);
 }
@@ -43,9 +44,15 @@ pub fn impersonation(flags: &Flags, user: &mut AuthInfo) -> Result<()> {
         user.impersonate_groups = Some(flags.as_group.clone());
     }
     for (key, value) in &flags.as_user_extra {
-        user.impersonate_user_extra.get_or_insert_default().entry(key.clone()).or_default().push(value.clone());
+        user.impersonate_user_extra
+            .get_or_insert_default()
+            .entry(key.clone())
+            .or_default()
+            .push(value.clone());
     }
-    let has_details = !flags.as_group.is_empty() || given(&flags.as_uid).is_some() || !flags.as_user_extra.is_empty();
+    let has_details = !flags.as_group.is_empty()
+        || given(&flags.as_uid).is_some()
+        || !flags.as_user_extra.is_empty();
     if has_details && user.impersonate.is_none() {
         bail!("--as-group, --as-uid and --as-user-extra need a user to impersonate: pass --as");
     }

@@ -14,13 +14,15 @@ pub struct Pod {
 
 impl Pod {
     pub fn around_us() -> Option<Self> {
-        let (host, port) = (variable("KUBERNETES_SERVICE_HOST")?, variable("KUBERNETES_SERVICE_PORT")?);
+        let (host, port) =
+            (variable("KUBERNETES_SERVICE_HOST")?, variable("KUBERNETES_SERVICE_PORT")?);
         let host = if host.contains(':') { format!("[{host}]") } else { host };
         Path::new(TOKEN).exists().then(|| Self { server: format!("https://{host}:{port}") })
     }
 
     pub fn cluster(&self) -> Cluster {
-        let (server, certificate_authority) = (Some(self.server.clone()), Some(AUTHORITY.to_owned()));
+        let (server, certificate_authority) =
+            (Some(self.server.clone()), Some(AUTHORITY.to_owned()));
         Cluster { server, certificate_authority, ..Cluster::default() }
     }
 
