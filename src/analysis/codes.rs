@@ -84,6 +84,10 @@ pub enum Code {
     RolloutLoop,
     UnhealthyFirst,
     NotReady,
+    Failing,
+    Unreachable,
+    Deleting,
+    ControllerDown,
     CertificatesExpire,
     KnownFault,
     Ownership,
@@ -350,6 +354,29 @@ impl Code {
                 Warning,
                 "A Machine with a Node has not been ready for `--stall-after`, or the workload cluster has not answered for that long.",
                 "Look at the Node.",
+            ),
+            Self::Failing => notice(
+                Warning,
+                "A condition has failed for `--stall-after`, and no other finding quotes it.",
+                "Look at the object that reports it.",
+            ),
+            Self::Unreachable => notice(
+                Warning,
+                "The Cluster's `RemoteConnectionProbe` fails, after its control plane was \
+                 initialized.",
+                "Check the endpoint, the network and the control plane's Nodes.",
+            ),
+            Self::Deleting => notice(
+                Warning,
+                "The Cluster or a group is being deleted. For a group, it is `info` until \
+                 `--stall-after` has passed.",
+                "If it lasts, look at what the message says holds it up.",
+            ),
+            Self::ControllerDown => notice(
+                Warning,
+                "A controller's Deployment has no available Pod, so the statuses that it writes \
+                 may be old.",
+                "Look at the Deployment and its Pods.",
             ),
             Self::CertificatesExpire => notice(
                 Warning,
