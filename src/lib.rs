@@ -1,6 +1,7 @@
 //! The code that the binaries share. `docs/ARCHITECTURE.md` maps its parts.
 
 mod analysis;
+mod apiserver;
 mod class;
 mod cli;
 mod model;

@@ -21,6 +21,7 @@ pub mod rotation;
 mod schema;
 pub mod secrets;
 mod template;
+pub mod users;
 pub mod variables;
 
 pub use blueprint::{Blueprint, Role};

@@ -8,7 +8,8 @@ use anyhow::{Result, anyhow, bail};
 
 use super::args::GlobalFlags;
 use super::input::{DEFAULT_NAMESPACE, Input, Origin};
-use crate::plan::{Manifest, Manifests};
+use crate::apiserver::Manifest;
+use crate::plan::Manifests;
 use crate::schema::kinds::{self, GroupKind};
 use crate::source::documents::{self, Content, Contents, ENCRYPTED};
 use crate::source::files::{self, Text};

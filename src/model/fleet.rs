@@ -10,7 +10,8 @@ use super::cluster::{Cluster, ClusterId, ClusterSpec};
 use super::join;
 use super::resource::Resource;
 use crate::schema::kinds;
-use crate::store::{Object, Scope, Store};
+use crate::schema::references::Reference;
+use crate::store::{Lookup, Object, Scope, Store};
 
 pub struct Fleet<'a> {
     pub store: &'a Store,
@@ -97,12 +98,16 @@ impl<'a> Fleet<'a> {
     }
 
     pub fn cluster(&self, id: &ClusterId) -> Cluster<'a> {
-        Cluster { dependents: self.dependents.clone(), ..self.cluster_in(self.store, id) }
+        let object = self.store.lookup(&id.namespace, &Reference::new(&kinds::CLUSTER, &id.name));
+        let cluster = join::cluster(self.store, id, object, self.members(id));
+        Cluster { dependents: self.dependents.clone(), ..cluster }
     }
 
-    /// With the members that it has here, and all else from `store`.
-    pub fn cluster_in<'b>(&self, store: &'b Store, id: &ClusterId) -> Cluster<'b> {
-        join::cluster(store, id, self.members(id))
+    /// The Cluster that `object` describes, with the members that it has here, and all else from
+    /// `store`.
+    pub fn cluster_as<'b>(&self, store: &'b Store, object: &Arc<Object>) -> Cluster<'b> {
+        let id = ClusterId { namespace: object.namespace.clone(), name: object.name.clone() };
+        join::cluster(store, &id, Lookup::Found(object), self.members(&id))
     }
 
     /// Parses each Cluster and visits it, on all cores. The results are in the order of

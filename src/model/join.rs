@@ -17,7 +17,12 @@ use crate::schema::references::Reference;
 use crate::store::{Lookup, Object, Store};
 use crate::tree::json;
 
-pub fn cluster<'a>(store: &'a Store, id: &ClusterId, members: &[&Arc<Object>]) -> Cluster<'a> {
+pub fn cluster<'a>(
+    store: &'a Store,
+    id: &ClusterId,
+    object: Lookup<&Arc<Object>>,
+    members: &[&Arc<Object>],
+) -> Cluster<'a> {
     let of_kind =
         |kind: GroupKind| members.iter().copied().filter(move |object| object.kind == kind);
     let mut joining = Joining {
@@ -28,8 +33,7 @@ pub fn cluster<'a>(store: &'a Store, id: &ClusterId, members: &[&Arc<Object>]) -
         group_of_set: HashMap::new(),
     };
 
-    let resource: Lookup<Resource<ClusterSpec>> =
-        joining.sound(&Reference::new(&kinds::CLUSTER, &id.name));
+    let resource: Lookup<Resource<ClusterSpec>> = object.and_then(Resource::parse_sound);
     let machines: Vec<Resource<MachineSpec>> =
         of_kind(kinds::MACHINE).map(Resource::parse).collect();
     let named_by_members = || {

@@ -5,9 +5,8 @@ use std::collections::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde_json::Value;
 
-use super::admission::{self, Admission, Admitted};
 use super::deletion::{Deletions, Loss};
-use super::proposal::{self, Proposal};
+use super::proposal::Proposal;
 use super::reach::Reached;
 use super::stand_ins::StandIns;
 use super::{avoidable, effects, outcome, stale_image};
@@ -15,6 +14,7 @@ use crate::analysis::{
     Analysis, Change, ClusterAnalysis, ClusterForecast, Code, Compared, Edit, Effect, Finding,
     Forecast, Key, Severity, Subject, Totals,
 };
+use crate::apiserver::{Admission, Admitted, Operation, Timing, manifest};
 use crate::model::{Cluster, Fleet};
 use crate::rules::Options;
 use crate::schema::references::Reference;
@@ -73,18 +73,17 @@ impl Plan<'_> {
         let (used, mut unused): (Vec<&Admitted>, Vec<_>) =
             self.edits.iter().partition(|it| used.contains(&std::ptr::from_ref(*it)));
         // What no Cluster in a narrowed scope uses may well be another's.
-        let elsewhere =
-            if self.scope.is_narrowed() { std::mem::take(&mut unused).len() } else { 0 };
+        let is_update = |it: &&Admitted| it.write.operation == Operation::Update;
+        let elsewhere = if self.scope.is_narrowed() {
+            unused.extract_if(.., |it| is_update(it)).count()
+        } else {
+            0
+        };
         let count = |test: fn(&Admission) -> bool| {
             used.iter().chain(&unused).filter(|it| test(&it.admission)).count()
         };
-        let refused_creations = admission::refused_creations(self.options, self.proposal);
-        let refused_deletions: HashSet<_> =
-            passes.iter().filter_map(|pass| pass.loss.class.as_ref()).collect();
         let totals = Totals {
-            refused: count(Admission::is_refused)
-                + refused_creations.len()
-                + refused_deletions.len(),
+            refused: count(Admission::is_refused),
             may_be_refused: count(Admission::may_be_refused),
             skipped_objects: self.proposal.skipped_objects + elsewhere,
             ..self.totals(&clusters, &passes)
@@ -100,11 +99,10 @@ impl Plan<'_> {
         let old =
             before.findings.iter().map(|it| Compared { finding: it.clone(), is_preexisting: true });
         let new = marked(&before.findings, after.findings).filter(|it| !it.is_preexisting);
-        let findings =
-            old.chain(new).chain(own.chain(refused_creations).map(Compared::new)).collect();
+        let findings = old.chain(new).chain(own.map(Compared::new)).collect();
         let edits = unused
             .iter()
-            .flat_map(|it| it.edit.fields.iter().map(|field| effects::outside_groups(it, field)));
+            .flat_map(|it| it.write.fields.iter().map(|field| effects::outside_groups(it, field)));
         Forecast {
             at: before.at,
             installation: before.installation,
@@ -116,19 +114,25 @@ impl Plan<'_> {
     }
 
     fn totals(&self, clusters: &[ClusterForecast], passes: &[Pass]) -> Totals {
-        let Proposal { kind, created, deleted, new_objects, assumptions, .. } = self.proposal;
+        let Proposal { kind, assumptions, .. } = self.proposal;
+        let objects = |operation| {
+            let stored = self.edits.iter().filter(|it| it.admission.is_stored());
+            stored.filter(move |it| it.write.operation == operation).map(|it| &*it.write.object)
+        };
         let mut totals = Totals {
             kind: *kind,
             clusters_changed: clusters.iter().filter(|cluster| cluster.is_changed()).count(),
-            clusters_added: created.iter().filter(|object| object.kind == kinds::CLUSTER).count(),
+            clusters_added: objects(Operation::Create)
+                .filter(|object| object.kind == kinds::CLUSTER)
+                .count(),
             clusters_deleted: passes.iter().filter(|pass| pass.loss.is_whole).count(),
             added: passes
                 .iter()
                 .flat_map(|pass| &pass.reached)
                 .map(effects::machines_of_new_entry)
                 .sum(),
-            new_objects: new_objects.clone(),
-            deleted_objects: deleted.iter().map(|it| proposal::title(&it.object)).collect(),
+            new_objects: objects(Operation::Create).map(manifest::title).collect(),
+            deleted_objects: objects(Operation::Delete).map(manifest::title).collect(),
             assumptions: assumptions.clone(),
             ..Totals::default()
         };
@@ -175,7 +179,7 @@ impl Plan<'_> {
         let mut own: Vec<Finding> =
             admitted.filter_map(|admitted| admitted.finding(Subject::Cluster)).collect();
         match self.proposal.routes.as_ref().and_then(|routes| routes.get(&forecast.id)) {
-            Some(route) if reached.iter().all(|it| it.admitted.admission.lasts()) => {
+            Some(route) if reached.iter().all(|it| it.admitted.admission.is_stored()) => {
                 forecast.steps = route.steps.clone();
                 own.extend(route.findings.iter().cloned());
             }
@@ -205,7 +209,7 @@ impl Plan<'_> {
         after: Vec<Finding>,
     ) -> Vec<Finding> {
         // On a route, the specs are never at the goal while the Machines are as they are now.
-        if self.proposal.goes_step_by_step() {
+        if self.proposal.timing() == Timing::StepByStep {
             return before.findings.clone();
         }
         // These compare specs with what a controller did, and no controller has seen the changed

@@ -2,20 +2,17 @@
 //! are still told and a replaced template can still be compared with its successor.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::admission::{Admission, Admitted};
 use super::effects;
-use super::proposal::{Deletion, Proposal};
 use super::reach::Reached;
 use crate::analysis::{Change, Code, Edit, Effect, Finding, Subject};
+use crate::apiserver::{Admission, Admitted, Operation};
 use crate::model::{Cluster, ControllerKind, Group};
 use crate::schema::references::Reference;
 use crate::schema::secrets::Sensitivity;
 use crate::schema::{keys, kinds};
-use crate::store::Object;
 use crate::tree::diff::Difference;
 use crate::tree::path::Path;
 
@@ -37,24 +34,25 @@ pub struct Loss {
     /// Under None, those that reach no group.
     pub edits: Vec<(Option<Reference>, Edit)>,
     pub findings: Vec<Finding>,
-    /// Its ClusterClass with its namespace, if that would be deleted, which is refused.
-    pub class: Option<(String, Reference)>,
 }
 
 impl<'a> Deletions<'a> {
-    pub fn of(proposal: &'a Proposal, edits: &'a [Admitted]) -> Self {
-        let left_out =
-            proposal.deleted.iter().map(|Deletion { object, file }| (object, file, None));
-        // A template that is made anew under its name is as good as edited.
-        let remade = edits.iter().filter(|it| {
-            matches!(it.admission, Admission::Remade) && !it.edit.live.kind.is_template()
-        });
-        let note = "The update is refused, so the applier deletes the object and makes it anew";
-        let all = left_out.chain(remade.map(|it| (&it.edit.live, &it.edit.file, Some(note))));
-        let entry = |(object, file, note): (&'a Arc<Object>, &'a Option<String>, _)| {
-            ((object.namespace.as_str(), object.reference()), Deleted { file: file.as_ref(), note })
-        };
-        Self { by_object: all.map(entry).collect() }
+    pub fn of(answers: &'a [Admitted]) -> Self {
+        let mut by_object = HashMap::new();
+        for Admitted { write, admission } in answers {
+            let object = &write.object;
+            let note = match (write.operation, admission) {
+                (Operation::Delete, _) => None,
+                // A template that is made anew under its name is as good as edited.
+                (_, Admission::Recreated) if !object.kind.is_template() => Some(
+                    "The update is refused, so the applier deletes the object and makes it anew",
+                ),
+                _ => continue,
+            };
+            let deleted = Deleted { file: write.file.as_ref(), note };
+            by_object.insert((object.namespace.as_str(), object.reference()), deleted);
+        }
+        Self { by_object }
     }
 
     /// `cluster` is as the edits leave it.
@@ -70,8 +68,9 @@ impl<'a> Deletions<'a> {
             loss.edits.push((None, edit));
             return Loss { is_whole: true, ..loss };
         }
-        let entry =
-            reached.iter().find(|it| it.admitted.admission.lasts() && effects::removes_entry(it));
+        let entry = reached
+            .iter()
+            .find(|it| it.admitted.admission.is_stored() && effects::removes_entry(it));
         for group in &cluster.groups {
             match self.of_group(cluster, group, entry) {
                 Some(edit) => {
@@ -106,7 +105,7 @@ impl<'a> Deletions<'a> {
         let owner =
             group.owner().filter(|owner| owner.meta.label(keys::TOPOLOGY_OWNED).is_some())?;
         let left = Deleted {
-            file: entry?.admitted.edit.file.as_ref(),
+            file: entry?.admitted.write.file.as_ref(),
             note: Some("Its entry leaves the topology"),
         };
         (!group.is_in_topology() && !owner.is_deleting()).then(|| left.edit(&group.reference))
@@ -148,7 +147,7 @@ impl<'a> Deletions<'a> {
         }
         let Some((namespace, name)) = cluster.class_name() else { return };
         // Upstream: `ValidateDelete` in `core/webhooks/admission/clusterclass.go`.
-        let refused = in_use(
+        in_use(
             namespace,
             &Reference::new(&kinds::CLUSTER_CLASS, name),
             Code::Refused,
@@ -166,7 +165,6 @@ impl<'a> Deletions<'a> {
                 );
             }
         }
-        loss.class = refused;
     }
 }
 

@@ -5,12 +5,11 @@ use std::collections::{HashMap, HashSet};
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::admission::{Admission, Admitted, Refusal};
-use super::proposal::FieldEdit;
 use super::reach::{EditTarget, Reached};
 use crate::analysis::{
     Change, Edit, Effect, GroupAnalysis, Judgement, MachineAnalysis, Reason, ReasonCode, Verdict,
 };
+use crate::apiserver::{Admission, Admitted, FieldEdit, Refusal};
 use crate::rules::topology::desired::TopologyField;
 use crate::rules::{self, FieldRole};
 use crate::schema::kinds::{self, GroupKind};
@@ -49,7 +48,7 @@ pub fn edits(
             let verdicts =
                 verdicts.entry(reference).or_insert_with(|| Verdicts::of(group, before, &edited));
             let edit = edit(admitted, field, |change| {
-                on_group(&admitted.edit.live.kind, change, *target, verdicts, now)
+                on_group(&admitted.write.object.kind, change, *target, verdicts, now)
             });
             edits.entry(Some(reference.clone())).or_default().push(edit);
         }
@@ -59,13 +58,13 @@ pub fn edits(
 
 /// For a field that bears on no group.
 pub fn outside_groups(admitted: &Admitted, field: &FieldEdit) -> Edit {
-    let (kind, path) = (&admitted.edit.live.kind, &field.difference.path);
+    let (kind, path) = (&admitted.write.object.kind, &field.difference.path);
     edit(admitted, field, |change| {
         if kind.is_template() {
             return on_template(kind, change);
         }
         if *kind == kinds::CLUSTER {
-            return on_cluster(rules::role_in_topology(&admitted.edit.after, path), change);
+            return on_cluster(rules::role_in_topology(&admitted.write.after, path), change);
         }
         if !path.is_under("spec") || (kind.is_core() && *kind != kinds::MACHINE) {
             return (Effect::InPlace, None);
@@ -76,7 +75,8 @@ pub fn outside_groups(admitted: &Admitted, field: &FieldEdit) -> Edit {
 
 /// `effect` is asked only for a value that is known and stays.
 fn edit(admitted: &Admitted, field: &FieldEdit, effect: impl FnOnce(&Change) -> Noted) -> Edit {
-    let change = Change::new(field.difference.clone(), Sensitivity::of(&admitted.edit.live.kind));
+    let change =
+        Change::new(field.difference.clone(), Sensitivity::of(&admitted.write.object.kind));
     let (effect, note) = match (&admitted.admission, field.uncertainty) {
         (Admission::Refused(Refusal::LikelyImmutableTemplate), _)
             if change.path().is_under("spec.template.spec") =>
@@ -103,10 +103,10 @@ fn edit(admitted: &Admitted, field: &FieldEdit, effect: impl FnOnce(&Change) -> 
         .is_some_and(|text| text.contains("${"));
     let note = note.or(is_unexpanded.then_some("${…} is taken as it stands"));
     Edit {
-        object: admitted.edit.live.reference(),
+        object: admitted.write.object.reference(),
         change: Change { note, ..change },
         effect,
-        file: admitted.edit.file.clone(),
+        file: admitted.write.file.clone(),
     }
 }
 
@@ -202,8 +202,8 @@ fn on_cluster(field: Option<TopologyField>, change: &Change) -> Noted {
 }
 
 fn is_entry(Reached { admitted, field, .. }: &Reached) -> bool {
-    let role = || rules::role_in_topology(&admitted.edit.after, &field.difference.path);
-    admitted.edit.live.kind == kinds::CLUSTER && role() == Some(TopologyField::Entry)
+    let role = || rules::role_in_topology(&admitted.write.after, &field.difference.path);
+    admitted.write.object.kind == kinds::CLUSTER && role() == Some(TopologyField::Entry)
 }
 
 /// Whether the edit takes a worker's whole entry out of a topology.
@@ -216,7 +216,7 @@ pub fn machines_of_new_entry(reached: &Reached) -> usize {
     let Difference { op, to, .. } = &reached.field.difference;
     let entry = to
         .as_ref()
-        .filter(|_| *op == Op::Add && reached.admitted.admission.lasts() && is_entry(reached));
+        .filter(|_| *op == Op::Add && reached.admitted.admission.is_stored() && is_entry(reached));
     entry.map_or(0, |entry| entry["replicas"].as_u64().unwrap_or(1).min(u32::MAX.into()) as usize)
 }
 

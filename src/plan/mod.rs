@@ -2,7 +2,6 @@
 //! admits the edits, the topology controller passes them on, the rules analyse the result, and that
 //! is compared with the analysis before.
 
-mod admission;
 mod avoidable;
 pub mod base;
 mod compare;
@@ -19,9 +18,10 @@ mod stand_ins;
 
 use anyhow::Result;
 
-pub use proposal::{Manifest, Manifests};
+pub use proposal::Manifests;
 
 use crate::analysis::{Analysis, Code, Finding, Forecast, PlanKind};
+use crate::apiserver::{Operation, Server};
 use crate::model::{Fleet, Group};
 use crate::rules::{self, Depth, Options, Unknowns};
 use crate::schema::autoscaler;
@@ -41,9 +41,13 @@ pub fn forecast(
     let stand_ins = StandIns::for_unseen_machines(fleet, options, proposal.kind)?;
     let before = analyse_before(fleet, scope, options, &stand_ins, proposal.kind);
 
-    let (mut store, edits) = admission::admit(fleet, options, proposal);
+    let server = Server { fleet, options, timing: proposal.timing() };
+    let (mut store, edits) = server.admit(&proposal.writes);
+    for write in proposal.writes.iter().filter(|write| write.operation == Operation::Delete) {
+        store.insert(write.object.clone());
+    }
     stand_ins.add_to(&mut store);
-    let (index, deletions) = (reach::Index::of(&edits), Deletions::of(proposal, &edits));
+    let (index, deletions) = (reach::Index::of(&edits), Deletions::of(&edits));
     let controller = reconcile::Controller { before: fleet.store, options, proposal };
     let reconciled = fleet.in_store(&store, scope).map(|cluster| {
         let mut reached = index.reach(cluster);

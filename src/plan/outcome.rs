@@ -26,7 +26,7 @@ pub fn note(
     let lasting = pass
         .reached
         .iter()
-        .filter(|it| it.admitted.admission.lasts() && it.field.uncertainty.is_none());
+        .filter(|it| it.admitted.admission.is_stored() && it.field.uncertainty.is_none());
     let targets = lasting
         .flat_map(|it| &it.groups)
         .filter(|(_, it)| it.role() == Some(FieldRole::Propagated));

@@ -3,8 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use super::admission::Admitted;
-use super::proposal::FieldEdit;
+use crate::apiserver::{Admitted, FieldEdit, Operation};
 use crate::class::Class;
 use crate::model::{Cluster, ClusterId, ControllerKind, Group, Topology};
 use crate::rules::topology::desired::TopologyField;
@@ -57,7 +56,7 @@ impl EditTarget {
 pub struct Index<'a> {
     edits: &'a [Admitted<'a>],
     by_object: HashMap<(&'a str, Reference), usize>,
-    by_cluster: HashMap<&'a ClusterId, Vec<usize>>,
+    by_cluster: HashMap<ClusterId, Vec<usize>>,
     /// By namespace, the templates that some ClusterClass may name.
     class_templates: HashMap<&'a str, Vec<usize>>,
 }
@@ -70,11 +69,17 @@ impl<'a> Index<'a> {
             by_cluster: HashMap::new(),
             class_templates: HashMap::new(),
         };
-        for (at, admitted @ Admitted { edit, .. }) in edits.iter().enumerate() {
-            index.by_object.insert((&edit.live.namespace, edit.live.reference()), at);
-            edit.cluster.iter().for_each(|id| index.by_cluster.entry(id).or_default().push(at));
+        for (at, admitted @ Admitted { write, .. }) in edits.iter().enumerate() {
+            if write.operation != Operation::Update {
+                continue;
+            }
+            index.by_object.insert((&write.object.namespace, write.object.reference()), at);
+            write
+                .cluster()
+                .into_iter()
+                .for_each(|id| index.by_cluster.entry(id).or_default().push(at));
             if may_be_class_template(admitted) {
-                index.class_templates.entry(&edit.live.namespace).or_default().push(at);
+                index.class_templates.entry(&write.object.namespace).or_default().push(at);
             }
         }
         index
@@ -101,7 +106,7 @@ impl<'a> Index<'a> {
             }
         }
         let fields = own.into_iter().flat_map(|at| {
-            self.edits[at].edit.fields.iter().map(move |field| (&self.edits[at], field))
+            self.edits[at].write.fields.iter().map(move |field| (&self.edits[at], field))
         });
         fields
             .map(|(admitted, field)| Reached {
@@ -118,9 +123,9 @@ impl<'a> Index<'a> {
 }
 
 /// The topology's own copies are labelled.
-fn may_be_class_template(Admitted { edit, .. }: &Admitted) -> bool {
-    edit.live.kind.is_template()
-        && edit.before["metadata"]["labels"].get(keys::TOPOLOGY_OWNED).is_none()
+fn may_be_class_template(Admitted { write, .. }: &Admitted) -> bool {
+    write.object.kind.is_template()
+        && write.before["metadata"]["labels"].get(keys::TOPOLOGY_OWNED).is_none()
 }
 
 /// A Cluster's groups by what they name.
@@ -155,13 +160,13 @@ impl<'a> Groups<'a> {
     }
 
     fn reached_by(&self, admitted: &Admitted, path: &Path) -> Vec<(Reference, EditTarget)> {
-        let (edit, object) = (admitted.edit, admitted.edit.live.reference());
+        let (write, object) = (admitted.write, admitted.write.object.reference());
         let mut reached: Vec<(&Group, EditTarget)> = Vec::new();
-        if edit.live.namespace == self.cluster.namespace {
+        if write.object.namespace == self.cluster.namespace {
             let target =
                 |group: &Group| match (group.reference == object, object.kind.is_template()) {
                     (true, _) => {
-                        EditTarget::Owner(rules::role_in_owner(&object.kind, &edit.after, path))
+                        EditTarget::Owner(rules::role_in_owner(&object.kind, &write.after, path))
                     }
                     (false, false) if path.is_under("spec") => EditTarget::ProviderObject,
                     (false, _) => EditTarget::Template,
@@ -175,7 +180,7 @@ impl<'a> Groups<'a> {
             );
         }
         if object.kind == kinds::CLUSTER
-            && let Some(field) = rules::role_in_topology(&edit.after, path)
+            && let Some(field) = rules::role_in_topology(&write.after, path)
         {
             reached.extend(
                 self.in_topology(field, path)

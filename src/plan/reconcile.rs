@@ -5,10 +5,11 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::proposal::{self, FieldEdit, Proposal};
+use super::proposal::Proposal;
 use super::reach::{EditTarget, Reached};
 use super::rendering::{self, Rendering};
 use crate::analysis::{ClusterAnalysis, Finding, ReasonCode, Uncertainty, Unpredicted};
+use crate::apiserver::{FieldEdit, manifest};
 use crate::class::Obstacle;
 use crate::class::origin::Origins;
 use crate::class::rotation::{Rotated, Written};
@@ -52,7 +53,7 @@ impl Controller<'_> {
         rendering.attribute(cluster, reached);
         let mut by_group: HashMap<&Reference, Vec<(&FieldEdit, EditTarget)>> = HashMap::new();
         for Reached { field, groups, .. } in
-            reached.iter().filter(|it| it.admitted.admission.lasts())
+            reached.iter().filter(|it| it.admitted.admission.is_stored())
         {
             groups.iter().for_each(|(group, target)| {
                 by_group.entry(group).or_default().push((field, *target))
@@ -68,7 +69,7 @@ impl Controller<'_> {
             for manifest in
                 self.proposal.unnamed.iter().filter(|manifest| may_be_for(manifest, cluster, group))
             {
-                steps.leave_open(None, Unpredicted::Manifest(proposal::title(manifest)));
+                steps.leave_open(None, Unpredicted::Manifest(manifest::title(manifest)));
             }
             self.proposal.unpredicted.iter().for_each(|why| steps.leave_open(None, why.clone()));
             steps.write_owner();

@@ -15,7 +15,7 @@ use crate::tree::path::Path;
 
 pub fn findings(cluster: &Cluster, reached: &[Reached]) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for it in reached.iter().filter(|it| it.admitted.admission.lasts()) {
+    for it in reached.iter().filter(|it| it.admitted.admission.is_stored()) {
         let raised = it
             .groups
             .iter()
@@ -23,9 +23,9 @@ pub fn findings(cluster: &Cluster, reached: &[Reached]) -> Vec<Finding> {
         let Some(raise) = raised.clone().next().and_then(|_| Raise::of(it)) else { continue };
         // A ClusterClass may pick the image by the version, so only a variable can be told to be
         // stale.
-        if it.admitted.edit.live.kind == kinds::CLUSTER {
+        if it.admitted.write.object.kind == kinds::CLUSTER {
             let (topology, object) =
-                (&it.admitted.edit.after["spec"]["topology"], cluster.reference());
+                (&it.admitted.write.after["spec"]["topology"], cluster.reference());
             let found = raise.find(&mut Path::dotted("spec.topology"), topology, &|path| {
                 path.has_field("variables")
             });

@@ -25,6 +25,8 @@ type ByName = BTreeMap<String, Arc<Object>>;
 pub struct Store {
     /// By kind, then namespace. Sorted, so that the order of the input changes nothing.
     objects: BTreeMap<GroupKind, BTreeMap<String, ByName>>,
+    /// The objects that a plan has deleted, by namespace and name.
+    deleted: BTreeMap<(String, Reference), Arc<Object>>,
     pub coverage: CoverageIndex,
     /// Objects too broken to be filed.
     pub nameless: Vec<Nameless>,
@@ -107,6 +109,20 @@ impl Store {
         }
     }
 
+    /// Removes the object, which is then known to be missing whatever was read.
+    pub fn delete(&mut self, object: &Arc<Object>) {
+        self.remove(object);
+        self.deleted.insert((object.namespace.clone(), object.reference()), object.clone());
+    }
+
+    /// What an object was when a plan deleted it.
+    pub fn get_deleted(&self, namespace: &str, reference: &Reference) -> Option<&Arc<Object>> {
+        if self.deleted.is_empty() {
+            return None;
+        }
+        self.deleted.get(&(namespace.to_owned(), reference.clone()))
+    }
+
     pub fn get(&self, kind: &GroupKind, namespace: &str, name: &str) -> Option<&Arc<Object>> {
         self.objects.get(kind)?.get(namespace)?.get(name)
     }
@@ -114,6 +130,7 @@ impl Store {
     pub fn lookup(&self, namespace: &str, reference: &Reference) -> Lookup<&Arc<Object>> {
         match self.get(&reference.kind, namespace, &reference.name) {
             Some(object) => Lookup::Found(object),
+            None if self.get_deleted(namespace, reference).is_some() => Lookup::Missing,
             None => {
                 let covers = |filter: &Filter| filter.admits_name(&reference.name);
                 self.gap(&reference.kind, namespace, covers)

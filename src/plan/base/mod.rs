@@ -7,8 +7,9 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::proposal::{Manifest, Manifests};
+use super::proposal::Manifests;
 use crate::analysis::{Code, Compared, Forecast, Judgement, Severity};
+use crate::apiserver::Manifest;
 use crate::model::{ControllerKind, Fleet};
 use crate::schema::installation::{
     Controller, Installation, InstalledProvider, Providers, ReleaseSource,

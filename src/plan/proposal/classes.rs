@@ -4,15 +4,15 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use serde_json::Value;
-
-use super::manifest::{self, Manifests};
-use super::{ObjectEdit, Proposal};
+use super::manifests::Manifests;
+use super::writes::Proposal;
 use crate::analysis::{Code, Finding, Severity, Subject};
+use crate::apiserver::{Operation, manifest};
 use crate::class::Class;
+use crate::class::users::{class_of, clusters_of};
 use crate::model::{ClusterId, Fleet};
 use crate::schema::kinds;
-use crate::schema::references::{self, Reference};
+use crate::schema::references::Reference;
 use crate::store::{Object, Scope, Store};
 use crate::words;
 
@@ -38,7 +38,10 @@ pub fn namespaces_reached(store: &Store, manifests: &Manifests) -> BTreeSet<Stri
     let offered = BTreeSet::from_iter(manifests.objects.iter().map(|it| it.identity()));
     let classes =
         classes_with(store, |namespace, object| offered.contains(&(namespace, object.clone())));
-    classes.flat_map(|class| users(store, class)).map(|cluster| cluster.namespace.clone()).collect()
+    classes
+        .flat_map(|class| clusters_of(store, class))
+        .map(|cluster| cluster.namespace.clone())
+        .collect()
 }
 
 /// For each edited class, a finding if the scope may leave out Clusters that name it.
@@ -50,16 +53,17 @@ pub(super) fn users_out_of_sight(
     if scope.namespaces.is_none() && !scope.is_narrowed() {
         return Vec::new();
     }
-    let edited = BTreeSet::from_iter(
-        proposal.edits.iter().map(|ObjectEdit { live, .. }| (&*live.namespace, live.reference())),
-    );
+    let mut edited = BTreeSet::new();
+    for write in proposal.writes.iter().filter(|write| write.operation == Operation::Update) {
+        edited.insert((&*write.object.namespace, write.object.reference()));
+    }
     let finding = |class: &Arc<Object>| {
         let id = |cluster: &Arc<Object>| ClusterId {
             namespace: cluster.namespace.clone(),
             name: cluster.name.clone(),
         };
         let (seen, others): (Vec<_>, Vec<_>) =
-            users(fleet.store, class).map(id).partition(|id| fleet.has(id));
+            clusters_of(fleet.store, class).map(id).partition(|id| fleet.has(id));
         let predicate = match (others.len(), is_every_cluster_read(fleet.store)) {
             (0, true) => return None,
             (0, false) => "may also be used by Clusters that were not read".to_owned(),
@@ -104,20 +108,4 @@ fn classes_with(
         is_wanted(&object.namespace, &object.reference())
             || Class::of(object).is_ok_and(|class| has_template(&class))
     })
-}
-
-/// The Clusters that name the class, in any namespace.
-pub fn users<'a>(store: &'a Store, class: &'a Object) -> impl Iterator<Item = &'a Arc<Object>> {
-    let names_it = |(namespace, named): (String, Reference)| {
-        namespace == class.namespace && named.name == class.name
-    };
-    store.of_kind(&kinds::CLUSTER).filter(move |cluster| class_of(cluster).is_some_and(names_it))
-}
-
-fn class_of(cluster: &Object) -> Option<(String, Reference)> {
-    let spec: Value = serde_json::from_slice(&cluster.sections.spec)
-        .ok()
-        .filter(|_| cluster.kind == kinds::CLUSTER)?;
-    references::class_of(&cluster.namespace, &spec)
-        .map(|(namespace, class)| (namespace.to_owned(), class))
 }

@@ -5,18 +5,18 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::appliers::{self, APPLIERS, Applier, Mark, Marks};
-use super::apply::{self, Applied};
 use super::classes;
-use super::manifest::{self, Manifest, Manifests};
-use super::{Deletion, FieldEdit, ObjectEdit, Proposal};
+use super::manifests::Manifests;
+use super::writes::Proposal;
 use crate::analysis::{Code, Finding, PlanKind, Subject, Uncertainty};
+use crate::apiserver::appliers::{self, APPLIERS, Applier, Mark, Marks};
+use crate::apiserver::apply::{self, Applied};
+use crate::apiserver::{FieldEdit, Manifest, Server, Timing, Write, cluster_of, manifest};
 use crate::model::{ClusterId, Fleet, GitOpsOwner};
-use crate::plan::admission::class;
 use crate::rules::{self, Options};
-use crate::schema::{defaults, kinds};
+use crate::schema::kinds;
 use crate::store::{GapCause, Lookup, Object, Scope, Store};
-use crate::tree::{json, opaque};
+use crate::tree::opaque;
 
 const BASE_ASSUMPTION: &str = "The old manifests are applied and settled, and what leaves them is deleted. Drift from them, and \
                                a rollout that is under way, cannot be seen.";
@@ -115,7 +115,7 @@ impl Proposing<'_> {
                 &format!("leaves the manifests, and stays because of {mark}"),
             ),
             None => {
-                self.proposal.deleted.push(Deletion { object: object.clone(), file: file.cloned() })
+                self.proposal.writes.push(Write { file: file.cloned(), ..Write::delete(object) })
             }
         }
     }
@@ -124,10 +124,21 @@ impl Proposing<'_> {
     fn add_all<'m>(&mut self, manifests: impl IntoIterator<Item = &'m Manifest>) {
         let (classes, others): (Vec<_>, Vec<_>) =
             manifests.into_iter().partition(|it| it.object.kind == kinds::CLUSTER_CLASS);
-        classes.iter().for_each(|manifest| self.add(manifest));
-        self.with_classes =
-            (!classes.is_empty()).then(|| class::with_classes(self.fleet.store, &self.proposal));
-        others.iter().for_each(|manifest| self.add(manifest));
+        for manifest in &classes {
+            self.add(manifest);
+        }
+        if !classes.is_empty() {
+            let server =
+                Server { fleet: self.fleet, options: self.options, timing: Timing::AtOnce };
+            self.with_classes = Some(server.admit(&self.proposal.writes).0);
+        }
+        for manifest in others {
+            self.add(manifest);
+        }
+    }
+
+    fn store(&self) -> &Store {
+        self.with_classes.as_ref().unwrap_or(self.fleet.store)
     }
 
     fn add(&mut self, manifest: &Manifest) {
@@ -149,11 +160,14 @@ impl Proposing<'_> {
             return self.proposal.skipped_objects += 1;
         }
         match live.and_then(|live| Ok((live, live.value()?))) {
-            Lookup::Found((live, stored)) => self.update(manifest, live, stored, cluster),
+            Lookup::Found((live, stored)) => self.update(manifest, live, stored),
             Lookup::Unknown(gap) if gap.cause != GapCause::NotExported => {
                 self.remark(&manifest.object, Code::Unreadable, &format!("is not planned: {gap}"));
             }
-            Lookup::Unknown(_) | Lookup::Missing => self.create(manifest),
+            Lookup::Unknown(_) | Lookup::Missing => {
+                let write = apply::create(self.store(), manifest);
+                self.proposal.writes.push(write);
+            }
         }
     }
 
@@ -166,47 +180,17 @@ impl Proposing<'_> {
         is_of_classes || self.scope.has_namespace(&object.namespace) && !is_elsewhere
     }
 
-    fn update(
-        &mut self,
-        manifest: &Manifest,
-        live: &Arc<Object>,
-        stored: Value,
-        cluster: Option<ClusterId>,
-    ) {
+    fn update(&mut self, manifest: &Manifest, live: &Arc<Object>, stored: Value) {
         let installation = self.options.installation;
-        let release =
-            if live.kind.is_core() { installation.core } else { installation.control_plane }
-                .releases
-                .max;
-        let Applied {
-            applier,
-            before,
-            after,
-            mut fields,
-            obstacle,
-            is_reverted,
-            assumption,
-            findings,
-        } = apply::apply(
-            self.with_classes.as_ref().unwrap_or(self.fleet.store),
-            manifest,
-            live,
-            stored,
-            self.field_manager,
-            release,
-        );
+        let controller =
+            if live.kind.is_core() { installation.core } else { installation.control_plane };
+        let release = controller.releases.max;
+        let Applied { applier, mut write, assumption, findings } =
+            apply::update(self.store(), manifest, live, stored, self.field_manager, release);
         self.assumptions.insert(assumption);
         self.proposal.findings.extend(findings);
-        // Any default, and any field of an autoscaler's, is open in these ways. Only those that can
-        // replace are told.
-        fields.retain(|FieldEdit { difference, uncertainty }| {
-            !matches!(uncertainty, Some(Uncertainty::OwnerUnrecorded | Uncertainty::ChangedByHand))
-                || live.kind == kinds::CLUSTER_CLASS
-                    && difference.path.is_under("spec.patches")
-                    && !difference.path.is_inside_element()
-                || rules::may_replace(&live.kind, &after, &difference.path)
-        });
-        if fields.is_empty() {
+        write.fields.retain(|field| is_worth_reporting(live, &write.after, field));
+        if write.fields.is_empty() {
             return;
         }
         let appliers = if self.proposal.kind == PlanKind::Base {
@@ -214,37 +198,18 @@ impl Proposing<'_> {
         } else {
             std::slice::from_ref(applier)
         };
-        let holders = [&manifest.value, &before];
+        let holders = [&manifest.value, &write.before];
         let marked = |which: fn(&Marks) -> &[Mark]| {
             appliers.iter().find_map(|it| {
                 holders.iter().find_map(|holder| appliers::find_mark(which(&it.marks), holder))
             })
         };
         if let Some(mark) = marked(|marks| marks.skip) {
-            return self.remark(
-                &manifest.object,
-                Code::NotApplied,
-                &format!("differs, and stays as it is because of {mark}"),
-            );
+            let predicate = format!("differs, and stays as it is because of {mark}");
+            return self.remark(&manifest.object, Code::NotApplied, &predicate);
         }
-        let (file, is_forced) =
-            (Some(manifest.file.clone()), marked(|marks| marks.remake).is_some());
-        let edit = ObjectEdit::new(live, cluster, [before, after], fields);
-        self.proposal.edits.push(ObjectEdit { file, obstacle, is_reverted, is_forced, ..edit });
-    }
-
-    fn create(&mut self, manifest: &Manifest) {
-        self.proposal.new_objects.push(manifest.title());
-        let kind = &manifest.object.kind;
-        // A Machine is made as its manifest says, and so is never outdated.
-        if *kind == kinds::MACHINE {
-            return;
-        }
-        let mut value = manifest.value.clone();
-        value["spec"] = manifest.typed_spec();
-        defaults::fill(kind, &mut value, None);
-        json::take(&mut value, "metadata.generation");
-        self.proposal.created.push(manifest.object.with(&value));
+        write.is_forced = marked(|marks| marks.remake).is_some();
+        self.proposal.writes.push(write);
     }
 
     fn remark(&mut self, object: &Object, code: Code, predicate: &str) {
@@ -252,10 +217,18 @@ impl Proposing<'_> {
     }
 }
 
-fn cluster_of(object: &Object) -> Option<ClusterId> {
-    let name =
-        if object.kind == kinds::CLUSTER { object.name.clone() } else { object.links().cluster? };
-    Some(ClusterId { namespace: object.namespace.clone(), name })
+/// Every default, and every field that an autoscaler sets, looks like a field of an unknown owner
+/// or one changed by hand. Such a field is reported only if it could replace Machines.
+fn is_worth_reporting(object: &Object, after: &Value, field: &FieldEdit) -> bool {
+    use Uncertainty::{ChangedByHand, OwnerUnrecorded};
+    if !matches!(field.uncertainty, Some(OwnerUnrecorded | ChangedByHand)) {
+        return true;
+    }
+    let path = &field.difference.path;
+    if object.kind == kinds::CLUSTER_CLASS {
+        return path.is_under("spec.patches") && !path.is_inside_element();
+    }
+    rules::may_replace(&object.kind, after, path)
 }
 
 fn finding(object: &Object, code: Code, predicate: &str) -> Finding {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
-use super::manifest::Manifests;
+use super::manifests::Manifests;
+use crate::apiserver::manifest;
 use crate::model::{GitOpsOwner, GitOpsTool, managers};
 use crate::schema::references::Reference;
 use crate::schema::{keys, kinds};
@@ -23,7 +24,7 @@ pub fn pruned(store: &Store, manifests: &Manifests) -> Result<(GitOpsOwner, Vec<
     {
         bail!(
             "{CANNOT_TELL}: the name of {} is encrypted or not yet expanded",
-            super::title(unnamed)
+            manifest::title(unnamed)
         );
     }
     let owner = sole_owner(

@@ -1,11 +1,12 @@
-//! `plan --to-version`: the legal path from what runs to a Kubernetes version, and the edits that
+//! `plan --to-version`: the legal path from what runs to a Kubernetes version, and the writes that
 //! it ends in.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{FieldEdit, ObjectEdit, Proposal, Route};
+use super::writes::{Proposal, Route};
 use crate::analysis::{Basis, Code, Finding, Subject, UpgradeStep};
+use crate::apiserver::{FieldEdit, Write};
 use crate::model::{Cluster, ClusterClass, ControllerKind, Fleet, Group, TopologyEntry};
 use crate::rules::{self, Options};
 use crate::schema::installation::Providers;
@@ -28,17 +29,17 @@ pub enum Pace {
 
 /// `target` may lack the patch.
 pub fn to_version(fleet: &Fleet, options: &Options, target: KubeVersion, pace: Pace) -> Proposal {
-    let (mut routes, mut edits) = (HashMap::new(), Vec::new());
+    let (mut routes, mut writes) = (HashMap::new(), Vec::new());
     for (id, (route, own)) in
         fleet.ids().zip(fleet.map(|cluster| propose(cluster, options, target, pace)))
     {
         routes.insert(id.clone(), route);
-        edits.extend(own);
+        writes.extend(own);
     }
     let assumption =
         "Each step is finished before the next begins, and each version has a machine image.";
     Proposal {
-        edits,
+        writes,
         routes: Some(routes),
         assumptions: vec![assumption.to_owned()],
         ..Proposal::default()
@@ -50,7 +51,7 @@ fn propose(
     options: &Options,
     target: KubeVersion,
     pace: Pace,
-) -> (Route, Vec<ObjectEdit>) {
+) -> (Route, Vec<Write>) {
     let no_route = |finding: Finding| {
         (
             Route { steps: Vec::new(), findings: vec![finding.about(&cluster.reference())] },
@@ -105,7 +106,7 @@ fn propose(
             release,
         ));
     }
-    (walk.route, edits(cluster, target.text))
+    (walk.route, writes(cluster, target.text))
 }
 
 /// A route in the making.
@@ -390,12 +391,12 @@ fn one_minor_at_a_time(
 }
 
 /// What the operator writes in the end: the topology's version, and that of each group outside it.
-fn edits(cluster: &Cluster, target: &str) -> Vec<ObjectEdit> {
-    let mut edits = Vec::new();
+fn writes(cluster: &Cluster, target: &str) -> Vec<Write> {
+    let mut writes = Vec::new();
     if let Some((resource, topology)) = cluster.resource().zip(cluster.topology())
         && !cluster.control_plane().is_some_and(|group| asks_for(group, &topology.version, target))
     {
-        edits.extend(edit(cluster, &resource.object, "spec.topology.version", target));
+        writes.extend(set_version(&resource.object, "spec.topology.version", target));
     }
     for group in cluster
         .groups
@@ -406,20 +407,20 @@ fn edits(cluster: &Cluster, target: &str) -> Vec<ObjectEdit> {
             if group.is_control_plane() { "spec.version" } else { "spec.template.spec.version" };
         let is_due =
             !group.desired_version().is_some_and(|written| asks_for(group, written, target));
-        edits.extend(
+        writes.extend(
             group
                 .owner()
                 .filter(|_| is_due)
-                .and_then(|owner| edit(cluster, &owner.object, field, target)),
+                .and_then(|owner| set_version(&owner.object, field, target)),
         );
     }
-    edits
+    writes
 }
 
-fn edit(cluster: &Cluster, live: &Arc<Object>, field: &str, target: &str) -> Option<ObjectEdit> {
+fn set_version(live: &Arc<Object>, field: &str, target: &str) -> Option<Write> {
     let before = live.value().ok()?;
     let mut after = before.clone();
     json::set(&mut after, field, target);
     let fields = diff::diff(&before, &after).into_iter().map(FieldEdit::certain).collect();
-    Some(ObjectEdit::new(live, Some(cluster.id()), [before, after], fields))
+    Some(Write::update(live, before, after, fields))
 }

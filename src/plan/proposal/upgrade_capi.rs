@@ -3,7 +3,7 @@
 
 use anyhow::{Result, bail};
 
-use super::Proposal;
+use super::writes::Proposal;
 use crate::analysis::{Code, Finding, Subject, Unpredicted};
 use crate::schema::installation::Installation;
 use crate::schema::release::{NEWEST, Release, Releases};

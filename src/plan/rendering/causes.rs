@@ -34,7 +34,7 @@ impl Rendering {
         groups: &HashMap<&Reference, &Group>,
         edit: &mut Reached,
     ) {
-        if !edit.admitted.admission.lasts() {
+        if !edit.admitted.admission.is_stored() {
             return edit.groups.retain(|(_, target)| !target.awaits_rendering());
         }
         if self.failure.is_some() || edit.field.uncertainty.is_some() {
@@ -73,7 +73,7 @@ impl Rendering {
             Some(Role::Bootstrap) => FieldRole::Compared(ReasonCode::BootstrapTemplate),
             Some(_) => FieldRole::Compared(ReasonCode::InfrastructureTemplate),
             None if is_behind(Role::Object) => role_of_patched(group, written)?,
-            None if edit.admitted.edit.live.kind.is_template() => FieldRole::Setting,
+            None if edit.admitted.write.object.kind.is_template() => FieldRole::Setting,
             None => return None,
         };
         Some(EditTarget::Rendered(role))
@@ -92,8 +92,9 @@ fn role_of_patched(group: &Group, written: &Written) -> Option<FieldRole> {
 fn is_cause(edit: &Reached, via: &Via) -> bool {
     let path = &edit.field.difference.path;
     let named = |list| path.after(list).map(|steps| steps.first().and_then(Step::name));
-    if let Some(name) =
-        named("overrides").or(named("variables")).filter(|_| edit.admitted.edit.live.kind.is_core())
+    if let Some(name) = named("overrides")
+        .or(named("variables"))
+        .filter(|_| edit.admitted.write.object.kind.is_core())
     {
         return path.last_field() != Some("description")
             && name.is_none_or(|name| via.variables.contains(name));
@@ -113,13 +114,13 @@ fn is_cause(edit: &Reached, via: &Via) -> bool {
 /// Whether it gives the Cluster another class, or workers another worker class.
 fn is_rebase(edit: &Reached) -> bool {
     let path = &edit.field.difference.path;
-    edit.admitted.edit.live.kind == kinds::CLUSTER
+    edit.admitted.write.object.kind == kinds::CLUSTER
         && ["class", "classRef", "classNamespace"].iter().any(|it| path.has_field(it))
 }
 
 /// The word of the builtin that the edited field goes into.
 pub fn builtin(edit: &Reached) -> Option<&'static str> {
-    let (kind, path) = (&edit.admitted.edit.live.kind, &edit.field.difference.path);
+    let (kind, path) = (&edit.admitted.write.object.kind, &edit.field.difference.path);
     let is_read = *kind == kinds::CLUSTER || *kind == kinds::CLUSTER_CLASS && path.is_under("spec");
     BUILTINS
         .iter()

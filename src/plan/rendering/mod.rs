@@ -5,6 +5,7 @@ mod causes;
 use std::collections::{HashMap, HashSet};
 
 use crate::analysis::{Code, Finding, Severity, Subject};
+use crate::apiserver::Operation;
 use crate::class::rotation::{self, Outcome, Written};
 use crate::class::{Blueprint, Obstacle};
 use crate::model::{Cluster, ControllerKind, Group};
@@ -37,8 +38,9 @@ pub fn render(
     options: &Options,
     proposal: &Proposal,
 ) -> Rendering {
-    let is_touched =
-        !reached.is_empty() || !proposal.created.is_empty() || proposal.releases.is_some();
+    let is_touched = !reached.is_empty()
+        || proposal.writes.iter().any(|it| it.operation == Operation::Create)
+        || proposal.releases.is_some();
     let blueprint = |store, installation: Installation| {
         let object = Store::get(store, &kinds::CLUSTER, &cluster.namespace, &cluster.name)
             .filter(|_| is_touched)?;
@@ -120,7 +122,7 @@ impl Rendering {
         is_replaced: bool,
     ) -> Self {
         let (mut is_for_all, mut named) = (is_replaced, HashSet::new());
-        for edit in reached.iter().filter(|edit| edit.admitted.admission.lasts()) {
+        for edit in reached.iter().filter(|edit| edit.admitted.admission.is_stored()) {
             is_for_all |= edit.groups.is_empty() && builtin(edit).is_some();
             let readers = edit
                 .groups

@@ -11,11 +11,13 @@ mod shape;
 mod tests;
 mod unknown_fields;
 
+use std::sync::Arc;
+
 use serde_json::{Value, json};
 
 use super::appliers::Applier;
 use super::manifest::{self, Manifest};
-use super::{FieldEdit, Obstacle};
+use super::write::{ApplyError, FieldEdit, Write};
 use crate::analysis::{Finding, Uncertainty};
 use crate::class::{Class, variables};
 use crate::model::GitOpsOwner;
@@ -32,14 +34,11 @@ use ownership::{Evidence, Ownership};
 use recorded::Recorded;
 use shape::Shape;
 
+/// What applying a manifest to a stored object comes to.
 pub struct Applied {
     pub applier: &'static Applier,
-    pub before: Value,
-    pub after: Value,
-    pub fields: Vec<FieldEdit>,
-    pub obstacle: Option<Obstacle>,
-    /// The topology controller owns an edited field, and will write it back.
-    pub is_reverted: bool,
+    /// It has no fields where the manifest changes nothing.
+    pub write: Write,
     pub assumption: String,
     pub findings: Vec<Finding>,
 }
@@ -56,11 +55,23 @@ struct Target<'a> {
     is_comparable: bool,
 }
 
+/// For a manifest that matches no stored object.
+pub fn create(store: &Store, manifest: &Manifest) -> Write {
+    let mut object = manifest.value.clone();
+    object["spec"] = manifest.typed_spec();
+    json::take(&mut object, "metadata.generation");
+    defaults::fill(&manifest.object.kind, &mut object, None);
+    if let Some(class) = Class::named_by(store, &manifest.object.namespace, &object).found() {
+        variables::fill_defaults(class, &mut object);
+    }
+    Write { file: Some(manifest.file.clone()), ..Write::create(&manifest.object, object) }
+}
+
 /// `release` is that of the provider which serves the kind.
-pub fn apply(
+pub fn update(
     store: &Store,
     manifest: &Manifest,
-    live: &Object,
+    live: &Arc<Object>,
     mut stored: Value,
     manager: Option<&str>,
     release: Release,
@@ -133,7 +144,7 @@ pub fn apply(
             left_out.into_iter().filter(is_edit).map(uncertain(Uncertainty::OwnerUnrecorded)),
         );
     }
-    if let Some(Obstacle::NoValue(path)) = &obstacle
+    if let Some(ApplyError::NoValue(path)) = &obstacle
         && fields.is_empty()
     {
         fields.push(FieldEdit::certain(Difference::new(path.clone(), None, Some(Value::Null))));
@@ -146,8 +157,13 @@ pub fn apply(
         fields.push(FieldEdit::certain(Difference { op: Op::Replace, ..unchanged }));
     }
     let is_reverted = *kind != kinds::CLUSTER && is_reverted(&before, &entries, &fields);
-    let (applier, assumption) = (ownership.applier, ownership.assumption());
-    Applied { applier, before, after, fields, obstacle, is_reverted, assumption, findings }
+    let write = Write {
+        file: Some(manifest.file.clone()),
+        apply_error: obstacle,
+        is_reverted,
+        ..Write::update(live, before, after, fields)
+    };
+    Applied { applier: ownership.applier, write, assumption: ownership.assumption(), findings }
 }
 
 fn add_stamps(applier: &Applier, present: &Value, wanted: &mut Value) {

@@ -3,9 +3,9 @@
 
 use serde_json::Value;
 
-use super::refusal::Refusal;
 use super::request::Request;
 use super::versions;
+use crate::apiserver::refusal::Refusal;
 use crate::schema::hidden;
 use crate::schema::kinds::Api;
 use crate::schema::kubeadm::{self, CLUSTER, HEALTH_CHECK_TIMEOUT, INIT, JOIN};

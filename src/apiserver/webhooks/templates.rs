@@ -1,15 +1,15 @@
 //! Templates whose spec cannot be edited. That is for each provider's own webhook to say.
 
-use super::refusal::Refusal;
-use crate::plan::proposal::ObjectEdit;
+use crate::apiserver::refusal::Refusal;
+use crate::apiserver::write::Write;
 use crate::schema::roles::{self, Mutability};
 
-pub fn validate(edit: &ObjectEdit) -> Result<(), Refusal> {
-    let mut certain = edit.fields.iter().filter(|field| field.uncertainty.is_none());
+pub fn validate(write: &Write) -> Result<(), Refusal> {
+    let mut certain = write.fields.iter().filter(|field| field.uncertainty.is_none());
     if !certain.any(|field| field.difference.path.is_under("spec.template.spec")) {
         return Ok(());
     }
-    match roles::mutability(&edit.live.kind) {
+    match roles::mutability(&write.object.kind) {
         Mutability::Mutable { .. } => Ok(()),
         Mutability::Immutable => Err(Refusal::ImmutableTemplate),
         Mutability::LikelyImmutable => Err(Refusal::LikelyImmutableTemplate),

@@ -1,9 +1,9 @@
 //! What the webhooks of other control plane providers refuse in every known release, of the edits
 //! that would otherwise reach Machines.
 
-use super::refusal::Refusal;
 use super::request::Request;
 use super::versions;
+use crate::apiserver::refusal::Refusal;
 use crate::schema::kinds;
 
 const REGISTRATION_METHOD: &str = "spec.registrationMethod";

@@ -2,25 +2,37 @@
 
 use std::fmt;
 
+use super::write::ApplyError;
 use crate::analysis::Key;
 use crate::class;
-use crate::plan::proposal::Obstacle;
 use crate::schema::references::Reference;
+use crate::store::Gap;
 
 #[derive(Clone, Hash)]
 pub enum Refusal {
-    Obstacle(Obstacle),
+    Apply(ApplyError),
 
     NotAVersion(String),
-    SkipsMinor { old: String, new: String },
-    SkipsMinorWithoutPlan { old: String, new: String },
+    SkipsMinor {
+        old: String,
+        new: String,
+    },
+    SkipsMinorWithoutPlan {
+        old: String,
+        new: String,
+    },
     Downgrade(String),
     NotInClass(String),
     HookPending,
-    UpgradeUnfinished { version: String, group: Reference },
+    UpgradeUnfinished {
+        version: String,
+        group: Reference,
+    },
 
     Class(class::admission::Refusal),
     ClassMissing,
+    /// By the Cluster of this name.
+    ClassInUse(String),
     WorkerClassMissing(String),
     RepeatedEntry(String),
     TopologyAdded,
@@ -45,10 +57,46 @@ pub enum Refusal {
 
     RepeatedFlag(String),
     RepeatedFile(String),
-    TwoSources { inline: &'static str, reference: &'static str },
+    TwoSources {
+        inline: &'static str,
+        reference: &'static str,
+    },
     SecretUnnamed(&'static str),
     IgnitionWithoutFormat,
     TimeoutsDiffer,
+}
+
+/// Why it is not known whether the API server takes an object.
+#[derive(Clone)]
+pub enum RefusalDoubt {
+    /// Some of the releases that may be running refuse it.
+    InSomeReleases(Refusal),
+    /// The version skips a minor, which only a ClusterClass that was not seen can allow.
+    SkipsMinor(Gap),
+}
+
+impl RefusalDoubt {
+    pub(super) fn key(&self) -> Key {
+        match self {
+            Self::InSomeReleases(refusal) => refusal.key(),
+            Self::SkipsMinor(gap) => Key::of(gap),
+        }
+    }
+}
+
+impl fmt::Display for RefusalDoubt {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::InSomeReleases(refusal) => {
+                write!(f, "in some releases {refusal}. Name yours with --capi-version")
+            }
+            Self::SkipsMinor(gap) => write!(
+                f,
+                "it skips a minor, which needs a ClusterClass that plans chained upgrades, \
+                 and {gap}"
+            ),
+        }
+    }
 }
 
 impl Refusal {
@@ -78,10 +126,10 @@ impl Refusal {
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Obstacle(Obstacle::NoValue(field)) => {
+            Self::Apply(ApplyError::NoValue(field)) => {
                 write!(f, "{field} has no value, which a server-side apply does not take. Leave the key out")
             }
-            Self::Obstacle(Obstacle::Conflict { field, manager }) => {
+            Self::Apply(ApplyError::Conflict { field, manager }) => {
                 write!(f, "{manager} owns {field}, and the applier does not force conflicts")
             }
             Self::NotAVersion(version) => write!(f, "{version:?} is not a version of three numbers, such as v1.34.1"),
@@ -96,6 +144,7 @@ impl fmt::Display for Refusal {
                 write!(f, "the upgrade to {version} is not finished on {group}")
             }
             Self::Class(refusal) => refusal.fmt(f),
+            Self::ClassInUse(cluster) => write!(f, "the Cluster {cluster} still uses it"),
             Self::ClassMissing => f.write_str("its ClusterClass does not exist"),
             Self::WorkerClassMissing(name) => write!(f, "its ClusterClass has no worker class {name}"),
             Self::RepeatedEntry(name) => write!(f, "two workers of the topology are named {name}"),

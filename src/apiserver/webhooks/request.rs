@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::apiserver::write::{Operation, Write};
 use crate::schema::convert;
 use crate::schema::kinds::GroupKind;
 use crate::schema::release::Release;
@@ -21,13 +22,16 @@ pub struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    pub fn new(kind: &'a GroupKind, old: Option<&Value>, new: &Value, release: Release) -> Self {
+    /// For a creation or an update.
+    pub fn new(write: &'a Write, release: Release) -> Self {
+        let kind = &write.object.kind;
         let converted = |object: &Value| {
             let mut object = object.clone();
             convert::object(kind, &mut object, release.api(), None);
             object
         };
-        Self { kind, old: old.map(converted), new: converted(new), release, is_step_by_step: false }
+        let old = (write.operation == Operation::Update).then(|| converted(&write.before));
+        Self { kind, old, new: converted(&write.after), release, is_step_by_step: false }
     }
 
     pub fn name_of(&self, field: &str) -> String {

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::ownership::Ownership;
 use super::shape::Shape;
-use crate::plan::proposal::appliers::{Conflicts, Way};
-use crate::plan::proposal::{FieldEdit, Obstacle};
+use crate::apiserver::appliers::{Conflicts, Way};
+use crate::apiserver::write::{ApplyError, FieldEdit};
 use crate::tree::lists;
 use crate::tree::path::Path;
 
@@ -14,10 +14,10 @@ pub fn find(
     shape: &Shape,
     wanted: &Value,
     fields: &[FieldEdit],
-) -> Option<Obstacle> {
+) -> Option<ApplyError> {
     let Way::ServerSide(conflicts) = ownership.applier.way else { return None };
     let null = first_null(&mut Path::dotted("spec"), &shape.field("spec"), &wanted["spec"]);
-    null.map(Obstacle::NoValue)
+    null.map(ApplyError::NoValue)
         .or_else(|| (conflicts == Conflicts::Fail).then(|| conflict(ownership, fields))?)
 }
 
@@ -40,7 +40,7 @@ fn first_null(path: &mut Path, shape: &Shape, value: &Value) -> Option<Path> {
     }
 }
 
-fn conflict(ownership: &Ownership, fields: &[FieldEdit]) -> Option<Obstacle> {
+fn conflict(ownership: &Ownership, fields: &[FieldEdit]) -> Option<ApplyError> {
     // Helm takes over what it wrote client-side.
     let others = || {
         ownership.others.iter().map(|(entry, _)| entry).filter(|it| it.manager != ownership.manager)
@@ -48,7 +48,7 @@ fn conflict(ownership: &Ownership, fields: &[FieldEdit]) -> Option<Obstacle> {
     fields.iter().filter(|field| field.uncertainty.is_none()).find_map(
         |FieldEdit { difference, .. }| {
             let owner = others().find(|entry| entry.owns(&difference.path))?;
-            Some(Obstacle::Conflict {
+            Some(ApplyError::Conflict {
                 field: difference.path.clone(),
                 manager: owner.manager.clone(),
             })

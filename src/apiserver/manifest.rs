@@ -17,17 +17,6 @@ use crate::tree::{json, lists, opaque};
 const DECIDING: [&str; 8] =
     ["version", "name", "kind", "namespace", "replicas", "failureDomain", "clusterName", "class"];
 
-#[derive(Default)]
-pub struct Manifests {
-    pub objects: Vec<Manifest>,
-    /// Objects of kinds that are not Cluster API's.
-    pub skipped: usize,
-    /// Files of a folder that hold no Kubernetes object.
-    pub skipped_files: usize,
-    /// Who applies them, if the user said.
-    pub field_manager: Option<String>,
-}
-
 pub struct Manifest {
     pub object: Object,
     pub value: Value,

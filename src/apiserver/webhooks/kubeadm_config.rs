@@ -5,8 +5,8 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::refusal::Refusal;
 use super::request::Request;
+use crate::apiserver::refusal::Refusal;
 use crate::schema::kinds::Api;
 use crate::schema::kubeadm;
 use crate::tree::json;

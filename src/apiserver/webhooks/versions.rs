@@ -1,7 +1,7 @@
 //! What several webhooks ask of a Kubernetes version.
 
-use super::refusal::Refusal;
 use super::request::Request;
+use crate::apiserver::refusal::Refusal;
 use crate::schema::release::Behavior;
 use crate::schema::version::Version;
 use crate::tree::opaque;

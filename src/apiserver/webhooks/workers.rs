@@ -4,9 +4,9 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::refusal::Refusal;
 use super::request::Request;
 use super::versions;
+use crate::apiserver::refusal::Refusal;
 use crate::schema::kinds;
 use crate::schema::release::Behavior;
 use crate::schema::selector::{Labels, Selector};

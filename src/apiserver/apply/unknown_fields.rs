@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::shape::Shape;
 use crate::analysis::{Code, Finding, Subject};
-use crate::plan::proposal::manifest::{self, Manifest};
+use crate::apiserver::manifest::{self, Manifest};
 use crate::schema::kubeadm;
 use crate::schema::release::{Release, Releases};
 use crate::tree::json;

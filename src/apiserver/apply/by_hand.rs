@@ -4,7 +4,7 @@
 use serde_json::Value;
 
 use super::ownership::Ownership;
-use crate::plan::proposal::appliers::Way;
+use crate::apiserver::appliers::Way;
 use crate::tree::diff;
 use crate::tree::diff::Difference;
 use crate::tree::path::Path;

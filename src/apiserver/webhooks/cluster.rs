@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::refusal::Refusal;
 use super::request::Request;
-use super::{Admission, versions, workers};
+use super::{versions, workers};
+use crate::apiserver::refusal::{Refusal, RefusalDoubt};
 use crate::model::{Cluster, ClusterClass, ControllerKind};
 use crate::rules::{self, Options};
 use crate::schema::keys;
@@ -62,12 +62,12 @@ fn validate_entries(request: &Request, list: &str) -> Result<(), Refusal> {
 
 /// Upstream: the rest of `validateTopology`. `cluster` has the new spec and ClusterClass, and its
 /// groups as they are.
-pub fn validate_update(
+pub fn validate_topology(
     request: &Request,
     cluster: &Cluster,
     options: &Options,
-) -> Result<Admission, Refusal> {
-    let Some(new) = request.text(VERSION) else { return Ok(Admission::Accepted) };
+) -> Result<Option<RefusalDoubt>, Refusal> {
+    let Some(new) = request.text(VERSION) else { return Ok(None) };
     let class = cluster.class();
     if class.is_missing() {
         return Err(Refusal::ClassMissing);
@@ -75,11 +75,11 @@ pub fn validate_update(
     class.found().into_iter().try_for_each(|class| validate_for_class(request, class, new))?;
     match request.old_text(VERSION) {
         Some(old) if old != new && !request.is_annotated(keys::DISABLE_VERSION_CHECK) => {
-            let admission = validate_version_update(request, &class, old, new)?;
+            let doubt = validate_version_update(request, &class, old, new)?;
             validate_last_upgrade(request, cluster, options, old, new)?;
-            Ok(admission)
+            Ok(doubt)
         }
-        _ => Ok(Admission::Accepted),
+        _ => Ok(None),
     }
 }
 
@@ -112,7 +112,7 @@ fn validate_version_update(
     class: &Lookup<ClusterClass>,
     old: &str,
     new: &str,
-) -> Result<Admission, Refusal> {
+) -> Result<Option<RefusalDoubt>, Refusal> {
     if is_decrease(request, old, new) {
         return Err(Refusal::Downgrade(old.to_owned()));
     }
@@ -122,12 +122,12 @@ fn validate_version_update(
             version::is_upgrade(new, &format!("v{}.{}.0", it.major, it.minor + 2))
         });
     if !versions::skips_minor(request, old, new) || is_pre_release_of_ceiling {
-        return Ok(Admission::Accepted);
+        return Ok(None);
     }
     let may_chain = request.release.has(Behavior::ChainedUpgrades);
     match class {
-        Lookup::Found(class) if may_chain && class.spec.plans_upgrades() => Ok(Admission::Accepted),
-        Lookup::Unknown(gap) if may_chain => Ok(Admission::DependsOnClass(gap.clone())),
+        Lookup::Found(class) if may_chain && class.spec.plans_upgrades() => Ok(None),
+        Lookup::Unknown(gap) if may_chain => Ok(Some(RefusalDoubt::SkipsMinor(gap.clone()))),
         _ => Err(Refusal::SkipsMinorWithoutPlan { old: old.to_owned(), new: new.to_owned() }),
     }
 }

@@ -4,11 +4,11 @@ use serde_json::Value;
 
 use super::merge;
 use super::shape::Shape;
-use crate::model::GitOpsTool;
-use crate::model::managers::Entry;
-use crate::plan::proposal::appliers::{
+use crate::apiserver::appliers::{
     self, Applier, CLIENT_SIDE_MANAGER as CLIENT_SIDE, Conflicts, TakesOver, Way,
 };
+use crate::model::GitOpsTool;
+use crate::model::managers::Entry;
 use crate::schema::kinds::{Api, GroupKind};
 use crate::schema::{convert, keys};
 use crate::tree::json;

@@ -1,0 +1,120 @@
+//! Admits writes in the order in which an applier gets them through, and stores them.
+
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+
+use super::admission::{Admission, Admitted};
+use super::webhooks::Webhooks;
+use super::write::{Operation, Write};
+use crate::model::Fleet;
+use crate::rules::Options;
+use crate::schema::kinds;
+use crate::store::Store;
+
+/// A management cluster that holds the objects of `fleet`.
+#[derive(Clone, Copy)]
+pub struct Server<'a> {
+    pub fleet: &'a Fleet<'a>,
+    pub options: &'a Options,
+    pub timing: Timing,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Timing {
+    #[default]
+    AtOnce,
+    /// The writes are the end of an upgrade on which no step skips a minor, and each step waits
+    /// for the one before.
+    StepByStep,
+}
+
+/// An applier retries what is refused, so each write meets the objects that it depends on. The
+/// writes of one stage do not see each other.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Classes,
+    Others,
+    Deletions,
+    /// A class can go only after the Clusters that name it.
+    ClassDeletions,
+}
+
+impl Server<'_> {
+    /// Gives the store with every admitted write, and the server's answer to each.
+    pub fn admit<'w>(&self, writes: &'w [Write]) -> (Store, Vec<Admitted<'w>>) {
+        let mut store = self.fleet.store.clone();
+        let mut answers = Vec::new();
+        for stage in [Stage::Classes, Stage::Others, Stage::Deletions, Stage::ClassDeletions] {
+            let webhooks = Webhooks {
+                fleet: self.fleet,
+                store: &store,
+                options: self.options,
+                is_step_by_step: self.timing == Timing::StepByStep,
+                earlier: &answers,
+            };
+            let due = writes.par_iter().filter(|write| Stage::of(write) == stage);
+            let mut admitted: Vec<Admitted> = due
+                .map(|write| Admitted { write, admission: self.answer(&webhooks, write) })
+                .collect();
+            if self.timing == Timing::StepByStep {
+                abandon_refused_upgrades(&mut admitted);
+            }
+            for Admitted { write, admission } in &admitted {
+                if admission.is_stored() {
+                    commit(&mut store, write);
+                }
+            }
+            answers.extend(admitted);
+        }
+        (store, answers)
+    }
+
+    fn answer(&self, webhooks: &Webhooks, write: &Write) -> Admission {
+        match webhooks.validate(write) {
+            Err(refusal) if self.timing == Timing::StepByStep && refusal.passes_in_time() => {
+                Admission::Later(refusal)
+            }
+            Err(refusal) if write.is_forced && refusal.is_of_immutability() => Admission::Recreated,
+            Err(refusal) => Admission::Refused(refusal),
+            Ok(Some(doubt)) => Admission::MayBeRefused(doubt),
+            Ok(None) if write.is_reverted => Admission::Reverted,
+            Ok(None) => Admission::Accepted,
+        }
+    }
+}
+
+impl Stage {
+    fn of(write: &Write) -> Self {
+        let is_class = write.object.kind == kinds::CLUSTER_CLASS;
+        match write.operation {
+            Operation::Create | Operation::Update if is_class => Self::Classes,
+            Operation::Create | Operation::Update => Self::Others,
+            Operation::Delete if is_class => Self::ClassDeletions,
+            Operation::Delete => Self::Deletions,
+        }
+    }
+}
+
+fn commit(store: &mut Store, write: &Write) {
+    match write.result() {
+        Some(object) => store.insert(object),
+        None => store.delete(&write.object),
+    }
+}
+
+/// Nobody takes the other steps of a Cluster's upgrade if one of them will be refused.
+fn abandon_refused_upgrades(admitted: &mut [Admitted]) {
+    let mut stuck_clusters = HashSet::new();
+    for Admitted { write, admission } in admitted.iter() {
+        if admission.is_refused() {
+            stuck_clusters.extend(write.cluster());
+        }
+    }
+    for Admitted { write, admission } in admitted {
+        let is_stuck = write.cluster().is_some_and(|id| stuck_clusters.contains(&id));
+        if is_stuck && !admission.is_refused() {
+            *admission = Admission::Abandoned;
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! The validating webhooks, as far as their rules can be checked from the objects alone. Each has
+//! a file.
+
+mod class;
+mod cluster;
+mod control_plane;
+mod kubeadm_config;
+mod providers;
+mod request;
+mod templates;
+mod versions;
+mod workers;
+
+use super::admission::Admitted;
+use super::refusal::{Refusal, RefusalDoubt};
+use super::write::{Operation, Write};
+use crate::model::{Cluster, Fleet};
+use crate::rules::Options;
+use crate::schema::kinds::{self, GroupKind};
+use crate::schema::release::{Release, Releases};
+use crate::store::Store;
+use request::Request;
+
+pub struct Webhooks<'a> {
+    /// The Clusters with their groups as they run.
+    pub fleet: &'a Fleet<'a>,
+    /// The objects with the writes that were admitted earlier.
+    pub store: &'a Store,
+    pub options: &'a Options,
+    pub is_step_by_step: bool,
+    /// The answers to those earlier writes.
+    pub earlier: &'a [Admitted<'a>],
+}
+
+impl Webhooks<'_> {
+    /// A write is refused only if every release that may be running refuses it.
+    pub fn validate(&self, write: &Write) -> Result<Option<RefusalDoubt>, Refusal> {
+        if let Some(error) = &write.apply_error {
+            return Err(Refusal::Apply(error.clone()));
+        }
+        let kind = &write.object.kind;
+        if *kind == kinds::CLUSTER_CLASS {
+            class::validate(write, self.store)?;
+        }
+        if write.operation == Operation::Delete {
+            return Ok(None);
+        }
+        templates::validate(write)?;
+        if *kind == kinds::CLUSTER {
+            class::validate_cluster(write, self.store, self.earlier)?;
+        }
+
+        let cluster = self.cluster_after(write);
+        let (mut accepted, mut refused) = (None, None);
+        for release in self.releases(kind).rule_sets() {
+            match self.validate_in_release(write, cluster.as_ref(), release) {
+                Ok(doubt) => accepted = Some(doubt),
+                Err(refusal) => refused = Some(refusal),
+            }
+        }
+        match (accepted, refused) {
+            (None, Some(refusal)) => Err(refusal),
+            (Some(_), Some(refusal)) => Ok(Some(RefusalDoubt::InSomeReleases(refusal))),
+            (accepted, None) => Ok(accepted.flatten()),
+        }
+    }
+
+    /// For a write of a Cluster: its new spec, with its groups as they run.
+    fn cluster_after(&self, write: &Write) -> Option<Cluster<'_>> {
+        if write.object.kind != kinds::CLUSTER {
+            return None;
+        }
+        Some(self.fleet.cluster_as(self.store, &write.result()?))
+    }
+
+    /// The releases of the provider whose webhook sees the kind.
+    fn releases(&self, kind: &GroupKind) -> Releases {
+        let installation = self.options.installation;
+        if kind.is_core() {
+            installation.core.releases
+        } else {
+            installation.control_plane.releases
+        }
+    }
+
+    fn validate_in_release(
+        &self,
+        write: &Write,
+        cluster: Option<&Cluster>,
+        release: Release,
+    ) -> Result<Option<RefusalDoubt>, Refusal> {
+        let request =
+            Request { is_step_by_step: self.is_step_by_step, ..Request::new(write, release) };
+        validate_object(&request)?;
+        match cluster {
+            Some(cluster) => cluster::validate_topology(&request, cluster, self.options),
+            None => Ok(None),
+        }
+    }
+}
+
+/// The rules that read no other object.
+fn validate_object(request: &Request) -> Result<(), Refusal> {
+    let kind = request.kind;
+    kubeadm_config::validate(request)?;
+    if *kind == kinds::CLUSTER {
+        return cluster::validate(request);
+    }
+    if *kind == kinds::KCP {
+        return control_plane::validate(request);
+    }
+    if [kinds::MACHINE_DEPLOYMENT, kinds::MACHINE_SET, kinds::MACHINE_POOL].contains(kind) {
+        return workers::validate(request);
+    }
+    providers::validate(request)
+}

@@ -1,0 +1,50 @@
+//! The list of writes that every kind of plan starts from.
+
+use std::collections::HashMap;
+
+use crate::analysis::{Finding, PlanKind, Unpredicted, UpgradeStep};
+use crate::apiserver::{Timing, Write};
+use crate::model::ClusterId;
+use crate::schema::installation::Installation;
+use crate::schema::release::Releases;
+use crate::store::Object;
+
+#[derive(Default)]
+pub struct Proposal {
+    pub kind: PlanKind,
+    /// One for each object that is created, changed or deleted.
+    pub writes: Vec<Write>,
+    /// Manifests whose name or namespace is not yet expanded, so that they may be for any object.
+    pub unnamed: Vec<Object>,
+    /// The Cluster API release to go to.
+    pub releases: Option<Releases>,
+    /// Why no group's verdict can be predicted.
+    pub unpredicted: Option<Unpredicted>,
+    /// The steps that lead each Cluster to the writes. Without them, the writes are made at once.
+    pub routes: Option<HashMap<ClusterId, Route>>,
+    /// Findings that belong to no Cluster.
+    pub findings: Vec<Finding>,
+    pub skipped_objects: usize,
+    pub assumptions: Vec<String>,
+}
+
+/// Steps that are each finished before the next begins.
+#[derive(Default)]
+pub struct Route {
+    pub steps: Vec<UpgradeStep>,
+    pub findings: Vec<Finding>,
+}
+
+impl Proposal {
+    /// The controllers that run after the change.
+    pub fn installation(&self, running: Installation) -> Installation {
+        match self.releases {
+            Some(releases) => running.as_requested(releases),
+            None => running,
+        }
+    }
+
+    pub fn timing(&self) -> Timing {
+        if self.routes.is_some() { Timing::StepByStep } else { Timing::AtOnce }
+    }
+}
