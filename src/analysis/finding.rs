@@ -47,6 +47,11 @@ pub enum Subject {
         group: Reference,
         name: String,
     },
+    /// Several Machines of a group that share one finding.
+    Machines {
+        group: Reference,
+        names: Vec<String>,
+    },
 }
 
 /// What many findings add to their own sentence.
@@ -78,7 +83,17 @@ impl Subject {
     pub fn group(&self) -> Option<&Reference> {
         match self {
             Self::Fleet | Self::Cluster => None,
-            Self::Group(group) | Self::Machine { group, .. } => Some(group),
+            Self::Group(group) | Self::Machine { group, .. } | Self::Machines { group, .. } => {
+                Some(group)
+            }
+        }
+    }
+
+    pub fn machines(&self) -> &[String] {
+        match self {
+            Self::Fleet | Self::Cluster | Self::Group(_) => &[],
+            Self::Machine { name, .. } => std::slice::from_ref(name),
+            Self::Machines { names, .. } => names,
         }
     }
 }
@@ -115,6 +130,17 @@ impl Finding {
         let subject =
             Subject::Machine { group: group.reference.clone(), name: machine.name().to_owned() };
         Self::new(code, subject, says).about(&machine.reference())
+    }
+
+    pub fn of_machines<'a>(
+        code: Code,
+        group: &Group,
+        machines: impl IntoIterator<Item = &'a Machine>,
+        says: impl Into<Sentence>,
+    ) -> Self {
+        let names = machines.into_iter().map(|machine| machine.name().to_owned()).collect();
+        let subject = Subject::Machines { group: group.reference.clone(), names };
+        Self::new(code, subject, says).about(&group.reference)
     }
 
     pub fn about(self, object: &Reference) -> Self {
@@ -173,7 +199,12 @@ impl Finding {
 
     /// The same for as long as the finding holds, while its words may count the minutes.
     pub fn identity(&self) -> Key {
-        Key::of((self.code, self.basis, &self.subject, &self.object, self.key))
+        // A finding about several Machines stays the same one while some of them come and go.
+        let subject = match &self.subject {
+            Subject::Machines { group, .. } => Key::of(group),
+            subject => Key::of(subject),
+        };
+        Key::of((self.code, self.basis, subject, &self.object, self.key))
     }
 
     pub fn is_worse_than(&self, earlier: &Self) -> bool {

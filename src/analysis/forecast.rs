@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::change::Change;
 use super::finding::Finding;
+use super::focus::Focus;
 use super::group::GroupAnalysis;
 use super::health::CheckAnalysis;
 use super::judgement::Verdict;
@@ -27,6 +28,8 @@ pub struct Forecast {
     /// Of objects that no Cluster uses.
     pub edits: Vec<Edit>,
     pub clusters: Vec<ClusterForecast>,
+    /// What it was narrowed to.
+    pub focus: Option<Focus>,
 }
 
 pub struct ClusterForecast {

@@ -4,6 +4,7 @@ mod change;
 mod codes;
 mod departure;
 mod finding;
+mod focus;
 mod forecast;
 mod group;
 mod health;
@@ -27,6 +28,7 @@ pub use change::{Change, Only, Rendered, Via, Writer};
 pub use codes::{Basis, Category, Code, Severity};
 pub use departure::{Departure, DepartureCode, Scaler};
 pub use finding::{Finding, Remark, Subject};
+pub use focus::Focus;
 pub use forecast::{ClusterForecast, Compared, Edit, Effect, Forecast, UpgradeStep};
 pub use group::{GroupAnalysis, Progress, ProviderStatus, Running, Source};
 pub use health::{CheckAnalysis, Health, HealthState, Hold, Limit, Remedy, Symptom};
@@ -46,6 +48,8 @@ pub struct Analysis {
     /// Those that belong to no Cluster.
     pub findings: Vec<Finding>,
     pub clusters: Vec<ClusterAnalysis>,
+    /// What it was narrowed to.
+    pub focus: Option<Focus>,
 }
 
 pub struct ClusterAnalysis {

@@ -67,6 +67,18 @@ pub enum Unfinished {
     StatusSays(String),
     StatusWithoutVersion,
     StatusNotReady,
+
+    /// Of the one Machine that was asked about.
+    Machine(String, MachineWork),
+}
+
+/// What a Machine has yet to go through.
+#[derive(Clone, Copy, Hash)]
+pub enum MachineWork {
+    Startup,
+    InPlaceUpdate,
+    Replacement,
+    Deletion,
 }
 
 impl fmt::Display for Wait {
@@ -144,6 +156,18 @@ impl fmt::Display for Pending {
             Unfinished::StatusNotReady => {
                 f.write_str("by its status, not all replicas are ready and up to date")
             }
+            Unfinished::Machine(name, work) => write!(f, "Machine {name} {work}"),
         }
+    }
+}
+
+impl fmt::Display for MachineWork {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Startup => "is starting",
+            Self::InPlaceUpdate => "is yet to be updated in place",
+            Self::Replacement => "is yet to be replaced",
+            Self::Deletion => "is being deleted",
+        })
     }
 }

@@ -6,8 +6,8 @@ use anyhow::{Result, anyhow, bail};
 
 use super::names::near;
 use super::target::{Sort, Target};
+use crate::analysis::Focus;
 use crate::model::{Cluster, ClusterId, ControllerKind, Fleet};
-use crate::report::Focus;
 use crate::store::{Scope, Store};
 use crate::words;
 

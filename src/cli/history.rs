@@ -42,5 +42,6 @@ pub async fn run(arguments: &HistoryArgs, flags: &GlobalFlags) -> Result<Report>
     let fleet = Fleet::new(&store, &scope);
     let since = arguments.since.map(|window| options.now.saturating_sub(window)).transpose()?;
     let past = rules::history((&fleet, &scope), &analysis, &options, since, earlier);
-    Ok(report::of_history(analysis, past, input::secrets(flags)).narrowed(focus))
+    let past = past.narrowed(focus.as_ref());
+    Ok(report::of_history(analysis.narrowed(focus), past, input::secrets(flags)))
 }

@@ -9,7 +9,7 @@ use super::directory::Directory;
 use super::input::{Input, Origin};
 use super::names::NoSuchCluster;
 use super::target::{Sort, Target};
-use crate::report::Focus;
+use crate::analysis::Focus;
 use crate::schema::kinds;
 use crate::source::live::{Prompts, Session, Wants};
 use crate::store::{GapCause, Scope, Store};

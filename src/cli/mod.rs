@@ -105,8 +105,8 @@ async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
     let input = Input::open(&flags)?;
     let wants = Wants { parts: needs_verdicts, ..Wants::default() };
     let mut reading = input.read(&subject, input.scope(&subject), &wants).await?;
-    let report = report::of_analysis(reading.take_analysis(), input::secrets(&flags))
-        .narrowed(reading.focus.take());
+    let analysis = reading.take_analysis().narrowed(reading.focus.take());
+    let report = report::of_analysis(analysis, input::secrets(&flags));
     if let Some(namespaces) =
         reading.scope.namespaces.as_ref().filter(|_| report.clusters.is_empty())
     {

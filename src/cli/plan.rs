@@ -67,7 +67,7 @@ fn forecast(
     let Reading { store, options, scope, focus, .. } = reading;
     let fleet = Fleet::new(store, scope);
     let forecast = plan::forecast(&fleet, scope, options, &propose(&fleet)?)?;
-    Ok(report::of_forecast(forecast, input::secrets(flags)).narrowed(focus.clone()))
+    Ok(report::of_forecast(forecast.narrowed(focus.clone()), input::secrets(flags)))
 }
 
 /// What any plan reads.

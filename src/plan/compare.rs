@@ -110,6 +110,7 @@ impl Plan<'_> {
             findings,
             edits: edits.collect(),
             clusters,
+            focus: None,
         }
     }
 

@@ -6,7 +6,6 @@
 
 mod change;
 mod finding;
-mod focus;
 mod from_analysis;
 mod history;
 mod machine;
@@ -28,7 +27,6 @@ pub use crate::analysis::{
 };
 pub use change::Change;
 pub use finding::{Finding, ObjectName};
-pub use focus::Focus;
 pub use from_analysis::{Secrets, of_analysis, of_forecast, of_history};
 pub use history::{Event, History};
 pub use machine::{Departure, Health, Machine, Reason, Remedy};
@@ -55,6 +53,16 @@ pub struct Report {
     /// Findings that belong to no Cluster.
     pub findings: Vec<Finding>,
     pub clusters: Vec<Cluster>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Focus {
+    pub group: ObjectName,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub machine: Option<String>,
+    /// The Machines of the group that are certain to go before it, in their order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ahead: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
@@ -161,9 +169,6 @@ pub struct Pending {
     pub text: String,
     #[serde(skip)]
     pub group: Option<ObjectName>,
-    /// It holds for the Cluster while any of its groups is not finished.
-    #[serde(skip)]
-    pub is_of_any_group: bool,
     /// Equal for the same wait in another Cluster.
     #[serde(skip)]
     pub cause: Key,

@@ -58,7 +58,13 @@ pub fn analyse(fleet: &Fleet, options: &Options, unknowns: &Unknowns) -> Analysi
     let mut findings = coverage::fleet::findings(fleet, Gaps::union(gaps), options);
     findings.extend(notices::release::findings(fleet.store, options));
     findings.extend(notices::files::findings(fleet.store.files));
-    Analysis { at: options.now, installation: options.installation, findings, clusters }
+    Analysis {
+        at: options.now,
+        installation: options.installation,
+        findings,
+        clusters,
+        focus: None,
+    }
 }
 
 /// For a trial of other options on a Cluster whose gaps are known already.

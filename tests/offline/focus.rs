@@ -113,3 +113,18 @@ fn a_plan_counts_only_what_is_in_focus() {
     }
     assert_eq!(repository().run_change_to(&next, "md/prod-md --fail-on outdated").code, 0);
 }
+
+#[test]
+fn a_finding_about_several_machines_is_kept_for_each_and_for_no_other() {
+    let not_ready = |world: World, machine| {
+        world.condition(machine, "NodeReady=False/NodeNotReady", "kubelet stopped", 300)
+    };
+    let unchecked = || steady().remove("MachineHealthCheck/*");
+    let tripped =
+        |world: &World, machine| world.run(&format!("{machine} --fail-on not-ready")).code;
+
+    let both = not_ready(not_ready(unchecked(), WORKER[0]), WORKER[1]);
+    assert_eq!(WORKER.map(|machine| tripped(&both, machine)), [1, 1]);
+    let one = not_ready(unchecked(), WORKER[0]);
+    assert_eq!(WORKER.map(|machine| tripped(&one, machine)), [1, 0]);
+}

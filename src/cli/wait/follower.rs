@@ -6,10 +6,11 @@ use anyhow::{Result, anyhow, bail};
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::points::{Board, Point};
+use crate::analysis::Focus;
 use crate::cli::input;
 use crate::cli::names::NoSuchCluster;
 use crate::cli::server::{Answer, Judged, Query};
-use crate::report::{self, Focus, Report};
+use crate::report::{self, Report};
 use crate::source::live::{Interruption, Mirror, Prompts, Watch, may_pass};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
@@ -111,8 +112,8 @@ impl<'a> Follower<'a> {
     }
 
     fn report(&self, judged: Judged) -> Report {
-        report::of_analysis(judged.analysis, input::secrets(self.query.flags))
-            .narrowed(self.focus.clone())
+        let analysis = judged.analysis.narrowed(self.focus.clone());
+        report::of_analysis(analysis, input::secrets(self.query.flags))
     }
 
     pub fn has_failed_lists(&self) -> bool {

@@ -101,6 +101,7 @@ pub fn of_pending(Pending { subject, what }: &Pending) -> Key {
         | Unfinished::StatusSays(said) => Key::of(said),
         Unfinished::Waits(wait) => of_wait(wait),
         Unfinished::Replicas { ready, present, desired } => Key::of((ready, present, desired)),
+        Unfinished::Machine(_, work) => Key::of(work),
         _ => Key::default(),
     };
     Key::of((subject.group().map(|group| &group.kind), Key::of_variant(what), detail))

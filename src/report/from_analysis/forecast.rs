@@ -4,7 +4,7 @@
 use rayon::prelude::*;
 
 use super::masking::{Secrets, Wording};
-use super::{findings, group, health_check};
+use super::{findings, focus, group, health_check};
 use crate::analysis::{self, ClusterForecast, Compared, Forecast, GroupAnalysis};
 use crate::report::{Cluster, Edit, Finding, Group, Plan, Report, SCHEMA_VERSION, UpgradeStep};
 
@@ -16,7 +16,7 @@ pub fn of_forecast(forecast: Forecast, secrets: Secrets) -> Report {
         cluster_api: forecast.installation,
         plan: Some(Plan { totals: forecast.totals, edits: edits(Some(&forecast.edits), wording) }),
         history: None,
-        focus: None,
+        focus: forecast.focus.map(focus),
         findings: compared(&forecast.findings, wording),
         clusters: forecast.clusters.into_par_iter().map(|it| cluster(&it, secrets)).collect(),
     }

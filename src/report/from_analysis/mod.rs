@@ -12,7 +12,7 @@ mod reasons;
 use rayon::prelude::*;
 
 use super::{
-    Cluster, Departure, Group, Health, HealthCheck, Machine, Pending, Remedy, Report,
+    Cluster, Departure, Focus, Group, Health, HealthCheck, Machine, Pending, Remedy, Report,
     SCHEMA_VERSION,
 };
 use crate::analysis::{
@@ -34,7 +34,7 @@ pub fn of_analysis(analysis: Analysis, secrets: Secrets) -> Report {
         cluster_api: analysis.installation,
         plan: None,
         history: None,
-        focus: None,
+        focus: analysis.focus.map(focus),
         findings: findings::worst_first(
             analysis.findings.iter().map(|it| findings::finding(it, wording)),
         ),
@@ -42,12 +42,15 @@ pub fn of_analysis(analysis: Analysis, secrets: Secrets) -> Report {
     }
 }
 
+fn focus(focus: analysis::Focus) -> Focus {
+    Focus { group: (&focus.group).into(), machine: focus.machine, ahead: focus.ahead }
+}
+
 fn cluster(analysis: ClusterAnalysis, secrets: Secrets) -> Cluster {
     let wording = Wording { secrets, cluster: &analysis.id.name };
     let pending = |pending: &analysis::Pending| Pending {
         text: wording.text(pending),
         group: pending.subject.group().map(Into::into),
-        is_of_any_group: matches!(pending.what, analysis::Unfinished::TopologyNotReconciled(_)),
         cause: causes::of_pending(pending),
     };
     Cluster {

@@ -21,7 +21,9 @@ pub fn finding(cx: Context, assessed: Assessed, blocker: Option<&Finding>) -> Op
     let (group, lasting) = (assessed.group, cx.lasting(condition.since));
     let names = words::list(failing.iter().map(|(machine, ..)| machine.name()));
     let finding = |says: String| {
-        let finding = Finding::of_group(Code::NotReady, group, says).about(&first.reference());
+        let machines = failing.iter().map(|(machine, ..)| *machine);
+        let finding =
+            Finding::of_machines(Code::NotReady, group, machines, says).about(&first.reference());
         finding.showing((&condition.name, &condition.reason)).extent(failing.len())
     };
     if condition.reason == reason::CONNECTION_DOWN {

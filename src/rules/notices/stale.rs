@@ -63,7 +63,7 @@ fn trailing_machines(group: &Group) -> Option<Finding> {
         words::list(trailing.iter().map(|machine| machine.name()))
     );
     Some(
-        Finding::of_group(Code::StaleStatus, group, says)
+        Finding::of_machines(Code::StaleStatus, group, trailing.iter().copied(), says)
             .about(&first.reference())
             .severity(Severity::Info),
     )
