@@ -2,7 +2,7 @@
 //! with the fleet.
 
 use crate::support::run::{Run, assert_says, text};
-use crate::support::server::Server;
+use crate::support::server::{Server, free_port};
 use crate::support::world::*;
 use crate::support::write;
 use serde_json::json;
@@ -151,4 +151,47 @@ fn a_server_says_whether_it_has_cluster_api_and_which_fields_exist() {
         .finish()
         .report()
         .assert_finds("unknown-field", &["spec.replica (is replicas meant?)"]);
+}
+
+/// One object in an old version keeps the server's cache of its kind from starting. Watches are then
+/// refused, while other namespaces can still be listed.
+#[test]
+fn wait_is_gentle_with_a_server_whose_conversion_webhook_is_down() {
+    let world = steady();
+    let mut server = Server::with(&world);
+    let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
+    let old_version = json!({
+        "name": "v1beta1", "served": true, "storage": false, "schema": {"openAPIV3Schema": schema},
+    });
+    let webhook = json!({
+        "conversionReviewVersions": ["v1"],
+        "clientConfig": {"url": format!("https://127.0.0.1:{}", free_port())},
+    });
+    let conversion = json!({"strategy": "Webhook", "webhook": webhook});
+    let patch = json!([
+        {"op": "add", "path": "/spec/versions/-", "value": old_version},
+        {"op": "add", "path": "/spec/conversion", "value": conversion},
+    ]);
+    let patching = "patch crd kubeadmconfigs.bootstrap.cluster.x-k8s.io --type json -p";
+    server.kubectl(patching).arg(patch.to_string()).finish().success();
+    server.stop();
+    server.store(&[json!({
+        "apiVersion": "bootstrap.cluster.x-k8s.io/v1beta1", "kind": "KubeadmConfig",
+        "metadata": {"namespace": "elsewhere", "name": "old"},
+    })]);
+    server.start();
+    server.tool("rollout -n steady --wait --timeout 2m").finish().success();
+
+    let requests = server.audit(|| {
+        let waiting = "rollout -n steady --wait --for-version 1.99.0 --timeout 20s";
+        let outcome = server.tool(waiting).arg("--context=audited").finish();
+        assert_says(&outcome.stderr, &["Cannot watch kubeadmconfigs", "the server answers"]);
+    });
+    let count = |resource: &str| {
+        requests.iter().filter(|request| request["objectRef"]["resource"] == resource).count()
+    };
+    println!("{} requests, {} for kubeadmconfigs", requests.len(), count("kubeadmconfigs"));
+    // A list and a watch at the start, and again after 1, 3, 7 and 15 seconds.
+    assert!((4..=10).contains(&count("kubeadmconfigs")), "{requests:#?}");
+    assert_eq!(count("machines"), 2);
 }

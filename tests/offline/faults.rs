@@ -5,8 +5,9 @@ use crate::support::run::{Outcome, Run, assert_says, text};
 use crate::support::server::{free_port, plural};
 use crate::support::terminal::in_terminal;
 use crate::support::world::{CP, WORKER, name, steady};
-use serde_json::Value;
-use std::time::Duration;
+use serde_json::{Value, json};
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
 const WEBHOOK: &str = "conversion webhook for bootstrap.cluster.x-k8s.io/v1beta1, Kind=KubeadmConfig failed: connection refused";
 
@@ -160,28 +161,6 @@ fn a_terminal_shows_progress_and_is_left_clean_by_ctrl_c() {
     let outcome = running.finish();
     assert_says(&outcome.stdout, &["Reading from http://127.0.0.1"]);
     assert!(outcome.code == 130 && outcome.stdout.ends_with("\r\x1b[J"), "{outcome:?}");
-}
-
-#[test]
-fn wait_lists_again_after_an_expired_watch_and_never_passes_unwatched() {
-    let server = Scripted::start(|request| {
-        request.url.contains("watch=true").then_some(Reply::Status(
-            410,
-            "",
-            "too old resource version",
-        ))
-    });
-    let outcome = server.tool("rollout --wait --timeout 3s").finish();
-    assert_eq!(outcome.code, 1, "{outcome:?}");
-    assert_says(&outcome.stderr, &["Reconnecting"]);
-    assert!(
-        server
-            .requests()
-            .iter()
-            .filter(|url| url.contains("/machines?") && url.contains("limit="))
-            .count()
-            > 1
-    );
 }
 
 #[test]
@@ -393,4 +372,150 @@ fn a_terminal_shows_no_progress_between_printed_requests() {
     });
     let printed = in_terminal(server.tool("-v=6")).finish().success();
     assert!(printed.contains("GET http") && !printed.contains("Reading from"), "{printed}");
+}
+
+/// Refuses each watch of one kind, and keeps the other watches open. `list` may answer its lists.
+fn refusing_watches_of(
+    plural: &'static str,
+    refusal: fn() -> Reply,
+    list: fn(&Request) -> Option<Reply>,
+) -> Scripted {
+    Scripted::start(move |request| {
+        match (request.is_for(plural), request.url.contains("watch=true")) {
+            (true, true) => Some(refusal()),
+            (true, false) => list(request),
+            (false, true) => Some(Reply::Slow(1, Duration::from_secs(60))),
+            (false, false) => None,
+        }
+    })
+}
+
+/// How many requests were for the kind, after checking that no other request was sent twice.
+#[track_caller]
+fn repeated_requests(server: &Scripted, plural: &str) -> usize {
+    let (own, mut others): (Vec<String>, Vec<String>) =
+        server.requests().into_iter().partition(|url| url.contains(&format!("/{plural}?")));
+    others.retain(|url| url != "/apis");
+    others.sort();
+    assert!(others.windows(2).all(|pair| pair[0] != pair[1]), "{others:#?}");
+    own.len()
+}
+
+fn error_event() -> Reply {
+    let status = json!({"kind": "Status", "code": 500, "message": WEBHOOK});
+    Reply::Text(200, format!("{}\n", json!({"type": "ERROR", "object": status})))
+}
+
+#[test]
+fn a_refused_watch_is_explained_and_only_its_kind_is_listed_at_a_slow_pace() {
+    type WatchAnswer = fn() -> Reply;
+    let refusals: [(WatchAnswer, &str); 7] = [
+        (|| Reply::Status(429, "Retry-After: 1\r\n", "storage is initializing"), "initializing"),
+        (|| Reply::Status(500, "", WEBHOOK), "conversion webhook"),
+        (error_event, "conversion webhook"),
+        (|| Reply::Status(410, "", "too old resource version"), "too old"),
+        (|| Reply::Status(403, "", "cannot watch resource"), "cannot watch resource"),
+        (|| Reply::Text(200, String::new()), "ends the watch at once"),
+        (|| Reply::Page(502), "HTML page"),
+    ];
+    let mut runs = Vec::new();
+    for (refusal, reason) in refusals {
+        let server = refusing_watches_of("kubeadmconfigs", refusal, |_| None);
+        let run = server.tool("rollout --wait --for-version 1.99.0 --timeout 12s").start();
+        runs.push((server, run, reason));
+    }
+    for (server, run, reason) in runs {
+        let outcome = run.finish();
+        assert_eq!(outcome.code, 1, "{outcome:?}");
+        assert_says(&outcome.stderr, &["Cannot watch kubeadmconfigs", reason]);
+        // A list and a watch at the start, and again after 1, 3 and 7 seconds.
+        let requests = repeated_requests(&server, "kubeadmconfigs");
+        assert!((4..=8).contains(&requests), "{reason}: {requests}");
+    }
+}
+
+#[test]
+fn wait_finishes_without_a_watch_but_only_on_a_newer_list() {
+    let settled = refusing_watches_of("machines", error_event, |_| None);
+    assert_whole(settled.tool("rollout --wait -o json").finish());
+    assert!(lists_of_machines(&settled) > 1);
+
+    let changed = refusing_watches_of("machines", error_event, |request| {
+        (request.repeats > 0).then(|| Reply::List(request.items[..4].to_vec(), ""))
+    });
+    let failing = refusing_watches_of("machines", error_event, |request| {
+        (request.repeats > 0).then_some(Reply::Status(400, "", "no more lists"))
+    });
+    for (server, told) in [(changed, "Not finished"), (failing, "no more lists")] {
+        let outcome = server.tool("rollout --wait --timeout 5s").finish();
+        assert_eq!(outcome.code, 1, "{outcome:?}");
+        assert_says(&outcome.stderr, &[told]);
+    }
+}
+
+#[test]
+fn wait_sends_nothing_for_as_long_as_retry_after_asks() {
+    let busy = || Reply::Status(429, "Retry-After: 600\r\n", "too many requests");
+    let server = refusing_watches_of("machines", busy, |_| None);
+    let outcome = server.tool("rollout --wait --timeout 4s").finish();
+    assert_eq!((outcome.code, repeated_requests(&server, "machines")), (1, 2), "{outcome:?}");
+
+    let server = Scripted::start(move |request| request.is_for("clusters").then(busy));
+    assert_eq!(server.tool("rollout --wait --timeout 4s").finish().code, 2);
+    assert_eq!(repeated_requests(&server, "clusters"), 1);
+}
+
+#[test]
+fn wait_lists_only_the_kind_again_whose_list_fails() {
+    let server = with_quiet_watches(|request| {
+        request.is_for("kubeadmconfigs").then_some(Reply::Status(400, "", WEBHOOK))
+    });
+    let outcome = server.tool("rollout --wait --timeout 6s").finish();
+    assert_says(&outcome.stderr, &["Not finished", "conversion webhook"]);
+    assert!((2..=3).contains(&repeated_requests(&server, "kubeadmconfigs")));
+}
+
+#[test]
+fn a_429_is_outlasted_for_fifteen_seconds_and_no_longer() {
+    let throttling = |headers: &'static str, lasts: Duration| {
+        let start = OnceLock::new();
+        Scripted::start(move |request| {
+            let is_throttled =
+                request.is_for("clusters") && start.get_or_init(Instant::now).elapsed() < lasts;
+            is_throttled.then_some(Reply::Status(429, headers, "too many requests"))
+        })
+    };
+    let passing = ["Retry-After: 1\r\n", ""]
+        .map(|headers| throttling(headers, Duration::from_secs(12)).tool("-o json").start());
+    throttling("", Duration::MAX).tool("").finish().assert_error(&["429", "too many requests"]);
+    for run in passing {
+        assert_whole(run.finish());
+    }
+}
+
+#[test]
+fn an_error_keeps_the_servers_words_and_the_path_of_its_address() {
+    let refusals: [fn(u16) -> Reply; 2] = [
+        |code| Reply::Status(code, "", "cluster c-7 is not yours"),
+        |code| Reply::Text(code, "cluster c-7\nis not yours\n".to_owned()),
+    ];
+    for refusal in refusals {
+        for code in [400, 401, 403, 404, 501] {
+            let address = Scripted::start(move |_| Some(refusal(code))).url + "/k8s/clusters/c-7";
+            let outcome = Run::new("-A -s").arg(&address).finish();
+            outcome.assert_error(&[&address, &code.to_string(), "cluster c-7 is not yours"]);
+        }
+    }
+}
+
+#[test]
+fn a_403_for_a_kind_that_is_not_installed_is_no_missing_right() {
+    let forbidding = |plural: &'static str| {
+        let server = Scripted::start(move |request| {
+            request.is_for(plural).then_some(Reply::Status(403, "", "forbidden"))
+        });
+        server.tool("--fail-on outdated -o json").finish()
+    };
+    assert_whole(forbidding("machinepools"));
+    assert_eq!(forbidding("machinesets").code, 2);
 }

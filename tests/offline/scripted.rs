@@ -4,6 +4,7 @@ use crate::support::run::{Run, text};
 use crate::support::server::plural;
 use crate::support::world::steady;
 use serde_json::{Value, json};
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
@@ -24,6 +25,8 @@ pub enum Reply {
     /// The code, more headers, and the message.
     Status(u16, &'static str, &'static str),
     Page(u16),
+    /// A proxy's own words, with this code.
+    Text(u16, String),
     Redirect(String),
     /// The items, and the token of the next page.
     List(Vec<Value>, &'static str),
@@ -135,6 +138,7 @@ fn answer(
         Reply::Page(code) => {
             (*code, "Content-Type: text/html\r\n", "<html><h1>Sign in</h1></html>".to_owned())
         }
+        Reply::Text(code, text) => (*code, "", text.clone()),
         Reply::List(items, next) => (200, "", list(items, next)),
         _ if request.url.starts_with("/apis?") || request.url == "/apis" => {
             (200, "", discovery(objects))
@@ -157,16 +161,22 @@ fn answer(
     })
 }
 
-/// The infrastructure provider's kinds, beside an aggregated API that is down.
+/// The kinds of the objects, beside an aggregated API that is down.
 fn discovery(objects: &[Value]) -> String {
-    let kinds =
-        objects.iter().map(|object| text(&object["kind"])).filter(|kind| kind.starts_with("Dev"));
-    let resources: Vec<Value> = kinds
-        .map(|kind| json!({"resource": plural(kind), "responseKind": {"kind": kind}}))
-        .collect();
-    let groups = json!([
-        {"metadata": {"name": "metrics.k8s.io"}, "versions": [{"version": "v1beta1", "freshness": "Stale"}]},
-        {"metadata": {"name": "infrastructure.cluster.x-k8s.io"}, "versions": [{"version": "v1beta2", "resources": resources}]},
-    ]);
+    let mut resources = BTreeMap::from([("apps/v1", BTreeSet::from(["Deployment"]))]);
+    for object in objects {
+        resources.entry(text(&object["apiVersion"])).or_default().insert(text(&object["kind"]));
+    }
+    let stale = json!({"version": "v1beta1", "freshness": "Stale"});
+    let mut groups = vec![json!({"metadata": {"name": "metrics.k8s.io"}, "versions": [stale]})];
+    for (api_version, kinds) in resources {
+        let (group, version) = api_version.split_once('/').unwrap();
+        let resources: Vec<Value> = kinds
+            .into_iter()
+            .map(|kind| json!({"resource": plural(kind), "responseKind": {"kind": kind}}))
+            .collect();
+        let version = json!({"version": version, "resources": resources});
+        groups.push(json!({"metadata": {"name": group}, "versions": [version]}));
+    }
     json!({"kind": "APIGroupDiscoveryList", "items": groups}).to_string()
 }

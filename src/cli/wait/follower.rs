@@ -1,4 +1,4 @@
-//! Keeps the objects current: by watching them, and by reading them again where no watch can tell.
+//! Keeps the objects current: by watching them, and by reading them all again after an outage.
 
 use std::time::Duration;
 
@@ -11,10 +11,8 @@ use crate::cli::input;
 use crate::cli::names::NoSuchCluster;
 use crate::cli::server::{Answer, Judged, Query};
 use crate::report::{self, Report};
-use crate::source::live::{Interruption, Mirror, Prompts, Watch, may_pass};
+use crate::source::live::{Backoff, Interruption, Mirror, Prompts, Watch, may_pass, retry_after};
 
-const FIRST_PAUSE: Duration = Duration::from_millis(250);
-const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 /// For this long after an outage, a server may refuse what it will allow.
 const STARTUP: Duration = Duration::from_secs(15);
 
@@ -24,9 +22,8 @@ pub struct Follower<'a> {
     mirror: Mirror,
     /// Whether a refusal may be that of a server that is starting.
     doubts_refusals: bool,
-    /// Between two reads for the kinds that were not listed.
-    pauses: Pauses,
-    next_read: Instant,
+    /// Between two attempts to reconnect.
+    backoff: Backoff,
     pub board: Board,
     pub focus: Option<Focus>,
 }
@@ -35,17 +32,6 @@ pub struct Follower<'a> {
 pub enum Continuity {
     Kept,
     Broken,
-}
-
-/// Each is twice the one before, up to the longest.
-struct Pauses(Duration);
-
-impl Pauses {
-    fn next(&mut self) -> Duration {
-        let pause = self.0;
-        self.0 = LONGEST_PAUSE.min(pause * 2);
-        pause
-    }
 }
 
 impl<'a> Follower<'a> {
@@ -57,10 +43,11 @@ impl<'a> Follower<'a> {
 
     /// Reads for the first time, and until `deadline` waits for a server that is down.
     pub async fn start_by(query: Query<'a>, deadline: Instant) -> Result<Self> {
-        let (mut board, mut pauses, mut prompts) =
-            (Board::default(), Pauses(FIRST_PAUSE), Prompts::Allowed);
-        let (mut trouble, mut last_outage) =
-            (anyhow!("the server has not answered"), None::<Instant>);
+        let mut board = Board::default();
+        let mut backoff = Backoff::default();
+        let mut prompts = Prompts::Allowed;
+        let mut trouble = anyhow!("the server has not answered");
+        let mut last_outage: Option<Instant> = None;
         while let Ok(outcome) = timeout_at(deadline, query.first_read(prompts)).await {
             trouble = match outcome {
                 Ok((answer, _)) => {
@@ -81,7 +68,8 @@ impl<'a> Follower<'a> {
             }
             board.show(vec![Point::new(format!("Connecting: {trouble:#}"))]);
             prompts = Prompts::Silenced;
-            if timeout_at(deadline, sleep(pauses.next())).await.is_err() {
+            let pause = backoff.next_pause(retry_after(&trouble));
+            if timeout_at(deadline, sleep(pause)).await.is_err() {
                 break;
             }
         }
@@ -89,14 +77,12 @@ impl<'a> Follower<'a> {
     }
 
     fn new(query: Query<'a>, Answer { session, mirror }: Answer, board: Board) -> Self {
-        let (watch, pauses) = (Watch::new(session), Pauses(FIRST_PAUSE));
         Self {
             query,
-            watch,
+            watch: Watch::new(session),
             mirror,
             doubts_refusals: false,
-            pauses,
-            next_read: Instant::now(),
+            backoff: Backoff::default(),
             board,
             focus: None,
         }
@@ -116,44 +102,41 @@ impl<'a> Follower<'a> {
         report::of_analysis(analysis, input::secrets(self.query.flags))
     }
 
-    pub fn has_failed_lists(&self) -> bool {
-        self.mirror.has_failed_lists()
+    /// Whether every change up to `moment` has been seen.
+    pub fn has_caught_up(&self, moment: Instant) -> bool {
+        self.watch.has_caught_up(&self.mirror, moment)
     }
 
-    /// For a report with a gap. No event tells that a kind is served or allowed at last, so it is
-    /// asked for again.
+    /// Which kinds cannot be watched, with the server's reasons.
+    pub fn troubles(&self) -> Vec<Point> {
+        self.watch.troubles().into_iter().map(Point::new).collect()
+    }
+
+    /// For a report with a gap: the kinds that are not served or allowed are asked for again too.
     pub async fn advance_past_gap(&mut self, patience: Duration) -> Result<Continuity> {
-        if !self.mirror.has_unlisted_kinds() {
-            return self.advance(patience).await;
-        }
-        if Instant::now() < self.next_read {
-            return self.advance(patience.min(self.next_read - Instant::now())).await;
-        }
-        let outcome = self.read_again().await;
-        self.next_read = Instant::now() + self.pauses.next();
-        // After a failure the watches still run, and tell if the server is gone.
-        Ok(if outcome.is_ok() { Continuity::Broken } else { Continuity::Kept })
+        self.watch.retry_unlisted_kinds(&self.mirror);
+        self.advance(patience).await
     }
 
     /// Waits up to `patience` for changes.
     pub async fn advance(&mut self, patience: Duration) -> Result<Continuity> {
         let mut trouble = match self.watch.update(&mut self.mirror, patience).await {
-            Ok(()) if self.mirror.has_failed_lists() => "a list failed".to_owned(),
             Ok(()) => {
                 self.doubts_refusals = true;
                 return Ok(Continuity::Kept);
             }
-            Err(Interruption::Lost(why)) => why,
-            Err(Interruption::Refused(error)) if !self.doubts_refusals => return Err(error),
-            Err(Interruption::Refused(error)) => error.to_string(),
+            Err(Interruption::Refused(_)) if self.doubts_refusals => return Ok(Continuity::Kept),
+            Err(Interruption::Refused(error)) => return Err(error),
+            Err(Interruption::Lost(error)) => error,
         };
-        let mut pauses = Pauses(FIRST_PAUSE);
+        self.watch.stop();
+        self.doubts_refusals = true;
         loop {
-            self.board.show(vec![Point::new(format!("Reconnecting: {trouble}"))]);
-            sleep(pauses.next()).await;
+            self.board.show(vec![Point::new(format!("Reconnecting: {trouble:#}"))]);
+            sleep(self.backoff.next_pause(retry_after(&trouble))).await;
             match self.read_again().await {
                 Ok(()) => return Ok(Continuity::Broken),
-                Err(error) => trouble = format!("{error:#}"),
+                Err(error) => trouble = error,
             }
         }
     }

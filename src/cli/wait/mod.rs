@@ -24,6 +24,7 @@ const SETTLING: Duration = Duration::from_secs(1);
 const TICK: Duration = Duration::from_secs(5);
 /// For what a stuck Cluster leads to, once the time is up.
 const LAST_LOOK: Duration = Duration::from_secs(3);
+const NOT_CONFIRMED: &str = "nothing is left to do, but the server has not confirmed that";
 
 pub async fn run(arguments: &RolloutArgs, flags: &GlobalFlags) -> Result<Exit> {
     if !flags.from.is_empty() || flags.at.is_some() {
@@ -72,13 +73,17 @@ async fn follow(
         let gap = gate::blind_spot(&report, View::Rollout);
         let mut open = open_points(&report, arguments.for_version.as_ref());
         open.extend(gap.map(|gap| Point::new(format!("Not seen: {gap}"))));
-        let is_finished = open.is_empty() && !follower.has_failed_lists();
+        let is_finished = open.is_empty();
         finished_since = is_finished.then(|| finished_since.unwrap_or_else(Instant::now));
-        if finished_since.is_some_and(|since| since.elapsed() >= SETTLING) {
+        if let Some(since) = finished_since
+            && since.elapsed() >= SETTLING
+            && follower.has_caught_up(since)
+        {
             by_status(&report).for_each(|remark| console::say(&remark));
             console::say("Finished");
             return publish(&report, View::Rollout, &arguments.subject, flags);
         }
+        open.extend(follower.troubles());
         follower.board.show(open);
         let step = match (is_finished, gap) {
             (true, _) => timeout_at(deadline + 3 * SETTLING, follower.advance(SETTLING)).await,
@@ -91,6 +96,7 @@ async fn follow(
             Ok(Err(error)) => return Err(error),
             _ => {
                 let left = words::list(follower.board.points.iter().map(|point| &point.text));
+                let left = if left.is_empty() { NOT_CONFIRMED } else { &left };
                 console::say(&format!("Not finished after {:?}: {left}", arguments.timeout));
                 let report =
                     timeout(LAST_LOOK, follower.judge_with_leads()).await.unwrap_or(report);

@@ -21,6 +21,11 @@ pub fn origin(url: &Uri) -> String {
     format!("{}://{}{port}", url.scheme_str().unwrap_or_default(), url.host().unwrap_or_default())
 }
 
+/// The origin and the path, which behind a proxy such as Rancher's names the cluster.
+pub fn shown(url: &Uri) -> String {
+    format!("{}{}", origin(url), url.path().trim_end_matches('/'))
+}
+
 pub fn port(url: &Uri) -> u16 {
     url.port_u16().unwrap_or(if url.scheme_str() == Some("https") { 443 } else { 80 })
 }

@@ -43,12 +43,7 @@ impl Clients {
 
     /// Behind a proxy such as Rancher's, the server's address has a path of its own.
     pub fn url(&self, path: &str) -> Result<Uri> {
-        Ok(format!(
-            "{}{}{path}",
-            address::origin(&self.server),
-            self.server.path().trim_end_matches('/')
-        )
-        .parse()?)
+        Ok(format!("{}{path}", address::shown(&self.server)).parse()?)
     }
 
     pub fn to(&self, url: &Uri) -> Result<kube::Client> {

@@ -66,10 +66,7 @@ impl Catalog {
                     Ok(Ok(list.items.into_iter().filter_map(aggregated_group).collect()))
                 }
                 Err(Fault::Fatal(error)) => Err(Fault::Fatal(error)),
-                Err(Fault::Failed(message) | Fault::Unavailable(message)) => {
-                    Ok(Err(format!("API discovery failed: {message}")))
-                }
-                Err(_) => Ok(Err("the server refuses API discovery".to_owned())),
+                Err(fault) => Ok(Err(format!("API discovery failed: {fault}"))),
             }
         };
         self.0
@@ -111,7 +108,7 @@ impl Catalog {
         let mut versions: Vec<&Version> =
             self.groups(connection).await?.get(&*kind.group).into_iter().flatten().collect();
         versions.sort_by_key(|version| Some(version.name.as_str()) != wanted);
-        let mut outcome = Fault::NotFound;
+        let mut outcome = Fault::NotFound("the server's discovery does not list it".to_owned());
         for version in versions {
             match version
                 .plurals(connection, &kind.group, read.importance)
@@ -121,7 +118,7 @@ impl Catalog {
                 Ok(Some(plural)) => {
                     return Ok(Endpoint { version: version.name.clone(), plural: plural.clone() });
                 }
-                Ok(None) | Err(Fault::NotFound) => {}
+                Ok(None) | Err(Fault::NotFound(_)) => {}
                 Err(Fault::Fatal(error)) => return Err(Fault::Fatal(error)),
                 Err(fault) => outcome = fault,
             }

@@ -5,22 +5,51 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 use http::{HeaderMap, StatusCode, header};
+use serde_json::Value;
 
 use super::transport::{self, Cause};
 use crate::store::{Right, Verb};
 
+/// Of the server's own message, this many characters are kept.
+const LONGEST_MESSAGE: usize = 400;
+
+/// Each text is the reason in words, with the server's own message.
 #[derive(Debug)]
 pub enum Fault {
-    NotFound,
-    Forbidden,
+    NotFound(String),
+    Forbidden(String),
     /// A continue token or a resource version is too old.
-    Expired,
+    Expired(String),
     /// The server refused this request, and may answer others.
     Failed(String),
     /// The same, but only for now.
-    Unavailable(String),
+    Unavailable(Outage),
     /// No other request would fare better.
     Fatal(anyhow::Error),
+}
+
+impl Fault {
+    /// The pause that the server asked for, or zero.
+    pub fn retry_after(&self) -> Duration {
+        match self {
+            Self::Unavailable(outage) => outage.retry_after,
+            Self::Fatal(error) => retry_after(error),
+            _ => Duration::ZERO,
+        }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::NotFound(reason)
+            | Self::Forbidden(reason)
+            | Self::Expired(reason)
+            | Self::Failed(reason) => f.write_str(reason),
+            Self::Unavailable(outage) => outage.fmt(f),
+            Self::Fatal(error) => error.fmt(f),
+        }
+    }
 }
 
 impl From<kube::core::request::Error> for Fault {
@@ -31,11 +60,20 @@ impl From<kube::core::request::Error> for Fault {
 
 /// The error of a server that is down, overloaded or still starting.
 #[derive(Debug)]
-pub struct Outage(pub String);
+pub struct Outage {
+    pub message: String,
+    pub retry_after: Duration,
+}
+
+impl Outage {
+    pub fn new(message: String) -> Self {
+        Self { message, retry_after: Duration::ZERO }
+    }
+}
 
 impl fmt::Display for Outage {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(&self.message)
     }
 }
 
@@ -48,7 +86,7 @@ pub struct Denied(pub Right);
 impl fmt::Display for Denied {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.0.verb {
-            Verb::List => write!(f, "this user may not {} (403 Forbidden)", self.0),
+            Verb::List => write!(f, "this user may not {}", self.0),
             Verb::Watch => write!(f, "--wait needs the right to {}", self.0),
         }
     }
@@ -61,15 +99,29 @@ pub fn may_pass(error: &anyhow::Error) -> bool {
     error.is::<Outage>()
 }
 
-/// A failed attempt. With a pause, another one may succeed.
+/// The pause that the server asked for with an error of a `Session`, or zero.
+pub fn retry_after(error: &anyhow::Error) -> Duration {
+    error.downcast_ref::<Outage>().map_or(Duration::ZERO, |outage| outage.retry_after)
+}
+
+/// A failed attempt.
 pub struct Setback {
     pub fault: Fault,
-    pub pause: Option<Duration>,
+    pub retry: Retry,
+}
+
+/// Whether another attempt may succeed.
+#[derive(Clone, Copy)]
+pub enum Retry {
+    Never,
+    AFewTimes,
+    /// The server is well, and asks for patience with a 429.
+    WhileThrottled,
 }
 
 impl Setback {
     pub fn fatal(error: impl Into<anyhow::Error>) -> Self {
-        Self { fault: Fault::Fatal(error.into()), pause: None }
+        Self { fault: Fault::Fatal(error.into()), retry: Retry::Never }
     }
 
     /// No answer began.
@@ -77,33 +129,45 @@ impl Setback {
         let message = format!("cannot reach {server}: {}", transport::explain(error));
         match Cause::of(error) {
             Cause::Cut => Self::cut(message),
-            Cause::Unreachable | Cause::Proxy => Self::fatal(Outage(message)),
-            Cause::ClientCertificate | Cause::Authority | Cause::ProxyLogin | Cause::Other => {
-                Self::fatal(anyhow!(message))
-            }
+            Cause::Unreachable | Cause::Proxy => Self::fatal(Outage::new(message)),
+            _ => Self::fatal(anyhow!(message)),
         }
     }
 
     pub fn cut(message: String) -> Self {
-        Self { pause: Some(Duration::ZERO), ..Self::fatal(Outage(message)) }
+        Self { fault: Fault::Fatal(Outage::new(message).into()), retry: Retry::AFewTimes }
     }
 
     /// The answer is an error, or a web page.
     pub fn refused(server: &str, status: StatusCode, headers: &HeaderMap, body: &[u8]) -> Self {
+        let retry_after = retry_after_header(headers).unwrap_or_default();
         let fault = if is_page(headers) {
-            page_fault(server, status)
+            page_fault(server, status, retry_after)
         } else {
-            status_fault(server, status, body)
+            status_fault(server, status, retry_after, body)
         };
-        let asked = headers
-            .get(header::RETRY_AFTER)
-            .and_then(|seconds| seconds.to_str().ok()?.parse::<u32>().ok());
-        let is_worth_repeating = matches!(status.as_u16(), 429 | 500 | 502..=504);
-        Self {
-            fault,
-            pause: is_worth_repeating.then(|| Duration::from_secs(asked.unwrap_or(0).into())),
-        }
+        let retry = match status.as_u16() {
+            429 => Retry::WhileThrottled,
+            500 | 502..=504 => Retry::AFewTimes,
+            _ => Retry::Never,
+        };
+        Self { fault, retry }
     }
+}
+
+/// The fault that the `Status` in a watch's `ERROR` event tells of.
+pub fn of_error_event(server: &str, status_json: &[u8]) -> Fault {
+    let status: Value = serde_json::from_slice(status_json).unwrap_or_default();
+    let code = StatusCode::from_bytes(status["code"].to_string().as_bytes())
+        .unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+    let seconds = status["details"]["retryAfterSeconds"].as_u64().unwrap_or(0);
+    status_fault(server, code, Duration::from_secs(seconds.min(u32::MAX.into())), status_json)
+}
+
+/// As in client-go, only a number of seconds counts, and not a date.
+fn retry_after_header(headers: &HeaderMap) -> Option<Duration> {
+    let seconds: u32 = headers.get(header::RETRY_AFTER)?.to_str().ok()?.parse().ok()?;
+    Some(Duration::from_secs(seconds.into()))
 }
 
 pub fn is_page(headers: &HeaderMap) -> bool {
@@ -116,36 +180,52 @@ fn is_outage(status: StatusCode) -> bool {
     status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS
 }
 
-fn page_fault(server: &str, status: StatusCode) -> Fault {
+fn page_fault(server: &str, status: StatusCode, retry_after: Duration) -> Fault {
     let message = not_kubernetes(server, &format!("an HTML page ({status})"));
-    Fault::Fatal(if is_outage(status) { Outage(message).into() } else { anyhow!(message) })
+    if is_outage(status) {
+        return Fault::Fatal(Outage { message, retry_after }.into());
+    }
+    Fault::Fatal(anyhow!(message))
 }
 
-fn status_fault(server: &str, status: StatusCode, body: &[u8]) -> Fault {
-    let body: serde_json::Value = serde_json::from_slice(body).unwrap_or_default();
-    let message =
-        body["message"].as_str().map(|message| message.chars().take(400).collect::<String>());
-    let said = message.map(|message| format!(": {message}")).unwrap_or_default();
+fn status_fault(server: &str, status: StatusCode, retry_after: Duration, body: &[u8]) -> Fault {
+    let message = own_message(body);
+    let answer = if message.is_empty() || Some(message.as_str()) == status.canonical_reason() {
+        status.to_string()
+    } else {
+        format!("{status}: {message}")
+    };
+    let reason = format!("the server answers {answer}");
     if is_outage(status) {
-        return Fault::Unavailable(format!("the server answers {status}{said}"));
+        return Fault::Unavailable(Outage { message: reason, retry_after });
     }
     match status.as_u16() {
         401 => Fault::Fatal(anyhow!(
-            "{server} does not accept the credentials (401 Unauthorized); log in again"
+            "{server} does not accept the credentials ({answer}); log in again"
         )),
         // Only its message tells this refusal from that of the list itself.
-        403 if said.contains("cannot impersonate") => {
-            Fault::Fatal(anyhow!("{server} answers {status}{said}"))
+        403 if message.contains("cannot impersonate") => {
+            Fault::Fatal(anyhow!("{server} answers {answer}"))
         }
-        403 => Fault::Forbidden,
-        404 => Fault::NotFound,
-        410 => Fault::Expired,
-        _ => Fault::Failed(format!("the server answers {status}{said}")),
+        403 => Fault::Forbidden(reason),
+        404 => Fault::NotFound(reason),
+        410 => Fault::Expired(reason),
+        _ => Fault::Failed(reason),
     }
+}
+
+/// The message of a `Status`, or else the body as it is, since a proxy answers in its own way.
+fn own_message(body: &[u8]) -> String {
+    let status: Value = serde_json::from_slice(body).unwrap_or_default();
+    let whole = String::from_utf8_lossy(body);
+    let message = status["message"].as_str().unwrap_or(&whole);
+    let shortened: String = message.chars().take(LONGEST_MESSAGE).collect();
+    shortened.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 pub fn not_kubernetes(server: &str, answer: &str) -> String {
     format!(
-        "{server} answers with {answer}, and not as a Kubernetes API server; is a proxy or a login page in the way?"
+        "{server} answers with {answer}, and not as a Kubernetes API server; \
+         is a proxy or a login page in the way?"
     )
 }

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use tokio::time::Instant;
 
 use super::Session;
 use super::collection::{Collection, Detail};
@@ -22,8 +24,10 @@ const PAGE_SIZE: u32 = 500;
 pub struct Listing {
     pub read: Read,
     pub outcome: ReadOutcome,
-    /// It failed, but only for now.
-    pub is_unavailable: bool,
+    /// Why it was not listed. Snapshots hold only the outcome.
+    pub fault: Option<Fault>,
+    /// The objects are at least as new as this.
+    pub asked_at: Instant,
     /// By namespace and name.
     pub objects: BTreeMap<(String, String), Arc<Object>>,
     pub nameless: Vec<Nameless>,
@@ -52,7 +56,8 @@ impl Listing {
         Self {
             read,
             outcome: ReadOutcome::Listed,
-            is_unavailable: false,
+            fault: None,
+            asked_at: Instant::now(),
             objects,
             nameless,
             collection,
@@ -64,6 +69,11 @@ impl Listing {
         let Read { kind, namespace, filter, .. } = self.read.clone();
         let filter = if self.outcome == ReadOutcome::NotServed { Filter::All } else { filter };
         Coverage { kind, namespace, filter, outcome: self.outcome.clone() }
+    }
+
+    /// The pause that the server asked for when it refused the list, or zero.
+    pub fn retry_after(&self) -> Duration {
+        self.fault.as_ref().map_or(Duration::ZERO, Fault::retry_after)
     }
 
     pub fn add(&mut self, parsed: Result<Object, Nameless>) {
@@ -80,20 +90,23 @@ impl Session {
     pub(super) async fn list(&self, read: Read, detail: Detail) -> Result<Listing> {
         let mut listing = Listing::new(read);
         let Err(fault) = self.fill(&mut listing, detail).await else { return Ok(listing) };
-        let is_unavailable = matches!(fault, Fault::Unavailable(_) | Fault::Expired);
         let outcome = match fault {
-            Fault::NotFound => ReadOutcome::NotServed,
-            Fault::Forbidden => ReadOutcome::Forbidden,
-            Fault::Expired => ReadOutcome::Failed(
-                "the list expired (410 Gone) each time before its last page".to_owned(),
-            ),
-            Fault::Failed(message) | Fault::Unavailable(message) => ReadOutcome::Failed(message),
-            Fault::Fatal(error) if listing.read.importance == Importance::Optional => {
-                ReadOutcome::Failed(error.to_string())
+            Fault::NotFound(_) => ReadOutcome::NotServed,
+            Fault::Forbidden(_) if self.is_not_installed(&listing.read).await => {
+                ReadOutcome::NotServed
             }
-            Fault::Fatal(error) => return Err(error),
+            Fault::Forbidden(_) => ReadOutcome::Forbidden,
+            Fault::Fatal(error) if listing.read.importance == Importance::Essential => {
+                return Err(error);
+            }
+            _ => ReadOutcome::Failed(fault.to_string()),
         };
-        Ok(Listing { outcome, is_unavailable, objects: BTreeMap::new(), ..listing })
+        Ok(Listing { outcome, fault: Some(fault), objects: BTreeMap::new(), ..listing })
+    }
+
+    /// A server checks rights before it looks for the kind, so a 403 does not say that it has it.
+    async fn is_not_installed(&self, read: &Read) -> bool {
+        matches!(self.catalog.find(&self.connection, read).await, Err(Fault::NotFound(_)))
     }
 
     /// The versions of well-known kinds are tried without waiting for discovery, which saves a
@@ -104,15 +117,18 @@ impl Session {
             let endpoint = self.catalog.find(&self.connection, &listing.read).await?;
             return self.fill_from(listing, &endpoint, detail).await;
         };
-        for version in known.iter().filter(|version| !self.catalog.rules_out(&kind.group, version))
-        {
+        let mut not_found = Fault::NotFound("the server has only other versions".to_owned());
+        for version in known {
+            if self.catalog.rules_out(&kind.group, version) {
+                continue;
+            }
             let endpoint = Endpoint { version: (*version).to_owned(), plural: kind.plural() };
             match self.fill_from(listing, &endpoint, detail).await {
-                Err(Fault::NotFound) => {}
+                Err(fault @ Fault::NotFound(_)) => not_found = fault,
                 outcome => return outcome,
             }
         }
-        Err(Fault::NotFound)
+        Err(not_found)
     }
 
     async fn fill_from(
@@ -125,14 +141,18 @@ impl Session {
         // last in one piece.
         for limit in [Some(PAGE_SIZE), Some(PAGE_SIZE), None] {
             match self.read_pages(listing, endpoint, limit, detail).await {
-                Err(Fault::Expired) => (listing.objects, listing.nameless) = Default::default(),
-                Err(Fault::NotFound) if !listing.objects.is_empty() => {
+                Err(Fault::Expired(_)) => {
+                    listing.objects.clear();
+                    listing.nameless.clear();
+                }
+                Err(Fault::NotFound(_)) if !listing.objects.is_empty() => {
                     return Err(Fault::Failed("it vanished between pages".to_owned()));
                 }
                 outcome => return outcome,
             }
         }
-        Err(Fault::Expired)
+        let reason = "the list expired (410 Gone) each time before its last page";
+        Err(Fault::Expired(reason.to_owned()))
     }
 
     async fn read_pages(

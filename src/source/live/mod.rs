@@ -1,6 +1,7 @@
 //! Reads a management cluster.
 
 mod address;
+mod backoff;
 mod classes;
 mod client;
 mod collection;
@@ -12,6 +13,7 @@ pub mod kubeconfig;
 mod listing;
 mod proxy;
 mod reads;
+mod reflector;
 mod requests;
 mod retries;
 mod transport;
@@ -29,14 +31,15 @@ use crate::schema::kinds::{self, GroupKind};
 use crate::store::{Filter, ReadOutcome, Right, Scope, Store};
 use collection::Detail;
 use discovery::Catalog;
-use fault::Outage;
+use fault::{Fault, Outage};
 use kubeconfig::Target;
 use listing::Listing;
 use reads::{Importance, Pending, Read, Reads};
 use requests::Connection;
 
+pub use backoff::Backoff;
 pub use credentials::Prompts;
-pub use fault::{Denied, may_pass};
+pub use fault::{Denied, may_pass, retry_after};
 pub use reads::Wants;
 pub use watch::{Interruption, Watch};
 
@@ -170,26 +173,25 @@ impl Session {
             mirror.outcomes(&kinds::MACHINE).any(|outcome| *outcome == ReadOutcome::Listed);
         for listing in mirror.listings.iter().filter(|listing| listing.read.kind == kinds::CLUSTER)
         {
-            match &listing.outcome {
+            let Some(fault) = &listing.fault else { continue };
+            if listing.outcome == ReadOutcome::NotServed {
                 // A server that is starting answers the same.
-                ReadOutcome::NotServed => bail!(Outage(format!(
-                    "{server} does not serve Cluster API v1beta1 or v1beta2; is this the management cluster's context?"
-                ))),
-                ReadOutcome::Failed(message) => {
-                    let message = format!("cannot list {resource} at {server}: {message}");
-                    return Err(if listing.is_unavailable {
-                        Outage(message).into()
-                    } else {
-                        anyhow!(message)
-                    });
+                bail!(Outage::new(format!(
+                    "{server} does not serve Cluster API v1beta1 or v1beta2 ({fault}); \
+                     is this the management cluster's context?"
+                )));
+            }
+            let message = format!("cannot list {resource} at {server}: {fault}");
+            match fault {
+                Fault::Forbidden(_) if sees_machines && scope.selector.is_none() => {}
+                Fault::Forbidden(_) => {
+                    let right = Right::to_list(&kinds::CLUSTER, listing.read.namespace.as_deref());
+                    return Err(anyhow!("at {server}, {fault}").context(Denied(right)));
                 }
-                ReadOutcome::Forbidden if !sees_machines || scope.selector.is_some() => {
-                    bail!(Denied(Right::to_list(
-                        &kinds::CLUSTER,
-                        listing.read.namespace.as_deref()
-                    )))
+                Fault::Unavailable(_) | Fault::Expired(_) => {
+                    bail!(Outage { message, retry_after: fault.retry_after() })
                 }
-                ReadOutcome::Forbidden | ReadOutcome::Listed => {}
+                _ => bail!(message),
             }
         }
         Ok(())
@@ -264,11 +266,6 @@ impl Mirror {
         store
     }
 
-    /// Whether an essential kind was not listed, so that no watch tells when it can be.
-    pub fn has_unlisted_kinds(&self) -> bool {
-        self.essential().any(|listing| listing.outcome != ReadOutcome::Listed)
-    }
-
     /// Whether this lacks an essential kind that `earlier` could list, as happens while a server
     /// starts.
     pub fn sees_less_than(&self, earlier: &Self) -> bool {
@@ -278,11 +275,6 @@ impl Mirror {
         self.essential().any(|listing| {
             listing.outcome != ReadOutcome::Listed && listed.contains(&listing.read.kind)
         })
-    }
-
-    /// Whether an essential list failed for a reason that may pass.
-    pub fn has_failed_lists(&self) -> bool {
-        self.essential().any(|listing| matches!(listing.outcome, ReadOutcome::Failed(_)))
     }
 }
 

@@ -54,7 +54,7 @@ impl Connection {
     ) -> anyhow::Result<Self> {
         let clients = Clients::new(target, prompts).await?;
         Ok(Self {
-            server: address::origin(&clients.server),
+            server: address::shown(&clients.server),
             clients,
             request_timeout,
             prints_requests: target.prints_requests,
@@ -67,19 +67,17 @@ impl Connection {
     pub async fn get(&self, request: &Request, importance: Importance) -> Result<Bytes, Fault> {
         let mut repeats = 0;
         loop {
-            let Setback { fault, pause } = match self.attempt(request, importance).await {
+            let setback = match self.attempt(request, importance).await {
                 Ok(body) => {
                     self.retries.note_success(repeats);
                     return Ok(body);
                 }
                 Err(setback) => setback,
             };
-            sleep(
-                pause
-                    .and_then(|asked| self.retries.pause(importance, repeats, asked))
-                    .ok_or(fault)?,
-            )
-            .await;
+            let Some(pause) = self.retries.pause(importance, repeats, &setback) else {
+                return Err(setback.fault);
+            };
+            sleep(pause).await;
             repeats += 1;
         }
     }
@@ -96,7 +94,7 @@ impl Connection {
         let _slot = self.in_flight.acquire().await;
         let exchange = self.exchange_in_time(request, self.silence_limit(importance));
         let slow = |_| {
-            Setback::fatal(Outage(format!(
+            Setback::fatal(Outage::new(format!(
                 "{} took over {OPTIONAL_LIMIT:?} to answer",
                 self.server
             )))
@@ -135,7 +133,7 @@ impl Connection {
         );
         let late =
             format!("{} did not answer within the --request-timeout of {limit:?}", self.server);
-        timeout(limit, exchange(path)).await.map_err(|_| Setback::fatal(Outage(late)))?
+        timeout(limit, exchange(path)).await.map_err(|_| Setback::fatal(Outage::new(late)))?
     }
 
     /// The body of a successful answer.
@@ -146,7 +144,8 @@ impl Connection {
         silence: Duration,
     ) -> Result<Body, Setback> {
         let (url, response) = self.follow_redirects(path, headers, silence).await?;
-        let ((head, body), origin) = (response.into_parts(), address::origin(&url));
+        let (head, body) = response.into_parts();
+        let answerer = self.name_of(&url);
         self.keep_warnings(&head.headers);
         if head.status.is_success() && !fault::is_page(&head.headers) {
             return Ok(body);
@@ -155,13 +154,22 @@ impl Connection {
             && !address::is_same_origin(&url, &self.clients.server)
         {
             return Err(Setback::fatal(anyhow!(
-                "{} redirects to {origin}, which answers {}; credentials are never taken to another host, so name it with --server if you trust it",
+                "{} redirects to {answerer}, which answers {}; credentials are never taken to \
+                 another host, so name it with --server if you trust it",
                 self.server,
                 head.status
             )));
         }
         let body = self.collect(body, silence).await.unwrap_or_default();
-        Err(Setback::refused(&origin, head.status, &head.headers, &body))
+        Err(Setback::refused(&answerer, head.status, &head.headers, &body))
+    }
+
+    /// Who answers `url`, for a message. The path that a redirect chose may hold a ticket.
+    fn name_of(&self, url: &Uri) -> String {
+        if address::is_same_origin(url, &self.clients.server) {
+            return self.server.clone();
+        }
+        address::origin(url)
     }
 
     /// The last answer, and where it came from.
@@ -201,7 +209,7 @@ impl Connection {
         let request = http::Request::get(url).header(header::ACCEPT, accept).body(Body::empty());
         let client = self.clients.to(url).map_err(Setback::fatal)?;
         let answer = client.send(request.map_err(Setback::fatal)?).await;
-        answer.map_err(|error| Setback::unreached(&address::origin(url), &error))
+        answer.map_err(|error| Setback::unreached(&self.name_of(url), &error))
     }
 
     async fn collect(&self, mut body: Body, silence: Duration) -> Result<Bytes, Setback> {
@@ -234,7 +242,7 @@ impl Connection {
                 self.server
             )
         };
-        timeout(silence, step).await.map_err(|_| Setback::fatal(Outage(silent())))
+        timeout(silence, step).await.map_err(|_| Setback::fatal(Outage::new(silent())))
     }
 
     fn keep_warnings(&self, headers: &HeaderMap) {

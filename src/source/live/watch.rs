@@ -1,75 +1,52 @@
-//! Keeps a mirror current by watching each of its lists.
-//!
-//! kube's `watcher` lists by itself and starts over behind its caller's back. Here a watch goes on
-//! from the very list that was judged, and a break is reported, since "finished" must not rest on
-//! changes that were missed.
+//! Keeps a mirror current with a reflector for each of its lists, and knows which of them lag.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use bytes::Bytes;
-use http_body_util::BodyExt;
-use kube::client::Body;
-use serde::Deserialize;
-use serde_json::value::RawValue;
-use tokio::sync::mpsc;
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::task::JoinSet;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
-use super::collection::Collection;
-use super::fault::{Denied, Fault};
+use super::fault::Denied;
+use super::listing::Listing;
 use super::reads::Importance;
+use super::reflector::{ListEvent, Reflector};
 use super::{Mirror, Session};
-use crate::schema::kinds::GroupKind;
-use crate::store::{Object, ReadOutcome, Right, Verb};
+use crate::schema::kinds;
+use crate::store::{ReadOutcome, Right, Verb};
 
-/// The server ends each watch after this, so a longer silence is a dead connection.
-const WATCH_SECONDS: u32 = 60;
-const DEAD_AFTER: Duration = Duration::from_secs(WATCH_SECONDS as u64 + 15);
 /// Events come in bursts, and a burst is judged once.
 const BURST: Duration = Duration::from_millis(200);
 
 pub enum Interruption {
-    /// The lists have to be read again.
-    Lost(String),
+    /// The server cannot be reached, or no longer takes the credentials.
+    Lost(anyhow::Error),
+    /// This user may not even watch Clusters.
     Refused(anyhow::Error),
 }
-
-enum Update {
-    Stored(usize, Object),
-    Deleted(usize, Object),
-}
-
-type Message = Result<Update, Interruption>;
 
 pub struct Watch {
     session: Arc<Session>,
     /// Dropping these ends the watches.
-    tasks: JoinSet<()>,
-    /// How many of the mirror's lists have been taken up.
-    watched: usize,
-    sender: mpsc::UnboundedSender<Message>,
-    receiver: mpsc::UnboundedReceiver<Message>,
+    reflectors: JoinSet<()>,
+    /// The lists that have a reflector, by their place in the mirror.
+    states: BTreeMap<usize, ListState>,
+    sender: UnboundedSender<(usize, ListEvent)>,
+    receiver: UnboundedReceiver<(usize, ListEvent)>,
 }
 
-#[derive(Deserialize)]
-struct Event<'a> {
-    r#type: &'a str,
-    #[serde(borrow)]
-    object: &'a RawValue,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Versioned {
-    metadata: Option<Box<Versioned>>,
-    resource_version: String,
+#[derive(Default)]
+struct ListState {
+    is_watched: bool,
+    /// Why the list is not watched, in words for the user.
+    trouble: Option<String>,
 }
 
 impl Watch {
     pub fn new(session: Arc<Session>) -> Self {
-        let (sender, receiver) = mpsc::unbounded_channel();
-        Self { session, tasks: JoinSet::new(), watched: 0, sender, receiver }
+        let (sender, receiver) = unbounded_channel();
+        Self { session, reflectors: JoinSet::new(), states: BTreeMap::new(), sender, receiver }
     }
 
     pub fn session(&self) -> &Session {
@@ -82,134 +59,109 @@ impl Watch {
         mirror: &mut Mirror,
         patience: Duration,
     ) -> Result<(), Interruption> {
-        self.watch_new_lists(mirror);
-        let Ok(Some(first)) = timeout(patience, self.receiver.recv()).await else { return Ok(()) };
+        self.start_reflectors(mirror, needs_following);
+        let Ok(Some((index, event))) = timeout(patience, self.receiver.recv()).await else {
+            return Ok(());
+        };
+        let mut outcome = self.apply(mirror, index, event);
         sleep(BURST).await;
-        for update in
-            [first].into_iter().chain(std::iter::from_fn(|| self.receiver.try_recv().ok()))
-        {
-            let key = |object: &Object| (object.namespace.clone(), object.name.clone());
-            match update? {
-                Update::Stored(list, object) => {
-                    mirror.listings[list].objects.insert(key(&object), object.into())
-                }
-                Update::Deleted(list, object) => {
-                    mirror.listings[list].objects.remove(&key(&object))
-                }
-            };
+        while let Ok((index, event)) = self.receiver.try_recv() {
+            outcome = outcome.and(self.apply(mirror, index, event));
         }
         // A change can refer to a kind that was not needed before.
-        mirror.listings.iter().for_each(|listing| mirror.reads.note_references(listing));
-        self.session
-            .follow_references(mirror, Vec::new())
-            .await
-            .map_err(|error| Interruption::Lost(error.to_string()))
+        for listing in &mirror.listings {
+            mirror.reads.note_references(listing);
+        }
+        self.session.follow_references(mirror, Vec::new()).await.map_err(Interruption::Lost)?;
+        outcome
     }
 
-    fn watch_new_lists(&mut self, mirror: &Mirror) {
-        for (list, listing) in mirror.listings.iter().enumerate().skip(self.watched) {
-            let Some(collection) = listing.collection.clone() else { continue };
-            // The release is not expected to change in the middle of a rollout.
-            if listing.outcome == ReadOutcome::Listed
-                && listing.read.importance == Importance::Essential
-            {
-                let (session, sender) = (self.session.clone(), self.sender.clone());
-                let mut follower = Follower {
-                    list,
-                    kind: listing.read.kind.clone(),
-                    namespace: listing.read.namespace.clone(),
-                    collection,
-                    version: listing.resource_version.clone(),
-                    sender,
-                };
-                self.tasks.spawn(async move {
-                    let interruption = follower.follow(&session).await;
-                    follower.sender.send(Err(interruption)).ok();
-                });
+    /// Ends all watches, so that none goes on asking a server that is lost.
+    pub fn stop(&mut self) {
+        self.reflectors.abort_all();
+        self.states.clear();
+    }
+
+    /// From now on, also asks again for the kinds that are not served or not allowed. No event
+    /// tells when that changes.
+    pub fn retry_unlisted_kinds(&mut self, mirror: &Mirror) {
+        self.start_reflectors(mirror, |_| true);
+    }
+
+    /// Whether the mirror holds every change up to `moment`: each list is watched, or was read
+    /// after that.
+    pub fn has_caught_up(&self, mirror: &Mirror, moment: Instant) -> bool {
+        for (index, listing) in essential_lists(mirror) {
+            let is_watched = self.states.get(&index).is_some_and(|state| state.is_watched);
+            let is_recent = listing.outcome == ReadOutcome::Listed && listing.asked_at >= moment;
+            if needs_following(listing) && !is_watched && !is_recent {
+                return false;
             }
         }
-        self.watched = mirror.listings.len();
+        true
     }
-}
 
-struct Follower {
-    list: usize,
-    kind: GroupKind,
-    namespace: Option<String>,
-    collection: Collection,
-    version: String,
-    sender: mpsc::UnboundedSender<Message>,
-}
+    /// A sentence for each list that the server keeps from being watched.
+    pub fn troubles(&self) -> Vec<String> {
+        self.states.values().filter_map(|state| state.trouble.clone()).collect()
+    }
 
-impl Follower {
-    async fn follow(&mut self, session: &Session) -> Interruption {
-        loop {
-            if let Err(interruption) = self.read_until_closed(session).await {
-                return interruption;
+    fn start_reflectors(&mut self, mirror: &Mirror, is_wanted: fn(&Listing) -> bool) {
+        for (index, listing) in essential_lists(mirror) {
+            if self.states.contains_key(&index) || !is_wanted(listing) {
+                continue;
             }
-            // A server that closes each watch at once must not be asked without pause.
-            sleep(BURST).await;
+            let reflector =
+                Reflector::new(self.session.clone(), listing, index, self.sender.clone());
+            self.reflectors.spawn(reflector.run(listing.retry_after()));
+            self.states.insert(index, ListState::default());
         }
     }
 
-    async fn read_until_closed(&mut self, session: &Session) -> Result<(), Interruption> {
-        let mut body = self.open(session).await.map_err(|fault| self.interruption(fault))?;
-        let mut unread = Vec::new();
-        while let Some(frame) =
-            timeout(DEAD_AFTER, body.frame()).await.map_err(|_| self.lost("went silent"))?
-        {
-            unread.extend_from_slice(
-                frame.map_err(|_| self.lost("was cut"))?.data_ref().map_or(&[], |data| data),
-            );
-            let complete = unread.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
-            let lines = unread.drain(..complete);
-            for line in
-                lines.as_slice().split(|byte| *byte == b'\n').filter(|line| !line.is_empty())
-            {
-                self.pass_on(line)?;
+    fn apply(
+        &mut self,
+        mirror: &mut Mirror,
+        index: usize,
+        event: ListEvent,
+    ) -> Result<(), Interruption> {
+        let listing = &mut mirror.listings[index];
+        let state = self.states.entry(index).or_default();
+        match event {
+            ListEvent::WatchOpened => *state = ListState { is_watched: true, trouble: None },
+            ListEvent::WatchClosed => state.is_watched = false,
+            ListEvent::Stored(object) => listing.add(Ok(object)),
+            ListEvent::Deleted(object) => {
+                listing.objects.remove(&(object.namespace, object.name));
             }
+            ListEvent::Relisted(newer) => *listing = *newer,
+            ListEvent::WatchRefused(reason) => {
+                let resource = listing.read.kind.resource();
+                state.trouble =
+                    Some(format!("Cannot watch {resource}, so listing them instead: {reason}"));
+            }
+            ListEvent::ListRefused(reason) => {
+                let resource = listing.read.kind.resource();
+                state.trouble = Some(format!("Cannot list {resource}, trying again: {reason}"));
+            }
+            ListEvent::WatchForbidden if listing.read.kind == kinds::CLUSTER => {
+                let namespace = listing.read.namespace.clone();
+                let right = Right { verb: Verb::Watch, kind: kinds::CLUSTER, namespace };
+                return Err(Interruption::Refused(Denied(right).into()));
+            }
+            ListEvent::WatchForbidden => {}
+            ListEvent::ServerLost(error) => return Err(Interruption::Lost(error)),
         }
         Ok(())
     }
+}
 
-    async fn open(&self, session: &Session) -> Result<Body, Fault> {
-        session.connection.stream(&self.collection.watch(&self.version, WATCH_SECONDS)?).await
-    }
+/// The other lists tell the release, which is not expected to change in the middle of a rollout.
+fn essential_lists(mirror: &Mirror) -> impl Iterator<Item = (usize, &Listing)> {
+    let all = mirror.listings.iter().enumerate();
+    all.filter(|(_, listing)| listing.read.importance == Importance::Essential)
+}
 
-    fn pass_on(&mut self, line: &[u8]) -> Result<(), Interruption> {
-        let event =
-            serde_json::from_slice::<Event>(line).ok().filter(|event| event.r#type != "ERROR");
-        let Event { r#type, object } = event.ok_or_else(|| self.lost("expired"))?;
-        let versioned: Versioned = serde_json::from_str(object.get()).unwrap_or_default();
-        self.version = versioned.metadata.unwrap_or_default().resource_version;
-        let update =
-            match (r#type, Object::parse(Bytes::copy_from_slice(object.get().as_bytes()), None)) {
-                ("ADDED" | "MODIFIED", Ok(object)) => Update::Stored(self.list, object),
-                ("DELETED", Ok(object)) => Update::Deleted(self.list, object),
-                _ => return Ok(()),
-            };
-        self.sender.send(Ok(update)).ok();
-        Ok(())
-    }
-
-    fn interruption(&self, fault: Fault) -> Interruption {
-        match fault {
-            Fault::Forbidden => {
-                let right = Right {
-                    verb: Verb::Watch,
-                    kind: self.kind.clone(),
-                    namespace: self.namespace.clone(),
-                };
-                Interruption::Refused(Denied(right).into())
-            }
-            Fault::Fatal(error) => Interruption::Lost(error.to_string()),
-            Fault::Expired | Fault::NotFound | Fault::Failed(_) | Fault::Unavailable(_) => {
-                self.lost("could not be resumed")
-            }
-        }
-    }
-
-    fn lost(&self, why: &str) -> Interruption {
-        Interruption::Lost(format!("the watch of {} {why}", self.kind.resource()))
-    }
+/// A kind that is not served or not allowed matters only if the report has a gap for it.
+fn needs_following(listing: &Listing) -> bool {
+    matches!(listing.outcome, ReadOutcome::Listed | ReadOutcome::Failed(_))
 }
