@@ -243,6 +243,9 @@ fn credentials_and_proxies() {
         edited(&server, "clusters.0.cluster.proxy-url", json!(proxy), ASK).env("NO_PROXY", "*"),
     );
     assert!(tunnels.try_iter().count() > 0);
+    let with_login = proxy.replace("//", "//ann:p%40ss@");
+    assert_connects(edited(&server, "clusters.0.cluster.proxy-url", json!(with_login), ASK));
+    assert_says(&tunnels.try_iter().collect::<String>(), &["Basic YW5uOnBAc3M="]);
     assert_connects(
         server
             .tool(ASK)
@@ -343,4 +346,26 @@ fn greet_socks_with_password(client: &mut TcpStream) -> String {
         .and_then(|_| client.write_all(&[5, 0, 0, 1, 127, 0, 0, 1, 0, 0]))
         .ok();
     login
+}
+
+#[test]
+fn all_requests_and_watches_share_one_connection() {
+    let server = Server::with(&steady());
+    let direct = proxy("https", server.port, |_| String::new());
+    let tunnel = proxy("http", server.port, greet_http);
+    let socks = proxy("socks5", server.port, greet_socks);
+    for (field, (url, connections)) in
+        [("server", direct), ("proxy-url", tunnel), ("proxy-url", socks)]
+    {
+        for words in ["rollout prod -n steady", "rollout prod -n steady --wait"] {
+            let field = format!("clusters.0.cluster.{field}");
+            let requests = server.audit(|| {
+                let run = edited(&server, &field, json!(url), words);
+                run.arg("--context=audited").finish().success();
+            });
+            // HTTP/1.1 could not hold the watches open side by side on one connection.
+            assert!(requests.len() > 8, "{requests:#?}");
+            assert_eq!(connections.try_iter().count(), 1, "{words} through {url}");
+        }
+    }
 }

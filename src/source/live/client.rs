@@ -1,18 +1,15 @@
 //! Builds the HTTP clients for a target.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, anyhow, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use http::{HeaderValue, Uri};
-use hyper_util::client::legacy::connect::HttpConnector;
-use hyper_util::client::legacy::connect::proxy::SocksV5;
-use hyper_util::rt::TokioExecutor;
-use kube::client::ConfigExt;
 use kube::config::{AuthInfo, Cluster};
-use tower::{BoxError, ServiceBuilder};
-use tower_http::decompression::DecompressionLayer;
 
 use super::credentials::{self, Prompts};
 use super::kubeconfig::Target;
+use super::pool::Pool;
 use super::{address, proxy, transport};
 
 const USER_AGENT: &str = concat!("kubectl-capi-explain/", env!("CARGO_PKG_VERSION"));
@@ -20,7 +17,7 @@ const USER_AGENT: &str = concat!("kubectl-capi-explain/", env!("CARGO_PKG_VERSIO
 /// The only client with credentials talks to the server's own origin.
 pub struct Clients {
     pub server: Uri,
-    own: kube::Client,
+    own: Arc<Pool>,
     cluster: Cluster,
 }
 
@@ -46,7 +43,7 @@ impl Clients {
         Ok(format!("{}{path}", address::shown(&self.server)).parse()?)
     }
 
-    pub fn to(&self, url: &Uri) -> Result<kube::Client> {
+    pub fn to(&self, url: &Uri) -> Result<Arc<Pool>> {
         if address::is_same_origin(url, &self.server) {
             return Ok(self.own.clone());
         }
@@ -54,7 +51,7 @@ impl Clients {
     }
 }
 
-fn build(url: &Uri, cluster: &Cluster, user: AuthInfo) -> Result<kube::Client> {
+fn build(url: &Uri, cluster: &Cluster, user: AuthInfo) -> Result<Arc<Pool>> {
     let mut config = kube::Config::new(address::origin(url).parse()?);
     config.auth_info = user;
     config.root_cert = authorities(cluster)?;
@@ -65,31 +62,13 @@ fn build(url: &Uri, cluster: &Cluster, user: AuthInfo) -> Result<kube::Client> {
     config.disable_compression = cluster
         .disable_compression
         .unwrap_or(proxy::is_loopback(url) && config.proxy_url.is_none());
-    config.default_retry = false;
     config.headers.push((http::header::USER_AGENT, HeaderValue::from_static(USER_AGENT)));
-    let client = match config.proxy_url.as_ref().and_then(proxy::socks_login) {
-        Some(socks) => through_socks(&config, socks),
-        None => kube::Client::try_from(config),
-    };
-    client.map_err(|error| anyhow!("cannot set up the connection: {}", transport::explain(&error)))
-}
-
-/// kube's own stack, but for the connector: kube never logs in to a SOCKS proxy.
-fn through_socks(
-    config: &kube::Config,
-    socks: SocksV5<HttpConnector>,
-) -> kube::Result<kube::Client> {
-    let connector = config.rustls_https_connector_with_connector(socks)?;
-    let service = ServiceBuilder::new()
-        .layer(config.base_uri_layer())
-        .layer(DecompressionLayer::new().gzip(!config.disable_compression))
-        .option_layer(config.auth_layer()?)
-        .layer(config.extra_headers_layer()?)
-        .map_err(BoxError::from)
-        .service(
-            hyper_util::client::legacy::Client::builder(TokioExecutor::new()).build(connector),
-        );
-    Ok(kube::Client::new(service, &config.default_namespace))
+    match Pool::new(&config) {
+        Ok(pool) => Ok(Arc::new(pool)),
+        Err(error) => {
+            Err(anyhow!("cannot set up the connection: {}", transport::explain(error.as_ref())))
+        }
+    }
 }
 
 fn authorities(cluster: &Cluster) -> Result<Option<Vec<Vec<u8>>>> {

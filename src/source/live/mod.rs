@@ -11,6 +11,7 @@ mod fault;
 pub mod flags;
 pub mod kubeconfig;
 mod listing;
+mod pool;
 mod proxy;
 mod reads;
 mod reflector;

@@ -7,9 +7,9 @@
 use std::net::IpAddr;
 
 use anyhow::{Context, Result};
-use http::Uri;
-use hyper_util::client::legacy::connect::HttpConnector;
-use hyper_util::client::legacy::connect::proxy::SocksV5;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use http::{HeaderValue, Uri};
+use hyper_util::client::legacy::connect::proxy::{SocksV5, Tunnel};
 use hyper_util::client::proxy::matcher::Matcher;
 use kube::config::Cluster;
 use percent_encoding::percent_decode_str;
@@ -46,7 +46,6 @@ pub fn choose(
         return Ok(None);
     };
     let proxy = if proxy.contains("://") { proxy } else { format!("http://{proxy}") };
-    // kube's error for another scheme would quote the password.
     let is_usable =
         |url: &Uri| matches!(url.scheme_str(), Some("http" | "https" | "socks5" | "socks5h"));
     proxy
@@ -57,15 +56,33 @@ pub fn choose(
         .context("the proxy's address is not an http, https or socks5 URL")
 }
 
-/// The connector for a SOCKS proxy whose address names a user.
-pub fn socks_login(proxy: &Uri) -> Option<SocksV5<HttpConnector>> {
-    proxy.scheme_str()?.strip_prefix("socks5")?;
+pub fn is_socks(proxy: &Uri) -> bool {
+    matches!(proxy.scheme_str(), Some("socks5" | "socks5h"))
+}
+
+/// As with Go, the proxy looks up the server's name under both of these schemes.
+pub fn socks<C>(proxy: &Uri, to_proxy: C) -> SocksV5<C> {
+    let socks = SocksV5::new(proxy.clone(), to_proxy);
+    match login(proxy) {
+        Some((user, password)) => socks.with_auth(user, password),
+        None => socks,
+    }
+}
+
+/// Connects through an HTTP proxy's `CONNECT`.
+pub fn tunnel<C>(proxy: &Uri, to_proxy: C) -> Result<Tunnel<C>> {
+    let tunnel = Tunnel::new(proxy.clone(), to_proxy);
+    let Some((user, password)) = login(proxy) else { return Ok(tunnel) };
+    let encoded = BASE64_STANDARD.encode(format!("{user}:{password}"));
+    Ok(tunnel.with_auth(HeaderValue::from_str(&format!("Basic {encoded}"))?))
+}
+
+/// The user and the password in a proxy's address.
+fn login(proxy: &Uri) -> Option<(String, String)> {
     let (login, _) = proxy.authority()?.as_str().rsplit_once('@')?;
     let (user, password) = login.split_once(':').unwrap_or((login, ""));
     let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
-    let mut connector = HttpConnector::new();
-    connector.enforce_http(false);
-    Some(SocksV5::new(proxy.clone(), connector).with_auth(decoded(user), decoded(password)))
+    Some((decoded(user), decoded(password)))
 }
 
 fn is_exempt(url: &Uri, no_proxy: &str) -> bool {

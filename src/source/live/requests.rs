@@ -1,6 +1,6 @@
 //! Sends requests. Every one is a GET, and this is the only place that sends any.
 //!
-//! kube's own retries are off: they go on in silence for 164 seconds or more, and never repeat
+//! kube's own retries are not used: they go on in silence for 164 seconds or more, and never repeat
 //! after a reset, which kubectl does. kube also has no limit on a server's silence, follows no
 //! redirect, and drops the `Warning` headers that kubectl prints.
 
@@ -67,7 +67,8 @@ impl Connection {
     pub async fn get(&self, request: &Request, importance: Importance) -> Result<Bytes, Fault> {
         let mut repeats = 0;
         loop {
-            let setback = match self.attempt(request, importance).await {
+            // Boxed, because the nested futures are otherwise deeper than the compiler allows.
+            let setback = match Box::pin(self.attempt(request, importance)).await {
                 Ok(body) => {
                     self.retries.note_success(repeats);
                     return Ok(body);

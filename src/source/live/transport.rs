@@ -32,8 +32,18 @@ impl Cause {
             return Self::of_io(error.kind());
         }
         if let Some(error) = link.downcast_ref::<hyper::Error>() {
-            return (error.is_incomplete_message() || error.is_closed() || error.is_canceled())
-                .then_some(Self::Cut);
+            let is_cut = error.is_incomplete_message()
+                || error.is_closed()
+                || error.is_canceled()
+                || error.is_timeout();
+            return is_cut.then_some(Self::Cut);
+        }
+        if let Some(error) = link.downcast_ref::<h2::Error>() {
+            return match error.get_io() {
+                Some(error) => Self::of_io(error.kind()),
+                // A server that shuts down or sheds load says GOAWAY, or resets the stream.
+                None => (error.is_go_away() || error.is_reset()).then_some(Self::Cut),
+            };
         }
         if let Some(kube::Error::RustlsTls(RustlsTlsError::InvalidPrivateKey(_))) =
             link.downcast_ref()
@@ -109,6 +119,7 @@ mod tests {
     use std::net::TcpListener;
 
     use super::*;
+    use crate::source::live::pool::Pool;
 
     /// Answers each message of one client with the next of `replies`, and then hangs up.
     fn peer(replies: &'static [&'static [u8]]) -> String {
@@ -125,9 +136,9 @@ mod tests {
 
     async fn cause(server: &str, proxy: Option<String>) -> Cause {
         let mut config = kube::Config::new(format!("http://{server}").parse().unwrap());
-        (config.proxy_url, config.default_retry) = (proxy.map(|url| url.parse().unwrap()), false);
+        config.proxy_url = proxy.map(|url| url.parse().unwrap());
         let request = http::Request::get("/").body(kube::client::Body::empty()).unwrap();
-        Cause::of(&kube::Client::try_from(config).unwrap().send(request).await.unwrap_err())
+        Cause::of(&Pool::new(&config).unwrap().send(request).await.unwrap_err())
     }
 
     #[tokio::test]
