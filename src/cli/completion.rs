@@ -55,8 +55,9 @@ pub fn answer(words: &[OsString]) -> Result<()> {
     let mut root = Cli::command();
     root.build();
     let place = Place::after(&root, before);
-    let inline =
-        typing.split_once('=').and_then(|(name, value)| Some((flag(place.command, name)?, value)));
+    let inline = typing
+        .split_once('=')
+        .and_then(|(name, value)| Some((last_flag(place.command, name)?, value)));
     let value_of = inline.or(place.open_flag.map(|flag| (flag, typing)));
     let positional = if typing.starts_with('-') {
         None
@@ -123,8 +124,7 @@ impl<'a> Place<'a> {
                 continue;
             }
             if word.starts_with('-') {
-                place.open_flag = flag(place.command, word)
-                    .filter(|it| it.get_action().takes_values() && !it.is_require_equals_set());
+                place.open_flag = last_flag(place.command, word).filter(|it| needs_value(it));
                 continue;
             }
             match place.command.find_subcommand(word) {
@@ -144,8 +144,25 @@ fn spellings(argument: &Arg) -> impl Iterator<Item = String> {
         .chain(argument.get_short().map(|short| format!("-{short}")))
 }
 
-fn flag<'a>(command: &'a Command, word: &str) -> Option<&'a Arg> {
-    command.get_arguments().find(|argument| spellings(argument).any(|spelling| spelling == word))
+/// The flag that `word` ends with. Short flags can be joined, as in `-Rf`, and as in cobra's
+/// `checkIfFlagCompletion` the last one takes the value. In `-nprod` no flag is at the end.
+fn last_flag<'a>(command: &'a Command, word: &str) -> Option<&'a Arg> {
+    if let Some(long) = word.strip_prefix("--") {
+        return command.get_arguments().find(|flag| flag.get_long() == Some(long));
+    }
+    let mut last = None;
+    for letter in word.strip_prefix('-')?.chars() {
+        if last.is_some_and(needs_value) {
+            return None;
+        }
+        last = Some(command.get_arguments().find(|flag| flag.get_short() == Some(letter))?);
+    }
+    last
+}
+
+/// A switch takes a value too, but only after `=`.
+fn needs_value(flag: &Arg) -> bool {
+    flag.get_action().takes_values() && !flag.is_require_equals_set()
 }
 
 fn flag_names(command: &Command) -> Vec<String> {

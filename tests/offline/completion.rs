@@ -103,3 +103,13 @@ fn completion_gives_up_on_a_silent_server() {
     assert_eq!(complete(&format!("rollout --server {}", server.url), ""), [":4"]);
     assert!(!server.requests().is_empty());
 }
+
+#[test]
+fn the_last_of_joined_flags_takes_the_value() {
+    assert_eq!(complete("plan -Rf", ""), [":0"]);
+    assert_eq!(complete("plan", "-Rf="), [":0"]);
+    assert_eq!(complete("rollout -Ao", "ya"), ["yaml", ":4"]);
+    // Here the last letter is the end of a value.
+    assert_eq!(complete("plan -nself", ""), [":4"]);
+    assert_eq!(complete("plan -RA", ""), [":4"]);
+}
