@@ -113,3 +113,24 @@ fn the_last_of_joined_flags_takes_the_value() {
     assert_eq!(complete("plan -nself", ""), [":4"]);
     assert_eq!(complete("plan -RA", ""), [":4"]);
 }
+
+#[test]
+fn a_null_anywhere_in_a_kubeconfig_is_an_empty_value() {
+    let folder = tempfile::tempdir().unwrap();
+    let contexts_with = |user: &str| {
+        let config = format!("contexts: [{{name: own}}, null]\nusers: [{{name: a, user: {user}}}]");
+        complete(&format!("--kubeconfig {} --context", write(&folder, "config", config)), "")
+    };
+    for user in [
+        "null",
+        "{exec: {command: login, env: [{name: PROFILE, value: null}, null]}}",
+        "{exec: {command: login, args: [null], provideClusterInfo: null, interactiveMode: ''}}",
+        "{auth-provider: {name: null, config: {id-token: null}}}",
+        "{auth-provider: {name: oidc, config: null}}",
+        "{as-groups: [null], as-user-extra: {a: null, b: [null]}}",
+        "{extensions: [{name: a, extension: null}]}",
+    ] {
+        assert_eq!(contexts_with(user), ["own", ":4"], "{user}");
+    }
+    assert_eq!(contexts_with("{exec: {args: login}}"), [":4"]);
+}

@@ -73,9 +73,9 @@ fn build(url: &Uri, cluster: &Cluster, user: AuthInfo) -> Result<Arc<Pool>> {
 
 fn authorities(cluster: &Cluster) -> Result<Option<Vec<Vec<u8>>>> {
     let bundle = match (&cluster.certificate_authority_data, &cluster.certificate_authority) {
-        (Some(data), _) => BASE64_STANDARD
-            .decode(data.split_whitespace().collect::<String>())
-            .context("certificate-authority-data is not base64")?,
+        (Some(data), _) => {
+            BASE64_STANDARD.decode(data).context("certificate-authority-data is not base64")?
+        }
         (None, Some(file)) => std::fs::read(file)
             .with_context(|| format!("cannot read the certificate authority {file}"))?,
         (None, None) => return Ok(None),

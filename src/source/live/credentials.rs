@@ -98,8 +98,12 @@ async fn run(plugin: &ExecConfig, cluster: &Cluster, prompts: Prompts) -> Result
         spec["cluster"] = serde_json::to_value(ExecAuthCluster::try_from(cluster)?)?;
     }
     let request = json!({"apiVersion": plugin.api_version, "kind": "ExecCredential", "spec": spec});
-    let variables =
-        plugin.env.iter().flatten().filter_map(|entry| entry.get("name").zip(entry.get("value")));
+    let mut variables = Vec::new();
+    for entry in plugin.env.iter().flatten() {
+        if let Some(name) = entry.get("name") {
+            variables.push((name, entry.get("value").map_or("", String::as_str)));
+        }
+    }
     let spawned = tokio::process::Command::new(program)
         .args(plugin.args.iter().flatten())
         .envs(variables)

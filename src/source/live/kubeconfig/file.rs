@@ -7,7 +7,7 @@ use std::path::{MAIN_SEPARATOR, Path};
 
 use anyhow::{Result, anyhow};
 use kube::config::Kubeconfig;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use crate::source::{files, values};
 use crate::tree::yaml::AliasBudget;
@@ -16,7 +16,7 @@ pub fn read(file: &Path) -> Result<Kubeconfig> {
     let mut merged = Kubeconfig::default();
     for document in values::parse(&files::read_text(file)?.into(), &mut AliasBudget::default())? {
         let mut value = serde_json::from_slice(&document.json)?;
-        fill_and_drop_blanks(&mut value);
+        normalise("", &mut value);
         let config = serde_path_to_error::deserialize(value).map_err(|error| {
             anyhow!("the value at {} is not what a kubeconfig has there", error.path())
         })?;
@@ -26,23 +26,54 @@ pub fn read(file: &Path) -> Result<Kubeconfig> {
     Ok(merged)
 }
 
-/// To kubectl an empty string and an absent field are the same.
-fn fill_and_drop_blanks(config: &mut Value) {
-    let Some(config) = config.as_object_mut() else { return };
-    drop_blanks(config);
-    for (list, field) in [("clusters", "cluster"), ("users", "user"), ("contexts", "context")] {
-        let entries = config.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten();
-        for entry in entries.filter_map(|entry| entry.get_mut(field)?.as_object_mut()) {
-            drop_blanks(entry);
-            if field == "context" {
-                entry.entry("cluster").or_insert("".into());
+/// The lists in a kubeconfig that hold objects. All others hold strings.
+const OBJECT_LISTS: [&str; 5] = ["clusters", "users", "contexts", "env", "extensions"];
+const BASE64_FIELDS: [&str; 3] =
+    ["certificate-authority-data", "client-certificate-data", "client-key-data"];
+/// kube demands a field of the object with this name, or of each object in this list. Go does not.
+const REQUIRED_FIELDS: [(&str, &str); 7] = [
+    ("clusters", "name"),
+    ("users", "name"),
+    ("contexts", "name"),
+    ("context", "cluster"),
+    ("auth-provider", "name"),
+    ("extensions", "name"),
+    ("extensions", "extension"),
+];
+
+/// client-go's `Load` decodes into Go structs. There a null, an empty string and an absent field
+/// are the same, and line breaks in base64 are skipped.
+///
+/// `name` is that of the field which holds `value`, or which holds its list.
+fn normalise(name: &str, value: &mut Value) {
+    match value {
+        // What an extension holds is a plugin's own business.
+        _ if name == "extension" => {}
+        Value::Object(fields) => {
+            fields.retain(|_, field| !field.is_null() && *field != "");
+            for (field_name, field) in fields.iter_mut() {
+                normalise(field_name, field);
+            }
+            for (owner, required) in REQUIRED_FIELDS {
+                if owner == name {
+                    fields.entry(required).or_insert("".into());
+                }
             }
         }
+        Value::Array(elements) => {
+            if OBJECT_LISTS.contains(&name) {
+                elements.retain(|element| !element.is_null());
+            }
+            for element in elements {
+                normalise(name, element);
+            }
+        }
+        Value::String(text) if BASE64_FIELDS.contains(&name) => {
+            text.retain(|character| !character.is_ascii_whitespace());
+        }
+        Value::Null if !name.is_empty() => *value = "".into(),
+        _ => {}
     }
-}
-
-fn drop_blanks(fields: &mut Map<String, Value>) {
-    fields.retain(|_, value| !value.is_null() && *value != "");
 }
 
 /// A path is relative to the file that holds it.
