@@ -29,38 +29,57 @@ pub enum Prompts {
 
 pub async fn resolve(mut user: AuthInfo, cluster: &Cluster, prompts: Prompts) -> Result<AuthInfo> {
     let mut token = own_token(&mut user)?;
-    if let Some(provider) = user.auth_provider.take_if(|provider| provider.name == "oidc") {
-        token = token.map_or_else(|| id_token(&provider), Ok).map(Some)?;
+    if let Some(provider) = user.auth_provider.take_if(|provider| provider.name == "oidc")
+        && token.is_none()
+    {
+        token = Some(id_token(&provider)?);
+    }
+    // kube would send a name only together with a password.
+    if user.username.is_some() && user.password.is_none() {
+        user.password = Some(String::new().into());
     }
     let has_certificate =
         user.client_certificate.is_some() || user.client_certificate_data.is_some();
     let has_credentials = token.is_some() || has_certificate || user.username.is_some();
-    if let (Some(plugin), false) = (user.exec.take(), has_credentials) {
+    if let Some(plugin) = user.exec.take()
+        && !has_credentials
+    {
         let status = run(&plugin, cluster, prompts).await?;
-        let given =
-            |field: &str| status[field].as_str().map(str::trim).filter(|text| !text.is_empty());
-        token = given("token").map(str::to_owned);
+        token = given(&status, "token").map(str::to_owned);
         user.client_certificate_data =
-            given("clientCertificateData").map(|pem| BASE64_STANDARD.encode(pem));
-        user.client_key_data = given("clientKeyData").map(|pem| BASE64_STANDARD.encode(pem).into());
+            given(&status, "clientCertificateData").map(|pem| BASE64_STANDARD.encode(pem));
+        user.client_key_data =
+            given(&status, "clientKeyData").map(|pem| BASE64_STANDARD.encode(pem).into());
     }
     if token.as_ref().is_some_and(|token| token.chars().any(|c| !c.is_ascii_graphic() && c != ' '))
     {
         bail!("the bearer token holds a line break or another character that HTTP cannot carry");
     }
-    user.token = token.filter(|token| !token.is_empty()).map(Into::into);
+    user.token = token.map(Into::into);
     Ok(user)
 }
 
-/// As in kubectl, a token file wins over a written token for as long as it can be read.
+/// A field of an ExecCredential's status, unless it is empty.
+fn given<'a>(status: &'a Value, field: &str) -> Option<&'a str> {
+    status[field].as_str().map(str::trim).filter(|text| !text.is_empty())
+}
+
+/// As in client-go's `NewBearerAuthWithRefreshRoundTripper`, a token file wins over a written token
+/// for as long as it can be read and is not empty.
 fn own_token(user: &mut AuthInfo) -> Result<Option<String>> {
     let written = user.token.take().map(|token| token.expose_secret().trim().to_owned());
+    let Some(file) = user.token_file.take() else {
+        if written.as_deref() == Some("") {
+            bail!("the bearer token holds nothing but white space");
+        }
+        return Ok(written);
+    };
     let written = written.filter(|token| !token.is_empty());
-    let Some(file) = user.token_file.take() else { return Ok(written) };
-    match (std::fs::read_to_string(&file), written) {
-        (Ok(content), _) => Ok(Some(content.trim().to_owned())),
-        (Err(_), Some(written)) => Ok(Some(written)),
-        (Err(error), None) => bail!("cannot read the token file {file}: {error}"),
+    match std::fs::read_to_string(&file) {
+        Ok(content) if !content.trim().is_empty() => Ok(Some(content.trim().to_owned())),
+        _ if written.is_some() => Ok(written),
+        Ok(_) => bail!("the token file {file} is empty"),
+        Err(error) => bail!("cannot read the token file {file}: {error}"),
     }
 }
 
@@ -72,7 +91,8 @@ fn id_token(provider: &AuthProviderConfig) -> Result<String> {
     };
     let token = provider.config.get("id-token").filter(is_valid).cloned();
     token.context(
-        "the kubeconfig's OIDC token is missing or has expired; run any kubectl command first, which renews it",
+        "the kubeconfig's OIDC token is missing or has expired; \
+         run any kubectl command first, which renews it",
     )
 }
 
@@ -137,9 +157,10 @@ async fn run(plugin: &ExecConfig, cluster: &Cluster, prompts: Prompts) -> Result
     }
     let status =
         serde_saphyr::from_slice::<Value>(&output.stdout).unwrap_or_default()["status"].clone();
-    if !status["token"].is_string() && !status["clientKeyData"].is_string() {
+    if given(&status, "token").is_none() && given(&status, "clientKeyData").is_none() {
         bail!(
-            "the credential plugin {program} printed no ExecCredential with a token or a certificate"
+            "the credential plugin {program} printed no ExecCredential with a token or a \
+             certificate"
         );
     }
     Ok(status)
