@@ -4,7 +4,7 @@ use crate::support::run::{BINARY, Run, assert_says, eventually};
 use crate::support::server::{Server, free_port, openssl};
 use crate::support::world::{place, steady};
 use crate::support::write;
-use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -368,4 +368,49 @@ fn all_requests_and_watches_share_one_connection() {
             assert_eq!(connections.try_iter().count(), 1, "{words} through {url}");
         }
     }
+}
+
+#[test]
+fn no_credential_is_dropped_and_a_certificate_that_cannot_be_used_is_named() {
+    let server = Server::with(&steady());
+    let as_user = |user: Value| edited(&server, "users.0.user", user, ASK);
+    let empty = write(&server.folder, "empty", "\n");
+    assert_connects(as_user(json!({"tokenFile": empty, "token": "admin"})));
+    as_user(json!({"tokenFile": empty})).finish().assert_error(&[&empty, "is empty"]);
+    let plugin = json!({"command": "echo", "args": [r#"{"status": {"token": ""}}"#]});
+    as_user(json!({"exec": plugin})).finish().assert_error(&["plugin echo printed no"]);
+
+    let unchecked =
+        edited(&server, "clusters.0.cluster.insecure-skip-tls-verify", json!(true), ASK);
+    unchecked.finish().assert_error(&["certificate-authority", "insecure-skip-tls-verify"]);
+    assert_connects(server.tool(ASK).arg("--insecure-skip-tls-verify"));
+
+    for curve in ["P-384", "P-521"] {
+        let issue = format!(
+            "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:{curve} -nodes -keyout {curve}.key
+             -out {curve}.crt -subj /O=system:masters/CN=ann -CA clients.crt -CAkey sa.key
+             -addext basicConstraints=CA:FALSE"
+        );
+        openssl(&server.folder, &issue);
+    }
+    let wrapped = |name: &str| {
+        let bytes = std::fs::read(server.path(name)).unwrap();
+        String::from_iter(bytes.chunks(57).map(|line| BASE64_STANDARD.encode(line) + "\n"))
+    };
+    let with_data = |certificate: &str, key: &str| {
+        let (certificate, key) = (wrapped(certificate), wrapped(key));
+        as_user(json!({"client-certificate-data": certificate, "client-key-data": key}))
+    };
+    assert_connects(with_data("P-384.crt", "P-384.key"));
+    for (certificate, key, told) in [
+        ("P-521.crt", "P-521.key", ["cannot use client-key-data", "P-521"]),
+        ("P-384.crt", "sa.key", ["client-key-data is not the key", "client-certificate-data"]),
+        ("tokens.csv", "P-384.key", ["client-certificate-data", "no PEM certificate"]),
+        ("P-384.crt", "tokens.csv", ["client-key-data", "no unencrypted PEM private key"]),
+    ] {
+        with_data(certificate, key).finish().assert_error(&told);
+    }
+    as_user(json!({"client-certificate": "P-384.crt", "client-key": "absent.key"}))
+        .finish()
+        .assert_error(&["cannot read client-key /", "absent.key"]);
 }

@@ -82,3 +82,24 @@ fn credentials_never_reach_another_host() {
         );
     }
 }
+
+#[test]
+fn an_authority_with_a_key_that_cannot_be_used_is_named() {
+    for (curve, told) in [("P-384", "401"), ("P-521", "certificate-authority: only RSA")] {
+        let folder = tempfile::tempdir().unwrap();
+        let authority = format!(
+            "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:{curve} -nodes -keyout ca.key
+             -out ca.crt -subj /CN=authority"
+        );
+        openssl(&folder, &authority);
+        openssl(
+            &folder,
+            "req -x509 -newkey rsa:2048 -nodes -keyout tls.key -out tls.crt -subj /CN=test
+             -CA ca.crt -CAkey ca.key -addext basicConstraints=CA:FALSE
+             -addext subjectAltName=IP:127.0.0.1",
+        );
+        let (url, _) = serve(&folder, |_| "401 Unauthorized".to_owned());
+        let run = Run::new(&format!("-s {url} --certificate-authority"));
+        run.arg(folder.path().join("ca.crt")).finish().assert_error(&[told]);
+    }
+}

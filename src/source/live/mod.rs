@@ -2,6 +2,7 @@
 
 mod address;
 mod backoff;
+mod certificates;
 mod classes;
 mod client;
 mod collection;

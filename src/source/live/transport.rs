@@ -3,8 +3,9 @@
 use std::error::Error;
 use std::io::{self, ErrorKind};
 
-use kube::client::RustlsTlsError;
-use rustls::CertificateError;
+use rustls::{AlertDescription, CertificateError};
+
+use super::certificates::SUPPORTED_KEYS;
 
 type Link<'a> = &'a (dyn Error + 'static);
 
@@ -14,8 +15,11 @@ pub enum Cause {
     Cut,
     /// Nothing listens there, or no route leads there.
     Unreachable,
-    ClientCertificate,
     Authority,
+    /// The authority signs with a kind of key that rustls lacks.
+    AuthorityKey,
+    /// The server shares no algorithm with rustls.
+    Handshake,
     ProxyLogin,
     Proxy,
     Other,
@@ -45,17 +49,23 @@ impl Cause {
                 None => (error.is_go_away() || error.is_reset()).then_some(Self::Cut),
             };
         }
-        if let Some(kube::Error::RustlsTls(RustlsTlsError::InvalidPrivateKey(_))) =
-            link.downcast_ref()
-        {
-            return Some(Self::ClientCertificate);
-        }
-        if let Some(rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer)) =
-            link.downcast_ref()
-        {
-            return Some(Self::Authority);
+        if let Some(error) = link.downcast_ref::<rustls::Error>() {
+            return Self::of_tls(error).or(Self::of_text(&link.to_string()));
         }
         Self::of_text(&link.to_string())
+    }
+
+    fn of_tls(error: &rustls::Error) -> Option<Self> {
+        use rustls::Error::{AlertReceived, InvalidCertificate};
+        match error {
+            InvalidCertificate(CertificateError::UnknownIssuer) => Some(Self::Authority),
+            InvalidCertificate(
+                CertificateError::UnsupportedSignatureAlgorithmContext { .. }
+                | CertificateError::UnsupportedSignatureAlgorithmForPublicKeyContext { .. },
+            ) => Some(Self::AuthorityKey),
+            AlertReceived(AlertDescription::HandshakeFailure) => Some(Self::Handshake),
+            _ => None,
+        }
     }
 
     fn of_io(kind: ErrorKind) -> Option<Self> {
@@ -82,27 +92,28 @@ impl Cause {
         ];
         signs.into_iter().find_map(|(sign, cause)| text.contains(sign).then_some(cause))
     }
-
-    /// What to do, where rustls is stricter than kubectl.
-    fn hint(self) -> &'static str {
-        match self {
-            Self::ClientCertificate => {
-                " (the key may not fit, or the client certificate is X.509 v1, as MicroK8s issues, which is not accepted: reissue it as v3)"
-            }
-            Self::Authority => {
-                " (the certificate authority has to be the issuer of the server's certificate; the server's own certificate is not accepted as one)"
-            }
-            Self::ProxyLogin | Self::Proxy => " (through the proxy)",
-            Self::Cut | Self::Unreachable | Self::Other => "",
-        }
-    }
 }
 
-/// The root cause in words, with a hint.
+/// The root cause in words, and what to do where rustls is stricter than kubectl.
 pub fn explain(error: Link) -> String {
     let root = chain(error).last().unwrap_or(error);
-    let proxy = chain(error).find(|link| Cause::of_link(*link) == Some(Cause::Proxy));
-    format!("{root}{}", proxy.map_or(Cause::of(error), |_| Cause::Proxy).hint())
+    if chain(error).any(|link| Cause::of_link(link) == Some(Cause::Proxy)) {
+        return format!("{root} (through the proxy)");
+    }
+    match Cause::of(error) {
+        Cause::Authority => format!(
+            "{root} (the certificate authority has to be the issuer of the server's certificate; \
+             the server's own certificate is not accepted as one)"
+        ),
+        Cause::AuthorityKey => {
+            format!("cannot check the signature of certificate-authority: {SUPPORTED_KEYS}")
+        }
+        Cause::Handshake => {
+            format!("{root} (the key of the server's certificate may be why: {SUPPORTED_KEYS})")
+        }
+        Cause::ProxyLogin | Cause::Proxy => format!("{root} (through the proxy)"),
+        Cause::Cut | Cause::Unreachable | Cause::Other => root.to_string(),
+    }
 }
 
 /// `io::Error::source` passes over the error that it wraps, which is where rustls's is.
@@ -165,7 +176,5 @@ mod tests {
     fn the_errors_of_rustls_are_found_inside_others() {
         let unknown = rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer);
         assert_eq!(Cause::of(&io::Error::other(io::Error::other(unknown))), Cause::Authority);
-        let key = RustlsTlsError::InvalidPrivateKey(rustls::Error::General("v1".to_owned()));
-        assert_eq!(Cause::of(&kube::Error::RustlsTls(key)), Cause::ClientCertificate);
     }
 }
