@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use bytes::Bytes;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Deserializer, Value};
 
 use super::{Gap, GapCause};
 use crate::schema::kinds::{Api, GroupKind};
@@ -86,7 +86,32 @@ impl Object {
     /// `listed_as` is the API version and kind of the list that held the object; built-in kinds
     /// leave theirs out.
     pub fn parse(json: Bytes, listed_as: Option<(&str, &str)>) -> Result<Self, Nameless> {
-        let outline = Outline::of(&json);
+        Self::from_outline(Outline::of(&json), &json, listed_as)
+    }
+
+    /// Parses the value at the start of `text` and finds its end in the same pass. Gives its length
+    /// too, or nothing where it is no JSON.
+    pub fn parse_first(
+        text: &Bytes,
+        listed_as: Option<(&str, &str)>,
+    ) -> Option<(Result<Self, Nameless>, usize)> {
+        let mut outlines = Deserializer::from_slice(text).into_iter();
+        if let Ok(outline) = outlines.next()? {
+            let length = outlines.byte_offset();
+            return Some((Self::from_outline(outline, &text.slice(..length), listed_as), length));
+        }
+        // The value has another shape than an object's, and `parse` says what is wrong with it.
+        let mut values = Deserializer::from_slice(text).into_iter::<IgnoredAny>();
+        values.next()?.ok()?;
+        let length = values.byte_offset();
+        Some((Self::parse(text.slice(..length), listed_as), length))
+    }
+
+    fn from_outline<'a>(
+        outline: Outline<'a, Metadata<'a>>,
+        json: &Bytes,
+        listed_as: Option<(&str, &str)>,
+    ) -> Result<Self, Nameless> {
         let Some((api_version, kind)) =
             outline.api_version.as_str().zip(outline.kind.as_str()).or(listed_as)
         else {
@@ -103,8 +128,8 @@ impl Object {
             kind,
             namespace: namespace.unwrap_or_default(),
             name,
-            sections: outline.sections(&json),
-            json,
+            sections: outline.sections(json),
+            json: json.clone(),
         })
     }
 

@@ -5,18 +5,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use serde::Deserialize;
-use serde_json::value::RawValue;
 use tokio::time::Instant;
 
 use super::Session;
 use super::collection::{Collection, Detail};
 use super::discovery::Endpoint;
 use super::fault::{self, Fault};
+use super::page::ListPage;
 use super::reads::{Importance, Read};
 use crate::schema::kinds::{self, GroupKind};
 use crate::store::{Coverage, Filter, Nameless, Object, ReadOutcome};
-use crate::tree::json;
 
 const PAGE_SIZE: u32 = 500;
 
@@ -34,20 +32,6 @@ pub struct Listing {
     /// Where the objects were listed, and the point to watch them from.
     pub collection: Option<Collection>,
     pub resource_version: String,
-}
-
-#[derive(Deserialize)]
-struct Page<'a> {
-    metadata: PageMetadata,
-    #[serde(borrow, deserialize_with = "json::null_is_default")]
-    items: Vec<&'a RawValue>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct PageMetadata {
-    r#continue: String,
-    resource_version: String,
 }
 
 impl Listing {
@@ -172,17 +156,12 @@ impl Session {
                 .connection
                 .get(&collection.page(limit, &token, detail)?, listing.read.importance)
                 .await?;
-            let page: Page = serde_json::from_slice(&body).map_err(|_| {
-                Fault::Fatal(anyhow!(fault::not_kubernetes(
-                    self.server(),
-                    "something that is no list"
-                )))
-            })?;
+            let Some(page) = ListPage::parse(body, (&api_version, &kind.kind)) else {
+                let message = fault::not_kubernetes(self.server(), "something that is no list");
+                return Err(Fault::Fatal(anyhow!(message)));
+            };
             for item in page.items {
-                listing.add(Object::parse(
-                    body.slice_ref(item.get().as_bytes()),
-                    Some((&api_version, &kind.kind)),
-                ));
+                listing.add(item);
             }
             listing.resource_version = page.metadata.resource_version;
             let next = page.metadata.r#continue;

@@ -12,6 +12,7 @@ mod fault;
 pub mod flags;
 pub mod kubeconfig;
 mod listing;
+mod page;
 mod pool;
 mod proxy;
 mod reads;
