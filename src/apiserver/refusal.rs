@@ -5,8 +5,12 @@ use std::fmt;
 use super::write::ApplyError;
 use crate::analysis::Key;
 use crate::class;
+use crate::schema::openapi::Undecided;
 use crate::schema::references::Reference;
 use crate::store::Gap;
+
+/// A write is refused, or else accepted unless there is a doubt.
+pub type Validated = Result<Option<RefusalDoubt>, Refusal>;
 
 #[derive(Clone, Hash)]
 pub enum Refusal {
@@ -73,13 +77,22 @@ pub enum RefusalDoubt {
     InSomeReleases(Refusal),
     /// The version skips a minor, which only a ClusterClass that was not seen can allow.
     SkipsMinor(Gap),
+    VariableOfUnseenClass {
+        name: String,
+        gap: Gap,
+    },
+    UncheckedVariable(Undecided),
+    /// It is refused if a value that is not known is what it seems to be.
+    ByUnknownValue(Refusal),
 }
 
 impl RefusalDoubt {
     pub(super) fn key(&self) -> Key {
         match self {
-            Self::InSomeReleases(refusal) => refusal.key(),
+            Self::InSomeReleases(refusal) | Self::ByUnknownValue(refusal) => refusal.key(),
             Self::SkipsMinor(gap) => Key::of(gap),
+            Self::VariableOfUnseenClass { name, gap } => Key::of((name, gap)),
+            Self::UncheckedVariable(undecided) => Key::of(undecided),
         }
     }
 }
@@ -95,6 +108,13 @@ impl fmt::Display for RefusalDoubt {
                 "it skips a minor, which needs a ClusterClass that plans chained upgrades, \
                  and {gap}"
             ),
+            Self::VariableOfUnseenClass { name, gap } => {
+                write!(f, "only its ClusterClass says what the variable {name} may be, and {gap}")
+            }
+            Self::UncheckedVariable(undecided) => write!(f, "the variable {undecided}"),
+            Self::ByUnknownValue(refusal) => {
+                write!(f, "not every value is known, and it seems that {refusal}")
+            }
         }
     }
 }

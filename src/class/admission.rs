@@ -9,7 +9,7 @@ use super::builtins;
 use super::definition::{Class, JsonPatch, Patch, Selector};
 use super::patches::{matches_name, matches_template};
 use super::template::{Halt, Template};
-use super::variables::{self, Invalid};
+use super::variables::Invalid;
 use crate::model::{ControllerKind, TemplateRef};
 use crate::tree::{json, opaque};
 
@@ -186,13 +186,6 @@ pub fn in_use([old, new]: [&Class; 2], cluster: &Value) -> Result<(), Refusal> {
         Some(version) => Err(Refusal::VersionInUse(version.to_owned())),
         None => Ok(()),
     }
-}
-
-/// Upstream: `DefaultAndValidateVariables` in `cluster.go`.
-pub fn variables(class: &Class, cluster: &Value) -> Result<(), Refusal> {
-    let mut cluster = cluster.clone();
-    variables::fill_defaults(class, &mut cluster);
-    variables::validate(class, &cluster).map_err(Refusal::Variables)
 }
 
 fn lacking_worker_classes<'a>(

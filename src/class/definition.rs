@@ -1,6 +1,6 @@
 //! What a ClusterClass defines besides its templates: variables and patches.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::recent::Recent;
 use super::template::Template;
 use crate::model::ClusterClass;
+use crate::schema::openapi::cel::Rules;
 use crate::schema::references;
 use crate::store::{Gap, Lookup, Object, Store};
 use crate::tree::json;
@@ -35,6 +36,8 @@ pub struct Variable {
     schema: Value,
     /// `inline`, or the external patch whose extension defines it.
     from: Option<String>,
+    #[serde(skip)]
+    rules: OnceCell<Option<Rules>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -166,6 +169,11 @@ impl Class {
 impl Variable {
     pub fn schema(&self) -> &Value {
         &self.schema["openAPIV3Schema"]
+    }
+
+    /// The CEL rules of its schema, if it has any.
+    pub fn rules(&self) -> Option<&Rules> {
+        self.rules.get_or_init(|| Rules::compile(self.schema())).as_ref()
     }
 
     pub fn is_inline(&self) -> bool {

@@ -11,7 +11,7 @@ use super::schema;
 use crate::model::managers::{self, TOPOLOGY_MANAGER};
 use crate::schema::kinds::{self, Api, GroupKind};
 use crate::schema::release::{Behavior, Release, Releases};
-use crate::schema::{convert, kubeadm};
+use crate::schema::{convert, kubeadm, openapi};
 use crate::store::Object;
 use crate::tree::path::Path;
 use crate::tree::{json, opaque};
@@ -112,7 +112,7 @@ pub fn fill_crd_defaults(target: Target, template: &mut Value) {
     if let Some(schema) =
         crd.and_then(|crd| schema::of_crd(crd, kinds::version_of(&target.template.api_version)))
     {
-        schema::fill_defaults(&schema, &mut template["spec"]);
+        openapi::fill_defaults(&schema, &mut template["spec"]);
     }
 }
 

@@ -16,7 +16,6 @@ mod obstacle;
 pub mod origin;
 mod patches;
 mod recent;
-mod regexp;
 pub mod rotation;
 mod schema;
 pub mod secrets;

@@ -2,17 +2,20 @@
 //! `core/webhooks/admission/cluster.go`, which both the webhook and the topology controller call.
 //! `cluster` is the whole object, in either API version.
 
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt;
 
 use serde_json::{Value, json};
 
-use super::definition::Class;
-use super::schema::{self, Violation};
+use super::definition::{Class, Variable};
+use crate::schema::openapi::cel::Budget;
+use crate::schema::openapi::{self, Checked, Undecided, Violation};
 use crate::tree::json;
-use crate::tree::path::Step;
+use crate::tree::path::{Path, Step};
 
 const VARIABLES: &str = "spec.topology.variables";
 pub(super) const OVERRIDES: &str = "variables.overrides";
+const CONTROL_PLANE: &str = "spec.topology.controlPlane";
 const WORKERS: [&str; 2] =
     ["spec.topology.workers.machineDeployments", "spec.topology.workers.machinePools"];
 
@@ -37,103 +40,160 @@ pub fn fill_defaults(class: &Class, cluster: &mut Value) {
     if !variables.is_empty() {
         json::set(cluster, VARIABLES, variables);
     }
-    let fill = |variables: &mut [Value]| {
-        for variable in variables {
-            let Some(schema) = class.variable(name(variable)).map(|definition| definition.schema())
-            else {
-                continue;
-            };
-            if let Some(default) = schema.get("default").filter(|_| variable["value"].is_null()) {
-                variable["value"] = default.clone();
-            }
-            variable
-                .get_mut("value")
-                .into_iter()
-                .for_each(|value| schema::fill_defaults(schema, value));
-        }
-    };
-    fill(json::items_mut(cluster, VARIABLES));
-    fill(json::items_mut(cluster, &format!("spec.topology.controlPlane.{OVERRIDES}")));
+    fill_values(class, json::items_mut(cluster, VARIABLES));
+    fill_values(class, json::items_mut(cluster, &format!("{CONTROL_PLANE}.{OVERRIDES}")));
     for workers in WORKERS {
-        json::items_mut(cluster, workers)
-            .iter_mut()
-            .for_each(|entry| fill(json::items_mut(entry, OVERRIDES)));
+        for entry in json::items_mut(cluster, workers) {
+            fill_values(class, json::items_mut(entry, OVERRIDES));
+        }
+    }
+}
+
+fn fill_values(class: &Class, variables: &mut [Value]) {
+    for variable in variables {
+        let Some(schema) = class.variable(name(variable)).map(Variable::schema) else { continue };
+        if variable["value"].is_null()
+            && let Some(default) = schema.get("default")
+        {
+            variable["value"] = default.clone();
+        }
+        if let Some(value) = variable.get_mut("value") {
+            openapi::fill_defaults(schema, value);
+        }
     }
 }
 
 /// The variables that a Cluster which no server has defaulted leaves to both classes, whose
 /// defaults differ.
 pub(super) fn with_new_default(classes: [&Class; 2], written: &[String]) -> Vec<String> {
-    let default =
-        |class: &Class, name: &str| class.variable(name)?.schema().get("default").cloned();
-    let differs = |name: &&String| {
-        default(classes[0], name).is_some_and(|old| Some(old) != default(classes[1], name))
-    };
-    classes[1]
-        .variables
-        .iter()
-        .map(|it| &it.name)
-        .filter(|name| !written.contains(name))
-        .filter(differs)
-        .cloned()
-        .collect()
-}
-
-/// CEL rules are left out: see [`unchecked`].
-pub fn validate(class: &Class, cluster: &Value) -> Result<(), Invalid> {
-    let is_set = |wanted: &str| {
-        json::items(cluster, VARIABLES).iter().any(|variable| name(variable) == wanted)
-    };
-    if let Some(missing) = class.variables.iter().find(|it| it.required && !is_set(&it.name)) {
-        return Err(Invalid::Required(missing.name.clone()));
-    }
-    for list in lists(cluster) {
-        for (at, variable) in list.iter().enumerate() {
-            if list[..at].iter().any(|earlier| name(earlier) == name(variable)) {
-                return Err(Invalid::Repeated(name(variable).to_owned()));
-            }
-            validate_one(class, variable)?;
+    let [old_class, new_class] = classes;
+    let mut names = Vec::new();
+    for new in new_class.variables.iter().filter(|it| !written.contains(&it.name)) {
+        let old_default = old_class.variable(&new.name).and_then(|it| it.schema().get("default"));
+        if old_default.is_some() && old_default != new.schema().get("default") {
+            names.push(new.name.clone());
         }
     }
-    Ok(())
-}
-
-fn validate_one(class: &Class, variable: &Value) -> Result<(), Invalid> {
-    let name = name(variable).to_owned();
-    let Some(definition) = class.variable(&name) else {
-        return if class.may_have_undiscovered_variables() {
-            Ok(())
-        } else {
-            Err(Invalid::Undefined(name))
-        };
-    };
-    schema::validate(definition.schema(), &variable["value"]).map_err(|mut violation| {
-        violation.path.0.insert(0, Step::Field(name));
-        Invalid::Value(violation)
-    })
-}
-
-/// The variables whose CEL rules meet a value, or a value a rule, for the first time.
-pub(super) fn unchecked(classes: [&Class; 2], [before, after]: [&Value; 2]) -> Vec<String> {
-    let is_new = |variable: &&Value| {
-        let [old, new] = classes.map(|class| class.variable(name(variable)).map(|it| it.schema()));
-        new.is_some_and(schema::has_cel_rules)
-            && (old != new || !lists(before).flatten().any(|it| it == *variable))
-    };
-    let mut names: Vec<String> =
-        lists(after).flatten().filter(is_new).map(|it| name(it).to_owned()).collect();
-    names.sort();
-    names.dedup();
     names
+}
+
+/// A variable with a constraint that could not be evaluated.
+pub struct Unchecked {
+    pub name: String,
+    pub undecided: Undecided,
+    /// Whether the value differs from the old Cluster's.
+    pub is_changed: bool,
+}
+
+/// Validates as the topology controller does, which knows no old Cluster.
+pub fn validate(class: &Class, cluster: &Value) -> Result<Vec<Unchecked>, Invalid> {
+    validate_update(class, &Value::Null, cluster)
+}
+
+/// Validates as the webhook does. `old` is null for a Cluster that is new. Upstream:
+/// `validateClusterVariables` in `internal/topology/variables`.
+pub fn validate_update(class: &Class, old: &Value, new: &Value) -> Result<Vec<Unchecked>, Invalid> {
+    let own: HashSet<&str> = json::items(new, VARIABLES).iter().map(name).collect();
+    for definition in &class.variables {
+        if definition.required && !own.contains(definition.name.as_str()) {
+            return Err(Invalid::Required(definition.name.clone()));
+        }
+    }
+    let old_values = values(old);
+    let (mut seen, mut unchecked, mut budget) = (HashSet::new(), Vec::new(), Budget::default());
+    for (holder, list) in held_lists(new) {
+        for variable in list {
+            let (name, value) = (name(variable), &variable["value"]);
+            if !seen.insert((holder, name)) {
+                return Err(Invalid::Repeated(name.to_owned()));
+            }
+            let Some(definition) = class.variable(name) else {
+                if class.may_have_undiscovered_variables() {
+                    continue;
+                }
+                return Err(Invalid::Undefined(name.to_owned()));
+            };
+            let old_value = old_values.get(&(holder, name)).copied();
+            let checked = validate_value(definition, value, old_value, &mut budget);
+            if let Some(undecided) = checked.map_err(Invalid::Value)? {
+                let is_changed = old_value != Some(value);
+                unchecked.push(Unchecked { name: name.to_owned(), undecided, is_changed });
+            }
+        }
+    }
+    Ok(unchecked)
+}
+
+/// Upstream: `ValidateClusterVariable`.
+fn validate_value(
+    definition: &Variable,
+    value: &Value,
+    old_value: Option<&Value>,
+    budget: &mut Budget,
+) -> Checked {
+    let mut path = Path(vec![Step::Field(definition.name.clone())]);
+    let undecided = openapi::validate(definition.schema(), value, &mut path)?;
+    match definition.rules() {
+        Some(rules) => Ok(undecided.or(rules.check(value, old_value, &path, budget)?)),
+        None => Ok(undecided),
+    }
+}
+
+/// The names of the `unchecked` variables whose schema differs between the two classes.
+pub(super) fn with_new_schema(classes: [&Class; 2], unchecked: Vec<Unchecked>) -> Vec<String> {
+    let mut names = BTreeSet::new();
+    for Unchecked { name, .. } in unchecked {
+        let [old, new] = classes.map(|class| class.variable(&name).map(Variable::schema));
+        if old != new {
+            names.insert(name);
+        }
+    }
+    names.into_iter().collect()
+}
+
+/// The name of a variable or an override that `new` sets and `old` does not have with that value.
+pub fn first_edited<'a>(old: &Value, new: &'a Value) -> Option<&'a str> {
+    let old_values = values(old);
+    for (holder, list) in held_lists(new) {
+        for variable in list {
+            if old_values.get(&(holder, name(variable))) != Some(&&variable["value"]) {
+                return Some(name(variable));
+            }
+        }
+    }
+    None
+}
+
+/// Who has a list of variables: its place in the Cluster and, for workers, the name of the entry.
+type ListHolder<'a> = (&'static str, &'a str);
+
+/// Each value by its holder and its variable's name.
+fn values(cluster: &Value) -> HashMap<(ListHolder<'_>, &str), &Value> {
+    let mut values = HashMap::new();
+    for (holder, list) in held_lists(cluster) {
+        for variable in list {
+            values.insert((holder, name(variable)), &variable["value"]);
+        }
+    }
+    values
+}
+
+fn held_lists(cluster: &Value) -> Vec<(ListHolder<'_>, &[Value])> {
+    let mut lists = vec![((VARIABLES, ""), json::items(cluster, VARIABLES))];
+    if let Some(control_plane) = json::get(cluster, CONTROL_PLANE) {
+        lists.push(((CONTROL_PLANE, ""), json::items(control_plane, OVERRIDES)));
+    }
+    for workers in WORKERS {
+        for entry in json::items(cluster, workers) {
+            lists.push(((workers, name(entry)), json::items(entry, OVERRIDES)));
+        }
+    }
+    lists
 }
 
 /// The Cluster's own variables, and then each group's overrides.
 pub(super) fn lists(cluster: &Value) -> impl Iterator<Item = &[Value]> {
-    let workers = WORKERS.into_iter().flat_map(|workers| json::items(cluster, workers));
-    let entries = json::get(cluster, "spec.topology.controlPlane").into_iter().chain(workers);
-    [json::items(cluster, VARIABLES)]
-        .into_iter()
-        .chain(entries.map(|entry| json::items(entry, OVERRIDES)))
+    held_lists(cluster).into_iter().map(|(_, list)| list)
 }
 
 pub(super) fn name(variable: &Value) -> &str {

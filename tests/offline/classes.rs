@@ -136,18 +136,6 @@ fn a_patch_that_fails_holds_up_every_group_and_a_bad_value_is_refused() {
 }
 
 #[test]
-fn a_rule_in_cel_is_said_to_be_unchecked_where_it_meets_a_new_value() {
-    let rules = json!([{"rule": "self < 50"}]);
-    let world = rendered().set(
-        CLASS,
-        "spec.variables.1.schema.openAPIV3Schema.x-kubernetes-validations",
-        rules,
-    );
-    edit(&world, CLUSTER, MAX_AGE, 60).assert_finds("not-predicted", &["CEL rules of maxAge"]);
-    assert!(!edit(&world, CLUSTER, BOOT_TIME, "5s").codes("info").contains(&"not-predicted"));
-}
-
-#[test]
 fn a_template_that_holds_its_own_name_rotates_for_ever_and_one_that_holds_its_neighbours_does_not()
 {
     let holding = |reference: &str| {

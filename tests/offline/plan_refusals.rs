@@ -1,5 +1,6 @@
 //! What the webhooks refuse, beside the cases of `decisions.rs`.
 
+use crate::support::class::*;
 use crate::support::git_ops::*;
 use crate::support::run::assert_says;
 use crate::support::world::*;
@@ -67,4 +68,48 @@ fn a_blocker_that_a_change_brings_has_lasted_no_time() {
     let report =
         steady().plan(&repository().set(MD, "spec.template.spec.infrastructureRef.name", "typo"));
     assert!(report.finding("template-missing")["since"].is_null());
+}
+
+fn with_rule_for_max_age(rule: &str) -> World {
+    let place = "spec.variables.1.schema.openAPIV3Schema.x-kubernetes-validations";
+    rendered().set(CLASS, place, json!([{"rule": rule}]))
+}
+
+/// The exit code of `--fail-on refused` for an edit of the Cluster.
+fn gate_on_cluster(world: &World, path: &str, value: impl Into<serde_json::Value>) -> i32 {
+    let manifests = world.manifests(&[CLUSTER]).set(CLUSTER, path, value);
+    world.run_plan(&manifests, "--fail-on refused").code
+}
+
+#[test]
+fn a_value_that_breaks_a_cel_rule_is_refused() {
+    let world = with_rule_for_max_age("self < 50");
+    let report = world.plan(&world.manifests(&[CLUSTER]).set(CLUSTER, MAX_AGE, 60));
+    report.assert_finds("refused", &["variable maxAge", "`self < 50`"]);
+    assert_eq!(gate_on_cluster(&world, MAX_AGE, 40), 0);
+
+    let only_up = with_rule_for_max_age("self >= oldSelf");
+    assert_eq!([20, 40].map(|age| gate_on_cluster(&only_up, MAX_AGE, age)), [1, 0]);
+}
+
+#[test]
+fn a_new_cel_rule_that_a_stored_value_breaks_stops_the_topology_controller() {
+    let plan = |rule: &str| rendered().plan(&with_rule_for_max_age(rule).manifests(&[CLASS]));
+    plan("self < 10").assert_finds("unrenderable", &["variable maxAge", "`self < 10`"]);
+    assert!(plan("self < 50").codes("error").is_empty());
+    plan("cel.bind(it, self, it < 10)").assert_finds("not-predicted", &["maxAge"]);
+}
+
+#[test]
+fn a_rule_that_cannot_be_evaluated_leaves_the_gate_undecided_only_for_a_changed_value() {
+    let world = with_rule_for_max_age("cel.bind(it, self, it < 50)");
+    assert_eq!(gate_on_cluster(&world, MAX_AGE, 60), 2);
+    assert_eq!(gate_on_cluster(&world, BOOT_TIME, "5s"), 0);
+}
+
+#[test]
+fn an_edited_variable_of_an_unseen_class_may_be_refused() {
+    let world = rendered().remove(CLASS);
+    assert_eq!(gate_on_cluster(&world, MAX_AGE, 60), 2);
+    assert_eq!(gate_on_cluster(&world, "spec.topology.controlPlane.replicas", 5), 0);
 }

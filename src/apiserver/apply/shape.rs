@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::recorded::Recorded;
 use crate::schema::kinds::{self, Api, GroupKind};
-use crate::schema::merging;
+use crate::schema::{merging, openapi};
 use crate::tree::json;
 use crate::tree::path::{Path, Step};
 
@@ -43,11 +43,7 @@ impl<'a> Shape<'a> {
     }
 
     pub fn field(&self, name: &str) -> Self {
-        let schema = self.schema.and_then(|it| {
-            it["properties"]
-                .get(name)
-                .or(it.get("additionalProperties").filter(|it| it.is_object()))
-        });
+        let schema = self.schema.and_then(|schema| openapi::field_schema(schema, name));
         self.below(self.path.entry(name), schema, self.recorded.and_then(|it| it.fields.get(name)))
     }
 
@@ -117,47 +113,20 @@ impl<'a> Shape<'a> {
         self.schema.is_some()
     }
 
-    /// Drops the fields that the CRD does not have, as the server does, and lists them.
-    pub fn prune(&self, value: &mut Value, unknown: &mut Vec<(Path, Vec<&'a str>)>) {
-        let Some(schema) = self.schema.filter(|_| !self.path.is_under("metadata")) else { return };
-        match value {
-            Value::Array(list) => {
-                list.iter_mut().for_each(|element| self.element().prune(element, unknown))
-            }
-            Value::Object(fields) => fields.retain(|name, field| {
-                let (below, known) = (self.field(name), schema["properties"].as_object());
-                let is_open = schema["x-kubernetes-preserve-unknown-fields"] == true
-                    || schema.get("additionalProperties").is_some();
-                let is_known =
-                    below.schema.is_some() || is_open || self.path.0.is_empty() && name != "spec";
-                below.prune(field, unknown);
-                unknown.extend((!is_known).then(|| {
-                    (
-                        below.path,
-                        known.into_iter().flatten().map(|(name, _)| name.as_str()).collect(),
-                    )
-                }));
-                is_known
-            }),
-            _ => {}
+    /// Drops the fields of the object's `spec` that the CRD does not have, as the server does. Each
+    /// is listed with the fields that the CRD has in its place.
+    pub fn prune(&self, object: &mut Value, unknown: &mut Vec<(Path, Vec<&'a str>)>) {
+        let (Some(schema), Some(spec)) = (self.field("spec").schema, object.get_mut("spec")) else {
+            return;
+        };
+        for field in openapi::prune(schema, spec, &mut Path::dotted("spec")) {
+            unknown.push((field.path, field.known));
         }
     }
 
     pub fn fill_defaults(&self, value: &mut Value) {
-        let Some(schema) = self.schema else { return };
-        match value {
-            Value::Array(list) => {
-                list.iter_mut().for_each(|element| self.element().fill_defaults(element))
-            }
-            Value::Object(fields) => {
-                for (name, property) in schema["properties"].as_object().into_iter().flatten() {
-                    if let Some(default) = property.get("default") {
-                        fields.entry(name).or_insert_with(|| default.clone());
-                    }
-                }
-                fields.iter_mut().for_each(|(name, field)| self.field(name).fill_defaults(field));
-            }
-            _ => {}
+        if let Some(schema) = self.schema {
+            openapi::fill_defaults(schema, value);
         }
     }
 }

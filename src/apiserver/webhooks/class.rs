@@ -2,11 +2,11 @@
 //! [`crate::class::admission`].
 
 use crate::apiserver::admission::Admitted;
-use crate::apiserver::refusal::Refusal;
+use crate::apiserver::refusal::{Refusal, RefusalDoubt, Validated};
 use crate::apiserver::write::{Operation, Write};
-use crate::class::{Class, admission, users};
+use crate::class::{Class, admission, users, variables};
 use crate::schema::references;
-use crate::store::{GapCause, Store};
+use crate::store::{Gap, GapCause, Lookup, Store};
 use crate::tree::json;
 
 /// Upstream: `validate` and `ValidateDelete` in `core/webhooks/admission/clusterclass.go`.
@@ -42,27 +42,56 @@ pub fn validate(write: &Write, store: &Store) -> Result<(), Refusal> {
 }
 
 /// Checks a Cluster's variables, and a rebase. `store` has the classes that come with the write.
-pub fn validate_cluster(write: &Write, store: &Store, earlier: &[Admitted]) -> Result<(), Refusal> {
+pub fn validate_cluster(write: &Write, store: &Store, earlier: &[Admitted]) -> Validated {
     let namespace = &write.object.namespace;
     let old = Class::named_by(store, namespace, &write.before);
-    let new = Class::named_by(store, namespace, &write.after);
-    let Some(new) = new.found() else {
-        let is_unexported = new.gap().is_some_and(|gap| gap.cause == GapCause::NotExported);
-        if is_unexported && is_class_absent(write, old.found().is_some(), store, earlier) {
-            return Err(Refusal::ClassMissing);
+    let new = match Class::named_by(store, namespace, &write.after) {
+        Lookup::Found(new) => new,
+        Lookup::Missing => return Ok(None),
+        Lookup::Unknown(gap) => {
+            let had_class = old.found().is_some();
+            if gap.cause == GapCause::NotExported
+                && is_class_absent(write, had_class, store, earlier)
+            {
+                return Err(Refusal::ClassMissing);
+            }
+            return Ok(doubt_of_unseen_class(write, gap));
         }
-        return Ok(());
     };
+    let doubt = validate_variables(write, &new)?;
+    if let Some(old) = old.found() {
+        admission::succession(old, &new).map_err(Refusal::Class)?;
+    }
+    Ok(doubt)
+}
+
+/// Only the class says which variables it requires, and which values it takes.
+fn doubt_of_unseen_class(write: &Write, gap: Gap) -> Option<RefusalDoubt> {
+    let edited = variables::first_edited(&write.before, &write.after);
+    let name = edited.or_else(|| variables::first_edited(&write.after, &write.before))?;
+    Some(RefusalDoubt::VariableOfUnseenClass { name: name.to_owned(), gap })
+}
+
+/// Upstream: `DefaultAndValidateVariables` in `cluster.go`.
+fn validate_variables(write: &Write, class: &Class) -> Validated {
+    let mut cluster = write.after.clone();
+    variables::fill_defaults(class, &mut cluster);
     let has_unknown_value = write
         .fields
         .iter()
         .any(|field| field.uncertainty.is_some() && field.difference.path.has_field("variables"));
-    if !has_unknown_value {
-        admission::variables(new, &write.after).map_err(Refusal::Class)?;
-    }
-    match old.found() {
-        Some(old) => admission::succession(old, new).map_err(Refusal::Class),
-        None => Ok(()),
+    match variables::validate_update(class, &write.before, &cluster) {
+        Ok(unchecked) => {
+            let changed = unchecked.into_iter().find(|variable| variable.is_changed);
+            Ok(changed.map(|variable| RefusalDoubt::UncheckedVariable(variable.undecided)))
+        }
+        Err(invalid) => {
+            let refusal = Refusal::Class(admission::Refusal::Variables(invalid));
+            if has_unknown_value {
+                return Ok(Some(RefusalDoubt::ByUnknownValue(refusal)));
+            }
+            Err(refusal)
+        }
     }
 }
 

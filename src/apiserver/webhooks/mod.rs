@@ -12,7 +12,7 @@ mod versions;
 mod workers;
 
 use super::admission::Admitted;
-use super::refusal::{Refusal, RefusalDoubt};
+use super::refusal::{Refusal, RefusalDoubt, Validated};
 use super::write::{Operation, Write};
 use crate::model::{Cluster, Fleet};
 use crate::rules::Options;
@@ -34,7 +34,7 @@ pub struct Webhooks<'a> {
 
 impl Webhooks<'_> {
     /// A write is refused only if every release that may be running refuses it.
-    pub fn validate(&self, write: &Write) -> Result<Option<RefusalDoubt>, Refusal> {
+    pub fn validate(&self, write: &Write) -> Validated {
         if let Some(error) = &write.apply_error {
             return Err(Refusal::Apply(error.clone()));
         }
@@ -46,13 +46,17 @@ impl Webhooks<'_> {
             return Ok(None);
         }
         templates::validate(write)?;
+        let mut doubt = None;
         if *kind == kinds::CLUSTER {
-            class::validate_cluster(write, self.store, self.earlier)?;
+            doubt = class::validate_cluster(write, self.store, self.earlier)?;
         }
+        Ok(self.validate_in_each_release(write)?.or(doubt))
+    }
 
+    fn validate_in_each_release(&self, write: &Write) -> Validated {
         let cluster = self.cluster_after(write);
         let (mut accepted, mut refused) = (None, None);
-        for release in self.releases(kind).rule_sets() {
+        for release in self.releases(&write.object.kind).rule_sets() {
             match self.validate_in_release(write, cluster.as_ref(), release) {
                 Ok(doubt) => accepted = Some(doubt),
                 Err(refusal) => refused = Some(refusal),
@@ -88,7 +92,7 @@ impl Webhooks<'_> {
         write: &Write,
         cluster: Option<&Cluster>,
         release: Release,
-    ) -> Result<Option<RefusalDoubt>, Refusal> {
+    ) -> Validated {
         let request =
             Request { is_step_by_step: self.is_step_by_step, ..Request::new(write, release) };
         validate_object(&request)?;

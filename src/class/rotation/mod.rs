@@ -22,7 +22,7 @@ use round::{Round, Stop};
 pub struct Outcome<'a> {
     /// Each group whose objects may change.
     pub groups: Vec<(&'a Group, Result<Written, Obstacle>)>,
-    /// The variables whose CEL rules might refuse the change.
+    /// The variables whose new schema could not be evaluated on their value.
     pub unchecked: Vec<String>,
 }
 
@@ -57,18 +57,19 @@ pub fn outcome<'a>(
             .iter()
             .filter_map(|group| Some((group, Part::of(group, cluster.topology()?)?)))
     };
-    let unchecked =
-        variables::unchecked([&before.class, &after.class], [&before.cluster, &after.cluster]);
     let all =
         |obstacle: Obstacle| managed().map(|(group, _)| (group, Err(obstacle.clone()))).collect();
-    if let Err(invalid) = variables::validate(&after.class, &after.cluster) {
-        return match variables::validate(&before.class, &before.cluster) {
-            Err(earlier) if earlier == invalid => {
-                Ok(Outcome { groups: all(Obstacle::Variables(invalid).already()), unchecked })
+    let unchecked = match variables::validate(&after.class, &after.cluster) {
+        Ok(unchecked) => variables::with_new_schema([&before.class, &after.class], unchecked),
+        Err(invalid) => {
+            let earlier = variables::validate(&before.class, &before.cluster).err();
+            if earlier.as_ref() != Some(&invalid) {
+                return Err(Obstacle::Variables(invalid));
             }
-            _ => Err(Obstacle::Variables(invalid)),
-        };
-    }
+            let groups = all(Obstacle::Variables(invalid).already());
+            return Ok(Outcome { groups, unchecked: Vec::new() });
+        }
+    };
     let external = [after, before]
         .into_iter()
         .flat_map(|it| it.class.external_patches())

@@ -6,7 +6,7 @@ use ring::digest;
 use super::super::printf::hex;
 use super::strings::print;
 use super::{ANY, Entries, Function, Halt, Outcome, Value};
-use crate::class::regexp;
+use crate::schema::regexp;
 
 pub const FUNCTIONS: &[Function] = &[
     ("toJson", 1..=1, |a| Ok(escape(&a[0].to_json()?.to_string(), "<>&\u{2028}\u{2029}"))),

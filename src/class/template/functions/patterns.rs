@@ -5,7 +5,7 @@ use std::rc::Rc;
 use regex::{NoExpand, Regex, Replacer};
 
 use super::{Function, Halt, ListType, Outcome, Value, fits};
-use crate::class::regexp;
+use crate::schema::regexp;
 
 pub const FUNCTIONS: &[Function] = &[
     ("regexMatch", 2..=2, |a| Ok(compile(&a[0])?.is_match(a[1].text()?).into())),

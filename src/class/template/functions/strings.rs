@@ -2,7 +2,7 @@
 
 use super::super::printf::{printf, quote};
 use super::{ANY, Entries, Function, Halt, ListType, Outcome, Value, fits, printed};
-use crate::class::regexp;
+use crate::schema::regexp;
 
 pub const FUNCTIONS: &[Function] = &[
     ("print", 0..=ANY, |a| print(a).map(Value::from)),

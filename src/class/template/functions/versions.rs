@@ -6,7 +6,7 @@ use std::rc::Rc;
 use semver::Version;
 
 use super::{Function, Halt, IntType, Outcome, Value};
-use crate::class::regexp;
+use crate::schema::regexp;
 
 pub const FUNCTIONS: &[Function] = &[
     ("semver", 1..=1, |a| Ok(Value::Version(Rc::new((version(a[0].text()?)?, a[0].print()?))))),

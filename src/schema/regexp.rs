@@ -12,7 +12,8 @@ const MOST_KEPT: usize = 128;
 
 /// None if it is not a pattern here, which does not prove that it is none in Go.
 pub fn compile(pattern: &str) -> Option<Rc<Regex>> {
-    thread_local!(static COMPILED: RefCell<HashMap<String, Option<Rc<Regex>>>> = RefCell::default());
+    type ByPattern = HashMap<String, Option<Rc<Regex>>>;
+    thread_local!(static COMPILED: RefCell<ByPattern> = RefCell::default());
     COMPILED.with_borrow_mut(|compiled| {
         if compiled.len() > MOST_KEPT {
             compiled.clear();

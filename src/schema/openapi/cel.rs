@@ -1,0 +1,135 @@
+//! The `x-kubernetes-validations` of a schema, evaluated by `kube-cel`.
+//!
+//! That evaluator counts no steps and cannot be interrupted. So the most that a rule can cost on
+//! the given value is worked out first, and the rule runs only if that fits into a [`Budget`].
+
+use std::sync::LazyLock;
+use std::thread;
+
+use kube_cel::{CompiledSchema, ErrorKind, ValidationError, Validator};
+use serde_json::Value;
+
+use super::cel_cost;
+use super::outcome::{Checked, Constraint, Undecided, Violation};
+use crate::tree::path::{self, Path};
+use crate::tree::{json, opaque};
+
+const RULES: &str = "x-kubernetes-validations";
+const STACK_BYTES: usize = 64 << 20;
+
+static VALIDATOR: LazyLock<Validator> = LazyLock::new(Validator::new);
+
+/// The steps that rules may still take, each about one byte of JSON that is read or copied.
+pub struct Budget(f64);
+
+impl Default for Budget {
+    /// Kubernetes gives one object as many units of its own, as `RuntimeCELCostBudget`.
+    fn default() -> Self {
+        Self(10_000_000.0)
+    }
+}
+
+/// The rules at every level of one schema. None where the parser failed.
+pub struct Rules(Option<CompiledSchema>);
+
+impl Rules {
+    /// None for a schema that has no rule.
+    pub fn compile(schema: &Value) -> Option<Self> {
+        let mut schema = schema.clone();
+        if keep_safe_rules(&mut schema) == 0 {
+            return None;
+        }
+        Some(Self(on_large_stack(|| kube_cel::compile_schema(&schema))))
+    }
+
+    /// Checks `value`, which lies at `path`. A rule that reads `oldSelf` runs only if there is an
+    /// `old` value.
+    pub fn check(
+        &self,
+        value: &Value,
+        old: Option<&Value>,
+        path: &Path,
+        budget: &mut Budget,
+    ) -> Checked {
+        let undecided = |rule| {
+            Ok(Some(Undecided { path: path.clone(), constraint: Constraint::CelRule(rule) }))
+        };
+        let Some(errors) = on_large_stack(|| self.evaluate(value, old, budget)).flatten() else {
+            return undecided(None);
+        };
+        // A rule may have failed only because it did not see what the server will get.
+        let is_stand_in = |value: &Value| opaque::is_in(value) || value.to_string().contains("${");
+        if let Some(failed) = errors.iter().find(|it| it.kind == ErrorKind::ValidationFailure)
+            && !is_stand_in(value)
+            && !old.is_some_and(is_stand_in)
+        {
+            return Err(violation(failed, path));
+        }
+        match errors.first() {
+            Some(error) if error.rule.is_empty() => undecided(None),
+            Some(error) => undecided(Some(error.rule.clone())),
+            None => Ok(None),
+        }
+    }
+
+    /// None where the rules are not run.
+    fn evaluate(
+        &self,
+        value: &Value,
+        old: Option<&Value>,
+        budget: &mut Budget,
+    ) -> Option<Vec<ValidationError>> {
+        let schema = self.0.as_ref()?;
+        let steps = cel_cost::most_steps(schema, value, old)?;
+        if steps > budget.0 || opaque::is_in(value) {
+            return None;
+        }
+        budget.0 -= steps;
+        match VALIDATOR.validate_compiled(schema, value, old) {
+            Ok(()) => Some(Vec::new()),
+            Err(errors) => Some(errors.into_vec()),
+        }
+    }
+}
+
+fn violation(failed: &ValidationError, path: &Path) -> Violation {
+    // For a rule without a `message`, the evaluator makes one that ends in the rule.
+    let has_message = !failed.message.ends_with(&failed.rule);
+    let rule = if has_message { &failed.message } else { &failed.rule };
+    let mut path = path.clone();
+    if path::can_spell(&failed.field_path) {
+        path.0.extend(Path::dotted(&failed.field_path).0);
+    }
+    Violation { path, constraint: Constraint::CelRule(Some(rule.clone())) }
+}
+
+/// The parser and the evaluator recurse with frames that would overflow an ordinary stack.
+fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Option<T> {
+    thread::scope(|scope| {
+        thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok()?.join().ok()
+    })
+}
+
+/// Empties each rule that is too large to parse, and drops each `messageExpression`, which could
+/// put a secret value into a message. Gives the number of rules.
+fn keep_safe_rules(schema: &mut Value) -> usize {
+    let mut count = 0;
+    for rule in json::items_mut(schema, RULES) {
+        count += 1;
+        json::take(rule, "messageExpression");
+        if json::text(rule, "rule").is_some_and(|text| text.len() > cel_cost::LONGEST_RULE) {
+            json::take(rule, "rule");
+        }
+    }
+    for (keyword, below) in schema.as_object_mut().into_iter().flatten() {
+        count += match (keyword.as_str(), below) {
+            ("items" | "additionalProperties", below) => keep_safe_rules(below),
+            ("properties", Value::Object(all)) => all.values_mut().map(keep_safe_rules).sum(),
+            ("allOf" | "anyOf" | "oneOf", Value::Array(all)) => {
+                all.iter_mut().map(keep_safe_rules).sum()
+            }
+            _ => 0,
+        };
+    }
+    count
+}

@@ -1,0 +1,15 @@
+//! What an API server does with a value and its structural OpenAPI schema: it prunes the unknown
+//! fields, fills in the defaults, and validates. The schema is a CRD's or a ClusterClass variable's.
+
+pub mod cel;
+mod cel_cost;
+mod formats;
+mod keywords;
+mod outcome;
+mod structure;
+#[cfg(test)]
+mod tests;
+
+pub use keywords::validate;
+pub use outcome::{Checked, Undecided, Violation};
+pub use structure::{field_schema, fill_defaults, prune};

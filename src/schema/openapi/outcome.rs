@@ -1,0 +1,68 @@
+//! What validating a value gives. Nothing here holds the value, since that may be secret.
+
+use std::fmt;
+
+use crate::tree::path::{self, Path, Step};
+
+/// A value is invalid, or else valid apart from what could not be decided.
+pub type Checked = Result<Option<Undecided>, Violation>;
+
+/// A constraint that the value at `path` does not meet.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Violation {
+    pub path: Path,
+    pub constraint: Constraint,
+}
+
+/// A constraint that cannot be evaluated on the value at `path`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Undecided {
+    pub path: Path,
+    pub constraint: Constraint,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Constraint {
+    Keyword(&'static str),
+    /// The schema has to have the field.
+    KnownField,
+    /// With the rule's own `message` or else its text, where a single rule is at fault.
+    CelRule(Option<String>),
+}
+
+/// `path` without the names that could hold a credential. Reports do not mask a path.
+pub(super) fn printable(path: &Path) -> Path {
+    let mut path = path.clone();
+    for step in &mut path.0 {
+        if step.name().is_some_and(|name| !path::can_spell(name)) {
+            *step = Step::Key("…".to_owned());
+        }
+    }
+    path
+}
+
+impl fmt::Display for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.constraint {
+            Constraint::KnownField => write!(f, "{} is not in its schema", self.path),
+            constraint => write!(f, "{} does not meet {constraint}", self.path),
+        }
+    }
+}
+
+impl fmt::Display for Undecided {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} could not be checked against {}", self.path, self.constraint)
+    }
+}
+
+impl fmt::Display for Constraint {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Keyword(keyword) => write!(f, "the `{keyword}` of its schema"),
+            Self::KnownField => f.write_str("the fields of its schema"),
+            Self::CelRule(Some(rule)) => write!(f, "the CEL rule `{rule}`"),
+            Self::CelRule(None) => f.write_str("the CEL rules of its schema"),
+        }
+    }
+}

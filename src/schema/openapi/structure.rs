@@ -1,0 +1,88 @@
+//! Gives a value the structure of its schema: no unknown field, and every default.
+
+use serde_json::Value;
+
+use crate::tree::path::{Path, Step};
+
+/// A field that [`prune`] has removed.
+pub struct UnknownField<'a> {
+    pub path: Path,
+    /// The fields that the schema has in its place.
+    pub known: Vec<&'a str>,
+}
+
+/// Removes the fields that the schema does not have from `value`, which lies at `path`.
+/// Kubernetes: `Prune` in `apiserver/schema/pruning`.
+pub fn prune<'a>(schema: &'a Value, value: &mut Value, path: &mut Path) -> Vec<UnknownField<'a>> {
+    let mut unknown = Vec::new();
+    prune_into(&mut unknown, schema, value, path, keeps_unknown_fields(schema));
+    unknown
+}
+
+fn prune_into<'a>(
+    unknown: &mut Vec<UnknownField<'a>>,
+    schema: &'a Value,
+    value: &mut Value,
+    path: &mut Path,
+    is_open: bool,
+) {
+    if let Value::Array(list) = value {
+        // The elements of an open list are open too.
+        let items = &schema["items"];
+        let is_open = is_open || keeps_unknown_fields(items);
+        for (at, element) in list.iter_mut().enumerate() {
+            path.within(Step::Index(at), |path| prune_into(unknown, items, element, path, is_open));
+        }
+    }
+    let Value::Object(fields) = value else { return };
+    let is_resource = schema["x-kubernetes-embedded-resource"] == true;
+    fields.retain(|name, field| {
+        if is_resource && ["apiVersion", "kind", "metadata"].contains(&name.as_str()) {
+            return true;
+        }
+        path.within(path.entry(name), |path| {
+            if let Some(own) = field_schema(schema, name) {
+                prune_into(unknown, own, field, path, keeps_unknown_fields(own));
+                return true;
+            }
+            if is_open || schema["additionalProperties"] == true {
+                return true;
+            }
+            let known = schema["properties"].as_object().into_iter().flat_map(|all| all.keys());
+            let known = known.map(String::as_str).collect();
+            unknown.push(UnknownField { path: path.clone(), known });
+            false
+        })
+    });
+}
+
+fn keeps_unknown_fields(schema: &Value) -> bool {
+    schema["x-kubernetes-preserve-unknown-fields"] == true
+}
+
+/// Fills in each absent property that has a default, also within the default just used.
+/// Kubernetes: `Default` in `apiserver/schema/defaulting`.
+pub fn fill_defaults(schema: &Value, value: &mut Value) {
+    if let (Some(items), Value::Array(list)) = (schema.get("items"), &mut *value) {
+        for element in list {
+            fill_defaults(items, element);
+        }
+    }
+    let Value::Object(fields) = value else { return };
+    for (name, property) in schema["properties"].as_object().into_iter().flatten() {
+        if let Some(default) = property.get("default") {
+            fields.entry(name).or_insert_with(|| default.clone());
+        }
+    }
+    for (name, field) in fields {
+        if let Some(own) = field_schema(schema, name) {
+            fill_defaults(own, field);
+        }
+    }
+}
+
+/// The schema of a property, or of an entry of a map.
+pub fn field_schema<'a>(schema: &'a Value, name: &str) -> Option<&'a Value> {
+    let of_entries = schema.get("additionalProperties").filter(|it| it.is_object());
+    schema["properties"].get(name).or(of_entries)
+}
