@@ -63,14 +63,16 @@ impl History {
     pub fn narrowed(mut self, focus: Option<&Focus>) -> Self {
         let Some(focus) = focus else { return self };
         if let Some(gone) = &mut self.gone {
-            gone.retain(|gone| gone.group.reference == focus.group);
+            gone.groups.retain(|lost| lost.group.reference == focus.group);
         }
         let Some(name) = &focus.machine else { return self };
         for events in self.events.values_mut() {
-            events.retain(|event| event.machines.contains(name));
+            events.retain(|event| {
+                event.machines.contains(name) || event.updated_in_place.contains(name)
+            });
         }
-        for gone in self.gone.iter_mut().flatten() {
-            gone.group.machines.retain(|machine| machine.name == *name);
+        for lost in self.gone.iter_mut().flat_map(|gone| &mut gone.groups) {
+            lost.group.machines.retain(|machine| machine.name == *name);
         }
         self
     }

@@ -1,6 +1,6 @@
 //! What the objects tell of the past.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ pub struct History {
     /// By group, the oldest first.
     pub events: HashMap<(ClusterId, Reference), Vec<Event>>,
     /// None without earlier objects to compare with.
-    pub gone: Option<Vec<Gone>>,
+    pub gone: Option<Gone>,
 }
 
 /// A time at which a group made Machines.
@@ -31,6 +31,8 @@ pub struct Event {
     pub at: Option<Timestamp>,
     /// Those of its Machines that are still there.
     pub machines: Vec<String>,
+    /// Older Machines that it took over and updated, in place of making new ones.
+    pub updated_in_place: Vec<String>,
     pub reasons: Vec<Arc<Reason>>,
     /// Who wrote the spec just before.
     pub writer: Option<Writer>,
@@ -50,19 +52,37 @@ pub enum Occasion {
     Unrecorded,
 }
 
-/// The Machines that a group has lost, each as the later spec judges it.
+/// What earlier objects have and today's lack.
+#[derive(Default)]
 pub struct Gone {
+    pub clusters: Vec<ClusterId>,
+    /// Today's objects do not cover these, so they may or may not have gone.
+    pub unseen_clusters: Vec<ClusterId>,
+    pub groups: Vec<GoneGroup>,
+}
+
+/// The Machines that a group has lost, each with the reasons for which a spec replaced it.
+pub struct GoneGroup {
     pub cluster: ClusterId,
     pub group: GroupAnalysis,
     /// For each of them that is not outdated.
     pub suggestions: HashMap<String, Suggestion>,
+    /// The Machines that were made since, and are not outdated.
+    pub current_successors: HashSet<String>,
+    /// The spec was edited after some Machine was made, so part of a reason may be of a later date.
+    pub has_outdated_successors: bool,
 }
 
 /// What the objects suggest of a Machine that no spec replaced.
 pub enum Suggestion {
     OwnerDeleted(Reference),
     Remediation,
-    ScaleDown { from: usize, to: usize },
+    /// This Machine records that it was made in its place.
+    RemediatedBy(String),
+    ScaleDown {
+        from: usize,
+        to: usize,
+    },
     Marked,
     Nothing,
 }
@@ -71,7 +91,7 @@ impl Suggestion {
     pub fn code(&self) -> DepartureCode {
         match self {
             Self::OwnerDeleted(_) => DepartureCode::OwnerDeleted,
-            Self::Remediation => DepartureCode::Remediation,
+            Self::Remediation | Self::RemediatedBy(_) => DepartureCode::Remediation,
             Self::ScaleDown { .. } => DepartureCode::ScaleDown,
             Self::Marked => DepartureCode::Marked,
             Self::Nothing => DepartureCode::Deleted,
@@ -84,10 +104,18 @@ impl fmt::Display for Suggestion {
         match self {
             Self::OwnerDeleted(owner) => write!(f, "{owner} was deleted"),
             Self::Remediation => f.write_str("it was unhealthy, which suggests a remediation"),
-            Self::ScaleDown { from, to } => write!(f, "the replicas went from {from} to {to}, which suggests a scale-down"),
-            Self::Marked => write!(f, "it was marked with {}, as for a scale-down", keys::DELETE_MACHINE),
+            Self::RemediatedBy(successor) => {
+                write!(f, "it was remediated, and {successor} was made in its place")
+            }
+            Self::ScaleDown { from, to } => {
+                write!(f, "the replicas went from {from} to {to}, which suggests a scale-down")
+            }
+            Self::Marked => {
+                write!(f, "it was marked with {}, as for a scale-down", keys::DELETE_MACHINE)
+            }
             Self::Nothing => f.write_str(
-                "the objects suggest no cause. A remediation, a scale-down that was undone, and a deletion by hand leave no trace",
+                "the objects suggest no cause. A remediation, a scale-down that was undone, and a \
+                 deletion by hand leave no trace",
             ),
         }
     }
@@ -103,10 +131,12 @@ impl fmt::Display for Occasion {
             }
             Self::Remediation => "a remediation",
             Self::Addition => {
-                "a scale-up, a replacement after a remediation or a deletion, or a rollout that had been held"
+                "a scale-up, a replacement after a remediation or a deletion, or a rollout that \
+                 had been held"
             }
             Self::Unrecorded => {
-                "a rollout, a scale-up or a replacement; which one is not known, since it keeps no old spec"
+                "a rollout, a scale-up or a replacement; which one is not known, since it \
+                 keeps no old spec"
             }
         })
     }

@@ -32,7 +32,7 @@ pub use focus::Focus;
 pub use forecast::{ClusterForecast, Compared, Edit, Effect, Forecast, UpgradeStep};
 pub use group::{GroupAnalysis, Progress, ProviderStatus, Running, Source};
 pub use health::{CheckAnalysis, Health, HealthState, Hold, Limit, Remedy, Symptom};
-pub use history::{Event, Gone, History, Occasion, Suggestion};
+pub use history::{Event, Gone, GoneGroup, History, Occasion, Suggestion};
 pub use judgement::{Assumption, Cause, Doubt, Judgement, Note, Verdict};
 pub use key::Key;
 pub use machine::{InPlace, MachineAnalysis, Phase, Place, Replacer};

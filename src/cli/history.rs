@@ -4,13 +4,16 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::args::{GlobalFlags, HistoryArgs};
+use super::args::{GlobalFlags, HistoryArgs, Subject};
 use super::input::{self, Input, Reading};
+use super::lookup;
+use super::names::{self, NoSuchCluster};
 use crate::model::Fleet;
 use crate::report::{self, Report};
 use crate::rules;
 use crate::source::files::STDIN;
 use crate::source::live::Wants;
+use crate::store::Scope;
 
 pub async fn run(arguments: &HistoryArgs, flags: &GlobalFlags) -> Result<Report> {
     if [&arguments.base, &flags.from]
@@ -23,8 +26,11 @@ pub async fn run(arguments: &HistoryArgs, flags: &GlobalFlags) -> Result<Report>
         (!arguments.base.is_empty()).then(|| input::load(&arguments.base, flags)).transpose()?;
     let earlier = base.as_ref().map(|dump| &dump.store);
     let input = Input { earlier, ..Input::open(flags)? };
-    let (subject, wants) = (&arguments.subject, Wants { parts: true, ..Wants::default() });
-    let mut reading = input.read(subject, input.scope(subject), &wants).await?;
+    let subject = &arguments.subject;
+    let mut reading = lookup::about(&input, subject, input.scope(subject), async |scope, focus| {
+        Ok(Reading { focus, ..read_today(&input, scope).await? })
+    })
+    .await?;
     let analysis = reading.take_analysis();
     let Reading { store, options, scope, focus, .. } = reading;
     if let Some(taken_at) =
@@ -44,4 +50,18 @@ pub async fn run(arguments: &HistoryArgs, flags: &GlobalFlags) -> Result<Report>
     let past = rules::history((&fleet, &scope), &analysis, &options, since, earlier);
     let past = past.narrowed(focus.as_ref());
     Ok(report::of_history(analysis.narrowed(focus), past, input::secrets(flags)))
+}
+
+/// The Cluster that the scope names may have gone, as long as the base has it.
+async fn read_today(input: &Input<'_>, scope: Scope) -> Result<Reading> {
+    let wants = Wants { parts: true, ..Wants::default() };
+    let is_in_base = input.earlier.is_some_and(|earlier| names::check(earlier, &scope).is_ok());
+    match input.read(&Subject::default(), scope.clone(), &wants).await {
+        Err(error) if error.is::<NoSuchCluster>() && is_in_base => {
+            let around = Scope { cluster: None, ..scope.clone() };
+            let reading = input.read(&Subject::default(), around, &wants).await?;
+            Ok(Reading { scope, analysis: None, ..reading })
+        }
+        outcome => outcome,
+    }
 }

@@ -177,3 +177,61 @@ fn the_digests_of_two_snapshots_make_no_difference() {
     );
     run(&today, &base).assert_error(&["give it the earlier objects"]);
 }
+
+#[test]
+fn a_machine_older_than_its_machine_set_was_updated_in_place() {
+    let page = rolled_workers().set_time(NEW_WORKER, CREATED, 60_000).text("history --since 24h");
+    assert_says(&page, &[&format!("Updated in place: {}\n", name(NEW_WORKER)), "Made: "]);
+    assert_eq!(page.matches(name(NEW_WORKER)).count(), 1, "{page}");
+    assert!(!rolled_workers().text("history").contains("in place"));
+}
+
+#[test]
+fn an_edit_that_came_after_a_machine_went_is_not_its_cause() {
+    let raised = |world: World| world.set(MD, VERSION, "v1.32.4");
+    let replaced = steady().replace("rqpsz", "other");
+    assert_eq!(
+        gone(&steady(), &raised(replaced)),
+        [format!("{} up-to-date deleted", name(WORKER[0]))]
+    );
+
+    let record = json!({"machine": name(CP[0]), "timestamp": steady().ago(61)}).to_string();
+    let remedied = steady()
+        .replace(name(CP[0]), "prod-cp-new")
+        .annotate("Machine/prod-cp-new", "controlplane.cluster.x-k8s.io/remediation-for", &record)
+        .set(KCP, "spec.version", "v1.32.4");
+    assert_eq!(gone(&steady(), &remedied), [format!("{} up-to-date remediation", name(CP[0]))]);
+
+    let base = steady().list().to_string();
+    let caveat = "may have come after it went";
+    assert_says(&since(&base, &raised(rolled_workers()), "").success(), &[caveat]);
+    assert!(!since(&base, &rolled_workers(), "").success().contains(caveat));
+}
+
+#[test]
+fn the_base_gives_the_cause_that_todays_objects_have_lost() {
+    let told = |base: World, today: World, group| {
+        events(&since(&base.list().to_string(), &today, "-o json").report(), group)
+    };
+    let pruned = || rolled_workers().remove(SET);
+    assert_eq!(told(steady(), pruned(), MD), ["rollout: version: 2"]);
+    assert_eq!(told(pruned(), pruned(), MD), ["rollout-from-pruned: : 2"]);
+
+    let [before, after] = ["before", "after"].map(|stage| recorded("api-server-flag", stage));
+    assert_eq!(told(before, after, KCP).last().unwrap(), "rollout: kubeadm-config: 3");
+}
+
+#[test]
+fn a_cluster_that_has_gone_is_named_and_can_be_asked_about() {
+    let beside = |namespace| steady().and(steady().moved(namespace, "test")).list().to_string();
+    let gone = "Cluster steady/test: the Cluster has gone since the base, with 5 Machines";
+    assert_says(
+        &since(&beside("steady"), &steady(), "").success(),
+        &["steady/test has gone", gone],
+    );
+    assert_says(&since(&beside("steady"), &steady(), "test").success(), &[gone]);
+
+    let not_covered = since(&beside("other"), &steady(), "-o json").report();
+    assert_eq!(not_covered.0["history"]["clustersUnseen"], json!(["other/test"]));
+    assert_eq!(not_covered.0["history"]["clustersGone"], json!(null));
+}

@@ -7,61 +7,107 @@ use crate::report::{Cluster, Event, Group, History, Machine, Occasion, Report, V
 use crate::words;
 
 pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
-    let History { since, has_base } =
-        report.history.clone().unwrap_or(History { since: None, has_base: false });
-    let window = since.map(|since| format!(" since {since}")).unwrap_or_default();
-    let (eventful, quiet): (Vec<&Cluster>, Vec<_>) =
-        report.clusters.iter().partition(|it| it.groups.iter().any(has_past));
-    let whole = match report.clusters.as_slice() {
-        [only] => subject(report, only),
-        all => words::count(all.len(), "Cluster"),
-    };
-    let answer = format!(
-        "{whole}: {}",
-        answer(report.clusters.iter().flat_map(|it| &it.groups), has_base, &window)
-    );
-    let mut blocks = opening(report, Block::Line(Tone::Strong, answer), options);
-    for cluster in eventful {
-        let body = cluster
-            .groups
-            .iter()
-            .filter(|it| has_past(it))
-            .flat_map(|it| group(it, options))
-            .collect();
-        blocks.push(match options.has_one_cluster {
-            true => Block::Aside("Groups", body),
-            false => {
-                let title = format!(
-                    "Cluster {}: {}",
-                    cluster.title(),
-                    self::answer(cluster.groups.iter(), has_base, "")
-                );
-                Block::Story { tone: Tone::Strong, title, clusters: 1, body }
-            }
-        });
+    let history = report.history.clone().unwrap_or_default();
+    let mut blocks =
+        opening(report, Block::Line(Tone::Strong, first_line(report, &history)), options);
+    let is_only_one = options.has_one_cluster;
+
+    let mut quiet = Vec::new();
+    for cluster in &report.clusters {
+        let mut body = Vec::new();
+        for eventful in cluster.groups.iter().filter(|group| has_past(group)) {
+            body.extend(group(eventful, options));
+        }
+        if is_only_one && !body.is_empty() {
+            blocks.push(Block::Aside("Groups", body));
+        } else if body.is_empty() && !history.clusters_gone.contains(&cluster.title()) {
+            quiet.push(cluster);
+        } else if !is_only_one {
+            let title = format!("Cluster {}: {}", cluster.title(), of_cluster(cluster, &history));
+            blocks.push(Block::Story { tone: Tone::Strong, title, clusters: 1, body });
+        }
     }
-    if !quiet.is_empty() && !options.has_one_cluster {
-        blocks.push(Block::Line(
-            Tone::Good,
-            format!("Nothing shows for {}", fleet::in_one_line(&quiet)),
-        ));
+    if !quiet.is_empty() && !is_only_one {
+        let line = format!("Nothing shows for {}", fleet::in_one_line(&quiet));
+        blocks.push(Block::Line(Tone::Good, line));
+    }
+    if !history.clusters_unseen.is_empty() {
+        let names = words::list_up_to(&history.clusters_unseen, options.most(fleet::MOST_NAMES));
+        let line = format!(
+            "The base also has {names}. Today's objects do not cover that, so whether it has gone \
+             is not known."
+        );
+        blocks.extend([Block::Gap, Block::Line(Tone::Warning, line)]);
     }
     let unseen = report.clusters.iter().flat_map(|it| &it.findings).filter(|it| it.is_blind_spot());
     blocks.extend(findings::list(unseen, options));
-    blocks.extend([Block::Gap, Block::plain(limits(has_base))]);
+    blocks.extend([Block::Gap, Block::plain(limits(&history))]);
     blocks
 }
 
-fn limits(has_base: bool) -> &'static str {
-    match has_base {
-        true => {
-            "A Machine that came and went between the two, and a change that was undone, are not seen."
-        }
-        false => {
-            "Machines that have gone leave no trace: a control plane keeps no old spec, and old MachineSets are pruned. \
-             With a daily snapshot for --base, history names each one and its cause."
+fn first_line(report: &Report, history: &History) -> String {
+    if let [only] = report.clusters.as_slice() {
+        return format!("{}: {}", subject(report, only), of_cluster(only, history));
+    }
+    let mut line = format!("{}: ", words::count(report.clusters.len(), "Cluster"));
+    if !history.clusters_gone.is_empty() {
+        let verb = words::agree(history.clusters_gone.len(), "has", "have");
+        line += &format!("{} {verb} gone; ", words::list(&history.clusters_gone));
+    }
+    let groups = Vec::from_iter(report.clusters.iter().flat_map(|cluster| &cluster.groups));
+    line + &of_groups(&groups, history)
+}
+
+fn of_cluster(cluster: &Cluster, history: &History) -> String {
+    let groups = Vec::from_iter(&cluster.groups);
+    if history.clusters_gone.contains(&cluster.title()) {
+        return format!("the Cluster has gone since the base, with {}", machines_gone(&groups));
+    }
+    of_groups(&groups, history)
+}
+
+fn machines_gone(groups: &[&Group]) -> String {
+    words::count(groups.iter().map(|group| group.gone.len()).sum(), "Machine")
+}
+
+fn of_groups(groups: &[&Group], history: &History) -> String {
+    let (mut rollouts, mut other_machines) = (0, 0);
+    for event in groups.iter().flat_map(|group| &group.rollouts) {
+        match event.code {
+            Occasion::Creation => {}
+            Occasion::Rollout | Occasion::RolloutFromPruned => rollouts += 1,
+            Occasion::Remediation | Occasion::Addition | Occasion::Unrecorded => {
+                other_machines += event.machines.len();
+            }
         }
     }
+    let mut answer = match (rollouts, other_machines) {
+        (0, 0) => "no rollout shows".to_owned(),
+        (_, 0) => words::count(rollouts, "rollout"),
+        (0, _) => format!("{} made", words::count(other_machines, "Machine")),
+        _ => format!(
+            "{}, and {} made",
+            words::count(rollouts, "rollout"),
+            words::count(other_machines, "other Machine")
+        ),
+    };
+    if let Some(since) = history.since {
+        answer += &format!(" since {since}");
+    }
+    if !history.has_base {
+        return answer;
+    }
+    format!("{} gone since the base; {answer}", machines_gone(groups))
+}
+
+fn limits(history: &History) -> &'static str {
+    if history.has_base {
+        return "A Machine that came and went between the two, and a change that was undone, are \
+                not seen.";
+    }
+    "Machines that have gone leave no trace: a control plane keeps no old spec, and old \
+     MachineSets are pruned. With a daily snapshot for --base, history names each one and its \
+     cause."
 }
 
 fn is_news(event: &Event) -> bool {
@@ -72,50 +118,34 @@ fn has_past(group: &Group) -> bool {
     group.rollouts.iter().any(is_news) || !group.gone.is_empty()
 }
 
-fn answer<'a>(
-    groups: impl Iterator<Item = &'a Group> + Clone,
-    has_base: bool,
-    window: &str,
-) -> String {
-    let events = groups.clone().flat_map(|group| &group.rollouts).filter(|event| is_news(event));
-    let (rollouts, others): (Vec<&Event>, Vec<_>) = events
-        .partition(|event| matches!(event.code, Occasion::Rollout | Occasion::RolloutFromPruned));
-    let made = match (rollouts.len(), others.len()) {
-        (0, 0) => format!("no rollout shows{window}"),
-        (rollouts, 0) => format!("{}{window}", words::count(rollouts, "rollout")),
-        (0, others) => format!("{} of new Machines{window}", words::count(others, "wave")),
-        (rollouts, others) => {
-            format!(
-                "{} and {} of new Machines{window}",
-                words::count(rollouts, "rollout"),
-                words::count(others, "other wave")
-            )
-        }
-    };
-    let gone = words::count(groups.clone().map(|group| group.gone.len()).sum(), "Machine");
-    if has_base { format!("{gone} gone since the base; {made}") } else { made }
-}
-
 fn group(group: &Group, options: ViewOptions) -> Vec<Block> {
     let mut body = gone(group, options);
-    body.extend(group.rollouts.iter().rev().flat_map(|it| event(it, options)));
+    body.extend(group.rollouts.iter().rev().flat_map(|it| event(it, group, options)));
     vec![Block::Gap, Block::Line(Tone::Strong, group.title()), Block::Inset(body), Block::Gap]
 }
 
-fn event(event: &Event, options: ViewOptions) -> Vec<Block> {
-    let when = event.at.map_or("At some time".to_owned(), |at| {
-        format!("{at}, {} ago", words::age(at, options.now))
-    });
-    let mut body = Vec::from_iter(
-        event.reasons.iter().flat_map(|reason| changes::explanation(reason, options)),
-    );
-    if let Some(writer) = event.manager.as_ref().filter(|_| event.reasons.is_empty()) {
-        body.push(Block::plain(format!("{} wrote its spec just before", writer.name)));
+fn event(event: &Event, group: &Group, options: ViewOptions) -> Vec<Block> {
+    let when = match event.at {
+        Some(at) => format!("{at}, {} ago", words::age(at, options.now)),
+        None => "At some time".to_owned(),
+    };
+    let mut body = Vec::new();
+    if event.reasons.is_empty() {
+        if let Some(writer) = &event.manager {
+            body.push(Block::plain(format!("{} wrote its spec just before", writer.name)));
+        }
+    } else if group.gone.iter().any(|machine| machine.reasons == event.reasons) {
+        body.push(Block::plain("For the changes above"));
+    } else {
+        body.extend(event.reasons.iter().flat_map(|reason| changes::explanation(reason, options)));
     }
-    let names = words::list_up_to(&event.machines, options.most(fleet::MOST_NAMES));
-    body.extend(
-        (is_news(event) && !names.is_empty()).then(|| Block::plain(format!("Made: {names}"))),
-    );
+    for (label, names) in [("Made", &event.machines), ("Updated in place", &event.updated_in_place)]
+    {
+        if is_news(event) && !names.is_empty() {
+            let names = words::list_up_to(names, options.most(fleet::MOST_NAMES));
+            body.push(Block::plain(format!("{label}: {names}")));
+        }
+    }
     vec![Block::Gap, Block::plain(format!("{when}: {}", event.message)), Block::Inset(body)]
 }
 
@@ -140,16 +170,19 @@ fn gone(group: &Group, options: ViewOptions) -> Vec<Block> {
         machines.iter().map(row).collect(),
     );
     blocks.extend(changes::explanations(&machines, machines.len(), |_| true, options));
-    let unexplained = machines
-        .iter()
-        .filter_map(|machine| Some((machine.name.as_str(), without_reason(machine)?)));
+    let unexplained =
+        machines.iter().filter_map(|machine| Some((machine.name.as_str(), remark(machine)?)));
     blocks.extend(grouped(unexplained, |(_, text)| text.clone()).into_iter().map(|same| {
         Block::plain(format!("{}: {}.", words::list(same.iter().map(|(name, _)| name)), same[0].1))
     }));
     blocks
 }
 
-fn without_reason(machine: &Machine) -> Option<String> {
+/// Why a Machine went that no spec replaced, or what qualifies the reasons of one that a spec did.
+fn remark(machine: &Machine) -> Option<String> {
+    if machine.is_outdated() {
+        return machine.note.clone();
+    }
     let suggested = &machine.departure.as_ref()?.message;
     Some(match (machine.verdict, &machine.note) {
         (Verdict::Unknown, Some(note)) => {

@@ -59,10 +59,10 @@ pub fn page(report: &Report, view: View, detail: Detail, is_cluster_named: bool)
         report.focus.as_ref().filter(|focus| focus.machine.is_some()).zip(report.clusters.first());
     match view {
         View::Plan => plan::page(report, options),
+        View::History => history::page(report, options),
         _ if report.clusters.is_empty() => {
             opening(report, Block::plain("No Clusters found"), options)
         }
-        View::History => history::page(report, options),
         View::Overview | View::Rollout if let Some((focus, cluster)) = of_machine => {
             machine::page(report, cluster, focus, options)
         }

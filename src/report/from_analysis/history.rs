@@ -5,14 +5,19 @@ use std::collections::HashMap;
 use super::masking::{Secrets, Wording};
 use super::reasons::SharedReasons;
 use super::{group, of_analysis};
-use crate::analysis::{self, Analysis, Gone};
-use crate::report::{
-    Cluster, Departure, Event, Group, History, Machine, ObjectName, Phase, Report,
-};
+use crate::analysis::{self, Analysis, GoneGroup};
+use crate::report::{Cluster, Departure, Event, Group, History, ObjectName, Phase, Report};
+
+const EDITED_SINCE: &str = "Machines that were made since are outdated too, so some of these \
+                            changes may have come after it went";
 
 pub fn of_history(analysis: Analysis, past: analysis::History, secrets: Secrets) -> Report {
     let mut report = of_analysis(analysis, secrets);
-    report.history = Some(History { since: past.since, has_base: past.gone.is_some() });
+    let has_base = past.gone.is_some();
+    let gone = past.gone.unwrap_or_default();
+    let [clusters_gone, clusters_unseen] = [&gone.clusters, &gone.unseen_clusters]
+        .map(|ids| ids.iter().map(|id| format!("{}/{}", id.namespace, id.name)).collect());
+    report.history = Some(History { since: past.since, has_base, clusters_gone, clusters_unseen });
     let events: HashMap<_, _> = past
         .events
         .iter()
@@ -27,7 +32,14 @@ pub fn of_history(analysis: Analysis, past: analysis::History, secrets: Secrets)
             group.rollouts = own.map(|it| event(it, Wording { secrets, cluster: name })).collect();
         }
     }
-    past.gone.into_iter().flatten().for_each(|gone| add_gone(&mut report, &gone, secrets));
+    for id in &gone.clusters {
+        cluster_named(&mut report.clusters, &id.namespace, &id.name);
+    }
+    for lost in &gone.groups {
+        let cluster =
+            cluster_named(&mut report.clusters, &lost.cluster.namespace, &lost.cluster.name);
+        add_gone_machines(cluster, lost, secrets);
+    }
     report
 }
 
@@ -37,50 +49,46 @@ fn event(event: &analysis::Event, wording: Wording) -> Event {
         message: event.occasion.to_string(),
         at: event.at,
         machines: event.machines.clone(),
+        updated_in_place: event.updated_in_place.clone(),
         reasons: SharedReasons::default().worded(&event.reasons, wording),
         manager: event.writer.clone(),
     }
 }
 
-/// A Cluster or a group that has gone itself is told with nothing but those Machines.
-fn add_gone(
-    report: &mut Report,
-    Gone { cluster: id, group: analysis, suggestions }: &Gone,
-    secrets: Secrets,
-) {
-    let Group { kind, name, control_plane, machines, .. } =
-        group(analysis, Wording { secrets, cluster: &id.name });
-    let place = report
-        .clusters
-        .binary_search_by_key(&(&id.namespace, &id.name), |it| (&it.namespace, &it.name));
-    let at = place.unwrap_or_else(|at| {
-        report.clusters.insert(
-            at,
-            Cluster {
-                namespace: id.namespace.clone(),
-                name: id.name.clone(),
-                ..Cluster::default()
-            },
-        );
-        at
-    });
-    let groups = &mut report.clusters[at].groups;
-    let at = groups.iter().position(|it| it.kind == kind && it.name == name).unwrap_or_else(|| {
-        groups.push(Group { kind, name, control_plane, ..Group::default() });
-        groups.len() - 1
-    });
-    let as_gone = |machine: Machine| {
-        let departure = suggestions
-            .get(&machine.name)
-            .map(|it| Departure { code: it.code(), message: it.to_string() });
-        Machine {
-            departure,
-            phase: Phase::Done,
-            order: None,
-            latest_order: None,
-            in_place: None,
-            ..machine
+/// Adds an empty Cluster where the report has none of that name.
+fn cluster_named<'a>(
+    clusters: &'a mut Vec<Cluster>,
+    namespace: &str,
+    name: &str,
+) -> &'a mut Cluster {
+    let place = clusters.binary_search_by_key(&(namespace, name), |it| (&it.namespace, &it.name));
+    let (Ok(at) | Err(at)) = place;
+    if place.is_err() {
+        let (namespace, name) = (namespace.to_owned(), name.to_owned());
+        clusters.insert(at, Cluster { namespace, name, ..Cluster::default() });
+    }
+    &mut clusters[at]
+}
+
+/// A group that has gone itself is added with nothing but those Machines.
+fn add_gone_machines(cluster: &mut Cluster, lost: &GoneGroup, secrets: Secrets) {
+    let Group { kind, name, control_plane, mut machines, .. } =
+        group(&lost.group, Wording { secrets, cluster: &lost.cluster.name });
+    for machine in &mut machines {
+        let suggestion = lost.suggestions.get(&machine.name);
+        machine.departure =
+            suggestion.map(|it| Departure { code: it.code(), message: it.to_string() });
+        machine.phase = Phase::Done;
+        (machine.order, machine.latest_order, machine.in_place) = (None, None, None);
+        if machine.is_outdated() && lost.has_outdated_successors {
+            machine.note = Some(EDITED_SINCE.to_owned());
         }
-    };
-    groups[at].gone = machines.into_iter().map(as_gone).collect();
+    }
+    match cluster.groups.iter_mut().find(|group| group.kind == kind && group.name == name) {
+        Some(group) => group.gone = machines,
+        None => {
+            let group = Group { kind, name, control_plane, gone: machines, ..Group::default() };
+            cluster.groups.push(group);
+        }
+    }
 }

@@ -37,6 +37,7 @@ pub fn event(occasion: Occasion, wave: &[&Machine]) -> Event {
         occasion,
         at: wave.first().and_then(|it| it.meta.created),
         machines,
+        updated_in_place: Vec::new(),
         reasons: Vec::new(),
         writer: None,
     }

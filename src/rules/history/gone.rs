@@ -1,55 +1,225 @@
-//! The Machines that earlier objects have and today's lack. They are put back beside today's specs,
-//! and judged there.
+//! The Clusters and Machines that earlier objects have and today's lack. The Machines are put back
+//! beside today's specs, and judged there.
 
 use std::collections::{HashMap, HashSet};
 
-use crate::analysis::{Gone, GroupAnalysis, HealthState, MachineAnalysis, Suggestion};
+use crate::analysis::{
+    Analysis, Gone, GoneGroup, GroupAnalysis, HealthState, MachineAnalysis, Reason, Suggestion,
+};
 use crate::model::{Cluster, Fleet, Group, Machine, RemediationRecord};
 use crate::rules::cluster;
 use crate::rules::context::{Context, Options};
 use crate::rules::coverage::gaps::Gaps;
 use crate::rules::coverage::members;
 use crate::schema::{keys, kinds};
-use crate::store::{GapCause, Object, Scope, Store};
+use crate::store::{GapCause, Lookup, Object, Scope, Store};
 use crate::tree::opaque;
 
-pub fn machines(today: &Fleet, earlier: &Fleet, scope: &Scope, options: &Options) -> Vec<Gone> {
+/// One group at both times.
+struct Revisions<'a> {
+    earlier: &'a Group,
+    /// None where the group itself has gone.
+    today: Option<&'a Group>,
+    /// Today's Machines that the earlier objects lack.
+    successors: Vec<&'a MachineAnalysis>,
+}
+
+/// `analysis` is of `today`.
+pub fn since(
+    earlier: &Fleet,
+    (today, scope): (&Fleet, &Scope),
+    analysis: &Analysis,
+    options: &Options,
+) -> Gone {
     let store = with_earlier_machines(today.store, earlier);
     let together = earlier.in_store(&store, scope);
     let of_cluster = |then: &Cluster| {
-        let now = today.cluster(&then.id());
-        let (analysis, _) = cluster::analyse(&together.cluster(&then.id()), options, &[]);
-        let of_group = |mut group: GroupAnalysis| {
-            let was = then.groups.iter().find(|it| it.reference == group.reference)?;
-            let is = now.groups.iter().find(|it| it.reference == group.reference);
-            let gone =
-                gone_from(was, is, Context { cluster: &now, options, gaps: &Gaps::default() })?;
-            group.machines.retain(|machine| gone.contains_key(machine.name.as_str()));
-            let others = group.machines.iter().filter(|machine| !machine.is_outdated());
-            let suggestions = others
-                .map(|it| (it.name.clone(), suggestion(gone[it.name.as_str()], it, was, is)))
-                .collect();
-            (!group.machines.is_empty()).then(|| Gone { cluster: then.id(), group, suggestions })
-        };
-        Vec::from_iter(analysis.groups.into_iter().filter_map(of_group))
+        let (id, mut gone) = (then.id(), Gone::default());
+        let now = today.cluster(&id);
+        if is_gone(&now) {
+            gone.clusters.push(id.clone());
+        } else if now.resource.gap().is_some() && now.groups.is_empty() {
+            gone.unseen_clusters.push(id);
+            return gone;
+        }
+        let judged_today = analysis.clusters.iter().find(|cluster| cluster.id == id);
+        let judged_today = judged_today.map_or(&[][..], |cluster| &cluster.groups);
+        let cx = Context { cluster: &now, options, gaps: &Gaps::default() };
+        let (judged_together, _) = cluster::analyse(&together.cluster(&id), options, &[]);
+        for group in judged_together.groups {
+            gone.groups.extend(gone_from_group(cx, then, judged_today, group));
+        }
+        gone
     };
-    earlier.map(of_cluster).into_iter().flatten().collect()
+
+    let mut all = Gone::default();
+    for gone in earlier.map(of_cluster) {
+        all.clusters.extend(gone.clusters);
+        all.unseen_clusters.extend(gone.unseen_clusters);
+        all.groups.extend(gone.groups);
+    }
+    all
+}
+
+/// An export does not say what it covers. One that has other Clusters of the namespace, and nothing
+/// of this one, is taken to have listed them all.
+fn is_gone(cluster: &Cluster) -> bool {
+    match &cluster.resource {
+        Lookup::Found(_) => false,
+        Lookup::Missing => true,
+        Lookup::Unknown(gap) => {
+            gap.cause == GapCause::NotExported
+                && cluster.groups.is_empty()
+                && cluster.namespace_has(&kinds::CLUSTER)
+        }
+    }
+}
+
+/// `group` has the earlier Machines, as today's spec judges them.
+fn gone_from_group(
+    cx: Context,
+    then: &Cluster,
+    judged_today: &[GroupAnalysis],
+    mut group: GroupAnalysis,
+) -> Option<GoneGroup> {
+    let earlier = then.groups.iter().find(|it| it.reference == group.reference)?;
+    let today = cx.cluster.groups.iter().find(|it| it.reference == group.reference);
+    if is_unseen(cx, earlier, today) {
+        return None;
+    }
+    let present: HashSet<_> = cx.cluster.machines().map(Machine::seniority).collect();
+    let mut absent: HashMap<&str, &Machine> = HashMap::new();
+    for machine in &earlier.machines {
+        if !present.contains(&machine.seniority()) {
+            absent.insert(machine.name(), machine);
+        }
+    }
+    group.machines.retain(|machine| absent.contains_key(machine.name.as_str()));
+    if group.machines.is_empty() {
+        return None;
+    }
+
+    let known: HashSet<_> = earlier.machines.iter().map(Machine::seniority).collect();
+    let judged_today = judged_today.iter().find(|it| it.reference == group.reference);
+    let machines_today = judged_today.map_or(&[][..], |group| &group.machines);
+    let is_new = |machine: &&MachineAnalysis| !known.contains(&(machine.created, &machine.name));
+    let successors = machines_today.iter().filter(is_new).collect();
+    let revisions = Revisions { earlier, today, successors };
+
+    let mut suggestions = HashMap::new();
+    for analysis in &mut group.machines {
+        let machine = absent[analysis.name.as_str()];
+        let recorded = revisions.recorded_remediation(machine);
+        analysis.judgement.reasons.retain(|reason| {
+            recorded.is_none() && !revisions.is_from_later_edit(reason, machines_today)
+        });
+        if !analysis.is_outdated() {
+            analysis.replaced_by = None;
+            let suggestion = recorded.unwrap_or_else(|| revisions.suggestion(machine, analysis));
+            suggestions.insert(analysis.name.clone(), suggestion);
+        }
+    }
+    let (outdated, current): (Vec<&MachineAnalysis>, Vec<_>) =
+        revisions.successors.iter().partition(|machine| machine.is_outdated());
+    Some(GoneGroup {
+        cluster: then.id(),
+        group,
+        suggestions,
+        current_successors: current.iter().map(|machine| machine.name.clone()).collect(),
+        has_outdated_successors: !outdated.is_empty(),
+    })
+}
+
+/// Whether today's objects fail to show what became of the group's Machines.
+fn is_unseen(cx: Context, earlier: &Group, today: Option<&Group>) -> bool {
+    if let Some(group) = today {
+        return members::lacks_machines(cx, group);
+    }
+    if is_gone(cx.cluster) {
+        return false;
+    }
+    let gap = cx.cluster.gap_at(&earlier.reference);
+    cx.cluster.resource.gap().is_some() || gap.is_some_and(|gap| gap.cause != GapCause::NotExported)
+}
+
+impl Revisions<'_> {
+    /// Whether the spec came to differ by `reason` only after the Machine had gone. That shows
+    /// where every Machine made since differs in the very same way, or where the group shrank and
+    /// has not begun to roll.
+    fn is_from_later_edit(&self, reason: &Reason, machines_today: &[MachineAnalysis]) -> bool {
+        let has_it_too = |machine: &MachineAnalysis| {
+            machine.judgement.reasons.iter().any(|own| is_same_difference(own, reason))
+        };
+        if self.successors.is_empty() {
+            return self.scale_down().is_some()
+                && !machines_today.is_empty()
+                && machines_today.iter().all(has_it_too);
+        }
+        self.successors.iter().all(|machine| has_it_too(machine))
+    }
+
+    /// A control plane names the Machine that it remediated on the one that it makes in its place.
+    /// Upstream: `RemediationForAnnotation` in `remediation.go`.
+    fn recorded_remediation(&self, machine: &Machine) -> Option<Suggestion> {
+        for successor in &self.today?.machines {
+            let record = RemediationRecord::in_annotation(&successor.meta, keys::REMEDIATION_FOR);
+            if record.is_some_and(|record| record.machine == machine.name()) {
+                return Some(Suggestion::RemediatedBy(successor.name().to_owned()));
+            }
+        }
+        None
+    }
+
+    fn scale_down(&self) -> Option<Suggestion> {
+        let (from, to) = (self.earlier.desired_replicas()?, self.today?.desired_replicas()?);
+        (to < from).then_some(Suggestion::ScaleDown { from, to })
+    }
+
+    fn suggestion(&self, machine: &Machine, analysis: &MachineAnalysis) -> Suggestion {
+        let owner = self.today.and_then(Group::owner);
+        if owner.is_none_or(|owner| owner.is_deleting()) {
+            return Suggestion::OwnerDeleted(self.earlier.reference.clone());
+        }
+        if machine.is_being_remediated()
+            || matches!(analysis.health.state, HealthState::Failing | HealthState::Unhealthy)
+        {
+            return Suggestion::Remediation;
+        }
+        if let Some(scale_down) = self.scale_down() {
+            return scale_down;
+        }
+        if machine.meta.is_annotated(keys::DELETE_MACHINE) {
+            return Suggestion::Marked;
+        }
+        Suggestion::Nothing
+    }
+}
+
+fn is_same_difference(one: &Reason, other: &Reason) -> bool {
+    one.code() == other.code()
+        && one.changes.len() == other.changes.len()
+        && one.changes.iter().zip(&other.changes).all(|(one, other)| {
+            let (one, other) = (&one.difference, &other.difference);
+            one.path == other.path && one.from == other.from && one.to == other.to
+        })
 }
 
 /// Today's objects, with the earlier Machines in place of today's, and whatever else has gone
 /// since.
 fn with_earlier_machines(today: &Store, earlier: &Fleet) -> Store {
     let mut store = today.clone();
-    today.of_kind(&kinds::MACHINE).for_each(|machine| store.remove(machine));
+    for machine in today.of_kind(&kinds::MACHINE) {
+        store.remove(machine);
+    }
     for object in earlier.store.all() {
         if store.get(&object.kind, &object.namespace, &object.name).is_none() {
             store.insert(without_digests(object));
         }
     }
-    for machine in
-        earlier.clusters().flat_map(|cluster| cluster.groups).flat_map(|group| group.machines)
-    {
-        machine.provider_objects().for_each(|part| store.insert(without_digests(&part.object)));
+    for cluster in earlier.clusters() {
+        for object in cluster.machines().flat_map(Machine::provider_objects) {
+            store.insert(without_digests(&object.object));
+        }
     }
     store
 }
@@ -58,52 +228,4 @@ fn with_earlier_machines(today: &Store, earlier: &Fleet) -> Store {
 fn without_digests(object: &Object) -> Object {
     let text = opaque::as_encrypted(&String::from_utf8_lossy(&object.json));
     serde_json::from_str(&text).map_or_else(|_| object.clone(), |value| object.with(&value))
-}
-
-/// By name. None where today's objects do not show the group's Machines.
-fn gone_from<'a>(
-    was: &'a Group,
-    is: Option<&Group>,
-    now: Context,
-) -> Option<HashMap<&'a str, &'a Machine>> {
-    let is_unseen = match is {
-        Some(group) => members::lacks_machines(now, group),
-        None => {
-            now.cluster.resource.gap().is_some()
-                || now
-                    .cluster
-                    .gap_at(&was.reference)
-                    .is_some_and(|gap| gap.cause != GapCause::NotExported)
-        }
-    };
-    let present: HashSet<_> = now.cluster.machines().map(Machine::seniority).collect();
-    let gone = was.machines.iter().filter(|machine| !present.contains(&machine.seniority()));
-    (!is_unseen).then(|| gone.map(|machine| (machine.name(), machine)).collect())
-}
-
-fn suggestion(
-    machine: &Machine,
-    analysis: &MachineAnalysis,
-    was: &Group,
-    is: Option<&Group>,
-) -> Suggestion {
-    let Some(is) = is.filter(|group| group.owner().is_some_and(|owner| !owner.is_deleting()))
-    else {
-        return Suggestion::OwnerDeleted(was.reference.clone());
-    };
-    let mut records = is
-        .machines
-        .iter()
-        .filter_map(|it| RemediationRecord::in_annotation(&it.meta, keys::REMEDIATION_FOR));
-    if machine.is_being_remediated()
-        || matches!(analysis.health.state, HealthState::Failing | HealthState::Unhealthy)
-        || records.any(|record| record.machine == machine.name())
-    {
-        return Suggestion::Remediation;
-    }
-    match was.desired_replicas().zip(is.desired_replicas()) {
-        Some((from, to)) if to < from => Suggestion::ScaleDown { from, to },
-        _ if machine.meta.is_annotated(keys::DELETE_MACHINE) => Suggestion::Marked,
-        _ => Suggestion::Nothing,
-    }
 }

@@ -11,7 +11,7 @@ use jiff::Timestamp;
 
 use super::context::{Context, Options};
 use super::coverage::gaps::Gaps;
-use crate::analysis::{Analysis, Event, History};
+use crate::analysis::{Analysis, Event, GoneGroup, History, Occasion};
 use crate::model::{ControllerKind, Fleet, Group};
 use crate::store::{Scope, Store};
 
@@ -38,11 +38,31 @@ pub fn history(
             events.insert((cluster.id(), group.reference.clone()), own);
         }
     }
-    History {
-        since,
-        events,
-        gone: earlier
-            .map(|earlier| gone::machines(fleet, &Fleet::new(earlier, scope), scope, options)),
+    let gone = earlier
+        .map(|store| gone::since(&Fleet::new(store, scope), (fleet, scope), analysis, options));
+    for lost in gone.iter().flat_map(|gone| &gone.groups) {
+        if let Some(own) = events.get_mut(&(lost.cluster.clone(), lost.group.reference.clone())) {
+            explain_by_gone_machines(own, lost);
+        }
+    }
+    History { since, events, gone }
+}
+
+/// Today's objects may not show why Machines were made, where the Machines that they replaced do.
+fn explain_by_gone_machines(events: &mut [Event], lost: &GoneGroup) {
+    let outdated = Vec::from_iter(lost.group.machines.iter().filter(|it| it.is_outdated()));
+    let Some(newest) = outdated.iter().max_by_key(|machine| machine.created) else { return };
+    let mut unmatched = outdated.len();
+    for event in events {
+        let lacks_cause =
+            matches!(event.occasion, Occasion::RolloutFromPruned | Occasion::Unrecorded);
+        let made_successors =
+            event.machines.iter().any(|name| lost.current_successors.contains(name));
+        if lacks_cause && made_successors && unmatched > 0 {
+            event.occasion = Occasion::Rollout;
+            event.reasons = newest.judgement.reasons.clone();
+            unmatched = unmatched.saturating_sub(event.machines.len());
+        }
     }
 }
 

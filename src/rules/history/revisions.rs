@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::ages::{event, follows, waves};
 use crate::analysis::{Event, Occasion, Reason, Trigger};
-use crate::model::{Group, MachineSet, Owner};
+use crate::model::{Group, Machine, MachineSet, Owner};
 use crate::rules::context::Context;
 use crate::rules::deployment::template;
 use crate::rules::shared::attribution::Attribution;
@@ -17,10 +17,14 @@ pub fn events(cx: Context, group: &Group) -> Vec<Event> {
     sets.sort_by_key(|set| (revision(set), set.meta.created));
     let mut events = Vec::new();
     for (at, set) in sets.iter().enumerate() {
-        let mut waves = waves(
-            group.machines.iter().filter(|it| it.set.as_deref() == Some(set.name())),
-            |_, _| false,
-        );
+        // An update in place moves a Machine to the new MachineSet, which is then younger than it.
+        // Upstream: `startMoveMachines` in `machineset_controller.go`.
+        let (moved, made): (Vec<&Machine>, Vec<_>) = group
+            .machines
+            .iter()
+            .filter(|machine| machine.set.as_deref() == Some(set.name()))
+            .partition(|machine| is_older(machine, set) && revision(set) > Some(1));
+        let mut waves = waves(made.into_iter(), |_, _| false);
         // Going back to an earlier template takes its MachineSet up again.
         let began = match set.meta.is_annotated(keys::REVISION_HISTORY) {
             true => waves.first().and_then(|wave| wave[0].meta.created),
@@ -38,10 +42,15 @@ pub fn events(cx: Context, group: &Group) -> Vec<Event> {
             None if revision(set) > Some(1) => (Occasion::RolloutFromPruned, Vec::new()),
             None => (Occasion::Creation, Vec::new()),
         };
-        events.push(Event { at: began, reasons, ..event(occasion, &own) });
+        let updated_in_place = moved.iter().map(|machine| machine.name().to_owned()).collect();
+        events.push(Event { at: began, reasons, updated_in_place, ..event(occasion, &own) });
         events.extend(waves.iter().map(|wave| event(Occasion::Addition, wave)));
     }
     events
+}
+
+fn is_older(machine: &Machine, set: &MachineSet) -> bool {
+    machine.meta.created.is_some() && machine.meta.created < set.meta.created
 }
 
 fn revision(set: &MachineSet) -> Option<u64> {
