@@ -88,7 +88,7 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" 
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -f -a "history" -d 'Which Machines were replaced lately, and why'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -f -a "snapshot" -d 'Save the objects with their secrets masked, to explain them later or elsewhere'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -f -a "completion" -d 'Print a completion script'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -f -a "help" -d 'Explain a command, or the cause and the remedy of a finding'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -s n -l namespace -d 'The namespace [default: the context\'s; with --from, every one in the files]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -s A -l all-namespaces -d 'All namespaces' -r -f -a "true\t''
 false\t''"
@@ -542,12 +542,58 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l match-server-version -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l show-secrets -d 'Print values that are masked by default'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -s h -l help -d 'Print help'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan history snapshot completion help" -f -a "overview" -d 'The version summary, skew violations and the Machines to be replaced, together'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan history snapshot completion help" -f -a "rollout" -d 'Why each Machine would be replaced, in what order, and what holds it up'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan history snapshot completion help" -f -a "versions" -d 'What is wanted and what runs, and whether that breaks the skew policy'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan history snapshot completion help" -f -a "remediation" -d 'Which Machines a health check will replace, and when'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan history snapshot completion help" -f -a "plan" -d 'What a change would do, before it is applied'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan history snapshot completion help" -f -a "history" -d 'Which Machines were replaced lately, and why'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan history snapshot completion help" -f -a "snapshot" -d 'Save the objects with their secrets masked, to explain them later or elsewhere'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan history snapshot completion help" -f -a "completion" -d 'Print a completion script'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help; and not __fish_seen_subcommand_from overview rollout versions remediation plan history snapshot completion help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -s n -l namespace -d 'The namespace [default: the context\'s; with --from, every one in the files]' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -s A -l all-namespaces -d 'All namespaces' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -s l -l selector -d 'Only Clusters with these labels' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l from -d 'Read objects or a snapshot from a file, a folder or -, and make no connection; repeats' -r -F
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -s o -l output -d 'The format [default: text for people]' -r -f -a "wide\t''
+json\t''
+yaml\t''
+markdown\t''
+prometheus\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
+skew\t''
+blocker\t''
+stale\t''
+unknown\t''
+refused\t''
+removed\t''
+warning\t''
+error\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l context -d 'The kubeconfig context' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l user -d 'The kubeconfig user' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -s s -l server -d 'The address of the API server' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l token -d 'A bearer token' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l username -d 'A name for basic authentication' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l password -d 'A password for basic authentication' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l as -d 'A user to impersonate' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l as-group -d 'A group to impersonate; repeats' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l as-uid -d 'A UID to impersonate' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l as-user-extra -d 'An extra field of the user to impersonate; repeats' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l certificate-authority -d 'The certificate of the server\'s authority' -r -F
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l client-certificate -d 'A client certificate' -r -F
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l client-key -d 'The key of the client certificate' -r -F
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l tls-server-name -d 'The name to check the server\'s certificate against' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l insecure-skip-tls-verify -d 'Do not check the server\'s certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l disable-compression -d 'Do not ask for compressed responses' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l request-timeout -d 'The limit for each request, such as 30s; 0 for none [default: give up after 20s of silence]' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -s v -l v -d 'From level 1, print each request to stderr, without credentials' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l warnings-as-errors -d 'Exit 2 if the server sends a warning' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l cache-dir -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l kuberc -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l log-flush-frequency -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l profile -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l profile-output -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l vmodule -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l match-server-version -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l show-secrets -d 'Print values that are masked by default'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -s h -l help -d 'Print help'

@@ -111,13 +111,15 @@ pub struct Definition {
     pub category: Category,
     /// A finding may raise or lower it.
     pub severity: Severity,
-    #[cfg_attr(not(test), expect(dead_code, reason = "for the manual"))]
-    title: &'static str,
-    #[cfg_attr(not(test), expect(dead_code, reason = "for the manual"))]
-    remedy: &'static str,
+    pub title: &'static str,
+    pub remedy: &'static str,
 }
 
 impl Code {
+    pub fn all() -> Vec<Self> {
+        Vec::deserialize(&schemars::schema_for!(Self).as_value()["enum"]).unwrap_or_default()
+    }
+
     #[expect(clippy::too_many_lines, reason = "a table")]
     pub fn definition(self) -> Definition {
         use Severity::{Error, Info, Warning};
@@ -498,8 +500,7 @@ mod tests {
     use crate::words;
 
     fn table(category: Category) -> String {
-        let codes =
-            Vec::<Code>::deserialize(&schemars::schema_for!(Code).as_value()["enum"]).unwrap();
+        let codes = Code::all();
         let row = |code: Code| {
             let Definition { severity, title, remedy, .. } = code.definition();
             format!(

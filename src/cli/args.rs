@@ -28,7 +28,8 @@ use crate::source::live::flags::{Flags, parse_timeout};
     name = "kubectl-capi-explain",
     bin_name = "kubectl capi-explain",
     version,
-    args_override_self = true
+    args_override_self = true,
+    disable_help_subcommand = true
 )]
 #[command(
     max_term_width = 120,
@@ -105,6 +106,16 @@ pub enum Command {
         /// kubectl completes `kubectl capi-explain` in every shell; the others complete the bare
         /// binary
         shell: Shell,
+    },
+
+    /// Explain a command, or the cause and the remedy of a finding
+    #[command(after_help = "Examples:
+  kubectl capi-explain help plan
+  kubectl capi-explain help drain")]
+    Help {
+        /// A command, or the code that a report shows in brackets
+        #[arg(value_name = "COMMAND|CODE")]
+        topic: Option<String>,
     },
 }
 

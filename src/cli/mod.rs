@@ -6,6 +6,7 @@ mod console;
 mod directory;
 mod fail_on;
 mod gate;
+mod help;
 mod history;
 mod input;
 mod leads;
@@ -95,6 +96,7 @@ async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
             );
         }
         Command::Snapshot(subject) => return save_snapshot(&subject, &flags).await,
+        Command::Help { topic } => return help::run(topic.as_deref()).map(|()| Exit::Reported),
         Command::Completion { shell } => {
             return console::print(&completion::script(shell)).map(|()| Exit::Reported);
         }

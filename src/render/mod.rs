@@ -14,7 +14,7 @@ pub use data::inert_json;
 pub use escape::for_terminal;
 pub use views::View;
 
-use crate::report::Report;
+use crate::report::{Code, Report};
 use views::Detail;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,4 +51,9 @@ pub fn render(report: &Report, layout: Layout) -> anyhow::Result<String> {
         Format::Yaml => data::yaml(report)?,
         Format::Prometheus => metrics::write(report),
     })
+}
+
+/// The cause and the remedy of the findings with this code.
+pub fn code_help(code: Code, width: Option<usize>) -> String {
+    terminal::write(&views::code_help(code), width)
 }

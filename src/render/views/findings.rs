@@ -1,8 +1,8 @@
 //! Findings in words.
 
 use super::{ViewOptions, tone};
-use crate::render::page::Block;
-use crate::report::{Category, Finding};
+use crate::render::page::{Block, Tone};
+use crate::report::{Category, Code, Finding};
 use crate::words;
 
 pub fn list<'a>(
@@ -39,4 +39,17 @@ fn blocker(finding: &Finding, options: ViewOptions) -> Vec<Block> {
     let chain = (links.len() > 2).then(|| Block::plain(format!("Chain: {}", links.join(" → "))));
     let below = chain.into_iter().chain(finding.next.clone().map(Block::Command)).collect();
     vec![Block::Gap, Block::Line(tone(finding.severity), text), Block::Inset(below), Block::Gap]
+}
+
+pub fn code_help(code: Code) -> Vec<Block> {
+    let (name, definition) = (words::code(code), code.definition());
+    let (category, severity) = (words::code(definition.category), words::code(definition.severity));
+    let item = |label: &str, text: &str| Block::Item(Tone::Strong, label.into(), text.into());
+    vec![
+        Block::Line(Tone::Strong, format!("{name} ({category}, usually of severity {severity})")),
+        Block::Gap,
+        item("Cause", definition.title),
+        item("Remedy", definition.remedy),
+        item("Gate", &format!("--fail-on {name} exits 1 if a report has this finding.")),
+    ]
 }

@@ -11,6 +11,8 @@ mod remediation;
 mod rollout;
 mod versions;
 
+pub use findings::code_help;
+
 use std::collections::HashMap;
 
 use jiff::Timestamp;
