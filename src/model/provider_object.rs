@@ -40,11 +40,10 @@ impl ProviderObject {
     }
 
     /// What a bootstrap config or its template gives a Machine, if it is of one of the other known
-    /// providers: with their defaults, and without what their controllers add.
+    /// providers, with their defaults.
     pub fn known_config(&self) -> Option<Result<Value, Gap>> {
         let provider = Provider::of_config(&self.object.kind)?;
         Some(self.config_as_read_by(provider, Reading::Rewritten).map(|mut config| {
-            json::take(&mut config, "version");
             (provider.facts().fill_config)(&mut config);
             config
         }))

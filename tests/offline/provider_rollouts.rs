@@ -260,6 +260,26 @@ fn a_workers_config_drifts_only_by_what_its_template_has_gained_or_lost() {
 }
 
 #[test]
+fn a_field_that_a_controller_fills_in_drifts_where_the_template_sets_it() {
+    let made = json!({"version": "v1.31.7+k0s.0"});
+    let k0s = |template| workers("K0sWorkerConfig", template, made.clone()).report();
+    assert_eq!(k0s(json!({})).codes("notice"), NONE);
+    assert_eq!(k0s(json!({"version": "v1.31.7"})).codes("notice"), NONE);
+    k0s(json!({"version": "v1.32.3+k0s.0"})).assert_finds("template-drift", &["spec.version"]);
+
+    let endpoint = "joinConfiguration.discovery.bootstrapToken.apiServerEndpoint";
+    let kubeadm = |wanted: &str| {
+        steady()
+            .set("KubeadmConfig/prod-md-*", &format!("spec.{endpoint}"), "old:6443")
+            .set("KubeadmConfigTemplate/*", &format!("spec.template.spec.{endpoint}"), wanted)
+            .set("KubeadmConfigTemplate/*", "metadata.generation", 2)
+            .report()
+    };
+    assert_eq!(kubeadm("old:6443").codes("notice"), NONE);
+    kubeadm("new:6443").assert_finds("template-drift", &[endpoint]);
+}
+
+#[test]
 fn the_way_to_roll_a_drifted_control_plane_is_its_providers_own() {
     for (name, way) in [(K3S, r#"{"spec":{"rolloutAfter":"#), (RKE2, "under a new name")] {
         let world = settled(name).set("DevMachineTemplate/*", "spec.template.spec.size", "large");

@@ -22,6 +22,9 @@ use crate::words;
 /// The managers under which Cluster API creates a clone from its template.
 const CREATORS: [&str; 2] = ["capi-machineset", "capi-kubeadmcontrolplane"];
 
+/// A bootstrap controller fills these in, as far as the template does not set them.
+const FILLED_IN: [&str; 2] = ["version", "joinConfiguration.discovery"];
+
 pub fn findings(pass: Pass, assessed: Assessed) -> Vec<Finding> {
     // A pool refers to its provider's objects themselves, and not to templates.
     if pass.group.controller == ControllerKind::Pool {
@@ -78,7 +81,6 @@ fn content(cx: Context, part: &ProviderObject) -> Option<Value> {
     }
     let mut config =
         KubeadmConfig::of_provider_object(part).ok()?.canonical(cx.core_release()).ok()?;
-    json::take(&mut config, "joinConfiguration.discovery");
     kubeadm::fill_defaults(&mut config, Api::V1beta2);
     Some(config)
 }
@@ -89,8 +91,11 @@ fn lacking(
     wanted: &Value,
     clone: &ProviderObject,
 ) -> Vec<Difference> {
-    let mut differences =
-        diff::diff_at(Path::dotted("spec"), content(cx, clone).as_ref(), Some(wanted));
+    let mut cloned = content(cx, clone);
+    if let Some(cloned) = &mut cloned {
+        undo_filling_in(cloned, wanted);
+    }
+    let mut differences = diff::diff_at(Path::dotted("spec"), cloned.as_ref(), Some(wanted));
     let was_edited =
         template.meta.generation > Some(1) || template.meta.created > clone.meta.created;
     let sensitivity = Sensitivity::of(&template.object.kind);
@@ -125,6 +130,35 @@ fn lacking(
         }
     });
     differences
+}
+
+/// Takes out of a clone what its controller wrote because the template left it open.
+fn undo_filling_in(clone: &mut Value, template: &Value) {
+    for field in FILLED_IN {
+        let Some(filled) = json::take(clone, field) else { continue };
+        if let Some(set) = json::get(template, field) {
+            json::set(clone, field, as_far_as_set(filled, set));
+        }
+    }
+}
+
+fn as_far_as_set(filled: Value, set: &Value) -> Value {
+    match (filled, set) {
+        (Value::Object(fields), Value::Object(set)) => {
+            let mut kept = serde_json::Map::new();
+            for (name, field) in fields {
+                if let Some(set) = set.get(&name) {
+                    kept.insert(name, as_far_as_set(field, set));
+                }
+            }
+            kept.into()
+        }
+        // k0smotron adds the build to a version that names none.
+        (Value::String(filled), Value::String(bare)) if filled == format!("{bare}+k0s.0") => {
+            set.clone()
+        }
+        (filled, _) => filled,
+    }
 }
 
 /// Conversion from v1beta1 sorts them, and flags with different names mean the same in any order.
@@ -188,8 +222,11 @@ fn with_way_to_roll(
         );
         return finding(&advice).advising_edit_of(&owner.meta).next(cx.edit(&group.reference));
     }
-    let advice =
-        format!("Setting {} {verb} every Machine of {}.", owner.field_name(field), group.reference);
+    let advice = format!(
+        "Setting {} to the present time {verb} every Machine of {}.",
+        owner.field_name(field),
+        group.reference
+    );
     rollout_after::by_setting(
         pass,
         finding(&advice),
