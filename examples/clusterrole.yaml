@@ -20,7 +20,10 @@ rules:
 - apiGroups: [cluster.x-k8s.io]
   resources: [clusterclasses]
   verbs: [list]
-# Only for a Cluster that is stuck: a Machine's addresses, and the extension behind a lifecycle hook.
+# Only for a Cluster that is stuck: a Machine's addresses and its Metal3 host, and the extension behind a lifecycle hook.
+- apiGroups: [metal3.io]
+  resources: [baremetalhosts]
+  verbs: [list]
 - apiGroups: [ipam.cluster.x-k8s.io]
   resources: [ipaddressclaims]
   verbs: [list]

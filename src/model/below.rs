@@ -74,7 +74,8 @@ impl Dependents {
         let named = named_by(object)
             .into_iter()
             .filter_map(|it| store.get(&it.kind, &object.namespace, &it.name));
-        owned.chain(named)
+        let host = host_of(object).and_then(|it| store.get(&it.kind, &object.namespace, &it.name));
+        owned.chain(named).chain(host)
     }
 }
 
@@ -86,9 +87,21 @@ pub fn kinds_named_below(store: &Store, machines: &[(String, Reference)]) -> BTr
         machines.iter().filter_map(|(namespace, it)| store.get(&it.kind, namespace, &it.name));
     for top in stored.filter_map(|object| ProviderObject::parse(object).ok()) {
         let objects = dependents.below(store, &top).into_iter().map(|it| it.object).chain([top]);
-        kinds.extend(objects.flat_map(|it| named_by(&it.object)).map(|reference| reference.kind));
+        for ProviderObject { object, .. } in objects {
+            let references = named_by(&object).into_iter().chain(host_of(&object));
+            kinds.extend(references.map(|reference| reference.kind));
+        }
     }
     kinds
+}
+
+/// A Metal3Machine names its host only in an annotation, as `namespace/name`. Upstream:
+/// `HostAnnotation` in `baremetal/metal3machine_manager.go` of CAPM3.
+fn host_of(object: &Object) -> Option<Reference> {
+    let meta: Meta = section("metadata", &object.sections.metadata).ok()?;
+    let (namespace, name) = meta.annotation("metal3.io/BareMetalHost")?.split_once('/')?;
+    let kind = GroupKind::new("metal3.io", "BareMetalHost");
+    (namespace == object.namespace).then(|| Reference::new(&kind, name))
 }
 
 /// Each reference with a kind and a name in the spec or the status, that may lead down.
