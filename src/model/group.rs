@@ -120,6 +120,7 @@ enum StrategyName {
 #[serde(default, rename_all = "camelCase")]
 pub struct RollingUpdate {
     pub max_surge: Option<IntOrPercent>,
+    pub max_unavailable: Option<IntOrPercent>,
 }
 
 #[derive(Debug, Default, Deserialize)]

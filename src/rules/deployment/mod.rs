@@ -8,7 +8,7 @@ mod up_to_date;
 use super::controller::{Assessed, FieldRole, GroupController, Pass, Remediation, Stop, Unhealthy};
 use super::machine_set::{self, MachineSet};
 use super::shared::{in_place, owner_deleting, rollout_after};
-use crate::analysis::{Finding, Judgement, Place, ReasonCode, Wait};
+use crate::analysis::{Code, Finding, Judgement, Place, ReasonCode, Wait};
 use crate::model::Machine;
 use crate::tree::path::Path;
 
@@ -47,12 +47,19 @@ impl GroupController for MachineDeployment {
     }
 
     fn first_stop(&self, pass: Pass, assessed: Assessed) -> Option<Stop> {
-        owner_deleting::stop(pass, assessed)
-            .or_else(|| machine_set::reconcile::first_stop(pass, assessed))
-            .or_else(|| {
-                on_delete::blocker(pass, assessed, self.awaited_turn(pass, assessed))
-                    .map(Stop::from)
-            })
+        if let Some(stop) = owner_deleting::stop(pass, assessed) {
+            return Some(stop);
+        }
+        match machine_set::reconcile::first_stop(pass, assessed) {
+            Some(Stop::Blocked(blocker)) if blocker.code == Code::MachineNotReady => {
+                Some(blocker.remarking(rolling_update::spent_budget(pass, assessed)).into())
+            }
+            Some(stop) => Some(stop),
+            None => {
+                let wait = self.awaited_turn(pass, assessed);
+                on_delete::blocker(pass, assessed, wait).map(Stop::from)
+            }
+        }
     }
 
     fn awaited_turn(&self, pass: Pass, assessed: Assessed) -> Option<Wait> {

@@ -3,9 +3,9 @@
 
 use std::collections::HashMap;
 
-use crate::analysis::{Judgement, Place};
+use crate::analysis::{Judgement, Place, Remark};
 use crate::model::{Machine, MachineSet};
-use crate::rules::controller::Pass;
+use crate::rules::controller::{Assessed, Pass};
 use crate::rules::machine_set::deletion_order;
 use crate::schema::release::Behavior;
 
@@ -69,4 +69,29 @@ fn round(Pass { cx, .. }: Pass, set: Option<&MachineSet>, machine: &Machine, lef
         Some(available) if left > available as usize => Round::Unavailable,
         _ => Round::Available,
     }
+}
+
+/// The other side of a new Machine that does not come up: no old one may go before it does.
+/// Upstream: `totalScaleDownCount` in `reconcileOldMachineSetsRollingUpdate`.
+pub fn spent_budget(Pass { group, owner, .. }: Pass, assessed: Assessed) -> Option<Remark> {
+    let old = assessed.waiting().count();
+    if old == 0 || owner.spec.rolls_on_delete() {
+        return None;
+    }
+    let replicas = group.desired_replicas()?;
+    let written = &owner.spec.rollout.strategy.rolling_update.max_unavailable;
+    let mut max_unavailable = written.as_ref().map_or(0, |it| it.rounded_down(replicas));
+    // Upstream: `ResolveFenceposts`.
+    if max_unavailable == 0 && group.surge() == 0 {
+        max_unavailable = 1;
+    }
+    let new_and_ready =
+        assessed.machines().filter(|(it, analysis)| !analysis.is_outdated() && it.is_ready());
+    if old + new_and_ready.count() + max_unavailable > replicas {
+        return None;
+    }
+    Some(Remark::Consequence(format!(
+        "No old Machine goes meanwhile, because maxUnavailable is {max_unavailable}. If the new \
+         one needs what an old one holds, each waits for the other until that is raised."
+    )))
 }
