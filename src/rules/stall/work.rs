@@ -158,11 +158,31 @@ fn scaling(pass @ Pass { group, owner, .. }: Pass) -> Option<Due> {
     let scaling = if present < desired { conditions::SCALING_UP } else { conditions::SCALING_DOWN };
     let reports = |it: &Owner| it.true_since(scaling).or(it.false_since(conditions::RESIZED));
     let reported = [owner].into_iter().chain(&group.sets).filter_map(reports).min();
-    let since = reported.or_else(|| providers_trouble(pass)).or_else(|| unanswered_edit(owner));
+    let since = reported
+        .or_else(|| providers_trouble(pass))
+        .or_else(|| unready_surplus(pass, desired))
+        .or_else(|| unanswered_edit(owner));
     Some(Due {
         work: Work::Scaling { present, desired },
         since: since.or_else(|| never_begun(pass)),
     })
+}
+
+/// Since when a group has had more Machines than it wants, one of them not ready. That needs no
+/// verdict on them, and no word from their owner.
+fn unready_surplus(Pass { group, owner, .. }: Pass, desired: usize) -> Option<Timestamp> {
+    let present = group.machines.len();
+    if present <= desired || owner.is_stale() {
+        return None;
+    }
+    // Of a Machine that runs no kubelet, only its owner's count shows that it is not ready.
+    let counts_unready = owner.status.ready_replicas.is_some_and(|it| (it as usize) < present);
+    if !counts_unready && group.machines.iter().all(Machine::is_ready) {
+        return None;
+    }
+    let newest_made = group.machines.iter().map(|machine| machine.meta.created).max()?;
+    let replicas_set = Attribution::of(owner).replicas_writer().and_then(|it| it.last_wrote);
+    newest_made.max(replicas_set)
 }
 
 /// When a group was made that has never been edited, and has never had a Machine.
