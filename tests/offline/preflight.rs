@@ -149,6 +149,6 @@ fn the_deadlock_with_the_topology_is_told_also_while_a_machine_is_stuck() {
     ];
     stuck("v1.33.1").report().assert_finds("preflight", &parts);
     let further = stuck("v1.34.0").release("v1.11.11").report();
-    further.assert_finds("preflight", &["back to v1.33.0", "edit clusters"]);
+    further.assert_finds("preflight", &["back to v1.33.0", "patch clusters"]);
     assert!(!stuck("v1.33.0").text("rollout").contains("neither moves"));
 }

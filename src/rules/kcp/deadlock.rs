@@ -6,8 +6,9 @@ use serde_json::json;
 
 use crate::analysis::{Code, Finding, Remark};
 use crate::rules::controller::Pass;
-use crate::rules::shared::{running, upgrading};
+use crate::rules::shared::{running, upgrading, version};
 use crate::rules::topology::pending;
+use crate::schema::keys;
 use crate::schema::release::Behavior;
 use crate::schema::version::Minor;
 
@@ -30,30 +31,17 @@ impl<'a> Deadlock<'a> {
 
     /// Where nothing else holds up the earlier upgrade.
     pub fn blocker(&self) -> Finding {
-        let says = format!("{} {}", self.second_wait(), self.advice_to_go_back());
-        self.going_back(
-            Finding::of_group(Code::Preflight, self.pass.group, says)
-                .showing((self.has, self.wanted)),
-        )
+        let finding = Finding::of_group(Code::Preflight, self.pass.group, self.second_wait());
+        self.with_way_out(finding.showing((self.has, self.wanted)))
     }
 
     /// Where a Machine is stuck too, perhaps on the very version that the topology now corrects.
     pub fn beside(&self, mut stuck: Finding) -> Finding {
-        let Self { pass: Pass { cx, group, .. }, has, wanted } = *self;
         // In a deadlock no other Machine would be made.
         stuck
             .remarks
             .retain(|remark| !matches!(remark, Remark::DeleteToRetry | Remark::NeverJoins));
-        let stuck = stuck.remarking(Remark::Consequence(self.second_wait()));
-        // Any other minor could be skipped, or be a downgrade.
-        if Minor::of(wanted) != Minor::of(has) {
-            return self.going_back(stuck.remarking(Remark::Consequence(self.advice_to_go_back())));
-        }
-        let advice =
-            format!("Give the control plane {wanted} by hand, which the topology then keeps.");
-        stuck
-            .remarking(Remark::Consequence(advice))
-            .next(cx.patch(&group.reference, &json!({"spec": {"version": wanted}})))
+        self.with_way_out(stuck.remarking(Remark::Consequence(self.second_wait())))
     }
 
     fn second_wait(&self) -> String {
@@ -63,13 +51,27 @@ impl<'a> Deadlock<'a> {
         )
     }
 
-    fn advice_to_go_back(&self) -> String {
-        format!("Set the topology's version back to {} until that upgrade is done.", self.has)
-    }
-
-    fn going_back(&self, finding: Finding) -> Finding {
-        let cx = self.pass.cx;
+    fn with_way_out(&self, finding: Finding) -> Finding {
+        let Self { pass: Pass { cx, group, .. }, has, wanted } = *self;
+        // Any other minor could be skipped, or be a downgrade.
+        if Minor::of(wanted) == Minor::of(has) {
+            let advice =
+                format!("Give the control plane {wanted} by hand, which the topology then keeps.");
+            return finding
+                .remarking(Remark::Consequence(advice))
+                .next(cx.patch(&group.reference, &json!({"spec": {"version": wanted}})));
+        }
         let Some(cluster) = cx.cluster.resource() else { return finding };
-        finding.advising_edit_of(&cluster.meta).next(cx.edit(&cluster.reference()))
+        let advice =
+            format!("Set the topology's version back to {has} until that upgrade is done.");
+        let patch = json!({
+            "metadata": {"annotations": {keys::DISABLE_VERSION_CHECK: ""}},
+            "spec": {"topology": {"version": has}},
+        });
+        finding
+            .remarking(Remark::Consequence(advice))
+            .remarking(version::past_topology_check())
+            .advising_edit_of(&cluster.meta)
+            .next(cx.patch(&cluster.reference(), &patch))
     }
 }

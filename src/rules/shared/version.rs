@@ -1,6 +1,7 @@
 //! Controllers compare versions as strings, so another build of one release is another version.
 
-use crate::analysis::{Change, Reason, Trigger};
+use crate::analysis::{Change, Reason, Remark, Trigger};
+use crate::schema::keys;
 
 pub fn differs(has: Option<&str>, wanted: Option<&str>) -> Reason {
     Reason {
@@ -10,4 +11,14 @@ pub fn differs(has: Option<&str>, wanted: Option<&str>) -> Reason {
         },
         changes: vec![Change::plain("version", has, wanted)],
     }
+}
+
+/// For a step that lowers a topology's version, or changes it during an upgrade. Upstream:
+/// `validateTopologyVersionUpdate` in `core/webhooks/admission/cluster.go`.
+pub fn past_topology_check() -> Remark {
+    Remark::Consequence(format!(
+        "The Cluster's webhook refuses that without the annotation {}, so set it in the same \
+         edit, and remove it afterwards.",
+        keys::DISABLE_VERSION_CHECK
+    ))
 }

@@ -4,6 +4,7 @@ use crate::analysis::{Basis, Code, Finding, Remark, Severity, Source};
 use crate::model::Group;
 use crate::rules::context::Context;
 use crate::rules::shared::running::{self, Span};
+use crate::rules::shared::version::past_topology_check;
 use crate::schema::release::Behavior;
 use crate::schema::version::KubeVersion;
 
@@ -51,6 +52,9 @@ impl<'a> ApiServers<'a> {
         let Violation { code, severity, basis, versions: [one, other], says } = violation;
         let finding = Finding::of_group(code, group, says).basis(basis).showing((one, other));
         let finding = finding.extent(one.minor.0.abs_diff(other.minor.0) as usize);
+        let takes_back_a_version = matches!(code, Code::MinorSkipped | Code::MinorDowngrade);
+        let is_checked = takes_back_a_version && group.is_in_topology();
+        let finding = finding.remarking(is_checked.then(past_topology_check));
         let finding = with_version_edit(self.cx, group, finding);
         let is_stale = [self.group, group]
             .iter()

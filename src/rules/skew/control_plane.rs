@@ -60,9 +60,11 @@ fn downgrade(ApiServers { group, running, next, .. }: ApiServers) -> Option<Viol
             .lowered(),
         );
     }
+    // No webhook lets a version rise by two minors at once.
+    let pace = if newest.minor > next.minor.next() { ", by one minor in each edit" } else { "" };
     Some(violation(&format!(
-        "Kubernetes has no minor downgrade, and the older version may not read what the newer one stored. Set the version \
-         back to {}",
+        "Kubernetes has no minor downgrade, and the older version may not read what the newer one \
+         stored. Set the version back to {}{pace}",
         newest.minor
     )))
 }
