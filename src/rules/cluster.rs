@@ -8,7 +8,7 @@ use super::coverage::{self, Seen, members};
 use super::group::{self, Inputs};
 use super::health_check::Checks;
 use super::notices::{ownership, stale};
-use super::shared::running;
+use super::shared::{in_git, running};
 use super::topology::{holds, origin, version};
 use super::{settled, skew};
 use crate::analysis::{ClusterAnalysis, GroupAnalysis};
@@ -31,6 +31,9 @@ pub fn analyse(
     analysis.may_be_seen_later = seen.may_be_more_later(&gaps);
     analysis.findings.extend(seen.findings);
     analysis.findings.extend(members::malformed(&mut gaps));
+    for finding in &mut analysis.findings {
+        in_git::redirect_step(finding, options);
+    }
     (analysis, gaps)
 }
 

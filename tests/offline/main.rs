@@ -40,6 +40,7 @@ mod scripted;
 mod secrets;
 mod snapshot;
 mod stalls;
+mod suggested_edits;
 #[path = "../support/mod.rs"]
 mod support;
 mod topology;

@@ -77,7 +77,8 @@ pub fn finding(
     let field = "spec.rollout.before.certificatesExpiryDays";
     let name = owner.field_name(field);
     let says = format!(
-        "{fact}, and nothing will renew them. Setting {name} replaces these Machines, and later ones in time."
+        "{fact}, and nothing will renew them. Setting {name} to {WARNING_DAYS} replaces these \
+         Machines, and later ones in time."
     );
     Some(rollout_after::by_setting(pass, finding(says), field, WARNING_DAYS.into()))
 }

@@ -3,12 +3,14 @@
 use serde_json::json;
 
 use crate::analysis::{Code, Finding, Verdict};
-use crate::model::{ControllerKind, Group, Meta, Resource, Status};
+use crate::model::{ControllerKind, Group, Meta, Resource, Status, managers};
 use crate::rules::context::Context;
 use crate::rules::controller::Assessed;
 use crate::rules::notices::ownership;
 use crate::schema::references::Reference;
 use crate::schema::{conditions, keys, kinds};
+use crate::store::Object;
+use crate::tree::path::Path;
 use crate::words;
 
 #[derive(Clone, Copy, Hash)]
@@ -43,7 +45,7 @@ pub fn blocker(cx: Context, assessed: Assessed, awaits_topology: bool) -> Option
         return Some(finding(
             cx,
             assessed,
-            &pool.reference(),
+            &pool.object,
             &pool.meta,
             &pool.status(),
             Pause::Annotation,
@@ -68,23 +70,25 @@ fn for_external_etcd(cx: Context, group: &Group) -> Option<Finding> {
     Some(
         Finding::of_group(Code::Paused, group, says)
             .about(etcd)
+            .quoting(&condition.text())
             .since(condition.since)
             .next(cx.describe(etcd)),
     )
 }
 
 fn paused<S>(cx: Context, assessed: Assessed, resource: &Resource<S>, pause: Pause) -> Finding {
-    finding(cx, assessed, &resource.reference(), &resource.meta, &resource.status, pause)
+    finding(cx, assessed, &resource.object, &resource.meta, &resource.status, pause)
 }
 
 fn finding(
     cx: Context,
     assessed: Assessed,
-    object: &Reference,
+    stored: &Object,
     meta: &Meta,
     status: &Status,
     pause: Pause,
 ) -> Finding {
+    let object = &stored.reference();
     let (how, next) = match pause {
         Pause::InSpec => {
             ("spec.paused".to_owned(), cx.patch(object, &json!({"spec": {"paused": false}})))
@@ -103,8 +107,24 @@ fn finding(
     let finding = finding.extent(assessed.waiting().count()).since(since);
     match hazard {
         Some((set, _)) => finding.next(cx.edit(&set)),
+        None if is_set_by_hand(stored, pause) => finding.next(next),
         None => finding.advising_edit_of(meta).next(next),
     }
+}
+
+/// A pause that only kubectl wrote is in no source, so no applier brings it back.
+fn is_set_by_hand(object: &Object, pause: Pause) -> bool {
+    let field = match pause {
+        Pause::InSpec => Path::dotted("spec.paused"),
+        Pause::Annotation => {
+            let mut path = Path::dotted("metadata.annotations");
+            path.0.push(path.entry(keys::PAUSED));
+            path
+        }
+    };
+    let mut writers = managers::entries(object);
+    writers.retain(|entry| entry.owns(&field));
+    !writers.is_empty() && writers.iter().all(|entry| entry.manager.starts_with("kubectl"))
 }
 
 /// A MachineSet in use that a restore gave to the wrong MachineDeployment, which would scale it to
