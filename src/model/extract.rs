@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Fleet;
+use super::{DownController, Fleet};
 use crate::schema::kinds;
 use crate::store::{Scope, Store};
 
@@ -49,5 +49,8 @@ pub fn extract(store: &Store, scope: &Scope) -> Store {
         }
     }
     below.into_iter().for_each(|object| part.insert(object));
+    for evidence in DownController::all(store).iter().filter_map(DownController::evidence) {
+        part.insert(evidence);
+    }
     part
 }

@@ -17,6 +17,7 @@ mod health_check;
 pub mod installation;
 mod join;
 mod machine;
+mod manager_deployment;
 pub mod managers;
 mod meta;
 mod provider_object;
@@ -41,6 +42,7 @@ pub use group::{
 };
 pub use health_check::{ConditionRule, HealthCheck};
 pub use machine::{Machine, MachineSpec, Ownership};
+pub use manager_deployment::DownController;
 pub use meta::Meta;
 pub use provider_object::ProviderObject;
 pub use remediation::RemediationRecord;

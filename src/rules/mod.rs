@@ -56,6 +56,7 @@ pub fn analyse(fleet: &Fleet, options: &Options, unknowns: &Unknowns) -> Analysi
         .map(|it| cluster::analyse(it, options, unknowns.get(&it.id()).map_or(&[], Vec::as_slice)));
     let (clusters, gaps): (Vec<_>, Vec<_>) = analysed.into_iter().unzip();
     let mut findings = coverage::fleet::findings(fleet, Gaps::union(gaps), options);
+    findings.extend(notices::controller_down::findings(fleet.store, options));
     findings.extend(notices::release::findings(fleet.store, options));
     findings.extend(notices::files::findings(fleet.store.files));
     Analysis {

@@ -2,6 +2,7 @@
 
 pub mod assumptions;
 pub mod certificates;
+pub mod controller_down;
 pub mod disagreement;
 pub mod drift;
 pub mod files;
