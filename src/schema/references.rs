@@ -90,6 +90,8 @@ pub fn template_kinds(class_spec: &Value) -> Vec<(GroupKind, &str)> {
 /// Whether it is normal for a referenced object to be gone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Need {
+    /// The object only adds detail, so it need not even be readable.
+    Detail,
     MayBeGone,
     Expected,
 }
@@ -148,6 +150,7 @@ impl Links {
             references.extend(
                 spec.control_plane_ref.map(|control_plane| (control_plane, Need::Expected)),
             );
+            references.extend(spec.infrastructure_ref.map(|cluster| (cluster, Need::Detail)));
         } else if *kind == kinds::MACHINE_POOL {
             let pool = spec.template.and_then(|template| template.spec?.infrastructure_ref);
             references.extend(pool.map(|pool| (pool, Need::Expected)));

@@ -40,7 +40,7 @@ fn the_chain_is_read_for_a_stuck_machine_alone() {
     eventually("the Machine to be gone", || {
         server.tool(&overview).finish().success().contains(": healthy").then_some(())
     });
-    assert_eq!(resources_read(&server, &overview).len(), 14);
+    assert_eq!(resources_read(&server, &overview).len(), 15);
 }
 
 #[test]

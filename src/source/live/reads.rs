@@ -203,8 +203,9 @@ impl Reads {
                 continue;
             }
             self.note_class_of(object);
-            let is_wanted = |(reference, _): &(Reference, Need)| {
-                self.wants.parts || object.kind == kinds::CLUSTER || reference.kind.is_core()
+            let is_wanted = |(reference, need): &(Reference, Need)| {
+                let is_control_plane = object.kind == kinds::CLUSTER && *need == Need::Expected;
+                self.wants.parts || is_control_plane || reference.kind.is_core()
             };
             for (reference, need) in links.references.into_iter().filter(is_wanted) {
                 if need == Need::Expected
@@ -278,11 +279,13 @@ impl Reads {
             .filter(|place| !pending.has(&place.0) && !self.done.contains_key(place));
         let mut by_place: BTreeMap<Place, Vec<&str>> =
             unread.map(|place| (place.clone(), Vec::new())).collect();
+        let mut needed: BTreeSet<Place> = by_place.keys().cloned().collect();
         for ((namespace, reference), need) in
             self.open.iter().filter(|((_, it), _)| !pending.has(&it.kind))
         {
             let place = (reference.kind.clone(), self.place(namespace));
             if !self.is_settled(&reference.name, &place, *need) {
+                needed.extend((*need != Need::Detail).then(|| place.clone()));
                 by_place.entry(place).or_default().push(&reference.name);
             }
         }
@@ -291,11 +294,13 @@ impl Reads {
         let mut reads: Vec<Read> =
             whole.into_iter().map(|place| self.read(place, Filter::All)).collect();
         for (place, names) in by_place {
-            reads.extend(
-                self.filters(&place, &names)
-                    .into_iter()
-                    .map(|filter| self.read(place.clone(), filter)),
-            );
+            for filter in self.filters(&place, &names) {
+                let mut read = self.read(place.clone(), filter);
+                if !needed.contains(&place) {
+                    read.importance = Importance::Optional;
+                }
+                reads.push(read);
+            }
         }
         // The classes say in which version to read the templates.
         let awaits_class = pending.has(&kinds::CLUSTER_CLASS)
