@@ -34,6 +34,8 @@ pub struct Finding {
     pub since: Option<Timestamp>,
     /// The objects below `object`, down to the one that knows why.
     pub below: Vec<Reference>,
+    /// The messages of controllers that it quotes, so that no other finding need repeat them.
+    pub quotes: Vec<Key>,
 }
 
 /// Whom a finding concerns. For a blocker, that is who is held up.
@@ -114,6 +116,7 @@ impl Finding {
             next: None,
             since: None,
             below: Vec::new(),
+            quotes: Vec::new(),
         }
     }
 
@@ -181,6 +184,11 @@ impl Finding {
 
     pub fn below(self, objects: impl IntoIterator<Item = Reference>) -> Self {
         Self { below: objects.into_iter().collect(), ..self }
+    }
+
+    pub fn quoting(mut self, message: &str) -> Self {
+        self.quotes.push(Key::of(message));
+        self
     }
 
     pub fn remarking(mut self, remark: impl Into<Option<Remark>>) -> Self {

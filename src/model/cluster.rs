@@ -15,6 +15,7 @@ use super::machine::Machine;
 use super::meta::Meta;
 use super::provider_object::ProviderObject;
 use super::resource::{Resource, Spec};
+use crate::schema::conditions::{self, reason};
 use crate::schema::keys;
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::references::Reference;
@@ -193,6 +194,42 @@ impl Cluster<'_> {
 
     pub fn provider_object(&self, reference: &Reference) -> Lookup<ProviderObject> {
         self.store.lookup(&self.namespace, reference).and_then(ProviderObject::parse)
+    }
+
+    /// The infrastructure cluster, if it was read and is not the control plane as well. It only
+    /// adds detail, so its absence is no gap.
+    pub fn infrastructure(&self) -> Option<ProviderObject> {
+        let spec = &self.resource()?.spec;
+        let reference = spec.infrastructure_ref.as_ref()?;
+        if spec.control_plane_ref.as_ref() == Some(reference) {
+            return None;
+        }
+        let object = self.store.get(&reference.kind, &self.namespace, &reference.name)?;
+        ProviderObject::parse(object).ok()
+    }
+
+    pub fn is_deleting(&self) -> bool {
+        self.resource().is_some_and(Resource::is_deleting)
+    }
+
+    /// Leaves out a control plane that has gone with its Cluster, which still refers to it.
+    /// Upstream: `reconcileDelete` in `cluster_controller.go` deletes the infrastructure last.
+    pub(super) fn without_deleted_control_plane(mut self) -> Self {
+        let Some(cluster) = self.resource().filter(|cluster| cluster.is_deleting()) else {
+            return self;
+        };
+        let last_stages = [reason::WAITING_FOR_INFRASTRUCTURE_DELETION, reason::DELETION_COMPLETED];
+        let stage = cluster.status.condition(conditions::DELETING);
+        let is_past_it = stage.is_some_and(|it| last_stages.contains(&it.reason.as_str()))
+            || self.infrastructure().is_some_and(|it| it.meta.deleted.is_some());
+        let has_gone = self.control_plane().is_some_and(|group| {
+            let is_absent = group.owner.is_missing() || (is_past_it && group.owner().is_none());
+            is_absent && group.machines.is_empty()
+        });
+        if has_gone {
+            self.groups.remove(0);
+        }
+        self
     }
 
     pub fn below(&self, infrastructure: &ProviderObject) -> Vec<Below> {

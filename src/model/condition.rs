@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
-use crate::schema::conditions::reason;
+use crate::schema::conditions::{self, reason};
 use crate::schema::units;
 use crate::tree::json::null_is_default;
 
@@ -36,6 +36,40 @@ impl Condition {
     pub fn tells_of_failure(&self) -> bool {
         self.is_false()
             && (self.severity.as_deref() == Some("Error") || self.has_reason_of_failure())
+    }
+
+    /// Whether the condition says that something is wrong, whatever its type and its provider.
+    /// `twin` is the v1beta1 condition of the same type, which alone may have a severity.
+    pub(super) fn is_failing(&self, twin: Option<&Self>) -> bool {
+        if self.is_of_work() || self.tells_of_progress() {
+            return false;
+        }
+        let ends_in = |endings: &[&str]| endings.iter().any(|it| self.name.ends_with(it));
+        let twin = twin.filter(|twin| twin.status == self.status);
+        let severity = self.severity().or(twin.and_then(Self::severity));
+        if severity == Some("Info") {
+            return false;
+        }
+        if ends_in(&conditions::BAD_ENDINGS) {
+            return self.is_true();
+        }
+        self.is_false() && (severity.is_some() || ends_in(&conditions::GOOD_ENDINGS))
+    }
+
+    fn severity(&self) -> Option<&str> {
+        self.severity.as_deref().filter(|severity| !severity.is_empty())
+    }
+
+    pub fn is_of_work(&self) -> bool {
+        conditions::OF_WORK.contains(&self.name.as_str())
+    }
+
+    fn tells_of_progress(&self) -> bool {
+        if self.has_reason_of_failure() {
+            return false;
+        }
+        self.reason.starts_with("Scaling")
+            || reason::PROGRESS_ENDINGS.iter().any(|ending| self.reason.ends_with(ending))
     }
 
     /// Each provider has its own reasons, such as `InstanceProvisionFailed` or
@@ -93,6 +127,24 @@ impl Condition {
             _ => &text,
         };
         rest.trim_end_matches(['.', ':']).to_owned()
+    }
+
+    /// The condition without the entries that it relays from Machines, if it has any other:
+    /// `* Machine a:\n  * EtcdMemberHealthy: …\n* Etcd member b does not have a corresponding
+    /// Machine`, or `Following machines are reporting etcd member errors: a`.
+    pub fn apart_from_machines(&self) -> Option<Self> {
+        let is_relayed = |line: &str| {
+            ["* Machine ", "* Machines ", "* And ", "Following ", " "]
+                .iter()
+                .any(|start| line.starts_with(start))
+        };
+        let own: Vec<&str> = self.message.lines().filter(|line| !is_relayed(line)).collect();
+        (!own.is_empty()).then(|| Self { message: own.join("\n"), ..self.clone() })
+    }
+
+    /// Whether the message is empty, or a list of other conditions: `* NodeHealthy: …`.
+    pub fn has_no_words_of_its_own(&self) -> bool {
+        self.message.is_empty() || self.message.starts_with("* ")
     }
 
     /// `Scaling up is blocked because: …`

@@ -79,6 +79,7 @@ pub fn cluster<'a>(
         health_checks,
         unreferenced_control_plane,
     }
+    .without_deleted_control_plane()
 }
 
 fn place_in_topology(groups: &mut [Group], topology: &Topology) {

@@ -25,6 +25,8 @@ pub struct Meta {
     #[serde(rename = "deletionTimestamp")]
     pub deleted: Option<Timestamp>,
     pub generation: Option<i64>,
+    #[serde(deserialize_with = "json::null_is_default")]
+    pub finalizers: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]

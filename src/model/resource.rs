@@ -116,6 +116,20 @@ impl<S> Resource<S> {
         })
     }
 
+    /// The condition at which a provider's controller gave up on the current spec. It has seen
+    /// that spec, and has returned before it renewed its other conditions.
+    pub fn refusal(&self) -> Option<&Condition> {
+        if !self.is_stale() || self.object.kind.is_upstream() {
+            return None;
+        }
+        self.status.conditions.iter().find(|condition| {
+            condition.observed_generation == self.meta.generation
+                && condition.is_false()
+                && !condition.is_of_work()
+                && !condition.message.is_empty()
+        })
+    }
+
     /// When the condition last turned, whatever the generation.
     pub fn changed_at(&self, name: &str) -> Option<Timestamp> {
         self.status.condition(name)?.since

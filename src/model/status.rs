@@ -54,6 +54,10 @@ pub struct Deletion {
     pub drain_started: Option<Timestamp>,
     #[serde(rename = "waitForNodeVolumeDetachStartTime")]
     pub volume_wait_started: Option<Timestamp>,
+    #[serde(rename = "waitForPreDrainHookStartTime")]
+    pub pre_drain_wait_started: Option<Timestamp>,
+    #[serde(rename = "waitForPreTerminateHookStartTime")]
+    pub pre_terminate_wait_started: Option<Timestamp>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -222,6 +226,35 @@ impl Status {
 
     pub fn all_conditions(&self) -> impl Iterator<Item = &Condition> {
         self.conditions.iter().chain(&self.legacy_conditions)
+    }
+
+    /// Whether `condition` is of the object's `generation`. One that names no generation goes by
+    /// the status as a whole.
+    pub fn is_fresh(&self, condition: &Condition, generation: Option<i64>) -> bool {
+        let own = condition.observed_generation.filter(|observed| *observed > 0);
+        match (own.or(self.observed_generation), generation) {
+            (Some(observed), Some(generation)) => observed == generation,
+            _ => true,
+        }
+    }
+
+    /// The fresh conditions that say that something is wrong, however young they are.
+    pub fn failing(&self, generation: Option<i64>) -> Vec<&Condition> {
+        let mut failing = Vec::new();
+        for condition in &self.conditions {
+            let twin = self.legacy_conditions.iter().find(|it| it.name == condition.name);
+            if condition.is_failing(twin) {
+                failing.push(condition);
+            }
+        }
+        for legacy in &self.legacy_conditions {
+            let has_twin = self.conditions.iter().any(|it| it.name == legacy.name);
+            if !has_twin && legacy.is_failing(None) {
+                failing.push(legacy);
+            }
+        }
+        failing.retain(|condition| self.is_fresh(condition, generation));
+        failing
     }
 
     /// The new-style condition, or else the legacy one.

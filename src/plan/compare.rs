@@ -215,8 +215,9 @@ impl Plan<'_> {
         }
         // These compare specs with what a controller did, and no controller has seen the changed
         // ones.
-        const OBSERVED: [Code; 5] = [
+        const OBSERVED: [Code; 6] = [
             Code::ControllerDisagrees,
+            Code::Failing,
             Code::RolloutLoop,
             Code::StaleStatus,
             Code::Stalled,

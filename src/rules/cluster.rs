@@ -7,10 +7,10 @@ use super::coverage::gaps::Gaps;
 use super::coverage::{self, Seen, members};
 use super::group::{self, Inputs};
 use super::health_check::Checks;
-use super::notices::{ownership, stale};
+use super::notices::{deleting, ownership, stale, unreachable};
 use super::shared::{in_git, running};
 use super::topology::{holds, origin, version};
-use super::{settled, skew};
+use super::{failing, settled, skew};
 use crate::analysis::{ClusterAnalysis, GroupAnalysis};
 use crate::model::{Cluster, Group};
 use crate::schema::references::Reference;
@@ -69,6 +69,9 @@ fn everything(cx: Context, seen: &Seen, unknowns: &[Unknown]) -> ClusterAnalysis
     analysis.findings.extend(findings.into_iter().flatten());
     analysis.findings.extend(holds::lasting_failure(cx, &analysis.findings));
     analysis.findings.extend(ownership::findings(cx));
+    analysis.findings.extend(deleting::findings(cx));
+    analysis.findings.extend(unreachable::finding(cx));
+    analysis.findings.extend(failing::findings(cx, &analysis.groups, &analysis.findings));
     analysis.unfinished = settled::unfinished(cx, &analysis.groups, seen.has_every_group);
     ClusterAnalysis { health_checks: checks.counts, ..analysis }
 }

@@ -13,6 +13,7 @@ mod controller;
 mod controllers;
 mod coverage;
 mod deployment;
+mod failing;
 mod fields;
 mod group;
 mod health_check;

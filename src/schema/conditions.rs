@@ -11,6 +11,10 @@ pub const CONTROL_PLANE_AVAILABLE: &str = "ControlPlaneAvailable";
 pub const CONTROL_PLANE_READY: &str = "ControlPlaneReady";
 pub const MANAGED_ETCD_READY: &str = "ManagedEtcdReady";
 pub const TOPOLOGY_RECONCILED: &str = "TopologyReconciled";
+pub const REMOTE_CONNECTION_PROBE: &str = "RemoteConnectionProbe";
+pub const CONTROL_PLANE_MACHINES_READY: &str = "ControlPlaneMachinesReady";
+pub const WORKERS_AVAILABLE: &str = "WorkersAvailable";
+pub const WORKER_MACHINES_READY: &str = "WorkerMachinesReady";
 
 pub const ROLLING_OUT: &str = "RollingOut";
 pub const SCALING_UP: &str = "ScalingUp";
@@ -21,6 +25,7 @@ pub const REMEDIATING: &str = "Remediating";
 pub const MACHINES_READY: &str = "MachinesReady";
 pub const MACHINES_UP_TO_DATE: &str = "MachinesUpToDate";
 pub const MACHINES_SPEC_UP_TO_DATE: &str = "MachinesSpecUpToDate";
+pub const MACHINE_SET_READY: &str = "MachineSetReady";
 pub const MACHINES_CREATED: &str = "MachinesCreated";
 
 pub const CERTIFICATES_AVAILABLE: &str = "CertificatesAvailable";
@@ -51,7 +56,77 @@ pub const DRAINING_SUCCEEDED: &str = "DrainingSucceeded";
 pub const VOLUME_DETACH_SUCCEEDED: &str = "VolumeDetachSucceeded";
 pub const PRE_TERMINATE_DELETE_HOOK_SUCCEEDED: &str = "PreTerminateDeleteHookSucceeded";
 
+/// These tell that there is work, and not what is wrong.
+pub const OF_WORK: [&str; 12] = [
+    DELETING,
+    PAUSED,
+    ROLLING_OUT,
+    SCALING_UP,
+    SCALING_DOWN,
+    REMEDIATING,
+    UPDATING,
+    RESIZED,
+    UP_TO_DATE,
+    MACHINES_UP_TO_DATE,
+    MACHINES_SPEC_UP_TO_DATE,
+    OWNER_REMEDIATED,
+];
+
+/// A type with one of these endings is true when all is well.
+pub const GOOD_ENDINGS: [&str; 6] =
+    ["Ready", "Available", "Healthy", "Reconciled", "Provisioned", "Succeeded"];
+
+/// A type with one of these endings is false when all is well.
+pub const BAD_ENDINGS: [&str; 3] = ["Failed", "Error", "Degraded"];
+
+/// What a summary is computed from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Summarized {
+    /// The object's other conditions, and all that is below the object.
+    Everything,
+    /// A Machine's Node.
+    Node,
+    /// A group's Machines.
+    Machines,
+    BootstrapConfig,
+    Infrastructure,
+    ControlPlane,
+    Workers,
+}
+
+/// None for a condition that is no summary. Upstream: the `status.go` of each controller.
+pub fn summarized_by(name: &str) -> Option<Summarized> {
+    Some(match name {
+        READY | AVAILABLE | HEALTH_CHECK_SUCCEEDED => Summarized::Everything,
+        NODE_READY | NODE_HEALTHY => Summarized::Node,
+        MACHINES_READY
+        | MACHINE_SET_READY
+        | REPLICAS_READY
+        | ETCD_CLUSTER_HEALTHY
+        | CONTROL_PLANE_COMPONENTS_HEALTHY => Summarized::Machines,
+        BOOTSTRAP_CONFIG_READY | BOOTSTRAP_READY => Summarized::BootstrapConfig,
+        INFRASTRUCTURE_READY => Summarized::Infrastructure,
+        CONTROL_PLANE_AVAILABLE | CONTROL_PLANE_READY | CONTROL_PLANE_MACHINES_READY => {
+            Summarized::ControlPlane
+        }
+        WORKERS_AVAILABLE | WORKER_MACHINES_READY => Summarized::Workers,
+        _ => return None,
+    })
+}
+
 pub mod reason {
+    /// A reason with one of these endings tells of progress or of a choice, as does `Scaling…`.
+    pub const PROGRESS_ENDINGS: [&str; 8] = [
+        "InProgress",
+        "Upgrading",
+        "Pending",
+        "Deferred",
+        "Paused",
+        "Creating",
+        "Updating",
+        "Deleting",
+    ];
+
     pub const INTERNAL_ERROR: &str = "InternalError";
     pub const CONNECTION_DOWN: &str = "ConnectionDown";
     pub const PROVISIONING: &str = "Provisioning";
@@ -76,6 +151,8 @@ pub mod reason {
     pub const DRAINING_NODE: &str = "DrainingNode";
     pub const WAITING_FOR_VOLUME_DETACH: &str = "WaitingForVolumeDetach";
     pub const WAITING_FOR_PRE_TERMINATE_HOOK: &str = "WaitingForPreTerminateHook";
+    pub const WAITING_FOR_INFRASTRUCTURE_DELETION: &str = "WaitingForInfrastructureDeletion";
+    pub const DELETION_COMPLETED: &str = "DeletionCompleted";
 
     pub const CLUSTER_CLASS_NOT_RECONCILED: &str = "ClusterClassNotReconciled";
     pub const LIFECYCLE_HOOK_BLOCKING: &str = "LifecycleHookBlocking";

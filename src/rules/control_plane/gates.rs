@@ -3,6 +3,7 @@
 use crate::analysis::{Code, Finding};
 use crate::model::{Condition, Machine};
 use crate::rules::controller::{Pass, Stop};
+use crate::rules::failing;
 use crate::schema::conditions::{self, reason};
 use crate::schema::keys;
 
@@ -45,20 +46,25 @@ pub fn cluster_not_ready(Pass { cx, group, .. }: Pass) -> Option<Stop> {
     let condition =
         cluster.status.condition(conditions::INFRASTRUCTURE_READY).filter(|it| !it.is_true());
     let since = condition.and_then(|condition| condition.since).or(cluster.meta.created);
-    if group.machines.is_empty()
-        && !cx.is_overdue(since)
-        && !condition.is_some_and(Condition::tells_of_failure)
-    {
+    let has_failed = condition.is_some_and(Condition::tells_of_failure);
+    if group.machines.is_empty() && !cx.is_overdue(since) && !has_failed {
         return Some(Stop::Busy);
     }
-    let said = condition.map(|condition| format!(": {}", condition.text())).unwrap_or_default();
+    let root = cluster.spec.infrastructure_ref.clone().unwrap_or(cluster.reference());
+    // The Cluster mirrors only the infrastructure's summary, which may just count steps.
+    let cause = cx.cluster.infrastructure().as_ref().and_then(failing::cause_in);
+    let mirrored = condition.map(Condition::text);
+    let said = match (&cause, &mirrored) {
+        (Some(cause), _) => format!(": {root} reports \"{cause}\""),
+        (None, Some(mirrored)) => format!(": {mirrored}"),
+        (None, None) => String::new(),
+    };
     let says = format!(
         "The Cluster's {lack}{said}. Until then the control plane makes and removes no Machine."
     );
-    let root = cluster.spec.infrastructure_ref.clone().unwrap_or(cluster.reference());
-    let finding =
-        Finding::of_group(code, group, says).about(&root).showing(condition.map(|it| &it.message));
-    Some(finding.since(since).next(cx.describe(&root)).into())
+    let quoted = cause.or(mirrored).unwrap_or_default();
+    let finding = Finding::of_group(code, group, says).about(&root).showing(&quoted);
+    Some(finding.quoting(&quoted).since(since).next(cx.describe(&root)).into())
 }
 
 /// Upstream: `reconcileControlPlaneAndMachinesConditions`.
@@ -88,5 +94,8 @@ pub fn reported(
 ) -> Finding {
     let finding =
         Finding::of_group(code, group, format!("{} {what}: {condition}.", group.reference));
-    finding.showing((&condition.name, &condition.reason)).since(condition.since)
+    finding
+        .showing((&condition.name, &condition.reason))
+        .quoting(&condition.text())
+        .since(condition.since)
 }

@@ -146,7 +146,8 @@ pub fn failure(
     );
     let finding = finding
         .keyed(condition.map(|it| &it.name))
-        .showing(condition.map(|it| (&it.reason, &it.message)));
+        .showing(condition.map(|it| (&it.reason, &it.message)))
+        .quoting(&condition.map(Condition::text).unwrap_or_default());
     Some(
         finding
             .since(condition.and_then(|it| it.since).or(machine.meta.created))

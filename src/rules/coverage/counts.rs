@@ -23,7 +23,8 @@ struct Shortfall {
 pub fn findings(cx: Context) -> Vec<Finding> {
     let mut findings: Vec<Finding> =
         cx.cluster.groups.iter().filter_map(|group| of_group(cx, group)).collect();
-    if findings.is_empty() {
+    // The topology of a Cluster that is being deleted still names the groups that have gone.
+    if findings.is_empty() && !cx.cluster.is_deleting() {
         findings.extend(of_control_plane(cx));
         findings.extend(of_topology(cx).or_else(|| of_workers(cx)));
     }

@@ -50,7 +50,7 @@ fn is_left_out(cx: Context, kind: &GroupKind) -> bool {
     if *kind == kinds::MACHINE {
         return cluster.groups.iter().any(|group| lacks_machines(cx, group));
     }
-    if cluster.namespace_has(kind) {
+    if cluster.namespace_has(kind) || cluster.is_deleting() {
         return false;
     }
     if *kind == kinds::MACHINE_DEPLOYMENT {

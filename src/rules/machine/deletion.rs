@@ -4,10 +4,11 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::startup;
-use crate::analysis::{Code, Finding, Sentence};
+use crate::analysis::{Code, Finding, Remark, Sentence};
 use crate::model::{Condition, ControllerKind, Group, Machine};
 use crate::rules::context::Context;
 use crate::rules::controller::Stop;
+use crate::rules::shared::finalizers;
 use crate::schema::conditions::{self, reason};
 use crate::schema::keys;
 use crate::schema::providers::ETCD_REMOVAL;
@@ -67,7 +68,7 @@ pub fn blocker(cx: Context, group: &Group) -> Option<Finding> {
 
 fn stuck(cx: Context, group: &Group, machine: &Machine) -> Option<Finding> {
     let (stage, condition) = stage(machine);
-    let since = stage_start(machine, stage, condition);
+    let since = stage_start(machine, stage);
     let has_failed = condition.is_some_and(Condition::tells_of_failed_deletion)
         || (stage == Stage::Removal && startup::failure(machine).is_some());
     if !has_failed && !cx.is_overdue(since) {
@@ -83,12 +84,32 @@ fn stuck(cx: Context, group: &Group, machine: &Machine) -> Option<Finding> {
     if machine.is_annotated_as_paused() {
         return Some(stuck.paused());
     }
-    Some(match stage {
+    let finding = match stage {
         Stage::PreDrainHook => stuck.at_hooks("pre-drain", keys::PRE_DRAIN_HOOK),
         Stage::Drain => stuck.draining(),
         Stage::VolumeDetach => stuck.detaching(),
         Stage::PreTerminateHook => stuck.at_hooks("pre-terminate", keys::PRE_TERMINATE_HOOK),
         Stage::Removal => stuck.in_removal(),
+    };
+    let mut finding = finding.remarking(silent_node(machine, stage));
+    // Both kinds of condition tell of the stage, each in its own words.
+    for (.., name) in STAGES {
+        if let Some(legacy) = machine.status.condition(name) {
+            finding = finding.quoting(&legacy.text());
+        }
+    }
+    Some(finding)
+}
+
+/// Only a Node's kubelet ends its Pods and unmounts its volumes.
+fn silent_node(machine: &Machine, stage: Stage) -> Option<Remark> {
+    let ready = machine.fresh_condition(conditions::NODE_READY).filter(|it| !it.is_true())?;
+    let needs_kubelet = matches!(stage, Stage::Drain | Stage::VolumeDetach);
+    needs_kubelet.then(|| {
+        Remark::Consequence(format!(
+            "Its Node is not ready: {}.",
+            ready.text().trim_end_matches('.')
+        ))
     })
 }
 
@@ -112,19 +133,37 @@ fn stage(machine: &Machine) -> (Stage, Option<&Condition>) {
     }
 }
 
-fn stage_start(
-    machine: &Machine,
-    stage: Stage,
-    condition: Option<&Condition>,
-) -> Option<Timestamp> {
-    let recorded = match stage {
-        Stage::Drain => machine.status.deletion.drain_started,
-        Stage::VolumeDetach => machine.status.deletion.volume_wait_started,
-        Stage::PreDrainHook | Stage::PreTerminateHook | Stage::Removal => None,
+/// The `Deleting` condition stays true through all stages, so its own time is that of the first.
+fn stage_start(machine: &Machine, stage: Stage) -> Option<Timestamp> {
+    let recorded = &machine.status.deletion;
+    let legacy = |of: Stage| {
+        let (.., name) = STAGES.iter().find(|(stage, ..)| *stage == of)?;
+        machine.status.condition(name)
     };
-    let of_legacy_condition =
-        condition.filter(|it| it.name != conditions::DELETING).and_then(|it| it.since);
-    recorded.or(of_legacy_condition).or(machine.meta.deleted)
+    let own = match stage {
+        Stage::PreDrainHook => recorded.pre_drain_wait_started,
+        Stage::Drain => recorded.drain_started,
+        Stage::VolumeDetach => recorded.volume_wait_started,
+        Stage::PreTerminateHook => recorded.pre_terminate_wait_started,
+        Stage::Removal => machine.provider_objects().filter_map(|it| it.meta.deleted).max(),
+    };
+    let of_legacy_condition = legacy(stage).filter(|it| it.is_false()).and_then(|it| it.since);
+    if let Some(start) = own.or(of_legacy_condition) {
+        return Some(start).max(machine.meta.deleted);
+    }
+    // The stage began no earlier than the last trace of those before it.
+    let ends = STAGES.iter().filter_map(|(earlier, ..)| legacy(*earlier)?.since);
+    let starts =
+        [recorded.drain_started, recorded.volume_wait_started, recorded.pre_terminate_wait_started];
+    ends.chain(starts.into_iter().flatten()).chain(machine.meta.deleted).max()
+}
+
+/// The name of the Machine's Node, if that has been deleted.
+fn lost_node(machine: &Machine) -> Option<&str> {
+    let is_gone = machine.status.all_conditions().any(|condition| {
+        [reason::NODE_DELETED, reason::NODE_NOT_FOUND].contains(&condition.reason.as_str())
+    });
+    machine.status.node.as_deref().filter(|_| is_gone)
 }
 
 fn hooks<'a>(
@@ -161,31 +200,19 @@ impl Stuck<'_> {
         let (name, lasting) = self.name_and_lasting();
         if hooks(self.machine, prefix).next().is_none() && !self.group.is_control_plane() {
             let says = format!(
-                "{name} has waited{lasting} at its {stage} hooks, but none is left, so its controller may not be running."
+                "{name} has waited{lasting} at its {stage} hooks, but none is left, so its \
+                 controller may not be running."
             );
             return self
                 .finding(Code::DeletionHook, says)
                 .next(self.cx.controller_log(self.group.controller));
         }
-        let provider = self.group.provider();
-        let own =
-            provider.map_or(&[(keys::KCP_CLEANUP_HOOK, ETCD_REMOVAL)][..], |it| it.facts().hooks);
+        let own = self.control_plane_hooks();
         let hooks: Vec<_> = hooks(self.machine, prefix)
             .filter(|(key, _)| own.iter().all(|(it, _)| it != key))
             .collect();
         if hooks.is_empty() {
-            let whose = provider.map(|provider| format!("{provider} ")).unwrap_or_default();
-            let until = own
-                .iter()
-                .find(|(key, _)| key.starts_with(prefix))
-                .map_or(ETCD_REMOVAL, |(_, until)| until);
-            let says = format!(
-                "{name} has waited{lasting} at its {stage} hooks, and none is left but the {whose}control plane's own, which \
-                 stays {until}."
-            );
-            return self
-                .finding(Code::DeletionHook, says)
-                .next(self.cx.controller_log(self.group.controller));
+            return self.at_control_plane_hook(stage, prefix);
         }
         let noun = words::agree(hooks.len(), "hook", "hooks");
         let mut says = Sentence::from(format!("{name} has waited{lasting} for the {stage} {noun}"));
@@ -209,6 +236,40 @@ impl Stuck<'_> {
         self.finding(Code::DeletionHook, says)
             .keyed(Vec::from_iter(hooks.iter().map(|(key, _)| key)))
             .next(setter)
+    }
+
+    fn control_plane_hooks(&self) -> &'static [(&'static str, &'static str)] {
+        match self.group.provider() {
+            Some(provider) => provider.facts().hooks,
+            None => &[(keys::KCP_CLEANUP_HOOK, ETCD_REMOVAL)],
+        }
+    }
+
+    fn at_control_plane_hook(&self, stage: &str, prefix: &str) -> Finding {
+        let (name, lasting) = self.name_and_lasting();
+        let provider = self.group.provider();
+        let whose = provider.map(|provider| format!("{provider} ")).unwrap_or_default();
+        let waits = format!(
+            "{name} has waited{lasting} at its {stage} hooks, and none is left but the \
+             {whose}control plane's own"
+        );
+        let hook = self.control_plane_hooks().iter().find(|(key, _)| key.starts_with(prefix));
+        let needing_node = provider.and_then(|provider| provider.facts().hook_that_needs_node);
+        if let Some(key) = needing_node.filter(|key| key.starts_with(prefix))
+            && let Some(node) = lost_node(self.machine)
+        {
+            let says = format!(
+                "{waits}. It waits for an annotation on Node {node}, and that Node is gone, so \
+                 the wait cannot end. See that etcd no longer has this member, and then remove \
+                 the annotation {key} from the Machine."
+            );
+            return self.finding(Code::DeletionHook, says).keyed(key);
+        }
+        let until = hook.map_or(ETCD_REMOVAL, |(_, until)| until);
+        let gone = lost_node(self.machine).map(|node| format!("Its Node {node} is gone."));
+        self.finding(Code::DeletionHook, format!("{waits}, which stays {until}."))
+            .remarking(gone.map(Remark::Consequence))
+            .next(self.cx.controller_log(self.group.controller))
     }
 
     /// Upstream: `drainNode` and `nodeDrainTimeoutExceeded`.
@@ -257,32 +318,41 @@ impl Stuck<'_> {
     /// Upstream: `reconcileDeleteInfrastructure`, `reconcileDeleteBootstrap` and `deleteNode`.
     fn in_removal(&self) -> Finding {
         let (name, lasting) = self.name_and_lasting();
-        let stage = if self.said.is_empty() { String::new() } else { format!(": {}", self.said) };
-        let failed = Some(startup::cause(self.cx, self.machine))
-            .filter(|cause| cause.is_failure && !cause.chain.is_empty());
-        let cause = failed.as_ref().map(ToString::to_string).unwrap_or_default();
-        let finding = self.finding(
-            Code::DeletionStuck,
-            format!("{name} has been deleting{lasting}{stage}{cause}."),
-        );
-        let finding = finding
-            .showing((&self.said, failed.as_ref().map(|cause| cause.apart_from(self.machine))));
-        let chain = failed.map(|cause| cause.chain).unwrap_or_else(|| self.deepest_going());
-        match chain.last() {
-            Some(root) => finding.next(self.cx.describe(root)).below(chain),
-            None => finding.next(self.cx.controller_log(ControllerKind::LoneMachine)),
+        let going = self.machine.provider_objects().filter(|it| it.meta.deleted.is_some()).last();
+        let state = match going {
+            Some(object) => format!("has waited{lasting} for {} to be deleted", object.reference()),
+            None if self.said.is_empty() => format!("has been deleting{lasting}"),
+            None => format!("has been deleting{lasting}: {}", self.said),
+        };
+        let cause = startup::cause(self.cx, self.machine);
+        if cause.is_failure && !cause.chain.is_empty() {
+            let finding = self
+                .finding(Code::DeletionStuck, format!("{name} {state}{cause}."))
+                .showing((&self.said, cause.apart_from(self.machine)))
+                .quoting(&cause.text);
+            return self.leading_down(finding, cause.chain);
         }
+        let finding =
+            self.finding(Code::DeletionStuck, format!("{name} {state}.")).showing(&self.said);
+        let Some(going) = going else {
+            return finding
+                .remarking(finalizers::holding(&self.machine.reference(), &self.machine.meta))
+                .next(self.cx.controller_log(ControllerKind::LoneMachine));
+        };
+        // The finalizer of the deepest object holds up all above it.
+        let below = self.cx.cluster.below(going);
+        let (deepest, chain) = match below.iter().rfind(|it| it.object.meta.deleted.is_some()) {
+            Some(below) => (&below.object, below.chain.clone()),
+            None => (going, vec![going.reference()]),
+        };
+        let held = finalizers::holding(&deepest.reference(), &deepest.meta);
+        self.leading_down(finding.remarking(held), chain)
     }
 
-    /// The chain to the object whose finalizer holds up all above it.
-    fn deepest_going(&self) -> Vec<Reference> {
-        let Some(going) =
-            self.machine.provider_objects().filter(|it| it.meta.deleted.is_some()).last()
-        else {
-            return Vec::new();
-        };
-        let below =
-            self.cx.cluster.below(going).into_iter().rfind(|it| it.object.meta.deleted.is_some());
-        below.map_or(vec![going.reference()], |it| it.chain)
+    fn leading_down(&self, finding: Finding, chain: Vec<Reference>) -> Finding {
+        match chain.last() {
+            Some(root) => finding.next(self.cx.describe(root)).below(chain),
+            None => finding,
+        }
     }
 }

@@ -25,6 +25,7 @@ pub fn first_stop(cx: Context, group: &Group) -> Option<Stop> {
     Some(
         extensions::leading_to_server(cx, keys::UPDATE_MACHINE, blocker)
             .showing(&said)
+            .quoting(&said)
             .since(since)
             .into(),
     )

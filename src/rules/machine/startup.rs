@@ -77,6 +77,7 @@ pub fn not_ready(cx: Context, group: &Group, machine: &Machine) -> Finding {
     let delete = cx.command("delete", &machine.reference(), &[]);
     finding
         .showing(cause.apart_from(machine))
+        .quoting(&cause.text)
         .below(cause.chain)
         .remarking(Remark::NeverJoins)
         .next(delete)
@@ -181,7 +182,7 @@ impl Cause {
     /// Adds the place where the reader learns more: the object that has the cause, the Node, or the
     /// Machine's own log.
     pub fn leading_on(self, cx: Context, machine: &Machine, finding: Finding) -> Finding {
-        let finding = finding.showing(self.apart_from(machine));
+        let finding = finding.showing(self.apart_from(machine)).quoting(&self.text);
         if let Some(root) = self.chain.last() {
             return finding.next(cx.describe(root)).below(self.chain);
         }

@@ -3,6 +3,7 @@
 pub mod assumptions;
 pub mod certificates;
 pub mod controller_down;
+pub mod deleting;
 pub mod disagreement;
 pub mod drift;
 pub mod files;
@@ -11,3 +12,4 @@ pub mod not_ready;
 pub mod ownership;
 pub mod release;
 pub mod stale;
+pub mod unreachable;

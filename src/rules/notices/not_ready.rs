@@ -1,10 +1,12 @@
 //! Machines that had a Node and have long not been ready, whether or not a health check covers
 //! them.
 
+use super::unreachable;
 use crate::analysis::{Code, Finding, HealthState, Hold, MachineAnalysis, Remedy, Subject};
 use crate::model::{Condition, Machine};
 use crate::rules::context::Context;
 use crate::rules::controller::Assessed;
+use crate::rules::failing::{cause_in, specific_condition};
 use crate::rules::shared::inspection;
 use crate::schema::conditions::{self, reason};
 use crate::words;
@@ -15,6 +17,9 @@ pub fn finding(cx: Context, assessed: Assessed, blocker: Option<&Finding>) -> Op
         assessed.machines().filter(|(machine, analysis)| !is_told(machine, analysis, blocker));
     let mut failing: Vec<_> =
         open.filter_map(|(it, analysis)| Some((it, analysis, lasting_trouble(cx, it)?))).collect();
+    if unreachable::failed_probe(cx).is_some() {
+        failing.retain(|(.., condition)| condition.reason != reason::CONNECTION_DOWN);
+    }
     failing.sort_by_key(|(machine, _, condition)| (condition.since, machine.name()));
     let (first, analysis, condition) = *failing.first()?;
 
@@ -37,8 +42,19 @@ pub fn finding(cx: Context, assessed: Assessed, blocker: Option<&Finding>) -> Op
         1 => format!("{names} has not been ready{lasting}"),
         _ => format!("{names} are not ready, the first{lasting}"),
     };
-    let says = format!("{state}: {condition}.{}", outlook(analysis));
-    Some(inspection::look_into(cx, first, finding(says)))
+    let outlook = outlook(analysis);
+    let mut condition = condition.clone();
+    if condition.name == conditions::READY {
+        for object in first.provider_objects() {
+            let Some(cause) = cause_in(object) else { continue };
+            let object = object.reference();
+            let says = format!("{state}: {object} reports \"{cause}\".{outlook}");
+            return Some(finding(says).quoting(&cause).next(cx.describe(&object)));
+        }
+        condition = specific_condition(first).unwrap_or(condition);
+    }
+    let says = format!("{state}: {condition}.{outlook}");
+    Some(inspection::look_into(cx, first, finding(says).quoting(&condition.text())))
 }
 
 fn is_told(machine: &Machine, analysis: &MachineAnalysis, blocker: Option<&Finding>) -> bool {

@@ -24,7 +24,7 @@ pub fn findings(cx: Context) -> Vec<Finding> {
 }
 
 fn stale<S>(cx: Context, subject: Subject, resource: &Resource<S>) -> Option<Finding> {
-    if !resource.is_stale() || resource.fault.is_some() {
+    if !resource.is_stale() || resource.fault.is_some() || resource.refusal().is_some() {
         return None;
     }
     let (object, generation, observed) =

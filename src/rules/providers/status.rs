@@ -95,6 +95,7 @@ pub fn blocker(pass @ Pass { cx, group, .. }: Pass) -> Option<Finding> {
         Finding::of_group(Code::ProviderFailed, group, says)
             .about(object)
             .showing(&failure)
+            .quoting(&failure)
             .next(cx.describe(object)),
     )
 }

@@ -1,26 +1,10 @@
 //! The freshest failing condition among a group's objects: no cause, but the best place to start.
 
-use crate::model::{Condition, Machine, Status};
+use crate::model::{Condition, Machine, Meta, Status};
 use crate::rules::context::Context;
 use crate::rules::controller::Pass;
 use crate::schema::conditions;
 use crate::schema::references::Reference;
-
-/// These tell that there is work, and not what is wrong.
-const OF_WORK: [&str; 12] = [
-    conditions::DELETING,
-    conditions::PAUSED,
-    conditions::ROLLING_OUT,
-    conditions::SCALING_UP,
-    conditions::SCALING_DOWN,
-    conditions::REMEDIATING,
-    conditions::UPDATING,
-    conditions::RESIZED,
-    conditions::UP_TO_DATE,
-    conditions::MACHINES_UP_TO_DATE,
-    conditions::MACHINES_SPEC_UP_TO_DATE,
-    conditions::OWNER_REMEDIATED,
-];
 
 /// These repeat others.
 const SUMMARIES: [&str; 3] = [conditions::READY, conditions::AVAILABLE, conditions::MACHINES_READY];
@@ -34,16 +18,15 @@ pub struct Evidence<'a> {
 
 pub fn in_group(Pass { group, owner, .. }: Pass<'_>) -> Option<Evidence<'_>> {
     let mut found = Vec::new();
-    for resource in [owner].into_iter().chain(&group.sets).filter(|it| !it.is_stale()) {
-        found.extend(freshest_in(resource.reference(), None, &resource.status));
+    for resource in [owner].into_iter().chain(&group.sets) {
+        found.extend(freshest_in(resource.reference(), None, &resource.meta, &resource.status));
     }
-    for machine in group.machines.iter().filter(|machine| !machine.is_stale()) {
-        found.extend(freshest_in(machine.reference(), Some(machine), &machine.status));
-        found.extend(
-            machine
-                .provider_objects()
-                .filter_map(|it| freshest_in(it.reference(), Some(machine), &it.status())),
-        );
+    for machine in &group.machines {
+        let holder = Some(machine);
+        found.extend(freshest_in(machine.reference(), holder, &machine.meta, &machine.status));
+        for object in machine.provider_objects() {
+            found.extend(freshest_in(object.reference(), holder, &object.meta, &object.status()));
+        }
     }
     found.into_iter().max_by_key(|evidence| rank(&evidence.condition))
 }
@@ -58,25 +41,26 @@ pub fn in_cluster(cx: Context<'_>) -> Option<Evidence<'_>> {
 fn freshest_in<'a>(
     object: Reference,
     machine: Option<&'a Machine>,
+    meta: &Meta,
     status: &Status,
 ) -> Option<Evidence<'a>> {
-    let condition =
-        status.all_conditions().filter(|it| fails(it, status)).max_by_key(|it| rank(it))?.clone();
+    let fresh = status.all_conditions().filter(|it| status.is_fresh(it, meta.generation));
+    let condition = fresh.filter(|it| is_unmet(it, status)).max_by_key(|it| rank(it))?.clone();
     Some(Evidence { object, machine, condition })
 }
 
-fn fails(condition: &Condition, status: &Status) -> bool {
-    if is_of_work(condition) {
+/// Where nothing moves, a condition that tells of progress is evidence too.
+fn is_unmet(condition: &Condition, status: &Status) -> bool {
+    if condition.is_of_work() {
         return condition.tells_of_blocked_scaling();
+    }
+    if conditions::BAD_ENDINGS.iter().any(|ending| condition.name.ends_with(ending)) {
+        return condition.is_true();
     }
     let repeats_work = status
         .all_conditions()
-        .any(|it| is_of_work(it) && it.is_false() && it.reason == condition.reason);
+        .any(|it| it.is_of_work() && it.is_false() && it.reason == condition.reason);
     !condition.is_true() && !repeats_work
-}
-
-fn is_of_work(condition: &Condition) -> bool {
-    OF_WORK.contains(&condition.name.as_str())
 }
 
 fn rank(condition: &Condition) -> impl Ord + use<> {

@@ -124,7 +124,7 @@ fn with_evidence(cx: Context, group: &Group, stall: &str, evidence: Evidence) ->
         Some(machine) => Finding::of_machine(Code::Stalled, group, machine, says),
         None => Finding::of_group(Code::Stalled, group, says).about(&object),
     };
-    let finding = finding.showing((&condition.name, &condition.reason));
+    let finding = finding.showing((&condition.name, &condition.reason)).quoting(&condition.text());
     // What a controller wrote on its own objects is quoted in full, so only its log has more.
     let is_providers = !object.kind.is_core() && object != group.reference;
     if is_providers {

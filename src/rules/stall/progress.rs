@@ -63,7 +63,15 @@ fn arrival(owner: &Owner, machine: &Machine) -> Option<Timestamp> {
 fn departure(machine: &Machine) -> Option<Timestamp> {
     let stages = &machine.status.deletion;
     let updating = machine.true_since(conditions::UPDATING);
-    machine.meta.deleted.max(stages.drain_started).max(stages.volume_wait_started).max(updating)
+    let steps = [
+        machine.meta.deleted,
+        stages.drain_started,
+        stages.volume_wait_started,
+        stages.pre_terminate_wait_started,
+        machine.provider_objects().filter_map(|object| object.meta.deleted).max(),
+        updating,
+    ];
+    steps.into_iter().flatten().max()
 }
 
 fn last_count(owner: &Owner) -> Option<Timestamp> {

@@ -43,6 +43,7 @@ pub static FACTS: Facts = Facts {
     fill_config,
     fill_control_plane,
     hooks: &[(keys::KCP_CLEANUP_HOOK, super::ETCD_REMOVAL)],
+    hook_that_needs_node: None,
     runs_etcd_in_pod: false,
 };
 

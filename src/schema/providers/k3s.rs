@@ -42,6 +42,7 @@ pub static FACTS: Facts = Facts {
     fill_config,
     fill_control_plane,
     hooks: &[(keys::PRE_TERMINATE_HOOK, super::ETCD_REMOVAL)],
+    hook_that_needs_node: None,
     runs_etcd_in_pod: false,
 };
 

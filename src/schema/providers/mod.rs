@@ -61,6 +61,9 @@ pub struct Facts {
 
     /// The annotations of its own deletion hooks, each with what it stays for.
     pub hooks: &'static [(&'static str, &'static str)],
+    /// The one that stays until the Machine's Node has an annotation, and so for ever without a
+    /// Node. Upstream: `isMemberRemovedForNode` of RKE2.
+    pub hook_that_needs_node: Option<&'static str>,
     pub runs_etcd_in_pod: bool,
 }
 

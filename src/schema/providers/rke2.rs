@@ -15,6 +15,8 @@ pub const SERVER_CONFIG_COPY: &str = "controlplane.cluster.x-k8s.io/rke2-server-
 /// Rancher Turtles marks a config to which it has added its agent's files and command.
 pub const TURTLES_MARK: &str = "cluster-api.cattle.io/turtles-system-agent";
 pub const TURTLES_COMMAND: &str = "sh /opt/system-agent-install.sh";
+const CLEANUP_HOOK: &str = "pre-terminate.delete.hook.machine.cluster.x-k8s.io/rke2-cleanup";
+
 const TURTLES_FILES: [&str; 3] = [
     "/etc/rancher/agent/connect-info-config.json",
     "/etc/rancher/agent/config.yaml",
@@ -45,12 +47,13 @@ pub static FACTS: Facts = Facts {
     fill_config,
     fill_control_plane,
     hooks: &[
-        ("pre-terminate.delete.hook.machine.cluster.x-k8s.io/rke2-cleanup", super::ETCD_REMOVAL),
+        (CLEANUP_HOOK, super::ETCD_REMOVAL),
         (
             "pre-drain.delete.hook.machine.cluster.x-k8s.io/rke2-lb-exclusion",
             "until the Node is out of the load balancers",
         ),
     ],
+    hook_that_needs_node: Some(CLEANUP_HOOK),
     runs_etcd_in_pod: true,
 };
 

@@ -37,6 +37,7 @@ pub static FACTS: Facts = Facts {
     fill_config: |_| {},
     fill_control_plane,
     hooks: &[],
+    hook_that_needs_node: None,
     runs_etcd_in_pod: false,
 };
 

@@ -1,0 +1,91 @@
+//! Words what is untold. The objects of a group that fail in the same way share one finding.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+
+use crate::analysis::{Code, Finding, Key, Subject};
+use crate::model::{Condition, Group, Machine};
+use crate::rules::context::Context;
+use crate::schema::references::Reference;
+use crate::words;
+
+/// What one object reports, and no other finding quotes.
+pub struct Untold<'a> {
+    pub object: Reference,
+    pub group: Option<&'a Group>,
+    /// The Machine that is, or has, the object.
+    pub machine: Option<&'a Machine>,
+    pub failure: Option<String>,
+    pub conditions: Vec<Condition>,
+}
+
+impl Untold<'_> {
+    fn since(&self) -> Option<Timestamp> {
+        self.conditions.iter().filter_map(|condition| condition.since).min()
+    }
+
+    /// Messages are left out, because they name each instance and count the retries.
+    fn way_of_failing(&self) -> Key {
+        let reasons = Vec::from_iter(self.conditions.iter().map(|it| (&it.name, &it.reason)));
+        Key::of((&self.object.kind, reasons, self.failure.is_some()))
+    }
+}
+
+pub fn findings(cx: Context, untold: Vec<Untold>) -> Vec<Finding> {
+    let mut alike: Vec<Vec<Untold>> = Vec::new();
+    let mut positions = HashMap::new();
+    for one in untold {
+        let key = (one.group.map(|group| &group.reference), one.way_of_failing());
+        let position = *positions.entry(key).or_insert(alike.len());
+        match alike.get_mut(position) {
+            Some(others) => others.push(one),
+            None => alike.push(vec![one]),
+        }
+    }
+    for objects in &mut alike {
+        objects.sort_by_key(Untold::since);
+    }
+    alike.iter().filter_map(|objects| finding(cx, objects)).collect()
+}
+
+/// Quotes the first of `alike`, and names the others.
+fn finding(cx: Context, alike: &[Untold]) -> Option<Finding> {
+    let (first, others) = alike.split_first()?;
+    let says = sentence(cx, first, others);
+    let finding = match (first.group, first.machine) {
+        (Some(group), Some(_)) => {
+            let machines = alike.iter().filter_map(|one| one.machine);
+            Finding::of_machines(Code::Failing, group, machines, says)
+        }
+        (Some(group), None) => Finding::of_group(Code::Failing, group, says),
+        (None, _) => Finding::new(Code::Failing, Subject::Cluster, says),
+    };
+    let finding = finding
+        .about(&first.object)
+        .keyed(first.way_of_failing())
+        .extent(alike.len())
+        .since(first.since())
+        .next(cx.describe(&first.object));
+    Some(finding)
+}
+
+fn sentence(cx: Context, first: &Untold, others: &[Untold]) -> String {
+    let mut says = first.object.to_string();
+    if let Some(machine) = first.machine.filter(|machine| machine.name() != first.object.name) {
+        says += &format!(" of Machine {}", machine.name());
+    }
+    let mut quotes = Vec::from_iter(first.failure.iter().map(|it| format!("a failure ({it})")));
+    quotes.extend(first.conditions.iter().map(Condition::to_string));
+    let quotes = words::list_up_to(quotes, usize::MAX);
+    says += &match first.since() {
+        Some(since) => format!(" has been failing{}: {quotes}.", cx.lasting(Some(since))),
+        None => format!(" reports {quotes}."),
+    };
+    if !others.is_empty() {
+        let names = words::list(others.iter().map(|other| &other.object.name));
+        let verb = words::agree(others.len(), "fails", "fail");
+        says += &format!(" {names} {verb} in the same way.");
+    }
+    says
+}

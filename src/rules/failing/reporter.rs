@@ -1,0 +1,62 @@
+//! One object, as far as it says that something is wrong.
+
+use jiff::Timestamp;
+
+use crate::model::{Condition, Meta, ProviderObject, Resource, Status};
+use crate::schema::conditions::{self, Summarized};
+use crate::schema::references::Reference;
+
+pub struct Reporter {
+    pub object: Reference,
+    pub created: Option<Timestamp>,
+    /// Its `failureMessage`, which has no time.
+    pub failure: Option<String>,
+    /// Its failing conditions, the most specific first.
+    pub conditions: Vec<Condition>,
+}
+
+impl Reporter {
+    pub fn of<S>(resource: &Resource<S>) -> Self {
+        let mut reporter = Self::new(resource.reference(), &resource.meta, &resource.status);
+        if let Some(refusal) = resource.refusal()
+            && reporter.conditions.iter().all(|condition| condition.name != refusal.name)
+        {
+            reporter.conditions.insert(0, refusal.clone());
+        }
+        reporter
+    }
+
+    pub fn of_provider(object: &ProviderObject) -> Self {
+        Self::new(object.reference(), &object.meta, &object.status())
+    }
+
+    fn new(object: Reference, meta: &Meta, status: &Status) -> Self {
+        let mut conditions = Vec::from_iter(status.failing(meta.generation).into_iter().cloned());
+        conditions.sort_by_key(generality);
+        Self { object, created: meta.created, failure: status.failure.clone(), conditions }
+    }
+
+    /// Whether a provider's `Ready` or `Available` only repeats another condition of the object.
+    /// A provider may also put the cause itself there.
+    pub fn is_repeated_by(&self, summary: &Condition) -> bool {
+        if self.failure.is_some() && summary.message.is_empty() {
+            return true;
+        }
+        let mut earlier = self.conditions.iter().take_while(|other| other.name != summary.name);
+        earlier.any(|other| {
+            summary.has_no_words_of_its_own()
+                || summary.reason == other.reason
+                || summary.message.contains(&other.text())
+        })
+    }
+}
+
+fn generality(condition: &Condition) -> u8 {
+    match (conditions::summarized_by(&condition.name), condition.name.as_str()) {
+        (None, _) => 0,
+        (Some(Summarized::Node), conditions::NODE_HEALTHY) => 2,
+        (Some(Summarized::Everything), conditions::READY) => 3,
+        (Some(Summarized::Everything), _) => 4,
+        (Some(_), _) => 1,
+    }
+}

@@ -1,0 +1,121 @@
+//! A Cluster or a group that is being deleted, and what holds that up. Upstream: `reconcileDelete`
+//! in `cluster_controller.go`, which deletes the workers, the control plane and the infrastructure
+//! in turn, and in each group's controller.
+
+use crate::analysis::{Code, Finding, Remark, Severity, Subject};
+use crate::model::{Group, Meta, ProviderObject};
+use crate::rules::context::Context;
+use crate::rules::failing;
+use crate::rules::shared::finalizers;
+use crate::schema::references::Reference;
+use crate::schema::{conditions, keys};
+use crate::words;
+
+pub fn findings(cx: Context) -> Vec<Finding> {
+    if let Some(finding) = of_cluster(cx) {
+        return vec![finding];
+    }
+    cx.cluster.groups.iter().filter_map(|group| of_group(cx, group)).collect()
+}
+
+fn of_cluster(cx: Context) -> Option<Finding> {
+    let cluster = cx.cluster.resource()?;
+    let since = Some(cluster.meta.deleted?);
+    let says = format!("The Cluster has been deleting{}.", cx.lasting(since));
+    let finding = Finding::new(Code::Deleting, Subject::Cluster, says)
+        .about(&cluster.reference())
+        .since(since)
+        .next(cx.describe(&cluster.reference()));
+
+    if cx.cluster.is_paused() || cluster.is_annotated_as_paused() {
+        let how = if cx.cluster.is_paused() { "spec.paused" } else { keys::PAUSED };
+        return Some(held_by_pause(finding, how, cx.cluster.machines().count()));
+    }
+    let infrastructure = cx.cluster.infrastructure().filter(|it| it.meta.deleted.is_some());
+    if let Some(infrastructure) = infrastructure {
+        return Some(waiting_for_infrastructure(cx, finding, &infrastructure));
+    }
+    let stage = cluster.status.condition(conditions::DELETING).filter(|it| it.is_true());
+    let said = stage.map(|it| Remark::Consequence(format!("Its controller says: {}.", it.text())));
+    if !cx.cluster.groups.is_empty() {
+        return Some(waiting_for_groups(cx, finding).remarking(said));
+    }
+    Some(held_by_finalizers(finding.remarking(said), &cluster.reference(), &cluster.meta))
+}
+
+fn waiting_for_groups(cx: Context, finding: Finding) -> Finding {
+    let groups = words::list(cx.cluster.groups.iter().map(|group| &group.reference));
+    let machines = cx.cluster.machines().count();
+    let mut finding = saying(
+        finding,
+        format!("It waits for {groups} to go, with {} left.", words::count(machines, "Machine")),
+    );
+    for group in cx.cluster.groups.iter().filter(|group| group.machines.is_empty()) {
+        if let Some(owner) = group.owner() {
+            finding = held_by_finalizers(finding, &group.reference, &owner.meta);
+        }
+    }
+    finding
+}
+
+fn waiting_for_infrastructure(
+    cx: Context,
+    finding: Finding,
+    infrastructure: &ProviderObject,
+) -> Finding {
+    let object = infrastructure.reference();
+    let finding = finding.next(cx.describe(&object));
+    let finding = match failing::cause_in(infrastructure) {
+        Some(cause) => {
+            saying(finding, format!("It waits for {object}, which reports \"{cause}\"."))
+                .quoting(&cause)
+        }
+        None => saying(finding, format!("It waits for {object} to go.")),
+    };
+    held_by_finalizers(finding, &object, &infrastructure.meta)
+}
+
+fn of_group(cx: Context, group: &Group) -> Option<Finding> {
+    let owner = group.owner()?;
+    let since = Some(owner.meta.deleted?);
+    let says = format!("{} has been deleting{}.", group.reference, cx.lasting(since));
+    let severity = if cx.is_overdue(since) { Severity::Warning } else { Severity::Info };
+    let finding = Finding::of_group(Code::Deleting, group, says)
+        .severity(severity)
+        .since(since)
+        .next(cx.describe(&group.reference));
+
+    if cx.cluster.is_paused() {
+        return Some(held_by_pause(finding, "the Cluster's spec.paused", group.machines.len()));
+    }
+    if owner.is_annotated_as_paused() {
+        return Some(held_by_pause(finding, keys::PAUSED, group.machines.len()));
+    }
+    if !group.machines.is_empty() {
+        let machines = words::list(group.machines.iter().map(|machine| machine.name()));
+        return Some(saying(finding, format!("It waits for {machines} to go.")));
+    }
+    let mut finding = held_by_finalizers(finding, &group.reference, &owner.meta);
+    for set in &group.sets {
+        finding = held_by_finalizers(finding, &set.reference(), &set.meta);
+    }
+    Some(finding)
+}
+
+/// A controller returns at a pause before it looks at the deletion.
+fn held_by_pause(finding: Finding, how: &str, machines: usize) -> Finding {
+    let holds = format!(
+        "It is paused by {how}, which holds that up. A deletion cannot be taken back: \
+         unpausing deletes its {}.",
+        words::count(machines, "Machine")
+    );
+    saying(finding, holds)
+}
+
+fn held_by_finalizers(finding: Finding, object: &Reference, meta: &Meta) -> Finding {
+    finding.remarking(finalizers::holding(object, meta))
+}
+
+fn saying(finding: Finding, sentence: String) -> Finding {
+    finding.remarking(Remark::Consequence(sentence))
+}
