@@ -4,7 +4,8 @@ use std::fmt;
 
 use super::write::ApplyError;
 use crate::analysis::Key;
-use crate::class;
+use crate::class::Halt;
+use crate::class::variables::Invalid;
 use crate::schema::openapi::Undecided;
 use crate::schema::references::Reference;
 use crate::store::Gap;
@@ -33,7 +34,18 @@ pub enum Refusal {
         group: Reference,
     },
 
-    Class(class::admission::Refusal),
+    Variables(Invalid),
+    InvalidPatch {
+        patch: String,
+        fault: PatchFault,
+    },
+    WorkerClassInUse(String),
+    VersionInUse(String),
+    /// By the kinds of a class's template and of its successor.
+    IncompatibleTemplate {
+        old: String,
+        new: String,
+    },
     ClassMissing,
     /// By the Cluster of this name.
     ClassInUse(String),
@@ -68,6 +80,19 @@ pub enum Refusal {
     SecretUnnamed(&'static str),
     IgnitionWithoutFormat,
     TimeoutsDiffer,
+}
+
+#[derive(Clone, Hash)]
+pub enum PatchFault {
+    RepeatedName,
+    InlineOrExternal,
+    Template(Halt),
+    SelectsNothing { kind: String },
+    UnknownOperation,
+    OutsideSpec,
+    IntoList,
+    OneValue,
+    UndefinedVariable(String),
 }
 
 /// Why it is not known whether the API server takes an object.
@@ -146,58 +171,133 @@ impl Refusal {
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Apply(ApplyError::NoValue(field)) => {
-                write!(f, "{field} has no value, which a server-side apply does not take. Leave the key out")
-            }
+            Self::Apply(ApplyError::NoValue(field)) => write!(
+                f,
+                "{field} has no value, which a server-side apply does not take. Leave the key out"
+            ),
             Self::Apply(ApplyError::Conflict { field, manager }) => {
                 write!(f, "{manager} owns {field}, and the applier does not force conflicts")
             }
-            Self::NotAVersion(version) => write!(f, "{version:?} is not a version of three numbers, such as v1.34.1"),
-            Self::SkipsMinor { old, new } => write!(f, "{new} is more than one minor above {old}"),
-            Self::SkipsMinorWithoutPlan { old, new } => {
-                write!(f, "{new} is more than one minor above {old}, and the ClusterClass plans no chained upgrade")
+
+            Self::NotAVersion(version) => {
+                write!(f, "{version:?} is not a version of three numbers, such as v1.34.1")
             }
+            Self::SkipsMinor { old, new } => write!(f, "{new} is more than one minor above {old}"),
+            Self::SkipsMinorWithoutPlan { old, new } => write!(
+                f,
+                "{new} is more than one minor above {old}, and the ClusterClass plans no chained \
+                 upgrade"
+            ),
             Self::Downgrade(old) => write!(f, "a topology cannot be downgraded from {old}"),
-            Self::NotInClass(version) => write!(f, "{version} is not among the kubernetesVersions of the ClusterClass"),
-            Self::HookPending => f.write_str("the AfterClusterUpgrade hook of the last upgrade is still pending"),
+            Self::NotInClass(version) => {
+                write!(f, "{version} is not among the kubernetesVersions of the ClusterClass")
+            }
+            Self::HookPending => {
+                f.write_str("the AfterClusterUpgrade hook of the last upgrade is still pending")
+            }
             Self::UpgradeUnfinished { version, group } => {
                 write!(f, "the upgrade to {version} is not finished on {group}")
             }
-            Self::Class(refusal) => refusal.fmt(f),
+
+            Self::Variables(invalid) => invalid.fmt(f),
+            Self::InvalidPatch { patch, fault } => {
+                write!(f, "the patch {patch} is invalid, since {fault}")
+            }
+            Self::WorkerClassInUse(name) => {
+                write!(f, "a Cluster still uses the worker class {name}")
+            }
+            Self::VersionInUse(version) => {
+                write!(f, "a Cluster is at {version}, which kubernetesVersions lacks")
+            }
+            Self::IncompatibleTemplate { old, new } => {
+                write!(f, "a template of the kind {old} cannot give way to a {new}")
+            }
             Self::ClassInUse(cluster) => write!(f, "the Cluster {cluster} still uses it"),
             Self::ClassMissing => f.write_str("its ClusterClass does not exist"),
-            Self::WorkerClassMissing(name) => write!(f, "its ClusterClass has no worker class {name}"),
+            Self::WorkerClassMissing(name) => {
+                write!(f, "its ClusterClass has no worker class {name}")
+            }
             Self::RepeatedEntry(name) => write!(f, "two workers of the topology are named {name}"),
-            Self::TopologyAdded => f.write_str("a Cluster that has no topology cannot be given one"),
+            Self::TopologyAdded => {
+                f.write_str("a Cluster that has no topology cannot be given one")
+            }
+
             Self::Immutable(field) => write!(f, "{field} cannot be changed"),
             Self::Removed(field) => write!(f, "{field} cannot be removed"),
             Self::ImmutableTemplate => f.write_str("its spec cannot be edited. Give it a new name"),
-            Self::LikelyImmutableTemplate => {
-                f.write_str("most providers refuse this, an edit to a machine template's spec. Give it a new name")
-            }
+            Self::LikelyImmutableTemplate => f.write_str(
+                "most providers refuse this, an edit to a machine template's spec. Give it a new \
+                 name",
+            ),
             Self::EtcdMoves => f.write_str("etcd cannot change between external and local"),
             Self::BothEtcds => f.write_str("etcd cannot be both external and local"),
+
             Self::NoReplicas => f.write_str("a control plane needs at least one replica"),
-            Self::EvenReplicas => f.write_str("a control plane with local etcd needs an odd number of replicas"),
-            Self::OnlyRollingUpdate => f.write_str("a control plane has no strategy but RollingUpdate"),
+            Self::EvenReplicas => {
+                f.write_str("a control plane with local etcd needs an odd number of replicas")
+            }
+            Self::OnlyRollingUpdate => {
+                f.write_str("a control plane has no strategy but RollingUpdate")
+            }
             Self::SurgeAboveOne => f.write_str("a control plane's maxSurge must be 0 or 1"),
             Self::ScalesInBelowThree => f.write_str("a maxSurge of 0 needs at least 3 replicas"),
-            Self::RenewsTooLate(days) => write!(f, "certificatesExpiryDays must be at least {days}"),
-            Self::NotAnAmount(field) => write!(f, "{field} must be a number without quotes, or a percentage"),
+            Self::RenewsTooLate(days) => {
+                write!(f, "certificatesExpiryDays must be at least {days}")
+            }
+            Self::NotAnAmount(field) => {
+                write!(f, "{field} must be a number without quotes, or a percentage")
+            }
             Self::NoRoomToRoll => f.write_str("maxSurge and maxUnavailable cannot both be 0"),
-            Self::SelectorMisses => f.write_str("spec.selector does not match the template's labels"),
+            Self::SelectorMisses => {
+                f.write_str("spec.selector does not match the template's labels")
+            }
             Self::ClusterNamesDiffer => f.write_str("spec.clusterName differs from the template's"),
+
             Self::RepeatedFlag(flag) => write!(
                 f,
-                "the flag {flag} would be in its list twice; if the manifest has it once, another field manager owns the old value"
+                "the flag {flag} would be in its list twice; if the manifest has it once, another \
+                 field manager owns the old value"
             ),
             Self::RepeatedFile(path) => write!(f, "the file {path} is in the list twice"),
-            Self::TwoSources { inline, reference } => write!(f, "{inline} and {reference} exclude each other"),
-            Self::SecretUnnamed(reference) => write!(f, "{reference} needs a Secret's name and key"),
-            Self::IgnitionWithoutFormat => f.write_str("the ignition section needs format: ignition"),
+            Self::TwoSources { inline, reference } => {
+                write!(f, "{inline} and {reference} exclude each other")
+            }
+            Self::SecretUnnamed(reference) => {
+                write!(f, "{reference} needs a Secret's name and key")
+            }
+            Self::IgnitionWithoutFormat => {
+                f.write_str("the ignition section needs format: ignition")
+            }
             Self::TimeoutsDiffer => f.write_str(
-                "controlPlaneComponentHealthCheckSeconds must be the same in initConfiguration and joinConfiguration",
+                "controlPlaneComponentHealthCheckSeconds must be the same in initConfiguration \
+                 and joinConfiguration",
             ),
+        }
+    }
+}
+
+impl fmt::Display for PatchFault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::RepeatedName => f.write_str("another has the same name"),
+            Self::InlineOrExternal => {
+                f.write_str("it needs either definitions or an external extension")
+            }
+            Self::Template(fault) => fault.fmt(f),
+            Self::SelectsNothing { kind } => {
+                write!(f, "a selector names a place where the class has no {kind} of its version")
+            }
+            Self::UnknownOperation => f.write_str("an op is not add, replace or remove"),
+            Self::OutsideSpec => f.write_str("a path does not start with /spec"),
+            Self::IntoList => {
+                f.write_str("a path leads into a list, to which it can only prepend or append")
+            }
+            Self::OneValue => f.write_str(
+                "a step needs exactly one of value, valueFrom.variable and valueFrom.template",
+            ),
+            Self::UndefinedVariable(name) => {
+                write!(f, "the class does not define the variable {name}")
+            }
         }
     }
 }

@@ -18,7 +18,7 @@ use crate::tree::json;
 pub struct Class {
     pub resource: ClusterClass,
     pub(super) variables: Vec<Variable>,
-    pub(super) patches: Vec<Patch>,
+    pub patches: Vec<Patch>,
 }
 
 #[derive(Default, Deserialize)]
@@ -144,7 +144,7 @@ impl Class {
         Ok(Self { resource, variables, patches })
     }
 
-    pub(super) fn variable(&self, name: &str) -> Option<&Variable> {
+    pub fn variable(&self, name: &str) -> Option<&Variable> {
         self.variables.iter().find(|variable| variable.name == name)
     }
 

@@ -5,7 +5,6 @@
 //! those into operations, and the operations turn the class's templates into the group's objects.
 //! [`rotation`] does that before and after a change, and sets both beside the live objects.
 
-pub mod admission;
 mod blueprint;
 mod builtins;
 mod current;
@@ -24,5 +23,8 @@ pub mod users;
 pub mod variables;
 
 pub use blueprint::{Blueprint, Role};
-pub use definition::Class;
+pub use builtins::NAME as BUILTIN_VARIABLE;
+pub use definition::{Class, JsonPatch, Patch, Selector};
 pub use obstacle::Obstacle;
+pub use patches::{matches_name, matches_template};
+pub use template::{Halt, Template};

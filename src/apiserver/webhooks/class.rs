@@ -1,33 +1,41 @@
-//! The ClusterClass's webhook, and what the Cluster's asks of its class. The rules are in
-//! [`crate::class::admission`].
+//! The ClusterClass's webhook. Upstream: `core/webhooks/admission/clusterclass.go`.
 
-use crate::apiserver::admission::Admitted;
+use serde_json::Value;
+
+use super::class_patches;
+use super::cluster::WORKERS;
 use crate::apiserver::refusal::{Refusal, RefusalDoubt, Validated};
 use crate::apiserver::write::{Operation, Write};
-use crate::class::{Class, admission, users, variables};
-use crate::schema::references;
-use crate::store::{Gap, GapCause, Lookup, Store};
+use crate::class::{Class, users};
+use crate::model::TemplateRef;
+use crate::store::Store;
 use crate::tree::json;
 
-/// Upstream: `validate` and `ValidateDelete` in `core/webhooks/admission/clusterclass.go`.
-pub fn validate(write: &Write, store: &Store) -> Result<(), Refusal> {
+/// Upstream: `validate` and `ValidateDelete`.
+pub fn validate(write: &Write, store: &Store) -> Validated {
     let Some(stored) = write.result() else {
         return match users::clusters_of(store, &write.object).next() {
             Some(cluster) => Err(Refusal::ClassInUse(cluster.name.clone())),
-            None => Ok(()),
+            None => Ok(None),
         };
     };
-    let is_uncertain = write.object.api_version != stored.api_version
-        || write.fields.iter().any(|field| field.uncertainty.is_some());
-    let (Ok(old), Ok(new)) = (Class::of(&write.object), Class::of(&stored)) else { return Ok(()) };
-    if is_uncertain {
-        return Ok(());
+    let (Ok(old), Ok(new)) = (Class::of(&write.object), Class::of(&stored)) else {
+        return Ok(None);
+    };
+    let has_unknown_value = write.fields.iter().any(|field| field.uncertainty.is_some());
+    match validate_class(write, store, &old, &new) {
+        Ok(()) => Ok(None),
+        Err(refusal) if has_unknown_value => Ok(Some(RefusalDoubt::ByUnknownValue(refusal))),
+        Err(refusal) => Err(refusal),
     }
-    admission::class(&new).map_err(Refusal::Class)?;
+}
+
+fn validate_class(write: &Write, store: &Store, old: &Class, new: &Class) -> Result<(), Refusal> {
+    class_patches::validate(new)?;
     if write.operation == Operation::Create {
         return Ok(());
     }
-    admission::succession(&old, &new).map_err(Refusal::Class)?;
+    validate_compatibility(old, new)?;
 
     let is_changed = |field| json::get(&write.before, field) != json::get(&write.after, field);
     if !is_changed("spec.workers") && !is_changed("spec.kubernetesVersions") {
@@ -35,78 +43,62 @@ pub fn validate(write: &Write, store: &Store) -> Result<(), Refusal> {
     }
     for cluster in users::clusters_of(store, &write.object) {
         if let Ok(cluster) = cluster.value() {
-            admission::in_use([&old, &new], &cluster).map_err(Refusal::Class)?;
+            validate_for_user(old, new, &cluster)?;
         }
     }
     Ok(())
 }
 
-/// Checks a Cluster's variables, and a rebase. `store` has the classes that come with the write.
-pub fn validate_cluster(write: &Write, store: &Store, earlier: &[Admitted]) -> Validated {
-    let namespace = &write.object.namespace;
-    let old = Class::named_by(store, namespace, &write.before);
-    let new = match Class::named_by(store, namespace, &write.after) {
-        Lookup::Found(new) => new,
-        Lookup::Missing => return Ok(None),
-        Lookup::Unknown(gap) => {
-            let had_class = old.found().is_some();
-            if gap.cause == GapCause::NotExported
-                && is_class_absent(write, had_class, store, earlier)
-            {
-                return Err(Refusal::ClassMissing);
+/// For an edit of a class, and for a Cluster's rebase. Upstream: `ClusterClassesAreCompatible` in
+/// `internal/topology/check/compatibility.go`.
+pub fn validate_compatibility(old: &Class, new: &Class) -> Result<(), Refusal> {
+    let (old, new) = (&old.resource.spec, &new.resource.spec);
+    validate_same_kind(&old.infrastructure.template_ref, &new.infrastructure.template_ref)?;
+    validate_same_kind(&old.control_plane.template_ref, &new.control_plane.template_ref)?;
+    validate_same_kind(
+        &old.control_plane.machine_infrastructure.template_ref,
+        &new.control_plane.machine_infrastructure.template_ref,
+    )?;
+    for (kind, _) in WORKERS {
+        for was in old.worker_classes(kind) {
+            if let Some(is) = new.worker_class(kind, &was.class) {
+                validate_same_kind(
+                    &was.infrastructure.template_ref,
+                    &is.infrastructure.template_ref,
+                )?;
             }
-            return Ok(doubt_of_unseen_class(write, gap));
-        }
-    };
-    let doubt = validate_variables(write, &new)?;
-    if let Some(old) = old.found() {
-        admission::succession(old, &new).map_err(Refusal::Class)?;
-    }
-    Ok(doubt)
-}
-
-/// Only the class says which variables it requires, and which values it takes.
-fn doubt_of_unseen_class(write: &Write, gap: Gap) -> Option<RefusalDoubt> {
-    let edited = variables::first_edited(&write.before, &write.after);
-    let name = edited.or_else(|| variables::first_edited(&write.after, &write.before))?;
-    Some(RefusalDoubt::VariableOfUnseenClass { name: name.to_owned(), gap })
-}
-
-/// Upstream: `DefaultAndValidateVariables` in `cluster.go`.
-fn validate_variables(write: &Write, class: &Class) -> Validated {
-    let mut cluster = write.after.clone();
-    variables::fill_defaults(class, &mut cluster);
-    let has_unknown_value = write
-        .fields
-        .iter()
-        .any(|field| field.uncertainty.is_some() && field.difference.path.has_field("variables"));
-    match variables::validate_update(class, &write.before, &cluster) {
-        Ok(unchecked) => {
-            let changed = unchecked.into_iter().find(|variable| variable.is_changed);
-            Ok(changed.map(|variable| RefusalDoubt::UncheckedVariable(variable.undecided)))
-        }
-        Err(invalid) => {
-            let refusal = Refusal::Class(admission::Refusal::Variables(invalid));
-            if has_unknown_value {
-                return Ok(Some(RefusalDoubt::ByUnknownValue(refusal)));
-            }
-            Err(refusal)
         }
     }
+    Ok(())
 }
 
-/// Whether a class that the files lack is known not to exist: its creation is refused, or the
-/// files hold the classes of its namespace.
-fn is_class_absent(write: &Write, had_class: bool, store: &Store, earlier: &[Admitted]) -> bool {
-    let Some((namespace, class)) =
-        references::class_of(&write.object.namespace, &write.after["spec"])
-    else {
-        return false;
-    };
-    let is_refused = earlier.iter().any(|Admitted { write, admission }| {
-        admission.is_refused()
-            && write.object.namespace == namespace
-            && write.object.reference() == class
-    });
-    is_refused || (had_class && store.has_any(&class.kind, namespace))
+fn validate_same_kind(old: &Option<TemplateRef>, new: &Option<TemplateRef>) -> Result<(), Refusal> {
+    let (Some(old), Some(new)) = (old, new) else { return Ok(()) };
+    let (old, new) = (&old.reference.kind, &new.reference.kind);
+    if old != new {
+        return Err(Refusal::IncompatibleTemplate { old: old.to_string(), new: new.to_string() });
+    }
+    Ok(())
+}
+
+/// An edit may not take a worker class or a version from a Cluster that uses it. The Cluster's
+/// variables are not checked. Upstream: `validateRemovedMachineDeploymentClassesAreNotUsed` and its
+/// neighbours.
+fn validate_for_user(old: &Class, new: &Class, cluster: &Value) -> Result<(), Refusal> {
+    let (old, new) = (&old.resource.spec, &new.resource.spec);
+    for (kind, list) in WORKERS {
+        for entry in json::items(cluster, list) {
+            let name = entry["class"].as_str().unwrap_or_default();
+            if old.worker_class(kind, name).is_some() && new.worker_class(kind, name).is_none() {
+                return Err(Refusal::WorkerClassInUse(name.to_owned()));
+            }
+        }
+    }
+    if let Some(version) = json::text(cluster, "spec.topology.version")
+        && !new.kubernetes_versions.is_empty()
+        && !new.kubernetes_versions.iter().any(|listed| listed == version)
+    {
+        return Err(Refusal::VersionInUse(version.to_owned()));
+    }
+    Ok(())
 }

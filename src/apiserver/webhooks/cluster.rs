@@ -17,7 +17,7 @@ use crate::tree::json;
 const VERSION: &str = "spec.topology.version";
 const DISABLE_CLASS_NAME_CHECK: &str =
     "unsafe.topology.cluster.x-k8s.io/disable-update-class-name-check";
-const WORKERS: [(ControllerKind, &str); 2] = [
+pub const WORKERS: [(ControllerKind, &str); 2] = [
     (ControllerKind::Deployment, "spec.topology.workers.machineDeployments"),
     (ControllerKind::Pool, "spec.topology.workers.machinePools"),
 ];

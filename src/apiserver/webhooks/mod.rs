@@ -2,7 +2,9 @@
 //! a file.
 
 mod class;
+mod class_patches;
 mod cluster;
+mod cluster_and_class;
 mod control_plane;
 mod kubeadm_config;
 mod providers;
@@ -39,16 +41,16 @@ impl Webhooks<'_> {
             return Err(Refusal::Apply(error.clone()));
         }
         let kind = &write.object.kind;
+        let mut doubt = None;
         if *kind == kinds::CLUSTER_CLASS {
-            class::validate(write, self.store)?;
+            doubt = class::validate(write, self.store)?;
         }
         if write.operation == Operation::Delete {
-            return Ok(None);
+            return Ok(doubt);
         }
         templates::validate(write)?;
-        let mut doubt = None;
         if *kind == kinds::CLUSTER {
-            doubt = class::validate_cluster(write, self.store, self.earlier)?;
+            doubt = cluster_and_class::validate(write, self.store, self.earlier)?;
         }
         Ok(self.validate_in_each_release(write)?.or(doubt))
     }
