@@ -17,6 +17,25 @@ pub type Validated = Result<Option<RefusalDoubt>, Refusal>;
 pub enum Refusal {
     Apply(ApplyError),
 
+    InvalidName {
+        longest: usize,
+    },
+    InvalidEntryName(String),
+    InvalidLabel {
+        place: String,
+        key: String,
+    },
+    InvalidAnnotation {
+        place: String,
+        key: String,
+    },
+    NotACidr(&'static str),
+
+    InvalidImageTag(&'static str),
+    NotACoreDnsVersion,
+    CoreDnsDowngrade(String),
+    UnsupportedCoreDns(String),
+
     NotAVersion(String),
     SkipsMinor {
         old: String,
@@ -27,6 +46,8 @@ pub enum Refusal {
         new: String,
     },
     Downgrade(String),
+    /// Of a hosted control plane, which has this one.
+    VersionLowered(String),
     NotInClass(String),
     HookPending,
     UpgradeUnfinished {
@@ -107,6 +128,8 @@ pub enum RefusalDoubt {
         gap: Gap,
     },
     UncheckedVariable(Undecided),
+    /// The CoreDNS version is newer than any that is known here.
+    NewerCoreDns(String),
     /// It is refused if a value that is not known is what it seems to be.
     ByUnknownValue(Refusal),
 }
@@ -117,6 +140,7 @@ impl RefusalDoubt {
             Self::InSomeReleases(refusal) | Self::ByUnknownValue(refusal) => refusal.key(),
             Self::SkipsMinor(gap) => Key::of(gap),
             Self::VariableOfUnseenClass { name, gap } => Key::of((name, gap)),
+            Self::NewerCoreDns(version) => Key::of(version),
             Self::UncheckedVariable(undecided) => Key::of(undecided),
         }
     }
@@ -136,6 +160,11 @@ impl fmt::Display for RefusalDoubt {
             Self::VariableOfUnseenClass { name, gap } => {
                 write!(f, "only its ClusterClass says what the variable {name} may be, and {gap}")
             }
+            Self::NewerCoreDns(version) => write!(
+                f,
+                "it is not known whether this release of Cluster API can migrate a Corefile to \
+                 CoreDNS {version}"
+            ),
             Self::UncheckedVariable(undecided) => write!(f, "the variable {undecided}"),
             Self::ByUnknownValue(refusal) => {
                 write!(f, "not every value is known, and it seems that {refusal}")
@@ -169,6 +198,7 @@ impl Refusal {
 }
 
 impl fmt::Display for Refusal {
+    #[expect(clippy::too_many_lines, reason = "it has one arm for each refusal")]
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Apply(ApplyError::NoValue(field)) => write!(
@@ -177,6 +207,37 @@ impl fmt::Display for Refusal {
             ),
             Self::Apply(ApplyError::Conflict { field, manager }) => {
                 write!(f, "{manager} owns {field}, and the applier does not force conflicts")
+            }
+
+            Self::InvalidName { longest } => write!(
+                f,
+                "its name must be at most {longest} lowercase letters and digits, with dashes or \
+                 dots between them"
+            ),
+            Self::InvalidEntryName(name) => write!(
+                f,
+                "the name {name:?} in its topology must be at most 63 lowercase letters and \
+                 digits, with dashes or dots between them"
+            ),
+            Self::InvalidLabel { place, key } => write!(
+                f,
+                "the label {key:?} in {place} is invalid: its name and its value must each be at \
+                 most 63 letters and digits, with dashes, dots or underscores between them"
+            ),
+            Self::InvalidAnnotation { place, key } => {
+                write!(f, "{key:?} in {place} is not a valid key for an annotation")
+            }
+            Self::NotACidr(field) => write!(f, "{field} takes only CIDRs, such as 10.0.0.0/16"),
+
+            Self::InvalidImageTag(field) => {
+                write!(f, "{field} takes only letters, digits, dashes, dots and underscores")
+            }
+            Self::NotACoreDnsVersion => {
+                f.write_str("the imageTag of CoreDNS must be a version, such as v1.12.1")
+            }
+            Self::CoreDnsDowngrade(old) => write!(f, "CoreDNS cannot be downgraded from {old}"),
+            Self::UnsupportedCoreDns(version) => {
+                write!(f, "Cluster API cannot migrate a Corefile to or from CoreDNS {version}")
             }
 
             Self::NotAVersion(version) => {
@@ -189,6 +250,7 @@ impl fmt::Display for Refusal {
                  upgrade"
             ),
             Self::Downgrade(old) => write!(f, "a topology cannot be downgraded from {old}"),
+            Self::VersionLowered(old) => write!(f, "its version cannot be lowered from {old}"),
             Self::NotInClass(version) => {
                 write!(f, "{version} is not among the kubernetesVersions of the ClusterClass")
             }

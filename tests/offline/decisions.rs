@@ -173,8 +173,7 @@ fn same_blockers(upstream: &Value, cluster: &Value, case: &str) {
 fn same_refusal(upstream: &Value, cluster: &Value, case: &str) {
     let edits = each(cluster, "groups").chain([cluster]).flat_map(|holder| each(holder, "edits"));
     let is_refused = edits.into_iter().any(|edit| edit["effect"] == "refused");
-    let is_checked =
-        |rule: &Value| !["class", "coredns", "metadata", "other"].contains(&text(rule));
+    let is_checked = |rule: &Value| !["class", "other"].contains(&text(rule));
     let rules: Vec<&Value> = each(upstream, "refusedBy").collect();
     assert!(
         if is_refused { !rules.is_empty() } else { !rules.into_iter().any(is_checked) },

@@ -2,6 +2,7 @@
 
 use crate::support::class::*;
 use crate::support::git_ops::*;
+use crate::support::providers::{PLANE, hosted};
 use crate::support::run::assert_says;
 use crate::support::world::*;
 use serde_json::json;
@@ -112,4 +113,93 @@ fn an_edited_variable_of_an_unseen_class_may_be_refused() {
     let world = rendered().remove(CLASS);
     assert_eq!(gate_on_cluster(&world, MAX_AGE, 60), 2);
     assert_eq!(gate_on_cluster(&world, "spec.topology.controlPlane.replicas", 5), 0);
+}
+
+#[test]
+fn labels_cidrs_and_image_tags_are_checked() {
+    let etcd_tag = "spec.kubeadmConfigSpec.clusterConfiguration.etcd.local.imageTag";
+    for (object, path, good, bad, words) in [
+        (MD, "metadata.labels.team", "a_B.c", "a b", "label \"team\" in metadata"),
+        (MD, "spec.template.metadata.labels.chart", "${CHART}", "web-1.0+2", "label \"chart\""),
+        (KCP, "spec.machineTemplate.metadata.labels.tier", "", "a-", "label \"tier\""),
+        (CLUSTER, "spec.clusterNetwork.pods.cidrBlocks.+", "fd00::/64", "10.0.0.0", "only CIDRs"),
+        (KCP, etcd_tag, "3.5.21-0", "3.5.21+0", "etcd.local.imageTag"),
+        (KCP, CORE_DNS_TAG, "v1.11.3-ours.1", "latest", "must be a version"),
+    ] {
+        let change = |value: &str| repository().set(object, path, value);
+        assert_eq!(
+            repository().run_change_to(&change(good), "--fail-on refused").code,
+            0,
+            "{path}"
+        );
+        repository().change_to(&change(bad)).assert_finds("refused", &[words]);
+    }
+    let next = repository().annotate(CLUSTER, "team/a/b", "");
+    repository().change_to(&next).assert_finds("refused", &["key for an annotation"]);
+}
+
+#[test]
+fn the_name_of_a_new_object_or_of_new_workers_is_checked() {
+    let with_copy = |name: &str| repository().change_to(&repository().copy(MD, "prod-md", name));
+    with_copy("prod_md").assert_finds("refused", &["at most 63 lowercase"]);
+    with_copy(&"a".repeat(64)).assert_finds("refused", &["at most 63 lowercase"]);
+    assert_eq!(with_copy(&"a".repeat(63)).0["plan"]["refused"], 0);
+
+    let with_workers = |name: &str| {
+        let entry = json!({"class": "general", "name": name});
+        gate_on_cluster(&rendered(), "spec.topology.workers.machineDeployments.+", entry)
+    };
+    assert_eq!(["gpu", "GPU", "gpu pool"].map(with_workers), [0, 1, 1]);
+}
+
+const CORE_DNS_TAG: &str = "spec.kubeadmConfigSpec.clusterConfiguration.dns.imageTag";
+
+#[test]
+fn core_dns_moves_only_up_to_a_version_that_the_release_can_migrate_to() {
+    let base = repository().set(KCP, CORE_DNS_TAG, "v1.12.0");
+    let gate = |next: &World, words: &str| {
+        base.run_change_to(next, &format!("--fail-on refused {words}")).code
+    };
+    for (tag, words, code) in [
+        ("v1.12.1", "", 0),
+        ("v1.12.0-ours.2", "", 0),
+        ("v1.11.3", "", 1),
+        ("v1.13.1", "--capi-version v1.11.2", 1),
+        ("v1.13.1", "--capi-version v1.11.3", 0),
+        ("v1.13.1", "", 2),
+        ("v1.12.9", "--capi-version v1.14.0", 1),
+        ("v1.15.0", "--capi-version v1.14.0", 2),
+    ] {
+        assert_eq!(gate(&base.clone().set(KCP, CORE_DNS_TAG, tag), words), code, "{tag} {words}");
+    }
+    let lowered = base.clone().set(KCP, CORE_DNS_TAG, "v1.11.3");
+    let unmanaged = lowered.annotate(KCP, "controlplane.cluster.x-k8s.io/skip-coredns", "");
+    assert_eq!(gate(&unmanaged, ""), 0);
+}
+
+#[test]
+fn the_kind_of_a_kubeadm_section_is_immutable_while_v1beta1_is_stored() {
+    let base = steady().v1beta1().manifests(&IN_GIT);
+    let field = "spec.kubeadmConfigSpec.initConfiguration.kind";
+    let next = base.clone().set(KCP, field, "InitConfiguration");
+    let gate = |release: &str| {
+        base.run_change_to(&next, &format!("--fail-on refused --capi-version {release}")).code
+    };
+    assert_eq!(["v1.10.10", "v1.11.0"].map(gate), [1, 0]);
+}
+
+#[test]
+fn the_version_of_eks_or_aks_cannot_be_lowered() {
+    let channel = json!({"autoUpgradeVersion": "v1.34.5"});
+    for (kind, status, version, code) in [
+        ("AWSManagedControlPlane", json!({}), "v1.33.9", 1),
+        ("AWSManagedControlPlane", json!({}), "v1.34.1", 0),
+        ("AzureManagedControlPlane", json!({}), "v1.34.1", 1),
+        ("AzureManagedControlPlane", json!({}), "v1.34.3", 0),
+        ("AzureManagedControlPlane", channel, "v1.34.3", 1),
+    ] {
+        let world = hosted(kind, json!({"version": "v1.34.2"}), status);
+        let report = world.plan(&world.manifests(&[PLANE]).set(PLANE, "spec.version", version));
+        assert_eq!(report.0["plan"]["refused"], code, "{kind} to {version}");
+    }
 }

@@ -1,22 +1,24 @@
 //! The Cluster's webhook. Upstream: `core/webhooks/admission/cluster.go`.
 
 use std::collections::HashSet;
+use std::net::IpAddr;
 
 use super::request::Request;
-use super::{versions, workers};
-use crate::apiserver::refusal::{Refusal, RefusalDoubt};
+use super::{metadata, versions, workers};
+use crate::apiserver::refusal::{Refusal, RefusalDoubt, Validated};
 use crate::model::{Cluster, ClusterClass, ControllerKind};
 use crate::rules::{self, Options};
 use crate::schema::keys;
-use crate::schema::references::Reference;
 use crate::schema::release::{Behavior, Releases};
 use crate::schema::version::{self, Version};
 use crate::store::Lookup;
-use crate::tree::json;
+use crate::tree::{json, opaque};
 
 const VERSION: &str = "spec.topology.version";
 const DISABLE_CLASS_NAME_CHECK: &str =
     "unsafe.topology.cluster.x-k8s.io/disable-update-class-name-check";
+const CIDR_BLOCKS: [&str; 2] =
+    ["spec.clusterNetwork.pods.cidrBlocks", "spec.clusterNetwork.services.cidrBlocks"];
 pub const WORKERS: [(ControllerKind, &str); 2] = [
     (ControllerKind::Deployment, "spec.topology.workers.machineDeployments"),
     (ControllerKind::Pool, "spec.topology.workers.machinePools"),
@@ -41,16 +43,49 @@ pub fn validate(request: &Request) -> Result<(), Refusal> {
         return Err(Refusal::TopologyAdded);
     }
     versions::validate_syntax(request, VERSION)?;
-    WORKERS.iter().try_for_each(|(_, list)| validate_entries(request, list))
+    for field in CIDR_BLOCKS {
+        validate_cidr_blocks(request, field)?;
+    }
+    for (_, list) in WORKERS {
+        validate_entries(request, list)?;
+    }
+    Ok(())
+}
+
+/// Upstream: `validateCIDRBlocks`.
+fn validate_cidr_blocks(request: &Request, field: &'static str) -> Result<(), Refusal> {
+    for block in json::items(&request.new, field) {
+        let text = block.as_str().unwrap_or_default();
+        if !is_cidr(text) && !opaque::is_in(block) && !opaque::is_placeholder(text) {
+            return Err(Refusal::NotACidr(field));
+        }
+    }
+    Ok(())
+}
+
+/// Go: `net.ParseCIDR`.
+fn is_cidr(text: &str) -> bool {
+    let Some((address, bits)) = text.split_once('/') else { return false };
+    match (address.parse(), bits.parse::<u8>()) {
+        (Ok(IpAddr::V4(_)), Ok(bits)) => bits <= 32,
+        (Ok(IpAddr::V6(_)), Ok(bits)) => bits <= 128,
+        _ => false,
+    }
 }
 
 /// Upstream: `MachineDeploymentTopologiesAreValidAndDefinedInClusterClass` in
 /// `internal/topology/check`, and `validateTopologyRollout`.
 fn validate_entries(request: &Request, list: &str) -> Result<(), Refusal> {
+    let stored = request.old.as_ref().map_or(&[][..], |old| json::items(old, list));
+    let stored_names: HashSet<_> = stored.iter().map(|entry| &entry["name"]).collect();
     let mut names = HashSet::new();
     for entry in json::items(&request.new, list) {
-        if let Some(name) = entry["name"].as_str().filter(|name| !names.insert(*name)) {
+        let name = entry["name"].as_str().unwrap_or_default();
+        if !names.insert(name) {
             return Err(Refusal::RepeatedEntry(name.to_owned()));
+        }
+        if !stored_names.contains(&entry["name"]) {
+            metadata::validate_entry_name(request, name)?;
         }
         // v1beta1 has this elsewhere, and leaves it to the MachineDeployment's webhook.
         workers::validate_rolling_update(request, |field| {
@@ -62,17 +97,15 @@ fn validate_entries(request: &Request, list: &str) -> Result<(), Refusal> {
 
 /// Upstream: the rest of `validateTopology`. `cluster` has the new spec and ClusterClass, and its
 /// groups as they are.
-pub fn validate_topology(
-    request: &Request,
-    cluster: &Cluster,
-    options: &Options,
-) -> Result<Option<RefusalDoubt>, Refusal> {
+pub fn validate_topology(request: &Request, cluster: &Cluster, options: &Options) -> Validated {
     let Some(new) = request.text(VERSION) else { return Ok(None) };
     let class = cluster.class();
     if class.is_missing() {
         return Err(Refusal::ClassMissing);
     }
-    class.found().into_iter().try_for_each(|class| validate_for_class(request, class, new))?;
+    if let Some(class) = class.found() {
+        validate_for_class(request, class, new)?;
+    }
     match request.old_text(VERSION) {
         Some(old) if old != new && !request.is_annotated(keys::DISABLE_VERSION_CHECK) => {
             let doubt = validate_version_update(request, &class, old, new)?;
@@ -112,7 +145,7 @@ fn validate_version_update(
     class: &Lookup<ClusterClass>,
     old: &str,
     new: &str,
-) -> Result<Option<RefusalDoubt>, Refusal> {
+) -> Validated {
     if is_decrease(request, old, new) {
         return Err(Refusal::Downgrade(old.to_owned()));
     }
@@ -164,10 +197,11 @@ fn validate_last_upgrade(
         installation: options.installation.as_requested(Releases::exactly(release)),
         ..options.clone()
     };
-    let unfinished = |group: &Reference| Refusal::UpgradeUnfinished {
-        version: old.to_owned(),
-        group: group.clone(),
-    };
-    rules::group_short_of(cluster, &options, old)
-        .map_or(Ok(()), |group| Err(unfinished(&group.reference)))
+    match rules::group_short_of(cluster, &options, old) {
+        Some(group) => Err(Refusal::UpgradeUnfinished {
+            version: old.to_owned(),
+            group: group.reference.clone(),
+        }),
+        None => Ok(()),
+    }
 }

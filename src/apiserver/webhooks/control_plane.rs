@@ -20,7 +20,7 @@ const FEWEST_RENEWAL_DAYS: i64 = 7;
 
 /// The fields of the kubeadm config that `allowedPaths` leaves out, with the one API version that
 /// does, if not both.
-const IMMUTABLE: [(&str, Option<Api>); 7] = [
+const IMMUTABLE: [(&str, Option<Api>); 13] = [
     ("clusterConfiguration.caCertificateValidityPeriodDays", None),
     ("clusterConfiguration.certificatesDir", None),
     ("clusterConfiguration.clusterName", None),
@@ -28,6 +28,12 @@ const IMMUTABLE: [(&str, Option<Api>); 7] = [
     ("clusterConfiguration.etcd.local.extraEnvs", Some(Api::V1beta1)),
     ("clusterConfiguration.kubernetesVersion", None),
     ("clusterConfiguration.networking", None),
+    ("clusterConfiguration.apiVersion", Some(Api::V1beta1)),
+    ("clusterConfiguration.kind", Some(Api::V1beta1)),
+    ("initConfiguration.apiVersion", Some(Api::V1beta1)),
+    ("initConfiguration.kind", Some(Api::V1beta1)),
+    ("joinConfiguration.apiVersion", Some(Api::V1beta1)),
+    ("joinConfiguration.kind", Some(Api::V1beta1)),
 ];
 
 /// Upstream: `ValidateCreate` and `ValidateUpdate`.
@@ -104,9 +110,10 @@ fn validate_config_update(request: &Request, old: &Value, new: &Value) -> Result
             diff::diff_at(Path::dotted(field), json::get(old, field), json::get(new, field));
         differences.iter().any(|it| !hidden::may_be_no_difference(it, Sensitivity::Kubeadm))
     };
-    let mut immutable = IMMUTABLE.iter().filter(|(_, only)| only.is_none_or(|only| only == api));
-    if let Some((field, _)) = immutable.find(|(field, _)| is_changed(field)) {
-        return Err(Refusal::Immutable(format!("{CONFIG}.{field}")));
+    for (field, only_in) in IMMUTABLE {
+        if only_in.is_none_or(|only| only == api) && is_changed(field) {
+            return Err(Refusal::Immutable(format!("{CONFIG}.{field}")));
+        }
     }
 
     let has = |config, field| json::get(config, field).is_some();
@@ -116,11 +123,15 @@ fn validate_config_update(request: &Request, old: &Value, new: &Value) -> Result
     {
         return Err(Refusal::EtcdMoves);
     }
-    // Only paths inside these are allowed.
-    let mut sections =
-        [CLUSTER, INIT, JOIN].into_iter().chain((api == Api::V1beta1).then_some(LOCAL_ETCD));
-    match sections.find(|section| has(old, section) && !has(new, section)) {
-        Some(section) => Err(Refusal::Removed(format!("{CONFIG}.{section}"))),
-        None => Ok(()),
+    // `allowedPaths` has only paths inside these sections, so none of them can go as a whole.
+    let mut sections = vec![CLUSTER, INIT, JOIN];
+    if api == Api::V1beta1 {
+        sections.push(LOCAL_ETCD);
     }
+    for section in sections {
+        if has(old, section) && !has(new, section) {
+            return Err(Refusal::Removed(format!("{CONFIG}.{section}")));
+        }
+    }
+    Ok(())
 }

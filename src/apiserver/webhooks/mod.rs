@@ -6,7 +6,9 @@ mod class_patches;
 mod cluster;
 mod cluster_and_class;
 mod control_plane;
+mod images;
 mod kubeadm_config;
+mod metadata;
 mod providers;
 mod request;
 mod templates;
@@ -19,7 +21,7 @@ use super::write::{Operation, Write};
 use crate::model::{Cluster, Fleet};
 use crate::rules::Options;
 use crate::schema::kinds::{self, GroupKind};
-use crate::schema::release::{Release, Releases};
+use crate::schema::release::{Release, Releases, core_dns};
 use crate::store::Store;
 use request::Request;
 
@@ -58,9 +60,14 @@ impl Webhooks<'_> {
     fn validate_in_each_release(&self, write: &Write) -> Validated {
         let cluster = self.cluster_after(write);
         let (mut accepted, mut refused) = (None, None);
-        for release in self.releases(&write.object.kind).rule_sets() {
+        let releases = self.releases(&write.object.kind);
+        let mut rule_sets = releases.rule_sets();
+        if write.object.kind == kinds::KCP {
+            rule_sets.extend(core_dns::changes_in(releases));
+        }
+        for release in rule_sets {
             match self.validate_in_release(write, cluster.as_ref(), release) {
-                Ok(doubt) => accepted = Some(doubt),
+                Ok(doubt) => accepted = Some(doubt.or(accepted.flatten())),
                 Err(refusal) => refused = Some(refusal),
             }
         }
@@ -98,6 +105,9 @@ impl Webhooks<'_> {
         let request =
             Request { is_step_by_step: self.is_step_by_step, ..Request::new(write, release) };
         validate_object(&request)?;
+        if write.object.kind == kinds::KCP {
+            return images::validate(&request);
+        }
         match cluster {
             Some(cluster) => cluster::validate_topology(&request, cluster, self.options),
             None => Ok(None),
@@ -108,6 +118,7 @@ impl Webhooks<'_> {
 /// The rules that read no other object.
 fn validate_object(request: &Request) -> Result<(), Refusal> {
     let kind = request.kind;
+    metadata::validate(request)?;
     kubeadm_config::validate(request)?;
     if *kind == kinds::CLUSTER {
         return cluster::validate(request);

@@ -4,22 +4,66 @@
 use super::request::Request;
 use super::versions;
 use crate::apiserver::refusal::Refusal;
-use crate::schema::kinds;
+use crate::schema::version::Version;
 
-const REGISTRATION_METHOD: &str = "spec.registrationMethod";
+type Webhook = fn(&Request) -> Result<(), Refusal>;
 
-/// Upstream: `ValidateUpdate` in `rke2controlplane_webhook.go` and in
-/// `k0s_controlplane_webhook.go`.
+const WEBHOOKS: [(&str, Webhook); 4] = [
+    ("AWSManagedControlPlane", validate_eks),
+    ("AzureManagedControlPlane", validate_aks),
+    ("K0sControlPlane", versions::validate_step),
+    ("RKE2ControlPlane", validate_rke2),
+];
+
 pub fn validate(request: &Request) -> Result<(), Refusal> {
-    if *request.kind == kinds::RKE2_CONTROL_PLANE
-        && request
-            .old_text(REGISTRATION_METHOD)
-            .is_some_and(|old| Some(old) != request.text(REGISTRATION_METHOD))
-    {
-        return Err(Refusal::Immutable(REGISTRATION_METHOD.to_owned()));
+    match WEBHOOKS.iter().find(|(kind, _)| *kind == request.kind.kind) {
+        Some((_, webhook)) => webhook(request),
+        None => Ok(()),
     }
-    if *request.kind == kinds::K0S_CONTROL_PLANE {
-        return versions::validate_step(request);
+}
+
+/// Upstream: `ValidateUpdate` in `rke2controlplane_webhook.go`.
+fn validate_rke2(request: &Request) -> Result<(), Refusal> {
+    let field = "spec.registrationMethod";
+    let old = request.old_text(field);
+    if old.is_some() && old != request.text(field) {
+        return Err(Refusal::Immutable(field.to_owned()));
     }
     Ok(())
+}
+
+/// Only the minor counts. Upstream: `validateEKSVersion` in `awsmanagedcontrolplane_webhook.go`.
+fn validate_eks(request: &Request) -> Result<(), Refusal> {
+    if let Some((text, old, new)) = old_and_new_version(request, "spec.version")
+        && (new.major, new.minor) < (old.major, old.minor)
+    {
+        return Err(Refusal::VersionLowered(text.to_owned()));
+    }
+    Ok(())
+}
+
+/// A new version may be below neither the old one, nor the one to which an upgrade channel has
+/// taken the cluster. Upstream: `validateAzureManagedControlPlaneK8sVersionUpdate`.
+fn validate_aks(request: &Request) -> Result<(), Refusal> {
+    if request.old_text("spec.version") == request.text("spec.version") {
+        return Ok(());
+    }
+    for field in ["spec.version", "status.autoUpgradeVersion"] {
+        if let Some((text, old, new)) = old_and_new_version(request, field)
+            && new < old
+            && !new.agrees_with(old)
+        {
+            return Err(Refusal::VersionLowered(text.to_owned()));
+        }
+    }
+    Ok(())
+}
+
+/// The stored version at `old_field`, as written and parsed, and the new `spec.version`.
+fn old_and_new_version<'a>(
+    request: &'a Request,
+    old_field: &str,
+) -> Option<(&'a str, Version, Version)> {
+    let text = request.old_text(old_field)?;
+    Some((text, Version::parse(text)?, Version::parse(request.text("spec.version")?)?))
 }

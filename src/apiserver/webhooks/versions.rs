@@ -13,16 +13,17 @@ pub fn validate_syntax(request: &Request, field: &str) -> Result<(), Refusal> {
         return Ok(());
     }
     let bare = text.strip_prefix('v').unwrap_or(text);
-    let is_valid = match request.release.has(Behavior::StrictVersions) {
-        true => semver::Version::parse(bare).is_ok(),
-        false => starts_with_three_numbers(bare),
+    let is_valid = if request.release.has(Behavior::StrictVersions) {
+        semver::Version::parse(bare).is_ok()
+    } else {
+        starts_with_three_numbers(bare)
     };
     if is_valid { Ok(()) } else { Err(Refusal::NotAVersion(text.to_owned())) }
 }
 
 /// Upstream: `KubeSemver` in `util/version/version.go` of the older releases, which takes all that
 /// follows the patch's first digit for a suffix.
-fn starts_with_three_numbers(text: &str) -> bool {
+pub fn starts_with_three_numbers(text: &str) -> bool {
     let [major, minor, rest] = text.splitn(3, '.').collect::<Vec<_>>()[..] else { return false };
     let is_number =
         |digits: &str| digits.parse::<u64>().is_ok_and(|number| number.to_string() == digits);

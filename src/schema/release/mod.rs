@@ -1,6 +1,7 @@
 //! Cluster API releases. Supporting a new one starts and mostly ends in this folder.
 
 mod behavior;
+pub mod core_dns;
 mod faults;
 mod trace;
 
