@@ -42,7 +42,6 @@ struct ExternalUpgrade {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Slot {
-    #[serde(alias = "ref")]
     pub template_ref: Option<TemplateRef>,
 }
 
@@ -68,7 +67,6 @@ impl From<Value> for TemplateRef {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ControlPlaneClass {
-    #[serde(alias = "ref")]
     pub template_ref: Option<TemplateRef>,
     pub machine_infrastructure: Slot,
     pub metadata: Meta,
@@ -91,20 +89,7 @@ pub struct WorkerClass {
     pub metadata: Meta,
 }
 
-impl Spec for ClassSpec {
-    /// v1beta1 keeps a worker class's templates one level further down.
-    fn prepare(_: &GroupKind, written: &mut Value) {
-        for list in ["workers.machineDeployments", "workers.machinePools"] {
-            for class in json::items_mut(written, list) {
-                if let (Some(Value::Object(slots)), Value::Object(fields)) =
-                    (json::take(class, "template"), class)
-                {
-                    fields.extend(slots);
-                }
-            }
-        }
-    }
-}
+impl Spec for ClassSpec {}
 
 impl<'a> Cluster<'a> {
     /// For rendering its class, which reaches into other namespaces.

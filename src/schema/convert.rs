@@ -66,22 +66,46 @@ const TOPOLOGY_HEALTH: &[Move] = &[
     ("healthCheck.enable", "healthCheck.enabled"),
     ("strategy.remediation.maxInFlight", "healthCheck.remediation.maxInFlight"),
 ];
+const CLASS: &[Move] = &[
+    ("infrastructure.ref", "infrastructure.templateRef"),
+    ("infrastructureNamingStrategy", "infrastructure.naming"),
+    ("controlPlane.ref", "controlPlane.templateRef"),
+    ("controlPlane.machineInfrastructure.ref", "controlPlane.machineInfrastructure.templateRef"),
+];
+const CLASS_GROUP: &[Move] = &[("namingStrategy", "naming")];
+const WORKER_CLASS: &[Move] = &[
+    ("template.metadata", "metadata"),
+    ("template.bootstrap.ref", "bootstrap.templateRef"),
+    ("template.infrastructure.ref", "infrastructure.templateRef"),
+];
+const CLASS_VARIABLE: &[Move] = &[("metadata", "deprecatedV1Beta1Metadata")];
+const EXTERNAL_PATCH: &[Move] = &[
+    ("generateExtension", "generatePatchesExtension"),
+    ("validateExtension", "validateTopologyExtension"),
+];
+/// Where a ClusterClass has its groups. A Cluster has them in the same places below `topology`.
+const GROUPS: [&str; 3] = ["controlPlane", "workers.machineDeployments", "workers.machinePools"];
+/// The places in a ClusterClass that hold a reference to a template, in v1beta2.
+const TEMPLATE_HOLDERS: [&str; 7] = [
+    "infrastructure",
+    "controlPlane",
+    "controlPlane.machineInfrastructure",
+    "workers.machineDeployments.bootstrap",
+    "workers.machineDeployments.infrastructure",
+    "workers.machinePools.bootstrap",
+    "workers.machinePools.infrastructure",
+];
 /// Fields of a MachineDeployment that v1beta2 has no place for.
 const DROPPED: [&str; 2] = ["progressDeadlineSeconds", "revisionHistoryLimit"];
 
-/// The moves of a kind, each set with the place that it starts from, in the order that converts
-/// upwards.
-fn moves(kind: &GroupKind) -> Vec<(String, &'static [Move])> {
-    let at = |place: &str, moves| (place.to_owned(), moves);
-    let health_check = |place: &str| {
-        let rules = ["Node", "Machine"]
-            .map(|of| (format!("{place}.checks.unhealthy{of}Conditions"), CONDITION_RULE));
-        [at(place, HEALTH_CHECK)].into_iter().chain(rules)
-    };
-    let topology_group = |place: &str| {
-        let own = [at(place, NODE_TIMEOUTS), at(place, STRATEGY), at(place, TOPOLOGY_HEALTH)];
-        own.into_iter().chain(health_check(&format!("{place}.healthCheck"))).collect::<Vec<_>>()
-    };
+/// Sets of moves, each with the place that it starts from, in the order that converts upwards.
+type Moves = Vec<(String, &'static [Move])>;
+
+fn at(place: &str, moves: &'static [Move]) -> (String, &'static [Move]) {
+    (place.to_owned(), moves)
+}
+
+fn moves(kind: &GroupKind) -> Moves {
     match &*kind.kind {
         "KubeadmControlPlane" => vec![at("", CONTROL_PLANE)],
         "KubeadmControlPlaneTemplate" => vec![at("template.spec", CONTROL_PLANE)],
@@ -92,44 +116,82 @@ fn moves(kind: &GroupKind) -> Vec<(String, &'static [Move])> {
         "MachineSet" => {
             vec![at("", MACHINE_SET), at("", WORKERS), at("template.spec", NODE_TIMEOUTS)]
         }
-        "MachineHealthCheck" => health_check("").collect(),
-        "Cluster" => [
-            "topology.controlPlane",
-            "topology.workers.machineDeployments",
-            "topology.workers.machinePools",
-        ]
-        .into_iter()
-        .flat_map(topology_group)
-        .chain([at("topology", TOPOLOGY)])
-        .collect(),
-        _ => vec![],
+        "MachineHealthCheck" => health_check_moves(""),
+        "Cluster" => {
+            let mut moves = vec![at("topology", TOPOLOGY)];
+            for group in GROUPS {
+                moves.extend(group_moves(&format!("topology.{group}")));
+            }
+            moves
+        }
+        "ClusterClass" => {
+            let mut moves = vec![
+                at("", CLASS),
+                at("workers.machineDeployments", WORKER_CLASS),
+                at("workers.machinePools", WORKER_CLASS),
+                at("variables", CLASS_VARIABLE),
+                at("patches.external", EXTERNAL_PATCH),
+            ];
+            for group in GROUPS {
+                moves.push(at(group, CLASS_GROUP));
+                moves.extend(group_moves(group));
+            }
+            moves
+        }
+        _ => Vec::new(),
     }
+}
+
+/// For a control plane or workers, in a topology or in a class.
+fn group_moves(place: &str) -> Moves {
+    let mut moves = vec![at(place, NODE_TIMEOUTS), at(place, STRATEGY), at(place, TOPOLOGY_HEALTH)];
+    moves.extend(health_check_moves(&format!("{place}.healthCheck")));
+    moves
+}
+
+fn health_check_moves(place: &str) -> Moves {
+    vec![
+        at(place, HEALTH_CHECK),
+        at(&format!("{place}.checks.unhealthyNodeConditions"), CONDITION_RULE),
+        at(&format!("{place}.checks.unhealthyMachineConditions"), CONDITION_RULE),
+    ]
 }
 
 /// Rewrites a v1beta1 `spec` as v1beta2, apart from its kubeadm config.
 pub fn lift(kind: &GroupKind, spec: &mut Value) {
     for (place, moves) in moves(kind) {
         each(spec, &place, &mut |holder| {
-            moves.iter().for_each(|(old, new)| relocate(holder, old, new))
+            for (old, new) in moves {
+                relocate(holder, old, new);
+            }
         });
     }
-    DROPPED.iter().for_each(|field| drop(json::take(spec, field)));
+    for field in DROPPED {
+        json::take(spec, field);
+    }
     rewrite_references(spec, &|reference| {
         if let Some(api_version) = json::take(reference, "apiVersion") {
-            json::set(
-                reference,
-                "apiGroup",
-                kinds::group_of(api_version.as_str().unwrap_or_default()),
-            );
+            let group = kinds::group_of(api_version.as_str().unwrap_or_default());
+            json::set(reference, "apiGroup", group);
         }
         json::remove_fields(reference, &|name, _| !matches!(name, "apiGroup" | "kind" | "name"));
     });
+    if *kind == kinds::CLUSTER_CLASS {
+        for place in TEMPLATE_HOLDERS {
+            each(spec, &format!("{place}.templateRef"), &mut |reference| {
+                let is_kept = |name: &str| matches!(name, "apiVersion" | "kind" | "name");
+                json::remove_fields(reference, &|name, _| !is_kept(name));
+            });
+        }
+    }
 }
 
 fn lower(kind: &GroupKind, spec: &mut Value) {
     for (place, moves) in moves(kind).into_iter().rev() {
         each(spec, &place, &mut |holder| {
-            moves.iter().rev().for_each(|(old, new)| relocate(holder, new, old))
+            for (old, new) in moves.iter().rev() {
+                relocate(holder, new, old);
+            }
         });
     }
     rewrite_references(spec, &|reference| {
@@ -174,7 +236,7 @@ fn rename(field: &mut String, place: &str, from: &str, to: &str) {
 
 /// Whether both layouts of the kind are known here.
 pub fn is_convertible(kind: &GroupKind) -> bool {
-    kind.is_upstream() && *kind != kinds::CLUSTER_CLASS
+    kind.is_upstream()
 }
 
 /// Converts a whole object. `stored` is its v1beta2 form so far, from which a server keeps what
@@ -314,6 +376,50 @@ mod tests {
             object(&kind, &mut converted, Api::V1beta1, None);
             assert_eq!(converted["spec"], old, "{kind}");
         }
+    }
+
+    #[test]
+    fn a_class_is_converted_up_and_comes_back_the_same() {
+        let template =
+            json!({"apiVersion": "acme.example/v1", "kind": "AcmeTemplate", "name": "a"});
+        let old = json!({
+            "infrastructure": {"ref": template},
+            "infrastructureNamingStrategy": {"template": "a"},
+            "controlPlane": {
+                "ref": template,
+                "machineInfrastructure": {"ref": template},
+                "machineHealthCheck": {"nodeStartupTimeout": "5m"},
+            },
+            "workers": {"machineDeployments": [{
+                "class": "a",
+                "template": {"metadata": {"labels": {"a": "b"}}, "bootstrap": {"ref": template}},
+                "namingStrategy": {"template": "b"},
+                "strategy": {"type": "OnDelete"},
+            }]},
+            "patches": [{"external": {"generateExtension": "a.b"}}],
+        });
+        let new = json!({
+            "infrastructure": {"templateRef": template, "naming": {"template": "a"}},
+            "controlPlane": {
+                "templateRef": template,
+                "machineInfrastructure": {"templateRef": template},
+                "healthCheck": {"checks": {"nodeStartupTimeoutSeconds": 300}},
+            },
+            "workers": {"machineDeployments": [{
+                "class": "a",
+                "metadata": {"labels": {"a": "b"}},
+                "bootstrap": {"templateRef": template},
+                "naming": {"template": "b"},
+                "rollout": {"strategy": {"type": "OnDelete"}},
+            }]},
+            "patches": [{"external": {"generatePatchesExtension": "a.b"}}],
+        });
+        let mut class = json!({"apiVersion": "cluster.x-k8s.io/v1beta1", "spec": old});
+        json::set(&mut class, "spec.controlPlane.ref.namespace", "default");
+        object(&kinds::CLUSTER_CLASS, &mut class, Api::V1beta2, None);
+        assert_eq!(class["spec"], new);
+        object(&kinds::CLUSTER_CLASS, &mut class, Api::V1beta1, None);
+        assert_eq!(class["spec"], old);
     }
 
     #[test]
