@@ -9,6 +9,7 @@ use super::obstacle::Obstacle;
 use super::patches::{self, Operation};
 use super::schema;
 use crate::model::managers::{self, TOPOLOGY_MANAGER};
+use crate::schema::defaults::add_empty_structs;
 use crate::schema::kinds::{self, Api, GroupKind};
 use crate::schema::release::{Behavior, Release, Releases};
 use crate::schema::{convert, kubeadm, openapi};
@@ -36,9 +37,11 @@ pub fn template(target: Target) -> Result<Value, Obstacle> {
     let (object, wanted) = (target.stored()?, &target.template.api_version);
     let mut template = object.value().map_err(Obstacle::Unseen)?;
     json::set(&mut template, "apiVersion", object.api_version.as_str());
-    in_version(&object.kind, &mut template, wanted)
-        .then_some(template)
-        .ok_or_else(|| other_version(target))
+    if !in_version(&object.kind, &mut template, wanted) {
+        return Err(other_version(target));
+    }
+    add_empty_structs(&object.kind, &mut template);
+    Ok(template)
 }
 
 fn other_version(target: Target) -> Obstacle {

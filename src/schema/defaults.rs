@@ -30,10 +30,8 @@ pub fn fill(kind: &GroupKind, object: &mut Value, previous: Option<&Value>) {
         }
     }
     if *kind == kinds::KCP {
-        let strategy = pick("rolloutStrategy", "rollout.strategy");
         json::set_default(spec, "replicas", 1);
-        json::set_default(spec, &format!("{strategy}.type"), "RollingUpdate");
-        json::set_default(spec, &format!("{strategy}.rollingUpdate.maxSurge"), 1);
+        fill_control_plane_strategy(spec, pick("rolloutStrategy", "rollout.strategy"));
     }
     if [kinds::MACHINE_DEPLOYMENT, kinds::MACHINE_SET, kinds::MACHINE_POOL].contains(kind) {
         json::set_default(spec, "replicas", replicas);
@@ -49,15 +47,19 @@ pub fn fill(kind: &GroupKind, object: &mut Value, previous: Option<&Value>) {
     }
 }
 
-/// Unset replicas stay as they were, within an autoscaler's range. Upstream:
-/// `calculateMachineDeploymentReplicas`.
+/// Unset replicas become 1. Only with an autoscaler's range do they stay as they were, within it.
+/// Upstream: `calculateMachineDeploymentReplicas`, and the same for the other two kinds.
 fn unset_replicas(object: &Value, previous: Option<&Value>) -> u64 {
-    let were = previous.and_then(|previous| json::get(previous, "spec.replicas")?.as_u64());
     let annotation = |key: &str| object["metadata"]["annotations"][key].as_str();
-    match autoscaler::range(annotation) {
-        Some(range) => were.unwrap_or(0).clamp(range.min as u64, range.max as u64),
-        None => were.unwrap_or(1),
-    }
+    let Some(range) = autoscaler::range(annotation) else { return 1 };
+    let were = previous.and_then(|previous| previous["spec"]["replicas"].as_u64());
+    were.unwrap_or(0).clamp(range.min as u64, range.max as u64)
+}
+
+/// Upstream: `defaultRolloutStrategy`.
+fn fill_control_plane_strategy(spec: &mut Value, strategy: &str) {
+    json::set_default(spec, &format!("{strategy}.type"), "RollingUpdate");
+    json::set_default(spec, &format!("{strategy}.rollingUpdate.maxSurge"), 1);
 }
 
 fn fill_deployment(spec: &mut Value, strategy: &str, name: Option<Value>) {
@@ -96,6 +98,9 @@ fn fill_v1beta1(kind: &GroupKind, spec: &mut Value, namespace: Option<&Value>) {
             json::set_default(spec, field, default);
         }
     }
+    if *kind == kinds::KCP_TEMPLATE {
+        fill_control_plane_strategy(spec, "template.spec.rolloutStrategy");
+    }
     if *kind == kinds::MACHINE_HEALTH_CHECK {
         json::set_default(spec, "nodeStartupTimeout", "10m0s");
         json::set_default(spec, "maxUnhealthy", "100%");
@@ -108,5 +113,40 @@ fn fill_v1beta1(kind: &GroupKind, spec: &mut Value, namespace: Option<&Value>) {
                 && (value.is_array() && name != "taints" || lists::holds_flags(name))
         });
         kubeadm::fill_defaults(config, Api::V1beta1);
+    }
+}
+
+/// The fields of a v1beta1 kubeadm config that are structs and no pointers, by what holds them.
+const KUBEADM_STRUCTS: [(&str, &[&str]); 4] = [
+    (
+        kubeadm::CLUSTER,
+        &["apiServer", "controllerManager", "dns", "etcd", "networking", "scheduler"],
+    ),
+    (kubeadm::INIT, &["localAPIEndpoint", "nodeRegistration"]),
+    (kubeadm::JOIN, &["discovery", "nodeRegistration"]),
+    (kubeadm::JOINS_CONTROL_PLANE, &["localAPIEndpoint"]),
+];
+
+/// A server gives out a v1beta1 kubeadm template as its webhooks wrote it through Go's types, and
+/// `omitempty` leaves out no struct. No comparison sees these empty structs, but a patch can add a
+/// field only to an object that is there.
+pub fn add_empty_structs(kind: &GroupKind, template: &mut Value) {
+    let Some(config_at) = kind.kubeadm_config_at() else { return };
+    if json::text(template, "apiVersion").and_then(Api::of) != Some(Api::V1beta1) {
+        return;
+    }
+    let config_at = format!("spec.{config_at}");
+    json::set_default(template, &config_at, json::object());
+    json::set_default(template, "spec.template.metadata", json::object());
+    if let Some(machine_template) = json::get_mut(template, "spec.template.spec.machineTemplate") {
+        json::set_default(machine_template, "metadata", json::object());
+    }
+    for (holder, structs) in KUBEADM_STRUCTS {
+        let Some(holder) = json::get_mut(template, &format!("{config_at}.{holder}")) else {
+            continue;
+        };
+        for name in structs {
+            json::set_default(holder, name, json::object());
+        }
     }
 }
