@@ -3,7 +3,7 @@
 use crate::support::class::*;
 use crate::support::git_ops::*;
 use crate::support::providers::{PLANE, hosted};
-use crate::support::run::assert_says;
+use crate::support::run::{assert_says, text};
 use crate::support::world::*;
 use serde_json::json;
 
@@ -98,7 +98,8 @@ fn a_new_cel_rule_that_a_stored_value_breaks_stops_the_topology_controller() {
     let plan = |rule: &str| rendered().plan(&with_rule_for_max_age(rule).manifests(&[CLASS]));
     plan("self < 10").assert_finds("unrenderable", &["variable maxAge", "`self < 10`"]);
     assert!(plan("self < 50").codes("error").is_empty());
-    plan("cel.bind(it, self, it < 10)").assert_finds("not-predicted", &["maxAge"]);
+    let unsupported = plan("cel.bind(it, self, it < 10)");
+    assert!(unsupported.findings().any(|it| text(&it["message"]).contains("rules of maxAge")));
 }
 
 #[test]
