@@ -29,6 +29,10 @@ pub enum Refusal {
         place: String,
         key: String,
     },
+    AnnotationValue {
+        key: &'static str,
+        expected: String,
+    },
     NotACidr(&'static str),
 
     InvalidImageTag(&'static str),
@@ -72,6 +76,8 @@ pub enum Refusal {
     ClassInUse(String),
     WorkerClassMissing(String),
     RepeatedEntry(String),
+    /// By the name of the workers in the topology.
+    ReplicasOfAutoscaled(String),
     TopologyAdded,
 
     Immutable(String),
@@ -227,6 +233,9 @@ impl fmt::Display for Refusal {
             Self::InvalidAnnotation { place, key } => {
                 write!(f, "{key:?} in {place} is not a valid key for an annotation")
             }
+            Self::AnnotationValue { key, expected } => {
+                write!(f, "the annotation {key} must be {expected}")
+            }
             Self::NotACidr(field) => write!(f, "{field} takes only CIDRs, such as 10.0.0.0/16"),
 
             Self::InvalidImageTag(field) => {
@@ -280,6 +289,10 @@ impl fmt::Display for Refusal {
                 write!(f, "its ClusterClass has no worker class {name}")
             }
             Self::RepeatedEntry(name) => write!(f, "two workers of the topology are named {name}"),
+            Self::ReplicasOfAutoscaled(name) => write!(
+                f,
+                "the workers {name} cannot have both replicas and the autoscaler's annotations"
+            ),
             Self::TopologyAdded => {
                 f.write_str("a Cluster that has no topology cannot be given one")
             }

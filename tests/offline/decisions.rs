@@ -168,17 +168,12 @@ fn same_blockers(upstream: &Value, cluster: &Value, case: &str) {
     }
 }
 
-/// An edit that upstream takes is never refused. One that it refuses is, unless only for a rule
-/// that is not checked in full.
+/// An edit is refused exactly if upstream refuses it.
 fn same_refusal(upstream: &Value, cluster: &Value, case: &str) {
     let edits = each(cluster, "groups").chain([cluster]).flat_map(|holder| each(holder, "edits"));
     let is_refused = edits.into_iter().any(|edit| edit["effect"] == "refused");
-    let is_checked = |rule: &Value| !["class", "other"].contains(&text(rule));
-    let rules: Vec<&Value> = each(upstream, "refusedBy").collect();
-    assert!(
-        if is_refused { !rules.is_empty() } else { !rules.into_iter().any(is_checked) },
-        "{upstream} in {case}"
-    );
+    let is_refused_upstream = each(upstream, "refusedBy").next().is_some();
+    assert_eq!(is_refused, is_refused_upstream, "{upstream} in {case}");
 }
 
 #[test]

@@ -280,6 +280,6 @@ fn a_comment_has_the_answer_then_the_worst_groups_then_the_details() {
     let next = (base.clone().remove("MachineDeployment/spare").set(POOL, "spec.replicas", 20))
         .replace("prod-md-1", "prod-md-2")
         .set("DevMachineTemplate/prod-md-2", "spec.template.spec.size", "large")
-        .set(KCP, "spec.machineTemplate.metadata.labels.team", "a|b");
+        .set(KCP, "spec.machineTemplate.metadata.annotations.team", "a|b");
     insta::assert_snapshot!(base.run_change_to(&next, "-o markdown").success());
 }

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::class_patches;
 use super::cluster::WORKERS;
+use super::{annotations, class_patches};
 use crate::apiserver::refusal::{Refusal, RefusalDoubt, Validated};
 use crate::apiserver::write::{Operation, Write};
 use crate::class::{Class, users};
@@ -44,6 +44,7 @@ fn validate_class(write: &Write, store: &Store, old: &Class, new: &Class) -> Res
     for cluster in users::clusters_of(store, &write.object) {
         if let Ok(cluster) = cluster.value() {
             validate_for_user(old, new, &cluster)?;
+            annotations::validate_autoscaled(&cluster, Some(&new.resource))?;
         }
     }
     Ok(())

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::net::IpAddr;
 
-use super::request::Request;
-use super::{metadata, versions, workers};
+use super::request::{Request, is_known};
+use super::{annotations, metadata, versions, workers};
 use crate::apiserver::refusal::{Refusal, RefusalDoubt, Validated};
 use crate::model::{Cluster, ClusterClass, ControllerKind};
 use crate::rules::{self, Options};
@@ -12,7 +12,7 @@ use crate::schema::keys;
 use crate::schema::release::{Behavior, Releases};
 use crate::schema::version::{self, Version};
 use crate::store::Lookup;
-use crate::tree::{json, opaque};
+use crate::tree::json;
 
 const VERSION: &str = "spec.topology.version";
 const DISABLE_CLASS_NAME_CHECK: &str =
@@ -56,7 +56,7 @@ pub fn validate(request: &Request) -> Result<(), Refusal> {
 fn validate_cidr_blocks(request: &Request, field: &'static str) -> Result<(), Refusal> {
     for block in json::items(&request.new, field) {
         let text = block.as_str().unwrap_or_default();
-        if !is_cidr(text) && !opaque::is_in(block) && !opaque::is_placeholder(text) {
+        if is_known(text) && !is_cidr(text) {
             return Err(Refusal::NotACidr(field));
         }
     }
@@ -103,6 +103,8 @@ pub fn validate_topology(request: &Request, cluster: &Cluster, options: &Options
     if class.is_missing() {
         return Err(Refusal::ClassMissing);
     }
+    annotations::validate_upgrade_concurrency(request)?;
+    annotations::validate_autoscaled(&request.new, class.found())?;
     if let Some(class) = class.found() {
         validate_for_class(request, class, new)?;
     }

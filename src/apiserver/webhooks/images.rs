@@ -1,12 +1,11 @@
 //! What the KubeadmControlPlane's webhook asks of the image tags of CoreDNS and etcd.
 
-use super::request::Request;
+use super::request::{Request, is_known};
 use super::versions;
 use crate::apiserver::refusal::{Refusal, RefusalDoubt, Validated};
 use crate::schema::kinds::Api;
 use crate::schema::release::core_dns::{self, CoreDnsVersion};
 use crate::schema::version::Version;
-use crate::tree::opaque;
 
 const CORE_DNS_TAG: &str = "spec.kubeadmConfigSpec.clusterConfiguration.dns.imageTag";
 const ETCD_TAG: &str = "spec.kubeadmConfigSpec.clusterConfiguration.etcd.local.imageTag";
@@ -55,7 +54,7 @@ fn validate_migration(request: &Request, old: Numbers, new: Numbers) -> Validate
 }
 
 fn known_tag<'a>(request: &'a Request, field: &str) -> Option<&'a str> {
-    request.text(field).filter(|tag| opaque::of(tag).is_none() && !opaque::is_placeholder(tag))
+    request.text(field).filter(|tag| is_known(tag))
 }
 
 /// A major, with its minor and patch.

@@ -3,10 +3,10 @@
 
 use serde_json::Value;
 
-use super::request::Request;
+use super::request::{Request, is_known};
 use crate::apiserver::refusal::Refusal;
 use crate::schema::kinds::{self, Api};
-use crate::tree::{json, opaque, path};
+use crate::tree::{json, path};
 
 const LONGEST_LABEL: usize = 63;
 const LONGEST_SUBDOMAIN: usize = 253;
@@ -95,11 +95,6 @@ fn values_at<'a>(value: &'a Value, place: &str) -> Vec<&'a Value> {
         return json::get(value, place).into_iter().collect();
     };
     value.get(first).map_or(Vec::new(), |below| values_at(below, rest))
-}
-
-/// Whether the server gets this very text.
-fn is_known(text: &str) -> bool {
-    opaque::of(text).is_none() && !opaque::is_placeholder(text)
 }
 
 fn printable(name: &str) -> String {

@@ -1,6 +1,7 @@
 //! The validating webhooks, as far as their rules can be checked from the objects alone. Each has
 //! a file.
 
+mod annotations;
 mod class;
 mod class_patches;
 mod cluster;

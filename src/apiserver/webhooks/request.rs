@@ -6,7 +6,7 @@ use crate::apiserver::write::{Operation, Write};
 use crate::schema::convert;
 use crate::schema::kinds::GroupKind;
 use crate::schema::release::Release;
-use crate::tree::json;
+use crate::tree::{json, opaque};
 
 /// Both objects are in the API version that `release` stores. Fields are asked for by their v1beta2
 /// names.
@@ -57,4 +57,9 @@ impl<'a> Request<'a> {
     pub fn is_annotated(&self, key: &str) -> bool {
         self.new["metadata"]["annotations"].get(key).is_some()
     }
+}
+
+/// Whether the server gets this very text: it is neither masked, encrypted nor yet to be expanded.
+pub fn is_known(text: &str) -> bool {
+    opaque::of(text).is_none() && !opaque::is_placeholder(text)
 }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::request::Request;
-use super::versions;
+use super::{annotations, versions};
 use crate::apiserver::refusal::Refusal;
 use crate::schema::kinds;
 use crate::schema::release::Behavior;
@@ -28,6 +28,7 @@ pub fn validate(request: &Request) -> Result<(), Refusal> {
     if *request.kind == kinds::MACHINE_POOL {
         return Ok(());
     }
+    annotations::validate_skipped_preflight_checks(request)?;
     validate_selector(request)?;
     validate_rolling_update(request, |field| {
         request.get(&format!("spec.rollout.strategy.rollingUpdate.{field}"))
