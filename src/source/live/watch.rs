@@ -107,8 +107,12 @@ impl Watch {
     }
 
     fn start_reflectors(&mut self, mirror: &Mirror, is_wanted: fn(&Listing) -> bool) {
-        for (index, listing) in essential_lists(mirror) {
-            if self.states.contains_key(&index) || !is_wanted(listing) {
+        for (index, listing) in mirror.listings.iter().enumerate() {
+            let is_followed = match listing.read.importance {
+                Importance::Essential => is_wanted(listing),
+                Importance::Optional => is_changing_detail(listing),
+            };
+            if self.states.contains_key(&index) || !is_followed {
                 continue;
             }
             let reflector =
@@ -155,7 +159,12 @@ impl Watch {
     }
 }
 
-/// The other lists tell the release, which is not expected to change in the middle of a rollout.
+/// An infrastructure cluster is followed where it can be read, but nothing waits for it. The
+/// release is not expected to change in the middle of a rollout.
+fn is_changing_detail(listing: &Listing) -> bool {
+    listing.outcome == ReadOutcome::Listed && !kinds::RELEASE_SOURCES.contains(&listing.read.kind)
+}
+
 fn essential_lists(mirror: &Mirror) -> impl Iterator<Item = (usize, &Listing)> {
     let all = mirror.listings.iter().enumerate();
     all.filter(|(_, listing)| listing.read.importance == Importance::Essential)
