@@ -131,7 +131,7 @@ fn two_clusters_cost_as_many_requests_as_fifty() {
     let for_two = count(2);
     (2..50).for_each(|at| server.store(&cluster(at).items));
     assert_eq!(count(50), for_two);
-    assert_eq!(for_two, [14, 9, 29]);
+    assert_eq!(for_two, [15, 9, 30]);
 }
 
 #[test]

@@ -188,3 +188,40 @@ fn the_shipped_role_reads_a_cluster_of_each_provider() {
         );
     }
 }
+
+#[test]
+fn an_infrastructure_cluster_is_followed_where_it_may_be_read_and_is_no_gap_elsewhere() {
+    let failing = steady().flag_changed().set(
+        "DevCluster/prod",
+        "status.failureMessage",
+        "the network is gone",
+    );
+    let server = Server::with(&failing);
+    let report = || server.tool("-A -o json --context reader").finish().report();
+    let probe = "devclusters.infrastructure.cluster.x-k8s.io -A";
+
+    let others = "[kubeadmcontrolplanes, kubeadmconfigs, kubeadmconfigtemplates, devmachines, \
+                  devmachinetemplates]";
+    grant(&server, (r#"["*"]"#, others), "clusterrolebinding", (probe, "no"));
+    assert!(report().findings().all(|it| it["code"] != "unreadable" && it["code"] != "failing"));
+    grant(&server, UNCHANGED, "clusterrolebinding", (probe, "yes"));
+    report().assert_finds("failing", &["the network is gone"]);
+
+    let waiting = server.tool("rollout -A --wait --context reader").start();
+    waiting.stderr.wait_for("outdated");
+    server.advance(&failing, &steady());
+    assert!(!waiting.finish().success().contains("the network is gone"));
+}
+
+#[test]
+fn the_shipped_role_reads_the_host_of_a_stuck_metal3_machine() {
+    let mut host = providers::object("metal3.io/v1alpha1", "BareMetalHost", "rack-4", json!({}));
+    host["status"] = json!({"errorMessage": "the checksum does not match"});
+    let instance = format!("DevMachine/{}", name(WORKER[0]));
+    let world = steady().remove(CHECK).without_node(WORKER[0], 60).with(host);
+    let world = world.annotate(&instance, "metal3.io/BareMetalHost", "steady/rack-4");
+    let server = Server::with(&world);
+    grant(&server, UNCHANGED, "clusterrolebinding", ("baremetalhosts.metal3.io -A", "yes"));
+    let report = server.tool(&format!("-A -o json --context reader --at {}", world.at)).finish();
+    report.report().assert_finds("machine-not-ready", &["BareMetalHost rack-4", "checksum"]);
+}
