@@ -140,6 +140,19 @@ fn a_summary_counts_only_while_its_group_is_not_simply_rolling() {
 }
 
 #[test]
+fn workers_that_await_the_control_plane_do_not_fail_by_their_preflight_check() {
+    let said = r#"prod-cp is upgrading ("ControlPlaneIsStable" preflight check failed)"#;
+    let held = |world: World| {
+        let world = world.condition(SET, "MachinesCreated=False/PreflightCheckFailed", said, 60);
+        with_severity(world, SET, "Error")
+    };
+    let upgrading = steady().rolled(KCP, "spec.version", "v1.32.4").just_now(KCP);
+    let waiting = upgrading.rolled(MD, "spec.template.spec.version", "v1.32.4");
+    assert_eq!(warnings(&held(waiting)), NONE);
+    assert_eq!(held(steady()).report().codes("warning"), ["failing"]);
+}
+
+#[test]
 fn machines_that_fail_alike_share_a_finding() {
     let world = steady().condition("DevMachine/prod-md-*", "DiskReady=False/Lost", "gone", 60);
     assert_eq!(warnings(&world).len(), 1);

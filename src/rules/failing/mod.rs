@@ -165,7 +165,12 @@ impl<'a> Search<'a> {
             explained.infrastructure = self.in_object(reporter, holder, explained) || is_busy;
         }
         for set in &group.sets {
-            explained.machines |= self.in_object(Reporter::of(set), holder, explained);
+            let mut reporter = Reporter::of(set);
+            // A preflight check is the group's turn in an upgrade, or else its blocker.
+            if is_busy {
+                reporter.conditions.retain(|it| !it.tells_of_preflight_check());
+            }
+            explained.machines |= self.in_object(reporter, holder, explained);
         }
         let Some(owner) = group.owner() else { return explained.machines };
         let mut reporter = Reporter::of(owner);
@@ -272,7 +277,8 @@ fn is_overall_summary(condition: &Condition) -> bool {
     conditions::summarized_by(&condition.name) == Some(Summarized::Everything)
 }
 
-/// Whether the group rolls, scales or goes. If that does not advance, a blocker says so.
+/// Whether the group rolls, scales, goes or awaits its turn. If that does not advance, a blocker
+/// says so.
 fn has_work(cx: Context, group: &Group, analysis: &GroupAnalysis) -> bool {
     let is_outdated = analysis.machines.iter().any(MachineAnalysis::is_outdated)
         || analysis.judgement.as_ref().is_some_and(|judgement| judgement.is_outdated());
@@ -284,7 +290,7 @@ fn has_work(cx: Context, group: &Group, analysis: &GroupAnalysis) -> bool {
         let of_work = [conditions::ROLLING_OUT, conditions::SCALING_UP, conditions::SCALING_DOWN];
         owner.is_deleting() || of_work.iter().any(|name| owner.true_since(name).is_some())
     });
-    is_outdated || is_changing || says_so
+    is_outdated || is_changing || says_so || analysis.wait.is_some()
 }
 
 fn is_serving(owner: &Owner) -> bool {
