@@ -7,6 +7,7 @@ use serde_saphyr::granit_parser::Event;
 
 use crate::tree::path::{Path, Step};
 use crate::tree::yaml::events::{Events, Located};
+use crate::tree::yaml::strict;
 
 /// Where a value stands in its file.
 #[derive(Clone)]
@@ -42,7 +43,8 @@ fn name(step: &Step) -> String {
 }
 
 fn find(yaml: &str, document: usize, names: &[String]) -> Option<usize> {
-    let mut events = Events::of(yaml);
+    let respelt = strict::respell(yaml);
+    let mut events = Events::of(respelt.as_deref().unwrap_or(yaml));
     let mut line = None;
     for _ in 0..=document {
         let root = events.next_document().ok()??;

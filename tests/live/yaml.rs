@@ -86,6 +86,7 @@ fn merges_comments_and_byte_order_marks_are_read_as_kubectl_reads_them() {
         "b: &b {x: 1, z: 1}\nc: &c {x: 3, w: 3}\nv: {x: 2, <<: [*b, *c], z: 2}\nu: {<<: *c}",
         "a: &a k\n*a : 1\n&b j: *b",
         "a: 1\na: 2",
+        "é: [-f, -]\nb: [-, -]\nc: {d: -}\ne: \"f\"#g\nh: [i]#j\nk: 'l'#m\nn1: |\n  [-, -] \"a\"#b",
         "a: |\n  one\n  \ttwo\n\nb: >-\n  one\n  two\nc: 'one\n  two'\nd: [\n1,\n2\n]",
         &format!(
             "a:\n{comments}- 1\nb:\n{comments}  c: [\n{comments}  1]\nd:\n-\n{comments}  e: 1\n{comments}"

@@ -6,6 +6,9 @@ use crate::support::write;
 use serde_json::{Value, json};
 use std::io::Write;
 
+/// kubectl takes both forms, which YAML 1.2 forbids.
+const LENIENT: &str = "apiVersion: v1\nkind: \"Pod\"#é\nmetadata: {name: a}\nargs: [-f, -]\n";
+
 fn read(files: &[(&str, Vec<u8>)], given: &str) -> Outcome {
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, content)| drop(write(&folder, name, content)));
@@ -48,6 +51,7 @@ fn every_way_to_save_the_objects_gives_the_same_report() {
         ("powershell.yaml", utf16(&yaml.replace('\n', "\r\n"), u16::to_le_bytes)),
         ("big-endian.json", utf16(&json, u16::to_be_bytes)),
         ("dump.json.gz", packed(json.as_bytes())),
+        ("lenient.yaml", format!("{LENIENT}{yaml}").into_bytes()),
         ("no-extension", yaml.clone().into_bytes()),
         ("twice.json", json.repeat(2).into_bytes()),
     ] {
@@ -137,11 +141,6 @@ fn bad_input_is_an_error_that_names_the_file_and_the_cause() {
             "no Cluster API objects",
         ),
         ("tabs.yaml", "apiVersion: v1\nmetadata:\n\tname: a\n".to_owned(), "line 3"),
-        (
-            "dash.yaml",
-            "apiVersion: v1\nargs: [-f, -]\n".to_owned(),
-            "line 2: a lone - inside brackets needs quotes",
-        ),
         (
             "prose.yaml",
             "error: the server does not have that resource\n".to_owned(),

@@ -15,18 +15,10 @@ impl<'a> Events<'a> {
         let mut lines_so_far = 0;
         // Files that were joined keep their byte order marks, which the parser takes only at the
         // start.
-        Self(Box::new(yaml.split("\n\u{feff}").flat_map(move |part| {
+        Self(Box::new(yaml.split("\n\u{feff}").flat_map(move |file| {
             let lines_before = lines_so_far;
-            lines_so_far += part.matches('\n').count() + 1;
-            Parser::new_from_str_with_options(part, options! { emit_comments: false }).map(
-                move |event| match event {
-                    Ok((event, span)) => Ok((
-                        without_added_break(event, &span, part),
-                        lines_before + span.start.line(),
-                    )),
-                    Err(error) => Err(syntax_error(&error, lines_before + error.marker().line())),
-                },
-            )
+            lines_so_far += file.matches('\n').count() + 1;
+            events_of_file(file, lines_before)
         })))
     }
 
@@ -46,6 +38,19 @@ impl<'a> Events<'a> {
     }
 }
 
+fn events_of_file(
+    file: &str,
+    lines_before: usize,
+) -> impl Iterator<Item = Result<Located<'_>, Error>> {
+    let parser = Parser::new_from_str_with_options(file, options! { emit_comments: false });
+    parser.map(move |event| match event {
+        Ok((event, span)) => {
+            Ok((without_added_break(event, &span, file), lines_before + span.start.line()))
+        }
+        Err(error) => Err(syntax_error(&error, lines_before + error.marker().line())),
+    })
+}
+
 /// The parser ends a block scalar with a line break even where the text ends without one. kubectl
 /// does not.
 fn without_added_break<'a>(mut event: Event<'a>, span: &Span, text: &str) -> Event<'a> {
@@ -62,7 +67,6 @@ fn without_added_break<'a>(mut event: Event<'a>, span: &Span, text: &str) -> Eve
 fn syntax_error(error: &ScanError, line: usize) -> Error {
     match error.kind() {
         ErrorKind::RecursionLimitExceeded => Error::TooDeep { line },
-        // kubectl takes `[-f, -]`, and the parser cannot be made to.
         ErrorKind::PlainScalarStartsWithDashFlowIndicator => {
             Error::Invalid { line, why: "a lone - inside brackets needs quotes".to_owned() }
         }

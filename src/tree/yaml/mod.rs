@@ -6,6 +6,7 @@
 
 pub mod events;
 mod scalar;
+pub mod strict;
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
@@ -40,6 +41,17 @@ pub struct Document {
 
 /// Every document of the stream. An empty one is `null`.
 pub fn to_json(yaml: &str, budget: &mut AliasBudget) -> Result<Vec<Document>, Error> {
+    let copied_before = budget.0;
+    match convert(yaml, budget) {
+        Err(Error::Invalid { .. }) if let Some(respelt) = strict::respell(yaml) => {
+            budget.0 = copied_before;
+            convert(&respelt, budget)
+        }
+        outcome => outcome,
+    }
+}
+
+fn convert(yaml: &str, budget: &mut AliasBudget) -> Result<Vec<Document>, Error> {
     let mut converter = Converter { events: Events::of(yaml), anchors: HashMap::new(), budget };
     let mut documents = Vec::new();
     while let Some((event, line)) = converter.events.next_document()? {
