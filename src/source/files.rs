@@ -1,5 +1,6 @@
 //! Paths to text: files, folders, patterns and standard input.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
@@ -8,7 +9,7 @@ use anyhow::{Context, Result, bail};
 use bytes::Bytes;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
-use walkdir::{DirEntry, WalkDir};
+use walkdir::WalkDir;
 
 /// For all input of one flag together, unpacked. Above any real fleet.
 const SIZE_LIMIT: u64 = 1 << 30;
@@ -36,9 +37,10 @@ pub struct Text {
 pub fn read(paths: &[PathBuf], folders: Folders) -> Result<Vec<Text>> {
     let mut allowance = SIZE_LIMIT;
     let mut texts = Vec::new();
-    for path in paths.iter().map(|path| expand(path)).collect::<Result<Vec<_>>>()?.concat() {
+    for path in expand_all(paths)? {
         let is_from_folder = path.is_dir();
-        for file in if is_from_folder { files_in(&path, folders)? } else { vec![path] } {
+        let files = if is_from_folder { manifests_in(&path, folders)? } else { vec![path] };
+        for file in files {
             let name = if file == Path::new(STDIN) {
                 "standard input".to_owned()
             } else {
@@ -55,16 +57,54 @@ pub fn read(paths: &[PathBuf], folders: Folders) -> Result<Vec<Text>> {
 /// All the manifests of one revision, of which there may be none. A pipe that gives nothing is a
 /// command that failed.
 pub fn read_revision(paths: &[PathBuf]) -> Result<Vec<Text>> {
-    let texts = read(paths, Folders::MaybeEmpty)?;
-    if let Some(pipe) =
-        texts.iter().find(|text| text.content.is_empty() && !Path::new(&text.name).is_file())
-    {
-        bail!(
-            "{} is empty, as after a command that failed; an empty file or folder stands for no manifests",
-            pipe.name
-        );
+    let mut texts = Vec::new();
+    for text in read(paths, Folders::MaybeEmpty)? {
+        let is_pipe = !Path::new(&text.name).is_file() && text.name != "/dev/null";
+        if is_pipe && text.content.is_empty() {
+            bail!(
+                "{} is empty, as after a command that failed; an empty file or folder stands for \
+                 no manifests",
+                text.name
+            );
+        }
+        if !has_no_document(&text.content) {
+            texts.push(text);
+        }
     }
     Ok(texts)
+}
+
+fn has_no_document(yaml: &[u8]) -> bool {
+    let mut lines = yaml.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii);
+    lines.all(|line| line.is_empty() || line == b"---" || line.starts_with(b"#"))
+}
+
+/// The subfolders that hold manifests, and that [`Folders::TopOnly`] leaves out.
+pub fn subfolders_left_out(paths: &[PathBuf]) -> Result<Vec<String>> {
+    let given = expand_all(paths)?;
+    let mut left_out = Vec::new();
+    for folder in given.iter().filter(|path| path.is_dir()) {
+        for entry in WalkDir::new(folder).min_depth(1).max_depth(1).sort_by_file_name() {
+            let path = entry?.into_path();
+            if !path.is_dir() || lowercase_name(&path).starts_with('.') || given.contains(&path) {
+                continue;
+            }
+            // A subfolder that cannot be searched may hold anything.
+            let files = files_in(&path, Folders::Recursive).ok();
+            if files.is_none_or(|files| files.iter().any(|file| is_manifest(file))) {
+                left_out.push(path.display().to_string());
+            }
+        }
+    }
+    Ok(left_out)
+}
+
+fn expand_all(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut expanded = Vec::new();
+    for path in paths {
+        expanded.extend(expand(path)?);
+    }
+    Ok(expanded)
 }
 
 /// As with kubectl, a name that is no file may be a list of names, or a pattern.
@@ -75,20 +115,20 @@ fn expand(path: &Path) -> Result<Vec<PathBuf>> {
     if text.contains("://") {
         bail!("cannot read {text}: addresses are not fetched; download it and pipe it in as -");
     }
-    let matches = |name: &str| {
-        let found: Vec<PathBuf> = glob::glob(name).into_iter().flatten().flatten().collect();
-        if found.is_empty() { vec![name.into()] } else { found }
-    };
-    Ok(text.split(',').flat_map(matches).collect())
+    let mut paths = Vec::new();
+    for name in text.split(',') {
+        let matches: Vec<PathBuf> = glob::glob(name).into_iter().flatten().flatten().collect();
+        if matches.is_empty() {
+            paths.push(name.into());
+        }
+        paths.extend(matches);
+    }
+    Ok(paths)
 }
 
-fn files_in(folder: &Path, folders: Folders) -> Result<Vec<PathBuf>> {
-    let depth = if folders == Folders::TopOnly { 1 } else { usize::MAX };
-    let walk = WalkDir::new(folder).max_depth(depth).sort_by_file_name().into_iter();
-    let paths = walk.map(|entry| entry.map(DirEntry::into_path)).collect::<Result<Vec<_>, _>>();
-    let paths = paths.with_context(|| format!("cannot read {}", folder.display()))?;
+fn manifests_in(folder: &Path, folders: Folders) -> Result<Vec<PathBuf>> {
     let (manifests, others): (Vec<_>, Vec<_>) =
-        paths.into_iter().partition(|path| is_manifest(path) && path.is_file());
+        files_in(folder, folders)?.into_iter().partition(|path| is_manifest(path));
     if !manifests.is_empty() {
         return Ok(manifests);
     }
@@ -102,6 +142,33 @@ fn files_in(folder: &Path, folders: Folders) -> Result<Vec<PathBuf>> {
     bail!("{} holds no .json, .yaml or .yml file{hint}", folder.display())
 }
 
+/// Follows links, as kustomize does, and enters each folder once however many links lead to it.
+fn files_in(folder: &Path, folders: Folders) -> Result<Vec<PathBuf>> {
+    let depth = if folders == Folders::TopOnly { 1 } else { usize::MAX };
+    let mut walk =
+        WalkDir::new(folder).follow_links(true).max_depth(depth).sort_by_file_name().into_iter();
+    let mut entered = HashSet::new();
+    let mut files = Vec::new();
+    while let Some(entry) = walk.next() {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) if error.loop_ancestor().is_some() => continue,
+            Err(error) => match error.path() {
+                Some(link) if link.is_symlink() && !link.exists() => {
+                    bail!("cannot read {}: it is a link that leads nowhere", link.display())
+                }
+                _ => bail!("cannot read {}: {error}", folder.display()),
+            },
+        };
+        if entry.file_type().is_file() {
+            files.push(entry.into_path());
+        } else if entry.file_type().is_dir() && !entered.insert(entry.path().canonicalize()?) {
+            walk.skip_current_dir();
+        }
+    }
+    Ok(files)
+}
+
 fn is_archive(path: &Path) -> bool {
     [".tar", ".tar.gz", ".tgz"].iter().any(|ending| lowercase_name(path).ends_with(ending))
         && path.is_file()
@@ -110,11 +177,16 @@ fn is_archive(path: &Path) -> bool {
 fn is_manifest(path: &Path) -> bool {
     let name = lowercase_name(path);
     // Beside each file that it packs, macOS puts its attributes under such a name.
-    let is_attributes = name.starts_with("._");
-    !is_attributes
-        && [".json", ".yaml", ".yml"]
-            .iter()
-            .any(|ending| name.trim_end_matches(".gz").ends_with(ending))
+    if name.starts_with("._") {
+        return false;
+    }
+    let unpacked = name.trim_end_matches(".gz");
+    is_kustomization(path) || [".json", ".yaml", ".yml"].iter().any(|it| unpacked.ends_with(it))
+}
+
+/// Upstream: `RecognizedKustomizationFileNames` in kustomize's `konfig` package.
+pub fn is_kustomization(path: &Path) -> bool {
+    ["kustomization.yaml", "kustomization.yml", "Kustomization"].iter().any(|it| path.ends_with(it))
 }
 
 fn lowercase_name(path: &Path) -> String {
