@@ -4,6 +4,7 @@ pub mod autoscaler;
 pub mod conditions;
 pub mod convert;
 pub mod defaults;
+pub mod groups;
 pub mod hidden;
 pub mod installation;
 pub mod keys;

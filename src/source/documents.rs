@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use bytes::Bytes;
 use serde::Deserialize;
 use serde_json::Value;
@@ -12,6 +12,7 @@ use super::files::Text;
 use super::locate::{self, Place};
 use super::values::{self, Placed};
 use super::{foreign, snapshot};
+use crate::schema::groups;
 use crate::schema::kinds::GroupKind;
 use crate::store::{Nameless, Object};
 use crate::tree::opaque::{self, Opaque};
@@ -27,6 +28,7 @@ pub struct Contents<'a> {
 
 pub struct Document<'a> {
     pub content: Content,
+    pub json: Bytes,
     text: &'a Text,
     place: Place,
 }
@@ -59,17 +61,26 @@ impl Document<'_> {
 pub fn parse(texts: &[Text]) -> Result<Contents<'_>> {
     let (mut contents, mut budget) = (Contents::default(), AliasBudget::default());
     for text in texts {
-        let found = parse_file(text, &mut budget);
-        let has_objects = found.as_ref().is_ok_and(|documents| !documents.is_empty());
-        if text.is_from_folder && !has_objects && foreign::is_foreign(&text.content) {
-            contents.skipped_files += 1;
-            continue;
-        }
-        contents
-            .documents
-            .extend(found.map_err(|error| anyhow!("{}: {error}{}", text.name, paste_hint(text)))?);
+        contents.add(text, &mut budget)?;
     }
     Ok(contents)
+}
+
+impl<'a> Contents<'a> {
+    /// Adds nothing where it fails.
+    pub fn add(&mut self, text: &'a Text, budget: &mut AliasBudget) -> Result<()> {
+        let found = parse_file(text, budget);
+        let has_objects = found.as_ref().is_ok_and(|documents| !documents.is_empty());
+        if text.is_from_folder && !has_objects && foreign::is_foreign(&text.content) {
+            self.skipped_files += 1;
+            return Ok(());
+        }
+        match found {
+            Ok(documents) => self.documents.extend(documents),
+            Err(error) => bail!("{}: {error}{}", text.name, paste_hint(text)),
+        }
+        Ok(())
+    }
 }
 
 fn parse_file<'a>(text: &'a Text, budget: &mut AliasBudget) -> Result<Vec<Document<'a>>> {
@@ -82,7 +93,9 @@ fn parse_file<'a>(text: &'a Text, budget: &mut AliasBudget) -> Result<Vec<Docume
         bail!("it is empty");
     }
     let mut documents = Vec::new();
-    values.into_iter().try_for_each(|value| unpack(text, value, &mut documents))?;
+    for value in values {
+        unpack(text, value, &mut documents)?;
+    }
     Ok(documents)
 }
 
@@ -154,12 +167,13 @@ fn unpack<'a>(text: &'a Text, value: Placed, documents: &mut Vec<Document<'a>>) 
         (None, None) if outline.is_encrypted_binary() => Content::Encrypted,
         _ => {
             bail!(
-                "the document at line {} has no apiVersion and kind: it is cut off, or no Kubernetes object",
+                "the document at line {} has no apiVersion and kind: it is cut off, or no \
+                 Kubernetes object",
                 line()
             )
         }
     };
-    documents.push(Document { content, text, place: value.place });
+    documents.push(Document { content, json: value.json, text, place: value.place });
     Ok(())
 }
 
@@ -176,26 +190,43 @@ fn unpack_list<'a>(
         if is_list {
             unpack(text, item, documents)?;
         } else {
-            documents.push(Document { content: content(parsed), text, place: item.place });
+            let Placed { json, place } = item;
+            documents.push(Document { content: content(parsed), json, text, place });
         }
     }
     Ok(())
 }
 
 fn kind_of(parsed: &Result<Object, Nameless>) -> Option<&GroupKind> {
-    parsed.as_ref().map_or_else(|nameless| nameless.kind.as_ref(), |object| Some(&object.kind))
+    match parsed {
+        Ok(object) => Some(&object.kind),
+        Err(nameless) => nameless.kind.as_ref(),
+    }
 }
 
 fn content(parsed: Result<Object, Nameless>) -> Content {
-    let hides_kind = kind_of(&parsed).is_some_and(|kind| is_encrypted(&kind.kind));
-    if hides_kind || parsed.as_ref().is_ok_and(|object| is_encrypted(&object.api_version)) {
+    if kind_of(&parsed).is_some_and(|kind| is_encrypted(&kind.kind)) {
         return Content::Encrypted;
     }
-    if let Some((kind, meant)) = kind_of(&parsed).and_then(|kind| Some((kind, kind.meant()?))) {
-        let fault = format!("its kind is spelt {}, and not {}", kind.kind, meant.kind);
+    let object = match parsed {
+        Ok(object) => object,
+        Err(nameless) => return Content::Nameless(nameless),
+    };
+    if is_encrypted(&object.api_version) {
+        return Content::Encrypted;
+    }
+    if let Some(meant) = object.kind.meant() {
+        let fault = format!("its kind is spelt {}, and not {}", object.kind.kind, meant.kind);
         return Content::Nameless(Nameless { kind: Some(meant), fault });
     }
-    parsed.map_or_else(Content::Nameless, |object| Content::Object(object.into()))
+    if let Some(meant) = groups::meant(&object.kind, &object.api_version) {
+        let fault = format!(
+            "its apiVersion is {}, but {} belongs to the API group {}",
+            object.api_version, meant.kind, meant.group
+        );
+        return Content::Nameless(Nameless { kind: Some(meant), fault });
+    }
+    Content::Object(object.into())
 }
 
 fn is_encrypted(text: &str) -> bool {
