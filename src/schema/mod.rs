@@ -3,6 +3,7 @@
 pub mod autoscaler;
 pub mod conditions;
 pub mod convert;
+pub mod core_fields;
 pub mod defaults;
 pub mod groups;
 pub mod hidden;

@@ -12,4 +12,4 @@ mod tests;
 
 pub use keywords::validate;
 pub use outcome::{Checked, Undecided, Violation};
-pub use structure::{field_schema, fill_defaults, prune};
+pub use structure::{UnknownField, field_schema, fill_defaults, prune};
