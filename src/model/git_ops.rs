@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use super::managers;
 use super::meta::Meta;
 use crate::schema::keys;
+use crate::schema::kinds::GroupKind;
 use crate::store::Object;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +23,29 @@ pub enum Tool {
     FluxKustomization,
     ArgoCd,
     Helm,
+}
+
+impl Tool {
+    /// The tool that goes by this name as a field manager.
+    pub fn of_manager(manager: &str) -> Option<Self> {
+        match manager {
+            "kustomize-controller" => Some(Self::FluxKustomization),
+            "helm-controller" => Some(Self::FluxHelmRelease),
+            "helm" => Some(Self::Helm),
+            "argocd-controller" | "argocd-application-controller" => Some(Self::ArgoCd),
+            _ => None,
+        }
+    }
+
+    /// The tool that an object of this kind tells what to apply.
+    pub fn configured_by(kind: &GroupKind) -> Option<Self> {
+        match (&*kind.group, &*kind.kind) {
+            ("kustomize.toolkit.fluxcd.io", "Kustomization") => Some(Self::FluxKustomization),
+            ("helm.toolkit.fluxcd.io", "HelmRelease") => Some(Self::FluxHelmRelease),
+            ("argoproj.io", "Application") => Some(Self::ArgoCd),
+            _ => None,
+        }
+    }
 }
 
 impl GitOpsOwner {
@@ -49,7 +74,32 @@ impl GitOpsOwner {
 
     /// For an object of any kind.
     pub fn of_object(object: &Object) -> Option<Self> {
-        Self::of(&Meta::salvage(&object.sections.metadata))
+        let meta = Meta::salvage(&object.sections.metadata);
+        Self::of(&meta).or_else(|| Self::by_instance_label(object, &meta))
+    }
+
+    /// Before v3, Argo CD tracks its objects by a label that charts set too. So the label counts
+    /// only on an object that Argo CD wrote.
+    fn by_instance_label(object: &Object, meta: &Meta) -> Option<Self> {
+        let name = meta.label("app.kubernetes.io/instance")?.to_owned();
+        let entries = managers::entries(object);
+        let is_applied_by_argo =
+            entries.iter().any(|entry| Tool::of_manager(&entry.manager) == Some(Tool::ArgoCd));
+        is_applied_by_argo.then_some(Self { tool: Tool::ArgoCd, name, release_namespace: None })
+    }
+
+    /// Whether `object` is the HelmRelease, the Application or the Kustomization that is this
+    /// owner. A namespace counts where both state one.
+    pub fn is_defined_by(&self, object: &Object) -> bool {
+        if Tool::configured_by(&object.kind) != Some(self.tool) {
+            return false;
+        }
+        // Flux's owners are spelt `namespace/name`, and Argo CD's `namespace_name`.
+        let (namespace, name) = self.name.split_once(['/', '_']).unwrap_or(("", &self.name));
+        name == object.name
+            && (namespace == object.namespace
+                || namespace.is_empty()
+                || object.namespace.is_empty())
     }
 
     pub fn warning(&self) -> String {
