@@ -1,6 +1,7 @@
 //! The objects that a user is about to apply.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -17,10 +18,20 @@ use crate::tree::{json, lists, opaque};
 const DECIDING: [&str; 8] =
     ["version", "name", "kind", "namespace", "replicas", "failureDomain", "clusterName", "class"];
 
+#[derive(Clone)]
 pub struct Manifest {
     pub object: Object,
     pub value: Value,
     pub file: String,
+    /// Set where the Flux Kustomization that applies it is among the manifests.
+    pub flux: Option<FluxBuild>,
+}
+
+#[derive(Clone)]
+pub struct FluxBuild {
+    pub kustomization: Arc<Object>,
+    /// The manifest had variables, and now has the value of each.
+    pub is_substituted: bool,
 }
 
 impl Manifest {
@@ -37,12 +48,12 @@ impl Manifest {
         model::check_spec(&object.kind, &readable)?;
         if let Some((place, config)) = config_in(&object, &value) {
             let release = Releases::storing(object.api().unwrap_or(Api::V1beta2)).max;
-            let locate = |wrong: kubeadm::WrongType| {
-                (Path([place.0, wrong.path.0].concat()), format!("must be {}", wrong.expected))
-            };
-            kubeadm::canonical(config, release).map_err(locate)?;
+            if let Err(kubeadm::WrongType { path, expected }) = kubeadm::canonical(config, release)
+            {
+                return Err((Path([place.0, path.0].concat()), format!("must be {expected}")));
+            }
         }
-        Ok(Self { object, value, file: file.to_owned() })
+        Ok(Self { object, value, file: file.to_owned(), flux: None })
     }
 
     pub fn identity(&self) -> (&str, Reference) {
@@ -77,11 +88,28 @@ pub fn config_in<'a>(object: &Object, value: &'a Value) -> Option<(Path, &'a Val
     Some((Path::dotted(&place), json::get(value, &place)?))
 }
 
+/// Takes the field or the element at `path` out of `object`. The path names elements by index.
+pub fn take_field(object: &mut Value, path: &Path) -> Option<Value> {
+    let (last, above) = path.0.split_last()?;
+    match (field_mut(object, above)?, last) {
+        (Value::Array(list), Step::Index(at)) if *at < list.len() => Some(list.remove(*at)),
+        (Value::Object(fields), step) => fields.remove(step.name()?),
+        _ => None,
+    }
+}
+
+pub fn field_mut<'a>(object: &'a mut Value, steps: &[Step]) -> Option<&'a mut Value> {
+    steps.iter().try_fold(object, |parent, step| match step {
+        Step::Index(at) => parent.get_mut(at),
+        Step::Field(name) | Step::Key(name) => parent.get_mut(name),
+    })
+}
+
 /// Puts the live value wherever the manifest's is not yet what the server would get, and lists
 /// those places.
 ///
 /// A control plane's kubeadm config is left alone: its comparison knows encrypted values, and
-/// `${…}` there is shell.
+/// `${…}` there is shell unless Flux applies it.
 pub fn replace_placeholders(
     path: &mut Path,
     value: &mut Value,
@@ -91,45 +119,58 @@ pub fn replace_placeholders(
     if path.has_field("kubeadmConfigSpec") {
         return;
     }
-    match value {
-        Value::Object(fields) => fields.retain(|name, field| {
-            let live = live.and_then(|live| live.get(name));
-            path.within(path.entry(name), |path| {
-                if !is_placeholder(path, field, live) {
-                    replace_placeholders(path, field, live, replaced);
-                    return true;
-                }
-                replaced.push((
-                    path.clone(),
-                    std::mem::replace(field, live.cloned().unwrap_or_default()),
-                ));
-                live.is_some()
-            })
-        }),
-        Value::Array(list) => {
-            let live = live.and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
-            let namesakes: HashMap<Step, &Value> =
-                lists::steps(path, live).into_iter().zip(live).collect();
-            for (at, (step, element)) in lists::steps(path, list).into_iter().zip(list).enumerate()
-            {
-                let live = if let Step::Key(_) = step {
-                    namesakes.get(&step).copied()
-                } else {
-                    live.get(at)
-                };
-                path.within(step, |path| replace_placeholders(path, element, live, replaced));
-            }
+    if let Value::Array(list) = value {
+        for ((step, live), element) in counterparts(path, list, live).into_iter().zip(list) {
+            path.within(step, |path| replace_placeholders(path, element, live, replaced));
         }
-        _ => {}
+        return;
+    }
+    let Value::Object(fields) = value else { return };
+    let mut without_live_value = Vec::new();
+    for (name, field) in fields.iter_mut() {
+        let live = live.and_then(|live| live.get(name));
+        path.0.push(path.entry(name));
+        if is_placeholder(path, field, live) {
+            replaced.push((path.clone(), field.take()));
+            match live {
+                Some(live) => *field = live.clone(),
+                None => without_live_value.push(name.clone()),
+            }
+        } else {
+            replace_placeholders(path, field, live, replaced);
+        }
+        path.0.pop();
+    }
+    for name in without_live_value {
+        fields.remove(&name);
     }
 }
 
+/// For each element of the manifest's list at `path`: the step to it, and the live element of the
+/// same name or, where elements have no names, at the same position.
+pub fn counterparts<'a>(
+    path: &Path,
+    list: &[Value],
+    live: Option<&'a Value>,
+) -> Vec<(Step, Option<&'a Value>)> {
+    let live = live.and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
+    let namesakes: HashMap<Step, &Value> = lists::steps(path, live).into_iter().zip(live).collect();
+    let mut counterparts = Vec::new();
+    for (position, step) in lists::steps(path, list).into_iter().enumerate() {
+        let counterpart = match step {
+            Step::Key(_) => namesakes.get(&step).copied(),
+            Step::Field(_) | Step::Index(_) => live.get(position),
+        };
+        counterparts.push((step, counterpart));
+    }
+    counterparts
+}
+
 fn is_placeholder(path: &Path, value: &Value, live: Option<&Value>) -> bool {
-    let Some(text) =
-        value.as_str().filter(|text| opaque::is_placeholder(text) && live != Some(value))
-    else {
+    let Some(text) = value.as_str() else { return false };
+    if !opaque::is_placeholder(text) || live == Some(value) {
         return false;
-    };
+    }
     opaque::of(text).is_some()
         || decides(path)
         || (is_whole_placeholder(text) && !live.is_some_and(Value::is_string))

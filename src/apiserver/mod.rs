@@ -16,4 +16,4 @@ pub use admission::{Admission, Admitted};
 pub use manifest::Manifest;
 pub use refusal::Refusal;
 pub use server::{Server, Timing};
-pub use write::{FieldEdit, Operation, Write, cluster_of};
+pub use write::{FieldEdit, Operation, Recreation, Write, cluster_of};

@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::admission::{Admission, Admitted};
+use super::refusal::Refusal;
 use super::webhooks::Webhooks;
-use super::write::{Operation, Write};
+use super::write::{Operation, Recreation, Write};
 use crate::model::Fleet;
 use crate::rules::Options;
 use crate::schema::kinds;
@@ -75,8 +76,9 @@ impl Server<'_> {
             Err(refusal) if self.timing == Timing::StepByStep && refusal.passes_in_time() => {
                 Admission::Later(refusal)
             }
-            Err(refusal) if write.is_forced && refusal.is_of_immutability() => Admission::Recreated,
+            Err(refusal) if is_recreated_after(write, &refusal) => Admission::Recreated,
             Err(refusal) => Admission::Refused(refusal),
+            Ok(_) if write.recreation == Recreation::Always => Admission::Recreated,
             Ok(Some(doubt)) => Admission::MayBeRefused(doubt),
             Ok(None) if write.is_reverted => Admission::Reverted,
             Ok(None) => Admission::Accepted,
@@ -94,6 +96,13 @@ impl Stage {
             Operation::Delete => Self::Deletions,
         }
     }
+}
+
+/// Flux takes any answer of `Invalid` for an immutable field (`IsImmutableError`). A template
+/// that is refused for another reason cannot be made anew either, so it counts as refused.
+fn is_recreated_after(write: &Write, refusal: &Refusal) -> bool {
+    write.recreation != Recreation::Never
+        && (!write.object.kind.is_template() || refusal.is_of_immutability())
 }
 
 fn commit(store: &mut Store, write: &Write) {

@@ -27,8 +27,15 @@ pub struct Write {
     pub apply_error: Option<ApplyError>,
     /// The topology controller owns an edited field, and will write it back.
     pub is_reverted: bool,
-    /// Where the update is refused, the applier deletes the object and makes it anew.
-    pub is_forced: bool,
+    pub recreation: Recreation,
+}
+
+/// When the applier deletes the object and makes it anew, in place of an update.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Recreation {
+    Never,
+    IfRefused,
+    Always,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,7 +88,7 @@ impl Write {
             file: None,
             apply_error: None,
             is_reverted: false,
-            is_forced: false,
+            recreation: Recreation::Never,
         }
     }
 

@@ -10,7 +10,7 @@ use super::input::{self, Input, Origin, Reading};
 use super::manifests;
 use crate::model::Fleet;
 use crate::plan;
-use crate::plan::proposal::{self, Earlier, Manifests, Pace, Proposal};
+use crate::plan::proposal::{self, Earlier, Manifests, Pace, Proposal, Pruning};
 use crate::report::{self, Report};
 use crate::schema::version::KubeVersion;
 use crate::schema::{convert, kinds};
@@ -21,13 +21,9 @@ use crate::store::Scope;
 use crate::tree::opaque;
 
 pub async fn run(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
-    let from_standard_input = [&arguments.filename, &arguments.base, &flags.from];
-    if from_standard_input
-        .iter()
-        .filter(|paths| paths.iter().any(|path| path == Path::new(STDIN)))
-        .count()
-        > 1
-    {
+    let inputs = [&arguments.filename, &arguments.base, &flags.from];
+    let piped = inputs.iter().filter(|paths| paths.iter().any(|path| path == Path::new(STDIN)));
+    if piped.count() > 1 {
         bail!("only one of -f, --base and --from can read standard input");
     }
     if !arguments.base.is_empty() {
@@ -91,44 +87,38 @@ async fn compare_manifests(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<
 }
 
 async fn apply_files(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
-    let folders =
-        if arguments.recursive || arguments.prune { Folders::Recursive } else { Folders::TopOnly };
+    let is_recursive = arguments.recursive || arguments.prune;
+    let folders = if is_recursive { Folders::Recursive } else { Folders::TopOnly };
     let texts = files::read(&arguments.filename, folders)?;
     let input = Input::open(flags)?;
-    let mut manifests = manifests::read(&texts, &input, flags)?;
+    let mut manifests = manifests::read(texts, &input)?;
     manifests.field_manager = arguments.field_manager.clone();
-
-    let (subject, wants) = (&arguments.subject, wants_for(&manifests));
-    let mut scope = input.scope(subject);
-    if flags.named_namespace().is_none() {
-        let named: BTreeSet<String> =
-            manifests.objects.iter().map(|it| it.object.namespace.clone()).collect();
-        let is_open =
-            flags.is_everywhere() || named.iter().any(|name| opaque::is_placeholder(name));
-        scope.namespaces = (!is_open).then_some(named);
+    if !is_recursive {
+        manifests.subfolders_left_out = files::subfolders_left_out(&arguments.filename)?;
     }
-    // A class's Clusters, and what is pruned, may be in namespaces that no manifest names.
-    let may_reach_further = flags.named_namespace().is_none() && subject.target.is_none();
-    let has_class = manifests.objects.iter().any(|it| it.object.kind == kinds::CLUSTER_CLASS);
-    let mut reading = if may_reach_further && (has_class || arguments.prune) {
-        match input.read(subject, Scope { namespaces: None, ..scope.clone() }, &wants).await {
-            // The plan then says that the class may have other Clusters.
-            Err(error) if !arguments.prune && error.is::<Denied>() => {
-                input.read(subject, scope, &wants).await?
-            }
-            everywhere => Reading { scope, ..everywhere? },
-        }
-    } else {
-        input.read(subject, scope, &wants).await?
-    };
-    let mut reached = proposal::classes::namespaces_reached(&reading.store, &manifests);
+
+    let mut wants = wants_for(&manifests, arguments);
+    let mut reading = read_for(&manifests, &input, arguments, &wants).await?;
+    let mut reached = BTreeSet::new();
     let mut earlier = Earlier::Nothing;
     if arguments.prune {
-        let (owner, pruned) = proposal::pruned(&reading.store, &manifests)?;
-        reached.extend(pruned.iter().map(|object| object.namespace.clone()));
-        earlier = Earlier::Pruned(owner, pruned);
+        let mut pruning = Pruning::find(&reading.store, &manifests)?;
+        // A stored object may use a kind of which no manifest speaks any more.
+        let unread = pruning.unread_kinds();
+        if !unread.is_empty() && matches!(input.origin, Origin::Server(_)) {
+            for kind in unread {
+                wants.kinds.entry(kind).or_default();
+            }
+            reading = read_for(&manifests, &input, arguments, &wants).await?;
+            pruning = Pruning::find(&reading.store, &manifests)?;
+        }
+        reached.extend(pruning.objects.iter().map(|object| object.namespace.clone()));
+        earlier = Earlier::Pruned(pruning);
     }
-    if let Some(namespaces) = reading.scope.namespaces.as_mut().filter(|_| may_reach_further) {
+    reached.extend(proposal::classes::namespaces_reached(&reading.store, &manifests));
+    if let Some(namespaces) = &mut reading.scope.namespaces
+        && may_reach_further(arguments, flags)
+    {
         namespaces.extend(reached);
     }
     forecast(&reading, flags, |fleet| {
@@ -136,8 +126,46 @@ async fn apply_files(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report
     })
 }
 
+/// Whether the user has left it to the manifests to say where the change goes.
+fn may_reach_further(arguments: &PlanArgs, flags: &GlobalFlags) -> bool {
+    flags.named_namespace().is_none() && arguments.subject.target.is_none()
+}
+
+/// The scope is the namespaces of the manifests. But the Clusters of a class, the objects of a
+/// HelmRelease or an Application, and those that are pruned may be in any.
+async fn read_for(
+    manifests: &Manifests,
+    input: &Input<'_>,
+    arguments: &PlanArgs,
+    wants: &Wants,
+) -> Result<Reading> {
+    let (subject, flags) = (&arguments.subject, input.flags);
+    let mut scope = input.scope(subject);
+    if flags.named_namespace().is_none() {
+        let named: BTreeSet<String> =
+            manifests.objects.iter().map(|it| it.object.namespace.clone()).collect();
+        let is_everywhere = flags.is_everywhere()
+            || named.is_empty()
+            || named.iter().any(|name| opaque::is_placeholder(name));
+        scope.namespaces = if is_everywhere { None } else { Some(named) };
+    }
+    let reaches_further = arguments.prune
+        || manifests.objects.iter().any(|it| it.object.kind == kinds::CLUSTER_CLASS)
+        || manifests.others.iter().any(|it| proposal::renders_manifests(&it.object.kind));
+    if !reaches_further || !may_reach_further(arguments, flags) {
+        return input.read(subject, scope, wants).await;
+    }
+    match input.read(subject, Scope { namespaces: None, ..scope.clone() }, wants).await {
+        // The plan then says that a class may have other Clusters.
+        Err(error) if !arguments.prune && error.is::<Denied>() => {
+            input.read(subject, scope, wants).await
+        }
+        everywhere => Ok(Reading { scope, ..everywhere? }),
+    }
+}
+
 /// Each manifest's kind and its schema, beside what any plan reads.
-fn wants_for(manifests: &Manifests) -> Wants {
+fn wants_for(manifests: &Manifests, arguments: &PlanArgs) -> Wants {
     let mut wants = wants();
     wants.manifests = manifests.objects.iter().map(|manifest| manifest.object.clone()).collect();
     for object in &wants.manifests {
@@ -146,6 +174,11 @@ fn wants_for(manifests: &Manifests) -> Wants {
             .then(|| kinds::version_of(&object.api_version).to_owned());
         wants.kinds.insert(object.kind.clone(), version);
         wants.schemas.insert(object.kind.clone());
+        if arguments.prune && object.kind == kinds::CLUSTER {
+            for (_, used) in proposal::objects_used_by(object) {
+                wants.kinds.entry(used.kind).or_default();
+            }
+        }
     }
     wants
 }

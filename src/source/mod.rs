@@ -4,6 +4,7 @@ pub mod documents;
 pub mod dump;
 pub mod files;
 mod foreign;
+pub mod kustomize;
 pub mod live;
 mod locate;
 pub mod snapshot;

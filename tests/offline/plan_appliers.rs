@@ -14,6 +14,9 @@ type Applier = (&'static str, &'static str, &'static str);
 
 const FLUX: Applier = ("kustomize-controller", "Apply", "kustomize.toolkit.fluxcd.io/name");
 const HELM_3: Applier = ("helm", "Update", "meta.helm.sh/release-name");
+const ARGO_CD: Applier = ("argocd-controller", "Apply", "argocd.argoproj.io/tracking-id");
+const ARGO_OPTIONS: &str = "argocd.argoproj.io/sync-options";
+const ARGO_HOOK: &str = "argocd.argoproj.io/hook";
 const ALL: [Applier; 8] = [
     FLUX,
     HELM_3,
@@ -22,7 +25,7 @@ const ALL: [Applier; 8] = [
     ("helm-controller", "Update", "helm.toolkit.fluxcd.io/name"),
     ("helm-controller", "Apply", "helm.toolkit.fluxcd.io/name"),
     ("argocd-controller", "Update", "argocd.argoproj.io/tracking-id"),
-    ("argocd-controller", "Apply", "argocd.argoproj.io/tracking-id"),
+    ARGO_CD,
 ];
 
 fn applied_by((manager, operation, stamp): Applier, object: &str) -> World {
@@ -106,6 +109,88 @@ fn flux_makes_anew_what_it_is_told_to_force() {
         forced(KCP, "spec.kubeadmConfigSpec.clusterConfiguration.certificatesDir", "/pki"),
         [0, 1]
     );
+    assert_eq!(forced(KCP, "spec.version", "v1.34.1"), [0, 1]);
+    assert_eq!(forced(KCP, "spec.version", "v1.33.1"), [0, 0]);
+}
+
+#[test]
+fn flux_reads_if_not_present_on_the_manifest_and_its_other_marks_on_both_sides() {
+    let raised = control_plane().set(KCP, "spec.version", "v1.33.1");
+    let stored_with = |value| applied_by(FLUX, KCP).annotate(KCP, FLUX_SSA, value);
+    assert_eq!(verdict(stored_with("IfNotPresent").plan(&raised)), "outdated: version");
+    assert_eq!(verdict(stored_with("Ignore").plan(&raised)), "up-to-date");
+    let hot_fix = edited_by("kubectl-edit", stored_with("merge"));
+    assert_eq!(verdict(hot_fix.plan(&control_plane().unset(KCP, COMMANDS))), "up-to-date");
+}
+
+#[test]
+fn argo_cd_makes_anew_what_it_replaces_by_force_or_runs_as_a_hook() {
+    let scaled = steady().manifests(&[MD]).set(MD, "spec.replicas", 3);
+    for (applier, key, value, is_removed) in [
+        (ARGO_CD, ARGO_OPTIONS, "Force=true,Replace=true", true),
+        (ARGO_CD, ARGO_HOOK, "PostSync", true),
+        (ARGO_CD, ARGO_OPTIONS, "Replace=true", false),
+        (ARGO_CD, ARGO_OPTIONS, "Force=true", false),
+        (FLUX, ARGO_OPTIONS, "Force=true,Replace=true", false),
+    ] {
+        let manifests = scaled.clone().annotate(MD, key, value);
+        let outcome = applied_by(applier, MD).run_plan(&manifests, "--fail-on removed");
+        assert_eq!(outcome.code, i32::from(is_removed), "{value}: {outcome:?}");
+    }
+    let skipped = applied_by(ARGO_CD, MD).plan(&scaled.annotate(MD, ARGO_HOOK, "Skip"));
+    skipped.assert_finds("not-applied", &["hook: Skip"]);
+    assert_eq!(skipped.edits(), [""; 0]);
+}
+
+#[test]
+fn a_sync_for_another_object_may_make_a_forced_one_anew() {
+    let base = repository().annotate(MD, ARGO_OPTIONS, "Force=true,Replace=true");
+    assert_eq!(base.run_change_to(&base, EVERY_GATE).code, 0);
+    let next = base.clone().set(KCP, "spec.replicas", 5);
+    base.change_to(&next).assert_finds("not-predicted", &["prod-md", "any sync may delete it"]);
+}
+
+#[test]
+fn argo_cd_replaces_the_fields_of_other_managers_too() {
+    let world = edited_by("kubectl-edit", applied_by(ARGO_CD, KCP));
+    let in_git = control_plane().unset(KCP, COMMANDS);
+    assert_eq!(verdict(world.plan(&in_git)), "up-to-date");
+    let replaced = in_git.annotate(KCP, ARGO_OPTIONS, "Replace=true");
+    assert_eq!(verdict(world.plan(&replaced)), "outdated: kubeadm-config");
+}
+
+#[test]
+fn argo_cd_tracks_by_its_label_too_and_prunes_no_object_that_has_an_owner() {
+    let tracked = |manager: &str| {
+        let mut world = steady();
+        for object in [KCP, MD] {
+            world = world.label(object, "app.kubernetes.io/instance", "fleet");
+            world = world.set(object, "metadata.managedFields.0.manager", manager);
+        }
+        world
+    };
+    let prune = |world: World| world.run_plan(&repository().remove(MD), "--prune -o json");
+    let report = prune(tracked("argocd-controller")).report();
+    report.assert_finds("not-applied", &["prod-md", "owner reference"]);
+    assert_eq!(report.0["plan"]["deleted"], 0);
+    let unowned = tracked("argocd-controller").unset(MD, "metadata.ownerReferences");
+    assert_eq!(prune(unowned).report().0["plan"]["deleted"], 2);
+    prune(tracked("kubectl")).assert_error(&["no object of these manifests names"]);
+}
+
+#[test]
+fn a_keep_mark_counts_only_as_its_applier_reads_it() {
+    let (helm, flux) = ("helm.sh/resource-policy", "kustomize.toolkit.fluxcd.io/prune");
+    for (base, is_removed) in [
+        (repository().annotate(MD, helm, "keep"), false),
+        (repository().annotate(MD, helm, "Keep"), true),
+        (repository().label(MD, helm, "keep"), true),
+        (repository().annotate(MD, ARGO_OPTIONS, "prune=false"), true),
+        (repository().label(MD, flux, "Disabled"), false),
+    ] {
+        let outcome = base.run_change_to(&repository().remove(MD), "--fail-on removed");
+        assert_eq!(outcome.code, i32::from(is_removed), "{outcome:?}");
+    }
 }
 
 #[test]
@@ -117,11 +202,23 @@ fn under_helm_3_a_field_that_another_manager_changed_is_unknown() {
     {
         assert_eq!(verdict(world.plan(&manifests)), "unknown: not-predicted");
     }
-    let scaled =
-        applied_by(HELM_3, MD).unset(MD, "metadata.managedFields.0.fieldsV1.f:spec.f:replicas");
-    let entry = json!({"manager": "cluster-autoscaler", "operation": "Update", "subresource": "scale", "fieldsV1": {"f:spec": {"f:replicas": {}}}});
-    let in_chart = steady().manifests(&[MD]).set(MD, "spec.replicas", 1);
-    assert_eq!(scaled.set(MD, "metadata.managedFields.+", entry).plan(&in_chart).edits(), [""; 0]);
+}
+
+#[test]
+fn replicas_that_helm_3_may_overwrite_are_not_predicted() {
+    let entry = json!({
+        "manager": "cluster-autoscaler", "operation": "Update", "subresource": "scale",
+        "fieldsV1": {"f:spec": {"f:replicas": {}}},
+    });
+    let scaled = applied_by(HELM_3, MD)
+        .unset(MD, "metadata.managedFields.0.fieldsV1.f:spec.f:replicas")
+        .set(MD, "metadata.managedFields.+", entry);
+    let chart = steady().manifests(&[MD]);
+    let fewer = chart.clone().set(MD, "spec.replicas", 1);
+    assert_eq!(scaled.plan(&fewer).edits(), ["spec.replicas: not-predicted"]);
+    assert_eq!(scaled.run_plan(&fewer, "--fail-on unknown").code, 1);
+    assert_eq!(scaled.plan(&chart).edits(), [""; 0]);
+    assert_eq!(scaled.plan(&chart.unset(MD, "spec.replicas")).edits(), [""; 0]);
 }
 
 #[test]

@@ -15,14 +15,17 @@ pub fn keep(ownership: &Ownership, present: &Value, wanted: &mut Value) -> Vec<D
     if ownership.applier.way != Way::BetweenManifests {
         return Vec::new();
     }
-    let mut open = Vec::new();
+    let mut uncertain = Vec::new();
     for (entry, part) in &ownership.others {
-        let mut found = Vec::new();
-        keep_part(&mut Path::default(), part, present, wanted, &mut found);
-        // What a controller or a restart wrote was in no chart.
-        open.extend(found.into_iter().filter(|it| !entry.is_controllers() && !is_restart(it)));
+        let mut kept = Vec::new();
+        keep_part(&mut Path::default(), part, present, wanted, &mut kept);
+        // What a controller or a restart wrote was in no chart. A chart may well have the replicas
+        // that a controller has scaled.
+        if !entry.is_controllers() || entry.scales() {
+            uncertain.extend(kept.into_iter().filter(|it| !is_restart(it)));
+        }
     }
-    open
+    uncertain
 }
 
 fn is_restart(difference: &Difference) -> bool {
@@ -36,19 +39,20 @@ fn keep_part(
     part: &Value,
     present: &Value,
     wanted: &mut Value,
-    open: &mut Vec<Difference>,
+    kept: &mut Vec<Difference>,
 ) {
-    let Some((part, wanted)) = part.as_object().zip(wanted.as_object_mut()) else { return };
+    let (Some(part), Some(wanted)) = (part.as_object(), wanted.as_object_mut()) else { return };
     for (name, owned) in part.iter().filter(|(_, owned)| !owned.is_null()) {
         let Some(live) = present.get(name) else { continue };
-        path.within(path.entry(name), |path| match wanted.get_mut(name) {
-            Some(said) if owned.is_object() => keep_part(path, owned, live, said, open),
-            Some(said) => open.extend(diff::diff_at(
-                path.clone(),
-                Some(live),
-                Some(&std::mem::replace(said, live.clone())),
-            )),
-            None => open.extend(diff::diff_at(path.clone(), Some(owned), None)),
-        });
+        path.0.push(path.entry(name));
+        match wanted.get_mut(name) {
+            Some(in_chart) if owned.is_object() => keep_part(path, owned, live, in_chart, kept),
+            Some(in_chart) => {
+                kept.extend(diff::diff_at(path.clone(), Some(live), Some(in_chart)));
+                *in_chart = live.clone();
+            }
+            None => kept.extend(diff::diff_at(path.clone(), Some(owned), None)),
+        }
+        path.0.pop();
     }
 }

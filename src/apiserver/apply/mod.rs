@@ -33,6 +33,7 @@ use crate::tree::path::{Finder, Path};
 use ownership::{Evidence, Ownership};
 use recorded::Recorded;
 use shape::Shape;
+pub use unknown_fields::of_new_object as unknown_fields_of_new;
 
 /// What applying a manifest to a stored object comes to.
 pub struct Applied {
@@ -93,7 +94,7 @@ pub fn update(
     api.into_iter().for_each(|api| convert::object(kind, &mut target.view, api, None));
 
     let (mut wanted, present) = (applied_part(&manifest.value), applied_part(&target.view));
-    let findings = unknown_fields::prune(manifest, &target.shape, &mut wanted, release);
+    let findings = unknown_fields::prune(manifest, &target.shape, &mut wanted, &present, release);
     let mut placeholders = Vec::new();
     manifest::replace_placeholders(
         &mut Path::default(),

@@ -24,6 +24,8 @@ pub struct Ownership<'a> {
     /// Whether `own` is by the record of an update, which holds the CRD's defaults too.
     pub may_hold_defaults: bool,
     pub others: Vec<Part<'a>>,
+    /// The manifest overwrites the object, and only controllers write their fields again.
+    is_replacing: bool,
 }
 
 pub type Part<'a> = (&'a Entry, Value);
@@ -44,54 +46,75 @@ impl<'a> Evidence<'a> {
         let mut others: Vec<Part> =
             self.entries.iter().map(|entry| (entry, self.owned_by(entry))).collect();
         let found = self.applying(&others, manifest, requested).map(|at| others.remove(at));
-        let (applier, manager) = match (&found, requested) {
-            (Some((entry, _)), _) => {
-                (Applier::of(tool_behind(entry), entry.is_apply()), entry.manager.as_str())
-            }
-            (None, Some(name)) => (Applier::of(appliers::tool_of(name), name != CLIENT_SIDE), name),
-            (None, None) => (Applier::of(self.marked_by, false), CLIENT_SIDE),
-        };
-        let last_applied = self.last_applied().filter(|_| applier.way == Way::ClientSide);
-        let may_hold_defaults =
-            last_applied.is_none() && found.as_ref().is_some_and(|(entry, _)| !entry.is_apply());
-        let mut own = Vec::from_iter(last_applied.or(found.map(|(_, part)| part)));
+        let (applier, manager) = self.applier(found.as_ref().map(|(entry, _)| *entry), requested);
+        let has_mark = |marks| appliers::find_mark(marks, manifest, self.stored).is_some();
+        let is_replacing = has_mark(applier.marks.replace);
 
-        let is_recorded = !self.entries.is_empty() || !own.is_empty();
-        if appliers::find_mark(applier.marks.take_nothing_over, manifest).is_none() {
-            own.extend(
-                others
-                    .extract_if(.., |(entry, _)| is_taken_over(entry, applier))
-                    .map(|(_, part)| part),
-            );
+        let mut own = Vec::new();
+        let mut may_hold_defaults = false;
+        if let (Way::ClientSide, Some(last_applied)) = (applier.way, self.last_applied()) {
+            own.push(last_applied);
+        } else if let Some((entry, part)) = found {
+            may_hold_defaults = !entry.is_apply();
+            own.push(part);
         }
-        Ownership {
-            applier,
-            manager: manager.to_owned(),
-            own: is_recorded.then_some(own),
-            may_hold_defaults,
-            others,
+        let is_recorded = !self.entries.is_empty() || (!own.is_empty() && !is_replacing);
+
+        let takes_over = !has_mark(applier.marks.take_nothing_over);
+        let mut remaining = Vec::new();
+        for (entry, part) in others {
+            let is_overwritten = is_replacing && !entry.is_controllers();
+            if is_overwritten || (takes_over && is_taken_over(entry, applier)) {
+                own.push(part);
+            } else {
+                remaining.push((entry, part));
+            }
+        }
+        let own = is_recorded.then_some(own);
+        Ownership { applier, manager, own, may_hold_defaults, others: remaining, is_replacing }
+    }
+
+    /// The applier and its field manager. `recorded` is its entry, if the object has one.
+    fn applier(
+        &self,
+        recorded: Option<&Entry>,
+        requested: Option<&str>,
+    ) -> (&'static Applier, String) {
+        if let Some(entry) = recorded {
+            return (Applier::of(tool_behind(entry), entry.is_apply()), entry.manager.clone());
+        }
+        match requested {
+            Some(name) => {
+                (Applier::of(GitOpsTool::of_manager(name), name != CLIENT_SIDE), name.to_owned())
+            }
+            None => (Applier::of(self.marked_by, false), CLIENT_SIDE.to_owned()),
         }
     }
 
     /// Which of `parts` is the applier's: that of the tool which the object names, or else the
     /// nearest to `manifest`.
     fn applying(&self, parts: &[Part], manifest: &Value, requested: Option<&str>) -> Option<usize> {
-        let is_candidate = |at: &usize| {
-            requested.map_or(applies_manifests(parts[*at].0), |it| it == parts[*at].0.manager)
-        };
-        (0..parts.len()).filter(is_candidate).max_by_key(|at| {
-            let (entry, part) = &parts[*at];
-            let is_named = self.marked_by.is_some() && tool_behind(entry) == self.marked_by;
-            (is_named, shared_fields(part, manifest), entry.is_apply(), entry.time)
-        })
+        let mut candidates = Vec::new();
+        for (at, (entry, part)) in parts.iter().enumerate() {
+            let is_candidate = match requested {
+                Some(name) => name == entry.manager,
+                None => applies_manifests(entry),
+            };
+            if is_candidate {
+                let is_named = self.marked_by.is_some() && tool_behind(entry) == self.marked_by;
+                let nearness = shared_fields(part, manifest);
+                candidates.push(((is_named, nearness, entry.is_apply(), entry.time), at));
+            }
+        }
+        candidates.into_iter().max().map(|(_, at)| at)
     }
 
     /// What the entry owns. Its own paths are in the layout that it wrote with.
     fn owned_by(&self, entry: &Entry) -> Value {
         let mut live = self.stored.clone();
-        Api::of(&entry.api_version)
-            .into_iter()
-            .for_each(|api| convert::object(self.kind, &mut live, api, None));
+        if let Some(api) = Api::of(&entry.api_version) {
+            convert::object(self.kind, &mut live, api, None);
+        }
         let mut part = merge::owned_part(&live, &entry.fields);
         json::set(&mut part, "apiVersion", live["apiVersion"].take());
         self.in_layout(part)
@@ -103,7 +126,9 @@ impl<'a> Evidence<'a> {
     }
 
     fn in_layout(&self, mut object: Value) -> Value {
-        self.api.into_iter().for_each(|api| convert::object(self.kind, &mut object, api, None));
+        if let Some(api) = self.api {
+            convert::object(self.kind, &mut object, api, None);
+        }
         super::applied_part(&object)
     }
 }
@@ -116,10 +141,13 @@ fn applies_manifests(entry: &Entry) -> bool {
 
 /// A program that embeds Helm or Argo CD has a name of its own, and is known by what it stamps.
 fn tool_behind(entry: &Entry) -> Option<GitOpsTool> {
-    let is_helm = entry.owns_annotation(HELM_RELEASE_NAME) && !is_client_side(entry);
-    appliers::tool_of(&entry.manager)
-        .or(is_helm.then_some(GitOpsTool::Helm))
-        .or(entry.owns_annotation(keys::ARGO_TRACKING_ID).then_some(GitOpsTool::ArgoCd))
+    if let Some(tool) = GitOpsTool::of_manager(&entry.manager) {
+        return Some(tool);
+    }
+    if entry.owns_annotation(HELM_RELEASE_NAME) && !is_client_side(entry) {
+        return Some(GitOpsTool::Helm);
+    }
+    entry.owns_annotation(keys::ARGO_TRACKING_ID).then_some(GitOpsTool::ArgoCd)
 }
 
 fn is_client_side(entry: &Entry) -> bool {
@@ -151,14 +179,9 @@ impl Ownership<'_> {
     pub fn merge(&self, shape: &Shape, present: &Value, wanted: &Value) -> Value {
         let (live, manifest) = (Some(present), Some(wanted));
         let own = Vec::from_iter(self.own.iter().flatten());
-        let merged = if self.applier.is_server_side() {
-            merge::server_side(
-                shape,
-                live,
-                manifest,
-                &own,
-                &Vec::from_iter(self.others.iter().map(|(_, part)| part)),
-            )
+        let merged = if self.applier.is_server_side() || self.is_replacing {
+            let others = Vec::from_iter(self.others.iter().map(|(_, part)| part));
+            merge::server_side(shape, live, manifest, &own, &others)
         } else {
             merge::client_side(live, manifest, own.first().copied())
         };
@@ -168,15 +191,16 @@ impl Ownership<'_> {
     pub fn assumption(&self) -> String {
         let Self { applier: Applier { title, way, .. }, manager, .. } = self;
         if self.own.is_none() {
-            return "Some objects do not record who owns their fields, so a field that a manifest leaves out is not \
-                    predicted; export with --show-managed-fields."
+            return "Some objects do not record who owns their fields, so a field that a manifest \
+                    leaves out is not predicted; export with --show-managed-fields."
                 .to_owned();
         }
         let how = match way {
+            _ if self.is_replacing => format!("as {manager}, which overwrites the object whole"),
             Way::ClientSide => format!("client-side as {manager}"),
             Way::BetweenManifests => format!(
-                "as {manager}, which leaves a field that another manager changed; such a field is told only where it can \
-                 replace Machines"
+                "as {manager}, which overwrites a field that another manager changed only if the \
+                 chart changed it too"
             ),
             Way::ServerSide(Conflicts::Forced) => {
                 format!("server-side as {manager}, with conflicts forced")

@@ -2,58 +2,99 @@
 
 use serde_json::Value;
 
+use super::recorded::Recorded;
 use super::shape::Shape;
 use crate::analysis::{Code, Finding, Subject};
 use crate::apiserver::manifest::{self, Manifest};
-use crate::schema::kubeadm;
+use crate::schema::openapi::UnknownField;
 use crate::schema::release::{Release, Releases};
+use crate::schema::{core_fields, kinds, kubeadm};
+use crate::store::Store;
 use crate::tree::json;
-use crate::tree::path::{Path, Step};
+use crate::tree::path::{Finder, Path, Step};
 
-/// Drops them from `wanted`, as the server does, and gives a finding for each.
+const MOST_TYPOS: usize = 3;
+
+/// Drops them from `wanted`, as the server does, and gives a finding for each. `present` is the
+/// stored object in the manifest's layout.
 pub fn prune(
     manifest: &Manifest,
     shape: &Shape,
     wanted: &mut Value,
+    present: &Value,
     release: Release,
 ) -> Vec<Finding> {
-    let mut unknown = Vec::new();
-    shape.prune(wanted, &mut unknown);
-    unknown.extend(
-        prune_kubeadm_config(manifest, wanted, release).into_iter().map(|path| (path, Vec::new())),
-    );
-    let finding = |(path, known): (Path, Vec<&str>)| {
-        let hint =
-            meant(&path, known).map(|other| format!(" (is {other} meant?)")).unwrap_or_default();
-        let says = format!(
-            "{} has no field {path}{hint}. A strict apply refuses the manifest, and any other drops the field.",
-            manifest.title()
-        );
-        Finding::new(Code::UnknownField, Subject::Fleet, says)
-            .about(&manifest.object.reference())
-            .keyed(path)
-    };
-    unknown.into_iter().map(finding).collect()
+    let mut unknown = core_fields::unknown_outside_spec(&manifest.value);
+    if shape.field("spec").has_schema() {
+        let mut pruned = Vec::new();
+        shape.prune(wanted, &mut pruned);
+        unknown.extend(pruned.into_iter().map(|(path, known)| UnknownField { path, known }));
+    } else {
+        unknown.extend(prune_by_known_fields(manifest, wanted, present, release));
+    }
+    for path in prune_kubeadm_config(manifest, wanted, release) {
+        unknown.push(UnknownField { path, known: Vec::new() });
+    }
+    unknown.iter().map(|field| finding(manifest, field)).collect()
 }
 
-/// Without a CRD, the fields of a kubeadm config are still known; a misspelt one may well hold a
+/// A finding for each unknown field of a manifest that matches no stored object.
+pub fn of_new_object(store: &Store, manifest: &Manifest, release: Release) -> Vec<Finding> {
+    let object = &manifest.object;
+    let crd = store.get(&kinds::CRD, "", &object.kind.resource()).and_then(|crd| crd.value().ok());
+    let recorded = Recorded::default();
+    let shape = Shape::root(&object.kind, &object.api_version, crd.as_ref(), &recorded);
+    prune(manifest, &shape, &mut super::applied_part(&manifest.value), &Value::Null, release)
+}
+
+/// Without a CRD. A field that the stored object has is known to the server, whatever the table
+/// says.
+fn prune_by_known_fields(
+    manifest: &Manifest,
+    wanted: &mut Value,
+    present: &Value,
+    release: Release,
+) -> Vec<UnknownField<'static>> {
+    let Some(api) = manifest.object.api() else { return Vec::new() };
+    if release.is_of_a_later_series() {
+        return Vec::new();
+    }
+    let stored = Finder::new(present);
+    let mut unknown = core_fields::unknown_in_spec(&manifest.object.kind, api, wanted);
+    unknown.retain(|field| stored.find(&field.path).is_none());
+    for field in &unknown {
+        manifest::take_field(wanted, &field.path);
+    }
+    unknown
+}
+
+/// The fields of a kubeadm config are known for each release; a misspelt one may well hold a
 /// secret.
 fn prune_kubeadm_config(manifest: &Manifest, wanted: &mut Value, release: Release) -> Vec<Path> {
     let Some((place, _)) = manifest::config_in(&manifest.object, wanted) else { return Vec::new() };
+    let Some(config) = json::get_mut(wanted, &place.to_string()) else { return Vec::new() };
     let api = manifest.object.api().unwrap_or_default();
     let release = if release.api() == api { release } else { Releases::storing(api).max };
-    let config = json::get_mut(wanted, &place.to_string());
-    let dropped =
-        config.map(|config| kubeadm::drop_unknown_fields(config, release)).unwrap_or_default();
+    let dropped = kubeadm::drop_unknown_fields(config, release);
     dropped.into_iter().map(|path| Path([place.0.clone(), path.0].concat())).collect()
 }
 
-fn meant<'a>(path: &Path, known: Vec<&'a str>) -> Option<&'a str> {
-    let name = path.0.last().and_then(Step::name)?;
-    let distances =
-        known.into_iter().map(|other| (strsim::damerau_levenshtein(name, other), other));
-    distances
-        .min_by_key(|(distance, _)| *distance)
-        .filter(|(distance, _)| *distance <= 3)
-        .map(|(_, other)| other)
+fn finding(manifest: &Manifest, field: &UnknownField) -> Finding {
+    let hint = meant(field).map(|other| format!(" (is {other} meant?)")).unwrap_or_default();
+    let says = format!(
+        "{} has no field {}{hint}. A strict apply refuses the manifest, and any other drops the \
+         field.",
+        manifest.title(),
+        field.path
+    );
+    Finding::new(Code::UnknownField, Subject::Fleet, says)
+        .about(&manifest.object.reference())
+        .keyed((&manifest.object.namespace, &field.path))
+}
+
+fn meant<'a>(field: &UnknownField<'a>) -> Option<&'a str> {
+    let name = field.path.0.last().and_then(Step::name)?;
+    let distances = field.known.iter().map(|it| (strsim::damerau_levenshtein(name, it), *it));
+    let (distance, nearest) = distances.min()?;
+    (distance <= MOST_TYPOS).then_some(nearest)
 }

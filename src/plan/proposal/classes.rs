@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::manifests::Manifests;
-use super::writes::Proposal;
 use crate::analysis::{Code, Finding, Severity, Subject};
-use crate::apiserver::{Operation, manifest};
+use crate::apiserver::{Operation, Write, manifest};
 use crate::class::Class;
 use crate::class::users::{class_of, clusters_of};
 use crate::model::{ClusterId, Fleet};
@@ -16,79 +15,98 @@ use crate::schema::references::Reference;
 use crate::store::{Object, Scope, Store};
 use crate::words;
 
+/// Objects by their namespace and name.
+type Identities<'a> = BTreeSet<(&'a str, Reference)>;
+
 /// The namespaces of the classes that the Clusters in scope name, now or in the manifests.
 pub(super) fn namespaces(fleet: &Fleet, scope: &Scope, manifests: &Manifests) -> BTreeSet<String> {
     if scope.namespaces.is_none() {
         return BTreeSet::new();
     }
-    let stored = fleet
-        .ids()
-        .filter_map(|id| fleet.store.get(&kinds::CLUSTER, &id.namespace, &id.name))
-        .map(Arc::as_ref);
-    let offered = manifests
-        .objects
-        .iter()
-        .map(|it| &it.object)
-        .filter(|it| scope.has_namespace(&it.namespace));
-    stored.chain(offered).filter_map(class_of).map(|(namespace, _)| namespace).collect()
+    let mut classes = Vec::new();
+    for id in fleet.ids() {
+        if let Some(cluster) = fleet.store.get(&kinds::CLUSTER, &id.namespace, &id.name) {
+            classes.extend(class_of(cluster));
+        }
+    }
+    for manifest in &manifests.objects {
+        if scope.has_namespace(&manifest.object.namespace) {
+            classes.extend(class_of(&manifest.object));
+        }
+    }
+    classes.into_iter().map(|(namespace, _)| namespace).collect()
 }
 
 /// The namespaces of the Clusters whose class, or a template of it, is among the manifests.
 pub fn namespaces_reached(store: &Store, manifests: &Manifests) -> BTreeSet<String> {
-    let offered = BTreeSet::from_iter(manifests.objects.iter().map(|it| it.identity()));
-    let classes =
-        classes_with(store, |namespace, object| offered.contains(&(namespace, object.clone())));
-    classes
-        .flat_map(|class| clusters_of(store, class))
-        .map(|cluster| cluster.namespace.clone())
-        .collect()
+    let offered = manifests.objects.iter().map(|manifest| manifest.identity()).collect();
+    let mut namespaces = BTreeSet::new();
+    for class in classes_with_any(store, &offered) {
+        namespaces.extend(clusters_of(store, class).map(|cluster| cluster.namespace.clone()));
+    }
+    namespaces
 }
 
-/// For each edited class, a finding if the scope may leave out Clusters that name it.
-pub(super) fn users_out_of_sight(
+/// For each class that the writes change, a finding if Clusters that name it may not be judged.
+pub(super) fn users_out_of_sight(fleet: &Fleet, scope: &Scope, writes: &[Write]) -> Vec<Finding> {
+    let mut changed = Identities::new();
+    for write in writes {
+        let is_changed = match write.operation {
+            Operation::Create => false,
+            Operation::Update => write.fields.iter().any(|it| it.difference.path.is_under("spec")),
+            Operation::Delete => true,
+        };
+        if is_changed {
+            changed.insert((&write.object.namespace, write.object.reference()));
+        }
+    }
+    let classes = classes_with_any(fleet.store, &changed);
+    classes.into_iter().filter_map(|class| unjudged_users(fleet, scope, class, writes)).collect()
+}
+
+fn unjudged_users(
     fleet: &Fleet,
     scope: &Scope,
-    proposal: &Proposal,
-) -> Vec<Finding> {
-    if scope.namespaces.is_none() && !scope.is_narrowed() {
-        return Vec::new();
-    }
-    let mut edited = BTreeSet::new();
-    for write in proposal.writes.iter().filter(|write| write.operation == Operation::Update) {
-        edited.insert((&*write.object.namespace, write.object.reference()));
-    }
-    let finding = |class: &Arc<Object>| {
-        let id = |cluster: &Arc<Object>| ClusterId {
-            namespace: cluster.namespace.clone(),
-            name: cluster.name.clone(),
-        };
-        let (seen, others): (Vec<_>, Vec<_>) =
-            clusters_of(fleet.store, class).map(id).partition(|id| fleet.has(id));
-        let predicate = match (others.len(), is_every_cluster_read(fleet.store)) {
-            (0, true) => return None,
-            (0, false) => "may also be used by Clusters that were not read".to_owned(),
-            _ => format!(
-                "is also used by {}",
-                words::list(others.iter().map(|id| format!("{}/{}", id.namespace, id.name)))
-            ),
-        };
-        let says = format!(
-            "{} {predicate}; -A plans for every Cluster that may be listed.",
-            manifest::title(class)
-        );
-        let finding = Finding::new(Code::NotPredicted, Subject::Fleet, says)
-            .about(&class.reference())
-            .keyed(&class.namespace);
-        // A gate must not pass on a class of whose Clusters it saw none.
-        Some(if seen.is_empty() && !scope.is_narrowed() {
-            finding
+    class: &Arc<Object>,
+    writes: &[Write],
+) -> Option<Finding> {
+    let (mut judged, mut out_of_scope) = (0, Vec::new());
+    for cluster in clusters_of(fleet.store, class) {
+        let id = ClusterId { namespace: cluster.namespace.clone(), name: cluster.name.clone() };
+        if fleet.has(&id) {
+            judged += 1;
         } else {
-            finding.severity(Severity::Info)
-        })
+            out_of_scope.push(format!("{}/{}", id.namespace, id.name));
+        }
+    }
+    // The webhook refuses to delete a class that is in use, so deleting one harms no Cluster.
+    let is_deleted =
+        |it: &Write| it.operation == Operation::Delete && Arc::ptr_eq(&it.object, class);
+    let is_whole_scope = scope.namespaces.is_none() && !scope.is_narrowed();
+    let (predicate, severity) = if !out_of_scope.is_empty() {
+        let users = words::list(out_of_scope);
+        let is_chosen = judged > 0 || scope.is_narrowed();
+        let severity = if is_chosen { Severity::Info } else { Severity::Warning };
+        (
+            format!("is also used by {users}; -A plans for every Cluster that may be listed"),
+            severity,
+        )
+    } else if is_every_cluster_read(fleet.store) || writes.iter().any(is_deleted) {
+        return None;
+    } else if judged == 0 {
+        let says = "changes, and no Cluster that uses it was seen, so its effect on them is not \
+                    predicted";
+        (says.to_owned(), Severity::Warning)
+    } else if is_whole_scope {
+        return None;
+    } else {
+        let says = "may also be used by Clusters that were not read; -A plans for every Cluster \
+                    that may be listed";
+        (says.to_owned(), Severity::Info)
     };
-    classes_with(fleet.store, |namespace, object| edited.contains(&(namespace, object.clone())))
-        .filter_map(finding)
-        .collect()
+    let says = format!("{} {predicate}.", manifest::title(class));
+    let finding = Finding::new(Code::NotPredicted, Subject::Fleet, says);
+    Some(finding.about(&class.reference()).keyed(&class.namespace).severity(severity))
 }
 
 fn is_every_cluster_read(store: &Store) -> bool {
@@ -96,16 +114,17 @@ fn is_every_cluster_read(store: &Store) -> bool {
     store.gap_in_cluster(&kinds::CLUSTER, "*", "*").is_none()
 }
 
-/// Those that `is_wanted` picks by its namespace and name, or picks a template of.
-fn classes_with(
-    store: &Store,
-    is_wanted: impl Fn(&str, &Reference) -> bool,
-) -> impl Iterator<Item = &Arc<Object>> {
-    store.of_kind(&kinds::CLUSTER_CLASS).filter(move |object| {
-        let has_template = |class: &Class| {
-            class.resource.spec.templates().any(|it| is_wanted(&object.namespace, &it.reference))
-        };
-        is_wanted(&object.namespace, &object.reference())
-            || Class::of(object).is_ok_and(|class| has_template(&class))
-    })
+/// The classes that are among `objects`, or have a template that is.
+fn classes_with_any<'a>(store: &'a Store, objects: &Identities) -> Vec<&'a Arc<Object>> {
+    let mut classes = Vec::new();
+    for object in store.of_kind(&kinds::CLUSTER_CLASS) {
+        let mut parts = vec![object.reference()];
+        if let Ok(class) = Class::of(object) {
+            parts.extend(class.resource.spec.templates().map(|it| it.reference.clone()));
+        }
+        if parts.into_iter().any(|part| objects.contains(&(&object.namespace, part))) {
+            classes.push(object);
+        }
+    }
+    classes
 }

@@ -1,43 +1,40 @@
-//! `plan -f`: what applying manifests would write.
+//! `plan -f`: what applying manifests would write. Each manifest, and each object that leaves the
+//! manifests, gets an ending in the ledger.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::collections::{BTreeMap, HashSet};
 
-use serde_json::Value;
-
-use super::classes;
-use super::manifests::Manifests;
+use super::applying::Applying;
+use super::endings::{self, Ending, Ledger};
+use super::manifests::{Manifests, identity};
+use super::marks::Marked;
+use super::prune::Pruning;
+use super::selection::Selection;
 use super::writes::Proposal;
-use crate::analysis::{Code, Finding, PlanKind, Subject, Uncertainty};
-use crate::apiserver::appliers::{self, APPLIERS, Applier, Mark, Marks};
-use crate::apiserver::apply::{self, Applied};
-use crate::apiserver::{FieldEdit, Manifest, Server, Timing, Write, cluster_of, manifest};
-use crate::model::{ClusterId, Fleet, GitOpsOwner};
+use super::{classes, other_kinds, removals};
+use crate::analysis::{Code, Finding, PlanKind, Severity, Subject};
+use crate::apiserver::appliers::Applier;
+use crate::apiserver::{Manifest, Operation, Server, Timing};
+use crate::model::{Fleet, GitOpsOwner};
 use crate::rules::{self, Options};
 use crate::schema::kinds;
-use crate::store::{GapCause, Lookup, Object, Scope, Store};
-use crate::tree::opaque;
+use crate::store::Scope;
+use crate::words;
 
-const BASE_ASSUMPTION: &str = "The old manifests are applied and settled, and what leaves them is deleted. Drift from them, and \
-                               a rollout that is under way, cannot be seen.";
+const BASE_ASSUMPTION: &str = "The old manifests are applied and settled, and what leaves them is \
+                               deleted. Drift from them, and a rollout that is under way, cannot \
+                               be seen.";
 
 /// What tells which objects the manifests no longer have.
 pub enum Earlier<'a> {
     Nothing,
     Base(&'a Manifests),
-    Pruned(GitOpsOwner, Vec<Arc<Object>>),
+    Pruned(Pruning),
 }
 
 struct Proposing<'a> {
     fleet: &'a Fleet<'a>,
-    scope: &'a Scope,
-    options: &'a Options,
-    field_manager: Option<&'a str>,
-    /// Those of the classes that Clusters in scope name, before or after.
-    class_namespaces: BTreeSet<String>,
-    with_classes: Option<Store>,
-    assumptions: BTreeSet<String>,
-    proposal: Proposal,
+    applying: Applying<'a>,
+    ledger: Ledger,
 }
 
 pub fn files(
@@ -47,191 +44,202 @@ pub fn files(
     manifests: &Manifests,
     earlier: Earlier,
 ) -> Proposal {
-    let findings = Vec::from_iter(rules::skipped_files("-f", manifests.skipped_files));
-    let proposal = Proposal {
-        kind: PlanKind::Files,
-        skipped_objects: manifests.skipped,
-        findings,
-        ..Proposal::default()
-    };
-    let field_manager = manifests.field_manager.as_deref();
+    let kind = if let Earlier::Base(_) = earlier { PlanKind::Base } else { PlanKind::Files };
+    let selection = &Selection::new(fleet, scope, manifests);
     let mut proposing = Proposing {
         fleet,
-        scope,
-        options,
-        field_manager,
-        class_namespaces: classes::namespaces(fleet, scope, manifests),
-        with_classes: None,
-        assumptions: BTreeSet::new(),
-        proposal,
+        applying: Applying { kind, manifests, selection, options, store: fleet.store },
+        ledger: Ledger::new(empty_proposal(kind, manifests)),
     };
-    match earlier {
-        Earlier::Nothing => proposing.add_all(&manifests.objects),
-        Earlier::Base(base) => proposing.add_changes(base, manifests),
-        Earlier::Pruned(owner, pruned) => {
-            proposing.add_all(&manifests.objects);
-            pruned.iter().for_each(|object| {
-                proposing.delete(object, None, &[Applier::of(Some(owner.tool), true)])
-            });
-            proposing.assumptions.insert(format!(
-                "These are all the manifests of {owner}, which deletes what leaves them."
-            ));
+    match &earlier {
+        Earlier::Nothing => proposing.apply_to_stored_objects(),
+        Earlier::Base(base) => proposing.compare_with(base),
+        Earlier::Pruned(pruning) => {
+            proposing.apply_to_stored_objects();
+            proposing.prune(pruning);
         }
     }
-    let unseen = classes::users_out_of_sight(fleet, scope, &proposing.proposal);
-    proposing.proposal.findings.extend(unseen);
-    Proposal { assumptions: proposing.assumptions.into_iter().collect(), ..proposing.proposal }
+    proposing.note_recreated_at_every_sync();
+    let mut ledger = proposing.ledger;
+    ledger.enter_not_predicted(unrendered(manifests));
+    ledger.enter_not_predicted(classes::users_out_of_sight(fleet, scope, ledger.writes()));
+    if !manifests.subfolders_left_out.is_empty() {
+        let folders = words::list(&manifests.subfolders_left_out);
+        ledger.assume(format!("Nothing changes in {folders}; -R reads subfolders too."));
+    }
+    ledger.close()
+}
+
+fn empty_proposal(kind: PlanKind, manifests: &Manifests) -> Proposal {
+    let other_objects = manifests.others.len();
+    Proposal {
+        kind,
+        skipped_objects: other_objects,
+        findings: Vec::from_iter(rules::skipped_files("-f", manifests.skipped_files)),
+        ..Proposal::default()
+    }
 }
 
 impl Proposing<'_> {
-    /// Who applies the manifests is not known, so the marks of every applier count.
-    fn add_changes(&mut self, base: &Manifests, manifests: &Manifests) {
-        (self.proposal.kind, self.field_manager) =
-            (PlanKind::Base, Some(appliers::CLIENT_SIDE_MANAGER));
-        let mut old: BTreeMap<_, &Manifest> =
-            base.objects.iter().map(|it| (it.identity(), it)).collect();
-        self.add_all(
-            manifests
-                .objects
-                .iter()
-                .filter(|it| old.remove(&it.identity()).is_none_or(|old| old.value != it.value)),
-        );
-        for Manifest { object, file, .. } in old.into_values() {
-            let stored = self.fleet.store.get(&object.kind, &object.namespace, &object.name);
-            stored.into_iter().for_each(|it| self.delete(it, Some(file), &APPLIERS.each_ref()));
-        }
-        self.assumptions = [BASE_ASSUMPTION.to_owned()].into();
-    }
-
-    fn delete(&mut self, object: &Arc<Object>, file: Option<&String>, appliers: &[&Applier]) {
-        if !self.is_in_scope(object, cluster_of(object).as_ref()) {
-            return;
-        }
-        let stored = object.value().unwrap_or_default();
-        match appliers.iter().find_map(|applier| appliers::find_mark(applier.marks.keep, &stored)) {
-            Some(mark) => self.remark(
-                object,
-                Code::NotApplied,
-                &format!("leaves the manifests, and stays because of {mark}"),
-            ),
-            None => {
-                self.proposal.writes.push(Write { file: file.cloned(), ..Write::delete(object) })
-            }
+    fn apply_to_stored_objects(&mut self) {
+        let manifests = self.applying.manifests;
+        self.apply(manifests.objects.iter().collect());
+        for ending in other_kinds::appliers_of_stored_objects(manifests, self.fleet.store) {
+            self.ledger.enter(ending);
         }
     }
 
     /// A Cluster's variables are defaulted by the class that comes with it, so classes go first.
-    fn add_all<'m>(&mut self, manifests: impl IntoIterator<Item = &'m Manifest>) {
+    fn apply(&mut self, manifests: Vec<&Manifest>) {
         let (classes, others): (Vec<_>, Vec<_>) =
             manifests.into_iter().partition(|it| it.object.kind == kinds::CLUSTER_CLASS);
         for manifest in &classes {
-            self.add(manifest);
+            self.applying.enter(manifest, &mut self.ledger);
         }
+        let with_classes;
+        let mut applying = self.applying;
         if !classes.is_empty() {
             let server =
-                Server { fleet: self.fleet, options: self.options, timing: Timing::AtOnce };
-            self.with_classes = Some(server.admit(&self.proposal.writes).0);
+                Server { fleet: self.fleet, options: applying.options, timing: Timing::AtOnce };
+            with_classes = server.admit(self.ledger.writes()).0;
+            applying.store = &with_classes;
         }
         for manifest in others {
-            self.add(manifest);
+            applying.enter(manifest, &mut self.ledger);
         }
     }
 
-    fn store(&self) -> &Store {
-        self.with_classes.as_ref().unwrap_or(self.fleet.store)
-    }
+    fn compare_with(&mut self, base: &Manifests) {
+        let Applying { manifests: next, selection, store, .. } = self.applying;
+        let deleted_namespaces = removals::deleted_namespaces(base, next);
+        let stays = |it: &&Manifest| !deleted_namespaces.contains_key(&*it.object.namespace);
 
-    fn add(&mut self, manifest: &Manifest) {
-        let object = &manifest.object;
-        // Two sets of manifests are expanded alike.
-        let is_unnamed =
-            opaque::is_placeholder(&object.name) || opaque::is_placeholder(&object.namespace);
-        if is_unnamed && self.proposal.kind != PlanKind::Base {
-            self.remark(
-                object,
-                Code::NotPredicted,
-                "is not predicted: its name is encrypted or not yet expanded",
-            );
-            return self.proposal.unnamed.push(object.clone());
-        }
-        let live = self.fleet.store.lookup(&object.namespace, &object.reference());
-        let cluster = cluster_of(live.found().map_or(object, |live| live));
-        if !self.is_in_scope(object, cluster.as_ref()) {
-            return self.proposal.skipped_objects += 1;
-        }
-        match live.and_then(|live| Ok((live, live.value()?))) {
-            Lookup::Found((live, stored)) => self.update(manifest, live, stored),
-            Lookup::Unknown(gap) if gap.cause != GapCause::NotExported => {
-                self.remark(&manifest.object, Code::Unreadable, &format!("is not planned: {gap}"));
+        let mut gone: BTreeMap<_, &Manifest> =
+            base.objects.iter().filter(stays).map(|old| (old.identity(), old)).collect();
+        let mut changed = Vec::new();
+        for new in next.objects.iter().filter(stays) {
+            let old = gone.remove(&new.identity());
+            if old.is_none_or(|old| old.value != new.value) {
+                changed.push(new);
             }
-            Lookup::Unknown(_) | Lookup::Missing => {
-                let write = apply::create(self.store(), manifest);
-                self.proposal.writes.push(write);
+            if let Some(old) = old {
+                self.note_listing(new, base.unlisted.get(&old.file), next.unlisted.get(&new.file));
             }
         }
+        self.apply(changed);
+        removals::enter_gone(
+            &Vec::from_iter(gone.into_values()),
+            store,
+            selection,
+            &mut self.ledger,
+        );
+        removals::enter_namespaces(&deleted_namespaces, base, store, selection, &mut self.ledger);
+        for ending in other_kinds::compare(base, next) {
+            self.ledger.enter(ending);
+        }
+        self.note_faults_of(base);
+        // The same kustomization in both revisions is reported once.
+        if next.unrendered.is_empty() {
+            self.ledger.enter_not_predicted(unrendered(base));
+        }
+        self.ledger.assume(BASE_ASSUMPTION.to_owned());
     }
 
-    fn is_in_scope(&self, object: &Object, cluster: Option<&ClusterId>) -> bool {
-        // Templates and classes can serve several Clusters, whichever of them owns them.
-        let is_shared = object.kind.is_template() || object.kind == kinds::CLUSTER_CLASS;
-        let is_elsewhere =
-            !is_shared && self.scope.is_narrowed() && cluster.is_some_and(|id| !self.fleet.has(id));
-        let is_of_classes = is_shared && self.class_namespaces.contains(&object.namespace);
-        is_of_classes || self.scope.has_namespace(&object.namespace) && !is_elsewhere
+    fn prune(&mut self, pruning: &Pruning) {
+        let Applying { manifests, selection, store, .. } = self.applying;
+        removals::enter_pruned(pruning, manifests, selection, &mut self.ledger);
+        self.ledger.enter_not_predicted(pruning.gaps(selection));
+        for manifest in &manifests.objects {
+            let object = &manifest.object;
+            if store.get(&object.kind, &object.namespace, &object.name).is_some() {
+                self.note_listing(manifest, None, manifests.unlisted.get(&manifest.file));
+            }
+        }
+        self.ledger.assume(format!(
+            "These are all the manifests of {}, which deletes what leaves them.",
+            pruning.owner
+        ));
     }
 
-    fn update(&mut self, manifest: &Manifest, live: &Arc<Object>, stored: Value) {
-        let installation = self.options.installation;
-        let controller =
-            if live.kind.is_core() { installation.core } else { installation.control_plane };
-        let release = controller.releases.max;
-        let Applied { applier, mut write, assumption, findings } =
-            apply::update(self.store(), manifest, live, stored, self.field_manager, release);
-        self.assumptions.insert(assumption);
-        self.proposal.findings.extend(findings);
-        write.fields.retain(|field| is_worth_reporting(live, &write.after, field));
-        if write.fields.is_empty() {
+    /// A file that stays in its folder is still pruned if its kustomization stops listing it.
+    /// `before` and `after` are the kustomizations that leave it out.
+    fn note_listing(
+        &mut self,
+        manifest: &Manifest,
+        before: Option<&String>,
+        after: Option<&String>,
+    ) {
+        let predicate = match (before, after) {
+            (None, Some(kustomization)) => {
+                format!("is not among the resources of {kustomization}, and may be deleted")
+            }
+            (Some(kustomization), None) => {
+                format!("was not among the resources of {kustomization}, and may be new")
+            }
+            _ => return,
+        };
+        if self.applying.selection.has(&manifest.object) {
+            let predicate = format!("{predicate}. Plan the output of kubectl kustomize");
+            self.ledger.enter(Ending::not_predicted(&manifest.object, &predicate));
+        }
+    }
+
+    /// No server took the broken part, so it is no state to compare with. An object that it hides
+    /// shows up as new once it is repaired; if none does, it may have been deleted.
+    fn note_faults_of(&mut self, base: &Manifests) {
+        let has_new_object =
+            self.ledger.writes().iter().any(|it| it.operation == Operation::Create);
+        for fault in &base.faults {
+            let says = format!("A broken part of --base is not compared: {}.", fault.message);
+            let may_hide_deletion = fault.hides_object && !has_new_object;
+            let finding = Finding::new(Code::NotPredicted, Subject::Fleet, says)
+                .keyed(&fault.message)
+                .severity(if may_hide_deletion { Severity::Warning } else { Severity::Info });
+            self.ledger.enter(Ending::NotPredicted(finding));
+        }
+    }
+
+    /// A sync applies the unchanged objects too, unless the application is set not to.
+    fn note_recreated_at_every_sync(&mut self) {
+        if !self.ledger.has_changes() {
             return;
         }
-        let appliers = if self.proposal.kind == PlanKind::Base {
-            &APPLIERS[..]
-        } else {
-            std::slice::from_ref(applier)
-        };
-        let holders = [&manifest.value, &write.before];
-        let marked = |which: fn(&Marks) -> &[Mark]| {
-            appliers.iter().find_map(|it| {
-                holders.iter().find_map(|holder| appliers::find_mark(which(&it.marks), holder))
-            })
-        };
-        if let Some(mark) = marked(|marks| marks.skip) {
-            let predicate = format!("differs, and stays as it is because of {mark}");
-            return self.remark(&manifest.object, Code::NotApplied, &predicate);
+        let Applying { kind, manifests, selection, store, .. } = self.applying;
+        let written: HashSet<_> =
+            self.ledger.writes().iter().map(|it| identity(&it.object)).collect();
+        for manifest in &manifests.objects {
+            let object = &manifest.object;
+            let Some(live) = store.get(&object.kind, &object.namespace, &object.name) else {
+                continue;
+            };
+            // A template that is made anew under its name is as good as it was.
+            if object.kind.is_template() || written.contains(&identity(object)) {
+                continue;
+            }
+            let owner = if kind == PlanKind::Base { None } else { GitOpsOwner::of_object(live) };
+            let applier = owner.map(|owner| Applier::of(Some(owner.tool), true));
+            if let Some(marks) = Marked::new(manifest, &manifest.value, applier).recreates()
+                && selection.has(live)
+            {
+                let predicate = format!(
+                    "does not change, but with {} any sync may delete it and make it anew",
+                    words::list(marks)
+                );
+                let finding = endings::finding(Code::NotPredicted, object, &predicate);
+                self.ledger.enter(Ending::NotPredicted(finding));
+            }
         }
-        write.is_forced = marked(|marks| marks.remake).is_some();
-        self.proposal.writes.push(write);
-    }
-
-    fn remark(&mut self, object: &Object, code: Code, predicate: &str) {
-        self.proposal.findings.push(finding(object, code, predicate));
     }
 }
 
-/// Every default, and every field that an autoscaler sets, looks like a field of an unknown owner
-/// or one changed by hand. Such a field is reported only if it could replace Machines.
-fn is_worth_reporting(object: &Object, after: &Value, field: &FieldEdit) -> bool {
-    use Uncertainty::{ChangedByHand, OwnerUnrecorded};
-    if !matches!(field.uncertainty, Some(OwnerUnrecorded | ChangedByHand)) {
-        return true;
+/// kustomize is not run, so what these files would make of the manifests was not seen.
+fn unrendered(manifests: &Manifests) -> Vec<Finding> {
+    let mut gaps = Vec::new();
+    for (file, why) in &manifests.unrendered {
+        let says = format!(
+            "{file} was not applied to the manifests: {why}. Plan the output of kubectl kustomize."
+        );
+        gaps.push(Finding::new(Code::Unreadable, Subject::Fleet, says).keyed(file));
     }
-    let path = &field.difference.path;
-    if object.kind == kinds::CLUSTER_CLASS {
-        return path.is_under("spec.patches") && !path.is_inside_element();
-    }
-    rules::may_replace(&object.kind, after, path)
-}
-
-fn finding(object: &Object, code: Code, predicate: &str) -> Finding {
-    Finding::new(code, Subject::Fleet, format!("{} {predicate}.", manifest::title(object)))
-        .about(&object.reference())
+    gaps
 }

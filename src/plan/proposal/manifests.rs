@@ -1,14 +1,86 @@
 //! The manifests of one revision.
 
-use crate::apiserver::Manifest;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::apiserver::{Manifest, manifest};
+use crate::schema::core_fields;
+use crate::schema::references::Reference;
+use crate::store::Object;
+use crate::tree::path::Finder;
 
 #[derive(Default)]
 pub struct Manifests {
+    /// Those of the kinds that the rules judge.
     pub objects: Vec<Manifest>,
-    /// How many objects are of kinds that are not Cluster API's.
-    pub skipped: usize,
+    pub others: Vec<FiledObject>,
+    /// For each Flux Kustomization that applies some of the manifests, the variables whose values
+    /// were put into them.
+    pub substituted: HashMap<(String, Reference), HashSet<String>>,
     /// How many files of a folder hold no Kubernetes object.
     pub skipped_files: usize,
+    pub subfolders_left_out: Vec<String>,
+    /// Each kustomization file that was not applied, and why not.
+    pub unrendered: Vec<(String, String)>,
+    /// By a manifest's file: a kustomization above it whose resources leave it out.
+    pub unlisted: HashMap<String, String>,
+    /// What is wrong with a base. In any other revision a fault is an error.
+    pub faults: Vec<BaseFault>,
     /// Who applies them, if the user said.
     pub field_manager: Option<String>,
+}
+
+/// An object as it is written, so that its namespace may be empty.
+#[derive(Clone)]
+pub struct FiledObject {
+    pub object: Arc<Object>,
+    pub file: String,
+}
+
+pub struct BaseFault {
+    pub message: String,
+    /// Not even the object's name could be read.
+    pub hides_object: bool,
+}
+
+impl Manifests {
+    /// No server stores a field that the kind lacks, so a base does not have it. The next revision
+    /// answers only for those that it adds or changes.
+    pub fn drop_unknown_fields(&mut self, next: &mut Self) {
+        let mut successors: HashMap<(String, Reference), &mut Manifest> = HashMap::new();
+        for manifest in &mut next.objects {
+            successors.insert(identity(&manifest.object), manifest);
+        }
+        for old in &mut self.objects {
+            let mut unknown = core_fields::unknown_outside_spec(&old.value);
+            if let Some(api) = old.object.api() {
+                unknown.extend(core_fields::unknown_in_spec(&old.object.kind, api, &old.value));
+            }
+            for field in unknown {
+                let dropped = manifest::take_field(&mut old.value, &field.path);
+                if let Some(new) = successors.get_mut(&identity(&old.object))
+                    && Finder::new(&new.value).find(&field.path) == dropped.as_ref()
+                {
+                    manifest::take_field(&mut new.value, &field.path);
+                }
+            }
+        }
+    }
+}
+
+impl FiledObject {
+    pub fn value(&self) -> Value {
+        self.object.value().unwrap_or_default()
+    }
+}
+
+pub fn identity(object: &Object) -> (String, Reference) {
+    (object.namespace.clone(), object.reference())
+}
+
+/// A manifest that states no namespace may go into any.
+pub fn may_share_namespace(one: &Object, other: &Object) -> bool {
+    one.namespace == other.namespace || one.namespace.is_empty() || other.namespace.is_empty()
 }

@@ -1,16 +1,24 @@
 //! What `-f`, `--to-version` and `--upgrade-capi` would write, before anybody has judged it.
 
+mod applying;
 pub mod classes;
+mod endings;
 mod files;
+pub mod flux;
 mod manifests;
+mod marks;
+mod other_kinds;
 mod prune;
+mod removals;
+mod selection;
 mod to_version;
 mod upgrade_capi;
 mod writes;
 
 pub use files::{Earlier, files};
-pub use manifests::Manifests;
-pub use prune::pruned;
+pub use manifests::{BaseFault, FiledObject, Manifests};
+pub use other_kinds::renders_manifests;
+pub use prune::{Pruning, objects_used_by};
 pub use to_version::{Pace, to_version};
 pub use upgrade_capi::upgrade_capi;
 pub use writes::Proposal;

@@ -1,62 +1,143 @@
 //! `--prune`: the objects that the applier of some manifests owns, and that they no longer have.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use serde::Deserialize;
 
 use super::manifests::Manifests;
-use crate::apiserver::manifest;
+use super::selection::Selection;
+use crate::analysis::{Code, Finding, Subject};
+use crate::apiserver::{Manifest, manifest};
+use crate::class::Class;
 use crate::model::{GitOpsOwner, GitOpsTool, managers};
-use crate::schema::references::Reference;
-use crate::schema::{keys, kinds};
-use crate::store::{Object, Store};
+use crate::schema::keys;
+use crate::schema::kinds::{self, GroupKind};
+use crate::schema::references::{self, Need, Reference};
+use crate::store::{Gap, GapCause, Object, Store};
 use crate::tree::{json, opaque};
 use crate::words;
 
 const CANNOT_TELL: &str = "--prune cannot tell which objects would go";
 
-/// With the owner that they all have.
-pub fn pruned(store: &Store, manifests: &Manifests) -> Result<(GitOpsOwner, Vec<Arc<Object>>)> {
-    let objects = || manifests.objects.iter().map(|manifest| &manifest.object);
-    if let Some(unnamed) = objects()
-        .find(|it| opaque::is_placeholder(&it.name) || opaque::is_placeholder(&it.namespace))
-    {
-        bail!(
-            "{CANNOT_TELL}: the name of {} is encrypted or not yet expanded",
-            manifest::title(unnamed)
-        );
-    }
-    let owner = sole_owner(
-        objects().map(|it| store.get(&it.kind, &it.namespace, &it.name).map_or(it, Arc::as_ref)),
-    )?;
-    let kept: HashSet<(&String, Reference)> =
-        objects().map(|it| (&it.namespace, it.reference())).collect();
-    let is_left_out = |it: &&Arc<Object>| {
-        it.kind.is_plannable() && !kept.contains(&(&it.namespace, it.reference()))
-    };
-    let is_its_own = |it: &&Arc<Object>| {
-        GitOpsOwner::of_object(it).as_ref() == Some(&owner) && !has_copied_marks(it)
-    };
-    let pruned = store.all().filter(is_left_out).filter(is_its_own).cloned().collect();
-    Ok((owner, pruned))
+pub struct Pruning {
+    /// The one that the objects of all the manifests name.
+    pub owner: GitOpsOwner,
+    /// Its objects that the manifests lack.
+    pub objects: Vec<Arc<Object>>,
+    unseen: Vec<UnseenObject>,
 }
 
-fn sole_owner<'a>(objects: impl Iterator<Item = &'a Object>) -> Result<GitOpsOwner> {
-    let mut owners: Vec<GitOpsOwner> = Vec::new();
-    for owner in objects
-        .filter_map(GitOpsOwner::of_object)
-        .filter(|owner| owner.tool != GitOpsTool::Topology)
+/// An object in use that no manifest has and that was not read, so that it may be pruned too.
+struct UnseenObject {
+    user: Arc<Object>,
+    reference: Reference,
+    gap: Gap,
+}
+
+impl Pruning {
+    pub fn find(store: &Store, manifests: &Manifests) -> Result<Self> {
+        let owner = sole_owner(store, manifests)?;
+        let kept: HashSet<_> = manifests.objects.iter().map(Manifest::identity).collect();
+        let mut pruning = Self { owner, objects: Vec::new(), unseen: Vec::new() };
+        for object in store.all().filter(|object| object.kind.is_plannable()) {
+            if !kept.contains(&(&object.namespace, object.reference())) {
+                let is_owned = GitOpsOwner::of_object(object).as_ref() == Some(&pruning.owner);
+                if !is_owned || has_copied_marks(object) {
+                    continue;
+                }
+                pruning.objects.push(object.clone());
+            }
+            for (namespace, reference) in objects_used_by(object) {
+                if let Some(gap) = store.lookup(&namespace, &reference).gap()
+                    && !kept.contains(&(&namespace, reference.clone()))
+                {
+                    let (user, gap) = (object.clone(), gap.clone());
+                    pruning.unseen.push(UnseenObject { user, reference, gap });
+                }
+            }
+        }
+        Ok(pruning)
+    }
+
+    /// The kinds in use that nobody has asked the server for.
+    pub fn unread_kinds(&self) -> BTreeSet<GroupKind> {
+        let unread = self.unseen.iter().filter(|it| it.gap.cause == GapCause::NotExported);
+        unread.map(|it| it.reference.kind.clone()).collect()
+    }
+
+    pub(super) fn gaps(&self, selection: &Selection) -> Vec<Finding> {
+        let mut by_gap: BTreeMap<&Gap, BTreeSet<&Reference>> = BTreeMap::new();
+        for unseen in self.unseen.iter().filter(|it| selection.has(&it.user)) {
+            by_gap.entry(&unseen.gap).or_default().insert(&unseen.reference);
+        }
+        let mut findings = Vec::new();
+        for (gap, objects) in by_gap {
+            let cause = match gap.cause {
+                GapCause::NotExported => "the files of --from do not have it either".to_owned(),
+                _ => gap.to_string(),
+            };
+            let says = format!(
+                "--prune cannot tell whether {} would be deleted while in use: no manifest has \
+                 it, and {cause}.",
+                words::list(objects)
+            );
+            findings.push(Finding::new(Code::Unreadable, Subject::Fleet, says).keyed(gap));
+        }
+        findings
+    }
+}
+
+/// The objects that `object` names and that someone has to apply, each with its namespace.
+pub fn objects_used_by(object: &Object) -> Vec<(String, Reference)> {
+    let mut used = Vec::new();
+    for (reference, need) in object.links().references {
+        if need == Need::Expected {
+            used.push(reference);
+        }
+    }
+    if object.kind == kinds::CLUSTER_CLASS
+        && let Ok(class) = Class::of(&Arc::new(object.clone()))
     {
-        if !owners.contains(&owner) {
+        used.extend(class.resource.spec.templates().map(|it| it.reference.clone()));
+    }
+    let spec: serde_json::Value = serde_json::from_slice(&object.sections.spec).unwrap_or_default();
+    if object.kind == kinds::CLUSTER {
+        // The topology controller makes the infrastructure cluster and the control plane.
+        if let Some((namespace, class)) = references::class_of(&object.namespace, &spec) {
+            return vec![(namespace.to_owned(), class)];
+        }
+        used.extend(Reference::deserialize(&spec["infrastructureRef"]));
+    }
+    if object.kind == kinds::MACHINE_POOL {
+        used.extend(Reference::deserialize(&spec["template"]["spec"]["bootstrap"]["configRef"]));
+    }
+    // The core group holds Secrets, which are never requested, whatever a reference says.
+    used.retain(|reference| !reference.kind.group.is_empty() && !reference.name.is_empty());
+    used.into_iter().map(|reference| (object.namespace.clone(), reference)).collect()
+}
+
+fn sole_owner(store: &Store, manifests: &Manifests) -> Result<GitOpsOwner> {
+    let mut owners: Vec<GitOpsOwner> = Vec::new();
+    for Manifest { object, .. } in &manifests.objects {
+        if opaque::is_placeholder(&object.name) || opaque::is_placeholder(&object.namespace) {
+            let title = manifest::title(object);
+            bail!("{CANNOT_TELL}: the name of {title} is encrypted or not yet expanded");
+        }
+        let stored = store.get(&object.kind, &object.namespace, &object.name);
+        if let Some(owner) = GitOpsOwner::of_object(stored.map_or(object, Arc::as_ref))
+            && owner.tool != GitOpsTool::Topology
+            && !owners.contains(&owner)
+        {
             owners.push(owner);
         }
     }
     match &owners[..] {
         [only] => Ok(only.clone()),
         [] => bail!(
-            "{CANNOT_TELL}: no object of these manifests names a Flux Kustomization, a Helm release or an Argo CD \
-             application. --base takes the old manifests instead"
+            "{CANNOT_TELL}: no object of these manifests names a Flux Kustomization, a Helm \
+             release or an Argo CD application. --base takes the old manifests instead"
         ),
         several => bail!(
             "{CANNOT_TELL}: these manifests belong to {}. Plan each by itself",
@@ -72,14 +153,14 @@ fn has_copied_marks(object: &Object) -> bool {
     if !entries.is_empty() && entries.iter().all(|entry| entry.is_controllers()) {
         return true;
     }
-    let metadata = object.value().map(|mut it| it["metadata"].take()).unwrap_or_default();
-    let is_cloned = metadata["annotations"].get(keys::CLONED_FROM_NAME).is_some();
-    let mut owners = json::items(&metadata, "ownerReferences")
-        .iter()
-        .filter(|owner| owner["controller"] == true);
-    let is_made_by_group = owners.any(|owner| {
-        [kinds::MACHINE, kinds::MACHINE_SET].contains(&object.kind)
-            || owner["kind"] == *kinds::MACHINE.kind
-    });
-    is_cloned || is_made_by_group
+    let value = object.value().unwrap_or_default();
+    if value["metadata"]["annotations"].get(keys::CLONED_FROM_NAME).is_some() {
+        return true;
+    }
+    let owners = json::items(&value, "metadata.ownerReferences");
+    let Some(controller) = owners.iter().find(|owner| owner["controller"] == true) else {
+        return false;
+    };
+    [kinds::MACHINE, kinds::MACHINE_SET].contains(&object.kind)
+        || controller["kind"] == *kinds::MACHINE.kind
 }

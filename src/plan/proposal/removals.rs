@@ -1,0 +1,152 @@
+//! How each object ends that leaves the manifests.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::endings::{Ending, Harmless, Ledger};
+use super::manifests::{FiledObject, Manifests};
+use super::marks::Marked;
+use super::prune::Pruning;
+use super::selection::Selection;
+use crate::apiserver::appliers::Applier;
+use crate::apiserver::{Manifest, Write, cluster_of};
+use crate::model::ClusterId;
+use crate::schema::kinds;
+use crate::store::{Object, Store};
+use crate::tree::json;
+
+/// An object that the manifests no longer have.
+struct Removal<'a> {
+    object: &'a Arc<Object>,
+    file: Option<&'a String>,
+    /// Why the applier leaves it, if it does.
+    kept_by: Option<String>,
+}
+
+/// By name, the Namespaces that leave the manifests and are deleted.
+pub type DeletedNamespaces<'a> = BTreeMap<&'a str, &'a FiledObject>;
+
+pub fn deleted_namespaces<'a>(base: &'a Manifests, next: &Manifests) -> DeletedNamespaces<'a> {
+    let staying: HashSet<&str> = namespaces(next).map(|it| it.object.name.as_str()).collect();
+    let mut deleted = DeletedNamespaces::new();
+    for namespace in namespaces(base) {
+        let value = namespace.value();
+        let is_kept = Marked::of_values(&Value::Null, &value, None).find(|it| it.keep).is_some();
+        if !is_kept && !staying.contains(namespace.object.name.as_str()) {
+            deleted.insert(&namespace.object.name, namespace);
+        }
+    }
+    deleted
+}
+
+fn namespaces(manifests: &Manifests) -> impl Iterator<Item = &FiledObject> {
+    let is_namespace = |it: &Object| it.kind.group.is_empty() && it.kind.kind == "Namespace";
+    manifests.others.iter().filter(move |other| is_namespace(&other.object))
+}
+
+/// A Namespace takes every object in it, whatever its marks. Upstream: `deleteAllContent` in
+/// Kubernetes' namespace controller.
+pub fn enter_namespaces(
+    deleted: &DeletedNamespaces,
+    base: &Manifests,
+    store: &Store,
+    selection: &Selection,
+    ledger: &mut Ledger,
+) {
+    let in_base: HashSet<_> = base.objects.iter().map(Manifest::identity).collect();
+    let mut removals = Vec::new();
+    for object in store.all() {
+        let Some(namespace) = deleted.get(object.namespace.as_str()) else { continue };
+        // What the controllers made goes with its Cluster.
+        if object.kind == kinds::CLUSTER
+            || in_base.contains(&(&object.namespace, object.reference()))
+        {
+            removals.push(Removal { object, file: Some(&namespace.file), kept_by: None });
+            ledger.assume(format!(
+                "Namespace {} leaves the manifests, and takes every object in it along.",
+                object.namespace
+            ));
+        }
+    }
+    enter(&removals, selection, ledger);
+}
+
+/// `gone` are manifests of the base.
+pub fn enter_gone(gone: &[&Manifest], store: &Store, selection: &Selection, ledger: &mut Ledger) {
+    let mut removals = Vec::new();
+    for manifest in gone {
+        let Object { kind, namespace, name, .. } = &manifest.object;
+        let Some(object) = store.get(kind, namespace, name) else { continue };
+        let mark = Marked::new(manifest, &manifest.value, None).find(|marks| marks.keep);
+        let kept_by = mark.map(|mark| format!("of {mark}"));
+        removals.push(Removal { object, file: Some(&manifest.file), kept_by });
+    }
+    enter(&removals, selection, ledger);
+}
+
+pub fn enter_pruned(
+    pruning: &Pruning,
+    manifests: &Manifests,
+    selection: &Selection,
+    ledger: &mut Ledger,
+) {
+    let applier = Applier::of(Some(pruning.owner.tool), true);
+    let staying: HashSet<&str> = namespaces(manifests).map(|it| it.object.name.as_str()).collect();
+    let mut removals = Vec::new();
+    for object in &pruning.objects {
+        let kept_by = why_not_pruned(applier, object);
+        let is_kept_cluster = kept_by.is_some() && object.kind == kinds::CLUSTER;
+        if is_kept_cluster && selection.has(object) && !staying.contains(&*object.namespace) {
+            let predicate = "leaves the manifests, and goes with its Namespace if that is pruned \
+                             too. Namespaces are not read; --base compares them";
+            ledger.enter(Ending::not_predicted(object, predicate));
+        }
+        removals.push(Removal { object, file: None, kept_by });
+    }
+    enter(&removals, selection, ledger);
+}
+
+fn why_not_pruned(applier: &'static Applier, object: &Object) -> Option<String> {
+    let stored = object.value().unwrap_or_default();
+    let marked = Marked::of_values(&Value::Null, &stored, Some(applier));
+    if let Some(mark) = marked.find(|marks| marks.keep) {
+        return Some(format!("of {mark}"));
+    }
+    let has_owner = !json::items(&stored, "metadata.ownerReferences").is_empty();
+    if has_owner && !applier.prunes_owned_objects {
+        return Some(format!("{} prunes no object that has an owner reference", applier.title));
+    }
+    None
+}
+
+fn enter(removals: &[Removal], selection: &Selection, ledger: &mut Ledger) {
+    let mut deleted_clusters = HashSet::new();
+    for Removal { object, kept_by, .. } in removals {
+        if object.kind == kinds::CLUSTER && kept_by.is_none() {
+            deleted_clusters.extend(cluster_of(object));
+        }
+    }
+    for removal in removals {
+        ledger.enter(removal.ending(selection, &deleted_clusters));
+    }
+}
+
+impl Removal<'_> {
+    fn ending(&self, selection: &Selection, deleted_clusters: &HashSet<ClusterId>) -> Ending {
+        if !selection.has(self.object) {
+            return Ending::Harmless(Harmless::OutOfScope);
+        }
+        // Cluster API deletes the objects of a deleted Cluster, whatever the applier does.
+        let goes_with_cluster =
+            cluster_of(self.object).is_some_and(|cluster| deleted_clusters.contains(&cluster));
+        if let Some(cause) = &self.kept_by
+            && !goes_with_cluster
+        {
+            let predicate = format!("leaves the manifests, and stays because {cause}");
+            return Ending::left_alone(self.object, &predicate);
+        }
+        Ending::Judged(Write { file: self.file.cloned(), ..Write::delete(self.object) })
+    }
+}
