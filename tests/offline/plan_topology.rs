@@ -112,7 +112,9 @@ fn a_field_of_the_topology_that_is_not_known_gives_unknown_where_it_reaches() {
         ("spec.topology.placement", [0, 0, 5]),
         ("spec.topology.workers.machineDeployments.0.deletion.order", [0, 0, 0]),
     ] {
-        assert_eq!(counts(&edit(&settled(), CLUSTER, path, "Oldest")), expected, "{path}");
+        // The server has stored the field, so the kind has it.
+        let stored = settled().set(CLUSTER, path, "Newest");
+        assert_eq!(counts(&edit(&stored, CLUSTER, path, "Oldest")), expected, "{path}");
     }
 }
 
