@@ -171,7 +171,7 @@ fn one_among_many() {
             Contender::tool("rollout CLUSTER, 100 ms away", &distant),
         ],
     );
-    ratio("rollout / clusterctl describe, time", rollout.seconds, clusterctl.seconds, 0.5);
+    ratio("rollout / clusterctl describe, time", rollout.seconds, clusterctl.seconds, 0.45);
     ratio("100 ms away / 1 s", distant.seconds, 1.0, 1.0);
 }
 
