@@ -20,16 +20,6 @@ rules:
 - apiGroups: [cluster.x-k8s.io]
   resources: [clusterclasses]
   verbs: [list]
-# Only for a Cluster that is stuck: a Machine's addresses and its Metal3 host, and the extension behind a lifecycle hook.
-- apiGroups: [metal3.io]
-  resources: [baremetalhosts]
-  verbs: [list]
-- apiGroups: [ipam.cluster.x-k8s.io]
-  resources: [ipaddressclaims]
-  verbs: [list]
-- apiGroups: [runtime.cluster.x-k8s.io]
-  resources: [extensionconfigs]
-  verbs: [list]
 # The running release and its feature gates. Without these it is inferred, and --capi-version names it.
 - apiGroups: [apps]
   resources: [deployments]
@@ -46,4 +36,14 @@ rules:
 # `plan -f` takes list keys, defaults and field names from the CRDs.
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
+  verbs: [list]
+# These are read only for a Cluster that needs them, such as one that is stuck.
+- apiGroups: [ipam.cluster.x-k8s.io]
+  resources: [ipaddressclaims]
+  verbs: [list]
+- apiGroups: [metal3.io]
+  resources: [baremetalhosts]
+  verbs: [list]
+- apiGroups: [runtime.cluster.x-k8s.io]
+  resources: [extensionconfigs]
   verbs: [list]

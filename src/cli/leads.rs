@@ -1,15 +1,18 @@
-//! Reads what a stuck Cluster leads to. It only adds detail, so whatever cannot be read is left
-//! out.
+//! Reads the kinds that only some Clusters call for: those of `FOLLOW_UPS`, and whatever
+//! is below a stuck Machine. They only add detail, so what cannot be read is left out.
 
 use std::collections::BTreeSet;
 
 use crate::analysis::Analysis;
 use crate::model::{self, Fleet};
 use crate::rules::{self, Lead};
-use crate::schema::kinds::{self, GroupKind};
+use crate::schema::kinds::{FOLLOW_UPS, GroupKind, ReadWhen, ReadWithin};
 use crate::schema::references::Reference;
 use crate::source::live::Session;
 use crate::store::{Scope, Store};
+
+/// Lists to ask for, each of a kind in one namespace or in all.
+type Lists = BTreeSet<(GroupKind, Option<String>)>;
 
 /// Says whether there was anything to look for.
 pub async fn follow(
@@ -18,49 +21,83 @@ pub async fn follow(
     scope: &Scope,
     analysis: &Analysis,
 ) -> bool {
-    let (mut machines, mut wants_extensions) = (Vec::new(), false);
-    for lead in rules::leads(&Fleet::new(store, scope), analysis) {
-        match lead {
-            Lead::Below { namespace, infrastructure } => machines.push((namespace, infrastructure)),
-            Lead::Extensions => wants_extensions = true,
+    let leads = rules::leads(&Fleet::new(store, scope), analysis);
+    if leads.is_empty() {
+        return false;
+    }
+    let mut stuck: Vec<(String, Reference)> = Vec::new();
+    for lead in &leads {
+        for machine in &lead.infrastructure_machines {
+            stuck.push((lead.namespace.clone(), machine.clone()));
         }
     }
-    if wants_extensions {
-        session.add_details(store, [kinds::EXTENSION_CONFIG], &[None]).await;
+    let stuck_kinds: BTreeSet<&GroupKind> = stuck.iter().map(|(_, it)| &it.kind).collect();
+    let stuck_namespaces = namespaces_where(ReadWhen::MachineIsStuck, &leads, scope);
+
+    let mut wanted = follow_up_lists(&leads, scope);
+    wanted.extend(lists_of(kinds_of_providers(session, &stuck_kinds).await, &stuck_namespaces));
+    let mut asked = lists_of(stuck_kinds.into_iter().cloned(), &stuck_namespaces);
+    // Each object below a Machine may refer to one more kind, in any API group.
+    loop {
+        if !stuck.is_empty() {
+            wanted.extend(lists_of(model::kinds_named_below(store, &stuck), &stuck_namespaces));
+        }
+        let new: Lists = wanted.difference(&asked).cloned().collect();
+        if new.is_empty() {
+            return true;
+        }
+        asked.extend(new.clone());
+        session.add_lists(store, new).await;
     }
-    if !machines.is_empty() {
-        read_below(session, store, scope, &machines).await;
-    }
-    wants_extensions || !machines.is_empty()
 }
 
-/// No object lists what it owns, so its provider's API group is searched. A reference may lead into
-/// any other.
-async fn read_below(
-    session: &Session,
-    store: &mut Store,
-    scope: &Scope,
-    machines: &[(String, Reference)],
-) {
-    let namespaces = Vec::from_iter(BTreeSet::from_iter(
-        machines.iter().map(|(namespace, _)| Some(namespace.clone())),
-    ));
-    let places =
-        if namespaces.len() > 1 && scope.namespaces.is_none() { vec![None] } else { namespaces };
-    let mut read: BTreeSet<GroupKind> = machines.iter().map(|(_, it)| it.kind.clone()).collect();
-    let mut wanted = BTreeSet::from([kinds::IP_ADDRESS_CLAIM]);
-    for group in BTreeSet::from_iter(read.iter().map(|kind| &kind.group)) {
-        wanted.extend(
-            session.kinds_of(group).await.into_iter().filter(GroupKind::may_be_below_machine),
-        );
-    }
-    loop {
-        wanted.extend(model::kinds_named_below(store, machines));
-        wanted.retain(|kind| !read.contains(kind));
-        if wanted.is_empty() {
-            return;
+fn follow_up_lists(leads: &[Lead], scope: &Scope) -> Lists {
+    let mut lists = Lists::new();
+    for follow_up in FOLLOW_UPS {
+        for namespace in namespaces_where(follow_up.when, leads, scope) {
+            let namespace = match follow_up.within {
+                ReadWithin::ClusterNamespace => namespace,
+                ReadWithin::AllNamespaces => None,
+            };
+            lists.insert((follow_up.kind.clone(), namespace));
         }
-        read.extend(wanted.iter().cloned());
-        session.add_details(store, std::mem::take(&mut wanted), &places).await;
     }
+    lists
+}
+
+/// The namespaces of the Clusters in this state. Where the scope is all namespaces, several are
+/// read as one, so that the number of requests does not grow with the fleet.
+fn namespaces_where(when: ReadWhen, leads: &[Lead], scope: &Scope) -> BTreeSet<Option<String>> {
+    let concerned = leads.iter().filter(|lead| lead.when == when);
+    let namespaces: BTreeSet<_> = concerned.map(|lead| Some(lead.namespace.clone())).collect();
+    if namespaces.len() > 1 && scope.namespaces.is_none() {
+        return BTreeSet::from([None]);
+    }
+    namespaces
+}
+
+/// No object lists what it owns, so the whole API group of an infrastructure machine is searched.
+async fn kinds_of_providers(
+    session: &Session,
+    machine_kinds: &BTreeSet<&GroupKind>,
+) -> BTreeSet<GroupKind> {
+    let mut kinds = BTreeSet::new();
+    for machine_kind in machine_kinds {
+        kinds.extend(session.kinds_of(&machine_kind.group).await);
+    }
+    kinds.retain(GroupKind::may_be_below_machine);
+    kinds
+}
+
+fn lists_of(
+    kinds: impl IntoIterator<Item = GroupKind>,
+    namespaces: &BTreeSet<Option<String>>,
+) -> Lists {
+    let mut lists = Lists::new();
+    for kind in kinds {
+        for namespace in namespaces {
+            lists.insert((kind.clone(), namespace.clone()));
+        }
+    }
+    lists
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::decode::section;
 use super::meta::Meta;
 use super::provider_object::ProviderObject;
-use crate::schema::kinds::GroupKind;
+use crate::schema::kinds::{BARE_METAL_HOST, GroupKind};
 use crate::schema::references::Reference;
 use crate::store::{Object, Store};
 
@@ -100,8 +100,7 @@ pub fn kinds_named_below(store: &Store, machines: &[(String, Reference)]) -> BTr
 fn host_of(object: &Object) -> Option<Reference> {
     let meta: Meta = section("metadata", &object.sections.metadata).ok()?;
     let (namespace, name) = meta.annotation("metal3.io/BareMetalHost")?.split_once('/')?;
-    let kind = GroupKind::new("metal3.io", "BareMetalHost");
-    (namespace == object.namespace).then(|| Reference::new(&kind, name))
+    (namespace == object.namespace).then(|| Reference::new(&BARE_METAL_HOST, name))
 }
 
 /// Each reference with a kind and a name in the spec or the status, that may lead down.

@@ -1,45 +1,63 @@
-//! What is worth reading only because something is stuck.
+//! Which Clusters are in a state that calls for the kinds of `FOLLOW_UPS`.
 
 use crate::analysis::{Analysis, ClusterAnalysis, Code, Subject};
 use crate::model::Fleet;
+use crate::schema::kinds::ReadWhen;
 use crate::schema::references::Reference;
 
-pub enum Lead {
-    /// The objects below this infrastructure machine.
-    Below {
-        namespace: String,
-        infrastructure: Reference,
-    },
-    Extensions,
+/// A state that one Cluster is in, and that further reads may explain.
+pub struct Lead {
+    pub when: ReadWhen,
+    pub namespace: String,
+    /// Of the Machines that are stuck. The objects below these are read too.
+    pub infrastructure_machines: Vec<Reference>,
 }
 
 pub fn leads(fleet: &Fleet, analysis: &Analysis) -> Vec<Lead> {
-    analysis.clusters.iter().flat_map(|analysed| of_cluster(fleet, analysed)).collect()
-}
-
-fn of_cluster(fleet: &Fleet, analysed: &ClusterAnalysis) -> Vec<Lead> {
-    let (mut leads, mut stuck) = (Vec::new(), Vec::new());
-    for finding in &analysed.findings {
-        match (finding.code, &finding.subject) {
-            (Code::LifecycleHook | Code::InPlaceUpdate, _) => leads.push(Lead::Extensions),
-            (
-                Code::MachineNotReady | Code::StartupLoop | Code::DeletionStuck,
-                Subject::Machine { name, .. },
-            ) => {
-                stuck.push(name.as_str());
-            }
-            _ => {}
+    let mut leads = Vec::new();
+    for cluster in &analysis.clusters {
+        let lead = |when| Lead {
+            when,
+            namespace: cluster.id.namespace.clone(),
+            infrastructure_machines: Vec::new(),
+        };
+        if awaits_extension(cluster) {
+            leads.push(lead(ReadWhen::ExtensionIsAwaited));
+        }
+        let infrastructure_machines = stuck_infrastructure_machines(fleet, cluster);
+        if !infrastructure_machines.is_empty() {
+            leads.push(Lead { infrastructure_machines, ..lead(ReadWhen::MachineIsStuck) });
         }
     }
-    if stuck.is_empty() {
-        return leads;
-    }
-    let cluster = fleet.cluster(&analysed.id);
-    let machines = cluster.machines().filter(|machine| stuck.contains(&machine.name()));
-    let below = machines.filter_map(|machine| Some(machine.infrastructure.found()?.reference()));
-    leads.extend(below.map(|infrastructure| Lead::Below {
-        namespace: cluster.namespace.clone(),
-        infrastructure,
-    }));
     leads
+}
+
+fn awaits_extension(cluster: &ClusterAnalysis) -> bool {
+    let codes = [Code::LifecycleHook, Code::InPlaceUpdate];
+    cluster.findings.iter().any(|finding| codes.contains(&finding.code))
+}
+
+fn stuck_infrastructure_machines(fleet: &Fleet, cluster: &ClusterAnalysis) -> Vec<Reference> {
+    let codes = [Code::MachineNotReady, Code::StartupLoop, Code::DeletionStuck];
+    let mut stuck = Vec::new();
+    for finding in &cluster.findings {
+        if let Subject::Machine { name, .. } = &finding.subject
+            && codes.contains(&finding.code)
+        {
+            stuck.push(name.as_str());
+        }
+    }
+    // Joining a Cluster's objects again is work that a healthy one is spared.
+    if stuck.is_empty() {
+        return Vec::new();
+    }
+    let mut references = Vec::new();
+    for machine in fleet.cluster(&cluster.id).machines() {
+        if stuck.contains(&machine.name())
+            && let Some(infrastructure) = machine.infrastructure.found()
+        {
+            references.push(infrastructure.reference());
+        }
+    }
+    references
 }

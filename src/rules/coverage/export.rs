@@ -5,16 +5,23 @@ use std::collections::BTreeSet;
 use crate::rules::commands::{kubectl, quoted};
 use crate::rules::context::Options;
 use crate::schema::keys;
-use crate::schema::kinds::GroupKind;
+use crate::schema::kinds::{FOLLOW_UPS, GroupKind};
 use crate::store::Store;
 
 /// kubectl prints nothing if one resource is unknown, so the server itself is asked which there
 /// are. clusterctl's inventory is among them; the second list has the other sources of the release.
 pub fn command(store: &Store, options: &Options) -> String {
     let served = kubectl(options, ["api-resources", "--verbs=list", "-o", "name"]);
-    let wanted =
-        [".cluster.x-k8s.io".to_owned()].into_iter().chain(resources_of_other_groups(store));
-    let patterns: String = wanted.map(|resource| format!(" -e {}", quoted(&resource))).collect();
+    let mut resources = resources_of_other_groups(store);
+    for follow_up in FOLLOW_UPS {
+        if !follow_up.kind.is_cluster_api() {
+            resources.insert(follow_up.resource());
+        }
+    }
+    let mut patterns = " -e .cluster.x-k8s.io".to_owned();
+    for resource in resources {
+        patterns += &format!(" -e {}", quoted(&resource));
+    }
     let get = kubectl(options, ["get"]);
     let objects = format!(
         "{get} \"$({served} | grep -F{patterns} | paste -sd, -)\" -A -o json --show-managed-fields"

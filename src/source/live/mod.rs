@@ -153,19 +153,27 @@ impl Session {
         kinds: impl IntoIterator<Item = GroupKind>,
         namespaces: &[Option<String>],
     ) {
-        let read = |kind: &GroupKind, namespace| Read {
-            importance: Importance::Optional,
-            ..Read::new(kind, namespace, Filter::All)
-        };
-        let reads = kinds
-            .into_iter()
-            .flat_map(|kind| namespaces.iter().map(move |it| read(&kind, it.clone())));
-        let listings = join_all(reads.map(|read| self.list(read, Detail::Whole))).await;
-        for object in
-            listings.into_iter().flatten().flat_map(|listing| listing.objects.into_values())
-        {
-            if store.get(&object.kind, &object.namespace, &object.name).is_none() {
-                store.insert(object);
+        let mut lists = BTreeSet::new();
+        for kind in kinds {
+            lists.extend(namespaces.iter().map(|namespace| (kind.clone(), namespace.clone())));
+        }
+        self.add_lists(store, lists).await;
+    }
+
+    /// As `add_details`, where each kind has a namespace of its own, or is listed in all.
+    pub async fn add_lists(&self, store: &mut Store, lists: BTreeSet<(GroupKind, Option<String>)>) {
+        let mut requests = Vec::new();
+        for (kind, namespace) in lists {
+            let mut read = Read::new(&kind, namespace, Filter::All);
+            read.importance = Importance::Optional;
+            requests.push(self.list(read, Detail::Whole));
+        }
+        for listing in join_all(requests).await {
+            let Ok(listing) = listing else { continue };
+            for object in listing.objects.into_values() {
+                if store.get(&object.kind, &object.namespace, &object.name).is_none() {
+                    store.insert(object);
+                }
             }
         }
     }

@@ -1,10 +1,14 @@
 //! Kinds and API versions.
 
+mod follow_ups;
+
 use std::borrow::Cow;
 use std::fmt;
 
 use kube::core::{ApiResource, GroupVersionKind, Version};
 use serde::{Deserialize, Serialize};
+
+pub use follow_ups::*;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct GroupKind {
@@ -37,8 +41,6 @@ pub const PROVIDER: GroupKind = known("clusterctl.cluster.x-k8s.io", "Provider")
 pub const CORE_PROVIDER: GroupKind = known(OPERATOR_GROUP, "CoreProvider");
 pub const CONTROL_PLANE_PROVIDER: GroupKind = known(OPERATOR_GROUP, "ControlPlaneProvider");
 pub const TURTLES_PROVIDER: GroupKind = known("turtles-capi.cattle.io", "CAPIProvider");
-pub const EXTENSION_CONFIG: GroupKind = known("runtime.cluster.x-k8s.io", "ExtensionConfig");
-pub const IP_ADDRESS_CLAIM: GroupKind = known("ipam.cluster.x-k8s.io", "IPAddressClaim");
 pub const DEPLOYMENT: GroupKind = known("apps", "Deployment");
 pub const CRD: GroupKind = known("apiextensions.k8s.io", "CustomResourceDefinition");
 

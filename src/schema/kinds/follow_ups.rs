@@ -1,0 +1,99 @@
+//! The kinds that no report needs until a Cluster is in a certain state, and that are read then.
+//!
+//! A row here is all that it takes to have a kind read from a server, kept in a snapshot, named in
+//! the export command and granted by the example role.
+
+use super::{GroupKind, known};
+
+pub const EXTENSION_CONFIG: GroupKind = known("runtime.cluster.x-k8s.io", "ExtensionConfig");
+pub const BARE_METAL_HOST: GroupKind = known("metal3.io", "BareMetalHost");
+
+/// A kind that is wanted in two states has two rows.
+pub const FOLLOW_UPS: &[FollowUp] = &[
+    FollowUp {
+        kind: known("ipam.cluster.x-k8s.io", "IPAddressClaim"),
+        plural: "ipaddressclaims",
+        when: ReadWhen::MachineIsStuck,
+        within: ReadWithin::ClusterNamespace,
+    },
+    FollowUp {
+        kind: BARE_METAL_HOST,
+        plural: "baremetalhosts",
+        when: ReadWhen::MachineIsStuck,
+        within: ReadWithin::ClusterNamespace,
+    },
+    FollowUp {
+        kind: EXTENSION_CONFIG,
+        plural: "extensionconfigs",
+        when: ReadWhen::ExtensionIsAwaited,
+        within: ReadWithin::AllNamespaces,
+    },
+];
+
+pub struct FollowUp {
+    pub kind: GroupKind,
+    /// As the kind's CRD spells it. Outside Cluster API's contract it cannot be derived.
+    pub plural: &'static str,
+    pub when: ReadWhen,
+    pub within: ReadWithin,
+}
+
+/// The state of a Cluster that calls for a kind. `rules::leads` decides which hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReadWhen {
+    /// One of its Machines does not start, or does not go.
+    MachineIsStuck,
+    /// A lifecycle hook or an update in place waits for a runtime extension.
+    ExtensionIsAwaited,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReadWithin {
+    ClusterNamespace,
+    /// The kind has no namespace, or a Cluster can use objects from any.
+    AllNamespaces,
+}
+
+impl FollowUp {
+    /// The name that kubectl knows the kind by.
+    pub fn resource(&self) -> String {
+        format!("{}.{}", self.plural, self.kind.group)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{BTreeMap, BTreeSet};
+
+    use super::*;
+
+    /// The rest of the role's file comes from the table.
+    const HEADING: &str = "# These are read only for a Cluster that needs them, such as one that \
+                           is stuck.\n";
+
+    fn rules() -> String {
+        let mut plurals: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+        for follow_up in FOLLOW_UPS {
+            plurals.entry(&follow_up.kind.group).or_default().insert(follow_up.plural);
+        }
+        let mut rules = String::new();
+        for (group, plurals) in plurals {
+            let plurals = Vec::from_iter(plurals).join(", ");
+            rules += &format!("- apiGroups: [{group}]\n  resources: [{plurals}]\n");
+            rules += "  verbs: [list]\n";
+        }
+        rules
+    }
+
+    #[test]
+    fn the_example_role_grants_each_kind() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/clusterrole.yaml");
+        let kept = std::fs::read_to_string(path).unwrap();
+        let (by_hand, _) = kept.split_once(HEADING).unwrap();
+        let role = format!("{by_hand}{HEADING}{}", rules());
+        if std::env::var_os("UPDATE_GENERATED").is_some() {
+            return std::fs::write(path, role).unwrap();
+        }
+        assert!(kept == role, "{path} is stale: run the tests with UPDATE_GENERATED=1");
+    }
+}
