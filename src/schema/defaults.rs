@@ -3,21 +3,44 @@
 
 use serde_json::Value;
 
+use super::installation::Providers;
 use super::kinds::{self, Api, GroupKind};
+use super::providers::Provider;
 use super::{autoscaler, convert, keys, kubeadm, providers};
 use crate::tree::{json, lists, opaque};
 
 pub const STARTUP_TIMEOUT_SECONDS: u32 = 600;
 
-/// Defaults `object` as its write would. `previous` is the object that it replaces.
+/// Defaults `object` as its write would, where its provider's release is not known. `previous` is
+/// the object that it replaces.
 pub fn fill(kind: &GroupKind, object: &mut Value, previous: Option<&Value>) {
-    if !kind.is_upstream() {
-        return providers::fill_defaults(kind, object, previous);
+    fill_by(&Providers::default(), kind, object, previous);
+}
+
+/// Like [`fill`], by the newest release that each of the `installed` providers may be.
+pub fn fill_by(
+    installed: &Providers,
+    kind: &GroupKind,
+    object: &mut Value,
+    previous: Option<&Value>,
+) {
+    if kind.is_upstream() {
+        return fill_upstream(kind, object, previous);
     }
+    providers::fill_defaults(kind, object, previous);
+    if let Some(provider) = Provider::of_control_plane(kind).or(Provider::of_config(kind))
+        && provider.drops_empty_values(installed.get(provider).releases.max)
+    {
+        provider.drop_empty_values(kind, object);
+    }
+}
+
+/// Upstream: `Default` of each kind's webhook.
+fn fill_upstream(kind: &GroupKind, object: &mut Value, previous: Option<&Value>) {
     let Some(api) = json::text(object, "apiVersion").and_then(Api::of) else { return };
     let namespace = json::get(object, "metadata.namespace").cloned();
-    let (name, replicas) =
-        (json::get(object, "metadata.name").cloned(), unset_replicas(object, previous));
+    let name = json::get(object, "metadata.name").cloned();
+    let replicas = unset_replicas(object, previous);
     let Some(spec) = json::get_mut(object, "spec") else { return };
     let pick = |old: &'static str, new: &'static str| if api == Api::V1beta1 { old } else { new };
 

@@ -144,6 +144,20 @@ impl Provider {
         facts.config.read(&config, reading)
     }
 
+    /// Writes the config of a control plane or a template back through Go's types, as the webhook
+    /// of some releases does.
+    pub fn drop_empty_values(self, kind: &GroupKind, object: &mut Value) {
+        let Some(spec) = object.get_mut("spec") else { return };
+        if let Some(config) = json::get_mut(spec, self.config_place(kind)) {
+            self.facts().config.rewrite_fields(config);
+        }
+        if let (Self::Rke2, Some(server)) = (self, spec.get_mut(rke2::SERVER_CONFIG_AT))
+            && let Ok(rewritten) = rke2::SERVER_CONFIG.read(server, Reading::Rewritten)
+        {
+            *server = rewritten;
+        }
+    }
+
     fn config_place(self, kind: &GroupKind) -> &'static str {
         if kind.is_control_plane() {
             return self.facts().config_at;

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::Shape::{self, Flag, List, Map, Number, Optional, Struct, Text};
 use super::shape::{TEXT_MAP, TEXTS};
-use super::{Facts, ProviderRelease, ProviderReleases, Reading, SURGE, TEMPLATE};
+use super::{Facts, ProviderRelease, ProviderReleases, SURGE, TEMPLATE};
 use crate::schema::kinds;
 use crate::tree::json;
 
@@ -157,11 +157,6 @@ fn fill_control_plane(spec: &mut Value, previous: &Value) {
         json::set(spec, "machineTemplate.infrastructureRef", deprecated);
     }
     rewrite_config(spec, previous);
-    if let Some(Ok(server)) =
-        spec.get(SERVER_CONFIG_AT).map(|it| SERVER_CONFIG.read(it, Reading::Rewritten))
-    {
-        spec[SERVER_CONFIG_AT] = server;
-    }
 }
 
 /// The webhook writes each YAML map or list of the user data in one spelling, so one that means
@@ -172,25 +167,14 @@ pub(super) fn rewrite_config(config: &mut Value, previous: &Value) {
         (parsed.is_mapping() || parsed.is_sequence()).then_some(parsed)
     };
     fill_config(config);
-    for (key, text) in
-        json::get_mut(config, USER_DATA).and_then(Value::as_object_mut).into_iter().flatten()
-    {
-        let stored = json::get(previous, USER_DATA).and_then(|data| data.get(key));
-        if let Some(stored) =
-            stored.filter(|stored| meaning(stored).is_some_and(|it| Some(it) == meaning(text)))
+    let Some(Value::Object(data)) = json::get_mut(config, USER_DATA) else { return };
+    for (key, text) in data {
+        if let Some(stored) = json::get(previous, USER_DATA).and_then(|data| data.get(key))
+            && meaning(stored).is_some()
+            && meaning(stored) == meaning(text)
         {
             *text = stored.clone();
         }
-    }
-    for (name, field) in config.as_object_mut().into_iter().flatten() {
-        if let Some(Ok(rewritten)) =
-            CONFIG.field(name).map(|shape| shape.read(field, Reading::Rewritten))
-        {
-            *field = rewritten;
-        }
-    }
-    if let Some(fields) = config.as_object_mut() {
-        fields.retain(|_, field| field.as_array().is_none_or(|list| !list.is_empty()));
     }
 }
 

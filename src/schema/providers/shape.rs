@@ -96,6 +96,19 @@ impl Shape {
         Ok(read)
     }
 
+    /// Leaves out what is empty in the fields of `config` that this struct has, and keeps the rest.
+    pub(super) fn rewrite_fields(&self, config: &mut Value) {
+        let Value::Object(fields) = config else { return };
+        for (name, field) in fields.iter_mut() {
+            if let Some(shape) = self.field(name)
+                && let Ok(rewritten) = shape.read(field, Reading::Rewritten)
+            {
+                *field = rewritten;
+            }
+        }
+        fields.retain(|_, field| field.as_array().is_none_or(|list| !list.is_empty()));
+    }
+
     pub fn field(&self, name: &str) -> Option<&Self> {
         match self {
             Self::Struct(rows) => {
