@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::kinds::GroupKind;
 use super::providers::{Provider, ProviderBehavior, ProviderReleases};
 use super::release::Releases;
 
@@ -77,6 +78,11 @@ impl ReleaseSource {
 }
 
 impl Installation {
+    /// The controller whose webhook sees the kind, if it is one of Cluster API's own.
+    pub fn serving(self, kind: &GroupKind) -> Controller {
+        if kind.is_core() { self.core } else { self.control_plane }
+    }
+
     /// The same installation on `releases`, because the user said so.
     pub fn as_requested(self, releases: Releases) -> Self {
         let requested =

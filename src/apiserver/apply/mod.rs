@@ -22,8 +22,8 @@ use crate::analysis::{Finding, Uncertainty};
 use crate::class::{Class, variables};
 use crate::model::GitOpsOwner;
 use crate::model::managers::{self, Entry, TOPOLOGY_MANAGER};
-use crate::schema::kinds::{self, Api};
-use crate::schema::release::Release;
+use crate::schema::installation::{Installation, Providers};
+use crate::schema::kinds::{self, Api, GroupKind};
 use crate::schema::secrets::Sensitivity;
 use crate::schema::{convert, defaults, hidden, keys, kubeadm, roles};
 use crate::store::{Object, Store};
@@ -54,44 +54,64 @@ struct Target<'a> {
     shape: Shape<'a>,
     /// Whether the two are in one API version, or can be brought into one.
     is_comparable: bool,
+    providers: Providers,
 }
 
 /// For a manifest that matches no stored object.
-pub fn create(store: &Store, manifest: &Manifest) -> Write {
+pub fn create(store: &Store, manifest: &Manifest, installation: Installation) -> Write {
     let mut object = manifest.value.clone();
     object["spec"] = manifest.typed_spec();
     json::take(&mut object, "metadata.generation");
-    defaults::fill(&manifest.object.kind, &mut object, None);
+    let (kind, api_version) = (&manifest.object.kind, &manifest.object.api_version);
+    let (crd, recorded) = (crd_of(store, kind), Recorded::default());
+    Shape::root(kind, api_version, crd.as_ref(), &recorded).normalize(&mut object);
+    defaults::fill_by(&installation.providers, kind, &mut object, None);
     if let Some(class) = Class::named_by(store, &manifest.object.namespace, &object).found() {
         variables::fill_defaults(class, &mut object);
     }
     Write { file: Some(manifest.file.clone()), ..Write::create(&manifest.object, object) }
 }
 
-/// `release` is that of the provider which serves the kind.
+fn crd_of(store: &Store, kind: &GroupKind) -> Option<Value> {
+    store.get(&kinds::CRD, "", &kind.resource())?.value().ok()
+}
+
 pub fn update(
     store: &Store,
     manifest: &Manifest,
     live: &Arc<Object>,
     mut stored: Value,
     manager: Option<&str>,
-    release: Release,
+    installation: Installation,
 ) -> Applied {
-    let kind = &live.kind;
+    let (kind, providers) = (&live.kind, installation.providers);
+    let release = installation.serving(kind).releases.max;
     let api = if convert::is_convertible(kind) { manifest.object.api() } else { None };
     recover_stored_form(live, &mut stored);
     let entries = managers::entries(live);
-    let crd = store.get(&kinds::CRD, "", &kind.resource()).and_then(|crd| crd.value().ok());
+    let crd = crd_of(store, kind);
     let field_sets = entries
         .iter()
         .filter(|it| it.api_version == manifest.object.api_version)
         .map(|it| &it.fields);
     let recorded = Recorded::of(field_sets);
     let shape = Shape::root(kind, &manifest.object.api_version, crd.as_ref(), &recorded);
+    if manifest.object.api_version == live.api_version {
+        shape.normalize(&mut stored);
+    }
     let is_comparable = api.is_some() || manifest.object.api_version == live.api_version;
-    let mut target =
-        Target { store, live, stored: &stored, view: stored.clone(), shape, is_comparable };
-    api.into_iter().for_each(|api| convert::object(kind, &mut target.view, api, None));
+    let mut target = Target {
+        store,
+        live,
+        stored: &stored,
+        view: stored.clone(),
+        shape,
+        is_comparable,
+        providers,
+    };
+    if let Some(api) = api {
+        convert::object(kind, &mut target.view, api, None);
+    }
 
     let (mut wanted, present) = (applied_part(&manifest.value), applied_part(&target.view));
     let findings = unknown_fields::prune(manifest, &target.shape, &mut wanted, &present, release);
@@ -110,7 +130,7 @@ pub fn update(
     let changed_by_hand = by_hand::keep(&ownership, &present, &mut wanted);
     let after = target.stores(ownership.merge(&target.shape, &present, &wanted));
     let mut before = stored.clone();
-    defaults::fill(kind, &mut before, Some(&stored));
+    defaults::fill_by(&providers, kind, &mut before, Some(&stored));
     target.fill_variables(&mut before);
     let class = Class::named_by(store, &live.namespace, &after);
 
@@ -185,7 +205,7 @@ impl Target<'_> {
         if let Some(api) = json::text(self.stored, "apiVersion").and_then(Api::of) {
             convert::object(&self.live.kind, &mut object, api, Some(self.stored));
         }
-        defaults::fill(&self.live.kind, &mut object, Some(self.stored));
+        defaults::fill_by(&self.providers, &self.live.kind, &mut object, Some(self.stored));
         self.fill_variables(&mut object);
         object
     }

@@ -124,6 +124,14 @@ impl<'a> Shape<'a> {
         }
     }
 
+    /// Prunes and defaults a whole object, as the server does whenever it reads or stores one.
+    pub fn normalize(&self, object: &mut Value) {
+        self.prune(object, &mut Vec::new());
+        if let Some(spec) = object.get_mut("spec") {
+            self.field("spec").fill_defaults(spec);
+        }
+    }
+
     pub fn fill_defaults(&self, value: &mut Value) {
         if let Some(schema) = self.schema {
             openapi::fill_defaults(schema, value);

@@ -21,8 +21,8 @@ use super::refusal::{Refusal, RefusalDoubt, Validated};
 use super::write::{Operation, Write};
 use crate::model::{Cluster, Fleet};
 use crate::rules::Options;
-use crate::schema::kinds::{self, GroupKind};
-use crate::schema::release::{Release, Releases, core_dns};
+use crate::schema::kinds;
+use crate::schema::release::{Release, core_dns};
 use crate::store::Store;
 use request::Request;
 
@@ -61,7 +61,7 @@ impl Webhooks<'_> {
     fn validate_in_each_release(&self, write: &Write) -> Validated {
         let cluster = self.cluster_after(write);
         let (mut accepted, mut refused) = (None, None);
-        let releases = self.releases(&write.object.kind);
+        let releases = self.options.installation.serving(&write.object.kind).releases;
         let mut rule_sets = releases.rule_sets();
         if write.object.kind == kinds::KCP {
             rule_sets.extend(core_dns::changes_in(releases));
@@ -85,16 +85,6 @@ impl Webhooks<'_> {
             return None;
         }
         Some(self.fleet.cluster_as(self.store, &write.result()?))
-    }
-
-    /// The releases of the provider whose webhook sees the kind.
-    fn releases(&self, kind: &GroupKind) -> Releases {
-        let installation = self.options.installation;
-        if kind.is_core() {
-            installation.core.releases
-        } else {
-            installation.control_plane.releases
-        }
     }
 
     fn validate_in_release(

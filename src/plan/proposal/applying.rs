@@ -15,8 +15,7 @@ use crate::apiserver::apply::{self, Applied};
 use crate::apiserver::{FieldEdit, Manifest, Recreation, Write};
 use crate::model::{GitOpsOwner, GitOpsTool};
 use crate::rules::{self, Options};
-use crate::schema::kinds::{self, GroupKind};
-use crate::schema::release::Release;
+use crate::schema::kinds;
 use crate::store::{GapCause, Lookup, Object, Store};
 use crate::tree::opaque;
 
@@ -65,9 +64,10 @@ impl Applying<'_> {
             let predicate = format!("is new, and is not created because of {mark}");
             return Ending::left_alone(&manifest.object, &predicate);
         }
-        let release = self.release(&manifest.object.kind);
+        let installation = self.options.installation;
+        let release = installation.serving(&manifest.object.kind).releases.max;
         ledger.enter_not_predicted(apply::unknown_fields_of_new(self.store, manifest, release));
-        Ending::Judged(apply::create(self.store, manifest))
+        Ending::Judged(apply::create(self.store, manifest, installation))
     }
 
     fn update(
@@ -125,8 +125,9 @@ impl Applying<'_> {
             PlanKind::Base => Some(CLIENT_SIDE_MANAGER),
             _ => self.manifests.field_manager.as_deref(),
         };
-        let release = self.release(&live.kind);
-        let update = |it| apply::update(self.store, it, live, stored.clone(), manager, release);
+        let installation = self.options.installation;
+        let update =
+            |it| apply::update(self.store, it, live, stored.clone(), manager, installation);
         let as_written = update(manifest);
         let is_applied_by_flux = match self.kind {
             PlanKind::Base => flux::substitutes_any(self.manifests),
@@ -149,13 +150,6 @@ impl Applying<'_> {
     fn requested_applier(&self) -> Option<&'static Applier> {
         let manager = self.manifests.field_manager.as_deref()?;
         Some(Applier::of(GitOpsTool::of_manager(manager), true))
-    }
-
-    /// The release of the provider that serves the kind.
-    fn release(&self, kind: &GroupKind) -> Release {
-        let installation = self.options.installation;
-        let provider = if kind.is_core() { installation.core } else { installation.control_plane };
-        provider.releases.max
     }
 }
 
