@@ -5,6 +5,7 @@ mod merge;
 mod noise;
 mod obstacle;
 mod ownership;
+mod part;
 mod recorded;
 mod shape;
 #[cfg(test)]
@@ -13,7 +14,7 @@ mod unknown_fields;
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::appliers::Applier;
 use super::manifest::{self, Manifest};
@@ -31,6 +32,7 @@ use crate::tree::diff::{self, Difference, Op};
 use crate::tree::json;
 use crate::tree::path::{Finder, Path};
 use ownership::{Evidence, Ownership};
+use part::{applied_part, with_applied_part};
 use recorded::Recorded;
 use shape::Shape;
 pub use unknown_fields::of_new_object as unknown_fields_of_new;
@@ -264,24 +266,4 @@ fn recover_stored_form(live: &Object, view: &mut Value) {
     });
     convert::object(&live.kind, view, Api::V1beta2, Some(&attached));
     place.zip(config).into_iter().for_each(|(place, config)| json::set(view, &place, config));
-}
-
-/// The parts of an object that a manifest sets.
-fn applied_part(object: &Value) -> Value {
-    let metadata = &object["metadata"];
-    let mut part = json!({"metadata": {"labels": metadata["labels"], "annotations": metadata["annotations"]}, "spec": object["spec"]});
-    json::remove_fields(&mut part["metadata"], &|name, value| {
-        value.is_null() || keys::WHOLE_COPIES.contains(&name)
-    });
-    json::remove_fields(&mut part["metadata"], &|_, value| *value == json::object());
-    part
-}
-
-fn with_applied_part(object: &Value, mut part: Value) -> Value {
-    let mut whole = object.clone();
-    json::remove_nulls(&mut part);
-    for place in ["metadata.labels", "metadata.annotations", "spec"] {
-        json::assign(&mut whole, place, json::take(&mut part, place));
-    }
-    whole
 }

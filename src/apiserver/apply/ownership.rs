@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::merge;
+use super::part::applied_part;
 use super::shape::Shape;
 use crate::apiserver::appliers::{
     self, Applier, CLIENT_SIDE_MANAGER as CLIENT_SIDE, Conflicts, TakesOver, Way,
@@ -129,7 +130,7 @@ impl<'a> Evidence<'a> {
         if let Some(api) = self.api {
             convert::object(self.kind, &mut object, api, None);
         }
-        super::applied_part(&object)
+        applied_part(&object)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::part::applied_part;
 use super::recorded::Recorded;
 use super::shape::Shape;
 use crate::analysis::{Code, Finding, Subject};
@@ -44,7 +45,7 @@ pub fn of_new_object(store: &Store, manifest: &Manifest, release: Release) -> Ve
     let crd = store.get(&kinds::CRD, "", &object.kind.resource()).and_then(|crd| crd.value().ok());
     let recorded = Recorded::default();
     let shape = Shape::root(&object.kind, &object.api_version, crd.as_ref(), &recorded);
-    prune(manifest, &shape, &mut super::applied_part(&manifest.value), &Value::Null, release)
+    prune(manifest, &shape, &mut applied_part(&manifest.value), &Value::Null, release)
 }
 
 /// Without a CRD. A field that the stored object has is known to the server, whatever the table
