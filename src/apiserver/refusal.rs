@@ -9,6 +9,7 @@ use crate::class::variables::Invalid;
 use crate::schema::openapi::Undecided;
 use crate::schema::references::Reference;
 use crate::store::Gap;
+use crate::tree::path::Path;
 
 /// A write is refused, or else accepted unless there is a doubt.
 pub type Validated = Result<Option<RefusalDoubt>, Refusal>;
@@ -134,6 +135,11 @@ pub enum RefusalDoubt {
         gap: Gap,
     },
     UncheckedVariable(Undecided),
+    TemplateOfUnknownProvider,
+    /// Only some releases of a template's provider let this field change.
+    ByProviderRelease(Path),
+    /// The provider of an immutable template may take this field's old and new value for the same.
+    MayBeNoEdit(Path),
     /// The CoreDNS version is newer than any that is known here.
     NewerCoreDns(String),
     /// It is refused if a value that is not known is what it seems to be.
@@ -147,6 +153,8 @@ impl RefusalDoubt {
             Self::SkipsMinor(gap) => Key::of(gap),
             Self::VariableOfUnseenClass { name, gap } => Key::of((name, gap)),
             Self::NewerCoreDns(version) => Key::of(version),
+            Self::TemplateOfUnknownProvider => Key::default(),
+            Self::ByProviderRelease(field) | Self::MayBeNoEdit(field) => Key::of(field),
             Self::UncheckedVariable(undecided) => Key::of(undecided),
         }
     }
@@ -170,6 +178,18 @@ impl fmt::Display for RefusalDoubt {
                 f,
                 "it is not known whether this release of Cluster API can migrate a Corefile to \
                  CoreDNS {version}"
+            ),
+            Self::TemplateOfUnknownProvider => f.write_str(
+                "most providers refuse an edit to a machine template's spec, and this one's rules \
+                 are not known. A template under a new name is safe from that",
+            ),
+            Self::ByProviderRelease(field) => {
+                write!(f, "only the newest releases of its provider let {field} change")
+            }
+            Self::MayBeNoEdit(field) => write!(
+                f,
+                "its spec cannot be edited, but its provider may take {field} for unchanged, as \
+                 empty or as a default"
             ),
             Self::UncheckedVariable(undecided) => write!(f, "the variable {undecided}"),
             Self::ByUnknownValue(refusal) => {

@@ -19,7 +19,7 @@ fn a_machine_template_is_immutable_by_its_provider() {
         ))
     };
     plan("AWSMachineTemplate", "size").assert_finds("refused", &["its spec cannot be edited"]);
-    plan("AcmeMachineTemplate", "size").assert_finds("refused", &["most providers refuse this"]);
+    plan("AcmeMachineTemplate", "size").assert_finds("not-predicted", &["may be refused"]);
     assert_says(&plan("Metal3MachineTemplate", "size").edits().concat(), &[": future-only"]);
     assert_says(
         &plan("Metal3MachineTemplate", "automatedCleaningMode").edits().concat(),
@@ -203,4 +203,46 @@ fn the_version_of_eks_or_aks_cannot_be_lowered() {
         let report = world.plan(&world.manifests(&[PLANE]).set(PLANE, "spec.version", version));
         assert_eq!(report.0["plan"]["refused"], code, "{kind} to {version}");
     }
+}
+
+#[test]
+fn a_template_edit_is_refused_only_where_its_provider_is_known_to_refuse_it() {
+    let (options, none) = ("instanceMetadataOptions", json!(null));
+    let tokens = |value: &str| json!({"httpTokens": value});
+    let pairs = |address: &str| json!([{"allowedAddressPairs": [{"ipAddress": address}]}]);
+    for (provider, field, old, new, code) in [
+        ("AWS", "instanceType", json!("a"), json!("b"), 1),
+        ("AWS", "instanceType", json!("a"), json!(""), 1),
+        ("AWS", "imageLookupBaseOS", none.clone(), json!(""), 2),
+        ("AWS", options, none.clone(), tokens("required"), 0),
+        ("AWS", options, tokens("optional"), tokens("required"), 1),
+        ("GCP", "ipForwarding", none.clone(), json!("Enabled"), 2),
+        ("GCP", "ipForwarding", json!("Enabled"), json!("Disabled"), 1),
+        ("CloudStack", "offering", json!({"name": "a"}), json!({"name": "b"}), 1),
+        ("CloudStack", "uncompressedUserData", none.clone(), json!(true), 0),
+        ("Linode", "tags", json!(["a"]), json!(["a", "b"]), 0),
+        ("Linode", "image", none.clone(), json!("a"), 0),
+        ("Linode", "image", json!("a"), json!("b"), 1),
+        ("OpenStack", "ports", pairs("10.0.0.1"), pairs("10.0.0.2"), 2),
+        ("Acme", "size", json!("a"), json!("b"), 2),
+    ] {
+        let with = |value| {
+            repository()
+                .set(INFRASTRUCTURE, &format!("spec.template.spec.{field}"), value)
+                .replace("DevMachineTemplate", &format!("{provider}MachineTemplate"))
+        };
+        let plan = with(old).run_change_to(&with(new), "--fail-on refused");
+        assert_eq!(plan.code, code, "{provider} {field}: {}", plan.stdout);
+    }
+}
+
+#[test]
+fn writing_out_a_default_is_no_edit_of_a_control_plane_template() {
+    let (world, template) = (rendered(), CONTROL_PLANE_TEMPLATE);
+    let gate = |format: &str| {
+        let field = "spec.template.spec.kubeadmConfigSpec.format";
+        let manifests = world.manifests(&[template]).set(template, field, format);
+        world.run_plan(&manifests, "--fail-on refused").code
+    };
+    assert_eq!(["cloud-config", "ignition"].map(gate), [0, 1]);
 }

@@ -51,7 +51,9 @@ impl Webhooks<'_> {
         if write.operation == Operation::Delete {
             return Ok(doubt);
         }
-        templates::validate(write)?;
+        if kind.is_template() {
+            doubt = templates::validate(write)?;
+        }
         if *kind == kinds::CLUSTER {
             doubt = cluster_and_class::validate(write, self.store, self.earlier)?;
         }
