@@ -5,56 +5,80 @@
 use serde_json::Value;
 
 use crate::model::managers;
+use crate::model::managers::field_set::FieldSet;
 use crate::schema::keys;
 use crate::store::Object;
 use crate::tree::path::Path;
+use crate::tree::surroundings::Fields;
 use crate::tree::{json, lists, opaque};
 
 /// What `stored` becomes if `after` is written in place of `before`.
 pub fn carry_over(stored: &Value, before: &Value, after: &Value) -> Value {
     match (stored, after) {
         _ if before == after => stored.clone(),
-        (Value::Object(present), Value::Object(wanted)) => {
-            let defaults = present
-                .iter()
-                .filter(|(name, _)| before.get(name).is_none() && !wanted.contains_key(*name));
-            let written = wanted.iter().filter_map(|(name, field)| {
-                match (present.get(name), before.get(name)) {
-                    (Some(present), earlier) => {
-                        Some((name, carry_over(present, earlier.unwrap_or(&Value::Null), field)))
-                    }
-                    // The server has dropped it once already.
-                    (None, Some(earlier)) if earlier == field => None,
-                    (None, _) => Some((name, field.clone())),
-                }
-            });
-            defaults
-                .map(|(name, field)| (name, field.clone()))
-                .chain(written)
-                .map(|(name, it)| (name.clone(), it))
-                .collect()
-        }
-        (Value::Array(present), Value::Array(wanted)) => {
-            let earlier = before.as_array().filter(|earlier| earlier.len() == present.len());
-            let element = |(at, element): (usize, &Value)| {
-                let moved = earlier.and_then(|earlier| earlier.iter().position(|it| it == element));
-                let at = moved.or((present.len() == wanted.len()).then_some(at));
-                at.map_or(element.clone(), |at| {
-                    carry_over(&present[at], earlier.map_or(&Value::Null, |it| &it[at]), element)
-                })
-            };
-            wanted.iter().enumerate().map(element).collect()
-        }
+        (Value::Object(stored), Value::Object(after)) => carry_over_fields(stored, before, after),
+        (Value::Array(stored), Value::Array(after)) => carry_over_elements(stored, before, after),
         _ => after.clone(),
     }
+}
+
+fn carry_over_fields(stored: &Fields, before: &Value, after: &Fields) -> Value {
+    // The stored fields that were not written are the defaults.
+    let mut fields = stored.clone();
+    fields.retain(|name, _| before.get(name).is_none());
+    for (name, wanted) in after {
+        let field = match stored.get(name) {
+            Some(present) => carry_over(present, &before[name], wanted),
+            // The server has dropped this value once already.
+            None if before.get(name) == Some(wanted) => continue,
+            None => wanted.clone(),
+        };
+        fields.insert(name.clone(), field);
+    }
+    Value::Object(fields)
+}
+
+/// An element keeps its defaults if it only moved, or if the list keeps its length.
+fn carry_over_elements(stored: &[Value], before: &Value, after: &[Value]) -> Value {
+    let earlier = before.as_array().filter(|earlier| earlier.len() == stored.len());
+    let earlier = earlier.map_or(&[][..], Vec::as_slice);
+    let mut elements = Vec::new();
+    for (at, wanted) in after.iter().enumerate() {
+        elements.push(match earlier.iter().position(|element| element == wanted) {
+            Some(old_place) => stored[old_place].clone(),
+            None if stored.len() == after.len() => {
+                carry_over(&stored[at], earlier.get(at).unwrap_or(&Value::Null), wanted)
+            }
+            None => wanted.clone(),
+        });
+    }
+    Value::Array(elements)
 }
 
 /// Which fields of a stored object may be defaults.
 #[derive(Clone, Copy)]
 pub enum Extras<'a> {
     None,
-    /// Any that this `fieldsV1` set does not name.
-    Unowned(&'a Value),
+    Any,
+    /// Any that this set does not name.
+    Unowned(&'a FieldSet),
+}
+
+impl Extras<'_> {
+    pub fn below(self, name: &str) -> Self {
+        match self {
+            Self::Unowned(set) => set.field(name).map_or(Self::Any, Self::Unowned),
+            Self::None | Self::Any => self,
+        }
+    }
+
+    /// An owned list may still have defaults in its elements.
+    fn in_elements(self) -> Self {
+        match self {
+            Self::None => Self::None,
+            Self::Any | Self::Unowned(_) => Self::Any,
+        }
+    }
 }
 
 /// The first field in which `stored` is not what the server makes of `written`. An opaque value may
@@ -69,42 +93,48 @@ pub fn first_mismatch(
     match (written, stored) {
         _ if written == stored || is_opaque(written) || is_opaque(stored) => None,
         (Value::Object(written), Value::Object(stored)) => {
-            let has_opaque_name =
-                written.keys().chain(stored.keys()).any(|name| opaque::of(name).is_some());
-            written
-                .keys()
-                .chain(stored.keys().filter(|name| !written.contains_key(*name)))
-                .find_map(|name| {
-                    let extras = extras.below(name);
-                    path.within(path.entry(name), |path| {
-                        match (written.get(name), stored.get(name)) {
-                            (Some(written), Some(stored)) => {
-                                first_mismatch(path, written, stored, extras)
-                            }
-                            _ if has_opaque_name => None,
-                            (Some(written), None) => (!is_left_out(written)).then(|| path.clone()),
-                            (None, _) => (!matches!(extras, Extras::Unowned(Value::Null)))
-                                .then(|| path.clone()),
-                        }
-                    })
-                })
+            first_mismatching_field(path, written, stored, extras)
         }
         (Value::Array(written), Value::Array(stored)) if written.len() == stored.len() => {
-            let mut elements =
-                lists::steps(path, stored).into_iter().zip(written.iter().zip(stored));
-            elements.find_map(|(step, (written, stored))| {
-                path.within(step, |path| first_mismatch(path, written, stored, extras.below("")))
-            })
+            for (at, step) in lists::steps(path, stored).into_iter().enumerate() {
+                let mismatch = path.within(step, |path| {
+                    first_mismatch(path, &written[at], &stored[at], extras.in_elements())
+                });
+                if mismatch.is_some() {
+                    return mismatch;
+                }
+            }
+            None
         }
         (Value::Number(_), _) if written.as_f64() == stored.as_f64() => None,
         _ => Some(path.clone()),
     }
 }
 
-impl Extras<'_> {
-    pub fn below(self, name: &str) -> Self {
-        if let Self::Unowned(set) = self { Self::Unowned(&set[format!("f:{name}")]) } else { self }
+fn first_mismatching_field(
+    path: &mut Path,
+    written: &Fields,
+    stored: &Fields,
+    extras: Extras,
+) -> Option<Path> {
+    // A field whose name is opaque may be any field that the other side has.
+    let has_opaque_name = written.keys().chain(stored.keys()).any(|it| opaque::of(it).is_some());
+    let only_stored = stored.keys().filter(|name| !written.contains_key(*name));
+    for name in written.keys().chain(only_stored) {
+        let extras = extras.below(name);
+        let mismatch =
+            path.within(path.entry(name), |path| match (written.get(name), stored.get(name)) {
+                (Some(written), Some(stored)) => first_mismatch(path, written, stored, extras),
+                _ if has_opaque_name => None,
+                (Some(written), None) if is_left_out(written) => None,
+                (None, _) if matches!(extras, Extras::Any) => None,
+                _ => Some(path.clone()),
+            });
+        if mismatch.is_some() {
+            return mismatch;
+        }
     }
+    None
 }
 
 /// A webhook writes the object back through Go types, which leave out what is empty.
@@ -123,19 +153,7 @@ pub fn written_spec(object: &Object, whole: &Value) -> Option<Value> {
     // Whoever creates or updates an object is recorded as the owner of its CRD's defaults too.
     let entries = managers::entries(object);
     let applier = entries.iter().find(|entry| entry.is_apply() && entry.writes_spec())?;
-    Some(owned(&whole["spec"], &applier.fields["f:spec"]))
-}
-
-fn owned(value: &Value, set: &Value) -> Value {
-    let Some(fields) = value.as_object().filter(|_| !json::is_zero(set)) else {
-        return value.clone();
-    };
-    fields
-        .iter()
-        .filter_map(|(name, field)| {
-            Some((name.as_str(), owned(field, set.get(format!("f:{name}"))?)))
-        })
-        .collect()
+    Some(applier.fields.field("spec")?.part_of(&whole["spec"]))
 }
 
 #[cfg(test)]
@@ -168,7 +186,8 @@ mod tests {
             first_mismatch(&mut Path::default(), &written, &stored, extras)
                 .map(|path| path.to_string())
         };
-        let (any, owned) = (Extras::Unowned(&Value::Null), json!({"f:a": {"f:b": {}}}));
+        let owned: FieldSet = serde_json::from_value(json!({"f:a": {"f:b": {}}})).unwrap();
+        let any = Extras::Any;
         assert_eq!(
             mismatch(json!({"a": {"c": "any"}, "list": [{"name": "n"}], "none": {"x": []}}), any),
             None

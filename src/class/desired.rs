@@ -161,7 +161,7 @@ impl<'a> Live<'a> {
                 };
                 let own = entries.iter().find(|entry| entry.manager == TOPOLOGY_MANAGER);
                 let extras =
-                    Extras::Unowned(own.map_or(&Value::Null, |entry| &entry.fields["f:spec"]));
+                    own.map_or(Extras::Any, |entry| Extras::Unowned(&entry.fields).below("spec"));
                 defaults::first_mismatch(&mut Path::dotted("spec"), &rendered, &live, extras)
             }
         };

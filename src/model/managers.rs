@@ -1,15 +1,14 @@
 //! Who wrote an object: its field managers.
 
-use std::collections::HashMap;
-use std::sync::OnceLock;
+pub mod field_set;
 
 use jiff::Timestamp;
 use serde::Deserialize;
-use serde_json::Value;
 
+use self::field_set::FieldSet;
 use crate::store::Object;
-use crate::tree::lists;
-use crate::tree::path::{Path, Step};
+use crate::tree::json;
+use crate::tree::path::Path;
 
 pub const TOPOLOGY_MANAGER: &str = "capi-topology";
 
@@ -21,18 +20,8 @@ pub struct Entry {
     pub api_version: String,
     subresource: String,
     pub time: Option<Timestamp>,
-    #[serde(rename = "fieldsV1")]
-    pub fields: Value,
-    #[serde(skip)]
-    owned: OnceLock<Owned>,
-}
-
-/// A set of fields by their names, and list elements by theirs.
-#[derive(Debug, Default)]
-struct Owned {
-    is_whole: bool,
-    fields: HashMap<String, Owned>,
-    elements: HashMap<String, Owned>,
+    #[serde(rename = "fieldsV1", deserialize_with = "json::null_is_default")]
+    pub fields: FieldSet,
 }
 
 /// The entries of `managedFields`, without those that write the status. Empty where they cannot be
@@ -65,7 +54,7 @@ fn all_entries(object: &Object) -> Vec<Entry> {
 
 impl Entry {
     pub fn writes_spec(&self) -> bool {
-        self.fields.get("f:spec").is_some()
+        self.fields.field("spec").is_some()
     }
 
     pub fn is_apply(&self) -> bool {
@@ -76,7 +65,7 @@ impl Entry {
     /// kubebuilder calls `manager`. Only controllers set owners.
     pub fn is_controllers(&self) -> bool {
         let sets_owners =
-            !self.is_apply() && self.fields["f:metadata"].get("f:ownerReferences").is_some();
+            !self.is_apply() && self.fields.nested(&["metadata", "ownerReferences"]).is_some();
         self.manager.starts_with("capi-") || self.manager == "manager" || sets_owners
     }
 
@@ -85,7 +74,7 @@ impl Entry {
     }
 
     pub fn owns_annotation(&self, key: &str) -> bool {
-        self.fields["f:metadata"]["f:annotations"].get(format!("f:{key}")).is_some()
+        self.fields.nested(&["metadata", "annotations", key]).is_some()
     }
 
     pub fn owns(&self, path: &Path) -> bool {
@@ -95,47 +84,6 @@ impl Entry {
     /// How many steps of `path` the entry's fields follow. Owning a list whole reaches all below
     /// it.
     pub fn reach(&self, path: &Path) -> usize {
-        let mut owned =
-            self.owned.get_or_init(|| Owned { is_whole: false, ..Owned::of(&self.fields) });
-        for (depth, step) in path.0.iter().enumerate() {
-            if owned.is_whole {
-                break;
-            }
-            let Some(below) = owned.below(step) else { return depth };
-            owned = below;
-        }
-        path.0.len()
-    }
-}
-
-impl Owned {
-    fn of(fields_v1: &Value) -> Self {
-        let Some(members) = fields_v1.as_object() else { return Self::default() };
-        let mut owned = Self { is_whole: members.is_empty(), ..Self::default() };
-        for (member, below) in members {
-            if let Some(field) = member.strip_prefix("f:") {
-                owned.fields.insert(field.to_owned(), Self::of(below));
-            }
-            let keys: Value = member
-                .strip_prefix("k:")
-                .and_then(|it| serde_json::from_str(it).ok())
-                .unwrap_or_default();
-            for name in
-                ["name", "key", "conditionType", "path"].iter().filter_map(|key| keys[key].as_str())
-            {
-                owned.elements.entry(name.to_owned()).or_insert_with(|| Self::of(below));
-            }
-        }
-        owned
-    }
-
-    fn below(&self, step: &Step) -> Option<&Self> {
-        match step {
-            Step::Field(name) => self.fields.get(name),
-            Step::Key(name) => {
-                self.fields.get(name).or_else(|| self.elements.get(lists::unnumbered(name)))
-            }
-            Step::Index(_) => None,
-        }
+        self.fields.reach(path)
     }
 }

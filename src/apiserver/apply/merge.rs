@@ -7,46 +7,6 @@ use serde_json::{Map, Value};
 
 use super::shape::{Merge, Shape};
 
-/// The part of `live` that a `fieldsV1` set names.
-pub fn owned_part(live: &Value, fields: &Value) -> Value {
-    let Some(members) = fields.as_object().filter(|members| !members.is_empty()) else {
-        return live.clone();
-    };
-    match live {
-        Value::Object(present) => {
-            let owned = present.iter().filter_map(|(name, field)| {
-                Some((name.clone(), owned_part(field, members.get(&format!("f:{name}"))?)))
-            });
-            Value::Object(owned.collect())
-        }
-        Value::Array(list) => Value::Array(owned_elements(list, members)),
-        scalar => scalar.clone(),
-    }
-}
-
-/// A member names an element by its keys, `k:{"name":"a"}`, or by its value, `v:"a"`.
-fn owned_elements(list: &[Value], members: &Map<String, Value>) -> Vec<Value> {
-    let by_key: HashMap<Value, &Value> = members
-        .iter()
-        .filter_map(|(member, below)| Some((serde_json::from_str(member.get(2..)?).ok()?, below)))
-        .collect();
-    let key_names: BTreeSet<Vec<&String>> =
-        by_key.keys().filter_map(Value::as_object).map(|key| key.keys().collect()).collect();
-    let owned = |element: &Value| {
-        let key_of = |names: &Vec<&String>| {
-            names.iter().map(|name| (name.as_str(), element[name].clone())).collect()
-        };
-        let mut keys = key_names.iter().map(key_of).chain(std::iter::once_with(|| element.clone()));
-        let (key, below) = keys.find_map(|key: Value| by_key.get_key_value(&key))?;
-        let mut part = owned_part(element, below);
-        if let Some((part, key)) = part.as_object_mut().zip(key.as_object()) {
-            part.extend(key.clone());
-        }
-        Some(part)
-    };
-    list.iter().filter_map(owned).collect()
-}
-
 /// Server-side apply with conflicts forced. `own` is what the applier owned, and `others` what the
 /// rest own.
 pub fn server_side(

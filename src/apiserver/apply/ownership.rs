@@ -116,7 +116,7 @@ impl<'a> Evidence<'a> {
         if let Some(api) = Api::of(&entry.api_version) {
             convert::object(self.kind, &mut live, api, None);
         }
-        let mut part = merge::owned_part(&live, &entry.fields);
+        let mut part = entry.fields.part_of(&live);
         json::set(&mut part, "apiVersion", live["apiVersion"].take());
         self.in_layout(part)
     }

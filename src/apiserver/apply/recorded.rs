@@ -2,9 +2,7 @@
 
 use std::collections::HashMap;
 
-use serde_json::Value;
-
-use crate::tree::json;
+use crate::model::managers::field_set::FieldSet;
 
 /// One place in all of those sets, with the elements of a list taken together.
 #[derive(Default)]
@@ -17,31 +15,24 @@ pub struct Recorded {
 }
 
 impl Recorded {
-    pub fn of<'a>(field_sets: impl Iterator<Item = &'a Value>) -> Self {
+    pub fn of<'a>(field_sets: impl Iterator<Item = &'a FieldSet>) -> Self {
         let mut recorded = Self::default();
-        field_sets.for_each(|set| recorded.add(set));
+        for set in field_sets {
+            recorded.add(set);
+        }
         recorded
     }
 
-    fn add(&mut self, set: &Value) {
-        self.is_owned_whole |= json::is_zero(set);
-        for (member, below) in set.as_object().into_iter().flatten() {
-            if let Some(name) = member.strip_prefix("f:") {
-                self.fields.entry(name.to_owned()).or_default().add(below);
-            } else if member != "." {
-                self.keys = self.keys.take().or_else(|| keys_in(member));
-                self.element.get_or_insert_default().add(below);
+    fn add(&mut self, set: &FieldSet) {
+        self.is_owned_whole |= set.is_whole();
+        for (name, below) in set.fields() {
+            self.fields.entry(name.clone()).or_default().add(below);
+        }
+        for (id, below) in set.elements() {
+            if self.keys.is_none() {
+                self.keys = Some(id.key_names().into_iter().map(str::to_owned).collect());
             }
+            self.element.get_or_insert_default().add(below);
         }
-    }
-}
-
-fn keys_in(member: &str) -> Option<Vec<String>> {
-    match member.split_once(':')? {
-        ("k", keys) => {
-            Some(serde_json::from_str::<Value>(keys).ok()?.as_object()?.keys().cloned().collect())
-        }
-        ("v", _) => Some(Vec::new()),
-        _ => None,
     }
 }
