@@ -1,5 +1,7 @@
 //! What the webhooks refuse, beside the cases of `decisions.rs`.
 
+mod defaults;
+
 use crate::support::class::*;
 use crate::support::git_ops::*;
 use crate::support::providers::{PLANE, hosted};
