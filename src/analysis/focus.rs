@@ -118,10 +118,13 @@ impl Focus {
     /// The Cluster's groups and findings are narrowed already.
     fn narrow_unfinished(&self, cluster: &mut ClusterAnalysis) {
         let has_topology_failed = cluster.findings.iter().any(|it| it.code == Code::TopologyFailed);
+        let is_unreachable = cluster.findings.iter().any(|it| it.code == Code::Unreachable);
         cluster.unfinished.retain(|pending| match (pending.subject.group(), &pending.what) {
             (Some(group), _) => *group == self.group,
             // A topology is not reconciled for as long as any of its groups awaits a version.
             (None, Unfinished::TopologyNotReconciled(_)) => has_topology_failed,
+            // Any one group can keep a Cluster from being available.
+            (None, Unfinished::ClusterNotAvailable(_)) => is_unreachable,
             (None, _) => true,
         });
         if self.machine.is_none() {
@@ -134,7 +137,10 @@ impl Focus {
         };
         // Where a Machine's verdict is unknown, the status of its group has the last word.
         if machine.verdict() != Verdict::Unknown {
-            cluster.unfinished.retain(|pending| pending.subject.group().is_none());
+            cluster.unfinished.retain(|pending| {
+                pending.subject.group().is_none()
+                    || matches!(pending.what, Unfinished::GroupDeleting)
+            });
         }
         if let Some(work) = work_left(machine) {
             let what = Unfinished::Machine(machine.name.clone(), work);

@@ -186,7 +186,7 @@ impl fmt::Display for Doubt {
             Self::ProviderDecides { kind, versions, condition } => {
                 write!(f, "the provider of {kind} decides")?;
                 if let Some((has, wanted)) = versions {
-                    write!(f, "; it has {has} where {wanted} is asked for")?;
+                    write!(f, "; it has {has} and its spec says {wanted}")?;
                 }
                 condition.iter().try_for_each(|condition| write!(f, "; it reports {condition}"))
             }

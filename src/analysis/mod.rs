@@ -15,6 +15,7 @@ mod machine;
 mod outcome;
 mod reason;
 mod sentence;
+mod state;
 mod unpredicted;
 mod wait;
 
@@ -39,6 +40,7 @@ pub use machine::{InPlace, MachineAnalysis, Phase, Place, Replacer};
 pub use outcome::{Outcome, PlanKind, Totals};
 pub use reason::{Reason, ReasonCode, TemplateContent, Trigger};
 pub use sentence::{Fragment, Sentence};
+pub use state::{ClusterState, Standing, StateReason};
 pub use unpredicted::{Uncertainty, Unpredicted};
 pub use wait::{Pending, Unfinished, Wait};
 
@@ -67,6 +69,8 @@ pub struct ClusterAnalysis {
     pub may_be_seen_later: bool,
     pub health_checks: Vec<CheckAnalysis>,
     pub unfinished: Vec<Pending>,
+    /// Of the whole Cluster, whatever the focus. None where no Machine was judged as it is today.
+    pub standing: Option<Standing>,
 }
 
 impl ClusterAnalysis {

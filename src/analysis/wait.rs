@@ -37,12 +37,17 @@ pub enum Wait {
     StableControlPlane,
 }
 
+#[derive(Clone)]
 pub struct Pending {
     pub subject: Subject,
     pub what: Unfinished,
 }
 
+#[derive(Clone)]
 pub enum Unfinished {
+    ClusterDeleting,
+    /// With the condition that says so.
+    ClusterNotAvailable(String),
     ClusterStale,
     /// With the Cluster's condition.
     TopologyNotReconciled(String),
@@ -50,6 +55,7 @@ pub enum Unfinished {
     ObjectsUnseen,
 
     OwnerUnseen,
+    GroupDeleting,
     LoneMachineNotReady,
     Outdated(usize),
     Waits(Wait),
@@ -79,6 +85,21 @@ pub enum MachineWork {
     InPlaceUpdate,
     Replacement,
     Deletion,
+}
+
+impl Unfinished {
+    /// Whether something is known to be left to do. Otherwise it is only not known to be done.
+    pub fn is_work(&self) -> bool {
+        !matches!(
+            self,
+            Self::ClusterStale
+                | Self::TopologyUnobserved
+                | Self::ObjectsUnseen
+                | Self::OwnerUnseen
+                | Self::Stale
+                | Self::StatusWithoutVersion
+        )
+    }
 }
 
 impl fmt::Display for Wait {
@@ -121,8 +142,10 @@ impl fmt::Display for Pending {
             write!(f, "{group}: ")?;
         }
         match &self.what {
+            Unfinished::ClusterDeleting => f.write_str("the Cluster is being deleted"),
             Unfinished::ClusterStale => f.write_str("the status of the Cluster is stale"),
-            Unfinished::TopologyNotReconciled(condition) => {
+            Unfinished::ClusterNotAvailable(condition)
+            | Unfinished::TopologyNotReconciled(condition) => {
                 write!(f, "the Cluster reports {condition}")
             }
             Unfinished::TopologyUnobserved => {
@@ -132,6 +155,7 @@ impl fmt::Display for Pending {
                 f.write_str("some of the Cluster's objects could not be read")
             }
             Unfinished::OwnerUnseen => f.write_str("could not be read"),
+            Unfinished::GroupDeleting => f.write_str("is being deleted"),
             Unfinished::LoneMachineNotReady => f.write_str("not ready"),
             Unfinished::Outdated(count) => {
                 write!(f, "{} outdated", words::count(*count, "Machine"))
@@ -139,11 +163,11 @@ impl fmt::Display for Pending {
             Unfinished::Waits(wait) => write!(f, "waits for {wait}"),
             Unfinished::Stale => f.write_str("its status is stale"),
             Unfinished::Replicas { ready, present, desired } => {
-                write!(
-                    f,
-                    "{ready} of {} ready, {desired} wanted",
-                    words::count(*present, "Machine")
-                )
+                write!(f, "{ready} of {} ready", words::count(*present, "Machine"))?;
+                if present != desired {
+                    write!(f, ", and it is scaling to {desired}")?;
+                }
+                Ok(())
             }
             Unfinished::MachineUpdating(name) => write!(f, "Machine {name} is being updated"),
             Unfinished::CalledOutdated(name) => {

@@ -25,7 +25,7 @@ pub struct Finding {
     /// A command for a POSIX shell.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next: Option<String>,
-    /// Since when a blocker has held.
+    /// Since when it has held, where the objects tell.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub since: Option<Timestamp>,
     /// For a blocker: the Cluster, the group that it holds up, and on down to its root.

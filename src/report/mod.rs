@@ -22,8 +22,8 @@ use crate::analysis::{Progress, Running};
 use crate::schema::installation::Installation;
 
 pub use crate::analysis::{
-    Category, Cause, Code, Effect, HealthState, InPlace, Key, Occasion, Only, Outcome, Phase,
-    PlanKind, ReasonCode, Replacer, Severity, Totals, Verdict, Via, Writer,
+    Category, Cause, ClusterState, Code, Effect, HealthState, InPlace, Key, Occasion, Only,
+    Outcome, Phase, PlanKind, ReasonCode, Replacer, Severity, Totals, Verdict, Via, Writer,
 };
 pub use change::Change;
 pub use finding::{Finding, ObjectName};
@@ -70,6 +70,16 @@ pub struct Focus {
 pub struct Cluster {
     pub namespace: String,
     pub name: String,
+    /// Of the whole Cluster, whatever the focus. Absent in a plan, and where `versions` judges no
+    /// Machine.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state: Option<ClusterState>,
+    /// Since when the fact that gives the state has held, where the objects tell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state_since: Option<Timestamp>,
+    /// That fact, in a few words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state_reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub desired_version: Option<String>,
     /// When upstream support ends for the oldest minor that runs.

@@ -98,5 +98,6 @@ fn with_skew_and_freshness(
         may_be_seen_later: false,
         health_checks: Vec::new(),
         unfinished: Vec::new(),
+        standing: None,
     }
 }

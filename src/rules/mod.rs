@@ -33,6 +33,7 @@ mod settled;
 mod shared;
 mod skew;
 mod stall;
+mod state;
 mod talos;
 pub mod topology;
 
@@ -49,12 +50,21 @@ pub use notices::files::skipped_files;
 pub use shared::running::{api_servers, is_upgrading};
 
 use crate::analysis::{Analysis, ClusterAnalysis};
-use crate::model::{Cluster, Fleet};
+use crate::model::{Cluster, DownController, Fleet};
+use context::Context;
 use coverage::gaps::Gaps;
 
 pub fn analyse(fleet: &Fleet, options: &Options, unknowns: &Unknowns) -> Analysis {
-    let analysed = fleet
-        .map(|it| cluster::analyse(it, options, unknowns.get(&it.id()).map_or(&[], Vec::as_slice)));
+    let down = DownController::all(fleet.store);
+    let analysed = fleet.map(|cluster| {
+        let unknowns = unknowns.get(&cluster.id()).map_or(&[][..], Vec::as_slice);
+        let (mut analysis, gaps) = cluster::analyse(cluster, options, unknowns);
+        if options.depth == Depth::Everything {
+            let cx = Context { cluster, options, gaps: &gaps };
+            analysis.standing = Some(state::standing(cx, &analysis, &down));
+        }
+        (analysis, gaps)
+    });
     let (clusters, gaps): (Vec<_>, Vec<_>) = analysed.into_iter().unzip();
     let mut findings = coverage::fleet::findings(fleet, Gaps::union(gaps), options);
     findings.extend(notices::controller_down::findings(fleet.store, options));

@@ -4,6 +4,7 @@
 use super::context::Context;
 use super::controller::Pass;
 use super::coverage::members;
+use super::notices::unreachable;
 use super::providers::status;
 use crate::analysis::{GroupAnalysis, Pending, Subject, Unfinished, Verdict};
 use crate::model::Group;
@@ -11,18 +12,40 @@ use crate::schema::conditions;
 
 /// `is_whole` says whether every group of the Cluster is known.
 pub fn unfinished(cx: Context, analyses: &[GroupAnalysis], is_whole: bool) -> Vec<Pending> {
-    let own = of_cluster(cx).into_iter().chain((!is_whole).then_some(Unfinished::ObjectsUnseen));
-    let of_groups = cx.cluster.groups.iter().zip(analyses).filter_map(|(group, analysis)| {
-        Some(Pending {
-            subject: Subject::Group(group.reference.clone()),
-            what: of_group(cx, group, analysis)?,
-        })
-    });
-    own.map(|what| Pending { subject: Subject::Cluster, what }).chain(of_groups).collect()
+    let of_whole = |what| Pending { subject: Subject::Cluster, what };
+    let mut unfinished = Vec::from_iter(of_cluster(cx).map(of_whole));
+    if !is_whole {
+        unfinished.push(of_whole(Unfinished::ObjectsUnseen));
+    }
+    for (group, analysis) in cx.cluster.groups.iter().zip(analyses) {
+        if let Some(what) = of_group(cx, group, analysis) {
+            unfinished.push(Pending { subject: Subject::Group(group.reference.clone()), what });
+        }
+    }
+    // The Cluster's summary only repeats what its groups are busy with.
+    if unfinished.is_empty() {
+        unfinished.extend(unavailability(cx).map(of_whole));
+    }
+    unfinished
+}
+
+fn unavailability(cx: Context) -> Option<Unfinished> {
+    // A Machine that runs no kubelet is never available, and so neither is its Cluster.
+    if cx.cluster.machines().any(|machine| !machine.expects_node) {
+        return None;
+    }
+    let available = cx.cluster.resource()?.fresh_condition(conditions::AVAILABLE)?;
+    available.is_false().then(|| Unfinished::ClusterNotAvailable(available.to_string()))
 }
 
 fn of_cluster(cx: Context) -> Option<Unfinished> {
     let cluster = cx.cluster.resource()?;
+    if cluster.is_deleting() {
+        return Some(Unfinished::ClusterDeleting);
+    }
+    if let Some(probe) = unreachable::failed_probe(cx) {
+        return Some(Unfinished::ClusterNotAvailable(probe.to_string()));
+    }
     if cluster.is_stale() {
         return Some(Unfinished::ClusterStale);
     }
@@ -43,6 +66,9 @@ fn of_group(cx: Context, group: &Group, analysis: &GroupAnalysis) -> Option<Unfi
         }
         return (ready < present).then_some(Unfinished::LoneMachineNotReady);
     };
+    if owner.is_deleting() {
+        return Some(Unfinished::GroupDeleting);
+    }
     if let outdated @ 1.. = analysis.count(Verdict::Outdated) {
         return Some(Unfinished::Outdated(outdated));
     }

@@ -188,7 +188,7 @@ fn a_healthy_mixed_fleet_is_healthy() {
     let answer = fleet.and(pooled.moved("eks", "prod")).text("rollout");
     assert!(
         answer.starts_with(
-            "5 Clusters: 5 healthy\n12 Machines up to date; 2 groups without Machines up to date\n"
+            "All 5 Clusters are healthy\n\n12 Machines up to date; 2 pools or hosted control planes"
         ),
         "{answer}"
     );

@@ -41,6 +41,7 @@ mod scripted;
 mod secrets;
 mod snapshot;
 mod stalls;
+mod state;
 mod suggested_edits;
 #[path = "../support/mod.rs"]
 mod support;

@@ -44,7 +44,10 @@ fn certificates_warn_from_thirty_days_and_are_an_error_from_seven() {
     expiring_in(-2)
         .report()
         .assert_finds("certificates-expire", &["2 days ago", "kubeadm certs renew"]);
-    assert_says(&expiring_in(20).text("overview"), &["prod: with warnings"]);
+    assert_says(
+        &expiring_in(20).text("overview"),
+        &["prod: unhealthy: certificates expire in 20 days"],
+    );
     assert_says(&expiring_in(2).text("overview"), &["prod: with errors"]);
 }
 
@@ -74,7 +77,10 @@ fn a_machine_that_has_long_not_been_ready_is_named_with_its_node() {
         &["prod-md-4l62l-xmjrk has not been ready for 2 days", "Node ip-10-0-3-17"],
     );
     assert_eq!(report.machine(WORKER[1])["node"], "ip-10-0-3-17");
-    assert_says(&silent(2 * DAY).text("overview"), &["prod: with unhealthy Machines"]);
+    assert_says(
+        &silent(2 * DAY).text("overview"),
+        &["prod: unhealthy for 2d: a Node is not ready"],
+    );
     assert_eq!(severity(&silent(5), "not-ready"), None);
     let cut_off = steady().condition(
         ALL_CP,

@@ -14,11 +14,10 @@ pub const MOST_NAMES: usize = 8;
 pub enum State {
     SkewErrors,
     Blocked,
-    Errors,
     Unhealthy,
     Outdated,
     Unknown,
-    Unsettled,
+    Starting,
     Warned,
     Noted,
     Healthy,
@@ -30,13 +29,12 @@ impl State {
         match self {
             Self::SkewErrors => "with skew errors",
             Self::Blocked => "blocked",
-            Self::Errors => "with errors",
             Self::Unhealthy => "with unhealthy Machines",
             Self::Outdated => "outdated",
             Self::Unknown => "unknown",
-            Self::Unsettled => "not settled",
+            Self::Starting => "with Machines that are starting",
             Self::Warned => "with warnings",
-            Self::Noted => "with notes",
+            Self::Noted => "with remarks",
             Self::Healthy => "healthy",
             Self::WithinPolicy => "within the skew policy",
         }
@@ -44,7 +42,7 @@ impl State {
 
     pub fn tone(self) -> Tone {
         match self {
-            Self::SkewErrors | Self::Blocked | Self::Errors | Self::Unhealthy => Tone::Bad,
+            Self::SkewErrors | Self::Blocked | Self::Unhealthy => Tone::Bad,
             Self::Healthy | Self::WithinPolicy => Tone::Good,
             _ => Tone::Strong,
         }

@@ -1,11 +1,13 @@
 //! What each command says of a report. The first lines give the answer.
 
+mod attention;
 mod changes;
 mod findings;
 mod fleet;
 mod group;
 mod history;
 mod machine;
+mod overview;
 mod plan;
 mod remediation;
 mod rollout;
@@ -71,12 +73,7 @@ pub fn page(report: &Report, view: View, detail: Detail, is_cluster_named: bool)
         View::Overview if report.focus.is_some() => {
             rollout::page(report, ViewOptions { view: View::Rollout, ..options })
         }
-        View::Overview => [
-            rollout::census(report, options),
-            versions::summary(report, options),
-            rollout::stories(report, options),
-        ]
-        .concat(),
+        View::Overview => overview::page(report, options),
         View::Rollout => rollout::page(report, options),
         View::Versions => versions::page(report, options),
         View::Remediation => remediation::page(report, options),

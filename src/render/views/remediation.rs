@@ -61,7 +61,7 @@ fn state(cluster: &Cluster) -> State {
     }
     match cluster.machines().map(|machine| machine.health.state).max_by_key(|state| state.rank()) {
         Some(HealthState::Unhealthy | HealthState::Failing) => State::Unhealthy,
-        Some(HealthState::Starting | HealthState::NotStarted) => State::Unsettled,
+        Some(HealthState::Starting | HealthState::NotStarted) => State::Starting,
         Some(HealthState::Unknown) | None => State::Unknown,
         Some(HealthState::Healthy | HealthState::Unchecked) => State::Healthy,
     }

@@ -1,198 +1,205 @@
 //! Which Machines will be replaced, why, in what order, and what holds it up.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::fleet::{self, State, Story};
-use super::group::{self, answer, is_replaced};
-use super::{Detail, View, ViewOptions, findings, grounds, release, subject};
+use super::group::{self, is_replaced};
+use super::{Detail, ViewOptions, attention, findings, grounds, release, subject};
 use crate::render::page::{Block, Tone};
 use crate::report::{
-    Category, Cluster, Code, Finding, Group, Key, Machine, ObjectName, Pending, Report, Severity,
-    Verdict,
+    Category, Cluster, ClusterState, Code, Finding, Group, HealthState, Key, ObjectName, Pending,
+    Report, Severity, Verdict,
 };
 use crate::words;
 
 pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
     let [cluster] = report.clusters.as_slice() else {
-        return [census(report, options), stories(report, options)].concat();
+        return [first_screen(report, options), stories(report, options)].concat();
     };
     let Story { state, answer, body } = story(cluster, options);
     let answer = format!("{}: {answer}", subject(report, cluster));
-    if state == State::Healthy && report.findings.is_empty() && options.detail == Detail::Brief {
+    if is_quiet(cluster, options) && report.findings.is_empty() {
         return vec![Block::Line(state.tone(), format!("{answer} ({})", release(report)))];
     }
-    [leading(report, vec![Block::Line(state.tone(), answer)], options), body].concat()
+    let mut blocks = vec![Block::Line(state.tone(), answer)];
+    blocks.extend(lead_blocks(report, options));
+    blocks.extend(grounds(report, options));
+    blocks.extend(body);
+    blocks
 }
 
-/// The worst trouble of a page's only Cluster follows the answer at once.
-fn leading(report: &Report, mut answer: Vec<Block>, options: ViewOptions) -> Vec<Block> {
-    if let Some(finding) = report.clusters.first().and_then(|cluster| lead(cluster, options)) {
-        answer.extend(findings::lead(finding, options));
+/// The answer, the Clusters that need attention, and what becomes of their Machines.
+pub fn first_screen(report: &Report, options: ViewOptions) -> Vec<Block> {
+    let mut blocks = vec![attention::answer(report, options)];
+    if !options.has_one_cluster {
+        blocks.extend(attention::table(report, options));
     }
-    answer.into_iter().chain(grounds(report, options)).collect()
+    let groups = Vec::from_iter(report.clusters.iter().flat_map(|cluster| &cluster.groups));
+    blocks.push(Block::plain(tally(&groups)));
+    blocks.extend(lead_blocks(report, options));
+    blocks.extend(grounds(report, options));
+    blocks
 }
 
+fn lead_blocks(report: &Report, options: ViewOptions) -> Vec<Block> {
+    match report.clusters.first().and_then(|cluster| lead(cluster, options)) {
+        Some(finding) => findings::lead(finding, options),
+        None => Vec::new(),
+    }
+}
+
+/// The worst trouble of a page's only Cluster, which follows the answer at once.
 fn lead(cluster: &Cluster, options: ViewOptions) -> Option<&Finding> {
     if !options.has_one_cluster {
         return None;
     }
     let troubles =
         options.findings(cluster).filter(|finding| finding.severity.is_at_least(Severity::Warning));
-    troubles.min_by_key(|finding| (finding.severity.rank(), finding.category == Category::Stale))
-}
-
-/// The Clusters by state, and then their Machines.
-pub fn census(report: &Report, options: ViewOptions) -> Vec<Block> {
-    let clusters = fleet::census(report, |cluster| state(cluster, options));
-    leading(
-        report,
-        vec![
-            clusters,
-            Block::plain(tally(report.clusters.iter().flat_map(|cluster| &cluster.groups))),
-        ],
-        options,
-    )
+    troubles.min_by_key(|finding| {
+        let explains_the_rest = matches!(finding.code, Code::Deleting | Code::Unreachable);
+        (!explains_the_rest, finding.severity.rank(), finding.category == Category::Stale)
+    })
 }
 
 pub fn stories(report: &Report, options: ViewOptions) -> Vec<Block> {
-    let mut clusters: Vec<&Cluster> = report.clusters.iter().collect();
-    clusters.sort_by_cached_key(|cluster| state(cluster, options));
-    // The overview has told of skew already, and a Cluster with no other trouble has no story.
-    let is_quiet = |cluster: &&Cluster| {
-        options.detail == Detail::Brief && state_of_machines(cluster, options) == State::Healthy
-    };
-    let (quiet, others): (Vec<_>, Vec<_>) = clusters.into_iter().partition(is_quiet);
-    let cause = |cluster: &Cluster| {
-        let mut causes = fleet::causes(cluster, options.findings(cluster));
-        causes.extend(unsettled(cluster, options).iter().map(|pending| pending.cause));
-        causes.extend(
-            cluster
-                .groups
-                .iter()
-                .filter(|group| group.is_unseen())
-                .map(|group| Key::of(&group.kind)),
-        );
-        causes
-    };
-    let mut blocks = fleet::stories(others, options, cause, |cluster| story(cluster, options));
+    let (quiet, others): (Vec<&Cluster>, Vec<_>) =
+        attention::worst_first(report).into_iter().partition(|it| is_quiet(it, options));
+    let mut blocks =
+        fleet::stories(others, options, |it| causes(it, options), |it| story(it, options));
     if !quiet.is_empty() {
-        let machines = match quiet.iter().map(|cluster| cluster.machines().count()).sum() {
-            0 => String::new(),
-            all => format!(" ({})", words::count(all, "Machine")),
-        };
-        let line = format!("Up to date: {}{machines}", fleet::in_one_line(&quiet));
+        let mut line = format!("Up to date: {}", fleet::in_one_line(&quiet));
+        let machines = quiet.iter().map(|cluster| cluster.machines().count()).sum();
+        if machines > 0 {
+            line += &format!(" ({})", words::count(machines, "Machine"));
+        }
         blocks.extend([Block::Gap, Block::Line(Tone::Good, line)]);
     }
     blocks
 }
 
-fn state(cluster: &Cluster, options: ViewOptions) -> State {
-    let skew = cluster.findings.iter().filter(|finding| finding.category == Category::Skew);
-    let of_skew = match skew.map(|finding| finding.severity).min_by_key(|severity| severity.rank())
-    {
-        Some(Severity::Error) => State::SkewErrors,
-        Some(Severity::Warning) if options.view == View::Overview => State::Warned,
-        _ => State::Healthy,
-    };
-    of_skew.min(state_of_machines(cluster, options))
+/// Whether a brief page has nothing to say of the Cluster but that it is up to date.
+pub fn is_quiet(cluster: &Cluster, options: ViewOptions) -> bool {
+    options.detail == Detail::Brief && state(cluster, options) == State::Healthy
 }
 
-fn state_of_machines(cluster: &Cluster, options: ViewOptions) -> State {
-    let findings = || options.findings(cluster);
-    let has_machine = |test: fn(&Machine) -> bool| cluster.machines().any(test);
-    let ranks = [
-        (State::Blocked, findings().any(|finding| finding.category == Category::Blocker)),
-        (
-            State::Errors,
-            findings().any(|it| it.category == Category::Notice && it.severity == Severity::Error),
-        ),
-        (State::Unhealthy, findings().any(|finding| finding.code == Code::NotReady)),
-        (
-            State::Outdated,
-            has_machine(is_replaced)
-                || cluster.groups.iter().any(|it| it.verdict == Some(Verdict::Outdated)),
-        ),
-        (
-            State::Unknown,
-            has_machine(|it| it.verdict == Verdict::Unknown)
-                || cluster.groups.iter().any(Group::is_unseen),
-        ),
-        (State::Unsettled, !cluster.unfinished.is_empty()),
-        (State::Warned, findings().any(|finding| finding.severity.is_at_least(Severity::Warning))),
-        (
-            State::Noted,
-            findings().next().is_some()
-                || cluster.groups.iter().any(|it| it.paused || !it.in_place.is_empty()),
-        ),
-    ];
-    ranks.into_iter().find_map(|(state, holds)| holds.then_some(state)).unwrap_or(State::Healthy)
+fn causes(cluster: &Cluster, options: ViewOptions) -> BTreeSet<Key> {
+    let mut causes = fleet::causes(cluster, options.findings(cluster));
+    causes.insert(Key::of(cluster.state));
+    causes.extend(untold_work(cluster, options).iter().map(|pending| pending.cause));
+    for group in cluster.groups.iter().filter(|group| group.is_unseen()) {
+        causes.insert(Key::of(&group.kind));
+    }
+    causes
+}
+
+/// The worst that this page shows of the Cluster. The page may leave out skew, or all but one group,
+/// so this is not the Cluster's own state.
+fn state(cluster: &Cluster, options: ViewOptions) -> State {
+    let findings = Vec::from_iter(options.findings(cluster));
+    if findings.iter().any(|finding| finding.category == Category::Blocker) {
+        return State::Blocked;
+    }
+    let is_trouble = |finding: &&Finding| {
+        finding.severity == Severity::Error
+            || matches!(finding.code, Code::NotReady | Code::Failing | Code::Unreachable)
+    };
+    if findings.iter().any(is_trouble)
+        || cluster.machines().any(|machine| machine.health.state == HealthState::Unhealthy)
+    {
+        return State::Unhealthy;
+    }
+    if has_outdated(cluster) {
+        return State::Outdated;
+    }
+    if cluster.machines().any(|machine| machine.verdict == Verdict::Unknown)
+        || cluster.groups.iter().any(Group::is_unseen)
+    {
+        return State::Unknown;
+    }
+    let has_more_to_tell = !findings.is_empty()
+        || !cluster.unfinished.is_empty()
+        || cluster.state == Some(ClusterState::Paused)
+        || cluster.groups.iter().any(|group| group.paused || !group.in_place.is_empty());
+    if has_more_to_tell { State::Noted } else { State::Healthy }
+}
+
+fn has_outdated(cluster: &Cluster) -> bool {
+    cluster.machines().any(is_replaced)
+        || cluster.groups.iter().any(|group| group.verdict == Some(Verdict::Outdated))
 }
 
 /// What keeps the Cluster from being finished, where nothing else on the page tells.
-fn unsettled(cluster: &Cluster, options: ViewOptions) -> &[Pending] {
-    let is_shown = state_of_machines(cluster, options) <= State::Outdated;
-    if is_shown { &[] } else { &cluster.unfinished }
+fn untold_work(cluster: &Cluster, options: ViewOptions) -> &[Pending] {
+    let is_told =
+        state(cluster, options) <= State::Outdated || cluster.state == Some(ClusterState::Deleting);
+    if is_told { &[] } else { &cluster.unfinished }
 }
 
-/// What becomes of the Machines, and of the groups that have none.
-fn tally<'a>(groups: impl Iterator<Item = &'a Group> + Clone) -> String {
-    let machines: Vec<&Machine> = groups.clone().flat_map(|group| &group.machines).collect();
-    if machines.is_empty() && groups.clone().all(|group| group.verdict.is_none()) {
-        return answer(machines.into_iter());
+/// What becomes of the Machines, and of the groups that show none.
+fn tally(groups: &[&Group]) -> String {
+    let machines = || groups.iter().flat_map(|group| &group.machines);
+    let has_machines = machines().next().is_some();
+    if !has_machines && groups.iter().all(|group| group.verdict.is_none()) {
+        return group::answer(machines());
     }
-    let verdicts = Vec::from_iter(
-        groups.filter_map(|it| if it.is_unseen() { Some(Verdict::Unknown) } else { it.verdict }),
-    );
-    let counts = [
-        (Verdict::Outdated, "outdated"),
-        (Verdict::Unknown, "unknown"),
-        (Verdict::UpToDate, "up to date"),
-    ]
-    .map(|(verdict, phrase)| (verdicts.iter().filter(|it| **it == verdict).count(), phrase));
-    let of_groups = (!verdicts.is_empty()).then(|| {
-        let groups = words::count(verdicts.len(), "group");
-        match counts.iter().find(|(count, _)| *count == verdicts.len()) {
-            Some((_, phrase)) => format!("{groups} without Machines {phrase}"),
-            None => format!("{groups} without Machines: {}", words::tally(counts)),
+    let mut parts = Vec::new();
+    if has_machines {
+        parts.push(group::answer(machines()));
+    }
+    for verdict in [Verdict::Outdated, Verdict::UpToDate] {
+        match groups.iter().filter(|group| group.verdict == Some(verdict)).count() {
+            0 => {}
+            1 => parts.push(format!("1 pool or hosted control plane {}", words::phrase(verdict))),
+            count => parts
+                .push(format!("{count} pools or hosted control planes {}", words::phrase(verdict))),
         }
-    });
-    let of_machines = (!machines.is_empty()).then(|| answer(machines.into_iter()));
-    of_machines.into_iter().chain(of_groups).collect::<Vec<_>>().join("; ")
+    }
+    let unseen = groups.iter().filter(|group| group.is_unseen()).count();
+    if unseen > 0 {
+        parts.push(format!("no Machines seen in {}", words::count(unseen, "group")));
+    }
+    parts.join("; ")
 }
 
 fn story(cluster: &Cluster, options: ViewOptions) -> Story {
     let lead = lead(cluster, options);
-    let rest =
-        options.findings(cluster).filter(|it| !lead.is_some_and(|lead| std::ptr::eq(lead, *it)));
-    let (blockers, others): (Vec<_>, Vec<_>) =
-        rest.partition(|it| it.category == Category::Blocker);
-    let mut by_group: HashMap<Option<&ObjectName>, Vec<&Finding>> = HashMap::new();
-    blockers
-        .iter()
-        .for_each(|blocker| by_group.entry(blocker.group.as_ref()).or_default().push(blocker));
+    let mut blockers: HashMap<Option<&ObjectName>, Vec<&Finding>> = HashMap::new();
+    let mut others = Vec::new();
+    for finding in options.findings(cluster) {
+        if lead.is_some_and(|lead| std::ptr::eq(lead, finding)) {
+            continue;
+        }
+        if finding.category != Category::Blocker {
+            others.push(finding);
+            continue;
+        }
+        // Under a focus, the group that a blocker holds up may be off the page.
+        let is_shown = |name: &&ObjectName| cluster.groups.iter().any(|it| it.object() == **name);
+        blockers.entry(finding.group.as_ref().filter(is_shown)).or_default().push(finding);
+    }
+
     let mut body = vec![Block::Gap];
     for group in &cluster.groups {
-        body.extend(group::blocks(
-            group,
-            by_group.get(&Some(&group.object())).cloned().unwrap_or_default(),
-            options,
-        ));
+        let own = blockers.get(&Some(&group.object())).cloned().unwrap_or_default();
+        body.extend(group::blocks(group, own, options));
     }
     body.push(Block::Gap);
-    body.extend(findings::list(
-        by_group.remove(&None).into_iter().flatten().chain(others),
-        options,
-    ));
-    let open: Vec<&str> =
-        unsettled(cluster, options).iter().map(|pending| pending.text.as_str()).collect();
-    body.extend(
-        (!open.is_empty()).then(|| Block::plain(format!("Not settled: {}", open.join("; ")))),
-    );
-    let blocked =
-        if state_of_machines(cluster, options) == State::Blocked { "; blocked" } else { "" };
-    Story {
-        state: state(cluster, options),
-        answer: format!("{}{blocked}", tally(cluster.groups.iter())),
-        body,
+    let of_cluster = blockers.remove(&None).unwrap_or_default();
+    body.extend(findings::list(of_cluster.into_iter().chain(others), options));
+    let work = Vec::from_iter(untold_work(cluster, options).iter().map(|it| it.text.as_str()));
+    if !work.is_empty() {
+        body.push(Block::plain(format!("Not finished: {}", work.join("; "))));
     }
+
+    let state = state(cluster, options);
+    let mut answer = tally(&Vec::from_iter(&cluster.groups));
+    if let Some(overriding) = attention::overriding_state(cluster) {
+        answer += &format!("; {overriding}");
+    }
+    if state == State::Blocked {
+        answer += "; blocked";
+    } else if state == State::Unhealthy && cluster.state == Some(ClusterState::Unhealthy) {
+        answer += "; unhealthy";
+    }
+    Story { state, answer, body }
 }

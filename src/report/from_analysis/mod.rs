@@ -53,7 +53,11 @@ fn cluster(analysis: ClusterAnalysis, secrets: Secrets) -> Cluster {
         group: pending.subject.group().map(Into::into),
         cause: causes::of_pending(pending),
     };
+    let standing = analysis.standing.as_ref();
     Cluster {
+        state: standing.map(|standing| standing.state),
+        state_since: standing.and_then(|standing| standing.since),
+        state_reason: standing.and_then(|it| it.reason.as_ref()).map(|it| wording.text(it)),
         groups: analysis.groups.iter().map(|it| group(it, wording)).collect(),
         findings: findings::worst_first(
             analysis.findings.iter().map(|it| findings::finding(it, wording)),

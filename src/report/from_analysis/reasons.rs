@@ -60,7 +60,7 @@ fn message(reason: &analysis::Reason) -> String {
         }
         Trigger::Version { has, wanted } => {
             format!(
-                "made with {}, and {} is asked for",
+                "made with {}, but the spec now has {}",
                 has.as_deref().unwrap_or("no version"),
                 wanted.as_deref().unwrap_or("none")
             )
@@ -82,7 +82,7 @@ fn message(reason: &analysis::Reason) -> String {
             format!("{machine} reports that it lacks the pool's latest model")
         }
         Trigger::Rotation { from, to, content, .. } => {
-            format!("made from {from}, and {} is asked for{}", to.name, remark(content))
+            format!("made from {from}, but the spec now names {}{}", to.name, remark(content))
         }
         Trigger::SetTemplate(_) => {
             "its MachineSet's template differs from the MachineDeployment's".to_owned()

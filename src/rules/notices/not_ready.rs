@@ -29,7 +29,10 @@ pub fn finding(cx: Context, assessed: Assessed, blocker: Option<&Finding>) -> Op
         let machines = failing.iter().map(|(machine, ..)| *machine);
         let finding =
             Finding::of_machines(Code::NotReady, group, machines, says).about(&first.reference());
-        finding.showing((&condition.name, &condition.reason)).extent(failing.len())
+        finding
+            .showing((&condition.name, &condition.reason))
+            .extent(failing.len())
+            .since(condition.since)
     };
     if condition.reason == reason::CONNECTION_DOWN {
         let says = format!(
