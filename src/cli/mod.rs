@@ -9,6 +9,7 @@ mod gate;
 mod help;
 mod history;
 mod input;
+mod layout;
 mod leads;
 mod lookup;
 mod manifests;
@@ -25,7 +26,7 @@ use anyhow::{Result, anyhow, bail};
 
 use crate::class;
 use crate::model::Fleet;
-use crate::render::{self, Layout, View};
+use crate::render::{self, View};
 use crate::report::{self, Report};
 use crate::rules;
 use crate::source::live::{Denied, Wants};
@@ -125,13 +126,8 @@ async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
 
 /// Prints the report, and then applies `--fail-on`.
 fn publish(report: &Report, view: View, subject: &Subject, flags: &GlobalFlags) -> Result<Exit> {
-    let layout = Layout {
-        view,
-        format: flags.format(),
-        is_cluster_named: subject.target.is_some(),
-        width: console::width(),
-    };
-    console::print(&render::render(report, layout)?)?;
+    let layout = layout::of(view, subject, flags)?;
+    console::print(&render::render(report, &layout)?)?;
     Ok(if gate::is_tripped(report, view, &flags.fail_on)? { Exit::Failed } else { Exit::Reported })
 }
 

@@ -6,21 +6,26 @@ use std::collections::BTreeMap;
 use jiff::tz::TimeZone;
 
 use super::escape::for_terminal;
-use crate::report::{Category, Cluster, Finding, Group, Report, Verdict};
+use crate::report::{Category, Cluster, ClusterState, Finding, Group, Report, Verdict};
 use crate::words;
 
 type Labels = Vec<(&'static str, String)>;
 type Samples = BTreeMap<Labels, i64>;
 
-pub fn write(report: &Report) -> String {
-    let end_of_life =
-        |it: &Cluster| Some(it.end_of_life?.to_zoned(TimeZone::UTC).ok()?.timestamp().as_second());
+/// Every series gets `name` as a label, so that those of two reports never collide.
+pub fn write(report: &Report, name: &str) -> String {
     let metrics = [
         (
             "report_timestamp_seconds",
             "The time as of which all is judged.",
             [(Vec::new(), report.at.as_second())].into(),
         ),
+        (
+            "clusters",
+            "How many Clusters are in scope.",
+            [(Vec::new(), report.clusters.len() as i64)].into(),
+        ),
+        ("state", "1 for the state that the Cluster is in, and 0 for the others.", states(report)),
         (
             "machines",
             "Machines by their verdict.",
@@ -52,26 +57,45 @@ pub fn write(report: &Report) -> String {
             dates(report, |cluster| Some(cluster.certificates_expire?.as_second())),
         ),
     ];
-    metrics
-        .into_iter()
-        .map(|(name, help, samples)| gauge(&format!("capi_explain_{name}"), help, samples))
-        .collect()
+    let mut text = String::new();
+    for (suffix, help, samples) in metrics {
+        let metric = format!("capi_explain_{suffix}");
+        text += &format!("# HELP {metric} {help}\n# TYPE {metric} gauge\n");
+        for (mut labels, value) in samples {
+            if !name.is_empty() {
+                labels.push(("report", name.to_owned()));
+            }
+            text += &format!("{metric}{} {value}\n", in_braces(&labels));
+        }
+    }
+    text
 }
 
-fn gauge(name: &str, help: &str, samples: Samples) -> String {
-    let sample = |(labels, value): (Labels, i64)| {
-        let pair = |(label, text): &(&str, String)| {
-            format!("{label}=\"{}\"", for_terminal(text).replace('\\', "\\\\").replace('"', "\\\""))
-        };
-        match Vec::from_iter(labels.iter().map(pair)).join(",") {
-            pairs if pairs.is_empty() => format!("{name} {value}\n"),
-            pairs => format!("{name}{{{pairs}}} {value}\n"),
+fn in_braces(labels: &Labels) -> String {
+    if labels.is_empty() {
+        return String::new();
+    }
+    let mut pairs = Vec::new();
+    for (label, text) in labels {
+        let escaped = for_terminal(text).replace('\\', "\\\\").replace('"', "\\\"");
+        pairs.push(format!("{label}=\"{escaped}\""));
+    }
+    format!("{{{}}}", pairs.join(","))
+}
+
+fn end_of_life(cluster: &Cluster) -> Option<i64> {
+    Some(cluster.end_of_life?.to_zoned(TimeZone::UTC).ok()?.timestamp().as_second())
+}
+
+fn states(report: &Report) -> Samples {
+    let mut samples = Samples::new();
+    for cluster in &report.clusters {
+        for state in ClusterState::ALL {
+            let labels = labels(Some(cluster), [("state", words::code(state))]);
+            samples.insert(labels, i64::from(cluster.state == Some(state)));
         }
-    };
-    format!(
-        "# HELP {name} {help}\n# TYPE {name} gauge\n{}",
-        String::from_iter(samples.into_iter().map(sample))
-    )
+    }
+    samples
 }
 
 /// `cluster` is often a label of the Prometheus itself.

@@ -29,7 +29,7 @@ pub enum Format {
 }
 
 /// What the reader asked for, and has room for.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Layout {
     pub view: View,
     pub format: Format,
@@ -37,10 +37,12 @@ pub struct Layout {
     pub is_cluster_named: bool,
     /// The terminal's width. Without one, no line is broken.
     pub width: Option<usize>,
+    /// What tells the metrics of this report from those of another.
+    pub report_name: String,
 }
 
 /// Text comes with colour codes, for the stream to keep or strip.
-pub fn render(report: &Report, layout: Layout) -> anyhow::Result<String> {
+pub fn render(report: &Report, layout: &Layout) -> anyhow::Result<String> {
     let page = |detail| views::page(report, layout.view, detail, layout.is_cluster_named);
     Ok(match layout.format {
         Format::Text => terminal::write(&page(Detail::Brief), layout.width),
@@ -49,7 +51,7 @@ pub fn render(report: &Report, layout: Layout) -> anyhow::Result<String> {
         Format::Markdown => markdown::document(&page(Detail::Brief)),
         Format::Json => data::json(report)?,
         Format::Yaml => data::yaml(report)?,
-        Format::Prometheus => metrics::write(report),
+        Format::Prometheus => metrics::write(report, &layout.report_name),
     })
 }
 

@@ -1,6 +1,7 @@
 //! Label selectors, from a spec or from `-l`.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::str::FromStr;
 
 use serde::Deserialize;
@@ -58,6 +59,25 @@ impl Selector {
         };
         self.match_labels.iter().all(|(key, value)| labels.get(key) == Some(value))
             && self.match_expressions.iter().all(is_met)
+    }
+}
+
+/// In the form that `-l` takes.
+impl fmt::Display for Selector {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut parts = Vec::new();
+        for (key, value) in &self.match_labels {
+            parts.push(format!("{key}={value}"));
+        }
+        for Requirement { key, operator, values } in &self.match_expressions {
+            parts.push(match operator {
+                Operator::In => format!("{key} in ({})", values.join(",")),
+                Operator::NotIn => format!("{key} notin ({})", values.join(",")),
+                Operator::Exists => key.clone(),
+                Operator::DoesNotExist => format!("!{key}"),
+            });
+        }
+        f.write_str(&parts.join(","))
     }
 }
 

@@ -58,6 +58,10 @@ fn assert_alerts(world: &World, expected: &[&str]) {
             "exp_samples": Value::from_iter(expected.iter().map(firing)),
         }],
     });
+    assert_promtool_passes(&test);
+}
+
+fn assert_promtool_passes(test: &Value) {
     let folder = tempfile::tempdir().unwrap();
     let file = write(
         &folder,
@@ -72,13 +76,76 @@ fn the_example_alerts_fire_on_trouble_and_only_on_trouble() {
     let supported = steady().control_plane_at("v1.35.2").workers_at("v1.35.2");
     let healthy = World { at: "2026-12-27T00:00:00Z".parse().unwrap(), ..supported };
     assert_alerts(&healthy, &[]);
+    let probe = "RemoteConnectionProbe=False/ProbeFailed";
+    for (world, alert) in [
+        (healthy.clone().condition(CLUSTER, probe, "", 1), "CapiClusterUnreachable"),
+        (healthy.clone().set(CLUSTER, "spec.paused", true), "CapiClusterPausedForADay"),
+        (
+            healthy.clone().set_time(CLUSTER, "metadata.deletionTimestamp", 1),
+            "CapiClusterDeletionStuck",
+        ),
+        (healthy.clone().condition(KCP, "BackupReady=False/Lost", "", 60), "CapiClusterUnhealthy"),
+        (healthy.clone().manifests(&["DevMachineTemplate/*"]), "CapiExplainSeesNoCluster"),
+    ] {
+        assert_alerts(&world, &[alert]);
+    }
     assert_alerts(&healthy.remove("KubeadmConfig/*"), &["CapiExplainIsBlind"]);
     let all = [
         "CapiRolloutBlocked",
         "CapiVersionSkew",
+        "CapiClusterUnhealthy",
         "CapiMachinesOutdatedForADay",
         "CapiCertificatesExpire",
         "CapiKubernetesEndOfLife",
     ];
     assert_alerts(&troubled(), &all);
+}
+
+#[test]
+fn an_alert_names_the_clusters_namespace_also_where_the_scrape_has_its_own() {
+    for scraped in [
+        json!({"namespace": "fleet"}),
+        json!({"namespace": "monitoring", "exported_namespace": "fleet"}),
+    ] {
+        let mut labels = scraped;
+        labels["cluster_name"] = "prod".into();
+        labels["state"] = "unreachable".into();
+        let pairs = labels.as_object().unwrap().iter().map(|(name, it)| format!("{name}={it}"));
+        let series = format!("capi_explain_state{{{}}}", Vec::from_iter(pairs).join(","));
+        labels["severity"] = "critical".into();
+        assert_promtool_passes(&json!({
+            "input_series": [{"series": series, "values": "1+0x30"}],
+            "alert_rule_test": [{
+                "alertname": "CapiClusterUnreachable",
+                "eval_time": "20m",
+                "exp_alerts": [{
+                    "exp_labels": labels,
+                    "exp_annotations": {
+                        "summary": "The API server of fleet/prod does not answer",
+                        "description": "Run: kubectl capi-explain fleet/prod",
+                    },
+                }],
+            }],
+        }));
+    }
+}
+
+#[test]
+fn two_reports_share_no_series() {
+    let folder = tempfile::tempdir().unwrap();
+    let [east, west] =
+        ["east.json", "west.json"].map(|file| write(&folder, file, steady().list().to_string()));
+    let mut seen = std::collections::HashSet::new();
+    for words in [
+        format!("--from {east}"),
+        format!("--from {west}"),
+        format!("--from {west} -n steady"),
+        format!("--from {west} -l !retired"),
+        format!("--from {west} prod"),
+    ] {
+        let metrics = Run::new(&format!("{words} -o prometheus")).finish().success();
+        for line in metrics.lines().filter(|line| !line.starts_with('#')) {
+            assert!(seen.insert(line.rsplit_once(' ').unwrap().0.to_owned()), "{line}");
+        }
+    }
 }
