@@ -193,10 +193,13 @@ fn work_left(machine: &MachineAnalysis) -> Option<MachineWork> {
     match machine.phase {
         Phase::Draining => Some(MachineWork::Deletion),
         Phase::Starting => Some(MachineWork::Startup),
-        _ if machine.in_place == Some(InPlace::Due) => Some(MachineWork::InPlaceUpdate),
+        _ if matches!(machine.in_place, Some(InPlace::Due | InPlace::Updating)) => {
+            Some(MachineWork::InPlaceUpdate)
+        }
         _ if machine.is_outdated() || machine.replaced_by.is_some() => {
             Some(MachineWork::Replacement)
         }
+        _ if machine.observed.not_ready.is_some() => Some(MachineWork::Recovery),
         Phase::Done | Phase::Waiting | Phase::Unreported => None,
     }
 }

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::change::Change;
 use super::judgement::{Judgement, Verdict};
 use super::machine::MachineAnalysis;
+use super::observed::NodeSystem;
 use super::wait::Wait;
 use crate::model::GitOpsOwner;
 use crate::schema::references::Reference;
@@ -21,6 +22,7 @@ pub struct GroupAnalysis {
     /// Oldest version first.
     pub running: Vec<Running>,
     pub running_source: Source,
+    pub node_systems: Vec<NodeSystem>,
     pub is_paused: bool,
     pub git_ops_owner: Option<GitOpsOwner>,
     pub wait: Option<Wait>,

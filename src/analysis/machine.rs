@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::departure::Departure;
 use super::health::{Health, Remedy};
 use super::judgement::{Judgement, Verdict};
+use super::observed::Observed;
 
 pub struct MachineAnalysis {
     pub name: String,
@@ -27,6 +28,7 @@ pub struct MachineAnalysis {
     pub checks: Vec<String>,
     /// For an unhealthy Machine.
     pub remedy: Option<Remedy>,
+    pub observed: Observed,
 }
 
 /// When a Machine goes, from 1 within its group. The two differ where the controller draws lots.

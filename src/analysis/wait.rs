@@ -84,6 +84,7 @@ pub enum MachineWork {
     Startup,
     InPlaceUpdate,
     Replacement,
+    Recovery,
     Deletion,
 }
 
@@ -191,6 +192,7 @@ impl fmt::Display for MachineWork {
             Self::Startup => "is starting",
             Self::InPlaceUpdate => "is yet to be updated in place",
             Self::Replacement => "is yet to be replaced",
+            Self::Recovery => "is not ready",
             Self::Deletion => "is being deleted",
         })
     }

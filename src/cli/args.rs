@@ -122,7 +122,7 @@ pub enum Command {
 #[derive(Debug, Default, Args)]
 pub struct Subject {
     /// A Cluster, as NAME or NAMESPACE/NAME, or one thing in it: machine/NAME, node/NAME, md/NAME,
-    /// mp/NAME or kcp/NAME
+    /// mp/NAME or kcp/NAME. node/ also takes an IP address or an instance ID
     #[arg(id = "target", value_name = "NAME")]
     pub target: Option<Target>,
 }

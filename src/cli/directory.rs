@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow, bail};
 use super::names::near;
 use super::target::{Sort, Target};
 use crate::analysis::Focus;
-use crate::model::{Cluster, ClusterId, ControllerKind, Fleet};
+use crate::model::{Cluster, ClusterId, ControllerKind, Fleet, Host, Machine};
 use crate::store::{Scope, Store};
 use crate::words;
 
@@ -21,6 +21,8 @@ pub struct Entry {
     pub cluster: ClusterId,
     /// None for the Cluster itself.
     pub focus: Option<Focus>,
+    /// What else an alert may call a Machine's Node: its addresses, and its instance's ID.
+    aliases: Vec<String>,
 }
 
 impl Directory {
@@ -42,11 +44,13 @@ impl Directory {
 
     /// None where the scope has nothing of that name.
     pub fn find(&self, target: &Target, scope: &Scope) -> Result<Option<Entry>> {
-        let named = || self.0.iter().filter(|it| it.name == target.name && target.may_be(it.sort));
-        let in_scope = || named().filter(|it| scope.has_namespace(&it.cluster.namespace));
-        let rank = in_scope().map(|it| it.sort.rank()).min();
-        let mut matches: Vec<&Entry> =
-            in_scope().filter(|it| Some(it.sort.rank()) == rank).collect();
+        let in_scope = || self.0.iter().filter(|it| scope.has_namespace(&it.cluster.namespace));
+        let named = || in_scope().filter(|it| it.name == target.name && target.may_be(it.sort));
+        let rank = named().map(|it| it.sort.rank()).min();
+        let mut matches = Vec::from_iter(named().filter(|it| Some(it.sort.rank()) == rank));
+        if matches.is_empty() && target.may_be(Sort::Node) {
+            matches.extend(in_scope().filter(|entry| entry.aliases.contains(&target.name)));
+        }
         if matches.len() > 1 {
             let places = matches.iter().map(|it| it.in_full());
             bail!("\"{}\" is the name of several: {}", target.name, words::list_up_to(places, 10));
@@ -130,6 +134,7 @@ fn entries(cluster: &Cluster) -> Vec<Entry> {
         name: name.to_owned(),
         cluster: cluster.id(),
         focus,
+        aliases: Vec::new(),
     };
     let mut entries = vec![entry(Sort::Cluster, &cluster.name, None)];
     for group in &cluster.groups {
@@ -144,7 +149,8 @@ fn entries(cluster: &Cluster) -> Vec<Entry> {
         };
         entries.extend(sort.map(|sort| entry(sort, &group.reference.name, focus(None))));
         for machine in &group.machines {
-            entries.push(entry(Sort::Machine, machine.name(), focus(Some(machine.name()))));
+            let own = entry(Sort::Machine, machine.name(), focus(Some(machine.name())));
+            entries.push(Entry { aliases: aliases(machine), ..own });
             entries.extend(
                 machine
                     .status
@@ -155,4 +161,14 @@ fn entries(cluster: &Cluster) -> Vec<Entry> {
         }
     }
     entries
+}
+
+/// A provider ID ends in the instance's own ID, as in `aws:///us-east-1a/i-0abc`.
+fn aliases(machine: &Machine) -> Vec<String> {
+    let mut aliases = Host::of(machine).addresses();
+    if let Some(provider_id) = &machine.spec.provider_id {
+        aliases.push(provider_id.clone());
+        aliases.extend(provider_id.rsplit('/').next().map(str::to_owned));
+    }
+    aliases
 }

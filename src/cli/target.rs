@@ -98,7 +98,8 @@ impl FromStr for Target {
         if name.is_empty() || namespace == Some("") {
             return Err("the name is empty");
         }
-        if name.contains('/') {
+        let is_provider_id = sort == Some(Sort::Node) && name.contains("://");
+        if name.contains('/') && !is_provider_id {
             return Err(
                 "give NAME, KIND/NAME or NAMESPACE/CLUSTER, and any other namespace with -n",
             );

@@ -14,6 +14,7 @@ mod fleet;
 mod git_ops;
 mod group;
 mod health_check;
+mod host;
 pub mod installation;
 mod join;
 mod machine;
@@ -41,6 +42,7 @@ pub use group::{
     ControllerKind, DeletionOrder, Group, GroupSpec, MachineSet, Owner, ReferenceDetails,
 };
 pub use health_check::{ConditionRule, HealthCheck};
+pub use host::{Host, NodeSystemInfo};
 pub use machine::{Machine, MachineSpec, Ownership};
 pub use manager_deployment::DownController;
 pub use meta::Meta;

@@ -6,11 +6,13 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Change;
+use super::{Change, ObjectName};
 use crate::analysis::Via;
 use crate::analysis::{
-    Cause, DepartureCode, HealthState, InPlace, Key, Phase, ReasonCode, Replacer, Verdict,
+    Cause, DepartureCode, HealthState, InPlace, Key, MachineStage, Phase, ReasonCode, Replacer,
+    Verdict,
 };
+use crate::words;
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -60,6 +62,43 @@ pub struct Machine {
     pub in_place: Option<InPlace>,
     pub reasons: Vec<Arc<Reason>>,
     pub health: Health,
+    /// Its infrastructure machine.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub infrastructure: Option<ObjectName>,
+    #[serde(rename = "providerID", skip_serializing_if = "Option::is_none")]
+    pub provider_id: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub addresses: Vec<String>,
+    /// The condition by which a Machine that has a Node is not ready, however young it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub not_ready: Option<Complaint>,
+    /// Its other failing conditions and those of its objects, however young they are.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failing: Vec<Complaint>,
+    /// What it is doing, while it starts, is updated in place or is deleted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub activity: Option<Activity>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Complaint {
+    pub object: ObjectName,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub since: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Activity {
+    pub stage: MachineStage,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub since: Option<Timestamp>,
+    /// What its objects say that it waits for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    /// When a timeout ends the stage.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deadline: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
@@ -109,6 +148,20 @@ pub struct Remedy {
     /// True where nothing that objects can show stands in the way.
     pub allowed: bool,
     pub message: String,
+}
+
+impl Activity {
+    /// `draining for 12m: Pod shop/cart-0: cannot evict pod`.
+    pub fn in_words(&self, now: Timestamp) -> String {
+        let mut text = self.stage.to_string();
+        if let Some(since) = self.since {
+            text += &format!(" for {}", words::age(since, now));
+        }
+        if let Some(cause) = &self.cause {
+            text += &format!(": {cause}");
+        }
+        text
+    }
 }
 
 impl Machine {

@@ -18,18 +18,18 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::analysis::{Progress, Running};
+use crate::analysis::{NodeSystem, Progress, Running};
 use crate::schema::installation::Installation;
 
 pub use crate::analysis::{
-    Category, Cause, ClusterState, Code, Effect, HealthState, InPlace, Key, Occasion, Only,
-    Outcome, Phase, PlanKind, ReasonCode, Replacer, Severity, Totals, Verdict, Via, Writer,
+    Category, Cause, ClusterState, Code, Effect, HealthState, InPlace, Key, MachineStage, Occasion,
+    Only, Outcome, Phase, PlanKind, ReasonCode, Replacer, Severity, Totals, Verdict, Via, Writer,
 };
 pub use change::Change;
 pub use finding::{Finding, ObjectName};
 pub use from_analysis::{Secrets, of_analysis, of_forecast, of_history};
 pub use history::{Event, History};
-pub use machine::{Departure, Health, Machine, Reason, Remedy};
+pub use machine::{Activity, Complaint, Departure, Health, Machine, Reason, Remedy};
 pub use plan::{Edit, Plan, UpgradeStep};
 
 pub const SCHEMA_VERSION: u32 = 1;
@@ -125,6 +125,9 @@ pub struct Group {
     /// give is 1.
     #[serde(default, skip_serializing_if = "is_false")]
     pub running_from_status: bool,
+    /// The OS images, kernels and container runtimes of its Nodes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub node_systems: Vec<NodeSystem>,
     /// What a stale status says runs, in place of `running`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_reported_version: Option<String>,

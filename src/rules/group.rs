@@ -7,7 +7,7 @@ use super::context::{Context, Unknown};
 use super::controller::{Assessed, Pass, Remediation};
 use super::controllers::controller_of;
 use super::health_check::Checks;
-use super::machine::departure;
+use super::machine::{departure, observed};
 use super::notices::certificates::{self, Rollouts};
 use super::notices::{assumptions, disagreement, drift, known_faults, not_ready};
 use super::shared::{propagation, running};
@@ -41,6 +41,7 @@ pub fn outline(cx: Context, group: &Group, waiting: Option<&Waiting>) -> GroupAn
         desired_replicas: group.desired_replicas(),
         running: running.collect(),
         running_source: versions.source,
+        node_systems: observed::node_systems(group),
         is_paused: cx.cluster.is_paused()
             || owner.is_some_and(|it| it.spec.paused || it.is_annotated_as_paused()),
         git_ops_owner: owner.and_then(|owner| GitOpsOwner::of(&owner.meta)),
@@ -207,6 +208,7 @@ fn machines(
             health: checked.health.clone(),
             checks: checked.by.iter().map(|check| (*check).to_owned()).collect(),
             remedy,
+            observed: observed::of(cx, machine),
             judgement,
         }
     };

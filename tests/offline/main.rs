@@ -19,6 +19,7 @@ mod history;
 mod hosted;
 mod imports;
 mod incidents;
+mod machine_page;
 mod next_steps;
 mod notices;
 mod order;

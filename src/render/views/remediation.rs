@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::fleet::{self, State, Story};
-use super::{Detail, ViewOptions, changes, findings, grouped, opening, subject};
+use super::{Detail, ViewOptions, changes, findings, grouped, machine, opening, subject};
 use crate::render::page::{Block, Tone};
 use crate::report::{Cluster, Code, Finding, HealthCheck, HealthState, Machine, Replacer, Report};
 use crate::words;
@@ -29,9 +29,9 @@ pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
     let mut blocks = opening(report, fleet::census(report, state), options);
     blocks.extend(fleet::stories(others, options, cause, |cluster| story(cluster, options)));
     if !quiet.is_empty() {
-        let machines: Vec<&Machine> = quiet.iter().flat_map(|cluster| cluster.machines()).collect();
+        let machines = worst_first(quiet.iter().flat_map(|cluster| cluster.machines()));
         let line =
-            format!("Nothing to remediate: {} ({})", fleet::in_one_line(&quiet), states(&machines));
+            format!("Nothing to remediate: {} ({})", fleet::in_one_line(&quiet), tally(&machines));
         blocks.extend([Block::Gap, Block::Line(Tone::Good, line)]);
     }
     blocks
@@ -59,6 +59,9 @@ fn state(cluster: &Cluster) -> State {
     {
         return State::Blocked;
     }
+    if cluster.machines().any(is_left_broken) {
+        return State::Unhealthy;
+    }
     match cluster.machines().map(|machine| machine.health.state).max_by_key(|state| state.rank()) {
         Some(HealthState::Unhealthy | HealthState::Failing) => State::Unhealthy,
         Some(HealthState::Starting | HealthState::NotStarted) => State::Starting,
@@ -67,90 +70,115 @@ fn state(cluster: &Cluster) -> State {
     }
 }
 
-fn states(machines: &[&Machine]) -> String {
-    let mut states: Vec<HealthState> =
-        machines.iter().map(|machine| machine.health.state).collect();
-    states.sort_by_key(|state| Reverse(state.rank()));
-    let counts: Vec<(usize, String)> =
-        states.chunk_by(|a, b| a == b).map(|same| (same.len(), words::phrase(same[0]))).collect();
-    words::tally(counts.iter().map(|(count, state)| (*count, state.as_str())))
+/// Whether the Machine is not ready, and no health check is going to act on that.
+fn is_left_broken(machine: &Machine) -> bool {
+    machine.not_ready.is_some()
+        && machine.activity.is_none()
+        && machine::left_alone(machine).is_some()
 }
 
-fn remark(machine: &Machine) -> Option<String> {
-    let remedy = machine.health.remediation.as_ref().map(|remedy| match remedy.allowed {
-        true => format!(". {}", remedy.message),
-        false => format!(". Not replaced now: {}", remedy.message),
+/// What a health check makes of the Machine, unless that would hide that it is not ready.
+fn health_in_words(machine: &Machine) -> String {
+    if is_left_broken(machine) {
+        return "not ready".to_owned();
+    }
+    words::phrase(machine.health.state)
+}
+
+fn worst_first<'a>(machines: impl Iterator<Item = &'a Machine>) -> Vec<&'a Machine> {
+    let mut machines = Vec::from_iter(machines);
+    machines.sort_by_key(|it| {
+        (Reverse(is_left_broken(it)), Reverse(it.health.state.rank()), it.health.deadline)
     });
-    let message = machine
-        .health
-        .message
-        .as_deref()
-        .or(remedy.as_ref().map(|_| "it is marked as unhealthy"))?;
-    Some(format!("{message}{}", remedy.unwrap_or_default()))
+    machines
+}
+
+/// `1 unhealthy, 4 healthy`, of Machines that come worst first.
+fn tally(machines: &[&Machine]) -> String {
+    let states = grouped(machines.iter().map(|it| health_in_words(it)), String::clone);
+    words::tally(states.iter().map(|same| (same.len(), same[0].as_str())))
+}
+
+/// Why the Machine is not healthy, and what becomes of it.
+fn remark(machine: &Machine, options: ViewOptions) -> Option<String> {
+    let health = &machine.health;
+    if let Some(complaint) = machine.not_ready.as_ref().filter(|_| is_left_broken(machine)) {
+        let lasting = words::lasting(complaint.since.map(|at| options.now.duration_since(at)));
+        let exemption = health.message.as_ref().map(|it| format!("; {it}")).unwrap_or_default();
+        let outlook = machine::left_alone(machine)?;
+        return Some(format!("{}{lasting}{exemption}. {outlook}", complaint.message));
+    }
+    let mut text = match (&health.message, &health.remediation) {
+        (Some(message), _) => format!("{message}."),
+        (None, Some(_)) => "it is marked as unhealthy.".to_owned(),
+        (None, None) => return None,
+    };
+    match &health.remediation {
+        Some(remedy) if remedy.allowed => text += &format!(" {}.", remedy.message),
+        Some(remedy) => text += &format!(" Not replaced now: {}.", remedy.message),
+        None => {}
+    }
+    if let Some(deadline) = health.deadline.filter(|deadline| *deadline > options.now) {
+        text += &format!(" The deadline is {deadline}.");
+    }
+    Some(text)
+}
+
+fn row(machine: &Machine, options: ViewOptions) -> [String; 4] {
+    let health = &machine.health;
+    let deadline = match health.deadline {
+        Some(at) if at > options.now => format!("in {}", words::age(options.now, at)),
+        Some(at) => format!("{} ago", words::age(at, options.now)),
+        None => String::new(),
+    };
+    let checks = match (health.checks.as_slice(), health.state) {
+        ([], HealthState::Unknown) => "unknown".to_owned(),
+        ([], _) => "none".to_owned(),
+        (checks, _) => checks.join(", "),
+    };
+    [machine.name.clone(), health_in_words(machine), deadline, checks]
 }
 
 fn story(cluster: &Cluster, options: ViewOptions) -> Story {
-    let mut machines: Vec<&Machine> = cluster.machines().collect();
-    machines.sort_by_key(|machine| (Reverse(machine.health.state.rank()), machine.health.deadline));
-    let row = |machine: &&Machine| {
-        let deadline = machine.health.deadline.map(|deadline| match deadline > options.now {
-            true => format!("in {}", words::age(options.now, deadline)),
-            false => format!("{} ago", words::age(deadline, options.now)),
-        });
-        let checks = Some(machine.health.checks.join(", ")).filter(|checks| !checks.is_empty());
-        let none = if machine.health.state == HealthState::Unknown { "unknown" } else { "none" };
-        [
-            machine.name.clone(),
-            words::phrase(machine.health.state),
-            deadline.unwrap_or_default(),
-            checks.unwrap_or(none.to_owned()),
-        ]
-    };
+    let machines = worst_first(cluster.machines());
     let mut body = options.table(
         &["CHECKED BY"],
         ["MACHINE", "HEALTH", "DEADLINE", "CHECKED BY"],
-        machines.iter().map(row).collect(),
+        machines.iter().map(|machine| row(machine, options)).collect(),
     );
-    let remarks = machines.iter().filter_map(|machine| Some((*machine, remark(machine)?)));
+    let remarks = machines.iter().filter_map(|it| Some((*it, remark(it, options)?)));
     for same in grouped(remarks, |(machine, remark)| (machine.health.deadline, remark.clone())) {
-        let (names, health): (Vec<&str>, _) =
-            (same.iter().map(|(machine, _)| machine.name.as_str()).collect(), &same[0].0.health);
-        let deadline = health
-            .deadline
-            .filter(|it| *it > options.now)
-            .map(|it| format!(". The deadline is {it}"))
-            .unwrap_or_default();
-        let tone = if matches!(health.state, HealthState::Failing | HealthState::Unhealthy) {
-            Tone::Bad
-        } else {
-            Tone::Plain
-        };
-        let text = format!("{}: {}{deadline}.", changes::who(&names, machines.len()), same[0].1);
-        body.push(Block::Item(tone, words::phrase(health.state), text));
+        let (first, remark) = &same[0];
+        let is_bad = is_left_broken(first)
+            || matches!(first.health.state, HealthState::Failing | HealthState::Unhealthy);
+        let names = Vec::from_iter(same.iter().map(|(machine, _)| machine.name.as_str()));
+        let text = format!("{}: {remark}", changes::who(&names, machines.len()));
+        let tone = if is_bad { Tone::Bad } else { Tone::Plain };
+        body.push(Block::Item(tone, health_in_words(first), text));
     }
     body.push(Block::Gap);
     body.extend(cluster.health_checks.iter().map(circuit));
     body.extend(findings::list(shown_findings(cluster), options));
-    let replaced = machines
-        .iter()
-        .filter(|machine| machine.replaced_by == Some(Replacer::HealthCheck))
-        .count();
-    let answer = match machines.is_empty() {
-        true => "no Machines seen".to_owned(),
-        false => format!(
-            "{}; health checks replace {} now",
-            states(&machines),
-            words::count(replaced, "Machine")
-        ),
+
+    let replaced = machines.iter().filter(|it| it.replaced_by == Some(Replacer::HealthCheck));
+    let replaced = words::count(replaced.count(), "Machine");
+    let answer = if machines.is_empty() {
+        "no Machines seen".to_owned()
+    } else {
+        format!("{}; health checks replace {replaced} now", tally(&machines))
     };
     Story { state: state(cluster), answer, body }
 }
 
 fn circuit(check: &HealthCheck) -> Block {
-    let outcome = match check.remediation_allowed {
-        Some(true) => "may remediate",
-        Some(false) => "is short-circuited",
-        None => "may or may not remediate",
-    };
-    Block::plain(format!("MachineHealthCheck {} {outcome}: {}.", check.name, check.message))
+    let HealthCheck { name, message, .. } = check;
+    Block::plain(match (check.remediation_allowed, check.targets) {
+        (_, 0) => format!("MachineHealthCheck {name} covers none of the Machines that were seen."),
+        (Some(true), _) => format!("MachineHealthCheck {name} may remediate: {message}."),
+        (Some(false), _) => format!("MachineHealthCheck {name} is short-circuited: {message}."),
+        (None, _) => format!(
+            "Whether MachineHealthCheck {name} may remediate depends on Machines whose health is \
+             not known. Of the rest, {message}."
+        ),
+    })
 }

@@ -33,6 +33,9 @@ pub fn summary(report: &Report, options: ViewOptions) -> Vec<Block> {
     {
         blocks.extend([by_group(&clusters, options), Block::Gap]);
     }
+    if options.detail == Detail::Full && options.view == View::Versions {
+        blocks.extend([node_systems(&clusters), Block::Gap]);
+    }
     blocks.extend(violations(&clusters, options));
     blocks
 }
@@ -202,6 +205,26 @@ fn by_group(clusters: &[&Cluster], options: ViewOptions) -> Block {
         ["CLUSTER", "KIND", "NAME", "DESIRED", "RUNNING", "WAITS FOR"],
         rows.collect(),
     )
+}
+
+fn node_systems(clusters: &[&Cluster]) -> Block {
+    let mut rows = Vec::new();
+    for cluster in clusters {
+        let title = if clusters.len() > 1 { cluster.title() } else { String::new() };
+        for group in &cluster.groups {
+            for system in &group.node_systems {
+                rows.push([
+                    title.clone(),
+                    group.name.clone(),
+                    system.count.to_string(),
+                    system.kernel.clone(),
+                    system.container_runtime.clone(),
+                    system.os_image.clone(),
+                ]);
+            }
+        }
+    }
+    Block::table(["CLUSTER", "GROUP", "NODES", "KERNEL", "RUNTIME", "OS IMAGE"], rows)
 }
 
 fn violations(clusters: &[&Cluster], options: ViewOptions) -> Vec<Block> {

@@ -107,7 +107,7 @@ pub fn of_pending(Pending { subject, what }: &Pending) -> Key {
     Key::of((subject.group().map(|group| &group.kind), Key::of_variant(what), detail))
 }
 
-pub fn of_health(MachineAnalysis { health, remedy, .. }: &MachineAnalysis) -> Key {
+pub fn of_health(MachineAnalysis { health, remedy, observed, .. }: &MachineAnalysis) -> Key {
     let detail = match &health.symptom {
         Some(Symptom::Condition { name, status, .. }) => Key::of((name, status)),
         Some(Symptom::Reported(said) | Symptom::TerminalFailure(said)) => Key::of(said),
@@ -117,5 +117,6 @@ pub fn of_health(MachineAnalysis { health, remedy, .. }: &MachineAnalysis) -> Ke
     let hold = remedy
         .as_ref()
         .map(|it| if let Remedy::Held(hold) = it { Some(Key::of_variant(hold)) } else { None });
-    Key::of((health.state, health.symptom.as_ref().map(Key::of_variant), detail, hold))
+    let symptom = health.symptom.as_ref().map(Key::of_variant);
+    Key::of((health.state, symptom, detail, hold, observed.not_ready.is_some()))
 }

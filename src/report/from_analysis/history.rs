@@ -78,7 +78,7 @@ fn add_gone_machines(cluster: &mut Cluster, lost: &GoneGroup, secrets: Secrets) 
         let suggestion = lost.suggestions.get(&machine.name);
         machine.departure =
             suggestion.map(|it| Departure { code: it.code(), message: it.to_string() });
-        machine.phase = Phase::Done;
+        (machine.phase, machine.activity) = (Phase::Done, None);
         (machine.order, machine.latest_order, machine.in_place) = (None, None, None);
         if machine.is_outdated() && lost.has_outdated_successors {
             machine.note = Some(EDITED_SINCE.to_owned());

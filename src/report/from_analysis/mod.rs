@@ -12,8 +12,8 @@ mod reasons;
 use rayon::prelude::*;
 
 use super::{
-    Cluster, Departure, Focus, Group, Health, HealthCheck, Machine, Pending, Remedy, Report,
-    SCHEMA_VERSION,
+    Activity, Cluster, Complaint, Departure, Focus, Group, Health, HealthCheck, Machine, Pending,
+    Remedy, Report, SCHEMA_VERSION,
 };
 use crate::analysis::{
     self, Analysis, CheckAnalysis, ClusterAnalysis, Doubt, GroupAnalysis, Judgement,
@@ -96,6 +96,7 @@ fn group(analysis: &GroupAnalysis, wording: Wording) -> Group {
         } else {
             None
         },
+        node_systems: analysis.node_systems.clone(),
         paused: analysis.is_paused,
         managed_by: analysis.git_ops_owner.as_ref().map(ToString::to_string),
         waits_for: analysis.wait.as_ref().map(|wait| wording.text(wait)),
@@ -123,6 +124,7 @@ fn machine(analysis: &MachineAnalysis, reasons: &mut SharedReasons, wording: Wor
         Some(doubt) => Some(wording.text(doubt)),
         None => judgement.note.as_ref().map(ToString::to_string),
     };
+    let observed = &analysis.observed;
     Machine {
         name: analysis.name.clone(),
         node: analysis.node.clone(),
@@ -150,6 +152,29 @@ fn machine(analysis: &MachineAnalysis, reasons: &mut SharedReasons, wording: Wor
         in_place: analysis.in_place,
         reasons: reasons.worded(&judgement.reasons, wording),
         health: health(analysis, wording),
+        infrastructure: observed.infrastructure.as_ref().map(Into::into),
+        provider_id: observed.provider_id.as_ref().map(|id| wording.text(id)),
+        addresses: observed.addresses.clone(),
+        not_ready: observed.not_ready.as_ref().map(|it| complaint(it, wording)),
+        failing: observed.failing.iter().map(|it| complaint(it, wording)).collect(),
+        activity: observed.activity.as_ref().map(|it| activity(it, wording)),
+    }
+}
+
+fn complaint(complaint: &analysis::Complaint, wording: Wording) -> Complaint {
+    Complaint {
+        object: (&complaint.object).into(),
+        message: wording.text(&complaint.text),
+        since: complaint.since,
+    }
+}
+
+fn activity(activity: &analysis::Activity, wording: Wording) -> Activity {
+    Activity {
+        stage: activity.stage,
+        since: activity.since,
+        cause: activity.cause.as_ref().map(|cause| wording.text(cause)),
+        deadline: activity.deadline,
     }
 }
 

@@ -4,7 +4,7 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::startup;
-use crate::analysis::{Code, Finding, Remark, Sentence};
+use crate::analysis::{Activity, Code, Finding, MachineStage, Remark, Sentence};
 use crate::model::{Condition, ControllerKind, Group, Machine};
 use crate::rules::context::Context;
 use crate::rules::controller::Stop;
@@ -64,6 +64,29 @@ pub fn blocker(cx: Context, group: &Group) -> Option<Finding> {
         group.machines.iter().filter(|machine| machine.is_deleting()).collect();
     deleting.sort_by_key(|machine| machine.meta.deleted);
     deleting.into_iter().find_map(|machine| stuck(cx, group, machine))
+}
+
+/// The stage that a Machine's deletion is in, however young that is.
+pub fn activity(machine: &Machine) -> Activity {
+    let (stage, condition) = stage(machine);
+    let (since, timeouts) = (stage_start(machine, stage), &machine.spec.deletion);
+    let (stage, timeout) = match stage {
+        Stage::PreDrainHook => (MachineStage::PreDrainHook, None),
+        Stage::Drain => (MachineStage::Drain, timeouts.node_drain_timeout_seconds),
+        Stage::VolumeDetach => {
+            (MachineStage::VolumeDetach, timeouts.node_volume_detach_timeout_seconds)
+        }
+        Stage::PreTerminateHook => (MachineStage::PreTerminateHook, None),
+        Stage::Removal => (MachineStage::Removal, None),
+    };
+    let cause = condition.map(Condition::text_without_start_time).filter(|it| !it.is_empty());
+    Activity { stage, since, cause, deadline: end_of_timeout(since, timeout) }
+}
+
+/// A timeout of zero is none.
+fn end_of_timeout(start: Option<Timestamp>, seconds: Option<u32>) -> Option<Timestamp> {
+    let seconds = seconds.filter(|seconds| *seconds > 0)?;
+    start?.checked_add(SignedDuration::from_secs(seconds.into())).ok()
 }
 
 fn stuck(cx: Context, group: &Group, machine: &Machine) -> Option<Finding> {
@@ -300,10 +323,7 @@ impl Stuck<'_> {
     }
 
     fn ending(&self, what: &str, timeout: Option<u32>, skip: &str) -> String {
-        let timeout = timeout
-            .filter(|seconds| *seconds > 0)
-            .map(|seconds| SignedDuration::from_secs(seconds.into()));
-        match timeout.zip(self.since).and_then(|(timeout, since)| since.checked_add(timeout).ok()) {
+        match end_of_timeout(self.since, timeout) {
             Some(end) if end > self.cx.now() => format!("The {what} timeout ends it at {end}."),
             Some(end) => format!(
                 "The {what} timeout ran out at {end}, so the controller may not be running."

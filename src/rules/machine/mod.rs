@@ -4,4 +4,5 @@
 pub mod deletion;
 pub mod departure;
 pub mod in_place;
+pub mod observed;
 pub mod startup;

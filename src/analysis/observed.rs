@@ -1,0 +1,78 @@
+//! What a Machine and its objects report at this moment, however young that is. A finding waits for
+//! `--stall-after`; a page about the Machine does not.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::schema::references::Reference;
+
+#[derive(Default)]
+pub struct Observed {
+    pub infrastructure: Option<Reference>,
+    pub provider_id: Option<String>,
+    pub addresses: Vec<String>,
+    /// The condition by which a Machine that has a Node is not ready.
+    pub not_ready: Option<Complaint>,
+    /// Its other failing conditions and those of its objects, without the summaries that repeat them.
+    pub failing: Vec<Complaint>,
+    pub activity: Option<Activity>,
+}
+
+/// A condition, or a `failureMessage`.
+pub struct Complaint {
+    pub object: Reference,
+    pub text: String,
+    pub since: Option<Timestamp>,
+}
+
+/// What a Machine that comes, changes or goes is doing.
+pub struct Activity {
+    pub stage: MachineStage,
+    pub since: Option<Timestamp>,
+    /// What its objects say that it waits for.
+    pub cause: Option<String>,
+    /// When a timeout ends the stage.
+    pub deadline: Option<Timestamp>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum MachineStage {
+    Provisioning,
+    Joining,
+    UpdatingInPlace,
+    PreDrainHook,
+    Drain,
+    VolumeDetach,
+    PreTerminateHook,
+    Removal,
+}
+
+/// What some of a group's Nodes run below the kubelet.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct NodeSystem {
+    pub os_image: String,
+    pub kernel: String,
+    pub container_runtime: String,
+    pub count: usize,
+}
+
+/// Its words continue "the Machine is".
+impl fmt::Display for MachineStage {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Provisioning => "being provisioned",
+            Self::Joining => "waiting for its Node",
+            Self::UpdatingInPlace => "updating in place",
+            Self::PreDrainHook => "at its pre-drain hooks",
+            Self::Drain => "draining",
+            Self::VolumeDetach => "detaching its volumes",
+            Self::PreTerminateHook => "at its pre-terminate hooks",
+            Self::Removal => "being removed",
+        })
+    }
+}
