@@ -6,7 +6,7 @@ use std::sync::{Mutex, Once};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use terminal_size::{Width, terminal_size_of};
+use terminal_size::{Height, Width, terminal_size_of};
 
 use crate::render::for_terminal;
 
@@ -62,30 +62,32 @@ pub fn can_redraw() -> bool {
     io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
 }
 
-/// Replaces the status on the terminal. Each line is cut to fit, since a wrapped one could not be
-/// erased.
+/// Replaces the status on the terminal. Lines are broken here and not by the terminal, since each
+/// has to be counted to be erased.
 pub fn draw(lines: &[String]) {
     let Ok(mut drawn) = DRAWN.lock() else { return };
     if *drawn == 0 && lines.is_empty() {
         return;
     }
     erase_on_interrupt();
-    let (room, height) =
-        terminal_size_of(io::stderr()).map_or((80, 24), |(width, height)| (width.0, height.0));
-    let fitted = |line: &String| {
-        let mut used = 0;
-        let fits = |character: &char| {
-            used += textwrap::core::display_width(character.encode_utf8(&mut [0; 4]));
-            // The rest is room for the terminal's own `^C`.
-            used + 3 <= usize::from(room)
-        };
-        for_terminal(line).chars().take_while(fits).collect::<String>()
-    };
-    let shown: Vec<String> =
-        lines.iter().take(usize::from(height).saturating_sub(1).max(1)).map(fitted).collect();
+    let (columns, rows) = size_or_default(terminal_size_of(io::stderr()));
+    // The rest is room for the terminal's own `^C`.
+    let wrapping = textwrap::Options::new(columns.saturating_sub(3).max(3))
+        .subsequent_indent("  ")
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    let mut shown = Vec::new();
+    for line in lines {
+        shown.extend(textwrap::wrap(&for_terminal(line), &wrapping).into_iter().map(String::from));
+    }
+    shown.truncate(rows.saturating_sub(1).max(1));
     let up = "\x1b[A".repeat(drawn.saturating_sub(1));
     write!(anstream::AutoStream::always(io::stderr()), "\r{up}\x1b[J{}", shown.join("\n")).ok();
     *drawn = shown.len();
+}
+
+/// Columns and rows.
+fn size_or_default(size: Option<(Width, Height)>) -> (usize, usize) {
+    size.map_or((80, 24), |(Width(columns), Height(rows))| (columns.into(), rows.into()))
 }
 
 /// On a thread of its own, so that Ctrl-C also ends a long computation.

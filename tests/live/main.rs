@@ -17,4 +17,5 @@ mod shells;
 #[path = "../support/mod.rs"]
 mod support;
 mod wait;
+mod wait_subject;
 mod yaml;

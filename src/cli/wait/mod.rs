@@ -16,7 +16,7 @@ use crate::render::View;
 use crate::source::live::Wants;
 use crate::words;
 use follower::{Continuity, Follower};
-use points::{Point, by_status, open_points};
+use points::{Point, by_status, on_other_versions, open_points};
 
 /// Each kind has a watch of its own, so "finished" has to hold until the others have caught up.
 const SETTLING: Duration = Duration::from_secs(1);
@@ -79,7 +79,10 @@ async fn follow(
             && since.elapsed() >= SETTLING
             && follower.has_caught_up(since)
         {
-            by_status(&report).for_each(|remark| console::say(&remark));
+            let behind = arguments.for_version.iter().flat_map(|it| on_other_versions(&report, it));
+            for remark in by_status(&report).chain(behind) {
+                console::say(&remark);
+            }
             console::say("Finished");
             return publish(&report, View::Rollout, &arguments.subject, flags);
         }

@@ -2,10 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use jiff::Timestamp;
+
 use crate::cli::args::Kubernetes;
 use crate::cli::console;
-use crate::report::{Category, Cluster, Group, Key, ObjectName, Pending, Report, Verdict};
+use crate::report::{Category, Cluster, Group, Key, Machine, ObjectName, Pending, Report, Verdict};
 use crate::schema::version;
+use crate::words;
+
+/// Of a Cluster's Machines, only those that have been waited for the longest are named.
+const MOST_MACHINES: usize = 4;
 
 /// Something that is still waited for.
 pub struct Point {
@@ -42,25 +48,28 @@ impl Board {
 }
 
 pub fn open_points(report: &Report, for_version: Option<&Kubernetes>) -> Vec<Point> {
-    report.clusters.iter().flat_map(|cluster| cluster_points(cluster, for_version)).collect()
+    report
+        .clusters
+        .iter()
+        .flat_map(|cluster| cluster_points(report, cluster, for_version))
+        .collect()
 }
 
-fn cluster_points(cluster: &Cluster, for_version: Option<&Kubernetes>) -> Vec<Point> {
+fn cluster_points(report: &Report, cluster: &Cluster, awaited: Option<&Kubernetes>) -> Vec<Point> {
     let title = cluster.title();
-    let desired = cluster.desired_version.as_deref().unwrap_or("no version");
-    let awaited = for_version.filter(|awaited| !version::is_awaited(desired, &awaited.version));
-    let version = awaited.map(|awaited| {
-        format!("the desired version is {desired}, and not yet {}", awaited.version)
-    });
     let groups: BTreeMap<ObjectName, &Group> =
         cluster.groups.iter().map(|group| (group.object(), group)).collect();
-    let open = version
-        .into_iter()
-        .chain(cluster.unfinished.iter().map(|pending| with_progress(&groups, pending)));
-    let mut points: Vec<Point> = open.map(|why| Point::new(format!("{title}: {why}"))).collect();
-    if points.is_empty() {
-        return points;
+    let mut open = Vec::from_iter(awaited.and_then(|it| lacking_version(report, cluster, it)));
+    open.extend(cluster.unfinished.iter().map(|pending| with_progress(&groups, pending)));
+    if open.is_empty() {
+        return Vec::new();
     }
+
+    let mut points = Vec::from_iter(open.iter().map(|why| Point::new(format!("{title}: {why}"))));
+    let machines = cluster.machines().filter_map(|it| machine_point(&title, it, report.at));
+    let mut machines = Vec::from_iter(machines);
+    machines.sort_by_key(|(since, _)| since.unwrap_or(Timestamp::MAX));
+    points.extend(machines.into_iter().take(MOST_MACHINES).map(|(_, point)| point));
     for blocker in cluster.findings.iter().filter(|finding| finding.category == Category::Blocker) {
         points.push(Point {
             identity: Key::of((&title, blocker.identity)),
@@ -68,6 +77,43 @@ fn cluster_points(cluster: &Cluster, for_version: Option<&Kubernetes>) -> Vec<Po
         });
     }
     points
+}
+
+/// With a focus, the version is that of the group.
+fn lacking_version(report: &Report, cluster: &Cluster, awaited: &Kubernetes) -> Option<String> {
+    let (whose, desired) = match (&report.focus, cluster.groups.first()) {
+        (Some(_), Some(group)) => {
+            // Some providers' groups have no version in their spec.
+            let oldest = group.running.first().map(|running| &running.version);
+            (format!(" of {}", group.title()), group.desired_version.as_ref().or(oldest))
+        }
+        _ => (String::new(), cluster.desired_version.as_ref()),
+    };
+    let (desired, awaited) = (desired.map_or("not set", String::as_str), &awaited.version);
+    if version::is_awaited(desired, awaited) {
+        return None;
+    }
+    Some(format!("the desired version{whose} is {desired}, and not yet {awaited}"))
+}
+
+/// For a Machine that comes, goes or is not ready, with the time at which that began.
+fn machine_point(
+    title: &str,
+    machine: &Machine,
+    now: Timestamp,
+) -> Option<(Option<Timestamp>, Point)> {
+    let name = &machine.name;
+    let (since, state, detail) = match (&machine.activity, &machine.not_ready) {
+        (Some(it), _) => (it.since, it.in_words(now), Key::of((it.stage, &it.cause))),
+        (None, Some(it)) => {
+            let lasting = it.since.map(|since| format!(" for {}", words::age(since, now)));
+            let state = format!("not ready{}: {}", lasting.unwrap_or_default(), it.message);
+            (it.since, state, Key::of(&it.message))
+        }
+        (None, None) => return None,
+    };
+    let text = format!("{title}: Machine {name}: {state}");
+    Some((since, Point { identity: Key::of((title, name, detail)), text }))
 }
 
 fn with_progress(groups: &BTreeMap<ObjectName, &Group>, pending: &Pending) -> String {
@@ -92,4 +138,22 @@ pub fn by_status(report: &Report) -> impl Iterator<Item = String> {
             Some(format!("{}: {why}, so this goes by its provider's fresh status", cluster.title()))
         })
     })
+}
+
+/// A Cluster's version is its control plane's or its topology's, so it can be finished while some
+/// workers stay behind.
+pub fn on_other_versions(report: &Report, awaited: &Kubernetes) -> Vec<String> {
+    let mut remarks = Vec::new();
+    for cluster in &report.clusters {
+        for group in &cluster.groups {
+            let running = group.running.iter().map(|running| &running.version);
+            let others =
+                Vec::from_iter(running.filter(|it| !version::is_awaited(it, &awaited.version)));
+            if !others.is_empty() {
+                let (title, others) = (cluster.title(), words::list(others));
+                remarks.push(format!("{title}: {} is still on {others}", group.title()));
+            }
+        }
+    }
+    remarks
 }
