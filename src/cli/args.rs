@@ -60,6 +60,7 @@ pub enum Command {
     /// Why each Machine would be replaced, in what order, and what holds it up
     #[command(after_help = "Examples:
   kubectl capi-explain rollout prod
+  kubectl capi-explain rollout prod --watch
   kubectl capi-explain rollout -A --fail-on blocker
   kubectl capi-explain rollout prod --wait --for-version v1.34.1 --timeout 45m")]
     Rollout(RolloutArgs),
@@ -147,10 +148,13 @@ pub struct RolloutArgs {
     /// Return once nothing is outdated, every status is fresh and every group is ready
     #[arg(long)]
     pub wait: bool,
+    /// Keep the report current until Ctrl-C; in a pipe or a file, print a line for each change
+    #[arg(short, long, conflicts_with = "wait")]
+    pub watch: bool,
     /// How long to wait; 0 looks once
     #[arg(long, requires = "wait", default_value = "30m", value_name = "DURATION", value_parser = parse_timeout)]
     pub timeout: Duration,
-    /// Also wait until this Kubernetes version is the desired one
+    /// Also wait until this Kubernetes version is the desired one, of the Cluster or of the group named
     #[arg(long, requires = "wait", value_name = "VERSION", value_parser = parse_kubernetes)]
     pub for_version: Option<Kubernetes>,
 }

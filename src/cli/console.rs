@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use terminal_size::{Height, Width, terminal_size_of};
 
 use crate::render::for_terminal;
+use crate::words;
 
 const ERROR: u8 = 2;
 const INTERRUPTED: i32 = 130;
@@ -28,13 +29,47 @@ pub fn width() -> Option<usize> {
 
 /// A reader that has seen enough is no error, and does not change the exit code.
 pub fn print(text: &str) -> Result<()> {
+    write_output(text).map(drop)
+}
+
+/// Returns whether the output is still being read.
+pub fn print_lines(lines: &[String]) -> Result<bool> {
+    draw(&[]);
+    write_output(&String::from_iter(lines.iter().map(|line| for_terminal(line) + "\n")))
+}
+
+fn write_output(text: &str) -> Result<bool> {
     // Only colour needs the stream that strips it, so a fleet's JSON is spared that pass.
     let mut out: Box<dyn Write> =
         if text.contains('\x1b') { Box::new(anstream::stdout()) } else { Box::new(io::stdout()) };
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        outcome => outcome.context("cannot write the output"),
+        Ok(()) => Ok(true),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        Err(error) => Err(error).context("cannot write the output"),
     }
+}
+
+/// Replaces all that the terminal shows with as much of `page` as fits, from its first line on.
+pub fn fill_screen(page: &str) -> Result<()> {
+    let (columns, rows) = size_or_default(terminal_size_of(io::stdout()));
+    // The last rows are for the remark on what was cut, and for the cursor.
+    let mut rows_left = rows.saturating_sub(2);
+    let (mut shown, mut lines) = (String::new(), page.lines());
+    while let Some(line) = lines.next() {
+        // A command is never broken, so the terminal spreads it over several rows.
+        let needed = textwrap::core::display_width(line).div_ceil(columns.max(1)).max(1);
+        if needed > rows_left {
+            shown += &format!("… and {}\n", words::count(1 + lines.count(), "more line"));
+            break;
+        }
+        rows_left -= needed;
+        shown += line;
+        shown.push('\n');
+    }
+    draw(&[]);
+    // `NO_COLOR` takes away colour, and not the cursor's moves.
+    write!(anstream::AutoStream::always(io::stdout()), "\x1b[H\x1b[J").ok();
+    print(&shown)
 }
 
 /// One line on standard error.
@@ -58,8 +93,17 @@ pub fn usage(usage: &clap::Error) -> ExitCode {
     ERROR.into()
 }
 
+/// Of standard error.
 pub fn can_redraw() -> bool {
-    io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
+    io::stderr().is_terminal() && !is_terminal_dumb()
+}
+
+pub fn can_redraw_output() -> bool {
+    io::stdout().is_terminal() && !is_terminal_dumb()
+}
+
+fn is_terminal_dumb() -> bool {
+    std::env::var_os("TERM").is_some_and(|name| name == "dumb")
 }
 
 /// Replaces the status on the terminal. Lines are broken here and not by the terminal, since each

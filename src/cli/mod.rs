@@ -82,6 +82,9 @@ async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
     let (view, subject) = match command.unwrap_or(Command::Overview(Subject::default())) {
         Command::Overview(subject) => (View::Overview, subject),
         Command::Rollout(rollout) if rollout.wait => return wait::run(&rollout, &flags).await,
+        Command::Rollout(rollout) if rollout.watch => {
+            return wait::watch::run(&rollout, &flags).await;
+        }
         Command::Rollout(rollout) => (View::Rollout, rollout.subject),
         Command::Versions(subject) => (View::Versions, subject),
         Command::Remediation(subject) => (View::Remediation, subject),

@@ -18,4 +18,5 @@ mod shells;
 mod support;
 mod wait;
 mod wait_subject;
+mod watch;
 mod yaml;

@@ -1,7 +1,9 @@
 //! `rollout --wait`: judges the objects again and again, until nothing is left to do.
 
+mod changes;
 mod follower;
 mod points;
+pub mod watch;
 
 use std::time::Duration;
 
