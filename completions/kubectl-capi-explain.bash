@@ -1692,7 +1692,7 @@ _kubectl__capi__explain() {
             return 0
             ;;
         kubectl__capi__explain__subcmd__rollout)
-            opts="-n -A -l -o -s -v -h --wait --timeout --for-version --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
+            opts="-w -n -A -l -o -s -v -h --wait --watch --timeout --for-version --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

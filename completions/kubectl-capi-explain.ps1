@@ -131,7 +131,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-capi-explain' -ScriptBl
         }
         'kubectl-capi-explain;rollout' {
             [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'How long to wait; 0 looks once')
-            [CompletionResult]::new('--for-version', '--for-version', [CompletionResultType]::ParameterName, 'Also wait until this Kubernetes version is the desired one')
+            [CompletionResult]::new('--for-version', '--for-version', [CompletionResultType]::ParameterName, 'Also wait until this Kubernetes version is the desired one, of the Cluster or the group')
             [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The namespace [default: the context''s; with --from, every one in the files]')
             [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The namespace [default: the context''s; with --from, every one in the files]')
             [CompletionResult]::new('-A', '-A ', [CompletionResultType]::ParameterName, 'All namespaces')
@@ -176,6 +176,8 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-capi-explain' -ScriptBl
             [CompletionResult]::new('--vmodule', '--vmodule', [CompletionResultType]::ParameterName, 'vmodule')
             [CompletionResult]::new('--match-server-version', '--match-server-version', [CompletionResultType]::ParameterName, 'match-server-version')
             [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Return once nothing is outdated, every status is fresh and every group is ready')
+            [CompletionResult]::new('-w', '-w', [CompletionResultType]::ParameterName, 'Keep the report current until Ctrl-C; in a pipe or a file, print a line for each change')
+            [CompletionResult]::new('--watch', '--watch', [CompletionResultType]::ParameterName, 'Keep the report current until Ctrl-C; in a pipe or a file, print a line for each change')
             [CompletionResult]::new('--show-secrets', '--show-secrets', [CompletionResultType]::ParameterName, 'Print values that are masked by default')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')

@@ -16,7 +16,7 @@ pub struct Observed {
     pub addresses: Vec<String>,
     /// The condition by which a Machine that has a Node is not ready.
     pub not_ready: Option<Complaint>,
-    /// Its other failing conditions and those of its objects, without the summaries that repeat them.
+    /// Its other failing conditions and those of its objects, less the summaries that repeat them.
     pub failing: Vec<Complaint>,
     pub activity: Option<Activity>,
 }

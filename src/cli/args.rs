@@ -154,7 +154,7 @@ pub struct RolloutArgs {
     /// How long to wait; 0 looks once
     #[arg(long, requires = "wait", default_value = "30m", value_name = "DURATION", value_parser = parse_timeout)]
     pub timeout: Duration,
-    /// Also wait until this Kubernetes version is the desired one, of the Cluster or of the group named
+    /// Also wait until this Kubernetes version is the desired one, of the Cluster or the group
     #[arg(long, requires = "wait", value_name = "VERSION", value_parser = parse_kubernetes)]
     pub for_version: Option<Kubernetes>,
 }

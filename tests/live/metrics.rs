@@ -114,6 +114,7 @@ fn an_alert_names_the_clusters_namespace_also_where_the_scrape_has_its_own() {
         let series = format!("capi_explain_state{{{}}}", Vec::from_iter(pairs).join(","));
         labels["severity"] = "critical".into();
         assert_promtool_passes(&json!({
+            "interval": "1m",
             "input_series": [{"series": series, "values": "1+0x30"}],
             "alert_rule_test": [{
                 "alertname": "CapiClusterUnreachable",

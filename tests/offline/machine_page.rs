@@ -22,7 +22,7 @@ fn a_node_that_has_only_just_stopped_is_not_just_up_to_date() {
 #[test]
 fn a_young_failure_of_its_instance_is_quoted_once() {
     let world = steady()
-        .condition("DevMachine/*-rqpsz", "DiskReady=False/Full", "no space left", 1)
+        .condition("DevMachine/prod-md-4l62l-rqpsz", "DiskReady=False/Full", "no space left", 1)
         .condition(
             WORKER[0],
             "InfrastructureReady=False/NotReady",

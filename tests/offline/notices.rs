@@ -48,7 +48,7 @@ fn certificates_warn_from_thirty_days_and_are_an_error_from_seven() {
         &expiring_in(20).text("overview"),
         &["prod: unhealthy: certificates expire in 20 days"],
     );
-    assert_says(&expiring_in(2).text("overview"), &["prod: with errors"]);
+    assert_says(&expiring_in(2).text("overview"), &["certificates expire in 2 days"]);
 }
 
 #[test]

@@ -40,7 +40,7 @@ fn a_cluster_has_the_first_state_that_holds() {
         assert_eq!(state(&world), expected);
     }
     assert_eq!(state(&steady().workers_at("v1.33.0")), "unhealthy");
-    assert_eq!(state(&steady().silent(WORKER[0], 20)), "unhealthy");
+    assert_eq!(state(&steady().silent(WORKER[0], 10)), "unhealthy");
     assert_eq!(state(&steady().remove("KubeadmConfig/*")), "unknown");
     assert_eq!(surging(40).ask(MD).0["clusters"][0]["state"], "blocked");
 }

@@ -114,7 +114,8 @@ fn next(cluster: &Cluster, machine: &Machine, options: ViewOptions) -> Option<St
     if let Some(deadline) = health.deadline.filter(|deadline| *deadline > options.now) {
         let left = words::span(deadline.duration_since(options.now));
         return Some(format!(
-            "If it is not healthy in {left}, at {deadline}, a health check marks it for replacement."
+            "If it is not healthy in {left}, at {deadline}, a health check marks it for \
+             replacement."
         ));
     }
     if let Some(activity) = &machine.activity {

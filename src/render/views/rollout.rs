@@ -92,8 +92,8 @@ fn causes(cluster: &Cluster, options: ViewOptions) -> BTreeSet<Key> {
     causes
 }
 
-/// The worst that this page shows of the Cluster. The page may leave out skew, or all but one group,
-/// so this is not the Cluster's own state.
+/// The worst that this page shows of the Cluster. The page may leave out skew, or all but one
+/// group, so this is not the Cluster's own state.
 fn state(cluster: &Cluster, options: ViewOptions) -> State {
     let findings = Vec::from_iter(options.findings(cluster));
     if findings.iter().any(|finding| finding.category == Category::Blocker) {

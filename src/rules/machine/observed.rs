@@ -43,8 +43,8 @@ pub fn node_systems(group: &Group) -> Vec<NodeSystem> {
     counts.into_iter().map(system).collect()
 }
 
-/// Up to 1.8 a Machine's `Ready` leaves its Node out. A Machine that is being deleted is never ready,
-/// so there only the Node's own conditions say anything.
+/// Up to 1.8 a Machine's `Ready` leaves its Node out. A Machine that is being deleted is never
+/// ready, so there only the Node's own conditions say anything.
 fn not_ready(machine: &Machine) -> Option<&Condition> {
     if !machine.has_node() {
         return None;
