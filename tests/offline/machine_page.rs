@@ -42,6 +42,8 @@ fn a_young_drain_says_what_it_waits_for_and_what_ends_it() {
         &draining.text(WORKER[0]),
         &["draining for 4m: Pod shop/cart-0", "No timeout ends"],
     );
+    let summed = draining.clone().condition(WORKER[0], "Ready=False/NotReady", "* Deleting", 4);
+    assert!(!summed.text(WORKER[0]).contains("failing"));
     let timed = draining.set(WORKER[0], "spec.deletion.nodeDrainTimeoutSeconds", 600);
     assert_says(&timed.text(WORKER[0]), &[&format!("is at {}", timed.ago(-6))]);
 }

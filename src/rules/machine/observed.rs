@@ -64,6 +64,12 @@ fn failing(machine: &Machine, not_ready: Option<&Condition>) -> Vec<Complaint> {
         list.add(|| object.reference(), &object.meta, &object.status());
     }
     list.messages.extend(not_ready.map(Condition::text));
+    // A Machine that is being deleted is not ready for that reason alone.
+    if machine.is_deleting() {
+        let summaries = [conditions::READY, conditions::AVAILABLE];
+        let summaries = summaries.iter().filter_map(|name| machine.status.condition(name));
+        list.messages.extend(summaries.map(Condition::text));
+    }
     list.add(|| machine.reference(), &machine.meta, &machine.status);
     list.complaints
 }
