@@ -66,6 +66,7 @@ pub fn fill_screen(page: &str) -> Result<()> {
         shown += line;
         shown.push('\n');
     }
+    erase_on_interrupt();
     draw(&[]);
     // `NO_COLOR` takes away colour, and not the cursor's moves.
     write!(anstream::AutoStream::always(io::stdout()), "\x1b[H\x1b[J").ok();
