@@ -16,6 +16,7 @@ pub struct Finding {
     pub code: Code,
     pub severity: Severity,
     pub basis: Option<Basis>,
+    pub evidence: Evidence,
     pub subject: Subject,
     /// The object at fault, which may be another than the subject: a template, or a health check.
     pub object: Option<Reference>,
@@ -36,6 +37,20 @@ pub struct Finding {
     pub below: Vec<Reference>,
     /// The messages of controllers that it quotes, so that no other finding need repeat them.
     pub quotes: Vec<Key>,
+    /// In a plan: the finding holds without the change too, and the change makes it no worse.
+    pub is_preexisting: bool,
+}
+
+/// What a finding rests on, which decides how a plan comes by it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Evidence {
+    /// The rule can be run on any specs, so a plan runs it on the changed ones.
+    Specs,
+    /// The rule compares the specs with what a controller did. No controller has seen the changed
+    /// specs, so a plan keeps the finding from before the change.
+    Observed,
+    /// Something could not be read. A plan keeps the finding, and may add others.
+    Reads,
 }
 
 /// Whom a finding concerns. For a blocker, that is who is held up.
@@ -106,6 +121,7 @@ impl Finding {
             code,
             severity: code.definition().severity,
             basis: None,
+            evidence: Evidence::Specs,
             subject,
             object: None,
             key: Key::default(),
@@ -117,6 +133,7 @@ impl Finding {
             since: None,
             below: Vec::new(),
             quotes: Vec::new(),
+            is_preexisting: false,
         }
     }
 
@@ -168,6 +185,14 @@ impl Finding {
 
     pub fn basis(self, basis: Basis) -> Self {
         Self { basis: Some(basis), ..self }
+    }
+
+    pub fn evidence(self, evidence: Evidence) -> Self {
+        Self { evidence, ..self }
+    }
+
+    pub fn observed(self) -> Self {
+        self.evidence(Evidence::Observed)
     }
 
     pub fn next(self, command: String) -> Self {

@@ -29,7 +29,7 @@ use crate::schema::installation::Installation;
 pub use change::{Change, Only, Rendered, Via, Writer};
 pub use codes::{Basis, Category, Code, Severity};
 pub use departure::{Departure, DepartureCode, Scaler};
-pub use finding::{Finding, Remark, Subject};
+pub use finding::{Evidence, Finding, Remark, Subject};
 pub use focus::Focus;
 pub use forecast::{ClusterForecast, Compared, Edit, Effect, Forecast, UpgradeStep};
 pub use group::{GroupAnalysis, Progress, ProviderStatus, Running, Source};

@@ -11,8 +11,8 @@ use super::reach::Reached;
 use super::stand_ins::StandIns;
 use super::{avoidable, effects, outcome, stale_image};
 use crate::analysis::{
-    Analysis, Change, ClusterAnalysis, ClusterForecast, Code, Compared, Edit, Effect, Finding,
-    Forecast, Key, Severity, Subject, Totals,
+    Analysis, Category, Change, ClusterAnalysis, ClusterForecast, Compared, Edit, Effect, Evidence,
+    Finding, Forecast, Key, Subject, Totals,
 };
 use crate::apiserver::{Admission, Admitted, Operation, Timing, manifest};
 use crate::model::{Cluster, Fleet};
@@ -209,36 +209,17 @@ impl Plan<'_> {
         before: &ClusterAnalysis,
         after: Vec<Finding>,
     ) -> Vec<Finding> {
-        // On a route, the specs are never at the goal while the Machines are as they are now.
-        if self.proposal.timing() == Timing::StepByStep {
-            return before.findings.clone();
-        }
-        // These compare specs with what a controller did, and no controller has seen the changed
-        // ones.
-        const OBSERVED: [Code; 6] = [
-            Code::ControllerDisagrees,
-            Code::Failing,
-            Code::RolloutLoop,
-            Code::StaleStatus,
-            Code::Stalled,
-            Code::StartupLoop,
-        ];
-        // A loop that is an error follows from the spec alone.
-        let is_observed =
-            |it: &Finding| OBSERVED.contains(&it.code) && it.severity != Severity::Error;
-        let observed = before.findings.iter().filter(|finding| is_observed(finding)).cloned();
-        // What could not be seen before the change is not seen after it.
+        let is_route = self.proposal.timing() == Timing::StepByStep;
         let found_again: HashSet<Key> = after.iter().map(Finding::identity).collect();
-        let unseen = before
-            .findings
-            .iter()
-            .filter(|it| it.code == Code::Unreadable && !found_again.contains(&it.identity()));
-        after
-            .into_iter()
-            .filter(|finding| !is_observed(finding))
-            .chain(observed)
-            .chain(unseen.cloned())
-            .collect()
+        let mut findings = after;
+        for finding in &before.findings {
+            let is_carried_over = finding.evidence != Evidence::Specs
+                || (is_route && finding.category() == Category::Skew);
+            if is_carried_over && !found_again.contains(&finding.identity()) {
+                findings.push(finding.clone());
+            }
+        }
+        findings
     }
 
     fn avoidable(&self, forecast: &ClusterForecast) -> Vec<Finding> {

@@ -21,7 +21,7 @@ use anyhow::Result;
 pub use proposal::Manifests;
 
 use crate::analysis::{Analysis, Code, Finding, Forecast, PlanKind};
-use crate::apiserver::{Operation, Server};
+use crate::apiserver::{Operation, Server, Timing};
 use crate::model::{Fleet, Group};
 use crate::rules::{self, Depth, Options, Unknowns};
 use crate::schema::autoscaler;
@@ -63,7 +63,10 @@ pub fn forecast(
 
     let changed_options = Options {
         installation: proposal.installation(options.installation),
-        depth: Depth::Forecast,
+        depth: match proposal.timing() {
+            Timing::AtOnce => Depth::Forecast,
+            Timing::StepByStep => Depth::EndOfRoute,
+        },
         ..options.clone()
     };
     let mut after = rules::analyse(&fleet.in_store(&store, scope), &changed_options, &unknowns);

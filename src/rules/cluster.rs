@@ -11,7 +11,7 @@ use super::notices::{deleting, ownership, stale, unreachable};
 use super::shared::{in_git, running};
 use super::topology::{holds, origin, version};
 use super::{failing, settled, skew};
-use crate::analysis::{ClusterAnalysis, GroupAnalysis};
+use crate::analysis::{ClusterAnalysis, Evidence, Finding, GroupAnalysis};
 use crate::model::{Cluster, Group};
 use crate::schema::references::Reference;
 
@@ -26,13 +26,16 @@ pub fn analyse(
     let seen = coverage::seen(cx);
     let mut analysis = match options.depth {
         Depth::Versions => versions(cx, &seen),
-        Depth::Everything | Depth::Forecast => everything(cx, &seen, unknowns),
+        Depth::Everything | Depth::Forecast | Depth::EndOfRoute => everything(cx, &seen, unknowns),
     };
     analysis.may_be_seen_later = seen.may_be_more_later(&gaps);
-    analysis.findings.extend(seen.findings);
+    analysis.findings.extend(seen.findings.into_iter().map(|it| it.evidence(Evidence::Reads)));
     analysis.findings.extend(members::malformed(&mut gaps));
     for finding in &mut analysis.findings {
         in_git::redirect_step(finding, options);
+    }
+    if options.depth.is_forecast() {
+        analysis.findings.retain(|finding| finding.evidence != Evidence::Observed);
     }
     (analysis, gaps)
 }
@@ -71,7 +74,8 @@ fn everything(cx: Context, seen: &Seen, unknowns: &[Unknown]) -> ClusterAnalysis
     analysis.findings.extend(ownership::findings(cx));
     analysis.findings.extend(deleting::findings(cx));
     analysis.findings.extend(unreachable::finding(cx));
-    analysis.findings.extend(failing::findings(cx, &analysis.groups, &analysis.findings));
+    let failing = failing::findings(cx, &analysis.groups, &analysis.findings);
+    analysis.findings.extend(failing.into_iter().map(Finding::observed));
     analysis.unfinished = settled::unfinished(cx, &analysis.groups, seen.has_every_group);
     ClusterAnalysis { health_checks: checks.counts, ..analysis }
 }
@@ -81,6 +85,12 @@ fn with_skew_and_freshness(
     seen: &Seen,
     groups: Vec<GroupAnalysis>,
 ) -> ClusterAnalysis {
+    let mut findings = Vec::new();
+    if cx.options.depth != Depth::EndOfRoute {
+        findings.extend(skew::findings(cx));
+    }
+    findings.extend(stale::findings(cx).into_iter().map(Finding::observed));
+
     ClusterAnalysis {
         id: cx.cluster.id(),
         desired_version: cx.cluster.desired_version().map(str::to_owned),
@@ -93,7 +103,7 @@ fn with_skew_and_freshness(
             .filter_map(|it| it.status.certificates_expire)
             .min(),
         groups,
-        findings: [skew::findings(cx), stale::findings(cx)].concat(),
+        findings,
         is_skew_known: seen.is_whole && skew::is_known(cx),
         may_be_seen_later: false,
         health_checks: Vec::new(),

@@ -35,6 +35,15 @@ pub enum Depth {
     /// Everything, on specs that no controller has seen, so that no status counts what they ask
     /// for.
     Forecast,
+    /// A forecast on the specs in which an upgrade of several steps ends. The Machines are never as
+    /// they are now while the specs are there, so their skew is not judged.
+    EndOfRoute,
+}
+
+impl Depth {
+    pub fn is_forecast(self) -> bool {
+        matches!(self, Self::Forecast | Self::EndOfRoute)
+    }
 }
 
 pub type Unknowns = HashMap<ClusterId, Vec<Unknown>>;

@@ -59,8 +59,9 @@ pub fn analyse(cx: Context, group: &Group, inputs: Inputs) -> (GroupAnalysis, Ve
     let pass = Pass::of(cx, group).map(|pass| Pass { awaits_topology: waiting.is_some(), ..pass });
 
     let own = controllers_judgements(group, pass);
-    let mut findings =
-        Vec::from_iter(pass.and_then(|pass| disagreement::finding(pass, controller, &own)));
+    let mut findings = Vec::from_iter(
+        pass.and_then(|pass| disagreement::finding(pass, controller, &own)).map(Finding::observed),
+    );
     findings.extend(assumptions::findings(group, &own));
     let judgements = whole_judgements(cx, group, own, &inputs);
 
@@ -81,7 +82,7 @@ pub fn analyse(cx: Context, group: &Group, inputs: Inputs) -> (GroupAnalysis, Ve
         Assessed { group, analyses: &machines, remediation_blocker: remediation.blocker.as_ref() };
     let outline = outline(cx, group, waiting);
     let blocker = blockers::first_blocker(cx, pass, assessed, waiting)
-        .or_else(|| stall::blocker(pass?, assessed, outline.wait.as_ref()));
+        .or_else(|| stall::blocker(pass?, assessed, outline.wait.as_ref()).map(Finding::observed));
     if let Some(pass) = pass {
         let rollouts =
             if blocker.is_some() || outline.is_paused { Rollouts::Held } else { Rollouts::Run };

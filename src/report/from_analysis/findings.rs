@@ -22,7 +22,7 @@ pub fn finding(finding: &analysis::Finding, wording: Wording) -> Finding {
         next: finding.next.clone(),
         since: finding.since,
         chain: if is_blocker { chain(finding, wording.cluster) } else { Vec::new() },
-        preexisting: false,
+        preexisting: finding.is_preexisting,
         group: finding.subject.group().map(Into::into),
         identity: finding.identity(),
         cause: causes::of_finding(wording.cluster, finding),

@@ -83,5 +83,5 @@ pub fn observed(
         config.kind.kind,
     );
     let next = cx.command("get", &config, &["-o", "yaml", "--show-managed-fields"]);
-    Some(Finding::of_group(Code::RolloutLoop, group, says).keyed(paths).next(next))
+    Some(Finding::of_group(Code::RolloutLoop, group, says).observed().keyed(paths).next(next))
 }

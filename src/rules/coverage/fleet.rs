@@ -2,7 +2,7 @@
 
 use super::gaps::Gaps;
 use super::{export, members};
-use crate::analysis::{Code, Finding, Severity, Subject};
+use crate::analysis::{Code, Evidence, Finding, Severity, Subject};
 use crate::model::Fleet;
 use crate::rules::commands;
 use crate::rules::context::Options;
@@ -19,6 +19,9 @@ pub fn findings(fleet: &Fleet, mut gaps: Gaps, options: &Options) -> Vec<Finding
     findings.extend(
         not_exported(&absent).map(|finding| finding.next(export::command(fleet.store, options))),
     );
+    for finding in &mut findings {
+        finding.evidence = Evidence::Reads;
+    }
     findings.extend(fleet.store.nameless.iter().map(left_out));
     findings.extend(fleet.strays.iter().map(|stray| without_cluster(stray)));
     findings

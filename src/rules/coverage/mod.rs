@@ -7,7 +7,7 @@ pub mod fleet;
 pub mod gaps;
 pub mod members;
 
-use super::context::{Context, Depth};
+use super::context::Context;
 use crate::analysis::Finding;
 use crate::store::GapCause;
 use gaps::Gaps;
@@ -33,10 +33,14 @@ impl Seen {
 /// To be asked before any other rule has noted a gap.
 pub fn seen(cx: Context) -> Seen {
     let has_every_kind = members::note_unseen(cx);
-    let mut findings = Vec::from_iter(control_plane::finding(cx));
-    // Where a kind is unseen, that says it all.
-    if findings.is_empty() && !cx.gaps.has_needed(|_| true) && cx.options.depth != Depth::Forecast {
-        findings = counts::findings(cx);
+    let mut findings = Vec::new();
+    // These compare statuses with the objects that are there, some of which a plan has deleted.
+    if !cx.options.depth.is_forecast() {
+        findings.extend(control_plane::finding(cx));
+        // Where a kind is unseen, that says it all.
+        if findings.is_empty() && !cx.gaps.has_needed(|_| true) {
+            findings = counts::findings(cx);
+        }
     }
     Seen {
         has_every_group: has_every_kind && findings.is_empty(),

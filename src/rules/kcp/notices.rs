@@ -2,7 +2,7 @@
 
 use super::health::failed_condition;
 use super::up_to_date::certificate_rollout;
-use crate::analysis::{Code, Finding, Place, ReasonCode};
+use crate::analysis::{Code, Finding, Place, ReasonCode, Severity};
 use crate::rules::control_plane::loops;
 use crate::rules::controller::{Assessed, Pass};
 use crate::rules::shared::rollout_after;
@@ -51,7 +51,8 @@ fn certificate_loop(Pass { group, owner: kcp, .. }: Pass) -> Option<Finding> {
          is outdated at once. Lower that setting.",
         newest.name()
     );
-    Some(Finding::of_group(Code::RolloutLoop, group, says).keyed(ReasonCode::CertificateExpiry))
+    let finding = Finding::of_group(Code::RolloutLoop, group, says).severity(Severity::Error);
+    Some(finding.keyed(ReasonCode::CertificateExpiry))
 }
 
 /// Upstream: `scaleDownControlPlane` in `scale.go` leaves the Machine that it deletes out of its

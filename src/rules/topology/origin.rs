@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::analysis::{Change, GroupAnalysis, Reason, ReasonCode, Rendered, Via};
 use crate::class::origin::Origins;
 use crate::class::{Blueprint, Role, secrets};
-use crate::rules::context::{Context, Depth};
+use crate::rules::context::Context;
 
 /// By the class as it renders now. A plan knows better what its own change does, so there only
 /// secrets are traced.
@@ -24,7 +24,7 @@ pub fn explain(cx: Context, groups: &mut [GroupAnalysis]) {
         return;
     }
     let secrets = secrets::in_cluster(&cluster.object);
-    let is_traced = cx.options.depth != Depth::Forecast || !secrets.is_empty();
+    let is_traced = !cx.options.depth.is_forecast() || !secrets.is_empty();
     let blueprint = is_traced
         .then(|| Blueprint::of(cx.cluster.store(), &cluster.object, cx.core_release())?.ok())
         .flatten();
