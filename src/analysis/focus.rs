@@ -29,9 +29,7 @@ impl Analysis {
     pub fn narrowed(mut self, focus: Option<Focus>) -> Self {
         let Some(mut focus) = focus else { return self };
         for cluster in &mut self.clusters {
-            focus.narrow_groups(&mut cluster.groups);
-            cluster.findings.retain(|finding| focus.keeps(finding, &cluster.groups));
-            keep_covering_checks(&mut cluster.health_checks, &cluster.groups);
+            focus.narrow_cluster(cluster);
             focus.narrow_unfinished(cluster);
         }
         Self { focus: Some(focus), ..self }
@@ -43,9 +41,7 @@ impl Forecast {
         let Some(mut focus) = focus else { return self };
         self.totals = without_machine_counts(self.totals);
         for cluster in &mut self.clusters {
-            focus.narrow_groups(&mut cluster.groups);
-            cluster.findings.retain(|compared| focus.keeps(&compared.finding, &cluster.groups));
-            keep_covering_checks(&mut cluster.health_checks, &cluster.groups);
+            focus.narrow_cluster(&mut cluster.analysis);
             cluster.steps.retain(|step| step.group.as_ref().is_none_or(|it| *it == focus.group));
 
             let Some(mut outcome) = cluster.outcomes.get(&focus.group).cloned() else { continue };
@@ -81,6 +77,12 @@ impl History {
 impl Focus {
     pub fn on(group: &Reference, machine: Option<&str>) -> Self {
         Self { group: group.clone(), machine: machine.map(str::to_owned), ahead: Vec::new() }
+    }
+
+    fn narrow_cluster(&mut self, cluster: &mut ClusterAnalysis) {
+        self.narrow_groups(&mut cluster.groups);
+        cluster.findings.retain(|finding| self.keeps(finding, &cluster.groups));
+        keep_covering_checks(&mut cluster.health_checks, &cluster.groups);
     }
 
     fn narrow_groups(&mut self, groups: &mut Vec<GroupAnalysis>) {
@@ -210,17 +212,8 @@ fn outcome_of_only_machine(cluster: &ClusterForecast, of_group: &Outcome) -> Out
     if of_group.is_deleted {
         return Outcome { removed: 1, is_deleted: true, ..outcome };
     }
-    let Some(machine) = only_machine(&cluster.groups) else { return outcome };
-    let becomes_outdated = cluster.becomes(machine, Verdict::Outdated);
-    outcome.is_replaced = of_group.is_replaced && becomes_outdated;
-    outcome.is_unknown = cluster.unpredicted.contains(&machine.name);
-    outcome.replaced = outcome.is_replaced.into();
-    outcome.unknown = outcome.is_unknown.into();
-    if of_group.updated_in_place > 0 && !outcome.is_replaced && !outcome.is_unknown {
-        outcome.updated_in_place = 1;
-    }
-    if machine.is_outdated() && !becomes_outdated {
-        outcome.already_outdated = 1;
+    if let Some(machine) = only_machine(&cluster.analysis.groups) {
+        outcome.count(cluster.fate(machine), 1);
     }
     outcome
 }

@@ -1,20 +1,18 @@
 //! What a change would do: the analysis after it, beside what was so before.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::ClusterAnalysis;
 use super::change::Change;
 use super::finding::Finding;
 use super::focus::Focus;
-use super::group::GroupAnalysis;
-use super::health::CheckAnalysis;
 use super::judgement::Verdict;
 use super::machine::MachineAnalysis;
-use super::outcome::{Outcome, Totals};
-use crate::model::ClusterId;
+use super::outcome::{Fate, Outcome, Totals};
 use crate::schema::installation::Installation;
 use crate::schema::references::Reference;
 
@@ -24,7 +22,7 @@ pub struct Forecast {
     pub installation: Installation,
     pub totals: Totals,
     /// Those that belong to no Cluster.
-    pub findings: Vec<Compared>,
+    pub findings: Vec<Finding>,
     /// Of objects that no Cluster uses.
     pub edits: Vec<Edit>,
     pub clusters: Vec<ClusterForecast>,
@@ -32,29 +30,21 @@ pub struct Forecast {
     pub focus: Option<Focus>,
 }
 
+#[derive(Default)]
 pub struct ClusterForecast {
-    pub id: ClusterId,
-    pub desired_version: Option<String>,
-    /// As they would be after the change.
-    pub groups: Vec<GroupAnalysis>,
-    pub is_skew_known: bool,
-    pub health_checks: Vec<CheckAnalysis>,
+    /// The Cluster as it would be after the change, with its deleted groups as they were before.
+    pub analysis: ClusterAnalysis,
+    pub is_new: bool,
+    pub is_deleted: bool,
     /// By the Machine's name.
     pub verdicts_before: HashMap<String, Verdict>,
-    /// The Machines that the change reaches, with an effect that cannot be known.
-    pub unpredicted: HashSet<String>,
-    /// For each of `groups`.
+    /// By the Machine's name.
+    pub fates: HashMap<String, Fate>,
+    /// One for each group.
     pub outcomes: HashMap<Reference, Outcome>,
-    pub findings: Vec<Compared>,
-    /// Under None, those that reach no group.
+    /// By the group that they bear on, and under None those that bear on no group.
     pub edits: HashMap<Option<Reference>, Vec<Edit>>,
     pub steps: Vec<UpgradeStep>,
-}
-
-pub struct Compared {
-    pub finding: Finding,
-    /// It holds without the change too, and the change makes it no worse.
-    pub is_preexisting: bool,
 }
 
 #[derive(Clone)]
@@ -89,8 +79,12 @@ pub struct UpgradeStep {
 }
 
 impl ClusterForecast {
-    pub fn machines(&self) -> impl Iterator<Item = &MachineAnalysis> {
-        self.groups.iter().flat_map(|group| &group.machines)
+    pub fn new(analysis: ClusterAnalysis) -> Self {
+        Self { analysis, ..Self::default() }
+    }
+
+    pub fn fate(&self, machine: &MachineAnalysis) -> Fate {
+        self.fates.get(&machine.name).copied().unwrap_or(Fate::Unchanged)
     }
 
     /// Whether the Machine has `verdict` after the change, and did not have it before.
@@ -98,17 +92,12 @@ impl ClusterForecast {
         machine.verdict() == verdict && self.verdicts_before.get(&machine.name) != Some(&verdict)
     }
 
-    /// Whether a plan has anything to say of the Cluster.
+    /// Whether the change does anything to the Cluster.
     pub fn is_changed(&self) -> bool {
-        !self.edits.is_empty()
+        self.is_new
+            || !self.edits.is_empty()
             || !self.steps.is_empty()
             || self.outcomes.values().any(Outcome::is_change)
-            || self.machines().any(|machine| self.becomes(machine, machine.verdict()))
-    }
-}
-
-impl Compared {
-    pub fn new(finding: Finding) -> Self {
-        Self { finding, is_preexisting: false }
+            || self.analysis.machines().any(|machine| self.becomes(machine, machine.verdict()))
     }
 }

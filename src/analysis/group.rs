@@ -11,6 +11,7 @@ use super::machine::MachineAnalysis;
 use super::observed::NodeSystem;
 use super::wait::Wait;
 use crate::model::GitOpsOwner;
+use crate::schema::autoscaler;
 use crate::schema::references::Reference;
 use crate::words;
 
@@ -27,12 +28,38 @@ pub struct GroupAnalysis {
     pub git_ops_owner: Option<GitOpsOwner>,
     pub wait: Option<Wait>,
     pub provider_status: Option<ProviderStatus>,
-    /// Of a pool or a hosted control plane that has no Machine objects.
+    pub hold: Option<RolloutHold>,
+    pub membership: Membership,
+    /// The verdict on a group that has no Machine objects.
     pub judgement: Option<Judgement>,
     pub progress: Option<Progress>,
     /// Changes that are on their way to the Machines and replace none.
     pub propagating: Vec<Change>,
     pub machines: Vec<MachineAnalysis>,
+}
+
+/// What keeps a group's outdated Machines from being replaced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RolloutHold {
+    Paused,
+    OnDelete,
+    Blocked,
+}
+
+/// Which Machines the group's analysis is about.
+pub enum Membership {
+    /// Those that were read.
+    Read,
+    /// A plan's change makes the group.
+    NoneYet,
+    /// A plan takes them to be as the spec before the change made them.
+    Assumed { count: usize, autoscaler: Option<autoscaler::Range>, samples: Vec<Sample> },
+}
+
+/// The verdict on some Machines that were not read, and are taken to be alike.
+pub struct Sample {
+    pub judgement: Judgement,
+    pub count: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -72,6 +99,13 @@ pub struct Progress {
 }
 
 impl GroupAnalysis {
+    pub fn samples(&self) -> &[Sample] {
+        match &self.membership {
+            Membership::Assumed { samples, .. } => samples,
+            Membership::Read | Membership::NoneYet => &[],
+        }
+    }
+
     pub fn count(&self, verdict: Verdict) -> usize {
         self.machines.iter().filter(|machine| machine.verdict() == verdict).count()
     }

@@ -31,15 +31,17 @@ pub use codes::{Basis, Category, Code, Severity};
 pub use departure::{Departure, DepartureCode, Scaler};
 pub use finding::{Evidence, Finding, Remark, Subject};
 pub use focus::Focus;
-pub use forecast::{ClusterForecast, Compared, Edit, Effect, Forecast, UpgradeStep};
-pub use group::{GroupAnalysis, Progress, ProviderStatus, Running, Source};
+pub use forecast::{ClusterForecast, Edit, Effect, Forecast, UpgradeStep};
+pub use group::{
+    GroupAnalysis, Membership, Progress, ProviderStatus, RolloutHold, Running, Sample, Source,
+};
 pub use health::{CheckAnalysis, Health, HealthState, Hold, Limit, Remedy, Symptom};
 pub use history::{Event, Gone, GoneGroup, History, Occasion, Suggestion};
 pub use judgement::{Assumption, Cause, Doubt, Judgement, Note, Verdict};
 pub use key::Key;
 pub use machine::{InPlace, MachineAnalysis, Phase, Place, Replacer};
 pub use observed::{Activity, Complaint, MachineStage, NodeSystem, Observed};
-pub use outcome::{Outcome, PlanKind, Totals};
+pub use outcome::{Fate, Outcome, PlanKind, Totals};
 pub use reason::{Reason, ReasonCode, TemplateContent, Trigger};
 pub use sentence::{Fragment, Sentence};
 pub use state::{ClusterState, Standing, StateReason};
@@ -56,6 +58,7 @@ pub struct Analysis {
     pub focus: Option<Focus>,
 }
 
+#[derive(Default)]
 pub struct ClusterAnalysis {
     pub id: ClusterId,
     pub desired_version: Option<String>,
@@ -76,6 +79,11 @@ pub struct ClusterAnalysis {
 }
 
 impl ClusterAnalysis {
+    /// For a Cluster that does not exist on one side of a change.
+    pub fn of_nothing(id: &ClusterId) -> Self {
+        Self { id: id.clone(), is_skew_known: true, ..Self::default() }
+    }
+
     pub fn machines(&self) -> impl Iterator<Item = &MachineAnalysis> {
         self.groups.iter().flat_map(|group| &group.machines)
     }

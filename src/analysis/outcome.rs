@@ -6,6 +6,24 @@ use serde::Serialize;
 use super::judgement::Verdict;
 use crate::schema::autoscaler;
 
+/// What a change does to one Machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    Unchanged,
+    UpdatedInPlace,
+    /// The change makes it outdated.
+    Replaced,
+    /// It was outdated already, and the change lifts what held its rollout.
+    Unblocked,
+    /// The change makes a health check have it deleted.
+    Remediated,
+    AlreadyOutdated,
+    NoLongerOutdated {
+        is_updated_in_place: bool,
+    },
+    Unknown,
+}
+
 /// What a change does to the Machines of one group. Those that it has no objects for count by its
 /// replicas.
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
@@ -19,6 +37,12 @@ pub struct Outcome {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub autoscaler: Option<autoscaler::Range>,
     pub replaced: usize,
+    /// Those of `replaced` that were outdated already, and whose rollout the change lets go on.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub unblocked: usize,
+    /// Those of `replaced` that a health check has deleted.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub remediated: usize,
     pub updated_in_place: usize,
     pub unknown: usize,
     pub added: usize,
@@ -30,7 +54,7 @@ pub struct Outcome {
     pub is_deleted: bool,
     #[serde(rename = "new")]
     pub is_new: bool,
-    /// Of a pool or a hosted control plane.
+    /// Of a group that has no Machine objects.
     #[serde(skip)]
     pub verdict_before: Option<Verdict>,
     /// These hold also where the provider tells no count.
@@ -56,7 +80,7 @@ pub enum PlanKind {
 pub struct Totals {
     #[serde(skip)]
     pub kind: PlanKind,
-    /// Machines that the change makes outdated.
+    /// Machines that the change makes outdated, or sets going in another way.
     pub replaced: usize,
     pub updated_in_place: usize,
     /// Machines that the change may reach, with an effect that cannot be known.
@@ -89,9 +113,40 @@ pub struct Totals {
     pub assumptions: Vec<String>,
 }
 
+impl Fate {
+    pub fn is_replacement(self) -> bool {
+        matches!(self, Self::Replaced | Self::Unblocked | Self::Remediated)
+    }
+}
+
 impl Outcome {
+    /// `machines` is 0 where a provider does not say how many the group has.
+    pub fn count(&mut self, fate: Fate, machines: usize) {
+        if fate.is_replacement() {
+            self.is_replaced = true;
+            self.replaced += machines;
+        }
+        match fate {
+            Fate::Unchanged | Fate::Replaced => {}
+            Fate::Unblocked => self.unblocked += machines,
+            Fate::Remediated => self.remediated += machines,
+            Fate::UpdatedInPlace => self.updated_in_place += machines,
+            Fate::AlreadyOutdated => self.already_outdated += machines,
+            Fate::NoLongerOutdated { is_updated_in_place } => {
+                self.no_longer_outdated += machines;
+                if is_updated_in_place {
+                    self.updated_in_place += machines;
+                }
+            }
+            Fate::Unknown => {
+                self.is_unknown = true;
+                self.unknown += machines;
+            }
+        }
+    }
+
     /// Caps the counts at the group's size, since a control plane of one is judged by two
-    /// stand-ins.
+    /// samples.
     pub fn within_its_size(mut self) -> Self {
         let size = self.machines.unwrap_or(0);
         self.replaced = self.replaced.min(size);

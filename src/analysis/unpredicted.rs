@@ -20,6 +20,8 @@ pub enum Unpredicted {
     Manifest(String),
     /// An upgrade to a series of Cluster API whose rules are not known.
     Release(Releases),
+    /// The change lets the rollouts of a group go on whose Machines were not read.
+    HeldBack,
 }
 
 /// Why the value that a manifest would give a field is not known.
@@ -51,6 +53,7 @@ impl fmt::Display for Unpredicted {
             Self::Release(target) => {
                 write!(f, "the rules of Cluster API {target} are not known here")
             }
+            Self::HeldBack => f.write_str("its rollouts were held back until now, and only its Machines can show which of them are outdated"),
             Self::Manifest(title) => write!(f, "the manifest {title} may be for it"),
         }
     }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::blueprint::Role;
-use crate::model::Group;
+use crate::model::{Group, TemplateRef};
 use crate::schema::references::Reference;
 use crate::tree::json;
 
@@ -45,6 +45,18 @@ impl Current {
     /// Of a group that is yet to be made.
     pub fn new(name: &str, version: &str) -> Self {
         Self { name: name.to_owned(), version: version.to_owned(), templates: Vec::new() }
+    }
+
+    /// Gives a group that is yet to be made its copies of the class's templates.
+    pub fn with_copies<'a>(
+        &self,
+        templates: impl Iterator<Item = (Role, &'a TemplateRef)>,
+    ) -> Self {
+        let mut group = self.clone();
+        for (role, template) in templates {
+            group.templates.push((role, "", template.reference.clone()));
+        }
+        group
     }
 
     /// With the place that names it.

@@ -62,7 +62,7 @@ fn forecast(
 ) -> Result<Report> {
     let Reading { store, options, scope, focus, .. } = reading;
     let fleet = Fleet::new(store, scope);
-    let forecast = plan::forecast(&fleet, scope, options, &propose(&fleet)?)?;
+    let forecast = plan::forecast(&fleet, scope, options, &propose(&fleet)?, None);
     Ok(report::of_forecast(forecast.narrowed(focus.clone()), input::secrets(flags)))
 }
 

@@ -21,7 +21,7 @@ use crate::schema::kinds::{self, GroupKind};
 use crate::schema::references::Reference;
 use crate::store::{Gap, Lookup, Object, Store};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ClusterId {
     pub namespace: String,
     pub name: String,
@@ -230,6 +230,17 @@ impl Cluster<'_> {
             self.groups.remove(0);
         }
         self
+    }
+
+    /// The object, or else what it was when a plan's change deleted it.
+    pub fn provider_object_as_last_seen(&self, reference: &Reference) -> Lookup<ProviderObject> {
+        let deleted = self.store.get_deleted(&self.namespace, reference);
+        match (self.provider_object(reference), deleted) {
+            (Lookup::Missing, Some(object)) => {
+                Lookup::Found(object).and_then(ProviderObject::parse)
+            }
+            (lookup, _) => lookup,
+        }
     }
 
     pub fn below(&self, infrastructure: &ProviderObject) -> Vec<Below> {

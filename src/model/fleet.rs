@@ -8,11 +8,13 @@ use rayon::prelude::*;
 use super::below::Dependents;
 use super::cluster::{Cluster, ClusterId, ClusterSpec};
 use super::join;
+use super::members::KnownMembers;
 use super::resource::Resource;
 use crate::schema::kinds;
 use crate::schema::references::Reference;
 use crate::store::{Lookup, Object, Scope, Store};
 
+#[derive(Clone)]
 pub struct Fleet<'a> {
     pub store: &'a Store,
     /// Also for Clusters that are known only from their members.
@@ -20,6 +22,7 @@ pub struct Fleet<'a> {
     /// Objects that should name a Cluster and do not.
     pub strays: Vec<&'a Arc<Object>>,
     dependents: Arc<OnceLock<Dependents>>,
+    known_members: Option<&'a KnownMembers>,
 }
 
 impl<'a> Fleet<'a> {
@@ -29,6 +32,7 @@ impl<'a> Fleet<'a> {
             members: BTreeMap::new(),
             strays: Vec::new(),
             dependents: Arc::default(),
+            known_members: None,
         };
         let in_scope = |object: &&Arc<Object>| scope.has_namespace(&object.namespace);
         let id = |object: &Object, name: &str| ClusterId {
@@ -53,14 +57,20 @@ impl<'a> Fleet<'a> {
         fleet
     }
 
-    /// The same Clusters in a changed store, whatever has become of their labels.
+    /// The Clusters of another store that are in scope there, or are among these.
     pub fn in_store<'b>(&self, store: &'b Store, scope: &Scope) -> Fleet<'b> {
-        let mut changed = Fleet::new(store, &Scope { selector: None, ..scope.clone() });
-        changed.members = self
-            .ids()
-            .map(|id| (id.clone(), changed.members.remove(id).unwrap_or_default()))
-            .collect();
-        changed
+        let mut other = Fleet::new(store, &Scope { selector: None, ..scope.clone() });
+        other.retain(|id| self.has(id) || is_selected(store, id, scope));
+        other
+    }
+
+    pub fn retain(&mut self, is_kept: impl Fn(&ClusterId) -> bool) {
+        self.members.retain(|id, _| is_kept(id));
+    }
+
+    /// Gives what a plan knows to the groups that show no Machines of their own.
+    pub fn with_members(self, members: &'a KnownMembers) -> Self {
+        Self { known_members: Some(members), ..self }
     }
 
     pub fn ids(&self) -> impl Iterator<Item = &ClusterId> {
@@ -99,7 +109,13 @@ impl<'a> Fleet<'a> {
 
     pub fn cluster(&self, id: &ClusterId) -> Cluster<'a> {
         let object = self.store.lookup(&id.namespace, &Reference::new(&kinds::CLUSTER, &id.name));
-        let cluster = join::cluster(self.store, id, object, self.members(id));
+        let mut cluster = join::cluster(self.store, id, object, self.members(id));
+        for group in &mut cluster.groups {
+            let known = self.known_members.and_then(|it| it.get(&id.namespace, &group.reference));
+            if group.machines.is_empty() || group.reference.kind == kinds::MACHINE {
+                group.members = known.cloned().unwrap_or_default();
+            }
+        }
         Cluster { dependents: self.dependents.clone(), ..cluster }
     }
 

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::machine::{Machine, MachineSpec};
+use super::members::{AssumedMachines, Members};
 use super::meta::Meta;
 use super::provider_object::provider_config;
 use super::resource::{Resource, Spec};
@@ -32,7 +33,9 @@ pub struct Group {
     pub topology_position: Option<usize>,
     /// The MachineSets of a MachineDeployment, by name.
     pub sets: Vec<MachineSet>,
+    /// Those that were read.
     pub machines: Vec<Machine>,
+    pub members: Members,
 }
 
 /// Whose rules decide about a group's Machines.
@@ -248,6 +251,11 @@ impl GroupSpec {
 }
 
 impl Owner {
+    /// A copy that outlives the Cluster which holds this one.
+    pub fn parse_again(&self) -> Self {
+        Self::parse(&self.object)
+    }
+
     /// What a control plane of `provider` gives its Machines.
     pub fn config(&self, provider: Provider) -> Result<Value, Gap> {
         provider_config(provider, &self.object, Reading::Stored)
@@ -326,6 +334,28 @@ impl Group {
     pub fn shows_in_place_updates(&self) -> bool {
         self.machines.iter().any(|machine| machine.is_updating_in_place())
             || self.sets.iter().any(|set| set.meta.is_annotated(keys::MOVE_MACHINES_TO))
+    }
+
+    pub fn assumed(&self) -> Option<&AssumedMachines> {
+        match &self.members {
+            Members::Assumed(assumed) => Some(assumed),
+            Members::Read | Members::NoneYet => None,
+        }
+    }
+
+    /// The version of the Machines that are assumed, if there are any.
+    pub fn assumed_version(&self) -> Option<&str> {
+        self.assumed().filter(|assumed| assumed.count > 0)?.made_from.spec.version()
+    }
+
+    /// Whether a plan's change makes the group.
+    pub fn is_new(&self) -> bool {
+        matches!(self.members, Members::NoneYet)
+    }
+
+    /// How many Machines the group has, read or assumed.
+    pub fn size(&self) -> usize {
+        self.assumed().map_or(self.machines.len(), |assumed| assumed.count)
     }
 
     pub fn is_in_topology(&self) -> bool {

@@ -7,6 +7,7 @@ use super::by_label::ByLabel;
 use super::cluster::{Cluster, ClusterId, ClusterSpec, Topology};
 use super::group::{ControllerKind, Group, MachineSet, Owner};
 use super::machine::{Machine, MachineSpec, Ownership};
+use super::members::Members;
 use super::meta::Meta;
 use super::provider_object::ProviderObject;
 use super::resource::{Resource, Spec};
@@ -82,6 +83,20 @@ pub fn cluster<'a>(
     .without_deleted_control_plane()
 }
 
+impl Cluster<'_> {
+    /// One of the Cluster's groups, with `objects` in place of its Machines and what they refer to.
+    pub fn group_with(&self, group: &Group, objects: Vec<Object>) -> Option<Group> {
+        let mut store = Store::default();
+        store.insert(group.owner()?.object.clone());
+        for object in objects {
+            store.insert(object);
+        }
+        let members = Vec::from_iter(store.all());
+        let joined = cluster(&store, &self.id(), Lookup::Missing, &members);
+        joined.groups.into_iter().find(|joined| joined.reference == group.reference)
+    }
+}
+
 fn place_in_topology(groups: &mut [Group], topology: &Topology) {
     if topology.version.is_empty() {
         return;
@@ -133,6 +148,7 @@ impl Joining<'_> {
             topology_position: None,
             sets: Vec::new(),
             machines: Vec::new(),
+            members: Members::Read,
         })
     }
 

@@ -1,181 +1,199 @@
-//! What goes with the objects that a change deletes. They stay in the store, so that their groups
-//! are still told and a replaced template can still be compared with its successor.
+//! What goes with the objects that a change deletes, and who still needs them.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::effects;
-use super::reach::Reached;
+use super::attribution::reach::ReachedField;
 use crate::analysis::{Change, Code, Edit, Effect, Finding, Subject};
 use crate::apiserver::{Admission, Admitted, Operation};
-use crate::model::{Cluster, ControllerKind, Group};
+use crate::model::{Cluster, ControllerKind, Fleet, Group};
+use crate::schema::keys;
 use crate::schema::references::Reference;
 use crate::schema::secrets::Sensitivity;
-use crate::schema::{keys, kinds};
+use crate::store::Object;
 use crate::tree::diff::Difference;
 use crate::tree::path::Path;
 
-pub struct Deletions<'a> {
-    by_object: HashMap<(&'a str, Reference), Deleted<'a>>,
-}
+/// The objects that the server deletes, by namespace and name.
+pub struct DeletedObjects<'a>(HashMap<(&'a str, Reference), DeletedBy<'a>>);
 
 #[derive(Clone, Copy)]
-struct Deleted<'a> {
+struct DeletedBy<'a> {
     file: Option<&'a String>,
+    /// Why the object goes, unless it simply leaves the manifests.
     note: Option<&'static str>,
 }
 
 /// What one Cluster loses.
 #[derive(Default)]
-pub struct Loss {
+pub struct Deletions {
+    /// The Cluster itself is deleted.
     pub is_whole: bool,
+    /// The groups whose Machines all go.
     pub groups: HashSet<Reference>,
-    /// Under None, those that reach no group.
+    /// The objects that go with those groups.
+    pub garbage: Vec<Arc<Object>>,
+    /// Each with the group that it concerns, if it concerns one.
     pub edits: Vec<(Option<Reference>, Edit)>,
     pub findings: Vec<Finding>,
 }
 
-impl<'a> Deletions<'a> {
+impl<'a> DeletedObjects<'a> {
     pub fn of(answers: &'a [Admitted]) -> Self {
-        let mut by_object = HashMap::new();
+        let mut deleted = HashMap::new();
         for Admitted { write, admission } in answers {
             let object = &write.object;
-            let note = match (write.operation, admission) {
-                (Operation::Delete, _) => None,
+            let note = match admission {
+                _ if write.operation == Operation::Delete && admission.is_stored() => None,
                 // A template that is made anew under its name is as good as edited.
-                (_, Admission::Recreated) if !object.kind.is_template() => Some(
-                    "The update is refused, so the applier deletes the object and makes it anew",
-                ),
+                Admission::Recreated if !object.kind.is_template() => {
+                    Some("The applier deletes the object and makes it anew")
+                }
                 _ => continue,
             };
-            let deleted = Deleted { file: write.file.as_ref(), note };
-            by_object.insert((object.namespace.as_str(), object.reference()), deleted);
+            let by = DeletedBy { file: write.file.as_ref(), note };
+            deleted.insert((object.namespace.as_str(), object.reference()), by);
         }
-        Self { by_object }
+        Self(deleted)
     }
 
-    /// `cluster` is as the edits leave it.
-    pub fn loss(&self, cluster: &Cluster, reached: &[Reached]) -> Loss {
-        let mut loss = Loss::default();
-        if let Some(edit) = self.edit(&cluster.namespace, &cluster.reference()) {
-            loss.groups.extend(cluster.groups.iter().map(|group| group.reference.clone()));
-            let goes_too =
-                Deleted { file: edit.file.as_ref(), note: Some("It goes with its Cluster") };
-            loss.edits.extend(
-                loss.groups.iter().map(|group| (Some(group.clone()), goes_too.edit(group))),
-            );
-            loss.edits.push((None, edit));
-            return Loss { is_whole: true, ..loss };
+    /// `after` is the Cluster as the admitted writes leave it. What goes is decided by what ran
+    /// before, since a reference may have moved to a successor.
+    pub fn in_cluster(&self, fleet: &Fleet, after: &Cluster, fields: &[ReachedField]) -> Deletions {
+        let removed_entry = fields.iter().find(|field| field.removes_topology_entry());
+        if self.0.is_empty() && removed_entry.is_none() {
+            return Deletions::default();
         }
-        let entry = reached
-            .iter()
-            .find(|it| it.admitted.admission.is_stored() && effects::removes_entry(it));
-        for group in &cluster.groups {
-            match self.of_group(cluster, group, entry) {
-                Some(edit) => {
-                    loss.groups.insert(group.reference.clone());
-                    loss.edits.push((Some(group.reference.clone()), edit));
-                }
-                None => self.templates_in_use(cluster, group, &mut loss),
+        let before = fleet.cluster(&after.id());
+        if let Some(edit) = self.edit(&before.namespace, &before.reference()) {
+            return whole_cluster(&before, edit);
+        }
+
+        let mut deletions = Deletions::default();
+        for group in &before.groups {
+            if let Some(edit) = self.of_group(&before, group) {
+                deletions.delete_group(group, edit);
             }
         }
-        self.others_in_use(cluster, &mut loss);
-        loss
+        if let Some(field) = removed_entry {
+            deletions.delete_groups_without_entry(after, field);
+        }
+        self.templates_in_use(after, &mut deletions);
+        self.infrastructure_in_use(&before, &mut deletions);
+        self.class_templates_in_use(after, &mut deletions);
+        deletions
     }
 
+    /// None for an object that stays.
     fn edit(&self, namespace: &str, object: &Reference) -> Option<Edit> {
-        self.by_object.get(&(namespace, object.clone())).map(|deleted| deleted.edit(object))
+        Some(self.0.get(&(namespace, object.clone()))?.edit(object))
     }
 
-    /// The deletion that takes the group's Machines with it. `entry` is an edit that removes
-    /// workers from the topology.
-    fn of_group(&self, cluster: &Cluster, group: &Group, entry: Option<&Reached>) -> Option<Edit> {
-        let nodes = group.spec().filter(|_| group.controller == ControllerKind::Pool);
-        let nodes = nodes.and_then(|spec| spec.template.spec.infrastructure_ref.as_ref());
-        if let Some(edit) = [&group.reference]
-            .into_iter()
-            .chain(nodes)
-            .find_map(|it| self.edit(&cluster.namespace, it))
-        {
+    /// The deletion that takes the group's Machines with it. The nodes of a pool belong to its
+    /// infrastructure object.
+    fn of_group(&self, cluster: &Cluster, group: &Group) -> Option<Edit> {
+        if let Some(edit) = self.edit(&cluster.namespace, &group.reference) {
             return Some(edit);
         }
-        // Upstream: `reconcileMachineDeployments` and `reconcileMachinePools` in
-        // `reconcile_state.go`.
-        let owner =
-            group.owner().filter(|owner| owner.meta.label(keys::TOPOLOGY_OWNED).is_some())?;
-        let left = Deleted {
-            file: entry?.admitted.write.file.as_ref(),
-            note: Some("Its entry leaves the topology"),
-        };
-        (!group.is_in_topology() && !owner.is_deleting()).then(|| left.edit(&group.reference))
+        if group.controller != ControllerKind::Pool {
+            return None;
+        }
+        let infrastructure = group.spec()?.template.spec.infrastructure_ref.as_ref()?;
+        self.edit(&cluster.namespace, infrastructure)
     }
 
-    fn templates_in_use(&self, cluster: &Cluster, group: &Group, loss: &mut Loss) {
-        for template in group.spec().into_iter().flat_map(|spec| spec.templates()) {
-            let Some(edit) = self.edit(&cluster.namespace, template) else { continue };
-            let says = format!(
-                "{template} would be deleted while {} uses it, which could then neither add nor replace a Machine. Keep \
-                 it, or name another.",
-                group.reference
-            );
-            loss.findings
-                .push(Finding::of_group(Code::TemplateMissing, group, says).about(template));
-            loss.edits.push((Some(group.reference.clone()), edit));
-        }
-    }
-
-    /// Its infrastructure, its ClusterClass and the templates of that.
-    fn others_in_use(&self, cluster: &Cluster, loss: &mut Loss) {
-        let mut in_use = |namespace: &str, object: &Reference, code, consequence: &str| {
-            let edit = self.edit(namespace, object)?;
-            let says =
-                format!("{object} would be deleted while the Cluster uses it. {consequence}.");
-            loss.findings.push(Finding::new(code, Subject::Cluster, says).about(object));
-            loss.edits.push((
-                None,
-                if code == Code::Refused { Edit { effect: Effect::Refused, ..edit } } else { edit },
-            ));
-            Some((namespace.to_owned(), object.clone()))
-        };
-        if let Some(infrastructure) =
-            cluster.resource().and_then(|it| it.spec.infrastructure_ref.as_ref())
-        {
-            let consequence =
-                "Its provider then takes down the network and the endpoint that it made";
-            in_use(&cluster.namespace, infrastructure, Code::InfrastructureNotReady, consequence);
-        }
-        let Some((namespace, name)) = cluster.class_name() else { return };
-        // Upstream: `ValidateDelete` in `core/webhooks/admission/clusterclass.go`.
-        in_use(
-            namespace,
-            &Reference::new(&kinds::CLUSTER_CLASS, name),
-            Code::Refused,
-            "That is refused",
-        );
-        if !self.by_object.is_empty() {
-            for template in
-                cluster.class().found().into_iter().flat_map(|class| class.spec.templates())
-            {
-                in_use(
-                    namespace,
-                    &template.reference,
-                    Code::TemplateMissing,
-                    "The topology can then no longer be reconciled",
+    fn templates_in_use(&self, cluster: &Cluster, deletions: &mut Deletions) {
+        for group in &cluster.groups {
+            let Some(spec) = group.spec() else { continue };
+            if deletions.groups.contains(&group.reference) {
+                continue;
+            }
+            for template in spec.templates() {
+                let Some(edit) = self.edit(&cluster.namespace, template) else { continue };
+                let says = format!(
+                    "{template} would be deleted while {} uses it, which could then neither add \
+                     nor replace a Machine. Keep it, or name another.",
+                    group.reference
                 );
+                let finding = Finding::of_group(Code::TemplateMissing, group, says);
+                deletions.findings.push(finding.about(template));
+                deletions.edits.push((Some(group.reference.clone()), edit));
+            }
+        }
+    }
+
+    /// A successor takes over nothing: the running Machines need what the old object made.
+    fn infrastructure_in_use(&self, before: &Cluster, deletions: &mut Deletions) {
+        let Some(cluster) = before.resource() else { return };
+        let Some(infrastructure) = &cluster.spec.infrastructure_ref else { return };
+        let Some(edit) = self.edit(&before.namespace, infrastructure) else { return };
+        let says = format!(
+            "{infrastructure} would be deleted while the Cluster uses it. Its provider then takes \
+             down the network and the endpoint that it made."
+        );
+        let finding = Finding::new(Code::InfrastructureNotReady, Subject::Cluster, says);
+        deletions.findings.push(finding.about(infrastructure));
+        deletions.edits.push((None, edit));
+    }
+
+    fn class_templates_in_use(&self, cluster: &Cluster, deletions: &mut Deletions) {
+        let Some((namespace, _)) = cluster.class_name() else { return };
+        let class = cluster.class();
+        let Some(class) = class.found() else { return };
+        for template in class.spec.templates().map(|template| &template.reference) {
+            let Some(edit) = self.edit(namespace, template) else { continue };
+            let says = format!(
+                "{template} would be deleted while the Cluster uses it. The topology can then no \
+                 longer be reconciled."
+            );
+            let finding = Finding::new(Code::TemplateMissing, Subject::Cluster, says);
+            deletions.findings.push(finding.about(template));
+            deletions.edits.push((None, edit));
+        }
+    }
+}
+
+fn whole_cluster(cluster: &Cluster, edit: Edit) -> Deletions {
+    let mut deletions = Deletions { is_whole: true, ..Deletions::default() };
+    let by = DeletedBy { file: edit.file.as_ref(), note: Some("It goes with its Cluster") };
+    for group in &cluster.groups {
+        deletions.delete_group(group, by.edit(&group.reference));
+    }
+    deletions.edits.push((None, edit));
+    deletions
+}
+
+impl Deletions {
+    fn delete_group(&mut self, group: &Group, edit: Edit) {
+        if !self.groups.insert(group.reference.clone()) {
+            return;
+        }
+        self.garbage.extend(group.sets.iter().map(|set| set.object.clone()));
+        self.garbage.extend(group.machines.iter().map(|machine| machine.object.clone()));
+        self.edits.push((Some(group.reference.clone()), edit));
+    }
+
+    /// Upstream: `reconcileMachineDeployments` and `reconcileMachinePools` in `reconcile_state.go`.
+    fn delete_groups_without_entry(&mut self, cluster: &Cluster, removed_entry: &ReachedField) {
+        let file = removed_entry.admitted.write.file.as_ref();
+        let by = DeletedBy { file, note: Some("Its entry leaves the topology") };
+        for group in cluster.workers().filter(|group| !group.is_in_topology()) {
+            let Some(owner) = group.owner() else { continue };
+            if owner.meta.label(keys::TOPOLOGY_OWNED).is_some() && !owner.is_deleting() {
+                self.garbage.push(owner.object.clone());
+                self.delete_group(group, by.edit(&group.reference));
             }
         }
     }
 }
 
-impl Deleted<'_> {
+impl DeletedBy<'_> {
     fn edit(self, object: &Reference) -> Edit {
-        let name = Difference::new(
-            Path::dotted("metadata.name"),
-            Some(Value::from(object.name.as_str())),
-            None,
-        );
-        let change = Change { note: self.note, ..Change::new(name, Sensitivity::Core) };
+        let name = Some(Value::from(object.name.as_str()));
+        let difference = Difference::new(Path::dotted("metadata.name"), name, None);
+        let change = Change { note: self.note, ..Change::new(difference, Sensitivity::Core) };
         Edit { object: object.clone(), change, effect: Effect::Delete, file: self.file.cloned() }
     }
 }

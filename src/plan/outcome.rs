@@ -1,154 +1,247 @@
-//! What a change does to each group, in numbers. A group that has no Machine objects counts by its
-//! replicas.
+//! What becomes of each Machine, and so of each group in numbers.
 
 use std::collections::{HashMap, HashSet};
 
-use super::compare::{Pass, Plan};
+use super::change::ClusterChange;
 use crate::analysis::{
-    Cause, ClusterAnalysis, ClusterForecast, Code, Effect, Finding, GroupAnalysis, Judgement,
-    Outcome, PlanKind, Subject, Verdict,
+    Cause, ClusterForecast, Code, Effect, Fate, Finding, GroupAnalysis, Hold, Judgement,
+    MachineAnalysis, Membership, Outcome, Phase, PlanKind, Remedy, Replacer, RolloutHold, Subject,
+    Verdict,
 };
 use crate::rules::FieldRole;
 use crate::schema::references::Reference;
 
-/// Notes the unknown Machines that the change reaches, and each group's outcome. Gives a finding
-/// for each open group.
-pub fn note(
-    before: &ClusterAnalysis,
+/// Gives each Machine of the forecast its fate, and each group its outcome. Returns a finding for
+/// each group whose outcome is not known.
+pub fn count(
+    before: &[GroupAnalysis],
     forecast: &mut ClusterForecast,
-    pass: &Pass,
-    plan: &Plan,
+    change: &ClusterChange,
+    kind: PlanKind,
 ) -> Vec<Finding> {
     let earlier: HashMap<&Reference, &GroupAnalysis> =
-        before.groups.iter().map(|it| (&it.reference, it)).collect();
-    let stepped: HashSet<&Reference> =
-        forecast.steps.iter().filter_map(|step| step.group.as_ref()).collect();
-    let lasting = pass
-        .reached
-        .iter()
-        .filter(|it| it.admitted.admission.is_stored() && it.field.uncertainty.is_none());
-    let targets = lasting
-        .flat_map(|it| &it.groups)
-        .filter(|(_, it)| it.role() == Some(FieldRole::Propagated));
-    let propagated: HashSet<&Reference> = targets.map(|(group, _)| group).collect();
+        before.iter().map(|group| (&group.reference, group)).collect();
+    let (reached, propagated) = (reached_groups(forecast), propagated_groups(change));
 
     let mut findings = Vec::new();
-    for group in &forecast.groups {
-        let reference = &group.reference;
-        let mut edits = forecast.edits.get(&Some(reference.clone())).into_iter().flatten();
-        let is_stood_in =
-            plan.proposal.kind == PlanKind::Base || plan.stand_ins.are_in(&forecast.id, reference);
-        let mut count = Count {
-            is_reached: stepped.contains(reference)
-                || edits.any(|it| matches!(it.effect, Effect::NotPredicted | Effect::Replace)),
-            is_propagated: propagated.contains(reference),
-            is_taken_as_settled: plan.proposal.kind == PlanKind::Base,
-            outcome: sized(earlier.get(reference).copied(), group, is_stood_in, pass),
-            open: None,
-        };
-        if !count.outcome.is_deleted && !count.outcome.is_new {
-            for machine in &group.machines {
-                if count.add(
-                    &machine.judgement,
-                    forecast.verdicts_before.get(&machine.name).copied(),
-                    1,
-                ) {
-                    forecast.unpredicted.insert(machine.name.clone());
-                }
+    for after in &forecast.analysis.groups {
+        let reference = &after.reference;
+        let outcome = match earlier.get(reference) {
+            Some(before) => {
+                let group = GroupChange {
+                    before,
+                    after,
+                    is_reached: reached.contains(reference),
+                    is_propagated: propagated.contains(reference),
+                    is_settled_before: kind == PlanKind::Base,
+                };
+                group.outcome(&mut forecast.fates, &mut findings)
             }
-            let (before, machines) =
-                (count.outcome.verdict_before, count.outcome.machines.unwrap_or(0));
-            group.judgement.iter().for_each(|judgement| _ = count.add(judgement, before, machines));
-        }
-        findings.extend(count.open.and_then(|judgement| not_predicted(reference, judgement)));
-        forecast.outcomes.insert(reference.clone(), count.outcome.within_its_size());
+            None => of_new_group(after),
+        };
+        forecast.outcomes.insert(reference.clone(), outcome);
+    }
+    for group in before.iter().filter(|it| change.deletions.groups.contains(&it.reference)) {
+        let outcome = sized(group);
+        let removed = outcome.machines.unwrap_or(0);
+        let outcome = Outcome { is_deleted: true, removed, ..outcome };
+        forecast.outcomes.insert(group.reference.clone(), outcome);
     }
     findings
 }
 
-/// How many Machines the group has, and by how many it grows or shrinks.
-fn sized(
-    before: Option<&GroupAnalysis>,
-    after: &GroupAnalysis,
-    is_stood_in: bool,
-    pass: &Pass,
-) -> Outcome {
-    let Some(before) = before else {
-        return Outcome {
-            is_new: true,
-            added: after.desired_replicas.unwrap_or(0),
-            ..Outcome::default()
-        };
-    };
-    let is_unseen = is_stood_in || before.machines.is_empty();
-    let autoscaler = pass.autoscalers.get(&after.reference).copied().filter(|_| is_stood_in);
-    let machines = match is_unseen {
-        true => before
-            .desired_replicas
-            .map(|replicas| replicas.max(autoscaler.map_or(0, |it| it.max.min(1)))),
-        false => Some(before.machines.len()),
-    };
-    let verdict_before = before.judgement.as_ref().map(Judgement::verdict);
-    let outcome = Outcome { machines, autoscaler, verdict_before, ..Outcome::default() };
-    if pass.loss.groups.contains(&after.reference) {
-        return Outcome { is_deleted: true, removed: machines.unwrap_or(0), ..outcome };
+/// The groups that an edit or a step reaches in a field which can replace Machines.
+fn reached_groups(forecast: &ClusterForecast) -> HashSet<Reference> {
+    let mut groups: HashSet<Reference> =
+        forecast.steps.iter().filter_map(|step| step.group.clone()).collect();
+    for (group, edits) in &forecast.edits {
+        if edits.iter().any(|edit| matches!(edit.effect, Effect::NotPredicted | Effect::Replace)) {
+            groups.extend(group.clone());
+        }
     }
-    let (was, is) = before.desired_replicas.zip(after.desired_replicas).unwrap_or_default();
-    Outcome { added: is.saturating_sub(was), removed: was.saturating_sub(is), ..outcome }
+    groups
 }
 
-struct Count<'a> {
-    /// By an edit or a step that can replace Machines.
+/// The groups that pass an edited field on to their Machines in place.
+fn propagated_groups<'a>(change: &'a ClusterChange) -> HashSet<&'a Reference> {
+    let mut groups = HashSet::new();
+    for field in change.fields.iter().filter(|it| it.is_stored() && it.edit.uncertainty.is_none()) {
+        for (group, target) in &field.groups {
+            if target.role() == Some(FieldRole::Propagated) {
+                groups.insert(group);
+            }
+        }
+    }
+    groups
+}
+
+fn of_new_group(group: &GroupAnalysis) -> Outcome {
+    let added = group.desired_replicas.unwrap_or(group.machines.len());
+    Outcome { is_new: true, added, ..Outcome::default() }
+}
+
+/// An outcome that has only the group's size. Without Machine objects that is its replicas.
+fn sized(group: &GroupAnalysis) -> Outcome {
+    let (machines, autoscaler) = match &group.membership {
+        Membership::Assumed { count, autoscaler, .. } => (Some(*count), *autoscaler),
+        Membership::Read | Membership::NoneYet if group.machines.is_empty() => {
+            (group.desired_replicas, None)
+        }
+        Membership::Read | Membership::NoneYet => (Some(group.machines.len()), None),
+    };
+    Outcome { machines, autoscaler, ..Outcome::default() }
+}
+
+/// A group that exists before and after the change.
+struct GroupChange<'a> {
+    before: &'a GroupAnalysis,
+    after: &'a GroupAnalysis,
     is_reached: bool,
     is_propagated: bool,
-    /// Its Machines are not on their way out anyway, even if the old manifests could never satisfy
-    /// the controller.
-    is_taken_as_settled: bool,
-    outcome: Outcome,
-    /// The first judgement that the change leaves open.
-    open: Option<&'a Judgement>,
+    /// No rollout is under way, even if the old manifests could never satisfy the controller.
+    is_settled_before: bool,
 }
 
-impl<'a> Count<'a> {
-    /// Counts `machines` under one judgement, and says whether the change leaves that open.
-    fn add(&mut self, judgement: &'a Judgement, before: Option<Verdict>, machines: usize) -> bool {
-        let outcome = &mut self.outcome;
-        if outcome.machines == Some(0) {
-            return false;
+impl GroupChange<'_> {
+    fn outcome(&self, fates: &mut HashMap<String, Fate>, findings: &mut Vec<Finding>) -> Outcome {
+        let mut outcome = sized(self.before);
+        if let (Some(was), Some(is)) = (self.before.desired_replicas, self.after.desired_replicas) {
+            (outcome.added, outcome.removed) = (is.saturating_sub(was), was.saturating_sub(is));
         }
-        let is_unpredicted =
-            judgement.open_doubt().is_some_and(|doubt| doubt.cause() == Cause::NotPredicted);
-        match (judgement.verdict(), before) {
-            (Verdict::Outdated, Some(Verdict::Outdated))
-                if !(self.is_taken_as_settled && self.is_reached) =>
-            {
-                outcome.already_outdated += machines
+        let earlier: HashMap<&str, &MachineAnalysis> =
+            self.before.machines.iter().map(|machine| (machine.name.as_str(), machine)).collect();
+
+        let mut first_unknown = None;
+        for machine in &self.after.machines {
+            let fate = self.fate_of_machine(earlier.get(machine.name.as_str()).copied(), machine);
+            if fate == Fate::Unknown && first_unknown.is_none() {
+                first_unknown = Some(self.not_predicted(&machine.judgement));
             }
-            (Verdict::Outdated, _) if judgement.is_met_in_place() => {
-                outcome.updated_in_place += machines
-            }
-            (Verdict::Outdated, _) => {
-                (outcome.replaced, outcome.is_replaced) = (outcome.replaced + machines, true)
-            }
-            (Verdict::UpToDate, _) => {
-                outcome.no_longer_outdated +=
-                    if before == Some(Verdict::Outdated) { machines } else { 0 };
-                outcome.updated_in_place += if self.is_propagated { machines } else { 0 };
-            }
-            (Verdict::Unknown, _)
-                if self.is_reached || is_unpredicted || before != Some(Verdict::Unknown) =>
-            {
-                (outcome.unknown, outcome.is_unknown) = (outcome.unknown + machines, true);
-                self.open.get_or_insert(judgement);
-                return true;
-            }
-            (Verdict::Unknown, _) => {}
+            outcome.count(fate, 1);
+            fates.insert(machine.name.clone(), fate);
         }
-        false
+        for (before, after, count) in self.without_machine_objects(outcome.machines) {
+            let fate = self.fate_by_verdicts(before, after);
+            if fate == Fate::Unknown && first_unknown.is_none() {
+                first_unknown = Some(self.not_predicted(after));
+            }
+            outcome.count(fate, count);
+        }
+        findings.extend(first_unknown);
+        outcome.within_its_size()
+    }
+
+    /// The verdicts before and after on Machines that have no objects, with their number.
+    fn without_machine_objects(
+        &self,
+        size: Option<usize>,
+    ) -> Vec<(Option<Verdict>, &Judgement, usize)> {
+        if size == Some(0) {
+            return Vec::new();
+        }
+        let mut judged = Vec::new();
+        for (before, after) in self.before.samples().iter().zip(self.after.samples()) {
+            judged.push((Some(before.judgement.verdict()), &after.judgement, after.count));
+        }
+        if let (true, Some(after)) = (judged.is_empty(), &self.after.judgement) {
+            let before = self.before.judgement.as_ref().map(Judgement::verdict);
+            judged.push((before, after, size.unwrap_or(0)));
+        }
+        judged
+    }
+
+    fn fate_of_machine(&self, before: Option<&MachineAnalysis>, after: &MachineAnalysis) -> Fate {
+        let fate = self.fate_by_verdicts(before.map(MachineAnalysis::verdict), &after.judgement);
+        if after.phase == Phase::Draining && fate == Fate::Unblocked {
+            return Fate::AlreadyOutdated;
+        }
+        let was_rolling = fate == Fate::AlreadyOutdated && self.before.hold.is_none();
+        if fate.is_replacement() || was_rolling {
+            return fate;
+        }
+        match (before.and_then(remediation), remediation(after)) {
+            (None, Some(RemediatedBy::Owner)) => Fate::Remediated,
+            (None, Some(RemediatedBy::Provider)) => Fate::Unknown,
+            _ => fate,
+        }
+    }
+
+    fn fate_by_verdicts(&self, before: Option<Verdict>, after: &Judgement) -> Fate {
+        let was_outdated = before == Some(Verdict::Outdated);
+        match after.verdict() {
+            Verdict::Outdated => {
+                let is_new_rollout = !was_outdated || (self.is_settled_before && self.is_reached);
+                if !is_new_rollout && !self.is_unblocked() {
+                    Fate::AlreadyOutdated
+                } else if after.is_met_in_place() {
+                    Fate::UpdatedInPlace
+                } else if is_new_rollout {
+                    Fate::Replaced
+                } else {
+                    Fate::Unblocked
+                }
+            }
+            Verdict::UpToDate if was_outdated => {
+                Fate::NoLongerOutdated { is_updated_in_place: self.is_propagated }
+            }
+            Verdict::UpToDate if self.is_propagated => Fate::UpdatedInPlace,
+            Verdict::UpToDate => Fate::Unchanged,
+            Verdict::Unknown => {
+                let cause = after.open_doubt().map(|doubt| doubt.cause());
+                let is_touched =
+                    self.is_reached || self.is_unblocked() || cause == Some(Cause::NotPredicted);
+                if is_touched || before != Some(Verdict::Unknown) {
+                    Fate::Unknown
+                } else {
+                    Fate::Unchanged
+                }
+            }
+        }
+    }
+
+    /// Whether the change lifts what held the group's rollout. A pause that gives way to a blocker
+    /// counts, since the blocker may pass at any time.
+    fn is_unblocked(&self) -> bool {
+        match (self.before.hold, self.after.hold) {
+            (Some(_), None) => true,
+            (Some(RolloutHold::Paused | RolloutHold::OnDelete), Some(RolloutHold::Blocked)) => true,
+            (None, _) | (Some(_), Some(_)) => false,
+        }
+    }
+
+    fn not_predicted(&self, judgement: &Judgement) -> Finding {
+        let group = &self.after.reference;
+        let why = match judgement.open_doubt() {
+            Some(doubt) => doubt.to_string(),
+            None => "a health check would hand unhealthy Machines to a provider".to_owned(),
+        };
+        let says = format!("What happens to {group} is not predicted: {why}.");
+        Finding::new(Code::NotPredicted, Subject::Group(group.clone()), says).about(group)
     }
 }
 
-fn not_predicted(group: &Reference, judgement: &Judgement) -> Option<Finding> {
-    let says = format!("What happens to {group} is not predicted: {}.", judgement.open_doubt()?);
-    Some(Finding::new(Code::NotPredicted, Subject::Group(group.clone()), says).about(group))
+enum RemediatedBy {
+    /// The group's controller deletes the Machine, now or in its turn.
+    Owner,
+    /// A provider repairs or deletes the Machine, as it sees fit.
+    Provider,
+}
+
+fn remediation(machine: &MachineAnalysis) -> Option<RemediatedBy> {
+    if machine.replaced_by == Some(Replacer::HealthCheck) {
+        return Some(RemediatedBy::Owner);
+    }
+    let Some(Remedy::Held(hold)) = &machine.remedy else { return None };
+    match hold {
+        Hold::Queued(_)
+        | Hold::InProgress(_)
+        | Hold::MaxInFlight(_)
+        | Hold::RetryPeriod { .. }
+        | Hold::Provisioning(_)
+        | Hold::Deleting(_)
+        | Hold::TopologyVersion(_)
+        | Hold::Preflight { passes_in_time: true, .. } => Some(RemediatedBy::Owner),
+        Hold::External(_) | Hold::ProviderDecides => Some(RemediatedBy::Provider),
+        _ => None,
+    }
 }

@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use super::reach::Reached;
+use super::attribution::reach::ReachedField;
 use crate::analysis::{Code, Finding, ReasonCode, Subject};
 use crate::model::Cluster;
 use crate::rules::FieldRole;
@@ -13,28 +13,36 @@ use crate::schema::version::Version;
 use crate::tree::lists;
 use crate::tree::path::Path;
 
-pub fn findings(cluster: &Cluster, reached: &[Reached]) -> Vec<Finding> {
+pub fn findings(cluster: &Cluster, fields: &[ReachedField]) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for it in reached.iter().filter(|it| it.admitted.admission.is_stored()) {
-        let raised = it
-            .groups
-            .iter()
-            .filter(|(_, it)| it.role() == Some(FieldRole::Compared(ReasonCode::Version)));
-        let Some(raise) = raised.clone().next().and_then(|_| Raise::of(it)) else { continue };
-        // A ClusterClass may pick the image by the version, so only a variable can be told to be
-        // stale.
-        if it.admitted.write.object.kind == kinds::CLUSTER {
-            let (topology, object) =
-                (&it.admitted.write.after["spec"]["topology"], cluster.reference());
-            let found = raise.find(&mut Path::dotted("spec.topology"), topology, &|path| {
-                path.has_field("variables")
-            });
-            findings.extend(found.map(|path| raise.finding(Subject::Cluster, &object, &path)));
+    for field in fields.iter().filter(|field| field.is_stored()) {
+        let mut groups = Vec::new();
+        for (group, target) in &field.groups {
+            if target.role() == Some(FieldRole::Compared(ReasonCode::Version)) {
+                groups.push(group);
+            }
+        }
+        if groups.is_empty() {
             continue;
         }
-        findings.extend(raised.filter_map(|(group, _)| in_template(cluster, group, &raise)));
+        let Some(raise) = Raise::of(field) else { continue };
+        if field.write().object.kind == kinds::CLUSTER {
+            findings.extend(in_variables(cluster, &field.write().after, &raise));
+            continue;
+        }
+        for group in groups {
+            findings.extend(in_template(cluster, group, &raise));
+        }
     }
     findings
+}
+
+/// A ClusterClass may pick the image by the version, so only a variable can be known to be stale.
+fn in_variables(cluster: &Cluster, after: &Value, raise: &Raise) -> Option<Finding> {
+    let is_in_variable = |path: &Path| path.has_field("variables");
+    let topology = &after["spec"]["topology"];
+    let path = raise.find(&mut Path::dotted("spec.topology"), topology, &is_in_variable)?;
+    Some(raise.finding(Subject::Cluster, &cluster.reference(), &path))
 }
 
 fn in_template(cluster: &Cluster, group: &Reference, raise: &Raise) -> Option<Finding> {
@@ -54,9 +62,9 @@ struct Raise {
 }
 
 impl Raise {
-    fn of(Reached { field, .. }: &Reached) -> Option<Self> {
+    fn of(ReachedField { edit, .. }: &ReachedField) -> Option<Self> {
         let parse = |value: &Option<Value>| Version::parse(value.as_ref()?.as_str()?);
-        let (old, new) = (parse(&field.difference.from)?, parse(&field.difference.to)?);
+        let (old, new) = (parse(&edit.difference.from)?, parse(&edit.difference.to)?);
         (old < new).then_some(Self { old, new })
     }
 

@@ -45,6 +45,9 @@ pub struct Machine {
     /// `plan` only: the change reaches it, with an effect that cannot be known.
     #[serde(default, skip_serializing_if = "super::is_false")]
     pub not_predicted: bool,
+    /// In a plan: the change makes it outdated, or sets it going in another way.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub replaced: bool,
     pub phase: Phase,
     /// When it goes, within its group. Where the controller draws lots, the earliest place it can
     /// take.

@@ -55,6 +55,7 @@ fn first_stop(
 
 fn has_work(cx: Context, assessed: Assessed) -> bool {
     assessed.machines().any(|(machine, analysis)| is_moving(machine, analysis))
+        || assessed.samples.iter().any(|sample| sample.judgement.is_outdated())
         || is_scaling(cx, assessed.group)
 }
 
@@ -72,6 +73,6 @@ fn is_moving(machine: &Machine, analysis: &MachineAnalysis) -> bool {
 }
 
 fn is_scaling(cx: Context, group: &Group) -> bool {
-    let differs = group.desired_replicas().is_some_and(|desired| desired != group.machines.len());
-    differs && controller_of(cx, group).is_recomputed() && !members::lacks_machines(cx, group)
+    let differs = group.desired_replicas().is_some_and(|desired| desired != group.size());
+    differs && controller_of(cx, group).is_recomputed() && members::is_size_known(cx, group)
 }

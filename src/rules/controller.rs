@@ -1,8 +1,13 @@
 //! What the pipeline asks of the controller that manages a group.
 
+use serde_json::Value;
+
 use super::context::Context;
-use crate::analysis::{Finding, Health, Hold, Judgement, MachineAnalysis, Place, ReasonCode, Wait};
-use crate::model::{Group, Machine, Owner};
+use crate::analysis::{
+    Finding, Health, Hold, Judgement, MachineAnalysis, Place, ReasonCode, Sample, Wait,
+};
+use crate::model::{AssumedMachines, Group, Machine, Owner};
+use crate::schema::kinds::{Api, GroupKind};
 use crate::tree::path::Path;
 
 /// One for each upstream controller that manages Machines. Only the verdicts and the fields have no
@@ -14,6 +19,11 @@ pub trait GroupController: Sync {
     /// What an edit of this field of the owner does. `field` is in the v1beta2 layout, without list
     /// elements.
     fn field_role(&self, field: &Path) -> FieldRole;
+
+    /// One Machine of each sort that the controller makes from a spec, the commonest last.
+    fn desired_machines(&self, _assumed: &AssumedMachines) -> Vec<DesiredMachine> {
+        vec![DesiredMachine::default()]
+    }
 
     /// Whether its rules are known here, and it keeps one Machine for each replica.
     fn is_recomputed(&self) -> bool {
@@ -68,6 +78,15 @@ pub struct Pass<'a> {
     pub shows_in_place_updates: bool,
 }
 
+/// What a controller records on a new Machine, and later compares with its spec.
+#[derive(Default)]
+pub struct DesiredMachine {
+    /// An annotation that holds a copy of a config.
+    pub annotation: Option<(&'static str, String)>,
+    /// The kind, the API version and the spec of the Machine's bootstrap config.
+    pub config: Option<(GroupKind, Api, Value)>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FieldRole {
     /// A Machine that differs in it is outdated.
@@ -87,6 +106,8 @@ pub enum FieldRole {
 pub struct Assessed<'a> {
     pub group: &'a Group,
     pub analyses: &'a [MachineAnalysis],
+    /// The verdicts on Machines that were not read.
+    pub samples: &'a [Sample],
     pub remediation_blocker: Option<&'a Finding>,
 }
 
@@ -145,8 +166,19 @@ impl<'a> Assessed<'a> {
         self.machines().filter(is_waiting).map(|(machine, _)| machine)
     }
 
+    /// How many are to be replaced, with those that were not read.
+    pub fn waiting_count(self) -> usize {
+        let mut unread = 0;
+        for Sample { judgement, count } in self.samples {
+            if judgement.is_outdated() && !judgement.is_met_in_place() {
+                unread += count;
+            }
+        }
+        self.waiting().count() + unread.min(self.group.size())
+    }
+
     pub fn is_rolling(self) -> bool {
-        self.waiting().next().is_some()
+        self.waiting_count() > 0
     }
 }
 

@@ -10,14 +10,14 @@ use super::health_check::Checks;
 use super::machine::{departure, observed};
 use super::notices::certificates::{self, Rollouts};
 use super::notices::{assumptions, disagreement, drift, known_faults, not_ready};
-use super::shared::{propagation, running};
+use super::shared::{hold, propagation, running};
 use super::topology::version::{self, Waiting};
-use super::{blockers, progress, providers, stall};
+use super::{blockers, progress, providers, sample, stall};
 use crate::analysis::{
-    Doubt, Finding, GroupAnalysis, Hold, InPlace, Judgement, MachineAnalysis, Note, Place, Remedy,
-    Replacer, Running,
+    Doubt, Finding, GroupAnalysis, Hold, InPlace, Judgement, MachineAnalysis, Membership, Note,
+    Place, Remedy, Replacer, Running, Sample, Unpredicted,
 };
-use crate::model::{ControllerKind, GitOpsOwner, Group, Machine};
+use crate::model::{ControllerKind, GitOpsOwner, Group, Machine, Members};
 use crate::store::Lookup;
 
 /// What the rules of the whole Cluster, and a plan, have for one group.
@@ -30,10 +30,9 @@ pub struct Inputs<'a> {
 /// The group without its Machines.
 pub fn outline(cx: Context, group: &Group, waiting: Option<&Waiting>) -> GroupAnalysis {
     let (owner, versions) = (group.owner(), running::versions(group));
-    let running = versions
-        .counts
-        .into_iter()
-        .map(|(version, count)| Running { version: version.to_owned(), count });
+    let read = if group.assumed().is_some() { Vec::new() } else { versions.counts };
+    let running =
+        read.into_iter().map(|(version, count)| Running { version: version.to_owned(), count });
     GroupAnalysis {
         reference: group.reference.clone(),
         is_control_plane: group.is_control_plane(),
@@ -42,11 +41,12 @@ pub fn outline(cx: Context, group: &Group, waiting: Option<&Waiting>) -> GroupAn
         running: running.collect(),
         running_source: versions.source,
         node_systems: observed::node_systems(group),
-        is_paused: cx.cluster.is_paused()
-            || owner.is_some_and(|it| it.spec.paused || it.is_annotated_as_paused()),
+        is_paused: hold::is_paused(cx.cluster, group),
         git_ops_owner: owner.and_then(|owner| GitOpsOwner::of(&owner.meta)),
         wait: waiting.map(|waiting| waiting.wait.clone()),
         provider_status: None,
+        hold: None,
+        membership: Membership::Read,
         judgement: None,
         progress: None,
         propagating: Vec::new(),
@@ -78,8 +78,13 @@ pub fn analyse(cx: Context, group: &Group, inputs: Inputs) -> (GroupAnalysis, Ve
     };
     let machines = machines(cx, group, pass, judgements, inputs.checks, &remediation);
 
-    let assessed =
-        Assessed { group, analyses: &machines, remediation_blocker: remediation.blocker.as_ref() };
+    let samples = pass.map(|pass| samples(pass, &inputs)).unwrap_or_default();
+    let assessed = Assessed {
+        group,
+        analyses: &machines,
+        samples: &samples,
+        remediation_blocker: remediation.blocker.as_ref(),
+    };
     let outline = outline(cx, group, waiting);
     let blocker = blockers::first_blocker(cx, pass, assessed, waiting)
         .or_else(|| stall::blocker(pass?, assessed, outline.wait.as_ref()).map(Finding::observed));
@@ -92,19 +97,22 @@ pub fn analyse(cx: Context, group: &Group, inputs: Inputs) -> (GroupAnalysis, Ve
         findings = known_faults::in_place_of_guesses(pass, assessed, findings);
     }
     findings.extend(not_ready::finding(cx, assessed, blocker.as_ref()));
+    let hold = hold::of_group(cx.cluster, group, blocker.as_ref());
     findings.extend(blocker);
 
     let is_left_to_provider = group.controller.is_providers() && !controller.is_recomputed();
     let analysis = GroupAnalysis {
         wait: outline.wait.clone().or_else(|| controller.awaited_turn(pass?, assessed)),
         provider_status: pass.filter(|_| is_left_to_provider).map(providers::status::summary),
-        judgement: pass.and_then(providers::status::judgement).map(|it| given(it, inputs.unknowns)),
+        hold,
+        judgement: pass.and_then(|pass| verdict_on_group(pass, &samples, &inputs)),
         progress: progress::progress(assessed),
         propagating: if group.reference.kind.is_upstream() && controller.is_recomputed() {
             propagation::pending_changes(assessed)
         } else {
             Vec::new()
         },
+        membership: membership(group, samples),
         machines,
         ..outline
     };
@@ -154,6 +162,44 @@ fn whole_judgements(
         judgement
     };
     group.machines.iter().zip(own).map(whole).collect()
+}
+
+/// The verdicts on the group's Machines that were not read.
+fn samples(pass @ Pass { cx, group, .. }: Pass, inputs: &Inputs) -> Vec<Sample> {
+    let Some(assumed) = group.assumed().filter(|assumed| assumed.count > 0) else {
+        return Vec::new();
+    };
+    let mut judgements = Vec::new();
+    if group.has_no_machine_objects() {
+        judgements.push(given(providers::status::by_status(pass), inputs.unknowns));
+    } else if let Some(sampled) = &sample::group(pass, controller_of(cx, group), assumed) {
+        let own = controllers_judgements(sampled, Some(Pass { group: sampled, ..pass }));
+        judgements = whole_judgements(cx, sampled, own, inputs);
+    }
+    if assumed.was_held && !hold::is_held_on_purpose(cx.cluster, group) {
+        for judgement in &mut judgements {
+            judgement.doubts.push(Doubt::NotPredicted(Unpredicted::HeldBack));
+        }
+    }
+    sample::counted(judgements, assumed.count)
+}
+
+/// None where the verdicts are those on the group's Machine objects.
+fn verdict_on_group(pass: Pass, samples: &[Sample], inputs: &Inputs) -> Option<Judgement> {
+    match pass.group.members {
+        Members::Read => Some(given(providers::status::judgement(pass)?, inputs.unknowns)),
+        Members::NoneYet | Members::Assumed(_) => Some(sample::verdict_on_group(samples)),
+    }
+}
+
+fn membership(group: &Group, samples: Vec<Sample>) -> Membership {
+    match &group.members {
+        Members::Read => Membership::Read,
+        Members::NoneYet => Membership::NoneYet,
+        Members::Assumed(assumed) => {
+            Membership::Assumed { count: assumed.count, autoscaler: assumed.autoscaler, samples }
+        }
+    }
 }
 
 /// Drops the reasons that rest on fields which a plan could not work out, and adds a doubt.

@@ -34,6 +34,12 @@ impl From<Written> for Reference {
 }
 
 impl Reference {
+    /// The owner reference that a controller gives the objects which it makes.
+    pub fn as_controller(&self) -> Value {
+        let GroupKind { group, kind } = &self.kind;
+        serde_json::json!({"apiGroup": group, "kind": kind, "name": self.name, "controller": true})
+    }
+
     pub fn new(kind: &GroupKind, name: &str) -> Self {
         Self { kind: kind.clone(), name: name.to_owned() }
     }

@@ -71,8 +71,11 @@ pub fn load(texts: &[Text], namespace: &str) -> Result<Dump> {
             .unwrap_or_default();
         bail!("no Cluster API objects in {}{why}", super::files::names(texts));
     }
-    store.files =
-        FileFacts { skipped: skipped_files, is_clusterctl_move: is_clusterctl_move(&documents) };
+    store.files = FileFacts {
+        are_manifests: false,
+        skipped: skipped_files,
+        is_clusterctl_move: is_clusterctl_move(&documents),
+    };
     store.coverage = template_coverage(&store);
     Ok(Dump { store, taken_at: None })
 }
@@ -185,7 +188,7 @@ mod tests {
             (("saved/Cluster_ns_a.yaml", CLUSTER), CLUSTER.replace("\"a\"", "\"b\""));
         assert_eq!(
             facts(&[moved, ("saved/notes.yaml", "a: b")]),
-            FileFacts { skipped: 1, is_clusterctl_move: true }
+            FileFacts { skipped: 1, is_clusterctl_move: true, are_manifests: false }
         );
         assert_eq!(facts(&[("saved/a.yaml", CLUSTER)]), FileFacts::default());
         assert_eq!(facts(&[(moved.0, &format!("---\n{CLUSTER}"))]), FileFacts::default());

@@ -43,6 +43,8 @@ pub struct FileFacts {
     /// `clusterctl move --to-directory` wrote the Clusters. It pauses them and their classes for as
     /// long as it saves.
     pub is_clusterctl_move: bool,
+    /// The objects are the manifests of `plan --base`, and no server has held them.
+    pub are_manifests: bool,
 }
 
 /// The answer to "is this object there?".

@@ -11,6 +11,7 @@ use serde_json::{Deserializer, Value};
 use super::{Gap, GapCause};
 use crate::schema::kinds::{Api, GroupKind};
 use crate::schema::references::{Links, Reference};
+use crate::tree::json;
 
 #[derive(Clone, Debug)]
 pub struct Object {
@@ -131,6 +132,15 @@ impl Object {
             sections: outline.sections(json),
             json: json.clone(),
         })
+    }
+
+    /// An object that a plan makes, as a controller would. `content` has all but the API version
+    /// and the kind.
+    pub fn made(kind: &GroupKind, api: Api, mut content: Value) -> Option<Self> {
+        json::remove_nulls(&mut content);
+        content["apiVersion"] = format!("{}/{}", kind.group, api.name()).into();
+        content["kind"] = kind.kind.as_ref().into();
+        Self::parse(content.to_string().into(), None).ok()
     }
 
     /// The same object with other content.

@@ -6,6 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 /// Crates that only some parts may use.
 const GUARDED: [&str; 5] = ["kube", "tokio", "clap", "owo_colors", "anstream"];
 
+/// The parts in which no files import each other in a circle.
+const WITHOUT_CIRCLES: [&str; 2] = ["plan", "rules"];
+
 /// Each module of `src`, with every path that its code spells out. Unit tests are left out.
 fn modules() -> BTreeMap<Vec<String>, Vec<Vec<String>>> {
     let files = glob::glob(&format!("{}/**/*.rs", project("src").display())).unwrap().flatten();
@@ -114,24 +117,21 @@ fn a_forbidden_import_is_found_however_it_is_spelt() {
 }
 
 #[test]
-fn no_rule_file_imports_one_that_leads_back_to_it() {
+fn no_file_imports_one_that_leads_back_to_it() {
     let modules = modules();
     let file_of = |path: &Vec<String>| {
-        (2..=path.len())
-            .rev()
-            .map(|end| &path[1..end])
-            .find(|it| modules.contains_key(*it))
-            .map(<[_]>::to_vec)
+        let prefixes = (2..=path.len()).rev().map(|end| &path[1..end]);
+        prefixes.into_iter().find(|it| modules.contains_key(*it)).map(<[_]>::to_vec)
     };
     let mut imports: BTreeMap<&Vec<String>, BTreeSet<Vec<String>>> = BTreeMap::new();
-    for (module, paths) in modules.iter().filter(|(module, _)| module[0] == "rules") {
-        let own = paths.iter().filter(|path| path[0] == "crate").filter_map(file_of);
-        imports
-            .insert(module, own.filter(|other| other != module && other[0] == "rules").collect());
+    for (module, paths) in &modules {
+        if WITHOUT_CIRCLES.contains(&module[0].as_str()) {
+            let own = paths.iter().filter(|path| path[0] == "crate").filter_map(file_of);
+            imports.insert(module, own.filter(|other| other != module).collect());
+        }
     }
     assert!(imports.values().map(BTreeSet::len).sum::<usize>() > 100);
-    // Takes away each file whose imports are all gone, until only circles and what leads to them
-    // are left.
+    // Taking away each file whose imports are all gone leaves only circles, and what leads to them.
     while let Some(leaf) = imports
         .iter()
         .find(|(_, others)| others.iter().all(|it| !imports.contains_key(it)))

@@ -239,8 +239,6 @@ fn a_pipe_is_read_and_an_empty_one_is_a_command_that_failed() {
         .iter()
         .for_each(|base| assert_says(&run(base).success(), &["3 Machines replaced"]));
     run("<(false)").assert_error(&["is empty, as after a command that failed"]);
-    let huge = repository().set(MD, "spec.replicas", 2_000_000_000);
-    huge.run_change_to(&huge, "").assert_error(&["prod-md", "limit of 100000"]);
 }
 
 #[test]

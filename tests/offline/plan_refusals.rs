@@ -101,7 +101,7 @@ fn a_new_cel_rule_that_a_stored_value_breaks_stops_the_topology_controller() {
     plan("self < 10").assert_finds("unrenderable", &["variable maxAge", "`self < 10`"]);
     assert!(plan("self < 50").codes("error").is_empty());
     let unsupported = plan("cel.bind(it, self, it < 10)");
-    assert!(unsupported.findings().any(|it| text(&it["message"]).contains("rules of maxAge")));
+    assert!(unsupported.findings().any(|it| text(&it["message"]).contains("rules for maxAge")));
 }
 
 #[test]

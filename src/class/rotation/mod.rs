@@ -105,6 +105,24 @@ pub fn outcome<'a>(
     Ok(Outcome { groups, unchecked })
 }
 
+/// For a new Cluster: fails where the controller would, and else gives the patch that would rotate
+/// a template for ever, if there is one.
+pub fn first_outcome(blueprint: &Blueprint) -> Result<Option<String>, Obstacle> {
+    // An extension may add what a later patch needs.
+    if blueprint.class.external_patches().next().is_some() {
+        return Ok(None);
+    }
+    let mut endless = None;
+    for part in blueprint.parts() {
+        match Round::first(blueprint, part) {
+            Ok(patch) => endless = endless.or(patch),
+            Err(Stop::Stuck(obstacle)) => return Err(obstacle),
+            Err(Stop::Open(_)) => {}
+        }
+    }
+    Ok(endless)
+}
+
 impl Written {
     fn unless_it_rests_on(self, defaults: &[String]) -> Result<Self, Obstacle> {
         let changes = [Role::Object, Role::Bootstrap, Role::Infrastructure]

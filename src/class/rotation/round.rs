@@ -67,6 +67,35 @@ impl<'a> Round<'a> {
         Ok(Self { old, new, group, current, old_variables, next })
     }
 
+    /// For a part of a new Cluster: the patch that would rotate its templates for ever, if any.
+    pub fn first(blueprint: &'a Blueprint, part: Part<'a>) -> Result<Option<String>, Stop> {
+        let new = blueprint
+            .holder(part)
+            .unwrap_or(Err(Obstacle::NoWorkerClass(String::new())))
+            .map_err(Stop::after)?;
+        let next = Current::new("new", blueprint.version());
+        let mut round = Self {
+            old: None,
+            new,
+            group: None,
+            current: next.clone(),
+            old_variables: Value::Null,
+            next,
+        };
+        let variables = round.new.variables(&round.next);
+        for target in round.new.targets() {
+            if let Err(stuck @ Stop::Stuck(_)) =
+                desired::render(target, &variables).map_err(Stop::after)
+            {
+                return Err(stuck);
+            }
+        }
+        let copies = Vec::from_iter(round.new.targets().filter(|it| it.is_copied()));
+        let roles = Vec::from_iter(copies.iter().map(|target| target.role));
+        round.next = round.next.with_copies(copies.iter().map(|it| (it.role, it.template)));
+        Ok(round.endless_patch(&roles, &round.new.variables(&round.next)))
+    }
+
     /// Whether an extension is given the same variables for the part.
     pub fn is_request_same(&self) -> bool {
         let is_same =
@@ -93,8 +122,9 @@ impl<'a> Round<'a> {
                 .targets()
                 .all(|it| patches::have_same_inputs([it, it], [&variables, &renamed]))
             {
+                let rotated = Vec::from_iter(written.rotated.iter().map(|it| it.role));
                 return Ok(Some(Written {
-                    endless: self.endless_patch(&written.rotated, &renamed),
+                    endless: self.endless_patch(&rotated, &renamed),
                     ..written
                 }));
             }
@@ -214,7 +244,7 @@ impl<'a> Round<'a> {
 
     /// A rotated template changes again if it holds its own name, or the name of one that holds its
     /// own.
-    fn endless_patch(&self, rotated: &[Rotated], variables: &Value) -> Option<String> {
+    fn endless_patch(&self, rotated: &[Role], variables: &Value) -> Option<String> {
         let holding = |holder: Role, named: Role| {
             let (target, mut next) = (self.new.target(holder)?, self.next.clone());
             next.rotate(named);
@@ -226,8 +256,7 @@ impl<'a> Round<'a> {
                 [variables, &renamed].map(|it| patches::operations(target, it).unwrap_or_default());
             again.iter().find(|it| !once.contains(it)).map(|it| it.step.patch.name.clone())
         };
-        let pairs =
-            rotated.iter().flat_map(|one| rotated.iter().map(move |other| (one.role, other.role)));
+        let pairs = rotated.iter().flat_map(|one| rotated.iter().map(move |other| (*one, *other)));
         pairs
             .into_iter()
             .find_map(|(one, other)| holding(one, other).and_then(|_| holding(other, one)))

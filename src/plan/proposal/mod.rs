@@ -21,4 +21,4 @@ pub use other_kinds::renders_manifests;
 pub use prune::{Pruning, objects_used_by};
 pub use to_version::{Pace, to_version};
 pub use upgrade_capi::upgrade_capi;
-pub use writes::Proposal;
+pub use writes::{Proposal, Route};

@@ -4,64 +4,69 @@
 use rayon::prelude::*;
 
 use super::masking::{Secrets, Wording};
-use super::{findings, focus, group, health_check};
-use crate::analysis::{self, ClusterForecast, Compared, Forecast, GroupAnalysis};
-use crate::report::{Cluster, Edit, Finding, Group, Plan, Report, SCHEMA_VERSION, UpgradeStep};
+use super::{findings, focus};
+use crate::analysis::{self, ClusterForecast, Fate, Forecast, PlanKind};
+use crate::report::{Cluster, Edit, Plan, Report, SCHEMA_VERSION, UpgradeStep};
 
-pub fn of_forecast(forecast: Forecast, secrets: Secrets) -> Report {
+pub fn of_forecast(mut forecast: Forecast, secrets: Secrets) -> Report {
+    let kind = forecast.totals.kind;
+    drop_commands(&mut forecast.findings, kind);
     let wording = Wording { secrets, cluster: "" };
     Report {
         schema_version: SCHEMA_VERSION,
         at: forecast.at,
         cluster_api: forecast.installation,
-        plan: Some(Plan { totals: forecast.totals, edits: edits(Some(&forecast.edits), wording) }),
+        plan: Some(Plan {
+            totals: forecast.totals,
+            edits: worded_edits(Some(&forecast.edits), wording),
+        }),
         history: None,
         focus: forecast.focus.map(focus),
-        findings: compared(&forecast.findings, wording),
-        clusters: forecast.clusters.into_par_iter().map(|it| cluster(&it, secrets)).collect(),
+        findings: findings::worst_first(
+            forecast.findings.iter().map(|it| findings::finding(it, wording)),
+        ),
+        clusters: forecast.clusters.into_par_iter().map(|it| cluster(it, secrets, kind)).collect(),
     }
 }
 
-fn cluster(forecast: &ClusterForecast, secrets: Secrets) -> Cluster {
-    let wording = Wording { secrets, cluster: &forecast.id.name };
+fn cluster(forecast: ClusterForecast, secrets: Secrets, kind: PlanKind) -> Cluster {
+    let is_changed = forecast.is_changed();
+    let ClusterForecast { mut analysis, verdicts_before, fates, outcomes, edits, steps, .. } =
+        forecast;
+    let name = analysis.id.name.clone();
+    let wording = Wording { secrets, cluster: &name };
+    let references = Vec::from_iter(analysis.groups.iter().map(|group| group.reference.clone()));
+    drop_commands(&mut analysis.findings, kind);
+
+    let mut cluster = super::cluster(analysis, secrets);
+    for (group, reference) in cluster.groups.iter_mut().zip(references) {
+        group.plan = outcomes.get(&reference).cloned();
+        group.edits = worded_edits(edits.get(&Some(reference)), wording);
+        for machine in &mut group.machines {
+            let fate = fates.get(&machine.name).copied().unwrap_or(Fate::Unchanged);
+            machine.verdict_before = verdicts_before.get(&machine.name).copied();
+            machine.replaced = fate.is_replacement();
+            machine.not_predicted = fate == Fate::Unknown;
+        }
+    }
     Cluster {
-        namespace: forecast.id.namespace.clone(),
-        name: forecast.id.name.clone(),
-        desired_version: forecast.desired_version.clone(),
-        groups: forecast.groups.iter().map(|it| planned_group(forecast, it, wording)).collect(),
-        findings: compared(&forecast.findings, wording),
-        health_checks: forecast.health_checks.iter().map(health_check).collect(),
-        edits: edits(forecast.edits.get(&None), wording),
-        steps: forecast.steps.iter().map(step).collect(),
-        is_changed: forecast.is_changed(),
-        is_skew_known: forecast.is_skew_known,
-        ..Cluster::default()
+        edits: worded_edits(edits.get(&None), wording),
+        steps: steps.iter().map(step).collect(),
+        is_changed,
+        ..cluster
     }
 }
 
-fn planned_group(forecast: &ClusterForecast, analysis: &GroupAnalysis, wording: Wording) -> Group {
-    let edits = edits(forecast.edits.get(&Some(analysis.reference.clone())), wording);
-    let mut planned = Group {
-        edits,
-        plan: forecast.outcomes.get(&analysis.reference).cloned(),
-        ..group(analysis, wording)
-    };
-    for machine in &mut planned.machines {
-        machine.verdict_before = forecast.verdicts_before.get(&machine.name).copied();
-        machine.not_predicted = forecast.unpredicted.contains(&machine.name);
+/// A plan of manifests alone knows no server for a command to run on.
+fn drop_commands(findings: &mut [analysis::Finding], kind: PlanKind) {
+    if kind == PlanKind::Base {
+        for finding in findings {
+            finding.next = None;
+        }
     }
-    planned
 }
 
-fn compared(all: &[Compared], wording: Wording) -> Vec<Finding> {
-    let marked = |it: &Compared| Finding {
-        preexisting: it.is_preexisting,
-        ..findings::finding(&it.finding, wording)
-    };
-    findings::worst_first(all.iter().map(marked))
-}
-
-fn edits(edits: Option<&Vec<analysis::Edit>>, wording: Wording) -> Vec<Edit> {
+fn worded_edits(edits: Option<&Vec<analysis::Edit>>, wording: Wording) -> Vec<Edit> {
     let edit = |it: &analysis::Edit| Edit {
         object: (&it.object).into(),
         change: wording.change(&it.change),

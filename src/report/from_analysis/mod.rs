@@ -138,6 +138,7 @@ fn machine(analysis: &MachineAnalysis, reasons: &mut SharedReasons, wording: Wor
         note,
         verdict_before: None,
         not_predicted: false,
+        replaced: false,
         phase: analysis.phase,
         order: analysis.place.map(|place| place.earliest),
         latest_order: analysis

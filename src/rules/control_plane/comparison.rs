@@ -5,12 +5,13 @@ use std::cell::OnceCell;
 use serde_json::Value;
 
 use crate::analysis::{Assumption, Change, Doubt, Judgement, Reason, ReasonCode, Trigger};
-use crate::model::Machine;
-use crate::rules::controller::Pass;
+use crate::model::{Machine, Owner};
+use crate::rules::controller::{DesiredMachine, Pass};
 use crate::rules::shared::attribution::Attribution;
 use crate::rules::shared::{rotation, version};
 use crate::schema::hidden;
 use crate::schema::installation::InstalledProvider;
+use crate::schema::kinds::{self, Api, GroupKind};
 use crate::schema::providers::{Provider, Reading};
 use crate::schema::secrets::Sensitivity;
 use crate::store::Lookup;
@@ -110,6 +111,24 @@ impl<'a> Comparison<'a> {
             self.attribution.get_or_init(|| Attribution::of(self.pass.owner)).sign(reason, places),
         )
     }
+}
+
+/// A Machine whose bootstrap config is the control plane's, after `adjust`.
+pub fn desired_machine(
+    provider: Provider,
+    control_plane: &Owner,
+    adjust: impl FnOnce(&mut Value),
+) -> DesiredMachine {
+    let facts = provider.facts();
+    let wanted = control_plane.config(provider).ok();
+    // Go leaves out empty lists and maps when it writes the config.
+    let Some(mut config) = wanted.and_then(|it| facts.config.read(&it, Reading::Rewritten).ok())
+    else {
+        return DesiredMachine::default();
+    };
+    adjust(&mut config);
+    let kind = GroupKind::new(kinds::BOOTSTRAP_GROUP, facts.config_kinds[0]);
+    DesiredMachine { annotation: None, config: Some((kind, Api::V1beta2, config)) }
 }
 
 /// The spec of the Machine's bootstrap config.

@@ -10,7 +10,11 @@ use crate::store::{Gap, GapCause, Nameless, Object, Right};
 use crate::words;
 
 pub fn findings(fleet: &Fleet, mut gaps: Gaps, options: &Options) -> Vec<Finding> {
-    let absent = gaps.take(|gap| gap.cause == GapCause::NotExported);
+    let mut absent = gaps.take(|gap| gap.cause == GapCause::NotExported);
+    // Manifests hold few of the objects that give detail, and nobody could export those.
+    if fleet.store.files.are_manifests {
+        absent.retain(|(_, severity)| *severity != Severity::Info);
+    }
     let unread = gaps
         .take(|_| true)
         .into_iter()

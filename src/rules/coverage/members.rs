@@ -84,10 +84,15 @@ pub fn note_unserved_parts(cx: Context) {
     unserved.for_each(|gap| cx.gaps.needed(&gap));
 }
 
+pub fn is_size_known(cx: Context, group: &Group) -> bool {
+    group.assumed().is_some() || !lacks_machines(cx, group)
+}
+
 /// Whether the group has Machines that could not be seen.
 pub fn lacks_machines(cx: Context, group: &Group) -> bool {
     let Some(owner) = group.owner() else { return false };
-    if owner.spec.hosted
+    if group.is_new()
+        || owner.spec.hosted
         || matches!(group.controller, ControllerKind::Pool | ControllerKind::OtherOwner)
     {
         return false;

@@ -15,11 +15,13 @@ pub fn blocker(pass: Pass, assessed: Assessed, wait: Option<Wait>) -> Option<Fin
         return None;
     }
     let is_idle = group.machines.iter().all(|machine| machine.has_node() && !machine.is_deleting());
-    if !is_idle || Some(group.machines.len()) < group.desired_replicas() {
+    if !is_idle || Some(group.size()) < group.desired_replicas() {
         return None;
     }
-    let (oldest, waiting) =
-        (assessed.waiting().min_by_key(|machine| machine.seniority())?, assessed.waiting().count());
+    let waiting = assessed.waiting_count();
+    if waiting == 0 {
+        return None;
+    }
     let strategy = format!(
         "{} has the OnDelete strategy, so each of its {} stays until someone deletes it.",
         group.reference,
@@ -49,12 +51,15 @@ pub fn blocker(pass: Pass, assessed: Assessed, wait: Option<Wait>) -> Option<Fin
         (None, Some(wait)) => {
             of_group(&format!(" Delete none yet: its replacement would wait for {wait}."))
         }
-        (None, None) if group.machines.len() == 1 => {
+        (None, None) if group.size() == 1 => {
             let advice =
                 " It is the only one, so add a replica first if its Pods have nowhere else to go.";
             of_group(advice).next(cx.edit(&group.reference)).advising_edit_of(&deployment.meta)
         }
-        (None, None) => of_group("").next(delete(oldest)),
+        (None, None) => {
+            let oldest = assessed.waiting().min_by_key(|machine| machine.seniority());
+            Finding { next: oldest.map(delete), ..of_group("") }
+        }
     };
     Some(finding.extent(waiting).since(since))
 }

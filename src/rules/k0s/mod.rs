@@ -7,13 +7,15 @@ use super::control_plane::loops;
 use super::control_plane::preflight::{self, Step};
 use super::control_plane::remediation::{self, Others};
 use super::control_plane::scale_down::{self, Choice, Domains};
-use super::controller::{Assessed, FieldRole, GroupController, Pass, Remediation, Stop, Unhealthy};
+use super::controller::{
+    Assessed, DesiredMachine, FieldRole, GroupController, Pass, Remediation, Stop, Unhealthy,
+};
 use super::machine::deletion;
 use super::machine::{in_place, startup};
 use super::shared::inspection;
 use super::shared::{missing_template, owner_deleting};
 use crate::analysis::{Finding, Hold, Judgement, Place, ReasonCode, Remark};
-use crate::model::Machine;
+use crate::model::{AssumedMachines, Machine};
 use crate::schema::providers::k0s;
 use crate::schema::{conditions, keys};
 use crate::tree::path::Path;
@@ -42,6 +44,10 @@ pub struct K0sControlPlane;
 impl GroupController for K0sControlPlane {
     fn up_to_date(&self, pass: Pass) -> Vec<Judgement> {
         up_to_date::judgements(pass)
+    }
+
+    fn desired_machines(&self, assumed: &AssumedMachines) -> Vec<DesiredMachine> {
+        vec![up_to_date::desired_machine(&assumed.made_from)]
     }
 
     fn field_role(&self, field: &Path) -> FieldRole {

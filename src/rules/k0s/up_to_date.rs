@@ -6,9 +6,9 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use crate::analysis::{Judgement, Reason, Trigger};
-use crate::model::Machine;
+use crate::model::{Machine, Owner};
 use crate::rules::control_plane::comparison::{self, Compared, Comparison};
-use crate::rules::controller::Pass;
+use crate::rules::controller::{DesiredMachine, Pass};
 use crate::schema::providers::Provider;
 use crate::schema::providers::k0s::{self, CONFIG_AT, CONFIG_COPY, FACTS};
 use crate::tree::json;
@@ -109,4 +109,16 @@ fn keep_arguments(config: &mut Value, mut is_kept: impl FnMut(&Value) -> bool) {
     let kept: Vec<Value> =
         json::items(config, "args").iter().filter(|argument| is_kept(argument)).cloned().collect();
     json::assign(config, "args", (!kept.is_empty()).then(|| kept.into()));
+}
+
+/// Upstream: `generateMachine` in `helper.go`.
+pub fn desired_machine(control_plane: &Owner) -> DesiredMachine {
+    let mut machine = comparison::desired_machine(Provider::K0s, control_plane, |config| {
+        // Without this field the copy would be read as one in v1beta1.
+        json::set_default(config, "provisioner", json::object());
+    });
+    if let Some((.., config)) = &machine.config {
+        machine.annotation = Some((CONFIG_COPY, config.to_string()));
+    }
+    machine
 }

@@ -5,12 +5,14 @@ use super::control_plane::comparison::{self, Compared, Comparison};
 use super::control_plane::remediation::{self, Others};
 use super::control_plane::scale_down::{self, Choice, Domains};
 use super::control_plane::{gates, loops, preflight};
-use super::controller::{Assessed, FieldRole, GroupController, Pass, Remediation, Stop, Unhealthy};
+use super::controller::{
+    Assessed, DesiredMachine, FieldRole, GroupController, Pass, Remediation, Stop, Unhealthy,
+};
 use super::machine::deletion;
 use super::shared::rollout_after;
 use super::shared::{missing_template, owner_deleting};
 use crate::analysis::{Finding, Hold, Judgement, Place, ReasonCode};
-use crate::model::Machine;
+use crate::model::{AssumedMachines, Machine};
 use crate::schema::providers::{Provider, k3s};
 use crate::schema::{conditions, keys};
 use crate::tree::json;
@@ -50,6 +52,10 @@ impl GroupController for KThreesControlPlane {
             ])
         };
         pass.group.machines.iter().map(judge).collect()
+    }
+
+    fn desired_machines(&self, assumed: &AssumedMachines) -> Vec<DesiredMachine> {
+        vec![comparison::desired_machine(Provider::K3s, &assumed.made_from, |_| {})]
     }
 
     fn field_role(&self, field: &Path) -> FieldRole {

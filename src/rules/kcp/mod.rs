@@ -1,7 +1,8 @@
 //! The KubeadmControlPlane controller. Upstream: `controlplane/kubeadm`.
 
-pub mod config;
+mod config;
 mod deadlock;
+mod desired_machine;
 mod health;
 mod notices;
 mod preflight;
@@ -11,10 +12,12 @@ mod up_to_date;
 mod way_out;
 
 use super::control_plane::scale_down;
-use super::controller::{Assessed, FieldRole, GroupController, Pass, Remediation, Stop, Unhealthy};
+use super::controller::{
+    Assessed, DesiredMachine, FieldRole, GroupController, Pass, Remediation, Stop, Unhealthy,
+};
 use super::shared::in_place;
 use crate::analysis::{Finding, Judgement, Place, ReasonCode};
-use crate::model::Machine;
+use crate::model::{AssumedMachines, Machine};
 use crate::tree::path::Path;
 
 const FIELD_ROLES: [(&str, FieldRole); 7] = [
@@ -38,6 +41,10 @@ pub struct KubeadmControlPlane;
 impl GroupController for KubeadmControlPlane {
     fn up_to_date(&self, pass: Pass) -> Vec<Judgement> {
         up_to_date::judgements(pass)
+    }
+
+    fn desired_machines(&self, assumed: &AssumedMachines) -> Vec<DesiredMachine> {
+        desired_machine::first_and_joined(assumed)
     }
 
     fn field_role(&self, field: &Path) -> FieldRole {

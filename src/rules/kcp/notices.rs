@@ -1,11 +1,15 @@
 //! Rollouts of a control plane that are yet to come, or that will never end.
 
+use serde_json::Value;
+
 use super::health::failed_condition;
 use super::up_to_date::certificate_rollout;
 use crate::analysis::{Code, Finding, Place, ReasonCode, Severity};
+use crate::model::Owner;
 use crate::rules::control_plane::loops;
 use crate::rules::controller::{Assessed, Pass};
 use crate::rules::shared::rollout_after;
+use crate::tree::json;
 use crate::words;
 
 pub fn findings(pass: Pass, assessed: Assessed) -> Vec<Finding> {
@@ -42,17 +46,28 @@ fn certificate_renewal(
 }
 
 fn certificate_loop(Pass { group, owner: kcp, .. }: Pass) -> Option<Finding> {
-    let newest = group.machines.iter().max_by_key(|machine| machine.seniority())?;
-    if certificate_rollout(kcp, newest)? >= newest.meta.created? {
-        return None;
-    }
-    let says = format!(
-        "The certificates of {} were within certificatesExpiryDays of their expiry when it was made, so every new Machine \
-         is outdated at once. Lower that setting.",
-        newest.name()
-    );
+    let renewal_days = kcp.spec.rollout.before.certificates_expiry_days?;
+    let evidence = match group.machines.iter().max_by_key(|machine| machine.seniority()) {
+        Some(newest) if certificate_rollout(kcp, newest)? < newest.meta.created? => format!(
+            "The certificates of {} were within certificatesExpiryDays of their expiry when it \
+             was made",
+            newest.name()
+        ),
+        None if u64::from(renewal_days) >= certificate_validity_days(kcp) => {
+            "certificatesExpiryDays is not less than the days for which certificates are valid"
+                .to_owned()
+        }
+        Some(_) | None => return None,
+    };
+    let says = format!("{evidence}, so every new Machine is outdated at once. Lower that setting.");
     let finding = Finding::of_group(Code::RolloutLoop, group, says).severity(Severity::Error);
     Some(finding.keyed(ReasonCode::CertificateExpiry))
+}
+
+fn certificate_validity_days(kcp: &Owner) -> u64 {
+    const KUBEADM_DEFAULT: u64 = 365;
+    let field = "kubeadmConfigSpec.clusterConfiguration.certificateValidityPeriodDays";
+    json::get(&kcp.written_spec(), field).and_then(Value::as_u64).unwrap_or(KUBEADM_DEFAULT)
 }
 
 /// Upstream: `scaleDownControlPlane` in `scale.go` leaves the Machine that it deletes out of its

@@ -34,7 +34,7 @@ pub fn first_stop(pass: Pass, assessed: Assessed) -> Option<Stop> {
 
 /// Upstream: `GetOwnerCluster` in `util/util.go`.
 fn no_cluster(Pass { cx, group, owner: kcp, .. }: Pass) -> Option<Finding> {
-    let is_new = kcp.is_stale() && !cx.is_overdue(kcp.meta.created);
+    let is_new = group.is_new() || (kcp.is_stale() && !cx.is_overdue(kcp.meta.created));
     let fault = if cx.cluster.resource.is_missing() {
         format!("its Cluster {} does not exist", cx.cluster.name)
     } else if kcp.meta.owner_of_kind(&kinds::CLUSTER).is_none() && !is_new {

@@ -24,6 +24,9 @@ pub fn first_stop(pass: Pass, assessed: Assessed) -> Option<Stop> {
 
 /// Whether the group has to make a Machine before its work is done.
 fn needs_machine(Pass { cx, group, .. }: Pass, assessed: Assessed) -> bool {
+    if group.assumed().is_some() {
+        return group.size() - assessed.waiting_count() < group.desired_replicas().unwrap_or(0);
+    }
     let staying = assessed
         .machines()
         .filter(|(it, analysis)| !it.is_deleting() && !analysis.is_outdated())
@@ -38,7 +41,7 @@ fn missing_template(pass: Pass, assessed: Assessed) -> Option<Finding> {
 pub(super) fn due_preflight_failure(pass: Pass, assessed: Assessed) -> Option<Failure> {
     let group = pass.group;
     // Having made as many Machines as it may at once, it waits for them and not for a check.
-    let has_room = group.machines.len() < group.desired_replicas()? + group.surge().max(1);
+    let has_room = group.size() < group.desired_replicas()? + group.surge().max(1);
     if has_room && needs_machine(pass, assessed) { preflight::failure(pass) } else { None }
 }
 
@@ -46,7 +49,7 @@ fn failed_preflight(pass: Pass, assessed: Assessed) -> Option<Finding> {
     let Pass { group, owner, .. } = pass;
     let failure =
         due_preflight_failure(pass, assessed).filter(|failure| !failure.passes_in_time)?;
-    let (present, desired) = (group.machines.len(), group.desired_replicas()?);
+    let (present, desired) = (group.size(), group.desired_replicas()?);
     let state = match present < desired {
         true => format!("has {present} of {desired} Machines and cannot add one"),
         false => "cannot replace its Machines".to_owned(),

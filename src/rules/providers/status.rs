@@ -33,29 +33,34 @@ pub fn proves_outdated(group: &Group, has: &str, wanted: &str) -> bool {
 }
 
 /// The verdict on a group that has no Machine objects.
-pub fn judgement(pass @ Pass { cx, group, owner, .. }: Pass) -> Option<Judgement> {
+pub fn judgement(pass @ Pass { group, .. }: Pass) -> Option<Judgement> {
     if !group.has_no_machine_objects() || group.desired_replicas() == Some(0) {
         return None;
     }
+    Some(by_status(pass))
+}
+
+/// For a group that is known to have nodes.
+pub fn by_status(pass @ Pass { cx, group, owner, .. }: Pass) -> Judgement {
     let (service, lagging) = (group.service(), lagging(pass).zip(goal(pass)));
     if let Some((has, wanted)) = lagging.filter(|(has, wanted)| proves_outdated(group, has, wanted))
     {
-        return Some(Judgement::outdated(differs(Some(has), Some(wanted))));
+        return Judgement::outdated(differs(Some(has), Some(wanted)));
     }
     if let Some(gap) = pool_status(pass).gap().filter(|_| service.updating.is_some()) {
         cx.gaps.needed(gap);
-        return Some(Judgement::unseen(gap));
+        return Judgement::unseen(gap);
     }
     let (updating, names_version) = (updating(pass), !running::versions(group).counts.is_empty());
     let is_told = (names_version || service.counts == Counts::Nothing) && !owner.is_stale();
     if is_told && lagging.is_none() && updating.is_none() {
-        return Some(Judgement::default());
+        return Judgement::default();
     }
-    Some(Judgement::unknown(Doubt::ProviderDecides {
+    Judgement::unknown(Doubt::ProviderDecides {
         kind: group.decider().kind.kind.to_string(),
         versions: lagging.map(|(has, wanted)| (has.to_owned(), wanted.to_owned())),
         condition: updating.as_ref().map(Condition::to_string),
-    }))
+    })
 }
 
 /// Where the rules cannot be recomputed, only a status that positively says so counts as finished.

@@ -6,12 +6,14 @@ mod up_to_date;
 
 use super::control_plane::scale_down::{self, Choice, Domains};
 use super::control_plane::{gates, loops, preflight};
-use super::controller::{Assessed, FieldRole, GroupController, Pass, Remediation, Stop, Unhealthy};
+use super::controller::{
+    Assessed, DesiredMachine, FieldRole, GroupController, Pass, Remediation, Stop, Unhealthy,
+};
 use super::machine::deletion;
 use super::machine::in_place;
 use super::shared::{missing_template, owner_deleting};
 use crate::analysis::{Finding, Judgement, Place, ReasonCode};
-use crate::model::Machine;
+use crate::model::{AssumedMachines, Machine};
 use crate::schema::conditions;
 use crate::schema::providers::{Provider, ProviderBehavior, rke2};
 use crate::tree::path::Path;
@@ -42,6 +44,10 @@ pub struct Rke2ControlPlane;
 impl GroupController for Rke2ControlPlane {
     fn up_to_date(&self, pass: Pass) -> Vec<Judgement> {
         up_to_date::judgements(pass)
+    }
+
+    fn desired_machines(&self, assumed: &AssumedMachines) -> Vec<DesiredMachine> {
+        vec![up_to_date::desired_machine(&assumed.made_from)]
     }
 
     fn field_role(&self, field: &Path) -> FieldRole {

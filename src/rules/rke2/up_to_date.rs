@@ -4,9 +4,9 @@
 use serde_json::Value;
 
 use crate::analysis::{Assumption, Doubt, Judgement};
-use crate::model::Machine;
+use crate::model::{Machine, Owner};
 use crate::rules::control_plane::comparison::{self, Compared, Comparison};
-use crate::rules::controller::Pass;
+use crate::rules::controller::{DesiredMachine, Pass};
 use crate::schema::providers::rke2::{self, SERVER_CONFIG, SERVER_CONFIG_AT, SERVER_CONFIG_COPY};
 use crate::schema::providers::{Provider, ProviderBehavior, Reading};
 use crate::schema::version::Version;
@@ -97,4 +97,19 @@ fn server_config(Pass { cx, owner, .. }: Pass, machine: &Machine) -> Compared {
     let wanted = SERVER_CONFIG.read(&owner.written_spec()[SERVER_CONFIG_AT], Reading::Stored);
     let wanted = wanted.map_err(|wrong| Judgement::unseen(&owner.object.malformed(wrong)))?;
     Ok(comparison::differences(SERVER_CONFIG_AT, &current, &wanted))
+}
+
+/// Upstream: `cloneConfigsAndGenerateMachine` in `scale.go`.
+pub fn desired_machine(control_plane: &Owner) -> DesiredMachine {
+    let mut machine = comparison::desired_machine(Provider::Rke2, control_plane, |config| {
+        // The control plane's own fields stand among those of the config.
+        if let Some(fields) = config.as_object_mut() {
+            fields.retain(|name, _| rke2::FACTS.config.field(name).is_some());
+        }
+    });
+    let server = &control_plane.written_spec()[SERVER_CONFIG_AT];
+    if let Ok(copy) = SERVER_CONFIG.read(server, Reading::Rewritten) {
+        machine.annotation = Some((SERVER_CONFIG_COPY, copy.to_string()));
+    }
+    machine
 }

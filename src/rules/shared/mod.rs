@@ -3,6 +3,7 @@
 pub mod attribution;
 pub mod extensions;
 pub mod finalizers;
+pub mod hold;
 pub mod in_git;
 pub mod in_place;
 pub mod inspection;

@@ -104,7 +104,7 @@ fn finding(
     let since =
         status.condition(conditions::PAUSED).filter(|it| it.is_true()).and_then(|it| it.since);
     let finding = Finding::of_group(Code::Paused, assessed.group, says).about(object).keyed(pause);
-    let finding = finding.extent(assessed.waiting().count()).since(since);
+    let finding = finding.extent(assessed.waiting_count()).since(since);
     match hazard {
         Some((set, _)) => finding.next(cx.edit(&set)),
         None if is_set_by_hand(stored, pause) => finding.next(next),
@@ -152,7 +152,7 @@ fn wrongly_owned(cx: Context, group: &Group, paused: &Reference) -> Option<(Refe
 
 fn on_resuming(assessed: Assessed) -> String {
     let group = &assessed.group.reference;
-    let rolls = match assessed.waiting().count() {
+    let rolls = match assessed.waiting_count() {
         0 => format!(
             "Unpausing lets {group} go on, and rolls no Machine that is known to be outdated."
         ),

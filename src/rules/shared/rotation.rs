@@ -40,8 +40,8 @@ fn compare_content(
 ) -> (TemplateContent, Vec<Change>) {
     let sensitivity =
         if old.kind == new.kind { Sensitivity::of(&new.kind) } else { Sensitivity::Foreign };
-    let [old, new] = [old, new]
-        .map(|it| cx.cluster.provider_object(it).and_then(|template| spec(cx, &template)));
+    let old = cx.cluster.provider_object_as_last_seen(old).and_then(|it| spec(cx, &it));
+    let new = cx.cluster.provider_object(new).and_then(|it| spec(cx, &it));
     let differences = match (old, new) {
         (Lookup::Found(old), Lookup::Found(new)) => {
             diff::diff_at(Path::dotted("spec"), Some(&old), Some(&new))

@@ -13,6 +13,9 @@ pub struct Versions<'a> {
 }
 
 pub fn versions(group: &Group) -> Versions<'_> {
+    if let Some(version) = group.assumed_version() {
+        return Versions { counts: vec![(version, group.size())], source: Source::Machines };
+    }
     let (found, source): (Vec<(&str, usize)>, _) = match group.owner() {
         Some(owner)
             if group.controller.is_providers()
@@ -60,7 +63,8 @@ pub fn is_upgrading(group: &Group) -> bool {
             .iter()
             .any(|(version, _)| group.service().has_yet_to_reach(version, desired));
     }
-    group.machines.iter().filter_map(|machine| machine.version()).any(|version| version != desired)
+    let read = group.machines.iter().filter_map(|machine| machine.version());
+    read.chain(group.assumed_version()).any(|version| version != desired)
 }
 
 #[derive(Clone, Copy)]
@@ -84,7 +88,7 @@ fn span_of<'a>(versions: impl Iterator<Item = &'a str>) -> Option<Span<'a>> {
 /// the image's kubelet; elsewhere what the control plane runs is the nearest stand-in.
 pub fn api_servers<'a>(cluster: &'a Cluster) -> Option<Span<'a>> {
     let of_group = |group: &'a Group| -> Vec<&'a str> {
-        if group.controller != ControllerKind::KubeadmControlPlane {
+        if group.controller != ControllerKind::KubeadmControlPlane || group.assumed().is_some() {
             return versions(group).counts.into_iter().map(|(version, _)| version).collect();
         }
         let started = |it: &'a Machine| {

@@ -38,6 +38,9 @@ pub fn is_provisioning(cx: Context, control_plane: &Group) -> bool {
 /// What a control plane's status says, or for a KubeadmControlPlane will say after its next pass.
 /// Upstream: `updateStatus` in `status.go`.
 fn status_versions<'a>(cx: Context, control_plane: &'a Group) -> Vec<&'a str> {
+    if let Some(version) = control_plane.assumed_version() {
+        return vec![version];
+    }
     let by_kubelets = cx.control_plane_release().has(Behavior::UpgradesEndWithKubelets);
     let of_machine = |it: &'a Machine| {
         if by_kubelets {

@@ -10,14 +10,17 @@ pub fn is_known(cx: Context) -> bool {
     let cluster = cx.cluster;
     let names_api_servers = |group: &Group| {
         let running = running::versions(group);
-        group.is_control_plane()
-            && running.source != Source::StaleStatus
-            && !running.counts.is_empty()
+        let is_known = match group.is_new() {
+            true => group.desired_version().is_some(),
+            false => running.source != Source::StaleStatus && !running.counts.is_empty(),
+        };
+        group.is_control_plane() && is_known
     };
+    let mut machines = cluster.groups.iter().filter(|it| !it.is_new()).flat_map(|it| &it.machines);
     cluster.groups.iter().any(names_api_servers)
         && cluster.desired_version().is_none_or(is_kubernetes)
         && cluster.groups.iter().all(has_only_kubernetes_versions)
-        && !cluster.machines().any(|machine| may_run_unknown_version(cx, machine))
+        && !machines.any(|machine| may_run_unknown_version(cx, machine))
 }
 
 fn is_kubernetes(version: &str) -> bool {

@@ -8,7 +8,7 @@ mod work;
 
 use jiff::Timestamp;
 
-use super::context::{Context, Depth};
+use super::context::Context;
 use super::controller::{Assessed, Pass};
 use super::controllers::controller_of;
 use super::coverage::members;
@@ -23,10 +23,13 @@ pub use work::is_due;
 pub fn blocker(pass: Pass, assessed: Assessed, topology: Option<&Wait>) -> Option<Finding> {
     let Pass { cx, group, owner, .. } = pass;
     // What a plan brings has been due for no time.
-    if cx.options.depth == Depth::Forecast || owner.is_deleting() || owner.fault.is_some() {
+    if cx.options.depth.is_forecast() || owner.is_deleting() || owner.fault.is_some() {
         return None;
     }
-    if members::lacks_machines(cx, group) || awaits_first_control_plane(pass) {
+    if group.assumed().is_some()
+        || members::lacks_machines(cx, group)
+        || awaits_first_control_plane(pass)
+    {
         return None;
     }
     if matches!(topology, Some(Wait::TopologyController | Wait::NextChainStep(_))) {

@@ -148,7 +148,7 @@ fn providers_trouble(Pass { group, owner, .. }: Pass) -> Option<Timestamp> {
 
 fn scaling(pass @ Pass { group, owner, .. }: Pass) -> Option<Due> {
     let desired = group.desired_replicas()?;
-    let present = match group.machines.len() {
+    let present = match group.size() {
         0 if group.controller.is_providers() => owner.status.replicas? as usize,
         count => count,
     };

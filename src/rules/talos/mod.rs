@@ -6,11 +6,13 @@ mod scale;
 use super::control_plane::comparison::{self, Compared, Comparison};
 use super::control_plane::scale_down;
 use super::control_plane::{gates, loops};
-use super::controller::{Assessed, FieldRole, GroupController, Pass, Remediation, Stop};
+use super::controller::{
+    Assessed, DesiredMachine, FieldRole, GroupController, Pass, Remediation, Stop,
+};
 use super::machine::deletion;
 use super::shared::{missing_template, owner_deleting};
 use crate::analysis::{Finding, Judgement, Place, ReasonCode};
-use crate::model::Machine;
+use crate::model::{AssumedMachines, Machine};
 use crate::schema::providers::{Provider, talos};
 use crate::tree::path::Path;
 use scale::CHOICE;
@@ -34,6 +36,10 @@ impl GroupController for TalosControlPlane {
             comparison.version(machine).and(config).and(comparison.template(machine))
         };
         pass.group.machines.iter().map(judge).collect()
+    }
+
+    fn desired_machines(&self, assumed: &AssumedMachines) -> Vec<DesiredMachine> {
+        vec![comparison::desired_machine(Provider::Talos, &assumed.made_from, |_| {})]
     }
 
     fn field_role(&self, field: &Path) -> FieldRole {

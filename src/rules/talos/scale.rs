@@ -17,17 +17,21 @@ pub fn first_stop(pass @ Pass { cx, group, owner, .. }: Pass, assessed: Assessed
     if let Some(stop) = startup::first_stop(cx, group) {
         return Some(stop);
     }
-    if !matches!(Step::next(pass, assessed, &CHOICE), Step::Remove(_)) {
+    let is_removal_next = match group.assumed() {
+        Some(_) => assessed.is_rolling() && group.surge() == 0,
+        None => matches!(Step::next(pass, assessed, &CHOICE), Step::Remove(_)),
+    };
+    if !is_removal_next {
         return None;
     }
-    if owner.spec.rolls_on_delete() && group.desired_replicas() == Some(group.machines.len()) {
+    if owner.spec.rolls_on_delete() && group.desired_replicas() == Some(group.size()) {
         return Some(on_delete(pass, assessed).into());
     }
     only_machine(pass, assessed).or_else(|| etcd_unhealthy(pass)).map(Stop::from)
 }
 
 fn on_delete(Pass { cx, group, owner, .. }: Pass, assessed: Assessed) -> Finding {
-    let waiting = assessed.waiting().count();
+    let waiting = assessed.waiting_count();
     let says = format!(
         "{} has the OnDelete strategy, so each of its {} stays until someone deletes it. With RollingUpdate the controller \
          replaces them, and takes each out of etcd first.",
@@ -39,7 +43,7 @@ fn on_delete(Pass { cx, group, owner, .. }: Pass, assessed: Assessed) -> Finding
 }
 
 fn only_machine(Pass { cx, group, owner, .. }: Pass, assessed: Assessed) -> Option<Finding> {
-    if group.machines.len() > 1 || !assessed.is_rolling() {
+    if group.size() > 1 || !assessed.is_rolling() {
         return None;
     }
     let says = format!(

@@ -137,3 +137,17 @@ pub fn of_groups(outcomes: &[&Outcome]) -> String {
     let replaced = format!("{} replaced", share(outcomes, |it| it.replaced, |it| it.is_replaced));
     if others.is_empty() { replaced } else { format!("{replaced}, {others}") }
 }
+
+/// Why Machines go that the change does not make outdated.
+pub fn set_going(outcome: &Outcome) -> Vec<String> {
+    let mut lines = Vec::new();
+    if outcome.unblocked > 0 {
+        let machines = words::count(outcome.unblocked, "outdated Machine");
+        lines.push(format!("The change lifts what holds back the rollout of {machines}."));
+    }
+    if outcome.remediated > 0 {
+        let machines = words::count(outcome.remediated, "unhealthy Machine");
+        lines.push(format!("After the change, a health check would have {machines} deleted."));
+    }
+    lines
+}

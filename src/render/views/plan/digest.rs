@@ -86,7 +86,7 @@ fn worst_effect(group: &Group, outcome: &Outcome) -> Option<Effect> {
 }
 
 fn reasons(group: &Group) -> String {
-    let replaced = group.machines.iter().filter(|machine| super::is_replaced(machine));
+    let replaced = group.machines.iter().filter(|machine| machine.replaced);
     let mut causes: Vec<String> = Vec::new();
     for reason in
         replaced.flat_map(|machine| &machine.reasons).chain(group.reasons.iter().flatten())
@@ -95,6 +95,9 @@ fn reasons(group: &Group) -> String {
         if !causes.contains(&cause) {
             causes.push(cause);
         }
+    }
+    if group.plan.as_ref().is_some_and(|outcome| outcome.remediated > 0) {
+        causes.push("a health check".to_owned());
     }
     words::list(causes)
 }

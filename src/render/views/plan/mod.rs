@@ -10,7 +10,7 @@ use super::{ViewOptions, changes, findings, grouped, release};
 use crate::render::page::{Block, Tone};
 use crate::report::{
     Category, Cluster, Code, Edit, Effect, Finding, Group, Key, Machine, Outcome, Plan, Reason,
-    ReasonCode, Report, Severity, UpgradeStep, Verdict,
+    ReasonCode, Report, Severity, UpgradeStep,
 };
 use crate::words;
 
@@ -73,10 +73,6 @@ fn is_news(finding: &Finding) -> bool {
     !finding.preexisting && finding.code != Code::SkippedFiles
 }
 
-fn is_replaced(machine: &Machine) -> bool {
-    machine.becomes(Verdict::Outdated)
-}
-
 /// A plan uses the state only for its order and tone, so any error or deletion counts as
 /// `SkewErrors`, the worst.
 fn state(cluster: &Cluster, options: ViewOptions) -> State {
@@ -130,16 +126,17 @@ fn group(group: &Group, options: ViewOptions) -> Vec<Block> {
         return Vec::new();
     };
     let mut body = edits(&group.edits, Some(group), options);
-    let mut replaced: Vec<&Machine> =
-        group.machines.iter().filter(|it| outcome.is_replaced && is_replaced(it)).collect();
+    let mut replaced: Vec<&Machine> = group.machines.iter().filter(|it| it.replaced).collect();
     replaced.sort_by_key(|machine| machine.order);
     let names = words::list_up_to(
         replaced.iter().map(|machine| &machine.name),
         options.most(fleet::MOST_NAMES),
     );
     body.extend((!replaced.is_empty()).then(|| Block::plain(format!("Replaced: {names}"))));
+    body.extend(answer::set_going(outcome).into_iter().map(Block::plain));
     // An edit of these fields is its own explanation; a template's name is not, nor is a variable.
-    let is_edited = group.edits.iter().any(|edit| edit.effect == Effect::Replace);
+    let is_edited =
+        outcome.unblocked == 0 && group.edits.iter().any(|edit| edit.effect == Effect::Replace);
     let adds_to_edits = |reason: &Reason| {
         !is_edited
             || !reason.via.is_empty()

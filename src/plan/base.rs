@@ -1,16 +1,15 @@
 //! `plan --base`: the old manifests as a server would hold them, once they are applied and every
 //! rollout is over.
 
-mod topology;
-
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
 use super::proposal::Manifests;
-use crate::analysis::{Code, Compared, Forecast, Judgement, Severity};
+use super::topology::new_groups;
 use crate::apiserver::Manifest;
-use crate::model::{ControllerKind, Fleet};
+use crate::model::{Cluster, ClusterId, Fleet, Group};
 use crate::schema::installation::{
     Controller, Installation, InstalledProvider, Providers, ReleaseSource,
 };
@@ -26,17 +25,19 @@ use crate::tree::json;
 pub fn settled(base: &Manifests, next: &Manifests, requested: Option<Releases>) -> Store {
     let releases = requested.unwrap_or_else(|| allowed_releases(base, next));
     let mut store = Store::default();
-    base.objects.iter().for_each(|manifest| store.insert(applied(manifest, releases)));
-    store.coverage = coverage(&store).collect();
-    let rendered = |store: &Store| topology::rendered(store, releases.max);
-    for step in [
-        &absent_clusters as &dyn Fn(&Store) -> Vec<Object>,
-        &topology::groups,
-        &rendered,
-        &reconciled,
-    ] {
-        step(&store).into_iter().for_each(|object| store.insert(object));
+    store.files.are_manifests = true;
+    for manifest in &base.objects {
+        store.insert(applied(manifest, releases));
     }
+    store.coverage = coverage(&store).collect();
+    for cluster in absent_clusters(&store, next, releases) {
+        store.insert(cluster);
+    }
+    reconcile_each(&mut store, |cluster| new_groups::for_entries(cluster, None));
+    reconcile_each(&mut store, |cluster| {
+        new_groups::rendered(cluster, releases.max, Group::is_in_topology)
+    });
+    reconcile_each(&mut store, settled_groups);
     let controller =
         Controller { releases, source: ReleaseSource::Manifests, in_place_updates: None };
     store.installation = Some(Installation {
@@ -47,26 +48,12 @@ pub fn settled(base: &Manifests, next: &Manifests, requested: Option<Releases>) 
     store
 }
 
-/// No server was read, so there is none to run a command on or to export details from, and no
-/// Machine to judge.
-pub(super) fn without_a_server(mut forecast: Forecast) -> Forecast {
-    let tidy = |findings: &mut Vec<Compared>| {
-        findings.retain(|it| {
-            it.finding.code != Code::Unreadable || it.finding.severity != Severity::Info
-        });
-        findings.iter_mut().for_each(|it| it.finding.next = None);
-    };
-    tidy(&mut forecast.findings);
-    for cluster in &mut forecast.clusters {
-        tidy(&mut cluster.findings);
-        for group in &mut cluster.groups {
-            // One that is new, or has no replicas, has nothing to replace.
-            if group.judgement.is_none() || cluster.outcomes[&group.reference].is_new {
-                group.judgement = Some(Judgement::default());
-            }
-        }
+/// Stores what `reconcile` writes for each Cluster.
+fn reconcile_each(store: &mut Store, reconcile: impl Fn(&Cluster) -> Vec<Object> + Sync) {
+    let written = Fleet::new(store, &Scope::default()).map(|cluster| reconcile(cluster));
+    for object in written.into_iter().flatten() {
+        store.insert(object);
     }
-    forecast
 }
 
 /// Every release serves v1beta1. Kubernetes 1.36 no longer has a gate that some releases set on
@@ -169,56 +156,79 @@ fn coverage(store: &Store) -> impl Iterator<Item = Coverage> + use<> {
     })
 }
 
-/// A Cluster for the groups whose own is kept elsewhere.
-fn absent_clusters(store: &Store) -> Vec<Object> {
-    let fleet = Fleet::new(store, &Scope::default());
-    let named: BTreeSet<_> = (store.of_kind(&kinds::CLUSTER))
-        .flat_map(|it| {
-            it.links().references.into_iter().map(|(reference, _)| (&it.namespace, reference))
-        })
-        .collect();
-    let cluster = |namespace: &str, name: &str, control_plane: Option<&Object>| {
-        let reference = control_plane
-            .map(|it| json!({"apiGroup": it.kind.group, "kind": it.kind.kind, "name": it.name}));
-        let metadata = json!({"name": name, "namespace": namespace});
-        super::made(
-            &kinds::CLUSTER,
-            Api::V1beta2,
-            json!({"metadata": metadata, "spec": {"controlPlaneRef": reference}}),
-        )
-    };
-    let of_workers = fleet.ids().map(|id| cluster(&id.namespace, &id.name, None));
-    let control_planes = store.all().filter(|it| it.kind.is_control_plane());
-    let of_control_planes =
-        control_planes.filter(|it| !named.contains(&(&it.namespace, it.reference()))).map(|it| {
-            let namesake = fleet.ids().find(|id| {
-                id.namespace == it.namespace && it.name.starts_with(&format!("{}-", id.name))
-            });
-            let name = it.links().cluster.or(namesake.map(|id| id.name.clone()));
-            cluster(&it.namespace, name.as_ref().unwrap_or(&it.name), Some(it))
-        });
-    let all = of_workers.chain(of_control_planes).flatten();
-    all.filter(|it| store.get(&kinds::CLUSTER, &it.namespace, &it.name).is_none()).collect()
+/// A Cluster object for the groups, old or new, whose own is in neither revision.
+fn absent_clusters(base: &Store, next: &Manifests, releases: Releases) -> Vec<Object> {
+    let mut both = base.clone();
+    for manifest in &next.objects {
+        let Object { kind, namespace, name, .. } = &manifest.object;
+        if base.get(kind, namespace, name).is_none() {
+            both.insert(applied(manifest, releases));
+        }
+    }
+    let mut referred_to = BTreeSet::new();
+    let offered = next.objects.iter().map(|it| &it.object).filter(|it| it.kind == kinds::CLUSTER);
+    for cluster in base.of_kind(&kinds::CLUSTER).map(Arc::as_ref).chain(offered) {
+        let references = cluster.links().references.into_iter();
+        referred_to.extend(references.map(|(reference, _)| (&cluster.namespace, reference)));
+    }
+
+    let fleet = Fleet::new(&both, &Scope::default());
+    let mut control_planes: BTreeMap<ClusterId, Option<&Object>> =
+        fleet.ids().map(|id| (id.clone(), None)).collect();
+    for object in both.all().filter(|object| object.kind.is_control_plane()) {
+        if referred_to.contains(&(&object.namespace, object.reference())) {
+            continue;
+        }
+        let is_old = base.get(&object.kind, &object.namespace, &object.name).is_some();
+        let entry = control_planes.entry(cluster_of_control_plane(object, &fleet)).or_default();
+        if is_old || entry.is_none() {
+            *entry = Some(object);
+        }
+    }
+
+    let mut clusters = Vec::new();
+    for (ClusterId { namespace, name }, control_plane) in control_planes {
+        if both.get(&kinds::CLUSTER, &namespace, &name).is_some() {
+            continue;
+        }
+        let mut cluster = json!({"metadata": {"name": name, "namespace": namespace}, "spec": {}});
+        if let Some(Object { kind, name, .. }) = control_plane {
+            let reference = json!({"apiGroup": kind.group, "kind": kind.kind, "name": name});
+            cluster["spec"]["controlPlaneRef"] = reference;
+        }
+        clusters.extend(Object::made(&kinds::CLUSTER, Api::V1beta2, cluster));
+    }
+    clusters
+}
+
+/// A control plane's manifest seldom names its Cluster, but its name mostly starts with that.
+fn cluster_of_control_plane(control_plane: &Object, fleet: &Fleet) -> ClusterId {
+    let Object { namespace, name, .. } = control_plane;
+    let namesake = fleet
+        .ids()
+        .find(|id| id.namespace == *namespace && name.starts_with(&format!("{}-", id.name)));
+    let name = control_plane
+        .links()
+        .cluster
+        .unwrap_or_else(|| namesake.map_or(name, |id| &id.name).clone());
+    ClusterId { namespace: namespace.clone(), name }
 }
 
 /// What controllers add to the groups: a control plane's owner, and the status of a group that has
-/// no Machines.
-fn reconciled(store: &Store) -> Vec<Object> {
+/// no Machine objects.
+fn settled_groups(cluster: &Cluster) -> Vec<Object> {
     let mut objects = Vec::new();
-    for cluster in Fleet::new(store, &Scope::default()).clusters() {
-        for (group, owner) in
-            cluster.groups.iter().filter_map(|group| Some((group, group.owner()?)))
-        {
-            let Ok(mut value) = owner.object.value() else { continue };
-            if group.is_control_plane() {
-                let owners = json!([super::controller_reference(&cluster.reference())]);
-                json::set(&mut value, "metadata.ownerReferences", owners);
-            }
-            if owner.spec.hosted || group.controller == ControllerKind::Pool {
-                value["status"] = settled_status(group.desired_version(), group.desired_replicas());
-            }
-            objects.push(owner.object.with(&value));
+    for group in &cluster.groups {
+        let Some(owner) = group.owner() else { continue };
+        let Ok(mut object) = owner.object.value() else { continue };
+        if group.is_control_plane() {
+            let owners = json!([cluster.reference().as_controller()]);
+            json::set(&mut object, "metadata.ownerReferences", owners);
         }
+        if group.has_no_machine_objects() {
+            object["status"] = settled_status(group.desired_version(), group.desired_replicas());
+        }
+        objects.push(owner.object.with(&object));
     }
     objects
 }

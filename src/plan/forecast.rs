@@ -1,0 +1,140 @@
+//! Makes the world after a change, and analyses it once.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+
+use super::change::{ClusterChange, Controllers};
+use super::compare::{self, Comparison};
+use super::proposal::Proposal;
+use super::topology::new_groups;
+use super::{members, totals};
+use crate::analysis::{Analysis, ClusterForecast, Forecast};
+use crate::apiserver::{Admitted, Operation, Server, Timing};
+use crate::model::{ClusterId, Fleet, KnownMembers, Members};
+use crate::rules::{self, Depth, Options, Unknowns};
+use crate::store::{Scope, Store};
+
+type Changes<'a> = BTreeMap<ClusterId, ClusterChange<'a>>;
+
+/// `known` is the analysis of `fleet`, if the caller has made it already.
+pub fn forecast(
+    fleet: &Fleet,
+    scope: &Scope,
+    options: &Options,
+    proposal: &Proposal,
+    known: Option<Analysis>,
+) -> Forecast {
+    let server = Server { fleet, options, timing: proposal.timing() };
+    let (mut store, answers) = server.admit(&proposal.writes);
+
+    let written = fleet.in_store(&store, scope);
+    // The selector also takes a Cluster that matches it only after the change.
+    let widened = scope.selector.is_some().then(|| written.in_store(fleet.store, scope));
+    let fleet = widened.as_ref().unwrap_or(fleet);
+    let mut members = members::assume_unread(fleet, options, proposal.kind);
+    let before = match known {
+        Some(analysis) if members.is_empty() && is_analysis_of(&analysis, fleet) => analysis,
+        _ => rules::analyse(&fleet.clone().with_members(&members), options, &Unknowns::new()),
+    };
+
+    let controllers = Controllers::new(fleet, options, proposal, &answers);
+    let ids = BTreeSet::from_iter(fleet.ids().chain(written.ids()));
+    let react = |id: &ClusterId| (id.clone(), controllers.react(&written.cluster(id)));
+    let mut changes: Changes = ids.into_par_iter().map(react).collect();
+    mark_created_groups(&answers, &mut members);
+    let unknowns = store_reactions(&mut changes, &mut store, &mut members);
+
+    let options_after = Options {
+        installation: proposal.installation(options.installation),
+        depth: match proposal.timing() {
+            Timing::AtOnce => Depth::Forecast,
+            Timing::StepByStep => Depth::EndOfRoute,
+        },
+        ..options.clone()
+    };
+    give_new_groups_their_templates(fleet, scope, &changes, &mut store, &options_after);
+    let mut fleet_after = fleet.in_store(&store, scope).with_members(&members);
+    fleet_after.retain(|id| changes.get(id).is_some_and(|change| !change.deletions.is_whole));
+    let after = rules::analyse(&fleet_after, &options_after, &unknowns);
+
+    let comparison = Comparison { fleet, options, proposal };
+    let clusters: Vec<ClusterForecast> =
+        comparison.clusters(before.clusters, after.clusters, &changes);
+    let unused = totals::unused_writes(&answers, changes.values(), scope);
+    let mut findings = compare::findings(before.findings, after.findings, |_| false);
+    findings.extend(proposal.findings.iter().cloned());
+    findings.extend(unused.findings());
+    Forecast {
+        at: before.at,
+        installation: before.installation,
+        focus: None,
+        totals: totals::count(proposal, &answers, &unused, &clusters),
+        edits: unused.edits(),
+        findings,
+        clusters,
+    }
+}
+
+fn is_analysis_of(analysis: &Analysis, fleet: &Fleet) -> bool {
+    analysis.clusters.iter().map(|cluster| &cluster.id).eq(fleet.ids())
+}
+
+fn mark_created_groups(answers: &[Admitted], members: &mut KnownMembers) {
+    for Admitted { write, admission } in answers {
+        if write.operation == Operation::Create && admission.is_stored() {
+            members.set(&write.object.namespace, write.object.reference(), Members::NoneYet);
+        }
+    }
+}
+
+/// Stores what the controllers write and delete, and gives what they leave unknown.
+fn store_reactions(
+    changes: &mut Changes,
+    store: &mut Store,
+    members: &mut KnownMembers,
+) -> Unknowns {
+    let mut unknowns = Unknowns::new();
+    for (id, change) in changes {
+        for object in change.topology.objects.drain(..) {
+            store.insert(object);
+        }
+        for object in &change.deletions.garbage {
+            store.delete(object);
+        }
+        // Where the object of a deleted group stays or is made anew, it starts without Machines.
+        for group in change.deletions.groups.iter().chain(&change.topology.new_groups) {
+            members.set(&id.namespace, group.clone(), Members::NoneYet);
+        }
+        unknowns.insert(id.clone(), std::mem::take(&mut change.topology.unknowns));
+    }
+    unknowns
+}
+
+/// A class is rendered for a group's object, so this has to wait until that is in the store.
+fn give_new_groups_their_templates(
+    fleet: &Fleet,
+    scope: &Scope,
+    changes: &Changes,
+    store: &mut Store,
+    options: &Options,
+) {
+    if changes.values().all(|change| change.topology.new_groups.is_empty()) {
+        return;
+    }
+    let release = options.installation.core.releases.max;
+    let mut growing = fleet.in_store(store, scope);
+    growing.retain(|id| changes.get(id).is_some_and(|it| !it.topology.new_groups.is_empty()));
+    let rendered = growing.map(|cluster| {
+        let new = &changes[&cluster.id()].topology.new_groups;
+        let mut objects = Vec::new();
+        for group in cluster.groups.iter().filter(|group| new.contains(&group.reference)) {
+            objects.extend(new_groups::blank_templates(cluster, group));
+        }
+        objects.extend(new_groups::rendered(cluster, release, |it| new.contains(&it.reference)));
+        objects
+    });
+    for object in rendered.into_iter().flatten() {
+        store.insert(object);
+    }
+}

@@ -1,0 +1,177 @@
+//! What a change makes of the objects that a Cluster's class renders.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::analysis::{Code, Finding, Subject};
+use crate::class::rotation::{self, Outcome, Written};
+use crate::class::{Blueprint, Obstacle};
+use crate::model::{Cluster, ControllerKind, Group};
+use crate::plan::attribution::reach::ReachedField;
+use crate::schema::installation::Installation;
+use crate::schema::kinds;
+use crate::schema::references::Reference;
+use crate::store::Store;
+use crate::words;
+
+/// Fields of a Cluster or a class that a patch can read, each with its word in the name of the
+/// builtin variable.
+const BUILTINS: [(&str, &str); 3] =
+    [("clusterNetwork", "network"), ("metadata", "metadata"), ("replicas", "replicas")];
+
+#[derive(Default)]
+pub struct Rendering {
+    /// The groups that stay as they are have no entry.
+    pub groups: HashMap<Reference, Result<Written, Obstacle>>,
+    /// The failure domain that a MachineDeployment gets from another or an edited worker class.
+    pub failure_domains: HashMap<Reference, Option<String>>,
+    /// Why the controller fails after the change, and so writes nothing.
+    pub failure: Option<Obstacle>,
+    pub findings: Vec<Finding>,
+}
+
+/// `cluster` is in the store after the change. `installations` are those before and after.
+pub fn render(
+    cluster: &Cluster,
+    fields: &[ReachedField],
+    store_before: &Store,
+    installations: [Installation; 2],
+) -> Rendering {
+    let Some(new) = blueprint(cluster, cluster.store(), installations[1]) else {
+        return Rendering::default();
+    };
+    match (blueprint(cluster, store_before, installations[0]), new) {
+        (Some(Ok(old)), Ok(new)) => match rotation::outcome(cluster, &old, &new) {
+            Ok(outcome) => Rendering {
+                failure_domains: failure_domains(cluster, &old, &new),
+                ..Rendering::of(cluster, outcome)
+            },
+            Err(failure) => Rendering::failing(cluster, failure),
+        },
+        // A class that is seen on one side of the change only may differ in anything.
+        (Some(Err(unseen)), Ok(_)) | (Some(Ok(_)), Err(unseen)) => {
+            Rendering::unknown_for(cluster, &unseen, |_| true)
+        }
+        (Some(Err(unseen)), Err(_)) => Rendering::without_class(cluster, fields, &unseen),
+        (None, Ok(new)) => Rendering::for_the_first_time(cluster, &new),
+        (None, Err(_)) => Rendering::default(),
+    }
+}
+
+/// None where the store lacks the Cluster, or that has no topology.
+fn blueprint<'a>(
+    cluster: &Cluster,
+    store: &'a Store,
+    installation: Installation,
+) -> Option<Result<Blueprint<'a>, Obstacle>> {
+    let object = store.get(&kinds::CLUSTER, &cluster.namespace, &cluster.name)?;
+    Blueprint::of(store, object, installation.core.releases.max)
+}
+
+fn failure_domains(
+    cluster: &Cluster,
+    old: &Blueprint,
+    new: &Blueprint,
+) -> HashMap<Reference, Option<String>> {
+    let mut changed = HashMap::new();
+    let Some(topology) = cluster.topology() else { return changed };
+    for group in cluster.workers().filter(|group| group.controller == ControllerKind::Deployment) {
+        let Some(domain) = new.failure_domain(group, topology) else { continue };
+        if old.failure_domain(group, topology).as_ref() != Some(&domain) {
+            changed.insert(group.reference.clone(), domain);
+        }
+    }
+    changed
+}
+
+impl Rendering {
+    fn of(cluster: &Cluster, Outcome { groups, unchecked }: Outcome) -> Self {
+        let mut rendering = Self::default();
+        for (group, written) in groups {
+            if let Ok(Written { endless: Some(patch), .. }) = &written {
+                let says = endless_rotation(patch, &group.reference);
+                let finding = Finding::of_group(Code::EndlessRotation, group, says);
+                rendering.findings.push(finding.keyed(patch));
+            }
+            rendering.groups.insert(group.reference.clone(), written);
+        }
+        if !unchecked.is_empty() {
+            let says = format!(
+                "The class's new rules for {} cannot be evaluated here, and the Cluster's values \
+                 may break them.",
+                words::list(&unchecked)
+            );
+            let finding = Finding::new(Code::NotPredicted, Subject::Cluster, says)
+                .about(&cluster.reference());
+            rendering.findings.push(finding.keyed(unchecked));
+        }
+        rendering
+    }
+
+    /// For a new Cluster, which has no object to compare with.
+    fn for_the_first_time(cluster: &Cluster, blueprint: &Blueprint) -> Self {
+        match rotation::first_outcome(blueprint) {
+            Err(failure) => Self::failing(cluster, failure),
+            Ok(None) => Self::default(),
+            Ok(Some(patch)) => {
+                let says = endless_rotation(&patch, &cluster.reference());
+                let finding = Finding::new(Code::EndlessRotation, Subject::Cluster, says);
+                let findings = vec![finding.about(&cluster.reference()).keyed(patch)];
+                Self { findings, ..Self::default() }
+            }
+        }
+    }
+
+    fn failing(cluster: &Cluster, failure: Obstacle) -> Self {
+        let says = format!(
+            "The change would be stored, and then the Cluster could not be rendered: {failure}. \
+             The topology controller would apply nothing to it until that is put right."
+        );
+        let finding = Finding::new(Code::Unrenderable, Subject::Cluster, says);
+        let findings = vec![finding.about(&cluster.reference()).keyed(&failure)];
+        Self { failure: Some(failure), findings, ..Self::default() }
+    }
+
+    /// Without the class, a group is unknown if the change touches anything that a patch could
+    /// read for it.
+    fn without_class(cluster: &Cluster, fields: &[ReachedField], unseen: &Obstacle) -> Self {
+        let mut touched = HashSet::new();
+        for field in fields.iter().filter(|field| field.is_stored()) {
+            let is_builtin = builtin(field).is_some();
+            if is_builtin && field.groups.is_empty() {
+                return Self::unknown_for(cluster, unseen, |_| true);
+            }
+            for (group, target) in &field.groups {
+                if is_builtin || target.awaits_rendering() {
+                    touched.insert(group);
+                }
+            }
+        }
+        Self::unknown_for(cluster, unseen, |group| touched.contains(&group.reference))
+    }
+
+    fn unknown_for(cluster: &Cluster, why: &Obstacle, is_chosen: impl Fn(&Group) -> bool) -> Self {
+        let mut rendering = Self::default();
+        for group in cluster.groups.iter().filter(|it| it.is_in_topology() && is_chosen(it)) {
+            rendering.groups.insert(group.reference.clone(), Err(why.clone()));
+        }
+        rendering
+    }
+}
+
+fn endless_rotation(patch: &str, owner: &Reference) -> String {
+    format!(
+        "The patch {patch} writes a template's name back into it. Each new copy has another name, \
+         so the Machines of {owner} would be replaced for ever."
+    )
+}
+
+/// The word of the builtin variable that the edited field goes into.
+pub fn builtin(field: &ReachedField) -> Option<&'static str> {
+    let (kind, path) = (&field.write().object.kind, field.path());
+    let is_of_class_spec = *kind == kinds::CLUSTER_CLASS && path.is_under("spec");
+    if (*kind != kinds::CLUSTER && !is_of_class_spec) || path.has_field("variables") {
+        return None;
+    }
+    let (_, word) = BUILTINS.iter().find(|(name, _)| path.has_field(name))?;
+    Some(word)
+}
