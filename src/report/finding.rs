@@ -52,6 +52,19 @@ pub struct ObjectName {
 }
 
 impl Finding {
+    /// Whether a rollout cannot finish for it. A few notices prove that from the specs alone.
+    pub fn is_blocker(&self) -> bool {
+        let is_endless =
+            matches!(self.code, Code::Unrenderable | Code::EndlessRotation | Code::RolloutLoop);
+        self.category == Category::Blocker || (is_endless && self.severity == Severity::Error)
+    }
+
+    /// Whether it is about a change whose effect is not known.
+    pub fn is_not_predicted(&self) -> bool {
+        matches!(self.code, Code::NotPredicted | Code::UnknownField)
+            && self.severity != Severity::Info
+    }
+
     /// Whether something that the report needed could not be seen.
     pub fn is_blind_spot(&self) -> bool {
         self.code == Code::Unreadable && self.severity != Severity::Info

@@ -333,7 +333,7 @@ fn a_refused_template_counts_once_whoever_uses_it() {
         let outcome = world.run_plan(&manifests, "--fail-on refused");
         assert_says(
             &outcome.stdout,
-            &["Would be refused: 1 object\n", name(template), "spec.template.spec.size"],
+            &["; 1 object refused\n", name(template), "spec.template.spec.size"],
         );
         assert_eq!(outcome.code, 1);
     }

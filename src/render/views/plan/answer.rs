@@ -1,39 +1,96 @@
 //! The first lines of a plan.
 
+use std::collections::HashSet;
+
 use crate::render::views::fleet::{self, MOST_NAMES};
 use crate::render::views::{ViewOptions, release};
-use crate::report::{Cluster, Outcome, Plan, PlanKind, Report, Totals};
+use crate::report::{
+    Category, Cluster, Edit, Effect, Finding, Outcome, Plan, PlanKind, Report, Severity, Totals,
+};
 use crate::words;
 
+/// Counts all that the plan holds.
 pub fn first_line(report: &Report, plan: &Totals) -> String {
-    let outcomes = || report.clusters.iter().flat_map(super::outcomes);
-    let or_more = |test: fn(&Outcome) -> bool| {
-        if outcomes().any(|it| test(it) && it.autoscaler.is_some()) { " or more" } else { "" }
+    let outcomes = Vec::from_iter(report.clusters.iter().flat_map(super::outcomes));
+    let or_more = |has_fate: fn(&Outcome) -> bool| {
+        let is_autoscaled = outcomes.iter().any(|it| has_fate(it) && it.autoscaler.is_some());
+        if is_autoscaled { " or more" } else { "" }
     };
-    let replaced = match or_more(|it| it.is_replaced) {
-        "" => words::count(plan.replaced, "Machine"),
-        more => format!("{}{more} Machines", plan.replaced),
+    let mut machines = vec![match or_more(|it| it.is_replaced) {
+        "" => format!("{} replaced", words::count(plan.replaced, "Machine")),
+        more => format!("{}{more} Machines replaced", plan.replaced),
+    }];
+    if plan.deleted > 0 {
+        machines.push(format!("{}{} deleted", plan.deleted, or_more(|it| it.is_deleted)));
+    }
+    if plan.removed > plan.deleted {
+        machines.push(format!("{} removed by scaling", plan.removed - plan.deleted));
+    }
+    if plan.added > 0 {
+        machines.push(format!("{} added", plan.added));
+    }
+    machines.push(format!("{} updated in place", plan.updated_in_place));
+    let not_predicted = changes_not_predicted(report);
+    if plan.unknown > 0 || not_predicted == 0 {
+        machines.push(format!("{}{} unknown", plan.unknown, or_more(|it| it.is_unknown)));
+    }
+
+    let clusters = words::count(report.clusters.len(), "Cluster");
+    let mut line =
+        format!("Plan: {}, in {} of {clusters}", machines.join(", "), plan.clusters_changed);
+    let uncounted = |has_fate: fn(&Outcome) -> bool| {
+        outcomes.iter().filter(|it| has_fate(it) && it.machines.is_none()).count()
     };
-    let deleted = (plan.groups_deleted > 0)
-        .then(|| format!(" {}{} deleted,", plan.deleted, or_more(|it| it.is_deleted)));
-    let line = format!(
-        "Plan: {replaced} replaced,{} {} updated in place, {}{} unknown, in {} of {}",
-        deleted.unwrap_or_default(),
-        plan.updated_in_place,
-        plan.unknown,
-        or_more(|it| it.is_unknown),
-        plan.clusters_changed,
-        words::count(report.clusters.len(), "Cluster"),
-    );
-    let news = [
-        (plan.refused, "object", "refused"),
-        (plan.clusters_deleted, "Cluster", "deleted"),
-        (plan.clusters_added, "Cluster", "added"),
-    ];
-    let news = news.into_iter().filter(|(count, ..)| *count > 0);
-    news.fold(line, |line, (count, noun, fate)| {
-        format!("{line}; {} {fate}", words::count(count, noun))
-    })
+    let brought = |is_chosen: fn(&Finding) -> bool| {
+        report.all_findings().filter(|it| !it.preexisting && is_chosen(it)).count()
+    };
+    for (count, noun, fate) in [
+        (plan.refused, "object", " refused"),
+        (plan.clusters_deleted, "Cluster", " deleted"),
+        (plan.clusters_added, "Cluster", " added"),
+        (uncounted(|it| it.is_deleted), "managed group", " deleted"),
+        (uncounted(|it| it.is_replaced), "managed group", " upgraded"),
+        (not_predicted, "change", " not predicted"),
+        (brought(|it| it.category == Category::Skew && is_error(it)), "skew error", ""),
+        (brought(Finding::is_blocker), "blocker", ""),
+    ] {
+        if count > 0 {
+            line += &format!("; {}{fate}", words::count(count, noun));
+        }
+    }
+    line
+}
+
+fn is_error(finding: &Finding) -> bool {
+    finding.severity == Severity::Error
+}
+
+/// How many objects have a change that is not predicted, and that no count of Machines covers.
+fn changes_not_predicted(report: &Report) -> usize {
+    let mut objects = HashSet::new();
+    let mut add = |cluster: Option<&Cluster>, edits: &[Edit], findings: &[&Finding]| {
+        let cluster = cluster.map(Cluster::title);
+        for edit in edits.iter().filter(|edit| edit.effect == Effect::NotPredicted) {
+            objects.insert((cluster.clone(), Some(edit.object.clone())));
+        }
+        for finding in findings.iter().filter(|it| it.is_not_predicted() && !it.preexisting) {
+            objects.insert((cluster.clone(), finding.object.clone()));
+        }
+    };
+    let unused = report.plan.as_ref().map_or(&[][..], |plan| &plan.edits);
+    add(None, unused, &Vec::from_iter(&report.findings));
+    for cluster in &report.clusters {
+        let mut findings = Vec::from_iter(&cluster.findings);
+        for group in &cluster.groups {
+            if group.plan.as_ref().is_some_and(|outcome| outcome.unknown > 0) {
+                findings.retain(|finding| finding.group != Some(group.object()));
+            } else {
+                add(Some(cluster), &group.edits, &[]);
+            }
+        }
+        add(Some(cluster), &cluster.edits, &findings);
+    }
+    objects.len()
 }
 
 /// All that there is to say of manifests that change nothing, unless something could not be seen.
@@ -64,12 +121,8 @@ pub fn only_line(report: &Report, Plan { totals, edits }: &Plan) -> Option<Strin
 pub fn besides(report: &Report, plan: &Totals, options: ViewOptions) -> Vec<String> {
     let is_behind = |cluster: &&Cluster| super::outcomes(cluster).any(|it| it.already_outdated > 0);
     let behind: Vec<&Cluster> = report.clusters.iter().filter(is_behind).collect();
-    let scaled_down = plan.removed - plan.deleted;
-    let scaling = words::tally([(plan.added, "added"), (scaled_down, "removed")]);
     let objects = |names: &[String]| words::list_up_to(names, options.most(MOST_NAMES));
     let lines = [
-        (plan.refused, format!("Would be refused: {}", words::count(plan.refused, "object"))),
-        (plan.added + scaled_down, format!("Scaling: Machines {scaling}")),
         (
             plan.already_outdated,
             format!(
