@@ -50,7 +50,7 @@ _kubectl__capi__explain() {
 
     case "${cmd}" in
         kubectl__capi__explain)
-            opts="-n -A -l -o -s -v -h -V --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help --version overview rollout versions remediation plan history snapshot completion help"
+            opts="-n -A -l -o -s -v -h -V --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help --version overview rollout versions remediation plan history snapshot completion help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -105,7 +105,11 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed warning error" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "unsafe refused removed skew blocker error unknown outdated control-plane scale-down warning stale" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -280,7 +284,7 @@ _kubectl__capi__explain() {
             return 0
             ;;
         kubectl__capi__explain__subcmd__completion)
-            opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help kubectl bash zsh fish powershell"
+            opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help kubectl bash zsh fish powershell"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -335,7 +339,11 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed warning error" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "unsafe refused removed skew blocker error unknown outdated control-plane scale-down warning stale" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -510,7 +518,7 @@ _kubectl__capi__explain() {
             return 0
             ;;
         kubectl__capi__explain__subcmd__help)
-            opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
+            opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -565,7 +573,11 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed warning error" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "unsafe refused removed skew blocker error unknown outdated control-plane scale-down warning stale" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -740,7 +752,7 @@ _kubectl__capi__explain() {
             return 0
             ;;
         kubectl__capi__explain__subcmd__history)
-            opts="-n -A -l -o -s -v -h --since --base --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
+            opts="-n -A -l -o -s -v -h --since --base --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -803,7 +815,11 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed warning error" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "unsafe refused removed skew blocker error unknown outdated control-plane scale-down warning stale" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -978,7 +994,7 @@ _kubectl__capi__explain() {
             return 0
             ;;
         kubectl__capi__explain__subcmd__overview)
-            opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
+            opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1033,7 +1049,11 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed warning error" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "unsafe refused removed skew blocker error unknown outdated control-plane scale-down warning stale" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -1208,7 +1228,7 @@ _kubectl__capi__explain() {
             return 0
             ;;
         kubectl__capi__explain__subcmd__plan)
-            opts="-f -R -n -A -l -o -s -v -h --filename --recursive --base --prune --field-manager --to-version --workers-each-minor --upgrade-capi --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
+            opts="-f -R -n -A -l -o -s -v -h --filename --recursive --base --prune --field-manager --to-version --workers-each-minor --upgrade-capi --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1287,7 +1307,11 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed warning error" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "unsafe refused removed skew blocker error unknown outdated control-plane scale-down warning stale" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -1462,7 +1486,7 @@ _kubectl__capi__explain() {
             return 0
             ;;
         kubectl__capi__explain__subcmd__remediation)
-            opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
+            opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1517,7 +1541,11 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed warning error" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "unsafe refused removed skew blocker error unknown outdated control-plane scale-down warning stale" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -1692,7 +1720,7 @@ _kubectl__capi__explain() {
             return 0
             ;;
         kubectl__capi__explain__subcmd__rollout)
-            opts="-w -n -A -l -o -s -v -h --wait --watch --timeout --for-version --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
+            opts="-w -n -A -l -o -s -v -h --wait --watch --timeout --for-version --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1755,7 +1783,11 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed warning error" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "unsafe refused removed skew blocker error unknown outdated control-plane scale-down warning stale" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -1930,7 +1962,7 @@ _kubectl__capi__explain() {
             return 0
             ;;
         kubectl__capi__explain__subcmd__snapshot)
-            opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
+            opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1985,7 +2017,11 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed warning error" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "unsafe refused removed skew blocker error unknown outdated control-plane scale-down warning stale" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -2160,7 +2196,7 @@ _kubectl__capi__explain() {
             return 0
             ;;
         kubectl__capi__explain__subcmd__versions)
-            opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
+            opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2215,7 +2251,11 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "outdated skew blocker stale unknown refused removed warning error" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "unsafe refused removed skew blocker error unknown outdated control-plane scale-down warning stale" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)

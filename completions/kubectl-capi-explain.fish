@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_kubectl_capi_explain_global_optspecs
-    string join \n n/namespace= A/all-namespaces= l/selector= from= o/output= at= capi-version= stall-after= fail-on= show-secrets kubeconfig= context= cluster= user= s/server= token= username= password= as= as-group= as-uid= as-user-extra= certificate-authority= client-certificate= client-key= tls-server-name= insecure-skip-tls-verify= disable-compression= request-timeout= v/v= warnings-as-errors= cache-dir= kuberc= log-flush-frequency= profile= profile-output= vmodule= match-server-version= h/help V/version
+    string join \n n/namespace= A/all-namespaces= l/selector= from= o/output= at= capi-version= stall-after= fail-on= allow= show-secrets kubeconfig= context= cluster= user= s/server= token= username= password= as= as-group= as-uid= as-user-extra= certificate-authority= client-certificate= client-key= tls-server-name= insecure-skip-tls-verify= disable-compression= request-timeout= v/v= warnings-as-errors= cache-dir= kuberc= log-flush-frequency= profile= profile-output= vmodule= match-server-version= h/help V/version
 end
 
 function __fish_kubectl_capi_explain_needs_command
@@ -37,15 +37,19 @@ prometheus\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
-skew\t''
-blocker\t''
-stale\t''
-unknown\t''
-refused\t''
-removed\t''
-warning\t''
-error\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "unsafe\t'Any of refused, removed, skew, blocker, error and unknown'
+refused\t'The API server would turn a change down'
+removed\t'A Cluster, or a group that has Machines, would be deleted'
+skew\t'Kubernetes versions break the version skew policy'
+blocker\t'Something keeps a rollout from finishing'
+error\t'A finding is an error'
+unknown\t'A verdict, or the effect of a change, is not known'
+outdated\t'A Machine is to be replaced'
+control-plane\t'A control plane Machine is to be replaced or removed'
+scale-down\t'A group is to lose Machines by its replicas'
+warning\t'A finding is a warning or an error'
+stale\t'A controller has not yet seen an object\'s latest spec'"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l allow -d 'Let --fail-on pass what is intended, as in removed=md/old-pool or unknown=HelmRelease/web' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -102,15 +106,19 @@ prometheus\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
-skew\t''
-blocker\t''
-stale\t''
-unknown\t''
-refused\t''
-removed\t''
-warning\t''
-error\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "unsafe\t'Any of refused, removed, skew, blocker, error and unknown'
+refused\t'The API server would turn a change down'
+removed\t'A Cluster, or a group that has Machines, would be deleted'
+skew\t'Kubernetes versions break the version skew policy'
+blocker\t'Something keeps a rollout from finishing'
+error\t'A finding is an error'
+unknown\t'A verdict, or the effect of a change, is not known'
+outdated\t'A Machine is to be replaced'
+control-plane\t'A control plane Machine is to be replaced or removed'
+scale-down\t'A group is to lose Machines by its replicas'
+warning\t'A finding is a warning or an error'
+stale\t'A controller has not yet seen an object\'s latest spec'"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l allow -d 'Let --fail-on pass what is intended, as in removed=md/old-pool or unknown=HelmRelease/web' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -143,9 +151,9 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l vmodule -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l match-server-version -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l show-secrets -d 'Print values that are masked by default'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -s h -l help -d 'Print help'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l timeout -d 'How long to wait; 0 looks once' -r
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l for-version -d 'Also wait until this Kubernetes version is the desired one, of the Cluster or the group' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l for-version -d 'Also wait until this Kubernetes version is the desired one, of the Cluster or of the group named' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -s n -l namespace -d 'The namespace [default: the context\'s; with --from, every one in the files]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -s A -l all-namespaces -d 'All namespaces' -r -f -a "true\t''
 false\t''"
@@ -159,15 +167,19 @@ prometheus\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
-skew\t''
-blocker\t''
-stale\t''
-unknown\t''
-refused\t''
-removed\t''
-warning\t''
-error\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "unsafe\t'Any of refused, removed, skew, blocker, error and unknown'
+refused\t'The API server would turn a change down'
+removed\t'A Cluster, or a group that has Machines, would be deleted'
+skew\t'Kubernetes versions break the version skew policy'
+blocker\t'Something keeps a rollout from finishing'
+error\t'A finding is an error'
+unknown\t'A verdict, or the effect of a change, is not known'
+outdated\t'A Machine is to be replaced'
+control-plane\t'A control plane Machine is to be replaced or removed'
+scale-down\t'A group is to lose Machines by its replicas'
+warning\t'A finding is a warning or an error'
+stale\t'A controller has not yet seen an object\'s latest spec'"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l allow -d 'Let --fail-on pass what is intended, as in removed=md/old-pool or unknown=HelmRelease/web' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -202,7 +214,7 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l wait -d 'Return once nothing is outdated, every status is fresh and every group is ready'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -s w -l watch -d 'Keep the report current until Ctrl-C; in a pipe or a file, print a line for each change'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l show-secrets -d 'Print values that are masked by default'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -s h -l help -d 'Print help'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -s n -l namespace -d 'The namespace [default: the context\'s; with --from, every one in the files]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -s A -l all-namespaces -d 'All namespaces' -r -f -a "true\t''
 false\t''"
@@ -216,15 +228,19 @@ prometheus\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
-skew\t''
-blocker\t''
-stale\t''
-unknown\t''
-refused\t''
-removed\t''
-warning\t''
-error\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "unsafe\t'Any of refused, removed, skew, blocker, error and unknown'
+refused\t'The API server would turn a change down'
+removed\t'A Cluster, or a group that has Machines, would be deleted'
+skew\t'Kubernetes versions break the version skew policy'
+blocker\t'Something keeps a rollout from finishing'
+error\t'A finding is an error'
+unknown\t'A verdict, or the effect of a change, is not known'
+outdated\t'A Machine is to be replaced'
+control-plane\t'A control plane Machine is to be replaced or removed'
+scale-down\t'A group is to lose Machines by its replicas'
+warning\t'A finding is a warning or an error'
+stale\t'A controller has not yet seen an object\'s latest spec'"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l allow -d 'Let --fail-on pass what is intended, as in removed=md/old-pool or unknown=HelmRelease/web' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -257,7 +273,7 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l vmodule -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l match-server-version -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l show-secrets -d 'Print values that are masked by default'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -s h -l help -d 'Print help'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -s n -l namespace -d 'The namespace [default: the context\'s; with --from, every one in the files]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -s A -l all-namespaces -d 'All namespaces' -r -f -a "true\t''
 false\t''"
@@ -271,15 +287,19 @@ prometheus\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
-skew\t''
-blocker\t''
-stale\t''
-unknown\t''
-refused\t''
-removed\t''
-warning\t''
-error\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "unsafe\t'Any of refused, removed, skew, blocker, error and unknown'
+refused\t'The API server would turn a change down'
+removed\t'A Cluster, or a group that has Machines, would be deleted'
+skew\t'Kubernetes versions break the version skew policy'
+blocker\t'Something keeps a rollout from finishing'
+error\t'A finding is an error'
+unknown\t'A verdict, or the effect of a change, is not known'
+outdated\t'A Machine is to be replaced'
+control-plane\t'A control plane Machine is to be replaced or removed'
+scale-down\t'A group is to lose Machines by its replicas'
+warning\t'A finding is a warning or an error'
+stale\t'A controller has not yet seen an object\'s latest spec'"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l allow -d 'Let --fail-on pass what is intended, as in removed=md/old-pool or unknown=HelmRelease/web' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -312,7 +332,7 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l vmodule -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l match-server-version -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l show-secrets -d 'Print values that are masked by default'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -s h -l help -d 'Print help'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -s f -l filename -d 'Manifests to apply: a file, a folder or -; repeats' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l base -d 'The manifests as they were: a file, a folder or -, in place of a connection; repeats' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l field-manager -d 'The field manager that applies the manifests [default: inferred from each object]' -r
@@ -331,15 +351,19 @@ prometheus\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
-skew\t''
-blocker\t''
-stale\t''
-unknown\t''
-refused\t''
-removed\t''
-warning\t''
-error\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "unsafe\t'Any of refused, removed, skew, blocker, error and unknown'
+refused\t'The API server would turn a change down'
+removed\t'A Cluster, or a group that has Machines, would be deleted'
+skew\t'Kubernetes versions break the version skew policy'
+blocker\t'Something keeps a rollout from finishing'
+error\t'A finding is an error'
+unknown\t'A verdict, or the effect of a change, is not known'
+outdated\t'A Machine is to be replaced'
+control-plane\t'A control plane Machine is to be replaced or removed'
+scale-down\t'A group is to lose Machines by its replicas'
+warning\t'A finding is a warning or an error'
+stale\t'A controller has not yet seen an object\'s latest spec'"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l allow -d 'Let --fail-on pass what is intended, as in removed=md/old-pool or unknown=HelmRelease/web' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -375,7 +399,7 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l prune -d 'The applier also deletes those of its objects that -f no longer has'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l workers-each-minor -d 'With --to-version: move the workers after each minor, so that they can scale and be remediated on the way'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l show-secrets -d 'Print values that are masked by default'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -s h -l help -d 'Print help'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l since -d 'Only the rollouts of this last stretch, such as 12h or 7d [default: all that the objects show]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l base -d 'An earlier snapshot or export, to tell which Machines have gone since; repeats' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -s n -l namespace -d 'The namespace [default: the context\'s; with --from, every one in the files]' -r
@@ -391,15 +415,19 @@ prometheus\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
-skew\t''
-blocker\t''
-stale\t''
-unknown\t''
-refused\t''
-removed\t''
-warning\t''
-error\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "unsafe\t'Any of refused, removed, skew, blocker, error and unknown'
+refused\t'The API server would turn a change down'
+removed\t'A Cluster, or a group that has Machines, would be deleted'
+skew\t'Kubernetes versions break the version skew policy'
+blocker\t'Something keeps a rollout from finishing'
+error\t'A finding is an error'
+unknown\t'A verdict, or the effect of a change, is not known'
+outdated\t'A Machine is to be replaced'
+control-plane\t'A control plane Machine is to be replaced or removed'
+scale-down\t'A group is to lose Machines by its replicas'
+warning\t'A finding is a warning or an error'
+stale\t'A controller has not yet seen an object\'s latest spec'"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l allow -d 'Let --fail-on pass what is intended, as in removed=md/old-pool or unknown=HelmRelease/web' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -432,7 +460,7 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l vmodule -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l match-server-version -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l show-secrets -d 'Print values that are masked by default'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -s h -l help -d 'Print help'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -s n -l namespace -d 'The namespace [default: the context\'s; with --from, every one in the files]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -s A -l all-namespaces -d 'All namespaces' -r -f -a "true\t''
 false\t''"
@@ -446,15 +474,19 @@ prometheus\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
-skew\t''
-blocker\t''
-stale\t''
-unknown\t''
-refused\t''
-removed\t''
-warning\t''
-error\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "unsafe\t'Any of refused, removed, skew, blocker, error and unknown'
+refused\t'The API server would turn a change down'
+removed\t'A Cluster, or a group that has Machines, would be deleted'
+skew\t'Kubernetes versions break the version skew policy'
+blocker\t'Something keeps a rollout from finishing'
+error\t'A finding is an error'
+unknown\t'A verdict, or the effect of a change, is not known'
+outdated\t'A Machine is to be replaced'
+control-plane\t'A control plane Machine is to be replaced or removed'
+scale-down\t'A group is to lose Machines by its replicas'
+warning\t'A finding is a warning or an error'
+stale\t'A controller has not yet seen an object\'s latest spec'"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l allow -d 'Let --fail-on pass what is intended, as in removed=md/old-pool or unknown=HelmRelease/web' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -487,7 +519,7 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l vmodule -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l match-server-version -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l show-secrets -d 'Print values that are masked by default'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -s h -l help -d 'Print help'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -s n -l namespace -d 'The namespace [default: the context\'s; with --from, every one in the files]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -s A -l all-namespaces -d 'All namespaces' -r -f -a "true\t''
 false\t''"
@@ -501,15 +533,19 @@ prometheus\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
-skew\t''
-blocker\t''
-stale\t''
-unknown\t''
-refused\t''
-removed\t''
-warning\t''
-error\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "unsafe\t'Any of refused, removed, skew, blocker, error and unknown'
+refused\t'The API server would turn a change down'
+removed\t'A Cluster, or a group that has Machines, would be deleted'
+skew\t'Kubernetes versions break the version skew policy'
+blocker\t'Something keeps a rollout from finishing'
+error\t'A finding is an error'
+unknown\t'A verdict, or the effect of a change, is not known'
+outdated\t'A Machine is to be replaced'
+control-plane\t'A control plane Machine is to be replaced or removed'
+scale-down\t'A group is to lose Machines by its replicas'
+warning\t'A finding is a warning or an error'
+stale\t'A controller has not yet seen an object\'s latest spec'"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l allow -d 'Let --fail-on pass what is intended, as in removed=md/old-pool or unknown=HelmRelease/web' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -542,7 +578,7 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l vmodule -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l match-server-version -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l show-secrets -d 'Print values that are masked by default'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -s h -l help -d 'Print help'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -s n -l namespace -d 'The namespace [default: the context\'s; with --from, every one in the files]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -s A -l all-namespaces -d 'All namespaces' -r -f -a "true\t''
 false\t''"
@@ -556,15 +592,19 @@ prometheus\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l at -d 'Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l capi-version -d 'The Cluster API release that is running, instead of the detected one' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l stall-after -d 'How long a group with work to do may make no progress before it is called blocked' -r
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "outdated\t''
-skew\t''
-blocker\t''
-stale\t''
-unknown\t''
-refused\t''
-removed\t''
-warning\t''
-error\t''"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l fail-on -d 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs' -r -f -a "unsafe\t'Any of refused, removed, skew, blocker, error and unknown'
+refused\t'The API server would turn a change down'
+removed\t'A Cluster, or a group that has Machines, would be deleted'
+skew\t'Kubernetes versions break the version skew policy'
+blocker\t'Something keeps a rollout from finishing'
+error\t'A finding is an error'
+unknown\t'A verdict, or the effect of a change, is not known'
+outdated\t'A Machine is to be replaced'
+control-plane\t'A control plane Machine is to be replaced or removed'
+scale-down\t'A group is to lose Machines by its replicas'
+warning\t'A finding is a warning or an error'
+stale\t'A controller has not yet seen an object\'s latest spec'"
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l allow -d 'Let --fail-on pass what is intended, as in removed=md/old-pool or unknown=HelmRelease/web' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l kubeconfig -d 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l context -d 'The kubeconfig context' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l cluster -d 'The kubeconfig cluster (not a Cluster API Cluster)' -r
@@ -597,4 +637,4 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l vmodule -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l match-server-version -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l show-secrets -d 'Print values that are masked by default'
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -s h -l help -d 'Print help'
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -s h -l help -d 'Print help (see more with \'--help\')'

@@ -34,6 +34,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-capi-explain' -ScriptBl
             [CompletionResult]::new('--capi-version', '--capi-version', [CompletionResultType]::ParameterName, 'The Cluster API release that is running, instead of the detected one')
             [CompletionResult]::new('--stall-after', '--stall-after', [CompletionResultType]::ParameterName, 'How long a group with work to do may make no progress before it is called blocked')
             [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs')
+            [CompletionResult]::new('--allow', '--allow', [CompletionResultType]::ParameterName, 'Let --fail-on pass what is intended, as in removed=md/old-pool or unknown=HelmRelease/web')
             [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config')
             [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'The kubeconfig context')
             [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'The kubeconfig cluster (not a Cluster API Cluster)')
@@ -94,6 +95,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-capi-explain' -ScriptBl
             [CompletionResult]::new('--capi-version', '--capi-version', [CompletionResultType]::ParameterName, 'The Cluster API release that is running, instead of the detected one')
             [CompletionResult]::new('--stall-after', '--stall-after', [CompletionResultType]::ParameterName, 'How long a group with work to do may make no progress before it is called blocked')
             [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs')
+            [CompletionResult]::new('--allow', '--allow', [CompletionResultType]::ParameterName, 'Let --fail-on pass what is intended, as in removed=md/old-pool or unknown=HelmRelease/web')
             [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config')
             [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'The kubeconfig context')
             [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'The kubeconfig cluster (not a Cluster API Cluster)')
@@ -125,13 +127,13 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-capi-explain' -ScriptBl
             [CompletionResult]::new('--vmodule', '--vmodule', [CompletionResultType]::ParameterName, 'vmodule')
             [CompletionResult]::new('--match-server-version', '--match-server-version', [CompletionResultType]::ParameterName, 'match-server-version')
             [CompletionResult]::new('--show-secrets', '--show-secrets', [CompletionResultType]::ParameterName, 'Print values that are masked by default')
-            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
-            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'kubectl-capi-explain;rollout' {
             [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'How long to wait; 0 looks once')
-            [CompletionResult]::new('--for-version', '--for-version', [CompletionResultType]::ParameterName, 'Also wait until this Kubernetes version is the desired one, of the Cluster or the group')
+            [CompletionResult]::new('--for-version', '--for-version', [CompletionResultType]::ParameterName, 'Also wait until this Kubernetes version is the desired one, of the Cluster or of the group named')
             [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The namespace [default: the context''s; with --from, every one in the files]')
             [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The namespace [default: the context''s; with --from, every one in the files]')
             [CompletionResult]::new('-A', '-A ', [CompletionResultType]::ParameterName, 'All namespaces')
@@ -145,6 +147,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-capi-explain' -ScriptBl
             [CompletionResult]::new('--capi-version', '--capi-version', [CompletionResultType]::ParameterName, 'The Cluster API release that is running, instead of the detected one')
             [CompletionResult]::new('--stall-after', '--stall-after', [CompletionResultType]::ParameterName, 'How long a group with work to do may make no progress before it is called blocked')
             [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs')
+            [CompletionResult]::new('--allow', '--allow', [CompletionResultType]::ParameterName, 'Let --fail-on pass what is intended, as in removed=md/old-pool or unknown=HelmRelease/web')
             [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config')
             [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'The kubeconfig context')
             [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'The kubeconfig cluster (not a Cluster API Cluster)')
@@ -179,8 +182,8 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-capi-explain' -ScriptBl
             [CompletionResult]::new('-w', '-w', [CompletionResultType]::ParameterName, 'Keep the report current until Ctrl-C; in a pipe or a file, print a line for each change')
             [CompletionResult]::new('--watch', '--watch', [CompletionResultType]::ParameterName, 'Keep the report current until Ctrl-C; in a pipe or a file, print a line for each change')
             [CompletionResult]::new('--show-secrets', '--show-secrets', [CompletionResultType]::ParameterName, 'Print values that are masked by default')
-            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
-            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'kubectl-capi-explain;versions' {
@@ -197,6 +200,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-capi-explain' -ScriptBl
             [CompletionResult]::new('--capi-version', '--capi-version', [CompletionResultType]::ParameterName, 'The Cluster API release that is running, instead of the detected one')
             [CompletionResult]::new('--stall-after', '--stall-after', [CompletionResultType]::ParameterName, 'How long a group with work to do may make no progress before it is called blocked')
             [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs')
+            [CompletionResult]::new('--allow', '--allow', [CompletionResultType]::ParameterName, 'Let --fail-on pass what is intended, as in removed=md/old-pool or unknown=HelmRelease/web')
             [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config')
             [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'The kubeconfig context')
             [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'The kubeconfig cluster (not a Cluster API Cluster)')
@@ -228,8 +232,8 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-capi-explain' -ScriptBl
             [CompletionResult]::new('--vmodule', '--vmodule', [CompletionResultType]::ParameterName, 'vmodule')
             [CompletionResult]::new('--match-server-version', '--match-server-version', [CompletionResultType]::ParameterName, 'match-server-version')
             [CompletionResult]::new('--show-secrets', '--show-secrets', [CompletionResultType]::ParameterName, 'Print values that are masked by default')
-            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
-            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'kubectl-capi-explain;remediation' {
@@ -246,6 +250,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-capi-explain' -ScriptBl
             [CompletionResult]::new('--capi-version', '--capi-version', [CompletionResultType]::ParameterName, 'The Cluster API release that is running, instead of the detected one')
             [CompletionResult]::new('--stall-after', '--stall-after', [CompletionResultType]::ParameterName, 'How long a group with work to do may make no progress before it is called blocked')
             [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs')
+            [CompletionResult]::new('--allow', '--allow', [CompletionResultType]::ParameterName, 'Let --fail-on pass what is intended, as in removed=md/old-pool or unknown=HelmRelease/web')
             [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config')
             [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'The kubeconfig context')
             [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'The kubeconfig cluster (not a Cluster API Cluster)')
@@ -277,8 +282,8 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-capi-explain' -ScriptBl
             [CompletionResult]::new('--vmodule', '--vmodule', [CompletionResultType]::ParameterName, 'vmodule')
             [CompletionResult]::new('--match-server-version', '--match-server-version', [CompletionResultType]::ParameterName, 'match-server-version')
             [CompletionResult]::new('--show-secrets', '--show-secrets', [CompletionResultType]::ParameterName, 'Print values that are masked by default')
-            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
-            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'kubectl-capi-explain;plan' {
@@ -301,6 +306,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-capi-explain' -ScriptBl
             [CompletionResult]::new('--capi-version', '--capi-version', [CompletionResultType]::ParameterName, 'The Cluster API release that is running, instead of the detected one')
             [CompletionResult]::new('--stall-after', '--stall-after', [CompletionResultType]::ParameterName, 'How long a group with work to do may make no progress before it is called blocked')
             [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs')
+            [CompletionResult]::new('--allow', '--allow', [CompletionResultType]::ParameterName, 'Let --fail-on pass what is intended, as in removed=md/old-pool or unknown=HelmRelease/web')
             [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config')
             [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'The kubeconfig context')
             [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'The kubeconfig cluster (not a Cluster API Cluster)')
@@ -336,8 +342,8 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-capi-explain' -ScriptBl
             [CompletionResult]::new('--prune', '--prune', [CompletionResultType]::ParameterName, 'The applier also deletes those of its objects that -f no longer has')
             [CompletionResult]::new('--workers-each-minor', '--workers-each-minor', [CompletionResultType]::ParameterName, 'With --to-version: move the workers after each minor, so that they can scale and be remediated on the way')
             [CompletionResult]::new('--show-secrets', '--show-secrets', [CompletionResultType]::ParameterName, 'Print values that are masked by default')
-            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
-            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'kubectl-capi-explain;history' {
@@ -356,6 +362,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-capi-explain' -ScriptBl
             [CompletionResult]::new('--capi-version', '--capi-version', [CompletionResultType]::ParameterName, 'The Cluster API release that is running, instead of the detected one')
             [CompletionResult]::new('--stall-after', '--stall-after', [CompletionResultType]::ParameterName, 'How long a group with work to do may make no progress before it is called blocked')
             [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs')
+            [CompletionResult]::new('--allow', '--allow', [CompletionResultType]::ParameterName, 'Let --fail-on pass what is intended, as in removed=md/old-pool or unknown=HelmRelease/web')
             [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config')
             [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'The kubeconfig context')
             [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'The kubeconfig cluster (not a Cluster API Cluster)')
@@ -387,8 +394,8 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-capi-explain' -ScriptBl
             [CompletionResult]::new('--vmodule', '--vmodule', [CompletionResultType]::ParameterName, 'vmodule')
             [CompletionResult]::new('--match-server-version', '--match-server-version', [CompletionResultType]::ParameterName, 'match-server-version')
             [CompletionResult]::new('--show-secrets', '--show-secrets', [CompletionResultType]::ParameterName, 'Print values that are masked by default')
-            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
-            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'kubectl-capi-explain;snapshot' {
@@ -405,6 +412,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-capi-explain' -ScriptBl
             [CompletionResult]::new('--capi-version', '--capi-version', [CompletionResultType]::ParameterName, 'The Cluster API release that is running, instead of the detected one')
             [CompletionResult]::new('--stall-after', '--stall-after', [CompletionResultType]::ParameterName, 'How long a group with work to do may make no progress before it is called blocked')
             [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs')
+            [CompletionResult]::new('--allow', '--allow', [CompletionResultType]::ParameterName, 'Let --fail-on pass what is intended, as in removed=md/old-pool or unknown=HelmRelease/web')
             [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config')
             [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'The kubeconfig context')
             [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'The kubeconfig cluster (not a Cluster API Cluster)')
@@ -436,8 +444,8 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-capi-explain' -ScriptBl
             [CompletionResult]::new('--vmodule', '--vmodule', [CompletionResultType]::ParameterName, 'vmodule')
             [CompletionResult]::new('--match-server-version', '--match-server-version', [CompletionResultType]::ParameterName, 'match-server-version')
             [CompletionResult]::new('--show-secrets', '--show-secrets', [CompletionResultType]::ParameterName, 'Print values that are masked by default')
-            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
-            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'kubectl-capi-explain;completion' {
@@ -454,6 +462,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-capi-explain' -ScriptBl
             [CompletionResult]::new('--capi-version', '--capi-version', [CompletionResultType]::ParameterName, 'The Cluster API release that is running, instead of the detected one')
             [CompletionResult]::new('--stall-after', '--stall-after', [CompletionResultType]::ParameterName, 'How long a group with work to do may make no progress before it is called blocked')
             [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs')
+            [CompletionResult]::new('--allow', '--allow', [CompletionResultType]::ParameterName, 'Let --fail-on pass what is intended, as in removed=md/old-pool or unknown=HelmRelease/web')
             [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config')
             [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'The kubeconfig context')
             [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'The kubeconfig cluster (not a Cluster API Cluster)')
@@ -485,8 +494,8 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-capi-explain' -ScriptBl
             [CompletionResult]::new('--vmodule', '--vmodule', [CompletionResultType]::ParameterName, 'vmodule')
             [CompletionResult]::new('--match-server-version', '--match-server-version', [CompletionResultType]::ParameterName, 'match-server-version')
             [CompletionResult]::new('--show-secrets', '--show-secrets', [CompletionResultType]::ParameterName, 'Print values that are masked by default')
-            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
-            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'kubectl-capi-explain;help' {
@@ -503,6 +512,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-capi-explain' -ScriptBl
             [CompletionResult]::new('--capi-version', '--capi-version', [CompletionResultType]::ParameterName, 'The Cluster API release that is running, instead of the detected one')
             [CompletionResult]::new('--stall-after', '--stall-after', [CompletionResultType]::ParameterName, 'How long a group with work to do may make no progress before it is called blocked')
             [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not see all that it needs')
+            [CompletionResult]::new('--allow', '--allow', [CompletionResultType]::ParameterName, 'Let --fail-on pass what is intended, as in removed=md/old-pool or unknown=HelmRelease/web')
             [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config')
             [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'The kubeconfig context')
             [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'The kubeconfig cluster (not a Cluster API Cluster)')
@@ -534,8 +544,8 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-capi-explain' -ScriptBl
             [CompletionResult]::new('--vmodule', '--vmodule', [CompletionResultType]::ParameterName, 'vmodule')
             [CompletionResult]::new('--match-server-version', '--match-server-version', [CompletionResultType]::ParameterName, 'match-server-version')
             [CompletionResult]::new('--show-secrets', '--show-secrets', [CompletionResultType]::ParameterName, 'Print values that are masked by default')
-            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
-            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
     })

@@ -37,6 +37,8 @@ pub struct Finding {
     pub below: Vec<Reference>,
     /// The messages of controllers that it quotes, so that no other finding need repeat them.
     pub quotes: Vec<Key>,
+    /// The code that the finding would have if the doubt which it states came true.
+    pub may_be: Option<Code>,
     /// In a plan: the finding holds without the change too, and the change makes it no worse.
     pub is_preexisting: bool,
 }
@@ -133,6 +135,7 @@ impl Finding {
             since: None,
             below: Vec::new(),
             quotes: Vec::new(),
+            may_be: None,
             is_preexisting: false,
         }
     }

@@ -12,6 +12,7 @@ mod history;
 mod judgement;
 mod key;
 mod machine;
+mod needs;
 mod observed;
 mod outcome;
 mod reason;
@@ -40,6 +41,7 @@ pub use history::{Event, Gone, GoneGroup, History, Occasion, Suggestion};
 pub use judgement::{Assumption, Cause, Doubt, Judgement, Note, Verdict};
 pub use key::Key;
 pub use machine::{InPlace, MachineAnalysis, Phase, Place, Replacer};
+pub use needs::Need;
 pub use observed::{Activity, Complaint, MachineStage, NodeSystem, Observed};
 pub use outcome::{Fate, Outcome, PlanKind, Totals};
 pub use reason::{Reason, ReasonCode, TemplateContent, Trigger};
@@ -70,6 +72,8 @@ pub struct ClusterAnalysis {
     pub findings: Vec<Finding>,
     /// Whether the versions are known well enough that no skew finding means no skew.
     pub is_skew_known: bool,
+    /// What some codes need, and was not read.
+    pub unseen: Vec<Need>,
     /// It has a gap that another read may close.
     pub may_be_seen_later: bool,
     pub health_checks: Vec<CheckAnalysis>,

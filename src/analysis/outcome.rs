@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::judgement::Verdict;
 use crate::schema::autoscaler;
+use crate::schema::references::Reference;
 
 /// What a change does to one Machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,9 +54,6 @@ pub struct Outcome {
     pub is_deleted: bool,
     #[serde(rename = "new")]
     pub is_new: bool,
-    /// Of a group that has no Machine objects.
-    #[serde(skip)]
-    pub verdict_before: Option<Verdict>,
     /// These hold also where the provider tells no count.
     #[serde(skip)]
     pub is_replaced: bool,
@@ -107,6 +104,8 @@ pub struct Totals {
     pub new_objects: Vec<String>,
     /// With `--base` or `--prune`: objects that the manifests no longer have, in the same form.
     pub deleted_objects: Vec<String>,
+    #[serde(skip)]
+    pub deleted_references: Vec<Reference>,
     /// Manifests of kinds that are not Cluster API's, or that belong to Clusters out of scope.
     pub skipped_objects: usize,
     /// What the prediction takes for granted, such as who applies the manifests.

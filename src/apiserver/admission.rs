@@ -67,7 +67,8 @@ impl Admitted<'_> {
                 (Code::TopologyReverts, Key::default(), says)
             }
         };
-        Some(Finding::new(code, subject, says).about(&object).keyed(key))
+        let may_be = self.admission.may_be_refused().then_some(Code::Refused);
+        Some(Finding { may_be, ..Finding::new(code, subject, says).about(&object).keyed(key) })
     }
 
     fn describe_write(&self) -> String {

@@ -9,7 +9,7 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, ValueHint};
 use jiff::{SignedDuration, Timestamp};
 
-use super::fail_on::{self, FailOn};
+use super::gate::{Allowance, FailOn, condition};
 use super::target::Target;
 use crate::render::Format;
 use crate::schema::release::Releases;
@@ -223,8 +223,11 @@ pub struct GlobalFlags {
     pub stall_after: SignedDuration,
     /// Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not
     /// see all that it needs
-    #[arg(long, global = true, value_delimiter = ',', value_name = "LIST", value_parser = fail_on::Parser)]
+    #[arg(long, global = true, value_delimiter = ',', value_name = "LIST", value_parser = condition::Parser)]
     pub fail_on: Vec<FailOn>,
+    /// Let --fail-on pass what is intended, as in removed=md/old-pool or unknown=HelmRelease/web
+    #[arg(long, global = true, value_delimiter = ',', value_name = "CONDITION[=NAME]")]
+    pub allow: Vec<Allowance>,
     /// Print values that are masked by default
     #[arg(long, global = true)]
     pub show_secrets: bool,

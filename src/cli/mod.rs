@@ -4,7 +4,6 @@ mod args;
 mod completion;
 mod console;
 mod directory;
-mod fail_on;
 mod gate;
 mod help;
 mod history;
@@ -27,13 +26,13 @@ use anyhow::{Result, anyhow, bail};
 use crate::class;
 use crate::model::Fleet;
 use crate::render::{self, View};
-use crate::report::{self, Report};
+use crate::report::{self, GateResult, Report};
 use crate::rules;
 use crate::source::live::{Denied, Wants};
 use crate::source::snapshot::{self, Masker};
 use crate::{model, words};
 use args::{Cli, Command, GlobalFlags, Output, Subject};
-use fail_on::FailOn;
+use gate::{FailOn, GateRules};
 use input::{Input, Reading};
 
 /// As with `kubectl diff`. An error is 2.
@@ -75,6 +74,9 @@ fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
 }
 
 async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
+    if !flags.allow.is_empty() && flags.fail_on.is_empty() {
+        bail!("--allow makes an exception to a gate, so it needs --fail-on");
+    }
     let is_of_today = !matches!(command, Some(Command::Plan(_) | Command::History(_)));
     if flags.output == Some(Output::Prometheus) && !is_of_today {
         bail!("-o prometheus measures what is so today, and not a plan or the history");
@@ -89,11 +91,16 @@ async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
         Command::Versions(subject) => (View::Versions, subject),
         Command::Remediation(subject) => (View::Remediation, subject),
         Command::Plan(plan) => {
-            return publish(&plan::run(&plan, &flags).await?, View::Plan, &plan.subject, &flags);
+            return publish(
+                &mut plan::run(&plan, &flags).await?,
+                View::Plan,
+                &plan.subject,
+                &flags,
+            );
         }
         Command::History(history) => {
             return publish(
-                &history::run(&history, &flags).await?,
+                &mut history::run(&history, &flags).await?,
                 View::History,
                 &history.subject,
                 &flags,
@@ -112,7 +119,7 @@ async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
     let wants = Wants { parts: needs_verdicts, ..Wants::default() };
     let mut reading = input.read(&subject, input.scope(&subject), &wants).await?;
     let analysis = reading.take_analysis().narrowed(reading.focus.take());
-    let report = report::of_analysis(analysis, input::secrets(&flags));
+    let mut report = report::of_analysis(analysis, input::secrets(&flags));
     if let Some(namespaces) =
         reading.scope.namespaces.as_ref().filter(|_| report.clusters.is_empty())
     {
@@ -121,17 +128,35 @@ async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
             words::list(namespaces)
         ));
     }
-    let exit = publish(&report, view, &subject, &flags);
+    let exit = publish(&mut report, view, &subject, &flags);
     // The process ends here, and freeing a fleet object by object takes longer than printing it.
     std::mem::forget((input, reading, report));
     exit
 }
 
-/// Prints the report, and then applies `--fail-on`.
-fn publish(report: &Report, view: View, subject: &Subject, flags: &GlobalFlags) -> Result<Exit> {
-    let layout = layout::of(view, subject, flags)?;
-    console::print(&render::render(report, &layout)?)?;
-    Ok(if gate::is_tripped(report, view, &flags.fail_on)? { Exit::Failed } else { Exit::Reported })
+/// Applies `--fail-on`, and prints the report with the result.
+fn publish(
+    report: &mut Report,
+    view: View,
+    subject: &Subject,
+    flags: &GlobalFlags,
+) -> Result<Exit> {
+    let rules = GateRules {
+        fail_on: &flags.fail_on,
+        allow: &flags.allow,
+        is_scope_narrowed: subject.target.is_some() || flags.selector.is_some(),
+    };
+    report.gate = rules.decide(report, view);
+    console::print(&render::render(report, &layout::of(view, subject, flags)?)?)?;
+
+    let Some(gate) = &report.gate else { return Ok(Exit::Reported) };
+    match gate.result {
+        GateResult::Passed => Ok(Exit::Reported),
+        GateResult::Failed => Ok(Exit::Failed),
+        GateResult::Undecided => {
+            bail!("--fail-on cannot pass on what it did not see: {}", gate.gaps[0])
+        }
+    }
 }
 
 async fn save_snapshot(subject: &Subject, flags: &GlobalFlags) -> Result<Exit> {

@@ -76,7 +76,10 @@ pub fn count(
                 totals.clusters_added += usize::from(write.object.kind == kinds::CLUSTER);
                 totals.new_objects.push(manifest::title(&write.object));
             }
-            Operation::Delete => totals.deleted_objects.push(manifest::title(&write.object)),
+            Operation::Delete => {
+                totals.deleted_objects.push(manifest::title(&write.object));
+                totals.deleted_references.push(write.object.reference());
+            }
             Operation::Update => {}
         }
     }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use jiff::tz::TimeZone;
 
 use super::escape::for_terminal;
-use crate::report::{Category, Cluster, ClusterState, Finding, Group, Report, Verdict};
+use crate::report::{Category, Cluster, ClusterState, Finding, Gate, Group, Report, Verdict};
 use crate::words;
 
 type Labels = Vec<(&'static str, String)>;
@@ -14,7 +14,7 @@ type Samples = BTreeMap<Labels, i64>;
 
 /// Every series gets `name` as a label, so that those of two reports never collide.
 pub fn write(report: &Report, name: &str) -> String {
-    let metrics = [
+    let mut metrics = vec![
         (
             "report_timestamp_seconds",
             "The time as of which all is judged.",
@@ -57,6 +57,13 @@ pub fn write(report: &Report, name: &str) -> String {
             dates(report, |cluster| Some(cluster.certificates_expire?.as_second())),
         ),
     ];
+    if let Some(gate) = &report.gate {
+        let passed = [(Vec::new(), gate.passed.into())].into();
+        metrics.push(("gate_passed", "1 if the report passes --fail-on.", passed));
+        metrics.push(("gate_matches", "What matches --fail-on, by condition.", gate_matches(gate)));
+        let gaps = [(Vec::new(), gate.gaps.len() as i64)].into();
+        metrics.push(("gate_gaps", "What --fail-on needed and did not see.", gaps));
+    }
     let mut text = String::new();
     for (suffix, help, samples) in metrics {
         let metric = format!("capi_explain_{suffix}");
@@ -69,6 +76,18 @@ pub fn write(report: &Report, name: &str) -> String {
         }
     }
     text
+}
+
+fn gate_matches(gate: &Gate) -> Samples {
+    let mut samples = Samples::new();
+    for matched in &gate.matched {
+        let labels = vec![
+            ("condition", matched.condition.clone()),
+            ("allowed", matched.allowed.to_string()),
+        ];
+        *samples.entry(labels).or_default() += 1;
+    }
+    samples
 }
 
 fn in_braces(labels: &Labels) -> String {

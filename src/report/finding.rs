@@ -37,6 +37,9 @@ pub struct Finding {
     /// The group that it concerns, or whose Machine it concerns.
     #[serde(skip)]
     pub group: Option<ObjectName>,
+    /// The code that it would have if the doubt which it states came true.
+    #[serde(skip)]
+    pub may_be: Option<Code>,
     /// The same in a later report, for as long as the finding holds.
     #[serde(skip)]
     pub identity: Key,

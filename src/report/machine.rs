@@ -171,9 +171,4 @@ impl Machine {
     pub fn is_outdated(&self) -> bool {
         self.verdict == Verdict::Outdated
     }
-
-    /// Whether the verdict is `verdict`, and in a plan, was not so already.
-    pub fn becomes(&self, verdict: Verdict) -> bool {
-        self.verdict == verdict && self.verdict_before != Some(verdict)
-    }
 }

@@ -7,6 +7,7 @@
 mod change;
 mod finding;
 mod from_analysis;
+mod gate;
 mod history;
 mod machine;
 mod plan;
@@ -22,12 +23,14 @@ use crate::analysis::{NodeSystem, Progress, Running};
 use crate::schema::installation::Installation;
 
 pub use crate::analysis::{
-    Category, Cause, ClusterState, Code, Effect, HealthState, InPlace, Key, MachineStage, Occasion,
-    Only, Outcome, Phase, PlanKind, ReasonCode, Replacer, Severity, Totals, Verdict, Via, Writer,
+    Category, Cause, ClusterState, Code, Effect, HealthState, InPlace, Key, MachineStage, Need,
+    Occasion, Only, Outcome, Phase, PlanKind, ReasonCode, Replacer, Severity, Totals, Verdict, Via,
+    Writer,
 };
 pub use change::Change;
 pub use finding::{Finding, ObjectName};
 pub use from_analysis::{Secrets, of_analysis, of_forecast, of_history};
+pub use gate::{Gate, GateMatch, GateResult};
 pub use history::{Event, History};
 pub use machine::{Activity, Complaint, Departure, Health, Machine, Reason, Remedy};
 pub use plan::{Edit, Plan, UpgradeStep};
@@ -43,6 +46,9 @@ pub struct Report {
     /// The time as of which everything is judged.
     pub at: Timestamp,
     pub cluster_api: Installation,
+    /// With `--fail-on`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gate: Option<Gate>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plan: Option<Plan>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -107,6 +113,12 @@ pub struct Cluster {
     pub is_changed: bool,
     #[serde(skip)]
     pub is_skew_known: bool,
+    /// In a plan.
+    #[serde(skip)]
+    pub is_deleted: bool,
+    /// What some codes need, and was not read.
+    #[serde(skip)]
+    pub unseen: Vec<Need>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
@@ -204,13 +216,6 @@ pub struct HealthCheck {
 impl Report {
     pub fn all_findings(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().chain(self.clusters.iter().flat_map(|cluster| &cluster.findings))
-    }
-
-    pub fn all_edits(&self) -> impl Iterator<Item = &Edit> {
-        self.clusters
-            .iter()
-            .flat_map(Cluster::all_edits)
-            .chain(self.plan.iter().flat_map(|plan| &plan.edits))
     }
 
     pub fn machines(&self) -> impl Iterator<Item = &Machine> {

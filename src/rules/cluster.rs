@@ -105,6 +105,7 @@ fn with_skew_and_freshness(
         groups,
         findings,
         is_skew_known: seen.is_whole && skew::is_known(cx),
+        unseen: coverage::needs::unseen(cx.cluster),
         may_be_seen_later: false,
         health_checks: Vec::new(),
         unfinished: Vec::new(),

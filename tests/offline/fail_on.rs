@@ -60,7 +60,8 @@ fn a_gate_never_passes_on_what_it_did_not_see() {
     ] {
         let report = world.text(command);
         let gated = world.run(&format!("{command} --fail-on outdated"));
-        assert_eq!((gated.code, gated.stdout), (2, report));
+        assert_eq!(gated.code, 2);
+        assert_says(&gated.stdout, &[&report, "The gate cannot pass"]);
         assert_says(&gated.stderr, &["--fail-on"]);
     }
     assert_eq!(steady().remove("KubeadmConfig/*").run("versions --fail-on skew").code, 0);

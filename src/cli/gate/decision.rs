@@ -1,119 +1,145 @@
-//! `--fail-on`. A gate never passes on what it did not see.
+//! Whether a report passes a gate, and why.
 
-use anyhow::{Result, bail};
-
-use super::fail_on::FailOn;
+use super::allowance::{self, Allowance};
+use super::condition::FailOn;
+use super::fact::Fact;
+use super::{doubts, facts};
 use crate::render::View;
-use crate::report::{
-    Category, Cause, Code, Effect, Finding, Group, Outcome, Plan, PlanKind, Report, Severity,
-    Verdict,
-};
+use crate::report::{Cause, Gate, GateMatch, GateResult, PlanKind, Report};
 
-pub fn is_tripped(report: &Report, view: View, conditions: &[FailOn]) -> Result<bool> {
-    if conditions.is_empty() {
-        return Ok(false);
-    }
-    if report.clusters.is_empty() && !report.plan.as_ref().is_some_and(needs_no_cluster) {
-        bail!("--fail-on has nothing to judge: no Cluster is in scope");
-    }
-    if let Some(unseen) = blind_spot(report, view) {
-        bail!("--fail-on cannot pass on what it did not see: {unseen}");
-    }
-    if conditions.iter().any(|condition| holds(*condition, report)) {
-        return Ok(true);
-    }
-    if let Some(doubt) = conditions.iter().find_map(|condition| undecided(*condition, report)) {
-        bail!("--fail-on cannot pass on what it did not see: {doubt}");
-    }
-    Ok(false)
+const EMPTY_SCOPE: &str = "No Cluster is in scope, so there is nothing to judge.";
+
+pub struct GateRules<'a> {
+    pub fail_on: &'a [FailOn],
+    pub allow: &'a [Allowance],
+    /// A name or a selector chose the Clusters.
+    pub is_scope_narrowed: bool,
 }
 
-/// It makes a Cluster, or it changes nothing in manifests that have none.
-fn needs_no_cluster(Plan { totals, edits }: &Plan) -> bool {
-    totals.clusters_added > 0
-        || (totals.kind == PlanKind::Base && edits.is_empty() && totals.deleted_objects.is_empty())
-}
-
-/// Why a condition that does not hold as far as is known may hold all the same.
-fn undecided(condition: FailOn, report: &Report) -> Option<String> {
-    match condition {
-        FailOn::Code(Code::Refused) => {
-            (report.plan.as_ref()?.totals.may_be_refused > 0).then(|| {
-                "whether an edit is refused depends on a ClusterClass or on the release".to_owned()
-            })
+impl GateRules<'_> {
+    /// None without `--fail-on`.
+    pub fn decide(&self, report: &Report, view: View) -> Option<Gate> {
+        if self.fail_on.is_empty() {
+            return None;
         }
-        FailOn::Code(code) if code.definition().category == Category::Skew => {
-            undecided(FailOn::Skew, report)
+        let facts = facts::of_report(report);
+        let mut matched = Vec::new();
+        for fact in &facts {
+            if let Some(condition) = fact.conditions.iter().find(|it| self.has(**it)) {
+                matched.push(self.matching(*condition, fact));
+            }
         }
-        FailOn::Skew => {
-            let mut judged = report
-                .clusters
-                .iter()
-                .filter(|cluster| report.plan.is_none() || cluster.is_changed);
-            let cluster = judged.find(|cluster| !cluster.is_skew_known)?;
-            Some(format!(
-                "the skew of Cluster {} is unknown, since not all its Kubernetes versions are known",
-                cluster.title()
-            ))
+        let is_tripped = matched.iter().any(|it| !it.allowed);
+
+        let mut gaps = self.unread(report, view);
+        let mut result = GateResult::Passed;
+        if !gaps.is_empty() {
+            result = GateResult::Undecided;
+        } else if is_tripped {
+            result = GateResult::Failed;
         }
-        FailOn::Outdated
-        | FailOn::Blocker
-        | FailOn::Stale
-        | FailOn::Unknown
-        | FailOn::Removed
-        | FailOn::Severity(_)
-        | FailOn::Code(_) => None,
+        for doubt in self.doubts(report, facts) {
+            let mut doubt = self.matching(doubt.conditions[0], &doubt);
+            doubt.in_doubt = true;
+            // A doubt about an object often is a finding too.
+            let is_matched =
+                |it: &GateMatch| it.message == doubt.message && it.allowed == doubt.allowed;
+            if !doubt.allowed && result != GateResult::Failed {
+                result = GateResult::Undecided;
+                gaps.push(doubt.message.clone());
+            }
+            if !matched.iter().any(is_matched) {
+                matched.push(doubt);
+            }
+        }
+        Some(Gate {
+            passed: result == GateResult::Passed,
+            result,
+            fail_on: self.fail_on.iter().map(ToString::to_string).collect(),
+            allow: self.allow.iter().map(|allowance| allowance.text.clone()).collect(),
+            matched,
+            gaps,
+        })
     }
-}
 
-/// Something that the report needed and could not see.
-pub fn blind_spot(report: &Report, view: View) -> Option<&str> {
-    if let Some(finding) = report.all_findings().find(|finding| finding.is_blind_spot()) {
-        return Some(&finding.message);
+    fn conditions(&self) -> impl Iterator<Item = FailOn> {
+        self.fail_on.iter().flat_map(FailOn::parts).copied()
     }
-    if let Some(machine) = report
-        .machines()
-        .find(|it| matches!(it.cause, Some(Cause::Unreadable | Cause::NotExported)))
-    {
-        return machine.note.as_deref();
-    }
-    if view != View::Remediation {
-        return None;
-    }
-    report.machines().find(|machine| machine.health.is_unseen)?.health.message.as_deref()
-}
 
-/// In a plan, only what the change brings counts.
-fn holds(condition: FailOn, report: &Report) -> bool {
-    let finds = |test: &dyn Fn(&Finding) -> bool| {
-        report.all_findings().any(|finding| !finding.preexisting && test(finding))
-    };
-    match condition {
-        FailOn::Outdated => becomes(report, Verdict::Outdated, |outcome| outcome.is_replaced),
-        FailOn::Removed => report
-            .plan
-            .as_ref()
-            .is_some_and(|it| it.totals.clusters_deleted + it.totals.groups_deleted > 0),
-        FailOn::Skew => finds(&|finding| {
-            finding.category == Category::Skew && finding.severity == Severity::Error
-        }),
-        FailOn::Blocker => finds(&|finding| finding.category == Category::Blocker),
-        FailOn::Stale => finds(&|finding| finding.category == Category::Stale),
-        FailOn::Severity(severity) => finds(&|finding| finding.severity.is_at_least(severity)),
-        FailOn::Code(code) => finds(&|finding| finding.code == code),
-        FailOn::Unknown => {
-            becomes(report, Verdict::Unknown, |outcome| outcome.is_unknown)
-                || report.all_edits().any(|edit| edit.effect == Effect::NotPredicted)
-                || finds(&|finding| {
-                    finding.code == Code::NotPredicted && finding.severity != Severity::Info
-                })
+    fn has(&self, condition: FailOn) -> bool {
+        self.conditions().any(|it| it == condition)
+    }
+
+    fn matching(&self, condition: FailOn, fact: &Fact) -> GateMatch {
+        let mut allowed = self.allow.iter().any(|allowance| allowance.covers(fact));
+        // `--allow refused` also takes a write that only may be refused.
+        if let Some(code) = fact.may_be {
+            let certain = Fact { conditions: vec![FailOn::Code(code)], ..fact.clone() };
+            allowed |= self.allow.iter().any(|allowance| allowance.covers(&certain));
+        }
+        GateMatch {
+            condition: condition.to_string(),
+            cluster: fact.cluster.as_ref().map(|(namespace, name)| format!("{namespace}/{name}")),
+            message: fact.message.clone(),
+            file: fact.file.clone(),
+            allowed,
+            allow: allowance::suggestion(condition, fact),
+            in_doubt: false,
         }
     }
+
+    /// What could not be read, which no `--allow` excuses.
+    fn unread(&self, report: &Report, view: View) -> Vec<String> {
+        let mut gaps = Vec::from_iter(blind_spots(report, view).into_iter().map(str::to_owned));
+        let is_of_manifests =
+            report.plan.as_ref().is_some_and(|it| it.totals.kind != PlanKind::Upgrade);
+        if report.clusters.is_empty() && (self.is_scope_narrowed || !is_of_manifests) {
+            gaps.insert(0, EMPTY_SCOPE.to_owned());
+        }
+        for condition in self.conditions() {
+            let FailOn::Code(code) = condition else { continue };
+            for cluster in
+                report.clusters.iter().filter(|it| report.plan.is_none() || it.is_changed)
+            {
+                for need in code.needs().iter().filter(|need| cluster.unseen.contains(need)) {
+                    let cluster = cluster.title();
+                    gaps.push(format!(
+                        "In Cluster {cluster}, {condition} needs {need}, which were not read."
+                    ));
+                }
+            }
+        }
+        gaps
+    }
+
+    fn doubts(&self, report: &Report, facts: Vec<Fact>) -> Vec<Fact> {
+        let mut doubts = Vec::new();
+        for condition in self.conditions() {
+            doubts.extend(doubts::about(condition, report));
+        }
+        if let Some(plan) = report.plan.as_ref().filter(|_| report.clusters.is_empty()) {
+            doubts.extend(doubts::without_clusters(plan));
+            doubts.extend(facts.into_iter().filter(|it| it.conditions[0] == FailOn::Unknown));
+        }
+        doubts
+    }
 }
 
-/// Whether a group or a Machine has the verdict, or in a plan is given it by the change.
-fn becomes(report: &Report, verdict: Verdict, in_plan: fn(&Outcome) -> bool) -> bool {
-    let has = |group: &Group| group.verdict == Some(verdict) || group.count(verdict) > 0;
-    let mut groups = report.clusters.iter().flat_map(|cluster| &cluster.groups);
-    groups.any(|group| group.plan.as_ref().map_or_else(|| has(group), in_plan))
+/// All that the report needed and could not see.
+pub fn blind_spots(report: &Report, view: View) -> Vec<&str> {
+    let findings = report.all_findings().filter(|finding| finding.is_blind_spot());
+    let mut unseen = Vec::from_iter(findings.map(|finding| finding.message.as_str()));
+    // A finding about a whole kind says all that its Machines would.
+    if !unseen.is_empty() {
+        return unseen;
+    }
+    for machine in report.machines() {
+        if matches!(machine.cause, Some(Cause::Unreadable | Cause::NotExported)) {
+            unseen.extend(machine.note.as_deref());
+        } else if view == View::Remediation && machine.health.is_unseen {
+            unseen.extend(machine.health.message.as_deref());
+        }
+    }
+    unseen.dedup();
+    unseen
 }

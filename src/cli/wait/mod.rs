@@ -61,7 +61,7 @@ async fn follow(
 ) -> Result<Exit> {
     let mut finished_since = None;
     loop {
-        let report = follower.judge();
+        let mut report = follower.judge();
         if report.clusters.is_empty() {
             bail!("there is nothing to wait for: no Cluster is in scope");
         }
@@ -72,9 +72,9 @@ async fn follow(
         {
             bail!("there is nothing to wait for: {} is gone", focus.group);
         }
-        let gap = gate::blind_spot(&report, View::Rollout);
+        let gap = gate::blind_spots(&report, View::Rollout).first().map(|gap| gap.to_string());
         let mut open = open_points(&report, arguments.for_version.as_ref());
-        open.extend(gap.map(|gap| Point::new(format!("Not seen: {gap}"))));
+        open.extend(gap.as_ref().map(|gap| Point::new(format!("Not seen: {gap}"))));
         let is_finished = open.is_empty();
         finished_since = is_finished.then(|| finished_since.unwrap_or_else(Instant::now));
         if let Some(since) = finished_since
@@ -86,7 +86,7 @@ async fn follow(
                 console::say(&remark);
             }
             console::say("Finished");
-            return publish(&report, View::Rollout, &arguments.subject, flags);
+            return publish(&mut report, View::Rollout, &arguments.subject, flags);
         }
         open.extend(follower.troubles());
         follower.board.show(open);
@@ -103,9 +103,9 @@ async fn follow(
                 let left = words::list(follower.board.points.iter().map(|point| &point.text));
                 let left = if left.is_empty() { NOT_CONFIRMED } else { &left };
                 console::say(&format!("Not finished after {:?}: {left}", arguments.timeout));
-                let report =
+                let mut report =
                     timeout(LAST_LOOK, follower.judge_with_leads()).await.unwrap_or(report);
-                return publish(&report, View::Rollout, &arguments.subject, flags)
+                return publish(&mut report, View::Rollout, &arguments.subject, flags)
                     .map(|_| Exit::Failed);
             }
         }

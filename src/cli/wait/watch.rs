@@ -51,7 +51,7 @@ async fn follow(
         }
         let troubles = follower.troubles();
         follower.board.show(troubles);
-        if gate::blind_spot(&report, View::Rollout).is_some() {
+        if !gate::blind_spots(&report, View::Rollout).is_empty() {
             follower.advance_past_gap(TICK).await?;
         } else {
             follower.advance(TICK).await?;

@@ -4,6 +4,7 @@ mod attention;
 mod changes;
 mod findings;
 mod fleet;
+mod gate;
 mod group;
 mod history;
 mod machine;
@@ -59,6 +60,15 @@ pub fn page(report: &Report, view: View, detail: Detail, is_cluster_named: bool)
         is_cluster_named,
         has_one_cluster: report.clusters.len() == 1,
     };
+    let mut page = page_of_view(report, options);
+    if let Some(gate) = &report.gate {
+        gate::add_to(&mut page, gate, options);
+    }
+    page
+}
+
+fn page_of_view(report: &Report, options: ViewOptions) -> Vec<Block> {
+    let view = options.view;
     let of_machine =
         report.focus.as_ref().filter(|focus| focus.machine.is_some()).zip(report.clusters.first());
     match view {

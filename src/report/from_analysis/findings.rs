@@ -24,6 +24,7 @@ pub fn finding(finding: &analysis::Finding, wording: Wording) -> Finding {
         chain: if is_blocker { chain(finding, wording.cluster) } else { Vec::new() },
         preexisting: finding.is_preexisting,
         group: finding.subject.group().map(Into::into),
+        may_be: finding.may_be,
         identity: finding.identity(),
         cause: causes::of_finding(wording.cluster, finding),
     }

@@ -14,6 +14,7 @@ pub fn of_forecast(mut forecast: Forecast, secrets: Secrets) -> Report {
     let wording = Wording { secrets, cluster: "" };
     Report {
         schema_version: SCHEMA_VERSION,
+        gate: None,
         at: forecast.at,
         cluster_api: forecast.installation,
         plan: Some(Plan {
@@ -30,7 +31,7 @@ pub fn of_forecast(mut forecast: Forecast, secrets: Secrets) -> Report {
 }
 
 fn cluster(forecast: ClusterForecast, secrets: Secrets, kind: PlanKind) -> Cluster {
-    let is_changed = forecast.is_changed();
+    let (is_changed, is_deleted) = (forecast.is_changed(), forecast.is_deleted);
     let ClusterForecast { mut analysis, verdicts_before, fates, outcomes, edits, steps, .. } =
         forecast;
     let name = analysis.id.name.clone();
@@ -53,6 +54,7 @@ fn cluster(forecast: ClusterForecast, secrets: Secrets, kind: PlanKind) -> Clust
         edits: worded_edits(edits.get(&None), wording),
         steps: steps.iter().map(step).collect(),
         is_changed,
+        is_deleted,
         ..cluster
     }
 }

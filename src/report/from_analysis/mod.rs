@@ -30,6 +30,7 @@ pub fn of_analysis(analysis: Analysis, secrets: Secrets) -> Report {
     let wording = Wording { secrets, cluster: "" };
     Report {
         schema_version: SCHEMA_VERSION,
+        gate: None,
         at: analysis.at,
         cluster_api: analysis.installation,
         plan: None,
@@ -65,6 +66,7 @@ fn cluster(analysis: ClusterAnalysis, secrets: Secrets) -> Cluster {
         health_checks: analysis.health_checks.iter().map(health_check).collect(),
         unfinished: analysis.unfinished.iter().map(pending).collect(),
         is_skew_known: analysis.is_skew_known,
+        unseen: analysis.unseen.clone(),
         desired_version: analysis.desired_version,
         end_of_life: analysis.end_of_life,
         certificates_expire: analysis.certificates_expire,

@@ -6,6 +6,7 @@ mod export;
 pub mod fleet;
 pub mod gaps;
 pub mod members;
+pub mod needs;
 
 use super::context::Context;
 use crate::analysis::Finding;

@@ -1,0 +1,107 @@
+//! The objects that each code's rule reads, besides those that every verdict needs. To a report
+//! they are detail. A gate on the code cannot pass without them.
+
+use std::fmt;
+
+use super::codes::Code;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    Templates,
+    /// The bootstrap config and the infrastructure machine of each Machine.
+    MachineObjects,
+    InfrastructureCluster,
+    HealthChecks,
+    Class,
+    ControllerDeployments,
+}
+
+impl Code {
+    pub fn needs(self) -> &'static [Need] {
+        match self {
+            Self::TemplateDrift => &[Need::Templates, Need::MachineObjects],
+            Self::TemplateMissing | Self::StaleImage | Self::Avoidable => &[Need::Templates],
+            Self::AssumedMatch | Self::MachineNotReady | Self::DeletionStuck => {
+                &[Need::MachineObjects]
+            }
+            Self::Failing => &[Need::InfrastructureCluster, Need::MachineObjects],
+            Self::RemediationShortCircuit | Self::RemediationBlocked | Self::StartupLoop => {
+                &[Need::HealthChecks]
+            }
+            Self::Unrenderable | Self::EndlessRotation => &[Need::Class],
+            Self::ControllerDown => &[Need::ControllerDeployments],
+            Self::ApiServerSpread
+            | Self::KubeletAhead
+            | Self::KubeletBehind
+            | Self::MinorSkipped
+            | Self::MinorDowngrade
+            | Self::KubeadmJoin
+            | Self::KubeletMismatch
+            | Self::AtSkewLimit
+            | Self::UnparsableVersion
+            | Self::NotKubernetesVersion
+            | Self::EndOfLife
+            | Self::UntestedVersion
+            | Self::Paused
+            | Self::NoClusterOwner
+            | Self::AdoptionPending
+            | Self::ForeignMachine
+            | Self::OwnerDeleting
+            | Self::InfrastructureNotReady
+            | Self::EndpointMissing
+            | Self::CertificatesUnavailable
+            | Self::InvalidAnnotation
+            | Self::ConnectionDown
+            | Self::EtcdUnhealthy
+            | Self::DeletionHook
+            | Self::Drain
+            | Self::VolumeDetach
+            | Self::InPlaceUpdate
+            | Self::Preflight
+            | Self::OnDelete
+            | Self::UpgradeDeferred
+            | Self::LifecycleHook
+            | Self::TopologyFailed
+            | Self::EndlessUpgrade
+            | Self::RemediationInProgress
+            | Self::Stalled
+            | Self::ProviderFailed
+            | Self::StaleStatus
+            | Self::ControllerDisagrees
+            | Self::ScheduledRollout
+            | Self::RolloutLoop
+            | Self::UnhealthyFirst
+            | Self::NotReady
+            | Self::Unreachable
+            | Self::Deleting
+            | Self::CertificatesExpire
+            | Self::KnownFault
+            | Self::Ownership
+            | Self::UnknownRelease
+            | Self::NotPredicted
+            | Self::Refused
+            | Self::TopologyReverts
+            | Self::UnknownField
+            | Self::Prerequisite
+            | Self::NotApplied
+            | Self::Unreadable
+            | Self::SkippedFiles
+            | Self::ClusterctlPause => &[],
+        }
+    }
+}
+
+impl fmt::Display for Need {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Templates => "the templates of its groups",
+            Self::MachineObjects => {
+                "the bootstrap configs and infrastructure objects of its Machines"
+            }
+            Self::InfrastructureCluster => "the conditions of its infrastructure cluster",
+            Self::HealthChecks => "its MachineHealthChecks",
+            Self::Class => "its ClusterClass and the templates of that",
+            Self::ControllerDeployments => "the Deployments of the controllers",
+        })
+    }
+}
