@@ -153,7 +153,7 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l show-secrets -d 'Print values that are masked by default'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l timeout -d 'How long to wait; 0 looks once' -r
-complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l for-version -d 'Also wait until this Kubernetes version is the desired one, of the Cluster or of the group named' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l for-version -d 'Also wait until this Kubernetes version is the desired one, of the Cluster or the group' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -s n -l namespace -d 'The namespace [default: the context\'s; with --from, every one in the files]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -s A -l all-namespaces -d 'All namespaces' -r -f -a "true\t''
 false\t''"

@@ -133,7 +133,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-capi-explain' -ScriptBl
         }
         'kubectl-capi-explain;rollout' {
             [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'How long to wait; 0 looks once')
-            [CompletionResult]::new('--for-version', '--for-version', [CompletionResultType]::ParameterName, 'Also wait until this Kubernetes version is the desired one, of the Cluster or of the group named')
+            [CompletionResult]::new('--for-version', '--for-version', [CompletionResultType]::ParameterName, 'Also wait until this Kubernetes version is the desired one, of the Cluster or the group')
             [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The namespace [default: the context''s; with --from, every one in the files]')
             [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The namespace [default: the context''s; with --from, every one in the files]')
             [CompletionResult]::new('-A', '-A ', [CompletionResultType]::ParameterName, 'All namespaces')
