@@ -1,13 +1,14 @@
 //! The first thing that a group's controller meets which holds up work that is due.
 
 use super::context::Context;
-use super::controller::{Assessed, Pass, Stop};
 use super::controllers::controller_of;
+use super::controllers::interface::{Assessed, Pass, Stop};
+use super::controllers::machine::{deletion, startup};
+use super::controllers::providers;
+use super::controllers::topology::version::Waiting;
 use super::coverage::members;
-use super::machine::{deletion, startup};
 use super::shared::{paused, running};
-use super::topology::version::Waiting;
-use super::{providers, stall};
+use super::stall;
 use crate::analysis::{Finding, HealthState, MachineAnalysis, Remark};
 use crate::model::{Group, Machine};
 

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use super::context::{Context, Depth, Options, Unknown};
+use super::controllers::health_check::Checks;
+use super::controllers::topology::{holds, origin, version};
 use super::coverage::gaps::Gaps;
 use super::coverage::{self, Seen, members};
 use super::group::{self, Inputs};
-use super::health_check::Checks;
 use super::notices::{deleting, ownership, stale, unreachable};
 use super::shared::{in_git, running};
-use super::topology::{holds, origin, version};
 use super::{failing, settled, skew};
 use crate::analysis::{ClusterAnalysis, Evidence, Finding, GroupAnalysis};
 use crate::model::{Cluster, Group};

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::controller::FieldRole;
 use super::controllers::controller_for;
-use super::topology::desired::TopologyField;
+use super::controllers::interface::FieldRole;
+use super::controllers::topology::desired::TopologyField;
 use crate::schema::convert;
 use crate::schema::kinds::{self, Api, GroupKind};
 use crate::tree::json;

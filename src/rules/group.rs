@@ -4,15 +4,16 @@
 use std::collections::HashMap;
 
 use super::context::{Context, Unknown};
-use super::controller::{Assessed, Pass, Remediation};
 use super::controllers::controller_of;
-use super::health_check::Checks;
-use super::machine::{departure, observed};
+use super::controllers::health_check::Checks;
+use super::controllers::interface::{Assessed, Pass, Remediation};
+use super::controllers::machine::{departure, observed};
+use super::controllers::providers;
+use super::controllers::topology::version::{self, Waiting};
 use super::notices::certificates::{self, Rollouts};
 use super::notices::{assumptions, disagreement, drift, known_faults, not_ready};
 use super::shared::{hold, propagation, running};
-use super::topology::version::{self, Waiting};
-use super::{blockers, progress, providers, sample, stall};
+use super::{blockers, progress, sample, stall};
 use crate::analysis::{
     Doubt, Finding, GroupAnalysis, Hold, InPlace, Judgement, MachineAnalysis, Membership, Note,
     Place, Remedy, Replacer, Running, Sample, Unpredicted,

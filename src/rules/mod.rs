@@ -1,47 +1,34 @@
 //! Pure functions from Clusters, a release and a time to verdicts and findings.
 //!
-//! Each upstream controller has a folder. Upstream's names and paths are those of Cluster API
-//! v1.14.0.
-//! To follow an analysis, read `cluster.rs`, then `group.rs`, then the trait in `controller.rs`.
+//! Each upstream controller has a folder in `controllers`. Upstream's names and paths are those of
+//! Cluster API v1.14.0.
+//! To follow an analysis, read `cluster.rs`, then `group.rs`, then `controllers/interface.rs`.
 
 mod blockers;
 mod cluster;
 mod commands;
 mod context;
-mod control_plane;
-mod controller;
 mod controllers;
 mod coverage;
-mod deployment;
 mod failing;
 mod fields;
 mod group;
-mod health_check;
 mod history;
-mod k0s;
-mod k3s;
-mod kcp;
 mod last_upgrade;
 mod leads;
-mod machine;
-mod machine_set;
 mod notices;
 mod progress;
-mod providers;
-mod rke2;
 mod sample;
 mod settled;
 mod shared;
 mod skew;
 mod stall;
 mod state;
-mod talos;
-pub mod topology;
 
 pub use commands::can_i;
 pub use context::{Depth, Options, Unknown, Unknowns};
-pub use controller::FieldRole;
-pub use controllers::controller_for;
+pub use controllers::interface::FieldRole;
+pub use controllers::{controller_for, topology};
 pub use fields::{may_replace, role_in_owner, role_in_topology};
 pub use history::history;
 pub use last_upgrade::group_short_of;

@@ -1,7 +1,7 @@
 //! How far a group's rollout has come.
 
 use super::context::Context;
-use super::controller::Assessed;
+use super::controllers::interface::Assessed;
 use crate::analysis::{MachineAnalysis, Phase, Progress, Verdict};
 use crate::model::Machine;
 

@@ -5,7 +5,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
-use super::controller::{DesiredMachine, GroupController, Pass};
+use super::controllers::interface::{DesiredMachine, GroupController, Pass};
 use crate::analysis::{Judgement, Sample};
 use crate::model::{AssumedMachines, ControllerKind, Group};
 use crate::schema::keys;

@@ -2,10 +2,10 @@
 //! specs do not.
 
 use super::context::Context;
-use super::controller::Pass;
+use super::controllers::interface::Pass;
+use super::controllers::providers::status;
 use super::coverage::members;
 use super::notices::unreachable;
-use super::providers::status;
 use crate::analysis::{GroupAnalysis, Pending, Subject, Unfinished, Verdict};
 use crate::model::Group;
 use crate::schema::conditions;

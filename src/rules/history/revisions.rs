@@ -7,7 +7,7 @@ use super::ages::{event, follows, waves};
 use crate::analysis::{Event, Occasion, Reason, Trigger};
 use crate::model::{Group, Machine, MachineSet, Owner};
 use crate::rules::context::Context;
-use crate::rules::deployment::template;
+use crate::rules::controllers::deployment::template;
 use crate::rules::shared::attribution::Attribution;
 use crate::schema::keys;
 

@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::analysis::{Code, Finding, MachineAnalysis, Severity};
 use crate::model::{ControllerKind, Machine};
-use crate::rules::controller::{Assessed, Pass};
+use crate::rules::controllers::interface::{Assessed, Pass};
 use crate::rules::shared::rollout_after;
 use crate::schema::keys;
 use crate::words;

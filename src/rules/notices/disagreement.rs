@@ -4,7 +4,7 @@
 
 use crate::analysis::{Code, Finding, Judgement, Verdict};
 use crate::model::{Condition, Group, Machine};
-use crate::rules::controller::{GroupController, Pass};
+use crate::rules::controllers::interface::{GroupController, Pass};
 use crate::schema::conditions;
 use crate::words;
 

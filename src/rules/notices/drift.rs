@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::analysis::{Code, Finding, Verdict};
 use crate::model::{ControllerKind, KubeadmConfig, Machine, ProviderObject, managers};
 use crate::rules::context::Context;
-use crate::rules::controller::{Assessed, Pass};
+use crate::rules::controllers::interface::{Assessed, Pass};
 use crate::rules::shared::rollout_after;
 use crate::schema::kinds::{self, Api};
 use crate::schema::providers::Provider;

@@ -2,7 +2,7 @@
 
 use crate::analysis::{Change, Code, Finding, MachineAnalysis, Severity, Verdict};
 use crate::model::{ControllerKind, MachineSet};
-use crate::rules::controller::{Assessed, Pass};
+use crate::rules::controllers::interface::{Assessed, Pass};
 use crate::schema::kubeadm;
 use crate::schema::release::{FAULTS, Fault, Sign};
 use crate::tree::diff::Op;

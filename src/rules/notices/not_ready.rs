@@ -5,7 +5,7 @@ use super::unreachable;
 use crate::analysis::{Code, Finding, HealthState, Hold, MachineAnalysis, Remedy, Subject};
 use crate::model::{Condition, Machine};
 use crate::rules::context::Context;
-use crate::rules::controller::Assessed;
+use crate::rules::controllers::interface::Assessed;
 use crate::rules::failing::{cause_in, specific_condition};
 use crate::rules::shared::inspection;
 use crate::schema::conditions::{self, reason};

@@ -1,7 +1,7 @@
 //! Whether runtime extensions update Machines in place. Upstream: the feature gate
 //! `InPlaceUpdates`.
 
-use crate::rules::controller::Pass;
+use crate::rules::controllers::interface::Pass;
 use crate::schema::installation::Controller;
 use crate::schema::release::Behavior;
 

@@ -4,7 +4,7 @@
 use super::attribution::Attribution;
 use crate::analysis::{Code, Finding};
 use crate::rules::context::Context;
-use crate::rules::controller::Pass;
+use crate::rules::controllers::interface::Pass;
 use crate::schema::references::Reference;
 
 pub fn blocker(Pass { cx, group, owner, .. }: Pass) -> Option<Finding> {

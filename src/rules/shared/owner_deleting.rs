@@ -1,8 +1,8 @@
 //! An owner that is being deleted replaces nothing. Upstream: `reconcileDelete` of each controller.
 
 use crate::analysis::{Code, Finding};
-use crate::rules::controller::{Assessed, Pass, Stop};
-use crate::rules::machine::deletion;
+use crate::rules::controllers::interface::{Assessed, Pass, Stop};
+use crate::rules::controllers::machine::deletion;
 
 pub fn stop(Pass { cx, group, owner, .. }: Pass, assessed: Assessed) -> Option<Stop> {
     let since = owner.meta.deleted?;

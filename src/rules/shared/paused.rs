@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::analysis::{Code, Finding, Verdict};
 use crate::model::{ControllerKind, Group, Meta, Resource, Status, managers};
 use crate::rules::context::Context;
-use crate::rules::controller::Assessed;
+use crate::rules::controllers::interface::Assessed;
 use crate::rules::notices::ownership;
 use crate::schema::references::Reference;
 use crate::schema::{conditions, keys, kinds};

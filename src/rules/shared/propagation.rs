@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::analysis::{Change, Verdict};
 use crate::model::{MachineSpec, Meta};
-use crate::rules::controller::Assessed;
+use crate::rules::controllers::interface::Assessed;
 use crate::schema::secrets::Sensitivity;
 use crate::tree::diff::{self, Difference, Op};
 use crate::tree::json;

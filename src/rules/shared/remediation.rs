@@ -3,7 +3,7 @@
 use crate::analysis::{Code, Finding, Hold, Key};
 use crate::model::{Group, Machine, Owner};
 use crate::rules::context::Context;
-use crate::rules::controller::Unhealthy;
+use crate::rules::controllers::interface::Unhealthy;
 use crate::schema::conditions;
 
 /// A paused controller deletes nothing, even a Machine that was marked before. Upstream:

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use crate::analysis::{Code, Finding};
-use crate::rules::controller::Pass;
+use crate::rules::controllers::interface::Pass;
 use crate::schema::keys;
 use crate::tree::json;
 use crate::words;

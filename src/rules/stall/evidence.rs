@@ -2,7 +2,7 @@
 
 use crate::model::{Condition, Machine, Meta, Status};
 use crate::rules::context::Context;
-use crate::rules::controller::Pass;
+use crate::rules::controllers::interface::Pass;
 use crate::schema::conditions;
 use crate::schema::references::Reference;
 

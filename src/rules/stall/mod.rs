@@ -9,8 +9,8 @@ mod work;
 use jiff::Timestamp;
 
 use super::context::Context;
-use super::controller::{Assessed, Pass};
 use super::controllers::controller_of;
+use super::controllers::interface::{Assessed, Pass};
 use super::coverage::members;
 use crate::analysis::{Code, Finding, Key, Remark, Wait};
 use crate::model::{ControllerKind, Group, Machine};

@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::model::{Group, Machine, Owner, managers};
 use crate::rules::context::Context;
-use crate::rules::controller::{Assessed, Pass};
+use crate::rules::controllers::interface::{Assessed, Pass};
 use crate::schema::conditions;
 
 /// These turn whenever a Machine comes or goes, and are the only trace of one that is gone.

@@ -7,8 +7,8 @@ use jiff::{SignedDuration, Timestamp};
 use super::{progress, work};
 use crate::analysis::{Code, Finding, MachineAnalysis, Symptom};
 use crate::model::{Machine, MachineSet};
-use crate::rules::controller::{Assessed, Pass};
-use crate::rules::machine::startup;
+use crate::rules::controllers::interface::{Assessed, Pass};
+use crate::rules::controllers::machine::startup;
 use crate::schema::{conditions, keys};
 use crate::words;
 

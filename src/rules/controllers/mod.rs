@@ -1,0 +1,51 @@
+//! Which controller's rules apply to a group. A provider's rules are a folder, and a row here.
+
+pub mod control_plane;
+pub mod deployment;
+pub mod health_check;
+pub mod interface;
+mod k0s;
+mod k3s;
+pub mod kcp;
+pub mod machine;
+pub mod machine_set;
+pub mod providers;
+mod rke2;
+mod talos;
+pub mod topology;
+
+use super::context::Context;
+
+use crate::model::{ControllerKind, Group};
+use crate::schema::kinds::{self, GroupKind};
+use crate::schema::providers::ProviderBehavior;
+use interface::GroupController;
+
+static CONTROLLERS: [(GroupKind, &dyn GroupController); 8] = [
+    (kinds::KCP, &kcp::KubeadmControlPlane),
+    (kinds::RKE2_CONTROL_PLANE, &rke2::Rke2ControlPlane),
+    (kinds::TALOS_CONTROL_PLANE, &talos::TalosControlPlane),
+    (kinds::K3S_CONTROL_PLANE, &k3s::KThreesControlPlane),
+    (kinds::K0S_CONTROL_PLANE, &k0s::K0sControlPlane),
+    (kinds::MACHINE_DEPLOYMENT, &deployment::MachineDeployment),
+    (kinds::MACHINE_SET, &machine_set::MachineSet),
+    (kinds::MACHINE_POOL, &providers::MachinePool),
+];
+
+/// The contract alone holds for a provider whose release may have other rules than those known
+/// here.
+pub fn controller_of(cx: Context, group: &Group) -> &'static dyn GroupController {
+    let is_known = group
+        .provider()
+        .is_none_or(|provider| cx.installed(provider).has(ProviderBehavior::KnownRules));
+    if !is_known || group.controller == ControllerKind::OtherOwner {
+        return &providers::OtherControlPlane;
+    }
+    controller_for(&group.reference.kind)
+}
+
+/// Whatever its release.
+pub fn controller_for(owner: &GroupKind) -> &'static dyn GroupController {
+    let row = CONTROLLERS.iter().find(|(kind, _)| kind == owner);
+    row.map_or(&providers::OtherControlPlane, |(_, controller)| *controller)
+}

@@ -1,0 +1,190 @@
+//! What the status of a group says where its provider decides, read by that provider's row in
+//! `schema/services.rs`.
+
+use crate::analysis::{Code, Doubt, Finding, Judgement, ProviderStatus, Unfinished};
+use crate::model::{Condition, ControllerKind, Group, Owner, Status};
+use crate::rules::controllers::interface::Pass;
+use crate::rules::shared::{running, version::differs};
+use crate::schema::conditions;
+use crate::schema::services::{Ahead, Counts};
+use crate::schema::version::{Minor, Version};
+use crate::store::Lookup;
+
+/// The version that the provider brings the group to. Upstream: `getManagedMachinePoolVersion` in
+/// CAPZ.
+pub fn goal<'a>(Pass { cx, group, .. }: Pass<'a>) -> Option<&'a str> {
+    let follows_channel =
+        group.controller == ControllerKind::Pool && group.service().ahead == Ahead::ByChannel;
+    let control_plane =
+        cx.cluster.control_plane().and_then(Group::owner).filter(|_| follows_channel);
+    let of_channel = control_plane.and_then(|it| it.status.auto_upgrade_version.as_deref());
+    group
+        .desired_version()
+        .into_iter()
+        .chain(of_channel)
+        .max_by_key(|version| Version::parse(version))
+}
+
+/// A pool of an unknown kind may well pick its own patch.
+pub fn proves_outdated(group: &Group, has: &str, wanted: &str) -> bool {
+    let service = group.service();
+    service.has_yet_to_reach(has, wanted)
+        && (service.is_listed() || group.is_control_plane() || Minor::of(has) != Minor::of(wanted))
+}
+
+/// The verdict on a group that has no Machine objects.
+pub fn judgement(pass @ Pass { group, .. }: Pass) -> Option<Judgement> {
+    if !group.has_no_machine_objects() || group.desired_replicas() == Some(0) {
+        return None;
+    }
+    Some(by_status(pass))
+}
+
+/// For a group that is known to have nodes.
+pub fn by_status(pass @ Pass { cx, group, owner, .. }: Pass) -> Judgement {
+    let (service, lagging) = (group.service(), lagging(pass).zip(goal(pass)));
+    if let Some((has, wanted)) = lagging.filter(|(has, wanted)| proves_outdated(group, has, wanted))
+    {
+        return Judgement::outdated(differs(Some(has), Some(wanted)));
+    }
+    if let Some(gap) = pool_status(pass).gap().filter(|_| service.updating.is_some()) {
+        cx.gaps.needed(gap);
+        return Judgement::unseen(gap);
+    }
+    let (updating, names_version) = (updating(pass), !running::versions(group).counts.is_empty());
+    let is_told = (names_version || service.counts == Counts::Nothing) && !owner.is_stale();
+    if is_told && lagging.is_none() && updating.is_none() {
+        return Judgement::default();
+    }
+    Judgement::unknown(Doubt::ProviderDecides {
+        kind: group.decider().kind.kind.to_string(),
+        versions: lagging.map(|(has, wanted)| (has.to_owned(), wanted.to_owned())),
+        condition: updating.as_ref().map(Condition::to_string),
+    })
+}
+
+/// Where the rules cannot be recomputed, only a status that positively says so counts as finished.
+pub fn unfinished(pass @ Pass { group, owner, .. }: Pass) -> Option<Unfinished> {
+    if let Some(failure) = failure(pass) {
+        return Some(Unfinished::StatusSays(format!("a failure: {failure}")));
+    }
+    if let Some(version) = lagging(pass) {
+        return Some(Unfinished::StatusRuns(version.to_owned()));
+    }
+    if let Some(condition) = updating(pass) {
+        return Some(Unfinished::StatusSays(condition.to_string()));
+    }
+    if group.service().updating.is_some() && pool_status(pass).gap().is_some() {
+        return Some(Unfinished::OwnerUnseen);
+    }
+    let denies = |name| owner.fresh_condition(name).is_some_and(Condition::is_false);
+    if affirms(owner, conditions::ROLLING_OUT)
+        || denies(conditions::MACHINES_UP_TO_DATE)
+        || denies(conditions::MACHINES_SPEC_UP_TO_DATE)
+    {
+        return Some(Unfinished::StatusRollingOut);
+    }
+    if group.is_control_plane()
+        && group.desired_version().is_some()
+        && versions(pass).next().is_none()
+    {
+        return Some(Unfinished::StatusWithoutVersion);
+    }
+    (!is_ready(group, owner)).then_some(Unfinished::StatusNotReady)
+}
+
+pub fn blocker(pass @ Pass { cx, group, .. }: Pass) -> Option<Finding> {
+    let (failure, object) = (failure(pass)?, group.decider());
+    let says = format!("{object} reports a failure: {}.", failure.trim_end_matches('.'));
+    Some(
+        Finding::of_group(Code::ProviderFailed, group, says)
+            .about(object)
+            .showing(&failure)
+            .quoting(&failure)
+            .next(cx.describe(object)),
+    )
+}
+
+pub fn summary(pass @ Pass { group, owner, .. }: Pass) -> ProviderStatus {
+    let of_rollout = [
+        conditions::ROLLING_OUT,
+        conditions::MACHINES_UP_TO_DATE,
+        conditions::MACHINES_SPEC_UP_TO_DATE,
+    ]
+    .map(|name| owner.fresh_condition(name));
+    let of_trouble = [conditions::AVAILABLE, conditions::READY]
+        .map(|name| owner.fresh_condition(name).filter(|it| !it.is_true()));
+    let updating = updating(pass);
+    let told = of_rollout.into_iter().chain([updating.as_ref()]).chain(of_trouble).flatten();
+    ProviderStatus {
+        kind: group.decider().kind.kind.to_string(),
+        is_stale: owner.is_stale(),
+        replicas: owner.status.replicas.map(|all| (owner.status.ready_replicas.unwrap_or(0), all)),
+        conditions: told.map(Condition::to_string).collect(),
+    }
+}
+
+/// All that the Machines and the status name. Beside an upgrade channel's, `status.version` is not
+/// what runs.
+fn versions<'a>(Pass { group, owner, .. }: Pass<'a>) -> impl Iterator<Item = &'a str> {
+    let lowest =
+        owner.status.version.as_deref().filter(|_| owner.status.auto_upgrade_version.is_none());
+    running::versions(group).counts.into_iter().map(|(version, _)| version).chain(lowest)
+}
+
+fn lagging<'a>(pass: Pass<'a>) -> Option<&'a str> {
+    let wanted = goal(pass)?;
+    versions(pass).find(|has| pass.group.service().has_yet_to_reach(has, wanted))
+}
+
+/// Of a pool's infrastructure. `Missing` for any other group.
+fn pool_status(Pass { cx, group, .. }: Pass) -> Lookup<Status> {
+    if *group.decider() == group.reference {
+        return Lookup::Missing;
+    }
+    cx.cluster.provider_object(group.decider()).and_then(|pool| Ok(pool.status()))
+}
+
+/// The condition by which the provider tells of its updates.
+fn update_condition(pass: Pass) -> Option<Condition> {
+    let name = pass.group.service().updating?;
+    pool_status(pass).found().unwrap_or(&pass.owner.status).condition(name).cloned()
+}
+
+fn updating(pass: Pass) -> Option<Condition> {
+    update_condition(pass).filter(Condition::is_true)
+}
+
+/// A message stays behind in some providers, so it counts only while the object is not ready.
+fn failure(pass @ Pass { group, owner, .. }: Pass) -> Option<String> {
+    if !group.controller.is_providers() {
+        return None;
+    }
+    let pool = pool_status(pass);
+    let status = pool.found().unwrap_or(&owner.status);
+    let is_serving = status.ready.unwrap_or_else(|| is_ready(group, owner));
+    let has_failed = |it: &Condition| it.is_false() && it.reason.eq_ignore_ascii_case("failed");
+    (status.failure.clone().filter(|_| !is_serving))
+        .or_else(|| Some(update_condition(pass).filter(has_failed)?.text()))
+}
+
+fn is_ready(group: &Group, owner: &Owner) -> bool {
+    let status = &owner.status;
+    match group.desired_replicas() {
+        Some(desired) if status.replicas.is_some() || desired == 0 => {
+            let counts = [
+                status.replicas,
+                status.ready_replicas,
+                status.up_to_date_replicas.or(status.replicas),
+            ];
+            counts.iter().all(|count| count.unwrap_or(0) as usize == desired)
+        }
+        _ => status.ready.unwrap_or_else(|| {
+            affirms(owner, conditions::AVAILABLE) || affirms(owner, conditions::READY)
+        }),
+    }
+}
+
+fn affirms(owner: &Owner, condition: &str) -> bool {
+    owner.fresh_condition(condition).is_some_and(Condition::is_true)
+}
