@@ -30,6 +30,12 @@ pub fn settled(base: &Manifests, next: &Manifests, requested: Option<Releases>) 
         store.insert(applied(manifest, releases));
     }
     store.coverage = coverage(&store).collect();
+    // A template's CRD says which defaults the copies that a ClusterClass renders get.
+    for other in base.others.iter().chain(&next.others) {
+        if other.object.kind == kinds::CRD && other.object.name.contains("machinetemplates.") {
+            store.insert(other.object.clone());
+        }
+    }
     for cluster in absent_clusters(&store, next, releases) {
         store.insert(cluster);
     }

@@ -92,3 +92,28 @@ fn an_empty_list_is_kept_or_dropped_by_the_providers_release() {
         assert_eq!(report.codes("error").contains(&"rollout-loop"), is_kept, "{set} {release}");
     }
 }
+
+#[test]
+fn a_field_that_a_patch_stops_writing_comes_back_as_its_crds_default() {
+    let nested = |name: &str, schema| json!({"type": "object", "properties": {name: schema}});
+    let spec = json!({"x-kubernetes-preserve-unknown-fields": true, "properties": {
+        "tenancy": {"type": "string", "default": "shared"},
+    }});
+    let schema = nested("spec", nested("template", nested("spec", spec)));
+    let crd = json!({
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": "devmachinetemplates.infrastructure.cluster.x-k8s.io"},
+        "spec": {"versions": [{"name": "v1beta2", "schema": {"openAPIV3Schema": schema}}]},
+    });
+    let next = rendered().manifests(&CLASS_IN_GIT).with(crd);
+    let replaced = |written: &str| {
+        let base =
+            next.clone().patch("own", MACHINE_TEMPLATE, "tenancy", json!({"template": written}));
+        counts(&base.change_to(&next))
+    };
+    assert_eq!(["shared", "dedicated"].map(replaced), [[0, 0, 0], [2, 0, 0]]);
+
+    let written_out = next.clone().set(MACHINE_TEMPLATE, "spec.template.spec.tenancy", "shared");
+    assert_eq!(next.change_to(&written_out).edits(), [""; 0]);
+}
