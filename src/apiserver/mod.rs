@@ -14,6 +14,5 @@ mod write;
 
 pub use admission::{Admission, Admitted};
 pub use manifest::Manifest;
-pub use refusal::Refusal;
 pub use server::{Server, Timing};
 pub use write::{FieldEdit, Operation, Recreation, Write, cluster_of};

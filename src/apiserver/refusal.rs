@@ -84,7 +84,6 @@ pub enum Refusal {
     Immutable(String),
     Removed(String),
     ImmutableTemplate,
-    LikelyImmutableTemplate,
     EtcdMoves,
     BothEtcds,
 
@@ -205,13 +204,7 @@ impl Refusal {
     }
 
     pub fn is_of_immutability(&self) -> bool {
-        matches!(
-            self,
-            Self::Immutable(_)
-                | Self::ImmutableTemplate
-                | Self::LikelyImmutableTemplate
-                | Self::EtcdMoves
-        )
+        matches!(self, Self::Immutable(_) | Self::ImmutableTemplate | Self::EtcdMoves)
     }
 
     pub(super) fn key(&self) -> Key {
@@ -320,10 +313,6 @@ impl fmt::Display for Refusal {
             Self::Immutable(field) => write!(f, "{field} cannot be changed"),
             Self::Removed(field) => write!(f, "{field} cannot be removed"),
             Self::ImmutableTemplate => f.write_str("its spec cannot be edited. Give it a new name"),
-            Self::LikelyImmutableTemplate => f.write_str(
-                "most providers refuse this, an edit to a machine template's spec. Give it a new \
-                 name",
-            ),
             Self::EtcdMoves => f.write_str("etcd cannot change between external and local"),
             Self::BothEtcds => f.write_str("etcd cannot be both external and local"),
 

@@ -11,20 +11,7 @@ pub fn is_machine_template(kind: &GroupKind) -> bool {
     kind.kind.ends_with("MachineTemplate")
 }
 
-/// What becomes of an edit to a template's `spec.template.spec`.
-#[derive(Clone, Copy)]
-pub enum Mutability {
-    /// The provider passes the fields `in_place` on to the machines that exist.
-    Mutable {
-        in_place: &'static [&'static str],
-    },
-    Immutable,
-    /// A machine template of a provider that is not known here. The contract advises that it be
-    /// immutable.
-    LikelyImmutable,
-}
-
-/// The same, field by field. Fields are dotted paths below `spec.template.spec`.
+/// What becomes of an edit to a template's `spec.template.spec`. Fields are dotted paths below it.
 #[derive(Clone, Copy)]
 pub struct TemplateRules {
     pub guarded: Guarded,
@@ -168,14 +155,5 @@ pub fn template_rules(kind: &GroupKind) -> TemplateRules {
         Some((_, rules)) => *rules,
         None if is_machine_template(kind) => TemplateRules { guarded: Guarded::Unknown, ..MUTABLE },
         None => MUTABLE,
-    }
-}
-
-pub fn mutability(kind: &GroupKind) -> Mutability {
-    let TemplateRules { guarded, in_place, .. } = template_rules(kind);
-    match guarded {
-        Guarded::All => Mutability::Immutable,
-        Guarded::Only(_) | Guarded::WhileSet(_) => Mutability::Mutable { in_place },
-        Guarded::Unknown => Mutability::LikelyImmutable,
     }
 }

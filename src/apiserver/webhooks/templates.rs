@@ -25,8 +25,8 @@ pub fn validate(write: &Write) -> Validated {
         }
     }
     // Such an applier gets the edit through either way, at worst by making the template anew.
-    if doubt.is_some() && write.recreation != Recreation::Never {
-        return Err(Refusal::LikelyImmutableTemplate);
+    if write.recreation != Recreation::Never {
+        return Ok(None);
     }
     Ok(doubt)
 }

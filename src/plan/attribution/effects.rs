@@ -9,13 +9,13 @@ use super::reach::{EditTarget, ReachedField};
 use crate::analysis::{
     Change, ClusterForecast, Edit, Effect, GroupAnalysis, Judgement, ReasonCode, Verdict,
 };
-use crate::apiserver::{Admission, Admitted, FieldEdit, Refusal, Write};
+use crate::apiserver::{Admission, Admitted, FieldEdit, Write};
 use crate::rules::topology::desired::TopologyField;
 use crate::rules::{self, FieldRole};
 use crate::schema::keys;
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::references::Reference;
-use crate::schema::roles::{self, Mutability};
+use crate::schema::roles;
 use crate::schema::secrets::Sensitivity;
 use crate::tree::diff::Op;
 use crate::tree::path::{Path, Step};
@@ -116,13 +116,6 @@ fn edit(
     let object = &admitted.write.object;
     let change = Change::new(field.difference.clone(), Sensitivity::of(&object.kind));
     let (effect, note) = match (&admitted.admission, field.uncertainty) {
-        (Admission::Refused(Refusal::LikelyImmutableTemplate), _)
-            if change.path().is_under("spec.template.spec") =>
-        {
-            let note = "most providers refuse this, and any other gives it to future Machines \
-                        only; use a new name";
-            (Effect::Refused, Some(note))
-        }
         (Admission::Refused(_), _) => (Effect::Refused, None),
         (_, Some(why)) => (Effect::NotPredicted, Some(why.words())),
         (Admission::Reverted, None) => {
@@ -223,10 +216,8 @@ fn on_object(write: &Write, change: &Change) -> NotedEffect {
 }
 
 fn on_template(kind: &GroupKind, change: &Change) -> NotedEffect {
-    let is_passed_on = match roles::mutability(kind) {
-        Mutability::Mutable { in_place } => in_place.iter().any(|it| change.path().has_field(it)),
-        Mutability::Immutable | Mutability::LikelyImmutable => false,
-    };
+    let in_place = roles::template_rules(kind).in_place;
+    let is_passed_on = in_place.iter().any(|field| change.path().has_field(field));
     // The topology controller patches an infrastructure cluster with what its template says.
     if is_passed_on || kind.kind.ends_with("ClusterTemplate") || change.path().is_under("metadata")
     {
