@@ -4,8 +4,8 @@
 
 use serde_json::Value;
 
+use crate::model::field_set::FieldSet;
 use crate::model::managers;
-use crate::model::managers::field_set::FieldSet;
 use crate::schema::keys;
 use crate::store::Object;
 use crate::tree::path::Path;

@@ -1,11 +1,9 @@
 //! Who wrote an object: its field managers.
 
-pub mod field_set;
-
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use self::field_set::FieldSet;
+use super::field_set::FieldSet;
 use crate::store::Object;
 use crate::tree::json;
 use crate::tree::path::Path;

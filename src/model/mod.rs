@@ -10,6 +10,7 @@ mod config;
 mod decode;
 mod extension;
 mod extract;
+pub mod field_set;
 mod fleet;
 mod git_ops;
 mod group;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::model::managers::field_set::FieldSet;
+use crate::model::field_set::FieldSet;
 
 /// One place in all of those sets, with the elements of a list taken together.
 #[derive(Default)]
