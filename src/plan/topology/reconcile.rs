@@ -209,7 +209,8 @@ fn uncertain_value(
         return Some((Some(code), why));
     }
     // The comparison of kubeadm configs handles such values too, and its other fields still count.
-    if edit.difference.to.is_none() || uncertainty == Uncertainty::ChangedByHand {
+    let is_held_back = matches!(uncertainty, Uncertainty::ChangedByHand | Uncertainty::Placeholder);
+    if edit.difference.to.is_none() || is_held_back {
         return Some((None, why));
     }
     None
