@@ -43,7 +43,7 @@ pub use key::Key;
 pub use machine::{InPlace, MachineAnalysis, Phase, Place, Replacer};
 pub use needs::Need;
 pub use observed::{Activity, Complaint, MachineStage, NodeSystem, Observed};
-pub use outcome::{Fate, Outcome, PlanKind, Totals};
+pub use outcome::{Fate, Outcome, PlanKind, Totals, Unjudged};
 pub use reason::{Reason, ReasonCode, TemplateContent, Trigger};
 pub use sentence::{Fragment, Sentence};
 pub use state::{ClusterState, Standing, StateReason};

@@ -108,6 +108,8 @@ pub struct Totals {
     pub deleted_references: Vec<Reference>,
     /// Manifests of kinds that are not Cluster API's, or that belong to Clusters out of scope.
     pub skipped_objects: usize,
+    #[serde(flatten)]
+    pub unjudged: Unjudged,
     /// What the prediction takes for granted, such as who applies the manifests.
     pub assumptions: Vec<String>,
 }
@@ -116,6 +118,24 @@ impl Fate {
     pub fn is_replacement(self) -> bool {
         matches!(self, Self::Replaced | Self::Unblocked | Self::Remediated)
     }
+}
+
+/// What `-f` holds beside the manifests that the rules judge.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Unjudged {
+    /// With `--base`: objects that differ, and are of kinds that reach no Machine.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub harmless_objects: usize,
+    /// Without `--base`: objects of other kinds, of which nothing tells whether they change.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub uncompared_objects: usize,
+    /// Subfolders that hold manifests, and were not read for want of `-R`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub subfolders_left_out: Vec<String>,
+    /// All the manifests of other kinds.
+    #[serde(skip)]
+    pub other_objects: usize,
 }
 
 impl Outcome {

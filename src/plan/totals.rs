@@ -62,6 +62,7 @@ pub fn count(
     let mut totals = Totals {
         kind: proposal.kind,
         skipped_objects: proposal.skipped_objects + unused.out_of_scope.len(),
+        unjudged: proposal.unjudged.clone(),
         assumptions: proposal.assumptions.clone(),
         ..Totals::default()
     };

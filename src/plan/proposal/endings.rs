@@ -36,7 +36,6 @@ pub enum Harmless {
 pub struct Ledger {
     proposal: Proposal,
     assumptions: BTreeSet<String>,
-    harmless_objects: usize,
 }
 
 impl Ending {
@@ -51,7 +50,7 @@ impl Ending {
 
 impl Ledger {
     pub fn new(proposal: Proposal) -> Self {
-        Self { proposal, assumptions: BTreeSet::new(), harmless_objects: 0 }
+        Self { proposal, assumptions: BTreeSet::new() }
     }
 
     pub fn enter(&mut self, ending: Ending) {
@@ -60,7 +59,7 @@ impl Ledger {
             Ending::Judged(write) => proposal.writes.push(write),
             Ending::NotPredicted(finding) => proposal.findings.push(finding),
             Ending::Harmless(Harmless::Unchanged | Harmless::Substituted) => {}
-            Ending::Harmless(Harmless::OtherKind) => self.harmless_objects += 1,
+            Ending::Harmless(Harmless::OtherKind) => proposal.unjudged.harmless_objects += 1,
             Ending::Harmless(Harmless::OutOfScope) => proposal.skipped_objects += 1,
             Ending::Harmless(Harmless::LeftAlone(finding)) => proposal.findings.push(*finding),
         }
@@ -89,7 +88,7 @@ impl Ledger {
 
     /// Whether the applier would have anything to do.
     pub fn has_changes(&self) -> bool {
-        !self.proposal.writes.is_empty() || self.harmless_objects > 0
+        !self.proposal.writes.is_empty() || self.proposal.unjudged.harmless_objects > 0
     }
 
     pub fn close(self) -> Proposal {

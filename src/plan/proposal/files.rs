@@ -11,7 +11,7 @@ use super::prune::Pruning;
 use super::selection::Selection;
 use super::writes::Proposal;
 use super::{classes, other_kinds, removals};
-use crate::analysis::{Code, Finding, PlanKind, Severity, Subject};
+use crate::analysis::{Code, Finding, PlanKind, Severity, Subject, Unjudged};
 use crate::apiserver::appliers::Applier;
 use crate::apiserver::{Manifest, Operation, Server, Timing};
 use crate::model::{Fleet, GitOpsOwner};
@@ -63,10 +63,6 @@ pub fn files(
     let mut ledger = proposing.ledger;
     ledger.enter_not_predicted(unrendered(manifests));
     ledger.enter_not_predicted(classes::users_out_of_sight(fleet, scope, ledger.writes()));
-    if !manifests.subfolders_left_out.is_empty() {
-        let folders = words::list(&manifests.subfolders_left_out);
-        ledger.assume(format!("Nothing changes in {folders}; -R reads subfolders too."));
-    }
     ledger.close()
 }
 
@@ -75,6 +71,12 @@ fn empty_proposal(kind: PlanKind, manifests: &Manifests) -> Proposal {
     Proposal {
         kind,
         skipped_objects: other_objects,
+        unjudged: Unjudged {
+            harmless_objects: 0,
+            uncompared_objects: if kind == PlanKind::Base { 0 } else { other_objects },
+            subfolders_left_out: manifests.subfolders_left_out.clone(),
+            other_objects,
+        },
         findings: Vec::from_iter(rules::skipped_files("-f", manifests.skipped_files)),
         ..Proposal::default()
     }

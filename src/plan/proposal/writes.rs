@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::analysis::{Finding, PlanKind, Unpredicted, UpgradeStep};
+use crate::analysis::{Finding, PlanKind, Unjudged, Unpredicted, UpgradeStep};
 use crate::apiserver::{Timing, Write};
 use crate::model::ClusterId;
 use crate::schema::installation::Installation;
@@ -25,6 +25,7 @@ pub struct Proposal {
     /// Findings that belong to no Cluster.
     pub findings: Vec<Finding>,
     pub skipped_objects: usize,
+    pub unjudged: Unjudged,
     pub assumptions: Vec<String>,
 }
 

@@ -111,6 +111,11 @@ pub fn only_line(report: &Report, Plan { totals, edits }: &Plan) -> Option<Strin
     if totals.already_outdated > 0 {
         line += &format!("; {} outdated already", words::count(totals.already_outdated, "Machine"));
     }
+    for (count, remark) in unjudged(totals) {
+        if count > 0 {
+            line += &format!("; {remark}");
+        }
+    }
     if totals.kind == PlanKind::Base {
         line += &format!(" ({}; drift and a rollout under way are not seen)", release(report));
     }
@@ -122,6 +127,7 @@ pub fn besides(report: &Report, plan: &Totals, options: ViewOptions) -> Vec<Stri
     let is_behind = |cluster: &&Cluster| super::outcomes(cluster).any(|it| it.already_outdated > 0);
     let behind: Vec<&Cluster> = report.clusters.iter().filter(is_behind).collect();
     let objects = |names: &[String]| words::list_up_to(names, options.most(MOST_NAMES));
+    let out_of_scope = plan.skipped_objects - plan.unjudged.other_objects;
     let lines = [
         (
             plan.already_outdated,
@@ -133,15 +139,22 @@ pub fn besides(report: &Report, plan: &Totals, options: ViewOptions) -> Vec<Stri
         ),
         (plan.new_objects.len(), format!("New: {}", objects(&plan.new_objects))),
         (plan.deleted_objects.len(), format!("Deleted: {}", objects(&plan.deleted_objects))),
-        (
-            plan.skipped_objects,
-            format!(
-                "Skipped: {} of other kinds or out of scope",
-                words::count(plan.skipped_objects, "object")
-            ),
-        ),
+        (out_of_scope, format!("Out of scope: {}", words::count(out_of_scope, "object"))),
     ];
-    lines.into_iter().filter_map(|(count, line)| (count > 0).then_some(line)).collect()
+    let remarks = unjudged(plan).map(|(count, remark)| (count, format!("Besides: {remark}")));
+    lines.into_iter().chain(remarks).filter(|(count, _)| *count > 0).map(|(_, line)| line).collect()
+}
+
+/// What the answer does not cover, each with its count.
+fn unjudged(plan: &Totals) -> [(usize, String); 3] {
+    let (harmless, uncompared) = (plan.unjudged.harmless_objects, plan.unjudged.uncompared_objects);
+    let folders = &plan.unjudged.subfolders_left_out;
+    let [changed, others] = [harmless, uncompared].map(|count| words::count(count, "object"));
+    [
+        (harmless, format!("a change to {changed} of other kinds reaches no Machine")),
+        (uncompared, format!("{others} of other kinds not compared, which takes --base")),
+        (folders.len(), format!("{} not read, which takes -R", words::list(folders))),
+    ]
 }
 
 /// `2 of 3 Machines`, of these groups together.
