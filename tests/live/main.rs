@@ -9,6 +9,7 @@ mod helm;
 mod install;
 mod leads;
 mod metrics;
+mod prune;
 mod reading;
 mod recipes;
 mod redirects;

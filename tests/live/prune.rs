@@ -12,7 +12,7 @@ fn pruning_the_only_infrastructure_cluster_is_seen_or_else_is_a_gap() {
     let server = Server::with(&world);
     let plan = |manifests: &World, user: &str| {
         let file = write(&server.folder, "change.yaml", manifests.yaml());
-        let gate = "--fail-on refused,removed,skew,blocker";
+        let gate = "--fail-on unsafe";
         server.tool(&format!("plan -f {file} --prune {gate} --context {user}")).finish()
     };
     plan(&repository(), "admin").success();

@@ -30,6 +30,8 @@ mod plan_appliers;
 mod plan_base;
 mod plan_deletions;
 mod plan_files;
+mod plan_flux;
+mod plan_inputs;
 mod plan_refusals;
 mod plan_topology;
 mod plan_upgrades;

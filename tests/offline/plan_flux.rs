@@ -102,7 +102,10 @@ fn without_its_value_a_variable_that_flux_applied_is_not_predicted() {
     };
     assert_says(&edits(SANS, json!(["api.${DOMAIN}"]), ""), &["certSANs", ": not-predicted"]);
     assert_says(&edits(SANS, json!(["www.${DOMAIN}"]), ""), &[": replace"]);
-    assert_says(&edits(SANS, json!(["api.${DOMAIN}"]), "--field-manager argocd-controller"), &[": replace"]);
+    assert_says(
+        &edits(SANS, json!(["api.${DOMAIN}"]), "--field-manager argocd-controller"),
+        &[": replace"],
+    );
     assert_eq!(edits(COMMAND, json!("echo $${HOME}"), ""), "");
     assert_eq!(edits(COMMAND, json!("echo ${HOME}"), ""), "");
     assert_says(&edits(COMMAND, json!("echo ${HOME} again"), ""), &[": replace"]);

@@ -10,7 +10,7 @@ use crate::support::write;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-const GATE: &str = "--fail-on refused,removed,skew,blocker,error,unknown";
+const GATE: &str = "--fail-on unsafe";
 const VERSION: &str = "spec.version";
 
 fn other(api_version: &str, kind: &str, value: &str) -> Value {
@@ -263,6 +263,8 @@ fn an_edited_class_none_of_whose_clusters_was_seen_is_not_predicted() {
         assert_eq!(report.finding("not-predicted")["severity"], "warning");
     }
     assert_gate(class.run_change_to(&class, GATE), 0, &["nothing changes"]);
+    assert_gate(class.run_change_to(&edited, GATE), 1, &["ClusterClass steady/standard"]);
+    assert_gate(class.run_change_to(&edited, &format!("{GATE} --allow unknown")), 0, &[]);
 }
 
 #[test]
