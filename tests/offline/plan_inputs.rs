@@ -119,6 +119,7 @@ fn a_namespace_takes_its_clusters_with_it() {
     for next in [nothing(), kept.clone()] {
         assert_gate(base.run_change_to(&next, GATE), 1, &["1 Cluster deleted", "Namespace steady"]);
     }
+    assert_eq!(base.change_to(&nothing()).0["plan"]["harmlessObjects"], Value::Null);
     let protected = base.annotate("Namespace/*", prune, "disabled");
     assert_gate(protected.run_change_to(&nothing(), GATE), 0, &["stays because"]);
     assert_gate(kept.clone().with(namespace("web")).run_change_to(&kept, GATE), 0, &[]);

@@ -136,7 +136,13 @@ impl Proposing<'_> {
             &mut self.ledger,
         );
         removals::enter_namespaces(&deleted_namespaces, base, store, selection, &mut self.ledger);
-        for ending in other_kinds::compare(base, next) {
+        let mut judged = Vec::new();
+        for (name, namespace) in &deleted_namespaces {
+            if base.objects.iter().any(|old| old.object.namespace == *name) {
+                judged.push(*namespace);
+            }
+        }
+        for ending in other_kinds::compare(base, next, &judged) {
             self.ledger.enter(ending);
         }
         self.note_faults_of(base);

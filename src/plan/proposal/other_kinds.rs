@@ -26,14 +26,18 @@ struct Versions<'a> {
 /// By the ConfigMap or Secret, the objects that name it.
 type Readers<'a> = HashMap<Reference, Vec<&'a Object>>;
 
-/// An ending for each such object that differs between the two revisions.
-pub fn compare(base: &Manifests, next: &Manifests) -> Vec<Ending> {
+/// An ending for each such object that differs between the two revisions. `judged` are those that
+/// have theirs already.
+pub fn compare(base: &Manifests, next: &Manifests, judged: &[&FiledObject]) -> Vec<Ending> {
     let mut objects: BTreeMap<(String, Reference), Versions> = BTreeMap::new();
     for old in &base.others {
         objects.entry(manifests::identity(&old.object)).or_default().old.push(old);
     }
     for new in &next.others {
         objects.entry(manifests::identity(&new.object)).or_default().new.push(new);
+    }
+    for filed in judged {
+        objects.remove(&manifests::identity(&filed.object));
     }
     objects.retain(|_, versions| contents(&versions.old) != contents(&versions.new));
     if objects.is_empty() {
