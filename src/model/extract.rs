@@ -1,10 +1,11 @@
 //! The part of a store that the reports on some Clusters read.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
-use super::{DownController, Fleet};
+use super::{ClusterId, DownController, Fleet};
 use crate::schema::kinds;
-use crate::store::{Scope, Store};
+use crate::schema::references::Reference;
+use crate::store::{Lookup, Scope, Store};
 
 pub fn extract(store: &Store, scope: &Scope) -> Store {
     let fleet = Fleet::new(store, scope);
@@ -26,14 +27,15 @@ pub fn extract(store: &Store, scope: &Scope) -> Store {
         );
     }
     // A template that no Cluster uses yet may be what a later plan refers to.
-    let shared = store
-        .kinds()
-        .filter(|kind| kind.is_template() && kind.is_plannable() || **kind == kinds::CLUSTER_CLASS);
-    open.extend(
-        shared
-            .flat_map(|kind| store.of_kind(kind))
-            .filter(|object| namespaces.contains(&object.namespace)),
-    );
+    let of_others = templates_of_others(store, &fleet);
+    for kind in store.kinds() {
+        if kind.is_template() && kind.is_plannable() || *kind == kinds::CLUSTER_CLASS {
+            open.extend(store.of_kind(kind).filter(|object| {
+                namespaces.contains(&object.namespace)
+                    && !of_others.contains(&(object.namespace.as_str(), object.reference()))
+            }));
+        }
+    }
     open.extend(store.of_kind(&kinds::EXTENSION_CONFIG));
 
     let mut part = store.emptied();
@@ -48,9 +50,36 @@ pub fn extract(store: &Store, scope: &Scope) -> Store {
             );
         }
     }
-    below.into_iter().for_each(|object| part.insert(object));
+    for object in below {
+        part.insert(object);
+    }
     for evidence in DownController::all(store).iter().filter_map(DownController::evidence) {
         part.insert(evidence);
     }
     part
+}
+
+/// The templates that belong to a Cluster outside the fleet, or that such a Cluster uses, each with
+/// its namespace. Those of the fleet's own classes are not among them.
+fn templates_of_others<'a>(store: &'a Store, fleet: &Fleet) -> HashSet<(&'a str, Reference)> {
+    let mut templates = HashSet::new();
+    for object in store.all() {
+        let links = object.links();
+        let Some(name) = links.cluster else { continue };
+        if fleet.has(&ClusterId { namespace: object.namespace.clone(), name }) {
+            continue;
+        }
+        let named = links.references.into_iter().map(|(reference, _)| reference);
+        for reference in named.chain([object.reference()]).filter(|it| it.kind.is_template()) {
+            templates.insert((object.namespace.as_str(), reference));
+        }
+    }
+    for cluster in fleet.clusters() {
+        let Lookup::Found(class) = cluster.class() else { continue };
+        templates.retain(|(namespace, template)| {
+            *namespace != class.object.namespace
+                || class.spec.templates().all(|own| own.reference != *template)
+        });
+    }
+    templates
 }
