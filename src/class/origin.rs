@@ -13,6 +13,7 @@ use super::patches::{self, Operation, Step};
 use super::template::Mention;
 use super::{builtins, secrets};
 use crate::model::{Group, Topology};
+use crate::schema::secrets::scalars;
 use crate::tree::diff::{self, Difference};
 use crate::tree::path::{Path, Step as PathStep};
 use crate::tree::{json, lists};
@@ -149,7 +150,7 @@ impl Origins {
     }
 
     fn add_if_secret(&mut self, role: Role, step: Step, value: Option<&Value>, variables: &Value) {
-        let secrets = secrets::read_by(&step.value_mentions(), variables);
+        let secrets = secrets::read_by(step.class, &step.value_mentions(), variables);
         if secrets.is_empty() {
             return;
         }
@@ -215,10 +216,8 @@ impl Origins {
     pub fn via(&self, role: Role, difference: &Difference) -> Via {
         let explains = |written: &Value| {
             let [old, new] = [&difference.from, &difference.to]
-                .map(|it| it.as_ref().map(secrets::scalars).unwrap_or_default());
-            secrets::scalars(written)
-                .iter()
-                .any(|scalar| new.contains(scalar) && !old.contains(scalar))
+                .map(|it| it.as_ref().map(scalars).unwrap_or_default());
+            scalars(written).iter().any(|scalar| new.contains(scalar) && !old.contains(scalar))
         };
         let claims =
             self.reaching(role, &difference.path).filter_map(|(origin, rest)| {
@@ -310,9 +309,8 @@ fn part<'a>(value: &'a Value, steps: &[PathStep]) -> Option<&'a Value> {
             .filter(|(own, _)| is_same_field(own, name))
             .find_map(|(_, it)| part(it, rest)),
         Value::Array(list) => {
-            let is_named = |element: &&Value| {
-                secrets::scalars(element).iter().any(|it| *it == lists::unnumbered(name))
-            };
+            let is_named =
+                |element: &&Value| scalars(element).iter().any(|it| *it == lists::unnumbered(name));
             list.iter().filter(is_named).find_map(|element| part(element, rest))
         }
         _ => Some(value),

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::blueprint::{Part, Target};
-use super::definition::{JsonPatch, Patch, Selector};
+use super::definition::{Class, JsonPatch, Patch, Selector};
 use super::obstacle::Obstacle;
 use super::secrets;
 use super::template::{Halt, Mention, Template};
@@ -19,6 +19,7 @@ use crate::tree::yaml::{self, AliasBudget};
 /// One of a patch's `jsonPatches`.
 #[derive(Clone, Copy)]
 pub struct Step<'a> {
+    pub class: &'a Class,
     pub patch: &'a Patch,
     pub written: &'a JsonPatch,
 }
@@ -31,14 +32,17 @@ pub struct Operation<'a> {
 
 /// The steps that select the template, in their order.
 pub fn steps<'a>(target: Target<'a>) -> impl Iterator<Item = Step<'a>> {
-    target.holder.blueprint.class.patches.iter().flat_map(move |patch| {
+    let class = &*target.holder.blueprint.class;
+    class.patches.iter().flat_map(move |patch| {
         let selecting = patch
             .definitions
             .iter()
             .filter(move |definition| selects(&definition.selector, target));
-        selecting
-            .flat_map(|definition| &definition.json_patches)
-            .map(move |written| Step { patch, written })
+        selecting.flat_map(|definition| &definition.json_patches).map(move |written| Step {
+            class,
+            patch,
+            written,
+        })
     })
 }
 
@@ -158,10 +162,13 @@ impl Step<'_> {
     /// The output is read as YAML, of which only the first document counts.
     fn render(self, template: &Template, variables: &Value) -> Result<Value, Obstacle> {
         let output = template.render(variables).map_err(|halt| match halt {
-            Halt::Failed(_) if !secrets::read_by(&mentions(template), variables).is_empty() => self
-                .halted(Halt::Error(
+            Halt::Failed(_)
+                if secrets::reads_masked_value(self.class, &mentions(template), variables) =>
+            {
+                self.halted(Halt::Error(
                     "its template fails, with a message that may hold a secret".to_owned(),
-                )),
+                ))
+            }
             halt => self.halted(halt),
         })?;
         match yaml::to_json(&output, &mut AliasBudget::default()) {

@@ -8,6 +8,7 @@ use super::args::{GlobalFlags, HistoryArgs, Subject};
 use super::input::{self, Input, Reading};
 use super::lookup;
 use super::names::{self, NoSuchCluster};
+use crate::class;
 use crate::model::Fleet;
 use crate::report::{self, Report};
 use crate::rules;
@@ -49,7 +50,9 @@ pub async fn run(arguments: &HistoryArgs, flags: &GlobalFlags) -> Result<Report>
     let since = arguments.since.map(|window| options.now.saturating_sub(window)).transpose()?;
     let past = rules::history((&fleet, &scope), &analysis, &options, since, earlier);
     let past = past.narrowed(focus.as_ref());
-    Ok(report::of_history(analysis.narrowed(focus), past, input::secrets(flags)))
+    let objects = store.all().chain(earlier.into_iter().flat_map(|earlier| earlier.all()));
+    let known = class::secrets::known(objects.map(AsRef::as_ref));
+    Ok(report::of_history(analysis.narrowed(focus), past, input::secrets(flags, &known)))
 }
 
 /// The Cluster that the scope names may have gone, as long as the base has it.

@@ -13,6 +13,7 @@ use crate::analysis::{Analysis, Focus};
 use crate::model::{Fleet, installation};
 use crate::report::Secrets;
 use crate::rules::{self, Depth, Options, Unknowns};
+use crate::schema::secrets::KnownSecrets;
 use crate::source::dump::{self, Dump};
 use crate::source::files::{self, Folders};
 use crate::source::live::Wants;
@@ -134,6 +135,6 @@ pub fn options(flags: &GlobalFlags, store: &Store, taken_at: Option<Timestamp>) 
     }
 }
 
-pub fn secrets(flags: &GlobalFlags) -> Secrets {
-    if flags.show_secrets { Secrets::Shown } else { Secrets::Masked }
+pub fn secrets<'a>(flags: &GlobalFlags, known: &'a KnownSecrets) -> Secrets<'a> {
+    if flags.show_secrets { Secrets::Shown } else { Secrets::Masked(known) }
 }

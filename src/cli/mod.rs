@@ -119,7 +119,8 @@ async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
     let wants = Wants { parts: needs_verdicts, ..Wants::default() };
     let mut reading = input.read(&subject, input.scope(&subject), &wants).await?;
     let analysis = reading.take_analysis().narrowed(reading.focus.take());
-    let mut report = report::of_analysis(analysis, input::secrets(&flags));
+    let known = class::secrets::known(reading.store.all().map(AsRef::as_ref));
+    let mut report = report::of_analysis(analysis, input::secrets(&flags, &known));
     if let Some(namespaces) =
         reading.scope.namespaces.as_ref().filter(|_| report.clusters.is_empty())
     {

@@ -8,6 +8,8 @@ use anyhow::{Result, bail};
 use super::args::{GlobalFlags, PlanArgs};
 use super::input::{self, Input, Origin, Reading};
 use super::manifests;
+use crate::apiserver::Manifest;
+use crate::class;
 use crate::model::Fleet;
 use crate::plan;
 use crate::plan::proposal::{self, Earlier, Manifests, Pace, Proposal, Pruning};
@@ -40,7 +42,7 @@ pub async fn run(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
     }
     let reading = input.read(&arguments.subject, scope, &wants()).await?;
     let options = &reading.options;
-    forecast(&reading, flags, |fleet| match (&arguments.to_version, arguments.upgrade_capi) {
+    forecast(&reading, flags, &[], |fleet| match (&arguments.to_version, arguments.upgrade_capi) {
         (Some(target), _) => {
             let pace = if arguments.workers_each_minor { Pace::EachMinor } else { Pace::AsNeeded };
             Ok(proposal::to_version(
@@ -58,12 +60,15 @@ pub async fn run(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
 fn forecast(
     reading: &Reading,
     flags: &GlobalFlags,
+    manifests: &[Manifest],
     propose: impl FnOnce(&Fleet) -> Result<Proposal>,
 ) -> Result<Report> {
     let Reading { store, options, scope, focus, .. } = reading;
     let fleet = Fleet::new(store, scope);
     let forecast = plan::forecast(&fleet, scope, options, &propose(&fleet)?, None);
-    Ok(report::of_forecast(forecast.narrowed(focus.clone()), input::secrets(flags)))
+    let proposed = manifests.iter().map(|manifest| &manifest.object);
+    let known = class::secrets::known(store.all().map(AsRef::as_ref).chain(proposed));
+    Ok(report::of_forecast(forecast.narrowed(focus.clone()), input::secrets(flags, &known)))
 }
 
 /// What any plan reads.
@@ -81,7 +86,7 @@ async fn compare_manifests(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<
     };
     let scope = Scope { namespaces: None, ..input.scope(&arguments.subject) };
     let reading = input.read(&arguments.subject, scope, &wants()).await?;
-    forecast(&reading, flags, |fleet| {
+    forecast(&reading, flags, &next.objects, |fleet| {
         Ok(proposal::files(fleet, &reading.scope, &reading.options, &next, Earlier::Base(&base)))
     })
 }
@@ -121,7 +126,7 @@ async fn apply_files(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report
     {
         namespaces.extend(reached);
     }
-    forecast(&reading, flags, |fleet| {
+    forecast(&reading, flags, &manifests.objects, |fleet| {
         Ok(proposal::files(fleet, &reading.scope, &reading.options, &manifests, earlier))
     })
 }

@@ -28,6 +28,10 @@ pub struct Change {
     /// How much of a masked value differs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub size: Option<String>,
+    /// What can be told of a masked value: which lines differ, the words in them that are harmless,
+    /// or the host and the file of an image's URL.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub excerpts: Vec<String>,
     /// A diff of text of several lines, or of a list of strings. Each line starts with `-`, `+` or
     /// a space.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

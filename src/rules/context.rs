@@ -7,6 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::coverage::gaps::Gaps;
 use crate::analysis::{ReasonCode, Unpredicted};
 use crate::model::{Cluster, ClusterId};
+use crate::schema::hidden::Sides;
 use crate::schema::installation::{Installation, InstalledProvider};
 use crate::schema::providers::Provider;
 use crate::schema::references::Reference;
@@ -79,6 +80,11 @@ impl Context<'_> {
 
     pub fn core_release(self) -> Release {
         self.options.installation.core.releases.max
+    }
+
+    /// Whether the values that rules compare may be those of a manifest.
+    pub fn sides(self) -> Sides {
+        if self.options.depth.is_forecast() { Sides::WithManifest } else { Sides::OneSource }
     }
 
     pub fn installed(self, provider: Provider) -> InstalledProvider {

@@ -5,6 +5,6 @@ pub mod json;
 pub mod lists;
 pub mod opaque;
 pub mod path;
-pub mod random;
 pub mod surroundings;
+pub mod tokens;
 pub mod yaml;

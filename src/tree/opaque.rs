@@ -2,12 +2,10 @@
 
 use serde_json::Value;
 
-use super::random;
-
 const MASKED_PREFIX: &str = "masked:";
 const MASKED_DIGITS: usize = 32;
-/// The first digits of a digest say which rule picked the value. Those of the first rule are random
-/// throughout.
+/// Digests without these first digits are from release f42745d, which masked some things whole
+/// that rules read.
 const RULE_DIGITS: &str = "00000002";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,11 +17,15 @@ pub enum Opaque {
 }
 
 pub fn of(text: &str) -> Option<Opaque> {
-    let is_digest = |digits: &str| digits.len() == MASKED_DIGITS && random::is_hex(digits);
+    let is_digest = |digits: &str| digits.len() == MASKED_DIGITS && is_hex(digits);
     if text.strip_prefix(MASKED_PREFIX).is_some_and(is_digest) {
         return Some(Opaque::Masked);
     }
     (text.starts_with("ENC[") && text.trim_end().ends_with(']')).then_some(Opaque::Encrypted)
+}
+
+fn is_hex(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 /// Whether `value` is opaque, or holds something that is.
@@ -50,7 +52,7 @@ pub fn as_encrypted(text: &str) -> String {
     let mut parts = text.split(MASKED_PREFIX);
     let start = parts.next().unwrap_or_default().to_owned();
     parts.fold(start, |all, part| match part.split_at_checked(MASKED_DIGITS) {
-        Some((digits, rest)) if random::is_hex(digits) => all + "ENC[" + digits + "]" + rest,
+        Some((digits, rest)) if is_hex(digits) => all + "ENC[" + digits + "]" + rest,
         _ => all + MASKED_PREFIX + part,
     })
 }

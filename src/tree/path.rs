@@ -6,7 +6,7 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::{lists, opaque, random};
+use super::{lists, opaque, tokens};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
@@ -27,7 +27,10 @@ pub fn can_spell(name: &str) -> bool {
     let has_argument = name.starts_with('-') && name.contains(' ')
         || name.contains(" -")
         || name.contains("earer ");
-    !(has_login || has_setting || has_argument || opaque::of(name).is_some() || random::is_in(name))
+    let has_url_path =
+        name.split_once("://").is_some_and(|(_, rest)| rest.contains(['/', '?', '@']));
+    let has_token = opaque::of(name).is_some() || tokens::find(name).next().is_some();
+    !(has_login || has_setting || has_argument || has_url_path || has_token)
 }
 
 impl Step {
@@ -227,7 +230,8 @@ mod tests {
             "pin: 1",
             "--pin 1",
             "Bearer a",
-            "q7Zr2LxV9wKd",
+            "https://h.example/maple",
+            "abcdef.0123456789abcdef",
             "ENC[a]",
         ] {
             assert!(!can_spell(name), "{name}");

@@ -6,14 +6,17 @@ use serde_json::{Map, Value};
 
 pub type Fields = Map<String, Value>;
 
+/// The keywords of a schema that describe the parts of the `default` beside them.
+const SUBSCHEMAS: [&str; 3] = ["properties", "additionalProperties", "items"];
+
 #[derive(Clone, Copy, Debug)]
 pub enum Side {
     Old,
     New,
 }
 
-/// The old and the new fields of an object, with null for each list and object. All differences
-/// below it share one.
+/// The old and the new fields of an object, with null for each list and object but the parts of a
+/// schema. All differences below it share one.
 #[derive(Clone, Debug)]
 pub struct Outline(Arc<[Fields; 2]>);
 
@@ -27,11 +30,15 @@ pub struct Surroundings {
 
 impl Outline {
     pub(super) fn of(old: &Fields, new: &Fields) -> Self {
-        let flat = |field: &Value| {
-            if field.is_array() || field.is_object() { Value::Null } else { field.clone() }
-        };
         let outline = |fields: &Fields| {
-            fields.iter().map(|(name, field)| (name.clone(), flat(field))).collect()
+            let mut outline = Fields::new();
+            for (name, field) in fields {
+                let is_flat = !field.is_array() && !field.is_object();
+                let is_kept =
+                    is_flat || fields.contains_key("type") && SUBSCHEMAS.contains(&&**name);
+                outline.insert(name.clone(), if is_kept { field.clone() } else { Value::Null });
+            }
+            outline
         };
         // An object that appears or goes has only one set of fields to judge by.
         let sides =

@@ -63,9 +63,9 @@ fn yaml_quotes_what_kubectl_would_read_as_another_type() {
         "\u{1} \"\u{1}",
     ] {
         let world = steady().set(KCP, API_FLAG, value);
-        let yaml = world.text("-o yaml");
+        let yaml = world.text("-o yaml --show-secrets");
         assert_says(&yaml, &[" to: \"", "\nat: \""]);
-        assert_eq!(serde_yaml::from_str::<Value>(&yaml).unwrap(), world.report().0);
+        assert_eq!(serde_yaml::from_str::<Value>(&yaml).unwrap(), world.ask("--show-secrets").0);
     }
 }
 

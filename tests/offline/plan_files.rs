@@ -232,7 +232,7 @@ fn a_comment_fits_for_any_fleet_and_says_what_it_left_out() {
         *place(kcp, "spec.kubeadmConfigSpec.clusterConfiguration.scheduler.extraArgs") = flags;
         *place(kcp, API_FLAG) = format!("only-{}", kcp["metadata"]["namespace"]).into();
     });
-    let comment = world.run_plan(&manifests, "-o markdown").success();
+    let comment = world.run_plan(&manifests, "-o markdown --show-secrets").success();
     assert!(
         comment.len() < 65_000
             && comment.starts_with(

@@ -3,7 +3,8 @@
 //! A row is a piece of YAML in which `§` stands for the value. That is a harmless word, unless the
 //! row gives one after `←`. `¤` is a number.
 
-use crate::support::run::{Run, text};
+use crate::support::class::*;
+use crate::support::run::{Run, assert_says, text};
 use crate::support::world::*;
 use crate::support::write;
 use serde_json::{Value, json};
@@ -15,7 +16,11 @@ struct Table {
 
 const PROVIDER: Table = Table {
     masked: &[
-        // Its key, and its parents.
+        // No known word, or a credential's word on the way down.
+        "enrolment: §",
+        "activationId: § ← 0b1d5a43-58c2-4f0e-9a67-c41d2e8b3f19",
+        "passwords: {registry: §}",
+        "auth: {type: §}",
         "authkey: §",
         "psk: §",
         "virtualIP: {authPass: §}",
@@ -44,7 +49,7 @@ const PROVIDER: Table = Table {
         "configPatches: [{op: add, path: /machine/registries/config/r.example/auth/password, value: §}]",
         "configPatches: [{op: add, path: /machine/env, value: {SITE: §}}]",
         "configPatches: [{op: add, path: /machine/files/-, value: {path: /a, content: §}}]",
-        // Never plain.
+        // Free text.
         "env: {SITE: §}",
         "extraEnv: [SITE=§]",
         "env: [{name: SITE, value: ¤}]",
@@ -59,6 +64,7 @@ const PROVIDER: Table = Table {
         // Inside the value.
         "image: {url: 'https://bot:§@images.example/a.img'}",
         "downloadURL: https://§@files.example/k0s",
+        "image: {url: 'https://images.example/§/a.img'}",
         "dataSource: 'root:§@tcp(db.example:3306)/k0s'",
         "dataSource: host=db.example password=§",
         "url: 'https://blob.example/a?sv=1&sig=§'",
@@ -73,7 +79,7 @@ const PROVIDER: Table = Table {
         r#"patch: '[{"value":"§","name":"password"}]'"#,
         "values: 'adminPassword: §'",
         "values: '{auth: {site: §}}'",
-        // Its shape.
+        // No harmless shape.
         "site: § ← q7Zr2LxV9wKd3TfB8m",
         "site: § ← 9f86d081884c7d659a2feaa0c55ad015",
         "site: § ← $6$salt$hashed1",
@@ -84,7 +90,7 @@ const PROVIDER: Table = Table {
         // In what would be part of its path.
         "mirrors: {'https://bot:§@registry.example': {insecure: true}}",
         "remotes: [{name: 'https://bot:§@git.example', depth: 1}]",
-        "members: [{name: §, role: admin}] ← u8k2zq0x7vj4m1wd5",
+        "mirrors: {'https://registry.example/§/v2': {insecure: true}}",
     ],
     shown: &[
         "ami: {id: §} ← ami-0a1b2c3d4e5f67890",
@@ -100,7 +106,8 @@ const PROVIDER: Table = Table {
         "rootVolume: {encryptionKey: '§'} ← arn:aws:kms:eu-west-1:123456789012:key/3f2b8c1e-7a4d-4e9b-b6c5-0d1e2f3a4b5c",
         "image: § ← registry.example/token-service:v1@sha256:2c26b46b68ffc68ff99b453c1d30413413422d706483bfa0f98a5e886266e7ae",
         "image: {checksum: §} ← fcde2b2edba56bf408601fb721fe9b5c338d10ee429ea04fae5511b68fbf8fb9",
-        "image: {url: '§'} ← https://images.example:8443/ubuntu/24.04/ubuntu-24.04-server-cloudimg-amd64.img?arch=amd64",
+        "mirror: '§' ← https://images.example:8443",
+        "site: § ← 10.20.30.0/24",
         "subnet: § ← 7c9e6679-7425-40de-944b-e07fc1f90ae7",
         "gallery: § ← /subscriptions/0f8fad5b-d9cb-469f-a165-70867728950e/resourceGroups/rg/providers/Microsoft.Compute/images/u24",
         "sshKeyName: §",
@@ -108,11 +115,10 @@ const PROVIDER: Table = Table {
         "authorizedKeys: [§] ← ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIK7q2Zr9LxV0wKd3TfB8mJ4y ops@laptop",
         "userDataSecretName: §",
         "userData: {name: §, namespace: a}",
-        "imagePullSecrets: [§]",
         "passwordSecret: {name: a, key: §}",
         "env: [{name: A, valueFrom: {secretKeyRef: {name: a, key: §}}}]",
-        "auth: {type: §}",
-        "tokenTTLSeconds: ¤",
+        "memoryMiB: ¤",
+        "kubeletArgs: [cloud-provider=§]",
         "additionalTags: {environment: §}",
         "tolerations: [{key: §, operator: Exists}]",
         "nodeTaints: ['§'] ← node.example/dedicated=gpu:NoSchedule",
@@ -141,16 +147,14 @@ const KUBEADM: Table = Table {
     ],
     shown: &[
         "clusterConfiguration: {apiServer: {extraArgs: [{name: authorization-mode, value: '§'}]}} ← Node,RBAC",
-        "clusterConfiguration: {apiServer: {extraArgs: [{name: service-account-max-token-expiration, value: §}]}} ← 8760h0m",
+        "clusterConfiguration: {apiServer: {extraArgs: [{name: service-account-max-token-expiration, value: '§'}]}} ← 365",
         "clusterConfiguration: {apiServer: {extraArgs: [{name: kubelet-client-key, value: §}]}} ← /etc/pki/client.pem",
-        "clusterConfiguration: {apiServer: {extraArgs: [{name: requestheader-group-headers, value: §}]}}",
         "clusterConfiguration: {apiServer: {extraArgs: [{name: tls-cipher-suites, value: §}]}} ← TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256",
         "clusterConfiguration: {apiServer: {extraArgs: [{name: feature-gates, value: '§'}]}} ← ServiceAccountTokenJTI=true,KMSv1=true",
-        "clusterConfiguration: {apiServer: {extraVolumes: [{name: tokens, hostPath: §, mountPath: /a}]}}",
+        "clusterConfiguration: {apiServer: {extraVolumes: [{name: tokens, hostPath: /data/§, mountPath: /a}]}}",
         "files: [{path: /etc/secret, owner: §, contentFrom: {secret: {name: a, key: b}}}]",
         "files: [{path: /c, contentFrom: {secret: {name: §, key: b}}}]",
         "users: [{name: c, passwdFrom: {secret: {name: a, key: §}}}]",
-        "users: [{name: d, sudo: '§'}] ← ALL=(root) NOPASSWD: ALL",
     ],
 };
 
@@ -170,7 +174,7 @@ const CLUSTER_FIELDS: Table = Table {
         "metadata: {labels: {auth: §}}",
         "spec: {topology: {variables: [{name: imageName, value: §}]}}",
         "spec: {topology: {variables: [{name: environment, value: §}]}}",
-        "spec: {topology: {variables: [{name: sshKey, value: §}]}}",
+        "spec: {topology: {variables: [{name: sshKeyName, value: §}]}}",
         "spec: {topology: {variables: [{name: credentialsRef, value: {name: §}}]}}",
     ],
 };
@@ -181,6 +185,9 @@ const CLASS: Table = Table {
         "variables: [{name: a, schema: {openAPIV3Schema: {format: password, example: §}}}]",
         "variables: [{name: b, schema: {openAPIV3Schema: {properties: {authkey: {enum: [§]}}}}}]",
         "variables: [{name: c, schema: {openAPIV3Schema: {default: {password: §}}}}]",
+        "variables: [{name: zone, schema: {openAPIV3Schema: {format: password, default: §}}}]",
+        "variables: [{name: d, schema: {openAPIV3Schema: {type: object, default: {zone: §}, \
+         properties: {zone: {format: password}}}}}]",
         "patches: [{name: a, enabledIf: '{{ eq .site \"§\" }}'}]",
         "patches: [{name: b, external: {settings: {apiKey: §}}}]",
         "patches: [{name: c, definitions: [{jsonPatches: [{op: add, path: /spec/preKubeadmCommands/-, value: §}]}]}]",
@@ -444,4 +451,74 @@ fn a_plan_of_the_same_secrets_against_a_snapshot_finds_no_difference() {
         !edits.is_empty() && edits.iter().all(|edit| edit.ends_with(": not-predicted")),
         "{edits:#?}"
     );
+}
+
+/// The variable `site` goes into two fields whose names would let its `zone` be shown.
+fn with_site(format: &str, zone: &str) -> World {
+    let schema =
+        json!({"type": "object", "properties": {"zone": {"type": "string", "format": format}}});
+    (rendered().variable("site", schema, json!({"zone": zone})))
+        .patch("zone", MACHINE_TEMPLATE, "zone", json!({"variable": "site.zone"}))
+        .patch("image", MACHINE_TEMPLATE, "image", json!({"template": "u-{{ .site.zone }}"}))
+        .set("DevMachineTemplate/prod-md-1", "spec.template.spec.zone", zone)
+        .set("DevMachineTemplate/prod-md-1", "spec.template.spec.image", format!("u-{zone}"))
+}
+
+#[test]
+fn format_password_hides_the_clusters_value_and_what_patches_make_of_it() {
+    for (format, is_shown) in [("password", false), ("hostname", true)] {
+        let (live, next) = (with_site(format, "maple-otter"), with_site(format, "birch-heron"));
+        let next = next.manifests(&[CLUSTER]);
+        assert_eq!(live.plan(&next).verdict(WORKER[0]), "outdated: infrastructure-template");
+        for words in FORMATS {
+            let printed = live.run_plan(&next, words).success();
+            assert_eq!(printed.contains("maple-otter"), is_shown, "{printed}");
+            assert_eq!(printed.contains("birch-heron"), is_shown, "{printed}");
+        }
+        assert_eq!(live.text("snapshot").contains("maple-otter"), is_shown);
+    }
+}
+
+#[test]
+fn a_password_that_comes_with_its_definition_is_hidden() {
+    let next =
+        with_site("password", "birch-heron").manifests(&[crate::support::world::CLASS, CLUSTER]);
+    let printed = rendered().run_plan(&next, "-o json").success();
+    assert!(printed.contains("variables[site]") && !printed.contains("birch-heron"), "{printed}");
+}
+
+#[test]
+fn a_masked_value_is_blanked_in_messages_and_a_shown_one_is_not() {
+    let message = r#"spec.voucher: "maple-otter" has expired in zone birch-heron of prod-md"#;
+    let world =
+        (steady().set("DevMachineTemplate/prod-md-1", "spec.template.spec.voucher", "maple-otter"))
+            .set("DevMachineTemplate/prod-md-1", "spec.template.spec.zone", "birch-heron")
+            .set("DevMachineTemplate/prod-md-1", "spec.template.spec.team", "prod-md")
+            .unset(WORKER[0], "status.nodeRef")
+            .condition(WORKER[0], "Ready=False/Failed", message, 60)
+            .condition(WORKER[0], "InfrastructureReady=False/Failed", message, 60);
+    for command in ["rollout -o json", "snapshot"] {
+        let printed = world.text(command);
+        assert!(!printed.contains("maple-otter"), "{printed}");
+        assert_says(&printed, &[r#"\"***\" has expired in zone birch-heron of prod-md"#]);
+    }
+    assert_says(&world.text("rollout -o json --show-secrets"), &["maple-otter"]);
+}
+
+#[test]
+fn a_masked_change_gives_its_lines_and_the_harmless_words_that_differ() {
+    let spec = |version: &str, token: &str| {
+        json!({
+            "script": format!("set -e\nget a.example/v{version}/c.tgz\ncd /\njoin {token}\n"),
+            "image": {"url": format!("https://a.example/{token}/u-{version}.qcow2?{token}")},
+        })
+    };
+    let world = rotation(spec("1.7.20", "maple"), spec("1.7.22", "birch"));
+    let report = world.report();
+    let excerpts = Vec::from_iter(report.changes(CP[0])[1..].iter().map(|it| &it["excerpts"]));
+    let image = json!(["a.example/…/u-1.7.20.qcow2 → a.example/…/u-1.7.22.qcow2"]);
+    assert_eq!(excerpts, [&image, &json!(["line 2: 1.7.20 → 1.7.22", "line 4 changed"])]);
+    let printed = world.text("rollout");
+    assert_says(&printed, &["2 lines differ", "line 2: 1.7.20 → 1.7.22"]);
+    assert!(!printed.contains("maple") && !printed.contains("birch"), "{printed}");
 }

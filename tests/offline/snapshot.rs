@@ -1,6 +1,6 @@
 //! `snapshot`, and reading one back.
 
-use crate::support::run::{Report, Run, assert_says};
+use crate::support::run::{Report, Run, assert_says, each, text};
 use crate::support::world::*;
 use crate::support::{project, write};
 use serde_json::{Value, json};
@@ -66,7 +66,7 @@ fn a_snapshot_of_one_cluster_is_no_list_and_holds_no_other() {
     let snapshot: Value = serde_json::from_str(&printed).unwrap();
     assert_eq!(
         (&snapshot["kind"], &snapshot["formatVersion"], snapshot.get("items")),
-        (&json!("CapiExplainSnapshot"), &json!(1), None)
+        (&json!("CapiExplainSnapshot"), &json!(2), None)
     );
     assert_eq!(reopen(&printed, "overview"), steady().report());
 }
@@ -125,16 +125,48 @@ fn flagged(name: &str, made: &str, wanted: &str) -> World {
 }
 
 #[test]
-fn a_digest_stands_only_for_what_its_own_rule_masked() {
-    let first = "masked:0123456789abcdef0123456789abcdef";
-    let verdict = |world: World| reopen(&world.text("snapshot"), "overview").verdict(CP[0]);
-    // Only the first rule masked this flag's durations, and only today's masks a random value.
-    assert_eq!(verdict(flagged("token-ttl", first, "24h")), "unknown: not-predicted");
-    assert_eq!(verdict(flagged("token-ttl", "q7Zr2LxV9wKd", "24h")), "outdated: kubeadm-config");
-    assert_eq!(
-        flagged("site", first, "q7Zr2LxV9wKd").report().verdict(CP[0]),
-        "outdated: kubeadm-config"
-    );
+fn a_digest_differs_from_its_own_snapshots_values_and_may_equal_a_manifests() {
+    let snapshot = flagged("site", "maple", "24h").text("snapshot");
+    assert_eq!(reopen(&snapshot, "overview").verdict(CP[0]), "outdated: kubeadm-config");
+
+    let folder = tempfile::tempdir().unwrap();
+    let edited =
+        steady().manifests(&[KCP]).set(KCP, "spec.kubeadmConfigSpec.files.1.content", "24h");
+    let manifest = write(&folder, "a.yaml", edited.yaml());
+    let plan = reopen(&steady().text("snapshot"), &format!("plan -f {manifest}"));
+    assert_eq!(plan.verdict(CP[0]), "unknown: not-predicted");
+}
+
+/// The binary of 64ac15f wrote these snapshots, and gave these verdicts on them.
+#[test]
+fn format_1_of_a_class_and_of_each_provider_opens_whole_with_the_same_verdicts() {
+    let recorded = std::fs::read(project("tests/fixtures/snapshots/format-1-verdicts.json"));
+    let recorded: Value = serde_json::from_slice(&recorded.unwrap()).unwrap();
+    for name in ["class", "rke2", "k3s", "k0s", "talos"] {
+        let path = project(&format!("tests/fixtures/snapshots/format-1-{name}.json.gz"));
+        let report = reopen(&crate::support::read_packed(&path).to_string(), "rollout -A");
+        let mut verdicts = json!({});
+        for cluster in each(&report.0, "clusters") {
+            for machine in each(cluster, "groups").flat_map(|group| each(group, "machines")) {
+                let id = format!("{}/{}", text(&cluster["namespace"]), text(&machine["name"]));
+                let mut codes =
+                    Vec::from_iter(each(machine, "reasons").map(|it| &it["code"]).map(text));
+                codes.sort();
+                let verdict = format!("{}: {}", text(&machine["verdict"]), codes.join(", "));
+                verdicts[id] = verdict.trim_end_matches(": ").into();
+            }
+        }
+        assert_eq!(verdicts, recorded[name], "{name}");
+        assert!(report.findings().all(|finding| finding["code"] != "unreadable"), "{name}");
+    }
+}
+
+#[test]
+fn a_snapshot_of_one_cluster_holds_unused_templates_and_none_of_another_clusters() {
+    let world = steady().copy("DevMachineTemplate/prod-md-1", "prod-md-1", "spare");
+    let world = world.unset("DevMachineTemplate/spare", "metadata.ownerReferences");
+    let snapshot = world.and(steady().moved("steady", "neighbour")).text("snapshot prod");
+    assert!(snapshot.contains("\"spare\"") && !snapshot.contains("neighbour"), "{snapshot}");
 }
 
 #[test]

@@ -7,6 +7,7 @@ use tokio::time::{Instant, sleep, timeout_at};
 
 use super::points::{Board, Point};
 use crate::analysis::Focus;
+use crate::class;
 use crate::cli::input;
 use crate::cli::names::NoSuchCluster;
 use crate::cli::server::{Answer, Judged, Query};
@@ -99,7 +100,8 @@ impl<'a> Follower<'a> {
 
     fn report(&self, judged: Judged) -> Report {
         let analysis = judged.analysis.narrowed(self.focus.clone());
-        report::of_analysis(analysis, input::secrets(self.query.flags))
+        let known = class::secrets::known(judged.store.all().map(AsRef::as_ref));
+        report::of_analysis(analysis, input::secrets(self.query.flags, &known))
     }
 
     /// Whether every change up to `moment` has been seen.

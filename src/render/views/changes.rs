@@ -13,6 +13,7 @@ use crate::words;
 
 const MOST_FIELDS: usize = 20;
 const MOST_DIFF_LINES: usize = 30;
+const MOST_EXCERPTS: usize = 5;
 const LONGEST_VALUE: usize = 200;
 
 /// `whole` is the size of the group that `machines` are of.
@@ -162,13 +163,13 @@ fn field(change: &Change, remark: Option<String>, options: ViewOptions) -> Field
     });
     let remarks: Vec<&str> =
         [only, change.note.as_deref(), remark.as_deref()].into_iter().flatten().collect();
-    let mut lines: Vec<String> =
-        change.lines.iter().take(options.most(MOST_DIFF_LINES)).cloned().collect();
-    let more = change.lines.len() - lines.len();
-    lines.extend(
-        (more > 0)
-            .then(|| format!("  and {} (-o wide prints all)", words::count(more, "more line"))),
-    );
+    let below = if change.masked { &change.excerpts } else { &change.lines };
+    let most = options.most(if change.masked { MOST_EXCERPTS } else { MOST_DIFF_LINES });
+    let mut lines: Vec<String> = below.iter().take(most).cloned().collect();
+    if below.len() > most {
+        let more = words::count(below.len() - most, "more line");
+        lines.push(format!("  and {more} (-o wide prints all)"));
+    }
     let change_text = if remarks.is_empty() {
         what
     } else {

@@ -64,7 +64,7 @@ pub fn line_diff(old: &[String], new: &[String]) -> Vec<String> {
 }
 
 /// How much differs, for a value that is not shown.
-pub fn size(op: Op, lines: &[String]) -> String {
+pub fn size_of_diff(op: Op, lines: &[String]) -> String {
     let count = |sign| lines.iter().filter(|line| line.starts_with(sign)).count();
     let differing = count('-').max(count('+')).max(1);
     let verb = match op {

@@ -10,10 +10,10 @@ use crate::rules::context::Context;
 use crate::rules::controllers::interface::{Assessed, Pass};
 use crate::rules::shared::rollout_after;
 use crate::schema::kinds::{self, Api};
+use crate::schema::kubeadm;
 use crate::schema::providers::Provider;
 use crate::schema::references::Reference;
 use crate::schema::secrets::Sensitivity;
-use crate::schema::{hidden, kubeadm};
 use crate::tree::diff::{self, Difference, Op};
 use crate::tree::json;
 use crate::tree::path::Path;
@@ -102,7 +102,7 @@ fn lacking(
     let only_has_more =
         |it: &Difference| it.op == Op::Reorder || has_all(it.from.as_ref(), it.to.as_ref());
     differences.retain(|it| {
-        !hidden::may_be_no_difference(it, sensitivity)
+        !cx.sides().may_be_equal(it)
             && !is_order_of_flags(it)
             && !it.path.has_field("providerID")
             && (was_edited || !only_has_more(it))

@@ -1,7 +1,7 @@
 //! Annotations whose value is no free text.
 
 use super::Sensitivity;
-use super::names::Meaning;
+use super::words::NameWords;
 use crate::schema::keys;
 use crate::schema::providers::{k0s, k3s, rke2};
 
@@ -9,22 +9,36 @@ use crate::schema::providers::{k0s, k3s, rke2};
 const PROVIDER_COPIES: &[&str] =
     &[rke2::SERVER_CONFIG_COPY, k3s::SERVER_CONFIG_COPY, k0s::CONFIG_COPY];
 
-/// How the annotations start that rules read.
+/// How the annotations of Cluster API and of the appliers start. Rules read them.
 const BOOKKEEPING: &[&str] = &[
     "cluster.x-k8s.io/",
+    "controlplane.cluster.x-k8s.io/",
+    "machine.cluster.x-k8s.io/",
+    "machineset.cluster.x-k8s.io/",
+    "machinedeployment.clusters.x-k8s.io/",
+    "runtime.cluster.x-k8s.io/",
     "topology.cluster.x-k8s.io/",
     "topology.internal.cluster.x-k8s.io/",
     "in-place-updates.internal.cluster.x-k8s.io/",
-    "machinedeployment.clusters.x-k8s.io/",
+    "argocd.argoproj.io/",
+    "kustomize.toolkit.fluxcd.io/",
+    "helm.toolkit.fluxcd.io/",
+    "helm.sh/",
     "meta.helm.sh/",
-    keys::ARGO_TRACKING_ID,
-    keys::PENDING_HOOKS,
-    keys::REMEDIATION_FOR,
-    keys::REMEDIATION_IN_PROGRESS,
-    keys::SKIP_PREFLIGHT,
 ];
 
-/// What an annotation is a copy of, as JSON.
+const HOOKS: &[&str] = &[keys::PRE_DRAIN_HOOK, keys::PRE_TERMINATE_HOOK, keys::BEFORE_UPGRADE_HOOK];
+
+pub enum Annotation {
+    /// It holds a whole spec, as JSON.
+    Copy(Original),
+    Bookkeeping,
+    /// Its value names who holds the hook.
+    Hook,
+    FreeForm,
+}
+
+/// What an annotation is a copy of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Original {
     /// The object that bears the annotation.
@@ -32,17 +46,21 @@ pub enum Original {
     Config(Sensitivity),
 }
 
-pub fn original(annotation: &str) -> Option<Original> {
-    if annotation == keys::CLUSTER_CONFIGURATION {
-        return Some(Original::Config(Sensitivity::Kubeadm));
+impl Annotation {
+    pub fn of(name: &str) -> Self {
+        let starts_with_one_of = |starts: &[&str]| starts.iter().any(|it| name.starts_with(it));
+        if name == keys::CLUSTER_CONFIGURATION {
+            Self::Copy(Original::Config(Sensitivity::Kubeadm))
+        } else if PROVIDER_COPIES.contains(&name) {
+            Self::Copy(Original::Config(Sensitivity::Foreign))
+        } else if keys::WHOLE_COPIES.contains(&name) {
+            Self::Copy(Original::Bearer)
+        } else if starts_with_one_of(HOOKS) {
+            Self::Hook
+        } else if starts_with_one_of(BOOKKEEPING) && !NameWords::of(name).has_credential_word() {
+            Self::Bookkeeping
+        } else {
+            Self::FreeForm
+        }
     }
-    if PROVIDER_COPIES.contains(&annotation) {
-        return Some(Original::Config(Sensitivity::Foreign));
-    }
-    keys::WHOLE_COPIES.contains(&annotation).then_some(Original::Bearer)
-}
-
-pub fn is_bookkeeping(annotation: &str) -> bool {
-    BOOKKEEPING.iter().any(|start| annotation.starts_with(start))
-        && Meaning::of(annotation) != Meaning::Credential
 }

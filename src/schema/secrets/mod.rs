@@ -1,20 +1,22 @@
-//! Which values may be secret. In a free-form place a value is shown only if it is plain, and
-//! nothing beside it suggests a credential.
+//! Which values may be secret. A free-form value is shown only if its shape, or its name and its
+//! spelling, are known to be harmless. `place.rs` applies that rule.
 
 mod annotations;
-mod conditions;
-pub mod first_rule;
 mod inline;
-mod names;
-mod patches;
+mod passwords;
 mod place;
-mod siblings;
-mod values;
+mod quotes;
+mod shapes;
+mod words;
+
+use std::collections::HashSet;
 
 use serde_json::Value;
 
-pub use inline::redact;
+pub use passwords::{PasswordVariables, scalars};
 pub use place::Place;
+pub use quotes::{Quotes, SHORTEST_QUOTED};
+pub use shapes::is_harmless;
 
 use super::kinds::GroupKind;
 use crate::tree::diff::Difference;
@@ -32,6 +34,22 @@ pub enum Sensitivity {
     Foreign,
 }
 
+/// What a report masks beyond what the place of each value says.
+#[derive(Default)]
+pub struct KnownSecrets {
+    pub quotes: Quotes,
+    pub passwords: PasswordVariables,
+}
+
+/// The values that a snapshot masks wherever they stand, because of what a class says of them.
+#[derive(Default)]
+pub struct ClassSecrets {
+    /// The Clusters' values of variables with `format: password`.
+    pub passwords: HashSet<Value>,
+    /// What patches have made of those, and of variables that are named as credentials.
+    pub rendered: HashSet<Value>,
+}
+
 impl Sensitivity {
     pub fn of(kind: &GroupKind) -> Self {
         if kind.is_kubeadm() {
@@ -42,23 +60,23 @@ impl Sensitivity {
 
     /// Whether a report has to leave out the values of `difference`.
     pub fn hides(self, difference: &Difference) -> bool {
-        !difference.surroundings.lists_keys && !self.secrets_in(difference).is_empty()
-    }
-
-    /// The secrets in both values of `difference`, by what stood beside them before or after.
-    pub fn secrets_in(self, difference: &Difference) -> Vec<Value> {
-        let Difference { path, from, to, surroundings, .. } = difference;
-        let mut secrets = Vec::new();
-        let Some(either) = to.as_ref().or(from.as_ref()) else { return secrets };
-        let [before, after] =
-            [Side::Old, Side::New].map(|side| self.place(path, surroundings, side, either));
-        for value in [from, to].into_iter().flatten() {
-            before.collect_secrets(value, &mut secrets);
-            if after != before {
-                after.collect_secrets(value, &mut secrets);
+        if difference.surroundings.lists_keys {
+            return false;
+        }
+        let mut has_secret = false;
+        for place in self.places(difference) {
+            for value in [&difference.from, &difference.to].into_iter().flatten() {
+                place.visit_secrets(value, &mut |_, _| has_secret = true);
             }
         }
-        secrets
+        has_secret
+    }
+
+    /// Where the values of `difference` stand, by what stood beside them before and after.
+    pub fn places(self, difference: &Difference) -> [Place; 2] {
+        let Difference { path, from, to, surroundings, .. } = difference;
+        let value = to.as_ref().or(from.as_ref()).unwrap_or(&Value::Null);
+        [Side::Old, Side::New].map(|side| self.place(path, surroundings, side, value))
     }
 
     /// Whether the scalar `leaf` at `path` may be secret, where nothing is known to stand beside
@@ -69,14 +87,15 @@ impl Sensitivity {
 
     /// The place of `value`, which stands at `path`.
     fn place(self, path: &Path, surroundings: &Surroundings, side: Side, value: &Value) -> Place {
-        let steps = path.0.iter().zip((0..path.0.len()).rev());
-        steps.fold(Place::root(self), |place, (step, steps_back)| {
+        let mut place = Place::root(self);
+        for (steps_back, step) in path.0.iter().rev().enumerate().rev() {
             let inside = match steps_back.checked_sub(1) {
                 Some(next) => surroundings.siblings(side, next),
                 None => value.as_object(),
             };
-            place.step(step, surroundings.siblings(side, steps_back), inside)
-        })
+            place = place.step(step, surroundings.siblings(side, steps_back), inside);
+        }
+        place
     }
 }
 
@@ -91,7 +110,8 @@ mod tests {
         let rows = [
             (hook.as_str(), "backup-operator", false),
             (hook.as_str(), "https://bot:maple@backup.example", true),
-            (hook.as_str(), "q7Zr2LxV9wKd", true),
+            ("backup.example/site", "maple", true),
+            ("backup.example/zone", "maple", false),
             ("backup.example/token", "maple", true),
             ("cluster.x-k8s.io/token", "maple", true),
             (keys::CLONED_FROM_NAME, "u8k2zq0x7vj4m1wd", false),

@@ -2,38 +2,39 @@
 
 use serde_json::Value;
 
-use super::annotations::{self, Original};
-use super::names::{self, Meaning};
-use super::{Sensitivity, conditions, inline, patches, siblings, values};
+use super::annotations::{Annotation, Original};
+use super::words::{KnownWord, NameWords};
+use super::{Sensitivity, inline, passwords, shapes};
 use crate::schema::providers::rke2;
 use crate::tree::lists;
-use crate::tree::opaque::{self, Opaque};
+use crate::tree::opaque;
 use crate::tree::path::{self, Step};
 use crate::tree::surroundings::Fields;
 
 /// Fields that name their object or another. Paths and references are made of them.
+#[rustfmt::skip]
 const NAMING_FIELDS: &[&str] = &[
-    "name",
-    "namespace",
-    "kind",
-    "apiGroup",
-    "apiVersion",
-    "path",
-    "device",
-    "class",
+    "name", "namespace", "kind", "apiGroup", "apiVersion", "path", "device", "class",
     "conditionType",
-    "variable",
 ];
+
+/// Fields that say what the `value` beside them is, as in `{name: zone, value: …}`.
+const CAPTIONS: &[&str] = &["name", "Name", "key", "Key", "parameterName"];
+const CAPTIONED: &[&str] = &["value", "Value", "values", "parameterValue"];
+
+/// Beside one of these, `key` is the key of a label, a tag or a taint.
+const BESIDE_LABEL_KEY: &[&str] = &["value", "Value", "values", "effect", "operator"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {
+    sensitivity: Sensitivity,
     region: Region,
-    /// Of the nearest name.
-    meaning: Meaning,
-    /// What the names above that one, and their siblings, suggest.
-    suspicion: Suspicion,
-    /// A `key` beside a `name` here picks an entry of a Secret.
-    selects_key: bool,
+    /// The known word that the nearest name ends in.
+    word: Option<KnownWord>,
+    /// A name on the way down has a credential's word.
+    is_below_credential: bool,
+    /// A schema on the way down says `format: password`.
+    is_password: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,142 +43,194 @@ enum Region {
     Top,
     /// Fields that Kubernetes or Cluster API define. Only a credential inside a value is secret.
     Defined,
-    /// The same, with nothing free-form below: labels, taints, references and conditions.
+    /// The same, with nothing free-form below: labels, taints and conditions.
     Public,
     /// What a controller says of its progress.
     Message,
     FreeForm,
-    /// The `status` of an object that is not of a core kind.
+    /// In the `status` of an object that is not of a core kind.
     Status,
-    /// A `metadata` within a spec.
-    Metadata,
+    /// A reference to another object.
+    Reference,
+    /// An object whose `key`, beside a `name`, picks an entry of a Secret or a ConfigMap.
+    KeySelector,
     Annotations,
     /// An annotation that holds a whole spec.
     Copy(Original),
     Flags,
     /// A field that names something.
     Name,
+    /// A Cluster's variables, or their definitions in a class.
+    Variables,
     /// The keywords of a variable's schema.
     Schema,
     /// Its `properties`.
     Properties,
+    /// The `valueFrom` of a JSON patch.
+    PatchSource,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Suspicion {
-    None,
-    Credential,
-    NeverPlain,
-}
-
+/// The rule.
 impl Place {
-    pub fn root(sensitivity: Sensitivity) -> Self {
-        let region = if sensitivity == Sensitivity::Core { Region::Defined } else { Region::Top };
-        Self { region, meaning: Meaning::Unknown, suspicion: Suspicion::None, selects_key: false }
-    }
-
     /// Whether the scalar `leaf` may be secret here.
     pub fn is_secret(self, leaf: &Value) -> bool {
         match leaf {
-            Value::String(text) => !text.is_empty() && self.hides_text(text),
-            Value::Number(number) => self.hides_text(&number.to_string()),
+            Value::String(text) => !text.is_empty() && !self.shows(text),
+            // Each number in a kubeadm config is a field of Cluster API's own.
+            Value::Number(_) if self.sensitivity == Sensitivity::Kubeadm => false,
+            Value::Number(number) => !self.shows(&number.to_string()),
             _ => false,
         }
     }
 
+    fn shows(self, text: &str) -> bool {
+        if opaque::of(text).is_some() || inline::holds_credential(text) {
+            return false;
+        }
+        if self.is_defined() {
+            return true;
+        }
+        if self.is_password {
+            return false;
+        }
+        // The command of Rancher Turtles is the same in every cluster, and RKE2's rule reads it.
+        text == rke2::TURTLES_COMMAND
+            || self.region == Region::Name && path::can_spell(text)
+            || self.admits(text)
+            || split_flag(text).is_some_and(|(name, value)| self.named(name).admits(value))
+    }
+
+    /// Whether one of the two tables admits `text`.
+    fn admits(self, text: &str) -> bool {
+        shapes::is_harmless(text) || self.open_word().is_some_and(|word| word.admits(text))
+    }
+
+    /// A credential's word on the way down closes the second table, except to `name`.
+    fn open_word(self) -> Option<KnownWord> {
+        self.word.filter(|word| !self.is_below_credential || word.text == "name")
+    }
+
     /// Whether the very name of an entry of the object here may be secret.
     pub fn is_secret_name(self, name: &str) -> bool {
-        let region = if self.is_defined() { Region::Public } else { Region::Name };
-        !path::can_spell(name) && self.in_region(region).hides_text(name)
+        !path::can_spell(name) && !Self { word: None, ..self }.shows(name)
     }
 
     /// Whether a value here is neither one that Kubernetes defines nor the name of something.
     pub fn is_free_form(self) -> bool {
-        matches!(self.region, Region::FreeForm | Region::Flags)
+        !self.is_defined() && self.region != Region::Name
+    }
+
+    pub fn is_defined(self) -> bool {
+        matches!(self.region, Region::Defined | Region::Public | Region::Message | Region::Schema)
     }
 
     pub fn is_message(self) -> bool {
         self.region == Region::Message
     }
 
-    /// The place of the object that the annotation here is a copy of. `bearer` is of the object
-    /// that has it.
-    pub fn original(self, bearer: Sensitivity) -> Option<Self> {
-        match self.region {
-            Region::Copy(Original::Bearer) => Some(Self::root(bearer)),
-            Region::Copy(Original::Config(sensitivity)) => Some(Self::root(sensitivity)),
-            _ => None,
-        }
+    pub fn is_below_credential(self) -> bool {
+        self.is_below_credential
     }
 
-    /// Adds the secret scalars and names in `value`, which stands here.
-    pub(super) fn collect_secrets(self, value: &Value, secrets: &mut Vec<Value>) {
+    pub fn is_password(self) -> bool {
+        self.is_password
+    }
+
+    pub fn holds_image(self) -> bool {
+        self.open_word().is_some_and(|word| word.text == "image")
+    }
+
+    /// Visits each secret scalar and name in `value`, which stands here.
+    pub fn visit_secrets(self, value: &Value, visit: &mut impl FnMut(Self, &Value)) {
         match value {
             Value::Object(fields) => {
                 for (name, field) in fields {
-                    secrets.extend(self.is_secret_name(name).then(|| name.as_str().into()));
-                    self.field(name, fields).collect_secrets(field, secrets);
+                    if self.is_secret_name(name) {
+                        visit(self, &name.as_str().into());
+                    }
+                    self.field(name, fields).visit_secrets(field, visit);
                 }
             }
             Value::Array(list) => {
-                self.elements(list).for_each(|(place, it)| place.collect_secrets(it, secrets))
+                for (place, element) in self.elements(list) {
+                    place.visit_secrets(element, visit);
+                }
             }
-            leaf => secrets.extend(self.is_secret(leaf).then(|| leaf.clone())),
+            leaf if self.is_secret(leaf) => visit(self, leaf),
+            _ => {}
+        }
+    }
+}
+
+/// The way down.
+impl Place {
+    pub fn root(sensitivity: Sensitivity) -> Self {
+        let region = if sensitivity == Sensitivity::Core { Region::Defined } else { Region::Top };
+        Self { sensitivity, region, word: None, is_below_credential: false, is_password: false }
+    }
+
+    /// The place of the value of a Cluster's variable.
+    pub fn of_variable(name: &str) -> Self {
+        Self::root(Sensitivity::Core).named(name)
+    }
+
+    /// The place of the object that the annotation here is a copy of.
+    pub fn original(self) -> Option<Self> {
+        match self.region {
+            Region::Copy(Original::Bearer) => Some(Self::root(self.sensitivity)),
+            Region::Copy(Original::Config(sensitivity)) => Some(Self::root(sensitivity)),
+            _ => None,
         }
     }
 
     /// The place of the field `name` of the object here, which has the fields `siblings`.
     pub fn field(self, name: &str, siblings: &Fields) -> Self {
         match (self.region, name) {
-            (Region::Public | Region::Defined | Region::Status, "message" | "failureMessage") => {
-                self.in_region(Region::Message)
-            }
+            (
+                Region::Public | Region::Defined | Region::Status,
+                "message" | "failureMessage" | "errorMessage",
+            ) => self.in_region(Region::Message),
             (Region::Public | Region::Message, _) => self.in_region(Region::Public),
             (Region::Annotations, _) => self.annotation(name),
-            (Region::Flags, _) => self.named(Meaning::of(name)),
-            (Region::Properties, _) => self.named(Meaning::of(name)).in_region(Region::Schema),
+            (Region::Flags, _) => self.named(name),
+            (Region::Variables, _) => self.field_of_variable(name, siblings),
+            (Region::Properties, _) => self.named(name).in_region(Region::Schema),
             (Region::Schema, _) => self.keyword(name, siblings),
-            (_, "annotations") => self.named(Meaning::Unknown).in_region(Region::Annotations),
-            (Region::Defined, "labels" | "failureDomains" | "conditions")
-            | (Region::Status, "conditions" | "failureReason" | "failureDomains")
-            | (Region::Metadata, "labels")
-            | (_, "taints" | "matchLabels" | "matchExpressions") => self.in_region(Region::Public),
-            (Region::Defined, "variables" | "jsonPatches" | "settings") => {
-                self.named(Meaning::Unknown)
-            }
-            (Region::Defined, "enabledIf")
-                if !siblings
-                    .get(name)
-                    .and_then(Value::as_str)
-                    .is_some_and(conditions::has_no_literal) =>
+            (Region::PatchSource, "variable") => self.in_region(Region::Public),
+            (Region::PatchSource, _) => self.in_region(Region::FreeForm),
+            (_, "annotations") => self.in_region(Region::Annotations),
+            (Region::Defined | Region::Status, "failureDomains" | "conditions")
+            | (_, "labels" | "taints" | "matchLabels" | "matchExpressions")
+                if !self.is_below_credential && !self.is_password =>
             {
-                self.named(Meaning::NeverPlain)
+                self.in_region(Region::Public)
             }
+            (Region::Defined, "variables") => self.in_region(Region::Variables),
+            (Region::Defined, "jsonPatches" | "settings" | "enabledIf") => self.named(name),
             (Region::Defined, _) | (Region::Top, "metadata") => self.in_region(Region::Defined),
             (Region::Top, "status") => self.in_region(Region::Status),
-            (Region::Status, "deprecated" | "v1beta1" | "v1beta2") => self,
-            (_, "openAPIV3Schema") => self.in_region(Region::Schema),
-            (_, "metadata") => self.free_form_field(name, siblings).in_region(Region::Metadata),
             _ => self.free_form_field(name, siblings),
         }
     }
 
-    /// Each element of the list here, with its place.
-    pub fn elements(self, list: &[Value]) -> impl Iterator<Item = (Self, &Value)> {
-        let (place, befores) = (self.element(), [&Value::Null].into_iter().chain(list));
-        befores.zip(list).map(move |(before, element)| match siblings::option(before, element) {
-            Some(meaning) if !place.is_defined() => (place.named(meaning), element),
-            _ => (place, element),
-        })
+    /// Each element of the list here, with its place. An argument goes by the option before it.
+    pub fn elements(self, list: &[Value]) -> Vec<(Self, &Value)> {
+        let mut place = self.element();
+        let mut elements = Vec::new();
+        for element in list {
+            elements.push((place, element));
+            place = match element.as_str() {
+                Some(text) if is_option(text) && !self.is_defined() => self.named(text),
+                _ => self.element(),
+            };
+        }
+        elements
     }
 
     /// The place of an element of the list here, whatever stands before it.
     pub fn element(self) -> Self {
-        match (self.region, self.meaning) {
-            (Region::Flags | Region::Annotations | Region::Name, _) => {
-                self.in_region(Region::FreeForm)
-            }
-            (Region::FreeForm, Meaning::Environment) => self.named(Meaning::Unknown),
+        match self.region {
+            Region::Flags | Region::Annotations | Region::Name => self.in_region(Region::FreeForm),
             _ => self,
         }
     }
@@ -190,135 +243,140 @@ impl Place {
         siblings: Option<&Fields>,
         inside: Option<&Fields>,
     ) -> Self {
-        let is_inside = |key: &str| {
-            let unnumbered = key.rsplit_once('#').map_or(key, |(name, _)| name);
-            inside.is_some_and(|fields| {
-                fields.values().any(|field| field == key || field == unnumbered)
-            })
-        };
         match (step, siblings) {
             (Step::Field(name) | Step::Key(name), Some(siblings)) => self.field(name, siblings),
             (Step::Field(name), None) => self.field(name, &Fields::new()),
             (Step::Index(_), _) => self.element(),
-            (Step::Key(key), None) if self.is_defined() || is_inside(key) => self.element(),
-            (Step::Key(key), None) => self.field(key, &Fields::new()),
+            (Step::Key(key), None) => {
+                let names_element = inside.is_some_and(|fields| {
+                    fields.values().any(|field| field == key || field == lists::unnumbered(key))
+                });
+                if self.is_defined() || names_element {
+                    self.element()
+                } else {
+                    self.field(key, &Fields::new())
+                }
+            }
         }
     }
 
     /// The free-form place one name further down.
-    pub(super) fn named(self, meaning: Meaning) -> Self {
-        let inherited = match self.meaning {
-            Meaning::NeverPlain | Meaning::Environment => Suspicion::NeverPlain,
-            Meaning::Credential | Meaning::AboutCredential => Suspicion::Credential,
-            _ => Suspicion::None,
-        };
-        let suspicion = if meaning == Meaning::Reference {
-            Suspicion::None
+    fn named(self, name: &str) -> Self {
+        let words = NameWords::of(name);
+        let region = if words.is_reference() {
+            Region::Reference
+        } else if words.may_select_key() {
+            Region::KeySelector
+        } else if lists::holds_flags(name) {
+            Region::Flags
+        } else if self.region == Region::Status {
+            Region::Status
         } else {
-            self.suspicion.max(inherited)
+            Region::FreeForm
         };
-        Self { region: Region::FreeForm, meaning, suspicion, selects_key: false }
+        Self {
+            region,
+            word: words.known_word(self.word),
+            is_below_credential: self.is_below_credential || words.has_credential_word(),
+            ..self
+        }
     }
 
     fn free_form_field(self, name: &str, siblings: &Fields) -> Self {
         if self.is_naming_field(name, siblings) {
-            let region =
-                if self.meaning == Meaning::Reference { Region::Public } else { Region::Name };
-            return self.named(Meaning::Unknown).in_region(region);
+            return self.named(name).in_region(Region::Name);
         }
-        if let Some(target) = patches::target(self.named(Meaning::Unknown), name, siblings) {
-            return target;
+        if let ("value" | "valueFrom", Some(pointer)) = (name, patched_path(siblings)) {
+            let target = self.patched(pointer);
+            let is_source = name == "valueFrom" && !target.is_defined();
+            return if is_source { target.in_region(Region::PatchSource) } else { target };
         }
-        if siblings::make_free_text(name, siblings) {
-            return self.named(Meaning::NeverPlain);
-        }
-        let caption = siblings::caption(siblings);
-        if siblings::is_captioned(name) {
-            return caption.map_or(self.captioned(), |meaning| self.named(meaning));
-        }
-        let parent = if caption == Some(Meaning::Credential) {
-            self.named(Meaning::Credential)
-        } else {
-            self
-        };
-        let region = if lists::holds_flags(name) { Region::Flags } else { Region::FreeForm };
-        Self { region, selects_key: names::may_select_key(name), ..parent.named(Meaning::of(name)) }
+        let place = if CAPTIONED.contains(&name) { self.captioned(siblings) } else { self };
+        Self { is_password: self.is_password || passwords::is_declared(siblings), ..place }
+            .named(name)
     }
 
     fn is_naming_field(self, name: &str, siblings: &Fields) -> bool {
         if !name.eq_ignore_ascii_case("key") {
             return NAMING_FIELDS.contains(&name);
         }
-        self.meaning == Meaning::Reference
-            || self.selects_key && siblings.contains_key("name")
-            || siblings::key_is_label(siblings)
+        self.region == Region::Reference
+            || self.region == Region::KeySelector && siblings.contains_key("name")
+            || BESIDE_LABEL_KEY.iter().any(|field| siblings.contains_key(*field))
     }
 
-    /// A `value` without a caption goes by the name above it.
-    fn captioned(self) -> Self {
-        match self.meaning {
-            Meaning::Environment => self.named(Meaning::Unknown),
-            _ => self.in_region(Region::FreeForm),
-        }
+    /// The place below the captions among `siblings`.
+    fn captioned(self, siblings: &Fields) -> Self {
+        let captions = CAPTIONS.iter().filter_map(|field| siblings.get(*field)?.as_str());
+        captions.fold(self, Self::named)
     }
 
-    fn annotation(self, name: &str) -> Self {
-        if let Some(original) = annotations::original(name) {
-            return self.named(Meaning::NeverPlain).in_region(Region::Copy(original));
+    /// The place that a JSON patch writes to.
+    fn patched(self, pointer: &str) -> Self {
+        let mut place = Self { region: Region::FreeForm, word: None, ..self };
+        for segment in pointer.split('/').skip(1) {
+            place = if segment == "-" || segment.parse::<usize>().is_ok() {
+                place.element()
+            } else {
+                place.field(&segment.replace("~1", "/").replace("~0", "~"), &Fields::new())
+            };
         }
-        if annotations::is_bookkeeping(name) {
-            self.in_region(Region::Public)
-        } else {
-            self.named(Meaning::of(name))
+        place
+    }
+
+    fn field_of_variable(self, name: &str, siblings: &Fields) -> Self {
+        match name {
+            "overrides" => self,
+            "value" => self.captioned(siblings).named(name),
+            "schema" | "definitions" => self.captioned(siblings).in_region(Region::Variables),
+            "openAPIV3Schema" => self.in_region(Region::Schema),
+            "name" | "from" | "definitionFrom" => self.in_region(Region::Public),
+            _ => self.free_form_field(name, siblings),
         }
     }
 
     fn keyword(self, name: &str, siblings: &Fields) -> Self {
-        let schema = if siblings::declares_password(siblings) {
-            self.named(Meaning::NeverPlain)
-        } else {
-            self
-        };
-        schema.in_region(match name {
+        let region = match name {
             "default" | "example" | "examples" | "enum" | "const" => Region::FreeForm,
             "properties" => Region::Properties,
             _ => Region::Schema,
-        })
+        };
+        // The default of an object holds the values of its properties too.
+        let is_password = match region {
+            Region::FreeForm => passwords::is_declared(siblings) || passwords::is_below(siblings),
+            _ => passwords::is_declared(siblings),
+        };
+        Self { region, is_password: self.is_password || is_password, ..self }
+    }
+
+    fn annotation(self, name: &str) -> Self {
+        let place = Self { word: None, ..self };
+        match Annotation::of(name) {
+            Annotation::Copy(original) => place.in_region(Region::Copy(original)),
+            Annotation::Bookkeeping => place.in_region(Region::Public),
+            Annotation::Hook => place.named("owner"),
+            Annotation::FreeForm => place.named(name),
+        }
     }
 
     fn in_region(self, region: Region) -> Self {
         Self { region, ..self }
     }
+}
 
-    fn is_defined(self) -> bool {
-        matches!(self.region, Region::Defined | Region::Public | Region::Message | Region::Schema)
-    }
+/// The path of the JSON patch that has these fields, if they are those of one.
+fn patched_path(fields: &Fields) -> Option<&str> {
+    fields.get("op").and(fields.get("path"))?.as_str()
+}
 
-    fn hides_text(self, text: &str) -> bool {
-        if opaque::of(text) == Some(Opaque::Masked) {
-            return true;
-        }
-        // It is the same in every cluster, and RKE2's comparison has to know it.
-        if text == rke2::TURTLES_COMMAND {
-            return false;
-        }
-        if self.is_defined() {
-            return inline::is_in_prose(text);
-        }
-        if self.region == Region::Name {
-            return !path::can_spell(text) && !values::is_plain(text, Meaning::Unknown);
-        }
-        let is_never_plain =
-            self.meaning == Meaning::NeverPlain || self.suspicion == Suspicion::NeverPlain;
-        if is_never_plain || self.meaning == Meaning::Environment && text.contains('=') {
-            return true;
-        }
-        let is_suspect = match (self.meaning, self.suspicion) {
-            (Meaning::Attribute | Meaning::AboutCredential | Meaning::Reference, _) => false,
-            (meaning, suspicion) => {
-                meaning == Meaning::Credential || suspicion == Suspicion::Credential
-            }
-        };
-        is_suspect && !values::is_no_credential(text) || !values::is_plain(text, self.meaning)
-    }
+/// Whether `argument` is an option whose value may follow it.
+fn is_option(argument: &str) -> bool {
+    argument.starts_with('-') && !argument.contains('=')
+}
+
+/// The name and the value of `--max-pods=110`, with or without its dashes.
+fn split_flag(text: &str) -> Option<(&str, &str)> {
+    let (name, value) = text.split_once('=')?;
+    let is_flag = name.bytes().all(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.'));
+    (is_flag && !value.is_empty()).then_some((name, value))
 }

@@ -6,8 +6,8 @@ use ring::hmac;
 use serde_json::Value;
 
 use crate::schema::kinds;
-use crate::schema::secrets::{self, Place, Sensitivity};
-use crate::store::{Nameless, Store};
+use crate::schema::secrets::{ClassSecrets, Place, Quotes, SHORTEST_QUOTED, Sensitivity};
+use crate::store::{Nameless, Object, Store};
 use crate::tree::surroundings::Fields;
 use crate::tree::{json, opaque};
 
@@ -17,6 +17,13 @@ const MANAGED_FIELDS: &str = "metadata.managedFields";
 /// digest.
 pub struct Masker(hmac::Key);
 
+/// What masking has come across.
+#[derive(Default)]
+struct Encountered {
+    secrets: HashSet<Value>,
+    messages: HashSet<String>,
+}
+
 impl Masker {
     pub fn new() -> anyhow::Result<Self> {
         let key = hmac::Key::generate(hmac::HMAC_SHA256, &ring::rand::SystemRandom::new());
@@ -24,9 +31,21 @@ impl Masker {
             .map_err(|_| anyhow::anyhow!("the system gave no random numbers to mask secrets with"))
     }
 
-    /// `rendered` are further values to mask: those that a ClusterClass has made of a secret.
-    pub fn store(&self, store: &Store, rendered: &HashSet<Value>) -> Store {
-        let mut masked = store.emptied();
+    pub fn store(&self, store: &Store, of_classes: &ClassSecrets) -> Store {
+        let (masked, encountered) = self.pass(store, of_classes, &Quotes::default());
+        // A message may quote a secret of any object, and those are known only now.
+        let names: Vec<&str> = store.all().flat_map(|it| [&*it.name, &it.namespace]).collect();
+        let quotes = Quotes::find(&encountered.messages, &encountered.secrets, &names);
+        if quotes.is_empty() { masked } else { self.pass(store, of_classes, &quotes).0 }
+    }
+
+    fn pass(
+        &self,
+        store: &Store,
+        of_classes: &ClassSecrets,
+        quotes: &Quotes,
+    ) -> (Store, Encountered) {
+        let (mut masked, mut all) = (store.emptied(), Encountered::default());
         for object in store.all() {
             let Ok(value @ Value::Object(_)) = object.value() else {
                 masked.nameless.push(Nameless {
@@ -35,20 +54,18 @@ impl Masker {
                 });
                 continue;
             };
-            // These two are what it is rendered from, and a later manifest of either has to
-            // compare.
-            let rendered = Some(rendered)
-                .filter(|_| ![kinds::CLUSTER, kinds::CLUSTER_CLASS].contains(&object.kind));
-            let mut value =
-                Masking { rendered, ..Masking::new(self, Sensitivity::of(&object.kind)) }
-                    .object(value);
+            let encountered = Encountered::default();
+            let mut masking = Masking { masker: self, object, of_classes, quotes, encountered };
+            let mut value = masking.document(Place::root(Sensitivity::of(&object.kind)), value);
+            all.secrets.extend(masking.encountered.secrets);
+            all.messages.extend(masking.encountered.messages);
             // A list or a flag may have given these, and the copy has to stand alone.
             json::set(&mut value, "apiVersion", object.api_version.as_str());
             json::set(&mut value, "kind", &*object.kind.kind);
             json::set(&mut value, "metadata.namespace", object.namespace.as_str());
             masked.insert(object.with(&value));
         }
-        masked
+        (masked, all)
     }
 
     /// What is masked or encrypted already stays as it is.
@@ -63,21 +80,13 @@ impl Masker {
 /// The masking of one object.
 struct Masking<'a> {
     masker: &'a Masker,
-    sensitivity: Sensitivity,
-    /// The scalars that were replaced so far.
-    replaced: HashSet<Value>,
-    rendered: Option<&'a HashSet<Value>>,
+    object: &'a Object,
+    of_classes: &'a ClassSecrets,
+    quotes: &'a Quotes,
+    encountered: Encountered,
 }
 
-impl<'a> Masking<'a> {
-    fn new(masker: &'a Masker, sensitivity: Sensitivity) -> Self {
-        Self { masker, sensitivity, replaced: HashSet::new(), rendered: None }
-    }
-
-    fn object(&mut self, object: Value) -> Value {
-        self.document(Place::root(self.sensitivity), object)
-    }
-
+impl Masking<'_> {
     fn document(&mut self, root: Place, mut document: Value) -> Value {
         let mut managers = json::take(&mut document, MANAGED_FIELDS);
         let mut masked = self.value(root, &document);
@@ -92,37 +101,53 @@ impl<'a> Masking<'a> {
 
     fn value(&mut self, place: Place, value: &Value) -> Value {
         match value {
-            Value::Object(fields) => fields
-                .iter()
-                .map(|(name, field)| {
-                    (self.name(place, name), self.value(place.field(name, fields), field))
-                })
-                .collect(),
+            Value::Object(fields) => {
+                let mut masked = Fields::new();
+                for (name, field) in fields {
+                    let field = self.value(place.field(name, fields), field);
+                    masked.insert(self.name(place, name), field);
+                }
+                masked.into()
+            }
             Value::Array(list) => {
-                place.elements(list).map(|(place, element)| self.value(place, element)).collect()
+                let elements = place.elements(list).into_iter();
+                elements.map(|(place, element)| self.value(place, element)).collect()
             }
             // Reports quote what a controller says, so a snapshot without it would explain less.
-            Value::String(message) if place.is_message() => secrets::redact(message).into(),
-            scalar => self.scalar(place, scalar),
+            Value::String(message) if place.is_message() => {
+                self.encountered.messages.insert(message.clone());
+                self.quotes.blank(message).into()
+            }
+            scalar if place.is_secret(scalar) || self.is_class_secret(place, scalar) => {
+                self.copy(place, scalar).unwrap_or_else(|| self.replace(scalar))
+            }
+            scalar => scalar.clone(),
         }
     }
 
-    fn scalar(&mut self, place: Place, scalar: &Value) -> Value {
-        let is_rendered =
-            place.is_free_form() && self.rendered.is_some_and(|it| it.contains(scalar));
-        if !is_rendered && !place.is_secret(scalar) {
-            return scalar.clone();
+    fn is_class_secret(&self, place: Place, scalar: &Value) -> bool {
+        let ClassSecrets { passwords, rendered } = self.of_classes;
+        if place.is_defined() {
+            return false;
         }
-        self.copy(place, scalar).unwrap_or_else(|| self.replace(scalar))
+        // Patches are rendered from these two kinds, and never into them.
+        let is_rendered = ![kinds::CLUSTER, kinds::CLUSTER_CLASS].contains(&self.object.kind);
+        let is_long = scalar.as_str().is_some_and(|text| text.len() >= SHORTEST_QUOTED);
+        passwords.contains(scalar) && (place.is_free_form() || is_long)
+            || is_rendered && place.is_free_form() && rendered.contains(scalar)
     }
 
-    fn name(&self, place: Place, name: &str) -> String {
-        if place.is_secret_name(name) { self.masker.digest(&name.into()) } else { name.to_owned() }
+    fn name(&mut self, place: Place, name: &str) -> String {
+        if !place.is_secret_name(name) {
+            return name.to_owned();
+        }
+        self.encountered.secrets.insert(name.into());
+        self.masker.digest(&name.into())
     }
 
     /// Rules read the annotations that hold a copy of a spec, so those keep their shape.
     fn copy(&mut self, place: Place, annotation: &Value) -> Option<Value> {
-        let root = place.original(self.sensitivity)?;
+        let root = place.original()?;
         match serde_json::from_str(annotation.as_str()?) {
             Ok(copy @ (Value::Object(_) | Value::Null)) => {
                 Some(self.document(root, copy).to_string().into())
@@ -132,7 +157,7 @@ impl<'a> Masking<'a> {
     }
 
     fn replace(&mut self, secret: &Value) -> Value {
-        self.replaced.insert(secret.clone());
+        self.encountered.secrets.insert(secret.clone());
         self.masker.digest(secret).into()
     }
 
@@ -154,7 +179,7 @@ impl<'a> Masking<'a> {
         }
         let element = serde_json::from_str(key).unwrap_or(Value::Null);
         // The set does not say what stands before or beside an element, but the object did.
-        let is_known_secret = self.replaced.contains(&element);
+        let is_known_secret = self.encountered.secrets.contains(&element);
         let masked = if is_known_secret {
             self.replace(&element)
         } else {

@@ -17,7 +17,9 @@ pub use mask::Masker;
 /// No server has this kind, and it is no List, so kubectl refuses to apply a snapshot.
 pub const API_VERSION: &str = "capi-explain/v1";
 pub const KIND: &str = "CapiExplainSnapshot";
-const FORMAT_VERSION: u64 = 1;
+/// Format 2 has the fields of format 1, and masks more. Releases that read only format 1 would take
+/// its digests for certain differences, so they have to refuse it.
+const FORMAT_VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -62,9 +64,10 @@ pub fn open(json: &Bytes, file: &str) -> Result<Dump> {
     }
     let damaged = || format!("{file} is a damaged snapshot");
     let Versioned { format_version } = serde_json::from_slice(json).with_context(damaged)?;
-    if format_version != FORMAT_VERSION {
+    if !(1..=FORMAT_VERSION).contains(&format_version) {
         bail!(
-            "{file} is a snapshot of format {format_version}, and this release reads format {FORMAT_VERSION}; upgrade kubectl capi-explain"
+            "{file} is a snapshot of format {format_version}, and this release reads formats 1 to \
+             {FORMAT_VERSION}; upgrade kubectl capi-explain"
         );
     }
     let snapshot: Snapshot = serde_json::from_slice(json).with_context(damaged)?;

@@ -9,7 +9,7 @@ use crate::model::{Machine, Owner};
 use crate::rules::controllers::interface::{DesiredMachine, Pass};
 use crate::rules::shared::attribution::Attribution;
 use crate::rules::shared::{rotation, version};
-use crate::schema::hidden;
+use crate::schema::hidden::Sides;
 use crate::schema::installation::InstalledProvider;
 use crate::schema::kinds::{self, Api, GroupKind};
 use crate::schema::providers::{Provider, Reading};
@@ -87,7 +87,7 @@ impl<'a> Comparison<'a> {
                 Err(judgement) => others = others.and(judgement),
             }
         }
-        let (open, certain) = without_opaque(differences, Sensitivity::Foreign);
+        let (open, certain) = without_opaque(differences, self.pass.cx.sides());
         if certain.is_empty() {
             return others.and(open);
         }
@@ -170,12 +170,9 @@ pub fn differences(place: &str, current: &Value, wanted: &Value) -> Vec<Differen
 }
 
 /// The doubt about differences that masking or encryption may have made up, and the others.
-pub fn without_opaque(
-    differences: Vec<Difference>,
-    sensitivity: Sensitivity,
-) -> (Judgement, Vec<Difference>) {
+pub fn without_opaque(differences: Vec<Difference>, sides: Sides) -> (Judgement, Vec<Difference>) {
     let (opaque, certain): (Vec<_>, Vec<_>) =
-        differences.into_iter().partition(|it| hidden::may_be_no_difference(it, sensitivity));
+        differences.into_iter().partition(|it| sides.may_be_equal(it));
     if opaque.is_empty() {
         return (Judgement::default(), certain);
     }

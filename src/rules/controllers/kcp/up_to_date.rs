@@ -96,7 +96,8 @@ impl Checks<'_> {
     }
 
     fn weigh(&self, trigger: Trigger, differences: Vec<Difference>, wanted: &Value) -> Judgement {
-        let (open, certain) = comparison::without_opaque(differences, Sensitivity::Kubeadm);
+        let (open, certain) =
+            comparison::without_opaque(differences, self.comparison.pass.cx.sides());
         if certain.is_empty() && matches!(trigger, Trigger::KubeadmConfig) {
             return open;
         }

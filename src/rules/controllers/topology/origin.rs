@@ -23,7 +23,7 @@ pub fn explain(cx: Context, groups: &mut [GroupAnalysis]) {
     if !groups.iter().any(differs) {
         return;
     }
-    let secrets = secrets::in_cluster(&cluster.object);
+    let secrets = secrets::in_variables(cx.cluster);
     let is_traced = !cx.options.depth.is_forecast() || !secrets.is_empty();
     let blueprint = is_traced
         .then(|| Blueprint::of(cx.cluster.store(), &cluster.object, cx.core_release())?.ok())

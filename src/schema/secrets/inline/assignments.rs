@@ -1,13 +1,13 @@
 //! `password=…`, `"token": "…"` and `--secret …`: a name and its value within one line.
 
-use crate::schema::secrets::names::{self, Meaning};
-use crate::schema::secrets::{siblings, values};
-use crate::tree::random;
+use super::offset;
+use crate::schema::secrets::shapes;
+use crate::schema::secrets::words::NameWords;
 
 const QUOTES: [char; 3] = ['"', '\'', '\\'];
 
-const LOOSE_LABELS: &[&str] =
-    &["password", "passwd", "passphrase", "token", "secret", "apikey", "psk"];
+/// In the middle of a sentence, a shorter value is taken for a code such as `x509`.
+const SHORTEST_TOKEN: usize = 10;
 
 struct Assignment<'a> {
     form: Form,
@@ -35,7 +35,7 @@ pub fn credentials(text: &str) -> impl Iterator<Item = &str> {
     // What a credential holds is not searched again, which keeps the search linear.
     let mut searched = 0;
     assignments(text).filter_map(move |assignment| {
-        let start = random::offset(text, assignment.rest);
+        let start = offset(text, assignment.rest);
         if start < searched || !assignment.is_no_sentence() || !assignment.names_credential() {
             return None;
         }
@@ -43,32 +43,6 @@ pub fn credentials(text: &str) -> impl Iterator<Item = &str> {
         searched = start + value.len();
         (!is_harmless(value)).then_some(value)
     })
-}
-
-/// Whether `text`, read as options, JSON or YAML, sets something that would be masked as a field.
-pub fn may_set_credential(text: &str) -> bool {
-    let sets_secret = |it: Assignment| match Meaning::of(it.name) {
-        Meaning::NeverPlain => true,
-        Meaning::Environment => it.rest.starts_with(['{', '[']),
-        _ => {
-            it.names_credential() && !values::is_no_credential(it.value()) && !is_taint(it.value())
-        }
-    };
-    let is_secret_caption = |it: Assignment| {
-        siblings::is_caption(it.name)
-            && it.value().split('/').any(|name| Meaning::of(name) >= Meaning::Environment)
-    };
-    assignments(text).any(sets_secret)
-        || assignments(text).any(|it| siblings::is_captioned(it.name))
-            && assignments(text).any(is_secret_caption)
-}
-
-/// `password maple71`, `password:maple71` or `<password>maple71`: no format, but the same sense.
-pub fn may_tell_credential(text: &str) -> bool {
-    let words = text.split([' ', ':', '<', '>']).filter(|word| !word.is_empty());
-    let is_label = |word: &str| LOOSE_LABELS.iter().any(|label| word.eq_ignore_ascii_case(label));
-    !text.starts_with("arn:")
-        && words.clone().zip(words.skip(1)).any(|(label, next)| is_label(label) && !is_word(next))
 }
 
 fn is_taint(value: &str) -> bool {
@@ -87,10 +61,10 @@ fn is_in_name(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.')
 }
 
-/// A switch, a path, a variable to fill in, or the start of an object, whose fields are judged in
+/// A harmless shape, a variable to fill in, or the start of an object, whose fields are judged in
 /// their turn.
 fn is_harmless(value: &str) -> bool {
-    values::is_no_credential(value)
+    shapes::is_harmless(value)
         || is_taint(value)
         || value.starts_with(['$', '<', '{', '['])
         || matches!(value, "Bearer" | "Basic")
@@ -137,7 +111,7 @@ impl<'a> Assignment<'a> {
         let signs_url = self.name == "code" && self.before.ends_with(['?', '&']);
         signs_url
             || (self.name != "key" || self.form == Form::Equals)
-                && Meaning::of(self.name) == Meaning::Credential
+                && NameWords::of(self.name).names_credential()
     }
 
     fn is_no_sentence(&self) -> bool {
@@ -148,7 +122,7 @@ impl<'a> Assignment<'a> {
                 self.before.ends_with(QUOTES)
                     && (self.starts_entry() || self.rest.starts_with(QUOTES))
             }
-            Form::Yaml => self.is_yaml() && names::is_unmistakable(self.name),
+            Form::Yaml => self.is_yaml() && NameWords::of(self.name).is_unmistakable(),
             Form::Option => !self.name.ends_with('s') && !is_word(self.value()),
         }
     }
@@ -157,7 +131,7 @@ impl<'a> Assignment<'a> {
     /// than a word.
     fn is_yaml(&self) -> bool {
         let value = self.value();
-        let after = &self.rest[random::offset(self.rest, value) + value.len()..];
+        let after = &self.rest[offset(self.rest, value) + value.len()..];
         let is_whole =
             after.is_empty() || after.starts_with(['\n', ',', '}']) || after.starts_with(QUOTES);
         if self.starts_entry() {
@@ -165,7 +139,7 @@ impl<'a> Assignment<'a> {
         }
         let names_object =
             self.name.trim_end_matches('s').eq_ignore_ascii_case("secret") || value.contains('/');
-        !names_object && !is_word(value) && (is_whole || random::is_in(value))
+        !names_object && !is_word(value) && (is_whole || value.len() >= SHORTEST_TOKEN)
     }
 
     fn starts_entry(&self) -> bool {

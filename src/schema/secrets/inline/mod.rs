@@ -1,4 +1,4 @@
-//! Credentials inside a longer text.
+//! Credentials that show by their own pattern, inside a text that may be a sentence.
 
 mod assignments;
 mod logins;
@@ -6,52 +6,58 @@ mod logins;
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::tree::random;
+use crate::tree::tokens;
 
 const BLANK: &str = "***";
 
-/// Blanks each credential in a message, and leaves the rest of it as it is.
-pub fn redact(text: &str) -> Cow<'_, str> {
-    let mut credentials: Vec<Range<usize>> = credentials(text).collect();
-    if credentials.is_empty() {
+pub fn holds_credential(text: &str) -> bool {
+    !credentials(text).is_empty()
+}
+
+/// Where the credentials stand in `text`. In doubt, a word is none.
+pub fn credentials(text: &str) -> Vec<Range<usize>> {
+    let found = logins::passwords(text)
+        .chain(logins::bearer_tokens(text))
+        .chain(assignments::credentials(text))
+        .chain(tokens::find(text));
+    let mut ranges = Vec::new();
+    for credential in found {
+        if !credential.is_empty() && credential != BLANK {
+            let start = offset(text, credential);
+            ranges.push(start..start + credential.len());
+        }
+    }
+    ranges
+}
+
+/// `text` with one blank for each run of `secrets`, which may overlap.
+pub fn blanked(text: &str, mut secrets: Vec<Range<usize>>) -> Cow<'_, str> {
+    if secrets.is_empty() {
         return Cow::Borrowed(text);
     }
-    credentials.sort_by_key(|credential| credential.start);
-    let (mut redacted, mut copied) = (String::new(), 0);
-    for credential in credentials {
-        if credential.start >= copied {
-            redacted.extend([&text[copied..credential.start], BLANK]);
+    secrets.sort_by_key(|secret| secret.start);
+    let (mut blanked, mut copied) = (String::new(), 0);
+    for secret in secrets {
+        if secret.start >= copied {
+            blanked.extend([&text[copied..secret.start], BLANK]);
         }
-        copied = copied.max(credential.end);
+        copied = copied.max(secret.end);
     }
-    Cow::Owned(redacted + &text[copied..])
+    Cow::Owned(blanked + &text[copied..])
 }
 
-/// Whether text that may be a sentence holds a credential. In doubt it does not.
-pub fn is_in_prose(text: &str) -> bool {
-    credentials(text).next().is_some()
-}
-
-/// Whether a free-form value holds a credential. In doubt it does.
-pub fn is_in_value(text: &str) -> bool {
-    is_in_prose(text)
-        || assignments::may_set_credential(text)
-        || assignments::may_tell_credential(text)
-}
-
-fn credentials(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let found = (logins::passwords(text).chain(logins::bearer_tokens(text)))
-        .chain(assignments::credentials(text))
-        .chain(random::tokens(text));
-    found.filter(|credential| !credential.is_empty() && *credential != BLANK).map(|credential| {
-        let start = random::offset(text, credential);
-        start..start + credential.len()
-    })
+/// Where `part`, which is a slice of `text`, starts in it.
+fn offset(text: &str, part: &str) -> usize {
+    part.as_ptr().addr() - text.as_ptr().addr()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn redact(text: &str) -> Cow<'_, str> {
+        blanked(text, credentials(text))
+    }
 
     #[test]
     fn only_the_credential_is_blanked() {
@@ -80,7 +86,7 @@ mod tests {
         for (text, credential) in rows {
             let blanked = text.replace('§', BLANK);
             assert_eq!(redact(&text.replace('§', credential)), blanked);
-            assert!(!is_in_prose(&blanked), "{blanked}");
+            assert!(!holds_credential(&blanked), "{blanked}");
         }
     }
 
