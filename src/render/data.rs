@@ -14,8 +14,12 @@ pub fn json(report: &Report) -> Result<String> {
     Ok(inert_json(serde_json::to_string_pretty(report)? + "\n"))
 }
 
-/// Escapes the active characters that a writer left inside its double quotes.
-pub fn inert_json(text: String) -> String {
+/// Escapes the active characters, and the commands to a CI runner, that a writer left inside its
+/// double quotes.
+pub fn inert_json(mut text: String) -> String {
+    if text.contains("##") {
+        text = text.replace("##[", r"##\u005b").replace("##vso[", r"##vso\u005b");
+    }
     let is_left = |character: char| character != '\n' && is_active(character);
     if !text.contains(is_left) {
         return text;
@@ -51,5 +55,10 @@ fn needs_double_quotes(text: &str) -> bool {
         .any(|word| text.eq_ignore_ascii_case(word));
     let may_be_number =
         text.trim_start_matches(['+', '-', '.']).starts_with(|first: char| first.is_ascii_digit());
-    is_word || may_be_number || text.contains(is_active) || text.contains(FORCE_QUOTES.1)
+    let may_be_command = text.contains("##") || text.trim_start().starts_with("::");
+    is_word
+        || may_be_number
+        || may_be_command
+        || text.contains(is_active)
+        || text.contains(FORCE_QUOTES.1)
 }

@@ -1,5 +1,9 @@
 //! Keeps text from a cluster or a user from acting as anything but text.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 /// Whether the character moves the cursor, starts an escape sequence, or reorders the text around
 /// it.
 pub fn is_active(character: char) -> bool {
@@ -7,7 +11,7 @@ pub fn is_active(character: char) -> bool {
         || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// One line, with each active character spelt out.
+/// One line, with each active character and each command to a CI runner spelt out.
 pub fn for_terminal(text: &str) -> String {
     let mut line = String::with_capacity(text.len());
     for character in text.chars() {
@@ -17,7 +21,20 @@ pub fn for_terminal(text: &str) -> String {
             line.push(character)
         }
     }
-    line
+    without_runner_commands(line)
+}
+
+/// A CI runner obeys `##[name]` or `##vso[name]` anywhere in a line of a job's output, and
+/// `::name::` at the start of one. Colour codes may be stripped before it reads the line.
+pub fn without_runner_commands(text: String) -> String {
+    static LEADING: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^((?:\s|\x1b\[[0-9;]*m)*):(:.*::)").expect("the pattern is fixed")
+    });
+    if !text.contains("##") && !text.contains("::") {
+        return text;
+    }
+    let text = text.replace("##[", r"##\u{5b}").replace("##vso[", r"##vso\u{5b}");
+    LEADING.replace_all(&text, r"${1}\u{3a}${2}").into_owned()
 }
 
 /// Prose for a Markdown page. Entities are used because, unlike backslashes, they also hold inside
@@ -71,6 +88,9 @@ mod tests {
         for (text, line) in [
             ("a é → b", "a é → b"),
             ("a\nb\tc", r"a\nb\tc"),
+            ("a ##[error]b", r"a ##\u{5b}error]b"),
+            (" ::error::b", r" \u{3a}:error::b"),
+            ("::1 and a ## b[0]", "::1 and a ## b[0]"),
             ("\x1b[2J", r"\u{1b}[2J"),
             ("a\u{202e}b", r"a\u{202e}b"),
         ] {

@@ -3,7 +3,7 @@
 use owo_colors::{OwoColorize, Style};
 use textwrap::core::display_width;
 
-use super::escape::for_terminal;
+use super::escape::{for_terminal, without_runner_commands};
 use super::page::{Block, Field, Table, Tone};
 use super::table::{self, GUTTER};
 
@@ -16,7 +16,8 @@ const WIDEST_COLUMN: usize = 72;
 pub fn write(page: &[Block], width: Option<usize>) -> String {
     let mut screen = Screen { text: String::new(), width, is_gap_due: false };
     screen.blocks(page, 0);
-    screen.text
+    // Wrapping may have moved a command to the start of a line.
+    without_runner_commands(screen.text)
 }
 
 struct Screen {
