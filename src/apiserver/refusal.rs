@@ -117,6 +117,7 @@ pub enum PatchFault {
     SelectsNothing { kind: String },
     UnknownOperation,
     OutsideSpec,
+    TooLong { field: &'static str, most: usize },
     IntoList,
     OneValue,
     UndefinedVariable(String),
@@ -372,6 +373,9 @@ impl fmt::Display for PatchFault {
                 write!(f, "a selector names a place where the class has no {kind} of its version")
             }
             Self::UnknownOperation => f.write_str("an op is not add, replace or remove"),
+            Self::TooLong { field, most } => {
+                write!(f, "its {field} is longer than {most} characters")
+            }
             Self::OutsideSpec => f.write_str("a path does not start with /spec"),
             Self::IntoList => {
                 f.write_str("a path leads into a list, to which it can only prepend or append")

@@ -3,12 +3,17 @@
 
 use std::collections::HashSet;
 
+use serde_json::Value;
+
 use crate::apiserver::refusal::{PatchFault, Refusal};
+use crate::apiserver::write::{Operation, Write};
 use crate::class::{
     BUILTIN_VARIABLE, Class, JsonPatch, Patch, Selector, Template, matches_name, matches_template,
 };
 use crate::model::{ControllerKind, TemplateRef};
-use crate::tree::opaque;
+use crate::schema::kinds;
+use crate::schema::release::{Behavior, Release};
+use crate::tree::{json, opaque};
 
 /// Upstream: `validatePatches`.
 pub fn validate(class: &Class) -> Result<(), Refusal> {
@@ -21,6 +26,42 @@ pub fn validate(class: &Class) -> Result<(), Refusal> {
         validate_patch(class, patch).map_err(invalid)?;
     }
     Ok(())
+}
+
+/// What the CRD refuses. Upstream: the `MaxLength` markers in `clusterclass_types.go`.
+pub fn validate_lengths(write: &Write, release: Release) -> Result<(), Refusal> {
+    if write.object.kind != kinds::CLUSTER_CLASS || !release.has(Behavior::LimitsTemplateLength) {
+        return Ok(());
+    }
+    // A server lets a value that is too long stay while its list is not edited.
+    let patches = json::items(&write.after, "spec.patches");
+    if write.operation != Operation::Create && patches == json::items(&write.before, "spec.patches")
+    {
+        return Ok(());
+    }
+    for patch in patches {
+        validate_length(patch, patch, "enabledIf", 256)?;
+        for definition in json::items(patch, "definitions") {
+            for step in json::items(definition, "jsonPatches") {
+                validate_length(patch, step, "valueFrom.template", 10_240)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn validate_length(
+    patch: &Value,
+    holder: &Value,
+    field: &'static str,
+    most: usize,
+) -> Result<(), Refusal> {
+    let text = json::text(holder, field).unwrap_or_default();
+    if text.chars().count() <= most || opaque::of(text).is_some() {
+        return Ok(());
+    }
+    let patch = json::text(patch, "name").unwrap_or_default().to_owned();
+    Err(Refusal::InvalidPatch { patch, fault: PatchFault::TooLong { field, most } })
 }
 
 /// Upstream: `validatePatchDefinitions`.

@@ -95,6 +95,7 @@ impl Webhooks<'_> {
         cluster: Option<&Cluster>,
         release: Release,
     ) -> Validated {
+        class_patches::validate_lengths(write, release)?;
         let request =
             Request { is_step_by_step: self.is_step_by_step, ..Request::new(write, release) };
         validate_object(&request)?;

@@ -28,6 +28,8 @@ pub enum Behavior {
     EncryptionAndEnvFiles,
     DiskLayout,
     ContentFormat,
+    /// The ClusterClass's CRD limits the length of a patch's template and of its `enabledIf`.
+    LimitsTemplateLength,
     DeletingControlPlaneSkipsTemplate,
     /// The control plane label must have an empty value.
     StrictControlPlaneLabel,
@@ -94,6 +96,7 @@ pub(super) const HISTORY: &[(Behavior, Release)] = &[
     (Behavior::RefusesAnyChangeInUpgrade, v1(9, 6)),
     (Behavior::RolloutAfterIncludesItsInstant, v1(9, 11)),
     (Behavior::BootCommands, v1(10, 0)),
+    (Behavior::LimitsTemplateLength, v1(10, 0)),
     (Behavior::TopologyPreflight, v1(10, 0)),
     (Behavior::ClusterMetadataBuiltins, v1(10, 0)),
     (Behavior::KeepsClusterReferences, v1(10, 0)),
