@@ -16,6 +16,7 @@ use crate::model::{ControllerKind, Group, Meta, TemplateRef, Topology};
 use crate::schema::references;
 use crate::schema::release::Release;
 use crate::store::{Lookup, Object, Store};
+use crate::tree::budget::Budget;
 use crate::tree::json;
 
 const WORKERS: [ControllerKind; 2] = [ControllerKind::Deployment, ControllerKind::Pool];
@@ -28,6 +29,8 @@ pub struct Blueprint<'a> {
     /// The variables that it had before that.
     pub(super) written: Vec<String>,
     pub(super) release: Release,
+    /// For all that is rendered of it.
+    pub(super) budget: Budget,
     /// Of the workers' entries.
     positions: OnceCell<HashMap<(ControllerKind, String), usize>>,
 }
@@ -85,14 +88,15 @@ impl<'a> Blueprint<'a> {
         let class = found(store.lookup(namespace, &reference).and_then(Class::of), || {
             Obstacle::Missing(reference)
         });
-        Some(class.map(|class| {
+        Some(class.and_then(|class| {
             let written = variables::lists(&cluster)
                 .take(1)
                 .flatten()
                 .map(|it| variables::name(it).to_owned())
                 .collect();
-            variables::fill_defaults(&class, &mut cluster);
-            Self { store, class, cluster, written, release, positions: OnceCell::new() }
+            let budget = Budget::default();
+            variables::fill_defaults_within(&class, &mut cluster, &budget)?;
+            Ok(Self { store, class, cluster, written, release, budget, positions: OnceCell::new() })
         }))
     }
 

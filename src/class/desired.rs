@@ -15,7 +15,7 @@ use crate::schema::release::{Behavior, Release, Releases};
 use crate::schema::{convert, kubeadm, openapi};
 use crate::store::Object;
 use crate::tree::path::Path;
-use crate::tree::{json, opaque};
+use crate::tree::{budget, json, opaque};
 
 /// Fields of a control plane that come from the Cluster and the class, and not from a patch.
 const NOT_FROM_TEMPLATE: [&str; 2] = ["version", "machineTemplate"];
@@ -85,6 +85,7 @@ pub fn spec(
     patched["spec"] = spec;
     json::remove_nulls(&mut patched);
     fill_crd_defaults(target, &mut patched);
+    blueprint.budget.spend(budget::size(&patched))?;
     if !in_version(kind, &mut patched, api_version) {
         return Err(other_version(target));
     }
@@ -115,7 +116,9 @@ pub fn fill_crd_defaults(target: Target, template: &mut Value) {
     if let Some(schema) =
         crd.and_then(|crd| schema::of_crd(crd, kinds::version_of(&target.template.api_version)))
     {
-        openapi::fill_defaults(&schema, &mut template["spec"]);
+        // Whatever is rendered next finds the budget overdrawn.
+        let budget = &target.holder.blueprint.budget;
+        openapi::fill_defaults(&schema, &mut template["spec"], budget).ok();
     }
 }
 

@@ -6,6 +6,7 @@ use super::template::Halt;
 use super::variables::Invalid;
 use crate::schema::references::Reference;
 use crate::store::Gap;
+use crate::tree::budget::OverBudget;
 use crate::tree::path::Path;
 
 /// It names no object of one Cluster, so that Clusters with the same obstacle are told once.
@@ -28,6 +29,8 @@ pub enum Obstacle {
     /// The patch, or a value that decides what it does, is masked or encrypted.
     OpaquePatch(String),
     OpaqueField(Path),
+    /// The Cluster's defaults or templates are too much to render.
+    OverBudget,
     External(String),
     /// The class names a template in one API version, and it was read in another.
     OtherVersion {
@@ -78,6 +81,12 @@ impl Obstacle {
     }
 }
 
+impl From<OverBudget> for Obstacle {
+    fn from(_: OverBudget) -> Self {
+        Self::OverBudget
+    }
+}
+
 impl fmt::Display for Obstacle {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
@@ -96,6 +105,9 @@ impl fmt::Display for Obstacle {
             }
             Self::OpaqueField(path) => {
                 write!(f, "the class renders {path} from a value that is masked or encrypted")
+            }
+            Self::OverBudget => {
+                f.write_str("rendering the Cluster takes more work or memory than this tool allows")
             }
             Self::External(patch) => {
                 write!(

@@ -11,10 +11,10 @@ use super::blueprint::{Part, Target};
 use super::definition::{Class, JsonPatch, Patch, Selector};
 use super::obstacle::Obstacle;
 use super::secrets;
-use super::template::{Halt, Mention, Template};
+use super::template::{self, Halt, Mention, Template};
 use crate::model::{ControllerKind, TemplateRef};
+use crate::tree::budget::{self, Budget, LARGEST_OBJECT};
 use crate::tree::opaque;
-use crate::tree::yaml::{self, AliasBudget};
 
 /// One of a patch's `jsonPatches`.
 #[derive(Clone, Copy)]
@@ -85,12 +85,20 @@ pub fn operations<'a>(
     target: Target<'a>,
     variables: &Value,
 ) -> Result<Vec<Operation<'a>>, Obstacle> {
-    let (steps, mut operations) = (Vec::from_iter(steps(target)), Vec::new());
+    let budget = &target.holder.blueprint.budget;
+    let (steps, mut operations, mut total) = (Vec::from_iter(steps(target)), Vec::new(), 0);
     for of_patch in steps.chunk_by(|a, b| std::ptr::eq(a.patch, b.patch)) {
-        if of_patch[0].is_enabled(variables)? {
-            for step in of_patch {
-                operations.push(Operation { step: *step, value: step.value(variables)? });
+        if !of_patch[0].is_enabled(variables, budget)? {
+            continue;
+        }
+        for step in of_patch {
+            let value = step.value(variables, budget)?;
+            let size = budget::size(&value);
+            total += size;
+            if budget.keep(size).is_err() || total > LARGEST_OBJECT {
+                return Err(step.halted(Halt::OverLimit));
             }
+            operations.push(Operation { step: *step, value });
         }
     }
     Ok(operations)
@@ -133,16 +141,16 @@ impl Step<'_> {
     }
 
     /// Upstream: `patchIsEnabled`.
-    fn is_enabled(self, variables: &Value) -> Result<bool, Obstacle> {
+    fn is_enabled(self, variables: &Value, budget: &Budget) -> Result<bool, Obstacle> {
         let Some(condition) = self.patch.enabled_if() else { return Ok(true) };
         if is_hidden(condition, variables) {
             return Err(Obstacle::OpaquePatch(self.patch.name.clone()));
         }
-        Ok(self.render(condition, variables)? == true)
+        Ok(self.render(condition, variables, budget)? == true)
     }
 
     /// Upstream: `calculateValue`.
-    fn value(self, variables: &Value) -> Result<Value, Obstacle> {
+    fn value(self, variables: &Value, budget: &Budget) -> Result<Value, Obstacle> {
         match (self.written.variable(), self.written.template()) {
             _ if self.written.op == "remove" => Ok(Value::Null),
             (Some(path), _) if opaque::of(path).is_some() => {
@@ -154,35 +162,29 @@ impl Step<'_> {
             (_, Some(template)) if is_hidden(template, variables) => {
                 Ok(unknown_output(template, variables))
             }
-            (_, Some(template)) => self.render(template, variables),
+            (_, Some(template)) => self.render(template, variables, budget),
             (None, None) => Ok(self.written.value.clone().unwrap_or_default()),
         }
     }
 
-    /// The output is read as YAML, of which only the first document counts.
-    fn render(self, template: &Template, variables: &Value) -> Result<Value, Obstacle> {
-        let output = template.render(variables).map_err(|halt| match halt {
-            Halt::Failed(_)
+    /// The output is read as YAML, of which only the first value counts.
+    fn render(
+        self,
+        template: &Template,
+        variables: &Value,
+        budget: &Budget,
+    ) -> Result<Value, Obstacle> {
+        let output = match template.render(variables, budget) {
+            Ok(output) => output,
+            Err(Halt::Failed(_))
                 if secrets::reads_masked_value(self.class, &mentions(template), variables) =>
             {
-                self.halted(Halt::Error(
-                    "its template fails, with a message that may hold a secret".to_owned(),
-                ))
+                let words = "its template fails, with a message that may hold a secret";
+                return Err(self.halted(Halt::Error(words.to_owned())));
             }
-            halt => self.halted(halt),
-        })?;
-        match yaml::to_json(&output, &mut AliasBudget::default()) {
-            Ok(documents) => Ok(documents
-                .first()
-                .and_then(|it| serde_json::from_str(&it.json).ok())
-                .unwrap_or_default()),
-            Err(yaml::Error::Invalid { line, .. }) => Err(self.halted(Halt::Error(format!(
-                "the output of its template is not YAML in line {line}"
-            )))),
-            Err(yaml::Error::TooDeep { .. } | yaml::Error::TooManyAliases { .. }) => {
-                Err(self.halted(Halt::OverLimit))
-            }
-        }
+            Err(halt) => return Err(self.halted(halt)),
+        };
+        template::first_value(&output, budget).map_err(|halt| self.halted(halt))
     }
 
     fn halted(self, halt: Halt) -> Obstacle {

@@ -7,9 +7,10 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
+use super::blueprint::Blueprint;
 use super::definition::{Class, Variable};
-use crate::schema::openapi::cel::Budget;
 use crate::schema::openapi::{self, Checked, Undecided, Violation};
+use crate::tree::budget::{self, Budget, OverBudget};
 use crate::tree::json;
 use crate::tree::path::{Path, Step};
 
@@ -27,8 +28,18 @@ pub enum Invalid {
     Value(Violation),
 }
 
-/// A variable is added only for a default of its own, and an override never.
+/// Defaults as the webhook does. A value whose defaults are over the budget stays as it is, and
+/// validation and rendering then find the same.
 pub fn fill_defaults(class: &Class, cluster: &mut Value) {
+    fill_defaults_within(class, cluster, &Budget::default()).ok();
+}
+
+/// A variable is added only for a default of its own, and an override never.
+pub(super) fn fill_defaults_within(
+    class: &Class,
+    cluster: &mut Value,
+    budget: &Budget,
+) -> Result<(), OverBudget> {
     let mut variables = json::items(cluster, VARIABLES).to_vec();
     for definition in &class.variables {
         if let Some(default) = definition.schema().get("default")
@@ -40,27 +51,30 @@ pub fn fill_defaults(class: &Class, cluster: &mut Value) {
     if !variables.is_empty() {
         json::set(cluster, VARIABLES, variables);
     }
-    fill_values(class, json::items_mut(cluster, VARIABLES));
-    fill_values(class, json::items_mut(cluster, &format!("{CONTROL_PLANE}.{OVERRIDES}")));
+    fill_values(class, json::items_mut(cluster, VARIABLES), budget)?;
+    fill_values(class, json::items_mut(cluster, &format!("{CONTROL_PLANE}.{OVERRIDES}")), budget)?;
     for workers in WORKERS {
         for entry in json::items_mut(cluster, workers) {
-            fill_values(class, json::items_mut(entry, OVERRIDES));
+            fill_values(class, json::items_mut(entry, OVERRIDES), budget)?;
         }
     }
+    Ok(())
 }
 
-fn fill_values(class: &Class, variables: &mut [Value]) {
+fn fill_values(class: &Class, variables: &mut [Value], budget: &Budget) -> Result<(), OverBudget> {
     for variable in variables {
         let Some(schema) = class.variable(name(variable)).map(Variable::schema) else { continue };
         if variable["value"].is_null()
             && let Some(default) = schema.get("default")
         {
+            budget.keep(budget::size(default))?;
             variable["value"] = default.clone();
         }
         if let Some(value) = variable.get_mut("value") {
-            openapi::fill_defaults(schema, value);
+            openapi::fill_defaults(schema, value, budget)?;
         }
     }
+    Ok(())
 }
 
 /// The variables that a Cluster which no server has defaulted leaves to both classes, whose
@@ -93,6 +107,20 @@ pub fn validate(class: &Class, cluster: &Value) -> Result<Vec<Unchecked>, Invali
 /// Validates as the webhook does. `old` is null for a Cluster that is new. Upstream:
 /// `validateClusterVariables` in `internal/topology/variables`.
 pub fn validate_update(class: &Class, old: &Value, new: &Value) -> Result<Vec<Unchecked>, Invalid> {
+    validate_values(class, old, new, &Budget::default())
+}
+
+/// Validates as the topology controller does, on the budget that rendering draws on too.
+pub(super) fn validate_within(blueprint: &Blueprint) -> Result<Vec<Unchecked>, Invalid> {
+    validate_values(&blueprint.class, &Value::Null, &blueprint.cluster, &blueprint.budget)
+}
+
+fn validate_values(
+    class: &Class,
+    old: &Value,
+    new: &Value,
+    budget: &Budget,
+) -> Result<Vec<Unchecked>, Invalid> {
     let own: HashSet<&str> = json::items(new, VARIABLES).iter().map(name).collect();
     for definition in &class.variables {
         if definition.required && !own.contains(definition.name.as_str()) {
@@ -100,7 +128,7 @@ pub fn validate_update(class: &Class, old: &Value, new: &Value) -> Result<Vec<Un
         }
     }
     let old_values = values(old);
-    let (mut seen, mut unchecked, mut budget) = (HashSet::new(), Vec::new(), Budget::default());
+    let (mut seen, mut unchecked) = (HashSet::new(), Vec::new());
     for (holder, list) in held_lists(new) {
         for variable in list {
             let (name, value) = (name(variable), &variable["value"]);
@@ -114,7 +142,7 @@ pub fn validate_update(class: &Class, old: &Value, new: &Value) -> Result<Vec<Un
                 return Err(Invalid::Undefined(name.to_owned()));
             };
             let old_value = old_values.get(&(holder, name)).copied();
-            let checked = validate_value(definition, value, old_value, &mut budget);
+            let checked = validate_value(definition, value, old_value, budget);
             if let Some(undecided) = checked.map_err(Invalid::Value)? {
                 let is_changed = old_value != Some(value);
                 unchecked.push(Unchecked { name: name.to_owned(), undecided, is_changed });
@@ -129,10 +157,14 @@ fn validate_value(
     definition: &Variable,
     value: &Value,
     old_value: Option<&Value>,
-    budget: &mut Budget,
+    budget: &Budget,
 ) -> Checked {
     let mut path = Path(vec![Step::Field(definition.name.clone())]);
-    let undecided = openapi::validate(definition.schema(), value, &mut path)?;
+    // If its defaults cannot be filled in, the value is not the one that a server would check.
+    if openapi::fill_defaults(definition.schema(), &mut value.clone(), budget).is_err() {
+        return Ok(Some(Undecided::of_defaults(path)));
+    }
+    let undecided = openapi::validate(definition.schema(), value, &mut path, budget)?;
     match definition.rules() {
         Some(rules) => Ok(undecided.or(rules.check(value, old_value, &path, budget)?)),
         None => Ok(undecided),

@@ -5,24 +5,68 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use regex::Regex;
+use regex::{Regex, RegexBuilder};
+use regex_automata::nfa::thompson::NFA;
 
-/// A template can make patterns without end, so only so many are kept.
-const MOST_KEPT: usize = 128;
+use crate::tree::budget::{Budget, OverBudget};
 
-/// None if it is not a pattern here, which does not prove that it is none in Go.
-pub fn compile(pattern: &str) -> Option<Rc<Regex>> {
-    type ByPattern = HashMap<String, Option<Rc<Regex>>>;
-    thread_local!(static COMPILED: RefCell<ByPattern> = RefCell::default());
-    COMPILED.with_borrow_mut(|compiled| {
-        if compiled.len() > MOST_KEPT {
-            compiled.clear();
+/// A template can make patterns without end, so a budget covers only so many.
+const MOST_PATTERNS: usize = 400;
+/// The most bytes of one compiled pattern, and of the states that its searches remember.
+const LARGEST: usize = 512 << 10;
+
+/// A pattern from a class, whose cost is known.
+pub struct Pattern {
+    pub regex: Rc<Regex>,
+    states: usize,
+}
+
+impl Pattern {
+    /// None if it is not a pattern here, which does not prove that it is none in Go.
+    pub fn new(pattern: &str, budget: &Budget) -> Result<Option<Rc<Self>>, OverBudget> {
+        let mut paid = budget.patterns.lock().map_err(|_| OverBudget)?;
+        if paid.contains(pattern) {
+            return Ok(Self::cached(pattern));
         }
-        compiled
-            .entry(pattern.to_owned())
-            .or_insert_with(|| Regex::new(&translate(pattern)).ok().map(Rc::new))
-            .clone()
-    })
+        // Unicode classes and case folding take far longer to compile than anything else.
+        let is_slow = [r"\p", r"\P", "(?"].iter().any(|it| pattern.replace("(?:", "").contains(it));
+        let work = pattern.len().saturating_mul(if is_slow { 20_000 } else { 200 });
+        budget.spend(if paid.len() < MOST_PATTERNS { work } else { usize::MAX })?;
+        paid.insert(pattern.to_owned());
+        let compiled = Self::cached(pattern);
+        budget.keep(compiled.as_ref().map_or(LARGEST, |it| it.states * 128))?;
+        Ok(compiled)
+    }
+
+    /// At worst, a search is in every state at every byte, and copies the groups each time.
+    pub fn work_of_search(&self, length: usize) -> usize {
+        let per_byte = self.states * (2 + self.regex.captures_len() / 4);
+        per_byte.saturating_mul(length + 1)
+    }
+
+    fn cached(pattern: &str) -> Option<Rc<Self>> {
+        type ByText = HashMap<String, Option<Rc<Pattern>>>;
+        thread_local!(static COMPILED: RefCell<ByText> = RefCell::default());
+        COMPILED.with_borrow_mut(|compiled| {
+            if compiled.len() > 2 * MOST_PATTERNS {
+                compiled.clear();
+            }
+            let entry = compiled.entry(pattern.to_owned());
+            entry.or_insert_with(|| Self::compile(&translate(pattern)).map(Rc::new)).clone()
+        })
+    }
+
+    fn compile(pattern: &str) -> Option<Self> {
+        let config = NFA::config().nfa_size_limit(Some(LARGEST));
+        let states = NFA::compiler().configure(config).build(pattern).ok()?.states().len();
+        let regex = RegexBuilder::new(pattern).dfa_size_limit(LARGEST).build().ok()?;
+        Some(Self { regex: regex.into(), states })
+    }
+}
+
+/// For a pattern of our own, or one that has been paid for.
+pub fn compile(pattern: &str) -> Option<Rc<Regex>> {
+    Pattern::cached(pattern).map(|it| it.regex.clone())
 }
 
 fn translate(pattern: &str) -> String {

@@ -1,5 +1,6 @@
 //! Reading, naming and comparing the fields of JSON values. Nothing here knows a Kubernetes kind.
 
+pub mod budget;
 pub mod diff;
 pub mod json;
 pub mod lists;

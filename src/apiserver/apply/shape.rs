@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::recorded::Recorded;
 use crate::schema::kinds::{self, Api, GroupKind};
 use crate::schema::{merging, openapi};
+use crate::tree::budget::Budget;
 use crate::tree::json;
 use crate::tree::path::{Path, Step};
 
@@ -134,7 +135,8 @@ impl<'a> Shape<'a> {
 
     pub fn fill_defaults(&self, value: &mut Value) {
         if let Some(schema) = self.schema {
-            openapi::fill_defaults(schema, value);
+            // No server could store an object whose defaults are over the budget.
+            openapi::fill_defaults(schema, value, &Budget::default()).ok();
         }
     }
 }

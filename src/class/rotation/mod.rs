@@ -59,10 +59,10 @@ pub fn outcome<'a>(
     };
     let all =
         |obstacle: Obstacle| managed().map(|(group, _)| (group, Err(obstacle.clone()))).collect();
-    let unchecked = match variables::validate(&after.class, &after.cluster) {
+    let unchecked = match variables::validate_within(after) {
         Ok(unchecked) => variables::with_new_schema([&before.class, &after.class], unchecked),
         Err(invalid) => {
-            let earlier = variables::validate(&before.class, &before.cluster).err();
+            let earlier = variables::validate_within(before).err();
             if earlier.as_ref() != Some(&invalid) {
                 return Err(Obstacle::Variables(invalid));
             }

@@ -6,21 +6,27 @@ use gotmpl::parse::{
 
 use super::value::Value;
 use super::{Halt, functions};
+use crate::tree::budget::{Budget, LARGEST_OBJECT, VALUE_SIZE};
 
-/// Commands, and rounds of a `range`.
-const MOST_STEPS: usize = 20_000;
-/// The size of all that is passed to functions or written.
-pub const MOST_BYTES: usize = 4 << 20;
+/// The work of one command, block or operand.
+const WORK_OF_STEP: usize = 64;
+/// The work of each byte that a function takes or gives, or that is written.
+const WORK_OF_BYTE: usize = 8;
 /// Blocks, parentheses and called templates within one another.
 const DEEPEST: usize = 100;
 
-pub fn execute(body: &ListNode, defined: &[DefineNode], data: Value) -> Result<String, Halt> {
+pub fn execute(
+    body: &ListNode,
+    defined: &[DefineNode],
+    data: Value,
+    budget: &Budget,
+) -> Result<String, Halt> {
     let mut run = Run {
         defined,
         variables: Vec::new(),
         output: String::new(),
-        steps: MOST_STEPS,
-        bytes: MOST_BYTES,
+        budget,
+        bytes: LARGEST_OBJECT,
         depth: 0,
     };
     run.template(body, data)?;
@@ -32,7 +38,8 @@ struct Run<'a> {
     /// The innermost last.
     variables: Vec<(SmolStr, Value)>,
     output: String,
-    steps: usize,
+    budget: &'a Budget,
+    /// How much it may still pass to functions, get from them, or write.
     bytes: usize,
     depth: usize,
 }
@@ -88,16 +95,26 @@ impl Run<'_> {
     }
 
     fn write(&mut self, value: &Value) -> Result<Flow, Halt> {
-        value.weigh(&mut self.bytes, 0)?;
+        self.pay_for(value)?;
         self.output +=
             &if *value == Value::Nil { "<no value>".to_owned() } else { value.print()? };
         Ok(Flow::Next)
     }
 
     fn step(&mut self) -> Result<(), Halt> {
-        self.steps =
-            self.steps.checked_sub(1).filter(|_| self.depth < DEEPEST).ok_or(Halt::OverLimit)?;
-        Ok(())
+        if self.depth >= DEEPEST {
+            return Err(Halt::OverLimit);
+        }
+        // Variables and called templates are looked up one by one.
+        Ok(self.budget.spend(WORK_OF_STEP + self.variables.len() + self.defined.len())?)
+    }
+
+    /// Gives the size of `value`.
+    fn pay_for(&mut self, value: &Value) -> Result<usize, Halt> {
+        let before = self.bytes;
+        let weighed = value.weigh(&mut self.bytes, 0);
+        self.budget.spend((before - self.bytes) * WORK_OF_BYTE)?;
+        weighed.map(|()| before - self.bytes)
     }
 
     fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Result<T, Halt>) -> Result<T, Halt> {
@@ -139,17 +156,20 @@ impl Run<'_> {
 
     fn range(&mut self, branch: &BranchNode, dot: &Value) -> Result<Flow, Halt> {
         let over = self.pipeline(&branch.pipe, dot)?;
-        over.weigh(&mut self.bytes, 0)?;
+        self.pay_for(&over)?;
         let rounds: Vec<(Value, Value)> = match &over {
             Value::Nil | Value::Map(_) => {
                 over.entries()?.into_iter().map(|(key, it)| (key.into(), it)).collect()
             }
-            Value::Int(count, _) if *count > self.steps as i64 => return Err(Halt::OverLimit),
+            Value::Int(count, _) if *count > (self.bytes / VALUE_SIZE) as i64 => {
+                return Err(Halt::OverLimit);
+            }
             Value::Int(count, ty) => {
                 (0..*count).map(|at| (Value::Nil, Value::Int(at, *ty))).collect()
             }
             _ => (0..).map(Value::from).zip(over.list()?.iter().cloned()).collect(),
         };
+        self.budget.spend(rounds.len() * VALUE_SIZE)?;
         if rounds.is_empty() {
             return self.otherwise(branch, dot);
         }
@@ -230,6 +250,7 @@ impl Run<'_> {
         dot: &Value,
         arguments: &[Value],
     ) -> Result<Value, Halt> {
+        self.step()?;
         let (receiver, fields) = match expression {
             Expr::Identifier(_, name) => return self.call(name, arguments),
             Expr::Field(_, fields) => (dot.clone(), &fields[..]),
@@ -237,7 +258,10 @@ impl Run<'_> {
             Expr::Chain(_, receiver, fields) => (self.evaluate(receiver, dot, &[])?, &fields[..]),
             Expr::Pipe(_, pipe) => (self.pipeline(pipe, dot)?, &[][..]),
             Expr::Dot(_) => (dot.clone(), &[][..]),
-            Expr::String(_, text) => (Value::from(&**text), &[][..]),
+            Expr::String(_, text) => {
+                self.budget.spend(text.len())?;
+                (Value::from(&**text), &[][..])
+            }
             Expr::Number(_, Number::Int(number)) => (Value::from(*number), &[][..]),
             Expr::Number(_, Number::Float(number)) => (Value::Float(*number), &[][..]),
             Expr::Number(_, Number::Uint(_)) => {
@@ -250,9 +274,13 @@ impl Run<'_> {
     }
 
     fn call(&mut self, name: &str, arguments: &[Value]) -> Result<Value, Halt> {
-        arguments.iter().try_for_each(|argument| argument.weigh(&mut self.bytes, 0))?;
+        let mut size = 0;
+        for argument in arguments {
+            size += self.pay_for(argument)?;
+        }
+        functions::pay_beyond_size(name, arguments, size, self.budget)?;
         let result = functions::call(name, arguments)?;
-        result.weigh(&mut self.bytes, 0)?;
+        self.pay_for(&result)?;
         Ok(result)
     }
 

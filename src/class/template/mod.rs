@@ -7,6 +7,7 @@
 mod execute;
 mod functions;
 mod mentions;
+mod output;
 mod printf;
 #[cfg(test)]
 mod tests;
@@ -19,7 +20,15 @@ use gotmpl::TemplateError;
 use gotmpl::parse::{DefineNode, ListNode, Node, Parser};
 use serde::Deserialize;
 
+use crate::tree::budget::{self, Budget, OverBudget};
+
 pub use mentions::Mention;
+pub use output::first_value;
+
+/// From 1.10, the CRD takes a sixth of this.
+const LONGEST_TEXT: usize = 64 << 10;
+/// The parser limits how deep blocks go, but recurses without a limit for each `else if`.
+const MOST_ELSES: usize = 300;
 
 #[derive(Deserialize)]
 #[serde(from = "String")]
@@ -55,7 +64,7 @@ impl Template {
 
     /// Why Go would not parse it.
     pub fn fault(&self) -> Option<&Halt> {
-        self.parsed().as_ref().err()
+        self.parsed().as_ref().err().filter(|halt| halt.is_upstreams())
     }
 
     /// The parts of the data that it may read. None if it cannot be parsed.
@@ -63,32 +72,60 @@ impl Template {
         self.parsed().as_ref().ok().map(|parsed| &parsed.mentions[..])
     }
 
-    pub fn render(&self, data: &serde_json::Value) -> Result<String, Halt> {
+    pub fn render(&self, data: &serde_json::Value, budget: &Budget) -> Result<String, Halt> {
         let parsed = self.parsed().as_ref().map_err(Halt::clone)?;
-        execute::execute(&parsed.body, &parsed.defined, value::Value::from(data))
+        // Each run gets its own copy of the variables, since it may change them.
+        let mut variables = value::Entries::new();
+        for (name, variable) in data.as_object().into_iter().flatten() {
+            if parsed.mentions.iter().any(|it| it.0.first().is_none_or(|first| first == name)) {
+                budget.spend(budget::size(variable) / 2)?;
+                variables.insert(name.clone(), variable.into());
+            }
+        }
+        execute::execute(&parsed.body, &parsed.defined, variables.into(), budget)
     }
 
     fn parsed(&self) -> &Result<Parsed, Halt> {
-        self.parsed.get_or_init(|| {
-            let parse = |text: &str| Parser::new(text, "{{", "}}").and_then(Parser::parse).map_err(syntax_error);
-            // `gotmpl` takes a missing `end` and stops at a stray one. Either way, text after it
-            // all is not at the top.
-            if !matches!(parse(&format!("{}\0", self.text))?.0.nodes.last(), Some(Node::Text(last)) if last.text.ends_with('\0')) {
-                return Err(Halt::error("its template lacks an `end`, or has one too many"));
-            }
-            let (body, defined) = parse(&self.text)?;
-            Ok(Parsed { mentions: mentions::of(&body, &defined)?, body, defined })
-        })
+        self.parsed.get_or_init(|| Parsed::of(&self.text))
+    }
+}
+
+impl Parsed {
+    fn of(text: &str) -> Result<Self, Halt> {
+        if text.len() > LONGEST_TEXT || text.matches("else").count() > MOST_ELSES {
+            return Err(Halt::OverLimit);
+        }
+        // `gotmpl` takes a missing `end` and stops at a stray one. Either way, text after it all is
+        // not at the top.
+        let (marked, _) = parse(&format!("{text}\0"))?;
+        if !matches!(marked.nodes.last(), Some(Node::Text(last)) if last.text.ends_with('\0')) {
+            return Err(Halt::error("its template lacks an `end`, or has one too many"));
+        }
+        let (body, defined) = parse(text)?;
+        Ok(Self { mentions: mentions::of(&body, &defined)?, body, defined })
     }
 }
 
 /// The parser's own message quotes the template, which may hold a secret.
-fn syntax_error(error: TemplateError) -> Halt {
-    match error {
-        TemplateError::Parse { line, .. } | TemplateError::Lex { line, .. } => {
-            Halt::error(format!("its template has a syntax error in line {line}"))
+fn parse(text: &str) -> Result<(ListNode, Vec<DefineNode>), Halt> {
+    match Parser::new(text, "{{", "}}").and_then(Parser::parse) {
+        Ok(parsed) => Ok(parsed),
+        // That limit is the library's, and Go has none.
+        Err(TemplateError::Parse { message, .. })
+            if message.starts_with("template nesting depth exceeded") =>
+        {
+            Err(Halt::OverLimit)
         }
-        _ => Halt::error("its template has a syntax error"),
+        Err(TemplateError::Parse { line, .. } | TemplateError::Lex { line, .. }) => {
+            Err(Halt::error(format!("its template has a syntax error in line {line}")))
+        }
+        Err(_) => Err(Halt::error("its template has a syntax error")),
+    }
+}
+
+impl From<OverBudget> for Halt {
+    fn from(_: OverBudget) -> Self {
+        Self::OverLimit
     }
 }
 
@@ -128,7 +165,9 @@ impl fmt::Display for Halt {
             Self::Unrepeatable(function) => {
                 write!(f, "it uses {function}, which gives another result each time")
             }
-            Self::OverLimit => f.write_str("its template takes too many steps or writes too much"),
+            Self::OverLimit => {
+                f.write_str("it takes more work, memory or depth than this tool allows")
+            }
         }
     }
 }

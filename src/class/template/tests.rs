@@ -1,9 +1,10 @@
 use serde_json::{Value, json};
 
 use super::{Halt, Template};
+use crate::tree::budget::Budget;
 
 fn render(text: &str, data: &Value) -> Result<String, Halt> {
-    Template::from(text.to_owned()).render(data)
+    Template::from(text.to_owned()).render(data, &Budget::default())
 }
 
 /// The answers are those of Go 1.26's `text/template` with the hermetic functions of sprig 3.3.0.
@@ -46,6 +47,10 @@ fn steps_and_sizes_are_bounded() {
         "{{ range 1000000000000 }}{{ end }}",
         "{{ range until 9000 }}{{ range until 9000 }}{{ end }}{{ end }}",
         "{{ until 1000000000 }}",
+        "{{ regexFindAll \".*[^A-Z]|[A-Z]\" (repeat 400000 \"A\") -1 }}",
+        "{{ range until 500 }}{{ regexMatch (print .) \"a\" }}{{ end }}",
+        "{{ trimAll (repeat 100000 \"a\") (repeat 100000 \"b\") }}",
+        "{{ split \",\" (repeat 1000000 \",\") }}",
         "{{ repeat 1000000000 \"ab\" }}",
         "{{ indent 1000000000 \"a\" }}",
         "{{ $a := repeat 100000 \"a\" }}{{ replace \"a\" $a $a }}",

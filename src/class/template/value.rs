@@ -8,6 +8,7 @@ use std::rc::Rc;
 use serde_json::Value as Json;
 
 use super::Halt;
+use crate::tree::budget::VALUE_SIZE;
 use crate::tree::yaml::DEPTH_LIMIT;
 
 pub type Entries = BTreeMap<String, Value>;
@@ -148,8 +149,10 @@ impl Value {
             Self::Map(entries) => entries.borrow().keys().map(String::len).sum(),
             _ => 0,
         };
-        *budget =
-            budget.checked_sub(own + 1).filter(|_| depth < DEPTH_LIMIT).ok_or(Halt::OverLimit)?;
+        *budget = budget
+            .checked_sub(own + VALUE_SIZE)
+            .filter(|_| depth < DEPTH_LIMIT)
+            .ok_or(Halt::OverLimit)?;
         match self {
             Self::Map(entries) => {
                 entries.borrow().values().try_for_each(|entry| entry.weigh(budget, depth + 1))
@@ -172,7 +175,7 @@ impl Value {
                 let entries = entries.borrow();
                 let printed =
                     entries.iter().map(|(key, entry)| Ok(format!("{key}:{}", entry.print()?)));
-                format!("map[{}]", printed.collect::<Result<Vec<_>, _>>()?.join(" "))
+                format!("map[{}]", printed.collect::<Result<Vec<_>, Halt>>()?.join(" "))
             }
             _ => format!(
                 "[{}]",
@@ -197,7 +200,7 @@ impl Value {
                 .borrow()
                 .iter()
                 .map(|(key, entry)| Ok((key.clone(), entry.to_json()?)))
-                .collect::<Result<_, _>>()?,
+                .collect::<Result<_, Halt>>()?,
             Self::List(..) => self.list()?.iter().map(Self::to_json).collect::<Result<_, _>>()?,
         })
     }

@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use super::cel_cost;
 use super::outcome::{Checked, Constraint, Undecided, Violation};
+use crate::tree::budget::Budget;
 use crate::tree::path::{self, Path};
 use crate::tree::{json, opaque};
 
@@ -19,15 +20,9 @@ const STACK_BYTES: usize = 64 << 20;
 
 static VALIDATOR: LazyLock<Validator> = LazyLock::new(Validator::new);
 
-/// The steps that rules may still take, each about one byte of JSON that is read or copied.
-pub struct Budget(f64);
-
-impl Default for Budget {
-    /// Kubernetes gives one object as many units of its own, as `RuntimeCELCostBudget`.
-    fn default() -> Self {
-        Self(10_000_000.0)
-    }
-}
+/// The work of one step of a rule. A whole budget is then ten million steps, as many as Kubernetes
+/// gives one object in units of its own, as `RuntimeCELCostBudget`.
+const WORK_OF_STEP: f64 = 20.0;
 
 /// The rules at every level of one schema. None where the parser failed.
 pub struct Rules(Option<CompiledSchema>);
@@ -49,7 +44,7 @@ impl Rules {
         value: &Value,
         old: Option<&Value>,
         path: &Path,
-        budget: &mut Budget,
+        budget: &Budget,
     ) -> Checked {
         let undecided = |rule| {
             Ok(Some(Undecided { path: path.clone(), constraint: Constraint::CelRule(rule) }))
@@ -77,14 +72,13 @@ impl Rules {
         &self,
         value: &Value,
         old: Option<&Value>,
-        budget: &mut Budget,
+        budget: &Budget,
     ) -> Option<Vec<ValidationError>> {
         let schema = self.0.as_ref()?;
         let steps = cel_cost::most_steps(schema, value, old)?;
-        if steps > budget.0 || opaque::is_in(value) {
+        if opaque::is_in(value) || !budget.afford((steps * WORK_OF_STEP) as usize) {
             return None;
         }
-        budget.0 -= steps;
         match VALIDATOR.validate_compiled(schema, value, old) {
             Ok(()) => Some(Vec::new()),
             Err(errors) => Some(errors.into_vec()),

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::outcome::{Checked, Constraint, Undecided, Violation, printable};
 use super::{formats, structure};
 use crate::schema::regexp;
+use crate::tree::budget::{self, Budget};
 use crate::tree::path::{Path, Step};
 use crate::tree::{json, opaque};
 
@@ -36,8 +37,8 @@ const KEYWORDS: [&str; 19] = [
 
 /// Checks `value`, which lies at `path`, apart from its CEL rules. An unknown field is refused
 /// where a server would prune it. Upstream: `ValidateClusterVariable`.
-pub fn validate(schema: &Value, value: &Value, path: &mut Path) -> Checked {
-    let undecided = check(schema, value, path)?;
+pub fn validate(schema: &Value, value: &Value, path: &mut Path, budget: &Budget) -> Checked {
+    let undecided = check(schema, value, path, budget)?;
     match structure::prune(schema, &mut value.clone(), path).first() {
         Some(unknown) => {
             Err(Violation { path: printable(&unknown.path), constraint: Constraint::KnownField })
@@ -46,14 +47,17 @@ pub fn validate(schema: &Value, value: &Value, path: &mut Path) -> Checked {
     }
 }
 
-fn check(schema: &Value, value: &Value, path: &mut Path) -> Checked {
+fn check(schema: &Value, value: &Value, path: &mut Path, budget: &Budget) -> Checked {
+    if budget.spend(KEYWORDS.len() * budget::VALUE_SIZE).is_err() {
+        return Ok(Some(Undecided { path: printable(path), constraint: Constraint::KnownField }));
+    }
     let mut undecided = None;
     for keyword in KEYWORDS {
         if schema.get(keyword).is_none() {
             continue;
         }
         let constraint = Constraint::Keyword(keyword);
-        match meets(schema, keyword, value) {
+        match meets(schema, keyword, value, budget) {
             Some(true) => {}
             Some(false) if !is_stand_in(value) => {
                 return Err(Violation { path: printable(path), constraint });
@@ -62,12 +66,13 @@ fn check(schema: &Value, value: &Value, path: &mut Path) -> Checked {
         }
     }
     for (at, element) in value.as_array().into_iter().flatten().enumerate() {
-        let below = path.within(Step::Index(at), |path| check(&schema["items"], element, path))?;
+        let below =
+            path.within(Step::Index(at), |path| check(&schema["items"], element, path, budget))?;
         undecided = undecided.or(below);
     }
     for (name, field) in value.as_object().into_iter().flatten() {
         if let Some(own) = structure::field_schema(schema, name) {
-            let below = path.within(path.entry(name), |path| check(own, field, path))?;
+            let below = path.within(path.entry(name), |path| check(own, field, path, budget))?;
             undecided = undecided.or(below);
         }
     }
@@ -80,8 +85,9 @@ fn is_stand_in(value: &Value) -> bool {
 }
 
 /// None where it cannot be decided. A keyword that says nothing of the value's type is met.
-fn meets(schema: &Value, keyword: &str, value: &Value) -> Option<bool> {
+fn meets(schema: &Value, keyword: &str, value: &Value, budget: &Budget) -> Option<bool> {
     let argument = &schema[keyword];
+    budget.spend(budget::size(argument) + value.as_str().map_or(0, str::len)).ok()?;
     let at_least = |count: usize| argument.as_u64().is_none_or(|least| count as u64 >= least);
     let at_most = |count: usize| argument.as_u64().is_none_or(|most| count as u64 <= most);
     Some(match (keyword, value) {
@@ -93,7 +99,11 @@ fn meets(schema: &Value, keyword: &str, value: &Value) -> Option<bool> {
         ("minLength", Value::String(text)) => at_least(text.chars().count()),
         ("maxLength", Value::String(text)) => at_most(text.chars().count()),
         ("pattern", Value::String(_)) if opaque::is_in(argument) => return None,
-        ("pattern", Value::String(text)) => regexp::compile(argument.as_str()?)?.is_match(text),
+        ("pattern", Value::String(text)) => {
+            let pattern = regexp::Pattern::new(argument.as_str()?, budget).ok()??;
+            budget.spend(pattern.work_of_search(text.len())).ok()?;
+            pattern.regex.is_match(text)
+        }
         ("format", Value::String(text)) => formats::has_format(text, argument.as_str()?)?,
         ("minItems", Value::Array(list)) => at_least(list.len()),
         ("maxItems", Value::Array(list)) => at_most(list.len()),
@@ -109,11 +119,11 @@ fn meets(schema: &Value, keyword: &str, value: &Value) -> Option<bool> {
         ("allOf" | "anyOf" | "oneOf", _) if json::is_zero(argument) => true,
         ("allOf", _) => {
             let schemas = argument.as_array()?;
-            meets_as_many(schemas, schemas.len()..=usize::MAX, value)?
+            meets_as_many(schemas, schemas.len()..=usize::MAX, value, budget)?
         }
-        ("anyOf", _) => meets_as_many(argument.as_array()?, 1..=usize::MAX, value)?,
-        ("oneOf", _) => meets_as_many(argument.as_array()?, 1..=1, value)?,
-        ("not", _) => meets_as_many(std::slice::from_ref(argument), 0..=0, value)?,
+        ("anyOf", _) => meets_as_many(argument.as_array()?, 1..=usize::MAX, value, budget)?,
+        ("oneOf", _) => meets_as_many(argument.as_array()?, 1..=1, value, budget)?,
+        ("not", _) => meets_as_many(std::slice::from_ref(argument), 0..=0, value, budget)?,
         ("minimum", Value::Number(number)) => {
             let (number, least) = (number.as_f64()?, argument.as_f64()?);
             number > least || (number == least && schema["exclusiveMinimum"] != true)
@@ -127,10 +137,15 @@ fn meets(schema: &Value, keyword: &str, value: &Value) -> Option<bool> {
 }
 
 /// Whether the number of `schemas` that the value meets is in the `wanted` range.
-fn meets_as_many(schemas: &[Value], wanted: RangeInclusive<usize>, value: &Value) -> Option<bool> {
+fn meets_as_many(
+    schemas: &[Value],
+    wanted: RangeInclusive<usize>,
+    value: &Value,
+    budget: &Budget,
+) -> Option<bool> {
     let (mut certainly, mut possibly) = (0, 0);
     for schema in schemas {
-        if let Ok(undecided) = check(schema, value, &mut Path::default()) {
+        if let Ok(undecided) = check(schema, value, &mut Path::default(), budget) {
             possibly += 1;
             certainly += usize::from(undecided.is_none());
         }

@@ -30,6 +30,12 @@ pub enum Constraint {
     CelRule(Option<String>),
 }
 
+impl Undecided {
+    pub fn of_defaults(path: Path) -> Self {
+        Self { path, constraint: Constraint::Keyword("default") }
+    }
+}
+
 /// `path` without the names that could hold a credential. Reports do not mask a path.
 pub(super) fn printable(path: &Path) -> Path {
     let mut path = path.clone();

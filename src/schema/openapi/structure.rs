@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::tree::budget::{self, Budget, LARGEST_OBJECT, OverBudget, VALUE_SIZE};
 use crate::tree::path::{Path, Step};
 
 /// A field that [`prune`] has removed.
@@ -60,25 +61,46 @@ fn keeps_unknown_fields(schema: &Value) -> bool {
     schema["x-kubernetes-preserve-unknown-fields"] == true
 }
 
-/// Fills in each absent property that has a default, also within the default just used.
+/// Fills in each absent property that has a default, also within the default just used. Nested
+/// defaults multiply, and where they grow too large `value` stays as it was.
 /// Kubernetes: `Default` in `apiserver/schema/defaulting`.
-pub fn fill_defaults(schema: &Value, value: &mut Value) {
+pub fn fill_defaults(schema: &Value, value: &mut Value, budget: &Budget) -> Result<(), OverBudget> {
+    let (mut filled, mut added) = (value.clone(), 0);
+    add_defaults(schema, &mut filled, &mut added, budget)?;
+    *value = filled;
+    Ok(())
+}
+
+/// `added` is the size of the defaults so far.
+fn add_defaults(
+    schema: &Value,
+    value: &mut Value,
+    added: &mut usize,
+    budget: &Budget,
+) -> Result<(), OverBudget> {
     if let (Some(items), Value::Array(list)) = (schema.get("items"), &mut *value) {
         for element in list {
-            fill_defaults(items, element);
+            add_defaults(items, element, added, budget)?;
         }
     }
-    let Value::Object(fields) = value else { return };
+    let Value::Object(fields) = value else { return Ok(()) };
     for (name, property) in schema["properties"].as_object().into_iter().flatten() {
-        if let Some(default) = property.get("default") {
-            fields.entry(name).or_insert_with(|| default.clone());
+        budget.spend(VALUE_SIZE)?;
+        if let Some(default) = property.get("default")
+            && !fields.contains_key(name)
+        {
+            let size = name.len() + budget::size(default);
+            *added += size;
+            budget.keep(if *added > LARGEST_OBJECT { usize::MAX } else { size })?;
+            fields.insert(name.clone(), default.clone());
         }
     }
     for (name, field) in fields {
         if let Some(own) = field_schema(schema, name) {
-            fill_defaults(own, field);
+            add_defaults(own, field, added, budget)?;
         }
     }
+    Ok(())
 }
 
 /// The schema of a property, or of an entry of a map.

@@ -1,17 +1,18 @@
 use serde_json::{Value, json};
 
-use super::cel::{Budget, Rules};
+use super::cel::Rules;
 use super::outcome::Constraint;
 use super::*;
+use crate::tree::budget::Budget;
 use crate::tree::path::Path;
 
 fn validated(schema: &Value, value: &Value) -> Checked {
-    validate(schema, value, &mut Path::dotted("it"))
+    validate(schema, value, &mut Path::dotted("it"), &Budget::default())
 }
 
 fn by_rule(rule: &str, value: &Value, old: Option<&Value>) -> Checked {
     let rules = Rules::compile(&json!({"x-kubernetes-validations": [{"rule": rule}]})).unwrap();
-    rules.check(value, old, &Path::dotted("it"), &mut Budget::default())
+    rules.check(value, old, &Path::dotted("it"), &Budget::default())
 }
 
 #[test]
@@ -86,7 +87,7 @@ fn defaults_reach_through_maps_lists_and_other_defaults() {
         "absent": sized,
     }});
     let mut value = json!({"list": [{}, {"size": 0}], "map": {"a": {}}});
-    fill_defaults(&schema, &mut value);
+    fill_defaults(&schema, &mut value, &Budget::default()).unwrap();
     let one = json!({"size": 1});
     assert_eq!(value, json!({"list": [one, {"size": 0}], "map": {"a": one}, "made": one}));
 }
@@ -164,6 +165,6 @@ fn a_failed_rule_is_named_by_its_message_and_never_by_the_value() {
     let rule = json!({"rule": "self == 'a'", "message": "must be a", "messageExpression": "self"});
     let schema = json!({"properties": {"pin": {"x-kubernetes-validations": [rule]}}});
     let (rules, path) = (Rules::compile(&schema).unwrap(), Path::dotted("it"));
-    let checked = rules.check(&json!({"pin": "4711"}), None, &path, &mut Budget::default());
+    let checked = rules.check(&json!({"pin": "4711"}), None, &path, &Budget::default());
     assert_eq!(checked.unwrap_err().to_string(), "it.pin does not meet the CEL rule `must be a`");
 }

@@ -101,7 +101,7 @@ fn merge(
     depth: usize,
 ) -> Result<(), Halt> {
     // One merge can tie a map to itself, before the next one follows it round.
-    source.weigh(&mut { super::MOST_BYTES }, depth)?;
+    source.weigh(&mut { super::LARGEST_OBJECT }, depth)?;
     let present = target.entries()?;
     for (key, new) in source.entries()? {
         match (present.get(&key), &new) {

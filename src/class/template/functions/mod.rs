@@ -1,6 +1,7 @@
 //! The functions of a template: Go's own, and sprig's `HermeticTxtFuncMap`. Each file has the rows
 //! for one subject.
 
+mod cost;
 mod encodings;
 mod lists;
 mod logic;
@@ -15,9 +16,11 @@ use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use super::Halt;
-use super::execute::MOST_BYTES;
 use super::value::{Entries, IntType, ListType, Value};
 
+use crate::tree::budget::LARGEST_OBJECT;
+
+pub use cost::pay_beyond_size;
 pub use versions::method;
 
 type Outcome = Result<Value, Halt>;
@@ -83,7 +86,7 @@ fn is_among(names: &str, name: &str) -> bool {
 
 /// For a function whose result can be far larger than its arguments, before it is made.
 fn fits(count: usize, size: usize) -> Result<(), Halt> {
-    if count.saturating_mul(size) > MOST_BYTES { Err(Halt::OverLimit) } else { Ok(()) }
+    if count.saturating_mul(size) > LARGEST_OBJECT { Err(Halt::OverLimit) } else { Ok(()) }
 }
 
 /// Each value as text, without the missing ones.
