@@ -31,6 +31,7 @@ fn a_valid_new_cluster_passes_every_gate() {
     let next = repository().and(second_cluster());
     let printed = repository().run_change_to(&next, EVERYTHING).success();
     assert_says(first_line(&printed), &["5 added", "1 Cluster added"]);
+    assert_says(&printed, &["Cluster steady/second: new, with 5 Machines"]);
     steady().run_plan(&second_cluster(), EVERYTHING).success();
     steady().run_plan(&repository().moved("elsewhere", "second"), EVERYTHING).success();
 }

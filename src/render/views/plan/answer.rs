@@ -179,8 +179,8 @@ fn share(
 pub fn of_groups(outcomes: &[&Outcome]) -> String {
     let sum = |count: fn(&Outcome) -> usize| outcomes.iter().map(|it| count(it)).sum();
     match outcomes {
-        [only] if only.is_new => {
-            return format!("new, with {}", words::count(only.added, "Machine"));
+        [_, ..] if outcomes.iter().all(|it| it.is_new) => {
+            return format!("new, with {}", words::count(sum(|it| it.added), "Machine"));
         }
         [_, ..] if outcomes.iter().all(|it| it.is_deleted) => {
             return format!("deleted, with {}", share(outcomes, |it| it.removed, |_| true));
@@ -196,6 +196,8 @@ pub fn of_groups(outcomes: &[&Outcome]) -> String {
     }
     let others = words::tally([
         (sum(|it| if it.is_deleted { it.removed } else { 0 }), "deleted"),
+        (sum(|it| if it.is_deleted { 0 } else { it.removed }), "removed by scaling"),
+        (sum(|it| it.added), "added"),
         (sum(|it| it.unknown), "unknown"),
         (sum(|it| it.already_outdated), "outdated already"),
         (sum(|it| it.no_longer_outdated), "no longer outdated"),
