@@ -3,7 +3,6 @@
 
 use serde_json::Value;
 
-use crate::analysis::Uncertainty;
 use crate::apiserver::refusal::{Refusal, RefusalDoubt, Validated};
 use crate::apiserver::write::{FieldEdit, Recreation, Write};
 use crate::schema::kubeadm;
@@ -51,8 +50,8 @@ fn is_guarded(write: &Write, rules: &TemplateRules, path: &Path) -> bool {
 
 fn validate_guarded(rules: &TemplateRules, edit: &FieldEdit) -> Validated {
     let Difference { path, op, from, to, .. } = &edit.difference;
-    // A value that cannot be read is no sign of an edit. The plan lists it as not predicted.
-    if matches!(edit.uncertainty, Some(Uncertainty::Opaque | Uncertainty::Placeholder)) {
+    // An unchanged manifest can give such a difference too. The plan lists it as not predicted.
+    if edit.uncertainty.is_some() {
         return Ok(None);
     }
     if rules.guarded == Guarded::Unknown {
@@ -65,7 +64,7 @@ fn validate_guarded(rules: &TemplateRules, edit: &FieldEdit) -> Validated {
     let is_empty = from.iter().chain(to).all(json::is_zero);
     let may_be_default =
         matches!(op, Op::Add | Op::Remove) && find_field(rules.defaulted, path).is_some();
-    if is_empty || may_be_default || edit.uncertainty.is_some() {
+    if is_empty || may_be_default {
         return Ok(Some(RefusalDoubt::MayBeNoEdit(path.clone())));
     }
     Err(Refusal::ImmutableTemplate)
