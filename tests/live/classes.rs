@@ -32,3 +32,24 @@ fn a_class_in_another_namespace_is_read_rendered_and_saved() {
         assert_eq!(report.changes(WORKER[0])[1]["via"]["patches"], json!(["boot"]));
     }
 }
+
+#[test]
+fn a_field_that_a_patch_stops_writing_comes_back_as_the_default_of_its_crd() {
+    let open = |name: &str, schema| json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true, "properties": {name: schema}});
+    let tenancy = open("tenancy", json!({"type": "string", "default": "shared"}));
+    let schema = open("spec", open("template", open("spec", tenancy)));
+    for (written, replaced) in [("shared", 0), ("dedicated", 2)] {
+        let world = rendered()
+            .patch("own", MACHINE_TEMPLATE, "tenancy", json!({"template": written}))
+            .set("DevMachineTemplate/prod-md-1", "spec.template.spec.tenancy", written);
+        let mut server = Server::empty();
+        server.store(&world.items);
+        let api_version = "infrastructure.cluster.x-k8s.io/v1beta2";
+        server.define(api_version, "DevMachineTemplate", schema.clone());
+        server.serve_kinds_of(&world);
+
+        let class = write(&server.folder, "class.yaml", rendered().manifests(&[CLASS]).yaml());
+        let report = server.tool(&format!("plan -f {class} -o json")).finish().report();
+        assert_eq!([&report.0["plan"]["replaced"], &report.0["plan"]["unknown"]], [replaced, 0]);
+    }
+}

@@ -7,6 +7,7 @@ use super::classes::Classes;
 use super::listing::Listing;
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::references::{Need, Reference};
+use crate::schema::roles;
 use crate::store::{Filter, Object, ReadOutcome, Scope};
 
 /// For one Cluster, up to this many objects of a kind are asked for by name.
@@ -59,6 +60,8 @@ pub struct Reads {
     /// Kinds that a group clones from its templates. They can be listed before the Machines that
     /// name them arrive.
     foreseen: BTreeSet<Place>,
+    /// The kinds whose CRD has been asked for.
+    asked_schemas: BTreeSet<GroupKind>,
     classes: Classes,
     done: BTreeMap<Place, Vec<(Filter, ReadOutcome)>>,
 }
@@ -130,6 +133,7 @@ impl Reads {
             namespaces,
             open: BTreeMap::new(),
             foreseen: BTreeSet::new(),
+            asked_schemas: wants.schemas.clone(),
             done: BTreeMap::new(),
         };
         wants.manifests.iter().for_each(|manifest| reads.note_class_of(manifest));
@@ -307,6 +311,21 @@ impl Reads {
             || reads.iter().any(|it| it.kind == kinds::CLUSTER_CLASS);
         if self.renders() && (awaits_class || pending.has(&kinds::CLUSTER)) {
             reads.retain(|read| !read.kind.is_template());
+        }
+        reads.extend(self.schemas_for_classes());
+        reads
+    }
+
+    /// A plan of manifests needs the defaults that the server gives the copies which a class renders.
+    fn schemas_for_classes(&mut self) -> Vec<Read> {
+        let mut reads = Vec::new();
+        if self.wants.manifests.is_empty() {
+            return reads;
+        }
+        for (kind, _) in &self.classes.wanted {
+            if roles::is_machine_template(kind) && self.asked_schemas.insert(kind.clone()) {
+                reads.push(Read::crd(kind));
+            }
         }
         reads
     }
