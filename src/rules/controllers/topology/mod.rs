@@ -2,7 +2,7 @@
 //! `exp/topology/desiredstate`.
 
 pub mod desired;
-pub(in crate::rules) mod holds;
+pub mod holds;
 pub mod origin;
-pub(in crate::rules) mod pending;
-pub(in crate::rules) mod version;
+pub mod pending;
+pub mod version;
