@@ -1,11 +1,12 @@
 //! The part of a store that the reports on some Clusters read.
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
 
 use super::{ClusterId, DownController, Fleet};
-use crate::schema::kinds;
+use crate::schema::kinds::{self, FOLLOW_UPS, ReadWhen, ReadWithin};
 use crate::schema::references::Reference;
-use crate::store::{Lookup, Scope, Store};
+use crate::store::{Lookup, Object, Scope, Store};
 
 pub fn extract(store: &Store, scope: &Scope) -> Store {
     let fleet = Fleet::new(store, scope);
@@ -36,7 +37,7 @@ pub fn extract(store: &Store, scope: &Scope) -> Store {
             }));
         }
     }
-    open.extend(store.of_kind(&kinds::EXTENSION_CONFIG));
+    open.extend(follow_up_objects(store, &fleet));
 
     let mut part = store.emptied();
     while let Some(object) = open.pop() {
@@ -82,4 +83,24 @@ fn templates_of_others<'a>(store: &'a Store, fleet: &Fleet) -> HashSet<(&'a str,
         });
     }
     templates
+}
+
+/// The objects of the follow-up kinds that the fleet's Clusters can use.
+fn follow_up_objects<'a>(store: &'a Store, fleet: &Fleet) -> Vec<&'a Arc<Object>> {
+    let namespaces: BTreeSet<&String> = fleet.ids().map(|id| &id.namespace).collect();
+    let mut objects = Vec::new();
+    for follow_up in FOLLOW_UPS {
+        // Of these kinds a report reads only what is below a Machine, and that is kept with it.
+        if follow_up.when == ReadWhen::MachineIsStuck {
+            continue;
+        }
+        for object in store.of_kind(&follow_up.kind) {
+            if follow_up.within == ReadWithin::AllNamespaces
+                || namespaces.contains(&object.namespace)
+            {
+                objects.push(object);
+            }
+        }
+    }
+    objects
 }
