@@ -45,38 +45,79 @@ pub fn for_markdown(text: &str) -> String {
     let mut prose = String::with_capacity(text.len());
     for (at, character) in text.char_indices() {
         let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);
-        // A forge finds links, mentions and references after it has decoded entities; a word joiner
-        // parts them.
-        let is_linking = match character {
-            '@' | '#' => true,
-            ':' => after.starts_with("//"),
-            '.' => before
-                .get(at.saturating_sub(3)..)
-                .is_some_and(|end| end.eq_ignore_ascii_case("www")),
-            _ => false,
-        };
-        let starts_list = match character {
+        let is_linking = is_part_of_link(before, character, after);
+        let starts_block = match character {
             '-' | '+' | '=' => at == 0 && !after.is_empty(),
+            // GitLab takes such a line for a quick action, such as /merge.
+            '/' => at == 0,
             '.' | ')' => at == digits && at > 0,
             _ => false,
         };
-        if is_linking || starts_list || "\\`*_[]<>&|~$!".contains(character) {
+        if is_linking || starts_block || "\\`*_[]<>&|~$!".contains(character) {
             prose += &format!("&#{};", character as u32);
         } else {
             prose.push(character);
         }
+        // A forge finds links after it has decoded entities; a word joiner parts them.
         prose += if is_linking { "&#8288;" } else { "" };
     }
     prose
 }
 
+/// Whether GitHub or GitLab would make a link, a mention or an emoji of `character` and what
+/// follows it.
+fn is_part_of_link(before: &str, character: char, after: &str) -> bool {
+    let is_in_word = |it: char| it.is_ascii_alphanumeric() || it == '_';
+    let word_before = || before.rsplit(|it| !is_in_word(it)).next().unwrap_or_default();
+    match character {
+        '@' | '#' => true,
+        // GitLab's merge requests, milestones, epics, labels and snippets.
+        '!' | '%' | '&' | '~' | '$' => {
+            after.starts_with(|it: char| it.is_alphanumeric() || it == '"')
+        }
+        // An address, an emoji, or one of GitLab's references in words, such as [issue:1].
+        ':' => after.starts_with(|it: char| is_in_word(it) || "/+-\"".contains(it)),
+        '.' => word_before().to_ascii_lowercase().ends_with("www"),
+        // GH-2, and the keys of advisories and issue trackers, such as CVE-2026-1 or OPS-7.
+        '-' => {
+            let key = word_before();
+            let is_tracker = key.len() > 1
+                && key.starts_with(|it: char| it.is_ascii_uppercase())
+                && !key.contains(|it: char| it.is_ascii_lowercase());
+            let is_numbered = after.starts_with(|it: char| it.is_ascii_digit());
+            key == "GHSA" || is_numbered && (is_tracker || key.eq_ignore_ascii_case("gh"))
+        }
+        // A commit's hash. Inside a longer name it stays whole, so that the name can be copied.
+        _ if character.is_ascii_hexdigit() => {
+            let is_in_name = |it: char| is_in_word(it) || it == '-';
+            if before.ends_with(is_in_name) {
+                return false;
+            }
+            let rest = after.split(|it| !is_in_name(it)).next().unwrap_or_default();
+            rest.len() >= 6 && rest.chars().all(|it| it.is_ascii_hexdigit())
+        }
+        _ => false,
+    }
+}
+
+/// Code within a line. No forge makes a link in it, so it can be copied as it stands.
+pub fn code_span(text: &str) -> String {
+    let text = for_terminal(text);
+    match longest_run_of_backticks(&text) {
+        0 => format!("`{text}`"),
+        longest => format!("{0} {text} {0}", "`".repeat(longest + 1)),
+    }
+}
+
 /// A code block that nothing in `lines` can close.
 pub fn fenced(language: &str, lines: &[String]) -> String {
-    let body: Vec<String> = lines.iter().map(|line| for_terminal(line)).collect();
-    let longest =
-        body.iter().flat_map(|line| line.split(|c| c != '`')).map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}{language}\n{}\n{fence}", body.join("\n"))
+    let body = Vec::from_iter(lines.iter().map(|line| for_terminal(line))).join("\n");
+    let fence = "`".repeat(longest_run_of_backticks(&body).max(2) + 1);
+    format!("{fence}{language}\n{body}\n{fence}")
+}
+
+fn longest_run_of_backticks(text: &str) -> usize {
+    text.split(|character| character != '`').map(str::len).max().unwrap_or(0)
 }
 
 #[cfg(test)]
