@@ -1,6 +1,7 @@
 //! A report as text, Markdown, JSON, YAML or metrics. Views decide what is said, and formats how it
 //! is written.
 
+mod comment;
 mod data;
 mod escape;
 mod markdown;
@@ -47,12 +48,19 @@ pub fn render(report: &Report, layout: &Layout) -> anyhow::Result<String> {
     Ok(match layout.format {
         Format::Text => terminal::write(&page(Detail::Brief), layout.width),
         Format::Wide => terminal::write(&page(Detail::Full), layout.width),
-        Format::Markdown if layout.view == View::Plan => markdown::comment(&page(Detail::Brief)),
+        Format::Markdown if layout.view == View::Plan => {
+            comment::write(&views::comment(report, layout.is_cluster_named))
+        }
         Format::Markdown => markdown::document(&page(Detail::Brief)),
         Format::Json => data::json(report)?,
         Format::Yaml => data::yaml(report)?,
         Format::Prometheus => metrics::write(report, &layout.report_name),
     })
+}
+
+/// The comment that takes the place of a plan which could not be made.
+pub fn error_comment(error: &str) -> String {
+    comment::write(&views::failure(error))
 }
 
 /// The cause and the remedy of the findings with this code.

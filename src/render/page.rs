@@ -10,6 +10,21 @@ pub enum Tone {
     Bad,
 }
 
+/// What a comment that is too long loses, from the first to go to the last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Importance {
+    Note,
+    /// An edit that replaces and removes no Machine.
+    HarmlessEdit,
+    Detail,
+    /// The fold that holds the details of a Cluster, and the warnings in it.
+    Cluster,
+    Summary,
+    Error,
+    /// The gate's result, the answer, and what it rests on.
+    Answer,
+}
+
 #[derive(Clone, Debug)]
 pub enum Block {
     /// Sets apart what comes before it from what comes after.
@@ -24,8 +39,12 @@ pub enum Block {
     Fields(Vec<Field>),
     /// Blocks that belong to the one before.
     Inset(Vec<Block>),
-    /// Said only where the stories are folded, in their place.
-    Digest(Vec<Block>),
+    /// A result in a few strong words, and its reason on the same line.
+    Headline(Tone, String, String),
+    /// Flags to paste, which end the sentence of the block before.
+    Flags(String),
+    /// Blocks that a comment keeps or leaves out together.
+    Ranked(Importance, Vec<Block>),
     /// Small print, which a comment folds under this title.
     Aside(&'static str, Vec<Block>),
     /// All that is told of one Cluster, or of several with the same cause.

@@ -62,8 +62,11 @@ impl Screen {
                 Block::Table(table) => self.table(table, indent),
                 Block::Fields(fields) => self.fields(fields, indent),
                 Block::Inset(body) => self.blocks(body, indent + INSET),
-                Block::Digest(_) => {}
-                Block::Aside(_, body) => self.blocks(body, indent),
+                Block::Headline(tone, result, reason) => {
+                    self.paragraph(*tone, &format!("{result} {reason}"), indent)
+                }
+                Block::Flags(flags) => self.line(indent + column, &for_terminal(flags)),
+                Block::Aside(_, body) | Block::Ranked(_, body) => self.blocks(body, indent),
                 Block::Story { tone, title, body, .. } => {
                     self.blocks(&[Block::Gap, Block::Line(*tone, title.clone())], indent);
                     self.blocks(body, indent);

@@ -15,12 +15,13 @@ mod rollout;
 mod versions;
 
 pub use findings::code_help;
+pub use gate::failure;
 
 use std::collections::HashMap;
 
 use jiff::Timestamp;
 
-use super::page::{Block, Tone};
+use super::page::{Block, Importance, Tone};
 use crate::report::{Category, Cluster, Code, Finding, Report, Severity};
 use crate::schema::installation::{Installation, ReleaseSource};
 use crate::words;
@@ -50,19 +51,26 @@ struct ViewOptions {
     now: Timestamp,
     is_cluster_named: bool,
     has_one_cluster: bool,
+    /// The page is a plan on a pull request, where the stories are folded.
+    is_comment: bool,
 }
 
 pub fn page(report: &Report, view: View, detail: Detail, is_cluster_named: bool) -> Vec<Block> {
-    let options = ViewOptions {
-        view,
-        detail,
-        now: report.at,
-        is_cluster_named,
-        has_one_cluster: report.clusters.len() == 1,
-    };
+    let options = ViewOptions::new(report, view, detail, is_cluster_named);
     let mut page = page_of_view(report, options);
     if let Some(gate) = &report.gate {
         gate::add_to(&mut page, gate, options);
+    }
+    page
+}
+
+/// A plan for a pull request, which starts with the gate.
+pub fn comment(report: &Report, is_cluster_named: bool) -> Vec<Block> {
+    let options = ViewOptions::new(report, View::Plan, Detail::Brief, is_cluster_named);
+    let options = ViewOptions { is_comment: true, ..options };
+    let mut page = plan::page(report, options);
+    if let Some(gate) = &report.gate {
+        gate::start_comment(&mut page, report, gate, options);
     }
     page
 }
@@ -143,6 +151,20 @@ fn source(source: ReleaseSource) -> &'static str {
 }
 
 impl ViewOptions {
+    fn new(report: &Report, view: View, detail: Detail, is_cluster_named: bool) -> Self {
+        let has_one_cluster = report.clusters.len() == 1;
+        Self { view, detail, now: report.at, is_cluster_named, has_one_cluster, is_comment: false }
+    }
+
+    /// Only a comment has to fit a size, and so to know what may be left out.
+    fn ranked(self, importance: Importance, blocks: Vec<Block>) -> Vec<Block> {
+        if self.is_comment && !blocks.is_empty() {
+            vec![Block::Ranked(importance, blocks)]
+        } else {
+            blocks
+        }
+    }
+
     /// The findings that belong with a Cluster's Machines in this view.
     fn findings(self, cluster: &Cluster) -> impl Iterator<Item = &Finding> {
         cluster.findings.iter().filter(move |finding| match (self.view, finding.category) {

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::comment::is_plain_label;
 use super::deletion;
 use crate::render::page::Block;
 use crate::report::{Cluster, Effect, Group, Outcome, Reason, ReasonCode, Report};
@@ -26,7 +27,7 @@ fn row(
     outcome: &Outcome,
 ) -> Option<((bool, usize), [String; 5])> {
     let effect = worst_effect(group, outcome)?;
-    let edits = || group.edits.iter().filter(move |edit| edit.effect == effect);
+    let edits = || group.edits.iter().filter(move |it| it.effect == effect && !is_plain_label(it));
     let paths = || words::list(edits().map(|edit| &edit.change.path));
     let (word, machines, cause) = match effect {
         Effect::Delete if outcome.is_deleted => {
@@ -80,6 +81,7 @@ fn worst_effect(group: &Group, outcome: &Outcome) -> Option<Effect> {
     group
         .edits
         .iter()
+        .filter(|edit| !is_plain_label(edit))
         .map(|edit| edit.effect)
         .chain(of_outcome)
         .min_by_key(|effect| super::heading(*effect).0)

@@ -1,13 +1,14 @@
 //! What a change would do.
 
 mod answer;
+mod comment;
 mod digest;
 
 use std::collections::BTreeSet;
 
 use super::fleet::{self, State, Story};
 use super::{ViewOptions, changes, findings, grouped, release};
-use crate::render::page::{Block, Tone};
+use crate::render::page::{Block, Importance, Tone};
 use crate::report::{
     Category, Cluster, Code, Edit, Effect, Finding, Group, Key, Machine, Outcome, Plan, Reason,
     ReasonCode, Report, Severity, UpgradeStep,
@@ -20,21 +21,19 @@ pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
         return vec![Block::Line(Tone::Good, line)];
     }
     let Plan { totals, edits: unused } = plan;
-    let mut blocks = vec![Block::Line(Tone::Strong, answer::first_line(report, &totals))];
-    blocks.push(Block::Digest(Vec::from_iter(digest::table(report))));
+    let first_line = Block::Line(Tone::Strong, answer::first_line(report, &totals));
+    let mut blocks = options.ranked(Importance::Answer, vec![first_line]);
+    if options.is_comment {
+        blocks.extend(comment::summary(report, options));
+    }
     blocks.extend(answer::besides(report, &totals, options).into_iter().map(Block::plain));
-    blocks.extend(
-        [Block::Gap]
-            .into_iter()
-            .chain(findings::list(&report.findings, options))
-            .chain([Block::Gap]),
-    );
+    if !options.is_comment {
+        blocks.push(Block::Gap);
+        blocks.extend(findings::list(&report.findings, options));
+        blocks.push(Block::Gap);
+    }
 
-    let has_news = |cluster: &&Cluster| {
-        cluster.is_changed
-            || cluster.findings.iter().any(|it| !it.preexisting || it.is_blind_spot())
-    };
-    let mut clusters: Vec<&Cluster> = report.clusters.iter().filter(has_news).collect();
+    let mut clusters = Vec::from_iter(report.clusters.iter().filter(|it| has_story(it, options)));
     clusters.sort_by_cached_key(|cluster| state(cluster, options));
     blocks.extend(fleet::stories(
         clusters,
@@ -42,14 +41,13 @@ pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
         |it| cause(it, options),
         |it| story(it, options),
     ));
-    if !unused.is_empty() {
+    let body = edits(&unused, None, options);
+    if !body.is_empty() {
         let title = "Objects that no Cluster uses".to_owned();
-        blocks.push(Block::Story {
-            tone: Tone::Strong,
-            title,
-            clusters: 0,
-            body: edits(&unused, None, options),
-        });
+        blocks.push(Block::Story { tone: Tone::Strong, title, clusters: 0, body });
+    }
+    if options.is_comment {
+        blocks.extend(comment::notes(report, options));
     }
     let assumed = totals
         .assumptions
@@ -58,6 +56,18 @@ pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
     let grounds = [Block::plain(release(report))].into_iter().chain(assumed);
     blocks.push(Block::Aside("What this plan rests on", grounds.collect()));
     blocks
+}
+
+fn has_story(cluster: &Cluster, options: ViewOptions) -> bool {
+    if cluster.findings.iter().any(|it| !it.preexisting || it.is_blind_spot()) {
+        return true;
+    }
+    cluster.is_changed && !(options.is_comment && comment::has_only_plain_labels(cluster))
+}
+
+/// A comment only counts the labels and annotations that replace nothing.
+fn is_listed(edit: &Edit, options: ViewOptions) -> bool {
+    !(options.is_comment && comment::is_plain_label(edit))
 }
 
 fn deletion(edit: &Edit) -> String {
@@ -90,6 +100,7 @@ fn state(cluster: &Cluster, options: ViewOptions) -> State {
 fn cause(cluster: &Cluster, options: ViewOptions) -> BTreeSet<Key> {
     let edits = cluster
         .all_edits()
+        .filter(|edit| is_listed(edit, options))
         .map(|edit| Key::of((&edit.object.kind, edit.change.cause, edit.effect)));
     let steps = cluster
         .steps
@@ -112,7 +123,11 @@ fn story(cluster: &Cluster, options: ViewOptions) -> Story {
     }
     body.extend(edits(&cluster.edits, None, options));
     body.push(Block::Gap);
-    body.extend(findings::list(options.findings(cluster), options));
+    if options.is_comment {
+        body.extend(comment::folded_findings(cluster, options));
+    } else {
+        body.extend(findings::list(options.findings(cluster), options));
+    }
     Story {
         state: state(cluster, options),
         answer: answer::of_groups(&Vec::from_iter(outcomes(cluster))),
@@ -121,7 +136,8 @@ fn story(cluster: &Cluster, options: ViewOptions) -> Story {
 }
 
 fn group(group: &Group, options: ViewOptions) -> Vec<Block> {
-    let Some(outcome) = group.plan.as_ref().filter(|it| it.is_change() || !group.edits.is_empty())
+    let listed = Vec::from_iter(group.edits.iter().filter(|edit| is_listed(edit, options)));
+    let Some(outcome) = group.plan.as_ref().filter(|it| it.is_change() || !listed.is_empty())
     else {
         return Vec::new();
     };
@@ -151,25 +167,35 @@ fn group(group: &Group, options: ViewOptions) -> Vec<Block> {
     body.extend(own.flat_map(|reason| changes::explanation(reason, options)));
     let title =
         Block::Line(Tone::Strong, format!("{}: {}", group.title(), answer::of_groups(&[outcome])));
-    vec![Block::Gap, title, Block::Inset(body), Block::Gap]
+    let is_harmless = !outcome.is_change() && listed.iter().all(|it| comment::is_harmless(it));
+    let importance = if is_harmless { Importance::HarmlessEdit } else { Importance::Detail };
+    options.ranked(importance, vec![Block::Gap, title, Block::Inset(body), Block::Gap])
 }
 
 fn edits(edits: &[Edit], group: Option<&Group>, options: ViewOptions) -> Vec<Block> {
-    let mut edits: Vec<&Edit> = edits.iter().collect();
+    let mut edits = Vec::from_iter(edits.iter().filter(|edit| is_listed(edit, options)));
     edits.sort_by_key(|edit| heading(edit.effect).0);
-    let render = |same: Vec<&Edit>| {
-        let Edit { object, effect, file, change } = same[0];
-        let file = file.as_ref().map(|file| format!(" ({file})")).unwrap_or_default();
-        if *effect == Effect::Delete && change.path == "metadata.name" {
-            return vec![Block::plain(deletion(same[0]) + &file)];
-        }
-        let is_own = group.is_some_and(|group| group.object() == *object);
-        let place = if is_own { String::new() } else { format!(", in {object}") };
-        let (_, tone, words) = heading(*effect);
-        let fields = changes::fields(same.iter().map(|edit| (&edit.change, None)), options);
-        vec![Block::Line(tone, format!("{words}{place}{file}:")), Block::Inset(fields)]
-    };
-    grouped(edits, |edit| (edit.effect, &edit.object)).into_iter().flat_map(render).collect()
+    let mut blocks = Vec::new();
+    for same in grouped(edits, |edit| (edit.effect, &edit.object)) {
+        let is_harmless = comment::is_harmless(same[0]);
+        let importance = if is_harmless { Importance::HarmlessEdit } else { Importance::Detail };
+        blocks.extend(options.ranked(importance, edits_of_object(&same, group, options)));
+    }
+    blocks
+}
+
+/// The edits are of one object, and have the same effect.
+fn edits_of_object(edits: &[&Edit], group: Option<&Group>, options: ViewOptions) -> Vec<Block> {
+    let Edit { object, effect, file, change } = edits[0];
+    let file = file.as_ref().map(|file| format!(" ({file})")).unwrap_or_default();
+    if *effect == Effect::Delete && change.path == "metadata.name" {
+        return vec![Block::plain(deletion(edits[0]) + &file)];
+    }
+    let is_own = group.is_some_and(|group| group.object() == *object);
+    let place = if is_own { String::new() } else { format!(", in {object}") };
+    let (_, tone, words) = heading(*effect);
+    let fields = changes::fields(edits.iter().map(|edit| (&edit.change, None)), options);
+    vec![Block::Line(tone, format!("{words}{place}{file}:")), Block::Inset(fields)]
 }
 
 /// The effect's place among the others, and how it is told.
