@@ -334,7 +334,9 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l show-secrets -d 'Print values that are masked by default'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -s f -l filename -d 'Manifests to apply: a file, a folder or -; repeats' -r -F
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -s k -l kustomize -d 'As -f, with what kubectl kustomize makes of this folder; repeats' -r -f -a "(__fish_complete_directories)"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l base -d 'The manifests as they were: a file, a folder or -, in place of a connection; repeats' -r -F
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l base-ref -d 'As --base, with the paths of -f and -k as they were at Git\'s merge base of REV and HEAD' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l field-manager -d 'The field manager that applies the manifests [default: inferred from each object]' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l to-version -d 'The legal path to this Kubernetes version' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l upgrade-capi -d 'What this Cluster API release would replace with no manifest changed; all namespaces unless -n is given' -r

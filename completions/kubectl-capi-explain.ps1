@@ -289,7 +289,10 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-capi-explain' -ScriptBl
         'kubectl-capi-explain;plan' {
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'Manifests to apply: a file, a folder or -; repeats')
             [CompletionResult]::new('--filename', '--filename', [CompletionResultType]::ParameterName, 'Manifests to apply: a file, a folder or -; repeats')
+            [CompletionResult]::new('-k', '-k', [CompletionResultType]::ParameterName, 'As -f, with what kubectl kustomize makes of this folder; repeats')
+            [CompletionResult]::new('--kustomize', '--kustomize', [CompletionResultType]::ParameterName, 'As -f, with what kubectl kustomize makes of this folder; repeats')
             [CompletionResult]::new('--base', '--base', [CompletionResultType]::ParameterName, 'The manifests as they were: a file, a folder or -, in place of a connection; repeats')
+            [CompletionResult]::new('--base-ref', '--base-ref', [CompletionResultType]::ParameterName, 'As --base, with the paths of -f and -k as they were at Git''s merge base of REV and HEAD')
             [CompletionResult]::new('--field-manager', '--field-manager', [CompletionResultType]::ParameterName, 'The field manager that applies the manifests [default: inferred from each object]')
             [CompletionResult]::new('--to-version', '--to-version', [CompletionResultType]::ParameterName, 'The legal path to this Kubernetes version')
             [CompletionResult]::new('--upgrade-capi', '--upgrade-capi', [CompletionResultType]::ParameterName, 'What this Cluster API release would replace with no manifest changed; all namespaces unless -n is given')

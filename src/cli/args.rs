@@ -80,8 +80,10 @@ pub enum Command {
     /// What a change would do, before it is applied
     #[command(after_help = "Examples:
   kubectl capi-explain plan -f clusters/ -R
-  kubectl capi-explain plan --base old/ -f new/ -o markdown --fail-on refused,removed
-  kustomize build overlays/prod | kubectl capi-explain plan -f - -o markdown --fail-on outdated
+  kubectl capi-explain plan --base-ref origin/main -k clusters/ --fail-on unsafe
+  kubectl capi-explain plan --base old/ -f new/ -o markdown --fail-on unsafe
+  helm template prod chart | kubectl capi-explain plan -f - --prune --fail-on unsafe
+  KUBECTL_EXTERNAL_DIFF=kubectl-capi_explain kubectl diff -k clusters/
   kubectl capi-explain plan prod --to-version v1.35.2
   kubectl capi-explain plan --upgrade-capi v1.14.0")]
     Plan(PlanArgs),
@@ -160,36 +162,46 @@ pub struct RolloutArgs {
 }
 
 #[derive(Debug, Args)]
-#[command(group = clap::ArgGroup::new("change").required(true))]
+#[command(group = clap::ArgGroup::new("change").required(true).multiple(true))]
+#[command(group = clap::ArgGroup::new("manifests").args(["filename", "kustomize"]).multiple(true))]
 pub struct PlanArgs {
     #[command(flatten)]
     pub subject: Subject,
     /// Manifests to apply: a file, a folder or -; repeats
     #[arg(short, long, group = "change", value_name = "PATH", value_hint = ValueHint::AnyPath)]
     pub filename: Vec<PathBuf>,
+    /// As -f, with what kubectl kustomize makes of this folder; repeats
+    #[arg(short, long, group = "change", value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub kustomize: Vec<PathBuf>,
     /// Also read the subfolders of -f, as --base and --prune do
     #[arg(short = 'R', long, conflicts_with_all = ["to_version", "upgrade_capi"])]
     pub recursive: bool,
     /// The manifests as they were: a file, a folder or -, in place of a connection; repeats
-    #[arg(long, requires = "filename", value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    #[arg(long, requires = "manifests", value_name = "PATH", value_hint = ValueHint::AnyPath)]
     #[arg(conflicts_with_all = ["from", "field_manager", "to_version", "upgrade_capi"])]
     pub base: Vec<PathBuf>,
+    /// As --base, with the paths of -f and -k as they were at Git's merge base of REV and HEAD
+    #[arg(long, requires = "manifests", value_name = "REV")]
+    #[arg(conflicts_with_all = ["base", "from", "field_manager", "to_version", "upgrade_capi"])]
+    pub base_ref: Option<String>,
     /// The applier also deletes those of its objects that -f no longer has
-    #[arg(long, requires = "filename", conflicts_with_all = ["to_version", "upgrade_capi"])]
+    #[arg(long, requires = "manifests", conflicts_with_all = ["to_version", "upgrade_capi"])]
     pub prune: bool,
     /// The field manager that applies the manifests [default: inferred from each object]
     #[arg(long, conflicts_with_all = ["to_version", "upgrade_capi"], value_name = "NAME")]
     pub field_manager: Option<String>,
     /// The legal path to this Kubernetes version
     #[arg(long, group = "change", value_name = "VERSION", value_parser = parse_kubernetes)]
+    #[arg(conflicts_with_all = ["filename", "kustomize", "upgrade_capi"])]
     pub to_version: Option<Kubernetes>,
     /// With --to-version: move the workers after each minor, so that they can scale and be
     /// remediated on the way
-    #[arg(long, requires = "to_version", conflicts_with_all = ["filename", "upgrade_capi"])]
+    #[arg(long, requires = "to_version", conflicts_with_all = ["manifests", "upgrade_capi"])]
     pub workers_each_minor: bool,
     /// What this Cluster API release would replace with no manifest changed; all namespaces unless
     /// -n is given
     #[arg(long, group = "change", value_name = "RELEASE")]
+    #[arg(conflicts_with_all = ["filename", "kustomize"])]
     pub upgrade_capi: Option<Releases>,
 }
 

@@ -28,10 +28,11 @@ pub async fn run(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
     if piped.count() > 1 {
         bail!("only one of -f, --base and --from can read standard input");
     }
-    if !arguments.base.is_empty() {
-        return compare_manifests(arguments, flags).await;
+    if !arguments.base.is_empty() || arguments.base_ref.is_some() {
+        let (base, next) = manifests::read_revisions(arguments, flags)?;
+        return compare(&base, &next, arguments, flags).await;
     }
-    if !arguments.filename.is_empty() {
+    if !arguments.filename.is_empty() || !arguments.kustomize.is_empty() {
         return apply_files(arguments, flags).await;
     }
     let input = Input::open(flags)?;
@@ -76,9 +77,14 @@ pub fn wants() -> Wants {
     Wants { parts: true, kinds: [(kinds::CLUSTER_CLASS, None)].into(), ..Wants::default() }
 }
 
-async fn compare_manifests(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
-    let (base, next) = manifests::read_revisions(&arguments.base, &arguments.filename, flags)?;
-    let store = plan::base::settled(&base, &next, flags.capi_version);
+/// A plan from two revisions of the manifests, with no connection.
+pub async fn compare(
+    base: &Manifests,
+    next: &Manifests,
+    arguments: &PlanArgs,
+    flags: &GlobalFlags,
+) -> Result<Report> {
+    let store = plan::base::settled(base, next, flags.capi_version);
     let input = Input {
         flags,
         origin: Origin::Files(Dump { store, taken_at: None }.into()),
@@ -87,14 +93,15 @@ async fn compare_manifests(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<
     let scope = Scope { namespaces: None, ..input.scope(&arguments.subject) };
     let reading = input.read(&arguments.subject, scope, &wants()).await?;
     forecast(&reading, flags, &next.objects, |fleet| {
-        Ok(proposal::files(fleet, &reading.scope, &reading.options, &next, Earlier::Base(&base)))
+        Ok(proposal::files(fleet, &reading.scope, &reading.options, next, Earlier::Base(base)))
     })
 }
 
 async fn apply_files(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
     let is_recursive = arguments.recursive || arguments.prune;
     let folders = if is_recursive { Folders::Recursive } else { Folders::TopOnly };
-    let texts = files::read(&arguments.filename, folders)?;
+    let mut texts = files::read(&arguments.filename, folders)?;
+    texts.extend(manifests::render(&arguments.kustomize)?);
     let input = Input::open(flags)?;
     let mut manifests = manifests::read(texts, &input)?;
     manifests.field_manager = arguments.field_manager.clone();

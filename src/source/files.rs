@@ -15,6 +15,9 @@ use walkdir::WalkDir;
 const SIZE_LIMIT: u64 = 1 << 30;
 const UNPACK: &str = "it is a tar archive; unpack it with tar -xf, and give the folder";
 pub const STDIN: &str = "-";
+/// Upstream: `RecognizedKustomizationFileNames` in kustomize's `konfig` package.
+pub const KUSTOMIZATION_NAMES: [&str; 3] =
+    ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Folders {
@@ -108,7 +111,7 @@ fn expand_all(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 }
 
 /// As with kubectl, a name that is no file may be a list of names, or a pattern.
-fn expand(path: &Path) -> Result<Vec<PathBuf>> {
+pub fn expand(path: &Path) -> Result<Vec<PathBuf>> {
     let (Some(text), false) = (path.to_str(), path.exists()) else {
         return Ok(vec![path.to_owned()]);
     };
@@ -184,9 +187,8 @@ fn is_manifest(path: &Path) -> bool {
     is_kustomization(path) || [".json", ".yaml", ".yml"].iter().any(|it| unpacked.ends_with(it))
 }
 
-/// Upstream: `RecognizedKustomizationFileNames` in kustomize's `konfig` package.
 pub fn is_kustomization(path: &Path) -> bool {
-    ["kustomization.yaml", "kustomization.yml", "Kustomization"].iter().any(|it| path.ends_with(it))
+    KUSTOMIZATION_NAMES.iter().any(|it| path.ends_with(it))
 }
 
 fn lowercase_name(path: &Path) -> String {

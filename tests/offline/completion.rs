@@ -56,7 +56,8 @@ fn every_help_has_examples_that_parse() {
         {
             let outcome = Run::new(example.split('>').next().unwrap()).finish();
             // With no cluster and no files, an example that parses gets as far as its input.
-            let lacks_input = ["no kubeconfig", "No such file", "standard input is empty"];
+            let lacks_input =
+                ["no kubeconfig", "No such file", "standard input is empty", "Git ", "merge base"];
             let has_parsed =
                 outcome.code == 2 && lacks_input.iter().any(|cause| outcome.stderr.contains(cause));
             assert!(outcome.code == 0 || has_parsed, "{example}: {outcome:?}");

@@ -1,5 +1,6 @@
 //! Tests of the binary on files, and on a scripted server. They need no Kubernetes programs.
 
+mod base_ref;
 mod blockers;
 mod boundaries;
 mod class_verdicts;

@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test binary uses its own part")]
 
 pub mod changes;
+pub mod checkout;
 pub mod class;
 pub mod git_ops;
 pub mod old_api;

@@ -1,14 +1,15 @@
-//! Reads the manifests of `plan -f` and `--base`.
+//! Reads the manifests of a plan, and those of its base.
 
 mod namespaces;
+mod origins;
 mod repairs;
 mod revision;
 
-use std::path::PathBuf;
+pub use origins::{RevisionTexts, render};
 
 use anyhow::{Result, bail};
 
-use super::args::GlobalFlags;
+use super::args::{GlobalFlags, PlanArgs};
 use super::input::Input;
 use crate::plan::Manifests;
 use crate::plan::proposal::{self, flux::Matching};
@@ -34,25 +35,33 @@ pub fn read(mut texts: Vec<Text>, input: &Input) -> Result<Manifests> {
 
 /// The old manifests and the new. Either may have no object: the first Cluster is added, or the
 /// last deleted.
-pub fn read_revisions(
-    base: &[PathBuf],
-    next: &[PathBuf],
+pub fn read_revisions(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<(Manifests, Manifests)> {
+    let PlanArgs { base, base_ref, filename, kustomize, .. } = arguments;
+    let (old, new) = match base_ref {
+        Some(revision) => origins::at_merge_base_and_now(revision, filename, kustomize)?,
+        None => (RevisionTexts::read(base, &[])?, RevisionTexts::read(filename, kustomize)?),
+    };
+    let (base, next) = parse_revisions(old, new, flags)?;
+    if !may_concern_clusters(&base) && !may_concern_clusters(&next) {
+        let place = if base_ref.is_some() { "either revision" } else { "--base or -f" };
+        return refuse_as_empty(place, base.others.len() + next.others.len());
+    }
+    Ok((base, next))
+}
+
+pub fn parse_revisions(
+    old: RevisionTexts,
+    new: RevisionTexts,
     flags: &GlobalFlags,
 ) -> Result<(Manifests, Manifests)> {
-    let (mut old_texts, mut new_texts) = (files::read_revision(base)?, files::read_revision(next)?);
-    let old_kustomizations = kustomize::extract(&mut old_texts);
-    let new_kustomizations = kustomize::extract(&mut new_texts);
-    let next = Revision::parse(&new_texts, new_kustomizations, Role::Next)?;
-    let old_texts = repairs::split_broken_files(old_texts);
-    let base = Revision::parse(&old_texts, old_kustomizations, Role::Base)?;
+    let next = Revision::parse(&new.texts, new.kustomizations, Role::Next)?;
+    let old_texts = repairs::split_broken_files(old.texts);
+    let base = Revision::parse(&old_texts, old.kustomizations, Role::Base)?;
 
     let matching = Matching::for_revisions(&[&base.objects, &next.objects]);
     let namespaces = Namespaces::for_revisions(flags);
     let mut next = next.build(matching, &namespaces, None)?;
     let mut base = base.build(matching, &namespaces, Some(&next))?;
-    if !may_concern_clusters(&base) && !may_concern_clusters(&next) {
-        return refuse_as_empty("--base or -f", base.others.len() + next.others.len());
-    }
     base.drop_unknown_fields(&mut next);
     Ok((base, next))
 }
