@@ -81,7 +81,7 @@ impl Applying<'_> {
             self.apply(manifest, live, stored);
         ledger.enter_not_predicted(findings);
         ledger.enter_not_predicted(substituted_for_another(manifest, live));
-        let mut known_applier = None;
+        let mut known_applier = self.manifests.applier_of_dry_run();
         if self.kind != PlanKind::Base {
             ledger.assume(assumption);
             // A hook carries no mark of its applier, which then looks like kubectl.
@@ -148,7 +148,9 @@ impl Applying<'_> {
     }
 
     fn requested_applier(&self) -> Option<&'static Applier> {
-        let manager = self.manifests.field_manager.as_deref()?;
+        let Some(manager) = self.manifests.field_manager.as_deref() else {
+            return self.manifests.applier_of_dry_run();
+        };
         Some(Applier::of(GitOpsTool::of_manager(manager), true))
     }
 }

@@ -10,7 +10,7 @@ use super::marks::Marked;
 use super::prune::Pruning;
 use super::selection::Selection;
 use super::writes::Proposal;
-use super::{classes, other_kinds, removals};
+use super::{classes, dry_run, other_kinds, removals};
 use crate::analysis::{Code, Finding, PlanKind, Severity, Subject, Unjudged};
 use crate::apiserver::appliers::Applier;
 use crate::apiserver::{Manifest, Operation, Server, Timing};
@@ -131,6 +131,7 @@ impl Proposing<'_> {
         self.apply(changed);
         removals::enter_gone(
             &Vec::from_iter(gone.into_values()),
+            next.applier_of_dry_run(),
             store,
             selection,
             &mut self.ledger,
@@ -150,7 +151,13 @@ impl Proposing<'_> {
         if next.unrendered.is_empty() {
             self.ledger.enter_not_predicted(unrendered(base));
         }
-        self.ledger.assume(BASE_ASSUMPTION.to_owned());
+        if next.is_dry_run {
+            let lacking = dry_run::lacking_objects(self.fleet, next, self.ledger.writes());
+            self.ledger.enter_not_predicted(lacking);
+            self.ledger.assume(dry_run::ASSUMPTION.to_owned());
+        } else {
+            self.ledger.assume(BASE_ASSUMPTION.to_owned());
+        }
     }
 
     fn prune(&mut self, pruning: &Pruning) {
@@ -226,6 +233,7 @@ impl Proposing<'_> {
             }
             let owner = if kind == PlanKind::Base { None } else { GitOpsOwner::of_object(live) };
             let applier = owner.map(|owner| Applier::of(Some(owner.tool), true));
+            let applier = applier.or(manifests.applier_of_dry_run());
             if let Some(marks) = Marked::new(manifest, &manifest.value, applier).recreates()
                 && selection.has(live)
             {

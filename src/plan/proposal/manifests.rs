@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use crate::apiserver::appliers::Applier;
 use crate::apiserver::{Manifest, manifest};
 use crate::schema::core_fields;
 use crate::schema::references::Reference;
@@ -30,6 +31,8 @@ pub struct Manifests {
     pub faults: Vec<BaseFault>,
     /// Who applies them, if the user said.
     pub field_manager: Option<String>,
+    /// They are the server's answer to `kubectl diff`.
+    pub is_dry_run: bool,
 }
 
 /// An object as it is written, so that its namespace may be empty.
@@ -46,6 +49,11 @@ pub struct BaseFault {
 }
 
 impl Manifests {
+    /// For a dry run, kubectl: it follows no other applier's marks.
+    pub fn applier_of_dry_run(&self) -> Option<&'static Applier> {
+        self.is_dry_run.then(|| Applier::of(None, false))
+    }
+
     /// No server stores a field that the kind lacks, so a base does not have it. The next revision
     /// answers only for those that it adds or changes.
     pub fn drop_unknown_fields(&mut self, next: &mut Self) {

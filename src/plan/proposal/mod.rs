@@ -2,6 +2,7 @@
 
 mod applying;
 pub mod classes;
+mod dry_run;
 mod endings;
 mod files;
 pub mod flux;

@@ -33,7 +33,8 @@ pub fn deleted_namespaces<'a>(base: &'a Manifests, next: &Manifests) -> DeletedN
     let mut deleted = DeletedNamespaces::new();
     for namespace in namespaces(base) {
         let value = namespace.value();
-        let is_kept = Marked::of_values(&Value::Null, &value, None).find(|it| it.keep).is_some();
+        let marked = Marked::of_values(&Value::Null, &value, next.applier_of_dry_run());
+        let is_kept = marked.find(|marks| marks.keep).is_some();
         if !is_kept && !staying.contains(namespace.object.name.as_str()) {
             deleted.insert(&namespace.object.name, namespace);
         }
@@ -74,12 +75,18 @@ pub fn enter_namespaces(
 }
 
 /// `gone` are manifests of the base.
-pub fn enter_gone(gone: &[&Manifest], store: &Store, selection: &Selection, ledger: &mut Ledger) {
+pub fn enter_gone(
+    gone: &[&Manifest],
+    applier: Option<&'static Applier>,
+    store: &Store,
+    selection: &Selection,
+    ledger: &mut Ledger,
+) {
     let mut removals = Vec::new();
     for manifest in gone {
         let Object { kind, namespace, name, .. } = &manifest.object;
         let Some(object) = store.get(kind, namespace, name) else { continue };
-        let mark = Marked::new(manifest, &manifest.value, None).find(|marks| marks.keep);
+        let mark = Marked::new(manifest, &manifest.value, applier).find(|marks| marks.keep);
         let kept_by = mark.map(|mark| format!("of {mark}"));
         removals.push(Removal { object, file: Some(&manifest.file), kept_by });
     }
