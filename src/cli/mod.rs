@@ -4,10 +4,12 @@ mod args;
 mod completion;
 mod console;
 mod directory;
+mod error_comment;
 mod gate;
 mod help;
 mod history;
 mod input;
+mod kubectl_diff;
 mod layout;
 mod leads;
 mod lookup;
@@ -19,6 +21,7 @@ mod target;
 mod wait;
 
 use std::ffi::OsString;
+use std::fmt;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow, bail};
@@ -42,21 +45,52 @@ enum Exit {
     Failed = 1,
 }
 
+/// The report is printed, and the gate could not be decided for this gap.
+#[derive(Debug)]
+struct UndecidedGate(String);
+
+impl fmt::Display for UndecidedGate {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "--fail-on cannot pass on what it did not see: {}", self.0)
+    }
+}
+
 /// Runs the command that `arguments` give, without the program's name.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let words: Vec<OsString> = arguments.into_iter().collect();
-    let outcome = match words.split_first() {
-        Some((first, typed)) if first == completion::REQUEST => {
-            completion::answer(typed).map(|()| Exit::Reported)
-        }
-        _ => match Cli::from_words(words) {
-            Ok(cli) => {
-                let user_flags = cli.flags.connection.for_same_user();
-                block_on(execute(cli)).map_err(|error| with_next_step(error, &user_flags))
+    if let Some((first, typed)) = words.split_first()
+        && first == completion::REQUEST
+    {
+        return exit_code(completion::answer(typed).map(|()| Exit::Reported));
+    }
+    let for_kubectl_diff = kubectl_diff::as_plan(&words);
+    let is_kubectl_diff = for_kubectl_diff.is_some();
+    let words = for_kubectl_diff.unwrap_or(words);
+    let wants_comment = error_comment::is_asked_for(&words);
+    let cli = match Cli::from_words(words) {
+        Ok(cli) => cli,
+        Err(usage) => {
+            if wants_comment && usage.use_stderr() {
+                error_comment::print(&usage.render().to_string());
             }
-            Err(usage) => return console::usage(&usage),
-        },
+            return console::usage(&usage);
+        }
     };
+
+    let user_flags = cli.flags.connection.for_same_user();
+    let outcome =
+        if is_kubectl_diff { block_on(kubectl_diff::run(cli)) } else { block_on(execute(cli)) };
+    let outcome = outcome.map_err(|error| with_next_step(error, &user_flags));
+    if let Err(error) = &outcome
+        && wants_comment
+        && !error.is::<UndecidedGate>()
+    {
+        error_comment::print(&format!("{error:#}"));
+    }
+    exit_code(outcome)
+}
+
+fn exit_code(outcome: Result<Exit>) -> ExitCode {
     ExitCode::from(outcome.map_or_else(|error| console::error(&error), |exit| exit as u8))
 }
 
@@ -73,7 +107,7 @@ fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     outcome
 }
 
-async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
+fn check_flags(command: Option<&Command>, flags: &GlobalFlags) -> Result<()> {
     if !flags.allow.is_empty() && flags.fail_on.is_empty() {
         bail!("--allow makes an exception to a gate, so it needs --fail-on");
     }
@@ -81,6 +115,11 @@ async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
     if flags.output == Some(Output::Prometheus) && !is_of_today {
         bail!("-o prometheus measures what is so today, and not a plan or the history");
     }
+    Ok(())
+}
+
+async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
+    check_flags(command.as_ref(), &flags)?;
     let (view, subject) = match command.unwrap_or(Command::Overview(Subject::default())) {
         Command::Overview(subject) => (View::Overview, subject),
         Command::Rollout(rollout) if rollout.wait => return wait::run(&rollout, &flags).await,
@@ -154,9 +193,7 @@ fn publish(
     match gate.result {
         GateResult::Passed => Ok(Exit::Reported),
         GateResult::Failed => Ok(Exit::Failed),
-        GateResult::Undecided => {
-            bail!("--fail-on cannot pass on what it did not see: {}", gate.gaps[0])
-        }
+        GateResult::Undecided => bail!(UndecidedGate(gate.gaps[0].clone())),
     }
 }
 

@@ -5,6 +5,7 @@ pub mod dump;
 pub mod files;
 mod foreign;
 pub mod git;
+pub mod kubectl_diff;
 pub mod kustomize;
 pub mod live;
 mod locate;

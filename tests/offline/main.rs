@@ -5,6 +5,7 @@ mod blockers;
 mod boundaries;
 mod class_verdicts;
 mod classes;
+mod comment;
 mod completion;
 mod control_plane;
 mod decisions;
