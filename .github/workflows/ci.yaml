@@ -13,8 +13,8 @@ jobs:
   test:
     runs-on: ubuntu-24.04
     steps:
-    - uses: actions/checkout@v4
-    - uses: mamba-org/setup-micromamba@v2
+    - uses: actions/checkout@v7
+    - uses: mamba-org/setup-micromamba@v3
       with:
         micromamba-binary-path: ${{ runner.temp }}/bin/micromamba
         init-shell: none

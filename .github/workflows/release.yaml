@@ -32,14 +32,14 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
     steps:
-    - uses: actions/checkout@v4
+    - uses: actions/checkout@v7
     - if: runner.os == 'Linux'
       run: |
         sudo apt-get update && sudo apt-get install --yes musl-tools
         echo "CC=musl-gcc" >> "$GITHUB_ENV"
     - run: rustup toolchain install stable --profile minimal --target "$TARGET" && rustup default stable
     - run: .ci/package "$BASE_URL"
-    - uses: actions/upload-artifact@v4
+    - uses: actions/upload-artifact@v7
       with:
         name: ${{ matrix.target }}
         path: target/dist/*.tar.gz
@@ -50,8 +50,8 @@ jobs:
     permissions:
       contents: write
     steps:
-    - uses: actions/checkout@v4
-    - uses: actions/download-artifact@v4
+    - uses: actions/checkout@v7
+    - uses: actions/download-artifact@v8
       with:
         path: target/dist
         merge-multiple: true
