@@ -1,12 +1,15 @@
 //! Tests against a real kube-apiserver, kubectl, Helm and krew. `tests/run` installs them.
 
+mod action;
 mod apply;
 mod classes;
 mod connection;
 mod focus;
+mod forge;
 mod gaps;
 mod helm;
 mod install;
+mod kubectl_diff;
 mod leads;
 mod metrics;
 mod prune;

@@ -1,136 +1,216 @@
-//! The pull request recipes of `docs/plan.md`, each run as it stands on a Git repository.
+//! The recipes of `docs/pull-requests.md`, each run as it stands on a Git repository.
 
+use crate::action::PullRequest;
+use crate::support::checkout::{Arrangement, Checkout, as_plain_files};
 use crate::support::git_ops::*;
-use crate::support::run::{BINARY, Run, assert_says, eventually};
-use crate::support::server::{Server, free_port};
+use crate::support::run::{Outcome, Run, assert_says, eventually};
+use crate::support::server::Server;
 use crate::support::world::*;
 use crate::support::{project, write};
-use serde_json::json;
-use tempfile::TempDir;
+use serde_json::{Value, json};
+use std::path::Path;
 
-struct Checkout {
-    folder: TempDir,
-    /// Writes the manifests into the repository.
-    layout: fn(&TempDir, &World),
+/// The first code block below a heading.
+pub fn recipe(heading: &str) -> String {
+    let page = std::fs::read_to_string(project("docs/pull-requests.md")).unwrap();
+    let section = page.split_once(&format!("# {heading}\n")).unwrap().1;
+    section.split("```").nth(1).unwrap().split_once('\n').unwrap().1.to_owned()
 }
 
-fn for_kustomize(folder: &TempDir, manifests: &World) {
-    write(folder, "repo/clusters/kustomization.yaml", "resources: [prod.yaml]\n");
-    write(folder, "repo/clusters/prod.yaml", manifests.yaml());
-}
-
-fn for_helm(folder: &TempDir, manifests: &World) {
-    let template =
-        manifests.clone().unset("*/*", "metadata.namespace").yaml().replace("{{", "{{ `{{` }}");
-    write(folder, "repo/chart/Chart.yaml", "apiVersion: v2\nname: cluster\nversion: 1.0.0\n");
-    write(folder, "repo/chart/templates/all.yaml", template);
+fn inputs(heading: &str) -> Value {
+    serde_yaml::from_str(&recipe(heading)).unwrap()
 }
 
 fn in_fleet(world: World) -> World {
     world.moved("fleet", "prod")
 }
 
-impl Checkout {
-    fn of_main(layout: fn(&TempDir, &World)) -> Self {
-        let checkout = Self { folder: tempfile::tempdir().unwrap(), layout };
-        std::fs::create_dir_all(checkout.folder.path().join("repo")).unwrap();
-        checkout.shell("git init -q -b main").finish().success();
-        checkout.commit(&repository());
-        checkout
-            .shell("git update-ref refs/remotes/origin/main HEAD && git switch -q -c change")
-            .finish()
-            .success();
-        checkout
-    }
+fn for_kustomize(root: &Path, manifests: &World) {
+    write(root, "clusters/kustomization.yaml", "namespace: fleet\nresources: [../base]\n");
+    write(root, "base/kustomization.yaml", "resources: [prod.yaml]\n");
+    write(root, "base/prod.yaml", manifests.clone().unset("*/*", "metadata.namespace").yaml());
+}
 
-    /// Without a server, its kubeconfig names a closed port.
-    fn shell(&self, script: &str) -> Run {
-        let closed = json!({
-            "current-context": "a", "contexts": [{"name": "a", "context": {"cluster": "a"}}],
-            "clusters": [{"name": "a", "cluster": {"server": format!("https://127.0.0.1:{}", free_port())}}],
-        });
-        let plugins = std::path::Path::new(BINARY).parent().unwrap().display();
-        let mut run = (Run::program("sh", "-c").arg(script))
-            .env("PATH", format!("{plugins}:{}", std::env::var("PATH").unwrap()))
-            .env("KUBECONFIG", write(&self.folder, "kubeconfig", closed.to_string()))
-            .env("HOME", self.folder.path())
-            .env("TMPDIR", self.folder.path());
-        run.command.current_dir(self.folder.path().join("repo"));
-        run
-    }
+fn for_helm(root: &Path, manifests: &World) {
+    let template = manifests.clone().unset("*/*", "metadata.namespace").yaml();
+    write(root, "chart/Chart.yaml", "apiVersion: v2\nname: cluster\nversion: 1.0.0\n");
+    write(root, "chart/templates/all.yaml", template.replace("{{", "{{ `{{` }}"));
+}
 
-    fn commit(&self, manifests: &World) {
-        (self.layout)(&self.folder, &in_fleet(manifests.clone()));
-        let commit = "git add -A && git -c user.name=test -c user.email=test@example.com commit -q --allow-empty -m change";
-        self.shell(commit).finish().success();
-    }
+/// The control plane's version is a variable.
+fn for_flux(root: &Path, manifests: &World) {
+    let version = manifests.get(KCP)["spec"]["version"].clone();
+    for_kustomize(root, &manifests.clone().set(KCP, "spec.version", "${VERSION}"));
+    let kustomization = json!({
+        "apiVersion": "kustomize.toolkit.fluxcd.io/v1", "kind": "Kustomization",
+        "metadata": {"name": "clusters", "namespace": "flux-system"},
+        "spec": {"path": "./clusters", "postBuild": {"substitute": {"VERSION": version}}},
+    });
+    write(root, "flux/clusters.yaml", kustomization.to_string());
+}
 
-    fn assert_gates(&self, title: &str, server: Option<&Server>) {
-        let page = std::fs::read_to_string(project("docs/plan.md")).unwrap();
-        let section = page.split_once(&format!("\n### {title}\n")).unwrap().1;
-        let recipe = section.split("```").nth(1).unwrap().strip_prefix("sh\n").unwrap();
-        for (manifests, code, said) in [
-            (repository(), 0, "nothing changes in 1 Cluster"),
-            (
-                repository().set(KCP, API_FLAG, "90"),
-                0,
-                "| KubeadmControlPlane prod-cp | replaced | 3 of 3 |",
-            ),
-            (repository().remove(MD), 1, "| MachineDeployment prod-md | deleted | 2 of 2 |"),
-        ] {
-            self.commit(&manifests);
-            let run = self.shell(recipe);
-            let outcome = if let Some(server) = server {
-                run.env("KUBECONFIG", server.path("kubeconfig"))
-            } else {
-                run
-            }
-            .finish();
-            assert_eq!(outcome.code, code, "{title}: {}", outcome.stderr);
-            assert_says(
-                &std::fs::read_to_string(self.folder.path().join("repo/plan.md")).unwrap(),
-                &[said],
-            );
-        }
-    }
+/// A chart that never changes, and the values that make these manifests of it.
+fn chart_and_values(root: &Path, manifests: &World) -> Value {
+    let template = "{{ range .Values.objects }}\n---\n{{ toYaml . }}\n{{ end }}\n";
+    write(root, "chart/Chart.yaml", "apiVersion: v2\nname: cluster\nversion: 1.0.0\n");
+    write(root, "chart/templates/all.yaml", template);
+    json!({"objects": manifests.clone().unset("*/*", "metadata.namespace").items})
+}
 
-    /// A server to which `script` has applied the main branch.
-    fn applied_by(&self, script: &str) -> Server {
-        let mut server = Server::empty();
-        let made = made_by_controllers().with(steady().get(CLUSTER));
-        server.store(&in_fleet(made).remove(CLUSTER).items);
-        server.serve_kinds_of(&steady());
-        let kinds = "get clusters,devclusters,kubeadmcontrolplanes,kubeadmconfigtemplates,devmachinetemplates";
-        eventually("discovery", || (server.kubectl(kinds).finish().code == 0).then_some(()));
-        self.shell(script).env("KUBECONFIG", server.path("kubeconfig")).finish().success();
-        server
+fn for_helm_release(root: &Path, manifests: &World) {
+    let values = chart_and_values(root, manifests);
+    let release = json!({
+        "apiVersion": "helm.toolkit.fluxcd.io/v2", "kind": "HelmRelease",
+        "metadata": {"name": "prod", "namespace": "fleet"},
+        "spec": {"chart": {"spec": {"chart": "./chart"}}, "values": values},
+    });
+    write(root, "releases/prod.yaml", serde_yaml::to_string(&release).unwrap());
+}
+
+fn for_application(root: &Path, manifests: &World) {
+    let source =
+        json!({"path": "chart", "helm": {"valuesObject": chart_and_values(root, manifests)}});
+    let application = json!({
+        "apiVersion": "argoproj.io/v1alpha1", "kind": "Application",
+        "metadata": {"name": "prod", "namespace": "argocd"},
+        "spec": {"destination": {"namespace": "fleet"}, "source": source},
+    });
+    write(root, "apps/prod.yaml", serde_yaml::to_string(&application).unwrap());
+}
+
+/// `plan` gives the exit code and the plan, after no change, a safe one and an unsafe one.
+fn assert_gates(checkout: &Checkout, plan: impl Fn() -> (Outcome, String)) {
+    for (manifests, code, said) in [
+        (repository(), 0, "nothing changes in 1 Cluster"),
+        (repository().set(KCP, "spec.version", "v1.32.4"), 0, "3 Machines replaced"),
+        (repository().remove(MD), 1, "--allow removed=MachineDeployment/prod-md"),
+    ] {
+        checkout.commit(&in_fleet(manifests));
+        let (outcome, plan) = plan();
+        assert_eq!(outcome.code, code, "{outcome:?}\n{plan}");
+        assert_says(&plan, &[said]);
     }
 }
 
-#[test]
-fn kustomize_without_credentials() {
-    Checkout::of_main(for_kustomize).assert_gates("kustomize, without credentials", None);
+fn assert_action_gates(arrange: Arrangement, inputs: &Value) -> PullRequest {
+    let request = PullRequest::new(arrange, &in_fleet(repository()));
+    let plan = || (request.action(inputs).finish(), request.forge.only_comment());
+    assert_gates(&request.checkout, plan);
+    request
+}
+
+/// `apply` brings the main branch onto a server.
+fn assert_gates_with_credentials(arrange: Arrangement, apply: &str, heading: &str) {
+    let checkout = Checkout::new(arrange, &in_fleet(repository()));
+    let mut server = Server::empty();
+    let made = made_by_controllers().with(steady().get(CLUSTER));
+    server.store(&in_fleet(made).remove(CLUSTER).items);
+    server.serve_kinds_of(&steady());
+    let kinds =
+        "get clusters,devclusters,kubeadmcontrolplanes,kubeadmconfigtemplates,devmachinetemplates";
+    eventually("discovery", || (server.kubectl(kinds).finish().code == 0).then_some(()));
+    let run = |script: &str| checkout.shell(script).env("KUBECONFIG", server.path("kubeconfig"));
+    run(apply).finish().success();
+    assert_gates(&checkout, || (run(&recipe(heading)).finish(), checkout.sh("cat plan.md")));
 }
 
 #[test]
-fn helm_without_credentials() {
-    Checkout::of_main(for_helm).assert_gates("Helm, without credentials", None);
+fn one_command() {
+    let checkout = Checkout::new(for_kustomize, &in_fleet(repository()));
+    let plan = || checkout.shell(&recipe("Gating a pull request")).finish();
+    assert_gates(&checkout, || (plan(), plan().stdout));
+
+    checkout.sh("rm base/prod.yaml");
+    plan().assert_error(&["kubectl kustomize clusters/ failed", "prod.yaml"]);
+    checkout.sh("git commit -qam broken; git update-ref refs/remotes/origin/main HEAD");
+    checkout.commit(&in_fleet(repository()));
+    plan().assert_error(&["at the merge base with origin/main", "prod.yaml"]);
+    let file = "kubectl capi-explain plan --base-ref main -k base/prod.yaml";
+    checkout.shell(file).finish().assert_error(&["is no folder"]);
+}
+
+#[test]
+fn plain_files() {
+    let workflow = inputs("GitHub");
+    assert_action_gates(as_plain_files, &workflow["jobs"]["plan"]["steps"][1]["with"]);
+}
+
+#[test]
+fn kustomize() {
+    assert_action_gates(for_kustomize, &inputs("kustomize"));
+}
+
+#[test]
+fn helm() {
+    assert_action_gates(for_helm, &inputs("Helm"));
+}
+
+#[test]
+fn the_first_chart_of_a_repository_passes() {
+    let request = PullRequest::new(as_plain_files, &repository());
+    for_helm(&request.checkout.root(), &in_fleet(repository()));
+    request.checkout.commit(&repository());
+    request.action(&inputs("Helm")).finish().success();
+    assert_says(&request.forge.only_comment(), &["1 Cluster added"]);
+}
+
+#[test]
+fn flux_kustomizations() {
+    assert_action_gates(for_flux, &inputs("Flux Kustomizations"));
+}
+
+#[test]
+fn what_a_recipe_does_not_render_stops_the_gate() {
+    for (arrange, heading, edit) in [
+        (
+            for_helm_release as Arrangement,
+            "Flux HelmReleases",
+            "'.spec.valuesFrom[0].name = \"more\"' releases/prod.yaml",
+        ),
+        (
+            for_application,
+            "Argo CD Applications",
+            "'.spec.source.helm.valueFiles[0] = \"more.yaml\"' apps/prod.yaml",
+        ),
+    ] {
+        let request = assert_action_gates(arrange, &inputs(heading));
+        request
+            .checkout
+            .sh(&format!("git reset -q --hard main; yq -i {edit}; git commit -qam more"));
+        assert_eq!(request.action(&inputs(heading)).finish().code, 1);
+        assert_says(&request.forge.only_comment(), &["--allow unknown="]);
+    }
 }
 
 #[test]
 fn kustomize_with_credentials() {
-    let checkout = Checkout::of_main(for_kustomize);
-    let as_flux =
-        "kubectl kustomize clusters | kubectl label --local -f - -o json kustomize.toolkit.fluxcd.io/name=clusters |
+    let as_flux = "kubectl kustomize clusters |
+        kubectl label --local -f - -o json kustomize.toolkit.fluxcd.io/name=clusters |
         kubectl apply --server-side --field-manager kustomize-controller -f -";
-    checkout.assert_gates("kustomize, with credentials", Some(&checkout.applied_by(as_flux)));
+    assert_gates_with_credentials(for_kustomize, as_flux, "kustomize, with credentials");
 }
 
 #[test]
 fn helm_with_credentials() {
-    let checkout = Checkout::of_main(for_helm);
-    checkout.assert_gates(
-        "Helm, with credentials",
-        Some(&checkout.applied_by("helm install prod chart -n fleet")),
-    );
+    let install = "helm install prod chart -n fleet";
+    assert_gates_with_credentials(for_helm, install, "Helm, with credentials");
+}
+
+#[test]
+fn the_workflows_pass_actionlint() {
+    let folder = tempfile::tempdir().unwrap();
+    let workflow = recipe("GitHub");
+    let action = concat!("OWNER/REPOSITORY@v", env!("CARGO_PKG_VERSION"));
+    assert_says(&workflow, &[action]);
+    // actionlint reads an action that lies in the same repository, and checks the inputs.
+    write(&folder, ".github/workflows/local.yaml", workflow.replace(action, "./"));
+    write(&folder, ".github/workflows/published.yaml", workflow);
+    write(&folder, "action.yml", std::fs::read(project("action.yml")).unwrap());
+    let mut lint = Run::program("sh", "-c").arg("git init -q && actionlint");
+    lint.command.current_dir(&folder);
+    lint.finish().success();
+
+    let mut lint = Run::program("sh", "-c").arg("actionlint .github/workflows/*.yaml");
+    lint.command.current_dir(project(""));
+    lint.finish().success();
 }
