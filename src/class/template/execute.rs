@@ -8,6 +8,9 @@ use super::value::Value;
 use super::{Halt, functions};
 use crate::tree::budget::{Budget, LARGEST_OBJECT, VALUE_SIZE};
 
+/// Commands and blocks of one template. Each `set` can hang one more map below another without
+/// anything weighing the chain, and freeing a longer one could overflow the stack.
+const MOST_COMMANDS: usize = 20_000;
 /// The work of one command, block or operand.
 const WORK_OF_STEP: usize = 64;
 /// The work of each byte that a function takes or gives, or that is written.
@@ -26,6 +29,7 @@ pub fn execute(
         variables: Vec::new(),
         output: String::new(),
         budget,
+        commands_left: MOST_COMMANDS,
         bytes: LARGEST_OBJECT,
         depth: 0,
     };
@@ -39,6 +43,7 @@ struct Run<'a> {
     variables: Vec<(SmolStr, Value)>,
     output: String,
     budget: &'a Budget,
+    commands_left: usize,
     /// How much it may still pass to functions, get from them, or write.
     bytes: usize,
     depth: usize,
@@ -119,6 +124,7 @@ impl Run<'_> {
 
     fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Result<T, Halt>) -> Result<T, Halt> {
         self.step()?;
+        self.commands_left = self.commands_left.checked_sub(1).ok_or(Halt::OverLimit)?;
         self.depth += 1;
         let result = inner(self);
         self.depth -= 1;
