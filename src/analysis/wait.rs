@@ -73,6 +73,8 @@ pub enum Unfinished {
     StatusSays(String),
     StatusWithoutVersion,
     StatusNotReady,
+    /// Nothing but `status.ready` speaks for it.
+    StatusOnlyReady,
 
     /// Of the one Machine that was asked about.
     Machine(String, MachineWork),
@@ -99,6 +101,7 @@ impl Unfinished {
                 | Self::OwnerUnseen
                 | Self::Stale
                 | Self::StatusWithoutVersion
+                | Self::StatusOnlyReady
         )
     }
 }
@@ -181,6 +184,9 @@ impl fmt::Display for Pending {
             Unfinished::StatusNotReady => {
                 f.write_str("by its status, not all replicas are ready and up to date")
             }
+            Unfinished::StatusOnlyReady => f.write_str(
+                "its status says only that it is ready, which does not show that its work is over",
+            ),
             Unfinished::Machine(name, work) => write!(f, "Machine {name} {work}"),
         }
     }

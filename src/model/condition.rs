@@ -64,6 +64,14 @@ impl Condition {
         conditions::OF_WORK.contains(&self.name.as_str())
     }
 
+    /// Whether a provider says by this condition that it has not finished, whatever its kind.
+    pub fn tells_of_unfinished_work(&self) -> bool {
+        if conditions::TRUE_WHEN_FINISHED.contains(&self.name.as_str()) {
+            return !self.is_true();
+        }
+        self.is_true() && conditions::BUSY_ENDINGS.iter().any(|ending| self.name.ends_with(ending))
+    }
+
     fn tells_of_progress(&self) -> bool {
         if self.has_reason_of_failure() {
             return false;

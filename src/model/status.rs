@@ -257,6 +257,15 @@ impl Status {
         failing
     }
 
+    /// The first condition by which a provider says that it has not finished.
+    pub fn sign_of_work(&self) -> Option<&Condition> {
+        let has_newer_twin = |legacy: &&Condition| {
+            self.conditions.iter().any(|condition| condition.name == legacy.name)
+        };
+        let legacy = self.legacy_conditions.iter().filter(|legacy| !has_newer_twin(legacy));
+        self.conditions.iter().chain(legacy).find(|condition| condition.tells_of_unfinished_work())
+    }
+
     /// The new-style condition, or else the legacy one.
     pub fn condition(&self, name: &str) -> Option<&Condition> {
         self.all_conditions().find(|condition| condition.name == name)

@@ -95,5 +95,8 @@ fn of_group(cx: Context, group: &Group, analysis: &GroupAnalysis) -> Option<Unfi
     {
         return Some(Unfinished::CalledOutdated(machine.name().to_owned()));
     }
-    if analysis.count(Verdict::Unknown) > 0 { status::unfinished(pass) } else { None }
+    if analysis.count(Verdict::Unknown) > 0 || analysis.provider_status.is_some() {
+        return status::unfinished(pass);
+    }
+    None
 }

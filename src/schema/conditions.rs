@@ -2,6 +2,7 @@
 
 pub const READY: &str = "Ready";
 pub const AVAILABLE: &str = "Available";
+pub const RECONCILED: &str = "Reconciled";
 pub const PAUSED: &str = "Paused";
 pub const DELETING: &str = "Deleting";
 
@@ -71,6 +72,13 @@ pub const OF_WORK: [&str; 12] = [
     MACHINES_SPEC_UP_TO_DATE,
     OWNER_REMEDIATED,
 ];
+
+/// A provider's work is not over while one of these is anything but true.
+pub const TRUE_WHEN_FINISHED: [&str; 3] = [READY, AVAILABLE, RECONCILED];
+
+/// A type with one of these endings is true while a provider works.
+pub const BUSY_ENDINGS: [&str; 5] =
+    ["Progressing", "InProgress", "Reconciling", "Updating", "Upgrading"];
 
 /// A type with one of these endings is true when all is well.
 pub const GOOD_ENDINGS: [&str; 6] =

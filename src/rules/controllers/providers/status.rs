@@ -9,6 +9,7 @@ use crate::schema::conditions;
 use crate::schema::services::{Ahead, Counts};
 use crate::schema::version::{Minor, Version};
 use crate::store::Lookup;
+use crate::words;
 
 /// The version that the provider brings the group to. Upstream: `getManagedMachinePoolVersion` in
 /// CAPZ.
@@ -90,7 +91,34 @@ pub fn unfinished(pass @ Pass { group, owner, .. }: Pass) -> Option<Unfinished> 
     {
         return Some(Unfinished::StatusWithoutVersion);
     }
-    (!is_ready(group, owner)).then_some(Unfinished::StatusNotReady)
+    if !is_ready(group, owner) {
+        return Some(Unfinished::StatusNotReady);
+    }
+    evidence(pass).is_empty().then_some(Unfinished::StatusOnlyReady)
+}
+
+/// What shows that the provider has finished. `status.ready` does not, since many providers set it
+/// once and leave it true through every upgrade.
+pub fn evidence(pass @ Pass { group, owner, .. }: Pass) -> Vec<String> {
+    let mut evidence = Vec::new();
+    if goal(pass).is_some()
+        && let Some(version) = versions(pass).next()
+    {
+        evidence.push(format!("version {version}"));
+    }
+    if !group.machines.is_empty() {
+        evidence.push(format!("{} ready", words::count(group.machines.len(), "Machine")));
+    } else if let Some(desired) = group.desired_replicas()
+        && (owner.status.replicas.is_some() || desired == 0)
+    {
+        evidence.push(format!("{} ready", words::count(desired, "replica")));
+    }
+    for name in conditions::TRUE_WHEN_FINISHED {
+        if affirms(owner, name) {
+            evidence.push(format!("{name}=True"));
+        }
+    }
+    evidence
 }
 
 pub fn blocker(pass @ Pass { cx, group, .. }: Pass) -> Option<Finding> {
@@ -112,10 +140,8 @@ pub fn summary(pass @ Pass { group, owner, .. }: Pass) -> ProviderStatus {
         conditions::MACHINES_SPEC_UP_TO_DATE,
     ]
     .map(|name| owner.fresh_condition(name));
-    let of_trouble = [conditions::AVAILABLE, conditions::READY]
-        .map(|name| owner.fresh_condition(name).filter(|it| !it.is_true()));
     let updating = updating(pass);
-    let told = of_rollout.into_iter().chain([updating.as_ref()]).chain(of_trouble).flatten();
+    let told = of_rollout.into_iter().chain([updating.as_ref()]).flatten();
     ProviderStatus {
         kind: group.decider().kind.kind.to_string(),
         is_stale: owner.is_stale(),
@@ -151,8 +177,13 @@ fn update_condition(pass: Pass) -> Option<Condition> {
     pool_status(pass).found().unwrap_or(&pass.owner.status).condition(name).cloned()
 }
 
+/// The condition that says that the provider is at work, on the group or on a pool's
+/// infrastructure.
 fn updating(pass: Pass) -> Option<Condition> {
-    update_condition(pass).filter(Condition::is_true)
+    let pool = pool_status(pass);
+    let of_pool = pool.found().and_then(Status::sign_of_work);
+    let general = of_pool.or(pass.owner.status.sign_of_work());
+    update_condition(pass).filter(Condition::is_true).or(general.cloned())
 }
 
 /// A message stays behind in some providers, so it counts only while the object is not ready.
