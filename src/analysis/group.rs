@@ -28,6 +28,8 @@ pub struct GroupAnalysis {
     pub git_ops_owner: Option<GitOpsOwner>,
     pub wait: Option<Wait>,
     pub provider_status: Option<ProviderStatus>,
+    /// What would show that a provider has finished, where no verdict can.
+    pub signs_of_rest: Vec<String>,
     pub hold: Option<RolloutHold>,
     pub membership: Membership,
     /// The verdict on a group that has no Machine objects.

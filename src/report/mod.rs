@@ -186,6 +186,9 @@ pub struct Group {
     /// Its reasons, doubts and waits. Equal for the same trouble in another Cluster.
     #[serde(skip)]
     pub causes: Vec<Key>,
+    /// For `--wait`: what shows that its provider has finished.
+    #[serde(skip)]
+    pub signs_of_rest: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

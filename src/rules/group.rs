@@ -13,7 +13,7 @@ use super::controllers::topology::version::{self, Waiting};
 use super::notices::certificates::{self, Rollouts};
 use super::notices::{assumptions, disagreement, drift, known_faults, not_ready};
 use super::shared::{hold, propagation, running};
-use super::{blockers, progress, sample, stall};
+use super::{blockers, progress, sample, settled, stall};
 use crate::analysis::{
     Doubt, Finding, GroupAnalysis, Hold, InPlace, Judgement, MachineAnalysis, Membership, Note,
     Place, Remedy, Replacer, Running, Sample, Unpredicted,
@@ -46,6 +46,7 @@ pub fn outline(cx: Context, group: &Group, waiting: Option<&Waiting>) -> GroupAn
         git_ops_owner: owner.and_then(|owner| GitOpsOwner::of(&owner.meta)),
         wait: waiting.map(|waiting| waiting.wait.clone()),
         provider_status: None,
+        signs_of_rest: Vec::new(),
         hold: None,
         membership: Membership::Read,
         judgement: None,
@@ -105,6 +106,7 @@ pub fn analyse(cx: Context, group: &Group, inputs: Inputs) -> (GroupAnalysis, Ve
     let analysis = GroupAnalysis {
         wait: outline.wait.clone().or_else(|| controller.awaited_turn(pass?, assessed)),
         provider_status: pass.filter(|_| is_left_to_provider).map(providers::status::summary),
+        signs_of_rest: settled::evidence(cx, group),
         hold,
         judgement: pass.and_then(|pass| verdict_on_group(pass, &samples, &inputs)),
         progress: progress::progress(assessed),

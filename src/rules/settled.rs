@@ -2,6 +2,7 @@
 //! specs do not.
 
 use super::context::Context;
+use super::controllers::controller_of;
 use super::controllers::interface::Pass;
 use super::controllers::providers::status;
 use super::coverage::members;
@@ -27,6 +28,14 @@ pub fn unfinished(cx: Context, analyses: &[GroupAnalysis], is_whole: bool) -> Ve
         unfinished.extend(unavailability(cx).map(of_whole));
     }
     unfinished
+}
+
+/// What "finished" rests on where it is a provider's word.
+pub fn evidence(cx: Context, group: &Group) -> Vec<String> {
+    match Pass::of(cx, group) {
+        Some(pass) if !controller_of(cx, group).is_recomputed() => status::evidence(pass),
+        _ => Vec::new(),
+    }
 }
 
 fn unavailability(cx: Context) -> Option<Unfinished> {

@@ -126,18 +126,29 @@ fn with_progress(groups: &BTreeMap<ObjectName, &Group>, pending: &Pending) -> St
     }
 }
 
-/// Says where "finished" is the provider's word, and not a recomputed verdict.
+/// Says where "finished" is the provider's word and not a recomputed verdict, and on what evidence.
 pub fn by_status(report: &Report) -> impl Iterator<Item = String> {
-    report.clusters.iter().flat_map(|cluster| {
-        cluster.groups.iter().filter_map(|group| {
+    let mut remarks = Vec::new();
+    for cluster in &report.clusters {
+        for group in &cluster.groups {
             let why = if group.count(Verdict::Unknown) > 0 || group.is_unseen() {
                 format!("the verdict on {} is unknown", group.title())
+            } else if group.verdict.is_some() {
+                format!("{} has no Machines", group.title())
+            } else if !group.signs_of_rest.is_empty() {
+                format!("the provider of {} updates it", group.title())
             } else {
-                group.verdict.map(|_| format!("{} has no Machines", group.title()))?
+                continue;
             };
-            Some(format!("{}: {why}, so this goes by its provider's fresh status", cluster.title()))
-        })
-    })
+            let mut remark =
+                format!("{}: {why}, so this goes by its provider's fresh status", cluster.title());
+            if !group.signs_of_rest.is_empty() {
+                remark += &format!(": {}", group.signs_of_rest.join(", "));
+            }
+            remarks.push(remark);
+        }
+    }
+    remarks.into_iter()
 }
 
 /// A Cluster's version is its control plane's or its topology's, so it can be finished while some

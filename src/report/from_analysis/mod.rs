@@ -106,6 +106,7 @@ fn group(analysis: &GroupAnalysis, wording: Wording) -> Group {
         cause: judgement.and_then(Judgement::open_doubt).map(Doubt::cause),
         reasons: own_reasons,
         note: analysis.provider_status.as_ref().map(|status| wording.text(status)),
+        signs_of_rest: analysis.signs_of_rest.iter().map(|sign| wording.text(sign)).collect(),
         progress: analysis.progress,
         causes: causes::of_group(analysis, reasons.all(), &in_place),
         in_place,
