@@ -23,8 +23,18 @@ pub struct Judgement {
     pub doubts: Vec<Doubt>,
     pub assumptions: Vec<Assumption>,
     pub note: Option<Note>,
-    /// Its control plane brings it to another version without replacing it.
-    pub takes_version_in_place: bool,
+    pub takes_in_place: TakenInPlace,
+    /// Where the verdict is unknown: the fields in which the Machine visibly differs from its spec.
+    pub differs_in: Vec<Path>,
+}
+
+/// What a Machine's controllers change on it without replacing it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TakenInPlace {
+    #[default]
+    Nothing,
+    Version,
+    Everything,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, JsonSchema)]
@@ -89,6 +99,7 @@ pub enum Note {
     LoneMachine,
     LoneSet,
     LabelHasValue,
+    UnknownSteps,
     SomeReleasesAlsoFind(Releases, Vec<ReasonCode>),
 }
 
@@ -119,7 +130,8 @@ impl Judgement {
         self.reasons.sort_by_key(|reason| reason.code());
         self.doubts.extend(other.doubts);
         self.assumptions.extend(other.assumptions);
-        self.takes_version_in_place |= other.takes_version_in_place;
+        self.takes_in_place = self.takes_in_place.max(other.takes_in_place);
+        self.differs_in.extend(other.differs_in);
         Self { note: self.note.or(other.note), ..self }
     }
 
@@ -136,9 +148,17 @@ impl Judgement {
 
     /// Whether it is outdated, and stays all the same.
     pub fn is_met_in_place(&self) -> bool {
-        self.takes_version_in_place
-            && self.is_outdated()
-            && self.reasons.iter().all(|it| it.code() == ReasonCode::Version)
+        let is_taken = |reason: &Arc<Reason>| match self.takes_in_place {
+            TakenInPlace::Nothing => false,
+            TakenInPlace::Version => reason.code() == ReasonCode::Version,
+            TakenInPlace::Everything => true,
+        };
+        self.is_outdated() && self.reasons.iter().all(is_taken)
+    }
+
+    /// Whether it is outdated, and another Machine has to take its place.
+    pub fn needs_replacement(&self) -> bool {
+        self.is_outdated() && !self.is_met_in_place()
     }
 
     pub fn reason(&self, code: ReasonCode) -> Option<&Reason> {
@@ -238,6 +258,10 @@ impl fmt::Display for Note {
             Self::LabelHasValue => {
                 f.write_str("the controller does not see this Machine, because its control-plane label has a value")
             }
+            Self::UnknownSteps => f.write_str(
+                "its rollout strategy or deletion order is not known here, so neither is when or \
+                 how it is replaced",
+            ),
             Self::SomeReleasesAlsoFind(releases, codes) => {
                 write!(f, "some of the releases {releases} also find: {}", words::list(codes.iter().map(words::code)))
             }

@@ -38,7 +38,7 @@ pub use group::{
 };
 pub use health::{CheckAnalysis, Health, HealthState, Hold, Limit, Remedy, Symptom};
 pub use history::{Event, Gone, GoneGroup, History, Occasion, Suggestion};
-pub use judgement::{Assumption, Cause, Doubt, Judgement, Note, Verdict};
+pub use judgement::{Assumption, Cause, Doubt, Judgement, Note, TakenInPlace, Verdict};
 pub use key::Key;
 pub use machine::{InPlace, MachineAnalysis, Phase, Place, Replacer};
 pub use needs::Need;

@@ -108,15 +108,20 @@ pub struct RolloutBefore {
 #[serde(default, rename_all = "camelCase")]
 pub struct Strategy {
     #[serde(rename = "type")]
-    name: StrategyName,
+    pub name: StrategyName,
     pub rolling_update: RollingUpdate,
 }
 
 #[derive(Debug, Default, PartialEq, Eq, Deserialize)]
-enum StrategyName {
+pub enum StrategyName {
     #[default]
     RollingUpdate,
     OnDelete,
+    /// In the fork of EKS Anywhere.
+    InPlace,
+    /// Another fork or a later release may have it.
+    #[serde(other)]
+    Other,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -147,6 +152,8 @@ pub enum DeletionOrder {
     Random,
     Newest,
     Oldest,
+    #[serde(other)]
+    Other,
 }
 
 impl ControllerKind {
@@ -237,6 +244,12 @@ impl GroupSpec {
 
     pub fn rolls_on_delete(&self) -> bool {
         self.rollout.strategy.name == StrategyName::OnDelete
+    }
+
+    /// Whether its strategy and its deletion order are ones whose steps are known here.
+    pub fn has_known_steps(&self) -> bool {
+        self.rollout.strategy.name != StrategyName::Other
+            && !matches!(self.deletion.order, DeletionOrder::Other)
     }
 
     pub fn has_external_etcd(&self) -> bool {
@@ -385,7 +398,10 @@ impl Group {
 
     /// How many Machines a rollout may add above the replicas.
     pub fn surge(&self) -> usize {
-        let Some(spec) = self.spec().filter(|spec| !spec.rolls_on_delete()) else { return 0 };
+        let Some(spec) = self.spec() else { return 0 };
+        if spec.rollout.strategy.name != StrategyName::RollingUpdate {
+            return 0;
+        }
         let surge = spec.rollout.strategy.rolling_update.max_surge.as_ref();
         if self.controller == ControllerKind::Deployment {
             return surge.map_or(1, |surge| surge.rounded_up(self.desired_replicas().unwrap_or(0)));

@@ -42,6 +42,7 @@ pub use fleet::Fleet;
 pub use git_ops::{GitOpsOwner, Tool as GitOpsTool};
 pub use group::{
     ControllerKind, DeletionOrder, Group, GroupSpec, MachineSet, Owner, ReferenceDetails,
+    StrategyName,
 };
 pub use health_check::{ConditionRule, HealthCheck};
 pub use host::{Host, NodeSystemInfo};

@@ -4,12 +4,12 @@
 use std::collections::HashMap;
 
 use super::context::{Context, Unknown};
-use super::controllers::controller_of;
 use super::controllers::health_check::Checks;
 use super::controllers::interface::{Assessed, Pass, Remediation};
 use super::controllers::machine::{departure, observed};
 use super::controllers::providers;
 use super::controllers::topology::version::{self, Waiting};
+use super::controllers::{self, controller_of};
 use super::notices::certificates::{self, Rollouts};
 use super::notices::{assumptions, disagreement, drift, known_faults, not_ready};
 use super::shared::{hold, propagation, running};
@@ -126,7 +126,7 @@ pub fn analyse(cx: Context, group: &Group, inputs: Inputs) -> (GroupAnalysis, Ve
 fn controllers_judgements(group: &Group, pass: Option<Pass>) -> Vec<Judgement> {
     let all = |judgement: Judgement| vec![judgement; group.machines.len()];
     let judgements = match (pass, &group.owner) {
-        (Some(pass), _) => controller_of(pass.cx, group).up_to_date(pass),
+        (Some(pass), _) => controllers::judgements(pass),
         (None, Lookup::Unknown(gap)) => all(Judgement::unseen(gap)),
         (None, _) if group.controller.has_owner() => {
             all(Judgement::unknown(Doubt::OwnerMissing(group.reference.clone())))
@@ -225,8 +225,7 @@ fn machines(
     checks: &Checks,
     remediation: &Remediation,
 ) -> Vec<MachineAnalysis> {
-    let places = pass
-        .and_then(|pass| controller_of(cx, group).deletion_order(pass, &judgements, remediation));
+    let places = pass.and_then(|pass| controllers::deletion_order(pass, &judgements, remediation));
     let places: Vec<Option<Place>> = places.unwrap_or_else(|| vec![None; judgements.len()]);
     let departures = departure::departures(cx, group, &judgements);
     let holds: HashMap<&str, &Option<Hold>> = remediation
@@ -269,7 +268,7 @@ fn replacer(machine: &Machine, judgement: &Judgement, remedy: Option<&Remedy>) -
     if machine.is_being_remediated() || matches!(remedy, Some(Remedy::ReplacedBy(_))) {
         return Some(Replacer::HealthCheck);
     }
-    (judgement.is_outdated() && !judgement.is_met_in_place()).then_some(Replacer::Rollout)
+    judgement.needs_replacement().then_some(Replacer::Rollout)
 }
 
 fn in_place_update(pass: Pass, machine: &Machine, judgement: &Judgement) -> Option<InPlace> {

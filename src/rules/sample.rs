@@ -58,7 +58,7 @@ pub fn verdict_on_group(samples: &[Sample]) -> Judgement {
         if whole.doubts.is_empty() {
             whole.doubts = judgement.doubts.clone();
         }
-        whole.takes_version_in_place |= judgement.takes_version_in_place;
+        whole.takes_in_place = whole.takes_in_place.max(judgement.takes_in_place);
     }
     whole.reasons.sort_by_key(|reason| reason.code());
     whole

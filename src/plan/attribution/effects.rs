@@ -172,7 +172,7 @@ fn on_compared_field(
     verdicts: &VerdictSummary,
     now: Timestamp,
 ) -> NotedEffect {
-    if code == ReasonCode::Version && verdicts.is_met_in_place {
+    if verdicts.is_met_in_place && verdicts.reasons.contains(&code) {
         return (Effect::InPlace, Some("its provider updates the Machines where they are"));
     }
     if verdicts.is_explained_by(change.path(), code) {

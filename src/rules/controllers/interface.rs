@@ -159,9 +159,7 @@ impl<'a> Assessed<'a> {
     /// To be replaced, and not yet being deleted.
     pub fn waiting(self) -> impl Iterator<Item = &'a Machine> + Clone {
         let is_waiting = |(machine, analysis): &(&Machine, &MachineAnalysis)| {
-            analysis.is_outdated()
-                && !analysis.judgement.is_met_in_place()
-                && !machine.is_deleting()
+            analysis.judgement.needs_replacement() && !machine.is_deleting()
         };
         self.machines().filter(is_waiting).map(|(machine, _)| machine)
     }
@@ -170,7 +168,7 @@ impl<'a> Assessed<'a> {
     pub fn waiting_count(self) -> usize {
         let mut unread = 0;
         for Sample { judgement, count } in self.samples {
-            if judgement.is_outdated() && !judgement.is_met_in_place() {
+            if judgement.needs_replacement() {
                 unread += count;
             }
         }

@@ -15,11 +15,13 @@ mod talos;
 pub mod topology;
 
 use super::context::Context;
+use super::shared::strategy;
+use crate::analysis::{Judgement, Place};
 
 use crate::model::{ControllerKind, Group};
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::providers::ProviderBehavior;
-use interface::GroupController;
+use interface::{GroupController, Pass, Remediation};
 
 static CONTROLLERS: [(GroupKind, &dyn GroupController); 8] = [
     (kinds::KCP, &kcp::KubeadmControlPlane),
@@ -42,6 +44,32 @@ pub fn controller_of(cx: Context, group: &Group) -> &'static dyn GroupController
         return &providers::OtherControlPlane;
     }
     controller_for(&group.reference.kind)
+}
+
+/// What the group's controller finds of each of its Machines.
+pub fn judgements(pass @ Pass { cx, group, owner, .. }: Pass) -> Vec<Judgement> {
+    let mut judgements = controller_of(cx, group).up_to_date(pass);
+    for judgement in &mut judgements {
+        strategy::apply(&owner.spec, judgement);
+    }
+    judgements
+}
+
+/// The controller's order for the Machines that it replaces.
+pub fn deletion_order(
+    pass @ Pass { cx, group, owner, .. }: Pass,
+    judgements: &[Judgement],
+    remediation: &Remediation,
+) -> Option<Vec<Option<Place>>> {
+    if !owner.spec.has_known_steps() {
+        return None;
+    }
+    // An update in place comes first, and leaves its Machine up to date.
+    let mut afterwards = judgements.to_vec();
+    for judgement in afterwards.iter_mut().filter(|judgement| judgement.is_met_in_place()) {
+        *judgement = Judgement::default();
+    }
+    controller_of(cx, group).deletion_order(pass, &afterwards, remediation)
 }
 
 /// Whatever its release.

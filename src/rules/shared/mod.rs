@@ -16,5 +16,6 @@ pub mod remediation;
 pub mod rollout_after;
 pub mod rotation;
 pub mod running;
+pub mod strategy;
 pub mod upgrading;
 pub mod version;

@@ -23,6 +23,7 @@ pub struct Due {
 /// Its words follow the group's name.
 pub enum Work {
     Rollout(usize),
+    UpdateInPlace(usize),
     /// The provider decides how many Machines that takes.
     ProvidersRollout,
     Scaling {
@@ -59,7 +60,9 @@ pub fn rollout(pass: Pass, assessed: Assessed) -> Option<Due> {
     let since = since
         .chain(surge_made(pass, assessed.machines().filter(is_old).map(|(machine, _)| machine)))
         .min();
-    Some(Due { work: Work::Rollout(count), since })
+    let is_in_place = assessed.analyses.iter().all(|it| !it.judgement.needs_replacement());
+    let work = if is_in_place { Work::UpdateInPlace(count) } else { Work::Rollout(count) };
+    Some(Due { work, since })
 }
 
 /// A topology's version is no work of the group's until it is passed on.
@@ -99,7 +102,8 @@ fn reported_rollout(owner: &Owner) -> Option<Timestamp> {
 fn successor_made(Pass { group, owner, .. }: Pass, assessed: Assessed) -> Option<Timestamp> {
     let newest = group.sets.iter().max_by_key(|set| set.meta.created)?;
     let is_outdated = |set: &MachineSet| {
-        assessed.waiting().any(|machine| machine.set.as_deref() == Some(set.name()))
+        let mut outdated = assessed.machines().filter(|(_, analysis)| analysis.is_outdated());
+        outdated.any(|(it, _)| !it.is_deleting() && it.set.as_deref() == Some(set.name()))
     };
     let is_successor = !is_outdated(newest)
         && !newest.meta.is_annotated(keys::REVISION_HISTORY)
@@ -231,6 +235,9 @@ impl fmt::Display for Work {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Rollout(count) => write!(f, "has {} to replace", words::count(*count, "Machine")),
+            Self::UpdateInPlace(count) => {
+                write!(f, "has {} to update in place", words::count(*count, "Machine"))
+            }
             Self::ProvidersRollout => f.write_str("is in a rollout"),
             Self::Scaling { present, desired } => {
                 write!(f, "has {} for {desired} wanted", words::count(*present, "replica"))

@@ -37,7 +37,10 @@ impl<'a> Step<'a> {
             group.desired_replicas().unwrap_or(1) + if is_rolling { group.surge() } else { 0 };
         let is_remediating =
             assessed.analyses.iter().any(|it| matches!(it.remedy, Some(Remedy::ReplacedBy(_))));
-        if is_remediating || (!is_rolling && group.machines.len() == ceiling) {
+        if is_remediating || !pass.owner.spec.has_known_steps() {
+            return Self::None;
+        }
+        if !is_rolling && group.machines.len() == ceiling {
             return Self::None;
         }
         if group.machines.len() < ceiling {

@@ -60,15 +60,7 @@ impl GroupController for K0sControlPlane {
         judgements: &[Judgement],
         remediation: &Remediation,
     ) -> Option<Vec<Option<Place>>> {
-        // The update in place comes first, and leaves those Machines up to date.
-        let afterwards =
-            |it: &Judgement| if it.is_met_in_place() { Judgement::default() } else { it.clone() };
-        scale_down::places(
-            pass,
-            &Vec::from_iter(judgements.iter().map(afterwards)),
-            remediation,
-            &[CHOICE],
-        )
+        scale_down::places(pass, judgements, remediation, &[CHOICE])
     }
 
     /// Upstream: `reconcileUnhealthyMachines` in `remediation.go`.

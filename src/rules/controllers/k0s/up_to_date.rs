@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use crate::analysis::{Judgement, Reason, Trigger};
+use crate::analysis::{Judgement, Reason, TakenInPlace, Trigger};
 use crate::model::{Machine, Owner};
 use crate::rules::controllers::control_plane::comparison::{self, Compared, Comparison};
 use crate::rules::controllers::interface::{DesiredMachine, Pass};
@@ -20,12 +20,16 @@ pub fn judgements(pass: Pass) -> Vec<Judgement> {
     let comparison = Comparison::new(pass);
     // The strategy covers the version alone. Upstream: `reconcileInplaceK0sVersionUpdate` in
     // `inplace.go`.
-    let takes_version_in_place = k0s::updates_in_place(&pass.owner.written_spec());
+    let takes_in_place = if k0s::updates_in_place(&pass.owner.written_spec()) {
+        TakenInPlace::Version
+    } else {
+        TakenInPlace::Nothing
+    };
     let judge = |machine: &Machine| {
         let config = comparison.bootstrap_config([config(&comparison, machine)]);
         let judgement =
             version(&comparison, machine).and(config).and(template(&comparison, machine));
-        Judgement { takes_version_in_place, ..judgement }
+        Judgement { takes_in_place, ..judgement }
     };
     pass.group.machines.iter().map(judge).collect()
 }

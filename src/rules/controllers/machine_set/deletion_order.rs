@@ -34,7 +34,7 @@ fn priority(cx: Context, machine: &Machine, order: DeletionOrder) -> f64 {
         return UNHEALTHY;
     }
     match order {
-        DeletionOrder::Random => ANY_OTHER,
+        DeletionOrder::Random | DeletionOrder::Other => ANY_OTHER,
         DeletionOrder::Oldest => by_age(cx, machine),
         DeletionOrder::Newest => UNHEALTHY - by_age(cx, machine),
     }

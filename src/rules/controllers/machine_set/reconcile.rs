@@ -29,7 +29,7 @@ fn needs_machine(Pass { cx, group, .. }: Pass, assessed: Assessed) -> bool {
     }
     let staying = assessed
         .machines()
-        .filter(|(it, analysis)| !it.is_deleting() && !analysis.is_outdated())
+        .filter(|(it, analysis)| !it.is_deleting() && !analysis.judgement.needs_replacement())
         .count();
     staying < group.desired_replicas().unwrap_or(0) && !members::lacks_machines(cx, group)
 }
