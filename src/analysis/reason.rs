@@ -8,6 +8,7 @@ use super::change::Change;
 use super::wait::Wait;
 use crate::schema::references::Reference;
 use crate::store::Gap;
+use crate::tree::path::Path;
 
 #[derive(Clone, Debug)]
 pub struct Reason {
@@ -113,6 +114,10 @@ impl Reason {
             self.code(),
             ReasonCode::RolloutAfter | ReasonCode::CertificateExpiry | ReasonCode::OldMachineSet
         )
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = Path> {
+        self.changes.iter().map(|change| change.path().clone())
     }
 
     /// What could not be read for its details.

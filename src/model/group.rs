@@ -279,6 +279,13 @@ impl Owner {
         serde_json::from_slice(&self.object.sections.spec).unwrap_or_default()
     }
 
+    /// The infrastructure template of a control plane, wherever its provider names it.
+    pub fn named_template(&self) -> Option<Reference> {
+        let spec = self.written_spec();
+        let mut named = TEMPLATE_PLACES.iter().filter_map(|place| json::get(&spec, place));
+        named.find_map(|it| Reference::deserialize(it).ok().filter(|it| !it.name.is_empty()))
+    }
+
     /// Whether it passes `minReadySeconds` on. A v1beta1 Machine has no such field.
     pub fn propagates_min_ready_seconds(&self) -> bool {
         self.object.api() != Some(Api::V1beta1)

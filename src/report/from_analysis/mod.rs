@@ -19,6 +19,7 @@ use crate::analysis::{
     self, Analysis, CheckAnalysis, ClusterAnalysis, Doubt, GroupAnalysis, Judgement,
     MachineAnalysis, Source, Symptom,
 };
+use crate::words;
 use masking::Wording;
 use reasons::SharedReasons;
 
@@ -123,6 +124,10 @@ fn machine(analysis: &MachineAnalysis, reasons: &mut SharedReasons, wording: Wor
     let note = match judgement.doubts.first() {
         Some(doubt) if judgement.is_outdated() => {
             Some(format!("there may be more reasons: {}", wording.text(doubt)))
+        }
+        Some(doubt) if !judgement.differs_in.is_empty() => {
+            let fields = words::list(&judgement.differs_in);
+            Some(wording.text(format!("{doubt}; it differs from its spec in {fields}")))
         }
         Some(doubt) => Some(wording.text(doubt)),
         None => judgement.note.as_ref().map(ToString::to_string),

@@ -37,10 +37,7 @@ static CONTROLLERS: [(GroupKind, &dyn GroupController); 8] = [
 /// The contract alone holds for a provider whose release may have other rules than those known
 /// here.
 pub fn controller_of(cx: Context, group: &Group) -> &'static dyn GroupController {
-    let is_known = group
-        .provider()
-        .is_none_or(|provider| cx.installed(provider).has(ProviderBehavior::KnownRules));
-    if !is_known || group.controller == ControllerKind::OtherOwner {
+    if !has_known_release(cx, group) || group.controller == ControllerKind::OtherOwner {
         return &providers::OtherControlPlane;
     }
     controller_for(&group.reference.kind)
@@ -49,6 +46,13 @@ pub fn controller_of(cx: Context, group: &Group) -> &'static dyn GroupController
 /// What the group's controller finds of each of its Machines.
 pub fn judgements(pass @ Pass { cx, group, owner, .. }: Pass) -> Vec<Judgement> {
     let mut judgements = controller_of(cx, group).up_to_date(pass);
+    if !has_known_release(cx, group) {
+        // The rules of a later release give no verdict, and still find what differs.
+        let by_later_rules = controller_for(&group.reference.kind).up_to_date(pass);
+        for (judgement, later) in judgements.iter_mut().zip(by_later_rules) {
+            judgement.differs_in = later.reasons.iter().flat_map(|it| it.paths()).collect();
+        }
+    }
     for judgement in &mut judgements {
         strategy::apply(&owner.spec, judgement);
     }
@@ -70,6 +74,10 @@ pub fn deletion_order(
         *judgement = Judgement::default();
     }
     controller_of(cx, group).deletion_order(pass, &afterwards, remediation)
+}
+
+fn has_known_release(cx: Context, group: &Group) -> bool {
+    group.provider().is_none_or(|it| cx.installed(it).has(ProviderBehavior::KnownRules))
 }
 
 /// Whatever its release.

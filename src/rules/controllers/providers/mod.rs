@@ -5,10 +5,13 @@ pub mod status;
 
 use super::interface::{FieldRole, GroupController, Pass, Remediation, Unhealthy};
 use crate::analysis::{Doubt, Hold, Judgement, Reason, ReasonCode, Trigger};
-use crate::model::{Condition, Group, Machine};
+use crate::model::{Condition, Group, Machine, ProviderObject};
+use crate::rules::context::Context;
+use crate::rules::shared::rotation;
 use crate::rules::shared::version::differs;
 use crate::schema::conditions;
 use crate::schema::providers::ProviderBehavior;
+use crate::schema::references::Reference;
 use crate::tree::path::Path;
 
 pub struct OtherControlPlane;
@@ -24,13 +27,15 @@ impl GroupController for OtherControlPlane {
             let doubt = Doubt::ProviderReleasesDisagree(installed.name, installed.releases);
             return vec![Judgement::unknown(doubt); group.machines.len()];
         }
+        let template = owner.named_template();
         let judge = |machine: &Machine| {
             let condition = if owner.is_stale() {
                 None
             } else {
                 machine.fresh_condition(conditions::UP_TO_DATE)
             };
-            provider_decides(group, machine, condition)
+            let differs_in = template_differences(cx, template.as_ref(), machine);
+            Judgement { differs_in, ..provider_decides(group, machine, condition) }
         };
         group.machines.iter().map(judge).collect()
     }
@@ -48,6 +53,17 @@ impl GroupController for OtherControlPlane {
     fn remediation<'a>(&self, _: Pass<'a>, unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
         Remediation::holding_all(unhealthy, Hold::ProviderDecides)
     }
+}
+
+/// How the template that the Machine was made from differs from the one that is `wanted`.
+fn template_differences(cx: Context, wanted: Option<&Reference>, machine: &Machine) -> Vec<Path> {
+    let made_from = machine.infrastructure.found().and_then(ProviderObject::cloned_from);
+    let (Some(made_from), Some(wanted)) = (&made_from, wanted) else { return Vec::new() };
+    if made_from == wanted {
+        return Vec::new();
+    }
+    let code = ReasonCode::InfrastructureTemplate;
+    rotation::reason(cx, code, "infrastructureRef", [made_from, wanted]).paths().collect()
 }
 
 pub struct MachinePool;
