@@ -10,7 +10,7 @@ use super::reason::{Reason, ReasonCode};
 use super::unpredicted::Unpredicted;
 use crate::schema::providers::{Provider, ProviderReleases};
 use crate::schema::references::Reference;
-use crate::schema::release::Releases;
+use crate::schema::release::{Release, Releases};
 use crate::store::{Gap, GapCause};
 use crate::tree::path::Path;
 use crate::words;
@@ -75,6 +75,8 @@ pub enum Doubt {
     },
     /// The provider's release is not stated, and its releases judge the Machine differently.
     ProviderReleasesDisagree(Provider, ProviderReleases),
+    /// These fields differ, and the release is newer than those whose rules were read.
+    NewerRelease(Release, Vec<Path>),
     /// These fields are encrypted or masked.
     Opaque(Vec<Path>),
     NotPredicted(Unpredicted),
@@ -183,9 +185,9 @@ impl Doubt {
             Self::Unseen(Gap { cause: GapCause::NotExported, .. }) => Cause::NotExported,
             Self::Unseen(_) | Self::OwnerMissing(_) | Self::ForeignSet(_) => Cause::Unreadable,
             Self::ProviderDecides { .. } => Cause::OtherProvider,
-            Self::ReleasesDisagree { .. } | Self::ProviderReleasesDisagree(..) => {
-                Cause::ReleaseRange
-            }
+            Self::ReleasesDisagree { .. }
+            | Self::ProviderReleasesDisagree(..)
+            | Self::NewerRelease(..) => Cause::ReleaseRange,
             Self::Opaque(_) | Self::NotPredicted(_) => Cause::NotPredicted,
         }
     }
@@ -218,6 +220,12 @@ impl fmt::Display for Doubt {
                 f,
                 "the releases {releases} of the {provider} provider disagree, and neither its Deployment nor an inventory \
                  was seen to tell which runs"
+            ),
+            Self::NewerRelease(release, paths) => write!(
+                f,
+                "it differs in {}, and whether Cluster API {release} replaces it for that is not \
+                 known here",
+                words::list(paths)
             ),
             Self::Opaque(paths) => {
                 write!(f, "{} is encrypted or masked, and cannot be compared", words::list(paths))

@@ -12,7 +12,7 @@ use crate::rules::{self, Options};
 use crate::schema::installation::Providers;
 use crate::schema::keys;
 use crate::schema::providers::{Provider, ProviderBehavior, k0s};
-use crate::schema::release::{self, Behavior, NEWEST, Release};
+use crate::schema::release::{self, Behavior, NEWEST, NEWEST_ANNOUNCED, Release};
 use crate::schema::services::{self, Counts};
 use crate::schema::version::{self, KubeVersion, Minor};
 use crate::store::{Lookup, Object};
@@ -220,10 +220,10 @@ impl Walk<'_> {
                 "Whether Cluster API {running} supports Kubernetes {minor} is not known here; check its release notes first."
             )));
         }
-        let Some(needed) = Release::all_known().find(|it| *it > running && supports(it)) else {
+        let Some(needed) = Release::all_announced().find(|it| *it > running && supports(it)) else {
             self.release = release::v1(NEWEST.minor + 1, 0);
             return self.route.findings.push(prerequisite(format!(
-                "No Cluster API release up to {NEWEST} supports Kubernetes {minor}; a later one has to be installed first."
+                "No Cluster API release up to {NEWEST_ANNOUNCED} supports Kubernetes {minor}; a later one has to be installed first."
             )));
         };
         self.release = needed;

@@ -3,6 +3,7 @@
 
 use crate::schema::kinds::Api;
 use crate::schema::release::{Behavior, Release};
+use crate::tree::path::Path;
 use Type::{Duration, Flag, Instant, List, Map, Number, Quantity, Struct, Text};
 
 pub enum Type {
@@ -52,6 +53,22 @@ impl Field {
     const fn since(self, since: Behavior) -> Self {
         Self { since: Some(since), ..self }
     }
+}
+
+/// Whether any known release has the field of a kubeadm config at `path`.
+pub fn is_known_field(path: &Path) -> bool {
+    let mut ty = &CONFIG;
+    for step in &path.0 {
+        ty = match ty {
+            List(element) | Map(element) => *element,
+            Struct(fields) => match fields.iter().find(|field| step.name() == Some(field.name)) {
+                Some(field) => &field.ty,
+                None => return false,
+            },
+            _ => return true,
+        };
+    }
+    true
 }
 
 const OLD: Api = Api::V1beta1;

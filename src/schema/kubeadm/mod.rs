@@ -11,6 +11,7 @@ use crate::tree::json;
 use crate::tree::path::Path;
 
 pub use canonical::{WrongType, canonical, drop_unknown_fields};
+pub use fields::is_known_field;
 
 pub const CLUSTER: &str = "clusterConfiguration";
 pub const INIT: &str = "initConfiguration";

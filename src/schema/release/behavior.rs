@@ -84,6 +84,8 @@ pub enum Behavior {
     ClusterMetadataBuiltins,
     /// What a patch of a ClusterClass writes to `spec.template.metadata` is kept.
     PatchesTemplateMetadata,
+    /// A KubeadmConfig with a join section is a joined Machine's, even without `controlPlane` in it.
+    KnowsJoinWithoutControlPlane,
 }
 
 /// When each behavior came. A backported one has a row for each series.
@@ -128,4 +130,5 @@ pub(super) const HISTORY: &[(Behavior, Release)] = &[
     (Behavior::HandsEtcdLeadershipToAnyMachine, v1(14, 0)),
     (Behavior::UpgradesEndWithKubelets, v1(14, 0)),
     (Behavior::PatchesTemplateMetadata, v1(14, 0)),
+    (Behavior::KnowsJoinWithoutControlPlane, v1(14, 2)),
 ];

@@ -4,7 +4,7 @@ use super::{Release, Releases, v1};
 
 pub struct Fault {
     pub sign: Sign,
-    /// Of the controller that `sign` concerns.
+    /// Of the controller that `sign` concerns. Any patch that was not read may have the fix.
     pub releases: &'static [(Release, Release)],
     /// Its words follow the name of a release.
     pub effect: &'static str,
@@ -28,8 +28,6 @@ pub enum Sign {
     CurrentSetAtRolloutAfter,
 }
 
-const UNFIXED: Release = v1(u32::MAX, 0);
-
 pub const FAULTS: [Fault; 4] = [
     Fault {
         sign: Sign::ConvertedTimeoutDiffers,
@@ -41,9 +39,9 @@ pub const FAULTS: [Fault; 4] = [
     },
     Fault {
         sign: Sign::JoinConfigLacksControlPlane,
-        releases: &[(v1(12, 0), UNFIXED)],
+        releases: &[(v1(12, 0), v1(12, 11)), (v1(13, 0), v1(13, 5)), (v1(14, 0), v1(14, 0))],
         effect: "takes a KubeadmConfig without joinConfiguration.controlPlane for the first Machine's, and replaces its Machine",
-        fixed_in: &[],
+        fixed_in: &[v1(14, 2)],
         way_around: Some("To keep the Machine, set that field to {} on its KubeadmConfig"),
         issue: 14167,
     },
@@ -57,7 +55,7 @@ pub const FAULTS: [Fault; 4] = [
     },
     Fault {
         sign: Sign::CurrentSetAtRolloutAfter,
-        releases: &[(v1(9, 11), v1(9, u32::MAX)), (v1(10, 5), v1(12, 3))],
+        releases: &[(v1(9, 11), v1(9, 11)), (v1(10, 5), v1(12, 3))],
         effect: "keeps a MachineSet that was made in the same second as rollout.after, and calls its Machines not up to date for good",
         fixed_in: &[v1(12, 4)],
         way_around: Some("Until then, set that time a second earlier"),

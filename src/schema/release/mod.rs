@@ -36,6 +36,7 @@ pub const fn v1(minor: u32, patch: u32) -> Release {
 }
 
 struct Series {
+    /// The last release whose source was read.
     last: Release,
     /// The controller-gen version that the series' CRDs name.
     generator: &'static str,
@@ -85,12 +86,16 @@ const SERIES: &[Series] = &[
         last: v1(14, 0),
         generator: "v0.21.0",
         oldest_kubernetes: 31,
-        newest_kubernetes: &[(0, 36)],
+        newest_kubernetes: &[(0, 36), (1, 37)],
     },
 ];
 
+/// Later patches, of which only the release notes and the pull requests are known.
+const ANNOUNCED: [Release; 2] = [v1(14, 1), v1(14, 2)];
+
 pub const OLDEST: Release = v1(SERIES[0].last.minor, 0);
 pub const NEWEST: Release = SERIES[SERIES.len() - 1].last;
+pub const NEWEST_ANNOUNCED: Release = ANNOUNCED[ANNOUNCED.len() - 1];
 
 impl Release {
     pub fn has(self, wanted: Behavior) -> bool {
@@ -110,19 +115,25 @@ impl Release {
         self.minor > NEWEST.minor
     }
 
-    /// The last known release of its series, if it is a later patch than that.
+    /// Whether it came after the last release of its series whose source was read.
+    pub fn is_newer_than_known(self) -> bool {
+        self.is_of_a_later_series()
+            || SERIES.iter().any(|series| series.last.minor == self.minor && series.last < self)
+    }
+
+    /// The last announced release of its series, if it is a later patch than that.
     pub fn last_known_patch(self) -> Option<Self> {
-        SERIES
-            .iter()
-            .map(|series| series.last)
-            .find(|last| last.minor == self.minor && *last < self)
+        let of_series = Self::all_announced().filter(|release| release.minor == self.minor);
+        of_series.max().filter(|last| *last < self)
     }
 
     /// The Kubernetes minors that the release was tested with in workload clusters. A patch can add
     /// one, so this is not known of a later patch.
     pub fn tested_kubernetes(self) -> Option<RangeInclusive<u32>> {
-        let series =
-            SERIES.iter().find(|series| series.last.minor == self.minor && self <= series.last)?;
+        let series = SERIES.iter().find(|series| series.last.minor == self.minor)?;
+        if series.last < self && !ANNOUNCED.contains(&self) {
+            return None;
+        }
         let (_, newest) =
             series.newest_kubernetes.iter().rev().find(|(patch, _)| *patch <= self.patch)?;
         Some(series.oldest_kubernetes..=*newest)
@@ -132,6 +143,10 @@ impl Release {
         SERIES
             .iter()
             .flat_map(|series| (0..=series.last.patch).map(|patch| v1(series.last.minor, patch)))
+    }
+
+    pub fn all_announced() -> impl Iterator<Item = Self> {
+        Self::all_known().chain(ANNOUNCED)
     }
 }
 

@@ -5,19 +5,42 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::analysis::{Change, Reason, ReasonCode, Trigger};
+use crate::analysis::{Change, Doubt, Judgement, Reason, ReasonCode, Trigger};
 use crate::model::{MachineSet, MachineSpec, Owner, ReferenceDetails};
 use crate::rules::context::Context;
 use crate::rules::shared::{rotation, version};
 use crate::schema::references::Reference;
 use crate::schema::release::{Behavior, Release};
 use crate::schema::secrets::Sensitivity;
+use crate::schema::{core_fields, kinds};
 use crate::tree::diff::{self, Difference};
 use crate::tree::json;
 
 /// The fields of the two templates that `release` compares and finds different.
 pub fn differences(set: &MachineSet, deployment: &Owner, release: Release) -> Vec<Difference> {
     diff::diff(&compared(set, release), &compared(deployment, release))
+}
+
+/// A later series may compare the fields that it has added to a Machine's spec.
+pub fn unknown_fields(set: &MachineSet, deployment: &Owner, release: Release) -> Judgement {
+    if !release.is_of_a_later_series() {
+        return Judgement::default();
+    }
+    let [old, new] = [set, deployment].map(|owner| {
+        let mut template = owner.written_spec();
+        json::take(&mut template, "template").unwrap_or_default()
+    });
+    let api = deployment.object.api().unwrap_or_default();
+    let mut unknown = Vec::new();
+    for machine in [&old, &new] {
+        unknown.extend(core_fields::unknown_in_spec(&kinds::MACHINE, api, machine));
+    }
+    let mut differing = Vec::from_iter(diff::diff(&old, &new).into_iter().map(|it| it.path));
+    differing.retain(|path| unknown.iter().any(|field| path.0.starts_with(&field.path.0)));
+    if differing.is_empty() {
+        return Judgement::default();
+    }
+    Judgement::unknown(Doubt::NewerRelease(release, differing))
 }
 
 fn compared(owner: &Owner, release: Release) -> Value {

@@ -41,7 +41,9 @@ pub fn judgements(pass: Pass) -> Vec<Judgement> {
             return Judgement::unseen(fault);
         }
         judge_across(releases, |release| {
-            reasons(pass, set, current[&release], release).into_iter().map(outdated).collect()
+            let reasons = reasons(pass, set, current[&release], release);
+            let known = Judgement::from_iter(reasons.into_iter().map(outdated));
+            known.and(template::unknown_fields(set, deployment, release))
         })
     };
     let mut by_set: HashMap<&str, Judgement> = HashMap::new();

@@ -148,7 +148,16 @@ fn without_cluster_configuration(
 
 /// From 1.12: the whole config, and the first Machine may match either the init or the join
 /// section. Upstream: `PrepareKubeadmConfigsForDiff`.
-fn whole(current: Value, mut wanted: Value, version: &str, release: Release) -> Vec<Difference> {
+fn whole(
+    mut current: Value,
+    mut wanted: Value,
+    version: &str,
+    release: Release,
+) -> Vec<Difference> {
+    let has_joined = get(&current, JOIN).is_some() && get(&current, INIT).is_none();
+    if has_joined && release.has(Behavior::KnowsJoinWithoutControlPlane) {
+        set_default(&mut current, JOINS_CONTROL_PLANE, object());
+    }
     default_feature_gates(&mut wanted, version, release);
     let mut for_joining = wanted.clone();
     take(&mut for_joining, INIT);
@@ -170,10 +179,7 @@ fn whole(current: Value, mut wanted: Value, version: &str, release: Release) -> 
     };
     if as_joining.is_empty() || (!as_first.is_empty() && may_match(&as_joining)) {
         as_joining
-    } else if !may_match(&as_first)
-        && get(&current, JOIN).is_some()
-        && get(&current, INIT).is_none()
-    {
+    } else if !may_match(&as_first) && has_joined {
         // It did join, and is taken for the first Machine only because it lost this field: that is
         // the cause to name.
         let mut mended = current;

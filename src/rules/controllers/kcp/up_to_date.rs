@@ -92,7 +92,8 @@ impl Checks<'_> {
             Lookup::Missing => skipped.assumptions.push(Assumption::NoKubeadmConfig),
             Lookup::Unknown(gap) => skipped.doubts.push(Doubt::Unseen(gap)),
         }
-        skipped.and(self.weigh(trigger, differences, &wanted))
+        let unsure = take_unsure(&mut differences, release);
+        skipped.and(unsure).and(self.weigh(trigger, differences, &wanted))
     }
 
     fn weigh(&self, trigger: Trigger, differences: Vec<Difference>, wanted: &Value) -> Judgement {
@@ -119,6 +120,24 @@ impl Checks<'_> {
         }
         judgement
     }
+}
+
+/// Takes out the differences that a release newer than the table need not count: the sign of a
+/// fault that it may have fixed, and fields that it may have added.
+fn take_unsure(differences: &mut Vec<Difference>, release: Release) -> Judgement {
+    if !release.is_newer_than_known() {
+        return Judgement::default();
+    }
+    let is_unsure = |difference: &mut Difference| {
+        let is_lost_field = difference.op == Op::Add
+            && difference.path == Path::dotted(kubeadm::JOINS_CONTROL_PLANE);
+        is_lost_field || !kubeadm::is_known_field(&difference.path)
+    };
+    let unsure = Vec::from_iter(differences.extract_if(.., is_unsure).map(|it| it.path));
+    if unsure.is_empty() {
+        return Judgement::default();
+    }
+    Judgement::unknown(Doubt::NewerRelease(release, unsure))
 }
 
 fn renewal_days(kcp: &Owner) -> Option<u32> {
