@@ -77,6 +77,8 @@ pub enum Doubt {
     ProviderReleasesDisagree(Provider, ProviderReleases),
     /// These fields differ, and the release is newer than those whose rules were read.
     NewerRelease(Release, Vec<Path>),
+    /// The topology pins this version, which the group does not have.
+    PinnedVersion(String),
     /// These fields are encrypted or masked.
     Opaque(Vec<Path>),
     NotPredicted(Unpredicted),
@@ -187,7 +189,8 @@ impl Doubt {
             Self::ProviderDecides { .. } => Cause::OtherProvider,
             Self::ReleasesDisagree { .. }
             | Self::ProviderReleasesDisagree(..)
-            | Self::NewerRelease(..) => Cause::ReleaseRange,
+            | Self::NewerRelease(..)
+            | Self::PinnedVersion(_) => Cause::ReleaseRange,
             Self::Opaque(_) | Self::NotPredicted(_) => Cause::NotPredicted,
         }
     }
@@ -226,6 +229,11 @@ impl fmt::Display for Doubt {
                 "it differs in {}, and whether Cluster API {release} replaces it for that is not \
                  known here",
                 words::list(paths)
+            ),
+            Self::PinnedVersion(version) => write!(
+                f,
+                "its entry in the topology pins {version}, and when Cluster API passes that on is \
+                 not known here"
             ),
             Self::Opaque(paths) => {
                 write!(f, "{} is encrypted or masked, and cannot be compared", words::list(paths))

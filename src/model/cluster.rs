@@ -88,6 +88,8 @@ pub struct TopologyWorkers {
 pub struct TopologyEntry {
     pub name: String,
     pub class: String,
+    /// From 1.15, a worker's entry can pin a version of its own.
+    version: Option<String>,
     pub replicas: Option<u32>,
     pub failure_domain: Option<String>,
     pub rollout: RolloutSpec,
@@ -116,6 +118,11 @@ impl Topology {
             | ControllerKind::Set
             | ControllerKind::LoneMachine => &[],
         }
+    }
+
+    /// The version that the group's entry asks for instead of the topology's.
+    pub fn pinned_version(&self, group: &Group) -> Option<&str> {
+        self.entry(group)?.version.as_deref().filter(|version| !version.is_empty())
     }
 
     pub fn entry(&self, group: &Group) -> Option<&TopologyEntry> {

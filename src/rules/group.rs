@@ -152,7 +152,8 @@ fn whole_judgements(
     own: Vec<Judgement>,
     inputs: &Inputs,
 ) -> Vec<Judgement> {
-    let whole = |(machine, own): (&Machine, Judgement)| {
+    let whole = |(machine, mut own): (&Machine, Judgement)| {
+        own.doubts.extend(version::doubt_about_pin(cx, group));
         let of_topology = inputs
             .waiting
             .as_ref()

@@ -22,6 +22,9 @@ pub fn group_short_of<'a>(
     };
     let is_short = |group: &&Group| {
         let Some(has) = group.desired_version() else { return false };
+        if cx.cluster.topology().is_some_and(|it| it.pinned_version(group).is_some()) {
+            return false;
+        }
         // A manifest, which has no status at all, does not tell.
         let is_reported =
             group.owner().is_some_and(|it| it.status.all_conditions().next().is_some());

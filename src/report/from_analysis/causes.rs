@@ -79,6 +79,7 @@ fn of_doubt(doubt: &Doubt) -> Key {
         Doubt::ReleasesDisagree { about, .. } => Key::of(about),
         Doubt::ProviderReleasesDisagree(provider, _) => Key::of(provider),
         Doubt::Opaque(paths) | Doubt::NewerRelease(_, paths) => Key::of(paths),
+        Doubt::PinnedVersion(version) => Key::of(version),
         Doubt::NotPredicted(why) => Key::of(why),
     }
 }

@@ -41,7 +41,9 @@ pub fn findings(api_servers: ApiServers, group: &Group) -> Vec<Finding> {
 /// they are.
 fn goal_beside<'a>(api_servers: ApiServers<'a>, workers: &Group) -> Option<KubeVersion<'a>> {
     match api_servers.cx.cluster.topology() {
-        Some(topology) if !workers.is_in_topology() => {
+        Some(topology)
+            if !workers.is_in_topology() || topology.pinned_version(workers).is_some() =>
+        {
             KubeVersion::new(&topology.version).or(api_servers.next)
         }
         _ => api_servers.next,

@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::holds::{self, Held};
-use crate::analysis::{Change, Finding, Reason, Trigger, Wait};
+use crate::analysis::{Change, Doubt, Finding, Reason, Trigger, Wait};
 use crate::model::{Cluster, ControllerKind, Group, Machine, Topology};
 use crate::rules::context::Context;
 use crate::rules::shared::upgrading::{self, Endless};
@@ -54,6 +54,7 @@ pub fn waits(cx: Context) -> Vec<Option<Waiting>> {
 
 fn is_behind(topology: &Topology, group: &Group) -> bool {
     group.is_in_topology()
+        && topology.pinned_version(group).is_none()
         && group.desired_version().is_some_and(|version| version != topology.version)
 }
 
@@ -188,6 +189,13 @@ fn chain_step<'a>(cluster: &'a Cluster, topology: &Topology) -> Option<&'a str> 
         .filter(|current| *current != topology.version)?;
     let is_far = Minor::of(&topology.version)?.lead_over(Minor::of(current)?) > 1;
     (is_far || cluster.annotation(keys::UPGRADE_STEP) == Some(current)).then_some(current)
+}
+
+/// No release whose rules were read passes a pinned version on, and a feature gate guards it.
+/// Upstream: `docs/proposals/20260706-worker-version-pinning.md`.
+pub fn doubt_about_pin(cx: Context, group: &Group) -> Option<Doubt> {
+    let pinned = cx.cluster.topology()?.pinned_version(group)?;
+    (group.desired_version() != Some(pinned)).then(|| Doubt::PinnedVersion(pinned.to_owned()))
 }
 
 /// A Machine whose group still waits for the version is as good as outdated.
