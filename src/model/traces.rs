@@ -1,5 +1,7 @@
 //! What the controllers left on the objects narrows down their release.
 
+use std::sync::Arc;
+
 use super::cluster::Cluster;
 use super::fleet::Fleet;
 use super::group::{ControllerKind, Group};
@@ -10,7 +12,7 @@ use crate::schema::kinds::{self, Api, GroupKind};
 use crate::schema::kubeadm::ANNOTATION_MARKER;
 use crate::schema::release::{Release, Releases, Trace};
 use crate::schema::{conditions, keys};
-use crate::store::{Scope, Store};
+use crate::store::{Object, Scope, Store};
 
 #[derive(Default)]
 struct Bounds {
@@ -37,6 +39,10 @@ impl Bounds {
     }
 
     fn read_status<S>(&mut self, resource: &Resource<S>, is_active: bool) {
+        // The conditions of a retired API version only look like those of a recent one.
+        if resource.object.api().is_none() {
+            return;
+        }
         let is_v1beta2 = resource.object.api() == Some(Api::V1beta2)
             || resource
                 .meta
@@ -55,6 +61,13 @@ impl Bounds {
 /// Narrows `outer` for the provider that installs `kind`. Traces lag behind an upgrade, so the
 /// newest one wins.
 pub fn narrow(store: &Store, kind: &GroupKind, outer: Releases) -> Releases {
+    let is_retired = |object: &Arc<Object>| kinds::is_retired(&object.api_version);
+    if store.of_kind(kind).next().is_some()
+        && store.of_kind(kind).all(is_retired)
+        && let (min, Some(last_series)) = Trace::RetiredApi.left_by()
+    {
+        return Releases { min, max: Releases::series(last_series).max };
+    }
     let mut bounds = Bounds::default();
     for cluster in Fleet::new(store, &Scope::default()).clusters() {
         if *kind == kinds::KCP {

@@ -192,6 +192,11 @@ pub fn version_of(api_version: &str) -> &str {
     api_version.split_once('/').map_or(api_version, |(_, version)| version)
 }
 
+/// Whether Cluster API no longer serves its own kinds in this version.
+pub fn is_retired(api_version: &str) -> bool {
+    version_of(api_version).starts_with("v1alpha")
+}
+
 /// Orders API versions as Kubernetes does: alpha, then beta, then stable.
 pub fn version_rank(version: &str) -> impl Ord + use<> {
     Version::parse(version).priority()

@@ -93,6 +93,8 @@ const SERIES: &[Series] = &[
 /// Later patches, of which only the release notes and the pull requests are known.
 const ANNOUNCED: [Release; 2] = [v1(14, 1), v1(14, 2)];
 
+/// In a range, it also stands for the releases before 1.0.
+const EARLIEST: Release = v1(0, 0);
 pub const OLDEST: Release = v1(SERIES[0].last.minor, 0);
 pub const NEWEST: Release = SERIES[SERIES.len() - 1].last;
 pub const NEWEST_ANNOUNCED: Release = ANNOUNCED[ANNOUNCED.len() - 1];
@@ -217,6 +219,8 @@ impl fmt::Display for Releases {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if self.min == self.max {
             self.min.fmt(f)
+        } else if self.min == EARLIEST {
+            write!(f, "v1.{} or earlier", self.max.minor)
         } else {
             write!(f, "{} to {}", self.min, self.max)
         }

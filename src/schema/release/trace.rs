@@ -1,11 +1,13 @@
 //! What only some releases leave on their objects.
 
-use super::{OLDEST, Release, v1};
+use super::{EARLIEST, OLDEST, Release, v1};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Trace {
     /// The control plane's own pre-terminate hook on a Machine.
     CleanupHook,
+    /// An object in v1alpha3 or v1alpha4.
+    RetiredApi,
     OnlyLegacyConditions,
     NewStyleConditions,
     V1beta2,
@@ -27,6 +29,7 @@ impl Trace {
     /// The first release that leaves it, and the last series if a later one no longer does.
     pub fn left_by(self) -> (Release, Option<u32>) {
         match self {
+            Self::RetiredApi => (EARLIEST, Some(5)),
             Self::CleanupHook => (v1(8, 2), None),
             Self::OnlyLegacyConditions => (OLDEST, Some(8)),
             Self::NewStyleConditions => (v1(9, 0), None),
