@@ -1,38 +1,37 @@
 //! Finds the running releases in the objects that state them.
 
-use serde_json::Value;
-
+use super::release_records::{ProviderNames, ProviderRole};
 use super::{provider_releases, traces};
 use crate::schema::installation::{Controller, Installation, Providers, ReleaseSource};
-use crate::schema::keys;
 use crate::schema::kinds::{self, Api, GroupKind};
 use crate::schema::release::{OLDEST, Releases, Trace};
 use crate::store::{ReadOutcome, Store};
 use crate::tree::json;
 
-/// How one provider is named in each source.
-pub(super) struct Provider {
-    label: &'static str,
-    image: &'static str,
-    inventory: (&'static str, &'static str),
-    operator: GroupKind,
+/// One of the two providers that are released with Cluster API itself.
+struct UpstreamProvider {
+    names: ProviderNames,
     /// A kind whose CRD it installs.
-    pub kind: GroupKind,
+    kind: GroupKind,
 }
 
-const CORE: Provider = Provider {
-    label: "cluster-api",
-    image: "cluster-api-controller",
-    inventory: ("CoreProvider", "cluster-api"),
-    operator: kinds::CORE_PROVIDER,
+const CORE: UpstreamProvider = UpstreamProvider {
+    names: ProviderNames {
+        role: ProviderRole::Core,
+        name: "cluster-api",
+        labels: &["cluster-api"],
+        image: "cluster-api-controller",
+    },
     kind: kinds::CLUSTER,
 };
 
-const CONTROL_PLANE: Provider = Provider {
-    label: "control-plane-kubeadm",
-    image: "kubeadm-control-plane-controller",
-    inventory: ("ControlPlaneProvider", "kubeadm"),
-    operator: kinds::CONTROL_PLANE_PROVIDER,
+const CONTROL_PLANE: UpstreamProvider = UpstreamProvider {
+    names: ProviderNames {
+        role: ProviderRole::ControlPlane,
+        name: "kubeadm",
+        labels: &["control-plane-kubeadm"],
+        image: "kubeadm-control-plane-controller",
+    },
     kind: kinds::KCP,
 };
 
@@ -68,97 +67,45 @@ pub fn is_stated(store: &Store) -> bool {
         && provider_releases::are_stated(store)
 }
 
-fn controller(store: &Store, provider: &Provider, requested: Option<Releases>) -> Controller {
-    let known = requested
-        .map(|releases| (releases, ReleaseSource::Flag))
-        .or_else(|| stated(store, provider));
-    let (releases, source) = known.unwrap_or_else(|| {
-        let bounds = from_crd(store, provider).or_else(|| from_discovery(store, provider));
-        let (outer, source) = bounds.unwrap_or((Releases::ANY, ReleaseSource::ObjectTraces));
-        let narrowed = traces::narrow(store, &provider.kind, outer);
-        (
-            narrowed,
-            if narrowed == outer || source == ReleaseSource::CrdAnnotation {
-                source
-            } else {
-                ReleaseSource::ObjectTraces
-            },
-        )
-    });
-    let gates = managers(store, provider.label)
-        .map(|manager| has_in_place_gate(&manager))
-        .reduce(|a, b| a || b);
-    Controller { releases, source, in_place_updates: gates }
+fn controller(
+    store: &Store,
+    provider: &UpstreamProvider,
+    requested: Option<Releases>,
+) -> Controller {
+    let (releases, source) = match requested {
+        Some(releases) => (releases, ReleaseSource::Flag),
+        None => stated(store, provider).unwrap_or_else(|| inferred(store, provider)),
+    };
+    Controller { releases, source, in_place_updates: provider.names.has_in_place_gate(store) }
 }
 
-fn stated(store: &Store, provider: &Provider) -> Option<(Releases, ReleaseSource)> {
-    let images = || {
-        managers(store, provider.label)
-            .filter_map(|manager| image_tag(&manager, provider))
-            .collect()
-    };
-    let inventory = || {
-        let is_ours = |it: &Value| {
-            it["type"] == provider.inventory.0 && it["providerName"] == provider.inventory.1
-        };
-        values(store, &kinds::PROVIDER).filter(is_ours).map(|it| it["version"].clone()).collect()
-    };
-    let operator = || {
-        let is_ours = |it: &Value| {
-            json::text(it, "metadata.name").is_some_and(|name| name.contains(provider.inventory.1))
-        };
-        let ours = values(store, &provider.operator)
-            .filter(|it| provider.kind == kinds::CLUSTER || is_ours(it));
-        ours.map(|it| it["status"]["installedVersion"].clone()).collect()
-    };
-    let sources: [(&dyn Fn() -> Vec<Value>, _); 3] = [
-        (&images, ReleaseSource::ControllerImage),
-        (&inventory, ReleaseSource::ProviderInventory),
-        (&operator, ReleaseSource::Operator),
-    ];
-    // A record that the objects disprove was left behind by an upgrade.
+fn stated(store: &Store, provider: &UpstreamProvider) -> Option<(Releases, ReleaseSource)> {
     let has_v1beta2 =
         store.of_kind(&provider.kind).any(|object| object.api() == Some(Api::V1beta2));
-    sources.into_iter().find_map(|(versions, source)| {
-        let all =
-            versions().into_iter().filter_map(|version| version.as_str()?.parse::<Releases>().ok());
-        let span = all.reduce(|a, b| Releases { min: a.min.min(b.min), max: a.max.max(b.max) })?;
-        (!has_v1beta2 || span.max.api() == Api::V1beta2).then_some((span, source))
-    })
+    for (source, versions) in provider.names.stated_versions(store) {
+        let all = versions.iter().filter_map(|version| version.parse::<Releases>().ok());
+        let span = all.reduce(|a, b| Releases { min: a.min.min(b.min), max: a.max.max(b.max) });
+        // A record that the objects disprove was left behind by an upgrade.
+        if let Some(span) = span
+            && (!has_v1beta2 || span.max.api() == Api::V1beta2)
+        {
+            return Some((span, source));
+        }
+    }
+    None
 }
 
-pub(super) fn values<'a>(
-    store: &'a Store,
-    kind: &GroupKind,
-) -> impl Iterator<Item = Value> + use<'a> {
-    store.of_kind(kind).filter_map(|object| object.value().ok())
+fn inferred(store: &Store, provider: &UpstreamProvider) -> (Releases, ReleaseSource) {
+    let bounds = from_crd(store, provider).or_else(|| from_discovery(store, provider));
+    let (outer, source) = bounds.unwrap_or((Releases::ANY, ReleaseSource::ObjectTraces));
+    let narrowed = traces::narrow(store, &provider.kind, outer);
+    if narrowed == outer || source == ReleaseSource::CrdAnnotation {
+        return (narrowed, source);
+    }
+    (narrowed, ReleaseSource::ObjectTraces)
 }
 
-/// The `manager` container of each Deployment with this provider label.
-pub(super) fn managers<'a>(store: &'a Store, label: &'a str) -> impl Iterator<Item = Value> + 'a {
-    let ours = values(store, &kinds::DEPLOYMENT)
-        .filter(move |it| it["metadata"]["labels"][keys::PROVIDER] == label);
-    ours.filter_map(|it| {
-        json::items(&it, "spec.template.spec.containers")
-            .iter()
-            .find(|it| it["name"] == "manager")
-            .cloned()
-    })
-}
-
-/// A tag counts only on an image of upstream's name: vendors number their own builds differently.
-fn image_tag(manager: &Value, provider: &Provider) -> Option<Value> {
-    let image = manager["image"].as_str()?.split('@').next()?.rsplit('/').next()?;
-    let (name, tag) = image.split_once(':')?;
-    (name.starts_with(provider.image) && tag.starts_with("v1.")).then(|| tag.into())
-}
-
-pub(super) fn has_in_place_gate(manager: &Value) -> bool {
-    let mut arguments = json::items(manager, "args").iter().filter_map(Value::as_str);
-    arguments.any(|argument| argument.contains("InPlaceUpdates=true"))
-}
-
-fn from_crd(store: &Store, provider: &Provider) -> Option<(Releases, ReleaseSource)> {
+fn from_crd(store: &Store, provider: &UpstreamProvider) -> Option<(Releases, ReleaseSource)> {
     let crd = store.get(&kinds::CRD, "", &provider.kind.resource())?.value().ok()?;
     let generator =
         crd["metadata"]["annotations"]["controller-gen.kubebuilder.io/version"].as_str();
@@ -179,7 +126,7 @@ fn from_crd(store: &Store, provider: &Provider) -> Option<(Releases, ReleaseSour
 }
 
 /// A server is asked for v1beta2 first, so the version of what it listed says what it serves.
-fn from_discovery(store: &Store, provider: &Provider) -> Option<(Releases, ReleaseSource)> {
+fn from_discovery(store: &Store, provider: &UpstreamProvider) -> Option<(Releases, ReleaseSource)> {
     store
         .coverage
         .iter()

@@ -25,6 +25,7 @@ mod members;
 mod meta;
 mod provider_object;
 mod provider_releases;
+mod release_records;
 mod remediation;
 mod resource;
 mod status;

@@ -1,15 +1,12 @@
 //! Finds the releases of the other control plane providers.
 
-use serde_json::Value;
-
 use super::fleet::Fleet;
-use super::installation::{has_in_place_gate, managers, values};
-use crate::schema::installation::{InstalledProvider, Providers, ReleaseSource};
+use super::release_records::{ProviderNames, ProviderRole};
+use crate::schema::conditions;
+use crate::schema::installation::{InstalledProvider, Providers};
 use crate::schema::kinds::Api;
 use crate::schema::providers::{Provider, ProviderBehavior, ProviderRelease, ProviderReleases};
-use crate::schema::{conditions, kinds};
 use crate::store::{Scope, Store};
-use crate::tree::json;
 
 pub fn detect(store: &Store) -> Providers {
     let installed = |provider| {
@@ -31,49 +28,24 @@ fn is_in_use(store: &Store, provider: Provider) -> bool {
 
 fn stated(store: &Store, provider: Provider) -> Option<InstalledProvider> {
     let facts = provider.facts();
-    let is_named = |object: &Value, field| {
-        json::text(object, field).is_some_and(|name| name.contains(facts.name))
+    let names = ProviderNames {
+        role: ProviderRole::ControlPlane,
+        name: facts.name,
+        labels: facts.labels,
+        image: facts.image,
     };
-    let containers: Vec<Value> =
-        facts.labels.iter().flat_map(|label| managers(store, label)).collect();
-    let inventory = values(store, &kinds::PROVIDER)
-        .filter(|it| it["type"] == "ControlPlaneProvider" && is_named(it, "providerName"))
-        .map(|it| it["version"].clone());
-    let of_turtles =
-        values(store, &kinds::TURTLES_PROVIDER).filter(|it| it["spec"]["type"] == "controlPlane");
-    let operator = (values(store, &kinds::CONTROL_PLANE_PROVIDER).chain(of_turtles))
-        .filter(|it| {
-            is_named(
-                it,
-                if json::get(it, "spec.name").is_some() { "spec.name" } else { "metadata.name" },
-            )
-        })
-        .map(|it| it["status"]["installedVersion"].clone());
-    let sources: [(Vec<Value>, _); 3] = [
-        (
-            containers.iter().filter_map(|it| image_tag(it, facts.image)).collect(),
-            ReleaseSource::ControllerImage,
-        ),
-        (inventory.collect(), ReleaseSource::ProviderInventory),
-        (operator.collect(), ReleaseSource::Operator),
-    ];
-    sources.into_iter().find_map(|(versions, source)| {
-        let all = versions.iter().filter_map(|version| ProviderRelease::parse(version.as_str()?));
-        let releases = ProviderReleases { min: all.clone().min()?, max: all.max()? };
-        let in_place_updates = containers.iter().map(has_in_place_gate).reduce(|a, b| a || b);
+    for (source, versions) in names.stated_versions(store) {
+        let all = versions.iter().filter_map(|version| ProviderRelease::parse(version));
         // A record that the objects disprove was left behind by an upgrade.
-        (by_api_version(store, provider) <= Some(releases.max)).then_some(InstalledProvider {
-            name: provider,
-            releases,
-            source,
-            in_place_updates,
-        })
-    })
-}
-
-fn image_tag(container: &Value, name: &str) -> Option<Value> {
-    let (repository, tag) = container["image"].as_str()?.split('@').next()?.rsplit_once(':')?;
-    repository.contains(name).then(|| tag.into())
+        if let (Some(min), Some(max)) = (all.clone().min(), all.max())
+            && by_api_version(store, provider) <= Some(max)
+        {
+            let releases = ProviderReleases { min, max };
+            let in_place_updates = names.has_in_place_gate(store);
+            return Some(InstalledProvider { name: provider, releases, source, in_place_updates });
+        }
+    }
+    None
 }
 
 /// What the controller left on the objects tells the oldest release that it can be.
