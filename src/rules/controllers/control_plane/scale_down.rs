@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use crate::analysis::{Judgement, Place, Verdict};
 use crate::rules::controllers::interface::{Pass, Remediation};
-use crate::schema::keys;
+use crate::schema::{conditions, keys};
 
 /// Far above any real control plane. Beyond these, no order is given.
 const MOST_MACHINES: usize = 64;
@@ -18,6 +18,8 @@ pub struct Choice<'a> {
     pub heeds_marks: bool,
     /// These go before the other outdated ones.
     pub unhealthy: Vec<&'a str>,
+    /// Where none is marked or outdated, one that is not ready goes first.
+    pub heeds_readiness: bool,
     pub domains: Domains,
 }
 
@@ -32,7 +34,7 @@ pub enum Domains {
 impl Choice<'_> {
     /// Health plays no part.
     pub const fn by_marks(domains: Domains) -> Self {
-        Self { heeds_marks: true, unhealthy: Vec::new(), domains }
+        Self { heeds_marks: true, unhealthy: Vec::new(), heeds_readiness: false, domains }
     }
 }
 
@@ -89,6 +91,7 @@ struct Member {
     is_outdated: bool,
     is_marked: bool,
     is_unhealthy: bool,
+    is_unready: bool,
 }
 
 struct Simulation {
@@ -136,6 +139,7 @@ impl Simulation {
             is_outdated: outdated[index],
             is_marked: choice.heeds_marks && machine.meta.is_annotated(keys::DELETE_MACHINE),
             is_unhealthy: choice.unhealthy.contains(&machine.name()),
+            is_unready: choice.heeds_readiness && !machine.status.affirms(conditions::READY),
         });
         Self {
             members: members.collect(),
@@ -221,11 +225,12 @@ impl Simulation {
     /// `selectMachineForInPlaceUpdateOrScaleDown` in `scale.go`, and `PickMost` in
     /// `failure_domains.go`.
     fn candidates(&self, state: &State) -> Vec<usize> {
-        let ranks: [fn(&Member) -> bool; 5] = [
+        let ranks: [fn(&Member) -> bool; 6] = [
             |member| member.is_marked && member.is_outdated,
             |member| member.is_marked,
             |member| member.is_outdated && member.is_unhealthy,
             |member| member.is_outdated,
+            |member| member.is_unready,
             |_| true,
         ];
         let of_rank = |rank: &fn(&Member) -> bool| {

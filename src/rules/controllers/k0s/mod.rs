@@ -36,8 +36,12 @@ const FIELD_ROLES: [(&str, FieldRole); 8] = [
 ];
 
 /// Upstream: `scaleDown` in `scale.go`.
-const CHOICE: Choice =
-    Choice { heeds_marks: false, unhealthy: Vec::new(), domains: Domains::Ignored };
+const CHOICE: Choice = Choice {
+    heeds_marks: false,
+    unhealthy: Vec::new(),
+    heeds_readiness: false,
+    domains: Domains::Ignored,
+};
 
 pub struct K0sControlPlane;
 

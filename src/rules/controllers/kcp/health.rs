@@ -54,6 +54,7 @@ pub fn choice<'a>(Pass { group, owner: kcp, .. }: Pass<'a>, release: Release) ->
     let by_eligible = release.has(Behavior::RanksDomainsByEligibleMachines);
     Choice {
         heeds_marks: true,
+        heeds_readiness: false,
         unhealthy: unhealthy.map(|machine| machine.name()).collect(),
         domains: if by_eligible { Domains::ByEligibleMachines } else { Domains::ByAllMachines },
     }

@@ -34,7 +34,12 @@ const FIELD_ROLES: [(&str, FieldRole); 10] = [
 ];
 
 /// Upstream: `selectMachineForScaleDown` in `scale.go`.
-const CHOICE: Choice = Choice::by_marks(Domains::ByEligibleMachines);
+const CHOICE: Choice = Choice {
+    heeds_marks: true,
+    unhealthy: Vec::new(),
+    heeds_readiness: true,
+    domains: Domains::ByEligibleMachines,
+};
 
 /// Upstream: `preflightChecks` in `scale.go`.
 const DEMANDED: [&str; 2] = [conditions::AGENT_HEALTHY, conditions::ETCD_MEMBER_HEALTHY];
