@@ -19,6 +19,7 @@ use crate::schema::conditions::{self, reason};
 use crate::schema::keys;
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::references::Reference;
+use crate::schema::services::NodeManagement;
 use crate::store::{Gap, Lookup, Object, Store};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -174,6 +175,16 @@ impl Cluster<'_> {
 
     pub fn control_plane(&self) -> Option<&Group> {
         self.groups.first().filter(|group| group.is_control_plane())
+    }
+
+    /// Some where the control plane updates all Machines in place.
+    pub fn node_management(&self) -> Option<&'static NodeManagement> {
+        self.control_plane()?.service().node_management
+    }
+
+    /// The object that the Cluster and its groups are generated from, which has the Cluster's name.
+    pub fn generated_from(&self) -> Option<Reference> {
+        Some(Reference::new(&self.node_management()?.source, &self.name))
     }
 
     pub fn workers(&self) -> impl Iterator<Item = &Group> {

@@ -212,7 +212,8 @@ impl Spec for GroupSpec {
             return;
         }
         // The contract names only these; GKE has an older name for the version.
-        let version = json::get(written, "version").or(json::get(written, "controlPlaneVersion"));
+        let version = json::get(written, Service::of(kind).version_field)
+            .or(json::get(written, "controlPlaneVersion"));
         let hosted = TEMPLATE_PLACES
             .iter()
             .all(|place| json::text(written, &format!("{place}.name")).is_none_or(str::is_empty));
@@ -277,6 +278,10 @@ impl Owner {
     /// With the fields that only its provider knows.
     pub fn written_spec(&self) -> Value {
         serde_json::from_slice(&self.object.sections.spec).unwrap_or_default()
+    }
+
+    pub fn written_status(&self) -> Value {
+        serde_json::from_slice(&self.object.sections.status).unwrap_or_default()
     }
 
     /// The infrastructure template of a control plane, wherever its provider names it.

@@ -15,6 +15,7 @@ use crate::schema::keys;
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::providers::{Provider, k0s};
 use crate::schema::references::Reference;
+use crate::schema::services::Service;
 use crate::store::{Lookup, Object, Store};
 use crate::tree::json;
 
@@ -209,7 +210,8 @@ impl Joining<'_> {
             .or_else(|| by_label(kinds::MACHINE_POOL, keys::POOL_NAME));
         let other_owner =
             meta.controller().filter(|it| owner.is_none() && !it.kind.is_core()).cloned();
-        let is_orphan = owner.is_some()
+        let adopts = |owner: &Reference| Service::of(&owner.kind).node_management.is_none();
+        let is_orphan = owner.as_ref().is_some_and(adopts)
             && meta.controller().is_none()
             && meta.owners().all(|it| it.kind == kinds::CLUSTER);
 

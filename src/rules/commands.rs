@@ -3,7 +3,7 @@
 use super::context::{Context, Options};
 use crate::model::{ControllerKind, Group};
 use crate::schema::keys;
-use crate::schema::kinds::GroupKind;
+use crate::schema::kinds::{self, GroupKind};
 use crate::schema::providers::Provider;
 use crate::schema::references::Reference;
 use crate::store::Right;
@@ -60,7 +60,13 @@ impl Context<'_> {
         self.command("describe", object, &[])
     }
 
+    /// An edit of a generated object would not last, so this opens its source.
     pub fn edit(self, object: &Reference) -> String {
+        let is_generated = object.kind == kinds::MACHINE_DEPLOYMENT
+            || self.cluster.control_plane().is_some_and(|group| group.reference == *object);
+        if is_generated && let Some(source) = self.cluster.generated_from() {
+            return self.command("edit", &source, &[]);
+        }
         self.command("edit", object, &[])
     }
 

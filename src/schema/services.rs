@@ -4,10 +4,11 @@
 use std::cmp::Ordering;
 
 use super::kinds::GroupKind;
+use super::providers;
 use super::version::{self, Version};
 
 pub struct Service {
-    kind: &'static str,
+    pub(super) kind: &'static str,
     pub counts: Counts,
     pub ahead: Ahead,
     /// The condition that is true while it updates. With a reason of failure, it tells of one.
@@ -17,6 +18,18 @@ pub struct Service {
     /// Its controller writes every condition in each pass, so any that is behind shows a pass that
     /// did not end.
     pub renews_every_condition: bool,
+    /// The field of a control plane's spec that has its version.
+    pub version_field: &'static str,
+    pub node_management: Option<&'static NodeManagement>,
+}
+
+/// Of a control plane that owns no Machine, and brings every Machine of its Cluster to its version
+/// in place. The API servers run on those that have the control plane label, in any group.
+pub struct NodeManagement {
+    /// The kind that users edit, from which the Cluster and its groups are generated.
+    pub source: GroupKind,
+    /// The label of the Machines that are upgraded before the API servers.
+    pub first_role: &'static str,
 }
 
 /// How much of a version has to agree with the spec.
@@ -74,7 +87,7 @@ static SERVICES: [Service; 17] = [
         .updating_while("RosaMachinePoolUpgrading"),
 ];
 
-const fn row(kind: &'static str, counts: Counts, ahead: Ahead) -> Service {
+pub(super) const fn row(kind: &'static str, counts: Counts, ahead: Ahead) -> Service {
     Service {
         kind,
         counts,
@@ -82,6 +95,8 @@ const fn row(kind: &'static str, counts: Counts, ahead: Ahead) -> Service {
         updating: None,
         steps_through_minors: false,
         renews_every_condition: false,
+        version_field: "version",
+        node_management: None,
     }
 }
 
@@ -91,7 +106,8 @@ impl Service {
     }
 
     pub fn of(kind: &GroupKind) -> &'static Self {
-        SERVICES.iter().find(|service| service.kind == kind.kind).unwrap_or(&CONTRACT)
+        let mut rows = SERVICES.iter().chain(providers::services());
+        rows.find(|service| service.kind == kind.kind).unwrap_or(&CONTRACT)
     }
 
     pub fn is_listed(&self) -> bool {

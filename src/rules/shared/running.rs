@@ -87,6 +87,10 @@ fn span_of<'a>(versions: impl Iterator<Item = &'a str>) -> Option<Span<'a>> {
 /// No object holds the API servers' version. kubeadm starts the one in a Machine's spec, whatever
 /// the image's kubelet; elsewhere what the control plane runs is the nearest stand-in.
 pub fn api_servers<'a>(cluster: &'a Cluster) -> Option<Span<'a>> {
+    if cluster.node_management().is_some() {
+        let servers = cluster.machines().filter(|machine| machine.is_control_plane());
+        return span_of(servers.filter_map(Machine::running_version));
+    }
     let of_group = |group: &'a Group| -> Vec<&'a str> {
         if group.controller != ControllerKind::KubeadmControlPlane || group.assumed().is_some() {
             return versions(group).counts.into_iter().map(|(version, _)| version).collect();

@@ -16,8 +16,10 @@ pub fn is_known(cx: Context) -> bool {
         };
         group.is_control_plane() && is_known
     };
+    let names_them_by_label =
+        cluster.node_management().is_some() && running::api_servers(cluster).is_some();
     let mut machines = cluster.groups.iter().filter(|it| !it.is_new()).flat_map(|it| &it.machines);
-    cluster.groups.iter().any(names_api_servers)
+    (cluster.groups.iter().any(names_api_servers) || names_them_by_label)
         && cluster.desired_version().is_none_or(is_kubernetes)
         && cluster.groups.iter().all(has_only_kubernetes_versions)
         && !machines.any(|machine| may_run_unknown_version(cx, machine))

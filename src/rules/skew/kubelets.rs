@@ -20,6 +20,12 @@ struct Workers<'a> {
 }
 
 pub fn findings(api_servers: ApiServers, group: &Group) -> Vec<Finding> {
+    // These kubelets stand for the API servers, whose own rules judge them.
+    if api_servers.cx.cluster.node_management().is_some()
+        && group.machines.iter().any(Machine::is_control_plane)
+    {
+        return Vec::new();
+    }
     let servers = ApiServers { next: goal_beside(api_servers, group), ..api_servers };
     let workers = Workers {
         group,
@@ -55,7 +61,7 @@ fn runs_ahead<'a>(
     Workers { group, running, .. }: Workers<'a>,
 ) -> Option<Violation<'a>> {
     let (kubelet, server) = (running?.newest, servers.running?.oldest);
-    if kubelet.minor <= server.minor {
+    if kubelet.minor <= server.minor || goes_first(servers, group, kubelet.minor, server.minor) {
         return None;
     }
     let says = format!(
@@ -64,6 +70,15 @@ fn runs_ahead<'a>(
         group.reference, server.minor,
     );
     Some(Violation::new(Code::KubeletAhead, Basis::Running, [kubelet, server], says))
+}
+
+/// Whether the group has the role that its control plane takes to the next minor before the API
+/// servers, and is no further than that.
+fn goes_first(servers: ApiServers, group: &Group, kubelet: Minor, server: Minor) -> bool {
+    let Some(nodes) = servers.cx.cluster.node_management() else { return false };
+    kubelet == server.next()
+        && servers.next.is_some_and(|next| next.minor == kubelet)
+        && group.machines.iter().all(|it| it.meta.label(nodes.first_role) == Some("true"))
 }
 
 fn asks_ahead<'a>(

@@ -52,7 +52,7 @@ pub const MEMBERS: [GroupKind; 5] =
 pub const RELEASE_SOURCES: [GroupKind; 6] =
     [DEPLOYMENT, PROVIDER, CORE_PROVIDER, CONTROL_PLANE_PROVIDER, TURTLES_PROVIDER, CRD];
 
-const fn known(group: &'static str, kind: &'static str) -> GroupKind {
+pub(super) const fn known(group: &'static str, kind: &'static str) -> GroupKind {
     GroupKind { group: Cow::Borrowed(group), kind: Cow::Borrowed(kind) }
 }
 

@@ -3,6 +3,7 @@
 
 pub mod k0s;
 pub mod k3s;
+pub mod rancher;
 mod release;
 pub mod rke2;
 mod shape;
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::kinds::{Api, GroupKind};
+use super::services::Service;
 use super::units;
 use crate::tree::json;
 use crate::tree::path::Path;
@@ -164,6 +166,11 @@ impl Provider {
         }
         if kind.is_template() { "template.spec" } else { "" }
     }
+}
+
+/// The rows that the providers of this folder add to `schema/services.rs`.
+pub fn services<'a>() -> impl Iterator<Item = &'a Service> {
+    [&rancher::SERVICE].into_iter()
 }
 
 /// Defaults a provider's `object` as its write would. `previous` is the object that it replaces.

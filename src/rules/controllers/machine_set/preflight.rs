@@ -37,6 +37,10 @@ pub fn failure(pass: Pass) -> Option<Failure> {
         return None;
     }
     let control_plane = cx.cluster.control_plane()?;
+    // The controller checks nothing beside a control plane without `spec.version`.
+    if control_plane.service().version_field != "version" {
+        return None;
+    }
     let server = KubeVersion::new(control_plane.desired_version()?)?;
     let own = group.desired_version().and_then(KubeVersion::new);
     let (skipped, versions) = (skipped_checks(pass), Key::of((own, server)));
