@@ -16,6 +16,13 @@ rules:
 - apiGroups: [etcdcluster.cluster.x-k8s.io]
   resources: [etcdadmclusters]
   verbs: [list, watch]
+# Rancher's own provisioning.
+- apiGroups: [rke.cattle.io]
+  resources: [rkecontrolplanes, rkeclusters, rkebootstraps, rkebootstraptemplates, custommachines]
+  verbs: [list, watch]
+- apiGroups: [rke-machine.cattle.io]
+  resources: ["*"]
+  verbs: [list, watch]
 # For `plan` and `snapshot`.
 - apiGroups: [cluster.x-k8s.io]
   resources: [clusterclasses]

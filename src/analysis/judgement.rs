@@ -69,6 +69,12 @@ pub enum Doubt {
         versions: Option<(String, String)>,
         condition: Option<String>,
     },
+    /// A distribution is applying a change, and the objects do not show which Machines have it.
+    UpdatedInPlaceBy {
+        product: &'static str,
+        fields: Vec<Path>,
+        state: Option<String>,
+    },
     ReleasesDisagree {
         releases: Releases,
         about: Option<Path>,
@@ -104,6 +110,7 @@ pub enum Note {
     LoneSet,
     LabelHasValue,
     UnknownSteps,
+    KubeletMayBeStale,
     SomeReleasesAlsoFind(Releases, Vec<ReasonCode>),
 }
 
@@ -186,7 +193,7 @@ impl Doubt {
         match self {
             Self::Unseen(Gap { cause: GapCause::NotExported, .. }) => Cause::NotExported,
             Self::Unseen(_) | Self::OwnerMissing(_) | Self::ForeignSet(_) => Cause::Unreadable,
-            Self::ProviderDecides { .. } => Cause::OtherProvider,
+            Self::ProviderDecides { .. } | Self::UpdatedInPlaceBy { .. } => Cause::OtherProvider,
             Self::ReleasesDisagree { .. }
             | Self::ProviderReleasesDisagree(..)
             | Self::NewerRelease(..)
@@ -214,6 +221,16 @@ impl fmt::Display for Doubt {
                     write!(f, "; it has {has} and its spec says {wanted}")?;
                 }
                 condition.iter().try_for_each(|condition| write!(f, "; it reports {condition}"))
+            }
+            Self::UpdatedInPlaceBy { product, fields, state } => {
+                write!(f, "{product} has not finished configuring the nodes in place")?;
+                if !fields.is_empty() {
+                    write!(f, ", after a change of {}", words::list(fields))?;
+                }
+                match state {
+                    Some(state) => write!(f, "; it reports: {state}"),
+                    None => Ok(()),
+                }
             }
             Self::ReleasesDisagree { releases, about } => {
                 let about = about.as_ref().map(|path| format!(" about {path}")).unwrap_or_default();
@@ -273,6 +290,9 @@ impl fmt::Display for Note {
             Self::LoneSet => f.write_str("a MachineSet that stands alone never replaces its Machines"),
             Self::LabelHasValue => {
                 f.write_str("the controller does not see this Machine, because its control-plane label has a value")
+            }
+            Self::KubeletMayBeStale => {
+                f.write_str("the cluster's agent is not connected, so this version may be stale")
             }
             Self::UnknownSteps => f.write_str(
                 "its rollout strategy or deletion order is not known here, so neither is when or \

@@ -30,6 +30,11 @@ pub enum Trigger {
         has: Option<String>,
         wanted: Option<String>,
     },
+    /// A distribution has yet to bring it to the version in place.
+    RunningVersion {
+        has: String,
+        wanted: String,
+    },
     /// The topology has a version that it has not yet given to the group.
     TopologyVersion {
         wanted: String,
@@ -98,7 +103,9 @@ impl Reason {
         match self.trigger {
             Trigger::CertificateExpiry { .. } => ReasonCode::CertificateExpiry,
             Trigger::RolloutAfter(_) | Trigger::SetRolloutAfter(_) => ReasonCode::RolloutAfter,
-            Trigger::Version { .. } | Trigger::TopologyVersion { .. } => ReasonCode::Version,
+            Trigger::Version { .. }
+            | Trigger::RunningVersion { .. }
+            | Trigger::TopologyVersion { .. } => ReasonCode::Version,
             Trigger::KubeadmConfig | Trigger::UndecodableAnnotation => ReasonCode::KubeadmConfig,
             Trigger::BootstrapConfig | Trigger::UndecodableCopy(_) => ReasonCode::BootstrapConfig,
             Trigger::OldModel(_) | Trigger::NoTemplateNamed => ReasonCode::InfrastructureTemplate,

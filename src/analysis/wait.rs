@@ -35,6 +35,8 @@ pub enum Wait {
     },
     /// A MachineSet's preflight check, with or without a topology.
     StableControlPlane,
+    /// The Machines of the role that a distribution upgrades before this group's.
+    Tier(&'static str),
 }
 
 #[derive(Clone)]
@@ -71,6 +73,7 @@ pub enum Unfinished {
     StatusRollingOut,
     /// A failure, or the condition that tells of an update.
     StatusSays(String),
+    SpecNotApplied,
     StatusWithoutVersion,
     StatusNotReady,
     /// Nothing but `status.ready` speaks for it.
@@ -135,6 +138,7 @@ impl fmt::Display for Wait {
             Self::Concurrency { ahead, limit } => {
                 write!(f, "{ahead}, since the upgrade concurrency is {limit}")
             }
+            Self::Tier(machines) => write!(f, "{machines} to be upgraded first"),
             Self::StableControlPlane => f.write_str("the control plane to be stable"),
         }
     }
@@ -180,6 +184,7 @@ impl fmt::Display for Pending {
             Unfinished::StatusRuns(version) => write!(f, "by its status, it still runs {version}"),
             Unfinished::StatusRollingOut => f.write_str("by its status, it is rolling out"),
             Unfinished::StatusSays(said) => write!(f, "its provider reports {said}"),
+            Unfinished::SpecNotApplied => f.write_str("by its status, its spec is not yet applied"),
             Unfinished::StatusWithoutVersion => f.write_str("its status names no version"),
             Unfinished::StatusNotReady => {
                 f.write_str("by its status, not all replicas are ready and up to date")

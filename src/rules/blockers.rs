@@ -2,6 +2,7 @@
 
 use super::context::Context;
 use super::controllers::controller_of;
+use super::controllers::distribution::DistributionWork;
 use super::controllers::interface::{Assessed, Pass, Stop};
 use super::controllers::machine::{deletion, startup};
 use super::controllers::providers;
@@ -18,8 +19,9 @@ pub fn first_blocker(
     pass: Option<Pass>,
     assessed: Assessed,
     waiting: Option<&Waiting>,
+    work: &DistributionWork,
 ) -> Option<Finding> {
-    let own = first_stop(cx, pass, assessed, waiting.is_some()).and_then(Stop::blocker);
+    let own = first_stop(cx, pass, assessed, waiting.is_some(), work).and_then(Stop::blocker);
     let Some(waiting) = waiting else { return own };
     let Some(own) = own else { return waiting.blocker.clone() };
     if !assessed.group.is_control_plane() || !running::is_upgrading(assessed.group) {
@@ -34,13 +36,21 @@ fn first_stop(
     pass: Option<Pass>,
     assessed: Assessed,
     awaits_topology: bool,
+    work: &DistributionWork,
 ) -> Option<Stop> {
     let (group, controller) = (assessed.group, controller_of(cx, assessed.group));
     let is_due = awaits_topology
         || has_work(cx, assessed)
+        || work.unfinished.is_some()
         || pass.is_some_and(|pass| is_providers_work_due(pass, assessed));
+    if is_due && let Some(paused) = &work.own_pause {
+        return Some(paused.clone().into());
+    }
     if is_due && let Some(paused) = paused::blocker(cx, assessed, awaits_topology) {
         return Some(paused.into());
+    }
+    if let Some(blocker) = &work.blocker {
+        return Some(blocker.clone().into());
     }
     match pass {
         Some(pass)

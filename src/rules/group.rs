@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 
 use super::context::{Context, Unknown};
+use super::controllers::distribution::DistributionWork;
 use super::controllers::health_check::Checks;
 use super::controllers::interface::{Assessed, Pass, Remediation};
 use super::controllers::machine::{departure, observed};
@@ -60,11 +61,13 @@ pub fn analyse(cx: Context, group: &Group, inputs: Inputs) -> (GroupAnalysis, Ve
     let (controller, waiting) = (controller_of(cx, group), inputs.waiting.as_ref());
     let pass = Pass::of(cx, group).map(|pass| Pass { awaits_topology: waiting.is_some(), ..pass });
 
-    let own = controllers_judgements(group, pass);
+    let work = controllers::distribution_work(cx, group);
+    let mut own = controllers_judgements(group, pass);
     let mut findings = Vec::from_iter(
         pass.and_then(|pass| disagreement::finding(pass, controller, &own)).map(Finding::observed),
     );
     findings.extend(assumptions::findings(group, &own));
+    work.add_judgements_to(&mut own);
     let judgements = whole_judgements(cx, group, own, &inputs);
 
     let unhealthy = inputs.checks.handed_to_owner(cx, group);
@@ -78,7 +81,8 @@ pub fn analyse(cx: Context, group: &Group, inputs: Inputs) -> (GroupAnalysis, Ve
         }
         None => Remediation::holding_all(unhealthy, Hold::OwnerNeverRemediates),
     };
-    let machines = machines(cx, group, pass, judgements, inputs.checks, &remediation);
+    let mut machines = machines(cx, group, pass, judgements, inputs.checks, &remediation);
+    work.add_progress_to(&mut machines);
 
     let samples = pass.map(|pass| samples(pass, &inputs)).unwrap_or_default();
     let assessed = Assessed {
@@ -88,7 +92,7 @@ pub fn analyse(cx: Context, group: &Group, inputs: Inputs) -> (GroupAnalysis, Ve
         remediation_blocker: remediation.blocker.as_ref(),
     };
     let outline = outline(cx, group, waiting);
-    let blocker = blockers::first_blocker(cx, pass, assessed, waiting)
+    let blocker = blockers::first_blocker(cx, pass, assessed, waiting, &work)
         .or_else(|| stall::blocker(pass?, assessed, outline.wait.as_ref()).map(Finding::observed));
     if let Some(pass) = pass {
         let rollouts =
@@ -102,13 +106,19 @@ pub fn analyse(cx: Context, group: &Group, inputs: Inputs) -> (GroupAnalysis, Ve
     let hold = hold::of_group(cx.cluster, group, blocker.as_ref());
     findings.extend(blocker);
 
-    let is_left_to_provider = group.controller.is_providers() && !controller.is_recomputed();
+    let is_left_to_provider = group.controller.is_providers()
+        && !controller.is_recomputed()
+        && work.control_plane.is_none();
     let analysis = GroupAnalysis {
-        wait: outline.wait.clone().or_else(|| controller.awaited_turn(pass?, assessed)),
+        wait: outline
+            .wait
+            .clone()
+            .or(work.wait.clone())
+            .or_else(|| controller.awaited_turn(pass?, assessed)),
         provider_status: pass.filter(|_| is_left_to_provider).map(providers::status::summary),
-        signs_of_rest: settled::evidence(cx, group),
+        signs_of_rest: settled::evidence(cx, group, &work),
         hold,
-        judgement: pass.and_then(|pass| verdict_on_group(pass, &samples, &inputs)),
+        judgement: pass.and_then(|pass| verdict_on_group(pass, &samples, &work, &inputs)),
         progress: progress::progress(assessed),
         propagating: if group.reference.kind.is_upstream() && controller.is_recomputed() {
             propagation::pending_changes(assessed)
@@ -189,9 +199,20 @@ fn samples(pass @ Pass { cx, group, .. }: Pass, inputs: &Inputs) -> Vec<Sample> 
 }
 
 /// None where the verdicts are those on the group's Machine objects.
-fn verdict_on_group(pass: Pass, samples: &[Sample], inputs: &Inputs) -> Option<Judgement> {
+fn verdict_on_group(
+    pass: Pass,
+    samples: &[Sample],
+    work: &DistributionWork,
+    inputs: &Inputs,
+) -> Option<Judgement> {
     match pass.group.members {
-        Members::Read => Some(given(providers::status::judgement(pass)?, inputs.unknowns)),
+        Members::Read => {
+            let judgement = match &work.control_plane {
+                Some(judgement) if pass.group.machines.is_empty() => judgement.clone(),
+                _ => providers::status::judgement(pass)?,
+            };
+            Some(given(judgement, inputs.unknowns))
+        }
         Members::NoneYet | Members::Assumed(_) => Some(sample::verdict_on_group(samples)),
     }
 }

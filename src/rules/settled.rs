@@ -2,13 +2,14 @@
 //! specs do not.
 
 use super::context::Context;
-use super::controllers::controller_of;
+use super::controllers::distribution::DistributionWork;
 use super::controllers::interface::Pass;
 use super::controllers::providers::status;
+use super::controllers::{controller_of, distribution_work};
 use super::coverage::members;
 use super::notices::unreachable;
 use crate::analysis::{GroupAnalysis, Pending, Subject, Unfinished, Verdict};
-use crate::model::Group;
+use crate::model::{Group, Machine};
 use crate::schema::conditions;
 
 /// `is_whole` says whether every group of the Cluster is known.
@@ -31,7 +32,10 @@ pub fn unfinished(cx: Context, analyses: &[GroupAnalysis], is_whole: bool) -> Ve
 }
 
 /// What "finished" rests on where it is a provider's word.
-pub fn evidence(cx: Context, group: &Group) -> Vec<String> {
+pub fn evidence(cx: Context, group: &Group, work: &DistributionWork) -> Vec<String> {
+    if !work.signs_of_rest.is_empty() {
+        return work.signs_of_rest.clone();
+    }
     match Pass::of(cx, group) {
         Some(pass) if !controller_of(cx, group).is_recomputed() => status::evidence(pass),
         _ => Vec::new(),
@@ -67,45 +71,54 @@ fn of_cluster(cx: Context) -> Option<Unfinished> {
 }
 
 fn of_group(cx: Context, group: &Group, analysis: &GroupAnalysis) -> Option<Unfinished> {
-    let (present, ready) =
-        (group.machines.len(), group.machines.iter().filter(|it| it.is_ready()).count());
-    let Some(pass @ Pass { owner, .. }) = Pass::of(cx, group) else {
-        if group.controller.has_owner() {
-            return Some(Unfinished::OwnerUnseen);
-        }
-        return (ready < present).then_some(Unfinished::LoneMachineNotReady);
-    };
-    if owner.is_deleting() {
+    if group.owner().is_none() && group.controller.has_owner() {
+        return Some(Unfinished::OwnerUnseen);
+    }
+    if group.owner().is_some_and(|owner| owner.is_deleting()) {
         return Some(Unfinished::GroupDeleting);
     }
     if let outdated @ 1.. = analysis.count(Verdict::Outdated) {
         return Some(Unfinished::Outdated(outdated));
     }
+    let work = distribution_work(cx, group);
+    if work.unfinished.is_some() {
+        return work.unfinished;
+    }
+    let Some(pass @ Pass { owner, .. }) = Pass::of(cx, group) else {
+        let is_ready = group.machines.iter().all(Machine::is_ready);
+        return (!is_ready).then_some(Unfinished::LoneMachineNotReady);
+    };
     if let Some(wait) = &analysis.wait {
         return Some(Unfinished::Waits(wait.clone()));
     }
     if owner.is_stale() || group.sets.iter().any(|set| set.is_stale()) {
         return Some(Unfinished::Stale);
     }
+    if work.control_plane.is_some() {
+        return of_machines(group);
+    }
     if members::lacks_machines(cx, group) || group.has_no_machine_objects() {
         return status::unfinished(pass);
     }
-    let desired = group.desired_replicas().unwrap_or(present);
-    if present != desired || ready != desired {
-        return Some(Unfinished::Replicas { ready, present, desired });
-    }
-    if let Some(machine) =
-        group.machines.iter().find(|it| it.is_stale() || it.is_updating_in_place())
-    {
-        return Some(Unfinished::MachineUpdating(machine.name().to_owned()));
-    }
-    if let Some(machine) =
-        group.machines.iter().find(|machine| group.heeds_call_to_replace(machine))
-    {
-        return Some(Unfinished::CalledOutdated(machine.name().to_owned()));
+    if let Some(unfinished) = of_machines(group) {
+        return Some(unfinished);
     }
     if analysis.count(Verdict::Unknown) > 0 || analysis.provider_status.is_some() {
         return status::unfinished(pass);
     }
     None
+}
+
+fn of_machines(group: &Group) -> Option<Unfinished> {
+    let machines = &group.machines;
+    let (present, ready) = (machines.len(), machines.iter().filter(|it| it.is_ready()).count());
+    let desired = group.desired_replicas().unwrap_or(present);
+    if present != desired || ready != desired {
+        return Some(Unfinished::Replicas { ready, present, desired });
+    }
+    if let Some(machine) = machines.iter().find(|it| it.is_stale() || it.is_updating_in_place()) {
+        return Some(Unfinished::MachineUpdating(machine.name().to_owned()));
+    }
+    let called_outdated = machines.iter().find(|machine| group.heeds_call_to_replace(machine))?;
+    Some(Unfinished::CalledOutdated(called_outdated.name().to_owned()))
 }

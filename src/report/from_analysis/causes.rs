@@ -76,6 +76,7 @@ fn of_doubt(doubt: &Doubt) -> Key {
         Doubt::ProviderDecides { kind, versions, condition } => {
             Key::of((kind, versions, condition))
         }
+        Doubt::UpdatedInPlaceBy { product, fields, state } => Key::of((product, fields, state)),
         Doubt::ReleasesDisagree { about, .. } => Key::of(about),
         Doubt::ProviderReleasesDisagree(provider, _) => Key::of(provider),
         Doubt::Opaque(paths) | Doubt::NewerRelease(_, paths) => Key::of(paths),

@@ -65,6 +65,9 @@ fn message(reason: &analysis::Reason) -> String {
                 wanted.as_deref().unwrap_or("none")
             )
         }
+        Trigger::RunningVersion { has, wanted } => {
+            format!("runs {has}, but the control plane's spec now has {wanted}")
+        }
         Trigger::TopologyVersion { wanted, group, wait } => {
             format!(
                 "the Cluster's topology asks for {wanted}, and {} waits for {wait}",

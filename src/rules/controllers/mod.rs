@@ -2,6 +2,7 @@
 
 pub mod control_plane;
 pub mod deployment;
+pub mod distribution;
 pub mod health_check;
 pub mod interface;
 mod k0s;
@@ -10,6 +11,7 @@ pub mod kcp;
 pub mod machine;
 pub mod machine_set;
 pub mod providers;
+mod rancher;
 mod rke2;
 mod talos;
 pub mod topology;
@@ -20,19 +22,45 @@ use crate::analysis::{Judgement, Place};
 
 use crate::model::{ControllerKind, Group};
 use crate::schema::kinds::{self, GroupKind};
-use crate::schema::providers::ProviderBehavior;
+use crate::schema::providers::{self as facts, ProviderBehavior};
+use distribution::{DistributionWork, NodeUpdate};
 use interface::{GroupController, Pass, Remediation};
 
-static CONTROLLERS: [(GroupKind, &dyn GroupController); 8] = [
+static CONTROLLERS: [(GroupKind, &dyn GroupController); 9] = [
     (kinds::KCP, &kcp::KubeadmControlPlane),
     (kinds::RKE2_CONTROL_PLANE, &rke2::Rke2ControlPlane),
     (kinds::TALOS_CONTROL_PLANE, &talos::TalosControlPlane),
     (kinds::K3S_CONTROL_PLANE, &k3s::KThreesControlPlane),
     (kinds::K0S_CONTROL_PLANE, &k0s::K0sControlPlane),
+    (facts::rancher::CONTROL_PLANE, &rancher::RkeControlPlane),
     (kinds::MACHINE_DEPLOYMENT, &deployment::MachineDeployment),
     (kinds::MACHINE_SET, &machine_set::MachineSet),
     (kinds::MACHINE_POOL, &providers::MachinePool),
 ];
+
+/// What a distribution does to a group, given its control plane.
+type Distribution = fn(Pass, &Group) -> DistributionWork;
+
+/// By the kind of the Cluster's control plane.
+static DISTRIBUTIONS: [(GroupKind, Distribution); 1] =
+    [(facts::rancher::CONTROL_PLANE, rancher::work)];
+
+pub fn distribution_work(cx: Context, group: &Group) -> DistributionWork {
+    let mut work = DistributionWork::default();
+    let Some(control_plane) = cx.cluster.control_plane() else { return work };
+    let row = DISTRIBUTIONS.iter().find(|(kind, _)| *kind == control_plane.reference.kind);
+    if let (Some((_, distribution)), Some(pass)) = (row, Pass::of(cx, control_plane)) {
+        return distribution(pass, group);
+    }
+    // Only the control plane's spec tells what such Machines are to run.
+    if cx.cluster.node_management().is_some()
+        && let Some(gap) = control_plane.owner.gap()
+    {
+        let update = NodeUpdate { judgement: Judgement::unseen(gap), ..NodeUpdate::default() };
+        work.machines = vec![update; group.machines.len()];
+    }
+    work
+}
 
 /// The contract alone holds for a provider whose release may have other rules than those known
 /// here.

@@ -152,7 +152,11 @@ fn wrongly_owned(cx: Context, group: &Group, paused: &Reference) -> Option<(Refe
 
 fn on_resuming(assessed: Assessed) -> String {
     let group = &assessed.group.reference;
+    let in_place = assessed.analyses.iter().filter(|it| it.judgement.is_met_in_place()).count();
     let rolls = match assessed.waiting_count() {
+        0 if in_place > 0 => {
+            format!("Unpausing updates {} of {group} in place.", words::count(in_place, "Machine"))
+        }
         0 => format!(
             "Unpausing lets {group} go on, and rolls no Machine that is known to be outdated."
         ),

@@ -13,6 +13,14 @@ pub fn differs(has: Option<&str>, wanted: Option<&str>) -> Reason {
     }
 }
 
+/// For what is upgraded where it is, and so need not run what it was made with.
+pub fn runs_another(has: &str, wanted: &str) -> Reason {
+    Reason {
+        trigger: Trigger::RunningVersion { has: has.to_owned(), wanted: wanted.to_owned() },
+        changes: vec![Change::plain("version", Some(has), Some(wanted))],
+    }
+}
+
 /// For a step that lowers a topology's version, or changes it during an upgrade. Upstream:
 /// `validateTopologyVersionUpdate` in `core/webhooks/admission/cluster.go`.
 pub fn past_topology_check() -> Remark {

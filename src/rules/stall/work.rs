@@ -65,9 +65,9 @@ pub fn rollout(pass: Pass, assessed: Assessed) -> Option<Due> {
     Some(Due { work, since })
 }
 
-/// A topology's version is no work of the group's until it is passed on.
+/// A topology's version is no work of the group's until it is passed on, and a distribution's never.
 fn is_own(reason: &Reason) -> bool {
-    !matches!(reason.trigger, Trigger::TopologyVersion { .. })
+    !matches!(reason.trigger, Trigger::TopologyVersion { .. } | Trigger::RunningVersion { .. })
 }
 
 fn outdated_since(
@@ -126,6 +126,10 @@ fn surge_made<'a>(
 
 pub fn providers_rollout(pass @ Pass { cx, group, owner, .. }: Pass) -> Option<Due> {
     if !group.controller.is_providers() || controller_of(cx, group).is_recomputed() {
+        return None;
+    }
+    // Such a control plane's work is spread over all groups, and has stalls of its own.
+    if group.service().node_management.is_some() {
         return None;
     }
     let reported = reported_rollout(owner);

@@ -1,0 +1,94 @@
+//! The order in which Machines get a new version. Upstream: `fullReconcile` in `planner.go`.
+
+use super::planner::Planner;
+use crate::analysis::{Place, Wait};
+use crate::model::{Group, Machine};
+use crate::schema::providers::rancher::{ETCD_ROLE, OPERATING_SYSTEM};
+use crate::schema::units::IntOrPercent;
+
+/// A tier starts when the one before it is done.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Tier {
+    Etcd,
+    ControlPlane,
+    LinuxWorkers,
+    WindowsWorkers,
+}
+
+impl Tier {
+    fn of(machine: &Machine) -> Self {
+        if machine.meta.label(ETCD_ROLE) == Some("true") {
+            Self::Etcd
+        } else if machine.is_control_plane() {
+            Self::ControlPlane
+        } else if machine.meta.label(OPERATING_SYSTEM) == Some("windows") {
+            Self::WindowsWorkers
+        } else {
+            Self::LinuxWorkers
+        }
+    }
+
+    fn members(self) -> &'static str {
+        match self {
+            Self::Etcd => "the etcd Machines",
+            Self::ControlPlane => "the control plane Machines",
+            Self::LinuxWorkers => "the Linux workers",
+            Self::WindowsWorkers => "the Windows workers",
+        }
+    }
+}
+
+/// An earlier tier that has Machines left, if all that is due in the group comes after it.
+pub fn awaited_tier(planner: &Planner, group: &Group) -> Option<Wait> {
+    let is_left = |machine: &&Machine| planner.lags(machine) || planner.is_updating(machine);
+    let own = group.machines.iter().filter(|machine| planner.lags(machine)).map(Tier::of).min()?;
+    let current =
+        planner.control_plane.cx.cluster.machines().filter(is_left).map(Tier::of).min()?;
+    (current < own).then_some(Wait::Tier(current.members()))
+}
+
+/// One for each of the group's Machines. Those that are upgraded at once share a place.
+pub fn places(planner: &Planner, group: &Group) -> Vec<Option<Place>> {
+    let mut places = vec![None; group.machines.len()];
+    let mut due: Vec<(usize, &Machine)> = group.machines.iter().enumerate().collect();
+    due.retain(|(_, machine)| planner.lags(machine) && !machine.is_deleting());
+    due.sort_by_key(|&(_, it)| (Tier::of(it), !planner.is_updating(it), it.name()));
+
+    let mut place = 0;
+    for in_tier in due.chunk_by(|(_, a), (_, b)| Tier::of(a) == Tier::of(b)) {
+        let tier = Tier::of(in_tier[0].1);
+        if tier == Tier::Etcd && in_tier.len() > 1 && !has_begun(planner) {
+            // The init node goes first, and only a Secret tells which one that is.
+            return places;
+        }
+        for together in in_tier.chunks(concurrency(planner, tier)) {
+            place += 1;
+            for (index, _) in together {
+                places[*index] = Some(Place::exactly(place));
+            }
+        }
+    }
+    places
+}
+
+fn has_begun(planner: &Planner) -> bool {
+    let mut machines = planner.control_plane.cx.cluster.machines();
+    machines.any(|it| Tier::of(it) == Tier::Etcd && (!planner.lags(it) || planner.is_updating(it)))
+}
+
+/// Upstream: `calculateConcurrency`.
+fn concurrency(planner: &Planner, tier: Tier) -> usize {
+    let field = match tier {
+        Tier::Etcd => return 1,
+        Tier::ControlPlane => "controlPlaneConcurrency",
+        Tier::LinuxWorkers | Tier::WindowsWorkers => "workerConcurrency",
+    };
+    let Some(text) = planner.spec["upgradeStrategy"][field].as_str() else { return 1 };
+    if let Ok(count) = text.parse::<usize>() {
+        return if count == 0 { usize::MAX } else { count };
+    }
+    let machines = planner.control_plane.cx.cluster.machines();
+    let size = machines.filter(|machine| Tier::of(machine) == tier).count();
+    let share = serde_json::from_value::<IntOrPercent>(text.into());
+    share.map_or(1, |share| share.rounded_up(size).max(1))
+}
