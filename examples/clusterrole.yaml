@@ -23,6 +23,10 @@ rules:
 - apiGroups: [rke-machine.cattle.io]
   resources: ["*"]
   verbs: [list, watch]
+# HyperShift.
+- apiGroups: [hypershift.openshift.io]
+  resources: [hostedcontrolplanes]
+  verbs: [list, watch]
 # For `plan` and `snapshot`.
 - apiGroups: [cluster.x-k8s.io]
   resources: [clusterclasses]

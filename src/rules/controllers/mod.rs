@@ -4,6 +4,7 @@ pub mod control_plane;
 pub mod deployment;
 pub mod distribution;
 pub mod health_check;
+mod hypershift;
 pub mod interface;
 mod k0s;
 mod k3s;
@@ -42,8 +43,10 @@ static CONTROLLERS: [(GroupKind, &dyn GroupController); 9] = [
 type Distribution = fn(Pass, &Group) -> DistributionWork;
 
 /// By the kind of the Cluster's control plane.
-static DISTRIBUTIONS: [(GroupKind, Distribution); 1] =
-    [(facts::rancher::CONTROL_PLANE, rancher::work)];
+static DISTRIBUTIONS: [(GroupKind, Distribution); 2] = [
+    (facts::rancher::CONTROL_PLANE, rancher::work),
+    (facts::hypershift::CONTROL_PLANE, hypershift::work),
+];
 
 pub fn distribution_work(cx: Context, group: &Group) -> DistributionWork {
     let mut work = DistributionWork::default();

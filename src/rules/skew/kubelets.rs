@@ -232,7 +232,9 @@ fn runs_another_kubelet(group: &Group, machine: &Machine) -> bool {
             return false;
         }
     }
-    Version::parse(kubelet)
-        .zip(Version::parse(asked))
-        .is_some_and(|(kubelet, asked)| !kubelet.agrees_with(asked))
+    // A spec may name a product's release, such as OpenShift's, which is no kubelet's version.
+    match (Version::parse(kubelet), Version::parse(asked)) {
+        (Some(kubelet), Some(asked)) if asked.major == 1 => !kubelet.agrees_with(asked),
+        _ => false,
+    }
 }

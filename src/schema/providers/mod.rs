@@ -1,6 +1,7 @@
 //! The control plane providers, besides kubeadm's, whose kinds are known here. Each has a file with
 //! its row of facts.
 
+pub mod hypershift;
 pub mod k0s;
 pub mod k3s;
 pub mod rancher;

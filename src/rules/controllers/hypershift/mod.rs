@@ -1,0 +1,124 @@
+//! When HyperShift has finished with a HostedControlPlane, and with a NodePool that is upgraded in
+//! place. Any other NodePool is an ordinary MachineDeployment. Upstream: openshift/hypershift.
+
+use serde_json::Value;
+
+use super::distribution::{DistributionWork, NodeUpdate};
+use super::interface::Pass;
+use crate::analysis::{Code, Doubt, Finding, Judgement, Unfinished};
+use crate::model::{Condition, ControllerKind, Group, Owner};
+use crate::rules::context::Context;
+use crate::rules::shared::version;
+use crate::schema::providers::hypershift::{
+    CURRENT_CONFIG, TARGET_CONFIG, UPGRADE_HALTED, VERSION_FAILING,
+};
+use crate::schema::version::Version;
+use crate::tree::{json, opaque};
+
+pub fn work(control_plane: Pass, group: &Group) -> DistributionWork {
+    match group.owner() {
+        _ if group.reference == control_plane.group.reference => of_control_plane(control_plane),
+        Some(set) if group.controller == ControllerKind::Set => {
+            of_node_pool(control_plane.cx, group, set)
+        }
+        _ => DistributionWork::default(),
+    }
+}
+
+/// `status.version` names a release as soon as work on it begins, so only the history tells that
+/// it was reached. Upstream: `reconcile` in `hcpstatus.go`.
+fn of_control_plane(pass @ Pass { group, owner, .. }: Pass) -> DistributionWork {
+    let (spec, status) = (owner.written_spec(), owner.written_status());
+    let history = json::items(&status, "versionStatus.history");
+    let image = json::text(&spec, "releaseImage").unwrap_or_default();
+    let completed = history.iter().find(|entry| entry["state"] == "Completed");
+    let running = completed.and_then(|entry| json::text(entry, "version"));
+    let latest = history.first().filter(|entry| !is_another_release(entry, image));
+    let is_reached = latest.is_some() && latest == completed;
+
+    let sign_of_work = owner.status.sign_of_work().map(Condition::to_string);
+    let unfinished = match &sign_of_work {
+        Some(condition) => Some(Unfinished::StatusSays(condition.clone())),
+        None => (!is_reached).then_some(Unfinished::SpecNotApplied),
+    };
+    let judgement = match running {
+        Some(running) if !is_reached => {
+            let wanted = latest.and_then(|entry| json::text(entry, "version")).or(tag(image));
+            Judgement::outdated(version::runs_another(running, wanted.unwrap_or("another image")))
+        }
+        _ if unfinished.is_none() && !owner.is_stale() => Judgement::default(),
+        _ => Judgement::unknown(Doubt::ProviderDecides {
+            kind: group.reference.kind.kind.to_string(),
+            versions: None,
+            condition: sign_of_work,
+        }),
+    };
+    DistributionWork {
+        control_plane: Some(judgement),
+        blocker: if is_reached { None } else { failing_release(pass) },
+        unfinished,
+        signs_of_rest: Vec::from_iter(running.map(|it| format!("release {it} is completed"))),
+        ..DistributionWork::default()
+    }
+}
+
+/// The history may have the digest of an image that the spec names by a tag, and a snapshot
+/// may have masked either.
+fn is_another_release(entry: &Value, image: &str) -> bool {
+    let applied = json::text(entry, "image").unwrap_or_default();
+    let is_masked = opaque::of(applied).is_some() || opaque::of(image).is_some();
+    if !is_masked && (image.contains('@') || !applied.contains('@')) {
+        return applied != image;
+    }
+    let in_tag = tag(image).and_then(Version::parse);
+    in_tag.is_some() && in_tag != json::text(entry, "version").and_then(Version::parse)
+}
+
+fn tag(image: &str) -> Option<&str> {
+    let (_, tag) = image.rsplit('/').next()?.split_once(':')?;
+    (!image.contains('@')).then_some(tag)
+}
+
+/// OpenShift reports a failure for a while in many upgrades that succeed.
+fn failing_release(Pass { cx, group, owner, .. }: Pass) -> Option<Finding> {
+    let failing = owner.status.condition(VERSION_FAILING)?;
+    if !failing.is_true() || !cx.is_overdue(failing.since) {
+        return None;
+    }
+    let (object, text) = (&group.reference, failing.text());
+    let says = format!(
+        "{object} has failed{} to apply its release: {}.",
+        cx.lasting(failing.since),
+        text.trim_end_matches('.')
+    );
+    let finding = Finding::of_group(Code::ProviderFailed, group, says).showing(&failing.reason);
+    Some(finding.quoting(&text).since(failing.since).next(cx.describe(object)).observed())
+}
+
+/// Only the Nodes tell which of them have the new config. Upstream:
+/// `machineSetInPlaceRolloutIsComplete` in `nodepool`, and `inplaceupgrader.go`.
+fn of_node_pool(cx: Context, group: &Group, set: &Owner) -> DistributionWork {
+    let mut work = DistributionWork::default();
+    let Some(target) = set.meta.annotation(TARGET_CONFIG) else { return work };
+    let mut update = NodeUpdate::default();
+    if set.meta.annotation(CURRENT_CONFIG) == Some(target) {
+        work.signs_of_rest.push("its nodes have the target config".to_owned());
+    } else {
+        work.unfinished = Some(Unfinished::SpecNotApplied);
+        work.blocker = halted_upgrade(cx, group, set);
+        update.judgement = Judgement::unknown(Doubt::UpdatedInPlaceBy {
+            product: "HyperShift",
+            fields: Vec::new(),
+            state: None,
+        });
+    }
+    work.machines = vec![update; group.machines.len()];
+    work
+}
+
+fn halted_upgrade(cx: Context, group: &Group, set: &Owner) -> Option<Finding> {
+    let cause = set.meta.annotation(UPGRADE_HALTED)?;
+    let says = format!("The upgrade of {} in place has halted: {cause}.", group.reference);
+    let finding = Finding::of_group(Code::ProviderFailed, group, says);
+    Some(finding.next(cx.describe(&group.reference)).observed())
+}
