@@ -52,6 +52,8 @@ pub enum Trigger {
     NoTemplateNamed,
     /// A pool's provider says so on this infrastructure machine.
     OldModel(Reference),
+    /// A plan changes fields for which a pool's provider refreshes its instances.
+    PoolRefresh(ReasonCode),
     /// The Machine was made from another template.
     Rotation {
         code: ReasonCode,
@@ -109,7 +111,9 @@ impl Reason {
             Trigger::KubeadmConfig | Trigger::UndecodableAnnotation => ReasonCode::KubeadmConfig,
             Trigger::BootstrapConfig | Trigger::UndecodableCopy(_) => ReasonCode::BootstrapConfig,
             Trigger::OldModel(_) | Trigger::NoTemplateNamed => ReasonCode::InfrastructureTemplate,
-            Trigger::Rotation { code, .. } | Trigger::SetTemplate(code) => code,
+            Trigger::Rotation { code, .. }
+            | Trigger::SetTemplate(code)
+            | Trigger::PoolRefresh(code) => code,
             Trigger::OldMachineSet { .. } => ReasonCode::OldMachineSet,
         }
     }

@@ -30,6 +30,8 @@ pub struct ClusterId {
 
 pub struct Cluster<'a> {
     pub(super) store: &'a Store,
+    /// In a plan, the objects as they were before its change.
+    pub(super) earlier: Option<&'a Store>,
     /// Shared by a fleet, and made only once a Machine is stuck.
     pub(super) dependents: Arc<OnceLock<Dependents>>,
     pub namespace: String,
@@ -259,6 +261,12 @@ impl Cluster<'_> {
             }
             (lookup, _) => lookup,
         }
+    }
+
+    /// `Missing` outside a plan.
+    pub fn provider_object_before_change(&self, reference: &Reference) -> Lookup<ProviderObject> {
+        let Some(earlier) = self.earlier else { return Lookup::Missing };
+        earlier.lookup(&self.namespace, reference).and_then(ProviderObject::parse)
     }
 
     pub fn below(&self, infrastructure: &ProviderObject) -> Vec<Below> {

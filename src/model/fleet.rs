@@ -23,6 +23,7 @@ pub struct Fleet<'a> {
     pub strays: Vec<&'a Arc<Object>>,
     dependents: Arc<OnceLock<Dependents>>,
     known_members: Option<&'a KnownMembers>,
+    earlier: Option<&'a Store>,
 }
 
 impl<'a> Fleet<'a> {
@@ -33,6 +34,7 @@ impl<'a> Fleet<'a> {
             strays: Vec::new(),
             dependents: Arc::default(),
             known_members: None,
+            earlier: None,
         };
         let in_scope = |object: &&Arc<Object>| scope.has_namespace(&object.namespace);
         let id = |object: &Object, name: &str| ClusterId {
@@ -71,6 +73,11 @@ impl<'a> Fleet<'a> {
     /// Gives what a plan knows to the groups that show no Machines of their own.
     pub fn with_members(self, members: &'a KnownMembers) -> Self {
         Self { known_members: Some(members), ..self }
+    }
+
+    /// For the Clusters as a plan's change to `earlier` leaves them.
+    pub fn changed_from(self, earlier: &'a Store) -> Self {
+        Self { earlier: Some(earlier), ..self }
     }
 
     pub fn ids(&self) -> impl Iterator<Item = &ClusterId> {
@@ -116,7 +123,7 @@ impl<'a> Fleet<'a> {
                 group.members = known.cloned().unwrap_or_default();
             }
         }
-        Cluster { dependents: self.dependents.clone(), ..cluster }
+        Cluster { dependents: self.dependents.clone(), earlier: self.earlier, ..cluster }
     }
 
     /// The Cluster that `object` describes, with the members that it has here, and all else from

@@ -73,6 +73,7 @@ pub fn cluster<'a>(
     let dependents = Arc::default();
     Cluster {
         store,
+        earlier: None,
         dependents,
         namespace,
         name,

@@ -54,7 +54,8 @@ pub fn forecast(
         ..options.clone()
     };
     give_new_groups_their_templates(fleet, scope, &changes, &mut store, &options_after);
-    let mut fleet_after = fleet.in_store(&store, scope).with_members(&members);
+    let mut fleet_after =
+        fleet.in_store(&store, scope).with_members(&members).changed_from(fleet.store);
     fleet_after.retain(|id| changes.get(id).is_some_and(|change| !change.deletions.is_whole));
     let after = rules::analyse(&fleet_after, &options_after, &unknowns);
 

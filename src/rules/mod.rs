@@ -28,6 +28,7 @@ mod state;
 pub use commands::can_i;
 pub use context::{Depth, Options, Unknown, Unknowns};
 pub use controllers::interface::FieldRole;
+pub use controllers::providers::pools::{Pool, role_in_pool};
 pub use controllers::{controller_for, topology};
 pub use fields::{may_replace, role_in_owner, role_in_topology};
 pub use history::history;

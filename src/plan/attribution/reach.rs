@@ -190,7 +190,10 @@ impl<'a> GroupIndex<'a> {
         let mut reached = Vec::new();
         if write.object.namespace == self.cluster.namespace {
             for group in self.by_object.get(&object).into_iter().flatten() {
-                let target = if group.reference == object {
+                let in_pool = rules::role_in_pool(self.cluster, group, &object, path);
+                let target = if let Some(role) = in_pool {
+                    EditTarget::Owner(role)
+                } else if group.reference == object {
                     EditTarget::Owner(rules::role_in_owner(&object.kind, &write.after, path))
                 } else if !object.kind.is_template() && path.is_under("spec") {
                     EditTarget::ProviderObject

@@ -84,6 +84,9 @@ fn message(reason: &analysis::Reason) -> String {
         Trigger::OldModel(machine) => {
             format!("{machine} reports that it lacks the pool's latest model")
         }
+        Trigger::PoolRefresh(_) => {
+            format!("{}, so its provider refreshes the instances", summary(&reason.changes))
+        }
         Trigger::Rotation { from, to, content, .. } => {
             format!("made from {from}, but the spec now names {}{}", to.name, remark(content))
         }

@@ -4,6 +4,7 @@
 pub mod hypershift;
 pub mod k0s;
 pub mod k3s;
+pub mod pools;
 pub mod rancher;
 mod release;
 pub mod rke2;

@@ -1,6 +1,7 @@
 //! Groups whose provider decides about their Machines: MachinePools, control planes without a
 //! folder of their own, and other owners. Upstream: `internal/contract/controlplane.go`.
 
+pub mod pools;
 pub mod status;
 
 use super::interface::{FieldRole, GroupController, Pass, Remediation, Unhealthy};
@@ -74,7 +75,18 @@ impl GroupController for MachinePool {
     }
 
     fn up_to_date(&self, pass: Pass) -> Vec<Judgement> {
-        pass.group.machines.iter().map(|machine| in_pool(pass, machine)).collect()
+        let refreshed = pools::with_refreshes(pass, Judgement::default());
+        let mut judgements = Vec::new();
+        for machine in &pass.group.machines {
+            let mut judgement = in_pool(pass, machine);
+            for reason in &refreshed.reasons {
+                if judgement.reason(reason.code()).is_none() {
+                    judgement = judgement.and(Judgement::outdated(Reason::clone(reason)));
+                }
+            }
+            judgements.push(judgement);
+        }
+        judgements
     }
 
     fn field_role(&self, field: &Path) -> FieldRole {
@@ -93,7 +105,8 @@ impl GroupController for MachinePool {
 
 /// A pool's Machines always report that they are up to date, which says nothing.
 fn in_pool(pass @ Pass { group, .. }: Pass, machine: &Machine) -> Judgement {
-    let versions = machine.running_version().zip(status::goal(pass));
+    let goal = status::goal(pass);
+    let versions = machine.running_version().zip(goal.as_deref());
     if let Some((has, wanted)) =
         versions.filter(|(has, wanted)| status::proves_outdated(group, has, wanted))
     {

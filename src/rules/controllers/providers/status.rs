@@ -1,6 +1,7 @@
 //! What the status of a group says where its provider decides, read by that provider's row in
 //! `schema/services.rs`.
 
+use super::pools::{self, Pool};
 use crate::analysis::{Code, Doubt, Finding, Judgement, ProviderStatus, Unfinished};
 use crate::model::{Condition, ControllerKind, Group, Owner, Status};
 use crate::rules::controllers::interface::Pass;
@@ -13,17 +14,21 @@ use crate::words;
 
 /// The version that the provider brings the group to. Upstream: `getManagedMachinePoolVersion` in
 /// CAPZ.
-pub fn goal<'a>(Pass { cx, group, .. }: Pass<'a>) -> Option<&'a str> {
-    let follows_channel =
-        group.controller == ControllerKind::Pool && group.service().ahead == Ahead::ByChannel;
-    let control_plane =
-        cx.cluster.control_plane().and_then(Group::owner).filter(|_| follows_channel);
-    let of_channel = control_plane.and_then(|it| it.status.auto_upgrade_version.as_deref());
-    group
-        .desired_version()
-        .into_iter()
-        .chain(of_channel)
-        .max_by_key(|version| Version::parse(version))
+pub fn goal(Pass { cx, group, .. }: Pass) -> Option<String> {
+    if let Some(pool) = Pool::of(cx.cluster, group) {
+        return pool.goal();
+    }
+    if pools::has_own_version(group) {
+        return None;
+    }
+    let mut candidates = Vec::from_iter(group.desired_version());
+    if group.controller == ControllerKind::Pool
+        && group.service().ahead == Ahead::ByChannel
+        && let Some(control_plane) = cx.cluster.control_plane().and_then(Group::owner)
+    {
+        candidates.extend(control_plane.status.auto_upgrade_version.as_deref());
+    }
+    candidates.into_iter().max_by_key(|version| Version::parse(version)).map(str::to_owned)
 }
 
 /// A pool of an unknown kind may well pick its own patch.
@@ -42,19 +47,28 @@ pub fn judgement(pass @ Pass { group, .. }: Pass) -> Option<Judgement> {
 }
 
 /// For a group that is known to have nodes.
-pub fn by_status(pass @ Pass { cx, group, owner, .. }: Pass) -> Judgement {
-    let (service, lagging) = (group.service(), lagging(pass).zip(goal(pass)));
-    if let Some((has, wanted)) = lagging.filter(|(has, wanted)| proves_outdated(group, has, wanted))
+pub fn by_status(pass: Pass) -> Judgement {
+    pools::with_refreshes(pass, by_versions_and_conditions(pass))
+}
+
+fn by_versions_and_conditions(pass @ Pass { cx, group, owner, .. }: Pass) -> Judgement {
+    let goal = goal(pass);
+    let lagging = lagging(pass).zip(goal.as_deref());
+    if let Some((has, wanted)) = lagging
+        && proves_outdated(group, has, wanted)
     {
         return Judgement::outdated(differs(Some(has), Some(wanted)));
     }
-    if let Some(gap) = pool_status(pass).gap().filter(|_| service.updating.is_some()) {
+    if let Some(gap) = pool_status(pass).gap()
+        && needs_infrastructure(group)
+    {
         cx.gaps.needed(gap);
         return Judgement::unseen(gap);
     }
-    let (updating, names_version) = (updating(pass), !running::versions(group).counts.is_empty());
-    let is_told = (names_version || service.counts == Counts::Nothing) && !owner.is_stale();
-    if is_told && lagging.is_none() && updating.is_none() {
+    let updating = updating(pass);
+    let names_version =
+        !running::versions(group).counts.is_empty() || group.service().counts == Counts::Nothing;
+    if names_version && !owner.is_stale() && lagging.is_none() && updating.is_none() {
         return Judgement::default();
     }
     Judgement::unknown(Doubt::ProviderDecides {
@@ -62,6 +76,11 @@ pub fn by_status(pass @ Pass { cx, group, owner, .. }: Pass) -> Judgement {
         versions: lagging.map(|(has, wanted)| (has.to_owned(), wanted.to_owned())),
         condition: updating.as_ref().map(Condition::to_string),
     })
+}
+
+/// Whether only a pool's infrastructure tells of its updates, or of its version.
+fn needs_infrastructure(group: &Group) -> bool {
+    group.service().updating.is_some() || pools::has_own_version(group)
 }
 
 /// Where the rules cannot be recomputed, only a status that positively says so counts as finished.
@@ -75,7 +94,7 @@ pub fn unfinished(pass @ Pass { group, owner, .. }: Pass) -> Option<Unfinished> 
     if let Some(condition) = updating(pass) {
         return Some(Unfinished::StatusSays(condition.to_string()));
     }
-    if group.service().updating.is_some() && pool_status(pass).gap().is_some() {
+    if needs_infrastructure(group) && pool_status(pass).gap().is_some() {
         return Some(Unfinished::OwnerUnseen);
     }
     let denies = |name| owner.fresh_condition(name).is_some_and(Condition::is_false);
@@ -159,8 +178,12 @@ fn versions<'a>(Pass { group, owner, .. }: Pass<'a>) -> impl Iterator<Item = &'a
 }
 
 fn lagging<'a>(pass: Pass<'a>) -> Option<&'a str> {
+    // Instances that were not read are taken to run the MachinePool's version, which they need not.
+    if pass.group.assumed().is_some() && pools::has_own_version(pass.group) {
+        return None;
+    }
     let wanted = goal(pass)?;
-    versions(pass).find(|has| pass.group.service().has_yet_to_reach(has, wanted))
+    versions(pass).find(|has| pass.group.service().has_yet_to_reach(has, &wanted))
 }
 
 /// Of a pool's infrastructure. `Missing` for any other group.
