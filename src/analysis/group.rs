@@ -20,6 +20,8 @@ pub struct GroupAnalysis {
     pub is_control_plane: bool,
     pub desired_version: Option<String>,
     pub desired_replicas: Option<usize>,
+    /// A control plane whose replicas, if it has any, are Pods.
+    pub is_hosted: bool,
     /// Oldest version first.
     pub running: Vec<Running>,
     pub running_source: Source,
@@ -106,6 +108,10 @@ impl GroupAnalysis {
             Membership::Assumed { samples, .. } => samples,
             Membership::Read | Membership::NoneYet => &[],
         }
+    }
+
+    pub fn desired_machines(&self) -> Option<usize> {
+        if self.is_hosted { None } else { self.desired_replicas }
     }
 
     pub fn count(&self, verdict: Verdict) -> usize {

@@ -76,7 +76,7 @@ fn propagated_groups<'a>(change: &'a ClusterChange) -> HashSet<&'a Reference> {
 }
 
 fn of_new_group(group: &GroupAnalysis) -> Outcome {
-    let added = group.desired_replicas.unwrap_or(group.machines.len());
+    let added = group.desired_machines().unwrap_or(group.machines.len());
     Outcome { is_new: true, added, ..Outcome::default() }
 }
 
@@ -85,7 +85,7 @@ fn sized(group: &GroupAnalysis) -> Outcome {
     let (machines, autoscaler) = match &group.membership {
         Membership::Assumed { count, autoscaler, .. } => (Some(*count), *autoscaler),
         Membership::Read | Membership::NoneYet if group.machines.is_empty() => {
-            (group.desired_replicas, None)
+            (group.desired_machines(), None)
         }
         Membership::Read | Membership::NoneYet => (Some(group.machines.len()), None),
     };
@@ -105,7 +105,9 @@ struct GroupChange<'a> {
 impl GroupChange<'_> {
     fn outcome(&self, fates: &mut HashMap<String, Fate>, findings: &mut Vec<Finding>) -> Outcome {
         let mut outcome = sized(self.before);
-        if let (Some(was), Some(is)) = (self.before.desired_replicas, self.after.desired_replicas) {
+        if let (Some(was), Some(is)) =
+            (self.before.desired_machines(), self.after.desired_machines())
+        {
             (outcome.added, outcome.removed) = (is.saturating_sub(was), was.saturating_sub(is));
         }
         let earlier: HashMap<&str, &MachineAnalysis> =

@@ -40,6 +40,7 @@ pub fn outline(cx: Context, group: &Group, waiting: Option<&Waiting>) -> GroupAn
         is_control_plane: group.is_control_plane(),
         desired_version: group.desired_version().map(str::to_owned),
         desired_replicas: group.desired_replicas(),
+        is_hosted: group.is_control_plane() && group.has_no_machine_objects(),
         running: running.collect(),
         running_source: versions.source,
         node_systems: observed::node_systems(group),

@@ -142,6 +142,9 @@ fn on_group(
     now: Timestamp,
 ) -> NotedEffect {
     match target.role() {
+        Some(FieldRole::Replicas) if verdicts.is_hosted => {
+            return (Effect::InPlace, Some("its replicas are Pods, and no Machines"));
+        }
         Some(FieldRole::Replicas) => return (Effect::Scale, None),
         Some(FieldRole::Propagated | FieldRole::Setting) => return (Effect::InPlace, None),
         Some(FieldRole::LaterMachines) => {
@@ -258,12 +261,13 @@ struct VerdictSummary {
     has_unknown: bool,
     is_met_in_place: bool,
     is_recomputed: bool,
+    is_hosted: bool,
 }
 
 impl VerdictSummary {
     fn of(group: &GroupAnalysis, forecast: &ClusterForecast, edited_config: &PathSet) -> Self {
         let is_recomputed = rules::controller_for(&group.reference.kind).is_recomputed();
-        let mut summary = Self { is_recomputed, ..Self::default() };
+        let mut summary = Self { is_recomputed, is_hosted: group.is_hosted, ..Self::default() };
         for machine in &group.machines {
             let is_new = forecast.becomes(machine, Verdict::Outdated);
             summary.add(&machine.judgement, is_new.then_some(edited_config));

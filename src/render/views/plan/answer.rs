@@ -185,6 +185,9 @@ pub fn of_groups(outcomes: &[&Outcome]) -> String {
         [_, ..] if outcomes.iter().all(|it| it.is_deleted) => {
             return format!("deleted, with {}", share(outcomes, |it| it.removed, |_| true));
         }
+        [only] if only.is_replaced && only.machines.is_none() => {
+            return "upgraded by its provider".to_owned();
+        }
         [only]
             if only.is_unknown
                 && !only.is_replaced

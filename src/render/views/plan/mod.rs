@@ -193,9 +193,16 @@ fn edits_of_object(edits: &[&Edit], group: Option<&Group>, options: ViewOptions)
     }
     let is_own = group.is_some_and(|group| group.object() == *object);
     let place = if is_own { String::new() } else { format!(", in {object}") };
-    let (_, tone, words) = heading(*effect);
+    let (_, tone, mut words) = heading(*effect);
+    if *effect == Effect::Replace && group.is_some_and(has_no_machines_to_count) {
+        words = "Its provider upgrades it";
+    }
     let fields = changes::fields(edits.iter().map(|edit| (&edit.change, None)), options);
     vec![Block::Line(tone, format!("{words}{place}{file}:")), Block::Inset(fields)]
+}
+
+fn has_no_machines_to_count(group: &Group) -> bool {
+    group.plan.as_ref().is_some_and(|outcome| outcome.is_replaced && outcome.machines.is_none())
 }
 
 /// The effect's place among the others, and how it is told.
