@@ -37,6 +37,7 @@ pub use leads::{Lead, leads};
 pub use notices::files::skipped_files;
 pub use shared::hold::is_held_on_purpose;
 pub use shared::running::{api_servers, is_upgrading};
+pub use shared::source::edit_of_source;
 
 use crate::analysis::{Analysis, ClusterAnalysis};
 use crate::model::{Cluster, DownController, Fleet};

@@ -99,6 +99,8 @@ fn propose(
     walk.from(oldest, cluster);
     if !walk.route.steps.is_empty() {
         walk.route.findings.extend(deferred_entries(cluster));
+        walk.route.findings.extend(pinned_groups(cluster));
+        walk.route.findings.extend(rules::edit_of_source(cluster, options));
         walk.route.findings.extend(one_minor_at_a_time(
             cluster,
             &class,
@@ -135,6 +137,10 @@ impl Walk<'_> {
     fn from(&mut self, start: Minor, cluster: &Cluster) {
         let follower = |group| Follower { group, at: oldest_minor(group), has_moved: false };
         let mut workers: Vec<Follower> = cluster.workers().map(follower).collect();
+        // The control plane's own steps upgrade these.
+        if cluster.node_management().is_some() {
+            workers.clear();
+        }
         // A topology takes its MachineDeployments in the order of its list, and then its pools.
         workers.sort_by_key(|it| {
             (it.group.controller != ControllerKind::Deployment, it.group.topology_position)
@@ -290,6 +296,9 @@ impl Walk<'_> {
 
     /// How many Machines another provider replaces for a version, and a note on it.
     fn by_provider(&self, group: &Group) -> (Option<usize>, Option<&'static str>) {
+        if group.service().node_management.is_some() {
+            return (Some(0), Some("every Machine, in place"));
+        }
         let known =
             group.provider().filter(|it| self.providers.get(*it).has(ProviderBehavior::KnownRules));
         match known.zip(group.owner()) {
@@ -368,6 +377,17 @@ fn deferred_entries(cluster: &Cluster) -> Option<Finding> {
     (!held.is_empty()).then(|| prerequisite(cluster, says).keyed(held))
 }
 
+fn pinned_groups(cluster: &Cluster) -> Option<Finding> {
+    let topology = cluster.topology()?;
+    let pinned = cluster.workers().filter(|group| topology.pinned_version(group).is_some());
+    let pinned: Vec<_> = pinned.map(|group| &group.reference).collect();
+    let says = format!(
+        "The topology pins the version of {}. Raise it there too; that is not predicted.",
+        words::list(&pinned)
+    );
+    (!pinned.is_empty()).then(|| prerequisite(cluster, says).keyed(pinned))
+}
+
 fn one_minor_at_a_time(
     cluster: &Cluster,
     class: &Lookup<ClusterClass>,
@@ -398,23 +418,30 @@ fn writes(cluster: &Cluster, target: &str) -> Vec<Write> {
     {
         writes.extend(set_version(&resource.object, "spec.topology.version", target));
     }
-    for group in cluster
-        .groups
-        .iter()
-        .filter(|group| group.controller.has_owner() && !group.is_in_topology())
-    {
-        let field =
-            if group.is_control_plane() { "spec.version" } else { "spec.template.spec.version" };
-        let is_due =
-            !group.desired_version().is_some_and(|written| asks_for(group, written, target));
-        writes.extend(
-            group
-                .owner()
-                .filter(|_| is_due)
-                .and_then(|owner| set_version(&owner.object, field, target)),
-        );
+    for group in cluster.groups.iter().filter(|group| !group.is_in_topology()) {
+        let Some((object, field)) = version_field(cluster, group) else { continue };
+        let Ok(value) = object.value() else { continue };
+        if !json::text(&value, &field).is_some_and(|written| asks_for(group, written, target)) {
+            writes.extend(set_version(&object, &field, target));
+        }
     }
     writes
+}
+
+/// None for a group that has no version of its own.
+fn version_field(cluster: &Cluster, group: &Group) -> Option<(Arc<Object>, String)> {
+    let owner = group.owner().filter(|_| group.controller.has_owner())?;
+    if group.is_control_plane() {
+        return Some((owner.object.clone(), format!("spec.{}", group.service().version_field)));
+    }
+    if cluster.node_management().is_some() {
+        return None;
+    }
+    let Some(pool) = rules::Pool::of(cluster, group) else {
+        return Some((owner.object.clone(), "spec.template.spec.version".to_owned()));
+    };
+    let (object, field) = pool.version_field();
+    Some((cluster.provider_object(object).found()?.object.clone(), field.to_owned()))
 }
 
 fn set_version(live: &Arc<Object>, field: &str, target: &str) -> Option<Write> {

@@ -16,6 +16,7 @@ pub mod remediation;
 pub mod rollout_after;
 pub mod rotation;
 pub mod running;
+pub mod source;
 pub mod strategy;
 pub mod upgrading;
 pub mod version;
