@@ -48,7 +48,7 @@ pub enum Trigger {
     BootstrapConfig,
     /// The annotation with this key should hold a copy of that config, and cannot be decoded.
     UndecodableCopy(&'static str),
-    /// To k0s, a Machine that does not show its template is from another.
+    /// To some providers, a Machine that does not show its template is from another.
     NoTemplateNamed,
     /// A pool's provider says so on this infrastructure machine.
     OldModel(Reference),

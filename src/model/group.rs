@@ -348,12 +348,19 @@ impl Group {
             && (self.spec().is_some_and(|it| it.hosted) || self.controller == ControllerKind::Pool)
     }
 
-    /// Whether the Machine's `UpToDate` says that it will go. Some releases of RKE2 deny it to a
-    /// Machine whose version lacks the build, and keep that Machine all the same.
+    /// Whether the Machine's `UpToDate` says that it will go.
     pub fn heeds_call_to_replace(&self, machine: &Machine) -> bool {
-        let lacks_build =
-            self.provider() == Some(Provider::Rke2) && machine.version() != self.desired_version();
-        machine.is_called_outdated() && !lacks_build
+        let may_stay = self.provider().is_some_and(|it| it.facts().keeps_machines_without_build)
+            && machine.version() != self.desired_version();
+        machine.is_called_outdated() && !may_stay
+    }
+
+    /// Whether its spec has a new version applied to the Machines where they are.
+    pub fn takes_version_in_place(&self) -> bool {
+        let Some(owner) = self.owner() else { return false };
+        let by_provider = self.provider().and_then(|provider| provider.facts().updates_in_place);
+        owner.spec.rollout.strategy.name == StrategyName::InPlace
+            || by_provider.is_some_and(|updates_in_place| updates_in_place(&owner.written_spec()))
     }
 
     pub fn shows_in_place_updates(&self) -> bool {

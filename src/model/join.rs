@@ -13,7 +13,7 @@ use super::provider_object::ProviderObject;
 use super::resource::{Resource, Spec};
 use crate::schema::keys;
 use crate::schema::kinds::{self, GroupKind};
-use crate::schema::providers::{Provider, k0s};
+use crate::schema::providers::Provider;
 use crate::schema::references::Reference;
 use crate::schema::services::Service;
 use crate::store::{Lookup, Object, Store};
@@ -272,13 +272,14 @@ impl Joining<'_> {
 }
 
 fn runs_kubelet(group: &Group, machine: &Meta) -> bool {
-    if group.provider() != Some(Provider::K0s) {
+    let Some(facts) = group.provider().map(Provider::facts) else {
         return !group.reference.kind.is_external_etcd();
-    }
-    let made_with =
-        machine.annotation(k0s::CONFIG_COPY).and_then(|copy| serde_json::from_str(copy).ok());
-    let asked_for = || json::take(&mut group.owner()?.written_spec(), k0s::CONFIG_AT);
-    made_with.or_else(asked_for).is_none_or(|config| k0s::runs_kubelet(&config))
+    };
+    let Some(runs_kubelet) = facts.runs_kubelet else { return true };
+    let copy = facts.config_copy.and_then(|key| machine.annotation(key));
+    let made_with = copy.and_then(|copy| serde_json::from_str(copy).ok());
+    let asked_for = || json::take(&mut group.owner()?.written_spec(), facts.config_at);
+    made_with.or_else(asked_for).is_none_or(|config| runs_kubelet(&config))
 }
 
 /// For each object without a controller, the first candidate that selects it.

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::decode::section;
 use super::meta::Meta;
 use super::status::Status;
-use crate::schema::providers::{Provider, Reading, rke2};
+use crate::schema::providers::{Provider, Reading};
 use crate::schema::references::Reference;
 use crate::store::{Gap, Object};
 use crate::tree::json;
@@ -51,9 +51,7 @@ impl ProviderObject {
 
     pub fn config_as_read_by(&self, provider: Provider, reading: Reading) -> Result<Value, Gap> {
         let mut config = provider_config(provider, &self.object, reading)?;
-        if provider == Provider::Rke2 && self.meta.is_annotated(rke2::TURTLES_MARK) {
-            rke2::remove_turtles_agent(&mut config);
-        }
+        (provider.facts().remove_additions)(&mut config, &self.meta.annotations);
         Ok(config)
     }
 

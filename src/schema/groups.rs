@@ -1,6 +1,7 @@
 //! API groups: those whose objects cannot reach a Machine, and slips in Cluster API's own.
 
 use super::kinds::{self, GroupKind};
+use super::providers::Provider;
 
 /// The groups that kube-apiserver serves itself.
 const KUBERNETES: [&str; 21] = [
@@ -53,7 +54,7 @@ const CLUSTER_API: [&str; 4] = [
 ];
 
 /// Kinds that exist in just one of Cluster API's groups.
-const KINDS_OF_ONE_GROUP: [GroupKind; 15] = [
+const KINDS_OF_ONE_GROUP: [GroupKind; 11] = [
     kinds::CLUSTER,
     kinds::CLUSTER_CLASS,
     kinds::MACHINE,
@@ -65,10 +66,6 @@ const KINDS_OF_ONE_GROUP: [GroupKind; 15] = [
     kinds::KCP_TEMPLATE,
     kinds::KUBEADM_CONFIG,
     kinds::KUBEADM_CONFIG_TEMPLATE,
-    kinds::RKE2_CONTROL_PLANE,
-    kinds::TALOS_CONTROL_PLANE,
-    kinds::K3S_CONTROL_PLANE,
-    kinds::K0S_CONTROL_PLANE,
 ];
 
 /// Kubermatic's machine-controller still serves Machines under Cluster API's first name.
@@ -90,7 +87,10 @@ pub fn meant(kind: &GroupKind, api_version: &str) -> Option<GroupKind> {
     let group = kind.group.to_lowercase();
     let is_near = |own: &&str| strsim::damerau_levenshtein(own, &group) <= MOST_TYPOS;
     let near_group = || CLUSTER_API.into_iter().find(is_near);
-    if let Some(known) = KINDS_OF_ONE_GROUP.iter().find(|known| known.kind == kind.kind) {
+    let of_providers = Provider::ALL.map(|provider| &provider.facts().control_plane);
+    if let Some(known) =
+        KINDS_OF_ONE_GROUP.iter().chain(of_providers).find(|known| known.kind == kind.kind)
+    {
         let is_slip =
             known != kind && (kind.is_cluster_api() || is_harmless(kind) || near_group().is_some());
         return is_slip.then(|| known.clone());

@@ -54,7 +54,7 @@ pub enum Ahead {
 /// All that Cluster API's contract says.
 static CONTRACT: Service = row("", Counts::Patch, Ahead::Unfinished);
 
-static SERVICES: [Service; 17] = [
+static SERVICES: [Service; 14] = [
     Service {
         renews_every_condition: true,
         ..row("KamajiControlPlane", Counts::Patch, Ahead::Unfinished)
@@ -71,10 +71,6 @@ static SERVICES: [Service; 17] = [
         .updating_while("GKEControlPlaneUpdating"),
     row("ROSAControlPlane", Counts::Patch, Ahead::Unfinished)
         .updating_while("ROSAControlPlaneUpgrading"),
-    // These have Machines, which are judged one by one where the release's rules are known.
-    row("RKE2ControlPlane", Counts::Build, Ahead::Unfinished),
-    row("KThreesControlPlane", Counts::Build, Ahead::Unfinished),
-    row("K0sControlPlane", Counts::Build, Ahead::Unfinished),
     // A MachinePool goes by the kind of its infrastructure.
     row("AWSManagedMachinePool", Counts::Minor, Ahead::Finished),
     row("AWSMachinePool", Counts::Patch, Ahead::Unfinished),
@@ -144,7 +140,7 @@ pub fn has_patch_of_its_own(kubelet: &str) -> bool {
     version::suffix(kubelet).is_some_and(|suffix| suffix.starts_with("eks-"))
 }
 
-/// k0s spells a build after `+` or `-`, and its kubelet leaves the number out.
+/// A build may be spelt after `+` or `-`, and a kubelet may leave its number out.
 fn are_other_builds(has: &str, wanted: &str) -> bool {
     let builds = version::suffix(has).zip(version::suffix(wanted));
     builds.is_some_and(|(has, wanted)| has != wanted && wanted.split('.').next() != Some(has))

@@ -11,7 +11,7 @@ use crate::model::{Cluster, ClusterClass, ControllerKind, Fleet, Group, Topology
 use crate::rules::{self, Options};
 use crate::schema::installation::Providers;
 use crate::schema::keys;
-use crate::schema::providers::{Provider, ProviderBehavior, k0s};
+use crate::schema::providers::{Provider, ProviderBehavior};
 use crate::schema::release::{self, Behavior, NEWEST, NEWEST_ANNOUNCED, Release};
 use crate::schema::services::{self, Counts};
 use crate::schema::version::{self, KubeVersion, Minor};
@@ -267,6 +267,11 @@ impl Walk<'_> {
 
     fn step(&mut self, group: &Group, version: String, note: Option<&'static str>) {
         let (machines, how) = match group.controller {
+            ControllerKind::KubeadmControlPlane | ControllerKind::Deployment
+                if group.takes_version_in_place() =>
+            {
+                (Some(0), Some("in place"))
+            }
             ControllerKind::KubeadmControlPlane | ControllerKind::Deployment => {
                 (group.desired_replicas().or(Some(group.machines.len())), None)
             }
@@ -302,9 +307,7 @@ impl Walk<'_> {
         let known =
             group.provider().filter(|it| self.providers.get(*it).has(ProviderBehavior::KnownRules));
         match known.zip(group.owner()) {
-            Some((Provider::K0s, owner)) if k0s::updates_in_place(&owner.written_spec()) => {
-                (Some(0), Some("in place"))
-            }
+            Some(_) if group.takes_version_in_place() => (Some(0), Some("in place")),
             Some(_) => (group.desired_replicas(), None),
             None => (None, Some("its provider decides what is replaced")),
         }

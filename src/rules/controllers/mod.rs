@@ -29,10 +29,10 @@ use interface::{GroupController, Pass, Remediation};
 
 static CONTROLLERS: [(GroupKind, &dyn GroupController); 9] = [
     (kinds::KCP, &kcp::KubeadmControlPlane),
-    (kinds::RKE2_CONTROL_PLANE, &rke2::Rke2ControlPlane),
-    (kinds::TALOS_CONTROL_PLANE, &talos::TalosControlPlane),
-    (kinds::K3S_CONTROL_PLANE, &k3s::KThreesControlPlane),
-    (kinds::K0S_CONTROL_PLANE, &k0s::K0sControlPlane),
+    (facts::rke2::CONTROL_PLANE, &rke2::Rke2ControlPlane),
+    (facts::talos::CONTROL_PLANE, &talos::TalosControlPlane),
+    (facts::k3s::CONTROL_PLANE, &k3s::KThreesControlPlane),
+    (facts::k0s::CONTROL_PLANE, &k0s::K0sControlPlane),
     (facts::rancher::CONTROL_PLANE, &rancher::RkeControlPlane),
     (kinds::MACHINE_DEPLOYMENT, &deployment::MachineDeployment),
     (kinds::MACHINE_SET, &machine_set::MachineSet),

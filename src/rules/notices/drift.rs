@@ -153,12 +153,17 @@ fn as_far_as_set(filled: Value, set: &Value) -> Value {
             }
             kept.into()
         }
-        // k0smotron adds the build to a version that names none.
-        (Value::String(filled), Value::String(bare)) if filled == format!("{bare}+k0s.0") => {
+        (Value::String(filled), Value::String(bare)) if has_default_build(&filled, bare) => {
             set.clone()
         }
         (filled, _) => filled,
     }
+}
+
+/// Whether `filled` is the version `bare`, with the build that a provider adds where it has none.
+fn has_default_build(filled: &str, bare: &str) -> bool {
+    let mut builds = Provider::ALL.iter().filter_map(|provider| provider.facts().default_build);
+    builds.any(|build| filled == format!("{bare}+{build}"))
 }
 
 /// Conversion from v1beta1 sorts them, and flags with different names mean the same in any order.

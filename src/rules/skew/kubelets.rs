@@ -6,7 +6,6 @@ use crate::analysis::{Basis, Code, Finding};
 use crate::model::{ControllerKind, Group, Machine};
 use crate::rules::context::Context;
 use crate::rules::shared::running::{self, Span};
-use crate::schema::providers::Provider;
 use crate::schema::release::Behavior;
 use crate::schema::services;
 use crate::schema::version::{self, KubeVersion, Minor, Version};
@@ -224,8 +223,11 @@ fn runs_another_kubelet(group: &Group, machine: &Machine) -> bool {
     {
         return false;
     }
-    // k0s updates in place, and rewrites the Machine's version afterwards if at all.
-    if let Some(control_plane) = group.owner().filter(|_| group.provider() == Some(Provider::K0s)) {
+    // A provider that updates in place rewrites the Machine's version afterwards, if at all.
+    let may_update = group.provider().is_some_and(|it| it.facts().updates_in_place.is_some());
+    if let Some(control_plane) = group.owner()
+        && (may_update || group.takes_version_in_place())
+    {
         let mut its_own =
             control_plane.spec.version().into_iter().chain(control_plane.status.version.as_deref());
         if its_own.any(|version| version::same_release(version, kubelet)) {

@@ -18,7 +18,7 @@ pub struct GroupKind {
 
 const CORE_GROUP: &str = "cluster.x-k8s.io";
 pub const BOOTSTRAP_GROUP: &str = "bootstrap.cluster.x-k8s.io";
-const CONTROL_PLANE_GROUP: &str = "controlplane.cluster.x-k8s.io";
+pub(super) const CONTROL_PLANE_GROUP: &str = "controlplane.cluster.x-k8s.io";
 const INFRASTRUCTURE_GROUP: &str = "infrastructure.cluster.x-k8s.io";
 const OPERATOR_GROUP: &str = "operator.cluster.x-k8s.io";
 
@@ -33,10 +33,6 @@ pub const KCP: GroupKind = known(CONTROL_PLANE_GROUP, "KubeadmControlPlane");
 pub const KCP_TEMPLATE: GroupKind = known(CONTROL_PLANE_GROUP, "KubeadmControlPlaneTemplate");
 pub const KUBEADM_CONFIG: GroupKind = known(BOOTSTRAP_GROUP, "KubeadmConfig");
 pub const KUBEADM_CONFIG_TEMPLATE: GroupKind = known(BOOTSTRAP_GROUP, "KubeadmConfigTemplate");
-pub const RKE2_CONTROL_PLANE: GroupKind = known(CONTROL_PLANE_GROUP, "RKE2ControlPlane");
-pub const TALOS_CONTROL_PLANE: GroupKind = known(CONTROL_PLANE_GROUP, "TalosControlPlane");
-pub const K3S_CONTROL_PLANE: GroupKind = known(CONTROL_PLANE_GROUP, "KThreesControlPlane");
-pub const K0S_CONTROL_PLANE: GroupKind = known(CONTROL_PLANE_GROUP, "K0sControlPlane");
 pub const PROVIDER: GroupKind = known("clusterctl.cluster.x-k8s.io", "Provider");
 pub const CORE_PROVIDER: GroupKind = known(OPERATOR_GROUP, "CoreProvider");
 pub const CONTROL_PLANE_PROVIDER: GroupKind = known(OPERATOR_GROUP, "ControlPlaneProvider");

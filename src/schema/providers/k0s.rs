@@ -4,23 +4,36 @@
 use serde_json::Value;
 
 use super::Shape::{self, Flag, Json, List, Number, Optional, Struct, Text};
+use super::facts::{ETCD_REMOVAL, Facts, TEMPLATE, is_v1beta1};
 use super::shape::{TEXT_MAP, TEXTS};
-use super::{Facts, ProviderRelease, ProviderReleases, TEMPLATE};
-use crate::schema::{keys, kinds};
+use super::{ProviderBehavior, ProviderRelease, ProviderReleases};
+use crate::schema::keys;
+use crate::schema::kinds::{CONTROL_PLANE_GROUP, GroupKind, known};
+use crate::schema::services::{Ahead, Counts, row};
 use crate::tree::json;
 
 pub const CONFIG_COPY: &str = "k0s.controlplane.cluster.x-k8s.io/k0s-config";
 pub const CONFIG_AT: &str = "k0sConfigSpec";
+pub const FIRST_BUILD: &str = "k0s.0";
+
+pub const CONTROL_PLANE: GroupKind = known(CONTROL_PLANE_GROUP, "K0sControlPlane");
 
 pub static FACTS: Facts = Facts {
     title: "k0s",
-    control_plane: kinds::K0S_CONTROL_PLANE,
+    control_plane: CONTROL_PLANE,
     config_kinds: &["K0sControllerConfig", "K0sWorkerConfig"],
     name: "k0smotron",
     labels: &["control-plane-k0sproject-k0smotron", "k0sproject-k0smotron"],
     image: "k0smotron",
     namespace: "k0smotron",
     read: ProviderReleases { min: ProviderRelease(1, 5, 2), max: ProviderRelease(2, 1, 0) },
+    history: &[
+        (ProviderBehavior::ServesV1beta2, ProviderRelease(2, 0, 0)),
+        (ProviderBehavior::KnownRules, ProviderRelease(2, 0, 4)),
+        (ProviderBehavior::WritesUpToDate, ProviderRelease(2, 0, 4)),
+    ],
+    dropping_empty_values: &[],
+    service: row("K0sControlPlane", Counts::Build, Ahead::Unfinished),
     counterparts: &[("machineTemplate.infrastructureRef", TEMPLATE)],
     config_at: CONFIG_AT,
     config: Struct(&[
@@ -42,7 +55,19 @@ pub static FACTS: Facts = Facts {
     lift,
     fill_config,
     fill_control_plane,
-    hooks: &[(keys::KCP_CLEANUP_HOOK, super::ETCD_REMOVAL)],
+    fill_template: |_, _| {},
+    remove_additions: |_, _| {},
+    second_config: None,
+    config_copy: Some(CONFIG_COPY),
+    public_commands: &[],
+    immutable_fields: &[],
+    refuses_skipped_minor: true,
+    default_build: Some(FIRST_BUILD),
+    surge,
+    updates_in_place: Some(updates_in_place),
+    runs_kubelet: Some(runs_kubelet),
+    keeps_machines_without_build: false,
+    hooks: &[(keys::KCP_CLEANUP_HOOK, ETCD_REMOVAL)],
     hook_that_needs_node: None,
     runs_etcd_in_pod: false,
 };
@@ -63,10 +88,10 @@ const TUNNELING: Shape = Struct(&[
 ]);
 
 /// Upstream: `calculateMaxSurge`.
-pub(super) fn surge(spec: &Value) -> u32 {
-    u32::from(
-        spec["updateStrategy"] != "RecreateDeleteFirst" || spec["replicas"].as_u64() < Some(3),
-    )
+fn surge(spec: &Value) -> Option<u32> {
+    let deletes_first =
+        spec["updateStrategy"] == "RecreateDeleteFirst" && spec["replicas"].as_u64() >= Some(3);
+    Some(if deletes_first { 0 } else { 1 })
 }
 
 pub fn updates_in_place(spec: &Value) -> bool {
@@ -74,7 +99,7 @@ pub fn updates_in_place(spec: &Value) -> bool {
 }
 
 /// A controller gets a Node only if it is a worker too.
-pub fn runs_kubelet(config: &Value) -> bool {
+fn runs_kubelet(config: &Value) -> bool {
     let mut arguments = json::items(config, "args").iter().filter_map(Value::as_str);
     arguments.any(|argument| {
         matches!(argument.trim_end_matches("=true"), "--enable-worker" | "--single")
@@ -82,7 +107,7 @@ pub fn runs_kubelet(config: &Value) -> bool {
 }
 
 fn lift(config: &mut Value, object: &Value) {
-    if super::is_v1beta1(object) {
+    if is_v1beta1(object) {
         lift_v1beta1(config);
     }
 }

@@ -4,23 +4,31 @@
 use serde_json::Value;
 
 use super::Shape::{self, Flag, List, Optional, Struct, Text};
+use super::facts::{ETCD_REMOVAL, Facts, TEMPLATE, is_v1beta1};
 use super::shape::TEXTS;
-use super::{Facts, ProviderRelease, ProviderReleases, TEMPLATE};
-use crate::schema::{convert, keys, kinds};
+use super::{ProviderBehavior, ProviderRelease, ProviderReleases};
+use crate::schema::kinds::{CONTROL_PLANE_GROUP, GroupKind, known};
+use crate::schema::services::{Ahead, Counts, row};
+use crate::schema::{convert, keys};
 use crate::tree::json;
 
 pub const SERVER_CONFIG_COPY: &str = "controlplane.cluster.x-k8s.io/kthrees-server-configuration";
 const CONFIG_AT: &str = "kthreesConfigSpec";
 
+pub const CONTROL_PLANE: GroupKind = known(CONTROL_PLANE_GROUP, "KThreesControlPlane");
+
 pub static FACTS: Facts = Facts {
     title: "k3s",
-    control_plane: kinds::K3S_CONTROL_PLANE,
+    control_plane: CONTROL_PLANE,
     config_kinds: &["KThreesConfig"],
     name: "k3s",
     labels: &["control-plane-k3s"],
     image: "cluster-api-k3s/controlplane-controller",
     namespace: "capi-k3s-control-plane-system",
     read: ProviderReleases { min: ProviderRelease(0, 2, 1), max: ProviderRelease(0, 3, 1) },
+    history: &[(ProviderBehavior::KnownRules, ProviderRelease(0, 2, 1))],
+    dropping_empty_values: &[ProviderRelease(0, 0, 0)..=ProviderRelease(0, 2, 1)],
+    service: row("KThreesControlPlane", Counts::Build, Ahead::Unfinished),
     counterparts: &[
         ("machineTemplate.infrastructureRef", TEMPLATE),
         ("infrastructureTemplate", TEMPLATE),
@@ -41,7 +49,19 @@ pub static FACTS: Facts = Facts {
     lift,
     fill_config,
     fill_control_plane,
-    hooks: &[(keys::PRE_TERMINATE_HOOK, super::ETCD_REMOVAL)],
+    fill_template: |_, _| {},
+    remove_additions: |_, _| {},
+    second_config: None,
+    config_copy: Some(SERVER_CONFIG_COPY),
+    public_commands: &[],
+    immutable_fields: &[],
+    refuses_skipped_minor: false,
+    default_build: None,
+    surge: |_| None,
+    updates_in_place: None,
+    runs_kubelet: None,
+    keeps_machines_without_build: false,
+    hooks: &[(keys::PRE_TERMINATE_HOOK, ETCD_REMOVAL)],
     hook_that_needs_node: None,
     runs_etcd_in_pod: false,
 };
@@ -78,7 +98,7 @@ const CLOUD_PROVIDER: &str = "serverConfig.cloudProviderName";
 /// A v1beta1 view lacks some fields, and has them in an annotation if they were ever stored.
 /// Upstream: `ConvertTo`.
 fn lift(config: &mut Value, object: &Value) {
-    if !super::is_v1beta1(object) || !config.is_object() {
+    if !is_v1beta1(object) || !config.is_object() {
         return;
     }
     let Some(stored) = convert::stored_form(object) else {

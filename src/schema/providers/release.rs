@@ -1,7 +1,6 @@
-//! The releases of control plane providers, and all that differs between their rules.
+//! The releases of control plane providers, and what can differ between their rules.
 
 use std::fmt;
-use std::ops::RangeInclusive;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -37,40 +36,15 @@ pub enum ProviderBehavior {
     InPlaceUpdates,
 }
 
-const HISTORY: &[(Provider, ProviderBehavior, ProviderRelease)] = &[
-    (Provider::Rke2, ProviderBehavior::KnownRules, ProviderRelease(0, 12, 0)),
-    (Provider::Rke2, ProviderBehavior::Remediates, ProviderRelease(0, 15, 0)),
-    (Provider::Rke2, ProviderBehavior::ServesV1beta2, ProviderRelease(0, 22, 0)),
-    (Provider::Rke2, ProviderBehavior::WritesUpToDate, ProviderRelease(0, 22, 0)),
-    (Provider::Rke2, ProviderBehavior::ComparesBuilds, ProviderRelease(0, 25, 0)),
-    (Provider::Rke2, ProviderBehavior::InPlaceUpdates, ProviderRelease(0, 25, 0)),
-    (Provider::Talos, ProviderBehavior::KnownRules, ProviderRelease(0, 5, 8)),
-    (Provider::K3s, ProviderBehavior::KnownRules, ProviderRelease(0, 2, 1)),
-    (Provider::K0s, ProviderBehavior::ServesV1beta2, ProviderRelease(2, 0, 0)),
-    (Provider::K0s, ProviderBehavior::KnownRules, ProviderRelease(2, 0, 4)),
-    (Provider::K0s, ProviderBehavior::WritesUpToDate, ProviderRelease(2, 0, 4)),
-];
-
-/// The releases whose defaulting webhook leaves out the empty lists and maps of what it is given.
-/// controller-runtime did so up to its v0.19, and later does so only if it is asked to.
-const DROP_EMPTY_VALUES: &[(Provider, RangeInclusive<ProviderRelease>)] = &[
-    (Provider::Rke2, ProviderRelease(0, 0, 0)..=ProviderRelease(0, 19, u16::MAX)),
-    (Provider::Rke2, ProviderRelease(0, 20, 1)..=ProviderRelease(u16::MAX, 0, 0)),
-    (Provider::Talos, ProviderRelease(0, 0, 0)..=ProviderRelease(0, 5, 8)),
-    (Provider::K3s, ProviderRelease(0, 0, 0)..=ProviderRelease(0, 2, 1)),
-];
-
 impl Provider {
     pub fn drops_empty_values(self, release: ProviderRelease) -> bool {
-        DROP_EMPTY_VALUES.iter().any(|(it, releases)| *it == self && releases.contains(&release))
+        self.facts().dropping_empty_values.iter().any(|releases| releases.contains(&release))
     }
 
     /// The first release that has the behavior, if any does.
     pub fn since(self, wanted: ProviderBehavior) -> Option<ProviderRelease> {
-        HISTORY
-            .iter()
-            .find(|(provider, behavior, _)| (*provider, *behavior) == (self, wanted))
-            .map(|row| row.2)
+        let (_, since) = self.facts().history.iter().find(|(behavior, _)| *behavior == wanted)?;
+        Some(*since)
     }
 }
 

@@ -4,9 +4,12 @@
 use serde_json::Value;
 
 use super::Shape::{self, Flag, List, Map, Number, Optional, Struct, Text};
+use super::facts::{ETCD_REMOVAL, Facts, SURGE, TEMPLATE};
 use super::shape::{TEXT_MAP, TEXTS};
-use super::{Facts, ProviderRelease, ProviderReleases, SURGE, TEMPLATE};
-use crate::schema::kinds;
+use super::{ProviderBehavior, ProviderRelease, ProviderReleases};
+use crate::schema::kinds::{CONTROL_PLANE_GROUP, GroupKind, known};
+use crate::schema::selector::Labels;
+use crate::schema::services::{Ahead, Counts, row};
 use crate::tree::json;
 
 pub const SERVER_CONFIG_AT: &str = "serverConfig";
@@ -23,15 +26,30 @@ const TURTLES_FILES: [&str; 3] = [
     "/opt/system-agent-install.sh",
 ];
 
+pub const CONTROL_PLANE: GroupKind = known(CONTROL_PLANE_GROUP, "RKE2ControlPlane");
+
 pub static FACTS: Facts = Facts {
     title: "RKE2",
-    control_plane: kinds::RKE2_CONTROL_PLANE,
+    control_plane: CONTROL_PLANE,
     config_kinds: &["RKE2Config"],
     name: "rke2",
     labels: &["control-plane-rke2"],
     image: "cluster-api-provider-rke2-controlplane",
     namespace: "rke2-control-plane-system",
     read: ProviderReleases { min: ProviderRelease(0, 12, 0), max: ProviderRelease(0, 25, 0) },
+    history: &[
+        (ProviderBehavior::KnownRules, ProviderRelease(0, 12, 0)),
+        (ProviderBehavior::Remediates, ProviderRelease(0, 15, 0)),
+        (ProviderBehavior::ServesV1beta2, ProviderRelease(0, 22, 0)),
+        (ProviderBehavior::WritesUpToDate, ProviderRelease(0, 22, 0)),
+        (ProviderBehavior::ComparesBuilds, ProviderRelease(0, 25, 0)),
+        (ProviderBehavior::InPlaceUpdates, ProviderRelease(0, 25, 0)),
+    ],
+    dropping_empty_values: &[
+        ProviderRelease(0, 0, 0)..=ProviderRelease(0, 19, u16::MAX),
+        ProviderRelease(0, 20, 1)..=ProviderRelease(u16::MAX, 0, 0),
+    ],
+    service: row("RKE2ControlPlane", Counts::Build, Ahead::Unfinished),
     counterparts: &[
         (TEMPLATE, TEMPLATE),
         ("machineTemplate.infrastructureRef", TEMPLATE),
@@ -46,13 +64,26 @@ pub static FACTS: Facts = Facts {
     lift: |_, _| {},
     fill_config,
     fill_control_plane,
+    fill_template: rewrite_config,
+    remove_additions: remove_turtles_agent,
+    second_config: Some((SERVER_CONFIG_AT, &SERVER_CONFIG)),
+    config_copy: Some(SERVER_CONFIG_COPY),
+    public_commands: &[TURTLES_COMMAND],
+    immutable_fields: &["spec.registrationMethod"],
+    refuses_skipped_minor: false,
+    default_build: None,
+    surge: |_| None,
+    updates_in_place: None,
+    runs_kubelet: None,
+    keeps_machines_without_build: true,
     hooks: &[
-        (CLEANUP_HOOK, super::ETCD_REMOVAL),
+        (CLEANUP_HOOK, ETCD_REMOVAL),
         (
             "pre-drain.delete.hook.machine.cluster.x-k8s.io/rke2-lb-exclusion",
             "until the Node is out of the load balancers",
         ),
     ],
+    // Upstream: `isMemberRemovedForNode`.
     hook_that_needs_node: Some(CLEANUP_HOOK),
     runs_etcd_in_pod: true,
 };
@@ -161,7 +192,7 @@ fn fill_control_plane(spec: &mut Value, previous: &Value) {
 
 /// The webhook writes each YAML map or list of the user data in one spelling, so one that means
 /// what it meant in `previous` is stored as it was. Upstream: `CorrectArbitraryData`.
-pub(super) fn rewrite_config(config: &mut Value, previous: &Value) {
+fn rewrite_config(config: &mut Value, previous: &Value) {
     let meaning = |text: &Value| {
         let parsed: serde_yaml::Value = serde_yaml::from_str(text.as_str()?).ok()?;
         (parsed.is_mapping() || parsed.is_sequence()).then_some(parsed)
@@ -179,7 +210,10 @@ pub(super) fn rewrite_config(config: &mut Value, previous: &Value) {
 }
 
 /// Upstream: `matchesRKE2BootstrapConfig`.
-pub fn remove_turtles_agent(config: &mut Value) {
+fn remove_turtles_agent(config: &mut Value, annotations: &Labels) {
+    if !annotations.contains_key(TURTLES_MARK) {
+        return;
+    }
     let mut remove = |field: &str, is_added: fn(&Value) -> bool| {
         let kept: Vec<Value> =
             json::items(config, field).iter().filter(|it| !is_added(it)).cloned().collect();

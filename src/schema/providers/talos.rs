@@ -4,23 +4,30 @@
 use serde_json::Value;
 
 use super::Shape::{Json, List, Struct, Text};
+use super::facts::{Facts, SURGE, TEMPLATE};
 use super::shape::TEXTS;
-use super::{Facts, ProviderRelease, ProviderReleases, SURGE, TEMPLATE};
-use crate::schema::kinds;
+use super::{ProviderBehavior, ProviderRelease, ProviderReleases};
+use crate::schema::kinds::{CONTROL_PLANE_GROUP, GroupKind, known};
+use crate::schema::services::{Ahead, Counts, row};
 use crate::tree::json;
 
 /// The control plane's condition has this suffix in its very type.
 pub const ETCD_CLUSTER_HEALTHY: &str = "EtcdClusterHealthyCondition";
 
+pub const CONTROL_PLANE: GroupKind = known(CONTROL_PLANE_GROUP, "TalosControlPlane");
+
 pub static FACTS: Facts = Facts {
     title: "Talos",
-    control_plane: kinds::TALOS_CONTROL_PLANE,
+    control_plane: CONTROL_PLANE,
     config_kinds: &["TalosConfig"],
     name: "talos",
     labels: &["control-plane-talos"],
     image: "cluster-api-control-plane-talos-controller",
     namespace: "cacppt-system",
     read: ProviderReleases { min: ProviderRelease(0, 5, 8), max: ProviderRelease(0, 5, 12) },
+    history: &[(ProviderBehavior::KnownRules, ProviderRelease(0, 5, 8))],
+    dropping_empty_values: &[ProviderRelease(0, 0, 0)..=ProviderRelease(0, 5, 8)],
+    service: row("TalosControlPlane", Counts::Patch, Ahead::Unfinished),
     counterparts: &[
         ("infrastructureTemplate", TEMPLATE),
         ("rolloutStrategy.type", "rollout.strategy.type"),
@@ -36,6 +43,18 @@ pub static FACTS: Facts = Facts {
     lift: |_, _| {},
     fill_config: |_| {},
     fill_control_plane,
+    fill_template: |_, _| {},
+    remove_additions: |_, _| {},
+    second_config: None,
+    config_copy: None,
+    public_commands: &[],
+    immutable_fields: &[],
+    refuses_skipped_minor: false,
+    default_build: None,
+    surge: |_| None,
+    updates_in_place: None,
+    runs_kubelet: None,
+    keeps_machines_without_build: false,
     hooks: &[],
     hook_that_needs_node: None,
     runs_etcd_in_pod: false,

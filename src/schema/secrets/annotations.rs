@@ -3,11 +3,7 @@
 use super::Sensitivity;
 use super::words::NameWords;
 use crate::schema::keys;
-use crate::schema::providers::{k0s, k3s, rke2};
-
-/// Annotations in which RKE2, k3s and k0s keep the config that a Machine was made with.
-const PROVIDER_COPIES: &[&str] =
-    &[rke2::SERVER_CONFIG_COPY, k3s::SERVER_CONFIG_COPY, k0s::CONFIG_COPY];
+use crate::schema::providers::Provider;
 
 /// How the annotations of Cluster API and of the appliers start. Rules read them.
 const BOOKKEEPING: &[&str] = &[
@@ -51,7 +47,7 @@ impl Annotation {
         let starts_with_one_of = |starts: &[&str]| starts.iter().any(|it| name.starts_with(it));
         if name == keys::CLUSTER_CONFIGURATION {
             Self::Copy(Original::Config(Sensitivity::Kubeadm))
-        } else if PROVIDER_COPIES.contains(&name) {
+        } else if Provider::ALL.iter().any(|it| it.facts().config_copy == Some(name)) {
             Self::Copy(Original::Config(Sensitivity::Foreign))
         } else if keys::WHOLE_COPIES.contains(&name) {
             Self::Copy(Original::Bearer)

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::annotations::{Annotation, Original};
 use super::words::{KnownWord, NameWords};
 use super::{Sensitivity, inline, passwords, shapes};
-use crate::schema::providers::rke2;
+use crate::schema::providers::Provider;
 use crate::tree::lists;
 use crate::tree::opaque;
 use crate::tree::path::{self, Step};
@@ -93,8 +93,7 @@ impl Place {
         if self.is_password {
             return false;
         }
-        // The command of Rancher Turtles is the same in every cluster, and RKE2's rule reads it.
-        text == rke2::TURTLES_COMMAND
+        Provider::ALL.iter().any(|it| it.facts().public_commands.contains(&text))
             || self.region == Region::Name && path::can_spell(text)
             || self.admits(text)
             || split_flag(text).is_some_and(|(name, value)| self.named(name).admits(value))

@@ -41,7 +41,7 @@ fn version(comparison: &Comparison, machine: &Machine) -> Judgement {
         let (release, build) = wanted
             .trim_start_matches('v')
             .split_once('+')
-            .unwrap_or((wanted.trim_start_matches('v'), "k0s.0"));
+            .unwrap_or((wanted.trim_start_matches('v'), k0s::FIRST_BUILD));
         [release, &format!("{release}+{build}")].contains(&has.trim_start_matches('v'))
     };
     if machine.version().zip(comparison.pass.owner.spec.version()).is_some_and(matches) {
