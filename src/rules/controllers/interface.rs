@@ -61,6 +61,11 @@ pub trait GroupController: Sync {
         None
     }
 
+    /// Asked whatever the provider's release, also one whose rules are not known.
+    fn known_fault(&self, _pass: Pass) -> Option<Finding> {
+        None
+    }
+
     fn notices(&self, _pass: Pass, _assessed: Assessed) -> Vec<Finding> {
         Vec::new()
     }

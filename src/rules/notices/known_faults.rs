@@ -2,6 +2,7 @@
 
 use crate::analysis::{Change, Code, Finding, MachineAnalysis, Severity, Verdict};
 use crate::model::{ControllerKind, MachineSet};
+use crate::rules::controllers::controller_for;
 use crate::rules::controllers::interface::{Assessed, Pass};
 use crate::schema::kubeadm;
 use crate::schema::release::{FAULTS, Fault, Sign};
@@ -22,6 +23,7 @@ pub fn in_place_of_guesses(
             notices.push(finding);
         }
     }
+    notices.extend(controller_for(&pass.group.reference.kind).known_fault(pass));
     notices
 }
 

@@ -29,6 +29,7 @@ pub static FACTS: Facts = Facts {
     read: ProviderReleases { min: ProviderRelease(1, 5, 2), max: ProviderRelease(2, 1, 0) },
     history: &[
         (ProviderBehavior::ServesV1beta2, ProviderRelease(2, 0, 0)),
+        (ProviderBehavior::ConvertsOldCopies, ProviderRelease(2, 0, 1)),
         (ProviderBehavior::KnownRules, ProviderRelease(2, 0, 4)),
         (ProviderBehavior::WritesUpToDate, ProviderRelease(2, 0, 4)),
     ],

@@ -34,6 +34,8 @@ pub enum ProviderBehavior {
     /// A Machine's version without the build is another version.
     ComparesBuilds,
     InPlaceUpdates,
+    /// It converts a copy of a config that an earlier API version wrote, before it compares it.
+    ConvertsOldCopies,
 }
 
 impl Provider {

@@ -1,6 +1,7 @@
 //! The K0sControlPlane controller. Upstream: `internal/controller/controlplane` in
 //! k0sproject/k0smotron.
 
+mod known_fault;
 mod up_to_date;
 
 use super::control_plane::loops;
@@ -86,6 +87,10 @@ impl GroupController for K0sControlPlane {
             .or_else(|| in_place::first_stop(pass.cx, pass.group))
             .or_else(|| newest_unavailable(pass, assessed).map(Stop::from))
             .or_else(|| missing_template::blocker(pass).map(Stop::from))
+    }
+
+    fn known_fault(&self, pass: Pass) -> Option<Finding> {
+        known_fault::unconverted_copies(pass)
     }
 
     fn notices(&self, pass: Pass, assessed: Assessed) -> Vec<Finding> {
