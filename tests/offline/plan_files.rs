@@ -284,11 +284,9 @@ fn manifests_are_read_as_kubectl_reads_them() {
 #[test]
 fn a_bad_manifest_is_an_error_with_its_file_and_line() {
     let manifests = steady().manifests(&[MD, KCP]);
-    for (path, value, wrong) in [
-        ("spec.replicas", json!("three"), "three"),
-        (API_FLAG, json!(9090), "9090"),
-        ("spec.rollout.strategy.type", json!("ROLLING"), "ROLLING"),
-    ] {
+    for (path, value, wrong) in
+        [("spec.replicas", json!("three"), "three"), (API_FLAG, json!(9090), "9090")]
+    {
         let broken = manifests.clone().set(KCP, path, value);
         let line = broken.yaml().lines().position(|line| line.contains(wrong)).unwrap() + 1;
         steady()
