@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::applying::Applying;
 use super::endings::{self, Ending, Ledger};
+use super::generators;
 use super::manifests::{Manifests, identity};
 use super::marks::Marked;
 use super::prune::Pruning;
@@ -87,6 +88,9 @@ impl Proposing<'_> {
         let manifests = self.applying.manifests;
         self.apply(manifests.objects.iter().collect());
         for ending in other_kinds::appliers_of_stored_objects(manifests, self.fleet.store) {
+            self.ledger.enter(ending);
+        }
+        for ending in generators::of_stored_clusters(manifests, self.fleet) {
             self.ledger.enter(ending);
         }
     }

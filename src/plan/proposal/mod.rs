@@ -6,6 +6,7 @@ mod dry_run;
 mod endings;
 mod files;
 pub mod flux;
+mod generators;
 mod manifests;
 mod marks;
 mod other_kinds;
