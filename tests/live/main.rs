@@ -21,6 +21,7 @@ mod shells;
 #[path = "../support/mod.rs"]
 mod support;
 mod wait;
+mod wait_distributions;
 mod wait_subject;
 mod watch;
 mod yaml;

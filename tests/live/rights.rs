@@ -8,7 +8,7 @@ use serde_json::json;
 
 /// Gives `reader` the shipped role after `edit`, through `binding`, and waits until the right named
 /// by `probe` has followed.
-fn grant(server: &Server, edit: (&str, &str), binding: &str, (probe, answer): (&str, &str)) {
+pub fn grant(server: &Server, edit: (&str, &str), binding: &str, (probe, answer): (&str, &str)) {
     let role = std::fs::read_to_string(project("examples/clusterrole.yaml"))
         .unwrap()
         .replace(edit.0, edit.1);
@@ -33,7 +33,7 @@ fn grant(server: &Server, edit: (&str, &str), binding: &str, (probe, answer): (&
     });
 }
 
-const UNCHANGED: (&str, &str) = ("\n", "\n");
+pub const UNCHANGED: (&str, &str) = ("\n", "\n");
 
 #[test]
 fn the_shipped_role_gives_a_full_report_and_nothing_but_reads_is_sent() {

@@ -200,15 +200,19 @@ fn a_table_says_nothing_of_what_came_after_it() {
         (vec![], vec!["unknown-release"])
     );
 
-    let world = steady().control_plane_at("v1.35.0").workers_at("v1.35.0");
+    let world = steady().control_plane_at("v1.36.0").workers_at("v1.36.0");
     let route = |to: &str, release: &str| {
         world.ask(&format!("plan --to-version {to} --capi-version {release}"))
     };
-    route("v1.37.1", "v1.14.0")
+    route("v1.37.1", "v1.14.0").assert_finds("prerequisite", &["must be v1.14.1 or later"]);
+    route("v1.38.1", "v1.14.2")
         .assert_finds("prerequisite", &["a later one has to be installed first"]);
-    route("v1.37.1", "v1.14.3")
-        .assert_finds("prerequisite", &["v1.14.3 supports Kubernetes v1.37 is not known"]);
-    assert_eq!(route("v1.36.1", "v1.14.3").codes("notice"), ["unknown-release"]);
+    route("v1.38.1", "v1.14.3")
+        .assert_finds("prerequisite", &["v1.14.3 supports Kubernetes v1.38 is not known"]);
+    assert_eq!(
+        route("v1.37.1", "v1.14.3").findings().filter(|it| it["code"] == "prerequisite").count(),
+        0
+    );
 }
 
 #[test]

@@ -4,6 +4,7 @@
 pub mod changes;
 pub mod checkout;
 pub mod class;
+pub mod distributions;
 pub mod git_ops;
 pub mod old_api;
 pub mod providers;

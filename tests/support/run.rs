@@ -285,6 +285,11 @@ impl Report {
         assert_says(&format!("{}\n{}", text(&finding["message"]), text(&finding["next"])), parts);
     }
 
+    /// What keeps the first Cluster from being finished.
+    pub fn unfinished(&self) -> String {
+        Vec::from_iter(each(&self.0["clusters"][0], "unfinished").map(text)).join("; ")
+    }
+
     /// `PATH: EFFECT` for each edit.
     pub fn edits(&self) -> Vec<String> {
         let edits =
