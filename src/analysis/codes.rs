@@ -319,7 +319,8 @@ impl Code {
                 "Start at the quoted condition, or in the controller's log.",
             ),
             Self::ProviderFailed => blocker(
-                "The provider of a hosted control plane or a pool reports a failure.",
+                "A distribution, or the provider of a hosted control plane or a pool, \
+                 reports a failure.",
                 "Read the message, and look at the service.",
             ),
             Self::StaleStatus => stale(
