@@ -48,3 +48,9 @@ pub fn services<'a>() -> impl Iterator<Item = &'a Service> {
     let rows = Provider::ALL.map(|provider| &provider.facts().service);
     rows.into_iter().chain([&rancher::SERVICE])
 }
+
+/// The fields in which a provider's status keeps a copy of its spec.
+pub const SPEC_COPIES: [&str; 1] = [rancher::APPLIED_SPEC];
+
+/// Fields of a status that rules read, and whose names alone would have them masked.
+pub const PUBLIC_STATUS_FIELDS: [&str; 1] = [rancher::KEY_ROTATION_PHASE];

@@ -8,6 +8,7 @@ pub const CONTROL_PLANE: GroupKind = known("rke.cattle.io", "RKEControlPlane");
 pub const VERSION: &str = "kubernetesVersion";
 /// The field of the control plane's status that holds the last spec which reached every Machine.
 pub const APPLIED_SPEC: &str = "appliedSpec";
+pub const KEY_ROTATION_PHASE: &str = "rotateEncryptionKeysPhase";
 
 pub const ETCD_ROLE: &str = "rke.cattle.io/etcd-role";
 pub const OPERATING_SYSTEM: &str = "cattle.io/os";

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::annotations::{Annotation, Original};
 use super::words::{KnownWord, NameWords};
 use super::{Sensitivity, inline, passwords, shapes};
-use crate::schema::providers::Provider;
+use crate::schema::providers::{PUBLIC_STATUS_FIELDS, Provider, SPEC_COPIES};
 use crate::tree::lists;
 use crate::tree::opaque;
 use crate::tree::path::{self, Step};
@@ -190,6 +190,12 @@ impl Place {
                 "message" | "failureMessage" | "errorMessage",
             ) => self.in_region(Region::Message),
             (Region::Public | Region::Message, _) => self.in_region(Region::Public),
+            (Region::Status, _) if SPEC_COPIES.contains(&name) => {
+                Self::root(self.sensitivity).named("spec")
+            }
+            (Region::Status, _) if PUBLIC_STATUS_FIELDS.contains(&name) => {
+                self.in_region(Region::Public)
+            }
             (Region::Annotations, _) => self.annotation(name),
             (Region::Flags, _) => self.named(name),
             (Region::Variables, _) => self.field_of_variable(name, siblings),

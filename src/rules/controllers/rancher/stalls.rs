@@ -10,7 +10,7 @@ use crate::rules::commands;
 use crate::rules::context::Context;
 use crate::rules::controllers::interface::Pass;
 use crate::schema::conditions;
-use crate::schema::providers::rancher::PLAN_APPLIED;
+use crate::schema::providers::rancher::{KEY_ROTATION_PHASE, PLAN_APPLIED};
 use crate::tree::json;
 
 /// Rancher pauses the Cluster for some of its own work. Upstream: `pauseCAPICluster`.
@@ -40,7 +40,7 @@ fn work_under_pause(Planner { spec, status, .. }: &Planner) -> Option<&'static s
     if asked.is_some_and(|asked| asked != done) {
         return Some("rotates the certificates");
     }
-    if phase("rotateEncryptionKeysPhase").is_some_and(|it| !["Done", "Failed"].contains(&it)) {
+    if phase(KEY_ROTATION_PHASE).is_some_and(|it| !["Done", "Failed"].contains(&it)) {
         return Some("rotates the encryption keys");
     }
     None
