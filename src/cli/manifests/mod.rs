@@ -13,7 +13,7 @@ use super::args::{GlobalFlags, PlanArgs};
 use super::input::Input;
 use crate::plan::Manifests;
 use crate::plan::proposal::{self, flux::Matching};
-use crate::schema::groups;
+use crate::schema::{groups, providers};
 use crate::source::files::{self, Text};
 use crate::source::kustomize;
 use crate::words;
@@ -26,8 +26,10 @@ pub fn read(mut texts: Vec<Text>, input: &Input) -> Result<Manifests> {
     let revision = Revision::parse(&texts, kustomizations, Role::Next)?;
     let matching = Matching::for_revisions(&[&revision.objects]);
     let manifests = revision.build(matching, &Namespaces::for_input(input), None)?;
-    let renders = manifests.others.iter().any(|it| proposal::renders_manifests(&it.object.kind));
-    if manifests.objects.is_empty() && !renders {
+    let mut others = manifests.others.iter().map(|other| &other.object.kind);
+    let leads_to_clusters =
+        others.any(|kind| proposal::renders_manifests(kind) || providers::generates_clusters(kind));
+    if manifests.objects.is_empty() && !leads_to_clusters {
         return refuse_as_empty(&place, manifests.others.len());
     }
     Ok(manifests)

@@ -15,6 +15,7 @@ pub mod talos;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::kinds::GroupKind;
 use super::services::Service;
 
 pub use facts::{ETCD_REMOVAL, Facts, fill_defaults, tells_empty_from_absent};
@@ -54,3 +55,8 @@ pub const SPEC_COPIES: [&str; 1] = [rancher::APPLIED_SPEC];
 
 /// Fields of a status that rules read, and whose names alone would have them masked.
 pub const PUBLIC_STATUS_FIELDS: [&str; 1] = [rancher::KEY_ROTATION_PHASE];
+
+/// Whether a distribution generates Clusters from objects of the kind.
+pub fn generates_clusters(kind: &GroupKind) -> bool {
+    services().filter_map(|service| service.node_management).any(|nodes| nodes.source == *kind)
+}
