@@ -184,6 +184,11 @@ impl Cluster<'_> {
         self.control_plane()?.service().node_management
     }
 
+    /// Whether the group has API servers of a control plane that owns no Machine.
+    pub fn has_api_servers_in(&self, group: &Group) -> bool {
+        self.node_management().is_some() && group.machines.iter().any(Machine::is_control_plane)
+    }
+
     /// The object that the Cluster and its groups are generated from, which has the Cluster's name.
     pub fn generated_from(&self) -> Option<Reference> {
         Some(Reference::new(&self.node_management()?.source, &self.name))

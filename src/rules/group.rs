@@ -37,7 +37,7 @@ pub fn outline(cx: Context, group: &Group, waiting: Option<&Waiting>) -> GroupAn
         read.into_iter().map(|(version, count)| Running { version: version.to_owned(), count });
     GroupAnalysis {
         reference: group.reference.clone(),
-        is_control_plane: group.is_control_plane(),
+        is_control_plane: group.is_control_plane() || cx.cluster.has_api_servers_in(group),
         desired_version: group.desired_version().map(str::to_owned),
         desired_replicas: group.desired_replicas(),
         is_hosted: group.is_control_plane() && group.has_no_machine_objects(),

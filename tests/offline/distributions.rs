@@ -121,6 +121,7 @@ fn ranchers_api_servers_are_the_machines_with_that_role() {
     assert_eq!(errors(rancher().configured(WORKER[0], NEW_BUILD)), "kubelet-ahead");
 
     let in_pool = rancher().label(ALL_WORKERS, CONTROL_PLANE_LABEL, "true").raised();
+    assert_eq!(in_pool.report().group(MD)["controlPlane"], true);
     assert_eq!(errors(in_pool.configured(WORKER[0], NEW_BUILD)), "");
 
     let etcd_only = rancher().label(ALL_WORKERS, "rke.cattle.io/etcd-role", "true");

@@ -150,12 +150,11 @@ pub fn answer<'a>(machines: impl Iterator<Item = &'a Machine>) -> String {
         |test: fn(&Machine) -> bool| machines.iter().filter(|machine| test(machine)).count();
     let (all, replaced) = (count(|_| true), count(is_replaced));
     let unknown = count(|machine| machine.verdict == Verdict::Unknown && !is_replaced(machine));
-    let fate =
-        match (count(|it| it.in_place == Some(InPlace::Due)), count(|it| it.in_place.is_some())) {
-            (_, 0) => "replaced",
-            (due, _) if due == replaced => "updated in place",
-            _ => "replaced or updated in place",
-        };
+    let fate = match (count(stays), count(|it| it.in_place.is_some())) {
+        (_, 0) => "replaced",
+        (due, _) if due == replaced => "updated in place",
+        _ => "replaced or updated in place",
+    };
     match (replaced, unknown) {
         _ if all == 0 => "no Machines seen".to_owned(),
         (0, 0) => format!("{} up to date", words::count(all, "Machine")),
@@ -163,6 +162,11 @@ pub fn answer<'a>(machines: impl Iterator<Item = &'a Machine>) -> String {
         (_, 0) => format!("{} will be {fate}", share(replaced, all)),
         _ => format!("{} will be {fate}, {unknown} unknown", share(replaced, all)),
     }
+}
+
+/// Whether the Machine is outdated, and certain to be updated where it is.
+fn stays(machine: &Machine) -> bool {
+    machine.is_outdated() && machine.replaced_by.is_none() && machine.in_place.is_some()
 }
 
 pub fn is_replaced(machine: &Machine) -> bool {

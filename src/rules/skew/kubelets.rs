@@ -20,9 +20,7 @@ struct Workers<'a> {
 
 pub fn findings(api_servers: ApiServers, group: &Group) -> Vec<Finding> {
     // These kubelets stand for the API servers, whose own rules judge them.
-    if api_servers.cx.cluster.node_management().is_some()
-        && group.machines.iter().any(Machine::is_control_plane)
-    {
+    if api_servers.cx.cluster.has_api_servers_in(group) {
         return Vec::new();
     }
     let servers = ApiServers { next: goal_beside(api_servers, group), ..api_servers };
