@@ -177,14 +177,13 @@ fn a_base_that_could_never_settle_does_not_hide_a_new_version() {
 }
 
 #[test]
-fn replicas_that_are_left_to_the_provider_are_no_scale_down() {
+fn replicas_that_are_pods_or_are_left_to_the_provider_are_no_scale_down() {
     let pool = "MachinePool/nodes";
-    let old = hosted("KamajiControlPlane", json!({"version": "v1.32.3"}), json!({}))
+    let old = hosted("KamajiControlPlane", json!({"version": "v1.32.3", "replicas": 3}), json!({}))
         .with_pool("OtherMachinePool", "v1.32.3", "v1.32.3")
         .manifests(&["*/*"]);
     let removed = |next: World| old.change_to(&next).0["plan"]["removed"].as_u64().unwrap_or(0);
+    assert_eq!(removed(old.clone().unset(PLANE, "spec.replicas")), 0);
+    assert_eq!(removed(old.clone().set(PLANE, "spec.replicas", 1)), 0);
     assert_eq!(removed(old.clone().set(pool, "spec.replicas", 1)), 1);
-
-    let old = old.set(PLANE, "spec.replicas", 3);
-    assert_eq!(old.change_to(&old.clone().unset(PLANE, "spec.replicas")).0["plan"]["removed"], 0);
 }
