@@ -24,8 +24,6 @@ pub struct Judgement {
     pub assumptions: Vec<Assumption>,
     pub note: Option<Note>,
     pub takes_in_place: TakenInPlace,
-    /// Where the verdict is unknown: the fields in which the Machine visibly differs from its spec.
-    pub differs_in: Vec<Path>,
 }
 
 /// What a Machine's controllers change on it without replacing it.
@@ -103,12 +101,14 @@ pub enum Assumption {
     NoServerConfigCopy,
 }
 
-/// What qualifies a verdict that is certain.
+/// What qualifies a verdict.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Note {
     LoneMachine,
     LoneSet,
     LabelHasValue,
+    /// The verdict is unknown, and these fields visibly differ from the spec.
+    DiffersIn(Vec<Path>),
     UnknownSteps,
     KubeletMayBeStale,
     SomeReleasesAlsoFind(Releases, Vec<ReasonCode>),
@@ -142,7 +142,6 @@ impl Judgement {
         self.doubts.extend(other.doubts);
         self.assumptions.extend(other.assumptions);
         self.takes_in_place = self.takes_in_place.max(other.takes_in_place);
-        self.differs_in.extend(other.differs_in);
         Self { note: self.note.or(other.note), ..self }
     }
 
@@ -283,11 +282,18 @@ impl fmt::Display for Assumption {
     }
 }
 
+impl Note {
+    pub fn of_differences(paths: Vec<Path>) -> Option<Self> {
+        (!paths.is_empty()).then_some(Self::DiffersIn(paths))
+    }
+}
+
 impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::LoneMachine => f.write_str("no controller rolls a Machine that stands alone"),
             Self::LoneSet => f.write_str("a MachineSet that stands alone never replaces its Machines"),
+            Self::DiffersIn(paths) => write!(f, "it differs from its spec in {}", words::list(paths)),
             Self::LabelHasValue => {
                 f.write_str("the controller does not see this Machine, because its control-plane label has a value")
             }

@@ -19,7 +19,6 @@ use crate::analysis::{
     self, Analysis, CheckAnalysis, ClusterAnalysis, Doubt, GroupAnalysis, Judgement,
     MachineAnalysis, Source, Symptom,
 };
-use crate::words;
 use masking::Wording;
 use reasons::SharedReasons;
 
@@ -125,11 +124,12 @@ fn machine(analysis: &MachineAnalysis, reasons: &mut SharedReasons, wording: Wor
         Some(doubt) if judgement.is_outdated() => {
             Some(format!("there may be more reasons: {}", wording.text(doubt)))
         }
-        Some(doubt) if !judgement.differs_in.is_empty() => {
-            let fields = words::list(&judgement.differs_in);
-            Some(wording.text(format!("{doubt}; it differs from its spec in {fields}")))
-        }
-        Some(doubt) => Some(wording.text(doubt)),
+        Some(doubt) => match &judgement.note {
+            Some(note @ analysis::Note::DiffersIn(_)) => {
+                Some(wording.text(format!("{doubt}; {note}")))
+            }
+            _ => Some(wording.text(doubt)),
+        },
         None => judgement.note.as_ref().map(ToString::to_string),
     };
     let observed = &analysis.observed;

@@ -19,7 +19,7 @@ pub mod topology;
 
 use super::context::Context;
 use super::shared::strategy;
-use crate::analysis::{Judgement, Place};
+use crate::analysis::{Judgement, Note, Place};
 
 use crate::model::{ControllerKind, Group};
 use crate::schema::kinds::{self, GroupKind};
@@ -81,7 +81,8 @@ pub fn judgements(pass @ Pass { cx, group, owner, .. }: Pass) -> Vec<Judgement> 
         // The rules of a later release give no verdict, and still find what differs.
         let by_later_rules = controller_for(&group.reference.kind).up_to_date(pass);
         for (judgement, later) in judgements.iter_mut().zip(by_later_rules) {
-            judgement.differs_in = later.reasons.iter().flat_map(|it| it.paths()).collect();
+            let paths = later.reasons.iter().flat_map(|reason| reason.paths());
+            judgement.note = Note::of_differences(paths.collect());
         }
     }
     for judgement in &mut judgements {

@@ -5,7 +5,7 @@ pub mod pools;
 pub mod status;
 
 use super::interface::{FieldRole, GroupController, Pass, Remediation, Unhealthy};
-use crate::analysis::{Doubt, Hold, Judgement, Reason, ReasonCode, Trigger};
+use crate::analysis::{Doubt, Hold, Judgement, Note, Reason, ReasonCode, Trigger};
 use crate::model::{Condition, Group, Machine, ProviderObject};
 use crate::rules::context::Context;
 use crate::rules::shared::rotation;
@@ -35,8 +35,8 @@ impl GroupController for OtherControlPlane {
             } else {
                 machine.fresh_condition(conditions::UP_TO_DATE)
             };
-            let differs_in = template_differences(cx, template.as_ref(), machine);
-            Judgement { differs_in, ..provider_decides(group, machine, condition) }
+            let note = Note::of_differences(template_differences(cx, template.as_ref(), machine));
+            Judgement { note, ..provider_decides(group, machine, condition) }
         };
         group.machines.iter().map(judge).collect()
     }
