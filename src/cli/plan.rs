@@ -14,6 +14,7 @@ use crate::model::Fleet;
 use crate::plan;
 use crate::plan::proposal::{self, Earlier, Manifests, Pace, Proposal, Pruning};
 use crate::report::{self, Report};
+use crate::rules::Options;
 use crate::schema::version::KubeVersion;
 use crate::schema::{convert, kinds};
 use crate::source::dump::Dump;
@@ -42,31 +43,30 @@ pub async fn run(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
         scope.namespaces = None;
     }
     let reading = input.read(&arguments.subject, scope, &wants()).await?;
-    let options = &reading.options;
-    forecast(&reading, flags, &[], |fleet| match (&arguments.to_version, arguments.upgrade_capi) {
-        (Some(target), _) => {
-            let pace = if arguments.workers_each_minor { Pace::EachMinor } else { Pace::AsNeeded };
-            Ok(proposal::to_version(
-                fleet,
-                options,
-                KubeVersion { text: &target.version, minor: target.minor },
-                pace,
-            ))
+    forecast(reading, flags, &[], |fleet, _, options| {
+        if let Some(target) = arguments.upgrade_capi {
+            return proposal::upgrade_capi(options.installation, target);
         }
-        (_, Some(target)) => proposal::upgrade_capi(options.installation, target),
-        (None, None) => bail!("give -f, --to-version or --upgrade-capi"),
+        let Some(target) = &arguments.to_version else {
+            bail!("give -f, --to-version or --upgrade-capi");
+        };
+        let version = KubeVersion { text: &target.version, minor: target.minor };
+        let pace = if arguments.workers_each_minor { Pace::EachMinor } else { Pace::AsNeeded };
+        Ok(proposal::to_version(fleet, options, version, pace))
     })
 }
 
 fn forecast(
-    reading: &Reading,
+    mut reading: Reading,
     flags: &GlobalFlags,
     manifests: &[Manifest],
-    propose: impl FnOnce(&Fleet) -> Result<Proposal>,
+    propose: impl FnOnce(&Fleet, &Scope, &Options) -> Result<Proposal>,
 ) -> Result<Report> {
-    let Reading { store, options, scope, focus, .. } = reading;
+    let known_analysis = reading.analysis.take();
+    let Reading { store, options, scope, focus, .. } = &reading;
     let fleet = Fleet::new(store, scope);
-    let forecast = plan::forecast(&fleet, scope, options, &propose(&fleet)?, None);
+    let proposal = propose(&fleet, scope, options)?;
+    let forecast = plan::forecast(&fleet, scope, options, &proposal, known_analysis);
     let proposed = manifests.iter().map(|manifest| &manifest.object);
     let known = class::secrets::known(store.all().map(AsRef::as_ref).chain(proposed));
     Ok(report::of_forecast(forecast.narrowed(focus.clone()), input::secrets(flags, &known)))
@@ -92,8 +92,8 @@ pub async fn compare(
     };
     let scope = Scope { namespaces: None, ..input.scope(&arguments.subject) };
     let reading = input.read(&arguments.subject, scope, &wants()).await?;
-    forecast(&reading, flags, &next.objects, |fleet| {
-        Ok(proposal::files(fleet, &reading.scope, &reading.options, next, Earlier::Base(base)))
+    forecast(reading, flags, &next.objects, |fleet, scope, options| {
+        Ok(proposal::files(fleet, scope, options, next, Earlier::Base(base)))
     })
 }
 
@@ -133,8 +133,8 @@ async fn apply_files(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report
     {
         namespaces.extend(reached);
     }
-    forecast(&reading, flags, &manifests.objects, |fleet| {
-        Ok(proposal::files(fleet, &reading.scope, &reading.options, &manifests, earlier))
+    forecast(reading, flags, &manifests.objects, |fleet, scope, options| {
+        Ok(proposal::files(fleet, scope, options, &manifests, earlier))
     })
 }
 
@@ -164,7 +164,7 @@ async fn read_for(
     let reaches_further = arguments.prune
         || manifests.objects.iter().any(|it| it.object.kind == kinds::CLUSTER_CLASS)
         || manifests.others.iter().any(|it| proposal::renders_manifests(&it.object.kind));
-    if !reaches_further || !may_reach_further(arguments, flags) {
+    if scope.namespaces.is_none() || !reaches_further || !may_reach_further(arguments, flags) {
         return input.read(subject, scope, wants).await;
     }
     match input.read(subject, Scope { namespaces: None, ..scope.clone() }, wants).await {
@@ -172,7 +172,7 @@ async fn read_for(
         Err(error) if !arguments.prune && error.is::<Denied>() => {
             input.read(subject, scope, wants).await
         }
-        everywhere => Ok(Reading { scope, ..everywhere? }),
+        everywhere => Ok(Reading { scope, analysis: None, ..everywhere? }),
     }
 }
 
