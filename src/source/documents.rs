@@ -23,7 +23,7 @@ use crate::tree::yaml::AliasBudget;
 pub struct Contents<'a> {
     pub documents: Vec<Document<'a>>,
     /// Files of a folder that hold no Kubernetes object.
-    pub skipped_files: usize,
+    pub skipped_files: Vec<&'a Text>,
 }
 
 pub struct Document<'a> {
@@ -72,7 +72,7 @@ impl<'a> Contents<'a> {
         let found = parse_file(text, budget);
         let has_objects = found.as_ref().is_ok_and(|documents| !documents.is_empty());
         if text.is_from_folder && !has_objects && foreign::is_foreign(&text.content) {
-            self.skipped_files += 1;
+            self.skipped_files.push(text);
             return Ok(());
         }
         match found {

@@ -73,7 +73,7 @@ pub fn load(texts: &[Text], namespace: &str) -> Result<Dump> {
     }
     store.files = FileFacts {
         are_manifests: false,
-        skipped: skipped_files,
+        skipped: skipped_files.len(),
         is_clusterctl_move: is_clusterctl_move(&documents),
     };
     store.coverage = template_coverage(&store);

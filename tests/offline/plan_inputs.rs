@@ -185,6 +185,27 @@ fn two_manifests_of_one_object_have_to_agree() {
 }
 
 #[test]
+fn a_changed_file_without_an_object_is_named_and_fails_where_a_chart_may_read_it() {
+    let release = other("helm.toolkit.fluxcd.io/v2", "HelmRelease", "a");
+    for (manifests, code) in [(repository().yaml(), 0), (repository().with(release).yaml(), 1)] {
+        let change_to = |file, values| {
+            compare(&[
+                ("old/a.yaml", &manifests),
+                ("old/values.yaml", "workers: 3"),
+                ("new/a.yaml", &manifests),
+                (file, values),
+            ])
+        };
+        let edited = change_to("new/values.yaml", "workers: 4");
+        assert!(!edited.stdout.contains("nothing changes"), "{edited:?}");
+        assert!(!edited.stdout.contains("old/values.yaml"), "{edited:?}");
+        assert_gate(edited, code, &["new/values.yaml differs"]);
+        assert_gate(change_to("new/README.md", ""), code, &["old/values.yaml differs"]);
+        assert_gate(change_to("new/values.yaml", "workers: 3"), 0, &["nothing changes"]);
+    }
+}
+
+#[test]
 fn links_are_followed_and_one_that_leads_nowhere_is_an_error() {
     let raised = repository().set(KCP, VERSION, "v1.33.1").yaml();
     let folder = folder_with(&[

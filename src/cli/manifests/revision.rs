@@ -55,7 +55,9 @@ impl<'a> Revision<'a> {
                 revision.fault(BaseFault { message: error.to_string(), hides_object: true })?;
             }
         }
-        revision.manifests.skipped_files = contents.skipped_files;
+        for text in contents.skipped_files {
+            revision.manifests.skipped_files.insert(text.name.clone(), text.content.clone());
+        }
         for document in contents.documents {
             if let Some(object) = revision.object_of(&document)? {
                 revision.objects.push(FiledObject { object, file: document.file().to_owned() });

@@ -11,7 +11,7 @@ use super::marks::Marked;
 use super::prune::Pruning;
 use super::selection::Selection;
 use super::writes::Proposal;
-use super::{classes, dry_run, other_kinds, removals};
+use super::{classes, dry_run, other_files, other_kinds, removals};
 use crate::analysis::{Code, Finding, PlanKind, Severity, Subject, Unjudged};
 use crate::apiserver::appliers::Applier;
 use crate::apiserver::{Manifest, Operation, Server, Timing};
@@ -78,7 +78,7 @@ fn empty_proposal(kind: PlanKind, manifests: &Manifests) -> Proposal {
             subfolders_left_out: manifests.subfolders_left_out.clone(),
             other_objects,
         },
-        findings: Vec::from_iter(rules::skipped_files("-f", manifests.skipped_files)),
+        findings: Vec::from_iter(rules::skipped_files("-f", manifests.skipped_files.len())),
         ..Proposal::default()
     }
 }
@@ -150,6 +150,7 @@ impl Proposing<'_> {
         for ending in other_kinds::compare(base, next, &judged) {
             self.ledger.enter(ending);
         }
+        self.ledger.enter_not_predicted(other_files::compare(base, next));
         self.note_faults_of(base);
         // The same kustomization in both revisions is reported once.
         if next.unrendered.is_empty() {

@@ -1,8 +1,9 @@
 //! The manifests of one revision.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
+use bytes::Bytes;
 use serde_json::Value;
 
 use crate::apiserver::appliers::Applier;
@@ -20,8 +21,8 @@ pub struct Manifests {
     /// For each Flux Kustomization that applies some of the manifests, the variables whose values
     /// were put into them.
     pub substituted: HashMap<(String, Reference), HashSet<String>>,
-    /// How many files of a folder hold no Kubernetes object.
-    pub skipped_files: usize,
+    /// The files of a folder that hold no Kubernetes object, by name.
+    pub skipped_files: BTreeMap<String, Bytes>,
     pub subfolders_left_out: Vec<String>,
     /// Each kustomization file that was not applied, and why not.
     pub unrendered: Vec<(String, String)>,

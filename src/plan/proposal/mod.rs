@@ -9,6 +9,7 @@ pub mod flux;
 mod generators;
 mod manifests;
 mod marks;
+mod other_files;
 mod other_kinds;
 mod prune;
 mod removals;
