@@ -24,6 +24,7 @@ mod history;
 mod hosted;
 mod imports;
 mod incidents;
+mod limits;
 mod machine_page;
 mod next_steps;
 mod notices;

@@ -522,6 +522,3 @@ fn a_masked_change_gives_its_lines_and_the_harmless_words_that_differ() {
     assert_says(&printed, &["2 lines differ", "line 2: 1.7.20 → 1.7.22"]);
     assert!(!printed.contains("maple") && !printed.contains("birch"), "{printed}");
 }
-
-#[path = "limits.rs"]
-mod limits;
