@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use super::ownership::Ownership;
+use super::ownership::FieldOwnership;
 use crate::apiserver::appliers::Way;
 use crate::tree::diff;
 use crate::tree::diff::Difference;
@@ -11,7 +11,7 @@ use crate::tree::path::Path;
 
 /// Puts the present value in `wanted` wherever another manager owns it, and gives what the manifest
 /// says there.
-pub fn keep(ownership: &Ownership, present: &Value, wanted: &mut Value) -> Vec<Difference> {
+pub fn keep(ownership: &FieldOwnership, present: &Value, wanted: &mut Value) -> Vec<Difference> {
     if ownership.applier.way != Way::BetweenManifests {
         return Vec::new();
     }

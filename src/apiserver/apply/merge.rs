@@ -5,69 +5,87 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde_json::{Map, Value};
 
-use super::shape::{Merge, Shape};
+use super::shape::{MergeShape, MergeStrategy};
 
 /// Server-side apply with conflicts forced. `own` is what the applier owned, and `others` what the
 /// rest own.
 pub fn server_side(
-    shape: &Shape,
+    shape: &MergeShape,
     live: Option<&Value>,
     manifest: Option<&Value>,
     own: &[&Value],
     others: &[&Value],
 ) -> Option<Value> {
-    let Some(present) = live.filter(|_| manifest.is_some() || !own.is_empty()) else {
-        return manifest.or(live).cloned();
-    };
-    if manifest.is_none() && others.is_empty() {
+    let Some(live) = live else { return manifest.cloned() };
+    // A value that the manifest leaves out goes only if the applier alone owned it.
+    if manifest.is_none() {
+        if own.is_empty() {
+            return Some(live.clone());
+        }
+        if others.is_empty() {
+            return None;
+        }
+    }
+    match (shape.merge(live), manifest) {
+        (MergeStrategy::ByField, None | Some(Value::Object(_))) => {
+            merge_fields(shape, live.as_object()?, manifest, own, others)
+        }
+        (MergeStrategy::ByKey(keys), None | Some(Value::Array(_))) => {
+            Some(merge_elements(shape, &keys, live, manifest, own, others))
+        }
+        _ => Some(manifest.unwrap_or(live).clone()),
+    }
+}
+
+fn merge_fields(
+    shape: &MergeShape,
+    live: &Map<String, Value>,
+    manifest: Option<&Value>,
+    own: &[&Value],
+    others: &[&Value],
+) -> Option<Value> {
+    let mut names: BTreeSet<&String> = live.keys().collect();
+    if let Some(Value::Object(fields)) = manifest {
+        names.extend(fields.keys());
+    }
+    let mut merged = Map::new();
+    for name in names {
+        let wanted = manifest.and_then(|manifest| manifest.get(name));
+        let own: Vec<&Value> = own.iter().filter_map(|part| part.get(name)).collect();
+        let others: Vec<&Value> = others.iter().filter_map(|part| part.get(name)).collect();
+        if let Some(value) = server_side(&shape.field(name), live.get(name), wanted, &own, &others)
+        {
+            merged.insert(name.clone(), value);
+        }
+    }
+    if merged.is_empty() && !live.is_empty() && shape.is_variable_value() {
         return None;
     }
-    match (shape.merge(present), manifest) {
-        (Merge::ByField, None | Some(Value::Object(_))) => {
-            let names = [Some(present), manifest]
-                .into_iter()
-                .flatten()
-                .filter_map(Value::as_object)
-                .flat_map(Map::keys);
-            let merge = |name: &String| {
-                let [live, manifest] = [live, manifest].map(|parent| parent?.get(name));
-                let [own, others] = [own, others]
-                    .map(|parts| Vec::from_iter(parts.iter().filter_map(|it| it.get(name))));
-                Some((
-                    name.clone(),
-                    server_side(&shape.field(name), live, manifest, &own, &others)?,
-                ))
-            };
-            let merged: Map<_, _> =
-                names.collect::<BTreeSet<_>>().into_iter().filter_map(merge).collect();
-            let is_emptied =
-                merged.is_empty() && present.as_object().is_some_and(|fields| !fields.is_empty());
-            (!is_emptied || !shape.is_variable_value()).then_some(Value::Object(merged))
+    Some(Value::Object(merged))
+}
+
+fn merge_elements(
+    shape: &MergeShape,
+    keys: &[String],
+    live: &Value,
+    manifest: Option<&Value>,
+    own: &[&Value],
+    others: &[&Value],
+) -> Value {
+    let live = Elements::of(Some(live), keys);
+    let manifest = Elements::of(manifest, keys);
+    let own: Vec<Elements> = own.iter().map(|part| Elements::of(Some(part), keys)).collect();
+    let others: Vec<Elements> = others.iter().map(|part| Elements::of(Some(part), keys)).collect();
+    let mut merged = Vec::new();
+    for identity in merged_order(&live, &manifest) {
+        let own: Vec<&Value> = own.iter().filter_map(|part| part.get(identity)).collect();
+        let others: Vec<&Value> = others.iter().filter_map(|part| part.get(identity)).collect();
+        let (present, wanted) = (live.get(identity), manifest.get(identity));
+        if let Some(element) = server_side(&shape.element(), present, wanted, &own, &others) {
+            merged.push(element);
         }
-        (Merge::ByKey(keys), None | Some(Value::Array(_))) => {
-            let identity = |element: &Value| {
-                if keys.is_empty() {
-                    element.clone()
-                } else {
-                    keys.iter().map(|key| element[key].clone()).collect()
-                }
-            };
-            let [live, manifest] = [live, manifest].map(|list| Elements::of(list, identity));
-            let parts = [own, others].map(|parts| {
-                Vec::from_iter(parts.iter().map(|it| Elements::of(Some(it), identity)))
-            });
-            let merge = |wanted: &Value| {
-                let [own, others] = parts
-                    .each_ref()
-                    .map(|it| Vec::from_iter(it.iter().filter_map(|it| it.get(wanted))));
-                server_side(&shape.element(), live.get(wanted), manifest.get(wanted), &own, &others)
-            };
-            Some(Value::Array(
-                merged_order(&live, &manifest).into_iter().filter_map(merge).collect(),
-            ))
-        }
-        _ => manifest.or(live).cloned(),
     }
+    Value::Array(merged)
 }
 
 /// The elements of a list by what identifies them. Of two alike, the first counts.
@@ -77,10 +95,20 @@ struct Elements<'a> {
 }
 
 impl<'a> Elements<'a> {
-    fn of(list: Option<&'a Value>, identity: impl Fn(&Value) -> Value) -> Self {
-        let list = list.and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
-        let order: Vec<Value> = list.iter().map(identity).collect();
-        Self { by_identity: order.iter().cloned().zip(list).rev().collect(), order }
+    /// An element is identified by the values of its `keys` or, with no keys, by its whole value.
+    fn of(list: Option<&'a Value>, keys: &[String]) -> Self {
+        let mut elements = Self { order: Vec::new(), by_identity: HashMap::new() };
+        let Some(Value::Array(list)) = list else { return elements };
+        for element in list {
+            let identity: Value = if keys.is_empty() {
+                element.clone()
+            } else {
+                keys.iter().map(|key| element[key].clone()).collect()
+            };
+            elements.by_identity.entry(identity.clone()).or_insert(element);
+            elements.order.push(identity);
+        }
+        elements
     }
 
     fn get(&self, identity: &Value) -> Option<&'a Value> {
@@ -115,20 +143,18 @@ pub fn client_side(
 ) -> Option<Value> {
     match (live, manifest) {
         (_, Some(Value::Null)) => None,
-        (_, None) => live.filter(|_| previous.is_none()).cloned(),
+        (_, None) if previous.is_some() => None,
+        (_, None) => live.cloned(),
         (Some(Value::Object(present)), Some(Value::Object(wanted))) => {
-            let merge = |name: &String| {
-                let [live, manifest, previous] =
-                    [live, manifest, previous].map(|parent| parent?.get(name));
-                Some((name.clone(), client_side(live, manifest, previous)?))
-            };
-            Some(Value::Object(
-                present
-                    .keys()
-                    .chain(wanted.keys().filter(|it| !present.contains_key(*it)))
-                    .filter_map(merge)
-                    .collect(),
-            ))
+            let added = wanted.keys().filter(|name| !present.contains_key(*name));
+            let mut merged = Map::new();
+            for name in present.keys().chain(added) {
+                let previous = previous.and_then(|previous| previous.get(name));
+                if let Some(value) = client_side(present.get(name), wanted.get(name), previous) {
+                    merged.insert(name.clone(), value);
+                }
+            }
+            Some(Value::Object(merged))
         }
         _ => manifest.cloned(),
     }

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::merge;
 use super::part::applied_part;
-use super::shape::Shape;
+use super::shape::MergeShape;
 use crate::apiserver::appliers::{
     self, Applier, CLIENT_SIDE_MANAGER as CLIENT_SIDE, Conflicts, TakesOver, Way,
 };
@@ -16,37 +16,41 @@ use crate::tree::json;
 
 const HELM_RELEASE_NAME: &str = "meta.helm.sh/release-name";
 
-/// An object's fields as its applier meets them. Each part is in the manifest's layout.
-pub struct Ownership<'a> {
+/// Which fields of an object its applier owns, and which the other managers own. Each part is in
+/// the manifest's API version.
+pub struct FieldOwnership<'a> {
     pub applier: &'static Applier,
     pub manager: String,
-    /// What it applied before, and what it takes over. None where the object does not record that.
+    /// What the applier wrote before, and what it takes over. None where that is not recorded.
     pub own: Option<Vec<Value>>,
     /// Whether `own` is by the record of an update, which holds the CRD's defaults too.
     pub may_hold_defaults: bool,
-    pub others: Vec<Part<'a>>,
+    pub others: Vec<OwnedPart<'a>>,
     /// The manifest overwrites the object, and only controllers write their fields again.
     is_replacing: bool,
 }
 
-pub type Part<'a> = (&'a Entry, Value);
+/// An entry of `managedFields`, and the values of the fields that it owns.
+pub type OwnedPart<'a> = (&'a Entry, Value);
 
-pub struct Evidence<'a> {
+/// What a stored object records of who wrote it.
+pub struct OwnershipRecords<'a> {
     pub kind: &'a GroupKind,
     pub stored: &'a Value,
     pub entries: &'a [Entry],
-    /// By the object's labels and annotations.
+    /// The tool that the object's labels and annotations name.
     pub marked_by: Option<GitOpsTool>,
-    /// The layout that the manifest is in.
+    /// The manifest's API version, if the object can be converted to it.
     pub api: Option<Api>,
 }
 
-impl<'a> Evidence<'a> {
+impl<'a> OwnershipRecords<'a> {
     /// `requested` is the field manager that the user named.
-    pub fn ownership(&self, manifest: &Value, requested: Option<&str>) -> Ownership<'a> {
-        let mut others: Vec<Part> =
+    pub fn ownership(&self, manifest: &Value, requested: Option<&str>) -> FieldOwnership<'a> {
+        let mut others: Vec<OwnedPart> =
             self.entries.iter().map(|entry| (entry, self.owned_by(entry))).collect();
-        let found = self.applying(&others, manifest, requested).map(|at| others.remove(at));
+        let found =
+            self.position_of_applier(&others, manifest, requested).map(|at| others.remove(at));
         let (applier, manager) = self.applier(found.as_ref().map(|(entry, _)| *entry), requested);
         let has_mark = |marks| appliers::find_mark(marks, manifest, self.stored).is_some();
         let is_replacing = has_mark(applier.marks.replace);
@@ -72,7 +76,7 @@ impl<'a> Evidence<'a> {
             }
         }
         let own = is_recorded.then_some(own);
-        Ownership { applier, manager, own, may_hold_defaults, others: remaining, is_replacing }
+        FieldOwnership { applier, manager, own, may_hold_defaults, others: remaining, is_replacing }
     }
 
     /// The applier and its field manager. `recorded` is its entry, if the object has one.
@@ -94,7 +98,12 @@ impl<'a> Evidence<'a> {
 
     /// Which of `parts` is the applier's: that of the tool which the object names, or else the
     /// nearest to `manifest`.
-    fn applying(&self, parts: &[Part], manifest: &Value, requested: Option<&str>) -> Option<usize> {
+    fn position_of_applier(
+        &self,
+        parts: &[OwnedPart],
+        manifest: &Value,
+        requested: Option<&str>,
+    ) -> Option<usize> {
         let mut candidates = Vec::new();
         for (at, (entry, part)) in parts.iter().enumerate() {
             let is_candidate = match requested {
@@ -110,7 +119,7 @@ impl<'a> Evidence<'a> {
         candidates.into_iter().max().map(|(_, at)| at)
     }
 
-    /// What the entry owns. Its own paths are in the layout that it wrote with.
+    /// What the entry owns. Its paths are those of the API version that it wrote with.
     fn owned_by(&self, entry: &Entry) -> Value {
         let mut live = self.stored.clone();
         if let Some(api) = Api::of(&entry.api_version) {
@@ -118,15 +127,15 @@ impl<'a> Evidence<'a> {
         }
         let mut part = entry.fields.part_of(&live);
         json::set(&mut part, "apiVersion", live["apiVersion"].take());
-        self.in_layout(part)
+        self.in_manifest_version(part)
     }
 
     fn last_applied(&self) -> Option<Value> {
         let annotation = self.stored["metadata"]["annotations"][keys::LAST_APPLIED].as_str()?;
-        serde_json::from_str(annotation).ok().map(|object| self.in_layout(object))
+        serde_json::from_str(annotation).ok().map(|object| self.in_manifest_version(object))
     }
 
-    fn in_layout(&self, mut object: Value) -> Value {
+    fn in_manifest_version(&self, mut object: Value) -> Value {
         if let Some(api) = self.api {
             convert::object(self.kind, &mut object, api, None);
         }
@@ -134,7 +143,7 @@ impl<'a> Evidence<'a> {
     }
 }
 
-/// Other tools write single fields.
+/// Whether the entry's manager applies whole manifests. The others write single fields.
 fn applies_manifests(entry: &Entry) -> bool {
     let is_tool = entry.is_apply() || tool_behind(entry).is_some() || is_client_side(entry);
     is_tool && !entry.is_controllers() && (entry.writes_spec() || tool_behind(entry).is_some())
@@ -165,19 +174,21 @@ fn is_taken_over(entry: &Entry, applier: &Applier) -> bool {
     }
 }
 
+/// How many of the values that `part` owns have a place in `manifest`.
 fn shared_fields(part: &Value, manifest: &Value) -> usize {
-    match part.as_object() {
-        Some(fields) => fields
-            .iter()
-            .filter_map(|(name, field)| Some(shared_fields(field, manifest.get(name)?)))
-            .sum(),
-        None => 1,
+    let Some(fields) = part.as_object() else { return 1 };
+    let mut count = 0;
+    for (name, field) in fields {
+        if let Some(in_manifest) = manifest.get(name) {
+            count += shared_fields(field, in_manifest);
+        }
     }
+    count
 }
 
-impl Ownership<'_> {
+impl FieldOwnership<'_> {
     /// The applied part of the object once `wanted` is applied to `present`.
-    pub fn merge(&self, shape: &Shape, present: &Value, wanted: &Value) -> Value {
+    pub fn merge(&self, shape: &MergeShape, present: &Value, wanted: &Value) -> Value {
         let (live, manifest) = (Some(present), Some(wanted));
         let own = Vec::from_iter(self.own.iter().flatten());
         let merged = if self.applier.is_server_side() || self.is_replacing {

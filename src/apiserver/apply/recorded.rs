@@ -3,22 +3,26 @@
 use std::collections::HashMap;
 
 use crate::model::field_set::FieldSet;
+use crate::model::managers::Entry;
 
 /// One place in all of those sets, with the elements of a list taken together.
 #[derive(Default)]
-pub struct Recorded {
-    pub fields: HashMap<String, Recorded>,
-    pub element: Option<Box<Recorded>>,
+pub struct RecordedMerging {
+    pub fields: HashMap<String, RecordedMerging>,
+    pub element: Option<Box<RecordedMerging>>,
     /// The fields that identify an element; none, where its value does.
     pub keys: Option<Vec<String>>,
     pub is_owned_whole: bool,
 }
 
-impl Recorded {
-    pub fn of<'a>(field_sets: impl Iterator<Item = &'a FieldSet>) -> Self {
+impl RecordedMerging {
+    /// Only the entries that were written in `api_version` count, since paths differ by version.
+    pub fn of(entries: &[Entry], api_version: &str) -> Self {
         let mut recorded = Self::default();
-        for set in field_sets {
-            recorded.add(set);
+        for entry in entries {
+            if entry.api_version == api_version {
+                recorded.add(&entry.fields);
+            }
         }
         recorded
     }

@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use super::recorded::Recorded;
+use super::recorded::RecordedMerging;
 use crate::schema::kinds::{self, Api, GroupKind};
 use crate::schema::{merging, openapi};
 use crate::tree::budget::Budget;
@@ -12,29 +12,29 @@ use crate::tree::path::{Path, Step};
 
 /// One place in an object.
 #[derive(Clone)]
-pub struct Shape<'a> {
+pub struct MergeShape<'a> {
     /// Its part of the CRD's schema, where that could be read and describes it.
     schema: Option<&'a Value>,
     /// Its part of the managers' field sets, which spell out the keys of a keyed list.
-    recorded: Option<&'a Recorded>,
-    /// The layout, for Cluster API's own kinds.
+    recorded: Option<&'a RecordedMerging>,
+    /// The API version. Only Cluster API's own kinds have one here.
     api: Option<Api>,
     path: Path,
 }
 
-pub enum Merge {
+pub enum MergeStrategy {
     Whole,
     ByField,
     /// By these fields of each element; with none, by the elements themselves.
     ByKey(Vec<String>),
 }
 
-impl<'a> Shape<'a> {
+impl<'a> MergeShape<'a> {
     pub fn root(
         kind: &GroupKind,
         api_version: &str,
         crd: Option<&'a Value>,
-        recorded: &'a Recorded,
+        recorded: &'a RecordedMerging,
     ) -> Self {
         let versions = crd.map_or(&[][..], |crd| json::items(crd, "spec.versions"));
         let version = versions.iter().find(|it| it["name"] == kinds::version_of(api_version));
@@ -53,7 +53,12 @@ impl<'a> Shape<'a> {
         self.below(Step::Index(0), self.schema.and_then(|schema| schema.get("items")), recorded)
     }
 
-    fn below(&self, step: Step, schema: Option<&'a Value>, recorded: Option<&'a Recorded>) -> Self {
+    fn below(
+        &self,
+        step: Step,
+        schema: Option<&'a Value>,
+        recorded: Option<&'a RecordedMerging>,
+    ) -> Self {
         Self { schema, recorded, api: self.api, path: Path([&self.path.0[..], &[step]].concat()) }
     }
 
@@ -64,50 +69,49 @@ impl<'a> Shape<'a> {
             && self.path.has_field("variables")
     }
 
-    pub fn merge(&self, value: &Value) -> Merge {
+    pub fn merge(&self, value: &Value) -> MergeStrategy {
         let is_atomic = match self.schema {
             Some(schema) => schema["x-kubernetes-map-type"] == "atomic",
             None => self.api.is_some_and(|api| merging::is_atomic_object(&self.path, api)),
         };
         match value {
-            Value::Object(_) if !is_atomic => Merge::ByField,
-            Value::Array(_) => self.list_keys().map_or(Merge::Whole, Merge::ByKey),
-            _ => Merge::Whole,
+            Value::Object(_) if !is_atomic => MergeStrategy::ByField,
+            Value::Array(_) => self.list_keys().map_or(MergeStrategy::Whole, MergeStrategy::ByKey),
+            _ => MergeStrategy::Whole,
         }
     }
 
+    /// The fields by which a list here is merged. None for a list that is replaced whole.
     fn list_keys(&self) -> Option<Vec<String>> {
         if let Some(schema) = self.schema {
-            let keys = json::items(schema, "x-kubernetes-list-map-keys")
-                .iter()
-                .filter_map(|key| Some(key.as_str()?.to_owned()));
-            return matches!(schema["x-kubernetes-list-type"].as_str(), Some("map" | "set"))
-                .then(|| keys.collect());
+            if !matches!(schema["x-kubernetes-list-type"].as_str(), Some("map" | "set")) {
+                return None;
+            }
+            let keys = json::items(schema, "x-kubernetes-list-map-keys");
+            return Some(keys.iter().filter_map(Value::as_str).map(str::to_owned).collect());
         }
-        match self.recorded {
-            Some(Recorded { keys: Some(keys), .. }) => Some(keys.clone()),
-            Some(Recorded { is_owned_whole: true, .. }) => None,
-            _ => Some(
-                merging::merge_keys(&self.path, self.api?)?
-                    .iter()
-                    .map(|key| (*key).to_owned())
-                    .collect(),
-            ),
-        }
-    }
-
-    /// Without the CRD, that is known of Cluster API's own kinds, outside the places that take any
-    /// JSON.
-    pub fn refuses_null(&self) -> bool {
-        match self.schema {
-            Some(schema) => schema.get("type").is_some() && schema["nullable"] != true,
-            None => {
-                let is_open = ["variables", "patches", "creationTimestamp"]
-                    .iter()
-                    .any(|it| self.path.has_field(it));
-                self.api.is_some() && !is_open
+        if let Some(recorded) = self.recorded {
+            if recorded.keys.is_some() {
+                return recorded.keys.clone();
+            }
+            if recorded.is_owned_whole {
+                return None;
             }
         }
+        let keys = merging::merge_keys(&self.path, self.api?)?;
+        Some(keys.iter().map(|key| (*key).to_owned()).collect())
+    }
+
+    /// Whether the server refuses a null here. Without the CRD, that is known only of Cluster API's
+    /// own kinds, outside the places that take any JSON.
+    pub fn refuses_null(&self) -> bool {
+        if let Some(schema) = self.schema {
+            return schema.get("type").is_some() && schema["nullable"] != true;
+        }
+        let may_be_null = self.path.has_field("variables")
+            || self.path.has_field("patches")
+            || self.path.has_field("creationTimestamp");
+        self.api.is_some() && !may_be_null
     }
 
     pub fn has_schema(&self) -> bool {

@@ -3,16 +3,17 @@
 use serde_json::{Value, json};
 
 use super::merge::{client_side, server_side};
-use super::shape::Shape;
+use super::shape::MergeShape;
 use crate::schema::kinds;
 
 fn gates(names: &str) -> Value {
-    json!({"readinessGates": Vec::from_iter(names.chars().map(|name| json!({"conditionType": name})))})
+    let gates: Vec<Value> = names.chars().map(|name| json!({"conditionType": name})).collect();
+    json!({"readinessGates": gates})
 }
 
 fn merged(live: &Value, manifest: &Value, previous: &Value, other: &Value) -> Value {
     let recorded = Default::default();
-    let shape = Shape::root(&kinds::MACHINE, "cluster.x-k8s.io/v1beta2", None, &recorded);
+    let shape = MergeShape::root(&kinds::MACHINE, "cluster.x-k8s.io/v1beta2", None, &recorded);
     server_side(&shape, Some(live), Some(manifest), &[previous], &[other]).unwrap()
 }
 

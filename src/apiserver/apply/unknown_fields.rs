@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::part::applied_part;
-use super::recorded::Recorded;
-use super::shape::Shape;
+use super::recorded::RecordedMerging;
+use super::shape::MergeShape;
 use crate::analysis::{Code, Finding, Subject};
 use crate::apiserver::manifest::{self, Manifest};
 use crate::schema::openapi::UnknownField;
@@ -16,11 +16,11 @@ use crate::tree::path::{Finder, Path, Step};
 
 const MOST_TYPOS: usize = 3;
 
-/// Drops them from `wanted`, as the server does, and gives a finding for each. `present` is the
-/// stored object in the manifest's layout.
+/// Drops the unknown fields from `wanted`, as the server does, and gives a finding for each.
+/// `present` is the stored object in the manifest's API version.
 pub fn prune(
     manifest: &Manifest,
-    shape: &Shape,
+    shape: &MergeShape,
     wanted: &mut Value,
     present: &Value,
     release: Release,
@@ -43,13 +43,13 @@ pub fn prune(
 pub fn of_new_object(store: &Store, manifest: &Manifest, release: Release) -> Vec<Finding> {
     let object = &manifest.object;
     let crd = store.get(&kinds::CRD, "", &object.kind.resource()).and_then(|crd| crd.value().ok());
-    let recorded = Recorded::default();
-    let shape = Shape::root(&object.kind, &object.api_version, crd.as_ref(), &recorded);
+    let recorded = RecordedMerging::default();
+    let shape = MergeShape::root(&object.kind, &object.api_version, crd.as_ref(), &recorded);
     prune(manifest, &shape, &mut applied_part(&manifest.value), &Value::Null, release)
 }
 
-/// Without a CRD. A field that the stored object has is known to the server, whatever the table
-/// says.
+/// Prunes by our own table of fields, for want of a CRD. A field that the stored object has is
+/// known to the server, whatever the table says.
 fn prune_by_known_fields(
     manifest: &Manifest,
     wanted: &mut Value,
