@@ -52,13 +52,13 @@ pub enum TakesOver {
 pub struct Mark {
     pub key: &'static str,
     pub value: &'static str,
-    spelling: Spelling,
+    syntax: MarkSyntax,
     /// The applier does not look for it on the stored object.
     is_of_manifest_only: bool,
 }
 
 #[derive(Clone, Copy)]
-enum Spelling {
+enum MarkSyntax {
     /// A label will do too, and the value's case does not matter. Upstream: `AnyInMetadata` in
     /// Flux's `ssa` package.
     Loose,
@@ -99,11 +99,11 @@ const NO_MARKS: Marks = Marks {
 };
 
 const fn flux(key: &'static str, value: &'static str) -> Mark {
-    Mark { key, value, spelling: Spelling::Loose, is_of_manifest_only: false }
+    Mark { key, value, syntax: MarkSyntax::Loose, is_of_manifest_only: false }
 }
 
 const fn annotation(key: &'static str, value: &'static str) -> Mark {
-    Mark { key, value, spelling: Spelling::Exact, is_of_manifest_only: false }
+    Mark { key, value, syntax: MarkSyntax::Exact, is_of_manifest_only: false }
 }
 
 const fn argo_option(value: &'static str) -> Mark {
@@ -270,11 +270,13 @@ impl Mark {
 
     fn is_on(&self, object: &Value) -> bool {
         let value_in = |place| object["metadata"][place][self.key].as_str().unwrap_or_default();
-        match self.spelling {
-            Spelling::Loose => [value_in("annotations"), value_in("labels")]
+        match self.syntax {
+            MarkSyntax::Loose => [value_in("annotations"), value_in("labels")]
                 .iter()
                 .any(|value| value.eq_ignore_ascii_case(self.value)),
-            Spelling::Exact => value_in("annotations").split(',').any(|it| it.trim() == self.value),
+            MarkSyntax::Exact => {
+                value_in("annotations").split(',').any(|it| it.trim() == self.value)
+            }
         }
     }
 }

@@ -15,7 +15,8 @@ use crate::tree::diff::Difference;
 use crate::tree::path::{Path, Step};
 use crate::tree::{json, lists, opaque};
 
-const DECIDING: [&str; 8] =
+/// In these fields `${…}` is a variable that is substituted before the apply, and no shell's.
+const SUBSTITUTED_FIELDS: [&str; 8] =
     ["version", "name", "kind", "namespace", "replicas", "failureDomain", "clusterName", "class"];
 
 #[derive(Clone)]
@@ -60,13 +61,13 @@ impl Manifest {
         (&self.object.namespace, self.object.reference())
     }
 
-    /// Its spec, without the placeholders that stand for something else than text.
+    /// The manifest's spec, without the placeholders that stand for something other than text.
     pub fn typed_spec(&self) -> Value {
         let mut spec = self.value["spec"].clone();
         if model::check_spec(&self.object.kind, &self.value).is_err() {
-            let is_text = |name: &str| name != "replicas" && DECIDING.contains(&name);
-            json::remove_fields(&mut spec, &|name, it| {
-                !is_text(name) && it.as_str().is_some_and(is_whole_placeholder)
+            json::remove_fields(&mut spec, &|name, value| {
+                let takes_text = name != "replicas" && SUBSTITUTED_FIELDS.contains(&name);
+                !takes_text && value.as_str().is_some_and(is_whole_placeholder)
             });
         }
         spec
@@ -99,10 +100,14 @@ pub fn take_field(object: &mut Value, path: &Path) -> Option<Value> {
 }
 
 pub fn field_mut<'a>(object: &'a mut Value, steps: &[Step]) -> Option<&'a mut Value> {
-    steps.iter().try_fold(object, |parent, step| match step {
-        Step::Index(at) => parent.get_mut(at),
-        Step::Field(name) | Step::Key(name) => parent.get_mut(name),
-    })
+    let mut value = object;
+    for step in steps {
+        value = match step {
+            Step::Index(at) => value.get_mut(at)?,
+            Step::Field(name) | Step::Key(name) => value.get_mut(name)?,
+        };
+    }
+    Some(value)
 }
 
 /// Puts the live value wherever the manifest's is not yet what the server would get, and lists
@@ -172,7 +177,7 @@ fn is_placeholder(path: &Path, value: &Value, live: Option<&Value>) -> bool {
         return false;
     }
     opaque::of(text).is_some()
-        || decides(path)
+        || is_substituted_field(path)
         || (is_whole_placeholder(text) && !live.is_some_and(Value::is_string))
 }
 
@@ -181,8 +186,8 @@ fn is_whole_placeholder(text: &str) -> bool {
 }
 
 /// Whether `${…}` in the field is to be substituted before it is applied, and is no shell's.
-fn decides(path: &Path) -> bool {
-    path.last_field().is_some_and(|field| DECIDING.contains(&field))
+fn is_substituted_field(path: &Path) -> bool {
+    path.last_field().is_some_and(|field| SUBSTITUTED_FIELDS.contains(&field))
         && !path.has_field("nodeRegistration")
 }
 
@@ -190,20 +195,29 @@ fn decides(path: &Path) -> bool {
 pub fn was_placeholder(Difference { path, from, .. }: &Difference) -> bool {
     let is_unexpanded =
         from.as_ref().and_then(Value::as_str).is_some_and(|text| text.contains("${"));
-    is_unexpanded && decides(path) && !path.has_field("kubeadmConfigSpec")
+    is_unexpanded && is_substituted_field(path) && !path.has_field("kubeadmConfigSpec")
 }
 
 /// SOPS keeps a YAML comment inside a list as an element, which decrypting turns back into a
 /// comment.
 fn drop_encrypted_comments(value: &mut Value) {
-    let is_comment =
-        |text: &str| opaque::of(text).is_some() && text.trim_end().ends_with(",type:comment]");
     match value {
-        Value::Object(fields) => fields.values_mut().for_each(drop_encrypted_comments),
+        Value::Object(fields) => {
+            for field in fields.values_mut() {
+                drop_encrypted_comments(field);
+            }
+        }
         Value::Array(list) => {
-            list.retain(|element| !element.as_str().is_some_and(is_comment));
-            list.iter_mut().for_each(drop_encrypted_comments);
+            list.retain(|element| !is_encrypted_comment(element));
+            for element in list {
+                drop_encrypted_comments(element);
+            }
         }
         _ => {}
     }
+}
+
+fn is_encrypted_comment(element: &Value) -> bool {
+    let Some(text) = element.as_str() else { return false };
+    opaque::of(text).is_some() && text.trim_end().ends_with(",type:comment]")
 }

@@ -33,7 +33,7 @@ pub enum Timing {
 /// An applier retries what is refused, so each write meets the objects that it depends on. The
 /// writes of one stage do not see each other.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
+enum AdmissionStage {
     Classes,
     Others,
     Deletions,
@@ -46,7 +46,12 @@ impl Server<'_> {
     pub fn admit<'w>(&self, writes: &'w [Write]) -> (Store, Vec<Admitted<'w>>) {
         let mut store = self.fleet.store.clone();
         let mut answers = Vec::new();
-        for stage in [Stage::Classes, Stage::Others, Stage::Deletions, Stage::ClassDeletions] {
+        for stage in [
+            AdmissionStage::Classes,
+            AdmissionStage::Others,
+            AdmissionStage::Deletions,
+            AdmissionStage::ClassDeletions,
+        ] {
             let webhooks = Webhooks {
                 fleet: self.fleet,
                 store: &store,
@@ -54,7 +59,7 @@ impl Server<'_> {
                 is_step_by_step: self.timing == Timing::StepByStep,
                 earlier: &answers,
             };
-            let due = writes.par_iter().filter(|write| Stage::of(write) == stage);
+            let due = writes.par_iter().filter(|write| AdmissionStage::of(write) == stage);
             let mut admitted: Vec<Admitted> = due
                 .map(|write| Admitted { write, admission: self.answer(&webhooks, write) })
                 .collect();
@@ -86,7 +91,7 @@ impl Server<'_> {
     }
 }
 
-impl Stage {
+impl AdmissionStage {
     fn of(write: &Write) -> Self {
         let is_class = write.object.kind == kinds::CLUSTER_CLASS;
         match write.operation {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::request::{Request, is_known};
+use super::request::{AdmissionRequest, is_known};
 use crate::apiserver::refusal::Refusal;
 use crate::model::{ClusterClass, ControllerKind};
 use crate::schema::release::Behavior;
@@ -13,7 +13,7 @@ const PREFLIGHT_CHECKS: [&str; 4] =
     ["All", "ControlPlaneIsStable", "KubeadmVersionSkew", "KubernetesVersionSkew"];
 
 /// Upstream: `validateSkippedMachineSetPreflightChecks`.
-pub fn validate_skipped_preflight_checks(request: &Request) -> Result<(), Refusal> {
+pub fn validate_skipped_preflight_checks(request: &AdmissionRequest) -> Result<(), Refusal> {
     let Some(skipped) = known_value(request, keys::SKIP_PREFLIGHT) else { return Ok(()) };
     if skipped.is_empty() || !request.release.has(Behavior::MachineSetPreflightByDefault) {
         return Ok(());
@@ -30,7 +30,7 @@ pub fn validate_skipped_preflight_checks(request: &Request) -> Result<(), Refusa
 }
 
 /// Upstream: `validateTopology`.
-pub fn validate_upgrade_concurrency(request: &Request) -> Result<(), Refusal> {
+pub fn validate_upgrade_concurrency(request: &AdmissionRequest) -> Result<(), Refusal> {
     let key = keys::UPGRADE_CONCURRENCY;
     match known_value(request, key).map(str::parse::<i64>) {
         None | Some(Ok(1..)) => Ok(()),
@@ -59,7 +59,7 @@ pub fn validate_autoscaled(cluster: &Value, class: Option<&ClusterClass>) -> Res
     Ok(())
 }
 
-fn known_value<'a>(request: &'a Request, key: &str) -> Option<&'a str> {
+fn known_value<'a>(request: &'a AdmissionRequest, key: &str) -> Option<&'a str> {
     let value = request.new["metadata"]["annotations"][key].as_str()?;
     is_known(value).then_some(value)
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::net::IpAddr;
 
-use super::request::{Request, is_known};
+use super::request::{AdmissionRequest, is_known};
 use super::{annotations, metadata, versions, workers};
 use crate::apiserver::refusal::{Refusal, RefusalDoubt, Validated};
 use crate::model::{Cluster, ClusterClass, ControllerKind};
@@ -25,16 +25,17 @@ pub const WORKERS: [(ControllerKind, &str); 2] = [
 ];
 
 /// Upstream: `validate`, and the start of `validateTopology`.
-pub fn validate(request: &Request) -> Result<(), Refusal> {
+pub fn validate(request: &AdmissionRequest) -> Result<(), Refusal> {
     let is_removed = |field| request.get_old(field).is_some() && request.get(field).is_none();
     if is_removed("spec.topology") {
         return Err(Refusal::Removed("spec.topology".to_owned()));
     }
-    if request.release.has(Behavior::KeepsClusterReferences)
-        && let Some(field) =
-            ["spec.infrastructureRef", "spec.controlPlaneRef"].into_iter().find(|it| is_removed(it))
-    {
-        return Err(Refusal::Removed(field.to_owned()));
+    if request.release.has(Behavior::KeepsClusterReferences) {
+        for field in ["spec.infrastructureRef", "spec.controlPlaneRef"] {
+            if is_removed(field) {
+                return Err(Refusal::Removed(field.to_owned()));
+            }
+        }
     }
     let gains_topology = request.old.is_some()
         && request.old_text(VERSION).is_none()
@@ -53,7 +54,7 @@ pub fn validate(request: &Request) -> Result<(), Refusal> {
 }
 
 /// Upstream: `validateCIDRBlocks`.
-fn validate_cidr_blocks(request: &Request, field: &'static str) -> Result<(), Refusal> {
+fn validate_cidr_blocks(request: &AdmissionRequest, field: &'static str) -> Result<(), Refusal> {
     for block in json::items(&request.new, field) {
         let text = block.as_str().unwrap_or_default();
         if is_known(text) && !is_cidr(text) {
@@ -75,7 +76,7 @@ fn is_cidr(text: &str) -> bool {
 
 /// Upstream: `MachineDeploymentTopologiesAreValidAndDefinedInClusterClass` in
 /// `internal/topology/check`, and `validateTopologyRollout`.
-fn validate_entries(request: &Request, list: &str) -> Result<(), Refusal> {
+fn validate_entries(request: &AdmissionRequest, list: &str) -> Result<(), Refusal> {
     let stored = request.old.as_ref().map_or(&[][..], |old| json::items(old, list));
     let stored_names: HashSet<_> = stored.iter().map(|entry| &entry["name"]).collect();
     let mut names = HashSet::new();
@@ -97,7 +98,11 @@ fn validate_entries(request: &Request, list: &str) -> Result<(), Refusal> {
 
 /// Upstream: the rest of `validateTopology`. `cluster` has the new spec and ClusterClass, and its
 /// groups as they are.
-pub fn validate_topology(request: &Request, cluster: &Cluster, options: &Options) -> Validated {
+pub fn validate_topology(
+    request: &AdmissionRequest,
+    cluster: &Cluster,
+    options: &Options,
+) -> Validated {
     let Some(new) = request.text(VERSION) else { return Ok(None) };
     let class = cluster.class();
     if class.is_missing() {
@@ -120,7 +125,7 @@ pub fn validate_topology(request: &Request, cluster: &Cluster, options: &Options
 
 /// Upstream: `ValidateClusterForClusterClass`.
 fn validate_for_class(
-    request: &Request,
+    request: &AdmissionRequest,
     class: &ClusterClass,
     version: &str,
 ) -> Result<(), Refusal> {
@@ -132,10 +137,12 @@ fn validate_for_class(
         return Err(Refusal::NotInClass(version.to_owned()));
     }
     for (kind, list) in WORKERS {
-        let mut named =
-            json::items(&request.new, list).iter().filter_map(|entry| entry["class"].as_str());
-        if let Some(name) = named.find(|name| class.spec.worker_class(kind, name).is_none()) {
-            return Err(Refusal::WorkerClassMissing(name.to_owned()));
+        for entry in json::items(&request.new, list) {
+            if let Some(name) = entry["class"].as_str()
+                && class.spec.worker_class(kind, name).is_none()
+            {
+                return Err(Refusal::WorkerClassMissing(name.to_owned()));
+            }
         }
     }
     Ok(())
@@ -143,7 +150,7 @@ fn validate_for_class(
 
 /// Upstream: `validateTopologyVersionUpdate`.
 fn validate_version_update(
-    request: &Request,
+    request: &AdmissionRequest,
     class: &Lookup<ClusterClass>,
     old: &str,
     new: &str,
@@ -167,11 +174,12 @@ fn validate_version_update(
     }
 }
 
-fn is_decrease(request: &Request, old: &str, new: &str) -> bool {
+fn is_decrease(request: &AdmissionRequest, old: &str, new: &str) -> bool {
     if request.release.has(Behavior::OrdersVersionsByNumbers) || !version::has_patch(new) {
-        return Version::parse(old)
-            .zip(Version::parse(new))
-            .is_some_and(|(old, new)| new < old && !new.agrees_with(old));
+        let (Some(old), Some(new)) = (Version::parse(old), Version::parse(new)) else {
+            return false;
+        };
+        return new < old && !new.agrees_with(old);
     }
     // Of two builds that are not numbers, each is above the other.
     version::is_upgrade(new, old) && !version::is_upgrade(old, new)
@@ -179,7 +187,7 @@ fn is_decrease(request: &Request, old: &str, new: &str) -> bool {
 
 /// Upstream: the end of `validateTopologyVersionUpdate`.
 fn validate_last_upgrade(
-    request: &Request,
+    request: &AdmissionRequest,
     cluster: &Cluster,
     options: &Options,
     old: &str,

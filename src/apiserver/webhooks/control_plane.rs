@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use super::request::Request;
+use super::request::AdmissionRequest;
 use super::versions;
 use crate::apiserver::refusal::Refusal;
 use crate::schema::hidden;
@@ -37,7 +37,7 @@ const IMMUTABLE: [(&str, Option<Api>); 13] = [
 ];
 
 /// Upstream: `ValidateCreate` and `ValidateUpdate`.
-pub fn validate(request: &Request) -> Result<(), Refusal> {
+pub fn validate(request: &AdmissionRequest) -> Result<(), Refusal> {
     let config = canonical(request, request.get(CONFIG));
     versions::validate_syntax(request, "spec.version")?;
     validate_replicas(request, &config)?;
@@ -54,12 +54,12 @@ pub fn validate(request: &Request) -> Result<(), Refusal> {
 }
 
 /// As the webhook's Go types hold it.
-fn canonical(request: &Request, config: Option<&Value>) -> Value {
+fn canonical(request: &AdmissionRequest, config: Option<&Value>) -> Value {
     config.and_then(|config| kubeadm::canonical(config, request.release).ok()).unwrap_or_default()
 }
 
 /// Upstream: `validateKubeadmControlPlaneSpec`.
-fn validate_replicas(request: &Request, config: &Value) -> Result<(), Refusal> {
+fn validate_replicas(request: &AdmissionRequest, config: &Value) -> Result<(), Refusal> {
     match request.get("spec.replicas").and_then(Value::as_i64) {
         Some(..=0) => Err(Refusal::NoReplicas),
         Some(replicas) if replicas % 2 == 0 && json::get(config, EXTERNAL_ETCD).is_none() => {
@@ -70,7 +70,7 @@ fn validate_replicas(request: &Request, config: &Value) -> Result<(), Refusal> {
 }
 
 /// Upstream: `validateRolloutAndCertValidityFields`.
-fn validate_rollout(request: &Request) -> Result<(), Refusal> {
+fn validate_rollout(request: &AdmissionRequest) -> Result<(), Refusal> {
     let days = request.get("spec.rollout.before.certificatesExpiryDays").and_then(Value::as_i64);
     if days.is_some_and(|days| days < FEWEST_RENEWAL_DAYS) {
         return Err(Refusal::RenewsTooLate(FEWEST_RENEWAL_DAYS));
@@ -92,7 +92,7 @@ fn validate_rollout(request: &Request) -> Result<(), Refusal> {
 }
 
 /// Upstream: `Validate` in `bootstrap/kubeadm/webhooks/admission`, for a control plane.
-fn validate_timeouts(request: &Request, config: &Value) -> Result<(), Refusal> {
+fn validate_timeouts(request: &AdmissionRequest, config: &Value) -> Result<(), Refusal> {
     let [init, join] =
         [INIT, JOIN].map(|section| json::get(&config[section], HEALTH_CHECK_TIMEOUT));
     if request.release.api() == Api::V1beta2 && init != join {
@@ -103,7 +103,11 @@ fn validate_timeouts(request: &Request, config: &Value) -> Result<(), Refusal> {
 }
 
 /// Upstream: `allowedPaths` in `ValidateUpdate`, and `validateClusterConfiguration`.
-fn validate_config_update(request: &Request, old: &Value, new: &Value) -> Result<(), Refusal> {
+fn validate_config_update(
+    request: &AdmissionRequest,
+    old: &Value,
+    new: &Value,
+) -> Result<(), Refusal> {
     let api = request.release.api();
     let is_changed = |field: &str| {
         let differences =

@@ -1,6 +1,6 @@
 //! What the KubeadmControlPlane's webhook asks of the image tags of CoreDNS and etcd.
 
-use super::request::{Request, is_known};
+use super::request::{AdmissionRequest, is_known};
 use super::versions;
 use crate::apiserver::refusal::{Refusal, RefusalDoubt, Validated};
 use crate::schema::kinds::Api;
@@ -12,7 +12,7 @@ const ETCD_TAG: &str = "spec.kubeadmConfigSpec.clusterConfiguration.etcd.local.i
 const SKIP_CORE_DNS: &str = "controlplane.cluster.x-k8s.io/skip-coredns";
 
 /// Upstream: `validateClusterConfiguration` and `validateCoreDNSVersion`.
-pub fn validate(request: &Request) -> Validated {
+pub fn validate(request: &AdmissionRequest) -> Validated {
     for field in [CORE_DNS_TAG, ETCD_TAG] {
         let is_allowed = |it: char| it.is_ascii_alphanumeric() || "-_.".contains(it);
         if known_tag(request, field).is_some_and(|tag| !tag.chars().all(is_allowed)) {
@@ -33,7 +33,7 @@ pub fn validate(request: &Request) -> Validated {
 }
 
 /// Upstream: `ValidUpMigration` in `coredns/corefile-migration`.
-fn validate_migration(request: &Request, old: Numbers, new: Numbers) -> Validated {
+fn validate_migration(request: &AdmissionRequest, old: Numbers, new: Numbers) -> Validated {
     let spelt = |(major, (minor, patch)): Numbers| format!("v{major}.{minor}.{patch}");
     if new < old {
         return Err(Refusal::CoreDnsDowngrade(spelt(old)));
@@ -53,7 +53,7 @@ fn validate_migration(request: &Request, old: Numbers, new: Numbers) -> Validate
     Ok(doubt)
 }
 
-fn known_tag<'a>(request: &'a Request, field: &str) -> Option<&'a str> {
+fn known_tag<'a>(request: &'a AdmissionRequest, field: &str) -> Option<&'a str> {
     request.text(field).filter(|tag| is_known(tag))
 }
 
@@ -61,7 +61,7 @@ fn known_tag<'a>(request: &'a Request, field: &str) -> Option<&'a str> {
 type Numbers = (u32, CoreDnsVersion);
 
 /// Upstream: `ParseMajorMinorPatchTolerant` with v1beta1, and later `ParseTolerantImageTag`.
-fn parse(request: &Request, tag: &str) -> Option<Numbers> {
+fn parse(request: &AdmissionRequest, tag: &str) -> Option<Numbers> {
     let bare = tag.strip_prefix('v').unwrap_or(tag);
     let text = match request.release.api() {
         Api::V1beta1 if !versions::starts_with_three_numbers(bare) => return None,

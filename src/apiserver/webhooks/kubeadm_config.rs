@@ -5,27 +5,27 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::request::Request;
+use super::request::AdmissionRequest;
 use crate::apiserver::refusal::Refusal;
 use crate::schema::kinds::Api;
 use crate::schema::kubeadm;
 use crate::tree::json;
 
-pub fn validate(request: &Request) -> Result<(), Refusal> {
+pub fn validate(request: &AdmissionRequest) -> Result<(), Refusal> {
     let place = request.kind.kubeadm_config_at();
     let Some(config) = place.and_then(|place| json::get(&request.new["spec"], place)) else {
         return Ok(());
     };
-    // A rule of the CRDs.
+    // The CRDs refuse a repeated flag before the webhook is asked.
     if request.release.api() == Api::V1beta2
         && let Some(flag) = kubeadm::convert::repeated_flag(config)
     {
         return Err(Refusal::RepeatedFlag(flag.to_owned()));
     }
     validate_files(config)?;
-    json::items(config, "users")
-        .iter()
-        .try_for_each(|user| validate_source(user, "passwd", "passwdFrom"))?;
+    for user in json::items(config, "users") {
+        validate_source(user, "passwd", "passwdFrom")?;
+    }
     let has_ignition = json::get(config, "ignition").is_some_and(|it| !json::is_zero(it));
     if has_ignition && json::text(config, "format") != Some("ignition") {
         return Err(Refusal::IgnitionWithoutFormat);
@@ -38,7 +38,9 @@ fn validate_files(config: &Value) -> Result<(), Refusal> {
     let mut paths = HashSet::new();
     for file in json::items(config, "files") {
         validate_source(file, "content", "contentFrom")?;
-        if let Some(path) = file["path"].as_str().filter(|path| !paths.insert(*path)) {
+        if let Some(path) = file["path"].as_str()
+            && !paths.insert(path)
+        {
             return Err(Refusal::RepeatedFile(path.to_owned()));
         }
     }

@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use super::request::{Request, is_known};
+use super::request::{AdmissionRequest, is_known};
 use crate::apiserver::refusal::Refusal;
 use crate::schema::kinds::{self, Api};
 use crate::tree::{json, path};
@@ -26,7 +26,7 @@ const PASSED_ON: [&str; 11] = [
     "spec.workers.machinePools.template.metadata",
 ];
 
-pub fn validate(request: &Request) -> Result<(), Refusal> {
+pub fn validate(request: &AdmissionRequest) -> Result<(), Refusal> {
     if request.old.is_none() {
         validate_name(request)?;
     }
@@ -39,7 +39,7 @@ pub fn validate(request: &Request) -> Result<(), Refusal> {
     Ok(())
 }
 
-fn validate_name(request: &Request) -> Result<(), Refusal> {
+fn validate_name(request: &AdmissionRequest) -> Result<(), Refusal> {
     let Some(name) = request.text("metadata.name").filter(|name| is_known(name)) else {
         return Ok(());
     };
@@ -54,7 +54,7 @@ fn validate_name(request: &Request) -> Result<(), Refusal> {
 
 /// Checks the name of workers in a topology. v1beta2 has the rule in its CRD, and v1beta1 in
 /// `MachineDeploymentTopologiesAreValidAndDefinedInClusterClass`.
-pub fn validate_entry_name(request: &Request, name: &str) -> Result<(), Refusal> {
+pub fn validate_entry_name(request: &AdmissionRequest, name: &str) -> Result<(), Refusal> {
     let is_valid = match request.release.api() {
         Api::V1beta1 => is_label_name(name),
         Api::V1beta2 => is_label_name(name) && is_subdomain(name),
@@ -66,7 +66,7 @@ pub fn validate_entry_name(request: &Request, name: &str) -> Result<(), Refusal>
 }
 
 /// An entry that the stored object has is not checked, since the server took it.
-fn validate_at(request: &Request, place: &str) -> Result<(), Refusal> {
+fn validate_at(request: &AdmissionRequest, place: &str) -> Result<(), Refusal> {
     let stored = values_at(request.old.as_ref().unwrap_or(&Value::Null), place);
     for metadata in values_at(&request.new, place) {
         for (key, value) in metadata["labels"].as_object().into_iter().flatten() {

@@ -24,7 +24,7 @@ use crate::rules::Options;
 use crate::schema::kinds;
 use crate::schema::release::{Release, core_dns};
 use crate::store::Store;
-use request::Request;
+use request::AdmissionRequest;
 
 pub struct Webhooks<'a> {
     /// The Clusters with their groups as they run.
@@ -62,7 +62,9 @@ impl Webhooks<'_> {
 
     fn validate_in_each_release(&self, write: &Write) -> Validated {
         let cluster = self.cluster_after(write);
-        let (mut accepted, mut refused) = (None, None);
+        let mut is_accepted_by_any = false;
+        let mut last_doubt = None;
+        let mut last_refusal = None;
         let releases = self.options.installation.serving(&write.object.kind).releases;
         let mut rule_sets = releases.rule_sets();
         if write.object.kind == kinds::KCP {
@@ -70,14 +72,17 @@ impl Webhooks<'_> {
         }
         for release in rule_sets {
             match self.validate_in_release(write, cluster.as_ref(), release) {
-                Ok(doubt) => accepted = Some(doubt.or(accepted.flatten())),
-                Err(refusal) => refused = Some(refusal),
+                Ok(doubt) => {
+                    is_accepted_by_any = true;
+                    last_doubt = doubt.or(last_doubt);
+                }
+                Err(refusal) => last_refusal = Some(refusal),
             }
         }
-        match (accepted, refused) {
-            (None, Some(refusal)) => Err(refusal),
-            (Some(_), Some(refusal)) => Ok(Some(RefusalDoubt::InSomeReleases(refusal))),
-            (accepted, None) => Ok(accepted.flatten()),
+        match last_refusal {
+            Some(refusal) if is_accepted_by_any => Ok(Some(RefusalDoubt::InSomeReleases(refusal))),
+            Some(refusal) => Err(refusal),
+            None => Ok(last_doubt),
         }
     }
 
@@ -96,8 +101,10 @@ impl Webhooks<'_> {
         release: Release,
     ) -> Validated {
         class_patches::validate_lengths(write, release)?;
-        let request =
-            Request { is_step_by_step: self.is_step_by_step, ..Request::new(write, release) };
+        let request = AdmissionRequest {
+            is_step_by_step: self.is_step_by_step,
+            ..AdmissionRequest::new(write, release)
+        };
         validate_object(&request)?;
         if write.object.kind == kinds::KCP {
             return images::validate(&request);
@@ -110,7 +117,7 @@ impl Webhooks<'_> {
 }
 
 /// The rules that read no other object.
-fn validate_object(request: &Request) -> Result<(), Refusal> {
+fn validate_object(request: &AdmissionRequest) -> Result<(), Refusal> {
     let kind = request.kind;
     metadata::validate(request)?;
     kubeadm_config::validate(request)?;

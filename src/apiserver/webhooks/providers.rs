@@ -1,12 +1,12 @@
 //! What the webhooks of other control plane providers refuse in every known release, of the edits
 //! that would otherwise reach Machines.
 
-use super::request::Request;
+use super::request::AdmissionRequest;
 use super::versions;
 use crate::apiserver::refusal::Refusal;
 use crate::schema::version::Version;
 
-type Webhook = fn(&Request) -> Result<(), Refusal>;
+type Webhook = fn(&AdmissionRequest) -> Result<(), Refusal>;
 
 const WEBHOOKS: [(&str, Webhook); 4] = [
     ("AWSManagedControlPlane", validate_eks),
@@ -15,7 +15,7 @@ const WEBHOOKS: [(&str, Webhook); 4] = [
     ("RKE2ControlPlane", validate_rke2),
 ];
 
-pub fn validate(request: &Request) -> Result<(), Refusal> {
+pub fn validate(request: &AdmissionRequest) -> Result<(), Refusal> {
     match WEBHOOKS.iter().find(|(kind, _)| *kind == request.kind.kind) {
         Some((_, webhook)) => webhook(request),
         None => Ok(()),
@@ -23,7 +23,7 @@ pub fn validate(request: &Request) -> Result<(), Refusal> {
 }
 
 /// Upstream: `ValidateUpdate` in `rke2controlplane_webhook.go`.
-fn validate_rke2(request: &Request) -> Result<(), Refusal> {
+fn validate_rke2(request: &AdmissionRequest) -> Result<(), Refusal> {
     let field = "spec.registrationMethod";
     let old = request.old_text(field);
     if old.is_some() && old != request.text(field) {
@@ -33,7 +33,7 @@ fn validate_rke2(request: &Request) -> Result<(), Refusal> {
 }
 
 /// Only the minor counts. Upstream: `validateEKSVersion` in `awsmanagedcontrolplane_webhook.go`.
-fn validate_eks(request: &Request) -> Result<(), Refusal> {
+fn validate_eks(request: &AdmissionRequest) -> Result<(), Refusal> {
     if let Some((text, old, new)) = old_and_new_version(request, "spec.version")
         && (new.major, new.minor) < (old.major, old.minor)
     {
@@ -44,7 +44,7 @@ fn validate_eks(request: &Request) -> Result<(), Refusal> {
 
 /// A new version may be below neither the old one, nor the one to which an upgrade channel has
 /// taken the cluster. Upstream: `validateAzureManagedControlPlaneK8sVersionUpdate`.
-fn validate_aks(request: &Request) -> Result<(), Refusal> {
+fn validate_aks(request: &AdmissionRequest) -> Result<(), Refusal> {
     if request.old_text("spec.version") == request.text("spec.version") {
         return Ok(());
     }
@@ -61,7 +61,7 @@ fn validate_aks(request: &Request) -> Result<(), Refusal> {
 
 /// The stored version at `old_field`, as written and parsed, and the new `spec.version`.
 fn old_and_new_version<'a>(
-    request: &'a Request,
+    request: &'a AdmissionRequest,
     old_field: &str,
 ) -> Option<(&'a str, Version, Version)> {
     let text = request.old_text(old_field)?;

@@ -10,18 +10,18 @@ use crate::tree::{json, opaque};
 
 /// Both objects are in the API version that `release` stores. Fields are asked for by their v1beta2
 /// names.
-pub struct Request<'a> {
+pub struct AdmissionRequest<'a> {
     pub kind: &'a GroupKind,
     /// None for an object that is made.
     pub old: Option<Value>,
     pub new: Value,
     pub release: Release,
-    /// It is the end of a route, on which no step skips a minor, and the operator chooses a patch
-    /// that it lacks.
+    /// The write is the end of an upgrade in steps. No step skips a minor, and the operator chooses
+    /// the patch of a version that has none.
     pub is_step_by_step: bool,
 }
 
-impl<'a> Request<'a> {
+impl<'a> AdmissionRequest<'a> {
     /// For a creation or an update.
     pub fn new(write: &'a Write, release: Release) -> Self {
         let kind = &write.object.kind;

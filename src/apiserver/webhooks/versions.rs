@@ -1,13 +1,13 @@
 //! What several webhooks ask of a Kubernetes version.
 
-use super::request::Request;
+use super::request::AdmissionRequest;
 use crate::apiserver::refusal::Refusal;
 use crate::schema::release::Behavior;
 use crate::schema::version::Version;
 use crate::tree::opaque;
 
 /// The version at `field` has three numbers. The defaulter has put its `v` in front.
-pub fn validate_syntax(request: &Request, field: &str) -> Result<(), Refusal> {
+pub fn validate_syntax(request: &AdmissionRequest, field: &str) -> Result<(), Refusal> {
     let Some(text) = request.text(field) else { return Ok(()) };
     if request.is_step_by_step || opaque::is_placeholder(text) {
         return Ok(());
@@ -33,20 +33,20 @@ pub fn starts_with_three_numbers(text: &str) -> bool {
         && rest.chars().all(|it| it.is_ascii_alphanumeric() || "-_.+".contains(it))
 }
 
-/// Of a control plane. Upstream: `validateVersion` in `kubeadmcontrolplane.go`.
-pub fn validate_step(request: &Request) -> Result<(), Refusal> {
-    match request.old_text("spec.version").zip(request.text("spec.version")) {
-        Some((old, new)) if skips_minor(request, old, new) => {
-            Err(Refusal::SkipsMinor { old: old.to_owned(), new: new.to_owned() })
-        }
-        _ => Ok(()),
+/// A control plane may not skip a minor. Upstream: `validateVersion` in `kubeadmcontrolplane.go`.
+pub fn validate_step(request: &AdmissionRequest) -> Result<(), Refusal> {
+    if let Some(old) = request.old_text("spec.version")
+        && let Some(new) = request.text("spec.version")
+        && skips_minor(request, old, new)
+    {
+        return Err(Refusal::SkipsMinor { old: old.to_owned(), new: new.to_owned() });
     }
+    Ok(())
 }
 
-pub fn skips_minor(request: &Request, old: &str, new: &str) -> bool {
-    let versions = Version::parse(old).zip(Version::parse(new));
-    !request.is_step_by_step
-        && versions.is_some_and(|(old, new)| (new.major, new.minor) > (old.major, old.minor + 1))
+pub fn skips_minor(request: &AdmissionRequest, old: &str, new: &str) -> bool {
+    let (Some(old), Some(new)) = (Version::parse(old), Version::parse(new)) else { return false };
+    !request.is_step_by_step && (new.major, new.minor) > (old.major, old.minor + 1)
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::request::Request;
+use super::request::AdmissionRequest;
 use super::{annotations, versions};
 use crate::apiserver::refusal::Refusal;
 use crate::schema::kinds;
@@ -13,14 +13,15 @@ use crate::schema::selector::{Labels, Selector};
 use crate::schema::units::IntOrPercent;
 use crate::tree::opaque;
 
-pub fn validate(request: &Request) -> Result<(), Refusal> {
+pub fn validate(request: &AdmissionRequest) -> Result<(), Refusal> {
     let cluster = request.text("spec.clusterName");
     if request.old.is_some() && request.old_text("spec.clusterName") != cluster {
         return Err(Refusal::Immutable("spec.clusterName".to_owned()));
     }
-    let of_template = request.text("spec.template.spec.clusterName");
     if request.release.has(Behavior::StrictWorkerSpecs)
-        && cluster.zip(of_template).is_some_and(|(a, b)| a != b)
+        && let Some(cluster) = cluster
+        && let Some(in_template) = request.text("spec.template.spec.clusterName")
+        && cluster != in_template
     {
         return Err(Refusal::ClusterNamesDiffer);
     }
@@ -36,7 +37,7 @@ pub fn validate(request: &Request) -> Result<(), Refusal> {
     validate_amount("maxInFlight", request.get("spec.remediation.maxInFlight"))
 }
 
-fn validate_selector(request: &Request) -> Result<(), Refusal> {
+fn validate_selector(request: &AdmissionRequest) -> Result<(), Refusal> {
     let selector = request.get("spec.selector").and_then(|it| Selector::deserialize(it).ok());
     let labels =
         request.get("spec.template.metadata.labels").and_then(|it| Labels::deserialize(it).ok());
@@ -51,7 +52,7 @@ fn validate_selector(request: &Request) -> Result<(), Refusal> {
 
 /// Upstream: `validateRolloutStrategy`.
 pub fn validate_rolling_update<'a>(
-    request: &Request,
+    request: &AdmissionRequest,
     amount: impl Fn(&str) -> Option<&'a Value>,
 ) -> Result<(), Refusal> {
     validate_amount("maxSurge", amount("maxSurge"))?;
