@@ -9,7 +9,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::files::Text;
-use super::locate::{self, Place};
+use super::locate::{self, FilePosition};
 use super::values::{self, Placed};
 use super::{foreign, snapshot};
 use crate::schema::groups;
@@ -30,14 +30,14 @@ pub struct Document<'a> {
     pub content: Content,
     pub json: Bytes,
     text: &'a Text,
-    place: Place,
+    place: FilePosition,
 }
 
 pub enum Content {
     Object(Arc<Object>),
     Nameless(Nameless),
     Snapshot(Bytes),
-    /// By SOPS, so far that its kind cannot be told.
+    /// SOPS has encrypted so much of the document that even its kind cannot be read.
     Encrypted,
 }
 
@@ -49,7 +49,7 @@ impl Document<'_> {
     }
 
     pub fn is_json(&self) -> bool {
-        matches!(self.place, Place::Json(_))
+        matches!(self.place, FilePosition::Json(_))
     }
 
     /// `FILE, line N`, for the field at `path`.
@@ -67,7 +67,7 @@ pub fn parse(texts: &[Text]) -> Result<Contents<'_>> {
 }
 
 impl<'a> Contents<'a> {
-    /// Adds nothing where it fails.
+    /// Adds the documents of one file, or none of them if the file has an error.
     pub fn add(&mut self, text: &'a Text, budget: &mut AliasBudget) -> Result<()> {
         let found = parse_file(text, budget);
         let has_objects = found.as_ref().is_ok_and(|documents| !documents.is_empty());
@@ -109,9 +109,10 @@ fn paste_hint(text: &Text) -> String {
     )
 }
 
+/// The fields that show whether a document is an object, a List or a snapshot.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Outline<'a> {
+struct DocumentHead<'a> {
     #[serde(default)]
     api_version: Value,
     #[serde(default)]
@@ -123,10 +124,13 @@ struct Outline<'a> {
     data: Option<&'a RawValue>,
 }
 
-impl<'a> Outline<'a> {
+impl<'a> DocumentHead<'a> {
     fn of(json: &'a [u8]) -> Option<Self> {
         // serde would also fill a struct from an array.
-        json.starts_with(b"{").then(|| serde_json::from_slice(json).ok())?
+        if !json.starts_with(b"{") {
+            return None;
+        }
+        serde_json::from_slice(json).ok()
     }
 
     fn is_encrypted_binary(&self) -> bool {
@@ -143,28 +147,28 @@ impl<'a> Outline<'a> {
 /// Adds the objects of one value.
 fn unpack<'a>(text: &'a Text, value: Placed, documents: &mut Vec<Document<'a>>) -> Result<()> {
     let line = || locate::line(&text.content, &value.place, &Path::default());
-    let Some(outline) = Outline::of(&value.json) else {
+    let Some(head) = DocumentHead::of(&value.json) else {
         bail!("the document at line {} is not a Kubernetes object or List", line());
     };
-    let content = match (&outline.items, outline.kind.as_str()) {
+    let content = match (&head.items, head.kind.as_str()) {
         // kubectl writes the kind after the items.
         (Some(_), None) => {
             bail!("the List at line {} has no kind, so it is probably cut off", line())
         }
         (Some(_), Some(kind)) if kind.ends_with("List") => {
-            return unpack_list(text, &value, &outline, documents);
+            return unpack_list(text, &value, &head, documents);
         }
         (Some(_), Some(kind)) if "List".starts_with(kind) => {
             bail!("the List at line {} is cut off", line())
         }
         (None, Some("List")) => return Ok(()),
-        (_, Some(snapshot::KIND)) if outline.api_version == snapshot::API_VERSION => {
+        (_, Some(snapshot::KIND)) if head.api_version == snapshot::API_VERSION => {
             Content::Snapshot(value.json.clone())
         }
-        (_, Some(_)) if outline.api_version.is_string() => {
+        (_, Some(_)) if head.api_version.is_string() => {
             content(Object::parse(value.json.clone(), None))
         }
-        (None, None) if outline.is_encrypted_binary() => Content::Encrypted,
+        (None, None) if head.is_encrypted_binary() => Content::Encrypted,
         _ => {
             bail!(
                 "the document at line {} has no apiVersion and kind: it is cut off, or no \
@@ -180,12 +184,12 @@ fn unpack<'a>(text: &'a Text, value: Placed, documents: &mut Vec<Document<'a>>) 
 fn unpack_list<'a>(
     text: &'a Text,
     list: &Placed,
-    outline: &Outline,
+    head: &DocumentHead,
     documents: &mut Vec<Document<'a>>,
 ) -> Result<()> {
-    for (position, json) in outline.items.iter().flatten().enumerate() {
+    for (position, json) in head.items.iter().flatten().enumerate() {
         let item = list.item(position, json);
-        let parsed = Object::parse(item.json.clone(), outline.item_type());
+        let parsed = Object::parse(item.json.clone(), head.item_type());
         let is_list = kind_of(&parsed).is_some_and(|kind| kind.kind.ends_with("List"));
         if is_list {
             unpack(text, item, documents)?;

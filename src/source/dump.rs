@@ -1,9 +1,11 @@
 //! Builds a store from exported objects, or from a snapshot.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use jiff::Timestamp;
+use serde_json::Value;
 
 use super::documents::{self, Content, Contents, Document, ENCRYPTED};
 use super::files::Text;
@@ -16,15 +18,15 @@ use crate::store::{
 use crate::tree::json;
 use crate::tree::path::Path;
 
-/// Each costs a parse of its file to find its line.
+/// Only this many faults are given a line, since finding one costs a parse of its file.
 const MOST_LOCATED_FAULTS: usize = 3;
 
 /// An object, and the file that holds this copy of it.
-type Filed<'a> = (Arc<Object>, &'a str);
+type ObjectCopy<'a> = (Arc<Object>, &'a str);
 
 pub struct Dump {
     pub store: Store,
-    /// Known of a snapshot only.
+    /// Only a snapshot records when it was taken.
     pub taken_at: Option<Timestamp>,
 }
 
@@ -64,11 +66,10 @@ pub fn load(texts: &[Text], namespace: &str) -> Result<Dump> {
     }
     add_objects(&mut store, copies)?;
     if !store.kinds().any(GroupKind::is_cluster_api) {
-        let why = store
-            .nameless
-            .first()
-            .map(|first| format!("; one object is unreadable: {}", first.fault))
-            .unwrap_or_default();
+        let why = match store.nameless.first() {
+            Some(first) => format!("; one object is unreadable: {}", first.fault),
+            None => String::new(),
+        };
         bail!("no Cluster API objects in {}{why}", super::files::names(texts));
     }
     store.files = FileFacts {
@@ -95,83 +96,107 @@ fn in_namespace(object: &Arc<Object>, fallback: &str) -> Arc<Object> {
 }
 
 /// A backup may hold an object several times, and in several API versions. The newest is kept.
-fn add_objects(store: &mut Store, mut copies: Vec<Filed>) -> Result<()> {
-    let rank = |object: &Object| kinds::version_rank(kinds::version_of(&object.api_version));
-    let order = |(one, _): &Filed, (other, _): &Filed| {
-        let by_name = (&one.kind, &one.namespace, &one.name).cmp(&(
-            &other.kind,
-            &other.namespace,
-            &other.name,
-        ));
-        by_name.then_with(|| rank(one).cmp(&rank(other)))
-    };
-    copies.sort_by(order);
-    for alike in copies.chunk_by(|one, other| order(one, other).is_eq()) {
-        alike[1..].iter().try_for_each(|other| refuse_conflict(&alike[0], other))?;
-        store.insert(alike[0].0.clone());
+fn add_objects(store: &mut Store, mut copies: Vec<ObjectCopy>) -> Result<()> {
+    copies.sort_by(by_name_and_version);
+    for alike in copies.chunk_by(|one, other| by_name_and_version(one, other).is_eq()) {
+        let first = &alike[0];
+        for other in &alike[1..] {
+            refuse_conflict(first, other)?;
+        }
+        // A newer API version comes later, and takes the place of an older one.
+        store.insert(first.0.clone());
     }
     Ok(())
 }
 
-fn refuse_conflict((first, first_file): &Filed, (second, second_file): &Filed) -> Result<()> {
-    // kubectl leaves `managedFields` out unless it is asked, which makes no other object of it.
-    let essence = |object: &Object| {
-        let mut value = object.value().ok()?;
-        json::take(&mut value, "metadata.managedFields");
-        Some(value)
-    };
-    let is_controller =
-        || essence(first).is_some_and(|it| it["metadata"]["labels"].get(keys::PROVIDER).is_some());
-    let is_read = || {
-        first.kind.is_cluster_api()
-            || first.kind.is_template()
-            || first.kind.kind.ends_with("Machine")
-            || is_controller()
-    };
-    if first.json != second.json && is_read() && essence(first) != essence(second) {
-        let (kind, namespace, name) = (&first.kind.kind, &first.namespace, &first.name);
-        bail!(
-            "{kind} {namespace}/{name} is in both {first_file} and {second_file}, and the copies differ; leave one out"
-        );
+fn by_name_and_version((one, _): &ObjectCopy, (other, _): &ObjectCopy) -> Ordering {
+    let one_name = (&one.kind, &one.namespace, &one.name);
+    let other_name = (&other.kind, &other.namespace, &other.name);
+    if one_name != other_name {
+        return one_name.cmp(&other_name);
     }
-    Ok(())
+    let rank = |object: &Object| kinds::version_rank(kinds::version_of(&object.api_version));
+    rank(one).cmp(&rank(other))
+}
+
+fn refuse_conflict(
+    (first, first_file): &ObjectCopy,
+    (second, second_file): &ObjectCopy,
+) -> Result<()> {
+    if first.json == second.json || !is_read_by_rules(first) {
+        return Ok(());
+    }
+    if without_managed_fields(first) == without_managed_fields(second) {
+        return Ok(());
+    }
+    let (kind, namespace, name) = (&first.kind.kind, &first.namespace, &first.name);
+    bail!(
+        "{kind} {namespace}/{name} is in both {first_file} and {second_file}, and the copies \
+         differ; leave one out"
+    );
+}
+
+fn is_read_by_rules(object: &Object) -> bool {
+    let kind = &object.kind;
+    if kind.is_cluster_api() || kind.is_template() || kind.kind.ends_with("Machine") {
+        return true;
+    }
+    // A provider's controller shows which release is installed.
+    let Ok(value) = object.value() else { return false };
+    value["metadata"]["labels"].get(keys::PROVIDER).is_some()
+}
+
+/// kubectl leaves `managedFields` out unless it is asked, so two exports may differ in them alone.
+fn without_managed_fields(object: &Object) -> Option<Value> {
+    let mut value = object.value().ok()?;
+    json::take(&mut value, "metadata.managedFields");
+    Some(value)
 }
 
 /// `backupTargetObject` in clusterctl's `mover.go` writes each object as JSON, to
 /// `KIND_NAMESPACE_NAME.yaml`.
 fn is_clusterctl_move(documents: &[Document]) -> bool {
-    let is_moved = |document: &Document| match &document.content {
-        Content::Object(object) if object.kind == kinds::CLUSTER => {
-            let name = format!("Cluster_{}_{}.yaml", object.namespace, object.name);
-            Some(document.is_json() && std::path::Path::new(document.file()).ends_with(name))
+    let mut has_cluster = false;
+    for document in documents {
+        let Content::Object(object) = &document.content else { continue };
+        if object.kind != kinds::CLUSTER {
+            continue;
         }
-        _ => None,
-    };
-    documents.iter().filter_map(is_moved).reduce(|all, this| all && this).unwrap_or(false)
+        let name = format!("Cluster_{}_{}.yaml", object.namespace, object.name);
+        if !document.is_json() || !std::path::Path::new(document.file()).ends_with(name) {
+            return false;
+        }
+        has_cluster = true;
+    }
+    has_cluster
 }
 
 /// People export the objects of one Cluster by its label, but templates lack it and come by the
 /// namespace.
 fn template_coverage(store: &Store) -> CoverageIndex {
-    let templates =
-        store.kinds().filter(|kind| kind.is_template()).flat_map(|kind| store.of_kind(kind));
-    let mut places: Vec<(&GroupKind, &String)> =
-        templates.map(|template| (&template.kind, &template.namespace)).collect();
-    places.dedup();
-    let covered = |(kind, namespace): (&GroupKind, &String)| Coverage {
-        kind: kind.clone(),
-        namespace: Some(namespace.clone()),
-        filter: Filter::All,
-        outcome: ReadOutcome::Listed,
-    };
-    places.into_iter().map(covered).collect()
+    let mut reads = Vec::new();
+    for kind in store.kinds().filter(|kind| kind.is_template()) {
+        let mut namespaces: Vec<&String> =
+            store.of_kind(kind).map(|template| &template.namespace).collect();
+        namespaces.dedup();
+        for namespace in namespaces {
+            reads.push(Coverage {
+                kind: kind.clone(),
+                namespace: Some(namespace.clone()),
+                filter: Filter::All,
+                outcome: ReadOutcome::Listed,
+            });
+        }
+    }
+    reads.into_iter().collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    const CLUSTER: &str = r#"{"apiVersion":"cluster.x-k8s.io/v1beta2","kind":"Cluster","metadata":{"name":"a","namespace":"ns"}}"#;
+    const CLUSTER: &str = r#"{"apiVersion":"cluster.x-k8s.io/v1beta2","kind":"Cluster",
+        "metadata":{"name":"a","namespace":"ns"}}"#;
 
     fn facts(files: &[(&str, &str)]) -> FileFacts {
         let text = |(name, content): &(&str, &str)| Text {

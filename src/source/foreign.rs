@@ -13,24 +13,31 @@ use crate::tree::yaml::AliasBudget;
 
 const OBJECT_FIELDS: [&str; 5] = ["apiVersion", "kind", "metadata", "spec", "items"];
 
-type Fields = BTreeMap<String, IgnoredAny>;
+type FieldNames = BTreeMap<String, IgnoredAny>;
 
 pub fn is_foreign(text: &Bytes) -> bool {
     let Ok(values) = values::parse(text, &mut AliasBudget::default()) else {
         let text = String::from_utf8_lossy(text);
         return !["apiVersion", "kind:", "\"kind\""].iter().any(|sign| text.contains(sign));
     };
-    !values.iter().flat_map(|value| maps_in(&value.json)).any(|fields| is_like_an_object(&fields))
+    for value in &values {
+        if maps_in(&value.json).iter().any(is_like_an_object) {
+            return false;
+        }
+    }
+    true
 }
 
 /// The value itself or, as `jq .items` leaves them, its elements.
-fn maps_in(json: &[u8]) -> Vec<Fields> {
-    let alone = serde_json::from_slice(json).map(|fields| vec![fields]);
-    alone.or_else(|_| serde_json::from_slice(json)).unwrap_or_default()
+fn maps_in(json: &[u8]) -> Vec<FieldNames> {
+    if let Ok(fields) = serde_json::from_slice(json) {
+        return vec![fields];
+    }
+    serde_json::from_slice(json).unwrap_or_default()
 }
 
 /// One such field among others is not enough: a Helm chart has an `apiVersion`.
-fn is_like_an_object(fields: &Fields) -> bool {
+fn is_like_an_object(fields: &FieldNames) -> bool {
     let shared = OBJECT_FIELDS.iter().filter(|name| fields.contains_key(**name)).count();
     shared > 1 || shared == 1 && fields.len() == 1
 }

@@ -28,7 +28,7 @@ pub struct Kustomizations {
 
 pub enum NotRendered {
     Unreadable,
-    /// With the names of the fields that do so.
+    /// The kustomization has these fields, which change objects.
     Transforms(Vec<String>),
     ResourceNotRead,
 }
@@ -51,7 +51,9 @@ pub fn extract(texts: &mut Vec<Text>) -> Kustomizations {
     let mut listings = Listings::new();
     for text in &own {
         match resources(text, &read) {
-            Ok((folder, resources)) => drop(listings.insert(folder, (text, resources))),
+            Ok((folder, resources)) => {
+                listings.insert(folder, (text, resources));
+            }
             Err(why) => found.unrendered.push((text.name.clone(), why)),
         }
     }
@@ -110,9 +112,10 @@ fn listed_from<'a>(folder: &'a Path, listings: &'a Listings) -> HashSet<&'a Path
         if !visited.insert(path) {
             continue;
         }
-        match listings.get(path) {
-            Some((_, resources)) => pending.extend(resources.iter().map(PathBuf::as_path)),
-            None => drop(listed.insert(path)),
+        if let Some((_, resources)) = listings.get(path) {
+            pending.extend(resources.iter().map(PathBuf::as_path));
+        } else {
+            listed.insert(path);
         }
     }
     listed

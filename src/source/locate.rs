@@ -11,9 +11,9 @@ use crate::tree::yaml::strict;
 
 /// Where a value stands in its file.
 #[derive(Clone)]
-pub enum Place {
+pub enum FilePosition {
     Json(Range<usize>),
-    /// With its position in each List around it, from the outside in.
+    /// `items` is the value's position in each List around it, from the outside in.
     Yaml {
         document: usize,
         items: Vec<usize>,
@@ -25,13 +25,19 @@ pub fn line_at(text: &[u8], offset: usize) -> usize {
 }
 
 /// The line of the field at `path`, or of the nearest one above it that exists.
-pub fn line(text: &[u8], place: &Place, path: &Path) -> usize {
+pub fn line(text: &[u8], place: &FilePosition, path: &Path) -> usize {
     let (part, lines_before, document, items) = match place {
-        Place::Json(range) => (&text[range.clone()], line_at(text, range.start) - 1, 0, &[][..]),
-        Place::Yaml { document, items } => (text, 0, *document, &items[..]),
+        FilePosition::Json(range) => {
+            (&text[range.clone()], line_at(text, range.start) - 1, 0, &[][..])
+        }
+        FilePosition::Yaml { document, items } => (text, 0, *document, &items[..]),
     };
-    let to_item = items.iter().flat_map(|at| ["items".to_owned(), at.to_string()]);
-    let names: Vec<String> = to_item.chain(path.0.iter().map(name)).collect();
+    let mut names = Vec::new();
+    for position in items {
+        names.push("items".to_owned());
+        names.push(position.to_string());
+    }
+    names.extend(path.0.iter().map(name));
     lines_before + find(&String::from_utf8_lossy(part), document, &names).unwrap_or(1)
 }
 

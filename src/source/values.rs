@@ -4,12 +4,12 @@ use anyhow::{Result, bail};
 use bytes::Bytes;
 use serde_json::value::RawValue;
 
-use super::locate::{self, Place};
+use super::locate::{self, FilePosition};
 use crate::tree::yaml::{self, AliasBudget, DEPTH_LIMIT};
 
 pub struct Placed {
     pub json: Bytes,
-    pub place: Place,
+    pub place: FilePosition,
 }
 
 impl Placed {
@@ -17,9 +17,11 @@ impl Placed {
     pub fn item(&self, position: usize, json: &RawValue) -> Self {
         let json = self.json.slice_ref(json.get().as_bytes());
         let place = match &self.place {
-            Place::Json(range) => Place::Json(range_in(&self.json, &json, range.start)),
-            Place::Yaml { document, items } => {
-                Place::Yaml { document: *document, items: [items, &[position][..]].concat() }
+            FilePosition::Json(range) => {
+                FilePosition::Json(range_in(&self.json, &json, range.start))
+            }
+            FilePosition::Yaml { document, items } => {
+                FilePosition::Yaml { document: *document, items: [items, &[position][..]].concat() }
             }
         };
         Self { json, place }
@@ -43,25 +45,26 @@ pub fn parse(text: &Bytes, budget: &mut AliasBudget) -> Result<Vec<Placed>> {
 }
 
 fn from_json(text: &Bytes) -> serde_json::Result<Vec<Placed>> {
-    let placed = |raw: &RawValue| {
-        let json = text.slice_ref(raw.get().as_bytes());
-        Placed { place: Place::Json(range_in(text, &json, 0)), json }
-    };
-    serde_json::Deserializer::from_slice(text).into_iter().map(|raw| raw.map(placed)).collect()
+    let mut values = Vec::new();
+    for raw in serde_json::Deserializer::from_slice(text).into_iter::<&RawValue>() {
+        let json = text.slice_ref(raw?.get().as_bytes());
+        values.push(Placed { place: FilePosition::Json(range_in(text, &json, 0)), json });
+    }
+    Ok(values)
 }
 
 fn from_yaml(text: &[u8], budget: &mut AliasBudget) -> Result<Vec<Placed>> {
     let documents = yaml::to_json(str::from_utf8(text)?, budget)?;
     let mut values = Vec::new();
     for (document, yaml::Document { json, line }) in documents.into_iter().enumerate() {
-        // Aliases nest too, so only the result tells.
+        // Aliases nest too, so the depth shows only in the converted document.
         if too_deep_at(json.as_bytes()).is_some() {
             bail!(yaml::Error::TooDeep { line });
         }
         if json != "null" {
             values.push(Placed {
                 json: json.into(),
-                place: Place::Yaml { document, items: Vec::new() },
+                place: FilePosition::Yaml { document, items: Vec::new() },
             });
         }
     }
@@ -74,6 +77,7 @@ fn range_in(whole: &[u8], part: &[u8], start: usize) -> std::ops::Range<usize> {
     start..start + part.len()
 }
 
+/// The offset of the first bracket that nests deeper than the limit. Strings are passed over.
 fn too_deep_at(json: &[u8]) -> Option<usize> {
     let (mut depth, mut at) = (0usize, 0);
     while let Some(byte) = json.get(at) {

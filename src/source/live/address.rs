@@ -10,9 +10,9 @@ pub fn parse(server: &str) -> Result<Uri> {
 }
 
 fn usable(url: &str) -> Option<Uri> {
-    url.parse().ok().filter(|url: &Uri| {
-        url.host().is_some() && matches!(url.scheme_str(), Some("http" | "https"))
-    })
+    let url: Uri = url.parse().ok()?;
+    let is_usable = url.host().is_some() && matches!(url.scheme_str(), Some("http" | "https"));
+    is_usable.then_some(url)
 }
 
 /// The scheme, the host and the port, and never a password.

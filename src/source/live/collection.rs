@@ -3,18 +3,18 @@
 use kube::core::params::{ListParams, WatchParams};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::discovery::Endpoint;
+use super::discovery::ServedResource;
 use super::reads::Read;
 use crate::schema::keys;
 use crate::store::Filter;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
-pub type Request = http::Request<Vec<u8>>;
-type Built = Result<Request, kube::core::request::Error>;
+pub type HttpRequest = http::Request<Vec<u8>>;
+type Built = Result<HttpRequest, kube::core::request::Error>;
 
 #[derive(Clone, Copy)]
-pub enum Detail {
+pub enum ListDetail {
     Whole,
     Names,
 }
@@ -27,19 +27,22 @@ pub struct Collection {
 }
 
 impl Collection {
-    pub fn new(read: &Read, endpoint: &Endpoint) -> Self {
+    pub fn new(read: &Read, endpoint: &ServedResource) -> Self {
         let mut segments = vec!["apis", &read.kind.group, &endpoint.version];
-        segments.extend(read.namespace.iter().flat_map(|name| ["namespaces", name]));
+        if let Some(namespace) = &read.namespace {
+            segments.push("namespaces");
+            segments.push(namespace);
+        }
         segments.push(&endpoint.plural);
         let path: String = segments.into_iter().map(|name| format!("/{}", escape(name))).collect();
         Self { path: kube::core::Request::new(path), selectors: selectors(&read.filter) }
     }
 
-    pub fn page(&self, limit: Option<u32>, continue_token: &str, detail: Detail) -> Built {
+    pub fn page(&self, limit: Option<u32>, continue_token: &str, detail: ListDetail) -> Built {
         let page = ListParams { limit, ..self.selectors.clone() }.continue_token(continue_token);
         match detail {
-            Detail::Whole => self.path.list(&page),
-            Detail::Names => self.path.list_metadata(&page),
+            ListDetail::Whole => self.path.list(&page),
+            ListDetail::Names => self.path.list_metadata(&page),
         }
     }
 
@@ -90,10 +93,10 @@ mod tests {
             );
             let collection = Collection::new(
                 &read,
-                &Endpoint { version: "v1".to_owned(), plural: name.to_owned() },
+                &ServedResource { version: "v1".to_owned(), plural: name.to_owned() },
             );
             for request in [
-                collection.page(None, "", Detail::Whole).unwrap(),
+                collection.page(None, "", ListDetail::Whole).unwrap(),
                 collection.watch("7", 60).unwrap(),
             ] {
                 assert_eq!(

@@ -83,17 +83,19 @@ fn own_token(user: &mut AuthInfo) -> Result<Option<String>> {
     }
 }
 
-/// Never refreshed: a refresh token may work only once, and only kubectl writes the next one to the
-/// kubeconfig.
+/// The OIDC token is never refreshed here: a refresh token may work only once, and only kubectl
+/// writes the next one to the kubeconfig.
 fn id_token(provider: &AuthProviderConfig) -> Result<String> {
-    let is_valid = |token: &&String| {
-        !token.is_empty() && expiry(token).is_none_or(|expiry| Timestamp::now() < expiry)
-    };
-    let token = provider.config.get("id-token").filter(is_valid).cloned();
-    token.context(
+    if let Some(token) = provider.config.get("id-token")
+        && !token.is_empty()
+        && expiry(token).is_none_or(|expiry| Timestamp::now() < expiry)
+    {
+        return Ok(token.clone());
+    }
+    bail!(
         "the kubeconfig's OIDC token is missing or has expired; \
-         run any kubectl command first, which renews it",
-    )
+         run any kubectl command first, which renews it"
+    );
 }
 
 fn expiry(jwt: &str) -> Option<Timestamp> {

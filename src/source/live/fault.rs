@@ -7,7 +7,7 @@ use anyhow::anyhow;
 use http::{HeaderMap, StatusCode, header};
 use serde_json::Value;
 
-use super::transport::{self, Cause};
+use super::transport::{self, TransportCause};
 use crate::store::{Right, Verb};
 
 /// Of the server's own message, this many characters are kept.
@@ -15,7 +15,7 @@ const LONGEST_MESSAGE: usize = 400;
 
 /// Each text is the reason in words, with the server's own message.
 #[derive(Debug)]
-pub enum Fault {
+pub enum RequestFault {
     NotFound(String),
     Forbidden(String),
     /// A continue token or a resource version is too old.
@@ -28,7 +28,7 @@ pub enum Fault {
     Fatal(anyhow::Error),
 }
 
-impl Fault {
+impl RequestFault {
     /// The pause that the server asked for, or zero.
     pub fn retry_after(&self) -> Duration {
         match self {
@@ -39,7 +39,7 @@ impl Fault {
     }
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for RequestFault {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::NotFound(reason)
@@ -52,7 +52,7 @@ impl fmt::Display for Fault {
     }
 }
 
-impl From<kube::core::request::Error> for Fault {
+impl From<kube::core::request::Error> for RequestFault {
     fn from(error: kube::core::request::Error) -> Self {
         Self::Failed(error.to_string())
     }
@@ -106,7 +106,7 @@ pub fn retry_after(error: &anyhow::Error) -> Duration {
 
 /// A failed attempt.
 pub struct Setback {
-    pub fault: Fault,
+    pub fault: RequestFault,
     pub retry: Retry,
 }
 
@@ -121,21 +121,23 @@ pub enum Retry {
 
 impl Setback {
     pub fn fatal(error: impl Into<anyhow::Error>) -> Self {
-        Self { fault: Fault::Fatal(error.into()), retry: Retry::Never }
+        Self { fault: RequestFault::Fatal(error.into()), retry: Retry::Never }
     }
 
     /// No answer began.
     pub fn unreached(server: &str, error: &kube::Error) -> Self {
         let message = format!("cannot reach {server}: {}", transport::explain(error));
-        match Cause::of(error) {
-            Cause::Cut => Self::cut(message),
-            Cause::Unreachable | Cause::Proxy => Self::fatal(Outage::new(message)),
+        match TransportCause::of(error) {
+            TransportCause::Cut => Self::cut(message),
+            TransportCause::Unreachable | TransportCause::Proxy => {
+                Self::fatal(Outage::new(message))
+            }
             _ => Self::fatal(anyhow!(message)),
         }
     }
 
     pub fn cut(message: String) -> Self {
-        Self { fault: Fault::Fatal(Outage::new(message).into()), retry: Retry::AFewTimes }
+        Self { fault: RequestFault::Fatal(Outage::new(message).into()), retry: Retry::AFewTimes }
     }
 
     /// The answer is an error, or a web page.
@@ -156,7 +158,7 @@ impl Setback {
 }
 
 /// The fault that the `Status` in a watch's `ERROR` event tells of.
-pub fn of_error_event(server: &str, status_json: &[u8]) -> Fault {
+pub fn of_error_event(server: &str, status_json: &[u8]) -> RequestFault {
     let status: Value = serde_json::from_slice(status_json).unwrap_or_default();
     let code = StatusCode::from_bytes(status["code"].to_string().as_bytes())
         .unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
@@ -180,15 +182,20 @@ fn is_outage(status: StatusCode) -> bool {
     status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS
 }
 
-fn page_fault(server: &str, status: StatusCode, retry_after: Duration) -> Fault {
+fn page_fault(server: &str, status: StatusCode, retry_after: Duration) -> RequestFault {
     let message = not_kubernetes(server, &format!("an HTML page ({status})"));
     if is_outage(status) {
-        return Fault::Fatal(Outage { message, retry_after }.into());
+        return RequestFault::Fatal(Outage { message, retry_after }.into());
     }
-    Fault::Fatal(anyhow!(message))
+    RequestFault::Fatal(anyhow!(message))
 }
 
-fn status_fault(server: &str, status: StatusCode, retry_after: Duration, body: &[u8]) -> Fault {
+fn status_fault(
+    server: &str,
+    status: StatusCode,
+    retry_after: Duration,
+    body: &[u8],
+) -> RequestFault {
     let message = own_message(body);
     let answer = if message.is_empty() || Some(message.as_str()) == status.canonical_reason() {
         status.to_string()
@@ -197,20 +204,20 @@ fn status_fault(server: &str, status: StatusCode, retry_after: Duration, body: &
     };
     let reason = format!("the server answers {answer}");
     if is_outage(status) {
-        return Fault::Unavailable(Outage { message: reason, retry_after });
+        return RequestFault::Unavailable(Outage { message: reason, retry_after });
     }
     match status.as_u16() {
-        401 => Fault::Fatal(anyhow!(
+        401 => RequestFault::Fatal(anyhow!(
             "{server} does not accept the credentials ({answer}); log in again"
         )),
         // Only its message tells this refusal from that of the list itself.
         403 if message.contains("cannot impersonate") => {
-            Fault::Fatal(anyhow!("{server} answers {answer}"))
+            RequestFault::Fatal(anyhow!("{server} answers {answer}"))
         }
-        403 => Fault::Forbidden(reason),
-        404 => Fault::NotFound(reason),
-        410 => Fault::Expired(reason),
-        _ => Fault::Failed(reason),
+        403 => RequestFault::Forbidden(reason),
+        404 => RequestFault::NotFound(reason),
+        410 => RequestFault::Expired(reason),
+        _ => RequestFault::Failed(reason),
     }
 }
 

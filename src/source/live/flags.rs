@@ -69,7 +69,8 @@ pub struct Flags {
     #[arg(long, global = true, value_name = "DURATION", value_parser = parse_timeout)]
     pub request_timeout: Option<Duration>,
     /// From level 1, print each request to stderr, without credentials
-    #[arg(short = 'v', long = "v", global = true, num_args = 0..=1, default_missing_value = "6", value_name = "LEVEL")]
+    #[arg(short = 'v', long = "v", global = true, value_name = "LEVEL")]
+    #[arg(num_args = 0..=1, default_missing_value = "6")]
     pub verbosity: Option<u32>,
     /// Exit 2 if the server sends a warning
     #[arg(long, global = true, switch())]
@@ -101,24 +102,38 @@ impl Switch for Arg {
 }
 
 fn parse_pair(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=')
-        .map(|(key, value)| (key.to_owned(), value.to_owned()))
-        .ok_or("not KEY=VALUE")
+    let Some((key, value)) = text.split_once('=') else { return Err("not KEY=VALUE") };
+    Ok((key.to_owned(), value.to_owned()))
 }
 
 /// Bare seconds, or a Go duration.
 pub fn parse_timeout(text: &str) -> Result<Duration, String> {
-    let seconds = text.parse::<u32>().ok().map(|seconds| Duration::from_secs(seconds.into()));
-    let duration = seconds.or_else(|| units::parse_duration(text)?.try_into().ok());
     let a_year = Duration::from_secs(365 * 86_400);
-    duration
-        .map(|duration| duration.min(a_year))
-        .ok_or_else(|| "not a duration such as 90s, 30m or 1h30m".to_owned())
+    if let Ok(seconds) = text.parse::<u32>() {
+        return Ok(Duration::from_secs(seconds.into()).min(a_year));
+    }
+    if let Some(signed) = units::parse_duration(text)
+        && let Ok(duration) = Duration::try_from(signed)
+    {
+        return Ok(duration.min(a_year));
+    }
+    Err("not a duration such as 90s, 30m or 1h30m".to_owned())
 }
 
 /// As in kubectl, a flag with an empty value is not given.
 pub(super) fn given(flag: &Option<String>) -> Option<String> {
     flag.clone().filter(|value| !value.is_empty())
+}
+
+/// `--flag=value` for each flag that is given.
+fn as_arguments(flags: &[(&str, &Option<String>)]) -> Vec<String> {
+    let mut arguments = Vec::new();
+    for (flag, value) in flags {
+        if let Some(value) = given(value) {
+            arguments.push(format!("--{flag}={value}"));
+        }
+    }
+    arguments
 }
 
 impl Flags {
@@ -127,26 +142,23 @@ impl Flags {
     pub fn for_suggestions(&self) -> Vec<String> {
         let file = self.kubeconfig.as_ref().map(|file| file.display().to_string());
         let server = self.server.clone().filter(|server| !server.contains('@'));
-        let flags = [
+        as_arguments(&[
             ("kubeconfig", &file),
             ("context", &self.context),
             ("cluster", &self.cluster),
             ("server", &server),
-        ];
-        flags
-            .into_iter()
-            .filter_map(|(flag, value)| Some(format!("--{flag}={}", given(value)?)))
-            .collect()
+        ])
     }
 
-    /// Those for suggestions, and those that say as whom requests are sent. No credential is among
-    /// them.
+    /// The flags for suggestions, and those that say as whom requests are sent. No credential is
+    /// among them.
     pub fn for_same_user(&self) -> Vec<String> {
-        let single = [("user", &self.user), ("as", &self.impersonate), ("as-uid", &self.as_uid)];
-        let single = single
-            .into_iter()
-            .filter_map(|(flag, value)| Some(format!("--{flag}={}", given(value)?)));
-        let groups = self.as_group.iter().map(|group| format!("--as-group={group}"));
-        self.for_suggestions().into_iter().chain(single).chain(groups).collect()
+        let mut arguments = self.for_suggestions();
+        let user = [("user", &self.user), ("as", &self.impersonate), ("as-uid", &self.as_uid)];
+        arguments.extend(as_arguments(&user));
+        for group in &self.as_group {
+            arguments.push(format!("--as-group={group}"));
+        }
+        arguments
     }
 }

@@ -8,9 +8,9 @@ use anyhow::{Result, anyhow};
 use tokio::time::Instant;
 
 use super::Session;
-use super::collection::{Collection, Detail};
-use super::discovery::Endpoint;
-use super::fault::{self, Fault};
+use super::collection::{Collection, ListDetail};
+use super::discovery::ServedResource;
+use super::fault::{self, RequestFault};
 use super::page::ListPage;
 use super::reads::{Importance, Read};
 use crate::schema::kinds::{self, GroupKind};
@@ -23,7 +23,7 @@ pub struct Listing {
     pub read: Read,
     pub outcome: ReadOutcome,
     /// Why it was not listed. Snapshots hold only the outcome.
-    pub fault: Option<Fault>,
+    pub fault: Option<RequestFault>,
     /// The objects are at least as new as this.
     pub asked_at: Instant,
     /// By namespace and name.
@@ -36,16 +36,15 @@ pub struct Listing {
 
 impl Listing {
     pub fn new(read: Read) -> Self {
-        let (objects, nameless, collection, resource_version) = Default::default();
         Self {
             read,
             outcome: ReadOutcome::Listed,
             fault: None,
             asked_at: Instant::now(),
-            objects,
-            nameless,
-            collection,
-            resource_version,
+            objects: BTreeMap::new(),
+            nameless: Vec::new(),
+            collection: None,
+            resource_version: String::new(),
         }
     }
 
@@ -57,30 +56,31 @@ impl Listing {
 
     /// The pause that the server asked for when it refused the list, or zero.
     pub fn retry_after(&self) -> Duration {
-        self.fault.as_ref().map_or(Duration::ZERO, Fault::retry_after)
+        self.fault.as_ref().map_or(Duration::ZERO, RequestFault::retry_after)
     }
 
     pub fn add(&mut self, parsed: Result<Object, Nameless>) {
         match parsed {
-            Ok(object) => drop(
-                self.objects.insert((object.namespace.clone(), object.name.clone()), object.into()),
-            ),
+            Ok(object) => {
+                let key = (object.namespace.clone(), object.name.clone());
+                self.objects.insert(key, object.into());
+            }
             Err(nameless) => self.nameless.push(nameless),
         }
     }
 }
 
 impl Session {
-    pub(super) async fn list(&self, read: Read, detail: Detail) -> Result<Listing> {
+    pub(super) async fn list(&self, read: Read, detail: ListDetail) -> Result<Listing> {
         let mut listing = Listing::new(read);
         let Err(fault) = self.fill(&mut listing, detail).await else { return Ok(listing) };
         let outcome = match fault {
-            Fault::NotFound(_) => ReadOutcome::NotServed,
-            Fault::Forbidden(_) if self.is_not_installed(&listing.read).await => {
+            RequestFault::NotFound(_) => ReadOutcome::NotServed,
+            RequestFault::Forbidden(_) if self.is_not_installed(&listing.read).await => {
                 ReadOutcome::NotServed
             }
-            Fault::Forbidden(_) => ReadOutcome::Forbidden,
-            Fault::Fatal(error) if listing.read.importance == Importance::Essential => {
+            RequestFault::Forbidden(_) => ReadOutcome::Forbidden,
+            RequestFault::Fatal(error) if listing.read.importance == Importance::Essential => {
                 return Err(error);
             }
             _ => ReadOutcome::Failed(fault.to_string()),
@@ -90,25 +90,25 @@ impl Session {
 
     /// A server checks rights before it looks for the kind, so a 403 does not say that it has it.
     async fn is_not_installed(&self, read: &Read) -> bool {
-        matches!(self.catalog.find(&self.connection, read).await, Err(Fault::NotFound(_)))
+        matches!(self.catalog.find(&self.connection, read).await, Err(RequestFault::NotFound(_)))
     }
 
     /// The versions of well-known kinds are tried without waiting for discovery, which saves a
     /// round trip.
-    async fn fill(&self, listing: &mut Listing, detail: Detail) -> Result<(), Fault> {
+    async fn fill(&self, listing: &mut Listing, detail: ListDetail) -> Result<(), RequestFault> {
         let Read { kind, version: wanted, .. } = listing.read.clone();
         let (None, Some(known)) = (&wanted, known_versions(&kind)) else {
             let endpoint = self.catalog.find(&self.connection, &listing.read).await?;
             return self.fill_from(listing, &endpoint, detail).await;
         };
-        let mut not_found = Fault::NotFound("the server has only other versions".to_owned());
+        let mut not_found = RequestFault::NotFound("the server has only other versions".to_owned());
         for version in known {
             if self.catalog.rules_out(&kind.group, version) {
                 continue;
             }
-            let endpoint = Endpoint { version: (*version).to_owned(), plural: kind.plural() };
+            let endpoint = ServedResource { version: (*version).to_owned(), plural: kind.plural() };
             match self.fill_from(listing, &endpoint, detail).await {
-                Err(fault @ Fault::NotFound(_)) => not_found = fault,
+                Err(fault @ RequestFault::NotFound(_)) => not_found = fault,
                 outcome => return outcome,
             }
         }
@@ -118,47 +118,45 @@ impl Session {
     async fn fill_from(
         &self,
         listing: &mut Listing,
-        endpoint: &Endpoint,
-        detail: Detail,
-    ) -> Result<(), Fault> {
+        endpoint: &ServedResource,
+        detail: ListDetail,
+    ) -> Result<(), RequestFault> {
         // After an expiry the pages so far belong to another moment, so the list starts over, at
         // last in one piece.
         for limit in [Some(PAGE_SIZE), Some(PAGE_SIZE), None] {
             match self.read_pages(listing, endpoint, limit, detail).await {
-                Err(Fault::Expired(_)) => {
+                Err(RequestFault::Expired(_)) => {
                     listing.objects.clear();
                     listing.nameless.clear();
                 }
-                Err(Fault::NotFound(_)) if !listing.objects.is_empty() => {
-                    return Err(Fault::Failed("it vanished between pages".to_owned()));
+                Err(RequestFault::NotFound(_)) if !listing.objects.is_empty() => {
+                    return Err(RequestFault::Failed("it vanished between pages".to_owned()));
                 }
                 outcome => return outcome,
             }
         }
         let reason = "the list expired (410 Gone) each time before its last page";
-        Err(Fault::Expired(reason.to_owned()))
+        Err(RequestFault::Expired(reason.to_owned()))
     }
 
     async fn read_pages(
         &self,
         listing: &mut Listing,
-        endpoint: &Endpoint,
+        endpoint: &ServedResource,
         limit: Option<u32>,
-        detail: Detail,
-    ) -> Result<(), Fault> {
+        detail: ListDetail,
+    ) -> Result<(), RequestFault> {
         let kind = listing.read.kind.clone();
         let api_version = format!("{}/{}", kind.group, endpoint.version);
         let collection = Collection::new(&listing.read, endpoint);
         listing.collection = Some(collection.clone());
         let mut token = String::new();
         loop {
-            let body = self
-                .connection
-                .get(&collection.page(limit, &token, detail)?, listing.read.importance)
-                .await?;
+            let request = collection.page(limit, &token, detail)?;
+            let body = self.connection.get(&request, listing.read.importance).await?;
             let Some(page) = ListPage::parse(body, (&api_version, &kind.kind)) else {
                 let message = fault::not_kubernetes(self.server(), "something that is no list");
-                return Err(Fault::Fatal(anyhow!(message)));
+                return Err(RequestFault::Fatal(anyhow!(message)));
             };
             for item in page.items {
                 listing.add(item);
@@ -169,7 +167,7 @@ impl Session {
                 return Ok(());
             }
             if next == token {
-                return Err(Fault::Failed(
+                return Err(RequestFault::Failed(
                     "the server sends the same page again and again".to_owned(),
                 ));
             }

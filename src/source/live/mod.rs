@@ -32,9 +32,9 @@ use futures_util::stream::{FuturesUnordered, StreamExt};
 
 use crate::schema::kinds::{self, GroupKind};
 use crate::store::{Filter, ReadOutcome, Right, Scope, Store};
-use collection::Detail;
+use collection::ListDetail;
 use discovery::Catalog;
-use fault::{Fault, Outage};
+use fault::{Outage, RequestFault};
 use kubeconfig::Target;
 use listing::Listing;
 use reads::{Importance, Pending, Read, Reads};
@@ -82,7 +82,7 @@ impl Session {
         let session = self.clone();
         // Whoever needs discovery meets its error again.
         tokio::spawn(async move { session.catalog.load(&session.connection).await.ok() });
-        // Later reads depend on it, so it takes the first slot.
+        // Later reads depend on discovery, so its request is let go first.
         tokio::task::yield_now().await;
         let mut mirror = self.read_from(Reads::new(scope, wants)).await?;
         if mirror.reads.is_wider_than(scope)
@@ -110,8 +110,9 @@ impl Session {
             pending.add(&reads);
             let further = mirror.reads.next(&mirror.listings, &pending);
             pending.add(&further);
-            in_flight
-                .extend(reads.drain(..).chain(further).map(|read| self.list(read, Detail::Whole)));
+            for read in reads.drain(..).chain(further) {
+                in_flight.push(self.list(read, ListDetail::Whole));
+            }
             // To plan after each list would cost the square of the namespaces, where each is listed
             // apart.
             loop {
@@ -130,15 +131,15 @@ impl Session {
     /// The slower sources of the release, for when neither the Deployments nor clusterctl's
     /// inventory name it.
     pub async fn read_other_release_sources(&self, mirror: &mut Mirror) -> Result<()> {
-        let operator =
-            [kinds::CORE_PROVIDER, kinds::CONTROL_PLANE_PROVIDER, kinds::TURTLES_PROVIDER]
-                .map(|kind| Read::new(&kind, None, Filter::All));
-        let reads =
-            operator.into_iter().chain([Read::crd(&kinds::CLUSTER), Read::crd(&kinds::KCP)]);
-        let new = reads
-            .filter(|read| mirror.listings.iter().all(|listing| listing.read != *read))
-            .collect();
-        self.follow_references(mirror, new).await
+        let mut reads = vec![
+            Read::new(&kinds::CORE_PROVIDER, None, Filter::All),
+            Read::new(&kinds::CONTROL_PLANE_PROVIDER, None, Filter::All),
+            Read::new(&kinds::TURTLES_PROVIDER, None, Filter::All),
+            Read::crd(&kinds::CLUSTER),
+            Read::crd(&kinds::KCP),
+        ];
+        reads.retain(|read| mirror.listings.iter().all(|listing| listing.read != *read));
+        self.follow_references(mirror, reads).await
     }
 
     pub async fn kinds_of(&self, group: &str) -> BTreeSet<GroupKind> {
@@ -166,7 +167,7 @@ impl Session {
         for (kind, namespace) in lists {
             let mut read = Read::new(&kind, namespace, Filter::All);
             read.importance = Importance::Optional;
-            requests.push(self.list(read, Detail::Whole));
+            requests.push(self.list(read, ListDetail::Whole));
         }
         for listing in join_all(requests).await {
             let Ok(listing) = listing else { continue };
@@ -178,6 +179,8 @@ impl Session {
         }
     }
 
+    /// Fails where the Clusters could not be listed. A user who may list only Machines still gets
+    /// a report, unless a selector needs the Clusters' labels.
     fn refuse_if_blind(&self, mirror: &Mirror, scope: &Scope) -> Result<()> {
         let (server, resource) = (&self.connection.server, kinds::CLUSTER.resource());
         let sees_machines =
@@ -194,12 +197,12 @@ impl Session {
             }
             let message = format!("cannot list {resource} at {server}: {fault}");
             match fault {
-                Fault::Forbidden(_) if sees_machines && scope.selector.is_none() => {}
-                Fault::Forbidden(_) => {
+                RequestFault::Forbidden(_) if sees_machines && scope.selector.is_none() => {}
+                RequestFault::Forbidden(_) => {
                     let right = Right::to_list(&kinds::CLUSTER, listing.read.namespace.as_deref());
                     return Err(anyhow!("at {server}, {fault}").context(Denied(right)));
                 }
-                Fault::Unavailable(_) | Fault::Expired(_) => {
+                RequestFault::Unavailable(_) | RequestFault::Expired(_) => {
                     bail!(Outage { message, retry_after: fault.retry_after() })
                 }
                 _ => bail!(message),
@@ -223,8 +226,9 @@ impl Session {
 
     /// The namespace and name of each Cluster. Empty where they may not be listed.
     pub async fn cluster_names(&self, namespace: Option<String>) -> Result<Vec<(String, String)>> {
-        let listing =
-            self.list(Read::new(&kinds::CLUSTER, namespace, Filter::All), Detail::Names).await?;
+        let listing = self
+            .list(Read::new(&kinds::CLUSTER, namespace, Filter::All), ListDetail::Names)
+            .await?;
         Ok(listing.objects.into_keys().collect())
     }
 
@@ -249,31 +253,34 @@ impl Mirror {
         self.listings.iter().filter(|listing| listing.read.importance == Importance::Essential)
     }
 
-    /// A second look at a kind only adds: the first one is closer in time to the objects that refer
-    /// to it.
+    /// The objects of all lists. Of two lists that hold an object the earlier wins, since it is
+    /// closer in time to the objects that refer to it.
     pub fn store(&self) -> Store {
         let mut store = Store::default();
-        let latest_first = || self.listings.iter().rev();
-        latest_first()
-            .flat_map(|listing| listing.objects.values())
-            .for_each(|object| store.insert(object.clone()));
-        store.coverage = latest_first().map(Listing::coverage).collect();
+        for listing in self.listings.iter().rev() {
+            for object in listing.objects.values() {
+                store.insert(object.clone());
+            }
+        }
+        store.coverage = self.listings.iter().rev().map(Listing::coverage).collect();
         store.nameless = self.essential().flat_map(|listing| listing.nameless.clone()).collect();
         store
     }
 
-    /// Only the objects that tell the release, and those that show whose release is needed.
+    /// Only the objects that name a release, and those that show whose release is needed.
     pub fn release_sources(&self) -> Store {
-        let tells = |kind: &GroupKind| {
-            kinds::RELEASE_SOURCES.contains(kind)
-                || *kind == kinds::CLUSTER
-                || kind.is_control_plane()
-        };
         let mut store = Store::default();
-        let listings = self.listings.iter().filter(|listing| tells(&listing.read.kind));
-        listings
-            .flat_map(|listing| listing.objects.values())
-            .for_each(|object| store.insert(object.clone()));
+        for listing in &self.listings {
+            let kind = &listing.read.kind;
+            let is_needed = kinds::RELEASE_SOURCES.contains(kind)
+                || *kind == kinds::CLUSTER
+                || kind.is_control_plane();
+            if is_needed {
+                for object in listing.objects.values() {
+                    store.insert(object.clone());
+                }
+            }
+        }
         store
     }
 

@@ -6,7 +6,7 @@
 
 use std::net::IpAddr;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use http::{HeaderValue, Uri};
 use hyper_util::client::legacy::connect::proxy::{SocksV5, Tunnel};
@@ -28,32 +28,39 @@ pub fn choose(
     url: &Uri,
     environment: impl Fn(&str) -> Option<String>,
 ) -> Result<Option<Uri>> {
-    let variable = |name: &str| {
-        [name, &name.to_lowercase()]
-            .into_iter()
-            .find_map(|name| environment(name).filter(|it| !it.is_empty()))
+    let proxy = match &cluster.proxy_url {
+        Some(proxy) if !proxy.is_empty() => Some(proxy.clone()),
+        _ => from_environment(url, &environment),
     };
-    let is_https = url.scheme_str() == Some("https");
-    let is_direct =
-        is_loopback(url) || variable("NO_PROXY").is_some_and(|list| is_exempt(url, &list));
-    let inherited = if is_direct {
-        None
-    } else {
-        variable(if is_https { "HTTPS_PROXY" } else { "HTTP_PROXY" })
-    };
-    let Some(proxy) = cluster.proxy_url.clone().filter(|proxy| !proxy.is_empty()).or(inherited)
-    else {
-        return Ok(None);
-    };
+    let Some(proxy) = proxy else { return Ok(None) };
     let proxy = if proxy.contains("://") { proxy } else { format!("http://{proxy}") };
-    let is_usable =
-        |url: &Uri| matches!(url.scheme_str(), Some("http" | "https" | "socks5" | "socks5h"));
-    proxy
-        .parse()
-        .ok()
-        .filter(is_usable)
-        .map(Some)
-        .context("the proxy's address is not an http, https or socks5 URL")
+    if let Ok(proxy) = proxy.parse::<Uri>()
+        && matches!(proxy.scheme_str(), Some("http" | "https" | "socks5" | "socks5h"))
+    {
+        return Ok(Some(proxy));
+    }
+    bail!("the proxy's address is not an http, https or socks5 URL");
+}
+
+fn from_environment(url: &Uri, environment: &impl Fn(&str) -> Option<String>) -> Option<String> {
+    if is_loopback(url) {
+        return None;
+    }
+    if let Some(no_proxy) = variable("NO_PROXY", environment)
+        && is_exempt(url, &no_proxy)
+    {
+        return None;
+    }
+    let name = if url.scheme_str() == Some("https") { "HTTPS_PROXY" } else { "HTTP_PROXY" };
+    variable(name, environment)
+}
+
+/// The variable under its name in upper case, or else in lower case. An empty one is not set.
+fn variable(name: &str, environment: &impl Fn(&str) -> Option<String>) -> Option<String> {
+    match environment(name) {
+        Some(value) if !value.is_empty() => Some(value),
+        _ => environment(&name.to_lowercase()).filter(|value| !value.is_empty()),
+    }
 }
 
 pub fn is_socks(proxy: &Uri) -> bool {
@@ -87,18 +94,19 @@ fn login(proxy: &Uri) -> Option<(String, String)> {
 
 fn is_exempt(url: &Uri, no_proxy: &str) -> bool {
     let port = format!(":{}", address::port(url));
-    let entries = no_proxy.split(',').map(str::trim).filter(|entry| !entry.is_empty());
-    let hosts: Vec<&str> = entries
-        .map(|entry| entry.strip_suffix(&port).unwrap_or(entry))
-        .map(|it| it.strip_prefix("*.").unwrap_or(it))
-        .collect();
-    hosts.contains(&"*")
-        || Matcher::builder()
-            .all("http://localhost")
-            .no(hosts.join(","))
-            .build()
-            .intercept(url)
-            .is_none()
+    let mut hosts = Vec::new();
+    for entry in no_proxy.split(',').map(str::trim) {
+        if !entry.is_empty() {
+            let host = entry.strip_suffix(&port).unwrap_or(entry);
+            hosts.push(host.strip_prefix("*.").unwrap_or(host));
+        }
+    }
+    if hosts.contains(&"*") {
+        return true;
+    }
+    // The matcher needs some proxy in order to say whether it would be used. None is contacted.
+    let matcher = Matcher::builder().all("http://localhost").no(hosts.join(",")).build();
+    matcher.intercept(url).is_none()
 }
 
 #[cfg(test)]

@@ -18,8 +18,8 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::Session;
 use super::backoff::Backoff;
-use super::collection::{Collection, Detail};
-use super::fault::{self, Fault};
+use super::collection::{Collection, ListDetail};
+use super::fault::{self, RequestFault};
 use super::listing::Listing;
 use super::reads::Read;
 use crate::store::{Object, ReadOutcome};
@@ -30,9 +30,9 @@ const DEAD_AFTER: Duration = Duration::from_secs(WATCH_SECONDS as u64 + 15);
 /// A watch that ends sooner has failed, like client-go's "very short watch".
 const SHORTEST_WATCH: Duration = Duration::from_secs(1);
 
-/// What a reflector tells of its list.
+/// What a reflector reports about its list.
 pub enum ListEvent {
-    /// From here on, each change is told.
+    /// From here on, each change is reported.
     WatchOpened,
     WatchClosed,
     Stored(Object),
@@ -104,24 +104,24 @@ impl Reflector {
                 retry_after = fault.retry_after();
                 match fault {
                     // Only the next list shows whether this concerns the watch or the whole server.
-                    Fault::Fatal(error) => unanswered = Some(error.to_string()),
-                    Fault::Forbidden(reason) => {
-                        self.tell(ListEvent::WatchForbidden);
-                        self.tell(ListEvent::WatchRefused(reason));
+                    RequestFault::Fatal(error) => unanswered = Some(error.to_string()),
+                    RequestFault::Forbidden(reason) => {
+                        self.send(ListEvent::WatchForbidden);
+                        self.send(ListEvent::WatchRefused(reason));
                     }
-                    fault => self.tell(ListEvent::WatchRefused(fault.to_string())),
+                    fault => self.send(ListEvent::WatchRefused(fault.to_string())),
                 }
             }
             sleep(backoff.next_pause(retry_after)).await;
 
             // Discovery is asked anew, since the kind may have been installed or upgraded.
-            let listing = match self.session.renewed().list(self.read.clone(), Detail::Whole).await
-            {
-                Ok(listing) => listing,
-                Err(error) => return self.tell(ListEvent::ServerLost(error)),
-            };
+            let listing =
+                match self.session.renewed().list(self.read.clone(), ListDetail::Whole).await {
+                    Ok(listing) => listing,
+                    Err(error) => return self.send(ListEvent::ServerLost(error)),
+                };
             if let Some(reason) = unanswered {
-                self.tell(ListEvent::WatchRefused(reason));
+                self.send(ListEvent::WatchRefused(reason));
             }
             retry_after = listing.retry_after();
             can_watch = listing.fault.is_none();
@@ -134,31 +134,31 @@ impl Reflector {
         if let Some(fault) = &listing.fault
             && self.position.is_some()
         {
-            return self.tell(ListEvent::ListRefused(fault.to_string()));
+            return self.send(ListEvent::ListRefused(fault.to_string()));
         }
         self.position = WatchPosition::after(&listing);
-        self.tell(ListEvent::Relisted(Box::new(listing)));
+        self.send(ListEvent::Relisted(Box::new(listing)));
     }
 
-    async fn watch_until_fault(&self, position: &mut WatchPosition) -> Fault {
+    async fn watch_until_fault(&self, position: &mut WatchPosition) -> RequestFault {
         loop {
             let start = Instant::now();
             let outcome = self.watch_once(position).await;
-            self.tell(ListEvent::WatchClosed);
+            self.send(ListEvent::WatchClosed);
             if let Err(fault) = outcome {
                 return fault;
             }
             if start.elapsed() < SHORTEST_WATCH {
-                return Fault::Failed("the server ends the watch at once".to_owned());
+                return RequestFault::Failed("the server ends the watch at once".to_owned());
             }
         }
     }
 
     /// A watch that is cut or goes silent has simply ended: the next starts from its last event.
-    async fn watch_once(&self, position: &mut WatchPosition) -> Result<(), Fault> {
+    async fn watch_once(&self, position: &mut WatchPosition) -> Result<(), RequestFault> {
         let request = position.collection.watch(&position.resource_version, WATCH_SECONDS)?;
         let mut body = self.session.connection.stream(&request).await?;
-        self.tell(ListEvent::WatchOpened);
+        self.send(ListEvent::WatchOpened);
         let mut unread = Vec::new();
         while let Ok(Some(Ok(frame))) = timeout(DEAD_AFTER, body.frame()).await {
             let Some(data) = frame.data_ref() else { continue };
@@ -172,12 +172,14 @@ impl Reflector {
         Ok(())
     }
 
-    fn pass_on_event(&self, line: &[u8], position: &mut WatchPosition) -> Result<(), Fault> {
+    fn pass_on_event(&self, line: &[u8], position: &mut WatchPosition) -> Result<(), RequestFault> {
         if line.trim_ascii().is_empty() {
             return Ok(());
         }
         let Ok(event) = serde_json::from_slice::<WatchEvent>(line) else {
-            return Err(Fault::Failed("the server sends something that is no event".to_owned()));
+            return Err(RequestFault::Failed(
+                "the server sends something that is no event".to_owned(),
+            ));
         };
         let json = Bytes::copy_from_slice(event.object.get().as_bytes());
         if event.r#type == "ERROR" {
@@ -187,14 +189,14 @@ impl Reflector {
             position.resource_version = resource_version;
         }
         match (event.r#type, Object::parse(json, None)) {
-            ("ADDED" | "MODIFIED", Ok(object)) => self.tell(ListEvent::Stored(object)),
-            ("DELETED", Ok(object)) => self.tell(ListEvent::Deleted(object)),
+            ("ADDED" | "MODIFIED", Ok(object)) => self.send(ListEvent::Stored(object)),
+            ("DELETED", Ok(object)) => self.send(ListEvent::Deleted(object)),
             _ => {}
         }
         Ok(())
     }
 
-    fn tell(&self, event: ListEvent) {
+    fn send(&self, event: ListEvent) {
         // The receiver is dropped only together with this task.
         self.sender.send((self.index, event)).ok();
     }
@@ -202,7 +204,7 @@ impl Reflector {
 
 fn resource_version(json: &[u8]) -> Option<String> {
     #[derive(Deserialize)]
-    struct Versioned {
+    struct VersionedObject {
         metadata: VersionMetadata,
     }
     #[derive(Deserialize)]
@@ -210,6 +212,6 @@ fn resource_version(json: &[u8]) -> Option<String> {
     struct VersionMetadata {
         resource_version: String,
     }
-    let object: Versioned = serde_json::from_slice(json).ok()?;
+    let object: VersionedObject = serde_json::from_slice(json).ok()?;
     Some(object.metadata.resource_version)
 }

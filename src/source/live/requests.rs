@@ -19,9 +19,9 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::address;
 use super::client::Clients;
-use super::collection::Request;
+use super::collection::HttpRequest;
 use super::credentials::Prompts;
-use super::fault::{self, Fault, Outage, Setback};
+use super::fault::{self, Outage, RequestFault, Setback};
 use super::kubeconfig::Target;
 use super::reads::Importance;
 use super::retries::Retries;
@@ -64,7 +64,11 @@ impl Connection {
         })
     }
 
-    pub async fn get(&self, request: &Request, importance: Importance) -> Result<Bytes, Fault> {
+    pub async fn get(
+        &self,
+        request: &HttpRequest,
+        importance: Importance,
+    ) -> Result<Bytes, RequestFault> {
         let mut repeats = 0;
         loop {
             // Boxed, because the nested futures are otherwise deeper than the compiler allows.
@@ -84,26 +88,28 @@ impl Connection {
     }
 
     /// A response whose body comes bit by bit, for as long as the server likes.
-    pub async fn stream(&self, request: &Request) -> Result<Body, Fault> {
+    pub async fn stream(&self, request: &HttpRequest) -> Result<Body, RequestFault> {
         let silence = self.silence_limit(Importance::Essential);
         self.open(&request.uri().to_string(), request.headers(), silence)
             .await
             .map_err(|setback| setback.fault)
     }
 
-    async fn attempt(&self, request: &Request, importance: Importance) -> Result<Bytes, Setback> {
+    async fn attempt(
+        &self,
+        request: &HttpRequest,
+        importance: Importance,
+    ) -> Result<Bytes, Setback> {
         let _slot = self.in_flight.acquire().await;
         let exchange = self.exchange_in_time(request, self.silence_limit(importance));
-        let slow = |_| {
-            Setback::fatal(Outage::new(format!(
-                "{} took over {OPTIONAL_LIMIT:?} to answer",
-                self.server
-            )))
-        };
-        match importance {
-            Importance::Essential => exchange.await,
-            Importance::Optional => timeout(OPTIONAL_LIMIT, exchange).await.map_err(slow)?,
+        if importance == Importance::Essential {
+            return exchange.await;
         }
+        let Ok(answer) = timeout(OPTIONAL_LIMIT, exchange).await else {
+            let message = format!("{} took over {OPTIONAL_LIMIT:?} to answer", self.server);
+            return Err(Setback::fatal(Outage::new(message)));
+        };
+        answer
     }
 
     fn silence_limit(&self, importance: Importance) -> Duration {
@@ -114,27 +120,34 @@ impl Connection {
         }
     }
 
-    /// Within `--request-timeout`, of which the server is told too.
+    /// One exchange within `--request-timeout`. The server is told of that limit too.
     async fn exchange_in_time(
         &self,
-        request: &Request,
+        request: &HttpRequest,
         silence: Duration,
     ) -> Result<Bytes, Setback> {
-        let exchange = async |path: String| {
-            self.collect(self.open(&path, request.headers(), silence).await?, silence).await
-        };
-        let path = request.uri();
+        let (path, headers) = (request.uri(), request.headers());
         let Some(limit) = self.request_timeout.filter(|limit| !limit.is_zero()) else {
-            return exchange(path.to_string()).await;
+            return self.exchange(&path.to_string(), headers, silence).await;
         };
-        let path = format!(
-            "{path}{}timeout={}ms",
-            if path.query().is_some() { '&' } else { '?' },
-            limit.as_millis()
-        );
-        let late =
-            format!("{} did not answer within the --request-timeout of {limit:?}", self.server);
-        timeout(limit, exchange(path)).await.map_err(|_| Setback::fatal(Outage::new(late)))?
+        let separator = if path.query().is_some() { '&' } else { '?' };
+        let path = format!("{path}{separator}timeout={}ms", limit.as_millis());
+        let Ok(answer) = timeout(limit, self.exchange(&path, headers, silence)).await else {
+            let message =
+                format!("{} did not answer within the --request-timeout of {limit:?}", self.server);
+            return Err(Setback::fatal(Outage::new(message)));
+        };
+        answer
+    }
+
+    async fn exchange(
+        &self,
+        path: &str,
+        headers: &HeaderMap,
+        silence: Duration,
+    ) -> Result<Bytes, Setback> {
+        let body = self.open(path, headers, silence).await?;
+        self.collect(body, silence).await
     }
 
     /// The body of a successful answer.
@@ -232,26 +245,29 @@ impl Connection {
         Ok(bytes.into())
     }
 
+    /// Waits for `step`, unless the server stays silent for longer than `silence`.
     async fn within<T>(
         &self,
         silence: Duration,
         step: impl Future<Output = T>,
     ) -> Result<T, Setback> {
-        let silent = || {
-            format!(
+        let Ok(output) = timeout(silence, step).await else {
+            let message = format!(
                 "{} gave no answer for {silence:?}; --request-timeout sets another limit",
                 self.server
-            )
+            );
+            return Err(Setback::fatal(Outage::new(message)));
         };
-        timeout(silence, step).await.map_err(|_| Setback::fatal(Outage::new(silent())))
+        Ok(output)
     }
 
     fn keep_warnings(&self, headers: &HeaderMap) {
         let Ok(mut warnings) = self.warnings.lock() else { return };
-        let texts = headers.get_all(header::WARNING).iter().filter_map(|value| value.to_str().ok());
-        warnings.extend(
-            texts.map(|text| text.trim_start_matches("299 - ").trim_matches('"').to_owned()),
-        );
+        for value in headers.get_all(header::WARNING) {
+            if let Ok(text) = value.to_str() {
+                warnings.insert(text.trim_start_matches("299 - ").trim_matches('"').to_owned());
+            }
+        }
     }
 
     /// The `Warning` headers so far, each once.

@@ -10,7 +10,7 @@ use super::certificates::SUPPORTED_KEYS;
 type Link<'a> = &'a (dyn Error + 'static);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cause {
+pub enum TransportCause {
     /// The connection ended before the answer did.
     Cut,
     /// Nothing listens there, or no route leads there.
@@ -25,7 +25,7 @@ pub enum Cause {
     Other,
 }
 
-impl Cause {
+impl TransportCause {
     /// The innermost cause that is known.
     pub fn of(error: Link) -> Self {
         chain(error).filter_map(Self::of_link).last().unwrap_or(Self::Other)
@@ -97,22 +97,24 @@ impl Cause {
 /// The root cause in words, and what to do where rustls is stricter than kubectl.
 pub fn explain(error: Link) -> String {
     let root = chain(error).last().unwrap_or(error);
-    if chain(error).any(|link| Cause::of_link(link) == Some(Cause::Proxy)) {
+    if chain(error).any(|link| TransportCause::of_link(link) == Some(TransportCause::Proxy)) {
         return format!("{root} (through the proxy)");
     }
-    match Cause::of(error) {
-        Cause::Authority => format!(
+    match TransportCause::of(error) {
+        TransportCause::Authority => format!(
             "{root} (the certificate authority has to be the issuer of the server's certificate; \
              the server's own certificate is not accepted as one)"
         ),
-        Cause::AuthorityKey => {
+        TransportCause::AuthorityKey => {
             format!("cannot check the signature of certificate-authority: {SUPPORTED_KEYS}")
         }
-        Cause::Handshake => {
+        TransportCause::Handshake => {
             format!("{root} (the key of the server's certificate may be why: {SUPPORTED_KEYS})")
         }
-        Cause::ProxyLogin | Cause::Proxy => format!("{root} (through the proxy)"),
-        Cause::Cut | Cause::Unreachable | Cause::Other => root.to_string(),
+        TransportCause::ProxyLogin | TransportCause::Proxy => format!("{root} (through the proxy)"),
+        TransportCause::Cut | TransportCause::Unreachable | TransportCause::Other => {
+            root.to_string()
+        }
     }
 }
 
@@ -145,24 +147,24 @@ mod tests {
         address
     }
 
-    async fn cause(server: &str, proxy: Option<String>) -> Cause {
+    async fn cause(server: &str, proxy: Option<String>) -> TransportCause {
         let mut config = kube::Config::new(format!("http://{server}").parse().unwrap());
         config.proxy_url = proxy.map(|url| url.parse().unwrap());
         let request = http::Request::get("/").body(kube::client::Body::empty()).unwrap();
-        Cause::of(&Pool::new(&config).unwrap().send(request).await.unwrap_err())
+        TransportCause::of(&Pool::new(&config).unwrap().send(request).await.unwrap_err())
     }
 
     #[tokio::test]
     async fn the_real_errors_of_a_connection_are_told_apart() {
         let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
-        assert_eq!(cause(&closed, None).await, Cause::Unreachable);
-        assert_eq!(cause(&peer(&[b""]), None).await, Cause::Cut);
-        assert_eq!(cause(&peer(&[b"SSH-2.0\r\n\r\n"]), None).await, Cause::Other);
+        assert_eq!(cause(&closed, None).await, TransportCause::Unreachable);
+        assert_eq!(cause(&peer(&[b""]), None).await, TransportCause::Cut);
+        assert_eq!(cause(&peer(&[b"SSH-2.0\r\n\r\n"]), None).await, TransportCause::Other);
         for (scheme, address, expected) in [
-            ("http", peer(&[b"HTTP/1.1 502 Bad Gateway\r\n\r\n"]), Cause::Proxy),
-            ("http", peer(&[b"HTTP/1.1 407 Log In\r\n\r\n"]), Cause::ProxyLogin),
-            ("socks5", peer(&[&[5, 0], &[5, 5, 0, 1, 0, 0, 0, 0, 0, 0]]), Cause::Proxy),
-            ("socks5", peer(&[&[5, 0xff]]), Cause::ProxyLogin),
+            ("http", peer(&[b"HTTP/1.1 502 Bad Gateway\r\n\r\n"]), TransportCause::Proxy),
+            ("http", peer(&[b"HTTP/1.1 407 Log In\r\n\r\n"]), TransportCause::ProxyLogin),
+            ("socks5", peer(&[&[5, 0], &[5, 5, 0, 1, 0, 0, 0, 0, 0, 0]]), TransportCause::Proxy),
+            ("socks5", peer(&[&[5, 0xff]]), TransportCause::ProxyLogin),
         ] {
             assert_eq!(
                 cause(&closed, Some(format!("{scheme}://{address}"))).await,
@@ -175,6 +177,9 @@ mod tests {
     #[test]
     fn the_errors_of_rustls_are_found_inside_others() {
         let unknown = rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer);
-        assert_eq!(Cause::of(&io::Error::other(io::Error::other(unknown))), Cause::Authority);
+        assert_eq!(
+            TransportCause::of(&io::Error::other(io::Error::other(unknown))),
+            TransportCause::Authority
+        );
     }
 }

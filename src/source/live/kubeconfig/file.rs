@@ -78,17 +78,27 @@ fn normalise(name: &str, value: &mut Value) {
 
 /// A path is relative to the file that holds it.
 fn anchor_paths(config: &mut Kubeconfig, folder: &Path) {
-    let anchor = |path: &mut String| *path = folder.join(&path).to_string_lossy().into_owned();
-    for cluster in config.clusters.iter_mut().flat_map(|entry| &mut entry.cluster) {
-        cluster.certificate_authority.iter_mut().for_each(anchor);
+    for entry in &mut config.clusters {
+        if let Some(cluster) = &mut entry.cluster {
+            anchor(&mut cluster.certificate_authority, folder);
+        }
     }
-    for user in config.auth_infos.iter_mut().flat_map(|entry| &mut entry.auth_info) {
-        [&mut user.client_certificate, &mut user.client_key, &mut user.token_file]
-            .into_iter()
-            .flatten()
-            .for_each(anchor);
+    for entry in &mut config.auth_infos {
+        let Some(user) = &mut entry.auth_info else { continue };
+        anchor(&mut user.client_certificate, folder);
+        anchor(&mut user.client_key, folder);
+        anchor(&mut user.token_file, folder);
         // A bare command is looked for on the PATH.
-        let command = user.exec.iter_mut().flat_map(|plugin| &mut plugin.command);
-        command.filter(|command| command.contains(MAIN_SEPARATOR)).for_each(anchor);
+        if let Some(plugin) = &mut user.exec
+            && plugin.command.as_ref().is_some_and(|command| command.contains(MAIN_SEPARATOR))
+        {
+            anchor(&mut plugin.command, folder);
+        }
+    }
+}
+
+fn anchor(path: &mut Option<String>, folder: &Path) {
+    if let Some(path) = path {
+        *path = folder.join(&path).to_string_lossy().into_owned();
     }
 }

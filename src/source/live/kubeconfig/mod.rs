@@ -36,8 +36,13 @@ pub fn load(flags: &Flags) -> Result<Kubeconfig> {
         (None, Some(list)) => env::split_paths(&list).collect(),
         (None, None) => env::home_dir().map(|home| home.join(".kube/config")).into_iter().collect(),
     };
-    let mut present = candidates.iter().filter(|file| file.exists());
-    present.try_fold(Kubeconfig::default(), |merged, file| Ok(merged.merge(read(file)?)?))
+    let mut merged = Kubeconfig::default();
+    for file in &candidates {
+        if file.exists() {
+            merged = merged.merge(read(file)?)?;
+        }
+    }
+    Ok(merged)
 }
 
 fn read(path: &Path) -> Result<Kubeconfig> {
@@ -62,18 +67,20 @@ pub fn target(flags: &Flags) -> Result<Target> {
     overrides::impersonation(flags, &mut user)?;
     if cluster.server.is_none() && config.clusters.is_empty() {
         bail!(
-            "no kubeconfig: set KUBECONFIG or pass --kubeconfig, or read exported objects with --from"
+            "no kubeconfig: set KUBECONFIG or pass --kubeconfig, or read exported objects with \
+             --from"
         );
     }
     if cluster.server.is_none() {
         bail!(
-            "the kubeconfig names no server: it has no current context, or its cluster has no address; pass --context"
+            "the kubeconfig names no server: it has no current context, or its cluster has no \
+             address; pass --context"
         );
     }
     let namespace =
         context.namespace.or_else(|| pod?.namespace()).unwrap_or_else(|| "default".to_owned());
-    let (prints_requests, fails_on_warnings) =
-        (flags.verbosity > Some(0), flags.warnings_as_errors == Some(true));
+    let prints_requests = flags.verbosity > Some(0);
+    let fails_on_warnings = flags.warnings_as_errors == Some(true);
     Ok(Target { cluster, user, namespace, prints_requests, fails_on_warnings })
 }
 
