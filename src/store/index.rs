@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::Coverage;
+use super::coverage::Coverage;
 use crate::schema::kinds::GroupKind;
 
 /// Sorted by kind, namespace and filter, whatever order the lists arrived in.
@@ -16,8 +16,9 @@ impl CoverageIndex {
     }
 
     fn at(&self, wanted: (&GroupKind, Option<&str>)) -> &[Coverage] {
-        &self[self.partition_point(|read| place(read) < wanted)
-            ..self.partition_point(|read| place(read) <= wanted)]
+        let start = self.partition_point(|read| place(read) < wanted);
+        let end = self.partition_point(|read| place(read) <= wanted);
+        &self[start..end]
     }
 }
 

@@ -30,12 +30,12 @@ pub struct Store {
     pub coverage: CoverageIndex,
     /// Objects too broken to be filed.
     pub nameless: Vec<Nameless>,
-    /// The releases that a snapshot recorded, in place of the objects that told them.
+    /// The releases that a snapshot recorded, in place of the objects that named them.
     pub installation: Option<Installation>,
     pub files: FileFacts,
 }
 
-/// What the files of `--from` tell beside their objects.
+/// What is known about the files of `--from`, beside their objects.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct FileFacts {
     /// Files of a folder that hold no Kubernetes object.
@@ -79,7 +79,10 @@ impl<T> Lookup<T> {
 
     pub fn and_then<U>(self, next: impl FnOnce(T) -> Result<U, Gap>) -> Lookup<U> {
         match self {
-            Self::Found(found) => next(found).map_or_else(Lookup::Unknown, Lookup::Found),
+            Self::Found(found) => match next(found) {
+                Ok(value) => Lookup::Found(value),
+                Err(gap) => Lookup::Unknown(gap),
+            },
             Self::Missing => Lookup::Missing,
             Self::Unknown(gap) => Lookup::Unknown(gap),
         }
@@ -104,8 +107,8 @@ impl Store {
     }
 
     pub fn remove(&mut self, object: &Object) {
-        if let Some(by_name) =
-            self.objects.get_mut(&object.kind).and_then(|it| it.get_mut(&object.namespace))
+        if let Some(namespaces) = self.objects.get_mut(&object.kind)
+            && let Some(by_name) = namespaces.get_mut(&object.namespace)
         {
             by_name.remove(&object.name);
         }
@@ -130,14 +133,15 @@ impl Store {
     }
 
     pub fn lookup(&self, namespace: &str, reference: &Reference) -> Lookup<&Arc<Object>> {
-        match self.get(&reference.kind, namespace, &reference.name) {
-            Some(object) => Lookup::Found(object),
-            None if self.get_deleted(namespace, reference).is_some() => Lookup::Missing,
-            None => {
-                let covers = |filter: &Filter| filter.admits_name(&reference.name);
-                self.gap(&reference.kind, namespace, covers)
-                    .map_or(Lookup::Missing, Lookup::Unknown)
-            }
+        if let Some(object) = self.get(&reference.kind, namespace, &reference.name) {
+            return Lookup::Found(object);
+        }
+        if self.get_deleted(namespace, reference).is_some() {
+            return Lookup::Missing;
+        }
+        match self.gap(&reference.kind, namespace, |filter| filter.admits_name(&reference.name)) {
+            Some(gap) => Lookup::Unknown(gap),
+            None => Lookup::Missing,
         }
     }
 
@@ -146,6 +150,8 @@ impl Store {
         self.gap(kind, namespace, |filter| filter.admits_cluster(cluster))
     }
 
+    /// Why objects of `kind` may be absent though they exist. `covers` says whether a read with
+    /// that filter would have shown them.
     fn gap(
         &self,
         kind: &GroupKind,
@@ -160,8 +166,10 @@ impl Store {
         if let Some(cause) = reads().find_map(Coverage::gap_cause) {
             return Some(Gap { kind: kind.clone(), cause });
         }
-        let is_covered = reads().any(|read| covers(&read.filter));
-        (!is_covered).then(|| Gap { kind: kind.clone(), cause: GapCause::NotExported })
+        if reads().any(|read| covers(&read.filter)) {
+            return None;
+        }
+        Some(Gap { kind: kind.clone(), cause: GapCause::NotExported })
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Arc<Object>> {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Deserializer, Value};
 
-use super::{Gap, GapCause};
+use super::coverage::{Gap, GapCause};
 use crate::schema::kinds::{Api, GroupKind};
 use crate::schema::references::{Links, Reference};
 use crate::tree::json;
@@ -43,10 +43,11 @@ pub struct Nameless {
     pub fault: String,
 }
 
-/// Takes any type in each place, so that a wrong one can be named without quoting it.
+/// The top-level fields of an object. Each takes any type, so that a wrong one can be named
+/// without quoting it.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Outline<'a, M> {
+struct TopFields<'a, M> {
     api_version: Value,
     kind: Value,
     metadata: M,
@@ -58,18 +59,23 @@ struct Outline<'a, M> {
 
 type Metadata<'a> = BTreeMap<String, &'a RawValue>;
 
-impl<'a> Outline<'a, Metadata<'a>> {
+impl<'a> TopFields<'a, Metadata<'a>> {
     fn of(json: &'a [u8]) -> Self {
-        serde_json::from_slice(json).unwrap_or_else(|_| {
-            let Outline { api_version, kind, .. } =
-                serde_json::from_slice::<Outline<IgnoredAny>>(json).unwrap_or_default();
-            Self { api_version, kind, ..Self::default() }
-        })
+        if let Ok(fields) = serde_json::from_slice(json) {
+            return fields;
+        }
+        // The metadata is no map, but the kind may still say what the broken object is.
+        let TopFields { api_version, kind, .. } =
+            serde_json::from_slice::<TopFields<IgnoredAny>>(json).unwrap_or_default();
+        Self { api_version, kind, ..Self::default() }
     }
 
-    /// None where the field is no string.
-    fn text(&self, field: &str) -> Option<Option<String>> {
-        self.metadata.get(field).map_or(Some(None), |raw| serde_json::from_str(raw.get()).ok())
+    /// A field of the metadata. It is an error if the field is neither a string, null nor absent.
+    fn text(&self, field: &str) -> serde_json::Result<Option<String>> {
+        match self.metadata.get(field) {
+            Some(raw) => serde_json::from_str(raw.get()),
+            None => Ok(None),
+        }
     }
 
     fn sections(mut self, json: &Bytes) -> Sections {
@@ -87,7 +93,7 @@ impl Object {
     /// `listed_as` is the API version and kind of the list that held the object; built-in kinds
     /// leave theirs out.
     pub fn parse(json: Bytes, listed_as: Option<(&str, &str)>) -> Result<Self, Nameless> {
-        Self::from_outline(Outline::of(&json), &json, listed_as)
+        Self::from_fields(TopFields::of(&json), &json, listed_as)
     }
 
     /// Parses the value at the start of `text` and finds its end in the same pass. Gives its length
@@ -96,10 +102,10 @@ impl Object {
         text: &Bytes,
         listed_as: Option<(&str, &str)>,
     ) -> Option<(Result<Self, Nameless>, usize)> {
-        let mut outlines = Deserializer::from_slice(text).into_iter();
-        if let Ok(outline) = outlines.next()? {
-            let length = outlines.byte_offset();
-            return Some((Self::from_outline(outline, &text.slice(..length), listed_as), length));
+        let mut objects = Deserializer::from_slice(text).into_iter();
+        if let Ok(fields) = objects.next()? {
+            let length = objects.byte_offset();
+            return Some((Self::from_fields(fields, &text.slice(..length), listed_as), length));
         }
         // The value has another shape than an object's, and `parse` says what is wrong with it.
         let mut values = Deserializer::from_slice(text).into_iter::<IgnoredAny>();
@@ -108,18 +114,18 @@ impl Object {
         Some((Self::parse(text.slice(..length), listed_as), length))
     }
 
-    fn from_outline<'a>(
-        outline: Outline<'a, Metadata<'a>>,
+    fn from_fields<'a>(
+        fields: TopFields<'a, Metadata<'a>>,
         json: &Bytes,
         listed_as: Option<(&str, &str)>,
     ) -> Result<Self, Nameless> {
         let Some((api_version, kind)) =
-            outline.api_version.as_str().zip(outline.kind.as_str()).or(listed_as)
+            fields.api_version.as_str().zip(fields.kind.as_str()).or(listed_as)
         else {
             return Err(Nameless { kind: None, fault: "it has no apiVersion and kind".to_owned() });
         };
         let (kind, api_version) = (GroupKind::of(api_version, kind), api_version.to_owned());
-        let (Some(Some(name)), Some(namespace)) = (outline.text("name"), outline.text("namespace"))
+        let (Ok(Some(name)), Ok(namespace)) = (fields.text("name"), fields.text("namespace"))
         else {
             let fault = "metadata.name and metadata.namespace must be strings".to_owned();
             return Err(Nameless { kind: Some(kind), fault });
@@ -129,7 +135,7 @@ impl Object {
             kind,
             namespace: namespace.unwrap_or_default(),
             name,
-            sections: outline.sections(json),
+            sections: fields.sections(json),
             json: json.clone(),
         })
     }
@@ -147,7 +153,7 @@ impl Object {
     pub fn with(&self, content: &Value) -> Self {
         let api_version = content["apiVersion"].as_str().unwrap_or(&self.api_version).to_owned();
         let json = Bytes::from(content.to_string());
-        Self { api_version, sections: Outline::of(&json).sections(&json), json, ..self.clone() }
+        Self { api_version, sections: TopFields::of(&json).sections(&json), json, ..self.clone() }
     }
 
     pub fn api(&self) -> Option<Api> {

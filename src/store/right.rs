@@ -33,7 +33,7 @@ impl Verb {
     }
 }
 
-/// Its words continue "may not".
+/// A right is worded to follow "may not".
 impl fmt::Display for Right {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} {} in ", self.verb.name(), self.kind.resource())?;

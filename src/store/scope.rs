@@ -17,7 +17,7 @@ impl Scope {
         self.namespaces.as_ref().is_none_or(|namespaces| namespaces.contains(namespace))
     }
 
-    /// Whether it leaves out some Clusters of its namespaces.
+    /// Whether the scope leaves out some Clusters of its namespaces.
     pub fn is_narrowed(&self) -> bool {
         self.cluster.is_some() || self.selector.is_some()
     }
