@@ -66,18 +66,24 @@ pub fn alternatives(items: &[&str]) -> String {
 
 /// `3 blocked, 2 unknown`, without the counts that are zero.
 pub fn tally<'a>(counts: impl IntoIterator<Item = (usize, &'a str)>) -> String {
-    let phrases = counts
-        .into_iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, what)| format!("{count} {what}"));
-    phrases.collect::<Vec<_>>().join(", ")
+    let mut phrases = Vec::new();
+    for (count, what) in counts {
+        if count > 0 {
+            phrases.push(format!("{count} {what}"));
+        }
+    }
+    phrases.join(", ")
 }
 
+/// The span in the largest unit of which it has at least two, so that rounding down loses little.
 fn largest_unit(span: SignedDuration) -> (usize, &'static str) {
     let seconds = span.as_secs().max(0) as usize;
-    let units = [(86_400, "day"), (3_600, "hour"), (60, "minute")];
-    let fitting = units.into_iter().find(|(size, _)| seconds >= 2 * size);
-    fitting.map_or((seconds, "second"), |(size, unit)| (seconds / size, unit))
+    for (size, unit) in [(86_400, "day"), (3_600, "hour"), (60, "minute")] {
+        if seconds >= 2 * size {
+            return (seconds / size, unit);
+        }
+    }
+    (seconds, "second")
 }
 
 /// `14 days`.
@@ -99,10 +105,10 @@ pub fn age(since: Timestamp, now: Timestamp) -> String {
 
 /// How the JSON report spells an enum value.
 pub fn code(value: impl Serialize) -> String {
-    serde_json::to_value(value)
-        .ok()
-        .and_then(|value| value.as_str().map(str::to_owned))
-        .unwrap_or_default()
+    match serde_json::to_value(value) {
+        Ok(serde_json::Value::String(code)) => code,
+        _ => String::new(),
+    }
 }
 
 /// `not started`, for the code `not-started`.
