@@ -56,7 +56,7 @@ fn from_json(text: &Bytes) -> serde_json::Result<Vec<Placed>> {
 fn from_yaml(text: &[u8], budget: &mut AliasBudget) -> Result<Vec<Placed>> {
     let documents = yaml::to_json(str::from_utf8(text)?, budget)?;
     let mut values = Vec::new();
-    for (document, yaml::Document { json, line }) in documents.into_iter().enumerate() {
+    for (document, yaml::YamlDocument { json, line }) in documents.into_iter().enumerate() {
         // Aliases nest too, so the depth shows only in the converted document.
         if too_deep_at(json.as_bytes()).is_some() {
             bail!(yaml::Error::TooDeep { line });

@@ -36,10 +36,9 @@ pub fn diff(old: &Value, new: &Value) -> Vec<Difference> {
 
 /// Like [`diff`], for values that stand at `path`.
 pub fn diff_at(path: Path, old: Option<&Value>, new: Option<&Value>) -> Vec<Difference> {
-    let mut comparison =
-        Comparison { path, surroundings: Surroundings::default(), found: Vec::new() };
-    comparison.values(old, new);
-    comparison.found
+    let mut walk = DiffWalk { path, surroundings: Surroundings::default(), found: Vec::new() };
+    walk.values(old, new);
+    walk.found
 }
 
 impl Difference {
@@ -62,19 +61,19 @@ impl PartialEq for Difference {
 }
 
 /// A walk down two values at once.
-struct Comparison {
+struct DiffWalk {
     path: Path,
     surroundings: Surroundings,
     found: Vec<Difference>,
 }
 
-impl Comparison {
+impl DiffWalk {
     fn values(&mut self, old: Option<&Value>, new: Option<&Value>) {
         if old == new {
             return;
         }
-        // A parent that appears or goes is told by its content, so that a first flag reads like any
-        // other.
+        // A parent that appears or goes is reported by its content, so that a first flag reads like
+        // any other.
         match (old, new) {
             (Some(Value::Object(old)), Some(Value::Object(new))) => self.objects(old, new),
             (Some(Value::Object(old)), None) if !old.is_empty() => {
@@ -105,7 +104,7 @@ impl Comparison {
                 below.values(old.get(name), new.get(name))
             });
         }
-        // Entries that no path may name are told together, as a change of the object that holds
+        // Entries that no path may name are reported together, as a change of the object that holds
         // them.
         if nameless.iter().any(|name| old.get(*name) != new.get(*name)) {
             self.record(Some(entries(old, &nameless)), Some(entries(new, &nameless)));
@@ -127,6 +126,8 @@ impl Comparison {
         }
     }
 
+    /// Compares the elements that have the same name under `key`. A command-line flag is shown by
+    /// its value alone, as it is in the map of v1beta1.
     fn keyed_lists(&mut self, key: &str, old: &[Value], new: &[Value]) {
         let (old_names, new_names) =
             (lists::element_names(old, key), lists::element_names(new, key));
@@ -146,9 +147,10 @@ impl Comparison {
             });
         }
         self.orders(names_among(&old_names, &after), names_among(&new_names, &before));
-        for (index, name) in
-            new_names.iter().enumerate().filter(|(_, name)| !before.contains_key(name))
-        {
+        for (index, name) in new_names.iter().enumerate() {
+            if before.contains_key(name) {
+                continue;
+            }
             self.within(Step::Key(name.clone()), None, |element| {
                 element.record(None, Some(after[name].clone())).index = Some(index);
             });
@@ -158,7 +160,8 @@ impl Comparison {
     fn orders(&mut self, old_keys: Vec<&str>, new_keys: Vec<&str>) {
         if old_keys != new_keys {
             let reorder = self.record(Some(old_keys.into()), Some(new_keys.into()));
-            (reorder.op, reorder.surroundings.lists_keys) = (Op::Reorder, true);
+            reorder.op = Op::Reorder;
+            reorder.surroundings.lists_keys = true;
         }
     }
 
@@ -177,6 +180,7 @@ impl Comparison {
     }
 }
 
+/// `1` and `1.0` are the same number. Two integers are never compared as floats, which would round.
 fn is_same_number(old: &serde_json::Number, new: &serde_json::Number) -> bool {
     (old.is_f64() || new.is_f64()) && old.as_f64() == new.as_f64()
 }

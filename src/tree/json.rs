@@ -8,14 +8,18 @@ fn names(path: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The value at `path`; `null` counts as absent.
-pub fn get<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
-    names(path).try_fold(value, |parent, name| parent.get(name)).filter(|found| !found.is_null())
+pub fn get<'a>(mut value: &'a Value, path: &str) -> Option<&'a Value> {
+    for name in names(path) {
+        value = value.get(name)?;
+    }
+    if value.is_null() { None } else { Some(value) }
 }
 
-pub fn get_mut<'a>(value: &'a mut Value, path: &str) -> Option<&'a mut Value> {
-    names(path)
-        .try_fold(value, |parent, name| parent.get_mut(name))
-        .filter(|found| !found.is_null())
+pub fn get_mut<'a>(mut value: &'a mut Value, path: &str) -> Option<&'a mut Value> {
+    for name in names(path) {
+        value = value.get_mut(name)?;
+    }
+    if value.is_null() { None } else { Some(value) }
 }
 
 pub fn text<'a>(value: &'a Value, path: &str) -> Option<&'a str> {
@@ -36,21 +40,22 @@ pub fn take(value: &mut Value, path: &str) -> Option<Value> {
 }
 
 /// Stores `new` at `path`, making objects along the way.
-pub fn set(value: &mut Value, path: &str, new: impl Into<Value>) {
-    let place = names(path).fold(value, |parent, name| {
-        if !parent.is_object() {
-            *parent = object();
+pub fn set(mut value: &mut Value, path: &str, new: impl Into<Value>) {
+    for name in names(path) {
+        if !value.is_object() {
+            *value = object();
         }
-        &mut parent[name]
-    });
-    *place = new.into();
+        value = &mut value[name];
+    }
+    *value = new.into();
 }
 
 /// Stores `new` at `path`, or clears the place if there is none.
 pub fn assign(value: &mut Value, path: &str, new: Option<Value>) {
-    match new {
-        Some(new) => set(value, path, new),
-        None => drop(take(value, path)),
+    if let Some(new) = new {
+        set(value, path, new);
+    } else {
+        take(value, path);
     }
 }
 
@@ -79,7 +84,11 @@ pub fn is_zero(value: &Value) -> bool {
 /// Removes, at any depth and from the leaves up, every field that `unwanted` picks.
 pub fn remove_fields(value: &mut Value, unwanted: &impl Fn(&str, &Value) -> bool) {
     match value {
-        Value::Array(list) => list.iter_mut().for_each(|element| remove_fields(element, unwanted)),
+        Value::Array(list) => {
+            for element in list {
+                remove_fields(element, unwanted);
+            }
+        }
         Value::Object(map) => map.retain(|name, field| {
             remove_fields(field, unwanted);
             !unwanted(name, field)

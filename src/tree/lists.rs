@@ -5,12 +5,8 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::opaque;
-use super::path::{self, Path, Step};
-
-/// Command-line flags: a map in v1beta1, a list of names and values in v1beta2.
-pub fn holds_flags(field: &str) -> bool {
-    matches!(field, "extraArgs" | "kubeletExtraArgs")
-}
+pub use super::path::steps::holds_flags;
+use super::path::steps::{Path, Step, can_spell};
 
 /// The field by which a person would name the elements of the list at `path`, if all of them have
 /// it.
@@ -26,33 +22,33 @@ pub fn natural_key<'a>(
     };
     // Rules find a group of workers by its name in a path, however odd the name is.
     let lists_workers = matches!(path.last_field(), Some("machineDeployments" | "machinePools"));
-    let can_name =
-        |text: &str| if lists_workers { opaque::of(text).is_none() } else { path::can_spell(text) };
-    let readable =
-        |key: &Value| key.as_str().is_some_and(|text| !text.is_empty() && can_name(text));
-    candidates
-        .iter()
-        .copied()
-        .find(|key| elements.clone().all(|element| element.get(key).is_some_and(readable)))
+    let is_name = |value: &Value| match value.as_str() {
+        None | Some("") => false,
+        Some(text) if lists_workers => opaque::of(text).is_none(),
+        Some(text) => can_spell(text),
+    };
+    candidates.iter().copied().find(|key| elements.clone().all(|element| is_name(&element[*key])))
 }
 
 /// Each element's name under `key`. A repeated name is numbered from its second use.
 pub fn element_names(list: &[Value], key: &str) -> Vec<String> {
     let mut uses: HashMap<&str, usize> = HashMap::new();
-    list.iter()
-        .map(|element| {
-            let name = element[key].as_str().unwrap_or_default();
-            let count = uses.entry(name).and_modify(|count| *count += 1).or_insert(1);
-            if *count == 1 { name.to_owned() } else { format!("{name}#{count}") }
-        })
-        .collect()
+    let mut names = Vec::with_capacity(list.len());
+    for element in list {
+        let name = element[key].as_str().unwrap_or_default();
+        let count = uses.entry(name).or_default();
+        *count += 1;
+        names.push(if *count == 1 { name.to_owned() } else { format!("{name}#{count}") });
+    }
+    names
 }
 
 /// The name itself, without the number that [`element_names`] gives a repeated one.
 pub fn unnumbered(name: &str) -> &str {
-    name.rsplit_once('#')
-        .filter(|(_, count)| count.parse::<usize>().is_ok())
-        .map_or(name, |(name, _)| name)
+    match name.rsplit_once('#') {
+        Some((bare, count)) if count.parse::<usize>().is_ok() => bare,
+        _ => name,
+    }
 }
 
 /// The step to each element of the list at `path`.

@@ -4,7 +4,7 @@ use serde_saphyr::granit_parser::{
     ErrorKind, Event, Parser, ScalarStyle, ScanError, Span, options,
 };
 
-use super::Error;
+use super::error::Error;
 
 pub type Located<'a> = (Event<'a>, usize);
 

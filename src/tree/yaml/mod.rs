@@ -4,43 +4,34 @@
 //! the memory. The serde crates also differ from kubectl in what is a number, what may be a key,
 //! and who wins a merge.
 
+mod error;
 pub mod events;
 mod scalar;
 pub mod strict;
 
 use std::collections::{BTreeMap, HashMap};
-use std::fmt;
 
 use serde_json::Value;
 use serde_json::value::RawValue;
 use serde_saphyr::granit_parser::{Event, ScalarStyle};
 
+use error::ALIAS_LIMIT;
+pub use error::{DEPTH_LIMIT, Error};
 use events::{Events, Located};
 use scalar::Scalar;
-
-/// Deeper than any CRD, and shallow enough for every later parse.
-pub const DEPTH_LIMIT: usize = 100;
-const ALIAS_LIMIT: usize = 16 << 20;
-
-#[derive(Debug)]
-pub enum Error {
-    Invalid { line: usize, why: String },
-    TooDeep { line: usize },
-    TooManyAliases { line: usize },
-}
 
 /// How many bytes anchors and aliases have copied. The limit is fixed, so that a large file earns
 /// no larger bomb.
 #[derive(Default)]
 pub struct AliasBudget(usize);
 
-pub struct Document {
+pub struct YamlDocument {
     pub json: String,
     pub line: usize,
 }
 
 /// Every document of the stream. An empty one is `null`.
-pub fn to_json(yaml: &str, budget: &mut AliasBudget) -> Result<Vec<Document>, Error> {
+pub fn to_json(yaml: &str, budget: &mut AliasBudget) -> Result<Vec<YamlDocument>, Error> {
     let copied_before = budget.0;
     match convert(yaml, budget) {
         Err(Error::Invalid { .. }) if let Some(respelt) = strict::respell(yaml) => {
@@ -51,13 +42,13 @@ pub fn to_json(yaml: &str, budget: &mut AliasBudget) -> Result<Vec<Document>, Er
     }
 }
 
-fn convert(yaml: &str, budget: &mut AliasBudget) -> Result<Vec<Document>, Error> {
+fn convert(yaml: &str, budget: &mut AliasBudget) -> Result<Vec<YamlDocument>, Error> {
     let mut converter = Converter { events: Events::of(yaml), anchors: HashMap::new(), budget };
     let mut documents = Vec::new();
     while let Some((event, line)) = converter.events.next_document()? {
         let mut json = converter.node((event, line))?;
         json.shrink_to_fit();
-        documents.push(Document { json, line });
+        documents.push(YamlDocument { json, line });
         converter.anchors.clear();
     }
     Ok(documents)
@@ -69,7 +60,7 @@ struct Converter<'a> {
     budget: &'a mut AliasBudget,
 }
 
-type Fields = BTreeMap<String, String>;
+type JsonFields = BTreeMap<String, String>;
 
 impl Converter<'_> {
     fn node(&mut self, (event, line): Located) -> Result<String, Error> {
@@ -105,14 +96,14 @@ impl Converter<'_> {
 
     /// Of two values for one key the later wins, also where one comes from a merge.
     fn mapping(&mut self) -> Result<String, Error> {
-        let mut fields = Fields::new();
+        let mut fields = JsonFields::new();
         while let Some((key, line)) = self.events.next_child()? {
             if key.scalar() == Some(("<<", ScalarStyle::Plain)) {
                 let sources = self.value(line)?;
-                fields.extend(
-                    merged(&sources)
-                        .ok_or_else(|| invalid(line, "<< takes a map or a list of maps"))?,
-                );
+                let Some(brought) = merged(&sources) else {
+                    return Err(invalid(line, "<< takes a map or a list of maps"));
+                };
+                fields.extend(brought);
             } else {
                 fields.insert(self.key((key, line))?, self.value(line)?);
             }
@@ -152,9 +143,12 @@ impl AliasBudget {
 }
 
 fn scalar(event: &Event, line: usize) -> Result<Scalar, Error> {
-    let resolved =
-        event.scalar().and_then(|(text, style)| Scalar::resolve(text, style, event.tag()));
-    resolved.ok_or_else(|| invalid(line, "a value is not what its tag says"))
+    if let Some((text, style)) = event.scalar()
+        && let Some(scalar) = Scalar::resolve(text, style, event.tag())
+    {
+        return Ok(scalar);
+    }
+    Err(invalid(line, "a value is not what its tag says"))
 }
 
 fn key_of(json: &str) -> Option<String> {
@@ -166,12 +160,15 @@ fn key_of(json: &str) -> Option<String> {
 }
 
 /// The fields that `<<` brings. In a list of maps the earlier wins.
-fn merged(sources: &str) -> Option<Fields> {
+fn merged(sources: &str) -> Option<JsonFields> {
     let list = if sources.starts_with('[') { sources.to_owned() } else { format!("[{sources}]") };
     let maps: Vec<BTreeMap<String, &RawValue>> = serde_json::from_str(&list).ok()?;
-    let mut fields = Fields::new();
-    fields
-        .extend(maps.into_iter().rev().flatten().map(|(key, value)| (key, value.get().to_owned())));
+    let mut fields = JsonFields::new();
+    for map in maps.into_iter().rev() {
+        for (key, value) in map {
+            fields.insert(key, value.get().to_owned());
+        }
+    }
     Some(fields)
 }
 
@@ -186,25 +183,3 @@ fn push_member(json: &mut String, member: &str) {
 fn invalid(line: usize, why: &str) -> Error {
     Error::Invalid { line, why: why.to_owned() }
 }
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Invalid { line, why } => {
-                write!(f, "invalid or cut-off YAML at line {line}: {why}")
-            }
-            Self::TooDeep { line } => {
-                write!(f, "the YAML at line {line} is nested deeper than {DEPTH_LIMIT} levels")
-            }
-            Self::TooManyAliases { line } => {
-                write!(
-                    f,
-                    "the YAML's aliases expand past the limit of {} MiB at line {line}",
-                    ALIAS_LIMIT >> 20
-                )
-            }
-        }
-    }
-}
-
-impl std::error::Error for Error {}

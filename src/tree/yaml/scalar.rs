@@ -59,9 +59,12 @@ impl Scalar {
             return None;
         }
         let digits = text.replace('_', "");
+        if let Some(integer) = integer(&digits) {
+            return Some(Self::Integer(integer));
+        }
         // What is out of range stays text, such as the commit 12e4567.
-        let float = || digits.parse().ok().filter(|float: &f64| float.is_finite());
-        integer(&digits).map(Self::Integer).or_else(|| float().map(Self::Float))
+        let float: f64 = digits.parse().ok()?;
+        float.is_finite().then_some(Self::Float(float))
     }
 
     /// None for infinity and NaN, which JSON lacks.
