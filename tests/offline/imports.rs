@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 const GUARDED: [&str; 5] = ["kube", "tokio", "clap", "owo_colors", "anstream"];
 
 /// The parts in which no files import each other in a circle.
-const WITHOUT_CIRCLES: [&str; 3] = ["apiserver", "plan", "rules"];
+const WITHOUT_CIRCLES: [&str; 5] = ["apiserver", "plan", "rules", "store", "tree"];
 
 /// Each module of `src`, with every path that its code spells out. Unit tests are left out.
 fn modules() -> BTreeMap<Vec<String>, Vec<Vec<String>>> {
