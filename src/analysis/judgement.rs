@@ -293,7 +293,9 @@ impl fmt::Display for Note {
         match self {
             Self::LoneMachine => f.write_str("no controller rolls a Machine that stands alone"),
             Self::LoneSet => f.write_str("a MachineSet that stands alone never replaces its Machines"),
-            Self::DiffersIn(paths) => write!(f, "it differs from its spec in {}", words::list(paths)),
+            Self::DiffersIn(paths) => {
+                write!(f, "it differs from its spec in {}", words::list(paths))
+            }
             Self::LabelHasValue => {
                 f.write_str("the controller does not see this Machine, because its control-plane label has a value")
             }

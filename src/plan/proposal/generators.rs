@@ -1,4 +1,4 @@
-//! Manifests of other kinds from which a stored Cluster is generated, such as Rancher's own Cluster.
+//! Manifests of other kinds from which a stored Cluster is generated, such as Rancher's own.
 
 use super::endings::Ending;
 use super::manifests::{self, Manifests};

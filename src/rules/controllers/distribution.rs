@@ -9,7 +9,7 @@ use crate::analysis::{
 pub struct DistributionWork {
     /// One for each of the group's Machines, or none.
     pub machines: Vec<NodeUpdate>,
-    /// The verdict on the product's own control plane. It takes the place of Cluster API's contract.
+    /// The verdict on the product's own control plane, for which the contract does not hold.
     pub control_plane: Option<Judgement>,
     pub wait: Option<Wait>,
     /// The product has paused the Cluster, and will lift the pause itself.

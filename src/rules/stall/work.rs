@@ -65,7 +65,8 @@ pub fn rollout(pass: Pass, assessed: Assessed) -> Option<Due> {
     Some(Due { work, since })
 }
 
-/// A topology's version is no work of the group's until it is passed on, and a distribution's never.
+/// A topology's version is no work of the group's until it is passed on, and a
+/// distribution's never is.
 fn is_own(reason: &Reason) -> bool {
     !matches!(reason.trigger, Trigger::TopologyVersion { .. } | Trigger::RunningVersion { .. })
 }

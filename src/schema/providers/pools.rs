@@ -124,8 +124,8 @@ fn scale_set(spec: &Value, edit: PoolEdit) -> PoolEffect {
     }
 }
 
-/// OKE replaces nodes only if the pool asks it to cycle them. Upstream: `UpdateNodePool` in CAPOCI's
-/// `managed_machine_pool.go`.
+/// OKE replaces nodes only if the pool asks it to cycle them. Upstream: `UpdateNodePool` in
+/// CAPOCI's `managed_machine_pool.go`.
 fn oke_node_pool(spec: &Value, edit: PoolEdit) -> PoolEffect {
     let cycles = spec["nodePoolCyclingDetails"]["isNodeCyclingEnabled"] == true;
     match edit {

@@ -84,7 +84,7 @@ pub enum Behavior {
     ClusterMetadataBuiltins,
     /// What a patch of a ClusterClass writes to `spec.template.metadata` is kept.
     PatchesTemplateMetadata,
-    /// A KubeadmConfig with a join section is a joined Machine's, even without `controlPlane` in it.
+    /// A KubeadmConfig with a join section is a joined Machine's, even without `controlPlane`.
     KnowsJoinWithoutControlPlane,
 }
 
