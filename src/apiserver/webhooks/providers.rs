@@ -4,32 +4,33 @@
 use super::request::AdmissionRequest;
 use super::versions;
 use crate::apiserver::refusal::Refusal;
+use crate::schema::providers::{Facts, Provider};
 use crate::schema::version::Version;
 
 type Webhook = fn(&AdmissionRequest) -> Result<(), Refusal>;
 
-const WEBHOOKS: [(&str, Webhook); 4] = [
-    ("AWSManagedControlPlane", validate_eks),
-    ("AzureManagedControlPlane", validate_aks),
-    ("K0sControlPlane", versions::validate_step),
-    ("RKE2ControlPlane", validate_rke2),
-];
+const WEBHOOKS: [(&str, Webhook); 2] =
+    [("AWSManagedControlPlane", validate_eks), ("AzureManagedControlPlane", validate_aks)];
 
 pub fn validate(request: &AdmissionRequest) -> Result<(), Refusal> {
+    if let Some(provider) = Provider::of_control_plane(request.kind) {
+        return validate_by_facts(request, provider.facts());
+    }
     match WEBHOOKS.iter().find(|(kind, _)| *kind == request.kind.kind) {
         Some((_, webhook)) => webhook(request),
         None => Ok(()),
     }
 }
 
-/// Upstream: `ValidateUpdate` in `rke2controlplane_webhook.go`.
-fn validate_rke2(request: &AdmissionRequest) -> Result<(), Refusal> {
-    let field = "spec.registrationMethod";
-    let old = request.old_text(field);
-    if old.is_some() && old != request.text(field) {
-        return Err(Refusal::Immutable(field.to_owned()));
+/// Upstream: `ValidateUpdate` in the webhook of each provider's control plane.
+fn validate_by_facts(request: &AdmissionRequest, facts: &Facts) -> Result<(), Refusal> {
+    for field in facts.immutable_fields {
+        let old = request.old_text(field);
+        if old.is_some() && old != request.text(field) {
+            return Err(Refusal::Immutable((*field).to_owned()));
+        }
     }
-    Ok(())
+    if facts.refuses_skipped_minor { versions::validate_step(request) } else { Ok(()) }
 }
 
 /// Only the minor counts. Upstream: `validateEKSVersion` in `awsmanagedcontrolplane_webhook.go`.
