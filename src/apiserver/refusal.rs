@@ -10,6 +10,7 @@ use crate::schema::openapi::Undecided;
 use crate::schema::references::Reference;
 use crate::store::Gap;
 use crate::tree::path::Path;
+use crate::words;
 
 /// A write is refused, or else accepted unless there is a doubt.
 pub type Validated = Result<Option<RefusalDoubt>, Refusal>;
@@ -94,6 +95,10 @@ pub enum Refusal {
     ScalesInBelowThree,
     RenewsTooLate(i64),
     NotAnAmount(&'static str),
+    NotOneOf {
+        what: &'static str,
+        known: &'static [&'static str],
+    },
     NoRoomToRoll,
     SelectorMisses,
     ClusterNamesDiffer,
@@ -331,6 +336,9 @@ impl fmt::Display for Refusal {
             }
             Self::NotAnAmount(field) => {
                 write!(f, "{field} must be a number without quotes, or a percentage")
+            }
+            Self::NotOneOf { what, known } => {
+                write!(f, "{what} must be {}", words::alternatives(known))
             }
             Self::NoRoomToRoll => f.write_str("maxSurge and maxUnavailable cannot both be 0"),
             Self::SelectorMisses => {

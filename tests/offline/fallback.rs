@@ -45,6 +45,32 @@ fn an_unknown_strategy_costs_the_order_and_no_verdict() {
 }
 
 #[test]
+fn under_the_strategy_in_place_no_machine_is_replaced() {
+    let in_place = json!({"type": "InPlace"});
+    let world = steady().set(KCP, STRATEGY, in_place.clone()).set(MD, STRATEGY, in_place);
+    assert_eq!(world.report().verdicts(), ["up-to-date"]);
+
+    let report = world.clone().flag_changed().report();
+    let machine = report.machine(CP[0]);
+    assert_eq!((text(&machine["inPlace"]), machine.get("replacedBy")), ("due", None));
+
+    let raised = world.manifests(&[KCP]).set(KCP, "spec.version", "v1.32.4");
+    assert_eq!(world.plan(&raised).edits(), ["spec.version: in-place"]);
+    assert_says(&world.text("plan --to-version v1.32.4"), &["0 Machines replaced"]);
+}
+
+#[test]
+fn a_plan_refuses_only_a_strategy_that_is_new_and_unknown() {
+    for (owner, name) in [(KCP, "InPlace"), (KCP, "ROLLING"), (MD, "ROLLING")] {
+        let edited = steady().manifests(&[owner]).set(owner, "spec.rollout.strategy.type", name);
+        assert_eq!(steady().run_plan(&edited, "--fail-on refused").code, 1, "{owner} {name}");
+        let stored = steady().set(owner, "spec.rollout.strategy.type", name);
+        let scaled = edited.set(owner, "spec.replicas", 5);
+        assert_eq!(stored.run_plan(&scaled, "--fail-on refused").code, 0, "{owner} {name}");
+    }
+}
+
+#[test]
 fn an_unknown_verdict_names_the_fields_that_differ() {
     let note = |world: &World, machine| text(&world.report().machine(machine)["note"]).to_owned();
     let other = steady().other_provider();

@@ -75,7 +75,7 @@ fn validate_rollout(request: &AdmissionRequest) -> Result<(), Refusal> {
     if days.is_some_and(|days| days < FEWEST_RENEWAL_DAYS) {
         return Err(Refusal::RenewsTooLate(FEWEST_RENEWAL_DAYS));
     }
-    if request.text("spec.rollout.strategy.type").is_some_and(|name| name != "RollingUpdate") {
+    if request.brings_unknown_strategy(&["RollingUpdate"]) {
         return Err(Refusal::OnlyRollingUpdate);
     }
     let Some(surge) = request.get("spec.rollout.strategy.rollingUpdate.maxSurge") else {

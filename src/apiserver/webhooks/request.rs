@@ -6,6 +6,7 @@ use crate::apiserver::write::{Operation, Write};
 use crate::schema::convert;
 use crate::schema::kinds::GroupKind;
 use crate::schema::release::Release;
+use crate::schema::services;
 use crate::tree::{json, opaque};
 
 /// Both objects are in the API version that `release` stores. Fields are asked for by their v1beta2
@@ -52,6 +53,22 @@ impl<'a> AdmissionRequest<'a> {
 
     pub fn old_text(&self, field: &str) -> Option<&str> {
         self.get_old(field)?.as_str().filter(|text| !text.is_empty())
+    }
+
+    /// Whether the write brings a value into `field` that is none of `known`. One that is stored
+    /// already was accepted, by a fork or by a later release.
+    pub fn brings_unknown_value(&self, field: &str, known: &[&str]) -> bool {
+        let new = self.text(field).filter(|new| opaque::of(new).is_none());
+        new.is_some_and(|new| !known.contains(&new)) && new != self.old_text(field)
+    }
+
+    /// EKS Anywhere's fork has the strategy `InPlace`, and runs its own builds of Kubernetes.
+    pub fn brings_unknown_strategy(&self, known: &[&str]) -> bool {
+        let field = "spec.rollout.strategy.type";
+        let version = self.text("spec.version").or(self.text("spec.template.spec.version"));
+        let is_of_fork = self.text(field) == Some("InPlace")
+            && version.is_some_and(services::has_patch_of_its_own);
+        !is_of_fork && self.brings_unknown_value(field, known)
     }
 
     pub fn is_annotated(&self, key: &str) -> bool {

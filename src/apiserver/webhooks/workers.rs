@@ -13,6 +13,9 @@ use crate::schema::selector::{Labels, Selector};
 use crate::schema::units::IntOrPercent;
 use crate::tree::opaque;
 
+const STRATEGIES: &[&str] = &["RollingUpdate", "OnDelete"];
+const DELETION_ORDERS: &[&str] = &["Random", "Newest", "Oldest"];
+
 pub fn validate(request: &AdmissionRequest) -> Result<(), Refusal> {
     let cluster = request.text("spec.clusterName");
     if request.old.is_some() && request.old_text("spec.clusterName") != cluster {
@@ -31,6 +34,12 @@ pub fn validate(request: &AdmissionRequest) -> Result<(), Refusal> {
     }
     annotations::validate_skipped_preflight_checks(request)?;
     validate_selector(request)?;
+    if request.brings_unknown_strategy(STRATEGIES) {
+        return Err(Refusal::NotOneOf { what: "the strategy", known: STRATEGIES });
+    }
+    if request.brings_unknown_value("spec.deletion.order", DELETION_ORDERS) {
+        return Err(Refusal::NotOneOf { what: "the deletion order", known: DELETION_ORDERS });
+    }
     validate_rolling_update(request, |field| {
         request.get(&format!("spec.rollout.strategy.rollingUpdate.{field}"))
     })?;
