@@ -141,3 +141,40 @@ fn no_file_imports_one_that_leads_back_to_it() {
     }
     assert_eq!(Vec::from_iter(imports.keys().map(|module| module.join("/"))), [""; 0]);
 }
+
+/// Each provider's folder, and the words that name it. k0smotron's hosted control plane has a row
+/// of its own in `schema/services.rs`.
+const PROVIDERS: [(&str, &str); 6] = [
+    ("rke2", "rke2"),
+    ("talos", "talos"),
+    ("k3s", "k3s|kthrees"),
+    ("k0s", "k0s([^m]|$)"),
+    ("rancher", r"\brancher[ :']|rkecontrolplane|rke\.cattle"),
+    ("hypershift", "hypershift|hostedcontrolplane"),
+];
+
+/// The tables in which each provider has a row.
+const TABLES: [&str; 2] = ["schema/providers/mod.rs", "rules/controllers/mod.rs"];
+
+#[test]
+fn no_code_names_a_provider_outside_its_folder_and_its_rows() {
+    let providers = PROVIDERS.map(|(folder, words)| (folder, regex::Regex::new(words).unwrap()));
+    let mut named_at_home = BTreeSet::new();
+    for file in glob::glob(&format!("{}/**/*.rs", project("src").display())).unwrap().flatten() {
+        let path = file.strip_prefix(project("src")).unwrap().to_str().unwrap();
+        let text = std::fs::read_to_string(&file).unwrap().to_lowercase();
+        let lines = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
+        let code = Vec::from_iter(lines.filter(|line| !line.trim_start().starts_with("//")));
+        for (folder, words) in &providers {
+            let Some(line) = code.iter().find(|line| words.is_match(line)) else { continue };
+            if path.starts_with(&format!("rules/controllers/{folder}/"))
+                || path == format!("schema/providers/{folder}.rs")
+            {
+                named_at_home.insert(folder);
+            } else {
+                assert!(TABLES.contains(&path), "{path} names {folder}: {line}");
+            }
+        }
+    }
+    assert_eq!(named_at_home.len(), PROVIDERS.len());
+}
