@@ -66,6 +66,12 @@ pub enum Behavior {
     /// Webhooks ask for a semantic version, and not only for three numbers.
     StrictVersions,
     InPlaceUpdates,
+    /// A drain follows MachineDrainRules, and leaves the Pods that are labelled `skip`.
+    DrainRules,
+    /// It also leaves those that are labelled `wait-completed`.
+    DrainWaitsForCompletion,
+    /// The control plane makes the role binding `kubeadm:apiserver-kubelet-client`.
+    BindsApiServerKubeletClient,
     /// Health checks can list conditions of the Machine itself.
     MachineConditionChecks,
     /// A rollout takes any Machine of a MachineSet that has available replicas to be one of those.
@@ -91,10 +97,12 @@ pub enum Behavior {
 /// When each behavior came. A backported one has a row for each series.
 pub(super) const HISTORY: &[(Behavior, Release)] = &[
     (Behavior::NamedWorkerFields, v1(9, 0)),
+    (Behavior::DrainRules, v1(9, 0)),
     (Behavior::MachineSetPreflightByDefault, v1(9, 0)),
     (Behavior::MarkOutranksHealth, v1(9, 0)),
     (Behavior::RanksDomainsByEligibleMachines, v1(9, 2)),
     (Behavior::RanksRemediationByHealth, v1(9, 5)),
+    (Behavior::DrainWaitsForCompletion, v1(9, 5)),
     (Behavior::RefusesAnyChangeInUpgrade, v1(9, 6)),
     (Behavior::RolloutAfterIncludesItsInstant, v1(9, 11)),
     (Behavior::BootCommands, v1(10, 0)),
@@ -111,6 +119,7 @@ pub(super) const HISTORY: &[(Behavior, Release)] = &[
     (Behavior::OrdersVersionsByNumbers, v1(11, 0)),
     (Behavior::StrictWorkerSpecs, v1(11, 0)),
     (Behavior::IgnoresHealthCheckTimeout, v1(11, 4)),
+    (Behavior::BindsApiServerKubeletClient, v1(11, 11)),
     (Behavior::ComparesWholeConfig, v1(12, 0)),
     (Behavior::EncryptionAndEnvFiles, v1(12, 0)),
     (Behavior::ChainedUpgrades, v1(12, 0)),
@@ -119,11 +128,13 @@ pub(super) const HISTORY: &[(Behavior, Release)] = &[
     (Behavior::GuardsAvailableReplicas, v1(12, 0)),
     (Behavior::BoundsKubeletLocalMode, v1(12, 2)),
     (Behavior::DeletingControlPlaneSkipsTemplate, v1(12, 6)),
+    (Behavior::BindsApiServerKubeletClient, v1(12, 8)),
     (Behavior::DiskLayout, v1(13, 0)),
     (Behavior::StrictControlPlaneLabel, v1(13, 0)),
     (Behavior::CertificatesPreflight, v1(13, 0)),
     (Behavior::RemediatesBesideOneSoundMachine, v1(13, 0)),
     (Behavior::RemediationListsEtcdMembers, v1(13, 0)),
+    (Behavior::BindsApiServerKubeletClient, v1(13, 2)),
     (Behavior::ContentFormat, v1(14, 0)),
     (Behavior::StrictVersions, v1(14, 0)),
     (Behavior::BootstrapTemplateSkipsPreflight, v1(14, 0)),

@@ -3,6 +3,7 @@
 mod behavior;
 pub mod core_dns;
 mod faults;
+mod kubernetes_patches;
 mod trace;
 
 use std::fmt;
@@ -18,6 +19,7 @@ use behavior::HISTORY;
 
 pub use behavior::Behavior;
 pub use faults::{FAULTS, Fault, Sign};
+pub use kubernetes_patches::{PATCH_REQUIREMENTS, PatchRequirement};
 pub use trace::Trace;
 
 /// A release `v1.MINOR.PATCH`.
