@@ -3,6 +3,7 @@
 use super::providers::Provider;
 
 pub const CLUSTER_NAME: &str = "cluster.x-k8s.io/cluster-name";
+pub const CLUSTER_NAMESPACE: &str = "cluster.x-k8s.io/cluster-namespace";
 pub const CONTROL_PLANE: &str = "cluster.x-k8s.io/control-plane";
 pub const DEPLOYMENT_NAME: &str = "cluster.x-k8s.io/deployment-name";
 pub const SET_NAME: &str = "cluster.x-k8s.io/set-name";
@@ -40,6 +41,8 @@ pub const PRE_DRAIN_HOOK: &str = "pre-drain.delete.hook.machine.cluster.x-k8s.io
 pub const PRE_TERMINATE_HOOK: &str = "pre-terminate.delete.hook.machine.cluster.x-k8s.io";
 pub const KCP_CLEANUP_HOOK: &str = "pre-terminate.delete.hook.machine.cluster.x-k8s.io/kcp-cleanup";
 pub const BEFORE_UPGRADE_HOOK: &str = "before-upgrade.hook.cluster.cluster.x-k8s.io";
+pub const DRAIN: &str = "cluster.x-k8s.io/drain";
+pub const MIRROR_POD: &str = "kubernetes.io/config.mirror";
 pub const EXCLUDE_DRAIN: &str = "machine.cluster.x-k8s.io/exclude-node-draining";
 pub const EXCLUDE_VOLUME_WAIT: &str =
     "machine.cluster.x-k8s.io/exclude-wait-for-node-volume-detach";

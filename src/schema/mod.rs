@@ -1,6 +1,7 @@
 //! Facts about the Kubernetes and Cluster API interfaces. Nothing here knows a verdict.
 
 pub mod autoscaler;
+pub mod capacity;
 pub mod component_flags;
 pub mod conditions;
 pub mod convert;

@@ -3,15 +3,25 @@
 //! A row here is all that it takes to have a kind read from a server, kept in a snapshot, named in
 //! the export command and granted by the example role.
 
-use super::{GroupKind, known};
+use super::{CORE_GROUP, GroupKind, INFRASTRUCTURE_GROUP, known};
+
+const IPAM_GROUP: &str = "ipam.cluster.x-k8s.io";
 
 pub const EXTENSION_CONFIG: GroupKind = known("runtime.cluster.x-k8s.io", "ExtensionConfig");
 pub const BARE_METAL_HOST: GroupKind = known("metal3.io", "BareMetalHost");
+pub const TINKERBELL_HARDWARE: GroupKind = known("tinkerbell.org", "Hardware");
+pub const HETZNER_HOST: GroupKind = known(INFRASTRUCTURE_GROUP, "HetznerBareMetalHost");
+pub const METAL3_DATA_TEMPLATE: GroupKind = known(INFRASTRUCTURE_GROUP, "Metal3DataTemplate");
+pub const FLOATING_IP_POOL: GroupKind = known(INFRASTRUCTURE_GROUP, "OpenStackFloatingIPPool");
+pub const IP_POOL: GroupKind = known(IPAM_GROUP, "InClusterIPPool");
+pub const GLOBAL_IP_POOL: GroupKind = known(IPAM_GROUP, "GlobalInClusterIPPool");
+pub const IP_ADDRESS_CLAIM: GroupKind = known(IPAM_GROUP, "IPAddressClaim");
+pub const MACHINE_DRAIN_RULE: GroupKind = known(CORE_GROUP, "MachineDrainRule");
 
 /// A kind that is wanted in two states has two rows.
 pub const FOLLOW_UPS: &[FollowUp] = &[
     FollowUp {
-        kind: known("ipam.cluster.x-k8s.io", "IPAddressClaim"),
+        kind: IP_ADDRESS_CLAIM,
         plural: "ipaddressclaims",
         when: ReadWhen::MachineIsStuck,
         within: ReadWithin::ClusterNamespace,
@@ -27,6 +37,54 @@ pub const FOLLOW_UPS: &[FollowUp] = &[
         plural: "extensionconfigs",
         when: ReadWhen::ExtensionIsAwaited,
         within: ReadWithin::AllNamespaces,
+    },
+    FollowUp {
+        kind: BARE_METAL_HOST,
+        plural: "baremetalhosts",
+        when: ReadWhen::WorkIsDue,
+        within: ReadWithin::ClusterNamespace,
+    },
+    FollowUp {
+        kind: TINKERBELL_HARDWARE,
+        plural: "hardware",
+        when: ReadWhen::WorkIsDue,
+        within: ReadWithin::AllNamespaces,
+    },
+    FollowUp {
+        kind: HETZNER_HOST,
+        plural: "hetznerbaremetalhosts",
+        when: ReadWhen::WorkIsDue,
+        within: ReadWithin::ClusterNamespace,
+    },
+    FollowUp {
+        kind: METAL3_DATA_TEMPLATE,
+        plural: "metal3datatemplates",
+        when: ReadWhen::WorkIsDue,
+        within: ReadWithin::ClusterNamespace,
+    },
+    FollowUp {
+        kind: IP_POOL,
+        plural: "inclusterippools",
+        when: ReadWhen::WorkIsDue,
+        within: ReadWithin::ClusterNamespace,
+    },
+    FollowUp {
+        kind: GLOBAL_IP_POOL,
+        plural: "globalinclusterippools",
+        when: ReadWhen::WorkIsDue,
+        within: ReadWithin::AllNamespaces,
+    },
+    FollowUp {
+        kind: FLOATING_IP_POOL,
+        plural: "openstackfloatingippools",
+        when: ReadWhen::WorkIsDue,
+        within: ReadWithin::ClusterNamespace,
+    },
+    FollowUp {
+        kind: MACHINE_DRAIN_RULE,
+        plural: "machinedrainrules",
+        when: ReadWhen::DrainIsChecked,
+        within: ReadWithin::ClusterNamespace,
     },
 ];
 
@@ -45,6 +103,10 @@ pub enum ReadWhen {
     MachineIsStuck,
     /// A lifecycle hook or an update in place waits for a runtime extension.
     ExtensionIsAwaited,
+    /// It has Machines to make, now or by a plan, which may need hosts or addresses.
+    WorkIsDue,
+    /// The user has named its workload cluster.
+    DrainIsChecked,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +114,12 @@ pub enum ReadWithin {
     ClusterNamespace,
     /// The kind has no namespace, or a Cluster can use objects from any.
     AllNamespaces,
+}
+
+/// The name that kubectl knows the kind by, also where its plural is irregular.
+pub fn resource_of_follow_up(kind: &GroupKind) -> String {
+    let row = FOLLOW_UPS.iter().find(|follow_up| follow_up.kind == *kind);
+    row.map_or_else(|| kind.resource(), FollowUp::resource)
 }
 
 impl FollowUp {

@@ -40,6 +40,13 @@ pub const TURTLES_PROVIDER: GroupKind = known("turtles-capi.cattle.io", "CAPIPro
 pub const DEPLOYMENT: GroupKind = known("apps", "Deployment");
 pub const CRD: GroupKind = known("apiextensions.k8s.io", "CustomResourceDefinition");
 
+/// These five are read only from a workload cluster.
+pub const NODE: GroupKind = known("", "Node");
+pub const NAMESPACE: GroupKind = known("", "Namespace");
+pub const POD: GroupKind = known("", "Pod");
+pub const DAEMON_SET: GroupKind = known("apps", "DaemonSet");
+pub const DISRUPTION_BUDGET: GroupKind = known("policy", "PodDisruptionBudget");
+
 /// Kinds that point at their Cluster, so that no reference leads to them.
 pub const MEMBERS: [GroupKind; 5] =
     [MACHINE, MACHINE_SET, MACHINE_DEPLOYMENT, MACHINE_POOL, MACHINE_HEALTH_CHECK];
