@@ -29,6 +29,8 @@ pub enum Filter {
     Name(String),
     /// The Deployments of the core provider and of the known control plane providers.
     Controllers,
+    /// By a label selector. Only a workload cluster is read so, and no snapshot holds this.
+    Labels(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

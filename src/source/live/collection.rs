@@ -28,7 +28,10 @@ pub struct Collection {
 
 impl Collection {
     pub fn new(read: &Read, endpoint: &ServedResource) -> Self {
-        let mut segments = vec!["apis", &read.kind.group, &endpoint.version];
+        let mut segments = match &*read.kind.group {
+            "" => vec!["api", &endpoint.version],
+            group => vec!["apis", group, &endpoint.version],
+        };
         if let Some(namespace) = &read.namespace {
             segments.push("namespaces");
             segments.push(namespace);
@@ -69,6 +72,8 @@ fn selectors(filter: &Filter) -> ListParams {
         Filter::Cluster(name) => all.labels(&format!("{}={name}", keys::CLUSTER_NAME)),
         Filter::Unlabelled => all.labels(&format!("!{}", keys::CLUSTER_NAME)),
         Filter::Controllers => all.labels(&keys::controllers_selector()),
+        Filter::Labels(selector) if selector.is_empty() => all,
+        Filter::Labels(selector) => all.labels(selector),
         Filter::Name(name) => all.fields(&format!("metadata.name={name}")),
     }
 }

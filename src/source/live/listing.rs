@@ -115,7 +115,7 @@ impl Session {
         Err(not_found)
     }
 
-    async fn fill_from(
+    pub(super) async fn fill_from(
         &self,
         listing: &mut Listing,
         endpoint: &ServedResource,

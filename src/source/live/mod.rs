@@ -21,6 +21,7 @@ mod requests;
 mod retries;
 mod transport;
 mod watch;
+mod workload;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -45,6 +46,7 @@ pub use credentials::Prompts;
 pub use fault::{Denied, may_pass, retry_after};
 pub use reads::Wants;
 pub use watch::{Interruption, Watch};
+pub use workload::WorkloadList;
 
 /// A connection, with what its discovery has answered.
 pub struct Session {
