@@ -50,7 +50,7 @@ _kubectl__capi__explain() {
 
     case "${cmd}" in
         kubectl__capi__explain)
-            opts="-n -A -l -o -s -v -h -V --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help --version overview rollout versions remediation plan history snapshot completion help"
+            opts="-n -A -l -o -s -v -h -V --namespace --all-namespaces --selector --from --workload-context --workload-from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help --version overview rollout versions remediation plan history snapshot completion help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -81,6 +81,14 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workload-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workload-from)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -284,7 +292,7 @@ _kubectl__capi__explain() {
             return 0
             ;;
         kubectl__capi__explain__subcmd__completion)
-            opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help kubectl bash zsh fish powershell"
+            opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --workload-context --workload-from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help kubectl bash zsh fish powershell"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -315,6 +323,14 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workload-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workload-from)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -518,7 +534,7 @@ _kubectl__capi__explain() {
             return 0
             ;;
         kubectl__capi__explain__subcmd__help)
-            opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
+            opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --workload-context --workload-from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -549,6 +565,14 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workload-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workload-from)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -752,7 +776,7 @@ _kubectl__capi__explain() {
             return 0
             ;;
         kubectl__capi__explain__subcmd__history)
-            opts="-n -A -l -o -s -v -h --since --base --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
+            opts="-n -A -l -o -s -v -h --since --base --namespace --all-namespaces --selector --from --workload-context --workload-from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -791,6 +815,14 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workload-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workload-from)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -994,7 +1026,7 @@ _kubectl__capi__explain() {
             return 0
             ;;
         kubectl__capi__explain__subcmd__overview)
-            opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
+            opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --workload-context --workload-from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1025,6 +1057,14 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workload-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workload-from)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1228,7 +1268,7 @@ _kubectl__capi__explain() {
             return 0
             ;;
         kubectl__capi__explain__subcmd__plan)
-            opts="-f -k -R -n -A -l -o -s -v -h --filename --kustomize --recursive --base --base-ref --prune --field-manager --to-version --workers-each-minor --upgrade-capi --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
+            opts="-f -k -R -n -A -l -o -s -v -h --filename --kustomize --recursive --base --base-ref --prune --field-manager --to-version --workers-each-minor --upgrade-capi --namespace --all-namespaces --selector --from --workload-context --workload-from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1301,6 +1341,14 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workload-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workload-from)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1504,7 +1552,7 @@ _kubectl__capi__explain() {
             return 0
             ;;
         kubectl__capi__explain__subcmd__remediation)
-            opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
+            opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --workload-context --workload-from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1535,6 +1583,14 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workload-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workload-from)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1738,7 +1794,7 @@ _kubectl__capi__explain() {
             return 0
             ;;
         kubectl__capi__explain__subcmd__rollout)
-            opts="-w -n -A -l -o -s -v -h --wait --watch --timeout --for-version --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
+            opts="-w -n -A -l -o -s -v -h --wait --watch --timeout --for-version --namespace --all-namespaces --selector --from --workload-context --workload-from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1777,6 +1833,14 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workload-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workload-from)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1980,7 +2044,7 @@ _kubectl__capi__explain() {
             return 0
             ;;
         kubectl__capi__explain__subcmd__snapshot)
-            opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
+            opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --workload-context --workload-from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2011,6 +2075,14 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workload-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workload-from)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2214,7 +2286,7 @@ _kubectl__capi__explain() {
             return 0
             ;;
         kubectl__capi__explain__subcmd__versions)
-            opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
+            opts="-n -A -l -o -s -v -h --namespace --all-namespaces --selector --from --workload-context --workload-from --output --at --capi-version --stall-after --fail-on --allow --show-secrets --kubeconfig --context --cluster --user --server --token --username --password --as --as-group --as-uid --as-user-extra --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --request-timeout --v --warnings-as-errors --cache-dir --kuberc --log-flush-frequency --profile --profile-output --vmodule --match-server-version --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2245,6 +2317,14 @@ _kubectl__capi__explain() {
                     return 0
                     ;;
                 --from)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workload-context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --workload-from)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

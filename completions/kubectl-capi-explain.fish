@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_kubectl_capi_explain_global_optspecs
-    string join \n n/namespace= A/all-namespaces= l/selector= from= o/output= at= capi-version= stall-after= fail-on= allow= show-secrets kubeconfig= context= cluster= user= s/server= token= username= password= as= as-group= as-uid= as-user-extra= certificate-authority= client-certificate= client-key= tls-server-name= insecure-skip-tls-verify= disable-compression= request-timeout= v/v= warnings-as-errors= cache-dir= kuberc= log-flush-frequency= profile= profile-output= vmodule= match-server-version= h/help V/version
+    string join \n n/namespace= A/all-namespaces= l/selector= from= workload-context= workload-from= o/output= at= capi-version= stall-after= fail-on= allow= show-secrets kubeconfig= context= cluster= user= s/server= token= username= password= as= as-group= as-uid= as-user-extra= certificate-authority= client-certificate= client-key= tls-server-name= insecure-skip-tls-verify= disable-compression= request-timeout= v/v= warnings-as-errors= cache-dir= kuberc= log-flush-frequency= profile= profile-output= vmodule= match-server-version= h/help V/version
 end
 
 function __fish_kubectl_capi_explain_needs_command
@@ -29,6 +29,8 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" 
 false\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -s l -l selector -d 'Only Clusters with these labels' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l from -d 'Read objects or a snapshot from a file, a folder or -, and make no connection; repeats' -r -F
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l workload-context -d 'For one Cluster: also check the disruption budgets of this kubeconfig context, its workload cluster' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -l workload-from -d 'As --workload-context, from exported Nodes, Namespaces, budgets and Pods; repeats' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_needs_command" -s o -l output -d 'The format [default: text for people]' -r -f -a "wide\t''
 json\t''
 yaml\t''
@@ -98,6 +100,8 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 false\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -s l -l selector -d 'Only Clusters with these labels' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l from -d 'Read objects or a snapshot from a file, a folder or -, and make no connection; repeats' -r -F
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l workload-context -d 'For one Cluster: also check the disruption budgets of this kubeconfig context, its workload cluster' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -l workload-from -d 'As --workload-context, from exported Nodes, Namespaces, budgets and Pods; repeats' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand overview" -s o -l output -d 'The format [default: text for people]' -r -f -a "wide\t''
 json\t''
 yaml\t''
@@ -159,6 +163,8 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 false\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -s l -l selector -d 'Only Clusters with these labels' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l from -d 'Read objects or a snapshot from a file, a folder or -, and make no connection; repeats' -r -F
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l workload-context -d 'For one Cluster: also check the disruption budgets of this kubeconfig context, its workload cluster' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -l workload-from -d 'As --workload-context, from exported Nodes, Namespaces, budgets and Pods; repeats' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand rollout" -s o -l output -d 'The format [default: text for people]' -r -f -a "wide\t''
 json\t''
 yaml\t''
@@ -220,6 +226,8 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 false\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -s l -l selector -d 'Only Clusters with these labels' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l from -d 'Read objects or a snapshot from a file, a folder or -, and make no connection; repeats' -r -F
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l workload-context -d 'For one Cluster: also check the disruption budgets of this kubeconfig context, its workload cluster' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -l workload-from -d 'As --workload-context, from exported Nodes, Namespaces, budgets and Pods; repeats' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand versions" -s o -l output -d 'The format [default: text for people]' -r -f -a "wide\t''
 json\t''
 yaml\t''
@@ -279,6 +287,8 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 false\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -s l -l selector -d 'Only Clusters with these labels' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l from -d 'Read objects or a snapshot from a file, a folder or -, and make no connection; repeats' -r -F
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l workload-context -d 'For one Cluster: also check the disruption budgets of this kubeconfig context, its workload cluster' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -l workload-from -d 'As --workload-context, from exported Nodes, Namespaces, budgets and Pods; repeats' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand remediation" -s o -l output -d 'The format [default: text for people]' -r -f -a "wide\t''
 json\t''
 yaml\t''
@@ -345,6 +355,8 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 false\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -s l -l selector -d 'Only Clusters with these labels' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l from -d 'Read objects or a snapshot from a file, a folder or -, and make no connection; repeats' -r -F
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l workload-context -d 'For one Cluster: also check the disruption budgets of this kubeconfig context, its workload cluster' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -l workload-from -d 'As --workload-context, from exported Nodes, Namespaces, budgets and Pods; repeats' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand plan" -s o -l output -d 'The format [default: text for people]' -r -f -a "wide\t''
 json\t''
 yaml\t''
@@ -409,6 +421,8 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 false\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -s l -l selector -d 'Only Clusters with these labels' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l from -d 'Read objects or a snapshot from a file, a folder or -, and make no connection; repeats' -r -F
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l workload-context -d 'For one Cluster: also check the disruption budgets of this kubeconfig context, its workload cluster' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -l workload-from -d 'As --workload-context, from exported Nodes, Namespaces, budgets and Pods; repeats' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand history" -s o -l output -d 'The format [default: text for people]' -r -f -a "wide\t''
 json\t''
 yaml\t''
@@ -468,6 +482,8 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 false\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -s l -l selector -d 'Only Clusters with these labels' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l from -d 'Read objects or a snapshot from a file, a folder or -, and make no connection; repeats' -r -F
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l workload-context -d 'For one Cluster: also check the disruption budgets of this kubeconfig context, its workload cluster' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -l workload-from -d 'As --workload-context, from exported Nodes, Namespaces, budgets and Pods; repeats' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand snapshot" -s o -l output -d 'The format [default: text for people]' -r -f -a "wide\t''
 json\t''
 yaml\t''
@@ -527,6 +543,8 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 false\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -s l -l selector -d 'Only Clusters with these labels' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l from -d 'Read objects or a snapshot from a file, a folder or -, and make no connection; repeats' -r -F
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l workload-context -d 'For one Cluster: also check the disruption budgets of this kubeconfig context, its workload cluster' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -l workload-from -d 'As --workload-context, from exported Nodes, Namespaces, budgets and Pods; repeats' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand completion" -s o -l output -d 'The format [default: text for people]' -r -f -a "wide\t''
 json\t''
 yaml\t''
@@ -586,6 +604,8 @@ complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcomman
 false\t''"
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -s l -l selector -d 'Only Clusters with these labels' -r
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l from -d 'Read objects or a snapshot from a file, a folder or -, and make no connection; repeats' -r -F
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l workload-context -d 'For one Cluster: also check the disruption budgets of this kubeconfig context, its workload cluster' -r
+complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -l workload-from -d 'As --workload-context, from exported Nodes, Namespaces, budgets and Pods; repeats' -r -F
 complete -c kubectl-capi-explain -n "__fish_kubectl_capi_explain_using_subcommand help" -s o -l output -d 'The format [default: text for people]' -r -f -a "wide\t''
 json\t''
 yaml\t''

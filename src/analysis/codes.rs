@@ -74,6 +74,9 @@ pub enum Code {
     StartupLoop,
     Stalled,
     ProviderFailed,
+    NoRoom,
+    FlagRemoved,
+    DrainWillBlock,
 
     StaleStatus,
 
@@ -256,6 +259,18 @@ impl Code {
             Self::DeletionHook => blocker(
                 "A pre-drain or pre-terminate hook is set. Hooks have no timeout.",
                 "Have its owner finish.",
+            ),
+            Self::NoRoom => blocker(
+                "A new Machine needs a host or an address, and none is free or will be.",
+                "Add one, or let an old Machine go before its successor is made.",
+            ),
+            Self::FlagRemoved => blocker(
+                "A component gets a flag or a feature gate that its new version rejects.",
+                "Take it out, before the upgrade or in the same change.",
+            ),
+            Self::DrainWillBlock => blocker(
+                "A disruption budget will refuse to let a Pod leave a Node that is to go.",
+                "Add a replica, loosen the budget, or set a drain timeout.",
             ),
             Self::Drain => blocker(
                 "Pods do not leave the Node.",

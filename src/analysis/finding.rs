@@ -30,6 +30,8 @@ pub struct Finding {
     pub extent: usize,
     pub says: Sentence,
     pub remarks: Vec<Remark>,
+    /// What would clear it, in a few words for a table.
+    pub needs: Option<String>,
     /// A command for a POSIX shell.
     pub next: Option<String>,
     pub since: Option<Timestamp>,
@@ -131,6 +133,7 @@ impl Finding {
             extent: 0,
             says: says.into(),
             remarks: Vec::new(),
+            needs: None,
             next: None,
             since: None,
             below: Vec::new(),
@@ -196,6 +199,10 @@ impl Finding {
 
     pub fn observed(self) -> Self {
         self.evidence(Evidence::Observed)
+    }
+
+    pub fn needing(self, needs: String) -> Self {
+        Self { needs: Some(needs), ..self }
     }
 
     pub fn next(self, command: String) -> Self {

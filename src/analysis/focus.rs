@@ -91,6 +91,7 @@ impl Focus {
         self.ahead = machines_ahead_of(group, name);
         group.machines.retain(|machine| machine.name == *name);
         group.running = Vec::from_iter(group.machines.first().and_then(running_version));
+        group.cost = None;
     }
 
     /// `groups` are narrowed already.

@@ -92,6 +92,16 @@ impl ClusterForecast {
         machine.verdict() == verdict && self.verdicts_before.get(&machine.name) != Some(&verdict)
     }
 
+    /// A Machine counts once for each step that replaces it.
+    pub fn replacements(&self) -> usize {
+        let mut replacements = 0;
+        for group in &self.analysis.groups {
+            let replaced = self.outcomes.get(&group.reference).map_or(0, |it| it.replaced);
+            replacements += group.cost.map_or(replaced, |cost| cost.replacements);
+        }
+        replacements
+    }
+
     /// Whether the change does anything to the Cluster.
     pub fn is_changed(&self) -> bool {
         self.is_new

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::change::Change;
+use super::cost::{Cost, Tempo};
 use super::judgement::{Judgement, Verdict};
 use super::machine::MachineAnalysis;
 use super::observed::NodeSystem;
@@ -37,6 +38,9 @@ pub struct GroupAnalysis {
     /// The verdict on a group that has no Machine objects.
     pub judgement: Option<Judgement>,
     pub progress: Option<Progress>,
+    pub tempo: Tempo,
+    /// None where it has nothing to replace.
+    pub cost: Option<Cost>,
     /// Changes that are on their way to the Machines and replace none.
     pub propagating: Vec<Change>,
     pub machines: Vec<MachineAnalysis>,

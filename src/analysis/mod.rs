@@ -2,6 +2,7 @@
 
 mod change;
 mod codes;
+mod cost;
 mod departure;
 mod finding;
 mod focus;
@@ -29,6 +30,7 @@ use crate::schema::installation::Installation;
 
 pub use change::{Change, Only, Rendered, Via, Writer};
 pub use codes::{Basis, Category, Code, Severity};
+pub use cost::{Cost, Cycle, RollingLimits, Tempo, Turn};
 pub use departure::{Departure, DepartureCode, Scaler};
 pub use finding::{Evidence, Finding, Remark, Subject};
 pub use focus::Focus;

@@ -14,6 +14,10 @@ pub enum Need {
     HealthChecks,
     Class,
     ControllerDeployments,
+    /// This and the next two are needed only by a Cluster that has work due.
+    DisruptionBudgets,
+    Room,
+    Flags,
 }
 
 impl Code {
@@ -30,6 +34,9 @@ impl Code {
             }
             Self::Unrenderable | Self::EndlessRotation => &[Need::Class],
             Self::ControllerDown => &[Need::ControllerDeployments],
+            Self::DrainWillBlock => &[Need::DisruptionBudgets],
+            Self::NoRoom => &[Need::Room],
+            Self::FlagRemoved => &[Need::Flags],
             Self::ApiServerSpread
             | Self::KubeletAhead
             | Self::KubeletBehind
@@ -102,6 +109,11 @@ impl fmt::Display for Need {
             Self::HealthChecks => "its MachineHealthChecks",
             Self::Class => "its ClusterClass and the templates of that",
             Self::ControllerDeployments => "the Deployments of the controllers",
+            Self::DisruptionBudgets => {
+                "the disruption budgets and Pods of its workload cluster (--workload-context)"
+            }
+            Self::Room => "the hosts and address pools that its Machines draw from",
+            Self::Flags => "the flags that its components get, and those that their version takes",
         })
     }
 }

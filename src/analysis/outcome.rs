@@ -79,6 +79,11 @@ pub struct Totals {
     pub kind: PlanKind,
     /// Machines that the change makes outdated, or sets going in another way.
     pub replaced: usize,
+    /// As `replaced`, where a Machine counts once for each step that replaces it.
+    pub replacements: usize,
+    /// With `--to-version`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub to_version: Option<String>,
     pub updated_in_place: usize,
     /// Machines that the change may reach, with an effect that cannot be known.
     pub unknown: usize,

@@ -130,6 +130,9 @@ fn headline(code: Code) -> Option<&'static str> {
         Code::RemediationInProgress => "a remediation does not end",
         Code::RemediationBlocked => "an unhealthy Machine cannot be replaced",
         Code::StartupLoop => "new Machines keep failing",
+        Code::NoRoom => "no free host or address",
+        Code::FlagRemoved => "the new version rejects a flag",
+        Code::DrainWillBlock => "a disruption budget holds a drain",
         Code::Stalled => "no progress",
         _ => return None,
     })

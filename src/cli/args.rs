@@ -221,6 +221,14 @@ pub struct GlobalFlags {
     /// Read objects or a snapshot from a file, a folder or -, and make no connection; repeats
     #[arg(long, global = true, value_name = "PATH", value_hint = ValueHint::AnyPath)]
     pub from: Vec<PathBuf>,
+    /// For one Cluster: also check the disruption budgets of this kubeconfig context, its workload
+    /// cluster
+    #[arg(long, global = true, value_name = "NAME", conflicts_with = "workload_from")]
+    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub workload_context: Option<String>,
+    /// As --workload-context, from exported Nodes, Namespaces, budgets and Pods; repeats
+    #[arg(long, global = true, value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub workload_from: Vec<PathBuf>,
     /// The format [default: text for people]
     #[arg(short, long, global = true, value_name = "FORMAT")]
     pub output: Option<Output>,

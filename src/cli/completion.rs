@@ -186,7 +186,7 @@ fn values(argument: &Arg, typed: &str, before: &[String]) -> Vec<String> {
         .unwrap_or_default();
     let config = || kubeconfig::load(&flags.connection).unwrap_or_default();
     let names: BTreeSet<String> = match argument.get_id().as_str() {
-        "context" => config().contexts.into_iter().map(|it| it.name).collect(),
+        "context" | "workload_context" => config().contexts.into_iter().map(|it| it.name).collect(),
         "kubeconfig_cluster" => config().clusters.into_iter().map(|it| it.name).collect(),
         "user" => config().auth_infos.into_iter().map(|it| it.name).collect(),
         "capi_version" | "upgrade_capi" => Release::all_known().map(String::from).collect(),

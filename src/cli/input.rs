@@ -1,6 +1,7 @@
 //! Where the objects come from, and which of them the flags ask about.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -16,8 +17,8 @@ use crate::rules::{self, Depth, Options, Unknowns};
 use crate::schema::secrets::KnownSecrets;
 use crate::source::dump::{self, Dump};
 use crate::source::files::{self, Folders};
-use crate::source::live::Wants;
 use crate::source::live::kubeconfig::{self, Target};
+use crate::source::live::{Session, Wants};
 use crate::store::{Scope, Store};
 
 pub const DEFAULT_NAMESPACE: &str = "default";
@@ -42,9 +43,15 @@ pub struct Reading {
     pub focus: Option<Focus>,
     /// Where reading took one.
     pub analysis: Option<Analysis>,
+    /// For further reads. None where the objects are from files.
+    pub session: Option<Arc<Session>>,
 }
 
 impl Reading {
+    pub fn fleet(&self) -> Fleet<'_> {
+        Fleet::new(&self.store, &self.scope)
+    }
+
     pub fn take_analysis(&mut self) -> Analysis {
         let anew = || {
             rules::analyse(&Fleet::new(&self.store, &self.scope), &self.options, &Unknowns::new())
@@ -86,12 +93,13 @@ impl<'a> Input<'a> {
     /// `scope` has the namespaces in which to look for the subject.
     pub async fn read(&self, subject: &Subject, scope: Scope, wants: &Wants) -> Result<Reading> {
         lookup::about(self, subject, scope, async |scope, focus| {
-            let (store, options, analysis) = match &self.origin {
+            let (store, options, analysis, session) = match &self.origin {
                 Origin::Server(target) => {
-                    let judged = Query { target, flags: self.flags, scope: &scope, wants }
-                        .read_and_judge()
-                        .await?;
-                    (judged.store, judged.options, Some(judged.analysis))
+                    let (judged, session) =
+                        Query { target, flags: self.flags, scope: &scope, wants }
+                            .read_and_judge()
+                            .await?;
+                    (judged.store, judged.options, Some(judged.analysis), Some(session))
                 }
                 Origin::Files(dump) => {
                     names::check(&dump.store, &scope)?;
@@ -99,10 +107,10 @@ impl<'a> Input<'a> {
                         depth: depth(wants),
                         ..options(self.flags, &dump.store, dump.taken_at)
                     };
-                    (dump.store.clone(), options, None)
+                    (dump.store.clone(), options, None, None)
                 }
             };
-            Ok(Reading { store, options, scope, focus, analysis })
+            Ok(Reading { store, options, scope, focus, analysis, session })
         })
         .await
     }
@@ -132,6 +140,7 @@ pub fn options(flags: &GlobalFlags, store: &Store, taken_at: Option<Timestamp>) 
         stall_after: flags.stall_after,
         kubectl_flags: flags.connection.for_suggestions(),
         user_flags: flags.connection.for_same_user(),
+        workload: None,
     }
 }
 

@@ -3,8 +3,9 @@
 
 use std::collections::BTreeSet;
 
+use super::input::Reading;
 use crate::analysis::Analysis;
-use crate::model::{self, Fleet};
+use crate::model::{self, ClusterId, Fleet};
 use crate::rules::{self, Lead};
 use crate::schema::kinds::{FOLLOW_UPS, GroupKind, ReadWhen, ReadWithin};
 use crate::schema::references::Reference;
@@ -49,6 +50,19 @@ pub async fn follow(
         asked.extend(new.clone());
         session.add_lists(store, new).await;
     }
+}
+
+/// For a state that the objects alone do not show, such as work that a plan brings. Says whether
+/// the store has gained anything.
+pub async fn read_for(reading: &mut Reading, when: ReadWhen, clusters: Vec<ClusterId>) -> bool {
+    let Some(session) = &reading.session else { return false };
+    let mut leads = Vec::new();
+    for ClusterId { namespace, .. } in clusters {
+        leads.push(Lead { when, namespace, infrastructure_machines: Vec::new() });
+    }
+    let objects_before = reading.store.all().count();
+    session.add_lists(&mut reading.store, follow_up_lists(&leads, &reading.scope)).await;
+    reading.store.all().count() > objects_before
 }
 
 fn follow_up_lists(leads: &[Lead], scope: &Scope) -> Lists {

@@ -19,6 +19,7 @@ mod plan;
 mod server;
 mod target;
 mod wait;
+mod workload;
 
 use std::ffi::OsString;
 use std::fmt;
@@ -115,7 +116,7 @@ fn check_flags(command: Option<&Command>, flags: &GlobalFlags) -> Result<()> {
     if flags.output == Some(Output::Prometheus) && !is_of_today {
         bail!("-o prometheus measures what is so today, and not a plan or the history");
     }
-    Ok(())
+    workload::refuse_where_unused(command, flags)
 }
 
 async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
@@ -157,6 +158,7 @@ async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
     let input = Input::open(&flags)?;
     let wants = Wants { parts: needs_verdicts, ..Wants::default() };
     let mut reading = input.read(&subject, input.scope(&subject), &wants).await?;
+    workload::add_to(&mut reading, &flags).await?;
     let analysis = reading.take_analysis().narrowed(reading.focus.take());
     let known = class::secrets::known(reading.store.all().map(AsRef::as_ref));
     let mut report = report::of_analysis(analysis, input::secrets(&flags, &known));

@@ -7,16 +7,16 @@ use anyhow::{Result, bail};
 
 use super::args::{GlobalFlags, PlanArgs};
 use super::input::{self, Input, Origin, Reading};
-use super::manifests;
+use super::{leads, manifests, workload};
+use crate::analysis::{Forecast, Need};
 use crate::apiserver::Manifest;
 use crate::class;
-use crate::model::Fleet;
 use crate::plan;
 use crate::plan::proposal::{self, Earlier, Manifests, Pace, Proposal, Pruning};
 use crate::report::{self, Report};
-use crate::rules::Options;
+use crate::schema::convert;
+use crate::schema::kinds::{self, ReadWhen};
 use crate::schema::version::KubeVersion;
-use crate::schema::{convert, kinds};
 use crate::source::dump::Dump;
 use crate::source::files::{self, Folders, STDIN};
 use crate::source::live::{Denied, Wants};
@@ -43,33 +43,53 @@ pub async fn run(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
         scope.namespaces = None;
     }
     let reading = input.read(&arguments.subject, scope, &wants()).await?;
-    forecast(reading, flags, &[], |fleet, _, options| {
-        if let Some(target) = arguments.upgrade_capi {
-            return proposal::upgrade_capi(options.installation, target);
+    let proposal = match (&arguments.to_version, arguments.upgrade_capi) {
+        (Some(target), _) => {
+            let pace = if arguments.workers_each_minor { Pace::EachMinor } else { Pace::AsNeeded };
+            let target = KubeVersion { text: &target.version, minor: target.minor };
+            proposal::to_version(&reading.fleet(), &reading.options, target, pace)
         }
-        let Some(target) = &arguments.to_version else {
-            bail!("give -f, --to-version or --upgrade-capi");
-        };
-        let version = KubeVersion { text: &target.version, minor: target.minor };
-        let pace = if arguments.workers_each_minor { Pace::EachMinor } else { Pace::AsNeeded };
-        Ok(proposal::to_version(fleet, options, version, pace))
-    })
+        (_, Some(target)) => proposal::upgrade_capi(reading.options.installation, target)?,
+        (None, None) => bail!("give -f, --to-version or --upgrade-capi"),
+    };
+    report_of(reading, flags, &[], &proposal).await
 }
 
-fn forecast(
+async fn report_of(
     mut reading: Reading,
     flags: &GlobalFlags,
     manifests: &[Manifest],
-    propose: impl FnOnce(&Fleet, &Scope, &Options) -> Result<Proposal>,
+    proposal: &Proposal,
 ) -> Result<Report> {
-    let known_analysis = reading.analysis.take();
-    let Reading { store, options, scope, focus, .. } = &reading;
-    let fleet = Fleet::new(store, scope);
-    let proposal = propose(&fleet, scope, options)?;
-    let forecast = plan::forecast(&fleet, scope, options, &proposal, known_analysis);
+    workload::add_to(&mut reading, flags).await?;
+    let forecast = forecast_with_room(&mut reading, proposal).await;
     let proposed = manifests.iter().map(|manifest| &manifest.object);
-    let known = class::secrets::known(store.all().map(AsRef::as_ref).chain(proposed));
-    Ok(report::of_forecast(forecast.narrowed(focus.clone()), input::secrets(flags, &known)))
+    let known = class::secrets::known(reading.store.all().map(AsRef::as_ref).chain(proposed));
+    Ok(report::of_forecast(forecast.narrowed(reading.focus.clone()), input::secrets(flags, &known)))
+}
+
+/// Hosts and pools are read only for the Clusters that the plan brings work to. A route shows that
+/// work beforehand, and for any other plan it takes a first forecast.
+async fn forecast_with_room(reading: &mut Reading, proposal: &Proposal) -> Forecast {
+    let forecast = |reading: &Reading, known| {
+        plan::forecast(&reading.fleet(), &reading.scope, &reading.options, proposal, known)
+    };
+    let known = reading.analysis.take();
+    if let Some(routes) = &proposal.routes {
+        let moving = routes.iter().filter(|(_, route)| !route.steps.is_empty());
+        leads::read_for(reading, ReadWhen::WorkIsDue, moving.map(|(id, _)| id.clone()).collect())
+            .await;
+        return forecast(reading, known);
+    }
+    let first = forecast(reading, known);
+    let mut unchecked = Vec::new();
+    for cluster in first.clusters.iter().filter(|it| it.analysis.unseen.contains(&Need::Room)) {
+        unchecked.push(cluster.analysis.id.clone());
+    }
+    if leads::read_for(reading, ReadWhen::WorkIsDue, unchecked).await {
+        return forecast(reading, None);
+    }
+    first
 }
 
 /// What any plan reads.
@@ -92,9 +112,9 @@ pub async fn compare(
     };
     let scope = Scope { namespaces: None, ..input.scope(&arguments.subject) };
     let reading = input.read(&arguments.subject, scope, &wants()).await?;
-    forecast(reading, flags, &next.objects, |fleet, scope, options| {
-        Ok(proposal::files(fleet, scope, options, next, Earlier::Base(base)))
-    })
+    let (fleet, earlier) = (reading.fleet(), Earlier::Base(base));
+    let proposal = proposal::files(&fleet, &reading.scope, &reading.options, next, earlier);
+    report_of(reading, flags, &next.objects, &proposal).await
 }
 
 async fn apply_files(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
@@ -133,9 +153,10 @@ async fn apply_files(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report
     {
         namespaces.extend(reached);
     }
-    forecast(reading, flags, &manifests.objects, |fleet, scope, options| {
-        Ok(proposal::files(fleet, scope, options, &manifests, earlier))
-    })
+    let mut proposal =
+        proposal::files(&reading.fleet(), &reading.scope, &reading.options, &manifests, earlier);
+    proposal.others = manifests.others.iter().map(|other| other.object.clone()).collect();
+    report_of(reading, flags, &manifests.objects, &proposal).await
 }
 
 /// Whether the user has left it to the manifests to say where the change goes.

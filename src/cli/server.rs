@@ -73,10 +73,10 @@ impl Query<'_> {
     }
 
     /// Reads, judges, and reads on where the judgement has gaps or finds something stuck.
-    pub async fn read_and_judge(self) -> Result<Judged> {
+    pub async fn read_and_judge(self) -> Result<(Judged, Arc<Session>)> {
         let (Answer { session, .. }, store) = self.first_read(Prompts::Allowed).await?;
         let judged = self.close_gaps(&session, self.judge(store)).await;
-        Ok(self.follow_leads(&session, judged).await)
+        Ok((self.follow_leads(&session, judged).await, session))
     }
 
     pub fn judge(self, store: Store) -> Judged {

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::attribution::effects;
 use super::change::ClusterChange;
 use super::proposal::{Proposal, Route};
-use super::{avoidable, outcome};
+use super::{avoidable, cost, outcome};
 use crate::analysis::{
     Category, Change, ClusterAnalysis, ClusterForecast, Edit, Effect, Evidence, Finding,
     GroupAnalysis, Key, Membership, Subject,
@@ -76,6 +76,7 @@ impl Comparison<'_> {
         let mut own = outcome::count(&before.groups, &mut forecast, change, self.proposal.kind);
         effects::mark_edits_that_set_machines_going(&mut forecast);
         add_new_groups(&mut forecast);
+        let cycles = cost::cycles(&before.groups);
         add_deletions(before.groups, change, &mut forecast);
 
         own.extend(change.updates.iter().filter_map(|update| update.finding(Subject::Cluster)));
@@ -83,6 +84,7 @@ impl Comparison<'_> {
         own.extend(self.avoidable(&forecast));
         own.extend(change.stale_images.iter().cloned());
         forecast.analysis.findings.extend(own);
+        cost::estimate(&mut forecast, &cycles);
         Some(forecast)
     }
 

@@ -8,7 +8,7 @@ use super::change::{ClusterChange, Controllers};
 use super::compare::{self, Comparison};
 use super::proposal::Proposal;
 use super::topology::new_groups;
-use super::{members, totals};
+use super::{members, stock, totals};
 use crate::analysis::{Analysis, ClusterForecast, Forecast};
 use crate::apiserver::{Admitted, Operation, Server, Timing};
 use crate::model::{ClusterId, Fleet, KnownMembers, Members};
@@ -27,6 +27,9 @@ pub fn forecast(
 ) -> Forecast {
     let server = Server { fleet, options, timing: proposal.timing() };
     let (mut store, answers) = server.admit(&proposal.writes);
+    if let Some(first) = proposal.writes.first() {
+        stock::apply(&proposal.others, &first.object.namespace, &mut store);
+    }
 
     let written = fleet.in_store(&store, scope);
     // The selector also takes a Cluster that matches it only after the change.

@@ -7,12 +7,14 @@ mod avoidable;
 pub mod base;
 mod change;
 mod compare;
+mod cost;
 mod deletion;
 mod forecast;
 mod members;
 mod outcome;
 pub mod proposal;
 mod stale_image;
+mod stock;
 mod topology;
 mod totals;
 

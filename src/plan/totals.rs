@@ -61,6 +61,7 @@ pub fn count(
 ) -> Totals {
     let mut totals = Totals {
         kind: proposal.kind,
+        to_version: proposal.to_version.clone(),
         skipped_objects: proposal.skipped_objects + unused.out_of_scope.len(),
         unjudged: proposal.unjudged.clone(),
         assumptions: proposal.assumptions.clone(),

@@ -22,6 +22,9 @@ pub struct Finding {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub object: Option<ObjectName>,
     pub message: String,
+    /// What would clear it, in a few words. Only some findings about an upgrade have it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub needs: Option<String>,
     /// A command for a POSIX shell.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next: Option<String>,

@@ -23,9 +23,9 @@ use crate::analysis::{NodeSystem, Progress, Running};
 use crate::schema::installation::Installation;
 
 pub use crate::analysis::{
-    Category, Cause, ClusterState, Code, Effect, HealthState, InPlace, Key, MachineStage, Need,
-    Occasion, Only, Outcome, Phase, PlanKind, ReasonCode, Replacer, Severity, Totals, Verdict, Via,
-    Writer,
+    Category, Cause, ClusterState, Code, Cost, Effect, HealthState, InPlace, Key, MachineStage,
+    Need, Occasion, Only, Outcome, Phase, PlanKind, ReasonCode, Replacer, Severity, Totals,
+    Verdict, Via, Writer,
 };
 pub use change::Change;
 pub use finding::{Finding, ObjectName};
@@ -94,6 +94,12 @@ pub struct Cluster {
     /// When the first certificates of the control plane do.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub certificates_expire: Option<Timestamp>,
+    /// Of a plan, or of what a rollout has left.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<Cost>,
+    /// What could not be checked of whether the work that is due can finish. It is no alarm.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_checked: Vec<ReadinessCheck>,
     /// The control plane first, then MachineDeployments, MachinePools and the rest.
     pub groups: Vec<Group>,
     pub findings: Vec<Finding>,
@@ -165,6 +171,9 @@ pub struct Group {
     pub note: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub progress: Option<Progress>,
+    /// Of a plan, or of what its rollout has left.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<Cost>,
     /// Changes that are on their way to the Machines and replace none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub in_place: Vec<Change>,
@@ -189,6 +198,14 @@ pub struct Group {
     /// For `--wait`: what shows that its provider has finished.
     #[serde(skip)]
     pub signs_of_rest: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum ReadinessCheck {
+    DisruptionBudgets,
+    Room,
+    Flags,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -217,6 +234,11 @@ pub struct HealthCheck {
 }
 
 impl Report {
+    /// The target of a `plan --to-version` that is about several Clusters.
+    pub fn version_of_fleet_upgrade(&self) -> Option<&str> {
+        self.plan.as_ref()?.totals.to_version.as_deref().filter(|_| self.clusters.len() > 1)
+    }
+
     pub fn all_findings(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().chain(self.clusters.iter().flat_map(|cluster| &cluster.findings))
     }

@@ -1,12 +1,13 @@
 //! All that a rule may read.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
 use super::coverage::gaps::Gaps;
 use crate::analysis::{ReasonCode, Unpredicted};
-use crate::model::{Cluster, ClusterId};
+use crate::model::{Cluster, ClusterId, Workload};
 use crate::schema::hidden::Sides;
 use crate::schema::installation::{Installation, InstalledProvider};
 use crate::schema::providers::Provider;
@@ -26,6 +27,8 @@ pub struct Options {
     pub kubectl_flags: Vec<String>,
     /// The same, and those that name the user who read it.
     pub user_flags: Vec<String>,
+    /// Of the only Cluster in scope, where the user has named it.
+    pub workload: Option<Arc<Workload>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

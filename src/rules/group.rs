@@ -17,7 +17,7 @@ use super::shared::{hold, propagation, running};
 use super::{blockers, progress, sample, settled, stall};
 use crate::analysis::{
     Doubt, Finding, GroupAnalysis, Hold, InPlace, Judgement, MachineAnalysis, Membership, Note,
-    Place, Remedy, Replacer, Running, Sample, Unpredicted,
+    Place, Remedy, Replacer, Running, Sample, Tempo, Unpredicted,
 };
 use crate::model::{ControllerKind, GitOpsOwner, Group, Machine, Members};
 use crate::store::Lookup;
@@ -53,6 +53,8 @@ pub fn outline(cx: Context, group: &Group, waiting: Option<&Waiting>) -> GroupAn
         membership: Membership::Read,
         judgement: None,
         progress: None,
+        tempo: Tempo::default(),
+        cost: None,
         propagating: Vec::new(),
         machines: Vec::new(),
     }

@@ -1,6 +1,6 @@
 //! Which Clusters are in a state that calls for the kinds of `FOLLOW_UPS`.
 
-use crate::analysis::{Analysis, ClusterAnalysis, Code, Subject};
+use crate::analysis::{Analysis, ClusterAnalysis, Code, Need, Subject};
 use crate::model::Fleet;
 use crate::schema::kinds::ReadWhen;
 use crate::schema::references::Reference;
@@ -21,6 +21,9 @@ pub fn leads(fleet: &Fleet, analysis: &Analysis) -> Vec<Lead> {
             namespace: cluster.id.namespace.clone(),
             infrastructure_machines: Vec::new(),
         };
+        if cluster.unseen.contains(&Need::Room) {
+            leads.push(lead(ReadWhen::WorkIsDue));
+        }
         if awaits_extension(cluster) {
             leads.push(lead(ReadWhen::ExtensionIsAwaited));
         }

@@ -18,6 +18,7 @@ mod last_upgrade;
 mod leads;
 mod notices;
 mod progress;
+mod readiness;
 mod sample;
 mod settled;
 mod shared;
@@ -46,16 +47,31 @@ use coverage::gaps::Gaps;
 
 pub fn analyse(fleet: &Fleet, options: &Options, unknowns: &Unknowns) -> Analysis {
     let down = DownController::all(fleet.store);
+    let inventory = readiness::Inventory::new(fleet.store);
     let analysed = fleet.map(|cluster| {
         let unknowns = unknowns.get(&cluster.id()).map_or(&[][..], Vec::as_slice);
         let (mut analysis, gaps) = cluster::analyse(cluster, options, unknowns);
-        if options.depth == Depth::Everything {
-            let cx = Context { cluster, options, gaps: &gaps };
-            analysis.standing = Some(state::standing(cx, &analysis, &down));
+        let cx = Context { cluster, options, gaps: &gaps };
+        let mut claims = Vec::new();
+        if options.depth != Depth::Versions {
+            claims = readiness::check(cx, &mut analysis, &inventory);
         }
-        (analysis, gaps)
+        sum_up(cx, &mut analysis, &down);
+        (analysis, gaps, claims)
     });
-    let (clusters, gaps): (Vec<_>, Vec<_>) = analysed.into_iter().unzip();
+    let (mut clusters, gaps, claims): (Vec<_>, Vec<_>, Vec<_>) = analysed.into_iter().collect();
+
+    let mut shortages = readiness::shortages(&Vec::from_iter(claims.into_iter().flatten()));
+    for (analysis, gaps) in clusters.iter_mut().zip(&gaps) {
+        if let Some(findings) = shortages.remove(&analysis.id) {
+            analysis.findings.splice(0..0, findings);
+            sum_up(
+                Context { cluster: &fleet.cluster(&analysis.id), options, gaps },
+                analysis,
+                &down,
+            );
+        }
+    }
     let mut findings = coverage::fleet::findings(fleet, Gaps::union(gaps), options);
     findings.extend(notices::controller_down::findings(fleet.store, options));
     findings.extend(notices::release::findings(fleet.store, options));
@@ -66,6 +82,14 @@ pub fn analyse(fleet: &Fleet, options: &Options, unknowns: &Unknowns) -> Analysi
         findings,
         clusters,
         focus: None,
+    }
+}
+
+/// Adds what follows from all the findings of a Cluster.
+fn sum_up(cx: Context, analysis: &mut ClusterAnalysis, down: &[DownController]) {
+    if cx.options.depth == Depth::Everything {
+        readiness::estimate(analysis);
+        analysis.standing = Some(state::standing(cx, analysis, down));
     }
 }
 

@@ -68,9 +68,13 @@ fn of_cluster(place: &str, cluster: &Cluster) -> Fact {
     if let Some(reason) = &cluster.state_reason {
         text += &format!(": {reason}");
     }
+    let value = Key::of((&text, cluster.cost.map(|cost| cost.replacements)));
+    if let Some(cost) = cluster.cost {
+        text += &format!("; left: {cost}");
+    }
     Fact {
         subject: Key::of(place),
-        value: Key::of(&text),
+        value,
         text,
         farewell: format!("{place}the Cluster has gone"),
         is_ordinary: false,

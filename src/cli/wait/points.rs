@@ -66,6 +66,11 @@ fn cluster_points(report: &Report, cluster: &Cluster, awaited: Option<&Kubernete
     }
 
     let mut points = Vec::from_iter(open.iter().map(|why| Point::new(format!("{title}: {why}"))));
+    if let Some(cost) = cluster.cost {
+        // The estimate is refined with each Machine, which is no news.
+        let identity = Key::of((&title, cost.replacements));
+        points.push(Point { identity, text: format!("{title}: left: {cost}") });
+    }
     let machines = cluster.machines().filter_map(|it| machine_point(&title, it, report.at));
     let mut machines = Vec::from_iter(machines);
     machines.sort_by_key(|(since, _)| since.unwrap_or(Timestamp::MAX));

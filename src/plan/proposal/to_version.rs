@@ -41,6 +41,7 @@ pub fn to_version(fleet: &Fleet, options: &Options, target: KubeVersion, pace: P
     Proposal {
         writes,
         routes: Some(routes),
+        to_version: Some(target.to_string()),
         assumptions: vec![assumption.to_owned()],
         ..Proposal::default()
     }
@@ -68,7 +69,8 @@ fn propose(
     };
     if target.minor < newest {
         let says = format!(
-            "There is no path to {target}: an API server runs {newest}, and Kubernetes has no minor downgrade."
+            "There is no path to {target}: an API server runs {newest}, and Kubernetes has no \
+             minor downgrade."
         );
         return no_route(
             Finding::new(Code::MinorDowngrade, Subject::Cluster, says)
@@ -172,7 +174,8 @@ impl Walk<'_> {
         let version = self.asked_for(current).unwrap_or_else(|| self.name(current));
         if at.is_too_old_for(current.next()) {
             let says = format!(
-                "{} must be upgraded before the control plane goes to {}, or it would be past the skew limit.",
+                "{} must be upgraded before the control plane goes to {}, or it would be past the \
+                 skew limit.",
                 group.reference,
                 current.next()
             );
@@ -194,8 +197,9 @@ impl Walk<'_> {
         let is_left_behind =
             self.target.minor.lead_over(start) > 1 && self.pace_of(group) == Pace::AsNeeded;
         let says = format!(
-            "{} joins with kubeadm, so it can neither scale up nor be remediated while the control plane is on a later \
-             minor, which is nearly all of this path. --workers-each-minor gives a path that keeps it in step.",
+            "{} joins with kubeadm, so it can neither scale up nor be remediated while the \
+             control plane is on a later minor, which is nearly all of this path. \
+             --workers-each-minor gives a path that keeps it in step.",
             group.reference
         );
         (is_left_behind && group.joins_with_kubeadm())
@@ -223,20 +227,25 @@ impl Walk<'_> {
             |says: String| Finding::of_group(Code::Prerequisite, control_plane, says).keyed(minor);
         if running.last_known_patch().is_some() {
             return self.route.findings.push(prerequisite(format!(
-                "Whether Cluster API {running} supports Kubernetes {minor} is not known here; check its release notes first."
+                "Whether Cluster API {running} supports Kubernetes {minor} is not known here; \
+                 check its release notes first."
             )));
         }
         let Some(needed) = Release::all_announced().find(|it| *it > running && supports(it)) else {
             self.release = release::v1(NEWEST.minor + 1, 0);
-            return self.route.findings.push(prerequisite(format!(
-                "No Cluster API release up to {NEWEST_ANNOUNCED} supports Kubernetes {minor}; a later one has to be installed first."
-            )));
+            let says = format!(
+                "No Cluster API release up to {NEWEST_ANNOUNCED} supports Kubernetes {minor}; \
+                 a later one has to be installed first."
+            );
+            let needs = format!("a Cluster API later than {NEWEST_ANNOUNCED} first");
+            return self.route.findings.push(prerequisite(says).needing(needs));
         };
         self.release = needed;
-        self.route.findings.push(prerequisite(format!(
-            "Cluster API must be {needed} or later before the control plane goes to {minor}; {running} does not support it. \
-             plan --upgrade-capi shows what that replaces."
-        )));
+        let says = format!(
+            "Cluster API must be {needed} or later before the control plane goes to {minor}; \
+             {running} does not support it. plan --upgrade-capi shows what that replaces."
+        );
+        self.route.findings.push(prerequisite(says).needing(format!("Cluster API {needed} first")));
         self.route.steps.push(UpgradeStep {
             group: None,
             version: needed.to_string(),
@@ -377,7 +386,8 @@ fn deferred_entries(cluster: &Cluster) -> Option<Finding> {
         "The topology defers the upgrade of {}; remove that annotation first.",
         words::list(&held)
     );
-    (!held.is_empty()).then(|| prerequisite(cluster, says).keyed(held))
+    (!held.is_empty())
+        .then(|| prerequisite(cluster, says).keyed(held).needing("its deferral lifted".into()))
 }
 
 fn pinned_groups(cluster: &Cluster) -> Option<Finding> {
@@ -388,7 +398,8 @@ fn pinned_groups(cluster: &Cluster) -> Option<Finding> {
         "The topology pins the version of {}. Raise it there too; that is not predicted.",
         words::list(&pinned)
     );
-    (!pinned.is_empty()).then(|| prerequisite(cluster, says).keyed(pinned))
+    (!pinned.is_empty())
+        .then(|| prerequisite(cluster, says).keyed(pinned).needing("its pins raised".into()))
 }
 
 fn one_minor_at_a_time(
@@ -407,8 +418,8 @@ fn one_minor_at_a_time(
         "Raise"
     };
     let says = format!(
-        "{start} spec.topology.version one minor at a time. The topology then upgrades its workers after each minor, \
-         so they are replaced once for each."
+        "{start} spec.topology.version one minor at a time. The topology then upgrades its \
+         workers after each minor, so they are replaced once for each."
     );
     Some(prerequisite(cluster, says).keyed(is_open))
 }

@@ -1,6 +1,7 @@
 //! The list of writes that every kind of plan starts from.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use crate::analysis::{Finding, PlanKind, Unjudged, Unpredicted, UpgradeStep};
 use crate::apiserver::{Timing, Write};
@@ -16,6 +17,10 @@ pub struct Proposal {
     pub writes: Vec<Write>,
     /// Manifests whose name or namespace is not yet expanded, so that they may be for any object.
     pub unnamed: Vec<Object>,
+    /// The manifests of kinds that no rule judges. Hosts and address pools are among them.
+    pub others: Vec<Arc<Object>>,
+    /// The Kubernetes version that the routes lead to.
+    pub to_version: Option<String>,
     /// The Cluster API release to go to.
     pub releases: Option<Releases>,
     /// Why no group's verdict can be predicted.

@@ -19,6 +19,7 @@ pub fn finding(finding: &analysis::Finding, wording: Wording) -> Finding {
             .remarks
             .iter()
             .fold(wording.sentence(&finding.says), |says, it| with_remark(&says, it, wording)),
+        needs: finding.needs.as_ref().map(|needs| wording.text(needs)),
         next: finding.next.clone(),
         since: finding.since,
         chain: if is_blocker { chain(finding, wording.cluster) } else { Vec::new() },

@@ -10,6 +10,8 @@ use crate::report::{Cluster, Edit, Plan, Report, SCHEMA_VERSION, UpgradeStep};
 
 pub fn of_forecast(mut forecast: Forecast, secrets: Secrets) -> Report {
     let kind = forecast.totals.kind;
+    forecast.totals.replacements =
+        forecast.clusters.iter().map(ClusterForecast::replacements).sum();
     drop_commands(&mut forecast.findings, kind);
     let wording = Wording { secrets, cluster: "" };
     Report {

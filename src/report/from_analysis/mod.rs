@@ -13,11 +13,11 @@ use rayon::prelude::*;
 
 use super::{
     Activity, Cluster, Complaint, Departure, Focus, Group, Health, HealthCheck, Machine, Pending,
-    Remedy, Report, SCHEMA_VERSION,
+    ReadinessCheck, Remedy, Report, SCHEMA_VERSION,
 };
 use crate::analysis::{
-    self, Analysis, CheckAnalysis, ClusterAnalysis, Doubt, GroupAnalysis, Judgement,
-    MachineAnalysis, Source, Symptom,
+    self, Analysis, CheckAnalysis, ClusterAnalysis, Cost, Doubt, GroupAnalysis, Judgement,
+    MachineAnalysis, Need, Source, Symptom,
 };
 use masking::Wording;
 use reasons::SharedReasons;
@@ -59,6 +59,8 @@ fn cluster(analysis: ClusterAnalysis, secrets: Secrets) -> Cluster {
         state: standing.map(|standing| standing.state),
         state_since: standing.and_then(|standing| standing.since),
         state_reason: standing.and_then(|it| it.reason.as_ref()).map(|it| wording.text(it)),
+        cost: Cost::of_cluster(&analysis.groups),
+        not_checked: not_checked(&analysis.unseen),
         groups: analysis.groups.iter().map(|it| group(it, wording)).collect(),
         findings: findings::worst_first(
             analysis.findings.iter().map(|it| findings::finding(it, wording)),
@@ -74,6 +76,15 @@ fn cluster(analysis: ClusterAnalysis, secrets: Secrets) -> Cluster {
         name: analysis.id.name,
         ..Cluster::default()
     }
+}
+
+fn not_checked(unseen: &[Need]) -> Vec<ReadinessCheck> {
+    let checks = [
+        (Need::DisruptionBudgets, ReadinessCheck::DisruptionBudgets),
+        (Need::Room, ReadinessCheck::Room),
+        (Need::Flags, ReadinessCheck::Flags),
+    ];
+    checks.into_iter().filter(|(need, _)| unseen.contains(need)).map(|(_, check)| check).collect()
 }
 
 fn group(analysis: &GroupAnalysis, wording: Wording) -> Group {
@@ -108,6 +119,7 @@ fn group(analysis: &GroupAnalysis, wording: Wording) -> Group {
         note: analysis.provider_status.as_ref().map(|status| wording.text(status)),
         signs_of_rest: analysis.signs_of_rest.iter().map(|sign| wording.text(sign)).collect(),
         progress: analysis.progress,
+        cost: analysis.cost,
         causes: causes::of_group(analysis, reasons.all(), &in_place),
         in_place,
         machines,

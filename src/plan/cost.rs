@@ -1,0 +1,34 @@
+//! What a plan's own replacements take. The rules' estimate is of all that is due after the change.
+
+use std::collections::HashMap;
+
+use crate::analysis::{ClusterForecast, Cost, Cycle, GroupAnalysis, Turn};
+use crate::schema::references::Reference;
+
+/// The time that each group's last rollout took for a Machine. Only the specs before the change
+/// tell how that rollout went.
+pub fn cycles(before: &[GroupAnalysis]) -> HashMap<Reference, Option<Cycle>> {
+    before.iter().map(|group| (group.reference.clone(), group.tempo.cycle)).collect()
+}
+
+pub fn estimate(forecast: &mut ClusterForecast, cycles: &HashMap<Reference, Option<Cycle>>) {
+    let mut steps: HashMap<&Reference, Vec<usize>> = HashMap::new();
+    for step in &forecast.steps {
+        if let Some(group) = &step.group {
+            steps.entry(group).or_default().extend(step.machines);
+        }
+    }
+    for group in &mut forecast.analysis.groups {
+        group.tempo.cycle = cycles.get(&group.reference).copied().flatten();
+        let replaced = forecast.outcomes.get(&group.reference).map_or(0, |it| it.replaced);
+        let own_steps = match steps.remove(&group.reference) {
+            Some(own_steps) => {
+                // Each step of a route is finished before the next begins.
+                group.tempo.turn = Turn::Later { concurrency: 1 };
+                own_steps
+            }
+            None => vec![replaced],
+        };
+        group.cost = Cost::of_group(group, &own_steps, &forecast.analysis.findings);
+    }
+}

@@ -1,0 +1,247 @@
+//! Disruption budgets that keep a Pod on a Node that is to go. A refused eviction is tried again
+//! without end. Upstream: `isNodeDrainAllowed` in `machine_controller.go`, and `drain/filters.go`.
+
+use std::collections::{BTreeMap, HashMap};
+
+use jiff::Timestamp;
+
+use super::eviction::{self, EvictionRefusal};
+use super::work::{self, GroupWork, Unchecked};
+use crate::analysis::{Code, Finding, MachineAnalysis, Replacer};
+use crate::model::{
+    Budget, DrainBehavior, DrainRule, Group, Machine, NodeNames, Pod, PodMatch, Workload,
+};
+use crate::rules::context::Context;
+use crate::schema::keys;
+use crate::schema::release::Behavior;
+use crate::words;
+
+/// The workload cluster of one Cluster, ready to be asked about each group.
+pub struct Drains<'a> {
+    cx: Context<'a>,
+    workload: &'a Workload,
+    nodes: NodeNames<'a>,
+    pods_by_node: HashMap<&'a str, Vec<&'a Pod>>,
+    rules: Vec<DrainRule>,
+    /// Whether each budget that allows nothing has a status, and shows the Pods that it counts.
+    is_whole: bool,
+}
+
+/// The Pods that one budget keeps on the Nodes of one group.
+struct KeptPods<'a> {
+    refusal: EvictionRefusal<'a>,
+    pods: Vec<(&'a Pod, &'a Machine)>,
+}
+
+/// `drains` is None where the workload cluster was not read.
+pub fn check<'a>(
+    work: GroupWork<'a>,
+    drains: Option<&Drains<'a>>,
+    findings: &mut Vec<Finding>,
+) -> Result<(), Unchecked> {
+    if work.group.machines.is_empty() && work.replaces() {
+        return Err(Unchecked);
+    }
+    let mut leaving = Vec::new();
+    for (machine, analysis) in work.machines() {
+        if machine.has_node() && is_to_go(analysis) && drains_without_end(work.group, machine) {
+            leaving.push(machine);
+        }
+    }
+    if leaving.is_empty() {
+        return Ok(());
+    }
+    drains.ok_or(Unchecked)?.check(work.group, &leaving, findings)
+}
+
+fn is_to_go(machine: &MachineAnalysis) -> bool {
+    work::is_replaced(&machine.judgement)
+        || machine.departure.is_some()
+        || machine.replaced_by == Some(Replacer::HealthCheck)
+}
+
+/// An owner passes its timeout and its annotations on to its Machines in place, so a change of
+/// those counts for the old Machines too.
+fn drains_without_end(group: &Group, machine: &Machine) -> bool {
+    let mut timeout = machine.spec.deletion.node_drain_timeout_seconds;
+    let mut is_excluded = machine.meta.is_annotated(keys::EXCLUDE_DRAIN);
+    if let Some(spec) = group.spec().filter(|_| group.reference.kind.is_upstream()) {
+        timeout = spec.template.spec.deletion.node_drain_timeout_seconds;
+        is_excluded |= spec.template.metadata.is_annotated(keys::EXCLUDE_DRAIN);
+    }
+    !is_excluded && timeout.is_none_or(|seconds| seconds == 0)
+}
+
+impl<'a> Drains<'a> {
+    pub fn of(cx: Context<'a>) -> Option<Self> {
+        let workload = cx.options.workload.as_deref()?;
+        let mut pods_by_node: HashMap<&str, Vec<&Pod>> = HashMap::new();
+        for pod in workload.pods.values().flatten() {
+            if let Some(node) = &pod.spec.node_name {
+                pods_by_node.entry(node).or_default().push(pod);
+            }
+        }
+        let mut is_whole = true;
+        for budget in workload.budgets.values().flatten().filter(|it| it.allows_none()) {
+            let counts_pods = budget.status.expected_pods > 0;
+            let is_stored = budget.meta.generation.or(budget.status.observed_generation).is_some();
+            is_whole &=
+                if counts_pods { workload.pods_under(budget).next().is_some() } else { is_stored };
+        }
+        let has_rules = cx.core_release().has(Behavior::DrainRules);
+        let rules = if has_rules { DrainRule::all(cx.cluster)? } else { Vec::new() };
+        let nodes = workload.nodes_by_provider_id();
+        Some(Self { cx, workload, nodes, pods_by_node, rules, is_whole })
+    }
+
+    fn check(
+        &self,
+        group: &Group,
+        leaving: &[&'a Machine],
+        findings: &mut Vec<Finding>,
+    ) -> Result<(), Unchecked> {
+        let mut is_whole = self.is_whole;
+        let mut by_budget = BTreeMap::new();
+        for &machine in leaving {
+            let pods = self.nodes.of(machine).and_then(|node| self.pods_by_node.get(node));
+            for &pod in pods.into_iter().flatten() {
+                let Some(budgets) = self.workload.budgets.get(&pod.namespace) else { continue };
+                let Some(refusal) = eviction::refusal(pod, budgets) else { continue };
+                match self.is_evicted(pod, machine) {
+                    Ok(true) => {
+                        let key = (&pod.namespace, &refusal.budget().name);
+                        let kept = KeptPods { refusal, pods: Vec::new() };
+                        by_budget.entry(key).or_insert(kept).pods.push((pod, machine));
+                    }
+                    Ok(false) => {}
+                    Err(Unchecked) => is_whole = false,
+                }
+            }
+        }
+        findings.extend(by_budget.values().filter_map(|kept| self.finding(group, kept)));
+        if is_whole { Ok(()) } else { Err(Unchecked) }
+    }
+
+    /// Upstream: `makeFilters` in `drain/filters.go`, in its order.
+    fn is_evicted(&self, pod: &Pod, machine: &Machine) -> Result<bool, Unchecked> {
+        if let Some(daemon_set) = pod.daemon_set() {
+            // Where no DaemonSet of the namespace was read, the Pod's own is taken to exist.
+            let known = self.workload.daemon_sets.get(&pod.namespace);
+            return Ok(known.is_some_and(|names| !names.contains(daemon_set)));
+        }
+        if pod.meta.is_annotated(keys::MIRROR_POD) {
+            return Ok(false);
+        }
+        let release = self.cx.core_release();
+        match pod.meta.label(keys::DRAIN).map(str::to_lowercase).as_deref() {
+            Some("skip") if release.has(Behavior::DrainRules) => return Ok(false),
+            Some("wait-completed") if release.has(Behavior::DrainWaitsForCompletion) => {
+                return Ok(false);
+            }
+            _ => {}
+        }
+        for rule in &self.rules {
+            if self.is_for_machine(rule, machine) && self.is_for_pod(rule, pod)? {
+                return Ok(rule.drain.behavior == DrainBehavior::Drain);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Upstream: `machineDrainRuleAppliesToMachine`.
+    fn is_for_machine(&self, rule: &DrainRule, machine: &Machine) -> bool {
+        let cluster = self.cx.cluster.resource();
+        rule.machines.is_empty()
+            || rule.machines.iter().any(|it| {
+                it.selector.matches(&machine.meta.labels)
+                    && cluster.is_none_or(|own| it.cluster_selector.matches(&own.meta.labels))
+            })
+    }
+
+    /// Upstream: `machineDrainRuleAppliesToPod`.
+    fn is_for_pod(&self, rule: &DrainRule, pod: &Pod) -> Result<bool, Unchecked> {
+        for PodMatch { selector, namespace_selector } in &rule.pods {
+            if !selector.matches(&pod.meta.labels) {
+                continue;
+            }
+            if namespace_selector.is_empty() {
+                return Ok(true);
+            }
+            let labels = self.workload.namespaces.get(&pod.namespace).ok_or(Unchecked)?;
+            if namespace_selector.matches(labels) {
+                return Ok(true);
+            }
+        }
+        Ok(rule.pods.is_empty())
+    }
+
+    fn finding(&self, group: &Group, kept: &KeptPods) -> Option<Finding> {
+        let budget = kept.refusal.budget();
+        let (why, way_out) = self.explain(&kept.refusal)?;
+        let mut places = Vec::new();
+        for (pod, _) in &kept.pods {
+            let node = pod.spec.node_name.as_deref().unwrap_or_default();
+            places.push(format!("Pod {} on Node {node}", pod.name));
+        }
+        let title = format!("{}/{}", budget.namespace, budget.name);
+        let says = format!(
+            "PodDisruptionBudget {title} keeps {}, so a drain in {} cannot end: {why}. {way_out}, \
+             or give the group a drain timeout.",
+            words::list(places),
+            group.reference,
+        );
+        let mut machines = Vec::from_iter(kept.pods.iter().map(|(_, machine)| *machine));
+        machines.dedup_by_key(|machine| machine.name().to_owned());
+        let list = ["-n", &budget.namespace, "get", "poddisruptionbudgets"];
+        let finding = Finding::of_machines(Code::DrainWillBlock, group, machines, says)
+            .keyed(&title)
+            .extent(kept.pods.len())
+            .needing(format!("budget {title} to allow a disruption"));
+        Some(finding.next(self.cx.in_workload_cluster(&list)))
+    }
+
+    /// Why the budget refuses, and the way out. None where it is too early to call that a blocker.
+    fn explain(&self, refusal: &EvictionRefusal) -> Option<(String, &'static str)> {
+        let status = &refusal.budget().status;
+        let (wanted, healthy) = (status.desired_healthy, status.current_healthy);
+        Some(match refusal {
+            EvictionRefusal::SeveralBudgets(budgets) => {
+                let others = words::list(budgets[1..].iter().map(|budget| &budget.name));
+                let why =
+                    format!("{others} selects the same Pod, and one with two is never evicted");
+                (why, "Leave the Pod one budget")
+            }
+            EvictionRefusal::Stale(_) => (
+                "its status is of an earlier spec".to_owned(),
+                "See that kube-controller-manager runs",
+            ),
+            EvictionRefusal::Never(_) => (
+                format!("it wants {wanted} healthy, of {} in all", status.expected_pods),
+                "Add a replica, loosen the budget",
+            ),
+            EvictionRefusal::ForNow(budget) => {
+                // A Pod that is not ready is normal in the middle of a drain.
+                let since = self.short_since(budget);
+                if !self.cx.is_overdue(since) {
+                    return None;
+                }
+                let lasting = self.cx.lasting(since);
+                let why = format!("it wants {wanted} healthy, and has had {healthy}{lasting}");
+                (why, "Repair the Pods that are not ready")
+            }
+        })
+    }
+
+    fn short_since(&self, budget: &Budget) -> Option<Timestamp> {
+        for condition in &budget.status.conditions {
+            if condition.name == "DisruptionAllowed" && condition.is_false() {
+                return condition.since;
+            }
+        }
+        let mut latest = None;
+        for pod in self.workload.pods_under(budget).filter(|pod| !pod.is_ready()) {
+            latest = latest.max(pod.readiness().and_then(|it| it.since).or(pod.meta.created));
+        }
+        latest
+    }
+}

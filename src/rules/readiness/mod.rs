@@ -1,0 +1,61 @@
+//! Whether the work that is due can finish, and what it takes. Cluster API makes no such check, and
+//! finds out only once a Machine is stuck.
+
+mod drain;
+mod eviction;
+mod flags;
+mod patch;
+mod room;
+mod tempo;
+mod work;
+
+pub use room::{Inventory, RoomClaim, shortages};
+
+use super::context::Context;
+use crate::analysis::{ClusterAnalysis, Cost, Need};
+use work::GroupWork;
+
+/// Adds the findings that one Cluster's objects decide, and notes what could not be checked. Room
+/// is shared between Clusters, so of that it gives only the claims.
+pub fn check<'a>(
+    cx: Context,
+    analysis: &mut ClusterAnalysis,
+    inventory: &'a Inventory,
+) -> Vec<RoomClaim<'a>> {
+    for (group, analysed) in cx.cluster.groups.iter().zip(&mut analysis.groups) {
+        analysed.tempo = tempo::of_group(cx, group, analysed);
+    }
+    // The deletion of a Cluster makes no Machine, and drains no Node.
+    if cx.cluster.is_deleting() {
+        return Vec::new();
+    }
+
+    let (mut findings, mut claims, mut unseen) = (Vec::new(), Vec::new(), Vec::new());
+    let drains = drain::Drains::of(cx);
+    for (group, analysis) in cx.cluster.groups.iter().zip(&analysis.groups) {
+        let work = GroupWork { cx, group, analysis };
+        let checks = [
+            (Need::DisruptionBudgets, drain::check(work, drains.as_ref(), &mut findings)),
+            (Need::Room, room::add_claims(work, inventory, &mut claims)),
+            (Need::Flags, flags::check(work, &mut findings)),
+        ];
+        for (need, outcome) in checks {
+            if outcome.is_err() && !unseen.contains(&need) {
+                unseen.push(need);
+            }
+        }
+        findings.extend(patch::findings(work));
+    }
+    // These name the cause of what other blockers only observe.
+    analysis.findings.splice(0..0, findings);
+    analysis.unseen.extend(unseen);
+    claims
+}
+
+/// Gives each group the cost of what it has left. A blocker makes a time a lower bound, so this
+/// comes after all findings.
+pub fn estimate(analysis: &mut ClusterAnalysis) {
+    for group in &mut analysis.groups {
+        group.cost = Cost::of_group(group, &[work::replacements(group)], &analysis.findings);
+    }
+}

@@ -1,0 +1,100 @@
+//! A group's claims on the pools that its Machines get their addresses from.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::claim::{Claimant, RoomClaim, Stock};
+use super::turnover::Turnover;
+use crate::model::{Cluster, Machine};
+use crate::rules::readiness::work::{GroupWork, Unchecked};
+use crate::schema::capacity::addresses::{ClaimedPools, PoolSources, free_addresses};
+use crate::schema::kinds;
+use crate::schema::references::Reference;
+use crate::tree::json;
+
+/// `spec` is that which the group's template gives an infrastructure machine.
+pub fn add_claims(
+    work: GroupWork,
+    spec: &Value,
+    claimed_pools: ClaimedPools,
+    claims: &mut Vec<RoomClaim>,
+) -> Result<(), Unchecked> {
+    let cluster = work.cx.cluster;
+    let pools = claimed_pools(spec, cluster).ok_or(Unchecked)?;
+    if pools.is_empty() {
+        return Ok(());
+    }
+    let mut pools_by_machine = Vec::new();
+    for machine in &work.group.machines {
+        let own_spec = machine.infrastructure.found().and_then(|it| it.spec().ok());
+        pools_by_machine.push(own_spec.and_then(|spec| claimed_pools(&spec, cluster)));
+    }
+
+    let mut outcome = Ok(());
+    for pool in BTreeSet::from_iter(&pools) {
+        let Some(free) = free_in(cluster, pool) else {
+            outcome = Err(Unchecked);
+            continue;
+        };
+        let count_in = |pools: &[Reference]| pools.iter().filter(|it| *it == pool).count();
+        let mut turnover = Turnover::new(work, count_in(&pools))?;
+        for ((machine, analysis), own_pools) in work.machines().zip(&pools_by_machine) {
+            if waits_for(cluster, machine, pool) {
+                turnover.add_waiting(machine);
+                continue;
+            }
+            // A Machine whose own spec was not read is taken to be like a new one.
+            turnover.add_placed(machine, analysis, count_in(own_pools.as_ref().unwrap_or(&pools)));
+        }
+        let is_global = pool.kind == kinds::GLOBAL_IP_POOL;
+        let namespace = if is_global { String::new() } else { cluster.namespace.clone() };
+        claims.push(RoomClaim {
+            claimant: Claimant::of(work),
+            stock_id: (namespace, pool.clone()),
+            stock: Stock::Addresses { free },
+            turnover,
+            next: work.cx.describe(pool),
+        });
+    }
+    outcome
+}
+
+fn free_in(cluster: &Cluster, pool: &Reference) -> Option<usize> {
+    let object = if pool.kind == kinds::GLOBAL_IP_POOL {
+        // Files give an object without a namespace the default one.
+        cluster.store().of_kind(&pool.kind).find(|object| object.name == pool.name)?
+    } else {
+        cluster.store().get(&pool.kind, &cluster.namespace, &pool.name)?
+    };
+    free_addresses(&pool.kind, &object.value().ok()?)
+}
+
+/// A Machine that starts takes its addresses first, so only an open claim shows that it lacks one.
+fn waits_for(cluster: &Cluster, machine: &Machine, pool: &Reference) -> bool {
+    let Some(infrastructure) = machine.infrastructure.found() else { return false };
+    if machine.has_joined() || machine.is_deleting() {
+        return false;
+    }
+    for below in cluster.below(infrastructure) {
+        let object = &below.object.object;
+        if object.kind == kinds::IP_ADDRESS_CLAIM
+            && let Ok(claim) = object.value()
+            && json::text(&claim, "spec.poolRef.name") == Some(&pool.name)
+            && json::text(&claim, "status.addressRef.name").is_none_or(str::is_empty)
+        {
+            return true;
+        }
+    }
+    false
+}
+
+impl PoolSources for Cluster<'_> {
+    fn spec_of(&self, object: &Reference) -> Option<Value> {
+        self.provider_object(object).found()?.spec().ok()
+    }
+
+    fn infrastructure_cluster(&self) -> Option<&Reference> {
+        self.resource()?.spec.infrastructure_ref.as_ref()
+    }
+}

@@ -1,0 +1,105 @@
+//! How many places must be free for a group's rollout to finish. A place is a host or an address.
+//! Upstream: `reconcileOldMachineSetsRollingUpdate`, and `rollingUpdate` of the control plane.
+
+use jiff::Timestamp;
+
+use crate::analysis::{MachineAnalysis, Replacer, RollingLimits};
+use crate::model::Machine;
+use crate::rules::coverage::members;
+use crate::rules::readiness::work::{self, GroupWork, Unchecked};
+
+/// The Machines of a group, by what they do with the places of one stock.
+pub struct Turnover {
+    replicas: usize,
+    pub limits: RollingLimits,
+    /// The places that each new Machine takes.
+    per_machine: usize,
+    /// The Machines that have their places, and stay.
+    staying: usize,
+    /// What each outdated Machine gives back, of the places that a new one can take.
+    outdated: Vec<usize>,
+    /// What the Machines give back that go whatever the rollout does.
+    returning: usize,
+    /// When the oldest Machine was made that has found no place.
+    pub waiting_since: Option<Timestamp>,
+}
+
+impl Turnover {
+    pub fn new(work: GroupWork, per_machine: usize) -> Result<Self, Unchecked> {
+        let (cx, group) = (work.cx, work.group);
+        let are_machines_read = group.assumed().is_none() && members::is_size_known(cx, group);
+        // Manifests do not say which hosts and addresses are in use.
+        if !are_machines_read || cx.cluster.store().files.are_manifests {
+            return Err(Unchecked);
+        }
+        Ok(Self {
+            replicas: group.desired_replicas().ok_or(Unchecked)?,
+            limits: work.analysis.tempo.limits.ok_or(Unchecked)?,
+            per_machine,
+            staying: 0,
+            outdated: Vec::new(),
+            returning: 0,
+            waiting_since: None,
+        })
+    }
+
+    /// Counts a Machine that has its places, of which a new Machine could take `reusable`.
+    pub fn add_placed(&mut self, machine: &Machine, analysis: &MachineAnalysis, reusable: usize) {
+        if machine.is_deleting() || analysis.replaced_by == Some(Replacer::HealthCheck) {
+            self.returning += reusable;
+        } else if work::is_replaced(&analysis.judgement) {
+            self.outdated.push(reusable);
+        } else {
+            self.staying += 1;
+        }
+    }
+
+    pub fn add_waiting(&mut self, machine: &Machine) {
+        self.waiting_since = self.waiting_since.into_iter().chain(machine.meta.created).min();
+    }
+
+    pub fn needed(&self) -> usize {
+        self.needed_with(self.limits.unavailable)
+    }
+
+    /// The most places that the new Machines ever hold beyond those that old ones have given back.
+    pub fn needed_with(&self, unavailable: usize) -> usize {
+        let mut outdated = self.outdated.clone();
+        // Where the order decides, the best one is taken, so that no shortage rests on a guess.
+        outdated.sort_by(|one, other| other.cmp(one));
+        let must_stay_available = self.replicas.saturating_sub(unavailable);
+        let (mut needed, mut given_back) = (0, self.returning);
+        for (gone, places) in outdated.iter().enumerate() {
+            let left_without_it = self.staying + outdated.len() - gone - 1;
+            let new = must_stay_available.saturating_sub(left_without_it);
+            needed = needed.max(self.places_of(new).saturating_sub(given_back));
+            given_back += places;
+        }
+        needed.max(self.places_to_take().saturating_sub(given_back))
+    }
+
+    /// The free places that the group takes if it gets there first. A surge takes more than it
+    /// needs.
+    pub fn taken_at_once(&self) -> usize {
+        let room = (self.replicas + self.limits.surge).saturating_sub(self.size());
+        self.needed().max(self.places_of(room).min(self.places_to_take()))
+    }
+
+    /// What the new Machines take in all.
+    pub fn places_to_take(&self) -> usize {
+        self.places_of(self.replicas.saturating_sub(self.staying))
+    }
+
+    /// What the old Machines give back in all, of the places that a new one can take.
+    pub fn places_given_back(&self) -> usize {
+        self.returning + self.outdated.iter().sum::<usize>()
+    }
+
+    fn size(&self) -> usize {
+        self.staying + self.outdated.len()
+    }
+
+    fn places_of(&self, machines: usize) -> usize {
+        machines.saturating_mul(self.per_machine)
+    }
+}

@@ -1,0 +1,113 @@
+//! How many Machines a group replaces at once, and how long one replacement takes. Upstream has no
+//! counterpart for the time.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+
+use crate::analysis::{Cycle, GroupAnalysis, RollingLimits, Tempo, Turn};
+use crate::model::{ControllerKind, Group, Machine, MachineSet};
+use crate::rules::context::Context;
+use crate::schema::{conditions, keys};
+
+/// A gap of more start-ups than this is taken for scaling or a repair.
+const LONGEST_CYCLE: u64 = 10;
+
+pub fn of_group(cx: Context, group: &Group, analysis: &GroupAnalysis) -> Tempo {
+    let limits = limits(group);
+    let cycle = limits.and_then(|limits| cycle(cx, group, analysis, limits.at_once()));
+    Tempo { limits, cycle, turn: turn(cx, group, analysis) }
+}
+
+/// Upstream: `ResolveFenceposts` in `mdutil/util.go`, and `rollingUpdate` of the control plane.
+fn limits(group: &Group) -> Option<RollingLimits> {
+    let (spec, surge) = (group.spec()?, group.surge());
+    let mut unavailable = 0;
+    if group.controller == ControllerKind::Deployment {
+        if let Some(written) = &spec.rollout.strategy.rolling_update.max_unavailable
+            && !spec.rolls_on_delete()
+        {
+            unavailable = written.rounded_down(group.desired_replicas().unwrap_or(0));
+        }
+    } else if group.controller != ControllerKind::KubeadmControlPlane && group.provider().is_none()
+    {
+        return None;
+    }
+    if surge == 0 && unavailable == 0 {
+        unavailable = 1;
+    }
+    Some(RollingLimits { surge, unavailable })
+}
+
+fn turn(cx: Context, group: &Group, analysis: &GroupAnalysis) -> Turn {
+    if group.is_control_plane() || analysis.wait.is_none() {
+        return Turn::Now;
+    }
+    if !group.is_in_topology() {
+        return Turn::Later { concurrency: usize::MAX };
+    }
+    let written = cx.cluster.annotation(keys::UPGRADE_CONCURRENCY);
+    Turn::Later { concurrency: written.and_then(|limit| limit.parse().ok()).unwrap_or(1) }
+}
+
+fn cycle(cx: Context, group: &Group, analysis: &GroupAnalysis, at_once: usize) -> Option<Cycle> {
+    let start_up = group.machines.iter().filter_map(start_up).min()?;
+    for machines in rollouts(cx, group, analysis) {
+        let mut made = Vec::from_iter(machines.iter().filter_map(|machine| machine.meta.created));
+        made.sort();
+        let mut gaps = Vec::new();
+        for (earlier, later) in made.iter().zip(made.iter().skip(at_once)) {
+            gaps.extend(seconds_between(*earlier, *later));
+        }
+        gaps.retain(|gap| (start_up..=LONGEST_CYCLE * start_up).contains(gap));
+        gaps.sort();
+        if !gaps.is_empty() {
+            let median = (gaps[(gaps.len() - 1) / 2] + gaps[gaps.len() / 2]) / 2;
+            return Some(Cycle::Whole(median));
+        }
+    }
+    Some(Cycle::StartUp(start_up))
+}
+
+fn start_up(machine: &Machine) -> Option<u64> {
+    let ready = machine.status.condition(conditions::READY).filter(|ready| ready.is_true())?;
+    seconds_between(machine.meta.created?, ready.since?)
+}
+
+fn seconds_between(earlier: Timestamp, later: Timestamp) -> Option<u64> {
+    u64::try_from(later.as_second() - earlier.as_second()).ok().filter(|seconds| *seconds > 0)
+}
+
+/// The Machines that are left of each rollout, the latest first. A group's first Machines are made
+/// with no drain between them, and so are of no rollout.
+fn rollouts<'a>(cx: Context, group: &'a Group, analysis: &GroupAnalysis) -> Vec<Vec<&'a Machine>> {
+    if group.controller == ControllerKind::Deployment {
+        let mut by_revision = BTreeMap::<u64, Vec<&Machine>>::new();
+        for machine in &group.machines {
+            if let Some(revision @ 2..) = group.set_of(machine).and_then(revision) {
+                by_revision.entry(revision).or_default().push(machine);
+            }
+        }
+        return by_revision.into_values().rev().collect();
+    }
+
+    let mut latest = Vec::new();
+    for (machine, analysed) in group.machines.iter().zip(&analysis.machines) {
+        if !analysed.is_outdated() {
+            latest.push(machine);
+        }
+    }
+    if latest.is_empty() {
+        latest.extend(&group.machines);
+    }
+    let cluster = cx.cluster.resource();
+    let initialized = cluster.and_then(|it| it.changed_at(conditions::CONTROL_PLANE_INITIALIZED));
+    if initialized.is_none() || latest.iter().any(|machine| machine.meta.created <= initialized) {
+        return Vec::new();
+    }
+    vec![latest]
+}
+
+fn revision(set: &MachineSet) -> Option<u64> {
+    set.meta.annotation(keys::REVISION)?.parse().ok()
+}
