@@ -48,6 +48,9 @@ pub fn render(report: &Report, layout: &Layout) -> anyhow::Result<String> {
     Ok(match layout.format {
         Format::Text => terminal::write(&page(Detail::Brief), layout.width),
         Format::Wide => terminal::write(&page(Detail::Full), layout.width),
+        Format::Markdown if let Some(version) = report.version_of_fleet_upgrade() => {
+            markdown::document(&views::change_request(report, version))
+        }
         Format::Markdown if layout.view == View::Plan => {
             comment::write(&views::comment(report, layout.is_cluster_named))
         }

@@ -58,6 +58,7 @@ fn facts(group: &Group, is_moving: bool, options: ViewOptions) -> Vec<String> {
         };
         facts.push(format!("Progress: {progress}{peak}"));
     }
+    facts.extend(group.cost.map(|cost| format!("Left: {cost}")));
     if is_moving || options.detail == Detail::Full {
         facts.extend(group.managed_by.as_ref().map(|owner| format!("Managed by {owner}")));
     }

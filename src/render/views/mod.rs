@@ -10,8 +10,10 @@ mod history;
 mod machine;
 mod overview;
 mod plan;
+mod readiness;
 mod remediation;
 mod rollout;
+mod upgrade;
 mod versions;
 
 pub use findings::code_help;
@@ -75,11 +77,24 @@ pub fn comment(report: &Report, is_cluster_named: bool) -> Vec<Block> {
     page
 }
 
+/// A fleet's upgrade to `version`, for someone who has to approve it.
+pub fn change_request(report: &Report, version: &str) -> Vec<Block> {
+    let options = ViewOptions::new(report, View::Plan, Detail::Brief, false);
+    let mut page = upgrade::change_request(report, version, options);
+    if let Some(gate) = &report.gate {
+        gate::add_to(&mut page, gate, options);
+    }
+    page
+}
+
 fn page_of_view(report: &Report, options: ViewOptions) -> Vec<Block> {
     let view = options.view;
     let of_machine =
         report.focus.as_ref().filter(|focus| focus.machine.is_some()).zip(report.clusters.first());
     match view {
+        View::Plan if let Some(version) = report.version_of_fleet_upgrade() => {
+            upgrade::page(report, version, options)
+        }
         View::Plan => plan::page(report, options),
         View::History => history::page(report, options),
         _ if report.clusters.is_empty() => {

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use crate::render::views::fleet::{self, MOST_NAMES};
-use crate::render::views::{ViewOptions, release};
+use crate::render::views::{ViewOptions, readiness, release};
 use crate::report::{
-    Category, Cluster, Edit, Effect, Finding, Outcome, Plan, PlanKind, Report, Severity, Totals,
+    Category, Cluster, Edit, Effect, Finding, Group, Outcome, Plan, PlanKind, Report, Severity,
+    Totals,
 };
 use crate::words;
 
@@ -20,6 +21,9 @@ pub fn first_line(report: &Report, plan: &Totals) -> String {
         "" => format!("{} replaced", words::count(plan.replaced, "Machine")),
         more => format!("{}{more} Machines replaced", plan.replaced),
     }];
+    if plan.replacements > plan.replaced {
+        machines[0] += &format!(" ({} replacements in all)", plan.replacements);
+    }
     if plan.deleted > 0 {
         machines.push(format!("{}{} deleted", plan.deleted, or_more(|it| it.is_deleted)));
     }
@@ -124,6 +128,15 @@ pub fn only_line(report: &Report, Plan { totals, edits }: &Plan) -> Option<Strin
 
 /// What the first line leaves out.
 pub fn besides(report: &Report, plan: &Totals, options: ViewOptions) -> Vec<String> {
+    let changed = Vec::from_iter(report.clusters.iter().filter(|cluster| cluster.is_changed));
+    let mut lines = Vec::from_iter(readiness::time(&changed).map(|time| format!("Time: {time}")));
+    lines.extend(readiness::not_checked(&changed));
+    lines.extend(other_objects(report, plan, options));
+    lines
+}
+
+/// The Machines and objects that the first line does not count.
+fn other_objects(report: &Report, plan: &Totals, options: ViewOptions) -> Vec<String> {
     let is_behind = |cluster: &&Cluster| super::outcomes(cluster).any(|it| it.already_outdated > 0);
     let behind: Vec<&Cluster> = report.clusters.iter().filter(is_behind).collect();
     let objects = |names: &[String]| words::list_up_to(names, options.most(MOST_NAMES));
@@ -221,4 +234,15 @@ pub fn set_going(outcome: &Outcome) -> Vec<String> {
         lines.push(format!("After the change, a health check would have {machines} deleted."));
     }
     lines
+}
+
+/// `Pace: 2 at a time, with 1 extra Machine; about 40m`. None where a provider decides.
+pub fn pace(group: &Group) -> Option<String> {
+    let cost = group.cost?;
+    let extra = match cost.extra_machines? {
+        0 => "no extra Machine".to_owned(),
+        extra => words::count(extra, "extra Machine"),
+    };
+    let time = cost.time().map(|time| format!("; {time}")).unwrap_or_default();
+    Some(format!("Pace: {} at a time, with {extra}{time}", cost.at_once?))
 }

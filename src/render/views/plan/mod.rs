@@ -150,6 +150,7 @@ fn group(group: &Group, options: ViewOptions) -> Vec<Block> {
     );
     body.extend((!replaced.is_empty()).then(|| Block::plain(format!("Replaced: {names}"))));
     body.extend(answer::set_going(outcome).into_iter().map(Block::plain));
+    body.extend(answer::pace(group).map(Block::plain));
     // An edit of these fields is its own explanation; a template's name is not, nor is a variable.
     let is_edited =
         outcome.unblocked == 0 && group.edits.iter().any(|edit| edit.effect == Effect::Replace);
