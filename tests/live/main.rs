@@ -13,6 +13,7 @@ mod kubectl_diff;
 mod leads;
 mod metrics;
 mod prune;
+mod readiness;
 mod reading;
 mod recipes;
 mod redirects;

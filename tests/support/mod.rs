@@ -1,6 +1,7 @@
 //! What the tests and the benchmark share.
 #![allow(dead_code, reason = "each test binary uses its own part")]
 
+pub mod capacity;
 pub mod changes;
 pub mod checkout;
 pub mod class;
