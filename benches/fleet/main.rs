@@ -1,12 +1,13 @@
 //! `cargo bench`: builds fleets, serves them from a real kube-apiserver, and runs the tool beside
 //! its peers.
 //!
-//! Words after `--` pick scenarios: `fleet`, `large`, `transfer`, `one`, `group`, `class`, and
-//! `shapes`, which needs no server.
+//! Words after `--` pick scenarios: `fleet`, `large`, `transfer`, `one`, `group`, `class`,
+//! `readiness`, and `shapes`, which needs no server.
 //! `docs/benchmark.md` has the method.
 
 mod measure;
 mod network;
+mod readiness;
 mod shapes;
 #[path = "../../tests/support/mod.rs"]
 mod support;
@@ -52,6 +53,9 @@ fn main() {
     }
     if is_wanted("class") {
         class_edit();
+    }
+    if is_wanted("readiness") {
+        readiness::run();
     }
     if is_wanted("shapes") {
         shapes::run();
