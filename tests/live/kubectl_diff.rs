@@ -74,7 +74,11 @@ fn it_says_what_the_input_lacked() {
     };
     let applied = Applied::new(&repository().with(secret("hunter-one")));
     let workers = repository().manifests(&[MD]).set(MD, "spec.replicas", 5);
-    applied.assert_diff(&workers, "", 1, &["3 added", "lacks Cluster steady/prod"]);
+    applied.assert_diff(&workers, "--fail-on unsafe", 0, &["3 added", "lacks Cluster steady/prod"]);
+
+    let control_plane = repository().manifests(&[KCP]).set(KCP, "spec.version", "v1.33.0");
+    let lacked = "lacks the Cluster of control plane steady/prod-cp";
+    applied.assert_diff(&control_plane, "--fail-on unsafe", 1, &[lacked, "--allow unknown"]);
 
     let template = repository().manifests(&[BOOTSTRAP]);
     let template = template.set(BOOTSTRAP, "spec.template.spec.verbosity", 3);

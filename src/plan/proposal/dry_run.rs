@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use super::manifests::Manifests;
 use crate::analysis::{Code, Finding, Severity, Subject};
-use crate::apiserver::Write;
+use crate::apiserver::{Operation, Write};
 use crate::class::users::class_of;
-use crate::model::Fleet;
+use crate::model::{ClusterId, Fleet};
 use crate::schema::kinds::{self, GroupKind};
+use crate::store::Object;
 use crate::words;
 
 const MOST_NAMED: usize = 20;
@@ -17,38 +18,51 @@ pub const ASSUMPTION: &str = "Only the objects given to kubectl diff are seen, a
 
 /// The Clusters and classes that the input refers to, and does not hold.
 pub fn lacking_objects(fleet: &Fleet, input: &Manifests, writes: &[Write]) -> Option<Finding> {
-    if writes.is_empty() {
+    // A pruned object is only among the writes.
+    let mut objects = Vec::from_iter(input.objects.iter().map(|manifest| &manifest.object));
+    objects.extend(writes.iter().map(|write| &*write.object));
+    let lacking = names_of_lacking(fleet, &objects);
+    if writes.is_empty() || lacking.is_empty() {
         return None;
     }
-    let objects = || input.objects.iter().map(|manifest| &manifest.object);
-    let is_absent = |kind: &GroupKind, namespace: &str, name: &str| {
-        let written = writes.iter().map(|write| &*write.object);
-        !objects()
-            .chain(written)
-            .any(|it| it.kind == *kind && it.namespace == namespace && it.name == name)
+    let says = format!(
+        "The input of kubectl diff lacks {}, so the plan is of a part only. Give it all the \
+         manifests, or run kubectl capi-explain plan -f, which reads the rest from the server.",
+        words::list_up_to(lacking, MOST_NAMED)
+    );
+    let severity =
+        if writes.iter().any(reaches_others) { Severity::Warning } else { Severity::Info };
+    Some(Finding::new(Code::NotPredicted, Subject::Fleet, says).severity(severity))
+}
+
+fn names_of_lacking(fleet: &Fleet, objects: &[&Object]) -> BTreeSet<String> {
+    let has = |kind: &GroupKind, namespace: &str, name: &str| {
+        objects.iter().any(|it| it.kind == *kind && it.namespace == namespace && it.name == name)
     };
     let mut lacking = BTreeSet::new();
-    for id in fleet.ids() {
-        if is_absent(&kinds::CLUSTER, &id.namespace, &id.name) {
-            lacking.insert(format!("Cluster {}/{}", id.namespace, id.name));
+    for ClusterId { namespace, name } in fleet.ids() {
+        if has(&kinds::CLUSTER, namespace, name) {
+            continue;
         }
+        // A control plane need not name its Cluster, which is then called after it.
+        let is_namesake = objects.iter().any(|it| it.kind.is_control_plane() && it.name == *name);
+        let which = if is_namesake { "the Cluster of control plane" } else { "Cluster" };
+        lacking.insert(format!("{which} {namespace}/{name}"));
     }
-    for (namespace, class) in objects().filter_map(class_of) {
-        if is_absent(&kinds::CLUSTER_CLASS, &namespace, &class.name) {
+    for (namespace, class) in objects.iter().filter_map(|object| class_of(object)) {
+        if !has(&kinds::CLUSTER_CLASS, &namespace, &class.name) {
             lacking.insert(format!("ClusterClass {namespace}/{}", class.name));
         }
     }
-    let lacking = if fleet.ids().next().is_none() && !objects().any(|it| it.kind == kinds::CLUSTER)
-    {
-        "the Clusters that use these objects".to_owned()
-    } else if lacking.is_empty() {
-        return None;
-    } else {
-        words::list_up_to(lacking, MOST_NAMED)
-    };
-    let says = format!(
-        "The input of kubectl diff lacks {lacking}, so the plan is of a part only. Give it all \
-         the manifests, or run kubectl capi-explain plan -f, which reads the rest from the server."
-    );
-    Some(Finding::new(Code::NotPredicted, Subject::Fleet, says).severity(Severity::Info))
+    if lacking.is_empty() && !objects.iter().any(|object| object.kind == kinds::CLUSTER) {
+        lacking.insert("the Clusters that use these objects".to_owned());
+    }
+    lacking
+}
+
+/// A new version may break the skew with groups that were not seen, and they may use what is
+/// deleted.
+fn reaches_others(write: &Write) -> bool {
+    write.operation == Operation::Delete
+        || write.fields.iter().any(|field| field.difference.path.last_field() == Some("version"))
 }
