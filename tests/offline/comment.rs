@@ -1,6 +1,7 @@
 //! The plan as a pull request comment.
 
 use crate::support::git_ops::*;
+use crate::support::project;
 use crate::support::run::{Run, assert_says};
 use crate::support::world::*;
 
@@ -46,6 +47,14 @@ fn the_first_line_has_the_result_and_the_allow_that_accepts_it() {
         assert_says(unfolded(&passed), &["**allowed**"]);
     }
     assert!(comment(&base, &one_reason, "").starts_with("Plan: "));
+}
+
+#[test]
+fn an_edit_that_reaches_several_groups_is_one_reason() {
+    let mut run = Run::new("plan --base before.yaml -f after.yaml -o markdown --fail-on unsafe");
+    run.command.current_dir(project("examples/class"));
+    let printed = run.finish().stdout;
+    assert_eq!(printed.matches("The effect of spec.topology.variables").count(), 1, "{printed}");
 }
 
 #[test]

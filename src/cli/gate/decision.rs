@@ -1,5 +1,7 @@
 //! Whether a report passes a gate, and why.
 
+use std::collections::HashSet;
+
 use super::allowance::{self, Allowance};
 use super::condition::FailOn;
 use super::fact::Fact;
@@ -23,12 +25,7 @@ impl GateRules<'_> {
             return None;
         }
         let facts = facts::of_report(report);
-        let mut matched = Vec::new();
-        for fact in &facts {
-            if let Some(condition) = fact.conditions.iter().find(|it| self.has(**it)) {
-                matched.push(self.matching(*condition, fact));
-            }
-        }
+        let mut matched = self.matches(&facts);
         let is_tripped = matched.iter().any(|it| !it.allowed);
 
         let mut gaps = self.unread(report, view);
@@ -60,6 +57,21 @@ impl GateRules<'_> {
             matched,
             gaps,
         })
+    }
+
+    /// An edit that reaches several groups is a fact for each, and is one match.
+    fn matches(&self, facts: &[Fact]) -> Vec<GateMatch> {
+        let (mut matches, mut seen) = (Vec::new(), HashSet::new());
+        for fact in facts {
+            let Some(condition) = fact.conditions.iter().find(|it| self.has(**it)) else {
+                continue;
+            };
+            let matched = self.matching(*condition, fact);
+            if seen.insert((&fact.cluster, &fact.message, matched.allow.clone(), matched.allowed)) {
+                matches.push(matched);
+            }
+        }
+        matches
     }
 
     fn conditions(&self) -> impl Iterator<Item = FailOn> {
