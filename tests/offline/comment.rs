@@ -58,6 +58,14 @@ fn an_edit_that_reaches_several_groups_is_one_reason() {
 }
 
 #[test]
+fn the_table_names_the_variable_that_replaces_machines() {
+    let mut run =
+        Run::new("plan --base class.yaml,before.yaml -f class.yaml,after.yaml -o markdown");
+    run.command.current_dir(project("examples/class"));
+    assert_says(&run.finish().success(), &["| bootstrap template (variable maxPods) |"]);
+}
+
+#[test]
 fn a_gap_offers_no_allow() {
     let printed = comment(&repository(), &workers_ahead(), "--fail-on unsafe -l no=such");
     assert_says(first_line(&printed), &["cannot pass", "No --allow accepts"]);

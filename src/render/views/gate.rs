@@ -186,9 +186,9 @@ pub fn comment_names(gate: &Gate, cluster: Option<&Cluster>, finding: &Finding) 
 /// The comment for an error, which has to replace the result of an earlier run.
 pub fn failure(error: &str) -> Vec<Block> {
     let result = "No plan was made, so the change was not judged.".to_owned();
-    let lines = error.lines().filter(|line| !line.trim().is_empty());
-    let mut lines = lines.map(str::to_owned);
-    let mut page = vec![Block::Headline(Tone::Bad, result, lines.next().unwrap_or_default())];
+    let mut lines = error.lines().filter(|line| !line.trim().is_empty());
+    let cause = format!("Error: {}", lines.next().unwrap_or_default());
+    let mut page = vec![Block::Headline(Tone::Bad, result, cause)];
     page.extend(lines.map(Block::plain));
     page
 }

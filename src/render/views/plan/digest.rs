@@ -106,6 +106,12 @@ fn reasons(group: &Group) -> String {
 
 fn in_brief(reason: &Reason) -> String {
     let code = words::phrase(reason.code);
+    // The author changed the variable, and the path that it reaches is too long for a table.
+    let variables = &reason.via.variables;
+    if !variables.is_empty() {
+        let noun = words::agree(variables.len(), "variable", "variables");
+        return format!("{code} ({noun} {})", words::list(variables));
+    }
     let bare =
         |value: &Option<Value>| value.as_ref().and_then(Value::as_str).unwrap_or("none").to_owned();
     // After a template's name come the fields in which its successor differs.
