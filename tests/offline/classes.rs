@@ -102,7 +102,7 @@ fn what_is_not_rendered_is_named_and_a_new_version_is_certain_all_the_same() {
     for (template, words) in [
         ("{{ abbrev 9 .bootTime }}", "uses abbrev"),
         ("{{ shuffle .bootTime }}", "uses shuffle, which gives another result each time"),
-        ("{{ range until 99999 }}{{ end }}{{ .bootTime }}", "too many steps"),
+        ("{{ range until 99999 }}{{ end }}{{ .bootTime }}", "more work, memory or depth"),
     ] {
         let world = rendered().set(CLASS, BOOT_VALUE, go(template));
         assert_says(
