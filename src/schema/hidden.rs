@@ -2,7 +2,6 @@
 
 use serde_json::Value;
 
-use super::secrets::Sensitivity;
 use crate::tree::diff::Difference;
 use crate::tree::opaque::{self, Opaque};
 use crate::tree::surroundings::Fields;
@@ -18,7 +17,7 @@ pub enum Sides {
 }
 
 /// Whether a stored value and a manifest's may in truth be equal.
-pub fn may_be_no_difference(difference: &Difference, _: Sensitivity) -> bool {
+pub fn may_be_no_difference(difference: &Difference) -> bool {
     Sides::WithManifest.may_be_equal(difference)
 }
 

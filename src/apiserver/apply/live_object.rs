@@ -10,7 +10,6 @@ use crate::apiserver::manifest::{self, Manifest};
 use crate::class::{Class, variables};
 use crate::schema::installation::Providers;
 use crate::schema::kinds::Api;
-use crate::schema::secrets::Sensitivity;
 use crate::schema::{convert, defaults, hidden, kubeadm, roles};
 use crate::store::{Object, Store};
 use crate::tree::diff::{Difference, Op};
@@ -102,7 +101,7 @@ impl<'a> LiveObject<'a> {
         if is_dropped && ownership.may_hold_defaults && !are_defaults_known {
             return Some(Uncertainty::MaybeCrdDefault);
         }
-        if hidden::may_be_no_difference(difference, Sensitivity::of(kind)) {
+        if hidden::may_be_no_difference(difference) {
             return Some(Uncertainty::Opaque);
         }
         if is_dropped && roles::is_machine_template(kind) && difference.path.is_inside_element() {

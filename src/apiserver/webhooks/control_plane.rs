@@ -9,7 +9,6 @@ use crate::apiserver::refusal::Refusal;
 use crate::schema::hidden;
 use crate::schema::kinds::Api;
 use crate::schema::kubeadm::{self, CLUSTER, HEALTH_CHECK_TIMEOUT, INIT, JOIN};
-use crate::schema::secrets::Sensitivity;
 use crate::tree::path::Path;
 use crate::tree::{diff, json};
 
@@ -112,7 +111,7 @@ fn validate_config_update(
     let is_changed = |field: &str| {
         let differences =
             diff::diff_at(Path::dotted(field), json::get(old, field), json::get(new, field));
-        differences.iter().any(|it| !hidden::may_be_no_difference(it, Sensitivity::Kubeadm))
+        differences.iter().any(|it| !hidden::may_be_no_difference(it))
     };
     for (field, only_in) in IMMUTABLE {
         if only_in.is_none_or(|only| only == api) && is_changed(field) {

@@ -11,7 +11,6 @@ use crate::schema::kubeadm::{
     self, ANNOTATION_MARKER, CLUSTER, HEALTH_CHECK_TIMEOUT, INIT, JOIN, JOINS_CONTROL_PLANE,
 };
 use crate::schema::release::{Behavior, Release, Releases};
-use crate::schema::secrets::Sensitivity;
 use crate::schema::version::Minor;
 use crate::tree::diff::{self, Difference};
 use crate::tree::json::{assign, get, object, set, set_default, take};
@@ -174,9 +173,8 @@ fn whole(
     take(&mut wanted, JOIN);
     let (as_joining, as_first) =
         (compare(&as_if_joined(&current, &for_joining), &for_joining), compare(&current, &wanted));
-    let may_match = |differences: &[Difference]| {
-        differences.iter().all(|it| hidden::may_be_no_difference(it, Sensitivity::Kubeadm))
-    };
+    let may_match =
+        |differences: &[Difference]| differences.iter().all(hidden::may_be_no_difference);
     if as_joining.is_empty() || (!as_first.is_empty() && may_match(&as_joining)) {
         as_joining
     } else if !may_match(&as_first) && has_joined {
