@@ -64,6 +64,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::model::DrainBehavior;
     use crate::model::GroupSpec;
 
     #[test]
@@ -87,13 +88,11 @@ mod tests {
                 json!({"template": {"spec": {"taints": "s3cr3t"}}}),
                 "spec.template.spec.taints must be a list",
             ),
-            (
-                json!({"deletion": {"order": "s3cr3t"}}),
-                "spec.deletion.order must be one of `Random`, `Newest`, `Oldest`",
-            ),
         ] {
             let (path, demand) = traced::<GroupSpec>("spec", &spec).unwrap_err();
             assert_eq!(format!("{path} {demand}"), expected);
         }
+        let (_, demand) = traced::<DrainBehavior>("behavior", &json!("s3cr3t")).unwrap_err();
+        assert_eq!(demand, "must be one of `Drain`, `Skip`, `WaitCompleted`");
     }
 }
