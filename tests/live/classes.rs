@@ -21,14 +21,16 @@ fn a_class_in_another_namespace_is_read_rendered_and_saved() {
         file("class.yaml", world.manifests(&[CLASS]).set(CLASS, patch, json!({"template": "9s"})));
     let snapshot = server.tool("snapshot prod -n steady").finish().success();
 
-    for run in [
-        server.tool(&format!("plan -f {variable} -o json")),
-        server.tool(&format!("plan prod -n steady -f {variable} -o json")),
-        server.tool(&format!("plan -f {class} -o json")),
-        Run::new(&format!("plan --from - -f {variable} -o json")).input(snapshot),
+    // A snapshot masks the control plane's patch, whose Go template has literals.
+    let saved = Run::new(&format!("plan --from - -f {variable} -o json")).input(snapshot);
+    for (run, control_plane) in [
+        (server.tool(&format!("plan -f {variable} -o json")), "up-to-date"),
+        (server.tool(&format!("plan prod -n steady -f {variable} -o json")), "up-to-date"),
+        (server.tool(&format!("plan -f {class} -o json")), "up-to-date"),
+        (saved, "unknown: not-predicted"),
     ] {
         let report = run.finish().report();
-        assert_eq!(report.verdicts(), ["up-to-date", "outdated: infrastructure-template"]);
+        assert_eq!(report.verdicts(), [control_plane, "outdated: infrastructure-template"]);
         assert_eq!(report.changes(WORKER[0])[1]["via"]["patches"], json!(["boot"]));
     }
 }
