@@ -53,6 +53,14 @@ fn the_version_is_that_of_the_group_in_focus_and_a_cluster_names_those_left_behi
 }
 
 #[test]
+fn progress_says_how_many_replacements_are_left() {
+    let server = Server::with(&steady().rolled(MD, "spec.template.spec.failureDomain", "b"));
+    let outcome = server.tool("rollout prod -A --wait --timeout 2s").finish();
+    assert_eq!(outcome.code, 1);
+    assert_says(&outcome.stderr, &["left: 2 replacements"]);
+}
+
+#[test]
 fn eighty_columns_keep_the_machine_its_stage_its_time_and_the_cause() {
     let cause = "* Pod shop/cart-0: cannot evict pod as it would violate the pod's disruption \
                  budget. The disruption budget cart needs 5 healthy pods";
