@@ -110,9 +110,11 @@ fn fleet() -> World {
     let flags = "spec.kubeadmConfigSpec.clusterConfiguration.apiServer.extraArgs.+";
     let metal = steady().on_metal3().with(bare_metal_host("spare", "control"));
     let legacy = steady().set(KCP, flags, json!({"name": "cloud-provider", "value": "external"}));
+    let paused = steady().set(CLUSTER, "spec.paused", true);
+    let paused = paused.condition(CLUSTER, "Paused=True/Paused", "", 47 * 24 * 60);
     let current = steady().control_plane_at("v1.33.1").workers_at("v1.33.1");
     (rolled_before().and(metal.moved("metal", "lisbon")).and(legacy.moved("aws", "legacy")))
-        .and(steady().set(CLUSTER, "spec.paused", true).moved("dc1", "intranet"))
+        .and(paused.moved("dc1", "intranet"))
         .and(current.moved("dc1", "current"))
 }
 

@@ -213,5 +213,5 @@ fn finding(
     let names = words::list(fatal.iter().map(|(setting, _)| setting));
     Finding::of_group(Code::FlagRemoved, work.group, says)
         .keyed((component, fatal))
-        .needing(format!("{names} taken out"))
+        .needing(format!("{names} removed: {minor} rejects {it}"))
 }

@@ -104,7 +104,10 @@ fn finding(
     let since =
         status.condition(conditions::PAUSED).filter(|it| it.is_true()).and_then(|it| it.since);
     let finding = Finding::of_group(Code::Paused, assessed.group, says).about(object).keyed(pause);
-    let finding = finding.extent(assessed.waiting_count()).since(since);
+    let mut finding = finding.extent(assessed.waiting_count()).since(since);
+    if since.is_some() {
+        finding = finding.needing(format!("unpausing; paused{}", cx.lasting(since)));
+    }
     match hazard {
         Some((set, _)) => finding.next(cx.edit(&set)),
         None if is_set_by_hand(stored, pause) => finding.next(next),
