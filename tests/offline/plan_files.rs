@@ -229,7 +229,7 @@ fn a_comment_fits_for_any_fleet_and_says_what_it_left_out() {
         let value = kcp["metadata"]["name"].to_string().repeat(900);
         let flags =
             (0..30).map(|at| json!({"name": format!("flag-{at}"), "value": value})).collect();
-        *place(kcp, "spec.kubeadmConfigSpec.clusterConfiguration.scheduler.extraArgs") = flags;
+        *place(kcp, "spec.kubeadmConfigSpec.clusterConfiguration.etcd.local.extraArgs") = flags;
         *place(kcp, API_FLAG) = format!("only-{}", kcp["metadata"]["namespace"]).into();
     });
     let comment = world.run_plan(&manifests, "-o markdown --show-secrets").success();
