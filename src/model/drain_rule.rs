@@ -23,7 +23,7 @@ pub struct DrainConfig {
     pub behavior: DrainBehavior,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 pub enum DrainBehavior {
     #[default]
     Drain,
