@@ -37,7 +37,8 @@ pub fn load(texts: &[Text], namespace: &str) -> Result<Dump> {
     for document in &documents {
         match &document.content {
             Content::Snapshot(json) if documents.len() == 1 => {
-                return snapshot::open(json, document.file());
+                let (store, taken_at) = snapshot::open(json, document.file())?;
+                return Ok(Dump { store, taken_at: Some(taken_at) });
             }
             Content::Snapshot(_) => {
                 bail!(

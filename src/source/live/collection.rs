@@ -4,13 +4,13 @@ use kube::core::params::{ListParams, WatchParams};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::discovery::ServedResource;
-use super::reads::Read;
+use super::read::Read;
+use super::requests::HttpRequest;
 use crate::schema::keys;
 use crate::store::Filter;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
-pub type HttpRequest = http::Request<Vec<u8>>;
 type Built = Result<HttpRequest, kube::core::request::Error>;
 
 #[derive(Clone, Copy)]

@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
 
 use super::fault::RequestFault;
-use super::reads::{Importance, Read};
+use super::read::{Importance, Read};
 use super::requests::Connection;
 use crate::schema::kinds::GroupKind;
 

@@ -16,12 +16,12 @@ use serde_json::value::RawValue;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::time::{Instant, sleep, timeout};
 
-use super::Session;
 use super::backoff::Backoff;
 use super::collection::{Collection, ListDetail};
 use super::fault::{self, RequestFault};
 use super::listing::Listing;
-use super::reads::Read;
+use super::read::Read;
+use super::session::Session;
 use crate::store::{Object, ReadOutcome};
 
 /// The server ends each watch after this, so a longer silence is a dead connection.

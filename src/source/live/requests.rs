@@ -19,11 +19,10 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::address;
 use super::client::Clients;
-use super::collection::HttpRequest;
 use super::credentials::Prompts;
 use super::fault::{self, Outage, RequestFault, Setback};
 use super::kubeconfig::Target;
-use super::reads::Importance;
+use super::read::Importance;
 use super::retries::Retries;
 use super::transport;
 
@@ -34,6 +33,8 @@ const OPTIONAL_SILENCE_LIMIT: Duration = Duration::from_secs(5);
 const OPTIONAL_LIMIT: Duration = Duration::from_secs(30);
 const MOST_REDIRECTS: usize = 10;
 const LARGEST_BODY: usize = 1 << 30;
+
+pub type HttpRequest = http::Request<Vec<u8>>;
 
 pub struct Connection {
     clients: Clients,

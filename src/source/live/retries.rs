@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::fault::{Retry, Setback};
-use super::reads::Importance;
+use super::read::Importance;
 
 /// How long after the first of a run of failures requests are still repeated.
 const WINDOW: Duration = Duration::from_secs(15);

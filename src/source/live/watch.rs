@@ -10,9 +10,10 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::fault::Denied;
 use super::listing::Listing;
-use super::reads::Importance;
+use super::mirror::Mirror;
+use super::read::Importance;
 use super::reflector::{ListEvent, Reflector};
-use super::{Mirror, Session};
+use super::session::Session;
 use crate::schema::kinds;
 use crate::store::{ReadOutcome, Right, Verb};
 
@@ -70,7 +71,7 @@ impl Watch {
         }
         // A change can refer to a kind that was not needed before.
         for listing in &mirror.listings {
-            mirror.reads.note_references(listing);
+            mirror.planner.note_references(listing);
         }
         self.session.follow_references(mirror, Vec::new()).await.map_err(Interruption::Lost)?;
         outcome

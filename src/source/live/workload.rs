@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
-use super::Session;
 use super::collection::ListDetail;
 use super::discovery::ServedResource;
 use super::listing::Listing;
-use super::reads::Read;
+use super::read::Read;
+use super::session::Session;
 use crate::schema::kinds::{self, GroupKind};
 use crate::store::{Filter, Object};
 

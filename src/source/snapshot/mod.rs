@@ -8,7 +8,6 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::dump::Dump;
 use crate::schema::installation::Installation;
 use crate::store::{Coverage, Nameless, Object, Store};
 
@@ -56,7 +55,8 @@ pub fn save(store: &Store, installation: Installation, taken_at: Timestamp) -> R
     Ok(serde_json::to_string_pretty(&snapshot)? + "\n")
 }
 
-pub fn open(json: &Bytes, file: &str) -> Result<Dump> {
+/// The snapshot's objects, and when it was taken.
+pub fn open(json: &Bytes, file: &str) -> Result<(Store, Timestamp)> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Versioned {
@@ -72,8 +72,9 @@ pub fn open(json: &Bytes, file: &str) -> Result<Dump> {
     }
     let snapshot: Snapshot = serde_json::from_slice(json).with_context(damaged)?;
     let mut store = Store::default();
-    (store.coverage, store.nameless, store.installation) =
-        (snapshot.coverage.into_iter().collect(), snapshot.unreadable, Some(snapshot.cluster_api));
+    store.coverage = snapshot.coverage.into_iter().collect();
+    store.nameless = snapshot.unreadable;
+    store.installation = Some(snapshot.cluster_api);
     store.files.is_clusterctl_move = snapshot.clusterctl_move;
     for raw in snapshot.objects {
         match Object::parse(json.slice_ref(raw.get().as_bytes()), None) {
@@ -81,5 +82,5 @@ pub fn open(json: &Bytes, file: &str) -> Result<Dump> {
             Err(nameless) => store.nameless.push(nameless),
         }
     }
-    Ok(Dump { store, taken_at: Some(snapshot.taken_at) })
+    Ok((store, snapshot.taken_at))
 }
