@@ -1,15 +1,17 @@
 //! What only all objects together can tell: which variables are passwords, and which masked values
 //! a controller's message quotes.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use rayon::prelude::*;
 use regex::bytes::Regex;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::schema::kinds;
-use crate::schema::secrets::{KnownSecrets, PasswordVariables, Place, Quotes, Sensitivity};
+use crate::schema::secrets::{
+    KnownSecrets, MessageIndex, PasswordVariables, Place, Quotes, Sensitivity,
+};
 use crate::store::Object;
 use crate::tree::json;
 
@@ -45,27 +47,46 @@ pub fn password_variables<'a>(classes: impl IntoIterator<Item = &'a Object>) -> 
 }
 
 fn quotes(objects: &[&Object], passwords: &PasswordVariables) -> Quotes {
-    let said: Vec<_> = objects.par_iter().map(|object| messages_in(object)).collect();
-    let (mut messages, mut namespaces) = (HashSet::new(), HashSet::new());
-    let mut clusters = HashSet::new();
-    for (object, own) in objects.iter().zip(said).filter(|(_, own)| !own.is_empty()) {
-        messages.extend(own);
-        namespaces.insert(&object.namespace);
-        clusters.insert((&object.namespace, cluster_of(object)));
-    }
-    // Most of a fleet has no messages, and its objects need not be parsed.
-    let may_be_quoted = |object: &Object| {
-        if !namespaces.contains(&object.namespace) {
-            return object.kind == kinds::CLUSTER_CLASS && !messages.is_empty();
+    let messages_by_object: Vec<_> = objects.par_iter().map(|object| messages_in(object)).collect();
+    let mut messages = HashSet::new();
+    let mut sources = MessageSources::default();
+    for (object, own_messages) in objects.iter().zip(messages_by_object) {
+        if !own_messages.is_empty() {
+            messages.extend(own_messages);
+            sources.add(object);
         }
-        let cluster = cluster_of(object);
-        cluster.is_none() || clusters.contains(&(&object.namespace, cluster))
-    };
-    let secrets: HashSet<Value> = (objects.par_iter().filter(|object| may_be_quoted(object)))
-        .flat_map_iter(|object| secrets_in(object, passwords))
-        .collect();
-    let names: Vec<&str> = objects.iter().flat_map(|it| [&*it.name, &it.namespace]).collect();
-    Quotes::find(&messages, &secrets, &names)
+    }
+    if messages.is_empty() {
+        return Quotes::default();
+    }
+
+    let index = MessageIndex::new(&messages);
+    let quotable = objects.par_iter().filter(|object| sources.may_quote(object));
+    let secrets = quotable.flat_map_iter(|object| secrets_in(object, passwords, &index)).collect();
+    let mut names = Vec::new();
+    for object in objects {
+        names.extend([object.name.as_str(), &object.namespace]);
+    }
+    Quotes::find(&index, &secrets, &names)
+}
+
+/// The Clusters whose objects have messages, by namespace. Most of a fleet has none, and its
+/// objects need not be parsed.
+#[derive(Default)]
+struct MessageSources<'a>(HashMap<&'a str, HashSet<String>>);
+
+impl<'a> MessageSources<'a> {
+    fn add(&mut self, object: &'a Object) {
+        self.0.entry(&object.namespace).or_default().extend(cluster_of(object));
+    }
+
+    fn may_quote(&self, object: &Object) -> bool {
+        let Some(clusters) = self.0.get(object.namespace.as_str()) else {
+            // A Cluster may use a class of another namespace.
+            return object.kind == kinds::CLUSTER_CLASS;
+        };
+        cluster_of(object).is_none_or(|cluster| clusters.contains(&cluster))
+    }
 }
 
 fn cluster_of(object: &Object) -> Option<String> {
@@ -85,22 +106,47 @@ fn messages_in(object: &Object) -> Vec<String> {
     messages
 }
 
-fn secrets_in(object: &Object, passwords: &PasswordVariables) -> Vec<Value> {
-    let (whole, mut secrets) = (without_managed_fields(object), Vec::new());
-    Place::root(Sensitivity::of(&object.kind))
-        .visit_secrets(&whole, &mut |_, secret| secrets.push(secret.clone()));
+/// The object's secrets, without most of those that no message quotes.
+fn secrets_in(object: &Object, passwords: &PasswordVariables, index: &MessageIndex) -> Vec<Value> {
+    let whole = without_managed_fields(object);
+    let mut secrets = Vec::new();
+    collect_secrets(Place::root(Sensitivity::of(&object.kind)), &whole, index, &mut secrets);
     if object.kind == kinds::CLUSTER {
         secrets.extend(passwords.in_part(&whole["spec"]).into_iter().cloned());
     }
     secrets
 }
 
+/// As `Place::visit_secrets`, but it enters only the fields from which a message may quote.
+fn collect_secrets(place: Place, value: &Value, index: &MessageIndex, secrets: &mut Vec<Value>) {
+    match value {
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                if index.may_quote(name) && place.is_secret_name(name) {
+                    secrets.push(name.as_str().into());
+                }
+                if index.may_quote_from(field) {
+                    collect_secrets(place.field(name, fields), field, index, secrets);
+                }
+            }
+        }
+        Value::Array(list) => {
+            for (place, element) in place.elements(list) {
+                collect_secrets(place, element, index, secrets);
+            }
+        }
+        scalar if place.is_secret(scalar) => secrets.push(scalar.clone()),
+        _ => {}
+    }
+}
+
 fn without_managed_fields(object: &Object) -> Value {
     let parse = |section: &[u8]| serde_json::from_slice::<Value>(section).unwrap_or_default();
     let sections = &object.sections;
-    json!({
-        "metadata": parse(&sections.metadata),
-        "spec": parse(&sections.spec),
-        "status": parse(&sections.status),
-    })
+    // `json!` would copy each section.
+    Value::from_iter([
+        ("metadata", parse(&sections.metadata)),
+        ("spec", parse(&sections.spec)),
+        ("status", parse(&sections.status)),
+    ])
 }

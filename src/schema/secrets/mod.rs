@@ -15,7 +15,7 @@ use serde_json::Value;
 
 pub use passwords::{PasswordVariables, scalars};
 pub use place::Place;
-pub use quotes::{Quotes, SHORTEST_QUOTED};
+pub use quotes::{MessageIndex, Quotes, SHORTEST_QUOTED};
 pub use shapes::is_harmless;
 
 use super::kinds::GroupKind;

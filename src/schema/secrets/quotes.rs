@@ -14,21 +14,28 @@ pub const SHORTEST_QUOTED: usize = 6;
 #[derive(Default)]
 pub struct Quotes(BTreeSet<String>);
 
+/// The controllers' messages, indexed so that a value which none of them quotes is ruled out at
+/// once. That is far cheaper than to decide whether the value is secret.
+pub struct MessageIndex<'a> {
+    messages: &'a HashSet<String>,
+    /// Every run of `SHORTEST_QUOTED` bytes in a message.
+    fragments: BTreeSet<u64>,
+}
+
 impl Quotes {
     /// What `messages` quote of `secrets`. A part of one of the objects' `names` is readable
     /// anyway, and blanking it would only hide which object is meant.
-    pub fn find<'a>(
-        messages: &HashSet<String>,
-        secrets: impl IntoIterator<Item = &'a Value>,
-        names: &[&str],
-    ) -> Self {
-        let said = Vec::from_iter(messages.iter().map(String::as_str)).join("\n");
-        let mut quoted: BTreeSet<String> = secrets.into_iter().flat_map(spellings).collect();
-        quoted.retain(|quote| {
-            quote.len() >= SHORTEST_QUOTED
-                && said.contains(quote)
-                && !names.iter().any(|name| name.contains(quote))
-        });
+    pub fn find(messages: &MessageIndex, secrets: &HashSet<Value>, names: &[&str]) -> Self {
+        let mut quoted = BTreeSet::new();
+        for secret in secrets {
+            let text = text_of(secret);
+            for spelling in text.lines().flat_map(spellings) {
+                if messages.quotes(&spelling) && !names.iter().any(|name| name.contains(&*spelling))
+                {
+                    quoted.insert(spelling.into_owned());
+                }
+            }
+        }
         Self(quoted)
     }
 
@@ -46,17 +53,69 @@ impl Quotes {
     }
 }
 
-/// The ways in which a message may hold `secret`: each line of it, as it is or escaped as Go's
-/// `%q` does, and the value alone of `name=value`.
-fn spellings(secret: &Value) -> Vec<String> {
-    let Value::String(text) = secret else { return vec![secret.to_string()] };
-    let mut spellings = Vec::new();
-    for line in text.lines().map(str::trim) {
-        spellings.push(line.to_owned());
-        spellings.push(line.replace('\\', r"\\").replace('"', "\\\""));
-        if let Some((_, value)) = line.split_once('=') {
-            spellings.push(value.trim_matches(['"', '\'', ' ']).to_owned());
+impl<'a> MessageIndex<'a> {
+    pub fn new(messages: &'a HashSet<String>) -> Self {
+        let mut fragments = BTreeSet::new();
+        for message in messages {
+            fragments.extend(fragments_of(message));
         }
+        Self { messages, fragments }
+    }
+
+    /// False only if no message quotes any name or scalar in `value`.
+    pub fn may_quote_from(&self, value: &Value) -> bool {
+        match value {
+            Value::Object(fields) => fields
+                .iter()
+                .any(|(name, field)| self.may_quote(name) || self.may_quote_from(field)),
+            Value::Array(list) => list.iter().any(|element| self.may_quote_from(element)),
+            Value::String(_) | Value::Number(_) => self.may_quote(&text_of(value)),
+            Value::Bool(_) | Value::Null => false,
+        }
+    }
+
+    /// False only if no message quotes `text`, in any of its spellings.
+    pub fn may_quote(&self, text: &str) -> bool {
+        text.lines().flat_map(spellings).any(|spelling| self.has_fragments_of(&spelling))
+    }
+
+    fn quotes(&self, spelling: &str) -> bool {
+        self.has_fragments_of(spelling)
+            && self.messages.iter().any(|message| message.contains(spelling))
+    }
+
+    fn has_fragments_of(&self, spelling: &str) -> bool {
+        spelling.len() >= SHORTEST_QUOTED
+            && fragments_of(spelling).all(|fragment| self.fragments.contains(&fragment))
+    }
+}
+
+/// Each run of `SHORTEST_QUOTED` bytes, packed into a number.
+fn fragments_of(text: &str) -> impl Iterator<Item = u64> {
+    text.as_bytes().windows(SHORTEST_QUOTED).map(|window| {
+        let mut bytes = [0; 8];
+        bytes[..SHORTEST_QUOTED].copy_from_slice(window);
+        u64::from_le_bytes(bytes)
+    })
+}
+
+fn text_of(scalar: &Value) -> Cow<'_, str> {
+    match scalar {
+        Value::String(text) => text.into(),
+        other => other.to_string().into(),
+    }
+}
+
+/// The ways in which a message may hold one line of a secret: as it is, escaped as Go's `%q` does,
+/// and as the value alone of `name=value`.
+fn spellings(line: &str) -> Vec<Cow<'_, str>> {
+    let line = line.trim();
+    let mut spellings = vec![line.into()];
+    if line.contains(['\\', '"']) {
+        spellings.push(line.replace('\\', r"\\").replace('"', "\\\"").into());
+    }
+    if let Some((_, value)) = line.split_once('=') {
+        spellings.push(value.trim_matches(['"', '\'', ' ']).into());
     }
     spellings
 }

@@ -6,7 +6,9 @@ use ring::hmac;
 use serde_json::Value;
 
 use crate::schema::kinds;
-use crate::schema::secrets::{ClassSecrets, Place, Quotes, SHORTEST_QUOTED, Sensitivity};
+use crate::schema::secrets::{
+    ClassSecrets, MessageIndex, Place, Quotes, SHORTEST_QUOTED, Sensitivity,
+};
 use crate::store::{Nameless, Object, Store};
 use crate::tree::surroundings::Fields;
 use crate::tree::{json, opaque};
@@ -35,7 +37,8 @@ impl Masker {
         let (masked, encountered) = self.pass(store, of_classes, &Quotes::default());
         // A message may quote a secret of any object, and those are known only now.
         let names: Vec<&str> = store.all().flat_map(|it| [&*it.name, &it.namespace]).collect();
-        let quotes = Quotes::find(&encountered.messages, &encountered.secrets, &names);
+        let messages = MessageIndex::new(&encountered.messages);
+        let quotes = Quotes::find(&messages, &encountered.secrets, &names);
         if quotes.is_empty() { masked } else { self.pass(store, of_classes, &quotes).0 }
     }
 
