@@ -1,15 +1,14 @@
-//! The command line. Help, the completion scripts and kubectl's completer all come from this
-//! definition.
+//! The commands and their flags. The help, the completion scripts and kubectl's completer all come
+//! from this definition, so a doc comment on a command or a flag is a text for users.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::error::{ContextKind, ErrorKind};
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, ValueHint};
+use clap::builder::NonEmptyStringValueParser;
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum, ValueHint};
 use jiff::{SignedDuration, Timestamp};
 
-use super::gate::{Allowance, FailOn, condition};
+use super::gate::{Allowance, FailOn, FailOnParser};
 use super::target::Target;
 use crate::render::Format;
 use crate::schema::release::Releases;
@@ -19,27 +18,14 @@ use crate::schema::version::Minor;
 use crate::source::live::flags::{Flags, parse_timeout};
 
 /// Says which Cluster API Machines will be replaced, why, and whether their versions are safe
-///
-/// It only reads. Without a command it prints the overview, of all or of the one thing named. It
-/// exits 0 if a report was made, 1 if --fail-on matched or --wait ran out of time, and 2 on an
-/// error.
 #[derive(Debug, Parser)]
 #[command(
     name = "kubectl-capi-explain",
     bin_name = "kubectl capi-explain",
+    override_usage = "kubectl capi-explain [COMMAND] [NAME] [OPTIONS]",
     version,
     args_override_self = true,
     disable_help_subcommand = true
-)]
-#[command(
-    max_term_width = 120,
-    override_usage = "kubectl capi-explain [COMMAND] [NAME] [OPTIONS]",
-    after_help = "Examples:
-  kubectl capi-explain -A
-  kubectl capi-explain fleet/prod
-  kubectl capi-explain node/ip-10-0-3-17 -A
-  kubectl capi-explain plan -f clusters/prod.yaml
-  kubectl capi-explain --from dump.yaml"
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -50,73 +36,30 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
-    /// The version summary, skew violations and the Machines to be replaced, together
-    #[command(after_help = "Examples:
-  kubectl capi-explain overview -A
-  kubectl capi-explain overview prod -o json
-  kubectl capi-explain overview -A -o prometheus")]
+    /// Show which Clusters need attention, their versions, and the Machines to be replaced
     Overview(Subject),
-
-    /// Why each Machine would be replaced, in what order, and what holds it up
-    #[command(after_help = "Examples:
-  kubectl capi-explain rollout prod
-  kubectl capi-explain rollout prod --watch
-  kubectl capi-explain rollout -A --fail-on blocker
-  kubectl capi-explain rollout prod --wait --for-version v1.34.1 --timeout 45m")]
+    /// Show why each Machine will be replaced, in what order, and what blocks the rollout
     Rollout(RolloutArgs),
-
-    /// What is wanted and what runs, and whether that breaks the skew policy
-    #[command(after_help = "Examples:
-  kubectl capi-explain versions -A
-  kubectl capi-explain versions prod --fail-on skew")]
+    /// Show the desired and running Kubernetes versions, and any version skew violation
     Versions(Subject),
-
-    /// Which Machines a health check will replace, and when
-    #[command(after_help = "Examples:
-  kubectl capi-explain remediation prod
-  kubectl capi-explain remediation -A -l env=prod")]
+    /// Show which Machines a MachineHealthCheck will replace, and when
     Remediation(Subject),
-
-    /// What a change would do, before it is applied
-    #[command(after_help = "Examples:
-  kubectl capi-explain plan -f clusters/ -R
-  kubectl capi-explain plan --base-ref origin/main -k clusters/ --fail-on unsafe
-  kubectl capi-explain plan --base old/ -f new/ -o markdown --fail-on unsafe
-  helm template prod chart | kubectl capi-explain plan -f - --prune --fail-on unsafe
-  KUBECTL_EXTERNAL_DIFF=kubectl-capi_explain kubectl diff -k clusters/
-  kubectl capi-explain plan prod --to-version v1.35.2
-  kubectl capi-explain plan --upgrade-capi v1.14.0")]
+    /// Show what a change would do to the Machines, before it is applied
     Plan(PlanArgs),
-
-    /// Which Machines were replaced lately, and why
-    #[command(after_help = "Examples:
-  kubectl capi-explain history prod --since 24h
-  kubectl capi-explain history node/ip-10-0-3-17 --base yesterday.json")]
+    /// Show which Machines were replaced recently, and why
     History(HistoryArgs),
-
-    /// Save the objects with their secrets masked, to explain them later or elsewhere
-    #[command(after_help = "Examples:
-  kubectl capi-explain snapshot prod > prod.json
-  kubectl capi-explain rollout --from prod.json")]
+    /// Save the Cluster API objects with their secrets masked, to explain them later
     Snapshot(Subject),
-
-    /// Print a completion script
-    #[command(after_help = "Examples:
-  kubectl capi-explain completion kubectl > ~/.krew/bin/kubectl_complete-capi_explain
-  chmod +x ~/.krew/bin/kubectl_complete-capi_explain
-  source <(kubectl-capi-explain completion bash)")]
+    /// Print a script for tab completion
     Completion {
-        /// kubectl completes `kubectl capi-explain` in every shell; the others complete the bare
-        /// binary
+        /// The program that will run the script
         shell: Shell,
     },
-
-    /// Explain a command, or the cause and the remedy of a finding
-    #[command(after_help = "Examples:
-  kubectl capi-explain help plan
-  kubectl capi-explain help drain")]
+    /// List the kubectl connection flags that every command takes
+    Options,
+    /// Explain a command, or what a finding means and what to do about it
     Help {
-        /// A command, or the code that a report shows in brackets
+        /// A command, or the code that a report shows in brackets beside a finding
         #[arg(value_name = "COMMAND|CODE")]
         topic: Option<String>,
     },
@@ -124,133 +67,178 @@ pub enum Command {
 
 #[derive(Debug, Default, Args)]
 pub struct Subject {
-    /// A Cluster, as NAME or NAMESPACE/NAME, or one thing in it: machine/NAME, node/NAME, md/NAME,
-    /// mp/NAME or kcp/NAME. node/ also takes an IP address or an instance ID
+    /// A Cluster (prod or NAMESPACE/prod), or one part of it: kcp/NAME for a control plane, md/NAME
+    /// for a MachineDeployment, mp/NAME for a MachinePool, machine/NAME or node/NAME. node/ also
+    /// takes an IP address or an instance ID [default: all Clusters]
     #[arg(id = "target", value_name = "NAME")]
     pub target: Option<Target>,
-}
-
-#[derive(Debug, Args)]
-pub struct HistoryArgs {
-    #[command(flatten)]
-    pub subject: Subject,
-    /// Only the rollouts of this last stretch, such as 12h or 7d [default: all that the objects
-    /// show]
-    #[arg(long, value_name = "DURATION", value_parser = parse_window)]
-    pub since: Option<SignedDuration>,
-    /// An earlier snapshot or export, to tell which Machines have gone since; repeats
-    #[arg(long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
-    pub base: Vec<PathBuf>,
 }
 
 #[derive(Debug, Args)]
 pub struct RolloutArgs {
     #[command(flatten)]
     pub subject: Subject,
-    /// Return once nothing is outdated, every status is fresh and every group is ready
+
+    /// Wait until all Machines are up to date and ready, and then print the report
     #[arg(long)]
     pub wait: bool,
-    /// Keep the report current until Ctrl-C; in a pipe or a file, print a line for each change
+
+    /// Keep the report up to date until Ctrl-C. In a pipe or a file, print a line for each change
     #[arg(short, long, conflicts_with = "wait")]
     pub watch: bool,
-    /// How long to wait; 0 looks once
-    #[arg(long, requires = "wait", default_value = "30m", value_name = "DURATION", value_parser = parse_timeout)]
+
+    /// With --wait: exit 1 after this long. 0 checks once
+    #[arg(long, requires = "wait", default_value = "30m", value_name = "DURATION")]
+    #[arg(value_parser = parse_timeout)]
     pub timeout: Duration,
-    /// Also wait until this Kubernetes version is the desired one, of the Cluster or the group
-    #[arg(long, requires = "wait", value_name = "VERSION", value_parser = parse_kubernetes)]
+
+    /// With --wait: also wait until the spec has this Kubernetes version, as after a push to Git
+    #[arg(long, requires = "wait", value_name = "VERSION", value_parser = parse_kubernetes_version)]
     pub for_version: Option<Kubernetes>,
 }
 
 #[derive(Debug, Args)]
-#[command(group = clap::ArgGroup::new("change").required(true).multiple(true))]
-#[command(group = clap::ArgGroup::new("manifests").args(["filename", "kustomize"]).multiple(true))]
+#[command(group = ArgGroup::new("change").required(true).multiple(true))]
+#[command(group = ArgGroup::new("manifests").args(["filename", "kustomize"]).multiple(true))]
 pub struct PlanArgs {
     #[command(flatten)]
     pub subject: Subject,
-    /// Manifests to apply: a file, a folder or -; repeats
+
+    /// The manifests to plan: a file, a folder, or - for standard input. Can be repeated
     #[arg(short, long, group = "change", value_name = "PATH", value_hint = ValueHint::AnyPath)]
     pub filename: Vec<PathBuf>,
-    /// As -f, with what kubectl kustomize makes of this folder; repeats
+
+    /// Plan what kubectl kustomize builds from this folder. Can be repeated
     #[arg(short, long, group = "change", value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub kustomize: Vec<PathBuf>,
-    /// Also read the subfolders of -f, as --base and --prune do
+
+    /// Also read the subfolders of -f. --base, --base-ref and --prune always do
     #[arg(short = 'R', long, conflicts_with_all = ["to_version", "upgrade_capi"])]
     pub recursive: bool,
-    /// The manifests as they were: a file, a folder or -, in place of a connection; repeats
+
+    /// Compare with these old manifests, and connect to no cluster. Takes the same paths as -f
     #[arg(long, requires = "manifests", value_name = "PATH", value_hint = ValueHint::AnyPath)]
     #[arg(conflicts_with_all = ["from", "field_manager", "to_version", "upgrade_capi"])]
     pub base: Vec<PathBuf>,
-    /// As --base, with the paths of -f and -k as they were at Git's merge base of REV and HEAD
+
+    /// Like --base, but take the old manifests from Git, at the merge base of REV and HEAD
     #[arg(long, requires = "manifests", value_name = "REV")]
     #[arg(conflicts_with_all = ["base", "from", "field_manager", "to_version", "upgrade_capi"])]
     pub base_ref: Option<String>,
-    /// The applier also deletes those of its objects that -f no longer has
+
+    /// Assume that objects which have left the manifests are deleted, as Helm does, and as Flux and
+    /// Argo CD do when they prune
     #[arg(long, requires = "manifests", conflicts_with_all = ["to_version", "upgrade_capi"])]
     pub prune: bool,
-    /// The field manager that applies the manifests [default: inferred from each object]
+
+    /// The field manager that would apply the manifests [default: inferred from each object]
     #[arg(long, conflicts_with_all = ["to_version", "upgrade_capi"], value_name = "NAME")]
     pub field_manager: Option<String>,
-    /// The legal path to this Kubernetes version
-    #[arg(long, group = "change", value_name = "VERSION", value_parser = parse_kubernetes)]
+
+    /// Plan an upgrade to this Kubernetes version, step by step
+    #[arg(long, group = "change", value_name = "VERSION", value_parser = parse_kubernetes_version)]
     #[arg(conflicts_with_all = ["filename", "kustomize", "upgrade_capi"])]
     pub to_version: Option<Kubernetes>,
-    /// With --to-version: move the workers after each minor, so that they can scale and be
-    /// remediated on the way
+
+    /// With --to-version: upgrade the workers after every minor version, so that they can scale and
+    /// be remediated during the upgrade
     #[arg(long, requires = "to_version", conflicts_with_all = ["manifests", "upgrade_capi"])]
     pub workers_each_minor: bool,
-    /// What this Cluster API release would replace with no manifest changed; all namespaces unless
-    /// -n is given
+
+    /// Plan an upgrade of Cluster API itself to this release. Covers all namespaces unless -n is
+    /// given
     #[arg(long, group = "change", value_name = "RELEASE")]
     #[arg(conflicts_with_all = ["filename", "kustomize"])]
     pub upgrade_capi: Option<Releases>,
 }
 
+#[derive(Debug, Args)]
+pub struct HistoryArgs {
+    #[command(flatten)]
+    pub subject: Subject,
+
+    /// Only go back this far, such as 12h or 7d [default: as far as the objects show]
+    #[arg(long, value_name = "DURATION", value_parser = parse_since)]
+    pub since: Option<SignedDuration>,
+
+    /// An earlier snapshot or export, to also show the Machines deleted since. Can be repeated
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub base: Vec<PathBuf>,
+}
+
+const WHAT_TO_READ: &str = "What to read";
+const REPORT: &str = "Report";
+const EXIT_CODE: &str = "Exit code";
+
 #[derive(Debug, Default, Args)]
-#[command(next_help_heading = "Scope and report")]
 pub struct GlobalFlags {
-    /// The namespace [default: the context's; with --from, every one in the files]
-    #[arg(short, long, global = true, value_name = "NAME")]
+    /// The namespace [default: that of the kubeconfig context; with --from, all]
+    #[arg(short, long, global = true, help_heading = WHAT_TO_READ, value_name = "NAME")]
     pub namespace: Option<String>,
-    /// All namespaces
-    #[arg(short = 'A', long, global = true, num_args = 0..=1, require_equals = true)]
-    #[arg(default_missing_value = "true", value_name = "BOOL", hide_possible_values = true)]
+
+    /// Look in all namespaces
+    #[arg(short = 'A', long, global = true, help_heading = WHAT_TO_READ, value_name = "BOOL")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(hide_possible_values = true)]
     pub all_namespaces: Option<bool>,
-    /// Only Clusters with these labels
-    #[arg(short = 'l', long, global = true)]
+
+    /// Only the Clusters with these labels, such as env=prod
+    #[arg(short = 'l', long, global = true, help_heading = WHAT_TO_READ)]
     pub selector: Option<Selector>,
-    /// Read objects or a snapshot from a file, a folder or -, and make no connection; repeats
-    #[arg(long, global = true, value_name = "PATH", value_hint = ValueHint::AnyPath)]
+
+    /// Read exported objects or a snapshot, and connect to no cluster. Takes a file, a folder, or -
+    /// for standard input. Can be repeated
+    #[arg(long, global = true, help_heading = WHAT_TO_READ, value_name = "PATH")]
+    #[arg(value_hint = ValueHint::AnyPath)]
     pub from: Vec<PathBuf>,
-    /// For one Cluster: also check the disruption budgets of this kubeconfig context, its workload
-    /// cluster
-    #[arg(long, global = true, value_name = "NAME", conflicts_with = "workload_from")]
-    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
+
+    /// The kubeconfig context of one Cluster's workload cluster, to check whether a
+    /// PodDisruptionBudget would block a drain
+    #[arg(long, global = true, help_heading = WHAT_TO_READ, value_name = "NAME")]
+    #[arg(conflicts_with = "workload_from", value_parser = NonEmptyStringValueParser::new())]
     pub workload_context: Option<String>,
-    /// As --workload-context, from exported Nodes, Namespaces, budgets and Pods; repeats
-    #[arg(long, global = true, value_name = "PATH", value_hint = ValueHint::AnyPath)]
+
+    /// Like --workload-context, from an export of the Nodes, Namespaces, PodDisruptionBudgets and
+    /// Pods. Can be repeated
+    #[arg(long, global = true, help_heading = WHAT_TO_READ, value_name = "PATH")]
+    #[arg(value_hint = ValueHint::AnyPath)]
     pub workload_from: Vec<PathBuf>,
-    /// The format [default: text for people]
-    #[arg(short, long, global = true, value_name = "FORMAT")]
+
+    /// The output format. The default is text, and wide is text with whole tables and diffs
+    #[arg(short, long, global = true, help_heading = REPORT, value_name = "FORMAT")]
     pub output: Option<Output>,
-    /// Judge as of this RFC 3339 time [default: now, or when the snapshot was taken]
-    #[arg(long, global = true, value_name = "TIME", value_parser = parse_time)]
+
+    /// Report as of this time, such as 2026-12-25T10:00:00Z [default: now, or when the snapshot was
+    /// taken]
+    #[arg(long, global = true, help_heading = REPORT, value_name = "TIME")]
+    #[arg(value_parser = parse_time)]
     pub at: Option<Timestamp>,
-    /// The Cluster API release that is running, instead of the detected one
-    #[arg(long, global = true, value_name = "RELEASE")]
+
+    /// The Cluster API release that is running, such as v1.14.0 [default: detected]
+    #[arg(long, global = true, help_heading = REPORT, value_name = "RELEASE")]
     pub capi_version: Option<Releases>,
-    /// How long a group with work to do may make no progress before it is called blocked
-    #[arg(long, global = true, default_value = "15m", value_name = "DURATION", value_parser = parse_patience)]
+
+    /// Report a rollout, a scaling or a deletion as blocked after this long without progress
+    #[arg(long, global = true, help_heading = REPORT, value_name = "DURATION")]
+    #[arg(default_value = "15m", value_parser = parse_stall_after)]
     pub stall_after: SignedDuration,
-    /// Exit 1 if the report holds one of these or a finding with this code, and 2 if it could not
-    /// see all that it needs
-    #[arg(long, global = true, value_delimiter = ',', value_name = "LIST", value_parser = condition::Parser)]
-    pub fail_on: Vec<FailOn>,
-    /// Let --fail-on pass what is intended, as in removed=md/old-pool or unknown=HelmRelease/web
-    #[arg(long, global = true, value_delimiter = ',', value_name = "CONDITION[=NAME]")]
-    pub allow: Vec<Allowance>,
-    /// Print values that are masked by default
-    #[arg(long, global = true)]
+
+    /// Print passwords, tokens and other values that are masked by default
+    #[arg(long, global = true, help_heading = REPORT)]
     pub show_secrets: bool,
+
+    /// Exit 1 if one of these conditions holds, and 2 if that cannot be checked. Separate them with
+    /// commas
+    #[arg(long, global = true, help_heading = EXIT_CODE, value_name = "CONDITION")]
+    #[arg(value_delimiter = ',', value_parser = FailOnParser, hide_possible_values = true)]
+    pub fail_on: Vec<FailOn>,
+
+    /// Make an exception to --fail-on for something that you intend, such as removed=md/old-pool or
+    /// unknown=HelmRelease/web
+    #[arg(long, global = true, help_heading = EXIT_CODE, value_name = "CONDITION[=NAME]")]
+    #[arg(value_delimiter = ',')]
+    pub allow: Vec<Allowance>,
+
     #[command(flatten)]
     pub connection: Flags,
 }
@@ -273,45 +261,12 @@ pub enum Shell {
     Powershell,
 }
 
+/// A Kubernetes version that was given to a flag.
 #[derive(Clone, Debug)]
 pub struct Kubernetes {
-    /// With its `v`.
+    /// The version always starts with `v`, however it was typed.
     pub version: String,
     pub minor: Minor,
-}
-
-impl Cli {
-    pub fn from_words(mut words: Vec<OsString>) -> Result<Self, clap::Error> {
-        let parse =
-            |words: &[OsString]| Self::command().no_binary_name(true).try_get_matches_from(words);
-        let mut matches = match parse(&words) {
-            // A name needs no command.
-            Err(error) if error.kind() == ErrorKind::InvalidSubcommand => {
-                let is_near_a_command = error.get(ContextKind::SuggestedSubcommand).is_some();
-                return match parse(&[&["overview".into()], &words[..]].concat()) {
-                    Ok(named) => Self::from_arg_matches(&named),
-                    Err(other)
-                        if is_near_a_command && other.kind() == ErrorKind::UnknownArgument =>
-                    {
-                        Err(error)
-                    }
-                    Err(other) => Err(other),
-                };
-            }
-            matches => matches?,
-        };
-        // clap forgets the values of a repeated flag that stand before the command, so the command
-        // goes first.
-        let is_command = |at: &usize| {
-            Some(&*words[*at]) == matches.subcommand_name().map(AsRef::as_ref)
-                && parse(&words[..*at]).is_ok()
-        };
-        if let Some(at) = (0..words.len()).find(is_command).filter(|at| *at > 0) {
-            words[..=at].rotate_right(1);
-            matches = parse(&words)?;
-        }
-        Self::from_arg_matches(&matches)
-    }
 }
 
 impl GlobalFlags {
@@ -330,36 +285,45 @@ impl GlobalFlags {
         self.all_namespaces == Some(true)
     }
 
-    /// As in kubectl, an empty `-n` is none.
+    /// The value of `-n`. As in kubectl, an empty one counts as not given.
     pub fn named_namespace(&self) -> Option<&str> {
         self.namespace.as_deref().filter(|name| !name.is_empty())
     }
 }
 
-fn parse_window(text: &str) -> Result<SignedDuration, String> {
-    let days = text.strip_suffix('d').and_then(|days| days.parse::<u16>().ok());
-    let days = days.map(|days| SignedDuration::from_hours(24 * i64::from(days)));
-    let window = days.or_else(|| units::parse_duration(text)).filter(SignedDuration::is_positive);
-    window.ok_or_else(|| "not a duration such as 90m, 12h or 7d".to_owned())
-}
-
-fn parse_time(text: &str) -> Result<Timestamp, String> {
-    text.parse().map_err(|_| "not an RFC 3339 time such as 2026-12-25T10:00:00Z".to_owned())
-}
-
-fn parse_patience(text: &str) -> Result<SignedDuration, String> {
-    let patience =
-        SignedDuration::try_from(parse_timeout(text)?).map_err(|error| error.to_string())?;
-    if patience.is_zero() {
-        Err("every step takes some time: give a duration such as 5m".to_owned())
+/// Takes a Go duration, or a number of days, for which Go has no unit.
+fn parse_since(text: &str) -> Result<SignedDuration, &'static str> {
+    let duration = if let Some(days) = text.strip_suffix('d')
+        && let Ok(days) = days.parse::<u16>()
+    {
+        Some(SignedDuration::from_hours(24 * i64::from(days)))
     } else {
-        Ok(patience)
+        units::parse_duration(text)
+    };
+    match duration {
+        Some(duration) if duration.is_positive() => Ok(duration),
+        _ => Err("not a duration such as 90m, 12h or 7d"),
     }
 }
 
-fn parse_kubernetes(text: &str) -> Result<Kubernetes, String> {
-    let minor = Minor::of(text)
-        .filter(|minor| minor.0 < 100)
-        .ok_or("not a Kubernetes version such as v1.34.1")?;
-    Ok(Kubernetes { version: format!("v{}", text.trim().trim_start_matches('v')), minor })
+fn parse_time(text: &str) -> Result<Timestamp, &'static str> {
+    text.parse().or(Err("not an RFC 3339 time such as 2026-12-25T10:00:00Z"))
+}
+
+fn parse_stall_after(text: &str) -> Result<SignedDuration, String> {
+    let duration = parse_timeout(text)?;
+    if duration.is_zero() {
+        return Err("every step takes some time: give a duration such as 5m".to_owned());
+    }
+    SignedDuration::try_from(duration).map_err(|error| error.to_string())
+}
+
+fn parse_kubernetes_version(text: &str) -> Result<Kubernetes, &'static str> {
+    match Minor::of(text) {
+        Some(minor) if minor.0 < 100 => {
+            let version = format!("v{}", text.trim().trim_start_matches('v'));
+            Ok(Kubernetes { version, minor })
+        }
+        _ => Err("not a Kubernetes version such as v1.34.1"),
+    }
 }

@@ -1,6 +1,7 @@
 //! Flags, completion and exit codes. It wires the other parts together, and knows no rule.
 
 mod args;
+mod command_line;
 mod completion;
 mod console;
 mod directory;
@@ -68,7 +69,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let is_kubectl_diff = for_kubectl_diff.is_some();
     let words = for_kubectl_diff.unwrap_or(words);
     let wants_comment = error_comment::is_asked_for(&words);
-    let cli = match Cli::from_words(words) {
+    let cli = match command_line::parse(words) {
         Ok(cli) => cli,
         Err(usage) => {
             if wants_comment && usage.use_stderr() {
@@ -148,6 +149,7 @@ async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
         }
         Command::Snapshot(subject) => return save_snapshot(&subject, &flags).await,
         Command::Help { topic } => return help::run(topic.as_deref()).map(|()| Exit::Reported),
+        Command::Options => return help::print_options().map(|()| Exit::Reported),
         Command::Completion { shell } => {
             return console::print(&completion::script(shell)).map(|()| Exit::Reported);
         }

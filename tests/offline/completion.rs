@@ -1,7 +1,7 @@
 //! Help and completion.
 
 use crate::scripted::{Reply, Scripted};
-use crate::support::run::{Run, assert_says};
+use crate::support::run::{Run, assert_says, each, text};
 use crate::support::world::steady;
 use crate::support::{assert_generated, write};
 
@@ -37,32 +37,89 @@ fn the_bash_script_completes_the_bare_binary() {
     assert_eq!(Run::program("bash", "-c").arg(line).arg(script).finish().success(), "--wait\n");
 }
 
+/// The commands, and an empty word for the tool as a whole.
+fn commands() -> Vec<String> {
+    let mut commands = complete("", "");
+    assert_eq!(commands.pop().unwrap(), ":4");
+    commands.push(String::new());
+    commands
+}
+
+fn help_of(command: &str) -> String {
+    Run::new(command).arg("--help").finish().success()
+}
+
+/// The tool's own words in a line of shell, if that runs the tool.
+fn words_in_example(line: &str) -> Option<&str> {
+    for program in ["kubectl capi-explain ", "kubectl-capi-explain "] {
+        if let Some((_, rest)) = line.split_once(program) {
+            return rest.split(['>', ')']).next();
+        }
+    }
+    None
+}
+
 #[test]
-fn every_help_has_examples_that_parse() {
-    for command in complete("", "")
-        .iter()
-        .filter(|word| ![":4", "help"].contains(&word.as_str()))
-        .map(String::as_str)
-        .chain([""])
-    {
-        let help = Run::new(command).arg("--help").finish().success();
-        assert_says(&help, &["Usage: kubectl capi-explain", "Examples:"]);
-        for example in help
-            .split("Examples:")
-            .nth(1)
-            .unwrap()
-            .lines()
-            .filter_map(|line| line.split("kubectl capi-explain ").nth(1))
-        {
-            let outcome = Run::new(example.split('>').next().unwrap()).finish();
-            // With no cluster and no files, an example that parses gets as far as its input.
-            let lacks_input =
-                ["no kubeconfig", "No such file", "standard input is empty", "Git ", "merge base"];
+fn every_help_starts_with_examples_that_parse() {
+    // With no cluster and no files, an example that parses gets as far as its input.
+    let lacks_input =
+        ["no kubeconfig", "No such file", "standard input is empty", "Git ", "merge base"];
+    for command in commands() {
+        let help = help_of(&command);
+        assert_eq!(Run::new(&command).arg("-h").finish().success(), help);
+        let (start, _flags) = help.split_once("Usage: kubectl capi-explain").unwrap();
+        let (_, examples) = start.split_once("Examples:").expect(&command);
+        let examples = Vec::from_iter(examples.lines().filter_map(words_in_example));
+        assert!(examples.len() >= 2, "{help}");
+        for example in examples {
+            let outcome = Run::new(example).finish();
             let has_parsed =
                 outcome.code == 2 && lacks_input.iter().any(|cause| outcome.stderr.contains(cause));
             assert!(outcome.code == 0 || has_parsed, "{example}: {outcome:?}");
         }
     }
+}
+
+#[test]
+fn a_help_that_lists_fail_on_explains_each_value() {
+    let values = "unsafe refused removed skew blocker error unknown outdated control-plane \
+                  scale-down warning stale CODE";
+    for command in ["", "overview", "rollout", "versions", "remediation", "plan", "history"] {
+        let help = help_of(command);
+        let (_, table) = help.split_once("Conditions for --fail-on").unwrap();
+        for value in values.split(' ') {
+            let (_, rest) = table.split_once(&format!("\n  {value}  ")).expect(value);
+            assert!(rest.trim_start_matches(' ').starts_with(char::is_uppercase), "{table}");
+        }
+    }
+    assert!(!help_of("snapshot").contains("--fail-on"));
+}
+
+#[test]
+fn only_options_lists_the_connection_flags_and_they_are_still_completed() {
+    let connection = ["--kubeconfig <", "--context <", "--server <", "--token <", "--as <"];
+    let options = Run::new("options").finish().success();
+    assert_says(&options, &connection);
+    assert!(!options.contains("--namespace"), "{options}");
+
+    for command in ["", "rollout", "plan", "snapshot"] {
+        let help = help_of(command);
+        assert_says(&help, &["-n, --namespace", "-A, --all-namespaces"]);
+        assert!(!connection.iter().any(|flag| help.contains(flag)), "{help}");
+        assert_says(help.lines().last().unwrap(), &["kubectl capi-explain options"]);
+        assert_eq!(complete(command, "--kubec"), ["--kubeconfig", ":4"]);
+    }
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert_says(&Run::new("completion").arg(shell).finish().success(), &["tls-server-name"]);
+    }
+}
+
+#[test]
+fn a_cluster_named_options_is_reached_through_overview() {
+    let fleet = steady().and(steady().moved("other", "options"));
+    let report = fleet.ask("overview options");
+    let names = Vec::from_iter(each(&report.0, "clusters").map(|cluster| text(&cluster["name"])));
+    assert_eq!(names, ["options"]);
 }
 
 #[test]

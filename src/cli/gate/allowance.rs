@@ -28,7 +28,7 @@ impl FromStr for Allowance {
         if name.len() > 3 || name.iter().any(String::is_empty) {
             return Err("after the =, give NAME, KIND/NAME or NAMESPACE/KIND/NAME".to_owned());
         }
-        Ok(Self { text: text.to_owned(), condition: FailOn::parse(condition)?, name })
+        Ok(Self { text: text.to_owned(), condition: condition.parse()?, name })
     }
 }
 
@@ -39,7 +39,7 @@ impl Allowance {
         if is_error && self.condition == FailOn::Severity(Severity::Warning) {
             return false;
         }
-        if !self.condition.parts().iter().any(|part| fact.conditions.contains(part)) {
+        if !self.condition.expanded().iter().any(|part| fact.conditions.contains(part)) {
             return false;
         }
         self.name.is_empty() || fact.objects.iter().any(|object| self.names(object, fact))

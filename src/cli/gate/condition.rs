@@ -1,19 +1,19 @@
-//! The values of `--fail-on`.
+//! The conditions that `--fail-on` and `--allow` take.
 
 use std::ffi::OsStr;
 use std::fmt;
+use std::str::FromStr;
 use std::sync::LazyLock;
 
 use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
-use serde::Deserialize;
 
 use crate::cli::names;
 use crate::report::{Code, Severity};
 use crate::words;
 
+/// One value of `--fail-on`. [`NAMED_CONDITIONS`] says what each means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FailOn {
-    /// All of [`UNSAFE`].
     Unsafe,
     Outdated,
     ControlPlane,
@@ -23,68 +23,95 @@ pub enum FailOn {
     Blocker,
     Stale,
     Unknown,
-    /// A finding that is this bad, or worse.
+    /// A finding has this severity, or a worse one.
     Severity(Severity),
+    /// A finding has this code.
     Code(Code),
 }
 
 const REFUSED: FailOn = FailOn::Code(Code::Refused);
 const ERROR: FailOn = FailOn::Severity(Severity::Error);
 
+/// The conditions that `unsafe` stands for.
 const UNSAFE: [FailOn; 6] =
     [REFUSED, FailOn::Removed, FailOn::Skew, FailOn::Blocker, ERROR, FailOn::Unknown];
 
-/// Help lists these. Any other value is a finding's code.
-const NAMED: [(&str, FailOn, &str); 12] = [
-    ("unsafe", FailOn::Unsafe, "Any of refused, removed, skew, blocker, error and unknown"),
-    ("refused", REFUSED, "The API server would turn a change down"),
-    ("removed", FailOn::Removed, "A Cluster, or a group that has Machines, would be deleted"),
-    ("skew", FailOn::Skew, "Kubernetes versions break the version skew policy"),
-    ("blocker", FailOn::Blocker, "Something keeps a rollout from finishing"),
-    ("error", ERROR, "A finding is an error"),
-    ("unknown", FailOn::Unknown, "A verdict, or the effect of a change, is not known"),
-    ("outdated", FailOn::Outdated, "A Machine is to be replaced"),
-    ("control-plane", FailOn::ControlPlane, "A control plane Machine is to be replaced or removed"),
-    ("scale-down", FailOn::ScaleDown, "A group is to lose Machines by its replicas"),
-    ("warning", FailOn::Severity(Severity::Warning), "A finding is a warning or an error"),
-    ("stale", FailOn::Stale, "A controller has not yet seen an object's latest spec"),
+pub struct NamedCondition {
+    pub name: &'static str,
+    condition: FailOn,
+    pub help: &'static str,
+}
+
+/// The help lists these conditions. Any other value is the code of a finding.
+pub const NAMED_CONDITIONS: [NamedCondition; 12] = [
+    NamedCondition {
+        name: "unsafe",
+        condition: FailOn::Unsafe,
+        help: "Any of refused, removed, skew, blocker, error and unknown. Use it for pull requests",
+    },
+    NamedCondition {
+        name: "refused",
+        condition: REFUSED,
+        help: "The API server would reject the planned change",
+    },
+    NamedCondition {
+        name: "removed",
+        condition: FailOn::Removed,
+        help: "The planned change would delete a Cluster, or a control plane, MachineDeployment or \
+               MachinePool that has Machines",
+    },
+    NamedCondition {
+        name: "skew",
+        condition: FailOn::Skew,
+        help: "The Kubernetes versions in a Cluster violate the version skew policy",
+    },
+    NamedCondition {
+        name: "blocker",
+        condition: FailOn::Blocker,
+        help: "Something keeps a rollout from finishing",
+    },
+    NamedCondition { name: "error", condition: ERROR, help: "The report has an error" },
+    NamedCondition {
+        name: "unknown",
+        condition: FailOn::Unknown,
+        help: "It is not known whether a Machine is up to date, or what the planned change would do",
+    },
+    NamedCondition {
+        name: "outdated",
+        condition: FailOn::Outdated,
+        help: "A Machine is outdated, or the planned change would replace one",
+    },
+    NamedCondition {
+        name: "control-plane",
+        condition: FailOn::ControlPlane,
+        help: "A control plane Machine is to be replaced or removed",
+    },
+    NamedCondition {
+        name: "scale-down",
+        condition: FailOn::ScaleDown,
+        help: "Machines are to be removed because fewer replicas are desired",
+    },
+    NamedCondition {
+        name: "warning",
+        condition: FailOn::Severity(Severity::Warning),
+        help: "The report has a warning or an error",
+    },
+    NamedCondition {
+        name: "stale",
+        condition: FailOn::Stale,
+        help: "A controller has not yet observed the latest spec of an object",
+    },
 ];
 
-impl FailOn {
-    /// The conditions that it stands for.
-    pub fn parts(&self) -> &[Self] {
-        if *self == Self::Unsafe { &UNSAFE } else { std::slice::from_ref(self) }
-    }
+/// Every condition by its name: the named ones, and then the codes of findings.
+static ALL_CONDITIONS: LazyLock<Vec<(String, FailOn)>> = LazyLock::new(all_conditions);
 
-    pub fn parse(text: &str) -> Result<Self, String> {
-        if let Some((_, condition)) = all().into_iter().find(|(name, _)| name == text) {
-            return Ok(condition);
-        }
-        let near = names::near(text, all().into_iter().map(|(name, _)| name), String::as_str);
-        if near.is_empty() {
-            let mut choices = Vec::from(NAMED.map(|(name, ..)| name));
-            choices.push("a finding's code");
-            return Err(format!("give {}", words::alternatives(&choices)));
-        }
-        let near = Vec::from_iter(near.iter().map(String::as_str));
-        Err(format!("did you mean {}?", words::alternatives(&near)))
+fn all_conditions() -> Vec<(String, FailOn)> {
+    let mut all = Vec::new();
+    for named in &NAMED_CONDITIONS {
+        all.push((named.name.to_owned(), named.condition));
     }
-}
-
-impl fmt::Display for FailOn {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match (self, NAMED.iter().find(|(_, condition, _)| condition == self)) {
-            (_, Some((name, ..))) => f.write_str(name),
-            (Self::Code(code), None) => f.write_str(&words::code(code)),
-            (_, None) => f.write_str("info"),
-        }
-    }
-}
-
-fn all() -> Vec<(String, FailOn)> {
-    let mut all = Vec::from(NAMED.map(|(name, condition, _)| (name.to_owned(), condition)));
-    let schema = schemars::schema_for!(Code);
-    for code in Vec::<Code>::deserialize(&schema.as_value()["enum"]).unwrap_or_default() {
+    for code in Code::all() {
         if code != Code::Refused {
             all.push((words::code(code), FailOn::Code(code)));
         }
@@ -92,11 +119,56 @@ fn all() -> Vec<(String, FailOn)> {
     all
 }
 
-/// clap's own parser of a fixed set would list every code at each mistake.
-#[derive(Clone)]
-pub struct Parser;
+impl FailOn {
+    /// The conditions that this one stands for. Only `unsafe` stands for several.
+    pub fn expanded(&self) -> &[Self] {
+        if *self == Self::Unsafe { &UNSAFE } else { std::slice::from_ref(self) }
+    }
 
-impl TypedValueParser for Parser {
+    fn named(self) -> Option<&'static NamedCondition> {
+        NAMED_CONDITIONS.iter().find(|named| named.condition == self)
+    }
+}
+
+impl FromStr for FailOn {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut all_names = Vec::new();
+        for (name, condition) in ALL_CONDITIONS.iter() {
+            if name == text {
+                return Ok(*condition);
+            }
+            all_names.push(name.as_str());
+        }
+        let similar = names::near(text, all_names, |name| name);
+        if !similar.is_empty() {
+            return Err(format!("did you mean {}?", words::alternatives(&similar)));
+        }
+        let mut choices = Vec::from(NAMED_CONDITIONS.map(|named| named.name));
+        choices.push("a finding's code");
+        Err(format!("give {}", words::alternatives(&choices)))
+    }
+}
+
+impl fmt::Display for FailOn {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(named) = self.named() {
+            return f.write_str(named.name);
+        }
+        match self {
+            Self::Code(code) => f.write_str(&words::code(code)),
+            // The only other condition without a name is the lowest severity.
+            _ => f.write_str("info"),
+        }
+    }
+}
+
+/// Parses `--fail-on`. clap's own parser of a fixed set would list every code at each mistake.
+#[derive(Clone)]
+pub struct FailOnParser;
+
+impl TypedValueParser for FailOnParser {
     type Value = FailOn;
 
     fn parse_ref(
@@ -105,13 +177,21 @@ impl TypedValueParser for Parser {
         flag: Option<&clap::Arg>,
         text: &OsStr,
     ) -> Result<FailOn, clap::Error> {
-        StringValueParser::new().try_map(|text| FailOn::parse(&text)).parse_ref(command, flag, text)
+        let parser = StringValueParser::new().try_map(|text| text.parse::<FailOn>());
+        parser.parse_ref(command, flag, text)
     }
 
+    /// The codes are hidden, so the shells' scripts leave them out. kubectl's completer offers
+    /// them.
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        static ALL: LazyLock<Vec<(String, FailOn)>> = LazyLock::new(all);
-        let named = NAMED.iter().map(|(name, _, help)| PossibleValue::new(name).help(help));
-        let codes = ALL[NAMED.len()..].iter().map(|(name, _)| PossibleValue::new(name.as_str()));
-        Some(Box::new(named.chain(codes.map(|code| code.hide(true)))))
+        let mut values = Vec::new();
+        for (name, condition) in ALL_CONDITIONS.iter() {
+            let value = PossibleValue::new(name.as_str());
+            values.push(match condition.named() {
+                Some(named) => value.help(named.help),
+                None => value.hide(true),
+            });
+        }
+        Some(Box::new(values.into_iter()))
     }
 }

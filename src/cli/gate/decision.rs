@@ -75,7 +75,7 @@ impl GateRules<'_> {
     }
 
     fn conditions(&self) -> impl Iterator<Item = FailOn> {
-        self.fail_on.iter().flat_map(FailOn::parts).copied()
+        self.fail_on.iter().flat_map(FailOn::expanded).copied()
     }
 
     fn has(&self, condition: FailOn) -> bool {

@@ -1,4 +1,4 @@
-//! kubectl's global flags.
+//! kubectl's global flags. A doc comment on a flag is the text that the command `options` prints.
 
 use std::ffi::OsString;
 use std::time::Duration;
@@ -7,29 +7,32 @@ use clap::{Arg, ValueHint};
 
 use crate::schema::units;
 
+/// The heading in the help, which also sets these flags apart from the tool's own.
+pub const CONNECTION_HEADING: &str = "Connection";
+
 /// kubectl's connection flags.
 #[derive(Clone, Debug, Default, clap::Args)]
-#[command(next_help_heading = "Connection, as in kubectl", args = without_effect())]
+#[command(next_help_heading = CONNECTION_HEADING, args = ignored_flags())]
 pub struct Flags {
     /// The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config
     #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub kubeconfig: Option<OsString>,
-    /// The kubeconfig context
+    /// The kubeconfig context to use
     #[arg(long, global = true, value_name = "NAME")]
     pub context: Option<String>,
-    /// The kubeconfig cluster (not a Cluster API Cluster)
+    /// The kubeconfig cluster to use (not a Cluster API Cluster)
     #[arg(long = "cluster", id = "kubeconfig_cluster", global = true, value_name = "NAME")]
     pub cluster: Option<String>,
-    /// The kubeconfig user
+    /// The kubeconfig user to use
     #[arg(long, global = true, value_name = "NAME")]
     pub user: Option<String>,
     /// The address of the API server
     #[arg(short, long, global = true, value_name = "URL")]
     pub server: Option<String>,
-    /// A bearer token
+    /// A bearer token for the API server
     #[arg(long, global = true)]
     pub token: Option<String>,
-    /// A name for basic authentication
+    /// A user name for basic authentication
     #[arg(long, global = true, value_name = "NAME")]
     pub username: Option<String>,
     /// A password for basic authentication
@@ -38,19 +41,19 @@ pub struct Flags {
     /// A user to impersonate
     #[arg(long = "as", global = true, value_name = "USER")]
     pub impersonate: Option<String>,
-    /// A group to impersonate; repeats
+    /// A group to impersonate. Can be repeated
     #[arg(long, global = true, value_name = "GROUP")]
     pub as_group: Vec<String>,
     /// A UID to impersonate
     #[arg(long, global = true, value_name = "UID")]
     pub as_uid: Option<String>,
-    /// An extra field of the user to impersonate; repeats
+    /// An extra field of the user to impersonate. Can be repeated
     #[arg(long, global = true, value_name = "KEY=VALUE", value_parser = parse_pair)]
     pub as_user_extra: Vec<(String, String)>,
-    /// The certificate of the server's authority
+    /// The CA certificate to check the server's certificate with
     #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub certificate_authority: Option<String>,
-    /// A client certificate
+    /// A client certificate for TLS
     #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub client_certificate: Option<String>,
     /// The key of the client certificate
@@ -65,10 +68,11 @@ pub struct Flags {
     /// Do not ask for compressed responses
     #[arg(long, global = true, switch())]
     pub disable_compression: Option<bool>,
-    /// The limit for each request, such as 30s; 0 for none [default: give up after 20s of silence]
+    /// How long one request may take, such as 30s. 0 means no limit [default: give up after 20s
+    /// without an answer]
     #[arg(long, global = true, value_name = "DURATION", value_parser = parse_timeout)]
     pub request_timeout: Option<Duration>,
-    /// From level 1, print each request to stderr, without credentials
+    /// At level 1 or higher, print each request to standard error, without credentials
     #[arg(short = 'v', long = "v", global = true, value_name = "LEVEL")]
     #[arg(num_args = 0..=1, default_missing_value = "6")]
     pub verbosity: Option<u32>,
@@ -77,17 +81,22 @@ pub struct Flags {
     pub warnings_as_errors: Option<bool>,
 }
 
-/// kubectl's flags for what this tool does not have: a cache, preferences, a client version, a log
-/// and a profiler.
-fn without_effect() -> impl Iterator<Item = Arg> {
-    let flag = |name: &'static str| Arg::new(name).long(name).global(true).hide(true);
-    let valued =
+/// These flags of kubectl are accepted and ignored. They concern what this tool does not have: a
+/// cache, preferences, a client version, a log and a profiler.
+fn ignored_flags() -> Vec<Arg> {
+    let with_value =
         ["cache-dir", "kuberc", "log-flush-frequency", "profile", "profile-output", "vmodule"];
-    valued.map(flag).into_iter().chain([flag("match-server-version").switch()])
+    let mut flags = Vec::from(with_value.map(hidden_flag));
+    flags.push(hidden_flag("match-server-version").switch());
+    flags
+}
+
+fn hidden_flag(name: &'static str) -> Arg {
+    Arg::new(name).long(name).global(true).hide(true)
 }
 
 trait Switch {
-    /// As with kubectl's booleans: `--flag`, or `--flag=false`.
+    /// Makes the flag a boolean as kubectl has them, given as `--flag` or as `--flag=false`.
     fn switch(self) -> Self;
 }
 
@@ -106,7 +115,8 @@ fn parse_pair(text: &str) -> Result<(String, String), &'static str> {
     Ok((key.to_owned(), value.to_owned()))
 }
 
-/// Bare seconds, or a Go duration.
+/// Takes a number of seconds or a Go duration, as kubectl does. The result is at most a year, so
+/// that adding it to a point in time cannot overflow.
 pub fn parse_timeout(text: &str) -> Result<Duration, String> {
     let a_year = Duration::from_secs(365 * 86_400);
     if let Ok(seconds) = text.parse::<u32>() {
@@ -120,12 +130,12 @@ pub fn parse_timeout(text: &str) -> Result<Duration, String> {
     Err("not a duration such as 90s, 30m or 1h30m".to_owned())
 }
 
-/// As in kubectl, a flag with an empty value is not given.
+/// As in kubectl, a flag with an empty value counts as not given.
 pub(super) fn given(flag: &Option<String>) -> Option<String> {
     flag.clone().filter(|value| !value.is_empty())
 }
 
-/// `--flag=value` for each flag that is given.
+/// Returns `--flag=value` for each flag that is given.
 fn as_arguments(flags: &[(&str, &Option<String>)]) -> Vec<String> {
     let mut arguments = Vec::new();
     for (flag, value) in flags {
