@@ -8,7 +8,6 @@ use super::args::{GlobalFlags, HistoryArgs, Subject};
 use super::input::{self, Input, Reading};
 use super::lookup;
 use super::names::{self, NoSuchCluster};
-use crate::class;
 use crate::model::Fleet;
 use crate::report::{self, Report};
 use crate::rules;
@@ -51,8 +50,10 @@ pub async fn run(arguments: &HistoryArgs, flags: &GlobalFlags) -> Result<Report>
     let past = rules::history((&fleet, &scope), &analysis, &options, since, earlier);
     let past = past.narrowed(focus.as_ref());
     let objects = store.all().chain(earlier.into_iter().flat_map(|earlier| earlier.all()));
-    let known = class::secrets::known(objects.map(AsRef::as_ref));
-    Ok(report::of_history(analysis.narrowed(focus), past, input::secrets(flags, &known)))
+    let analysis = analysis.narrowed(focus);
+    Ok(input::with_secrets(flags, objects.map(AsRef::as_ref), |secrets| {
+        report::of_history(analysis, past, secrets)
+    }))
 }
 
 /// The Cluster that the scope names may have gone, as long as the base has it.

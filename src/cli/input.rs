@@ -11,15 +11,15 @@ use super::server::Query;
 use super::target::Sort;
 use super::{lookup, names};
 use crate::analysis::{Analysis, Focus};
+use crate::class;
 use crate::model::{Fleet, installation};
-use crate::report::Secrets;
+use crate::report::{Report, Secrets};
 use crate::rules::{self, Depth, Options, Unknowns};
-use crate::schema::secrets::KnownSecrets;
 use crate::source::dump::{self, Dump};
 use crate::source::files::{self, Folders};
 use crate::source::live::kubeconfig::{self, Target};
 use crate::source::live::{Session, Wants};
-use crate::store::{Scope, Store};
+use crate::store::{Object, Scope, Store};
 
 pub const DEFAULT_NAMESPACE: &str = "default";
 
@@ -144,6 +144,15 @@ pub fn options(flags: &GlobalFlags, store: &Store, taken_at: Option<Timestamp>) 
     }
 }
 
-pub fn secrets<'a>(flags: &GlobalFlags, known: &'a KnownSecrets) -> Secrets<'a> {
-    if flags.show_secrets { Secrets::Shown } else { Secrets::Masked(known) }
+/// Makes a report in which the secrets among `objects` are masked. `--show-secrets` masks nothing,
+/// and so also skips the search for them.
+pub fn with_secrets<'a>(
+    flags: &GlobalFlags,
+    objects: impl Iterator<Item = &'a Object>,
+    make_report: impl FnOnce(Secrets) -> Report,
+) -> Report {
+    if flags.show_secrets {
+        return make_report(Secrets::Shown);
+    }
+    make_report(Secrets::Masked(&class::secrets::known(objects)))
 }

@@ -162,8 +162,9 @@ async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {
     let mut reading = input.read(&subject, input.scope(&subject), &wants).await?;
     workload::add_to(&mut reading, &flags).await?;
     let analysis = reading.take_analysis().narrowed(reading.focus.take());
-    let known = class::secrets::known(reading.store.all().map(AsRef::as_ref));
-    let mut report = report::of_analysis(analysis, input::secrets(&flags, &known));
+    let objects = reading.store.all().map(AsRef::as_ref);
+    let mut report =
+        input::with_secrets(&flags, objects, |secrets| report::of_analysis(analysis, secrets));
     if let Some(namespaces) =
         reading.scope.namespaces.as_ref().filter(|_| report.clusters.is_empty())
     {

@@ -10,7 +10,6 @@ use super::input::{self, Input, Origin, Reading};
 use super::{leads, manifests, workload};
 use crate::analysis::{Forecast, Need};
 use crate::apiserver::Manifest;
-use crate::class;
 use crate::plan;
 use crate::plan::proposal::{self, Earlier, Manifests, Pace, Proposal, Pruning};
 use crate::report::{self, Report};
@@ -64,8 +63,9 @@ async fn report_of(
     workload::add_to(&mut reading, flags).await?;
     let forecast = forecast_with_room(&mut reading, proposal).await;
     let proposed = manifests.iter().map(|manifest| &manifest.object);
-    let known = class::secrets::known(reading.store.all().map(AsRef::as_ref).chain(proposed));
-    Ok(report::of_forecast(forecast.narrowed(reading.focus.clone()), input::secrets(flags, &known)))
+    let objects = reading.store.all().map(AsRef::as_ref).chain(proposed);
+    let forecast = forecast.narrowed(reading.focus.clone());
+    Ok(input::with_secrets(flags, objects, |secrets| report::of_forecast(forecast, secrets)))
 }
 
 /// Hosts and pools are read only for the Clusters that the plan brings work to. A route shows that

@@ -7,7 +7,6 @@ use tokio::time::{Instant, sleep, timeout_at};
 
 use super::points::{Board, Point};
 use crate::analysis::Focus;
-use crate::class;
 use crate::cli::input;
 use crate::cli::names::NoSuchCluster;
 use crate::cli::server::{Answer, Judged, Query};
@@ -100,8 +99,10 @@ impl<'a> Follower<'a> {
 
     fn report(&self, judged: Judged) -> Report {
         let analysis = judged.analysis.narrowed(self.focus.clone());
-        let known = class::secrets::known(judged.store.all().map(AsRef::as_ref));
-        report::of_analysis(analysis, input::secrets(self.query.flags, &known))
+        let objects = judged.store.all().map(AsRef::as_ref);
+        input::with_secrets(self.query.flags, objects, |secrets| {
+            report::of_analysis(analysis, secrets)
+        })
     }
 
     /// Whether every change up to `moment` has been seen.
