@@ -1,7 +1,5 @@
 //! `history`: reads today's objects, and perhaps earlier ones.
 
-use std::path::Path;
-
 use anyhow::{Result, bail};
 
 use super::args::{GlobalFlags, HistoryArgs, Subject};
@@ -11,17 +9,10 @@ use super::names::{self, NoSuchCluster};
 use crate::model::Fleet;
 use crate::report::{self, Report};
 use crate::rules;
-use crate::source::files::STDIN;
 use crate::source::live::Wants;
 use crate::store::Scope;
 
 pub async fn run(arguments: &HistoryArgs, flags: &GlobalFlags) -> Result<Report> {
-    if [&arguments.base, &flags.from]
-        .iter()
-        .all(|paths| paths.iter().any(|path| path == Path::new(STDIN)))
-    {
-        bail!("--base and --from cannot both read standard input");
-    }
     let base =
         (!arguments.base.is_empty()).then(|| input::load(&arguments.base, flags)).transpose()?;
     let earlier = base.as_ref().map(|dump| &dump.store);

@@ -24,6 +24,7 @@ mod workload;
 
 use std::ffi::OsString;
 use std::fmt;
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow, bail};
@@ -33,6 +34,7 @@ use crate::model::Fleet;
 use crate::render::{self, View};
 use crate::report::{self, GateResult, Report};
 use crate::rules;
+use crate::source::files::STDIN;
 use crate::source::live::{Denied, Wants};
 use crate::source::snapshot::{self, Masker};
 use crate::{model, words};
@@ -117,7 +119,23 @@ fn check_flags(command: Option<&Command>, flags: &GlobalFlags) -> Result<()> {
     if flags.output == Some(Output::Prometheus) && !is_of_today {
         bail!("-o prometheus measures what is so today, and not a plan or the history");
     }
+    check_standard_input(command, flags)?;
     workload::refuse_where_unused(command, flags)
+}
+
+/// Standard input can be read only once, so a second flag would find it empty.
+fn check_standard_input(command: Option<&Command>, flags: &GlobalFlags) -> Result<()> {
+    let mut path_flags = match command {
+        Some(Command::Plan(plan)) => vec![("-f", &plan.filename), ("--base", &plan.base)],
+        Some(Command::History(history)) => vec![("--base", &history.base)],
+        _ => Vec::new(),
+    };
+    path_flags.extend([("--from", &flags.from), ("--workload-from", &flags.workload_from)]);
+    path_flags.retain(|(_, paths)| paths.iter().any(|path| path == Path::new(STDIN)));
+    if let [(first, _), (second, _), ..] = path_flags[..] {
+        bail!("{first} and {second} cannot both read standard input");
+    }
+    Ok(())
 }
 
 async fn execute(Cli { command, flags }: Cli) -> Result<Exit> {

@@ -1,7 +1,6 @@
 //! The three kinds of `plan`: what each reads, and over which scope.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use anyhow::{Result, bail};
 
@@ -17,17 +16,12 @@ use crate::schema::convert;
 use crate::schema::kinds::{self, ReadWhen};
 use crate::schema::version::KubeVersion;
 use crate::source::dump::Dump;
-use crate::source::files::{self, Folders, STDIN};
+use crate::source::files::{self, Folders};
 use crate::source::live::{Denied, Wants};
 use crate::store::Scope;
 use crate::tree::opaque;
 
 pub async fn run(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
-    let inputs = [&arguments.filename, &arguments.base, &flags.from];
-    let piped = inputs.iter().filter(|paths| paths.iter().any(|path| path == Path::new(STDIN)));
-    if piped.count() > 1 {
-        bail!("only one of -f, --base and --from can read standard input");
-    }
     if !arguments.base.is_empty() || arguments.base_ref.is_some() {
         let (base, next) = manifests::read_revisions(arguments, flags)?;
         return compare(&base, &next, arguments, flags).await;

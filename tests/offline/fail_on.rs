@@ -114,7 +114,10 @@ fn a_mistake_in_the_flags_is_exit_2_and_names_the_flag() {
         ("rollout --timeout 5m", "--wait"),
         ("rollout --wait --from x", "--from"),
         ("snapshot --show-secrets", "masked"),
-        ("plan -f - --from -", "standard input"),
+        ("plan -f - --from -", "-f and --from cannot both read standard input"),
+        ("plan -f - --base -", "-f and --base cannot both"),
+        ("history --base - --from -", "--base and --from cannot both"),
+        ("--from - --workload-from -", "--from and --workload-from cannot both"),
     ] {
         let outcome = Run::new(words).finish();
         assert_eq!((outcome.code, outcome.stdout.as_str()), (2, ""), "{words}");
