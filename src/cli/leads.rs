@@ -4,9 +4,8 @@
 use std::collections::BTreeSet;
 
 use super::input::Reading;
-use crate::analysis::Analysis;
-use crate::model::{self, ClusterId, Fleet};
-use crate::rules::{self, Lead};
+use crate::model::{self, ClusterId};
+use crate::rules::Lead;
 use crate::schema::kinds::{FOLLOW_UPS, GroupKind, ReadWhen, ReadWithin};
 use crate::schema::references::Reference;
 use crate::source::live::Session;
@@ -15,27 +14,23 @@ use crate::store::{Scope, Store};
 /// Lists to ask for, each of a kind in one namespace or in all.
 type Lists = BTreeSet<(GroupKind, Option<String>)>;
 
-/// Says whether there was anything to look for.
-pub async fn follow(
-    session: &Session,
-    store: &mut Store,
-    scope: &Scope,
-    analysis: &Analysis,
-) -> bool {
-    let leads = rules::leads(&Fleet::new(store, scope), analysis);
+/// Returns whether the store has gained an object. These lists never replace an object and say
+/// nothing about what is missing, so without a new object no rule can come to another result.
+pub async fn follow(session: &Session, store: &mut Store, scope: &Scope, leads: &[Lead]) -> bool {
     if leads.is_empty() {
         return false;
     }
+    let objects_before = store.all().count();
     let mut stuck: Vec<(String, Reference)> = Vec::new();
-    for lead in &leads {
+    for lead in leads {
         for machine in &lead.infrastructure_machines {
             stuck.push((lead.namespace.clone(), machine.clone()));
         }
     }
     let stuck_kinds: BTreeSet<&GroupKind> = stuck.iter().map(|(_, it)| &it.kind).collect();
-    let stuck_namespaces = namespaces_where(ReadWhen::MachineIsStuck, &leads, scope);
+    let stuck_namespaces = namespaces_where(ReadWhen::MachineIsStuck, leads, scope);
 
-    let mut wanted = follow_up_lists(&leads, scope);
+    let mut wanted = follow_up_lists(leads, scope);
     wanted.extend(lists_of(kinds_of_providers(session, &stuck_kinds).await, &stuck_namespaces));
     let mut asked = lists_of(stuck_kinds.into_iter().cloned(), &stuck_namespaces);
     // Each object below a Machine may refer to one more kind, in any API group.
@@ -45,7 +40,7 @@ pub async fn follow(
         }
         let new: Lists = wanted.difference(&asked).cloned().collect();
         if new.is_empty() {
-            return true;
+            return store.all().count() > objects_before;
         }
         asked.extend(new.clone());
         session.add_lists(store, new).await;

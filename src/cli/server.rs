@@ -12,7 +12,7 @@ use super::console::{self, Progress};
 use super::{input, leads, names};
 use crate::analysis::Analysis;
 use crate::model::{ClusterId, Fleet, installation};
-use crate::rules::{self, Options, Unknowns};
+use crate::rules::{self, Lead, Options, Unknowns};
 use crate::source::live::kubeconfig::Target;
 use crate::source::live::{Mirror, Prompts, Session, Wants};
 use crate::store::{Scope, Store};
@@ -39,6 +39,8 @@ pub struct Judged {
     pub store: Store,
     pub options: Options,
     pub analysis: Analysis,
+    /// The states of Clusters that call for more kinds to be read.
+    leads: Vec<Lead>,
 }
 
 impl Query<'_> {
@@ -82,12 +84,14 @@ impl Query<'_> {
     pub fn judge(self, store: Store) -> Judged {
         let options =
             Options { depth: input::depth(self.wants), ..input::options(self.flags, &store, None) };
-        let analysis = rules::analyse(&Fleet::new(&store, self.scope), &options, &Unknowns::new());
-        Judged { store, options, analysis }
+        let fleet = Fleet::new(&store, self.scope);
+        let analysis = rules::analyse(&fleet, &options, &Unknowns::new());
+        let leads = rules::leads(&fleet, &analysis);
+        Judged { store, options, analysis, leads }
     }
 
     pub async fn follow_leads(self, session: &Session, mut judged: Judged) -> Judged {
-        match leads::follow(session, &mut judged.store, self.scope, &judged.analysis).await {
+        match leads::follow(session, &mut judged.store, self.scope, &judged.leads).await {
             true => self.judge(judged.store),
             false => judged,
         }
