@@ -12,6 +12,7 @@ use crate::cli::names::NoSuchCluster;
 use crate::cli::server::{Answer, Judged, Query};
 use crate::report::{self, Report};
 use crate::source::live::{Backoff, Interruption, Mirror, Prompts, Watch, may_pass, retry_after};
+use crate::store::Store;
 
 /// For this long after an outage, a server may refuse what it will allow.
 const STARTUP: Duration = Duration::from_secs(15);
@@ -20,6 +21,8 @@ pub struct Follower<'a> {
     query: Query<'a>,
     watch: Watch,
     mirror: Mirror,
+    /// The first read has built this store of `mirror` already. It is good until the first change.
+    first_store: Option<Store>,
     /// Whether a refusal may be that of a server that is starting.
     doubts_refusals: bool,
     /// Between two attempts to reconnect.
@@ -37,8 +40,8 @@ pub enum Continuity {
 impl<'a> Follower<'a> {
     /// Reads for the first time, whatever that takes, and gives up at the first error.
     pub async fn start_at_once(query: Query<'a>) -> Result<Self> {
-        let (answer, _) = query.first_read(Prompts::Allowed).await?;
-        Ok(Self::new(query, answer, Board::default()))
+        let (answer, store) = query.first_read(Prompts::Allowed).await?;
+        Ok(Self::new(query, answer, store, Board::default()))
     }
 
     /// Reads for the first time, and until `deadline` waits for a server that is down.
@@ -50,10 +53,10 @@ impl<'a> Follower<'a> {
         let mut last_outage: Option<Instant> = None;
         while let Ok(outcome) = timeout_at(deadline, query.first_read(prompts)).await {
             trouble = match outcome {
-                Ok((answer, _)) => {
+                Ok((answer, store)) => {
                     return Ok(Self {
                         doubts_refusals: last_outage.is_some(),
-                        ..Self::new(query, answer, board)
+                        ..Self::new(query, answer, store, board)
                     });
                 }
                 Err(error) => error,
@@ -76,11 +79,17 @@ impl<'a> Follower<'a> {
         Err(trouble.context("--timeout ran out before anything was read"))
     }
 
-    fn new(query: Query<'a>, Answer { session, mirror }: Answer, board: Board) -> Self {
+    fn new(
+        query: Query<'a>,
+        Answer { session, mirror }: Answer,
+        store: Store,
+        board: Board,
+    ) -> Self {
         Self {
             query,
             watch: Watch::new(session),
             mirror,
+            first_store: Some(store),
             doubts_refusals: false,
             backoff: Backoff::default(),
             board,
@@ -88,8 +97,9 @@ impl<'a> Follower<'a> {
         }
     }
 
-    pub fn judge(&self) -> Report {
-        self.report(self.query.judge(self.mirror.store()))
+    pub fn judge(&mut self) -> Report {
+        let store = self.first_store.take().unwrap_or_else(|| self.mirror.store());
+        self.report(self.query.judge(store))
     }
 
     pub async fn judge_with_leads(&self) -> Report {
@@ -123,6 +133,7 @@ impl<'a> Follower<'a> {
 
     /// Waits up to `patience` for changes.
     pub async fn advance(&mut self, patience: Duration) -> Result<Continuity> {
+        self.first_store = None;
         let mut trouble = match self.watch.update(&mut self.mirror, patience).await {
             Ok(()) => {
                 self.doubts_refusals = true;
