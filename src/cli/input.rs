@@ -1,5 +1,6 @@
 //! Where the objects come from, and which of them the flags ask about.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -50,6 +51,23 @@ pub struct Reading {
 impl Reading {
     pub fn fleet(&self) -> Fleet<'_> {
         Fleet::new(&self.store, &self.scope)
+    }
+
+    /// Changes the scope. The analysis is kept if the new scope covers the same Clusters.
+    pub fn set_namespaces(&mut self, namespaces: Option<BTreeSet<String>>) {
+        if self.scope.namespaces == namespaces {
+            return;
+        }
+        let scope = Scope { namespaces, ..self.scope.clone() };
+        if self.analysis.is_some() {
+            let (old, new) = (self.fleet(), Fleet::new(&self.store, &scope));
+            let same_strays = old.strays.len() == new.strays.len()
+                && old.strays.iter().all(|stray| scope.has_namespace(&stray.namespace));
+            if !same_strays || !old.ids().eq(new.ids()) {
+                self.analysis = None;
+            }
+        }
+        self.scope = scope;
     }
 
     pub fn take_analysis(&mut self) -> Analysis {

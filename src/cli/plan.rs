@@ -142,10 +142,11 @@ async fn apply_files(arguments: &PlanArgs, flags: &GlobalFlags) -> Result<Report
         earlier = Earlier::Pruned(pruning);
     }
     reached.extend(proposal::classes::namespaces_reached(&reading.store, &manifests));
-    if let Some(namespaces) = &mut reading.scope.namespaces
-        && may_reach_further(arguments, flags)
+    if may_reach_further(arguments, flags)
+        && let Some(mut namespaces) = namespaces_of(&manifests, flags)
     {
         namespaces.extend(reached);
+        reading.set_namespaces(Some(namespaces));
     }
     let mut proposal =
         proposal::files(&reading.fleet(), &reading.scope, &reading.options, &manifests, earlier);
@@ -169,12 +170,7 @@ async fn read_for(
     let (subject, flags) = (&arguments.subject, input.flags);
     let mut scope = input.scope(subject);
     if flags.named_namespace().is_none() {
-        let named: BTreeSet<String> =
-            manifests.objects.iter().map(|it| it.object.namespace.clone()).collect();
-        let is_everywhere = flags.is_everywhere()
-            || named.is_empty()
-            || named.iter().any(|name| opaque::is_placeholder(name));
-        scope.namespaces = if is_everywhere { None } else { Some(named) };
+        scope.namespaces = namespaces_of(manifests, flags);
     }
     let reaches_further = arguments.prune
         || manifests.objects.iter().any(|it| it.object.kind == kinds::CLUSTER_CLASS)
@@ -187,8 +183,21 @@ async fn read_for(
         Err(error) if !arguments.prune && error.is::<Denied>() => {
             input.read(subject, scope, wants).await
         }
-        everywhere => Ok(Reading { scope, analysis: None, ..everywhere? }),
+        everywhere => everywhere,
     }
+}
+
+/// None stands for all namespaces.
+fn namespaces_of(manifests: &Manifests, flags: &GlobalFlags) -> Option<BTreeSet<String>> {
+    let mut namespaces = BTreeSet::new();
+    for manifest in &manifests.objects {
+        namespaces.insert(manifest.object.namespace.clone());
+    }
+    let has_placeholder = namespaces.iter().any(|name| opaque::is_placeholder(name));
+    if flags.is_everywhere() || namespaces.is_empty() || has_placeholder {
+        return None;
+    }
+    Some(namespaces)
 }
 
 /// Each manifest's kind and its schema, beside what any plan reads.
