@@ -5,13 +5,12 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::cluster::Cluster;
 use super::group::ControllerKind;
 use super::meta::Meta;
 use super::resource::{Resource, Spec};
 use crate::schema::kinds::GroupKind;
 use crate::schema::references::Reference;
-use crate::store::{Gap, Object, Store};
+use crate::store::{Gap, Object};
 use crate::tree::json;
 
 pub type ClusterClass = Resource<ClassSpec>;
@@ -20,15 +19,15 @@ pub type ClusterClass = Resource<ClassSpec>;
 #[serde(default, rename_all = "camelCase")]
 pub struct ClassSpec {
     pub kubernetes_versions: Vec<String>,
-    upgrade: Upgrade,
-    pub infrastructure: Slot,
+    upgrade: ClassUpgrade,
+    pub infrastructure: TemplateSlot,
     pub control_plane: ControlPlaneClass,
-    workers: Workers,
+    workers: WorkerClasses,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-struct Upgrade {
+struct ClassUpgrade {
     external: ExternalUpgrade,
 }
 
@@ -38,10 +37,10 @@ struct ExternalUpgrade {
     generate_upgrade_plan_extension: String,
 }
 
-/// A place for a template.
+/// A field of the class that may name a template.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Slot {
+pub struct TemplateSlot {
     pub template_ref: Option<TemplateRef>,
 }
 
@@ -55,8 +54,9 @@ pub struct TemplateRef {
 
 impl From<Value> for TemplateRef {
     fn from(written: Value) -> Self {
-        let [api_version, kind, name] =
-            ["apiVersion", "kind", "name"].map(|it| json::text(&written, it).unwrap_or_default());
+        let api_version = json::text(&written, "apiVersion").unwrap_or_default();
+        let kind = json::text(&written, "kind").unwrap_or_default();
+        let name = json::text(&written, "name").unwrap_or_default();
         Self {
             reference: Reference::new(&GroupKind::of(api_version, kind), name),
             api_version: api_version.to_owned(),
@@ -68,13 +68,13 @@ impl From<Value> for TemplateRef {
 #[serde(default, rename_all = "camelCase")]
 pub struct ControlPlaneClass {
     pub template_ref: Option<TemplateRef>,
-    pub machine_infrastructure: Slot,
+    pub machine_infrastructure: TemplateSlot,
     pub metadata: Meta,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Workers {
+struct WorkerClasses {
     machine_deployments: Vec<WorkerClass>,
     machine_pools: Vec<WorkerClass>,
 }
@@ -84,28 +84,21 @@ struct Workers {
 pub struct WorkerClass {
     pub class: String,
     pub failure_domain: Option<String>,
-    pub bootstrap: Slot,
-    pub infrastructure: Slot,
+    pub bootstrap: TemplateSlot,
+    pub infrastructure: TemplateSlot,
     pub metadata: Meta,
 }
 
 impl Spec for ClassSpec {}
 
-impl<'a> Cluster<'a> {
-    /// For rendering its class, which reaches into other namespaces.
-    pub fn store(&self) -> &'a Store {
-        self.store
-    }
-}
-
 impl ClusterClass {
     pub fn read(object: &Arc<Object>) -> Result<Self, Gap> {
-        Self::parse_sound(object)
+        Self::parse_well_formed(object)
     }
 }
 
 impl ClassSpec {
-    /// Whether it can take a Cluster through several minors.
+    /// Whether the class can take a Cluster through several minors in one upgrade.
     pub fn plans_upgrades(&self) -> bool {
         !self.kubernetes_versions.is_empty()
             || !self.upgrade.external.generate_upgrade_plan_extension.is_empty()

@@ -1,16 +1,17 @@
-//! A Cluster with all that belongs to it.
+//! A Cluster with its groups of Machines, and the lookups that rules make from it.
 
 use std::sync::{Arc, OnceLock};
 
 use serde::Deserialize;
 
-use super::below::{Below, Dependents};
-use super::by_label::ByLabel;
 use super::class::ClusterClass;
 use super::decode::section;
-use super::extension::{self, Extension};
-use super::group::{ControllerKind, Group, RolloutSpec};
+use super::descendants::{Dependents, Descendant};
+use super::extension::Extension;
+use super::group::{ControllerKind, Group};
+use super::group_spec::RolloutSpec;
 use super::health_check::HealthCheck;
+use super::label_index::LabelIndex;
 use super::machine::Machine;
 use super::meta::Meta;
 use super::provider_object::ProviderObject;
@@ -20,7 +21,7 @@ use crate::schema::keys;
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::references::Reference;
 use crate::schema::services::NodeManagement;
-use crate::store::{Gap, Lookup, Object, Store};
+use crate::store::{Gap, Lookup, Store};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ClusterId {
@@ -30,17 +31,18 @@ pub struct ClusterId {
 
 pub struct Cluster<'a> {
     pub(super) store: &'a Store,
-    /// In a plan, the objects as they were before its change.
-    pub(super) earlier: Option<&'a Store>,
-    /// Shared by a fleet, and made only once a Machine is stuck.
+    /// In a plan, this holds the objects as they were before its change.
+    pub(super) store_before_change: Option<&'a Store>,
+    /// The whole fleet shares this index, which is built only once a Machine is stuck.
     pub(super) dependents: Arc<OnceLock<Dependents>>,
     pub namespace: String,
     pub name: String,
     pub resource: Lookup<Resource<ClusterSpec>>,
-    /// The control plane first.
+    /// The control plane comes first.
     pub groups: Vec<Group>,
     pub health_checks: Vec<HealthCheck>,
-    /// A control plane that its members tell of, where the Cluster itself refers to none.
+    /// A control plane that names the Cluster or owns one of its Machines, although the Cluster
+    /// refers to none.
     pub unreferenced_control_plane: Option<Reference>,
 }
 
@@ -51,7 +53,7 @@ pub struct ClusterSpec {
     pub control_plane_ref: Option<Reference>,
     pub infrastructure_ref: Option<Reference>,
     pub control_plane_endpoint: Endpoint,
-    /// In the fork of EKS Anywhere.
+    /// Only EKS Anywhere's fork of Cluster API has this field.
     pub managed_external_etcd_ref: Option<Reference>,
     pub topology: Option<Topology>,
 }
@@ -86,6 +88,7 @@ pub struct TopologyWorkers {
     pub machine_pools: Vec<TopologyEntry>,
 }
 
+/// What a topology says about its control plane, one MachineDeployment or one MachinePool.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct TopologyEntry {
@@ -123,7 +126,7 @@ impl Topology {
         }
     }
 
-    /// The version that the group's entry asks for instead of the topology's.
+    /// The version that the group's entry has in place of the topology's.
     pub fn pinned_version(&self, group: &Group) -> Option<&str> {
         self.entry(group)?.version.as_deref().filter(|version| !version.is_empty())
     }
@@ -133,7 +136,12 @@ impl Topology {
     }
 }
 
-impl Cluster<'_> {
+impl<'a> Cluster<'a> {
+    /// Rendering a ClusterClass needs the whole store, since it reaches into other namespaces.
+    pub fn store(&self) -> &'a Store {
+        self.store
+    }
+
     pub fn resource(&self) -> Option<&Resource<ClusterSpec>> {
         self.resource.found()
     }
@@ -152,24 +160,27 @@ impl Cluster<'_> {
 
     /// The namespace and the name of the topology's ClusterClass.
     pub fn class_name(&self) -> Option<(&str, &str)> {
-        let ClassReference { name, namespace } = &self.topology()?.class_ref;
-        Some((namespace.as_deref().filter(|it| !it.is_empty()).unwrap_or(&self.namespace), name))
+        let class = &self.topology()?.class_ref;
+        match class.namespace.as_deref() {
+            None | Some("") => Some((&self.namespace, &class.name)),
+            Some(namespace) => Some((namespace, &class.name)),
+        }
     }
 
-    /// `Missing` also without a topology.
+    /// The ClusterClass, which is `Missing` also where the Cluster has no topology.
     pub fn class(&self) -> Lookup<ClusterClass> {
         let Some((namespace, name)) = self.class_name() else { return Lookup::Missing };
         self.store
             .lookup(namespace, &Reference::new(&kinds::CLUSTER_CLASS, name))
-            .and_then(Resource::parse_sound)
+            .and_then(Resource::parse_well_formed)
     }
 
     pub fn annotation(&self, key: &str) -> Option<&str> {
         self.resource()?.meta.annotation(key)
     }
 
-    /// The pause that `clusterctl move` saves a Cluster under is over by the time its files are
-    /// read.
+    /// `clusterctl move` pauses a Cluster while it saves it. That pause is over by the time its
+    /// files are read, so it does not count.
     pub fn is_paused(&self) -> bool {
         !self.store.files.is_clusterctl_move
             && self.resource().is_some_and(|cluster| cluster.spec.paused)
@@ -179,12 +190,12 @@ impl Cluster<'_> {
         self.groups.first().filter(|group| group.is_control_plane())
     }
 
-    /// Some where the control plane updates all Machines in place.
+    /// How the control plane updates all Machines of the Cluster in place, if it does so.
     pub fn node_management(&self) -> Option<&'static NodeManagement> {
         self.control_plane()?.service().node_management
     }
 
-    /// Whether the group has API servers of a control plane that owns no Machine.
+    /// Whether the group runs the API servers, for a control plane that owns no Machines itself.
     pub fn has_api_servers_in(&self, group: &Group) -> bool {
         self.node_management().is_some() && group.machines.iter().any(Machine::is_control_plane)
     }
@@ -202,19 +213,26 @@ impl Cluster<'_> {
         self.groups.iter().flat_map(|group| &group.machines)
     }
 
-    /// Each health check that can be read, with the Machines that it selects.
+    /// Each well-formed MachineHealthCheck, with the Machines that it selects.
     pub fn checked_machines(&self) -> impl Iterator<Item = (&HealthCheck, Vec<&Machine>)> {
-        let labelled =
-            self.machines().filter(|machine| machine.meta.labels.contains_key(keys::CLUSTER_NAME));
-        let machines = ByLabel::new(labelled.map(|machine| (&machine.meta.labels, machine)));
-        let sound = self.health_checks.iter().filter(|check| check.fault.is_none());
-        sound.map(move |check| (check, machines.matching(&check.spec.selector)))
+        let mut machines = LabelIndex::new();
+        for machine in self.machines() {
+            if machine.meta.labels.contains_key(keys::CLUSTER_NAME) {
+                machines.insert(&machine.meta.labels, machine);
+            }
+        }
+        let well_formed = self.health_checks.iter().filter(|check| check.fault.is_none());
+        well_formed.map(move |check| (check, machines.matching(&check.spec.selector)))
     }
 
+    /// The topology's version, or else the control plane's. A Cluster that has no control plane has
+    /// none.
     pub fn desired_version(&self) -> Option<&str> {
-        self.topology()
-            .map(|topology| topology.version.as_str())
-            .or(self.control_plane()?.desired_version())
+        let control_plane = self.control_plane()?;
+        match self.topology() {
+            Some(topology) => Some(&topology.version),
+            None => control_plane.desired_version(),
+        }
     }
 
     pub fn provider_object(&self, reference: &Reference) -> Lookup<ProviderObject> {
@@ -237,27 +255,32 @@ impl Cluster<'_> {
         self.resource().is_some_and(Resource::is_deleting)
     }
 
-    /// Leaves out a control plane that has gone with its Cluster, which still refers to it.
-    /// Upstream: `reconcileDelete` in `cluster_controller.go` deletes the infrastructure last.
-    pub(super) fn without_deleted_control_plane(mut self) -> Self {
-        let Some(cluster) = self.resource().filter(|cluster| cluster.is_deleting()) else {
-            return self;
-        };
-        let last_stages = [reason::WAITING_FOR_INFRASTRUCTURE_DELETION, reason::DELETION_COMPLETED];
-        let stage = cluster.status.condition(conditions::DELETING);
-        let is_past_it = stage.is_some_and(|it| last_stages.contains(&it.reason.as_str()))
-            || self.infrastructure().is_some_and(|it| it.meta.deleted.is_some());
-        let has_gone = self.control_plane().is_some_and(|group| {
-            let is_absent = group.owner.is_missing() || (is_past_it && group.owner().is_none());
-            is_absent && group.machines.is_empty()
-        });
-        if has_gone {
+    /// Leaves out a control plane that was deleted with its Cluster, which still refers to it.
+    pub(super) fn drop_deleted_control_plane(&mut self) {
+        let Some(control_plane) = self.control_plane() else { return };
+        if !self.is_deleting() || !control_plane.machines.is_empty() {
+            return;
+        }
+        let is_unread = control_plane.owner().is_none();
+        if control_plane.owner.is_missing() || (is_unread && self.is_deleting_infrastructure()) {
             self.groups.remove(0);
         }
-        self
     }
 
-    /// The object, or else what it was when a plan's change deleted it.
+    /// The infrastructure is deleted last, so the control plane is gone by then. Upstream:
+    /// `reconcileDelete` in `cluster_controller.go`.
+    fn is_deleting_infrastructure(&self) -> bool {
+        let last_stages = [reason::WAITING_FOR_INFRASTRUCTURE_DELETION, reason::DELETION_COMPLETED];
+        if let Some(cluster) = self.resource()
+            && let Some(deleting) = cluster.status.condition(conditions::DELETING)
+            && last_stages.contains(&deleting.reason.as_str())
+        {
+            return true;
+        }
+        self.infrastructure().is_some_and(|infrastructure| infrastructure.meta.deleted.is_some())
+    }
+
+    /// Looks up an object, and also finds one that a plan's change has deleted.
     pub fn provider_object_as_last_seen(&self, reference: &Reference) -> Lookup<ProviderObject> {
         let deleted = self.store.get_deleted(&self.namespace, reference);
         match (self.provider_object(reference), deleted) {
@@ -268,32 +291,37 @@ impl Cluster<'_> {
         }
     }
 
-    /// `Missing` outside a plan.
+    /// Looks up an object as it was before a plan's change. Outside a plan it is `Missing`.
     pub fn provider_object_before_change(&self, reference: &Reference) -> Lookup<ProviderObject> {
-        let Some(earlier) = self.earlier else { return Lookup::Missing };
+        let Some(earlier) = self.store_before_change else { return Lookup::Missing };
         earlier.lookup(&self.namespace, reference).and_then(ProviderObject::parse)
     }
 
-    pub fn below(&self, infrastructure: &ProviderObject) -> Vec<Below> {
-        self.dependents.get_or_init(|| Dependents::of(self.store)).below(self.store, infrastructure)
+    /// The objects that an infrastructure machine owns or refers to, and so on down.
+    pub fn below(&self, infrastructure: &ProviderObject) -> Vec<Descendant> {
+        let dependents = self.dependents.get_or_init(|| Dependents::of(self.store));
+        dependents.descendants(self.store, infrastructure)
     }
 
     pub fn extensions(&self) -> impl Iterator<Item = Extension> {
-        extension::all(self.store)
+        Extension::all(self.store)
     }
 
-    /// Where the controller with this provider label runs, if the release's sources tell.
+    /// Finds the namespace of the controller with this provider label, from its Deployment or from
+    /// clusterctl's inventory.
     pub fn controller_namespace(&self, provider: &str) -> Option<&str> {
-        let is_ours = |object: &&Arc<Object>| {
-            section::<Meta>("metadata", &object.sections.metadata)
-                .is_ok_and(|it| it.label(keys::PROVIDER) == Some(provider))
-        };
-        let mut sources =
-            self.store.of_kind(&kinds::DEPLOYMENT).chain(self.store.of_kind(&kinds::PROVIDER));
-        sources.find(is_ours).map(|object| object.namespace.as_str())
+        let deployments = self.store.of_kind(&kinds::DEPLOYMENT);
+        for object in deployments.chain(self.store.of_kind(&kinds::PROVIDER)) {
+            if let Ok(meta) = section::<Meta>("metadata", &object.sections.metadata)
+                && meta.label(keys::PROVIDER) == Some(provider)
+            {
+                return Some(&object.namespace);
+            }
+        }
+        None
     }
 
-    /// Why some of the Cluster's objects of `kind` may be unseen.
+    /// Why some of the Cluster's objects of `kind` may not have been read.
     pub fn gap(&self, kind: &GroupKind) -> Option<Gap> {
         self.store.gap_in_cluster(kind, &self.namespace, &self.name)
     }

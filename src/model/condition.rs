@@ -1,4 +1,6 @@
-//! A condition, and the few facts that upstream tells only in a condition's message.
+//! A condition, and the few facts that upstream states only in a condition's message.
+
+use std::fmt;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
@@ -32,52 +34,52 @@ impl Condition {
         self.status == "False"
     }
 
-    /// Whether the condition tells of something gone wrong, and not of something under way.
+    /// Whether the condition reports something that has gone wrong, rather than work under way.
     pub fn tells_of_failure(&self) -> bool {
         self.is_false()
             && (self.severity.as_deref() == Some("Error") || self.has_reason_of_failure())
     }
 
     /// Whether the condition says that something is wrong, whatever its type and its provider.
-    /// `twin` is the v1beta1 condition of the same type, which alone may have a severity.
-    pub(super) fn is_failing(&self, twin: Option<&Self>) -> bool {
-        if self.is_of_work() || self.tells_of_progress() {
+    /// `legacy` is the v1beta1 condition of the same type, since only those have a severity.
+    pub(super) fn is_failing(&self, legacy: Option<&Self>) -> bool {
+        if self.is_of_work() || self.has_reason_of_progress() {
             return false;
         }
-        let ends_in = |endings: &[&str]| endings.iter().any(|it| self.name.ends_with(it));
-        let twin = twin.filter(|twin| twin.status == self.status);
-        let severity = self.severity().or(twin.and_then(Self::severity));
+        let legacy = legacy.filter(|legacy| legacy.status == self.status);
+        let severity = self.severity().or(legacy.and_then(Self::severity));
         if severity == Some("Info") {
             return false;
         }
-        if ends_in(&conditions::BAD_ENDINGS) {
+        if ends_with_any(&self.name, &conditions::BAD_ENDINGS) {
             return self.is_true();
         }
-        self.is_false() && (severity.is_some() || ends_in(&conditions::GOOD_ENDINGS))
+        self.is_false()
+            && (severity.is_some() || ends_with_any(&self.name, &conditions::GOOD_ENDINGS))
     }
 
     fn severity(&self) -> Option<&str> {
         self.severity.as_deref().filter(|severity| !severity.is_empty())
     }
 
+    /// Whether the condition's type describes an activity, such as scaling, rather than health.
     pub fn is_of_work(&self) -> bool {
         conditions::OF_WORK.contains(&self.name.as_str())
     }
 
     /// Whether a provider says by this condition that it has not finished, whatever its kind.
-    pub fn tells_of_unfinished_work(&self) -> bool {
+    pub fn reports_unfinished_work(&self) -> bool {
         if conditions::TRUE_WHEN_FINISHED.contains(&self.name.as_str()) {
             return !self.is_true();
         }
-        self.is_true() && conditions::BUSY_ENDINGS.iter().any(|ending| self.name.ends_with(ending))
+        self.is_true() && ends_with_any(&self.name, &conditions::BUSY_ENDINGS)
     }
 
-    fn tells_of_progress(&self) -> bool {
+    fn has_reason_of_progress(&self) -> bool {
         if self.has_reason_of_failure() {
             return false;
         }
-        self.reason.starts_with("Scaling")
-            || reason::PROGRESS_ENDINGS.iter().any(|ending| self.reason.ends_with(ending))
+        self.reason.starts_with("Scaling") || ends_with_any(&self.reason, &reason::PROGRESS_ENDINGS)
     }
 
     /// Each provider has its own reasons, such as `InstanceProvisionFailed` or
@@ -86,48 +88,51 @@ impl Condition {
         ["Fail", "Error", "Invalid"].iter().any(|word| self.reason.contains(word))
     }
 
-    /// The message on one line, or the reason where there is none.
+    /// The message on one line, or the reason where there is no message.
     pub fn text(&self) -> String {
-        let lines = self
-            .message
-            .lines()
-            .map(|line| line.trim().trim_start_matches("* "))
-            .filter(|line| !line.is_empty());
-        let joined = lines.fold(String::new(), |text, line| match text.chars().last() {
-            None => line.to_owned(),
-            Some(':') => format!("{text} {line}"),
-            Some(_) => format!("{text}; {line}"),
-        });
-        if joined.is_empty() { self.reason.clone() } else { joined }
+        let mut text = String::new();
+        for line in self.message.lines() {
+            let line = line.trim().trim_start_matches("* ");
+            if line.is_empty() {
+                continue;
+            }
+            if text.ends_with(':') {
+                text.push(' ');
+            } else if !text.is_empty() {
+                text.push_str("; ");
+            }
+            text.push_str(line);
+        }
+        if text.is_empty() { self.reason.clone() } else { text }
     }
 }
 
-impl std::fmt::Display for Condition {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}={}", self.name, self.status)?;
-        Some(self.text())
-            .filter(|text| !text.is_empty() && *text != self.name)
-            .map_or(Ok(()), |text| write!(f, " ({text})"))
+        let text = self.text();
+        if !text.is_empty() && text != self.name {
+            write!(f, " ({text})")?;
+        }
+        Ok(())
     }
 }
 
-/// A condition of a Node that a health check found to have had `status` for longer than `timeout`.
-pub struct FailedNodeCondition<'a> {
-    pub name: &'a str,
-    pub status: &'a str,
-    pub timeout: SignedDuration,
+fn ends_with_any(text: &str, endings: &[&str]) -> bool {
+    endings.iter().any(|ending| text.ends_with(ending))
 }
 
-/// These read upstream's words. Each gives an example of the message that it looks for.
+/// These methods read upstream's messages. Each comment gives an example of what it looks for.
 impl Condition {
-    /// `Failed to evict Pod`, `Error draining Node`, `Please check controller logs for errors`
+    /// Looks for `Failed to evict Pod`, `Error draining Node` or `Please check controller logs for
+    /// errors`.
     pub fn tells_of_failed_deletion(&self) -> bool {
         ["Error ", "Failed to ", "failed to evict", "logs for errors"]
             .iter()
             .any(|sign| self.message.contains(sign))
     }
 
-    /// What follows `Drain not completed yet (started at 2026-12-25T10:00:00Z): `.
+    /// Returns what follows `Drain not completed yet (started at 2026-12-25T10:00:00Z): `.
     pub fn text_without_start_time(&self) -> String {
         let text = self.text();
         let rest = match text.split_once("): ") {
@@ -141,13 +146,17 @@ impl Condition {
     /// `* Machine a:\n  * EtcdMemberHealthy: …\n* Etcd member b does not have a corresponding
     /// Machine`, or `Following machines are reporting etcd member errors: a`.
     pub fn apart_from_machines(&self) -> Option<Self> {
-        let is_relayed = |line: &str| {
-            ["* Machine ", "* Machines ", "* And ", "Following ", " "]
-                .iter()
-                .any(|start| line.starts_with(start))
-        };
-        let own: Vec<&str> = self.message.lines().filter(|line| !is_relayed(line)).collect();
-        (!own.is_empty()).then(|| Self { message: own.join("\n"), ..self.clone() })
+        let relayed_starts = ["* Machine ", "* Machines ", "* And ", "Following ", " "];
+        let mut own_lines = Vec::new();
+        for line in self.message.lines() {
+            if !relayed_starts.iter().any(|start| line.starts_with(start)) {
+                own_lines.push(line);
+            }
+        }
+        if own_lines.is_empty() {
+            return None;
+        }
+        Some(Self { message: own_lines.join("\n"), ..self.clone() })
     }
 
     /// Whether the message is empty, or a list of other conditions: `* NodeHealthy: …`.
@@ -155,49 +164,65 @@ impl Condition {
         self.message.is_empty() || self.message.starts_with("* ")
     }
 
-    /// `Scaling up is blocked because: …`
+    /// Looks for `Scaling up is blocked because: …`.
     pub fn tells_of_blocked_scaling(&self) -> bool {
         self.message.contains("is blocked")
     }
 
-    /// `… ("KubeadmVersionSkew" preflight check failed)`
+    /// Looks for `… ("KubeadmVersionSkew" preflight check failed)`.
     pub fn tells_of_preflight_check(&self) -> bool {
         self.message.contains("preflight")
     }
 
-    /// Legacy conditions have no reason for it:
+    /// A v1beta1 condition has no reason for a refusal, and says it only in its message:
     /// `KCP can't remediate this machine because this could result in etcd loosing quorum`.
     pub fn refuses_remediation(&self) -> bool {
         self.reason == reason::CANNOT_BE_REMEDIATED || self.message.contains("etcd")
     }
 
-    /// What follows `Following hooks are blocking upgrade: `, or all of an older release's message.
+    /// Returns what follows `Following hooks are blocking upgrade: `, or all of an older release's
+    /// message.
     pub fn blocking_hooks(&self) -> Option<String> {
-        if let Some((_, hooks)) =
-            self.message.lines().find_map(|it| it.split_once("hooks are blocking upgrade: "))
-        {
-            return Some(hooks.to_owned());
+        for line in self.message.lines() {
+            if let Some((_, hooks)) = line.split_once("hooks are blocking upgrade: ") {
+                return Some(hooks.to_owned());
+            }
         }
-        (self.reason == reason::LIFECYCLE_HOOK_BLOCKING)
-            .then(|| self.text().trim_end_matches(':').to_owned())
+        if self.reason != reason::LIFECYCLE_HOOK_BLOCKING {
+            return None;
+        }
+        Some(self.text().trim_end_matches(':').to_owned())
     }
 
-    /// `Condition DiskPressure on Node is reporting status True with reason Full for more than 5m0s`
+    /// Reads each `Condition DiskPressure on Node is reporting status True with reason Full for
+    /// more than 5m0s`.
     pub fn failed_node_conditions(&self) -> Vec<FailedNodeCondition<'_>> {
-        fn read(line: &str) -> Option<FailedNodeCondition<'_>> {
-            let words: Vec<&str> = line.split_once("Condition ")?.1.split_whitespace().collect();
-            let [name, "on", "Node" | "node", "is", "reporting", "status", status, .., timeout] =
-                words[..]
-            else {
-                return None;
-            };
-            Some(FailedNodeCondition { name, status, timeout: units::parse_duration(timeout)? })
-        }
-        self.message.split(['\n', ';']).filter_map(read).collect()
+        self.message.split(['\n', ';']).filter_map(FailedNodeCondition::parse).collect()
     }
 
-    /// `* Node.DiskPressure: kubelet has disk pressure`, or `Node condition DiskPressure is True`
+    /// Looks for `* Node.DiskPressure: kubelet has disk pressure` or `Node condition DiskPressure
+    /// is True`.
     pub fn lists_node_condition(&self, name: &str) -> bool {
         !self.is_true() && self.message.contains(name)
+    }
+}
+
+/// A condition of a Node that a health check found to have had `status` for longer than `timeout`.
+pub struct FailedNodeCondition<'a> {
+    pub name: &'a str,
+    pub status: &'a str,
+    pub timeout: SignedDuration,
+}
+
+impl<'a> FailedNodeCondition<'a> {
+    fn parse(line: &'a str) -> Option<Self> {
+        let (_, rest) = line.split_once("Condition ")?;
+        let words: Vec<&str> = rest.split_whitespace().collect();
+        let [name, "on", "Node" | "node", "is", "reporting", "status", status, .., timeout] =
+            words[..]
+        else {
+            return None;
+        };
+        Some(Self { name, status, timeout: units::parse_duration(timeout)? })
     }
 }

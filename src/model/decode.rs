@@ -7,37 +7,41 @@ use serde_path_to_error::Segment;
 
 use crate::tree::path::{Path, Step};
 
-/// A field, and what it must be.
+/// The path of a field, and a phrase that says what it must be.
 pub type WrongField = (Path, String);
 
-/// One of `metadata`, `spec` and `status`. An absent one is empty.
+/// Parses an object's `metadata`, `spec` or `status`. An absent section is empty.
 pub fn section<T: DeserializeOwned + Default>(name: &str, json: &[u8]) -> Result<T, String> {
     if json.is_empty() {
         return Ok(T::default());
     }
+    if let Ok(parsed) = serde_json::from_slice(json) {
+        return Ok(parsed);
+    }
     // Tracking the path is slow, so it is done only once there is an error to explain.
-    serde_json::from_slice(json).or_else(|_| {
-        let value = serde_json::from_slice(json).map_err(|error| format!("{name}: {error}"))?;
-        traced(name, &value).map_err(|(path, fault)| format!("{path}: {fault}"))
-    })
+    let value = serde_json::from_slice(json).map_err(|error| format!("{name}: {error}"))?;
+    with_error_path(name, &value).map_err(|(path, requirement)| format!("{path}: {requirement}"))
 }
 
-pub fn traced<T: DeserializeOwned>(section: &str, value: &Value) -> Result<T, WrongField> {
-    serde_path_to_error::deserialize(value).map_err(|error| {
-        let mut path = Path::dotted(section);
-        for segment in error.path() {
-            match segment {
-                Segment::Seq { index } => path.0.push(Step::Index(*index)),
-                Segment::Map { key } => path.0.push(path.entry(key)),
-                Segment::Enum { .. } | Segment::Unknown => {}
-            }
+/// Parses `value`, which is an object's `section`, and names the wrong field if that fails.
+pub fn with_error_path<T: DeserializeOwned>(section: &str, value: &Value) -> Result<T, WrongField> {
+    let error = match serde_path_to_error::deserialize(value) {
+        Ok(parsed) => return Ok(parsed),
+        Err(error) => error,
+    };
+    let mut path = Path::dotted(section);
+    for segment in error.path() {
+        match segment {
+            Segment::Seq { index } => path.0.push(Step::Index(*index)),
+            Segment::Map { key } => path.0.push(path.entry(key)),
+            Segment::Enum { .. } | Segment::Unknown => {}
         }
-        (path, demand(error.inner()))
-    })
+    }
+    Err((path, requirement(error.inner())))
 }
 
-/// serde tells what it expected only in its text, so the test below pins each form.
-fn demand(error: &serde_json::Error) -> String {
+/// serde says what it expected only in the text of its error, so the test below pins each form.
+fn requirement(error: &serde_json::Error) -> String {
     let message = error.to_string();
     if message.starts_with("missing field") {
         return message;
@@ -48,15 +52,17 @@ fn demand(error: &serde_json::Error) -> String {
     {
         return "must be an RFC 3339 time".to_owned();
     }
-    match message.rsplit_once("expected ").map(|(_, wanted)| wanted) {
-        Some("u32" | "i64") => "must be a whole number, not below 0".to_owned(),
-        Some("a sequence") => "must be a list".to_owned(),
-        Some(wanted) if wanted.starts_with("struct ") || wanted == "a map" => {
-            "must be an object".to_owned()
-        }
-        Some(wanted) => format!("must be {wanted}"),
-        None => "is not valid".to_owned(),
-    }
+    let Some((_, expected)) = message.rsplit_once("expected ") else {
+        return "is not valid".to_owned();
+    };
+    let expected = match expected {
+        "u32" | "i64" => "a whole number, not below 0",
+        "a sequence" => "a list",
+        "a map" => "an object",
+        _ if expected.starts_with("struct ") => "an object",
+        _ => expected,
+    };
+    format!("must be {expected}")
 }
 
 #[cfg(test)]
@@ -89,10 +95,11 @@ mod tests {
                 "spec.template.spec.taints must be a list",
             ),
         ] {
-            let (path, demand) = traced::<GroupSpec>("spec", &spec).unwrap_err();
-            assert_eq!(format!("{path} {demand}"), expected);
+            let (path, requirement) = with_error_path::<GroupSpec>("spec", &spec).unwrap_err();
+            assert_eq!(format!("{path} {requirement}"), expected);
         }
-        let (_, demand) = traced::<DrainBehavior>("behavior", &json!("s3cr3t")).unwrap_err();
-        assert_eq!(demand, "must be one of `Drain`, `Skip`, `WaitCompleted`");
+        let (_, requirement) =
+            with_error_path::<DrainBehavior>("behavior", &json!("s3cr3t")).unwrap_err();
+        assert_eq!(requirement, "must be one of `Drain`, `Skip`, `WaitCompleted`");
     }
 }

@@ -11,9 +11,9 @@ use crate::schema::selector::Selector;
 #[serde(default)]
 pub struct DrainRule {
     pub drain: DrainConfig,
-    /// Alternatives. With none, the rule is for every Machine.
+    /// The rule is for a Machine that matches any of these, or for every Machine if there are none.
     pub machines: Vec<MachineMatch>,
-    /// Alternatives. With none, the rule is for every Pod.
+    /// The rule is for a Pod that matches any of these, or for every Pod if there are none.
     pub pods: Vec<PodMatch>,
 }
 
@@ -46,7 +46,7 @@ pub struct PodMatch {
 }
 
 impl DrainRule {
-    /// Those of the Cluster's namespace, by name. None where one is malformed.
+    /// The rules in the Cluster's namespace, sorted by name. Returns `None` if one is malformed.
     pub fn all(cluster: &Cluster) -> Option<Vec<Self>> {
         let mut rules = Vec::new();
         for object in cluster.store.of_kind(&kinds::MACHINE_DRAIN_RULE) {

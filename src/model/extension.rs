@@ -1,9 +1,7 @@
 //! A runtime extension, as its ExtensionConfig registers it.
 
-use serde_json::Value;
-
 use crate::schema::kinds;
-use crate::store::Store;
+use crate::store::{Object, Store};
 use crate::tree::json;
 
 pub struct Extension {
@@ -13,15 +11,24 @@ pub struct Extension {
     pub service: Option<(String, String)>,
 }
 
-pub(super) fn all(store: &Store) -> impl Iterator<Item = Extension> {
-    store.of_kind(&kinds::EXTENSION_CONFIG).filter_map(|object| {
+impl Extension {
+    pub(super) fn all(store: &Store) -> impl Iterator<Item = Self> {
+        store.of_kind(&kinds::EXTENSION_CONFIG).filter_map(|object| Self::parse(object))
+    }
+
+    fn parse(object: &Object) -> Option<Self> {
         let config = object.value().ok()?;
-        let text = |value: &Value, path| json::text(value, path).map(str::to_owned);
-        let hooks = json::items(&config, "status.handlers")
-            .iter()
-            .filter_map(|it| text(it, "requestHook.hook"));
-        let service = &config["spec"]["clientConfig"]["service"];
-        let service = text(service, "namespace").zip(text(service, "name"));
-        Some(Extension { name: object.name.clone(), hooks: hooks.collect(), service })
-    })
+        let mut extension = Self { name: object.name.clone(), hooks: Vec::new(), service: None };
+        for handler in json::items(&config, "status.handlers") {
+            if let Some(hook) = json::text(handler, "requestHook.hook") {
+                extension.hooks.push(hook.to_owned());
+            }
+        }
+        if let Some(namespace) = json::text(&config, "spec.clientConfig.service.namespace")
+            && let Some(name) = json::text(&config, "spec.clientConfig.service.name")
+        {
+            extension.service = Some((namespace.to_owned(), name.to_owned()));
+        }
+        Some(extension)
+    }
 }

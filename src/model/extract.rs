@@ -1,63 +1,89 @@
-//! The part of a store that the reports on some Clusters read.
+//! Cuts a store down to the objects that the reports on some Clusters read, for a snapshot.
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use super::{ClusterId, DownController, Fleet};
+use super::cluster::ClusterId;
+use super::fleet::Fleet;
+use super::manager_deployment::DownController;
 use crate::schema::kinds::{self, FOLLOW_UPS, ReadWhen, ReadWithin};
 use crate::schema::references::Reference;
 use crate::store::{Lookup, Object, Scope, Store};
 
 pub fn extract(store: &Store, scope: &Scope) -> Store {
     let fleet = Fleet::new(store, scope);
-    let mut open = fleet.strays.clone();
-    let (mut namespaces, mut below) = (BTreeSet::new(), Vec::new());
+    let mut namespaces = BTreeSet::new();
+    let mut below_unready_machines = Vec::new();
     for cluster in fleet.clusters() {
-        let unready = cluster.machines().filter(|machine| !machine.is_ready());
-        let infrastructure = unready.filter_map(|machine| machine.infrastructure.found());
-        below.extend(infrastructure.flat_map(|it| cluster.below(it)).map(|it| it.object.object));
-        namespaces.extend(cluster.class_name().map(|(namespace, _)| namespace.to_owned()));
+        for machine in cluster.machines() {
+            if !machine.is_ready()
+                && let Some(infrastructure) = machine.infrastructure.found()
+            {
+                below_unready_machines.extend(cluster.below(infrastructure));
+            }
+        }
+        if let Some((class_namespace, _)) = cluster.class_name() {
+            namespaces.insert(class_namespace.to_owned());
+        }
         namespaces.insert(cluster.namespace);
     }
-    for id in fleet.ids() {
-        open.extend(
-            store
-                .get(&kinds::CLUSTER, &id.namespace, &id.name)
-                .into_iter()
-                .chain(fleet.members(id).iter().copied()),
-        );
-    }
-    // A template that no Cluster uses yet may be what a later plan refers to.
-    let of_others = templates_of_others(store, &fleet);
-    for kind in store.kinds() {
-        if kind.is_template() && kind.is_plannable() || *kind == kinds::CLUSTER_CLASS {
-            open.extend(store.of_kind(kind).filter(|object| {
-                namespaces.contains(&object.namespace)
-                    && !of_others.contains(&(object.namespace.as_str(), object.reference()))
-            }));
-        }
-    }
-    open.extend(follow_up_objects(store, &fleet));
 
-    let mut part = store.emptied();
-    while let Some(object) = open.pop() {
-        if part.get(&object.kind, &object.namespace, &object.name).is_none() {
-            part.insert(object.clone());
-            let references = object.links().references;
-            open.extend(
-                references
-                    .iter()
-                    .filter_map(|(it, _)| store.get(&it.kind, &object.namespace, &it.name)),
-            );
-        }
+    let mut roots = fleet.strays.clone();
+    for id in fleet.ids() {
+        roots.extend(fleet.cluster_and_members(id));
     }
-    for object in below {
-        part.insert(object);
+    roots.extend(templates_and_classes(&fleet, &namespaces));
+    roots.extend(follow_up_objects(store, &fleet));
+
+    let mut extracted = with_all_references(store, roots);
+    for descendant in below_unready_machines {
+        extracted.insert(descendant.object.object);
     }
     for evidence in DownController::all(store).iter().filter_map(DownController::evidence) {
-        part.insert(evidence);
+        extracted.insert(evidence);
     }
-    part
+    extracted
+}
+
+/// Makes a store of `roots`, the objects that they refer to, and so on.
+fn with_all_references<'a>(store: &'a Store, roots: Vec<&'a Arc<Object>>) -> Store {
+    let mut extracted = store.emptied();
+    let mut unvisited = roots;
+    while let Some(object) = unvisited.pop() {
+        if extracted.get(&object.kind, &object.namespace, &object.name).is_some() {
+            continue;
+        }
+        extracted.insert(object.clone());
+        for (reference, _) in object.links().references {
+            unvisited.extend(store.get(&reference.kind, &object.namespace, &reference.name));
+        }
+    }
+    extracted
+}
+
+/// The templates and ClusterClasses of `namespaces` that are not another Cluster's. A later plan
+/// may refer to one that no Cluster uses yet.
+fn templates_and_classes<'a>(
+    fleet: &Fleet<'a>,
+    namespaces: &BTreeSet<String>,
+) -> Vec<&'a Arc<Object>> {
+    let store = fleet.store;
+    let of_others = templates_of_others(store, fleet);
+    let mut objects = Vec::new();
+    for kind in store.kinds() {
+        let is_plannable_template = kind.is_template() && kind.is_plannable();
+        if !is_plannable_template && *kind != kinds::CLUSTER_CLASS {
+            continue;
+        }
+        for object in store.of_kind(kind) {
+            if namespaces.contains(&object.namespace)
+                && !of_others.contains(&(object.namespace.as_str(), object.reference()))
+            {
+                objects.push(object);
+            }
+        }
+    }
+    objects
 }
 
 /// The templates that belong to a Cluster outside the fleet, or that such a Cluster uses, each with
@@ -71,8 +97,10 @@ fn templates_of_others<'a>(store: &'a Store, fleet: &Fleet) -> HashSet<(&'a str,
             continue;
         }
         let named = links.references.into_iter().map(|(reference, _)| reference);
-        for reference in named.chain([object.reference()]).filter(|it| it.kind.is_template()) {
-            templates.insert((object.namespace.as_str(), reference));
+        for reference in named.chain([object.reference()]) {
+            if reference.kind.is_template() {
+                templates.insert((object.namespace.as_str(), reference));
+            }
         }
     }
     for cluster in fleet.clusters() {

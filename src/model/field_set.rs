@@ -27,7 +27,7 @@ pub struct FieldSet {
 /// What identifies an element of a list.
 #[derive(Debug)]
 pub enum ElementId {
-    /// An object with its keys, from `k:{"name":"a"}`.
+    /// The fields that identify an object, from `k:{"name":"a"}`.
     Keys(Value),
     /// The element itself, from `v:"a"`.
     Value(Value),
@@ -68,7 +68,7 @@ impl FieldSet {
         self.fields.get(name)
     }
 
-    /// The set below these fields, each within the one before.
+    /// Follows a path of field names, and returns the set below the last.
     pub fn nested(&self, names: &[&str]) -> Option<&Self> {
         names.iter().try_fold(self, |set, name| set.field(name))
     }
@@ -81,7 +81,8 @@ impl FieldSet {
         &self.elements
     }
 
-    /// How many steps of `path` the set follows. Owning a value whole reaches all below it.
+    /// How many steps of `path` the set follows. A set that owns a whole value reaches everything
+    /// below it.
     pub fn reach(&self, path: &Path) -> usize {
         let mut set = self;
         for (depth, step) in path.0.iter().enumerate() {
@@ -96,8 +97,11 @@ impl FieldSet {
 
     fn below(&self, step: &Step) -> Option<&Self> {
         let name = step.name()?;
-        if let (Step::Key(_), Some(at)) = (step, self.named.get(lists::unnumbered(name))) {
-            return Some(&self.elements[*at].1);
+        if let Step::Key(_) = step
+            && let Some(position) = self.named.get(lists::unnumbered(name))
+        {
+            let (_, below) = &self.elements[*position];
+            return Some(below);
         }
         self.field(name)
     }
@@ -144,7 +148,7 @@ impl FieldSet {
 }
 
 impl ElementId {
-    /// Empty where an element is identified by its value.
+    /// The names of the fields that identify the element. There are none where its value does.
     pub fn key_names(&self) -> Vec<&str> {
         match self {
             Self::Keys(Value::Object(keys)) => keys.keys().map(String::as_str).collect(),

@@ -1,12 +1,12 @@
-//! An index from each Cluster to its objects. A cluster is parsed only when it is asked for.
+//! An index from each Cluster to its objects. A Cluster is parsed only when a caller needs it.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
-use super::below::Dependents;
 use super::cluster::{Cluster, ClusterId, ClusterSpec};
+use super::descendants::Dependents;
 use super::join;
 use super::members::KnownMembers;
 use super::resource::Resource;
@@ -17,13 +17,13 @@ use crate::store::{Lookup, Object, Scope, Store};
 #[derive(Clone)]
 pub struct Fleet<'a> {
     pub store: &'a Store,
-    /// Also for Clusters that are known only from their members.
+    /// The objects that name each Cluster. A Cluster whose own object was not read is here too.
     members: BTreeMap<ClusterId, Vec<&'a Arc<Object>>>,
-    /// Objects that should name a Cluster and do not.
+    /// The objects that should name a Cluster and do not.
     pub strays: Vec<&'a Arc<Object>>,
     dependents: Arc<OnceLock<Dependents>>,
     known_members: Option<&'a KnownMembers>,
-    earlier: Option<&'a Store>,
+    store_before_change: Option<&'a Store>,
 }
 
 impl<'a> Fleet<'a> {
@@ -34,32 +34,32 @@ impl<'a> Fleet<'a> {
             strays: Vec::new(),
             dependents: Arc::default(),
             known_members: None,
-            earlier: None,
+            store_before_change: None,
         };
-        let in_scope = |object: &&Arc<Object>| scope.has_namespace(&object.namespace);
-        let id = |object: &Object, name: &str| ClusterId {
-            namespace: object.namespace.clone(),
-            name: name.to_owned(),
-        };
-        for cluster in store.of_kind(&kinds::CLUSTER).filter(in_scope) {
-            fleet.members.entry(id(cluster, &cluster.name)).or_default();
+        for cluster in store.of_kind(&kinds::CLUSTER) {
+            if scope.has_namespace(&cluster.namespace) {
+                fleet.members.entry(id_of(cluster)).or_default();
+            }
         }
         let member_kinds =
             store.kinds().filter(|kind| kinds::MEMBERS.contains(kind) || kind.is_control_plane());
-        for object in member_kinds.flat_map(|kind| store.of_kind(kind)).filter(in_scope) {
-            match object.links().cluster {
-                Some(cluster) => {
-                    fleet.members.entry(id(object, &cluster)).or_default().push(object)
-                }
-                None if object.kind.is_core() => fleet.strays.push(object),
-                None => {}
+        for object in member_kinds.flat_map(|kind| store.of_kind(kind)) {
+            if !scope.has_namespace(&object.namespace) {
+                continue;
+            }
+            if let Some(name) = object.links().cluster {
+                let id = ClusterId { namespace: object.namespace.clone(), name };
+                fleet.members.entry(id).or_default().push(object);
+            } else if object.kind.is_core() {
+                fleet.strays.push(object);
             }
         }
         fleet.members.retain(|id, _| scope.has_name(&id.name) && is_selected(store, id, scope));
         fleet
     }
 
-    /// The Clusters of another store that are in scope there, or are among these.
+    /// The fleet of another store: its Clusters that are in `scope`, and those that are in this
+    /// fleet although their labels there are not selected.
     pub fn in_store<'b>(&self, store: &'b Store, scope: &Scope) -> Fleet<'b> {
         let mut other = Fleet::new(store, &Scope { selector: None, ..scope.clone() });
         other.retain(|id| self.has(id) || is_selected(store, id, scope));
@@ -70,14 +70,14 @@ impl<'a> Fleet<'a> {
         self.members.retain(|id, _| is_kept(id));
     }
 
-    /// Gives what a plan knows to the groups that show no Machines of their own.
+    /// Adds what a plan knows about the Machines of groups that have none in the store.
     pub fn with_members(self, members: &'a KnownMembers) -> Self {
         Self { known_members: Some(members), ..self }
     }
 
-    /// For the Clusters as a plan's change to `earlier` leaves them.
+    /// Marks the fleet as the result of a plan's change to `earlier`.
     pub fn changed_from(self, earlier: &'a Store) -> Self {
-        Self { earlier: Some(earlier), ..self }
+        Self { store_before_change: Some(earlier), ..self }
     }
 
     pub fn ids(&self) -> impl Iterator<Item = &ClusterId> {
@@ -97,39 +97,58 @@ impl<'a> Fleet<'a> {
         self.members.get(id).map_or(&[], Vec::as_slice)
     }
 
-    /// The store, with the Clusters `ids` as they are in `earlier`.
+    /// Copies the store, and puts the Clusters `ids` back as they are in `earlier`.
     pub fn with_clusters_of(&self, earlier: &Fleet, ids: &[&ClusterId]) -> Store {
         let mut store = self.store.clone();
-        ids.iter().flat_map(|id| self.members(id)).for_each(|member| store.remove(member));
         for id in ids {
-            let cluster = earlier.store.get(&kinds::CLUSTER, &id.namespace, &id.name);
-            for object in cluster.into_iter().chain(earlier.members(id).iter().copied()) {
-                let references = object.links().references;
-                let parts = references
-                    .iter()
-                    .filter_map(|(it, _)| earlier.store.get(&it.kind, &id.namespace, &it.name));
-                parts.chain([object]).for_each(|object| store.insert(object.clone()));
+            for member in self.members(id) {
+                store.remove(member);
+            }
+        }
+        for id in ids {
+            for object in earlier.cluster_and_members(id) {
+                for (reference, _) in object.links().references {
+                    let referenced =
+                        earlier.store.get(&reference.kind, &id.namespace, &reference.name);
+                    if let Some(referenced) = referenced {
+                        store.insert(referenced.clone());
+                    }
+                }
+                store.insert(object.clone());
             }
         }
         store
     }
 
+    /// The Cluster's own object, if it was read, and then the objects that name it.
+    pub(super) fn cluster_and_members(
+        &self,
+        id: &ClusterId,
+    ) -> impl Iterator<Item = &'a Arc<Object>> {
+        let cluster = self.store.get(&kinds::CLUSTER, &id.namespace, &id.name);
+        cluster.into_iter().chain(self.members(id).iter().copied())
+    }
+
     pub fn cluster(&self, id: &ClusterId) -> Cluster<'a> {
         let object = self.store.lookup(&id.namespace, &Reference::new(&kinds::CLUSTER, &id.name));
         let mut cluster = join::cluster(self.store, id, object, self.members(id));
+        cluster.dependents = self.dependents.clone();
+        cluster.store_before_change = self.store_before_change;
         for group in &mut cluster.groups {
-            let known = self.known_members.and_then(|it| it.get(&id.namespace, &group.reference));
-            if group.machines.is_empty() || group.reference.kind == kinds::MACHINE {
-                group.members = known.cloned().unwrap_or_default();
+            if let Some(known_members) = self.known_members
+                && (group.machines.is_empty() || group.reference.kind == kinds::MACHINE)
+                && let Some(members) = known_members.get(&id.namespace, &group.reference)
+            {
+                group.members = members.clone();
             }
         }
-        Cluster { dependents: self.dependents.clone(), earlier: self.earlier, ..cluster }
+        cluster
     }
 
-    /// The Cluster that `object` describes, with the members that it has here, and all else from
-    /// `store`.
+    /// Joins a proposed Cluster `object` with the members that the Cluster has in this fleet.
+    /// Everything else is looked up in `store`.
     pub fn cluster_as<'b>(&self, store: &'b Store, object: &Arc<Object>) -> Cluster<'b> {
-        let id = ClusterId { namespace: object.namespace.clone(), name: object.name.clone() };
+        let id = id_of(object);
         join::cluster(store, &id, Lookup::Found(object), self.members(&id))
     }
 
@@ -144,13 +163,14 @@ impl<'a> Fleet<'a> {
     }
 }
 
+fn id_of(cluster: &Object) -> ClusterId {
+    ClusterId { namespace: cluster.namespace.clone(), name: cluster.name.clone() }
+}
+
 fn is_selected(store: &Store, id: &ClusterId, scope: &Scope) -> bool {
-    scope.selector.as_ref().is_none_or(|selector| {
-        let cluster =
-            store.get(&kinds::CLUSTER, &id.namespace, &id.name).map(Resource::<ClusterSpec>::parse);
-        // One whose labels cannot be read stays in, so that its fault is reported.
-        cluster.is_some_and(|cluster| {
-            selector.matches(&cluster.meta.labels) || cluster.fault.is_some()
-        })
-    })
+    let Some(selector) = &scope.selector else { return true };
+    let Some(object) = store.get(&kinds::CLUSTER, &id.namespace, &id.name) else { return false };
+    let cluster = Resource::<ClusterSpec>::parse(object);
+    // A malformed Cluster stays in, so that its fault is reported.
+    selector.matches(&cluster.meta.labels) || cluster.fault.is_some()
 }

@@ -10,14 +10,14 @@ use crate::store::Object;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GitOpsOwner {
-    pub tool: Tool,
+    pub tool: GitOpsTool,
     pub name: String,
-    /// Of a Helm release, whose name alone is not unique.
+    /// Only a Helm release has this, since its name alone is not unique.
     release_namespace: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tool {
+pub enum GitOpsTool {
     Topology,
     FluxHelmRelease,
     FluxKustomization,
@@ -25,7 +25,7 @@ pub enum Tool {
     Helm,
 }
 
-impl Tool {
+impl GitOpsTool {
     /// The tool that goes by this name as a field manager.
     pub fn of_manager(manager: &str) -> Option<Self> {
         match manager {
@@ -37,7 +37,7 @@ impl Tool {
         }
     }
 
-    /// The tool that an object of this kind tells what to apply.
+    /// The tool that is told what to apply by objects of this kind.
     pub fn configured_by(kind: &GroupKind) -> Option<Self> {
         match (&*kind.group, &*kind.kind) {
             ("kustomize.toolkit.fluxcd.io", "Kustomization") => Some(Self::FluxKustomization),
@@ -49,30 +49,34 @@ impl Tool {
 }
 
 impl GitOpsOwner {
-    /// The nearest one: Flux's HelmRelease also leaves Helm's marks, and a topology copies its
-    /// Cluster's.
+    /// Finds the nearest owner. The order matters, because a topology copies its Cluster's marks,
+    /// and Flux's HelmRelease also leaves those of Helm.
     pub fn of(meta: &Meta) -> Option<Self> {
-        let topology = meta
-            .label(keys::TOPOLOGY_OWNED)
-            .map(|_| meta.label(keys::CLUSTER_NAME).unwrap_or_default());
-        let tracked = meta.annotation(keys::ARGO_TRACKING_ID).and_then(|id| id.split(':').next());
-        let names = [
-            (Tool::Topology, topology.map(str::to_owned)),
-            (Tool::FluxHelmRelease, flux_object(meta, "helm")),
-            (Tool::FluxKustomization, flux_object(meta, "kustomize")),
-            (
-                Tool::ArgoCd,
-                tracked.or(meta.label("argocd.argoproj.io/instance")).map(str::to_owned),
-            ),
-            (Tool::Helm, meta.annotation("meta.helm.sh/release-name").map(str::to_owned)),
-        ];
-        let (tool, name) = names.into_iter().find_map(|(tool, name)| Some((tool, name?)))?;
-        let release_namespace =
-            meta.annotation("meta.helm.sh/release-namespace").filter(|_| tool == Tool::Helm);
-        Some(Self { tool, name, release_namespace: release_namespace.map(str::to_owned) })
+        if meta.label(keys::TOPOLOGY_OWNED).is_some() {
+            let cluster = meta.label(keys::CLUSTER_NAME).unwrap_or_default();
+            return Some(Self::new(GitOpsTool::Topology, cluster));
+        }
+        if let Some(name) = flux_object(meta, "helm") {
+            return Some(Self::new(GitOpsTool::FluxHelmRelease, name));
+        }
+        if let Some(name) = flux_object(meta, "kustomize") {
+            return Some(Self::new(GitOpsTool::FluxKustomization, name));
+        }
+        if let Some(name) = argo_application(meta) {
+            return Some(Self::new(GitOpsTool::ArgoCd, name));
+        }
+        Some(Self {
+            tool: GitOpsTool::Helm,
+            name: meta.annotation("meta.helm.sh/release-name")?.to_owned(),
+            release_namespace: meta.annotation("meta.helm.sh/release-namespace").map(str::to_owned),
+        })
     }
 
-    /// For an object of any kind.
+    fn new(tool: GitOpsTool, name: impl Into<String>) -> Self {
+        Self { tool, name: name.into(), release_namespace: None }
+    }
+
+    /// Finds the owner of an object of any kind, even a malformed one.
     pub fn of_object(object: &Object) -> Option<Self> {
         let meta = Meta::salvage(&object.sections.metadata);
         Self::of(&meta).or_else(|| Self::by_instance_label(object, &meta))
@@ -81,17 +85,19 @@ impl GitOpsOwner {
     /// Before v3, Argo CD tracks its objects by a label that charts set too. So the label counts
     /// only on an object that Argo CD wrote.
     fn by_instance_label(object: &Object, meta: &Meta) -> Option<Self> {
-        let name = meta.label("app.kubernetes.io/instance")?.to_owned();
-        let entries = managers::entries(object);
-        let is_applied_by_argo =
-            entries.iter().any(|entry| Tool::of_manager(&entry.manager) == Some(Tool::ArgoCd));
-        is_applied_by_argo.then_some(Self { tool: Tool::ArgoCd, name, release_namespace: None })
+        let name = meta.label("app.kubernetes.io/instance")?;
+        for entry in managers::entries(object) {
+            if GitOpsTool::of_manager(&entry.manager) == Some(GitOpsTool::ArgoCd) {
+                return Some(Self::new(GitOpsTool::ArgoCd, name));
+            }
+        }
+        None
     }
 
     /// Whether `object` is the HelmRelease, the Application or the Kustomization that is this
     /// owner. A namespace counts where both state one.
     pub fn is_defined_by(&self, object: &Object) -> bool {
-        if Tool::configured_by(&object.kind) != Some(self.tool) {
+        if GitOpsTool::configured_by(&object.kind) != Some(self.tool) {
             return false;
         }
         // Flux's owners are spelt `namespace/name`, and Argo CD's `namespace_name`.
@@ -109,6 +115,14 @@ impl GitOpsOwner {
     }
 }
 
+fn argo_application(meta: &Meta) -> Option<&str> {
+    match meta.annotation(keys::ARGO_TRACKING_ID) {
+        Some(tracking_id) => tracking_id.split(':').next(),
+        None => meta.label("argocd.argoproj.io/instance"),
+    }
+}
+
+/// The name of the object that Flux's controller of `group` applied this one for.
 fn flux_object(meta: &Meta, group: &str) -> Option<String> {
     let name = meta.label(&format!("{group}.toolkit.fluxcd.io/name"))?;
     match meta.label(&format!("{group}.toolkit.fluxcd.io/namespace")) {
@@ -120,11 +134,11 @@ fn flux_object(meta: &Meta, group: &str) -> Option<String> {
 impl fmt::Display for GitOpsOwner {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let tool = match self.tool {
-            Tool::Topology => "the topology of Cluster",
-            Tool::FluxHelmRelease => "Flux HelmRelease",
-            Tool::FluxKustomization => "Flux Kustomization",
-            Tool::ArgoCd => "Argo CD application",
-            Tool::Helm => "Helm release",
+            GitOpsTool::Topology => "the topology of Cluster",
+            GitOpsTool::FluxHelmRelease => "Flux HelmRelease",
+            GitOpsTool::FluxKustomization => "Flux Kustomization",
+            GitOpsTool::ArgoCd => "Argo CD application",
+            GitOpsTool::Helm => "Helm release",
         };
         write!(f, "{tool} {}", self.name)
     }

@@ -1,4 +1,4 @@
-//! A MachineHealthCheck.
+//! A MachineHealthCheck, in the layout of v1beta2.
 
 use jiff::SignedDuration;
 use serde::Deserialize;
@@ -15,13 +15,13 @@ pub type HealthCheck = Resource<HealthCheckSpec>;
 #[serde(default, rename_all = "camelCase")]
 pub struct HealthCheckSpec {
     pub(super) selector: Selector,
-    pub checks: Checks,
-    pub remediation: Remediation,
+    pub checks: UnhealthyCriteria,
+    pub remediation: HealthCheckRemediation,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Checks {
+pub struct UnhealthyCriteria {
     node_startup_timeout_seconds: Option<u32>,
     pub unhealthy_node_conditions: Vec<ConditionRule>,
     pub unhealthy_machine_conditions: Vec<ConditionRule>,
@@ -38,7 +38,7 @@ pub struct ConditionRule {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Remediation {
+pub struct HealthCheckRemediation {
     pub trigger_if: TriggerIf,
     pub template_ref: Option<Reference>,
 }
@@ -55,10 +55,12 @@ pub struct TriggerIf {
 impl Spec for HealthCheckSpec {}
 
 impl HealthCheckSpec {
-    /// None where the check is switched off.
+    /// How long a Machine may be without a Node. A timeout of 0 switches this check off.
     pub fn startup_timeout(&self) -> Option<SignedDuration> {
-        let seconds = self.checks.node_startup_timeout_seconds.unwrap_or(STARTUP_TIMEOUT_SECONDS);
-        (seconds > 0).then(|| SignedDuration::from_secs(seconds.into()))
+        match self.checks.node_startup_timeout_seconds.unwrap_or(STARTUP_TIMEOUT_SECONDS) {
+            0 => None,
+            seconds => Some(SignedDuration::from_secs(seconds.into())),
+        }
     }
 }
 

@@ -1,4 +1,5 @@
-//! What a Machine's status tells of the host that it runs on. No controller decides by it.
+//! What a Machine's status says about the host that it runs on. It is only shown, since no
+//! controller decides by it.
 
 use serde::Deserialize;
 
@@ -33,7 +34,7 @@ impl Host {
         section("status", &machine.object.sections.status).unwrap_or_default()
     }
 
-    /// Its IP addresses and host names, each once.
+    /// The host's IP addresses and names, each once.
     pub fn addresses(self) -> Vec<String> {
         let mut addresses = Vec::new();
         for MachineAddress { address } in self.addresses {

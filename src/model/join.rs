@@ -1,92 +1,83 @@
-//! Sorts a Cluster's objects into groups, by owner references first and as adoption would second.
+//! Sorts a Cluster's objects into groups. An object goes by its owner references, and an orphan
+//! goes to the controller that would adopt it.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use super::by_label::ByLabel;
 use super::cluster::{Cluster, ClusterId, ClusterSpec, Topology};
-use super::group::{ControllerKind, Group, MachineSet, Owner};
+use super::group::{ControllerKind, Group};
+use super::group_spec::{GroupSpec, MachineSet, Owner};
+use super::label_index::LabelIndex;
 use super::machine::{Machine, MachineSpec, Ownership};
 use super::members::Members;
 use super::meta::Meta;
 use super::provider_object::ProviderObject;
-use super::resource::{Resource, Spec};
+use super::resource::Resource;
 use crate::schema::keys;
 use crate::schema::kinds::{self, GroupKind};
-use crate::schema::providers::Provider;
 use crate::schema::references::Reference;
 use crate::schema::services::Service;
 use crate::store::{Lookup, Object, Store};
 use crate::tree::json;
 
+/// Parses a Cluster's `object` and the `members` that name it, and joins them.
 pub fn cluster<'a>(
     store: &'a Store,
     id: &ClusterId,
     object: Lookup<&Arc<Object>>,
     members: &[&Arc<Object>],
 ) -> Cluster<'a> {
-    let of_kind =
-        |kind: GroupKind| members.iter().copied().filter(move |object| object.kind == kind);
-    let mut joining = Joining {
-        store,
-        id,
-        control_plane: None,
-        groups: BTreeMap::new(),
-        group_of_set: HashMap::new(),
-    };
-
-    let resource: Lookup<Resource<ClusterSpec>> = object.and_then(Resource::parse_sound);
+    let resource: Lookup<Resource<ClusterSpec>> = object.and_then(Resource::parse_well_formed);
     let machines: Vec<Resource<MachineSpec>> =
-        of_kind(kinds::MACHINE).map(Resource::parse).collect();
-    let named_by_members = || {
-        let owners = machines.iter().flat_map(|machine| machine.meta.owners().cloned());
-        members
-            .iter()
-            .map(|object| object.reference())
-            .chain(owners)
-            .find(|it| it.kind.is_control_plane())
-    };
-    joining.control_plane = match resource.found() {
-        Some(cluster) => {
-            cluster.spec.control_plane_ref.clone().filter(|reference| !reference.name.is_empty())
-        }
-        None => named_by_members(),
-    };
-    let unreferenced_control_plane =
-        if joining.control_plane.is_none() { named_by_members() } else { None };
-    if let Some(control_plane) = joining.control_plane.clone() {
-        joining.group(&control_plane);
-    }
-    for object in of_kind(kinds::MACHINE_DEPLOYMENT).chain(of_kind(kinds::MACHINE_POOL)) {
-        joining.group(&object.reference());
-    }
-    joining.add_sets(of_kind(kinds::MACHINE_SET).map(Resource::parse).collect());
-    joining.add_machines(machines);
+        of_kind(members, kinds::MACHINE).map(Resource::parse).collect();
 
-    let mut groups: Vec<Group> = joining.groups.into_values().collect();
-    groups.sort_by_key(|group| group.controller.rank());
-    if let Some(topology) = resource.found().and_then(|cluster| cluster.spec.topology.as_ref()) {
-        place_in_topology(&mut groups, topology);
+    let mut control_plane = None;
+    let mut unreferenced_control_plane = None;
+    match resource.found() {
+        Some(cluster) => match &cluster.spec.control_plane_ref {
+            Some(reference) if !reference.name.is_empty() => {
+                control_plane = Some(reference.clone());
+            }
+            _ => unreferenced_control_plane = control_plane_among(members, &machines),
+        },
+        None => control_plane = control_plane_among(members, &machines),
     }
-    let health_checks = of_kind(kinds::MACHINE_HEALTH_CHECK).map(Resource::parse).collect();
-    let ClusterId { namespace, name } = id.clone();
-    let dependents = Arc::default();
-    Cluster {
+
+    let mut builder = GroupsBuilder::new(store, &id.namespace, control_plane);
+    for kind in [kinds::MACHINE_DEPLOYMENT, kinds::MACHINE_POOL] {
+        for owner in of_kind(members, kind) {
+            builder.ensure_group(&owner.reference());
+        }
+    }
+    builder.add_sets(of_kind(members, kinds::MACHINE_SET).map(Resource::parse).collect());
+    builder.add_machines(machines);
+
+    let mut groups: Vec<Group> = builder.groups.into_values().collect();
+    groups.sort_by_key(|group| group.controller.rank());
+    if let Some(cluster) = resource.found()
+        && let Some(topology) = &cluster.spec.topology
+    {
+        set_topology_positions(&mut groups, topology);
+    }
+
+    let mut cluster = Cluster {
         store,
-        earlier: None,
-        dependents,
-        namespace,
-        name,
+        store_before_change: None,
+        dependents: Arc::default(),
+        namespace: id.namespace.clone(),
+        name: id.name.clone(),
         resource,
         groups,
-        health_checks,
+        health_checks: of_kind(members, kinds::MACHINE_HEALTH_CHECK).map(Resource::parse).collect(),
         unreferenced_control_plane,
-    }
-    .without_deleted_control_plane()
+    };
+    cluster.drop_deleted_control_plane();
+    cluster
 }
 
 impl Cluster<'_> {
-    /// One of the Cluster's groups, with `objects` in place of its Machines and what they refer to.
+    /// Joins one of the Cluster's groups again, with `objects` in place of its Machines and of what
+    /// they refer to.
     pub fn group_with(&self, group: &Group, objects: Vec<Object>) -> Option<Group> {
         let mut store = Store::default();
         store.insert(group.owner()?.object.clone());
@@ -99,49 +90,84 @@ impl Cluster<'_> {
     }
 }
 
-fn place_in_topology(groups: &mut [Group], topology: &Topology) {
+fn of_kind<'a>(
+    members: &'a [&'a Arc<Object>],
+    kind: GroupKind,
+) -> impl Iterator<Item = &'a Arc<Object>> {
+    members.iter().copied().filter(move |object| object.kind == kind)
+}
+
+/// Finds a control plane that is a member of the Cluster, or else one that owns a Machine of it.
+fn control_plane_among(
+    members: &[&Arc<Object>],
+    machines: &[Resource<MachineSpec>],
+) -> Option<Reference> {
+    if let Some(member) = members.iter().find(|member| member.kind.is_control_plane()) {
+        return Some(member.reference());
+    }
+    let mut owners = machines.iter().flat_map(|machine| machine.meta.owners());
+    owners.find(|owner| owner.kind.is_control_plane()).cloned()
+}
+
+fn set_topology_positions(groups: &mut [Group], topology: &Topology) {
     if topology.version.is_empty() {
         return;
     }
-    for group in
-        groups.iter_mut().filter(|group| group.is_control_plane() && group.controller.has_owner())
-    {
-        group.topology_position = Some(0);
+    for group in groups.iter_mut() {
+        if group.is_control_plane() && group.controller.has_owner() {
+            group.topology_position = Some(0);
+        }
     }
-    let lists = [
+    for (controller, name_label) in [
         (ControllerKind::Deployment, keys::TOPOLOGY_DEPLOYMENT_NAME),
         (ControllerKind::Pool, keys::TOPOLOGY_POOL_NAME),
-    ];
-    for (kind, label) in lists {
-        let entries = topology.entries(kind).iter().enumerate().rev();
-        let positions: HashMap<&str, usize> =
-            entries.map(|(at, entry)| (entry.name.as_str(), at)).collect();
-        for group in groups.iter_mut().filter(|group| group.controller == kind) {
-            let name = group.owner().and_then(|owner| owner.meta.label(label));
-            group.topology_position = name.and_then(|name| positions.get(name)).copied();
+    ] {
+        let mut positions = HashMap::new();
+        for (position, entry) in topology.entries(controller).iter().enumerate() {
+            positions.entry(entry.name.as_str()).or_insert(position);
+        }
+        for group in groups.iter_mut() {
+            if group.controller == controller
+                && let Some(owner) = group.owner()
+                && let Some(name) = owner.meta.label(name_label)
+            {
+                group.topology_position = positions.get(name).copied();
+            }
         }
     }
 }
 
-struct Joining<'a> {
+/// The groups of one Cluster, while its MachineSets and then its Machines are added.
+struct GroupsBuilder<'a> {
     store: &'a Store,
-    id: &'a ClusterId,
+    namespace: &'a str,
     control_plane: Option<Reference>,
     groups: BTreeMap<Reference, Group>,
+    /// The group of each MachineSet that was added, by the MachineSet's name.
     group_of_set: HashMap<String, Reference>,
 }
 
-impl Joining<'_> {
-    fn sound<S: Spec>(&self, reference: &Reference) -> Lookup<Resource<S>> {
-        self.store.lookup(&self.id.namespace, reference).and_then(Resource::parse_sound)
+impl<'a> GroupsBuilder<'a> {
+    fn new(store: &'a Store, namespace: &'a str, control_plane: Option<Reference>) -> Self {
+        let mut builder = Self {
+            store,
+            namespace,
+            control_plane: control_plane.clone(),
+            groups: BTreeMap::new(),
+            group_of_set: HashMap::new(),
+        };
+        if let Some(control_plane) = &control_plane {
+            builder.ensure_group(control_plane);
+        }
+        builder
     }
 
-    fn group(&mut self, reference: &Reference) -> &mut Group {
-        let is_read = self.groups.contains_key(reference);
-        let owner = if is_read || reference.kind == kinds::MACHINE {
+    /// Returns the group that `reference` names. Its owner is parsed only the first time.
+    fn ensure_group(&mut self, reference: &Reference) -> &mut Group {
+        let owner = if self.groups.contains_key(reference) || reference.kind == kinds::MACHINE {
             Lookup::Missing
         } else {
-            self.sound(reference)
+            self.read_owner(reference)
         };
         self.groups.entry(reference.clone()).or_insert_with(|| Group {
             reference: reference.clone(),
@@ -154,99 +180,46 @@ impl Joining<'_> {
         })
     }
 
-    fn owners(&self, controller: ControllerKind) -> impl Iterator<Item = &Owner> {
-        self.groups
-            .values()
-            .filter(move |group| group.controller == controller)
-            .filter_map(Group::owner)
-    }
-
     fn add_sets(&mut self, sets: Vec<MachineSet>) {
         let adopters = adopters(self.owners(ControllerKind::Deployment), &sets);
-        sets.into_iter().zip(adopters).for_each(|(set, adopter)| self.add_set(set, adopter));
+        for (set, adopter) in sets.into_iter().zip(adopters) {
+            let name = set.name().to_owned();
+            let kind = kinds::MACHINE_DEPLOYMENT;
+            if let Some(deployment) = self.parent(&set.meta, &kind, adopter, keys::DEPLOYMENT_NAME)
+            {
+                self.ensure_group(&deployment).sets.push(set);
+                self.group_of_set.insert(name, deployment);
+            } else {
+                // A MachineSet without a MachineDeployment is the owner of its own group.
+                self.ensure_group(&set.reference());
+                self.group_of_set.insert(name, set.reference());
+            }
+        }
     }
 
     fn add_machines(&mut self, machines: Vec<Resource<MachineSpec>>) {
-        let sets = self
-            .groups
-            .values()
-            .flat_map(|group| &group.sets)
-            .chain(self.owners(ControllerKind::Set));
-        let adopters = adopters(sets, &machines);
-        machines
-            .into_iter()
-            .zip(adopters)
-            .for_each(|(machine, adopter)| self.add_machine(machine, adopter));
+        let sets_of_deployments = self.groups.values().flat_map(|group| &group.sets);
+        let lone_sets = self.owners(ControllerKind::Set);
+        let adopters = adopters(sets_of_deployments.chain(lone_sets), &machines);
+        for (machine, adopter) in machines.into_iter().zip(adopters) {
+            let set = self.parent(&machine.meta, &kinds::MACHINE_SET, adopter, keys::SET_NAME);
+            self.add_machine(machine, set.map(|set| set.name));
+        }
     }
 
-    fn add_set(&mut self, set: MachineSet, adopter: Option<Reference>) {
-        let deployment =
-            (set.meta.owner_of_kind(&kinds::MACHINE_DEPLOYMENT).cloned()).or(adopter).or_else(
-                || self.unseen(&kinds::MACHINE_DEPLOYMENT, set.meta.label(keys::DEPLOYMENT_NAME)?),
-            );
-        let reference = deployment.clone().unwrap_or(set.object.reference());
-        self.group_of_set.insert(set.name().to_owned(), reference.clone());
-        let group = self.group(&reference);
-        group.sets.extend(deployment.map(|_| set));
-    }
-
-    fn add_machine(&mut self, resource: Resource<MachineSpec>, adopter: Option<Reference>) {
-        let meta = &resource.meta;
-        let is_control_plane = meta.labels.contains_key(keys::CONTROL_PLANE);
-        let set = self.set_of(meta, adopter).map(|set| set.name);
-        let by_label = |kind, label| meta.label(label).map(|name| Reference::new(&kind, name));
-        let in_control_plane = |control_plane: &Reference| {
-            is_control_plane
-                && (meta.controller().is_none()
-                    || meta.owners().any(|owner| owner == control_plane))
+    fn add_machine(&mut self, resource: Resource<MachineSpec>, set: Option<String>) {
+        let owner = self.owner_of_machine(&resource.meta, set.as_deref());
+        let ownership = match &owner {
+            Some(owner) if will_adopt(owner, &resource.meta) => Ownership::Orphan,
+            _ => Ownership::Owned,
         };
-        let owner = (self.control_plane.clone().filter(in_control_plane))
-            .or_else(|| self.group_of_set.get(set.as_ref()?).cloned())
-            .or_else(|| {
-                set.as_ref()
-                    .and_then(|_| by_label(kinds::MACHINE_DEPLOYMENT, keys::DEPLOYMENT_NAME))
-            })
-            .or_else(|| set.as_ref().map(|set| Reference::new(&kinds::MACHINE_SET, set)))
-            .or_else(|| meta.owner_of_kind(&kinds::MACHINE_POOL).cloned())
-            .or_else(|| by_label(kinds::MACHINE_POOL, keys::POOL_NAME));
-        let other_owner =
-            meta.controller().filter(|it| owner.is_none() && !it.kind.is_core()).cloned();
-        let adopts = |owner: &Reference| Service::of(&owner.kind).node_management.is_none();
-        let is_orphan = owner.as_ref().is_some_and(adopts)
-            && meta.controller().is_none()
-            && meta.owners().all(|it| it.kind == kinds::CLUSTER);
+        let config = self.read_bootstrap_config(&resource.spec, owner.as_ref());
+        let infrastructure = self.read_provider_object(resource.spec.infrastructure_ref.as_ref());
 
-        let part = |reference: Option<Reference>| match reference
-            .filter(|reference| !reference.name.is_empty())
-        {
-            Some(reference) => {
-                self.store.lookup(&self.id.namespace, &reference).and_then(ProviderObject::parse)
-            }
-            None => Lookup::Missing,
+        let group = match &owner {
+            Some(owner) => self.ensure_group(owner),
+            None => self.ensure_group_of_other_machine(&resource),
         };
-        let mut config = resource.spec.bootstrap.config_ref.clone();
-        if owner.as_ref().is_some_and(|owner| owner.kind == kinds::KCP) {
-            // This controller reads a KubeadmConfig of that name, whatever kind the reference
-            // gives.
-            config = config.map(|config| Reference::new(&kinds::KUBEADM_CONFIG, &config.name));
-        }
-        let (config, infrastructure) =
-            (part(config), part(resource.spec.infrastructure_ref.clone()));
-
-        let is_referenced = other_owner == self.control_plane;
-        let group =
-            self.group(&owner.or(other_owner.clone()).unwrap_or(resource.object.reference()));
-        if other_owner.is_some() && group.machines.is_empty() && !is_referenced {
-            group.controller = ControllerKind::OtherOwner;
-            // Nothing is lost where an object of no known role cannot be read.
-            if group.owner.gap().is_some() {
-                group.owner = Lookup::Missing;
-            }
-        }
-        if group.controller == ControllerKind::LoneMachine && is_control_plane {
-            group.controller = ControllerKind::LoneControlPlaneMachine;
-        }
-        let ownership = if is_orphan { Ownership::Orphan } else { Ownership::Owned };
         let expects_node = resource.status.node.is_some() || runs_kubelet(group, &resource.meta);
         group.machines.push(Machine {
             resource,
@@ -258,43 +231,160 @@ impl Joining<'_> {
         });
     }
 
-    fn set_of(&self, machine: &Meta, adopter: Option<Reference>) -> Option<Reference> {
-        (machine.owner_of_kind(&kinds::MACHINE_SET).cloned())
-            .or(adopter)
-            .or_else(|| self.unseen(&kinds::MACHINE_SET, machine.label(keys::SET_NAME)?))
+    /// Finds the control plane, MachineDeployment, lone MachineSet or MachinePool of a Machine.
+    fn owner_of_machine(&self, machine: &Meta, set: Option<&str>) -> Option<Reference> {
+        if let Some(control_plane) = &self.control_plane
+            && machine.labels.contains_key(keys::CONTROL_PLANE)
+            && (machine.controller().is_none()
+                || machine.owners().any(|owner| owner == control_plane))
+        {
+            return Some(control_plane.clone());
+        }
+        if let Some(set) = set {
+            if let Some(owner) = self.group_of_set.get(set) {
+                return Some(owner.clone());
+            }
+            // The MachineSet was not read, so only the Machine's label can name its owner.
+            return match machine.label(keys::DEPLOYMENT_NAME) {
+                Some(deployment) => Some(Reference::new(&kinds::MACHINE_DEPLOYMENT, deployment)),
+                None => Some(Reference::new(&kinds::MACHINE_SET, set)),
+            };
+        }
+        if let Some(pool) = machine.owner_of_kind(&kinds::MACHINE_POOL) {
+            return Some(pool.clone());
+        }
+        Some(Reference::new(&kinds::MACHINE_POOL, machine.label(keys::POOL_NAME)?))
     }
 
-    /// The object that a label names, if it could not be seen or read and so might adopt.
-    fn unseen(&self, kind: &GroupKind, name: &str) -> Option<Reference> {
-        let reference = Reference::new(kind, name);
-        self.sound::<super::GroupSpec>(&reference).gap().is_some().then_some(reference)
+    /// A Machine without an owner in one of Cluster API's roles goes with any other controller that
+    /// it has, such as external etcd's. Otherwise it is a group of its own.
+    fn ensure_group_of_other_machine(&mut self, machine: &Resource<MachineSpec>) -> &mut Group {
+        let controller = machine.meta.controller().filter(|owner| !owner.kind.is_core());
+        let Some(controller) = controller else {
+            let group = self.ensure_group(&machine.reference());
+            if machine.meta.labels.contains_key(keys::CONTROL_PLANE) {
+                group.controller = ControllerKind::LoneControlPlaneMachine;
+            }
+            return group;
+        };
+        let is_control_plane = self.control_plane.as_ref() == Some(controller);
+        let group = self.ensure_group(controller);
+        if group.machines.is_empty() && !is_control_plane {
+            group.controller = ControllerKind::OtherOwner;
+            // No rule reads an object of an unknown role, so it is no gap that it cannot be read.
+            if group.owner.gap().is_some() {
+                group.owner = Lookup::Missing;
+            }
+        }
+        group
+    }
+
+    /// Finds the object of `kind` that owns `child` or would adopt it.
+    fn parent(
+        &self,
+        child: &Meta,
+        kind: &GroupKind,
+        adopter: Option<Reference>,
+        name_label: &str,
+    ) -> Option<Reference> {
+        if let Some(owner) = child.owner_of_kind(kind) {
+            return Some(owner.clone());
+        }
+        if adopter.is_some() {
+            return adopter;
+        }
+        // The object that the label names might adopt the child, if its selector is unknown.
+        let labelled = Reference::new(kind, child.label(name_label)?);
+        if self.read_owner(&labelled).gap().is_some() {
+            return Some(labelled);
+        }
+        None
+    }
+
+    fn owners(&self, controller: ControllerKind) -> impl Iterator<Item = &Owner> {
+        let groups = self.groups.values().filter(move |group| group.controller == controller);
+        groups.filter_map(Group::owner)
+    }
+
+    fn read_owner(&self, reference: &Reference) -> Lookup<Resource<GroupSpec>> {
+        self.store.lookup(self.namespace, reference).and_then(Resource::parse_well_formed)
+    }
+
+    fn read_bootstrap_config(
+        &self,
+        machine: &MachineSpec,
+        owner: Option<&Reference>,
+    ) -> Lookup<ProviderObject> {
+        let Some(config) = &machine.bootstrap.config_ref else { return Lookup::Missing };
+        // KCP reads a KubeadmConfig of that name, whatever kind the reference gives.
+        if owner.is_some_and(|owner| owner.kind == kinds::KCP) {
+            let kubeadm_config = Reference::new(&kinds::KUBEADM_CONFIG, &config.name);
+            return self.read_provider_object(Some(&kubeadm_config));
+        }
+        self.read_provider_object(Some(config))
+    }
+
+    fn read_provider_object(&self, reference: Option<&Reference>) -> Lookup<ProviderObject> {
+        match reference {
+            Some(reference) if !reference.name.is_empty() => {
+                self.store.lookup(self.namespace, reference).and_then(ProviderObject::parse)
+            }
+            _ => Lookup::Missing,
+        }
     }
 }
 
-fn runs_kubelet(group: &Group, machine: &Meta) -> bool {
-    let Some(facts) = group.provider().map(Provider::facts) else {
-        return !group.reference.kind.is_external_etcd();
-    };
-    let Some(runs_kubelet) = facts.runs_kubelet else { return true };
-    let copy = facts.config_copy.and_then(|key| machine.annotation(key));
-    let made_with = copy.and_then(|copy| serde_json::from_str(copy).ok());
-    let asked_for = || json::take(&mut group.owner()?.written_spec(), facts.config_at);
-    made_with.or_else(asked_for).is_none_or(|config| runs_kubelet(&config))
-}
-
-/// For each object without a controller, the first candidate that selects it.
+/// Finds, for each of `objects` that has no controller, the first candidate that selects it.
 fn adopters<'a, S>(
     candidates: impl Iterator<Item = &'a Owner>,
     objects: &[Resource<S>],
 ) -> Vec<Option<Reference>> {
-    let orphans =
-        objects.iter().enumerate().filter(|(_, object)| object.meta.controller().is_none());
-    let orphans = ByLabel::new(orphans.map(|(at, orphan)| (&orphan.meta.labels, at)));
+    let mut orphans = LabelIndex::new();
+    for (position, object) in objects.iter().enumerate() {
+        if object.meta.controller().is_none() {
+            orphans.insert(&object.meta.labels, position);
+        }
+    }
     let mut adopters = vec![None; objects.len()];
-    for candidate in candidates.filter(|candidate| !candidate.spec.selector.is_empty()) {
-        for at in orphans.matching(&candidate.spec.selector) {
-            adopters[at].get_or_insert_with(|| candidate.reference());
+    for candidate in candidates {
+        if candidate.spec.selector.is_empty() {
+            continue;
+        }
+        for position in orphans.matching(&candidate.spec.selector) {
+            if adopters[position].is_none() {
+                adopters[position] = Some(candidate.reference());
+            }
         }
     }
     adopters
+}
+
+/// Whether the Machine is an orphan that `owner` will adopt. A control plane that manages Nodes in
+/// place adopts no Machines.
+fn will_adopt(owner: &Reference, machine: &Meta) -> bool {
+    machine.controller().is_none()
+        && machine.owners().all(|other| other.kind == kinds::CLUSTER)
+        && Service::of(&owner.kind).node_management.is_none()
+}
+
+/// External etcd runs no kubelet, and some providers can make control plane Machines without one.
+fn runs_kubelet(group: &Group, machine: &Meta) -> bool {
+    let Some(provider) = group.provider() else {
+        return !group.reference.kind.is_external_etcd();
+    };
+    let facts = provider.facts();
+    let Some(config_runs_kubelet) = facts.runs_kubelet else { return true };
+    // The config that the Machine was made with outranks the control plane's current one.
+    if let Some(key) = facts.config_copy
+        && let Some(copy) = machine.annotation(key)
+        && let Ok(config) = serde_json::from_str(copy)
+    {
+        return config_runs_kubelet(&config);
+    }
+    if let Some(control_plane) = group.owner()
+        && let Some(config) = json::take(&mut control_plane.written_spec(), facts.config_at)
+    {
+        return config_runs_kubelet(&config);
+    }
+    true
 }

@@ -2,11 +2,13 @@
 
 use std::ops::Deref;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::condition::Condition;
+use super::meta::Meta;
 use super::provider_object::ProviderObject;
-use super::remediation::RemediationRecord;
 use super::resource::{Resource, Spec};
 use crate::schema::conditions::{self, reason};
 use crate::schema::keys;
@@ -18,12 +20,12 @@ use crate::store::Lookup;
 pub struct Machine {
     pub resource: Resource<MachineSpec>,
     pub ownership: Ownership,
-    /// The MachineSet that has it, or will adopt it.
+    /// The name of the MachineSet that owns the Machine, or will adopt it.
     pub set: Option<String>,
-    /// `Missing` also where the Machine has no reference to one.
+    /// The bootstrap config, which is `Missing` also where the Machine refers to none.
     pub config: Lookup<ProviderObject>,
     pub infrastructure: Lookup<ProviderObject>,
-    /// False where it runs no kubelet.
+    /// This is false for a Machine that runs no kubelet.
     pub expects_node: bool,
 }
 
@@ -31,7 +33,7 @@ pub struct Machine {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Ownership {
     Owned,
-    /// It has no controller, and the group's will adopt it.
+    /// The Machine has no controller, and the group's owner will adopt it.
     Orphan,
 }
 
@@ -45,7 +47,7 @@ pub struct MachineSpec {
     pub provider_id: Option<String>,
     pub bootstrap: Bootstrap,
     pub infrastructure_ref: Option<Reference>,
-    pub deletion: Timeouts,
+    pub deletion: DeletionTimeouts,
     pub min_ready_seconds: Option<u32>,
     pub readiness_gates: Option<Vec<Value>>,
     pub taints: Option<Vec<Value>>,
@@ -60,18 +62,18 @@ pub struct Bootstrap {
 
 #[derive(Debug, Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Timeouts {
+pub struct DeletionTimeouts {
     pub node_drain_timeout_seconds: Option<u32>,
     pub node_volume_detach_timeout_seconds: Option<u32>,
     pub node_deletion_timeout_seconds: Option<u32>,
 }
 
 impl Spec for MachineSpec {
-    fn lacks(&self, _: &GroupKind) -> Option<&'static str> {
-        self.infrastructure_ref
-            .as_ref()
-            .is_none_or(|reference| reference.name.is_empty())
-            .then_some("infrastructureRef")
+    fn missing_field(&self, _: &GroupKind) -> Option<&'static str> {
+        match &self.infrastructure_ref {
+            Some(reference) if !reference.name.is_empty() => None,
+            _ => Some("infrastructureRef"),
+        }
     }
 }
 
@@ -92,13 +94,14 @@ impl Machine {
         self.status.node.is_some()
     }
 
-    /// Whether it has come up: with a Node, or with its infrastructure where it is to have none.
+    /// Whether the Machine has a Node. For one that runs no kubelet, it is enough that its
+    /// infrastructure is provisioned.
     pub fn has_joined(&self) -> bool {
         self.has_node()
             || (!self.expects_node && self.status.infrastructure_provisioned == Some(true))
     }
 
-    /// What the Machine runs, once it has a Node.
+    /// The Kubernetes version that the Machine runs, once it has a Node.
     pub fn running_version(&self) -> Option<&str> {
         if self.has_node() {
             self.status.kubelet_version.as_deref().or(self.version())
@@ -107,15 +110,17 @@ impl Machine {
         }
     }
 
-    /// Its bootstrap config and its infrastructure machine, as far as they were found.
+    /// The bootstrap config and the infrastructure machine, as far as they were found.
     pub fn provider_objects(&self) -> impl Iterator<Item = &ProviderObject> {
         self.config.found().into_iter().chain(self.infrastructure.found())
     }
 
-    /// ` (Node ip-10-0-3-17)`, unless the Node has the Machine's own name.
+    /// Returns ` (Node ip-10-0-3-17)`, or nothing if the Node has the Machine's own name.
     pub fn node_in_brackets(&self) -> String {
-        let node = self.status.node.as_ref().filter(|node| *node != self.name());
-        node.map(|node| format!(" (Node {node})")).unwrap_or_default()
+        match &self.status.node {
+            Some(node) if node != self.name() => format!(" (Node {node})"),
+            _ => String::new(),
+        }
     }
 
     /// How many replacements in a row a control plane remediated before it made this one.
@@ -133,14 +138,13 @@ impl Machine {
             || self.meta.has_pending_hook(keys::UPDATE_MACHINE)
     }
 
-    /// Whether an annotation asks for its deletion or its remediation.
+    /// Whether an annotation asks for the Machine's deletion or its remediation.
     pub fn is_marked_to_go(&self) -> bool {
-        [keys::DELETE_MACHINE, keys::REMEDIATE_MACHINE]
-            .iter()
-            .any(|key| self.meta.is_annotated(key))
+        self.meta.is_annotated(keys::DELETE_MACHINE)
+            || self.meta.is_annotated(keys::REMEDIATE_MACHINE)
     }
 
-    /// A Machine with no status at all, as after a restore, may well be running.
+    /// Whether the Machine has no status at all, as after a restore. It may well be running.
     pub fn is_unreported(&self) -> bool {
         self.is_stale()
             && self.status.observed_generation.is_none()
@@ -148,36 +152,59 @@ impl Machine {
             && !self.has_node()
     }
 
-    /// Whether it has come up, and nothing says that it is not fit to serve.
+    /// Whether the Machine has joined, and nothing says that it is unfit to serve.
     pub fn is_ready(&self) -> bool {
-        // Its conditions wait for a Node all the same.
-        if !self.has_node() {
-            return self.has_joined() && !self.is_deleting();
+        if self.is_deleting() {
+            return false;
         }
-        let summary = [conditions::AVAILABLE, conditions::READY]
-            .into_iter()
-            .find_map(|name| self.status.condition(name));
-        !self.is_deleting() && summary.is_none_or(|condition| condition.is_true())
+        // The conditions wait for a Node even where none is to come, so they say nothing here.
+        if !self.has_node() {
+            return self.has_joined();
+        }
+        if let Some(available) = self.status.condition(conditions::AVAILABLE) {
+            return available.is_true();
+        }
+        self.status.condition(conditions::READY).is_none_or(Condition::is_true)
     }
 
-    /// An owner marks what it deletes for a health check. An unhealthy Machine that a rollout
-    /// deletes has no such mark.
+    /// An owner sets `OwnerRemediated` on a Machine that it deletes for a health check. An
+    /// unhealthy Machine that a rollout deletes has no such mark.
     pub fn is_being_remediated(&self) -> bool {
-        let marks = [reason::MACHINE_DELETING, reason::REMEDIATION_IN_PROGRESS];
-        let mut conditions =
-            self.status.all_conditions().filter(|it| it.name == conditions::OWNER_REMEDIATED);
-        self.is_deleting()
-            && conditions.any(|it| it.is_true() || marks.contains(&it.reason.as_str()))
+        if !self.is_deleting() {
+            return false;
+        }
+        let reasons = [reason::MACHINE_DELETING, reason::REMEDIATION_IN_PROGRESS];
+        self.status.all_conditions().any(|condition| {
+            condition.name == conditions::OWNER_REMEDIATED
+                && (condition.is_true() || reasons.contains(&condition.reason.as_str()))
+        })
     }
 
-    /// Whether its controller has found the current Machine not to be up to date.
+    /// Whether a fresh `UpToDate` condition says that the Machine is outdated.
     pub fn is_called_outdated(&self) -> bool {
-        self.fresh_condition(conditions::UP_TO_DATE)
-            .is_some_and(|it| it.is_false() && it.reason == reason::NOT_UP_TO_DATE)
+        let Some(up_to_date) = self.fresh_condition(conditions::UP_TO_DATE) else { return false };
+        up_to_date.is_false() && up_to_date.reason == reason::NOT_UP_TO_DATE
     }
 
-    /// Sorts the oldest first, as the controllers do.
-    pub fn seniority(&self) -> (Option<jiff::Timestamp>, &str) {
+    /// A key that sorts the oldest Machine first, as the controllers do.
+    pub fn seniority(&self) -> (Option<Timestamp>, &str) {
         (self.meta.created, self.name())
+    }
+}
+
+/// What a control plane records of a remediation, in an annotation on itself and then on the new
+/// Machine. Upstream: `RemediationData` in `remediation.go`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RemediationRecord {
+    pub machine: String,
+    pub timestamp: Timestamp,
+    #[serde(default)]
+    pub retry_count: u32,
+}
+
+impl RemediationRecord {
+    pub fn in_annotation(meta: &Meta, key: &str) -> Option<Self> {
+        serde_json::from_str(meta.annotation(key)?).ok()
     }
 }

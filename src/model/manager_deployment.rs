@@ -20,29 +20,34 @@ impl DownController {
     pub fn all(store: &Store) -> Vec<Self> {
         let mut down = Vec::new();
         for object in store.of_kind(&kinds::DEPLOYMENT) {
-            down.extend(ProviderObject::parse(object).ok().and_then(Self::of));
+            if let Ok(deployment) = ProviderObject::parse(object) {
+                down.extend(Self::if_down(deployment));
+            }
         }
         down
     }
 
-    fn of(deployment: ProviderObject) -> Option<Self> {
+    fn if_down(deployment: ProviderObject) -> Option<Self> {
         let provider = deployment.meta.label(keys::PROVIDER)?.to_owned();
         let status = deployment.status();
         // A manifest has no status, and so proves nothing.
         if status.observed_generation.is_none() || status.available_replicas > Some(0) {
             return None;
         }
-        let unavailable = status.condition(conditions::AVAILABLE).filter(|it| it.is_false());
+        let since = match status.condition(conditions::AVAILABLE) {
+            Some(available) if available.is_false() => available.since,
+            _ => None,
+        };
         Some(Self {
             provider,
-            since: unavailable.and_then(|condition| condition.since),
+            since,
             is_scaled_to_zero: deployment.spec().is_ok_and(|spec| spec["replicas"] == 0),
             deployment,
         })
     }
 
-    /// The Deployment with no more than shows that it is down. Its Pod template may hold
-    /// credentials.
+    /// A copy of the Deployment with only the fields that show it to be down. Its Pod template is
+    /// left out, since that may hold credentials.
     pub(super) fn evidence(&self) -> Option<Object> {
         let object = &self.deployment.object;
         let whole = object.value().ok()?;

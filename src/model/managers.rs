@@ -1,4 +1,4 @@
-//! Who wrote an object: its field managers.
+//! The `managedFields` of an object, which say who wrote each of its fields.
 
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -22,8 +22,8 @@ pub struct Entry {
     pub fields: FieldSet,
 }
 
-/// The entries of `managedFields`, without those that write the status. Empty where they cannot be
-/// read.
+/// The entries of `managedFields`, without those that write the status. There are none where they
+/// cannot be read.
 pub fn entries(object: &Object) -> Vec<Entry> {
     all_entries(object).into_iter().filter(|entry| entry.subresource != "status").collect()
 }
@@ -38,16 +38,17 @@ pub fn last_status_write(object: &Object) -> Option<Timestamp> {
 
 fn all_entries(object: &Object) -> Vec<Entry> {
     #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct WithMetadata {
+        metadata: Option<WithManagedFields>,
+    }
+    #[derive(Default, Deserialize)]
     #[serde(default, rename_all = "camelCase")]
-    struct Holder {
-        metadata: Option<Box<Holder>>,
+    struct WithManagedFields {
         managed_fields: Vec<Entry>,
     }
-    let metadata = serde_json::from_slice::<Holder>(&object.json)
-        .unwrap_or_default()
-        .metadata
-        .unwrap_or_default();
-    metadata.managed_fields
+    let object: WithMetadata = serde_json::from_slice(&object.json).unwrap_or_default();
+    object.metadata.unwrap_or_default().managed_fields
 }
 
 impl Entry {
@@ -59,14 +60,15 @@ impl Entry {
         self.operation == "Apply"
     }
 
-    /// Whether a controller wrote it. One that names no field manager goes by its binary, which
-    /// kubebuilder calls `manager`. Only controllers set owners.
+    /// Whether a controller wrote the entry. A client that names no field manager goes by the name
+    /// of its binary, which kubebuilder calls `manager`. Only controllers set owner references.
     pub fn is_controllers(&self) -> bool {
         let sets_owners =
             !self.is_apply() && self.fields.nested(&["metadata", "ownerReferences"]).is_some();
         self.manager.starts_with("capi-") || self.manager == "manager" || sets_owners
     }
 
+    /// Whether the entry was written through the `scale` subresource.
     pub fn scales(&self) -> bool {
         self.subresource == "scale"
     }
@@ -79,8 +81,8 @@ impl Entry {
         self.reach(path) == path.0.len()
     }
 
-    /// How many steps of `path` the entry's fields follow. Owning a list whole reaches all below
-    /// it.
+    /// How many steps of `path` the entry's fields follow. An entry that owns a whole list reaches
+    /// everything below it.
     pub fn reach(&self, path: &Path) -> usize {
         self.fields.reach(path)
     }

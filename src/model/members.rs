@@ -1,20 +1,20 @@
-//! What is known of a group's Machines besides their objects.
+//! What a plan knows about the Machines of a group when it has no Machine objects to read.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::resource::Resource;
+use super::group_spec::Owner;
 use crate::schema::autoscaler;
 use crate::schema::references::Reference;
 use crate::schema::release::Release;
 
-/// Only a plan has groups whose Machines are anything but read.
+/// How the Machines of a group are known. Outside a plan they are always `Read`.
 #[derive(Clone, Debug, Default)]
 pub enum Members {
     /// The group has the Machines that were read.
     #[default]
     Read,
-    /// The change makes the group.
+    /// The plan's change creates the group.
     NoneYet,
     Assumed(Arc<AssumedMachines>),
 }
@@ -22,10 +22,11 @@ pub enum Members {
 /// Machines that were not read. They are taken to be healthy, and as an earlier spec made them.
 #[derive(Debug)]
 pub struct AssumedMachines {
-    pub made_from: Resource<super::GroupSpec>,
+    /// The group's owner, with the spec that made the Machines.
+    pub made_from: Owner,
     /// The release of the control plane provider that made them.
     pub made_by: Release,
-    /// Under an autoscaler there may be more.
+    /// How many Machines there are. Under an autoscaler there may be more.
     pub count: usize,
     pub autoscaler: Option<autoscaler::Range>,
     /// The group's rollouts were held back, so the Machines may be from a still earlier spec.

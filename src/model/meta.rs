@@ -37,7 +37,7 @@ struct OwnerReference {
 }
 
 impl Meta {
-    /// The fields that can be read, so that a malformed object still finds its group.
+    /// Keeps the fields that can be read, so that a malformed object still finds its group.
     pub(super) fn salvage(metadata: &[u8]) -> Self {
         let mut fields: serde_json::Map<String, Value> =
             decode::section("metadata", metadata).unwrap_or_default();
@@ -66,14 +66,12 @@ impl Meta {
     }
 
     pub fn controller(&self) -> Option<&Reference> {
-        self.owner_references
-            .iter()
-            .find(|reference| reference.controller == Some(true))
-            .map(|found| &found.owner)
+        let mut references = self.owner_references.iter();
+        Some(&references.find(|reference| reference.controller == Some(true))?.owner)
     }
 
     pub fn has_pending_hook(&self, hook: &str) -> bool {
-        self.annotation(keys::PENDING_HOOKS)
-            .is_some_and(|hooks| hooks.split(',').any(|name| name.trim() == hook))
+        let Some(pending) = self.annotation(keys::PENDING_HOOKS) else { return false };
+        pending.split(',').any(|name| name.trim() == hook)
     }
 }

@@ -39,27 +39,30 @@ impl ProviderObject {
         serde_json::from_slice(spec).map_err(|error| self.object.malformed(error))
     }
 
-    /// What a bootstrap config or its template gives a Machine, if it is of one of the other known
-    /// providers, with their defaults.
+    /// What a bootstrap config or its template gives a Machine, with its provider's defaults.
+    /// Returns `None` for kubeadm and for providers whose rules are not known.
     pub fn known_config(&self) -> Option<Result<Value, Gap>> {
         let provider = Provider::of_config(&self.object.kind)?;
-        Some(self.config_as_read_by(provider, Reading::Rewritten).map(|mut config| {
-            (provider.facts().fill_config)(&mut config);
-            config
-        }))
+        let mut config = self.config_as_read_by(provider, Reading::Rewritten);
+        if let Ok(config) = &mut config {
+            (provider.facts().fill_config)(config);
+        }
+        Some(config)
     }
 
+    /// The config without what the provider's controllers add to it for each Machine.
     pub fn config_as_read_by(&self, provider: Provider, reading: Reading) -> Result<Value, Gap> {
         let mut config = provider_config(provider, &self.object, reading)?;
         (provider.facts().remove_additions)(&mut config, &self.meta.annotations);
         Ok(config)
     }
 
-    /// A provider may shape its status as it likes; one that does not fit says nothing.
+    /// A provider may shape its status as it likes, so one that does not fit counts as empty.
     pub fn status(&self) -> Status {
-        section("status", &self.object.sections.status)
-            .map(|read| Status::new(read, &self.object))
-            .unwrap_or_default()
+        match section("status", &self.object.sections.status) {
+            Ok(raw) => Status::new(raw, &self.object),
+            Err(_) => Status::default(),
+        }
     }
 
     pub fn cloned_from(&self) -> Option<Reference> {
@@ -74,7 +77,7 @@ pub(super) fn provider_config(
     reading: Reading,
 ) -> Result<Value, Gap> {
     let mut whole = object.value()?;
-    // A list may have given it.
+    // An item of a list may have no `apiVersion` of its own.
     json::set(&mut whole, "apiVersion", object.api_version.as_str());
     provider.config_in(&object.kind, &whole, reading).map_err(|wrong| object.malformed(wrong))
 }

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::condition::Condition;
-use super::decode::{WrongField, section, traced};
+use super::decode::{WrongField, section, with_error_path};
 use super::meta::Meta;
 use super::status::Status;
 use crate::schema::kinds::{Api, GroupKind};
@@ -19,11 +19,11 @@ use crate::tree::json;
 
 /// The typed `spec` of a kind, in its v1beta2 layout.
 pub trait Spec: DeserializeOwned + Default {
-    /// Takes what is needed of the spec as it was written, before it is converted and typed.
+    /// Adjusts the spec as the object has it, before it is converted and typed.
     fn prepare(_kind: &GroupKind, _written: &mut Value) {}
 
-    /// A field without which the object cannot be judged.
-    fn lacks(&self, _kind: &GroupKind) -> Option<&'static str> {
+    /// Names a field that the spec lacks, and without which the object cannot be judged.
+    fn missing_field(&self, _kind: &GroupKind) -> Option<&'static str> {
         None
     }
 }
@@ -41,33 +41,46 @@ pub struct Resource<S> {
 
 impl<S: Spec> Resource<S> {
     pub(super) fn parse(object: &Arc<Object>) -> Self {
-        let mut faults = Vec::new();
         let sections = &object.sections;
+        let mut faults = Vec::new();
         if object.kind.is_upstream() && object.api().is_none() {
             faults.push(format!("{} is neither v1beta1 nor v1beta2", object.api_version));
         }
-        let meta = section("metadata", &sections.metadata).unwrap_or_else(|fault| {
-            faults.push(fault);
-            Meta::salvage(&sections.metadata)
-        });
-        let typed = |spec| {
-            typed_spec(&object.kind, object.api(), spec)
-                .map_err(|(at, fault)| format!("{at}: {fault}"))
+        let meta = match section("metadata", &sections.metadata) {
+            Ok(meta) => meta,
+            Err(fault) => {
+                faults.push(fault);
+                Meta::salvage(&sections.metadata)
+            }
         };
-        let spec: S = or_note(section("spec", &sections.spec).and_then(typed), &mut faults);
-        faults.extend(spec.lacks(&object.kind).map(|field| format!("it has no spec.{field}")));
-        let status = or_note(
-            section("status", &sections.status).map(|read| Status::new(read, object)),
-            &mut faults,
-        );
+        let spec = match parse_spec(object) {
+            Ok(spec) => spec,
+            Err(fault) => {
+                faults.push(fault);
+                S::default()
+            }
+        };
+        if let Some(field) = spec.missing_field(&object.kind) {
+            faults.push(format!("it has no spec.{field}"));
+        }
+        let status = match section("status", &sections.status) {
+            Ok(raw) => Status::new(raw, object),
+            Err(fault) => {
+                faults.push(fault);
+                Status::default()
+            }
+        };
         let fault = faults.first().map(|fault| object.malformed(fault));
         Self { object: object.clone(), meta, spec, status, fault }
     }
 
-    /// An object with a fault is as good as unread.
-    pub(super) fn parse_sound(object: &Arc<Object>) -> Result<Self, Gap> {
-        let mut resource = Self::parse(object);
-        resource.fault.take().map_or(Ok(resource), Err)
+    /// Parses an object that is of no use unless all of it can be read.
+    pub(super) fn parse_well_formed(object: &Arc<Object>) -> Result<Self, Gap> {
+        let resource = Self::parse(object);
+        match resource.fault {
+            Some(fault) => Err(fault),
+            None => Ok(resource),
+        }
     }
 }
 
@@ -83,9 +96,12 @@ impl<S> Resource<S> {
     /// What this object's API version calls the dotted v1beta2 `field`.
     pub fn field_name(&self, field: &str) -> String {
         let (kind, api) = (&self.object.kind, self.object.api());
-        let own =
-            Provider::of_control_plane(kind).and_then(|provider| provider.field_name(api, field));
-        own.unwrap_or_else(|| convert::field_in(kind, api, field))
+        if let Some(provider) = Provider::of_control_plane(kind)
+            && let Some(name) = provider.field_name(api, field)
+        {
+            return name;
+        }
+        convert::field_in(kind, api, field)
     }
 
     pub fn is_annotated_as_paused(&self) -> bool {
@@ -108,16 +124,16 @@ impl<S> Resource<S> {
 
     /// The condition, unless it was set for an earlier spec.
     pub fn fresh_condition(&self, name: &str) -> Option<&Condition> {
-        self.status.condition(name).filter(|condition| {
-            match (condition.observed_generation, self.meta.generation) {
-                (Some(observed), Some(generation)) => observed == generation,
-                _ => !self.is_stale(),
-            }
-        })
+        let condition = self.status.condition(name)?;
+        let is_fresh = match (condition.observed_generation, self.meta.generation) {
+            (Some(observed), Some(generation)) => observed == generation,
+            _ => !self.is_stale(),
+        };
+        if is_fresh { Some(condition) } else { None }
     }
 
-    /// The condition at which a provider's controller gave up on the current spec. It has seen
-    /// that spec, and has returned before it renewed its other conditions.
+    /// The condition with which a provider's controller rejected the current spec. The controller
+    /// has seen that spec, but returned before it renewed its other conditions.
     pub fn refusal(&self) -> Option<&Condition> {
         if !self.is_stale() || self.object.kind.is_upstream() {
             return None;
@@ -144,10 +160,13 @@ impl<S> Resource<S> {
     }
 }
 
-fn or_note<T: Default>(result: Result<T, String>, faults: &mut Vec<String>) -> T {
-    result.map_err(|fault| faults.push(fault)).unwrap_or_default()
+fn parse_spec<S: Spec>(object: &Object) -> Result<S, String> {
+    let spec = section("spec", &object.sections.spec)?;
+    typed_spec(&object.kind, object.api(), spec)
+        .map_err(|(path, requirement)| format!("{path}: {requirement}"))
 }
 
+/// Converts a spec to the layout of v1beta2, and parses it.
 pub(super) fn typed_spec<S: Spec>(
     kind: &GroupKind,
     api: Option<Api>,
@@ -161,5 +180,6 @@ pub(super) fn typed_spec<S: Spec>(
     if kind.is_upstream() && api == Some(Api::V1beta1) {
         convert::lift(kind, &mut spec);
     }
-    S::deserialize(&spec).or_else(|_| traced("spec", &spec))
+    // Tracking the path is slow, so it is done only once there is an error to explain.
+    S::deserialize(&spec).or_else(|_| with_error_path("spec", &spec))
 }

@@ -16,30 +16,31 @@ use crate::tree::json::null_is_default;
 #[derive(Debug, Default)]
 pub struct Status {
     pub observed_generation: Option<i64>,
-    /// New-style conditions, or the only list of another provider's kind.
+    /// The v1beta2 conditions, or the only conditions of another provider's kind.
     pub conditions: Vec<Condition>,
+    /// The v1beta1 conditions.
     pub legacy_conditions: Vec<Condition>,
     /// A failure that the provider calls terminal.
     pub failure: Option<String>,
-    /// One that it may get over.
+    /// A failure that the provider may recover from.
     pub error: Option<String>,
     pub node: Option<String>,
     pub kubelet_version: Option<String>,
     pub certificates_expire: Option<Timestamp>,
-    pub deletion: Deletion,
+    pub deletion: DeletionStatus,
     pub replicas: Option<u32>,
     pub ready_replicas: Option<u32>,
     pub available_replicas: Option<u32>,
     pub up_to_date_replicas: Option<u32>,
-    /// Of a Cluster.
+    /// Only a Cluster has this count and the next.
     pub worker_replicas: Option<u32>,
     pub control_plane_replicas: Option<u32>,
     pub version: Option<String>,
     pub versions: Vec<VersionCount>,
-    /// What a managed service upgraded itself to.
+    /// The version that a managed service upgraded itself to.
     pub auto_upgrade_version: Option<String>,
     pub ready: Option<bool>,
-    /// Of a pool's infrastructure machine, by its provider's own comparison.
+    /// Whether a pool's infrastructure machine is up to date, by its provider's own comparison.
     pub latest_model_applied: Option<bool>,
     pub control_plane_initialized: Option<bool>,
     pub infrastructure_provisioned: Option<bool>,
@@ -49,7 +50,7 @@ pub struct Status {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct Deletion {
+pub struct DeletionStatus {
     #[serde(rename = "nodeDrainStartTime")]
     pub drain_started: Option<Timestamp>,
     #[serde(rename = "waitForNodeVolumeDetachStartTime")]
@@ -66,29 +67,30 @@ pub struct VersionCount {
     pub replicas: Option<u32>,
 }
 
-/// A status as written. The nested `v1beta2` and `deprecated.v1beta1` parts have the same shape.
+/// A status as the object has it. Its nested `v1beta2` and `deprecated.v1beta1` parts have the same
+/// shape.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Written {
+pub(super) struct RawStatus {
     observed_generation: Option<i64>,
     #[serde(deserialize_with = "null_is_default")]
     conditions: Vec<Condition>,
-    v1beta2: Option<Box<Written>>,
+    v1beta2: Option<Box<RawStatus>>,
     deprecated: Option<Deprecated>,
     failure_reason: Option<String>,
     failure_message: Option<String>,
     error_message: Option<String>,
-    node_ref: Option<Named>,
+    node_ref: Option<NodeReference>,
     node_info: Option<NodeInfo>,
     certificates_expiry_date: Option<Timestamp>,
-    deletion: Option<Deletion>,
+    deletion: Option<DeletionStatus>,
     replicas: Option<u32>,
     ready_replicas: Option<u32>,
     available_replicas: Option<u32>,
     up_to_date_replicas: Option<u32>,
     updated_replicas: Option<u32>,
-    workers: Option<Box<Written>>,
-    control_plane: Option<Counted>,
+    workers: Option<Box<RawStatus>>,
+    control_plane: Option<ReplicaCount>,
     version: Option<String>,
     current_version: Option<String>,
     #[serde(deserialize_with = "null_is_default")]
@@ -102,18 +104,18 @@ pub(super) struct Written {
     failure_domains: Option<FailureDomains>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Deprecated {
-    v1beta1: Option<Box<Written>>,
+    v1beta1: Option<Box<RawStatus>>,
 }
 
 #[derive(Deserialize)]
-struct Counted {
+struct ReplicaCount {
     replicas: Option<u32>,
 }
 
 #[derive(Deserialize)]
-struct Named {
+struct NodeReference {
     name: Option<String>,
 }
 
@@ -145,81 +147,64 @@ struct FailureDomain {
 }
 
 impl Status {
-    pub(super) fn new(mut written: Written, object: &Object) -> Self {
-        let is_old_layout = written.v1beta2.is_some()
-            || object.kind.is_upstream() && object.api() == Some(Api::V1beta1);
-        let newer = *written.v1beta2.take().unwrap_or_default();
-        let older = *written
-            .deprecated
-            .take()
-            .and_then(|deprecated| deprecated.v1beta1)
-            .unwrap_or_default();
-        let (conditions, legacy_conditions) = if is_old_layout {
-            (newer.conditions, written.conditions)
+    pub(super) fn new(raw: RawStatus, object: &Object) -> Self {
+        // Each API version has its own fields at the top, and nests those of the other.
+        let is_v1beta1_layout = raw.v1beta2.is_some()
+            || (object.kind.is_upstream() && object.api() == Some(Api::V1beta1));
+        let v1beta2 = raw.v1beta2.unwrap_or_default();
+        let v1beta1 = raw.deprecated.unwrap_or_default().v1beta1.unwrap_or_default();
+        let (conditions, legacy_conditions) = if is_v1beta1_layout {
+            (v1beta2.conditions, raw.conditions)
         } else {
-            (written.conditions, older.conditions)
+            (raw.conditions, v1beta1.conditions)
         };
-        let initialization = written.initialization.unwrap_or_default();
-        let filled = |text: Option<String>| text.filter(|text| !text.is_empty());
-        let node = written.node_ref.and_then(|node| filled(node.name));
-        let failures = [
-            written.failure_message,
-            older.failure_message,
-            written.failure_reason,
-            older.failure_reason,
-        ];
-        let domains: Vec<(String, bool)> = match written.failure_domains {
-            Some(FailureDomains::List(list)) => {
-                list.into_iter().map(|it| (it.name, it.control_plane)).collect()
-            }
-            Some(FailureDomains::Map(map)) => {
-                map.into_iter().map(|(name, it)| (name, it.control_plane)).collect()
-            }
-            None => Vec::new(),
+        let observed_generation = match raw.observed_generation {
+            Some(generation) => Some(generation),
+            None => generation_in_conditions(&conditions, object),
         };
+        let failure = non_empty(raw.failure_message)
+            .or(non_empty(v1beta1.failure_message))
+            .or(non_empty(raw.failure_reason))
+            .or(non_empty(v1beta1.failure_reason));
+        let workers = raw.workers.or(v1beta2.workers);
+        let control_plane = raw.control_plane.or(v1beta2.control_plane);
+        let initialization = raw.initialization.unwrap_or_default();
         Self {
-            observed_generation: written
-                .observed_generation
-                .or_else(|| observed_by_conditions(&conditions, object)),
+            observed_generation,
             conditions,
             legacy_conditions,
-            failure: failures.into_iter().find_map(filled),
-            error: filled(written.error_message),
-            node,
-            kubelet_version: written.node_info.and_then(|info| filled(info.kubelet_version)),
-            certificates_expire: written.certificates_expiry_date,
-            deletion: written.deletion.unwrap_or_default(),
-            replicas: written.replicas,
-            ready_replicas: written.ready_replicas,
-            available_replicas: written.available_replicas,
-            up_to_date_replicas: written
+            failure,
+            error: non_empty(raw.error_message),
+            node: raw.node_ref.and_then(|node| non_empty(node.name)),
+            kubelet_version: raw.node_info.and_then(|info| non_empty(info.kubelet_version)),
+            certificates_expire: raw.certificates_expiry_date,
+            deletion: raw.deletion.unwrap_or_default(),
+            replicas: raw.replicas,
+            ready_replicas: raw.ready_replicas,
+            available_replicas: raw.available_replicas,
+            up_to_date_replicas: raw
                 .up_to_date_replicas
-                .or(written.updated_replicas)
-                .or(newer.up_to_date_replicas),
-            worker_replicas: written.workers.or(newer.workers).and_then(|workers| workers.replicas),
-            control_plane_replicas: written
-                .control_plane
-                .or(newer.control_plane)
-                .and_then(|it| it.replicas),
-            version: filled(written.version).or(filled(written.current_version)),
-            versions: written.versions,
-            auto_upgrade_version: filled(written.auto_upgrade_version),
-            ready: written.ready,
-            latest_model_applied: written.latest_model_applied,
-            control_plane_initialized: initialization
-                .control_plane_initialized
-                .or(written.initialized),
+                .or(raw.updated_replicas)
+                .or(v1beta2.up_to_date_replicas),
+            worker_replicas: workers.and_then(|workers| workers.replicas),
+            control_plane_replicas: control_plane.and_then(|count| count.replicas),
+            version: non_empty(raw.version).or(non_empty(raw.current_version)),
+            versions: raw.versions,
+            auto_upgrade_version: non_empty(raw.auto_upgrade_version),
+            ready: raw.ready,
+            latest_model_applied: raw.latest_model_applied,
+            control_plane_initialized: initialization.control_plane_initialized.or(raw.initialized),
             infrastructure_provisioned: initialization
                 .infrastructure_provisioned
-                .or(written.infrastructure_ready),
-            failure_domains: domains
-                .into_iter()
-                .filter_map(|(name, takes_them)| takes_them.then_some(name))
-                .collect(),
+                .or(raw.infrastructure_ready),
+            failure_domains: raw
+                .failure_domains
+                .map(FailureDomains::for_control_plane)
+                .unwrap_or_default(),
         }
     }
 
-    /// Of a control plane that has never served.
+    /// Whether a control plane has never served.
     pub fn is_uninitialized(&self) -> bool {
         self.control_plane_initialized != Some(true) && self.ready != Some(true)
     }
@@ -228,8 +213,8 @@ impl Status {
         self.conditions.iter().chain(&self.legacy_conditions)
     }
 
-    /// Whether `condition` is of the object's `generation`. One that names no generation goes by
-    /// the status as a whole.
+    /// Whether `condition` was set for the object's `generation`. For a condition that names no
+    /// generation, the status's own `observedGeneration` counts.
     pub fn is_fresh(&self, condition: &Condition, generation: Option<i64>) -> bool {
         let own = condition.observed_generation.filter(|observed| *observed > 0);
         match (own.or(self.observed_generation), generation) {
@@ -238,18 +223,16 @@ impl Status {
         }
     }
 
-    /// The fresh conditions that say that something is wrong, however young they are.
+    /// The fresh conditions that say that something is wrong, however recently they turned.
     pub fn failing(&self, generation: Option<i64>) -> Vec<&Condition> {
         let mut failing = Vec::new();
         for condition in &self.conditions {
-            let twin = self.legacy_conditions.iter().find(|it| it.name == condition.name);
-            if condition.is_failing(twin) {
+            if condition.is_failing(find(&self.legacy_conditions, &condition.name)) {
                 failing.push(condition);
             }
         }
-        for legacy in &self.legacy_conditions {
-            let has_twin = self.conditions.iter().any(|it| it.name == legacy.name);
-            if !has_twin && legacy.is_failing(None) {
+        for legacy in self.conditions_only_in_legacy() {
+            if legacy.is_failing(None) {
                 failing.push(legacy);
             }
         }
@@ -259,14 +242,18 @@ impl Status {
 
     /// The first condition by which a provider says that it has not finished.
     pub fn sign_of_work(&self) -> Option<&Condition> {
-        let has_newer_twin = |legacy: &&Condition| {
-            self.conditions.iter().any(|condition| condition.name == legacy.name)
-        };
-        let legacy = self.legacy_conditions.iter().filter(|legacy| !has_newer_twin(legacy));
-        self.conditions.iter().chain(legacy).find(|condition| condition.tells_of_unfinished_work())
+        let mut conditions = self.conditions.iter().chain(self.conditions_only_in_legacy());
+        conditions.find(|condition| condition.reports_unfinished_work())
     }
 
-    /// The new-style condition, or else the legacy one.
+    /// The v1beta1 conditions whose type no v1beta2 condition has.
+    fn conditions_only_in_legacy(&self) -> impl Iterator<Item = &Condition> {
+        self.legacy_conditions
+            .iter()
+            .filter(|legacy| find(&self.conditions, &legacy.name).is_none())
+    }
+
+    /// The v1beta2 condition of this type, or else the v1beta1 one.
     pub fn condition(&self, name: &str) -> Option<&Condition> {
         self.all_conditions().find(|condition| condition.name == name)
     }
@@ -276,7 +263,7 @@ impl Status {
         self.condition(name).is_some_and(Condition::is_true)
     }
 
-    /// The condition from the list that drives the decisions of `release`.
+    /// The condition from the list that the controllers of `release` act on.
     pub fn deciding(&self, name: &str, release: Release) -> Option<&Condition> {
         let prefers_legacy = release.api() == Api::V1beta1 && !self.legacy_conditions.is_empty();
         let list = if prefers_legacy || self.conditions.is_empty() {
@@ -284,31 +271,66 @@ impl Status {
         } else {
             &self.conditions
         };
-        list.iter().find(|condition| condition.name == name)
+        find(list, name)
     }
 
-    /// Whether [`Self::deciding`] is true.
+    /// Whether the condition that the controllers of `release` act on is true.
     pub fn holds(&self, name: &str, release: Release) -> bool {
         self.deciding(name, release).is_some_and(Condition::is_true)
     }
 
+    /// Whether the condition that the controllers of `release` act on is false.
     pub fn fails(&self, name: &str, release: Release) -> bool {
         self.deciding(name, release).is_some_and(Condition::is_false)
     }
 }
 
-/// A provider may name the generation in its conditions alone. It keeps `Paused` fresh even while
-/// it does nothing else.
-fn observed_by_conditions(conditions: &[Condition], object: &Object) -> Option<i64> {
+impl FailureDomains {
+    /// The names of the failure domains that take control plane Machines.
+    fn for_control_plane(self) -> Vec<String> {
+        let mut names = Vec::new();
+        match self {
+            Self::List(domains) => {
+                for domain in domains {
+                    if domain.control_plane {
+                        names.push(domain.name);
+                    }
+                }
+            }
+            Self::Map(domains) => {
+                for (name, domain) in domains {
+                    if domain.control_plane {
+                        names.push(name);
+                    }
+                }
+            }
+        }
+        names
+    }
+}
+
+/// A provider may state the generation that it observed in its conditions alone. `Paused` does not
+/// count, because a controller keeps it fresh even while it does nothing else.
+fn generation_in_conditions(conditions: &[Condition], object: &Object) -> Option<i64> {
     if object.kind.is_upstream() {
         return None;
     }
-    let of_work = conditions.iter().filter(|condition| condition.name != conditions::PAUSED);
-    let generations =
-        of_work.filter_map(|condition| condition.observed_generation).filter(|it| *it > 0);
+    let generations = conditions
+        .iter()
+        .filter(|condition| condition.name != conditions::PAUSED)
+        .filter_map(|condition| condition.observed_generation)
+        .filter(|generation| *generation > 0);
     if Service::of(&object.kind).renews_every_condition {
         generations.min()
     } else {
         generations.max()
     }
+}
+
+fn find<'a>(conditions: &'a [Condition], name: &str) -> Option<&'a Condition> {
+    conditions.iter().find(|condition| condition.name == name)
+}
+
+fn non_empty(text: Option<String>) -> Option<String> {
+    text.filter(|text| !text.is_empty())
 }

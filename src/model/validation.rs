@@ -1,10 +1,10 @@
-//! Checks the types of the fields that rules read in a manifest.
+//! Checks that the fields of a manifest which the rules read have the right types.
 
 use serde_json::Value;
 
 use super::cluster::ClusterSpec;
-use super::decode::{WrongField, traced};
-use super::group::GroupSpec;
+use super::decode::{WrongField, with_error_path};
+use super::group_spec::GroupSpec;
 use super::health_check::HealthCheckSpec;
 use super::machine::MachineSpec;
 use super::meta::Meta;
@@ -13,9 +13,9 @@ use crate::schema::kinds::{self, Api, GroupKind};
 use crate::tree::json;
 
 pub fn check_spec(kind: &GroupKind, manifest: &Value) -> Result<(), WrongField> {
-    traced::<Meta>("metadata", &manifest["metadata"])?;
-    let (api, spec) =
-        (json::text(manifest, "apiVersion").and_then(Api::of), manifest["spec"].clone());
+    with_error_path::<Meta>("metadata", &manifest["metadata"])?;
+    let api = json::text(manifest, "apiVersion").and_then(Api::of);
+    let spec = manifest["spec"].clone();
     if *kind == kinds::CLUSTER {
         typed_spec::<ClusterSpec>(kind, api, spec)?;
     } else if *kind == kinds::MACHINE {

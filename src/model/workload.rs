@@ -20,13 +20,14 @@ use crate::tree::json::null_is_default;
 #[derive(Debug, Default)]
 pub struct Workload {
     nodes: Vec<Node>,
-    /// The labels of each, by its name.
+    /// The labels of each namespace, by its name.
     pub namespaces: HashMap<String, Labels>,
-    /// By namespace.
+    /// The PodDisruptionBudgets, by namespace.
     pub budgets: BTreeMap<String, Vec<Budget>>,
-    /// By namespace. From a server, only those under a budget that could refuse.
+    /// The Pods, by namespace. From a server, only those under a budget that could refuse an
+    /// eviction are read.
     pub pods: BTreeMap<String, Vec<Pod>>,
-    /// Their names, by namespace.
+    /// The names of the DaemonSets, by namespace.
     pub daemon_sets: HashMap<String, BTreeSet<String>>,
 }
 
@@ -55,7 +56,7 @@ struct NodeSpec {
 #[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BudgetSpec {
-    /// An empty one selects every Pod, and an absent one none.
+    /// An empty selector selects every Pod, and an absent one selects none.
     pub selector: Option<Selector>,
     pub unhealthy_pod_eviction_policy: Option<String>,
 }
@@ -87,7 +88,8 @@ pub struct PodStatus {
 }
 
 impl Workload {
-    /// Leaves out the objects of other kinds. The error names a malformed object.
+    /// Adds the objects of the kinds that a drain depends on, and ignores the others. The error
+    /// names a malformed object.
     pub fn add(&mut self, objects: &[Arc<Object>]) -> Result<(), String> {
         for object in objects {
             let (kind, namespace) = (&object.kind, object.namespace.clone());
@@ -100,16 +102,16 @@ impl Workload {
             } else if *kind == kinds::DAEMON_SET {
                 self.daemon_sets.entry(namespace).or_default().insert(object.name.clone());
             } else if *kind == kinds::NAMESPACE {
-                let meta: Meta = part(object, "metadata", &object.sections.metadata)?;
+                let meta: Meta = parse_section(object, "metadata", &object.sections.metadata)?;
                 self.namespaces.insert(object.name.clone(), meta.labels);
             }
         }
         // Files may overlap, and so may the Pods of two budgets.
         for budgets in self.budgets.values_mut() {
-            keep_one_of_each(budgets);
+            remove_duplicates(budgets);
         }
         for pods in self.pods.values_mut() {
-            keep_one_of_each(pods);
+            remove_duplicates(pods);
         }
         Ok(())
     }
@@ -118,19 +120,17 @@ impl Workload {
         self.nodes.len()
     }
 
-    /// Names repeat between clusters, so they count only where no Machine has a provider ID.
-    /// Upstream: `reconcileNode` in `machine_controller_noderef.go`.
+    /// Whether these are the objects of `cluster`. Names repeat between clusters, so they count
+    /// only where there are no provider IDs to compare. Upstream: `reconcileNode` in
+    /// `machine_controller_noderef.go`.
     pub fn is_of(&self, cluster: &Cluster) -> bool {
-        let nodes = self.nodes_by_provider_id();
-        let ids = Vec::from_iter(cluster.machines().filter_map(|it| it.spec.provider_id.as_ref()));
-        if !ids.is_empty() && !nodes.0.is_empty() {
-            return ids.iter().any(|id| nodes.0.contains_key(id.as_str()));
+        let NodeNames(nodes) = self.nodes_by_provider_id();
+        let provider_ids: Vec<&str> =
+            cluster.machines().filter_map(|machine| machine.spec.provider_id.as_deref()).collect();
+        if !provider_ids.is_empty() && !nodes.is_empty() {
+            return provider_ids.iter().any(|id| nodes.contains_key(id));
         }
-        self.nodes.iter().any(|node| {
-            let namespace = node.meta.annotation(keys::CLUSTER_NAMESPACE);
-            node.meta.annotation(keys::CLUSTER_NAME) == Some(&cluster.name)
-                && namespace.is_none_or(|namespace| namespace == cluster.namespace)
-        })
+        self.nodes.iter().any(|node| node.is_annotated_with(cluster))
     }
 
     pub fn nodes_by_provider_id(&self) -> NodeNames<'_> {
@@ -149,7 +149,8 @@ impl Workload {
         let mut found = Vec::new();
         for budgets in self.budgets.values() {
             for budget in budgets {
-                if budget.allows_none() || budgets.iter().any(|it| budget.may_share_pods(it)) {
+                if budget.allows_none() || budgets.iter().any(|other| budget.may_share_pods(other))
+                {
                     found.push(budget);
                 }
             }
@@ -162,6 +163,7 @@ impl Workload {
     }
 }
 
+/// The names of Nodes, by provider ID.
 pub struct NodeNames<'a>(HashMap<&'a str, &'a str>);
 
 impl<'a> NodeNames<'a> {
@@ -178,14 +180,14 @@ impl<Spec: DeserializeOwned + Default, Status: DeserializeOwned + Default>
         Ok(Self {
             namespace: object.namespace.clone(),
             name: object.name.clone(),
-            meta: part(object, "metadata", &object.sections.metadata)?,
-            spec: part(object, "spec", &object.sections.spec)?,
-            status: part(object, "status", &object.sections.status)?,
+            meta: parse_section(object, "metadata", &object.sections.metadata)?,
+            spec: parse_section(object, "spec", &object.sections.spec)?,
+            status: parse_section(object, "status", &object.sections.status)?,
         })
     }
 }
 
-fn part<T: DeserializeOwned + Default>(
+fn parse_section<T: DeserializeOwned + Default>(
     object: &Object,
     name: &str,
     json: &[u8],
@@ -193,9 +195,17 @@ fn part<T: DeserializeOwned + Default>(
     section(name, json).map_err(|fault| object.malformed(fault).to_string())
 }
 
-fn keep_one_of_each<Spec, Status>(objects: &mut Vec<WorkloadObject<Spec, Status>>) {
+fn remove_duplicates<Spec, Status>(objects: &mut Vec<WorkloadObject<Spec, Status>>) {
     objects.sort_by(|one, other| one.name.cmp(&other.name));
     objects.dedup_by(|one, other| one.name == other.name);
+}
+
+impl Node {
+    fn is_annotated_with(&self, cluster: &Cluster) -> bool {
+        let namespace = self.meta.annotation(keys::CLUSTER_NAMESPACE);
+        self.meta.annotation(keys::CLUSTER_NAME) == Some(&cluster.name)
+            && namespace.is_none_or(|namespace| namespace == cluster.namespace)
+    }
 }
 
 impl Budget {
@@ -203,7 +213,7 @@ impl Budget {
         self.spec.selector.as_ref().is_some_and(|selector| selector.matches(&pod.meta.labels))
     }
 
-    /// Whether its controller has yet to count for the current spec.
+    /// Whether the disruption controller has yet to count Pods for the current spec.
     pub fn is_stale(&self) -> bool {
         self.status.observed_generation.unwrap_or(0) < self.meta.generation.unwrap_or(0)
     }
@@ -212,7 +222,7 @@ impl Budget {
         self.is_stale() || self.status.disruptions_allowed <= 0
     }
 
-    /// False only where the two ask for different values of one label.
+    /// Two budgets are known to be apart only where they require different values of one label.
     fn may_share_pods(&self, other: &Self) -> bool {
         let (Some(own), Some(theirs)) = (&self.spec.selector, &other.spec.selector) else {
             return false;
@@ -237,9 +247,12 @@ impl Pod {
         self.readiness().is_some_and(Condition::is_true)
     }
 
-    /// The name of the DaemonSet that controls it.
+    /// The name of the DaemonSet that controls the Pod.
     pub fn daemon_set(&self) -> Option<&str> {
         let controller = self.meta.controller()?;
-        (controller.kind.kind == kinds::DAEMON_SET.kind).then_some(&controller.name)
+        if controller.kind.kind != kinds::DAEMON_SET.kind {
+            return None;
+        }
+        Some(&controller.name)
     }
 }

@@ -1,4 +1,5 @@
-//! The objects that state the release of a provider, be it Cluster API's own or another.
+//! Reads the objects that state a provider's release: its Deployment, clusterctl's inventory, and
+//! the objects of an operator that installed it.
 
 use serde_json::Value;
 
@@ -11,12 +12,12 @@ use crate::tree::json;
 /// How one provider is named in each source.
 pub struct ProviderNames {
     pub role: ProviderRole,
-    /// What each name that it is installed under contains.
+    /// A word that is part of every name that the provider is installed under.
     pub name: &'static str,
-    /// The values of the provider label on its Deployment.
+    /// The values that the provider label on its Deployment may have.
     pub labels: &'static [&'static str],
-    /// What the name of its image contains. A mirror may add to it, while a vendor's own build has
-    /// another name, and other numbers.
+    /// A part of the name of its image. A mirror may add to that name, while a vendor's own build
+    /// has another name and other version numbers.
     pub image: &'static str,
 }
 
@@ -36,32 +37,38 @@ impl ProviderNames {
         ]
     }
 
-    /// The `InPlaceUpdates` feature gate. None where no Deployment was seen.
+    /// Whether the `InPlaceUpdates` feature gate is on. Returns `None` where no Deployment was
+    /// read.
     pub fn has_in_place_gate(&self, store: &Store) -> Option<bool> {
-        let managers = self.managers(store);
-        if managers.is_empty() {
+        let manager_containers = self.manager_containers(store);
+        if manager_containers.is_empty() {
             return None;
         }
-        let arguments = managers.iter().flat_map(|manager| json::items(manager, "args"));
-        Some(arguments.filter_map(Value::as_str).any(|it| it.contains("InPlaceUpdates=true")))
+        let arguments = manager_containers.iter().flat_map(|manager| json::items(manager, "args"));
+        Some(
+            arguments
+                .filter_map(Value::as_str)
+                .any(|argument| argument.contains("InPlaceUpdates=true")),
+        )
     }
 
     /// The `manager` container of each of its Deployments.
-    fn managers(&self, store: &Store) -> Vec<Value> {
-        let mut managers = Vec::new();
+    fn manager_containers(&self, store: &Store) -> Vec<Value> {
+        let mut manager_containers = Vec::new();
         for deployment in values(store, &kinds::DEPLOYMENT) {
             let label = &deployment["metadata"]["labels"][keys::PROVIDER];
             if self.labels.iter().any(|own| label == *own) {
                 let containers = json::items(&deployment, "spec.template.spec.containers");
-                managers.extend(containers.iter().find(|it| it["name"] == "manager").cloned());
+                let manager = containers.iter().find(|container| container["name"] == "manager");
+                manager_containers.extend(manager.cloned());
             }
         }
-        managers
+        manager_containers
     }
 
     fn image_tags(&self, store: &Store) -> Vec<String> {
         let mut tags = Vec::new();
-        for manager in self.managers(store) {
+        for manager in self.manager_containers(store) {
             let image = json::text(&manager, "image").unwrap_or_default();
             let without_digest = image.split_once('@').map_or(image, |(name, _)| name);
             if let Some((repository, tag)) = without_digest.rsplit_once(':')
@@ -77,7 +84,7 @@ impl ProviderNames {
         let mut versions = Vec::new();
         for record in values(store, &kinds::PROVIDER) {
             if record["type"] == *self.role.operator_kind().kind
-                && self.goes_by(json::text(&record, "providerName"))
+                && self.is_named(json::text(&record, "providerName"))
             {
                 versions.extend(json::text(&record, "version").map(str::to_owned));
             }
@@ -85,7 +92,7 @@ impl ProviderNames {
         versions
     }
 
-    /// By the Cluster API Operator, or by Rancher Turtles.
+    /// The versions that the Cluster API Operator or Rancher Turtles has installed.
     fn installed_by_operators(&self, store: &Store) -> Vec<String> {
         let of_turtles = values(store, &kinds::TURTLES_PROVIDER)
             .filter(|record| record["spec"]["type"] == self.role.turtles_type());
@@ -93,20 +100,20 @@ impl ProviderNames {
         for record in values(store, &self.role.operator_kind()).chain(of_turtles) {
             let name = json::text(&record, "spec.name").or(json::text(&record, "metadata.name"));
             // There is only one core provider, whatever its object is called.
-            if self.role == ProviderRole::Core || self.goes_by(name) {
+            if self.role == ProviderRole::Core || self.is_named(name) {
                 versions.extend(json::text(&record, "status.installedVersion").map(str::to_owned));
             }
         }
         versions
     }
 
-    fn goes_by(&self, name: Option<&str>) -> bool {
+    fn is_named(&self, name: Option<&str>) -> bool {
         name.is_some_and(|name| name.contains(self.name))
     }
 }
 
 impl ProviderRole {
-    /// clusterctl's inventory calls the role as this kind is called.
+    /// The operator's kind for the role. clusterctl's inventory has the same name as its `type`.
     fn operator_kind(self) -> GroupKind {
         match self {
             Self::Core => kinds::CORE_PROVIDER,

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::group::Owner;
+use super::group_spec::Owner;
 use super::meta::Meta;
 use super::provider_object::ProviderObject;
 use crate::schema::keys;
@@ -23,23 +23,23 @@ impl<'a> KubeadmConfig<'a> {
         Self { object: &kcp.object, meta: &kcp.meta, written: kcp.spec.kubeadm_config_spec.clone() }
     }
 
-    /// Of a KubeadmConfig or a KubeadmConfigTemplate.
-    pub fn of_provider_object(part: &'a ProviderObject) -> Result<Self, Gap> {
-        if part.object.api().is_none() {
-            return Err(part
-                .object
-                .malformed(format!("{} is neither v1beta1 nor v1beta2", part.object.api_version)));
+    /// Reads the config of a KubeadmConfig or a KubeadmConfigTemplate.
+    pub fn of_provider_object(source: &'a ProviderObject) -> Result<Self, Gap> {
+        let ProviderObject { object, meta } = source;
+        if object.api().is_none() {
+            let fault = format!("{} is neither v1beta1 nor v1beta2", object.api_version);
+            return Err(object.malformed(fault));
         }
-        let place = part.object.kind.kubeadm_config_at().unwrap_or_default();
-        let written = json::get_mut(&mut part.spec()?, place).map(Value::take).unwrap_or_default();
-        Ok(Self { object: &part.object, meta: &part.meta, written })
+        let path = object.kind.kubeadm_config_at().unwrap_or_default();
+        let written = json::get_mut(&mut source.spec()?, path).map(Value::take).unwrap_or_default();
+        Ok(Self { object, meta, written })
     }
 
     /// The config as the controller of `release` reads it from the server.
     pub fn as_read_by(&self, release: Release) -> Value {
         let mut config = self.written.clone();
         match (self.object.api(), release.api()) {
-            (Some(Api::V1beta1), Api::V1beta2) => match self.attached() {
+            (Some(Api::V1beta1), Api::V1beta2) => match self.conversion_data() {
                 Some(attached) => config = convert::recover(&config, &attached),
                 None => convert::lift(&mut config, None),
             },
@@ -49,13 +49,14 @@ impl<'a> KubeadmConfig<'a> {
         config
     }
 
+    /// The config in the form in which the controller of `release` compares it.
     pub fn canonical(&self, release: Release) -> Result<Value, Gap> {
         kubeadm::canonical(&self.as_read_by(release), release)
             .map_err(|wrong| self.object.malformed(wrong))
     }
 
     /// The v1beta2 config that a server attaches to its v1beta1 view.
-    fn attached(&self) -> Option<Value> {
+    fn conversion_data(&self) -> Option<Value> {
         let stored: Value =
             serde_json::from_str(self.meta.annotation(keys::CONVERSION_DATA)?).ok()?;
         json::get(&stored["spec"], self.object.kind.kubeadm_config_at()?).cloned()

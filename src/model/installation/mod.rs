@@ -1,7 +1,11 @@
-//! Finds the running releases in the objects that state them.
+//! Finds which releases of Cluster API and its providers a management cluster runs. Objects that
+//! state a release count first, and otherwise it is inferred.
 
-use super::release_records::{ProviderNames, ProviderRole};
-use super::{provider_releases, traces};
+mod other_providers;
+mod records;
+mod traces;
+
+use self::records::{ProviderNames, ProviderRole};
 use crate::schema::installation::{Controller, Installation, Providers, ReleaseSource};
 use crate::schema::kinds::{self, Api, GroupKind};
 use crate::schema::release::{OLDEST, Releases, Trace};
@@ -11,7 +15,7 @@ use crate::tree::json;
 /// One of the two providers that are released with Cluster API itself.
 struct UpstreamProvider {
     names: ProviderNames,
-    /// A kind whose CRD it installs.
+    /// A kind whose CRD the provider installs.
     kind: GroupKind,
 }
 
@@ -35,36 +39,43 @@ const CONTROL_PLANE: UpstreamProvider = UpstreamProvider {
     kind: kinds::KCP,
 };
 
-/// `requested` are the releases that the user named.
+/// `requested` are the releases that the user named, which outrank all others.
 pub fn detect(store: &Store, requested: Option<Releases>) -> Installation {
-    let found = store.installation.unwrap_or_else(|| {
-        let core = controller(store, &CORE, requested);
-        // Without the kubeadm provider no rule asks for its release.
-        let is_absent =
-            store.of_kind(&kinds::KCP).next().is_none() && stated(store, &CONTROL_PLANE).is_none();
-        Installation {
-            core,
-            control_plane: if is_absent {
-                core
-            } else {
-                controller(store, &CONTROL_PLANE, requested)
-            },
-            providers: Providers::default(),
-        }
-    });
-    // An early snapshot recorded none.
-    let providers =
-        if found.providers.is_empty() { provider_releases::detect(store) } else { found.providers };
-    let found = Installation { providers, ..found };
-    requested.map_or(found, |releases| found.as_requested(releases))
+    // A snapshot has recorded what it found.
+    let mut installation = match store.installation {
+        Some(recorded) => recorded,
+        None => detect_upstream(store, requested),
+    };
+    // An early snapshot recorded no other providers.
+    if installation.providers.is_empty() {
+        installation.providers = other_providers::detect(store);
+    }
+    match requested {
+        Some(releases) => installation.as_requested(releases),
+        None => installation,
+    }
+}
+
+fn detect_upstream(store: &Store, requested: Option<Releases>) -> Installation {
+    let core = controller(store, &CORE, requested);
+    let has_kcp = is_in_use(store, &CONTROL_PLANE) || stated(store, &CONTROL_PLANE).is_some();
+    // Without the kubeadm provider no rule asks for its release.
+    let control_plane = if has_kcp { controller(store, &CONTROL_PLANE, requested) } else { core };
+    Installation { core, control_plane, providers: Providers::default() }
 }
 
 /// Whether the store names the patch release of every provider that it has objects of.
 pub fn is_stated(store: &Store) -> bool {
-    [CORE, CONTROL_PLANE]
-        .iter()
-        .all(|it| store.of_kind(&it.kind).next().is_none() || stated(store, it).is_some())
-        && provider_releases::are_stated(store)
+    for provider in [CORE, CONTROL_PLANE] {
+        if is_in_use(store, &provider) && stated(store, &provider).is_none() {
+            return false;
+        }
+    }
+    other_providers::are_stated(store)
+}
+
+fn is_in_use(store: &Store, provider: &UpstreamProvider) -> bool {
+    store.of_kind(&provider.kind).next().is_some()
 }
 
 fn controller(
@@ -79,6 +90,7 @@ fn controller(
     Controller { releases, source, in_place_updates: provider.names.has_in_place_gate(store) }
 }
 
+/// The releases that the most reliable record states.
 fn stated(store: &Store, provider: &UpstreamProvider) -> Option<(Releases, ReleaseSource)> {
     let has_v1beta2 =
         store.of_kind(&provider.kind).any(|object| object.api() == Some(Api::V1beta2));
@@ -95,6 +107,8 @@ fn stated(store: &Store, provider: &UpstreamProvider) -> Option<(Releases, Relea
     None
 }
 
+/// The provider's CRD or the API that it serves bounds the releases, and the traces on its objects
+/// narrow them.
 fn inferred(store: &Store, provider: &UpstreamProvider) -> (Releases, ReleaseSource) {
     let bounds = from_crd(store, provider).or_else(|| from_discovery(store, provider));
     let (outer, source) = bounds.unwrap_or((Releases::ANY, ReleaseSource::ObjectTraces));
@@ -107,16 +121,15 @@ fn inferred(store: &Store, provider: &UpstreamProvider) -> (Releases, ReleaseSou
 
 fn from_crd(store: &Store, provider: &UpstreamProvider) -> Option<(Releases, ReleaseSource)> {
     let crd = store.get(&kinds::CRD, "", &provider.kind.resource())?.value().ok()?;
-    let generator =
-        crd["metadata"]["annotations"]["controller-gen.kubebuilder.io/version"].as_str();
-    if let Some(series) = generator.and_then(Releases::built_with) {
+    let annotations = &crd["metadata"]["annotations"];
+    if let Some(controller_gen) = annotations["controller-gen.kubebuilder.io/version"].as_str()
+        && let Some(series) = Releases::built_with(controller_gen)
+    {
         return Some((series, ReleaseSource::CrdAnnotation));
     }
     let versions = json::items(&crd, "spec.versions");
-    let stored = versions.iter().find(|version| version["storage"] == true)?["name"]
-        .as_str()
-        .and_then(Api::of)?;
-    let mut releases = Releases::storing(stored);
+    let storage_version = versions.iter().find(|version| version["storage"] == true)?;
+    let mut releases = Releases::storing(Api::of(storage_version["name"].as_str()?)?);
     if versions.iter().any(|version| version["name"] == "v1alpha4")
         && let (_, Some(last_series)) = Trace::V1alpha4.left_by()
     {
@@ -127,15 +140,15 @@ fn from_crd(store: &Store, provider: &UpstreamProvider) -> Option<(Releases, Rel
 
 /// A server is asked for v1beta2 first, so the version of what it listed says what it serves.
 fn from_discovery(store: &Store, provider: &UpstreamProvider) -> Option<(Releases, ReleaseSource)> {
-    store
-        .coverage
-        .iter()
-        .find(|read| read.kind == provider.kind && read.outcome == ReadOutcome::Listed)?;
+    let mut reads = store.coverage.iter();
+    if !reads.any(|read| read.kind == provider.kind && read.outcome == ReadOutcome::Listed) {
+        return None;
+    }
     let api = store.of_kind(&provider.kind).next()?.api()?;
     Some((Releases::storing(api), ReleaseSource::ApiDiscovery))
 }
 
-/// Whether rules for these releases are missing, so that the nearest ones stand in.
+/// Whether the rules of these releases are unknown, so that those of the nearest release are used.
 pub fn is_outside_known(releases: Releases) -> bool {
     releases.min < OLDEST
         || releases.max > Releases::series(releases.max.minor).max
