@@ -14,9 +14,12 @@ pub struct Range {
     pub max: usize,
 }
 
-/// It takes both annotations.
+/// Reads the range from an object's annotations. The autoscaler needs both of them.
 pub fn range<'a>(annotation: impl Fn(&str) -> Option<&'a str>) -> Option<Range> {
-    let size = |key| annotation(key)?.parse::<u32>().ok().map(|size| size as usize);
-    Some(Range { min: size(keys::AUTOSCALER_MIN_SIZE)?, max: size(MAX_SIZE)? })
-        .filter(|it| it.min <= it.max)
+    let min: u32 = annotation(keys::AUTOSCALER_MIN_SIZE)?.parse().ok()?;
+    let max: u32 = annotation(MAX_SIZE)?.parse().ok()?;
+    if min > max {
+        return None;
+    }
+    Some(Range { min: min as usize, max: max as usize })
 }

@@ -57,7 +57,7 @@ pub const DRAINING_SUCCEEDED: &str = "DrainingSucceeded";
 pub const VOLUME_DETACH_SUCCEEDED: &str = "VolumeDetachSucceeded";
 pub const PRE_TERMINATE_DELETE_HOOK_SUCCEEDED: &str = "PreTerminateDeleteHookSucceeded";
 
-/// These tell that there is work, and not what is wrong.
+/// These types describe an activity, and do not say whether anything is wrong.
 pub const OF_WORK: [&str; 12] = [
     DELETING,
     PAUSED,
@@ -102,7 +102,7 @@ pub enum Summarized {
     Workers,
 }
 
-/// None for a condition that is no summary. Upstream: the `status.go` of each controller.
+/// Returns `None` for a condition that is no summary. Upstream: the `status.go` of each controller.
 pub fn summarized_by(name: &str) -> Option<Summarized> {
     Some(match name {
         READY | AVAILABLE | HEALTH_CHECK_SUCCEEDED => Summarized::Everything,
@@ -123,7 +123,8 @@ pub fn summarized_by(name: &str) -> Option<Summarized> {
 }
 
 pub mod reason {
-    /// A reason with one of these endings tells of progress or of a choice, as does `Scaling…`.
+    /// A reason with one of these endings reports progress or a user's choice rather than a
+    /// failure. So does one that starts with `Scaling`.
     pub const PROGRESS_ENDINGS: [&str; 8] = [
         "InProgress",
         "Upgrading",

@@ -17,7 +17,7 @@ pub fn fill(kind: &GroupKind, object: &mut Value, previous: Option<&Value>) {
     fill_by(&Providers::default(), kind, object, previous);
 }
 
-/// Like [`fill`], by the newest release that each of the `installed` providers may be.
+/// Like [`fill`], but goes by the newest release that each of the `installed` providers may run.
 pub fn fill_by(
     installed: &Providers,
     kind: &GroupKind,
@@ -40,9 +40,8 @@ fn fill_upstream(kind: &GroupKind, object: &mut Value, previous: Option<&Value>)
     let Some(api) = json::text(object, "apiVersion").and_then(Api::of) else { return };
     let namespace = json::get(object, "metadata.namespace").cloned();
     let name = json::get(object, "metadata.name").cloned();
-    let replicas = unset_replicas(object, previous);
+    let replicas = default_replicas(object, previous);
     let Some(spec) = json::get_mut(object, "spec") else { return };
-    let pick = |old: &'static str, new: &'static str| if api == Api::V1beta1 { old } else { new };
 
     for place in ["version", "template.spec.version", "topology.version"] {
         if let Some(Value::String(version)) = json::get_mut(spec, place)
@@ -54,13 +53,15 @@ fn fill_upstream(kind: &GroupKind, object: &mut Value, previous: Option<&Value>)
     }
     if *kind == kinds::KCP {
         json::set_default(spec, "replicas", 1);
-        fill_control_plane_strategy(spec, pick("rolloutStrategy", "rollout.strategy"));
+        let strategy = if api == Api::V1beta1 { "rolloutStrategy" } else { "rollout.strategy" };
+        fill_control_plane_strategy(spec, strategy);
     }
     if [kinds::MACHINE_DEPLOYMENT, kinds::MACHINE_SET, kinds::MACHINE_POOL].contains(kind) {
         json::set_default(spec, "replicas", replicas);
     }
     if *kind == kinds::MACHINE_DEPLOYMENT {
-        fill_deployment(spec, pick("strategy", "rollout.strategy"), name);
+        let strategy = if api == Api::V1beta1 { "strategy" } else { "rollout.strategy" };
+        fill_deployment(spec, strategy, name);
     }
     if *kind == kinds::MACHINE_HEALTH_CHECK && api == Api::V1beta2 {
         json::set_default(spec, "checks.nodeStartupTimeoutSeconds", STARTUP_TIMEOUT_SECONDS);
@@ -70,13 +71,13 @@ fn fill_upstream(kind: &GroupKind, object: &mut Value, previous: Option<&Value>)
     }
 }
 
-/// Unset replicas become 1. Only with an autoscaler's range do they stay as they were, within it.
+/// Unset replicas become 1. Under an autoscaler they keep their previous value, within its range.
 /// Upstream: `calculateMachineDeploymentReplicas`, and the same for the other two kinds.
-fn unset_replicas(object: &Value, previous: Option<&Value>) -> u64 {
+fn default_replicas(object: &Value, previous: Option<&Value>) -> u64 {
     let annotation = |key: &str| object["metadata"]["annotations"][key].as_str();
     let Some(range) = autoscaler::range(annotation) else { return 1 };
-    let were = previous.and_then(|previous| previous["spec"]["replicas"].as_u64());
-    were.unwrap_or(0).clamp(range.min as u64, range.max as u64)
+    let previous_replicas = previous.and_then(|previous| previous["spec"]["replicas"].as_u64());
+    previous_replicas.unwrap_or(0).clamp(range.min as u64, range.max as u64)
 }
 
 /// Upstream: `defaultRolloutStrategy`.
@@ -93,17 +94,17 @@ fn fill_deployment(spec: &mut Value, strategy: &str, name: Option<Value>) {
     }
     let selects_nothing = json::get(spec, "selector.matchLabels").is_none_or(json::is_zero)
         && json::items(spec, "selector.matchExpressions").is_empty();
-    let name = if selects_nothing { name } else { None };
-    let added = [
-        (keys::CLUSTER_NAME, json::get(spec, "clusterName").cloned()),
-        (keys::DEPLOYMENT_NAME, name),
-    ];
+    let mut added = Vec::new();
+    if let Some(cluster_name) = json::get(spec, "clusterName") {
+        added.push((keys::CLUSTER_NAME.to_owned(), cluster_name.clone()));
+    }
+    if selects_nothing && let Some(name) = name {
+        added.push((keys::DEPLOYMENT_NAME.to_owned(), name));
+    }
     for place in ["selector.matchLabels", "template.metadata.labels"] {
         json::set_default(spec, place, json::object());
         if let Some(Value::Object(labels)) = json::get_mut(spec, place) {
-            labels.extend(
-                added.iter().filter_map(|(key, value)| Some((key.to_string(), value.clone()?))),
-            );
+            labels.extend(added.clone());
         }
     }
 }
@@ -128,18 +129,21 @@ fn fill_v1beta1(kind: &GroupKind, spec: &mut Value, namespace: Option<&Value>) {
         json::set_default(spec, "nodeStartupTimeout", "10m0s");
         json::set_default(spec, "maxUnhealthy", "100%");
     }
-    if let Some(config) = kind.kubeadm_config_at().and_then(|place| json::get_mut(spec, place)) {
+    if let Some(place) = kind.kubeadm_config_at()
+        && let Some(config) = json::get_mut(spec, place)
+    {
         // These webhooks write the object back through Go types, which leave out empty lists and
         // flags.
         json::remove_fields(config, &|name, value| {
             json::is_zero(value)
-                && (value.is_array() && name != "taints" || lists::holds_flags(name))
+                && ((value.is_array() && name != "taints") || lists::holds_flags(name))
         });
         kubeadm::fill_defaults(config, Api::V1beta1);
     }
 }
 
-/// The fields of a v1beta1 kubeadm config that are structs and no pointers, by what holds them.
+/// The fields of a v1beta1 kubeadm config that are structs rather than pointers. Each row has a
+/// section, and those fields in it.
 const KUBEADM_STRUCTS: [(&str, &[&str]); 4] = [
     (
         kubeadm::CLUSTER,

@@ -1,4 +1,4 @@
-//! API groups: those whose objects cannot reach a Machine, and slips in Cluster API's own.
+//! API groups: those whose objects cannot affect a Machine, and misspellings of Cluster API's own.
 
 use super::kinds::{self, GroupKind};
 use super::providers::Provider;
@@ -54,7 +54,7 @@ const CLUSTER_API: [&str; 4] = [
 ];
 
 /// Kinds that exist in just one of Cluster API's groups.
-const KINDS_OF_ONE_GROUP: [GroupKind; 11] = [
+static KINDS_OF_ONE_GROUP: [GroupKind; 11] = [
     kinds::CLUSTER,
     kinds::CLUSTER_CLASS,
     kinds::MACHINE,
@@ -70,37 +70,44 @@ const KINDS_OF_ONE_GROUP: [GroupKind; 11] = [
 
 /// Kubermatic's machine-controller still serves Machines under Cluster API's first name.
 const MACHINE_CONTROLLER: &str = "cluster.k8s.io/v1alpha1";
-/// Enough for a missing `x-`.
-const MOST_TYPOS: usize = 2;
+/// This is enough for a missing `x-`.
+const MAX_TYPOS: usize = 2;
 
 /// Whether a change to an object of the kind is known to leave every Machine alone.
 pub fn is_harmless(kind: &GroupKind) -> bool {
     KUBERNETES.contains(&&*kind.group) || HARMLESS.contains(&&*kind.group)
 }
 
-/// The kind in the group of Cluster API that `api_version` is a slip for. None for another
-/// project's kind of the same name.
+/// The kind in the group of Cluster API that `api_version` is a misspelling of. Returns `None` for
+/// another project's kind of the same name.
 pub fn meant(kind: &GroupKind, api_version: &str) -> Option<GroupKind> {
     if api_version == MACHINE_CONTROLLER {
         return None;
     }
-    let group = kind.group.to_lowercase();
-    let is_near = |own: &&str| strsim::damerau_levenshtein(own, &group) <= MOST_TYPOS;
-    let near_group = || CLUSTER_API.into_iter().find(is_near);
     let of_providers = Provider::ALL.map(|provider| &provider.facts().control_plane);
-    if let Some(known) =
-        KINDS_OF_ONE_GROUP.iter().chain(of_providers).find(|known| known.kind == kind.kind)
-    {
-        let is_slip =
-            known != kind && (kind.is_cluster_api() || is_harmless(kind) || near_group().is_some());
-        return is_slip.then(|| known.clone());
+    let mut known_kinds = KINDS_OF_ONE_GROUP.iter().chain(of_providers);
+    if let Some(known) = known_kinds.find(|known| known.kind == kind.kind) {
+        if known != kind
+            && (kind.is_cluster_api() || is_harmless(kind) || similar_group(&kind.group).is_some())
+        {
+            return Some(known.clone());
+        }
+        return None;
     }
     if CLUSTER_API.contains(&&*kind.group) {
         return None;
     }
     // An apiVersion without its version reads as a version of Kubernetes' core group.
-    let unversioned = CLUSTER_API.into_iter().find(|own| *own == api_version);
-    Some(GroupKind::new(unversioned.or_else(near_group)?, &kind.kind))
+    if CLUSTER_API.contains(&api_version) {
+        return Some(GroupKind::new(api_version, &kind.kind));
+    }
+    Some(GroupKind::new(similar_group(&kind.group)?, &kind.kind))
+}
+
+/// The group of Cluster API that is within a few typos of `group`.
+fn similar_group(group: &str) -> Option<&'static str> {
+    let group = group.to_lowercase();
+    CLUSTER_API.into_iter().find(|known| strsim::damerau_levenshtein(known, &group) <= MAX_TYPOS)
 }
 
 #[cfg(test)]
@@ -108,7 +115,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_slip_is_told_from_another_projects_group() {
+    fn a_misspelling_is_told_from_another_projects_group() {
         let (core, infrastructure) = (Some(CLUSTER_API[0]), Some(CLUSTER_API[3]));
         for (api_version, kind, expected) in [
             ("cluster.x-k8s.io/v1beta2", "Cluster", None),
@@ -127,7 +134,7 @@ mod tests {
             ("machine.openshift.io/v1beta1", "MachineSet", None),
         ] {
             let found = meant(&GroupKind::of(api_version, kind), api_version);
-            assert_eq!(found.as_ref().map(|it| &*it.group), expected, "{api_version} {kind}");
+            assert_eq!(found.as_ref().map(|kind| &*kind.group), expected, "{api_version} {kind}");
         }
     }
 }

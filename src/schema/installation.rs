@@ -64,7 +64,7 @@ pub enum ReleaseSource {
 }
 
 impl ReleaseSource {
-    /// Otherwise the release is inferred from it.
+    /// Whether the source states the release. From the other sources it is only inferred.
     pub fn names_the_release(self) -> bool {
         match self {
             Self::Flag | Self::ControllerImage | Self::ProviderInventory | Self::Operator => true,
@@ -83,16 +83,18 @@ impl Installation {
         if kind.is_core() { self.core } else { self.control_plane }
     }
 
-    /// The same installation on `releases`, because the user said so.
-    pub fn as_requested(self, releases: Releases) -> Self {
-        let requested =
-            |controller| Controller { releases, source: ReleaseSource::Flag, ..controller };
-        Self { core: requested(self.core), control_plane: requested(self.control_plane), ..self }
+    /// The same installation, on the `releases` that the user named.
+    pub fn as_requested(mut self, releases: Releases) -> Self {
+        for controller in [&mut self.core, &mut self.control_plane] {
+            controller.releases = releases;
+            controller.source = ReleaseSource::Flag;
+        }
+        self
     }
 }
 
 impl Providers {
-    /// One that was not found may be of any release that was read.
+    /// A provider that was not found may run any release whose source was read.
     pub fn get(&self, name: Provider) -> InstalledProvider {
         self.iter()
             .find(|installed| installed.name == name)
@@ -110,7 +112,10 @@ impl Providers {
 
 impl From<Vec<InstalledProvider>> for Providers {
     fn from(installed: Vec<InstalledProvider>) -> Self {
-        Self(Provider::ALL.map(|name| installed.iter().find(|it| it.name == name).copied()))
+        Self(
+            Provider::ALL
+                .map(|name| installed.iter().find(|provider| provider.name == name).copied()),
+        )
     }
 }
 
@@ -130,7 +135,7 @@ impl InstalledProvider {
         }
     }
 
-    /// Whether every release that it may be has the behavior.
+    /// Whether every release that the provider may run has the behavior.
     pub fn has(self, behavior: ProviderBehavior) -> bool {
         self.name.since(behavior).is_some_and(|since| since <= self.releases.min)
     }

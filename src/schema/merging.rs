@@ -22,6 +22,6 @@ pub fn merge_keys(path: &Path, api: Api) -> Option<&'static [&'static str]> {
 
 /// Whether a server replaces this object of Cluster API's own kinds whole.
 pub fn is_atomic_object(path: &Path, api: Api) -> bool {
-    path.last_field()
-        .is_some_and(|field| field == "selector" || api == Api::V1beta1 && field.ends_with("Ref"))
+    let Some(field) = path.last_field() else { return false };
+    field == "selector" || (api == Api::V1beta1 && field.ends_with("Ref"))
 }

@@ -1,4 +1,4 @@
-//! Where one object names another.
+//! References between objects, and where in an object they are found.
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -11,7 +11,7 @@ use crate::tree::json;
 /// A reference in either API version. Cluster API reads it in the namespace of the object that
 /// holds it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize)]
-#[serde(from = "Written")]
+#[serde(from = "RawReference")]
 pub struct Reference {
     pub kind: GroupKind,
     pub name: String,
@@ -19,29 +19,29 @@ pub struct Reference {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Written {
+struct RawReference {
     api_group: Option<String>,
     api_version: String,
     kind: String,
     name: String,
 }
 
-impl From<Written> for Reference {
-    fn from(written: Written) -> Self {
-        let group = written.api_group.as_deref().unwrap_or(kinds::group_of(&written.api_version));
-        Self { kind: GroupKind::new(group, &written.kind), name: written.name }
+impl From<RawReference> for Reference {
+    fn from(raw: RawReference) -> Self {
+        let group = raw.api_group.as_deref().unwrap_or(kinds::group_of(&raw.api_version));
+        Self { kind: GroupKind::new(group, &raw.kind), name: raw.name }
     }
 }
 
 impl Reference {
+    pub fn new(kind: &GroupKind, name: &str) -> Self {
+        Self { kind: kind.clone(), name: name.to_owned() }
+    }
+
     /// The owner reference that a controller gives the objects which it makes.
     pub fn as_controller(&self) -> Value {
         let GroupKind { group, kind } = &self.kind;
         serde_json::json!({"apiGroup": group, "kind": kind, "name": self.name, "controller": true})
-    }
-
-    pub fn new(kind: &GroupKind, name: &str) -> Self {
-        Self { kind: kind.clone(), name: name.to_owned() }
     }
 
     /// The template that an object with these annotations was made from.
@@ -57,40 +57,51 @@ impl std::fmt::Display for Reference {
     }
 }
 
-/// The class that a Cluster in `namespace` names, with its own namespace. `spec` is in either API
-/// version.
+/// The ClusterClass that a Cluster in `namespace` names, with the class's own namespace. `spec` is
+/// in either API version.
 pub fn class_of<'a>(namespace: &'a str, spec: &'a Value) -> Option<(&'a str, Reference)> {
-    let field =
-        |names: [&str; 2]| names.into_iter().find_map(|name| json::text(&spec["topology"], name));
-    let namespace = field(["classRef.namespace", "classNamespace"])
-        .filter(|it| !it.is_empty())
-        .unwrap_or(namespace);
-    Some((namespace, Reference::new(&kinds::CLUSTER_CLASS, field(["classRef.name", "class"])?)))
+    let topology = &spec["topology"];
+    let name = json::text(topology, "classRef.name").or(json::text(topology, "class"))?;
+    let class = Reference::new(&kinds::CLUSTER_CLASS, name);
+    match json::text(topology, "classRef.namespace").or(json::text(topology, "classNamespace")) {
+        None | Some("") => Some((namespace, class)),
+        Some(class_namespace) => Some((class_namespace, class)),
+    }
 }
 
-/// The kinds of a class's templates, each with the version that it is named in.
+/// The kinds of a ClusterClass's templates, each with the API version that the class names.
 pub fn template_kinds(class_spec: &Value) -> Vec<(GroupKind, &str)> {
-    let workers = ["workers.machineDeployments", "workers.machinePools"]
-        .map(|list| json::items(class_spec, list));
-    let holders = workers
-        .into_iter()
-        .flatten()
-        .map(|it| it.get("template").unwrap_or(it))
-        .chain([class_spec]);
-    let places =
-        ["infrastructure", "bootstrap", "controlPlane", "controlPlane.machineInfrastructure"];
+    let mut holders = Vec::new();
+    for list in ["workers.machineDeployments", "workers.machinePools"] {
+        for worker_class in json::items(class_spec, list) {
+            // v1beta1 nests the references in `template`.
+            holders.push(worker_class.get("template").unwrap_or(worker_class));
+        }
+    }
+    holders.push(class_spec);
+
     let slots =
-        holders.flat_map(|holder| places.into_iter().filter_map(|place| json::get(holder, place)));
-    let named = slots.filter_map(|slot| {
-        let reference = slot.get("templateRef").or(slot.get("ref"))?;
-        let api_version = reference["apiVersion"].as_str()?;
-        Some((
-            GroupKind::of(api_version, reference["kind"].as_str()?),
-            kinds::version_of(api_version),
-        ))
-    });
+        ["infrastructure", "bootstrap", "controlPlane", "controlPlane.machineInfrastructure"];
+    let mut template_kinds = Vec::new();
+    for holder in holders {
+        for slot in slots {
+            if let Some(slot) = json::get(holder, slot) {
+                template_kinds.extend(template_kind_in(slot));
+            }
+        }
+    }
+    template_kinds
+}
+
+fn template_kind_in(slot: &Value) -> Option<(GroupKind, &str)> {
+    let reference = slot.get("templateRef").or(slot.get("ref"))?;
+    let api_version = reference["apiVersion"].as_str()?;
+    let kind = GroupKind::of(api_version, reference["kind"].as_str()?);
     // The core group holds Secrets, which are never requested, whatever a reference says.
-    named.filter(|(kind, _)| kind.is_template() && !kind.group.is_empty()).collect()
+    if !kind.is_template() || kind.group.is_empty() {
+        return None;
+    }
+    Some((kind, kinds::version_of(api_version)))
 }
 
 /// Whether it is normal for a referenced object to be gone.
@@ -102,7 +113,7 @@ pub enum Need {
     Expected,
 }
 
-/// What an object says of others, without the rest of it.
+/// The other objects that one object names. They are parsed without the rest of it.
 #[derive(Debug, Default)]
 pub struct Links {
     /// The Cluster that the object belongs to, where it says so itself.
@@ -110,13 +121,14 @@ pub struct Links {
     pub references: Vec<(Reference, Need)>,
 }
 
+/// The fields of a spec that hold references, and the fields that these may be nested in.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Holder {
-    spec: Option<Box<Holder>>,
-    template: Option<Box<Holder>>,
-    machine_template: Option<Box<Holder>>,
-    bootstrap: Option<Box<Holder>>,
+struct LinkFields {
+    spec: Option<Box<LinkFields>>,
+    template: Option<Box<LinkFields>>,
+    machine_template: Option<Box<LinkFields>>,
+    bootstrap: Option<Box<LinkFields>>,
     cluster_name: Option<String>,
     control_plane_ref: Option<Reference>,
     infrastructure_ref: Option<Reference>,
@@ -126,7 +138,7 @@ struct Holder {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct HolderMetadata {
+struct LinkMetadata {
     #[serde(deserialize_with = "json::null_is_default")]
     labels: Labels,
     #[serde(deserialize_with = "json::null_is_default")]
@@ -137,59 +149,48 @@ struct HolderMetadata {
 }
 
 impl Links {
-    /// From the JSON of an object's metadata and spec.
+    /// Reads the JSON of an object's metadata and spec.
     pub fn of(kind: &GroupKind, metadata: &[u8], spec: &[u8]) -> Self {
-        let has_references = (kind.is_core() || kind.is_control_plane()) && !spec.is_empty();
-        let holder =
-            if has_references { serde_json::from_slice(spec) } else { Ok(Holder::default()) };
-        let (Ok(mut metadata), Ok(spec)) =
-            (serde_json::from_slice::<HolderMetadata>(metadata), holder)
-        else {
-            return Self::of_malformed(metadata, spec);
-        };
-        let owner = metadata.owner_references.iter().find(|owner| owner.kind == kinds::CLUSTER);
-        let cluster = (metadata.labels.remove(keys::CLUSTER_NAME).or(spec.cluster_name.clone()))
-            .or(owner.map(|owner| owner.name.clone()));
+        Self::parse(kind, metadata, spec).unwrap_or_else(|_| Self::of_malformed(metadata, spec))
+    }
 
-        let mut references = Vec::new();
-        if *kind == kinds::CLUSTER {
-            references.extend(
-                spec.control_plane_ref.map(|control_plane| (control_plane, Need::Expected)),
-            );
-            references.extend(spec.infrastructure_ref.map(|cluster| (cluster, Need::Detail)));
-        } else if *kind == kinds::MACHINE_POOL {
-            let pool = spec.template.and_then(|template| template.spec?.infrastructure_ref);
-            references.extend(pool.map(|pool| (pool, Need::Expected)));
-        } else {
-            let outlives_them =
-                *kind == kinds::MACHINE_SET || metadata.deletion_timestamp.is_some();
-            let need = if outlives_them { Need::MayBeGone } else { Need::Expected };
-            spec.collect(need, &mut references);
+    fn parse(kind: &GroupKind, metadata: &[u8], spec: &[u8]) -> serde_json::Result<Self> {
+        let mut metadata: LinkMetadata = serde_json::from_slice(metadata)?;
+        let has_references = (kind.is_core() || kind.is_control_plane()) && !spec.is_empty();
+        let mut spec: LinkFields =
+            if has_references { serde_json::from_slice(spec)? } else { LinkFields::default() };
+
+        let mut cluster = metadata.labels.remove(keys::CLUSTER_NAME).or(spec.cluster_name.take());
+        if cluster.is_none() {
+            let owner = metadata.owner_references.iter().find(|owner| owner.kind == kinds::CLUSTER);
+            cluster = owner.map(|owner| owner.name.clone());
         }
-        references.extend(
-            Reference::cloned_from(&metadata.annotations)
-                .map(|template| (template, Need::MayBeGone)),
-        );
+
+        let mut references = references_in_spec(kind, &metadata, spec);
+        if let Some(template) = Reference::cloned_from(&metadata.annotations) {
+            references.push((template, Need::MayBeGone));
+        }
         if kinds::MEMBERS.contains(kind) {
-            let owners = metadata.owner_references.into_iter();
-            let groups = owners.filter(|owner| {
-                kinds::MEMBERS.contains(&owner.kind)
+            for owner in metadata.owner_references {
+                if kinds::MEMBERS.contains(&owner.kind)
                     || owner.kind.is_control_plane()
                     || owner.kind.is_external_etcd()
-            });
-            references.extend(groups.map(|owner| (owner, Need::Expected)));
+                {
+                    references.push((owner, Need::Expected));
+                }
+            }
         }
         // The core group holds Secrets, which are never requested, whatever a reference says.
         references.retain(|(reference, _)| {
             !reference.kind.group.is_empty() && !reference.name.is_empty()
         });
-        Self { cluster, references }
+        Ok(Self { cluster, references })
     }
 
     /// A malformed object is still reported with its Cluster, if it names one.
     fn of_malformed(metadata: &[u8], spec: &[u8]) -> Self {
-        let [metadata, spec] = [metadata, spec]
-            .map(|json| serde_json::from_slice::<serde_json::Value>(json).unwrap_or_default());
+        let metadata: Value = serde_json::from_slice(metadata).unwrap_or_default();
+        let spec: Value = serde_json::from_slice(spec).unwrap_or_default();
         let cluster = metadata["labels"][keys::CLUSTER_NAME]
             .as_str()
             .or(spec["clusterName"].as_str())
@@ -198,14 +199,45 @@ impl Links {
     }
 }
 
-impl Holder {
-    fn collect(self, need: Need, into: &mut Vec<(Reference, Need)>) {
-        let named = [self.infrastructure_ref, self.infrastructure_template, self.config_ref];
-        into.extend(named.into_iter().flatten().map(|found| (found, need)));
-        for nested in
-            [self.spec, self.template, self.machine_template, self.bootstrap].into_iter().flatten()
+fn references_in_spec(
+    kind: &GroupKind,
+    metadata: &LinkMetadata,
+    spec: LinkFields,
+) -> Vec<(Reference, Need)> {
+    let mut references = Vec::new();
+    if *kind == kinds::CLUSTER {
+        if let Some(control_plane) = spec.control_plane_ref {
+            references.push((control_plane, Need::Expected));
+        }
+        if let Some(infrastructure) = spec.infrastructure_ref {
+            references.push((infrastructure, Need::Detail));
+        }
+    } else if *kind == kinds::MACHINE_POOL {
+        if let Some(template) = spec.template
+            && let Some(machine) = template.spec
+            && let Some(infrastructure) = machine.infrastructure_ref
         {
-            nested.collect(need, into);
+            references.push((infrastructure, Need::Expected));
+        }
+    } else if *kind == kinds::MACHINE_SET || metadata.deletion_timestamp.is_some() {
+        // An old MachineSet outlives its templates, and a deleted object what it refers to.
+        spec.collect(Need::MayBeGone, &mut references);
+    } else {
+        spec.collect(Need::Expected, &mut references);
+    }
+    references
+}
+
+impl LinkFields {
+    /// Adds the references to templates, bootstrap configs and infrastructure, at any depth.
+    fn collect(self, need: Need, references: &mut Vec<(Reference, Need)>) {
+        for field in [self.infrastructure_ref, self.infrastructure_template, self.config_ref] {
+            let Some(reference) = field else { continue };
+            references.push((reference, need));
+        }
+        for field in [self.spec, self.template, self.machine_template, self.bootstrap] {
+            let Some(nested) = field else { continue };
+            nested.collect(need, references);
         }
     }
 }

@@ -11,30 +11,32 @@ use regex_automata::nfa::thompson::NFA;
 use crate::tree::budget::{Budget, OverBudget};
 
 /// A template can make patterns without end, so a budget covers only so many.
-const MOST_PATTERNS: usize = 400;
+const MAX_PATTERNS: usize = 400;
 /// The most bytes of one compiled pattern, and of the states that its searches remember.
-const LARGEST: usize = 512 << 10;
+const MAX_BYTES: usize = 512 << 10;
 
-/// A pattern from a class, whose cost is known.
+/// A pattern from a ClusterClass, whose cost is known.
 pub struct Pattern {
     pub regex: Rc<Regex>,
     states: usize,
 }
 
 impl Pattern {
-    /// None if it is not a pattern here, which does not prove that it is none in Go.
+    /// Compiles the pattern, and charges `budget` the first time. Returns `None` for one that does
+    /// not compile here, although it still might in Go.
     pub fn new(pattern: &str, budget: &Budget) -> Result<Option<Rc<Self>>, OverBudget> {
         let mut paid = budget.patterns.lock().map_err(|_| OverBudget)?;
         if paid.contains(pattern) {
             return Ok(Self::cached(pattern));
         }
         // Unicode classes and case folding take far longer to compile than anything else.
-        let is_slow = [r"\p", r"\P", "(?"].iter().any(|it| pattern.replace("(?:", "").contains(it));
+        let without_plain_groups = pattern.replace("(?:", "");
+        let is_slow = [r"\p", r"\P", "(?"].iter().any(|sign| without_plain_groups.contains(sign));
         let work = pattern.len().saturating_mul(if is_slow { 20_000 } else { 200 });
-        budget.spend(if paid.len() < MOST_PATTERNS { work } else { usize::MAX })?;
+        budget.spend(if paid.len() < MAX_PATTERNS { work } else { usize::MAX })?;
         paid.insert(pattern.to_owned());
         let compiled = Self::cached(pattern);
-        budget.keep(compiled.as_ref().map_or(LARGEST, |it| it.states * 128))?;
+        budget.keep(compiled.as_ref().map_or(MAX_BYTES, |compiled| compiled.states * 128))?;
         Ok(compiled)
     }
 
@@ -48,7 +50,7 @@ impl Pattern {
         type ByText = HashMap<String, Option<Rc<Pattern>>>;
         thread_local!(static COMPILED: RefCell<ByText> = RefCell::default());
         COMPILED.with_borrow_mut(|compiled| {
-            if compiled.len() > 2 * MOST_PATTERNS {
+            if compiled.len() > 2 * MAX_PATTERNS {
                 compiled.clear();
             }
             let entry = compiled.entry(pattern.to_owned());
@@ -57,20 +59,23 @@ impl Pattern {
     }
 
     fn compile(pattern: &str) -> Option<Self> {
-        let config = NFA::config().nfa_size_limit(Some(LARGEST));
+        let config = NFA::config().nfa_size_limit(Some(MAX_BYTES));
         let states = NFA::compiler().configure(config).build(pattern).ok()?.states().len();
-        let regex = RegexBuilder::new(pattern).dfa_size_limit(LARGEST).build().ok()?;
+        let regex = RegexBuilder::new(pattern).dfa_size_limit(MAX_BYTES).build().ok()?;
         Some(Self { regex: regex.into(), states })
     }
 }
 
-/// For a pattern of our own, or one that has been paid for.
+/// Compiles one of the tool's own patterns, or one that a budget has already been charged for.
 pub fn compile(pattern: &str) -> Option<Rc<Regex>> {
-    Pattern::cached(pattern).map(|it| it.regex.clone())
+    Some(Pattern::cached(pattern)?.regex.clone())
 }
 
+/// Rewrites a Go pattern so that it means the same in Rust.
 fn translate(pattern: &str) -> String {
-    let (mut translated, mut rest, mut is_in_brackets) = (String::new(), pattern, false);
+    let mut translated = String::new();
+    let mut rest = pattern;
+    let mut is_in_brackets = false;
     while let Some(token) = first_token(rest, is_in_brackets) {
         rest = &rest[token.len()..];
         translated += match token {
@@ -87,7 +92,7 @@ fn translate(pattern: &str) -> String {
             "~" => r"\~",
             _ => token,
         };
-        is_in_brackets = token.starts_with('[') || is_in_brackets && token != "]";
+        is_in_brackets = token.starts_with('[') || (is_in_brackets && token != "]");
     }
     translated
 }
@@ -95,16 +100,19 @@ fn translate(pattern: &str) -> String {
 /// A character, an escape, a class such as `[:alpha:]`, or an opening bracket with the `]` that it
 /// may start with.
 fn first_token(pattern: &str, is_in_brackets: bool) -> Option<&str> {
-    let characters = |count| pattern.chars().take(count).map(char::len_utf8).sum();
     let length = match pattern.as_bytes() {
         [] => return None,
-        [b'[', b':', ..] if is_in_brackets => pattern.find(":]").map_or(1, |at| at + 2),
+        [b'[', b':', ..] if is_in_brackets => pattern.find(":]").map_or(1, |end| end + 2),
         [b'[', b'^', b']', ..] if !is_in_brackets => 3,
         [b'[', b']', ..] if !is_in_brackets => 2,
-        [b'\\', ..] => characters(2),
-        _ => characters(1),
+        [b'\\', ..] => length_of_first_chars(pattern, 2),
+        _ => length_of_first_chars(pattern, 1),
     };
     Some(&pattern[..length])
+}
+
+fn length_of_first_chars(text: &str, count: usize) -> usize {
+    text.chars().take(count).map(char::len_utf8).sum()
 }
 
 #[cfg(test)]

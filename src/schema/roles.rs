@@ -1,8 +1,10 @@
-//! What a provider's kind is, by Cluster API's naming conventions and by what its own webhook does.
+//! The role of a provider's kind by Cluster API's naming conventions, and which edits of a template
+//! its provider's webhook allows.
 
 use super::kinds::GroupKind;
 
-/// A cloud's own control plane, such as `AWSManagedControlPlane` or `AzureASOManagedControlPlane`.
+/// Whether the kind is a cloud's own control plane, such as `AWSManagedControlPlane` or
+/// `AzureASOManagedControlPlane`.
 pub fn is_managed_service(kind: &GroupKind) -> bool {
     kind.kind.ends_with("ManagedControlPlane")
 }
@@ -15,7 +17,7 @@ pub fn is_machine_template(kind: &GroupKind) -> bool {
 #[derive(Clone, Copy)]
 pub struct TemplateRules {
     pub guarded: Guarded,
-    /// A guarded field that can be set while it is unset.
+    /// These guarded fields can still be set while they are unset.
     pub settable_once: &'static [&'static str],
     /// The provider fills these in, so writing one out or leaving it out may be no change.
     pub defaulted: &'static [&'static str],
@@ -49,7 +51,8 @@ const fn immutable_with_defaults(defaulted: &'static [&'static str]) -> Template
     TemplateRules { defaulted, ..IMMUTABLE }
 }
 
-/// By `ValidateUpdate`, `Default` and the CRD of each kind.
+/// Each row has a kind of template, and the rules that its `ValidateUpdate`, its `Default` and its
+/// CRD amount to.
 const TEMPLATES: [(&str, TemplateRules); 16] = [
     (
         "AWSMachineTemplate",

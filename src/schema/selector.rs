@@ -42,27 +42,35 @@ impl Selector {
             .match_labels
             .iter()
             .map(|(key, value)| (key.as_str(), std::slice::from_ref(value)));
-        let listed = self.match_expressions.iter().filter(|it| matches!(it.operator, Operator::In));
-        exact.chain(listed.map(|it| (it.key.as_str(), it.values.as_slice())))
+        let listed = self
+            .match_expressions
+            .iter()
+            .filter(|requirement| matches!(requirement.operator, Operator::In));
+        exact.chain(
+            listed.map(|requirement| (requirement.key.as_str(), requirement.values.as_slice())),
+        )
     }
 
     pub fn matches(&self, labels: &Labels) -> bool {
-        let is_met = |requirement: &Requirement| {
-            let value = labels.get(&requirement.key);
-            let is_listed = value.is_some_and(|value| requirement.values.contains(value));
-            match requirement.operator {
-                Operator::In => is_listed,
-                Operator::NotIn => !is_listed,
-                Operator::Exists => value.is_some(),
-                Operator::DoesNotExist => value.is_none(),
-            }
-        };
         self.match_labels.iter().all(|(key, value)| labels.get(key) == Some(value))
-            && self.match_expressions.iter().all(is_met)
+            && self.match_expressions.iter().all(|requirement| requirement.is_met_by(labels))
     }
 }
 
-/// In the form that `-l` takes.
+impl Requirement {
+    fn is_met_by(&self, labels: &Labels) -> bool {
+        let value = labels.get(&self.key);
+        let is_listed = value.is_some_and(|value| self.values.contains(value));
+        match self.operator {
+            Operator::In => is_listed,
+            Operator::NotIn => !is_listed,
+            Operator::Exists => value.is_some(),
+            Operator::DoesNotExist => value.is_none(),
+        }
+    }
+}
+
+/// Writes the selector in the form that `-l` takes.
 impl fmt::Display for Selector {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let mut parts = Vec::new();
@@ -88,44 +96,71 @@ impl FromStr for Selector {
         if text.trim().is_empty() {
             return Ok(Self::default());
         }
-        let mut in_set = false;
-        let parts = text.split(|c| {
-            in_set = c == '(' || in_set && c != ')';
-            c == ',' && !in_set
-        });
-        let parse = |part: &str| {
-            requirement(part.trim()).ok_or_else(|| {
-                format!("{part:?} is not like a=b, a!=b, a in (b,c), a notin (b), a or !a")
-            })
-        };
-        let match_expressions = parts.map(parse).collect::<Result<_, _>>()?;
-        Ok(Self { match_labels: Labels::new(), match_expressions })
+        let mut selector = Self::default();
+        for part in split_requirements(text) {
+            let Some(requirement) = parse_requirement(part.trim()) else {
+                return Err(format!(
+                    "{part:?} is not like a=b, a!=b, a in (b,c), a notin (b), a or !a"
+                ));
+            };
+            selector.match_expressions.push(requirement);
+        }
+        Ok(selector)
     }
 }
 
-fn requirement(text: &str) -> Option<Requirement> {
-    let (key, operator, values) = if let Some((head, set)) = text.split_once('(') {
-        let (key, operator) = match head.split_whitespace().collect::<Vec<_>>()[..] {
-            [key, "in"] => (key, Operator::In),
-            [key, "notin"] => (key, Operator::NotIn),
-            _ => return None,
+/// Splits at each comma that is not within the brackets of a set.
+fn split_requirements(text: &str) -> Vec<&str> {
+    let mut parts = Vec::new();
+    let mut start = 0;
+    let mut is_in_set = false;
+    for (position, character) in text.char_indices() {
+        match character {
+            '(' => is_in_set = true,
+            ')' => is_in_set = false,
+            ',' if !is_in_set => {
+                parts.push(&text[start..position]);
+                start = position + 1;
+            }
+            _ => {}
+        }
+    }
+    parts.push(&text[start..]);
+    parts
+}
+
+fn parse_requirement(text: &str) -> Option<Requirement> {
+    if let Some((head, set)) = text.split_once('(') {
+        let values: Vec<&str> = set.strip_suffix(')')?.split(',').collect();
+        return match head.split_whitespace().collect::<Vec<_>>()[..] {
+            [key, "in"] => requirement(key, Operator::In, &values),
+            [key, "notin"] => requirement(key, Operator::NotIn, &values),
+            _ => None,
         };
-        (key, operator, set.strip_suffix(')')?.split(',').collect())
-    } else if let Some((key, value)) = text.split_once("!=") {
-        (key, Operator::NotIn, vec![value])
-    } else if let Some((key, value)) = text.split_once("==").or_else(|| text.split_once('=')) {
-        (key, Operator::In, vec![value])
-    } else if let Some(key) = text.strip_prefix('!') {
-        (key, Operator::DoesNotExist, vec![])
-    } else {
-        (text, Operator::Exists, vec![])
-    };
-    let is_word =
-        |word: &str| word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c));
+    }
+    for (sign, operator) in [("!=", Operator::NotIn), ("==", Operator::In), ("=", Operator::In)] {
+        if let Some((key, value)) = text.split_once(sign) {
+            return requirement(key, operator, &[value]);
+        }
+    }
+    match text.strip_prefix('!') {
+        Some(key) => requirement(key, Operator::DoesNotExist, &[]),
+        None => requirement(text, Operator::Exists, &[]),
+    }
+}
+
+/// Returns `None` where the key or a value cannot be that of a label.
+fn requirement(key: &str, operator: Operator, values: &[&str]) -> Option<Requirement> {
     let key = key.trim().to_owned();
-    let values: Vec<String> = values.into_iter().map(|value| value.trim().to_owned()).collect();
-    (!key.is_empty() && is_word(&key) && values.iter().all(|value| is_word(value)))
-        .then_some(Requirement { key, operator, values })
+    let values: Vec<String> = values.iter().map(|value| value.trim().to_owned()).collect();
+    if key.is_empty() || !is_label_text(&key) || !values.iter().all(|value| is_label_text(value)) {
+        return None;
+    }
+    Some(Requirement { key, operator, values })
+}
+
+fn is_label_text(text: &str) -> bool {
+    text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c))
 }
 
 #[cfg(test)]

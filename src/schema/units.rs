@@ -20,13 +20,17 @@ pub fn parse_quantity(text: &str) -> Option<f64> {
         return Some(plain);
     }
     let (digits, unit) = text.split_at(text.find(|c: char| c.is_ascii_alphabetic())?);
-    let position =
-        |units: &[&str]| units.iter().position(|known| *known == unit).map(|at| at as i32);
-    let factor = match position(&["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"]) {
-        Some(at) => 1024f64.powi(at + 1),
-        None => 1000f64.powi(position(&["n", "u", "m", "", "k", "M", "G", "T", "P", "E"])? - 3),
-    };
-    Some(digits.parse::<f64>().ok()? * factor)
+    Some(digits.parse::<f64>().ok()? * factor_of(unit)?)
+}
+
+fn factor_of(unit: &str) -> Option<f64> {
+    let binary = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
+    if let Some(position) = binary.iter().position(|known| *known == unit) {
+        return Some(1024f64.powi(position as i32 + 1));
+    }
+    let decimal = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
+    let position = decimal.iter().position(|known| *known == unit)?;
+    Some(1000f64.powi(position as i32 - 3))
 }
 
 /// A count, or a percentage of some total.
@@ -51,12 +55,17 @@ impl IntOrPercent {
     }
 
     pub fn rounded_down(&self, total: usize) -> usize {
-        self.percent().map_or(self.count(), |percent| total.saturating_mul(percent as usize) / 100)
+        match self.percent() {
+            Some(percent) => total.saturating_mul(percent as usize) / 100,
+            None => self.count(),
+        }
     }
 
     pub fn rounded_up(&self, total: usize) -> usize {
-        self.percent()
-            .map_or(self.count(), |percent| total.saturating_mul(percent as usize).div_ceil(100))
+        match self.percent() {
+            Some(percent) => total.saturating_mul(percent as usize).div_ceil(100),
+            None => self.count(),
+        }
     }
 }
 
@@ -83,7 +92,11 @@ mod tests {
             ("5", None),
             ("", None),
         ] {
-            assert_eq!(parse_duration(text).map(|it| it.as_secs()), seconds, "{text:?}");
+            assert_eq!(
+                parse_duration(text).map(|duration| duration.as_secs()),
+                seconds,
+                "{text:?}"
+            );
         }
         assert_eq!(format_duration(SignedDuration::from_secs(5401)), "1h30m1s");
     }

@@ -10,13 +10,13 @@ use jiff::civil::{Date, date};
 pub struct Version {
     pub major: u32,
     pub minor: u32,
-    /// EKS gives none.
+    /// EKS names its versions without a patch.
     pub patch: Option<u32>,
 }
 
 impl Version {
-    /// As lenient as Cluster API: spaces, a leading `v` and leading zeros go, and a short form may
-    /// have no suffix.
+    /// This is as lenient as Cluster API: it ignores spaces, a leading `v` and leading zeros. A
+    /// version without a patch cannot have a suffix.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim();
         let text = text.strip_prefix('v').unwrap_or(text);
@@ -33,35 +33,45 @@ impl Version {
         }
     }
 
-    /// Whether both name one release, as far as each says.
+    /// Whether both name one release. The patch counts only where both have one.
     pub fn agrees_with(self, other: Self) -> bool {
+        if self.patch.is_some() && other.patch.is_some() {
+            return self == other;
+        }
         (self.major, self.minor) == (other.major, other.minor)
-            && self.patch.zip(other.patch).is_none_or(|(a, b)| a == b)
     }
 }
 
 /// Whether two spellings name one release.
 pub fn same_release(a: &str, b: &str) -> bool {
-    a == b || Version::parse(a).zip(Version::parse(b)).is_some_and(|(a, b)| a.agrees_with(b))
+    if a == b {
+        return true;
+    }
+    let (Some(a), Some(b)) = (Version::parse(a), Version::parse(b)) else { return false };
+    a.agrees_with(b)
 }
 
 /// Whether Cluster API takes `to` to be above `from`. A pre-release is below its release, and of
 /// two builds that are not numbers, each is above the other. Upstream: `Compare` with
 /// `WithBuildTags`, in `util/version/version.go`.
 pub fn is_upgrade(from: &str, to: &str) -> bool {
-    let parse = |text: &str| {
-        let Version { major, minor, patch } = Version::parse(text)?;
-        let suffix = text.find(['-', '+']).map_or("", |at| text[at..].trim_end());
-        semver::Version::parse(&format!("{major}.{minor}.{}{suffix}", patch.unwrap_or(0))).ok()
-    };
-    let Some((from, to)) = parse(from).zip(parse(to)) else { return false };
+    let (Some(from), Some(to)) = (as_semver(from), as_semver(to)) else { return false };
     if to.cmp_precedence(&from).is_ne() || to.build.is_empty() || from.build.is_empty() {
         return to > from;
     }
-    let is_word = |part: &str| part.parse::<u64>().is_err();
-    let first_difference =
-        from.build.split('.').zip(to.build.split('.')).find(|(from, to)| from != to);
-    first_difference.is_some_and(|(_, to)| is_word(to)) || to > from
+    let mut build_parts = from.build.split('.').zip(to.build.split('.'));
+    if let Some((_, to_part)) = build_parts.find(|(from_part, to_part)| from_part != to_part)
+        && to_part.parse::<u64>().is_err()
+    {
+        return true;
+    }
+    to > from
+}
+
+fn as_semver(text: &str) -> Option<semver::Version> {
+    let Version { major, minor, patch } = Version::parse(text)?;
+    let suffix = text.find(['-', '+']).map_or("", |start| text[start..].trim_end());
+    semver::Version::parse(&format!("{major}.{minor}.{}{suffix}", patch.unwrap_or(0))).ok()
 }
 
 /// What follows the numbers and their `+` or `-`.
@@ -115,6 +125,7 @@ impl fmt::Display for KubeVersion<'_> {
     }
 }
 
+/// The day on which upstream support ends, for each Kubernetes minor.
 const END_OF_LIFE: [(u32, Date); 18] = [
     (20, date(2022, 2, 28)),
     (21, date(2022, 6, 28)),
@@ -138,7 +149,10 @@ const END_OF_LIFE: [(u32, Date); 18] = [
 
 impl Minor {
     pub fn of(text: &str) -> Option<Self> {
-        Version::parse(text).filter(|version| version.major == 1).map(|version| Self(version.minor))
+        match Version::parse(text)? {
+            Version { major: 1, minor, .. } => Some(Self(minor)),
+            _ => None,
+        }
     }
 
     pub fn next(self) -> Self {
@@ -194,7 +208,7 @@ mod tests {
             ("", None),
         ] {
             assert_eq!(
-                Version::parse(text).map(|it| (it.major, it.minor, it.patch)),
+                Version::parse(text).map(|version| (version.major, version.minor, version.patch)),
                 expected,
                 "{text:?}"
             );

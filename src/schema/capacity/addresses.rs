@@ -16,10 +16,11 @@ pub trait PoolSources {
     fn infrastructure_cluster(&self) -> Option<&Reference>;
 }
 
-/// A pool for each address that a Machine with this spec claims. None where that cannot be read.
+/// Returns a pool for each address that a Machine with this spec claims, or `None` where that
+/// cannot be read.
 pub type ClaimedPools = fn(spec: &Value, sources: &dyn PoolSources) -> Option<Vec<Reference>>;
 
-/// By the kind of the provider's infrastructure machines.
+/// Each row has the kind of a provider's infrastructure machines, and how to find their pools.
 pub const ADDRESS_PROVIDERS: [(&str, ClaimedPools); 4] = [
     ("VSphereMachine", vsphere_pools),
     ("ProxmoxMachine", proxmox_pools),
@@ -27,21 +28,25 @@ pub const ADDRESS_PROVIDERS: [(&str, ClaimedPools); 4] = [
     ("OpenStackMachine", openstack_pools),
 ];
 
-/// None for a kind of pool that is not known here, and for a pool that has no status yet.
+/// Returns `None` for a kind of pool that is not known here, and for a pool that has no status yet.
 pub fn free_addresses(kind: &GroupKind, pool: &Value) -> Option<usize> {
-    let number = |path| usize::try_from(json::get(pool, path)?.as_i64()?.max(0)).ok();
     if [kinds::IP_POOL, kinds::GLOBAL_IP_POOL].contains(kind) {
         // `genericReconcile` in `inclusterippool.go` subtracts the addresses that are out of range,
         // although they take no place in the pool.
-        let out_of_range = number("status.ipAddresses.outOfRange").unwrap_or(0);
-        return Some(number("status.ipAddresses.free")?.saturating_add(out_of_range));
+        let out_of_range = count_at(pool, "status.ipAddresses.outOfRange").unwrap_or(0);
+        return Some(count_at(pool, "status.ipAddresses.free")?.saturating_add(out_of_range));
     }
     if *kind == kinds::FLOATING_IP_POOL {
-        let Some(most) = number("spec.maxIPs") else { return Some(usize::MAX) };
-        let unclaimed = most.saturating_sub(json::items(pool, "status.claimedIPs").len());
+        let Some(max_addresses) = count_at(pool, "spec.maxIPs") else { return Some(usize::MAX) };
+        let unclaimed = max_addresses.saturating_sub(json::items(pool, "status.claimedIPs").len());
         return Some(unclaimed.max(json::items(pool, "status.availableIPs").len()));
     }
     None
+}
+
+/// A negative count is taken as 0.
+fn count_at(pool: &Value, path: &str) -> Option<usize> {
+    usize::try_from(json::get(pool, path)?.as_i64()?.max(0)).ok()
 }
 
 /// CAPV: `reconcileIPAddressClaims`. A pool that repeats is claimed from again.
@@ -103,7 +108,7 @@ fn add_metal3_pools(part: &Value, pools: &mut BTreeSet<Reference>) -> Option<()>
             Value::Object(_) if field == "fromPoolRef" => pools.extend(references([value])?),
             // The pool's name is on each host or Machine.
             Value::Object(_) if field == "fromPoolAnnotation" => return None,
-            // A bare name is that of Metal3's own kind of pool, which tells no count.
+            // A bare name is that of Metal3's own kind of pool, which reports no count.
             Value::String(name) if field.ends_with("IPPool") && !name.is_empty() => return None,
             Value::Array(of_metadata) if field.ends_with("Pool") => {
                 pools.extend(references(of_metadata)?);

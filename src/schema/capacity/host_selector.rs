@@ -1,6 +1,8 @@
 //! The selectors by which a Machine picks its host. Beside Kubernetes' own operators, Metal3 and
 //! Hetzner have those of `k8s.io/apimachinery/pkg/selection`.
 
+use std::cmp::Ordering;
+
 use serde::Deserialize;
 
 use crate::schema::selector::Labels;
@@ -54,12 +56,12 @@ impl HostRequirement {
             HostOperator::NotIn => !self.values.contains(value),
             HostOperator::Exists => true,
             HostOperator::DoesNotExist => false,
-            HostOperator::GreaterThan => self.compare(value).is_some_and(|it| it.is_gt()),
-            HostOperator::LessThan => self.compare(value).is_some_and(|it| it.is_lt()),
+            HostOperator::GreaterThan => self.compare(value) == Some(Ordering::Greater),
+            HostOperator::LessThan => self.compare(value) == Some(Ordering::Less),
         }
     }
 
-    fn compare(&self, value: &str) -> Option<std::cmp::Ordering> {
+    fn compare(&self, value: &str) -> Option<Ordering> {
         let bound: i64 = self.values.first()?.parse().ok()?;
         Some(value.parse::<i64>().ok()?.cmp(&bound))
     }

@@ -11,13 +11,13 @@ use crate::tree::{json, opaque};
 const NODE_REUSE: &str = "infrastructure.cluster.x-k8s.io/node-reuse";
 
 pub struct HostProvider {
-    /// The kind of its infrastructure machines.
+    /// The kind of the provider's infrastructure machines.
     pub machine: &'static str,
     pub host: GroupKind,
     /// Whether a Machine can take a host of another namespace.
     pub spans_namespaces: bool,
     pub read_host: fn(host: &Value) -> InventoryHost,
-    /// From the spec of an infrastructure machine. None where that cannot be read.
+    /// Reads the spec of an infrastructure machine, and returns `None` where that is not possible.
     pub read_choice: fn(spec: &Value) -> Option<HostChoice>,
 }
 
@@ -48,15 +48,15 @@ pub static HOST_PROVIDERS: [HostProvider; 3] = [
 #[derive(Default)]
 pub struct InventoryHost {
     labels: Labels,
-    /// The infrastructure machine that has it.
+    /// The name of the infrastructure machine that has the host.
     pub holder: Option<String>,
     /// That machine's namespace, where the host names one.
     pub holder_namespace: Option<String>,
-    /// Whether a Machine can take it once nobody has it.
+    /// Whether a Machine can take the host once it is free.
     pub is_fit: bool,
-    /// The only group that can take it.
+    /// The only group that can take the host, if it is reserved.
     pub kept_for: Option<String>,
-    /// None where it gives no hint, and so suits any Machine.
+    /// A host that gives no hints suits any Machine.
     disks: Option<DiskHints>,
 }
 
@@ -97,10 +97,10 @@ pub fn name_in_reservation(group: &str, kind: &GroupKind) -> String {
 
 /// CAPM3: `chooseHost` in `metal3machine_manager.go`.
 fn metal3_host(object: &Value) -> InventoryHost {
-    const BARRING: [&str; 3] =
+    const EXCLUDING_ANNOTATIONS: [&str; 3] =
         ["baremetalhost.metal3.io/paused", "capi.metal3.io/unhealthy", "capm3.metal3.io/unhealthy"];
     // From all but the first two, a host becomes available by itself.
-    const USABLE: [&str; 8] = [
+    const USABLE_STATES: [&str; 8] = [
         "available",
         "ready",
         "deprovisioning",
@@ -110,13 +110,13 @@ fn metal3_host(object: &Value) -> InventoryHost {
         "preparing",
         "",
     ];
-    let mut host = with_consumer(object);
+    let mut host = host_with_consumer_ref(object);
     let annotations = &object["metadata"]["annotations"];
     let state = json::text(object, "status.provisioning.state").unwrap_or_default();
-    host.is_fit &= BARRING.iter().all(|key| annotations.get(key).is_none())
+    host.is_fit &= EXCLUDING_ANNOTATIONS.iter().all(|key| annotations.get(key).is_none())
         && is_blank(object, "status.errorMessage")
         && object["spec"]["externallyProvisioned"] != true
-        && (host.holder.is_some() || USABLE.contains(&state));
+        && (host.holder.is_some() || USABLE_STATES.contains(&state));
     host.kept_for = host.labels.get(NODE_REUSE).cloned();
     host
 }
@@ -135,7 +135,7 @@ fn tinkerbell_host(object: &Value) -> InventoryHost {
 
 /// CAPH: `ChooseHost` and `skipHost` in `pkg/services/baremetal/baremetal/baremetal.go`.
 fn hetzner_host(object: &Value) -> InventoryHost {
-    let mut host = with_consumer(object);
+    let mut host = host_with_consumer_ref(object);
     host.is_fit &= object["spec"]["maintenanceMode"] != true
         && is_blank(object, "spec.status.errorMessage")
         && (host.holder.is_some() || is_blank(object, "spec.status.provisioningState"));
@@ -148,7 +148,7 @@ fn hetzner_host(object: &Value) -> InventoryHost {
     host
 }
 
-fn with_consumer(object: &Value) -> InventoryHost {
+fn host_with_consumer_ref(object: &Value) -> InventoryHost {
     InventoryHost {
         labels: labels(object),
         holder: json::text(object, "spec.consumerRef.name").map(str::to_owned),

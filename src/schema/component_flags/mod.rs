@@ -10,9 +10,10 @@ use std::sync::LazyLock;
 use super::version::Minor;
 
 const OLDEST: Minor = Minor(29);
-/// Up to here, the tables have all that was removed or locked.
+/// Up to this minor, the tables have everything that was removed or locked.
 const NEWEST: Minor = Minor(37);
-/// Up to these, the tables also have all that was added, so a name that they lack is no name.
+/// Up to these minors, the tables also have everything that was added, so a name that they lack
+/// does not exist.
 const ALL_FLAGS_UP_TO: Minor = Minor(34);
 const ALL_GATES_UP_TO: Minor = Minor(36);
 
@@ -48,14 +49,14 @@ pub enum Rejection {
     RemovedIn(Minor),
     AddedIn(Minor),
     LockedSince(Minor),
-    /// No minor of the tables has it.
+    /// No minor of the tables has the name.
     NoSuchName,
 }
 
 #[derive(Default)]
 struct Lifetime {
     added: Option<Minor>,
-    /// From when on it takes only this value.
+    /// The minor from which a gate takes only one value, and that value.
     locked: Option<(Minor, bool)>,
     removed: Option<Minor>,
 }
@@ -140,8 +141,8 @@ impl Component {
     pub const OF_CONTROL_PLANE: [Self; 4] =
         [Self::ApiServer, Self::ControllerManager, Self::Scheduler, Self::Kubelet];
 
-    /// Where a kubeadm config has its flags. A replacement joins, so `initConfiguration` plays no
-    /// part.
+    /// Where a kubeadm config has the component's flags. A new Machine joins the cluster, so
+    /// `initConfiguration` plays no part.
     pub fn flags_at(self) -> &'static str {
         match self {
             Self::ApiServer => "clusterConfiguration.apiServer.extraArgs",

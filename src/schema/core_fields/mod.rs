@@ -1,4 +1,4 @@
-//! The fields that Cluster API's own kinds have, for where no CRD tells. The fields of a kubeadm
+//! The fields that Cluster API's own kinds have, for when no CRD was read. The fields of a kubeadm
 //! config are in `schema/kubeadm`.
 
 mod tree;
@@ -44,7 +44,8 @@ pub fn unknown_outside_spec(object: &Value) -> Vec<UnknownField<'static>> {
     unknown
 }
 
-/// The fields of the object's spec that no known release has. None for a provider's kind.
+/// The fields of the object's spec that no known release has. A provider's kind has none, since its
+/// fields are not known.
 pub fn unknown_in_spec(kind: &GroupKind, api: Api, object: &Value) -> Vec<UnknownField<'static>> {
     let mut unknown = Vec::new();
     if let Some((_, old, new)) = SPECS.iter().find(|(own, ..)| own == kind) {

@@ -2,7 +2,7 @@
 
 /// The fields of one struct, or of each element of a list of structs.
 pub struct FieldTree {
-    /// Separated by spaces. Nothing below these fields is checked.
+    /// The names of the fields below which nothing is checked, separated by spaces.
     leaves: &'static str,
     branches: &'static [(&'static str, FieldTree)],
 }

@@ -3,7 +3,7 @@
 //! A row here is all that it takes to have a kind read from a server, kept in a snapshot, named in
 //! the export command and granted by the example role.
 
-use super::{CORE_GROUP, GroupKind, INFRASTRUCTURE_GROUP, known};
+use super::group_kind::{CORE_GROUP, GroupKind, INFRASTRUCTURE_GROUP, known};
 
 const IPAM_GROUP: &str = "ipam.cluster.x-k8s.io";
 
@@ -18,7 +18,8 @@ pub const GLOBAL_IP_POOL: GroupKind = known(IPAM_GROUP, "GlobalInClusterIPPool")
 pub const IP_ADDRESS_CLAIM: GroupKind = known(IPAM_GROUP, "IPAddressClaim");
 pub const MACHINE_DRAIN_RULE: GroupKind = known(CORE_GROUP, "MachineDrainRule");
 
-/// A kind that is wanted in two states has two rows.
+/// Each row says when and where one kind is listed. A kind that is needed in two states has two
+/// rows.
 pub const FOLLOW_UPS: &[FollowUp] = &[
     FollowUp {
         kind: IP_ADDRESS_CLAIM,
@@ -90,22 +91,22 @@ pub const FOLLOW_UPS: &[FollowUp] = &[
 
 pub struct FollowUp {
     pub kind: GroupKind,
-    /// As the kind's CRD spells it. Outside Cluster API's contract it cannot be derived.
+    /// The plural that the kind's CRD has. Outside Cluster API's contract it cannot be derived.
     pub plural: &'static str,
     pub when: ReadWhen,
     pub within: ReadWithin,
 }
 
-/// The state of a Cluster that calls for a kind. `rules::leads` decides which hold.
+/// The state of a Cluster that calls for a kind. The rules decide which states a Cluster is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ReadWhen {
-    /// One of its Machines does not start, or does not go.
+    /// A Machine does not start, or its deletion does not finish.
     MachineIsStuck,
     /// A lifecycle hook or an update in place waits for a runtime extension.
     ExtensionIsAwaited,
-    /// It has Machines to make, now or by a plan, which may need hosts or addresses.
+    /// Machines are to be created, now or by a plan, and may need hosts or addresses.
     WorkIsDue,
-    /// The user has named its workload cluster.
+    /// The user has named the workload cluster, so that drains are checked.
     DrainIsChecked,
 }
 
@@ -118,8 +119,10 @@ pub enum ReadWithin {
 
 /// The name that kubectl knows the kind by, also where its plural is irregular.
 pub fn resource_of_follow_up(kind: &GroupKind) -> String {
-    let row = FOLLOW_UPS.iter().find(|follow_up| follow_up.kind == *kind);
-    row.map_or_else(|| kind.resource(), FollowUp::resource)
+    match FOLLOW_UPS.iter().find(|follow_up| follow_up.kind == *kind) {
+        Some(follow_up) => follow_up.resource(),
+        None => kind.resource(),
+    }
 }
 
 impl FollowUp {

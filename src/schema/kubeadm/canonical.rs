@@ -1,19 +1,19 @@
-//! A spelling of a kubeadm config in which two are equal as JSON exactly when the controller
-//! decodes them alike.
+//! The canonical form of a kubeadm config. Two configs have the same canonical form exactly when
+//! the controller decodes them alike.
 
 use std::fmt;
 
 use jiff::Timestamp;
 use serde_json::{Map, Value};
 
-use super::fields::{self, Field, Type};
+use super::fields::{self, FieldType, KubeadmField};
 use crate::schema::release::Release;
 use crate::schema::units;
 use crate::tree::json;
 use crate::tree::opaque::{self, Opaque};
 use crate::tree::path::{Path, Step};
 
-/// Names the place and never the value, which may be secret.
+/// A field of the wrong type. The error never holds the value, which may be secret.
 #[derive(Clone, Debug, PartialEq)]
 pub struct WrongType {
     pub path: Path,
@@ -31,152 +31,168 @@ impl fmt::Display for WrongType {
     }
 }
 
-/// `config` must be in the API version that `release` compares.
-pub fn canonical(config: &Value, release: Release) -> Result<Value, WrongType> {
-    Decoder { release }.decode(config, &fields::CONFIG)
+impl WrongType {
+    /// The same error, as seen from one `step` further up.
+    fn under(mut self, step: Step) -> Self {
+        self.path.0.insert(0, step);
+        self
+    }
 }
 
-/// Removes the fields that `release` does not have, and gives their paths.
-pub fn drop_unknown_fields(config: &mut Value, release: Release) -> Vec<Path> {
-    fn visit(
-        path: &mut Path,
-        value: &mut Value,
-        ty: &Type,
-        release: Release,
-        dropped: &mut Vec<Path>,
-    ) {
-        match (ty, value) {
-            (Type::List(element), Value::Array(list)) => {
-                for (at, item) in list.iter_mut().enumerate() {
-                    path.within(Step::Index(at), |path| {
-                        visit(path, item, element, release, dropped)
-                    });
-                }
+/// `config` must be in the API version that `release` compares.
+pub fn canonical(config: &Value, release: Release) -> Result<Value, WrongType> {
+    decode(config, &fields::CONFIG, release)
+}
+
+fn decode(value: &Value, ty: &FieldType, release: Release) -> Result<Value, WrongType> {
+    match (ty, value) {
+        (FieldType::Struct(fields), Value::Object(map)) => decode_struct(map, fields, release),
+        (FieldType::List(element_type), Value::Array(list)) => {
+            let mut decoded = Vec::with_capacity(list.len());
+            for (index, element) in list.iter().enumerate() {
+                let element = decode(element, element_type, release)
+                    .map_err(|wrong| wrong.under(Step::Index(index)))?;
+                decoded.push(element);
             }
-            (Type::Struct(fields), Value::Object(map)) => map.retain(|name, value| {
-                let field =
-                    fields.iter().find(|field| field.name == name && field.exists_in(release));
-                path.within(Step::Field(name.clone()), |path| match field {
-                    Some(field) => visit(path, value, &field.ty, release, dropped),
-                    None => dropped.push(path.clone()),
-                });
-                field.is_some()
-            }),
-            _ => {}
+            Ok(Value::Array(decoded))
+        }
+        (FieldType::Map(entry_type), Value::Object(map)) => {
+            let mut decoded = Map::new();
+            for (key, entry) in map {
+                let entry = decode(entry, entry_type, release)
+                    .map_err(|wrong| wrong.under(Step::Key(key.clone())))?;
+                decoded.insert(key.clone(), entry);
+            }
+            Ok(Value::Object(decoded))
+        }
+        _ => match decode_scalar(value, ty) {
+            Some(decoded) => Ok(decoded),
+            None => Err(WrongType { path: Path::default(), expected: expectation(ty) }),
+        },
+    }
+}
+
+fn decode_struct(
+    map: &Map<String, Value>,
+    fields: &[KubeadmField],
+    release: Release,
+) -> Result<Value, WrongType> {
+    let mut decoded = Map::new();
+    for (name, value) in map {
+        if value.is_null() {
+            continue;
+        }
+        let Some(field) = find_field(fields, name, release) else {
+            // A later series may have added the field, and would compare it like any other.
+            if release.is_of_a_later_series() {
+                decoded.insert(name.clone(), value.clone());
+            }
+            continue;
+        };
+        let value = decode(value, &field.ty, release)
+            .map_err(|wrong| wrong.under(Step::Field(name.clone())))?;
+        if !json::is_zero(&value) || field.zero_counts_in(release.api()) {
+            decoded.insert(name.clone(), value);
         }
     }
+    Ok(Value::Object(decoded))
+}
+
+/// Returns `None` for a value that is not of the type.
+fn decode_scalar(value: &Value, ty: &FieldType) -> Option<Value> {
+    let decoded = match (ty, value) {
+        (FieldType::Text, Value::String(_)) | (FieldType::Flag, Value::Bool(_)) => value.clone(),
+        (_, Value::Null) => zero(ty),
+        // SOPS turns a value of any type into a string.
+        (_, Value::String(text)) if opaque::of(text) == Some(Opaque::Encrypted) => value.clone(),
+        (FieldType::Number, Value::Number(number)) => {
+            let whole = number.as_f64().filter(|number| number.fract() == 0.0)?;
+            Value::from(whole as i64)
+        }
+        (FieldType::Duration, Value::String(text)) => {
+            units::format_duration(units::parse_duration(text)?).into()
+        }
+        (FieldType::Instant, Value::String(text)) => {
+            text.parse::<Timestamp>().ok()?.to_string().into()
+        }
+        (FieldType::Quantity, Value::String(text)) => quantity(units::parse_quantity(text)?),
+        (FieldType::Quantity, Value::Number(number)) => quantity(number.as_f64()?),
+        _ => return None,
+    };
+    Some(decoded)
+}
+
+/// Removes the fields that `release` does not have, and returns their paths.
+pub fn drop_unknown_fields(config: &mut Value, release: Release) -> Vec<Path> {
     let mut dropped = Vec::new();
     if !release.is_of_a_later_series() {
-        visit(&mut Path::default(), config, &fields::CONFIG, release, &mut dropped);
+        drop_unknown_below(&mut Path::default(), config, &fields::CONFIG, release, &mut dropped);
     }
     dropped
 }
 
-struct Decoder {
+fn drop_unknown_below(
+    path: &mut Path,
+    value: &mut Value,
+    ty: &FieldType,
     release: Release,
-}
-
-impl Decoder {
-    fn decode(&self, value: &Value, ty: &Type) -> Result<Value, WrongType> {
-        let wrong = || WrongType { path: Path::default(), expected: expectation(ty) };
-        Ok(match (ty, value) {
-            (Type::Text, Value::String(_)) | (Type::Flag, Value::Bool(_)) => value.clone(),
-            (Type::Struct(fields), Value::Object(map)) => self.decode_struct(map, fields)?,
-            (Type::List(element), Value::Array(list)) => {
-                let decoded = list
-                    .iter()
-                    .enumerate()
-                    .map(|(at, item)| self.below(|| Step::Index(at), item, element));
-                Value::Array(decoded.collect::<Result<_, _>>()?)
-            }
-            (Type::Map(entry), Value::Object(map)) => {
-                let decoded = map.iter().map(|(key, item)| {
-                    Ok((key.clone(), self.below(|| Step::Key(key.clone()), item, entry)?))
-                });
-                Value::Object(decoded.collect::<Result<_, _>>()?)
-            }
-            (_, Value::Null) => zero(ty),
-            (_, Value::String(text)) if opaque::of(text) == Some(Opaque::Encrypted) => {
-                value.clone()
-            }
-            (Type::Number, Value::Number(number)) => {
-                (number.as_f64().filter(|number| number.fract() == 0.0).ok_or_else(wrong)? as i64)
-                    .into()
-            }
-            (Type::Duration, Value::String(text)) => {
-                units::format_duration(units::parse_duration(text).ok_or_else(wrong)?).into()
-            }
-            (Type::Instant, Value::String(text)) => {
-                text.parse::<Timestamp>().map_err(|_| wrong())?.to_string().into()
-            }
-            (Type::Quantity, Value::String(text)) => {
-                quantity(units::parse_quantity(text).ok_or_else(wrong)?)
-            }
-            (Type::Quantity, Value::Number(number)) => quantity(number.as_f64().ok_or_else(wrong)?),
-            _ => return Err(wrong()),
-        })
-    }
-
-    fn below(
-        &self,
-        step: impl FnOnce() -> Step,
-        value: &Value,
-        ty: &Type,
-    ) -> Result<Value, WrongType> {
-        self.decode(value, ty).map_err(|mut wrong| {
-            wrong.path.0.insert(0, step());
-            wrong
-        })
-    }
-
-    fn decode_struct(
-        &self,
-        map: &Map<String, Value>,
-        fields: &[Field],
-    ) -> Result<Value, WrongType> {
-        let mut decoded = Map::new();
-        for (name, value) in map.iter().filter(|(_, value)| !value.is_null()) {
-            match fields.iter().find(|field| field.name == name && field.exists_in(self.release)) {
-                Some(field) => {
-                    let value = self.below(|| Step::Field(name.clone()), value, &field.ty)?;
-                    if !json::is_zero(&value) || field.zero_counts_in(self.release.api()) {
-                        decoded.insert(name.clone(), value);
-                    }
-                }
-                // A later series may have added the field, and a new field takes part at once.
-                None if self.release.is_of_a_later_series() => {
-                    drop(decoded.insert(name.clone(), value.clone()))
-                }
-                None => {}
+    dropped: &mut Vec<Path>,
+) {
+    match (ty, value) {
+        (FieldType::List(element_type), Value::Array(list)) => {
+            for (index, element) in list.iter_mut().enumerate() {
+                path.0.push(Step::Index(index));
+                drop_unknown_below(path, element, element_type, release, dropped);
+                path.0.pop();
             }
         }
-        Ok(Value::Object(decoded))
+        (FieldType::Struct(fields), Value::Object(map)) => map.retain(|name, value| {
+            let field = find_field(fields, name, release);
+            path.0.push(Step::Field(name.clone()));
+            match field {
+                Some(field) => drop_unknown_below(path, value, &field.ty, release, dropped),
+                None => dropped.push(path.clone()),
+            }
+            path.0.pop();
+            field.is_some()
+        }),
+        _ => {}
     }
+}
+
+fn find_field<'a>(
+    fields: &'a [KubeadmField],
+    name: &str,
+    release: Release,
+) -> Option<&'a KubeadmField> {
+    fields.iter().find(|field| field.name == name && field.exists_in(release))
 }
 
 fn quantity(value: f64) -> Value {
     if value == 0.0 { "".into() } else { value.to_string().into() }
 }
 
-fn zero(ty: &Type) -> Value {
+fn zero(ty: &FieldType) -> Value {
     match ty {
-        Type::Flag => false.into(),
-        Type::Number => 0.into(),
-        Type::Struct(_) | Type::Map(_) => json::object(),
-        Type::List(_) => Value::Null,
-        Type::Text | Type::Duration | Type::Instant | Type::Quantity => "".into(),
+        FieldType::Flag => false.into(),
+        FieldType::Number => 0.into(),
+        FieldType::Struct(_) | FieldType::Map(_) => json::object(),
+        FieldType::List(_) => Value::Null,
+        FieldType::Text | FieldType::Duration | FieldType::Instant | FieldType::Quantity => {
+            "".into()
+        }
     }
 }
 
-fn expectation(ty: &Type) -> &'static str {
+fn expectation(ty: &FieldType) -> &'static str {
     match ty {
-        Type::Text => "a string",
-        Type::Number => "a whole number",
-        Type::Flag => "true or false",
-        Type::Duration => "a duration such as 5m",
-        Type::Instant => "an RFC 3339 time",
-        Type::Quantity => "a quantity such as 1Mi",
-        Type::List(_) => "a list",
-        Type::Map(_) | Type::Struct(_) => "an object",
+        FieldType::Text => "a string",
+        FieldType::Number => "a whole number",
+        FieldType::Flag => "true or false",
+        FieldType::Duration => "a duration such as 5m",
+        FieldType::Instant => "an RFC 3339 time",
+        FieldType::Quantity => "a quantity such as 1Mi",
+        FieldType::List(_) => "a list",
+        FieldType::Map(_) | FieldType::Struct(_) => "an object",
     }
 }

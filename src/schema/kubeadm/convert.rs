@@ -3,13 +3,14 @@
 
 use std::collections::HashSet;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{HEALTH_CHECK_TIMEOUT, INIT, JOIN};
-use crate::schema::convert::relocate;
+use crate::schema::convert::moves::relocate;
 use crate::tree::json;
 
-const FLAGS: [&str; 6] = [
+/// The fields that hold flags, as a map in v1beta1 and as a list in v1beta2.
+const FLAG_FIELDS: [&str; 6] = [
     "clusterConfiguration.apiServer.extraArgs",
     "clusterConfiguration.controllerManager.extraArgs",
     "clusterConfiguration.scheduler.extraArgs",
@@ -18,7 +19,7 @@ const FLAGS: [&str; 6] = [
     "joinConfiguration.nodeRegistration.kubeletExtraArgs",
 ];
 
-const DROPPED: [&str; 10] = [
+const ONLY_IN_V1BETA1: [&str; 10] = [
     "clusterConfiguration.apiVersion",
     "clusterConfiguration.kind",
     "clusterConfiguration.networking",
@@ -31,9 +32,9 @@ const DROPPED: [&str; 10] = [
     "useExperimentalRetryJoin",
 ];
 
-/// Booleans in lists that v1beta1 cannot tell from absent: the list, what matches its elements, and
-/// the boolean.
-const BOOLEANS: [(&str, &str, &str); 4] = [
+/// Booleans whose `false` v1beta1 cannot tell from their absence. Each row has a list, the field
+/// that identifies its elements, and the boolean in them.
+const BOOLEANS_IN_LISTS: [(&str, &str, &str); 4] = [
     ("clusterConfiguration.apiServer.extraVolumes", "hostPath", "readOnly"),
     ("clusterConfiguration.controllerManager.extraVolumes", "hostPath", "readOnly"),
     ("clusterConfiguration.scheduler.extraVolumes", "hostPath", "readOnly"),
@@ -41,21 +42,24 @@ const BOOLEANS: [(&str, &str, &str); 4] = [
 ];
 const STRICT: &str = "ignition.containerLinuxConfig.strict";
 const CONTROL_PLANE_TIMEOUT: &str = "clusterConfiguration.apiServer.timeoutForControlPlane";
-const DISCOVERY_TIMEOUT: (&str, &str) =
-    ("joinConfiguration.discovery.timeout", "joinConfiguration.timeouts.tlsBootstrapSeconds");
+const DISCOVERY_TIMEOUT: &str = "joinConfiguration.discovery.timeout";
+const TLS_BOOTSTRAP_TIMEOUT: &str = "joinConfiguration.timeouts.tlsBootstrapSeconds";
 
-/// To v1beta2. `stored` is the config's v1beta2 form so far, if it has one.
+/// Converts to v1beta2. `stored` is the config's v1beta2 form so far, if it has one.
 pub fn lift(config: &mut Value, stored: Option<&Value>) {
     let stored = stored.unwrap_or(&Value::Null);
-    for place in FLAGS {
+    for place in FLAG_FIELDS {
         if let Some(Value::Object(flags)) = json::get(config, place) {
             // The map is sorted by name, as the webhook sorts the list.
             let list: Vec<Value> =
                 flags.iter().map(|(name, value)| json!({"name": name, "value": value})).collect();
-            json::assign(config, place, (!list.is_empty()).then(|| list.into()));
+            let list = if list.is_empty() { None } else { Some(Value::Array(list)) };
+            json::assign(config, place, list);
         }
     }
-    DROPPED.iter().for_each(|place| drop(json::take(config, place)));
+    for place in ONLY_IN_V1BETA1 {
+        json::take(config, place);
+    }
     lift_timeouts(config, stored);
     lift_booleans(config, stored);
     for token in json::items_mut(config, "initConfiguration.bootstrapTokens") {
@@ -67,57 +71,77 @@ pub fn lift(config: &mut Value, stored: Option<&Value>) {
 }
 
 fn lift_timeouts(config: &mut Value, stored: &Value) {
-    for place in [INIT, JOIN].map(|section| format!("{section}.timeouts")) {
+    for section in [INIT, JOIN] {
+        let place = format!("{section}.timeouts");
         if let Some(timeouts) = json::get(stored, &place) {
             json::set(config, &place, timeouts.clone());
         }
     }
-    let [for_init, for_join] =
-        [INIT, JOIN].map(|section| format!("{section}.{HEALTH_CHECK_TIMEOUT}"));
+    // The one timeout of v1beta1 becomes that of both sections.
+    let for_init = format!("{INIT}.{HEALTH_CHECK_TIMEOUT}");
+    let for_join = format!("{JOIN}.{HEALTH_CHECK_TIMEOUT}");
     let is_set = json::get(config, CONTROL_PLANE_TIMEOUT).is_some();
     relocate(config, CONTROL_PLANE_TIMEOUT, &for_init);
-    if is_set || json::get(config, DISCOVERY_TIMEOUT.0).is_some() {
-        let seconds = json::get(config, &for_init).filter(|_| is_set).cloned();
+    if is_set {
+        let seconds = json::get(config, &for_init).cloned();
         json::assign(config, &for_join, seconds);
+    } else if json::get(config, DISCOVERY_TIMEOUT).is_some() {
+        json::assign(config, &for_join, None);
     }
-    relocate(config, DISCOVERY_TIMEOUT.0, DISCOVERY_TIMEOUT.1);
+    relocate(config, DISCOVERY_TIMEOUT, TLS_BOOTSTRAP_TIMEOUT);
 }
 
 fn lift_booleans(config: &mut Value, stored: &Value) {
-    let lifted = |written: Option<&Value>, stored: Option<&Value>| match written {
-        Some(Value::Bool(false)) | None => stored.filter(|stored| *stored == false).cloned(),
-        other => other.cloned(),
-    };
-    for (place, key, boolean) in BOOLEANS {
-        let written = json::items(config, place).to_vec();
-        for element in
-            json::items_mut(config, place).iter_mut().filter(|element| element.is_object())
-        {
-            // The webhook takes the first element with the same key, also where several share it.
-            let [written, stored] = [&written[..], json::items(stored, place)].map(|list| {
-                list.iter()
-                    .find(|other| other[key] == element[key])
-                    .and_then(|first| json::get(first, boolean))
-            });
-            json::assign(element, boolean, lifted(written, stored));
+    for (place, key, boolean) in BOOLEANS_IN_LISTS {
+        let written_list = json::items(config, place).to_vec();
+        let stored_list = json::items(stored, place);
+        for element in json::items_mut(config, place) {
+            if !element.is_object() {
+                continue;
+            }
+            let written = boolean_of_first(&written_list, key, &element[key], boolean);
+            let stored = boolean_of_first(stored_list, key, &element[key], boolean);
+            json::assign(element, boolean, lifted_boolean(written, stored));
         }
     }
-    let strict = lifted(json::get(config, STRICT), json::get(stored, STRICT));
+    let strict = lifted_boolean(json::get(config, STRICT), json::get(stored, STRICT));
     json::assign(config, STRICT, strict);
 }
 
-/// To v1beta1. Fields that have no v1beta1 spelling stay where they are.
+/// The webhook reads the first element whose `key` is `id`, also where several share it.
+fn boolean_of_first<'a>(
+    list: &'a [Value],
+    key: &str,
+    id: &Value,
+    boolean: &str,
+) -> Option<&'a Value> {
+    json::get(list.iter().find(|element| element[key] == *id)?, boolean)
+}
+
+/// A `false` survives the conversion only where the stored v1beta2 form has it too.
+fn lifted_boolean(written: Option<&Value>, stored: Option<&Value>) -> Option<Value> {
+    match (written, stored) {
+        (None | Some(Value::Bool(false)), Some(Value::Bool(false))) => Some(Value::Bool(false)),
+        (None | Some(Value::Bool(false)), _) => None,
+        (Some(written), _) => Some(written.clone()),
+    }
+}
+
+/// Converts to v1beta1. Fields that have no v1beta1 spelling stay where they are.
 pub fn lower(config: &mut Value) {
-    for place in FLAGS {
+    for place in FLAG_FIELDS {
         if let Some(Value::Array(flags)) = json::get(config, place) {
-            let entry =
-                |flag: &Value| Some((flag["name"].as_str()?.to_owned(), flag["value"].clone()));
-            let map = Value::Object(flags.iter().filter_map(entry).collect());
+            let mut map = Map::new();
+            for flag in flags {
+                if let Some(name) = flag["name"].as_str() {
+                    map.insert(name.to_owned(), flag["value"].clone());
+                }
+            }
             json::set(config, place, map);
         }
     }
     relocate(config, &format!("{INIT}.{HEALTH_CHECK_TIMEOUT}"), CONTROL_PLANE_TIMEOUT);
-    relocate(config, DISCOVERY_TIMEOUT.1, DISCOVERY_TIMEOUT.0);
+    relocate(config, TLS_BOOTSTRAP_TIMEOUT, DISCOVERY_TIMEOUT);
     for token in json::items_mut(config, "initConfiguration.bootstrapTokens") {
         relocate(token, "ttlSeconds", "ttl");
     }
@@ -125,14 +149,9 @@ pub fn lower(config: &mut Value) {
 
 /// What a server stores, given its v1beta1 `view` and the copy that it attached to that view.
 pub fn recover(view: &Value, attached: &Value) -> Value {
-    let lifted = |mut config: Value| {
-        lift(&mut config, Some(attached));
-        json::remove_fields(&mut config, &|_, value| json::is_zero(value));
-        config
-    };
     let mut round_trip = attached.clone();
     lower(&mut round_trip);
-    if lifted(round_trip) == lifted(view.clone()) {
+    if lift_without_zeros(round_trip, attached) == lift_without_zeros(view.clone(), attached) {
         return attached.clone();
     }
     // The view was edited after it was exported, so the copy is out of date.
@@ -141,13 +160,23 @@ pub fn recover(view: &Value, attached: &Value) -> Value {
     edited
 }
 
-/// The flag lists of a v1beta2 config that name one flag twice, which the CRD forbids.
+fn lift_without_zeros(mut config: Value, stored: &Value) -> Value {
+    lift(&mut config, Some(stored));
+    json::remove_fields(&mut config, &|_, value| json::is_zero(value));
+    config
+}
+
+/// Finds a flag that one list of a v1beta2 config names twice, which the CRD forbids.
 pub fn repeated_flag(config: &Value) -> Option<&str> {
-    FLAGS.iter().find_map(|place| {
+    for place in FLAG_FIELDS {
         let mut seen = HashSet::new();
-        json::items(config, place)
-            .iter()
-            .filter_map(|flag| flag["name"].as_str())
-            .find(|name| !seen.insert(*name))
-    })
+        for flag in json::items(config, place) {
+            if let Some(name) = flag["name"].as_str()
+                && !seen.insert(name)
+            {
+                return Some(name);
+            }
+        }
+    }
+    None
 }

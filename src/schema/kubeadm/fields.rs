@@ -4,38 +4,40 @@
 use crate::schema::kinds::Api;
 use crate::schema::release::{Behavior, Release};
 use crate::tree::path::Path;
-use Type::{Duration, Flag, Instant, List, Map, Number, Quantity, Struct, Text};
+use FieldType::{Duration, Flag, Instant, List, Map, Number, Quantity, Struct, Text};
 
-pub enum Type {
+pub enum FieldType {
     Text,
     Number,
     Flag,
     Duration,
     Instant,
     Quantity,
-    Map(&'static Type),
-    List(&'static Type),
-    Struct(&'static [Field]),
+    Map(&'static FieldType),
+    List(&'static FieldType),
+    Struct(&'static [KubeadmField]),
 }
 
-pub struct Field {
+pub struct KubeadmField {
     pub name: &'static str,
-    pub ty: Type,
-    /// The first API version in which the zero value differs from absence, and the last.
+    pub ty: FieldType,
+    /// The first and the last API version in which the zero value differs from an absent field.
     zero_counts: Option<(Api, Api)>,
     only_in: Option<Api>,
     since: Option<Behavior>,
 }
 
-impl Field {
+impl KubeadmField {
     pub fn exists_in(&self, release: Release) -> bool {
         self.only_in.is_none_or(|api| api == release.api())
             && self.since.is_none_or(|since| release.has(since))
     }
 
+    /// Whether the zero value differs from an absent field. In v1beta1, that of every list and map
+    /// does.
     pub fn zero_counts_in(&self, api: Api) -> bool {
         self.zero_counts.is_some_and(|(first, last)| (first..=last).contains(&api))
-            || api == Api::V1beta1 && matches!(self.ty, List(_) | Map(_))
+            || (api == Api::V1beta1 && matches!(self.ty, List(_) | Map(_)))
     }
 
     const fn zero_counts(self) -> Self {
@@ -71,74 +73,79 @@ pub fn is_known_field(path: &Path) -> bool {
     true
 }
 
-const OLD: Api = Api::V1beta1;
-const NEW: Api = Api::V1beta2;
+const V1BETA1: Api = Api::V1beta1;
+const V1BETA2: Api = Api::V1beta2;
 
-const fn field(name: &'static str, ty: Type) -> Field {
-    Field { name, ty, zero_counts: None, only_in: None, since: None }
+const fn field(name: &'static str, ty: FieldType) -> KubeadmField {
+    KubeadmField { name, ty, zero_counts: None, only_in: None, since: None }
 }
 
-const fn text(name: &'static str) -> Field {
+const fn text(name: &'static str) -> KubeadmField {
     field(name, Text)
 }
 
-const fn texts(name: &'static str) -> Field {
+const fn texts(name: &'static str) -> KubeadmField {
     field(name, List(&Text))
 }
 
-const fn flag(name: &'static str) -> Field {
+const fn flag(name: &'static str) -> KubeadmField {
     field(name, Flag)
 }
 
-const fn object(name: &'static str, fields: &'static [Field]) -> Field {
+const fn object(name: &'static str, fields: &'static [KubeadmField]) -> KubeadmField {
     field(name, Struct(fields))
 }
 
-const fn seconds(name: &'static str) -> Field {
+const fn seconds(name: &'static str) -> KubeadmField {
     field(name, Number).zero_counts()
 }
 
-pub const CONFIG: Type = Struct(&[
+/// Each row is a field with its type. `zero_counts` marks a field whose zero value differs from its
+/// absence, and `only_in` and `since` one that not every release has.
+pub const CONFIG: FieldType = Struct(&[
     object("clusterConfiguration", CLUSTER),
-    object("initConfiguration", INIT).zero_counts_only_in(OLD),
-    object("joinConfiguration", JOIN).zero_counts_only_in(OLD),
+    object("initConfiguration", INIT).zero_counts_only_in(V1BETA1),
+    object("joinConfiguration", JOIN).zero_counts_only_in(V1BETA1),
     field("files", List(&FILE)),
     object(
         "diskSetup",
         &[field("partitions", List(&PARTITION)), field("filesystems", List(&FILESYSTEM))],
     )
-    .zero_counts_only_in(OLD),
+    .zero_counts_only_in(V1BETA1),
     field("mounts", List(&List(&Text))),
     texts("bootCommands").since(Behavior::BootCommands),
     texts("preKubeadmCommands"),
     texts("postKubeadmCommands"),
     field("users", List(&USER)),
-    object("ntp", &[texts("servers"), flag("enabled").zero_counts()]).zero_counts_only_in(OLD),
+    object("ntp", &[texts("servers"), flag("enabled").zero_counts()]).zero_counts_only_in(V1BETA1),
     text("format"),
     field("verbosity", Number).zero_counts(),
-    flag("useExperimentalRetryJoin").only_in(OLD),
-    object("ignition", &[object("containerLinuxConfig", CONTAINER_LINUX).zero_counts_only_in(OLD)])
-        .zero_counts_only_in(OLD),
+    flag("useExperimentalRetryJoin").only_in(V1BETA1),
+    object(
+        "ignition",
+        &[object("containerLinuxConfig", CONTAINER_LINUX).zero_counts_only_in(V1BETA1)],
+    )
+    .zero_counts_only_in(V1BETA1),
 ]);
 
-const CLUSTER: &[Field] = &[
-    text("apiVersion").only_in(OLD),
-    text("kind").only_in(OLD),
+const CLUSTER: &[KubeadmField] = &[
+    text("apiVersion").only_in(V1BETA1),
+    text("kind").only_in(V1BETA1),
     object(
         "etcd",
         &[
-            object("local", LOCAL_ETCD).zero_counts_only_in(OLD),
+            object("local", LOCAL_ETCD).zero_counts_only_in(V1BETA1),
             object(
                 "external",
                 &[texts("endpoints"), text("caFile"), text("certFile"), text("keyFile")],
             )
-            .zero_counts_only_in(OLD),
+            .zero_counts_only_in(V1BETA1),
         ],
     ),
     object("networking", &[text("dnsDomain"), text("podSubnet"), text("serviceSubnet")])
-        .only_in(OLD),
-    text("kubernetesVersion").only_in(OLD),
-    text("clusterName").only_in(OLD),
+        .only_in(V1BETA1),
+    text("kubernetesVersion").only_in(V1BETA1),
+    text("clusterName").only_in(V1BETA1),
     text("controlPlaneEndpoint"),
     object(
         "apiServer",
@@ -148,7 +155,7 @@ const CLUSTER: &[Field] = &[
             VOLUMES,
             ENVIRONMENT,
             texts("certSANs"),
-            field("timeoutForControlPlane", Duration).zero_counts().only_in(OLD),
+            field("timeoutForControlPlane", Duration).zero_counts().only_in(V1BETA1),
         ],
     ),
     object("controllerManager", &[FLAG_MAP, FLAG_LIST, VOLUMES, ENVIRONMENT]),
@@ -157,12 +164,12 @@ const CLUSTER: &[Field] = &[
     text("certificatesDir"),
     text("imageRepository"),
     field("featureGates", Map(&Flag)),
-    field("certificateValidityPeriodDays", Number).only_in(NEW),
-    field("caCertificateValidityPeriodDays", Number).only_in(NEW),
+    field("certificateValidityPeriodDays", Number).only_in(V1BETA2),
+    field("caCertificateValidityPeriodDays", Number).only_in(V1BETA2),
     text("encryptionAlgorithm").since(Behavior::EncryptionAndEnvFiles),
 ];
 
-const LOCAL_ETCD: &[Field] = &[
+const LOCAL_ETCD: &[KubeadmField] = &[
     text("imageRepository"),
     text("imageTag"),
     text("dataDir"),
@@ -173,21 +180,21 @@ const LOCAL_ETCD: &[Field] = &[
     texts("peerCertSANs"),
 ];
 
-const NAMED_FLAG: Type = Struct(&[text("name"), text("value").zero_counts()]);
-const FLAG_MAP: Field = field("extraArgs", Map(&Text)).only_in(OLD);
-const FLAG_LIST: Field = field("extraArgs", List(&NAMED_FLAG)).only_in(NEW);
+const NAMED_FLAG: FieldType = Struct(&[text("name"), text("value").zero_counts()]);
+const FLAG_MAP: KubeadmField = field("extraArgs", Map(&Text)).only_in(V1BETA1);
+const FLAG_LIST: KubeadmField = field("extraArgs", List(&NAMED_FLAG)).only_in(V1BETA2);
 
-const VOLUME: Type = Struct(&[
+const VOLUME: FieldType = Struct(&[
     text("name"),
     text("hostPath"),
     text("mountPath"),
     text("pathType"),
-    flag("readOnly").zero_counts_only_in(NEW),
+    flag("readOnly").zero_counts_only_in(V1BETA2),
 ]);
-const VOLUMES: Field = field("extraVolumes", List(&VOLUME));
+const VOLUMES: KubeadmField = field("extraVolumes", List(&VOLUME));
 
-const KEY_REFERENCE: &[Field] = &[text("name"), text("key"), flag("optional").zero_counts()];
-const VALUE_FROM: &[Field] = &[
+const KEY_REFERENCE: &[KubeadmField] = &[text("name"), text("key"), flag("optional").zero_counts()];
+const VALUE_FROM: &[KubeadmField] = &[
     object("configMapKeyRef", KEY_REFERENCE).zero_counts(),
     object("secretKeyRef", KEY_REFERENCE).zero_counts(),
     object("fieldRef", &[text("apiVersion"), text("fieldPath")]).zero_counts(),
@@ -203,13 +210,13 @@ const VALUE_FROM: &[Field] = &[
     .zero_counts()
     .since(Behavior::EncryptionAndEnvFiles),
 ];
-const VARIABLE: Type =
+const VARIABLE: FieldType =
     Struct(&[text("name"), text("value"), object("valueFrom", VALUE_FROM).zero_counts()]);
-const ENVIRONMENT: Field = field("extraEnvs", List(&VARIABLE));
+const ENVIRONMENT: KubeadmField = field("extraEnvs", List(&VARIABLE));
 
-const INIT: &[Field] = &[
-    text("apiVersion").only_in(OLD),
-    text("kind").only_in(OLD),
+const INIT: &[KubeadmField] = &[
+    text("apiVersion").only_in(V1BETA1),
+    text("kind").only_in(V1BETA1),
     field("bootstrapTokens", List(&BOOTSTRAP_TOKEN)),
     NODE_REGISTRATION,
     LOCAL_ENDPOINT,
@@ -218,9 +225,9 @@ const INIT: &[Field] = &[
     TIMEOUTS,
 ];
 
-const JOIN: &[Field] = &[
-    text("apiVersion").only_in(OLD),
-    text("kind").only_in(OLD),
+const JOIN: &[KubeadmField] = &[
+    text("apiVersion").only_in(V1BETA1),
+    text("kind").only_in(V1BETA1),
     NODE_REGISTRATION,
     text("caCertPath"),
     object("discovery", DISCOVERY),
@@ -230,35 +237,35 @@ const JOIN: &[Field] = &[
     TIMEOUTS,
 ];
 
-const BOOTSTRAP_TOKEN: Type = Struct(&[
+const BOOTSTRAP_TOKEN: FieldType = Struct(&[
     text("token"),
     text("description"),
-    field("ttl", Duration).zero_counts().only_in(OLD),
-    seconds("ttlSeconds").only_in(NEW),
+    field("ttl", Duration).zero_counts().only_in(V1BETA1),
+    seconds("ttlSeconds").only_in(V1BETA2),
     field("expires", Instant),
     texts("usages"),
     texts("groups"),
 ]);
 
-const TAINT: Type =
+const TAINT: FieldType =
     Struct(&[text("key"), text("value"), text("effect"), field("timeAdded", Instant)]);
-const NODE_REGISTRATION: Field = object(
+const NODE_REGISTRATION: KubeadmField = object(
     "nodeRegistration",
     &[
         text("name"),
         text("criSocket"),
         field("taints", List(&TAINT)).zero_counts(),
-        field("kubeletExtraArgs", Map(&Text)).only_in(OLD),
-        field("kubeletExtraArgs", List(&NAMED_FLAG)).only_in(NEW),
+        field("kubeletExtraArgs", Map(&Text)).only_in(V1BETA1),
+        field("kubeletExtraArgs", List(&NAMED_FLAG)).only_in(V1BETA2),
         texts("ignorePreflightErrors"),
         text("imagePullPolicy"),
         flag("imagePullSerial").zero_counts(),
     ],
 );
-const LOCAL_ENDPOINT: Field =
+const LOCAL_ENDPOINT: KubeadmField =
     object("localAPIEndpoint", &[text("advertiseAddress"), field("bindPort", Number)]);
-const PATCHES: Field = object("patches", &[text("directory")]).zero_counts_only_in(OLD);
-const TIMEOUTS: Field = object(
+const PATCHES: KubeadmField = object("patches", &[text("directory")]).zero_counts_only_in(V1BETA1);
+const TIMEOUTS: KubeadmField = object(
     "timeouts",
     &[
         seconds("controlPlaneComponentHealthCheckSeconds"),
@@ -269,9 +276,9 @@ const TIMEOUTS: Field = object(
         seconds("discoverySeconds"),
     ],
 )
-.only_in(NEW);
+.only_in(V1BETA2);
 
-const DISCOVERY: &[Field] = &[
+const DISCOVERY: &[KubeadmField] = &[
     object(
         "bootstrapToken",
         &[
@@ -289,16 +296,16 @@ const DISCOVERY: &[Field] = &[
         ],
     ),
     text("tlsBootstrapToken"),
-    field("timeout", Duration).only_in(OLD),
+    field("timeout", Duration).only_in(V1BETA1),
 ];
-const SERVER: &[Field] = &[
+const SERVER: &[KubeadmField] = &[
     text("server"),
     text("tlsServerName"),
     flag("insecureSkipTLSVerify"),
     text("certificateAuthorityData"),
     text("proxyURL"),
 ];
-const CREDENTIALS: &[Field] = &[
+const CREDENTIALS: &[KubeadmField] = &[
     object("authProvider", &[text("name"), field("config", Map(&Text))]),
     object(
         "exec",
@@ -312,51 +319,51 @@ const CREDENTIALS: &[Field] = &[
     ),
 ];
 
-const FROM_SECRET: &[Field] = &[object("secret", &[text("name"), text("key")])];
-const FILE: Type = Struct(&[
+const FROM_SECRET: &[KubeadmField] = &[object("secret", &[text("name"), text("key")])];
+const FILE: FieldType = Struct(&[
     text("path"),
     text("owner"),
     text("permissions"),
     text("encoding"),
-    flag("append").zero_counts_only_in(NEW),
+    flag("append").zero_counts_only_in(V1BETA2),
     text("content"),
     text("contentFormat").since(Behavior::ContentFormat),
-    object("contentFrom", FROM_SECRET).zero_counts_only_in(OLD),
+    object("contentFrom", FROM_SECRET).zero_counts_only_in(V1BETA1),
 ]);
 
-const USER: Type = Struct(&[
+const USER: FieldType = Struct(&[
     text("name"),
-    text("gecos").zero_counts_only_in(OLD),
-    text("groups").zero_counts_only_in(OLD),
-    text("homeDir").zero_counts_only_in(OLD),
-    text("shell").zero_counts_only_in(OLD),
-    text("passwd").zero_counts_only_in(OLD),
-    text("primaryGroup").zero_counts_only_in(OLD),
-    text("sudo").zero_counts_only_in(OLD),
+    text("gecos").zero_counts_only_in(V1BETA1),
+    text("groups").zero_counts_only_in(V1BETA1),
+    text("homeDir").zero_counts_only_in(V1BETA1),
+    text("shell").zero_counts_only_in(V1BETA1),
+    text("passwd").zero_counts_only_in(V1BETA1),
+    text("primaryGroup").zero_counts_only_in(V1BETA1),
+    text("sudo").zero_counts_only_in(V1BETA1),
     flag("inactive").zero_counts(),
     flag("lockPassword").zero_counts(),
-    object("passwdFrom", FROM_SECRET).zero_counts_only_in(OLD),
+    object("passwdFrom", FROM_SECRET).zero_counts_only_in(V1BETA1),
     texts("sshAuthorizedKeys"),
 ]);
 
-const PARTITION_SHARE: Type = Struct(&[field("percentage", Number), text("partitionType")]);
-const PARTITION: Type = Struct(&[
+const PARTITION_SHARE: FieldType = Struct(&[field("percentage", Number), text("partitionType")]);
+const PARTITION: FieldType = Struct(&[
     text("device"),
-    flag("layout").zero_counts_only_in(NEW),
+    flag("layout").zero_counts_only_in(V1BETA2),
     flag("overwrite").zero_counts(),
-    text("tableType").zero_counts_only_in(OLD),
+    text("tableType").zero_counts_only_in(V1BETA1),
     field("diskLayout", List(&PARTITION_SHARE)).zero_counts().since(Behavior::DiskLayout),
 ]);
 
-const FILESYSTEM: Type = Struct(&[
+const FILESYSTEM: FieldType = Struct(&[
     text("device"),
     text("filesystem"),
     text("label"),
-    text("partition").zero_counts_only_in(OLD),
+    text("partition").zero_counts_only_in(V1BETA1),
     flag("overwrite").zero_counts(),
-    text("replaceFS").zero_counts_only_in(OLD),
+    text("replaceFS").zero_counts_only_in(V1BETA1),
     texts("extraOpts"),
 ]);
 
-const CONTAINER_LINUX: &[Field] =
-    &[text("additionalConfig"), flag("strict").zero_counts_only_in(NEW)];
+const CONTAINER_LINUX: &[KubeadmField] =
+    &[text("additionalConfig"), flag("strict").zero_counts_only_in(V1BETA2)];

@@ -21,8 +21,8 @@ pub const ANNOTATION_MARKER: &str = r#""marshalVersion":"v1beta2""#;
 pub const JOINS_CONTROL_PLANE: &str = "joinConfiguration.controlPlane";
 pub const HEALTH_CHECK_TIMEOUT: &str = "timeouts.controlPlaneComponentHealthCheckSeconds";
 
-/// Fills in the defaults that a comparison in `api` applies to both sides. v1beta1 makes no section
-/// for them.
+/// Fills in the defaults that a comparison in `api` applies to both sides. v1beta1 fills them only
+/// into a section that is already there.
 pub fn fill_defaults(config: &mut Value, api: Api) {
     json::set_default(config, "format", "cloud-config");
     for section in [INIT, JOIN] {
@@ -39,7 +39,7 @@ pub fn fill_defaults(config: &mut Value, api: Api) {
 /// Whether `value` at `path` only spells out what leaving it out means.
 pub fn is_default(path: &Path, value: &Value) -> bool {
     match path.last_field() {
-        // No taints is not the same as kubeadm's default taint.
+        // An empty list asks for no taints, while an absent one gets kubeadm's default taint.
         Some("taints") => false,
         Some("lockPassword" | "imagePullSerial") => value == true,
         Some(

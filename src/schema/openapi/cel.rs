@@ -24,11 +24,11 @@ static VALIDATOR: LazyLock<Validator> = LazyLock::new(Validator::new);
 /// gives one object in units of its own, as `RuntimeCELCostBudget`.
 const WORK_OF_STEP: f64 = 20.0;
 
-/// The rules at every level of one schema. None where the parser failed.
+/// The rules at every level of one schema. They are `None` where the parser failed.
 pub struct Rules(Option<CompiledSchema>);
 
 impl Rules {
-    /// None for a schema that has no rule.
+    /// Returns `None` for a schema that has no rule.
     pub fn compile(schema: &Value) -> Option<Self> {
         let mut schema = schema.clone();
         if keep_safe_rules(&mut schema) == 0 {
@@ -46,28 +46,24 @@ impl Rules {
         path: &Path,
         budget: &Budget,
     ) -> Checked {
-        let undecided = |rule| {
-            Ok(Some(Undecided { path: path.clone(), constraint: Constraint::CelRule(rule) }))
-        };
         let Some(errors) = on_large_stack(|| self.evaluate(value, old, budget)).flatten() else {
-            return undecided(None);
+            return undecided(path, None);
         };
         // A rule may have failed only because it did not see what the server will get.
-        let is_stand_in = |value: &Value| opaque::is_in(value) || value.to_string().contains("${");
-        if let Some(failed) = errors.iter().find(|it| it.kind == ErrorKind::ValidationFailure)
-            && !is_stand_in(value)
-            && !old.is_some_and(is_stand_in)
+        if let Some(failed) = errors.iter().find(|error| error.kind == ErrorKind::ValidationFailure)
+            && !has_stand_in(value)
+            && !old.is_some_and(has_stand_in)
         {
             return Err(violation(failed, path));
         }
         match errors.first() {
-            Some(error) if error.rule.is_empty() => undecided(None),
-            Some(error) => undecided(Some(error.rule.clone())),
+            Some(error) if error.rule.is_empty() => undecided(path, None),
+            Some(error) => undecided(path, Some(error.rule.clone())),
             None => Ok(None),
         }
     }
 
-    /// None where the rules are not run.
+    /// Returns `None` where the rules are not run.
     fn evaluate(
         &self,
         value: &Value,
@@ -75,7 +71,7 @@ impl Rules {
         budget: &Budget,
     ) -> Option<Vec<ValidationError>> {
         let schema = self.0.as_ref()?;
-        let steps = cel_cost::most_steps(schema, value, old)?;
+        let steps = cel_cost::max_steps(schema, value, old)?;
         if opaque::is_in(value) || !budget.afford((steps * WORK_OF_STEP) as usize) {
             return None;
         }
@@ -84,6 +80,15 @@ impl Rules {
             Err(errors) => Some(errors.into_vec()),
         }
     }
+}
+
+/// Whether any part of the value is masked, encrypted or not yet expanded.
+fn has_stand_in(value: &Value) -> bool {
+    opaque::is_in(value) || value.to_string().contains("${")
+}
+
+fn undecided(path: &Path, rule: Option<String>) -> Checked {
+    Ok(Some(Undecided { path: path.clone(), constraint: Constraint::CelRule(rule) }))
 }
 
 fn violation(failed: &ValidationError, path: &Path) -> Violation {
@@ -105,17 +110,18 @@ fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Option<T> {
 }
 
 /// Empties each rule that is too large to parse, and drops each `messageExpression`, which could
-/// put a secret value into a message. Gives the number of rules.
+/// put a secret value into a message. Returns the number of rules.
 fn keep_safe_rules(schema: &mut Value) -> usize {
     let mut count = 0;
     for rule in json::items_mut(schema, RULES) {
         count += 1;
         json::take(rule, "messageExpression");
-        if json::text(rule, "rule").is_some_and(|text| text.len() > cel_cost::LONGEST_RULE) {
+        if json::text(rule, "rule").is_some_and(|text| text.len() > cel_cost::MAX_RULE_LENGTH) {
             json::take(rule, "rule");
         }
     }
-    for (keyword, below) in schema.as_object_mut().into_iter().flatten() {
+    let Value::Object(keywords) = schema else { return count };
+    for (keyword, below) in keywords {
         count += match (keyword.as_str(), below) {
             ("items" | "additionalProperties", below) => keep_safe_rules(below),
             ("properties", Value::Object(all)) => all.values_mut().map(keep_safe_rules).sum(),

@@ -7,23 +7,23 @@ use kube_cel::cel::common::ast::{
 use serde_json::Value;
 
 /// The parser and the evaluator recurse, so these two limits keep them within the stack.
-pub const LONGEST_RULE: usize = 1000;
-const DEEPEST_RULE: usize = 64;
+pub const MAX_RULE_LENGTH: usize = 1000;
+const MAX_RULE_DEPTH: usize = 64;
 
-/// An upper bound on a value.
+/// An upper bound on the size of a value.
 #[derive(Clone, Copy, Default)]
-struct Extent {
+struct SizeBound {
     /// Its length as JSON.
     bytes: f64,
     /// The number of elements in the longest list or map that it holds.
     elements: f64,
 }
 
-impl Extent {
+impl SizeBound {
     const SCALAR: Self = Self { bytes: 1.0, elements: 0.0 };
 
     fn of(value: &Value) -> Self {
-        Self { bytes: value.to_string().len() as f64, elements: most_elements(value) as f64 }
+        Self { bytes: value.to_string().len() as f64, elements: max_elements(value) as f64 }
     }
 
     fn plus(self, other: Self) -> Self {
@@ -31,27 +31,28 @@ impl Extent {
     }
 }
 
-fn most_elements(value: &Value) -> usize {
+fn max_elements(value: &Value) -> usize {
     match value {
-        Value::Array(list) => list.iter().map(most_elements).fold(list.len(), usize::max),
-        Value::Object(map) => map.values().map(most_elements).fold(map.len(), usize::max),
+        Value::Array(list) => list.iter().map(max_elements).fold(list.len(), usize::max),
+        Value::Object(map) => map.values().map(max_elements).fold(map.len(), usize::max),
         _ => 0,
     }
 }
 
-/// The most that all rules of `schema` can cost on `value`. None if one of them is not supported.
-pub fn most_steps(schema: &CompiledSchema, value: &Value, old: Option<&Value>) -> Option<f64> {
-    steps_below(schema, value, old.map(Extent::of).unwrap_or_default())
+/// The most that all rules of `schema` can cost on `value`. Returns `None` if one of them is not
+/// supported.
+pub fn max_steps(schema: &CompiledSchema, value: &Value, old: Option<&Value>) -> Option<f64> {
+    steps_below(schema, value, old.map(SizeBound::of).unwrap_or_default())
 }
 
-fn steps_below(schema: &CompiledSchema, value: &Value, old: Extent) -> Option<f64> {
+fn steps_below(schema: &CompiledSchema, value: &Value, old: SizeBound) -> Option<f64> {
     let mut steps = 0.0;
     for rule in schema.validations.iter().flatten() {
         // The evaluator's `size` counts bytes, where CEL counts characters.
         if rule.program.references().has_function("size") && !value.to_string().is_ascii() {
             return None;
         }
-        let variables = vec![("self", Extent::of(value)), ("oldSelf", old)];
+        let variables = vec![("self", SizeBound::of(value)), ("oldSelf", old)];
         let mut estimate = Estimate { variables, steps: 0.0, depth: 0 };
         estimate.expression(rule.program.expression())?;
         steps += estimate.steps;
@@ -72,30 +73,30 @@ fn steps_below(schema: &CompiledSchema, value: &Value, old: Extent) -> Option<f6
     Some(steps)
 }
 
-/// Adds up the most that one rule can cost. Each method gives the extent of its result, or None
-/// for what is not supported.
+/// Adds up the most that one rule can cost. Each method returns the size of its result, or `None`
+/// for an expression that is not supported.
 struct Estimate<'a> {
-    /// The innermost comes last.
-    variables: Vec<(&'a str, Extent)>,
+    /// The variables in scope, the innermost last.
+    variables: Vec<(&'a str, SizeBound)>,
     steps: f64,
     depth: usize,
 }
 
 impl<'a> Estimate<'a> {
-    fn expression(&mut self, expression: &'a IdedExpr) -> Option<Extent> {
-        if self.depth == DEEPEST_RULE {
+    fn expression(&mut self, expression: &'a IdedExpr) -> Option<SizeBound> {
+        if self.depth == MAX_RULE_DEPTH {
             return None;
         }
         self.depth += 1;
         let result = match &expression.expr {
-            Expr::Literal(LiteralValue::String(text)) => text_of(text.len()),
-            Expr::Literal(LiteralValue::Bytes(_)) => text_of(LONGEST_RULE),
-            Expr::Literal(_) => Extent::SCALAR,
+            Expr::Literal(LiteralValue::String(text)) => size_of_text(text.len()),
+            Expr::Literal(LiteralValue::Bytes(_)) => size_of_text(MAX_RULE_LENGTH),
+            Expr::Literal(_) => SizeBound::SCALAR,
             Expr::Ident(name) => {
                 let variable = self.variables.iter().rfind(|(known, _)| known == name);
-                variable.map_or(Extent::SCALAR, |(_, extent)| *extent)
+                variable.map_or(SizeBound::SCALAR, |(_, size)| *size)
             }
-            // The evaluator has this field only as `__namespace__`, and Kubernetes under both names.
+            // Kubernetes knows this field by its name, and the evaluator only as `__namespace__`.
             Expr::Select(select) if select.field == "namespace" => return None,
             Expr::Select(select) => self.expression(&select.operand)?,
             Expr::Call(call) => self.call(call)?,
@@ -116,18 +117,20 @@ impl<'a> Estimate<'a> {
         Some(result)
     }
 
-    fn collection(&mut self, parts: Vec<&'a IdedExpr>) -> Option<Extent> {
-        let mut all = Extent { bytes: 1.0, elements: parts.len() as f64 };
+    fn collection(&mut self, parts: Vec<&'a IdedExpr>) -> Option<SizeBound> {
+        let mut all = SizeBound { bytes: 1.0, elements: parts.len() as f64 };
         for part in parts {
             let part = self.expression(part)?;
-            all =
-                Extent { bytes: all.bytes + part.bytes, elements: all.elements.max(part.elements) };
+            all = SizeBound {
+                bytes: all.bytes + part.bytes,
+                elements: all.elements.max(part.elements),
+            };
         }
         Some(all)
     }
 
-    fn call(&mut self, call: &'a CallExpr) -> Option<Extent> {
-        let (mut sum, mut product) = (Extent::SCALAR, 1.0);
+    fn call(&mut self, call: &'a CallExpr) -> Option<SizeBound> {
+        let (mut sum, mut product) = (SizeBound::SCALAR, 1.0);
         for argument in call.target.as_deref().into_iter().chain(&call.args) {
             let argument = self.expression(argument)?;
             sum = sum.plus(argument);
@@ -136,8 +139,10 @@ impl<'a> Estimate<'a> {
         Some(match call.func_name.as_str() {
             // The size of their result depends on a number, and not on the size of an argument.
             "range" | "format" => return None,
-            "replace" | "join" => Extent { bytes: product + sum.bytes, elements: 0.0 },
-            "split" | "findAll" | "flatten" | "getQuery" => Extent { elements: sum.bytes, ..sum },
+            "replace" | "join" => SizeBound { bytes: product + sum.bytes, elements: 0.0 },
+            "split" | "findAll" | "flatten" | "getQuery" => {
+                SizeBound { elements: sum.bytes, ..sum }
+            }
             "quote" | "encode" | "escapeKey" | "getEscapedPath" => sum.plus(sum).plus(sum),
             // They compare each element with each other.
             "distinct" | "contains" | "equivalent" | "intersects" => {
@@ -145,16 +150,17 @@ impl<'a> Estimate<'a> {
                 sum
             }
             operators::LOGICAL_AND | operators::LOGICAL_OR | operators::LOGICAL_NOT => {
-                Extent::SCALAR
+                SizeBound::SCALAR
             }
-            operators::EQUALS | operators::NOT_EQUALS | operators::IN => Extent::SCALAR,
-            "size" | "matches" => Extent::SCALAR,
+            operators::EQUALS | operators::NOT_EQUALS | operators::IN => SizeBound::SCALAR,
+            "size" | "matches" => SizeBound::SCALAR,
             _ => sum,
         })
     }
 
-    /// `all`, `exists`, `map` and their kin. Each round adds its result to that of the earlier ones.
-    fn comprehension(&mut self, comprehension: &'a ComprehensionExpr) -> Option<Extent> {
+    /// A comprehension is a macro such as `all`, `exists` or `map`. Each round adds its result to
+    /// that of the earlier ones.
+    fn comprehension(&mut self, comprehension: &'a ComprehensionExpr) -> Option<SizeBound> {
         let range = self.expression(&comprehension.iter_range)?;
         let earlier_steps = std::mem::take(&mut self.steps);
         self.variables.push((&comprehension.iter_var, range));
@@ -162,13 +168,14 @@ impl<'a> Estimate<'a> {
         self.variables.pop();
 
         let rounds = range.elements.max(1.0);
-        let result = Extent { bytes: rounds * round.bytes, elements: rounds.max(round.elements) };
+        let result =
+            SizeBound { bytes: rounds * round.bytes, elements: rounds.max(round.elements) };
         // Each round also copies its element, and the result so far.
         self.steps = earlier_steps + rounds * (self.steps + range.bytes + result.bytes);
         Some(result)
     }
 }
 
-fn text_of(length: usize) -> Extent {
-    Extent { bytes: length as f64 + 2.0, elements: 0.0 }
+fn size_of_text(length: usize) -> SizeBound {
+    SizeBound { bytes: length as f64 + 2.0, elements: 0.0 }
 }

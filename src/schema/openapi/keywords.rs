@@ -12,7 +12,7 @@ use crate::tree::budget::{self, Budget};
 use crate::tree::path::{Path, Step};
 use crate::tree::{json, opaque};
 
-/// In the order in which they are checked.
+/// The keywords, in the order in which they are checked.
 const KEYWORDS: [&str; 19] = [
     "type",
     "x-kubernetes-int-or-string",
@@ -65,9 +65,9 @@ fn check(schema: &Value, value: &Value, path: &mut Path, budget: &Budget) -> Che
             _ => undecided = undecided.or(Some(Undecided { path: printable(path), constraint })),
         }
     }
-    for (at, element) in value.as_array().into_iter().flatten().enumerate() {
+    for (index, element) in value.as_array().into_iter().flatten().enumerate() {
         let below =
-            path.within(Step::Index(at), |path| check(&schema["items"], element, path, budget))?;
+            path.within(Step::Index(index), |path| check(&schema["items"], element, path, budget))?;
         undecided = undecided.or(below);
     }
     for (name, field) in value.as_object().into_iter().flatten() {
@@ -84,20 +84,19 @@ fn is_stand_in(value: &Value) -> bool {
     value.as_str().is_some_and(|text| opaque::of(text).is_some() || opaque::is_placeholder(text))
 }
 
-/// None where it cannot be decided. A keyword that says nothing of the value's type is met.
+/// Returns `None` where it cannot be decided. A keyword that does not apply to the value's type is
+/// met.
 fn meets(schema: &Value, keyword: &str, value: &Value, budget: &Budget) -> Option<bool> {
     let argument = &schema[keyword];
     budget.spend(budget::size(argument) + value.as_str().map_or(0, str::len)).ok()?;
-    let at_least = |count: usize| argument.as_u64().is_none_or(|least| count as u64 >= least);
-    let at_most = |count: usize| argument.as_u64().is_none_or(|most| count as u64 <= most);
     Some(match (keyword, value) {
         ("type", _) => has_type(value, argument.as_str()?),
         ("x-kubernetes-int-or-string", _) if *argument == true => {
             value.is_string() || has_type(value, "integer")
         }
         ("enum", _) => is_among(argument.as_array()?, value)?,
-        ("minLength", Value::String(text)) => at_least(text.chars().count()),
-        ("maxLength", Value::String(text)) => at_most(text.chars().count()),
+        ("minLength", Value::String(text)) => is_at_least(text.chars().count(), argument),
+        ("maxLength", Value::String(text)) => is_at_most(text.chars().count(), argument),
         ("pattern", Value::String(_)) if opaque::is_in(argument) => return None,
         ("pattern", Value::String(text)) => {
             let pattern = regexp::Pattern::new(argument.as_str()?, budget).ok()??;
@@ -105,13 +104,13 @@ fn meets(schema: &Value, keyword: &str, value: &Value, budget: &Budget) -> Optio
             pattern.regex.is_match(text)
         }
         ("format", Value::String(text)) => formats::has_format(text, argument.as_str()?)?,
-        ("minItems", Value::Array(list)) => at_least(list.len()),
-        ("maxItems", Value::Array(list)) => at_most(list.len()),
+        ("minItems", Value::Array(list)) => is_at_least(list.len(), argument),
+        ("maxItems", Value::Array(list)) => is_at_most(list.len(), argument),
         ("uniqueItems", Value::Array(list)) if *argument == true => {
             HashSet::<&Value>::from_iter(list).len() == list.len()
         }
-        ("minProperties", Value::Object(fields)) => at_least(fields.len()),
-        ("maxProperties", Value::Object(fields)) => at_most(fields.len()),
+        ("minProperties", Value::Object(fields)) => is_at_least(fields.len(), argument),
+        ("maxProperties", Value::Object(fields)) => is_at_most(fields.len(), argument),
         ("required", Value::Object(fields)) => {
             let mut names = json::items(argument, "").iter().filter_map(Value::as_str);
             names.all(|name| fields.contains_key(name))
@@ -136,6 +135,14 @@ fn meets(schema: &Value, keyword: &str, value: &Value, budget: &Budget) -> Optio
     })
 }
 
+fn is_at_least(count: usize, minimum: &Value) -> bool {
+    minimum.as_u64().is_none_or(|minimum| count as u64 >= minimum)
+}
+
+fn is_at_most(count: usize, maximum: &Value) -> bool {
+    maximum.as_u64().is_none_or(|maximum| count as u64 <= maximum)
+}
+
 /// Whether the number of `schemas` that the value meets is in the `wanted` range.
 fn meets_as_many(
     schemas: &[Value],
@@ -153,16 +160,23 @@ fn meets_as_many(
     if possibly < *wanted.start() || certainly > *wanted.end() {
         return Some(false);
     }
-    (wanted.contains(&certainly) && wanted.contains(&possibly)).then_some(true)
+    if wanted.contains(&certainly) && wanted.contains(&possibly) {
+        return Some(true);
+    }
+    None
 }
 
 fn is_among(allowed: &[Value], value: &Value) -> Option<bool> {
-    let is_same = |it: &Value| it == value || (it.is_number() && it.as_f64() == value.as_f64());
-    if allowed.iter().any(is_same) {
-        return Some(true);
+    for entry in allowed {
+        if entry == value || (entry.is_number() && entry.as_f64() == value.as_f64()) {
+            return Some(true);
+        }
     }
     // A masked or encrypted entry may be the value.
-    (!allowed.iter().any(opaque::is_in)).then_some(false)
+    if allowed.iter().any(opaque::is_in) {
+        return None;
+    }
+    Some(false)
 }
 
 fn has_type(value: &Value, name: &str) -> bool {

@@ -1,5 +1,6 @@
 //! What an API server does with a value and its structural OpenAPI schema: it prunes the unknown
-//! fields, fills in the defaults, and validates. The schema is a CRD's or a ClusterClass variable's.
+//! fields, fills in the defaults, and validates. The schema is that of a CRD or of a ClusterClass
+//! variable.
 
 pub mod cel;
 mod cel_cost;

@@ -1,10 +1,10 @@
-//! What validating a value gives. Nothing here holds the value, since that may be secret.
+//! The result of validating a value. Nothing here holds the value, since that may be secret.
 
 use std::fmt;
 
 use crate::tree::path::{self, Path, Step};
 
-/// A value is invalid, or else valid apart from what could not be decided.
+/// A value is invalid, or else it is valid apart from any constraint that could not be evaluated.
 pub type Checked = Result<Option<Undecided>, Violation>;
 
 /// A constraint that the value at `path` does not meet.
@@ -26,7 +26,7 @@ pub enum Constraint {
     Keyword(&'static str),
     /// The schema has to have the field.
     KnownField,
-    /// With the rule's own `message` or else its text, where a single rule is at fault.
+    /// Where a single rule is at fault, this holds its `message` or else its text.
     CelRule(Option<String>),
 }
 

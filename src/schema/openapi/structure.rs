@@ -25,14 +25,16 @@ fn prune_into<'a>(
     schema: &'a Value,
     value: &mut Value,
     path: &mut Path,
-    is_open: bool,
+    keeps_unknown: bool,
 ) {
     if let Value::Array(list) = value {
-        // The elements of an open list are open too.
+        // A list that keeps unknown fields keeps those of its elements too.
         let items = &schema["items"];
-        let is_open = is_open || keeps_unknown_fields(items);
-        for (at, element) in list.iter_mut().enumerate() {
-            path.within(Step::Index(at), |path| prune_into(unknown, items, element, path, is_open));
+        let keeps_unknown = keeps_unknown || keeps_unknown_fields(items);
+        for (index, element) in list.iter_mut().enumerate() {
+            path.within(Step::Index(index), |path| {
+                prune_into(unknown, items, element, path, keeps_unknown)
+            });
         }
     }
     let Value::Object(fields) = value else { return };
@@ -46,15 +48,18 @@ fn prune_into<'a>(
                 prune_into(unknown, own, field, path, keeps_unknown_fields(own));
                 return true;
             }
-            if is_open || schema["additionalProperties"] == true {
+            if keeps_unknown || schema["additionalProperties"] == true {
                 return true;
             }
-            let known = schema["properties"].as_object().into_iter().flat_map(|all| all.keys());
-            let known = known.map(String::as_str).collect();
-            unknown.push(UnknownField { path: path.clone(), known });
+            unknown.push(UnknownField { path: path.clone(), known: property_names(schema) });
             false
         })
     });
+}
+
+fn property_names(schema: &Value) -> Vec<&str> {
+    let Value::Object(properties) = &schema["properties"] else { return Vec::new() };
+    properties.keys().map(String::as_str).collect()
 }
 
 fn keeps_unknown_fields(schema: &Value) -> bool {
@@ -65,7 +70,8 @@ fn keeps_unknown_fields(schema: &Value) -> bool {
 /// defaults multiply, and where they grow too large `value` stays as it was.
 /// Kubernetes: `Default` in `apiserver/schema/defaulting`.
 pub fn fill_defaults(schema: &Value, value: &mut Value, budget: &Budget) -> Result<(), OverBudget> {
-    let (mut filled, mut added) = (value.clone(), 0);
+    let mut filled = value.clone();
+    let mut added = 0;
     add_defaults(schema, &mut filled, &mut added, budget)?;
     *value = filled;
     Ok(())
@@ -105,6 +111,6 @@ fn add_defaults(
 
 /// The schema of a property, or of an entry of a map.
 pub fn field_schema<'a>(schema: &'a Value, name: &str) -> Option<&'a Value> {
-    let of_entries = schema.get("additionalProperties").filter(|it| it.is_object());
+    let of_entries = schema.get("additionalProperties").filter(|schema| schema.is_object());
     schema["properties"].get(name).or(of_entries)
 }

@@ -1,3 +1,5 @@
+//! Tests of pruning, defaulting and validation by a schema.
+
 use serde_json::{Value, json};
 
 use super::cel::Rules;

@@ -3,13 +3,13 @@
 
 use serde_json::Value;
 
-use super::Shape::{self, Flag, Json, List, Number, Optional, Struct, Text};
 use super::facts::{ETCD_REMOVAL, Facts, TEMPLATE, is_v1beta1};
+use super::release::{ProviderBehavior, ProviderRelease, ProviderReleases};
+use super::shape::Shape::{self, Flag, Json, List, Number, Optional, Struct, Text};
 use super::shape::{TEXT_MAP, TEXTS};
-use super::{ProviderBehavior, ProviderRelease, ProviderReleases};
-use crate::schema::keys;
+use crate::schema::keys::names::KCP_CLEANUP_HOOK;
 use crate::schema::kinds::{CONTROL_PLANE_GROUP, GroupKind, known};
-use crate::schema::services::{Ahead, Counts, row};
+use crate::schema::services::service::{Ahead, Counts, row};
 use crate::tree::json;
 
 pub const CONFIG_COPY: &str = "k0s.controlplane.cluster.x-k8s.io/k0s-config";
@@ -68,7 +68,7 @@ pub static FACTS: Facts = Facts {
     updates_in_place: Some(updates_in_place),
     runs_kubelet: Some(runs_kubelet),
     keeps_machines_without_build: false,
-    hooks: &[(keys::KCP_CLEANUP_HOOK, ETCD_REMOVAL)],
+    hooks: &[(KCP_CLEANUP_HOOK, ETCD_REMOVAL)],
     hook_that_needs_node: None,
     runs_etcd_in_pod: false,
 };
@@ -99,7 +99,7 @@ pub fn updates_in_place(spec: &Value) -> bool {
     json::text(spec, "updateStrategy").is_none_or(|strategy| strategy == "InPlace")
 }
 
-/// A controller gets a Node only if it is a worker too.
+/// A k0s controller gets a Node only if it is a worker too.
 fn runs_kubelet(config: &Value) -> bool {
     let mut arguments = json::items(config, "args").iter().filter_map(Value::as_str);
     arguments.any(|argument| {

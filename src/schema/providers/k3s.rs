@@ -3,13 +3,14 @@
 
 use serde_json::Value;
 
-use super::Shape::{self, Flag, List, Optional, Struct, Text};
 use super::facts::{ETCD_REMOVAL, Facts, TEMPLATE, is_v1beta1};
+use super::release::{ProviderBehavior, ProviderRelease, ProviderReleases};
+use super::shape::Shape::{self, Flag, List, Optional, Struct, Text};
 use super::shape::TEXTS;
-use super::{ProviderBehavior, ProviderRelease, ProviderReleases};
+use crate::schema::convert;
+use crate::schema::keys::names::PRE_TERMINATE_HOOK;
 use crate::schema::kinds::{CONTROL_PLANE_GROUP, GroupKind, known};
-use crate::schema::services::{Ahead, Counts, row};
-use crate::schema::{convert, keys};
+use crate::schema::services::service::{Ahead, Counts, row};
 use crate::tree::json;
 
 pub const SERVER_CONFIG_COPY: &str = "controlplane.cluster.x-k8s.io/kthrees-server-configuration";
@@ -61,7 +62,7 @@ pub static FACTS: Facts = Facts {
     updates_in_place: None,
     runs_kubelet: None,
     keeps_machines_without_build: false,
-    hooks: &[(keys::PRE_TERMINATE_HOOK, ETCD_REMOVAL)],
+    hooks: &[(PRE_TERMINATE_HOOK, ETCD_REMOVAL)],
     hook_that_needs_node: None,
     runs_etcd_in_pod: false,
 };
@@ -78,10 +79,8 @@ const AGENT: Shape = Struct(&[
 ]);
 
 const SERVER: Shape = Struct(&[
-    (
-        "bindAddress httpsListenPort advertiseAddress advertisePort clusterCidr serviceCidr clusterDNS clusterDomain",
-        Text,
-    ),
+    ("bindAddress httpsListenPort advertiseAddress advertisePort", Text),
+    ("clusterCidr serviceCidr clusterDNS clusterDomain", Text),
     ("systemDefaultRegistry etcdProxyImage", Text),
     (
         "kubeAPIServerArg kubeControllerManagerArgs kubeSchedulerArgs tlsSan disableComponents",
@@ -104,16 +103,19 @@ fn lift(config: &mut Value, object: &Value) {
     let Some(stored) = convert::stored_form(object) else {
         let is_external = config["serverConfig"]["disableExternalCloudProvider"] != true;
         json::set(config, DISABLES_CLOUD_CONTROLLER, is_external);
-        return json::set(config, CLOUD_PROVIDER, if is_external { "external" } else { "" });
+        json::set(config, CLOUD_PROVIDER, if is_external { "external" } else { "" });
+        return;
     };
     let spec = &stored["spec"];
     let stored = spec.get(CONFIG_AT).or(json::get(spec, "template.spec")).unwrap_or(spec);
-    let later = [
+    let only_in_v1beta2 = [
+        DISABLES_CLOUD_CONTROLLER,
+        CLOUD_PROVIDER,
         "serverConfig.systemDefaultRegistry",
         "serverConfig.etcdProxyImage",
         "agentConfig.airGappedInstallScriptPath",
     ];
-    for field in [DISABLES_CLOUD_CONTROLLER, CLOUD_PROVIDER].into_iter().chain(later) {
+    for field in only_in_v1beta2 {
         json::assign(config, field, json::get(stored, field).cloned());
     }
 }
@@ -121,7 +123,7 @@ fn lift(config: &mut Value, object: &Value) {
 /// Upstream: `Default` in `kthreesconfig_webhook.go`.
 fn fill_config(config: &mut Value) {
     json::set_default(config, DISABLES_CLOUD_CONTROLLER, true);
-    // An empty name is a choice.
+    // An empty name asks for no cloud provider, so only an absent one gets the default.
     if json::get(config, CLOUD_PROVIDER).is_none() {
         json::set(config, CLOUD_PROVIDER, "external");
     }

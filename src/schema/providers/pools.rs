@@ -17,8 +17,9 @@ pub struct PoolRules {
 
 #[derive(Clone, Copy)]
 pub enum PoolEdit<'a> {
-    /// Of the infrastructure object.
+    /// A field of the infrastructure object changes.
     Field(&'a Path),
+    /// The MachinePool's version changes.
     Version,
     /// The MachinePool names another bootstrap config, and so another Secret.
     BootstrapName,
@@ -27,8 +28,11 @@ pub enum PoolEdit<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PoolEffect {
+    /// The provider replaces the instances.
     Refreshes,
+    /// Only instances that are created later get the change.
     LaterInstances,
+    /// The provider applies the change without replacing any instance.
     InPlace,
     Unknown,
 }
@@ -46,7 +50,8 @@ impl PoolRules {
     }
 }
 
-/// Each row has the names of fields below one place. The first that `field` is under counts.
+/// Each row has the names of fields below `place`, and the effect of editing them. The first row
+/// that `field` is under counts.
 fn look_up(field: &Path, place: &str, rows: &[(&str, PoolEffect)]) -> PoolEffect {
     for (names, effect) in rows {
         if names.split_whitespace().any(|name| field.is_under(&format!("{place}.{name}"))) {

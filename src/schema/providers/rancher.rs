@@ -1,7 +1,7 @@
 //! rancher/rancher: the kinds and the labels of its own provisioning, in `pkg/apis` and `pkg/capr`.
 
 use crate::schema::kinds::{GroupKind, known};
-use crate::schema::services::{Ahead, Counts, NodeManagement, Service, row};
+use crate::schema::services::service::{Ahead, Counts, NodeManagement, Service, row};
 
 pub const CONTROL_PLANE: GroupKind = known("rke.cattle.io", "RKEControlPlane");
 

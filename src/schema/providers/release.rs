@@ -5,7 +5,6 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Provider;
 use crate::schema::version::Version;
 
 #[derive(
@@ -25,29 +24,18 @@ pub struct ProviderReleases {
 /// Something that a provider's releases do from some point on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ProviderBehavior {
-    /// It compares Machines by the rules that are known here.
+    /// The controller compares Machines by the rules that are known here.
     KnownRules,
     ServesV1beta2,
-    /// It sets `UpToDate` on its Machines.
+    /// The controller sets `UpToDate` on its Machines.
     WritesUpToDate,
     Remediates,
     /// A Machine's version without the build is another version.
     ComparesBuilds,
     InPlaceUpdates,
-    /// It converts a copy of a config that an earlier API version wrote, before it compares it.
+    /// The controller converts a copy of a config that an earlier API version wrote, before it
+    /// compares it.
     ConvertsOldCopies,
-}
-
-impl Provider {
-    pub fn drops_empty_values(self, release: ProviderRelease) -> bool {
-        self.facts().dropping_empty_values.iter().any(|releases| releases.contains(&release))
-    }
-
-    /// The first release that has the behavior, if any does.
-    pub fn since(self, wanted: ProviderBehavior) -> Option<ProviderRelease> {
-        let (_, since) = self.facts().history.iter().find(|(behavior, _)| *behavior == wanted)?;
-        Some(*since)
-    }
 }
 
 impl ProviderRelease {

@@ -3,13 +3,13 @@
 
 use serde_json::Value;
 
-use super::Shape::{self, Flag, List, Map, Number, Optional, Struct, Text};
 use super::facts::{ETCD_REMOVAL, Facts, SURGE, TEMPLATE};
+use super::release::{ProviderBehavior, ProviderRelease, ProviderReleases};
+use super::shape::Shape::{self, Flag, List, Map, Number, Optional, Struct, Text};
 use super::shape::{TEXT_MAP, TEXTS};
-use super::{ProviderBehavior, ProviderRelease, ProviderReleases};
 use crate::schema::kinds::{CONTROL_PLANE_GROUP, GroupKind, known};
 use crate::schema::selector::Labels;
-use crate::schema::services::{Ahead, Counts, row};
+use crate::schema::services::service::{Ahead, Counts, row};
 use crate::tree::json;
 
 pub const SERVER_CONFIG_AT: &str = "serverConfig";
@@ -110,10 +110,8 @@ const CONFIG: Shape = Struct(&[
 ]);
 
 const AGENT: Shape = Struct(&[
-    (
-        "dataDir nodeName containerRuntimeEndpoint snapshotter cisProfile podSecurityAdmissionConfigFile",
-        Text,
-    ),
+    ("dataDir nodeName containerRuntimeEndpoint snapshotter", Text),
+    ("cisProfile podSecurityAdmissionConfigFile", Text),
     ("systemDefaultRegistry kubeletPath runtimeImage airGappedChecksum format", Text),
     ("protectKernelDefaults enableContainerdSElinux airGapped", Flag),
     ("loadBalancerPort", Number),
@@ -132,10 +130,8 @@ const REGISTRIES: Shape = Struct(&[
 ]);
 
 pub const SERVER_CONFIG: Shape = Struct(&[
-    (
-        "bindAddress advertiseAddress serviceNodePortRange clusterDNS clusterDomain cni pauseImage cloudProviderName",
-        Text,
-    ),
+    ("bindAddress advertiseAddress serviceNodePortRange clusterDNS clusterDomain", Text),
+    ("cni pauseImage cloudProviderName", Text),
     ("cniMultusEnable supervisorMetrics embeddedRegistry", Flag),
     ("tlsSan", TEXTS),
     ("auditPolicySecret cloudProviderConfigMap externalDatastoreSecret", Optional(&REFERENCE)),
@@ -182,9 +178,9 @@ fn fill_config(config: &mut Value) {
 /// Upstream: `Default` in `rke2controlplane_webhook.go`.
 fn fill_control_plane(spec: &mut Value, previous: &Value) {
     if json::is_zero(&spec["machineTemplate"]["infrastructureRef"]["name"])
-        && let Some(deprecated) =
-            json::get(spec, "infrastructureRef").filter(|it| !json::is_zero(&it["name"])).cloned()
+        && !json::is_zero(&spec["infrastructureRef"]["name"])
     {
+        let deprecated = spec["infrastructureRef"].clone();
         json::set(spec, "machineTemplate.infrastructureRef", deprecated);
     }
     rewrite_config(spec, previous);
@@ -193,20 +189,22 @@ fn fill_control_plane(spec: &mut Value, previous: &Value) {
 /// The webhook writes each YAML map or list of the user data in one spelling, so one that means
 /// what it meant in `previous` is stored as it was. Upstream: `CorrectArbitraryData`.
 fn rewrite_config(config: &mut Value, previous: &Value) {
-    let meaning = |text: &Value| {
-        let parsed: serde_yaml::Value = serde_yaml::from_str(text.as_str()?).ok()?;
-        (parsed.is_mapping() || parsed.is_sequence()).then_some(parsed)
-    };
     fill_config(config);
     let Some(Value::Object(data)) = json::get_mut(config, USER_DATA) else { return };
     for (key, text) in data {
-        if let Some(stored) = json::get(previous, USER_DATA).and_then(|data| data.get(key))
-            && meaning(stored).is_some()
-            && meaning(stored) == meaning(text)
+        if let Some(previous_data) = json::get(previous, USER_DATA)
+            && let Some(stored) = previous_data.get(key)
+            && let Some(meaning) = parse_yaml_collection(stored)
+            && parse_yaml_collection(text) == Some(meaning)
         {
             *text = stored.clone();
         }
     }
+}
+
+fn parse_yaml_collection(text: &Value) -> Option<serde_yaml::Value> {
+    let parsed: serde_yaml::Value = serde_yaml::from_str(text.as_str()?).ok()?;
+    if parsed.is_mapping() || parsed.is_sequence() { Some(parsed) } else { None }
 }
 
 /// Upstream: `matchesRKE2BootstrapConfig`.
@@ -214,11 +212,14 @@ fn remove_turtles_agent(config: &mut Value, annotations: &Labels) {
     if !annotations.contains_key(TURTLES_MARK) {
         return;
     }
-    let mut remove = |field: &str, is_added: fn(&Value) -> bool| {
-        let kept: Vec<Value> =
-            json::items(config, field).iter().filter(|it| !is_added(it)).cloned().collect();
-        json::assign(config, field, (!kept.is_empty()).then(|| kept.into()));
-    };
-    remove("files", |file| TURTLES_FILES.iter().any(|path| file["path"] == *path));
-    remove("postRKE2Commands", |command| command == TURTLES_COMMAND);
+    remove_elements(config, "files", |file| TURTLES_FILES.iter().any(|path| file["path"] == *path));
+    remove_elements(config, "postRKE2Commands", |command| command == TURTLES_COMMAND);
+}
+
+/// A list that is left empty is removed too.
+fn remove_elements(config: &mut Value, list: &str, is_removed: fn(&Value) -> bool) {
+    let kept: Vec<Value> =
+        json::items(config, list).iter().filter(|element| !is_removed(element)).cloned().collect();
+    let kept = if kept.is_empty() { None } else { Some(Value::Array(kept)) };
+    json::assign(config, list, kept);
 }

@@ -1,5 +1,5 @@
-//! A spelling of a provider's config in which two are equal as JSON exactly when they are equal as
-//! Go structs.
+//! The shape of a provider's config. Reading a config by its shape gives JSON that is equal exactly
+//! when the provider's Go structs are.
 
 use std::fmt;
 
@@ -25,6 +25,7 @@ pub enum Shape {
 pub const TEXTS: Shape = Shape::List(&Shape::Text);
 pub const TEXT_MAP: Shape = Shape::Map(&Shape::Text);
 
+/// What has happened to a config by the time its controller compares it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reading {
     /// A stored object. The server has pruned it, so a field that is not known here is one of
@@ -37,15 +38,15 @@ pub enum Reading {
     Rewritten,
 }
 
-/// Names the place and never the value, which may be secret.
+/// The path of a field that has the wrong type. The error never holds the value, which may be
+/// secret.
 #[derive(Debug)]
-pub struct WrongType(Path);
+pub struct ShapeMismatch {
+    path: Path,
+}
 
 impl Shape {
-    pub fn read(&self, value: &Value, reading: Reading) -> Result<Value, WrongType> {
-        let below = |step: Step, shape: &Self, value| {
-            shape.read(value, reading).map_err(|wrong| wrong.below(step))
-        };
+    pub fn read(&self, value: &Value, reading: Reading) -> Result<Value, ShapeMismatch> {
         Ok(match (self, value) {
             (Self::Optional(shape), _) => shape.read(value, reading)?,
             (Self::Json, _) | (Self::Text, Value::String(_)) | (Self::Flag, Value::Bool(_)) => {
@@ -53,23 +54,29 @@ impl Shape {
             }
             (Self::Number, Value::Number(_)) => value.clone(),
             (Self::List(shape), Value::Array(list)) => {
-                let elements = list
-                    .iter()
-                    .enumerate()
-                    .map(|(at, element)| below(Step::Index(at), shape, element));
-                elements.collect::<Result<_, _>>()?
+                let mut elements = Vec::with_capacity(list.len());
+                for (index, element) in list.iter().enumerate() {
+                    let element = shape.read(element, reading);
+                    elements.push(element.map_err(|wrong| wrong.under(Step::Index(index)))?);
+                }
+                Value::Array(elements)
             }
             (Self::Map(shape), Value::Object(map)) => {
-                let entries = map
-                    .iter()
-                    .map(|(key, it)| Ok((key, below(Step::Key("*".to_owned()), shape, it)?)));
-                entries.collect::<Result<_, _>>()?
+                let mut entries = Map::new();
+                for (key, entry) in map {
+                    // The error leaves out the key too, since users choose it.
+                    let entry = shape
+                        .read(entry, reading)
+                        .map_err(|wrong| wrong.under(Step::Key("*".to_owned())))?;
+                    entries.insert(key.clone(), entry);
+                }
+                Value::Object(entries)
             }
             (Self::Struct(_), Value::Object(fields)) => self.read_fields(fields, reading)?.into(),
             (Self::Text, Value::Null) => "".into(),
             (_, Value::Null) => json::object(),
             (_, Value::String(text)) if opaque::of(text).is_some() => value.clone(),
-            _ => return Err(WrongType(Path::default())),
+            _ => return Err(ShapeMismatch { path: Path::default() }),
         })
     }
 
@@ -77,7 +84,7 @@ impl Shape {
         &self,
         fields: &Map<String, Value>,
         reading: Reading,
-    ) -> Result<Map<String, Value>, WrongType> {
+    ) -> Result<Map<String, Value>, ShapeMismatch> {
         let mut read = Map::new();
         for (name, value) in fields.iter().filter(|(_, value)| !value.is_null()) {
             let Some(shape) = self.field(name) else {
@@ -88,7 +95,7 @@ impl Shape {
             };
             let value = shape
                 .read(value, reading)
-                .map_err(|wrong| wrong.below(Step::Field(name.clone())))?;
+                .map_err(|wrong| wrong.under(Step::Field(name.clone())))?;
             if !json::is_zero(&value) || shape.keeps_zero(reading) {
                 read.insert(name.clone(), value);
             }
@@ -112,14 +119,19 @@ impl Shape {
     pub fn field(&self, name: &str) -> Option<&Self> {
         match self {
             Self::Struct(rows) => {
-                rows.iter().find(|(names, _)| names.split(' ').any(|it| it == name)).map(|it| &it.1)
+                for (names, shape) in *rows {
+                    if names.split(' ').any(|known| known == name) {
+                        return Some(shape);
+                    }
+                }
+                None
             }
             Self::Optional(shape) => shape.field(name),
             _ => None,
         }
     }
 
-    /// Whether `{}` at `path` is another value than none.
+    /// Whether `{}` at `path` differs from an absent field.
     pub fn is_optional_at(&self, path: &[Step]) -> bool {
         match (self, path) {
             (Self::Json, _) | (Self::Optional(_), []) => true,
@@ -142,19 +154,20 @@ impl Shape {
     }
 }
 
-impl WrongType {
-    fn below(mut self, step: Step) -> Self {
-        self.0.0.insert(0, step);
+impl ShapeMismatch {
+    /// The same error, as seen from one `step` further up.
+    fn under(mut self, step: Step) -> Self {
+        self.path.0.insert(0, step);
         self
     }
 }
 
-impl fmt::Display for WrongType {
+impl fmt::Display for ShapeMismatch {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.0.0.is_empty() {
-            true => f.write_str("its config is no object"),
-            false => write!(f, "{} in its config has the wrong type", self.0),
+        if self.path.0.is_empty() {
+            return f.write_str("its config is no object");
         }
+        write!(f, "{} in its config has the wrong type", self.path)
     }
 }
 
@@ -172,7 +185,12 @@ mod tests {
     #[test]
     fn a_zero_counts_only_where_go_tells_it_from_absence() {
         let written = json!({
-            "a": "", "b": "x", "later": 1, "plain": {"names": [], "on": false}, "pointer": {"on": false}, "raw": {"on": false},
+            "a": "",
+            "b": "x",
+            "later": 1,
+            "plain": {"names": [], "on": false},
+            "pointer": {"on": false},
+            "raw": {"on": false},
         });
         let shared = |mut rest: Value| {
             (rest["b"], rest["pointer"], rest["raw"]) =

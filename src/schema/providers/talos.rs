@@ -3,15 +3,15 @@
 
 use serde_json::Value;
 
-use super::Shape::{Json, List, Struct, Text};
 use super::facts::{Facts, SURGE, TEMPLATE};
+use super::release::{ProviderBehavior, ProviderRelease, ProviderReleases};
+use super::shape::Shape::{Json, List, Struct, Text};
 use super::shape::TEXTS;
-use super::{ProviderBehavior, ProviderRelease, ProviderReleases};
 use crate::schema::kinds::{CONTROL_PLANE_GROUP, GroupKind, known};
-use crate::schema::services::{Ahead, Counts, row};
+use crate::schema::services::service::{Ahead, Counts, row};
 use crate::tree::json;
 
-/// The control plane's condition has this suffix in its very type.
+/// The type of this condition really does end in `Condition`.
 pub const ETCD_CLUSTER_HEALTHY: &str = "EtcdClusterHealthyCondition";
 
 pub const CONTROL_PLANE: GroupKind = known(CONTROL_PLANE_GROUP, "TalosControlPlane");

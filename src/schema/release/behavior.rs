@@ -1,7 +1,7 @@
 //! All that differs between the rules of Cluster API releases. Rules ask for a behavior, and never
 //! for a number.
 
-use super::{Release, v1};
+use super::number::{Release, v1};
 
 /// Something that releases do from some point on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,15 +30,22 @@ pub enum Behavior {
     ContentFormat,
     /// The ClusterClass's CRD limits the length of a patch's template and of its `enabledIf`.
     LimitsTemplateLength,
+    /// A control plane that is being deleted does not compare its Machines with an infrastructure
+    /// template that is gone.
     DeletingControlPlaneSkipsTemplate,
     /// The control plane label must have an empty value.
     StrictControlPlaneLabel,
+    /// A control plane that scales down picks the failure domain by its Machines that may be
+    /// deleted.
     RanksDomainsByEligibleMachines,
+    /// Among unhealthy control plane Machines, those whose Pods or etcd member fail go first.
     RanksRemediationByHealth,
+    /// A Machine with the `remediate-machine` annotation is remediated before the others.
     RemediatesAnnotatedFirst,
     /// Preflight checks wait for the topology's version to reach the control plane, and hold
     /// workers of another.
     TopologyPreflight,
+    /// The control plane's preflight checks wait for its certificates to be available.
     CertificatesPreflight,
     /// A remediation needs one other Machine whose Pods all run, and its replacement needs no more
     /// than that.
@@ -47,10 +54,12 @@ pub enum Behavior {
     MarkOutranksHealth,
     /// A MachineDeployment compares four named fields, and no reference's namespace.
     NamedWorkerFields,
+    /// A MachineSet that was made in the very second of `rollout.after` counts as new enough.
     RolloutAfterIncludesItsInstant,
     MachineSetPreflightByDefault,
     /// The annotation that skips preflight checks also counts on the bootstrap template.
     BootstrapTemplateSkipsPreflight,
+    /// A topology can be upgraded through several minors with one edit.
     ChainedUpgrades,
     /// No new topology version is accepted while the last one is on its way, and not only no new
     /// minor.
@@ -68,7 +77,7 @@ pub enum Behavior {
     InPlaceUpdates,
     /// A drain follows MachineDrainRules, and leaves the Pods that are labelled `skip`.
     DrainRules,
-    /// It also leaves those that are labelled `wait-completed`.
+    /// A drain also leaves the Pods that are labelled `wait-completed`.
     DrainWaitsForCompletion,
     /// The control plane makes the role binding `kubeadm:apiserver-kubelet-client`.
     BindsApiServerKubeletClient,
@@ -94,7 +103,7 @@ pub enum Behavior {
     KnowsJoinWithoutControlPlane,
 }
 
-/// When each behavior came. A backported one has a row for each series.
+/// The first release that has each behavior. A backported behavior has a row for each series.
 pub(super) const HISTORY: &[(Behavior, Release)] = &[
     (Behavior::NamedWorkerFields, v1(9, 0)),
     (Behavior::DrainRules, v1(9, 0)),

@@ -1,17 +1,19 @@
-//! Known faults of upstream.
+//! Known bugs in Cluster API releases that replace or misreport Machines.
 
-use super::{Release, Releases, v1};
+use super::number::{Release, v1};
+use super::series::Releases;
 
 pub struct Fault {
     pub sign: Sign,
-    /// Of the controller that `sign` concerns. Any patch that was not read may have the fix.
+    /// The first and the last affected release of each range, for the controller that `sign`
+    /// concerns. Any patch that was not read may have the fix.
     pub releases: &'static [(Release, Release)],
-    /// Its words follow the name of a release.
+    /// What goes wrong, as a phrase that follows the name of a release.
     pub effect: &'static str,
     pub fixed_in: &'static [Release],
-    /// What helps without another release.
+    /// A sentence on what helps without another release.
     pub way_around: Option<&'static str>,
-    /// In kubernetes-sigs/cluster-api.
+    /// The number of the issue in kubernetes-sigs/cluster-api.
     pub issue: u32,
 }
 
@@ -24,7 +26,7 @@ pub enum Sign {
     JoinConfigLacksControlPlane,
     /// A MachineSet that was made in the second of `rollout.after` is not the current one.
     SpareSetAtRolloutAfter,
-    /// It is the current one, and its Machines are called outdated.
+    /// Such a MachineSet is the current one, and its Machines are reported as outdated.
     CurrentSetAtRolloutAfter,
 }
 
@@ -32,7 +34,8 @@ pub const FAULTS: [Fault; 4] = [
     Fault {
         sign: Sign::ConvertedTimeoutDiffers,
         releases: &[(v1(11, 0), v1(11, 3))],
-        effect: "replaces control plane Machines that were made with timeoutForControlPlane, once, although nobody edited them",
+        effect: "replaces control plane Machines that were made with timeoutForControlPlane, \
+                 once, although nobody edited them",
         fixed_in: &[v1(11, 4)],
         way_around: None,
         issue: 13017,
@@ -40,7 +43,8 @@ pub const FAULTS: [Fault; 4] = [
     Fault {
         sign: Sign::JoinConfigLacksControlPlane,
         releases: &[(v1(12, 0), v1(12, 11)), (v1(13, 0), v1(13, 5)), (v1(14, 0), v1(14, 0))],
-        effect: "takes a KubeadmConfig without joinConfiguration.controlPlane for the first Machine's, and replaces its Machine",
+        effect: "takes a KubeadmConfig without joinConfiguration.controlPlane for the first \
+                 Machine's, and replaces its Machine",
         fixed_in: &[v1(14, 2)],
         way_around: Some("To keep the Machine, set that field to {} on its KubeadmConfig"),
         issue: 14167,
@@ -56,7 +60,8 @@ pub const FAULTS: [Fault; 4] = [
     Fault {
         sign: Sign::CurrentSetAtRolloutAfter,
         releases: &[(v1(9, 11), v1(9, 11)), (v1(10, 5), v1(12, 3))],
-        effect: "keeps a MachineSet that was made in the same second as rollout.after, and calls its Machines not up to date for good",
+        effect: "keeps a MachineSet that was made in the same second as rollout.after, and \
+                 calls its Machines not up to date for good",
         fixed_in: &[v1(12, 4)],
         way_around: Some("Until then, set that time a second earlier"),
         issue: 13404,

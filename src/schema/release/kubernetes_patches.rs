@@ -1,13 +1,15 @@
 //! Kubernetes patches that work only with a later patch of the kubeadm control plane provider.
 
-use super::{Behavior, HISTORY, Release};
+use super::behavior::{Behavior, HISTORY};
+use super::number::Release;
 use crate::schema::version::Version;
 
 pub struct PatchRequirement {
-    /// The first minor and patch of each Kubernetes series. Later series have it from their start.
+    /// The minor and the first patch with the requirement, in each Kubernetes series. Later series
+    /// have it from their start.
     from: &'static [(u32, u32)],
     pub behavior: Behavior,
-    /// What goes wrong without it. Its words follow the name of a release.
+    /// What goes wrong without the behavior, as a phrase that follows the name of a release.
     pub effect: &'static str,
 }
 
@@ -27,7 +29,7 @@ impl PatchRequirement {
         }
     }
 
-    /// The first release that meets it, of each series from that of `running` on.
+    /// The first release that meets the requirement, in each series from that of `running` on.
     pub fn met_by(&self, running: Release) -> Vec<Release> {
         let mut releases = Vec::new();
         for (behavior, since) in HISTORY {

@@ -1,6 +1,7 @@
 //! What only some releases leave on their objects.
 
-use super::{EARLIEST, OLDEST, Release, v1};
+use super::number::{Release, v1};
+use super::series::{EARLIEST, OLDEST};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Trace {
@@ -26,7 +27,8 @@ pub enum Trace {
 }
 
 impl Trace {
-    /// The first release that leaves it, and the last series if a later one no longer does.
+    /// The first release that leaves the trace, and the last series that does if a later one no
+    /// longer does.
     pub fn left_by(self) -> (Release, Option<u32>) {
         match self {
             Self::RetiredApi => (EARLIEST, Some(5)),

@@ -1,6 +1,4 @@
-//! The labels and annotations that Cluster API and its neighbours give a meaning.
-
-use super::providers::Provider;
+//! The names of labels and annotations. The providers' own files import them from here.
 
 pub const CLUSTER_NAME: &str = "cluster.x-k8s.io/cluster-name";
 pub const CLUSTER_NAMESPACE: &str = "cluster.x-k8s.io/cluster-namespace";
@@ -28,7 +26,7 @@ pub const AUTOSCALER_MIN_SIZE: &str = "cluster.x-k8s.io/cluster-api-autoscaler-n
 pub const CERTIFICATES_EXPIRY: &str = "machine.cluster.x-k8s.io/certificates-expiry";
 pub const SKIP_PREFLIGHT: &str = "machineset.cluster.x-k8s.io/skip-preflight-checks";
 pub const PENDING_HOOKS: &str = "runtime.cluster.x-k8s.io/pending-hooks";
-/// Values of [`PENDING_HOOKS`].
+/// This and the next are hooks that [`PENDING_HOOKS`] may list.
 pub const AFTER_CLUSTER_UPGRADE: &str = "AfterClusterUpgrade";
 pub const UPDATE_MACHINE: &str = "UpdateMachine";
 
@@ -62,9 +60,3 @@ pub const ARGO_TRACKING_ID: &str = "argocd.argoproj.io/tracking-id";
 
 /// Annotations that hold a copy of a spec as JSON, secrets included.
 pub const WHOLE_COPIES: [&str; 3] = [LAST_APPLIED, CONVERSION_DATA, CLUSTER_CONFIGURATION];
-
-/// Selects the Deployments of the controllers whose release is looked for.
-pub fn controllers_selector() -> String {
-    let others = Provider::ALL.map(|provider| provider.facts().labels.join(","));
-    format!("{PROVIDER} in (cluster-api,control-plane-kubeadm,{})", others.join(","))
-}
