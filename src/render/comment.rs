@@ -190,7 +190,7 @@ fn describe(importance: Importance, count: usize) -> String {
     let objects = words::count(count, "object");
     match importance {
         Importance::Note => words::count(count, "note"),
-        Importance::HarmlessEdit => format!("the edits to {objects} that replace nothing"),
+        Importance::HarmlessEdit => format!("the edits to {objects} that would replace nothing"),
         Importance::Detail => format!("the changed fields of {objects}"),
         Importance::Cluster => format!("the details of {}", words::count(count, "Cluster")),
         Importance::Summary => format!("{} of the summary", words::count(count, "part")),

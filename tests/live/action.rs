@@ -113,7 +113,10 @@ impl PullRequest {
     fn assert_keeps_one_comment(&self, run: impl Fn() -> Outcome) {
         self.checkout.commit(&repository().set(KCP, API_FLAG, "90"));
         run().success();
-        assert_says(&self.forge.only_comment(), &["The gate passed", "3 Machines replaced"]);
+        assert_says(
+            &self.forge.only_comment(),
+            &["The gate passed", "3 Machines would be replaced"],
+        );
 
         self.checkout.commit(&repository().remove(MD));
         assert_eq!(run().code, 1);

@@ -38,6 +38,6 @@ fn a_node_is_found_and_completed_and_a_wait_follows_one_thing() {
     server.advance(&world, &world.clone().replace("2f7qb", "other"));
     assert_says(
         &waiting.finish().success(),
-        &["Machine prod-cp-2f7qb of Cluster steady/prod: gone"],
+        &["Machine prod-cp-2f7qb of Cluster steady/prod: no longer exists"],
     );
 }

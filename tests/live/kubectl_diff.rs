@@ -47,10 +47,10 @@ impl Applied {
 fn it_plans_the_dry_run_and_exits_as_a_diff_or_as_the_gate() {
     let ignored_by_flux = repository().annotate(KCP, "kustomize.toolkit.fluxcd.io/ssa", "Ignore");
     let applied = Applied::new(&ignored_by_flux);
-    applied.assert_diff(&ignored_by_flux, "", 0, &["nothing changes in 1 Cluster"]);
+    applied.assert_diff(&ignored_by_flux, "", 0, &["nothing would change in 1 Cluster"]);
 
     let rolled = ignored_by_flux.clone().set(KCP, API_FLAG, "90");
-    let printed = applied.assert_diff(&rolled, "", 1, &["3 Machines replaced", "dry run"]);
+    let printed = applied.assert_diff(&rolled, "", 1, &["3 Machines would be replaced", "dry run"]);
     assert!(!printed.contains("lacks"), "{printed}");
     applied.run(&rolled, &recipe("With `kubectl diff`")).success();
     // kubectl itself drops a word that has a comma or a slash.
@@ -60,7 +60,7 @@ fn it_plans_the_dry_run_and_exits_as_a_diff_or_as_the_gate() {
     let ahead = ignored_by_flux.clone().set(MD, "spec.template.spec.version", "v1.33.0");
     assert_eq!(applied.run(&ahead, &recipe("With `kubectl diff`")).code, 1);
     let added = ignored_by_flux.copy(MD, "\"name\":\"prod-md\"", "\"name\":\"spare\"");
-    applied.assert_diff(&added, "", 1, &["New: MachineDeployment steady/spare"]);
+    applied.assert_diff(&added, "", 1, &["Would be created: MachineDeployment steady/spare"]);
     applied.assert_diff(&added, "--fail-on unsfe", 2, &[]);
 }
 
@@ -90,6 +90,7 @@ fn it_says_what_the_input_lacked() {
     applied.assert_diff(&of_class, "", 1, &["lacks ClusterClass steady/standard"]);
 
     let other_kind = World { items: vec![secret("hunter-two")], ..repository() };
-    let printed = applied.assert_diff(&other_kind, "--show-secrets", 1, &["0 Machines replaced"]);
+    let printed =
+        applied.assert_diff(&other_kind, "--show-secrets", 1, &["0 Machines would be replaced"]);
     assert!(!printed.contains("hunter"), "{printed}");
 }

@@ -81,8 +81,8 @@ fn for_application(root: &Path, manifests: &World) {
 /// `plan` gives the exit code and the plan, after no change, a safe one and an unsafe one.
 fn assert_gates(checkout: &Checkout, plan: impl Fn() -> (Outcome, String)) {
     for (manifests, code, said) in [
-        (repository(), 0, "nothing changes in 1 Cluster"),
-        (repository().set(KCP, "spec.version", "v1.32.4"), 0, "3 Machines replaced"),
+        (repository(), 0, "nothing would change in 1 Cluster"),
+        (repository().set(KCP, "spec.version", "v1.32.4"), 0, "3 Machines would be replaced"),
         (repository().remove(MD), 1, "--allow removed=MachineDeployment/prod-md"),
     ] {
         checkout.commit(&in_fleet(manifests));
@@ -151,7 +151,7 @@ fn the_first_chart_of_a_repository_passes() {
     for_helm(&request.checkout.root(), &in_fleet(repository()));
     request.checkout.commit(&repository());
     request.action(&inputs("Helm")).finish().success();
-    assert_says(&request.forge.only_comment(), &["1 Cluster added"]);
+    assert_says(&request.forge.only_comment(), &["1 Cluster would be created"]);
 }
 
 #[test]

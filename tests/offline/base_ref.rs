@@ -25,12 +25,18 @@ fn the_base_is_the_merge_base_and_not_the_tip() {
     checkout.sh("git switch -q main");
     checkout.commit(&repository().set(KCP, API_FLAG, "90"));
     checkout.sh("git switch -q change");
-    assert_says(&plan(&checkout, "--base-ref main -f clusters").success(), &["nothing changes"]);
+    assert_says(
+        &plan(&checkout, "--base-ref main -f clusters").success(),
+        &["nothing would change"],
+    );
 
     checkout.commit(&repository().remove(MD));
     assert_stopped(
         plan(&checkout, "--base-ref main -f clusters"),
-        &["0 Machines replaced, 2 deleted", "leaves the manifests (clusters/prod.yaml)"],
+        &[
+            "0 Machines would be replaced, 2 deleted",
+            "is no longer in the manifests (clusters/prod.yaml)",
+        ],
     );
 }
 
@@ -43,7 +49,7 @@ fn uncommitted_edits_are_planned_and_nothing_is_written() {
     let all_files = "find .. -type f ! -name kubeconfig -exec cksum {} + | sort";
     let before = checkout.sh(all_files);
     let printed = plan(&checkout, "--base-ref origin/main -f clusters").success();
-    assert_says(&printed, &["3 Machines replaced"]);
+    assert_says(&printed, &["3 Machines would be replaced"]);
     assert_eq!(checkout.sh(all_files), before);
 }
 
@@ -73,10 +79,10 @@ fn a_path_that_one_side_lacks_is_an_empty_revision() {
     let checkout = checkout();
     checkout.write("edge/all.yaml", repository().moved("edge", "lisbon").yaml());
     let added = plan(&checkout, "--base-ref main -f clusters,edge").success();
-    assert_says(&added, &["1 Cluster added"]);
+    assert_says(&added, &["1 Cluster would be created"]);
 
     checkout.sh("git rm -rq clusters");
-    assert_stopped(plan(&checkout, "--base-ref main -f clusters"), &["1 Cluster deleted"]);
+    assert_stopped(plan(&checkout, "--base-ref main -f clusters"), &["1 Cluster would be deleted"]);
     plan(&checkout, "--base-ref main -f clustres").assert_error(&["neither here nor"]);
 }
 
@@ -111,7 +117,7 @@ fn a_shallow_clone_is_told_what_to_fetch() {
         refusal.assert_error(&["shallow"]);
         let advice = refusal.stderr.split(" with ").last().unwrap().split(" (").next().unwrap();
         let printed = checkout.sh(&format!("cd ../{name} && {advice} && {plan}"));
-        assert_says(&printed, &["3 Machines replaced"]);
+        assert_says(&printed, &["3 Machines would be replaced"]);
     }
 }
 

@@ -46,7 +46,10 @@ fn a_plan_names_the_budget_the_pod_and_the_node() {
 #[test]
 fn budgets_are_not_checked_without_the_workload_cluster_or_without_its_pods() {
     let plan = "plan --to-version v1.33.1";
-    assert_says(&steady().text(plan), &["Not checked: disruption budgets (--workload-context)"]);
+    assert_says(
+        &steady().text(plan),
+        &["Not checked: disruption budgets (needs --workload-context)"],
+    );
     assert_eq!(steady().run(&format!("{plan} --fail-on drain-will-block")).code, 2);
     assert_eq!(steady().run("--fail-on drain-will-block").code, 0);
     assert_eq!(answer(&rolling(), &tight().remove("Pod/*")), "not checked");

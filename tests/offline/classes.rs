@@ -41,7 +41,11 @@ fn a_variable_replaces_the_groups_whose_patches_read_it_and_says_how() {
     let text = world.run_plan(&world.manifests(&[CLUSTER]).set(CLUSTER, MAX_AGE, 60), "").success();
     assert_says(
         &text,
-        &["3 Machines replaced", "variable maxAge → patch audit", "extraArgs[audit-log-maxage]"],
+        &[
+            "3 Machines would be replaced",
+            "variable maxAge → patch audit",
+            "extraArgs[audit-log-maxage]",
+        ],
     );
 }
 
@@ -168,7 +172,7 @@ fn a_class_edit_reaches_every_namespace_is_told_once_and_says_whom_a_scope_hides
     let fleet = rendered().and(tenant("east")).and(tenant("west"));
     let change = fleet.manifests(&[CLASS]).set(CLASS, BOOT_VALUE, go("9s"));
     let text = fleet.run_plan(&change, "").success();
-    assert_says(&text, &["6 Machines replaced", "3 Clusters with the same cause"]);
+    assert_says(&text, &["6 Machines would be replaced", "3 Clusters with the same cause"]);
     assert_eq!(text.matches("startupDuration").count(), 1);
 
     let of_east = fleet.run_plan(&change, "east -A -o json").report();

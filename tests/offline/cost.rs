@@ -63,7 +63,7 @@ fn a_plan_that_widens_the_rollout_still_measures_the_last_one_as_it_went() {
 #[test]
 fn a_rollout_says_what_is_left() {
     let world = rolled_before().rolled(MD, "spec.template.spec.failureDomain", "b").just_now(MD);
-    assert_says(&world.text("rollout"), &["Left: 2 replacements, 1 at a time", "about 20m"]);
+    assert_says(&world.text("rollout"), &["Remaining: 2 replacements, 1 at a time", "about 20m"]);
     assert_eq!(steady().report().0["clusters"][0].get("cost"), None);
 }
 
@@ -75,7 +75,8 @@ fn an_upgrade_counts_a_machine_once_for_each_step_and_adds_up_their_times() {
         assert_eq!(report.0["plan"]["replacements"], replacements);
         let seconds: u64 = report.groups().map(|it| it["cost"]["seconds"].as_u64().unwrap()).sum();
         assert_eq!(report.0["clusters"][0]["cost"]["seconds"], seconds);
-        let first = format!("Plan: 5 Machines replaced ({replacements} replacements in all)");
+        let first =
+            format!("Plan: 5 Machines would be replaced ({replacements} replacements in all)");
         assert!(rolled_before().text(&words).starts_with(&first));
     }
 }
@@ -130,6 +131,9 @@ fn the_details_of_a_fleets_upgrade_are_behind_a_name_or_a_format() {
         assert_says(&with(words), &["STEP", "Add or free a matching host"]);
     }
     let page = with("-o markdown");
-    assert!(page.starts_with("Upgrade to v1.33.1: 1 Cluster ready, 2 would get stuck"), "{page}");
+    assert!(
+        page.starts_with("Upgrade to v1.33.1: 1 Cluster is ready, 2 would get stuck"),
+        "{page}"
+    );
     assert_says(&page, &["| metal/lisbon | stuck |", "| steady/prod | ready |", "matching host"]);
 }

@@ -141,7 +141,7 @@ fn a_plan_for_rancher_knows_a_version_and_no_other_field() {
     assert!(plan.machines().all(|machine| machine["inPlace"] == "due"));
     plan.assert_finds("prerequisite", &["spec.kubernetesVersion", "provisioning.cattle.io"]);
     let page = rancher().text("plan --to-version v1.34.1+rke2r1");
-    assert_says(&page, &["0 Machines replaced", "5 updated in place"]);
+    assert_says(&page, &["0 Machines would be replaced", "5 updated in place"]);
 
     let source = object("provisioning.cattle.io/v1", "Cluster", "prod", json!({"rkeConfig": {}}));
     let manifests = World { items: vec![source], ..rancher() };

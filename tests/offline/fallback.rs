@@ -56,7 +56,7 @@ fn under_the_strategy_in_place_no_machine_is_replaced() {
 
     let raised = world.manifests(&[KCP]).set(KCP, "spec.version", "v1.32.4");
     assert_eq!(world.plan(&raised).edits(), ["spec.version: in-place"]);
-    assert_says(&world.text("plan --to-version v1.32.4"), &["0 Machines replaced"]);
+    assert_says(&world.text("plan --to-version v1.32.4"), &["0 Machines would be replaced"]);
 }
 
 #[test]

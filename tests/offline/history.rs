@@ -76,7 +76,7 @@ fn since_sets_the_window() {
     assert_eq!(["9h", "11h", "60d"].map(within), [0, 1, 2]);
     assert_says(
         &steady().text("history --since 7d"),
-        &["no rollout shows since", "keeps no old spec"],
+        &["no rollout was found since", "keeps no old spec"],
     );
     assert_says(&Run::new("history --since yesterday").finish().stderr, &["12h or 7d"]);
 }
@@ -123,7 +123,7 @@ fn a_machine_that_has_gone_gets_the_reasons_of_the_later_spec() {
     assert_says(
         &asked,
         &[
-            "Machine prod-md-4l62l-rqpsz of Cluster steady/prod: 1 Machine gone",
+            "Machine prod-md-4l62l-rqpsz of Cluster steady/prod: 1 Machine deleted",
             "v1.32.3 → v1.32.2",
         ],
     );
@@ -224,10 +224,11 @@ fn the_base_gives_the_cause_that_todays_objects_have_lost() {
 #[test]
 fn a_cluster_that_has_gone_is_named_and_can_be_asked_about() {
     let beside = |namespace| steady().and(steady().moved(namespace, "test")).list().to_string();
-    let gone = "Cluster steady/test: the Cluster has gone since the base, with 5 Machines";
+    let gone =
+        "Cluster steady/test: the Cluster was deleted since the base snapshot, with 5 Machines";
     assert_says(
         &since(&beside("steady"), &steady(), "").success(),
-        &["steady/test has gone", gone],
+        &["steady/test was deleted", gone],
     );
     assert_says(&since(&beside("steady"), &steady(), "test").success(), &[gone]);
 

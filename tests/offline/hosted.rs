@@ -188,7 +188,8 @@ fn a_healthy_mixed_fleet_is_healthy() {
     let answer = fleet.and(pooled.moved("eks", "prod")).text("rollout");
     assert!(
         answer.starts_with(
-            "All 5 Clusters are healthy\n\n12 Machines up to date; 2 pools or hosted control planes"
+            "All 5 Clusters are healthy\n\n12 Machines up to date; 1 AWSManagedControlPlane and 1 \
+             MachinePool up to date\n"
         ),
         "{answer}"
     );

@@ -42,7 +42,7 @@ fn the_fullest_failure_domain_loses_first_and_a_tie_is_drawn_by_lot() {
         (places(&even, CP), even.report().machine(CP[0])["latestOrder"].as_u64()),
         ([1, 1, 1], Some(3))
     );
-    assert_says(&even.text("rollout"), &["1-3", "draws lots"]);
+    assert_says(&even.text("rollout"), &["1-3", "picks a failure domain at random"]);
 }
 
 #[test]

@@ -43,7 +43,10 @@ fn an_unchanged_repository_is_one_line_and_passes_every_gate() {
             let printed =
                 manifests.run_change_to(&manifests, &format!("{EVERY_GATE} {format}")).success();
             assert_eq!(printed.lines().count(), 1, "{printed}");
-            assert_says(&printed, &["nothing changes in 1 Cluster", "from the manifests", "drift"]);
+            assert_says(
+                &printed,
+                &["nothing would change in 1 Cluster", "from the manifests", "drift"],
+            );
         }
     }
 }
@@ -163,7 +166,10 @@ fn an_autoscaled_group_loses_all_its_machines_however_many() {
     let printed = base.run_change_to(&next, "").success();
     assert_says(
         &printed,
-        &["Plan: 1 or more Machines replaced", "all Machines (autoscaled, 0 to 10) replaced"],
+        &[
+            "Plan: 1 or more Machines would be replaced",
+            "all Machines (autoscaled, 0 to 10) would be replaced",
+        ],
     );
     assert_eq!(base.change_to(&next).group(MD)["plan"]["autoscaler"], json!({"min": 0, "max": 10}));
     let idle = repository().set(MD, "spec.replicas", 0);
@@ -190,7 +196,10 @@ fn adding_a_cluster_passes_every_gate() {
     let second = repository().moved("other", "test");
     for (base, next) in [(nothing, repository()), (repository(), repository().and(second.clone()))]
     {
-        assert_says(&base.run_change_to(&next, EVERY_GATE).success(), &["; 1 Cluster added"]);
+        assert_says(
+            &base.run_change_to(&next, EVERY_GATE).success(),
+            &["; 1 Cluster would be created"],
+        );
     }
     assert_eq!(steady().run_plan(&second, EVERY_GATE).code, 0);
     assert_eq!(steady().run_plan(&second.remove("Cluster/*"), EVERY_GATE).code, 2);
@@ -237,7 +246,7 @@ fn a_pipe_is_read_and_an_empty_one_is_a_command_that_failed() {
     };
     ["-", "<(cat)"]
         .iter()
-        .for_each(|base| assert_says(&run(base).success(), &["3 Machines replaced"]));
+        .for_each(|base| assert_says(&run(base).success(), &["3 Machines would be replaced"]));
     run("<(false)").assert_error(&["is empty, as after a command that failed"]);
 }
 

@@ -125,7 +125,11 @@ fn prune_takes_only_what_the_same_owner_applied() {
     let printed = world.and(same).run_plan(&repository(), "--prune").success();
     assert_says(
         &printed,
-        &["1 Cluster deleted", "Cluster second/prod: deleted", "Flux Kustomization fleet"],
+        &[
+            "1 Cluster would be deleted",
+            "Cluster second/prod: would be deleted",
+            "Flux Kustomization fleet",
+        ],
     );
 }
 

@@ -182,7 +182,7 @@ fn machines_that_were_outdated_already_are_apart_and_trip_no_gate() {
     let printed = world
         .run_plan(&manifests, "--fail-on outdated,skew,blocker,stale,unknown,refused")
         .success();
-    assert_says(&printed, &["Plan: 0 Machines replaced", "Outdated already: 3 Machines"]);
+    assert_says(&printed, &["Plan: 0 Machines would be replaced", "Outdated already: 3 Machines"]);
     assert_eq!(world.plan(&manifests).machine(CP[0])["verdictBefore"], "outdated");
     for (version, gate) in [("v1.33.1", "outdated"), ("v1.34.1", "refused"), ("${V}", "unknown")] {
         assert_eq!(
@@ -236,7 +236,7 @@ fn a_comment_fits_for_any_fleet_and_says_what_it_left_out() {
     assert!(
         comment.len() < 65_000
             && comment.starts_with(
-                "Plan: 120 Machines replaced, 0 updated in place, 0 unknown, in 40 of 40 Clusters\n"
+                "Plan: 120 Machines would be replaced; 40 of 40 Clusters would be affected\n"
             )
     );
     assert_says(&comment, &["Left out to fit a comment"]);
@@ -247,15 +247,12 @@ fn a_comment_fits_for_any_fleet_and_says_what_it_left_out() {
 fn namespaces_come_from_the_manifests_or_from_n() {
     let world = steady().and(steady().moved("other", "prod"));
     let named = steady().manifests(&[KCP]).set(KCP, VERSION, "v1.32.4");
-    assert_says(
-        &world.run_plan(&named, "").success(),
-        &["3 Machines replaced", "in 1 of 1 Cluster"],
-    );
+    assert_says(&world.run_plan(&named, "").success(), &["Plan: 3 Machines would be replaced\n"]);
     world.run_plan(&named, "-n other").assert_error(&["in namespace steady, but -n says other"]);
     let bare = named.unset(KCP, "metadata.namespace");
     assert_says(&world.run_plan(&bare, "-n other").success(), &["Cluster other/prod: 3 of 5"]);
     world.run_plan(&bare, "").assert_error(&["has no namespace", "pass -n"]);
-    assert_says(&steady().run_plan(&bare, "").success(), &["3 Machines replaced"]);
+    assert_says(&steady().run_plan(&bare, "").success(), &["3 Machines would be replaced"]);
 }
 
 #[test]
@@ -275,10 +272,13 @@ fn manifests_are_read_as_kubectl_reads_them() {
     );
     let root = folder.path().display();
     steady().run(&format!("plan -f {root}/git")).assert_error(&["-R"]);
-    assert_says(&steady().text(&format!("plan -R -f {root}/git")), &["3 Machines replaced"]);
+    assert_says(
+        &steady().text(&format!("plan -R -f {root}/git")),
+        &["3 Machines would be replaced"],
+    );
     let piped = crate::support::run::Run::new(&format!("plan -f - --from {dump}"))
         .input(format!("# Source: chart\n---\n{}---\n", manifests.yaml()));
-    assert_says(&piped.finish().success(), &["3 Machines replaced"]);
+    assert_says(&piped.finish().success(), &["3 Machines would be replaced"]);
 }
 
 #[test]
@@ -331,7 +331,7 @@ fn a_refused_template_counts_once_whoever_uses_it() {
         let outcome = world.run_plan(&manifests, "--fail-on refused");
         assert_says(
             &outcome.stdout,
-            &["; 1 object refused\n", name(template), "spec.template.spec.size"],
+            &["; 1 object would be refused;", name(template), "spec.template.spec.size"],
         );
         assert_eq!(outcome.code, 1);
     }

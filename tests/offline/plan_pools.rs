@@ -103,7 +103,7 @@ fn a_pool_of_oci_goes_by_its_own_version() {
         world.set(INFRASTRUCTURE, "spec.nodePoolCyclingDetails.isNodeCyclingEnabled", true);
     assert_eq!(outcome(&cycling, POOL, VERSION, "v1.35.1"), LATER);
     assert_eq!(outcome(&cycling, INFRASTRUCTURE, "spec.version", "v1.35.1"), REFRESHES);
-    assert_says(&cycling.text("plan --to-version v1.35.1"), &["2 Machines replaced"]);
+    assert_says(&cycling.text("plan --to-version v1.35.1"), &["2 Machines would be replaced"]);
 }
 
 #[test]
@@ -112,6 +112,6 @@ fn the_pods_of_a_hosted_control_plane_are_no_machines() {
     let world = hosted("KamajiControlPlane", json!({"version": "v1.34.1", "replicas": 2}), status);
     let next = world.manifests(&[PLANE]).set(PLANE, "spec.version", "v1.35.1");
     let page = world.run_plan(&next.set(PLANE, "spec.replicas", 3), "").success();
-    assert_says(&page, &["0 Machines replaced", "its replicas are Pods"]);
-    assert!(!page.contains("added") && !page.contains("Replaces Machines"), "{page}");
+    assert_says(&page, &["0 Machines would be replaced", "its replicas are Pods"]);
+    assert!(!page.contains("added") && !page.contains("Would replace Machines"), "{page}");
 }

@@ -30,8 +30,8 @@ fn second_cluster() -> World {
 fn a_valid_new_cluster_passes_every_gate() {
     let next = repository().and(second_cluster());
     let printed = repository().run_change_to(&next, EVERYTHING).success();
-    assert_says(first_line(&printed), &["5 added", "1 Cluster added"]);
-    assert_says(&printed, &["Cluster steady/second: new, with 5 Machines"]);
+    assert_says(first_line(&printed), &["5 added", "1 Cluster would be created"]);
+    assert_says(&printed, &["Cluster steady/second: would be created, with 5 Machines"]);
     steady().run_plan(&second_cluster(), EVERYTHING).success();
     steady().run_plan(&repository().moved("elsewhere", "second"), EVERYTHING).success();
 }
@@ -114,7 +114,7 @@ fn lifting_a_hold_replaces_the_machines_that_it_held() {
 fn unpausing_a_settled_cluster_replaces_nothing() {
     let world = steady().set(CLUSTER, "spec.paused", true);
     let unpaused = world.manifests(&[CLUSTER]).set(CLUSTER, "spec.paused", false);
-    assert_says(&world.run_plan(&unpaused, EVERYTHING).success(), &["Applied in place"]);
+    assert_says(&world.run_plan(&unpaused, EVERYTHING).success(), &["Would be applied in place"]);
 }
 
 #[test]
@@ -141,8 +141,11 @@ fn a_health_check_that_would_fire_replaces_machines() {
 
     let outcome = world.run_plan(&with_timeout(300), "--fail-on outdated");
     assert_eq!(outcome.code, 1);
-    assert_says(&outcome.stdout, &["Plan: 2 Machines replaced", "2 unhealthy Machines deleted"]);
-    assert!(!outcome.stdout.contains("Applied in place"), "{}", outcome.stdout);
+    assert_says(
+        &outcome.stdout,
+        &["Plan: 2 Machines would be replaced", "2 unhealthy Machines deleted"],
+    );
+    assert!(!outcome.stdout.contains("Would be applied in place"), "{}", outcome.stdout);
 }
 
 #[test]
@@ -230,6 +233,6 @@ fn the_first_line_counts_all_that_the_plan_holds() {
     assert_says(&line(repository().set(MD, VERSION, "v1.33.1")), &["1 skew error", "1 blocker"]);
 
     let unpredicted = line(repository().set("DevCluster/*", "spec.region", "north"));
-    assert_says(&unpredicted, &["1 change not predicted"]);
-    assert!(!unpredicted.contains("0 unknown"), "{unpredicted}");
+    assert_says(&unpredicted, &["the effect of 1 change is not predicted"]);
+    assert!(!unpredicted.contains("unknown"), "{unpredicted}");
 }

@@ -172,7 +172,7 @@ fn a_base_that_could_never_settle_does_not_hide_a_new_version() {
     );
     let plan = old.run_change_to(&new, "--fail-on outdated");
     assert_eq!(plan.code, 1);
-    assert_says(&plan.stdout, &["3 Machines replaced", "never ends"]);
+    assert_says(&plan.stdout, &["3 Machines would be replaced", "never ends"]);
     assert_eq!(old.run_change_to(&old, "--fail-on outdated").code, 0);
 }
 

@@ -46,6 +46,7 @@ pub fn explanations(
 
 pub fn who(names: &[&str], whole: usize) -> String {
     match names.len() {
+        2 if whole == 2 => "Both Machines".to_owned(),
         count if count == whole && whole > 1 => format!("All {whole} Machines"),
         _ => words::list(names),
     }
@@ -107,7 +108,11 @@ fn way(via: &Via) -> String {
         [named("variable", "variables", &via.variables), named("patch", "patches", &via.patches)];
     let patched =
         Some(Vec::from_iter(patched.into_iter().flatten()).join(" → ")).filter(|it| !it.is_empty());
-    let ways = patched.into_iter().chain(named("the class's", "the class's", &via.templates));
+    let ways = patched.into_iter().chain(named(
+        "the ClusterClass's",
+        "the ClusterClass's",
+        &via.templates,
+    ));
     Vec::from_iter(ways).join("; ")
 }
 
@@ -151,14 +156,14 @@ fn field(change: &Change, remark: Option<String>, options: ViewOptions) -> Field
         (false, false, Op::Add) => "added:".to_owned(),
         (false, false, Op::Remove) => "removed:".to_owned(),
         (false, false, Op::Replace | Op::Reorder) => "changed:".to_owned(),
-        _ if change.from.is_none() && change.to.is_none() => "as they are".to_owned(),
+        _ if change.from.is_none() && change.to.is_none() => "unchanged".to_owned(),
         (false, true, Op::Add) => format!("added {to}"),
         (false, true, Op::Remove) => format!("removed {from}"),
         (false, true, Op::Replace | Op::Reorder) => format!("{from} → {to}"),
     };
     let only = change.only.map(|only| match only {
         Only::Order => "only the order differs",
-        Only::ExplicitDefault => "only an explicit default",
+        Only::ExplicitDefault => "only an explicit default differs",
         Only::Name => "only the name differs",
     });
     let remarks: Vec<&str> =

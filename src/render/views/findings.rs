@@ -1,6 +1,6 @@
 //! Findings in words.
 
-use super::{ViewOptions, tone};
+use super::{View, ViewOptions, tone};
 use crate::render::page::{Block, Tone};
 use crate::report::{Category, Code, Finding};
 use crate::words;
@@ -33,7 +33,10 @@ fn blocker(finding: &Finding, options: ViewOptions) -> Vec<Block> {
         .since
         .map(|since| format!(" for {}", words::age(since, options.now)))
         .unwrap_or_default();
-    let text = format!("Blocked{lasting} ({}): {}", words::code(finding.code), finding.message);
+    let is_predicted = options.view == View::Plan && !finding.preexisting;
+    let blocked =
+        if is_predicted { "Would be blocked".to_owned() } else { format!("Blocked{lasting}") };
+    let text = format!("{blocked} ({}): {}", words::code(finding.code), finding.message);
     let links: Vec<String> = finding.chain.iter().map(ToString::to_string).collect();
     // The first two links are the Cluster and the group, which the page names anyway.
     let chain = (links.len() > 2).then(|| Block::plain(format!("Chain: {}", links.join(" → "))));

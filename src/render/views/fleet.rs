@@ -28,12 +28,12 @@ impl State {
     fn words(self) -> &'static str {
         match self {
             Self::SkewErrors => "with skew errors",
-            Self::Blocked => "blocked",
+            Self::Blocked => "with remediation blocked",
             Self::Unhealthy => "with unhealthy Machines",
             Self::Outdated => "outdated",
-            Self::Unknown => "unknown",
+            Self::Unknown => "not fully known",
             Self::Starting => "with Machines that are starting",
-            Self::Warned => "with warnings",
+            Self::Warned => "with skew warnings",
             Self::Noted => "with remarks",
             Self::Healthy => "healthy",
             Self::WithinPolicy => "within the skew policy",

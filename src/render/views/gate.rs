@@ -30,7 +30,9 @@ fn result(gate: &Gate) -> (Tone, &'static str) {
     match gate.result {
         GateResult::Passed => (Tone::Good, "The gate passed"),
         GateResult::Failed => (Tone::Bad, "The gate failed"),
-        GateResult::Undecided => (Tone::Bad, "The gate cannot pass on what was not seen"),
+        GateResult::Undecided => {
+            (Tone::Bad, "The gate cannot pass, since something that it checks was not seen")
+        }
     }
 }
 
@@ -140,7 +142,7 @@ fn why_it_stops(report: &Report, gate: &Gate, options: ViewOptions) -> Vec<Block
         let item = Block::Item(Tone::Bad, NOT_SEEN.to_owned(), gap.to_string());
         blocks.push(Block::Ranked(Importance::Error, vec![item]));
     }
-    blocks.extend(more(unread.len(), "more gap"));
+    blocks.extend(more(unread.len(), "more reason"));
     for matched in stopping.iter().take(MOST_REASONS) {
         let mut item = vec![
             Block::Item(Tone::Bad, matched.condition.clone(), message(matched, options)),

@@ -38,7 +38,8 @@ pub fn blocks(group: &Group, blockers: Vec<&Finding>, options: ViewOptions) -> V
     body.extend(findings::list(blockers, options));
     let paused = if group.paused { " (paused)" } else { "" };
     let answer = match group.verdict {
-        Some(verdict) => format!("{}, by its status", words::phrase(verdict)),
+        Some(Verdict::Unknown) => "cannot tell whether it is up to date".to_owned(),
+        Some(verdict) => format!("{}, according to its status", words::phrase(verdict)),
         None if group.machines.is_empty() && !group.is_unseen() => "scaled to zero".to_owned(),
         None => answer(group.machines.iter()),
     };
@@ -58,7 +59,7 @@ fn facts(group: &Group, is_moving: bool, options: ViewOptions) -> Vec<String> {
         };
         facts.push(format!("Progress: {progress}{peak}"));
     }
-    facts.extend(group.cost.map(|cost| format!("Left: {cost}")));
+    facts.extend(group.cost.map(|cost| format!("Remaining: {cost}")));
     if is_moving || options.detail == Detail::Full {
         facts.extend(group.managed_by.as_ref().map(|owner| format!("Managed by {owner}")));
     }
@@ -97,7 +98,7 @@ fn table(machines: &[&Machine], options: ViewOptions) -> Vec<Block> {
         blocks.insert(
             blocks.len() - 1,
             Block::plain(
-                "Where ORDER is a range, the controller draws lots between failure domains.",
+                "Where ORDER is a range, the controller picks a failure domain at random.",
             ),
         );
     }
@@ -110,7 +111,7 @@ fn why(machine: &Machine) -> String {
     let departure = machine.departure.as_ref().map(|it| words::phrase(it.code));
     let in_place = machine.in_place.map(|in_place| match in_place {
         InPlace::Eligible => "eligible for in-place update".to_owned(),
-        InPlace::Due => "in place".to_owned(),
+        InPlace::Due => "due for in-place update".to_owned(),
         InPlace::Updating => "updating in place".to_owned(),
     });
     let reasons = machine.reasons.iter().map(|reason| words::phrase(reason.code));
@@ -131,7 +132,7 @@ pub fn notes(group: &Group) -> Vec<Block> {
             Some(Replacer::HealthCheck) if machine.health.message.is_some() => {
                 ("unhealthy", machine.health.message.as_ref())
             }
-            _ => ("going", machine.departure.as_ref().map(|departure| &departure.message)),
+            _ => ("deleting", machine.departure.as_ref().map(|departure| &departure.message)),
         };
         [(label, machine.note.as_ref()), why_it_goes]
             .into_iter()
@@ -159,9 +160,13 @@ pub fn answer<'a>(machines: impl Iterator<Item = &'a Machine>) -> String {
     match (replaced, unknown) {
         _ if all == 0 => "no Machines seen".to_owned(),
         (0, 0) => format!("{} up to date", words::count(all, "Machine")),
-        (0, _) => format!("{} unknown", share(unknown, all)),
+        (0, _) => format!(
+            "cannot tell whether {} {} up to date",
+            share(unknown, all),
+            words::agree(unknown, "is", "are")
+        ),
         (_, 0) => format!("{} will be {fate}", share(replaced, all)),
-        _ => format!("{} will be {fate}, {unknown} unknown", share(replaced, all)),
+        _ => format!("{} will be {fate}; cannot tell for {unknown} more", share(replaced, all)),
     }
 }
 

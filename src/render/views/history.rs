@@ -19,7 +19,7 @@ pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
             body.extend(group(eventful, options));
         }
         if is_only_one && !body.is_empty() {
-            blocks.push(Block::Aside("Groups", body));
+            blocks.push(Block::Aside("Control plane and workers", body));
         } else if body.is_empty() && !history.clusters_gone.contains(&cluster.title()) {
             quiet.push(cluster);
         } else if !is_only_one {
@@ -28,14 +28,14 @@ pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
         }
     }
     if !quiet.is_empty() && !is_only_one {
-        let line = format!("Nothing shows for {}", fleet::in_one_line(&quiet));
+        let line = format!("No rollout was found in {}", fleet::in_one_line(&quiet));
         blocks.push(Block::Line(Tone::Good, line));
     }
     if !history.clusters_unseen.is_empty() {
         let names = words::list_up_to(&history.clusters_unseen, options.most(fleet::MOST_NAMES));
         let line = format!(
-            "The base also has {names}. Today's objects do not cover that, so whether it has gone \
-             is not known."
+            "The base snapshot also has {names}, which this run did not read, and which may or may \
+             not have been deleted."
         );
         blocks.extend([Block::Gap, Block::Line(Tone::Warning, line)]);
     }
@@ -51,8 +51,8 @@ fn first_line(report: &Report, history: &History) -> String {
     }
     let mut line = format!("{}: ", words::count(report.clusters.len(), "Cluster"));
     if !history.clusters_gone.is_empty() {
-        let verb = words::agree(history.clusters_gone.len(), "has", "have");
-        line += &format!("{} {verb} gone; ", words::list(&history.clusters_gone));
+        let verb = words::agree(history.clusters_gone.len(), "was", "were");
+        line += &format!("{} {verb} deleted; ", words::list(&history.clusters_gone));
     }
     let groups = Vec::from_iter(report.clusters.iter().flat_map(|cluster| &cluster.groups));
     line + &of_groups(&groups, history)
@@ -61,7 +61,10 @@ fn first_line(report: &Report, history: &History) -> String {
 fn of_cluster(cluster: &Cluster, history: &History) -> String {
     let groups = Vec::from_iter(&cluster.groups);
     if history.clusters_gone.contains(&cluster.title()) {
-        return format!("the Cluster has gone since the base, with {}", machines_gone(&groups));
+        return format!(
+            "the Cluster was deleted since the base snapshot, with {}",
+            machines_gone(&groups)
+        );
     }
     of_groups(&groups, history)
 }
@@ -82,11 +85,11 @@ fn of_groups(groups: &[&Group], history: &History) -> String {
         }
     }
     let mut answer = match (rollouts, other_machines) {
-        (0, 0) => "no rollout shows".to_owned(),
+        (0, 0) => "no rollout was found".to_owned(),
         (_, 0) => words::count(rollouts, "rollout"),
-        (0, _) => format!("{} made", words::count(other_machines, "Machine")),
+        (0, _) => format!("{} created", words::count(other_machines, "Machine")),
         _ => format!(
-            "{}, and {} made",
+            "{}, and {} created",
             words::count(rollouts, "rollout"),
             words::count(other_machines, "other Machine")
         ),
@@ -97,17 +100,16 @@ fn of_groups(groups: &[&Group], history: &History) -> String {
     if !history.has_base {
         return answer;
     }
-    format!("{} gone since the base; {answer}", machines_gone(groups))
+    format!("{} deleted since the base snapshot; {answer}", machines_gone(groups))
 }
 
 fn limits(history: &History) -> &'static str {
     if history.has_base {
-        return "A Machine that came and went between the two, and a change that was undone, are \
-                not seen.";
+        return "A Machine that was both created and deleted since the base snapshot is not seen, \
+                nor is a change that was undone.";
     }
-    "Machines that have gone leave no trace: a control plane keeps no old spec, and old \
-     MachineSets are pruned. With a daily snapshot for --base, history names each one and its \
-     cause."
+    "Deleted Machines leave no trace: a control plane keeps no old spec, and old MachineSets are \
+     pruned. Give an earlier snapshot with --base to see each one and why it was deleted."
 }
 
 fn is_news(event: &Event) -> bool {
@@ -127,7 +129,7 @@ fn group(group: &Group, options: ViewOptions) -> Vec<Block> {
 fn event(event: &Event, group: &Group, options: ViewOptions) -> Vec<Block> {
     let when = match event.at {
         Some(at) => format!("{at}, {} ago", words::age(at, options.now)),
-        None => "At some time".to_owned(),
+        None => "At an unknown time".to_owned(),
     };
     let mut body = Vec::new();
     if event.reasons.is_empty() {
@@ -135,7 +137,7 @@ fn event(event: &Event, group: &Group, options: ViewOptions) -> Vec<Block> {
             body.push(Block::plain(format!("{} wrote its spec just before", writer.name)));
         }
     } else if group.gone.iter().any(|machine| machine.reasons == event.reasons) {
-        body.push(Block::plain("For the changes above"));
+        body.push(Block::plain("Caused by the changes above"));
     } else {
         body.extend(event.reasons.iter().flat_map(|reason| changes::explanation(reason, options)));
     }
@@ -166,7 +168,7 @@ fn gone(group: &Group, options: ViewOptions) -> Vec<Block> {
     };
     let mut blocks = options.table(
         &["VERSION"],
-        ["GONE", "NODE", "VERSION", "WHY"],
+        ["DELETED", "NODE", "VERSION", "WHY"],
         machines.iter().map(row).collect(),
     );
     blocks.extend(changes::explanations(&machines, machines.len(), |_| true, options));

@@ -11,7 +11,10 @@ use crate::words;
 
 pub fn page(report: &Report, cluster: &Cluster, focus: &Focus, options: ViewOptions) -> Vec<Block> {
     let Some((group, machine)) = cluster.groups.first().zip(cluster.machines().next()) else {
-        return vec![Block::Line(Tone::Good, format!("{}: gone", subject(report, cluster)))];
+        return vec![Block::Line(
+            Tone::Good,
+            format!("{}: no longer exists", subject(report, cluster)),
+        )];
     };
     let (blockers, others): (Vec<_>, Vec<_>) =
         options.findings(cluster).partition(|it| it.category == Category::Blocker);
@@ -34,7 +37,7 @@ pub fn page(report: &Report, cluster: &Cluster, focus: &Focus, options: ViewOpti
     blocks.extend(present(machine, options));
     blocks.extend(fact("next", next(cluster, machine, options)));
     blocks.extend(identity(group, machine, options));
-    blocks.extend(fact("turn", turn(machine, focus)));
+    blocks.extend(fact("order", turn(machine, focus)));
     if is_replaced(machine) {
         blocks.extend(fact("waits for", group.waits_for.clone()));
         blocks.extend(fact("rollout", group.progress.map(|progress| progress.to_string())));
@@ -58,7 +61,7 @@ fn fate(machine: &Machine) -> &'static str {
         (_, Some(InPlace::Due), _) => "will be updated in place",
         (_, Some(InPlace::Eligible), _) => "will be replaced or updated in place",
         _ if is_replaced(machine) => "will be replaced",
-        (.., Verdict::Unknown) => "unknown",
+        (.., Verdict::Unknown) => "cannot tell whether it is up to date",
         (Phase::Starting, ..) => "up to date, and starting",
         _ => "up to date",
     }
@@ -142,7 +145,7 @@ pub fn left_alone(machine: &Machine) -> Option<&'static str> {
 fn after_stage(activity: &Activity) -> String {
     let next = match activity.stage {
         MachineStage::Provisioning => "Once its instance runs, it joins as a Node.",
-        MachineStage::Joining => "It serves once its Node has joined and is ready.",
+        MachineStage::Joining => "It can run Pods once its Node has joined and is ready.",
         MachineStage::UpdatingInPlace => "It stays, and has the new spec once the update is done.",
         MachineStage::PreDrainHook => "Once the hooks are removed, its Node is drained.",
         MachineStage::Drain => {
@@ -153,7 +156,7 @@ fn after_stage(activity: &Activity) -> String {
         MachineStage::Removal => "It is gone once its instance and its Node have been deleted.",
     };
     match (activity.deadline, activity.stage) {
-        (Some(deadline), _) => format!("{next} The timeout of this wait is at {deadline}."),
+        (Some(deadline), _) => format!("{next} This wait times out at {deadline}."),
         (None, MachineStage::Drain | MachineStage::VolumeDetach) => {
             format!("{next} No timeout ends this wait.")
         }
@@ -167,7 +170,7 @@ fn identity(group: &Group, machine: &Machine, options: ViewOptions) -> Vec<Block
     let about = [machine.version.clone(), machine.failure_domain.clone(), age];
     let infrastructure = machine.infrastructure.as_ref().map(ToString::to_string);
     let facts = [
-        fact("group", Some(format!("{}{paused}", group.title()))),
+        fact("part of", Some(format!("{}{paused}", group.title()))),
         fact("node", machine.node.clone()),
         fact("machine", joined(about.into_iter().flatten())),
         fact("instance", joined(machine.provider_id.iter().cloned().chain(infrastructure))),
@@ -197,9 +200,9 @@ fn turn(machine: &Machine, focus: &Focus) -> Option<String> {
         return None;
     }
     let mut turn = match (machine.order?, machine.latest_order) {
-        (1, None) => return Some("the next to go".to_owned()),
-        (place, None) => format!("number {place} to go"),
-        (place, Some(latest)) => format!("number {place} to {latest} to go, by lot"),
+        (1, None) => return Some("next in line".to_owned()),
+        (place, None) => format!("number {place} in line"),
+        (place, Some(latest)) => format!("number {place} to {latest} in line (picked at random)"),
     };
     if !focus.ahead.is_empty() {
         turn += &format!(", after {}", words::list(&focus.ahead));

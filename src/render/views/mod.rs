@@ -24,7 +24,7 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 
 use super::page::{Block, Importance, Tone};
-use crate::report::{Category, Cluster, Code, Finding, Report, Severity};
+use crate::report::{Category, Cluster, Code, Finding, Group, Report, Severity};
 use crate::schema::installation::{Installation, ReleaseSource};
 use crate::words;
 
@@ -160,7 +160,7 @@ fn source(source: ReleaseSource) -> &'static str {
         ReleaseSource::CrdAnnotation => "the CRD's annotation",
         ReleaseSource::CrdVersions => "the CRD's versions",
         ReleaseSource::ApiDiscovery => "the API versions served",
-        ReleaseSource::ObjectTraces => "traces on the objects",
+        ReleaseSource::ObjectTraces => "what its controllers wrote",
         ReleaseSource::Manifests => "the manifests",
     }
 }
@@ -220,8 +220,20 @@ impl ViewOptions {
     }
 }
 
+/// Counts groups by their kind, as in `1 RKEControlPlane and 2 MachinePools`.
+fn count_by_kind(groups: &[&Group]) -> String {
+    let mut counts = Vec::new();
+    for same_kind in grouped(groups, |group| &group.kind) {
+        counts.push(words::count(same_kind.len(), &same_kind[0].kind));
+    }
+    words::list_up_to(counts, usize::MAX)
+}
+
 /// `2 of 3 Machines`.
 fn share(part: usize, whole: usize) -> String {
+    if whole == 0 {
+        return words::count(part, "Machine");
+    }
     format!("{part} of {}", words::count(whole, "Machine"))
 }
 

@@ -18,7 +18,7 @@ pub fn not_checked(clusters: &[&Cluster]) -> Option<String> {
     let mut with_work = clusters.to_vec();
     with_work.retain(|cluster| cluster.cost.is_some() || !cluster.not_checked.is_empty());
     for (check, what) in [
-        (ReadinessCheck::DisruptionBudgets, "disruption budgets (--workload-context)"),
+        (ReadinessCheck::DisruptionBudgets, "disruption budgets (needs --workload-context)"),
         (ReadinessCheck::Room, "free hosts and addresses"),
         (ReadinessCheck::Flags, "component flags"),
     ] {

@@ -93,10 +93,18 @@ fn worst_first<'a>(machines: impl Iterator<Item = &'a Machine>) -> Vec<&'a Machi
     machines
 }
 
-/// `1 unhealthy, 4 healthy`, of Machines that come worst first.
+/// `1 Machine unhealthy, 4 healthy`, of Machines that come worst first.
 fn tally(machines: &[&Machine]) -> String {
     let states = grouped(machines.iter().map(|it| health_in_words(it)), String::clone);
-    words::tally(states.iter().map(|same| (same.len(), same[0].as_str())))
+    let mut counts = Vec::new();
+    for same in states {
+        if counts.is_empty() {
+            counts.push(format!("{} {}", words::count(same.len(), "Machine"), same[0]));
+        } else {
+            counts.push(format!("{} {}", same.len(), same[0]));
+        }
+    }
+    counts.join(", ")
 }
 
 /// Why the Machine is not healthy, and what becomes of it.
@@ -161,11 +169,15 @@ fn story(cluster: &Cluster, options: ViewOptions) -> Story {
     body.extend(findings::list(shown_findings(cluster), options));
 
     let replaced = machines.iter().filter(|it| it.replaced_by == Some(Replacer::HealthCheck));
-    let replaced = words::count(replaced.count(), "Machine");
+    let due = match replaced.count() {
+        0 => "no Machine is".to_owned(),
+        1 => "1 Machine is".to_owned(),
+        several => format!("{several} Machines are"),
+    };
     let answer = if machines.is_empty() {
         "no Machines seen".to_owned()
     } else {
-        format!("{}; health checks replace {replaced} now", tally(&machines))
+        format!("{}; {due} due for remediation", tally(&machines))
     };
     Story { state: state(cluster), answer, body }
 }
@@ -174,11 +186,11 @@ fn circuit(check: &HealthCheck) -> Block {
     let HealthCheck { name, message, .. } = check;
     Block::plain(match (check.remediation_allowed, check.targets) {
         (_, 0) => format!("MachineHealthCheck {name} covers none of the Machines that were seen."),
-        (Some(true), _) => format!("MachineHealthCheck {name} may remediate: {message}."),
+        (Some(true), _) => format!("MachineHealthCheck {name} allows remediation: {message}."),
         (Some(false), _) => format!("MachineHealthCheck {name} is short-circuited: {message}."),
         (None, _) => format!(
-            "Whether MachineHealthCheck {name} may remediate depends on Machines whose health is \
-             not known. Of the rest, {message}."
+            "Whether MachineHealthCheck {name} allows remediation depends on Machines whose \
+             health is not known. Of the rest, {message}."
         ),
     })
 }

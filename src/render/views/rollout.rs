@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::fleet::{self, State, Story};
 use super::group::{self, is_replaced};
-use super::{Detail, ViewOptions, attention, findings, grounds, release, subject};
+use super::{Detail, ViewOptions, attention, count_by_kind, findings, grounds, release, subject};
 use crate::render::page::{Block, Tone};
 use crate::report::{
     Category, Cluster, ClusterState, Code, Finding, Group, HealthState, Key, ObjectName, Pending,
@@ -147,16 +147,16 @@ fn tally(groups: &[&Group]) -> String {
         parts.push(group::answer(machines()));
     }
     for verdict in [Verdict::Outdated, Verdict::UpToDate] {
-        match groups.iter().filter(|group| group.verdict == Some(verdict)).count() {
-            0 => {}
-            1 => parts.push(format!("1 pool or hosted control plane {}", words::phrase(verdict))),
-            count => parts
-                .push(format!("{count} pools or hosted control planes {}", words::phrase(verdict))),
+        let mut judged = groups.to_vec();
+        judged.retain(|group| group.verdict == Some(verdict));
+        if !judged.is_empty() {
+            parts.push(format!("{} {}", count_by_kind(&judged), words::phrase(verdict)));
         }
     }
-    let unseen = groups.iter().filter(|group| group.is_unseen()).count();
-    if unseen > 0 {
-        parts.push(format!("no Machines seen in {}", words::count(unseen, "group")));
+    let mut unseen = groups.to_vec();
+    unseen.retain(|group| group.is_unseen());
+    if !unseen.is_empty() {
+        parts.push(format!("no Machines seen for {}", count_by_kind(&unseen)));
     }
     parts.join("; ")
 }

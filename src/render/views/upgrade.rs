@@ -53,7 +53,7 @@ pub fn change_request(report: &Report, version: &str, options: ViewOptions) -> V
     for assumption in report.plan.iter().flat_map(|plan| &plan.totals.assumptions) {
         grounds.push(Block::Item(Tone::Plain, "assumed".to_owned(), assumption.clone()));
     }
-    blocks.push(Block::Aside("What this plan rests on", grounds));
+    blocks.push(Block::Aside("What this plan assumes", grounds));
     blocks
 }
 
@@ -72,7 +72,7 @@ fn below_the_table(report: &Report, prospects: &[Prospect], options: ViewOptions
     let mut blocks = Vec::new();
     for (outlook, title) in [
         (Outlook::Ready, "Ready"),
-        (Outlook::AlreadyThere, "There already"),
+        (Outlook::AlreadyThere, "At that version already"),
         (Outlook::Deleting, "Being deleted"),
     ] {
         let alike = prospects.iter().filter(|prospect| prospect.outlook == outlook);
@@ -126,22 +126,27 @@ fn outlook_with(finding: &Finding) -> Option<Outlook> {
 
 fn answer(prospects: &[Prospect], version: &str) -> Block {
     let count = |outlook| prospects.iter().filter(|it| it.outlook == outlook).count();
-    let mut line =
-        format!("Upgrade to {version}: {} ready", words::count(count(Outlook::Ready), "Cluster"));
+    let ready = count(Outlook::Ready);
+    let are_ready = words::agree(ready, "Cluster is ready", "Clusters are ready");
+    let mut line = format!("Upgrade to {version}: {ready} {are_ready}");
     let needing = count(Outlook::NeedsPerson);
+    let (there, deleting) = (count(Outlook::AlreadyThere), count(Outlook::Deleting));
     let others = words::tally([
         (count(Outlook::Stuck), "would get stuck"),
-        (needing, words::agree(needing, "needs a person first", "need a person first")),
-        (count(Outlook::Unknown), "unknown"),
-        (count(Outlook::AlreadyThere), "there already"),
-        (count(Outlook::Deleting), "being deleted"),
+        (needing, words::agree(needing, "needs action first", "need action first")),
+        (count(Outlook::Unknown), "cannot be predicted"),
+        (there, words::agree(there, "has that version already", "have that version already")),
+        (deleting, words::agree(deleting, "is being deleted", "are being deleted")),
     ]);
     if !others.is_empty() {
         line += &format!(", {others}");
     }
     let costs = prospects.iter().filter_map(|prospect| prospect.cluster.cost);
     let replacements = costs.map(|cost| cost.replacements).sum();
-    Block::Line(Tone::Strong, format!("{line}; {}", words::count(replacements, "replacement")))
+    if replacements > 0 {
+        line += &format!("; it would take {}", words::count(replacements, "Machine replacement"));
+    }
+    Block::Line(Tone::Strong, line)
 }
 
 fn table(prospects: &[Prospect], options: ViewOptions) -> Block {
@@ -161,7 +166,11 @@ fn table(prospects: &[Prospect], options: ViewOptions) -> Block {
             needs(obstacles, options),
         ]);
     }
-    Block::table_sparing(&["GO"], ["CLUSTER", "GO", "REPLACES", "TAKES", "NEEDS"], rows)
+    Block::table_sparing(
+        &["OUTLOOK"],
+        ["CLUSTER", "OUTLOOK", "REPLACEMENTS", "WOULD TAKE", "NEEDS"],
+        rows,
+    )
 }
 
 fn needs(obstacles: &[&Finding], options: ViewOptions) -> String {
@@ -175,7 +184,7 @@ fn needs(obstacles: &[&Finding], options: ViewOptions) -> String {
     let more = needs.len().saturating_sub(options.most(1));
     needs.truncate(options.most(1));
     if more > 0 {
-        return format!("{} (+{more})", needs.join("; "));
+        return format!("{} (and {more} more)", needs.join("; "));
     }
     needs.join("; ")
 }
@@ -187,12 +196,12 @@ fn need(finding: &Finding, options: ViewOptions) -> String {
     let need = match finding.code {
         Code::Paused => "unpausing".to_owned(),
         Code::OnDelete => "Machines deleted by hand (OnDelete)".to_owned(),
-        Code::UpgradeDeferred => "its deferral lifted".to_owned(),
+        Code::UpgradeDeferred => "its upgrade no longer deferred".to_owned(),
         Code::Refused => "an edit that the server accepts".to_owned(),
-        Code::MinorDowngrade => "a later version: it runs one".to_owned(),
-        Code::NotPredicted => "a look: the effect is not predicted".to_owned(),
-        Code::Unreadable => "objects that were not read".to_owned(),
-        code => format!("repair: {}", words::code(code)),
+        Code::MinorDowngrade => "a later target: it runs a newer minor".to_owned(),
+        Code::NotPredicted => "a review: the effect is not predicted".to_owned(),
+        Code::Unreadable => "access to objects that were not read".to_owned(),
+        code => format!("a fix for {}", words::code(code)),
     };
     match finding.since {
         Some(since) => format!("{need} ({})", words::age(since, options.now)),
@@ -200,11 +209,11 @@ fn need(finding: &Finding, options: ViewOptions) -> String {
     }
 }
 
-/// `12 Clusters; about 3h for the slowest Cluster`.
+/// `12 Clusters; it would take about 3h for the slowest Cluster`.
 fn summary(clusters: &[&Cluster]) -> String {
     let names = fleet::in_one_line(clusters);
     match readiness::time(clusters) {
-        Some(time) => format!("{names}; {time}"),
+        Some(time) => format!("{names}; it would take {time}"),
         None => names,
     }
 }
@@ -228,6 +237,6 @@ fn warnings_on_the_way(prospects: &[Prospect]) -> Option<Block> {
     for (code, clusters) in clusters_by_code {
         counted.push(format!("{code} in {}", words::count(clusters, "Cluster")));
     }
-    let line = format!("Warnings on the way: {}", counted.join(", "));
+    let line = format!("Warnings that would not stop it: {}", counted.join(", "));
     (!counted.is_empty()).then_some(Block::Line(Tone::Warning, line))
 }

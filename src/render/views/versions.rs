@@ -224,7 +224,7 @@ fn node_systems(clusters: &[&Cluster]) -> Block {
             }
         }
     }
-    Block::table(["CLUSTER", "GROUP", "NODES", "KERNEL", "RUNTIME", "OS IMAGE"], rows)
+    Block::table(["CLUSTER", "NAME", "NODES", "KERNEL", "RUNTIME", "OS IMAGE"], rows)
 }
 
 fn violations(clusters: &[&Cluster], options: ViewOptions) -> Vec<Block> {

@@ -54,18 +54,19 @@ fn with_remark(says: &str, remark: &Remark, wording: Wording) -> String {
             )
         }
         Remark::BootLog => format!(
-            "{says} Its machine runs, so look for a Node without a provider ID, or read its boot log (cloud-init)."
+            "{says} Its instance is running, so look for a Node without a provider ID, or read its \
+             boot log (cloud-init)."
         ),
         Remark::Retry(count) => {
-            format!("{says} It is retry {count}: each replacement before it was remediated.")
+            format!("{says} It is retry {count}: each earlier replacement was unhealthy too.")
         }
         Remark::UndoneBy(owner) => format!("{says} {}.", owner.warning()),
         Remark::RestsOnStaleStatus => {
-            format!("{says} This rests on a stale status, and may no longer hold.")
+            format!("{says} This is based on a stale status, and may no longer hold.")
         }
         Remark::HoldsUpTopology { version, wait } => {
             format!(
-                "The topology's {version} waits for {}, which is held up. {says}",
+                "The topology's upgrade to {version} waits for {}, which is held up. {says}",
                 wording.text(wait)
             )
         }

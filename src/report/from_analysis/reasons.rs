@@ -49,7 +49,7 @@ fn message(reason: &analysis::Reason) -> String {
     match &reason.trigger {
         Trigger::CertificateExpiry { expires, days } => {
             format!(
-                "its certificates expire at {expires}, and rollout is set to {days} days before that"
+                "its certificates expire at {expires}, and a rollout is due {days} days before that"
             )
         }
         Trigger::RolloutAfter(after) => {
@@ -60,17 +60,17 @@ fn message(reason: &analysis::Reason) -> String {
         }
         Trigger::Version { has, wanted } => {
             format!(
-                "made with {}, but the spec now has {}",
+                "made with {}, but the new spec has {}",
                 has.as_deref().unwrap_or("no version"),
                 wanted.as_deref().unwrap_or("none")
             )
         }
         Trigger::RunningVersion { has, wanted } => {
-            format!("runs {has}, but the control plane's spec now has {wanted}")
+            format!("runs {has}, but the control plane's new spec has {wanted}")
         }
         Trigger::TopologyVersion { wanted, group, wait } => {
             format!(
-                "the Cluster's topology asks for {wanted}, and {} waits for {wait}",
+                "spec.topology.version is {wanted}, and the {} waits for {wait}",
                 group.kind.kind
             )
         }
@@ -88,7 +88,7 @@ fn message(reason: &analysis::Reason) -> String {
             format!("{}, so its provider refreshes the instances", summary(&reason.changes))
         }
         Trigger::Rotation { from, to, content, .. } => {
-            format!("made from {from}, but the spec now names {}{}", to.name, remark(content))
+            format!("made from {from}, but the new spec names {}{}", to.name, remark(content))
         }
         Trigger::SetTemplate(_) => {
             "its MachineSet's template differs from the MachineDeployment's".to_owned()

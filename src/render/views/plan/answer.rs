@@ -3,70 +3,136 @@
 use std::collections::HashSet;
 
 use crate::render::views::fleet::{self, MOST_NAMES};
-use crate::render::views::{ViewOptions, readiness, release};
+use crate::render::views::{ViewOptions, count_by_kind, readiness, release, share};
 use crate::report::{
     Category, Cluster, Edit, Effect, Finding, Group, Outcome, Plan, PlanKind, Report, Severity,
     Totals,
 };
+use crate::schema::autoscaler;
 use crate::words;
 
-/// Counts all that the plan holds.
-pub fn first_line(report: &Report, plan: &Totals) -> String {
+/// The first line counts everything that the change would do, so that it can be read alone.
+pub fn first_line(report: &Report, totals: &Totals) -> String {
     let outcomes = Vec::from_iter(report.clusters.iter().flat_map(super::outcomes));
-    let or_more = |has_fate: fn(&Outcome) -> bool| {
-        let is_autoscaled = outcomes.iter().any(|it| has_fate(it) && it.autoscaler.is_some());
-        if is_autoscaled { " or more" } else { "" }
-    };
-    let mut machines = vec![match or_more(|it| it.is_replaced) {
-        "" => format!("{} replaced", words::count(plan.replaced, "Machine")),
-        more => format!("{}{more} Machines replaced", plan.replaced),
-    }];
-    if plan.replacements > plan.replaced {
-        machines[0] += &format!(" ({} replacements in all)", plan.replacements);
+    let mut clauses = vec![machine_counts(totals, &outcomes)];
+    if totals.unknown > 0 {
+        let machines = at_least(totals.unknown, &outcomes, |outcome| outcome.is_unknown);
+        clauses.push(format!("the effect on {machines} is unknown"));
     }
-    if plan.deleted > 0 {
-        machines.push(format!("{}{} deleted", plan.deleted, or_more(|it| it.is_deleted)));
+    clauses.extend(object_counts(report, totals));
+    clauses.extend(new_problems(report));
+    match (totals.clusters_changed, report.clusters.len()) {
+        (_, 0 | 1) => {}
+        (changed, all) => clauses.push(format!("{changed} of {all} Clusters would be affected")),
     }
-    if plan.removed > plan.deleted {
-        machines.push(format!("{} removed by scaling", plan.removed - plan.deleted));
-    }
-    if plan.added > 0 {
-        machines.push(format!("{} added", plan.added));
-    }
-    machines.push(format!("{} updated in place", plan.updated_in_place));
-    let not_predicted = changes_not_predicted(report);
-    if plan.unknown > 0 || not_predicted == 0 {
-        machines.push(format!("{}{} unknown", plan.unknown, or_more(|it| it.is_unknown)));
-    }
-
-    let clusters = words::count(report.clusters.len(), "Cluster");
-    let mut line =
-        format!("Plan: {}, in {} of {clusters}", machines.join(", "), plan.clusters_changed);
-    let uncounted = |has_fate: fn(&Outcome) -> bool| {
-        outcomes.iter().filter(|it| has_fate(it) && it.machines.is_none()).count()
-    };
-    let brought = |is_chosen: fn(&Finding) -> bool| {
-        report.all_findings().filter(|it| !it.preexisting && is_chosen(it)).count()
-    };
-    for (count, noun, fate) in [
-        (plan.refused, "object", " refused"),
-        (plan.clusters_deleted, "Cluster", " deleted"),
-        (plan.clusters_added, "Cluster", " added"),
-        (uncounted(|it| it.is_deleted), "managed group", " deleted"),
-        (uncounted(|it| it.is_replaced), "managed group", " upgraded"),
-        (not_predicted, "change", " not predicted"),
-        (brought(|it| it.category == Category::Skew && is_error(it)), "skew error", ""),
-        (brought(Finding::is_blocker), "blocker", ""),
-    ] {
-        if count > 0 {
-            line += &format!("; {}{fate}", words::count(count, noun));
-        }
-    }
-    line
+    format!("Plan: {}", clauses.join("; "))
 }
 
-fn is_error(finding: &Finding) -> bool {
-    finding.severity == Severity::Error
+/// Gives `2 Machines would be replaced, 1 deleted, 3 added`.
+fn machine_counts(totals: &Totals, outcomes: &[&Outcome]) -> String {
+    let replaced = at_least(totals.replaced, outcomes, |outcome| outcome.is_replaced);
+    let mut text = format!("{replaced} would be replaced");
+    if totals.replacements > totals.replaced {
+        text += &format!(" ({} replacements in all)", totals.replacements);
+    }
+    let is_autoscaled = any_autoscaled(outcomes, |outcome| outcome.is_deleted);
+    let others = words::tally([
+        (totals.deleted, if is_autoscaled { "or more deleted" } else { "deleted" }),
+        (totals.removed.saturating_sub(totals.deleted), "removed by scaling"),
+        (totals.added, "added"),
+        (totals.updated_in_place, "updated in place"),
+    ]);
+    if !others.is_empty() {
+        text += &format!(", {others}");
+    }
+    text
+}
+
+/// A count of Machines is only a lower bound if the autoscaler sizes a group that it includes.
+fn at_least(count: usize, outcomes: &[&Outcome], is_counted: fn(&Outcome) -> bool) -> String {
+    if any_autoscaled(outcomes, is_counted) {
+        return format!("{count} or more Machines");
+    }
+    words::count(count, "Machine")
+}
+
+fn any_autoscaled(outcomes: &[&Outcome], is_counted: fn(&Outcome) -> bool) -> bool {
+    outcomes.iter().any(|outcome| is_counted(outcome) && outcome.autoscaler.is_some())
+}
+
+/// Says what would happen to the objects that no count of Machines covers.
+fn object_counts(report: &Report, totals: &Totals) -> Vec<String> {
+    let mut clauses = Vec::new();
+    if totals.refused > 0 {
+        clauses.push(format!("{} would be refused", words::count(totals.refused, "object")));
+    }
+    if totals.clusters_deleted > 0 {
+        let clusters = words::count(totals.clusters_deleted, "Cluster");
+        clauses.push(format!("{clusters} would be deleted"));
+    }
+    if totals.clusters_added > 0 {
+        let clusters = words::count(totals.clusters_added, "Cluster");
+        clauses.push(format!("{clusters} would be created"));
+    }
+    let deleted = groups_of_unknown_size(report, |outcome| outcome.is_deleted);
+    if !deleted.is_empty() {
+        clauses.push(format!("{} would be deleted", count_by_kind(&deleted)));
+    }
+    let upgraded = groups_of_unknown_size(report, |outcome| outcome.is_replaced);
+    if !upgraded.is_empty() {
+        clauses.push(format!("{} would be upgraded", count_by_kind(&upgraded)));
+    }
+    let not_predicted = changes_not_predicted(report);
+    let unknown = groups_of_unknown_size(report, |outcome| outcome.is_unknown);
+    if not_predicted > 0 {
+        let changes = words::count(not_predicted, "change");
+        clauses.push(format!("the effect of {changes} is not predicted"));
+    } else if !unknown.is_empty() {
+        clauses.push(format!("the effect on {} is unknown", count_by_kind(&unknown)));
+    }
+    clauses
+}
+
+fn groups_of_unknown_size(report: &Report, has_fate: fn(&Outcome) -> bool) -> Vec<&Group> {
+    let mut groups = Vec::new();
+    for cluster in &report.clusters {
+        for group in &cluster.groups {
+            if let Some(outcome) = &group.plan
+                && outcome.machines.is_none()
+                && has_fate(outcome)
+            {
+                groups.push(group);
+            }
+        }
+    }
+    groups
+}
+
+/// Counts the skew errors and the blockers that only the change brings.
+fn new_problems(report: &Report) -> Option<String> {
+    let (mut skew_errors, mut blockers) = (0, 0);
+    for finding in report.all_findings() {
+        if finding.preexisting {
+            continue;
+        }
+        if finding.category == Category::Skew && finding.severity == Severity::Error {
+            skew_errors += 1;
+        }
+        if finding.is_blocker() {
+            blockers += 1;
+        }
+    }
+    let mut problems = Vec::new();
+    if skew_errors > 0 {
+        problems.push(words::count(skew_errors, "skew error"));
+    }
+    if blockers > 0 {
+        problems.push(words::count(blockers, "blocker"));
+    }
+    if problems.is_empty() {
+        return None;
+    }
+    Some(format!("the change would cause {}", problems.join(" and ")))
 }
 
 /// How many objects have a change that is not predicted, and that no count of Machines covers.
@@ -109,16 +175,16 @@ pub fn only_line(report: &Report, Plan { totals, edits }: &Plan) -> Option<Strin
         return None;
     }
     let mut line = format!(
-        "Plan: 0 Machines replaced, and nothing changes in {}",
+        "Plan: 0 Machines would be replaced, and nothing would change in {}",
         words::count(report.clusters.len(), "Cluster")
     );
     if totals.already_outdated > 0 {
-        line += &format!("; {} outdated already", words::count(totals.already_outdated, "Machine"));
+        let machines = words::count(totals.already_outdated, "Machine");
+        let are = words::agree(totals.already_outdated, "is", "are");
+        line += &format!("; {machines} {are} outdated already");
     }
-    for (count, remark) in unjudged(totals) {
-        if count > 0 {
-            line += &format!("; {remark}");
-        }
+    for remark in unjudged(totals) {
+        line += &format!("; {remark}");
     }
     if totals.kind == PlanKind::Base {
         line += &format!(" ({}; drift and a rollout under way are not seen)", release(report));
@@ -129,7 +195,9 @@ pub fn only_line(report: &Report, Plan { totals, edits }: &Plan) -> Option<Strin
 /// What the first line leaves out.
 pub fn besides(report: &Report, plan: &Totals, options: ViewOptions) -> Vec<String> {
     let changed = Vec::from_iter(report.clusters.iter().filter(|cluster| cluster.is_changed));
-    let mut lines = Vec::from_iter(readiness::time(&changed).map(|time| format!("Time: {time}")));
+    let mut lines = Vec::from_iter(
+        readiness::time(&changed).map(|time| format!("The rollout would take {time}")),
+    );
     lines.extend(readiness::not_checked(&changed));
     lines.extend(other_objects(report, plan, options));
     lines
@@ -141,85 +209,119 @@ fn other_objects(report: &Report, plan: &Totals, options: ViewOptions) -> Vec<St
     let behind: Vec<&Cluster> = report.clusters.iter().filter(is_behind).collect();
     let objects = |names: &[String]| words::list_up_to(names, options.most(MOST_NAMES));
     let out_of_scope = plan.skipped_objects - plan.unjudged.other_objects;
-    let lines = [
-        (
-            plan.already_outdated,
-            format!(
-                "Outdated already: {} in {}",
-                words::count(plan.already_outdated, "Machine"),
-                fleet::names(&behind, options)
-            ),
-        ),
-        (plan.new_objects.len(), format!("New: {}", objects(&plan.new_objects))),
-        (plan.deleted_objects.len(), format!("Deleted: {}", objects(&plan.deleted_objects))),
-        (out_of_scope, format!("Out of scope: {}", words::count(out_of_scope, "object"))),
-    ];
-    let remarks = unjudged(plan).map(|(count, remark)| (count, format!("Besides: {remark}")));
-    lines.into_iter().chain(remarks).filter(|(count, _)| *count > 0).map(|(_, line)| line).collect()
-}
-
-/// What the answer does not cover, each with its count.
-fn unjudged(plan: &Totals) -> [(usize, String); 3] {
-    let (harmless, uncompared) = (plan.unjudged.harmless_objects, plan.unjudged.uncompared_objects);
-    let folders = &plan.unjudged.subfolders_left_out;
-    let [changed, others] = [harmless, uncompared].map(|count| words::count(count, "object"));
-    [
-        (harmless, format!("a change to {changed} of other kinds reaches no Machine")),
-        (uncompared, format!("{others} of other kinds not compared, which takes --base")),
-        (folders.len(), format!("{} not read, which takes -R", words::list(folders))),
-    ]
-}
-
-/// `2 of 3 Machines`, of these groups together.
-fn share(
-    outcomes: &[&Outcome],
-    count: fn(&Outcome) -> usize,
-    holds: fn(&Outcome) -> bool,
-) -> String {
-    match outcomes {
-        [only @ Outcome { autoscaler: Some(range), .. }] if holds(only) => {
-            format!("all Machines (autoscaled, {} to {})", range.min, range.max)
-        }
-        [only @ Outcome { machines: None, .. }] if holds(only) => "all of it".to_owned(),
-        _ => {
-            let sum = |count: fn(&Outcome) -> usize| outcomes.iter().map(|it| count(it)).sum();
-            crate::render::views::share(sum(count), sum(|it| it.machines.unwrap_or(0)))
-        }
+    let mut lines = Vec::new();
+    if plan.already_outdated > 0 {
+        let machines = words::count(plan.already_outdated, "Machine");
+        lines.push(format!("Outdated already: {machines} in {}", fleet::names(&behind, options)));
     }
+    if !plan.new_objects.is_empty() {
+        lines.push(format!("Would be created: {}", objects(&plan.new_objects)));
+    }
+    if !plan.deleted_objects.is_empty() {
+        lines.push(format!("Would be deleted: {}", objects(&plan.deleted_objects)));
+    }
+    if out_of_scope > 0 {
+        let objects = words::count(out_of_scope, "object");
+        lines.push(format!("Skipped: {objects} outside the selected Clusters"));
+    }
+    for remark in unjudged(plan) {
+        lines.push(format!("Note: {remark}"));
+    }
+    lines
 }
 
-/// What becomes of the Machines of these groups.
+/// Says which of the manifests the answer does not cover.
+fn unjudged(totals: &Totals) -> Vec<String> {
+    let unjudged = &totals.unjudged;
+    let mut remarks = Vec::new();
+    if unjudged.harmless_objects > 0 {
+        let objects = words::count(unjudged.harmless_objects, "object");
+        remarks.push(format!("{objects} outside Cluster API would change, and affect no Machine"));
+    }
+    if unjudged.uncompared_objects > 0 {
+        let objects = words::count(unjudged.uncompared_objects, "object");
+        let were = words::agree(unjudged.uncompared_objects, "was", "were");
+        remarks.push(format!("{objects} outside Cluster API {were} not compared (needs --base)"));
+    }
+    let folders = &unjudged.subfolders_left_out;
+    if !folders.is_empty() {
+        let were = words::agree(folders.len(), "was", "were");
+        remarks.push(format!("{} {were} not read (needs -R)", words::list(folders)));
+    }
+    remarks
+}
+
+/// Says what would happen to the Machines of one group, or of all the groups of a Cluster.
 pub fn of_groups(outcomes: &[&Outcome]) -> String {
-    let sum = |count: fn(&Outcome) -> usize| outcomes.iter().map(|it| count(it)).sum();
-    match outcomes {
-        [_, ..] if outcomes.iter().all(|it| it.is_new) => {
-            return format!("new, with {}", words::count(sum(|it| it.added), "Machine"));
-        }
-        [_, ..] if outcomes.iter().all(|it| it.is_deleted) => {
-            return format!("deleted, with {}", share(outcomes, |it| it.removed, |_| true));
-        }
-        [only] if only.is_replaced && only.machines.is_none() => {
-            return "upgraded by its provider".to_owned();
-        }
-        [only]
-            if only.is_unknown
-                && !only.is_replaced
-                && (only.autoscaler.is_some() || only.machines.is_none()) =>
-        {
-            return format!("unknown for {}", share(outcomes, |it| it.unknown, |_| true));
-        }
-        _ => {}
+    if let [only] = outcomes
+        && let Some(answer) = of_group_without_count(only)
+    {
+        return answer;
     }
+    let mut totals = Totals::default();
+    let (mut machines, mut no_longer_outdated) = (0, 0);
+    for outcome in outcomes {
+        totals.add(outcome);
+        machines += outcome.machines.unwrap_or(0);
+        no_longer_outdated += outcome.no_longer_outdated;
+    }
+    if !outcomes.is_empty() && outcomes.iter().all(|outcome| outcome.is_new) {
+        return format!("would be created, with {}", words::count(totals.added, "Machine"));
+    }
+    if !outcomes.is_empty() && outcomes.iter().all(|outcome| outcome.is_deleted) {
+        return format!("would be deleted, with {}", words::count(totals.removed, "Machine"));
+    }
+
+    let replaced = match outcomes {
+        [Outcome { is_replaced: true, autoscaler: Some(range), .. }] => all_autoscaled(range),
+        _ => share(totals.replaced, machines),
+    };
+    let mut text = format!("{replaced} would be replaced");
     let others = words::tally([
-        (sum(|it| if it.is_deleted { it.removed } else { 0 }), "deleted"),
-        (sum(|it| if it.is_deleted { 0 } else { it.removed }), "removed by scaling"),
-        (sum(|it| it.added), "added"),
-        (sum(|it| it.unknown), "unknown"),
-        (sum(|it| it.already_outdated), "outdated already"),
-        (sum(|it| it.no_longer_outdated), "no longer outdated"),
+        (totals.deleted, "deleted"),
+        (totals.removed - totals.deleted, "removed by scaling"),
+        (totals.added, "added"),
     ]);
-    let replaced = format!("{} replaced", share(outcomes, |it| it.replaced, |it| it.is_replaced));
-    if others.is_empty() { replaced } else { format!("{replaced}, {others}") }
+    if !others.is_empty() {
+        text += &format!(", {others}");
+    }
+    if totals.unknown > 0 {
+        text += &format!("; the effect on {} is unknown", words::count(totals.unknown, "Machine"));
+    }
+    if totals.already_outdated > 0 {
+        let are = words::agree(totals.already_outdated, "is", "are");
+        text += &format!("; {} {are} outdated already", totals.already_outdated);
+    }
+    if no_longer_outdated > 0 {
+        text += &format!("; {no_longer_outdated} would no longer be outdated");
+    }
+    text
+}
+
+/// Gives the answer for a group whose size the autoscaler or a provider decides, if a count of
+/// Machines would mislead.
+fn of_group_without_count(outcome: &Outcome) -> Option<String> {
+    if outcome.is_new {
+        return None;
+    }
+    let is_only_unknown = outcome.is_unknown && !outcome.is_replaced;
+    let answer = match (&outcome.autoscaler, outcome.machines) {
+        (Some(range), _) if outcome.is_deleted => {
+            format!("would be deleted, with {}", all_autoscaled(range))
+        }
+        (None, None) if outcome.is_deleted => "would be deleted".to_owned(),
+        (_, None) if outcome.is_replaced => "would be upgraded by its provider".to_owned(),
+        (Some(range), _) if is_only_unknown => {
+            format!("the effect on {} is unknown", all_autoscaled(range))
+        }
+        (None, None) if is_only_unknown => "the effect is unknown".to_owned(),
+        _ => return None,
+    };
+    Some(answer)
+}
+
+fn all_autoscaled(range: &autoscaler::Range) -> String {
+    format!("all Machines (autoscaled, {} to {})", range.min, range.max)
 }
 
 /// Why Machines go that the change does not make outdated.
@@ -227,7 +329,7 @@ pub fn set_going(outcome: &Outcome) -> Vec<String> {
     let mut lines = Vec::new();
     if outcome.unblocked > 0 {
         let machines = words::count(outcome.unblocked, "outdated Machine");
-        lines.push(format!("The change lifts what holds back the rollout of {machines}."));
+        lines.push(format!("The change would unblock the rollout of {machines}."));
     }
     if outcome.remediated > 0 {
         let machines = words::count(outcome.remediated, "unhealthy Machine");

@@ -110,7 +110,7 @@ fn plain_labels(report: &Report) -> Option<Block> {
         return None;
     }
     Some(Block::plain(format!(
-        "Labels and annotations that replace nothing: {} ({})",
+        "Labels and annotations that would replace nothing: {} ({})",
         words::count(changes.len(), "change"),
         words::list(keys)
     )))

@@ -17,8 +17,9 @@ pub fn table(report: &Report) -> Option<Block> {
     }
     rows.sort_by_key(|(rank, _)| *rank);
     let rows: Vec<_> = rows.into_iter().map(|(_, cells)| cells).collect();
-    (!rows.is_empty())
-        .then(|| Block::table(["Cluster", "Group", "Effect", "Machines", "Cause"], rows))
+    (!rows.is_empty()).then(|| {
+        Block::table(["Cluster", "Object", "What would happen", "Machines", "Cause"], rows)
+    })
 }
 
 fn row(
@@ -47,16 +48,16 @@ fn row(
         }
         Effect::NotPredicted => ("unknown", String::new(), paths()),
         Effect::Scale if outcome.is_new => {
-            ("new", format!("{} more", outcome.added), String::new())
+            ("created", format!("{} more", outcome.added), String::new())
         }
         Effect::Scale if outcome.added > 0 => {
             ("scaled", format!("{} more", outcome.added), paths())
         }
         Effect::Scale => ("scaled", format!("{} fewer", outcome.removed), paths()),
         Effect::InPlace if outcome.updated_in_place > 0 => {
-            ("in place", part(outcome, outcome.updated_in_place), paths())
+            ("updated in place", part(outcome, outcome.updated_in_place), paths())
         }
-        Effect::InPlace => ("in place", String::new(), paths()),
+        Effect::InPlace => ("applied in place", String::new(), paths()),
         Effect::FutureOnly => ("future Machines only", String::new(), paths()),
     };
     Some((
@@ -68,6 +69,7 @@ fn row(
 fn part(outcome: &Outcome, count: usize) -> String {
     match (outcome.autoscaler, outcome.machines) {
         (Some(range), _) => format!("all ({} to {})", range.min, range.max),
+        (None, Some(0)) => "none".to_owned(),
         (None, Some(machines)) => format!("{count} of {machines}"),
         (None, None) => "all".to_owned(),
     }

@@ -54,7 +54,7 @@ pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
         .into_iter()
         .map(|text| Block::Item(Tone::Plain, "assumed".to_owned(), text));
     let grounds = [Block::plain(release(report))].into_iter().chain(assumed);
-    blocks.push(Block::Aside("What this plan rests on", grounds.collect()));
+    blocks.push(Block::Aside("What this plan assumes", grounds.collect()));
     blocks
 }
 
@@ -71,7 +71,10 @@ fn is_listed(edit: &Edit, options: ViewOptions) -> bool {
 }
 
 fn deletion(edit: &Edit) -> String {
-    edit.change.note.clone().unwrap_or_else(|| format!("{} leaves the manifests", edit.object))
+    edit.change
+        .note
+        .clone()
+        .unwrap_or_else(|| format!("{} is no longer in the manifests", edit.object))
 }
 
 fn outcomes(cluster: &Cluster) -> impl Iterator<Item = &Outcome> {
@@ -148,7 +151,9 @@ fn group(group: &Group, options: ViewOptions) -> Vec<Block> {
         replaced.iter().map(|machine| &machine.name),
         options.most(fleet::MOST_NAMES),
     );
-    body.extend((!replaced.is_empty()).then(|| Block::plain(format!("Replaced: {names}"))));
+    body.extend(
+        (!replaced.is_empty()).then(|| Block::plain(format!("Would be replaced: {names}"))),
+    );
     body.extend(answer::set_going(outcome).into_iter().map(Block::plain));
     body.extend(answer::pace(group).map(Block::plain));
     // An edit of these fields is its own explanation; a template's name is not, nor is a variable.
@@ -196,7 +201,7 @@ fn edits_of_object(edits: &[&Edit], group: Option<&Group>, options: ViewOptions)
     let place = if is_own { String::new() } else { format!(", in {object}") };
     let (_, tone, mut words) = heading(*effect);
     if *effect == Effect::Replace && group.is_some_and(has_no_machines_to_count) {
-        words = "Its provider upgrades it";
+        words = "Its provider would upgrade it";
     }
     let fields = changes::fields(edits.iter().map(|edit| (&edit.change, None)), options);
     vec![Block::Line(tone, format!("{words}{place}{file}:")), Block::Inset(fields)]
@@ -209,13 +214,13 @@ fn has_no_machines_to_count(group: &Group) -> bool {
 /// The effect's place among the others, and how it is told.
 fn heading(effect: Effect) -> (usize, Tone, &'static str) {
     match effect {
-        Effect::Delete => (0, Tone::Bad, "Deletes Machines"),
+        Effect::Delete => (0, Tone::Bad, "Would delete Machines"),
         Effect::Refused => (1, Tone::Bad, "Would be refused"),
-        Effect::Replace => (2, Tone::Warning, "Replaces Machines"),
-        Effect::NotPredicted => (3, Tone::Warning, "Not predicted"),
-        Effect::Scale => (4, Tone::Plain, "Adds or removes Machines"),
-        Effect::InPlace => (5, Tone::Plain, "Applied in place"),
-        Effect::FutureOnly => (6, Tone::Plain, "Future Machines only"),
+        Effect::Replace => (2, Tone::Warning, "Would replace Machines"),
+        Effect::NotPredicted => (3, Tone::Warning, "The effect is not predicted"),
+        Effect::Scale => (4, Tone::Plain, "Would add or remove Machines"),
+        Effect::InPlace => (5, Tone::Plain, "Would be applied in place"),
+        Effect::FutureOnly => (6, Tone::Plain, "Would apply only to future Machines"),
     }
 }
 
@@ -235,7 +240,7 @@ fn steps(steps: &[UpgradeStep]) -> Block {
         ]
     };
     Block::table(
-        ["STEP", "UPGRADE", "TO", "REPLACES", "NOTE"],
+        ["STEP", "UPGRADE", "TO", "WOULD REPLACE", "NOTE"],
         steps.iter().enumerate().map(row).collect(),
     )
 }
