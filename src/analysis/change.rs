@@ -1,4 +1,5 @@
-//! A changed field, with its values as they are.
+//! A field that differs between a Machine and its spec, or that a plan edits. Its values are not
+//! masked yet.
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -15,28 +16,33 @@ use crate::tree::path::Path;
 pub struct Change {
     pub difference: Difference,
     pub sensitivity: Sensitivity,
-    /// The change alters nothing on the Machine.
+    /// This is set if the change alters nothing on the Machine, and says what kind of change it is.
     pub only: Option<Only>,
     pub note: Option<&'static str>,
     pub writer: Option<Writer>,
     pub rendered: Rendered,
 }
 
-/// What a ClusterClass has to do with a change.
+/// How a ClusterClass brought a change about.
 #[derive(Clone, Debug, Default)]
 pub struct Rendered {
+    /// The patches, variables and templates that the new value comes from.
     pub via: Via,
-    /// Its values may be made of a secret variable, and so may the steps of its path beyond so
-    /// many.
+    /// This is set if a secret variable may have gone into the values. The steps of the path beyond
+    /// this many may then be secret too.
     pub secret_below: Option<usize>,
-    /// It is the name of a template's copy, which the topology controller draws at random.
+    /// The value is the name of a template's copy, which the topology controller generates at
+    /// random.
     pub is_drawn_name: bool,
 }
 
+/// A kind of change that alters nothing on a Machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Only {
+    /// A list has the same elements in another order.
     Order,
+    /// A field is added or removed, and its value is the default.
     ExplicitDefault,
     /// A template has a new name and the same content.
     Name,
@@ -47,10 +53,10 @@ pub enum Only {
 #[serde(rename_all = "camelCase")]
 pub struct Writer {
     pub name: String,
-    /// When it last wrote any field of the object.
+    /// When the manager last wrote any field of the object.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_wrote: Option<Timestamp>,
-    /// False where the field is gone, and the manager owns what is around it.
+    /// This is false where the field is gone, and the manager owns the fields around it.
     pub owns_field: bool,
 }
 
@@ -67,7 +73,7 @@ impl Change {
         }
     }
 
-    /// Of a version or a name.
+    /// Makes the change of a text that is never secret, such as a version or a name.
     pub fn plain(path: &str, from: Option<&str>, to: Option<&str>) -> Self {
         Self::new(
             Difference::new(Path::dotted(path), from.map(Value::from), to.map(Value::from)),
@@ -79,7 +85,7 @@ impl Change {
         &self.difference.path
     }
 
-    /// How to keep the Machines, where the change would alter nothing on them.
+    /// Says how to keep the Machines, if the change would alter nothing on them.
     pub fn way_around(&self) -> Option<&'static str> {
         Some(match (self.only?, self.difference.op) {
             (Only::Order, _) => "keep the old order to avoid this",
@@ -98,8 +104,9 @@ impl Only {
         let ((Some(value), None) | (None, Some(value))) = (&difference.from, &difference.to) else {
             return None;
         };
-        let is_default =
-            sensitivity == Sensitivity::Kubeadm && kubeadm::is_default(&difference.path, value);
-        is_default.then_some(Self::ExplicitDefault)
+        if sensitivity == Sensitivity::Kubeadm && kubeadm::is_default(&difference.path, value) {
+            return Some(Self::ExplicitDefault);
+        }
+        None
     }
 }

@@ -21,6 +21,7 @@ pub enum Severity {
     Info,
 }
 
+/// Whether a finding about skew is about the versions that run, or those that the specs name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Basis {
@@ -110,9 +111,10 @@ pub enum Code {
     ClusterctlPause,
 }
 
-pub struct Definition {
+/// What `help CODE` and the manual say about a code.
+pub struct CodeDefinition {
     pub category: Category,
-    /// A finding may raise or lower it.
+    /// The usual severity. A finding may raise or lower it.
     pub severity: Severity,
     pub title: &'static str,
     pub remedy: &'static str,
@@ -124,32 +126,8 @@ impl Code {
     }
 
     #[expect(clippy::too_many_lines, reason = "a table")]
-    pub fn definition(self) -> Definition {
+    pub fn definition(self) -> CodeDefinition {
         use Severity::{Error, Info, Warning};
-        let skew = |severity, title, remedy| Definition {
-            category: Category::Skew,
-            severity,
-            title,
-            remedy,
-        };
-        let blocker = |title, remedy| Definition {
-            category: Category::Blocker,
-            severity: Warning,
-            title,
-            remedy,
-        };
-        let stale = |title, remedy| Definition {
-            category: Category::Stale,
-            severity: Warning,
-            title,
-            remedy,
-        };
-        let notice = |severity, title, remedy| Definition {
-            category: Category::Notice,
-            severity,
-            title,
-            remedy,
-        };
         match self {
             Self::ApiServerSpread => skew(
                 Error,
@@ -158,7 +136,8 @@ impl Code {
             ),
             Self::KubeletAhead => skew(
                 Error,
-                "A kubelet's minor is newer than an API server's. A warning where both were raised at once and no preflight check holds the workers back.",
+                "A kubelet's minor is newer than an API server's. A warning where both were raised \
+                 at once and no preflight check holds the workers back.",
                 "Upgrade the control plane first.",
             ),
             Self::KubeletBehind => skew(
@@ -168,17 +147,20 @@ impl Code {
             ),
             Self::MinorSkipped => skew(
                 Error,
-                "The control plane is set two minors above a running API server. Two quick bumps pass every webhook.",
+                "The control plane is set two minors above a running API server. Two quick bumps \
+                 pass every webhook.",
                 "Set the minor between, and let it finish.",
             ),
             Self::MinorDowngrade => skew(
                 Error,
-                "The control plane is set to an older minor than it runs. A warning where a managed service upgraded itself.",
+                "The control plane is set to an older minor than it runs. A warning where a \
+                 managed service upgraded itself.",
                 "Set the version back.",
             ),
             Self::KubeadmJoin => skew(
                 Warning,
-                "A kubeadm group is on an older minor than the control plane, so it cannot add or replace nodes.",
+                "A kubeadm group is on an older minor than the control plane, so it cannot add or \
+                 replace nodes.",
                 "Upgrade the group.",
             ),
             Self::KubeletMismatch => skew(
@@ -291,7 +273,8 @@ impl Code {
                 "Look at the object at the end of the chain.",
             ),
             Self::Preflight => blocker(
-                "A control plane Machine is unhealthy, the control plane and the topology wait for each other, or a MachineSet's check cannot pass by waiting.",
+                "A control plane Machine is unhealthy, the control plane and the topology wait for \
+                 each other, or a MachineSet's check cannot pass by waiting.",
                 "Repair or delete that Machine, or change the version.",
             ),
             Self::OnDelete => {
@@ -310,7 +293,8 @@ impl Code {
                 "Correct the Cluster or its ClusterClass.",
             ),
             Self::EndlessUpgrade => blocker(
-                "The topology waits for a group that counts as upgrading because a kubelet differs from its spec.",
+                "The topology waits for a group that counts as upgrading because a kubelet differs \
+                 from its spec.",
                 "Install the right kubelet on those Nodes, and correct the image.",
             ),
             Self::RemediationShortCircuit => blocker(
@@ -322,15 +306,18 @@ impl Code {
                 "Remove the annotation, if the controller does not.",
             ),
             Self::RemediationBlocked => blocker(
-                "The owner will not delete an unhealthy Machine: etcd's quorum, `maxRetry`, a preflight check, or it is the only one.",
+                "The owner will not delete an unhealthy Machine: etcd's quorum, `maxRetry`, a \
+                 preflight check, or it is the only one.",
                 "Repair what the message names.",
             ),
             Self::StartupLoop => blocker(
                 "A health check deletes each new Machine before it has joined.",
-                "Find why the latest does not join, or raise the startup timeout if it is only slow.",
+                "Find why the latest does not join, or raise the startup timeout if it is only \
+                 slow.",
             ),
             Self::Stalled => blocker(
-                "The group has work due and has made no progress for `--stall-after`, and no other code tells why.",
+                "The group has work due and has made no progress for `--stall-after`, and no other \
+                 code tells why.",
                 "Start at the quoted condition, or in the controller's log.",
             ),
             Self::ProviderFailed => blocker(
@@ -339,7 +326,8 @@ impl Code {
                 "Read the message, and look at the service.",
             ),
             Self::StaleStatus => stale(
-                "A status is from an earlier generation. No verdict rests on it, but a blocker may quote a condition that the controllers act on all the same.",
+                "A status is from an earlier generation. No verdict rests on it, but a blocker may \
+                 quote a condition that the controllers act on all the same.",
                 "If it lasts, check the controller.",
             ),
             Self::AssumedMatch => notice(
@@ -362,7 +350,8 @@ impl Code {
             ),
             Self::RolloutLoop => notice(
                 Warning,
-                "A Machine made after the last edit is outdated already. An error where the spec shows that every new one will be.",
+                "A Machine made after the last edit is outdated already. An error where the spec \
+                 shows that every new one will be.",
                 "Make the spec say what a new config gets, or lower `certificatesExpiryDays`.",
             ),
             Self::UnhealthyFirst => {
@@ -370,7 +359,8 @@ impl Code {
             }
             Self::NotReady => notice(
                 Warning,
-                "A Machine with a Node has not been ready for `--stall-after`, or the workload cluster has not answered for that long.",
+                "A Machine with a Node has not been ready for `--stall-after`, or the workload \
+                 cluster has not answered for that long.",
                 "Look at the Node.",
             ),
             Self::Failing => notice(
@@ -398,12 +388,14 @@ impl Code {
             ),
             Self::CertificatesExpire => notice(
                 Warning,
-                "A control plane's certificates expire within 30 days, and no rollout will renew them. An error from 7 days.",
+                "A control plane's certificates expire within 30 days, and no rollout will renew \
+                 them. An error from 7 days.",
                 "Set `certificatesExpiryDays`. Once they have expired, renew them with kubeadm.",
             ),
             Self::KnownFault => notice(
                 Warning,
-                "The objects show a [known fault](releases.md#known-faults) of the running release. As `info`, it does no harm.",
+                "The objects show a [known fault](releases.md#known-faults) of the running \
+                 release. As `info`, it does no harm.",
                 "Upgrade to the release that the message names.",
             ),
             Self::Ownership => notice(
@@ -413,12 +405,14 @@ impl Code {
             ),
             Self::UnknownRelease => notice(
                 Warning,
-                "Cluster API or a control plane provider is newer or older than this tool knows, so the nearest rules are used.",
+                "Cluster API or a control plane provider is newer or older than this tool knows, \
+                 so the nearest rules are used.",
                 "Upgrade the tool.",
             ),
             Self::Unreadable => notice(
                 Warning,
-                "A kind could not be listed, is not served or was not exported; a status counts more than was read; or an object is malformed. As `info`, it costs only detail.",
+                "A kind could not be listed, is not served or was not exported; a status counts \
+                 more than was read; or an object is malformed. As `info`, it costs only detail.",
                 "Grant the right, export the kind, or correct the object.",
             ),
             Self::SkippedFiles => {
@@ -426,7 +420,8 @@ impl Code {
             }
             Self::ClusterctlPause => notice(
                 Info,
-                "The files are from `clusterctl move`, which pauses each Cluster while it saves it. That pause is left aside.",
+                "The files are from `clusterctl move`, which pauses each Cluster while it saves \
+                 it. That pause is left aside.",
                 "None.",
             ),
             Self::NotPredicted => notice(
@@ -451,17 +446,20 @@ impl Code {
             ),
             Self::Unrenderable => notice(
                 Error,
-                "The change is stored, and then the topology controller cannot render the Cluster, and applies nothing.",
+                "The change is stored, and then the topology controller cannot render the Cluster, \
+                 and applies nothing.",
                 "Correct the patch or the variable that the message names.",
             ),
             Self::EndlessRotation => notice(
                 Error,
-                "A patch writes a template's name back into it, so its Machines are replaced for ever.",
+                "A patch writes a template's name back into it, so its Machines are replaced for \
+                 ever.",
                 "Take the name out of the patch.",
             ),
             Self::Avoidable => notice(
                 Info,
-                "The replacement changes nothing on the Machines, or only an upgrade of Cluster API causes it.",
+                "The replacement changes nothing on the Machines, or only an upgrade of Cluster \
+                 API causes it.",
                 "Follow the message, which names a release that avoids it if there is one.",
             ),
             Self::Prerequisite => notice(
@@ -471,7 +469,8 @@ impl Code {
             ),
             Self::StaleImage => notice(
                 Warning,
-                "A version is raised, and the machine template or a variable still names the old one.",
+                "A version is raised, and the machine template or a variable still names the old \
+                 one.",
                 "Name an image of the new version in the same change.",
             ),
             Self::NotApplied => notice(
@@ -483,8 +482,24 @@ impl Code {
     }
 }
 
+fn skew(severity: Severity, title: &'static str, remedy: &'static str) -> CodeDefinition {
+    CodeDefinition { category: Category::Skew, severity, title, remedy }
+}
+
+fn blocker(title: &'static str, remedy: &'static str) -> CodeDefinition {
+    CodeDefinition { category: Category::Blocker, severity: Severity::Warning, title, remedy }
+}
+
+fn stale(title: &'static str, remedy: &'static str) -> CodeDefinition {
+    CodeDefinition { category: Category::Stale, severity: Severity::Warning, title, remedy }
+}
+
+fn notice(severity: Severity, title: &'static str, remedy: &'static str) -> CodeDefinition {
+    CodeDefinition { category: Category::Notice, severity, title, remedy }
+}
+
 impl Severity {
-    /// The worst is lowest.
+    /// Orders severities. The worst has the lowest rank.
     pub fn rank(self) -> u8 {
         match self {
             Self::Error => 0,
@@ -516,21 +531,16 @@ mod tests {
     use crate::words;
 
     fn table(category: Category) -> String {
-        let codes = Code::all();
-        let row = |code: Code| {
-            let Definition { severity, title, remedy, .. } = code.definition();
-            format!(
-                "| `{}` | {} | {title} | {remedy} |\n",
-                words::code(code),
-                words::code(severity)
-            )
-        };
-        let rows: String = codes
-            .into_iter()
-            .filter(|code| code.definition().category == category)
-            .map(row)
-            .collect();
-        format!("| Code | Severity | Cause | Remedy |\n|---|---|---|---|\n{rows}")
+        let mut table = "| Code | Severity | Cause | Remedy |\n|---|---|---|---|\n".to_owned();
+        for code in Code::all() {
+            let definition = code.definition();
+            if definition.category == category {
+                let CodeDefinition { severity, title, remedy, .. } = definition;
+                let (code, severity) = (words::code(code), words::code(severity));
+                table += &format!("| `{code}` | {severity} | {title} | {remedy} |\n");
+            }
+        }
+        table
     }
 
     #[test]

@@ -14,19 +14,21 @@ pub enum Departure {
     ScaleDown {
         replicas: usize,
         by: Option<Scaler>,
+        /// The Machine has the `delete-machine` annotation.
         is_marked: bool,
     },
-    /// A rollout takes a marked Machine first.
+    /// The Machine has the `delete-machine` annotation, so a rollout deletes it first.
     Marked,
     Remediation,
     OwnerDeleted(Reference),
-    /// No controller had a reason.
+    /// No controller had a reason to delete the Machine, so someone else did.
     Deleted,
 }
 
 /// Who lowered the replicas.
 #[derive(Clone, Debug)]
 pub enum Scaler {
+    /// The field manager that owns the replicas.
     Manager(String),
     /// No manager is recorded, and the group has the autoscaler's annotations.
     Autoscaler,
@@ -65,10 +67,9 @@ impl fmt::Display for Departure {
                     None => {}
                 }
                 if *is_marked {
-                    write!(f, ", and it is marked with {}", keys::DELETE_MACHINE)
-                } else {
-                    Ok(())
+                    write!(f, ", and it is marked with {}", keys::DELETE_MACHINE)?;
                 }
+                Ok(())
             }
             Self::Marked => {
                 write!(

@@ -1,11 +1,10 @@
-//! Something worth saying that is not a Machine's verdict.
+//! A finding: anything that the rules report apart from a Machine's verdict.
 
-use std::hash::Hash;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use jiff::Timestamp;
 
 use super::codes::{Basis, Category, Code, Severity};
-use super::key::Key;
 use super::sentence::Sentence;
 use super::wait::Wait;
 use crate::model::{GitOpsOwner, Group, Machine, Meta};
@@ -18,34 +17,36 @@ pub struct Finding {
     pub basis: Option<Basis>,
     pub evidence: Evidence,
     pub subject: Subject,
-    /// The object at fault, which may be another than the subject: a template, or a health check.
+    /// The object at fault. It may differ from the subject, as a template or a health check does.
     pub object: Option<Reference>,
-    /// What makes it this finding and no other of its code and subject: a hook's name, a check. No
-    /// times, no advice.
+    /// What sets this finding apart from others with its code and subject, such as a hook's name.
+    /// It holds no time and no advice, so it stays the same for as long as the finding holds.
     pub key: Key,
-    /// The values that it shows, such as two versions. Clusters in which they differ do not have
-    /// the same cause.
+    /// The values that the finding shows, such as two versions. Two Clusters share a cause only if
+    /// these are equal.
     pub values: Key,
-    /// Minors of skew, or Machines held up. If it grows, a change has made the finding worse.
+    /// How bad the finding is, in minors of skew or in Machines held up. A change that raises it
+    /// makes the finding worse.
     pub extent: usize,
     pub says: Sentence,
     pub remarks: Vec<Remark>,
-    /// What would clear it, in a few words for a table.
+    /// What would clear the finding, in a few words that fit a table.
     pub needs: Option<String>,
-    /// A command for a POSIX shell.
+    /// The command to run next, for a POSIX shell.
     pub next: Option<String>,
     pub since: Option<Timestamp>,
-    /// The objects below `object`, down to the one that knows why.
+    /// The chain of objects below `object`, down to the one that reports the cause.
     pub below: Vec<Reference>,
-    /// The messages of controllers that it quotes, so that no other finding need repeat them.
+    /// The controllers' messages that the finding quotes, so that no other finding repeats them.
     pub quotes: Vec<Key>,
-    /// The code that the finding would have if the doubt which it states came true.
+    /// The code that the finding would have if the risk that it states came true.
     pub may_be: Option<Code>,
-    /// In a plan: the finding holds without the change too, and the change makes it no worse.
+    /// A plan sets this if the finding holds without the change too, and the change makes it no
+    /// worse.
     pub is_preexisting: bool,
 }
 
-/// What a finding rests on, which decides how a plan comes by it.
+/// What a finding rests on. That decides whether a plan recomputes the finding or carries it over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Evidence {
     /// The rule can be run on any specs, so a plan runs it on the changed ones.
@@ -60,7 +61,7 @@ pub enum Evidence {
 /// Whom a finding concerns. For a blocker, that is who is held up.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Subject {
-    /// No Cluster in particular.
+    /// The finding concerns no Cluster in particular.
     Fleet,
     Cluster,
     Group(Reference),
@@ -75,22 +76,23 @@ pub enum Subject {
     },
 }
 
-/// What many findings add to their own sentence.
+/// A sentence that many findings append to their own message.
 #[derive(Clone, Debug)]
 pub enum Remark {
     /// What a blocker keeps from happening, as a sentence.
     Consequence(String),
-    /// The Machine at fault can be made to go first.
+    /// The `delete-machine` annotation would make the rollout delete this Machine first.
     MarkForDeletion(String),
-    /// A Machine without a Node has failed for good, and can go.
+    /// A Machine without a Node has failed for good, and can be deleted.
     NeverJoins,
-    /// One that may yet join can go too.
+    /// A Machine without a Node may still join, but deleting it starts a new attempt.
     DeleteToRetry,
-    /// The Machine's infrastructure runs, and no Node has come of it.
+    /// The Machine's infrastructure runs but no Node has joined, so its boot log is the place to
+    /// look.
     BootLog,
-    /// So many replacements before this Machine have failed.
+    /// This many earlier replacements of the Machine have failed.
     Retry(u32),
-    /// The suggested edit would not last.
+    /// This GitOps tool would undo the suggested edit.
     UndoneBy(GitOpsOwner),
     RestsOnStaleStatus,
     /// The topology's next version waits for the group that is blocked.
@@ -120,7 +122,7 @@ impl Subject {
 }
 
 impl Finding {
-    pub fn new(code: Code, subject: Subject, says: impl Into<Sentence>) -> Self {
+    pub fn new(code: Code, subject: Subject, message: impl Into<Sentence>) -> Self {
         Self {
             code,
             severity: code.definition().severity,
@@ -131,7 +133,7 @@ impl Finding {
             key: Key::default(),
             values: Key::default(),
             extent: 0,
-            says: says.into(),
+            says: message.into(),
             remarks: Vec::new(),
             needs: None,
             next: None,
@@ -143,30 +145,30 @@ impl Finding {
         }
     }
 
-    pub fn of_group(code: Code, group: &Group, says: impl Into<Sentence>) -> Self {
-        Self::new(code, Subject::Group(group.reference.clone()), says).about(&group.reference)
+    pub fn of_group(code: Code, group: &Group, message: impl Into<Sentence>) -> Self {
+        Self::new(code, Subject::Group(group.reference.clone()), message).about(&group.reference)
     }
 
     pub fn of_machine(
         code: Code,
         group: &Group,
         machine: &Machine,
-        says: impl Into<Sentence>,
+        message: impl Into<Sentence>,
     ) -> Self {
         let subject =
             Subject::Machine { group: group.reference.clone(), name: machine.name().to_owned() };
-        Self::new(code, subject, says).about(&machine.reference())
+        Self::new(code, subject, message).about(&machine.reference())
     }
 
     pub fn of_machines<'a>(
         code: Code,
         group: &Group,
         machines: impl IntoIterator<Item = &'a Machine>,
-        says: impl Into<Sentence>,
+        message: impl Into<Sentence>,
     ) -> Self {
         let names = machines.into_iter().map(|machine| machine.name().to_owned()).collect();
         let subject = Subject::Machines { group: group.reference.clone(), names };
-        Self::new(code, subject, says).about(&group.reference)
+        Self::new(code, subject, message).about(&group.reference)
     }
 
     pub fn about(self, object: &Reference) -> Self {
@@ -231,7 +233,7 @@ impl Finding {
         self
     }
 
-    /// For a finding that advises an edit of the object with this metadata.
+    /// Warns that a GitOps tool would undo the advised edit, if one manages the object with `meta`.
     pub fn advising_edit_of(self, meta: &Meta) -> Self {
         self.remarking(GitOpsOwner::of(meta).map(Remark::UndoneBy))
     }
@@ -240,7 +242,8 @@ impl Finding {
         self.code.definition().category
     }
 
-    /// The same for as long as the finding holds, while its words may count the minutes.
+    /// Returns a key that stays the same for as long as the finding holds, although its message may
+    /// count the minutes.
     pub fn identity(&self) -> Key {
         // A finding about several Machines stays the same one while some of them come and go.
         let subject = match &self.subject {
@@ -252,5 +255,23 @@ impl Finding {
 
     pub fn is_worse_than(&self, earlier: &Self) -> bool {
         !earlier.severity.is_at_least(self.severity) || self.extent > earlier.extent
+    }
+}
+
+/// A digest of typed facts, by which two things are compared whatever their messages say. Nothing
+/// can be read out of it, so it gives no secret away.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Key(u64);
+
+impl Key {
+    pub fn of(facts: impl Hash) -> Self {
+        let mut hasher = DefaultHasher::new();
+        facts.hash(&mut hasher);
+        Self(hasher.finish())
+    }
+
+    /// Digests an enum's variant, without what the variant holds.
+    pub fn of_variant<T>(value: &T) -> Self {
+        Self::of(std::mem::discriminant(value))
     }
 }

@@ -1,4 +1,4 @@
-//! What a change would do: the analysis after it, beside what was so before.
+//! What a change would do: the analysis after the change, and how it differs from the one before.
 
 use std::collections::HashMap;
 
@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::ClusterAnalysis;
 use super::change::Change;
+use super::cluster::ClusterAnalysis;
 use super::finding::Finding;
 use super::focus::Focus;
 use super::judgement::Verdict;
@@ -18,15 +18,15 @@ use crate::schema::references::Reference;
 
 pub struct Forecast {
     pub at: Timestamp,
-    /// What runs now.
+    /// The controllers that run before the change.
     pub installation: Installation,
     pub totals: Totals,
-    /// Those that belong to no Cluster.
+    /// The findings that belong to no Cluster.
     pub findings: Vec<Finding>,
-    /// Of objects that no Cluster uses.
+    /// The edits of objects that no Cluster uses.
     pub edits: Vec<Edit>,
     pub clusters: Vec<ClusterForecast>,
-    /// What it was narrowed to.
+    /// The group or Machine that the forecast was narrowed to.
     pub focus: Option<Focus>,
 }
 
@@ -36,23 +36,24 @@ pub struct ClusterForecast {
     pub analysis: ClusterAnalysis,
     pub is_new: bool,
     pub is_deleted: bool,
-    /// By the Machine's name.
+    /// Each Machine's verdict before the change, by its name.
     pub verdicts_before: HashMap<String, Verdict>,
-    /// By the Machine's name.
+    /// What the change does to each Machine, by its name.
     pub fates: HashMap<String, Fate>,
-    /// One for each group.
+    /// What the change does to each group.
     pub outcomes: HashMap<Reference, Outcome>,
-    /// By the group that they bear on, and under None those that bear on no group.
+    /// The edits that affect each group. Those that affect no group are under None.
     pub edits: HashMap<Option<Reference>, Vec<Edit>>,
     pub steps: Vec<UpgradeStep>,
 }
 
+/// One field that a plan changes, and what that does to Machines.
 #[derive(Clone)]
 pub struct Edit {
     pub object: Reference,
     pub change: Change,
     pub effect: Effect,
-    /// That of the manifest.
+    /// The file that holds the manifest.
     pub file: Option<String>,
 }
 
@@ -68,12 +69,13 @@ pub enum Effect {
     Delete,
 }
 
+/// One step of the upgrade path that `plan --to-version` gives.
 #[derive(Clone)]
 pub struct UpgradeStep {
-    /// None where the step is to upgrade Cluster API.
+    /// The group to upgrade. It is None where the step upgrades Cluster API itself.
     pub group: Option<Reference>,
     pub version: String,
-    /// None where the provider decides.
+    /// How many Machines the step replaces. It is None where a provider decides.
     pub machines: Option<usize>,
     pub notes: Vec<&'static str>,
 }
@@ -92,11 +94,12 @@ impl ClusterForecast {
         machine.verdict() == verdict && self.verdicts_before.get(&machine.name) != Some(&verdict)
     }
 
-    /// A Machine counts once for each step that replaces it.
+    /// Counts the replacements. A Machine counts once for each step that replaces it.
     pub fn replacements(&self) -> usize {
         let mut replacements = 0;
         for group in &self.analysis.groups {
-            let replaced = self.outcomes.get(&group.reference).map_or(0, |it| it.replaced);
+            let replaced =
+                self.outcomes.get(&group.reference).map_or(0, |outcome| outcome.replaced);
             replacements += group.cost.map_or(replaced, |cost| cost.replacements);
         }
         replacements

@@ -1,4 +1,5 @@
-//! All that the rules say of one group.
+//! All that the rules conclude about one group: the Machines that one control plane,
+//! MachineDeployment, MachinePool or standalone MachineSet manages.
 
 use std::fmt;
 
@@ -21,9 +22,9 @@ pub struct GroupAnalysis {
     pub is_control_plane: bool,
     pub desired_version: Option<String>,
     pub desired_replicas: Option<usize>,
-    /// A control plane whose replicas, if it has any, are Pods.
+    /// The group is a control plane whose replicas, if it has any, are Pods and not Machines.
     pub is_hosted: bool,
-    /// Oldest version first.
+    /// The versions that the group runs, oldest first.
     pub running: Vec<Running>,
     pub running_source: Source,
     pub node_systems: Vec<NodeSystem>,
@@ -31,7 +32,8 @@ pub struct GroupAnalysis {
     pub git_ops_owner: Option<GitOpsOwner>,
     pub wait: Option<Wait>,
     pub provider_status: Option<ProviderStatus>,
-    /// What would show that a provider has finished, where no verdict can.
+    /// The parts of a provider's status that show that it has finished, where no verdict can show
+    /// that.
     pub signs_of_rest: Vec<String>,
     pub hold: Option<RolloutHold>,
     pub membership: Membership,
@@ -39,9 +41,9 @@ pub struct GroupAnalysis {
     pub judgement: Option<Judgement>,
     pub progress: Option<Progress>,
     pub tempo: Tempo,
-    /// None where it has nothing to replace.
+    /// This is None where the group has nothing to replace.
     pub cost: Option<Cost>,
-    /// Changes that are on their way to the Machines and replace none.
+    /// The changes that the controllers are passing on to the Machines in place.
     pub propagating: Vec<Change>,
     pub machines: Vec<MachineAnalysis>,
 }
@@ -56,11 +58,11 @@ pub enum RolloutHold {
 
 /// Which Machines the group's analysis is about.
 pub enum Membership {
-    /// Those that were read.
+    /// The analysis is about the Machines that were read.
     Read,
-    /// A plan's change makes the group.
+    /// The group has no Machines yet, since a plan's change creates it.
     NoneYet,
-    /// A plan takes them to be as the spec before the change made them.
+    /// The Machines were not read. A plan assumes that they match the spec before the change.
     Assumed { count: usize, autoscaler: Option<autoscaler::Range>, samples: Vec<Sample> },
 }
 
@@ -70,13 +72,14 @@ pub struct Sample {
     pub count: usize,
 }
 
+/// How many Machines or replicas run one version.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Running {
     pub version: String,
     pub count: usize,
 }
 
-/// What tells the versions that a group runs.
+/// Where the versions that a group runs were read from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Source {
     Machines,
@@ -84,12 +87,12 @@ pub enum Source {
     StaleStatus,
 }
 
-/// What the objects say of a group whose provider decides.
+/// The status of a group whose rollouts a provider decides, by rules that are not known here.
 #[derive(Hash)]
 pub struct ProviderStatus {
     pub kind: String,
     pub is_stale: bool,
-    /// The ready ones, and all.
+    /// The number of ready replicas, and the number of all replicas.
     pub replicas: Option<(u32, u32)>,
     pub conditions: Vec<String>,
 }
@@ -129,10 +132,15 @@ impl fmt::Display for ProviderStatus {
         if self.is_stale {
             return f.write_str(" Its status is stale.");
         }
-        let replicas = self.replicas.map(|(ready, all)| format!("{ready} of {all} replicas ready"));
-        let facts: Vec<String> =
-            replicas.into_iter().chain(self.conditions.iter().cloned()).collect();
-        if facts.is_empty() { Ok(()) } else { write!(f, " It reports {}.", facts.join(", ")) }
+        let mut facts = Vec::new();
+        if let Some((ready, all)) = self.replicas {
+            facts.push(format!("{ready} of {all} replicas ready"));
+        }
+        facts.extend(self.conditions.iter().cloned());
+        if !facts.is_empty() {
+            write!(f, " It reports {}.", facts.join(", "))?;
+        }
+        Ok(())
     }
 }
 

@@ -16,15 +16,16 @@ use crate::schema::units::IntOrPercent;
 use crate::store::Gap;
 use crate::words;
 
+/// How one Machine fares under the MachineHealthChecks that cover it.
 #[derive(Clone, Debug, Default)]
 pub struct Health {
     pub state: HealthState,
-    /// When a running timeout makes it unhealthy.
+    /// When a timeout that is running will make the Machine unhealthy.
     pub deadline: Option<Timestamp>,
     pub symptom: Option<Symptom>,
 }
 
-/// From best to worst.
+/// The states are listed from best to worst.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum HealthState {
@@ -38,9 +39,10 @@ pub enum HealthState {
     Unhealthy,
 }
 
-/// The grounds for a state.
+/// Why a Machine is in its [`HealthState`].
 #[derive(Clone, Debug)]
 pub enum Symptom {
+    /// The annotation with this key exempts the Machine from remediation.
     Exempted(&'static str),
     ChecksUnseen(Gap),
     MachineUnreadable,
@@ -54,7 +56,7 @@ pub enum Symptom {
     NodeDeleted,
     /// What a health check wrote on the Machine.
     Reported(String),
-    /// A listed condition of the Node or of the Machine has the listed status.
+    /// A condition of the Node or of the Machine has a status that the check lists as unhealthy.
     Condition {
         is_nodes: bool,
         name: String,
@@ -63,16 +65,19 @@ pub enum Symptom {
         timeout: SignedDuration,
     },
     NodeUnseen(String),
-    /// The Machine's summary names a listed condition of its Node, and no time.
+    /// The Machine's summary of its Node names an unhealthy condition, but not since when.
     NodeSummary(String),
     NoNode {
         timeout: SignedDuration,
+        /// When the startup timeout began to run.
         start: Option<Timestamp>,
+        /// What started the timeout.
         event: &'static str,
     },
     NoNodeAndNoTimeout,
 }
 
+/// What becomes of an unhealthy Machine.
 #[derive(Clone, Debug)]
 pub enum Remedy {
     ReplacedBy(Reference),
@@ -84,15 +89,18 @@ pub enum Remedy {
 pub enum Hold {
     CheckPaused(Reference),
     ShortCircuit(Reference, CheckAnalysis),
+    /// The check hands the Machine to this external remediation template.
     External(Reference),
     OwnerUnseen,
-    /// The owner, or its Cluster.
+    /// This object is paused. It is the Machine's owner or its Cluster.
     OwnerPaused(Reference),
     OwnerNeverRemediates,
     ProviderDecides,
-    /// Another Machine comes first.
+    /// The Machine with this name is remediated first.
     Queued(String),
+    /// An earlier remediation is still marked as in progress, of this Machine if that is known.
     InProgress(Option<String>),
+    /// The control plane waits for the topology to pass this version on.
     TopologyVersion(String),
     RetryPeriod {
         replaced: String,
@@ -111,7 +119,7 @@ pub enum Hold {
     NoSoundMachine,
     NoEtcdLeader,
     ExternalEtcd,
-    /// In the controller's own words.
+    /// The controller refuses, and this is its own message.
     Refused(String),
     OldSet,
     OldSetOnDelete,
@@ -122,18 +130,18 @@ pub enum Hold {
     },
 }
 
-/// One MachineHealthCheck's count.
+/// How many Machines one MachineHealthCheck counts as not healthy, and whether it still remediates.
 #[derive(Clone, Debug)]
 pub struct CheckAnalysis {
     pub name: String,
     pub targets: usize,
     pub not_healthy: usize,
     pub limit: Limit,
-    /// None where that cannot be known.
+    /// This is None where the objects do not show it.
     pub is_remediation_allowed: Option<bool>,
 }
 
-/// How many of a check's Machines may be not healthy while it remediates.
+/// How many of a check's Machines may be not healthy before it stops remediating.
 #[derive(Clone, Debug, Hash)]
 pub enum Limit {
     None,
@@ -146,14 +154,14 @@ impl Health {
         Self { state, deadline: None, symptom: Some(symptom) }
     }
 
-    /// The worse state is the greater, and then the earlier deadline.
+    /// Returns a key that is greater for a worse state, and then for an earlier deadline.
     pub fn urgency(&self) -> (u8, Option<Reverse<Timestamp>>) {
         (self.state.rank(), self.deadline.map(Reverse))
     }
 }
 
 impl HealthState {
-    /// The worst is highest.
+    /// Orders states. The worst has the highest rank.
     pub fn rank(self) -> u8 {
         match self {
             Self::Unchecked => 0,
@@ -168,8 +176,8 @@ impl HealthState {
 }
 
 impl Hold {
-    /// Whether the owner will not get past it by waiting. A check's own holds have their own
-    /// findings.
+    /// Whether waiting will not get the owner past this. The holds that come from the health check
+    /// itself do not count, since they have findings of their own.
     pub fn is_stuck(&self) -> bool {
         match self {
             Self::TopologyVersion(_)
@@ -235,7 +243,7 @@ impl fmt::Display for Symptom {
             }
             Self::TerminalFailure(failure) => write!(f, "it has failed: {failure}"),
             Self::NodeDeleted => f.write_str("its Node was deleted"),
-            Self::Reported(said) => f.write_str(said),
+            Self::Reported(message) => f.write_str(message),
             Self::Condition { is_nodes, name, status, lasting, timeout } => {
                 let whose = if *is_nodes { "its Node's" } else { "its" };
                 let (lasting, timeout) = (words::lasting(*lasting), words::span(*timeout));
@@ -244,9 +252,9 @@ impl fmt::Display for Symptom {
                     "{whose} condition {name} has been {status}{lasting}, and {timeout} is allowed"
                 )
             }
-            Self::NodeUnseen(said) => write!(f, "its Node cannot be seen: {said}"),
-            Self::NodeSummary(said) => {
-                write!(f, "its Node reports {said}; since when is not recorded")
+            Self::NodeUnseen(message) => write!(f, "its Node cannot be seen: {message}"),
+            Self::NodeSummary(message) => {
+                write!(f, "its Node reports {message}; since when is not recorded")
             }
             Self::NoNode { timeout, start, event } => {
                 let when = start.map(|start| format!(" at {start}")).unwrap_or_default();
@@ -266,54 +274,73 @@ impl fmt::Display for Symptom {
 impl fmt::Display for Hold {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::CheckPaused(check) => write!(f, "{check} is paused"),
+            Self::CheckPaused(paused) | Self::OwnerPaused(paused) => {
+                write!(f, "{paused} is paused")
+            }
             Self::ShortCircuit(check, count) => write!(f, "{check} is short-circuited: {count}"),
-            Self::External(template) => write!(f, "it is left to {template}, and its owner does not delete it"),
+            Self::External(template) => {
+                write!(f, "it is left to {template}, and its owner does not delete it")
+            }
             Self::OwnerUnseen => f.write_str("its owner could not be read"),
-            Self::OwnerPaused(paused) => write!(f, "{paused} is paused"),
-            Self::OwnerNeverRemediates => f.write_str("it is marked, but no owner of its kind replaces a Machine"),
+            Self::OwnerNeverRemediates => {
+                f.write_str("it is marked, but no owner of its kind replaces a Machine")
+            }
             Self::ProviderDecides => f.write_str("its control plane provider decides"),
-            Self::Queued(first) => write!(f, "one Machine is remediated at a time, and {first} comes first"),
+            Self::Queued(first) => {
+                write!(f, "one Machine is remediated at a time, and {first} comes first")
+            }
             Self::InProgress(None) => f.write_str("the remediation is still marked as in progress"),
-            Self::InProgress(Some(machine)) => write!(f, "the remediation of {machine} is still marked as in progress"),
-            Self::TopologyVersion(it) => write!(f, "the control plane first waits for the topology to pass {it} on"),
+            Self::InProgress(Some(machine)) => {
+                write!(f, "the remediation of {machine} is still marked as in progress")
+            }
+            Self::TopologyVersion(version) => {
+                write!(f, "the control plane first waits for the topology to pass {version} on")
+            }
             Self::RetryPeriod { replaced, elapsed, seconds } => {
+                let elapsed = words::span(*elapsed);
                 write!(
                     f,
-                    "it replaced {replaced} {} ago, and retries are {seconds} seconds apart",
-                    words::span(*elapsed)
+                    "it replaced {replaced} {elapsed} ago, and retries are {seconds} seconds apart"
                 )
             }
             Self::MaxRetry(most, owner) => {
                 write!(f, "its replacements have failed too often (maxRetry is {most})")?;
-                owner.iter().try_for_each(|owner| write!(f, ". {}", owner.warning()))
+                if let Some(owner) = owner {
+                    write!(f, ". {}", owner.warning())?;
+                }
+                Ok(())
             }
             Self::OnlyMachine => f.write_str("it is the only control plane Machine"),
             Self::Provisioning(other) => write!(f, "{other} has to get its Node first"),
             Self::Deleting(other) => write!(f, "{other} has to be gone first"),
             Self::Quorum { healthy, members, needed } => write!(
                 f,
-                "etcd would lose quorum, with {healthy} of {members} members healthy where {needed} are needed \
-                 (counted from Machines)"
+                "etcd would lose quorum, with {healthy} of {members} members healthy where \
+                 {needed} are needed (counted from Machines)"
             ),
-            Self::NoSoundMachine => f.write_str("no other control plane Machine has all its Pods healthy"),
-            Self::NoEtcdLeader => {
-                f.write_str("no control plane Machine passes its health check, so none may lead etcd")
+            Self::NoSoundMachine => {
+                f.write_str("no other control plane Machine has all its Pods healthy")
             }
-            Self::ExternalEtcd => {
-                f.write_str("the controller waits for a list of etcd's members, which it never has with external etcd")
-            }
+            Self::NoEtcdLeader => f.write_str(
+                "no control plane Machine passes its health check, so none may lead etcd",
+            ),
+            Self::ExternalEtcd => f.write_str(
+                "the controller waits for a list of etcd's members, which it never has with \
+                 external etcd",
+            ),
             Self::Refused(why) | Self::Preflight { why, .. } => f.write_str(why),
             Self::OldSet => f.write_str("its MachineSet is old, so it is left to the rollout"),
-            Self::OldSetOnDelete => {
-                f.write_str("its MachineSet is old, so under OnDelete it stays until someone deletes it")
+            Self::OldSetOnDelete => f.write_str(
+                "its MachineSet is old, so under OnDelete it stays until someone deletes it",
+            ),
+            Self::MaxInFlight(most) => {
+                write!(f, "as many remediations run as maxInFlight allows ({most})")
             }
-            Self::MaxInFlight(most) => write!(f, "as many remediations run as maxInFlight allows ({most})"),
         }
     }
 }
 
-/// The arithmetic.
+/// Shows the count beside the limit, with the arithmetic of a percentage.
 impl fmt::Display for CheckAnalysis {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (total, most) = (self.targets, *self.limit.allows(self.targets).end());
@@ -321,15 +348,17 @@ impl fmt::Display for CheckAnalysis {
         match &self.limit {
             Limit::None => f.write_str("it has no limit"),
             Limit::Range(min, max) => write!(f, "it remediates while that is from {min} to {max}"),
-            Limit::AtMost(amount) => match amount
-                .percent()
-                .map(|it| (it as usize * total).is_multiple_of(100))
-            {
-                Some(true) => write!(f, "the limit is {amount} of {total}, which is {most}"),
-                Some(false) => write!(f, "the limit of {amount} of {total} rounds down to {most}"),
+            Limit::AtMost(amount) => match amount.percent() {
+                Some(percent) if (percent as usize * total).is_multiple_of(100) => {
+                    write!(f, "the limit is {amount} of {total}, which is {most}")
+                }
+                Some(_) => write!(f, "the limit of {amount} of {total} rounds down to {most}"),
                 None => write!(f, "the limit is {most}"),
             },
         }?;
-        if most == 0 && total > 0 { f.write_str(", so nothing is ever remediated") } else { Ok(()) }
+        if most == 0 && total > 0 {
+            f.write_str(", so nothing is ever remediated")?;
+        }
+        Ok(())
     }
 }

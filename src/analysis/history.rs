@@ -1,4 +1,4 @@
-//! What the objects tell of the past.
+//! What the objects show about past rollouts, and about Machines that are gone.
 
 use std::collections::{HashMap, HashSet};
 use std::fmt;
@@ -18,23 +18,23 @@ use crate::schema::references::Reference;
 
 pub struct History {
     pub since: Option<Timestamp>,
-    /// By group, the oldest first.
+    /// The events of each group, oldest first.
     pub events: HashMap<(ClusterId, Reference), Vec<Event>>,
-    /// None without earlier objects to compare with.
+    /// This is None where there are no earlier objects to compare with.
     pub gone: Option<Gone>,
 }
 
-/// A time at which a group made Machines.
+/// One occasion on which a group created Machines.
 pub struct Event {
     pub occasion: Occasion,
-    /// Not known of a MachineSet that was taken up again and has no Machine left.
+    /// The time is not known for a MachineSet that was reused and has no Machine left.
     pub at: Option<Timestamp>,
-    /// Those of its Machines that are still there.
+    /// The Machines that the event created, and that still exist.
     pub machines: Vec<String>,
-    /// Older Machines that it took over and updated, in place of making new ones.
+    /// The older Machines that the event took over and updated, instead of creating new ones.
     pub updated_in_place: Vec<String>,
     pub reasons: Vec<Arc<Reason>>,
-    /// Who wrote the spec just before.
+    /// The field manager that wrote the spec just before the event.
     pub writer: Option<Writer>,
 }
 
@@ -43,12 +43,12 @@ pub struct Event {
 pub enum Occasion {
     Creation,
     Rollout,
-    /// A rollout from a MachineSet that is no longer kept.
+    /// A rollout replaced the Machines of a MachineSet that is no longer kept.
     RolloutFromPruned,
     Remediation,
-    /// Machines of a MachineSet that was there long before.
+    /// Machines were added to a MachineSet that had existed long before.
     Addition,
-    /// Machines of a group that keeps no old spec.
+    /// Machines were created in a group that keeps no old spec, so the cause is not known.
     Unrecorded,
 }
 
@@ -56,7 +56,7 @@ pub enum Occasion {
 #[derive(Default)]
 pub struct Gone {
     pub clusters: Vec<ClusterId>,
-    /// Today's objects do not cover these, so they may or may not have gone.
+    /// Today's read did not cover these Clusters, so it is not known whether they still exist.
     pub unseen_clusters: Vec<ClusterId>,
     pub groups: Vec<GoneGroup>,
 }
@@ -65,19 +65,20 @@ pub struct Gone {
 pub struct GoneGroup {
     pub cluster: ClusterId,
     pub group: GroupAnalysis,
-    /// For each of them that is not outdated.
+    /// Why each lost Machine that was not outdated may have been deleted, by its name.
     pub suggestions: HashMap<String, Suggestion>,
-    /// The Machines that were made since, and are not outdated.
+    /// The Machines that were created since the earlier read, and are not outdated.
     pub current_successors: HashSet<String>,
-    /// The spec was edited after some Machine was made, so part of a reason may be of a later date.
+    /// The spec was edited again after a successor was created, so part of a reason may be newer
+    /// than the replacement.
     pub has_outdated_successors: bool,
 }
 
-/// What the objects suggest of a Machine that no spec replaced.
+/// The likely cause for the deletion of a Machine that was not outdated.
 pub enum Suggestion {
     OwnerDeleted(Reference),
     Remediation,
-    /// This Machine records that it was made in its place.
+    /// The Machine with this name records that it was created to replace the lost one.
     RemediatedBy(String),
     ScaleDown {
         from: usize,

@@ -15,11 +15,12 @@ use crate::store::{Gap, GapCause};
 use crate::tree::path::Path;
 use crate::words;
 
+/// Any reason makes a Machine outdated. Without a reason, any doubt makes its verdict unknown.
 #[derive(Clone, Debug, Default)]
 pub struct Judgement {
-    /// The Machines of a MachineSet share theirs.
+    /// The Machines of a MachineSet share their reasons, which is why each is in an `Arc`.
     pub reasons: Vec<Arc<Reason>>,
-    /// What left a check open. The first is the one to tell.
+    /// What kept a comparison from being made. A report shows only the first.
     pub doubts: Vec<Doubt>,
     pub assumptions: Vec<Assumption>,
     pub note: Option<Note>,
@@ -44,6 +45,7 @@ pub enum Verdict {
     Unknown,
 }
 
+/// Why a verdict is unknown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Cause {
@@ -54,17 +56,19 @@ pub enum Cause {
     NotPredicted,
 }
 
+/// Why a comparison could not be made.
 #[derive(Clone, Debug)]
 pub enum Doubt {
     Unseen(Gap),
     OwnerMissing(Reference),
     /// The Machine names a MachineSet of another Cluster, or one that does not exist.
     ForeignSet(String),
-    /// With what the objects show all the same: the version that it has and the one asked for, and
-    /// its own condition.
+    /// A provider decides, by rules that are not known here.
     ProviderDecides {
         kind: String,
+        /// The version that the Machine has, and the one in its group's spec.
         versions: Option<(String, String)>,
+        /// What the Machine's own condition says.
         condition: Option<String>,
     },
     /// A distribution is applying a change, and the objects do not show which Machines have it.
@@ -101,14 +105,16 @@ pub enum Assumption {
     NoServerConfigCopy,
 }
 
-/// What qualifies a verdict.
+/// A remark that qualifies a verdict.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Note {
     LoneMachine,
     LoneSet,
+    /// The Machine's control plane label has a value, so the controller's selector misses it.
     LabelHasValue,
     /// The verdict is unknown, and these fields visibly differ from the spec.
     DiffersIn(Vec<Path>),
+    /// The group's rollout strategy or deletion order is not one that is known here.
     UnknownSteps,
     KubeletMayBeStale,
     SomeReleasesAlsoFind(Releases, Vec<ReasonCode>),
@@ -135,7 +141,7 @@ impl Judgement {
         Self { assumptions: vec![assumption], ..Self::default() }
     }
 
-    /// What two checks find together.
+    /// Combines what two comparisons found.
     pub fn and(mut self, other: Self) -> Self {
         self.reasons.extend(other.reasons);
         self.reasons.sort_by_key(|reason| reason.code());
@@ -156,17 +162,21 @@ impl Judgement {
         self.verdict() == Verdict::Outdated
     }
 
-    /// Whether it is outdated, and stays all the same.
+    /// Whether the Machine is outdated, and its controllers will update it instead of replacing it.
     pub fn is_met_in_place(&self) -> bool {
-        let is_taken = |reason: &Arc<Reason>| match self.takes_in_place {
+        if !self.is_outdated() {
+            return false;
+        }
+        match self.takes_in_place {
             TakenInPlace::Nothing => false,
-            TakenInPlace::Version => reason.code() == ReasonCode::Version,
+            TakenInPlace::Version => {
+                self.reasons.iter().all(|reason| reason.code() == ReasonCode::Version)
+            }
             TakenInPlace::Everything => true,
-        };
-        self.is_outdated() && self.reasons.iter().all(is_taken)
+        }
     }
 
-    /// Whether it is outdated, and another Machine has to take its place.
+    /// Whether the Machine is outdated, and another has to take its place.
     pub fn needs_replacement(&self) -> bool {
         self.is_outdated() && !self.is_met_in_place()
     }
@@ -216,10 +226,13 @@ impl fmt::Display for Doubt {
             }
             Self::ProviderDecides { kind, versions, condition } => {
                 write!(f, "the provider of {kind} decides")?;
-                if let Some((has, wanted)) = versions {
-                    write!(f, "; it has {has} and its spec says {wanted}")?;
+                if let Some((has, desired)) = versions {
+                    write!(f, "; it has {has} and its spec says {desired}")?;
                 }
-                condition.iter().try_for_each(|condition| write!(f, "; it reports {condition}"))
+                if let Some(condition) = condition {
+                    write!(f, "; it reports {condition}")?;
+                }
+                Ok(())
             }
             Self::UpdatedInPlaceBy { product, fields, state } => {
                 write!(f, "{product} has not finished configuring the nodes in place")?;
@@ -237,8 +250,8 @@ impl fmt::Display for Doubt {
             }
             Self::ProviderReleasesDisagree(provider, releases) => write!(
                 f,
-                "the releases {releases} of the {provider} provider disagree, and neither its Deployment nor an inventory \
-                 was seen to tell which runs"
+                "the releases {releases} of the {provider} provider disagree, and neither its \
+                 Deployment nor an inventory was seen to tell which runs"
             ),
             Self::NewerRelease(release, paths) => write!(
                 f,
@@ -284,7 +297,7 @@ impl fmt::Display for Assumption {
 
 impl Note {
     pub fn of_differences(paths: Vec<Path>) -> Option<Self> {
-        (!paths.is_empty()).then_some(Self::DiffersIn(paths))
+        if paths.is_empty() { None } else { Some(Self::DiffersIn(paths)) }
     }
 }
 
@@ -292,13 +305,16 @@ impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::LoneMachine => f.write_str("no controller rolls a Machine that stands alone"),
-            Self::LoneSet => f.write_str("a MachineSet that stands alone never replaces its Machines"),
+            Self::LoneSet => {
+                f.write_str("a MachineSet that stands alone never replaces its Machines")
+            }
             Self::DiffersIn(paths) => {
                 write!(f, "it differs from its spec in {}", words::list(paths))
             }
-            Self::LabelHasValue => {
-                f.write_str("the controller does not see this Machine, because its control-plane label has a value")
-            }
+            Self::LabelHasValue => f.write_str(
+                "the controller does not see this Machine, because its control-plane label has a \
+                 value",
+            ),
             Self::KubeletMayBeStale => {
                 f.write_str("the cluster's agent is not connected, so this version may be stale")
             }
@@ -307,7 +323,11 @@ impl fmt::Display for Note {
                  how it is replaced",
             ),
             Self::SomeReleasesAlsoFind(releases, codes) => {
-                write!(f, "some of the releases {releases} also find: {}", words::list(codes.iter().map(words::code)))
+                write!(
+                    f,
+                    "some of the releases {releases} also find: {}",
+                    words::list(codes.iter().map(words::code))
+                )
             }
         }
     }

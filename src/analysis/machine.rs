@@ -1,4 +1,4 @@
-//! All that the rules say of one Machine.
+//! All that the rules conclude about one Machine.
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -24,14 +24,15 @@ pub struct MachineAnalysis {
     pub departure: Option<Departure>,
     pub in_place: Option<InPlace>,
     pub health: Health,
-    /// The MachineHealthChecks that cover it.
+    /// The names of the MachineHealthChecks that cover the Machine.
     pub checks: Vec<String>,
-    /// For an unhealthy Machine.
+    /// This is set only for an unhealthy Machine.
     pub remedy: Option<Remedy>,
     pub observed: Observed,
 }
 
-/// When a Machine goes, from 1 within its group. The two differ where the controller draws lots.
+/// A Machine's position in the order in which its group deletes Machines, counted from 1. The two
+/// bounds differ where the controller picks at random.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {
     pub earliest: usize,
@@ -41,15 +42,15 @@ pub struct Place {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Phase {
-    /// It has a Node, and no rollout is known to be due for it.
+    /// The Machine has a Node, and no rollout is known to be due for it.
     #[default]
     Done,
     Starting,
-    /// In any stage of its deletion.
+    /// The Machine is in any stage of its deletion.
     Draining,
-    /// Outdated, and not yet being deleted.
+    /// The Machine is outdated, and is not being deleted yet.
     Waiting,
-    /// Its Cluster is paused and it has no status, as after a restore.
+    /// The Machine has no status and its Cluster is paused, as after a restore.
     Unreported,
 }
 
@@ -63,9 +64,9 @@ pub enum Replacer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum InPlace {
-    /// A runtime extension may update it instead. Its answer cannot be predicted.
+    /// A runtime extension may update the Machine in place. Its answer cannot be predicted.
     Eligible,
-    /// Its control plane updates it instead of replacing it.
+    /// The control plane will update the Machine in place instead of replacing it.
     Due,
     Updating,
 }

@@ -1,5 +1,5 @@
-//! The objects that each code's rule reads, besides those that every verdict needs. To a report
-//! they are detail. A gate on the code cannot pass without them.
+//! The objects that each code's rule reads, besides those that every verdict needs. A report
+//! without them only lacks detail, but a gate on the code cannot pass without them.
 
 use std::fmt;
 
@@ -14,8 +14,9 @@ pub enum Need {
     HealthChecks,
     Class,
     ControllerDeployments,
-    /// This and the next two are needed only by a Cluster that has work due.
+    /// Only a Cluster that has work due needs this, and the two below.
     DisruptionBudgets,
+    /// The hosts and the address pools that new Machines draw from.
     Room,
     Flags,
 }

@@ -1,5 +1,5 @@
-//! What a Machine and its objects report at this moment, however young that is. A finding waits for
-//! `--stall-after`; a page about the Machine does not.
+//! What a Machine and its objects report at this moment, however recently that began. A finding
+//! waits for `--stall-after`, but a page about the Machine does not.
 
 use std::fmt;
 
@@ -14,25 +14,26 @@ pub struct Observed {
     pub infrastructure: Option<Reference>,
     pub provider_id: Option<String>,
     pub addresses: Vec<String>,
-    /// The condition by which a Machine that has a Node is not ready.
+    /// The condition that says why a Machine with a Node is not ready.
     pub not_ready: Option<Complaint>,
-    /// Its other failing conditions and those of its objects, less the summaries that repeat them.
+    /// The other failing conditions of the Machine and of its objects, without the summary
+    /// conditions that repeat them.
     pub failing: Vec<Complaint>,
     pub activity: Option<Activity>,
 }
 
-/// A condition, or a `failureMessage`.
+/// A failing condition, or a `failureMessage`.
 pub struct Complaint {
     pub object: Reference,
     pub text: String,
     pub since: Option<Timestamp>,
 }
 
-/// What a Machine that comes, changes or goes is doing.
+/// The stage that a Machine has reached in its startup, its update or its deletion.
 pub struct Activity {
     pub stage: MachineStage,
     pub since: Option<Timestamp>,
-    /// What its objects say that it waits for.
+    /// What the Machine waits for, as its objects report it.
     pub cause: Option<String>,
     /// When a timeout ends the stage.
     pub deadline: Option<Timestamp>,
@@ -51,7 +52,7 @@ pub enum MachineStage {
     Removal,
 }
 
-/// What some of a group's Nodes run below the kubelet.
+/// The operating system and the container runtime that some of a group's Nodes run.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct NodeSystem {
@@ -61,7 +62,7 @@ pub struct NodeSystem {
     pub count: usize,
 }
 
-/// Its words continue "the Machine is".
+/// Each text completes the sentence "the Machine is …".
 impl fmt::Display for MachineStage {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {

@@ -11,11 +11,11 @@ use crate::schema::references::Reference;
 pub enum Fate {
     Unchanged,
     UpdatedInPlace,
-    /// The change makes it outdated.
+    /// The change makes the Machine outdated.
     Replaced,
-    /// It was outdated already, and the change lifts what held its rollout.
+    /// The Machine was outdated already, and the change lifts what held its rollout.
     Unblocked,
-    /// The change makes a health check have it deleted.
+    /// After the change, a health check has the Machine deleted.
     Remediated,
     AlreadyOutdated,
     NoLongerOutdated {
@@ -24,29 +24,31 @@ pub enum Fate {
     Unknown,
 }
 
-/// What a change does to the Machines of one group. Those that it has no objects for count by its
-/// replicas.
+/// What a change does to the Machines of one group. A group without Machine objects is counted by
+/// its replicas.
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Outcome {
-    /// Before the change. Absent for a new group, and where the provider does not tell.
+    /// The number of Machines before the change. It is absent for a new group, and where the
+    /// provider does not report it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub machines: Option<usize>,
-    /// The autoscaler holds the replicas and no Machine was seen, so that the counts here stand for
-    /// "all".
+    /// This is set if the autoscaler owns the replicas and no Machine was read. The counts then
+    /// stand for "all".
     #[serde(skip_serializing_if = "Option::is_none")]
     pub autoscaler: Option<autoscaler::Range>,
     pub replaced: usize,
-    /// Those of `replaced` that were outdated already, and whose rollout the change lets go on.
+    /// How many of `replaced` were outdated already, and are replaced because the change lets their
+    /// rollout go on.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub unblocked: usize,
-    /// Those of `replaced` that a health check has deleted.
+    /// How many of `replaced` are deleted because of a health check.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub remediated: usize,
     pub updated_in_place: usize,
     pub unknown: usize,
     pub added: usize,
-    /// By scaling, or with the group.
+    /// Machines that are removed by scaling, or with the group.
     pub removed: usize,
     pub already_outdated: usize,
     pub no_longer_outdated: usize,
@@ -54,7 +56,7 @@ pub struct Outcome {
     pub is_deleted: bool,
     #[serde(rename = "new")]
     pub is_new: bool,
-    /// These hold also where the provider tells no count.
+    /// This flag and the next hold even where the provider reports no count, and the numbers are 0.
     #[serde(skip)]
     pub is_replaced: bool,
     #[serde(skip)]
@@ -63,11 +65,11 @@ pub struct Outcome {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum PlanKind {
-    /// Manifests, on objects that were read.
+    /// Manifests are applied to objects that were read.
     Files,
-    /// Manifests, on earlier manifests.
+    /// Manifests are compared with earlier manifests.
     Base,
-    /// `--to-version` or `--upgrade-capi`.
+    /// The plan is for `--to-version` or `--upgrade-capi`.
     #[default]
     Upgrade,
 }
@@ -77,27 +79,27 @@ pub enum PlanKind {
 pub struct Totals {
     #[serde(skip)]
     pub kind: PlanKind,
-    /// Machines that the change makes outdated, or sets going in another way.
+    /// Machines that the change makes outdated, or causes to be replaced in another way.
     pub replaced: usize,
-    /// As `replaced`, where a Machine counts once for each step that replaces it.
+    /// The same as `replaced`, but a Machine counts once for each step that replaces it.
     pub replacements: usize,
-    /// With `--to-version`.
+    /// The target of `--to-version`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub to_version: Option<String>,
     pub updated_in_place: usize,
     /// Machines that the change may reach, with an effect that cannot be known.
     pub unknown: usize,
     pub added: usize,
-    /// By scaling, or with their group.
+    /// Machines that are removed by scaling, or with their group.
     pub removed: usize,
-    /// Those of `removed` that go with their group.
+    /// How many of `removed` are deleted with their group.
     pub deleted: usize,
     /// Machines that are outdated with or without the change.
     pub already_outdated: usize,
     /// Objects whose change the API server would refuse.
     pub refused: usize,
-    /// Objects whose change it may refuse, depending on an object that was not seen or on the
-    /// release.
+    /// Objects whose change the API server may refuse, depending on an object that was not read or
+    /// on the release.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub may_be_refused: usize,
     pub clusters_changed: usize,
@@ -114,7 +116,7 @@ pub struct Totals {
     /// Manifests of kinds that are not Cluster API's, or that belong to Clusters out of scope.
     pub skipped_objects: usize,
     #[serde(flatten)]
-    pub unjudged: Unjudged,
+    pub unjudged: OtherInput,
     /// What the prediction takes for granted, such as who applies the manifests.
     pub assumptions: Vec<String>,
 }
@@ -125,17 +127,17 @@ impl Fate {
     }
 }
 
-/// What `-f` holds beside the manifests that the rules judge.
+/// What `-f` holds besides the manifests that the rules judge.
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Unjudged {
-    /// With `--base`: objects that differ, and are of kinds that reach no Machine.
+pub struct OtherInput {
+    /// With `--base`: objects that differ, and are of kinds that cannot affect a Machine.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub harmless_objects: usize,
-    /// Without `--base`: objects of other kinds, of which nothing tells whether they change.
+    /// Without `--base`: objects of other kinds. Nothing shows whether they change.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub uncompared_objects: usize,
-    /// Subfolders that hold manifests, and were not read for want of `-R`.
+    /// Subfolders that hold manifests, and were not read because `-R` was not given.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub subfolders_left_out: Vec<String>,
     /// All the manifests of other kinds.
@@ -144,7 +146,8 @@ pub struct Unjudged {
 }
 
 impl Outcome {
-    /// `machines` is 0 where a provider does not say how many the group has.
+    /// Counts `machines` more with this fate. That is 0 where a provider does not report how many
+    /// the group has.
     pub fn count(&mut self, fate: Fate, machines: usize) {
         if fate.is_replacement() {
             self.is_replaced = true;
@@ -171,7 +174,7 @@ impl Outcome {
 
     /// Caps the counts at the group's size, since a control plane of one is judged by two
     /// samples.
-    pub fn within_its_size(mut self) -> Self {
+    pub fn capped_at_group_size(mut self) -> Self {
         let size = self.machines.unwrap_or(0);
         self.replaced = self.replaced.min(size);
         for count in [&mut self.updated_in_place, &mut self.unknown, &mut self.already_outdated] {

@@ -24,13 +24,13 @@ pub enum Trigger {
     },
     /// The Machine is older than the time set to force a rollout.
     RolloutAfter(Timestamp),
-    /// Its MachineSet is.
+    /// The Machine's MachineSet is older than the time set to force a rollout.
     SetRolloutAfter(Timestamp),
     Version {
         has: Option<String>,
         wanted: Option<String>,
     },
-    /// A distribution has yet to bring it to the version in place.
+    /// A distribution has yet to upgrade the Machine in place.
     RunningVersion {
         has: String,
         wanted: String,
@@ -44,13 +44,13 @@ pub enum Trigger {
     KubeadmConfig,
     /// Up to 1.11, a cluster configuration annotation that cannot be decoded is a mismatch.
     UndecodableAnnotation,
-    /// The config of another control plane provider differs.
+    /// The bootstrap config of a control plane provider other than kubeadm differs.
     BootstrapConfig,
     /// The annotation with this key should hold a copy of that config, and cannot be decoded.
     UndecodableCopy(&'static str),
-    /// To some providers, a Machine that does not show its template is from another.
+    /// The Machine does not name its template, which some providers count as a mismatch.
     NoTemplateNamed,
-    /// A pool's provider says so on this infrastructure machine.
+    /// A pool's provider reports on this infrastructure machine that it is not of the latest model.
     OldModel(Reference),
     /// A plan changes fields for which a pool's provider refreshes its instances.
     PoolRefresh(ReasonCode),
@@ -61,7 +61,7 @@ pub enum Trigger {
         to: Reference,
         content: TemplateContent,
     },
-    /// Its MachineSet's template differs in a field that names no other template.
+    /// The template of the Machine's MachineSet differs in a field that is not a reference.
     SetTemplate(ReasonCode),
     OldMachineSet {
         set: String,
@@ -96,7 +96,7 @@ pub enum ReasonCode {
 }
 
 impl Reason {
-    /// One that no field shows.
+    /// Makes a reason that has no changed field to show.
     pub fn bare(trigger: Trigger) -> Self {
         Self { trigger, changes: Vec::new() }
     }
@@ -118,8 +118,8 @@ impl Reason {
         }
     }
 
-    /// Whether the Machine differs from its group's spec. Otherwise it goes for its age or its
-    /// MachineSet alone.
+    /// Whether the Machine differs from its group's spec. Otherwise only its age or its MachineSet
+    /// makes it outdated.
     pub fn is_in_spec(&self) -> bool {
         !matches!(
             self.code(),
@@ -131,7 +131,7 @@ impl Reason {
         self.changes.iter().map(|change| change.path().clone())
     }
 
-    /// What could not be read for its details.
+    /// Returns why the templates could not be read, if the reason lacks its details for that.
     pub fn gap(&self) -> Option<&Gap> {
         match &self.trigger {
             Trigger::Rotation { content: TemplateContent::Unseen(gap), .. } => Some(gap),

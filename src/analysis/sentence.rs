@@ -1,4 +1,4 @@
-//! A finding's words. A value that may be secret goes in as a quote, which the report masks.
+//! The message of a finding. A value that may be secret goes in as a quote, which the report masks.
 
 use crate::schema::secrets::Sensitivity;
 use crate::tree::path::Path;

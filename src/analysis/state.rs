@@ -1,4 +1,4 @@
-//! A Cluster's state in one word, with the fact that it rests on in a few.
+//! A Cluster's state in one word, and the reason for it in a few.
 
 use std::fmt;
 
@@ -8,11 +8,11 @@ use serde::Serialize;
 
 use super::codes::Code;
 use super::finding::{Finding, Subject};
-use super::wait::Pending;
+use super::unfinished::Pending;
 use crate::schema::references::Reference;
 use crate::words;
 
-/// The first of these that holds.
+/// A Cluster is in the first of these states that applies to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum ClusterState {
@@ -28,15 +28,15 @@ pub enum ClusterState {
 
 pub struct Standing {
     pub state: ClusterState,
-    /// None where the objects do not tell.
+    /// This is None where the objects do not show when the state began.
     pub since: Option<Timestamp>,
-    /// None for a healthy Cluster.
+    /// This is None for a healthy Cluster.
     pub reason: Option<StateReason>,
 }
 
 pub enum StateReason {
     Finding(Box<Finding>),
-    /// With the field or the annotation that does it.
+    /// This field or annotation pauses the Cluster.
     PausedBy(&'static str),
     UnhealthyMachine(Reference),
     CertificatesExpireIn(SignedDuration),
@@ -44,6 +44,7 @@ pub enum StateReason {
     Unfinished(Box<Pending>),
     ControllerDown(String),
     UnknownVerdict(Reference),
+    /// Some of the Cluster's objects could not be read.
     Gap,
 }
 
@@ -60,7 +61,7 @@ impl ClusterState {
     ];
 }
 
-/// Short enough for a row of a table. The findings have the whole sentences.
+/// Each text is short enough for a row of a table. The findings have the whole sentences.
 impl fmt::Display for StateReason {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
@@ -107,7 +108,7 @@ fn write_headline(f: &mut fmt::Formatter, finding: &Finding) -> fmt::Result {
     }
 }
 
-/// None where the code's own words say enough, as `template-missing` does.
+/// Returns None where the code itself says enough, as `template-missing` does.
 fn headline(code: Code) -> Option<&'static str> {
     Some(match code {
         Code::ApiServerSpread => "API servers are too many minors apart",

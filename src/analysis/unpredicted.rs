@@ -12,15 +12,15 @@ pub enum Unpredicted {
     Class(Obstacle),
     Field(Path, Uncertainty),
     UnknownTopologyField(Path),
-    /// Of a group without Machines, whose provider has its own rules.
-    ProvidersField(Path),
+    /// This field changes in a group without Machines, whose provider has rules of its own.
+    ProviderField(Path),
     /// The topology leaves this field to a ClusterClass that was not seen.
     LeftToClass(Path),
-    /// A manifest whose name is not yet expanded.
+    /// This manifest may be for the group, since its name is not yet expanded.
     Manifest(String),
-    /// An upgrade to a series of Cluster API whose rules are not known.
+    /// The upgrade goes to a series of Cluster API whose rules are not known.
     Release(Releases),
-    /// The change lets the rollouts of a group go on whose Machines were not read.
+    /// The change lets a group's rollouts go on, and its Machines were not read.
     HeldBack,
 }
 
@@ -44,7 +44,7 @@ impl fmt::Display for Unpredicted {
             Self::UnknownTopologyField(path) => {
                 write!(f, "what the topology controller does with {path} is not known")
             }
-            Self::ProvidersField(path) => {
+            Self::ProviderField(path) => {
                 write!(f, "its provider decides what a change of {path} replaces")
             }
             Self::LeftToClass(path) => {
@@ -53,14 +53,17 @@ impl fmt::Display for Unpredicted {
             Self::Release(target) => {
                 write!(f, "the rules of Cluster API {target} are not known here")
             }
-            Self::HeldBack => f.write_str("its rollouts were held back until now, and only its Machines can show which of them are outdated"),
+            Self::HeldBack => f.write_str(
+                "its rollouts were held back until now, and only its Machines can show which of \
+                 them are outdated",
+            ),
             Self::Manifest(title) => write!(f, "the manifest {title} may be for it"),
         }
     }
 }
 
 impl Uncertainty {
-    pub fn words(self) -> &'static str {
+    pub fn description(self) -> &'static str {
         match self {
             Self::Opaque => "it is encrypted or masked",
             Self::Placeholder => "it is encrypted or not yet expanded",
@@ -69,7 +72,8 @@ impl Uncertainty {
             Self::ProviderDefault => "the provider may fill this in again as a default",
             Self::MaybeCrdDefault => "it may be a default of the CRD, which was not seen",
             Self::ChangedByHand => {
-                "another manager changed it, and Helm overwrites that only if the chart changed it too"
+                "another manager changed it, and Helm overwrites that only if the chart changed it \
+                 too"
             }
         }
     }
@@ -77,6 +81,6 @@ impl Uncertainty {
 
 impl fmt::Display for Uncertainty {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.words())
+        f.write_str(self.description())
     }
 }

@@ -52,10 +52,10 @@ impl Comparison<'_> {
     ) -> Option<ClusterForecast> {
         let id = &before.as_ref().or(after.as_ref())?.id.clone();
         let is_new = before.is_none();
-        let mut before = before.unwrap_or_else(|| ClusterAnalysis::of_nothing(id));
+        let mut before = before.unwrap_or_else(|| ClusterAnalysis::absent(id));
         let mut after = after.unwrap_or_else(|| ClusterAnalysis {
             desired_version: before.desired_version.clone(),
-            ..ClusterAnalysis::of_nothing(id)
+            ..ClusterAnalysis::absent(id)
         });
         change.topology.trace_origins(&mut after.groups);
         let route = self.route(id, change);

@@ -130,7 +130,7 @@ impl GroupChange<'_> {
             outcome.count(fate, count);
         }
         findings.extend(first_unknown);
-        outcome.within_its_size()
+        outcome.capped_at_group_size()
     }
 
     /// The verdicts before and after on Machines that have no objects, with their number.

@@ -117,7 +117,7 @@ fn edit(
     let change = Change::new(field.difference.clone(), Sensitivity::of(&object.kind));
     let (effect, note) = match (&admitted.admission, field.uncertainty) {
         (Admission::Refused(_), _) => (Effect::Refused, None),
-        (_, Some(why)) => (Effect::NotPredicted, Some(why.words())),
+        (_, Some(why)) => (Effect::NotPredicted, Some(why.description())),
         (Admission::Reverted, None) => {
             (Effect::NotPredicted, Some("the topology controller will revert it"))
         }

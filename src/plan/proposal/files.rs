@@ -12,7 +12,7 @@ use super::prune::Pruning;
 use super::selection::Selection;
 use super::writes::Proposal;
 use super::{classes, dry_run, other_files, other_kinds, removals};
-use crate::analysis::{Code, Finding, PlanKind, Severity, Subject, Unjudged};
+use crate::analysis::{Code, Finding, OtherInput, PlanKind, Severity, Subject};
 use crate::apiserver::appliers::Applier;
 use crate::apiserver::{Manifest, Operation, Server, Timing};
 use crate::model::{Fleet, GitOpsOwner};
@@ -72,7 +72,7 @@ fn empty_proposal(kind: PlanKind, manifests: &Manifests) -> Proposal {
     Proposal {
         kind,
         skipped_objects: other_objects,
-        unjudged: Unjudged {
+        unjudged: OtherInput {
             harmless_objects: 0,
             uncompared_objects: if kind == PlanKind::Base { 0 } else { other_objects },
             subfolders_left_out: manifests.subfolders_left_out.clone(),

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::analysis::{Finding, PlanKind, Unjudged, Unpredicted, UpgradeStep};
+use crate::analysis::{Finding, OtherInput, PlanKind, Unpredicted, UpgradeStep};
 use crate::apiserver::{Timing, Write};
 use crate::model::ClusterId;
 use crate::schema::installation::Installation;
@@ -30,7 +30,7 @@ pub struct Proposal {
     /// Findings that belong to no Cluster.
     pub findings: Vec<Finding>,
     pub skipped_objects: usize,
-    pub unjudged: Unjudged,
+    pub unjudged: OtherInput,
     pub assumptions: Vec<String>,
 }
 

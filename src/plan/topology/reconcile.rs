@@ -145,7 +145,7 @@ impl GroupUpdate<'_> {
             (EditTarget::Owner(FieldRole::Unknown) | EditTarget::ProviderObject, _)
                 if self.group.machines.is_empty() =>
             {
-                self.leave_unknown(None, Unpredicted::ProvidersField(path.clone()));
+                self.leave_unknown(None, Unpredicted::ProviderField(path.clone()));
             }
             // The version is held up for as long as the controller fails, and a missing template
             // may yet be applied.
