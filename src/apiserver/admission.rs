@@ -2,11 +2,11 @@
 
 use super::manifest;
 use super::refusal::{Refusal, RefusalDoubt};
-use super::write::{Operation, Write};
+use super::write::{ObjectWrite, WriteOperation};
 use crate::analysis::{Code, Finding, Key, Subject};
 
 pub struct Admitted<'a> {
-    pub write: &'a Write,
+    pub write: &'a ObjectWrite,
     pub admission: Admission,
 }
 
@@ -74,9 +74,9 @@ impl Admitted<'_> {
     fn describe_write(&self) -> String {
         let object = &self.write.object;
         match self.write.operation {
-            Operation::Create => format!("The new {}", manifest::title(object)),
-            Operation::Update => format!("The change to {}", object.reference()),
-            Operation::Delete => format!("The deletion of {}", object.reference()),
+            WriteOperation::Create => format!("The new {}", manifest::title(object)),
+            WriteOperation::Update => format!("The change to {}", object.reference()),
+            WriteOperation::Delete => format!("The deletion of {}", object.reference()),
         }
     }
 }

@@ -275,7 +275,7 @@ impl Mark {
                 .iter()
                 .any(|value| value.eq_ignore_ascii_case(self.value)),
             MarkSyntax::Exact => {
-                value_in("annotations").split(',').any(|it| it.trim() == self.value)
+                value_in("annotations").split(',').any(|value| value.trim() == self.value)
             }
         }
     }

@@ -1,7 +1,7 @@
 //! What a management cluster does with a write: merge, default, validate, store.
 //!
 //! [`apply`] merges a manifest with the stored object and fills in defaults, which gives a
-//! [`Write`]. [`Server::admit`] shows each write to the webhooks, and stores those that pass.
+//! [`ObjectWrite`]. [`Server::admit`] shows each write to the webhooks, and stores those that pass.
 
 mod admission;
 pub mod appliers;
@@ -15,4 +15,4 @@ mod write;
 pub use admission::{Admission, Admitted};
 pub use manifest::Manifest;
 pub use server::{Server, Timing};
-pub use write::{FieldEdit, Operation, Recreation, Write, cluster_of};
+pub use write::{FieldEdit, ObjectWrite, Recreation, WriteOperation, cluster_of};

@@ -1,4 +1,4 @@
-//! Why the API server turns an object down.
+//! Why the API server refuses a write, or may refuse it.
 
 use std::fmt;
 
@@ -12,7 +12,7 @@ use crate::store::Gap;
 use crate::tree::path::Path;
 use crate::words;
 
-/// A write is refused, or else accepted unless there is a doubt.
+/// An error refuses the write. Otherwise it is accepted, unless there is a doubt about that.
 pub type Validated = Result<Option<RefusalDoubt>, Refusal>;
 
 #[derive(Clone, Hash)]
@@ -52,7 +52,7 @@ pub enum Refusal {
         new: String,
     },
     Downgrade(String),
-    /// Of a hosted control plane, which has this one.
+    /// The version of a hosted control plane is lowered from this one.
     VersionLowered(String),
     NotInClass(String),
     HookPending,
@@ -68,17 +68,17 @@ pub enum Refusal {
     },
     WorkerClassInUse(String),
     VersionInUse(String),
-    /// By the kinds of a class's template and of its successor.
+    /// A template of a class is replaced by one of another kind. The fields are the two kinds.
     IncompatibleTemplate {
         old: String,
         new: String,
     },
     ClassMissing,
-    /// By the Cluster of this name.
+    /// The Cluster with this name uses the class.
     ClassInUse(String),
     WorkerClassMissing(String),
     RepeatedEntry(String),
-    /// By the name of the workers in the topology.
+    /// The topology's entry with this name has both replicas and the autoscaler's annotations.
     ReplicasOfAutoscaled(String),
     TopologyAdded,
 
@@ -128,10 +128,10 @@ pub enum PatchFault {
     UndefinedVariable(String),
 }
 
-/// Why it is not known whether the API server takes an object.
+/// Why it is not known whether the API server accepts a write.
 #[derive(Clone)]
 pub enum RefusalDoubt {
-    /// Some of the releases that may be running refuse it.
+    /// Some of the releases that may be running refuse the write.
     InSomeReleases(Refusal),
     /// The version skips a minor, which only a ClusterClass that was not seen can allow.
     SkipsMinor(Gap),
@@ -143,11 +143,11 @@ pub enum RefusalDoubt {
     TemplateOfUnknownProvider,
     /// Only some releases of a template's provider let this field change.
     ByProviderRelease(Path),
-    /// The provider of an immutable template may take this field's old and new value for the same.
+    /// The provider of an immutable template may count this field's old and new value as equal.
     MayBeNoEdit(Path),
     /// The CoreDNS version is newer than any that is known here.
     NewerCoreDns(String),
-    /// It is refused if a value that is not known is what it seems to be.
+    /// The write is refused if a value that is not known is what it seems to be.
     ByUnknownValue(Refusal),
 }
 
@@ -205,6 +205,7 @@ impl fmt::Display for RefusalDoubt {
 }
 
 impl Refusal {
+    /// Whether the same write is accepted later, once an upgrade that is under way has finished.
     pub fn passes_in_time(&self) -> bool {
         matches!(self, Self::HookPending | Self::UpgradeUnfinished { .. })
     }

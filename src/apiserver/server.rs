@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::admission::{Admission, Admitted};
 use super::refusal::Refusal;
 use super::webhooks::Webhooks;
-use super::write::{Operation, Recreation, Write};
+use super::write::{ObjectWrite, Recreation, WriteOperation};
 use crate::model::Fleet;
 use crate::rules::Options;
 use crate::schema::kinds;
@@ -43,7 +43,7 @@ enum AdmissionStage {
 
 impl Server<'_> {
     /// Gives the store with every admitted write, and the server's answer to each.
-    pub fn admit<'w>(&self, writes: &'w [Write]) -> (Store, Vec<Admitted<'w>>) {
+    pub fn admit<'w>(&self, writes: &'w [ObjectWrite]) -> (Store, Vec<Admitted<'w>>) {
         let mut store = self.fleet.store.clone();
         let mut answers = Vec::new();
         for stage in [
@@ -76,7 +76,7 @@ impl Server<'_> {
         (store, answers)
     }
 
-    fn answer(&self, webhooks: &Webhooks, write: &Write) -> Admission {
+    fn answer(&self, webhooks: &Webhooks, write: &ObjectWrite) -> Admission {
         match webhooks.validate(write) {
             Err(refusal) if self.timing == Timing::StepByStep && refusal.passes_in_time() => {
                 Admission::Later(refusal)
@@ -92,25 +92,25 @@ impl Server<'_> {
 }
 
 impl AdmissionStage {
-    fn of(write: &Write) -> Self {
+    fn of(write: &ObjectWrite) -> Self {
         let is_class = write.object.kind == kinds::CLUSTER_CLASS;
         match write.operation {
-            Operation::Create | Operation::Update if is_class => Self::Classes,
-            Operation::Create | Operation::Update => Self::Others,
-            Operation::Delete if is_class => Self::ClassDeletions,
-            Operation::Delete => Self::Deletions,
+            WriteOperation::Create | WriteOperation::Update if is_class => Self::Classes,
+            WriteOperation::Create | WriteOperation::Update => Self::Others,
+            WriteOperation::Delete if is_class => Self::ClassDeletions,
+            WriteOperation::Delete => Self::Deletions,
         }
     }
 }
 
 /// Flux takes any answer of `Invalid` for an immutable field (`IsImmutableError`). A template
 /// that is refused for another reason cannot be made anew either, so it counts as refused.
-fn is_recreated_after(write: &Write, refusal: &Refusal) -> bool {
+fn is_recreated_after(write: &ObjectWrite, refusal: &Refusal) -> bool {
     write.recreation != Recreation::Never
         && (!write.object.kind.is_template() || refusal.is_of_immutability())
 }
 
-fn commit(store: &mut Store, write: &Write) {
+fn commit(store: &mut Store, write: &ObjectWrite) {
     match write.result() {
         Some(object) => store.insert(object),
         None => store.delete(&write.object),

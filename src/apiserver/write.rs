@@ -11,9 +11,9 @@ use crate::store::Object;
 use crate::tree::diff::Difference;
 use crate::tree::path::Path;
 
-/// It has what an `AdmissionRequest` has: an operation, and the object before and after it.
-pub struct Write {
-    pub operation: Operation,
+/// A write has what an `AdmissionRequest` has: an operation, and the object before and after it.
+pub struct ObjectWrite {
+    pub operation: WriteOperation,
     /// The stored object or, for a creation, the one that would be stored.
     pub object: Arc<Object>,
     /// Null for a creation.
@@ -39,7 +39,7 @@ pub enum Recreation {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operation {
+pub enum WriteOperation {
     Create,
     Update,
     Delete,
@@ -58,10 +58,10 @@ pub enum ApplyError {
     Conflict { field: Path, manager: String },
 }
 
-impl Write {
+impl ObjectWrite {
     pub fn create(manifest: &Object, after: Value) -> Self {
         let object = Arc::new(manifest.with(&after));
-        Self::new(Operation::Create, object, Value::Null, after)
+        Self::new(WriteOperation::Create, object, Value::Null, after)
     }
 
     pub fn update(
@@ -70,15 +70,15 @@ impl Write {
         after: Value,
         fields: Vec<FieldEdit>,
     ) -> Self {
-        Self { fields, ..Self::new(Operation::Update, stored.clone(), before, after) }
+        Self { fields, ..Self::new(WriteOperation::Update, stored.clone(), before, after) }
     }
 
     pub fn delete(stored: &Arc<Object>) -> Self {
         let before = stored.value().unwrap_or_default();
-        Self::new(Operation::Delete, stored.clone(), before, Value::Null)
+        Self::new(WriteOperation::Delete, stored.clone(), before, Value::Null)
     }
 
-    fn new(operation: Operation, object: Arc<Object>, before: Value, after: Value) -> Self {
+    fn new(operation: WriteOperation, object: Arc<Object>, before: Value, after: Value) -> Self {
         Self {
             operation,
             object,
@@ -95,9 +95,9 @@ impl Write {
     /// The object that the server holds once the write is admitted. None after a deletion.
     pub fn result(&self) -> Option<Arc<Object>> {
         match self.operation {
-            Operation::Create => Some(self.object.clone()),
-            Operation::Update => Some(Arc::new(self.object.with(&self.after))),
-            Operation::Delete => None,
+            WriteOperation::Create => Some(self.object.clone()),
+            WriteOperation::Update => Some(Arc::new(self.object.with(&self.after))),
+            WriteOperation::Delete => None,
         }
     }
 

@@ -6,7 +6,7 @@ use super::proposal::Proposal;
 use super::stale_image;
 use super::topology::reconcile::{Reconciled, TopologyController};
 use crate::analysis::Finding;
-use crate::apiserver::{Admitted, Operation};
+use crate::apiserver::{Admitted, WriteOperation};
 use crate::model::{Cluster, Fleet};
 use crate::rules::Options;
 
@@ -34,7 +34,8 @@ impl<'a, 'f> Controllers<'a, 'f> {
         proposal: &'f Proposal,
         answers: &'a [Admitted<'a>],
     ) -> Self {
-        let creates_or_deletes = answers.iter().any(|it| it.write.operation != Operation::Update);
+        let creates_or_deletes =
+            answers.iter().any(|it| it.write.operation != WriteOperation::Update);
         Self {
             updates: WriteIndex::of(answers),
             deleted: DeletedObjects::of(answers),

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::attribution::reach::ReachedField;
 use crate::analysis::{Change, Code, Edit, Effect, Finding, Subject};
-use crate::apiserver::{Admission, Admitted, Operation};
+use crate::apiserver::{Admission, Admitted, WriteOperation};
 use crate::model::{Cluster, ControllerKind, Fleet, Group};
 use crate::schema::keys;
 use crate::schema::references::Reference;
@@ -46,7 +46,7 @@ impl<'a> DeletedObjects<'a> {
         for Admitted { write, admission } in answers {
             let object = &write.object;
             let note = match admission {
-                _ if write.operation == Operation::Delete && admission.is_stored() => None,
+                _ if write.operation == WriteOperation::Delete && admission.is_stored() => None,
                 // A template that is made anew under its name is as good as edited.
                 Admission::Recreated if !object.kind.is_template() => {
                     Some("The applier deletes the object and makes it anew")

@@ -10,7 +10,7 @@ use super::proposal::Proposal;
 use super::topology::new_groups;
 use super::{members, stock, totals};
 use crate::analysis::{Analysis, ClusterForecast, Forecast};
-use crate::apiserver::{Admitted, Operation, Server, Timing};
+use crate::apiserver::{Admitted, Server, Timing, WriteOperation};
 use crate::model::{ClusterId, Fleet, KnownMembers, Members};
 use crate::rules::{self, Depth, Options, Unknowns};
 use crate::store::{Scope, Store};
@@ -86,7 +86,7 @@ fn is_analysis_of(analysis: &Analysis, fleet: &Fleet) -> bool {
 
 fn mark_created_groups(answers: &[Admitted], members: &mut KnownMembers) {
     for Admitted { write, admission } in answers {
-        if write.operation == Operation::Create && admission.is_stored() {
+        if write.operation == WriteOperation::Create && admission.is_stored() {
             members.set(&write.object.namespace, write.object.reference(), Members::NoneYet);
         }
     }

@@ -6,7 +6,7 @@ use super::attribution::effects;
 use super::change::ClusterChange;
 use super::proposal::Proposal;
 use crate::analysis::{ClusterForecast, Edit, Finding, Subject, Totals};
-use crate::apiserver::{Admitted, Operation, manifest};
+use crate::apiserver::{Admitted, WriteOperation, manifest};
 use crate::schema::kinds;
 use crate::store::Scope;
 
@@ -28,7 +28,7 @@ pub fn unused_writes<'a>(
     let used: HashSet<_> = updates.map(|update| identity(update)).collect();
     let mut unused = UnusedWrites::default();
     for answer in answers.iter().filter(|answer| !used.contains(&identity(answer))) {
-        if scope.is_narrowed() && answer.write.operation == Operation::Update {
+        if scope.is_narrowed() && answer.write.operation == WriteOperation::Update {
             unused.out_of_scope.push(answer);
         } else {
             unused.in_scope.push(answer);
@@ -74,15 +74,15 @@ pub fn count(
             continue;
         }
         match write.operation {
-            Operation::Create => {
+            WriteOperation::Create => {
                 totals.clusters_added += usize::from(write.object.kind == kinds::CLUSTER);
                 totals.new_objects.push(manifest::title(&write.object));
             }
-            Operation::Delete => {
+            WriteOperation::Delete => {
                 totals.deleted_objects.push(manifest::title(&write.object));
                 totals.deleted_references.push(write.object.reference());
             }
-            Operation::Update => {}
+            WriteOperation::Update => {}
         }
     }
     for Admitted { admission, .. } in &unused.out_of_scope {

@@ -22,7 +22,7 @@ pub fn keep(ownership: &FieldOwnership, present: &Value, wanted: &mut Value) -> 
         // What a controller or a restart wrote was in no chart. A chart may well have the replicas
         // that a controller has scaled.
         if !entry.is_controllers() || entry.scales() {
-            uncertain.extend(kept.into_iter().filter(|it| !is_restart(it)));
+            uncertain.extend(kept.into_iter().filter(|field| !is_restart(field)));
         }
     }
     uncertain

@@ -20,7 +20,7 @@ use serde_json::Value;
 
 use super::appliers::Applier;
 use super::manifest::{self, Manifest};
-use super::write::{ApplyError, FieldEdit, Write};
+use super::write::{ApplyError, FieldEdit, ObjectWrite};
 use crate::analysis::{Finding, Uncertainty};
 use crate::class::{Class, variables};
 use crate::model::GitOpsOwner;
@@ -44,13 +44,13 @@ pub use unknown_fields::of_new_object as unknown_fields_of_new;
 pub struct Applied {
     pub applier: &'static Applier,
     /// The write has no fields where the manifest changes nothing.
-    pub write: Write,
+    pub write: ObjectWrite,
     pub assumption: String,
     pub findings: Vec<Finding>,
 }
 
 /// The write for a manifest that matches no stored object.
-pub fn create(store: &Store, manifest: &Manifest, installation: Installation) -> Write {
+pub fn create(store: &Store, manifest: &Manifest, installation: Installation) -> ObjectWrite {
     let mut object = manifest.value.clone();
     object["spec"] = manifest.typed_spec();
     json::take(&mut object, "metadata.generation");
@@ -61,7 +61,10 @@ pub fn create(store: &Store, manifest: &Manifest, installation: Installation) ->
     if let Some(class) = Class::named_by(store, &manifest.object.namespace, &object).found() {
         variables::fill_defaults(class, &mut object);
     }
-    Write { file: Some(manifest.file.clone()), ..Write::create(&manifest.object, object) }
+    ObjectWrite {
+        file: Some(manifest.file.clone()),
+        ..ObjectWrite::create(&manifest.object, object)
+    }
 }
 
 fn crd_of(store: &Store, kind: &GroupKind) -> Option<Value> {
@@ -144,11 +147,11 @@ pub fn update(
         fields.push(FieldEdit::certain(difference));
     }
     let is_reverted = *kind != kinds::CLUSTER && is_reverted(&before, &entries, &fields);
-    let write = Write {
+    let write = ObjectWrite {
         file: Some(manifest.file.clone()),
         apply_error,
         is_reverted,
-        ..Write::update(live, before, after, fields)
+        ..ObjectWrite::update(live, before, after, fields)
     };
     Applied { applier: ownership.applier, write, assumption: ownership.assumption(), findings }
 }

@@ -37,7 +37,8 @@ impl<'a> MergeShape<'a> {
         recorded: &'a RecordedMerging,
     ) -> Self {
         let versions = crd.map_or(&[][..], |crd| json::items(crd, "spec.versions"));
-        let version = versions.iter().find(|it| it["name"] == kinds::version_of(api_version));
+        let version =
+            versions.iter().find(|version| version["name"] == kinds::version_of(api_version));
         let schema = version.and_then(|version| json::get(version, "schema.openAPIV3Schema"));
         let api = if kind.is_upstream() { Api::of(api_version) } else { None };
         Self { schema, recorded: Some(recorded), api, path: Path::default() }
@@ -45,11 +46,15 @@ impl<'a> MergeShape<'a> {
 
     pub fn field(&self, name: &str) -> Self {
         let schema = self.schema.and_then(|schema| openapi::field_schema(schema, name));
-        self.below(self.path.entry(name), schema, self.recorded.and_then(|it| it.fields.get(name)))
+        self.below(
+            self.path.entry(name),
+            schema,
+            self.recorded.and_then(|recorded| recorded.fields.get(name)),
+        )
     }
 
     pub fn element(&self) -> Self {
-        let recorded = self.recorded.and_then(|it| it.element.as_deref());
+        let recorded = self.recorded.and_then(|recorded| recorded.element.as_deref());
         self.below(Step::Index(0), self.schema.and_then(|schema| schema.get("items")), recorded)
     }
 

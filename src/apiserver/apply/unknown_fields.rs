@@ -95,7 +95,8 @@ fn finding(manifest: &Manifest, field: &UnknownField) -> Finding {
 
 fn meant<'a>(field: &UnknownField<'a>) -> Option<&'a str> {
     let name = field.path.0.last().and_then(Step::name)?;
-    let distances = field.known.iter().map(|it| (strsim::damerau_levenshtein(name, it), *it));
+    let distances =
+        field.known.iter().map(|known| (strsim::damerau_levenshtein(name, known), *known));
     let (distance, nearest) = distances.min()?;
     (distance <= MOST_TYPOS).then_some(nearest)
 }

@@ -5,14 +5,14 @@ use serde_json::Value;
 use super::cluster::WORKERS;
 use super::{annotations, class_patches};
 use crate::apiserver::refusal::{Refusal, RefusalDoubt, Validated};
-use crate::apiserver::write::{Operation, Write};
+use crate::apiserver::write::{ObjectWrite, WriteOperation};
 use crate::class::{Class, users};
 use crate::model::TemplateRef;
 use crate::store::Store;
 use crate::tree::json;
 
 /// Upstream: `validate` and `ValidateDelete`.
-pub fn validate(write: &Write, store: &Store) -> Validated {
+pub fn validate(write: &ObjectWrite, store: &Store) -> Validated {
     let Some(stored) = write.result() else {
         return match users::clusters_of(store, &write.object).next() {
             Some(cluster) => Err(Refusal::ClassInUse(cluster.name.clone())),
@@ -30,9 +30,14 @@ pub fn validate(write: &Write, store: &Store) -> Validated {
     }
 }
 
-fn validate_class(write: &Write, store: &Store, old: &Class, new: &Class) -> Result<(), Refusal> {
+fn validate_class(
+    write: &ObjectWrite,
+    store: &Store,
+    old: &Class,
+    new: &Class,
+) -> Result<(), Refusal> {
     class_patches::validate(new)?;
-    if write.operation == Operation::Create {
+    if write.operation == WriteOperation::Create {
         return Ok(());
     }
     validate_compatibility(old, new)?;

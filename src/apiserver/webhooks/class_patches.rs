@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use crate::apiserver::refusal::{PatchFault, Refusal};
-use crate::apiserver::write::{Operation, Write};
+use crate::apiserver::write::{ObjectWrite, WriteOperation};
 use crate::class::{
     BUILTIN_VARIABLE, Class, JsonPatch, Patch, Selector, Template, matches_name, matches_template,
 };
@@ -29,13 +29,14 @@ pub fn validate(class: &Class) -> Result<(), Refusal> {
 }
 
 /// What the CRD refuses. Upstream: the `MaxLength` markers in `clusterclass_types.go`.
-pub fn validate_lengths(write: &Write, release: Release) -> Result<(), Refusal> {
+pub fn validate_lengths(write: &ObjectWrite, release: Release) -> Result<(), Refusal> {
     if write.object.kind != kinds::CLUSTER_CLASS || !release.has(Behavior::LimitsTemplateLength) {
         return Ok(());
     }
     // A server lets a value that is too long stay while its list is not edited.
     let patches = json::items(&write.after, "spec.patches");
-    if write.operation != Operation::Create && patches == json::items(&write.before, "spec.patches")
+    if write.operation != WriteOperation::Create
+        && patches == json::items(&write.before, "spec.patches")
     {
         return Ok(());
     }
@@ -148,7 +149,8 @@ fn selects_all_it_names(class: &Class, selector: &Selector) -> bool {
             places.push(named.flat_map(|worker| worker.templates()).collect());
         }
     }
-    let has_match =
-        |place: &Vec<&TemplateRef>| place.iter().any(|it| matches_template(selector, it));
+    let has_match = |place: &Vec<&TemplateRef>| {
+        place.iter().any(|template| matches_template(selector, template))
+    };
     !places.is_empty() && places.iter().all(has_match)
 }

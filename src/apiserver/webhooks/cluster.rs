@@ -132,7 +132,7 @@ fn validate_for_class(
     let listed = &class.spec.kubernetes_versions;
     if request.release.has(Behavior::ChainedUpgrades)
         && !listed.is_empty()
-        && !listed.iter().any(|it| it == version)
+        && !listed.iter().any(|listed| listed == version)
     {
         return Err(Refusal::NotInClass(version.to_owned()));
     }
@@ -160,8 +160,8 @@ fn validate_version_update(
     }
     // With its suffix, a pre-release of the minor after next is still below that minor.
     let is_pre_release_of_ceiling = !request.release.has(Behavior::OrdersVersionsByNumbers)
-        && Version::parse(old).is_some_and(|it| {
-            version::is_upgrade(new, &format!("v{}.{}.0", it.major, it.minor + 2))
+        && Version::parse(old).is_some_and(|old| {
+            version::is_upgrade(new, &format!("v{}.{}.0", old.major, old.minor + 2))
         });
     if !versions::skips_minor(request, old, new) || is_pre_release_of_ceiling {
         return Ok(None);
@@ -194,8 +194,9 @@ fn validate_last_upgrade(
     new: &str,
 ) -> Result<(), Refusal> {
     let release = request.release;
-    let is_hook_pending =
-        cluster.resource().is_some_and(|it| it.meta.has_pending_hook(keys::AFTER_CLUSTER_UPGRADE));
+    let is_hook_pending = cluster
+        .resource()
+        .is_some_and(|resource| resource.meta.has_pending_hook(keys::AFTER_CLUSTER_UPGRADE));
     if is_hook_pending && release.has(Behavior::ChainedUpgrades) {
         return Err(Refusal::HookPending);
     }

@@ -3,13 +3,13 @@
 use super::class;
 use crate::apiserver::admission::Admitted;
 use crate::apiserver::refusal::{Refusal, RefusalDoubt, Validated};
-use crate::apiserver::write::Write;
+use crate::apiserver::write::ObjectWrite;
 use crate::class::{Class, variables};
 use crate::schema::references;
 use crate::store::{Gap, GapCause, Lookup, Store};
 
 /// Checks a Cluster's variables, and a rebase. `store` has the classes that come with the write.
-pub fn validate(write: &Write, store: &Store, earlier: &[Admitted]) -> Validated {
+pub fn validate(write: &ObjectWrite, store: &Store, earlier: &[Admitted]) -> Validated {
     let namespace = &write.object.namespace;
     let old = Class::named_by(store, namespace, &write.before);
     let new = match Class::named_by(store, namespace, &write.after) {
@@ -33,14 +33,14 @@ pub fn validate(write: &Write, store: &Store, earlier: &[Admitted]) -> Validated
 }
 
 /// Only the class says which variables it requires, and which values it takes.
-fn doubt_of_unseen_class(write: &Write, gap: Gap) -> Option<RefusalDoubt> {
+fn doubt_of_unseen_class(write: &ObjectWrite, gap: Gap) -> Option<RefusalDoubt> {
     let edited = variables::first_edited(&write.before, &write.after);
     let name = edited.or_else(|| variables::first_edited(&write.after, &write.before))?;
     Some(RefusalDoubt::VariableOfUnseenClass { name: name.to_owned(), gap })
 }
 
 /// Upstream: `DefaultAndValidateVariables` in `cluster.go`.
-fn validate_variables(write: &Write, class: &Class) -> Validated {
+fn validate_variables(write: &ObjectWrite, class: &Class) -> Validated {
     let mut cluster = write.after.clone();
     variables::fill_defaults(class, &mut cluster);
     let has_unknown_value = write
@@ -64,7 +64,12 @@ fn validate_variables(write: &Write, class: &Class) -> Validated {
 
 /// Whether a class that the files lack is known not to exist: its creation is refused, or the
 /// files hold the classes of its namespace.
-fn is_class_absent(write: &Write, had_class: bool, store: &Store, earlier: &[Admitted]) -> bool {
+fn is_class_absent(
+    write: &ObjectWrite,
+    had_class: bool,
+    store: &Store,
+    earlier: &[Admitted],
+) -> bool {
     let Some((namespace, class)) =
         references::class_of(&write.object.namespace, &write.after["spec"])
     else {

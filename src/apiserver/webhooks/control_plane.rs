@@ -111,7 +111,7 @@ fn validate_config_update(
     let is_changed = |field: &str| {
         let differences =
             diff::diff_at(Path::dotted(field), json::get(old, field), json::get(new, field));
-        differences.iter().any(|it| !hidden::may_be_no_difference(it))
+        differences.iter().any(|difference| !hidden::may_be_no_difference(difference))
     };
     for (field, only_in) in IMMUTABLE {
         if only_in.is_none_or(|only| only == api) && is_changed(field) {

@@ -14,7 +14,7 @@ const SKIP_CORE_DNS: &str = "controlplane.cluster.x-k8s.io/skip-coredns";
 /// Upstream: `validateClusterConfiguration` and `validateCoreDNSVersion`.
 pub fn validate(request: &AdmissionRequest) -> Validated {
     for field in [CORE_DNS_TAG, ETCD_TAG] {
-        let is_allowed = |it: char| it.is_ascii_alphanumeric() || "-_.".contains(it);
+        let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
         if known_tag(request, field).is_some_and(|tag| !tag.chars().all(is_allowed)) {
             return Err(Refusal::InvalidImageTag(field));
         }
@@ -66,7 +66,7 @@ fn parse(request: &AdmissionRequest, tag: &str) -> Option<Numbers> {
     let text = match request.release.api() {
         Api::V1beta1 if !versions::starts_with_three_numbers(bare) => return None,
         Api::V1beta1 => {
-            let numbers = bare.split(|it: char| !it.is_ascii_digit()).take(3);
+            let numbers = bare.split(|c: char| !c.is_ascii_digit()).take(3);
             numbers.collect::<Vec<_>>().join(".")
         }
         Api::V1beta2 if !bare.contains('.') => format!("{bare}.0"),

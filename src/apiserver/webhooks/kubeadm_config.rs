@@ -26,7 +26,7 @@ pub fn validate(request: &AdmissionRequest) -> Result<(), Refusal> {
     for user in json::items(config, "users") {
         validate_source(user, "passwd", "passwdFrom")?;
     }
-    let has_ignition = json::get(config, "ignition").is_some_and(|it| !json::is_zero(it));
+    let has_ignition = json::get(config, "ignition").is_some_and(|section| !json::is_zero(section));
     if has_ignition && json::text(config, "format") != Some("ignition") {
         return Err(Refusal::IgnitionWithoutFormat);
     }

@@ -130,5 +130,5 @@ fn is_subdomain(text: &str) -> bool {
 fn is_word(text: &str, signs: &[char]) -> bool {
     !text.is_empty()
         && text.trim_matches(signs) == text
-        && text.chars().all(|it| it.is_ascii_alphanumeric() || signs.contains(&it))
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || signs.contains(&c))
 }

@@ -18,7 +18,7 @@ mod workers;
 
 use super::admission::Admitted;
 use super::refusal::{Refusal, RefusalDoubt, Validated};
-use super::write::{Operation, Write};
+use super::write::{ObjectWrite, WriteOperation};
 use crate::model::{Cluster, Fleet};
 use crate::rules::Options;
 use crate::schema::kinds;
@@ -39,7 +39,7 @@ pub struct Webhooks<'a> {
 
 impl Webhooks<'_> {
     /// A write is refused only if every release that may be running refuses it.
-    pub fn validate(&self, write: &Write) -> Validated {
+    pub fn validate(&self, write: &ObjectWrite) -> Validated {
         if let Some(error) = &write.apply_error {
             return Err(Refusal::Apply(error.clone()));
         }
@@ -48,7 +48,7 @@ impl Webhooks<'_> {
         if *kind == kinds::CLUSTER_CLASS {
             doubt = class::validate(write, self.store)?;
         }
-        if write.operation == Operation::Delete {
+        if write.operation == WriteOperation::Delete {
             return Ok(doubt);
         }
         if kind.is_template() {
@@ -60,7 +60,7 @@ impl Webhooks<'_> {
         Ok(self.validate_in_each_release(write)?.or(doubt))
     }
 
-    fn validate_in_each_release(&self, write: &Write) -> Validated {
+    fn validate_in_each_release(&self, write: &ObjectWrite) -> Validated {
         let cluster = self.cluster_after(write);
         let mut is_accepted_by_any = false;
         let mut last_doubt = None;
@@ -87,7 +87,7 @@ impl Webhooks<'_> {
     }
 
     /// For a write of a Cluster: its new spec, with its groups as they run.
-    fn cluster_after(&self, write: &Write) -> Option<Cluster<'_>> {
+    fn cluster_after(&self, write: &ObjectWrite) -> Option<Cluster<'_>> {
         if write.object.kind != kinds::CLUSTER {
             return None;
         }
@@ -96,7 +96,7 @@ impl Webhooks<'_> {
 
     fn validate_in_release(
         &self,
-        write: &Write,
+        write: &ObjectWrite,
         cluster: Option<&Cluster>,
         release: Release,
     ) -> Validated {

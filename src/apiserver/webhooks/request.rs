@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::apiserver::write::{Operation, Write};
+use crate::apiserver::write::{ObjectWrite, WriteOperation};
 use crate::schema::convert;
 use crate::schema::kinds::GroupKind;
 use crate::schema::release::Release;
@@ -24,14 +24,14 @@ pub struct AdmissionRequest<'a> {
 
 impl<'a> AdmissionRequest<'a> {
     /// For a creation or an update.
-    pub fn new(write: &'a Write, release: Release) -> Self {
+    pub fn new(write: &'a ObjectWrite, release: Release) -> Self {
         let kind = &write.object.kind;
         let converted = |object: &Value| {
             let mut object = object.clone();
             convert::object(kind, &mut object, release.api(), None);
             object
         };
-        let old = (write.operation == Operation::Update).then(|| converted(&write.before));
+        let old = (write.operation == WriteOperation::Update).then(|| converted(&write.before));
         Self { kind, old, new: converted(&write.after), release, is_step_by_step: false }
     }
 

@@ -1,10 +1,11 @@
-//! Templates whose spec cannot be edited. That is for each provider's own webhook to say, and
-//! [`roles`] has a row for each one that was read.
+//! Refuses edits to templates whose spec is immutable. Each provider's own webhook decides that,
+//! and [`roles`] has a row for each provider whose webhook was read.
 
 use serde_json::Value;
 
 use crate::apiserver::refusal::{Refusal, RefusalDoubt, Validated};
-use crate::apiserver::write::{FieldEdit, Recreation, Write};
+use crate::apiserver::write::{FieldEdit, ObjectWrite, Recreation};
+use crate::schema::kinds::Api;
 use crate::schema::kubeadm;
 use crate::schema::release::Releases;
 use crate::schema::roles::{self, Guarded, TemplateRules};
@@ -15,7 +16,7 @@ use crate::tree::path::Path;
 const SPEC: &str = "spec.template.spec";
 const KUBEADM_CONFIG: &str = "kubeadmConfigSpec";
 
-pub fn validate(write: &Write) -> Validated {
+pub fn validate(write: &ObjectWrite) -> Validated {
     let rules = roles::template_rules(&write.object.kind);
     let mut doubt = None;
     for field in &write.fields {
@@ -23,7 +24,7 @@ pub fn validate(write: &Write) -> Validated {
             doubt = doubt.or(validate_guarded(&rules, field)?);
         }
     }
-    // Such an applier gets the edit through either way, at worst by making the template anew.
+    // An applier that recreates objects gets the edit through either way.
     if write.recreation != Recreation::Never {
         return Ok(None);
     }
@@ -31,21 +32,28 @@ pub fn validate(write: &Write) -> Validated {
 }
 
 /// Whether the webhook compares the field at `path`, or may do so.
-fn is_guarded(write: &Write, rules: &TemplateRules, path: &Path) -> bool {
-    let has = |object: &Value, field: &str| json::get(object, &format!("{SPEC}.{field}")).is_some();
+fn is_guarded(write: &ObjectWrite, rules: &TemplateRules, path: &Path) -> bool {
     if !path.is_under(SPEC) {
         return false;
     }
-    if find_field(rules.settable_once, path).is_some_and(|field| !has(&write.before, field)) {
+    if let Some(field) = find_field(rules.settable_once, path)
+        && !is_set(&write.before, field)
+    {
         return false;
     }
     match rules.guarded {
         Guarded::All if find_field(&[KUBEADM_CONFIG], path).is_some() => changes_config(write),
         Guarded::All | Guarded::Unknown => true,
         Guarded::Only(fields) => find_field(fields, path).is_some(),
-        Guarded::WhileSet(fields) => find_field(fields, path)
-            .is_some_and(|field| has(&write.before, field) && has(&write.after, field)),
+        Guarded::WhileSet(fields) => {
+            let Some(field) = find_field(fields, path) else { return false };
+            is_set(&write.before, field) && is_set(&write.after, field)
+        }
     }
+}
+
+fn is_set(template: &Value, field: &str) -> bool {
+    json::get(template, &format!("{SPEC}.{field}")).is_some()
 }
 
 fn validate_guarded(rules: &TemplateRules, edit: &FieldEdit) -> Validated {
@@ -60,7 +68,8 @@ fn validate_guarded(rules: &TemplateRules, edit: &FieldEdit) -> Validated {
     if find_field(rules.freed_later, path).is_some() {
         return Ok(Some(RefusalDoubt::ByProviderRelease(path.clone())));
     }
-    // The webhooks compare Go structs, in which only a pointer tells an empty value from none.
+    // The webhooks compare Go structs, in which an empty value differs from an absent one only if
+    // the field is a pointer.
     let is_empty = from.iter().chain(to).all(json::is_zero);
     let may_be_default =
         matches!(op, Op::Add | Op::Remove) && find_field(rules.defaulted, path).is_some();
@@ -70,21 +79,22 @@ fn validate_guarded(rules: &TemplateRules, edit: &FieldEdit) -> Validated {
     Err(Refusal::ImmutableTemplate)
 }
 
-/// The one of `fields` below which `path` lies.
+/// Returns the one of `fields` that `path` lies below.
 fn find_field(fields: &[&'static str], path: &Path) -> Option<&'static str> {
     fields.iter().copied().find(|field| path.is_under(&format!("{SPEC}.{field}")))
 }
 
 /// Compares two kubeadm configs as Go structs with their defaults. Upstream: `ValidateUpdate` in
 /// `kubeadmcontrolplanetemplate.go`.
-fn changes_config(write: &Write) -> bool {
+fn changes_config(write: &ObjectWrite) -> bool {
     let api = write.object.api().unwrap_or_default();
-    let decoded = |object: &Value| {
-        let config = json::get(object, SPEC).map_or(&Value::Null, |spec| &spec[KUBEADM_CONFIG]);
-        let mut config = kubeadm::canonical(config, Releases::storing(api).max).ok()?;
-        kubeadm::fill_defaults(&mut config, api);
-        Some(config)
-    };
-    let old = decoded(&write.before);
-    old.is_none() || old != decoded(&write.after)
+    let old = decoded_config(&write.before, api);
+    old.is_none() || old != decoded_config(&write.after, api)
+}
+
+fn decoded_config(template: &Value, api: Api) -> Option<Value> {
+    let config = &template["spec"]["template"]["spec"][KUBEADM_CONFIG];
+    let mut config = kubeadm::canonical(config, Releases::storing(api).max).ok()?;
+    kubeadm::fill_defaults(&mut config, api);
+    Some(config)
 }

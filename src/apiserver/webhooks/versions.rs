@@ -30,7 +30,7 @@ pub fn starts_with_three_numbers(text: &str) -> bool {
     is_number(major)
         && is_number(minor)
         && rest.starts_with(|first: char| first.is_ascii_digit())
-        && rest.chars().all(|it| it.is_ascii_alphanumeric() || "-_.+".contains(it))
+        && rest.chars().all(|c| c.is_ascii_alphanumeric() || "-_.+".contains(c))
 }
 
 /// A control plane may not skip a minor. Upstream: `validateVersion` in `kubeadmcontrolplane.go`.

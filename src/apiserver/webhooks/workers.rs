@@ -47,12 +47,13 @@ pub fn validate(request: &AdmissionRequest) -> Result<(), Refusal> {
 }
 
 fn validate_selector(request: &AdmissionRequest) -> Result<(), Refusal> {
-    let selector = request.get("spec.selector").and_then(|it| Selector::deserialize(it).ok());
-    let labels =
-        request.get("spec.template.metadata.labels").and_then(|it| Labels::deserialize(it).ok());
+    let selector = request.get("spec.selector").and_then(|value| Selector::deserialize(value).ok());
+    let labels = request
+        .get("spec.template.metadata.labels")
+        .and_then(|value| Labels::deserialize(value).ok());
     let labels = labels.unwrap_or_default();
     let is_known = labels.values().all(|value| opaque::of(value).is_none());
-    if is_known && selector.is_some_and(|it| !it.matches(&labels)) {
+    if is_known && selector.is_some_and(|selector| !selector.matches(&labels)) {
         Err(Refusal::SelectorMisses)
     } else {
         Ok(())

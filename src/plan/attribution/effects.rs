@@ -9,7 +9,7 @@ use super::reach::{EditTarget, ReachedField};
 use crate::analysis::{
     Change, ClusterForecast, Edit, Effect, GroupAnalysis, Judgement, ReasonCode, Verdict,
 };
-use crate::apiserver::{Admission, Admitted, FieldEdit, Write};
+use crate::apiserver::{Admission, Admitted, FieldEdit, ObjectWrite};
 use crate::rules::topology::desired::TopologyField;
 use crate::rules::{self, FieldRole};
 use crate::schema::keys;
@@ -204,7 +204,7 @@ fn on_compared_field(
     }
 }
 
-fn on_object(write: &Write, change: &Change) -> NotedEffect {
+fn on_object(write: &ObjectWrite, change: &Change) -> NotedEffect {
     let (kind, path) = (&write.object.kind, change.path());
     if kind.is_template() {
         return on_template(kind, change);
@@ -229,7 +229,7 @@ fn on_template(kind: &GroupKind, change: &Change) -> NotedEffect {
     (Effect::FutureOnly, Some("a new template name would roll the Machines"))
 }
 
-fn on_cluster(write: &Write, change: &Change) -> NotedEffect {
+fn on_cluster(write: &ObjectWrite, change: &Change) -> NotedEffect {
     let (path, op) = (change.path(), change.difference.op);
     let is_reference =
         path.is_under("spec.controlPlaneRef") || path.is_under("spec.infrastructureRef");

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use crate::apiserver::{Admitted, FieldEdit, Operation, Write};
+use crate::apiserver::{Admitted, FieldEdit, ObjectWrite, WriteOperation};
 use crate::class::Class;
 use crate::model::{Cluster, ClusterId, ControllerKind, Group, Topology};
 use crate::rules::topology::desired::TopologyField;
@@ -42,7 +42,7 @@ impl ReachedField<'_> {
         &self.edit.difference.path
     }
 
-    pub fn write(&self) -> &Write {
+    pub fn write(&self) -> &ObjectWrite {
         self.admitted.write
     }
 
@@ -90,7 +90,7 @@ impl<'a> WriteIndex<'a> {
     pub fn of(answers: &'a [Admitted<'a>]) -> Self {
         let mut index = Self { answers, ..Self::default() };
         for (at, Admitted { write, .. }) in answers.iter().enumerate() {
-            if write.operation != Operation::Update {
+            if write.operation != WriteOperation::Update {
                 continue;
             }
             let namespace = write.object.namespace.as_str();
@@ -148,7 +148,7 @@ impl<'a> WriteIndex<'a> {
 }
 
 /// The topology controller labels the copies that it makes of a class's templates.
-fn may_be_class_template(write: &Write) -> bool {
+fn may_be_class_template(write: &ObjectWrite) -> bool {
     let labels = &write.before["metadata"]["labels"];
     write.object.kind.is_template() && labels.get(keys::TOPOLOGY_OWNED).is_none()
 }
@@ -185,7 +185,7 @@ impl<'a> GroupIndex<'a> {
         index
     }
 
-    fn reached_by(&self, write: &Write, path: &Path) -> Vec<(Reference, EditTarget)> {
+    fn reached_by(&self, write: &ObjectWrite, path: &Path) -> Vec<(Reference, EditTarget)> {
         let object = write.object.reference();
         let mut reached = Vec::new();
         if write.object.namespace == self.cluster.namespace {

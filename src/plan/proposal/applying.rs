@@ -12,7 +12,7 @@ use super::selection::Selection;
 use crate::analysis::{Code, Finding, PlanKind, Uncertainty};
 use crate::apiserver::appliers::{Applier, CLIENT_SIDE_MANAGER};
 use crate::apiserver::apply::{self, Applied};
-use crate::apiserver::{FieldEdit, Manifest, Recreation, Write};
+use crate::apiserver::{FieldEdit, Manifest, ObjectWrite, Recreation};
 use crate::model::{GitOpsOwner, GitOpsTool};
 use crate::rules::{self, Options};
 use crate::schema::kinds;
@@ -156,7 +156,7 @@ impl Applying<'_> {
 }
 
 /// A field that is not predicted stays in the write, and is reported as an edit with that effect.
-fn ending_of_field(write: &Write, field: FieldEdit) -> Ending<FieldEdit, FieldEdit> {
+fn ending_of_field(write: &ObjectWrite, field: FieldEdit) -> Ending<FieldEdit, FieldEdit> {
     let difference = &field.difference;
     let is_stated = difference.to.is_some() && difference.path.is_under("spec");
     let may_matter = match field.uncertainty {
@@ -175,7 +175,7 @@ fn ending_of_field(write: &Write, field: FieldEdit) -> Ending<FieldEdit, FieldEd
     if may_matter { Ending::NotPredicted(field) } else { Ending::Harmless(Harmless::Unchanged) }
 }
 
-fn may_replace(write: &Write, field: &FieldEdit) -> bool {
+fn may_replace(write: &ObjectWrite, field: &FieldEdit) -> bool {
     let path = &field.difference.path;
     if write.object.kind == kinds::CLUSTER_CLASS {
         return path.is_under("spec.patches") && !path.is_inside_element();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::manifests::Manifests;
 use crate::analysis::{Code, Finding, Severity, Subject};
-use crate::apiserver::{Operation, Write, manifest};
+use crate::apiserver::{ObjectWrite, WriteOperation, manifest};
 use crate::class::Class;
 use crate::class::users::{class_of, clusters_of};
 use crate::model::{ClusterId, Fleet};
@@ -48,13 +48,19 @@ pub fn namespaces_reached(store: &Store, manifests: &Manifests) -> BTreeSet<Stri
 }
 
 /// For each class that the writes change, a finding if Clusters that name it may not be judged.
-pub(super) fn users_out_of_sight(fleet: &Fleet, scope: &Scope, writes: &[Write]) -> Vec<Finding> {
+pub(super) fn users_out_of_sight(
+    fleet: &Fleet,
+    scope: &Scope,
+    writes: &[ObjectWrite],
+) -> Vec<Finding> {
     let mut changed = Identities::new();
     for write in writes {
         let is_changed = match write.operation {
-            Operation::Create => false,
-            Operation::Update => write.fields.iter().any(|it| it.difference.path.is_under("spec")),
-            Operation::Delete => true,
+            WriteOperation::Create => false,
+            WriteOperation::Update => {
+                write.fields.iter().any(|it| it.difference.path.is_under("spec"))
+            }
+            WriteOperation::Delete => true,
         };
         if is_changed {
             changed.insert((&write.object.namespace, write.object.reference()));
@@ -68,7 +74,7 @@ fn unjudged_users(
     fleet: &Fleet,
     scope: &Scope,
     class: &Arc<Object>,
-    writes: &[Write],
+    writes: &[ObjectWrite],
 ) -> Option<Finding> {
     let (mut judged, mut out_of_scope) = (0, Vec::new());
     for cluster in clusters_of(fleet.store, class) {
@@ -81,7 +87,7 @@ fn unjudged_users(
     }
     // The webhook refuses to delete a class that is in use, so deleting one harms no Cluster.
     let is_deleted =
-        |it: &Write| it.operation == Operation::Delete && Arc::ptr_eq(&it.object, class);
+        |it: &ObjectWrite| it.operation == WriteOperation::Delete && Arc::ptr_eq(&it.object, class);
     let is_whole_scope = scope.namespaces.is_none() && !scope.is_narrowed();
     let (predicate, severity) = if !out_of_scope.is_empty() {
         let users = words::list(out_of_scope);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::manifests::Manifests;
 use crate::analysis::{Code, Finding, Severity, Subject};
-use crate::apiserver::{Operation, Write};
+use crate::apiserver::{ObjectWrite, WriteOperation};
 use crate::class::users::class_of;
 use crate::model::{ClusterId, Fleet};
 use crate::schema::kinds::{self, GroupKind};
@@ -17,7 +17,11 @@ pub const ASSUMPTION: &str = "Only the objects given to kubectl diff are seen, a
                               is under way, cannot be seen.";
 
 /// The Clusters and classes that the input refers to, and does not hold.
-pub fn lacking_objects(fleet: &Fleet, input: &Manifests, writes: &[Write]) -> Option<Finding> {
+pub fn lacking_objects(
+    fleet: &Fleet,
+    input: &Manifests,
+    writes: &[ObjectWrite],
+) -> Option<Finding> {
     // A pruned object is only among the writes.
     let mut objects = Vec::from_iter(input.objects.iter().map(|manifest| &manifest.object));
     objects.extend(writes.iter().map(|write| &*write.object));
@@ -62,7 +66,7 @@ fn names_of_lacking(fleet: &Fleet, objects: &[&Object]) -> BTreeSet<String> {
 
 /// A new version may break the skew with groups that were not seen, and they may use what is
 /// deleted.
-fn reaches_others(write: &Write) -> bool {
-    write.operation == Operation::Delete
+fn reaches_others(write: &ObjectWrite) -> bool {
+    write.operation == WriteOperation::Delete
         || write.fields.iter().any(|field| field.difference.path.last_field() == Some("version"))
 }

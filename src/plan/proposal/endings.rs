@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 
 use super::writes::Proposal;
 use crate::analysis::{Code, Finding, Subject};
-use crate::apiserver::Write;
+use crate::apiserver::ObjectWrite;
 use crate::store::Object;
 
 /// What becomes of one object or, with other type arguments, of one field.
 #[must_use]
-pub enum Ending<Known = Write, Unknown = Finding> {
+pub enum Ending<Known = ObjectWrite, Unknown = Finding> {
     /// The API server and the rules decide.
     Judged(Known),
     /// It is known to leave every Machine in scope alone.
@@ -82,7 +82,7 @@ impl Ledger {
         self.assumptions.insert(assumption);
     }
 
-    pub fn writes(&self) -> &[Write] {
+    pub fn writes(&self) -> &[ObjectWrite] {
         &self.proposal.writes
     }
 

@@ -14,7 +14,7 @@ use super::writes::Proposal;
 use super::{classes, dry_run, other_files, other_kinds, removals};
 use crate::analysis::{Code, Finding, OtherInput, PlanKind, Severity, Subject};
 use crate::apiserver::appliers::Applier;
-use crate::apiserver::{Manifest, Operation, Server, Timing};
+use crate::apiserver::{Manifest, Server, Timing, WriteOperation};
 use crate::model::{Fleet, GitOpsOwner};
 use crate::rules::{self, Options};
 use crate::schema::kinds;
@@ -208,7 +208,7 @@ impl Proposing<'_> {
     /// shows up as new once it is repaired; if none does, it may have been deleted.
     fn note_faults_of(&mut self, base: &Manifests) {
         let has_new_object =
-            self.ledger.writes().iter().any(|it| it.operation == Operation::Create);
+            self.ledger.writes().iter().any(|it| it.operation == WriteOperation::Create);
         for fault in &base.faults {
             let says = format!("A broken part of --base is not compared: {}.", fault.message);
             let may_hide_deletion = fault.hides_object && !has_new_object;

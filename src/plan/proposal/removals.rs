@@ -11,7 +11,7 @@ use super::marks::Marked;
 use super::prune::Pruning;
 use super::selection::Selection;
 use crate::apiserver::appliers::Applier;
-use crate::apiserver::{Manifest, Write, cluster_of};
+use crate::apiserver::{Manifest, ObjectWrite, cluster_of};
 use crate::model::ClusterId;
 use crate::schema::kinds;
 use crate::store::{Object, Store};
@@ -154,6 +154,6 @@ impl Removal<'_> {
             let predicate = format!("leaves the manifests, and stays because {cause}");
             return Ending::left_alone(self.object, &predicate);
         }
-        Ending::Judged(Write { file: self.file.cloned(), ..Write::delete(self.object) })
+        Ending::Judged(ObjectWrite { file: self.file.cloned(), ..ObjectWrite::delete(self.object) })
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::writes::{Proposal, Route};
 use crate::analysis::{Basis, Code, Finding, Subject, UpgradeStep};
-use crate::apiserver::{FieldEdit, Write};
+use crate::apiserver::{FieldEdit, ObjectWrite};
 use crate::model::{Cluster, ClusterClass, ControllerKind, Fleet, Group, TopologyEntry};
 use crate::rules::{self, Options};
 use crate::schema::installation::Providers;
@@ -52,7 +52,7 @@ fn propose(
     options: &Options,
     target: KubeVersion,
     pace: Pace,
-) -> (Route, Vec<Write>) {
+) -> (Route, Vec<ObjectWrite>) {
     let no_route = |finding: Finding| {
         (
             Route { steps: Vec::new(), findings: vec![finding.about(&cluster.reference())] },
@@ -425,7 +425,7 @@ fn one_minor_at_a_time(
 }
 
 /// What the operator writes in the end: the topology's version, and that of each group outside it.
-fn writes(cluster: &Cluster, target: &str) -> Vec<Write> {
+fn writes(cluster: &Cluster, target: &str) -> Vec<ObjectWrite> {
     let mut writes = Vec::new();
     if let Some((resource, topology)) = cluster.resource().zip(cluster.topology())
         && !cluster.control_plane().is_some_and(|group| asks_for(group, &topology.version, target))
@@ -458,10 +458,10 @@ fn version_field(cluster: &Cluster, group: &Group) -> Option<(Arc<Object>, Strin
     Some((cluster.provider_object(object).found()?.object.clone(), field.to_owned()))
 }
 
-fn set_version(live: &Arc<Object>, field: &str, target: &str) -> Option<Write> {
+fn set_version(live: &Arc<Object>, field: &str, target: &str) -> Option<ObjectWrite> {
     let before = live.value().ok()?;
     let mut after = before.clone();
     json::set(&mut after, field, target);
     let fields = diff::diff(&before, &after).into_iter().map(FieldEdit::certain).collect();
-    Some(Write::update(live, before, after, fields))
+    Some(ObjectWrite::update(live, before, after, fields))
 }

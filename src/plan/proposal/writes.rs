@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::analysis::{Finding, OtherInput, PlanKind, Unpredicted, UpgradeStep};
-use crate::apiserver::{Timing, Write};
+use crate::apiserver::{ObjectWrite, Timing};
 use crate::model::ClusterId;
 use crate::schema::installation::Installation;
 use crate::schema::release::Releases;
@@ -14,7 +14,7 @@ use crate::store::Object;
 pub struct Proposal {
     pub kind: PlanKind,
     /// One for each object that is created, changed or deleted.
-    pub writes: Vec<Write>,
+    pub writes: Vec<ObjectWrite>,
     /// Manifests whose name or namespace is not yet expanded, so that they may be for any object.
     pub unnamed: Vec<Object>,
     /// The manifests of kinds that no rule judges. Hosts and address pools are among them.
