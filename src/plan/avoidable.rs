@@ -1,5 +1,5 @@
-//! Replacements that nobody needs: those that alter nothing on the Machines, and those that only a
-//! release causes.
+//! Finds replacements that could be avoided: those that alter nothing on the Machines, and those
+//! that only a release of Cluster API causes.
 
 use crate::analysis::{
     ClusterAnalysis, ClusterForecast, Code, Fate, Finding, GroupAnalysis, Judgement, Subject,
@@ -13,33 +13,42 @@ use crate::words;
 /// The Machines of a group that the change makes outdated.
 struct NewlyOutdated<'a> {
     count: usize,
-    /// Each with its place among the group's [`judgements`].
+    /// Their judgements, each with its index among the group's [`judgements`].
     judgements: Vec<(usize, &'a Judgement)>,
 }
 
-/// A finding for each group whose new Machines would be just as the old ones are.
+/// Returns a finding for each group whose new Machines would behave just as the old ones do.
 pub fn by_other_edit(forecast: &ClusterForecast) -> Vec<Finding> {
-    let groups = forecast.analysis.groups.iter();
-    groups.filter_map(|group| alters_nothing(group, &newly_outdated(forecast, group)?)).collect()
+    let mut findings = Vec::new();
+    for group in &forecast.analysis.groups {
+        if let Some(outdated) = newly_outdated(forecast, group) {
+            findings.extend(cosmetic_finding(group, &outdated));
+        }
+    }
+    findings
 }
 
-fn alters_nothing(group: &GroupAnalysis, outdated: &NewlyOutdated) -> Option<Finding> {
+/// Returns None unless every change behind the replacements alters nothing on a Machine.
+fn cosmetic_finding(group: &GroupAnalysis, outdated: &NewlyOutdated) -> Option<Finding> {
     let mut first = None;
-    for reason in outdated.judgements.iter().flat_map(|(_, judgement)| &judgement.reasons) {
-        if reason.changes.is_empty() || reason.changes.iter().any(|change| change.only.is_none()) {
-            return None;
+    for (_, judgement) in &outdated.judgements {
+        for reason in &judgement.reasons {
+            let is_cosmetic = reason.changes.iter().all(|change| change.only.is_some());
+            if reason.changes.is_empty() || !is_cosmetic {
+                return None;
+            }
+            first = first.or(reason.changes.first());
         }
-        first = first.or(reason.changes.first());
     }
     let first = first?;
-    let says = format!(
+    let message = format!(
         "{} of {} would be replaced by ones that behave the same, because of {}: {}.",
         words::count(outdated.count, "Machine"),
         group.reference,
         first.path(),
         first.way_around()?,
     );
-    Some(finding(group, says).keyed(first.path()))
+    Some(finding(group, message).keyed(first.path()))
 }
 
 /// For each group that an upgrade of Cluster API to `target` rolls, names the nearest release that
@@ -60,14 +69,26 @@ pub fn by_other_release(
     let mut findings = Vec::new();
     for (position, group) in forecast.analysis.groups.iter().enumerate() {
         let Some(outdated) = newly_outdated(forecast, group) else { continue };
-        let is_sparing = |trial: &ClusterAnalysis| {
-            let tried = judgements(&trial.groups[position]);
-            outdated.judgements.iter().all(|(at, _)| tried[*at].verdict() == Verdict::UpToDate)
-        };
-        let sparing = trials.iter().find(|(_, trial)| is_sparing(trial));
-        findings.push(release_finding(group, &outdated, target, sparing.map(|(it, _)| *it)));
+        let sparing = sparing_release(&trials, position, &outdated);
+        findings.push(release_finding(group, &outdated, target, sparing));
     }
     findings
+}
+
+/// Returns the first of the tried releases that keeps all the `outdated` Machines. `position` is
+/// that of their group in each analysis.
+fn sparing_release(
+    trials: &[(Release, ClusterAnalysis)],
+    position: usize,
+    outdated: &NewlyOutdated,
+) -> Option<Release> {
+    for (release, analysis) in trials {
+        let tried = judgements(&analysis.groups[position]);
+        if outdated.judgements.iter().all(|(at, _)| tried[*at].verdict() == Verdict::UpToDate) {
+            return Some(*release);
+        }
+    }
+    None
 }
 
 fn release_finding(
@@ -89,16 +110,16 @@ fn release_finding(
     let changes = first.reasons.iter().flat_map(|reason| &reason.changes);
     let paths = Vec::from_iter(changes.map(|change| change.path()));
     let cause = if paths.is_empty() { "its changed rules".to_owned() } else { words::list(&paths) };
-    let says = format!(
+    let message = format!(
         "Cluster API {target} would replace {} of {} because of {cause}. {advice}.",
         words::count(outdated.count, "Machine"),
         group.reference
     );
-    finding(group, says).keyed((paths, sparing))
+    finding(group, message).keyed((paths, sparing))
 }
 
-/// The first release of each later set of rules, and then the last of each earlier one, from the
-/// target downwards.
+/// Lists the releases to try in place of `target`, nearest first: the first release of each later
+/// set of rules, and then the last release of each earlier set.
 fn alternatives(options: &Options, target: Releases) -> Vec<Release> {
     let running = options.installation.control_plane.releases.max;
     let later = Releases { min: target.min, max: NEWEST.max(target.min) };
@@ -110,7 +131,7 @@ fn alternatives(options: &Options, target: Releases) -> Vec<Release> {
     releases
 }
 
-/// None where the change makes no Machine of the group outdated.
+/// Returns None where the change makes no Machine of the group outdated.
 fn newly_outdated<'a>(
     forecast: &ClusterForecast,
     group: &'a GroupAnalysis,
@@ -127,16 +148,19 @@ fn newly_outdated<'a>(
             outdated.push((at, judgement));
         }
     }
-    (count > 0 && !outdated.is_empty()).then_some(NewlyOutdated { count, judgements: outdated })
+    if count == 0 || outdated.is_empty() {
+        return None;
+    }
+    Some(NewlyOutdated { count, judgements: outdated })
 }
 
-/// Those of the group's Machines, or of its samples.
+/// Lists the judgements of the group's Machines, or of the samples that stand in for them.
 fn judgements(group: &GroupAnalysis) -> Vec<&Judgement> {
     let of_machines = group.machines.iter().map(|machine| &machine.judgement);
     of_machines.chain(group.samples().iter().map(|sample| &sample.judgement)).collect()
 }
 
-fn finding(group: &GroupAnalysis, says: String) -> Finding {
+fn finding(group: &GroupAnalysis, message: String) -> Finding {
     let subject = Subject::Group(group.reference.clone());
-    Finding::new(Code::Avoidable, subject, says).about(&group.reference)
+    Finding::new(Code::Avoidable, subject, message).about(&group.reference)
 }

@@ -1,5 +1,5 @@
-//! `plan --base`: the old manifests as a server would hold them, once they are applied and every
-//! rollout is over.
+//! `plan --base`: builds the store that a server would hold once the old manifests are applied and
+//! every rollout has finished.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use crate::model::{Cluster, ClusterId, Fleet, Group};
 use crate::schema::installation::{
     Controller, Installation, InstalledProvider, Providers, ReleaseSource,
 };
-use crate::schema::kinds::{self, Api, GroupKind};
+use crate::schema::kinds::{self, Api};
 use crate::schema::providers::{Provider, ProviderBehavior, ProviderReleases};
 use crate::schema::release::{Behavior, Release, Releases};
 use crate::schema::version::Minor;
@@ -21,15 +21,15 @@ use crate::schema::{convert, defaults, keys, kubeadm};
 use crate::store::{Coverage, Filter, Object, ReadOutcome, Scope, Store};
 use crate::tree::json;
 
-/// `requested` are the releases that the user named.
+/// `requested` has the releases that the user named, if any.
 pub fn settled(base: &Manifests, next: &Manifests, requested: Option<Releases>) -> Store {
     let releases = requested.unwrap_or_else(|| allowed_releases(base, next));
     let mut store = Store::default();
     store.files.are_manifests = true;
     for manifest in &base.objects {
-        store.insert(applied(manifest, releases));
+        store.insert(as_stored(manifest, releases));
     }
-    store.coverage = coverage(&store).collect();
+    store.coverage = coverage(&store).into_iter().collect();
     // A template's CRD says which defaults the copies that a ClusterClass renders get.
     for other in base.others.iter().chain(&next.others) {
         if other.object.kind == kinds::CRD && other.object.name.contains("machinetemplates.") {
@@ -43,7 +43,7 @@ pub fn settled(base: &Manifests, next: &Manifests, requested: Option<Releases>) 
     reconcile_each(&mut store, |cluster| {
         new_groups::rendered(cluster, releases.max, Group::is_in_topology)
     });
-    reconcile_each(&mut store, settled_groups);
+    reconcile_each(&mut store, reconciled_groups);
     let controller =
         Controller { releases, source: ReleaseSource::Manifests, in_place_updates: None };
     store.installation = Some(Installation {
@@ -62,120 +62,132 @@ fn reconcile_each(store: &mut Store, reconcile: impl Fn(&Cluster) -> Vec<Object>
     }
 }
 
-/// Every release serves v1beta1. Kubernetes 1.36 no longer has a gate that some releases set on
-/// each control plane.
+/// Returns the releases that could run these manifests. Every release serves v1beta1, but only some
+/// serve v1beta2. Kubernetes 1.36 no longer has a feature gate that some releases set on each
+/// control plane.
 fn allowed_releases(base: &Manifests, next: &Manifests) -> Releases {
-    let ours =
-        || base.objects.iter().chain(&next.objects).filter(|it| it.object.kind.is_upstream());
-    let version = |it: &Manifest| {
-        json::text(&it.value, "spec.version")
-            .or(json::text(&it.value, "spec.topology.version"))
-            .and_then(Minor::of)
-    };
-    let needs = [
-        (Behavior::V1beta2, ours().any(|it| it.object.api() == Some(Api::V1beta2))),
-        (Behavior::BoundsKubeletLocalMode, ours().any(|it| version(it) >= Some(Minor(36)))),
-    ];
-    let allows = |release: &Release| {
-        needs.iter().all(|(behavior, is_needed)| !is_needed || release.has(*behavior))
-    };
-    Releases {
-        min: Release::all_known().find(allows).unwrap_or(Releases::ANY.min),
-        ..Releases::ANY
+    let mut required = Vec::new();
+    for Manifest { object, value, .. } in base.objects.iter().chain(&next.objects) {
+        if !object.kind.is_upstream() {
+            continue;
+        }
+        if object.api() == Some(Api::V1beta2) {
+            required.push(Behavior::V1beta2);
+        }
+        let version =
+            json::text(value, "spec.version").or(json::text(value, "spec.topology.version"));
+        if version.and_then(Minor::of) >= Some(Minor(36)) {
+            required.push(Behavior::BoundsKubeletLocalMode);
+        }
     }
+    for release in Release::all_known() {
+        if required.iter().all(|behavior| release.has(*behavior)) {
+            return Releases { min: release, ..Releases::ANY };
+        }
+    }
+    Releases::ANY
 }
 
 /// No manifest names a provider's release, so it is taken to be one whose rules are known.
 fn providers(base: &Manifests, next: &Manifests) -> Providers {
-    let installed = |provider: Provider| {
-        base.objects
-            .iter()
-            .chain(&next.objects)
-            .find(|it| it.object.kind == provider.facts().control_plane)?;
-        let releases = ProviderReleases {
-            min: provider.since(ProviderBehavior::KnownRules)?,
-            ..provider.facts().read
-        };
-        Some(InstalledProvider {
+    let mut installed = Vec::new();
+    for provider in Provider::ALL {
+        let facts = provider.facts();
+        let mut manifests = base.objects.iter().chain(&next.objects);
+        if !manifests.any(|manifest| manifest.object.kind == facts.control_plane) {
+            continue;
+        }
+        let Some(min) = provider.since(ProviderBehavior::KnownRules) else { continue };
+        installed.push(InstalledProvider {
             name: provider,
-            releases,
+            releases: ProviderReleases { min, ..facts.read },
             source: ReleaseSource::Manifests,
             in_place_updates: None,
-        })
-    };
-    Vec::from_iter(Provider::ALL.into_iter().filter_map(installed)).into()
+        });
+    }
+    installed.into()
 }
 
-/// Any applier drops what the old manifest had and the new one lacks, as kubectl does by this
-/// annotation.
-fn applied(manifest: &Manifest, releases: Releases) -> Object {
-    let (Object { kind, name, namespace, api_version, .. }, written) =
-        (&manifest.object, &manifest.value["metadata"]);
-    let metadata = json!({"name": name, "namespace": namespace, "labels": written["labels"], "annotations": written["annotations"]});
-    let mut value = json!({"apiVersion": api_version, "kind": kind.kind, "metadata": metadata, "spec": manifest.typed_spec()});
+/// Returns the object that a server stores for the manifest. Every applier drops a field that the
+/// old manifest had and the new one lacks, so the object gets the annotation by which kubectl does
+/// that.
+fn as_stored(manifest: &Manifest, releases: Releases) -> Object {
+    let Object { kind, name, namespace, api_version, .. } = &manifest.object;
+    let metadata = &manifest.value["metadata"];
+    let mut value = json!({
+        "apiVersion": api_version,
+        "kind": kind.kind,
+        "metadata": {
+            "name": name,
+            "namespace": namespace,
+            "labels": metadata["labels"],
+            "annotations": metadata["annotations"],
+        },
+        "spec": manifest.typed_spec(),
+    });
     json::remove_nulls(&mut value);
     value["metadata"]["annotations"][keys::LAST_APPLIED] = manifest.value.to_string().into();
 
-    convert::object(kind, &mut value, releases.min.api(), None);
-    if let Some(config) = kind
-        .kubeadm_config_at()
-        .and_then(|place| json::get_mut(&mut value, &format!("spec.{place}")))
+    let api = releases.min.api();
+    convert::object(kind, &mut value, api, None);
+    if let Some(place) = kind.kubeadm_config_at()
+        && let Some(config) = json::get_mut(&mut value, &format!("spec.{place}"))
     {
-        kubeadm::drop_unknown_fields(
-            config,
-            releases.max.min(Releases::storing(releases.min.api()).max),
-        );
+        kubeadm::drop_unknown_fields(config, releases.max.min(Releases::storing(api).max));
     }
     defaults::fill(kind, &mut value, None);
     manifest.object.with(&value)
 }
 
-/// The manifests have every group. They have every template of a kind, unless they name one that
-/// they lack.
-fn coverage(store: &Store) -> impl Iterator<Item = Coverage> + use<> {
-    let is_absent = |holder: &Object, kind: &GroupKind, name: &str| {
-        store.get(kind, &holder.namespace, name).is_none()
-    };
-    let elsewhere: BTreeSet<GroupKind> = (store.all())
-        .flat_map(|holder| {
-            holder
-                .links()
-                .references
-                .into_iter()
-                .filter(move |(it, _)| is_absent(holder, &it.kind, &it.name))
-        })
-        .map(|(reference, _)| reference.kind)
-        .collect();
-    let templates = store.kinds().filter(|kind| kind.is_template() && !elsewhere.contains(kind));
+/// Lists the kinds of which the manifests are taken to have every object. They have every group.
+/// They have every template of a kind, unless they refer to one that they lack.
+fn coverage(store: &Store) -> Vec<Coverage> {
+    let mut kept_elsewhere = BTreeSet::new();
+    for object in store.all() {
+        for (reference, _) in object.links().references {
+            if store.get(&reference.kind, &object.namespace, &reference.name).is_none() {
+                kept_elsewhere.insert(reference.kind);
+            }
+        }
+    }
+    let mut complete = BTreeSet::from(kinds::MEMBERS);
+    for kind in store.kinds() {
+        if kind.is_template() && !kept_elsewhere.contains(kind) {
+            complete.insert(kind.clone());
+        }
+    }
     // Only the status of a pool's infrastructure is read, and a manifest has none.
-    let of_pools = store
-        .of_kind(&kinds::MACHINE_POOL)
-        .flat_map(|pool| pool.links().references)
-        .map(|(it, _)| it.kind);
-    let whole: BTreeSet<GroupKind> =
-        templates.cloned().chain(kinds::MEMBERS).chain(of_pools).collect();
-    whole.into_iter().map(|kind| Coverage {
-        kind,
-        namespace: None,
-        filter: Filter::All,
-        outcome: ReadOutcome::Listed,
-    })
+    for pool in store.of_kind(&kinds::MACHINE_POOL) {
+        for (reference, _) in pool.links().references {
+            complete.insert(reference.kind);
+        }
+    }
+
+    let mut coverage = Vec::new();
+    for kind in complete {
+        let (filter, outcome) = (Filter::All, ReadOutcome::Listed);
+        coverage.push(Coverage { kind, namespace: None, filter, outcome });
+    }
+    coverage
 }
 
-/// A Cluster object for the groups, old or new, whose own is in neither revision.
+/// Makes up a Cluster object for the groups, old or new, whose Cluster is in neither revision.
 fn absent_clusters(base: &Store, next: &Manifests, releases: Releases) -> Vec<Object> {
     let mut both = base.clone();
     for manifest in &next.objects {
         let Object { kind, namespace, name, .. } = &manifest.object;
         if base.get(kind, namespace, name).is_none() {
-            both.insert(applied(manifest, releases));
+            both.insert(as_stored(manifest, releases));
         }
     }
     let mut referred_to = BTreeSet::new();
-    let offered = next.objects.iter().map(|it| &it.object).filter(|it| it.kind == kinds::CLUSTER);
-    for cluster in base.of_kind(&kinds::CLUSTER).map(Arc::as_ref).chain(offered) {
-        let references = cluster.links().references.into_iter();
-        referred_to.extend(references.map(|(reference, _)| (&cluster.namespace, reference)));
+    let proposed = next.objects.iter().map(|manifest| &manifest.object);
+    for object in base.of_kind(&kinds::CLUSTER).map(Arc::as_ref).chain(proposed) {
+        if object.kind == kinds::CLUSTER {
+            for (reference, _) in object.links().references {
+                referred_to.insert((&object.namespace, reference));
+            }
+        }
     }
 
     let fleet = Fleet::new(&both, &Scope::default());
@@ -207,22 +219,24 @@ fn absent_clusters(base: &Store, next: &Manifests, releases: Releases) -> Vec<Ob
     clusters
 }
 
-/// A control plane's manifest seldom names its Cluster, but its name mostly starts with that.
+/// A control plane's manifest seldom names its Cluster, but its own name usually starts with the
+/// Cluster's.
 fn cluster_of_control_plane(control_plane: &Object, fleet: &Fleet) -> ClusterId {
     let Object { namespace, name, .. } = control_plane;
-    let namesake = fleet
-        .ids()
-        .find(|id| id.namespace == *namespace && name.starts_with(&format!("{}-", id.name)));
-    let name = control_plane
-        .links()
-        .cluster
-        .unwrap_or_else(|| namesake.map_or(name, |id| &id.name).clone());
-    ClusterId { namespace: namespace.clone(), name }
+    if let Some(cluster) = control_plane.links().cluster {
+        return ClusterId { namespace: namespace.clone(), name: cluster };
+    }
+    for id in fleet.ids() {
+        if id.namespace == *namespace && name.starts_with(&format!("{}-", id.name)) {
+            return id.clone();
+        }
+    }
+    ClusterId { namespace: namespace.clone(), name: name.clone() }
 }
 
-/// What controllers add to the groups: a control plane's owner, and the status of a group that has
-/// no Machine objects.
-fn settled_groups(cluster: &Cluster) -> Vec<Object> {
+/// Returns the groups with what their controllers add: a control plane's owner reference, and the
+/// status of a group that has no Machine objects.
+fn reconciled_groups(cluster: &Cluster) -> Vec<Object> {
     let mut objects = Vec::new();
     for group in &cluster.groups {
         let Some(owner) = group.owner() else { continue };
@@ -232,13 +246,13 @@ fn settled_groups(cluster: &Cluster) -> Vec<Object> {
             json::set(&mut object, "metadata.ownerReferences", owners);
         }
         if group.has_no_machine_objects() {
-            object["status"] = settled_status(group.desired_version(), group.desired_replicas());
+            object["status"] = finished_status(group.desired_version(), group.desired_replicas());
         }
         objects.push(owner.object.with(&object));
     }
     objects
 }
 
-fn settled_status(version: Option<&str>, replicas: Option<usize>) -> Value {
+fn finished_status(version: Option<&str>, replicas: Option<usize>) -> Value {
     json!({"ready": true, "version": version, "replicas": replicas, "readyReplicas": replicas})
 }

@@ -1,6 +1,7 @@
-//! What the admitted writes come to in one Cluster, before any verdict is asked for.
+//! What the admitted writes and the controllers' reactions change in one Cluster, before any
+//! Machine is judged.
 
-use super::attribution::reach::{ReachedField, WriteIndex};
+use super::attribution::affected::{AttributedField, WriteIndex};
 use super::deletion::{DeletedObjects, Deletions};
 use super::proposal::Proposal;
 use super::stale_image;
@@ -11,16 +12,16 @@ use crate::model::{Cluster, Fleet};
 use crate::rules::Options;
 
 pub struct ClusterChange<'a> {
-    /// The answers to the updates that concern the Cluster.
+    /// The updates that concern the Cluster, each with the server's answer.
     pub updates: Vec<&'a Admitted<'a>>,
-    /// The fields of those updates.
-    pub fields: Vec<ReachedField<'a>>,
+    /// The fields that those updates edit.
+    pub fields: Vec<AttributedField<'a>>,
     pub topology: Reconciled,
     pub deletions: Deletions,
     pub stale_images: Vec<Finding>,
 }
 
-/// The controllers that act on a write at once: the topology's, and the garbage collector.
+/// The controllers that act on a write at once: the topology controller and the garbage collector.
 pub struct Controllers<'a, 'f> {
     updates: WriteIndex<'a>,
     deleted: DeletedObjects<'a>,
@@ -35,7 +36,7 @@ impl<'a, 'f> Controllers<'a, 'f> {
         answers: &'a [Admitted<'a>],
     ) -> Self {
         let creates_or_deletes =
-            answers.iter().any(|it| it.write.operation != WriteOperation::Update);
+            answers.iter().any(|answer| answer.write.operation != WriteOperation::Update);
         Self {
             updates: WriteIndex::of(answers),
             deleted: DeletedObjects::of(answers),
@@ -45,11 +46,12 @@ impl<'a, 'f> Controllers<'a, 'f> {
 
     /// `cluster` is as the admitted writes leave it.
     pub fn react(&self, cluster: &Cluster) -> ClusterChange<'a> {
-        let (updates, mut fields) = self.updates.reach(cluster);
+        let (updates, mut fields) = self.updates.for_cluster(cluster);
         let deletions = self.deleted.in_cluster(self.topology.before, cluster, &fields);
-        let topology = match deletions.is_whole {
-            true => Reconciled::default(),
-            false => self.topology.reconcile(cluster, &mut fields),
+        let topology = if deletions.is_cluster_deleted {
+            Reconciled::default()
+        } else {
+            self.topology.reconcile(cluster, &mut fields)
         };
         let stale_images = stale_image::findings(cluster, &fields);
         ClusterChange { updates, fields, topology, deletions, stale_images }

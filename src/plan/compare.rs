@@ -1,5 +1,5 @@
-//! Pairs the analysis after a change with the one before, by name. Either side may be absent. No
-//! verdict is changed here.
+//! Compares the analysis after a change with the one before. Clusters, groups and Machines are
+//! paired by name, and either side may be absent. No verdict is changed here.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -8,11 +8,11 @@ use serde_json::Value;
 
 use super::attribution::effects;
 use super::change::ClusterChange;
-use super::proposal::{Proposal, Route};
+use super::proposal::{Proposal, UpgradePath};
 use super::{avoidable, cost, outcome};
 use crate::analysis::{
     Category, Change, ClusterAnalysis, ClusterForecast, Edit, Effect, Evidence, Finding,
-    GroupAnalysis, Key, Membership, Subject,
+    GroupAnalysis, Key, Membership, Subject, Verdict,
 };
 use crate::model::{ClusterId, Fleet};
 use crate::rules::Options;
@@ -21,14 +21,14 @@ use crate::schema::secrets::Sensitivity;
 use crate::tree::diff::Difference;
 use crate::tree::path::Path;
 
-pub struct Comparison<'a> {
+pub struct AnalysisComparison<'a> {
     /// The Clusters before the change.
     pub fleet: &'a Fleet<'a>,
     pub options: &'a Options,
     pub proposal: &'a Proposal,
 }
 
-impl Comparison<'_> {
+impl AnalysisComparison<'_> {
     pub fn clusters(
         &self,
         before: Vec<ClusterAnalysis>,
@@ -58,40 +58,50 @@ impl Comparison<'_> {
             ..ClusterAnalysis::absent(id)
         });
         change.topology.trace_origins(&mut after.groups);
-        let route = self.route(id, change);
+        let upgrade_path = self.upgrade_path(id, change);
         after.is_skew_known =
             !may_bring_skew(&before, &after) || (before.is_skew_known && after.is_skew_known);
         after.findings = self.cluster_findings(&mut before, &mut after, change);
 
         let mut forecast = ClusterForecast {
             is_new,
-            is_deleted: change.deletions.is_whole,
-            verdicts_before: before.machines().map(|it| (it.name.clone(), it.verdict())).collect(),
-            steps: route.map(|route| route.steps.clone()).unwrap_or_default(),
+            is_deleted: change.deletions.is_cluster_deleted,
+            verdicts_before: verdicts_by_name(&before),
             ..ClusterForecast::new(after)
         };
+        if let Some(path) = upgrade_path {
+            forecast.steps = path.steps.clone();
+        }
         if self.proposal.routes.is_none() {
             forecast.edits = effects::edits(&change.fields, &forecast, self.options.now);
         }
-        let mut own = outcome::count(&before.groups, &mut forecast, change, self.proposal.kind);
-        effects::mark_edits_that_set_machines_going(&mut forecast);
-        add_new_groups(&mut forecast);
+        let mut plan_findings =
+            outcome::count(&before.groups, &mut forecast, change, self.proposal.kind);
+        effects::mark_indirect_replacements(&mut forecast);
+        add_edits_of_new_groups(&mut forecast);
         let cycles = cost::cycles(&before.groups);
         add_deletions(before.groups, change, &mut forecast);
 
-        own.extend(change.updates.iter().filter_map(|update| update.finding(Subject::Cluster)));
-        own.extend(route.into_iter().flat_map(|route| route.findings.iter().cloned()));
-        own.extend(self.avoidable(&forecast));
-        own.extend(change.stale_images.iter().cloned());
-        forecast.analysis.findings.extend(own);
+        for update in &change.updates {
+            plan_findings.extend(update.finding(Subject::Cluster));
+        }
+        if let Some(path) = upgrade_path {
+            plan_findings.extend(path.findings.iter().cloned());
+        }
+        plan_findings.extend(self.avoidable(&forecast));
+        plan_findings.extend(change.stale_images.iter().cloned());
+        forecast.analysis.findings.extend(plan_findings);
         cost::estimate(&mut forecast, &cycles);
         Some(forecast)
     }
 
-    /// None where the writes are made at once, and where the server refuses the route's end.
-    fn route(&self, id: &ClusterId, change: &ClusterChange) -> Option<&Route> {
-        let is_admitted = change.updates.iter().all(|update| update.admission.is_stored());
-        self.proposal.routes.as_ref()?.get(id).filter(|_| is_admitted)
+    /// Returns None where the writes are made at once, and where the server refuses the last step
+    /// of the path.
+    fn upgrade_path(&self, id: &ClusterId, change: &ClusterChange) -> Option<&UpgradePath> {
+        if !change.updates.iter().all(|update| update.admission.is_stored()) {
+            return None;
+        }
+        self.proposal.routes.as_ref()?.get(id)
     }
 
     /// Takes the findings out of both analyses, and gives those that hold after the change.
@@ -101,22 +111,27 @@ impl Comparison<'_> {
         after: &mut ClusterAnalysis,
         change: &ClusterChange,
     ) -> Vec<Finding> {
-        if change.deletions.is_whole {
+        if change.deletions.is_cluster_deleted {
             return Vec::new();
         }
         let mut earlier = std::mem::take(&mut before.findings);
         earlier.retain(|finding| {
             finding.subject.group().is_none_or(|group| !change.deletions.groups.contains(group))
         });
-        // A deletion says more exactly than a rule why an object is missing.
+        // A deletion's finding says more exactly than a rule's why an object is missing.
         let mut later = change.deletions.findings.clone();
         let explained: HashSet<Key> = later.iter().map(Finding::identity).collect();
-        later.extend(after.findings.drain(..).filter(|it| !explained.contains(&it.identity())));
+        for finding in after.findings.drain(..) {
+            if !explained.contains(&finding.identity()) {
+                later.push(finding);
+            }
+        }
         later.extend(change.topology.findings.iter().cloned());
 
-        // The steps of a route keep the skew policy, so what it has is the skew at its start.
-        let is_route = self.proposal.routes.is_some();
-        findings(earlier, later, |finding| is_route && finding.category() == Category::Skew)
+        // Each step of an upgrade path keeps the skew policy, so the only skew on the path is that
+        // at its start.
+        let is_upgrade_path = self.proposal.routes.is_some();
+        findings(earlier, later, if is_upgrade_path { Some(Category::Skew) } else { None })
     }
 
     fn avoidable(&self, forecast: &ClusterForecast) -> Vec<Finding> {
@@ -135,24 +150,31 @@ fn by_id(clusters: Vec<ClusterAnalysis>) -> HashMap<ClusterId, ClusterAnalysis> 
     clusters.into_iter().map(|cluster| (cluster.id.clone(), cluster)).collect()
 }
 
-/// The findings after a change, each marked if it held before. Those that the changed specs cannot
-/// show, by their evidence or by `is_not_recomputed`, are carried over.
+fn verdicts_by_name(cluster: &ClusterAnalysis) -> HashMap<String, Verdict> {
+    cluster.machines().map(|machine| (machine.name.clone(), machine.verdict())).collect()
+}
+
+/// Returns the findings after a change, each marked if it held before. An earlier finding is
+/// carried over if the changed specs cannot show it: if it does not rest on specs, or is of the
+/// category `not_recomputed`.
 pub fn findings(
     before: Vec<Finding>,
     mut after: Vec<Finding>,
-    is_not_recomputed: impl Fn(&Finding) -> bool,
+    not_recomputed: Option<Category>,
 ) -> Vec<Finding> {
-    let earlier: HashMap<Key, &Finding> = before.iter().map(|it| (it.identity(), it)).collect();
+    let earlier: HashMap<Key, &Finding> =
+        before.iter().map(|finding| (finding.identity(), finding)).collect();
     for finding in &mut after {
         match earlier.get(&finding.identity()) {
             Some(earlier) => finding.is_preexisting = !finding.is_worse_than(earlier),
-            // What the change brings has lasted no time.
+            // A finding that the change brings about has not begun yet.
             None => finding.since = None,
         }
     }
     let found_again: HashSet<Key> = after.iter().map(Finding::identity).collect();
     for finding in before {
-        let is_carried_over = finding.evidence != Evidence::Specs || is_not_recomputed(&finding);
+        let is_carried_over =
+            finding.evidence != Evidence::Specs || not_recomputed == Some(finding.category());
         if is_carried_over && !found_again.contains(&finding.identity()) {
             after.push(Finding { is_preexisting: true, ..finding });
         }
@@ -160,7 +182,7 @@ pub fn findings(
     after
 }
 
-/// Only a version that nothing asked for before can bring a skew.
+/// A change can cause skew only by setting a version that the spec did not have before.
 fn may_bring_skew(before: &ClusterAnalysis, after: &ClusterAnalysis) -> bool {
     if after.desired_version.is_some() && after.desired_version != before.desired_version {
         return true;
@@ -173,7 +195,7 @@ fn may_bring_skew(before: &ClusterAnalysis, after: &ClusterAnalysis) -> bool {
     })
 }
 
-fn add_new_groups(forecast: &mut ClusterForecast) {
+fn add_edits_of_new_groups(forecast: &mut ClusterForecast) {
     for group in &forecast.analysis.groups {
         if !matches!(group.membership, Membership::NoneYet) {
             continue;

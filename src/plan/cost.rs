@@ -1,12 +1,13 @@
-//! What a plan's own replacements take. The rules' estimate is of all that is due after the change.
+//! Estimates what a plan's own replacements take. The rules' estimate covers all that is due after
+//! the change, including rollouts that were due before it.
 
 use std::collections::HashMap;
 
 use crate::analysis::{ClusterForecast, Cost, Cycle, GroupAnalysis, Turn};
 use crate::schema::references::Reference;
 
-/// The time that each group's last rollout took for a Machine. Only the specs before the change
-/// tell how that rollout went.
+/// Returns the time that each group's last rollout took for one Machine. Only the analysis before
+/// the change shows how that rollout went.
 pub fn cycles(before: &[GroupAnalysis]) -> HashMap<Reference, Option<Cycle>> {
     before.iter().map(|group| (group.reference.clone(), group.tempo.cycle)).collect()
 }
@@ -20,10 +21,11 @@ pub fn estimate(forecast: &mut ClusterForecast, cycles: &HashMap<Reference, Opti
     }
     for group in &mut forecast.analysis.groups {
         group.tempo.cycle = cycles.get(&group.reference).copied().flatten();
-        let replaced = forecast.outcomes.get(&group.reference).map_or(0, |it| it.replaced);
+        let replaced =
+            forecast.outcomes.get(&group.reference).map_or(0, |outcome| outcome.replaced);
         let own_steps = match steps.remove(&group.reference) {
             Some(own_steps) => {
-                // Each step of a route is finished before the next begins.
+                // Each step of an upgrade path is finished before the next begins.
                 group.tempo.turn = Turn::Later { concurrency: 1 };
                 own_steps
             }

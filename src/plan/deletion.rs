@@ -1,11 +1,12 @@
-//! What goes with the objects that a change deletes, and who still needs them.
+//! Works out what is deleted along with the objects that a change deletes, and what still needs
+//! those objects.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::attribution::reach::ReachedField;
+use super::attribution::affected::AttributedField;
 use crate::analysis::{Change, Code, Edit, Effect, Finding, Subject};
 use crate::apiserver::{Admission, Admitted, WriteOperation};
 use crate::model::{Cluster, ControllerKind, Fleet, Group};
@@ -22,7 +23,7 @@ pub struct DeletedObjects<'a>(HashMap<(&'a str, Reference), DeletedBy<'a>>);
 #[derive(Clone, Copy)]
 struct DeletedBy<'a> {
     file: Option<&'a String>,
-    /// Why the object goes, unless it simply leaves the manifests.
+    /// Why the object is deleted, unless it was simply removed from the manifests.
     note: Option<&'static str>,
 }
 
@@ -30,12 +31,12 @@ struct DeletedBy<'a> {
 #[derive(Default)]
 pub struct Deletions {
     /// The Cluster itself is deleted.
-    pub is_whole: bool,
-    /// The groups whose Machines all go.
+    pub is_cluster_deleted: bool,
+    /// The groups whose Machines are all deleted.
     pub groups: HashSet<Reference>,
-    /// The objects that go with those groups.
+    /// The objects that the garbage collector deletes with those groups.
     pub garbage: Vec<Arc<Object>>,
-    /// Each with the group that it concerns, if it concerns one.
+    /// The deletions as edits, each with the group that it concerns, if any.
     pub edits: Vec<(Option<Reference>, Edit)>,
     pub findings: Vec<Finding>,
 }
@@ -45,13 +46,15 @@ impl<'a> DeletedObjects<'a> {
         let mut deleted = HashMap::new();
         for Admitted { write, admission } in answers {
             let object = &write.object;
-            let note = match admission {
-                _ if write.operation == WriteOperation::Delete && admission.is_stored() => None,
-                // A template that is made anew under its name is as good as edited.
-                Admission::Recreated if !object.kind.is_template() => {
-                    Some("The applier deletes the object and makes it anew")
-                }
-                _ => continue,
+            // A template that is recreated under its name is as good as edited.
+            let is_recreated =
+                matches!(admission, Admission::Recreated) && !object.kind.is_template();
+            let note = if write.operation == WriteOperation::Delete && admission.is_stored() {
+                None
+            } else if is_recreated {
+                Some("The applier deletes the object and makes it anew")
+            } else {
+                continue;
             };
             let by = DeletedBy { file: write.file.as_ref(), note };
             deleted.insert((object.namespace.as_str(), object.reference()), by);
@@ -59,9 +62,14 @@ impl<'a> DeletedObjects<'a> {
         Self(deleted)
     }
 
-    /// `after` is the Cluster as the admitted writes leave it. What goes is decided by what ran
-    /// before, since a reference may have moved to a successor.
-    pub fn in_cluster(&self, fleet: &Fleet, after: &Cluster, fields: &[ReachedField]) -> Deletions {
+    /// `after` is the Cluster as the admitted writes leave it. The Cluster before the change
+    /// decides what is deleted, since a reference may have moved to a successor.
+    pub fn in_cluster(
+        &self,
+        fleet: &Fleet,
+        after: &Cluster,
+        fields: &[AttributedField],
+    ) -> Deletions {
         let removed_entry = fields.iter().find(|field| field.removes_topology_entry());
         if self.0.is_empty() && removed_entry.is_none() {
             return Deletions::default();
@@ -80,19 +88,19 @@ impl<'a> DeletedObjects<'a> {
         if let Some(field) = removed_entry {
             deletions.delete_groups_without_entry(after, field);
         }
-        self.templates_in_use(after, &mut deletions);
-        self.infrastructure_in_use(&before, &mut deletions);
-        self.class_templates_in_use(after, &mut deletions);
+        self.report_templates_in_use(after, &mut deletions);
+        self.report_infrastructure_in_use(&before, &mut deletions);
+        self.report_class_templates_in_use(after, &mut deletions);
         deletions
     }
 
-    /// None for an object that stays.
+    /// Returns the object's deletion as an edit, or None if the object stays.
     fn edit(&self, namespace: &str, object: &Reference) -> Option<Edit> {
         Some(self.0.get(&(namespace, object.clone()))?.edit(object))
     }
 
-    /// The deletion that takes the group's Machines with it. The nodes of a pool belong to its
-    /// infrastructure object.
+    /// Returns the deletion that takes the group's Machines with it. The nodes of a pool belong to
+    /// its infrastructure object.
     fn of_group(&self, cluster: &Cluster, group: &Group) -> Option<Edit> {
         if let Some(edit) = self.edit(&cluster.namespace, &group.reference) {
             return Some(edit);
@@ -104,7 +112,7 @@ impl<'a> DeletedObjects<'a> {
         self.edit(&cluster.namespace, infrastructure)
     }
 
-    fn templates_in_use(&self, cluster: &Cluster, deletions: &mut Deletions) {
+    fn report_templates_in_use(&self, cluster: &Cluster, deletions: &mut Deletions) {
         for group in &cluster.groups {
             let Some(spec) = group.spec() else { continue };
             if deletions.groups.contains(&group.reference) {
@@ -112,43 +120,44 @@ impl<'a> DeletedObjects<'a> {
             }
             for template in spec.templates() {
                 let Some(edit) = self.edit(&cluster.namespace, template) else { continue };
-                let says = format!(
+                let message = format!(
                     "{template} would be deleted while {} uses it, which could then neither add \
                      nor replace a Machine. Keep it, or name another.",
                     group.reference
                 );
-                let finding = Finding::of_group(Code::TemplateMissing, group, says);
+                let finding = Finding::of_group(Code::TemplateMissing, group, message);
                 deletions.findings.push(finding.about(template));
                 deletions.edits.push((Some(group.reference.clone()), edit));
             }
         }
     }
 
-    /// A successor takes over nothing: the running Machines need what the old object made.
-    fn infrastructure_in_use(&self, before: &Cluster, deletions: &mut Deletions) {
+    /// A new infrastructure cluster does not make up for a deleted one, since the running Machines
+    /// need what the old object created.
+    fn report_infrastructure_in_use(&self, before: &Cluster, deletions: &mut Deletions) {
         let Some(cluster) = before.resource() else { return };
         let Some(infrastructure) = &cluster.spec.infrastructure_ref else { return };
         let Some(edit) = self.edit(&before.namespace, infrastructure) else { return };
-        let says = format!(
+        let message = format!(
             "{infrastructure} would be deleted while the Cluster uses it. Its provider then takes \
              down the network and the endpoint that it made."
         );
-        let finding = Finding::new(Code::InfrastructureNotReady, Subject::Cluster, says);
+        let finding = Finding::new(Code::InfrastructureNotReady, Subject::Cluster, message);
         deletions.findings.push(finding.about(infrastructure));
         deletions.edits.push((None, edit));
     }
 
-    fn class_templates_in_use(&self, cluster: &Cluster, deletions: &mut Deletions) {
+    fn report_class_templates_in_use(&self, cluster: &Cluster, deletions: &mut Deletions) {
         let Some((namespace, _)) = cluster.class_name() else { return };
         let class = cluster.class();
         let Some(class) = class.found() else { return };
         for template in class.spec.templates().map(|template| &template.reference) {
             let Some(edit) = self.edit(namespace, template) else { continue };
-            let says = format!(
+            let message = format!(
                 "{template} would be deleted while the Cluster uses it. The topology can then no \
                  longer be reconciled."
             );
-            let finding = Finding::new(Code::TemplateMissing, Subject::Cluster, says);
+            let finding = Finding::new(Code::TemplateMissing, Subject::Cluster, message);
             deletions.findings.push(finding.about(template));
             deletions.edits.push((None, edit));
         }
@@ -156,7 +165,7 @@ impl<'a> DeletedObjects<'a> {
 }
 
 fn whole_cluster(cluster: &Cluster, edit: Edit) -> Deletions {
-    let mut deletions = Deletions { is_whole: true, ..Deletions::default() };
+    let mut deletions = Deletions { is_cluster_deleted: true, ..Deletions::default() };
     let by = DeletedBy { file: edit.file.as_ref(), note: Some("It goes with its Cluster") };
     for group in &cluster.groups {
         deletions.delete_group(group, by.edit(&group.reference));
@@ -176,7 +185,7 @@ impl Deletions {
     }
 
     /// Upstream: `reconcileMachineDeployments` and `reconcileMachinePools` in `reconcile_state.go`.
-    fn delete_groups_without_entry(&mut self, cluster: &Cluster, removed_entry: &ReachedField) {
+    fn delete_groups_without_entry(&mut self, cluster: &Cluster, removed_entry: &AttributedField) {
         let file = removed_entry.admitted.write.file.as_ref();
         let by = DeletedBy { file, note: Some("Its entry leaves the topology") };
         for group in cluster.workers().filter(|group| !group.is_in_topology()) {

@@ -1,14 +1,15 @@
-//! Makes the world after a change, and analyses it once.
+//! Builds the store as it would be after a change, analyses it once, and compares that with the
+//! analysis before.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
 use super::change::{ClusterChange, Controllers};
-use super::compare::{self, Comparison};
+use super::compare::{self, AnalysisComparison};
 use super::proposal::Proposal;
 use super::topology::new_groups;
-use super::{members, stock, totals};
+use super::{capacity, members, totals};
 use crate::analysis::{Analysis, ClusterForecast, Forecast};
 use crate::apiserver::{Admitted, Server, Timing, WriteOperation};
 use crate::model::{ClusterId, Fleet, KnownMembers, Members};
@@ -28,13 +29,17 @@ pub fn forecast(
     let server = Server { fleet, options, timing: proposal.timing() };
     let (mut store, answers) = server.admit(&proposal.writes);
     if let Some(first) = proposal.writes.first() {
-        stock::apply(&proposal.others, &first.object.namespace, &mut store);
+        capacity::apply(&proposal.others, &first.object.namespace, &mut store);
     }
 
     let written = fleet.in_store(&store, scope);
-    // The selector also takes a Cluster that matches it only after the change.
-    let widened = scope.selector.is_some().then(|| written.in_store(fleet.store, scope));
-    let fleet = widened.as_ref().unwrap_or(fleet);
+    // A label selector also selects a Cluster that matches it only after the change.
+    let widened;
+    let mut fleet = fleet;
+    if scope.selector.is_some() {
+        widened = written.in_store(fleet.store, scope);
+        fleet = &widened;
+    }
     let mut members = members::assume_unread(fleet, options, proposal.kind);
     let before = match known {
         Some(analysis) if members.is_empty() && is_analysis_of(&analysis, fleet) => analysis,
@@ -43,8 +48,10 @@ pub fn forecast(
 
     let controllers = Controllers::new(fleet, options, proposal, &answers);
     let ids = BTreeSet::from_iter(fleet.ids().chain(written.ids()));
-    let react = |id: &ClusterId| (id.clone(), controllers.react(&written.cluster(id)));
-    let mut changes: Changes = ids.into_par_iter().map(react).collect();
+    let mut changes: Changes = ids
+        .into_par_iter()
+        .map(|id| (id.clone(), controllers.react(&written.cluster(id))))
+        .collect();
     mark_created_groups(&answers, &mut members);
     let unknowns = store_reactions(&mut changes, &mut store, &mut members);
 
@@ -59,14 +66,15 @@ pub fn forecast(
     give_new_groups_their_templates(fleet, scope, &changes, &mut store, &options_after);
     let mut fleet_after =
         fleet.in_store(&store, scope).with_members(&members).changed_from(fleet.store);
-    fleet_after.retain(|id| changes.get(id).is_some_and(|change| !change.deletions.is_whole));
+    fleet_after
+        .retain(|id| changes.get(id).is_some_and(|change| !change.deletions.is_cluster_deleted));
     let after = rules::analyse(&fleet_after, &options_after, &unknowns);
 
-    let comparison = Comparison { fleet, options, proposal };
+    let comparison = AnalysisComparison { fleet, options, proposal };
     let clusters: Vec<ClusterForecast> =
         comparison.clusters(before.clusters, after.clusters, &changes);
     let unused = totals::unused_writes(&answers, changes.values(), scope);
-    let mut findings = compare::findings(before.findings, after.findings, |_| false);
+    let mut findings = compare::findings(before.findings, after.findings, None);
     findings.extend(proposal.findings.iter().cloned());
     findings.extend(unused.findings());
     Forecast {
@@ -92,7 +100,8 @@ fn mark_created_groups(answers: &[Admitted], members: &mut KnownMembers) {
     }
 }
 
-/// Stores what the controllers write and delete, and gives what they leave unknown.
+/// Stores what the controllers write and delete. Returns the parts of the specs that could not be
+/// worked out.
 fn store_reactions(
     changes: &mut Changes,
     store: &mut Store,
@@ -106,7 +115,7 @@ fn store_reactions(
         for object in &change.deletions.garbage {
             store.delete(object);
         }
-        // Where the object of a deleted group stays or is made anew, it starts without Machines.
+        // Where the object of a deleted group stays or is recreated, it starts without Machines.
         for group in change.deletions.groups.iter().chain(&change.topology.new_groups) {
             members.set(&id.namespace, group.clone(), Members::NoneYet);
         }
@@ -115,7 +124,8 @@ fn store_reactions(
     unknowns
 }
 
-/// A class is rendered for a group's object, so this has to wait until that is in the store.
+/// A class is rendered for a group's object, so this must wait until the new groups are in the
+/// store.
 fn give_new_groups_their_templates(
     fleet: &Fleet,
     scope: &Scope,
@@ -128,14 +138,18 @@ fn give_new_groups_their_templates(
     }
     let release = options.installation.core.releases.max;
     let mut growing = fleet.in_store(store, scope);
-    growing.retain(|id| changes.get(id).is_some_and(|it| !it.topology.new_groups.is_empty()));
+    growing
+        .retain(|id| changes.get(id).is_some_and(|change| !change.topology.new_groups.is_empty()));
     let rendered = growing.map(|cluster| {
         let new = &changes[&cluster.id()].topology.new_groups;
         let mut objects = Vec::new();
-        for group in cluster.groups.iter().filter(|group| new.contains(&group.reference)) {
-            objects.extend(new_groups::blank_templates(cluster, group));
+        for group in &cluster.groups {
+            if new.contains(&group.reference) {
+                objects.extend(new_groups::blank_templates(cluster, group));
+            }
         }
-        objects.extend(new_groups::rendered(cluster, release, |it| new.contains(&it.reference)));
+        objects
+            .extend(new_groups::rendered(cluster, release, |group| new.contains(&group.reference)));
         objects
     });
     for object in rendered.into_iter().flatten() {

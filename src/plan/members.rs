@@ -1,4 +1,5 @@
-//! Which groups have Machines that were not read, and how many.
+//! Finds the groups whose Machines were not read, so that a plan can judge assumed Machines in
+//! their place.
 
 use std::sync::Arc;
 
@@ -9,7 +10,7 @@ use crate::model::{
 use crate::rules::{self, Options};
 use crate::schema::{autoscaler, keys, kinds};
 
-/// Takes such Machines to be what their group's spec, as it is before the change, would make.
+/// Assumes that the unread Machines are what their group's spec before the change would create.
 pub fn assume_unread(fleet: &Fleet, options: &Options, kind: PlanKind) -> KnownMembers {
     let mut unread = fleet.clone();
     if kind != PlanKind::Base {
@@ -18,9 +19,13 @@ pub fn assume_unread(fleet: &Fleet, options: &Options, kind: PlanKind) -> KnownM
         });
     }
     let assumed = unread.map(|cluster| {
-        let of_group =
-            |it: &Group| Some((it.reference.clone(), assume(cluster, it, options, kind)?));
-        Vec::from_iter(cluster.groups.iter().filter_map(of_group))
+        let mut groups = Vec::new();
+        for group in &cluster.groups {
+            if let Some(machines) = assume(cluster, group, options, kind) {
+                groups.push((group.reference.clone(), machines));
+            }
+        }
+        groups
     });
     let mut members = KnownMembers::default();
     for (id, groups) in unread.ids().zip(assumed) {
@@ -41,7 +46,7 @@ fn assume(
     if !group.machines.is_empty() || owner.spec.hosted {
         return None;
     }
-    // A pool that was read has a status, which tells what it runs.
+    // A pool that was read has a status, which shows what it runs.
     if group.controller == ControllerKind::Pool && kind != PlanKind::Base {
         return None;
     }
@@ -64,16 +69,17 @@ fn assume(
     })
 }
 
-/// None where no controller has written a status.
+/// Returns None where no controller has written a status.
 fn count_by_status(owner: &Owner) -> Option<usize> {
-    match owner.status.replicas {
-        Some(replicas) => Some(replicas as usize),
-        // A status leaves out a count of zero.
-        None => owner.status.all_conditions().next().map(|_| 0),
+    if let Some(replicas) = owner.status.replicas {
+        return Some(replicas as usize);
     }
+    // A status leaves out a count of zero.
+    let has_status = owner.status.all_conditions().next().is_some();
+    if has_status { Some(0) } else { None }
 }
 
-/// An autoscaler may have filled a group whose spec asks for no Machine.
+/// An autoscaler may have added Machines to a group whose spec has no replicas.
 fn count_by_spec(group: &Group, owner: &Owner, autoscaler: Option<autoscaler::Range>) -> usize {
     let replicas = group.desired_replicas().unwrap_or(1);
     let is_autoscaled = autoscaler.is_some_and(|range| range.max > 0)

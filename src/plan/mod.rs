@@ -1,10 +1,11 @@
-//! What a change would do. Every kind of plan is a list of writes, and all go one way, which
-//! `forecast.rs` spells out: the API server admits the writes, the controllers act on them, the
-//! rules analyse the result, and that is compared with the analysis before.
+//! Predicts what a change would do. Every kind of plan is a list of writes, and `forecast.rs` takes
+//! them all through the same steps: the API server admits the writes, the controllers act on them,
+//! the rules analyse the result, and that is compared with the analysis before.
 
 mod attribution;
 mod avoidable;
 pub mod base;
+mod capacity;
 mod change;
 mod compare;
 mod cost;
@@ -14,7 +15,6 @@ mod members;
 mod outcome;
 pub mod proposal;
 mod stale_image;
-mod stock;
 mod topology;
 mod totals;
 

@@ -1,4 +1,4 @@
-//! What becomes of each Machine, and so of each group in numbers.
+//! Decides what a change does to each Machine, and adds that up for each group.
 
 use std::collections::{HashMap, HashSet};
 
@@ -21,7 +21,8 @@ pub fn count(
 ) -> Vec<Finding> {
     let earlier: HashMap<&Reference, &GroupAnalysis> =
         before.iter().map(|group| (&group.reference, group)).collect();
-    let (reached, propagated) = (reached_groups(forecast), propagated_groups(change));
+    let edited = groups_with_replacing_edits(forecast);
+    let propagated = propagated_groups(change);
 
     let mut findings = Vec::new();
     for after in &forecast.analysis.groups {
@@ -31,9 +32,9 @@ pub fn count(
                 let group = GroupChange {
                     before,
                     after,
-                    is_reached: reached.contains(reference),
+                    has_replacing_edit: edited.contains(reference),
                     is_propagated: propagated.contains(reference),
-                    is_settled_before: kind == PlanKind::Base,
+                    had_no_rollout: kind == PlanKind::Base,
                 };
                 group.outcome(&mut forecast.fates, &mut findings)
             }
@@ -41,8 +42,11 @@ pub fn count(
         };
         forecast.outcomes.insert(reference.clone(), outcome);
     }
-    for group in before.iter().filter(|it| change.deletions.groups.contains(&it.reference)) {
-        let outcome = sized(group);
+    for group in before {
+        if !change.deletions.groups.contains(&group.reference) {
+            continue;
+        }
+        let outcome = outcome_with_size(group);
         let removed = outcome.machines.unwrap_or(0);
         let outcome = Outcome { is_deleted: true, removed, ..outcome };
         forecast.outcomes.insert(group.reference.clone(), outcome);
@@ -50,8 +54,9 @@ pub fn count(
     findings
 }
 
-/// The groups that an edit or a step reaches in a field which can replace Machines.
-fn reached_groups(forecast: &ClusterForecast) -> HashSet<Reference> {
+/// Returns the groups in which an edit or an upgrade step changes a field that can replace
+/// Machines.
+fn groups_with_replacing_edits(forecast: &ClusterForecast) -> HashSet<Reference> {
     let mut groups: HashSet<Reference> =
         forecast.steps.iter().filter_map(|step| step.group.clone()).collect();
     for (group, edits) in &forecast.edits {
@@ -65,7 +70,10 @@ fn reached_groups(forecast: &ClusterForecast) -> HashSet<Reference> {
 /// The groups that pass an edited field on to their Machines in place.
 fn propagated_groups<'a>(change: &'a ClusterChange) -> HashSet<&'a Reference> {
     let mut groups = HashSet::new();
-    for field in change.fields.iter().filter(|it| it.is_stored() && it.edit.uncertainty.is_none()) {
+    for field in &change.fields {
+        if !field.is_stored() || field.edit.uncertainty.is_some() {
+            continue;
+        }
         for (group, target) in &field.groups {
             if target.role() == Some(FieldRole::Propagated) {
                 groups.insert(group);
@@ -80,8 +88,9 @@ fn of_new_group(group: &GroupAnalysis) -> Outcome {
     Outcome { is_new: true, added, ..Outcome::default() }
 }
 
-/// An outcome that has only the group's size. Without Machine objects that is its replicas.
-fn sized(group: &GroupAnalysis) -> Outcome {
+/// Returns an outcome that has only the group's size. Without Machine objects, that is its
+/// replicas.
+fn outcome_with_size(group: &GroupAnalysis) -> Outcome {
     let (machines, autoscaler) = match &group.membership {
         Membership::Assumed { count, autoscaler, .. } => (Some(*count), *autoscaler),
         Membership::Read | Membership::NoneYet if group.machines.is_empty() => {
@@ -96,19 +105,30 @@ fn sized(group: &GroupAnalysis) -> Outcome {
 struct GroupChange<'a> {
     before: &'a GroupAnalysis,
     after: &'a GroupAnalysis,
-    is_reached: bool,
+    /// An edit changes a field of the group that can replace Machines.
+    has_replacing_edit: bool,
+    /// The group passes an edited field on to its Machines in place.
     is_propagated: bool,
-    /// No rollout is under way, even if the old manifests could never satisfy the controller.
-    is_settled_before: bool,
+    /// `--base` assumes that no rollout was under way, even if the old manifests could never
+    /// satisfy the controller.
+    had_no_rollout: bool,
+}
+
+/// Machines that have no objects, and are judged together.
+struct JudgedTogether<'a> {
+    before: Option<Verdict>,
+    after: &'a Judgement,
+    count: usize,
 }
 
 impl GroupChange<'_> {
     fn outcome(&self, fates: &mut HashMap<String, Fate>, findings: &mut Vec<Finding>) -> Outcome {
-        let mut outcome = sized(self.before);
-        if let (Some(was), Some(is)) =
-            (self.before.desired_machines(), self.after.desired_machines())
+        let mut outcome = outcome_with_size(self.before);
+        if let Some(old) = self.before.desired_machines()
+            && let Some(new) = self.after.desired_machines()
         {
-            (outcome.added, outcome.removed) = (is.saturating_sub(was), was.saturating_sub(is));
+            outcome.added = new.saturating_sub(old);
+            outcome.removed = old.saturating_sub(new);
         }
         let earlier: HashMap<&str, &MachineAnalysis> =
             self.before.machines.iter().map(|machine| (machine.name.as_str(), machine)).collect();
@@ -122,7 +142,9 @@ impl GroupChange<'_> {
             outcome.count(fate, 1);
             fates.insert(machine.name.clone(), fate);
         }
-        for (before, after, count) in self.without_machine_objects(outcome.machines) {
+        for JudgedTogether { before, after, count } in
+            self.without_machine_objects(outcome.machines)
+        {
             let fate = self.fate_by_verdicts(before, after);
             if fate == Fate::Unknown && first_unknown.is_none() {
                 first_unknown = Some(self.not_predicted(after));
@@ -133,21 +155,22 @@ impl GroupChange<'_> {
         outcome.capped_at_group_size()
     }
 
-    /// The verdicts before and after on Machines that have no objects, with their number.
-    fn without_machine_objects(
-        &self,
-        size: Option<usize>,
-    ) -> Vec<(Option<Verdict>, &Judgement, usize)> {
-        if size == Some(0) {
-            return Vec::new();
-        }
+    /// Lists the samples of a group whose Machines were not read, or else the group as a whole if
+    /// it has no Machine objects.
+    fn without_machine_objects(&self, size: Option<usize>) -> Vec<JudgedTogether<'_>> {
         let mut judged = Vec::new();
-        for (before, after) in self.before.samples().iter().zip(self.after.samples()) {
-            judged.push((Some(before.judgement.verdict()), &after.judgement, after.count));
+        if size == Some(0) {
+            return judged;
         }
-        if let (true, Some(after)) = (judged.is_empty(), &self.after.judgement) {
+        for (before, after) in self.before.samples().iter().zip(self.after.samples()) {
+            let before = Some(before.judgement.verdict());
+            judged.push(JudgedTogether { before, after: &after.judgement, count: after.count });
+        }
+        if judged.is_empty()
+            && let Some(after) = &self.after.judgement
+        {
             let before = self.before.judgement.as_ref().map(Judgement::verdict);
-            judged.push((before, after, size.unwrap_or(0)));
+            judged.push(JudgedTogether { before, after, count: size.unwrap_or(0) });
         }
         judged
     }
@@ -172,7 +195,8 @@ impl GroupChange<'_> {
         let was_outdated = before == Some(Verdict::Outdated);
         match after.verdict() {
             Verdict::Outdated => {
-                let is_new_rollout = !was_outdated || (self.is_settled_before && self.is_reached);
+                let is_new_rollout =
+                    !was_outdated || (self.had_no_rollout && self.has_replacing_edit);
                 if !is_new_rollout && !self.is_unblocked() {
                     Fate::AlreadyOutdated
                 } else if after.is_met_in_place() {
@@ -190,8 +214,9 @@ impl GroupChange<'_> {
             Verdict::UpToDate => Fate::Unchanged,
             Verdict::Unknown => {
                 let cause = after.open_doubt().map(|doubt| doubt.cause());
-                let is_touched =
-                    self.is_reached || self.is_unblocked() || cause == Some(Cause::NotPredicted);
+                let is_touched = self.has_replacing_edit
+                    || self.is_unblocked()
+                    || cause == Some(Cause::NotPredicted);
                 if is_touched || before != Some(Verdict::Unknown) {
                     Fate::Unknown
                 } else {
@@ -217,8 +242,8 @@ impl GroupChange<'_> {
             Some(doubt) => doubt.to_string(),
             None => "a health check would hand unhealthy Machines to a provider".to_owned(),
         };
-        let says = format!("What happens to {group} is not predicted: {why}.");
-        Finding::new(Code::NotPredicted, Subject::Group(group.clone()), says).about(group)
+        let message = format!("What happens to {group} is not predicted: {why}.");
+        Finding::new(Code::NotPredicted, Subject::Group(group.clone()), message).about(group)
     }
 }
 

@@ -1,9 +1,9 @@
-//! A version that is raised without its machine image. The new Machines then run the old kubelet,
-//! or fail to join.
+//! Finds a version that is raised without its machine image. The new Machines would then run the
+//! old kubelet, or fail to join.
 
 use serde_json::Value;
 
-use super::attribution::reach::ReachedField;
+use super::attribution::affected::AttributedField;
 use crate::analysis::{Code, Finding, ReasonCode, Subject};
 use crate::model::Cluster;
 use crate::rules::FieldRole;
@@ -13,7 +13,7 @@ use crate::schema::version::Version;
 use crate::tree::lists;
 use crate::tree::path::Path;
 
-pub fn findings(cluster: &Cluster, fields: &[ReachedField]) -> Vec<Finding> {
+pub fn findings(cluster: &Cluster, fields: &[AttributedField]) -> Vec<Finding> {
     let mut findings = Vec::new();
     for field in fields.iter().filter(|field| field.is_stored()) {
         let mut groups = Vec::new();
@@ -25,7 +25,7 @@ pub fn findings(cluster: &Cluster, fields: &[ReachedField]) -> Vec<Finding> {
         if groups.is_empty() {
             continue;
         }
-        let Some(raise) = Raise::of(field) else { continue };
+        let Some(raise) = VersionRaise::of(field) else { continue };
         if field.write().object.kind == kinds::CLUSTER {
             findings.extend(in_variables(cluster, &field.write().after, &raise));
             continue;
@@ -38,107 +38,114 @@ pub fn findings(cluster: &Cluster, fields: &[ReachedField]) -> Vec<Finding> {
 }
 
 /// A ClusterClass may pick the image by the version, so only a variable can be known to be stale.
-fn in_variables(cluster: &Cluster, after: &Value, raise: &Raise) -> Option<Finding> {
-    let is_in_variable = |path: &Path| path.has_field("variables");
+fn in_variables(cluster: &Cluster, after: &Value, raise: &VersionRaise) -> Option<Finding> {
     let topology = &after["spec"]["topology"];
-    let path = raise.find(&mut Path::dotted("spec.topology"), topology, &is_in_variable)?;
+    let path = raise.find_stale(&mut Path::dotted("spec.topology"), topology, Some("variables"))?;
     Some(raise.finding(Subject::Cluster, &cluster.reference(), &path))
 }
 
-fn in_template(cluster: &Cluster, group: &Reference, raise: &Raise) -> Option<Finding> {
-    let spec = cluster.groups.iter().find(|it| it.reference == *group)?.spec()?;
-    let template = spec.template.spec.infrastructure_ref.as_ref()?;
-    let path = raise.find(
-        &mut Path::dotted("spec"),
-        &cluster.provider_object(template).found()?.spec().ok()?,
-        &|_| true,
-    )?;
-    Some(raise.finding(Subject::Group(group.clone()), template, &path))
+fn in_template(cluster: &Cluster, reference: &Reference, raise: &VersionRaise) -> Option<Finding> {
+    let group = cluster.groups.iter().find(|group| group.reference == *reference)?;
+    let template = group.spec()?.template.spec.infrastructure_ref.as_ref()?;
+    let spec = cluster.provider_object(template).found()?.spec().ok()?;
+    let path = raise.find_stale(&mut Path::dotted("spec"), &spec, None)?;
+    Some(raise.finding(Subject::Group(reference.clone()), template, &path))
 }
 
-struct Raise {
+struct VersionRaise {
     old: Version,
     new: Version,
 }
 
-impl Raise {
-    fn of(ReachedField { edit, .. }: &ReachedField) -> Option<Self> {
-        let parse = |value: &Option<Value>| Version::parse(value.as_ref()?.as_str()?);
-        let (old, new) = (parse(&edit.difference.from)?, parse(&edit.difference.to)?);
-        (old < new).then_some(Self { old, new })
+impl VersionRaise {
+    fn of(field: &AttributedField) -> Option<Self> {
+        let difference = &field.edit.difference;
+        let old = Version::parse(difference.from.as_ref()?.as_str()?)?;
+        let new = Version::parse(difference.to.as_ref()?.as_str()?)?;
+        if old < new { Some(Self { old, new }) } else { None }
     }
 
-    /// The first text below `value` that names the old version and not the new.
-    fn find(
-        &self,
-        path: &mut Path,
-        value: &Value,
-        counts: &impl Fn(&Path) -> bool,
-    ) -> Option<Path> {
+    /// Returns the path of the first text in `value` that names the old version and not the new
+    /// one. With `only_below`, only the texts below a field of that name count.
+    fn find_stale(&self, path: &mut Path, value: &Value, only_below: Option<&str>) -> Option<Path> {
         match value {
-            Value::Object(fields) => fields.iter().find_map(|(name, it)| {
-                path.within(path.entry(name), |path| self.find(path, it, counts))
+            Value::Object(fields) => fields.iter().find_map(|(name, field)| {
+                path.within(path.entry(name), |path| self.find_stale(path, field, only_below))
             }),
-            Value::Array(list) => (lists::steps(path, list).into_iter().zip(list))
-                .find_map(|(step, it)| path.within(step, |path| self.find(path, it, counts))),
-            Value::String(text) => (counts(path) && self.is_stale(text)).then(|| path.clone()),
+            Value::Array(list) => {
+                for (step, element) in lists::steps(path, list).into_iter().zip(list) {
+                    let found =
+                        path.within(step, |path| self.find_stale(path, element, only_below));
+                    if found.is_some() {
+                        return found;
+                    }
+                }
+                None
+            }
+            Value::String(text) => {
+                let counts = only_below.is_none_or(|field| path.has_field(field));
+                if counts && self.is_stale(text) { Some(path.clone()) } else { None }
+            }
             _ => None,
         }
     }
 
     fn is_stale(&self, text: &str) -> bool {
         let named = versions_in(text);
-        let is_old = |it: &Version| {
-            if self.old.minor == self.new.minor {
-                *it == self.old
-            } else {
-                it.minor == self.old.minor
-            }
-        };
-        named.iter().any(is_old) && !named.iter().any(|it| it.agrees_with(self.new))
+        if named.iter().any(|version| version.agrees_with(self.new)) {
+            return false;
+        }
+        if self.old.minor == self.new.minor {
+            return named.contains(&self.old);
+        }
+        named.iter().any(|version| version.minor == self.old.minor)
     }
 
     fn finding(&self, subject: Subject, object: &Reference, path: &Path) -> Finding {
         let raised = subject.group().map_or("The topology".to_owned(), Reference::to_string);
-        let says = format!(
-            "{raised} goes to v1.{}, and {path} of {object} still names the old version. New Machines would get that \
-             image, and with it the old kubelet and kubeadm.",
-            self.new
-                .patch
-                .map_or(self.new.minor.to_string(), |patch| format!("{}.{patch}", self.new.minor)),
+        let new_version = match self.new.patch {
+            Some(patch) => format!("v1.{}.{patch}", self.new.minor),
+            None => format!("v1.{}", self.new.minor),
+        };
+        let message = format!(
+            "{raised} goes to {new_version}, and {path} of {object} still names the old version. \
+             New Machines would get that image, and with it the old kubelet and kubeadm."
         );
-        Finding::new(Code::StaleImage, subject, says).about(object).showing((self.old, self.new))
+        Finding::new(Code::StaleImage, subject, message).about(object).showing((self.old, self.new))
     }
 }
 
-/// The Kubernetes versions in a name, spelt `v1.32.3`, `1-32-3` or `1.32`. An address or a quantity
-/// has none.
+/// Lists the Kubernetes versions in a name, spelt `v1.32.3`, `1-32-3` or `1.32`.
 fn versions_in(text: &str) -> Vec<Version> {
-    let version_at = |at: usize| {
-        let (before, rest) = text.split_at(at);
-        let separator = rest[1..].chars().next().filter(|it| ".-_".contains(*it))?;
-        let continues_number = |before: &str| before.ends_with(|it: char| it.is_ascii_digit());
-        if continues_number(before) || before.strip_suffix('.').is_some_and(continues_number) {
-            return None;
+    text.match_indices('1').filter_map(|(at, _)| version_at(text, at)).collect()
+}
+
+/// Reads the version that starts with the `1` at byte `at`. An IP address or a quantity is none.
+fn version_at(text: &str, at: usize) -> Option<Version> {
+    let (before, rest) = text.split_at(at);
+    let separator = rest[1..].chars().next()?;
+    let continues_number = ends_with_digit(before.strip_suffix('.').unwrap_or(before));
+    if !".-_".contains(separator) || continues_number {
+        return None;
+    }
+    let end = rest.find(|c: char| !c.is_ascii_digit() && c != separator).unwrap_or(rest.len());
+    let (digits, after) = rest.split_at(end);
+    let numbers: Vec<u32> = digits.split(separator).map_while(|part| part.parse().ok()).collect();
+    let has_unit = ends_with_digit(digits) && after.starts_with(|c: char| c.is_ascii_alphabetic());
+    match numbers[..] {
+        [1, _] if has_unit => None,
+        [1, _, _, _, ..] if separator == '.' => None,
+        [1, minor, patch, ..] if patch < 100 => {
+            Some(Version { major: 1, minor, patch: Some(patch) })
         }
-        let end =
-            rest.find(|it: char| !it.is_ascii_digit() && it != separator).unwrap_or(rest.len());
-        let numbers: Vec<u32> =
-            rest[..end].split(separator).map_while(|digits| digits.parse().ok()).collect();
-        let has_unit = continues_number(&rest[..end])
-            && rest[end..].starts_with(|it: char| it.is_ascii_alphabetic());
-        match numbers[..] {
-            [1, _] if has_unit => None,
-            [1, _, _, _, ..] if separator == '.' => None,
-            [1, minor, ref rest @ ..] => Some(Version {
-                major: 1,
-                minor,
-                patch: rest.first().copied().filter(|it| *it < 100),
-            }),
-            _ => None,
-        }
-    };
-    text.match_indices('1').filter_map(|(at, _)| version_at(at)).collect()
+        // A larger third number is no patch, but a date or a build.
+        [1, minor, ..] => Some(Version { major: 1, minor, patch: None }),
+        _ => None,
+    }
+}
+
+fn ends_with_digit(text: &str) -> bool {
+    text.ends_with(|c: char| c.is_ascii_digit())
 }
 
 #[cfg(test)]
@@ -162,8 +169,8 @@ mod tests {
             ("1.32Gi", "v1.33.1", false),
             ("ami-0132", "v1.33.1", false),
         ] {
-            let [old, new] = ["v1.32.3", new].map(|it| Version::parse(it).unwrap());
-            assert_eq!(Raise { old, new }.is_stale(text), is_stale, "{text}");
+            let [old, new] = ["v1.32.3", new].map(|text| Version::parse(text).unwrap());
+            assert_eq!(VersionRaise { old, new }.is_stale(text), is_stale, "{text}");
         }
     }
 }

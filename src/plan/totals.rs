@@ -8,6 +8,7 @@ use super::proposal::Proposal;
 use crate::analysis::{ClusterForecast, Edit, Finding, Subject, Totals};
 use crate::apiserver::{Admitted, WriteOperation, manifest};
 use crate::schema::kinds;
+use crate::schema::references::Reference;
 use crate::store::Scope;
 
 /// The writes that are not reported under a Cluster.
@@ -23,11 +24,17 @@ pub fn unused_writes<'a>(
     changes: impl Iterator<Item = &'a ClusterChange<'a>>,
     scope: &Scope,
 ) -> UnusedWrites<'a> {
-    let identity = |it: &'a Admitted| (&it.write.object.namespace, it.write.object.reference());
-    let updates = changes.flat_map(|change| &change.updates);
-    let used: HashSet<_> = updates.map(|update| identity(update)).collect();
+    let mut used = HashSet::new();
+    for change in changes {
+        for update in &change.updates {
+            used.insert(identity(update));
+        }
+    }
     let mut unused = UnusedWrites::default();
-    for answer in answers.iter().filter(|answer| !used.contains(&identity(answer))) {
+    for answer in answers {
+        if used.contains(&identity(answer)) {
+            continue;
+        }
         if scope.is_narrowed() && answer.write.operation == WriteOperation::Update {
             unused.out_of_scope.push(answer);
         } else {
@@ -35,6 +42,10 @@ pub fn unused_writes<'a>(
         }
     }
     unused
+}
+
+fn identity<'a>(answer: &'a Admitted) -> (&'a str, Reference) {
+    (&answer.write.object.namespace, answer.write.object.reference())
 }
 
 impl UnusedWrites<'_> {

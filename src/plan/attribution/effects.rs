@@ -1,11 +1,11 @@
-//! What each edited field does, read off the verdicts that the rules gave after the change.
+//! Says what each edited field does, going by the verdicts that the rules gave after the change.
 
 use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::reach::{EditTarget, ReachedField};
+use super::affected::{AttributedField, EditTarget};
 use crate::analysis::{
     Change, ClusterForecast, Edit, Effect, GroupAnalysis, Judgement, ReasonCode, Verdict,
 };
@@ -25,24 +25,27 @@ type NotedEffect = (Effect, Option<&'static str>);
 
 const PROVIDER_DECIDES: NotedEffect = (Effect::NotPredicted, Some("its provider decides"));
 
-/// The reasons whose changes name each field of a config.
+/// The reasons that list each differing field of a bootstrap config.
 const CONFIG_REASONS: [ReasonCode; 2] = [ReasonCode::KubeadmConfig, ReasonCode::BootstrapConfig];
 
 /// The annotations that hold a rollout back, by the start of their keys.
 const HOLDING_ANNOTATIONS: [&str; 4] =
     [keys::PAUSED, keys::DEFER_UPGRADE, keys::HOLD_UPGRADE_SEQUENCE, keys::BEFORE_UPGRADE_HOOK];
 
-/// The edits of a Cluster by the group that they bear on, and under None those that bear on none.
+/// Returns a Cluster's edits by the group that they affect. Those that affect no group are under
+/// None.
 pub fn edits(
-    fields: &[ReachedField],
+    fields: &[AttributedField],
     forecast: &ClusterForecast,
     now: Timestamp,
 ) -> HashMap<Option<Reference>, Vec<Edit>> {
     let groups: HashMap<&Reference, &GroupAnalysis> =
         forecast.analysis.groups.iter().map(|group| (&group.reference, group)).collect();
     let mut edited_config = PathSet::default();
-    for steps in fields.iter().filter_map(|field| in_config(field.path())) {
-        edited_config.insert(steps);
+    for field in fields {
+        if let Some(steps) = in_config(field.path()) {
+            edited_config.insert(steps);
+        }
     }
 
     let mut summaries: HashMap<&Reference, VerdictSummary> = HashMap::new();
@@ -57,26 +60,29 @@ pub fn edits(
                 .entry(reference)
                 .or_insert_with(|| VerdictSummary::of(group, forecast, &edited_config));
             let kind = &field.write().object.kind;
-            let effect = |change: &Change| on_group(kind, change, *target, verdicts, now);
-            let edit = edit(field.admitted, field.edit, effect);
+            let edit = edit(field.admitted, field.edit, |change| {
+                on_group(kind, change, *target, verdicts, now)
+            });
             edits.entry(Some(reference.clone())).or_default().push(edit);
         }
     }
     edits
 }
 
-/// For a field that bears on no group.
+/// Makes the edit for a field that affects no group.
 pub fn outside_groups(admitted: &Admitted, field: &FieldEdit) -> Edit {
     edit(admitted, field, |change| on_object(admitted.write, change))
 }
 
-/// A setting changes no verdict, and still replaces Machines if it lets a rollout go on or makes a
-/// health check fire. Only the groups' outcomes show that.
-pub fn mark_edits_that_set_machines_going(forecast: &mut ClusterForecast) {
+/// A setting changes no verdict, but it still replaces Machines if it lets a rollout go on or makes
+/// a health check fire. Only the groups' outcomes show that, so this runs after they are counted.
+pub fn mark_indirect_replacements(forecast: &mut ClusterForecast) {
     for (group, edits) in &mut forecast.edits {
         let (mut unblocked, mut remediated) = (0, 0);
         match group {
-            Some(group) => unblocked = forecast.outcomes.get(group).map_or(0, |it| it.unblocked),
+            Some(group) => {
+                unblocked = forecast.outcomes.get(group).map_or(0, |outcome| outcome.unblocked)
+            }
             None => {
                 for outcome in forecast.outcomes.values() {
                     unblocked += outcome.unblocked;
@@ -84,7 +90,10 @@ pub fn mark_edits_that_set_machines_going(forecast: &mut ClusterForecast) {
                 }
             }
         }
-        for edit in edits.iter_mut().filter(|edit| edit.effect == Effect::InPlace) {
+        for edit in edits {
+            if edit.effect != Effect::InPlace {
+                continue;
+            }
             let path = edit.change.path();
             let is_of_check = edit.object.kind == kinds::MACHINE_HEALTH_CHECK;
             let note = if unblocked > 0 && can_hold_rollout(path) {
@@ -94,7 +103,8 @@ pub fn mark_edits_that_set_machines_going(forecast: &mut ClusterForecast) {
             } else {
                 continue;
             };
-            (edit.effect, edit.change.note) = (Effect::Replace, Some(note));
+            edit.effect = Effect::Replace;
+            edit.change.note = Some(note);
         }
     }
 }
@@ -107,7 +117,7 @@ fn can_hold_rollout(path: &Path) -> bool {
         || HOLDING_ANNOTATIONS.iter().any(|key| name.starts_with(key))
 }
 
-/// `effect` is asked only for a value that is known and stored.
+/// `effect` is called only if the field's new value is known, and the server stores it.
 fn edit(
     admitted: &Admitted,
     field: &FieldEdit,
@@ -115,7 +125,7 @@ fn edit(
 ) -> Edit {
     let object = &admitted.write.object;
     let change = Change::new(field.difference.clone(), Sensitivity::of(&object.kind));
-    let (effect, note) = match (&admitted.admission, field.uncertainty) {
+    let (effect, mut note) = match (&admitted.admission, field.uncertainty) {
         (Admission::Refused(_), _) => (Effect::Refused, None),
         (_, Some(why)) => (Effect::NotPredicted, Some(why.description())),
         (Admission::Reverted, None) => {
@@ -124,8 +134,9 @@ fn edit(
         (_, None) => effect(&change),
     };
     let new_text = field.difference.to.as_ref().and_then(Value::as_str);
-    let is_unexpanded = new_text.is_some_and(|text| text.contains("${"));
-    let note = note.or(is_unexpanded.then_some("${…} is taken as it stands"));
+    if note.is_none() && new_text.is_some_and(|text| text.contains("${")) {
+        note = Some("${…} is taken as it stands");
+    }
     Edit {
         object: object.reference(),
         change: Change { note, ..change },
@@ -187,7 +198,8 @@ fn on_compared_field(
     if verdicts.has_unknown {
         return (Effect::NotPredicted, None);
     }
-    let time = change.difference.to.as_ref().and_then(|to| to.as_str()?.parse::<Timestamp>().ok());
+    let new_text = change.difference.to.as_ref().and_then(Value::as_str);
+    let time = new_text.and_then(|text| text.parse::<Timestamp>().ok());
     match code {
         ReasonCode::RolloutAfter if time >= Some(now) => {
             (Effect::Replace, Some("once that time has come"))
@@ -233,8 +245,8 @@ fn on_cluster(write: &ObjectWrite, change: &Change) -> NotedEffect {
     let (path, op) = (change.path(), change.difference.op);
     let is_reference =
         path.is_under("spec.controlPlaneRef") || path.is_under("spec.infrastructureRef");
-    let is_spelling = matches!(path.last_field(), Some("apiVersion" | "namespace"));
-    if is_reference && !is_spelling && op != Op::Add {
+    let names_same_object = matches!(path.last_field(), Some("apiVersion" | "namespace"));
+    if is_reference && !names_same_object && op != Op::Add {
         return (
             Effect::NotPredicted,
             Some("the Cluster would no longer refer to the object that runs it"),
@@ -260,6 +272,7 @@ struct VerdictSummary {
     has_unedited_difference: bool,
     has_unknown: bool,
     is_met_in_place: bool,
+    /// The rules of the group's controller are known, so its verdicts follow from the specs.
     is_recomputed: bool,
     is_hosted: bool,
 }
@@ -269,37 +282,46 @@ impl VerdictSummary {
         let is_recomputed = rules::controller_for(&group.reference.kind).is_recomputed();
         let mut summary = Self { is_recomputed, is_hosted: group.is_hosted, ..Self::default() };
         for machine in &group.machines {
-            let is_new = forecast.becomes(machine, Verdict::Outdated);
-            summary.add(&machine.judgement, is_new.then_some(edited_config));
+            summary.add(&machine.judgement);
+            if forecast.becomes(machine, Verdict::Outdated) {
+                summary.note_unedited_difference(&machine.judgement, edited_config);
+            }
         }
         for sample in group.samples() {
-            summary.add(&sample.judgement, Some(edited_config));
+            summary.add(&sample.judgement);
+            summary.note_unedited_difference(&sample.judgement, edited_config);
         }
         if let Some(judgement) = &group.judgement {
-            summary.add(judgement, None);
+            summary.add(judgement);
         }
         summary
     }
 
-    /// `edited_config` is None where the Machine's differences are older than the change.
-    fn add(&mut self, judgement: &Judgement, edited_config: Option<&PathSet>) {
+    fn add(&mut self, judgement: &Judgement) {
         self.has_unknown |= judgement.verdict() == Verdict::Unknown;
         self.is_met_in_place |= judgement.is_met_in_place();
         for reason in &judgement.reasons {
             self.reasons.insert(reason.code());
-            if !CONFIG_REASONS.contains(&reason.code()) {
-                continue;
-            }
-            for change in &reason.changes {
-                self.config_differences.insert(&change.path().0);
-            }
-            if let Some(edited) = edited_config {
-                let is_edited = reason.changes.iter().any(|it| edited.overlaps(&it.path().0));
-                self.has_unedited_difference |= !is_edited;
+            if CONFIG_REASONS.contains(&reason.code()) {
+                for change in &reason.changes {
+                    self.config_differences.insert(&change.path().0);
+                }
             }
         }
     }
 
+    /// `judgement` is that of a Machine which was not outdated before the change.
+    fn note_unedited_difference(&mut self, judgement: &Judgement, edited_config: &PathSet) {
+        for reason in &judgement.reasons {
+            if CONFIG_REASONS.contains(&reason.code())
+                && !reason.changes.iter().any(|change| edited_config.overlaps(&change.path().0))
+            {
+                self.has_unedited_difference = true;
+            }
+        }
+    }
+
+    /// Whether an edit at `path` is what gives some Machine the reason `code`.
     fn is_explained_by(&self, path: &Path, code: ReasonCode) -> bool {
         if !CONFIG_REASONS.contains(&code) {
             return self.reasons.contains(&code);
@@ -314,7 +336,7 @@ impl VerdictSummary {
     }
 }
 
-/// The field of a control plane, as the changes of a reason spell it.
+/// Returns the part of a control plane's field that the changes of a reason name.
 fn in_config(path: &Path) -> Option<&[Step]> {
     path.after("kubeadmConfigSpec").or(path.after("spec"))
 }
@@ -329,7 +351,9 @@ struct PathSet {
 impl PathSet {
     fn insert(&mut self, path: &[Step]) {
         if self.paths.insert(path.to_vec()) {
-            self.prefixes.extend((0..=path.len()).map(|length| path[..length].to_vec()));
+            for length in 0..=path.len() {
+                self.prefixes.insert(path[..length].to_vec());
+            }
         }
     }
 

@@ -1,4 +1,4 @@
-//! Which groups each edited field bears on, and what it does to them.
+//! Works out which groups each edited field affects, and what it does to their Machines.
 
+pub mod affected;
 pub mod effects;
-pub mod reach;

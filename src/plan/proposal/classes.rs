@@ -1,5 +1,5 @@
-//! A class serves Clusters in any namespace, so an edit to it reaches further than the namespaces
-//! of the manifests.
+//! Finds the Clusters that use an edited ClusterClass. A class serves Clusters in any namespace, so
+//! an edit to it can affect Clusters outside the namespaces of the manifests.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -39,16 +39,17 @@ pub(super) fn namespaces(fleet: &Fleet, scope: &Scope, manifests: &Manifests) ->
 
 /// The namespaces of the Clusters whose class, or a template of it, is among the manifests.
 pub fn namespaces_reached(store: &Store, manifests: &Manifests) -> BTreeSet<String> {
-    let offered = manifests.objects.iter().map(|manifest| manifest.identity()).collect();
+    let proposed = manifests.objects.iter().map(|manifest| manifest.identity()).collect();
     let mut namespaces = BTreeSet::new();
-    for class in classes_with_any(store, &offered) {
+    for class in classes_with_any(store, &proposed) {
         namespaces.extend(clusters_of(store, class).map(|cluster| cluster.namespace.clone()));
     }
     namespaces
 }
 
-/// For each class that the writes change, a finding if Clusters that name it may not be judged.
-pub(super) fn users_out_of_sight(
+/// Returns a finding for each class that the writes change, if some Clusters that use it may be
+/// missing from the plan.
+pub(super) fn findings_for_unjudged_users(
     fleet: &Fleet,
     scope: &Scope,
     writes: &[ObjectWrite],
@@ -58,7 +59,7 @@ pub(super) fn users_out_of_sight(
         let is_changed = match write.operation {
             WriteOperation::Create => false,
             WriteOperation::Update => {
-                write.fields.iter().any(|it| it.difference.path.is_under("spec"))
+                write.fields.iter().any(|field| field.difference.path.is_under("spec"))
             }
             WriteOperation::Delete => true,
         };
@@ -86,32 +87,32 @@ fn unjudged_users(
         }
     }
     // The webhook refuses to delete a class that is in use, so deleting one harms no Cluster.
-    let is_deleted =
-        |it: &ObjectWrite| it.operation == WriteOperation::Delete && Arc::ptr_eq(&it.object, class);
+    let is_deleted = writes.iter().any(|write| {
+        write.operation == WriteOperation::Delete && Arc::ptr_eq(&write.object, class)
+    });
     let is_whole_scope = scope.namespaces.is_none() && !scope.is_narrowed();
     let (predicate, severity) = if !out_of_scope.is_empty() {
         let users = words::list(out_of_scope);
-        let is_chosen = judged > 0 || scope.is_narrowed();
-        let severity = if is_chosen { Severity::Info } else { Severity::Warning };
-        (
-            format!("is also used by {users}; -A plans for every Cluster that may be listed"),
-            severity,
-        )
-    } else if is_every_cluster_read(fleet.store) || writes.iter().any(is_deleted) {
+        let is_scope_deliberate = judged > 0 || scope.is_narrowed();
+        let severity = if is_scope_deliberate { Severity::Info } else { Severity::Warning };
+        let predicate =
+            format!("is also used by {users}; -A plans for every Cluster that may be listed");
+        (predicate, severity)
+    } else if is_every_cluster_read(fleet.store) || is_deleted {
         return None;
     } else if judged == 0 {
-        let says = "changes, and no Cluster that uses it was seen, so its effect on them is not \
-                    predicted";
-        (says.to_owned(), Severity::Warning)
+        let predicate = "changes, and no Cluster that uses it was seen, so its effect on them is \
+                         not predicted";
+        (predicate.to_owned(), Severity::Warning)
     } else if is_whole_scope {
         return None;
     } else {
-        let says = "may also be used by Clusters that were not read; -A plans for every Cluster \
-                    that may be listed";
-        (says.to_owned(), Severity::Info)
+        let predicate = "may also be used by Clusters that were not read; -A plans for every \
+                         Cluster that may be listed";
+        (predicate.to_owned(), Severity::Info)
     };
-    let says = format!("{} {predicate}.", manifest::title(class));
-    let finding = Finding::new(Code::NotPredicted, Subject::Fleet, says);
+    let message = format!("{} {predicate}.", manifest::title(class));
+    let finding = Finding::new(Code::NotPredicted, Subject::Fleet, message);
     Some(finding.about(&class.reference()).keyed(&class.namespace).severity(severity))
 }
 
@@ -126,7 +127,8 @@ fn classes_with_any<'a>(store: &'a Store, objects: &Identities) -> Vec<&'a Arc<O
     for object in store.of_kind(&kinds::CLUSTER_CLASS) {
         let mut parts = vec![object.reference()];
         if let Ok(class) = Class::of(object) {
-            parts.extend(class.resource.spec.templates().map(|it| it.reference.clone()));
+            parts
+                .extend(class.resource.spec.templates().map(|template| template.reference.clone()));
         }
         if parts.into_iter().any(|part| objects.contains(&(&object.namespace, part))) {
             classes.push(object);

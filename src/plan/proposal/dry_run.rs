@@ -1,4 +1,5 @@
-//! `kubectl diff` shows only the objects of its input, so a plan of it says which others it needed.
+//! `kubectl diff` shows only the objects of its input, so a plan made from it reports which other
+//! objects it needed.
 
 use std::collections::BTreeSet;
 
@@ -16,7 +17,7 @@ pub const ASSUMPTION: &str = "Only the objects given to kubectl diff are seen, a
                               store them. Machines that are outdated already, and a rollout that \
                               is under way, cannot be seen.";
 
-/// The Clusters and classes that the input refers to, and does not hold.
+/// Reports the Clusters and classes that the input refers to, and does not hold.
 pub fn lacking_objects(
     fleet: &Fleet,
     input: &Manifests,
@@ -29,32 +30,33 @@ pub fn lacking_objects(
     if writes.is_empty() || lacking.is_empty() {
         return None;
     }
-    let says = format!(
+    let message = format!(
         "The input of kubectl diff lacks {}, so the plan is of a part only. Give it all the \
          manifests, or run kubectl capi-explain plan -f, which reads the rest from the server.",
         words::list_up_to(lacking, MOST_NAMED)
     );
-    let severity =
-        if writes.iter().any(reaches_others) { Severity::Warning } else { Severity::Info };
-    Some(Finding::new(Code::NotPredicted, Subject::Fleet, says).severity(severity))
+    let severity = if writes.iter().any(may_affect_unseen_groups) {
+        Severity::Warning
+    } else {
+        Severity::Info
+    };
+    Some(Finding::new(Code::NotPredicted, Subject::Fleet, message).severity(severity))
 }
 
 fn names_of_lacking(fleet: &Fleet, objects: &[&Object]) -> BTreeSet<String> {
-    let has = |kind: &GroupKind, namespace: &str, name: &str| {
-        objects.iter().any(|it| it.kind == *kind && it.namespace == namespace && it.name == name)
-    };
     let mut lacking = BTreeSet::new();
     for ClusterId { namespace, name } in fleet.ids() {
-        if has(&kinds::CLUSTER, namespace, name) {
+        if contains(objects, &kinds::CLUSTER, namespace, name) {
             continue;
         }
-        // A control plane need not name its Cluster, which is then called after it.
-        let is_namesake = objects.iter().any(|it| it.kind.is_control_plane() && it.name == *name);
+        // A control plane need not name its Cluster, which is then named after the control plane.
+        let is_namesake =
+            objects.iter().any(|object| object.kind.is_control_plane() && object.name == *name);
         let which = if is_namesake { "the Cluster of control plane" } else { "Cluster" };
         lacking.insert(format!("{which} {namespace}/{name}"));
     }
     for (namespace, class) in objects.iter().filter_map(|object| class_of(object)) {
-        if !has(&kinds::CLUSTER_CLASS, &namespace, &class.name) {
+        if !contains(objects, &kinds::CLUSTER_CLASS, &namespace, &class.name) {
             lacking.insert(format!("ClusterClass {namespace}/{}", class.name));
         }
     }
@@ -64,9 +66,15 @@ fn names_of_lacking(fleet: &Fleet, objects: &[&Object]) -> BTreeSet<String> {
     lacking
 }
 
-/// A new version may break the skew with groups that were not seen, and they may use what is
-/// deleted.
-fn reaches_others(write: &ObjectWrite) -> bool {
+fn contains(objects: &[&Object], kind: &GroupKind, namespace: &str, name: &str) -> bool {
+    objects
+        .iter()
+        .any(|object| object.kind == *kind && object.namespace == namespace && object.name == name)
+}
+
+/// A new version may cause skew with groups that were not seen, and those groups may use an object
+/// that is deleted.
+fn may_affect_unseen_groups(write: &ObjectWrite) -> bool {
     write.operation == WriteOperation::Delete
         || write.fields.iter().any(|field| field.difference.path.last_field() == Some("version"))
 }

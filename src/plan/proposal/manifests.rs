@@ -15,8 +15,9 @@ use crate::tree::path::Finder;
 
 #[derive(Default)]
 pub struct Manifests {
-    /// Those of the kinds that the rules judge.
+    /// The manifests of the kinds that the rules judge.
     pub objects: Vec<Manifest>,
+    /// The manifests of all other kinds.
     pub others: Vec<FiledObject>,
     /// For each Flux Kustomization that applies some of the manifests, the variables whose values
     /// were put into them.
@@ -26,17 +27,18 @@ pub struct Manifests {
     pub subfolders_left_out: Vec<String>,
     /// Each kustomization file that was not applied, and why not.
     pub unrendered: Vec<(String, String)>,
-    /// By a manifest's file: a kustomization above it whose resources leave it out.
+    /// For each manifest's file that a kustomization above it leaves out of its resources, that
+    /// kustomization.
     pub unlisted: HashMap<String, String>,
     /// What is wrong with a base. In any other revision a fault is an error.
     pub faults: Vec<BaseFault>,
-    /// Who applies them, if the user said.
+    /// The field manager that applies the manifests, if the user named one.
     pub field_manager: Option<String>,
-    /// They are the server's answer to `kubectl diff`.
+    /// The manifests are the server's answer to `kubectl diff`.
     pub is_dry_run: bool,
 }
 
-/// An object as it is written, so that its namespace may be empty.
+/// An object as it is written in a file, so its namespace may be empty.
 #[derive(Clone)]
 pub struct FiledObject {
     pub object: Arc<Object>,
@@ -50,13 +52,15 @@ pub struct BaseFault {
 }
 
 impl Manifests {
-    /// For a dry run, kubectl: it follows no other applier's marks.
+    /// Returns kubectl if the manifests are from `kubectl diff`. It ignores other appliers'
+    /// annotations.
     pub fn applier_of_dry_run(&self) -> Option<&'static Applier> {
-        self.is_dry_run.then(|| Applier::of(None, false))
+        if self.is_dry_run { Some(Applier::of(None, false)) } else { None }
     }
 
-    /// No server stores a field that the kind lacks, so a base does not have it. The next revision
-    /// answers only for those that it adds or changes.
+    /// Drops from this base the fields that their kinds lack, since no server stores those. They
+    /// are dropped from `next` too where it has the same value, so that only the unknown fields
+    /// which it adds or changes are reported.
     pub fn drop_unknown_fields(&mut self, next: &mut Self) {
         let mut successors: HashMap<(String, Reference), &mut Manifest> = HashMap::new();
         for manifest in &mut next.objects {

@@ -1,4 +1,5 @@
-//! What one object's labels and annotations ask of whoever applies it.
+//! Reads the marks of one object: the labels and annotations that ask its applier to skip, keep or
+//! recreate it.
 
 use serde_json::Value;
 
@@ -6,19 +7,21 @@ use crate::apiserver::Manifest;
 use crate::apiserver::appliers::{self, APPLIERS, Applier, Mark, Marks};
 use crate::model::GitOpsTool;
 
-pub struct Marked<'a> {
+pub struct ObjectMarks<'a> {
     manifest: &'a Value,
     stored: &'a Value,
-    /// Those that may be applying it. Each follows only its own marks.
+    /// The appliers that may be applying the object. Each follows only its own marks.
     appliers: Vec<&'static Applier>,
 }
 
-impl<'a> Marked<'a> {
-    /// Where neither the caller nor the manifests know the applier, it is taken to be one for
+impl<'a> ObjectMarks<'a> {
+    /// Where neither the caller nor the manifest knows the applier, it is taken to be any one for
     /// which the object has marks.
     pub fn new(manifest: &'a Manifest, stored: &'a Value, known: Option<&'static Applier>) -> Self {
-        let flux = Applier::of(Some(GitOpsTool::FluxKustomization), true);
-        let known = known.or(manifest.flux.as_ref().map(|_| flux));
+        let mut known = known;
+        if known.is_none() && manifest.flux.is_some() {
+            known = Some(Applier::of(Some(GitOpsTool::FluxKustomization), true));
+        }
         Self::of_values(&manifest.value, stored, known)
     }
 
@@ -27,23 +30,38 @@ impl<'a> Marked<'a> {
         stored: &'a Value,
         known: Option<&'static Applier>,
     ) -> Self {
-        let is_addressed =
-            |it: &&Applier| it.is_addressed_by(manifest) || it.is_addressed_by(stored);
-        let appliers = match known {
-            Some(applier) => vec![applier],
-            None => APPLIERS.iter().filter(is_addressed).collect(),
-        };
+        if let Some(applier) = known {
+            return Self { manifest, stored, appliers: vec![applier] };
+        }
+        let mut appliers = Vec::new();
+        for applier in APPLIERS.iter() {
+            if applier.is_addressed_by(manifest) || applier.is_addressed_by(stored) {
+                appliers.push(applier);
+            }
+        }
         Self { manifest, stored, appliers }
     }
 
+    /// Returns the first mark that the object has, of the list that `which` picks for each applier.
     pub fn find(&self, which: fn(&Marks) -> &'static [Mark]) -> Option<Mark> {
-        let mut marks = self.appliers.iter().map(|applier| which(&applier.marks));
-        marks.find_map(|marks| appliers::find_mark(marks, self.manifest, self.stored))
+        for applier in &self.appliers {
+            let mark = appliers::find_mark(which(&applier.marks), self.manifest, self.stored);
+            if mark.is_some() {
+                return mark;
+            }
+        }
+        None
     }
 
-    /// The marks by which the object is deleted and made anew each time that it is applied.
+    /// Returns the marks that together have the object deleted and recreated at every apply.
     pub fn recreates(&self) -> Option<&'static [Mark]> {
-        let mut rows = self.appliers.iter().flat_map(|applier| applier.marks.recreate).copied();
-        rows.find(|row| row.iter().all(|mark| mark.is_set(self.manifest, self.stored)))
+        for applier in &self.appliers {
+            for marks in applier.marks.recreate {
+                if marks.iter().all(|mark| mark.is_set(self.manifest, self.stored)) {
+                    return Some(marks);
+                }
+            }
+        }
+        None
     }
 }

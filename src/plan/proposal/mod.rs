@@ -1,12 +1,12 @@
-//! What `-f`, `--to-version` and `--upgrade-capi` would write, before anybody has judged it.
+//! Turns `-f`, `--to-version` and `--upgrade-capi` into the writes that they propose. Nothing is
+//! judged here.
 
 mod applying;
 pub mod classes;
+mod disposition;
 mod dry_run;
-mod endings;
 mod files;
 pub mod flux;
-mod generators;
 mod manifests;
 mod marks;
 mod other_files;
@@ -24,4 +24,4 @@ pub use other_kinds::renders_manifests;
 pub use prune::{Pruning, objects_used_by};
 pub use to_version::{Pace, to_version};
 pub use upgrade_capi::upgrade_capi;
-pub use writes::{Proposal, Route};
+pub use writes::{Proposal, UpgradePath};

@@ -1,4 +1,5 @@
-//! `--prune`: the objects that the applier of some manifests owns, and that they no longer have.
+//! `--prune`: finds the stored objects that the manifests' applier owns, and that the manifests no
+//! longer have.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
@@ -22,14 +23,14 @@ use crate::words;
 const CANNOT_TELL: &str = "--prune cannot tell which objects would go";
 
 pub struct Pruning {
-    /// The one that the objects of all the manifests name.
+    /// The one applier that all the manifests' objects name as their owner.
     pub owner: GitOpsOwner,
-    /// Its objects that the manifests lack.
+    /// The owner's stored objects that the manifests lack.
     pub objects: Vec<Arc<Object>>,
     unseen: Vec<UnseenObject>,
 }
 
-/// An object in use that no manifest has and that was not read, so that it may be pruned too.
+/// An object that is in use, is in no manifest and was not read. It may be pruned too.
 struct UnseenObject {
     user: Arc<Object>,
     reference: Reference,
@@ -44,7 +45,7 @@ impl Pruning {
         for object in store.all().filter(|object| object.kind.is_plannable()) {
             if !kept.contains(&(&object.namespace, object.reference())) {
                 let is_owned = GitOpsOwner::of_object(object).as_ref() == Some(&pruning.owner);
-                if !is_owned || has_copied_marks(object) {
+                if !is_owned || is_made_by_controller(object) {
                     continue;
                 }
                 pruning.objects.push(object.clone());
@@ -63,14 +64,21 @@ impl Pruning {
 
     /// The kinds in use that nobody has asked the server for.
     pub fn unread_kinds(&self) -> BTreeSet<GroupKind> {
-        let unread = self.unseen.iter().filter(|it| it.gap.cause == GapCause::NotExported);
-        unread.map(|it| it.reference.kind.clone()).collect()
+        let mut kinds = BTreeSet::new();
+        for unseen in &self.unseen {
+            if unseen.gap.cause == GapCause::NotExported {
+                kinds.insert(unseen.reference.kind.clone());
+            }
+        }
+        kinds
     }
 
     pub(super) fn gaps(&self, selection: &Selection) -> Vec<Finding> {
         let mut by_gap: BTreeMap<&Gap, BTreeSet<&Reference>> = BTreeMap::new();
-        for unseen in self.unseen.iter().filter(|it| selection.has(&it.user)) {
-            by_gap.entry(&unseen.gap).or_default().insert(&unseen.reference);
+        for unseen in &self.unseen {
+            if selection.has(&unseen.user) {
+                by_gap.entry(&unseen.gap).or_default().insert(&unseen.reference);
+            }
         }
         let mut findings = Vec::new();
         for (gap, objects) in by_gap {
@@ -78,12 +86,12 @@ impl Pruning {
                 GapCause::NotExported => "the files of --from do not have it either".to_owned(),
                 _ => gap.to_string(),
             };
-            let says = format!(
+            let message = format!(
                 "--prune cannot tell whether {} would be deleted while in use: no manifest has \
                  it, and {cause}.",
                 words::list(objects)
             );
-            findings.push(Finding::new(Code::Unreadable, Subject::Fleet, says).keyed(gap));
+            findings.push(Finding::new(Code::Unreadable, Subject::Fleet, message).keyed(gap));
         }
         findings
     }
@@ -100,7 +108,7 @@ pub fn objects_used_by(object: &Object) -> Vec<(String, Reference)> {
     if object.kind == kinds::CLUSTER_CLASS
         && let Ok(class) = Class::of(&Arc::new(object.clone()))
     {
-        used.extend(class.resource.spec.templates().map(|it| it.reference.clone()));
+        used.extend(class.resource.spec.templates().map(|template| template.reference.clone()));
     }
     let spec: serde_json::Value = serde_json::from_slice(&object.sections.spec).unwrap_or_default();
     if object.kind == kinds::CLUSTER {
@@ -146,9 +154,9 @@ fn sole_owner(store: &Store, manifests: &Manifests) -> Result<GitOpsOwner> {
     }
 }
 
-/// Controllers copy labels and annotations to what they make, and an applier knows its own objects
-/// by more than those.
-fn has_copied_marks(object: &Object) -> bool {
+/// Whether a controller made the object, and copied the applier's labels and annotations to it. An
+/// applier does not prune such an object, since it tracks its own by more than those.
+fn is_made_by_controller(object: &Object) -> bool {
     let entries = managers::entries(object);
     if !entries.is_empty() && entries.iter().all(|entry| entry.is_controllers()) {
         return true;

@@ -1,13 +1,13 @@
-//! How each object ends that leaves the manifests.
+//! Decides what becomes of each object that is removed from the manifests.
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::endings::{Ending, Harmless, Ledger};
+use super::disposition::{Disposition, Harmless, ProposalBuilder};
 use super::manifests::{FiledObject, Manifests};
-use super::marks::Marked;
+use super::marks::ObjectMarks;
 use super::prune::Pruning;
 use super::selection::Selection;
 use crate::apiserver::appliers::Applier;
@@ -21,7 +21,7 @@ use crate::tree::json;
 struct Removal<'a> {
     object: &'a Arc<Object>,
     file: Option<&'a String>,
-    /// Why the applier leaves it, if it does.
+    /// Why the applier keeps the object, if it does. The text follows the word "because".
     kept_by: Option<String>,
 }
 
@@ -29,11 +29,11 @@ struct Removal<'a> {
 pub type DeletedNamespaces<'a> = BTreeMap<&'a str, &'a FiledObject>;
 
 pub fn deleted_namespaces<'a>(base: &'a Manifests, next: &Manifests) -> DeletedNamespaces<'a> {
-    let staying: HashSet<&str> = namespaces(next).map(|it| it.object.name.as_str()).collect();
+    let staying = namespace_names(next);
     let mut deleted = DeletedNamespaces::new();
     for namespace in namespaces(base) {
         let value = namespace.value();
-        let marked = Marked::of_values(&Value::Null, &value, next.applier_of_dry_run());
+        let marked = ObjectMarks::of_values(&Value::Null, &value, next.applier_of_dry_run());
         let is_kept = marked.find(|marks| marks.keep).is_some();
         if !is_kept && !staying.contains(namespace.object.name.as_str()) {
             deleted.insert(&namespace.object.name, namespace);
@@ -43,64 +43,71 @@ pub fn deleted_namespaces<'a>(base: &'a Manifests, next: &Manifests) -> DeletedN
 }
 
 fn namespaces(manifests: &Manifests) -> impl Iterator<Item = &FiledObject> {
-    let is_namespace = |it: &Object| it.kind.group.is_empty() && it.kind.kind == "Namespace";
-    manifests.others.iter().filter(move |other| is_namespace(&other.object))
+    manifests
+        .others
+        .iter()
+        .filter(|other| other.object.kind.group.is_empty() && other.object.kind.kind == "Namespace")
 }
 
-/// A Namespace takes every object in it, whatever its marks. Upstream: `deleteAllContent` in
-/// Kubernetes' namespace controller.
-pub fn enter_namespaces(
+fn namespace_names(manifests: &Manifests) -> HashSet<&str> {
+    namespaces(manifests).map(|namespace| namespace.object.name.as_str()).collect()
+}
+
+/// Deleting a Namespace deletes every object in it, whatever its annotations. Upstream:
+/// `deleteAllContent` in Kubernetes' namespace controller.
+pub fn record_deleted_namespaces(
     deleted: &DeletedNamespaces,
     base: &Manifests,
     store: &Store,
     selection: &Selection,
-    ledger: &mut Ledger,
+    proposal: &mut ProposalBuilder,
 ) {
     let in_base: HashSet<_> = base.objects.iter().map(Manifest::identity).collect();
     let mut removals = Vec::new();
     for object in store.all() {
         let Some(namespace) = deleted.get(object.namespace.as_str()) else { continue };
-        // What the controllers made goes with its Cluster.
+        // The objects that controllers made need no removal of their own, since they are deleted
+        // with their Cluster.
         if object.kind == kinds::CLUSTER
             || in_base.contains(&(&object.namespace, object.reference()))
         {
             removals.push(Removal { object, file: Some(&namespace.file), kept_by: None });
-            ledger.assume(format!(
+            proposal.assume(format!(
                 "Namespace {} leaves the manifests, and takes every object in it along.",
                 object.namespace
             ));
         }
     }
-    enter(&removals, selection, ledger);
+    record(&removals, selection, proposal);
 }
 
-/// `gone` are manifests of the base.
-pub fn enter_gone(
+/// `gone` has the manifests of the base that the next revision lacks.
+pub fn record_removed_from_base(
     gone: &[&Manifest],
     applier: Option<&'static Applier>,
     store: &Store,
     selection: &Selection,
-    ledger: &mut Ledger,
+    proposal: &mut ProposalBuilder,
 ) {
     let mut removals = Vec::new();
     for manifest in gone {
         let Object { kind, namespace, name, .. } = &manifest.object;
         let Some(object) = store.get(kind, namespace, name) else { continue };
-        let mark = Marked::new(manifest, &manifest.value, applier).find(|marks| marks.keep);
+        let mark = ObjectMarks::new(manifest, &manifest.value, applier).find(|marks| marks.keep);
         let kept_by = mark.map(|mark| format!("of {mark}"));
         removals.push(Removal { object, file: Some(&manifest.file), kept_by });
     }
-    enter(&removals, selection, ledger);
+    record(&removals, selection, proposal);
 }
 
-pub fn enter_pruned(
+pub fn record_pruned(
     pruning: &Pruning,
     manifests: &Manifests,
     selection: &Selection,
-    ledger: &mut Ledger,
+    proposal: &mut ProposalBuilder,
 ) {
     let applier = Applier::of(Some(pruning.owner.tool), true);
-    let staying: HashSet<&str> = namespaces(manifests).map(|it| it.object.name.as_str()).collect();
+    let staying = namespace_names(manifests);
     let mut removals = Vec::new();
     for object in &pruning.objects {
         let kept_by = why_not_pruned(applier, object);
@@ -108,16 +115,16 @@ pub fn enter_pruned(
         if is_kept_cluster && selection.has(object) && !staying.contains(&*object.namespace) {
             let predicate = "leaves the manifests, and goes with its Namespace if that is pruned \
                              too. Namespaces are not read; --base compares them";
-            ledger.enter(Ending::not_predicted(object, predicate));
+            proposal.record(Disposition::not_predicted(object, predicate));
         }
         removals.push(Removal { object, file: None, kept_by });
     }
-    enter(&removals, selection, ledger);
+    record(&removals, selection, proposal);
 }
 
 fn why_not_pruned(applier: &'static Applier, object: &Object) -> Option<String> {
     let stored = object.value().unwrap_or_default();
-    let marked = Marked::of_values(&Value::Null, &stored, Some(applier));
+    let marked = ObjectMarks::of_values(&Value::Null, &stored, Some(applier));
     if let Some(mark) = marked.find(|marks| marks.keep) {
         return Some(format!("of {mark}"));
     }
@@ -128,7 +135,7 @@ fn why_not_pruned(applier: &'static Applier, object: &Object) -> Option<String> 
     None
 }
 
-fn enter(removals: &[Removal], selection: &Selection, ledger: &mut Ledger) {
+fn record(removals: &[Removal], selection: &Selection, proposal: &mut ProposalBuilder) {
     let mut deleted_clusters = HashSet::new();
     for Removal { object, kept_by, .. } in removals {
         if object.kind == kinds::CLUSTER && kept_by.is_none() {
@@ -136,14 +143,18 @@ fn enter(removals: &[Removal], selection: &Selection, ledger: &mut Ledger) {
         }
     }
     for removal in removals {
-        ledger.enter(removal.ending(selection, &deleted_clusters));
+        proposal.record(removal.disposition(selection, &deleted_clusters));
     }
 }
 
 impl Removal<'_> {
-    fn ending(&self, selection: &Selection, deleted_clusters: &HashSet<ClusterId>) -> Ending {
+    fn disposition(
+        &self,
+        selection: &Selection,
+        deleted_clusters: &HashSet<ClusterId>,
+    ) -> Disposition {
         if !selection.has(self.object) {
-            return Ending::Harmless(Harmless::OutOfScope);
+            return Disposition::Harmless(Harmless::OutOfScope);
         }
         // Cluster API deletes the objects of a deleted Cluster, whatever the applier does.
         let goes_with_cluster =
@@ -152,8 +163,11 @@ impl Removal<'_> {
             && !goes_with_cluster
         {
             let predicate = format!("leaves the manifests, and stays because {cause}");
-            return Ending::left_alone(self.object, &predicate);
+            return Disposition::left_alone(self.object, &predicate);
         }
-        Ending::Judged(ObjectWrite { file: self.file.cloned(), ..ObjectWrite::delete(self.object) })
+        Disposition::Judged(ObjectWrite {
+            file: self.file.cloned(),
+            ..ObjectWrite::delete(self.object)
+        })
     }
 }

@@ -14,7 +14,7 @@ use crate::store::{Object, Scope};
 
 pub struct Selection<'a> {
     scope: &'a Scope,
-    /// Those that match the scope before the change, or after it.
+    /// The Clusters that match the scope before the change, or after it.
     clusters: BTreeSet<ClusterId>,
     /// The namespaces of the classes that those Clusters name.
     class_namespaces: BTreeSet<String>,
@@ -31,7 +31,8 @@ impl<'a> Selection<'a> {
         Self { scope, clusters, class_namespaces: classes::namespaces(fleet, scope, manifests) }
     }
 
-    /// `object` is the stored one, where there is one.
+    /// Whether the object concerns the selected Clusters. Pass the stored object where there is
+    /// one.
     pub fn has(&self, object: &Object) -> bool {
         let is_in_namespace = self.scope.has_namespace(&object.namespace);
         // Templates and classes can serve several Clusters, whichever of them owns them.
@@ -45,7 +46,8 @@ impl<'a> Selection<'a> {
     }
 }
 
-/// Whether the Cluster matches by the labels of its manifest, alone or with those that it has.
+/// Whether the Cluster would match the scope, by its manifest's labels alone or merged with the
+/// stored ones.
 fn would_match(fleet: &Fleet, scope: &Scope, cluster: &Manifest) -> bool {
     let Object { kind, namespace, name, .. } = &cluster.object;
     if !scope.has_name(name) {

@@ -1,10 +1,10 @@
-//! `plan --to-version`: the legal path from what runs to a Kubernetes version, and the writes that
-//! it ends in.
+//! `plan --to-version`: works out the upgrade path from the versions that run to a Kubernetes
+//! version, and the writes that the path ends in.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::writes::{Proposal, Route};
+use super::writes::{Proposal, UpgradePath};
 use crate::analysis::{Basis, Code, Finding, Subject, UpgradeStep};
 use crate::apiserver::{FieldEdit, ObjectWrite};
 use crate::model::{Cluster, ClusterClass, ControllerKind, Fleet, Group, TopologyEntry};
@@ -22,19 +22,19 @@ use crate::words;
 /// When the workers follow the control plane.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pace {
-    /// When the skew limit demands it, and at the end.
+    /// The workers are upgraded when the skew limit demands it, and at the end.
     AsNeeded,
     EachMinor,
 }
 
 /// `target` may lack the patch.
 pub fn to_version(fleet: &Fleet, options: &Options, target: KubeVersion, pace: Pace) -> Proposal {
-    let (mut routes, mut writes) = (HashMap::new(), Vec::new());
-    for (id, (route, own)) in
-        fleet.ids().zip(fleet.map(|cluster| propose(cluster, options, target, pace)))
-    {
-        routes.insert(id.clone(), route);
-        writes.extend(own);
+    let upgrades = fleet.map(|cluster| propose(cluster, options, target, pace));
+    let mut routes = HashMap::new();
+    let mut writes = Vec::new();
+    for (id, (path, cluster_writes)) in fleet.ids().zip(upgrades) {
+        routes.insert(id.clone(), path);
+        writes.extend(cluster_writes);
     }
     let assumption =
         "Each step is finished before the next begins, and each version has a machine image.";
@@ -52,114 +52,128 @@ fn propose(
     options: &Options,
     target: KubeVersion,
     pace: Pace,
-) -> (Route, Vec<ObjectWrite>) {
-    let no_route = |finding: Finding| {
-        (
-            Route { steps: Vec::new(), findings: vec![finding.about(&cluster.reference())] },
-            Vec::new(),
-        )
-    };
-    let asked = cluster.control_plane().and_then(Group::desired_version).and_then(Minor::of);
-    let running = rules::api_servers(cluster).map(|span| (span.oldest.minor, span.newest.minor));
-    let Some((control_plane, (oldest, newest))) =
-        cluster.control_plane().zip(running.or(asked.zip(asked)))
+) -> (UpgradePath, Vec<ObjectWrite>) {
+    let (Some(control_plane), Some((oldest, newest))) =
+        (cluster.control_plane(), api_server_minors(cluster))
     else {
-        let says = "No path is given: the control plane's Kubernetes version is not known.";
-        return no_route(Finding::new(Code::NotPredicted, Subject::Cluster, says));
+        let message = "No path is given: the control plane's Kubernetes version is not known.";
+        return no_path(cluster, Finding::new(Code::NotPredicted, Subject::Cluster, message));
     };
     if target.minor < newest {
-        let says = format!(
+        let message = format!(
             "There is no path to {target}: an API server runs {newest}, and Kubernetes has no \
              minor downgrade."
         );
-        return no_route(
-            Finding::new(Code::MinorDowngrade, Subject::Cluster, says)
-                .basis(Basis::Desired)
-                .showing(newest),
-        );
+        let finding = Finding::new(Code::MinorDowngrade, Subject::Cluster, message);
+        return no_path(cluster, finding.basis(Basis::Desired).showing(newest));
     }
-    let (class, release) = (cluster.class(), options.installation.core.releases.min);
-    let listed = class.found().map_or(&[][..], |class| &class.spec.kubernetes_versions);
+    let class = cluster.class();
+    let release = options.installation.core.releases.min;
+    let class_versions: &[String] = match class.found() {
+        Some(class) => &class.spec.kubernetes_versions,
+        None => &[],
+    };
     // A ClusterClass that lists its versions supplies the patch.
-    let completed = listed.iter().rfind(|version| {
-        !version::has_patch(target.text) && Minor::of(version) == Some(target.minor)
-    });
-    let target = KubeVersion { text: completed.map_or(target.text, String::as_str), ..target };
+    let mut target = target;
+    if !version::has_patch(target.text)
+        && let Some(listed) = last_of_minor(class_versions, target.minor)
+    {
+        target.text = listed;
+    }
 
-    let topology_pace = if chains_upgrades(&class, release) { pace } else { Pace::EachMinor };
-    let providers = options.installation.providers;
-    let mut walk = Walk {
+    let mut builder = PathBuilder {
         control_plane,
         target,
-        listed,
+        class_versions,
         release,
-        providers,
+        providers: options.installation.providers,
         pace,
-        topology_pace,
-        route: Route::default(),
+        topology_pace: if chains_upgrades(&class, release) { pace } else { Pace::EachMinor },
+        path: UpgradePath::default(),
     };
-    walk.from(oldest, cluster);
-    if !walk.route.steps.is_empty() {
-        walk.route.findings.extend(deferred_entries(cluster));
-        walk.route.findings.extend(pinned_groups(cluster));
-        walk.route.findings.extend(rules::edit_of_source(cluster, options));
-        walk.route.findings.extend(one_minor_at_a_time(
-            cluster,
-            &class,
-            target.minor.lead_over(oldest),
-            release,
-        ));
+    builder.add_steps(oldest, cluster);
+    let mut path = builder.path;
+    if !path.steps.is_empty() {
+        let minors = target.minor.lead_over(oldest);
+        path.findings.extend(deferred_entries(cluster));
+        path.findings.extend(pinned_groups(cluster));
+        path.findings.extend(rules::edit_of_source(cluster, options));
+        path.findings.extend(one_minor_at_a_time(cluster, &class, minors, release));
     }
-    (walk.route, writes(cluster, target.text))
+    (path, writes(cluster, target.text))
 }
 
-/// A route in the making.
-struct Walk<'a> {
+fn no_path(cluster: &Cluster, why: Finding) -> (UpgradePath, Vec<ObjectWrite>) {
+    let findings = vec![why.about(&cluster.reference())];
+    (UpgradePath { steps: Vec::new(), findings }, Vec::new())
+}
+
+/// Returns the oldest and the newest minor that an API server runs. Where that is not known, the
+/// control plane's spec stands in.
+fn api_server_minors(cluster: &Cluster) -> Option<(Minor, Minor)> {
+    if let Some(running) = rules::api_servers(cluster) {
+        return Some((running.oldest.minor, running.newest.minor));
+    }
+    let desired = Minor::of(cluster.control_plane()?.desired_version()?)?;
+    Some((desired, desired))
+}
+
+fn last_of_minor(versions: &[String], minor: Minor) -> Option<&str> {
+    versions.iter().map(String::as_str).rfind(|version| Minor::of(version) == Some(minor))
+}
+
+/// Builds one Cluster's upgrade path, a step at a time.
+struct PathBuilder<'a> {
     control_plane: &'a Group,
     target: KubeVersion<'a>,
     /// The versions that the ClusterClass allows.
-    listed: &'a [String],
-    /// Of Cluster API, at this point of the route.
+    class_versions: &'a [String],
+    /// The release of Cluster API that runs at this point of the path.
     release: Release,
     providers: Providers,
     pace: Pace,
     /// A topology brings its workers to each version that it is given.
     topology_pace: Pace,
-    route: Route,
+    path: UpgradePath,
 }
 
-/// A worker group on the route.
-struct Follower<'a> {
+/// How far along the path a worker group has come.
+struct WorkerProgress<'a> {
     group: &'a Group,
+    /// The oldest minor that the group has at this point of the path.
     at: Option<Minor>,
-    has_moved: bool,
+    has_step: bool,
 }
 
-impl Walk<'_> {
-    fn from(&mut self, start: Minor, cluster: &Cluster) {
-        let follower = |group| Follower { group, at: oldest_minor(group), has_moved: false };
-        let mut workers: Vec<Follower> = cluster.workers().map(follower).collect();
-        // The control plane's own steps upgrade these.
-        if cluster.node_management().is_some() {
-            workers.clear();
+impl PathBuilder<'_> {
+    /// `start` is the oldest minor that an API server runs.
+    fn add_steps(&mut self, start: Minor, cluster: &Cluster) {
+        let mut workers = Vec::new();
+        // A distribution that manages the nodes upgrades the workers with the control plane.
+        if cluster.node_management().is_none() {
+            for group in cluster.workers() {
+                workers.push(WorkerProgress { group, at: oldest_minor(group), has_step: false });
+            }
         }
         // A topology takes its MachineDeployments in the order of its list, and then its pools.
-        workers.sort_by_key(|it| {
-            (it.group.controller != ControllerKind::Deployment, it.group.topology_position)
+        workers.sort_by_key(|WorkerProgress { group, .. }| {
+            (group.controller != ControllerKind::Deployment, group.topology_position)
         });
         for current in (start.0..self.target.minor.0).map(Minor) {
-            workers.iter_mut().for_each(|worker| self.catch_up(worker, current));
+            for worker in &mut workers {
+                self.catch_up(worker, current);
+            }
             self.upgrade_cluster_api_for(current.next());
             self.raise_control_plane(current.next());
         }
         if start == self.target.minor && !is_at(self.control_plane, self.target.text) {
-            self.step(self.control_plane, self.target.to_string(), None);
+            self.add_step(self.control_plane, self.target.to_string(), None);
         }
-        for Follower { group, has_moved, .. } in workers {
-            if has_moved || !is_at(group, self.target.text) {
-                self.step(group, self.target.to_string(), None);
+        for WorkerProgress { group, has_step, .. } in workers {
+            if has_step || !is_at(group, self.target.text) {
+                self.add_step(group, self.target.to_string(), None);
             }
-            self.route.findings.extend(self.frozen(group, start));
+            self.path.findings.extend(self.cannot_join_meanwhile(group, start));
         }
     }
 
@@ -169,84 +183,88 @@ impl Walk<'_> {
 
     /// Brings the group to `current`, if it must be there before the control plane leaves that
     /// minor.
-    fn catch_up(&mut self, worker: &mut Follower, current: Minor) {
-        let (group, Some(at)) = (worker.group, worker.at) else { return };
-        let version = self.asked_for(current).unwrap_or_else(|| self.name(current));
+    fn catch_up(&mut self, worker: &mut WorkerProgress, current: Minor) {
+        let group = worker.group;
+        let Some(at) = worker.at else { return };
+        let version = self.desired_version_of(current).unwrap_or_else(|| self.version_for(current));
         if at.is_too_old_for(current.next()) {
-            let says = format!(
+            let message = format!(
                 "{} must be upgraded before the control plane goes to {}, or it would be past the \
                  skew limit.",
                 group.reference,
                 current.next()
             );
-            self.route
+            self.path
                 .findings
-                .push(Finding::of_group(Code::Prerequisite, group, says).keyed(current));
-            self.step(group, version, Some("first: it is at the skew limit"));
+                .push(Finding::of_group(Code::Prerequisite, group, message).keyed(current));
+            self.add_step(group, version, Some("first: it is at the skew limit"));
         } else if at < current && self.pace_of(group) == Pace::EachMinor {
-            self.step(group, version, None);
+            self.add_step(group, version, None);
         } else {
             return;
         }
-        (worker.at, worker.has_moved) = (Some(current), true);
+        worker.at = Some(current);
+        worker.has_step = true;
     }
 
     /// kubeadm joins a node only to a control plane of its own minor. Upstream:
     /// `kubeadmVersionPreflightCheck` in `machineset_preflight.go`.
-    fn frozen(&self, group: &Group, start: Minor) -> Option<Finding> {
+    fn cannot_join_meanwhile(&self, group: &Group, start: Minor) -> Option<Finding> {
         let is_left_behind =
             self.target.minor.lead_over(start) > 1 && self.pace_of(group) == Pace::AsNeeded;
-        let says = format!(
+        if !is_left_behind || !group.joins_with_kubeadm() {
+            return None;
+        }
+        let message = format!(
             "{} joins with kubeadm, so it can neither scale up nor be remediated while the \
              control plane is on a later minor, which is nearly all of this path. \
              --workers-each-minor gives a path that keeps it in step.",
             group.reference
         );
-        (is_left_behind && group.joins_with_kubeadm())
-            .then(|| Finding::of_group(Code::KubeadmJoin, group, says).basis(Basis::Desired))
+        Some(Finding::of_group(Code::KubeadmJoin, group, message).basis(Basis::Desired))
     }
 
     fn raise_control_plane(&mut self, minor: Minor) {
-        match self.asked_for(minor) {
+        match self.desired_version_of(minor) {
             Some(version) if minor != self.target.minor => {
-                self.step(self.control_plane, version, Some("under way"))
+                self.add_step(self.control_plane, version, Some("under way"))
             }
-            _ => self.step(self.control_plane, self.name(minor), None),
+            _ => self.add_step(self.control_plane, self.version_for(minor), None),
         }
     }
 
     fn upgrade_cluster_api_for(&mut self, minor: Minor) {
-        let supports = |release: &Release| {
-            release.tested_kubernetes().is_none_or(|tested| minor.0 <= *tested.end())
-        };
-        let (running, control_plane) = (self.release, self.control_plane);
-        if supports(&running.last_known_patch().unwrap_or(running)) {
+        let running = self.release;
+        if supports(running.last_known_patch().unwrap_or(running), minor) {
             return;
         }
-        let prerequisite =
-            |says: String| Finding::of_group(Code::Prerequisite, control_plane, says).keyed(minor);
         if running.last_known_patch().is_some() {
-            return self.route.findings.push(prerequisite(format!(
+            let message = format!(
                 "Whether Cluster API {running} supports Kubernetes {minor} is not known here; \
                  check its release notes first."
-            )));
+            );
+            self.path.findings.push(self.release_prerequisite(minor, message));
+            return;
         }
-        let Some(needed) = Release::all_announced().find(|it| *it > running && supports(it)) else {
+        let mut later = Release::all_announced().filter(|release| *release > running);
+        let Some(needed) = later.find(|release| supports(*release, minor)) else {
             self.release = release::v1(NEWEST.minor + 1, 0);
-            let says = format!(
+            let message = format!(
                 "No Cluster API release up to {NEWEST_ANNOUNCED} supports Kubernetes {minor}; \
                  a later one has to be installed first."
             );
             let needs = format!("a Cluster API later than {NEWEST_ANNOUNCED} first");
-            return self.route.findings.push(prerequisite(says).needing(needs));
+            self.path.findings.push(self.release_prerequisite(minor, message).needing(needs));
+            return;
         };
         self.release = needed;
-        let says = format!(
+        let message = format!(
             "Cluster API must be {needed} or later before the control plane goes to {minor}; \
              {running} does not support it. plan --upgrade-capi shows what that replaces."
         );
-        self.route.findings.push(prerequisite(says).needing(format!("Cluster API {needed} first")));
-        self.route.steps.push(UpgradeStep {
+        let needs = format!("Cluster API {needed} first");
+        self.path.findings.push(self.release_prerequisite(minor, message).needing(needs));
+        self.path.steps.push(UpgradeStep {
             group: None,
             version: needed.to_string(),
             machines: None,
@@ -254,27 +272,29 @@ impl Walk<'_> {
         });
     }
 
-    /// The version in the control plane's spec, if it is of `minor`.
-    fn asked_for(&self, minor: Minor) -> Option<String> {
-        self.control_plane
-            .desired_version()
-            .filter(|version| Minor::of(version) == Some(minor))
-            .map(str::to_owned)
+    fn release_prerequisite(&self, minor: Minor, message: String) -> Finding {
+        Finding::of_group(Code::Prerequisite, self.control_plane, message).keyed(minor)
     }
 
-    /// No patch is made up for a step on the way.
-    fn name(&self, minor: Minor) -> String {
+    /// Returns the version in the control plane's spec, if it is of `minor`.
+    fn desired_version_of(&self, minor: Minor) -> Option<String> {
+        let desired = self.control_plane.desired_version()?;
+        if Minor::of(desired) == Some(minor) { Some(desired.to_owned()) } else { None }
+    }
+
+    /// Returns the version for the step to `minor`. A step on the way gets a patch only if the
+    /// ClusterClass lists one, since none is made up.
+    fn version_for(&self, minor: Minor) -> String {
         if minor == self.target.minor {
             return self.target.to_string();
         }
-        self.listed
-            .iter()
-            .rfind(|version| Minor::of(version) == Some(minor))
-            .cloned()
-            .unwrap_or(minor.to_string())
+        match last_of_minor(self.class_versions, minor) {
+            Some(version) => version.to_owned(),
+            None => minor.to_string(),
+        }
     }
 
-    fn step(&mut self, group: &Group, version: String, note: Option<&'static str>) {
+    fn add_step(&mut self, group: &Group, version: String, note: Option<&'static str>) {
         let (machines, how) = match group.controller {
             ControllerKind::KubeadmControlPlane | ControllerKind::Deployment
                 if group.takes_version_in_place() =>
@@ -294,13 +314,12 @@ impl Walk<'_> {
                 (Some(group.machines.len()), Some("by hand: nothing rolls these Machines"))
             }
         };
-        let lacks_build = names_build(group) && version::suffix(&version).is_none();
-        let notes = note
-            .into_iter()
-            .chain(how)
-            .chain(lacks_build.then_some("add the build after +"))
-            .collect();
-        self.route.steps.push(UpgradeStep {
+        let mut notes = Vec::from_iter(note);
+        notes.extend(how);
+        if has_build_suffix(group) && version::suffix(&version).is_none() {
+            notes.push("add the build after +");
+        }
+        self.path.steps.push(UpgradeStep {
             group: Some(group.reference.clone()),
             version,
             machines,
@@ -308,19 +327,27 @@ impl Walk<'_> {
         });
     }
 
-    /// How many Machines another provider replaces for a version, and a note on it.
+    /// Returns how many Machines another provider replaces for a new version, and a note on how.
     fn by_provider(&self, group: &Group) -> (Option<usize>, Option<&'static str>) {
         if group.service().node_management.is_some() {
             return (Some(0), Some("every Machine, in place"));
         }
-        let known =
-            group.provider().filter(|it| self.providers.get(*it).has(ProviderBehavior::KnownRules));
-        match known.zip(group.owner()) {
-            Some(_) if group.takes_version_in_place() => (Some(0), Some("in place")),
-            Some(_) => (group.desired_replicas(), None),
-            None => (None, Some("its provider decides what is replaced")),
+        let has_known_rules = group
+            .provider()
+            .is_some_and(|provider| self.providers.get(provider).has(ProviderBehavior::KnownRules));
+        if !has_known_rules || group.owner().is_none() {
+            return (None, Some("its provider decides what is replaced"));
         }
+        if group.takes_version_in_place() {
+            return (Some(0), Some("in place"));
+        }
+        (group.desired_replicas(), None)
     }
+}
+
+/// Whether the release of Cluster API was tested with this minor of Kubernetes, or a later one.
+fn supports(release: Release, minor: Minor) -> bool {
+    release.tested_kubernetes().is_none_or(|tested| minor.0 <= *tested.end())
 }
 
 fn running_versions(group: &Group) -> impl Iterator<Item = &str> {
@@ -331,31 +358,39 @@ fn oldest_minor(group: &Group) -> Option<Minor> {
     running_versions(group).chain(group.desired_version()).filter_map(Minor::of).min()
 }
 
+/// Whether the group's spec names `target`, and the group has finished its upgrade to it.
 fn is_at(group: &Group, target: &str) -> bool {
-    let has_reached = |running: &str| {
-        version::same_release(running, target) || only_minor_counts(group, running, target)
-    };
-    group.desired_version().is_none_or(|desired| asks_for(group, desired, target))
-        && running_versions(group).all(has_reached)
-        && !rules::is_upgrading(group)
+    if let Some(desired) = group.desired_version()
+        && !names_target(group, desired, target)
+    {
+        return false;
+    }
+    for running in running_versions(group) {
+        if !version::same_release(running, target) && !only_minor_counts(group, running, target) {
+            return false;
+        }
+    }
+    !rules::is_upgrading(group)
 }
 
-/// A target without a build leaves a distribution's build as it is.
-fn asks_for(group: &Group, written: &str, target: &str) -> bool {
-    if names_build(group) && version::suffix(target).is_none() {
+/// Whether the version that is `written` in a spec needs no edit for `target`. A target without a
+/// build suffix leaves a distribution's suffix as it is.
+fn names_target(group: &Group, written: &str, target: &str) -> bool {
+    if has_build_suffix(group) && version::suffix(target).is_none() {
         return version::same_release(written, target);
     }
     version::asks_for(written, target) || only_minor_counts(group, written, target)
 }
 
 /// Whether the group runs a distribution whose versions name a build, such as `+rke2r1`.
-fn names_build(group: &Group) -> bool {
+fn has_build_suffix(group: &Group) -> bool {
     let bootstrap = group.spec().and_then(|spec| spec.template.spec.bootstrap.config_ref.as_ref());
     let is_distribution = group.service().counts == Counts::Build
-        || bootstrap.is_some_and(|it| Provider::of_config(&it.kind).is_some());
+        || bootstrap.is_some_and(|config| Provider::of_config(&config.kind).is_some());
     is_distribution && group.desired_version().is_some_and(|version| version.contains('+'))
 }
 
+/// Whether the group's provider picks the patch itself, and `version` is of the target's minor.
 fn only_minor_counts(group: &Group, version: &str, target: &str) -> bool {
     let picks_patch =
         group.service().counts == Counts::Minor || services::has_patch_of_its_own(version);
@@ -367,39 +402,48 @@ fn chains_upgrades(class: &Lookup<ClusterClass>, release: Release) -> bool {
         && class.found().is_some_and(|class| class.spec.plans_upgrades())
 }
 
-fn prerequisite(cluster: &Cluster, says: String) -> Finding {
-    Finding::new(Code::Prerequisite, Subject::Cluster, says).about(&cluster.reference())
+fn prerequisite(cluster: &Cluster, message: String) -> Finding {
+    Finding::new(Code::Prerequisite, Subject::Cluster, message).about(&cluster.reference())
 }
 
 fn deferred_entries(cluster: &Cluster) -> Option<Finding> {
     let topology = cluster.topology()?;
-    let entries = [ControllerKind::Deployment, ControllerKind::Pool]
-        .into_iter()
-        .flat_map(|kind| topology.entries(kind));
-    let is_held = |entry: &&TopologyEntry| {
-        [keys::DEFER_UPGRADE, keys::HOLD_UPGRADE_SEQUENCE]
-            .iter()
-            .any(|key| entry.metadata.is_annotated(key))
-    };
-    let held: Vec<&String> = entries.filter(is_held).map(|entry| &entry.name).collect();
-    let says = format!(
+    let mut held = Vec::new();
+    for kind in [ControllerKind::Deployment, ControllerKind::Pool] {
+        for TopologyEntry { name, metadata, .. } in topology.entries(kind) {
+            if metadata.is_annotated(keys::DEFER_UPGRADE)
+                || metadata.is_annotated(keys::HOLD_UPGRADE_SEQUENCE)
+            {
+                held.push(name);
+            }
+        }
+    }
+    if held.is_empty() {
+        return None;
+    }
+    let message = format!(
         "The topology defers the upgrade of {}; remove that annotation first.",
         words::list(&held)
     );
-    (!held.is_empty())
-        .then(|| prerequisite(cluster, says).keyed(held).needing("its deferral lifted".into()))
+    Some(prerequisite(cluster, message).keyed(held).needing("its deferral lifted".into()))
 }
 
 fn pinned_groups(cluster: &Cluster) -> Option<Finding> {
     let topology = cluster.topology()?;
-    let pinned = cluster.workers().filter(|group| topology.pinned_version(group).is_some());
-    let pinned: Vec<_> = pinned.map(|group| &group.reference).collect();
-    let says = format!(
+    let mut pinned = Vec::new();
+    for group in cluster.workers() {
+        if topology.pinned_version(group).is_some() {
+            pinned.push(&group.reference);
+        }
+    }
+    if pinned.is_empty() {
+        return None;
+    }
+    let message = format!(
         "The topology pins the version of {}. Raise it there too; that is not predicted.",
         words::list(&pinned)
     );
-    (!pinned.is_empty())
-        .then(|| prerequisite(cluster, says).keyed(pinned).needing("its pins raised".into()))
+    Some(prerequisite(cluster, message).keyed(pinned).needing("its pins raised".into()))
 }
 
 fn one_minor_at_a_time(
@@ -411,40 +455,48 @@ fn one_minor_at_a_time(
     if cluster.topology().is_none() || minors <= 1 || chains_upgrades(class, release) {
         return None;
     }
-    let is_open = release.has(Behavior::ChainedUpgrades) && class.gap().is_some();
-    let start = if is_open {
+    let is_class_unseen = release.has(Behavior::ChainedUpgrades) && class.gap().is_some();
+    let start = if is_class_unseen {
         "The ClusterClass was not seen. Unless it plans chained upgrades, raise"
     } else {
         "Raise"
     };
-    let says = format!(
+    let message = format!(
         "{start} spec.topology.version one minor at a time. The topology then upgrades its \
          workers after each minor, so they are replaced once for each."
     );
-    Some(prerequisite(cluster, says).keyed(is_open))
+    Some(prerequisite(cluster, message).keyed(is_class_unseen))
 }
 
-/// What the operator writes in the end: the topology's version, and that of each group outside it.
+/// Returns what the operator writes in the end: the topology's version, and that of each group
+/// outside the topology.
 fn writes(cluster: &Cluster, target: &str) -> Vec<ObjectWrite> {
     let mut writes = Vec::new();
-    if let Some((resource, topology)) = cluster.resource().zip(cluster.topology())
-        && !cluster.control_plane().is_some_and(|group| asks_for(group, &topology.version, target))
+    if let Some(resource) = cluster.resource()
+        && let Some(topology) = cluster.topology()
+        && !cluster
+            .control_plane()
+            .is_some_and(|group| names_target(group, &topology.version, target))
     {
         writes.extend(set_version(&resource.object, "spec.topology.version", target));
     }
     for group in cluster.groups.iter().filter(|group| !group.is_in_topology()) {
         let Some((object, field)) = version_field(cluster, group) else { continue };
         let Ok(value) = object.value() else { continue };
-        if !json::text(&value, &field).is_some_and(|written| asks_for(group, written, target)) {
+        if !json::text(&value, &field).is_some_and(|written| names_target(group, written, target)) {
             writes.extend(set_version(&object, &field, target));
         }
     }
     writes
 }
 
-/// None for a group that has no version of its own.
+/// Returns the object and the field that hold the group's version, or None for a group that has no
+/// version of its own.
 fn version_field(cluster: &Cluster, group: &Group) -> Option<(Arc<Object>, String)> {
-    let owner = group.owner().filter(|_| group.controller.has_owner())?;
+    if !group.controller.has_owner() {
+        return None;
+    }
+    let owner = group.owner()?;
     if group.is_control_plane() {
         return Some((owner.object.clone(), format!("spec.{}", group.service().version_field)));
     }

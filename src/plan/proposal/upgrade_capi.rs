@@ -1,5 +1,5 @@
-//! `plan --upgrade-capi`: the same objects under another release's rules. The model converts them
-//! as the upgrade does.
+//! `plan --upgrade-capi`: judges the same objects by another release's rules. Nothing is written,
+//! since the model converts the objects as the upgrade does.
 
 use anyhow::{Result, bail};
 
@@ -14,31 +14,38 @@ pub fn upgrade_capi(installation: Installation, target: Releases) -> Result<Prop
     let running = installation.core.releases.min.min(installation.control_plane.releases.min);
     if target.max < running {
         bail!(
-            "Cluster API is at {running} already, and a downgrade is not predicted; --capi-version names the running release"
+            "Cluster API is at {running} already, and a downgrade is not predicted; --capi-version \
+             names the running release"
         );
     }
     let assumption = format!(
-        "The core and kubeadm providers go to {target} with no manifest changed. Upgrades of other providers are not covered."
+        "The core and kubeadm providers go to {target} with no manifest changed. Upgrades of other \
+         providers are not covered."
     );
-    let findings = Vec::from_iter(too_far(installation.core.releases.max, target.min));
+    let findings = Vec::from_iter(too_many_minors(installation.core.releases.max, target.min));
     let mut proposal = Proposal { assumptions: vec![assumption], findings, ..Proposal::default() };
     if !target.max.is_of_a_later_series() {
         return Ok(Proposal { releases: Some(target), ..proposal });
     }
-    let says = format!(
-        "Cluster API {target} is of a later series than this tool knows, so what it replaces is not predicted. \
-         The newest known release is {NEWEST}."
+    let message = format!(
+        "Cluster API {target} is of a later series than this tool knows, so what it replaces is \
+         not predicted. The newest known release is {NEWEST}."
     );
-    proposal.findings.push(Finding::new(Code::UnknownRelease, Subject::Fleet, says).keyed(target));
+    proposal
+        .findings
+        .push(Finding::new(Code::UnknownRelease, Subject::Fleet, message).keyed(target));
     Ok(Proposal { unpredicted: Some(Unpredicted::Release(target)), ..proposal })
 }
 
 /// Upstream: `doUpgrade` in `cmd/clusterctl/client/cluster/upgrader.go`.
-fn too_far(running: Release, target: Release) -> Option<Finding> {
+fn too_many_minors(running: Release, target: Release) -> Option<Finding> {
     let furthest = running.minor + MOST_MINORS;
-    let says = format!(
-        "Cluster API supports an upgrade over at most three minors, and {running} to {target} is more. Go to v1.{furthest} first."
+    if target.minor <= furthest {
+        return None;
+    }
+    let message = format!(
+        "Cluster API supports an upgrade over at most three minors, and {running} to {target} is \
+         more. Go to v1.{furthest} first."
     );
-    (target.minor > furthest)
-        .then(|| Finding::new(Code::Prerequisite, Subject::Fleet, says).keyed(furthest))
+    Some(Finding::new(Code::Prerequisite, Subject::Fleet, message).keyed(furthest))
 }

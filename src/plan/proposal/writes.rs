@@ -13,20 +13,21 @@ use crate::store::Object;
 #[derive(Default)]
 pub struct Proposal {
     pub kind: PlanKind,
-    /// One for each object that is created, changed or deleted.
+    /// One write for each object that is created, changed or deleted.
     pub writes: Vec<ObjectWrite>,
     /// Manifests whose name or namespace is not yet expanded, so that they may be for any object.
     pub unnamed: Vec<Object>,
     /// The manifests of kinds that no rule judges. Hosts and address pools are among them.
     pub others: Vec<Arc<Object>>,
-    /// The Kubernetes version that the routes lead to.
+    /// The Kubernetes version that the upgrade paths lead to.
     pub to_version: Option<String>,
     /// The Cluster API release to go to.
     pub releases: Option<Releases>,
     /// Why no group's verdict can be predicted.
     pub unpredicted: Option<Unpredicted>,
-    /// The steps that lead each Cluster to the writes. Without them, the writes are made at once.
-    pub routes: Option<HashMap<ClusterId, Route>>,
+    /// The steps that lead each Cluster to the writes. If this is None, the writes are made at
+    /// once.
+    pub routes: Option<HashMap<ClusterId, UpgradePath>>,
     /// Findings that belong to no Cluster.
     pub findings: Vec<Finding>,
     pub skipped_objects: usize,
@@ -34,9 +35,9 @@ pub struct Proposal {
     pub assumptions: Vec<String>,
 }
 
-/// Steps that are each finished before the next begins.
+/// The steps of one Cluster's upgrade. Each is finished before the next begins.
 #[derive(Default)]
-pub struct Route {
+pub struct UpgradePath {
     pub steps: Vec<UpgradeStep>,
     pub findings: Vec<Finding>,
 }

@@ -1,4 +1,4 @@
-//! Which of the edits are behind what a class renders differently.
+//! Works out which of the edits cause the differences in what a ClusterClass renders.
 
 use std::collections::HashMap;
 
@@ -7,7 +7,7 @@ use crate::analysis::{ReasonCode, Via};
 use crate::class::Role;
 use crate::class::rotation::Written;
 use crate::model::{Cluster, Group};
-use crate::plan::attribution::reach::{EditTarget, ReachedField};
+use crate::plan::attribution::affected::{AttributedField, EditTarget};
 use crate::rules::topology::desired::TopologyField;
 use crate::rules::{self, FieldRole};
 use crate::schema::kinds;
@@ -15,8 +15,9 @@ use crate::schema::references::Reference;
 use crate::tree::diff;
 use crate::tree::path::{Path, Step};
 
-/// Leaves each field with the groups in whose objects it ends up, and with its role there.
-pub fn attribute(rendering: &Rendering, cluster: &Cluster, fields: &mut [ReachedField]) {
+/// Narrows each field's groups to those whose objects the field is rendered into, and records its
+/// role there.
+pub fn attribute(rendering: &Rendering, cluster: &Cluster, fields: &mut [AttributedField]) {
     let groups: HashMap<&Reference, &Group> =
         cluster.groups.iter().map(|group| (&group.reference, group)).collect();
     for field in fields {
@@ -33,53 +34,60 @@ pub fn attribute(rendering: &Rendering, cluster: &Cluster, fields: &mut [Reached
             }
         }
         for (reference, target) in std::mem::take(&mut field.groups) {
-            let rendered = || rendered_target(rendering, groups.get(&reference)?, field);
-            let target = match target {
-                _ if target.awaits_rendering() => rendered(),
-                EditTarget::Topology(TopologyField::Propagated) => rendered().or(Some(target)),
-                _ => Some(target),
-            };
-            if let Some(target) = target {
+            let is_propagated = matches!(target, EditTarget::Topology(TopologyField::Propagated));
+            if !target.awaits_rendering() && !is_propagated {
+                field.groups.push((reference, target));
+            } else if let Some(group) = groups.get(&reference)
+                && let Some(rendered) = rendered_target(rendering, group, field)
+            {
+                field.groups.push((reference, rendered));
+            } else if is_propagated {
                 field.groups.push((reference, target));
             }
         }
     }
 }
 
-/// None where the field changes nothing that is rendered for the group.
+/// Returns None where the field changes nothing that is rendered for the group.
 fn rendered_target(
     rendering: &Rendering,
     group: &Group,
-    field: &ReachedField,
+    field: &AttributedField,
 ) -> Option<EditTarget> {
-    let compared = |code| Some(EditTarget::Rendered(FieldRole::Compared(code)));
     let may_move_group = field.path().has_field("failureDomain") || is_rebase(field);
     if may_move_group && rendering.failure_domains.contains_key(&group.reference) {
-        return compared(ReasonCode::FailureDomain);
+        return Some(EditTarget::Rendered(FieldRole::Compared(ReasonCode::FailureDomain)));
     }
     let Ok(written) = rendering.groups.get(&group.reference)? else {
-        return (!is_description(field)).then_some(EditTarget::Class);
+        return if is_description(field) { None } else { Some(EditTarget::Class) };
     };
     for rotated in &written.rotated {
         if is_cause(field, &written.origins.changes(rotated.role)) {
-            return compared(match rotated.role {
+            let code = match rotated.role {
                 Role::Bootstrap => ReasonCode::BootstrapTemplate,
                 Role::Infrastructure | Role::Object => ReasonCode::InfrastructureTemplate,
-            });
+            };
+            return Some(EditTarget::Rendered(FieldRole::Compared(code)));
         }
     }
     if is_cause(field, &written.origins.changes(Role::Object)) {
         return role_of_patched_fields(group, written).map(EditTarget::Rendered);
     }
-    field.write().object.kind.is_template().then_some(EditTarget::Rendered(FieldRole::Setting))
+    if field.write().object.kind.is_template() {
+        return Some(EditTarget::Rendered(FieldRole::Setting));
+    }
+    None
 }
 
-/// The weightiest role among the fields in which a control plane is patched.
+/// Returns the role with the greatest effect among the fields of a control plane that the class
+/// patches.
 fn role_of_patched_fields(group: &Group, written: &Written) -> Option<FieldRole> {
-    let (owner, spec) = (group.owner()?.object.value().ok()?, written.spec.as_ref()?);
+    let owner = group.owner()?.object.value().ok()?;
+    let spec = written.spec.as_ref()?;
     let patched = diff::diff_at(Path::dotted("spec"), owner.get("spec"), Some(spec));
     let kind = &group.reference.kind;
-    let roles = patched.iter().map(|it| rules::role_in_owner(kind, &owner, &it.path));
+    let roles =
+        patched.iter().map(|difference| rules::role_in_owner(kind, &owner, &difference.path));
     roles.min_by_key(|role| match role {
         FieldRole::Compared(_) => 0,
         FieldRole::Unknown => 1,
@@ -88,7 +96,7 @@ fn role_of_patched_fields(group: &Group, written: &Written) -> Option<FieldRole>
 }
 
 /// Whether the field is among the variables, patches and templates behind a rendered change.
-fn is_cause(field: &ReachedField, via: &Via) -> bool {
+fn is_cause(field: &AttributedField, via: &Via) -> bool {
     let path = field.path();
     if field.write().object.kind.is_core()
         && let Some(below) = path.after("overrides").or(path.after("variables"))
@@ -100,20 +108,20 @@ fn is_cause(field: &ReachedField, via: &Via) -> bool {
         let name = path.after("patches").and_then(|below| below.first()?.name());
         return !is_description(field) && name.is_none_or(|name| via.patches.contains(name));
     }
-    if let Some(word) = rendering::builtin(field) {
+    if let Some(builtin) = rendering::builtin(field) {
         // A patch that reads `builtin` or `builtin.cluster` whole reads the field too.
         let mut builtins = via.variables.iter().filter(|name| name.starts_with("builtin"));
-        return builtins.any(|name| name.contains(word) || name.split('.').count() < 3);
+        return builtins.any(|name| name.contains(builtin) || name.split('.').count() < 3);
     }
     is_rebase(field) || !via.templates.is_empty()
 }
 
-fn is_description(field: &ReachedField) -> bool {
+fn is_description(field: &AttributedField) -> bool {
     field.path().last_field() == Some("description")
 }
 
-/// Whether the edit gives the Cluster another class, or workers another worker class.
-fn is_rebase(field: &ReachedField) -> bool {
-    let names_class = ["class", "classRef", "classNamespace"].map(|it| field.path().has_field(it));
-    field.write().object.kind == kinds::CLUSTER && names_class.contains(&true)
+/// Whether the edit gives the Cluster another class, or some workers another worker class.
+fn is_rebase(field: &AttributedField) -> bool {
+    field.write().object.kind == kinds::CLUSTER
+        && ["class", "classRef", "classNamespace"].iter().any(|name| field.path().has_field(name))
 }

@@ -14,25 +14,42 @@ use crate::schema::{convert, defaults, keys};
 use crate::store::Object;
 use crate::tree::json;
 
-/// Each kind of worker group, with the label that names its entry.
-const WORKERS: [(ControllerKind, GroupKind, &str); 2] = [
-    (ControllerKind::Deployment, kinds::MACHINE_DEPLOYMENT, keys::TOPOLOGY_DEPLOYMENT_NAME),
-    (ControllerKind::Pool, kinds::MACHINE_POOL, keys::TOPOLOGY_POOL_NAME),
+/// A kind of worker group that a topology can have.
+struct WorkerKind {
+    controller: ControllerKind,
+    kind: GroupKind,
+    /// The label that names the group's entry in the topology.
+    entry_label: &'static str,
+}
+
+const WORKER_KINDS: [WorkerKind; 2] = [
+    WorkerKind {
+        controller: ControllerKind::Deployment,
+        kind: kinds::MACHINE_DEPLOYMENT,
+        entry_label: keys::TOPOLOGY_DEPLOYMENT_NAME,
+    },
+    WorkerKind {
+        controller: ControllerKind::Pool,
+        kind: kinds::MACHINE_POOL,
+        entry_label: keys::TOPOLOGY_POOL_NAME,
+    },
 ];
 
-/// The groups for the entries that a change adds. An older entry without a group has one that was
-/// not read.
+/// Makes the groups for the entries that a change adds. An older entry that seems to have no group
+/// has one that was not read.
 pub fn for_new_entries(before: &Fleet, cluster: &Cluster) -> Vec<Object> {
     let Some(topology) = cluster.topology() else { return Vec::new() };
-    let entries: usize = WORKERS.iter().map(|(kind, ..)| topology.entries(*kind).len()).sum();
+    let entries = topology.entries(ControllerKind::Deployment).len()
+        + topology.entries(ControllerKind::Pool).len();
+    // The control plane is one group more than there are worker entries.
     if cluster.groups.iter().filter(|group| group.is_in_topology()).count() > entries {
         return Vec::new();
     }
     for_entries(cluster, before.cluster(&cluster.id()).topology())
 }
 
-/// The groups for the entries that have none and that `earlier` lacks. Where the control plane is
-/// among them, so is the Cluster, which then refers to it.
+/// Makes a group for each entry that has none and is not in the `earlier` topology. If a control
+/// plane is made, the Cluster is returned too, with a reference to it.
 pub fn for_entries(cluster: &Cluster, earlier: Option<&Topology>) -> Vec<Object> {
     let mut objects = Vec::new();
     let Some(topology) = cluster.topology() else { return objects };
@@ -43,15 +60,24 @@ pub fn for_entries(cluster: &Cluster, earlier: Option<&Topology>) -> Vec<Object>
         objects.extend(cluster_referring_to(cluster, &control_plane));
         objects.push(control_plane);
     }
-    for (controller, kind, label) in &WORKERS {
-        let groups = cluster.workers().filter(|group| group.controller == *controller);
-        let with_group = groups.filter_map(|group| topology.entry(group));
-        let older = earlier.into_iter().flat_map(|earlier| earlier.entries(*controller));
-        let known: HashSet<&str> = with_group.chain(older).map(|it| it.name.as_str()).collect();
+    for WorkerKind { controller, kind, entry_label } in &WORKER_KINDS {
+        let mut known: HashSet<&str> = HashSet::new();
+        for group in cluster.workers() {
+            if group.controller == *controller
+                && let Some(entry) = topology.entry(group)
+            {
+                known.insert(&entry.name);
+            }
+        }
+        if let Some(earlier) = earlier {
+            for entry in earlier.entries(*controller) {
+                known.insert(&entry.name);
+            }
+        }
         for entry in topology.entries(*controller) {
             if !known.contains(entry.name.as_str()) {
                 let mut group = workers(cluster, topology, *controller, entry);
-                group["metadata"]["labels"][label] = entry.name.as_str().into();
+                group["metadata"]["labels"][entry_label] = entry.name.as_str().into();
                 objects.extend(defaulted(kind, group));
             }
         }
@@ -81,7 +107,9 @@ pub fn rendered(
         for (role, template, spec) in rotation::first_specs(&blueprint, topology, group) {
             objects.extend(match role {
                 Role::Object => with_spec(&owner.object, &template, spec),
-                Role::Bootstrap | Role::Infrastructure => copy(cluster, group, &template, spec),
+                Role::Bootstrap | Role::Infrastructure => {
+                    template_copy(cluster, group, &template, spec)
+                }
             });
         }
     }
@@ -91,7 +119,8 @@ pub fn rendered(
 /// The controller makes a group's templates with it, whether or not they can be rendered here.
 pub fn blank_templates(cluster: &Cluster, group: &Group) -> Vec<Object> {
     let mut objects = Vec::new();
-    for template in group.spec().into_iter().flat_map(|spec| spec.templates()) {
+    let Some(spec) = group.spec() else { return objects };
+    for template in spec.templates() {
         let metadata = json!({"name": template.name, "namespace": cluster.namespace});
         objects.extend(Object::made(&template.kind, Api::V1beta2, json!({"metadata": metadata})));
     }
@@ -109,7 +138,12 @@ fn with_spec(control_plane: &Object, template: &TemplateRef, rendered: Value) ->
     Some(control_plane.with(&object))
 }
 
-fn copy(cluster: &Cluster, group: &Group, template: &TemplateRef, spec: Value) -> Option<Object> {
+fn template_copy(
+    cluster: &Cluster,
+    group: &Group,
+    template: &TemplateRef,
+    spec: Value,
+) -> Option<Object> {
     let object = json!({
         "apiVersion": template.api_version,
         "kind": template.reference.kind.kind,
@@ -136,11 +170,11 @@ fn cluster_referring_to(cluster: &Cluster, control_plane: &Object) -> Option<Obj
     Some(stored.with(&object))
 }
 
-/// Without the ClusterClass, the control plane is taken for a KubeadmControlPlane.
+/// If the ClusterClass was not read, the control plane is assumed to be a KubeadmControlPlane.
 fn control_plane(cluster: &Cluster, topology: &Topology) -> Option<Object> {
     let class = cluster.class();
     let of_class = class.found().map(|class| &class.spec.control_plane);
-    let kind = match of_class.and_then(|it| it.template_ref.as_ref()) {
+    let kind = match of_class.and_then(|class| class.template_ref.as_ref()) {
         Some(template) => {
             let GroupKind { group, kind } = &template.reference.kind;
             GroupKind::new(group, kind.trim_end_matches("Template"))
@@ -157,7 +191,7 @@ fn control_plane(cluster: &Cluster, topology: &Topology) -> Option<Object> {
         "replicas": entry.replicas,
         "rollout": {"after": entry.rollout.after},
     });
-    let machines = of_class.and_then(|it| it.machine_infrastructure.template_ref.as_ref());
+    let machines = of_class.and_then(|class| class.machine_infrastructure.template_ref.as_ref());
     let is_hosted = of_class.is_some() && machines.is_none();
     if !is_hosted {
         spec["machineTemplate"] = json!({"spec": {"infrastructureRef": copy_ref(machines, name)}});
@@ -171,14 +205,16 @@ fn workers(
     controller: ControllerKind,
     entry: &TopologyEntry,
 ) -> Value {
-    let (name, class) = (format!("{}-{}", cluster.name, entry.name), cluster.class());
+    let name = format!("{}-{}", cluster.name, entry.name);
+    let class = cluster.class();
     let mut machine = json!({
         "clusterName": cluster.name,
         "version": topology.version,
         "failureDomain": entry.failure_domain,
         "infrastructureRef": copy_ref(None, &name),
     });
-    if let Some(class) = class.found().and_then(|it| it.spec.worker_class(controller, &entry.class))
+    if let Some(class) = class.found()
+        && let Some(class) = class.spec.worker_class(controller, &entry.class)
     {
         let bootstrap = copy_ref(class.bootstrap.template_ref.as_ref(), &name);
         machine["bootstrap"] = json!({"configRef": bootstrap});
@@ -214,6 +250,7 @@ fn copy_ref(template: Option<&TemplateRef>, group: &str) -> Value {
     json!({"apiGroup": kind.group, "kind": kind.kind, "name": name_of_copy(group)})
 }
 
+/// The real name ends in five random characters.
 fn name_of_copy(group: &str) -> String {
     format!("{group}-aaaaa")
 }

@@ -13,7 +13,7 @@ use crate::class::Obstacle;
 use crate::class::origin::Origins;
 use crate::class::rotation::{Rotated, Written};
 use crate::model::{Cluster, Fleet, Group};
-use crate::plan::attribution::reach::{EditTarget, ReachedField};
+use crate::plan::attribution::affected::{AttributedField, EditTarget};
 use crate::plan::proposal::Proposal;
 use crate::rules::topology::desired::{self, TopologyField};
 use crate::rules::topology::origin;
@@ -27,16 +27,17 @@ pub struct TopologyController<'a> {
     pub before: &'a Fleet<'a>,
     pub options: &'a Options,
     pub proposal: &'a Proposal,
-    /// An object comes or goes, and any class may name it.
+    /// The change creates or deletes an object. Any class may refer to it, so every Cluster is
+    /// rendered.
     pub creates_or_deletes: bool,
 }
 
 /// What the controller does in one Cluster.
 #[derive(Default)]
 pub struct Reconciled {
-    /// The objects that it creates or changes.
+    /// The objects that the controller creates or changes.
     pub objects: Vec<Object>,
-    /// The groups among those that it creates.
+    /// The groups that the controller creates.
     pub new_groups: HashSet<Reference>,
     /// The parts of the groups' specs that could not be worked out.
     pub unknowns: Vec<Unknown>,
@@ -45,15 +46,15 @@ pub struct Reconciled {
 }
 
 impl TopologyController<'_> {
-    /// `cluster` has the admitted writes. Each of `fields` that its class renders is left with the
-    /// groups in which it ends up.
-    pub fn reconcile(&self, cluster: &Cluster, fields: &mut [ReachedField]) -> Reconciled {
+    /// `cluster` has the admitted writes. Each of `fields` that the class renders is narrowed to
+    /// the groups that it ends up in.
+    pub fn reconcile(&self, cluster: &Cluster, fields: &mut [AttributedField]) -> Reconciled {
         let mut reconciled = Reconciled::default();
         let mut rendering = Rendering::default();
         if !fields.is_empty() || self.creates_or_deletes || self.proposal.releases.is_some() {
-            let (running, store) = (self.options.installation, self.before.store);
-            let installations = [running, self.proposal.installation(running)];
-            rendering = rendering::render(cluster, fields, store, installations);
+            let running = self.options.installation;
+            let upgraded = self.proposal.installation(running);
+            rendering = rendering::render(cluster, fields, self.before.store, running, upgraded);
             for object in new_groups::for_new_entries(self.before, cluster) {
                 if object.reference() != cluster.reference() {
                     reconciled.new_groups.insert(object.reference());
@@ -126,16 +127,15 @@ impl GroupUpdate<'_> {
             self.fields.push(("spec".to_owned(), spec));
         }
         for Rotated { place, template, .. } in rotated {
-            for (field, value) in [("name", template.name.as_str()), ("kind", &template.kind.kind)]
-            {
-                self.fields.push((format!("spec.{place}.{field}"), Some(value.into())));
-            }
+            self.fields.push((format!("spec.{place}.name"), Some(template.name.as_str().into())));
+            self.fields.push((format!("spec.{place}.kind"), Some((*template.kind.kind).into())));
             self.reconciled.objects.push(template);
         }
         self.reconciled.origins.insert(reference.clone(), origins);
     }
 
-    /// `failure` is why the controller cannot render the Cluster after the change.
+    /// Passes one edit on to the group. `failure` is why the controller cannot render the Cluster
+    /// after the change, if it cannot.
     fn pass_on(&mut self, edit: &FieldEdit, target: EditTarget, failure: Option<&Obstacle>) {
         let path = &edit.difference.path;
         if let Some((comparison, why)) = uncertain_value(edit, target) {
@@ -166,7 +166,7 @@ impl GroupUpdate<'_> {
         }
     }
 
-    /// `field` has its v1beta2 name.
+    /// `field` is spelt as in v1beta2.
     fn set(&mut self, field: &str, value: Option<Value>) {
         if let Some(owner) = self.group.owner() {
             self.fields.push((owner.field_name(field), value));
@@ -192,8 +192,8 @@ impl GroupUpdate<'_> {
     }
 }
 
-/// For a compared field whose new value is not known: the comparison that can no longer be trusted,
-/// if it is known which, and why.
+/// Handles a compared field whose new value is not known. Returns the comparison that can no longer
+/// be trusted, or None in its place if that may be any, and the reason.
 fn uncertain_value(
     edit: &FieldEdit,
     target: EditTarget,
@@ -202,25 +202,31 @@ fn uncertain_value(
     let why = Unpredicted::Field(edit.difference.path.clone(), uncertainty);
     if target.awaits_rendering() {
         // Rendering handles masked and encrypted values itself.
-        return (uncertainty != Uncertainty::Opaque).then_some((None, why));
+        return if uncertainty == Uncertainty::Opaque { None } else { Some((None, why)) };
     }
     let FieldRole::Compared(code) = target.role()? else { return None };
     if code != ReasonCode::KubeadmConfig {
         return Some((Some(code), why));
     }
     // The comparison of kubeadm configs handles such values too, and its other fields still count.
-    let is_held_back = matches!(uncertainty, Uncertainty::ChangedByHand | Uncertainty::Placeholder);
-    if edit.difference.to.is_none() || is_held_back {
+    let keeps_stored_value =
+        matches!(uncertainty, Uncertainty::ChangedByHand | Uncertainty::Placeholder);
+    if edit.difference.to.is_none() || keeps_stored_value {
         return Some((None, why));
     }
     None
 }
 
-/// Whether a manifest whose name is not yet expanded may be the group's, or its Cluster's.
+/// Whether a manifest whose name is not yet expanded may be that of the group, or of the Cluster
+/// whose topology manages it.
 fn may_be_for(manifest: &Object, cluster: &Cluster, group: &Group) -> bool {
-    let may_be = |object: &Reference| {
-        object.kind == manifest.kind && opaque::could_become(&manifest.name, &object.name)
-    };
-    opaque::could_become(&manifest.namespace, &cluster.namespace)
-        && (may_be(&group.reference) || (group.is_in_topology() && may_be(&cluster.reference())))
+    if !opaque::could_become(&manifest.namespace, &cluster.namespace) {
+        return false;
+    }
+    may_name(manifest, &group.reference)
+        || (group.is_in_topology() && may_name(manifest, &cluster.reference()))
+}
+
+fn may_name(manifest: &Object, object: &Reference) -> bool {
+    object.kind == manifest.kind && opaque::could_become(&manifest.name, &object.name)
 }

@@ -1,4 +1,4 @@
-//! What a change makes of the objects that a Cluster's class renders.
+//! Renders a Cluster's class before and after a change, and finds what differs.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,21 +6,21 @@ use crate::analysis::{Code, Finding, Subject};
 use crate::class::rotation::{self, Outcome, Written};
 use crate::class::{Blueprint, Obstacle};
 use crate::model::{Cluster, ControllerKind, Group};
-use crate::plan::attribution::reach::ReachedField;
+use crate::plan::attribution::affected::AttributedField;
 use crate::schema::installation::Installation;
 use crate::schema::kinds;
 use crate::schema::references::Reference;
 use crate::store::Store;
 use crate::words;
 
-/// Fields of a Cluster or a class that a patch can read, each with its word in the name of the
-/// builtin variable.
+/// The fields of a Cluster or a class that a patch can read. Each is paired with the part of the
+/// builtin variable's name that stands for it.
 const BUILTINS: [(&str, &str); 3] =
     [("clusterNetwork", "network"), ("metadata", "metadata"), ("replicas", "replicas")];
 
 #[derive(Default)]
 pub struct Rendering {
-    /// The groups that stay as they are have no entry.
+    /// What the controller writes for each group. A group that stays as it is has no entry.
     pub groups: HashMap<Reference, Result<Written, Obstacle>>,
     /// The failure domain that a MachineDeployment gets from another or an edited worker class.
     pub failure_domains: HashMap<Reference, Option<String>>,
@@ -29,17 +29,18 @@ pub struct Rendering {
     pub findings: Vec<Finding>,
 }
 
-/// `cluster` is in the store after the change. `installations` are those before and after.
+/// `cluster` is from the store after the change.
 pub fn render(
     cluster: &Cluster,
-    fields: &[ReachedField],
+    fields: &[AttributedField],
     store_before: &Store,
-    installations: [Installation; 2],
+    installation_before: Installation,
+    installation_after: Installation,
 ) -> Rendering {
-    let Some(new) = blueprint(cluster, cluster.store(), installations[1]) else {
+    let Some(new) = blueprint(cluster, cluster.store(), installation_after) else {
         return Rendering::default();
     };
-    match (blueprint(cluster, store_before, installations[0]), new) {
+    match (blueprint(cluster, store_before, installation_before), new) {
         (Some(Ok(old)), Ok(new)) => match rotation::outcome(cluster, &old, &new) {
             Ok(outcome) => Rendering {
                 failure_domains: failure_domains(cluster, &old, &new),
@@ -52,12 +53,12 @@ pub fn render(
             Rendering::unknown_for(cluster, &unseen, |_| true)
         }
         (Some(Err(unseen)), Err(_)) => Rendering::without_class(cluster, fields, &unseen),
-        (None, Ok(new)) => Rendering::for_the_first_time(cluster, &new),
+        (None, Ok(new)) => Rendering::of_new_cluster(cluster, &new),
         (None, Err(_)) => Rendering::default(),
     }
 }
 
-/// None where the store lacks the Cluster, or that has no topology.
+/// Returns None where the store lacks the Cluster, or the Cluster has no topology.
 fn blueprint<'a>(
     cluster: &Cluster,
     store: &'a Store,
@@ -74,7 +75,10 @@ fn failure_domains(
 ) -> HashMap<Reference, Option<String>> {
     let mut changed = HashMap::new();
     let Some(topology) = cluster.topology() else { return changed };
-    for group in cluster.workers().filter(|group| group.controller == ControllerKind::Deployment) {
+    for group in cluster.workers() {
+        if group.controller != ControllerKind::Deployment {
+            continue;
+        }
         let Some(domain) = new.failure_domain(group, topology) else { continue };
         if old.failure_domain(group, topology).as_ref() != Some(&domain) {
             changed.insert(group.reference.clone(), domain);
@@ -88,33 +92,33 @@ impl Rendering {
         let mut rendering = Self::default();
         for (group, written) in groups {
             if let Ok(Written { endless: Some(patch), .. }) = &written {
-                let says = endless_rotation(patch, &group.reference);
-                let finding = Finding::of_group(Code::EndlessRotation, group, says);
+                let message = endless_rotation_message(patch, &group.reference);
+                let finding = Finding::of_group(Code::EndlessRotation, group, message);
                 rendering.findings.push(finding.keyed(patch));
             }
             rendering.groups.insert(group.reference.clone(), written);
         }
         if !unchecked.is_empty() {
-            let says = format!(
+            let message = format!(
                 "The class's new rules for {} cannot be evaluated here, and the Cluster's values \
                  may break them.",
                 words::list(&unchecked)
             );
-            let finding = Finding::new(Code::NotPredicted, Subject::Cluster, says)
+            let finding = Finding::new(Code::NotPredicted, Subject::Cluster, message)
                 .about(&cluster.reference());
             rendering.findings.push(finding.keyed(unchecked));
         }
         rendering
     }
 
-    /// For a new Cluster, which has no object to compare with.
-    fn for_the_first_time(cluster: &Cluster, blueprint: &Blueprint) -> Self {
+    /// Renders a new Cluster, which has no objects to compare with.
+    fn of_new_cluster(cluster: &Cluster, blueprint: &Blueprint) -> Self {
         match rotation::first_outcome(blueprint) {
             Err(failure) => Self::failing(cluster, failure),
             Ok(None) => Self::default(),
             Ok(Some(patch)) => {
-                let says = endless_rotation(&patch, &cluster.reference());
-                let finding = Finding::new(Code::EndlessRotation, Subject::Cluster, says);
+                let message = endless_rotation_message(&patch, &cluster.reference());
+                let finding = Finding::new(Code::EndlessRotation, Subject::Cluster, message);
                 let findings = vec![finding.about(&cluster.reference()).keyed(patch)];
                 Self { findings, ..Self::default() }
             }
@@ -122,18 +126,18 @@ impl Rendering {
     }
 
     fn failing(cluster: &Cluster, failure: Obstacle) -> Self {
-        let says = format!(
+        let message = format!(
             "The change would be stored, and then the Cluster could not be rendered: {failure}. \
              The topology controller would apply nothing to it until that is put right."
         );
-        let finding = Finding::new(Code::Unrenderable, Subject::Cluster, says);
+        let finding = Finding::new(Code::Unrenderable, Subject::Cluster, message);
         let findings = vec![finding.about(&cluster.reference()).keyed(&failure)];
         Self { failure: Some(failure), findings, ..Self::default() }
     }
 
     /// Without the class, a group is unknown if the change touches anything that a patch could
     /// read for it.
-    fn without_class(cluster: &Cluster, fields: &[ReachedField], unseen: &Obstacle) -> Self {
+    fn without_class(cluster: &Cluster, fields: &[AttributedField], unseen: &Obstacle) -> Self {
         let mut touched = HashSet::new();
         for field in fields.iter().filter(|field| field.is_stored()) {
             let is_builtin = builtin(field).is_some();
@@ -151,27 +155,30 @@ impl Rendering {
 
     fn unknown_for(cluster: &Cluster, why: &Obstacle, is_chosen: impl Fn(&Group) -> bool) -> Self {
         let mut rendering = Self::default();
-        for group in cluster.groups.iter().filter(|it| it.is_in_topology() && is_chosen(it)) {
-            rendering.groups.insert(group.reference.clone(), Err(why.clone()));
+        for group in &cluster.groups {
+            if group.is_in_topology() && is_chosen(group) {
+                rendering.groups.insert(group.reference.clone(), Err(why.clone()));
+            }
         }
         rendering
     }
 }
 
-fn endless_rotation(patch: &str, owner: &Reference) -> String {
+fn endless_rotation_message(patch: &str, owner: &Reference) -> String {
     format!(
         "The patch {patch} writes a template's name back into it. Each new copy has another name, \
          so the Machines of {owner} would be replaced for ever."
     )
 }
 
-/// The word of the builtin variable that the edited field goes into.
-pub fn builtin(field: &ReachedField) -> Option<&'static str> {
+/// If the edited field goes into a builtin variable, returns the part of the variable's name that
+/// stands for the field.
+pub fn builtin(field: &AttributedField) -> Option<&'static str> {
     let (kind, path) = (&field.write().object.kind, field.path());
     let is_of_class_spec = *kind == kinds::CLUSTER_CLASS && path.is_under("spec");
     if (*kind != kinds::CLUSTER && !is_of_class_spec) || path.has_field("variables") {
         return None;
     }
-    let (_, word) = BUILTINS.iter().find(|(name, _)| path.has_field(name))?;
-    Some(word)
+    let (_, name_part) = BUILTINS.iter().find(|(name, _)| path.has_field(name))?;
+    Some(name_part)
 }

@@ -1,4 +1,5 @@
-//! Puts the variables of the Kustomizations among some manifests into the others.
+//! Substitutes the variables of the Flux Kustomizations that are among the manifests into the other
+//! manifests.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -17,18 +18,20 @@ const SUBSTITUTE: &str = "kustomize.toolkit.fluxcd.io/substitute";
 /// How many bytes of text the variables of one revision may give. The rest stay unknown.
 const GROWTH_LIMIT: usize = 256 << 20;
 
-/// How to tell which Kustomization applies a manifest.
+/// How to decide which Kustomization applies a manifest.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Matching {
-    /// The one whose `spec.path` leads to its file.
+    /// A Kustomization applies the files below its `spec.path`.
     ByPath,
-    /// One that defines a variable which it uses, as in a stream, which has no paths.
+    /// A Kustomization applies the manifests that use one of its variables. This serves for a
+    /// stream, which has no paths.
     ByVariables,
 }
 
 pub struct Builder {
     kustomizations: Vec<Kustomization>,
     matching: Matching,
+    /// How many bytes of [`GROWTH_LIMIT`] are left.
     allowance: usize,
     /// For each Kustomization that applies a manifest, the variables that went into one.
     pub substituted: HashMap<(String, Reference), HashSet<String>>,
@@ -42,16 +45,22 @@ struct Substitution<'a> {
     is_complete: bool,
 }
 
+/// What one Kustomization makes of one manifest.
+struct BuiltManifest {
+    object: Arc<Object>,
+    build: FluxBuild,
+    used_variables: Vec<String>,
+}
+
 impl Matching {
     /// Both revisions are matched in one way, so that no difference comes from the matching.
     pub fn for_revisions(revisions: &[&[FiledObject]]) -> Self {
         for objects in revisions {
-            let own = Kustomization::all_in(objects);
-            let is_applied = |filed: &FiledObject| {
-                filed.object.kind.is_plannable()
-                    && own.iter().any(|it| it.depth_above(&filed.file).is_some())
-            };
-            if !own.is_empty() && !objects.iter().any(is_applied) {
+            let kustomizations = Kustomization::all_in(objects);
+            let has_match = objects.iter().any(|filed| {
+                filed.object.kind.is_plannable() && longest_path(&kustomizations, filed).is_some()
+            });
+            if !kustomizations.is_empty() && !has_match {
                 return Self::ByVariables;
             }
         }
@@ -73,82 +82,116 @@ impl Builder {
             return as_written;
         }
         let written = filed.value();
-        let mut built: Vec<(Arc<Object>, FluxBuild, Vec<String>)> = Vec::new();
+        let mut built: Vec<BuiltManifest> = Vec::new();
         for kustomization in applying(&self.kustomizations, self.matching, filed, &written) {
-            let (object, build, used) = apply(kustomization, filed, &written, &mut self.allowance);
-            let identity = manifests::identity(&object);
-            let mut earlier = built.iter().map(|(object, ..)| object);
-            if earlier.any(|it| manifests::identity(it) == identity && it.json != object.json) {
-                return as_written;
+            let next = apply(kustomization, filed, &written, &mut self.allowance);
+            let identity = manifests::identity(&next.object);
+            for BuiltManifest { object, .. } in &built {
+                if manifests::identity(object) == identity && object.json != next.object.json {
+                    return as_written;
+                }
             }
-            built.push((object, build, used));
+            built.push(next);
         }
         if built.is_empty() {
             return as_written;
         }
         let mut objects = Vec::new();
-        for (object, build, used) in built {
+        for BuiltManifest { object, build, used_variables } in built {
             let kustomization = manifests::identity(&build.kustomization);
-            self.substituted.entry(kustomization).or_default().extend(used);
+            self.substituted.entry(kustomization).or_default().extend(used_variables);
             objects.push((object, Some(build)));
         }
         objects
     }
 }
 
+/// Lists the Kustomizations that apply the manifest.
 fn applying<'a>(
     kustomizations: &'a [Kustomization],
     matching: Matching,
     filed: &FiledObject,
     written: &Value,
 ) -> Vec<&'a Kustomization> {
-    // The variables in a Kustomization are for the one above it.
+    // The variables in a Kustomization's own manifest are for the Kustomization above it.
     if kustomization::is_kustomization(&filed.object) {
         return Vec::new();
     }
-    let all = kustomizations.iter();
-    if matching == Matching::ByPath {
-        let deepest = all.clone().filter_map(|it| it.depth_above(&filed.file)).max();
-        return all
-            .filter(|it| deepest.is_some() && it.depth_above(&filed.file) == deepest)
-            .collect();
+    match matching {
+        Matching::ByPath => nearest_above(kustomizations, filed),
+        Matching::ByVariables => defining_variables_of(kustomizations, written),
     }
+}
+
+fn nearest_above<'a>(
+    kustomizations: &'a [Kustomization],
+    filed: &FiledObject,
+) -> Vec<&'a Kustomization> {
+    let Some(longest) = longest_path(kustomizations, filed) else { return Vec::new() };
+    kustomizations
+        .iter()
+        .filter(|kustomization| kustomization.depth_above(&filed.file) == Some(longest))
+        .collect()
+}
+
+/// Returns the number of folders in the longest `spec.path` that the file lies below.
+fn longest_path(kustomizations: &[Kustomization], filed: &FiledObject) -> Option<usize> {
+    kustomizations.iter().filter_map(|kustomization| kustomization.depth_above(&filed.file)).max()
+}
+
+fn defining_variables_of<'a>(
+    kustomizations: &'a [Kustomization],
+    written: &Value,
+) -> Vec<&'a Kustomization> {
     let text = written.to_string();
     let mut names = HashSet::new();
     for piece in envsubst::pieces(&text) {
-        if let Piece::Expression(expression) = piece {
-            names.extend(envsubst::split(expression).map(|(name, _)| name));
+        if let Piece::Expression(expression) = piece
+            && let Some((name, _)) = envsubst::split(expression)
+        {
+            names.insert(name);
         }
     }
-    let defines_any = |own: &Variables| names.iter().any(|name| own.values.contains_key(*name));
-    all.filter(|it| it.variables.as_ref().is_some_and(defines_any)).collect()
+    let mut defining = Vec::new();
+    for kustomization in kustomizations {
+        if let Some(variables) = &kustomization.variables
+            && names.iter().any(|name| variables.values.contains_key(*name))
+        {
+            defining.push(kustomization);
+        }
+    }
+    defining
 }
 
-/// With the variables that went into the object.
 fn apply(
     kustomization: &Kustomization,
     filed: &FiledObject,
     written: &Value,
     allowance: &mut usize,
-) -> (Arc<Object>, FluxBuild, Vec<String>) {
-    let mut build =
-        FluxBuild { kustomization: kustomization.object.clone(), is_substituted: false };
-    let is_disabled = ["labels", "annotations"]
-        .iter()
-        .any(|it| written["metadata"][it][SUBSTITUTE] == "disabled");
-    let (Some(variables), false) = (&kustomization.variables, is_disabled) else {
-        return (filed.object.clone(), build, Vec::new());
+) -> BuiltManifest {
+    let mut built = BuiltManifest {
+        object: filed.object.clone(),
+        build: FluxBuild { kustomization: kustomization.object.clone(), is_substituted: false },
+        used_variables: Vec::new(),
     };
+    let Some(variables) = &kustomization.variables else { return built };
+    let metadata = &written["metadata"];
+    if metadata["labels"][SUBSTITUTE] == "disabled"
+        || metadata["annotations"][SUBSTITUTE] == "disabled"
+    {
+        return built;
+    }
     let mut substitution =
         Substitution { variables, allowance, used: Vec::new(), is_complete: true };
     let value = substitution.of_value(written);
-    match Object::parse(value.to_string().into(), None) {
-        Ok(object) if value != *written => {
-            build.is_substituted = substitution.is_complete;
-            (object.into(), build, substitution.used)
-        }
-        _ => (filed.object.clone(), build, Vec::new()),
+    if value != *written
+        && let Ok(object) = Object::parse(value.to_string().into(), None)
+    {
+        built.object = object.into();
+        built.build.is_substituted = substitution.is_complete;
+        built.used_variables = substitution.used;
     }
+    built
 }
 
 impl Substitution<'_> {
@@ -171,7 +214,7 @@ impl Substitution<'_> {
         }
     }
 
-    /// None where the text stays as it is written.
+    /// Returns None where the text stays as it is written.
     fn of_text(&mut self, written: &str) -> Option<String> {
         if !written.contains("${") && !written.contains("$$") {
             return None;
@@ -202,9 +245,11 @@ fn reread(written: &str, text: String) -> Value {
     if has_quotes {
         return text.into();
     }
-    let documents = yaml::to_json(&format!("value: {text}"), &mut AliasBudget::default());
-    let Some(document) = documents.ok().and_then(|all| all.into_iter().next()) else {
-        return text.into();
-    };
-    serde_json::from_str::<Value>(&document.json).map_or(text.into(), |mut it| it["value"].take())
+    if let Ok(documents) = yaml::to_json(&format!("value: {text}"), &mut AliasBudget::default())
+        && let Some(document) = documents.into_iter().next()
+        && let Ok(mut parsed) = serde_json::from_str::<Value>(&document.json)
+    {
+        return parsed["value"].take();
+    }
+    text.into()
 }

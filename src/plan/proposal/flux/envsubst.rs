@@ -1,4 +1,5 @@
-//! The `${VAR}` of Flux, which is a small part of the shell's. Upstream: its `envsubst` package.
+//! Expands `${VAR}` as Flux does, which supports a small part of the shell's syntax. Upstream:
+//! Flux's `envsubst` package.
 
 use std::collections::HashMap;
 
@@ -19,9 +20,9 @@ pub enum Piece<'a> {
 /// The variables of one Kustomization.
 #[derive(Default)]
 pub struct Variables {
-    /// None for a variable whose value is not known.
+    /// A variable whose value is not known maps to None.
     pub values: HashMap<String, Option<String>>,
-    /// A source was not seen, so that any other variable may have a value too.
+    /// A source of variables was not seen, so any other variable may have a value too.
     pub may_have_more: bool,
 }
 
@@ -60,17 +61,17 @@ fn expression_length(text: &str) -> usize {
     text.len()
 }
 
-/// The variable's name, and what follows it inside the braces.
+/// Splits an expression into the variable's name, and the operation that follows it inside the
+/// braces.
 pub fn split(expression: &str) -> Option<(&str, &str)> {
     let inner = expression.strip_prefix("${")?.strip_suffix('}')?;
-    let is_in_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let (name, operation) = inner.split_at(inner.find(|c| !is_in_name(c)).unwrap_or(inner.len()));
-    (!name.is_empty()).then_some((name, operation))
+    let end = inner.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(inner.len());
+    if end == 0 { None } else { Some(inner.split_at(end)) }
 }
 
 impl Variables {
-    /// None where the text has a variable whose value is not known, or an operation that is not.
-    /// The names of the variables that were read are added to `used`.
+    /// Returns None where the text has a variable whose value is not known, or an operation that is
+    /// not supported. The names of the variables that were read are added to `used`.
     pub fn expand(&self, text: &str, used: &mut Vec<String>) -> Option<String> {
         self.expand_nested(text, MOST_NESTED, used)
     }
@@ -81,8 +82,8 @@ impl Variables {
             match piece {
                 Piece::Text(text) => expanded.push_str(text),
                 Piece::EscapedDollar => expanded.push('$'),
-                Piece::Expression(it) => {
-                    expanded += &self.evaluate(it, depth.checked_sub(1)?, used)?
+                Piece::Expression(expression) => {
+                    expanded += &self.evaluate(expression, depth.checked_sub(1)?, used)?;
                 }
             }
             if expanded.len() > LONGEST_TEXT {
@@ -100,7 +101,9 @@ impl Variables {
             None => "",
         };
         used.push(name.to_owned());
-        if let Some(default) = [":=", ":-", "="].iter().find_map(|it| operation.strip_prefix(it)) {
+        if let Some(default) =
+            [":=", ":-", "="].iter().find_map(|sign| operation.strip_prefix(sign))
+        {
             if value.is_empty() {
                 return self.expand_nested(default, depth, used);
             }
@@ -110,12 +113,13 @@ impl Variables {
             "" => Some(value.to_owned()),
             "^^" => Some(value.to_uppercase()),
             ",," => Some(value.to_lowercase()),
-            _ => substring(value, operation).or_else(|| replaced(value, operation)),
+            _ if operation.starts_with(':') => substring(value, operation),
+            _ => replaced(value, operation),
         }
     }
 }
 
-/// `:START` and `:START:LENGTH`, in bytes.
+/// Evaluates `:START` and `:START:LENGTH`, which count bytes.
 fn substring(value: &str, operation: &str) -> Option<String> {
     let bounds = operation.strip_prefix(':')?;
     let (start, length) = match bounds.split_once(':') {
@@ -126,7 +130,8 @@ fn substring(value: &str, operation: &str) -> Option<String> {
     Some(rest.get(..rest.len().min(length))?.to_owned())
 }
 
-/// `/OLD/NEW` for the first, and `//OLD/NEW` for all, where both are plain text.
+/// Evaluates `/OLD/NEW`, which replaces the first match, and `//OLD/NEW`, which replaces all. Both
+/// parts must be plain text.
 fn replaced(value: &str, operation: &str) -> Option<String> {
     let (arguments, count) = match operation.strip_prefix("//") {
         Some(arguments) => (arguments, usize::MAX),
@@ -136,7 +141,10 @@ fn replaced(value: &str, operation: &str) -> Option<String> {
     let is_plain =
         !old.is_empty() && !old.starts_with(['#', '%']) && !arguments.contains(['$', '\\']);
     let is_bounded = value.len().saturating_mul(new.len()) <= LONGEST_TEXT;
-    (is_plain && is_bounded).then(|| value.replacen(old, new, count))
+    if !is_plain || !is_bounded {
+        return None;
+    }
+    Some(value.replacen(old, new, count))
 }
 
 #[cfg(test)]

@@ -12,10 +12,10 @@ use crate::plan::proposal::manifests::{self, FiledObject, Manifests};
 use crate::store::Object;
 use crate::tree::{json, opaque};
 
-/// These say when and how patiently Flux applies, and not what.
+/// These fields say when Flux applies and how long it waits, and not what it applies.
 const TIMING: [&str; 6] =
     ["dependsOn", "healthChecks", "interval", "retryInterval", "timeout", "wait"];
-/// These make the applied objects differ from their files.
+/// These fields make the applied objects differ from their files.
 const TRANSFORMERS: [&str; 7] = [
     "commonMetadata",
     "components",
@@ -30,14 +30,19 @@ pub struct Kustomization {
     pub object: Arc<Object>,
     /// The folders of `spec.path`.
     folders: Vec<String>,
-    /// None where it substitutes nothing.
+    /// This is None where the Kustomization substitutes nothing.
     pub variables: Option<Variables>,
 }
 
 impl Kustomization {
     pub fn all_in(objects: &[FiledObject]) -> Vec<Self> {
-        let own = objects.iter().filter(|filed| is_kustomization(&filed.object));
-        own.map(|filed| Self::new(filed, objects)).collect()
+        let mut kustomizations = Vec::new();
+        for filed in objects {
+            if is_kustomization(&filed.object) {
+                kustomizations.push(Self::new(filed, objects));
+            }
+        }
+        kustomizations
     }
 
     fn new(filed: &FiledObject, objects: &[FiledObject]) -> Self {
@@ -47,16 +52,16 @@ impl Kustomization {
         Self {
             object: filed.object.clone(),
             folders: names_in(json::text(&value, "spec.path").unwrap_or_default()),
-            variables: has_any.then_some(variables),
+            variables: if has_any { Some(variables) } else { None },
         }
     }
 
-    /// How many folders of its path lead to the file. None where the file lies elsewhere, and for
-    /// the root of a repository, which no file's name shows.
+    /// Returns the number of folders in `spec.path`, if the file lies below that path. Returns None
+    /// for the root of a repository, which cannot be recognised in a file's name.
     pub fn depth_above(&self, file: &str) -> Option<usize> {
         let depth = self.folders.len();
         let is_above = depth > 0 && names_in(file).windows(depth).any(|part| part == self.folders);
-        is_above.then_some(depth)
+        if is_above { Some(depth) } else { None }
     }
 }
 
@@ -65,8 +70,13 @@ pub fn is_kustomization(object: &Object) -> bool {
 }
 
 fn names_in(path: &str) -> Vec<String> {
-    let names = Path::new(path).components().filter(|it| matches!(it, Component::Normal(_)));
-    names.map(|name| name.as_os_str().to_string_lossy().into_owned()).collect()
+    let mut names = Vec::new();
+    for component in Path::new(path).components() {
+        if let Component::Normal(name) = component {
+            names.push(name.to_string_lossy().into_owned());
+        }
+    }
+    names
 }
 
 /// A later source wins, and `substitute` wins over all. Upstream: `SubstituteVariables` in Flux's
@@ -74,50 +84,69 @@ fn names_in(path: &str) -> Vec<String> {
 fn variables(kustomization: &Object, post_build: &Value, objects: &[FiledObject]) -> Variables {
     let mut variables = Variables::default();
     for source in json::items(post_build, "substituteFrom") {
-        let mut found = objects.iter().filter(|FiledObject { object, .. }| {
-            object.kind.group.is_empty()
-                && source["kind"] == *object.kind.kind
-                && source["name"] == object.name
-                && manifests::may_share_namespace(object, kustomization)
-        });
-        let (Some(only), None) = (found.next(), found.next()) else {
-            variables.values.values_mut().for_each(|value| *value = None);
+        let Some(config) = find_source(source, kustomization, objects) else {
+            // The source that was not seen may override any variable so far.
+            for value in variables.values.values_mut() {
+                *value = None;
+            }
             variables.may_have_more = true;
             continue;
         };
-        let content = only.value();
-        for (name, value) in ["data", "stringData"].iter().flat_map(|it| entries(&content[it])) {
-            // The value of a Secret could end up in a field that the report shows.
-            let is_secret = only.object.kind.kind == "Secret";
-            variables.values.insert(name.clone(), if is_secret { None } else { known(value) });
+        // The value of a Secret stays unknown, since it could end up in a field that the report
+        // shows.
+        let is_secret = config.object.kind.kind == "Secret";
+        let content = config.value();
+        for (name, value) in entries(&content["data"]).chain(entries(&content["stringData"])) {
+            variables
+                .values
+                .insert(name.clone(), if is_secret { None } else { known_value(value) });
         }
     }
     for (name, value) in entries(&post_build["substitute"]) {
-        variables.values.insert(name.clone(), known(value));
+        variables.values.insert(name.clone(), known_value(value));
     }
     variables
+}
+
+/// Finds the ConfigMap or Secret that an entry of `substituteFrom` names. Returns None unless
+/// exactly one manifest fits.
+fn find_source<'a>(
+    source: &Value,
+    kustomization: &Object,
+    objects: &'a [FiledObject],
+) -> Option<&'a FiledObject> {
+    let mut found = objects.iter().filter(|FiledObject { object, .. }| {
+        object.kind.group.is_empty()
+            && source["kind"] == *object.kind.kind
+            && source["name"] == object.name
+            && manifests::may_share_namespace(object, kustomization)
+    });
+    let first = found.next()?;
+    if found.next().is_some() { None } else { Some(first) }
 }
 
 fn entries(map: &Value) -> impl Iterator<Item = (&String, &Value)> {
     map.as_object().into_iter().flatten()
 }
 
-/// A value may be encrypted, or a variable of the Kustomization above.
-fn known(value: &Value) -> Option<String> {
+/// Returns None for a value that is encrypted, or is itself a variable of the Kustomization above.
+fn known_value(value: &Value) -> Option<String> {
     let text = value.as_str()?;
-    (!opaque::is_placeholder(text)).then(|| text.replace('\n', ""))
+    if opaque::is_placeholder(text) { None } else { Some(text.replace('\n', "")) }
 }
 
 pub fn substitutes_any(manifests: &Manifests) -> bool {
-    let mut own = manifests.others.iter().filter(|filed| is_kustomization(&filed.object));
-    own.any(|filed| json::get(&filed.value(), "spec.postBuild").is_some())
+    manifests.others.iter().any(|filed| {
+        is_kustomization(&filed.object) && json::get(&filed.value(), "spec.postBuild").is_some()
+    })
 }
 
 /// Whether the Kustomization that applies the manifest has `spec.force`.
 pub fn forces(manifests: &Manifests, manifest: &Manifest, live: &Object) -> bool {
     let kustomization = match GitOpsOwner::of_object(live) {
         Some(owner) => {
-            manifests.others.iter().map(|it| &it.object).find(|it| owner.is_defined_by(it))
+            let mut others = manifests.others.iter().map(|other| &other.object);
+            others.find(|object| owner.is_defined_by(object))
         }
         None => manifest.flux.as_ref().map(|build| &build.kustomization),
     };
@@ -131,12 +160,15 @@ pub fn changes_only_variables(old: Option<&Value>, new: &Value) -> bool {
     let Some(old) = old else {
         return TRANSFORMERS.iter().all(|field| json::get(&new["spec"], field).is_none());
     };
-    let [old, new] = [old, new].map(|kustomization| {
-        let mut spec = kustomization["spec"].clone();
-        for field in TIMING.into_iter().chain(["postBuild.substitute"]) {
-            json::take(&mut spec, field);
-        }
-        spec
-    });
-    old == new
+    what_it_applies(old) == what_it_applies(new)
+}
+
+/// Returns a Kustomization's spec without its timing and the values of `substitute`.
+fn what_it_applies(kustomization: &Value) -> Value {
+    let mut spec = kustomization["spec"].clone();
+    for field in TIMING {
+        json::take(&mut spec, field);
+    }
+    json::take(&mut spec, "postBuild.substitute");
+    spec
 }

@@ -7,4 +7,4 @@ mod unresolved;
 
 pub use build::{Builder, Matching};
 pub use kustomization::{changes_only_variables, forces, substitutes_any};
-pub use unresolved::hold_back;
+pub use unresolved::keep_stored_texts;

@@ -1,5 +1,5 @@
-//! Variables whose values are not among the manifests. The stored object has what Flux made of
-//! them the last time, which may or may not be what it makes of them next.
+//! Handles variables whose values are not among the manifests. The stored object has the values
+//! that Flux substituted last time, and Flux may or may not substitute the same next time.
 
 use serde_json::Value;
 
@@ -10,9 +10,10 @@ use crate::schema::convert;
 use crate::tree::diff::Difference;
 use crate::tree::path::{Path, Step};
 
-/// The manifest with the stored text wherever its own may turn into that, and the fields where a
-/// variable decides whether it does. None where there is no such text.
-pub fn hold_back(
+/// Returns the manifest with the stored text in each field whose own text may expand to that, and
+/// the fields in which a variable decides whether it does. Returns None where there is no such
+/// field.
+pub fn keep_stored_texts(
     manifest: &Manifest,
     stored: &Value,
     kind: PlanKind,
@@ -24,19 +25,23 @@ pub fn hold_back(
     if let Some(api) = manifest.object.api() {
         convert::object(&manifest.object.kind, &mut stored, api, None);
     }
-    let mut search = Search { is_stored_as_written: kind == PlanKind::Base, unknown: Vec::new() };
+    let mut texts =
+        UnresolvedTexts { is_stored_as_written: kind == PlanKind::Base, unknown: Vec::new() };
     let mut value = manifest.value.clone();
-    search.visit(&mut Path::default(), &mut value, &stored);
-    (value != manifest.value).then(|| (Manifest { value, ..manifest.clone() }, search.unknown))
+    texts.visit(&mut Path::default(), &mut value, &stored);
+    if value == manifest.value {
+        return None;
+    }
+    Some((Manifest { value, ..manifest.clone() }, texts.unknown))
 }
 
-struct Search {
-    /// The stored object is made of a base, whose variables were not substituted either.
+struct UnresolvedTexts {
+    /// The stored object was made from a base, whose variables were not substituted either.
     is_stored_as_written: bool,
     unknown: Vec<Difference>,
 }
 
-impl Search {
+impl UnresolvedTexts {
     fn visit(&mut self, path: &mut Path, value: &mut Value, stored: &Value) {
         match value {
             Value::Object(fields) => {
@@ -46,10 +51,13 @@ impl Search {
             }
             Value::Array(list) => {
                 let counterparts = manifest::counterparts(path, list, Some(stored));
-                for (at, (step, counterpart)) in counterparts.into_iter().enumerate() {
-                    // A name with a variable in it matches no stored name.
+                for (at, (step, mut counterpart)) in counterparts.into_iter().enumerate() {
+                    // A name with a variable in it matches no stored name, so the position decides.
                     let has_variable = matches!(&step, Step::Key(name) if name.contains('$'));
-                    if let Some(stored) = counterpart.or(stored.get(at).filter(|_| has_variable)) {
+                    if counterpart.is_none() && has_variable {
+                        counterpart = stored.get(at);
+                    }
+                    if let Some(stored) = counterpart {
                         path.within(step, |path| self.visit(path, &mut list[at], stored));
                     }
                 }
@@ -91,7 +99,7 @@ fn may_turn_into(written: &str, text: &str) -> bool {
     if expressions(written).next().is_some_and(|first| text.contains(first)) {
         return false;
     }
-    // The fixed parts before, between and after the variables.
+    // The stored text must have the fixed parts that lie before, between and after the variables.
     let (mut parts, mut last) = (Vec::new(), String::new());
     for piece in envsubst::pieces(written) {
         match piece {

@@ -1,5 +1,6 @@
-//! The three ways in which a difference can end. Only the [`Ledger`] writes the proposal of
-//! `plan -f`, and it takes nothing but an [`Ending`], so no manifest can pass in silence.
+//! The three things that can become of a manifest: it is judged, harmless or not predicted. Only
+//! [`ProposalBuilder`] writes the proposal of `plan -f`, and it takes nothing but a
+//! [`Disposition`], so no manifest can pass in silence.
 
 use std::collections::BTreeSet;
 
@@ -10,22 +11,22 @@ use crate::store::Object;
 
 /// What becomes of one object or, with other type arguments, of one field.
 #[must_use]
-pub enum Ending<Known = ObjectWrite, Unknown = Finding> {
-    /// The API server and the rules decide.
+pub enum Disposition<Known = ObjectWrite, Unknown = Finding> {
+    /// The API server and the rules decide what the difference does.
     Judged(Known),
-    /// It is known to leave every Machine in scope alone.
+    /// The difference is known to leave every Machine in scope alone.
     Harmless(Harmless),
-    /// Nothing here can tell, and the report says so.
+    /// The effect cannot be worked out, and the report says so.
     NotPredicted(Unknown),
 }
 
 /// Why a difference is harmless.
 pub enum Harmless {
-    /// Applying it stores what is stored already.
+    /// Applying the manifest stores what is stored already.
     Unchanged,
-    /// The object is of a kind that reaches no Machine, and nothing that could refers to it.
+    /// The object is of a kind that cannot affect a Machine, and nothing that can refers to it.
     OtherKind,
-    /// It belongs to a Cluster that the user did not ask about.
+    /// The object belongs to a Cluster that the user did not ask about.
     OutOfScope,
     /// The changed values were put into the manifests, and are judged there.
     Substituted,
@@ -33,12 +34,12 @@ pub enum Harmless {
     LeftAlone(Box<Finding>),
 }
 
-pub struct Ledger {
+pub struct ProposalBuilder {
     proposal: Proposal,
     assumptions: BTreeSet<String>,
 }
 
-impl Ending {
+impl Disposition {
     pub fn not_predicted(object: &Object, predicate: &str) -> Self {
         Self::NotPredicted(finding(Code::NotPredicted, object, predicate))
     }
@@ -48,33 +49,33 @@ impl Ending {
     }
 }
 
-impl Ledger {
+impl ProposalBuilder {
     pub fn new(proposal: Proposal) -> Self {
         Self { proposal, assumptions: BTreeSet::new() }
     }
 
-    pub fn enter(&mut self, ending: Ending) {
+    pub fn record(&mut self, disposition: Disposition) {
         let proposal = &mut self.proposal;
-        match ending {
-            Ending::Judged(write) => proposal.writes.push(write),
-            Ending::NotPredicted(finding) => proposal.findings.push(finding),
-            Ending::Harmless(Harmless::Unchanged | Harmless::Substituted) => {}
-            Ending::Harmless(Harmless::OtherKind) => proposal.unjudged.harmless_objects += 1,
-            Ending::Harmless(Harmless::OutOfScope) => proposal.skipped_objects += 1,
-            Ending::Harmless(Harmless::LeftAlone(finding)) => proposal.findings.push(*finding),
+        match disposition {
+            Disposition::Judged(write) => proposal.writes.push(write),
+            Disposition::NotPredicted(finding) => proposal.findings.push(finding),
+            Disposition::Harmless(Harmless::Unchanged | Harmless::Substituted) => {}
+            Disposition::Harmless(Harmless::OtherKind) => proposal.unjudged.harmless_objects += 1,
+            Disposition::Harmless(Harmless::OutOfScope) => proposal.skipped_objects += 1,
+            Disposition::Harmless(Harmless::LeftAlone(finding)) => proposal.findings.push(*finding),
         }
     }
 
-    pub fn enter_not_predicted(&mut self, findings: impl IntoIterator<Item = Finding>) {
+    pub fn record_not_predicted(&mut self, findings: impl IntoIterator<Item = Finding>) {
         for finding in findings {
-            self.enter(Ending::NotPredicted(finding));
+            self.record(Disposition::NotPredicted(finding));
         }
     }
 
-    /// For a manifest that may be for any object of its kind.
-    pub fn enter_unnamed(&mut self, object: &Object) {
+    /// Records a manifest whose name is not known, so that it may be for any object of its kind.
+    pub fn record_unnamed(&mut self, object: &Object) {
         let predicate = "is not predicted: its name is encrypted or not yet expanded";
-        self.enter(Ending::not_predicted(object, predicate));
+        self.record(Disposition::not_predicted(object, predicate));
         self.proposal.unnamed.push(object.clone());
     }
 
@@ -91,19 +92,19 @@ impl Ledger {
         !self.proposal.writes.is_empty() || self.proposal.unjudged.harmless_objects > 0
     }
 
-    pub fn close(self) -> Proposal {
+    pub fn finish(self) -> Proposal {
         Proposal { assumptions: self.assumptions.into_iter().collect(), ..self.proposal }
     }
 }
 
-/// The sentence starts with the object, and goes on with `predicate`.
+/// Makes a finding whose message starts with the object's name, and goes on with `predicate`.
 pub fn finding(code: Code, object: &Object, predicate: &str) -> Finding {
     Finding::new(code, Subject::Fleet, format!("{} {predicate}.", title(object)))
         .about(&object.reference())
         .keyed((&object.namespace, predicate))
 }
 
-/// `Kind namespace/name`, or without a namespace where the manifest has none.
+/// Returns `Kind namespace/name`, without the namespace where the manifest has none.
 pub fn title(object: &Object) -> String {
     match object.namespace.as_str() {
         "" => object.reference().to_string(),

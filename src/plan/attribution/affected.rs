@@ -1,4 +1,4 @@
-//! Which groups each edited field bears on, and how.
+//! Works out which groups each edited field affects, and what the field is to each of them.
 
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
@@ -15,17 +15,19 @@ use crate::tree::diff::Op;
 use crate::tree::path::{Path, Step};
 
 /// One field of an update that concerns a Cluster.
-pub struct ReachedField<'a> {
+pub struct AttributedField<'a> {
     pub admitted: &'a Admitted<'a>,
     pub edit: &'a FieldEdit,
-    /// Empty for a field that bears on no group.
+    /// This is empty for a field that affects no group.
     pub groups: Vec<(Reference, EditTarget)>,
 }
 
 /// What the edited field is to a group.
 #[derive(Clone, Copy)]
 pub enum EditTarget {
+    /// A field of the group's own object.
     Owner(FieldRole),
+    /// A field of the Cluster's topology that describes the group.
     Topology(TopologyField),
     /// A field of a template that the group uses, and that keeps its name.
     Template,
@@ -37,7 +39,7 @@ pub enum EditTarget {
     Rendered(FieldRole),
 }
 
-impl ReachedField<'_> {
+impl AttributedField<'_> {
     pub fn path(&self) -> &Path {
         &self.edit.difference.path
     }
@@ -76,7 +78,8 @@ impl EditTarget {
     }
 }
 
-/// The positions of the updates among all answers, so that no Cluster has to look through them all.
+/// An index of the updates by what they concern, so that no Cluster has to look through them all.
+/// Each number is a position in `answers`.
 #[derive(Default)]
 pub struct WriteIndex<'a> {
     answers: &'a [Admitted<'a>],
@@ -105,16 +108,19 @@ impl<'a> WriteIndex<'a> {
         index
     }
 
-    /// The updates that concern the Cluster, and their fields.
-    pub fn reach(&self, cluster: &Cluster) -> (Vec<&'a Admitted<'a>>, Vec<ReachedField<'a>>) {
+    /// Returns the updates that concern the Cluster, and the fields that they edit.
+    pub fn for_cluster(
+        &self,
+        cluster: &Cluster,
+    ) -> (Vec<&'a Admitted<'a>>, Vec<AttributedField<'a>>) {
         let groups = GroupIndex::of(cluster);
         let (mut updates, mut fields) = (Vec::new(), Vec::new());
         for at in self.positions_for(&groups) {
             let admitted = &self.answers[at];
             updates.push(admitted);
             for edit in &admitted.write.fields {
-                let groups = groups.reached_by(admitted.write, &edit.difference.path);
-                fields.push(ReachedField { admitted, edit, groups });
+                let groups = groups.affected_by(admitted.write, &edit.difference.path);
+                fields.push(AttributedField { admitted, edit, groups });
             }
         }
         (updates, fields)
@@ -123,10 +129,16 @@ impl<'a> WriteIndex<'a> {
     fn positions_for(&self, groups: &GroupIndex) -> BTreeSet<usize> {
         let cluster = groups.cluster;
         let mut positions = BTreeSet::new();
-        positions.extend(self.by_cluster.get(&cluster.id()).into_iter().flatten());
-        let infrastructure = cluster.resource().and_then(|it| it.spec.infrastructure_ref.as_ref());
-        for object in groups.by_object.keys().copied().chain(infrastructure) {
+        if let Some(own) = self.by_cluster.get(&cluster.id()) {
+            positions.extend(own);
+        }
+        for object in groups.by_object.keys() {
             positions.extend(self.find(&cluster.namespace, object));
+        }
+        if let Some(resource) = cluster.resource()
+            && let Some(infrastructure) = &resource.spec.infrastructure_ref
+        {
+            positions.extend(self.find(&cluster.namespace, infrastructure));
         }
 
         let Some((namespace, name)) = cluster.class_name() else { return positions };
@@ -157,7 +169,7 @@ fn may_be_class_template(write: &ObjectWrite) -> bool {
 struct GroupIndex<'a> {
     cluster: &'a Cluster<'a>,
     class: Lookup<Rc<Class>>,
-    /// By the group's own object, and by each of its templates.
+    /// Each group is listed under its own object, and under each of its templates.
     by_object: HashMap<&'a Reference, Vec<&'a Group>>,
     by_entry: HashMap<(ControllerKind, &'a str), &'a Group>,
 }
@@ -174,20 +186,24 @@ impl<'a> GroupIndex<'a> {
         let mut index =
             Self { cluster, class, by_object: HashMap::new(), by_entry: HashMap::new() };
         for group in &cluster.groups {
-            let templates = group.spec().into_iter().flat_map(|spec| spec.templates());
-            for object in templates.chain([&group.reference]) {
-                index.by_object.entry(object).or_default().push(group);
+            if let Some(spec) = group.spec() {
+                for template in spec.templates() {
+                    index.by_object.entry(template).or_default().push(group);
+                }
             }
-            if let Some(entry) = cluster.topology().and_then(|topology| topology.entry(group)) {
+            index.by_object.entry(&group.reference).or_default().push(group);
+            if let Some(topology) = cluster.topology()
+                && let Some(entry) = topology.entry(group)
+            {
                 index.by_entry.insert((group.controller, &entry.name), group);
             }
         }
         index
     }
 
-    fn reached_by(&self, write: &ObjectWrite, path: &Path) -> Vec<(Reference, EditTarget)> {
+    fn affected_by(&self, write: &ObjectWrite, path: &Path) -> Vec<(Reference, EditTarget)> {
         let object = write.object.reference();
-        let mut reached = Vec::new();
+        let mut affected = Vec::new();
         if write.object.namespace == self.cluster.namespace {
             for group in self.by_object.get(&object).into_iter().flatten() {
                 let in_pool = rules::role_in_pool(self.cluster, group, &object, path);
@@ -200,28 +216,28 @@ impl<'a> GroupIndex<'a> {
                 } else {
                     EditTarget::Template
                 };
-                reached.push((group.reference.clone(), target));
+                affected.push((group.reference.clone(), target));
             }
         }
         if object.kind == kinds::CLUSTER
             && let Some(field) = rules::role_in_topology(&write.after, path)
         {
             for group in self.described_by(field, path) {
-                reached.push((group.reference.clone(), EditTarget::Topology(field)));
+                affected.push((group.reference.clone(), EditTarget::Topology(field)));
             }
         }
         let is_of_class = object.kind == kinds::CLUSTER_CLASS || may_be_class_template(write);
-        if reached.is_empty()
+        if affected.is_empty()
             && is_of_class
             && let Some(topology) = self.cluster.topology()
         {
             for group in self.in_topology() {
                 if self.is_rendered_from(&object, path, topology, group) {
-                    reached.push((group.reference.clone(), EditTarget::Class));
+                    affected.push((group.reference.clone(), EditTarget::Class));
                 }
             }
         }
-        reached
+        affected
     }
 
     fn in_topology(&self) -> impl Iterator<Item = &'a Group> {
@@ -268,16 +284,17 @@ impl<'a> GroupIndex<'a> {
         let Some(class) = self.class.found() else { return true };
         let class = &class.resource.spec;
         if group.is_control_plane() {
-            return class.control_plane.templates().any(|it| it.reference == *object);
+            return class.control_plane.templates().any(|template| template.reference == *object);
         }
         let Some(workers) = class.worker_class(group.controller, worker_class) else {
             return false;
         };
-        workers.templates().any(|it| it.reference == *object)
+        workers.templates().any(|template| template.reference == *object)
     }
 }
 
-/// The kind and the name of the element of `workers` that `path` leads into.
+/// Returns the kind and the name of the worker entry below the field `workers` that `path` leads
+/// into.
 fn worker_entry<'a>(path: &'a Path, workers: &str) -> Option<(ControllerKind, &'a str)> {
     let lists = [
         ("machineDeployments", ControllerKind::Deployment),

@@ -1,5 +1,5 @@
-//! The hosts and address pools among the manifests. No rule judges such a manifest, but it decides
-//! whether the Machines of the same change find room.
+//! Stores the hosts and address pools that are among the manifests. No rule judges such a manifest,
+//! but it decides whether the new Machines of the same change find a host and an address.
 
 use std::sync::Arc;
 
@@ -8,18 +8,20 @@ use crate::schema::kinds;
 use crate::store::{Object, Store};
 use crate::tree::json;
 
-/// `namespace` is for the manifests that name none.
-pub fn apply(manifests: &[Arc<Object>], namespace: &str, store: &mut Store) {
+/// `default_namespace` is for the manifests that name none.
+pub fn apply(manifests: &[Arc<Object>], default_namespace: &str, store: &mut Store) {
     for manifest in manifests {
-        let own = if manifest.namespace.is_empty() { namespace } else { &manifest.namespace };
+        let namespace =
+            if manifest.namespace.is_empty() { default_namespace } else { &manifest.namespace };
         if HOST_PROVIDERS.iter().any(|provider| provider.host == manifest.kind) {
-            apply_host(manifest, own, store);
+            apply_host(manifest, namespace, store);
         } else if [kinds::IP_POOL, kinds::GLOBAL_IP_POOL].contains(&manifest.kind) {
-            apply_pool(manifest, own, store);
+            apply_pool(manifest, namespace, store);
         }
     }
 }
 
+/// A stored host takes only the manifest's labels, by which Machines select it.
 fn apply_host(manifest: &Object, namespace: &str, store: &mut Store) {
     let Some(stored) = store.get(&manifest.kind, namespace, &manifest.name).cloned() else {
         // Where no host was read, this one may well exist and be in use.
@@ -35,7 +37,8 @@ fn apply_host(manifest: &Object, namespace: &str, store: &mut Store) {
     store.insert(stored.with(&host));
 }
 
-/// A pool's count is of its present addresses. With others, it is as good as unread.
+/// A pool's status counts the free addresses of its present ranges. If the manifest changes the
+/// ranges, that count is wrong, so the pool is treated as unread.
 fn apply_pool(manifest: &Object, namespace: &str, store: &mut Store) {
     let is_global = manifest.kind == kinds::GLOBAL_IP_POOL;
     let stored = store
