@@ -4,23 +4,24 @@ use crate::analysis::{
     Finding, InPlace, Judgement, MachineAnalysis, Note, Place, Unfinished, Wait,
 };
 
-/// The default is that of a Cluster which no such product runs.
+/// The default value describes a Cluster that no such product runs.
 #[derive(Default)]
 pub struct DistributionWork {
-    /// One for each of the group's Machines, or none.
+    /// This list is empty, or has an entry for each of the group's Machines.
     pub machines: Vec<NodeUpdate>,
-    /// The verdict on the product's own control plane, for which the contract does not hold.
+    /// The verdict on the product's own control plane, which does not follow Cluster API's
+    /// contract.
     pub control_plane: Option<Judgement>,
     pub wait: Option<Wait>,
     /// The product has paused the Cluster, and will lift the pause itself.
     pub own_pause: Option<Finding>,
     pub blocker: Option<Finding>,
     pub unfinished: Option<Unfinished>,
-    /// What shows that it has finished.
+    /// The evidence that the product has finished.
     pub signs_of_rest: Vec<String>,
 }
 
-/// What the product changes on one Machine where it is.
+/// What the product changes on one Machine without replacing it.
 #[derive(Clone, Default)]
 pub struct NodeUpdate {
     pub judgement: Judgement,

@@ -1,7 +1,12 @@
-//! What the pipeline asks of the controller that manages a group.
+//! What the rules ask of the controller that manages a group, and the values that pass between
+//! them.
+
+use std::ops::ControlFlow;
+use std::slice;
 
 use serde_json::Value;
 
+use super::control_plane::scale_down::{self, ScaleDownPolicy};
 use crate::analysis::{
     Finding, Health, Hold, Judgement, MachineAnalysis, Place, ReasonCode, Sample, Wait,
 };
@@ -10,68 +15,118 @@ use crate::rules::context::Context;
 use crate::schema::kinds::{Api, GroupKind};
 use crate::tree::path::Path;
 
-/// One for each upstream controller that manages Machines. Only the verdicts and the fields have no
-/// default.
+/// The rules of one upstream controller that manages Machines. Only `table` and `up_to_date` have
+/// no default.
 pub trait GroupController: Sync {
-    /// A judgement for each of the group's Machines.
+    fn table(&self) -> &'static ControllerTable;
+
+    /// Returns a judgement for each of the group's Machines.
     fn up_to_date(&self, pass: Pass) -> Vec<Judgement>;
 
-    /// What an edit of this field of the owner does. `field` is in the v1beta2 layout, without list
-    /// elements.
-    fn field_role(&self, field: &Path) -> FieldRole;
+    /// Says what an edit of this field of the owner does. `field` is in the v1beta2 layout, without
+    /// list elements.
+    fn field_role(&self, field: &Path) -> FieldRole {
+        self.table().field_role(field)
+    }
 
-    /// One Machine of each sort that the controller makes from a spec, the commonest last.
+    /// Returns one Machine of each sort that the controller makes from a spec, the commonest last.
     fn desired_machines(&self, _assumed: &AssumedMachines) -> Vec<DesiredMachine> {
         vec![DesiredMachine::default()]
     }
 
-    /// Whether its rules are known here, and it keeps one Machine for each replica.
+    /// Whether the controller's rules are known here, and it keeps one Machine for each replica.
     fn is_recomputed(&self) -> bool {
         true
     }
 
-    /// A place for each Machine that goes.
+    /// Gives each Machine that is deleted its place in the order. Returns None if the order is not
+    /// known.
     fn deletion_order(
         &self,
-        _pass: Pass,
-        _judgements: &[Judgement],
-        _: &Remediation,
+        pass: Pass,
+        judgements: &[Judgement],
+        remediation: &Remediation,
     ) -> Option<Vec<Option<Place>>> {
-        None
+        let policies = slice::from_ref(self.table().scale_down.as_ref()?);
+        scale_down::places(pass.cx, pass.group, judgements, &remediation.queue(), policies)
     }
 
-    /// Whether a runtime extension may be asked to update the outdated Machine instead.
+    /// Whether the controller may ask a runtime extension to update the outdated Machine in place.
     fn may_update_in_place(&self, _pass: Pass, _machine: &Machine) -> bool {
         false
     }
 
-    /// What becomes of the Machines that health checks hand to the owner.
+    /// Decides what becomes of the Machines that health checks hand to the owner.
     fn remediation<'a>(&self, _pass: Pass<'a>, unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
         Remediation::holding_all(unhealthy, Hold::OwnerNeverRemediates)
     }
 
-    /// Where its pass ends while it has work to do. Asked only if `is_recomputed`. None if nothing
-    /// stops it.
-    fn first_stop(&self, _pass: Pass, _assessed: Assessed) -> Option<Stop> {
-        None
+    /// Makes the checks of the controller's `Reconcile` in their order, and breaks at the first at
+    /// which the controller returns.
+    fn reconcile(&self, _pass: Pass, _assessed: Assessed) -> ControlFlow<Stop> {
+        ControlFlow::Continue(())
     }
 
-    /// What it waits for before it makes a Machine, where that is only its turn.
+    /// Returns what stops the controller while it has work to do. The answer holds only if
+    /// `is_recomputed`.
+    fn first_stop(&self, pass: Pass, assessed: Assessed) -> Option<Stop> {
+        self.reconcile(pass, assessed).break_value()
+    }
+
+    /// Returns what the controller waits for before it makes a Machine, if that is only its turn.
     fn awaited_turn(&self, _pass: Pass, _assessed: Assessed) -> Option<Wait> {
         None
     }
 
-    /// Asked whatever the provider's release, also one whose rules are not known.
+    /// Looks for a known bug of the provider. This is called for every release, even one whose
+    /// rules are not known.
     fn known_fault(&self, _pass: Pass) -> Option<Finding> {
         None
     }
 
+    /// Returns the findings that block nothing, such as a rollout that is scheduled.
     fn notices(&self, _pass: Pass, _assessed: Assessed) -> Vec<Finding> {
         Vec::new()
     }
 }
 
-/// What one pass of a group's controller reads.
+/// The rules of a controller that are plain data.
+pub struct ControllerTable {
+    /// A field has the role of the first row that it is under.
+    pub field_roles: &'static [(&'static str, FieldRole)],
+    pub other_fields: FieldRole,
+    /// How a control plane picks the Machine to delete. This is None for a controller that has no
+    /// known order, or that overrides `deletion_order`.
+    pub scale_down: Option<ScaleDownPolicy<'static>>,
+}
+
+impl ControllerTable {
+    pub fn field_role(&self, field: &Path) -> FieldRole {
+        for (prefix, role) in self.field_roles {
+            if field.is_under(prefix) {
+                return *role;
+            }
+        }
+        self.other_fields
+    }
+}
+
+/// What an edit of a field does to the Machines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FieldRole {
+    /// A Machine that differs in the field is outdated.
+    Compared(ReasonCode),
+    /// The controller copies the field to its Machines in place.
+    Propagated,
+    /// The field is not compared, and only Machines that are made later get it.
+    LaterMachines,
+    Replicas,
+    /// The field steers the controller, and reaches no Machine.
+    Setting,
+    Unknown,
+}
+
+/// What a group's controller reads in one call of its `Reconcile`.
 #[derive(Clone, Copy)]
 pub struct Pass<'a> {
     pub cx: Context<'a>,
@@ -83,27 +138,26 @@ pub struct Pass<'a> {
     pub shows_in_place_updates: bool,
 }
 
+impl<'a> Pass<'a> {
+    /// Returns None if the group's owner was not found.
+    pub fn of(cx: Context<'a>, group: &'a Group) -> Option<Self> {
+        Some(Self {
+            cx,
+            group,
+            owner: group.owner()?,
+            awaits_topology: false,
+            shows_in_place_updates: group.shows_in_place_updates(),
+        })
+    }
+}
+
 /// What a controller records on a new Machine, and later compares with its spec.
 #[derive(Default)]
 pub struct DesiredMachine {
-    /// An annotation that holds a copy of a config.
+    /// The key and the value of an annotation that holds a copy of a config.
     pub annotation: Option<(&'static str, String)>,
     /// The kind, the API version and the spec of the Machine's bootstrap config.
     pub config: Option<(GroupKind, Api, Value)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FieldRole {
-    /// A Machine that differs in it is outdated.
-    Compared(ReasonCode),
-    /// It is passed on to the Machines in place.
-    Propagated,
-    /// It is not compared, and only Machines that are made later get it.
-    LaterMachines,
-    Replicas,
-    /// It steers the controller, and reaches no Machine.
-    Setting,
-    Unknown,
 }
 
 /// A group's Machines, each with all that the rules found of it.
@@ -116,60 +170,25 @@ pub struct Assessed<'a> {
     pub remediation_blocker: Option<&'a Finding>,
 }
 
-#[derive(Clone, Copy)]
-pub struct Unhealthy<'a> {
-    pub machine: &'a Machine,
-    pub health: &'a Health,
-}
-
-pub struct Remediation<'a> {
-    /// In the order in which the owner picks. One without a hold is deleted now.
-    pub decisions: Vec<(Unhealthy<'a>, Option<Hold>)>,
-    pub blocker: Option<Finding>,
-}
-
-/// Where a controller's pass ends.
-pub enum Stop {
-    Blocked(Box<Finding>),
-    /// It waits for something that is moving, and looks no further.
-    Busy,
-}
-
-impl<'a> Pass<'a> {
-    /// None where the group's owner was not found.
-    pub fn of(cx: Context<'a>, group: &'a Group) -> Option<Self> {
-        let shows_in_place_updates = group.shows_in_place_updates();
-        Some(Self {
-            cx,
-            group,
-            owner: group.owner()?,
-            awaits_topology: false,
-            shows_in_place_updates,
-        })
-    }
-}
-
-impl FieldRole {
-    /// The role of the first of `roles` that `field` is under.
-    pub fn look_up(roles: &[(&str, Self)], field: &Path) -> Option<Self> {
-        roles.iter().find(|(place, _)| field.is_under(place)).map(|(_, role)| *role)
-    }
-}
-
 impl<'a> Assessed<'a> {
     pub fn machines(self) -> impl Iterator<Item = (&'a Machine, &'a MachineAnalysis)> + Clone {
         self.group.machines.iter().zip(self.analyses)
     }
 
-    /// To be replaced, and not yet being deleted.
-    pub fn waiting(self) -> impl Iterator<Item = &'a Machine> + Clone {
-        let is_waiting = |(machine, analysis): &(&Machine, &MachineAnalysis)| {
-            analysis.judgement.needs_replacement() && !machine.is_deleting()
-        };
-        self.machines().filter(is_waiting).map(|(machine, _)| machine)
+    pub fn newest(self) -> Option<(&'a Machine, &'a MachineAnalysis)> {
+        self.machines().max_by_key(|(machine, _)| machine.seniority())
     }
 
-    /// How many are to be replaced, with those that were not read.
+    /// Returns the Machines that have to be replaced and are not yet being deleted.
+    pub fn waiting(self) -> impl Iterator<Item = &'a Machine> + Clone {
+        self.machines()
+            .filter(|(machine, analysis)| {
+                analysis.judgement.needs_replacement() && !machine.is_deleting()
+            })
+            .map(|(machine, _)| machine)
+    }
+
+    /// Counts the Machines that have to be replaced, including those that were not read.
     pub fn waiting_count(self) -> usize {
         let mut unread = 0;
         for Sample { judgement, count } in self.samples {
@@ -185,23 +204,64 @@ impl<'a> Assessed<'a> {
     }
 }
 
+/// A Machine that a health check hands to its owner.
+#[derive(Clone, Copy)]
+pub struct Unhealthy<'a> {
+    pub machine: &'a Machine,
+    pub health: &'a Health,
+}
+
+/// What an owner does with its unhealthy Machines.
+pub struct Remediation<'a> {
+    /// The Machines are in the order in which the owner picks them. One without a hold is deleted
+    /// now.
+    pub decisions: Vec<(Unhealthy<'a>, Option<Hold>)>,
+    pub blocker: Option<Finding>,
+}
+
 impl<'a> Remediation<'a> {
     pub fn holding_all(unhealthy: Vec<Unhealthy<'a>>, hold: Hold) -> Self {
-        Self {
-            decisions: unhealthy.into_iter().map(|it| (it, Some(hold.clone()))).collect(),
-            blocker: None,
+        let mut decisions = Vec::new();
+        for machine in unhealthy {
+            decisions.push((machine, Some(hold.clone())));
         }
+        Self { decisions, blocker: None }
     }
+
+    /// Names the Machines that a control plane remediates, in order. It remediates none while the
+    /// first is held.
+    pub fn queue(&self) -> Vec<&'a str> {
+        let Some((_, None)) = self.decisions.first() else { return Vec::new() };
+        self.decisions.iter().map(|(unhealthy, _)| unhealthy.machine.name()).collect()
+    }
+}
+
+/// Why a controller returns from `Reconcile` before its work is done.
+pub enum Stop {
+    Blocked(Box<Finding>),
+    /// The controller waits for something that is making progress.
+    Busy,
 }
 
 impl Stop {
     pub fn blocker(self) -> Option<Finding> {
-        if let Self::Blocked(finding) = self { Some(*finding) } else { None }
+        match self {
+            Self::Blocked(finding) => Some(*finding),
+            Self::Busy => None,
+        }
     }
 }
 
 impl From<Finding> for Stop {
     fn from(finding: Finding) -> Self {
         Self::Blocked(Box::new(finding))
+    }
+}
+
+/// With `?`, this returns from `GroupController::reconcile` if a check has found something.
+pub fn stop_if(found: Option<impl Into<Stop>>) -> ControlFlow<Stop> {
+    match found {
+        Some(stop) => ControlFlow::Break(stop.into()),
+        None => ControlFlow::Continue(()),
     }
 }

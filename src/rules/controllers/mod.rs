@@ -20,7 +20,6 @@ pub mod topology;
 use super::context::Context;
 use super::shared::strategy;
 use crate::analysis::{Judgement, Note, Place};
-
 use crate::model::{ControllerKind, Group};
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::providers::{self as facts, ProviderBehavior};
@@ -34,39 +33,23 @@ static CONTROLLERS: [(GroupKind, &dyn GroupController); 9] = [
     (facts::k3s::CONTROL_PLANE, &k3s::KThreesControlPlane),
     (facts::k0s::CONTROL_PLANE, &k0s::K0sControlPlane),
     (facts::rancher::CONTROL_PLANE, &rancher::RkeControlPlane),
-    (kinds::MACHINE_DEPLOYMENT, &deployment::MachineDeployment),
-    (kinds::MACHINE_SET, &machine_set::MachineSet),
-    (kinds::MACHINE_POOL, &providers::MachinePool),
+    (kinds::MACHINE_DEPLOYMENT, &deployment::MachineDeploymentController),
+    (kinds::MACHINE_SET, &machine_set::MachineSetController),
+    (kinds::MACHINE_POOL, &providers::MachinePoolController),
 ];
 
-/// What a distribution does to a group, given its control plane.
+/// Takes the Cluster's control plane and one of its groups, and says what a distribution does to
+/// that group.
 type Distribution = fn(Pass, &Group) -> DistributionWork;
 
-/// By the kind of the Cluster's control plane.
+/// The kind of a Cluster's control plane shows which distribution runs it.
 static DISTRIBUTIONS: [(GroupKind, Distribution); 2] = [
     (facts::rancher::CONTROL_PLANE, rancher::work),
     (facts::hypershift::CONTROL_PLANE, hypershift::work),
 ];
 
-pub fn distribution_work(cx: Context, group: &Group) -> DistributionWork {
-    let mut work = DistributionWork::default();
-    let Some(control_plane) = cx.cluster.control_plane() else { return work };
-    let row = DISTRIBUTIONS.iter().find(|(kind, _)| *kind == control_plane.reference.kind);
-    if let (Some((_, distribution)), Some(pass)) = (row, Pass::of(cx, control_plane)) {
-        return distribution(pass, group);
-    }
-    // Only the control plane's spec tells what such Machines are to run.
-    if cx.cluster.node_management().is_some()
-        && let Some(gap) = control_plane.owner.gap()
-    {
-        let update = NodeUpdate { judgement: Judgement::unseen(gap), ..NodeUpdate::default() };
-        work.machines = vec![update; group.machines.len()];
-    }
-    work
-}
-
-/// The contract alone holds for a provider whose release may have other rules than those known
-/// here.
+/// Returns the rules for the group. Only Cluster API's contract is relied on for a provider whose
+/// release may have other rules than those known here.
 pub fn controller_of(cx: Context, group: &Group) -> &'static dyn GroupController {
     if !has_known_release(cx, group) || group.controller == ControllerKind::OtherOwner {
         return &providers::OtherControlPlane;
@@ -74,11 +57,29 @@ pub fn controller_of(cx: Context, group: &Group) -> &'static dyn GroupController
     controller_for(&group.reference.kind)
 }
 
-/// What the group's controller finds of each of its Machines.
-pub fn judgements(pass @ Pass { cx, group, owner, .. }: Pass) -> Vec<Judgement> {
+/// Returns the rules for a kind of owner, whichever release is installed.
+pub fn controller_for(owner: &GroupKind) -> &'static dyn GroupController {
+    for (kind, controller) in &CONTROLLERS {
+        if kind == owner {
+            return *controller;
+        }
+    }
+    &providers::OtherControlPlane
+}
+
+fn has_known_release(cx: Context, group: &Group) -> bool {
+    match group.provider() {
+        Some(provider) => cx.installed(provider).has(ProviderBehavior::KnownRules),
+        None => true,
+    }
+}
+
+/// Returns what the group's controller finds of each of its Machines.
+pub fn judgements(pass: Pass) -> Vec<Judgement> {
+    let Pass { cx, group, owner, .. } = pass;
     let mut judgements = controller_of(cx, group).up_to_date(pass);
     if !has_known_release(cx, group) {
-        // The rules of a later release give no verdict, and still find what differs.
+        // The rules of a later release cannot give a verdict, but they still find what differs.
         let by_later_rules = controller_for(&group.reference.kind).up_to_date(pass);
         for (judgement, later) in judgements.iter_mut().zip(by_later_rules) {
             let paths = later.reasons.iter().flat_map(|reason| reason.paths());
@@ -91,29 +92,42 @@ pub fn judgements(pass @ Pass { cx, group, owner, .. }: Pass) -> Vec<Judgement> 
     judgements
 }
 
-/// The controller's order for the Machines that it replaces.
+/// Returns the order in which the controller deletes the Machines that it replaces.
 pub fn deletion_order(
-    pass @ Pass { cx, group, owner, .. }: Pass,
+    pass: Pass,
     judgements: &[Judgement],
     remediation: &Remediation,
 ) -> Option<Vec<Option<Place>>> {
-    if !owner.spec.has_known_steps() {
+    if !pass.owner.spec.has_known_steps() {
         return None;
     }
     // An update in place comes first, and leaves its Machine up to date.
-    let mut afterwards = judgements.to_vec();
-    for judgement in afterwards.iter_mut().filter(|judgement| judgement.is_met_in_place()) {
-        *judgement = Judgement::default();
+    let mut after_updates = judgements.to_vec();
+    for judgement in &mut after_updates {
+        if judgement.is_met_in_place() {
+            *judgement = Judgement::default();
+        }
     }
-    controller_of(cx, group).deletion_order(pass, &afterwards, remediation)
+    controller_of(pass.cx, pass.group).deletion_order(pass, &after_updates, remediation)
 }
 
-fn has_known_release(cx: Context, group: &Group) -> bool {
-    group.provider().is_none_or(|it| cx.installed(it).has(ProviderBehavior::KnownRules))
-}
-
-/// Whatever its release.
-pub fn controller_for(owner: &GroupKind) -> &'static dyn GroupController {
-    let row = CONTROLLERS.iter().find(|(kind, _)| kind == owner);
-    row.map_or(&providers::OtherControlPlane, |(_, controller)| *controller)
+/// Returns what the Cluster's distribution, if it has one, does to the group.
+pub fn distribution_work(cx: Context, group: &Group) -> DistributionWork {
+    let mut work = DistributionWork::default();
+    let Some(control_plane) = cx.cluster.control_plane() else { return work };
+    for (kind, distribution) in &DISTRIBUTIONS {
+        if *kind == control_plane.reference.kind
+            && let Some(pass) = Pass::of(cx, control_plane)
+        {
+            return distribution(pass, group);
+        }
+    }
+    // Only the control plane's spec says what such Machines should run, and it was not read.
+    if cx.cluster.node_management().is_some()
+        && let Some(gap) = control_plane.owner.gap()
+    {
+        let update = NodeUpdate { judgement: Judgement::unseen(gap), ..NodeUpdate::default() };
+        work.machines = vec![update; group.machines.len()];
+    }
+    work
 }

@@ -1,4 +1,4 @@
-//! The checks of which each control plane makes up its verdict on a Machine.
+//! The checks from which each control plane builds its verdict on a Machine.
 
 use std::cell::OnceCell;
 
@@ -19,19 +19,27 @@ use crate::tree::diff::{self, Difference};
 use crate::tree::opaque;
 use crate::tree::path::Path;
 
-pub struct Comparison<'a> {
+/// Compares the Machines of one control plane with its spec.
+pub struct SpecComparison<'a> {
     pub pass: Pass<'a>,
+    /// The managed fields are parsed only once a Machine is found to be outdated.
     attribution: OnceCell<Attribution>,
 }
 
-/// The differences in a config, or else what stands for them where it cannot be compared.
-pub type Compared = Result<Vec<Difference>, Judgement>;
+/// The differences in a config. If the config cannot be compared, the error is the judgement that
+/// takes their place.
+pub type ConfigDiff = Result<Vec<Difference>, Judgement>;
 
-impl<'a> Comparison<'a> {
-    pub fn new(pass: Pass<'a>) -> Self {
-        Self { pass, attribution: OnceCell::new() }
-    }
+/// Calls `judge` on each of the control plane's Machines.
+pub fn judge_each(
+    pass: Pass,
+    judge: impl Fn(&SpecComparison, &Machine) -> Judgement,
+) -> Vec<Judgement> {
+    let comparison = SpecComparison { pass, attribution: OnceCell::new() };
+    pass.group.machines.iter().map(|machine| judge(&comparison, machine)).collect()
+}
 
+impl SpecComparison<'_> {
     /// Upstream: `ShouldRolloutAfter` in `util/collections/machine_filters.go`.
     pub fn rollout_after(&self, machine: &Machine) -> Judgement {
         match self.pass.owner.spec.rollout.after {
@@ -44,17 +52,18 @@ impl<'a> Comparison<'a> {
 
     /// Upstream: `MatchesKubernetesVersion` in `util/collections/machine_filters.go`.
     pub fn version(&self, machine: &Machine) -> Judgement {
-        let (has, wanted) = (machine.version(), self.pass.owner.spec.version());
-        if has == wanted {
+        let current = machine.version();
+        let desired = self.pass.owner.spec.version();
+        if current == desired {
             return Judgement::default();
         }
-        self.outdated(version::differs(has, wanted), &["spec"])
+        self.outdated(version::differs(current, desired), &["spec"])
     }
 
     /// Upstream: `matchesInfraMachine`, and in other providers `matchesTemplateClonedFrom`.
-    pub fn template(&self, machine: &Machine) -> Judgement {
+    pub fn infrastructure_template(&self, machine: &Machine) -> Judgement {
         let Pass { cx, owner, .. } = self.pass;
-        let Some(wanted) = &owner.spec.template.spec.infrastructure_ref else {
+        let Some(desired) = &owner.spec.template.spec.infrastructure_ref else {
             return Judgement::default();
         };
         let infrastructure = match &machine.infrastructure {
@@ -62,91 +71,66 @@ impl<'a> Comparison<'a> {
             Lookup::Missing => return Judgement::assuming(Assumption::NoInfrastructureMachine),
             Lookup::Unknown(gap) => return Judgement::unseen(gap),
         };
-        let Some(template) = infrastructure.cloned_from() else {
+        let Some(cloned_from) = infrastructure.cloned_from() else {
             return Judgement::assuming(Assumption::NoClonedFrom);
         };
-        if template == *wanted {
+        if cloned_from == *desired {
             return Judgement::default();
         }
-        let reason = rotation::reason(
-            cx,
-            ReasonCode::InfrastructureTemplate,
-            "infrastructureRef",
-            [&template, wanted],
-        );
+        let code = ReasonCode::InfrastructureTemplate;
+        let reason = rotation::reason(cx, code, "infrastructureRef", [&cloned_from, desired]);
         self.outdated(reason, &["spec.machineTemplate", "spec.machineTemplate.spec"])
     }
 
-    /// One `bootstrap-config` reason for all the parts of a provider's config. Its paths start at
-    /// the control plane's spec.
-    pub fn bootstrap_config(&self, parts: impl IntoIterator<Item = Compared>) -> Judgement {
-        let (mut differences, mut others) = (Vec::new(), Judgement::default());
+    /// Joins all the parts of a provider's config into one `bootstrap-config` reason, whose paths
+    /// start at the control plane's spec.
+    pub fn bootstrap_config(&self, parts: impl IntoIterator<Item = ConfigDiff>) -> Judgement {
+        let mut differences = Vec::new();
+        let mut not_compared = Judgement::default();
         for part in parts {
             match part {
                 Ok(found) => differences.extend(found),
-                Err(judgement) => others = others.and(judgement),
+                Err(judgement) => not_compared = not_compared.and(judgement),
             }
         }
-        let (open, certain) = without_opaque(differences, self.pass.cx.sides());
-        if certain.is_empty() {
-            return others.and(open);
+        let doubt = take_opaque(&mut differences, self.pass.cx.sides());
+        if differences.is_empty() {
+            return not_compared.and(doubt);
         }
-        let changes = certain
-            .into_iter()
-            .map(|difference| Change::new(difference, Sensitivity::Foreign))
-            .collect();
-        self.outdated(Reason { trigger: Trigger::BootstrapConfig, changes }, &["spec"])
-            .and(others)
-            .and(open)
+        let mut changes = Vec::new();
+        for difference in differences {
+            changes.push(Change::new(difference, Sensitivity::Foreign));
+        }
+        let reason = Reason { trigger: Trigger::BootstrapConfig, changes };
+        self.outdated(reason, &["spec"]).and(not_compared).and(doubt)
     }
 
-    /// The config that the control plane asks for.
-    pub fn wanted(&self, provider: Provider) -> Result<Value, Judgement> {
+    /// Returns the bootstrap config in the control plane's spec.
+    pub fn desired_config(&self, provider: Provider) -> Result<Value, Judgement> {
         self.pass.owner.config(provider).map_err(|gap| Judgement::unseen(&gap))
     }
 
-    /// `places` are the fields of the control plane that the reason's paths may start below.
-    pub fn outdated(&self, reason: Reason, places: &[&str]) -> Judgement {
-        Judgement::outdated(
-            self.attribution.get_or_init(|| Attribution::of(self.pass.owner)).sign(reason, places),
-        )
+    /// Makes a judgement of `reason`, and names who wrote each field. `prefixes` are the fields of
+    /// the control plane below which the reason's paths may start.
+    pub fn outdated(&self, reason: Reason, prefixes: &[&str]) -> Judgement {
+        let attribution = self.attribution.get_or_init(|| Attribution::of(self.pass.owner));
+        Judgement::outdated(attribution.sign(reason, prefixes))
     }
 }
 
-/// A Machine whose bootstrap config is the control plane's, after `adjust`.
-pub fn desired_machine(
-    provider: Provider,
-    control_plane: &Owner,
-    adjust: impl FnOnce(&mut Value),
-) -> DesiredMachine {
-    let facts = provider.facts();
-    let wanted = control_plane.config(provider).ok();
-    // Go leaves out empty lists and maps when it writes the config.
-    let Some(mut config) = wanted.and_then(|it| facts.config.read(&it, Reading::Rewritten).ok())
-    else {
-        return DesiredMachine::default();
-    };
-    adjust(&mut config);
-    let kind = GroupKind::new(kinds::BOOTSTRAP_GROUP, facts.config_kinds[0]);
-    DesiredMachine { annotation: None, config: Some((kind, Api::V1beta2, config)) }
-}
-
-/// The spec of the Machine's bootstrap config.
-pub fn config_of(machine: &Machine, provider: Provider) -> Result<Value, Judgement> {
-    match machine
-        .config
-        .as_ref()
-        .and_then(|config| config.config_as_read_by(provider, Reading::Stored))
-    {
+/// Returns the spec of the Machine's bootstrap config.
+pub fn current_config(machine: &Machine, provider: Provider) -> Result<Value, Judgement> {
+    let object = machine.config.as_ref();
+    match object.and_then(|config| config.config_as_read_by(provider, Reading::Stored)) {
         Lookup::Found(config) => Ok(config),
         Lookup::Missing => Err(Judgement::assuming(Assumption::NoBootstrapConfig)),
         Lookup::Unknown(gap) => Err(Judgement::unseen(&gap)),
     }
 }
 
-/// Decodes `text`, the Machine's annotation `key`, which holds a copy of a config. `read` gives it
-/// its shape.
-pub fn copy_in(
+/// Decodes the copy of a config that a Machine has in the annotation `key`, whose value is `text`.
+/// `read` converts the JSON as the provider's Go type would.
+pub fn config_in_annotation(
     key: &'static str,
     text: &str,
     installed: InstalledProvider,
@@ -157,24 +141,46 @@ pub fn copy_in(
         path.0.push(path.entry(key));
         return Err(Judgement::unknown(Doubt::Opaque(vec![path])));
     }
-    // A field that is not known here is one that the controller lacks only if its release is known.
+    // The controller drops the fields that its type lacks. Which those are is certain only for a
+    // known release.
     let is_known = installed.source.names_the_release() && !installed.is_newer_than_known();
-    let copy = serde_json::from_str(text).ok();
-    copy.and_then(|copy| read(copy, if is_known { Reading::Decoded } else { Reading::Stored }))
-        .ok_or_else(|| Judgement::outdated(Reason::bare(Trigger::UndecodableCopy(key))))
-}
-
-/// `place` is where the control plane's spec has what is `wanted`.
-pub fn differences(place: &str, current: &Value, wanted: &Value) -> Vec<Difference> {
-    diff::diff_at(Path::dotted(place), Some(current), Some(wanted))
-}
-
-/// The doubt about differences that masking or encryption may have made up, and the others.
-pub fn without_opaque(differences: Vec<Difference>, sides: Sides) -> (Judgement, Vec<Difference>) {
-    let (opaque, certain): (Vec<_>, Vec<_>) =
-        differences.into_iter().partition(|it| sides.may_be_equal(it));
-    if opaque.is_empty() {
-        return (Judgement::default(), certain);
+    let reading = if is_known { Reading::Decoded } else { Reading::Stored };
+    if let Ok(copy) = serde_json::from_str(text)
+        && let Some(config) = read(copy, reading)
+    {
+        return Ok(config);
     }
-    (Judgement::unknown(Doubt::Opaque(opaque.into_iter().map(|it| it.path).collect())), certain)
+    Err(Judgement::outdated(Reason::bare(Trigger::UndecodableCopy(key))))
+}
+
+/// `field` is where the control plane's spec has the `desired` config.
+pub fn differences(field: &str, current: &Value, desired: &Value) -> Vec<Difference> {
+    diff::diff_at(Path::dotted(field), Some(current), Some(desired))
+}
+
+/// Removes the differences that masking or encryption may have made up, and returns the doubt that
+/// they leave.
+pub fn take_opaque(differences: &mut Vec<Difference>, sides: Sides) -> Judgement {
+    let mut paths = Vec::new();
+    for difference in differences.extract_if(.., |difference| sides.may_be_equal(difference)) {
+        paths.push(difference.path);
+    }
+    if paths.is_empty() {
+        return Judgement::default();
+    }
+    Judgement::unknown(Doubt::Opaque(paths))
+}
+
+/// Returns a new Machine that has the control plane's bootstrap config.
+pub fn desired_machine(provider: Provider, control_plane: &Owner) -> DesiredMachine {
+    let facts = provider.facts();
+    let mut machine = DesiredMachine::default();
+    // Go leaves out empty lists and maps when it writes the config.
+    if let Ok(in_spec) = control_plane.config(provider)
+        && let Ok(config) = facts.config.read(&in_spec, Reading::Rewritten)
+    {
+        let kind = GroupKind::new(kinds::BOOTSTRAP_GROUP, facts.config_kinds[0]);
+        machine.config = Some((kind, Api::V1beta2, config));
+    }
+    machine
 }

@@ -1,4 +1,4 @@
-//! What ends a control plane's pass before it looks at its own Machines.
+//! What stops a control plane controller before it looks at its own Machines.
 
 use crate::analysis::{Code, Finding};
 use crate::model::{Condition, Machine};
@@ -7,94 +7,96 @@ use crate::rules::failing;
 use crate::schema::conditions::{self, reason};
 use crate::schema::keys;
 
-/// Upstream: `initControlPlaneScope` refuses a mix of its own control plane Machines and others.
-pub fn foreign_machine(Pass { cx, group, .. }: Pass) -> Option<Finding> {
-    let others = cx.cluster.groups.iter().filter(|other| other.reference != group.reference);
-    let foreign = others
+/// The controller refuses a mix of its own control plane Machines and others. Upstream:
+/// `initControlPlaneScope`.
+pub fn foreign_machine(pass: Pass) -> Option<Finding> {
+    let Pass { cx, group, .. } = pass;
+    let other_groups = cx.cluster.groups.iter().filter(|other| other.reference != group.reference);
+    let foreign = other_groups
         .flat_map(|other| &other.machines)
-        .find(|it| it.meta.label(keys::CONTROL_PLANE) == Some(""))?;
-    let says = format!(
-        "{} has the control plane label but belongs to {}, and {} does nothing while it shares the role.",
+        .find(|machine| machine.meta.label(keys::CONTROL_PLANE) == Some(""))?;
+    let message = format!(
+        "{} has the control plane label but belongs to {}, and {} does nothing while it shares \
+         the role.",
         foreign.name(),
         foreign.meta.controller()?,
         group.reference,
     );
     let object = foreign.reference();
-    Some(
-        Finding::of_group(Code::ForeignMachine, group, says)
-            .about(&object)
-            .next(cx.describe(&object)),
-    )
+    let finding = Finding::of_group(Code::ForeignMachine, group, message);
+    Some(finding.about(&object).next(cx.describe(&object)))
 }
 
-/// A control plane that has brought up a Machine has had its infrastructure and its endpoint.
+/// Once a Machine has joined, the Cluster must have had its infrastructure and its endpoint.
 pub fn cluster_not_ready_for_first_machine(pass: Pass) -> Option<Stop> {
-    if pass.group.machines.iter().any(Machine::has_joined) { None } else { cluster_not_ready(pass) }
+    if pass.group.machines.iter().any(Machine::has_joined) {
+        return None;
+    }
+    cluster_not_ready(pass)
 }
 
-/// The controller reads the Cluster's status whatever its generation.
-pub fn cluster_not_ready(Pass { cx, group, .. }: Pass) -> Option<Stop> {
-    let cluster =
-        cx.cluster.resource().filter(|cluster| cluster.status.observed_generation.is_some())?;
-    let (code, lack) = if cluster.status.infrastructure_provisioned != Some(true) {
+/// The controller waits for the Cluster's infrastructure and endpoint. It reads the Cluster's
+/// status even if that is stale.
+pub fn cluster_not_ready(pass: Pass) -> Option<Stop> {
+    let Pass { cx, group, .. } = pass;
+    let cluster = cx.cluster.resource()?;
+    // A status that no controller has written says nothing.
+    cluster.status.observed_generation?;
+    let (code, problem) = if cluster.status.infrastructure_provisioned != Some(true) {
         (Code::InfrastructureNotReady, "infrastructure is not provisioned")
     } else if !cluster.spec.control_plane_endpoint.is_set() {
         (Code::EndpointMissing, "spec.controlPlaneEndpoint has no host and port")
     } else {
         return None;
     };
-    let condition =
-        cluster.status.condition(conditions::INFRASTRUCTURE_READY).filter(|it| !it.is_true());
-    let since = condition.and_then(|condition| condition.since).or(cluster.meta.created);
-    let has_failed = condition.is_some_and(Condition::tells_of_failure);
+    let not_ready =
+        cluster.status.condition(conditions::INFRASTRUCTURE_READY).filter(|ready| !ready.is_true());
+    let since = not_ready.and_then(|condition| condition.since).or(cluster.meta.created);
+    let has_failed = not_ready.is_some_and(Condition::tells_of_failure);
     if group.machines.is_empty() && !cx.is_overdue(since) && !has_failed {
         return Some(Stop::Busy);
     }
-    let root = cluster.spec.infrastructure_ref.clone().unwrap_or(cluster.reference());
+
+    let object = cluster.spec.infrastructure_ref.clone().unwrap_or(cluster.reference());
     // The Cluster mirrors only the infrastructure's summary, which may just count steps.
-    let cause = cx.cluster.infrastructure().as_ref().and_then(failing::cause_in);
-    let mirrored = condition.map(Condition::text);
-    let said = match (&cause, &mirrored) {
-        (Some(cause), _) => format!(": {root} reports \"{cause}\""),
-        (None, Some(mirrored)) => format!(": {mirrored}"),
-        (None, None) => String::new(),
+    let own_cause = cx.cluster.infrastructure().as_ref().and_then(failing::cause_in);
+    let (detail, quote) = match (own_cause, not_ready) {
+        (Some(cause), _) => (format!(": {object} reports \"{cause}\""), cause),
+        (None, Some(mirror)) => (format!(": {}", mirror.text()), mirror.text()),
+        (None, None) => (String::new(), String::new()),
     };
-    let says = format!(
-        "The Cluster's {lack}{said}. Until then the control plane makes and removes no Machine."
+    let message = format!(
+        "The Cluster's {problem}{detail}. Until then the control plane makes and removes no \
+         Machine."
     );
-    let quoted = cause.or(mirrored).unwrap_or_default();
-    let finding = Finding::of_group(code, group, says).about(&root).showing(&quoted);
-    Some(finding.quoting(&quoted).since(since).next(cx.describe(&root)).into())
+    let finding = Finding::of_group(code, group, message).about(&object).showing(&quote);
+    Some(finding.quoting(&quote).since(since).next(cx.describe(&object)).into())
 }
 
 /// Upstream: `reconcileControlPlaneAndMachinesConditions`.
 pub fn connection_down(pass: Pass) -> Option<Finding> {
-    let probed = [conditions::ETCD_CLUSTER_HEALTHY, conditions::CONTROL_PLANE_COMPONENTS_HEALTHY];
-    let condition = probed
-        .into_iter()
-        .filter_map(|name| unmet(pass, name))
-        .find(|it| it.reason == reason::CONNECTION_DOWN)?;
-    let next = pass.cx.in_workload_cluster(&["get", "--raw", "/readyz?verbose"]);
-    Some(
-        reported(pass, Code::ConnectionDown, "cannot reach the workload cluster", condition)
-            .next(next),
-    )
+    for name in [conditions::ETCD_CLUSTER_HEALTHY, conditions::CONTROL_PLANE_COMPONENTS_HEALTHY] {
+        if let Some(condition) = unmet_condition(pass, name)
+            && condition.reason == reason::CONNECTION_DOWN
+        {
+            let problem = "cannot reach the workload cluster";
+            let finding = quote_condition(pass, Code::ConnectionDown, problem, condition);
+            let next = pass.cx.in_workload_cluster(&["get", "--raw", "/readyz?verbose"]);
+            return Some(finding.next(next));
+        }
+    }
+    None
 }
 
-pub fn unmet<'a>(pass: Pass<'a>, name: &str) -> Option<&'a Condition> {
+/// Returns the control plane's condition `name` if it is fresh and not true.
+pub fn unmet_condition<'a>(pass: Pass<'a>, name: &str) -> Option<&'a Condition> {
     pass.owner.fresh_condition(name).filter(|condition| !condition.is_true())
 }
 
-/// What only the controller can see, and says in the control plane's conditions.
-pub fn reported(
-    Pass { group, .. }: Pass,
-    code: Code,
-    what: &str,
-    condition: &Condition,
-) -> Finding {
-    let finding =
-        Finding::of_group(code, group, format!("{} {what}: {condition}.", group.reference));
-    finding
+/// Makes a finding of a problem that only the controller can see, and reports in `condition`.
+pub fn quote_condition(pass: Pass, code: Code, problem: &str, condition: &Condition) -> Finding {
+    let message = format!("{} {problem}: {condition}.", pass.group.reference);
+    Finding::of_group(code, pass.group, message)
         .showing((&condition.name, &condition.reason))
         .quoting(&condition.text())
         .since(condition.since)

@@ -1,7 +1,5 @@
 //! Rollouts that do not end, because a new Machine is outdated as well.
 
-use serde_json::Value;
-
 use crate::analysis::{Code, Finding, ReasonCode, Severity};
 use crate::rules::controllers::interface::{Assessed, Pass};
 use crate::rules::shared::attribution::Attribution;
@@ -10,78 +8,83 @@ use crate::tree::path::Path;
 use crate::tree::{diff, json};
 use crate::words;
 
-/// For another provider's control plane. `compared` are the places in its spec that hold a config,
-/// with their shapes.
-pub fn finding(pass: Pass, assessed: Assessed, compared: &[(&str, &Shape)]) -> Option<Finding> {
-    by_empty_values(pass, compared)
-        .or_else(|| observed(pass, assessed, ReasonCode::BootstrapConfig))
+/// Looks for an endless rollout of a control plane other than kubeadm's. `configs` are the fields
+/// of its spec that hold a config, each with its shape.
+pub fn finding(pass: Pass, assessed: Assessed, configs: &[(&str, &Shape)]) -> Option<Finding> {
+    if let Some(finding) = empty_values(pass, configs) {
+        return Some(finding);
+    }
+    new_machine_is_outdated(pass, assessed, ReasonCode::BootstrapConfig)
 }
 
-/// Go tells an empty list or map from none, and leaves it out when it writes a Machine's config.
-fn by_empty_values(
-    Pass { cx, group, owner, .. }: Pass,
-    compared: &[(&str, &Shape)],
-) -> Option<Finding> {
+/// Go's comparison distinguishes an empty list or map from a missing one, but Go leaves the empty
+/// one out when it writes a Machine's config.
+fn empty_values(pass: Pass, configs: &[(&str, &Shape)]) -> Option<Finding> {
+    let Pass { cx, group, owner, .. } = pass;
     let spec = owner.written_spec();
-    let dropped = |(place, shape): &(&str, &Shape)| {
-        let config: &Value = json::get(&spec, place)?;
-        let [stored, rewritten] =
-            [Reading::Stored, Reading::Rewritten].map(|reading| shape.read(config, reading).ok());
-        Some(diff::diff_at(
-            Path::dotted(&format!("spec.{place}")),
-            stored.as_ref(),
-            rewritten.as_ref(),
-        ))
-    };
-    let paths: Vec<Path> =
-        compared.iter().filter_map(dropped).flatten().map(|difference| difference.path).collect();
+    let mut paths = Vec::new();
+    for (field, shape) in configs {
+        let Some(config) = json::get(&spec, field) else { continue };
+        let stored = shape.read(config, Reading::Stored).ok();
+        let rewritten = shape.read(config, Reading::Rewritten).ok();
+        let root = Path::dotted(&format!("spec.{field}"));
+        for difference in diff::diff_at(root, stored.as_ref(), rewritten.as_ref()) {
+            paths.push(difference.path);
+        }
+    }
     if paths.is_empty() || owner.spec.rolls_on_delete() {
         return None;
     }
-    let says = format!(
-        "The rollout of {} never ends: {} {} empty, and a Machine's config is written without what is empty, so each new \
-         Machine is outdated at once. Leave {} out.",
+    let message = format!(
+        "The rollout of {} never ends: {} {} empty, and a Machine's config is written without \
+         what is empty, so each new Machine is outdated at once. Leave {} out.",
         group.reference,
         words::list(&paths),
         words::agree(paths.len(), "is", "are"),
         words::agree(paths.len(), "it", "them"),
     );
     let finding =
-        Finding::of_group(Code::RolloutLoop, group, says).severity(Severity::Error).keyed(paths);
+        Finding::of_group(Code::RolloutLoop, group, message).severity(Severity::Error).keyed(paths);
     Some(finding.advising_edit_of(&owner.meta).next(cx.edit(&group.reference)))
 }
 
-/// The newest Machine was made from the current spec and does not match it: its replacement will
-/// not either.
-pub fn observed(
-    Pass { cx, group, owner, .. }: Pass,
+/// If the newest Machine was made from the current spec and does not match it, its replacement
+/// will not match either.
+pub fn new_machine_is_outdated(
+    pass: Pass,
     assessed: Assessed,
     code: ReasonCode,
 ) -> Option<Finding> {
+    let Pass { cx, group, owner, .. } = pass;
     // A move or a restore makes every object anew, so their times say nothing until the controller
     // has run.
     if owner.is_stale() || cx.cluster.is_paused() {
         return None;
     }
-    let (newest, analysis) = assessed.machines().max_by_key(|(machine, _)| machine.seniority())?;
+    let (newest, analysis) = assessed.newest()?;
     let reason = analysis.judgement.reason(code)?;
     if reason.changes.is_empty() || analysis.judgement.reason(ReasonCode::Version).is_some() {
         return None;
     }
-    let only_write = if owner.meta.generation == Some(1) { owner.meta.created } else { None };
-    if newest.meta.created? <= Attribution::of(owner).last_edit().or(only_write)? {
+    let spec_written = match Attribution::of(owner).last_edit() {
+        Some(time) => time,
+        None if owner.meta.generation == Some(1) => owner.meta.created?,
+        None => return None,
+    };
+    if newest.meta.created? <= spec_written {
         return None;
     }
     let paths = Vec::from_iter(reason.changes.iter().map(|change| change.path()));
     let config = newest.config.found()?.reference();
-    let says = format!(
-        "{} was made after the last edit of {} and is already outdated in {}. If something changes each new {}, \
-         such as a mutating webhook, the rollout never ends: make the control plane's spec say the same.",
+    let message = format!(
+        "{} was made after the last edit of {} and is already outdated in {}. If something \
+         changes each new {}, such as a mutating webhook, the rollout never ends: make the \
+         control plane's spec say the same.",
         newest.name(),
         group.reference,
         words::list(&paths),
         config.kind.kind,
     );
     let next = cx.command("get", &config, &["-o", "yaml", "--show-managed-fields"]);
-    Some(Finding::of_group(Code::RolloutLoop, group, says).observed().keyed(paths).next(next))
+    Some(Finding::of_group(Code::RolloutLoop, group, message).observed().keyed(paths).next(next))
 }

@@ -1,5 +1,5 @@
-//! What control plane controllers do alike. The others took it from kubeadm's, whose functions are
-//! the ones named.
+//! The rules that control plane controllers share. The other providers copied them from the
+//! KubeadmControlPlane controller, so the upstream functions named here are that controller's.
 
 pub mod comparison;
 pub mod gates;

@@ -1,9 +1,11 @@
 //! The health that a control plane demands before it adds or removes a Machine. Upstream:
 //! `preflightChecks`.
 
+use std::cmp::Ordering;
+
 use jiff::SignedDuration;
 
-use super::scale_down::{self, Choice};
+use super::scale_down::{self, ScaleDownPolicy};
 use crate::analysis::{Code, Finding, MachineAnalysis, Remark, Remedy};
 use crate::model::{Condition, Machine};
 use crate::rules::controllers::interface::{Assessed, Pass};
@@ -13,154 +15,163 @@ use crate::schema::conditions::reason;
 use crate::schema::keys;
 use crate::words;
 
-/// A condition turns unknown for a moment whenever etcd's membership changes.
-const BLINK: SignedDuration = SignedDuration::from_mins(2);
+/// A condition turns unknown for up to this long whenever etcd's membership changes.
+const MEMBERSHIP_CHANGE: SignedDuration = SignedDuration::from_mins(2);
 
-/// What the controller does next, if preflight lets it.
+/// What the controller does next, if its preflight checks pass.
 #[derive(PartialEq, Eq)]
-pub enum Step<'a> {
-    /// It is at rest, or remediates.
+pub enum ScaleStep<'a> {
+    /// The controller has nothing to do, or is remediating.
     None,
     Add,
-    /// One of these, and several where it draws lots.
+    /// The controller removes one of these Machines. There are several if it picks at random.
     Remove(Vec<&'a str>),
 }
 
-impl<'a> Step<'a> {
-    pub fn next(
-        pass @ Pass { group, .. }: Pass<'a>,
-        assessed: Assessed<'a>,
-        choice: &Choice,
-    ) -> Self {
-        let is_rolling = assessed.is_rolling();
-        let ceiling =
-            group.desired_replicas().unwrap_or(1) + if is_rolling { group.surge() } else { 0 };
-        let is_remediating =
-            assessed.analyses.iter().any(|it| matches!(it.remedy, Some(Remedy::ReplacedBy(_))));
-        if is_remediating || !pass.owner.spec.has_known_steps() {
+impl<'a> ScaleStep<'a> {
+    pub fn next(pass: Pass<'a>, assessed: Assessed<'a>, policy: &ScaleDownPolicy) -> Self {
+        let Pass { cx, group, owner, .. } = pass;
+        let is_remediating = assessed
+            .analyses
+            .iter()
+            .any(|analysis| matches!(analysis.remedy, Some(Remedy::ReplacedBy(_))));
+        if is_remediating || !owner.spec.has_known_steps() {
             return Self::None;
         }
-        if !is_rolling && group.machines.len() == ceiling {
-            return Self::None;
+        let replicas = group.desired_replicas().unwrap_or(1);
+        if !assessed.is_rolling() {
+            return match group.machines.len().cmp(&replicas) {
+                Ordering::Less => Self::Add,
+                Ordering::Equal => Self::None,
+                Ordering::Greater => Self::Remove(scale_down::surplus(cx, group, policy)),
+            };
         }
-        if group.machines.len() < ceiling {
+        if group.machines.len() < replicas + group.surge() {
             return Self::Add;
         }
-        if !is_rolling {
-            return Self::Remove(scale_down::surplus(pass, choice));
+        let mut candidates = Vec::new();
+        for analysis in assessed.analyses {
+            if analysis.place.is_some_and(|place| place.earliest == 1) {
+                candidates.push(analysis.name.as_str());
+            }
         }
-        let goes_first =
-            |analysis: &&MachineAnalysis| analysis.place.is_some_and(|place| place.earliest == 1);
-        Self::Remove(
-            assessed.analyses.iter().filter(goes_first).map(|it| it.name.as_str()).collect(),
-        )
+        Self::Remove(candidates)
     }
 
-    /// The Machines that fail and hold the step up. The one that is removed does not.
-    pub fn checked(
+    /// Returns the Machines that fail preflight and so block this step. The Machine that the step
+    /// removes is exempt.
+    pub fn blocking_machines(
         &self,
         assessed: Assessed<'a>,
         passes: impl Fn(&Machine) -> bool,
     ) -> Vec<(&'a Machine, &'a MachineAnalysis)> {
-        let mut failing: Vec<_> =
-            assessed.machines().filter(|(it, _)| it.fault.is_none() && !passes(it)).collect();
-        // Lots are drawn anew in each pass, so a Machine that may go next and alone fails will go.
-        if let Self::Remove(next) = self
-            && (next.len() == 1 || failing.len() == 1)
+        let mut failing = Vec::new();
+        for (machine, analysis) in assessed.machines() {
+            if machine.fault.is_none() && !passes(machine) {
+                failing.push((machine, analysis));
+            }
+        }
+        // The random pick is repeated in each reconcile, so a candidate that is the only Machine to
+        // fail is picked in the end.
+        if let Self::Remove(candidates) = self
+            && (candidates.len() == 1 || failing.len() == 1)
         {
-            failing.retain(|(machine, _)| !next.contains(&machine.name()));
+            failing.retain(|(machine, _)| !candidates.contains(&machine.name()));
         }
         failing
     }
 
-    pub fn until_it_passes(&self) -> String {
+    /// Says what a Machine that fails preflight keeps from happening.
+    pub fn consequence(&self) -> String {
         match self {
             Self::None | Self::Add => "No Machine is added until it passes.".to_owned(),
-            Self::Remove(next) if next.is_empty() => {
+            Self::Remove(candidates) if candidates.is_empty() => {
                 "No Machine is removed until it passes.".to_owned()
             }
-            Self::Remove(next) => {
-                format!("{} is deleted next, once this one passes.", words::alternatives(next))
+            Self::Remove(candidates) => {
+                let next = words::alternatives(candidates);
+                format!("{next} is deleted next, once this one passes.")
             }
         }
     }
 }
 
-/// For a controller that demands no more than these conditions of each Machine.
-pub fn demanding(
+/// Runs the preflight of a controller that only requires these conditions to be true on each
+/// Machine.
+pub fn blocker(
     pass: Pass,
     assessed: Assessed,
-    choice: &Choice,
-    demanded: &[&str],
+    policy: &ScaleDownPolicy,
+    required: &[&str],
 ) -> Option<Finding> {
-    let step = Step::next(pass, assessed, choice);
-    if step == Step::None {
+    let step = ScaleStep::next(pass, assessed, policy);
+    if step == ScaleStep::None {
         return startup::blocker(pass.cx, pass.group);
     }
-    let unmet =
-        |machine: &Machine| demanded.iter().copied().find(|name| !machine.status.affirms(name));
-    let blocker = |(machine, analysis): (&Machine, &MachineAnalysis)| {
-        let name = unmet(machine)?;
-        let finding = failure(pass, machine, analysis, Some(name), machine.status.condition(name))?;
-        let finding = finding.remarking(Remark::Consequence(step.until_it_passes()));
-        Some(match step {
-            Step::Remove(_) if analysis.is_outdated() => {
-                marking_for_deletion(pass, machine, finding)
-            }
-            _ if machine.has_node() => inspection::look_into(pass.cx, machine, finding),
-            _ => finding,
-        })
-    };
-    step.checked(assessed, |machine| unmet(machine).is_none()).into_iter().find_map(blocker)
+    let blocking =
+        step.blocking_machines(assessed, |machine| first_unmet(machine, required).is_none());
+    for (machine, analysis) in blocking {
+        let Some(name) = first_unmet(machine, required) else { continue };
+        let condition = machine.status.condition(name);
+        let Some(finding) = failure(pass, machine, analysis, Some(name), condition) else {
+            continue;
+        };
+        let finding = finding.remarking(Remark::Consequence(step.consequence()));
+        if matches!(step, ScaleStep::Remove(_)) && analysis.is_outdated() {
+            return Some(advise_marking_for_deletion(pass, machine, finding));
+        }
+        if machine.has_node() {
+            return Some(inspection::look_into(pass.cx, machine, finding));
+        }
+        return Some(finding);
+    }
+    None
 }
 
-pub fn marking_for_deletion(Pass { cx, .. }: Pass, machine: &Machine, finding: Finding) -> Finding {
-    let mark =
-        cx.command("annotate", &machine.reference(), &[&format!("{}=", keys::DELETE_MACHINE)]);
-    finding.remarking(Remark::MarkForDeletion(machine.name().to_owned())).next(mark)
+fn first_unmet<'a>(machine: &Machine, required: &[&'a str]) -> Option<&'a str> {
+    required.iter().copied().find(|name| !machine.status.affirms(name))
 }
 
-/// For a Machine that does not meet the condition called `name`. None while that is no cause for
-/// concern.
+pub fn advise_marking_for_deletion(pass: Pass, machine: &Machine, finding: Finding) -> Finding {
+    let annotation = format!("{}=", keys::DELETE_MACHINE);
+    let annotate = pass.cx.command("annotate", &machine.reference(), &[&annotation]);
+    finding.remarking(Remark::MarkForDeletion(machine.name().to_owned())).next(annotate)
+}
+
+/// Describes a Machine that does not meet the condition `name`. Returns None while that is no cause
+/// for concern.
 pub fn failure(
-    pass @ Pass { cx, group, .. }: Pass,
+    pass: Pass,
     machine: &Machine,
     analysis: &MachineAnalysis,
     name: Option<&str>,
     condition: Option<&Condition>,
 ) -> Option<Finding> {
+    let Pass { cx, group, .. } = pass;
     let is_new_and_late = !analysis.is_outdated() && startup::is_late(cx, machine);
     if !machine.has_node() && (is_new_and_late || startup::failure(machine).is_some()) {
         return Some(startup::not_ready(cx, group, machine));
     }
-    if !is_worth_telling(pass, machine, analysis, condition) {
+    if !is_worth_reporting(pass, machine, analysis, condition) {
         return None;
     }
-    let node = if machine.has_node() { "" } else { "it has no Node, and " };
-    let what = condition.map_or_else(
-        || format!("{} is not reported", name.unwrap_or("its health")),
-        Condition::to_string,
-    );
-    let finding = Finding::of_machine(
-        Code::Preflight,
-        group,
-        machine,
-        format!("{} fails preflight: {node}{what}.", machine.name()),
-    );
-    let finding = finding
-        .keyed(condition.map(|it| &it.name))
-        .showing(condition.map(|it| (&it.reason, &it.message)))
+    let no_node = if machine.has_node() { "" } else { "it has no Node, and " };
+    let problem = match condition {
+        Some(condition) => condition.to_string(),
+        None => format!("{} is not reported", name.unwrap_or("its health")),
+    };
+    let message = format!("{} fails preflight: {no_node}{problem}.", machine.name());
+    let since = condition.and_then(|condition| condition.since).or(machine.meta.created);
+    let finding = Finding::of_machine(Code::Preflight, group, machine, message)
+        .keyed(condition.map(|condition| &condition.name))
+        .showing(condition.map(|condition| (&condition.reason, &condition.message)))
         .quoting(&condition.map(Condition::text).unwrap_or_default());
-    Some(
-        finding
-            .since(condition.and_then(|it| it.since).or(machine.meta.created))
-            .next(cx.describe(&machine.reference())),
-    )
+    Some(finding.since(since).next(cx.describe(&machine.reference())))
 }
 
 /// Every new Machine fails preflight for a while, and every other one for a moment.
-fn is_worth_telling(
-    Pass { cx, .. }: Pass,
+fn is_worth_reporting(
+    pass: Pass,
     machine: &Machine,
     analysis: &MachineAnalysis,
     condition: Option<&Condition>,
@@ -175,11 +186,10 @@ fn is_worth_telling(
         {
             return true;
         }
-        if !condition.is_false()
-            && cx.elapsed(condition.since).is_some_and(|elapsed| elapsed < BLINK)
-        {
+        let is_recent = pass.cx.elapsed(condition.since).is_some_and(|age| age < MEMBERSHIP_CHANGE);
+        if !condition.is_false() && is_recent {
             return false;
         }
     }
-    startup::is_late(cx, machine)
+    startup::is_late(pass.cx, machine)
 }

@@ -16,20 +16,24 @@ impl Quorum {
         machines: impl IntoIterator<Item = &'a Machine>,
         is_healthy: impl Fn(&Machine) -> bool,
     ) -> Self {
-        let members: Vec<&Machine> =
-            machines.into_iter().filter(|machine| machine.has_node()).collect();
-        let healthy = members.iter().filter(|member| is_healthy(member)).count();
-        Self { members: members.len(), healthy }
+        let mut quorum = Self { members: 0, healthy: 0 };
+        for machine in machines {
+            if machine.has_node() {
+                quorum.members += 1;
+                quorum.healthy += usize::from(is_healthy(machine));
+            }
+        }
+        quorum
     }
 
-    /// A new member is taken to fail, unless it is the second, which could otherwise never be
-    /// added.
+    /// The controller assumes that a new member fails, unless it is the second, which could
+    /// otherwise never be added.
     pub fn with_new_member(self) -> Self {
         Self { members: self.members + 1, healthy: self.healthy + usize::from(self.members == 1) }
     }
 
-    /// The reason to give for not remediating, where the quorum would be lost.
-    pub fn hold(self) -> Hold {
+    /// Returns the reason not to remediate, for a quorum that would be lost.
+    pub fn as_hold(self) -> Hold {
         Hold::Quorum { healthy: self.healthy, members: self.members, needed: self.needed() }
     }
 
@@ -37,7 +41,7 @@ impl Quorum {
         self.members / 2 + 1
     }
 
-    pub fn holds(self) -> bool {
+    pub fn is_kept(self) -> bool {
         self.healthy >= self.needed()
     }
 }

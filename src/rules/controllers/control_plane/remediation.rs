@@ -13,53 +13,56 @@ use crate::schema::{conditions, keys};
 
 const DEFAULT_MIN_HEALTHY_SECONDS: u32 = 3600;
 
-/// The Machines that stay if one is remediated.
-pub struct Others<'a> {
-    pub all: Vec<&'a Machine>,
-    /// Those that fail no health check.
-    pub passing: Vec<&'a Machine>,
-}
+/// Finds the reason why a controller does not delete the Machine that it has picked.
+pub type FindHold = fn(Pass, &Machine) -> Option<Hold>;
 
-/// For a provider that picks the first of `unhealthy`, and deletes it unless `hold` finds a reason
-/// not to.
+/// Decides for a provider that picks the first of `unhealthy`, and deletes it unless it is held.
 pub fn decide<'a>(
     pass: Pass<'a>,
     unhealthy: Vec<Unhealthy<'a>>,
-    hold: impl Fn(&Machine) -> Option<Hold>,
+    find_hold: FindHold,
 ) -> Remediation<'a> {
     if let Some(pause) = remediation::pause(pass.cx, pass.owner) {
         return Remediation::holding_all(unhealthy, pause);
     }
-    let decisions = one_at_a_time(&unhealthy, hold);
-    let blocker = remediation::blocker(pass.group, &decisions)
-        .map(|(pick, hold, finding)| advising_repair(pass, pick, hold, finding, is_sound_member));
+    let decisions = one_at_a_time(pass, &unhealthy, find_hold);
+    let mut blocker = None;
+    if let Some((picked, hold, finding)) = remediation::blocker(pass.group, &decisions) {
+        blocker = Some(advise_repair(pass, picked, hold, finding, has_healthy_etcd_member));
+    }
     Remediation { decisions, blocker }
 }
 
+/// The controller looks only at the first of `unhealthy`, and the others queue behind it.
 pub fn one_at_a_time<'a>(
+    pass: Pass,
     unhealthy: &[Unhealthy<'a>],
-    hold: impl Fn(&Machine) -> Option<Hold>,
+    find_hold: FindHold,
 ) -> Vec<(Unhealthy<'a>, Option<Hold>)> {
-    let Some((pick, rest)) = unhealthy.split_first() else { return Vec::new() };
-    let queued = rest.iter().map(|it| (*it, Some(Hold::Queued(pick.machine.name().to_owned()))));
-    [(*pick, hold(pick.machine))].into_iter().chain(queued).collect()
+    let Some((picked, rest)) = unhealthy.split_first() else { return Vec::new() };
+    let mut decisions = vec![(*picked, find_hold(pass, picked.machine))];
+    for queued in rest {
+        decisions.push((*queued, Some(Hold::Queued(picked.machine.name().to_owned()))));
+    }
+    decisions
 }
 
-/// Whether the annotation survives the pass: any Machine that is newer than it ends the
-/// remediation.
-pub fn is_in_progress(Pass { group, owner: kcp, .. }: Pass) -> bool {
-    let record = RemediationRecord::in_annotation(&kcp.meta, keys::REMEDIATION_IN_PROGRESS);
-    kcp.meta.is_annotated(keys::REMEDIATION_IN_PROGRESS)
-        && record.is_none_or(|it| replacement(&it, group).is_none())
+/// Whether an earlier remediation is still running. The controller removes its annotation as soon
+/// as any Machine is newer than that.
+pub fn is_in_progress(pass: Pass) -> bool {
+    let meta = &pass.owner.meta;
+    match RemediationRecord::in_annotation(meta, keys::REMEDIATION_IN_PROGRESS) {
+        Some(record) => replacement(&record, pass.group).is_none(),
+        None => meta.is_annotated(keys::REMEDIATION_IN_PROGRESS),
+    }
 }
 
-pub fn in_progress(Pass { owner, .. }: Pass) -> Hold {
-    Hold::InProgress(
-        RemediationRecord::in_annotation(&owner.meta, keys::REMEDIATION_IN_PROGRESS)
-            .map(|it| it.machine),
-    )
+pub fn in_progress_hold(pass: Pass) -> Hold {
+    let record = RemediationRecord::in_annotation(&pass.owner.meta, keys::REMEDIATION_IN_PROGRESS);
+    Hold::InProgress(record.map(|record| record.machine))
 }
 
+/// Returns the first Machine that was made after the remediation began.
 pub fn replacement<'a>(record: &RemediationRecord, group: &'a Group) -> Option<&'a Machine> {
     let newer =
         group.machines.iter().filter(|machine| machine.meta.created > Some(record.timestamp));
@@ -67,87 +70,122 @@ pub fn replacement<'a>(record: &RemediationRecord, group: &'a Group) -> Option<&
 }
 
 /// Upstream: `checkRetryLimits`.
-pub fn retry_limits(Pass { cx, owner: kcp, .. }: Pass, pick: &Machine) -> Option<Hold> {
-    let (settings, previous) = (
-        &kcp.spec.remediation,
-        RemediationRecord::in_annotation(&pick.meta, keys::REMEDIATION_FOR)?,
-    );
-    let elapsed = cx.now().duration_since(previous.timestamp);
-    let is_within = |seconds: u32| elapsed < SignedDuration::from_secs(seconds.into());
-    if !is_within(settings.min_healthy_period_seconds.unwrap_or(DEFAULT_MIN_HEALTHY_SECONDS)) {
+pub fn retry_limits(pass: Pass, picked: &Machine) -> Option<Hold> {
+    let settings = &pass.owner.spec.remediation;
+    let previous = RemediationRecord::in_annotation(&picked.meta, keys::REMEDIATION_FOR)?;
+    let elapsed = pass.cx.now().duration_since(previous.timestamp);
+    let min_healthy = settings.min_healthy_period_seconds.unwrap_or(DEFAULT_MIN_HEALTHY_SECONDS);
+    if elapsed >= SignedDuration::from_secs(min_healthy.into()) {
         return None;
     }
-    if let Some(seconds) = settings.retry_period_seconds.filter(|seconds| is_within(*seconds)) {
+    if let Some(seconds) = settings.retry_period_seconds
+        && elapsed < SignedDuration::from_secs(seconds.into())
+    {
         return Some(Hold::RetryPeriod { replaced: previous.machine, elapsed, seconds });
     }
-    let most = settings.max_retry?;
-    (previous.retry_count >= most).then(|| Hold::MaxRetry(most, GitOpsOwner::of(&kcp.meta)))
+    if let Some(max_retry) = settings.max_retry
+        && previous.retry_count >= max_retry
+    {
+        return Some(Hold::MaxRetry(max_retry, GitOpsOwner::of(&pass.owner.meta)));
+    }
+    None
 }
 
-impl<'a> Others<'a> {
-    pub fn than(Pass { cx, group, .. }: Pass<'a>, pick: &Machine) -> Self {
-        let all: Vec<&Machine> =
-            group.machines.iter().filter(|machine| machine.name() != pick.name()).collect();
-        let failing = health_check::failing(cx, group);
-        Self {
-            passing: all
-                .iter()
-                .copied()
-                .filter(|machine| !failing.contains(&machine.name()))
-                .collect(),
-            all,
+/// Where RKE2 or k3s keeps the cluster's state.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Datastore {
+    EmbeddedEtcd,
+    External,
+}
+
+/// Makes the checks that RKE2 and k3s share: the retry limits, `canSafelyRemoveEtcdMember`, and the
+/// choice of a new etcd leader.
+pub fn retry_or_safety_hold(pass: Pass, picked: &Machine, datastore: Datastore) -> Option<Hold> {
+    if let Some(hold) = retry_limits(pass, picked) {
+        return Some(hold);
+    }
+    if pass.owner.status.is_uninitialized() {
+        return None;
+    }
+    let others = OtherMachines::than(pass, picked);
+    if let Some(hold) = others.too_few().or(others.deleting()) {
+        return Some(hold);
+    }
+    if datastore == Datastore::External {
+        return None;
+    }
+    let quorum = Quorum::of(others.all.iter().copied(), has_healthy_etcd_member);
+    if !quorum.is_kept() {
+        return Some(quorum.as_hold());
+    }
+    if others.healthy.is_empty() {
+        return Some(Hold::NoEtcdLeader);
+    }
+    None
+}
+
+fn has_healthy_etcd_member(machine: &Machine) -> bool {
+    machine.status.affirms(conditions::ETCD_MEMBER_HEALTHY)
+}
+
+/// The Machines that stay if one is remediated.
+pub struct OtherMachines<'a> {
+    pub all: Vec<&'a Machine>,
+    /// These fail no health check.
+    pub healthy: Vec<&'a Machine>,
+}
+
+impl<'a> OtherMachines<'a> {
+    pub fn than(pass: Pass<'a>, picked: &Machine) -> Self {
+        let failing = health_check::failing(pass.cx, pass.group);
+        let mut others = Self { all: Vec::new(), healthy: Vec::new() };
+        for machine in &pass.group.machines {
+            if machine.name() == picked.name() {
+                continue;
+            }
+            others.all.push(machine);
+            if !failing.contains(&machine.name()) {
+                others.healthy.push(machine);
+            }
         }
+        others
     }
 
-    /// Where there are none, or one has yet to come up.
+    /// Holds the remediation if there is no other Machine, or if one has yet to join.
     pub fn too_few(&self) -> Option<Hold> {
         if self.all.is_empty() {
             return Some(Hold::OnlyMachine);
         }
-        let starting = self.passing.iter().find(|machine| !machine.has_joined())?;
+        let starting = self.healthy.iter().find(|machine| !machine.has_joined())?;
         Some(Hold::Provisioning(starting.name().to_owned()))
     }
 
+    /// Holds the remediation while another Machine is being deleted.
     pub fn deleting(&self) -> Option<Hold> {
-        self.all
-            .iter()
-            .find(|machine| machine.is_deleting())
-            .map(|machine| Hold::Deleting(machine.name().to_owned()))
-    }
-
-    /// Upstream: `canSafelyRemoveEtcdMember` in RKE2 and k3s, and the choice of a new leader that
-    /// follows it.
-    pub fn etcd_at_risk(&self) -> Option<Hold> {
-        let quorum = Quorum::of(self.all.iter().copied(), is_sound_member);
-        if !quorum.holds() {
-            return Some(quorum.hold());
-        }
-        self.passing.is_empty().then_some(Hold::NoEtcdLeader)
+        let deleting = self.all.iter().find(|machine| machine.is_deleting())?;
+        Some(Hold::Deleting(deleting.name().to_owned()))
     }
 }
 
-fn is_sound_member(machine: &Machine) -> bool {
-    machine.status.affirms(conditions::ETCD_MEMBER_HEALTHY)
-}
-
-/// Deleting the Machine by hand would pass the very gate that protects etcd, so the step is a
-/// repair.
-pub fn advising_repair(
-    Pass { cx, group, .. }: Pass,
-    pick: &Machine,
+/// Deleting the Machine by hand would bypass the very check that protects etcd, so the advice is to
+/// repair one.
+pub fn advise_repair(
+    pass: Pass,
+    picked: &Machine,
     hold: &Hold,
     finding: Finding,
-    is_sound_member: impl Fn(&Machine) -> bool,
+    is_member_healthy: impl Fn(&Machine) -> bool,
 ) -> Finding {
-    let is_sick_member =
-        |it: &&Machine| it.name() != pick.name() && it.has_node() && !is_sound_member(it);
-    let (machine, advice) = match hold {
+    let (to_repair, advice) = match hold {
         Hold::Quorum { .. } => {
-            let sick = group.machines.iter().find(is_sick_member).unwrap_or(pick);
-            (sick, Some(format!("Delete no Machine, and repair {} first.", sick.name())))
+            let other_unhealthy = pass.group.machines.iter().find(|other| {
+                other.name() != picked.name() && other.has_node() && !is_member_healthy(other)
+            });
+            let to_repair = other_unhealthy.unwrap_or(picked);
+            (to_repair, Some(format!("Delete no Machine, and repair {} first.", to_repair.name())))
         }
-        Hold::OnlyMachine => (pick, Some("Repair it, and do not delete it.".to_owned())),
-        _ => (pick, None),
+        Hold::OnlyMachine => (picked, Some("Repair it, and do not delete it.".to_owned())),
+        _ => (picked, None),
     };
-    inspection::look_into(cx, machine, finding.remarking(advice.map(Remark::Consequence)))
+    inspection::look_into(pass.cx, to_repair, finding.remarking(advice.map(Remark::Consequence)))
 }

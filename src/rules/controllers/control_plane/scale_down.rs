@@ -1,269 +1,283 @@
-//! The order in which control plane Machines go: every course that the controller's lots allow,
-//! played to its end. Upstream: `rollingUpdate` in `update.go`.
+//! The order in which control plane Machines are deleted. The controller breaks ties at random, so
+//! every possible rollout is simulated to its end. Upstream: `rollingUpdate` in `update.go`.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use crate::analysis::{Judgement, Place, Verdict};
-use crate::rules::controllers::interface::{Pass, Remediation};
+use crate::model::Group;
+use crate::rules::context::Context;
 use crate::schema::{conditions, keys};
 
-/// Far above any real control plane. Beyond these, no order is given.
-const MOST_MACHINES: usize = 64;
-const MOST_STATES: usize = 200_000;
+/// These limits are far above any real control plane. Beyond them, no order is given.
+const MAX_MACHINES: usize = 64;
+const MAX_STATES: usize = 200_000;
 
 /// How a controller picks the Machine to delete. Among equals it takes the oldest.
-pub struct Choice<'a> {
-    /// Those marked with `delete-machine` go first.
-    pub heeds_marks: bool,
-    /// These go before the other outdated ones.
+pub struct ScaleDownPolicy<'a> {
+    /// Machines with the `delete-machine` annotation go first.
+    pub prefers_annotated: bool,
+    /// These Machines go before the other outdated ones.
     pub unhealthy: Vec<&'a str>,
-    /// Where none is marked or outdated, one that is not ready goes first.
-    pub heeds_readiness: bool,
-    pub domains: Domains,
+    /// If no Machine is annotated or outdated, one that is not ready goes first.
+    pub prefers_unready: bool,
+    pub failure_domains: DomainRanking,
 }
 
-/// What makes a failure domain the fullest.
+/// How a controller decides which failure domain is the fullest.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Domains {
+pub enum DomainRanking {
     Ignored,
     ByAllMachines,
     ByEligibleMachines,
 }
 
-impl Choice<'_> {
-    /// Health plays no part.
-    pub const fn by_marks(domains: Domains) -> Self {
-        Self { heeds_marks: true, unhealthy: Vec::new(), heeds_readiness: false, domains }
-    }
-}
-
-/// `choices` has one for each release that may be running.
+/// Gives each Machine that is deleted its earliest and its latest place. `policies` has one for
+/// each release that may be running.
+///
+/// Remediation comes before the rollout, so the Machines in `remediated` go first, in that order.
+/// Upstream: `reconcile` in `kubeadmcontrolplane_controller.go`.
 pub fn places(
-    pass: Pass,
+    cx: Context,
+    group: &Group,
     judgements: &[Judgement],
-    remediation: &Remediation,
-    choices: &[Choice],
+    remediated: &[&str],
+    policies: &[ScaleDownPolicy],
 ) -> Option<Vec<Option<Place>>> {
     // One unknown verdict could change every place.
-    if !judgements.iter().any(Judgement::is_outdated)
-        || judgements.iter().any(|it| it.verdict() == Verdict::Unknown)
-    {
+    let has_unknown = judgements.iter().any(|judgement| judgement.verdict() == Verdict::Unknown);
+    if has_unknown || !judgements.iter().any(Judgement::is_outdated) {
         return None;
     }
     let outdated: Vec<bool> = judgements.iter().map(Judgement::is_outdated).collect();
-    let (mut places, remediated) = (vec![None; judgements.len()], remediated(pass, remediation));
-    for choice in choices {
-        Simulation::new(pass, &outdated, &remediated, choice).play(&mut places)?;
+    let mut places = vec![None; judgements.len()];
+    for policy in policies {
+        Simulation::new(cx, group, &outdated, remediated, policy).run(&mut places)?;
     }
     Some(places)
 }
 
-/// The Machines of which one goes next where there are too many and none is outdated. Upstream:
-/// `reconcile` in `kubeadmcontrolplane_controller.go`.
-pub fn surplus<'a>(pass: Pass<'a>, choice: &Choice) -> Vec<&'a str> {
-    let outdated = vec![false; pass.group.machines.len()];
-    let simulation = Simulation::new(pass, &outdated, &[], choice);
-    simulation
-        .candidates(&simulation.start())
-        .into_iter()
-        .map(|index| pass.group.machines[index].name())
-        .collect()
+/// Returns the Machines that may be deleted next when there are too many and none is outdated.
+/// Upstream: `reconcile` in `kubeadmcontrolplane_controller.go`.
+pub fn surplus<'a>(cx: Context, group: &'a Group, policy: &ScaleDownPolicy) -> Vec<&'a str> {
+    let outdated = vec![false; group.machines.len()];
+    let simulation = Simulation::new(cx, group, &outdated, &[], policy);
+    let candidates = simulation.deletion_candidates(&simulation.start());
+    candidates.into_iter().map(|index| group.machines[index].name()).collect()
 }
 
-/// Remediation comes before the rollout, so once it may begin, the unhealthy Machines go first, in
-/// its order. Upstream: `reconcile` in `kubeadmcontrolplane_controller.go`.
-fn remediated(Pass { group, .. }: Pass, remediation: &Remediation) -> Vec<usize> {
-    let Some((_, None)) = remediation.decisions.first() else { return Vec::new() };
-    let index = |name: &str| group.machines.iter().position(|machine| machine.name() == name);
-    remediation
-        .decisions
-        .iter()
-        .filter_map(|(unhealthy, _)| index(unhealthy.machine.name()))
-        .collect()
+struct Simulation {
+    /// The Machines that the controller picks from, oldest first.
+    machines: Vec<SimulatedMachine>,
+    /// The indexes of the outdated Machines that are already being deleted, and then of those that
+    /// are remediated.
+    leaving: Vec<usize>,
+    domain_count: usize,
+    /// Below this many Machines the controller adds one, and otherwise it removes one.
+    max_machines: usize,
+    ranking: DomainRanking,
 }
 
-struct Member {
-    /// In the group's list of Machines.
+struct SimulatedMachine {
+    /// The Machine's index in the group.
     index: usize,
-    /// None where it has no failure domain, or one that the Cluster does not list.
+    /// This is None if the Machine has no failure domain, or one that the Cluster does not list.
     domain: Option<usize>,
     is_outdated: bool,
-    is_marked: bool,
+    is_annotated: bool,
     is_unhealthy: bool,
     is_unready: bool,
 }
 
-struct Simulation {
-    /// Oldest first.
-    members: Vec<Member>,
-    /// Outdated Machines that are already being deleted, and then those that are remediated.
-    leaving: Vec<usize>,
-    domains: usize,
-    /// Below this many Machines the controller adds one, and otherwise removes one.
-    ceiling: usize,
-    ranks_by_eligible: bool,
+impl SimulatedMachine {
+    /// Only the Machines with the lowest rank are eligible for deletion. Upstream:
+    /// `selectMachineForInPlaceUpdateOrScaleDown` in `scale.go`.
+    fn rank(&self) -> u8 {
+        match self {
+            Self { is_annotated: true, is_outdated: true, .. } => 0,
+            Self { is_annotated: true, .. } => 1,
+            Self { is_outdated: true, is_unhealthy: true, .. } => 2,
+            Self { is_outdated: true, .. } => 3,
+            Self { is_unready: true, .. } => 4,
+            _ => 5,
+        }
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct State {
-    /// Positions in `Simulation::members`.
+struct SimulationState {
+    /// The positions in `Simulation::machines` of those that have not been deleted.
     remaining: Vec<usize>,
-    /// New Machines by failure domain, and last those without one.
+    /// The number of new Machines in each failure domain. The last counts those without one.
     added: Vec<usize>,
 }
 
 impl Simulation {
     fn new(
-        Pass { cx, group, .. }: Pass,
+        cx: Context,
+        group: &Group,
         outdated: &[bool],
-        remediated: &[usize],
-        choice: &Choice,
+        remediated: &[&str],
+        policy: &ScaleDownPolicy,
     ) -> Self {
-        let cluster = cx.cluster.resource().filter(|_| choice.domains != Domains::Ignored);
-        let domains = cluster.map_or(&[][..], |cluster| &cluster.status.failure_domains);
-        let mut machines: Vec<_> = group
-            .machines
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| !remediated.contains(index))
-            .collect();
-        machines.sort_by_key(|(_, machine)| (machine.meta.deleted, machine.seniority()));
-        let (deleting, staying): (Vec<_>, Vec<_>) =
-            machines.into_iter().partition(|(_, machine)| machine.is_deleting());
-        let members = staying.into_iter().map(|(index, machine)| Member {
-            index,
-            domain: domains
-                .iter()
-                .position(|domain| Some(domain) == machine.spec.failure_domain.as_ref()),
-            is_outdated: outdated[index],
-            is_marked: choice.heeds_marks && machine.meta.is_annotated(keys::DELETE_MACHINE),
-            is_unhealthy: choice.unhealthy.contains(&machine.name()),
-            is_unready: choice.heeds_readiness && !machine.status.affirms(conditions::READY),
-        });
-        Self {
-            members: members.collect(),
-            leaving: deleting
-                .into_iter()
-                .map(|(index, _)| index)
-                .filter(|index| outdated[*index])
-                .chain(remediated.iter().copied())
-                .collect(),
-            domains: domains.len(),
-            ceiling: group.desired_replicas().unwrap_or(1) + group.surge(),
-            ranks_by_eligible: choice.domains == Domains::ByEligibleMachines,
-        }
-    }
-
-    /// Widens each Machine's earliest and latest place. None if there are too many courses to
-    /// follow.
-    fn play(&self, places: &mut [Option<Place>]) -> Option<()> {
-        let mut record = |index: usize, place: usize| {
-            places[index] =
-                Some(places[index].map_or(Place::exactly(place), |known| known.widened_to(place)));
-        };
-        self.leaving.iter().enumerate().for_each(|(before, index)| record(*index, before + 1));
-
-        let mut open = vec![self.start()];
-        let mut seen = HashSet::new();
-        while let Some(state) = open.pop() {
-            if seen.len() > MOST_STATES
-                || self.members.len().max(self.ceiling).max(self.domains) > MOST_MACHINES
-            {
-                return None;
+        let domains = match cx.cluster.resource() {
+            Some(cluster) if policy.failure_domains != DomainRanking::Ignored => {
+                cluster.status.failure_domains.as_slice()
             }
-            if !self.present(&state).any(|member| member.is_outdated) || !seen.insert(state.clone())
-            {
+            _ => &[],
+        };
+        let mut by_age = Vec::from_iter(group.machines.iter().enumerate());
+        by_age.sort_by_key(|(_, machine)| (machine.meta.deleted, machine.seniority()));
+
+        let mut machines = Vec::new();
+        let mut leaving = Vec::new();
+        for (index, machine) in by_age {
+            if remediated.contains(&machine.name()) {
                 continue;
             }
-            if state.remaining.len() + state.added.iter().sum::<usize>() < self.ceiling {
-                for domain in self.domains_to_add_to(&state) {
-                    let mut next = state.clone();
-                    next.added[domain] += 1;
-                    open.push(next);
+            if machine.is_deleting() {
+                if outdated[index] {
+                    leaving.push(index);
                 }
                 continue;
             }
-            for chosen in self.candidates(&state) {
-                record(chosen, self.leaving.len() + self.members.len() - state.remaining.len() + 1);
+            let own_domain = machine.spec.failure_domain.as_ref();
+            machines.push(SimulatedMachine {
+                index,
+                domain: domains.iter().position(|domain| Some(domain) == own_domain),
+                is_outdated: outdated[index],
+                is_annotated: policy.prefers_annotated
+                    && machine.meta.is_annotated(keys::DELETE_MACHINE),
+                is_unhealthy: policy.unhealthy.contains(&machine.name()),
+                is_unready: policy.prefers_unready && !machine.status.affirms(conditions::READY),
+            });
+        }
+        for name in remediated {
+            leaving.extend(group.machines.iter().position(|machine| machine.name() == *name));
+        }
+        Self {
+            machines,
+            leaving,
+            domain_count: domains.len(),
+            max_machines: group.desired_replicas().unwrap_or(1) + group.surge(),
+            ranking: policy.failure_domains,
+        }
+    }
+
+    /// Widens `places` by every place that a Machine can get. Returns None if there are too many
+    /// possible rollouts to follow.
+    fn run(&self, places: &mut [Option<Place>]) -> Option<()> {
+        if self.machines.len().max(self.max_machines).max(self.domain_count) > MAX_MACHINES {
+            return None;
+        }
+        for (before, index) in self.leaving.iter().enumerate() {
+            widen(&mut places[*index], before + 1);
+        }
+        let mut to_visit = vec![self.start()];
+        let mut visited = HashSet::new();
+        while let Some(state) = to_visit.pop() {
+            if visited.len() > MAX_STATES {
+                return None;
+            }
+            let is_finished = !self.remaining(&state).any(|machine| machine.is_outdated);
+            if is_finished || !visited.insert(state.clone()) {
+                continue;
+            }
+            if state.remaining.len() + state.added.iter().sum::<usize>() < self.max_machines {
+                for domain in self.domains_to_add_to(&state) {
+                    let mut next = state.clone();
+                    next.added[domain] += 1;
+                    to_visit.push(next);
+                }
+                continue;
+            }
+            let deleted = self.leaving.len() + self.machines.len() - state.remaining.len();
+            for index in self.deletion_candidates(&state) {
+                widen(&mut places[index], deleted + 1);
                 let mut next = state.clone();
-                next.remaining.retain(|at| self.members[*at].index != chosen);
-                open.push(next);
+                next.remaining.retain(|position| self.machines[*position].index != index);
+                to_visit.push(next);
             }
         }
         Some(())
     }
 
-    fn start(&self) -> State {
-        State { remaining: (0..self.members.len()).collect(), added: vec![0; self.domains + 1] }
-    }
-
-    fn present<'a>(&'a self, state: &'a State) -> impl Iterator<Item = &'a Member> {
-        state.remaining.iter().map(|at| &self.members[*at])
-    }
-
-    fn count(&self, state: &State, domain: usize, counts: impl Fn(&Member) -> bool) -> usize {
-        state.added[domain]
-            + self
-                .present(state)
-                .filter(|member| member.domain == Some(domain) && counts(member))
-                .count()
-    }
-
-    /// Upstream: `PickFewest` in `util/failuredomains/failure_domains.go`.
-    fn domains_to_add_to(&self, state: &State) -> Vec<usize> {
-        let fullness = |domain| {
-            let overall =
-                if self.ranks_by_eligible { self.count(state, domain, |_| true) } else { 0 };
-            Reverse((self.count(state, domain, |member| !member.is_outdated), overall))
-        };
-        // With no domains, the one slot left is that of Machines without.
-        best(0..self.domains.max(1), fullness)
-    }
-
-    /// The Machines that may be removed next, one for each domain that ties. Upstream:
-    /// `selectMachineForInPlaceUpdateOrScaleDown` in `scale.go`, and `PickMost` in
-    /// `failure_domains.go`.
-    fn candidates(&self, state: &State) -> Vec<usize> {
-        let ranks: [fn(&Member) -> bool; 6] = [
-            |member| member.is_marked && member.is_outdated,
-            |member| member.is_marked,
-            |member| member.is_outdated && member.is_unhealthy,
-            |member| member.is_outdated,
-            |member| member.is_unready,
-            |_| true,
-        ];
-        let of_rank = |rank: &fn(&Member) -> bool| {
-            self.present(state).filter(|member| rank(member)).collect::<Vec<_>>()
-        };
-        let eligible =
-            ranks.iter().map(of_rank).find(|eligible| !eligible.is_empty()).unwrap_or_default();
-        if let Some(homeless) = eligible.iter().find(|member| member.domain.is_none()) {
-            return vec![homeless.index];
+    fn start(&self) -> SimulationState {
+        SimulationState {
+            remaining: (0..self.machines.len()).collect(),
+            added: vec![0; self.domain_count + 1],
         }
-        let in_domain =
-            |domain| eligible.iter().filter(move |member| member.domain == Some(domain));
-        let fullness = |domain| {
-            (
-                if self.ranks_by_eligible { in_domain(domain).count() } else { 0 },
-                self.count(state, domain, |_| true),
-            )
-        };
-        let fullest =
-            best((0..self.domains).filter(|domain| in_domain(*domain).next().is_some()), fullness);
-        fullest
-            .into_iter()
-            .filter_map(|domain| in_domain(domain).next())
-            .map(|oldest| oldest.index)
-            .collect()
+    }
+
+    fn remaining(&self, state: &SimulationState) -> impl Iterator<Item = &SimulatedMachine> {
+        state.remaining.iter().map(|position| &self.machines[*position])
+    }
+
+    fn remaining_in(
+        &self,
+        state: &SimulationState,
+        domain: usize,
+    ) -> impl Iterator<Item = &SimulatedMachine> {
+        self.remaining(state).filter(move |machine| machine.domain == Some(domain))
+    }
+
+    /// Returns the failure domains that tie for the fewest up-to-date Machines. Upstream:
+    /// `PickFewest` in `util/failuredomains/failure_domains.go`.
+    fn domains_to_add_to(&self, state: &SimulationState) -> Vec<usize> {
+        let mut scored = Vec::new();
+        // If the Cluster has no failure domains, slot 0 counts the Machines without one.
+        for domain in 0..self.domain_count.max(1) {
+            let mut up_to_date = state.added[domain];
+            let mut all = state.added[domain];
+            for machine in self.remaining_in(state, domain) {
+                up_to_date += usize::from(!machine.is_outdated);
+                all += 1;
+            }
+            let tie_break = if self.ranking == DomainRanking::ByEligibleMachines { all } else { 0 };
+            scored.push((domain, Reverse((up_to_date, tie_break))));
+        }
+        with_highest_score(scored)
+    }
+
+    /// Returns the index of the oldest eligible Machine in each failure domain that ties for the
+    /// fullest. Upstream: `PickMost` in `failure_domains.go`.
+    fn deletion_candidates(&self, state: &SimulationState) -> Vec<usize> {
+        let lowest_rank = self.remaining(state).map(SimulatedMachine::rank).min();
+        let mut eligible = Vec::from_iter(self.remaining(state));
+        eligible.retain(|machine| Some(machine.rank()) == lowest_rank);
+        if let Some(without_domain) = eligible.iter().find(|machine| machine.domain.is_none()) {
+            return vec![without_domain.index];
+        }
+        let mut scored = Vec::new();
+        for domain in 0..self.domain_count {
+            let mut in_domain = eligible.iter().filter(|machine| machine.domain == Some(domain));
+            let Some(oldest) = in_domain.next() else { continue };
+            let eligible_count = match self.ranking {
+                DomainRanking::ByEligibleMachines => 1 + in_domain.count(),
+                DomainRanking::ByAllMachines | DomainRanking::Ignored => 0,
+            };
+            let all = state.added[domain] + self.remaining_in(state, domain).count();
+            scored.push((oldest.index, (eligible_count, all)));
+        }
+        with_highest_score(scored)
     }
 }
 
-/// All the domains that share the highest score.
-fn best<S: Ord>(
-    domains: impl Iterator<Item = usize> + Clone,
-    score: impl Fn(usize) -> S,
-) -> Vec<usize> {
-    let highest = domains.clone().map(&score).max();
-    domains.filter(|domain| Some(score(*domain)) == highest).collect()
+fn widen(place: &mut Option<Place>, position: usize) {
+    *place = Some(match *place {
+        Some(known) => known.widened_to(position),
+        None => Place::exactly(position),
+    });
+}
+
+/// Takes pairs of an index and its score, and returns all the indexes that tie for the highest.
+fn with_highest_score<S: Ord + Copy>(scored: Vec<(usize, S)>) -> Vec<usize> {
+    let highest = scored.iter().map(|(_, score)| *score).max();
+    let mut best = Vec::new();
+    for (index, score) in scored {
+        if Some(score) == highest {
+            best.push(index);
+        }
+    }
+    best
 }

@@ -5,17 +5,27 @@ mod rolling_update;
 pub mod template;
 mod up_to_date;
 
-use super::interface::{Assessed, FieldRole, GroupController, Pass, Remediation, Stop, Unhealthy};
-use super::machine_set::{self, MachineSet};
+use std::ops::ControlFlow;
+
+use super::interface::{
+    Assessed, ControllerTable, FieldRole, GroupController, Pass, Remediation, Stop, Unhealthy,
+    stop_if,
+};
+use super::machine_set::MachineSetController;
 use crate::analysis::{Code, Finding, Judgement, Place, ReasonCode, Wait};
 use crate::model::Machine;
-use crate::rules::shared::{in_place, owner_deleting, rollout_after};
+use crate::rules::shared::{in_place, rollout_after};
 use crate::tree::path::Path;
 
-pub struct MachineDeployment;
+/// A MachineDeployment makes and deletes no Machine itself, so most of its rules are those of its
+/// MachineSets.
+pub struct MachineDeploymentController;
 
-/// It makes and deletes no Machine itself, so it leaves much to its MachineSets.
-impl GroupController for MachineDeployment {
+impl GroupController for MachineDeploymentController {
+    fn table(&self) -> &'static ControllerTable {
+        MachineSetController.table()
+    }
+
     fn up_to_date(&self, pass: Pass) -> Vec<Judgement> {
         up_to_date::judgements(pass)
     }
@@ -24,7 +34,7 @@ impl GroupController for MachineDeployment {
         if field.is_under("spec.rollout.after") {
             return FieldRole::Compared(ReasonCode::RolloutAfter);
         }
-        MachineSet.field_role(field)
+        self.table().field_role(field)
     }
 
     fn deletion_order(
@@ -33,7 +43,10 @@ impl GroupController for MachineDeployment {
         judgements: &[Judgement],
         _: &Remediation,
     ) -> Option<Vec<Option<Place>>> {
-        (!pass.owner.spec.rolls_on_delete()).then(|| rolling_update::places(pass, judgements))
+        if pass.owner.spec.rolls_on_delete() {
+            return None;
+        }
+        Some(rolling_update::places(pass, judgements))
     }
 
     /// Upstream: `reconcileInPlaceUpdateIntent` in `machinedeployment_rollout_rollingupdate.go`.
@@ -43,31 +56,28 @@ impl GroupController for MachineDeployment {
     }
 
     fn remediation<'a>(&self, pass: Pass<'a>, unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
-        MachineSet.remediation(pass, unhealthy)
+        MachineSetController.remediation(pass, unhealthy)
     }
 
-    fn first_stop(&self, pass: Pass, assessed: Assessed) -> Option<Stop> {
-        if let Some(stop) = owner_deleting::stop(pass, assessed) {
-            return Some(stop);
-        }
-        match machine_set::reconcile::first_stop(pass, assessed) {
+    fn reconcile(&self, pass: Pass, assessed: Assessed) -> ControlFlow<Stop> {
+        match MachineSetController.first_stop(pass, assessed) {
             Some(Stop::Blocked(blocker)) if blocker.code == Code::MachineNotReady => {
-                Some(blocker.remarking(rolling_update::spent_budget(pass, assessed)).into())
+                let remark = rolling_update::max_unavailable_reached(pass, assessed);
+                ControlFlow::Break(blocker.remarking(remark).into())
             }
-            Some(stop) => Some(stop),
-            None => {
-                let wait = self.awaited_turn(pass, assessed);
-                on_delete::blocker(pass, assessed, wait).map(Stop::from)
-            }
+            Some(stop) => ControlFlow::Break(stop),
+            None => stop_if(on_delete::blocker(pass, assessed, self.awaited_turn(pass, assessed))),
         }
     }
 
     fn awaited_turn(&self, pass: Pass, assessed: Assessed) -> Option<Wait> {
-        MachineSet.awaited_turn(pass, assessed)
+        MachineSetController.awaited_turn(pass, assessed)
     }
 
     fn notices(&self, pass: Pass, _: Assessed) -> Vec<Finding> {
-        let forced = pass.owner.spec.rollout.after.filter(|after| *after > pass.cx.now());
-        Vec::from_iter(forced.map(|after| rollout_after::scheduled(pass, after)))
+        match pass.owner.spec.rollout.after {
+            Some(after) if after > pass.cx.now() => vec![rollout_after::scheduled(pass, after)],
+            _ => Vec::new(),
+        }
     }
 }

@@ -1,7 +1,9 @@
-//! The order in which outdated Machines go, as things stand. Upstream:
+//! The order in which outdated Machines are deleted, if their health stays as it is. Upstream:
 //! `reconcileOldMachineSetsRollingUpdate` in `machinedeployment_rollout_rollingupdate.go`.
 
 use std::collections::HashMap;
+
+use jiff::Timestamp;
 
 use crate::analysis::{Judgement, Place, Remark};
 use crate::model::{Machine, MachineSet};
@@ -9,85 +11,112 @@ use crate::rules::controllers::interface::{Assessed, Pass};
 use crate::rules::controllers::machine_set::deletion_order;
 use crate::schema::release::Behavior;
 
-/// The MachineDeployment only lowers the replicas of its MachineSets, in these rounds, and in each
-/// the oldest set first. Which Machine that costs is the MachineSet's choice.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Round {
-    Deleting,
-    /// The set has already been scaled down by this one.
-    Surplus,
-    /// No replica of the set is available, so shrinking it cannot breach `maxUnavailable`.
-    WhollyUnavailable,
-    Unavailable,
-    Available,
-}
-
+/// Gives each outdated Machine its place.
 pub fn places(pass: Pass, judgements: &[Judgement]) -> Vec<Option<Place>> {
     let Pass { cx, group, owner, .. } = pass;
     let mut by_set: HashMap<Option<&str>, Vec<(usize, &Machine)>> = HashMap::new();
-    for (at, machine) in
-        group.machines.iter().enumerate().filter(|(at, _)| judgements[*at].is_outdated())
-    {
-        by_set.entry(machine.set.as_deref()).or_default().push((at, machine));
+    for (index, machine) in group.machines.iter().enumerate() {
+        if judgements[index].is_outdated() {
+            by_set.entry(machine.set.as_deref()).or_default().push((index, machine));
+        }
     }
 
     let mut queue = Vec::new();
-    for (name, mut machines) in by_set {
-        machines.sort_by_cached_key(|(_, it)| {
-            (!it.is_deleting(), deletion_order::rank(cx, it, owner.spec.deletion.order))
+    for (set_name, mut machines) in by_set {
+        machines.sort_by_cached_key(|(_, machine)| {
+            (!machine.is_deleting(), deletion_order::rank(cx, machine, owner.spec.deletion.order))
         });
-        let set = name.and_then(|name| group.set(name));
-        let (seniority, count) = ((set.map(|set| set.meta.created), name), machines.len());
-        for (before, (at, machine)) in machines.into_iter().enumerate() {
-            queue.push((round(pass, set, machine, count - before), seniority, before, at));
+        let set = set_name.and_then(|name| group.set(name));
+        for (position_in_set, (index, machine)) in machines.iter().enumerate() {
+            queue.push(QueuedDeletion {
+                round: round(pass, set, machine, machines.len() - position_in_set),
+                set_created: set.map(|set| set.meta.created),
+                set_name,
+                position_in_set,
+                index: *index,
+            });
         }
     }
     queue.sort();
 
     let mut places = vec![None; judgements.len()];
-    queue
-        .into_iter()
-        .enumerate()
-        .for_each(|(before, (.., at))| places[at] = Some(Place::exactly(before + 1)));
+    for (position, deletion) in queue.iter().enumerate() {
+        places[deletion.index] = Some(Place::exactly(position + 1));
+    }
     places
 }
 
-/// `left` is how many Machines the set still has when this one is its next. Upstream:
+/// Deletions sort by these fields, in this order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct QueuedDeletion<'a> {
+    round: ScaleDownRound,
+    /// This is None if the MachineSet was not found.
+    set_created: Option<Option<Timestamp>>,
+    set_name: Option<&'a str>,
+    position_in_set: usize,
+    /// The Machine's index in the group.
+    index: usize,
+}
+
+/// The MachineDeployment only lowers the replicas of its MachineSets. It does so in these rounds,
+/// and takes the oldest MachineSet first in each. The MachineSet then chooses the Machine.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum ScaleDownRound {
+    Deleting,
+    /// The MachineSet's replicas have already been lowered for this Machine.
+    Surplus,
+    /// No replica of the MachineSet is available, so shrinking it cannot breach `maxUnavailable`.
+    WhollyUnavailable,
+    Unavailable,
+    Available,
+}
+
+/// `remaining` is how many Machines the MachineSet still has when it deletes this one. Upstream:
 /// `scaleDownOldMSs`, and up to 1.11 `cleanupUnhealthyReplicas`.
-fn round(Pass { cx, .. }: Pass, set: Option<&MachineSet>, machine: &Machine, left: usize) -> Round {
+fn round(
+    pass: Pass,
+    set: Option<&MachineSet>,
+    machine: &Machine,
+    remaining: usize,
+) -> ScaleDownRound {
     if machine.is_deleting() {
-        return Round::Deleting;
+        return ScaleDownRound::Deleting;
     }
-    let Some(set) = set else { return Round::Available };
-    if set.spec.replicas.is_some_and(|replicas| left > replicas as usize) {
-        return Round::Surplus;
+    let Some(set) = set else { return ScaleDownRound::Available };
+    if set.spec.replicas.is_some_and(|replicas| remaining > replicas as usize) {
+        return ScaleDownRound::Surplus;
     }
     match set.status.available_replicas {
-        Some(0) if cx.core_release().has(Behavior::GuardsAvailableReplicas) => {
-            Round::WhollyUnavailable
+        Some(0) if pass.cx.core_release().has(Behavior::GuardsAvailableReplicas) => {
+            ScaleDownRound::WhollyUnavailable
         }
-        Some(available) if left > available as usize => Round::Unavailable,
-        _ => Round::Available,
+        Some(available) if remaining > available as usize => ScaleDownRound::Unavailable,
+        _ => ScaleDownRound::Available,
     }
 }
 
-/// The other side of a new Machine that does not come up: no old one may go before it does.
-/// Upstream: `totalScaleDownCount` in `reconcileOldMachineSetsRollingUpdate`.
-pub fn spent_budget(Pass { group, owner, .. }: Pass, assessed: Assessed) -> Option<Remark> {
+/// While a new Machine does not come up, `maxUnavailable` may keep every old one from being
+/// deleted. Upstream: `totalScaleDownCount` in `reconcileOldMachineSetsRollingUpdate`.
+pub fn max_unavailable_reached(pass: Pass, assessed: Assessed) -> Option<Remark> {
+    let Pass { group, owner, .. } = pass;
     let old = assessed.waiting().count();
     if old == 0 || owner.spec.rolls_on_delete() {
         return None;
     }
     let replicas = group.desired_replicas()?;
-    let written = &owner.spec.rollout.strategy.rolling_update.max_unavailable;
-    let mut max_unavailable = written.as_ref().map_or(0, |it| it.rounded_down(replicas));
+    let mut max_unavailable = match &owner.spec.rollout.strategy.rolling_update.max_unavailable {
+        Some(in_spec) => in_spec.rounded_down(replicas),
+        None => 0,
+    };
     // Upstream: `ResolveFenceposts`.
     if max_unavailable == 0 && group.surge() == 0 {
         max_unavailable = 1;
     }
-    let new_and_ready =
-        assessed.machines().filter(|(it, analysis)| !analysis.is_outdated() && it.is_ready());
-    if old + new_and_ready.count() + max_unavailable > replicas {
+    let new_and_ready = assessed
+        .machines()
+        .filter(|(machine, analysis)| !analysis.is_outdated() && machine.is_ready())
+        .count();
+    if old + new_and_ready + max_unavailable > replicas {
         return None;
     }
     Some(Remark::Consequence(format!(

@@ -16,78 +16,7 @@ use crate::schema::{core_fields, kinds};
 use crate::tree::diff::{self, Difference};
 use crate::tree::json;
 
-/// The fields of the two templates that `release` compares and finds different.
-pub fn differences(set: &MachineSet, deployment: &Owner, release: Release) -> Vec<Difference> {
-    diff::diff(&compared(set, release), &compared(deployment, release))
-}
-
-/// A later series may compare the fields that it has added to a Machine's spec.
-pub fn unknown_fields(set: &MachineSet, deployment: &Owner, release: Release) -> Judgement {
-    if !release.is_of_a_later_series() {
-        return Judgement::default();
-    }
-    let [old, new] = [set, deployment].map(|owner| {
-        let mut template = owner.written_spec();
-        json::take(&mut template, "template").unwrap_or_default()
-    });
-    let api = deployment.object.api().unwrap_or_default();
-    let mut unknown = Vec::new();
-    for machine in [&old, &new] {
-        unknown.extend(core_fields::unknown_in_spec(&kinds::MACHINE, api, machine));
-    }
-    let mut differing = Vec::from_iter(diff::diff(&old, &new).into_iter().map(|it| it.path));
-    differing.retain(|path| unknown.iter().any(|field| path.0.starts_with(&field.path.0)));
-    if differing.is_empty() {
-        return Judgement::default();
-    }
-    Judgement::unknown(Doubt::NewerRelease(release, differing))
-}
-
-fn compared(owner: &Owner, release: Release) -> Value {
-    let template = &owner.spec.template.spec;
-    let [bootstrap, infrastructure] = if release.has(Behavior::ComparesReferencesByName) {
-        Default::default()
-    } else {
-        owner.reference_details()
-    };
-    // Only v1beta1 tells an empty string from none.
-    let optional = |text: &Option<String>| {
-        text.clone().filter(|text| !text.is_empty() || !release.has(Behavior::V1beta2))
-    };
-    let mut fields = json!({
-        "version": optional(&template.version),
-        "failureDomain": optional(&template.failure_domain),
-        "infrastructureRef": template.infrastructure_ref.as_ref().map(|it| reference(it, infrastructure, release)),
-        "bootstrap": {
-            "configRef": template.bootstrap.config_ref.as_ref().map(|it| reference(it, bootstrap, release)),
-            "dataSecretName": template.bootstrap.data_secret_name,
-        },
-    });
-    if !release.has(Behavior::NamedWorkerFields) {
-        fields["providerID"] = json!(template.provider_id);
-        fields["clusterName"] = json!(template.cluster_name);
-    }
-    json::remove_nulls(&mut fields);
-    fields
-}
-
-fn reference(
-    Reference { kind, name }: &Reference,
-    details: ReferenceDetails,
-    release: Release,
-) -> Value {
-    let filled = |text: Option<String>| text.filter(|text| !text.is_empty());
-    json!({
-        "apiGroup": kind.group,
-        "kind": kind.kind,
-        "name": name,
-        "namespace": if release.has(Behavior::NamedWorkerFields) { None } else { filled(details.namespace) },
-        "uid": filled(details.uid),
-        "resourceVersion": filled(details.resource_version),
-        "fieldPath": filled(details.field_path),
-    })
-}
-
+/// Returns one reason for each part of the template that differs.
 pub fn reasons(cx: Context, set: &MachineSet, deployment: &Owner, release: Release) -> Vec<Reason> {
     let mut by_code: BTreeMap<ReasonCode, Vec<Change>> = BTreeMap::new();
     for difference in differences(set, deployment, release) {
@@ -100,35 +29,125 @@ pub fn reasons(cx: Context, set: &MachineSet, deployment: &Owner, release: Relea
         };
         by_code.entry(code).or_default().push(Change::new(difference, Sensitivity::Core));
     }
-    let specs = [&set.spec.template.spec, &deployment.spec.template.spec];
-    by_code.into_iter().map(|(code, changes)| reason(cx, code, changes, specs)).collect()
+    let old = &set.spec.template.spec;
+    let new = &deployment.spec.template.spec;
+    by_code.into_iter().map(|(code, changes)| reason(cx, code, changes, old, new)).collect()
 }
 
+/// If a reference names another template, the reason also says how the two templates differ.
 fn reason(
     cx: Context,
     code: ReasonCode,
     changes: Vec<Change>,
-    [old, new]: [&MachineSpec; 2],
+    old: &MachineSpec,
+    new: &MachineSpec,
 ) -> Reason {
-    let (field, from, to) = match code {
+    let (field, references) = match code {
         ReasonCode::Version => {
             return version::differs(old.version.as_deref(), new.version.as_deref());
         }
         ReasonCode::BootstrapTemplate => {
-            ("bootstrap.configRef", &old.bootstrap.config_ref, &new.bootstrap.config_ref)
+            ("bootstrap.configRef", [&old.bootstrap.config_ref, &new.bootstrap.config_ref])
         }
         ReasonCode::InfrastructureTemplate => {
-            ("infrastructureRef", &old.infrastructure_ref, &new.infrastructure_ref)
+            ("infrastructureRef", [&old.infrastructure_ref, &new.infrastructure_ref])
         }
         _ => return Reason { trigger: Trigger::SetTemplate(code), changes },
     };
-    let Some((from, to)) = from.as_ref().zip(to.as_ref()).filter(|(from, to)| from != to) else {
-        return Reason { trigger: Trigger::SetTemplate(code), changes };
+    let mut rotation = match references {
+        [Some(from), Some(to)] if from != to => rotation::reason(cx, code, field, [from, to]),
+        _ => return Reason { trigger: Trigger::SetTemplate(code), changes },
     };
-    let mut rotation = rotation::reason(cx, code, field, [from, to]);
-    let is_new =
-        |change: &Change| rotation.changes.iter().all(|known| known.path() != change.path());
-    let others: Vec<Change> = changes.into_iter().filter(is_new).collect();
-    rotation.changes.extend(others);
+    for change in changes {
+        if rotation.changes.iter().all(|known| known.path() != change.path()) {
+            rotation.changes.push(change);
+        }
+    }
     rotation
+}
+
+/// Returns the fields of the two templates that `release` compares and finds different.
+pub fn differences(set: &MachineSet, deployment: &Owner, release: Release) -> Vec<Difference> {
+    diff::diff(&compared_fields(set, release), &compared_fields(deployment, release))
+}
+
+fn compared_fields(owner: &Owner, release: Release) -> Value {
+    let template = &owner.spec.template.spec;
+    let [bootstrap_details, infrastructure_details] =
+        if release.has(Behavior::ComparesReferencesByName) {
+            Default::default()
+        } else {
+            owner.reference_details()
+        };
+    let mut version = template.version.clone();
+    let mut failure_domain = template.failure_domain.clone();
+    // Only v1beta1 distinguishes an empty string from a missing one.
+    if release.has(Behavior::V1beta2) {
+        version = non_empty(version);
+        failure_domain = non_empty(failure_domain);
+    }
+    let infrastructure = &template.infrastructure_ref;
+    let bootstrap = &template.bootstrap;
+    let mut fields = json!({
+        "version": version,
+        "failureDomain": failure_domain,
+        "infrastructureRef": compared_reference(infrastructure, infrastructure_details, release),
+        "bootstrap": {
+            "configRef": compared_reference(&bootstrap.config_ref, bootstrap_details, release),
+            "dataSecretName": bootstrap.data_secret_name,
+        },
+    });
+    if !release.has(Behavior::NamedWorkerFields) {
+        fields["providerID"] = json!(template.provider_id);
+        fields["clusterName"] = json!(template.cluster_name);
+    }
+    json::remove_nulls(&mut fields);
+    fields
+}
+
+fn compared_reference(
+    reference: &Option<Reference>,
+    details: ReferenceDetails,
+    release: Release,
+) -> Value {
+    let Some(Reference { kind, name }) = reference else { return Value::Null };
+    let namespace = if release.has(Behavior::NamedWorkerFields) { None } else { details.namespace };
+    json!({
+        "apiGroup": kind.group,
+        "kind": kind.kind,
+        "name": name,
+        "namespace": non_empty(namespace),
+        "uid": non_empty(details.uid),
+        "resourceVersion": non_empty(details.resource_version),
+        "fieldPath": non_empty(details.field_path),
+    })
+}
+
+fn non_empty(text: Option<String>) -> Option<String> {
+    text.filter(|text| !text.is_empty())
+}
+
+/// A later release series may compare fields that it has added to a Machine's spec, so a difference
+/// in an unknown field is a doubt.
+pub fn unknown_fields(set: &MachineSet, deployment: &Owner, release: Release) -> Judgement {
+    if !release.is_of_a_later_series() {
+        return Judgement::default();
+    }
+    let old = json::take(&mut set.written_spec(), "template").unwrap_or_default();
+    let new = json::take(&mut deployment.written_spec(), "template").unwrap_or_default();
+    let api = deployment.object.api().unwrap_or_default();
+    let mut unknown = Vec::new();
+    for template in [&old, &new] {
+        unknown.extend(core_fields::unknown_in_spec(&kinds::MACHINE, api, template));
+    }
+    let mut differing = Vec::new();
+    for difference in diff::diff(&old, &new) {
+        if unknown.iter().any(|field| difference.path.0.starts_with(&field.path.0)) {
+            differing.push(difference.path);
+        }
+    }
+    if differing.is_empty() {
+        return Judgement::default();
+    }
+    Judgement::unknown(Doubt::NewerRelease(release, differing))
 }

@@ -20,38 +20,72 @@ use crate::schema::release::{Behavior, Release};
 use crate::store::Lookup;
 
 pub fn judgements(pass: Pass) -> Vec<Judgement> {
-    let Pass { cx, group, owner: deployment, .. } = pass;
-    let releases = cx.options.installation.core.releases;
-    let current: HashMap<Release, Option<&MachineSet>> = releases
-        .rule_sets()
-        .into_iter()
-        .map(|release| (release, current_set(pass, release)))
-        .collect();
-    let attribution = OnceCell::new();
-    let outdated = |reason| {
-        Judgement::outdated(
-            attribution
-                .get_or_init(|| Attribution::of(deployment))
-                .sign(reason, &["spec.template.spec"]),
-        )
-    };
-    let judge_set = |name: &str| {
-        let Some(set) = group.set(name) else { return unseen_set(cx, name) };
+    let mut comparison =
+        SetComparison { pass, current_sets: HashMap::new(), attribution: OnceCell::new() };
+    for release in pass.cx.options.installation.core.releases.rule_sets() {
+        comparison.current_sets.insert(release, current_set(pass, release));
+    }
+    let mut by_set: HashMap<&str, Judgement> = HashMap::new();
+    let mut judgements = Vec::with_capacity(pass.group.machines.len());
+    for machine in &pass.group.machines {
+        let set = machine.set.as_deref().unwrap_or_default();
+        judgements.push(by_set.entry(set).or_insert_with(|| comparison.judge(set)).clone());
+    }
+    judgements
+}
+
+/// Compares the MachineSets of one MachineDeployment with its spec.
+struct SetComparison<'a> {
+    pass: Pass<'a>,
+    /// The current MachineSet under each release that may be running.
+    current_sets: HashMap<Release, Option<&'a MachineSet>>,
+    /// The managed fields are parsed only once a MachineSet is found to be outdated.
+    attribution: OnceCell<Attribution>,
+}
+
+impl SetComparison<'_> {
+    fn judge(&self, set_name: &str) -> Judgement {
+        let Pass { cx, group, .. } = self.pass;
+        let Some(set) = group.set(set_name) else { return set_not_found(cx, set_name) };
         if let Some(fault) = &set.fault {
             return Judgement::unseen(fault);
         }
-        judge_across(releases, |release| {
-            let reasons = reasons(pass, set, current[&release], release);
-            let known = Judgement::from_iter(reasons.into_iter().map(outdated));
-            known.and(template::unknown_fields(set, deployment, release))
+        judge_across(cx.options.installation.core.releases, |release| {
+            self.judge_under(set, release)
         })
-    };
-    let mut by_set: HashMap<&str, Judgement> = HashMap::new();
-    let sets = group.machines.iter().map(|machine| machine.set.as_deref().unwrap_or_default());
-    sets.map(|name| by_set.entry(name).or_insert_with(|| judge_set(name)).clone()).collect()
+    }
+
+    fn judge_under(&self, set: &MachineSet, release: Release) -> Judgement {
+        let deployment = self.pass.owner;
+        let mut judgement = Judgement::default();
+        for reason in self.reasons(set, release) {
+            let attribution = self.attribution.get_or_init(|| Attribution::of(deployment));
+            let reason = attribution.sign(reason, &["spec.template.spec"]);
+            judgement = judgement.and(Judgement::outdated(reason));
+        }
+        judgement.and(template::unknown_fields(set, deployment, release))
+    }
+
+    fn reasons(&self, set: &MachineSet, release: Release) -> Vec<Reason> {
+        let mut reasons = template::reasons(self.pass.cx, set, self.pass.owner, release);
+        if let Some(after) = passed_rollout_after(self.pass, set, release) {
+            reasons.push(Reason::bare(Trigger::SetRolloutAfter(after)));
+        }
+        // Of several MachineSets that match, the controller keeps only one.
+        if reasons.is_empty()
+            && let Some(current) = self.current_sets[&release]
+            && current.name() != set.name()
+        {
+            reasons.push(Reason::bare(Trigger::OldMachineSet {
+                set: set.name().to_owned(),
+                current: current.name().to_owned(),
+            }));
+        }
+        reasons
+    }
 }
 
-fn unseen_set(cx: Context, name: &str) -> Judgement {
+fn set_not_found(cx: Context, name: &str) -> Judgement {
     match cx.cluster.provider_object(&Reference::new(&kinds::MACHINE_SET, name)) {
         Lookup::Unknown(gap) => Judgement::unseen(&gap),
         Lookup::Found(_) | Lookup::Missing => {
@@ -60,36 +94,10 @@ fn unseen_set(cx: Context, name: &str) -> Judgement {
     }
 }
 
-fn reasons(
-    pass: Pass,
-    set: &MachineSet,
-    current: Option<&MachineSet>,
-    release: Release,
-) -> Vec<Reason> {
-    let mut reasons = template::reasons(pass.cx, set, pass.owner, release);
-    reasons.extend(
-        forced_since(pass, set, release).map(|after| Reason::bare(Trigger::SetRolloutAfter(after))),
-    );
-    if reasons.is_empty()
-        && let Some(current) = current
-        && current.name() != set.name()
-    {
-        return vec![Reason::bare(Trigger::OldMachineSet {
-            set: set.name().to_owned(),
-            current: current.name().to_owned(),
-        })];
-    }
-    reasons
-}
-
-/// The forced rollout time, if it has come and the set is older.
-fn forced_since(
-    Pass { cx, owner: deployment, .. }: Pass,
-    set: &MachineSet,
-    release: Release,
-) -> Option<Timestamp> {
-    let after = deployment.spec.rollout.after.filter(|after| *after <= cx.now())?;
-    if set.meta.created > Some(after) {
+/// Returns `spec.rollout.after` if that time has come and the MachineSet is older.
+fn passed_rollout_after(pass: Pass, set: &MachineSet, release: Release) -> Option<Timestamp> {
+    let after = pass.owner.spec.rollout.after?;
+    if after > pass.cx.now() || set.meta.created > Some(after) {
         return None;
     }
     if set.meta.created == Some(after) && release.has(Behavior::RolloutAfterIncludesItsInstant) {
@@ -98,17 +106,13 @@ fn forced_since(
     Some(after)
 }
 
-/// The MachineSet that the controller keeps; it scales every other one to zero. None if it must
-/// make a new one.
+/// Returns the MachineSet that the controller keeps, while it scales every other one to zero.
+/// Returns None if it has to make a new one.
 pub fn current_set(pass: Pass<'_>, release: Release) -> Option<&MachineSet> {
-    let is_fit = |set: &&MachineSet| {
+    let matching = pass.group.sets.iter().filter(|set| {
         set.fault.is_none()
             && template::differences(set, pass.owner, release).is_empty()
-            && forced_since(pass, set, release).is_none()
-    };
-    pass.group
-        .sets
-        .iter()
-        .filter(is_fit)
-        .min_by_key(|set| (Reverse(set.spec.replicas), set.meta.created, set.name()))
+            && passed_rollout_after(pass, set, release).is_none()
+    });
+    matching.min_by_key(|set| (Reverse(set.spec.replicas), set.meta.created, set.name()))
 }

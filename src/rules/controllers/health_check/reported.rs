@@ -4,12 +4,13 @@
 use jiff::SignedDuration;
 
 use crate::analysis::{Health, HealthState, Symptom};
-use crate::model::{Condition, ConditionRule, HealthCheck, Machine};
+use crate::model::{Condition, HealthCheck, Machine};
 use crate::rules::context::Context;
 use crate::schema::conditions::{self, reason};
 
-/// Findings that the Machine itself shows, so each check's own can be worked out.
-const RECOMPUTED: [&str; 5] = [
+/// The Machine itself shows the grounds for these reasons, so each check's own result is recomputed
+/// instead.
+const RECOMPUTED_REASONS: [&str; 5] = [
     reason::HAS_REMEDIATE_ANNOTATION,
     reason::HAS_REMEDIATE_MACHINE_ANNOTATION,
     reason::MACHINE_HAS_FAILURE,
@@ -17,31 +18,39 @@ const RECOMPUTED: [&str; 5] = [
     reason::UNHEALTHY_MACHINE,
 ];
 
-/// Whichever check found it.
+/// Returns the failure that any check has written on the Machine.
 pub fn failure(cx: Context, machine: &Machine) -> Option<Health> {
-    verdict(cx, machine).map(unhealthy)
+    failed_condition(cx, machine).map(unhealthy)
 }
 
-/// All checks write one condition and none reads it, so a finding counts for `check` only if its
-/// own rules give it too.
+/// All checks write the same condition and none reads it, so a failure counts for `check` only if
+/// its own rules give that failure too.
 pub fn failure_under(cx: Context, check: &HealthCheck, machine: &Machine) -> Option<Health> {
-    let verdict = verdict(cx, machine)?;
-    let findings = verdict.failed_node_conditions();
-    if findings.is_empty() {
-        return (!RECOMPUTED.contains(&verdict.reason.as_str())).then(|| unhealthy(verdict));
+    let condition = failed_condition(cx, machine)?;
+    let failures = condition.failed_node_conditions();
+    if failures.is_empty() {
+        if RECOMPUTED_REASONS.contains(&condition.reason.as_str()) {
+            return None;
+        }
+        return Some(unhealthy(condition));
     }
-    let since_verdict = cx.elapsed(verdict.since).unwrap_or(SignedDuration::ZERO);
-    let has_run_out = |rule: &ConditionRule| {
-        let mut same =
-            findings.iter().filter(|found| found.name == rule.name && found.status == rule.status);
-        same.any(|found| rule.timeout() <= found.timeout.saturating_add(since_verdict))
-    };
-    let is_mirrored = |rule: &ConditionRule| {
-        rule.name == conditions::READY
-            && machine.status.condition(conditions::NODE_READY).is_some_and(mirrors_node)
-    };
-    let mut rules = check.spec.checks.unhealthy_node_conditions.iter();
-    rules.any(|rule| !is_mirrored(rule) && has_run_out(rule)).then(|| unhealthy(verdict))
+    let age = cx.elapsed(condition.since).unwrap_or(SignedDuration::ZERO);
+    let mirrors_ready = machine.status.condition(conditions::NODE_READY).is_some_and(mirrors_node);
+    for rule in &check.spec.checks.unhealthy_node_conditions {
+        // A rule on the Node's `Ready` is recomputed from the Machine's copy of that condition.
+        if rule.name == conditions::READY && mirrors_ready {
+            continue;
+        }
+        for failure in &failures {
+            if failure.name == rule.name
+                && failure.status == rule.status
+                && rule.timeout() <= failure.timeout.saturating_add(age)
+            {
+                return Some(unhealthy(condition));
+            }
+        }
+    }
+    None
 }
 
 /// Whether a Machine's `NodeReady` copies its Node's `Ready`.
@@ -50,13 +59,11 @@ pub fn mirrors_node(node_ready: &Condition) -> bool {
         .contains(&node_ready.reason.as_str())
 }
 
-fn verdict<'a>(cx: Context, machine: &'a Machine) -> Option<&'a Condition> {
-    machine
-        .status
-        .deciding(conditions::HEALTH_CHECK_SUCCEEDED, cx.core_release())
-        .filter(|it| it.is_false())
+fn failed_condition<'a>(cx: Context, machine: &'a Machine) -> Option<&'a Condition> {
+    let condition = machine.status.deciding(conditions::HEALTH_CHECK_SUCCEEDED, cx.core_release());
+    condition.filter(|condition| condition.is_false())
 }
 
-fn unhealthy(verdict: &Condition) -> Health {
-    Health::new(HealthState::Unhealthy, Symptom::Reported(verdict.text()))
+fn unhealthy(condition: &Condition) -> Health {
+    Health::new(HealthState::Unhealthy, Symptom::Reported(condition.text()))
 }

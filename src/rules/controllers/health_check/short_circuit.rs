@@ -3,31 +3,36 @@
 
 use super::state;
 use crate::analysis::{CheckAnalysis, Code, Finding, Health, HealthState, Limit, Remark, Subject};
-use crate::model::{HealthCheck, Machine};
+use crate::model::{Condition, HealthCheck, Machine};
 use crate::rules::context::Context;
 use crate::rules::shared::inspection;
 use crate::schema::{conditions, kinds};
 use crate::words;
 
+/// Counts the check's Machines that are not healthy, and compares that with its limit.
 pub fn count(cx: Context, check: &HealthCheck, targets: &[(&Machine, Health)]) -> CheckAnalysis {
-    let unknown = targets
-        .iter()
-        .filter(|(it, health)| health.state == HealthState::Unknown && !it.is_deleting())
-        .count();
-    let healthy =
-        targets.iter().filter(|(it, health)| state::counts_as_healthy(cx, it, health)).count();
-    let not_healthy = targets.len() - unknown - healthy;
+    let mut unknown = 0;
+    let mut not_healthy = 0;
+    for (machine, health) in targets {
+        if health.state == HealthState::Unknown && !machine.is_deleting() {
+            unknown += 1;
+        } else if !state::counts_as_healthy(cx, machine, health) {
+            not_healthy += 1;
+        }
+    }
 
     let limit = limit(check);
-    let [at_best, at_worst] =
-        [not_healthy, not_healthy + unknown].map(|it| limit.allows(targets.len()).contains(&it));
-    let sees_machines = !targets.is_empty() || cx.cluster.gap(&kinds::MACHINE).is_none();
-    let is_remediation_allowed = match at_best == at_worst && sees_machines {
-        true => Some(at_best),
-        false => check
-            .fresh_condition(conditions::REMEDIATION_ALLOWED)
-            .map(|condition| condition.is_true()),
-    };
+    let allowed = limit.allows(targets.len());
+    let if_unknown_are_healthy = allowed.contains(&not_healthy);
+    let if_unknown_are_not = allowed.contains(&(not_healthy + unknown));
+    let has_seen_machines = !targets.is_empty() || cx.cluster.gap(&kinds::MACHINE).is_none();
+    let is_remediation_allowed =
+        if if_unknown_are_healthy == if_unknown_are_not && has_seen_machines {
+            Some(if_unknown_are_healthy)
+        } else {
+            // The objects leave the answer open, so only the check's own condition can give it.
+            check.fresh_condition(conditions::REMEDIATION_ALLOWED).map(Condition::is_true)
+        };
     CheckAnalysis {
         name: check.name().to_owned(),
         targets: targets.len(),
@@ -40,41 +45,49 @@ pub fn count(cx: Context, check: &HealthCheck, targets: &[(&Machine, Health)]) -
 /// Upstream: `getUnhealthyRange` and `getMaxUnhealthy`.
 fn limit(check: &HealthCheck) -> Limit {
     let trigger = &check.spec.remediation.trigger_if;
-    let range = trigger.range.as_ref().and_then(|range| {
-        let (min, max) = range.trim_matches(['[', ']']).split_once('-')?;
-        Some(Limit::Range(min.parse().ok()?, max.parse().ok()?))
-    });
-    range.or(trigger.at_most.clone().map(Limit::AtMost)).unwrap_or(Limit::None)
+    if let Some(range) = &trigger.range
+        && let Some((min, max)) = range.trim_matches(['[', ']']).split_once('-')
+        && let (Ok(min), Ok(max)) = (min.parse(), max.parse())
+    {
+        return Limit::Range(min, max);
+    }
+    trigger.at_most.clone().map_or(Limit::None, Limit::AtMost)
 }
 
+/// Describes a check whose limit keeps it from remediating an unhealthy Machine.
 pub fn blocker(
     cx: Context,
     check: &HealthCheck,
     count: &CheckAnalysis,
     targets: &[(&Machine, Health)],
 ) -> Option<Finding> {
-    let unhealthy: Vec<_> = targets
-        .iter()
-        .filter(|(machine, health)| {
-            health.state == HealthState::Unhealthy && !machine.is_deleting()
-        })
-        .collect();
-    if unhealthy.is_empty() || count.is_remediation_allowed != Some(false) {
+    if count.is_remediation_allowed != Some(false) {
         return None;
     }
+    let mut unhealthy = Vec::new();
+    let mut deadlines = Vec::new();
+    for (machine, health) in targets {
+        if health.state == HealthState::Unhealthy && !machine.is_deleting() {
+            unhealthy.push(*machine);
+            deadlines.extend(health.deadline);
+        }
+    }
+    let first_unhealthy = *unhealthy.first()?;
+
     let object = check.reference();
-    let names = words::list(unhealthy.iter().map(|(machine, _)| machine.name()));
-    let says = format!("{object} does not remediate {names}: {count}.");
-    let reported = check
-        .fresh_condition(conditions::REMEDIATION_ALLOWED)
-        .filter(|it| it.is_false())
-        .and_then(|it| it.since);
-    let since = reported.or(unhealthy.iter().filter_map(|(_, health)| health.deadline).min());
-    let finding = Finding::new(Code::RemediationShortCircuit, Subject::Cluster, says)
+    let names = words::list(unhealthy.iter().map(|machine| machine.name()));
+    let message = format!("{object} does not remediate {names}: {count}.");
+    let reported_since = match check.fresh_condition(conditions::REMEDIATION_ALLOWED) {
+        Some(allowed) if allowed.is_false() => allowed.since,
+        _ => None,
+    };
+    let finding = Finding::new(Code::RemediationShortCircuit, Subject::Cluster, message)
         .about(&object)
-        .showing(&count.limit);
-    let finding = finding.extent(unhealthy.len()).since(since);
-    if count.not_healthy == 1 || count.not_healthy < *count.limit.allows(count.targets).start() {
+        .showing(&count.limit)
+        .extent(unhealthy.len())
+        .since(reported_since.or(deadlines.into_iter().min()));
+    let is_below_range = count.not_healthy < *count.limit.allows(count.targets).start();
+    if count.not_healthy == 1 || is_below_range {
         let advice = Remark::Consequence("The limit stands in the way, so change it.".to_owned());
         return Some(
             finding.remarking(advice).advising_edit_of(&check.meta).next(cx.edit(&object)),
@@ -82,9 +95,6 @@ pub fn blocker(
     }
     let advice =
         "Find the common cause first: a higher limit would have them replaced whatever it is.";
-    Some(inspection::look_into(
-        cx,
-        unhealthy[0].0,
-        finding.remarking(Remark::Consequence(advice.to_owned())),
-    ))
+    let finding = finding.remarking(Remark::Consequence(advice.to_owned()));
+    Some(inspection::look_into(cx, first_unhealthy, finding))
 }

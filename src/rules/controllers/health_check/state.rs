@@ -11,13 +11,16 @@ use crate::schema::conditions::{self, reason};
 use crate::schema::keys;
 use crate::schema::release::{Behavior, Release};
 
+/// The health is unknown if the releases that may be running disagree about it.
 pub fn health(cx: Context, check: &HealthCheck, machine: &Machine) -> Health {
     let releases = cx.options.installation.core.releases;
     let newest = health_under(cx, check, machine, releases.max);
-    let differs =
-        |release: &Release| health_under(cx, check, machine, *release).state != newest.state;
-    if releases.min != releases.max && releases.rule_sets().iter().any(differs) {
-        return Health::new(HealthState::Unknown, Symptom::ReleasesDisagree(releases));
+    if releases.min != releases.max {
+        for release in releases.rule_sets() {
+            if health_under(cx, check, machine, release).state != newest.state {
+                return Health::new(HealthState::Unknown, Symptom::ReleasesDisagree(releases));
+            }
+        }
     }
     newest
 }
@@ -34,27 +37,29 @@ fn health_under(cx: Context, check: &HealthCheck, machine: &Machine, release: Re
     {
         return Health::new(HealthState::Unhealthy, Symptom::TerminalFailure(failure.clone()));
     }
-    let node_deleted = has_lost_node(cx, machine, release)
-        .then(|| Health::new(HealthState::Unhealthy, Symptom::NodeDeleted));
     let not_started = not_started(cx, machine, release);
-    let first = if release.has(Behavior::MachineConditionChecks) {
-        not_started.or(node_deleted)
-    } else {
-        node_deleted.or(not_started)
-    };
-    first.unwrap_or_else(|| by_timeouts(cx, check, machine, release))
+    // Older releases notice a deleted Node even before their checks start.
+    let looks_for_node = not_started.is_none() || !release.has(Behavior::MachineConditionChecks);
+    if looks_for_node && has_lost_node(cx, machine, release) {
+        return Health::new(HealthState::Unhealthy, Symptom::NodeDeleted);
+    }
+    if let Some(health) = not_started {
+        return health;
+    }
+    by_timeouts(cx, check, machine, release)
 }
 
-/// Until the control plane is initialised, no Node is looked up. Upstream: `getTargetsFromMHC`.
+/// Until the control plane is initialized, no Node is looked up. Upstream: `getTargetsFromMHC`.
 fn sees_node(cx: Context, machine: &Machine, release: Release) -> bool {
-    let is_uninitialised = cx
-        .cluster
-        .resource()
-        .is_some_and(|it| it.status.fails(conditions::CONTROL_PLANE_INITIALIZED, release));
-    machine.has_node() && !is_uninitialised
+    if let Some(cluster) = cx.cluster.resource()
+        && cluster.status.fails(conditions::CONTROL_PLANE_INITIALIZED, release)
+    {
+        return false;
+    }
+    machine.has_node()
 }
 
-/// A Machine with a Node counts as healthy also where the check did not look at it. Upstream:
+/// A Machine with a Node counts as healthy even if its checks have not started. Upstream:
 /// `healthCheckTargets`.
 pub fn counts_as_healthy(cx: Context, machine: &Machine, health: &Health) -> bool {
     let release = cx.core_release();
@@ -70,21 +75,21 @@ pub fn counts_as_healthy(cx: Context, machine: &Machine, health: &Health) -> boo
 }
 
 fn has_lost_node(cx: Context, machine: &Machine, release: Release) -> bool {
-    let is_gone = |it: &Condition| {
-        [reason::NODE_DELETED, reason::NODE_NOT_FOUND].contains(&it.reason.as_str())
+    if machine.is_deleting() || !sees_node(cx, machine, release) {
+        return false;
+    }
+    let Some(node_healthy) = machine.status.condition(conditions::NODE_HEALTHY) else {
+        return false;
     };
-    sees_node(cx, machine, release)
-        && !machine.is_deleting()
-        && machine.status.condition(conditions::NODE_HEALTHY).is_some_and(is_gone)
+    [reason::NODE_DELETED, reason::NODE_NOT_FOUND].contains(&node_healthy.reason.as_str())
 }
 
-/// Nothing is checked until the Cluster's infrastructure is ready, and no worker until its control
-/// plane is.
+/// No Machine is checked until the Cluster's infrastructure is ready, and no worker until its
+/// control plane is initialized.
 fn not_started(cx: Context, machine: &Machine, release: Release) -> Option<Health> {
-    let Some(cluster) =
-        cx.cluster.resource().filter(|it| it.status.all_conditions().next().is_some())
-    else {
-        return Some(Health::new(HealthState::Unknown, Symptom::ClusterConditionsUnknown));
+    let cluster = match cx.cluster.resource() {
+        Some(cluster) if cluster.status.all_conditions().next().is_some() => cluster,
+        _ => return Some(Health::new(HealthState::Unknown, Symptom::ClusterConditionsUnknown)),
     };
     if !machine.is_control_plane()
         && !cluster.status.holds(conditions::CONTROL_PLANE_INITIALIZED, release)
@@ -97,53 +102,55 @@ fn not_started(cx: Context, machine: &Machine, release: Release) -> Option<Healt
     None
 }
 
-/// Upstream: `machineChecks` and `nodeChecks`.
+/// Applies each of the check's rules, and returns the worst result. Upstream: `machineChecks` and
+/// `nodeChecks`.
 fn by_timeouts(cx: Context, check: &HealthCheck, machine: &Machine, release: Release) -> Health {
-    let (rules, mut found) = (&check.spec.checks, Vec::new());
+    let rules = &check.spec.checks;
+    let mut results = Vec::new();
     if release.has(Behavior::MachineConditionChecks) {
-        found.extend(
-            rules
-                .unhealthy_machine_conditions
-                .iter()
-                .filter_map(|rule| machine_rule(cx, rule, machine)),
-        );
+        for rule in &rules.unhealthy_machine_conditions {
+            results.extend(apply_machine_rule(cx, rule, machine));
+        }
     }
     if sees_node(cx, machine, release) {
-        found.extend(
-            rules.unhealthy_node_conditions.iter().filter_map(|rule| node_rule(cx, rule, machine)),
-        );
-        found.extend(reported::failure_under(cx, check, machine));
+        for rule in &rules.unhealthy_node_conditions {
+            results.extend(apply_node_rule(cx, rule, machine));
+        }
+        results.extend(reported::failure_under(cx, check, machine));
     } else {
-        found.push(startup(cx, check, machine, release));
+        results.push(apply_startup_timeout(cx, check, machine, release));
     }
-    match found.into_iter().max_by_key(Health::urgency) {
+    match results.into_iter().max_by_key(Health::urgency) {
         Some(worst) => worst,
         None if machine.is_deleting() => Health::new(HealthState::Unknown, Symptom::Deleting),
         None => Health { state: HealthState::Healthy, ..Health::default() },
     }
 }
 
-fn machine_rule(cx: Context, rule: &ConditionRule, machine: &Machine) -> Option<Health> {
-    timer(cx, rule, machine.status.conditions.iter().find(|condition| condition.name == rule.name)?)
+fn apply_machine_rule(cx: Context, rule: &ConditionRule, machine: &Machine) -> Option<Health> {
+    let condition =
+        machine.status.conditions.iter().find(|condition| condition.name == rule.name)?;
+    apply_rule(cx, rule, condition)
 }
 
-fn node_rule(cx: Context, rule: &ConditionRule, machine: &Machine) -> Option<Health> {
+/// The Node is not read, so the rule is applied to what the Machine mirrors of it.
+fn apply_node_rule(cx: Context, rule: &ConditionRule, machine: &Machine) -> Option<Health> {
     if rule.name == conditions::READY
         && let Some(mirror) = machine.status.condition(conditions::NODE_READY)
     {
         if !reported::mirrors_node(mirror) {
             return Some(Health::new(HealthState::Unknown, Symptom::NodeUnseen(mirror.text())));
         }
-        return timer(cx, rule, mirror);
+        return apply_rule(cx, rule, mirror);
     }
-    let summary = machine
-        .status
-        .condition(conditions::NODE_HEALTHY)
-        .filter(|it| it.lists_node_condition(&rule.name))?;
+    let summary = machine.status.condition(conditions::NODE_HEALTHY)?;
+    if !summary.lists_node_condition(&rule.name) {
+        return None;
+    }
     Some(Health::new(HealthState::Failing, Symptom::NodeSummary(summary.text())))
 }
 
-fn timer(cx: Context, rule: &ConditionRule, condition: &Condition) -> Option<Health> {
+fn apply_rule(cx: Context, rule: &ConditionRule, condition: &Condition) -> Option<Health> {
     if condition.status != rule.status {
         return None;
     }
@@ -154,52 +161,56 @@ fn timer(cx: Context, rule: &ConditionRule, condition: &Condition) -> Option<Hea
         lasting: cx.elapsed(condition.since),
         timeout: rule.timeout(),
     };
-    Some(running_out(
-        cx,
-        Health::new(HealthState::Failing, symptom),
-        condition.since,
-        rule.timeout(),
-    ))
+    let failing = Health::new(HealthState::Failing, symptom);
+    Some(with_deadline(cx, failing, condition.since, rule.timeout()))
 }
 
-/// The clock starts at the latest of four events.
-fn startup(cx: Context, check: &HealthCheck, machine: &Machine, release: Release) -> Health {
+/// The timeout starts at the latest of four events.
+fn apply_startup_timeout(
+    cx: Context,
+    check: &HealthCheck,
+    machine: &Machine,
+    release: Release,
+) -> Health {
     let Some(timeout) = check.spec.startup_timeout() else {
         return Health::new(HealthState::Starting, Symptom::NoNodeAndNoTimeout);
     };
-    let became_true =
-        |status: &Status, name| status.deciding(name, release).filter(|it| it.is_true())?.since;
-    let of_cluster = |name| became_true(&cx.cluster.resource()?.status, name);
+    let cluster = cx.cluster.resource().map(|cluster| &cluster.status);
     let events = [
         (
-            became_true(&machine.status, conditions::INFRASTRUCTURE_READY),
+            true_since(Some(&machine.status), conditions::INFRASTRUCTURE_READY, release),
             "its infrastructure became ready",
         ),
-        (of_cluster(conditions::CONTROL_PLANE_INITIALIZED), "the control plane was initialised"),
-        (of_cluster(conditions::INFRASTRUCTURE_READY), "the Cluster's infrastructure became ready"),
+        (
+            true_since(cluster, conditions::CONTROL_PLANE_INITIALIZED, release),
+            "the control plane was initialised",
+        ),
+        (
+            true_since(cluster, conditions::INFRASTRUCTURE_READY, release),
+            "the Cluster's infrastructure became ready",
+        ),
         (machine.meta.created, "the Machine was made"),
     ];
     let (start, event) = events.into_iter().max_by_key(|(time, _)| *time).unwrap_or_default();
-    running_out(
-        cx,
-        Health::new(HealthState::Starting, Symptom::NoNode { timeout, start, event }),
-        start,
-        timeout,
-    )
+    let starting = Health::new(HealthState::Starting, Symptom::NoNode { timeout, start, event });
+    with_deadline(cx, starting, start, timeout)
 }
 
-/// `until_then` is the Machine's health for as long as the timeout runs.
-fn running_out(
+fn true_since(status: Option<&Status>, name: &str, release: Release) -> Option<Timestamp> {
+    let condition = status?.deciding(name, release)?;
+    if condition.is_true() { condition.since } else { None }
+}
+
+/// The Machine has `health` for as long as the timeout runs, and is unhealthy after that.
+fn with_deadline(
     cx: Context,
-    until_then: Health,
+    mut health: Health,
     start: Option<Timestamp>,
     timeout: SignedDuration,
 ) -> Health {
-    let deadline = start.and_then(|start| start.checked_add(timeout).ok());
-    let has_run_out = deadline.is_some_and(|deadline| deadline < cx.now());
-    Health {
-        deadline,
-        state: if has_run_out { HealthState::Unhealthy } else { until_then.state },
-        ..until_then
+    health.deadline = start.and_then(|start| start.checked_add(timeout).ok());
+    if health.deadline.is_some_and(|deadline| deadline < cx.now()) {
+        health.state = HealthState::Unhealthy;
     }
+    health
 }

@@ -16,8 +16,10 @@ use crate::schema::version::Version;
 use crate::tree::{json, opaque};
 
 pub fn work(control_plane: Pass, group: &Group) -> DistributionWork {
+    if group.reference == control_plane.group.reference {
+        return of_control_plane(control_plane);
+    }
     match group.owner() {
-        _ if group.reference == control_plane.group.reference => of_control_plane(control_plane),
         Some(set) if group.controller == ControllerKind::Set => {
             of_node_pool(control_plane.cx, group, set)
         }
@@ -25,10 +27,12 @@ pub fn work(control_plane: Pass, group: &Group) -> DistributionWork {
     }
 }
 
-/// `status.version` names a release as soon as work on it begins, so only the history tells that
+/// `status.version` names a release as soon as work on it begins, so only the history shows that
 /// it was reached. Upstream: `reconcile` in `hcpstatus.go`.
-fn of_control_plane(pass @ Pass { group, owner, .. }: Pass) -> DistributionWork {
-    let (spec, status) = (owner.written_spec(), owner.written_status());
+fn of_control_plane(pass: Pass) -> DistributionWork {
+    let Pass { group, owner, .. } = pass;
+    let spec = owner.written_spec();
+    let status = owner.written_status();
     let history = json::items(&status, "versionStatus.history");
     let image = json::text(&spec, "releaseImage").unwrap_or_default();
     let completed = history.iter().find(|entry| entry["state"] == "Completed");
@@ -39,12 +43,13 @@ fn of_control_plane(pass @ Pass { group, owner, .. }: Pass) -> DistributionWork 
     let sign_of_work = owner.status.sign_of_work().map(Condition::to_string);
     let unfinished = match &sign_of_work {
         Some(condition) => Some(Unfinished::StatusSays(condition.clone())),
-        None => (!is_reached).then_some(Unfinished::SpecNotApplied),
+        None if is_reached => None,
+        None => Some(Unfinished::SpecNotApplied),
     };
     let judgement = match running {
         Some(running) if !is_reached => {
-            let wanted = latest.and_then(|entry| json::text(entry, "version")).or(tag(image));
-            Judgement::outdated(version::runs_another(running, wanted.unwrap_or("another image")))
+            let desired = latest.and_then(|entry| json::text(entry, "version")).or(tag(image));
+            Judgement::outdated(version::runs_another(running, desired.unwrap_or("another image")))
         }
         _ if unfinished.is_none() && !owner.is_stale() => Judgement::default(),
         _ => Judgement::unknown(Doubt::ProviderDecides {
@@ -57,13 +62,16 @@ fn of_control_plane(pass @ Pass { group, owner, .. }: Pass) -> DistributionWork 
         control_plane: Some(judgement),
         blocker: if is_reached { None } else { failing_release(pass) },
         unfinished,
-        signs_of_rest: Vec::from_iter(running.map(|it| format!("release {it} is completed"))),
+        signs_of_rest: Vec::from_iter(
+            running.map(|release| format!("release {release} is completed")),
+        ),
         ..DistributionWork::default()
     }
 }
 
-/// The history may have the digest of an image that the spec names by a tag, and a snapshot
-/// may have masked either.
+/// Whether an entry of the history is about another release than `image`. The entry may have the
+/// digest of an image that the spec names by a tag, and a snapshot may have masked either. Then
+/// only the versions are compared.
 fn is_another_release(entry: &Value, image: &str) -> bool {
     let applied = json::text(entry, "image").unwrap_or_default();
     let is_masked = opaque::of(applied).is_some() || opaque::of(image).is_some();
@@ -74,28 +82,35 @@ fn is_another_release(entry: &Value, image: &str) -> bool {
     in_tag.is_some() && in_tag != json::text(entry, "version").and_then(Version::parse)
 }
 
+/// Returns None for an image that is named by its digest.
 fn tag(image: &str) -> Option<&str> {
+    if image.contains('@') {
+        return None;
+    }
     let (_, tag) = image.rsplit('/').next()?.split_once(':')?;
-    (!image.contains('@')).then_some(tag)
+    Some(tag)
 }
 
-/// OpenShift reports a failure for a while in many upgrades that succeed.
-fn failing_release(Pass { cx, group, owner, .. }: Pass) -> Option<Finding> {
+/// OpenShift reports a failure for a while in many upgrades that succeed, so only a lasting one
+/// counts.
+fn failing_release(pass: Pass) -> Option<Finding> {
+    let Pass { cx, group, owner, .. } = pass;
     let failing = owner.status.condition(VERSION_FAILING)?;
     if !failing.is_true() || !cx.is_overdue(failing.since) {
         return None;
     }
-    let (object, text) = (&group.reference, failing.text());
-    let says = format!(
+    let object = &group.reference;
+    let text = failing.text();
+    let message = format!(
         "{object} has failed{} to apply its release: {}.",
         cx.lasting(failing.since),
         text.trim_end_matches('.')
     );
-    let finding = Finding::of_group(Code::ProviderFailed, group, says).showing(&failing.reason);
+    let finding = Finding::of_group(Code::ProviderFailed, group, message).showing(&failing.reason);
     Some(finding.quoting(&text).since(failing.since).next(cx.describe(object)).observed())
 }
 
-/// Only the Nodes tell which of them have the new config. Upstream:
+/// Only the Nodes show which of them have the new config. Upstream:
 /// `machineSetInPlaceRolloutIsComplete` in `nodepool`, and `inplaceupgrader.go`.
 fn of_node_pool(cx: Context, group: &Group, set: &Owner) -> DistributionWork {
     let mut work = DistributionWork::default();
@@ -118,7 +133,7 @@ fn of_node_pool(cx: Context, group: &Group, set: &Owner) -> DistributionWork {
 
 fn halted_upgrade(cx: Context, group: &Group, set: &Owner) -> Option<Finding> {
     let cause = set.meta.annotation(UPGRADE_HALTED)?;
-    let says = format!("The upgrade of {} in place has halted: {cause}.", group.reference);
-    let finding = Finding::of_group(Code::ProviderFailed, group, says);
+    let message = format!("The upgrade of {} in place has halted: {cause}.", group.reference);
+    let finding = Finding::of_group(Code::ProviderFailed, group, message);
     Some(finding.next(cx.describe(&group.reference)).observed())
 }

@@ -10,19 +10,24 @@ use crate::schema::providers::k0s::CONFIG_COPY;
 use crate::schema::providers::{Provider, ProviderBehavior};
 use crate::words;
 
-pub fn unconverted_copies(Pass { cx, group, .. }: Pass) -> Option<Finding> {
+pub fn unconverted_annotations(pass: Pass) -> Option<Finding> {
+    let Pass { cx, group, .. } = pass;
     let installed = cx.installed(Provider::K0s);
     if !installed.has(ProviderBehavior::ServesV1beta2)
         || installed.may_have(ProviderBehavior::ConvertsOldCopies)
     {
         return None;
     }
-    let affected = group.machines.iter().filter(|machine| has_copy_in_v1beta1(machine));
-    let names: Vec<&str> = affected.map(|machine| machine.name()).collect();
+    let mut names = Vec::new();
+    for machine in &group.machines {
+        if has_v1beta1_annotation(machine) {
+            names.push(machine.name());
+        }
+    }
     if names.is_empty() {
         return None;
     }
-    let says = format!(
+    let message = format!(
         "{} {} a known fault (k0sproject/k0smotron#1478): k0smotron {} replaces a Machine whose \
          annotation has no provisioner, although nobody edited it. It is fixed in {}.",
         words::list(&names),
@@ -30,10 +35,12 @@ pub fn unconverted_copies(Pass { cx, group, .. }: Pass) -> Option<Finding> {
         installed.releases,
         Provider::K0s.since(ProviderBehavior::ConvertsOldCopies)?,
     );
-    Some(Finding::of_group(Code::KnownFault, group, says).extent(names.len()))
+    Some(Finding::of_group(Code::KnownFault, group, message).extent(names.len()))
 }
 
-fn has_copy_in_v1beta1(machine: &Machine) -> bool {
-    let copy = machine.meta.annotation(CONFIG_COPY).map(serde_json::from_str::<Value>);
-    matches!(copy, Some(Ok(copy)) if copy.get("provisioner").is_none())
+/// Only v1beta2 has the field `provisioner`.
+fn has_v1beta1_annotation(machine: &Machine) -> bool {
+    let Some(text) = machine.meta.annotation(CONFIG_COPY) else { return false };
+    let Ok(config) = serde_json::from_str::<Value>(text) else { return false };
+    config.get("provisioner").is_none()
 }

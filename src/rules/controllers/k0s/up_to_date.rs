@@ -7,52 +7,59 @@ use serde_json::{Value, json};
 
 use crate::analysis::{Judgement, Reason, TakenInPlace, Trigger};
 use crate::model::{Machine, Owner};
-use crate::rules::controllers::control_plane::comparison::{self, Compared, Comparison};
+use crate::rules::controllers::control_plane::comparison::{self, ConfigDiff, SpecComparison};
 use crate::rules::controllers::interface::{DesiredMachine, Pass};
-use crate::schema::providers::Provider;
 use crate::schema::providers::k0s::{self, CONFIG_AT, CONFIG_COPY, FACTS};
+use crate::schema::providers::{Provider, Reading};
 use crate::tree::json;
 
+const API: &str = "k0s.spec.api";
 const STORAGE: &str = "k0s.spec.storage";
 const MEMBER_NAME: &str = "k0s.spec.storage.etcd.extraArgs.name";
 
 pub fn judgements(pass: Pass) -> Vec<Judgement> {
-    let comparison = Comparison::new(pass);
-    // The strategy covers the version alone. Upstream: `reconcileInplaceK0sVersionUpdate` in
+    let mut judgements = comparison::judge_each(pass, judge);
+    // The InPlace strategy covers only the version. Upstream: `reconcileInplaceK0sVersionUpdate` in
     // `inplace.go`.
-    let takes_in_place = if k0s::updates_in_place(&pass.owner.written_spec()) {
-        TakenInPlace::Version
-    } else {
-        TakenInPlace::Nothing
-    };
-    let judge = |machine: &Machine| {
-        let config = comparison.bootstrap_config([config(&comparison, machine)]);
-        let judgement =
-            version(&comparison, machine).and(config).and(template(&comparison, machine));
-        Judgement { takes_in_place, ..judgement }
-    };
-    pass.group.machines.iter().map(judge).collect()
+    if k0s::updates_in_place(&pass.owner.written_spec()) {
+        for judgement in &mut judgements {
+            judgement.takes_in_place = TakenInPlace::Version;
+        }
+    }
+    judgements
 }
 
-/// The control plane's bare version stands for the first build, and a Machine's for any. Upstream:
-/// `versionMatches`.
-fn version(comparison: &Comparison, machine: &Machine) -> Judgement {
-    let matches = |(has, wanted): (&str, &str)| {
-        let (release, build) = wanted
-            .trim_start_matches('v')
-            .split_once('+')
-            .unwrap_or((wanted.trim_start_matches('v'), k0s::FIRST_BUILD));
-        [release, &format!("{release}+{build}")].contains(&has.trim_start_matches('v'))
-    };
-    if machine.version().zip(comparison.pass.owner.spec.version()).is_some_and(matches) {
+fn judge(comparison: &SpecComparison, machine: &Machine) -> Judgement {
+    Judgement::from_iter([
+        version(comparison, machine),
+        comparison.bootstrap_config([config_diff(comparison, machine)]),
+        infrastructure_template(comparison, machine),
+    ])
+}
+
+fn version(comparison: &SpecComparison, machine: &Machine) -> Judgement {
+    if let Some(current) = machine.version()
+        && let Some(desired) = comparison.pass.owner.spec.version()
+        && version_matches(current, desired)
+    {
         return Judgement::default();
     }
     comparison.version(machine)
 }
 
-/// What the others take for a match is a difference here. Upstream: `isInfraMachineUpToDate`.
-fn template(comparison: &Comparison, machine: &Machine) -> Judgement {
-    let judgement = comparison.template(machine);
+/// A desired version without a build means the first build, while a Machine's version without one
+/// matches any. Upstream: `versionMatches`.
+fn version_matches(current: &str, desired: &str) -> bool {
+    let current = current.trim_start_matches('v');
+    let desired = desired.trim_start_matches('v');
+    let (release, build) = desired.split_once('+').unwrap_or((desired, k0s::FIRST_BUILD));
+    current == release || current == format!("{release}+{build}")
+}
+
+/// If the template of a Machine cannot be found out, other providers assume a match, but k0smotron
+/// replaces the Machine. Upstream: `isInfraMachineUpToDate`.
+fn infrastructure_template(comparison: &SpecComparison, machine: &Machine) -> Judgement {
+    let judgement = comparison.infrastructure_template(machine);
     if judgement.assumptions.is_empty() || machine.is_deleting() {
         return judgement;
     }
@@ -60,68 +67,76 @@ fn template(comparison: &Comparison, machine: &Machine) -> Judgement {
 }
 
 /// Upstream: `isBootstrapConfigUpToDate`.
-fn config(comparison: &Comparison, machine: &Machine) -> Compared {
-    let (object, wanted) =
-        (comparison::config_of(machine, Provider::K0s), comparison.wanted(Provider::K0s)?);
+fn config_diff(comparison: &SpecComparison, machine: &Machine) -> ConfigDiff {
+    let desired = comparison.desired_config(Provider::K0s)?;
+    let object = comparison::current_config(machine, Provider::K0s);
     let Some(text) = machine.meta.annotation(CONFIG_COPY) else {
-        return by_object(machine, object?, wanted);
+        return diff_of_object(machine, object?, desired);
     };
-    match by_copy(comparison.pass, text, wanted) {
-        Ok(none) if none.is_empty() => Ok(none),
-        // The copy counts only while the config object exists.
-        found => object.and(found),
+    match diff_of_annotation(comparison.pass, text, desired) {
+        Ok(differences) if differences.is_empty() => Ok(differences),
+        // The annotation counts only while the config object exists.
+        mismatch => object.and(mismatch),
     }
 }
 
 /// Upstream: `getMachineK0sConfig`.
-fn by_copy(Pass { cx, .. }: Pass, text: &str, mut wanted: Value) -> Compared {
-    let read = |mut copy: Value, reading| {
-        if copy.get("provisioner").is_none() {
-            k0s::lift_v1beta1(&mut copy);
-        }
-        FACTS.config.read(&copy, reading).ok()
-    };
-    let mut current = comparison::copy_in(CONFIG_COPY, text, cx.installed(Provider::K0s), read)?;
-    for config in [&mut current, &mut wanted] {
+fn diff_of_annotation(pass: Pass, text: &str, mut desired: Value) -> ConfigDiff {
+    let installed = pass.cx.installed(Provider::K0s);
+    let mut current =
+        comparison::config_in_annotation(CONFIG_COPY, text, installed, read_as_v1beta2)?;
+    for config in [&mut current, &mut desired] {
         json::take(config, "k0s");
         (FACTS.fill_config)(config);
     }
-    Ok(comparison::differences(CONFIG_AT, &current, &wanted))
+    Ok(comparison::differences(CONFIG_AT, &current, &desired))
 }
 
-/// For a Machine from before the annotation. Upstream: `deprecatedIsK0sConfigChanged`.
-fn by_object(machine: &Machine, mut current: Value, mut wanted: Value) -> Compared {
-    let folder = json::text(&current, "workingDir").unwrap_or("/etc").trim_end_matches('/');
-    let added = [json!("--config"), json!(format!("{folder}/k0s.yaml"))];
-    keep_arguments(&mut current, |argument| !added.contains(argument));
-    let mut seen = HashSet::new();
-    keep_arguments(&mut wanted, |argument| seen.insert(argument.clone()));
+fn read_as_v1beta2(mut config: Value, reading: Reading) -> Option<Value> {
+    if config.get("provisioner").is_none() {
+        k0s::lift_v1beta1(&mut config);
+    }
+    FACTS.config.read(&config, reading).ok()
+}
 
-    for config in [&mut current, &mut wanted] {
-        let [api, storage] = ["k0s.spec.api", STORAGE].map(|section| json::take(config, section));
-        ["k0s", "tunneling", "version"].iter().for_each(|field| drop(json::take(config, field)));
+/// Compares a Machine that was made before k0smotron wrote the annotation. Upstream:
+/// `deprecatedIsK0sConfigChanged`.
+fn diff_of_object(machine: &Machine, mut current: Value, mut desired: Value) -> ConfigDiff {
+    let folder = json::text(&current, "workingDir").unwrap_or("/etc").trim_end_matches('/');
+    let added_by_controller = [json!("--config"), json!(format!("{folder}/k0s.yaml"))];
+    retain_arguments(&mut current, |argument| !added_by_controller.contains(argument));
+    let mut seen = HashSet::new();
+    retain_arguments(&mut desired, |argument| seen.insert(argument.clone()));
+
+    // Of the `k0s` section, only the API and the storage are compared.
+    for config in [&mut current, &mut desired] {
+        let api = json::take(config, API);
+        let storage = json::take(config, STORAGE);
+        for field in ["k0s", "tunneling", "version"] {
+            json::take(config, field);
+        }
         json::set(config, STORAGE, storage.unwrap_or_else(json::object));
-        json::assign(config, "k0s.spec.api", api);
+        json::assign(config, API, api);
     }
     if json::text(&current, MEMBER_NAME) == Some(machine.name()) {
-        json::set(&mut wanted, MEMBER_NAME, machine.name());
+        json::set(&mut desired, MEMBER_NAME, machine.name());
     }
-    Ok(comparison::differences(CONFIG_AT, &current, &wanted))
+    Ok(comparison::differences(CONFIG_AT, &current, &desired))
 }
 
-fn keep_arguments(config: &mut Value, mut is_kept: impl FnMut(&Value) -> bool) {
-    let kept: Vec<Value> =
-        json::items(config, "args").iter().filter(|argument| is_kept(argument)).cloned().collect();
-    json::assign(config, "args", (!kept.is_empty()).then(|| kept.into()));
+fn retain_arguments(config: &mut Value, is_kept: impl FnMut(&Value) -> bool) {
+    let mut arguments = json::items(config, "args").to_vec();
+    arguments.retain(is_kept);
+    let value = if arguments.is_empty() { None } else { Some(arguments.into()) };
+    json::assign(config, "args", value);
 }
 
 /// Upstream: `generateMachine` in `helper.go`.
 pub fn desired_machine(control_plane: &Owner) -> DesiredMachine {
-    let mut machine = comparison::desired_machine(Provider::K0s, control_plane, |config| {
-        // Without this field the copy would be read as one in v1beta1.
+    let mut machine = comparison::desired_machine(Provider::K0s, control_plane);
+    if let Some((.., config)) = &mut machine.config {
+        // Without this field the annotation would be read as v1beta1.
         json::set_default(config, "provisioner", json::object());
-    });
-    if let Some((.., config)) = &machine.config {
         machine.annotation = Some((CONFIG_COPY, config.to_string()));
     }
     machine

@@ -1,5 +1,5 @@
-//! The control plane waits for the topology's version, and the topology for the control plane's
-//! unfinished upgrade. Upstream: `preflightChecks` in `preflight.go`, and
+//! A deadlock: the control plane waits for the topology's version, while the topology waits for the
+//! control plane's unfinished upgrade. Upstream: `preflightChecks` in `preflight.go`, and
 //! `computeControlPlaneVersion` in `desired_state.go`.
 
 use serde_json::json;
@@ -14,59 +14,68 @@ use crate::schema::version::Minor;
 
 pub struct Deadlock<'a> {
     pass: Pass<'a>,
-    has: &'a str,
-    wanted: &'a str,
+    control_plane_version: &'a str,
+    topology_version: &'a str,
 }
 
 impl<'a> Deadlock<'a> {
-    pub fn find(pass @ Pass { cx, group, owner: kcp, .. }: Pass<'a>) -> Option<Self> {
-        let (wanted, has) =
-            (pending::version(cx, kcp, cx.control_plane_release())?, kcp.spec.version()?);
-        // Between the steps of a chain the annotation can trail for a moment.
-        let is_chained =
-            cx.core_release().has(Behavior::ChainedUpgrades) && Minor::of(wanted) > Minor::of(has);
+    pub fn find(pass: Pass<'a>) -> Option<Self> {
+        let Pass { cx, group, owner: kcp, .. } = pass;
+        let topology_version = pending::version(cx, kcp, cx.control_plane_release())?;
+        let control_plane_version = kcp.spec.version()?;
+        // Between the steps of a chained upgrade, the annotation that names the step can lag for a
+        // moment.
+        let is_chained = cx.core_release().has(Behavior::ChainedUpgrades)
+            && Minor::of(topology_version) > Minor::of(control_plane_version);
         let is_unfinished = running::is_upgrading(group) && upgrading::is_under_way(cx, group);
-        (is_unfinished && !is_chained).then_some(Self { pass, has, wanted })
+        if is_chained || !is_unfinished {
+            return None;
+        }
+        Some(Self { pass, control_plane_version, topology_version })
     }
 
-    /// Where nothing else holds up the earlier upgrade.
+    /// Describes the deadlock when nothing else blocks the earlier upgrade.
     pub fn blocker(&self) -> Finding {
-        let finding = Finding::of_group(Code::Preflight, self.pass.group, self.second_wait());
-        self.with_way_out(finding.showing((self.has, self.wanted)))
+        let finding = Finding::of_group(Code::Preflight, self.pass.group, self.description());
+        self.advise(finding.showing((self.control_plane_version, self.topology_version)))
     }
 
-    /// Where a Machine is stuck too, perhaps on the very version that the topology now corrects.
-    pub fn beside(&self, mut stuck: Finding) -> Finding {
-        // In a deadlock no other Machine would be made.
+    /// Adds the deadlock to the finding on a Machine that is stuck too, perhaps on the very version
+    /// that the topology now corrects.
+    pub fn add_to(&self, mut stuck: Finding) -> Finding {
+        // Deleting the Machine would not help, since no other is made in a deadlock.
         stuck
             .remarks
             .retain(|remark| !matches!(remark, Remark::DeleteToRetry | Remark::NeverJoins));
-        self.with_way_out(stuck.remarking(Remark::Consequence(self.second_wait())))
+        self.advise(stuck.remarking(Remark::Consequence(self.description())))
     }
 
-    fn second_wait(&self) -> String {
+    fn description(&self) -> String {
         format!(
             "The control plane's preflight in turn waits for {}, so neither moves.",
-            self.wanted
+            self.topology_version
         )
     }
 
-    fn with_way_out(&self, finding: Finding) -> Finding {
-        let Self { pass: Pass { cx, group, .. }, has, wanted } = *self;
-        // Any other minor could be skipped, or be a downgrade.
-        if Minor::of(wanted) == Minor::of(has) {
-            let advice =
-                format!("Give the control plane {wanted} by hand, which the topology then keeps.");
+    fn advise(&self, finding: Finding) -> Finding {
+        let Self { pass: Pass { cx, group, .. }, control_plane_version, topology_version } = *self;
+        // Setting another minor by hand could skip one, or be a downgrade.
+        if Minor::of(topology_version) == Minor::of(control_plane_version) {
+            let advice = format!(
+                "Give the control plane {topology_version} by hand, which the topology then keeps."
+            );
+            let patch = json!({"spec": {"version": topology_version}});
             return finding
                 .remarking(Remark::Consequence(advice))
-                .next(cx.patch(&group.reference, &json!({"spec": {"version": wanted}})));
+                .next(cx.patch(&group.reference, &patch));
         }
         let Some(cluster) = cx.cluster.resource() else { return finding };
-        let advice =
-            format!("Set the topology's version back to {has} until that upgrade is done.");
+        let advice = format!(
+            "Set the topology's version back to {control_plane_version} until that upgrade is done."
+        );
         let patch = json!({
             "metadata": {"annotations": {keys::DISABLE_VERSION_CHECK: ""}},
-            "spec": {"topology": {"version": has}},
+            "spec": {"topology": {"version": control_plane_version}},
         });
         finding
             .remarking(Remark::Consequence(advice))

@@ -9,28 +9,39 @@ use crate::schema::release::Behavior;
 use crate::schema::{keys, kubeadm};
 use crate::tree::json;
 
-/// The first Machine, which ran `kubeadm init`, and one that joined it.
+/// Returns the first Machine, which ran `kubeadm init`, and one that joined it.
 pub fn first_and_joined(assumed: &AssumedMachines) -> Vec<DesiredMachine> {
-    let (kcp, release) = (&assumed.made_from, assumed.made_by);
+    let kcp = &assumed.made_from;
+    let release = assumed.made_by;
     let api = kcp.object.api().unwrap_or_default();
-    let mut wanted =
+    let mut desired =
         json::take(&mut kcp.written_spec(), "kubeadmConfigSpec").unwrap_or_else(json::object);
 
     // Releases up to 1.11 compare this annotation.
-    let mut cluster_configuration = wanted[kubeadm::CLUSTER].clone();
+    let mut cluster_configuration = desired[kubeadm::CLUSTER].clone();
     if api == Api::V1beta2 {
         json::set(&mut cluster_configuration, "marshalVersion", api.name());
     }
     if release.has(Behavior::ComparesWholeConfig) {
-        config::default_feature_gates(&mut wanted, kcp.spec.version().unwrap_or_default(), release);
+        config::default_feature_gates(
+            &mut desired,
+            kcp.spec.version().unwrap_or_default(),
+            release,
+        );
     }
 
-    let (mut first, mut joined) = (wanted.clone(), wanted);
+    let mut first = desired.clone();
     json::take(&mut first, kubeadm::JOIN);
+    let mut joined = desired;
     json::take(&mut joined, kubeadm::INIT);
     json::set_default(&mut joined, kubeadm::JOINS_CONTROL_PLANE, json::object());
-    Vec::from([first, joined].map(|config| DesiredMachine {
-        annotation: Some((keys::CLUSTER_CONFIGURATION, cluster_configuration.to_string())),
-        config: Some((kinds::KUBEADM_CONFIG, api, config)),
-    }))
+
+    let mut machines = Vec::new();
+    for config in [first, joined] {
+        machines.push(DesiredMachine {
+            annotation: Some((keys::CLUSTER_CONFIGURATION, cluster_configuration.to_string())),
+            config: Some((kinds::KUBEADM_CONFIG, api, config)),
+        });
+    }
+    machines
 }

@@ -1,110 +1,115 @@
-//! What ends a KubeadmControlPlane's pass, in the order in which it is met. Upstream: `Reconcile`
-//! and `reconcile` in `kubeadmcontrolplane_controller.go`.
+//! What stops the KubeadmControlPlane controller, in the order in which it checks. Upstream:
+//! `Reconcile` and `reconcile` in `kubeadmcontrolplane_controller.go`.
 
-use super::{config, preflight};
+use std::ops::ControlFlow;
+
+use super::deadlock::Deadlock;
+use super::{config, health, preflight};
 use crate::analysis::{Code, Finding};
 use crate::model::{Machine, Ownership};
 use crate::rules::commands;
 use crate::rules::context::Context;
-use crate::rules::controllers::control_plane::gates::{self, reported, unmet};
-use crate::rules::controllers::interface::{Assessed, Pass, Stop};
+use crate::rules::controllers::control_plane::gates::{self, quote_condition, unmet_condition};
+use crate::rules::controllers::interface::{Assessed, Pass, Stop, stop_if};
 use crate::rules::controllers::machine::{deletion, in_place};
 use crate::rules::shared::{missing_template, owner_deleting};
 use crate::schema::conditions::{self, reason};
-use crate::schema::release::Behavior;
+use crate::schema::release::{Behavior, Release};
 use crate::schema::version::Minor;
 use crate::schema::{keys, kinds, kubeadm};
 
-pub fn first_stop(pass: Pass, assessed: Assessed) -> Option<Stop> {
-    (no_cluster(pass).map(Stop::from))
-        .or_else(|| adoption(pass).map(Stop::from))
-        .or_else(|| gates::foreign_machine(pass).map(Stop::from))
-        .or_else(|| owner_deleting::stop(pass, assessed))
-        .or_else(|| missing_template::blocker(pass).map(Stop::from))
-        .or_else(|| gates::cluster_not_ready(pass))
-        .or_else(|| undecodable_annotation(pass, assessed).map(Stop::from))
-        .or_else(|| certificates_unavailable(pass).map(Stop::from))
-        .or_else(|| gates::connection_down(pass).map(Stop::from))
-        .or_else(|| etcd_unhealthy(pass).map(Stop::from))
-        .or_else(|| deletion::first_stop(pass.cx, pass.group))
-        .or_else(|| assessed.remediation_blocker.cloned().map(Stop::from))
-        .or_else(|| in_place::first_stop(pass.cx, pass.group))
-        .or_else(|| preflight::blocker(pass, assessed).map(Stop::from))
+pub fn run(pass: Pass, assessed: Assessed) -> ControlFlow<Stop> {
+    stop_if(no_cluster(pass))?;
+    stop_if(adoption(pass))?;
+    stop_if(gates::foreign_machine(pass))?;
+    stop_if(owner_deleting::stop(pass, assessed))?;
+    stop_if(missing_template::blocker(pass))?;
+    stop_if(gates::cluster_not_ready(pass))?;
+    stop_if(undecodable_annotation(pass, assessed))?;
+    stop_if(certificates_unavailable(pass))?;
+    stop_if(gates::connection_down(pass))?;
+    stop_if(etcd_unhealthy(pass))?;
+    stop_if(deletion::first_stop(pass.cx, pass.group))?;
+    stop_if(assessed.remediation_blocker.cloned())?;
+    stop_if(in_place::first_stop(pass.cx, pass.group))?;
+    stop_if(preflight::unhealthy_machine(pass, assessed))?;
+    stop_if(Deadlock::find(pass).map(|deadlock| deadlock.blocker()))
 }
 
 /// Upstream: `GetOwnerCluster` in `util/util.go`.
-fn no_cluster(Pass { cx, group, owner: kcp, .. }: Pass) -> Option<Finding> {
+fn no_cluster(pass: Pass) -> Option<Finding> {
+    let Pass { cx, group, owner: kcp, .. } = pass;
+    let is_cluster_missing = cx.cluster.resource.is_missing();
     let is_new = group.is_new() || (kcp.is_stale() && !cx.is_overdue(kcp.meta.created));
-    let fault = if cx.cluster.resource.is_missing() {
-        format!("its Cluster {} does not exist", cx.cluster.name)
+    let (problem, next) = if is_cluster_missing {
+        (format!("its Cluster {} does not exist", cx.cluster.name), cx.list(&kinds::CLUSTER))
     } else if kcp.meta.owner_of_kind(&kinds::CLUSTER).is_none() && !is_new {
-        "it has no owner reference to its Cluster".to_owned()
+        // The Cluster's controller sets the owner reference, and says in the Cluster's conditions
+        // why it does not.
+        let describe = cx.describe(&cx.cluster.reference());
+        ("it has no owner reference to its Cluster".to_owned(), describe)
     } else {
         return None;
     };
-    let says = format!("The controller leaves {} alone, because {fault}.", group.reference);
-    let finding = Finding::of_group(Code::NoClusterOwner, group, says)
-        .keyed(cx.cluster.resource.is_missing());
-    // The Cluster's controller sets the owner reference, and says in the Cluster's conditions why
-    // it does not.
-    let next = if cx.cluster.resource.is_missing() {
-        cx.list(&kinds::CLUSTER)
-    } else {
-        cx.describe(&cx.cluster.reference())
-    };
-    Some(finding.next(next))
+    let message = format!("The controller leaves {} alone, because {problem}.", group.reference);
+    let finding = Finding::of_group(Code::NoClusterOwner, group, message);
+    Some(finding.keyed(is_cluster_missing).next(next))
 }
 
 /// Upstream: `adoptMachines`.
-fn adoption(Pass { cx, group, owner: kcp, .. }: Pass) -> Option<Finding> {
+fn adoption(pass: Pass) -> Option<Finding> {
+    let Pass { cx, group, owner: kcp, .. } = pass;
     let orphan = group.machines.iter().find(|machine| machine.ownership == Ownership::Orphan)?;
-    let has_config = orphan
-        .spec
-        .bootstrap
-        .config_ref
-        .as_ref()
-        .is_some_and(|it| it.kind == kinds::KUBEADM_CONFIG);
-    let minors = orphan.version().and_then(Minor::of).zip(kcp.spec.version().and_then(Minor::of));
-    let is_far = minors.is_some_and(|(has, wanted)| has.0.abs_diff(wanted.0) > 1);
-    let outlook = match (has_config, is_far) {
-        (false, _) => "It refuses to, as the Machine has no KubeadmConfig",
-        (true, true) => "It refuses to, as their versions are over one minor apart",
-        (true, false) => "That takes one pass of a running controller",
+    let config = orphan.spec.bootstrap.config_ref.as_ref();
+    let has_kubeadm_config = config.is_some_and(|config| config.kind == kinds::KUBEADM_CONFIG);
+    let is_skewed =
+        match (orphan.version().and_then(Minor::of), kcp.spec.version().and_then(Minor::of)) {
+            (Some(current), Some(desired)) => current.0.abs_diff(desired.0) > 1,
+            _ => false,
+        };
+    let outlook = if !has_kubeadm_config {
+        "It refuses to, as the Machine has no KubeadmConfig"
+    } else if is_skewed {
+        "It refuses to, as their versions are over one minor apart"
+    } else {
+        "That takes one pass of a running controller"
     };
-    let says = format!(
-        "{} has no owner, and the control plane does nothing else until it has adopted it. {outlook}.",
+    let message = format!(
+        "{} has no owner, and the control plane does nothing else until it has adopted it. \
+         {outlook}.",
         orphan.name()
     );
-    let finding =
-        Finding::of_machine(Code::AdoptionPending, group, orphan, says).keyed((has_config, is_far));
-    Some(finding.next(cx.describe(&orphan.reference())))
+    let finding = Finding::of_machine(Code::AdoptionPending, group, orphan, message);
+    Some(finding.keyed((has_kubeadm_config, is_skewed)).next(cx.describe(&orphan.reference())))
 }
 
-/// 1.11 rewrites each old annotation in its own format, and fails where it cannot read one.
+/// Release 1.11 rewrites each old annotation in its own format, and fails if it cannot read one.
 /// Upstream: `computeDesiredMachine` in that release's `helpers.go`.
-fn undecodable_annotation(Pass { cx, group, .. }: Pass, assessed: Assessed) -> Option<Finding> {
+fn undecodable_annotation(pass: Pass, assessed: Assessed) -> Option<Finding> {
+    let Pass { cx, group, .. } = pass;
     let release = cx.control_plane_release();
     if !release.has(Behavior::RewritesAnnotation) || release.has(Behavior::ComparesWholeConfig) {
         return None;
     }
-    let is_broken = |text: &str| {
-        !text.contains(kubeadm::ANNOTATION_MARKER)
-            && config::decode_annotation(text, release).is_none()
-    };
-    let machine = assessed
-        .waiting()
-        .find(|it| it.meta.annotation(keys::CLUSTER_CONFIGURATION).is_some_and(is_broken))?;
+    let machine = assessed.waiting().find(|machine| has_broken_old_annotation(machine, release))?;
     let object = machine.reference();
-    let says = format!(
-        "The controller fails on {} of {object}. Correct it: without it, clusterConfiguration is not compared.",
+    let message = format!(
+        "The controller fails on {} of {object}. Correct it: without it, clusterConfiguration is \
+         not compared.",
         keys::CLUSTER_CONFIGURATION
     );
-    Some(Finding::of_machine(Code::InvalidAnnotation, group, machine, says).next(cx.edit(&object)))
+    let finding = Finding::of_machine(Code::InvalidAnnotation, group, machine, message);
+    Some(finding.next(cx.edit(&object)))
+}
+
+fn has_broken_old_annotation(machine: &Machine, release: Release) -> bool {
+    let Some(text) = machine.meta.annotation(keys::CLUSTER_CONFIGURATION) else { return false };
+    !text.contains(kubeadm::ANNOTATION_MARKER) && config::decode_annotation(text, release).is_none()
 }
 
 /// Upstream: `reconcileClusterCertificates`, and from 1.13 `preflightChecks`.
 fn certificates_unavailable(pass: Pass) -> Option<Finding> {
-    let condition = unmet(pass, conditions::CERTIFICATES_AVAILABLE)?;
+    let condition = unmet_condition(pass, conditions::CERTIFICATES_AVAILABLE)?;
     let has_failed = condition.is_false() || condition.reason == reason::INTERNAL_ERROR;
     if !has_failed && !pass.cx.control_plane_release().has(Behavior::CertificatesPreflight) {
         return None;
@@ -113,48 +118,36 @@ fn certificates_unavailable(pass: Pass) -> Option<Finding> {
     let label = format!("{}={}", keys::CLUSTER_NAME, cluster.name);
     let next =
         commands::kubectl(options, ["-n", &cluster.namespace, "get", "secrets", "-l", &label]);
-    Some(
-        reported(
-            pass,
-            Code::CertificatesUnavailable,
-            "cannot get the cluster's certificates",
-            condition,
-        )
-        .next(next),
-    )
+    let problem = "cannot get the cluster's certificates";
+    Some(quote_condition(pass, Code::CertificatesUnavailable, problem, condition).next(next))
 }
 
-/// Where a Machine's own member is the trouble, preflight names it. Upstream:
+/// If a Machine's own member is the trouble, the preflight check reports it instead. Upstream:
 /// `UpdateEtcdConditions` in `workload_cluster_conditions.go`.
 fn etcd_unhealthy(pass: Pass) -> Option<Finding> {
-    let condition = unmet(pass, conditions::ETCD_CLUSTER_HEALTHY).filter(|it| it.is_false())?;
-    let release = pass.cx.control_plane_release();
-    let is_well = |it: &Machine| {
-        !it.is_deleting() && it.status.holds(conditions::ETCD_MEMBER_HEALTHY, release)
-    };
-    if !pass.group.machines.iter().all(is_well) {
+    let condition = pass.owner.fresh_condition(conditions::ETCD_CLUSTER_HEALTHY)?;
+    if !condition.is_false() {
         return None;
     }
-    let finding = reported(
-        pass,
-        Code::EtcdUnhealthy,
-        "finds etcd unhealthy although each Machine's member is well",
-        condition,
-    );
+    let release = pass.cx.control_plane_release();
+    for machine in &pass.group.machines {
+        if machine.is_deleting() || !health::has_healthy_etcd_member(machine, release) {
+            return None;
+        }
+    }
+    let problem = "finds etcd unhealthy although each Machine's member is well";
+    let finding = quote_condition(pass, Code::EtcdUnhealthy, problem, condition);
     Some(Finding { next: list_etcd_members(pass), ..finding })
 }
 
-/// With the paths at which kubeadm keeps the certificates.
-fn list_etcd_members(Pass { cx, group, .. }: Pass) -> Option<String> {
-    let pod =
-        format!("etcd-{}", group.machines.iter().find_map(|machine| machine.status.node.as_ref())?);
-    let [ca, certificate, key] =
-        ["ca.crt", "peer.crt", "peer.key"].map(|file| format!("/etc/kubernetes/pki/etcd/{file}"));
-    let etcdctl =
-        ["etcdctl", "--cacert", &ca, "--cert", &certificate, "--key", &key, "member", "list"];
-    Some(
-        cx.in_workload_cluster(
-            &[&["-n", "kube-system", "exec", &pod, "--"][..], &etcdctl].concat(),
-        ),
-    )
+/// The command uses the paths at which kubeadm keeps etcd's certificates.
+fn list_etcd_members(pass: Pass) -> Option<String> {
+    let node = pass.group.machines.iter().find_map(|machine| machine.status.node.as_ref())?;
+    let pod = format!("etcd-{node}");
+    let mut arguments = vec!["-n", "kube-system", "exec", &pod, "--", "etcdctl"];
+    arguments.extend(["--cacert", "/etc/kubernetes/pki/etcd/ca.crt"]);
+    arguments.extend(["--cert", "/etc/kubernetes/pki/etcd/peer.crt"]);
+    arguments.extend(["--key", "/etc/kubernetes/pki/etcd/peer.key"]);
+    arguments.extend(["member", "list"]);
+    Some(pass.cx.in_workload_cluster(&arguments))
 }

@@ -2,11 +2,12 @@
 //! in `remediation.go`.
 
 use super::deadlock::Deadlock;
-use super::health::{self, demanded_conditions, runs_all_pods};
+use super::health::{self, has_healthy_pods, required_conditions};
 use crate::analysis::{Code, Finding, Hold, Remark};
 use crate::model::{Machine, RemediationRecord};
 use crate::rules::controllers::control_plane::remediation::{
-    Others, advising_repair, in_progress, is_in_progress, one_at_a_time, replacement, retry_limits,
+    OtherMachines, advise_repair, in_progress_hold, is_in_progress, one_at_a_time, replacement,
+    retry_limits,
 };
 use crate::rules::controllers::interface::{Pass, Remediation, Unhealthy};
 use crate::rules::controllers::machine::startup;
@@ -20,157 +21,161 @@ pub fn decide<'a>(pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediat
     if let Some(pause) = remediation::pause(pass.cx, pass.owner) {
         return Remediation::holding_all(unhealthy, pause);
     }
-    unhealthy.sort_by_cached_key(|it| pick_order(pass, it.machine));
-    let decisions = one_at_a_time(&unhealthy, |pick| first_hold(pass, pick));
-    let blocker = old_remediation(pass, unhealthy.first().map(|it| it.machine));
-    Remediation { blocker: blocker.or_else(|| held_remediation(pass, &decisions)), decisions }
+    unhealthy.sort_by_cached_key(|candidate| rank(pass, candidate.machine));
+    let decisions = one_at_a_time(pass, &unhealthy, find_hold);
+    let mut blocker = stale_remediation(pass, unhealthy.first().map(|picked| picked.machine));
+    if blocker.is_none() {
+        blocker = held_remediation(pass, &decisions);
+    }
+    Remediation { decisions, blocker }
 }
 
-/// The lowest is picked. Upstream: `getMachineToBeRemediated`.
-fn pick_order<'a>(Pass { cx, owner: kcp, .. }: Pass, machine: &'a Machine) -> impl Ord + use<'a> {
-    let release = cx.control_plane_release();
+/// The Machine with the lowest rank is remediated first. Upstream: `getMachineToBeRemediated`.
+fn rank<'a>(pass: Pass, machine: &'a Machine) -> impl Ord + use<'a> {
+    let release = pass.cx.control_plane_release();
     let is_annotated = release.has(Behavior::RemediatesAnnotatedFirst)
         && machine.meta.is_annotated(keys::REMEDIATE_MACHINE);
-    let mut soundness = Vec::new();
+    let mut conditions_met = Vec::new();
     if release.has(Behavior::RanksRemediationByHealth) {
-        let names =
-            demanded_conditions(kcp).chain([conditions::NODE_KUBEADM_LABELS_AND_TAINTS_SET]);
-        soundness.extend(names.map(|name| machine.status.holds(name, release)));
+        let required = required_conditions(pass.owner);
+        for name in required.chain([conditions::NODE_KUBEADM_LABELS_AND_TAINTS_SET]) {
+            conditions_met.push(machine.status.holds(name, release));
+        }
     }
-    (!is_annotated, machine.has_node(), soundness, machine.seniority())
+    (!is_annotated, machine.has_node(), conditions_met, machine.seniority())
 }
 
-fn first_hold(pass: Pass, pick: &Machine) -> Option<Hold> {
+/// Returns the first reason why the controller does not delete the Machine that it has picked.
+fn find_hold(pass: Pass, picked: &Machine) -> Option<Hold> {
     let Pass { cx, group, owner: kcp, .. } = pass;
-    // A marked Machine can still be the pick while it is being deleted.
-    let is_ahead = |other: &&Machine| {
-        other.is_deleting()
-            && other.status.fails(conditions::OWNER_REMEDIATED, cx.control_plane_release())
-            && pick_order(pass, other) < pick_order(pass, pick)
-    };
-    if let Some(deleting) = group.machines.iter().find(is_ahead) {
-        return Some(Hold::Deleting(deleting.name().to_owned()));
+    let release = cx.control_plane_release();
+    // The controller can go on picking an unhealthy Machine that is already being deleted.
+    for other in &group.machines {
+        if other.is_deleting()
+            && other.status.fails(conditions::OWNER_REMEDIATED, release)
+            && rank(pass, other) < rank(pass, picked)
+        {
+            return Some(Hold::Deleting(other.name().to_owned()));
+        }
     }
     if is_in_progress(pass) {
-        return Some(in_progress(pass));
+        return Some(in_progress_hold(pass));
     }
-    if let Some(version) = pending::version(cx, kcp, cx.control_plane_release()) {
+    if let Some(version) = pending::version(cx, kcp, release) {
         return Some(Hold::TopologyVersion(version.to_owned()));
     }
-    retry_limits(pass, pick).or_else(|| safety(pass, pick))
+    if let Some(hold) = retry_limits(pass, picked) {
+        return Some(hold);
+    }
+    safety_hold(pass, picked)
 }
 
-/// What must hold once the control plane is initialised.
-fn safety(pass @ Pass { cx, owner: kcp, .. }: Pass, pick: &Machine) -> Option<Hold> {
+/// Makes the checks that protect a control plane once it is initialized.
+fn safety_hold(pass: Pass, picked: &Machine) -> Option<Hold> {
+    let Pass { cx, owner: kcp, .. } = pass;
     if kcp.status.control_plane_initialized != Some(true) {
         return None;
     }
-    let others = Others::than(pass, pick);
-    if let Some(hold) = others.too_few().or_else(|| others.deleting()) {
+    let others = OtherMachines::than(pass, picked);
+    if let Some(hold) = others.too_few().or(others.deleting()) {
         return Some(hold);
     }
-    if let Some(hold) = unsafe_removal(pass, pick, &others.all) {
+    if let Some(hold) = unsafe_removal(pass, picked, &others.all) {
         return Some(hold);
     }
-    let (release, is_external) = (cx.control_plane_release(), kcp.spec.has_external_etcd());
-    if is_external && release.has(Behavior::RemediationListsEtcdMembers) {
-        return Some(Hold::ExternalEtcd);
-    }
-    if !is_external
-        && others.passing.is_empty()
-        && !release.has(Behavior::HandsEtcdLeadershipToAnyMachine)
-    {
+    let release = cx.control_plane_release();
+    if kcp.spec.has_external_etcd() {
+        if release.has(Behavior::RemediationListsEtcdMembers) {
+            return Some(Hold::ExternalEtcd);
+        }
+    } else if others.healthy.is_empty() && !release.has(Behavior::HandsEtcdLeadershipToAnyMachine) {
         return Some(Hold::NoEtcdLeader);
     }
     // The controller sees the etcd members themselves, so its refusal outranks the count of
     // Machines.
-    let refusal = pick
-        .status
-        .condition(conditions::OWNER_REMEDIATED)
-        .filter(|it| it.refuses_remediation())?;
-    Some(Hold::Refused(refusal.text()))
+    let remediated = picked.status.condition(conditions::OWNER_REMEDIATED)?;
+    if remediated.refuses_remediation() {
+        return Some(Hold::Refused(remediated.text()));
+    }
+    None
 }
 
 /// Upstream: `canSafelyRemediateMachine`.
-fn unsafe_removal(
-    Pass { cx, owner: kcp, .. }: Pass,
-    pick: &Machine,
-    others: &[&Machine],
-) -> Option<Hold> {
+fn unsafe_removal(pass: Pass, picked: &Machine, others: &[&Machine]) -> Option<Hold> {
+    let Pass { cx, owner: kcp, .. } = pass;
     let release = cx.control_plane_release();
-    let may_be_member = pick.has_node() || !release.has(Behavior::RemediationListsEtcdMembers);
+    let may_be_member = picked.has_node() || !release.has(Behavior::RemediationListsEtcdMembers);
     let quorum = health::quorum(others.iter().copied(), release);
-    if !kcp.spec.has_external_etcd() && may_be_member && !quorum.holds() {
-        return Some(quorum.hold());
+    if !kcp.spec.has_external_etcd() && may_be_member && !quorum.is_kept() {
+        return Some(quorum.as_hold());
     }
-    let has_sound_machine = others.iter().any(|machine| runs_all_pods(kcp, machine, release));
-    (release.has(Behavior::RemediatesBesideOneSoundMachine) && !has_sound_machine)
-        .then_some(Hold::NoSoundMachine)
+    if release.has(Behavior::RemediatesBesideOneSoundMachine)
+        && !others.iter().any(|machine| has_healthy_pods(kcp, machine, release))
+    {
+        return Some(Hold::NoSoundMachine);
+    }
+    None
 }
 
-fn held_remediation(
-    pass @ Pass { cx, group, .. }: Pass,
-    decisions: &[(Unhealthy, Option<Hold>)],
-) -> Option<Finding> {
-    let (pick, hold, finding) = remediation::blocker(group, decisions)?;
-    let advising = |advice: String| finding.clone().remarking(Remark::Consequence(advice));
+/// Describes a hold that waiting does not end, with the step that does.
+fn held_remediation(pass: Pass, decisions: &[(Unhealthy, Option<Hold>)]) -> Option<Finding> {
+    let Pass { cx, group, .. } = pass;
+    let (picked, hold, finding) = remediation::blocker(group, decisions)?;
     Some(match hold {
         Hold::TopologyVersion(_) => match Deadlock::find(pass) {
-            Some(deadlock) => deadlock.beside(finding),
+            Some(deadlock) => deadlock.add_to(finding),
             None => finding.next(cx.describe(&cx.cluster.reference())),
         },
         Hold::ExternalEtcd => {
-            advising("It holds no etcd member, so it can be deleted by hand.".to_owned())
-                .next(cx.command("delete", &pick.reference(), &[]))
+            let advice = "It holds no etcd member, so it can be deleted by hand.";
+            let delete = cx.command("delete", &picked.reference(), &[]);
+            finding.remarking(Remark::Consequence(advice.to_owned())).next(delete)
         }
-        _ => {
-            let is_sound = |it: &Machine| {
-                it.status.holds(conditions::ETCD_MEMBER_HEALTHY, cx.control_plane_release())
-            };
-            advising_repair(pass, pick, hold, finding, is_sound)
-        }
+        _ => advise_repair(pass, picked, hold, finding, |machine| {
+            health::has_healthy_etcd_member(machine, cx.control_plane_release())
+        }),
     })
 }
 
-/// A control plane that still counts an old remediation as running starts no other.
-fn old_remediation(
-    pass @ Pass { cx, group, owner: kcp, .. }: Pass,
-    pick: Option<&Machine>,
-) -> Option<Finding> {
+/// A control plane starts no remediation while its annotation says that an old one is running.
+fn stale_remediation(pass: Pass, picked: Option<&Machine>) -> Option<Finding> {
+    let Pass { cx, group, owner: kcp, .. } = pass;
     let record = RemediationRecord::in_annotation(&kcp.meta, keys::REMEDIATION_IN_PROGRESS)?;
     let replacement = replacement(&record, group);
-    let is_old =
-        cx.is_overdue(replacement.map_or(Some(record.timestamp), |machine| machine.meta.created));
-    if !is_old || group.machines.iter().any(|machine| machine.name() == record.machine) {
+    let last_progress = match replacement {
+        Some(machine) => machine.meta.created,
+        None => Some(record.timestamp),
+    };
+    let still_exists = group.machines.iter().any(|machine| machine.name() == record.machine);
+    if still_exists || !cx.is_overdue(last_progress) {
         return None;
     }
-    let waiting =
-        pick.or_else(|| group.machines.iter().find(|machine| startup::failure(machine).is_some()))?;
-    let outlook = match replacement {
-        Some(_) => {
-            "A newer Machine exists, so the controller drops the annotation if it gets that far; if it stays, remove it."
-        }
-        // Without the annotation the Machine would still stay, and preflight tells why no
-        // replacement is made.
-        None if group.desired_replicas() > Some(group.machines.len())
-            && safety(pass, waiting).is_some() =>
-        {
-            return None;
-        }
-        None => "It goes when the replacement is made; if none is, remove it.",
+    let failed = match picked {
+        Some(machine) => machine,
+        None => group.machines.iter().find(|machine| startup::failure(machine).is_some())?,
     };
-    let says = format!(
-        "{} has failed, and waits for the old remediation of {}, which is gone: the annotation {} is {} old. {outlook}",
-        waiting.name(),
+    let outlook = if replacement.is_some() {
+        "A newer Machine exists, so the controller drops the annotation if it gets that far; if it \
+         stays, remove it."
+    } else if group.desired_replicas() > Some(group.machines.len())
+        && safety_hold(pass, failed).is_some()
+    {
+        // The Machine would stay even without the annotation, and the preflight check reports why
+        // no replacement is made.
+        return None;
+    } else {
+        "It goes when the replacement is made; if none is, remove it."
+    };
+    let message = format!(
+        "{} has failed, and waits for the old remediation of {}, which is gone: the annotation {} \
+         is {} old. {outlook}",
+        failed.name(),
         record.machine,
         keys::REMEDIATION_IN_PROGRESS,
         words::span(cx.now().duration_since(record.timestamp)),
     );
-    let finding = Finding::of_machine(Code::RemediationInProgress, group, waiting, says)
-        .showing(replacement.is_some());
-    Some(
-        finding
-            .since(Some(record.timestamp))
-            .next(cx.remove_annotation(&group.reference, keys::REMEDIATION_IN_PROGRESS)),
-    )
+    let finding = Finding::of_machine(Code::RemediationInProgress, group, failed, message)
+        .showing(replacement.is_some())
+        .since(Some(record.timestamp));
+    Some(finding.next(cx.remove_annotation(&group.reference, keys::REMEDIATION_IN_PROGRESS)))
 }

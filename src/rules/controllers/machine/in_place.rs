@@ -1,5 +1,5 @@
-//! A runtime extension's update that takes long. Upstream: `reconcileInPlaceUpdate` in
-//! `machine_controller_inplace_update.go`.
+//! An in-place update that a runtime extension does not finish. Upstream: `reconcileInPlaceUpdate`
+//! in `machine_controller_inplace_update.go`.
 
 use crate::analysis::{Code, Finding};
 use crate::model::{Condition, Group};
@@ -8,6 +8,7 @@ use crate::rules::controllers::interface::Stop;
 use crate::rules::shared::extensions;
 use crate::schema::{conditions, keys};
 
+/// Returns `Busy` while an update is running that has neither failed nor taken too long.
 pub fn first_stop(cx: Context, group: &Group) -> Option<Stop> {
     let machine = group.machines.iter().find(|machine| machine.is_updating_in_place())?;
     let condition =
@@ -16,17 +17,11 @@ pub fn first_stop(cx: Context, group: &Group) -> Option<Stop> {
     if !cx.is_overdue(since) && !condition.is_some_and(Condition::has_reason_of_failure) {
         return Some(Stop::Busy);
     }
-    let said = condition.map(Condition::text).unwrap_or_default();
-    let (name, lasting) = (machine.name(), cx.lasting(since));
-    let blocker = |advice: &str| {
-        let says = format!("{name} has been updating in place{lasting}: {said}. {advice}");
-        Finding::of_machine(Code::InPlaceUpdate, group, machine, says)
-    };
-    Some(
-        extensions::leading_to_server(cx, keys::UPDATE_MACHINE, blocker)
-            .showing(&said)
-            .quoting(&said)
-            .since(since)
-            .into(),
-    )
+    let reported = condition.map(Condition::text).unwrap_or_default();
+    let state = format!("{} has been updating in place{}", machine.name(), cx.lasting(since));
+    let finding = extensions::leading_to_server(cx, keys::UPDATE_MACHINE, |advice: &str| {
+        let message = format!("{state}: {reported}. {advice}");
+        Finding::of_machine(Code::InPlaceUpdate, group, machine, message)
+    });
+    Some(finding.showing(&reported).quoting(&reported).since(since).into())
 }

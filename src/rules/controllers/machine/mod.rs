@@ -1,7 +1,7 @@
-//! The Machine controller: a Machine that does not start, does not finish an update, or does not
-//! go.
+//! The Machine controller, and where it gets stuck: in starting, updating or deleting a Machine.
 
 pub mod deletion;
+mod deletion_stage;
 pub mod departure;
 pub mod in_place;
 pub mod observed;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{deletion, startup};
+use super::{deletion_stage, startup};
 use crate::analysis::{Activity, Complaint, MachineStage, NodeSystem, Observed};
 use crate::model::{Condition, Group, Host, Machine, Meta, NodeSystemInfo, Status};
 use crate::rules::context::{Context, Depth};
@@ -25,7 +25,7 @@ pub fn of(cx: Context, machine: &Machine) -> Observed {
     }
 }
 
-/// What the group's Nodes run, with a count for each combination.
+/// Returns what the group's Nodes run, with a count for each combination.
 pub fn node_systems(group: &Group) -> Vec<NodeSystem> {
     let mut counts: BTreeMap<NodeSystemInfo, usize> = BTreeMap::new();
     for machine in &group.machines {
@@ -34,30 +34,36 @@ pub fn node_systems(group: &Group) -> Vec<NodeSystem> {
         }
     }
     counts.remove(&NodeSystemInfo::default());
-    let system = |(info, count): (NodeSystemInfo, usize)| NodeSystem {
-        os_image: info.os_image,
-        kernel: info.kernel_version,
-        container_runtime: info.container_runtime_version,
-        count,
-    };
-    counts.into_iter().map(system).collect()
+    let mut systems = Vec::new();
+    for (info, count) in counts {
+        systems.push(NodeSystem {
+            os_image: info.os_image,
+            kernel: info.kernel_version,
+            container_runtime: info.container_runtime_version,
+            count,
+        });
+    }
+    systems
 }
 
-/// Up to 1.8 a Machine's `Ready` leaves its Node out. A Machine that is being deleted is never
-/// ready, so there only the Node's own conditions say anything.
+/// Returns the condition which says that the Machine or its Node is not ready.
 fn not_ready(machine: &Machine) -> Option<&Condition> {
     if !machine.has_node() {
         return None;
     }
-    let signs: &[&str] = if machine.is_deleting() {
+    // Up to 1.8 a Machine's `Ready` leaves its Node out. A Machine that is being deleted is never
+    // ready, so there only the Node's own condition says anything.
+    let names: &[&str] = if machine.is_deleting() {
         &[conditions::NODE_READY]
     } else {
         &[conditions::NODE_READY, conditions::NODE_HEALTHY, conditions::READY]
     };
-    let mut fresh = signs.iter().filter_map(|name| machine.fresh_condition(name));
+    let mut fresh = names.iter().filter_map(|name| machine.fresh_condition(name));
     fresh.find(|condition| !condition.is_true())
 }
 
+/// Returns the failures that the Machine, its bootstrap config and its infrastructure machine
+/// report, without those that only repeat another or `not_ready`.
 fn failing(machine: &Machine, not_ready: Option<&Condition>) -> Vec<Complaint> {
     let mut list = Complaints::default();
     for object in machine.provider_objects() {
@@ -66,24 +72,28 @@ fn failing(machine: &Machine, not_ready: Option<&Condition>) -> Vec<Complaint> {
     list.messages.extend(not_ready.map(Condition::text));
     // A Machine that is being deleted is not ready for that reason alone.
     if machine.is_deleting() {
-        let summaries = [conditions::READY, conditions::AVAILABLE];
-        let summaries = summaries.iter().filter_map(|name| machine.status.condition(name));
-        list.messages.extend(summaries.map(Condition::text));
+        for name in [conditions::READY, conditions::AVAILABLE] {
+            list.messages.extend(machine.status.condition(name).map(Condition::text));
+        }
     }
     list.add(|| machine.reference(), &machine.meta, &machine.status);
     list.complaints
 }
 
-/// Filled from the bottom up, so that the deepest object is the one that is quoted.
+/// Objects are added from the bottom up, so that the deepest one with a message is quoted.
 #[derive(Default)]
 struct Complaints {
     complaints: Vec<Complaint>,
+    /// The messages that need no repeating.
     messages: Vec<String>,
 }
 
 impl Complaints {
+    /// `object` is lazy so that a healthy Machine costs no allocation.
     fn add(&mut self, object: impl Fn() -> Reference, meta: &Meta, status: &Status) {
-        if let Some(failure) = status.failure.as_ref().filter(|it| !self.messages.contains(it)) {
+        if let Some(failure) = &status.failure
+            && !self.messages.contains(failure)
+        {
             self.messages.push(failure.clone());
             self.complaints.push(Complaint {
                 object: object(),
@@ -101,6 +111,7 @@ impl Complaints {
         }
     }
 
+    /// Whether `condition` is a summary that adds nothing to the messages so far.
     fn is_repeated_by(&self, condition: &Condition) -> bool {
         if !is_summary(condition) {
             return false;
@@ -118,12 +129,14 @@ fn complaint(object: Reference, condition: &Condition) -> Complaint {
     Complaint { object, text: condition.to_string(), since: condition.since }
 }
 
+/// Returns what the controller is doing to the Machine, if anything.
 fn activity(cx: Context, machine: &Machine) -> Option<Activity> {
     if machine.is_deleting() {
-        return Some(deletion::activity(machine));
+        return Some(deletion_stage::activity(machine));
     }
     if machine.is_updating_in_place() {
-        let updating = machine.status.condition(conditions::UPDATING).filter(|it| it.is_true());
+        let updating =
+            machine.status.condition(conditions::UPDATING).filter(|condition| condition.is_true());
         return Some(Activity {
             stage: MachineStage::UpdatingInPlace,
             since: updating.and_then(|condition| condition.since),

@@ -5,7 +5,7 @@
 use std::fmt;
 
 use crate::analysis::{Code, Finding, Remark};
-use crate::model::{Condition, Group, Machine, ProviderObject, Status};
+use crate::model::{Condition, Group, Machine, Status};
 use crate::rules::context::Context;
 use crate::rules::controllers::interface::Stop;
 use crate::rules::shared::inspection;
@@ -20,171 +20,186 @@ const MIRRORED: [&str; 3] = [
     conditions::INFRASTRUCTURE_READY,
 ];
 
-/// What an object says of its own trouble. Its words follow a sentence about the Machine.
-#[derive(Default)]
-pub struct Cause {
-    /// The objects below the Machine, down to the one that says it. Empty for the Machine itself.
-    pub chain: Vec<Reference>,
-    pub text: String,
-    /// Otherwise it tells of a step that is still open.
-    pub is_failure: bool,
-}
-
-/// `Busy` if a Machine is starting and none is stuck.
+/// Returns `Busy` if a Machine is starting and none is stuck.
 pub fn first_stop(cx: Context, group: &Group) -> Option<Stop> {
-    starting(group).next()?;
+    if !group.machines.iter().any(is_starting) {
+        return None;
+    }
     Some(blocker(cx, group).map_or(Stop::Busy, Stop::from))
 }
 
-/// For the first Machine that has failed, or else the oldest that is overdue.
+/// Describes the first starting Machine that has failed, or else the oldest that is overdue.
 pub fn blocker(cx: Context, group: &Group) -> Option<Finding> {
-    let failed = starting(group).find(|machine| failure(machine).is_some());
-    let late = || {
-        starting(group)
-            .filter(|machine| is_late(cx, machine))
-            .min_by_key(|machine| machine.seniority())
-    };
-    failed.or_else(late).map(|machine| not_ready(cx, group, machine))
+    for machine in &group.machines {
+        if is_starting(machine) && failure(machine).is_some() {
+            return Some(not_ready(cx, group, machine));
+        }
+    }
+    let late = group.machines.iter().filter(|machine| is_starting(machine) && is_late(cx, machine));
+    let oldest = late.min_by_key(|machine| machine.seniority())?;
+    Some(not_ready(cx, group, oldest))
 }
 
-fn starting(group: &Group) -> impl Iterator<Item = &Machine> {
-    group.machines.iter().filter(|it| !it.has_joined() && !it.is_deleting() && it.fault.is_none())
+fn is_starting(machine: &Machine) -> bool {
+    !machine.has_joined() && !machine.is_deleting() && machine.fault.is_none()
 }
 
+/// Whether the Machine is old enough that it should have come up.
 pub fn is_late(cx: Context, machine: &Machine) -> bool {
     cx.is_overdue(machine.meta.created) && !machine.is_unreported()
 }
 
+/// Describes a Machine that has not come up, with the cause and what to do.
 pub fn not_ready(cx: Context, group: &Group, machine: &Machine) -> Finding {
     let (state, since) = match machine.status.condition(conditions::READY) {
         Some(ready) if machine.has_node() => ("has not been ready", ready.since),
         _ if !machine.expects_node => ("has not been provisioned", machine.meta.created),
         _ => ("has had no Node", machine.meta.created),
     };
-    let (name, cause) = (machine.name(), cause(cx, machine));
-    let says = format!("{name} {state}{}{cause}.", cx.lasting(since));
-    let finding =
-        Finding::of_machine(Code::MachineNotReady, group, machine, says).keyed(machine.has_node());
-    let finding = finding.remarking(retries(machine)).since(since);
-    if machine.has_node() {
+    let cause = cause(cx, machine);
+    let message = format!("{} {state}{}{cause}.", machine.name(), cx.lasting(since));
+    let mut finding = Finding::of_machine(Code::MachineNotReady, group, machine, message)
+        .keyed(machine.has_node())
+        .since(since);
+    let retries = machine.failed_predecessors();
+    if retries > 0 {
+        finding = finding.remarking(Remark::Retry(retries));
+    }
+    if machine.has_node() || !is_safe_to_delete(group, machine) {
         return cause.leading_on(cx, machine, finding);
     }
-    if !has_failed_for_good(machine) || !can_be_spared(group, machine) {
-        return cause
-            .leading_on(cx, machine, finding)
-            .remarking(can_be_spared(group, machine).then_some(Remark::DeleteToRetry));
+    if !has_terminal_failure(machine) {
+        return cause.leading_on(cx, machine, finding).remarking(Remark::DeleteToRetry);
     }
-    let delete = cx.command("delete", &machine.reference(), &[]);
     finding
-        .showing(cause.apart_from(machine))
+        .showing(cause.text_without_name(machine))
         .quoting(&cause.text)
         .below(cause.chain)
         .remarking(Remark::NeverJoins)
-        .next(delete)
-}
-
-fn retries(machine: &Machine) -> Option<Remark> {
-    Some(machine.failed_predecessors()).filter(|count| *count > 0).map(Remark::Retry)
+        .next(cx.command("delete", &machine.reference(), &[]))
 }
 
 /// No provider goes on with a Machine after it has set `failureReason` or `failureMessage`.
-fn has_failed_for_good(machine: &Machine) -> bool {
+fn has_terminal_failure(machine: &Machine) -> bool {
     machine.status.failure.is_some()
         || machine.provider_objects().any(|object| object.status().failure.is_some())
 }
 
-/// Whether its owner makes another, and no etcd member hangs on it: it may have joined without
-/// getting a Node.
-fn can_be_spared(group: &Group, machine: &Machine) -> bool {
+/// Whether the Machine's owner makes another, and etcd does not depend on it. A control plane
+/// Machine may have joined etcd without getting a Node.
+fn is_safe_to_delete(group: &Group, machine: &Machine) -> bool {
+    let Some(owner) = group.owner() else { return false };
+    if !group.is_control_plane() || owner.status.is_uninitialized() {
+        return true;
+    }
     let mut others = group.machines.iter().filter(|other| other.name() != machine.name());
-    let is_first = group.owner().is_some_and(|owner| owner.status.is_uninitialized());
-    let is_safe = is_first || (others.clone().next().is_some() && others.all(Machine::is_ready));
-    group.owner().is_some() && (!group.is_control_plane() || is_safe)
+    others.clone().next().is_some() && others.all(Machine::is_ready)
 }
 
-/// Why a Machine is stuck. The deepest object that reports a failure knows best, and else the
-/// deepest that waits.
-pub fn cause(cx: Context, machine: &Machine) -> Cause {
-    let below = machine.infrastructure.found().map(|it| cx.cluster.below(it)).unwrap_or_default();
-    let deepest = |is_failure, says: fn(&Status) -> Option<String>| {
-        below.iter().rev().find_map(|it| {
-            Some(Cause { text: says(&it.object.status())?, chain: it.chain.clone(), is_failure })
-        })
+/// What an object says of its own trouble. It is displayed as the end of a sentence about the
+/// Machine.
+#[derive(Default)]
+pub struct RootCause {
+    /// The objects below the Machine, down to the one that reports the cause. This is empty if the
+    /// Machine reports it.
+    pub chain: Vec<Reference>,
+    pub text: String,
+    /// If this is false, the text is about a step that is still pending.
+    pub is_failure: bool,
+}
+
+/// Finds why a Machine is stuck. The deepest object that reports a failure knows best, and
+/// otherwise the deepest that waits.
+pub fn cause(cx: Context, machine: &Machine) -> RootCause {
+    let below = match machine.infrastructure.found() {
+        Some(infrastructure) => cx.cluster.below(infrastructure),
+        None => Default::default(),
     };
-    (deepest(true, |status| status.error.clone().or_else(|| failure_in(status, |_| true))))
-        .or_else(|| failure(machine))
-        .or_else(|| {
-            deepest(false, |status| {
-                open_step(status).filter(|it| !it.message.is_empty()).map(Condition::text)
-            })
-        })
-        .or_else(|| first_step_not_done(machine))
-        .unwrap_or_default()
-}
-
-/// A failure that the Machine or one of its objects reports. The object's own words come first.
-pub fn failure(machine: &Machine) -> Option<Cause> {
-    for object in machine.provider_objects() {
-        if let Some(text) = failure_in(&object.status(), |_| true) {
-            return Some(Cause { chain: vec![object.reference()], text, is_failure: true });
+    for child in below.iter().rev() {
+        let status = child.object.status();
+        if let Some(text) = status.error.clone().or(failure_in(&status, status.all_conditions())) {
+            return RootCause { chain: child.chain.clone(), text, is_failure: true };
         }
     }
-    let text =
-        failure_in(&machine.status, |condition| MIRRORED.contains(&condition.name.as_str()))?;
-    Some(Cause { chain: Vec::new(), text, is_failure: true })
-}
-
-fn failure_in(status: &Status, counts: impl Fn(&Condition) -> bool) -> Option<String> {
-    let failed = status
-        .all_conditions()
-        .filter(|condition| condition.tells_of_failure() && counts(condition));
-    // A summary only repeats the condition that it summarises.
-    status
-        .failure
-        .clone()
-        .or(failed.min_by_key(|condition| condition.name == conditions::READY).map(Condition::text))
-}
-
-fn first_step_not_done(machine: &Machine) -> Option<Cause> {
-    let of_provider = |it: &ProviderObject| {
-        Some(Cause {
-            text: open_step(&it.status())?.text(),
-            chain: vec![it.reference()],
-            is_failure: false,
-        })
-    };
-    if let Some(cause) = machine.provider_objects().find_map(of_provider) {
-        return Some(cause);
+    if let Some(cause) = failure(machine) {
+        return cause;
     }
-    let steps = MIRRORED.into_iter().chain([conditions::NODE_HEALTHY, conditions::READY]);
-    let step = steps
-        .filter_map(|name| machine.status.condition(name))
-        .find(|condition| !condition.is_true())?;
-    Some(Cause { chain: Vec::new(), text: step.to_string(), is_failure: false })
+    for child in below.iter().rev() {
+        if let Some(step) = pending_step(&child.object.status())
+            && !step.message.is_empty()
+        {
+            return RootCause { chain: child.chain.clone(), text: step.text(), is_failure: false };
+        }
+    }
+    for object in machine.provider_objects() {
+        if let Some(step) = pending_step(&object.status()) {
+            let chain = vec![object.reference()];
+            return RootCause { chain, text: step.text(), is_failure: false };
+        }
+    }
+    for name in MIRRORED.into_iter().chain([conditions::NODE_HEALTHY, conditions::READY]) {
+        if let Some(condition) = machine.status.condition(name)
+            && !condition.is_true()
+        {
+            return RootCause { chain: Vec::new(), text: condition.to_string(), is_failure: false };
+        }
+    }
+    RootCause::default()
 }
 
-/// What a provider's object that is not ready waits for.
-fn open_step(status: &Status) -> Option<&Condition> {
-    const NO_STEPS: [&str; 3] = [conditions::READY, conditions::PAUSED, conditions::DELETING];
-    let is_open = |it: &&Condition| {
-        it.is_false() && !it.message.is_empty() && !NO_STEPS.contains(&it.name.as_str())
-    };
-    let open = status.all_conditions().find(is_open);
+/// Returns a failure of the Machine's bootstrap config or infrastructure machine. Their own words
+/// are preferred to the Machine's copy.
+pub fn failure(machine: &Machine) -> Option<RootCause> {
+    for object in machine.provider_objects() {
+        let status = object.status();
+        if let Some(text) = failure_in(&status, status.all_conditions()) {
+            return Some(RootCause { chain: vec![object.reference()], text, is_failure: true });
+        }
+    }
+    let status = &machine.status;
+    let mirrored =
+        status.all_conditions().filter(|condition| MIRRORED.contains(&condition.name.as_str()));
+    let text = failure_in(status, mirrored)?;
+    Some(RootCause { chain: Vec::new(), text, is_failure: true })
+}
+
+/// Returns the terminal failure in `status`, or else one that a condition among `candidates`
+/// reports.
+fn failure_in<'a>(
+    status: &Status,
+    candidates: impl Iterator<Item = &'a Condition>,
+) -> Option<String> {
+    if let Some(failure) = &status.failure {
+        return Some(failure.clone());
+    }
+    let failed = candidates.filter(|condition| condition.tells_of_failure());
+    // `Ready` comes last, because it only repeats the condition that it summarises.
+    failed.min_by_key(|condition| condition.name == conditions::READY).map(Condition::text)
+}
+
+/// Returns the condition that says what a provider's object waits for, if it is not ready.
+fn pending_step(status: &Status) -> Option<&Condition> {
+    const NOT_STEPS: [&str; 3] = [conditions::READY, conditions::PAUSED, conditions::DELETING];
+    let pending = status.all_conditions().find(|condition| {
+        condition.is_false()
+            && !condition.message.is_empty()
+            && !NOT_STEPS.contains(&condition.name.as_str())
+    });
     match status.condition(conditions::READY) {
         Some(ready) if ready.is_true() => None,
-        Some(ready) => open.or(Some(ready)),
-        None if status.ready == Some(false) => open,
+        Some(ready) => pending.or(Some(ready)),
+        None if status.ready == Some(false) => pending,
         None => None,
     }
 }
 
-impl Cause {
-    /// Adds the place where the reader learns more: the object that has the cause, the Node, or the
-    /// Machine's own log.
+impl RootCause {
+    /// Adds the command by which the reader learns more. It leads to the object that has the cause,
+    /// to the Node, or to the Machine's own log.
     pub fn leading_on(self, cx: Context, machine: &Machine, finding: Finding) -> Finding {
-        let finding = finding.showing(self.apart_from(machine)).quoting(&self.text);
-        if let Some(root) = self.chain.last() {
-            return finding.next(cx.describe(root)).below(self.chain);
+        let finding = finding.showing(self.text_without_name(machine)).quoting(&self.text);
+        if let Some(deepest) = self.chain.last() {
+            return finding.next(cx.describe(deepest)).below(self.chain);
         }
         if machine.has_node() {
             return inspection::look_into(cx, machine, finding);
@@ -198,13 +213,13 @@ impl Cause {
         finding.next(cx.describe(&infrastructure.unwrap_or(machine.reference())))
     }
 
-    /// The same for the same trouble of another Machine.
-    pub fn apart_from(&self, machine: &Machine) -> String {
+    /// Without the Machine's name, the text is the same for all Machines with the same trouble.
+    pub fn text_without_name(&self, machine: &Machine) -> String {
         self.text.replace(machine.name(), "")
     }
 }
 
-impl fmt::Display for Cause {
+impl fmt::Display for RootCause {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.chain.last() {
             Some(object) => write!(f, ": {object} reports \"{}\"", self.text),

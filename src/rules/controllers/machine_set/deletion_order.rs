@@ -8,13 +8,15 @@ use crate::rules::context::Context;
 use crate::schema::release::{Behavior, Release};
 use crate::schema::{conditions, keys};
 
-const MARKED: f64 = 80.0;
+// The higher a Machine's priority, the sooner it is deleted.
+const ANNOTATED: f64 = 80.0;
 const UPDATING_IN_PLACE: f64 = 75.0;
 const UNHEALTHY: f64 = 50.0;
 const ANY_OTHER: f64 = 20.0;
 const TEN_DAYS_IN_SECONDS: f64 = 864_000.0;
 
-/// The lowest goes first: the highest priority, and among equals the first name.
+/// The Machine with the lowest rank is deleted first. That is the one with the highest priority,
+/// and among equals the first by name.
 pub fn rank<'a>(cx: Context, machine: &'a Machine, order: DeletionOrder) -> impl Ord + use<'a> {
     // No priority is negative, so their bits sort as they do.
     (Reverse(priority(cx, machine, order).to_bits()), machine.name())
@@ -25,7 +27,7 @@ fn priority(cx: Context, machine: &Machine, order: DeletionOrder) -> f64 {
     if machine.meta.is_annotated(keys::DELETE_MACHINE) {
         let outranks_health =
             release.has(Behavior::MarkOutranksHealth) || !matches!(order, DeletionOrder::Random);
-        return if outranks_health { MARKED } else { UNHEALTHY };
+        return if outranks_health { ANNOTATED } else { UNHEALTHY };
     }
     if machine.is_updating_in_place() {
         return UPDATING_IN_PLACE;
@@ -40,8 +42,8 @@ fn priority(cx: Context, machine: &Machine, order: DeletionOrder) -> f64 {
     }
 }
 
-/// It rises toward the priority of an unhealthy Machine, and in floating point reaches it at about
-/// 375 days. From then on age decides nothing. Upstream: `oldestDeletionOrder`.
+/// With age the priority rises toward that of an unhealthy Machine, and in floating point reaches
+/// it at about 375 days. From then on age decides nothing. Upstream: `oldestDeletionOrder`.
 fn by_age(cx: Context, machine: &Machine) -> f64 {
     let seconds = cx.elapsed(machine.meta.created).map_or(0.0, |age| age.as_secs_f64().max(0.0));
     UNHEALTHY * (1.0 - (-seconds / TEN_DAYS_IN_SECONDS).exp())

@@ -2,7 +2,7 @@
 //! `runPreflightChecks` in `machineset_preflight.go`.
 
 use crate::analysis::Key;
-use crate::model::{Condition, Group, MachineSet};
+use crate::model::{Condition, Group, MachineSet, Owner};
 use crate::rules::controllers::interface::Pass;
 use crate::rules::controllers::topology::pending;
 use crate::rules::shared::upgrading::{self, Endless};
@@ -10,26 +10,29 @@ use crate::schema::release::Behavior;
 use crate::schema::version::KubeVersion;
 use crate::schema::{conditions, keys};
 
-/// Spelt as in the annotation that skips them.
+/// The checks are spelt as in the annotation that skips them.
 #[derive(Clone, Copy, Debug, Hash)]
-pub enum Check {
+pub enum PreflightCheck {
     ControlPlaneIsStable,
     KubernetesVersionSkew,
     KubeadmVersionSkew,
     ControlPlaneVersionSkew,
 }
 
-pub struct Failure {
-    pub check: Check,
-    /// Of the group's version and the control plane's.
+pub struct PreflightFailure {
+    pub check: PreflightCheck,
+    /// The key of the workers' version and the control plane's.
     pub versions: Key,
+    /// A clause that says why the check fails.
     pub why: String,
     /// The group only awaits its turn in an upgrade.
     pub passes_in_time: bool,
+    /// The command to suggest.
     pub next: String,
 }
 
-pub fn failure(pass: Pass) -> Option<Failure> {
+/// Returns the first check that fails.
+pub fn failure(pass: Pass) -> Option<PreflightFailure> {
     let Pass { cx, group, .. } = pass;
     if !cx.core_release().has(Behavior::MachineSetPreflightByDefault)
         && reported_failure(group).is_none()
@@ -37,160 +40,164 @@ pub fn failure(pass: Pass) -> Option<Failure> {
         return None;
     }
     let control_plane = cx.cluster.control_plane()?;
-    // The controller checks nothing beside a control plane without `spec.version`.
+    // The controller checks nothing if the control plane has no `spec.version`.
     if control_plane.service().version_field != "version" {
         return None;
     }
     let server = KubeVersion::new(control_plane.desired_version()?)?;
-    let own = group.desired_version().and_then(KubeVersion::new);
-    let (skipped, versions) = (skipped_checks(pass), Key::of((own, server)));
-    let runs = |check: Check| {
-        !skipped.split(',').any(|name| ["All", &format!("{check:?}")].contains(&name.trim()))
-    };
+    let worker = group.desired_version().and_then(KubeVersion::new);
+    let versions = Key::of((worker, server));
+    let skipped = skipped_checks(pass);
+    // A topology that has yet to reach the group will bring it along, or has a blocker of its own.
+    let passes_in_time = pass.awaits_topology;
 
-    if let Some(own) = own {
-        let failed = [
-            (Check::KubernetesVersionSkew, kubernetes_version_skew(own, server)),
-            (Check::KubeadmVersionSkew, kubeadm_version_skew(group, own, server)),
-            (Check::ControlPlaneVersionSkew, control_plane_version_skew(pass, own, server)),
-        ];
-        if let Some((check, Some(why))) =
-            failed.into_iter().find(|(check, why)| why.is_some() && runs(*check))
-        {
-            // The topology will bring the group along, or has a blocker of its own.
-            let next = cx.edit(&group.reference);
-            return Some(Failure {
-                check,
-                versions,
-                why,
-                passes_in_time: pass.awaits_topology,
-                next,
-            });
+    if let Some(worker) = worker {
+        for (check, problem) in [
+            (PreflightCheck::KubernetesVersionSkew, kubernetes_version_skew(worker, server)),
+            (PreflightCheck::KubeadmVersionSkew, kubeadm_version_skew(group, worker, server)),
+            (PreflightCheck::ControlPlaneVersionSkew, topology_version_skew(pass, worker, server)),
+        ] {
+            if let Some(why) = problem
+                && !check.is_in(&skipped)
+            {
+                let next = cx.edit(&group.reference);
+                return Some(PreflightFailure { check, versions, why, passes_in_time, next });
+            }
         }
     }
-    if !runs(Check::ControlPlaneIsStable) || is_stable(pass, control_plane) {
+
+    let check = PreflightCheck::ControlPlaneIsStable;
+    if check.is_in(&skipped) || is_stable(pass, control_plane) {
         return None;
     }
-    let (why, passes_in_time, next) = match never_stable(pass, control_plane, &skipped) {
-        Some((why, next)) => (
-            format!("its preflight check ControlPlaneIsStable cannot pass. {why}"),
-            pass.awaits_topology,
-            next,
-        ),
-        None => (
-            "it waits for the control plane to be stable".to_owned(),
-            true,
-            cx.describe(&control_plane.reference),
-        ),
-    };
-    Some(Failure { check: Check::ControlPlaneIsStable, versions, why, passes_in_time, next })
+    if let Some((cause, next)) = never_stable(pass, control_plane, &skipped) {
+        let why = format!("its preflight check ControlPlaneIsStable cannot pass. {cause}");
+        return Some(PreflightFailure { check, versions, why, passes_in_time, next });
+    }
+    Some(PreflightFailure {
+        check,
+        versions,
+        why: "it waits for the control plane to be stable".to_owned(),
+        passes_in_time: true,
+        next: cx.describe(&control_plane.reference),
+    })
 }
 
-/// Before 1.9 the checks are behind a feature gate, and only a failed one shows that it is on.
+impl PreflightCheck {
+    /// `skipped` is the value of the annotation that skips checks.
+    fn is_in(self, skipped: &str) -> bool {
+        let own_name = format!("{self:?}");
+        skipped.split(',').map(str::trim).any(|name| name == "All" || name == own_name)
+    }
+}
+
+/// Returns a condition in which the controller reports a failed check. Before 1.9 the checks are
+/// behind a feature gate, and only this shows that the gate is on.
 pub fn reported_failure(group: &Group) -> Option<&Condition> {
-    let sets = group.sets.iter().chain(group.owner());
-    let names = [conditions::SCALING_UP, conditions::MACHINES_CREATED];
-    sets.flat_map(|set| names.map(|name| set.fresh_condition(name)))
-        .flatten()
-        .find(|it| it.tells_of_preflight_check())
+    for object in group.sets.iter().chain(group.owner()) {
+        for name in [conditions::SCALING_UP, conditions::MACHINES_CREATED] {
+            if let Some(condition) = object.fresh_condition(name)
+                && condition.tells_of_preflight_check()
+            {
+                return Some(condition);
+            }
+        }
+    }
+    None
 }
 
 /// Upstream: `controlPlaneStablePreflightCheck`.
-fn is_stable(Pass { cx, group, .. }: Pass, control_plane: &Group) -> bool {
-    let is_pending = control_plane
-        .owner()
-        .is_some_and(|owner| pending::version(cx, owner, cx.core_release()).is_some());
-    let is_provisioning =
-        upgrading::is_provisioning(cx, control_plane) || hides_its_version(group, control_plane);
-    !is_pending && !is_provisioning && !upgrading::is_under_way(cx, control_plane)
+fn is_stable(pass: Pass, control_plane: &Group) -> bool {
+    let Pass { cx, group, .. } = pass;
+    if let Some(owner) = control_plane.owner()
+        && pending::version(cx, owner, cx.core_release()).is_some()
+    {
+        return false;
+    }
+    !upgrading::is_provisioning(cx, control_plane)
+        && !waits_for_status_version(group, control_plane)
+        && !upgrading::is_under_way(cx, control_plane)
 }
 
-/// Whether a provider's control plane is up and has no version in its status, and the group says
-/// that it waits.
-fn hides_its_version(group: &Group, control_plane: &Group) -> bool {
-    let Some(status) = control_plane.owner().map(|owner| &owner.status) else { return false };
+/// Whether the group reports a failed check while a provider's control plane is up but has no
+/// version in its status. The controller takes such a control plane to be provisioning.
+fn waits_for_status_version(group: &Group, control_plane: &Group) -> bool {
+    let Some(owner) = control_plane.owner() else { return false };
+    let status = &owner.status;
     control_plane.controller.is_providers()
-        && [status.ready, status.control_plane_initialized].contains(&Some(true))
+        && (status.ready == Some(true) || status.control_plane_initialized == Some(true))
         && status.version.is_none()
         && status.versions.is_empty()
         && reported_failure(group).is_some()
 }
 
-/// Why no wait will make the control plane stable, and the next step.
-fn never_stable(
-    Pass { cx, group, .. }: Pass,
-    control_plane: &Group,
-    skipped: &str,
-) -> Option<(String, String)> {
+/// If waiting will not make the control plane stable, returns why, and the command to suggest.
+fn never_stable(pass: Pass, control_plane: &Group, skipped: &str) -> Option<(String, String)> {
+    let Pass { cx, group, .. } = pass;
     if let Some(endless) = Endless::of(cx, control_plane) {
         return Some((endless.to_string(), endless.next(cx)));
     }
-    if !hides_its_version(group, control_plane) || !cx.is_overdue(reported_failure(group)?.since) {
+    if !waits_for_status_version(group, control_plane)
+        || !cx.is_overdue(reported_failure(group)?.since)
+    {
         return None;
     }
     let why = format!(
-        "{} is up, but counts as provisioning while it writes no status.version. Upgrade its provider, or skip that check",
+        "{} is up, but counts as provisioning while it writes no status.version. Upgrade its \
+         provider, or skip that check",
         control_plane.reference
     );
-    let checks: Vec<&str> =
-        [skipped, "ControlPlaneIsStable"].into_iter().filter(|list| !list.is_empty()).collect();
-    let annotation = format!("{}={}", keys::SKIP_PREFLIGHT, checks.join(","));
+    let comma = if skipped.is_empty() { "" } else { "," };
+    let annotation = format!("{}={skipped}{comma}ControlPlaneIsStable", keys::SKIP_PREFLIGHT);
     Some((why, cx.command("annotate", &group.reference, &["--overwrite", &annotation])))
 }
 
 /// Upstream: `kubernetesVersionPreflightCheck`.
-fn kubernetes_version_skew(own: KubeVersion, server: KubeVersion) -> Option<String> {
-    if own.minor <= server.minor && !own.minor.is_too_old_for(server.minor) {
+fn kubernetes_version_skew(worker: KubeVersion, server: KubeVersion) -> Option<String> {
+    if worker.minor <= server.minor && !worker.minor.is_too_old_for(server.minor) {
         return None;
     }
     Some(format!(
-        "{own} beside a {server} control plane breaks the skew policy (preflight check KubernetesVersionSkew). Change the \
-         version"
+        "{worker} beside a {server} control plane breaks the skew policy (preflight check \
+         KubernetesVersionSkew). Change the version"
     ))
 }
 
 /// Upstream: `kubeadmVersionPreflightCheck`.
-fn kubeadm_version_skew(group: &Group, own: KubeVersion, server: KubeVersion) -> Option<String> {
-    if own.minor == server.minor || !group.joins_with_kubeadm() {
+fn kubeadm_version_skew(group: &Group, worker: KubeVersion, server: KubeVersion) -> Option<String> {
+    if worker.minor == server.minor || !group.joins_with_kubeadm() {
         return None;
     }
     Some(format!(
-        "the skew of {own} beside a {server} control plane is legal, but kubeadm cannot join until the group is upgraded \
-         to {} (preflight check KubeadmVersionSkew)",
+        "the skew of {worker} beside a {server} control plane is legal, but kubeadm cannot join \
+         until the group is upgraded to {} (preflight check KubeadmVersionSkew)",
         server.minor
     ))
 }
 
 /// Upstream: `controlPlaneVersionPreflightCheck`.
-fn control_plane_version_skew(
-    Pass { cx, .. }: Pass,
-    own: KubeVersion,
-    server: KubeVersion,
-) -> Option<String> {
-    if own.text == server.text
-        || cx.cluster.topology().is_none()
-        || !cx.core_release().has(Behavior::TopologyPreflight)
+fn topology_version_skew(pass: Pass, worker: KubeVersion, server: KubeVersion) -> Option<String> {
+    if worker.text == server.text
+        || pass.cx.cluster.topology().is_none()
+        || !pass.cx.core_release().has(Behavior::TopologyPreflight)
     {
         return None;
     }
     Some(format!(
-        "with a topology, {own} beside a {server} control plane must be the same (preflight check ControlPlaneVersionSkew)"
+        "with a topology, {worker} beside a {server} control plane must be the same (preflight \
+         check ControlPlaneVersionSkew)"
     ))
 }
 
-/// Upstream: `skippedPreflightChecks`.
-fn skipped_checks(Pass { cx, group, owner, .. }: Pass) -> String {
+/// Returns the comma-separated names of the checks to skip. Upstream: `skippedPreflightChecks`.
+fn skipped_checks(pass: Pass) -> String {
+    let Pass { cx, group, owner, .. } = pass;
     // The controller reads the MachineSet, which gets its MachineDeployment's annotations and may
     // have its own.
-    let is_current = |set: &&MachineSet| {
-        set.meta.annotation(keys::REVISION) == owner.meta.annotation(keys::REVISION)
-            && set.spec.version() == owner.spec.version()
-            && set.spec.templates().eq(owner.spec.templates())
-    };
-    let mut holders = [owner].into_iter().chain(group.sets.iter().filter(is_current));
-    if let Some(list) = holders
-        .find_map(|it| it.meta.annotation(keys::SKIP_PREFLIGHT))
-        .filter(|list| !list.is_empty())
+    let current_sets = group.sets.iter().filter(|set| is_current(set, owner));
+    let mut objects = [owner].into_iter().chain(current_sets);
+    if let Some(list) = objects.find_map(|object| object.meta.annotation(keys::SKIP_PREFLIGHT))
+        && !list.is_empty()
     {
         return list.to_owned();
     }
@@ -201,4 +208,10 @@ fn skipped_checks(Pass { cx, group, owner, .. }: Pass) -> String {
         return template.meta.annotation(keys::SKIP_PREFLIGHT).unwrap_or_default().to_owned();
     }
     String::new()
+}
+
+fn is_current(set: &MachineSet, deployment: &Owner) -> bool {
+    set.meta.annotation(keys::REVISION) == deployment.meta.annotation(keys::REVISION)
+        && set.spec.version() == deployment.spec.version()
+        && set.spec.templates().eq(deployment.spec.templates())
 }

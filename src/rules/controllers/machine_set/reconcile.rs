@@ -1,65 +1,74 @@
-//! What holds up a MachineSet. Upstream: `Reconcile` and `syncReplicas` in
+//! What stops the MachineSet controller. Upstream: `Reconcile` and `syncReplicas` in
 //! `machineset_controller.go`.
 
-use super::preflight::{self, Failure};
+use std::ops::ControlFlow;
+
+use super::preflight::{self, PreflightFailure};
 use crate::analysis::{Code, Finding};
-use crate::model::Machine;
-use crate::rules::controllers::interface::{Assessed, Pass, Stop};
+use crate::rules::controllers::interface::{Assessed, Pass, Stop, stop_if};
 use crate::rules::controllers::machine::{deletion, in_place, startup};
 use crate::rules::coverage::members;
-use crate::rules::shared::missing_template;
+use crate::rules::shared::{missing_template, owner_deleting};
 use crate::schema::conditions;
 
-/// Machines start and go side by side here, so one that is moving hides no other.
-pub fn first_stop(pass: Pass, assessed: Assessed) -> Option<Stop> {
+pub fn run(pass: Pass, assessed: Assessed) -> ControlFlow<Stop> {
     let Pass { cx, group, .. } = pass;
-    let blocker = (missing_template(pass, assessed))
-        .or_else(|| failed_preflight(pass, assessed))
-        .or_else(|| assessed.remediation_blocker.cloned())
-        .or_else(|| startup::blocker(cx, group))
-        .or_else(|| unavailable(pass, assessed))
-        .or_else(|| deletion::blocker(cx, group));
-    blocker.map(Stop::from).or_else(|| in_place::first_stop(cx, group))
+    stop_if(owner_deleting::stop(pass, assessed))?;
+    if needs_machine(pass, assessed) {
+        stop_if(missing_template::blocker(pass))?;
+    }
+    stop_if(preflight_blocker(pass, assessed))?;
+    stop_if(assessed.remediation_blocker.cloned())?;
+    // A MachineSet starts and deletes Machines in parallel, so only one that is stuck counts here.
+    stop_if(startup::blocker(cx, group))?;
+    stop_if(new_machine_not_ready(pass, assessed))?;
+    stop_if(deletion::blocker(cx, group))?;
+    stop_if(in_place::first_stop(cx, group))
 }
 
 /// Whether the group has to make a Machine before its work is done.
-fn needs_machine(Pass { cx, group, .. }: Pass, assessed: Assessed) -> bool {
+fn needs_machine(pass: Pass, assessed: Assessed) -> bool {
+    let Pass { cx, group, .. } = pass;
+    let desired = group.desired_replicas().unwrap_or(0);
     if group.assumed().is_some() {
-        return group.size() - assessed.waiting_count() < group.desired_replicas().unwrap_or(0);
+        return group.size() - assessed.waiting_count() < desired;
     }
-    let staying = assessed
-        .machines()
-        .filter(|(it, analysis)| !it.is_deleting() && !analysis.judgement.needs_replacement())
-        .count();
-    staying < group.desired_replicas().unwrap_or(0) && !members::lacks_machines(cx, group)
+    let mut staying = 0;
+    for (machine, analysis) in assessed.machines() {
+        if !machine.is_deleting() && !analysis.judgement.needs_replacement() {
+            staying += 1;
+        }
+    }
+    staying < desired && !members::lacks_machines(cx, group)
 }
 
-fn missing_template(pass: Pass, assessed: Assessed) -> Option<Finding> {
-    if needs_machine(pass, assessed) { missing_template::blocker(pass) } else { None }
-}
-
-pub(super) fn due_preflight_failure(pass: Pass, assessed: Assessed) -> Option<Failure> {
+/// Returns the preflight check that keeps the MachineSet from making its next Machine.
+pub fn preflight_failure(pass: Pass, assessed: Assessed) -> Option<PreflightFailure> {
     let group = pass.group;
-    // Having made as many Machines as it may at once, it waits for them and not for a check.
+    // Once the group has as many Machines as its surge allows, it waits for those and not for a
+    // check.
     let has_room = group.size() < group.desired_replicas()? + group.surge().max(1);
-    if has_room && needs_machine(pass, assessed) { preflight::failure(pass) } else { None }
+    if !has_room || !needs_machine(pass, assessed) {
+        return None;
+    }
+    preflight::failure(pass)
 }
 
-fn failed_preflight(pass: Pass, assessed: Assessed) -> Option<Finding> {
+fn preflight_blocker(pass: Pass, assessed: Assessed) -> Option<Finding> {
     let Pass { group, owner, .. } = pass;
-    let failure =
-        due_preflight_failure(pass, assessed).filter(|failure| !failure.passes_in_time)?;
-    let (present, desired) = (group.size(), group.desired_replicas()?);
-    let state = match present < desired {
-        true => format!("has {present} of {desired} Machines and cannot add one"),
-        false => "cannot replace its Machines".to_owned(),
+    let failure = preflight_failure(pass, assessed)?;
+    if failure.passes_in_time {
+        return None;
+    }
+    let present = group.size();
+    let desired = group.desired_replicas()?;
+    let state = if present < desired {
+        format!("has {present} of {desired} Machines and cannot add one")
+    } else {
+        "cannot replace its Machines".to_owned()
     };
-    let finding = Finding::of_group(
-        Code::Preflight,
-        group,
-        format!("{} {state}: {}.", group.reference, failure.why),
-    );
-    let finding = finding
+    let message = format!("{} {state}: {}.", group.reference, failure.why);
+    let finding = Finding::of_group(Code::Preflight, group, message)
         .keyed(failure.check)
         .showing(failure.versions)
         .extent(desired.saturating_sub(present));
@@ -67,17 +76,19 @@ fn failed_preflight(pass: Pass, assessed: Assessed) -> Option<Finding> {
     Some(finding.advising_edit_of(&owner.meta).since(since).next(failure.next))
 }
 
-/// A new Machine that has a Node and is not ready uses up a rollout's budget as one without does.
-fn unavailable(Pass { cx, group, .. }: Pass, assessed: Assessed) -> Option<Finding> {
+/// A new Machine that has a Node but is not ready blocks a rollout just as one without a Node does.
+fn new_machine_not_ready(pass: Pass, assessed: Assessed) -> Option<Finding> {
     if !assessed.is_rolling() {
         return None;
     }
-    let is_long_unready = |machine: &Machine| {
+    for (machine, analysis) in assessed.machines() {
+        if analysis.is_outdated() || machine.is_deleting() || !machine.has_node() {
+            continue;
+        }
         let since = machine.status.condition(conditions::READY).and_then(|ready| ready.since);
-        machine.has_node() && !machine.is_deleting() && !machine.is_ready() && cx.is_overdue(since)
-    };
-    let (machine, _) = assessed
-        .machines()
-        .find(|(it, analysis)| !analysis.is_outdated() && is_long_unready(it))?;
-    Some(startup::not_ready(cx, group, machine))
+        if !machine.is_ready() && pass.cx.is_overdue(since) {
+            return Some(startup::not_ready(pass.cx, pass.group, machine));
+        }
+    }
+    None
 }

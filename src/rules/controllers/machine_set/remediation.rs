@@ -15,57 +15,66 @@ pub fn decide<'a>(pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediat
     if unhealthy.is_empty() {
         return Remediation { decisions: Vec::new(), blocker: None };
     }
-    // Upstream: `sortMachinesToRemediate`.
-    let favours_annotated = pass.cx.core_release().has(Behavior::RemediatesAnnotatedFirst);
-    unhealthy.sort_by_key(|Unhealthy { machine, .. }| {
-        (
-            !(favours_annotated && machine.meta.is_annotated(keys::REMEDIATE_MACHINE)),
-            Reverse(machine.meta.created),
-            machine.name(),
-        )
-    });
+    unhealthy.sort_by_key(|candidate| rank(pass, candidate.machine));
     let failure = preflight::failure(pass);
-    let preflight = failure
-        .as_ref()
-        .map(|it| Hold::Preflight { why: it.why.clone(), passes_in_time: it.passes_in_time });
     let mut free_slots = free_slots(pass);
-    let mut hold = |machine: &Machine| {
-        if let Some(pause) =
-            remediation::pause(pass.cx, pass.group.set_of(machine).unwrap_or(pass.owner))
-        {
-            return Some(pause);
-        }
-        if is_in_old_set(pass, machine) {
-            return Some(if pass.owner.spec.rolls_on_delete() {
-                Hold::OldSetOnDelete
-            } else {
-                Hold::OldSet
-            });
-        }
-        if free_slots == 0 {
-            return pass.owner.spec.remediation.max_in_flight.clone().map(Hold::MaxInFlight);
-        }
-        free_slots -= 1;
-        preflight.clone()
-    };
-    let decisions: Vec<_> = unhealthy.into_iter().map(|it| (it, hold(it.machine))).collect();
-    let blocker = remediation::blocker(pass.group, &decisions)
-        .zip(failure)
-        .map(|((.., finding), it)| finding.next(it.next));
-    Remediation { blocker, decisions }
+    let mut decisions = Vec::new();
+    for candidate in unhealthy {
+        let hold = if let Some(hold) = hold_by_set(pass, candidate.machine) {
+            Some(hold)
+        } else if free_slots == 0 {
+            pass.owner.spec.remediation.max_in_flight.clone().map(Hold::MaxInFlight)
+        } else {
+            free_slots -= 1;
+            failure.as_ref().map(|failure| Hold::Preflight {
+                why: failure.why.clone(),
+                passes_in_time: failure.passes_in_time,
+            })
+        };
+        decisions.push((candidate, hold));
+    }
+    let mut blocker = None;
+    if let Some(failure) = failure
+        && let Some((.., finding)) = remediation::blocker(pass.group, &decisions)
+    {
+        blocker = Some(finding.next(failure.next));
+    }
+    Remediation { decisions, blocker }
+}
+
+/// The Machine with the lowest rank is remediated first. Upstream: `sortMachinesToRemediate`.
+fn rank<'a>(pass: Pass, machine: &'a Machine) -> impl Ord + use<'a> {
+    let is_annotated = pass.cx.core_release().has(Behavior::RemediatesAnnotatedFirst)
+        && machine.meta.is_annotated(keys::REMEDIATE_MACHINE);
+    (!is_annotated, Reverse(machine.meta.created), machine.name())
+}
+
+/// A MachineSet that is paused or old remediates none of its Machines.
+fn hold_by_set(pass: Pass, machine: &Machine) -> Option<Hold> {
+    let set = pass.group.set_of(machine).unwrap_or(pass.owner);
+    if let Some(pause) = remediation::pause(pass.cx, set) {
+        return Some(pause);
+    }
+    if !is_in_old_set(pass, machine) {
+        return None;
+    }
+    Some(if pass.owner.spec.rolls_on_delete() { Hold::OldSetOnDelete } else { Hold::OldSet })
 }
 
 /// Upstream: `isCurrentMachineSet`.
-fn is_in_old_set(Pass { group, owner, .. }: Pass, machine: &Machine) -> bool {
-    group.set_of(machine).is_some_and(|set| {
-        set.meta.annotation(keys::REVISION) != owner.meta.annotation(keys::REVISION)
-    })
+fn is_in_old_set(pass: Pass, machine: &Machine) -> bool {
+    let Some(set) = pass.group.set_of(machine) else { return false };
+    set.meta.annotation(keys::REVISION) != pass.owner.meta.annotation(keys::REVISION)
 }
 
-fn free_slots(pass @ Pass { group, owner, .. }: Pass) -> usize {
-    let Some(most) = &owner.spec.remediation.max_in_flight else { return usize::MAX };
-    let is_in_flight =
-        |machine: &&Machine| machine.is_being_remediated() && !is_in_old_set(pass, machine);
-    most.rounded_up(group.desired_replicas().unwrap_or(1))
-        .saturating_sub(group.machines.iter().filter(is_in_flight).count())
+/// Returns how many more remediations `maxInFlight` allows.
+fn free_slots(pass: Pass) -> usize {
+    let Pass { group, owner, .. } = pass;
+    let Some(max_in_flight) = &owner.spec.remediation.max_in_flight else { return usize::MAX };
+    let in_flight = group
+        .machines
+        .iter()
+        .filter(|machine| machine.is_being_remediated() && !is_in_old_set(pass, machine))
+        .count();
+    max_in_flight.rounded_up(group.desired_replicas().unwrap_or(1)).saturating_sub(in_flight)
 }

@@ -4,7 +4,7 @@
 pub mod pools;
 pub mod status;
 
-use super::interface::{FieldRole, GroupController, Pass, Remediation, Unhealthy};
+use super::interface::{ControllerTable, FieldRole, GroupController, Pass, Remediation, Unhealthy};
 use crate::analysis::{Doubt, Hold, Judgement, Note, Reason, ReasonCode, Trigger};
 use crate::model::{Condition, Group, Machine, ProviderObject};
 use crate::rules::context::Context;
@@ -15,40 +15,48 @@ use crate::schema::providers::ProviderBehavior;
 use crate::schema::references::Reference;
 use crate::tree::path::Path;
 
+/// A control plane, or another owner, of which only Cluster API's contract is known.
 pub struct OtherControlPlane;
 
 impl GroupController for OtherControlPlane {
+    fn table(&self) -> &'static ControllerTable {
+        &ControllerTable {
+            field_roles: &[
+                ("metadata", FieldRole::Setting),
+                ("spec.replicas", FieldRole::Replicas),
+                ("spec.version", FieldRole::Compared(ReasonCode::Version)),
+                ("spec.machineTemplate.metadata", FieldRole::Propagated),
+            ],
+            other_fields: FieldRole::Unknown,
+            scale_down: None,
+        }
+    }
+
     fn is_recomputed(&self) -> bool {
         false
     }
 
-    fn up_to_date(&self, Pass { cx, group, owner, .. }: Pass) -> Vec<Judgement> {
-        let installed = group.provider().map(|provider| cx.installed(provider));
-        if let Some(installed) = installed.filter(|it| it.may_have(ProviderBehavior::KnownRules)) {
-            let doubt = Doubt::ProviderReleasesDisagree(installed.name, installed.releases);
-            return vec![Judgement::unknown(doubt); group.machines.len()];
+    fn up_to_date(&self, pass: Pass) -> Vec<Judgement> {
+        let Pass { cx, group, owner, .. } = pass;
+        if let Some(provider) = group.provider() {
+            let installed = cx.installed(provider);
+            if installed.may_have(ProviderBehavior::KnownRules) {
+                let doubt = Doubt::ProviderReleasesDisagree(installed.name, installed.releases);
+                return vec![Judgement::unknown(doubt); group.machines.len()];
+            }
         }
         let template = owner.named_template();
-        let judge = |machine: &Machine| {
-            let condition = if owner.is_stale() {
+        let mut judgements = Vec::new();
+        for machine in &group.machines {
+            let up_to_date = if owner.is_stale() {
                 None
             } else {
                 machine.fresh_condition(conditions::UP_TO_DATE)
             };
             let note = Note::of_differences(template_differences(cx, template.as_ref(), machine));
-            Judgement { note, ..provider_decides(group, machine, condition) }
-        };
-        group.machines.iter().map(judge).collect()
-    }
-
-    fn field_role(&self, field: &Path) -> FieldRole {
-        const ROLES: [(&str, FieldRole); 4] = [
-            ("metadata", FieldRole::Setting),
-            ("spec.replicas", FieldRole::Replicas),
-            ("spec.version", FieldRole::Compared(ReasonCode::Version)),
-            ("spec.machineTemplate.metadata", FieldRole::Propagated),
-        ];
-        FieldRole::look_up(&ROLES, field).unwrap_or(FieldRole::Unknown)
+            judgements.push(Judgement { note, ..provider_decides(group, machine, up_to_date) });
+        }
+        judgements
     }
 
     fn remediation<'a>(&self, _: Pass<'a>, unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
@@ -56,20 +64,36 @@ impl GroupController for OtherControlPlane {
     }
 }
 
-/// How the template that the Machine was made from differs from the one that is `wanted`.
-fn template_differences(cx: Context, wanted: Option<&Reference>, machine: &Machine) -> Vec<Path> {
-    let made_from = machine.infrastructure.found().and_then(ProviderObject::cloned_from);
-    let (Some(made_from), Some(wanted)) = (&made_from, wanted) else { return Vec::new() };
-    if made_from == wanted {
+/// Returns the fields in which the Machine's infrastructure template differs from `desired`.
+fn template_differences(cx: Context, desired: Option<&Reference>, machine: &Machine) -> Vec<Path> {
+    let cloned_from = machine.infrastructure.found().and_then(ProviderObject::cloned_from);
+    let (Some(cloned_from), Some(desired)) = (&cloned_from, desired) else { return Vec::new() };
+    if cloned_from == desired {
         return Vec::new();
     }
     let code = ReasonCode::InfrastructureTemplate;
-    rotation::reason(cx, code, "infrastructureRef", [made_from, wanted]).paths().collect()
+    rotation::reason(cx, code, "infrastructureRef", [cloned_from, desired]).paths().collect()
 }
 
-pub struct MachinePool;
+pub struct MachinePoolController;
 
-impl GroupController for MachinePool {
+impl GroupController for MachinePoolController {
+    fn table(&self) -> &'static ControllerTable {
+        &ControllerTable {
+            field_roles: &[
+                ("spec.replicas", FieldRole::Replicas),
+                ("spec.failureDomains", FieldRole::Unknown),
+                ("spec.template.spec.version", FieldRole::Compared(ReasonCode::Version)),
+                ("spec.template.spec.bootstrap", FieldRole::Unknown),
+                ("spec.template.spec.infrastructureRef", FieldRole::Unknown),
+                ("spec.template.spec.failureDomain", FieldRole::Unknown),
+                ("spec.template", FieldRole::Propagated),
+            ],
+            other_fields: FieldRole::Setting,
+            scale_down: None,
+        }
+    }
+
     fn is_recomputed(&self) -> bool {
         false
     }
@@ -78,7 +102,7 @@ impl GroupController for MachinePool {
         let refreshed = pools::with_refreshes(pass, Judgement::default());
         let mut judgements = Vec::new();
         for machine in &pass.group.machines {
-            let mut judgement = in_pool(pass, machine);
+            let mut judgement = judge_pool_machine(pass, machine);
             for reason in &refreshed.reasons {
                 if judgement.reason(reason.code()).is_none() {
                     judgement = judgement.and(Judgement::outdated(Reason::clone(reason)));
@@ -88,54 +112,48 @@ impl GroupController for MachinePool {
         }
         judgements
     }
-
-    fn field_role(&self, field: &Path) -> FieldRole {
-        const ROLES: [(&str, FieldRole); 7] = [
-            ("spec.replicas", FieldRole::Replicas),
-            ("spec.failureDomains", FieldRole::Unknown),
-            ("spec.template.spec.version", FieldRole::Compared(ReasonCode::Version)),
-            ("spec.template.spec.bootstrap", FieldRole::Unknown),
-            ("spec.template.spec.infrastructureRef", FieldRole::Unknown),
-            ("spec.template.spec.failureDomain", FieldRole::Unknown),
-            ("spec.template", FieldRole::Propagated),
-        ];
-        FieldRole::look_up(&ROLES, field).unwrap_or(FieldRole::Setting)
-    }
 }
 
-/// A pool's Machines always report that they are up to date, which says nothing.
-fn in_pool(pass @ Pass { group, .. }: Pass, machine: &Machine) -> Judgement {
-    let goal = status::goal(pass);
-    let versions = machine.running_version().zip(goal.as_deref());
-    if let Some((has, wanted)) =
-        versions.filter(|(has, wanted)| status::proves_outdated(group, has, wanted))
+/// A pool's Machines always report `UpToDate=True`, so that condition is ignored.
+fn judge_pool_machine(pass: Pass, machine: &Machine) -> Judgement {
+    if let Some(running) = machine.running_version()
+        && let Some(target) = status::target_version(pass)
+        && status::proves_outdated(pass.group, running, &target)
     {
-        return Judgement::outdated(differs(Some(has), Some(wanted)));
+        return Judgement::outdated(differs(Some(running), Some(&target)));
     }
-    let own_verdict =
-        machine.infrastructure.found().and_then(|it| Some((it, it.status().latest_model_applied?)));
-    match own_verdict {
-        Some((_, true)) => Judgement::default(),
-        Some((infrastructure, false)) => {
-            Judgement::outdated(Reason::bare(Trigger::OldModel(infrastructure.reference())))
+    if let Some(infrastructure) = machine.infrastructure.found()
+        && let Some(has_latest_model) = infrastructure.status().latest_model_applied
+    {
+        if has_latest_model {
+            return Judgement::default();
         }
-        None => provider_decides(group, machine, None),
+        return Judgement::outdated(Reason::bare(Trigger::OldModel(infrastructure.reference())));
     }
+    provider_decides(pass.group, machine, None)
 }
 
+/// Returns an unknown verdict, with what the Machine's version and `condition` show all the same.
 pub fn provider_decides(
     group: &Group,
     machine: &Machine,
     condition: Option<&Condition>,
 ) -> Judgement {
-    // An update in place need not rewrite a Machine's version, and without a kubelet nothing else
-    // shows it.
-    let running = machine.running_version().or(machine.version().filter(|_| machine.expects_node));
-    let versions = running.zip(group.desired_version());
-    let differing = versions.filter(|(has, wanted)| group.service().has_yet_to_reach(has, wanted));
+    // An update in place need not rewrite a Machine's `spec.version`, so that field proves nothing
+    // for a Machine that runs no kubelet.
+    let current = match machine.running_version() {
+        None if machine.expects_node => machine.version(),
+        running => running,
+    };
+    let mut versions = None;
+    if let (Some(current), Some(desired)) = (current, group.desired_version())
+        && group.service().has_yet_to_reach(current, desired)
+    {
+        versions = Some((current.to_owned(), desired.to_owned()));
+    }
     Judgement::unknown(Doubt::ProviderDecides {
         kind: group.decider().kind.kind.to_string(),
-        versions: differing.map(|(has, wanted)| (has.to_owned(), wanted.to_owned())),
+        versions,
         condition: condition.map(Condition::to_string),
     })
 }

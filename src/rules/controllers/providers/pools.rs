@@ -27,8 +27,8 @@ pub struct Pool<'a> {
     spec: Value,
 }
 
-/// For the field at `path` of `object`, which is the group's MachinePool or one that it names.
-/// None where no rule of a pool's provider is about the field.
+/// Says what an edit of the field at `path` does. `object` is the group's MachinePool, or an object
+/// that it refers to. Returns None if the pool's provider has no rule for the field.
 pub fn role_in_pool(
     cluster: &Cluster,
     group: &Group,
@@ -38,19 +38,24 @@ pub fn role_in_pool(
     Pool::of(cluster, group)?.role(object, path)
 }
 
-/// Adds what the change refreshes to `judgement`, which goes by the versions that run.
-pub fn with_refreshes(Pass { cx, group, .. }: Pass, mut judgement: Judgement) -> Judgement {
+/// Adds to `judgement`, which rests on the running versions, a reason for each change that makes
+/// the provider refresh the instances.
+pub fn with_refreshes(pass: Pass, mut judgement: Judgement) -> Judgement {
+    let Pass { cx, group, .. } = pass;
     let Some(pool) = Pool::of(cx.cluster, group) else { return judgement };
     if judgement.reason(ReasonCode::Version).is_none()
         && let Some(reason) = pool.new_version()
     {
         judgement = judgement.and(Judgement::outdated(reason));
     }
-    let bootstrap = group.spec().and_then(|it| it.template.spec.bootstrap.config_ref.as_ref());
-    let mut of_bootstrap = pool.refreshing_changes(&group.reference);
-    of_bootstrap.extend(bootstrap.into_iter().flat_map(|config| pool.refreshing_changes(config)));
+    let mut bootstrap_changes = pool.refreshing_changes(&group.reference);
+    if let Some(spec) = group.spec()
+        && let Some(config) = &spec.template.spec.bootstrap.config_ref
+    {
+        bootstrap_changes.extend(pool.refreshing_changes(config));
+    }
     for (code, changes) in [
-        (ReasonCode::BootstrapTemplate, of_bootstrap),
+        (ReasonCode::BootstrapTemplate, bootstrap_changes),
         (ReasonCode::InfrastructureTemplate, pool.refreshing_changes(group.decider())),
     ] {
         if !changes.is_empty() {
@@ -61,7 +66,8 @@ pub fn with_refreshes(Pass { cx, group, .. }: Pass, mut judgement: Judgement) ->
     judgement
 }
 
-/// Whether the pool's provider goes by a version in its infrastructure.
+/// Whether the provider takes the version from the pool's infrastructure, and not from the
+/// MachinePool.
 pub fn has_own_version(group: &Group) -> bool {
     PoolRules::of(&group.decider().kind).is_some_and(|rules| rules.has_own_version)
 }
@@ -72,11 +78,11 @@ impl<'a> Pool<'a> {
             return None;
         }
         let rules = PoolRules::of(&group.decider().kind)?;
-        let spec = cluster.provider_object(group.decider()).found()?.spec().ok()?;
+        let spec = spec_of(cluster.provider_object(group.decider()))?;
         Some(Self { cluster, group, rules, spec })
     }
 
-    /// The object and the field from which the provider takes the version.
+    /// Returns the object and the field from which the provider takes the version.
     pub fn version_field(&self) -> (&'a Reference, &'static str) {
         if self.rules.has_own_version {
             (self.group.decider(), OWN_VERSION)
@@ -85,29 +91,36 @@ impl<'a> Pool<'a> {
         }
     }
 
-    /// The version that the instances are to run. An edit that refreshes none leaves it as it was.
-    pub fn goal(&self) -> Option<String> {
-        let (earlier, now) = self.versions();
-        if self.effect(PoolEdit::Version) == PoolEffect::Refreshes { now } else { earlier.or(now) }
+    /// Returns the version that the instances should run. An edit of the version that refreshes no
+    /// instance leaves this as it was.
+    pub fn target_version(&self) -> Option<String> {
+        let (object, _) = self.version_field();
+        let now = self.version_in(self.cluster.provider_object(object));
+        if self.effect(PoolEdit::Version) == PoolEffect::Refreshes {
+            return now;
+        }
+        self.version_before_change().or(now)
     }
 
-    /// Before a plan's change, and now.
-    fn versions(&self) -> (Option<String>, Option<String>) {
-        let (object, field) = self.version_field();
-        let version = |object: Lookup<ProviderObject>| {
-            let spec = object.found()?.spec().ok()?;
-            json::text(&spec, field.trim_start_matches("spec.")).map(str::to_owned)
-        };
-        let earlier = version(self.cluster.provider_object_before_change(object));
-        (earlier, version(self.cluster.provider_object(object)))
+    fn version_before_change(&self) -> Option<String> {
+        let (object, _) = self.version_field();
+        self.version_in(self.cluster.provider_object_before_change(object))
     }
 
-    /// Only another minor is certain to be another image, where the provider looks the image up.
+    fn version_in(&self, object: Lookup<ProviderObject>) -> Option<String> {
+        let (_, field) = self.version_field();
+        json::text(&spec_of(object)?, field.trim_start_matches("spec.")).map(str::to_owned)
+    }
+
     fn new_version(&self) -> Option<Reason> {
-        let (earlier, goal) = (self.versions().0?, self.goal()?);
-        let is_new = self.group.service().has_yet_to_reach(&earlier, &goal)
-            && (self.rules.has_own_version || Minor::of(&earlier) != Minor::of(&goal));
-        is_new.then(|| version::differs(Some(&earlier), Some(&goal)))
+        let earlier = self.version_before_change()?;
+        let target = self.target_version()?;
+        // If the provider looks the image up, only another minor is certain to be another image.
+        let is_new_image = self.rules.has_own_version || Minor::of(&earlier) != Minor::of(&target);
+        if !is_new_image || !self.group.service().has_yet_to_reach(&earlier, &target) {
+            return None;
+        }
+        Some(version::differs(Some(&earlier), Some(&target)))
     }
 
     fn effect(&self, edit: PoolEdit) -> PoolEffect {
@@ -115,12 +128,13 @@ impl<'a> Pool<'a> {
     }
 
     fn role(&self, object: &Reference, path: &Path) -> Option<FieldRole> {
+        if !path.is_under("spec") {
+            return None;
+        }
         let (versioned, version_field) = self.version_field();
         let names_bootstrap = path.is_under("spec.template.spec.bootstrap.configRef.name")
             || path.is_under("spec.template.spec.bootstrap.dataSecretName");
-        let (edit, code) = if !path.is_under("spec") {
-            return None;
-        } else if object == versioned && path.is_under(version_field) {
+        let (edit, code) = if object == versioned && path.is_under(version_field) {
             (PoolEdit::Version, ReasonCode::Version)
         } else if object == self.group.decider() {
             (PoolEdit::Field(path), ReasonCode::InfrastructureTemplate)
@@ -128,8 +142,10 @@ impl<'a> Pool<'a> {
             (PoolEdit::BootstrapContent, ReasonCode::BootstrapTemplate)
         } else if names_bootstrap {
             (PoolEdit::BootstrapName, ReasonCode::BootstrapTemplate)
+        } else if path.is_under(POOL_VERSION) {
+            return Some(FieldRole::LaterMachines);
         } else {
-            return path.is_under(POOL_VERSION).then_some(FieldRole::LaterMachines);
+            return None;
         };
         Some(match self.effect(edit) {
             PoolEffect::Refreshes => FieldRole::Compared(code),
@@ -139,13 +155,12 @@ impl<'a> Pool<'a> {
         })
     }
 
-    /// The changes of `object`, apart from a version, for which the provider refreshes.
+    /// Returns the changes of `object`, apart from its version, that refresh the instances.
     fn refreshing_changes(&self, object: &Reference) -> Vec<Change> {
-        let spec = |object: Lookup<ProviderObject>| object.found()?.spec().ok();
-        let Some(earlier) = spec(self.cluster.provider_object_before_change(object)) else {
+        let Some(earlier) = spec_of(self.cluster.provider_object_before_change(object)) else {
             return Vec::new();
         };
-        let Some(now) = spec(self.cluster.provider_object(object)) else { return Vec::new() };
+        let Some(now) = spec_of(self.cluster.provider_object(object)) else { return Vec::new() };
         let mut changes = Vec::new();
         for difference in diff::diff_at(Path::dotted("spec"), Some(&earlier), Some(&now)) {
             // The provider sorts a list of its own before it compares it.
@@ -159,4 +174,8 @@ impl<'a> Pool<'a> {
         }
         changes
     }
+}
+
+fn spec_of(object: Lookup<ProviderObject>) -> Option<Value> {
+    object.found()?.spec().ok()
 }

@@ -6,21 +6,29 @@ mod planner;
 mod stalls;
 
 use super::distribution::{DistributionWork, NodeUpdate};
-use super::interface::{FieldRole, GroupController, Pass};
+use super::interface::{ControllerTable, FieldRole, GroupController, Pass};
 use crate::analysis::{Judgement, ReasonCode};
 use crate::model::Group;
-use crate::tree::path::Path;
 use planner::Planner;
 
-const FIELD_ROLES: [(&str, FieldRole); 2] = [
-    ("metadata", FieldRole::Setting),
-    ("spec.kubernetesVersion", FieldRole::Compared(ReasonCode::Version)),
-];
+static TABLE: ControllerTable = ControllerTable {
+    field_roles: &[
+        ("metadata", FieldRole::Setting),
+        ("spec.kubernetesVersion", FieldRole::Compared(ReasonCode::Version)),
+    ],
+    other_fields: FieldRole::Unknown,
+    scale_down: None,
+};
 
-/// Its group has the registered nodes of the control plane role, which nothing replaces.
+/// The Machines of this control plane are nodes that someone registered with the control plane
+/// role. Nothing replaces them.
 pub struct RkeControlPlane;
 
 impl GroupController for RkeControlPlane {
+    fn table(&self) -> &'static ControllerTable {
+        &TABLE
+    }
+
     fn is_recomputed(&self) -> bool {
         false
     }
@@ -28,12 +36,9 @@ impl GroupController for RkeControlPlane {
     fn up_to_date(&self, pass: Pass) -> Vec<Judgement> {
         vec![Judgement::default(); pass.group.machines.len()]
     }
-
-    fn field_role(&self, field: &Path) -> FieldRole {
-        FieldRole::look_up(&FIELD_ROLES, field).unwrap_or(FieldRole::Unknown)
-    }
 }
 
+/// Returns what the planner does to the Machines of `group`.
 pub fn work(control_plane: Pass, group: &Group) -> DistributionWork {
     let planner = Planner::of(control_plane);
     let mut work = DistributionWork {
@@ -43,16 +48,18 @@ pub fn work(control_plane: Pass, group: &Group) -> DistributionWork {
         ..DistributionWork::default()
     };
     for (machine, place) in group.machines.iter().zip(order::places(&planner, group)) {
-        let (judgement, is_under_way) = (planner.judge(machine), planner.is_updating(machine));
-        work.machines.push(NodeUpdate { judgement, place, is_under_way });
+        work.machines.push(NodeUpdate {
+            judgement: planner.judge(machine),
+            place,
+            is_under_way: planner.is_updating(machine),
+        });
     }
 
-    let is_own_group = group.reference == control_plane.group.reference;
-    if is_own_group {
+    if group.reference == control_plane.group.reference {
         work.control_plane = Some(planner.judge_control_plane());
         work.signs_of_rest = vec!["Ready=True".to_owned(), "its spec is applied".to_owned()];
-    }
-    if is_own_group || work.machines.iter().any(|it| it.judgement.open_doubt().is_some()) {
+        work.unfinished = planner.unfinished();
+    } else if work.machines.iter().any(|update| update.judgement.open_doubt().is_some()) {
         work.unfinished = planner.unfinished();
     }
     work

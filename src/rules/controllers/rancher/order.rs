@@ -28,7 +28,7 @@ impl Tier {
         }
     }
 
-    fn members(self) -> &'static str {
+    fn description(self) -> &'static str {
         match self {
             Self::Etcd => "the etcd Machines",
             Self::ControlPlane => "the control plane Machines",
@@ -38,27 +38,35 @@ impl Tier {
     }
 }
 
-/// An earlier tier that has Machines left, if all that is due in the group comes after it.
+/// Returns the tier that the planner is working on, if all that is due in the group comes after it.
 pub fn awaited_tier(planner: &Planner, group: &Group) -> Option<Wait> {
-    let is_left = |machine: &&Machine| planner.lags(machine) || planner.is_updating(machine);
-    let own = group.machines.iter().filter(|machine| planner.lags(machine)).map(Tier::of).min()?;
-    let current =
-        planner.control_plane.cx.cluster.machines().filter(is_left).map(Tier::of).min()?;
-    (current < own).then_some(Wait::Tier(current.members()))
+    let due = group.machines.iter().filter(|machine| planner.lags(machine));
+    let own = due.map(Tier::of).min()?;
+    let unfinished = planner
+        .control_plane
+        .cx
+        .cluster
+        .machines()
+        .filter(|machine| planner.lags(machine) || planner.is_updating(machine));
+    let current = unfinished.map(Tier::of).min()?;
+    if current < own { Some(Wait::Tier(current.description())) } else { None }
 }
 
-/// One for each of the group's Machines. Those that are upgraded at once share a place.
+/// Returns an entry for each of the group's Machines. Those that are upgraded together share a
+/// place.
 pub fn places(planner: &Planner, group: &Group) -> Vec<Option<Place>> {
     let mut places = vec![None; group.machines.len()];
     let mut due: Vec<(usize, &Machine)> = group.machines.iter().enumerate().collect();
     due.retain(|(_, machine)| planner.lags(machine) && !machine.is_deleting());
-    due.sort_by_key(|&(_, it)| (Tier::of(it), !planner.is_updating(it), it.name()));
+    due.sort_by_key(|&(_, machine)| {
+        (Tier::of(machine), !planner.is_updating(machine), machine.name())
+    });
 
     let mut place = 0;
     for in_tier in due.chunk_by(|(_, a), (_, b)| Tier::of(a) == Tier::of(b)) {
         let tier = Tier::of(in_tier[0].1);
-        if tier == Tier::Etcd && in_tier.len() > 1 && !has_begun(planner) {
-            // The init node goes first, and only a Secret tells which one that is.
+        if tier == Tier::Etcd && in_tier.len() > 1 && !has_begun_with_etcd(planner) {
+            // The init node goes first, and only a Secret says which one that is.
             return places;
         }
         for together in in_tier.chunks(concurrency(planner, tier)) {
@@ -71,12 +79,13 @@ pub fn places(planner: &Planner, group: &Group) -> Vec<Option<Place>> {
     places
 }
 
-fn has_begun(planner: &Planner) -> bool {
-    let mut machines = planner.control_plane.cx.cluster.machines();
-    machines.any(|it| Tier::of(it) == Tier::Etcd && (!planner.lags(it) || planner.is_updating(it)))
+fn has_begun_with_etcd(planner: &Planner) -> bool {
+    planner.control_plane.cx.cluster.machines().any(|machine| {
+        Tier::of(machine) == Tier::Etcd && (!planner.lags(machine) || planner.is_updating(machine))
+    })
 }
 
-/// Upstream: `calculateConcurrency`.
+/// Returns how many Machines of the tier are upgraded together. Upstream: `calculateConcurrency`.
 fn concurrency(planner: &Planner, tier: Tier) -> usize {
     let field = match tier {
         Tier::Etcd => return 1,
@@ -89,6 +98,8 @@ fn concurrency(planner: &Planner, tier: Tier) -> usize {
     }
     let machines = planner.control_plane.cx.cluster.machines();
     let size = machines.filter(|machine| Tier::of(machine) == tier).count();
-    let share = serde_json::from_value::<IntOrPercent>(text.into());
-    share.map_or(1, |share| share.rounded_up(size).max(1))
+    match serde_json::from_value::<IntOrPercent>(text.into()) {
+        Ok(percentage) => percentage.rounded_up(size).max(1),
+        Err(_) => 1,
+    }
 }

@@ -16,18 +16,21 @@ pub struct Planner<'a> {
     pub control_plane: Pass<'a>,
     pub spec: Value,
     pub status: Value,
-    /// The fields of the spec that have not reached every Machine. None before any spec has.
+    /// The fields of the spec that have not reached every Machine. This is None until a first spec
+    /// has been applied.
     unapplied: Option<Vec<Path>>,
 }
 
 impl<'a> Planner<'a> {
     pub fn of(control_plane: Pass<'a>) -> Self {
-        let (spec, status) =
-            (control_plane.owner.written_spec(), control_plane.owner.written_status());
-        let unapplied = json::get(&status, APPLIED_SPEC).map(|applied| {
-            let differences = diff::diff(&as_decoded(applied), &as_decoded(&spec));
-            differences.into_iter().map(|difference| difference.path).collect()
-        });
+        let spec = control_plane.owner.written_spec();
+        let status = control_plane.owner.written_status();
+        let mut unapplied = None;
+        if let Some(applied) = json::get(&status, APPLIED_SPEC) {
+            let differences =
+                diff::diff(&without_empty_values(applied), &without_empty_values(&spec));
+            unapplied = Some(differences.into_iter().map(|difference| difference.path).collect());
+        }
         Self { control_plane, spec, status, unapplied }
     }
 
@@ -40,16 +43,23 @@ impl<'a> Planner<'a> {
         self.unapplied.as_ref().is_some_and(Vec::is_empty)
     }
 
-    pub fn ready(&self) -> Option<&'a Condition> {
+    /// Returns the control plane's `Ready` condition if it is not true.
+    pub fn not_ready(&self) -> Option<&'a Condition> {
+        self.ready().filter(|ready| !ready.is_true())
+    }
+
+    fn ready(&self) -> Option<&'a Condition> {
         self.control_plane.owner.status.condition(conditions::READY)
     }
 
     pub fn unfinished(&self) -> Option<Unfinished> {
-        match self.ready() {
-            _ if self.has_finished() => None,
-            Some(ready) if !ready.is_true() => Some(Unfinished::StatusSays(ready.to_string())),
-            _ => Some(Unfinished::SpecNotApplied),
+        if self.has_finished() {
+            return None;
         }
+        Some(match self.not_ready() {
+            Some(ready) => Unfinished::StatusSays(ready.to_string()),
+            None => Unfinished::SpecNotApplied,
+        })
     }
 
     /// Whether the Machine's kubelet has yet to get the spec's version. Upstream's
@@ -60,8 +70,8 @@ impl<'a> Planner<'a> {
 
     fn is_another_version(&self, version: &str) -> bool {
         let group = self.control_plane.group;
-        let wanted = group.desired_version();
-        wanted.is_some_and(|wanted| group.service().has_yet_to_reach(version, wanted))
+        let desired = group.desired_version();
+        desired.is_some_and(|desired| group.service().has_yet_to_reach(version, desired))
     }
 
     /// Whether a change of the spec is being applied to the Machine at this moment.
@@ -69,26 +79,29 @@ impl<'a> Planner<'a> {
         !self.has_applied_spec()
             && machine.has_node()
             && !machine.is_deleting()
-            && awaited(machine).is_some()
+            && awaited_condition(machine).is_some()
     }
 
     pub fn judge(&self, machine: &Machine) -> Judgement {
         if self.lags(machine) {
-            let is_connected = self.status["agentConnected"] == true;
-            let note = (!is_connected).then_some(Note::KubeletMayBeStale);
-            return Judgement { note, ..self.outdated(machine.running_version()) };
+            let mut judgement = self.outdated(machine.running_version());
+            if self.status["agentConnected"] != true {
+                judgement.note = Some(Note::KubeletMayBeStale);
+            }
+            return judgement;
         }
         // A Machine that has yet to join gets the current plan.
         if self.has_finished() || !machine.has_node() {
             return Judgement::default();
         }
-        // One that awaits its turn is reconciled too, so that proves nothing of other fields.
-        let is_in_step =
+        // A Machine that awaits its turn reports `Reconciled` too, so that condition proves nothing
+        // while fields other than the version are unapplied.
+        let is_reconciled =
             machine.running_version().is_some() && machine.status.affirms(conditions::RECONCILED);
-        if is_in_step && self.unapplied.is_some() && self.unapplied_config().is_empty() {
+        if is_reconciled && self.unapplied.is_some() && self.unapplied_config().is_empty() {
             return Judgement::default();
         }
-        self.unknown(awaited(machine))
+        self.unknown(awaited_condition(machine))
     }
 
     pub fn judge_control_plane(&self) -> Judgement {
@@ -99,12 +112,13 @@ impl<'a> Planner<'a> {
         if self.has_finished() {
             return Judgement::default();
         }
-        self.unknown(self.ready().filter(|ready| !ready.is_true()))
+        self.unknown(self.not_ready())
     }
 
-    fn outdated(&self, has: Option<&str>) -> Judgement {
-        let wanted = self.control_plane.group.desired_version();
-        let reason = version::runs_another(has.unwrap_or_default(), wanted.unwrap_or_default());
+    fn outdated(&self, running: Option<&str>) -> Judgement {
+        let desired = self.control_plane.group.desired_version();
+        let reason =
+            version::runs_another(running.unwrap_or_default(), desired.unwrap_or_default());
         Judgement { takes_in_place: TakenInPlace::Version, ..Judgement::outdated(reason) }
     }
 
@@ -116,29 +130,30 @@ impl<'a> Planner<'a> {
         })
     }
 
-    /// The unapplied fields but the version, which each kubelet shows.
+    /// Returns the unapplied fields other than the version, which each kubelet shows for itself.
     fn unapplied_config(&self) -> Vec<Path> {
         self.unapplied.iter().flatten().filter(|path| !path.is_under(VERSION)).cloned().collect()
     }
 }
 
-/// The condition of a Machine that the planner waits for, which says why. Upstream:
+/// If the planner waits for the Machine, returns the condition that says why. Upstream:
 /// `setMachineConditionStatus` in `planner.go`.
-pub fn awaited(machine: &Machine) -> Option<&Condition> {
+pub fn awaited_condition(machine: &Machine) -> Option<&Condition> {
     machine.status.condition(conditions::RECONCILED).filter(|condition| !condition.is_true())
 }
 
-/// The copy in the status has been through Go's types, which leave out or add empty values. A
-/// support bundle spells those as the text `null`. `false` and `0` can be a user's setting.
-fn as_decoded(spec: &Value) -> Value {
+/// The copy of the spec in the status has been through Go's types, which leave out or add empty
+/// values. A support bundle spells those as the text `null`. `false` and `0` are kept, because they
+/// can be a user's setting.
+fn without_empty_values(spec: &Value) -> Value {
     let Value::Object(fields) = spec else { return spec.clone() };
-    let mut decoded = serde_json::Map::new();
+    let mut kept = serde_json::Map::new();
     for (name, field) in fields {
-        let field = as_decoded(field);
+        let field = without_empty_values(field);
         let is_empty = json::is_zero(&field) && !field.is_boolean() && !field.is_number();
         if !is_empty && field != "null" {
-            decoded.insert(name.clone(), field);
+            kept.insert(name.clone(), field);
         }
     }
-    decoded.into()
+    kept.into()
 }

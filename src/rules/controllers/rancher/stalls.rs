@@ -3,7 +3,7 @@
 
 use jiff::Timestamp;
 
-use super::planner::{Planner, awaited};
+use super::planner::{Planner, awaited_condition};
 use crate::analysis::{Code, Finding};
 use crate::model::{Condition, Group, Machine};
 use crate::rules::commands;
@@ -20,30 +20,32 @@ pub fn own_pause(planner: &Planner, group: &Group) -> Option<Finding> {
         return None;
     }
     let work = work_under_pause(planner)?;
-    let says = format!(
+    let message = format!(
         "Rancher has paused the Cluster while it {work}. Do not unpause it: Rancher does so when \
          that is over."
     );
     let object = &control_plane.reference;
-    let finding = Finding::of_group(Code::Paused, group, says).about(object).keyed(work);
+    let finding = Finding::of_group(Code::Paused, group, message).about(object).keyed(work);
     Some(finding.next(cx.describe(object)))
 }
 
-fn work_under_pause(Planner { spec, status, .. }: &Planner) -> Option<&'static str> {
-    // A support bundle spells an empty text as `null`.
-    let phase = |field: &str| json::text(status, field).filter(|it| !["", "null"].contains(it));
-    if matches!(phase("etcdSnapshotRestorePhase"), Some("Restore" | "PostRestorePodCleanup")) {
+fn work_under_pause(planner: &Planner) -> Option<&'static str> {
+    let Planner { spec, status, .. } = planner;
+    let restore_phase = json::text(status, "etcdSnapshotRestorePhase");
+    if matches!(restore_phase, Some("Restore" | "PostRestorePodCleanup")) {
         return Some("restores an etcd snapshot");
     }
-    let asked = spec["rotateCertificates"]["generation"].as_i64();
-    let done = status["certificateRotationGeneration"].as_i64().unwrap_or(0);
-    if asked.is_some_and(|asked| asked != done) {
+    let rotated = status["certificateRotationGeneration"].as_i64().unwrap_or(0);
+    if let Some(requested) = spec["rotateCertificates"]["generation"].as_i64()
+        && requested != rotated
+    {
         return Some("rotates the certificates");
     }
-    if phase(KEY_ROTATION_PHASE).is_some_and(|it| !["Done", "Failed"].contains(&it)) {
-        return Some("rotates the encryption keys");
+    match json::text(status, KEY_ROTATION_PHASE) {
+        // A support bundle spells an empty text as `null`.
+        None | Some("" | "null" | "Done" | "Failed") => None,
+        Some(_) => Some("rotates the encryption keys"),
     }
-    None
 }
 
 pub fn blocker(planner: &Planner, group: &Group) -> Option<Finding> {
@@ -51,35 +53,36 @@ pub fn blocker(planner: &Planner, group: &Group) -> Option<Finding> {
     if planner.has_finished() {
         return None;
     }
-    let mut finding = group.machines.iter().find_map(|machine| of_machine(cx, group, machine));
-    if finding.is_none() && group.reference == control_plane.reference {
-        finding = of_control_plane(planner);
+    for machine in &group.machines {
+        if let Some(finding) = stuck_machine(cx, group, machine) {
+            return Some(finding.observed());
+        }
     }
-    finding.map(Finding::observed)
+    if group.reference != control_plane.reference {
+        return None;
+    }
+    stuck_control_plane(planner).map(Finding::observed)
 }
 
-fn of_machine(cx: Context, group: &Group, machine: &Machine) -> Option<Finding> {
+fn stuck_machine(cx: Context, group: &Group, machine: &Machine) -> Option<Finding> {
     if machine.is_deleting() {
         return None;
     }
+    let condition = failed_plan(machine).or(awaited_condition(machine))?;
     let name = format!("{}{}", machine.name(), machine.node_in_brackets());
-    let (code, condition, says) = if let Some(failure) = failed_plan(machine) {
-        let says = format!("Rancher's plan has failed on {name}: {}.", failure.text());
-        (Code::ProviderFailed, failure, says)
+    let text = condition.text();
+    let (code, problem) = if condition.name == PLAN_APPLIED {
+        (Code::ProviderFailed, format!("Rancher's plan has failed on {name}: {text}."))
+    } else if cx.is_overdue(condition.since) {
+        let lasting = cx.lasting(condition.since);
+        let advice = advice(condition);
+        (Code::Stalled, format!("Rancher has waited{lasting} for {name}: {text}.{advice}"))
     } else {
-        let wait = awaited(machine).filter(|wait| cx.is_overdue(wait.since))?;
-        let says = format!(
-            "Rancher has waited{} for {name}: {}.{}",
-            cx.lasting(wait.since),
-            wait.text(),
-            advice(wait)
-        );
-        (Code::Stalled, wait, says)
+        return None;
     };
-    let says = format!("{says} The Machines after it wait for as long as it takes.");
-    let finding = Finding::of_machine(code, group, machine, says).showing(&condition.message);
-    let finding = finding.quoting(&condition.text()).since(condition.since);
-    Some(finding.next(cx.describe(&machine.reference())))
+    let message = format!("{problem} The Machines after it wait for as long as it takes.");
+    let finding = Finding::of_machine(code, group, machine, message).showing(&condition.message);
+    Some(finding.quoting(&text).since(condition.since).next(cx.describe(&machine.reference())))
 }
 
 /// Upstream: `reconcileMachinePlanAppliedCondition` in `pkg/controllers/capr/plansecret`.
@@ -87,7 +90,7 @@ fn failed_plan(machine: &Machine) -> Option<&Condition> {
     machine.status.condition(PLAN_APPLIED).filter(|condition| condition.is_false())
 }
 
-/// The planner gives its cause only in words.
+/// The planner gives its cause only in the condition's message.
 fn advice(wait: &Condition) -> &'static str {
     const ADVICE: [(&str, &str); 5] = [
         ("probes", " Look at those components on the node."),
@@ -96,32 +99,40 @@ fn advice(wait: &Condition) -> &'static str {
         ("cluster agent", " Look at cattle-cluster-agent in the workload cluster."),
         ("plan", " Read the log of rancher-system-agent on the node."),
     ];
-    ADVICE.iter().find(|(word, _)| wait.message.contains(word)).map_or("", |(_, advice)| advice)
+    for (keyword, advice) in ADVICE {
+        if wait.message.contains(keyword) {
+            return advice;
+        }
+    }
+    ""
 }
 
-/// An error of the planner, or a gate that it does not pass and that is no Machine's.
-fn of_control_plane(planner: &Planner) -> Option<Finding> {
+/// Describes an error of the planner, or a long wait for something other than a Machine.
+fn stuck_control_plane(planner: &Planner) -> Option<Finding> {
     let Pass { cx, group, .. } = planner.control_plane;
-    let ready = planner.ready().filter(|ready| !ready.is_true())?;
-    let (object, since) = (&group.reference, ready.since.or(ready_updated_at(planner)));
+    let ready = planner.not_ready()?;
+    let object = &group.reference;
+    let since = ready.since.or(ready_updated_at(planner));
     let finding = if ready.is_false() {
-        let says = format!("Rancher has failed on {object}: {}.", ready.text());
-        Finding::of_group(Code::ProviderFailed, group, says)
+        let message = format!("Rancher has failed on {object}: {}.", ready.text());
+        Finding::of_group(Code::ProviderFailed, group, message)
     } else {
-        let awaits_machine = cx.cluster.machines().any(|machine| awaited(machine).is_some());
+        let awaits_machine =
+            cx.cluster.machines().any(|machine| awaited_condition(machine).is_some());
         if awaits_machine || !cx.is_overdue(since) {
             return None;
         }
         let lasting = cx.lasting(since);
-        let says = format!("Rancher has made no progress on {object}{lasting}: {}.", ready.text());
-        Finding::of_group(Code::Stalled, group, says)
+        let message =
+            format!("Rancher has made no progress on {object}{lasting}: {}.", ready.text());
+        Finding::of_group(Code::Stalled, group, message)
     };
     let log = ["-n", "cattle-system", "logs", "-l", "app=rancher", "--tail=200"];
     let finding = finding.showing(&ready.message).quoting(&ready.text()).since(since);
     Some(finding.next(commands::kubectl(cx.options, log)))
 }
 
-/// The control plane's conditions have this time instead of the usual one.
+/// The control plane's conditions have `lastUpdateTime` instead of `lastTransitionTime`.
 fn ready_updated_at(planner: &Planner) -> Option<Timestamp> {
     let all = json::items(&planner.status, "conditions");
     let ready = all.iter().find(|condition| condition["type"] == conditions::READY)?;

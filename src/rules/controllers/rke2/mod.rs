@@ -1,54 +1,65 @@
 //! The RKE2ControlPlane controller. Upstream: `controlplane/internal/controllers` in
 //! rancher/cluster-api-provider-rke2.
 
-mod remediation;
 mod up_to_date;
 
-use super::control_plane::scale_down::{self, Choice, Domains};
-use super::control_plane::{gates, loops, preflight};
+use std::ops::ControlFlow;
+
+use super::control_plane::remediation::{self, Datastore};
+use super::control_plane::scale_down::{DomainRanking, ScaleDownPolicy};
+use super::control_plane::{comparison, gates, loops, preflight};
 use super::interface::{
-    Assessed, DesiredMachine, FieldRole, GroupController, Pass, Remediation, Stop, Unhealthy,
+    Assessed, ControllerTable, DesiredMachine, FieldRole, GroupController, Pass, Remediation, Stop,
+    Unhealthy, stop_if,
 };
-use super::machine::deletion;
-use super::machine::in_place;
-use crate::analysis::{Finding, Judgement, Place, ReasonCode};
+use super::machine::{deletion, in_place};
+use crate::analysis::{Finding, Hold, Judgement, ReasonCode};
 use crate::model::{AssumedMachines, Machine};
 use crate::rules::shared::{missing_template, owner_deleting};
-use crate::schema::conditions;
 use crate::schema::providers::{Provider, ProviderBehavior, rke2};
+use crate::schema::{conditions, keys};
+use crate::tree::json;
 use crate::tree::path::Path;
 
 const TEMPLATE: FieldRole = FieldRole::Compared(ReasonCode::InfrastructureTemplate);
 
-const FIELD_ROLES: [(&str, FieldRole); 10] = [
-    ("spec.replicas", FieldRole::Replicas),
-    ("spec.version", FieldRole::Compared(ReasonCode::Version)),
-    ("spec.serverConfig", FieldRole::Compared(ReasonCode::BootstrapConfig)),
-    ("spec.infrastructureRef", TEMPLATE),
-    ("spec.machineTemplate.infrastructureRef", TEMPLATE),
-    ("spec.machineTemplate.spec.infrastructureRef", TEMPLATE),
-    ("spec.machineTemplate", FieldRole::Propagated),
-    ("spec.manifestsConfigMapReference", FieldRole::LaterMachines),
-    ("spec.registrationAddress", FieldRole::LaterMachines),
-    ("spec.registrationMethod", FieldRole::LaterMachines),
-];
+static TABLE: ControllerTable = ControllerTable {
+    field_roles: &[
+        ("spec.replicas", FieldRole::Replicas),
+        ("spec.version", FieldRole::Compared(ReasonCode::Version)),
+        ("spec.serverConfig", FieldRole::Compared(ReasonCode::BootstrapConfig)),
+        ("spec.infrastructureRef", TEMPLATE),
+        ("spec.machineTemplate.infrastructureRef", TEMPLATE),
+        ("spec.machineTemplate.spec.infrastructureRef", TEMPLATE),
+        ("spec.machineTemplate", FieldRole::Propagated),
+        ("spec.manifestsConfigMapReference", FieldRole::LaterMachines),
+        ("spec.registrationAddress", FieldRole::LaterMachines),
+        ("spec.registrationMethod", FieldRole::LaterMachines),
+    ],
+    other_fields: FieldRole::Setting,
+    scale_down: Some(SCALE_DOWN),
+};
 
 /// Upstream: `selectMachineForScaleDown` in `scale.go`.
-const CHOICE: Choice = Choice {
-    heeds_marks: true,
+const SCALE_DOWN: ScaleDownPolicy = ScaleDownPolicy {
+    prefers_annotated: true,
     unhealthy: Vec::new(),
-    heeds_readiness: true,
-    domains: Domains::ByEligibleMachines,
+    prefers_unready: true,
+    failure_domains: DomainRanking::ByEligibleMachines,
 };
 
 /// Upstream: `preflightChecks` in `scale.go`.
-const DEMANDED: [&str; 2] = [conditions::AGENT_HEALTHY, conditions::ETCD_MEMBER_HEALTHY];
+const REQUIRED_CONDITIONS: [&str; 2] = [conditions::AGENT_HEALTHY, conditions::ETCD_MEMBER_HEALTHY];
 
 pub struct Rke2ControlPlane;
 
 impl GroupController for Rke2ControlPlane {
+    fn table(&self) -> &'static ControllerTable {
+        &TABLE
+    }
+
     fn up_to_date(&self, pass: Pass) -> Vec<Judgement> {
-        up_to_date::judgements(pass)
+        comparison::judge_each(pass, up_to_date::judge)
     }
 
     fn desired_machines(&self, assumed: &AssumedMachines) -> Vec<DesiredMachine> {
@@ -56,22 +67,14 @@ impl GroupController for Rke2ControlPlane {
     }
 
     fn field_role(&self, field: &Path) -> FieldRole {
-        // The config's fields stand among the control plane's own.
+        // RKE2 inlines the fields of the bootstrap config in the control plane's spec.
         if field.is_under("spec")
-            && field.fields().nth(1).is_some_and(|name| rke2::FACTS.config.field(name).is_some())
+            && let Some(name) = field.fields().nth(1)
+            && rke2::FACTS.config.field(name).is_some()
         {
             return FieldRole::Compared(ReasonCode::BootstrapConfig);
         }
-        FieldRole::look_up(&FIELD_ROLES, field).unwrap_or(FieldRole::Setting)
-    }
-
-    fn deletion_order(
-        &self,
-        pass: Pass,
-        judgements: &[Judgement],
-        remediation: &Remediation,
-    ) -> Option<Vec<Option<Place>>> {
-        scale_down::places(pass, judgements, remediation, &[CHOICE])
+        TABLE.field_role(field)
     }
 
     /// Upstream: `EligibleForInPlaceUpdate` in `pkg/rke2/control_plane.go`.
@@ -82,28 +85,58 @@ impl GroupController for Rke2ControlPlane {
             && !machine.is_marked_to_go()
     }
 
-    fn remediation<'a>(&self, pass: Pass<'a>, unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
-        remediation::decide(pass, unhealthy)
+    /// Upstream: `reconcileUnhealthyMachines` in `remediation.go`.
+    fn remediation<'a>(
+        &self,
+        pass: Pass<'a>,
+        mut unhealthy: Vec<Unhealthy<'a>>,
+    ) -> Remediation<'a> {
+        if !pass.cx.installed(Provider::Rke2).may_have(ProviderBehavior::Remediates) {
+            return Remediation::holding_all(unhealthy, Hold::OwnerNeverRemediates);
+        }
+        unhealthy.sort_by_key(|candidate| remediation_rank(candidate.machine));
+        remediation::decide(pass, unhealthy, remediation_hold)
     }
 
     /// Upstream: `reconcileNormal` in `rke2controlplane_controller.go`.
-    fn first_stop(&self, pass: Pass, assessed: Assessed) -> Option<Stop> {
-        owner_deleting::stop(pass, assessed)
-            .or_else(|| gates::cluster_not_ready_for_first_machine(pass))
-            .or_else(|| gates::foreign_machine(pass).map(Stop::from))
-            .or_else(|| missing_template::blocker(pass).map(Stop::from))
-            .or_else(|| gates::connection_down(pass).map(Stop::from))
-            .or_else(|| deletion::first_stop(pass.cx, pass.group))
-            .or_else(|| assessed.remediation_blocker.cloned().map(Stop::from))
-            .or_else(|| in_place::first_stop(pass.cx, pass.group))
-            .or_else(|| preflight::demanding(pass, assessed, &CHOICE, &DEMANDED).map(Stop::from))
+    fn reconcile(&self, pass: Pass, assessed: Assessed) -> ControlFlow<Stop> {
+        stop_if(owner_deleting::stop(pass, assessed))?;
+        stop_if(gates::cluster_not_ready_for_first_machine(pass))?;
+        stop_if(gates::foreign_machine(pass))?;
+        stop_if(missing_template::blocker(pass))?;
+        stop_if(gates::connection_down(pass))?;
+        stop_if(deletion::first_stop(pass.cx, pass.group))?;
+        stop_if(assessed.remediation_blocker.cloned())?;
+        stop_if(in_place::first_stop(pass.cx, pass.group))?;
+        stop_if(preflight::blocker(pass, assessed, &SCALE_DOWN, &REQUIRED_CONDITIONS))
     }
 
     fn notices(&self, pass: Pass, assessed: Assessed) -> Vec<Finding> {
-        let compared = [
+        let configs = [
             (rke2::FACTS.config_at, &rke2::FACTS.config),
             (rke2::SERVER_CONFIG_AT, &rke2::SERVER_CONFIG),
         ];
-        Vec::from_iter(loops::finding(pass, assessed, &compared))
+        Vec::from_iter(loops::finding(pass, assessed, &configs))
     }
+}
+
+/// The Machine with the lowest rank is remediated first. Upstream: `pickMachineToBeRemediated`,
+/// which picks at random among Machines with a Node.
+fn remediation_rank(machine: &Machine) -> impl Ord {
+    let is_annotated = machine.meta.is_annotated(keys::REMEDIATE_MACHINE);
+    let is_etcd_healthy = machine.status.affirms(conditions::ETCD_MEMBER_HEALTHY);
+    let is_agent_healthy = machine.status.affirms(conditions::AGENT_HEALTHY);
+    (!is_annotated, is_etcd_healthy, is_agent_healthy, machine.seniority())
+}
+
+fn remediation_hold(pass: Pass, picked: &Machine) -> Option<Hold> {
+    if remediation::is_in_progress(pass) {
+        return Some(remediation::in_progress_hold(pass));
+    }
+    let spec = pass.owner.written_spec();
+    let datastore = match json::get(&spec, "serverConfig.externalDatastoreSecret") {
+        Some(_) => Datastore::External,
+        None => Datastore::EmbeddedEtcd,
+    };
+    remediation::retry_or_safety_hold(pass, picked, datastore)
 }

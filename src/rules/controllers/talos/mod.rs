@@ -3,47 +3,45 @@
 
 mod scale;
 
-use super::control_plane::comparison::{self, Compared, Comparison};
-use super::control_plane::scale_down;
-use super::control_plane::{gates, loops};
+use std::ops::ControlFlow;
+
+use super::control_plane::comparison::{self, ConfigDiff, SpecComparison};
+use super::control_plane::{gates, loops, scale_down};
 use super::interface::{
-    Assessed, DesiredMachine, FieldRole, GroupController, Pass, Remediation, Stop,
+    Assessed, ControllerTable, DesiredMachine, FieldRole, GroupController, Pass, Remediation, Stop,
+    stop_if,
 };
-use super::machine::deletion;
+use super::machine::{deletion, startup};
 use crate::analysis::{Finding, Judgement, Place, ReasonCode};
 use crate::model::{AssumedMachines, Machine};
 use crate::rules::shared::{missing_template, owner_deleting};
 use crate::schema::providers::{Provider, talos};
-use crate::tree::path::Path;
-use scale::CHOICE;
 
-const FIELD_ROLES: [(&str, FieldRole); 5] = [
-    ("spec.replicas", FieldRole::Replicas),
-    ("spec.version", FieldRole::Compared(ReasonCode::Version)),
-    ("spec.infrastructureTemplate", FieldRole::Compared(ReasonCode::InfrastructureTemplate)),
-    ("spec.controlPlaneConfig.controlplane", FieldRole::Compared(ReasonCode::BootstrapConfig)),
-    ("spec.controlPlaneConfig.init", FieldRole::LaterMachines),
-];
+static TABLE: ControllerTable = ControllerTable {
+    field_roles: &[
+        ("spec.replicas", FieldRole::Replicas),
+        ("spec.version", FieldRole::Compared(ReasonCode::Version)),
+        ("spec.infrastructureTemplate", FieldRole::Compared(ReasonCode::InfrastructureTemplate)),
+        ("spec.controlPlaneConfig.controlplane", FieldRole::Compared(ReasonCode::BootstrapConfig)),
+        ("spec.controlPlaneConfig.init", FieldRole::LaterMachines),
+    ],
+    other_fields: FieldRole::Setting,
+    scale_down: None,
+};
 
 pub struct TalosControlPlane;
 
 impl GroupController for TalosControlPlane {
-    /// Upstream: `MachinesNeedingRollout` in `controlplane.go`.
+    fn table(&self) -> &'static ControllerTable {
+        &TABLE
+    }
+
     fn up_to_date(&self, pass: Pass) -> Vec<Judgement> {
-        let comparison = Comparison::new(pass);
-        let judge = |machine: &Machine| {
-            let config = comparison.bootstrap_config([config(&comparison, machine)]);
-            comparison.version(machine).and(config).and(comparison.template(machine))
-        };
-        pass.group.machines.iter().map(judge).collect()
+        comparison::judge_each(pass, judge)
     }
 
     fn desired_machines(&self, assumed: &AssumedMachines) -> Vec<DesiredMachine> {
-        vec![comparison::desired_machine(Provider::Talos, &assumed.made_from, |_| {})]
-    }
-
-    fn field_role(&self, field: &Path) -> FieldRole {
-        FieldRole::look_up(&FIELD_ROLES, field).unwrap_or(FieldRole::Setting)
+        vec![comparison::desired_machine(Provider::Talos, &assumed.made_from)]
     }
 
     fn deletion_order(
@@ -52,31 +50,42 @@ impl GroupController for TalosControlPlane {
         judgements: &[Judgement],
         remediation: &Remediation,
     ) -> Option<Vec<Option<Place>>> {
-        scale_down::places(pass, judgements, remediation, &[CHOICE])
-            .filter(|_| !pass.owner.spec.rolls_on_delete())
+        // With the OnDelete strategy, whoever deletes the Machines chooses the order.
+        if pass.owner.spec.rolls_on_delete() {
+            return None;
+        }
+        let policies = [scale::SCALE_DOWN];
+        scale_down::places(pass.cx, pass.group, judgements, &remediation.queue(), &policies)
     }
 
     /// Upstream: `reconcile` in `taloscontrolplane_controller.go`.
-    fn first_stop(&self, pass: Pass, assessed: Assessed) -> Option<Stop> {
-        owner_deleting::stop(pass, assessed)
-            .or_else(|| gates::cluster_not_ready_for_first_machine(pass))
-            .or_else(|| missing_template::blocker(pass).map(Stop::from))
-            .or_else(|| deletion::first_stop(pass.cx, pass.group))
-            .or_else(|| scale::first_stop(pass, assessed))
+    fn reconcile(&self, pass: Pass, assessed: Assessed) -> ControlFlow<Stop> {
+        stop_if(owner_deleting::stop(pass, assessed))?;
+        stop_if(gates::cluster_not_ready_for_first_machine(pass))?;
+        stop_if(missing_template::blocker(pass))?;
+        stop_if(deletion::first_stop(pass.cx, pass.group))?;
+        stop_if(startup::first_stop(pass.cx, pass.group))?;
+        stop_if(scale::blocker(pass, assessed))
     }
 
     fn notices(&self, pass: Pass, assessed: Assessed) -> Vec<Finding> {
-        Vec::from_iter(loops::finding(
-            pass,
-            assessed,
-            &[(talos::FACTS.config_at, &talos::FACTS.config)],
-        ))
+        let configs = [(talos::FACTS.config_at, &talos::FACTS.config)];
+        Vec::from_iter(loops::finding(pass, assessed, &configs))
     }
 }
 
+/// Upstream: `MachinesNeedingRollout` in `controlplane.go`.
+fn judge(comparison: &SpecComparison, machine: &Machine) -> Judgement {
+    Judgement::from_iter([
+        comparison.version(machine),
+        comparison.bootstrap_config([config_diff(comparison, machine)]),
+        comparison.infrastructure_template(machine),
+    ])
+}
+
 /// Upstream: `MatchesControlPlaneConfig` in `controlplane.go`.
-fn config(comparison: &Comparison, machine: &Machine) -> Compared {
-    let (current, wanted) =
-        (comparison::config_of(machine, Provider::Talos)?, comparison.wanted(Provider::Talos)?);
-    Ok(comparison::differences(talos::FACTS.config_at, &current, &wanted))
+fn config_diff(comparison: &SpecComparison, machine: &Machine) -> ConfigDiff {
+    let current = comparison::current_config(machine, Provider::Talos)?;
+    let desired = comparison.desired_config(Provider::Talos)?;
+    Ok(comparison::differences(talos::FACTS.config_at, &current, &desired))
 }

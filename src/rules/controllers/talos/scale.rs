@@ -1,67 +1,72 @@
-//! What keeps Talos from deleting a Machine. To add one it checks nothing. Upstream:
+//! What keeps Talos from deleting a Machine. It checks nothing before it adds one. Upstream:
 //! `scaleDownControlPlane` in `scale.go`.
 
 use crate::analysis::{Code, Finding, Remark};
 use crate::rules::controllers::control_plane::gates;
-use crate::rules::controllers::control_plane::preflight::Step;
-use crate::rules::controllers::control_plane::scale_down::{Choice, Domains};
-use crate::rules::controllers::interface::{Assessed, Pass, Stop};
-use crate::rules::controllers::machine::startup;
+use crate::rules::controllers::control_plane::preflight::ScaleStep;
+use crate::rules::controllers::control_plane::scale_down::{DomainRanking, ScaleDownPolicy};
+use crate::rules::controllers::interface::{Assessed, Pass};
 use crate::schema::providers::talos;
 use crate::words;
 
 /// Upstream: `selectMachineForScaleDown`.
-pub const CHOICE: Choice = Choice::by_marks(Domains::Ignored);
+pub const SCALE_DOWN: ScaleDownPolicy = ScaleDownPolicy {
+    prefers_annotated: true,
+    unhealthy: Vec::new(),
+    prefers_unready: false,
+    failure_domains: DomainRanking::Ignored,
+};
 
-pub fn first_stop(pass @ Pass { cx, group, owner, .. }: Pass, assessed: Assessed) -> Option<Stop> {
-    if let Some(stop) = startup::first_stop(cx, group) {
-        return Some(stop);
-    }
+pub fn blocker(pass: Pass, assessed: Assessed) -> Option<Finding> {
+    let Pass { group, owner, .. } = pass;
     let is_removal_next = match group.assumed() {
         Some(_) => assessed.is_rolling() && group.surge() == 0,
-        None => matches!(Step::next(pass, assessed, &CHOICE), Step::Remove(_)),
+        None => matches!(ScaleStep::next(pass, assessed, &SCALE_DOWN), ScaleStep::Remove(_)),
     };
     if !is_removal_next {
         return None;
     }
     if owner.spec.rolls_on_delete() && group.desired_replicas() == Some(group.size()) {
-        return Some(on_delete(pass, assessed).into());
+        return Some(on_delete(pass, assessed));
     }
-    only_machine(pass, assessed).or_else(|| etcd_unhealthy(pass)).map(Stop::from)
+    if group.size() <= 1 && assessed.is_rolling() {
+        return Some(only_machine(pass));
+    }
+    etcd_unhealthy(pass)
 }
 
-fn on_delete(Pass { cx, group, owner, .. }: Pass, assessed: Assessed) -> Finding {
-    let waiting = assessed.waiting_count();
-    let says = format!(
-        "{} has the OnDelete strategy, so each of its {} stays until someone deletes it. With RollingUpdate the controller \
-         replaces them, and takes each out of etcd first.",
+fn on_delete(pass: Pass, assessed: Assessed) -> Finding {
+    let Pass { cx, group, owner, .. } = pass;
+    let outdated = assessed.waiting_count();
+    let message = format!(
+        "{} has the OnDelete strategy, so each of its {} stays until someone deletes it. With \
+         RollingUpdate the controller replaces them, and takes each out of etcd first.",
         group.reference,
-        words::count(waiting, "outdated Machine"),
+        words::count(outdated, "outdated Machine"),
     );
-    let finding = Finding::of_group(Code::OnDelete, group, says).extent(waiting);
+    let finding = Finding::of_group(Code::OnDelete, group, message).extent(outdated);
     finding.advising_edit_of(&owner.meta).next(cx.edit(&group.reference))
 }
 
-fn only_machine(Pass { cx, group, owner, .. }: Pass, assessed: Assessed) -> Option<Finding> {
-    if group.size() > 1 || !assessed.is_rolling() {
-        return None;
-    }
-    let says = format!(
-        "{} never deletes its only Machine, and with a maxSurge of 0 it adds none first. Set maxSurge to 1.",
+fn only_machine(pass: Pass) -> Finding {
+    let Pass { cx, group, owner, .. } = pass;
+    let message = format!(
+        "{} never deletes its only Machine, and with a maxSurge of 0 it adds none first. Set \
+         maxSurge to 1.",
         group.reference
     );
-    Some(
-        Finding::of_group(Code::Preflight, group, says)
-            .advising_edit_of(&owner.meta)
-            .next(cx.edit(&group.reference)),
-    )
+    let finding = Finding::of_group(Code::Preflight, group, message);
+    finding.advising_edit_of(&owner.meta).next(cx.edit(&group.reference))
 }
 
-fn etcd_unhealthy(pass @ Pass { cx, group, .. }: Pass) -> Option<Finding> {
-    // It is false for a while whenever a member joins.
-    let condition =
-        gates::unmet(pass, talos::ETCD_CLUSTER_HEALTHY).filter(|it| cx.is_overdue(it.since))?;
-    let finding = gates::reported(pass, Code::EtcdUnhealthy, "finds etcd unhealthy", condition);
-    let held = Remark::Consequence("No Machine is removed until it is healthy.".to_owned());
-    Some(finding.remarking(held).next(cx.controller_log(group.controller)))
+fn etcd_unhealthy(pass: Pass) -> Option<Finding> {
+    let condition = gates::unmet_condition(pass, talos::ETCD_CLUSTER_HEALTHY)?;
+    // The condition is false for a while whenever a member joins.
+    if !pass.cx.is_overdue(condition.since) {
+        return None;
+    }
+    let finding =
+        gates::quote_condition(pass, Code::EtcdUnhealthy, "finds etcd unhealthy", condition);
+    let consequence = Remark::Consequence("No Machine is removed until it is healthy.".to_owned());
+    Some(finding.remarking(consequence).next(pass.cx.controller_log(pass.group.controller)))
 }

@@ -5,7 +5,7 @@
 use serde_json::Value;
 
 use crate::analysis::{ReasonCode, Unpredicted};
-use crate::model::{ClusterClass, ControllerKind, Group, TopologyEntry};
+use crate::model::{ClusterClass, Group, TopologyEntry};
 use crate::rules::controllers::interface::FieldRole;
 use crate::store::Lookup;
 use crate::tree::path::Path;
@@ -13,24 +13,24 @@ use crate::tree::path::Path;
 /// What the controller does with a field of the topology.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TopologyField {
-    /// It reaches each group in its turn, which the rules follow.
+    /// The version reaches each group in its turn, which `version.rs` follows.
     Version,
     Replicas,
     FailureDomain,
     RolloutAfter,
     Propagated,
     Setting,
-    /// It goes into what the ClusterClass renders.
+    /// The field goes into what the ClusterClass renders.
     Rendered,
-    /// A pool's provider decides what follows from it.
+    /// A pool's provider decides what follows from the field.
     Providers,
     /// A worker's whole entry, which makes or deletes its group, or the order of the entries.
     Entry,
     Unknown,
 }
 
-/// Below `spec.topology`.
-const OF_TOPOLOGY: [(&str, TopologyField); 4] = [
+/// These fields are below `spec.topology`.
+const TOPOLOGY_FIELDS: [(&str, TopologyField); 4] = [
     ("version", TopologyField::Version),
     ("classRef", TopologyField::Rendered),
     ("variables", TopologyField::Rendered),
@@ -38,8 +38,8 @@ const OF_TOPOLOGY: [(&str, TopologyField); 4] = [
     ("rolloutAfter", TopologyField::Setting),
 ];
 
-/// Below the control plane's entry, or a worker's.
-const OF_ENTRY: [(&str, TopologyField); 14] = [
+/// These fields are below the control plane's entry, or a worker's.
+const ENTRY_FIELDS: [(&str, TopologyField); 14] = [
     ("class", TopologyField::Rendered),
     ("variables", TopologyField::Rendered),
     ("replicas", TopologyField::Replicas),
@@ -57,27 +57,31 @@ const OF_ENTRY: [(&str, TopologyField); 14] = [
 ];
 
 /// A field of the group's own object, by its v1beta2 name, and its new value.
-pub type Write = (&'static str, Option<Value>);
+pub type FieldWrite = (&'static str, Option<Value>);
 
 impl TopologyField {
     /// `field` is a Cluster's, below `spec.topology`, in the v1beta2 layout and without list
     /// elements.
     pub fn of(field: &Path) -> Self {
-        let names: Vec<&str> = field.fields().skip(2).collect();
-        let (table, below): (&[_], _) = match names.as_slice() {
+        let below_topology: Vec<&str> = field.fields().skip(2).collect();
+        let (table, below): (&[_], _) = match below_topology.as_slice() {
             ["workers", "machineDeployments" | "machinePools"] => return Self::Entry,
             ["controlPlane", below @ ..]
-            | ["workers", "machineDeployments" | "machinePools", below @ ..] => (&OF_ENTRY, below),
-            below => (&OF_TOPOLOGY, below),
+            | ["workers", "machineDeployments" | "machinePools", below @ ..] => {
+                (&ENTRY_FIELDS, below)
+            }
+            below => (&TOPOLOGY_FIELDS, below),
         };
         let below = Path::dotted(&below.join("."));
-        table
-            .iter()
-            .find(|(place, _)| below.is_under(place))
-            .map_or(Self::Unknown, |(_, role)| *role)
+        for (prefix, topology_field) in table {
+            if below.is_under(prefix) {
+                return *topology_field;
+            }
+        }
+        Self::Unknown
     }
 
-    /// The role of the group's field that it ends up in.
+    /// Returns the role of the field of the group that this one is copied to.
     pub fn role(self) -> FieldRole {
         match self {
             Self::Version => FieldRole::Compared(ReasonCode::Version),
@@ -91,28 +95,35 @@ impl TopologyField {
     }
 }
 
-/// What follows for `group` from a change of `field`, which stands at `path`. `entry` is the
-/// changed one.
+/// Returns what the controller writes into `group` after a change of `field`, which stands at
+/// `path`. `entry` is the group's entry in the topology after the change.
 pub fn write(
     (field, path): (TopologyField, &Path),
     group: &Group,
     entry: &TopologyEntry,
     class: impl FnOnce() -> Lookup<ClusterClass>,
-) -> Result<Option<Write>, Unpredicted> {
+) -> Result<Option<FieldWrite>, Unpredicted> {
     Ok(match field {
         TopologyField::Unknown => return Err(Unpredicted::UnknownTopologyField(path.clone())),
-        // Without them, the replicas are left to whoever else sets them.
+        // If the entry has no replicas, the controller leaves them to whoever else sets them.
         TopologyField::Replicas => {
             entry.replicas.map(|replicas| ("spec.replicas", Some(replicas.into())))
         }
         TopologyField::RolloutAfter => {
-            Some(("spec.rollout.after", entry.rollout.after.map(|it| it.to_string().into())))
+            let after = entry.rollout.after.map(|time| time.to_string().into());
+            Some(("spec.rollout.after", after))
         }
         TopologyField::FailureDomain => {
-            let class = class();
-            let domain = failure_domain(group.controller, entry, &class)
-                .ok_or(Unpredicted::LeftToClass(path.clone()))?;
-            Some(("spec.template.spec.failureDomain", domain.map(Value::from)))
+            let mut domain = non_empty(&entry.failure_domain);
+            if domain.is_none() {
+                let class = class();
+                let worker_class = class
+                    .found()
+                    .and_then(|class| class.spec.worker_class(group.controller, &entry.class))
+                    .ok_or(Unpredicted::LeftToClass(path.clone()))?;
+                domain = non_empty(&worker_class.failure_domain);
+            }
+            Some(("spec.template.spec.failureDomain", domain))
         }
         TopologyField::Version
         | TopologyField::Rendered
@@ -123,15 +134,6 @@ pub fn write(
     })
 }
 
-/// The entry's, or else its class's. None where that is not known.
-fn failure_domain<'a>(
-    kind: ControllerKind,
-    entry: &'a TopologyEntry,
-    class: &'a Lookup<ClusterClass>,
-) -> Option<Option<&'a str>> {
-    let filled = |domain: &'a Option<String>| domain.as_deref().filter(|domain| !domain.is_empty());
-    if let Some(own) = filled(&entry.failure_domain) {
-        return Some(Some(own));
-    }
-    Some(filled(&class.found()?.spec.worker_class(kind, &entry.class)?.failure_domain))
+fn non_empty(text: &Option<String>) -> Option<Value> {
+    text.as_deref().filter(|text| !text.is_empty()).map(Value::from)
 }

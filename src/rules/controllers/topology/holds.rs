@@ -1,5 +1,6 @@
 //! What keeps a topology's version from a group for longer than its turn.
 
+use jiff::Timestamp;
 use serde_json::json;
 
 use crate::analysis::{Code, Finding, Subject, Wait};
@@ -11,136 +12,162 @@ use crate::rules::shared::upgrading::Endless;
 use crate::schema::conditions::{self, reason};
 use crate::schema::{keys, kinds};
 
-pub type Held = (Wait, Finding);
-
-pub fn failure(cx: Context, group: &Group) -> Option<Held> {
-    let condition = failed_condition(cx)?;
-    let says = format!("The topology controller cannot pass the version on: {}", condition.text());
-    Some((
-        Wait::TopologyRecovery,
-        topology_failed(cx, Subject::Group(group.reference.clone()), says, condition),
-    ))
+/// What a group waits for, when that is more than its turn.
+pub struct VersionHold {
+    pub wait: Wait,
+    pub blocker: Finding,
 }
 
-/// A failing topology applies no other change either. A passing error is not told, nor one that is
-/// among `told`.
-pub fn lasting_failure(cx: Context, told: &[Finding]) -> Option<Finding> {
-    let condition = failed_condition(cx).filter(|condition| cx.is_overdue(condition.since))?;
-    if told.iter().any(|finding| finding.code == Code::TopologyFailed) {
+/// Returns what keeps the topology controller from passing the version on to any group.
+pub fn failure_or_hook(cx: Context, group: &Group) -> Option<VersionHold> {
+    let Some(condition) = failed_condition(cx) else { return hook(cx, group) };
+    let message =
+        format!("The topology controller cannot pass the version on: {}", condition.text());
+    let blocker = topology_failed(cx, Subject::Group(group.reference.clone()), message, condition);
+    Some(VersionHold { wait: Wait::TopologyRecovery, blocker })
+}
+
+/// A topology controller that fails applies no other change either. The failure is not reported
+/// while it is recent, or if `findings` already have it.
+pub fn lasting_failure(cx: Context, findings: &[Finding]) -> Option<Finding> {
+    let condition = failed_condition(cx)?;
+    let is_reported = findings.iter().any(|finding| finding.code == Code::TopologyFailed);
+    if is_reported || !cx.is_overdue(condition.since) {
         return None;
     }
-    let says = format!(
-        "The topology controller fails, so changes to the Cluster and its class are not applied: {}",
+    let message = format!(
+        "The topology controller fails, so changes to the Cluster and its class are not applied: \
+         {}",
         condition.text()
     );
-    Some(topology_failed(cx, Subject::Cluster, says, condition))
+    Some(topology_failed(cx, Subject::Cluster, message, condition))
 }
 
 /// Upstream: `reconcileTopologyReconciledCondition` in `status.go`.
 fn failed_condition(cx: Context<'_>) -> Option<&Condition> {
     cx.cluster.topology()?;
     let condition = cx.cluster.resource()?.fresh_condition(conditions::TOPOLOGY_RECONCILED)?;
-    (condition.tells_of_failure() || condition.reason == reason::CLUSTER_CLASS_NOT_RECONCILED)
-        .then_some(condition)
+    if condition.tells_of_failure() || condition.reason == reason::CLUSTER_CLASS_NOT_RECONCILED {
+        return Some(condition);
+    }
+    None
 }
 
-/// The Cluster's condition is quoted in full, so the next step is its class, with the templates and
-/// the patches.
-fn topology_failed(cx: Context, subject: Subject, says: String, condition: &Condition) -> Finding {
-    let finding = Finding::new(Code::TopologyFailed, subject, says).about(&cx.cluster.reference());
-    let class = cx.cluster.class_name().map(|(namespace, name)| {
-        let class = format!("{}/{name}", kinds::CLUSTER_CLASS.resource());
-        commands::kubectl(cx.options, ["-n", namespace, "describe", &class])
-    });
-    Finding { next: class, ..finding.showing(&condition.message).since(condition.since) }
+/// Returns the Cluster's `TopologyReconciled` condition if it is fresh and false.
+fn not_reconciled(cx: Context<'_>) -> Option<&Condition> {
+    let condition = cx.cluster.resource()?.fresh_condition(conditions::TOPOLOGY_RECONCILED);
+    condition.filter(|condition| condition.is_false())
 }
 
-/// `group` waits for an upgrade that has no end.
+fn not_reconciled_since(cx: Context) -> Option<Timestamp> {
+    not_reconciled(cx)?.since
+}
+
+/// The message quotes the Cluster's condition in full, so the next step is to look at the
+/// ClusterClass, which has the templates and the patches.
+fn topology_failed(
+    cx: Context,
+    subject: Subject,
+    message: String,
+    condition: &Condition,
+) -> Finding {
+    let finding = Finding::new(Code::TopologyFailed, subject, message)
+        .about(&cx.cluster.reference())
+        .showing(&condition.message)
+        .since(condition.since);
+    let Some((namespace, name)) = cx.cluster.class_name() else { return finding };
+    let class = format!("{}/{name}", kinds::CLUSTER_CLASS.resource());
+    finding.next(commands::kubectl(cx.options, ["-n", namespace, "describe", &class]))
+}
+
+/// Says that `group` waits for an upgrade which never ends.
 pub fn endless_upgrade(
     cx: Context,
     topology: &Topology,
     group: &Group,
     endless: &Endless,
 ) -> Finding {
-    let says = format!("{} does not get {}: {endless}.", group.reference, topology.version);
-    let condition =
-        cx.cluster.resource().and_then(|it| it.fresh_condition(conditions::TOPOLOGY_RECONCILED));
-    let finding =
-        Finding::of_group(Code::EndlessUpgrade, group, says).about(&endless.group.reference);
-    let since = condition.filter(|it| it.is_false()).and_then(|it| it.since);
-    finding.showing((endless.desired, endless.kubelet)).since(since).next(endless.next(cx))
+    let message = format!("{} does not get {}: {endless}.", group.reference, topology.version);
+    Finding::of_group(Code::EndlessUpgrade, group, message)
+        .about(&endless.group.reference)
+        .showing((endless.desired, endless.kubelet))
+        .since(not_reconciled_since(cx))
+        .next(endless.next(cx))
 }
 
 /// Upstream: `callBeforeClusterUpgradeHook` and its like, in `lifecycle_hooks.go`.
-pub fn hook(cx: Context, group: &Group) -> Option<Held> {
+fn hook(cx: Context, group: &Group) -> Option<VersionHold> {
     let cluster = cx.cluster.resource()?;
-    let condition = cluster
-        .fresh_condition(conditions::TOPOLOGY_RECONCILED)
-        .filter(|condition| condition.is_false());
-    let blocker = |wait: &Wait, advice: &str| {
-        let finding = Finding::of_group(
-            Code::LifecycleHook,
-            group,
-            format!("{} waits for {wait}. {advice}", group.reference),
-        );
-        finding.about(&cluster.reference()).since(condition.and_then(|it| it.since))
-    };
-    let has_begun =
+    let has_upgrade_begun =
         cluster.meta.has_pending_hook(keys::AFTER_CLUSTER_UPGRADE) || !group.is_control_plane();
-    if !has_begun
+    if !has_upgrade_begun
         && let Some(key) =
             cluster.meta.annotations.keys().find(|key| key.starts_with(keys::BEFORE_UPGRADE_HOOK))
     {
         let wait = Wait::HookAnnotation(key.clone());
-        let finding = blocker(&wait, "Remove the annotation once its owner is done.").keyed(key);
-        return Some((
-            wait,
-            finding
+        let blocker =
+            waits_for_hook(cx, group, &wait, "Remove the annotation once its owner is done.")
+                .keyed(key)
                 .advising_edit_of(&cluster.meta)
-                .next(cx.remove_annotation(&cluster.reference(), key)),
-        ));
+                .next(cx.remove_annotation(&cluster.reference(), key));
+        return Some(VersionHold { wait, blocker });
     }
-    let said = condition?.blocking_hooks()?;
-    let wait = Wait::Hook(said.clone());
-    let finding = extensions::leading_to_server(cx, &said, |advice| blocker(&wait, advice));
-    Some((wait, finding.showing(said)))
+    let hooks = not_reconciled(cx)?.blocking_hooks()?;
+    let wait = Wait::Hook(hooks.clone());
+    let blocker = extensions::leading_to_server(cx, &hooks, |advice| {
+        waits_for_hook(cx, group, &wait, advice)
+    });
+    Some(VersionHold { wait, blocker: blocker.showing(hooks) })
 }
 
-/// `first_hold` is the position of the first entry of the group's kind that holds the sequence.
-/// Upstream: `isMachineDeploymentDeferred` and `isMachinePoolDeferred` in `desired_state.go`.
+fn waits_for_hook(cx: Context, group: &Group, wait: &Wait, advice: &str) -> Finding {
+    let message = format!("{} waits for {wait}. {advice}", group.reference);
+    Finding::of_group(Code::LifecycleHook, group, message)
+        .about(&cx.cluster.reference())
+        .since(not_reconciled_since(cx))
+}
+
+/// Returns the annotation in the topology that defers the group's upgrade. `first_hold` is the
+/// position of the first entry of the group's kind that has `hold-upgrade-sequence`. Upstream:
+/// `isMachineDeploymentDeferred` and `isMachinePoolDeferred` in `desired_state.go`.
 pub fn deferral(
     cx: Context,
     topology: &Topology,
     group: &Group,
     first_hold: Option<usize>,
-) -> Option<Held> {
-    let (entries, own) = (topology.entries(group.controller), group.topology_position?);
-    let (position, annotation) = match entries[own].metadata.is_annotated(keys::DEFER_UPGRADE) {
-        true => (own, keys::DEFER_UPGRADE),
-        false => (first_hold.filter(|first| *first <= own)?, keys::HOLD_UPGRADE_SEQUENCE),
+) -> Option<VersionHold> {
+    let entries = topology.entries(group.controller);
+    let own_position = group.topology_position?;
+    let is_deferred = entries[own_position].metadata.is_annotated(keys::DEFER_UPGRADE);
+    let (position, annotation) = match first_hold {
+        _ if is_deferred => (own_position, keys::DEFER_UPGRADE),
+        Some(first) if first <= own_position => (first, keys::HOLD_UPGRADE_SEQUENCE),
+        _ => return None,
     };
-    let (cluster, entry) = (cx.cluster.resource()?, &entries[position].name);
-    let list = if group.controller == ControllerKind::Pool {
-        "machinePools"
-    } else {
-        "machineDeployments"
+    let cluster = cx.cluster.resource()?;
+    let entry = &entries[position].name;
+    let list = match group.controller {
+        ControllerKind::Pool => "machinePools",
+        _ => "machineDeployments",
     };
-    let place = format!("/spec/topology/workers/{list}/{position}");
+    let pointer = format!("/spec/topology/workers/{list}/{position}");
+    let escaped_key = annotation.replace('/', "~1");
     let patch = json!([
-        {"op": "test", "path": format!("{place}/name"), "value": entry},
-        {"op": "remove", "path": format!("{place}/metadata/annotations/{}", annotation.replace('/', "~1"))},
+        {"op": "test", "path": format!("{pointer}/name"), "value": entry},
+        {"op": "remove", "path": format!("{pointer}/metadata/annotations/{escaped_key}")},
     ]);
     let wait = Wait::Deferral { annotation, entry: entry.clone() };
-    let says =
+    let message =
         format!("{} does not get {}: it waits for {wait}.", group.reference, topology.version);
-    let since = cluster
-        .fresh_condition(conditions::TOPOLOGY_RECONCILED)
-        .filter(|it| it.is_false())
-        .and_then(|it| it.since);
-    let finding = Finding::of_group(Code::UpgradeDeferred, group, says)
+    let blocker = Finding::of_group(Code::UpgradeDeferred, group, message)
         .keyed(annotation)
-        .showing(&topology.version);
-    let next =
-        cx.command("patch", &cluster.reference(), &["--type=json", "-p", &patch.to_string()]);
-    Some((wait, finding.advising_edit_of(&cluster.meta).since(since).next(next)))
+        .showing(&topology.version)
+        .advising_edit_of(&cluster.meta)
+        .since(not_reconciled_since(cx))
+        .next(cx.command(
+            "patch",
+            &cluster.reference(),
+            &["--type=json", "-p", &patch.to_string()],
+        ));
+    Some(VersionHold { wait, blocker })
 }

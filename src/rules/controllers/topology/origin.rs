@@ -1,63 +1,70 @@
-//! Says of each difference of a topology's Machines which patch and variable it comes from, and
-//! whether that is secret.
+//! Traces each field in which a topology's Machine is outdated to the ClusterClass patch and the
+//! variable that set it, and marks the values that are secret.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::analysis::{Change, GroupAnalysis, Reason, ReasonCode, Rendered, Via};
+use crate::analysis::{GroupAnalysis, Reason, ReasonCode, Rendered};
 use crate::class::origin::Origins;
 use crate::class::{Blueprint, Role, secrets};
 use crate::rules::context::Context;
 
-/// By the class as it renders now. A plan knows better what its own change does, so there only
-/// secrets are traced.
+/// Traces the differences by the ClusterClass as it renders now. A plan knows better what its own
+/// change does, so there the class is rendered only if a variable is secret.
 pub fn explain(cx: Context, groups: &mut [GroupAnalysis]) {
     let (Some(topology), Some(cluster)) = (cx.cluster.topology(), cx.cluster.resource()) else {
         return;
     };
-    let differs = |group: &GroupAnalysis| {
-        group.machines.iter().flat_map(|it| &it.judgement.reasons).any(|it| role(it).is_some())
-    };
-    if !groups.iter().any(differs) {
+    if !groups.iter().any(has_traceable_reason) {
         return;
     }
     let secrets = secrets::in_variables(cx.cluster);
-    let is_traced = !cx.options.depth.is_forecast() || !secrets.is_empty();
-    let blueprint = is_traced
-        .then(|| Blueprint::of(cx.cluster.store(), &cluster.object, cx.core_release())?.ok())
-        .flatten();
-    for (group, analysis) in cx
-        .cluster
-        .groups
-        .iter()
-        .zip(groups)
-        .filter(|(it, found)| it.is_in_topology() && differs(found))
-    {
-        let origins =
-            blueprint.as_ref().map(|blueprint| Origins::present(blueprint, topology, group));
-        trace(analysis, &origins.unwrap_or_default(), &secrets);
+    let mut blueprint = None;
+    if !cx.options.depth.is_forecast() || !secrets.is_empty() {
+        blueprint = Blueprint::of(cx.cluster.store(), &cluster.object, cx.core_release())
+            .and_then(Result::ok);
+    }
+    for (group, analysis) in cx.cluster.groups.iter().zip(groups) {
+        if !group.is_in_topology() || !has_traceable_reason(analysis) {
+            continue;
+        }
+        let origins = match &blueprint {
+            Some(blueprint) => Origins::present(blueprint, topology, group),
+            None => Origins::default(),
+        };
+        trace(analysis, &origins, &secrets);
     }
 }
 
-/// `secrets` are masked wherever they stand as they are, which needs no class.
+fn has_traceable_reason(group: &GroupAnalysis) -> bool {
+    let mut reasons = group.machines.iter().flat_map(|machine| &machine.judgement.reasons);
+    reasons.any(|reason| template_role(reason).is_some())
+}
+
+/// Adds `origins` to the group's reasons. `secrets` are masked wherever they appear unchanged,
+/// which needs no ClusterClass.
 pub fn trace(group: &mut GroupAnalysis, origins: &Origins, secrets: &[Value]) {
-    // The Machines of a MachineSet go on sharing their reasons. Each old one is held, so that its
-    // address stays its own.
-    let mut traced: HashMap<*const Reason, [Arc<Reason>; 2]> = HashMap::new();
-    let judgements =
-        group.machines.iter_mut().map(|machine| &mut machine.judgement).chain(&mut group.judgement);
-    for reason in judgements.flat_map(|judgement| &mut judgement.reasons) {
-        let Some(role) = role(reason) else { continue };
-        let with_origins =
-            || [reason.clone(), Arc::new(with_origins(reason, role, origins, secrets))];
-        *reason = traced.entry(Arc::as_ptr(reason)).or_insert_with(with_origins)[1].clone();
+    // The Machines of a MachineSet share their reasons, so each is traced once and shared again.
+    let mut traced: HashMap<*const Reason, Arc<Reason>> = HashMap::new();
+    // The replaced reasons stay alive, so that no new one gets the address of a key in `traced`.
+    let mut replaced = Vec::new();
+    let of_machines = group.machines.iter_mut().map(|machine| &mut machine.judgement);
+    for judgement in of_machines.chain(&mut group.judgement) {
+        for reason in &mut judgement.reasons {
+            let Some(role) = template_role(reason) else { continue };
+            let shared = traced.entry(Arc::as_ptr(reason)).or_insert_with(|| {
+                replaced.push(Arc::clone(reason));
+                Arc::new(with_origins(reason, role, origins, secrets))
+            });
+            *reason = Arc::clone(shared);
+        }
     }
 }
 
-/// The template of the class that the differing fields come from.
-fn role(reason: &Reason) -> Option<Role> {
+/// Returns which template of the ClusterClass the differing fields come from.
+fn template_role(reason: &Reason) -> Option<Role> {
     match reason.code() {
         ReasonCode::KubeadmConfig | ReasonCode::BootstrapConfig => Some(Role::Object),
         ReasonCode::BootstrapTemplate => Some(Role::Bootstrap),
@@ -68,24 +75,29 @@ fn role(reason: &Reason) -> Option<Role> {
 
 fn with_origins(reason: &Reason, role: Role, origins: &Origins, secrets: &[Value]) -> Reason {
     let mut reason = reason.clone();
-    for Change { difference, rendered, .. } in &mut reason.changes {
+    for change in &mut reason.changes {
+        let difference = &change.difference;
+        // A path outside `spec` is in the reference to the template, whose name is generated.
         if role != Role::Object && !difference.path.is_under("spec") {
-            rendered.is_drawn_name = difference.path.last_field() == Some("name");
+            change.rendered.is_drawn_name = difference.path.last_field() == Some("name");
             continue;
         }
-        let via = Some(origins.via(role, difference)).filter(|via| !via.is_empty());
-        let depths = [
-            rendered.secret_below,
-            origins.secrecy(role, difference),
-            secrets::quoted_in(difference, secrets),
-        ];
-        let (via, secret_below) =
-            (via.unwrap_or(Via::clone(&rendered.via)), depths.into_iter().flatten().min());
-        *rendered = Rendered { via, secret_below, is_drawn_name: false };
+        let mut via = origins.via(role, difference);
+        if via.is_empty() {
+            via = change.rendered.via.clone();
+        }
+        // The value is masked from the shallowest depth at which anything finds a secret.
+        let mut depths = Vec::from_iter(change.rendered.secret_below);
+        depths.extend(origins.secrecy(role, difference));
+        depths.extend(secrets::quoted_in(difference, secrets));
+        let secret_below = depths.into_iter().min();
+        change.rendered = Rendered { via, secret_below, is_drawn_name: false };
     }
     // The topology controller writes every field of such a group, so naming it says nothing more.
     if reason.changes.iter().any(|change| !change.rendered.via.is_empty()) {
-        reason.changes.iter_mut().for_each(|change| change.writer = None);
+        for change in &mut reason.changes {
+            change.writer = None;
+        }
     }
     reason
 }

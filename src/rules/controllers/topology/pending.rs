@@ -7,16 +7,18 @@ use crate::rules::context::Context;
 use crate::schema::keys;
 use crate::schema::release::{Behavior, Release};
 
-/// `release` is that of the controller which asks.
+/// Returns the topology's version if a controller of `release` waits for the control plane to get
+/// it.
 pub fn version<'a>(cx: Context<'a>, control_plane: &Owner, release: Release) -> Option<&'a str> {
-    let (wanted, has) = (&cx.cluster.topology()?.version, control_plane.spec.version()?);
-    if wanted == has || !release.has(Behavior::TopologyPreflight) {
+    let desired = &cx.cluster.topology()?.version;
+    let current = control_plane.spec.version()?;
+    if desired == current || !release.has(Behavior::TopologyPreflight) {
         return None;
     }
     if release.has(Behavior::ChainedUpgrades)
-        && cx.cluster.annotation(keys::UPGRADE_STEP) == Some(has)
+        && cx.cluster.annotation(keys::UPGRADE_STEP) == Some(current)
     {
         return None;
     }
-    Some(wanted)
+    Some(desired)
 }

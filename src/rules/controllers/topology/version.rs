@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::holds::{self, Held};
+use super::holds::{self, VersionHold};
 use crate::analysis::{Change, Doubt, Finding, Reason, Trigger, Wait};
 use crate::model::{Cluster, ControllerKind, Group, Machine, Topology};
 use crate::rules::context::Context;
@@ -16,7 +16,7 @@ use crate::words::Listed;
 /// Why a group does not have the topology's version.
 pub struct Waiting {
     pub wait: Wait,
-    /// Where it is more than the group's turn that it waits for.
+    /// This is set if the group waits for more than its turn.
     pub blocker: Option<Finding>,
 }
 
@@ -26,32 +26,40 @@ impl From<Wait> for Waiting {
     }
 }
 
-impl From<Held> for Waiting {
-    fn from((wait, blocker): Held) -> Self {
-        Self { wait, blocker: Some(blocker) }
+impl From<VersionHold> for Waiting {
+    fn from(hold: VersionHold) -> Self {
+        Self { wait: hold.wait, blocker: Some(hold.blocker) }
     }
 }
 
-/// One for each of the Cluster's groups.
+/// Returns an entry for each of the Cluster's groups.
 pub fn waits(cx: Context) -> Vec<Option<Waiting>> {
-    let (cluster, mut waits) = (cx.cluster, HashMap::new());
-    if let Some(topology) = cluster.topology() {
-        let behind = || cluster.groups.iter().filter(|group| is_behind(topology, group));
-        if cluster.is_paused() || cluster.annotation(keys::PAUSED).is_some() {
-            waits.extend(behind().map(|group| (&group.reference, Wait::Unpausing.into())));
-        } else {
-            waits.extend(
-                behind()
-                    .find(|it| it.is_control_plane())
-                    .map(|it| (&it.reference, of_control_plane(cx, topology, it))),
-            );
-            waits.extend(of_workers(cx, topology, ControllerKind::Deployment));
-            waits.extend(of_workers(cx, topology, ControllerKind::Pool));
-        }
-    }
-    cluster.groups.iter().map(|group| waits.remove(&group.reference)).collect()
+    let mut waits = match cx.cluster.topology() {
+        Some(topology) => waits_by_group(cx, topology),
+        None => HashMap::new(),
+    };
+    cx.cluster.groups.iter().map(|group| waits.remove(&group.reference)).collect()
 }
 
+fn waits_by_group<'a>(cx: Context<'a>, topology: &Topology) -> HashMap<&'a Reference, Waiting> {
+    let cluster = cx.cluster;
+    let mut waits = HashMap::new();
+    let mut behind = cluster.groups.iter().filter(|group| is_behind(topology, group));
+    if cluster.is_paused() || cluster.annotation(keys::PAUSED).is_some() {
+        for group in behind {
+            waits.insert(&group.reference, Wait::Unpausing.into());
+        }
+        return waits;
+    }
+    if let Some(control_plane) = behind.find(|group| group.is_control_plane()) {
+        waits.insert(&control_plane.reference, of_control_plane(cx, topology, control_plane));
+    }
+    waits.extend(of_workers(cx, topology, ControllerKind::Deployment));
+    waits.extend(of_workers(cx, topology, ControllerKind::Pool));
+    waits
+}
+
+/// Whether the group should get the topology's version, and has not got it yet.
 fn is_behind(topology: &Topology, group: &Group) -> bool {
     group.is_in_topology()
         && topology.pinned_version(group).is_none()
@@ -59,160 +67,186 @@ fn is_behind(topology: &Topology, group: &Group) -> bool {
 }
 
 fn of_control_plane(cx: Context, topology: &Topology, group: &Group) -> Waiting {
-    if let Some(held) = holds::failure(cx, group).or_else(|| holds::hook(cx, group)) {
-        return held.into();
+    if let Some(hold) = holds::failure_or_hook(cx, group) {
+        return hold.into();
     }
     let current = group.desired_version().unwrap_or_default();
     let is_chained = chain_step(cx.cluster, topology).is_some();
-    let behind = |wait: Wait, ahead: &[&Group]| {
-        let endless = ahead.iter().find_map(|ahead| Endless::of(cx, ahead));
-        Waiting {
-            wait,
-            blocker: endless.map(|it| holds::endless_upgrade(cx, topology, group, &it)),
+    let next_minor = Minor::of(current).map(Minor::next);
+
+    let mut ahead = Vec::new();
+    let wait = if upgrading::is_under_way(cx, group) {
+        ahead.push(group);
+        if is_chained {
+            Wait::ChainStep(current.to_owned())
+        } else {
+            Wait::EarlierUpgrade(current.to_owned())
+        }
+    } else {
+        ahead.extend(cx.cluster.workers().filter(|workers| must_go_first(cx, workers, next_minor)));
+        match next_minor {
+            _ if !ahead.is_empty() => {
+                let references = ahead.iter().map(|workers| workers.reference.clone());
+                Wait::Workers(Listed::new(references, ahead.len()))
+            }
+            Some(next) if is_chained => Wait::NextChainStep(next),
+            _ => Wait::TopologyController,
         }
     };
-    if upgrading::is_under_way(cx, group) {
-        let wait = if is_chained { Wait::ChainStep } else { Wait::EarlierUpgrade };
-        return behind(wait(current.to_owned()), &[group]);
+    let endless = ahead.iter().find_map(|other| Endless::of(cx, other));
+    let blocker = endless.map(|endless| holds::endless_upgrade(cx, topology, group, &endless));
+    Waiting { wait, blocker }
+}
+
+/// The control plane waits for workers that are upgrading, or that would be too old for its next
+/// minor.
+fn must_go_first(cx: Context, workers: &Group, next_minor: Option<Minor>) -> bool {
+    if !workers.is_in_topology() {
+        return false;
     }
-    let next = Minor::of(current).map(Minor::next);
-    let is_due = |workers: &&Group| {
-        let minor = workers.desired_version().and_then(Minor::of);
-        upgrading::is_under_way(cx, workers)
-            || minor.zip(next).is_some_and(|(minor, next)| minor.is_too_old_for(next))
-    };
-    let due: Vec<&Group> =
-        cx.cluster.workers().filter(|workers| workers.is_in_topology()).filter(is_due).collect();
-    if !due.is_empty() {
-        return behind(
-            Wait::Workers(Listed::new(
-                due.iter().map(|workers| workers.reference.clone()),
-                due.len(),
-            )),
-            &due,
-        );
+    if upgrading::is_under_way(cx, workers) {
+        return true;
     }
-    match next {
-        Some(next) if is_chained => Wait::NextChainStep(next).into(),
-        _ => Wait::TopologyController.into(),
+    match (workers.desired_version().and_then(Minor::of), next_minor) {
+        (Some(minor), Some(next)) => minor.is_too_old_for(next),
+        _ => false,
     }
 }
 
-/// Groups of one kind take their turns in the order of their entries.
+/// Workers of one kind take their turns in the order of their entries in the topology.
 fn of_workers<'a>(
     cx: Context<'a>,
     topology: &Topology,
     kind: ControllerKind,
 ) -> Vec<(&'a Reference, Waiting)> {
-    let mut groups: Vec<&Group> =
-        cx.cluster.workers().filter(|it| it.controller == kind && it.is_in_topology()).collect();
+    let mut groups: Vec<&Group> = cx.cluster.workers().collect();
+    groups.retain(|group| group.controller == kind && group.is_in_topology());
     groups.sort_by_key(|group| group.topology_position);
     let first_hold = topology
         .entries(kind)
         .iter()
-        .position(|it| it.metadata.is_annotated(keys::HOLD_UPGRADE_SEQUENCE));
-    let control_plane = control_plane_first(cx, topology);
-    let limit = cx
-        .cluster
-        .annotation(keys::UPGRADE_CONCURRENCY)
-        .and_then(|limit| limit.parse().ok())
-        .unwrap_or(1);
-    let endless = match control_plane {
-        // One that lacks the version has the blocker itself.
-        Some(_) => cx
-            .cluster
-            .control_plane()
-            .filter(|it| !is_behind(topology, it))
-            .and_then(|it| Endless::of(cx, it)),
-        None => groups.iter().filter_map(|it| Endless::of(cx, it)).nth(usize::max(limit, 1) - 1),
-    };
-    // Those that are upgrading, and then also those that get the version before the group at hand.
-    let mut ahead: BTreeSet<&Reference> = groups
-        .iter()
-        .filter(|it| upgrading::is_under_way(cx, it))
-        .map(|it| &it.reference)
-        .collect();
+        .position(|entry| entry.metadata.is_annotated(keys::HOLD_UPGRADE_SEQUENCE));
+    let concurrency = cx.cluster.annotation(keys::UPGRADE_CONCURRENCY);
+    let limit: usize = concurrency.and_then(|text| text.parse().ok()).unwrap_or(1);
 
+    let wait_for_control_plane = wait_for_control_plane(cx, topology);
+    let endless = match cx.cluster.control_plane() {
+        // The workers' turn never comes if endless upgrades take up the whole limit.
+        _ if wait_for_control_plane.is_none() => {
+            groups.iter().filter_map(|group| Endless::of(cx, group)).nth(limit.max(1) - 1)
+        }
+        Some(control_plane) if !is_behind(topology, control_plane) => {
+            Endless::of(cx, control_plane)
+        }
+        // A control plane that lacks the version has the blocker itself.
+        _ => None,
+    };
+
+    // At first these are the groups that are upgrading. Each group that gets the version joins
+    // them.
+    let mut ahead = BTreeSet::new();
+    for group in &groups {
+        if upgrading::is_under_way(cx, group) {
+            ahead.insert(&group.reference);
+        }
+    }
     let mut waits = Vec::new();
-    for group in groups.into_iter().filter(|group| is_behind(topology, group)) {
-        let deferral = holds::deferral(cx, topology, group, first_hold);
-        let is_upgrading = ahead.remove(&group.reference);
-        let takes_a_turn = is_upgrading || deferral.is_none();
-        let in_line = |wait| Waiting {
-            wait,
-            blocker: endless.as_ref().map(|it| holds::endless_upgrade(cx, topology, group, it)),
+    for group in groups {
+        if !is_behind(topology, group) {
+            continue;
+        }
+        if let Some(deferral) = holds::deferral(cx, topology, group, first_hold) {
+            waits.push((&group.reference, deferral.into()));
+            continue;
+        }
+        let waiting = if wait_for_control_plane.is_none()
+            && let Some(hold) = holds::failure_or_hook(cx, group)
+        {
+            hold.into()
+        } else {
+            let wait = match &wait_for_control_plane {
+                Some(wait) => wait.clone(),
+                None => wait_for_turn(group, &ahead, limit),
+            };
+            let blocker = endless
+                .as_ref()
+                .map(|endless| holds::endless_upgrade(cx, topology, group, endless));
+            Waiting { wait, blocker }
         };
-        let waiting = (deferral.map(Waiting::from))
-            .or_else(|| control_plane.clone().map(in_line))
-            .or_else(|| {
-                holds::failure(cx, group).or_else(|| holds::hook(cx, group)).map(Waiting::from)
-            })
-            .unwrap_or_else(|| in_line(turn(group, is_upgrading, &ahead, limit)));
         waits.push((&group.reference, waiting));
-        ahead.extend(takes_a_turn.then_some(&group.reference));
+        ahead.insert(&group.reference);
     }
     waits
 }
 
-fn control_plane_first(cx: Context, topology: &Topology) -> Option<Wait> {
+/// Workers get the version only once the control plane has finished with it.
+fn wait_for_control_plane(cx: Context, topology: &Topology) -> Option<Wait> {
     let control_plane = cx.cluster.control_plane()?;
     if let Some(step) = chain_step(cx.cluster, topology) {
         return Some(Wait::ControlPlaneAtStep(step.to_owned()));
     }
-    (is_behind(topology, control_plane) || upgrading::is_under_way(cx, control_plane))
-        .then_some(Wait::ControlPlane)
+    if is_behind(topology, control_plane) || upgrading::is_under_way(cx, control_plane) {
+        return Some(Wait::ControlPlane);
+    }
+    None
 }
 
-/// A group's own earlier upgrade counts against the limit too. Upstream:
-/// `UpgradeConcurrencyReached` in `scope/upgradetracker.go`.
-fn turn(group: &Group, is_upgrading: bool, ahead: &BTreeSet<&Reference>, limit: usize) -> Wait {
-    if ahead.len() >= limit {
-        return Wait::Concurrency {
-            ahead: Listed::new(ahead.iter().map(|it| (*it).clone()), ahead.len()),
-            limit,
-        };
+/// `ahead` includes the group itself if its earlier upgrade is still running, since that counts
+/// against the limit too. Upstream: `UpgradeConcurrencyReached` in `scope/upgradetracker.go`.
+fn wait_for_turn(group: &Group, ahead: &BTreeSet<&Reference>, limit: usize) -> Wait {
+    let is_upgrading = ahead.contains(&group.reference);
+    let other_count = ahead.len() - usize::from(is_upgrading);
+    if other_count >= limit {
+        let others = ahead.iter().copied().filter(|other| **other != group.reference);
+        return Wait::Concurrency { ahead: Listed::new(others.cloned(), other_count), limit };
     }
     match group.desired_version() {
-        Some(earlier) if is_upgrading && ahead.len() + 1 == limit => {
+        Some(earlier) if is_upgrading && ahead.len() == limit => {
             Wait::EarlierUpgrade(earlier.to_owned())
         }
         _ => Wait::TopologyController,
     }
 }
 
-/// The control plane's version, if the topology is more than one step ahead of it, or says that it
-/// takes steps.
+/// Returns the control plane's version if that is a step of a chained upgrade: the topology is more
+/// than one minor ahead, or the Cluster's annotation names the step.
 fn chain_step<'a>(cluster: &'a Cluster, topology: &Topology) -> Option<&'a str> {
-    let current = cluster
-        .control_plane()?
-        .desired_version()
-        .filter(|current| *current != topology.version)?;
-    let is_far = Minor::of(&topology.version)?.lead_over(Minor::of(current)?) > 1;
-    (is_far || cluster.annotation(keys::UPGRADE_STEP) == Some(current)).then_some(current)
+    let current = cluster.control_plane()?.desired_version()?;
+    if current == topology.version {
+        return None;
+    }
+    let minors_ahead = Minor::of(&topology.version)?.lead_over(Minor::of(current)?);
+    if minors_ahead > 1 || cluster.annotation(keys::UPGRADE_STEP) == Some(current) {
+        return Some(current);
+    }
+    None
 }
 
-/// No release whose rules were read passes a pinned version on, and a feature gate guards it.
-/// Upstream: `docs/proposals/20260706-worker-version-pinning.md`.
+/// No known release passes a pinned version on, and a feature gate guards it, so it is unknown
+/// whether the group will get it. Upstream: `docs/proposals/20260706-worker-version-pinning.md`.
 pub fn doubt_about_pin(cx: Context, group: &Group) -> Option<Doubt> {
     let pinned = cx.cluster.topology()?.pinned_version(group)?;
-    (group.desired_version() != Some(pinned)).then(|| Doubt::PinnedVersion(pinned.to_owned()))
+    if group.desired_version() == Some(pinned) {
+        return None;
+    }
+    Some(Doubt::PinnedVersion(pinned.to_owned()))
 }
 
-/// A Machine whose group still waits for the version is as good as outdated.
+/// A Machine whose group still waits for the topology's version is as good as outdated.
 pub fn reason(cx: Context, group: &Group, machine: &Machine, wait: &Wait) -> Option<Reason> {
-    let (wanted, has) =
-        (&cx.cluster.topology()?.version, machine.version().or(group.desired_version())?);
-    let has_it = has == wanted
-        || (group.controller == ControllerKind::Pool && version::same_release(has, wanted));
-    if has_it || machine.fault.is_some() {
+    let desired = &cx.cluster.topology()?.version;
+    let current = machine.version().or(group.desired_version())?;
+    let has_version = current == desired
+        || (group.controller == ControllerKind::Pool && version::same_release(current, desired));
+    if has_version || machine.fault.is_some() {
         return None;
     }
     Some(Reason {
         trigger: Trigger::TopologyVersion {
-            wanted: wanted.clone(),
+            wanted: desired.clone(),
             group: group.reference.clone(),
             wait: wait.clone(),
         },
-        changes: vec![Change::plain("version", Some(has), Some(wanted))],
+        changes: vec![Change::plain("version", Some(current), Some(desired))],
     })
 }
