@@ -9,7 +9,7 @@ use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum, ValueHint};
 use jiff::{SignedDuration, Timestamp};
 
 use super::gate::{Allowance, FailOn, FailOnParser};
-use super::target::Target;
+use super::target::TargetName;
 use crate::render::Format;
 use crate::schema::release::Releases;
 use crate::schema::selector::Selector;
@@ -37,19 +37,19 @@ pub struct Cli {
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Show which Clusters need attention, their versions, and the Machines to be replaced
-    Overview(Subject),
+    Overview(NameArg),
     /// Show why each Machine will be replaced, in what order, and what blocks the rollout
     Rollout(RolloutArgs),
     /// Show the desired and running Kubernetes versions, and any version skew violation
-    Versions(Subject),
+    Versions(NameArg),
     /// Show which Machines a MachineHealthCheck will replace, and when
-    Remediation(Subject),
+    Remediation(NameArg),
     /// Show what a change would do to the Machines, before it is applied
     Plan(PlanArgs),
     /// Show which Machines were replaced recently, and why
     History(HistoryArgs),
     /// Save the Cluster API objects with their secrets masked, to explain them later
-    Snapshot(Subject),
+    Snapshot(NameArg),
     /// Print a script for tab completion
     Completion {
         /// The program that will run the script
@@ -65,19 +65,25 @@ pub enum Command {
     },
 }
 
-#[derive(Debug, Default, Args)]
-pub struct Subject {
+#[derive(Debug, Args)]
+pub struct NameArg {
     /// A Cluster (prod or NAMESPACE/prod), or one part of it: kcp/NAME for a control plane, md/NAME
     /// for a MachineDeployment, mp/NAME for a MachinePool, machine/NAME or node/NAME. node/ also
     /// takes an IP address or an instance ID [default: all Clusters]
     #[arg(id = "target", value_name = "NAME")]
-    pub target: Option<Target>,
+    target: Option<TargetName>,
+}
+
+impl NameArg {
+    pub fn target(&self) -> Option<&TargetName> {
+        self.target.as_ref()
+    }
 }
 
 #[derive(Debug, Args)]
 pub struct RolloutArgs {
     #[command(flatten)]
-    pub subject: Subject,
+    pub name: NameArg,
 
     /// Wait until all Machines are up to date and ready, and then print the report
     #[arg(long)]
@@ -94,7 +100,7 @@ pub struct RolloutArgs {
 
     /// With --wait: also wait until the spec has this Kubernetes version, as after a push to Git
     #[arg(long, requires = "wait", value_name = "VERSION", value_parser = parse_kubernetes_version)]
-    pub for_version: Option<Kubernetes>,
+    pub for_version: Option<VersionArg>,
 }
 
 #[derive(Debug, Args)]
@@ -102,7 +108,7 @@ pub struct RolloutArgs {
 #[command(group = ArgGroup::new("manifests").args(["filename", "kustomize"]).multiple(true))]
 pub struct PlanArgs {
     #[command(flatten)]
-    pub subject: Subject,
+    pub name: NameArg,
 
     /// The manifests to plan: a file, a folder, or - for standard input. Can be repeated
     #[arg(short, long, group = "change", value_name = "PATH", value_hint = ValueHint::AnyPath)]
@@ -138,7 +144,7 @@ pub struct PlanArgs {
     /// Plan an upgrade to this Kubernetes version, step by step
     #[arg(long, group = "change", value_name = "VERSION", value_parser = parse_kubernetes_version)]
     #[arg(conflicts_with_all = ["filename", "kustomize", "upgrade_capi"])]
-    pub to_version: Option<Kubernetes>,
+    pub to_version: Option<VersionArg>,
 
     /// With --to-version: upgrade the workers after every minor version, so that they can scale and
     /// be remediated during the upgrade
@@ -155,7 +161,7 @@ pub struct PlanArgs {
 #[derive(Debug, Args)]
 pub struct HistoryArgs {
     #[command(flatten)]
-    pub subject: Subject,
+    pub name: NameArg,
 
     /// Only go back this far, such as 12h or 7d [default: as far as the objects show]
     #[arg(long, value_name = "DURATION", value_parser = parse_since)]
@@ -206,7 +212,7 @@ pub struct GlobalFlags {
 
     /// The output format. The default is text, and wide is text with whole tables and diffs
     #[arg(short, long, global = true, help_heading = REPORT, value_name = "FORMAT")]
-    pub output: Option<Output>,
+    pub output: Option<OutputFormat>,
 
     /// Report as of this time, such as 2026-12-25T10:00:00Z [default: now, or when the snapshot was
     /// taken]
@@ -244,7 +250,7 @@ pub struct GlobalFlags {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Output {
+pub enum OutputFormat {
     Wide,
     Json,
     Yaml,
@@ -263,7 +269,7 @@ pub enum Shell {
 
 /// A Kubernetes version that was given to a flag.
 #[derive(Clone, Debug)]
-pub struct Kubernetes {
+pub struct VersionArg {
     /// The version always starts with `v`, however it was typed.
     pub version: String,
     pub minor: Minor,
@@ -273,16 +279,20 @@ impl GlobalFlags {
     pub fn format(&self) -> Format {
         match self.output {
             None => Format::Text,
-            Some(Output::Wide) => Format::Wide,
-            Some(Output::Json) => Format::Json,
-            Some(Output::Yaml) => Format::Yaml,
-            Some(Output::Markdown) => Format::Markdown,
-            Some(Output::Prometheus) => Format::Prometheus,
+            Some(OutputFormat::Wide) => Format::Wide,
+            Some(OutputFormat::Json) => Format::Json,
+            Some(OutputFormat::Yaml) => Format::Yaml,
+            Some(OutputFormat::Markdown) => Format::Markdown,
+            Some(OutputFormat::Prometheus) => Format::Prometheus,
         }
     }
 
-    pub fn is_everywhere(&self) -> bool {
+    pub fn wants_all_namespaces(&self) -> bool {
         self.all_namespaces == Some(true)
+    }
+
+    pub fn names_workload_cluster(&self) -> bool {
+        self.workload_context.is_some() || !self.workload_from.is_empty()
     }
 
     /// The value of `-n`. As in kubectl, an empty one counts as not given.
@@ -318,11 +328,11 @@ fn parse_stall_after(text: &str) -> Result<SignedDuration, String> {
     SignedDuration::try_from(duration).map_err(|error| error.to_string())
 }
 
-fn parse_kubernetes_version(text: &str) -> Result<Kubernetes, &'static str> {
+fn parse_kubernetes_version(text: &str) -> Result<VersionArg, &'static str> {
     match Minor::of(text) {
         Some(minor) if minor.0 < 100 => {
             let version = format!("v{}", text.trim().trim_start_matches('v'));
-            Ok(Kubernetes { version, minor })
+            Ok(VersionArg { version, minor })
         }
         _ => Err("not a Kubernetes version such as v1.34.1"),
     }

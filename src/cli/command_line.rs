@@ -61,3 +61,17 @@ fn position_of_command(words: &[OsString], matches: &ArgMatches) -> Option<usize
 fn try_parse(words: &[OsString]) -> Result<ArgMatches, clap::Error> {
     help::definition_with_pages().no_binary_name(true).try_get_matches_from(words)
 }
+
+/// Whether the words ask for `plan -o markdown`. This does not parse them, because a mistake in the
+/// other flags has to be printed as a comment too.
+pub fn asks_for_plan_comment(words: &[OsString]) -> bool {
+    if !words.contains(&"plan".into()) {
+        return false;
+    }
+    for word in words {
+        if word == "-omarkdown" || word == "-o=markdown" || word == "--output=markdown" {
+            return true;
+        }
+    }
+    words.windows(2).any(|pair| (pair[0] == "-o" || pair[0] == "--output") && pair[1] == "markdown")
+}

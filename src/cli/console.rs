@@ -1,122 +1,126 @@
-//! Standard output and standard error.
+//! Writes to standard output and standard error, and keeps a status at the bottom of a terminal.
 
 use std::io::{self, IsTerminal, Write};
-use std::process::ExitCode;
 use std::sync::{Mutex, Once};
 use std::time::{Duration, Instant};
 
+use anstream::AutoStream;
 use anyhow::{Context, Result};
 use terminal_size::{Height, Width, terminal_size_of};
 
+use super::runtime;
 use crate::render::for_terminal;
 use crate::words;
 
-const ERROR: u8 = 2;
+/// Shells report this exit code for a program that Ctrl-C ended.
 const INTERRUPTED: i32 = 130;
-const SECOND: Duration = Duration::from_secs(1);
 
-/// How many lines of status stand on the terminal, to be erased before anything else is written.
-static DRAWN: Mutex<usize> = Mutex::new(0);
+const CURSOR_TO_TOP: &str = "\x1b[H";
+const CURSOR_UP: &str = "\x1b[A";
+const ERASE_BELOW: &str = "\x1b[J";
 
-/// `COLUMNS` holds for a pipe too.
-pub fn width() -> Option<usize> {
-    let asked = std::env::var("COLUMNS")
-        .ok()
-        .and_then(|columns| columns.parse().ok())
-        .filter(|columns| *columns > 0);
-    asked.or_else(|| terminal_size_of(io::stdout()).map(|(Width(columns), _)| columns.into()))
+/// How many rows of status are on the terminal. They are erased before anything else is written.
+static STATUS_ROWS: Mutex<usize> = Mutex::new(0);
+
+/// Whether the program at the other end of standard output is still reading.
+#[derive(PartialEq, Eq)]
+pub enum Pipe {
+    Open,
+    Closed,
 }
 
-/// A reader that has seen enough is no error, and does not change the exit code.
+/// Writes to standard output. A closed pipe is no error, and does not change the exit code.
 pub fn print(text: &str) -> Result<()> {
-    write_output(text).map(drop)
+    write_output(text)?;
+    Ok(())
 }
 
-/// Returns whether the output is still being read.
-pub fn print_lines(lines: &[String]) -> Result<bool> {
-    draw(&[]);
-    write_output(&String::from_iter(lines.iter().map(|line| for_terminal(line) + "\n")))
+/// Writes lines that may hold text from a cluster to standard output.
+pub fn print_lines(lines: &[String]) -> Result<Pipe> {
+    erase_status();
+    let mut text = String::new();
+    for line in lines {
+        text += &for_terminal(line);
+        text.push('\n');
+    }
+    write_output(&text)
 }
 
-fn write_output(text: &str) -> Result<bool> {
-    // Only colour needs the stream that strips it, so a fleet's JSON is spared that pass.
+fn write_output(text: &str) -> Result<Pipe> {
+    // anstream scans all text to strip its colour, which a fleet's JSON can do without.
     let mut out: Box<dyn Write> =
         if text.contains('\x1b') { Box::new(anstream::stdout()) } else { Box::new(io::stdout()) };
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
-        Ok(()) => Ok(true),
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        Ok(()) => Ok(Pipe::Open),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(Pipe::Closed),
         Err(error) => Err(error).context("cannot write the output"),
     }
 }
 
-/// Replaces all that the terminal shows with as much of `page` as fits, from its first line on.
-pub fn fill_screen(page: &str) -> Result<()> {
-    let (columns, rows) = size_or_default(terminal_size_of(io::stdout()));
-    // The last rows are for the remark on what was cut, and for the cursor.
-    let mut rows_left = rows.saturating_sub(2);
-    let (mut shown, mut lines) = (String::new(), page.lines());
-    while let Some(line) = lines.next() {
-        // A command is never broken, so the terminal spreads it over several rows.
-        let needed = textwrap::core::display_width(line).div_ceil(columns.max(1)).max(1);
-        if needed > rows_left {
-            shown += &format!("… and {}\n", words::count(1 + lines.count(), "more line"));
-            break;
-        }
-        rows_left -= needed;
-        shown += line;
-        shown.push('\n');
-    }
-    erase_on_interrupt();
-    draw(&[]);
-    // `NO_COLOR` takes away colour, and not the cursor's moves.
-    write!(anstream::AutoStream::always(io::stdout()), "\x1b[H\x1b[J").ok();
-    print(&shown)
-}
-
-/// One line on standard error.
+/// Writes one line to standard error.
 pub fn say(line: &str) {
-    draw(&[]);
+    erase_status();
     writeln!(io::stderr(), "{}", for_terminal(line)).ok();
 }
 
-pub fn error(error: &anyhow::Error) -> u8 {
-    say(&format!("error: {error:#}"));
-    ERROR
-}
-
-/// Help, the version, or a mistake in the flags.
-pub fn usage(usage: &clap::Error) -> ExitCode {
-    if !usage.use_stderr() {
-        usage.print().ok();
-        return ExitCode::SUCCESS;
+/// The width that text has to fit. `COLUMNS` sets it for a pipe too.
+pub fn width() -> Option<usize> {
+    if let Ok(variable) = std::env::var("COLUMNS")
+        && let Ok(columns @ 1..) = variable.parse::<usize>()
+    {
+        return Some(columns);
     }
-    usage.render().to_string().lines().for_each(say);
-    ERROR.into()
+    let (Width(columns), _) = terminal_size_of(io::stdout())?;
+    Some(columns.into())
 }
 
-/// Of standard error.
-pub fn can_redraw() -> bool {
+pub fn can_draw_status() -> bool {
     io::stderr().is_terminal() && !is_terminal_dumb()
 }
 
-pub fn can_redraw_output() -> bool {
+pub fn can_fill_screen() -> bool {
     io::stdout().is_terminal() && !is_terminal_dumb()
 }
 
 fn is_terminal_dumb() -> bool {
-    std::env::var_os("TERM").is_some_and(|name| name == "dumb")
+    std::env::var_os("TERM") == Some("dumb".into())
 }
 
-/// Replaces the status on the terminal. Lines are broken here and not by the terminal, since each
-/// has to be counted to be erased.
-pub fn draw(lines: &[String]) {
-    let Ok(mut drawn) = DRAWN.lock() else { return };
-    if *drawn == 0 && lines.is_empty() {
+/// Replaces all that the terminal shows with as much of `page` as fits, from its first line on.
+pub fn fill_screen(page: &str) -> Result<()> {
+    let (columns, rows) = columns_and_rows(terminal_size_of(io::stdout()));
+    // The last two rows are for the count of the lines that were cut, and for the cursor.
+    let mut rows_left = rows.saturating_sub(2);
+    let mut shown = String::new();
+    let mut lines = page.lines();
+    while let Some(line) = lines.next() {
+        // A page never breaks a command, so the terminal may spread a line over several rows.
+        let rows_needed = textwrap::core::display_width(line).div_ceil(columns.max(1)).max(1);
+        if rows_needed > rows_left {
+            shown += &format!("… and {}\n", words::count(1 + lines.count(), "more line"));
+            break;
+        }
+        rows_left -= rows_needed;
+        shown += line;
+        shown.push('\n');
+    }
+    erase_status_on_interrupt();
+    erase_status();
+    // `NO_COLOR` turns off colour, and must not strip the codes that move the cursor.
+    write!(AutoStream::always(io::stdout()), "{CURSOR_TO_TOP}{ERASE_BELOW}").ok();
+    print(&shown)
+}
+
+/// Replaces the status on standard error. Long lines are broken here and not by the terminal,
+/// because each row has to be counted to be erased.
+pub fn draw_status(lines: &[&str]) {
+    let Ok(mut status_rows) = STATUS_ROWS.lock() else { return };
+    if *status_rows == 0 && lines.is_empty() {
         return;
     }
-    erase_on_interrupt();
-    let (columns, rows) = size_or_default(terminal_size_of(io::stderr()));
-    // The rest is room for the terminal's own `^C`.
+    erase_status_on_interrupt();
+    let (columns, rows) = columns_and_rows(terminal_size_of(io::stderr()));
+    // Three columns stay free for the `^C` that the terminal echoes.
     let wrapping = textwrap::Options::new(columns.saturating_sub(3).max(3))
         .subsequent_indent("  ")
         .word_splitter(textwrap::WordSplitter::NoHyphenation);
@@ -125,47 +129,55 @@ pub fn draw(lines: &[String]) {
         shown.extend(textwrap::wrap(&for_terminal(line), &wrapping).into_iter().map(String::from));
     }
     shown.truncate(rows.saturating_sub(1).max(1));
-    let up = "\x1b[A".repeat(drawn.saturating_sub(1));
-    write!(anstream::AutoStream::always(io::stderr()), "\r{up}\x1b[J{}", shown.join("\n")).ok();
-    *drawn = shown.len();
+    let up = CURSOR_UP.repeat(status_rows.saturating_sub(1));
+    write!(AutoStream::always(io::stderr()), "\r{up}{ERASE_BELOW}{}", shown.join("\n")).ok();
+    *status_rows = shown.len();
 }
 
-/// Columns and rows.
-fn size_or_default(size: Option<(Width, Height)>) -> (usize, usize) {
-    size.map_or((80, 24), |(Width(columns), Height(rows))| (columns.into(), rows.into()))
+fn erase_status() {
+    draw_status(&[]);
 }
 
-/// On a thread of its own, so that Ctrl-C also ends a long computation.
-fn erase_on_interrupt() {
+fn columns_and_rows(size: Option<(Width, Height)>) -> (usize, usize) {
+    match size {
+        Some((Width(columns), Height(rows))) => (columns.into(), rows.into()),
+        None => (80, 24),
+    }
+}
+
+fn erase_status_on_interrupt() {
     static LISTENER: Once = Once::new();
+    // The listener has a thread of its own, so that Ctrl-C also ends a long computation.
     LISTENER.call_once(|| {
-        std::thread::spawn(|| {
-            if super::block_on(async { Ok(tokio::signal::ctrl_c().await?) }).is_ok() {
-                draw(&[]);
-                std::process::exit(INTERRUPTED);
-            }
-        });
+        std::thread::spawn(exit_on_interrupt);
     });
 }
 
-/// After a second, and until it is dropped, says on a terminal what is being waited for.
-pub struct Progress(tokio::task::JoinHandle<()>);
+fn exit_on_interrupt() {
+    if runtime::block_on(async { Ok(tokio::signal::ctrl_c().await?) }).is_ok() {
+        erase_status();
+        std::process::exit(INTERRUPTED);
+    }
+}
 
-impl Progress {
-    pub fn start(what: String) -> Self {
+/// Shows on a terminal what is taking time, from one second after its start until it is dropped.
+pub struct ProgressLine(tokio::task::JoinHandle<()>);
+
+impl ProgressLine {
+    pub fn start(activity: String) -> Self {
         let start = Instant::now();
         Self(tokio::spawn(async move {
-            while can_redraw() {
-                tokio::time::sleep(SECOND).await;
-                draw(&[format!("{what} ({}s)", start.elapsed().as_secs())]);
+            while can_draw_status() {
+                tokio::time::sleep(Duration::from_secs(1)).await;
+                draw_status(&[&format!("{activity} ({}s)", start.elapsed().as_secs())]);
             }
         }))
     }
 }
 
-impl Drop for Progress {
+impl Drop for ProgressLine {
     fn drop(&mut self) {
         self.0.abort();
-        draw(&[]);
+        erase_status();
     }
 }

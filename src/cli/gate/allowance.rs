@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use super::condition::FailOn;
 use super::fact::Fact;
-use crate::cli::target::Sort;
+use crate::cli::target::TargetKind;
 use crate::report::{ObjectName, Severity};
 
 /// `CONDITION[=[NAMESPACE/][KIND/]NAME]`.
@@ -62,7 +62,7 @@ fn is_spelling_of(typed: &str, kind: &str) -> bool {
     if resource.eq_ignore_ascii_case(kind) || resource.eq_ignore_ascii_case(&format!("{kind}s")) {
         return true;
     }
-    Sort::spelt(typed).is_some_and(|sort| Sort::spelt(kind) == Some(sort))
+    TargetKind::parse(typed).is_some_and(|sort| TargetKind::parse(kind) == Some(sort))
 }
 
 /// The narrowest value of `--allow` that covers the fact, and that a shell takes as it stands.

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 
-use crate::cli::names;
+use crate::cli::spelling;
 use crate::report::{Code, Severity};
 use crate::words;
 
@@ -141,7 +141,7 @@ impl FromStr for FailOn {
             }
             all_names.push(name.as_str());
         }
-        let similar = names::near(text, all_names, |name| name);
+        let similar = spelling::similar_to(text, all_names);
         if !similar.is_empty() {
             return Err(format!("did you mean {}?", words::alternatives(&similar)));
         }

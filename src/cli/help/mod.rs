@@ -9,7 +9,7 @@ use clap::CommandFactory;
 pub use layout::definition_with_pages;
 
 use super::args::Cli;
-use super::{console, names};
+use super::{console, spelling};
 use crate::render;
 use crate::report::Code;
 use crate::words;
@@ -35,7 +35,7 @@ pub fn run(topic: Option<&str>) -> Result<()> {
         topics.push(words::code(code));
     }
 
-    let similar = names::near(&name, topics.iter().map(String::as_str), |topic| topic);
+    let similar = spelling::similar_to(&name, topics.iter().map(String::as_str));
     if similar.is_empty() {
         bail!("\"{topic}\" is neither a command nor the code of a finding, such as drain");
     }

@@ -5,12 +5,12 @@ mod origins;
 mod repairs;
 mod revision;
 
-pub use origins::{RevisionTexts, render};
+pub use origins::{RevisionTexts, kustomize_all};
 
 use anyhow::{Result, bail};
 
 use super::args::{GlobalFlags, PlanArgs};
-use super::input::Input;
+use super::read::Input;
 use crate::plan::Manifests;
 use crate::plan::proposal::{self, flux::Matching};
 use crate::schema::{groups, providers};
@@ -20,7 +20,7 @@ use crate::words;
 use namespaces::Namespaces;
 use revision::{Revision, Role};
 
-pub fn read(mut texts: Vec<Text>, input: &Input) -> Result<Manifests> {
+pub fn parse(mut texts: Vec<Text>, input: &Input) -> Result<Manifests> {
     let place = files::names(&texts);
     let kustomizations = kustomize::extract(&mut texts);
     let revision = Revision::parse(&texts, kustomizations, Role::Next)?;

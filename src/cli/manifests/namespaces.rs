@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::{Result, bail};
 
 use crate::cli::args::GlobalFlags;
-use crate::cli::input::{DEFAULT_NAMESPACE, Input, Origin};
+use crate::cli::read::{DEFAULT_NAMESPACE, Input, ObjectSource};
 use crate::schema::kinds::{self, GroupKind};
 use crate::store::Object;
 use crate::tree::opaque;
@@ -27,7 +27,7 @@ impl<'a> Namespaces<'a> {
     pub fn for_input(input: &'a Input) -> Self {
         let required = input.flags.named_namespace();
         let mut namespaces = Self { required, current: input.namespace(), ..Self::default() };
-        let Origin::Files(dump) = &input.origin else { return namespaces };
+        let ObjectSource::Files(dump) = &input.source else { return namespaces };
         for object in dump.store.all() {
             let namesakes = namespaces.of_namesakes.entry((&object.kind, &object.name));
             namesakes.or_default().push(&object.namespace);

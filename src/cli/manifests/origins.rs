@@ -24,7 +24,7 @@ impl RevisionTexts {
     /// `paths` are read as they are, and `overlays` are rendered.
     pub fn read(paths: &[PathBuf], overlays: &[PathBuf]) -> Result<Self> {
         let mut texts = files::read_revision(paths)?;
-        texts.extend(render(overlays)?);
+        texts.extend(kustomize_all(overlays)?);
         Ok(Self::new(texts))
     }
 
@@ -41,7 +41,7 @@ impl RevisionTexts {
     }
 }
 
-pub fn render(overlays: &[PathBuf]) -> Result<Vec<Text>> {
+pub fn kustomize_all(overlays: &[PathBuf]) -> Result<Vec<Text>> {
     let mut texts = Vec::new();
     for folder in overlays {
         texts.extend(overlay::render(folder)?);

@@ -1,4 +1,4 @@
-//! What `--watch` prints where it cannot redraw: a line for each change between two reports.
+//! What `--watch` prints into a pipe or a file: a line for each change between two reports.
 
 use std::collections::HashMap;
 
@@ -9,114 +9,144 @@ use crate::words;
 
 #[derive(Default)]
 pub struct ChangeLog {
-    /// None before the first report.
-    earlier: Option<Vec<Fact>>,
+    /// The items of the last report. Before the first report there is none.
+    previous: Option<Vec<WatchedItem>>,
 }
 
-/// What a report says of one Cluster, Machine or finding.
-struct Fact {
-    subject: Key,
-    /// Changes when there is news, and not when `text` only counts the minutes.
-    value: Key,
+/// What a report says about one Cluster, Machine or finding.
+struct WatchedItem {
+    identity: Key,
+    /// The state changes when there is news, and not when `text` only counts the minutes.
+    state: Key,
     text: String,
-    /// What to say once a report no longer has the subject.
-    farewell: String,
-    /// It is worth a line only as a change.
-    is_ordinary: bool,
+    /// This is printed once a report no longer has the item.
+    text_when_gone: String,
+    /// The item is a Machine that is up to date and ready, so the first report leaves it out.
+    is_unremarkable: bool,
 }
 
 impl ChangeLog {
-    /// The first report gives a line for each Cluster, and for all in it that is not at rest.
+    /// Returns the lines to print for this report, each with the report's time.
     pub fn changes(&mut self, report: &Report) -> Vec<String> {
-        let facts = facts(report);
-        let mut lines = Vec::new();
-        match &self.earlier {
-            None if report.clusters.is_empty() => lines.push("No Cluster is in scope yet"),
-            None => lines.extend(facts.iter().filter(|it| !it.is_ordinary).map(|it| &*it.text)),
-            Some(earlier) => {
-                let (before, after) = (values(earlier), values(&facts));
-                let gone = earlier.iter().filter(|fact| !after.contains_key(&fact.subject));
-                let news = facts.iter().filter(|it| before.get(&it.subject) != Some(&it.value));
-                lines.extend(gone.map(|fact| &*fact.farewell));
-                lines.extend(news.map(|fact| &*fact.text));
-            }
-        }
+        let items = items_of(report);
+        let lines = match &self.previous {
+            Some(previous) => differences(previous, &items),
+            None if report.clusters.is_empty() => vec!["No Cluster is in scope yet"],
+            None => first_lines(&items),
+        };
         let lines = lines.iter().map(|line| format!("{} {line}", report.at)).collect();
-        self.earlier = Some(facts);
+        self.previous = Some(items);
         lines
     }
 }
 
-fn values(facts: &[Fact]) -> HashMap<Key, Key> {
-    facts.iter().map(|fact| (fact.subject, fact.value)).collect()
-}
-
-fn facts(report: &Report) -> Vec<Fact> {
-    let mut facts = Vec::new();
-    facts.extend(report.findings.iter().filter_map(|finding| of_finding("", finding)));
-    for cluster in &report.clusters {
-        let place = format!("{}: ", cluster.title());
-        facts.extend(cluster.machines().map(|machine| of_machine(&place, machine, report.at)));
-        facts.extend(cluster.findings.iter().filter_map(|finding| of_finding(&place, finding)));
-        facts.push(of_cluster(&place, cluster));
+fn first_lines(items: &[WatchedItem]) -> Vec<&str> {
+    let mut lines = Vec::new();
+    for item in items {
+        if !item.is_unremarkable {
+            lines.push(item.text.as_str());
+        }
     }
-    facts
+    lines
 }
 
-fn of_cluster(place: &str, cluster: &Cluster) -> Fact {
-    let mut text = format!("{place}{}", words::code(cluster.state));
+fn differences<'a>(previous: &'a [WatchedItem], current: &'a [WatchedItem]) -> Vec<&'a str> {
+    let (previous_states, current_states) = (states(previous), states(current));
+    let mut lines = Vec::new();
+    for item in previous {
+        if !current_states.contains_key(&item.identity) {
+            lines.push(item.text_when_gone.as_str());
+        }
+    }
+    for item in current {
+        if previous_states.get(&item.identity) != Some(&item.state) {
+            lines.push(item.text.as_str());
+        }
+    }
+    lines
+}
+
+fn states(items: &[WatchedItem]) -> HashMap<Key, Key> {
+    items.iter().map(|item| (item.identity, item.state)).collect()
+}
+
+fn items_of(report: &Report) -> Vec<WatchedItem> {
+    let mut items = Vec::new();
+    for finding in &report.findings {
+        items.extend(of_finding("", finding));
+    }
+    for cluster in &report.clusters {
+        let prefix = format!("{}: ", cluster.title());
+        for machine in cluster.machines() {
+            items.push(of_machine(&prefix, machine, report.at));
+        }
+        for finding in &cluster.findings {
+            items.extend(of_finding(&prefix, finding));
+        }
+        items.push(of_cluster(&prefix, cluster));
+    }
+    items
+}
+
+fn of_cluster(prefix: &str, cluster: &Cluster) -> WatchedItem {
+    let mut text = format!("{prefix}{}", words::code(cluster.state));
     if let Some(reason) = &cluster.state_reason {
         text += &format!(": {reason}");
     }
-    let value = Key::of((&text, cluster.cost.map(|cost| cost.replacements)));
+    // The estimate of the time is refined with each Machine, so it is no part of the state.
+    let state = Key::of((&text, cluster.cost.map(|cost| cost.replacements)));
     if let Some(cost) = cluster.cost {
         text += &format!("; left: {cost}");
     }
-    Fact {
-        subject: Key::of(place),
-        value,
+    WatchedItem {
+        identity: Key::of(prefix),
+        state,
         text,
-        farewell: format!("{place}the Cluster has gone"),
-        is_ordinary: false,
+        text_when_gone: format!("{prefix}the Cluster has gone"),
+        is_unremarkable: false,
     }
 }
 
-fn of_machine(place: &str, machine: &Machine, now: Timestamp) -> Fact {
-    let named = format!("{place}Machine {}", machine.name);
+fn of_machine(prefix: &str, machine: &Machine, now: Timestamp) -> WatchedItem {
+    let subject = format!("{prefix}Machine {}", machine.name);
     let reasons = Vec::from_iter(machine.reasons.iter().map(|reason| words::phrase(reason.code)));
-    let mut text = format!("{named} is {}", words::phrase(machine.verdict));
+    let mut text = format!("{subject} is {}", words::phrase(machine.verdict));
     if !reasons.is_empty() {
         text += &format!(" ({})", reasons.join(", "));
     }
-    if let Some(complaint) = &machine.not_ready {
-        text += &format!(", and not ready: {}", complaint.message);
+    if let Some(not_ready) = &machine.not_ready {
+        text += &format!(", and not ready: {}", not_ready.message);
     }
+    // The words for an activity count the minutes, so only its stage and cause are in the state.
     let activity = machine.activity.as_ref();
-    let value = Key::of((&text, activity.map(|activity| (activity.stage, &activity.cause))));
+    let state = Key::of((&text, activity.map(|activity| (activity.stage, &activity.cause))));
     if let Some(activity) = activity {
         text += &format!("; {}", activity.in_words(now));
     }
-    Fact {
-        subject: Key::of(&named),
-        value,
+    WatchedItem {
+        identity: Key::of(&subject),
+        state,
         text,
-        farewell: format!("{named} has gone"),
-        is_ordinary: reasons.is_empty() && activity.is_none() && machine.not_ready.is_none(),
+        text_when_gone: format!("{subject} has gone"),
+        is_unremarkable: reasons.is_empty() && activity.is_none() && machine.not_ready.is_none(),
     }
 }
 
 /// Findings of severity `info` come and go all through a rollout, and are left out.
-fn of_finding(place: &str, finding: &Finding) -> Option<Fact> {
+fn of_finding(prefix: &str, finding: &Finding) -> Option<WatchedItem> {
     if finding.severity == Severity::Info {
         return None;
     }
     let (code, severity) = (words::code(finding.code), words::code(finding.severity));
-    let object = finding.object.as_ref().map(|it| format!(" of {it}")).unwrap_or_default();
-    Some(Fact {
-        subject: Key::of((place, finding.identity)),
-        value: Key::of((finding.severity, finding.cause)),
-        text: format!("{place}{severity} ({code}): {}", finding.message),
-        farewell: format!("{place}the finding {code}{object} is over"),
-        is_ordinary: false,
+    let of_object = match &finding.object {
+        Some(object) => format!(" of {object}"),
+        None => String::new(),
+    };
+    Some(WatchedItem {
+        identity: Key::of((prefix, finding.identity)),
+        state: Key::of((finding.severity, finding.cause)),
+        text: format!("{prefix}{severity} ({code}): {}", finding.message),
+        text_when_gone: format!("{prefix}the finding {code}{of_object} is over"),
+        is_unremarkable: false,
     })
 }

@@ -7,9 +7,8 @@ use std::sync::Arc;
 use anyhow::{Context, Error, Result, bail};
 use futures_util::future::{join_all, try_join_all};
 
-use super::args::{Command, GlobalFlags};
-use super::input::Reading;
-use super::leads;
+use super::fleet::LoadedFleet;
+use crate::cli::args::GlobalFlags;
 use crate::model::{Cluster, Workload};
 use crate::schema::kinds::ReadWhen;
 use crate::source::documents::{self, Content};
@@ -18,34 +17,12 @@ use crate::source::live::flags::Flags;
 use crate::source::live::{Prompts, Session, WorkloadList, kubeconfig};
 use crate::words;
 
-/// A workload cluster is read once, and is never saved.
-pub fn refuse_where_unused(command: Option<&Command>, flags: &GlobalFlags) -> Result<()> {
-    let unused_by = match command {
-        Some(Command::Snapshot(_)) => "snapshot",
-        Some(Command::History(_)) => "history",
-        Some(Command::Rollout(rollout)) if rollout.wait => "--wait",
-        Some(Command::Rollout(rollout)) if rollout.watch => "--watch",
-        _ => return Ok(()),
-    };
-    if is_named(flags) {
-        bail!(
-            "{unused_by} reads no workload cluster, so --workload-context and --workload-from do \
-             not apply"
-        );
-    }
-    Ok(())
-}
-
-fn is_named(flags: &GlobalFlags) -> bool {
-    flags.workload_context.is_some() || !flags.workload_from.is_empty()
-}
-
 /// Gives the rules the workload cluster of the one Cluster in scope, if a flag names it.
-pub async fn add_to(reading: &mut Reading, flags: &GlobalFlags) -> Result<()> {
-    if !is_named(flags) {
+pub async fn add_workload_cluster(loaded: &mut LoadedFleet, flags: &GlobalFlags) -> Result<()> {
+    if !flags.names_workload_cluster() {
         return Ok(());
     }
-    let fleet = reading.fleet();
+    let fleet = loaded.fleet();
     let [id] = Vec::from_iter(fleet.ids())[..] else {
         let clusters = words::count(fleet.ids().count(), "Cluster");
         bail!("a workload cluster is that of one Cluster, and the scope has {clusters}; name it");
@@ -58,10 +35,11 @@ pub async fn add_to(reading: &mut Reading, flags: &GlobalFlags) -> Result<()> {
         None => from_files(&flags.workload_from, &cluster).context("--workload-from")?,
     };
 
-    let clusters = vec![id.clone()];
-    leads::read_for(reading, ReadWhen::DrainIsChecked, clusters).await;
-    reading.options.workload = Some(Arc::new(workload));
-    reading.analysis = None;
+    let namespaces = vec![id.namespace.clone()];
+    loaded.read_follow_ups(ReadWhen::DrainIsChecked, namespaces).await;
+    loaded.options.workload = Some(Arc::new(workload));
+    // The analysis was made without the workload cluster.
+    loaded.analysis = None;
     Ok(())
 }
 
@@ -80,49 +58,55 @@ fn from_files(paths: &[PathBuf], cluster: &Cluster) -> Result<Workload> {
     }
     let mut workload = Workload::default();
     workload.add(&objects).map_err(Error::msg)?;
-    refuse_another_cluster(&workload, cluster)?;
+    check_belongs_to(&workload, cluster)?;
     Ok(workload)
 }
 
-async fn from_server(context: &str, given: &Flags, cluster: &Cluster<'_>) -> Result<Workload> {
-    // The flags that name a server or a user are the management cluster's, and must not go here.
+async fn from_server(context: &str, management: &Flags, cluster: &Cluster<'_>) -> Result<Workload> {
+    // The flags that name a server or a user are for the management cluster, and must not be sent
+    // to this one.
     let flags = Flags {
-        kubeconfig: given.kubeconfig.clone(),
+        kubeconfig: management.kubeconfig.clone(),
         context: Some(context.to_owned()),
-        verbosity: given.verbosity,
+        verbosity: management.verbosity,
         ..Flags::default()
     };
-    let target = kubeconfig::target(&flags)?;
-    let session = Session::connect(&target, given.request_timeout, Prompts::Allowed).await?;
+    let server = kubeconfig::target(&flags)?;
+    let session = Session::connect(&server, management.request_timeout, Prompts::Allowed).await?;
 
     let mut workload = Workload::default();
-    read(&session, [WorkloadList::Nodes], &mut workload).await?;
-    refuse_another_cluster(&workload, cluster)?;
-    read(&session, [WorkloadList::DisruptionBudgets], &mut workload).await?;
+    read_required(&session, [WorkloadList::Nodes], &mut workload).await?;
+    check_belongs_to(&workload, cluster)?;
+    read_required(&session, [WorkloadList::DisruptionBudgets], &mut workload).await?;
 
-    let mut pods = BTreeSet::new();
+    let mut pod_lists = BTreeSet::new();
     for budget in workload.budgets_that_could_refuse() {
         if let Some(selector) = &budget.spec.selector {
             let namespace = budget.namespace.clone();
-            pods.insert(WorkloadList::Pods { namespace, selector: selector.to_string() });
+            pod_lists.insert(WorkloadList::Pods { namespace, selector: selector.to_string() });
         }
     }
-    read(&session, pods, &mut workload).await?;
+    read_required(&session, pod_lists, &mut workload).await?;
 
-    // These only tell which Pods a drain leaves alone, and the rules do without them.
-    let mut details = BTreeSet::new();
+    // Namespaces and DaemonSets only show which Pods a drain skips. The rules can do without them,
+    // so a list that fails is left out.
+    let mut optional_lists = BTreeSet::new();
     for pod in workload.pods.values().flatten() {
-        details.insert(WorkloadList::Namespaces);
+        optional_lists.insert(WorkloadList::Namespaces);
         if pod.daemon_set().is_some() {
-            details.insert(WorkloadList::DaemonSets { namespace: pod.namespace.clone() });
+            optional_lists.insert(WorkloadList::DaemonSets { namespace: pod.namespace.clone() });
         }
     }
-    let answers = join_all(details.into_iter().map(|list| session.list_workload(list))).await;
-    workload.add(&Vec::from_iter(answers.into_iter().flatten().flatten())).map_err(Error::msg)?;
+    let requests = optional_lists.into_iter().map(|list| session.list_workload(list));
+    let mut objects = Vec::new();
+    for answer in join_all(requests).await {
+        objects.extend(answer.unwrap_or_default());
+    }
+    workload.add(&objects).map_err(Error::msg)?;
     Ok(workload)
 }
 
-async fn read(
+async fn read_required(
     session: &Session,
     lists: impl IntoIterator<Item = WorkloadList>,
     workload: &mut Workload,
@@ -131,14 +115,15 @@ async fn read(
     workload.add(&answers.concat()).map_err(Error::msg)
 }
 
-/// No budget of another cluster could ever match, so a clean answer would be false.
-fn refuse_another_cluster(workload: &Workload, cluster: &Cluster) -> Result<()> {
+/// No PodDisruptionBudget of another cluster covers a Pod on these Machines, so the report would
+/// wrongly say that nothing blocks a drain.
+fn check_belongs_to(workload: &Workload, cluster: &Cluster) -> Result<()> {
     if workload.is_of(cluster) {
         return Ok(());
     }
     let title = format!("{}/{}", cluster.namespace, cluster.name);
-    match workload.node_count() {
-        0 => bail!("it has no Nodes, so nothing shows that it is of Cluster {title}"),
-        _ => bail!("none of its Nodes is of Cluster {title}; is this another cluster?"),
+    if workload.node_count() == 0 {
+        bail!("it has no Nodes, so nothing shows that it is of Cluster {title}");
     }
+    bail!("none of its Nodes is of Cluster {title}; is this another cluster?")
 }

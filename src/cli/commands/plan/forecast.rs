@@ -1,0 +1,68 @@
+//! What all kinds of plan share: the objects that they read, and the way from a proposal to a
+//! report.
+
+use anyhow::Result;
+
+use crate::analysis::{Forecast, Need};
+use crate::apiserver::Manifest;
+use crate::cli::args::GlobalFlags;
+use crate::cli::publish;
+use crate::cli::read::{self, LoadedFleet};
+use crate::plan::proposal::Proposal;
+use crate::report::{self, Report};
+use crate::schema::kinds::{self, ReadWhen};
+use crate::source::live::Wants;
+
+/// `manifests` are those behind the proposal. They may hold secrets that no stored object has.
+pub async fn report(
+    mut loaded: LoadedFleet,
+    proposal: &Proposal,
+    manifests: &[Manifest],
+    flags: &GlobalFlags,
+) -> Result<Report> {
+    read::add_workload_cluster(&mut loaded, flags).await?;
+    let forecast = forecast_with_capacity(&mut loaded, proposal).await;
+    let forecast = forecast.narrowed(loaded.focus.take());
+    let proposed = manifests.iter().map(|manifest| &manifest.object);
+    let objects = loaded.store.all().map(AsRef::as_ref).chain(proposed);
+    Ok(publish::with_secrets(flags, objects, |secrets| report::of_forecast(forecast, secrets)))
+}
+
+/// The objects that every plan reads.
+pub fn wants() -> Wants {
+    Wants { parts: true, kinds: [(kinds::CLUSTER_CLASS, None)].into(), ..Wants::default() }
+}
+
+/// Hosts and address pools are read only for the Clusters in which the plan would create Machines.
+async fn forecast_with_capacity(loaded: &mut LoadedFleet, proposal: &Proposal) -> Forecast {
+    let mut namespaces = Vec::new();
+
+    // The steps of a Kubernetes upgrade show beforehand which Clusters those are.
+    if let Some(routes) = &proposal.routes {
+        for (cluster, route) in routes {
+            if !route.steps.is_empty() {
+                namespaces.push(cluster.namespace.clone());
+            }
+        }
+        loaded.read_follow_ups(ReadWhen::WorkIsDue, namespaces).await;
+        return forecast(loaded, proposal);
+    }
+
+    // For any other plan it takes a first forecast, which is final unless the read finds an object.
+    let first = forecast(loaded, proposal);
+    for cluster in &first.clusters {
+        if cluster.analysis.unseen.contains(&Need::Room) {
+            namespaces.push(cluster.analysis.id.namespace.clone());
+        }
+    }
+    if loaded.read_follow_ups(ReadWhen::WorkIsDue, namespaces).await {
+        return forecast(loaded, proposal);
+    }
+    first
+}
+
+/// Uses up the analysis that reading a server has left, if there is one.
+fn forecast(loaded: &mut LoadedFleet, proposal: &Proposal) -> Forecast {
+    let before = loaded.analysis.take();
+    crate::plan::forecast(&loaded.fleet(), &loaded.scope, &loaded.options, proposal, before)
+}
