@@ -1,33 +1,44 @@
-//! Where a condition does not hold as far as is known, and may hold all the same. Unlike something
-//! that could not be read, such a doubt can be allowed.
+//! Finds the doubts of a gate: the places where a condition is not known to hold, but may. Unlike
+//! an object that could not be read, a doubt can be allowed.
 
 use super::condition::FailOn;
-use super::fact::Fact;
+use super::fact::GateFact;
+use super::facts;
 use crate::report::{
-    Category, Cluster, Effect, Group, ObjectName, Plan, PlanKind, Report, Verdict,
+    Category, Cluster, Code, Edit, Effect, Group, ObjectName, Plan, PlanKind, Report, Verdict,
 };
 
-pub fn about(condition: FailOn, report: &Report) -> Vec<Fact> {
-    let mut doubts = Vec::new();
-    if let FailOn::Code(code) = condition {
-        let of_fleet = report.findings.iter().map(|finding| (None, finding));
-        let of_clusters = report.clusters.iter().flat_map(|cluster| {
-            cluster.findings.iter().map(move |finding| (Some(cluster), finding))
-        });
-        for (cluster, finding) in of_fleet.chain(of_clusters) {
-            if finding.may_be == Some(code) && !finding.preexisting {
-                let (object, message) = (finding.object.clone(), finding.message.clone());
-                doubts.push(Fact::new(condition, cluster, object, message));
-            }
-        }
-    }
-    for cluster in report.clusters.iter().filter(|it| report.plan.is_none() || it.is_changed) {
+pub fn about(condition: FailOn, report: &Report) -> Vec<GateFact> {
+    let mut doubts = match condition {
+        FailOn::Code(code) => uncertain_findings(code, report),
+        _ => Vec::new(),
+    };
+    for cluster in facts::clusters_that_count(report) {
         if is_about_skew(condition) && !cluster.is_skew_known {
             doubts.push(unknown_skew(condition, cluster));
         }
         for group in &cluster.groups {
             if let Some(message) = about_group(condition, group) {
-                doubts.push(Fact::new(condition, Some(cluster), [group.object()], message));
+                doubts.push(GateFact::new(condition, Some(cluster), [group.object()], message));
+            }
+        }
+    }
+    doubts
+}
+
+/// Finds the findings that would have `code` if they were certain, such as a write that may be
+/// refused.
+fn uncertain_findings(code: Code, report: &Report) -> Vec<GateFact> {
+    let mut findings_by_cluster = vec![(None, &report.findings)];
+    for cluster in &report.clusters {
+        findings_by_cluster.push((Some(cluster), &cluster.findings));
+    }
+    let mut doubts = Vec::new();
+    for (cluster, findings) in findings_by_cluster {
+        for finding in findings {
+            if finding.may_be == Some(code) && !finding.preexisting {
+                let (object, message) = (finding.object.clone(), finding.message.clone());
+                doubts.push(GateFact::new(FailOn::Code(code), cluster, object, message));
             }
         }
     }
@@ -41,12 +52,13 @@ fn is_about_skew(condition: FailOn) -> bool {
     }
 }
 
-fn unknown_skew(condition: FailOn, cluster: &Cluster) -> Fact {
+fn unknown_skew(condition: FailOn, cluster: &Cluster) -> GateFact {
     let message = format!(
         "The skew of Cluster {} is unknown, since not all its Kubernetes versions are known.",
         cluster.title()
     );
-    let mut doubt = Fact::new(condition, Some(cluster), [], message);
+    let mut doubt = GateFact::new(condition, Some(cluster), [], message);
+    // `--allow unknown` covers this doubt too.
     doubt.conditions.push(FailOn::Unknown);
     doubt
 }
@@ -56,8 +68,7 @@ fn about_group(condition: FailOn, group: &Group) -> Option<String> {
         Some(outcome) => outcome.is_unknown,
         None => group.verdict == Some(Verdict::Unknown) || group.count(Verdict::Unknown) > 0,
     };
-    let mut unpredicted = group.edits.iter().filter(|edit| edit.effect == Effect::NotPredicted);
-    let may_scale = unpredicted.any(|edit| edit.change.path.ends_with(".replicas"));
+    let may_scale = group.edits.iter().any(is_unpredicted_scaling);
     let title = group.title();
     match condition {
         FailOn::ControlPlane if group.control_plane && (is_unknown || may_scale) => {
@@ -68,20 +79,25 @@ fn about_group(condition: FailOn, group: &Group) -> Option<String> {
     }
 }
 
-/// Where a plan has no Cluster, each object that changes may serve one that is kept elsewhere.
-pub fn without_clusters(Plan { totals, edits }: &Plan) -> Vec<Fact> {
-    let mut objects = Vec::from_iter(edits.iter().map(|edit| edit.object.clone()));
-    objects.dedup();
-    objects.extend(totals.deleted_references.iter().map(ObjectName::from));
+fn is_unpredicted_scaling(edit: &Edit) -> bool {
+    edit.effect == Effect::NotPredicted && edit.change.path.ends_with(".replicas")
+}
+
+/// If a plan has no Cluster, each object that it changes may be used by a Cluster whose manifests
+/// are kept elsewhere.
+pub fn of_plan_without_clusters(Plan { totals, edits }: &Plan) -> Vec<GateFact> {
+    let mut changed = Vec::from_iter(edits.iter().map(|edit| edit.object.clone()));
+    changed.dedup();
+    changed.extend(totals.deleted_references.iter().map(ObjectName::from));
     let mut doubts = Vec::new();
-    for object in objects {
+    for object in changed {
         let message = format!("No Cluster is in scope to show what the change to {object} does.");
-        doubts.push(Fact::new(FailOn::Unknown, None, [object], message));
+        doubts.push(GateFact::new(FailOn::Unknown, None, [object], message));
     }
     // With the wrong context or the wrong files, every manifest looks new.
     if totals.kind == PlanKind::Files && !totals.new_objects.is_empty() {
         let message = "No Cluster is in scope, and the manifests match no object.".to_owned();
-        doubts.push(Fact::new(FailOn::Unknown, None, [], message));
+        doubts.push(GateFact::new(FailOn::Unknown, None, [], message));
     }
     doubts
 }

@@ -1,37 +1,52 @@
-//! One thing in a report that a gate may stop at.
+//! One thing in a report that a gate may fail on.
 
 use super::condition::FailOn;
+use crate::model::ClusterId;
 use crate::report::{Cluster, Code, ObjectName};
 use crate::schema::kinds;
 
 #[derive(Clone)]
-pub struct Fact {
-    /// The values of `--fail-on` that it matches, the most specific first.
+pub struct GateFact {
+    /// The conditions that the fact matches. There is at least one, and the most specific is first.
     pub conditions: Vec<FailOn>,
-    /// What `--allow` can name it by: its own object, then its group and its Cluster.
+    /// `--allow` can name the fact by any of these: its own object, its group and its Cluster.
     pub objects: Vec<ObjectName>,
-    /// The Cluster's namespace and name.
-    pub cluster: Option<(String, String)>,
+    pub cluster: Option<ClusterId>,
     pub message: String,
-    /// The code that a finding would have if its doubt came true.
-    pub may_be: Option<Code>,
-    /// The file of the manifest behind it.
+    /// A finding that is not certain would have this code if it were.
+    pub possible_code: Option<Code>,
+    /// The file of the manifest that causes the fact.
     pub file: Option<String>,
 }
 
-impl Fact {
+impl GateFact {
     pub fn new(
         condition: FailOn,
         cluster: Option<&Cluster>,
         objects: impl IntoIterator<Item = ObjectName>,
         message: String,
     ) -> Self {
-        let mut objects = Vec::from_iter(objects);
-        if let Some(cluster) = cluster {
+        let mut fact = Self {
+            conditions: vec![condition],
+            objects: Vec::from_iter(objects),
+            cluster: None,
+            message,
+            possible_code: None,
+            file: None,
+        };
+        if let Some(Cluster { namespace, name, .. }) = cluster {
             let kind = kinds::CLUSTER.kind.to_string();
-            objects.push(ObjectName { kind, name: cluster.name.clone() });
+            fact.objects.push(ObjectName { kind, name: name.clone() });
+            fact.cluster = Some(ClusterId { namespace: namespace.clone(), name: name.clone() });
         }
-        let cluster = cluster.map(|it| (it.namespace.clone(), it.name.clone()));
-        Self { conditions: vec![condition], objects, cluster, message, may_be: None, file: None }
+        fact
+    }
+
+    pub fn main_condition(&self) -> FailOn {
+        self.conditions[0]
+    }
+
+    pub fn is_in_namespace(&self, namespace: &str) -> bool {
+        self.cluster.as_ref().is_some_and(|cluster| cluster.namespace == namespace)
     }
 }

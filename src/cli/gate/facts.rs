@@ -1,168 +1,216 @@
-//! All that a gate may stop at in a report. In a plan, only what the change brings counts.
+//! Collects all that a gate may fail on in a report. In a plan, only what the change causes counts.
 
 use std::collections::HashSet;
 
 use super::condition::FailOn;
-use super::fact::Fact;
+use super::fact::GateFact;
 use crate::report::{
     Category, Cluster, Code, Edit, Effect, Finding, Group, Outcome, Phase, Report, Severity,
     Verdict,
 };
 use crate::words;
 
-pub fn of_report(report: &Report) -> Vec<Fact> {
+pub fn of_report(report: &Report) -> Vec<GateFact> {
     let mut facts = Vec::new();
-    facts.extend(report.findings.iter().filter_map(|finding| of_finding(None, finding)));
+    for finding in &report.findings {
+        facts.extend(of_finding(None, finding));
+    }
     if let Some(plan) = &report.plan {
-        facts.extend(of_edits(None, None, &plan.edits));
+        facts.extend(of_unpredicted_edits(None, None, &plan.edits));
     }
     for cluster in &report.clusters {
         if cluster.is_deleted {
             let message = "The Cluster would be deleted, with all its Machines.".to_owned();
-            facts.push(Fact::new(FailOn::Removed, Some(cluster), [], message));
+            facts.push(GateFact::new(FailOn::Removed, Some(cluster), [], message));
         }
-        facts.extend(cluster.findings.iter().filter_map(|it| of_finding(Some(cluster), it)));
-        facts.extend(of_edits(Some(cluster), None, &cluster.edits));
+        for finding in &cluster.findings {
+            facts.extend(of_finding(Some(cluster), finding));
+        }
+        facts.extend(of_unpredicted_edits(Some(cluster), None, &cluster.edits));
         for group in &cluster.groups {
-            let matches = match &group.plan {
-                Some(outcome) => of_outcome(cluster, group, outcome),
-                None => of_group(group),
-            };
-            for (condition, message) in matches {
-                let file = group.edits.iter().find_map(|edit| edit.file.clone());
-                facts.push(Fact {
-                    file,
-                    ..Fact::new(condition, Some(cluster), [group.object()], message)
-                });
+            let mut group_facts = GroupFacts { cluster, group, facts: &mut facts };
+            match &group.plan {
+                Some(outcome) => group_facts.add_planned(outcome),
+                None => group_facts.add_current(),
             }
-            facts.extend(of_edits(Some(cluster), Some(group), &group.edits));
+            facts.extend(of_unpredicted_edits(Some(cluster), Some(group), &group.edits));
         }
     }
     facts
 }
 
-fn of_finding(cluster: Option<&Cluster>, finding: &Finding) -> Option<Fact> {
+/// The gate of a plan ignores the Clusters that the change does not touch.
+pub fn clusters_that_count(report: &Report) -> impl Iterator<Item = &Cluster> {
+    report.clusters.iter().filter(|cluster| report.plan.is_none() || cluster.is_changed)
+}
+
+fn of_finding(cluster: Option<&Cluster>, finding: &Finding) -> Option<GateFact> {
     if finding.preexisting {
         return None;
     }
     let objects = finding.object.iter().chain(&finding.group).cloned();
-    let mut fact = Fact::new(FailOn::Code(finding.code), cluster, objects, finding.message.clone());
-    fact.conditions.splice(0..0, sort_of(finding));
-    fact.may_be = finding.may_be;
+    let mut fact =
+        GateFact::new(FailOn::Code(finding.code), cluster, objects, finding.message.clone());
+    fact.possible_code = finding.may_be;
+    if let Some(condition) = condition_for_category(finding) {
+        fact.conditions.insert(0, condition);
+    }
     for severity in [Severity::Error, Severity::Warning] {
         if finding.severity.is_at_least(severity) {
             fact.conditions.push(FailOn::Severity(severity));
         }
     }
 
-    let groups = cluster.into_iter().flat_map(|cluster| &cluster.groups);
-    let group = groups.into_iter().find(|group| Some(group.object()) == finding.group);
-    for edit in group.into_iter().flat_map(|group| &group.edits) {
-        fact.file = fact.file.or(edit.file.clone());
-        // Whoever accepts an edit that is not predicted accepts that its group is not.
-        if finding.code == Code::NotPredicted && edit.effect == Effect::NotPredicted {
-            fact.objects.push(edit.object.clone());
+    if let Some(cluster) = cluster
+        && let Some(name) = &finding.group
+        && let Some(group) = cluster.groups.iter().find(|group| group.object() == *name)
+    {
+        fact.file = file_that_edits(group);
+        for edit in &group.edits {
+            // Whoever allows an edit that is not predicted also allows that its group is not.
+            if finding.code == Code::NotPredicted && edit.effect == Effect::NotPredicted {
+                fact.objects.push(edit.object.clone());
+            }
         }
     }
     Some(fact)
 }
 
-/// The condition that takes findings of this sort, whatever their code.
-fn sort_of(finding: &Finding) -> Option<FailOn> {
+/// Returns the condition that matches all findings of this kind, whatever their code.
+fn condition_for_category(finding: &Finding) -> Option<FailOn> {
+    if finding.is_blocker() {
+        return Some(FailOn::Blocker);
+    }
+    if finding.is_not_predicted() {
+        return Some(FailOn::Unknown);
+    }
     match finding.category {
-        _ if finding.is_blocker() => Some(FailOn::Blocker),
-        _ if finding.is_not_predicted() => Some(FailOn::Unknown),
         Category::Skew if finding.severity == Severity::Error => Some(FailOn::Skew),
         Category::Stale => Some(FailOn::Stale),
         Category::Skew | Category::Blocker | Category::Notice => None,
     }
 }
 
-/// One fact for each object that has edits which are not predicted.
-fn of_edits(cluster: Option<&Cluster>, group: Option<&Group>, edits: &[Edit]) -> Vec<Fact> {
-    let unpredicted = || edits.iter().filter(|edit| edit.effect == Effect::NotPredicted);
-    let (mut facts, mut seen) = (Vec::new(), HashSet::new());
-    for Edit { object, file, .. } in unpredicted() {
+fn file_that_edits(group: &Group) -> Option<String> {
+    group.edits.iter().find_map(|edit| edit.file.clone())
+}
+
+/// Returns one fact for each object that has edits whose effect is not predicted.
+fn of_unpredicted_edits(
+    cluster: Option<&Cluster>,
+    group: Option<&Group>,
+    edits: &[Edit],
+) -> Vec<GateFact> {
+    let unpredicted =
+        Vec::from_iter(edits.iter().filter(|edit| edit.effect == Effect::NotPredicted));
+    let mut facts = Vec::new();
+    let mut seen = HashSet::new();
+    for Edit { object, file, .. } in &unpredicted {
         if !seen.insert(object) {
             continue;
         }
-        let paths = unpredicted().filter(|it| it.object == *object).map(|it| &it.change.path);
+        let mut paths = Vec::new();
+        for edit in &unpredicted {
+            if edit.object == *object {
+                paths.push(&edit.change.path);
+            }
+        }
         let message = format!("The effect of {} in {object} is not predicted.", words::list(paths));
-        let objects = [object.clone()].into_iter().chain(group.map(Group::object));
-        facts.push(Fact {
-            file: file.clone(),
-            ..Fact::new(FailOn::Unknown, cluster, objects, message)
-        });
+        let mut objects = vec![object.clone()];
+        objects.extend(group.map(Group::object));
+        let fact = GateFact::new(FailOn::Unknown, cluster, objects, message);
+        facts.push(GateFact { file: file.clone(), ..fact });
     }
     facts
 }
 
-/// A group whose outcome is unknown has a finding that says why.
-fn of_outcome(cluster: &Cluster, group: &Group, outcome: &Outcome) -> Vec<(FailOn, String)> {
-    let (title, mut matches) = (group.title(), Vec::new());
-    let machines = |count: usize| match outcome.machines {
-        Some(_) if outcome.autoscaler.is_none() => words::count(count, "Machine"),
-        _ => "All Machines".to_owned(),
-    };
-    if outcome.is_deleted && outcome.machines != Some(0) {
-        let message = format!("{title} would be deleted, with its Machines.");
-        if !cluster.is_deleted {
-            matches.push((FailOn::Removed, message.clone()));
-        }
-        if group.control_plane {
-            matches.push((FailOn::ControlPlane, message));
-        }
-        return matches;
-    }
-    if outcome.is_replaced {
-        let message = format!("{} of {title} would be replaced.", machines(outcome.replaced));
-        matches.extend(also_for_control_plane(FailOn::Outdated, group, message));
-    }
-    if outcome.removed > 0 {
-        let message = format!("{title} would lose {}.", words::count(outcome.removed, "Machine"));
-        matches.extend(also_for_control_plane(FailOn::ScaleDown, group, message));
-    }
-    matches
+/// Adds the facts about the Machines of one group to `facts`.
+struct GroupFacts<'a> {
+    cluster: &'a Cluster,
+    group: &'a Group,
+    facts: &'a mut Vec<GateFact>,
 }
 
-fn of_group(group: &Group) -> Vec<(FailOn, String)> {
-    let (title, mut matches) = (group.title(), Vec::new());
-    let with_verdict = |verdict: Verdict| match group.count(verdict) {
-        0 if group.verdict == Some(verdict) => Some(title.clone()),
+impl GroupFacts<'_> {
+    /// An unknown outcome adds nothing here, because the group then has a finding that says why.
+    fn add_planned(&mut self, outcome: &Outcome) {
+        let title = self.group.title();
+        if outcome.is_deleted && outcome.machines != Some(0) {
+            let message = format!("{title} would be deleted, with its Machines.");
+            // The deletion of a whole Cluster is one fact, and not one for each of its groups.
+            if !self.cluster.is_deleted {
+                self.add(FailOn::Removed, &message);
+            }
+            self.add_if_control_plane(&message);
+            return;
+        }
+        if outcome.is_replaced {
+            let is_count_known = outcome.machines.is_some() && outcome.autoscaler.is_none();
+            let machines = if is_count_known {
+                words::count(outcome.replaced, "Machine")
+            } else {
+                "All Machines".to_owned()
+            };
+            let message = format!("{machines} of {title} would be replaced.");
+            self.add(FailOn::Outdated, &message);
+            self.add_if_control_plane(&message);
+        }
+        if outcome.removed > 0 {
+            let machines = words::count(outcome.removed, "Machine");
+            let message = format!("{title} would lose {machines}.");
+            self.add(FailOn::ScaleDown, &message);
+            self.add_if_control_plane(&message);
+        }
+    }
+
+    fn add_current(&mut self) {
+        let title = self.group.title();
+        let surplus = surplus_machines(self.group);
+        if let Some(outdated) = machines_with_verdict(self.group, Verdict::Outdated) {
+            let message = format!("The verdict on {outdated} is outdated.");
+            self.add(FailOn::Outdated, &message);
+            self.add_if_control_plane(&message);
+        } else if surplus > 0 {
+            // A rollout has surplus Machines too, so these count only if none is outdated.
+            let machines = words::count(surplus, "Machine");
+            let message = format!("{title} has {machines} above its replicas.");
+            self.add(FailOn::ScaleDown, &message);
+            self.add_if_control_plane(&message);
+        } else if self.group.machines.iter().any(|machine| machine.replaced_by.is_some()) {
+            let message = format!("A health check has a Machine of {title} replaced.");
+            self.add_if_control_plane(&message);
+        }
+        if let Some(unknown) = machines_with_verdict(self.group, Verdict::Unknown) {
+            self.add(FailOn::Unknown, &format!("The verdict on {unknown} is unknown."));
+        }
+    }
+
+    /// Whatever takes a Machine from a control plane also matches `--fail-on control-plane`.
+    fn add_if_control_plane(&mut self, message: &str) {
+        if self.group.control_plane {
+            self.add(FailOn::ControlPlane, message);
+        }
+    }
+
+    fn add(&mut self, condition: FailOn, message: &str) {
+        let objects = [self.group.object()];
+        let fact = GateFact::new(condition, Some(self.cluster), objects, message.to_owned());
+        self.facts.push(GateFact { file: file_that_edits(self.group), ..fact });
+    }
+}
+
+/// Names the Machines that have the verdict. A group without Machines has a verdict of its own.
+fn machines_with_verdict(group: &Group, verdict: Verdict) -> Option<String> {
+    match group.count(verdict) {
+        0 if group.verdict == Some(verdict) => Some(group.title()),
         0 => None,
-        count => Some(format!("{} of {title}", words::count(count, "Machine"))),
-    };
-    if let Some(outdated) = with_verdict(Verdict::Outdated) {
-        let message = format!("The verdict on {outdated} is outdated.");
-        matches.extend(also_for_control_plane(FailOn::Outdated, group, message));
-    } else if let Some(surplus) = surplus(group) {
-        let message =
-            format!("{title} has {} above its replicas.", words::count(surplus, "Machine"));
-        matches.extend(also_for_control_plane(FailOn::ScaleDown, group, message));
-    } else if group.control_plane && group.machines.iter().any(|it| it.replaced_by.is_some()) {
-        let message = format!("A health check has a Machine of {title} replaced.");
-        matches.push((FailOn::ControlPlane, message));
+        count => Some(format!("{} of {}", words::count(count, "Machine"), group.title())),
     }
-    if let Some(unknown) = with_verdict(Verdict::Unknown) {
-        matches.push((FailOn::Unknown, format!("The verdict on {unknown} is unknown.")));
-    }
-    matches
 }
 
-/// For a group that is not rolling, and so has no Machine above its replicas for that.
-fn surplus(group: &Group) -> Option<usize> {
-    let staying = group.machines.iter().filter(|it| it.phase != Phase::Draining).count();
-    staying.checked_sub(group.desired_replicas?).filter(|surplus| *surplus > 0)
-}
-
-fn also_for_control_plane(
-    condition: FailOn,
-    group: &Group,
-    message: String,
-) -> Vec<(FailOn, String)> {
-    let mut matches = vec![(condition, message.clone())];
-    if group.control_plane {
-        matches.push((FailOn::ControlPlane, message));
-    }
-    matches
+/// Counts the Machines beyond the desired replicas, without those that are already being deleted.
+fn surplus_machines(group: &Group) -> usize {
+    let Some(desired) = group.desired_replicas else { return 0 };
+    let staying = group.machines.iter().filter(|machine| machine.phase != Phase::Draining).count();
+    staying.saturating_sub(desired)
 }
