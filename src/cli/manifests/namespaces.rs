@@ -12,43 +12,43 @@ use crate::tree::opaque;
 use crate::words;
 
 #[derive(Default)]
-pub struct Namespaces<'a> {
-    /// The one that every manifest has to be in.
+pub struct NamespaceResolver<'a> {
+    /// Every manifest has to be in this namespace, which `-n` gives.
     required: Option<&'a str>,
-    /// The one for a manifest that states none.
-    current: Option<&'a str>,
-    /// Files come with no context, so only an object's namesakes, or else the Clusters, tell where
-    /// it goes.
-    of_namesakes: HashMap<(&'a GroupKind, &'a str), Vec<&'a str>>,
+    /// A manifest that states no namespace goes into this one.
+    default: Option<&'a str>,
+    /// `--from` has no context to give a default. Then a manifest goes where a stored object of its
+    /// kind and name is, or else where the Clusters are.
+    of_stored_objects: HashMap<(&'a GroupKind, &'a str), Vec<&'a str>>,
     of_clusters: Vec<&'a str>,
 }
 
-impl<'a> Namespaces<'a> {
+impl<'a> NamespaceResolver<'a> {
     pub fn for_input(input: &'a Input) -> Self {
         let required = input.flags.named_namespace();
-        let mut namespaces = Self { required, current: input.namespace(), ..Self::default() };
-        let ObjectSource::Files(dump) = &input.source else { return namespaces };
+        let mut resolver = Self { required, default: input.namespace(), ..Self::default() };
+        let ObjectSource::Files(dump) = &input.source else { return resolver };
         for object in dump.store.all() {
-            let namesakes = namespaces.of_namesakes.entry((&object.kind, &object.name));
-            namesakes.or_default().push(&object.namespace);
+            let namespaces = resolver.of_stored_objects.entry((&object.kind, &object.name));
+            namespaces.or_default().push(&object.namespace);
         }
         for cluster in dump.store.of_kind(&kinds::CLUSTER) {
-            namespaces.of_clusters.push(&cluster.namespace);
+            resolver.of_clusters.push(&cluster.namespace);
         }
-        namespaces.of_clusters.dedup();
-        namespaces
+        resolver.of_clusters.dedup();
+        resolver
     }
 
     /// With `--base`, `-n` only fills in the namespaces that are missing.
     pub fn for_revisions(flags: &'a GlobalFlags) -> Self {
-        Self { current: flags.named_namespace(), ..Self::default() }
+        Self { default: flags.named_namespace(), ..Self::default() }
     }
 
-    pub fn of(&self, object: &Object) -> Result<String> {
+    pub fn namespace_of(&self, object: &Object) -> Result<String> {
         let own = object.namespace.as_str();
         if own.is_empty() {
-            return match self.current {
-                Some(current) => Ok(current.to_owned()),
+            return match self.default {
+                Some(default) => Ok(default.to_owned()),
                 None => self.infer(object),
             };
         }
@@ -62,8 +62,8 @@ impl<'a> Namespaces<'a> {
     }
 
     fn infer(&self, object: &Object) -> Result<String> {
-        let namesakes = self.of_namesakes.get(&(&object.kind, &*object.name));
-        match namesakes.unwrap_or(&self.of_clusters).as_slice() {
+        let of_same_name = self.of_stored_objects.get(&(&object.kind, &*object.name));
+        match of_same_name.unwrap_or(&self.of_clusters).as_slice() {
             [] => Ok(DEFAULT_NAMESPACE.to_owned()),
             [only] => Ok(only.to_string()),
             several => bail!(

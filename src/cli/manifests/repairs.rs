@@ -1,5 +1,5 @@
-//! Saves what can be compared of a base that has faults, so that the change which repairs them can
-//! be planned.
+//! Repairs old manifests that have faults, as far as they can be compared. Otherwise the change that
+//! fixes those faults could not be planned.
 
 use std::sync::Arc;
 
@@ -13,11 +13,11 @@ use crate::store::Object;
 use crate::tree::path::Finder;
 use crate::tree::yaml::strict;
 
-/// Each costs a check of the whole manifest.
-const MOST_WRONG_FIELDS: usize = 32;
+/// Each wrong field costs another check of the whole manifest.
+const MAX_WRONG_FIELDS: usize = 32;
 
-/// Makes a text of each document of a file that does not parse, so that only the broken one is
-/// lost. Such a document counts its lines from its own start.
+/// Splits each file that does not parse into its YAML documents, so that only the broken document
+/// is lost. The line numbers in such a document count from its own start.
 pub fn split_broken_files(texts: Vec<Text>) -> Vec<Text> {
     if documents::parse(&texts).is_ok() {
         return texts;
@@ -29,7 +29,7 @@ pub fn split_broken_files(texts: Vec<Text>) -> Vec<Text> {
             continue;
         }
         for document in strict::documents(&String::from_utf8_lossy(&text.content)) {
-            // A part may hold no object, as a file of a folder may.
+            // A document may hold no object, which is allowed only for a file from a folder.
             let content = document.to_owned().into();
             parts.push(Text { name: text.name.clone(), content, is_from_folder: true });
         }
@@ -37,7 +37,8 @@ pub fn split_broken_files(texts: Vec<Text>) -> Vec<Text> {
     parts
 }
 
-/// The object with the kind and the API group that were meant. None if it has no name either.
+/// Gives an object the kind and the API group that were meant. Returns None if the object has no
+/// name either.
 pub fn with_kind(json: &[u8], meant: &GroupKind) -> Option<Arc<Object>> {
     let mut value: Value = serde_json::from_slice(json).ok()?;
     let version = kinds::version_of(value["apiVersion"].as_str()?);
@@ -46,21 +47,24 @@ pub fn with_kind(json: &[u8], meant: &GroupKind) -> Option<Arc<Object>> {
     Object::parse(value.to_string().into(), None).ok().map(Arc::new)
 }
 
-/// Gives each wrong field the value that it has in the repaired manifest, or drops it.
+/// Gives each wrong field the value that it has in the new manifest, or else drops the field.
 pub fn with_valid_fields(
     mut object: Object,
     file: &str,
-    repaired: Option<&Manifest>,
+    new_manifest: Option<&Manifest>,
 ) -> Option<Manifest> {
-    for _ in 0..MOST_WRONG_FIELDS {
+    for _ in 0..MAX_WRONG_FIELDS {
         let wrong = match Manifest::new(object.clone(), file) {
             Ok(manifest) => return Some(manifest),
             Err((path, _)) => path,
         };
         let mut value = object.value().ok()?;
-        match repaired.and_then(|manifest| Finder::new(&manifest.value).find(&wrong)) {
-            Some(right) => *manifest::field_mut(&mut value, &wrong.0)? = right.clone(),
-            None => drop(manifest::take_field(&mut value, &wrong)?),
+        if let Some(new_manifest) = new_manifest
+            && let Some(right) = Finder::new(&new_manifest.value).find(&wrong)
+        {
+            *manifest::field_mut(&mut value, &wrong.0)? = right.clone();
+        } else {
+            manifest::take_field(&mut value, &wrong)?;
         }
         object = object.with(&value);
     }

@@ -1,12 +1,13 @@
-//! From the texts of one revision to its manifests.
+//! Turns the texts of one revision into its manifests, in two steps: `parse` finds the objects, and
+//! `build` applies what Flux would do to them, gives each a namespace and validates it.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
-use super::namespaces::Namespaces;
+use super::namespaces::NamespaceResolver;
 use super::repairs;
 use crate::apiserver::Manifest;
 use crate::plan::Manifests;
@@ -21,38 +22,43 @@ use crate::tree::json;
 use crate::tree::path::Path;
 use crate::tree::yaml::AliasBudget;
 
-/// Each costs a parse of its file to find its line.
-const MOST_FAULTS: usize = 50;
+/// Each fault costs another parse of its file, to find its line.
+const MAX_FAULTS: usize = 50;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    /// A fault is noted, since the change may be the one that repairs it.
-    Base,
-    /// A fault is an error.
-    Next,
+pub enum RevisionSide {
+    /// A fault in the old manifests is only noted, since the change may be the one that fixes it.
+    Old,
+    /// A fault in the new manifests is an error.
+    New,
 }
 
-/// The objects as they are written.
-pub struct Revision<'a> {
-    role: Role,
+/// The objects of a revision as they are written in its files.
+pub struct ParsedRevision<'a> {
+    side: RevisionSide,
     pub objects: Vec<FiledObject>,
     /// The document of each of `objects`.
     documents: Vec<Document<'a>>,
+    /// `build` completes these. Until then they hold only the faults and the files left out.
     manifests: Manifests,
 }
 
-impl<'a> Revision<'a> {
-    pub fn parse(texts: &'a [Text], kustomizations: Kustomizations, role: Role) -> Result<Self> {
-        let Kustomizations { unrendered, unlisted } = kustomizations;
-        let unrendered =
-            unrendered.into_iter().map(|(file, why)| (file, why.to_string())).collect();
-        let manifests = Manifests { unrendered, unlisted, ..Manifests::default() };
-        let mut revision = Self { role, objects: Vec::new(), documents: Vec::new(), manifests };
+impl<'a> ParsedRevision<'a> {
+    pub fn parse(
+        texts: &'a [Text],
+        kustomizations: Kustomizations,
+        side: RevisionSide,
+    ) -> Result<Self> {
+        let mut manifests = Manifests { unlisted: kustomizations.unlisted, ..Manifests::default() };
+        for (file, why) in kustomizations.unrendered {
+            manifests.unrendered.push((file, why.to_string()));
+        }
+        let mut revision = Self { side, objects: Vec::new(), documents: Vec::new(), manifests };
 
         let (mut contents, mut budget) = (Contents::default(), AliasBudget::default());
         for text in texts {
             if let Err(error) = contents.add(text, &mut budget) {
-                revision.fault(BaseFault { message: error.to_string(), hides_object: true })?;
+                revision.add_fault(BaseFault { message: error.to_string(), hides_object: true })?;
             }
         }
         for text in contents.skipped_files {
@@ -67,13 +73,14 @@ impl<'a> Revision<'a> {
         Ok(revision)
     }
 
+    /// Returns None for a document that the plan goes on without.
     fn object_of(&mut self, document: &Document) -> Result<Option<Arc<Object>>> {
-        let (file, position) = (document.file(), || document.position(&Path::default()));
+        let file = document.file();
         let Nameless { kind, fault } = match &document.content {
             Content::Snapshot(_) => {
                 bail!("{file} is a snapshot; give it to --from, and manifests to -f or --base")
             }
-            Content::Encrypted => bail!("{}: {ENCRYPTED}", position()),
+            Content::Encrypted => bail!("{}: {ENCRYPTED}", start_of(document)),
             Content::Object(object) => return Ok(Some(object.clone())),
             Content::Nameless(nameless) => nameless,
         };
@@ -81,28 +88,32 @@ impl<'a> Revision<'a> {
         if let Some(kind) = kind {
             if kind.group == kustomize::GROUP {
                 let why = "it is a kustomization".to_owned();
-                self.manifests.unrendered.push((position(), why));
+                self.manifests.unrendered.push((start_of(document), why));
                 return Ok(None);
             }
             if !kind.is_plannable() {
-                return Ok(under_generated_name(&document.json));
+                return Ok(named_by_generate_name(&document.json));
             }
             repaired = repairs::with_kind(&document.json, kind);
         }
-        let message = format!("{}: {fault}", position());
-        self.fault(BaseFault { message, hides_object: repaired.is_none() })?;
+        let message = format!("{}: {fault}", start_of(document));
+        self.add_fault(BaseFault { message, hides_object: repaired.is_none() })?;
         Ok(repaired)
     }
 
-    /// For a base, `next` has the manifests that repair it.
+    /// When the old revision is built, `new` has the manifests from which its faults are repaired.
     pub fn build(
         mut self,
         matching: Matching,
-        namespaces: &Namespaces,
-        next: Option<&Manifests>,
+        namespaces: &NamespaceResolver,
+        new: Option<&Manifests>,
     ) -> Result<Manifests> {
-        let successors: HashMap<_, &Manifest> =
-            next.iter().flat_map(|next| &next.objects).map(|it| (it.identity(), it)).collect();
+        let mut new_by_identity = HashMap::new();
+        if let Some(new) = new {
+            for manifest in &new.objects {
+                new_by_identity.insert(manifest.identity(), manifest);
+            }
+        }
         let objects = std::mem::take(&mut self.objects);
         let mut flux = Builder::new(&objects, matching);
         let mut found = BTreeMap::new();
@@ -112,13 +123,13 @@ impl<'a> Revision<'a> {
                     self.manifests.others.push(FiledObject { object, file: filed.file.clone() });
                     continue;
                 }
-                let namespace = namespaces.of(&object).map_err(|fault| {
-                    anyhow!("{}: {fault}", document.position(&Path::dotted("metadata.namespace")))
-                })?;
-                let successor = successors.get(&(&namespace, object.reference())).copied();
+                let namespace = namespaces
+                    .namespace_of(&object)
+                    .with_context(|| document.position(&Path::dotted("metadata.namespace")))?;
+                let new_manifest = new_by_identity.get(&(&namespace, object.reference())).copied();
                 let object = Object { namespace: namespace.clone(), ..Object::clone(&object) };
-                if let Some(manifest) = self.validate(object, &document, successor)? {
-                    self.add_once(Manifest { flux: build, ..manifest }, successor, &mut found)?;
+                if let Some(manifest) = self.validate(object, &document, new_manifest)? {
+                    self.add_once(Manifest { flux: build, ..manifest }, new_manifest, &mut found)?;
                 }
             }
         }
@@ -130,7 +141,7 @@ impl<'a> Revision<'a> {
         &mut self,
         object: Object,
         document: &Document,
-        successor: Option<&Manifest>,
+        new_manifest: Option<&Manifest>,
     ) -> Result<Option<Manifest>> {
         let (path, fault) = match Manifest::new(object.clone(), document.file()) {
             Ok(manifest) => return Ok(Some(manifest)),
@@ -138,27 +149,29 @@ impl<'a> Revision<'a> {
         };
         let message =
             format!("{}: {path} of {} {fault}", document.position(&path), object.reference());
-        let repaired = repairs::with_valid_fields(object, document.file(), successor);
-        self.fault(BaseFault { message, hides_object: repaired.is_none() })?;
+        let repaired = repairs::with_valid_fields(object, document.file(), new_manifest);
+        self.add_fault(BaseFault { message, hides_object: repaired.is_none() })?;
         Ok(repaired)
     }
 
-    /// Two manifests of one object have to agree. Of two in a base either may have been applied, so
-    /// one that the change would alter is kept.
+    /// Two manifests of one object have to agree. If two old ones differ, either may have been
+    /// applied, so the one that is kept is one that the change would alter.
     fn add_once(
         &mut self,
         manifest: Manifest,
-        successor: Option<&Manifest>,
+        new_manifest: Option<&Manifest>,
         found: &mut BTreeMap<(String, Reference), Manifest>,
     ) -> Result<()> {
         let identity = (manifest.object.namespace.clone(), manifest.object.reference());
         if let Some(first) = found.get(&identity) {
-            if content(first) == content(&manifest) {
+            if without_namespace(first) == without_namespace(&manifest) {
                 return Ok(());
             }
             let message = self.describe_conflict(first, &manifest);
-            self.fault(BaseFault { message, hides_object: false })?;
-            if successor.is_some_and(|successor| content(successor) == content(&manifest)) {
+            self.add_fault(BaseFault { message, hides_object: false })?;
+            if let Some(new_manifest) = new_manifest
+                && without_namespace(new_manifest) == without_namespace(&manifest)
+            {
                 return Ok(());
             }
         }
@@ -172,16 +185,18 @@ impl<'a> Revision<'a> {
         } else {
             format!("in both {} and {}", first.file, second.file)
         };
-        let advice = match (self.role, self.manifests.unrendered.is_empty()) {
-            (Role::Base, _) => "",
-            (Role::Next, true) => "; leave one out",
-            (Role::Next, false) => "; if one is a patch, plan the output of kubectl kustomize",
+        let advice = match (self.side, self.manifests.unrendered.is_empty()) {
+            (RevisionSide::Old, _) => "",
+            (RevisionSide::New, true) => "; leave one out",
+            (RevisionSide::New, false) => {
+                "; if one is a patch, plan the output of kubectl kustomize"
+            }
         };
         format!("{} is {places}, and the manifests differ{advice}", first.title())
     }
 
-    fn fault(&mut self, fault: BaseFault) -> Result<()> {
-        if self.role == Role::Next || self.manifests.faults.len() == MOST_FAULTS {
+    fn add_fault(&mut self, fault: BaseFault) -> Result<()> {
+        if self.side == RevisionSide::New || self.manifests.faults.len() == MAX_FAULTS {
             bail!(fault.message);
         }
         self.manifests.faults.push(fault);
@@ -189,15 +204,20 @@ impl<'a> Revision<'a> {
     }
 }
 
-/// One manifest may state the namespace that another is given.
-fn content(manifest: &Manifest) -> Value {
+/// Returns the file and the line at which the document starts.
+fn start_of(document: &Document) -> String {
+    document.position(&Path::default())
+}
+
+/// Two manifests are the same if one states the namespace that the other gets by default.
+fn without_namespace(manifest: &Manifest) -> Value {
     let mut value = manifest.value.clone();
     json::take(&mut value, "metadata.namespace");
     value
 }
 
-/// An object of another kind may leave its name to the server.
-fn under_generated_name(json: &[u8]) -> Option<Arc<Object>> {
+/// An object that is not of Cluster API, such as a Job, may leave its name to the server.
+fn named_by_generate_name(json: &[u8]) -> Option<Arc<Object>> {
     let mut value: Value = serde_json::from_slice(json).ok()?;
     let name = json::text(&value, "metadata.generateName").unwrap_or("(unnamed)").to_owned();
     json::set(&mut value, "metadata.name", name);
