@@ -323,7 +323,7 @@ fn parse_time(text: &str) -> Result<Timestamp, &'static str> {
 fn parse_stall_after(text: &str) -> Result<SignedDuration, String> {
     let duration = parse_timeout(text)?;
     if duration.is_zero() {
-        return Err("every step takes some time: give a duration such as 5m".to_owned());
+        return Err("give a duration that is longer than zero, such as 5m".to_owned());
     }
     SignedDuration::try_from(duration).map_err(|error| error.to_string())
 }

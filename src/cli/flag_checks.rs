@@ -9,12 +9,12 @@ use crate::source::files::STDIN;
 
 pub fn check(Cli { command, flags }: &Cli) -> Result<()> {
     if !flags.allow.is_empty() && flags.fail_on.is_empty() {
-        bail!("--allow makes an exception to a gate, so it needs --fail-on");
+        bail!("--allow makes an exception to --fail-on, so it needs --fail-on too");
     }
     if flags.output == Some(OutputFormat::Prometheus)
         && matches!(command, Some(Command::Plan(_) | Command::History(_)))
     {
-        bail!("-o prometheus measures what is so today, and not a plan or the history");
+        bail!("-o prometheus reports the current state, so plan and history do not take it");
     }
     check_standard_input(command.as_ref(), flags)?;
 
@@ -53,8 +53,8 @@ fn check_snapshot(flags: &GlobalFlags) -> Result<()> {
     let is_json = matches!(flags.output, None | Some(OutputFormat::Json));
     if flags.show_secrets || !flags.fail_on.is_empty() || !is_json {
         bail!(
-            "a snapshot is always masked JSON and judges nothing, so --show-secrets, --fail-on and \
-             -o do not apply"
+            "a snapshot is no report, and is always JSON with its secrets masked, so --fail-on, -o \
+             and --show-secrets do not apply"
         );
     }
     Ok(())
@@ -63,10 +63,10 @@ fn check_snapshot(flags: &GlobalFlags) -> Result<()> {
 fn check_watch(flags: &GlobalFlags) -> Result<()> {
     check_live("--watch", flags)?;
     if !flags.fail_on.is_empty() {
-        bail!("--watch never ends, so --fail-on does not apply; --wait ends with the rollout");
+        bail!("--watch never ends, so --fail-on does not apply; use --wait instead");
     }
     if !matches!(flags.output, None | Some(OutputFormat::Wide)) {
-        bail!("--watch writes text for people, so -o takes only wide");
+        bail!("--watch prints only text, so -o can only be wide");
     }
     Ok(())
 }

@@ -30,7 +30,7 @@ pub struct UndecidedGate {
 
 impl fmt::Display for UndecidedGate {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "--fail-on cannot pass on what it did not see: {}", self.first_gap)
+        write!(f, "--fail-on could not be checked: {}", self.first_gap)
     }
 }
 

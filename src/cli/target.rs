@@ -37,7 +37,7 @@ impl FromStr for TargetName {
         let is_provider_id = target.kind == Some(TargetKind::Node) && target.name.contains("://");
         if target.name.contains('/') && !is_provider_id {
             return Err(
-                "give NAME, KIND/NAME or NAMESPACE/CLUSTER, and any other namespace with -n",
+                "give NAME, KIND/NAME or NAMESPACE/CLUSTER; the namespace of KIND/NAME goes in -n",
             );
         }
         Ok(target)

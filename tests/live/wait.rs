@@ -68,6 +68,6 @@ fn it_waits_for_the_version_and_for_ready_replicas_and_says_where_it_goes_by_a_s
     server.store(&foreign(steady()).items);
     assert_says(
         &waiting.finish().success(),
-        &["AcmeControlPlane prod-cp is unknown, so this goes by its provider's fresh status"],
+        &["not known whether AcmeControlPlane prod-cp is up to date, so only its status shows"],
     );
 }

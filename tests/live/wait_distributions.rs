@@ -64,6 +64,6 @@ fn it_waits_for_a_made_up_provider_until_a_condition_says_that_it_is_over() {
 
     server.store(&busy.condition(PLANE, "NodesProgressing=False/Done", "", 0).items);
     let outcome = waiting.finish();
-    assert_says(&outcome.stderr, &["fresh status: Ready=True", "Finished"]);
+    assert_says(&outcome.stderr, &["status shows that it has finished: Ready=True", "Finished"]);
     outcome.success();
 }

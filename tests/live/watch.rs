@@ -60,7 +60,7 @@ fn flags_that_need_an_end_or_a_file_are_refused() {
     for (flags, complaint) in [
         ("--from dump.yaml", "--from"),
         ("--fail-on blocker", "--fail-on"),
-        ("-o json", "only wide"),
+        ("-o json", "only be wide"),
     ] {
         Run::new(&format!("rollout --watch {flags}")).finish().assert_error(&[complaint]);
     }

@@ -126,7 +126,7 @@ fn the_objects_of_another_cluster_or_for_several_are_an_error() {
     run(&rolling(), &other, "rollout").assert_error(&["none of its Nodes", "steady/prod"]);
     run(&rolling(), &tight().remove("Node/*"), "rollout").assert_error(&["no Nodes"]);
     let two = rolling().and(steady().moved("steady", "test"));
-    run(&two, &tight(), "rollout").assert_error(&["2 Clusters; name it"]);
+    run(&two, &tight(), "rollout").assert_error(&["2 Clusters were found; give its name"]);
     let broken = tight().set("PodDisruptionBudget/*", "status.expectedPods", "two");
     run(&rolling(), &broken, "rollout").assert_error(&["ledger", "status.expectedPods"]);
     run(&rolling(), &tight(), "snapshot").assert_error(&["reads no workload cluster"]);

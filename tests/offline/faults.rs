@@ -342,7 +342,7 @@ fn wait_stays_on_a_gap_until_it_closes() {
         assert_whole(refusing(2).tool("rollout --wait -o json").finish());
         let outcome = refusing(usize::MAX).tool("rollout --wait --timeout 4s").finish();
         assert_eq!(outcome.code, 1, "{outcome:?}");
-        assert_says(&outcome.stderr, &["Not seen", "kubeadmconfigs"]);
+        assert_says(&outcome.stderr, &["Missing information", "kubeadmconfigs"]);
     }
 }
 

@@ -58,7 +58,7 @@ fn a_miss_says_what_was_meant_and_where() {
         ("node/ip-10-0-3-17 -n other", "did you mean node/ip-10-0-3-17 (-n steady)?"),
         ("other/prod", "did you mean prod (-n steady)?"),
         ("steady/prod -n other", "but -n says other"),
-        ("rolout", "is the command rollout meant?"),
+        ("rolout", "did you mean the command rollout?"),
     ] {
         with_node().run(words).assert_error(&[hint]);
     }

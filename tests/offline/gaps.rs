@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 fn assert_gap(outcome: Outcome, told: &str) {
     assert_eq!(outcome.code, 2, "{outcome:?}");
     assert_says(&outcome.stdout, &["Cluster"]);
-    assert_says(&outcome.stderr, &["--fail-on cannot pass", told]);
+    assert_says(&outcome.stderr, &["--fail-on could not be checked", told]);
 }
 
 fn gate(world: &World) -> Outcome {

@@ -157,7 +157,7 @@ fn what_was_not_exported_has_not_gone() {
     assert_eq!(gone(&steady(), &steady().remove("Machine/*")), [""; 0]);
     assert_eq!(gone(&steady().and(steady().moved("other", "test")), &steady()), [""; 0]);
     since(&steady().moved("other", "test").list().to_string(), &steady(), "-n steady")
-        .assert_error(&["none of the Clusters"]);
+        .assert_error(&["none of the selected Clusters"]);
 }
 
 #[test]
@@ -175,7 +175,7 @@ fn the_digests_of_two_snapshots_make_no_difference() {
         Vec::from_iter(each(report.group(KCP), "gone").map(|it| text(&it["verdict"]))),
         ["unknown"]
     );
-    run(&today, &base).assert_error(&["give it the earlier objects"]);
+    run(&today, &base).assert_error(&["--base has to be earlier"]);
 }
 
 #[test]

@@ -66,10 +66,10 @@ fn check_base(base: &Dump, today: &LoadedFleet) -> Result<()> {
     if let Some(taken_at) = base.taken_at
         && taken_at > now
     {
-        bail!("--base was taken at {taken_at}, which is after {now}; give it the earlier objects");
+        bail!("--base has to be earlier than the report, but {taken_at} is after {now}");
     }
     if Fleet::new(&base.store, &today.scope).ids().next().is_none() {
-        bail!("--base has none of the Clusters in scope");
+        bail!("--base has none of the selected Clusters");
     }
     Ok(())
 }

@@ -27,7 +27,9 @@ pub async fn run(view: View, target: Option<&TargetName>, flags: &GlobalFlags) -
         && let Some(namespaces) = &loaded.scope.namespaces
     {
         let namespaces = words::list(namespaces);
-        console::say(&format!("Only namespace {namespaces} was looked in; -A looks in all."));
+        console::say(&format!(
+            "Only namespace {namespaces} was searched. Use -A for all namespaces."
+        ));
     }
     let exit = publish::report(&mut report, view, target, flags);
     // The process ends here, and freeing a fleet object by object takes longer than printing it.

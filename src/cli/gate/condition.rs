@@ -74,7 +74,7 @@ pub const NAMED_CONDITIONS: [NamedCondition; 12] = [
     NamedCondition {
         name: "unknown",
         condition: FailOn::Unknown,
-        help: "It is not known whether a Machine is up to date, or what the planned change would do",
+        help: "It is not known whether a Machine is up to date, or what a change would do",
     },
     NamedCondition {
         name: "outdated",

@@ -99,7 +99,7 @@ impl GateRules<'_> {
     fn gaps(&self, report: &Report, view: View) -> Vec<String> {
         let mut gaps = Vec::new();
         if report.clusters.is_empty() && self.needs_a_cluster(report) {
-            gaps.push("No Cluster is in scope, so there is nothing to judge.".to_owned());
+            gaps.push("No Cluster was found, so there is nothing to check.".to_owned());
         }
         gaps.extend(blind_spots(report, view).into_iter().map(str::to_owned));
 
@@ -110,7 +110,8 @@ impl GateRules<'_> {
                     if cluster.unseen.contains(need) {
                         let cluster = cluster.title();
                         gaps.push(format!(
-                            "In Cluster {cluster}, {condition} needs {need}, which were not read."
+                            "In Cluster {cluster}, the check for {condition} needs {need}, which \
+                             were not read."
                         ));
                     }
                 }

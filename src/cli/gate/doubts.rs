@@ -72,9 +72,11 @@ fn about_group(condition: FailOn, group: &Group) -> Option<String> {
     let title = group.title();
     match condition {
         FailOn::ControlPlane if group.control_plane && (is_unknown || may_scale) => {
-            Some(format!("Whether a Machine of {title} goes is not known."))
+            Some(format!("It is not known whether a Machine of {title} is replaced or removed."))
         }
-        FailOn::ScaleDown if may_scale => Some(format!("The replicas of {title} are not known.")),
+        FailOn::ScaleDown if may_scale => {
+            Some(format!("It is not known how many replicas {title} would have."))
+        }
         _ => None,
     }
 }
@@ -91,12 +93,15 @@ pub fn of_plan_without_clusters(Plan { totals, edits }: &Plan) -> Vec<GateFact> 
     changed.extend(totals.deleted_references.iter().map(ObjectName::from));
     let mut doubts = Vec::new();
     for object in changed {
-        let message = format!("No Cluster is in scope to show what the change to {object} does.");
+        let message = format!(
+            "No Cluster was found, so it is not known what the change to {object} would do."
+        );
         doubts.push(GateFact::new(FailOn::Unknown, None, [object], message));
     }
     // With the wrong context or the wrong files, every manifest looks new.
     if totals.kind == PlanKind::Files && !totals.new_objects.is_empty() {
-        let message = "No Cluster is in scope, and the manifests match no object.".to_owned();
+        let message =
+            "No Cluster was found, and no manifest matches an existing object.".to_owned();
         doubts.push(GateFact::new(FailOn::Unknown, None, [], message));
     }
     doubts

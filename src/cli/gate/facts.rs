@@ -167,21 +167,21 @@ impl GroupFacts<'_> {
         let title = self.group.title();
         let surplus = surplus_machines(self.group);
         if let Some(outdated) = machines_with_verdict(self.group, Verdict::Outdated) {
-            let message = format!("The verdict on {outdated} is outdated.");
+            let message = format!("{outdated} outdated.");
             self.add(FailOn::Outdated, &message);
             self.add_if_control_plane(&message);
         } else if surplus > 0 {
             // A rollout has surplus Machines too, so these count only if none is outdated.
             let machines = words::count(surplus, "Machine");
-            let message = format!("{title} has {machines} above its replicas.");
+            let message = format!("{title} has {machines} more than its desired replicas.");
             self.add(FailOn::ScaleDown, &message);
             self.add_if_control_plane(&message);
         } else if self.group.machines.iter().any(|machine| machine.replaced_by.is_some()) {
-            let message = format!("A health check has a Machine of {title} replaced.");
+            let message = format!("A Machine of {title} is to be replaced by remediation.");
             self.add_if_control_plane(&message);
         }
         if let Some(unknown) = machines_with_verdict(self.group, Verdict::Unknown) {
-            self.add(FailOn::Unknown, &format!("The verdict on {unknown} is unknown."));
+            self.add(FailOn::Unknown, &format!("It is not known whether {unknown} up to date."));
         }
     }
 
@@ -199,12 +199,15 @@ impl GroupFacts<'_> {
     }
 }
 
-/// Names the Machines that have the verdict. A group without Machines has a verdict of its own.
+/// Starts a sentence on the Machines that have the verdict, as in "2 Machines of X are". A group
+/// without Machines has a verdict of its own.
 fn machines_with_verdict(group: &Group, verdict: Verdict) -> Option<String> {
+    let title = group.title();
     match group.count(verdict) {
-        0 if group.verdict == Some(verdict) => Some(group.title()),
+        0 if group.verdict == Some(verdict) => Some(format!("{title} is")),
         0 => None,
-        count => Some(format!("{} of {}", words::count(count, "Machine"), group.title())),
+        1 => Some(format!("1 Machine of {title} is")),
+        count => Some(format!("{count} Machines of {title} are")),
     }
 }
 

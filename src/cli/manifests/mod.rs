@@ -83,6 +83,9 @@ fn may_concern_clusters(manifests: &Manifests) -> bool {
 }
 
 fn no_cluster_api_objects(place: &str, other_objects: usize) -> Error {
+    if other_objects == 0 {
+        return anyhow!("no Cluster API objects in {place}");
+    }
     let others = words::count(other_objects, "object");
     anyhow!("no Cluster API objects in {place} ({others} of other kinds)")
 }

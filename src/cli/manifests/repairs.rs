@@ -1,5 +1,5 @@
-//! Repairs old manifests that have faults, as far as they can be compared. Otherwise the change that
-//! fixes those faults could not be planned.
+//! Repairs old manifests that have faults, as far as they can be compared. Otherwise the change
+//! that fixes those faults could not be planned.
 
 use std::sync::Arc;
 

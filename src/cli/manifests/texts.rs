@@ -61,7 +61,7 @@ pub fn at_merge_base_and_now(
     overlays: &[PathBuf],
 ) -> Result<(RevisionTexts, RevisionTexts)> {
     if paths.iter().any(|path| path == Path::new(STDIN)) {
-        bail!("--base-ref cannot tell what standard input was; give the old manifests to --base");
+        bail!("Git has no old version of standard input; give the old manifests to --base instead");
     }
     let base = MergeBase::check_out(revision)?;
     let (old_paths, new_paths) = old_and_new_paths(paths, &base)?;

@@ -48,7 +48,7 @@ pub async fn with_target<T>(
         if let Some(gap) = unread_machines {
             message += &format!(" ({gap})");
         } else if let Some(command) = misspelt_command(target) {
-            message += &format!(" (or is the command {command} meant?)");
+            message += &format!(" (or did you mean the command {command}?)");
         }
         bail!(message);
     };

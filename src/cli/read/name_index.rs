@@ -67,7 +67,7 @@ impl NameIndex {
         if matches.len() > 1 {
             let names = matches.into_iter().map(IndexEntry::unambiguous_name);
             let names = words::list_up_to(names, MAX_LISTED_MATCHES);
-            bail!("\"{}\" is the name of several: {names}", target.name);
+            bail!("\"{}\" matches several objects: {names}", target.name);
         }
         Ok(matches.pop())
     }
@@ -90,7 +90,7 @@ impl NameIndex {
             message += &format!(" in namespace {}", words::list(namespaces));
         }
         if target.kind.is_none() {
-            message += ", and no group, Machine or Node of that name";
+            message += ", and no Machine, Node or other part of a Cluster has that name";
         }
 
         let mut candidates = self.candidates(target, scope);
@@ -102,9 +102,11 @@ impl NameIndex {
         if candidates.is_empty() {
             return message;
         }
-        let verb = words::agree(candidates.len(), "is", "are");
         let names = words::list(candidates.iter().map(|entry| entry.name_to_type(scope)));
-        format!("{message}; there {verb} {names}")
+        match candidates.len() {
+            1 => format!("{message}; the only {} is {names}", kind.noun()),
+            _ => format!("{message}; the {}s are {names}", kind.noun()),
+        }
     }
 
     /// Returns the entries that the user may have meant, with those in scope first.

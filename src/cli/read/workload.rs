@@ -15,7 +15,6 @@ use crate::source::documents::{self, Content};
 use crate::source::files::{self, Folders};
 use crate::source::live::flags::Flags;
 use crate::source::live::{Prompts, Session, WorkloadList, kubeconfig};
-use crate::words;
 
 /// Gives the rules the workload cluster of the one Cluster in scope, if a flag names it.
 pub async fn add_workload_cluster(loaded: &mut LoadedFleet, flags: &GlobalFlags) -> Result<()> {
@@ -23,9 +22,14 @@ pub async fn add_workload_cluster(loaded: &mut LoadedFleet, flags: &GlobalFlags)
         return Ok(());
     }
     let fleet = loaded.fleet();
-    let [id] = Vec::from_iter(fleet.ids())[..] else {
-        let clusters = words::count(fleet.ids().count(), "Cluster");
-        bail!("a workload cluster is that of one Cluster, and the scope has {clusters}; name it");
+    let ids = Vec::from_iter(fleet.ids());
+    let id = match ids[..] {
+        [only] => only,
+        [] => bail!("a workload cluster belongs to one Cluster, but none was found"),
+        _ => bail!(
+            "a workload cluster belongs to one Cluster, but {} Clusters were found; give its name",
+            ids.len()
+        ),
     };
     let cluster = fleet.cluster(id);
     let workload = match &flags.workload_context {
@@ -52,7 +56,10 @@ fn from_files(paths: &[PathBuf], cluster: &Cluster) -> Result<Workload> {
             Content::Nameless(nameless) => bail!("{}: {}", document.file(), nameless.fault),
             Content::Encrypted => bail!("{}: {}", document.file(), documents::ENCRYPTED),
             Content::Snapshot(_) => {
-                bail!("{} is a snapshot, which holds no Nodes, budgets or Pods", document.file())
+                bail!(
+                    "{} is a snapshot, which holds nothing of a workload cluster",
+                    document.file()
+                )
             }
         }
     }
@@ -123,7 +130,7 @@ fn check_belongs_to(workload: &Workload, cluster: &Cluster) -> Result<()> {
     }
     let title = format!("{}/{}", cluster.namespace, cluster.name);
     if workload.node_count() == 0 {
-        bail!("it has no Nodes, so nothing shows that it is of Cluster {title}");
+        bail!("it has no Nodes, so nothing shows that it belongs to Cluster {title}");
     }
-    bail!("none of its Nodes is of Cluster {title}; is this another cluster?")
+    bail!("none of its Nodes belongs to Cluster {title}; is this the wrong cluster?")
 }

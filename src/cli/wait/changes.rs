@@ -31,7 +31,7 @@ impl ChangeLog {
         let items = items_of(report);
         let lines = match &self.previous {
             Some(previous) => differences(previous, &items),
-            None if report.clusters.is_empty() => vec!["No Cluster is in scope yet"],
+            None if report.clusters.is_empty() => vec!["No Cluster has been found yet"],
             None => first_lines(&items),
         };
         let lines = lines.iter().map(|line| format!("{} {line}", report.at)).collect();
@@ -138,15 +138,15 @@ fn of_finding(prefix: &str, finding: &Finding) -> Option<WatchedItem> {
         return None;
     }
     let (code, severity) = (words::code(finding.code), words::code(finding.severity));
-    let of_object = match &finding.object {
-        Some(object) => format!(" of {object}"),
+    let about_object = match &finding.object {
+        Some(object) => format!(" about {object}"),
         None => String::new(),
     };
     Some(WatchedItem {
         identity: Key::of((prefix, finding.identity)),
         state: Key::of((finding.severity, finding.cause)),
         text: format!("{prefix}{severity} ({code}): {}", finding.message),
-        text_when_gone: format!("{prefix}the finding {code}{of_object} is over"),
+        text_when_gone: format!("{prefix}the {severity} ({code}){about_object} is resolved"),
         is_unremarkable: false,
     })
 }

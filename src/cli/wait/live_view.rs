@@ -170,7 +170,7 @@ impl<'a> LiveView<'a> {
         let session = self.query.connect(Prompts::Silenced).await?;
         let mirror = self.query.read(&session).await?;
         if mirror.sees_less_than(&self.mirror) {
-            bail!("the server does not yet list all that it did before");
+            bail!("the server does not yet list all the kinds that it listed before");
         }
         self.watch = Watch::new(session);
         self.mirror = mirror;

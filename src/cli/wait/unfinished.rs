@@ -152,15 +152,15 @@ pub fn caveats(report: &Report, awaited: Option<&VersionArg>) -> Vec<String> {
 fn finished_by_status(group: &Group) -> Option<String> {
     let title = group.title();
     let why = if group.count(Verdict::Unknown) > 0 || group.is_unseen() {
-        format!("the verdict on {title} is unknown")
+        format!("it is not known whether {title} is up to date")
     } else if group.verdict.is_some() {
         format!("{title} has no Machines")
     } else if !group.signs_of_rest.is_empty() {
-        format!("the provider of {title} updates it")
+        format!("{title} is updated by its provider")
     } else {
         return None;
     };
-    let mut caveat = format!("{why}, so this goes by its provider's fresh status");
+    let mut caveat = format!("{why}, so only its status shows that it has finished");
     if !group.signs_of_rest.is_empty() {
         caveat += &format!(": {}", group.signs_of_rest.join(", "));
     }

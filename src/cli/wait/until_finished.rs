@@ -35,7 +35,7 @@ pub async fn run(
         check_anything_to_wait_for(&report)?;
         let mut waiting_for = unfinished::status_lines(&report, args.for_version.as_ref());
         if let Some(gap) = gate::blind_spots(&report, View::Rollout).first() {
-            waiting_for.push(StatusLine::new(format!("Not seen: {gap}")));
+            waiting_for.push(StatusLine::new(format!("Missing information: {gap}")));
             view.retry_unlisted_kinds();
         }
 
@@ -67,7 +67,7 @@ pub async fn run(
 
 fn check_anything_to_wait_for(report: &Report) -> Result<()> {
     let Some(cluster) = report.clusters.first() else {
-        bail!("there is nothing to wait for: no Cluster is in scope");
+        bail!("there is nothing to wait for: no Cluster was found");
     };
     // A Machine that is gone has finished, but a group that is gone never will.
     if let Some(focus) = &report.focus
@@ -95,7 +95,7 @@ async fn give_up(
 ) -> Result<Exit> {
     let mut unfinished = words::list(view.status.texts());
     if unfinished.is_empty() {
-        unfinished += "nothing is left to do, but the server has not confirmed that";
+        unfinished += "the rollout looks finished, but the server has not confirmed that";
     }
     console::say(&format!("Not finished after {:?}: {unfinished}", args.timeout));
 
