@@ -62,8 +62,14 @@ fn words_in_example(line: &str) -> Option<&str> {
 #[test]
 fn every_help_starts_with_examples_that_parse() {
     // With no cluster and no files, an example that parses gets as far as its input.
-    let lacks_input =
-        ["no kubeconfig", "No such file", "standard input is empty", "Git ", "merge base"];
+    let lacks_input = [
+        "no kubeconfig",
+        "has no context",
+        "No such file",
+        "standard input is empty",
+        "Git ",
+        "merge base",
+    ];
     for command in commands() {
         let help = help_of(&command);
         assert_eq!(Run::new(&command).arg("-h").finish().success(), help);
