@@ -1,4 +1,4 @@
-//! The first thing that a group's controller meets which holds up work that is due.
+//! Finds a group's blocker: the first thing that its controller meets which holds up due work.
 
 use super::context::Context;
 use super::controllers::controller_of;
@@ -13,7 +13,7 @@ use super::stall;
 use crate::analysis::{Finding, HealthState, MachineAnalysis, Remark};
 use crate::model::{Group, Machine};
 
-/// The group's own blocker comes before whatever keeps the topology's version from it.
+/// The group's own blocker comes before whatever keeps the topology's version from the group.
 pub fn first_blocker(
     cx: Context,
     pass: Option<Pass>,
@@ -21,60 +21,65 @@ pub fn first_blocker(
     waiting: Option<&Waiting>,
     work: &DistributionWork,
 ) -> Option<Finding> {
-    let own = first_stop(cx, pass, assessed, waiting.is_some(), work).and_then(Stop::blocker);
-    let Some(waiting) = waiting else { return own };
-    let Some(own) = own else { return waiting.blocker.clone() };
+    let own_blocker = first_stop(cx, pass, assessed, waiting, work).and_then(Stop::blocker);
+    let Some(waiting) = waiting else { return own_blocker };
+    let Some(own_blocker) = own_blocker else { return waiting.blocker.clone() };
     if !assessed.group.is_control_plane() || !running::is_upgrading(assessed.group) {
-        return Some(own);
+        return Some(own_blocker);
     }
     let version = cx.cluster.desired_version()?.to_owned();
-    Some(own.remarking(Remark::HoldsUpTopology { version, wait: waiting.wait.clone() }))
+    Some(own_blocker.remarking(Remark::HoldsUpTopology { version, wait: waiting.wait.clone() }))
 }
 
 fn first_stop(
     cx: Context,
     pass: Option<Pass>,
     assessed: Assessed,
-    awaits_topology: bool,
+    waiting: Option<&Waiting>,
     work: &DistributionWork,
 ) -> Option<Stop> {
-    let (group, controller) = (assessed.group, controller_of(cx, assessed.group));
-    let is_due = awaits_topology
+    let group = assessed.group;
+    let is_work_due = waiting.is_some()
         || has_work(cx, assessed)
         || work.unfinished.is_some()
-        || pass.is_some_and(|pass| is_providers_work_due(pass, assessed));
-    if is_due && let Some(paused) = &work.own_pause {
-        return Some(paused.clone().into());
-    }
-    if is_due && let Some(paused) = paused::blocker(cx, assessed, awaits_topology) {
-        return Some(paused.into());
+        || pass.is_some_and(|pass| is_provider_work_due(pass, assessed));
+    if is_work_due {
+        if let Some(paused) = &work.own_pause {
+            return Some(paused.clone().into());
+        }
+        if let Some(paused) = paused::blocker(cx, assessed, waiting.map(|waiting| &waiting.wait)) {
+            return Some(paused.into());
+        }
     }
     if let Some(blocker) = &work.blocker {
         return Some(blocker.clone().into());
     }
-    match pass {
-        Some(pass)
-            if controller.is_recomputed() && (is_due || assessed.remediation_blocker.is_some()) =>
-        {
-            controller.first_stop(pass, assessed)
+    if let Some(pass) = pass {
+        let controller = controller_of(cx, group);
+        if controller.is_recomputed() && (is_work_due || assessed.remediation_blocker.is_some()) {
+            return controller.first_stop(pass, assessed);
         }
-        _ => (pass.and_then(providers::status::blocker).map(Stop::from))
-            .or_else(|| deletion::first_stop(cx, group))
-            .or_else(|| startup::first_stop(cx, group)),
+        if let Some(blocker) = providers::status::blocker(pass) {
+            return Some(blocker.into());
+        }
     }
+    if let Some(stop) = deletion::first_stop(cx, group) {
+        return Some(stop);
+    }
+    startup::first_stop(cx, group)
 }
 
 fn has_work(cx: Context, assessed: Assessed) -> bool {
-    assessed.machines().any(|(machine, analysis)| is_moving(machine, analysis))
+    assessed.machines().any(|(machine, analysis)| needs_controller(machine, analysis))
         || assessed.samples.iter().any(|sample| sample.judgement.is_outdated())
         || is_scaling(cx, assessed.group)
 }
 
-fn is_providers_work_due(pass: Pass, assessed: Assessed) -> bool {
+fn is_provider_work_due(pass: Pass, assessed: Assessed) -> bool {
     pass.group.controller.is_providers() && stall::is_due(pass, assessed)
 }
 
-fn is_moving(machine: &Machine, analysis: &MachineAnalysis) -> bool {
+fn needs_controller(machine: &Machine, analysis: &MachineAnalysis) -> bool {
     let is_starting = !machine.has_joined() && !machine.is_stale();
     analysis.is_outdated()
         || analysis.health.state == HealthState::Unhealthy

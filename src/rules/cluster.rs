@@ -2,20 +2,22 @@
 
 use std::collections::HashMap;
 
+use jiff::Timestamp;
+
 use super::context::{Context, Depth, Options, Unknown};
 use super::controllers::health_check::Checks;
 use super::controllers::topology::{holds, origin, version};
 use super::coverage::gaps::Gaps;
-use super::coverage::{self, Seen, members};
-use super::group::{self, Inputs};
+use super::coverage::{self, ClusterCoverage, members};
 use super::notices::{deleting, ownership, stale, unreachable};
-use super::shared::{in_git, running};
-use super::{failing, settled, skew};
+use super::shared::{edit_source, running};
+use super::verdicts::VerdictInputs;
+use super::{failing, group, skew, unfinished};
 use crate::analysis::{ClusterAnalysis, Evidence, Finding, GroupAnalysis};
-use crate::model::{Cluster, Group};
+use crate::model::Cluster;
 use crate::schema::references::Reference;
 
-/// Also gives the gaps that concern whole kinds, which are told once for all Clusters.
+/// Also returns the gaps that concern whole kinds, which the caller reports once for all Clusters.
 pub fn analyse(
     cluster: &Cluster,
     options: &Options,
@@ -23,16 +25,20 @@ pub fn analyse(
 ) -> (ClusterAnalysis, Gaps) {
     let mut gaps = Gaps::default();
     let cx = Context { cluster, options, gaps: &gaps };
-    let seen = coverage::seen(cx);
+    let coverage = coverage::of_cluster(cx);
     let mut analysis = match options.depth {
-        Depth::Versions => versions(cx, &seen),
-        Depth::Everything | Depth::Forecast | Depth::EndOfRoute => everything(cx, &seen, unknowns),
+        Depth::Versions => analyse_versions(cx, &coverage),
+        Depth::Everything | Depth::Forecast | Depth::EndOfRoute => {
+            analyse_everything(cx, &coverage, unknowns)
+        }
     };
-    analysis.may_be_seen_later = seen.may_be_more_later(&gaps);
-    analysis.findings.extend(seen.findings.into_iter().map(|it| it.evidence(Evidence::Reads)));
-    analysis.findings.extend(members::malformed(&mut gaps));
+    analysis.may_be_seen_later = coverage.may_grow_on_next_read(&gaps);
+    for finding in coverage.findings {
+        analysis.findings.push(finding.evidence(Evidence::Reads));
+    }
+    analysis.findings.extend(members::take_malformed(&mut gaps));
     for finding in &mut analysis.findings {
-        in_git::redirect_step(finding, options);
+        edit_source::redirect_to_git(finding, options);
     }
     if options.depth.is_forecast() {
         analysis.findings.retain(|finding| finding.evidence != Evidence::Observed);
@@ -40,49 +46,54 @@ pub fn analyse(
     (analysis, gaps)
 }
 
-fn versions(cx: Context, seen: &Seen) -> ClusterAnalysis {
-    let waits = version::waits(cx);
-    let outlines = cx
-        .cluster
-        .groups
-        .iter()
-        .zip(&waits)
-        .map(|(it, waiting)| group::outline(cx, it, waiting.as_ref()));
-    with_skew_and_freshness(cx, seen, outlines.collect())
+fn analyse_versions(cx: Context, coverage: &ClusterCoverage) -> ClusterAnalysis {
+    let mut outlines = Vec::new();
+    for (group, waiting) in cx.cluster.groups.iter().zip(version::waits(cx)) {
+        outlines.push(group::outline(cx, group, waiting.as_ref()));
+    }
+    with_skew_and_freshness(cx, coverage, outlines)
 }
 
-fn everything(cx: Context, seen: &Seen, unknowns: &[Unknown]) -> ClusterAnalysis {
-    members::note_unserved_parts(cx);
+fn analyse_everything(
+    cx: Context,
+    coverage: &ClusterCoverage,
+    unknowns: &[Unknown],
+) -> ClusterAnalysis {
+    members::note_unserved_kinds(cx);
     let checks = Checks::run(cx);
     let mut unknowns_by_group: HashMap<&Reference, Vec<&Unknown>> = HashMap::new();
-    unknowns
-        .iter()
-        .for_each(|unknown| unknowns_by_group.entry(&unknown.group).or_default().push(unknown));
+    for unknown in unknowns {
+        unknowns_by_group.entry(&unknown.group).or_default().push(unknown);
+    }
 
-    let analyse_group = |(group, waiting): (&Group, _)| {
+    let mut groups = Vec::with_capacity(cx.cluster.groups.len());
+    let mut group_findings = Vec::new();
+    for (group, waiting) in cx.cluster.groups.iter().zip(version::waits(cx)) {
         let unknowns = unknowns_by_group.get(&group.reference).map_or(&[][..], Vec::as_slice);
-        group::analyse(cx, group, Inputs { checks: &checks, waiting, unknowns })
-    };
-    let (mut groups, findings): (Vec<_>, Vec<_>) =
-        cx.cluster.groups.iter().zip(version::waits(cx)).map(analyse_group).unzip();
+        let inputs = VerdictInputs { waiting: waiting.as_ref(), unknowns };
+        let (analysis, findings) = group::analyse(cx, group, &checks, inputs);
+        groups.push(analysis);
+        group_findings.extend(findings);
+    }
     origin::explain(cx, &mut groups);
 
-    let mut analysis = with_skew_and_freshness(cx, seen, groups);
+    let mut analysis = with_skew_and_freshness(cx, coverage, groups);
     analysis.findings.extend(checks.blockers);
-    analysis.findings.extend(findings.into_iter().flatten());
+    analysis.findings.extend(group_findings);
     analysis.findings.extend(holds::lasting_failure(cx, &analysis.findings));
     analysis.findings.extend(ownership::findings(cx));
     analysis.findings.extend(deleting::findings(cx));
     analysis.findings.extend(unreachable::finding(cx));
     let failing = failing::findings(cx, &analysis.groups, &analysis.findings);
     analysis.findings.extend(failing.into_iter().map(Finding::observed));
-    analysis.unfinished = settled::unfinished(cx, &analysis.groups, seen.has_every_group);
+    analysis.unfinished = unfinished::in_cluster(cx, &analysis.groups, coverage);
     ClusterAnalysis { health_checks: checks.counts, ..analysis }
 }
 
+/// Builds the part of the analysis that every depth has.
 fn with_skew_and_freshness(
     cx: Context,
-    seen: &Seen,
+    coverage: &ClusterCoverage,
     groups: Vec<GroupAnalysis>,
 ) -> ClusterAnalysis {
     let mut findings = Vec::new();
@@ -91,24 +102,24 @@ fn with_skew_and_freshness(
     }
     findings.extend(stale::findings(cx).into_iter().map(Finding::observed));
 
+    let running = running::span(&cx.cluster.groups);
     ClusterAnalysis {
         id: cx.cluster.id(),
         desired_version: cx.cluster.desired_version().map(str::to_owned),
-        end_of_life: running::span(&cx.cluster.groups)
-            .and_then(|span| span.oldest.minor.end_of_life()),
-        certificates_expire: cx
-            .cluster
-            .machines()
-            .filter(|it| !it.is_deleting())
-            .filter_map(|it| it.status.certificates_expire)
-            .min(),
+        end_of_life: running.and_then(|span| span.oldest.minor.end_of_life()),
+        certificates_expire: first_certificate_expiry(cx.cluster),
         groups,
         findings,
-        is_skew_known: seen.is_whole && skew::is_known(cx),
+        is_skew_known: coverage.has_every_machine && skew::is_known(cx),
         unseen: coverage::needs::unseen(cx.cluster),
         may_be_seen_later: false,
         health_checks: Vec::new(),
         unfinished: Vec::new(),
         standing: None,
     }
+}
+
+fn first_certificate_expiry(cluster: &Cluster) -> Option<Timestamp> {
+    let staying = cluster.machines().filter(|machine| !machine.is_deleting());
+    staying.filter_map(|machine| machine.status.certificates_expire).min()
 }

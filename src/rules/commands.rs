@@ -1,4 +1,5 @@
-//! Commands to suggest. Every word is quoted, so nothing from a cluster takes effect in a shell.
+//! Builds the commands that findings suggest. Every word is quoted, so that no text from a cluster
+//! takes effect in a shell.
 
 use super::context::{Context, Options};
 use crate::model::{ControllerKind, Group};
@@ -12,21 +13,24 @@ pub fn kubectl<'a>(options: &'a Options, words: impl IntoIterator<Item = &'a str
     with_flags(&options.kubectl_flags, words)
 }
 
-/// Asks the server whether the user that `flags` name has a right.
+/// Builds the command that asks the server whether the user whom `flags` name has `right`.
 pub fn can_i(flags: &[String], right: &Right) -> String {
     let resource = right.kind.resource();
-    let place = right.namespace.as_deref().map_or(vec!["-A"], |namespace| vec!["-n", namespace]);
-    with_flags(
-        flags,
-        ["auth", "can-i", right.verb.name(), resource.trim_start_matches('-')]
-            .into_iter()
-            .chain(place),
-    )
+    let mut words = vec!["auth", "can-i", right.verb.name(), resource.trim_start_matches('-')];
+    match &right.namespace {
+        Some(namespace) => words.extend(["-n", namespace]),
+        None => words.push("-A"),
+    }
+    with_flags(flags, words)
 }
 
 fn with_flags<'a>(flags: &'a [String], words: impl IntoIterator<Item = &'a str>) -> String {
-    let flags = flags.iter().map(String::as_str);
-    ["kubectl"].into_iter().chain(flags).chain(words).map(quoted).collect::<Vec<_>>().join(" ")
+    let mut command = "kubectl".to_owned();
+    for word in flags.iter().map(String::as_str).chain(words) {
+        command.push(' ');
+        command += &quoted(word);
+    }
+    command
 }
 
 pub fn quoted(word: &str) -> String {
@@ -43,17 +47,21 @@ pub fn quoted(word: &str) -> String {
 }
 
 impl Context<'_> {
-    /// `kubectl -n NAMESPACE VERB KIND NAME REST…`
+    /// Builds `kubectl -n NAMESPACE VERB KIND NAME REST…`.
     pub fn command(self, verb: &str, object: &Reference, rest: &[&str]) -> String {
-        // Other projects also have kinds called Cluster, Machine and MachineSet.
+        // The resource has its API group, since other projects also have kinds called Cluster,
+        // Machine and MachineSet.
         let resource = object.kind.resource();
         let joined = format!("{resource}/{}", object.name);
-        let target = match object.name.starts_with('-') || resource.starts_with('-') {
-            true => vec![joined.trim_start_matches('-')],
-            false => vec![resource.as_str(), &object.name],
-        };
-        let start = ["-n", &self.cluster.namespace, verb];
-        kubectl(self.options, start.into_iter().chain(target).chain(rest.iter().copied()))
+        let mut words = vec!["-n", &self.cluster.namespace, verb];
+        // kubectl would take a word that starts with a dash for a flag.
+        if object.name.starts_with('-') || resource.starts_with('-') {
+            words.push(joined.trim_start_matches('-'));
+        } else {
+            words.extend([resource.as_str(), &object.name]);
+        }
+        words.extend(rest);
+        kubectl(self.options, words)
     }
 
     pub fn describe(self, object: &Reference) -> String {
@@ -78,39 +86,43 @@ impl Context<'_> {
         self.command("annotate", object, &[&format!("{key}-")])
     }
 
-    /// The log of the controller that manages such a group. Of an unknown provider's, only the Pods
-    /// can be listed.
+    /// Builds the command that shows the log of `controller`. For an unknown provider, it can only
+    /// list the Pods of all providers.
     pub fn controller_log(self, controller: ControllerKind) -> String {
         let provider = self.cluster.control_plane().and_then(Group::provider).map(Provider::facts);
-        let (labels, usual): (&[&str], _) = match (controller, provider) {
+        match (controller, provider) {
             (ControllerKind::KubeadmControlPlane, _) => {
-                (&["control-plane-kubeadm"], "capi-kubeadm-control-plane-system")
+                self.provider_log(&["control-plane-kubeadm"], "capi-kubeadm-control-plane-system")
             }
             (ControllerKind::OtherControlPlane, Some(provider)) => {
-                (provider.labels, provider.namespace)
+                self.provider_log(provider.labels, provider.namespace)
             }
             (
                 ControllerKind::OtherControlPlane
                 | ControllerKind::OtherOwner
                 | ControllerKind::Pool,
                 _,
-            ) => {
-                return kubectl(self.options, ["get", "pods", "-A", "-l", keys::PROVIDER]);
-            }
-            _ => (&["cluster-api"], "capi-system"),
-        };
-        let found = labels
-            .iter()
-            .find_map(|label| Some((*label, self.cluster.controller_namespace(label)?)));
-        let (label, namespace) = found.unwrap_or((labels[0], usual));
-        kubectl(
-            self.options,
-            ["-n", namespace, "logs", "-l", &format!("{}={label}", keys::PROVIDER), "--tail=200"],
-        )
+            ) => kubectl(self.options, ["get", "pods", "-A", "-l", keys::PROVIDER]),
+            _ => self.provider_log(&["cluster-api"], "capi-system"),
+        }
     }
 
-    /// `kubectl WORDS…` in the workload cluster, whose kubeconfig is piped in and so never shown or
-    /// saved.
+    /// `labels` are the values that the provider label may have. The first of them and
+    /// `default_namespace` apply where the objects do not show the installed controller.
+    fn provider_log(self, labels: &[&str], default_namespace: &str) -> String {
+        let (mut label, mut namespace) = (labels[0], default_namespace);
+        for &candidate in labels {
+            if let Some(installed_in) = self.cluster.controller_namespace(candidate) {
+                (label, namespace) = (candidate, installed_in);
+                break;
+            }
+        }
+        let selector = format!("{}={label}", keys::PROVIDER);
+        kubectl(self.options, ["-n", namespace, "logs", "-l", &selector, "--tail=200"])
+    }
+
+    /// Builds `kubectl WORDS…` for the workload cluster. Its kubeconfig is piped in, so that it is
+    /// never shown or saved.
     pub fn in_workload_cluster(self, words: &[&str]) -> String {
         let secret = format!("secret/{}-kubeconfig", self.cluster.name);
         let get = [

@@ -1,4 +1,4 @@
-//! All that a rule may read.
+//! Defines all that a rule may read: one Cluster, the time and the user's options.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -21,26 +21,27 @@ pub struct Options {
     pub now: Timestamp,
     pub installation: Installation,
     pub depth: Depth,
-    /// For this long, a step that is due may take or fail to begin.
+    /// A step that is due counts as stalled once it has taken this long, or has not begun in this
+    /// time.
     pub stall_after: SignedDuration,
     /// Flags that point a suggested command at the cluster that was read.
     pub kubectl_flags: Vec<String>,
-    /// The same, and those that name the user who read it.
+    /// `kubectl_flags`, and also the flags that name the user who read the cluster.
     pub user_flags: Vec<String>,
-    /// Of the only Cluster in scope, where the user has named it.
+    /// The workload cluster of the only Cluster in scope, if the user has named it.
     pub workload: Option<Arc<Workload>>,
 }
 
+/// Which rules an analysis runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depth {
-    /// Versions, skew and freshness: no Machine gets a verdict.
+    /// Only versions, skew and freshness are judged. No Machine gets a verdict.
     Versions,
     Everything,
-    /// Everything, on specs that no controller has seen, so that no status counts what they ask
-    /// for.
+    /// All rules run on a plan's specs. No controller has seen these, so no status reflects them.
     Forecast,
-    /// A forecast on the specs in which an upgrade of several steps ends. The Machines are never as
-    /// they are now while the specs are there, so their skew is not judged.
+    /// A forecast on the specs in which an upgrade of several steps ends. Today's Machines will
+    /// be gone by then, so their skew is not judged.
     EndOfRoute,
 }
 
@@ -55,8 +56,8 @@ pub type Unknowns = HashMap<ClusterId, Vec<Unknown>>;
 /// A part of a group's spec that a plan could not work out.
 pub struct Unknown {
     pub group: Reference,
-    /// The comparison that reads the field, if it is known which. What it finds in the stored value
-    /// does not count.
+    /// The comparison that reads the field, if that is known. Its result is dropped, because it
+    /// rests on the stored value.
     pub comparison: Option<ReasonCode>,
     pub why: Unpredicted,
 }
@@ -66,7 +67,7 @@ pub struct Unknown {
 pub struct Context<'a> {
     pub cluster: &'a Cluster<'a>,
     pub options: &'a Options,
-    /// Where a rule notes what it looked for and could not see.
+    /// A rule notes here what it looked for and could not see.
     pub gaps: &'a Gaps,
 }
 
@@ -102,7 +103,7 @@ impl Context<'_> {
         self.elapsed(since).is_some_and(|elapsed| elapsed >= self.options.stall_after)
     }
 
-    /// ` for 42 minutes`, where the start is known.
+    /// Gives ` for 42 minutes`, or nothing if the start is unknown.
     pub fn lasting(self, since: Option<Timestamp>) -> String {
         words::lasting(self.elapsed(since))
     }

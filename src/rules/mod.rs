@@ -12,19 +12,21 @@ mod controllers;
 mod coverage;
 mod failing;
 mod fields;
+mod follow_ups;
 mod group;
 mod history;
 mod last_upgrade;
-mod leads;
+mod machines;
 mod notices;
 mod progress;
 mod readiness;
 mod sample;
-mod settled;
 mod shared;
 mod skew;
 mod stall;
 mod state;
+mod unfinished;
+mod verdicts;
 
 pub use commands::can_i;
 pub use context::{Depth, Options, Unknown, Unknowns};
@@ -32,68 +34,99 @@ pub use controllers::interface::FieldRole;
 pub use controllers::providers::pools::{Pool, role_in_pool};
 pub use controllers::{controller_for, topology};
 pub use fields::{may_replace, role_in_owner, role_in_topology};
+pub use follow_ups::{Lead, leads};
 pub use history::history;
 pub use last_upgrade::group_short_of;
-pub use leads::{Lead, leads};
 pub use notices::files::skipped_files;
+pub use shared::edit_source::edit_of_source;
 pub use shared::hold::is_held_on_purpose;
 pub use shared::running::{api_servers, is_upgrading};
-pub use shared::source::edit_of_source;
 
-use crate::analysis::{Analysis, ClusterAnalysis};
+use crate::analysis::{Analysis, ClusterAnalysis, Finding};
 use crate::model::{Cluster, DownController, Fleet};
 use context::Context;
 use coverage::gaps::Gaps;
+use readiness::{Inventory, RoomClaim};
 
 pub fn analyse(fleet: &Fleet, options: &Options, unknowns: &Unknowns) -> Analysis {
     let down = DownController::all(fleet.store);
-    let inventory = readiness::Inventory::new(fleet.store);
-    let analysed = fleet.map(|cluster| {
-        let unknowns = unknowns.get(&cluster.id()).map_or(&[][..], Vec::as_slice);
-        let (mut analysis, gaps) = cluster::analyse(cluster, options, unknowns);
-        let cx = Context { cluster, options, gaps: &gaps };
-        let mut claims = Vec::new();
-        if options.depth != Depth::Versions {
-            claims = readiness::check(cx, &mut analysis, &inventory);
-        }
-        sum_up(cx, &mut analysis, &down);
-        (analysis, gaps, claims)
-    });
-    let (mut clusters, gaps, claims): (Vec<_>, Vec<_>, Vec<_>) = analysed.into_iter().collect();
+    let inventory = Inventory::new(fleet.store);
+    let results = fleet.map(|cluster| analyse_alone(cluster, options, unknowns, &inventory, &down));
 
-    let mut shortages = readiness::shortages(&Vec::from_iter(claims.into_iter().flatten()));
-    for (analysis, gaps) in clusters.iter_mut().zip(&gaps) {
+    // Clusters share hosts and address pools, so shortages are judged for the whole fleet.
+    let claims = results.iter().flat_map(|result| &result.claims);
+    let mut shortages = readiness::shortages(claims);
+    let mut clusters = Vec::with_capacity(results.len());
+    let mut fleet_gaps = Gaps::default();
+    for ClusterResult { mut analysis, gaps, .. } in results {
         if let Some(findings) = shortages.remove(&analysis.id) {
             analysis.findings.splice(0..0, findings);
-            sum_up(
-                Context { cluster: &fleet.cluster(&analysis.id), options, gaps },
-                analysis,
-                &down,
-            );
+            let cx = Context { cluster: &fleet.cluster(&analysis.id), options, gaps: &gaps };
+            add_cost_and_state(cx, &mut analysis, &down);
         }
+        clusters.push(analysis);
+        fleet_gaps.merge(gaps);
     }
-    let mut findings = coverage::fleet::findings(fleet, Gaps::union(gaps), options);
-    findings.extend(notices::controller_down::findings(fleet.store, options));
-    findings.extend(notices::release::findings(fleet.store, options));
-    findings.extend(notices::files::findings(fleet.store.files));
     Analysis {
         at: options.now,
         installation: options.installation,
-        findings,
+        findings: fleet_findings(fleet, fleet_gaps, &down, options),
         clusters,
         focus: None,
     }
 }
 
-/// Adds what follows from all the findings of a Cluster.
-fn sum_up(cx: Context, analysis: &mut ClusterAnalysis, down: &[DownController]) {
+/// What the rules find of one Cluster without looking at the others.
+struct ClusterResult<'a> {
+    analysis: ClusterAnalysis,
+    gaps: Gaps,
+    claims: Vec<RoomClaim<'a>>,
+}
+
+fn analyse_alone<'a>(
+    cluster: &Cluster,
+    options: &Options,
+    unknowns: &Unknowns,
+    inventory: &'a Inventory,
+    down: &[DownController],
+) -> ClusterResult<'a> {
+    let unknowns = unknowns.get(&cluster.id()).map_or(&[][..], Vec::as_slice);
+    let (mut analysis, gaps) = cluster::analyse(cluster, options, unknowns);
+    let cx = Context { cluster, options, gaps: &gaps };
+    let mut claims = Vec::new();
+    if options.depth != Depth::Versions {
+        claims = readiness::check(cx, &mut analysis, inventory);
+    }
+    add_cost_and_state(cx, &mut analysis, down);
+    ClusterResult { analysis, gaps, claims }
+}
+
+/// Gives the findings that belong to no Cluster.
+fn fleet_findings(
+    fleet: &Fleet,
+    gaps: Gaps,
+    down: &[DownController],
+    options: &Options,
+) -> Vec<Finding> {
+    let mut findings = coverage::fleet::findings(fleet, gaps, options);
+    for controller in down {
+        findings.push(notices::controller_down::finding(controller, options));
+    }
+    findings.extend(notices::release::findings(fleet.store, options));
+    findings.extend(notices::files::findings(fleet.store.files));
+    findings
+}
+
+/// The cost and the state follow from all the findings of a Cluster, so they come last.
+fn add_cost_and_state(cx: Context, analysis: &mut ClusterAnalysis, down: &[DownController]) {
     if cx.options.depth == Depth::Everything {
         readiness::estimate(analysis);
-        analysis.standing = Some(state::standing(cx, analysis, down));
+        analysis.standing = Some(state::of_cluster(cx, analysis, down));
     }
 }
 
-/// For a trial of other options on a Cluster whose gaps are known already.
+/// Analyses one Cluster again, to try other options. Its gaps are dropped, since the caller has
+/// them already.
 pub fn analyse_cluster(cluster: &Cluster, options: &Options) -> ClusterAnalysis {
     cluster::analyse(cluster, options, &[]).0
 }

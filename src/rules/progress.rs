@@ -1,9 +1,35 @@
-//! How far a group's rollout has come.
+//! Counts how far a group's rollout has come.
 
 use super::context::Context;
 use super::controllers::interface::Assessed;
 use crate::analysis::{MachineAnalysis, Phase, Progress, Verdict};
 use crate::model::Machine;
+
+/// Returns None if every Machine's verdict is unknown, since a count of "done" would be a guess.
+pub fn of_group(assessed: Assessed) -> Option<Progress> {
+    let mut progress = Progress {
+        done: 0,
+        starting: 0,
+        draining: 0,
+        waiting: 0,
+        peak_extra: peak_extra(assessed),
+    };
+    let mut unknown = 0;
+    for machine in assessed.analyses {
+        match machine.phase {
+            Phase::Done if machine.verdict() == Verdict::Unknown => unknown += 1,
+            Phase::Done => progress.done += 1,
+            Phase::Starting => progress.starting += 1,
+            Phase::Draining => progress.draining += 1,
+            Phase::Waiting => progress.waiting += 1,
+            Phase::Unreported => {}
+        }
+    }
+    if unknown == assessed.analyses.len() {
+        return None;
+    }
+    Some(progress)
+}
 
 pub fn phase(cx: Context, machine: &Machine, verdict: Verdict) -> Phase {
     if machine.is_deleting() {
@@ -18,25 +44,7 @@ pub fn phase(cx: Context, machine: &Machine, verdict: Verdict) -> Phase {
     if machine.has_joined() { Phase::Done } else { Phase::Starting }
 }
 
-/// None where a count of "done" would be a guess.
-pub fn progress(assessed @ Assessed { analyses, .. }: Assessed) -> Option<Progress> {
-    let count = |phase| analyses.iter().filter(|machine| machine.phase == phase).count();
-    let unknown = analyses
-        .iter()
-        .filter(|it| it.phase == Phase::Done && it.verdict() == Verdict::Unknown)
-        .count();
-    if unknown == analyses.len() {
-        return None;
-    }
-    Some(Progress {
-        done: count(Phase::Done) - unknown,
-        starting: count(Phase::Starting),
-        draining: count(Phase::Draining),
-        waiting: count(Phase::Waiting),
-        peak_extra: peak_extra(assessed),
-    })
-}
-
+/// Gives the most Machines that the rest of the rollout runs above the replicas.
 fn peak_extra(assessed @ Assessed { group, analyses, .. }: Assessed) -> usize {
     if !analyses.iter().any(MachineAnalysis::is_outdated) {
         return 0;

@@ -1,6 +1,6 @@
-//! A sample of the Machines that were not read: one of each sort that the group's controller makes,
-//! as it made them from the earlier spec. The controller's comparison judges a sample like any
-//! Machine. No other rule sees it.
+//! Builds stand-ins for the Machines that a plan could not read: one of each sort that the group's
+//! controller makes, as it made them from the earlier spec. The controller's comparison judges such
+//! a sample like any Machine. No other rule sees it.
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
@@ -17,7 +17,7 @@ use crate::tree::json;
 /// The name of the sample's MachineSet and of its infrastructure machine.
 const SHARED_NAME: &str = "sample";
 
-/// The group as it is now, with the sample for its Machines.
+/// Copies the group as it is now, with the samples as its Machines.
 pub fn group(
     pass: Pass,
     controller: &dyn GroupController,
@@ -28,17 +28,19 @@ pub fn group(
     if pass.group.controller == ControllerKind::Deployment {
         objects.extend(maker.machine_set());
     }
-    for (at, desired) in controller.desired_machines(assumed).into_iter().enumerate() {
-        objects.extend(maker.machine(&format!("{SHARED_NAME}-{at}"), desired));
+    for (index, desired) in controller.desired_machines(assumed).into_iter().enumerate() {
+        objects.extend(maker.machine(&format!("{SHARED_NAME}-{index}"), desired));
     }
     pass.cx.cluster.group_with(pass.group, objects)
 }
 
-/// Each sort but the last stands for one Machine, and the last for the rest. A control plane of one
-/// may have either sort, so none stands for nothing.
-pub fn counted(judgements: Vec<Judgement>, machines: usize) -> Vec<Sample> {
-    let mut samples =
-        Vec::from_iter(judgements.into_iter().map(|judgement| Sample { judgement, count: 1 }));
+/// Each sample but the last stands for one Machine, and the last for the rest. The only Machine of
+/// a control plane may be of either sort, so every sample counts at least once.
+pub fn with_counts(judgements: Vec<Judgement>, machines: usize) -> Vec<Sample> {
+    let mut samples = Vec::new();
+    for judgement in judgements {
+        samples.push(Sample { judgement, count: 1 });
+    }
     let others = samples.len().saturating_sub(1);
     if let Some(last) = samples.last_mut() {
         last.count = machines.saturating_sub(others).max(1);
@@ -46,22 +48,22 @@ pub fn counted(judgements: Vec<Judgement>, machines: usize) -> Vec<Sample> {
     samples
 }
 
-/// The group is outdated for each reason that a sample is, as the commonest sample shows it.
+/// The group has each reason that any sample has. The details come from the commonest such sample.
 pub fn verdict_on_group(samples: &[Sample]) -> Judgement {
-    let mut whole = Judgement::default();
+    let mut combined = Judgement::default();
     for Sample { judgement, .. } in samples.iter().rev() {
         for reason in &judgement.reasons {
-            if whole.reason(reason.code()).is_none() {
-                whole.reasons.push(reason.clone());
+            if combined.reason(reason.code()).is_none() {
+                combined.reasons.push(reason.clone());
             }
         }
-        if whole.doubts.is_empty() {
-            whole.doubts = judgement.doubts.clone();
+        if combined.doubts.is_empty() {
+            combined.doubts = judgement.doubts.clone();
         }
-        whole.takes_in_place = whole.takes_in_place.max(judgement.takes_in_place);
+        combined.takes_in_place = combined.takes_in_place.max(judgement.takes_in_place);
     }
-    whole.reasons.sort_by_key(|reason| reason.code());
-    whole
+    combined.reasons.sort_by_key(|reason| reason.code());
+    combined
 }
 
 struct SampleMaker<'a> {
@@ -70,7 +72,7 @@ struct SampleMaker<'a> {
 }
 
 impl SampleMaker<'_> {
-    /// The Machine, and its bootstrap config if the controller compares that.
+    /// Makes the Machine, and its bootstrap config if the controller compares that.
     fn machine(&self, name: &str, desired: DesiredMachine) -> Vec<Object> {
         let Pass { cx, group, .. } = self.pass;
         let owner = match group.controller {
@@ -117,7 +119,8 @@ impl SampleMaker<'_> {
         Object::made(&kinds::MACHINE_SET, deployment.object.api().unwrap_or_default(), set)
     }
 
-    /// A controller compares only the name of the template that this was cloned from.
+    /// This needs no spec, since a controller compares only the name of the template that it was
+    /// cloned from.
     fn infrastructure_machine(&self) -> Option<Object> {
         let mut metadata = self.metadata(SHARED_NAME, &self.pass.group.reference);
         if let Some(Reference { kind, name }) = self.infrastructure_template() {
@@ -140,7 +143,8 @@ impl SampleMaker<'_> {
         }
     }
 
-    /// The objects are as old as they can be once every forced rollout that was due is over.
+    /// The samples are dated just after the last `rolloutAfter` that has passed, since that rollout
+    /// is taken to be over.
     fn metadata(&self, name: &str, owner: &Reference) -> Value {
         let cx = self.pass.cx;
         let forced = self.assumed.made_from.spec.rollout.after.filter(|after| *after <= cx.now());

@@ -5,106 +5,133 @@ use jiff::Timestamp;
 
 use super::context::Context;
 use crate::analysis::{
-    Category, ClusterAnalysis, ClusterState, Code, Finding, HealthState, MachineAnalysis, Severity,
-    Standing, StateReason, Subject, Verdict,
+    Category, ClusterAnalysis, ClusterState, Code, Finding, HealthState, Judgement,
+    MachineAnalysis, Severity, Standing, StateReason, Subject, Verdict,
 };
 use crate::model::{Cluster, ControllerKind, DownController, Group};
 use crate::schema::{conditions, keys};
 
-/// A state's reason, and since when it has held.
-type Evidence = Option<(StateReason, Option<Timestamp>)>;
-
-pub fn standing(cx: Context, analysis: &ClusterAnalysis, down: &[DownController]) -> Standing {
-    let of_cluster =
-        |code| first_finding(analysis, |it| it.code == code && it.subject == Subject::Cluster);
-    let ladder = [
-        (ClusterState::Deleting, of_cluster(Code::Deleting)),
-        (ClusterState::Unreachable, of_cluster(Code::Unreachable)),
-        (ClusterState::Blocked, first_finding(analysis, |it| it.category() == Category::Blocker)),
-        (ClusterState::Paused, paused(cx.cluster)),
-        (ClusterState::Unhealthy, unhealthy(cx, analysis)),
-        (ClusterState::Rolling, rolling(cx.cluster, analysis)),
-        (ClusterState::Unknown, unknown(cx, analysis, down)),
-    ];
-    for (state, evidence) in ladder {
-        if let Some((reason, since)) = evidence {
-            return Standing { state, since, reason: Some(reason) };
-        }
+/// The first state that holds wins.
+pub fn of_cluster(cx: Context, analysis: &ClusterAnalysis, down: &[DownController]) -> Standing {
+    if let Some(finding) = cluster_finding(analysis, Code::Deleting) {
+        return because_of(ClusterState::Deleting, finding);
+    }
+    if let Some(finding) = cluster_finding(analysis, Code::Unreachable) {
+        return because_of(ClusterState::Unreachable, finding);
+    }
+    if let Some(finding) = worst(analysis, |finding| finding.category() == Category::Blocker) {
+        return because_of(ClusterState::Blocked, finding);
+    }
+    if let Some(paused) = paused(cx.cluster) {
+        return paused;
+    }
+    if let Some(unhealthy) = unhealthy(cx, analysis) {
+        return unhealthy;
+    }
+    if let Some(rolling) = rolling(cx.cluster, analysis) {
+        return rolling;
+    }
+    if let Some(unknown) = unknown(cx, analysis, down) {
+        return unknown;
     }
     Standing { state: ClusterState::Healthy, since: None, reason: None }
 }
 
-/// The most severe of the findings that `is_chosen` picks, and of those the oldest.
-fn first_finding(analysis: &ClusterAnalysis, is_chosen: impl Fn(&Finding) -> bool) -> Evidence {
+fn standing(state: ClusterState, reason: StateReason, since: Option<Timestamp>) -> Standing {
+    Standing { state, since, reason: Some(reason) }
+}
+
+fn because_of(state: ClusterState, finding: &Finding) -> Standing {
+    standing(state, StateReason::Finding(finding.clone().into()), finding.since)
+}
+
+fn cluster_finding(analysis: &ClusterAnalysis, code: Code) -> Option<&Finding> {
+    worst(analysis, |finding| finding.code == code && finding.subject == Subject::Cluster)
+}
+
+/// Picks the most severe of the findings that `is_chosen` accepts, and of those the oldest.
+fn worst(analysis: &ClusterAnalysis, is_chosen: impl Fn(&Finding) -> bool) -> Option<&Finding> {
     let chosen = analysis.findings.iter().filter(|finding| is_chosen(finding));
-    let first = chosen.min_by_key(|it| (it.severity.rank(), it.since.unwrap_or(Timestamp::MAX)))?;
-    Some((StateReason::Finding(first.clone().into()), first.since))
+    chosen.min_by_key(|finding| (finding.severity.rank(), finding.since.unwrap_or(Timestamp::MAX)))
 }
 
-fn paused(cluster: &Cluster) -> Evidence {
+fn paused(cluster: &Cluster) -> Option<Standing> {
     let resource = cluster.resource()?;
+    let paused_by = if cluster.is_paused() {
+        "spec.paused"
+    } else if resource.is_annotated_as_paused() {
+        keys::PAUSED
+    } else {
+        return None;
+    };
     let since = resource.true_since(conditions::PAUSED);
-    if cluster.is_paused() {
-        return Some((StateReason::PausedBy("spec.paused"), since));
-    }
-    if resource.is_annotated_as_paused() {
-        return Some((StateReason::PausedBy(keys::PAUSED), since));
-    }
-    None
+    Some(standing(ClusterState::Paused, StateReason::PausedBy(paused_by), since))
 }
 
-fn unhealthy(cx: Context, analysis: &ClusterAnalysis) -> Evidence {
-    let is_trouble = |finding: &Finding| {
-        matches!(finding.code, Code::Failing | Code::NotReady)
-            || (finding.category() == Category::Skew && finding.severity == Severity::Error)
-    };
-    if let Some(evidence) = first_finding(analysis, is_trouble) {
-        return Some(evidence);
+fn unhealthy(cx: Context, analysis: &ClusterAnalysis) -> Option<Standing> {
+    let state = ClusterState::Unhealthy;
+    if let Some(finding) = worst(analysis, makes_unhealthy) {
+        return Some(because_of(state, finding));
     }
     for group in &analysis.groups {
-        if let Some(machine) =
-            group.machines.iter().find(|machine| machine.health.state == HealthState::Unhealthy)
-        {
-            let reason = StateReason::UnhealthyMachine(group.reference.clone());
-            return Some((reason, machine.health.deadline));
+        for machine in &group.machines {
+            if machine.health.state == HealthState::Unhealthy {
+                let reason = StateReason::UnhealthyMachine(group.reference.clone());
+                return Some(standing(state, reason, machine.health.deadline));
+            }
         }
     }
     if analysis.findings.iter().any(|finding| finding.code == Code::CertificatesExpire) {
         let left = analysis.certificates_expire?.duration_since(cx.now());
-        return Some((StateReason::CertificatesExpireIn(left), None));
+        return Some(standing(state, StateReason::CertificatesExpireIn(left), None));
     }
     None
 }
 
-fn rolling(cluster: &Cluster, analysis: &ClusterAnalysis) -> Evidence {
-    let owners = cluster.groups.iter().filter_map(Group::owner);
-    let since = owners.filter_map(|owner| owner.true_since(conditions::ROLLING_OUT)).min();
-    let outdated = analysis.machines().filter(|machine| machine.is_outdated()).count();
-    if outdated > 0 {
-        return Some((StateReason::Replacing(outdated), since));
-    }
-    let work = analysis.unfinished.iter().find(|pending| pending.what.is_work())?;
-    Some((StateReason::Unfinished(work.clone().into()), since))
+fn makes_unhealthy(finding: &Finding) -> bool {
+    matches!(finding.code, Code::Failing | Code::NotReady)
+        || (finding.category() == Category::Skew && finding.severity == Severity::Error)
 }
 
-fn unknown(cx: Context, analysis: &ClusterAnalysis, down: &[DownController]) -> Evidence {
-    if let Some(controller) = down.iter().find(|it| is_served_by(cx.cluster, &it.provider)) {
-        return Some((StateReason::ControllerDown(controller.provider.clone()), controller.since));
-    }
-    let is_gap = |it: &Finding| it.code == Code::Unreadable && it.severity != Severity::Info;
-    if cx.gaps.has_needed(|_| true) || analysis.findings.iter().any(is_gap) {
-        return Some((StateReason::Gap, None));
-    }
-    for group in &analysis.groups {
-        let own = group.judgement.as_ref().map(|judgement| judgement.verdict());
-        let mut verdicts = group.machines.iter().map(MachineAnalysis::verdict).chain(own);
-        if verdicts.any(|verdict| verdict == Verdict::Unknown) {
-            return Some((StateReason::UnknownVerdict(group.reference.clone()), None));
+fn rolling(cluster: &Cluster, analysis: &ClusterAnalysis) -> Option<Standing> {
+    let outdated = analysis.machines().filter(|machine| machine.is_outdated()).count();
+    let reason = if outdated > 0 {
+        StateReason::Replacing(outdated)
+    } else {
+        let work = analysis.unfinished.iter().find(|pending| pending.what.is_work())?;
+        StateReason::Unfinished(work.clone().into())
+    };
+    let owners = cluster.groups.iter().filter_map(Group::owner);
+    let since = owners.filter_map(|owner| owner.true_since(conditions::ROLLING_OUT)).min();
+    Some(standing(ClusterState::Rolling, reason, since))
+}
+
+fn unknown(cx: Context, analysis: &ClusterAnalysis, down: &[DownController]) -> Option<Standing> {
+    let state = ClusterState::Unknown;
+    for controller in down {
+        if is_served_by(cx.cluster, &controller.provider) {
+            let reason = StateReason::ControllerDown(controller.provider.clone());
+            return Some(standing(state, reason, controller.since));
         }
     }
-    // What is left is no known work, but a status that does not show the end of it either.
+    if cx.gaps.costs_a_verdict() || analysis.findings.iter().any(is_serious_gap) {
+        return Some(standing(state, StateReason::Gap, None));
+    }
+    for group in &analysis.groups {
+        let on_group = group.judgement.as_ref().map(Judgement::verdict);
+        let mut verdicts = group.machines.iter().map(MachineAnalysis::verdict).chain(on_group);
+        if verdicts.any(|verdict| verdict == Verdict::Unknown) {
+            let reason = StateReason::UnknownVerdict(group.reference.clone());
+            return Some(standing(state, reason, None));
+        }
+    }
+    // No work is known to be left, but some status does not show that the work has ended.
     let pending = analysis.unfinished.first()?;
-    Some((StateReason::Unfinished(pending.clone().into()), None))
+    Some(standing(state, StateReason::Unfinished(pending.clone().into()), None))
+}
+
+fn is_serious_gap(finding: &Finding) -> bool {
+    finding.code == Code::Unreadable && finding.severity != Severity::Info
 }
 
 /// `provider` is the value of a controller's provider label. Only a control plane provider is known

@@ -1,4 +1,4 @@
-//! A Cluster that runs, with no control plane object to judge it by. Upstream:
+//! Reports a Cluster that runs, but has no control plane object to judge it by. Upstream:
 //! `reconcileControlPlane` in `cluster_controller_phases.go`.
 
 use crate::analysis::{Code, Finding, Subject};
@@ -11,7 +11,7 @@ pub fn finding(cx: Context) -> Option<Finding> {
     if cluster.resource()?.is_deleting() || !is_running(cluster) {
         return None;
     }
-    let fault = absent_object(cluster).or_else(|| lost_reference(cluster))?;
+    let fault = why_absent(cluster)?;
     let says = format!("The Cluster runs, but {fault}, so its control plane cannot be judged.");
     let object = cluster.reference();
     Some(
@@ -23,42 +23,49 @@ pub fn finding(cx: Context) -> Option<Finding> {
 
 fn is_running(cluster: &Cluster) -> bool {
     was_initialized_by_a_provider(cluster)
-        || affirms(cluster, conditions::CONTROL_PLANE_INITIALIZED)
+        || is_true(cluster, conditions::CONTROL_PLANE_INITIALIZED)
         || cluster
             .machines()
             .any(|machine| machine.has_node() || machine.spec.provider_id.is_some())
 }
 
-/// The Cluster takes these over from its control plane object, and from nowhere else.
+/// The Cluster copies these two from its control plane object, so they show that it once had one.
 fn was_initialized_by_a_provider(cluster: &Cluster) -> bool {
-    cluster.resource().is_some_and(|it| it.status.control_plane_initialized == Some(true))
-        || affirms(cluster, conditions::CONTROL_PLANE_READY)
+    cluster
+        .resource()
+        .is_some_and(|resource| resource.status.control_plane_initialized == Some(true))
+        || is_true(cluster, conditions::CONTROL_PLANE_READY)
 }
 
 /// An excerpt about the workers may leave the control plane out of the spec and the status alike.
 fn reports_on_a_control_plane(cluster: &Cluster) -> bool {
-    let names = [conditions::CONTROL_PLANE_AVAILABLE, conditions::CONTROL_PLANE_READY];
+    let Some(resource) = cluster.resource() else { return false };
+    resource.status.condition(conditions::CONTROL_PLANE_AVAILABLE).is_some()
+        || resource.status.condition(conditions::CONTROL_PLANE_READY).is_some()
+}
+
+fn is_true(cluster: &Cluster, condition: &str) -> bool {
     cluster
         .resource()
-        .is_some_and(|it| names.iter().any(|name| it.status.condition(name).is_some()))
+        .and_then(|resource| resource.status.condition(condition))
+        .is_some_and(Condition::is_true)
 }
 
-fn affirms(cluster: &Cluster, condition: &str) -> bool {
-    cluster.resource().and_then(|it| it.status.condition(condition)).is_some_and(Condition::is_true)
-}
-
-fn absent_object(cluster: &Cluster) -> Option<String> {
-    let group = cluster.control_plane()?;
-    (group.controller.has_owner() && group.owner.is_missing())
-        .then(|| format!("{} does not exist", group.reference))
-}
-
-/// Control plane Machines that stand alone need no reference, and nor do workers that join a
-/// cluster from elsewhere.
-fn lost_reference(cluster: &Cluster) -> Option<String> {
+fn why_absent(cluster: &Cluster) -> Option<String> {
+    if let Some(group) = cluster.control_plane()
+        && group.controller.has_owner()
+        && group.owner.is_missing()
+    {
+        return Some(format!("{} does not exist", group.reference));
+    }
     if let Some(control_plane) = &cluster.unreferenced_control_plane {
         return Some(format!("it has no controlPlaneRef to {control_plane}"));
     }
+    // Control plane Machines that stand alone need no reference, and nor do workers that join a
+    // cluster from elsewhere. So only a Cluster that once had a reference can lack it.
     let had_one = was_initialized_by_a_provider(cluster) && reports_on_a_control_plane(cluster);
-    (had_one && cluster.control_plane().is_none()).then(|| "it has no controlPlaneRef".to_owned())
+    if had_one && cluster.control_plane().is_none() {
+        return Some("it has no controlPlaneRef".to_owned());
+    }
+    None
 }

@@ -1,4 +1,4 @@
-//! What a fresh status counts, against what was read.
+//! Compares the counts in fresh statuses with the objects that were read.
 
 use std::collections::{HashMap, HashSet};
 
@@ -13,6 +13,7 @@ use crate::words;
 
 /// A status that counts more Machines than were read.
 struct Shortfall {
+    /// The object that has the status.
     counter: Reference,
     noun: &'static str,
     counted: usize,
@@ -26,7 +27,10 @@ pub fn findings(cx: Context) -> Vec<Finding> {
     // The topology of a Cluster that is being deleted still names the groups that have gone.
     if findings.is_empty() && !cx.cluster.is_deleting() {
         findings.extend(of_control_plane(cx));
-        findings.extend(of_topology(cx).or_else(|| of_workers(cx)));
+        match of_topology(cx) {
+            Some(finding) => findings.push(finding),
+            None => findings.extend(of_workers(cx)),
+        }
     }
     findings
 }
@@ -36,46 +40,52 @@ fn of_group(cx: Context, group: &Group) -> Option<Finding> {
     if group.has_no_machine_objects() {
         return None;
     }
-    let mut read: HashMap<&str, usize> = HashMap::new();
-    group
-        .machines
-        .iter()
-        .filter_map(|it| it.set.as_deref())
-        .for_each(|set| *read.entry(set).or_default() += 1);
-    let of_set = |set: &Resource<_>| {
-        Shortfall::of(
-            set,
-            "Machine",
-            set.status.replicas,
-            read.get(set.name()).copied().unwrap_or(0),
-        )
-    };
-    let own = group
-        .owner()
-        .and_then(|it| Shortfall::of(it, "Machine", it.status.replicas, group.machines.len()));
-    let shortfall = own.or_else(|| group.sets.iter().find_map(of_set))?;
+    let shortfall = shortfall_in_group(group)?;
     note_unlisted(cx, &kinds::MACHINE);
     Some(shortfall.finding(Subject::Group(group.reference.clone())))
 }
 
-/// The Cluster copies this count, and trails it at the end of a rollout, so a fresh original goes
-/// first. Upstream: `setControlPlaneReplicas` in `cluster_controller_status.go`.
-fn of_control_plane(cx: Context) -> Option<Finding> {
-    let (cluster, groups) =
-        (cx.cluster.resource()?, || cx.cluster.groups.iter().filter(|it| it.is_control_plane()));
-    let counts_itself = |group: &Group| {
-        group.owner().is_some_and(|it| !it.is_stale() && it.status.replicas.is_some())
-    };
-    if groups().any(|group| counts_itself(group) || group.has_no_machine_objects()) {
-        return None;
+fn shortfall_in_group(group: &Group) -> Option<Shortfall> {
+    if let Some(owner) = group.owner()
+        && let Some(shortfall) =
+            Shortfall::of(owner, "Machine", owner.status.replicas, group.machines.len())
+    {
+        return Some(shortfall);
     }
-    let read = groups().map(|group| group.machines.len()).sum();
-    let shortfall = Shortfall::of(
-        cluster,
-        "control plane Machine",
-        cluster.status.control_plane_replicas,
-        read,
-    )?;
+    let mut read_by_set: HashMap<&str, usize> = HashMap::new();
+    for machine in &group.machines {
+        if let Some(set) = &machine.set {
+            *read_by_set.entry(set).or_default() += 1;
+        }
+    }
+    for set in &group.sets {
+        let read = read_by_set.get(set.name()).copied().unwrap_or(0);
+        if let Some(shortfall) = Shortfall::of(set, "Machine", set.status.replicas, read) {
+            return Some(shortfall);
+        }
+    }
+    None
+}
+
+/// The Cluster copies the control plane's count, and lags behind it at the end of a rollout. So the
+/// copy is used only if the control plane has no fresh count. Upstream: `setControlPlaneReplicas`
+/// in `cluster_controller_status.go`.
+fn of_control_plane(cx: Context) -> Option<Finding> {
+    let cluster = cx.cluster.resource()?;
+    let mut read = 0;
+    for group in &cx.cluster.groups {
+        if !group.is_control_plane() {
+            continue;
+        }
+        let has_fresh_count =
+            group.owner().is_some_and(|owner| !owner.is_stale() && owner.status.replicas.is_some());
+        if has_fresh_count || group.has_no_machine_objects() {
+            return None;
+        }
+        read += group.machines.len();
+    }
+    let counted = cluster.status.control_plane_replicas;
+    let shortfall = Shortfall::of(cluster, "control plane Machine", counted, read)?;
     note_unlisted(cx, &kinds::MACHINE);
     Some(shortfall.finding(Subject::Cluster))
 }
@@ -83,11 +93,15 @@ fn of_control_plane(cx: Context) -> Option<Finding> {
 /// Upstream: `setWorkersReplicas` in `cluster_controller_status.go`.
 fn of_workers(cx: Context) -> Option<Finding> {
     let cluster = cx.cluster.resource()?;
-    let size = |group: &Group| match group.owner() {
-        Some(pool) if group.has_no_machine_objects() => pool.status.replicas.unwrap_or(0) as usize,
-        _ => group.machines.len(),
-    };
-    let read = cx.cluster.workers().map(size).sum();
+    let mut read = 0;
+    for group in cx.cluster.workers() {
+        read += match group.owner() {
+            Some(pool) if group.has_no_machine_objects() => {
+                pool.status.replicas.unwrap_or(0) as usize
+            }
+            _ => group.machines.len(),
+        };
+    }
     let shortfall = Shortfall::of(cluster, "worker", cluster.status.worker_replicas, read)?;
     note_unlisted(cx, &kinds::MACHINE_DEPLOYMENT);
     Some(shortfall.finding(Subject::Cluster))
@@ -100,18 +114,22 @@ fn of_topology(cx: Context) -> Option<Finding> {
     if !cluster.fresh_condition(conditions::TOPOLOGY_RECONCILED).is_some_and(Condition::is_true) {
         return None;
     }
-    let lists = [
+    for (controller, kind) in [
         (ControllerKind::Deployment, kinds::MACHINE_DEPLOYMENT),
         (ControllerKind::Pool, kinds::MACHINE_POOL),
-    ];
-    lists.into_iter().find_map(|(controller, kind)| {
-        let groups = cx.cluster.workers().filter(|group| group.controller == controller);
-        let read: HashSet<&String> =
-            groups.filter_map(|group| Some(&topology.entry(group)?.name)).collect();
+    ] {
+        let mut read = HashSet::new();
+        for group in cx.cluster.workers() {
+            if group.controller == controller
+                && let Some(entry) = topology.entry(group)
+            {
+                read.insert(&entry.name);
+            }
+        }
         let names = topology.entries(controller).iter().map(|entry| &entry.name);
         let unread: Vec<&String> = names.filter(|name| !read.contains(name)).collect();
-        if unread.is_empty() || cluster.is_deleting() {
-            return None;
+        if unread.is_empty() {
+            continue;
         }
         note_unlisted(cx, &kind);
         let says = format!(
@@ -119,17 +137,17 @@ fn of_topology(cx: Context) -> Option<Finding> {
             kind.kind,
             words::list(&unread)
         );
-        Some(
-            Finding::new(Code::Unreadable, Subject::Cluster, says)
-                .about(&cluster.reference())
-                .keyed(kind),
-        )
-    })
+        let finding = Finding::new(Code::Unreadable, Subject::Cluster, says);
+        return Some(finding.about(&cluster.reference()).keyed(kind));
+    }
+    None
 }
 
-/// So that the report on files says how to export the rest.
+/// Notes a kind that the files lack, so that the report says how to export the rest.
 fn note_unlisted(cx: Context, kind: &GroupKind) {
-    if let Some(gap) = cx.cluster.gap(kind).filter(|gap| gap.cause == GapCause::NotExported) {
+    if let Some(gap) = cx.cluster.gap(kind)
+        && gap.cause == GapCause::NotExported
+    {
         cx.gaps.needed(&gap);
     }
 }
@@ -142,12 +160,10 @@ impl Shortfall {
         read: usize,
     ) -> Option<Self> {
         let counted = counted? as usize;
-        (counted > read && !counter.is_stale()).then(|| Self {
-            counter: counter.reference(),
-            noun,
-            counted,
-            read,
-        })
+        if counted <= read || counter.is_stale() {
+            return None;
+        }
+        Some(Self { counter: counter.reference(), noun, counted, read })
     }
 
     fn finding(self, subject: Subject) -> Finding {

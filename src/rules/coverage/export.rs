@@ -1,4 +1,4 @@
-//! The command that exports all that a report needs.
+//! Builds the command that exports all the objects which a report needs.
 
 use std::collections::BTreeSet;
 
@@ -8,8 +8,9 @@ use crate::schema::keys;
 use crate::schema::kinds::{FOLLOW_UPS, GroupKind};
 use crate::store::Store;
 
-/// kubectl prints nothing if one resource is unknown, so the server itself is asked which there
-/// are. clusterctl's inventory is among them; the second list has the other sources of the release.
+/// kubectl prints nothing if one resource is unknown, so the command asks the server which
+/// resources it has. clusterctl's inventory is among them. The second `kubectl get` lists the other
+/// objects that show the Cluster API release.
 pub fn command(store: &Store, options: &Options) -> String {
     let served = kubectl(options, ["api-resources", "--verbs=list", "-o", "name"]);
     let mut resources = resources_of_other_groups(store);
@@ -32,19 +33,25 @@ pub fn command(store: &Store, options: &Options) -> String {
     format!("({objects}; {releases})")
 }
 
-/// A provider need not have its kinds in a group of Cluster API's.
+/// A provider's kinds need not be in one of Cluster API's API groups.
 fn resources_of_other_groups(store: &Store) -> BTreeSet<String> {
-    let references = store
-        .all()
-        .filter(|object| object.kind.is_cluster_api())
-        .flat_map(|it| it.links().references);
-    let kinds: BTreeSet<GroupKind> =
-        references.map(|(it, _)| it.kind).filter(|kind| !kind.is_cluster_api()).collect();
-    // A template and what is cloned from it come together, whichever of them the files name.
-    let with_its_twin = |kind: &GroupKind| {
-        let cloned = kind.kind.trim_end_matches("Template");
-        [cloned, &format!("{cloned}Template")]
-            .map(|name| GroupKind::new(&kind.group, name).resource())
-    };
-    kinds.iter().flat_map(with_its_twin).collect()
+    let mut kinds = BTreeSet::new();
+    for object in store.all() {
+        if !object.kind.is_cluster_api() {
+            continue;
+        }
+        for (reference, _) in object.links().references {
+            if !reference.kind.is_cluster_api() {
+                kinds.insert(reference.kind);
+            }
+        }
+    }
+    // A template and its clones are exported together, whichever of them the files name.
+    let mut resources = BTreeSet::new();
+    for kind in kinds {
+        let clone = kind.kind.trim_end_matches("Template");
+        resources.insert(GroupKind::new(&kind.group, clone).resource());
+        resources.insert(GroupKind::new(&kind.group, &format!("{clone}Template")).resource());
+    }
+    resources
 }

@@ -1,4 +1,4 @@
-//! What could not be seen, and belongs to no Cluster.
+//! Reports what could not be read and belongs to no single Cluster.
 
 use super::gaps::Gaps;
 use super::{export, members};
@@ -11,23 +11,24 @@ use crate::words;
 
 pub fn findings(fleet: &Fleet, mut gaps: Gaps, options: &Options) -> Vec<Finding> {
     let mut absent = gaps.take(|gap| gap.cause == GapCause::NotExported);
-    // Manifests hold few of the objects that give detail, and nobody could export those.
+    // Manifests never hold the objects that only add detail, so their absence is not reported.
     if fleet.store.files.are_manifests {
         absent.retain(|(_, severity)| *severity != Severity::Info);
     }
-    let unread = gaps
-        .take(|_| true)
-        .into_iter()
-        .map(|(gap, severity)| unlisted(&gap, options).severity(severity));
-    let mut findings: Vec<Finding> = unread.collect();
-    findings.extend(
-        not_exported(&absent).map(|finding| finding.next(export::command(fleet.store, options))),
-    );
+    let mut findings = Vec::new();
+    for (gap, severity) in gaps.into_remaining() {
+        findings.push(unlisted(&gap, options).severity(severity));
+    }
+    if let Some(finding) = not_exported(&absent) {
+        findings.push(finding.next(export::command(fleet.store, options)));
+    }
     for finding in &mut findings {
         finding.evidence = Evidence::Reads;
     }
     findings.extend(fleet.store.nameless.iter().map(left_out));
-    findings.extend(fleet.strays.iter().map(|stray| without_cluster(stray)));
+    for stray in &fleet.strays {
+        findings.push(without_cluster(stray));
+    }
     findings
 }
 
@@ -35,10 +36,8 @@ fn unlisted(gap: &Gap, options: &Options) -> Finding {
     let says = format!("What depends on {} is unknown: {gap}.", gap.kind.kind);
     let finding = Finding::new(Code::Unreadable, Subject::Fleet, says).keyed(gap);
     let GapCause::Forbidden { namespace } = &gap.cause else { return finding };
-    finding.next(commands::can_i(
-        &options.user_flags,
-        &Right::to_list(&gap.kind, namespace.as_deref()),
-    ))
+    let right = Right::to_list(&gap.kind, namespace.as_deref());
+    finding.next(commands::can_i(&options.user_flags, &right))
 }
 
 fn not_exported(absent: &[(Gap, Severity)]) -> Option<Finding> {
@@ -46,7 +45,8 @@ fn not_exported(absent: &[(Gap, Severity)]) -> Option<Finding> {
         absent.iter().map(|(_, severity)| *severity).min_by_key(|severity| severity.rank())?;
     let kinds = words::list_up_to(absent.iter().map(|(gap, _)| &gap.kind.kind), usize::MAX);
     let says = format!(
-        "The files lack {kinds} objects that the report depends on; they may not have been exported."
+        "The files lack {kinds} objects that the report depends on; they may not have been \
+         exported."
     );
     let finding = Finding::new(Code::Unreadable, Subject::Fleet, says).keyed(GapCause::NotExported);
     Some(finding.severity(severity).extent(absent.len()))

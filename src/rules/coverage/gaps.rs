@@ -4,53 +4,80 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use crate::analysis::{Doubt, Judgement, Severity, Verdict};
-use crate::store::Gap;
+use crate::store::{Gap, GapCause};
 
-/// Each gap, and whether a verdict needs what is missing.
+/// Each gap, with the most that it costs any rule.
 #[derive(Default)]
-pub struct Gaps(RefCell<BTreeMap<Gap, bool>>);
+pub struct Gaps(RefCell<BTreeMap<Gap, GapCost>>);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum GapCost {
+    Detail,
+    Verdict,
+}
 
 impl Gaps {
-    /// The gap costs a verdict.
+    /// Notes a gap that leaves a verdict unknown.
     pub fn needed(&self, gap: &Gap) {
-        self.add(gap.clone(), true);
+        self.add(gap.clone(), GapCost::Verdict);
     }
 
-    /// The gap costs detail, and no verdict.
+    /// Notes a gap that costs only detail, and no verdict.
     pub fn wanted(&self, gap: &Gap) {
-        self.add(gap.clone(), false);
+        self.add(gap.clone(), GapCost::Detail);
     }
 
-    pub fn note_those_of(&self, judgement: &Judgement) {
+    pub fn note_gaps_in(&self, judgement: &Judgement) {
         for gap in judgement.doubts.iter().filter_map(Doubt::gap) {
-            self.add(gap.clone(), judgement.verdict() == Verdict::Unknown);
+            if judgement.verdict() == Verdict::Unknown {
+                self.needed(gap);
+            } else {
+                self.wanted(gap);
+            }
         }
-        judgement.reasons.iter().filter_map(|reason| reason.gap()).for_each(|gap| self.wanted(gap));
+        for reason in &judgement.reasons {
+            if let Some(gap) = reason.gap() {
+                self.wanted(gap);
+            }
+        }
     }
 
-    pub fn has_needed(&self, is_chosen: impl Fn(&Gap) -> bool) -> bool {
-        self.0.borrow().iter().any(|(gap, is_needed)| *is_needed && is_chosen(gap))
+    pub fn merge(&mut self, other: Self) {
+        for (gap, cost) in other.0.into_inner() {
+            self.add(gap, cost);
+        }
     }
 
-    fn add(&self, gap: Gap, is_needed: bool) {
-        *self.0.borrow_mut().entry(gap).or_default() |= is_needed;
+    fn add(&self, gap: Gap, cost: GapCost) {
+        let mut gaps = self.0.borrow_mut();
+        let highest = gaps.entry(gap).or_insert(cost);
+        *highest = cost.max(*highest);
     }
 
-    pub fn union(all: Vec<Self>) -> Self {
-        let union = Self::default();
-        all.into_iter()
-            .flat_map(|gaps| gaps.0.into_inner())
-            .for_each(|(gap, is_needed)| union.add(gap, is_needed));
-        union
+    pub fn costs_a_verdict(&self) -> bool {
+        self.0.borrow().values().any(|cost| *cost == GapCost::Verdict)
+    }
+
+    /// Whether a verdict needs a kind that the server does not serve.
+    pub fn needs_unserved_kind(&self) -> bool {
+        let gaps = self.0.borrow();
+        gaps.iter().any(|(gap, cost)| *cost == GapCost::Verdict && gap.cause == GapCause::NotServed)
     }
 
     /// Takes out the gaps that `is_chosen` picks, each with the severity of its finding.
     pub fn take(&mut self, is_chosen: impl Fn(&Gap) -> bool) -> Vec<(Gap, Severity)> {
         let chosen = self.0.get_mut().extract_if(.., |gap, _| is_chosen(gap));
-        chosen
-            .map(|(gap, is_needed)| {
-                (gap, if is_needed { Severity::Warning } else { Severity::Info })
-            })
-            .collect()
+        chosen.map(with_severity).collect()
+    }
+
+    pub fn into_remaining(self) -> impl Iterator<Item = (Gap, Severity)> {
+        self.0.into_inner().into_iter().map(with_severity)
+    }
+}
+
+fn with_severity((gap, cost): (Gap, GapCost)) -> (Gap, Severity) {
+    match cost {
+        GapCost::Verdict => (gap, Severity::Warning),
+        GapCost::Detail => (gap, Severity::Info),
     }
 }

@@ -1,36 +1,48 @@
-//! The objects of a Cluster that are unread, or that may be absent.
+//! Finds which of a Cluster's groups and Machines were not read, or may be missing from what was
+//! read.
 
 use super::gaps::Gaps;
 use crate::analysis::{Code, Finding, Subject};
-use crate::model::{ControllerKind, Group, GroupSpec};
+use crate::model::{ControllerKind, Group};
 use crate::rules::context::Context;
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::references::Reference;
 use crate::store::{Gap, GapCause};
 
-/// Notes the gaps, and says whether every group is known.
+/// Notes the gaps in the Cluster's own objects. Returns whether the Cluster and the lists of its
+/// groups were all read.
 pub fn note_unseen(cx: Context) -> bool {
     let cluster = cx.cluster;
-    let owners = cluster.groups.iter().filter_map(|group| group.owner.gap());
-    let sets =
-        cluster.groups.iter().flat_map(|group| &group.sets).filter_map(|set| set.fault.as_ref());
-    let machines = cluster.machines().filter_map(|machine| machine.fault.as_ref());
-    cluster
-        .resource
-        .gap()
-        .into_iter()
-        .chain(owners)
-        .chain(sets)
-        .chain(machines)
-        .for_each(|gap| cx.gaps.needed(gap));
-
-    let of_members = [kinds::MACHINE, kinds::MACHINE_SET].map(|kind| unlisted(cx, &kind));
-    let of_groups =
-        [kinds::MACHINE_DEPLOYMENT, kinds::MACHINE_POOL].map(|kind| unlisted(cx, &kind));
-    of_members.iter().chain(&of_groups).flatten().for_each(|gap| cx.gaps.needed(gap));
-    cluster.resource.gap().is_none() && of_groups.iter().all(Option::is_none)
+    for group in &cluster.groups {
+        note_needed(cx, group.owner.gap());
+        for set in &group.sets {
+            note_needed(cx, set.fault.as_ref());
+        }
+        for machine in &group.machines {
+            note_needed(cx, machine.fault.as_ref());
+        }
+    }
+    for kind in [kinds::MACHINE, kinds::MACHINE_SET] {
+        note_needed(cx, unlisted(cx, &kind).as_ref());
+    }
+    note_needed(cx, cluster.resource.gap());
+    let mut has_every_group = cluster.resource.gap().is_none();
+    for kind in [kinds::MACHINE_DEPLOYMENT, kinds::MACHINE_POOL] {
+        if let Some(gap) = unlisted(cx, &kind) {
+            cx.gaps.needed(&gap);
+            has_every_group = false;
+        }
+    }
+    has_every_group
 }
 
+fn note_needed(cx: Context, gap: Option<&Gap>) {
+    if let Some(gap) = gap {
+        cx.gaps.needed(gap);
+    }
+}
+
+/// Gives the gap in the list of `kind`, if it may hide objects of the Cluster.
 fn unlisted(cx: Context, kind: &GroupKind) -> Option<Gap> {
     let gap = cx.cluster.gap(kind)?;
     let hides_objects = match gap.cause {
@@ -41,10 +53,10 @@ fn unlisted(cx: Context, kind: &GroupKind) -> Option<Gap> {
         }
         GapCause::Forbidden { .. } | GapCause::Failed(_) | GapCause::Malformed { .. } => true,
     };
-    hides_objects.then_some(gap)
+    if hides_objects { Some(gap) } else { None }
 }
 
-/// A dump need not have every kind, so only its own objects can tell that it lacks some.
+/// An export need not have every kind, so only the objects in it can show that it lacks some.
 fn is_left_out(cx: Context, kind: &GroupKind) -> bool {
     let cluster = cx.cluster;
     if *kind == kinds::MACHINE {
@@ -54,9 +66,9 @@ fn is_left_out(cx: Context, kind: &GroupKind) -> bool {
         return false;
     }
     if *kind == kinds::MACHINE_DEPLOYMENT {
-        let counts_workers = cluster
-            .resource()
-            .is_some_and(|it| !it.is_stale() && it.status.worker_replicas > Some(0));
+        let counts_workers = cluster.resource().is_some_and(|resource| {
+            !resource.is_stale() && resource.status.worker_replicas > Some(0)
+        });
         return is_in_topology(cx, ControllerKind::Deployment)
             || (counts_workers && cluster.workers().next().is_none());
     }
@@ -70,18 +82,28 @@ fn is_in_topology(cx: Context, groups: ControllerKind) -> bool {
 /// Notes each kind that a group or a Machine refers to and that the server does not serve.
 /// Upstream: `GetObjectFromContractVersionedRef` in `controllers/external/util.go` fails there,
 /// whatever would be compared.
-pub fn note_unserved_parts(cx: Context) {
-    let cluster = cx.cluster;
-    let templates = cluster.groups.iter().filter(|group| group.controller != ControllerKind::Pool);
-    let templates = templates.filter_map(Group::spec).flat_map(GroupSpec::templates);
-    let of_templates = templates.filter_map(|template| cluster.gap_at(template));
-    let of_machines = cluster
-        .machines()
-        .flat_map(|it| [it.config.gap(), it.infrastructure.gap()])
-        .flatten()
-        .cloned();
-    let unserved = of_templates.chain(of_machines).filter(|gap| gap.cause == GapCause::NotServed);
-    unserved.for_each(|gap| cx.gaps.needed(&gap));
+pub fn note_unserved_kinds(cx: Context) {
+    for group in &cx.cluster.groups {
+        if group.controller != ControllerKind::Pool
+            && let Some(spec) = group.spec()
+        {
+            for template in spec.templates() {
+                note_if_unserved(cx, cx.cluster.gap_at(template).as_ref());
+            }
+        }
+        for machine in &group.machines {
+            note_if_unserved(cx, machine.config.gap());
+            note_if_unserved(cx, machine.infrastructure.gap());
+        }
+    }
+}
+
+fn note_if_unserved(cx: Context, gap: Option<&Gap>) {
+    if let Some(gap) = gap
+        && gap.cause == GapCause::NotServed
+    {
+        cx.gaps.needed(gap);
+    }
 }
 
 pub fn is_size_known(cx: Context, group: &Group) -> bool {
@@ -98,25 +120,24 @@ pub fn lacks_machines(cx: Context, group: &Group) -> bool {
         return false;
     }
     let desired = group.desired_replicas().unwrap_or(0);
-    match (cx.cluster.gap(&kinds::MACHINE).map(|gap| gap.cause), owner.status.replicas) {
-        (None, _) => false,
-        (Some(GapCause::NotExported), Some(counted)) => {
-            group.machines.len() < desired.min(counted as usize)
-        }
-        (Some(GapCause::NotExported), None) => {
-            desired > 0 && !cx.cluster.namespace_has(&kinds::MACHINE)
-        }
-        (Some(_), _) => true,
+    let Some(gap) = cx.cluster.gap(&kinds::MACHINE) else { return false };
+    if gap.cause != GapCause::NotExported {
+        return true;
+    }
+    match owner.status.replicas {
+        Some(counted) => group.machines.len() < desired.min(counted as usize),
+        None => desired > 0 && !cx.cluster.namespace_has(&kinds::MACHINE),
     }
 }
 
-/// A malformed object belongs to its Cluster; the other gaps are about whole kinds.
-pub fn malformed(gaps: &mut Gaps) -> Vec<Finding> {
-    let taken = gaps.take(|gap| matches!(gap.cause, GapCause::Malformed { .. }));
-    taken
-        .into_iter()
-        .map(|(gap, severity)| malformed_object(Subject::Cluster, &gap).severity(severity))
-        .collect()
+/// Takes out the gaps about malformed objects, which their own Cluster reports. The other gaps are
+/// about whole kinds.
+pub fn take_malformed(gaps: &mut Gaps) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (gap, severity) in gaps.take(|gap| matches!(gap.cause, GapCause::Malformed { .. })) {
+        findings.push(malformed_object(Subject::Cluster, &gap).severity(severity));
+    }
+    findings
 }
 
 pub fn malformed_object(subject: Subject, gap: &Gap) -> Finding {

@@ -1,4 +1,4 @@
-//! What could not be seen, and what that costs.
+//! Finds which objects could not be read, and what that costs the report.
 
 mod control_plane;
 mod counts;
@@ -10,42 +10,41 @@ pub mod needs;
 
 use super::context::Context;
 use crate::analysis::Finding;
-use crate::store::GapCause;
 use gaps::Gaps;
 
 /// How much of a Cluster was seen.
-pub struct Seen {
-    /// Whether its object and all its groups are known.
+pub struct ClusterCoverage {
+    /// Whether the Cluster object and all its groups are known.
     pub has_every_group: bool,
-    /// Whether all its Machines are, too.
-    pub is_whole: bool,
-    /// What its own objects show to be absent.
+    /// Whether all its Machines are known too.
+    pub has_every_machine: bool,
+    /// The findings about objects that are absent, though the Cluster's other objects show them.
     pub findings: Vec<Finding>,
 }
 
-impl Seen {
+impl ClusterCoverage {
     /// Whether the Cluster has a gap that lists read a moment apart, or a server that is starting,
     /// would leave.
-    pub fn may_be_more_later(&self, gaps: &Gaps) -> bool {
-        !self.findings.is_empty() || gaps.has_needed(|gap| gap.cause == GapCause::NotServed)
+    pub fn may_grow_on_next_read(&self, gaps: &Gaps) -> bool {
+        !self.findings.is_empty() || gaps.needs_unserved_kind()
     }
 }
 
-/// To be asked before any other rule has noted a gap.
-pub fn seen(cx: Context) -> Seen {
+/// This must run before any other rule has noted a gap.
+pub fn of_cluster(cx: Context) -> ClusterCoverage {
     let has_every_kind = members::note_unseen(cx);
     let mut findings = Vec::new();
-    // These compare statuses with the objects that are there, some of which a plan has deleted.
+    // These rules compare statuses with the objects that exist, and a plan may have deleted some.
     if !cx.options.depth.is_forecast() {
         findings.extend(control_plane::finding(cx));
-        // Where a kind is unseen, that says it all.
-        if findings.is_empty() && !cx.gaps.has_needed(|_| true) {
+        // An unread kind already explains any count that falls short.
+        if findings.is_empty() && !cx.gaps.costs_a_verdict() {
             findings = counts::findings(cx);
         }
     }
-    Seen {
+    ClusterCoverage {
         has_every_group: has_every_kind && findings.is_empty(),
-        is_whole: findings.is_empty() && !cx.gaps.has_needed(|_| true),
+        has_every_machine: findings.is_empty() && !cx.gaps.costs_a_verdict(),
         findings,
     }
 }

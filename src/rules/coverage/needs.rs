@@ -1,4 +1,4 @@
-//! Which of the objects that only some codes need were not seen in a Cluster.
+//! Finds which optional objects were not read for a Cluster. Only some codes need them.
 
 use crate::analysis::Need;
 use crate::class::Class;
@@ -8,21 +8,35 @@ use crate::schema::references::Reference;
 use crate::store::{GapCause, Lookup};
 
 pub fn unseen(cluster: &Cluster) -> Vec<Need> {
+    let mut unseen = Vec::new();
     let mut templates =
         cluster.groups.iter().filter_map(Group::spec).flat_map(GroupSpec::templates);
-    let lacks_objects =
-        |it: &Machine| it.config.gap().is_some() || it.infrastructure.gap().is_some();
-    let mut infrastructure =
-        cluster.resource().into_iter().flat_map(|it| &it.spec.infrastructure_ref);
-    let needs = [
-        (Need::Templates, templates.any(|template| cluster.gap_at(template).is_some())),
-        (Need::MachineObjects, cluster.machines().any(lacks_objects)),
-        (Need::InfrastructureCluster, infrastructure.any(|it| cluster.gap_at(it).is_some())),
-        (Need::HealthChecks, lacks_health_checks(cluster)),
-        (Need::Class, lacks_class(cluster)),
-        (Need::ControllerDeployments, cluster.store().of_kind(&kinds::DEPLOYMENT).next().is_none()),
-    ];
-    needs.into_iter().filter(|(_, is_unseen)| *is_unseen).map(|(need, _)| need).collect()
+    if templates.any(|template| cluster.gap_at(template).is_some()) {
+        unseen.push(Need::Templates);
+    }
+    if cluster.machines().any(lacks_config_or_infrastructure) {
+        unseen.push(Need::MachineObjects);
+    }
+    if let Some(resource) = cluster.resource()
+        && let Some(infrastructure) = &resource.spec.infrastructure_ref
+        && cluster.gap_at(infrastructure).is_some()
+    {
+        unseen.push(Need::InfrastructureCluster);
+    }
+    if lacks_health_checks(cluster) {
+        unseen.push(Need::HealthChecks);
+    }
+    if lacks_class(cluster) {
+        unseen.push(Need::Class);
+    }
+    if cluster.store().of_kind(&kinds::DEPLOYMENT).next().is_none() {
+        unseen.push(Need::ControllerDeployments);
+    }
+    unseen
+}
+
+fn lacks_config_or_infrastructure(machine: &Machine) -> bool {
+    machine.config.gap().is_some() || machine.infrastructure.gap().is_some()
 }
 
 /// Files that hold some health checks of a namespace are taken to hold them all.
@@ -40,7 +54,9 @@ fn lacks_class(cluster: &Cluster) -> bool {
     match cluster.store().lookup(namespace, &class).and_then(Class::of) {
         Lookup::Found(class) => {
             let mut templates = class.resource.spec.templates();
-            templates.any(|it| cluster.store().lookup(namespace, &it.reference).gap().is_some())
+            templates.any(|template| {
+                cluster.store().lookup(namespace, &template.reference).gap().is_some()
+            })
         }
         Lookup::Missing => false,
         Lookup::Unknown(_) => true,

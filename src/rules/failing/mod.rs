@@ -1,12 +1,12 @@
-//! Every condition that has long been failing, and that no other finding quotes. The rule knows no
-//! provider, and upstream has no counterpart.
+//! Reports every condition that has long been failing, and that no other finding quotes. The rule
+//! knows no provider, and upstream has no counterpart.
 //!
-//! It goes from the bottom up: a Machine's objects, the Machine, its group, and the Cluster. Each
-//! step returns whether the trouble there is explained, so that the summaries above can be left
-//! out. Any other condition is quoted, whatever is wrong below it.
+//! The search goes from the bottom up: a Machine's objects, the Machine, its group, and the
+//! Cluster. Each step returns whether the trouble there is explained, so that the summary
+//! conditions above can be left out. Any other condition is quoted, whatever is wrong below it.
 
 mod notice;
-mod reporter;
+mod status;
 
 use std::collections::HashSet;
 
@@ -15,42 +15,42 @@ use crate::analysis::{Category, Code, Finding, GroupAnalysis, Key, MachineAnalys
 use crate::model::{Condition, ControllerKind, Group, Machine, Owner, ProviderObject};
 use crate::schema::conditions::{self, Summarized};
 use crate::schema::references::Reference;
-use notice::Untold;
-use reporter::Reporter;
+use notice::UnreportedFailure;
+use status::FailingStatus;
 
-/// `others` are the Cluster's other findings.
-pub fn findings(cx: Context, groups: &[GroupAnalysis], others: &[Finding]) -> Vec<Finding> {
+/// `other_findings` are all that the other rules found in the Cluster.
+pub fn findings(cx: Context, groups: &[GroupAnalysis], other_findings: &[Finding]) -> Vec<Finding> {
     // No controller has reported on the specs of a plan.
     if cx.options.depth == Depth::Forecast {
         return Vec::new();
     }
-    let mut search = Search::new(cx, others);
-    let (mut control_plane, mut workers) = (false, false);
+    let mut search = FailureSearch::new(cx, other_findings);
+    let mut explained = Explained::default();
     for (group, analysis) in cx.cluster.groups.iter().zip(groups) {
         let is_explained = search.in_group(group, analysis);
         if group.is_control_plane() {
-            control_plane |= is_explained;
+            explained.control_plane |= is_explained;
         } else {
-            workers |= is_explained;
+            explained.workers |= is_explained;
         }
     }
-    search.in_cluster(Explained { control_plane, workers, ..Explained::default() });
-    notice::findings(cx, search.untold)
+    search.in_cluster(explained);
+    notice::findings(cx, search.unreported)
 }
 
-/// The most specific thing that a provider's object says is wrong, however young.
+/// Gives the most specific failure that a provider's object reports, however recent it is.
 pub fn cause_in(object: &ProviderObject) -> Option<String> {
-    let Reporter { failure, conditions, .. } = Reporter::of_provider(object);
+    let FailingStatus { failure, conditions, .. } = FailingStatus::of_provider_object(object);
     failure.or(conditions.first().map(Condition::text))
 }
 
 /// The most specific of a Machine's own failing conditions, which its `Ready` only sums up.
 pub fn specific_condition(machine: &Machine) -> Option<Condition> {
-    let conditions = Reporter::of(&machine.resource).conditions;
+    let conditions = FailingStatus::of(&machine.resource).conditions;
     conditions.into_iter().find(|condition| !is_overall_summary(condition))
 }
 
-/// The parts of an object whose trouble a finding tells, or which have work under way.
+/// The parts of an object whose trouble some finding reports, or which have work under way.
 #[derive(Clone, Copy, Default)]
 struct Explained {
     itself: bool,
@@ -86,27 +86,27 @@ impl Explained {
 
 /// The group and the Machine that an object belongs to.
 #[derive(Clone, Copy, Default)]
-struct Holder<'a> {
+struct Belonging<'a> {
     group: Option<&'a Group>,
     machine: Option<&'a Machine>,
 }
 
-struct Search<'a> {
+struct FailureSearch<'a> {
     cx: Context<'a>,
-    others: &'a [Finding],
+    other_findings: &'a [Finding],
     /// The messages that the other findings quote.
     quoted: HashSet<Key>,
     /// The Machines that a blocker or `not-ready` is about.
     named_machines: HashSet<&'a str>,
     blocked_groups: HashSet<&'a Reference>,
-    untold: Vec<Untold<'a>>,
+    unreported: Vec<UnreportedFailure<'a>>,
 }
 
-impl<'a> Search<'a> {
-    fn new(cx: Context<'a>, others: &'a [Finding]) -> Self {
+impl<'a> FailureSearch<'a> {
+    fn new(cx: Context<'a>, other_findings: &'a [Finding]) -> Self {
         let (mut quoted, mut named_machines) = (HashSet::new(), HashSet::new());
         let mut blocked_groups = HashSet::new();
-        for finding in others {
+        for finding in other_findings {
             quoted.extend(&finding.quotes);
             let is_blocker = finding.category() == Category::Blocker;
             if is_blocker {
@@ -116,38 +116,38 @@ impl<'a> Search<'a> {
                 named_machines.extend(finding.subject.machines().iter().map(String::as_str));
             }
         }
-        Self { cx, others, quoted, named_machines, blocked_groups, untold: Vec::new() }
+        Self { cx, other_findings, quoted, named_machines, blocked_groups, unreported: Vec::new() }
     }
 
     fn in_cluster(&mut self, mut explained: Explained) {
         let Some(cluster) = self.cx.cluster.resource() else { return };
-        let mut reporter = Reporter::of(cluster);
+        let mut status = FailingStatus::of(cluster);
         if let Some(infrastructure) = self.cx.cluster.infrastructure() {
-            let infrastructure = Reporter::of_provider(&infrastructure);
+            let infrastructure = FailingStatus::of_provider_object(&infrastructure);
             if infrastructure.failure.is_some() {
                 // A Cluster copies the `failureMessage` of its infrastructure.
-                reporter.failure = None;
+                status.failure = None;
             }
             explained.infrastructure =
-                self.in_object(infrastructure, Holder::default(), Explained::default());
+                self.in_object(infrastructure, Belonging::default(), Explained::default());
         }
         if cluster.is_deleting() {
             explained =
                 Explained { infrastructure: true, control_plane: true, workers: true, ..explained };
         }
-        explained.itself = self.others.iter().any(|finding| {
+        explained.itself = self.other_findings.iter().any(|finding| {
             finding.subject == Subject::Cluster
                 && (finding.category() == Category::Blocker || finding.code == Code::Unreachable)
         });
-        // The topology's own rules tell when it waits or fails.
-        if self.others.iter().any(|finding| is_about_topology(finding.code)) {
-            reporter.conditions.retain(|it| it.name != conditions::TOPOLOGY_RECONCILED);
+        // The topology's own rules report when it waits or fails.
+        if self.other_findings.iter().any(|finding| is_about_topology(finding.code)) {
+            status.conditions.retain(|condition| condition.name != conditions::TOPOLOGY_RECONCILED);
         }
-        self.in_object(reporter, Holder::default(), explained);
+        self.in_object(status, Belonging::default(), explained);
     }
 
     fn in_group(&mut self, group: &'a Group, analysis: &GroupAnalysis) -> bool {
-        let holder = Holder { group: Some(group), machine: None };
+        let belonging = Belonging { group: Some(group), machine: None };
         let mut explained = Explained::default();
         for (machine, analysis) in group.machines.iter().zip(&analysis.machines) {
             explained.machines |= self.in_machine(group, machine, analysis);
@@ -159,29 +159,29 @@ impl<'a> Search<'a> {
         if group.controller == ControllerKind::Pool
             && let Some(pool) = self.cx.cluster.provider_object(group.decider()).found()
         {
-            let mut reporter = Reporter::of_provider(pool);
-            // Whether this counts is for `providers::status` to say.
-            reporter.failure = None;
-            explained.infrastructure = self.in_object(reporter, holder, explained) || is_busy;
+            let mut status = FailingStatus::of_provider_object(pool);
+            // `providers::status` decides whether a pool's `failureMessage` counts.
+            status.failure = None;
+            explained.infrastructure = self.in_object(status, belonging, explained) || is_busy;
         }
         for set in &group.sets {
-            let mut reporter = Reporter::of(set);
-            // A preflight check is the group's turn in an upgrade, or else its blocker.
+            let mut status = FailingStatus::of(set);
+            // A failed preflight check means that the group awaits its turn, or has a blocker.
             if is_busy {
-                reporter.conditions.retain(|it| !it.tells_of_preflight_check());
+                status.conditions.retain(|condition| !condition.tells_of_preflight_check());
             }
-            explained.machines |= self.in_object(reporter, holder, explained);
+            explained.machines |= self.in_object(status, belonging, explained);
         }
         let Some(owner) = group.owner() else { return explained.machines };
-        let mut reporter = Reporter::of(owner);
+        let mut status = FailingStatus::of(owner);
         if group.controller.is_providers() && is_serving(owner) {
             // Some providers leave a `failureMessage` behind when they recover.
-            reporter.failure = None;
+            status.failure = None;
         }
         if is_busy && !is_blocked {
-            reporter.conditions.retain(|it| !is_overall_summary(it));
+            status.conditions.retain(|condition| !is_overall_summary(condition));
         }
-        self.in_object(reporter, holder, explained) || explained.covers(Summarized::Everything)
+        self.in_object(status, belonging, explained) || explained.covers(Summarized::Everything)
     }
 
     fn in_machine(
@@ -190,20 +190,21 @@ impl<'a> Search<'a> {
         machine: &'a Machine,
         analysis: &MachineAnalysis,
     ) -> bool {
-        let holder = Holder { group: Some(group), machine: Some(machine) };
+        let belonging = Belonging { group: Some(group), machine: Some(machine) };
         let mut explained = Explained::default();
-        let mut reporter = Reporter::of(&machine.resource);
-        let config = machine.config.found().map(Reporter::of_provider);
-        let infrastructure = machine.infrastructure.found().map(Reporter::of_provider);
+        let mut status = FailingStatus::of(&machine.resource);
+        let config = machine.config.found().map(FailingStatus::of_provider_object);
+        let infrastructure = machine.infrastructure.found().map(FailingStatus::of_provider_object);
         if config.iter().chain(&infrastructure).any(|object| object.failure.is_some()) {
             // A Machine copies the `failureMessage` of its objects.
-            reporter.failure = None;
+            status.failure = None;
         }
         if let Some(config) = config {
-            explained.bootstrap_config = self.in_object(config, holder, Explained::default());
+            explained.bootstrap_config = self.in_object(config, belonging, Explained::default());
         }
         if let Some(infrastructure) = infrastructure {
-            explained.infrastructure = self.in_object(infrastructure, holder, Explained::default());
+            explained.infrastructure =
+                self.in_object(infrastructure, belonging, Explained::default());
         }
 
         let is_named = self.named_machines.contains(machine.name()) || analysis.remedy.is_some();
@@ -212,61 +213,72 @@ impl<'a> Search<'a> {
             || machine.is_deleting()
             || !machine.expects_node
             || (!machine.has_node() && explained.covers(Summarized::Everything));
-        // The finding about a Machine that does not come or go has followed it to the cause.
+        // The finding about a stuck start-up or deletion has already looked at the Machine's
+        // objects.
         if machine.is_deleting() || (is_named && !machine.has_joined()) {
-            (explained.bootstrap_config, explained.infrastructure) = (true, true);
+            explained.bootstrap_config = true;
+            explained.infrastructure = true;
         }
-        self.in_object(reporter, holder, explained) || explained.covers(Summarized::Everything)
+        self.in_object(status, belonging, explained) || explained.covers(Summarized::Everything)
     }
 
-    /// Notes what is untold of one object. Returns whether any of its trouble is now told.
-    fn in_object(&mut self, reporter: Reporter, holder: Holder<'a>, below: Explained) -> bool {
+    /// Notes the failures of one object that no finding reports yet. Returns whether any of the
+    /// object's trouble is reported, here or by another finding.
+    fn in_object(
+        &mut self,
+        status: FailingStatus,
+        belonging: Belonging<'a>,
+        below: Explained,
+    ) -> bool {
         let mut explained = below;
-        let mut is_told = reporter.failure.is_some();
-        let (mut untold, mut messages) = (Vec::new(), HashSet::new());
-        for condition in &reporter.conditions {
+        let mut is_reported = status.failure.is_some();
+        let mut unreported = Vec::new();
+        let mut messages = HashSet::new();
+        for condition in &status.conditions {
             let message = Key::of(condition.text());
-            if self.quoted.contains(&message) {
-                is_told = true;
-            } else if self.cx.is_overdue(condition.since.or(reporter.created))
-                && !messages.contains(&message)
-                && let Some(own) = own_part(condition, &reporter, explained)
-            {
+            if !self.quoted.contains(&message) {
+                let is_overdue = self.cx.is_overdue(condition.since.or(status.created));
+                if !is_overdue || messages.contains(&message) {
+                    continue;
+                }
+                let Some(part) = unexplained_part(condition, &status, explained) else { continue };
                 messages.insert(message);
-                untold.push(own);
-                is_told = true;
-            } else {
-                continue;
+                unreported.push(part);
             }
+            is_reported = true;
             explained.itself = true;
             explained.node |= condition.name == conditions::NODE_READY;
         }
-        let failure = reporter.failure.filter(|it| !self.quoted.contains(&Key::of(it)));
-        if failure.is_some() || !untold.is_empty() {
-            self.untold.push(Untold {
-                object: reporter.object,
-                group: holder.group,
-                machine: holder.machine,
+        let failure = status.failure.filter(|message| !self.quoted.contains(&Key::of(message)));
+        if failure.is_some() || !unreported.is_empty() {
+            self.unreported.push(UnreportedFailure {
+                object: status.object,
+                group: belonging.group,
+                machine: belonging.machine,
                 failure,
-                conditions: untold,
+                conditions: unreported,
             });
         }
-        is_told
+        is_reported
     }
 }
 
-/// What a condition adds to that which is explained already. None for a summary that only repeats.
-fn own_part(condition: &Condition, reporter: &Reporter, explained: Explained) -> Option<Condition> {
+/// Gives what a condition adds to that which is explained already. Returns None for a summary that
+/// only repeats it.
+fn unexplained_part(
+    condition: &Condition,
+    status: &FailingStatus,
+    explained: Explained,
+) -> Option<Condition> {
     let Some(part) = conditions::summarized_by(&condition.name) else {
         return Some(condition.clone());
     };
-    let is_covered = explained.covers(part);
-    if is_overall_summary(condition) && !reporter.object.kind.is_upstream() {
-        let repeats = reporter.is_repeated_by(condition) || condition.has_no_words_of_its_own();
-        return (!is_covered || !repeats).then(|| condition.clone());
-    }
-    if !is_covered {
+    if !explained.covers(part) {
         return Some(condition.clone());
+    }
+    if is_overall_summary(condition) && !status.object.kind.is_upstream() {
+        let repeats = status.is_repeated_by(condition) || condition.has_no_words_of_its_own();
+        return if repeats { None } else { Some(condition.clone()) };
     }
     // The control plane adds to these what it finds of members and Nodes that have no Machine.
     let probed = [conditions::ETCD_CLUSTER_HEALTHY, conditions::CONTROL_PLANE_COMPONENTS_HEALTHY];
@@ -277,8 +289,8 @@ fn is_overall_summary(condition: &Condition) -> bool {
     conditions::summarized_by(&condition.name) == Some(Summarized::Everything)
 }
 
-/// Whether the group rolls, scales, goes or awaits its turn. If that does not advance, a blocker
-/// says so.
+/// Whether the group is rolling, scaling, being deleted or awaiting its turn. If that work does not
+/// advance, a blocker says so.
 fn has_work(cx: Context, group: &Group, analysis: &GroupAnalysis) -> bool {
     let is_outdated = analysis.machines.iter().any(MachineAnalysis::is_outdated)
         || analysis.judgement.as_ref().is_some_and(|judgement| judgement.is_outdated());
@@ -286,11 +298,11 @@ fn has_work(cx: Context, group: &Group, analysis: &GroupAnalysis) -> bool {
         let is_starting = !machine.is_ready() && !cx.is_overdue(machine.meta.created);
         is_starting || machine.is_deleting() || machine.is_updating_in_place()
     });
-    let says_so = group.owner().is_some_and(|owner| {
+    let owner_reports_work = group.owner().is_some_and(|owner| {
         let of_work = [conditions::ROLLING_OUT, conditions::SCALING_UP, conditions::SCALING_DOWN];
         owner.is_deleting() || of_work.iter().any(|name| owner.true_since(name).is_some())
     });
-    is_outdated || is_changing || says_so || analysis.wait.is_some()
+    is_outdated || is_changing || owner_reports_work || analysis.wait.is_some()
 }
 
 fn is_serving(owner: &Owner) -> bool {

@@ -1,4 +1,5 @@
-//! Words what is untold. The objects of a group that fail in the same way share one finding.
+//! Turns unreported failures into findings. The objects of a group that fail in the same way share
+//! one finding.
 
 use std::collections::HashMap;
 
@@ -10,8 +11,8 @@ use crate::rules::context::Context;
 use crate::schema::references::Reference;
 use crate::words;
 
-/// What one object reports, and no other finding quotes.
-pub struct Untold<'a> {
+/// The failures that one object has in its status, and that no other finding quotes.
+pub struct UnreportedFailure<'a> {
     pub object: Reference,
     pub group: Option<&'a Group>,
     /// The Machine that is, or has, the object.
@@ -20,42 +21,44 @@ pub struct Untold<'a> {
     pub conditions: Vec<Condition>,
 }
 
-impl Untold<'_> {
+impl UnreportedFailure<'_> {
     fn since(&self) -> Option<Timestamp> {
         self.conditions.iter().filter_map(|condition| condition.since).min()
     }
 
     /// Messages are left out, because they name each instance and count the retries.
     fn way_of_failing(&self) -> Key {
-        let reasons = Vec::from_iter(self.conditions.iter().map(|it| (&it.name, &it.reason)));
+        let reasons = Vec::from_iter(
+            self.conditions.iter().map(|condition| (&condition.name, &condition.reason)),
+        );
         Key::of((&self.object.kind, reasons, self.failure.is_some()))
     }
 }
 
-pub fn findings(cx: Context, untold: Vec<Untold>) -> Vec<Finding> {
-    let mut alike: Vec<Vec<Untold>> = Vec::new();
+pub fn findings(cx: Context, unreported: Vec<UnreportedFailure>) -> Vec<Finding> {
+    let mut alike: Vec<Vec<UnreportedFailure>> = Vec::new();
     let mut positions = HashMap::new();
-    for one in untold {
-        let key = (one.group.map(|group| &group.reference), one.way_of_failing());
+    for failure in unreported {
+        let key = (failure.group.map(|group| &group.reference), failure.way_of_failing());
         let position = *positions.entry(key).or_insert(alike.len());
         match alike.get_mut(position) {
-            Some(others) => others.push(one),
-            None => alike.push(vec![one]),
+            Some(others) => others.push(failure),
+            None => alike.push(vec![failure]),
         }
     }
     for objects in &mut alike {
-        objects.sort_by_key(Untold::since);
+        objects.sort_by_key(UnreportedFailure::since);
     }
     alike.iter().filter_map(|objects| finding(cx, objects)).collect()
 }
 
 /// Quotes the first of `alike`, and names the others.
-fn finding(cx: Context, alike: &[Untold]) -> Option<Finding> {
+fn finding(cx: Context, alike: &[UnreportedFailure]) -> Option<Finding> {
     let (first, others) = alike.split_first()?;
     let says = sentence(cx, first, others);
     let finding = match (first.group, first.machine) {
         (Some(group), Some(_)) => {
-            let machines = alike.iter().filter_map(|one| one.machine);
+            let machines = alike.iter().filter_map(|failure| failure.machine);
             Finding::of_machines(Code::Failing, group, machines, says)
         }
         (Some(group), None) => Finding::of_group(Code::Failing, group, says),
@@ -70,12 +73,17 @@ fn finding(cx: Context, alike: &[Untold]) -> Option<Finding> {
     Some(finding)
 }
 
-fn sentence(cx: Context, first: &Untold, others: &[Untold]) -> String {
+fn sentence(cx: Context, first: &UnreportedFailure, others: &[UnreportedFailure]) -> String {
     let mut says = first.object.to_string();
-    if let Some(machine) = first.machine.filter(|machine| machine.name() != first.object.name) {
+    if let Some(machine) = first.machine
+        && machine.name() != first.object.name
+    {
         says += &format!(" of Machine {}", machine.name());
     }
-    let mut quotes = Vec::from_iter(first.failure.iter().map(|it| format!("a failure ({it})")));
+    let mut quotes = Vec::new();
+    if let Some(message) = &first.failure {
+        quotes.push(format!("a failure ({message})"));
+    }
     quotes.extend(first.conditions.iter().map(Condition::to_string));
     let quotes = words::list_up_to(quotes, usize::MAX);
     says += &match first.since() {

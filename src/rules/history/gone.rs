@@ -1,5 +1,5 @@
-//! The Clusters and Machines that earlier objects have and today's lack. The Machines are put back
-//! beside today's specs, and judged there.
+//! Finds the Clusters and Machines that the earlier objects have and today's lack. To see why a
+//! Machine went, it is put back beside today's specs and judged there.
 
 use std::collections::{HashMap, HashSet};
 
@@ -15,50 +15,64 @@ use crate::schema::{keys, kinds};
 use crate::store::{GapCause, Lookup, Object, Scope, Store};
 use crate::tree::opaque;
 
-/// One group at both times.
-struct Revisions<'a> {
+/// One group as it was earlier, and as it is today.
+struct GroupOverTime<'a> {
     earlier: &'a Group,
-    /// None where the group itself has gone.
+    /// This is None if the group itself has gone.
     today: Option<&'a Group>,
     /// Today's Machines that the earlier objects lack.
     successors: Vec<&'a MachineAnalysis>,
 }
 
-/// `analysis` is of `today`.
+/// `analysis` is that of `today`.
 pub fn since(
     earlier: &Fleet,
-    (today, scope): (&Fleet, &Scope),
+    today: &Fleet,
+    scope: &Scope,
     analysis: &Analysis,
     options: &Options,
 ) -> Gone {
     let store = with_earlier_machines(today.store, earlier);
-    let together = earlier.in_store(&store, scope);
-    let of_cluster = |then: &Cluster| {
-        let (id, mut gone) = (then.id(), Gone::default());
-        let now = today.cluster(&id);
-        if is_gone(&now) {
-            gone.clusters.push(id.clone());
-        } else if now.resource.gap().is_some() && now.groups.is_empty() {
-            gone.unseen_clusters.push(id);
-            return gone;
-        }
-        let judged_today = analysis.clusters.iter().find(|cluster| cluster.id == id);
-        let judged_today = judged_today.map_or(&[][..], |cluster| &cluster.groups);
-        let cx = Context { cluster: &now, options, gaps: &Gaps::default() };
-        let (judged_together, _) = cluster::analyse(&together.cluster(&id), options, &[]);
-        for group in judged_together.groups {
-            gone.groups.extend(gone_from_group(cx, then, judged_today, group));
-        }
-        gone
-    };
-
+    let combined = earlier.in_store(&store, scope);
+    let by_cluster =
+        earlier.map(|cluster| gone_from_cluster(cluster, today, &combined, analysis, options));
     let mut all = Gone::default();
-    for gone in earlier.map(of_cluster) {
+    for gone in by_cluster {
         all.clusters.extend(gone.clusters);
         all.unseen_clusters.extend(gone.unseen_clusters);
         all.groups.extend(gone.groups);
     }
     all
+}
+
+/// `combined` has today's specs with the earlier Machines.
+fn gone_from_cluster(
+    earlier: &Cluster,
+    today: &Fleet,
+    combined: &Fleet,
+    analysis: &Analysis,
+    options: &Options,
+) -> Gone {
+    let id = earlier.id();
+    let now = today.cluster(&id);
+    let mut gone = Gone::default();
+    if is_gone(&now) {
+        gone.clusters.push(id.clone());
+    } else if now.resource.gap().is_some() && now.groups.is_empty() {
+        gone.unseen_clusters.push(id);
+        return gone;
+    }
+    let judged_today: &[GroupAnalysis] =
+        match analysis.clusters.iter().find(|cluster| cluster.id == id) {
+            Some(cluster) => &cluster.groups,
+            None => &[],
+        };
+    let cx = Context { cluster: &now, options, gaps: &Gaps::default() };
+    let (judged_combined, _) = cluster::analyse(&combined.cluster(&id), options, &[]);
+    for group in judged_combined.groups {
+        gone.groups.extend(gone_from_group(cx, earlier, judged_today, group));
+    }
+    gone
 }
 
 /// An export does not say what it covers. One that has other Clusters of the namespace, and nothing
@@ -78,12 +92,12 @@ fn is_gone(cluster: &Cluster) -> bool {
 /// `group` has the earlier Machines, as today's spec judges them.
 fn gone_from_group(
     cx: Context,
-    then: &Cluster,
+    earlier_cluster: &Cluster,
     judged_today: &[GroupAnalysis],
     mut group: GroupAnalysis,
 ) -> Option<GoneGroup> {
-    let earlier = then.groups.iter().find(|it| it.reference == group.reference)?;
-    let today = cx.cluster.groups.iter().find(|it| it.reference == group.reference);
+    let earlier = earlier_cluster.groups.iter().find(|other| other.reference == group.reference)?;
+    let today = cx.cluster.groups.iter().find(|other| other.reference == group.reference);
     if is_unseen(cx, earlier, today) {
         return None;
     }
@@ -100,29 +114,29 @@ fn gone_from_group(
     }
 
     let known: HashSet<_> = earlier.machines.iter().map(Machine::seniority).collect();
-    let judged_today = judged_today.iter().find(|it| it.reference == group.reference);
+    let judged_today = judged_today.iter().find(|other| other.reference == group.reference);
     let machines_today = judged_today.map_or(&[][..], |group| &group.machines);
-    let is_new = |machine: &&MachineAnalysis| !known.contains(&(machine.created, &machine.name));
-    let successors = machines_today.iter().filter(is_new).collect();
-    let revisions = Revisions { earlier, today, successors };
+    let mut successors = Vec::from_iter(machines_today);
+    successors.retain(|machine| !known.contains(&(machine.created, &machine.name)));
+    let over_time = GroupOverTime { earlier, today, successors };
 
     let mut suggestions = HashMap::new();
     for analysis in &mut group.machines {
         let machine = absent[analysis.name.as_str()];
-        let recorded = revisions.recorded_remediation(machine);
+        let recorded = over_time.recorded_remediation(machine);
         analysis.judgement.reasons.retain(|reason| {
-            recorded.is_none() && !revisions.is_from_later_edit(reason, machines_today)
+            recorded.is_none() && !over_time.is_from_later_edit(reason, machines_today)
         });
         if !analysis.is_outdated() {
             analysis.replaced_by = None;
-            let suggestion = recorded.unwrap_or_else(|| revisions.suggestion(machine, analysis));
+            let suggestion = recorded.unwrap_or_else(|| over_time.suggestion(machine, analysis));
             suggestions.insert(analysis.name.clone(), suggestion);
         }
     }
     let (outdated, current): (Vec<&MachineAnalysis>, Vec<_>) =
-        revisions.successors.iter().partition(|machine| machine.is_outdated());
+        over_time.successors.iter().partition(|machine| machine.is_outdated());
     Some(GoneGroup {
-        cluster: then.id(),
+        cluster: earlier_cluster.id(),
         group,
         suggestions,
         current_successors: current.iter().map(|machine| machine.name.clone()).collect(),
@@ -142,20 +156,17 @@ fn is_unseen(cx: Context, earlier: &Group, today: Option<&Group>) -> bool {
     cx.cluster.resource.gap().is_some() || gap.is_some_and(|gap| gap.cause != GapCause::NotExported)
 }
 
-impl Revisions<'_> {
+impl GroupOverTime<'_> {
     /// Whether the spec came to differ by `reason` only after the Machine had gone. That shows
     /// where every Machine made since differs in the very same way, or where the group shrank and
     /// has not begun to roll.
     fn is_from_later_edit(&self, reason: &Reason, machines_today: &[MachineAnalysis]) -> bool {
-        let has_it_too = |machine: &MachineAnalysis| {
-            machine.judgement.reasons.iter().any(|own| is_same_difference(own, reason))
-        };
         if self.successors.is_empty() {
             return self.scale_down().is_some()
                 && !machines_today.is_empty()
-                && machines_today.iter().all(has_it_too);
+                && machines_today.iter().all(|machine| differs_by(machine, reason));
         }
-        self.successors.iter().all(|machine| has_it_too(machine))
+        self.successors.iter().all(|machine| differs_by(machine, reason))
     }
 
     /// A control plane names the Machine that it remediated on the one that it makes in its place.
@@ -172,9 +183,10 @@ impl Revisions<'_> {
 
     fn scale_down(&self) -> Option<Suggestion> {
         let (from, to) = (self.earlier.desired_replicas()?, self.today?.desired_replicas()?);
-        (to < from).then_some(Suggestion::ScaleDown { from, to })
+        if to < from { Some(Suggestion::ScaleDown { from, to }) } else { None }
     }
 
+    /// Guesses why a Machine went that today's spec does not find outdated.
     fn suggestion(&self, machine: &Machine, analysis: &MachineAnalysis) -> Suggestion {
         let owner = self.today.and_then(Group::owner);
         if owner.is_none_or(|owner| owner.is_deleting()) {
@@ -195,6 +207,10 @@ impl Revisions<'_> {
     }
 }
 
+fn differs_by(machine: &MachineAnalysis, reason: &Reason) -> bool {
+    machine.judgement.reasons.iter().any(|own| is_same_difference(own, reason))
+}
+
 fn is_same_difference(one: &Reason, other: &Reason) -> bool {
     one.code() == other.code()
         && one.changes.len() == other.changes.len()
@@ -204,8 +220,8 @@ fn is_same_difference(one: &Reason, other: &Reason) -> bool {
         })
 }
 
-/// Today's objects, with the earlier Machines in place of today's, and whatever else has gone
-/// since.
+/// Copies today's objects, puts the earlier Machines in place of today's, and adds whatever else
+/// has gone since.
 fn with_earlier_machines(today: &Store, earlier: &Fleet) -> Store {
     let mut store = today.clone();
     for machine in today.of_kind(&kinds::MACHINE) {
@@ -224,8 +240,12 @@ fn with_earlier_machines(today: &Store, earlier: &Fleet) -> Store {
     store
 }
 
-/// Each snapshot has a key of its own, so its digests say nothing beside another's.
+/// Each snapshot masks values with a key of its own, so the digests of two snapshots cannot be
+/// compared.
 fn without_digests(object: &Object) -> Object {
     let text = opaque::as_encrypted(&String::from_utf8_lossy(&object.json));
-    serde_json::from_str(&text).map_or_else(|_| object.clone(), |value| object.with(&value))
+    match serde_json::from_str(&text) {
+        Ok(value) => object.with(&value),
+        Err(_) => object.clone(),
+    }
 }

@@ -1,4 +1,4 @@
-//! What happened to each group, as far as today's objects and perhaps earlier ones tell. Upstream
+//! Works out what happened to each group, from today's objects and perhaps earlier ones. Upstream
 //! keeps no such record.
 
 mod ages;
@@ -27,30 +27,33 @@ pub fn history(
     for (cluster, analysis) in fleet.clusters().zip(&analysis.clusters) {
         let cx = Context { cluster: &cluster, options, gaps: &Gaps::default() };
         for (group, analysis) in cluster.groups.iter().zip(&analysis.groups) {
-            let mut own = match group.controller {
+            let mut group_events = match group.controller {
                 ControllerKind::Deployment => revisions::events(cx, group),
                 _ => ages::events(cx, group, analysis),
             };
-            own.retain(|event| {
-                since.zip(last_moment(group, event)).is_none_or(|(since, last)| last >= since)
-            });
-            own.sort_by_key(|event| event.at);
-            events.insert((cluster.id(), group.reference.clone()), own);
+            if let Some(since) = since {
+                group_events.retain(|event| end_of(group, event).is_none_or(|end| end >= since));
+            }
+            group_events.sort_by_key(|event| event.at);
+            events.insert((cluster.id(), group.reference.clone()), group_events);
         }
     }
-    let gone = earlier
-        .map(|store| gone::since(&Fleet::new(store, scope), (fleet, scope), analysis, options));
-    for lost in gone.iter().flat_map(|gone| &gone.groups) {
-        if let Some(own) = events.get_mut(&(lost.cluster.clone(), lost.group.reference.clone())) {
-            explain_by_gone_machines(own, lost);
+    let Some(earlier) = earlier else { return History { since, events, gone: None } };
+    let gone = gone::since(&Fleet::new(earlier, scope), fleet, scope, analysis, options);
+    for lost in &gone.groups {
+        if let Some(group_events) =
+            events.get_mut(&(lost.cluster.clone(), lost.group.reference.clone()))
+        {
+            explain_by_gone_machines(group_events, lost);
         }
     }
-    History { since, events, gone }
+    History { since, events, gone: Some(gone) }
 }
 
 /// Today's objects may not show why Machines were made, where the Machines that they replaced do.
 fn explain_by_gone_machines(events: &mut [Event], lost: &GoneGroup) {
-    let outdated = Vec::from_iter(lost.group.machines.iter().filter(|it| it.is_outdated()));
+    let outdated =
+        Vec::from_iter(lost.group.machines.iter().filter(|machine| machine.is_outdated()));
     let Some(newest) = outdated.iter().max_by_key(|machine| machine.created) else { return };
     let mut unmatched = outdated.len();
     for event in events {
@@ -66,8 +69,12 @@ fn explain_by_gone_machines(events: &mut [Event], lost: &GoneGroup) {
     }
 }
 
-fn last_moment(group: &Group, event: &Event) -> Option<Timestamp> {
-    let newest =
-        event.machines.last().and_then(|name| group.machines.iter().find(|it| it.name() == name));
-    newest.and_then(|machine| machine.meta.created).max(event.at)
+/// An event ends when the last of its Machines is made.
+fn end_of(group: &Group, event: &Event) -> Option<Timestamp> {
+    if let Some(name) = event.machines.last()
+        && let Some(newest) = group.machines.iter().find(|machine| machine.name() == name)
+    {
+        return newest.meta.created.max(event.at);
+    }
+    event.at
 }

@@ -1,9 +1,10 @@
-//! The past of a MachineDeployment, from the MachineSets that it has kept. Upstream: `Revision` in
-//! `mdutil/util.go`, and `cleanupDeployment` in `machinedeployment_sync.go`, which prunes them.
+//! Works out the past of a MachineDeployment from the MachineSets that it has kept. Upstream:
+//! `Revision` in `mdutil/util.go`, and `cleanupDeployment` in `machinedeployment_sync.go`, which
+//! prunes them.
 
 use std::sync::Arc;
 
-use super::ages::{event, follows, waves};
+use super::ages::{batches, event, follows};
 use crate::analysis::{Event, Occasion, Reason, Trigger};
 use crate::model::{Group, Machine, MachineSet, Owner};
 use crate::rules::context::Context;
@@ -16,37 +17,65 @@ pub fn events(cx: Context, group: &Group) -> Vec<Event> {
     let mut sets: Vec<&MachineSet> = group.sets.iter().filter(|set| set.fault.is_none()).collect();
     sets.sort_by_key(|set| (revision(set), set.meta.created));
     let mut events = Vec::new();
-    for (at, set) in sets.iter().enumerate() {
-        // An update in place moves a Machine to the new MachineSet, which is then younger than it.
-        // Upstream: `startMoveMachines` in `machineset_controller.go`.
-        let (moved, made): (Vec<&Machine>, Vec<_>) = group
-            .machines
-            .iter()
-            .filter(|machine| machine.set.as_deref() == Some(set.name()))
-            .partition(|machine| is_older(machine, set) && revision(set) > Some(1));
-        let mut waves = waves(made.into_iter(), |_, _| false);
-        // Going back to an earlier template takes its MachineSet up again.
-        let began = match set.meta.is_annotated(keys::REVISION_HISTORY) {
-            true => waves.first().and_then(|wave| wave[0].meta.created),
-            false => set.meta.created,
+    let mut previous = None;
+    for set in sets {
+        let (occasion, reasons) = match previous {
+            Some(previous) if is_next_revision(previous, set) => {
+                (Occasion::Rollout, changes(cx, deployment, previous, set))
+            }
+            _ if revision(set) > Some(1) => (Occasion::RolloutFromPruned, Vec::new()),
+            _ => (Occasion::Creation, Vec::new()),
         };
-        let is_its_own = waves.first().is_some_and(|wave| {
-            wave[0].meta.created < began || follows(began, wave[0].meta.created)
-        });
-        let own = if is_its_own { waves.remove(0) } else { Vec::new() };
-        let before = sets[..at]
-            .last()
-            .filter(|it| revision(it).zip(revision(set)).is_none_or(|(a, b)| a + 1 == b));
-        let (occasion, reasons) = match before {
-            Some(before) => (Occasion::Rollout, changes(cx, deployment, before, set)),
-            None if revision(set) > Some(1) => (Occasion::RolloutFromPruned, Vec::new()),
-            None => (Occasion::Creation, Vec::new()),
-        };
-        let updated_in_place = moved.iter().map(|machine| machine.name().to_owned()).collect();
-        events.push(Event { at: began, reasons, updated_in_place, ..event(occasion, &own) });
-        events.extend(waves.iter().map(|wave| event(Occasion::Addition, wave)));
+        events.extend(events_of_set(group, set, occasion, reasons));
+        previous = Some(set);
     }
     events
+}
+
+/// Gives the event that began the MachineSet, and one for each batch of Machines added later.
+fn events_of_set(
+    group: &Group,
+    set: &MachineSet,
+    occasion: Occasion,
+    reasons: Vec<Arc<Reason>>,
+) -> Vec<Event> {
+    let mut updated_in_place = Vec::new();
+    let mut made = Vec::new();
+    for machine in &group.machines {
+        if machine.set.as_deref() != Some(set.name()) {
+            continue;
+        }
+        // An update in place moves a Machine to the new MachineSet, which is then younger than the
+        // Machine. Upstream: `startMoveMachines` in `machineset_controller.go`.
+        if is_older(machine, set) && revision(set) > Some(1) {
+            updated_in_place.push(machine.name().to_owned());
+        } else {
+            made.push(machine);
+        }
+    }
+    let mut batches = batches(made);
+    let first_made = batches.first().and_then(|batch| batch[0].meta.created);
+    // A return to an earlier template reuses its MachineSet, whose age then says nothing.
+    let began =
+        if set.meta.is_annotated(keys::REVISION_HISTORY) { first_made } else { set.meta.created };
+    let mut first_batch = Vec::new();
+    if !batches.is_empty() && (first_made < began || follows(began, first_made)) {
+        first_batch = batches.remove(0);
+    }
+    let mut events =
+        vec![Event { at: began, reasons, updated_in_place, ..event(occasion, &first_batch) }];
+    for batch in &batches {
+        events.push(event(Occasion::Addition, batch));
+    }
+    events
+}
+
+/// MachineSets without a revision are taken to follow each other.
+fn is_next_revision(previous: &MachineSet, set: &MachineSet) -> bool {
+    match (revision(previous), revision(set)) {
+        (Some(previous), Some(own)) => previous + 1 == own,
+        _ => true,
+    }
 }
 
 fn is_older(machine: &Machine, set: &MachineSet) -> bool {
@@ -57,7 +86,8 @@ fn revision(set: &MachineSet) -> Option<u64> {
     set.meta.annotation(keys::REVISION)?.parse::<u32>().ok().map(u64::from)
 }
 
-/// `managedFields` name only the last writer, so only a change that still stands is signed.
+/// `managedFields` name only the last writer, so only a change that is still in the spec gets a
+/// writer.
 fn changes(
     cx: Context,
     deployment: &Owner,
@@ -73,12 +103,12 @@ fn changes(
             .map(|reason| attribution.sign(reason, &["spec.template.spec"]))
             .collect();
     }
-    let forced = deployment
-        .spec
-        .rollout
-        .after
-        .filter(|after| old.meta.created < Some(*after) && Some(*after) <= new.meta.created);
-    reasons.extend(forced.map(|after| Reason::bare(Trigger::SetRolloutAfter(after))));
+    if let Some(after) = deployment.spec.rollout.after
+        && old.meta.created < Some(after)
+        && Some(after) <= new.meta.created
+    {
+        reasons.push(Reason::bare(Trigger::SetRolloutAfter(after)));
+    }
     reasons.sort_by_key(Reason::code);
     reasons.into_iter().map(Arc::new).collect()
 }

@@ -1,4 +1,4 @@
-//! Comparisons that the controller skips for want of data, and counts as a match.
+//! Reports the comparisons that the controller skips for lack of data, and counts as a match.
 
 use std::collections::BTreeMap;
 
@@ -8,19 +8,21 @@ use crate::words;
 
 pub fn findings(group: &Group, judgements: &[Judgement]) -> Vec<Finding> {
     let mut machines: BTreeMap<Assumption, Vec<&str>> = BTreeMap::new();
-    // A Machine loses its objects as it is deleted.
-    for (machine, judgement) in
-        group.machines.iter().zip(judgements).filter(|(machine, _)| !machine.is_deleting())
-    {
-        judgement
-            .assumptions
-            .iter()
-            .for_each(|it| machines.entry(*it).or_default().push(machine.name()));
+    for (machine, judgement) in group.machines.iter().zip(judgements) {
+        // A Machine loses its objects as it is deleted, so their absence is expected.
+        if machine.is_deleting() {
+            continue;
+        }
+        for assumption in &judgement.assumptions {
+            machines.entry(*assumption).or_default().push(machine.name());
+        }
     }
-    let finding = |(assumption, names): (Assumption, Vec<&str>)| {
+    let mut findings = Vec::new();
+    for (assumption, names) in machines {
         let says =
             format!("The controller assumes a match for {}: {assumption}.", words::list(&names));
-        Finding::of_group(Code::AssumedMatch, group, says).keyed(assumption).extent(names.len())
-    };
-    machines.into_iter().map(finding).collect()
+        let finding = Finding::of_group(Code::AssumedMatch, group, says);
+        findings.push(finding.keyed(assumption).extent(names.len()));
+    }
+    findings
 }

@@ -1,4 +1,4 @@
-//! Control plane certificates that run out. Upstream: `ShouldRolloutBefore` in
+//! Reports control plane certificates that are about to expire. Upstream: `ShouldRolloutBefore` in
 //! `util/collections/machine_filters.go` renews them only where `certificatesExpiryDays` is set.
 
 use jiff::{SignedDuration, Timestamp};
@@ -12,9 +12,11 @@ use crate::words;
 
 const WARNING_DAYS: i64 = 30;
 const ERROR_DAYS: i64 = 7;
+const EXPIRY_DAYS_FIELD: &str = "spec.rollout.before.certificatesExpiryDays";
 const RENEW_BY_HAND: &str =
     "run `kubeadm certs renew all` on each control plane Node and restart its static Pods";
 
+/// Whether a rollout of the control plane could renew the certificates.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rollouts {
     Run,
@@ -22,65 +24,75 @@ pub enum Rollouts {
     Held,
 }
 
-pub fn finding(
-    pass @ Pass { cx, group, owner, .. }: Pass,
-    assessed: Assessed,
-    rollouts: Rollouts,
-) -> Option<Finding> {
-    let at_risk = assessed.machines().filter_map(|(machine, analysis)| {
-        let expiry = machine
-            .status
-            .certificates_expire
-            .filter(|expiry| is_within(pass, *expiry, WARNING_DAYS))?;
-        let is_safe =
-            expiry > cx.now() && rollouts == Rollouts::Run && is_renewed(pass, analysis, expiry);
-        (!is_safe && !machine.is_deleting()).then_some((expiry, machine))
-    });
-    let mut at_risk: Vec<(Timestamp, &Machine)> = at_risk.collect();
-    at_risk.sort_by_key(|(expiry, machine)| (*expiry, machine.name()));
+pub fn finding(pass: Pass, assessed: Assessed, rollouts: Rollouts) -> Option<Finding> {
+    let Pass { cx, group, owner, .. } = pass;
+    let at_risk = machines_at_risk(pass, assessed, rollouts);
     let (expiry, first) = *at_risk.first()?;
 
+    let machines = at_risk.iter().map(|(_, machine)| machine);
     let names = words::list(
-        at_risk.iter().map(|(_, it)| format!("{}{}", it.name(), it.node_in_brackets())),
+        machines.map(|machine| format!("{}{}", machine.name(), machine.node_in_brackets())),
     );
-    let (of_first, left) =
-        (if at_risk.len() > 1 { "the first " } else { "" }, expiry.duration_since(cx.now()));
-    let finding = |says: String| {
-        let severity =
-            if is_within(pass, expiry, ERROR_DAYS) { Severity::Error } else { Severity::Warning };
-        Finding::of_group(Code::CertificatesExpire, group, says)
-            .severity(severity)
-            .extent(at_risk.len())
-    };
-    if expiry <= cx.now() {
-        return Some(finding(format!(
-            "The control plane's certificates have run out on {names}, {of_first}{} ago. No rollout can renew them now: \
-             {RENEW_BY_HAND}. Then remove the annotation {} from the KubeadmConfigs, to have the date read again.",
-            words::span(left.abs()),
+    let of_first = if at_risk.len() > 1 { "the first " } else { "" };
+    let span = words::span(expiry.duration_since(cx.now()).abs());
+    let expires = format!(
+        "The control plane's certificates expire on {names}, {of_first}in {span} ({expiry})"
+    );
+    let mut suggests_setting = false;
+    let says = if expiry <= cx.now() {
+        format!(
+            "The control plane's certificates have run out on {names}, {of_first}{span} ago. No \
+             rollout can renew them now: {RENEW_BY_HAND}. Then remove the annotation {} from the \
+             KubeadmConfigs, to have the date read again.",
             keys::CERTIFICATES_EXPIRY,
-        )));
+        )
+    } else if rollouts == Rollouts::Held {
+        format!("{expires}, and no rollout can run. Clear what holds it, or {RENEW_BY_HAND}.")
+    } else if group.controller != ControllerKind::KubeadmControlPlane
+        || is_short_lived(first, expiry)
+    {
+        format!(
+            "{expires}, and nothing is known to renew them. Replace these Machines before then."
+        )
+    } else {
+        suggests_setting = true;
+        format!(
+            "{expires}, and nothing will renew them. Setting {} to {WARNING_DAYS} replaces these \
+             Machines, and later ones in time.",
+            owner.field_name(EXPIRY_DAYS_FIELD)
+        )
+    };
+
+    let severity =
+        if is_within(pass, expiry, ERROR_DAYS) { Severity::Error } else { Severity::Warning };
+    let finding = Finding::of_group(Code::CertificatesExpire, group, says)
+        .severity(severity)
+        .extent(at_risk.len());
+    if !suggests_setting {
+        return Some(finding);
     }
-    let fact = format!(
-        "The control plane's certificates expire on {names}, {of_first}in {} ({expiry})",
-        words::span(left)
-    );
-    if rollouts == Rollouts::Held {
-        return Some(finding(format!(
-            "{fact}, and no rollout can run. Clear what holds it, or {RENEW_BY_HAND}."
-        )));
+    Some(rollout_after::by_setting(pass, finding, EXPIRY_DAYS_FIELD, WARNING_DAYS.into()))
+}
+
+/// Lists the Machines whose certificates expire soon and are not renewed in time, soonest first.
+fn machines_at_risk<'a>(
+    pass: Pass,
+    assessed: Assessed<'a>,
+    rollouts: Rollouts,
+) -> Vec<(Timestamp, &'a Machine)> {
+    let mut at_risk = Vec::new();
+    for (machine, analysis) in assessed.machines() {
+        let Some(expiry) = machine.status.certificates_expire else { continue };
+        if machine.is_deleting() || !is_within(pass, expiry, WARNING_DAYS) {
+            continue;
+        }
+        let can_roll = expiry > pass.cx.now() && rollouts == Rollouts::Run;
+        if !can_roll || !is_renewed(pass, analysis, expiry) {
+            at_risk.push((expiry, machine));
+        }
     }
-    if group.controller != ControllerKind::KubeadmControlPlane || is_short_lived(first, expiry) {
-        return Some(finding(format!(
-            "{fact}, and nothing is known to renew them. Replace these Machines before then."
-        )));
-    }
-    let field = "spec.rollout.before.certificatesExpiryDays";
-    let name = owner.field_name(field);
-    let says = format!(
-        "{fact}, and nothing will renew them. Setting {name} to {WARNING_DAYS} replaces these \
-         Machines, and later ones in time."
-    );
-    Some(rollout_after::by_setting(pass, finding(says), field, WARNING_DAYS.into()))
+    at_risk.sort_by_key(|(expiry, machine)| (*expiry, machine.name()));
+    at_risk
 }
 
 fn is_within(pass: Pass, expiry: Timestamp, days: i64) -> bool {
@@ -94,7 +106,8 @@ fn is_renewed(Pass { cx, owner, .. }: Pass, analysis: &MachineAnalysis, expiry: 
         || rollout.after.is_some_and(|after| (cx.now()..expiry).contains(&after))
 }
 
-/// With the suggested setting, each new Machine would be outdated at once.
+/// If certificates last no longer than the suggested setting, it would make each new Machine
+/// outdated at once.
 fn is_short_lived(machine: &Machine, expiry: Timestamp) -> bool {
     machine.meta.created.is_some_and(|made| {
         expiry.duration_since(made) <= SignedDuration::from_hours(24 * WARNING_DAYS)

@@ -1,20 +1,15 @@
-//! A controller that does not run. Nothing looks stale then, because nothing is written.
+//! Reports a controller that does not run. No status looks stale then, because nothing is written.
 
 use crate::analysis::{Code, Finding, Subject};
 use crate::model::DownController;
 use crate::rules::commands;
 use crate::rules::context::Options;
 use crate::schema::keys;
-use crate::store::Store;
 use crate::words;
 
-pub fn findings(store: &Store, options: &Options) -> Vec<Finding> {
-    DownController::all(store).iter().map(|down| finding(down, options)).collect()
-}
-
-fn finding(down: &DownController, options: &Options) -> Finding {
+pub fn finding(down: &DownController, options: &Options) -> Finding {
     let (namespace, name) = (&down.deployment.object.namespace, &down.deployment.object.name);
-    let (state, look) = if down.is_scaled_to_zero {
+    let (state, resource) = if down.is_scaled_to_zero {
         ("is scaled to zero".to_owned(), "deployments.apps")
     } else {
         let lasting = words::lasting(down.since.map(|since| options.now.duration_since(since)));
@@ -30,5 +25,5 @@ fn finding(down: &DownController, options: &Options) -> Finding {
         .about(&down.deployment.reference())
         .keyed(namespace)
         .since(down.since)
-        .next(commands::kubectl(options, ["-n", namespace, "describe", look, "-l", &label]))
+        .next(commands::kubectl(options, ["-n", namespace, "describe", resource, "-l", &label]))
 }

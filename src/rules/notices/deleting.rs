@@ -1,12 +1,12 @@
-//! A Cluster or a group that is being deleted, and what holds that up. Upstream: `reconcileDelete`
-//! in `cluster_controller.go`, which deletes the workers, the control plane and the infrastructure
-//! in turn, and in each group's controller.
+//! Reports a Cluster or a group that is being deleted, and what holds that up. Upstream:
+//! `reconcileDelete` in `cluster_controller.go`, which deletes the workers, the control plane and
+//! the infrastructure in turn, and in each group's controller.
 
 use crate::analysis::{Code, Finding, Remark, Severity, Subject};
 use crate::model::{Group, Meta, ProviderObject};
 use crate::rules::context::Context;
 use crate::rules::failing;
-use crate::rules::shared::finalizers;
+use crate::rules::shared::inspection;
 use crate::schema::references::Reference;
 use crate::schema::{conditions, keys};
 use crate::words;
@@ -28,30 +28,37 @@ fn of_cluster(cx: Context) -> Option<Finding> {
         .next(cx.describe(&cluster.reference()));
 
     if cx.cluster.is_paused() || cluster.is_annotated_as_paused() {
-        let how = if cx.cluster.is_paused() { "spec.paused" } else { keys::PAUSED };
-        return Some(held_by_pause(finding, how, cx.cluster.machines().count()));
+        let paused_by = if cx.cluster.is_paused() { "spec.paused" } else { keys::PAUSED };
+        return Some(held_by_pause(finding, paused_by, cx.cluster.machines().count()));
     }
-    let infrastructure = cx.cluster.infrastructure().filter(|it| it.meta.deleted.is_some());
-    if let Some(infrastructure) = infrastructure {
+    if let Some(infrastructure) = cx.cluster.infrastructure()
+        && infrastructure.meta.deleted.is_some()
+    {
         return Some(waiting_for_infrastructure(cx, finding, &infrastructure));
     }
-    let stage = cluster.status.condition(conditions::DELETING).filter(|it| it.is_true());
-    let said = stage.map(|it| Remark::Consequence(format!("Its controller says: {}.", it.text())));
+    let stage = match cluster.status.condition(conditions::DELETING) {
+        Some(deleting) if deleting.is_true() => {
+            Some(Remark::Consequence(format!("Its controller says: {}.", deleting.text())))
+        }
+        _ => None,
+    };
     if !cx.cluster.groups.is_empty() {
-        return Some(waiting_for_groups(cx, finding).remarking(said));
+        return Some(waiting_for_groups(cx, finding).remarking(stage));
     }
-    Some(held_by_finalizers(finding.remarking(said), &cluster.reference(), &cluster.meta))
+    Some(held_by_finalizers(finding.remarking(stage), &cluster.reference(), &cluster.meta))
 }
 
 fn waiting_for_groups(cx: Context, finding: Finding) -> Finding {
     let groups = words::list(cx.cluster.groups.iter().map(|group| &group.reference));
     let machines = cx.cluster.machines().count();
-    let mut finding = saying(
+    let mut finding = with_sentence(
         finding,
         format!("It waits for {groups} to go, with {} left.", words::count(machines, "Machine")),
     );
-    for group in cx.cluster.groups.iter().filter(|group| group.machines.is_empty()) {
-        if let Some(owner) = group.owner() {
+    for group in &cx.cluster.groups {
+        if group.machines.is_empty()
+            && let Some(owner) = group.owner()
+        {
             finding = held_by_finalizers(finding, &group.reference, &owner.meta);
         }
     }
@@ -67,10 +74,10 @@ fn waiting_for_infrastructure(
     let finding = finding.next(cx.describe(&object));
     let finding = match failing::cause_in(infrastructure) {
         Some(cause) => {
-            saying(finding, format!("It waits for {object}, which reports \"{cause}\"."))
+            with_sentence(finding, format!("It waits for {object}, which reports \"{cause}\"."))
                 .quoting(&cause)
         }
-        None => saying(finding, format!("It waits for {object} to go.")),
+        None => with_sentence(finding, format!("It waits for {object} to go.")),
     };
     held_by_finalizers(finding, &object, &infrastructure.meta)
 }
@@ -93,7 +100,7 @@ fn of_group(cx: Context, group: &Group) -> Option<Finding> {
     }
     if !group.machines.is_empty() {
         let machines = words::list(group.machines.iter().map(|machine| machine.name()));
-        return Some(saying(finding, format!("It waits for {machines} to go.")));
+        return Some(with_sentence(finding, format!("It waits for {machines} to go.")));
     }
     let mut finding = held_by_finalizers(finding, &group.reference, &owner.meta);
     for set in &group.sets {
@@ -103,19 +110,19 @@ fn of_group(cx: Context, group: &Group) -> Option<Finding> {
 }
 
 /// A controller returns at a pause before it looks at the deletion.
-fn held_by_pause(finding: Finding, how: &str, machines: usize) -> Finding {
+fn held_by_pause(finding: Finding, paused_by: &str, machines: usize) -> Finding {
     let holds = format!(
-        "It is paused by {how}, which holds that up. A deletion cannot be taken back: \
+        "It is paused by {paused_by}, which holds that up. A deletion cannot be taken back: \
          unpausing deletes its {}.",
         words::count(machines, "Machine")
     );
-    saying(finding, holds)
+    with_sentence(finding, holds)
 }
 
 fn held_by_finalizers(finding: Finding, object: &Reference, meta: &Meta) -> Finding {
-    finding.remarking(finalizers::holding(object, meta))
+    finding.remarking(inspection::holding(object, meta))
 }
 
-fn saying(finding: Finding, sentence: String) -> Finding {
+fn with_sentence(finding: Finding, sentence: String) -> Finding {
     finding.remarking(Remark::Consequence(sentence))
 }

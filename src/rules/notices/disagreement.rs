@@ -17,19 +17,21 @@ pub fn finding(
     if !controller.is_recomputed() || !has_compared(pass) {
         return None;
     }
-    let judged = group.machines.iter().zip(judgements);
-    let contradicted: Vec<&Machine> = judged
-        .filter(|(it, judgement)| contradicts(group, it, judgement))
-        .map(|(it, _)| it)
-        .collect();
+    let mut contradicted = Vec::new();
+    for (machine, judgement) in group.machines.iter().zip(judgements) {
+        if contradicts(group, machine, judgement) {
+            contradicted.push(machine);
+        }
+    }
     let first = contradicted.first()?;
     let condition = first.status.condition(conditions::UP_TO_DATE)?;
-    let controller = group
-        .provider()
-        .map_or("Cluster API".to_owned(), |provider| format!("the {provider} provider"));
+    let product = match group.provider() {
+        Some(provider) => format!("the {provider} provider"),
+        None => "Cluster API".to_owned(),
+    };
     let says = format!(
-        "The controller contradicts the verdict on {}: it reports {condition}. Check that {controller} is the release named \
-         here, and that its controller runs.",
+        "The controller contradicts the verdict on {}: it reports {condition}. Check that \
+         {product} is the release named here, and that its controller runs.",
         words::list(contradicted.iter().map(|machine| machine.name())),
     );
     let finding =
@@ -37,6 +39,7 @@ pub fn finding(
     Some(finding.next(cx.controller_log(group.controller)))
 }
 
+/// Whether the controller got as far as comparing its Machines with the current spec.
 fn has_compared(Pass { cx, owner, .. }: Pass) -> bool {
     let has_seen_spec = owner.status.observed_generation.is_some() && !owner.is_stale();
     let is_idle = cx.cluster.is_paused() || owner.is_annotated_as_paused() || owner.is_deleting();

@@ -1,11 +1,12 @@
-//! A template that was edited under its name: nothing rolls, and only later Machines get the edit.
+//! Reports a template that was edited under the same name. Nothing rolls then, and only later
+//! Machines get the edit.
 
 use std::collections::BTreeSet;
 
 use serde_json::Value;
 
 use crate::analysis::{Code, Finding, Verdict};
-use crate::model::{ControllerKind, KubeadmConfig, Machine, ProviderObject, managers};
+use crate::model::{ControllerKind, Group, KubeadmConfig, Machine, ProviderObject, managers};
 use crate::rules::context::Context;
 use crate::rules::controllers::interface::{Assessed, Pass};
 use crate::rules::shared::rollout_after;
@@ -36,30 +37,31 @@ pub fn findings(pass: Pass, assessed: Assessed) -> Vec<Finding> {
 fn drifted(pass: Pass, assessed: Assessed, reference: &Reference) -> Option<Finding> {
     let lookup = pass.cx.cluster.provider_object(reference);
     let template = lookup.found()?;
-    let wanted = content(pass.cx, template)?;
-    let staying = assessed
-        .machines()
-        .filter(|(it, analysis)| analysis.verdict() == Verdict::UpToDate && !it.is_deleting());
-    let (mut names, mut fields) = (Vec::new(), BTreeSet::new());
-    for (machine, _) in staying {
+    let desired = content(pass.cx, template)?;
+    let mut names = Vec::new();
+    let mut fields = BTreeSet::new();
+    for (machine, analysis) in assessed.machines() {
+        if analysis.verdict() != Verdict::UpToDate || machine.is_deleting() {
+            continue;
+        }
         let Some(clone) = clone_of(machine, reference) else { continue };
-        let lacking = lacking(pass.cx, template, &wanted, clone);
-        names.extend((!lacking.is_empty()).then(|| machine.name()));
-        fields.extend(lacking.into_iter().map(|difference| difference.path.to_string()));
+        let missed = missed_edits(pass.cx, template, &desired, clone);
+        if !missed.is_empty() {
+            names.push(machine.name());
+        }
+        for difference in missed {
+            fields.insert(difference.path.to_string());
+        }
     }
-    if names.is_empty() {
-        return None;
-    }
+    let first = names.first()?;
     let drift = format!(
-        "{reference} differs in {} from what {} {} made with. An edit under the same name rolls nothing, so only future \
-         Machines get it.",
+        "{reference} differs in {} from what {} {} made with. An edit under the same name rolls \
+         nothing, so only future Machines get it.",
         words::list_up_to(&fields, 6),
         words::list(&names),
         words::agree(names.len(), "was", "were"),
     );
-    Some(
-        with_way_to_roll(pass, &drift, names[0]).about(reference).keyed(fields).extent(names.len()),
-    )
+    Some(with_way_to_roll(pass, &drift, first).about(reference).keyed(fields).extent(names.len()))
 }
 
 fn clone_of<'a>(machine: &'a Machine, template: &Reference) -> Option<&'a ProviderObject> {
@@ -85,54 +87,66 @@ fn content(cx: Context, part: &ProviderObject) -> Option<Value> {
     Some(config)
 }
 
-fn lacking(
+/// Lists the edits of `template` that `clone` lacks. `desired` is the template's `content`.
+fn missed_edits(
     cx: Context,
     template: &ProviderObject,
-    wanted: &Value,
+    desired: &Value,
     clone: &ProviderObject,
 ) -> Vec<Difference> {
     let mut cloned = content(cx, clone);
     if let Some(cloned) = &mut cloned {
-        undo_filling_in(cloned, wanted);
+        undo_filling_in(cloned, desired);
     }
-    let mut differences = diff::diff_at(Path::dotted("spec"), cloned.as_ref(), Some(wanted));
+    let mut differences = diff::diff_at(Path::dotted("spec"), cloned.as_ref(), Some(desired));
+    differences.retain(|difference| !is_meaningless(cx, difference));
     let was_edited =
         template.meta.generation > Some(1) || template.meta.created > clone.meta.created;
-    let sensitivity = Sensitivity::of(&template.object.kind);
-    let only_has_more =
-        |it: &Difference| it.op == Op::Reorder || has_all(it.from.as_ref(), it.to.as_ref());
-    differences.retain(|it| {
-        !cx.sides().may_be_equal(it)
-            && !is_order_of_flags(it)
-            && !it.path.has_field("providerID")
-            && (was_edited || !only_has_more(it))
-    });
-    if differences.is_empty()
-        || sensitivity == Sensitivity::Kubeadm
-        || Provider::of_config(&template.object.kind).is_some()
-    {
-        return differences;
+    if !was_edited {
+        // What the clone has beyond an unedited template was added by a controller.
+        differences.retain(|difference| difference.op != Op::Reorder && !clone_has_all(difference));
     }
-    // A provider fills in and overwrites fields of its machines; only `managedFields` tell those
-    // from cloned ones.
-    let (creators, others): (Vec<_>, Vec<_>) = managers::entries(&clone.object)
-        .into_iter()
-        .partition(|entry| CREATORS.contains(&entry.manager.as_str()));
-    let is_providers_own =
-        |it: &Difference| others.iter().any(|entry| !entry.is_apply() && entry.owns(&it.path));
-    if !creators.is_empty() {
-        differences.retain(|it| !is_providers_own(it));
+    let kind = &template.object.kind;
+    let is_known_config =
+        Sensitivity::of(kind) == Sensitivity::Kubeadm || Provider::of_config(kind).is_some();
+    if !differences.is_empty() && !is_known_config {
+        drop_provider_writes(&mut differences, clone);
     }
-    differences.retain(|it| match it.op {
-        Op::Remove => is_named_by(&creators, &it.path),
-        Op::Add | Op::Replace | Op::Reorder => {
-            !has_all(it.from.as_ref(), it.to.as_ref()) || is_shortened(it)
-        }
-    });
     differences
 }
 
-/// Takes out of a clone what its controller wrote because the template left it open.
+fn is_meaningless(cx: Context, difference: &Difference) -> bool {
+    cx.sides().may_be_equal(difference)
+        || is_order_of_flags(difference)
+        || difference.path.has_field("providerID")
+}
+
+/// A provider fills in and overwrites fields of its machines. Only `managedFields` distinguish
+/// those from cloned fields.
+fn drop_provider_writes(differences: &mut Vec<Difference>, clone: &ProviderObject) {
+    let mut creators = Vec::new();
+    let mut updaters = Vec::new();
+    for entry in managers::entries(&clone.object) {
+        if CREATORS.contains(&entry.manager.as_str()) {
+            creators.push(entry);
+        } else if !entry.is_apply() {
+            updaters.push(entry);
+        }
+    }
+    if !creators.is_empty() {
+        for updater in &updaters {
+            differences.retain(|difference| !updater.owns(&difference.path));
+        }
+    }
+    differences.retain(|difference| match difference.op {
+        Op::Remove => was_cloned(&creators, &difference.path),
+        Op::Add | Op::Replace | Op::Reorder => {
+            !clone_has_all(difference) || is_shortened(difference)
+        }
+    });
+}
+
+/// Takes out of a clone what its controller filled in because the template left it unset.
 fn undo_filling_in(clone: &mut Value, template: &Value) {
     for field in FILLED_IN {
         let Some(filled) = json::take(clone, field) else { continue };
@@ -142,6 +156,7 @@ fn undo_filling_in(clone: &mut Value, template: &Value) {
     }
 }
 
+/// Keeps of `filled` only the fields that the template's value `set` has.
 fn as_far_as_set(filled: Value, set: &Value) -> Value {
     match (filled, set) {
         (Value::Object(fields), Value::Object(set)) => {
@@ -166,76 +181,80 @@ fn has_default_build(filled: &str, bare: &str) -> bool {
     builds.any(|build| filled == format!("{bare}+{build}"))
 }
 
-/// Conversion from v1beta1 sorts them, and flags with different names mean the same in any order.
+/// Conversion from v1beta1 sorts the flags, and flags with different names mean the same in any
+/// order.
 fn is_order_of_flags(difference: &Difference) -> bool {
     difference.op == Op::Reorder
         && ["extraArgs", "kubeletExtraArgs"].iter().any(|name| difference.path.has_field(name))
 }
 
-/// Inside a list that is owned whole, a default cannot be told from a cloned field; a whole element
-/// can.
-fn is_named_by(creators: &[managers::Entry], path: &Path) -> bool {
+/// Inside a list that is owned whole, a default looks like a cloned field. Only a whole element is
+/// known to be cloned.
+fn was_cloned(creators: &[managers::Entry], path: &Path) -> bool {
     !path.is_inside_element() && creators.iter().any(|entry| entry.owns(path))
 }
 
+/// Whether the template's list has fewer elements than the clone's.
 fn is_shortened(difference: &Difference) -> bool {
-    let length = |list: &Option<Value>| list.as_ref().and_then(Value::as_array).map(Vec::len);
-    length(&difference.to).is_some_and(|wanted| length(&difference.from) > Some(wanted))
+    match (&difference.from, &difference.to) {
+        (Some(Value::Array(cloned)), Some(Value::Array(desired))) => cloned.len() > desired.len(),
+        _ => false,
+    }
 }
 
-/// Whether `clone` has all that `wanted` has, and perhaps more.
-fn has_all(clone: Option<&Value>, wanted: Option<&Value>) -> bool {
-    match (clone, wanted) {
+fn clone_has_all(difference: &Difference) -> bool {
+    has_all(difference.from.as_ref(), difference.to.as_ref())
+}
+
+/// Whether `clone` has all that `desired` has, and perhaps more.
+fn has_all(clone: Option<&Value>, desired: Option<&Value>) -> bool {
+    match (clone, desired) {
         (_, None) => true,
-        (None, Some(wanted)) => json::is_zero(wanted),
-        (Some(Value::Object(clone)), Some(Value::Object(wanted))) => {
-            wanted.iter().all(|(name, field)| has_all(clone.get(name), Some(field)))
+        (None, Some(desired)) => json::is_zero(desired),
+        (Some(Value::Object(clone)), Some(Value::Object(desired))) => {
+            desired.iter().all(|(name, field)| has_all(clone.get(name), Some(field)))
         }
-        (Some(Value::Array(clone)), Some(Value::Array(wanted))) => wanted
+        (Some(Value::Array(clone)), Some(Value::Array(desired))) => desired
             .iter()
             .all(|element| clone.iter().any(|other| has_all(Some(other), Some(element)))),
-        (Some(clone), Some(wanted)) => clone == wanted || wanted == "",
+        (Some(clone), Some(desired)) => clone == desired || desired == "",
     }
 }
 
-/// `first` is one of the Machines that lack the edit.
-fn with_way_to_roll(
-    pass @ Pass { cx, group, owner, .. }: Pass,
-    drift: &str,
-    first: &str,
-) -> Finding {
-    let finding =
-        |advice: &str| Finding::of_group(Code::TemplateDrift, group, format!("{drift} {advice}"));
+/// Makes the finding from the sentence `drift`, and adds how to replace the Machines. `first` is
+/// one of the Machines that lack the edit.
+fn with_way_to_roll(pass: Pass, drift: &str, first: &str) -> Finding {
+    let Pass { cx, group, owner, .. } = pass;
     if group.controller == ControllerKind::Set {
-        if !group.machines.iter().all(|machine| machine.is_ready()) {
-            return finding(
-                "Once all its Machines are ready, delete these one at a time to replace them.",
-            );
+        if !group.machines.iter().all(Machine::is_ready) {
+            let advice =
+                "Once all its Machines are ready, delete these one at a time to replace them.";
+            return finding(group, drift, advice);
         }
         let delete = cx.command("delete", &Reference::new(&kinds::MACHINE, first), &[]);
-        return finding("Delete them one at a time to replace them.").next(delete);
+        return finding(group, drift, "Delete them one at a time to replace them.").next(delete);
     }
-    let (field, verb) =
-        ("spec.rollout.after", if owner.spec.rolls_on_delete() { "outdates" } else { "rolls" });
-    if group
-        .provider()
-        .is_some_and(|provider| provider.field_name(owner.object.api(), field).is_none())
+    let field = "spec.rollout.after";
+    let verb = if owner.spec.rolls_on_delete() { "outdates" } else { "rolls" };
+    if let Some(provider) = group.provider()
+        && provider.field_name(owner.object.api(), field).is_none()
     {
         let advice = format!(
             "A copy of the template under a new name {verb} every Machine of {}.",
             group.reference
         );
-        return finding(&advice).advising_edit_of(&owner.meta).next(cx.edit(&group.reference));
+        let finding = finding(group, drift, &advice).advising_edit_of(&owner.meta);
+        return finding.next(cx.edit(&group.reference));
     }
     let advice = format!(
         "Setting {} to the present time {verb} every Machine of {}.",
         owner.field_name(field),
         group.reference
     );
-    rollout_after::by_setting(
-        pass,
-        finding(&advice),
-        field,
-        cx.now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string().into(),
-    )
+    let now = cx.now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
+    rollout_after::by_setting(pass, finding(group, drift, &advice), field, now.into())
+}
+
+fn finding(group: &Group, drift: &str, advice: &str) -> Finding {
+    Finding::of_group(Code::TemplateDrift, group, format!("{drift} {advice}"))
 }

@@ -1,7 +1,7 @@
 //! Looks for the signs of upstream's known faults, so that nothing else is blamed for them.
 
-use crate::analysis::{Change, Code, Finding, MachineAnalysis, Severity, Verdict};
-use crate::model::{ControllerKind, MachineSet};
+use crate::analysis::{Change, Code, Finding, Severity, Verdict};
+use crate::model::{ControllerKind, MachineSet, Owner};
 use crate::rules::controllers::controller_for;
 use crate::rules::controllers::interface::{Assessed, Pass};
 use crate::schema::kubeadm;
@@ -10,13 +10,9 @@ use crate::tree::diff::Op;
 use crate::tree::path::Path;
 use crate::words;
 
-/// Adds the faults to a group's `notices`, and takes out those that would guess at another cause
-/// for the same sign.
-pub fn in_place_of_guesses(
-    pass: Pass,
-    assessed: Assessed,
-    mut notices: Vec<Finding>,
-) -> Vec<Finding> {
+/// Adds the known faults to a group's `notices`, and takes out the notices that would guess at
+/// another cause for the same sign.
+pub fn replace_guesses(pass: Pass, assessed: Assessed, notices: &mut Vec<Finding>) {
     for fault in &FAULTS {
         if let Some(finding) = finding(pass, assessed, fault) {
             notices.retain(|notice| Some(notice.code) != guess_for(fault.sign));
@@ -24,7 +20,6 @@ pub fn in_place_of_guesses(
         }
     }
     notices.extend(controller_for(&pass.group.reference.kind).known_fault(pass));
-    notices
 }
 
 fn guess_for(sign: Sign) -> Option<Code> {
@@ -54,23 +49,26 @@ fn finding(
         ) => installation.core.releases,
         _ => return None,
     };
-    let names =
-        if fault.may_affect(running) { showing(pass, assessed, fault.sign) } else { Vec::new() };
+    if !fault.may_affect(running) {
+        return None;
+    }
+    let names = objects_showing(pass, assessed, fault.sign);
     if names.is_empty() {
         return None;
     }
-    let fix = fault
-        .fix_for(running)
-        .map(|release| format!(" It is fixed in {release}."))
-        .unwrap_or_default();
-    let way_around = fault.way_around.map(|advice| format!(" {advice}.")).unwrap_or_default();
-    let says = format!(
-        "{} {} a known fault (kubernetes-sigs/cluster-api#{}): Cluster API {running} {}.{fix}{way_around}",
+    let mut says = format!(
+        "{} {} a known fault (kubernetes-sigs/cluster-api#{}): Cluster API {running} {}.",
         words::list(&names),
         words::agree(names.len(), "shows", "show"),
         fault.issue,
         fault.effect,
     );
+    if let Some(release) = fault.fix_for(running) {
+        says += &format!(" It is fixed in {release}.");
+    }
+    if let Some(advice) = fault.way_around {
+        says += &format!(" {advice}.");
+    }
     let severity =
         if fault.sign == Sign::SpareSetAtRolloutAfter { Severity::Info } else { Severity::Warning };
     Some(
@@ -81,41 +79,48 @@ fn finding(
     )
 }
 
-/// The names of the objects that show the sign.
-fn showing<'a>(
-    Pass { group, owner, .. }: Pass<'a>,
-    assessed: Assessed<'a>,
-    sign: Sign,
-) -> Vec<&'a str> {
-    let differing_in = |is_it: fn(&Change) -> bool| {
-        let differs = |it: &&MachineAnalysis| {
-            it.judgement.reasons.iter().flat_map(|it| &it.changes).any(is_it)
-        };
-        assessed.analyses.iter().filter(differs).map(|it| it.name.as_str()).collect()
-    };
-    let is_at_rollout_after = |set: &MachineSet| {
-        set.meta.created.is_some() && set.meta.created == owner.spec.rollout.after
-    };
+/// Names the objects that show the sign.
+fn objects_showing<'a>(pass: Pass<'a>, assessed: Assessed<'a>, sign: Sign) -> Vec<&'a str> {
+    let Pass { group, owner, .. } = pass;
     match sign {
-        Sign::ConvertedTimeoutDiffers => differing_in(is_converted_timeout),
-        Sign::JoinConfigLacksControlPlane => differing_in(is_lost_control_plane),
+        Sign::ConvertedTimeoutDiffers => machines_with_change(assessed, is_converted_timeout),
+        Sign::JoinConfigLacksControlPlane => machines_with_change(assessed, is_lost_control_plane),
         Sign::SpareSetAtRolloutAfter if assessed.is_rolling() => {
-            group.sets.iter().filter(|set| is_at_rollout_after(set)).map(|set| set.name()).collect()
+            let spare = group.sets.iter().filter(|set| is_made_at_rollout_after(set, owner));
+            spare.map(MachineSet::name).collect()
         }
         Sign::SpareSetAtRolloutAfter => Vec::new(),
         Sign::CurrentSetAtRolloutAfter => {
-            let wronged = assessed.machines().filter(|(it, analysis)| {
-                analysis.verdict() == Verdict::UpToDate && it.is_called_outdated()
-            });
-            wronged
-                .filter(|(it, _)| group.set_of(it).is_some_and(is_at_rollout_after))
-                .map(|(it, _)| it.name())
-                .collect()
+            let mut names = Vec::new();
+            for (machine, analysis) in assessed.machines() {
+                if analysis.verdict() == Verdict::UpToDate
+                    && machine.is_called_outdated()
+                    && let Some(set) = group.set_of(machine)
+                    && is_made_at_rollout_after(set, owner)
+                {
+                    names.push(machine.name());
+                }
+            }
+            names
         }
     }
 }
 
-/// Conversion adds or drops it. An edit changes its value.
+fn machines_with_change(assessed: Assessed<'_>, is_sign: fn(&Change) -> bool) -> Vec<&str> {
+    let mut names = Vec::new();
+    for machine in assessed.analyses {
+        if machine.judgement.reasons.iter().any(|reason| reason.changes.iter().any(is_sign)) {
+            names.push(machine.name.as_str());
+        }
+    }
+    names
+}
+
+fn is_made_at_rollout_after(set: &MachineSet, deployment: &Owner) -> bool {
+    set.meta.created.is_some() && set.meta.created == deployment.spec.rollout.after
+}
+
+/// Conversion adds or drops the timeout, whereas a user's edit changes its value.
 fn is_converted_timeout(change: &Change) -> bool {
     change.path().0.ends_with(&Path::dotted(kubeadm::HEALTH_CHECK_TIMEOUT).0)
         && change.difference.op != Op::Replace

@@ -1,4 +1,4 @@
-//! What is worth knowing of any controller's objects, and holds nothing up.
+//! Notices are the findings that hold nothing up. These apply to the objects of any controller.
 
 pub mod assumptions;
 pub mod certificates;

@@ -1,9 +1,9 @@
-//! Machines that had a Node and have long not been ready, whether or not a health check covers
-//! them.
+//! Reports the Machines that had a Node and have long not been ready, whether or not a health check
+//! covers them.
 
 use super::unreachable;
 use crate::analysis::{Code, Finding, HealthState, Hold, MachineAnalysis, Remedy, Subject};
-use crate::model::{Condition, Machine};
+use crate::model::{Condition, Group, Machine};
 use crate::rules::context::Context;
 use crate::rules::controllers::interface::Assessed;
 use crate::rules::failing::{cause_in, specific_condition};
@@ -11,74 +11,111 @@ use crate::rules::shared::inspection;
 use crate::schema::conditions::{self, reason};
 use crate::words;
 
-/// Those that `blocker` or a health check's own finding names are left out.
-pub fn finding(cx: Context, assessed: Assessed, blocker: Option<&Finding>) -> Option<Finding> {
-    let open =
-        assessed.machines().filter(|(machine, analysis)| !is_told(machine, analysis, blocker));
-    let mut failing: Vec<_> =
-        open.filter_map(|(it, analysis)| Some((it, analysis, lasting_trouble(cx, it)?))).collect();
-    if unreachable::failed_probe(cx).is_some() {
-        failing.retain(|(.., condition)| condition.reason != reason::CONNECTION_DOWN);
-    }
-    failing.sort_by_key(|(machine, _, condition)| (condition.since, machine.name()));
-    let (first, analysis, condition) = *failing.first()?;
+struct UnreadyMachine<'a> {
+    machine: &'a Machine,
+    analysis: &'a MachineAnalysis,
+    condition: &'a Condition,
+}
 
-    let (group, lasting) = (assessed.group, cx.lasting(condition.since));
-    let names = words::list(failing.iter().map(|(machine, ..)| machine.name()));
-    let finding = |says: String| {
-        let machines = failing.iter().map(|(machine, ..)| *machine);
-        let finding =
-            Finding::of_machines(Code::NotReady, group, machines, says).about(&first.reference());
-        finding
-            .showing((&condition.name, &condition.reason))
-            .extent(failing.len())
-            .since(condition.since)
-    };
+/// Leaves out the Machines that `blocker` or a health check's own finding names.
+pub fn finding(cx: Context, assessed: Assessed, blocker: Option<&Finding>) -> Option<Finding> {
+    let unready = unready_machines(cx, assessed, blocker);
+    let &UnreadyMachine { machine: first, analysis, condition } = unready.first()?;
+    let group = assessed.group;
+    let lasting = cx.lasting(condition.since);
+    let names = words::list(unready.iter().map(|unready| unready.machine.name()));
     if condition.reason == reason::CONNECTION_DOWN {
         let says = format!(
-            "The controllers have not reached the workload cluster{lasting}, so the state of {names} is not known: {}.",
+            "The controllers have not reached the workload cluster{lasting}, so the state of \
+             {names} is not known: {}.",
             condition.text()
         );
-        return Some(finding(says).next(cx.in_workload_cluster(&["get", "--raw=/readyz"])));
+        let probe = cx.in_workload_cluster(&["get", "--raw=/readyz"]);
+        return Some(about_machines(group, &unready, says).next(probe));
     }
-    let state = match failing.len() {
+
+    let state = match unready.len() {
         1 => format!("{names} has not been ready{lasting}"),
         _ => format!("{names} are not ready, the first{lasting}"),
     };
     let outlook = outlook(analysis);
     let mut condition = condition.clone();
+    // `Ready` only sums up, so the cause is on another object or in another condition.
     if condition.name == conditions::READY {
         for object in first.provider_objects() {
             let Some(cause) = cause_in(object) else { continue };
             let object = object.reference();
             let says = format!("{state}: {object} reports \"{cause}\".{outlook}");
-            return Some(finding(says).quoting(&cause).next(cx.describe(&object)));
+            let finding = about_machines(group, &unready, says).quoting(&cause);
+            return Some(finding.next(cx.describe(&object)));
         }
         condition = specific_condition(first).unwrap_or(condition);
     }
     let says = format!("{state}: {condition}.{outlook}");
-    Some(inspection::look_into(cx, first, finding(says).quoting(&condition.text())))
+    let finding = about_machines(group, &unready, says).quoting(&condition.text());
+    Some(inspection::look_into(cx, first, finding))
 }
 
-fn is_told(machine: &Machine, analysis: &MachineAnalysis, blocker: Option<&Finding>) -> bool {
-    let is_subject = |it: &Finding| matches!(&it.subject, Subject::Machine { name, .. } if name == machine.name());
-    blocker.is_some_and(|blocker| is_subject(blocker) || blocker.code == Code::ConnectionDown)
-        || matches!(
-            analysis.remedy,
-            Some(Remedy::ReplacedBy(_) | Remedy::Held(Hold::ShortCircuit(..)))
-        )
+/// The Machine that has been unready for longest comes first.
+fn unready_machines<'a>(
+    cx: Context,
+    assessed: Assessed<'a>,
+    blocker: Option<&Finding>,
+) -> Vec<UnreadyMachine<'a>> {
+    let is_unreachable = unreachable::failed_probe(cx).is_some();
+    let mut unready = Vec::new();
+    for (machine, analysis) in assessed.machines() {
+        if is_reported_elsewhere(machine, analysis, blocker) {
+            continue;
+        }
+        let Some(condition) = lasting_trouble(cx, machine) else { continue };
+        // An unreachable workload cluster has a finding of its own.
+        if is_unreachable && condition.reason == reason::CONNECTION_DOWN {
+            continue;
+        }
+        unready.push(UnreadyMachine { machine, analysis, condition });
+    }
+    unready.sort_by_key(|unready| (unready.condition.since, unready.machine.name()));
+    unready
 }
 
-/// Up to 1.8 a Machine's `Ready` leaves its Node out.
+/// `unready` is not empty.
+fn about_machines(group: &Group, unready: &[UnreadyMachine], says: String) -> Finding {
+    let UnreadyMachine { machine: first, condition, .. } = unready[0];
+    Finding::of_machines(Code::NotReady, group, unready.iter().map(|unready| unready.machine), says)
+        .about(&first.reference())
+        .showing((&condition.name, &condition.reason))
+        .extent(unready.len())
+        .since(condition.since)
+}
+
+fn is_reported_elsewhere(
+    machine: &Machine,
+    analysis: &MachineAnalysis,
+    blocker: Option<&Finding>,
+) -> bool {
+    if let Some(Remedy::ReplacedBy(_) | Remedy::Held(Hold::ShortCircuit(..))) = analysis.remedy {
+        return true;
+    }
+    let Some(blocker) = blocker else { return false };
+    blocker.code == Code::ConnectionDown
+        || matches!(&blocker.subject, Subject::Machine { name, .. } if name == machine.name())
+}
+
 fn lasting_trouble<'a>(cx: Context, machine: &'a Machine) -> Option<&'a Condition> {
     if !machine.has_node() || machine.is_deleting() {
         return None;
     }
-    let signs = [conditions::NODE_READY, conditions::NODE_HEALTHY, conditions::READY];
-    signs
-        .into_iter()
-        .filter_map(|name| machine.fresh_condition(name))
-        .find(|it| !it.is_true() && cx.is_overdue(it.since))
+    // Up to Cluster API 1.8, a Machine's `Ready` leaves its Node out.
+    for name in [conditions::NODE_READY, conditions::NODE_HEALTHY, conditions::READY] {
+        if let Some(condition) = machine.fresh_condition(name)
+            && !condition.is_true()
+            && cx.is_overdue(condition.since)
+        {
+            return Some(condition);
+        }
+    }
+    None
 }
 
 fn outlook(analysis: &MachineAnalysis) -> String {

@@ -1,6 +1,6 @@
-//! Objects whose owners are not what they seem, as after a move or a restore. Upstream:
-//! `getAndAdoptMachineSetsForDeployment` in `machinedeployment_controller.go`, and its like for
-//! Machines.
+//! Reports objects with a wrong or missing owner, as after a move or a restore. Upstream:
+//! `getAndAdoptMachineSetsForDeployment` in `machinedeployment_controller.go`, and the same
+//! adoption of Machines.
 
 use crate::analysis::{Code, Finding};
 use crate::model::{Group, MachineSet, Ownership};
@@ -12,19 +12,21 @@ pub fn findings(cx: Context) -> Vec<Finding> {
     let mut findings = Vec::new();
     for group in &cx.cluster.groups {
         findings.extend(orphans(group));
-        findings.extend(group.sets.iter().filter_map(|set| mislabelled(cx, group, set)));
+        for set in &group.sets {
+            findings.extend(mislabelled(cx, group, set));
+        }
         findings.extend(missing_owner(group));
     }
     findings
 }
 
 fn orphans(group: &Group) -> Option<Finding> {
-    let names: Vec<&str> = group
-        .machines
-        .iter()
-        .filter(|it| it.ownership == Ownership::Orphan)
-        .map(|it| it.name())
-        .collect();
+    let mut names = Vec::new();
+    for machine in &group.machines {
+        if machine.ownership == Ownership::Orphan {
+            names.push(machine.name());
+        }
+    }
     if names.is_empty() {
         return None;
     }
@@ -42,12 +44,14 @@ fn orphans(group: &Group) -> Option<Finding> {
     )
 }
 
-/// The MachineDeployment that the set's label names, if that is not the one which has it.
+/// Gives the MachineDeployment that the MachineSet's label names, if that is not its owner.
 pub fn labelled_for_another<'a>(group: &Group, set: &'a MachineSet) -> Option<&'a str> {
-    // A name too long for a label is stored as a hash.
-    set.meta
-        .label(keys::DEPLOYMENT_NAME)
-        .filter(|name| *name != group.reference.name && !name.starts_with("hash_"))
+    let name = set.meta.label(keys::DEPLOYMENT_NAME)?;
+    // A name that is too long for a label is stored as a hash, which cannot be compared.
+    if name == group.reference.name || name.starts_with("hash_") {
+        return None;
+    }
+    Some(name)
 }
 
 fn mislabelled(cx: Context, group: &Group, set: &MachineSet) -> Option<Finding> {
@@ -59,8 +63,8 @@ fn mislabelled(cx: Context, group: &Group, set: &MachineSet) -> Option<Finding> 
     };
     let (object, deployment) = (set.reference(), &group.reference);
     let says = format!(
-        "{object} {how} {deployment}, but its label names {labelled}. The controller does not go by that label, so the \
-         Machines are judged against {}. Correct whichever is wrong.",
+        "{object} {how} {deployment}, but its label names {labelled}. The controller does not go \
+         by that label, so the Machines are judged against {}. Correct whichever is wrong.",
         deployment.name,
     );
     Some(Finding::of_group(Code::Ownership, group, says).about(&object).next(cx.edit(&object)))
@@ -70,9 +74,6 @@ fn missing_owner(group: &Group) -> Option<Finding> {
     if !group.owner.is_missing() || !group.controller.has_owner() {
         return None;
     }
-    Some(Finding::of_group(
-        Code::Ownership,
-        group,
-        format!("{} is referred to, but does not exist.", group.reference),
-    ))
+    let says = format!("{} is referred to, but does not exist.", group.reference);
+    Some(Finding::of_group(Code::Ownership, group, says))
 }

@@ -1,4 +1,4 @@
-//! A running release that is not known here, or that could only be inferred.
+//! Reports a running release that this tool does not know, or could only infer.
 
 use std::collections::BTreeSet;
 
@@ -14,17 +14,19 @@ use crate::words;
 
 pub fn findings(store: &Store, options: &Options) -> Vec<Finding> {
     let controllers = [options.installation.control_plane, options.installation.core];
-    let of_providers = options.installation.providers.iter().filter_map(newer_provider);
-    unknown_release(&controllers)
-        .into_iter()
-        .chain(of_providers)
-        .chain(inferred(store, &controllers, options))
-        .collect()
+    let mut findings = Vec::from_iter(unknown_release(&controllers));
+    for provider in options.installation.providers.iter() {
+        findings.extend(newer_provider(provider));
+    }
+    findings.extend(inferred(store, &controllers, options));
+    findings
 }
 
 fn unknown_release(controllers: &[Controller]) -> Option<Finding> {
-    let releases =
-        controllers.iter().map(|it| it.releases).find(|it| installation::is_outside_known(*it))?;
+    let unknown = controllers
+        .iter()
+        .find(|controller| installation::is_outside_known(controller.releases))?;
+    let releases = unknown.releases;
     let (side, rules) = if releases.min < OLDEST {
         ("older", OLDEST.to_string())
     } else if releases.max > NEWEST {
@@ -33,37 +35,41 @@ fn unknown_release(controllers: &[Controller]) -> Option<Finding> {
         ("newer", "its series".to_owned())
     };
     let says = format!(
-        "Cluster API {releases} is {side} than this tool knows, so it is judged by the rules of {rules}."
+        "Cluster API {releases} is {side} than this tool knows, so it is judged by the rules of \
+         {rules}."
     );
     Some(Finding::new(Code::UnknownRelease, Subject::Fleet, says).keyed(releases))
 }
 
-fn newer_provider(
-    installed @ InstalledProvider { name, releases, .. }: InstalledProvider,
-) -> Option<Finding> {
+fn newer_provider(installed: InstalledProvider) -> Option<Finding> {
+    if !installed.is_newer_than_known() {
+        return None;
+    }
+    let InstalledProvider { name, releases, .. } = installed;
     let says = format!(
-        "The {name} provider {releases} is newer than this tool knows, so it is judged by the rules of {}.",
+        "The {name} provider {releases} is newer than this tool knows, so it is judged by the \
+         rules of {}.",
         name.facts().read.max
     );
-    installed
-        .is_newer_than_known()
-        .then(|| Finding::new(Code::UnknownRelease, Subject::Fleet, says).keyed((name, releases)))
+    Some(Finding::new(Code::UnknownRelease, Subject::Fleet, says).keyed((name, releases)))
 }
 
 fn inferred(store: &Store, controllers: &[Controller], options: &Options) -> Option<Finding> {
     let sources = [kinds::DEPLOYMENT, kinds::PROVIDER];
-    let refused = store
-        .coverage
-        .iter()
-        .filter(|it| sources.contains(&it.kind) && it.outcome == ReadOutcome::Forbidden);
-    let refused: BTreeSet<Right> = refused.map(|read| Right::to_list(&read.kind, None)).collect();
+    let mut refused = BTreeSet::new();
+    for read in store.coverage.iter() {
+        if sources.contains(&read.kind) && read.outcome == ReadOutcome::Forbidden {
+            refused.insert(Right::to_list(&read.kind, None));
+        }
+    }
     if refused.is_empty()
         || controllers.iter().all(|controller| controller.source.names_the_release())
     {
         return None;
     }
     let says = format!(
-        "The Cluster API release is inferred, because this user may not list {} in all namespaces. --capi-version names it.",
+        "The Cluster API release is inferred, because this user may not list {} in all \
+         namespaces. --capi-version names it.",
         words::list(refused.iter().map(|right| right.kind.resource()))
     );
     let questions: Vec<String> =

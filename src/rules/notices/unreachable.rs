@@ -1,4 +1,4 @@
-//! A workload cluster that the controllers cannot reach. Upstream:
+//! Reports a workload cluster that the controllers cannot reach. Upstream:
 //! `setRemoteConnectionProbeCondition` in `cluster_controller_status.go`.
 
 use crate::analysis::{Code, Finding, Subject};
@@ -22,6 +22,7 @@ pub fn finding(cx: Context) -> Option<Finding> {
 }
 
 /// The probe also fails before there is a control plane, and while a Cluster is being deleted.
+/// Those failures are expected, and do not count.
 pub fn failed_probe(cx: Context<'_>) -> Option<&Condition> {
     let cluster = cx.cluster.resource()?;
     let is_initialized = cluster.status.control_plane_initialized == Some(true)

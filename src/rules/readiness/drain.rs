@@ -1,12 +1,13 @@
-//! Disruption budgets that keep a Pod on a Node that is to go. A refused eviction is tried again
-//! without end. Upstream: `isNodeDrainAllowed` in `machine_controller.go`, and `drain/filters.go`.
+//! Finds the PodDisruptionBudgets that keep a Pod on a Node which is to be drained. The Machine
+//! controller retries a refused eviction without end. Upstream: `isNodeDrainAllowed` in
+//! `machine_controller.go`, and `drain/filters.go`.
 
 use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
 
 use super::eviction::{self, EvictionRefusal};
-use super::work::{self, GroupWork, Unchecked};
+use super::work::{self, GroupWork, MissingInput};
 use crate::analysis::{Code, Finding, MachineAnalysis, Replacer};
 use crate::model::{
     Budget, DrainBehavior, DrainRule, Group, Machine, NodeNames, Pod, PodMatch, Workload,
@@ -16,45 +17,48 @@ use crate::schema::keys;
 use crate::schema::release::Behavior;
 use crate::words;
 
-/// The workload cluster of one Cluster, ready to be asked about each group.
-pub struct Drains<'a> {
-    cx: Context<'a>,
-    workload: &'a Workload,
-    nodes: NodeNames<'a>,
-    pods_by_node: HashMap<&'a str, Vec<&'a Pod>>,
-    rules: Vec<DrainRule>,
-    /// Whether each budget that allows nothing has a status, and shows the Pods that it counts.
-    is_whole: bool,
-}
-
-/// The Pods that one budget keeps on the Nodes of one group.
-struct KeptPods<'a> {
-    refusal: EvictionRefusal<'a>,
-    pods: Vec<(&'a Pod, &'a Machine)>,
-}
-
 /// `drains` is None where the workload cluster was not read.
 pub fn check<'a>(
     work: GroupWork<'a>,
     drains: Option<&Drains<'a>>,
     findings: &mut Vec<Finding>,
-) -> Result<(), Unchecked> {
+) -> Result<(), MissingInput> {
     if work.group.machines.is_empty() && work.replaces() {
-        return Err(Unchecked);
+        return Err(MissingInput);
     }
     let mut leaving = Vec::new();
     for (machine, analysis) in work.machines() {
-        if machine.has_node() && is_to_go(analysis) && drains_without_end(work.group, machine) {
+        if machine.has_node()
+            && will_be_deleted(analysis)
+            && drains_without_end(work.group, machine)
+        {
             leaving.push(machine);
         }
     }
     if leaving.is_empty() {
         return Ok(());
     }
-    drains.ok_or(Unchecked)?.check(work.group, &leaving, findings)
+    drains.ok_or(MissingInput)?.check(work.group, &leaving, findings)
 }
 
-fn is_to_go(machine: &MachineAnalysis) -> bool {
+/// The objects of one workload cluster, indexed for the drains of all its groups.
+pub struct Drains<'a> {
+    cx: Context<'a>,
+    workload: &'a Workload,
+    nodes: NodeNames<'a>,
+    pods_by_node: HashMap<&'a str, Vec<&'a Pod>>,
+    rules: Vec<DrainRule>,
+    /// Whether the status and the Pods were read of each budget that allows no disruption.
+    is_complete: bool,
+}
+
+/// The Pods that one budget keeps on the Nodes of one group.
+struct BlockedPods<'a> {
+    refusal: EvictionRefusal<'a>,
+    pods: Vec<(&'a Pod, &'a Machine)>,
+}
+
+fn will_be_deleted(machine: &MachineAnalysis) -> bool {
     work::is_replaced(&machine.judgement)
         || machine.departure.is_some()
         || machine.replaced_by == Some(Replacer::HealthCheck)
@@ -65,11 +69,24 @@ fn is_to_go(machine: &MachineAnalysis) -> bool {
 fn drains_without_end(group: &Group, machine: &Machine) -> bool {
     let mut timeout = machine.spec.deletion.node_drain_timeout_seconds;
     let mut is_excluded = machine.meta.is_annotated(keys::EXCLUDE_DRAIN);
-    if let Some(spec) = group.spec().filter(|_| group.reference.kind.is_upstream()) {
+    if group.reference.kind.is_upstream()
+        && let Some(spec) = group.spec()
+    {
         timeout = spec.template.spec.deletion.node_drain_timeout_seconds;
         is_excluded |= spec.template.metadata.is_annotated(keys::EXCLUDE_DRAIN);
     }
     !is_excluded && timeout.is_none_or(|seconds| seconds == 0)
+}
+
+fn can_be_judged(workload: &Workload, budget: &Budget) -> bool {
+    if !budget.allows_none() {
+        return true;
+    }
+    if budget.status.expected_pods > 0 {
+        return workload.pods_under(budget).next().is_some();
+    }
+    // A manifest has no generation, and so its status says nothing about Pods.
+    budget.meta.generation.or(budget.status.observed_generation).is_some()
 }
 
 impl<'a> Drains<'a> {
@@ -81,17 +98,12 @@ impl<'a> Drains<'a> {
                 pods_by_node.entry(node).or_default().push(pod);
             }
         }
-        let mut is_whole = true;
-        for budget in workload.budgets.values().flatten().filter(|it| it.allows_none()) {
-            let counts_pods = budget.status.expected_pods > 0;
-            let is_stored = budget.meta.generation.or(budget.status.observed_generation).is_some();
-            is_whole &=
-                if counts_pods { workload.pods_under(budget).next().is_some() } else { is_stored };
-        }
+        let mut budgets = workload.budgets.values().flatten();
+        let is_complete = budgets.all(|budget| can_be_judged(workload, budget));
         let has_rules = cx.core_release().has(Behavior::DrainRules);
         let rules = if has_rules { DrainRule::all(cx.cluster)? } else { Vec::new() };
         let nodes = workload.nodes_by_provider_id();
-        Some(Self { cx, workload, nodes, pods_by_node, rules, is_whole })
+        Some(Self { cx, workload, nodes, pods_by_node, rules, is_complete })
     }
 
     fn check(
@@ -99,31 +111,34 @@ impl<'a> Drains<'a> {
         group: &Group,
         leaving: &[&'a Machine],
         findings: &mut Vec<Finding>,
-    ) -> Result<(), Unchecked> {
-        let mut is_whole = self.is_whole;
+    ) -> Result<(), MissingInput> {
+        let mut is_complete = self.is_complete;
         let mut by_budget = BTreeMap::new();
         for &machine in leaving {
-            let pods = self.nodes.of(machine).and_then(|node| self.pods_by_node.get(node));
-            for &pod in pods.into_iter().flatten() {
+            let Some(node) = self.nodes.of(machine) else { continue };
+            let Some(pods) = self.pods_by_node.get(node) else { continue };
+            for &pod in pods {
                 let Some(budgets) = self.workload.budgets.get(&pod.namespace) else { continue };
                 let Some(refusal) = eviction::refusal(pod, budgets) else { continue };
                 match self.is_evicted(pod, machine) {
                     Ok(true) => {
                         let key = (&pod.namespace, &refusal.budget().name);
-                        let kept = KeptPods { refusal, pods: Vec::new() };
-                        by_budget.entry(key).or_insert(kept).pods.push((pod, machine));
+                        let blocked = BlockedPods { refusal, pods: Vec::new() };
+                        by_budget.entry(key).or_insert(blocked).pods.push((pod, machine));
                     }
                     Ok(false) => {}
-                    Err(Unchecked) => is_whole = false,
+                    Err(MissingInput) => is_complete = false,
                 }
             }
         }
-        findings.extend(by_budget.values().filter_map(|kept| self.finding(group, kept)));
-        if is_whole { Ok(()) } else { Err(Unchecked) }
+        for blocked in by_budget.values() {
+            findings.extend(self.finding(group, blocked));
+        }
+        if is_complete { Ok(()) } else { Err(MissingInput) }
     }
 
     /// Upstream: `makeFilters` in `drain/filters.go`, in its order.
-    fn is_evicted(&self, pod: &Pod, machine: &Machine) -> Result<bool, Unchecked> {
+    fn is_evicted(&self, pod: &Pod, machine: &Machine) -> Result<bool, MissingInput> {
         if let Some(daemon_set) = pod.daemon_set() {
             // Where no DaemonSet of the namespace was read, the Pod's own is taken to exist.
             let known = self.workload.daemon_sets.get(&pod.namespace);
@@ -141,7 +156,7 @@ impl<'a> Drains<'a> {
             _ => {}
         }
         for rule in &self.rules {
-            if self.is_for_machine(rule, machine) && self.is_for_pod(rule, pod)? {
+            if self.applies_to_machine(rule, machine) && self.applies_to_pod(rule, pod)? {
                 return Ok(rule.drain.behavior == DrainBehavior::Drain);
             }
         }
@@ -149,17 +164,20 @@ impl<'a> Drains<'a> {
     }
 
     /// Upstream: `machineDrainRuleAppliesToMachine`.
-    fn is_for_machine(&self, rule: &DrainRule, machine: &Machine) -> bool {
+    fn applies_to_machine(&self, rule: &DrainRule, machine: &Machine) -> bool {
         let cluster = self.cx.cluster.resource();
+        for term in &rule.machines {
+            if term.selector.matches(&machine.meta.labels)
+                && cluster.is_none_or(|cluster| term.cluster_selector.matches(&cluster.meta.labels))
+            {
+                return true;
+            }
+        }
         rule.machines.is_empty()
-            || rule.machines.iter().any(|it| {
-                it.selector.matches(&machine.meta.labels)
-                    && cluster.is_none_or(|own| it.cluster_selector.matches(&own.meta.labels))
-            })
     }
 
     /// Upstream: `machineDrainRuleAppliesToPod`.
-    fn is_for_pod(&self, rule: &DrainRule, pod: &Pod) -> Result<bool, Unchecked> {
+    fn applies_to_pod(&self, rule: &DrainRule, pod: &Pod) -> Result<bool, MissingInput> {
         for PodMatch { selector, namespace_selector } in &rule.pods {
             if !selector.matches(&pod.meta.labels) {
                 continue;
@@ -167,7 +185,7 @@ impl<'a> Drains<'a> {
             if namespace_selector.is_empty() {
                 return Ok(true);
             }
-            let labels = self.workload.namespaces.get(&pod.namespace).ok_or(Unchecked)?;
+            let labels = self.workload.namespaces.get(&pod.namespace).ok_or(MissingInput)?;
             if namespace_selector.matches(labels) {
                 return Ok(true);
             }
@@ -175,11 +193,11 @@ impl<'a> Drains<'a> {
         Ok(rule.pods.is_empty())
     }
 
-    fn finding(&self, group: &Group, kept: &KeptPods) -> Option<Finding> {
-        let budget = kept.refusal.budget();
-        let (why, way_out) = self.explain(&kept.refusal)?;
+    fn finding(&self, group: &Group, blocked: &BlockedPods) -> Option<Finding> {
+        let budget = blocked.refusal.budget();
+        let (why, way_out) = self.explain(&blocked.refusal)?;
         let mut places = Vec::new();
-        for (pod, _) in &kept.pods {
+        for (pod, _) in &blocked.pods {
             let node = pod.spec.node_name.as_deref().unwrap_or_default();
             places.push(format!("Pod {} on Node {node}", pod.name));
         }
@@ -190,20 +208,21 @@ impl<'a> Drains<'a> {
             words::list(places),
             group.reference,
         );
-        let mut machines = Vec::from_iter(kept.pods.iter().map(|(_, machine)| *machine));
+        let mut machines = Vec::from_iter(blocked.pods.iter().map(|(_, machine)| *machine));
         machines.dedup_by_key(|machine| machine.name().to_owned());
         let list = ["-n", &budget.namespace, "get", "poddisruptionbudgets"];
         let finding = Finding::of_machines(Code::DrainWillBlock, group, machines, says)
             .keyed(&title)
-            .extent(kept.pods.len())
+            .extent(blocked.pods.len())
             .needing(format!("budget {title} to allow a disruption"));
         Some(finding.next(self.cx.in_workload_cluster(&list)))
     }
 
-    /// Why the budget refuses, and the way out. None where it is too early to call that a blocker.
+    /// Says why the budget refuses, and the way out. Returns None while it is too early to call the
+    /// refusal a blocker.
     fn explain(&self, refusal: &EvictionRefusal) -> Option<(String, &'static str)> {
         let status = &refusal.budget().status;
-        let (wanted, healthy) = (status.desired_healthy, status.current_healthy);
+        let (desired, healthy) = (status.desired_healthy, status.current_healthy);
         Some(match refusal {
             EvictionRefusal::SeveralBudgets(budgets) => {
                 let others = words::list(budgets[1..].iter().map(|budget| &budget.name));
@@ -216,23 +235,23 @@ impl<'a> Drains<'a> {
                 "See that kube-controller-manager runs",
             ),
             EvictionRefusal::Never(_) => (
-                format!("it wants {wanted} healthy, of {} in all", status.expected_pods),
+                format!("it wants {desired} healthy, of {} in all", status.expected_pods),
                 "Add a replica, loosen the budget",
             ),
             EvictionRefusal::ForNow(budget) => {
                 // A Pod that is not ready is normal in the middle of a drain.
-                let since = self.short_since(budget);
+                let since = self.refusing_since(budget);
                 if !self.cx.is_overdue(since) {
                     return None;
                 }
                 let lasting = self.cx.lasting(since);
-                let why = format!("it wants {wanted} healthy, and has had {healthy}{lasting}");
+                let why = format!("it wants {desired} healthy, and has had {healthy}{lasting}");
                 (why, "Repair the Pods that are not ready")
             }
         })
     }
 
-    fn short_since(&self, budget: &Budget) -> Option<Timestamp> {
+    fn refusing_since(&self, budget: &Budget) -> Option<Timestamp> {
         for condition in &budget.status.conditions {
             if condition.name == "DisruptionAllowed" && condition.is_false() {
                 return condition.since;
@@ -240,7 +259,7 @@ impl<'a> Drains<'a> {
         }
         let mut latest = None;
         for pod in self.workload.pods_under(budget).filter(|pod| !pod.is_ready()) {
-            latest = latest.max(pod.readiness().and_then(|it| it.since).or(pod.meta.created));
+            latest = latest.max(pod.readiness().and_then(|ready| ready.since).or(pod.meta.created));
         }
         latest
     }

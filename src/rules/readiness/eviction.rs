@@ -1,5 +1,5 @@
-//! Whether the API server lets a Pod be evicted. Kubernetes: `Create` and `checkAndDecrement` in
-//! `pkg/registry/core/pod/storage/eviction.go`.
+//! Decides whether the API server lets a Pod be evicted. Kubernetes: `Create` and
+//! `checkAndDecrement` in `pkg/registry/core/pod/storage/eviction.go`.
 
 use crate::model::{Budget, Pod};
 
@@ -8,7 +8,7 @@ pub enum EvictionRefusal<'a> {
     SeveralBudgets(Vec<&'a Budget>),
     /// The budget's status is of an earlier spec.
     Stale(&'a Budget),
-    /// The budget wants every Pod that it expects.
+    /// The budget requires all of its Pods to be healthy, so it never allows a disruption.
     Never(&'a Budget),
     /// The budget allows nothing for as long as too few of its Pods are ready.
     ForNow(&'a Budget),
@@ -47,7 +47,7 @@ pub fn refusal<'a>(pod: &Pod, budgets: &'a [Budget]) -> Option<EvictionRefusal<'
 }
 
 impl<'a> EvictionRefusal<'a> {
-    /// The first, where there are several.
+    /// Gives the budget that refuses, or the first of several.
     pub fn budget(&self) -> &'a Budget {
         match self {
             Self::SeveralBudgets(budgets) => budgets[0],

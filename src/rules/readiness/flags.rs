@@ -1,12 +1,12 @@
-//! Flags and feature gates that a group's new Machines get, and that their version rejects. A
-//! program that is given one exits at once.
+//! Finds the flags and feature gates that a group's new Machines get and that their Kubernetes
+//! version rejects. A component that is given one exits at once.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
 use serde_json::Value;
 
-use super::work::{GroupWork, Unchecked};
+use super::work::{GroupWork, MissingInput};
 use crate::analysis::{Code, Finding};
 use crate::model::{ControllerKind, GroupSpec, KubeadmConfig, Machine, Owner};
 use crate::rules::context::Context;
@@ -16,9 +16,10 @@ use crate::schema::version::Minor;
 use crate::tree::json;
 use crate::words;
 
+/// A finding names at most this many settings.
 const MOST_NAMED: usize = 20;
 
-/// One thing that a program is told.
+/// A flag or a feature gate that a component is started with.
 #[derive(PartialEq, Eq, Hash)]
 enum Setting {
     Flag(String),
@@ -27,13 +28,14 @@ enum Setting {
     Unreadable,
 }
 
-pub fn check(work: GroupWork, findings: &mut Vec<Finding>) -> Result<(), Unchecked> {
+pub fn check(work: GroupWork, findings: &mut Vec<Finding>) -> Result<(), MissingInput> {
     let GroupWork { cx, group, .. } = work;
     if !work.makes_machines() {
         return Ok(());
     }
-    let (object, config) = kubeadm_config(cx, group.owner().ok_or(Unchecked)?).ok_or(Unchecked)?;
-    let minor = work.new_version().and_then(Minor::of).ok_or(Unchecked)?;
+    let (object, config) =
+        kubeadm_config(cx, group.owner().ok_or(MissingInput)?).ok_or(MissingInput)?;
+    let minor = work.new_version().and_then(Minor::of).ok_or(MissingInput)?;
     let components: &[Component] = match group.controller {
         ControllerKind::KubeadmControlPlane => &Component::OF_CONTROL_PLANE,
         _ => &[Component::Kubelet],
@@ -41,35 +43,33 @@ pub fn check(work: GroupWork, findings: &mut Vec<Finding>) -> Result<(), Uncheck
 
     let mut is_known = component_flags::covers(minor);
     for &component in components {
-        let mut rejected = Vec::new();
-        for setting in settings(&config, component) {
-            match setting.acceptance(component, minor) {
-                Acceptance::Taken => {}
-                Acceptance::Unknown => rejected.push((setting, None)),
-                Acceptance::Rejected(why) => rejected.push((setting, Some(why))),
-            }
-        }
-        if rejected.is_empty() {
+        let mut doubtful = settings(&config, component);
+        doubtful
+            .retain(|setting| !matches!(setting.acceptance(component, minor), Acceptance::Taken));
+        if doubtful.is_empty() {
             continue;
         }
         // The class may give the group other flags along with the version. A plan renders those.
         if work.awaits_topology() && !cx.options.depth.is_forecast() {
-            return Err(Unchecked);
+            return Err(MissingInput);
         }
         let proven = settings_that_run(work, component, minor);
         let mut fatal = Vec::new();
-        for (setting, why) in rejected {
-            match why {
-                _ if setting != Setting::Unreadable && proven.contains(&setting) => {}
-                Some(why) => fatal.push((setting, why)),
-                None => is_known = false,
+        for setting in doubtful {
+            if setting != Setting::Unreadable && proven.contains(&setting) {
+                continue;
+            }
+            match setting.acceptance(component, minor) {
+                Acceptance::Rejected(why) => fatal.push((setting, why)),
+                Acceptance::Unknown => is_known = false,
+                Acceptance::Taken => {}
             }
         }
         if !fatal.is_empty() {
             findings.push(finding(work, &object, component, minor, &fatal));
         }
     }
-    if is_known { Ok(()) } else { Err(Unchecked) }
+    if is_known { Ok(()) } else { Err(MissingInput) }
 }
 
 /// The config that the owner gives its Machines, with the object that holds it.
@@ -85,11 +85,11 @@ fn kubeadm_config(cx: Context, owner: &Owner) -> Option<(Reference, Value)> {
 }
 
 fn bootstrap_template(spec: &GroupSpec) -> Option<&Reference> {
-    spec.template.spec.bootstrap.config_ref.as_ref().filter(|it| it.kind.is_kubeadm())
+    spec.template.spec.bootstrap.config_ref.as_ref().filter(|template| template.kind.is_kubeadm())
 }
 
-/// What a Machine of that minor is seen to run with. A vendor's build may take more than the tables
-/// know.
+/// Collects the settings that a ready Machine of that minor runs with. A vendor's build may accept
+/// more than our tables know.
 fn settings_that_run(work: GroupWork, component: Component, minor: Minor) -> HashSet<Setting> {
     let mut proven = HashSet::new();
     for machine in &work.group.machines {
@@ -111,21 +111,17 @@ fn config_of_machine(cx: Context, machine: &Machine) -> Option<Value> {
 
 /// A Node can be ready while a component of the control plane on it is not.
 fn runs_its_pods(machine: &Machine) -> bool {
-    !machine.status.all_conditions().any(|it| it.name.ends_with("PodHealthy") && !it.is_true())
+    !machine
+        .status
+        .all_conditions()
+        .any(|condition| condition.name.ends_with("PodHealthy") && !condition.is_true())
 }
 
 fn settings(config: &Value, component: Component) -> Vec<Setting> {
-    let flags: Vec<(&str, &Value)> = match json::get(config, component.flags_at()) {
-        Some(Value::Object(by_name)) => by_name.iter().map(|(k, v)| (k.as_str(), v)).collect(),
-        Some(Value::Array(list)) => {
-            list.iter().map(|it| (it["name"].as_str().unwrap_or_default(), &it["value"])).collect()
-        }
-        _ => Vec::new(),
-    };
     let mut settings = Vec::new();
     // Of two values for one gate, the later counts.
     let mut gates = BTreeMap::new();
-    for (name, value) in flags {
+    for (name, value) in extra_args(config, component) {
         // kubeadm writes `--NAME=VALUE`, so all that follows an `=` in the name is value.
         let name = name.split('=').next().unwrap_or_default();
         settings.push(if is_name(name) { Setting::Flag(name.into()) } else { Setting::Unreadable });
@@ -134,18 +130,42 @@ fn settings(config: &Value, component: Component) -> Vec<Setting> {
         }
         let entries = value.as_str().unwrap_or_default().split(',');
         for entry in entries.filter(|entry| !entry.trim().is_empty()) {
-            match gate(entry) {
-                Some((gate, value)) => drop(gates.insert(gate, value)),
+            match parse_gate(entry) {
+                Some((gate, value)) => {
+                    gates.insert(gate, value);
+                }
                 None => settings.push(Setting::Unreadable),
             }
         }
     }
-    settings.extend(gates.into_iter().map(|(gate, value)| Setting::Gate(gate.to_owned(), value)));
+    for (gate, value) in gates {
+        settings.push(Setting::Gate(gate.to_owned(), value));
+    }
     settings
 }
 
-/// `Name=true`, perhaps after the `kube:` that names the component.
-fn gate(entry: &str) -> Option<(&str, bool)> {
+/// Lists the names and values of a component's flags. They are a map in v1beta1, and a list in
+/// v1beta2.
+fn extra_args(config: &Value, component: Component) -> Vec<(&str, &Value)> {
+    let mut args = Vec::new();
+    match json::get(config, component.flags_at()) {
+        Some(Value::Object(by_name)) => {
+            for (name, value) in by_name {
+                args.push((name.as_str(), value));
+            }
+        }
+        Some(Value::Array(list)) => {
+            for arg in list {
+                args.push((arg["name"].as_str().unwrap_or_default(), &arg["value"]));
+            }
+        }
+        _ => {}
+    }
+    args
+}
+
+/// Parses `Name=true`, which may follow a `kube:` that names the component.
+fn parse_gate(entry: &str) -> Option<(&str, bool)> {
     let (name, value) = entry.split_once('=')?;
     let name = name.trim().trim_start_matches("kube:");
     let value = match value.trim().to_lowercase().as_str() {
@@ -153,7 +173,7 @@ fn gate(entry: &str) -> Option<(&str, bool)> {
         "false" | "f" | "0" => false,
         _ => return None,
     };
-    is_name(name).then_some((name, value))
+    if is_name(name) { Some((name, value)) } else { None }
 }
 
 fn is_name(text: &str) -> bool {
@@ -198,20 +218,20 @@ fn finding(
             Rejection::NoSuchName => format!("{setting} (it has none of that name)"),
         });
     }
-    let it = words::agree(fatal.len(), "it", "them");
+    let pronoun = words::agree(fatal.len(), "it", "them");
     let place = if work.group.is_in_topology() {
         "the ClusterClass or its variables".to_owned()
     } else {
         format!("{} of {object}", component.flags_at())
     };
     let says = format!(
-        "On a new Machine of {}, {component} {minor} cannot start: it rejects {}. Take {it} out \
-         of {place}.",
+        "On a new Machine of {}, {component} {minor} cannot start: it rejects {}. Take {pronoun} \
+         out of {place}.",
         work.group.reference,
         words::list_up_to(explained, MOST_NAMED),
     );
     let names = words::list(fatal.iter().map(|(setting, _)| setting));
     Finding::of_group(Code::FlagRemoved, work.group, says)
         .keyed((component, fatal))
-        .needing(format!("{names} removed: {minor} rejects {it}"))
+        .needing(format!("{names} removed: {minor} rejects {pronoun}"))
 }

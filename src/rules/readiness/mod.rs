@@ -1,10 +1,10 @@
-//! Whether the work that is due can finish, and what it takes. Cluster API makes no such check, and
-//! finds out only once a Machine is stuck.
+//! Checks whether the work that is due can finish, and what it costs. Cluster API makes no such
+//! check, and finds out only once a Machine is stuck.
 
 mod drain;
 mod eviction;
 mod flags;
-mod patch;
+mod kubernetes_patch;
 mod room;
 mod tempo;
 mod work;
@@ -15,8 +15,9 @@ use super::context::Context;
 use crate::analysis::{ClusterAnalysis, Cost, Need};
 use work::GroupWork;
 
-/// Adds the findings that one Cluster's objects decide, and notes what could not be checked. Room
-/// is shared between Clusters, so of that it gives only the claims.
+/// Adds the findings that one Cluster's objects decide, and notes what could not be checked.
+/// Clusters share hosts and addresses, so for those it only returns claims, which `shortages`
+/// judges.
 pub fn check<'a>(
     cx: Context,
     analysis: &mut ClusterAnalysis,
@@ -44,16 +45,16 @@ pub fn check<'a>(
                 unseen.push(need);
             }
         }
-        findings.extend(patch::findings(work));
+        findings.extend(kubernetes_patch::findings(work));
     }
-    // These name the cause of what other blockers only observe.
+    // These findings go first, since they name the cause of what other blockers only observe.
     analysis.findings.splice(0..0, findings);
     analysis.unseen.extend(unseen);
     claims
 }
 
-/// Gives each group the cost of what it has left. A blocker makes a time a lower bound, so this
-/// comes after all findings.
+/// Gives each group the cost of its remaining work. A blocker turns a duration into a lower bound,
+/// so this runs after all findings are known.
 pub fn estimate(analysis: &mut ClusterAnalysis) {
     for group in &mut analysis.groups {
         group.cost = Cost::of_group(group, &[work::replacements(group)], &analysis.findings);

@@ -1,5 +1,5 @@
-//! How many Machines a group replaces at once, and how long one replacement takes. Upstream has no
-//! counterpart for the time.
+//! Works out how many Machines a group replaces at once, and how long one replacement takes.
+//! Upstream has no counterpart for the time.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,8 @@ use crate::model::{ControllerKind, Group, Machine, MachineSet};
 use crate::rules::context::Context;
 use crate::schema::{conditions, keys};
 
-/// A gap of more start-ups than this is taken for scaling or a repair.
+/// Two Machines that were made more than this many start-up times apart are put down to scaling or
+/// a repair, and not to one rollout.
 const LONGEST_CYCLE: u64 = 10;
 
 pub fn of_group(cx: Context, group: &Group, analysis: &GroupAnalysis) -> Tempo {
@@ -39,6 +40,7 @@ fn limits(group: &Group) -> Option<RollingLimits> {
     Some(RollingLimits { surge, unavailable })
 }
 
+/// Says whether the group rolls now, or waits for others.
 fn turn(cx: Context, group: &Group, analysis: &GroupAnalysis) -> Turn {
     if group.is_control_plane() || analysis.wait.is_none() {
         return Turn::Now;
@@ -50,8 +52,10 @@ fn turn(cx: Context, group: &Group, analysis: &GroupAnalysis) -> Turn {
     Turn::Later { concurrency: written.and_then(|limit| limit.parse().ok()).unwrap_or(1) }
 }
 
+/// Measures one replacement as the median time between the successive Machines of the latest
+/// rollout. Without a rollout to measure, it gives the fastest start-up.
 fn cycle(cx: Context, group: &Group, analysis: &GroupAnalysis, at_once: usize) -> Option<Cycle> {
-    let start_up = group.machines.iter().filter_map(start_up).min()?;
+    let start_up = group.machines.iter().filter_map(start_up_seconds).min()?;
     for machines in rollouts(cx, group, analysis) {
         let mut made = Vec::from_iter(machines.iter().filter_map(|machine| machine.meta.created));
         made.sort();
@@ -69,7 +73,7 @@ fn cycle(cx: Context, group: &Group, analysis: &GroupAnalysis, at_once: usize) -
     Some(Cycle::StartUp(start_up))
 }
 
-fn start_up(machine: &Machine) -> Option<u64> {
+fn start_up_seconds(machine: &Machine) -> Option<u64> {
     let ready = machine.status.condition(conditions::READY).filter(|ready| ready.is_true())?;
     seconds_between(machine.meta.created?, ready.since?)
 }
@@ -78,8 +82,8 @@ fn seconds_between(earlier: Timestamp, later: Timestamp) -> Option<u64> {
     u64::try_from(later.as_second() - earlier.as_second()).ok().filter(|seconds| *seconds > 0)
 }
 
-/// The Machines that are left of each rollout, the latest first. A group's first Machines are made
-/// with no drain between them, and so are of no rollout.
+/// Lists the surviving Machines of each rollout, the latest rollout first. A group's first Machines
+/// are made with no drain between them, so they belong to no rollout.
 fn rollouts<'a>(cx: Context, group: &'a Group, analysis: &GroupAnalysis) -> Vec<Vec<&'a Machine>> {
     if group.controller == ControllerKind::Deployment {
         let mut by_revision = BTreeMap::<u64, Vec<&Machine>>::new();
@@ -101,7 +105,8 @@ fn rollouts<'a>(cx: Context, group: &'a Group, analysis: &GroupAnalysis) -> Vec<
         latest.extend(&group.machines);
     }
     let cluster = cx.cluster.resource();
-    let initialized = cluster.and_then(|it| it.changed_at(conditions::CONTROL_PLANE_INITIALIZED));
+    let initialized =
+        cluster.and_then(|cluster| cluster.changed_at(conditions::CONTROL_PLANE_INITIALIZED));
     if initialized.is_none() || latest.iter().any(|machine| machine.meta.created <= initialized) {
         return Vec::new();
     }

@@ -1,11 +1,12 @@
-//! What a group has to do.
+//! Describes the work that a group has ahead, which each readiness check starts from.
 
 use crate::analysis::{GroupAnalysis, Judgement, MachineAnalysis};
 use crate::model::{Group, Machine};
 use crate::rules::context::Context;
 
-/// A check could not see all that it needs. What it did find holds all the same.
-pub struct Unchecked;
+/// The error of a check that could not see all that it needs. The findings that it did add still
+/// hold.
+pub struct MissingInput;
 
 #[derive(Clone, Copy)]
 pub struct GroupWork<'a> {

@@ -1,4 +1,4 @@
-//! The field managers behind the changes of an owner's spec.
+//! Finds the field managers behind the changes of an owner's spec.
 
 use jiff::Timestamp;
 
@@ -7,6 +7,7 @@ use crate::model::Owner;
 use crate::model::managers::{self, Entry};
 use crate::tree::path::Path;
 
+/// The entries of an owner's `managedFields` that write its spec.
 pub struct Attribution(Vec<Entry>);
 
 impl Attribution {
@@ -15,25 +16,36 @@ impl Attribution {
         Self(managers::entries(&owner.object).into_iter().filter(Entry::writes_spec).collect())
     }
 
-    /// Names the manager behind each change. `places` are the fields of the owner that the paths
-    /// may start below.
-    pub fn sign(&self, mut reason: Reason, places: &[&str]) -> Reason {
-        // The paths inside a template are that object's, and not the owner's.
-        for change in reason.changes.iter_mut().filter(|change| !change.path().is_under("spec")) {
-            change.writer = self.writer(change.path(), places);
+    /// Names the field manager behind each change. A change's path is relative to one of
+    /// `prefixes`, which are fields of the owner.
+    pub fn sign(&self, mut reason: Reason, prefixes: &[&str]) -> Reason {
+        for change in &mut reason.changes {
+            // A path that starts with `spec` is a field of a template, and not of the owner.
+            if !change.path().is_under("spec") {
+                change.writer = self.writer(change.path(), prefixes);
+            }
         }
         reason
     }
 
-    fn writer(&self, path: &Path, places: &[&str]) -> Option<Writer> {
-        let paths =
-            places.iter().map(|place| Path([Path::dotted(place).0, path.0.clone()].concat()));
-        let claims = paths.flat_map(|path| {
-            self.0.iter().map(move |entry| (entry.owns(&path), entry.reach(&path), entry))
-        });
-        let (owns_field, _, entry) = claims
-            .filter(|(_, reach, _)| *reach > 1)
-            .max_by_key(|(owns, reach, entry)| (*owns, *reach, entry.time))?;
+    /// Prefers a manager that owns the field, then the one whose fields come nearest to it, and
+    /// then the one that wrote last.
+    fn writer(&self, path: &Path, prefixes: &[&str]) -> Option<Writer> {
+        let mut best = None;
+        let mut best_rank = None;
+        for prefix in prefixes {
+            let field = Path([Path::dotted(prefix).0, path.0.clone()].concat());
+            for entry in &self.0 {
+                let (owns_field, shared_steps) = (entry.owns(&field), entry.reach(&field));
+                let rank = Some((owns_field, shared_steps, entry.time));
+                // Every entry shares the first step, which is `spec`.
+                if shared_steps > 1 && rank >= best_rank {
+                    best = Some((entry, owns_field));
+                    best_rank = rank;
+                }
+            }
+        }
+        let (entry, owns_field) = best?;
         Some(Writer { name: entry.manager.clone(), last_wrote: entry.time, owns_field })
     }
 
@@ -41,7 +53,7 @@ impl Attribution {
         self.writer(&Path::dotted("replicas"), &["spec"]).filter(|writer| writer.owns_field)
     }
 
-    /// When the spec was last written, as far as `managedFields` tell.
+    /// When the spec was last written, according to `managedFields`.
     pub fn last_edit(&self) -> Option<Timestamp> {
         self.0.iter().filter_map(|entry| entry.time).max()
     }

@@ -1,10 +1,10 @@
-//! What keeps a group's outdated Machines where they are.
+//! Says what keeps a group's outdated Machines from being replaced.
 
 use crate::analysis::{Evidence, Finding, RolloutHold};
 use crate::model::{Cluster, Group};
 use crate::schema::keys;
 
-/// A stall holds nothing: it is only the sign of a hold that is not known.
+/// A stall does not count as a hold, since it is only the sign of one whose cause is unknown.
 pub fn of_group(
     cluster: &Cluster,
     group: &Group,
@@ -16,8 +16,10 @@ pub fn of_group(
     if group.spec().is_some_and(|spec| spec.rolls_on_delete()) {
         return Some(RolloutHold::OnDelete);
     }
-    let is_blocked = blocker.is_some_and(|blocker| blocker.evidence == Evidence::Specs);
-    is_blocked.then_some(RolloutHold::Blocked)
+    if blocker?.evidence == Evidence::Specs {
+        return Some(RolloutHold::Blocked);
+    }
+    None
 }
 
 pub fn is_paused(cluster: &Cluster, group: &Group) -> bool {
@@ -25,7 +27,7 @@ pub fn is_paused(cluster: &Cluster, group: &Group) -> bool {
         || group.owner().is_some_and(|owner| owner.spec.paused || owner.is_annotated_as_paused())
 }
 
-/// Whether the specs ask that the group's Machines be left behind.
+/// Whether a pause, `OnDelete` or a deferred upgrade keeps the group's Machines as they are.
 pub fn is_held_on_purpose(cluster: &Cluster, group: &Group) -> bool {
     of_group(cluster, group, None).is_some() || is_deferred(cluster, group)
 }

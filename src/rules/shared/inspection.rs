@@ -1,14 +1,18 @@
-//! Where to look for the cause when a Machine's own conditions have been quoted: its host, its Node
-//! or a Pod's log.
+//! Says where an operator should look for a cause: on a Machine's host, at its Node, in a Pod's
+//! log, at a runtime extension or at an object's finalizers.
 
 use crate::analysis::{Finding, Remark};
-use crate::model::{Group, Machine};
+use crate::model::{Extension, Group, Machine, Meta};
+use crate::rules::commands::kubectl;
 use crate::rules::context::Context;
 use crate::schema::conditions::{self, reason};
+use crate::schema::kinds;
+use crate::schema::references::Reference;
+use crate::words;
 
-/// The static Pods of a control plane Machine, each named after its Node, by the conditions that
-/// tell of them.
-const PODS: [(&str, &str); 5] = [
+/// The conditions of a control plane Machine, each with the static Pod that it reports on. The
+/// Pod's full name ends with that of its Node.
+const STATIC_PODS: [(&str, &str); 5] = [
     (conditions::ETCD_POD_HEALTHY, "etcd"),
     (conditions::ETCD_MEMBER_HEALTHY, "etcd"),
     (conditions::API_SERVER_POD_HEALTHY, "kube-apiserver"),
@@ -16,56 +20,107 @@ const PODS: [(&str, &str); 5] = [
     (conditions::SCHEDULER_POD_HEALTHY, "kube-scheduler"),
 ];
 
-/// Adds to `finding` where to look, and the command that leads there. The command only reads.
+/// Adds to `finding` where to look on the Machine, and a read-only command that shows it.
 pub fn look_into(cx: Context, machine: &Machine, finding: Finding) -> Finding {
-    let (advice, command) = place(cx, machine);
-    finding.remarking(Remark::Consequence(advice)).next(command)
-}
-
-fn place(cx: Context, machine: &Machine) -> (String, String) {
-    let host =
-        || cx.describe(machine.spec.infrastructure_ref.as_ref().unwrap_or(&machine.reference()));
     let Some(node) = &machine.status.node else {
-        return (format!("Read cloud-init's log on the host of {}.", machine.name()), host());
+        let advice = format!("Read cloud-init's log on the host of {}.", machine.name());
+        return finding.remarking(Remark::Consequence(advice)).next(describe_host(cx, machine));
     };
     if !kubelet_answers(machine) || !api_server_answers(cx) {
-        return (
-            format!("See whether the host of Node {node} runs, and read its kubelet's log."),
-            host(),
-        );
+        let advice =
+            format!("See whether the host of Node {node} runs, and read its kubelet's log.");
+        return finding.remarking(Remark::Consequence(advice)).next(describe_host(cx, machine));
     }
-    let provider = cx.cluster.control_plane().and_then(Group::provider);
-    let has_pods = provider.is_none_or(|provider| provider.facts().runs_etcd_in_pod);
-    match PODS.iter().find(|(name, _)| {
-        has_pods && machine.status.condition(name).is_some_and(|it| !it.is_true())
-    }) {
-        Some((_, pod)) => (
-            format!("Read the log of {pod} on Node {node}."),
-            cx.in_workload_cluster(&["-n", "kube-system", "logs", &format!("{pod}-{node}")]),
-        ),
-        None => (
-            format!("Look at Node {node}."),
-            cx.in_workload_cluster(&["describe", &format!("node/{node}")]),
-        ),
+    if let Some(pod) = failing_static_pod(cx, machine) {
+        let advice = format!("Read the log of {pod} on Node {node}.");
+        let logs = cx.in_workload_cluster(&["-n", "kube-system", "logs", &format!("{pod}-{node}")]);
+        return finding.remarking(Remark::Consequence(advice)).next(logs);
     }
+    let describe = cx.in_workload_cluster(&["describe", &format!("node/{node}")]);
+    finding.remarking(Remark::Consequence(format!("Look at Node {node}."))).next(describe)
+}
+
+/// Builds the command that describes the Machine's infrastructure machine.
+pub fn describe_host(cx: Context, machine: &Machine) -> String {
+    cx.describe(machine.spec.infrastructure_ref.as_ref().unwrap_or(&machine.reference()))
+}
+
+fn failing_static_pod(cx: Context, machine: &Machine) -> Option<&'static str> {
+    if let Some(provider) = cx.cluster.control_plane().and_then(Group::provider)
+        && !provider.facts().runs_etcd_in_pod
+    {
+        return None;
+    }
+    for (condition_type, pod) in STATIC_PODS {
+        if let Some(condition) = machine.status.condition(condition_type)
+            && !condition.is_true()
+        {
+            return Some(pod);
+        }
+    }
+    None
 }
 
 fn kubelet_answers(machine: &Machine) -> bool {
-    let node = machine
-        .status
-        .condition(conditions::NODE_READY)
-        .or(machine.status.condition(conditions::NODE_HEALTHY));
-    node.is_none_or(|it| {
-        (it.is_true() || it.is_false())
-            && ![reason::NODE_DELETED, reason::NODE_NOT_FOUND].contains(&it.reason.as_str())
-    })
+    let status = &machine.status;
+    let of_node =
+        status.condition(conditions::NODE_READY).or(status.condition(conditions::NODE_HEALTHY));
+    let Some(condition) = of_node else { return true };
+    let is_node_gone =
+        [reason::NODE_DELETED, reason::NODE_NOT_FOUND].contains(&condition.reason.as_str());
+    (condition.is_true() || condition.is_false()) && !is_node_gone
 }
 
-/// Where no Machine tells of one, it is taken to.
+/// The API server is taken to answer unless every Machine that reports on it says otherwise.
 fn api_server_answers(cx: Context) -> bool {
-    let machines = cx.cluster.control_plane().into_iter().flat_map(|group| &group.machines);
-    let mut servers = machines
-        .filter_map(|it| it.status.condition(conditions::API_SERVER_POD_HEALTHY))
-        .peekable();
-    servers.peek().is_none() || servers.any(|server| server.is_true())
+    let Some(control_plane) = cx.cluster.control_plane() else { return true };
+    let mut has_failed = false;
+    for machine in &control_plane.machines {
+        match machine.status.condition(conditions::API_SERVER_POD_HEALTHY) {
+            Some(condition) if condition.is_true() => return true,
+            Some(_) => has_failed = true,
+            None => {}
+        }
+    }
+    !has_failed
+}
+
+/// Points a blocker at the runtime extensions that serve the hook which `message` names. `blocker`
+/// makes the finding from the advice.
+///
+/// Upstream: `CallAllExtensions` in `internal/runtime/client/client.go`. It also matches each
+/// extension's `namespaceSelector`. That needs the Namespace's labels, so this names every
+/// extension that has a handler.
+pub fn leading_to_server(cx: Context, message: &str, blocker: impl Fn(&str) -> Finding) -> Finding {
+    let mut serving: Vec<Extension> = Vec::new();
+    for extension in cx.cluster.extensions() {
+        if extension.hooks.iter().any(|hook| message.contains(hook.as_str())) {
+            serving.push(extension);
+        }
+    }
+    let names = words::list(serving.iter().map(|extension| &extension.name));
+    let advice = match serving.len() {
+        0 => "Its runtime extension has to let it go on: find it among the ExtensionConfigs."
+            .to_owned(),
+        1 => format!("ExtensionConfig {names} serves it, and has to let it go on."),
+        _ => format!("The ExtensionConfigs {names} serve it, and each has to let it go on."),
+    };
+    let command = if let [only] = serving.as_slice()
+        && let Some((namespace, name)) = &only.service
+    {
+        kubectl(cx.options, ["-n", namespace, "logs", &format!("service/{name}"), "--tail=200"])
+    } else {
+        kubectl(cx.options, ["get", &kinds::EXTENSION_CONFIG.resource(), "-o", "yaml"])
+    };
+    blocker(&advice).next(command)
+}
+
+/// Names the finalizers that keep a deleted object in the API server.
+pub fn holding(object: &Reference, meta: &Meta) -> Option<Remark> {
+    if meta.deleted.is_none() || meta.finalizers.is_empty() {
+        return None;
+    }
+    let noun = words::agree(meta.finalizers.len(), "finalizer", "finalizers");
+    let names = words::list(&meta.finalizers);
+    Some(Remark::Consequence(format!("{object} is held by the {noun} {names}.")))
 }

@@ -1,8 +1,9 @@
-//! A pause that holds up work. Upstream: `EnsurePausedCondition` in `util/paused/paused.go`.
+//! Reports a pause that holds up work, and what unpausing would do. Upstream:
+//! `EnsurePausedCondition` in `util/paused/paused.go`.
 
 use serde_json::json;
 
-use crate::analysis::{Code, Finding, Verdict};
+use crate::analysis::{Code, Finding, Verdict, Wait};
 use crate::model::{ControllerKind, Group, Meta, Resource, Status, managers};
 use crate::rules::context::Context;
 use crate::rules::controllers::interface::Assessed;
@@ -19,51 +20,54 @@ enum Pause {
     Annotation,
 }
 
-/// For a group that has work due.
-pub fn blocker(cx: Context, assessed: Assessed, awaits_topology: bool) -> Option<Finding> {
+/// The caller has found that the group has work due. `topology_wait` is what keeps the topology's
+/// version from the group, if anything does.
+pub fn blocker(cx: Context, assessed: Assessed, topology_wait: Option<&Wait>) -> Option<Finding> {
     let group = assessed.group;
     if let Some(cluster) = cx.cluster.resource() {
         if cx.cluster.is_paused() {
             return Some(paused(cx, assessed, cluster, Pause::InSpec));
         }
-        // On a Cluster the annotation stops only the topology.
-        if awaits_topology && cluster.is_annotated_as_paused() {
+        // On a Cluster the annotation stops only the topology controller.
+        if topology_wait.is_some() && cluster.is_annotated_as_paused() {
             return Some(paused(cx, assessed, cluster, Pause::Annotation));
         }
     }
     let sets_in_use = group.sets.iter().filter(|set| set.spec.replicas != Some(0));
-    if let Some(annotated) =
-        group.owner().into_iter().chain(sets_in_use).find(|it| it.is_annotated_as_paused())
-    {
-        return for_external_etcd(cx, group)
-            .or_else(|| Some(paused(cx, assessed, annotated, Pause::Annotation)));
+    for resource in group.owner().into_iter().chain(sets_in_use) {
+        if resource.is_annotated_as_paused() {
+            if let Some(finding) = for_external_etcd(cx, group) {
+                return Some(finding);
+            }
+            return Some(paused(cx, assessed, resource, Pause::Annotation));
+        }
     }
-    let of_pool = group.controller == ControllerKind::Pool;
-    if let Some(pool) = of_pool.then(|| cx.cluster.provider_object(group.decider()))
-        && let Some(pool) = pool.found().filter(|it| it.meta.is_annotated(keys::PAUSED))
+    if group.controller == ControllerKind::Pool
+        && let Some(pool) = cx.cluster.provider_object(group.decider()).found()
+        && pool.meta.is_annotated(keys::PAUSED)
     {
-        return Some(finding(
-            cx,
-            assessed,
-            &pool.object,
-            &pool.meta,
-            &pool.status(),
-            Pause::Annotation,
-        ));
+        let status = pool.status();
+        return Some(finding(cx, assessed, &pool.object, &pool.meta, &status, Pause::Annotation));
     }
-    // A MachineDeployment's own field stops rolling, and not scaling.
+    // A MachineDeployment's `spec.paused` stops a rollout, but does not stop scaling.
     let owner = group.owner()?;
-    (owner.spec.paused && assessed.is_rolling()).then(|| paused(cx, assessed, owner, Pause::InSpec))
+    if owner.spec.paused && assessed.is_rolling() {
+        return Some(paused(cx, assessed, owner, Pause::InSpec));
+    }
+    None
 }
 
 /// EKS Anywhere pauses the control plane while its etcd rolls, and lifts the pause itself.
 fn for_external_etcd(cx: Context, group: &Group) -> Option<Finding> {
-    let cluster = cx.cluster.resource().filter(|_| group.is_control_plane())?;
+    let cluster = cx.cluster.resource()?;
     let etcd = cluster.spec.managed_external_etcd_ref.as_ref()?;
-    let condition =
-        cluster.status.condition(conditions::MANAGED_ETCD_READY).filter(|it| !it.is_true())?;
+    let condition = cluster.status.condition(conditions::MANAGED_ETCD_READY)?;
+    if !group.is_control_plane() || condition.is_true() {
+        return None;
+    }
     let says = format!(
-        "{} is paused until {etcd} is ready: {}. Do not unpause it: the controller that paused it will.",
+        "{} is paused until {etcd} is ready: {}. Do not unpause it: the controller that paused it \
+         will.",
         group.reference,
         condition.text().trim_end_matches('.'),
     );
@@ -89,7 +93,7 @@ fn finding(
     pause: Pause,
 ) -> Finding {
     let object = &stored.reference();
-    let (how, next) = match pause {
+    let (paused_by, unpause) = match pause {
         Pause::InSpec => {
             ("spec.paused".to_owned(), cx.patch(object, &json!({"spec": {"paused": false}})))
         }
@@ -97,22 +101,30 @@ fn finding(
             (format!("the annotation {}", keys::PAUSED), cx.remove_annotation(object, keys::PAUSED))
         }
     };
-    let hazard = wrongly_owned(cx, assessed.group, object);
-    let outlook =
-        hazard.as_ref().map_or_else(|| on_resuming(assessed), |(_, warning)| warning.clone());
-    let says = format!("{object} is paused by {how}. {outlook}");
-    let since =
-        status.condition(conditions::PAUSED).filter(|it| it.is_true()).and_then(|it| it.since);
-    let finding = Finding::of_group(Code::Paused, assessed.group, says).about(object).keyed(pause);
-    let mut finding = finding.extent(assessed.waiting_count()).since(since);
-    if since.is_some() {
-        finding = finding.needing(format!("unpausing; paused{}", cx.lasting(since)));
+    let misowned = misowned_set(cx, assessed.group, object);
+    let outlook = match &misowned {
+        Some(misowned) => misowned.warning(),
+        None => effect_of_unpausing(assessed),
+    };
+    let says = format!("{object} is paused by {paused_by}. {outlook}");
+    let mut finding = Finding::of_group(Code::Paused, assessed.group, says)
+        .about(object)
+        .keyed(pause)
+        .extent(assessed.waiting_count());
+    if let Some(condition) = status.condition(conditions::PAUSED)
+        && condition.is_true()
+        && condition.since.is_some()
+    {
+        let needs = format!("unpausing; paused{}", cx.lasting(condition.since));
+        finding = finding.since(condition.since).needing(needs);
     }
-    match hazard {
-        Some((set, _)) => finding.next(cx.edit(&set)),
-        None if is_set_by_hand(stored, pause) => finding.next(next),
-        None => finding.advising_edit_of(meta).next(next),
+    if let Some(misowned) = misowned {
+        return finding.next(cx.edit(&misowned.set));
     }
+    if !is_set_by_hand(stored, pause) {
+        finding = finding.advising_edit_of(meta);
+    }
+    finding.next(unpause)
 }
 
 /// A pause that only kubectl wrote is in no source, so no applier brings it back.
@@ -132,31 +144,57 @@ fn is_set_by_hand(object: &Object, pause: Pause) -> bool {
 
 /// A MachineSet in use that a restore gave to the wrong MachineDeployment, which would scale it to
 /// zero. Upstream: `getAndAdoptMachineSetsForDeployment` in `machinedeployment_controller.go`.
-fn wrongly_owned(cx: Context, group: &Group, paused: &Reference) -> Option<(Reference, String)> {
-    let resumed = if paused.kind == kinds::CLUSTER {
-        &cx.cluster.groups
-    } else {
-        std::slice::from_ref(group)
-    };
-    let mut sets = resumed.iter().flat_map(|group| group.sets.iter().map(move |set| (group, set)));
-    sets.find_map(|(owner, set)| {
-        let labelled = ownership::labelled_for_another(owner, set)?;
-        let exists = cx.cluster.groups.iter().any(|it| it.reference == Reference::new(&owner.reference.kind, labelled));
-        // Its owner's only set is the pool itself, under a name that it once had.
-        let is_foreign = exists || owner.sets.len() > 1;
-        let (object, owner) = (set.reference(), &owner.reference);
-        let warning = format!(
-            "Do not unpause it yet: {object} is labelled for {labelled} but belongs to {owner}, which would delete its \
-             Machines. Correct its owner reference first."
-        );
-        (is_foreign && set.spec.replicas != Some(0)).then_some((object, warning))
-    })
+struct MisownedSet<'a> {
+    set: Reference,
+    owner: &'a Reference,
+    /// The MachineDeployment that the MachineSet's label names.
+    labelled_for: &'a str,
 }
 
-fn on_resuming(assessed: Assessed) -> String {
+impl MisownedSet<'_> {
+    fn warning(&self) -> String {
+        let Self { set, owner, labelled_for } = self;
+        format!(
+            "Do not unpause it yet: {set} is labelled for {labelled_for} but belongs to {owner}, \
+             which would delete its Machines. Correct its owner reference first."
+        )
+    }
+}
+
+/// Searches the groups that would resume if `paused` were unpaused.
+fn misowned_set<'a>(
+    cx: Context<'a>,
+    group: &'a Group,
+    paused: &Reference,
+) -> Option<MisownedSet<'a>> {
+    let all_groups = &cx.cluster.groups;
+    let resumed =
+        if paused.kind == kinds::CLUSTER { all_groups } else { std::slice::from_ref(group) };
+    for group in resumed {
+        let owner = &group.reference;
+        for set in &group.sets {
+            let Some(labelled_for) = ownership::labelled_for_another(group, set) else { continue };
+            let other = Reference::new(&owner.kind, labelled_for);
+            let other_exists = all_groups.iter().any(|group| group.reference == other);
+            // A MachineDeployment's only MachineSet may just carry its former name.
+            let is_foreign = other_exists || group.sets.len() > 1;
+            if is_foreign && set.spec.replicas != Some(0) {
+                return Some(MisownedSet { set: set.reference(), owner, labelled_for });
+            }
+        }
+    }
+    None
+}
+
+fn effect_of_unpausing(assessed: Assessed) -> String {
+    let (mut in_place, mut unknown, mut lacks_statuses) = (0, 0, false);
+    for (machine, analysis) in assessed.machines() {
+        in_place += usize::from(analysis.judgement.is_met_in_place());
+        unknown += usize::from(analysis.verdict() == Verdict::Unknown);
+        lacks_statuses |= machine.is_stale() && machine.status.observed_generation.is_none();
+    }
     let group = &assessed.group.reference;
-    let in_place = assessed.analyses.iter().filter(|it| it.judgement.is_met_in_place()).count();
-    let rolls = match assessed.waiting_count() {
+    let mut effect = match assessed.waiting_count() {
         0 if in_place > 0 => {
             format!("Unpausing updates {} of {group} in place.", words::count(in_place, "Machine"))
         }
@@ -168,25 +206,12 @@ fn on_resuming(assessed: Assessed) -> String {
         }
         count => format!("Unpausing replaces {} of {group}.", words::count(count, "Machine")),
     };
-    let unknown = match assessed
-        .analyses
-        .iter()
-        .filter(|machine| machine.verdict() == Verdict::Unknown)
-        .count()
-    {
-        0 => String::new(),
-        count => format!(" The verdict on {} is unknown.", words::count(count, "Machine")),
-    };
-    let lacks_statuses = assessed
-        .group
-        .machines
-        .iter()
-        .any(|it| it.is_stale() && it.status.observed_generation.is_none());
-    let unreported = match lacks_statuses {
-        true => {
-            " Health, certificate expiry and the running versions cannot be known until the controllers have written statuses."
-        }
-        false => "",
-    };
-    format!("{rolls}{unknown}{unreported}")
+    if unknown > 0 {
+        effect += &format!(" The verdict on {} is unknown.", words::count(unknown, "Machine"));
+    }
+    if lacks_statuses {
+        effect += " Health, certificate expiry and the running versions cannot be known until the \
+                   controllers have written statuses.";
+    }
+    effect
 }

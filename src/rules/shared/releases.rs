@@ -1,8 +1,7 @@
-//! One verdict from those of several releases.
+//! Makes one verdict from those of several releases, where the installed release is known only as a
+//! range.
 
-use std::sync::Arc;
-
-use crate::analysis::{Doubt, Judgement, Note, Reason, Verdict};
+use crate::analysis::{Doubt, Judgement, Note, Verdict};
 use crate::schema::release::{Release, Releases};
 
 /// Judges under every set of rules in `releases`, and keeps what they agree on.
@@ -12,8 +11,8 @@ pub fn judge_across(releases: Releases, judge: impl Fn(Release) -> Judgement) ->
         let newest = trials.pop().unwrap_or_default();
         return with_shared_reasons(newest, &trials, releases);
     }
-    if let Some(open) = trials.iter().find(|trial| trial.verdict() == Verdict::Unknown) {
-        return open.clone();
+    if let Some(unknown) = trials.iter().find(|trial| trial.verdict() == Verdict::Unknown) {
+        return unknown.clone();
     }
     let first_change =
         trials.iter().flat_map(|trial| &trial.reasons).flat_map(|reason| &reason.changes).next();
@@ -23,14 +22,20 @@ pub fn judge_across(releases: Releases, judge: impl Fn(Release) -> Judgement) ->
     })
 }
 
+/// Keeps the reasons that every release finds, and moves the others into a note.
 fn with_shared_reasons(newest: Judgement, older: &[Judgement], releases: Releases) -> Judgement {
-    let is_shared =
-        |reason: &Arc<Reason>| older.iter().all(|trial| trial.reason(reason.code()).is_some());
-    let (shared, others): (Vec<_>, Vec<_>) = newest.reasons.iter().cloned().partition(is_shared);
-    if shared.is_empty() || others.is_empty() {
+    let mut shared = Vec::new();
+    let mut other_codes = Vec::new();
+    for reason in &newest.reasons {
+        if older.iter().all(|trial| trial.reason(reason.code()).is_some()) {
+            shared.push(reason.clone());
+        } else {
+            other_codes.push(reason.code());
+        }
+    }
+    if shared.is_empty() || other_codes.is_empty() {
         return newest;
     }
-    let note =
-        Note::SomeReleasesAlsoFind(releases, others.iter().map(|reason| reason.code()).collect());
+    let note = Note::SomeReleasesAlsoFind(releases, other_codes);
     Judgement { reasons: shared, note: Some(note), ..newest }
 }

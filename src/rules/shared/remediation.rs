@@ -1,4 +1,4 @@
-//! An unhealthy Machine that its owner will not delete.
+//! Explains why an owner does not delete an unhealthy Machine.
 
 use crate::analysis::{Code, Finding, Hold, Key};
 use crate::model::{Group, Machine, Owner};
@@ -12,28 +12,37 @@ pub fn pause(cx: Context, owner: &Owner) -> Option<Hold> {
     if cx.cluster.is_paused() {
         return Some(Hold::OwnerPaused(cx.cluster.reference()));
     }
-    owner.is_annotated_as_paused().then(|| Hold::OwnerPaused(owner.reference()))
+    if owner.is_annotated_as_paused() {
+        return Some(Hold::OwnerPaused(owner.reference()));
+    }
+    None
 }
 
-/// The first Machine whose hold will not pass by waiting, and a finding on it that has no next step
-/// yet.
+/// Finds the first Machine whose hold will not pass by waiting. The caller adds the next step to
+/// the finding.
 pub fn blocker<'a>(
     group: &Group,
     decisions: &'a [(Unhealthy, Option<Hold>)],
 ) -> Option<(&'a Machine, &'a Hold, Finding)> {
-    let (Unhealthy { machine, health }, hold) =
-        decisions.iter().find_map(|(unhealthy, hold)| {
-            Some((unhealthy, hold.as_ref().filter(|it| it.is_stuck())?))
-        })?;
-    let symptom =
-        health.symptom.as_ref().map(|symptom| format!(" ({symptom})")).unwrap_or_default();
+    for (unhealthy, hold) in decisions {
+        if let Some(hold) = hold
+            && hold.is_stuck()
+        {
+            return Some((unhealthy.machine, hold, finding(group, unhealthy, hold)));
+        }
+    }
+    None
+}
+
+fn finding(group: &Group, Unhealthy { machine, health }: &Unhealthy, hold: &Hold) -> Finding {
+    let symptom = match &health.symptom {
+        Some(symptom) => format!(" ({symptom})"),
+        None => String::new(),
+    };
     let says = format!("{} is unhealthy{symptom}, and is not replaced: {hold}.", machine.name());
-    let since = machine
-        .status
-        .condition(conditions::OWNER_REMEDIATED)
-        .and_then(|it| it.since)
-        .or(health.deadline);
-    let finding = Finding::of_machine(Code::RemediationBlocked, group, machine, says)
-        .keyed(Key::of_variant(hold));
-    Some((machine, hold, finding.since(since)))
+    let marked = machine.status.condition(conditions::OWNER_REMEDIATED);
+    let since = marked.and_then(|condition| condition.since).or(health.deadline);
+    Finding::of_machine(Code::RemediationBlocked, group, machine, says)
+        .keyed(Key::of_variant(hold))
+        .since(since)
 }

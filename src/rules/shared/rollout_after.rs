@@ -1,4 +1,5 @@
-//! Forced rollouts: one whose time has not yet come, and the step that asks for one.
+//! Covers forced rollouts: it announces one that is scheduled, and suggests the patch that forces
+//! one.
 
 use jiff::Timestamp;
 use serde_json::Value;
@@ -19,14 +20,16 @@ pub fn scheduled(Pass { cx, group, owner, .. }: Pass, after: Timestamp) -> Findi
     Finding::of_group(Code::ScheduledRollout, group, says).keyed(after)
 }
 
-/// Gives the finding the step that sets one of the owner's `rollout` fields, by its v1beta2 name.
+/// Gives the finding a next step that sets one of the owner's `rollout` fields. `field` is the
+/// v1beta2 name.
 pub fn by_setting(
     Pass { cx, group, owner, .. }: Pass,
     finding: Finding,
     field: &str,
     value: Value,
 ) -> Finding {
-    let (mut patch, field) = (json::object(), owner.field_name(field));
+    let field = owner.field_name(field);
+    let mut patch = json::object();
     json::set(&mut patch, &field, value);
     let finding = finding.next(cx.patch(&group.reference, &patch));
     // The topology leaves these fields alone unless it sets them.

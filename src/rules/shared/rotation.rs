@@ -1,5 +1,5 @@
-//! A Machine that was made from another template. Controllers compare only the names; the fields
-//! are for the reader.
+//! Builds the reason for a Machine that was made from another template. Controllers compare only
+//! the references. The templates' fields are compared to show the operator what changed.
 
 use serde_json::Value;
 
@@ -13,24 +13,28 @@ use crate::store::{Gap, Lookup};
 use crate::tree::path::Path;
 use crate::tree::{diff, json};
 
-/// `field` holds the reference.
+/// `field` is the path of the reference, such as `infrastructureRef`.
 pub fn reason(cx: Context, code: ReasonCode, field: &str, [old, new]: [&Reference; 2]) -> Reason {
-    let (content, in_content) = compare_content(cx, old, new);
-    let is_renamed = matches!(content, TemplateContent::Same) && old.kind == new.kind;
-    let parts = [
-        ("apiGroup", &*old.kind.group, &*new.kind.group),
-        ("kind", &old.kind.kind, &new.kind.kind),
-        ("name", &old.name, &new.name),
-    ];
-    let in_reference =
-        parts.into_iter().filter(|(_, from, to)| from != to).map(|(part, from, to)| Change {
-            only: is_renamed.then_some(Only::Name),
-            ..Change::plain(&format!("{field}.{part}"), Some(from), Some(to))
-        });
-    Reason {
-        changes: in_reference.chain(in_content).collect(),
-        trigger: Trigger::Rotation { code, from: old.clone(), to: new.clone(), content },
+    let (content, content_changes) = compare_content(cx, old, new);
+    let mut changes = Vec::new();
+    changes.extend(reference_change(field, "apiGroup", &old.kind.group, &new.kind.group));
+    changes.extend(reference_change(field, "kind", &old.kind.kind, &new.kind.kind));
+    changes.extend(reference_change(field, "name", &old.name, &new.name));
+    if matches!(content, TemplateContent::Same) && old.kind == new.kind {
+        for change in &mut changes {
+            change.only = Some(Only::Name);
+        }
     }
+    changes.extend(content_changes);
+    let trigger = Trigger::Rotation { code, from: old.clone(), to: new.clone(), content };
+    Reason { changes, trigger }
+}
+
+fn reference_change(field: &str, part: &str, from: &str, to: &str) -> Option<Change> {
+    if from == to {
+        return None;
+    }
+    Some(Change::plain(&format!("{field}.{part}"), Some(from), Some(to)))
 }
 
 fn compare_content(
@@ -40,8 +44,11 @@ fn compare_content(
 ) -> (TemplateContent, Vec<Change>) {
     let sensitivity =
         if old.kind == new.kind { Sensitivity::of(&new.kind) } else { Sensitivity::Foreign };
-    let old = cx.cluster.provider_object_as_last_seen(old).and_then(|it| spec(cx, &it));
-    let new = cx.cluster.provider_object(new).and_then(|it| spec(cx, &it));
+    let old = cx
+        .cluster
+        .provider_object_as_last_seen(old)
+        .and_then(|template| comparable_spec(cx, &template));
+    let new = cx.cluster.provider_object(new).and_then(|template| comparable_spec(cx, &template));
     let differences = match (old, new) {
         (Lookup::Found(old), Lookup::Found(new)) => {
             diff::diff_at(Path::dotted("spec"), Some(&old), Some(&new))
@@ -54,13 +61,13 @@ fn compare_content(
     };
     let content =
         if differences.is_empty() { TemplateContent::Same } else { TemplateContent::Different };
-    (
-        content,
-        differences.into_iter().map(|difference| Change::new(difference, sensitivity)).collect(),
-    )
+    let changes = differences.into_iter().map(|difference| Change::new(difference, sensitivity));
+    (content, changes.collect())
 }
 
-fn spec(cx: Context, template: &ProviderObject) -> Result<Value, Gap> {
+/// A bootstrap config is put into one form, so that neither defaults nor API versions show as
+/// changes.
+fn comparable_spec(cx: Context, template: &ProviderObject) -> Result<Value, Gap> {
     let mut spec = template.spec()?;
     if let Some(config) = template.known_config() {
         json::set(&mut spec, "template.spec", config?);

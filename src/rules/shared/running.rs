@@ -1,4 +1,4 @@
-//! What a group runs.
+//! Finds the Kubernetes versions that a group runs.
 
 use std::collections::BTreeMap;
 
@@ -7,63 +7,68 @@ use crate::model::{Cluster, ControllerKind, Group, Machine, Status};
 use crate::schema::version::{KubeVersion, Version};
 
 /// The versions of a group, oldest first, and where they come from.
-pub struct Versions<'a> {
+pub struct RunningVersions<'a> {
     pub counts: Vec<(&'a str, usize)>,
     pub source: Source,
 }
 
-pub fn versions(group: &Group) -> Versions<'_> {
+pub fn versions(group: &Group) -> RunningVersions<'_> {
     if let Some(version) = group.assumed_version() {
-        return Versions { counts: vec![(version, group.size())], source: Source::Machines };
+        return RunningVersions { counts: vec![(version, group.size())], source: Source::Machines };
     }
-    let (found, source): (Vec<(&str, usize)>, _) = match group.owner() {
-        Some(owner)
-            if group.controller.is_providers()
-                && group.machines.iter().all(|it| !it.expects_node) =>
-        {
-            (
-                reported(&owner.status),
-                if owner.is_stale() { Source::StaleStatus } else { Source::Status },
-            )
-        }
-        _ => (
-            group.machines.iter().filter_map(|it| Some((it.running_version()?, 1))).collect(),
-            Source::Machines,
-        ),
-    };
     let mut totals: BTreeMap<&str, usize> = BTreeMap::new();
-    found.into_iter().for_each(|(version, count)| *totals.entry(version).or_default() += count);
-    let mut counts: Vec<_> = totals.into_iter().collect();
+    let mut source = Source::Machines;
+    if let Some(owner) = group.owner()
+        && group.controller.is_providers()
+        && !group.machines.iter().any(|machine| machine.expects_node)
+    {
+        source = if owner.is_stale() { Source::StaleStatus } else { Source::Status };
+        for (version, count) in versions_in_status(&owner.status) {
+            *totals.entry(version).or_default() += count;
+        }
+    } else {
+        for version in group.machines.iter().filter_map(Machine::running_version) {
+            *totals.entry(version).or_default() += 1;
+        }
+    }
+    let mut counts = Vec::from_iter(totals);
     counts.sort_by_key(|(version, _)| Version::parse(version));
-    Versions { counts, source }
+    RunningVersions { counts, source }
 }
 
-fn reported(status: &Status) -> Vec<(&str, usize)> {
-    let count = |replicas: Option<u32>| replicas.unwrap_or(1).max(1) as usize;
+/// The versions that a group runs, oldest first and without their counts.
+pub fn version_names(group: &Group) -> impl Iterator<Item = &str> {
+    versions(group).counts.into_iter().map(|(version, _)| version)
+}
+
+fn versions_in_status(status: &Status) -> Vec<(&str, usize)> {
     if status.auto_upgrade_version.is_none() && !status.versions.is_empty() {
-        return status
-            .versions
-            .iter()
-            .map(|entry| (entry.version.as_str(), count(entry.replicas)))
+        let entries = status.versions.iter();
+        return entries
+            .map(|entry| (entry.version.as_str(), at_least_one(entry.replicas)))
             .collect();
     }
-    // AKS copies the spec into `version`, and keeps what an upgrade channel did apart.
-    let candidates = [&status.version, &status.auto_upgrade_version].into_iter().flatten();
-    let newest = candidates.max_by_key(|version| Version::parse(version));
-    newest.map(|version| (version.as_str(), count(status.replicas))).into_iter().collect()
+    // AKS copies the spec into `version`, and reports an upgrade channel's work in its own field.
+    let candidates = status.version.iter().chain(&status.auto_upgrade_version);
+    match candidates.max_by_key(|version| Version::parse(version)) {
+        Some(newest) => vec![(newest.as_str(), at_least_one(status.replicas))],
+        None => Vec::new(),
+    }
 }
 
-/// Whether the group has its version in its spec, and not yet on all of its Machines. What other
-/// controllers make of that is in `upgrading.rs`.
+fn at_least_one(replicas: Option<u32>) -> usize {
+    replicas.unwrap_or(1).max(1) as usize
+}
+
+/// Whether some Machine of the group lacks the version in the group's spec. `upgrading.rs` has the
+/// test that other controllers apply.
 pub fn is_upgrading(group: &Group) -> bool {
     let Some(desired) = group.desired_version() else { return false };
     if group.controller.is_providers() {
-        return versions(group)
-            .counts
-            .iter()
-            .any(|(version, _)| group.service().has_yet_to_reach(version, desired));
+        let service = group.service();
+        return version_names(group).any(|version| service.has_yet_to_reach(version, desired));
     }
-    let read = group.machines.iter().filter_map(|machine| machine.version());
+    let read = group.machines.iter().filter_map(Machine::version);
     read.chain(group.assumed_version()).any(|version| version != desired)
 }
 
@@ -75,7 +80,7 @@ pub struct Span<'a> {
 
 /// The oldest and the newest Kubernetes version that these groups run.
 pub fn span<'a>(groups: impl IntoIterator<Item = &'a Group>) -> Option<Span<'a>> {
-    span_of(groups.into_iter().flat_map(|group| versions(group).counts).map(|(version, _)| version))
+    span_of(groups.into_iter().flat_map(version_names))
 }
 
 fn span_of<'a>(versions: impl Iterator<Item = &'a str>) -> Option<Span<'a>> {
@@ -84,21 +89,33 @@ fn span_of<'a>(versions: impl Iterator<Item = &'a str>) -> Option<Span<'a>> {
     Some(Span { oldest: *versions.first()?, newest: *versions.last()? })
 }
 
-/// No object holds the API servers' version. kubeadm starts the one in a Machine's spec, whatever
-/// the image's kubelet; elsewhere what the control plane runs is the nearest stand-in.
+/// No object holds the API servers' version. kubeadm starts the version in a Machine's spec,
+/// whatever kubelet the image has. For other providers, the control plane's running version is the
+/// nearest stand-in.
 pub fn api_servers<'a>(cluster: &'a Cluster) -> Option<Span<'a>> {
     if cluster.node_management().is_some() {
         let servers = cluster.machines().filter(|machine| machine.is_control_plane());
         return span_of(servers.filter_map(Machine::running_version));
     }
-    let of_group = |group: &'a Group| -> Vec<&'a str> {
-        if group.controller != ControllerKind::KubeadmControlPlane || group.assumed().is_some() {
-            return versions(group).counts.into_iter().map(|(version, _)| version).collect();
+    let control_planes = cluster.groups.iter().filter(|group| group.is_control_plane());
+    span_of(control_planes.flat_map(api_server_versions))
+}
+
+fn api_server_versions(control_plane: &Group) -> Vec<&str> {
+    let is_kubeadm = control_plane.controller == ControllerKind::KubeadmControlPlane;
+    if !is_kubeadm || control_plane.assumed().is_some() {
+        return version_names(control_plane).collect();
+    }
+    let mut versions = Vec::new();
+    for machine in &control_plane.machines {
+        if !machine.has_node() {
+            continue;
         }
-        let started = |it: &'a Machine| {
-            if it.is_updating_in_place() { it.running_version() } else { it.version() }
-        };
-        group.machines.iter().filter(|machine| machine.has_node()).filter_map(started).collect()
-    };
-    span_of(cluster.groups.iter().filter(|group| group.is_control_plane()).flat_map(of_group))
+        if machine.is_updating_in_place() {
+            versions.extend(machine.running_version());
+        } else {
+            versions.extend(machine.version());
+        }
+    }
+    versions
 }

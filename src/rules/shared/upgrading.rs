@@ -1,4 +1,4 @@
-//! Whether other controllers take a group to be upgrading, and so wait for it.
+//! Decides whether other controllers consider a group to be upgrading, and so wait for it.
 
 use std::fmt;
 
@@ -9,12 +9,12 @@ use crate::schema::release::Behavior;
 use crate::schema::version;
 use crate::words;
 
-/// A group whose Machines all ask for its version, and which counts as upgrading because their
-/// kubelets differ.
+/// An upgrade that never ends: every Machine has the group's version in its spec, but some run
+/// another kubelet, so the group still counts as upgrading.
 pub struct Endless<'a> {
     pub group: &'a Group,
     pub desired: &'a str,
-    /// That of the first Machine.
+    /// The kubelet version of the first of `machines`.
     pub kubelet: &'a str,
     pub machines: Vec<&'a Machine>,
 }
@@ -27,7 +27,7 @@ pub fn is_under_way(cx: Context, group: &Group) -> bool {
         return status_versions(cx, group).iter().any(|has| version::is_upgrade(has, desired));
     }
     running::is_upgrading(group)
-        || group.machines.iter().any(|it| odd_kubelet(cx, group, it).is_some())
+        || group.machines.iter().any(|machine| mismatched_kubelet(cx, group, machine).is_some())
 }
 
 /// Upstream: `IsProvisioning` in `internal/contract/controlplane.go`.
@@ -35,42 +35,45 @@ pub fn is_provisioning(cx: Context, control_plane: &Group) -> bool {
     status_versions(cx, control_plane).is_empty()
 }
 
-/// What a control plane's status says, or for a KubeadmControlPlane will say after its next pass.
-/// Upstream: `updateStatus` in `status.go`.
+/// Gives the versions in a control plane's status. For a KubeadmControlPlane, they are those that
+/// its next reconcile will write. Upstream: `updateStatus` in `status.go`.
 fn status_versions<'a>(cx: Context, control_plane: &'a Group) -> Vec<&'a str> {
     if let Some(version) = control_plane.assumed_version() {
         return vec![version];
     }
     let by_kubelets = cx.control_plane_release().has(Behavior::UpgradesEndWithKubelets);
-    let of_machine = |it: &'a Machine| {
-        if by_kubelets {
-            it.status.kubelet_version.as_deref().or(it.version())
-        } else {
-            it.version()
+    let mut of_machines = Vec::new();
+    for machine in &control_plane.machines {
+        match machine.status.kubelet_version.as_deref() {
+            Some(kubelet) if by_kubelets => of_machines.push(kubelet),
+            _ => of_machines.extend(machine.version()),
         }
-    };
-    let of_machines: Vec<&str> = control_plane.machines.iter().filter_map(of_machine).collect();
-    let Some(status) = control_plane.owner().map(|owner| &owner.status) else { return of_machines };
+    }
+    let Some(owner) = control_plane.owner() else { return of_machines };
+    let status = &owner.status;
     if !control_plane.controller.is_providers() && !of_machines.is_empty() {
         return of_machines;
     }
     if !status.versions.is_empty() {
         return status.versions.iter().map(|entry| entry.version.as_str()).collect();
     }
-    status.version.as_deref().map_or(of_machines, |version| vec![version])
+    match &status.version {
+        Some(version) => vec![version],
+        None => of_machines,
+    }
 }
 
 /// The Machine's kubelet version, if that makes its group count as upgrading.
-fn odd_kubelet<'a>(cx: Context, group: &Group, machine: &'a Machine) -> Option<&'a str> {
+fn mismatched_kubelet<'a>(cx: Context, group: &Group, machine: &'a Machine) -> Option<&'a str> {
     let (kubelet, desired) = (machine.status.kubelet_version.as_deref()?, group.desired_version()?);
-    let (release, is_odd) = match group.controller {
+    let (release, differs) = match group.controller {
         ControllerKind::KubeadmControlPlane => {
             (cx.control_plane_release(), version::is_upgrade(kubelet, desired))
         }
         ControllerKind::Deployment => (cx.core_release(), kubelet != desired),
         _ => return None,
     };
-    (is_odd && release.has(Behavior::UpgradesEndWithKubelets)).then_some(kubelet)
+    if differs && release.has(Behavior::UpgradesEndWithKubelets) { Some(kubelet) } else { None }
 }
 
 impl<'a> Endless<'a> {
@@ -78,20 +81,20 @@ impl<'a> Endless<'a> {
         if running::is_upgrading(group) {
             return None;
         }
-        let stays = |it: &&Machine| {
-            !it.is_deleting() && !it.is_updating_in_place() && !it.is_called_outdated()
-        };
-        let machines: Vec<&Machine> = group
-            .machines
-            .iter()
-            .filter(stays)
-            .filter(|it| odd_kubelet(cx, group, it).is_some())
-            .collect();
-        let kubelet = odd_kubelet(cx, group, machines.first()?)?;
+        let mut machines = Vec::new();
+        for machine in &group.machines {
+            let will_change = machine.is_deleting()
+                || machine.is_updating_in_place()
+                || machine.is_called_outdated();
+            if !will_change && mismatched_kubelet(cx, group, machine).is_some() {
+                machines.push(machine);
+            }
+        }
+        let kubelet = mismatched_kubelet(cx, group, machines.first()?)?;
         Some(Self { group, desired: group.desired_version()?, kubelet, machines })
     }
 
-    /// Shows the template that names the image.
+    /// Builds the command that shows the infrastructure template, which names the image.
     pub fn next(&self, cx: Context) -> String {
         let template =
             self.group.spec().and_then(|spec| spec.template.spec.infrastructure_ref.as_ref());
@@ -102,12 +105,13 @@ impl<'a> Endless<'a> {
 impl fmt::Display for Endless<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { group, desired, kubelet, machines } = self;
-        let nodes =
-            words::list(machines.iter().map(|it| it.status.node.as_deref().unwrap_or(it.name())));
+        let nodes = words::list(
+            machines.iter().map(|machine| machine.status.node.as_deref().unwrap_or(machine.name())),
+        );
         write!(
             f,
-            "{} counts as upgrading for ever, because it asks for {desired} and has the kubelet {kubelet}. Install {desired} \
-             on {} {nodes}, and correct the image",
+            "{} counts as upgrading for ever, because it asks for {desired} and has the kubelet \
+             {kubelet}. Install {desired} on {} {nodes}, and correct the image",
             group.reference,
             words::agree(machines.len(), "Node", "Nodes"),
         )

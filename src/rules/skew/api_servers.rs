@@ -1,4 +1,4 @@
-//! The control plane as the skew rules see it, and what their findings have in common.
+//! Describes the control plane as the skew rules see it, and builds the findings of those rules.
 
 use crate::analysis::{Basis, Code, Finding, Remark, Severity, Source};
 use crate::model::Group;
@@ -13,12 +13,12 @@ pub struct ApiServers<'a> {
     pub cx: Context<'a>,
     pub group: &'a Group,
     pub running: Option<Span<'a>>,
-    /// The version that it goes to next.
+    /// The version that the control plane goes to next.
     pub next: Option<KubeVersion<'a>>,
 }
 
 /// Two versions that are too far apart.
-pub struct Violation<'a> {
+pub struct SkewViolation<'a> {
     pub code: Code,
     pub severity: Severity,
     pub basis: Basis,
@@ -26,12 +26,12 @@ pub struct Violation<'a> {
     pub says: String,
 }
 
-impl<'a> Violation<'a> {
+impl<'a> SkewViolation<'a> {
     pub fn new(code: Code, basis: Basis, versions: [KubeVersion<'a>; 2], says: String) -> Self {
         Self { code, severity: code.definition().severity, basis, versions, says }
     }
 
-    pub fn lowered(self) -> Self {
+    pub fn into_warning(self) -> Self {
         Self { severity: Severity::Warning, ..self }
     }
 }
@@ -47,24 +47,24 @@ impl<'a> ApiServers<'a> {
         })
     }
 
-    /// What only a stale status shows is not called an error.
-    pub fn finding(self, group: &Group, violation: Violation) -> Finding {
-        let Violation { code, severity, basis, versions: [one, other], says } = violation;
-        let finding = Finding::of_group(code, group, says).basis(basis).showing((one, other));
-        let finding = finding.extent(one.minor.0.abs_diff(other.minor.0) as usize);
+    pub fn finding(self, group: &Group, violation: SkewViolation) -> Finding {
+        let SkewViolation { code, severity, basis, versions: [one, other], says } = violation;
+        let mut finding = Finding::of_group(code, group, says)
+            .basis(basis)
+            .showing((one, other))
+            .extent(one.minor.0.abs_diff(other.minor.0) as usize);
         let takes_back_a_version = matches!(code, Code::MinorSkipped | Code::MinorDowngrade);
-        let is_checked = takes_back_a_version && group.is_in_topology();
-        let finding = finding.remarking(is_checked.then(past_topology_check));
-        let finding = with_version_edit(self.cx, group, finding);
-        let is_stale = [self.group, group]
-            .iter()
-            .any(|it| running::versions(it).source == Source::StaleStatus);
-        match severity {
-            Severity::Error if is_stale => {
-                finding.severity(Severity::Warning).remarking(Remark::RestsOnStaleStatus)
-            }
-            severity => finding.severity(severity),
+        if takes_back_a_version && group.is_in_topology() {
+            finding = finding.remarking(past_topology_check());
         }
+        finding = with_version_edit(self.cx, group, finding);
+        // A violation that only a stale status shows is not called an error.
+        if severity == Severity::Error
+            && (has_stale_version(self.group) || has_stale_version(group))
+        {
+            return finding.severity(Severity::Warning).remarking(Remark::RestsOnStaleStatus);
+        }
+        finding.severity(severity)
     }
 }
 
@@ -72,19 +72,26 @@ impl<'a> ApiServers<'a> {
 /// version over as it is.
 fn next_version<'a>(cx: Context<'a>, control_plane: &'a Group) -> Option<KubeVersion<'a>> {
     let own = KubeVersion::new(control_plane.desired_version()?)?;
-    let Some(topology) = cx.cluster.topology().and_then(|it| KubeVersion::new(&it.version)) else {
-        return Some(own);
-    };
+    let Some(topology) = cx.cluster.topology() else { return Some(own) };
+    let Some(topology) = KubeVersion::new(&topology.version) else { return Some(own) };
     let is_handed_over =
         !cx.core_release().has(Behavior::ChainedUpgrades) && !running::is_upgrading(control_plane);
     Some(if topology.minor < own.minor || is_handed_over { topology } else { own })
 }
 
-/// The next step opens the place where a group's version is set.
-fn with_version_edit(cx: Context, group: &Group, finding: Finding) -> Finding {
-    let (object, meta) = match group.is_in_topology() {
-        true => (cx.cluster.reference(), cx.cluster.resource().map(|cluster| &cluster.meta)),
-        false => (group.reference.clone(), group.owner().map(|owner| &owner.meta)),
+fn has_stale_version(group: &Group) -> bool {
+    running::versions(group).source == Source::StaleStatus
+}
+
+/// Adds a next step that edits the object in which the group's version is set.
+fn with_version_edit(cx: Context, group: &Group, mut finding: Finding) -> Finding {
+    let (object, meta) = if group.is_in_topology() {
+        (cx.cluster.reference(), cx.cluster.resource().map(|cluster| &cluster.meta))
+    } else {
+        (group.reference.clone(), group.owner().map(|owner| &owner.meta))
     };
-    meta.into_iter().fold(finding, Finding::advising_edit_of).next(cx.edit(&object))
+    if let Some(meta) = meta {
+        finding = finding.advising_edit_of(meta);
+    }
+    finding.next(cx.edit(&object))
 }

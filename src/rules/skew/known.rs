@@ -1,40 +1,52 @@
-//! Whether there is enough to apply the skew policy to, so that no finding means no violation.
+//! Decides whether enough versions are known to apply the skew policy, so that no finding means no
+//! violation.
 
 use crate::analysis::Source;
-use crate::model::{Group, Machine};
+use crate::model::{Cluster, Group, Machine};
 use crate::rules::context::Context;
 use crate::rules::shared::running;
 use crate::schema::version::Minor;
 
 pub fn is_known(cx: Context) -> bool {
     let cluster = cx.cluster;
-    let names_api_servers = |group: &Group| {
-        let running = running::versions(group);
-        let is_known = match group.is_new() {
-            true => group.desired_version().is_some(),
-            false => running.source != Source::StaleStatus && !running.counts.is_empty(),
-        };
-        group.is_control_plane() && is_known
-    };
-    let names_them_by_label =
-        cluster.node_management().is_some() && running::api_servers(cluster).is_some();
-    let mut machines = cluster.groups.iter().filter(|it| !it.is_new()).flat_map(|it| &it.machines);
-    (cluster.groups.iter().any(names_api_servers) || names_them_by_label)
-        && cluster.desired_version().is_none_or(is_kubernetes)
-        && cluster.groups.iter().all(has_only_kubernetes_versions)
-        && !machines.any(|machine| may_run_unknown_version(cx, machine))
+    if !knows_api_servers(cluster) || !cluster.desired_version().is_none_or(is_kubernetes) {
+        return false;
+    }
+    for group in &cluster.groups {
+        if !running::version_names(group).chain(group.desired_version()).all(is_kubernetes) {
+            return false;
+        }
+        if !group.is_new()
+            && group.machines.iter().any(|machine| may_run_unknown_version(cx, machine))
+        {
+            return false;
+        }
+    }
+    true
+}
+
+fn knows_api_servers(cluster: &Cluster) -> bool {
+    if cluster.groups.iter().any(|group| group.is_control_plane() && has_known_version(group)) {
+        return true;
+    }
+    // A control plane that owns no Machine has its API servers on labelled Machines of any group.
+    cluster.node_management().is_some() && running::api_servers(cluster).is_some()
+}
+
+fn has_known_version(group: &Group) -> bool {
+    if group.is_new() {
+        return group.desired_version().is_some();
+    }
+    let running = running::versions(group);
+    running.source != Source::StaleStatus && !running.counts.is_empty()
 }
 
 fn is_kubernetes(version: &str) -> bool {
     Minor::of(version).is_some()
 }
 
-fn has_only_kubernetes_versions(group: &Group) -> bool {
-    let running = running::versions(group).counts.into_iter().map(|(version, _)| version);
-    running.chain(group.desired_version()).all(is_kubernetes)
-}
-
-/// A Machine without any status was restored or tidied, unless it has only just been made.
+/// A Machine without any status may well be running: unless it is new, it was restored from a
+/// backup or its status was stripped.
 fn may_run_unknown_version(cx: Context, machine: &Machine) -> bool {
     let status = &machine.status;
     if status.node.is_some() {

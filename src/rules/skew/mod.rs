@@ -1,11 +1,11 @@
-//! The Kubernetes version skew policy, judged on what runs and on what the specs ask for next.
+//! Applies the Kubernetes version skew policy to the running versions and to the desired ones.
 
 mod api_servers;
 mod control_plane;
 mod known;
 mod kubelets;
-mod spelling;
 mod support;
+mod unparsable;
 
 use super::context::Context;
 use crate::analysis::Finding;
@@ -14,14 +14,16 @@ use api_servers::ApiServers;
 pub use known::is_known;
 
 pub fn findings(cx: Context) -> Vec<Finding> {
-    let mut findings = spelling::findings(cx);
+    let mut findings = unparsable::findings(cx);
     if let Some(api_servers) = ApiServers::of(cx) {
         findings.extend(control_plane::findings(api_servers));
-        findings.extend(
-            cx.cluster.workers().flat_map(|workers| kubelets::findings(api_servers, workers)),
-        );
+        for workers in cx.cluster.workers() {
+            findings.extend(kubelets::findings(api_servers, workers));
+        }
     }
-    findings.extend(cx.cluster.groups.iter().filter_map(|group| kubelets::mismatch(cx, group)));
+    for group in &cx.cluster.groups {
+        findings.extend(kubelets::mismatch(cx, group));
+    }
     findings.extend(support::findings(cx));
     findings
 }

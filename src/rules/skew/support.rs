@@ -1,5 +1,5 @@
-//! Versions that Kubernetes no longer maintains or soon will not, or that Cluster API was not
-//! tested with.
+//! Reports the versions that Kubernetes no longer maintains or soon will not, and those that
+//! Cluster API was not tested with.
 
 use std::collections::BTreeSet;
 
@@ -11,34 +11,23 @@ use crate::rules::shared::running;
 use crate::schema::version::Minor;
 use crate::words;
 
+/// An end of life is announced this many days ahead.
 const NOTICE_DAYS: i32 = 60;
 
 pub fn findings(cx: Context) -> Vec<Finding> {
-    let groups = &cx.cluster.groups;
-    let running: BTreeSet<Minor> = groups
-        .iter()
-        .flat_map(|group| running::versions(group).counts)
-        .filter_map(|(it, _)| Minor::of(it))
-        .collect();
-    let asked = groups
-        .iter()
-        .filter_map(|group| group.desired_version())
-        .chain(cx.cluster.desired_version());
-    let desired: BTreeSet<Minor> = asked.filter_map(Minor::of).collect();
-    let findings = [
-        end_of_life(cx, &running, &desired),
-        end_of_life_ahead(cx, &running, &desired),
-        untested(cx, &running, &desired),
-    ];
-    findings.into_iter().flatten().map(|finding| finding.about(&cx.cluster.reference())).collect()
-}
-
-fn basis(affected: &[Minor], running: &BTreeSet<Minor>) -> Basis {
-    if affected.iter().any(|minor| running.contains(minor)) {
-        Basis::Running
-    } else {
-        Basis::Desired
+    let mut running = BTreeSet::new();
+    let mut desired = BTreeSet::from_iter(cx.cluster.desired_version().and_then(Minor::of));
+    for group in &cx.cluster.groups {
+        running.extend(running::version_names(group).filter_map(Minor::of));
+        desired.extend(group.desired_version().and_then(Minor::of));
     }
+    let mut findings = Vec::new();
+    for rule in [end_of_life, end_of_life_ahead, untested] {
+        if let Some(finding) = rule(cx, &running, &desired) {
+            findings.push(finding.about(&cx.cluster.reference()));
+        }
+    }
+    findings
 }
 
 fn end_of_life(
@@ -50,10 +39,11 @@ fn end_of_life(
     let ended: Vec<Minor> = running
         .union(desired)
         .copied()
-        .filter(|it| it.end_of_life().is_some_and(|day| day < today))
+        .filter(|minor| minor.end_of_life().is_some_and(|day| day < today))
         .collect();
     let says = format!(
-        "Kubernetes {} {} had no upstream security fixes since {}. Plan an upgrade, unless a vendor supports you.",
+        "Kubernetes {} {} had no upstream security fixes since {}. Plan an upgrade, unless a \
+         vendor supports you.",
         words::list(&ended),
         words::agree(ended.len(), "has", "have"),
         ended.last()?.end_of_life()?,
@@ -75,7 +65,8 @@ fn end_of_life_ahead(
     let (minor, day) =
         ends.find(|(_, day)| (0..=NOTICE_DAYS).contains(&(*day - today).get_days()))?;
     let says = format!(
-        "Upstream security fixes for Kubernetes {minor} end on {day}. Plan an upgrade, unless a vendor supports you."
+        "Upstream security fixes for Kubernetes {minor} end on {day}. Plan an upgrade, unless a \
+         vendor supports you."
     );
     Some(
         Finding::new(Code::EndOfLife, Subject::Cluster, says)
@@ -84,20 +75,28 @@ fn end_of_life_ahead(
     )
 }
 
+fn basis(affected: &[Minor], running: &BTreeSet<Minor>) -> Basis {
+    if affected.iter().any(|minor| running.contains(minor)) {
+        Basis::Running
+    } else {
+        Basis::Desired
+    }
+}
+
 fn untested(cx: Context, running: &BTreeSet<Minor>, desired: &BTreeSet<Minor>) -> Option<Finding> {
     let releases = cx.options.installation.core.releases;
     let tested =
         *releases.min.tested_kubernetes()?.start()..=*releases.max.tested_kubernetes()?.end();
     let outside: Vec<Minor> =
         running.union(desired).copied().filter(|minor| !tested.contains(&minor.0)).collect();
-    let first = if outside.first()?.0 < *tested.start() {
+    let advice = if outside.first()?.0 < *tested.start() {
         "Upgrade Kubernetes"
     } else {
         "Upgrade Cluster API"
     };
     let says = format!(
-        "Cluster API {releases} was tested with Kubernetes {} to {}, and not with {}, so a rollout may fail in ways \
-         that nobody has seen. {first} first.",
+        "Cluster API {releases} was tested with Kubernetes {} to {}, and not with {}, so a \
+         rollout may fail in ways that nobody has seen. {advice} first.",
         Minor(*tested.start()),
         Minor(*tested.end()),
         words::list(&outside),

@@ -1,4 +1,5 @@
-//! The freshest failing condition among a group's objects: no cause, but the best place to start.
+//! Finds the freshest failing condition among a group's objects. It may not be the cause of a
+//! stall, but it is the best place to start.
 
 use crate::model::{Condition, Machine, Meta, Status};
 use crate::rules::context::Context;
@@ -6,36 +7,47 @@ use crate::rules::controllers::interface::Pass;
 use crate::schema::conditions;
 use crate::schema::references::Reference;
 
-/// These repeat others.
+/// These conditions only sum up others, so any other condition goes before them.
 const SUMMARIES: [&str; 3] = [conditions::READY, conditions::AVAILABLE, conditions::MACHINES_READY];
 
-pub struct Evidence<'a> {
+pub struct FailingCondition<'a> {
     pub object: Reference,
     /// The Machine that is, or has, the object.
     pub machine: Option<&'a Machine>,
     pub condition: Condition,
 }
 
-pub fn in_group(Pass { group, owner, .. }: Pass<'_>) -> Option<Evidence<'_>> {
+pub fn in_group(Pass { group, owner, .. }: Pass<'_>) -> Option<FailingCondition<'_>> {
     let mut found = Vec::new();
     for resource in [owner].into_iter().chain(&group.sets) {
         found.extend(freshest_in(resource.reference(), None, &resource.meta, &resource.status));
     }
     for machine in &group.machines {
-        let holder = Some(machine);
-        found.extend(freshest_in(machine.reference(), holder, &machine.meta, &machine.status));
+        let of_machine = Some(machine);
+        found.extend(freshest_in(machine.reference(), of_machine, &machine.meta, &machine.status));
         for object in machine.provider_objects() {
-            found.extend(freshest_in(object.reference(), holder, &object.meta, &object.status()));
+            found.extend(freshest_in(
+                object.reference(),
+                of_machine,
+                &object.meta,
+                &object.status(),
+            ));
         }
     }
-    found.into_iter().max_by_key(|evidence| rank(&evidence.condition))
+    found.into_iter().max_by_key(|failing| rank(&failing.condition))
 }
 
-pub fn in_cluster(cx: Context<'_>) -> Option<Evidence<'_>> {
+pub fn in_cluster(cx: Context<'_>) -> Option<FailingCondition<'_>> {
     let cluster = cx.cluster.resource()?;
-    let condition =
-        cluster.fresh_condition(conditions::TOPOLOGY_RECONCILED).filter(|it| !it.is_true())?;
-    Some(Evidence { object: cluster.reference(), machine: None, condition: condition.clone() })
+    let condition = cluster.fresh_condition(conditions::TOPOLOGY_RECONCILED)?;
+    if condition.is_true() {
+        return None;
+    }
+    Some(FailingCondition {
+        object: cluster.reference(),
+        machine: None,
+        condition: condition.clone(),
+    })
 }
 
 fn freshest_in<'a>(
@@ -43,13 +55,15 @@ fn freshest_in<'a>(
     machine: Option<&'a Machine>,
     meta: &Meta,
     status: &Status,
-) -> Option<Evidence<'a>> {
-    let fresh = status.all_conditions().filter(|it| status.is_fresh(it, meta.generation));
-    let condition = fresh.filter(|it| is_unmet(it, status)).max_by_key(|it| rank(it))?.clone();
-    Some(Evidence { object, machine, condition })
+) -> Option<FailingCondition<'a>> {
+    let failing = status.all_conditions().filter(|condition| {
+        status.is_fresh(condition, meta.generation) && is_unmet(condition, status)
+    });
+    let condition = failing.max_by_key(|condition| rank(condition))?.clone();
+    Some(FailingCondition { object, machine, condition })
 }
 
-/// Where nothing moves, a condition that tells of progress is evidence too.
+/// In a stalled group, a condition that reports unfinished work counts too, and not only a failure.
 fn is_unmet(condition: &Condition, status: &Status) -> bool {
     if condition.is_of_work() {
         return condition.tells_of_blocked_scaling();
@@ -59,7 +73,7 @@ fn is_unmet(condition: &Condition, status: &Status) -> bool {
     }
     let repeats_work = status
         .all_conditions()
-        .any(|it| it.is_of_work() && it.is_false() && it.reason == condition.reason);
+        .any(|other| other.is_of_work() && other.is_false() && other.reason == condition.reason);
     !condition.is_true() && !repeats_work
 }
 

@@ -1,5 +1,5 @@
-//! A group that has work due and makes no progress, where no controller's rule tells why. Upstream
-//! has no counterpart.
+//! Reports a group that has work due and makes no progress, where no controller's rule explains
+//! why. Upstream has no counterpart.
 
 mod evidence;
 mod progress;
@@ -14,15 +14,15 @@ use super::controllers::interface::{Assessed, Pass};
 use super::coverage::members;
 use crate::analysis::{Code, Finding, Key, Remark, Wait};
 use crate::model::{ControllerKind, Group, Machine};
-use evidence::Evidence;
-use work::{Due, Work};
+use evidence::FailingCondition;
+use work::{DueWork, WorkKind};
 
 pub use work::is_due;
 
-/// `topology` is what the group waits for before it gets the topology's version.
-pub fn blocker(pass: Pass, assessed: Assessed, topology: Option<&Wait>) -> Option<Finding> {
+/// `topology_wait` is what the group waits for before it gets the topology's version.
+pub fn blocker(pass: Pass, assessed: Assessed, topology_wait: Option<&Wait>) -> Option<Finding> {
     let Pass { cx, group, owner, .. } = pass;
-    // What a plan brings has been due for no time.
+    // The work that a plan brings has not been due for any time yet.
     if cx.options.depth.is_forecast() || owner.is_deleting() || owner.fault.is_some() {
         return None;
     }
@@ -32,28 +32,32 @@ pub fn blocker(pass: Pass, assessed: Assessed, topology: Option<&Wait>) -> Optio
     {
         return None;
     }
-    if matches!(topology, Some(Wait::TopologyController | Wait::NextChainStep(_))) {
+    if matches!(topology_wait, Some(Wait::TopologyController | Wait::NextChainStep(_))) {
         return of_topology(pass);
     }
-    if awaits_its_turn(pass, assessed, topology) {
+    if awaits_its_turn(pass, assessed, topology_wait) {
         return None;
     }
-    startup_loop::blocker(pass, assessed).or_else(|| of_own_work(pass, assessed))
+    if let Some(finding) = startup_loop::blocker(pass, assessed) {
+        return Some(finding);
+    }
+    of_own_work(pass, assessed)
 }
 
-fn awaits_its_turn(pass: Pass, assessed: Assessed, topology: Option<&Wait>) -> bool {
+fn awaits_its_turn(pass: Pass, assessed: Assessed, topology_wait: Option<&Wait>) -> bool {
     if pass.group.is_control_plane() {
-        return !matches!(topology, None | Some(Wait::EarlierUpgrade(_) | Wait::ChainStep(_)));
+        return !matches!(topology_wait, None | Some(Wait::EarlierUpgrade(_) | Wait::ChainStep(_)));
     }
     controller_of(pass.cx, pass.group).awaited_turn(pass, assessed).is_some()
 }
 
 /// A pool's provider makes no node before there is a control plane to join.
 fn awaits_first_control_plane(Pass { cx, group, .. }: Pass) -> bool {
-    let is_starting = |control_plane: &Group| {
-        control_plane.owner().is_some_and(|it| it.status.is_uninitialized())
-    };
-    group.controller == ControllerKind::Pool && cx.cluster.control_plane().is_some_and(is_starting)
+    if group.controller != ControllerKind::Pool {
+        return false;
+    }
+    let control_plane = cx.cluster.control_plane().and_then(Group::owner);
+    control_plane.is_some_and(|control_plane| control_plane.status.is_uninitialized())
 }
 
 fn of_own_work(pass: Pass, assessed: Assessed) -> Option<Finding> {
@@ -66,7 +70,8 @@ fn of_own_work(pass: Pass, assessed: Assessed) -> Option<Finding> {
     Some(finding.or_next(|| pass.cx.controller_log(pass.group.controller)))
 }
 
-/// Nothing holds the version back, and the topology controller does not pass it on.
+/// Reports a topology controller that does not pass its version on, though nothing holds the
+/// version back.
 fn of_topology(pass @ Pass { cx, .. }: Pass) -> Option<Finding> {
     let due = work::topology_version(cx)?;
     let since = due.since?.max(progress::last_step_in_cluster(cx).unwrap_or(Timestamp::MIN));
@@ -79,21 +84,22 @@ fn of_topology(pass @ Pass { cx, .. }: Pass) -> Option<Finding> {
 
 fn stalled(
     Pass { cx, group, .. }: Pass,
-    due: &Due,
+    due: &DueWork,
     since: Timestamp,
-    evidence: Option<Evidence>,
+    evidence: Option<FailingCondition>,
 ) -> Finding {
     let stall = format!(
         "{} {}, and has made no progress{}.",
         group.reference,
-        due.work,
+        due.kind,
         cx.lasting(Some(since))
     );
     let finding = match evidence {
-        Some(evidence) => with_evidence(cx, group, &stall, evidence),
+        Some(evidence) => quoting_condition(cx, group, &stall, evidence),
         None if is_unobserved(cx, group, due) => {
             let says = format!(
-                "{stall} The cause is not known. Its controller has not seen the spec: check that it runs."
+                "{stall} The cause is not known. Its controller has not seen the spec: check that \
+                 it runs."
             );
             Finding::of_group(Code::Stalled, group, says)
         }
@@ -104,21 +110,29 @@ fn stalled(
             Finding::of_group(Code::Stalled, group, says)
         }
     };
-    finding.keyed(Key::of_variant(&due.work)).since(Some(since))
+    finding.keyed(Key::of_variant(&due.kind)).since(Some(since))
 }
 
-fn is_unobserved(cx: Context, group: &Group, due: &Due) -> bool {
-    match due.work {
-        Work::TopologyVersion(_) => cx.cluster.resource().is_some_and(|cluster| cluster.is_stale()),
+fn is_unobserved(cx: Context, group: &Group, due: &DueWork) -> bool {
+    match due.kind {
+        WorkKind::TopologyVersion(_) => {
+            cx.cluster.resource().is_some_and(|cluster| cluster.is_stale())
+        }
         _ => group.owner().is_some_and(|owner| owner.is_stale()),
     }
 }
 
-fn with_evidence(cx: Context, group: &Group, stall: &str, evidence: Evidence) -> Finding {
-    let Evidence { object, machine, condition } = evidence;
+fn quoting_condition(
+    cx: Context,
+    group: &Group,
+    stall: &str,
+    evidence: FailingCondition,
+) -> Finding {
+    let FailingCondition { object, machine, condition } = evidence;
     let node = machine.map(Machine::node_in_brackets).unwrap_or_default();
     let says = format!(
-        "{stall} The cause is not known. The freshest failing condition is on {object}{node}: {condition}."
+        "{stall} The cause is not known. The freshest failing condition is on {object}{node}: \
+         {condition}."
     );
     let finding = match machine {
         Some(machine) if machine.reference() != object => {
@@ -128,9 +142,8 @@ fn with_evidence(cx: Context, group: &Group, stall: &str, evidence: Evidence) ->
         None => Finding::of_group(Code::Stalled, group, says).about(&object),
     };
     let finding = finding.showing((&condition.name, &condition.reason)).quoting(&condition.text());
-    // What a controller wrote on its own objects is quoted in full, so only its log has more.
-    let is_providers = !object.kind.is_core() && object != group.reference;
-    if is_providers {
+    // A provider's object may show more. For the controller's own objects, only its log has more.
+    if !object.kind.is_core() && object != group.reference {
         return finding.next(cx.describe(&object));
     }
     finding.remarking(Remark::Consequence("Read on in the controller's log.".to_owned()))

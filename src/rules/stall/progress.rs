@@ -1,4 +1,4 @@
-//! When a group last moved, or was last given leave to.
+//! Finds when a group last made progress, or was last allowed to start.
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -7,105 +7,129 @@ use crate::rules::context::Context;
 use crate::rules::controllers::interface::{Assessed, Pass};
 use crate::schema::conditions;
 
-/// These turn whenever a Machine comes or goes, and are the only trace of one that is gone.
-const COUNTING: [&str; 4] = [
+/// These conditions change whenever a Machine comes or goes, and are the only trace of a Machine
+/// that is gone.
+const SIZE_CONDITIONS: [&str; 4] = [
     conditions::SCALING_UP,
     conditions::SCALING_DOWN,
     conditions::RESIZED,
     conditions::REMEDIATING,
 ];
 
-/// Any step, also one that came to nothing.
-pub fn last_step(pass @ Pass { group, owner, .. }: Pass, assessed: Assessed) -> Option<Timestamp> {
-    let attempts =
-        group.machines.iter().filter_map(|machine| machine.meta.created.max(machine.meta.deleted));
-    let counts = [owner].into_iter().chain(&group.sets).filter_map(last_count);
-    attempts.chain(counts).chain(unseen_step(pass)).chain(last_gain(pass, assessed)).max()
+/// Gives the time of the last step of any kind, even one that came to nothing.
+pub fn last_step(pass: Pass, assessed: Assessed) -> Option<Timestamp> {
+    let Pass { group, owner, .. } = pass;
+    let mut latest = last_lasting_step(pass, assessed).max(last_status_change(pass));
+    for machine in &group.machines {
+        latest = latest.max(machine.meta.created).max(machine.meta.deleted);
+    }
+    for set in &group.sets {
+        latest = latest.max(last_resize(set));
+    }
+    latest.max(last_resize(owner))
 }
 
-/// A step that lasts. A Machine that is made and deleted without a Node is none.
-pub fn last_gain(Pass { cx, group, owner, .. }: Pass, assessed: Assessed) -> Option<Timestamp> {
-    let staying = assessed.machines().filter(|(_, analysis)| !analysis.is_outdated());
-    let arrivals = staying.filter_map(|(machine, _)| arrival(owner, machine));
-    let departures =
-        group.machines.iter().filter(|machine| machine.has_joined()).filter_map(departure);
-    let newest_set = group.sets.iter().max_by_key(|set| set.meta.created);
-    let old_sets =
-        group.sets.iter().filter(|set| Some(set.name()) != newest_set.map(|it| it.name()));
-    let sets = old_sets.filter_map(last_count).chain(newest_set.and_then(|set| set.meta.created));
-    arrivals.chain(departures).chain(sets).chain(leave_to_start(cx, group, owner)).max()
+/// Gives the time of the last step that had a lasting effect. A Machine that is made and deleted
+/// without ever having a Node does not count.
+pub fn last_lasting_step(pass: Pass, assessed: Assessed) -> Option<Timestamp> {
+    let Pass { cx, group, owner, .. } = pass;
+    let mut latest = allowed_to_start(cx, group, owner);
+    for (machine, analysis) in assessed.machines() {
+        if !machine.has_joined() {
+            continue;
+        }
+        if !analysis.is_outdated() {
+            latest = latest.max(arrival(owner, machine));
+        }
+        latest = latest.max(departure(machine));
+    }
+    if let Some(newest) = group.sets.iter().max_by_key(|set| set.meta.created) {
+        latest = latest.max(newest.meta.created);
+        for set in &group.sets {
+            if set.name() != newest.name() {
+                latest = latest.max(last_resize(set));
+            }
+        }
+    }
+    latest
 }
 
-/// The topology passes its version on once the group before is done.
+/// The topology passes its version on once the previous group is done, so the end of any group's
+/// turn is a step.
 pub fn last_step_in_cluster(cx: Context) -> Option<Timestamp> {
     let resumed = cx.cluster.resource().and_then(|cluster| cluster.false_since(conditions::PAUSED));
     cx.cluster.groups.iter().filter_map(end_of_turn).chain(resumed).max()
 }
 
-/// When it got its Node, became ready, or took an update in place. It counts as ready only after
-/// `minReadySeconds`.
+/// When a Machine that has joined got its Node, became available, or was updated in place. It is
+/// available only after `minReadySeconds`.
 fn arrival(owner: &Owner, machine: &Machine) -> Option<Timestamp> {
-    if !machine.has_joined() {
-        return None;
-    }
     let min_ready =
         SignedDuration::from_secs(owner.spec.template.spec.min_ready_seconds.unwrap_or(0).into());
-    let ready = [conditions::READY, conditions::NODE_HEALTHY]
-        .map(|name| machine.true_since(name))
-        .into_iter()
-        .max()?;
+    let ready =
+        machine.true_since(conditions::READY).max(machine.true_since(conditions::NODE_HEALTHY));
     let available = ready.and_then(|ready| ready.checked_add(min_ready).ok());
     let updated =
         machine.true_since(conditions::UP_TO_DATE).max(machine.changed_at(conditions::UPDATING));
     machine.meta.created.max(available).max(updated)
 }
 
+/// When the Machine last entered a stage of its deletion, or began an update in place.
 fn departure(machine: &Machine) -> Option<Timestamp> {
     let stages = &machine.status.deletion;
-    let updating = machine.true_since(conditions::UPDATING);
-    let steps = [
-        machine.meta.deleted,
-        stages.drain_started,
-        stages.volume_wait_started,
-        stages.pre_terminate_wait_started,
-        machine.provider_objects().filter_map(|object| object.meta.deleted).max(),
-        updating,
-    ];
-    steps.into_iter().flatten().max()
+    let mut latest = machine.meta.deleted.max(machine.true_since(conditions::UPDATING));
+    latest = latest.max(stages.drain_started);
+    latest = latest.max(stages.volume_wait_started);
+    latest = latest.max(stages.pre_terminate_wait_started);
+    for object in machine.provider_objects() {
+        latest = latest.max(object.meta.deleted);
+    }
+    latest
 }
 
-fn last_count(owner: &Owner) -> Option<Timestamp> {
-    COUNTING.into_iter().filter_map(|name| owner.changed_at(name)).max()
+fn last_resize(owner: &Owner) -> Option<Timestamp> {
+    SIZE_CONDITIONS.into_iter().filter_map(|name| owner.changed_at(name)).max()
 }
 
-/// Of a group without Machines only the status is seen, so any write of it may be a step.
-fn unseen_step(Pass { group, owner, .. }: Pass) -> Option<Timestamp> {
+/// A provider's group without Machines shows only its status, so any write of that may be a step.
+fn last_status_change(Pass { group, owner, .. }: Pass) -> Option<Timestamp> {
     if !group.controller.is_providers() || !group.machines.is_empty() {
         return None;
     }
-    owner
-        .status
-        .all_conditions()
-        .filter_map(|it| it.since)
-        .chain(managers::last_status_write(&owner.object))
-        .max()
+    let last_transition =
+        owner.status.all_conditions().filter_map(|condition| condition.since).max();
+    last_transition.max(managers::last_status_write(&owner.object))
 }
 
-/// The end of a pause, or of the control plane's turn.
-fn leave_to_start(cx: Context, group: &Group, owner: &Owner) -> Option<Timestamp> {
-    let before = cx.cluster.control_plane().filter(|it| it.reference != group.reference);
-    owner.false_since(conditions::PAUSED).max(before.and_then(end_of_turn))
+/// When the group was unpaused, or the control plane finished its turn.
+fn allowed_to_start(cx: Context, group: &Group, owner: &Owner) -> Option<Timestamp> {
+    let unpaused = owner.false_since(conditions::PAUSED);
+    match cx.cluster.control_plane() {
+        Some(control_plane) if control_plane.reference != group.reference => {
+            unpaused.max(end_of_turn(control_plane))
+        }
+        _ => unpaused,
+    }
 }
 
+/// When the group last finished rolling or scaling.
 fn end_of_turn(group: &Group) -> Option<Timestamp> {
     let owner = group.owner()?;
-    let ends =
-        [conditions::ROLLING_OUT, conditions::SCALING_DOWN].map(|name| owner.false_since(name));
-    let done = [conditions::RESIZED, conditions::MACHINES_SPEC_UP_TO_DATE]
-        .map(|name| owner.true_since(name));
-    let arrivals = group.machines.iter().filter(|it| it.has_joined()).map(|it| it.meta.created);
+    let mut latest = None;
+    for name in [conditions::ROLLING_OUT, conditions::SCALING_DOWN] {
+        latest = latest.max(owner.false_since(name));
+    }
+    for name in [conditions::RESIZED, conditions::MACHINES_SPEC_UP_TO_DATE] {
+        latest = latest.max(owner.true_since(name));
+    }
+    for machine in &group.machines {
+        if machine.has_joined() {
+            latest = latest.max(machine.meta.created);
+        }
+    }
     // A hosted control plane shows the end of its upgrade only by writing its status.
-    let written =
-        if group.machines.is_empty() { managers::last_status_write(&owner.object) } else { None };
-    ends.into_iter().chain(done).chain(arrivals).chain([written]).max()?
+    if group.machines.is_empty() {
+        latest = latest.max(managers::last_status_write(&owner.object));
+    }
+    latest
 }

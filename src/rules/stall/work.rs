@@ -1,11 +1,11 @@
-//! What a group has to do, and since when the objects prove it.
+//! Finds the work that a group has due, and since when its objects prove that.
 
 use std::fmt;
 
 use jiff::Timestamp;
 
 use crate::analysis::{MachineAnalysis, Reason, Remedy, Trigger};
-use crate::model::{ControllerKind, Machine, MachineSet, Owner, managers};
+use crate::model::{ControllerKind, Machine, Owner, managers};
 use crate::rules::context::Context;
 use crate::rules::controllers::controller_of;
 use crate::rules::controllers::interface::{Assessed, Pass};
@@ -14,18 +14,18 @@ use crate::rules::shared::running;
 use crate::schema::{conditions, keys};
 use crate::words;
 
-pub struct Due {
-    pub work: Work,
-    /// None where nothing shows it.
+pub struct DueWork {
+    pub kind: WorkKind,
+    /// This is None if no object shows when the work became due.
     pub since: Option<Timestamp>,
 }
 
-/// Its words follow the group's name.
-pub enum Work {
+/// `Display` gives the words that follow the group's name.
+pub enum WorkKind {
     Rollout(usize),
     UpdateInPlace(usize),
     /// The provider decides how many Machines that takes.
-    ProvidersRollout,
+    ProviderRollout,
     Scaling {
         present: usize,
         desired: usize,
@@ -38,36 +38,44 @@ pub fn is_due(pass: Pass, assessed: Assessed) -> bool {
     longest_due(pass, assessed).is_some()
 }
 
-pub fn longest_due(pass: Pass, assessed: Assessed) -> Option<Due> {
-    let all =
-        [rollout(pass, assessed), providers_rollout(pass), scaling(pass), remediation(assessed)];
-    all.into_iter().flatten().min_by_key(|due| due.since.unwrap_or(Timestamp::MAX))
+pub fn longest_due(pass: Pass, assessed: Assessed) -> Option<DueWork> {
+    let mut due = Vec::new();
+    due.extend(rollout(pass, assessed));
+    due.extend(provider_rollout(pass));
+    due.extend(scaling(pass));
+    due.extend(remediation(assessed));
+    due.into_iter().min_by_key(|work| work.since.unwrap_or(Timestamp::MAX))
 }
 
-pub fn rollout(pass: Pass, assessed: Assessed) -> Option<Due> {
-    let outdated = assessed
-        .machines()
-        .filter(|(_, analysis)| analysis.judgement.reasons.iter().any(|it| is_own(it)));
-    let count = outdated.clone().count();
+/// Gives the earlier of two times. `Option::min` would prefer an unknown time to a known one.
+pub fn earlier(one: Option<Timestamp>, other: Option<Timestamp>) -> Option<Timestamp> {
+    one.into_iter().chain(other).min()
+}
+
+pub fn rollout(pass: Pass, assessed: Assessed) -> Option<DueWork> {
+    let mut count = 0;
+    let mut since = None;
+    for (machine, analysis) in assessed.machines() {
+        if analysis.judgement.reasons.iter().any(|reason| is_own_work(reason)) {
+            count += 1;
+            since = earlier(since, outdated_since(pass, machine, analysis));
+        }
+    }
     if count == 0 {
         return None;
     }
-    let of_machines =
-        outdated.filter_map(|(machine, analysis)| outdated_since(pass, machine, analysis));
-    let since =
-        of_machines.chain(reported_rollout(pass.owner)).chain(successor_made(pass, assessed));
-    let is_old = |(_, analysis): &(&Machine, &MachineAnalysis)| analysis.is_outdated();
-    let since = since
-        .chain(surge_made(pass, assessed.machines().filter(is_old).map(|(machine, _)| machine)))
-        .min();
-    let is_in_place = assessed.analyses.iter().all(|it| !it.judgement.needs_replacement());
-    let work = if is_in_place { Work::UpdateInPlace(count) } else { Work::Rollout(count) };
-    Some(Due { work, since })
+    let old = assessed.machines().filter(|(_, analysis)| analysis.is_outdated());
+    since = earlier(since, surge_made(pass, old.map(|(machine, _)| machine)));
+    since = earlier(since, rollout_reported_since(pass.owner));
+    since = earlier(since, successor_made(pass, assessed));
+    let replaces = assessed.analyses.iter().any(|machine| machine.judgement.needs_replacement());
+    let kind = if replaces { WorkKind::Rollout(count) } else { WorkKind::UpdateInPlace(count) };
+    Some(DueWork { kind, since })
 }
 
-/// A topology's version is no work of the group's until it is passed on, and a
-/// distribution's never is.
-fn is_own(reason: &Reason) -> bool {
+/// A topology's version becomes the group's work only once it is passed on. A distribution's
+/// version never does.
+fn is_own_work(reason: &Reason) -> bool {
     !matches!(reason.trigger, Trigger::TopologyVersion { .. } | Trigger::RunningVersion { .. })
 }
 
@@ -82,8 +90,8 @@ fn outdated_since(
     reported.into_iter().chain(proven).filter(|since| Some(*since) >= machine.meta.created).min()
 }
 
-/// A field was written no later than its manager last wrote, and a time counts once it is both set
-/// and past.
+/// A field was written no later than its manager last wrote. `rolloutAfter` counts once it is both
+/// set and past.
 fn reason_holds_since(owner: &Owner, reason: &Reason) -> Option<Timestamp> {
     match reason.trigger {
         Trigger::RolloutAfter(after) | Trigger::SetRolloutAfter(after) => {
@@ -93,20 +101,23 @@ fn reason_holds_since(owner: &Owner, reason: &Reason) -> Option<Timestamp> {
     }
 }
 
-fn reported_rollout(owner: &Owner) -> Option<Timestamp> {
-    let denied = [conditions::MACHINES_UP_TO_DATE, conditions::MACHINES_SPEC_UP_TO_DATE]
-        .map(|it| owner.false_since(it));
-    denied.into_iter().chain([owner.true_since(conditions::ROLLING_OUT)]).flatten().min()
+fn rollout_reported_since(owner: &Owner) -> Option<Timestamp> {
+    let mut since = owner.true_since(conditions::ROLLING_OUT);
+    for name in [conditions::MACHINES_UP_TO_DATE, conditions::MACHINES_SPEC_UP_TO_DATE] {
+        since = earlier(since, owner.false_since(name));
+    }
+    since
 }
 
 /// When the MachineSet that the rollout leads to was made, unless it was in use before.
 fn successor_made(Pass { group, owner, .. }: Pass, assessed: Assessed) -> Option<Timestamp> {
     let newest = group.sets.iter().max_by_key(|set| set.meta.created)?;
-    let is_outdated = |set: &MachineSet| {
-        let mut outdated = assessed.machines().filter(|(_, analysis)| analysis.is_outdated());
-        outdated.any(|(it, _)| !it.is_deleting() && it.set.as_deref() == Some(set.name()))
-    };
-    let is_successor = !is_outdated(newest)
+    let has_outdated_machine = assessed.machines().any(|(machine, analysis)| {
+        analysis.is_outdated()
+            && !machine.is_deleting()
+            && machine.set.as_deref() == Some(newest.name())
+    });
+    let is_successor = !has_outdated_machine
         && !newest.meta.is_annotated(keys::REVISION_HISTORY)
         && !owner.is_stale();
     let is_current =
@@ -121,11 +132,12 @@ fn surge_made<'a>(
 ) -> Option<Timestamp> {
     let newest = group.machines.iter().map(|machine| machine.meta.created).max()?;
     let is_surge = group.machines.len() > group.desired_replicas()?
-        && newest > old.map(|it| it.meta.created).max()?;
+        && newest > old.map(|machine| machine.meta.created).max()?;
     if is_surge && group.is_control_plane() && !owner.is_stale() { newest } else { None }
 }
 
-pub fn providers_rollout(pass @ Pass { cx, group, owner, .. }: Pass) -> Option<Due> {
+/// Finds the rollout of a provider whose rules are not known here.
+pub fn provider_rollout(pass @ Pass { cx, group, owner, .. }: Pass) -> Option<DueWork> {
     if !group.controller.is_providers() || controller_of(cx, group).is_recomputed() {
         return None;
     }
@@ -133,20 +145,23 @@ pub fn providers_rollout(pass @ Pass { cx, group, owner, .. }: Pass) -> Option<D
     if group.service().node_management.is_some() {
         return None;
     }
-    let reported = reported_rollout(owner);
+    let reported = rollout_reported_since(owner);
     let is_upgrading = running::is_upgrading(group);
     if !is_upgrading && reported.is_none() {
         return None;
     }
     let edited = if is_upgrading { Attribution::of(owner).last_edit() } else { None };
     let old = group.machines.iter().filter(|machine| machine.version() != group.desired_version());
-    let since = reported.into_iter().chain(edited).chain(surge_made(pass, old)).min();
-    Some(Due { work: Work::ProvidersRollout, since: since.or_else(|| providers_trouble(pass)) })
+    let mut since = earlier(earlier(reported, edited), surge_made(pass, old));
+    if since.is_none() {
+        since = provider_unready_since(pass);
+    }
+    Some(DueWork { kind: WorkKind::ProviderRollout, since })
 }
 
 /// A provider need not say that it rolls or scales. That it has not been ready meanwhile is the
 /// next best sign.
-fn providers_trouble(Pass { group, owner, .. }: Pass) -> Option<Timestamp> {
+fn provider_unready_since(Pass { group, owner, .. }: Pass) -> Option<Timestamp> {
     if !group.controller.is_providers() {
         return None;
     }
@@ -155,7 +170,7 @@ fn providers_trouble(Pass { group, owner, .. }: Pass) -> Option<Timestamp> {
         .find_map(|name| owner.false_since(name))
 }
 
-fn scaling(pass @ Pass { group, owner, .. }: Pass) -> Option<Due> {
+fn scaling(pass @ Pass { group, owner, .. }: Pass) -> Option<DueWork> {
     let desired = group.desired_replicas()?;
     let present = match group.size() {
         0 if group.controller.is_providers() => owner.status.replicas? as usize,
@@ -164,37 +179,53 @@ fn scaling(pass @ Pass { group, owner, .. }: Pass) -> Option<Due> {
     if present == desired || owner.meta.is_annotated(keys::REPLICAS_MANAGED_BY) {
         return None;
     }
-    let scaling = if present < desired { conditions::SCALING_UP } else { conditions::SCALING_DOWN };
-    let reports = |it: &Owner| it.true_since(scaling).or(it.false_since(conditions::RESIZED));
-    let reported = [owner].into_iter().chain(&group.sets).filter_map(reports).min();
-    let since = reported
-        .or_else(|| providers_trouble(pass))
-        .or_else(|| unready_surplus(pass, desired))
-        .or_else(|| unanswered_edit(owner));
-    Some(Due {
-        work: Work::Scaling { present, desired },
-        since: since.or_else(|| never_begun(pass)),
-    })
+    let since = scaling_since(pass, present, desired);
+    Some(DueWork { kind: WorkKind::Scaling { present, desired }, since })
 }
 
-/// Since when a group has had more Machines than it wants, one of them not ready. That needs no
-/// verdict on them, and no word from their owner.
+/// Tries each sign of when the scaling became due, the most direct first.
+fn scaling_since(pass: Pass, present: usize, desired: usize) -> Option<Timestamp> {
+    let scaling = if present < desired { conditions::SCALING_UP } else { conditions::SCALING_DOWN };
+    let mut reported = None;
+    for resource in [pass.owner].into_iter().chain(&pass.group.sets) {
+        let since = resource.true_since(scaling).or(resource.false_since(conditions::RESIZED));
+        reported = earlier(reported, since);
+    }
+    if reported.is_some() {
+        return reported;
+    }
+    if let Some(since) = provider_unready_since(pass) {
+        return Some(since);
+    }
+    if let Some(since) = unready_surplus(pass, desired) {
+        return Some(since);
+    }
+    if let Some(since) = unanswered_edit(pass.owner) {
+        return Some(since);
+    }
+    never_begun(pass)
+}
+
+/// Finds since when a group has had more Machines than desired, with one of them not ready. This
+/// sign needs no verdict on the Machines, and no condition on their owner.
 fn unready_surplus(Pass { group, owner, .. }: Pass, desired: usize) -> Option<Timestamp> {
     let present = group.machines.len();
     if present <= desired || owner.is_stale() {
         return None;
     }
     // Of a Machine that runs no kubelet, only its owner's count shows that it is not ready.
-    let counts_unready = owner.status.ready_replicas.is_some_and(|it| (it as usize) < present);
+    let counts_unready =
+        owner.status.ready_replicas.is_some_and(|ready| (ready as usize) < present);
     if !counts_unready && group.machines.iter().all(Machine::is_ready) {
         return None;
     }
     let newest_made = group.machines.iter().map(|machine| machine.meta.created).max()?;
-    let replicas_set = Attribution::of(owner).replicas_writer().and_then(|it| it.last_wrote);
+    let replicas_set =
+        Attribution::of(owner).replicas_writer().and_then(|writer| writer.last_wrote);
     newest_made.max(replicas_set)
 }
 
-/// When a group was made that has never been edited, and has never had a Machine.
+/// Gives the creation time of a group that has never been edited, and has never had a Machine.
 fn never_begun(Pass { group, owner, .. }: Pass) -> Option<Timestamp> {
     let has_begun = match group.controller {
         ControllerKind::Deployment => {
@@ -217,33 +248,34 @@ fn unanswered_edit(owner: &Owner) -> Option<Timestamp> {
     Some(edited).max(managers::last_status_write(&owner.object))
 }
 
-fn remediation(assessed: Assessed) -> Option<Due> {
-    let (machine, analysis) =
-        assessed.machines().find(|(_, it)| matches!(it.remedy, Some(Remedy::ReplacedBy(_))))?;
+fn remediation(assessed: Assessed) -> Option<DueWork> {
+    let (machine, analysis) = assessed
+        .machines()
+        .find(|(_, analysis)| matches!(analysis.remedy, Some(Remedy::ReplacedBy(_))))?;
     let since = machine.false_since(conditions::OWNER_REMEDIATED).or(analysis.health.deadline);
-    Some(Due { work: Work::Remediation(machine.name().to_owned()), since })
+    Some(DueWork { kind: WorkKind::Remediation(machine.name().to_owned()), since })
 }
 
-pub fn topology_version(cx: Context) -> Option<Due> {
+/// Describes the work of the topology controller: to pass the Cluster's version on.
+pub fn topology_version(cx: Context) -> Option<DueWork> {
     let cluster = cx.cluster.resource()?;
-    let edited = managers::entries(&cluster.object)
-        .iter()
-        .filter(|it| it.writes_spec())
-        .filter_map(|it| it.time)
-        .max();
-    let since =
-        cluster.false_since(conditions::TOPOLOGY_RECONCILED).into_iter().chain(edited).max();
-    Some(Due { work: Work::TopologyVersion(cx.cluster.topology()?.version.clone()), since })
+    let mut since = cluster.false_since(conditions::TOPOLOGY_RECONCILED);
+    for entry in managers::entries(&cluster.object) {
+        if entry.writes_spec() {
+            since = since.max(entry.time);
+        }
+    }
+    Some(DueWork { kind: WorkKind::TopologyVersion(cx.cluster.topology()?.version.clone()), since })
 }
 
-impl fmt::Display for Work {
+impl fmt::Display for WorkKind {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Rollout(count) => write!(f, "has {} to replace", words::count(*count, "Machine")),
             Self::UpdateInPlace(count) => {
                 write!(f, "has {} to update in place", words::count(*count, "Machine"))
             }
-            Self::ProvidersRollout => f.write_str("is in a rollout"),
+            Self::ProviderRollout => f.write_str("is in a rollout"),
             Self::Scaling { present, desired } => {
                 write!(f, "has {} for {desired} wanted", words::count(*present, "replica"))
             }

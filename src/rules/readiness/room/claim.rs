@@ -1,8 +1,8 @@
-//! What one group needs of one stock.
+//! Defines a claim: what one group needs of one stock, which is a set of hosts or an IP pool.
 
 use std::collections::BTreeSet;
 
-use super::inventory::{HostPlace, ProviderHosts};
+use super::inventory::{HostScope, ProviderHosts};
 use super::turnover::Turnover;
 use crate::analysis::Turn;
 use crate::model::ClusterId;
@@ -13,21 +13,31 @@ use crate::schema::references::Reference;
 
 pub struct RoomClaim<'a> {
     pub(super) claimant: Claimant,
-    /// The namespace and the name that tell the stock from others. Hosts have only a kind.
-    pub(super) stock_id: (String, Reference),
+    pub(super) stock_id: StockId,
     pub(super) stock: Stock<'a>,
     pub(super) turnover: Turnover,
     /// A command that shows the stock.
     pub(super) next: String,
 }
 
+/// Claims with the same ID compete with each other.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct StockId {
+    /// Empty for a stock that all namespaces share.
+    pub namespace: String,
+    /// The IP pool. For hosts, this has their kind and no name.
+    pub object: Reference,
+}
+
+/// The group that makes a claim.
 pub struct Claimant {
     pub cluster: ClusterId,
     pub group: Reference,
     pub is_control_plane: bool,
     pub is_paused: bool,
-    /// It starts only once its own control plane is done.
+    /// The group starts to roll only once its own control plane is done.
     pub follows_control_plane: bool,
+    /// The group has enough replicas to delete a Machine before it makes the successor.
     pub may_lose_a_machine: bool,
 }
 
@@ -36,16 +46,16 @@ pub enum Stock<'a> {
     Addresses { free: usize },
 }
 
-/// The hosts of a place, as one group sees them. Each is a position in `hosts`.
+/// The hosts in one scope, as one group sees them. Each number is an index into `hosts`.
 pub struct HostStock<'a> {
     pub hosts: &'a ProviderHosts,
-    pub place: &'a HostPlace,
+    pub scope: &'a HostScope,
     pub choice: HostChoice,
-    /// Those that a new Machine can take now.
+    /// The hosts that a new Machine can take now.
     pub free: BTreeSet<usize>,
-    /// How many of those no other group can take.
-    pub kept_for_it: usize,
-    /// Those that its old Machines free for any group.
+    /// How many of the free hosts are reserved for this group.
+    pub reserved: usize,
+    /// The hosts that the group's old Machines will free for any group.
     pub released: Vec<usize>,
 }
 
@@ -68,6 +78,14 @@ impl Claimant {
 }
 
 impl RoomClaim<'_> {
+    /// How many of the free places no other group can take.
+    pub(super) fn reserved(&self) -> usize {
+        match &self.stock {
+            Stock::Hosts(stock) => stock.reserved,
+            Stock::Addresses { .. } => 0,
+        }
+    }
+
     pub(super) fn free(&self) -> usize {
         match &self.stock {
             Stock::Hosts(stock) => stock.free.len(),

@@ -1,17 +1,17 @@
-//! A group's claim on the hosts of a bare metal provider.
+//! Makes a group's claim on the hosts of a bare metal provider.
 
 use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::claim::{Claimant, HostStock, RoomClaim, Stock};
+use super::claim::{Claimant, HostStock, RoomClaim, Stock, StockId};
 use super::inventory::ProviderHosts;
 use super::turnover::Turnover;
 use crate::analysis::Replacer;
 use crate::model::Machine;
 use crate::rules::commands;
 use crate::rules::context::Context;
-use crate::rules::readiness::work::{self, GroupWork, Unchecked};
+use crate::rules::readiness::work::{self, GroupWork, MissingInput};
 use crate::schema::capacity::hosts::{keeps_freed_hosts, name_in_reservation};
 use crate::schema::kinds;
 use crate::schema::references::Reference;
@@ -21,36 +21,39 @@ pub fn claim<'a>(
     work: GroupWork,
     template: &Value,
     hosts: &'a ProviderHosts,
-) -> Result<RoomClaim<'a>, Unchecked> {
+) -> Result<RoomClaim<'a>, MissingInput> {
     let (cx, group, provider) = (work.cx, &work.group.reference, hosts.provider);
     let namespace = &cx.cluster.namespace;
-    let place = hosts.place(namespace).filter(|place| !place.has_unreadable).ok_or(Unchecked)?;
-    let choice = (provider.read_choice)(&template["template"]["spec"]).ok_or(Unchecked)?;
+    let scope = hosts.scope(namespace).ok_or(MissingInput)?;
+    if scope.has_unreadable {
+        return Err(MissingInput);
+    }
+    let choice = (provider.read_choice)(&template["template"]["spec"]).ok_or(MissingInput)?;
 
     let own_reservation = name_in_reservation(&group.name, &group.kind);
-    let (mut free, mut kept_for_it) = (BTreeSet::new(), 0);
-    for &at in &place.unheld {
-        let host = hosts.host(at);
-        let is_open = host.kept_for.as_ref().is_none_or(|name| *name == own_reservation);
-        if host.is_fit && is_open && choice.matches(host) {
-            free.insert(at);
-            kept_for_it += usize::from(host.kept_for.is_some());
+    let (mut free, mut reserved) = (BTreeSet::new(), 0);
+    for &index in &scope.unheld {
+        let host = hosts.host(index);
+        let is_available = host.kept_for.as_ref().is_none_or(|name| *name == own_reservation);
+        if host.is_fit && is_available && choice.matches(host) {
+            free.insert(index);
+            reserved += usize::from(host.kept_for.is_some());
         }
     }
 
     let (mut turnover, mut released) = (Turnover::new(work, 1)?, Vec::new());
     for (machine, analysis) in work.machines() {
-        let infrastructure = machine.spec.infrastructure_ref.as_ref().ok_or(Unchecked)?;
+        let infrastructure = machine.spec.infrastructure_ref.as_ref().ok_or(MissingInput)?;
         match hosts.held_by(namespace, &infrastructure.name) {
-            Some(at) => {
-                let host = hosts.host(at);
+            Some(index) => {
+                let host = hosts.host(index);
                 let is_reusable = host.is_fit && choice.matches(host);
                 turnover.add_placed(machine, analysis, usize::from(is_reusable));
                 let is_going = machine.is_deleting()
                     || work::is_replaced(&analysis.judgement)
                     || analysis.replaced_by == Some(Replacer::HealthCheck);
                 if is_going && host.is_fit && !keeps_its_host(cx, machine, template) {
-                    released.push(at);
+                    released.push(index);
                 }
             }
             None if machine.is_deleting() => {}
@@ -58,26 +61,33 @@ pub fn claim<'a>(
                 turnover.add_placed(machine, analysis, 0);
             }
             // The Machine runs on a host that was not read, so there may be free ones too.
-            None if machine.has_joined() => return Err(Unchecked),
+            None if machine.has_joined() => return Err(MissingInput),
             None => turnover.add_waiting(machine),
         }
     }
 
     let resource = kinds::resource_of_follow_up(&provider.host);
-    let scope: &[&str] = if provider.spans_namespaces { &["-A"] } else { &["-n", namespace] };
-    let words = ["get", &resource, "--show-labels"].into_iter().chain(scope.iter().copied());
+    let namespace_flags: &[&str] =
+        if provider.spans_namespaces { &["-A"] } else { &["-n", namespace] };
+    let words =
+        ["get", &resource, "--show-labels"].into_iter().chain(namespace_flags.iter().copied());
     Ok(RoomClaim {
         claimant: Claimant::of(work),
-        stock_id: (hosts.place_name(namespace).to_owned(), Reference::new(&provider.host, "")),
-        stock: Stock::Hosts(HostStock { hosts, place, choice, free, kept_for_it, released }),
+        stock_id: StockId {
+            namespace: hosts.scope_name(namespace).to_owned(),
+            object: Reference::new(&provider.host, ""),
+        },
+        stock: Stock::Hosts(HostStock { hosts, scope, choice, free, reserved, released }),
         turnover,
         next: commands::kubectl(cx.options, words),
     })
 }
 
-/// The template that the Machine was made from decides. Where that is gone, the new one stands in.
+/// Whether the Machine's host stays reserved for its group once it is freed. The template that the
+/// Machine was made from decides. If that is gone, the new template stands in.
 fn keeps_its_host(cx: Context, machine: &Machine, new_template: &Value) -> bool {
-    if let Some(origin) = machine.infrastructure.found().and_then(|it| it.cloned_from())
+    if let Some(infrastructure) = machine.infrastructure.found()
+        && let Some(origin) = infrastructure.cloned_from()
         && let Some(template) = cx.cluster.provider_object_as_last_seen(&origin).found()
         && let Ok(spec) = template.spec()
     {

@@ -1,4 +1,4 @@
-//! The hosts of a store, parsed once for all Clusters, and only if one asks.
+//! Parses the bare metal hosts of a store, once for all Clusters and only if a Cluster needs them.
 
 use std::collections::HashMap;
 use std::sync::OnceLock;
@@ -14,19 +14,19 @@ pub struct Inventory<'a> {
 
 pub struct ProviderHosts {
     pub provider: &'static HostProvider,
-    /// Each with its name. The other fields hold positions in this list.
+    /// Each host with its name. The other fields hold indexes into this list.
     pub all: Vec<(String, InventoryHost)>,
-    by_place: HashMap<String, HostPlace>,
-    /// By the namespace and the name of the infrastructure machine.
+    by_scope: HashMap<String, HostScope>,
+    /// The key is the namespace and the name of the infrastructure machine that holds the host.
     by_holder: HashMap<(String, String), usize>,
 }
 
 /// The hosts that the Machines of one namespace choose from.
 #[derive(Default)]
-pub struct HostPlace {
+pub struct HostScope {
     pub held: Vec<usize>,
     pub unheld: Vec<usize>,
-    /// One of them cannot be read, or has a label that a snapshot masked.
+    /// One of the hosts cannot be read, or has a label that a snapshot masked.
     pub has_unreadable: bool,
 }
 
@@ -44,44 +44,44 @@ impl<'a> Inventory<'a> {
 
 impl ProviderHosts {
     fn read(store: &Store, provider: &'static HostProvider) -> Self {
-        let (all, by_place, by_holder) = Default::default();
-        let mut hosts = Self { provider, all, by_place, by_holder };
+        let mut hosts =
+            Self { provider, all: Vec::new(), by_scope: HashMap::new(), by_holder: HashMap::new() };
         for object in store.of_kind(&provider.host) {
-            let place_name = hosts.place_name(&object.namespace).to_owned();
-            let place = hosts.by_place.entry(place_name).or_default();
+            let scope_name = hosts.scope_name(&object.namespace).to_owned();
+            let scope = hosts.by_scope.entry(scope_name).or_default();
             let Ok(value) = object.value() else {
-                place.has_unreadable = true;
+                scope.has_unreadable = true;
                 continue;
             };
-            place.has_unreadable |= opaque::is_in(&value["metadata"]["labels"]);
-            let (host, at) = ((provider.read_host)(&value), hosts.all.len());
+            scope.has_unreadable |= opaque::is_in(&value["metadata"]["labels"]);
+            let (host, index) = ((provider.read_host)(&value), hosts.all.len());
             if let Some(holder) = &host.holder {
                 let namespace = host.holder_namespace.as_ref().unwrap_or(&object.namespace);
-                hosts.by_holder.insert((namespace.clone(), holder.clone()), at);
-                place.held.push(at);
+                hosts.by_holder.insert((namespace.clone(), holder.clone()), index);
+                scope.held.push(index);
             } else {
-                place.unheld.push(at);
+                scope.unheld.push(index);
             }
             hosts.all.push((object.name.clone(), host));
         }
         hosts
     }
 
-    /// Empty where all namespaces are one place.
-    pub fn place_name<'n>(&self, namespace: &'n str) -> &'n str {
+    /// Gives the namespace, or an empty name if the provider takes hosts from all namespaces.
+    pub fn scope_name<'n>(&self, namespace: &'n str) -> &'n str {
         if self.provider.spans_namespaces { "" } else { namespace }
     }
 
-    /// None where no host was read there.
-    pub fn place(&self, namespace: &str) -> Option<&HostPlace> {
-        self.by_place.get(self.place_name(namespace))
+    /// Returns None if no host was read in the namespace's scope.
+    pub fn scope(&self, namespace: &str) -> Option<&HostScope> {
+        self.by_scope.get(self.scope_name(namespace))
     }
 
     pub fn held_by(&self, namespace: &str, machine: &str) -> Option<usize> {
         self.by_holder.get(&(namespace.to_owned(), machine.to_owned())).copied()
     }
 
-    pub fn host(&self, at: usize) -> &InventoryHost {
-        &self.all[at].1
+    pub fn host(&self, index: usize) -> &InventoryHost {
+        &self.all[index].1
     }
 }

@@ -1,7 +1,8 @@
-//! Whether each new Machine finds a host and its addresses.
+//! Checks whether each new Machine finds a host and its IP addresses.
 //!
-//! Each group makes a claim on each stock that it draws from. Groups share stocks, also across
-//! Clusters, so the claims of the whole fleet are judged together.
+//! A stock is a set of hosts or an IP pool, and a place is one host or address in it. Each group
+//! makes a claim on each stock that it draws from. Groups share stocks, also across Clusters, so
+//! the claims of the whole fleet are judged together.
 
 mod addresses;
 mod claim;
@@ -14,7 +15,7 @@ pub use claim::RoomClaim;
 pub use inventory::Inventory;
 pub use shortage::shortages;
 
-use super::work::{GroupWork, Unchecked};
+use super::work::{GroupWork, MissingInput};
 use crate::rules::coverage::members;
 use crate::schema::capacity::addresses::ADDRESS_PROVIDERS;
 use crate::schema::capacity::hosts::HOST_PROVIDERS;
@@ -23,34 +24,35 @@ pub fn add_claims<'a>(
     work: GroupWork,
     inventory: &'a Inventory,
     claims: &mut Vec<RoomClaim<'a>>,
-) -> Result<(), Unchecked> {
+) -> Result<(), MissingInput> {
     let GroupWork { cx, group, .. } = work;
     let Some(owner) = group.owner() else { return Ok(()) };
     let Some(template) = &owner.spec.template.spec.infrastructure_ref else { return Ok(()) };
     let machine_kind = template.kind.kind.trim_end_matches("Template");
-    let of_hosts = HOST_PROVIDERS.iter().position(|provider| provider.machine == machine_kind);
-    let of_addresses = ADDRESS_PROVIDERS.iter().find(|(kind, _)| *kind == machine_kind);
-    if (of_hosts.is_none() && of_addresses.is_none()) || !is_moving(work) {
+    let host_provider = HOST_PROVIDERS.iter().position(|provider| provider.machine == machine_kind);
+    let address_provider = ADDRESS_PROVIDERS.iter().find(|(kind, _)| *kind == machine_kind);
+    if (host_provider.is_none() && address_provider.is_none()) || !takes_or_frees_places(work) {
         return Ok(());
     }
 
     let template = cx.cluster.provider_object(template);
-    let template = template.found().and_then(|it| it.spec().ok()).ok_or(Unchecked)?;
+    let Ok(template) = template.found().ok_or(MissingInput)?.spec() else {
+        return Err(MissingInput);
+    };
     let mut outcome = Ok(());
-    if let Some(provider) = of_hosts {
+    if let Some(provider) = host_provider {
         match hosts::claim(work, &template, inventory.hosts(provider)) {
             Ok(claim) => claims.push(claim),
-            Err(unchecked) => outcome = Err(unchecked),
+            Err(missing) => outcome = Err(missing),
         }
     }
-    if let Some((_, claimed_pools)) = of_addresses {
+    if let Some((_, claimed_pools)) = address_provider {
         addresses::add_claims(work, &template["template"]["spec"], *claimed_pools, claims)?;
     }
     outcome
 }
 
-/// Whether the group is about to take a place, or to give one back.
-fn is_moving(work: GroupWork) -> bool {
+fn takes_or_frees_places(work: GroupWork) -> bool {
     let group = work.group;
     let is_growing = group.desired_replicas().is_some_and(|replicas| replicas > group.size());
     work.makes_machines()

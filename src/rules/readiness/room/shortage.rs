@@ -1,5 +1,5 @@
-//! Judges the claims on each stock together. Groups can share one spare by turns, as long as each
-//! gives back something that the next can take.
+//! Judges the claims on each stock together. Groups can share one spare place by turns, as long as
+//! each gives back a place that the next can take.
 
 use std::collections::BTreeMap;
 
@@ -8,19 +8,21 @@ use crate::analysis::{Code, Finding, Subject};
 use crate::model::ClusterId;
 use crate::words;
 
-/// As many as a list in words ever names.
+/// `words::Listed` never shows more names than this.
 const MOST_RIVALS: usize = 4;
 
-/// A finding for each claim that may not be met, by the Cluster that it is for.
-pub fn shortages(claims: &[RoomClaim]) -> BTreeMap<ClusterId, Vec<Finding>> {
-    let mut by_stock: BTreeMap<_, Vec<(&RoomClaim, Appetite)>> = BTreeMap::new();
+/// Gives a finding for each claim that may not be met, by the Cluster of the claim.
+pub fn shortages<'a>(
+    claims: impl Iterator<Item = &'a RoomClaim<'a>>,
+) -> BTreeMap<ClusterId, Vec<Finding>> {
+    let mut by_stock: BTreeMap<_, Vec<(&RoomClaim, Demand)>> = BTreeMap::new();
     for claim in claims {
-        by_stock.entry(&claim.stock_id).or_default().push((claim, Appetite::of(claim)));
+        by_stock.entry(&claim.stock_id).or_default().push((claim, Demand::of(claim)));
     }
     let mut findings: BTreeMap<ClusterId, Vec<Finding>> = BTreeMap::new();
     for sharing in by_stock.values() {
-        for (claim, appetite) in sharing {
-            if let Some(finding) = shortage(claim, appetite.needed, sharing) {
+        for (claim, demand) in sharing {
+            if let Some(finding) = shortage(claim, demand.needed, sharing) {
                 findings.entry(claim.claimant.cluster.clone()).or_default().push(finding);
             }
         }
@@ -29,75 +31,73 @@ pub fn shortages(claims: &[RoomClaim]) -> BTreeMap<ClusterId, Vec<Finding>> {
 }
 
 /// What a group's rollout does to the free places of a stock.
-struct Appetite {
+struct Demand {
+    /// The free places without which the rollout cannot finish.
     needed: usize,
-    /// The free places that it takes if it gets there first.
+    /// The free places that the group takes if it gets there first.
     takes: usize,
-    /// The most that it then leaves behind.
+    /// The most places that the group leaves free at the end.
     leaves: usize,
 }
 
-impl Appetite {
+impl Demand {
     fn of(claim: &RoomClaim) -> Self {
         let turnover = &claim.turnover;
         let takes = turnover.taken_at_once().min(claim.free());
         let mut given_back = turnover.places_given_back();
-        let mut own = 0;
         if let Stock::Hosts(stock) = &claim.stock {
             given_back = given_back.max(stock.released.len());
-            own = stock.kept_for_it;
         }
         // A group that has no spare of its own gets one by turns, and gives it back.
         let taken_in_all = takes.max(turnover.needed());
         Self {
             needed: turnover.needed(),
-            takes: takes.saturating_sub(own),
+            takes: takes.saturating_sub(claim.reserved()),
             leaves: (given_back + taken_in_all).saturating_sub(turnover.places_to_take()),
         }
     }
 }
 
-fn shortage(
-    claim: &RoomClaim,
-    needed: usize,
-    sharing: &[(&RoomClaim, Appetite)],
-) -> Option<Finding> {
-    let (free, own) = (claim.free(), kept_for(claim));
-    if needed <= own {
+/// `sharing` has all the claims on the stock, `claim` included.
+fn shortage(claim: &RoomClaim, needed: usize, sharing: &[(&RoomClaim, Demand)]) -> Option<Finding> {
+    let (free, reserved) = (claim.free(), claim.reserved());
+    if needed <= reserved {
         return None;
     }
-    let (mut lost, mut rivals) = (0, Vec::new());
-    for (other, appetite) in sharing.iter().filter(|(other, _)| may_go_first(other, claim)) {
-        let taken = taken_from(claim, other, appetite);
-        let returned = returned_to(claim, other, appetite.leaves.min(taken));
+    let earlier = sharing.iter().filter(|(other, _)| may_go_first(other, claim));
+
+    // The groups that go first may take free places for good.
+    let mut lost = 0;
+    let mut rivals = Vec::new();
+    for (other, demand) in earlier.clone() {
+        let taken = taken_from(claim, other, demand);
+        let returned = returned_to(claim, other, demand.leaves.min(taken));
         if taken > returned {
             lost += taken - returned;
             rivals.push(&other.claimant);
         }
     }
-    let mut left = free.saturating_sub(lost).max(own);
-    for (other, appetite) in sharing.iter().filter(|(other, _)| may_go_first(other, claim)) {
+
+    // They may also free more places than they take.
+    let mut left = free.saturating_sub(lost).max(reserved);
+    for (other, demand) in earlier {
         if left >= needed {
             break;
         }
         // A group that lacks room itself frees nothing.
-        if appetite.needed <= other.free() {
-            let returned = returned_to(claim, other, appetite.leaves);
-            left += returned.saturating_sub(taken_from(claim, other, appetite));
+        if demand.needed <= other.free() {
+            let returned = returned_to(claim, other, demand.leaves);
+            left += returned.saturating_sub(taken_from(claim, other, demand));
         }
     }
     if left >= needed {
         return None;
     }
-    let rivals = if free < needed { &[][..] } else { &rivals };
-    Some(finding(claim, needed, rivals).extent(needed - left))
-}
-
-fn kept_for(claim: &RoomClaim) -> usize {
-    match &claim.stock {
-        Stock::Hosts(stock) => stock.kept_for_it,
-        Stock::Addresses { .. } => 0,
+    // The other groups are not to blame if the stock is too small even without them.
+    if free < needed {
+        rivals.clear();
     }
+    Some(finding(claim, needed, &rivals).extent(needed - left))
 }
 
 fn may_go_first(other: &RoomClaim, claim: &RoomClaim) -> bool {
@@ -108,12 +108,12 @@ fn may_go_first(other: &RoomClaim, claim: &RoomClaim) -> bool {
 }
 
 /// How many of the claim's free places the other group may take.
-fn taken_from(claim: &RoomClaim, other: &RoomClaim, appetite: &Appetite) -> usize {
+fn taken_from(claim: &RoomClaim, other: &RoomClaim, demand: &Demand) -> usize {
     match (&claim.stock, &other.stock) {
         (Stock::Hosts(own), Stock::Hosts(theirs)) => {
-            own.free.intersection(&theirs.free).take(appetite.takes).count()
+            own.free.intersection(&theirs.free).take(demand.takes).count()
         }
-        _ => appetite.takes,
+        _ => demand.takes,
     }
 }
 
@@ -122,43 +122,33 @@ fn returned_to(claim: &RoomClaim, other: &RoomClaim, most: usize) -> usize {
     let (Stock::Hosts(own), Stock::Hosts(theirs)) = (&claim.stock, &other.stock) else {
         return most;
     };
-    let suitable = theirs.released.iter().filter(|at| own.choice.matches(own.hosts.host(**at)));
+    let suitable =
+        theirs.released.iter().filter(|index| own.choice.matches(own.hosts.host(**index)));
     suitable.take(most).count()
 }
 
 fn finding(claim: &RoomClaim, needed: usize, rivals: &[&Claimant]) -> Finding {
-    let (Claimant { group, cluster, .. }, free) = (&claim.claimant, claim.free());
-    let (what, place, way_out) = match &claim.stock {
-        Stock::Hosts(_) => {
-            (words::count(needed, "free host"), String::new(), "Add or free a matching host")
+    let (group, free) = (&claim.claimant.group, claim.free());
+    let (noun, way_out) = match claim.stock {
+        Stock::Hosts(_) => (words::agree(needed, "host", "hosts"), "Add or free a matching host"),
+        Stock::Addresses { .. } => {
+            (words::agree(needed, "address", "addresses"), "Add addresses to the pool")
         }
-        Stock::Addresses { .. } => (
-            format!("{needed} free {}", words::agree(needed, "address", "addresses")),
-            format!(" in {}", claim.stock_id.1),
-            "Add addresses to the pool",
-        ),
     };
-    let mut says = format!("{group} needs {what}{place} for its new Machines, and has {free}");
-    let mut needs = format!("{what}; has {free}");
-    if let (Stock::Hosts(stock), []) = (&claim.stock, rivals) {
-        says += &other_hosts(stock);
+    let mut says = format!("{group} needs {needed} free {noun}");
+    if let Stock::Addresses { .. } = claim.stock {
+        says += &format!(" in {}", claim.stock_id.object);
     }
+    says += &format!(" for its new Machines, and has {free}");
+    let mut needs = format!("{needed} free {noun}; has {free}");
     if !rivals.is_empty() {
-        let mut names = Vec::new();
-        for rival in rivals.iter().take(MOST_RIVALS) {
-            let ClusterId { namespace, name } = &rival.cluster;
-            let place = format!(" of Cluster {namespace}/{name}");
-            names.push(format!(
-                "{}{}",
-                rival.group,
-                if rival.cluster == *cluster { "" } else { &place }
-            ));
-        }
-        let names = words::Listed::new(names.into_iter(), rivals.len());
+        let names = rival_names(&claim.claimant.cluster, rivals);
         says += &format!(", but {names} may be first, and would free none that it can take");
         needs += " that others may take";
+    } else if let Stock::Hosts(stock) = &claim.stock {
+        says += &why_other_hosts_fail(stock);
     }
-    says += &format!(". {way_out}{}.", without_spare(claim));
+    says += &format!(". {way_out}{}.", advice_without_spare(claim));
 
     Finding::new(Code::NoRoom, Subject::Group(group.clone()), says)
         .about(group)
@@ -168,15 +158,28 @@ fn finding(claim: &RoomClaim, needed: usize, rivals: &[&Claimant]) -> Finding {
         .next(claim.next.clone())
 }
 
-/// Why the other hosts do not help. Its words continue a sentence.
-fn other_hosts(stock: &HostStock) -> String {
+fn rival_names(own_cluster: &ClusterId, rivals: &[&Claimant]) -> words::Listed<String> {
+    let mut names = Vec::new();
+    for Claimant { group, cluster, .. } in rivals.iter().take(MOST_RIVALS) {
+        if cluster == own_cluster {
+            names.push(group.to_string());
+        } else {
+            names.push(format!("{group} of Cluster {}/{}", cluster.namespace, cluster.name));
+        }
+    }
+    words::Listed::new(names.into_iter(), rivals.len())
+}
+
+/// Says why the hosts that are not free do not help. The result continues a sentence.
+fn why_other_hosts_fail(stock: &HostStock) -> String {
     let (hosts, kind) = (stock.hosts, &stock.hosts.provider.host.kind);
-    let matches = |at: &&usize| stock.choice.matches(hosts.host(**at));
-    let in_use = stock.place.held.iter().filter(matches).count();
+    let held = stock.scope.held.iter();
+    let in_use = held.filter(|index| stock.choice.matches(hosts.host(**index))).count();
     let mut barred = Vec::new();
-    for at in stock.place.unheld.iter().filter(matches) {
-        if !stock.free.contains(at) {
-            barred.push(&hosts.all[*at].0);
+    for index in &stock.scope.unheld {
+        let (name, host) = &hosts.all[*index];
+        if stock.choice.matches(host) && !stock.free.contains(index) {
+            barred.push(name);
         }
     }
     if in_use + barred.len() == 0 {
@@ -194,8 +197,8 @@ fn other_hosts(stock: &HostStock) -> String {
     why
 }
 
-/// The way out that needs no new place, where there is one.
-fn without_spare(claim: &RoomClaim) -> &'static str {
+/// Suggests a strategy that needs no spare place, if there is one. The result continues a sentence.
+fn advice_without_spare(claim: &RoomClaim) -> &'static str {
     let turnover = &claim.turnover;
     let helps = turnover.limits.unavailable == 0 && turnover.needed_with(1) == 0;
     if !helps || !claim.claimant.may_lose_a_machine {

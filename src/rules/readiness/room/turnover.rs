@@ -1,12 +1,13 @@
-//! How many places must be free for a group's rollout to finish. A place is a host or an address.
-//! Upstream: `reconcileOldMachineSetsRollingUpdate`, and `rollingUpdate` of the control plane.
+//! Counts how many places must be free for a group's rollout to finish. A place is a host or an
+//! address. Upstream: `reconcileOldMachineSetsRollingUpdate`, and `rollingUpdate` of the control
+//! plane.
 
 use jiff::Timestamp;
 
 use crate::analysis::{MachineAnalysis, Replacer, RollingLimits};
 use crate::model::Machine;
 use crate::rules::coverage::members;
-use crate::rules::readiness::work::{self, GroupWork, Unchecked};
+use crate::rules::readiness::work::{self, GroupWork, MissingInput};
 
 /// The Machines of a group, by what they do with the places of one stock.
 pub struct Turnover {
@@ -16,25 +17,25 @@ pub struct Turnover {
     per_machine: usize,
     /// The Machines that have their places, and stay.
     staying: usize,
-    /// What each outdated Machine gives back, of the places that a new one can take.
+    /// For each outdated Machine, how many places it gives back that a new Machine can take.
     outdated: Vec<usize>,
-    /// What the Machines give back that go whatever the rollout does.
+    /// The places that come back from Machines which are being deleted or remediated anyway.
     returning: usize,
-    /// When the oldest Machine was made that has found no place.
+    /// The creation time of the oldest Machine that has found no place.
     pub waiting_since: Option<Timestamp>,
 }
 
 impl Turnover {
-    pub fn new(work: GroupWork, per_machine: usize) -> Result<Self, Unchecked> {
+    pub fn new(work: GroupWork, per_machine: usize) -> Result<Self, MissingInput> {
         let (cx, group) = (work.cx, work.group);
         let are_machines_read = group.assumed().is_none() && members::is_size_known(cx, group);
         // Manifests do not say which hosts and addresses are in use.
         if !are_machines_read || cx.cluster.store().files.are_manifests {
-            return Err(Unchecked);
+            return Err(MissingInput);
         }
         Ok(Self {
-            replicas: group.desired_replicas().ok_or(Unchecked)?,
-            limits: work.analysis.tempo.limits.ok_or(Unchecked)?,
+            replicas: group.desired_replicas().ok_or(MissingInput)?,
+            limits: work.analysis.tempo.limits.ok_or(MissingInput)?,
             per_machine,
             staying: 0,
             outdated: Vec::new(),
@@ -54,6 +55,7 @@ impl Turnover {
         }
     }
 
+    /// Counts a Machine that still waits for a place.
     pub fn add_waiting(&mut self, machine: &Machine) {
         self.waiting_since = self.waiting_since.into_iter().chain(machine.meta.created).min();
     }
@@ -62,7 +64,8 @@ impl Turnover {
         self.needed_with(self.limits.unavailable)
     }
 
-    /// The most places that the new Machines ever hold beyond those that old ones have given back.
+    /// Gives the most places that the new Machines ever hold beyond those that old ones have given
+    /// back, if `maxUnavailable` is `unavailable`.
     pub fn needed_with(&self, unavailable: usize) -> usize {
         let mut outdated = self.outdated.clone();
         // Where the order decides, the best one is taken, so that no shortage rests on a guess.
@@ -85,12 +88,12 @@ impl Turnover {
         self.needed().max(self.places_of(room).min(self.places_to_take()))
     }
 
-    /// What the new Machines take in all.
+    /// The places that all the new Machines take together.
     pub fn places_to_take(&self) -> usize {
         self.places_of(self.replicas.saturating_sub(self.staying))
     }
 
-    /// What the old Machines give back in all, of the places that a new one can take.
+    /// The places that all the old Machines give back, and that a new Machine can take.
     pub fn places_given_back(&self) -> usize {
         self.returning + self.outdated.iter().sum::<usize>()
     }

@@ -1,38 +1,45 @@
-//! What stands between a Cluster and "finished". Conditions say "done" for a moment after a change;
-//! specs do not.
+//! Lists what a Cluster has yet to finish. It goes by specs, since conditions still say "done" for
+//! a moment after a change.
 
 use super::context::Context;
 use super::controllers::distribution::DistributionWork;
 use super::controllers::interface::Pass;
 use super::controllers::providers::status;
 use super::controllers::{controller_of, distribution_work};
-use super::coverage::members;
+use super::coverage::{ClusterCoverage, members};
 use super::notices::unreachable;
 use crate::analysis::{GroupAnalysis, Pending, Subject, Unfinished, Verdict};
 use crate::model::{Group, Machine};
 use crate::schema::conditions;
 
-/// `is_whole` says whether every group of the Cluster is known.
-pub fn unfinished(cx: Context, analyses: &[GroupAnalysis], is_whole: bool) -> Vec<Pending> {
-    let of_whole = |what| Pending { subject: Subject::Cluster, what };
-    let mut unfinished = Vec::from_iter(of_cluster(cx).map(of_whole));
-    if !is_whole {
-        unfinished.push(of_whole(Unfinished::ObjectsUnseen));
+pub fn in_cluster(
+    cx: Context,
+    analyses: &[GroupAnalysis],
+    coverage: &ClusterCoverage,
+) -> Vec<Pending> {
+    let mut unfinished = Vec::new();
+    if let Some(what) = of_cluster_object(cx) {
+        unfinished.push(Pending { subject: Subject::Cluster, what });
+    }
+    if !coverage.has_every_group {
+        unfinished.push(Pending { subject: Subject::Cluster, what: Unfinished::ObjectsUnseen });
     }
     for (group, analysis) in cx.cluster.groups.iter().zip(analyses) {
         if let Some(what) = of_group(cx, group, analysis) {
             unfinished.push(Pending { subject: Subject::Group(group.reference.clone()), what });
         }
     }
-    // The Cluster's summary only repeats what its groups are busy with.
-    if unfinished.is_empty() {
-        unfinished.extend(unavailability(cx).map(of_whole));
+    // While a group is busy, the Cluster's `Available` condition only repeats that.
+    if unfinished.is_empty()
+        && let Some(what) = unavailability(cx)
+    {
+        unfinished.push(Pending { subject: Subject::Cluster, what });
     }
     unfinished
 }
 
-/// What "finished" rests on where it is a provider's word.
-pub fn evidence(cx: Context, group: &Group, work: &DistributionWork) -> Vec<String> {
+/// Lists the status fields that "finished" rests on, where only the provider can say so.
+pub fn evidence_of_finish(cx: Context, group: &Group, work: &DistributionWork) -> Vec<String> {
     if !work.signs_of_rest.is_empty() {
         return work.signs_of_rest.clone();
     }
@@ -48,10 +55,13 @@ fn unavailability(cx: Context) -> Option<Unfinished> {
         return None;
     }
     let available = cx.cluster.resource()?.fresh_condition(conditions::AVAILABLE)?;
-    available.is_false().then(|| Unfinished::ClusterNotAvailable(available.to_string()))
+    if !available.is_false() {
+        return None;
+    }
+    Some(Unfinished::ClusterNotAvailable(available.to_string()))
 }
 
-fn of_cluster(cx: Context) -> Option<Unfinished> {
+fn of_cluster_object(cx: Context) -> Option<Unfinished> {
     let cluster = cx.cluster.resource()?;
     if cluster.is_deleting() {
         return Some(Unfinished::ClusterDeleting);
@@ -77,7 +87,8 @@ fn of_group(cx: Context, group: &Group, analysis: &GroupAnalysis) -> Option<Unfi
     if group.owner().is_some_and(|owner| owner.is_deleting()) {
         return Some(Unfinished::GroupDeleting);
     }
-    if let outdated @ 1.. = analysis.count(Verdict::Outdated) {
+    let outdated = analysis.count(Verdict::Outdated);
+    if outdated > 0 {
         return Some(Unfinished::Outdated(outdated));
     }
     let work = distribution_work(cx, group);
@@ -85,8 +96,10 @@ fn of_group(cx: Context, group: &Group, analysis: &GroupAnalysis) -> Option<Unfi
         return work.unfinished;
     }
     let Some(pass @ Pass { owner, .. }) = Pass::of(cx, group) else {
-        let is_ready = group.machines.iter().all(Machine::is_ready);
-        return (!is_ready).then_some(Unfinished::LoneMachineNotReady);
+        if group.machines.iter().all(Machine::is_ready) {
+            return None;
+        }
+        return Some(Unfinished::LoneMachineNotReady);
     };
     if let Some(wait) = &analysis.wait {
         return Some(Unfinished::Waits(wait.clone()));
@@ -111,13 +124,16 @@ fn of_group(cx: Context, group: &Group, analysis: &GroupAnalysis) -> Option<Unfi
 
 fn of_machines(group: &Group) -> Option<Unfinished> {
     let machines = &group.machines;
-    let (present, ready) = (machines.len(), machines.iter().filter(|it| it.is_ready()).count());
+    let present = machines.len();
+    let ready = machines.iter().filter(|machine| machine.is_ready()).count();
     let desired = group.desired_replicas().unwrap_or(present);
     if present != desired || ready != desired {
         return Some(Unfinished::Replicas { ready, present, desired });
     }
-    if let Some(machine) = machines.iter().find(|it| it.is_stale() || it.is_updating_in_place()) {
-        return Some(Unfinished::MachineUpdating(machine.name().to_owned()));
+    for machine in machines {
+        if machine.is_stale() || machine.is_updating_in_place() {
+            return Some(Unfinished::MachineUpdating(machine.name().to_owned()));
+        }
     }
     let called_outdated = machines.iter().find(|machine| group.heeds_call_to_replace(machine))?;
     Some(Unfinished::CalledOutdated(called_outdated.name().to_owned()))

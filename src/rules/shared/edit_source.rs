@@ -1,12 +1,14 @@
-//! Where Flux or Argo CD would undo an edit, the step is to make it in Git.
+//! Points an edit at the place where it lasts: Git, where Flux or Argo CD would undo it, or the
+//! object that a Cluster is generated from.
 
-use crate::analysis::{Finding, Remark};
-use crate::model::{GitOpsOwner, GitOpsTool};
+use crate::analysis::{Code, Finding, Remark, Severity, Subject};
+use crate::model::{Cluster, GitOpsOwner, GitOpsTool};
 use crate::rules::commands;
-use crate::rules::context::Options;
+use crate::rules::context::{Context, Options};
+use crate::rules::coverage::gaps::Gaps;
 
 /// Replaces a command that would be undone by one that shows where the object's source is.
-pub fn redirect_step(finding: &mut Finding, options: &Options) {
+pub fn redirect_to_git(finding: &mut Finding, options: &Options) {
     for remark in &finding.remarks {
         if let Remark::UndoneBy(owner) = remark
             && let Some(command) = show_source(owner, options)
@@ -31,11 +33,26 @@ fn show_source(owner: &GitOpsOwner, options: &Options) -> Option<String> {
         GitOpsTool::Helm | GitOpsTool::Topology => return None,
     };
     // Flux puts a slash between a namespace and a name, and Argo CD an underscore.
-    let (place, name) = match owner.name.split_once(['/', '_']) {
+    let (scope, name) = match owner.name.split_once(['/', '_']) {
         Some((namespace, name)) => (format!("--namespace={namespace}"), name),
         None => ("-A".to_owned(), owner.name.as_str()),
     };
     let selector = format!("--field-selector=metadata.name={name}");
     let columns = format!("custom-columns={columns}");
-    Some(commands::kubectl(options, ["get", resource, &place, &selector, "-o", &columns]))
+    Some(commands::kubectl(options, ["get", resource, &scope, &selector, "-o", &columns]))
+}
+
+/// For a generated Cluster, says in which object to make the steps of an upgrade.
+pub fn edit_of_source(cluster: &Cluster, options: &Options) -> Option<Finding> {
+    let (source, control_plane) = (cluster.generated_from()?, cluster.control_plane()?);
+    let says = format!(
+        "Make each step in spec.{} of {} {}, from which {} is generated.",
+        control_plane.service().version_field,
+        source.kind,
+        source.name,
+        control_plane.reference,
+    );
+    let cx = Context { cluster, options, gaps: &Gaps::default() };
+    let finding = Finding::new(Code::Prerequisite, Subject::Cluster, says).about(&source);
+    Some(finding.severity(Severity::Info).next(cx.edit(&control_plane.reference)))
 }

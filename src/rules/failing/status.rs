@@ -1,4 +1,4 @@
-//! One object, as far as it says that something is wrong.
+//! Extracts from one object's status the parts that say that something is wrong.
 
 use jiff::Timestamp;
 
@@ -6,27 +6,27 @@ use crate::model::{Condition, Meta, ProviderObject, Resource, Status};
 use crate::schema::conditions::{self, Summarized};
 use crate::schema::references::Reference;
 
-pub struct Reporter {
+pub struct FailingStatus {
     pub object: Reference,
     pub created: Option<Timestamp>,
-    /// Its `failureMessage`, which has no time.
+    /// The object's `failureMessage`, which has no time.
     pub failure: Option<String>,
-    /// Its failing conditions, the most specific first.
+    /// The object's failing conditions, the most specific first.
     pub conditions: Vec<Condition>,
 }
 
-impl Reporter {
+impl FailingStatus {
     pub fn of<S>(resource: &Resource<S>) -> Self {
-        let mut reporter = Self::new(resource.reference(), &resource.meta, &resource.status);
+        let mut failing = Self::new(resource.reference(), &resource.meta, &resource.status);
         if let Some(refusal) = resource.refusal()
-            && reporter.conditions.iter().all(|condition| condition.name != refusal.name)
+            && failing.conditions.iter().all(|condition| condition.name != refusal.name)
         {
-            reporter.conditions.insert(0, refusal.clone());
+            failing.conditions.insert(0, refusal.clone());
         }
-        reporter
+        failing
     }
 
-    pub fn of_provider(object: &ProviderObject) -> Self {
+    pub fn of_provider_object(object: &ProviderObject) -> Self {
         Self::new(object.reference(), &object.meta, &object.status())
     }
 
@@ -51,6 +51,7 @@ impl Reporter {
     }
 }
 
+/// Ranks a condition by how much it sums up. One that sums up no other has rank 0.
 fn generality(condition: &Condition) -> u8 {
     match (conditions::summarized_by(&condition.name), condition.name.as_str()) {
         (None, _) => 0,

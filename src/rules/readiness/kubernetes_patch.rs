@@ -1,8 +1,8 @@
-//! A Kubernetes patch that the running Cluster API cannot bring a control plane to.
+//! Finds a Kubernetes patch release that the running Cluster API cannot bring a control plane to.
 
 use super::work::GroupWork;
 use crate::analysis::{Code, Finding, Severity};
-use crate::model::ControllerKind;
+use crate::model::{ControllerKind, Machine};
 use crate::schema::release::{PATCH_REQUIREMENTS, PatchRequirement};
 use crate::schema::version::Version;
 use crate::words;
@@ -16,12 +16,13 @@ pub fn findings(work: GroupWork) -> Vec<Finding> {
 
 fn finding(work: GroupWork, requirement: &PatchRequirement) -> Option<Finding> {
     let (group, running) = (work.group, work.cx.options.installation.control_plane.releases);
-    let applies =
-        |version: &str| Version::parse(version).is_some_and(|it| requirement.applies_to(it));
-    let version = work.new_version().filter(|version| applies(version))?;
+    let version = work.new_version()?;
+    if !applies(requirement, version) || running.min.has(requirement.behavior) {
+        return None;
+    }
     // kubeadm itself meets the requirement in a cluster that it sets up at such a patch.
-    let old = group.machines.iter().filter_map(|machine| machine.version());
-    if old.chain(group.assumed_version()).all(applies) || running.min.has(requirement.behavior) {
+    let old = group.machines.iter().filter_map(Machine::version);
+    if old.chain(group.assumed_version()).all(|version| applies(requirement, version)) {
         return None;
     }
 
@@ -38,4 +39,8 @@ fn finding(work: GroupWork, requirement: &PatchRequirement) -> Option<Finding> {
         return Some(finding.severity(Severity::Info));
     }
     Some(finding.needing(format!("Cluster API {first} first")))
+}
+
+fn applies(requirement: &PatchRequirement, version: &str) -> bool {
+    Version::parse(version).is_some_and(|version| requirement.applies_to(version))
 }

@@ -1,38 +1,40 @@
-//! Which Clusters are in a state that calls for the kinds of `FOLLOW_UPS`.
+//! Decides which Clusters need a follow-up read of the kinds in `FOLLOW_UPS`.
 
 use crate::analysis::{Analysis, ClusterAnalysis, Code, Need, Subject};
 use crate::model::Fleet;
 use crate::schema::kinds::ReadWhen;
 use crate::schema::references::Reference;
 
-/// A state that one Cluster is in, and that further reads may explain.
+/// A follow-up read that may explain the state of one Cluster.
 pub struct Lead {
     pub when: ReadWhen,
     pub namespace: String,
-    /// Of the Machines that are stuck. The objects below these are read too.
+    /// The infrastructure machines of the stuck Machines. The objects below them are read too.
     pub infrastructure_machines: Vec<Reference>,
 }
 
 pub fn leads(fleet: &Fleet, analysis: &Analysis) -> Vec<Lead> {
-    let mut leads = Vec::new();
+    let mut reads = Vec::new();
     for cluster in &analysis.clusters {
-        let lead = |when| Lead {
-            when,
-            namespace: cluster.id.namespace.clone(),
-            infrastructure_machines: Vec::new(),
-        };
         if cluster.unseen.contains(&Need::Room) {
-            leads.push(lead(ReadWhen::WorkIsDue));
+            reads.push(Lead::new(ReadWhen::WorkIsDue, cluster));
         }
         if awaits_extension(cluster) {
-            leads.push(lead(ReadWhen::ExtensionIsAwaited));
+            reads.push(Lead::new(ReadWhen::ExtensionIsAwaited, cluster));
         }
         let infrastructure_machines = stuck_infrastructure_machines(fleet, cluster);
         if !infrastructure_machines.is_empty() {
-            leads.push(Lead { infrastructure_machines, ..lead(ReadWhen::MachineIsStuck) });
+            let read = Lead::new(ReadWhen::MachineIsStuck, cluster);
+            reads.push(Lead { infrastructure_machines, ..read });
         }
     }
-    leads
+    reads
+}
+
+impl Lead {
+    fn new(when: ReadWhen, cluster: &ClusterAnalysis) -> Self {
+        Self { when, namespace: cluster.id.namespace.clone(), infrastructure_machines: Vec::new() }
+    }
 }
 
 fn awaits_extension(cluster: &ClusterAnalysis) -> bool {
@@ -50,7 +52,7 @@ fn stuck_infrastructure_machines(fleet: &Fleet, cluster: &ClusterAnalysis) -> Ve
             stuck.push(name.as_str());
         }
     }
-    // Joining a Cluster's objects again is work that a healthy one is spared.
+    // `Fleet::cluster` parses the Cluster's objects again, which a healthy Cluster is spared.
     if stuck.is_empty() {
         return Vec::new();
     }

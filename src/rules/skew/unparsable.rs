@@ -1,4 +1,5 @@
-//! Versions that the skew policy cannot be applied to.
+//! Reports the versions that are not Kubernetes versions, to which the skew policy cannot be
+//! applied.
 
 use std::collections::BTreeMap;
 
@@ -8,24 +9,21 @@ use crate::rules::shared::running;
 use crate::schema::version::Version;
 
 pub fn findings(cx: Context) -> Vec<Finding> {
-    let of_topology = cx
-        .cluster
-        .topology()
-        .and_then(|it| unusable(cx, Subject::Cluster, &it.version, Basis::Desired));
-    let mut findings = Vec::from_iter(of_topology);
+    let mut findings = Vec::new();
+    if let Some(topology) = cx.cluster.topology() {
+        findings.extend(unusable(cx, Subject::Cluster, &topology.version, Basis::Desired));
+    }
     for group in &cx.cluster.groups {
-        let running = running::versions(group)
-            .counts
-            .into_iter()
-            .map(|(version, _)| (version, Basis::Running));
-        let versions: BTreeMap<&str, Basis> =
-            running.chain(group.desired_version().map(|it| (it, Basis::Desired))).collect();
-        let subject = || Subject::Group(group.reference.clone());
-        findings.extend(
-            versions
-                .into_iter()
-                .filter_map(|(version, basis)| unusable(cx, subject(), version, basis)),
-        );
+        let mut versions = BTreeMap::new();
+        for version in running::version_names(group) {
+            versions.insert(version, Basis::Running);
+        }
+        if let Some(version) = group.desired_version() {
+            versions.insert(version, Basis::Desired);
+        }
+        for (version, basis) in versions {
+            findings.extend(unusable(cx, Subject::Group(group.reference.clone()), version, basis));
+        }
     }
     findings
 }
