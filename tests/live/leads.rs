@@ -74,7 +74,9 @@ fn the_extensions_are_read_for_a_hook_that_blocks() {
     let saved = server.tool(&format!("snapshot -A --at {}", held.at)).finish().success();
     let live = server.tool(&format!("-A -o json --at {}", held.at));
     for run in [live, Run::new("--from - -o json").input(saved)] {
-        run.finish().report().assert_finds("lifecycle-hook", &["ExtensionConfig gate serves it"]);
+        run.finish()
+            .report()
+            .assert_finds("lifecycle-hook", &["ExtensionConfig gate serves the hook"]);
     }
 }
 

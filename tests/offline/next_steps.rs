@@ -109,5 +109,5 @@ fn under_on_delete_neither_unpausing_nor_a_forced_rollout_is_said_to_replace() {
         .report()
         .assert_finds("paused", &["Unpausing replaces no Machine"]);
     let scheduled = on_delete().set_time(MD, "spec.rollout.after", -600);
-    scheduled.report().assert_finds("scheduled-rollout", &["outdates all its Machines"]);
+    scheduled.report().assert_finds("scheduled-rollout", &["marks all its Machines as outdated"]);
 }

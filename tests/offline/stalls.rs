@@ -146,7 +146,7 @@ fn a_group_that_never_began_or_a_pool_that_never_grew_is_a_stall() {
     };
     made(20).report().assert_finds(
         "stalled",
-        &["prod-new has 0 replicas for 2 wanted", "has not seen the spec"],
+        &["prod-new has 0 replicas instead of the desired 2", "has not seen the spec"],
     );
     assert_eq!(blockers(&made(1)), NONE);
     let pool = |minutes| {
@@ -165,9 +165,10 @@ fn a_group_that_never_began_or_a_pool_that_never_grew_is_a_stall() {
             minutes,
         )
     };
-    pool(20)
-        .report()
-        .assert_finds("stalled", &["has 1 replica for 2 wanted", "ReplicasReady=False"]);
+    pool(20).report().assert_finds(
+        "stalled",
+        &["has 1 replica instead of the desired 2", "ReplicasReady=False"],
+    );
     assert_eq!(blockers(&pool(5)), NONE);
 }
 
@@ -194,12 +195,14 @@ fn scaling_and_a_topologys_version_can_stall() {
     let scaling = |minutes| {
         steady().set(MD, "spec.replicas", 3).condition(MD, "ScalingUp=True/ScalingUp", "", minutes)
     };
-    scaling(20).report().assert_finds("stalled", &["has 2 replicas for 3 wanted"]);
+    scaling(20).report().assert_finds("stalled", &["has 2 replicas instead of the desired 3"]);
     assert_eq!(blockers(&scaling(1)), NONE);
     let raised = |minutes| {
         steady().topology("v1.32.4").set_time(CLUSTER, "metadata.managedFields.0.time", minutes)
     };
-    raised(20).report().assert_finds("stalled", &["prod-cp is next to get the topology's v1.32.4"]);
+    raised(20)
+        .report()
+        .assert_finds("stalled", &["prod-cp is next to get the topology's version v1.32.4"]);
     assert_eq!((blockers(&raised(20)).len(), blockers(&raised(1)).len()), (1, 0));
 }
 
@@ -297,11 +300,11 @@ fn a_hook_names_the_extension_that_serves_it() {
         })
     };
     let other = held.with(extension("patcher", "GeneratePatches"));
-    other.report().assert_finds("lifecycle-hook", &["find it among", "get extensionconfigs"]);
+    other.report().assert_finds("lifecycle-hook", &["find that among", "get extensionconfigs"]);
     let served = other.with(extension("gate", "BeforeClusterUpgrade"));
     served.report().assert_finds(
         "lifecycle-hook",
-        &["ExtensionConfig gate serves it", "-n tools logs service/gate"],
+        &["ExtensionConfig gate serves the hook", "-n tools logs service/gate"],
     );
 }
 

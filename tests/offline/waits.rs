@@ -30,6 +30,8 @@ fn a_cluster_that_is_being_deleted_says_what_holds_it() {
     assert_eq!((report.codes("warning"), report.groups().count()), (vec!["deleting"], 0));
     let emptied = at_the_end.remove(INFRASTRUCTURE).report();
     emptied.assert_finds("deleting", &["finalizer backup.example.com"]);
+    let paused_at_the_end = paused.remove("*/prod-*");
+    paused_at_the_end.report().assert_finds("deleting", &["unpausing finishes it"]);
 }
 
 #[test]
@@ -107,6 +109,8 @@ fn a_surplus_machine_that_is_not_ready_is_a_blocker_without_any_verdict() {
             .set_time("Machine/surplus", "metadata.creationTimestamp", minutes)
             .condition("Machine/surplus", "Ready=False/NotReady", "", minutes)
     };
-    surplus(300).report().assert_finds("stalled", &["4 replicas for 3 wanted", "5 hours"]);
+    surplus(300)
+        .report()
+        .assert_finds("stalled", &["4 replicas instead of the desired 3", "5 hours"]);
     assert_eq!(surplus(5).report().codes("blocker"), NONE);
 }

@@ -33,7 +33,7 @@ pub fn findings(fleet: &Fleet, mut gaps: Gaps, options: &Options) -> Vec<Finding
 }
 
 fn unlisted(gap: &Gap, options: &Options) -> Finding {
-    let says = format!("What depends on {} is unknown: {gap}.", gap.kind.kind);
+    let says = format!("The results that depend on {} objects are unknown: {gap}.", gap.kind.kind);
     let finding = Finding::new(Code::Unreadable, Subject::Fleet, says).keyed(gap);
     let GapCause::Forbidden { namespace } = &gap.cause else { return finding };
     let right = Right::to_list(&gap.kind, namespace.as_deref());

@@ -19,8 +19,10 @@ pub fn findings(group: &Group, judgements: &[Judgement]) -> Vec<Finding> {
     }
     let mut findings = Vec::new();
     for (assumption, names) in machines {
-        let says =
-            format!("The controller assumes a match for {}: {assumption}.", words::list(&names));
+        let says = format!(
+            "The controller skips a comparison for {}, and assumes a match: {assumption}.",
+            words::list(&names)
+        );
         let finding = Finding::of_group(Code::AssumedMatch, group, says);
         findings.push(finding.keyed(assumption).extent(names.len()));
     }

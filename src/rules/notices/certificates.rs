@@ -41,13 +41,16 @@ pub fn finding(pass: Pass, assessed: Assessed, rollouts: Rollouts) -> Option<Fin
     let mut suggests_setting = false;
     let says = if expiry <= cx.now() {
         format!(
-            "The control plane's certificates have run out on {names}, {of_first}{span} ago. No \
+            "The control plane's certificates expired on {names}, {of_first}{span} ago. No \
              rollout can renew them now: {RENEW_BY_HAND}. Then remove the annotation {} from the \
              KubeadmConfigs, to have the date read again.",
             keys::CERTIFICATES_EXPIRY,
         )
     } else if rollouts == Rollouts::Held {
-        format!("{expires}, and no rollout can run. Clear what holds it, or {RENEW_BY_HAND}.")
+        format!(
+            "{expires}, and no rollout can run. Unpause or unblock the control plane, or \
+             {RENEW_BY_HAND}."
+        )
     } else if group.controller != ControllerKind::KubeadmControlPlane
         || is_short_lived(first, expiry)
     {
@@ -58,7 +61,7 @@ pub fn finding(pass: Pass, assessed: Assessed, rollouts: Rollouts) -> Option<Fin
         suggests_setting = true;
         format!(
             "{expires}, and nothing will renew them. Setting {} to {WARNING_DAYS} replaces these \
-             Machines, and later ones in time.",
+             Machines now, and later ones before they expire.",
             owner.field_name(EXPIRY_DAYS_FIELD)
         )
     };

@@ -51,10 +51,14 @@ fn of_cluster(cx: Context) -> Option<Finding> {
 fn waiting_for_groups(cx: Context, finding: Finding) -> Finding {
     let groups = words::list(cx.cluster.groups.iter().map(|group| &group.reference));
     let machines = cx.cluster.machines().count();
-    let mut finding = with_sentence(
-        finding,
-        format!("It waits for {groups} to go, with {} left.", words::count(machines, "Machine")),
-    );
+    let waits = match machines {
+        0 => format!("It waits for {groups} to be deleted."),
+        _ => format!(
+            "It waits for {groups} to be deleted, with {} left.",
+            words::count(machines, "Machine")
+        ),
+    };
+    let mut finding = with_sentence(finding, waits);
     for group in &cx.cluster.groups {
         if group.machines.is_empty()
             && let Some(owner) = group.owner()
@@ -77,7 +81,7 @@ fn waiting_for_infrastructure(
             with_sentence(finding, format!("It waits for {object}, which reports \"{cause}\"."))
                 .quoting(&cause)
         }
-        None => with_sentence(finding, format!("It waits for {object} to go.")),
+        None => with_sentence(finding, format!("It waits for {object} to be deleted.")),
     };
     held_by_finalizers(finding, &object, &infrastructure.meta)
 }
@@ -100,7 +104,7 @@ fn of_group(cx: Context, group: &Group) -> Option<Finding> {
     }
     if !group.machines.is_empty() {
         let machines = words::list(group.machines.iter().map(|machine| machine.name()));
-        return Some(with_sentence(finding, format!("It waits for {machines} to go.")));
+        return Some(with_sentence(finding, format!("It waits for {machines} to be deleted.")));
     }
     let mut finding = held_by_finalizers(finding, &group.reference, &owner.meta);
     for set in &group.sets {
@@ -111,12 +115,15 @@ fn of_group(cx: Context, group: &Group) -> Option<Finding> {
 
 /// A controller returns at a pause before it looks at the deletion.
 fn held_by_pause(finding: Finding, paused_by: &str, machines: usize) -> Finding {
-    let holds = format!(
-        "It is paused by {paused_by}, which holds that up. A deletion cannot be taken back: \
-         unpausing deletes its {}.",
-        words::count(machines, "Machine")
+    let effect = match machines {
+        0 => "finishes it".to_owned(),
+        _ => format!("deletes its {}", words::count(machines, "Machine")),
+    };
+    let sentence = format!(
+        "It is paused by {paused_by}, which holds up the deletion. A deletion cannot be taken \
+         back: unpausing {effect}."
     );
-    with_sentence(finding, holds)
+    with_sentence(finding, sentence)
 }
 
 fn held_by_finalizers(finding: Finding, object: &Reference, meta: &Meta) -> Finding {

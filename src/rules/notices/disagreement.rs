@@ -30,8 +30,8 @@ pub fn finding(
         None => "Cluster API".to_owned(),
     };
     let says = format!(
-        "The controller contradicts the verdict on {}: it reports {condition}. Check that \
-         {product} is the release named here, and that its controller runs.",
+        "The controller disagrees with this report about {}: it reports {condition}. Check that \
+         {product} is at the release that this report names, and that its controller runs.",
         words::list(contradicted.iter().map(|machine| machine.name())),
     );
     let finding =

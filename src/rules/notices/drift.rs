@@ -55,8 +55,8 @@ fn drifted(pass: Pass, assessed: Assessed, reference: &Reference) -> Option<Find
     }
     let first = names.first()?;
     let drift = format!(
-        "{reference} differs in {} from what {} {} made with. An edit under the same name rolls \
-         nothing, so only future Machines get it.",
+        "{reference} differs in {} from what {} {} made with. Editing a template starts no \
+         rollout, so only future Machines get the change.",
         words::list_up_to(&fields, 6),
         words::list(&names),
         words::agree(names.len(), "was", "were"),
@@ -235,12 +235,12 @@ fn with_way_to_roll(pass: Pass, drift: &str, first: &str) -> Finding {
         return finding(group, drift, "Delete them one at a time to replace them.").next(delete);
     }
     let field = "spec.rollout.after";
-    let verb = if owner.spec.rolls_on_delete() { "outdates" } else { "rolls" };
+    let verb = if owner.spec.rolls_on_delete() { "marks as outdated" } else { "replaces" };
     if let Some(provider) = group.provider()
         && provider.field_name(owner.object.api(), field).is_none()
     {
         let advice = format!(
-            "A copy of the template under a new name {verb} every Machine of {}.",
+            "Switching to a copy of the template under a new name {verb} every Machine of {}.",
             group.reference
         );
         let finding = finding(group, drift, &advice).advising_edit_of(&owner.meta);

@@ -31,7 +31,7 @@ fn orphans(group: &Group) -> Option<Finding> {
         return None;
     }
     let says = format!(
-        "{} {} no owner. The verdict is what holds once {} has adopted {}.",
+        "{} {} no owner. This report assumes that {} has adopted {}.",
         words::list(&names),
         words::agree(names.len(), "has", "have"),
         group.reference,

@@ -69,7 +69,7 @@ fn inferred(store: &Store, controllers: &[Controller], options: &Options) -> Opt
     }
     let says = format!(
         "The Cluster API release is inferred, because this user may not list {} in all \
-         namespaces. --capi-version names it.",
+         namespaces. Pass --capi-version to set it.",
         words::list(refused.iter().map(|right| right.kind.resource()))
     );
     let questions: Vec<String> =

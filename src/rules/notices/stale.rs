@@ -45,9 +45,9 @@ fn stale<S>(cx: Context, subject: Subject, resource: &Resource<S>) -> Option<Fin
     // Other controllers read whether the Cluster is provisioned and initialised whatever its
     // generation.
     let reliance = if object.kind == kinds::CLUSTER {
-        "Of its conditions, only those that other controllers act on are relied on"
+        "This report relies only on the conditions that other controllers act on"
     } else {
-        "Its conditions are not relied on"
+        "This report does not rely on its conditions"
     };
     let finding = Finding::new(Code::StaleStatus, subject, format!("{lag}{why}. {reliance}."));
     Some(finding.about(&object).showing((observed.is_some(), is_paused)))

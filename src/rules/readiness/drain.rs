@@ -203,10 +203,11 @@ impl<'a> Drains<'a> {
         }
         let title = format!("{}/{}", budget.namespace, budget.name);
         let says = format!(
-            "PodDisruptionBudget {title} keeps {}, so a drain in {} cannot end: {why}. {way_out}, \
-             or give the group a drain timeout.",
+            "PodDisruptionBudget {title} blocks the eviction of {}, so a drain in {} cannot end: \
+             {why}. {way_out}, or set a drain timeout on that {}.",
             words::list(places),
             group.reference,
+            group.reference.kind.kind,
         );
         let mut machines = Vec::from_iter(blocked.pods.iter().map(|(_, machine)| *machine));
         machines.dedup_by_key(|machine| machine.name().to_owned());
@@ -222,20 +223,23 @@ impl<'a> Drains<'a> {
     /// refusal a blocker.
     fn explain(&self, refusal: &EvictionRefusal) -> Option<(String, &'static str)> {
         let status = &refusal.budget().status;
-        let (desired, healthy) = (status.desired_healthy, status.current_healthy);
+        let required = words::count(status.desired_healthy.max(0) as usize, "healthy Pod");
+        let healthy = status.current_healthy;
         Some(match refusal {
             EvictionRefusal::SeveralBudgets(budgets) => {
                 let others = words::list(budgets[1..].iter().map(|budget| &budget.name));
-                let why =
-                    format!("{others} selects the same Pod, and one with two is never evicted");
-                (why, "Leave the Pod one budget")
+                let why = format!(
+                    "the Pod is also selected by {others}, and a Pod with more than one budget is \
+                     never evicted"
+                );
+                (why, "Make only one budget select the Pod")
             }
             EvictionRefusal::Stale(_) => (
-                "its status is of an earlier spec".to_owned(),
-                "See that kube-controller-manager runs",
+                "its status describes an earlier spec".to_owned(),
+                "Check that kube-controller-manager runs",
             ),
             EvictionRefusal::Never(_) => (
-                format!("it wants {desired} healthy, of {} in all", status.expected_pods),
+                format!("it requires {required} and covers only {}", status.expected_pods),
                 "Add a replica, loosen the budget",
             ),
             EvictionRefusal::ForNow(budget) => {
@@ -245,7 +249,7 @@ impl<'a> Drains<'a> {
                     return None;
                 }
                 let lasting = self.cx.lasting(since);
-                let why = format!("it wants {desired} healthy, and has had {healthy}{lasting}");
+                let why = format!("it requires {required}, and has had {healthy}{lasting}");
                 (why, "Repair the Pods that are not ready")
             }
         })

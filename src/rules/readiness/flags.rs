@@ -215,7 +215,7 @@ fn finding(
             Rejection::LockedSince(since) => {
                 format!("{setting} (locked to the other value since {since})")
             }
-            Rejection::NoSuchName => format!("{setting} (it has none of that name)"),
+            Rejection::NoSuchName => format!("{setting} (unknown in this version)"),
         });
     }
     let pronoun = words::agree(fatal.len(), "it", "them");

@@ -30,7 +30,7 @@ fn finding(work: GroupWork, requirement: &PatchRequirement) -> Option<Finding> {
     let first = releases.first()?;
     let says = format!(
         "Kubernetes {version} needs Cluster API {}, or a later patch of that series. An earlier \
-         one {}. This is {running}.",
+         one {}. The management cluster runs {running}.",
         words::alternatives(&Vec::from_iter(releases.iter().map(String::as_str))),
         requirement.effect,
     );

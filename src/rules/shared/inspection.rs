@@ -100,10 +100,9 @@ pub fn leading_to_server(cx: Context, message: &str, blocker: impl Fn(&str) -> F
     }
     let names = words::list(serving.iter().map(|extension| &extension.name));
     let advice = match serving.len() {
-        0 => "Its runtime extension has to let it go on: find it among the ExtensionConfigs."
-            .to_owned(),
-        1 => format!("ExtensionConfig {names} serves it, and has to let it go on."),
-        _ => format!("The ExtensionConfigs {names} serve it, and each has to let it go on."),
+        0 => "It waits for a runtime extension: find that among the ExtensionConfigs.".to_owned(),
+        1 => format!("ExtensionConfig {names} serves the hook, and has to unblock it."),
+        _ => format!("The ExtensionConfigs {names} serve the hook, and each has to unblock it."),
     };
     let command = if let [only] = serving.as_slice()
         && let Some((namespace, name)) = &only.service

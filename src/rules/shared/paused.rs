@@ -198,16 +198,15 @@ fn effect_of_unpausing(assessed: Assessed) -> String {
         0 if in_place > 0 => {
             format!("Unpausing updates {} of {group} in place.", words::count(in_place, "Machine"))
         }
-        0 => format!(
-            "Unpausing lets {group} go on, and rolls no Machine that is known to be outdated."
-        ),
+        0 => format!("Unpausing lets {group} continue, and is not known to replace any Machine."),
         _ if assessed.group.spec().is_some_and(|spec| spec.rolls_on_delete()) => {
             format!("Unpausing replaces no Machine of {group}, whose strategy is OnDelete.")
         }
         count => format!("Unpausing replaces {} of {group}.", words::count(count, "Machine")),
     };
     if unknown > 0 {
-        effect += &format!(" The verdict on {} is unknown.", words::count(unknown, "Machine"));
+        let machines = words::count(unknown, "Machine");
+        effect += &format!(" For {machines}, it is unknown whether a replacement is due.");
     }
     if lacks_statuses {
         effect += " Health, certificate expiry and the running versions cannot be known until the \

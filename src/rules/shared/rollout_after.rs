@@ -12,9 +12,13 @@ use crate::words;
 
 pub fn scheduled(Pass { cx, group, owner, .. }: Pass, after: Timestamp) -> Finding {
     let span = words::span(after.duration_since(cx.now()));
-    let verb = if owner.spec.rolls_on_delete() { "outdates" } else { "replaces" };
+    let effect = if owner.spec.rolls_on_delete() {
+        "marks all its Machines as outdated"
+    } else {
+        "replaces all its Machines"
+    };
     let says = format!(
-        "{} {verb} all its Machines after {after}, in {span}, as its rolloutAfter asks.",
+        "{} {effect} after {after}, in {span}, because of its rolloutAfter.",
         group.reference
     );
     Finding::of_group(Code::ScheduledRollout, group, says).keyed(after)

@@ -16,7 +16,8 @@ pub fn blocker(Pass { cx, group, owner, .. }: Pass) -> Option<Finding> {
         .templates()
         .find(|template| template.kind.is_template() && is_missing(cx, template))?;
     let says = format!(
-        "{template} does not exist, so {} makes no Machine. Create it, or correct the reference.",
+        "{template} does not exist, so {} cannot create Machines. Create it, or correct the \
+         reference.",
         group.reference
     );
     let finding = Finding::of_group(Code::TemplateMissing, group, says)

@@ -110,8 +110,8 @@ impl fmt::Display for Endless<'_> {
         );
         write!(
             f,
-            "{} counts as upgrading for ever, because it asks for {desired} and has the kubelet \
-             {kubelet}. Install {desired} on {} {nodes}, and correct the image",
+            "{} counts as upgrading for ever, because its version is {desired} but a kubelet runs \
+             {kubelet}. Install {desired} on {} {nodes}, and correct the machine image",
             group.reference,
             words::agree(machines.len(), "Node", "Nodes"),
         )

@@ -61,8 +61,8 @@ fn runs_ahead<'a>(
     }
     let says = format!(
         "{} runs kubelet {kubelet}, newer than the API server's {server}, so it may use fields \
-         that the server does not know. Upgrade the control plane first, or put the group back on \
-         {}.",
+         that the server does not know. Upgrade the control plane first, or put these workers back \
+         on {}.",
         group.reference, server.minor,
     );
     Some(SkewViolation::new(Code::KubeletAhead, Basis::Running, [kubelet, server], says))
@@ -119,7 +119,7 @@ fn runs_behind<'a>(
     }
     let says = format!(
         "{} runs kubelet {kubelet}, {} minors behind the API server's {server} where {} are \
-         supported, so its Nodes may stop working. Upgrade the group first.",
+         supported, so its Nodes may stop working. Upgrade these workers first.",
         group.reference,
         server.minor.lead_over(kubelet.minor),
         kubelet.minor.tolerated_lead(),
@@ -141,7 +141,7 @@ fn falls_behind<'a>(
     }
     let says = format!(
         "{} on {kubelet} would be {} minors behind the control plane's {server} where {} are \
-         supported, so its Nodes may stop working. Upgrade the group before the control plane.",
+         supported, so its Nodes may stop working. Upgrade these workers before the control plane.",
         group.reference,
         server.minor.lead_over(kubelet.minor),
         kubelet.minor.tolerated_lead(),
@@ -171,8 +171,8 @@ fn at_limit_of<'a>(
         return None;
     }
     let says = format!(
-        "{} on {kubelet} is as far behind {server} as the policy allows. Upgrade it before the \
-         control plane goes to {}.",
+        "{} on {kubelet} is as far behind {server} as the skew policy allows. Upgrade it before \
+         the control plane goes to {}.",
         group.reference,
         server.minor.next(),
     );
@@ -187,10 +187,10 @@ fn cannot_join<'a>(
     if !group.joins_with_kubeadm() || desired.minor >= server.minor {
         return None;
     }
-    let legality =
-        if desired.minor.is_too_old_for(server.minor) { "" } else { "the skew is legal, but " };
+    let concession =
+        if desired.minor.is_too_old_for(server.minor) { "" } else { "the skew is supported, but " };
     let says = format!(
-        "{} cannot add or replace nodes until it is on {minor}: {legality}kubeadm {desired} does \
+        "{} cannot add or replace nodes until it is on {minor}: {concession}kubeadm {desired} does \
          not join a {minor} control plane.",
         group.reference,
         minor = server.minor,
@@ -205,7 +205,7 @@ pub fn mismatch(cx: Context, group: &Group) -> Option<Finding> {
     let first = mismatched.first()?;
     let (kubelet, in_spec) = (first.status.kubelet_version.as_deref()?, first.version()?);
     let says = format!(
-        "{} of {} {} another kubelet than the spec names ({kubelet} for {in_spec}). Cluster API \
+        "{} of {} {} kubelet {kubelet}, but spec.version is {in_spec}. Cluster API \
          goes by the spec and replaces nothing: check the machine image.",
         words::list(mismatched.iter().map(|machine| machine.name())),
         group.reference,

@@ -131,7 +131,7 @@ fn quoting_condition(
     let FailingCondition { object, machine, condition } = evidence;
     let node = machine.map(Machine::node_in_brackets).unwrap_or_default();
     let says = format!(
-        "{stall} The cause is not known. The freshest failing condition is on {object}{node}: \
+        "{stall} The cause is not known. The most recent failing condition is on {object}{node}: \
          {condition}."
     );
     let finding = match machine {
@@ -146,5 +146,5 @@ fn quoting_condition(
     if !object.kind.is_core() && object != group.reference {
         return finding.next(cx.describe(&object));
     }
-    finding.remarking(Remark::Consequence("Read on in the controller's log.".to_owned()))
+    finding.remarking(Remark::Consequence("The controller's log may say more.".to_owned()))
 }

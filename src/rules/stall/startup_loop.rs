@@ -48,10 +48,7 @@ fn describe_retries(failed: u32) -> String {
 }
 
 fn describe_timeout(timeout: SignedDuration) -> String {
-    format!(
-        "it has gained none, and a health check deletes each that has no Node after {}",
-        words::span(timeout)
-    )
+    format!("a health check deletes each one that still has no Node after {}", words::span(timeout))
 }
 
 /// Finds since when the group has lacked this Machine. Returns None unless that is long enough for

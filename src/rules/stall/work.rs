@@ -277,10 +277,18 @@ impl fmt::Display for WorkKind {
             }
             Self::ProviderRollout => f.write_str("is in a rollout"),
             Self::Scaling { present, desired } => {
-                write!(f, "has {} for {desired} wanted", words::count(*present, "replica"))
+                write!(
+                    f,
+                    "has {} instead of the desired {desired}",
+                    words::count(*present, "replica")
+                )
             }
-            Self::Remediation(machine) => write!(f, "has the unhealthy {machine} to replace"),
-            Self::TopologyVersion(version) => write!(f, "is next to get the topology's {version}"),
+            Self::Remediation(machine) => {
+                write!(f, "has to replace the unhealthy Machine {machine}")
+            }
+            Self::TopologyVersion(version) => {
+                write!(f, "is next to get the topology's version {version}")
+            }
         }
     }
 }

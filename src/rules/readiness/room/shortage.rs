@@ -143,7 +143,8 @@ fn finding(claim: &RoomClaim, needed: usize, rivals: &[&Claimant]) -> Finding {
     let mut needs = format!("{needed} free {noun}; has {free}");
     if !rivals.is_empty() {
         let names = rival_names(&claim.claimant.cluster, rivals);
-        says += &format!(", but {names} may be first, and would free none that it can take");
+        says +=
+            &format!(", but {names} may use that capacity first, and would free nothing suitable");
         needs += " that others may take";
     } else if let Stock::Hosts(stock) = &claim.stock {
         says += &why_other_hosts_fail(stock);
@@ -186,15 +187,17 @@ fn why_other_hosts_fail(stock: &HostStock) -> String {
         let other = if stock.free.is_empty() { "" } else { " other" };
         return format!(": no{other} {kind} matches its template");
     }
-    let verb = words::agree(in_use, "is", "are");
-    let mut why =
-        format!(": of the {kind} objects that match its template, {in_use} {verb} in use");
+    let mut reasons = Vec::new();
+    if in_use > 0 {
+        reasons.push(format!("{in_use} {} in use", words::agree(in_use, "is", "are")));
+    }
     if !barred.is_empty() {
         let verb = words::agree(barred.len(), "is", "are");
         let names = words::list(barred);
-        why += &format!(", and {names} {verb} faulty, out of service or kept for another group");
+        reasons
+            .push(format!("{names} {verb} faulty, out of service or reserved for other Machines"));
     }
-    why
+    format!(": of the {kind} objects that match its template, {}", reasons.join(", and "))
 }
 
 /// Suggests a strategy that needs no spare place, if there is one. The result continues a sentence.
@@ -205,7 +208,8 @@ fn advice_without_spare(claim: &RoomClaim) -> &'static str {
         return "";
     }
     if claim.claimant.is_control_plane {
-        return ", or set maxSurge to 0, so that an old Machine goes before its successor is made";
+        return ", or set maxSurge to 0, so that an old Machine is deleted before its successor is \
+                made";
     }
-    ", or set maxUnavailable to 1, so that an old Machine goes before its successor is ready"
+    ", or set maxUnavailable to 1, so that an old Machine is deleted before its successor is ready"
 }
