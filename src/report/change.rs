@@ -1,12 +1,25 @@
-//! A changed field.
+//! Why a Machine is outdated: a reason, and the changed fields behind it.
 
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::is_false;
-use crate::analysis::{Key, Only, Via, Writer};
+use super::common::is_false;
+use crate::analysis::{Key, Only, ReasonCode, Via, Writer};
 use crate::tree::diff::Op;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+pub struct Reason {
+    pub code: ReasonCode,
+    pub message: String,
+    pub changes: Vec<Change>,
+    /// The variables, patches and templates of the ClusterClass behind any of its changes.
+    #[serde(default, skip_serializing_if = "Via::is_empty")]
+    pub via: Via,
+    /// The part of the message that is about the topology's version.
+    #[serde(skip)]
+    pub topology_message: Option<String>,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -19,7 +32,7 @@ pub struct Change {
     pub from: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub to: Option<Value>,
-    /// Where an added element stands in the new list.
+    /// The index of an added element in the new list.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub index: Option<usize>,
     /// The values may be secret and are left out.
@@ -28,8 +41,8 @@ pub struct Change {
     /// How much of a masked value differs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub size: Option<String>,
-    /// What can be told of a masked value: which lines differ, the words in them that are harmless,
-    /// or the host and the file of an image's URL.
+    /// What can be shown of a masked value: which lines differ, the harmless words in them, or the
+    /// host and the file of an image's URL.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub excerpts: Vec<String>,
     /// A diff of text of several lines, or of a list of strings. Each line starts with `-`, `+` or
@@ -45,10 +58,10 @@ pub struct Change {
     pub manager: Option<Writer>,
     #[serde(default, skip_serializing_if = "Via::is_empty")]
     pub via: Via,
-    /// It is the name of a template's copy, which the topology controller draws at random.
+    /// The value is the name of a template's copy, which the topology controller generates.
     #[serde(skip)]
-    pub is_drawn_name: bool,
-    /// Equal for the same change in another Cluster.
+    pub is_generated_name: bool,
+    /// The same change in another Cluster has the same key.
     #[serde(skip)]
     pub cause: Key,
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::is_false;
+use super::common::is_false;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -14,7 +14,7 @@ pub struct Gate {
     pub fail_on: Vec<String>,
     /// The values of `--allow`.
     pub allow: Vec<String>,
-    /// All that matches a condition, or may.
+    /// Everything that matches a condition, or may match one.
     pub matched: Vec<GateMatch>,
     /// Why the gate could not be decided.
     pub gaps: Vec<String>,
@@ -34,18 +34,18 @@ pub enum GateResult {
 pub struct GateMatch {
     /// A value of `--fail-on`. For `unsafe`, the part of it that matches.
     pub condition: String,
-    /// As `namespace/name`.
+    /// The Cluster, as `namespace/name`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cluster: Option<String>,
     pub message: String,
-    /// The file of the manifest behind it.
+    /// The file of the manifest that causes the match.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
     /// Whether `--allow` accepts it.
     pub allowed: bool,
     /// The narrowest value of `--allow` that accepts it.
     pub allow: String,
-    /// Whether the condition holds is not known.
+    /// It is not known whether the condition holds.
     #[serde(default, skip_serializing_if = "is_false")]
     pub in_doubt: bool,
 }

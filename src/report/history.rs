@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Reason;
+use super::change::Reason;
 use crate::analysis::{Occasion, Writer};
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
@@ -33,14 +33,14 @@ pub struct Event {
     pub message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub at: Option<Timestamp>,
-    /// Those of its Machines that are still there, the oldest first.
+    /// The Machines that were made then and still exist, the oldest first.
     pub machines: Vec<String>,
-    /// Older Machines that it updated in place.
+    /// Older Machines that were updated in place then.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub updated_in_place: Vec<String>,
     /// What changed, where that is known.
     pub reasons: Vec<Arc<Reason>>,
-    /// Who wrote the spec just before. Where a change is known, its own `manager` tells.
+    /// The field manager that wrote the spec just before. A known change has its own `manager`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub manager: Option<Writer>,
 }

@@ -1,4 +1,4 @@
-//! What a report says of one Machine.
+//! What a report says about one Machine.
 
 use std::sync::Arc;
 
@@ -6,11 +6,10 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Change, ObjectName};
-use crate::analysis::Via;
+use super::change::Reason;
+use super::common::{ObjectName, is_false};
 use crate::analysis::{
-    Cause, DepartureCode, HealthState, InPlace, Key, MachineStage, Phase, ReasonCode, Replacer,
-    Verdict,
+    Cause, DepartureCode, HealthState, InPlace, Key, MachineStage, Phase, Replacer, Verdict,
 };
 use crate::words;
 
@@ -28,37 +27,37 @@ pub struct Machine {
     pub failure_domain: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub created: Option<Timestamp>,
-    /// Of a control plane Machine.
+    /// When the certificates of a control plane Machine expire.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub certificates_expire: Option<Timestamp>,
-    /// With `plan`, as it would be after the change. One certain reason makes it `outdated`.
+    /// One certain reason makes a Machine `outdated`. `plan` gives the verdict after the change.
     pub verdict: Verdict,
-    /// With `unknown` only.
+    /// Why the verdict is `unknown`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<Cause>,
     /// What keeps the verdict unknown, or qualifies it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
-    /// `plan` only.
+    /// `plan` only: the verdict without the change.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verdict_before: Option<Verdict>,
     /// `plan` only: the change reaches it, with an effect that cannot be known.
-    #[serde(default, skip_serializing_if = "super::is_false")]
+    #[serde(default, skip_serializing_if = "is_false")]
     pub not_predicted: bool,
-    /// In a plan: the change makes it outdated, or sets it going in another way.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    /// `plan` only: the change would make it outdated, unblock its rollout, or have it remediated.
+    #[serde(default, skip_serializing_if = "is_false")]
     pub replaced: bool,
     pub phase: Phase,
-    /// When it goes, within its group. Where the controller draws lots, the earliest place it can
-    /// take.
+    /// Its place in the order in which its group's Machines are deleted. If the controller picks at
+    /// random, this is the earliest possible place.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub order: Option<usize>,
-    /// The latest place, where the controller draws lots.
+    /// The latest possible place, if the controller picks at random.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub latest_order: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replaced_by: Option<Replacer>,
-    /// Why it is being deleted, where it is not outdated.
+    /// Why a Machine that is not outdated is being deleted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub departure: Option<Departure>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -72,10 +71,10 @@ pub struct Machine {
     pub provider_id: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub addresses: Vec<String>,
-    /// The condition by which a Machine that has a Node is not ready, however young it is.
+    /// The condition that makes a Machine with a Node not ready, however recently it changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub not_ready: Option<Complaint>,
-    /// Its other failing conditions and those of its objects, however young they are.
+    /// Its other failing conditions and those of its objects, however recently they changed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub failing: Vec<Complaint>,
     /// What it is doing, while it starts, is updated in place or is deleted.
@@ -104,19 +103,6 @@ pub struct Activity {
     pub deadline: Option<Timestamp>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
-pub struct Reason {
-    pub code: ReasonCode,
-    pub message: String,
-    pub changes: Vec<Change>,
-    /// That of all its changes together.
-    #[serde(default, skip_serializing_if = "Via::is_empty")]
-    pub via: Via,
-    /// The part of the message that tells of the topology's version.
-    #[serde(skip)]
-    pub of_topology: Option<String>,
-}
-
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Health {
@@ -129,13 +115,13 @@ pub struct Health {
     /// The MachineHealthChecks that cover it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub checks: Vec<String>,
-    /// For an unhealthy Machine.
+    /// Whether an unhealthy Machine is remediated.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub remediation: Option<Remedy>,
     /// The health checks that may cover it could not be seen.
     #[serde(skip)]
     pub is_unseen: bool,
-    /// Equal for the same trouble on another Machine.
+    /// The same problem on another Machine has the same key.
     #[serde(skip)]
     pub cause: Key,
 }
@@ -148,13 +134,13 @@ pub struct Departure {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Remedy {
-    /// True where nothing that objects can show stands in the way.
+    /// True if nothing that the objects show would prevent the remediation.
     pub allowed: bool,
     pub message: String,
 }
 
 impl Activity {
-    /// `draining for 12m: Pod shop/cart-0: cannot evict pod`.
+    /// Gives `draining for 12m: Pod shop/cart-0: cannot evict pod`.
     pub fn in_words(&self, now: Timestamp) -> String {
         let mut text = self.stage.to_string();
         if let Some(since) = self.since {
@@ -170,5 +156,10 @@ impl Activity {
 impl Machine {
     pub fn is_outdated(&self) -> bool {
         self.verdict == Verdict::Outdated
+    }
+
+    /// Whether a rollout or a health check will replace the Machine, or update it in place.
+    pub fn will_be_changed(&self) -> bool {
+        self.is_outdated() || self.replaced_by.is_some()
     }
 }

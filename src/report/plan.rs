@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Change, ObjectName};
+use super::change::Change;
+use super::common::ObjectName;
 use crate::analysis::{Effect, Totals};
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
@@ -22,7 +23,7 @@ pub struct Edit {
     #[serde(flatten)]
     pub change: Change,
     pub effect: Effect,
-    /// That of its manifest; for a deletion, the one in the base.
+    /// The file of the object's manifest. For a deletion, it is the file in the base.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
 }
@@ -34,7 +35,7 @@ pub struct UpgradeStep {
     /// The group to upgrade. Absent where the step is to upgrade Cluster API.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub group: Option<ObjectName>,
-    /// Only a minor, for a step on the way whose patch is the operator's choice.
+    /// An intermediate step has only a minor version, since the operator chooses the patch.
     pub version: String,
     /// How many Machines the step replaces. Absent where the provider decides.
     #[serde(skip_serializing_if = "Option::is_none")]

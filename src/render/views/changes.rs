@@ -62,7 +62,7 @@ pub fn explanation(reason: &Reason, options: ViewOptions) -> Vec<Block> {
         [version] if reason.code == ReasonCode::Version => {
             let bare =
                 |value: Option<&Value>| value.and_then(Value::as_str).unwrap_or("none").to_owned();
-            let topology = reason.of_topology.as_ref().map(|said| format!("; {said}"));
+            let topology = reason.topology_message.as_ref().map(|said| format!("; {said}"));
             vec![item(&format!(
                 "{} → {}{}",
                 bare(version.from.as_ref()),
@@ -73,7 +73,7 @@ pub fn explanation(reason: &Reason, options: ViewOptions) -> Vec<Block> {
         changes if !reason.via.is_empty() => {
             let told = changes
                 .iter()
-                .filter(|change| !change.is_drawn_name || options.detail == Detail::Full);
+                .filter(|change| !change.is_generated_name || options.detail == Detail::Full);
             let own_way = |change: &Change| {
                 (change.via != reason.via && !change.via.is_empty()).then(|| way(&change.via))
             };

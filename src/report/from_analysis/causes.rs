@@ -1,47 +1,28 @@
-//! When two Clusters have the same trouble: the same facts, apart from their own names and from
-//! times.
+//! Makes the keys by which a page finds the Clusters that have the same problem. Two keys are equal
+//! if the facts are, apart from times and from the Clusters' own names.
 
 use std::hash::Hash;
 
 use serde_json::Value;
 
 use crate::analysis::{
-    Doubt, Finding, GroupAnalysis, Key, MachineAnalysis, Pending, Remedy, Symptom, Unfinished, Wait,
+    Doubt, Finding, GroupAnalysis, Judgement, Key, MachineAnalysis, Pending, Remedy, Symptom,
+    Unfinished, Wait,
 };
-use crate::report::{Change, Reason};
-
-/// Objects are usually named after their Cluster, so `prod-cp-2` in `prod` is what `test-cp-2` is
-/// in `test`.
-fn apart_from<'a>(cluster: &str, name: &'a str) -> (bool, &'a str) {
-    match name.strip_prefix(cluster) {
-        Some(rest) if rest.is_empty() || rest.starts_with('-') => (true, rest),
-        _ => (false, name),
-    }
-}
-
-pub fn of_change(cluster: &str, place: impl Hash, values: [&Option<Value>; 2]) -> Key {
-    let values = values.map(|value| match value {
-        Some(Value::String(text)) => Key::of(apart_from(cluster, text)),
-        other => Key::of(other),
-    });
-    Key::of((place, values))
-}
+use crate::report::change::{Change, Reason};
 
 pub fn of_finding(cluster: &str, finding: &Finding) -> Key {
-    let group = finding.subject.group().map(|group| &group.kind);
-    let object = finding
-        .object
-        .as_ref()
-        .map(|it| (&it.kind, it.kind.is_template().then(|| apart_from(cluster, &it.name))));
-    Key::of((
-        finding.code,
-        finding.severity,
-        finding.basis,
-        group,
-        object,
-        finding.key,
-        finding.values,
-    ))
+    let group_kind = finding.subject.group().map(|group| &group.kind);
+    let object = match &finding.object {
+        // Only a template's name is part of the cause. Other names differ in every Cluster.
+        Some(object) if object.kind.is_template() => {
+            Key::of((&object.kind, of_name(cluster, &object.name)))
+        }
+        Some(object) => Key::of(&object.kind),
+        None => Key::default(),
+    };
+    let Finding { code, severity, basis, key, values, .. } = finding;
+    Key::of((code, severity, basis, group_kind, object, key, values))
 }
 
 pub fn of_group<'a>(
@@ -50,23 +31,48 @@ pub fn of_group<'a>(
     in_place: &[Change],
 ) -> Vec<Key> {
     let mut causes: Vec<Key> = in_place.iter().map(|change| change.cause).collect();
-    causes.extend(reasons.map(|it| {
-        Key::of((it.code, Vec::from_iter(it.changes.iter().map(|change| change.cause))))
-    }));
-    for judgement in group.machines.iter().map(|machine| &machine.judgement).chain(&group.judgement)
-    {
-        causes.extend(
-            judgement.doubts.first().map(of_doubt).or(judgement.note.as_ref().map(Key::of)),
-        );
+    for reason in reasons {
+        let changes = Vec::from_iter(reason.changes.iter().map(|change| change.cause));
+        causes.push(Key::of((reason.code, changes)));
     }
-    causes
-        .extend(group.machines.iter().filter_map(|it| it.departure.as_ref()).map(Key::of_variant));
+    for machine in &group.machines {
+        causes.extend(of_doubt_or_note(&machine.judgement));
+        causes.extend(machine.departure.as_ref().map(Key::of_variant));
+    }
+    causes.extend(group.judgement.as_ref().and_then(of_doubt_or_note));
     causes.extend(group.wait.as_ref().map(of_wait));
     causes.extend(group.provider_status.as_ref().map(Key::of));
-    causes.extend(group.is_paused.then(Key::default));
+    if group.is_paused {
+        causes.push(Key::of("paused"));
+    }
     causes.sort();
     causes.dedup();
     causes.into_iter().map(|cause| Key::of((&group.reference.kind, cause))).collect()
+}
+
+/// `values` are the old and the new value, and `facts` is the rest of the change.
+pub fn of_change(cluster: &str, facts: impl Hash, values: [&Option<Value>; 2]) -> Key {
+    let values = values.map(|value| match value {
+        Some(Value::String(text)) => of_name(cluster, text),
+        other => Key::of(other),
+    });
+    Key::of((facts, values))
+}
+
+/// Objects are usually named after their Cluster, so `prod-cp-2` in `prod` has the same key as
+/// `test-cp-2` in `test`.
+fn of_name(cluster: &str, name: &str) -> Key {
+    match name.strip_prefix(cluster) {
+        Some(suffix) if suffix.is_empty() || suffix.starts_with('-') => Key::of(("suffix", suffix)),
+        _ => Key::of(("name", name)),
+    }
+}
+
+fn of_doubt_or_note(judgement: &Judgement) -> Option<Key> {
+    match judgement.doubts.first() {
+        Some(doubt) => Some(of_doubt(doubt)),
+        None => judgement.note.as_ref().map(Key::of),
+    }
 }
 
 fn of_doubt(doubt: &Doubt) -> Key {
@@ -87,7 +93,7 @@ fn of_doubt(doubt: &Doubt) -> Key {
 
 fn of_wait(wait: &Wait) -> Key {
     let detail = match wait {
-        Wait::HookAnnotation(it) | Wait::Hook(it) => Some(it),
+        Wait::HookAnnotation(hook) | Wait::Hook(hook) => Some(hook),
         Wait::EarlierUpgrade(version)
         | Wait::ChainStep(version)
         | Wait::ControlPlaneAtStep(version) => Some(version),
@@ -98,9 +104,9 @@ fn of_wait(wait: &Wait) -> Key {
 
 pub fn of_pending(Pending { subject, what }: &Pending) -> Key {
     let detail = match what {
-        Unfinished::TopologyNotReconciled(said)
-        | Unfinished::StatusRuns(said)
-        | Unfinished::StatusSays(said) => Key::of(said),
+        Unfinished::TopologyNotReconciled(text)
+        | Unfinished::StatusRuns(text)
+        | Unfinished::StatusSays(text) => Key::of(text),
         Unfinished::Waits(wait) => of_wait(wait),
         Unfinished::Replicas { ready, present, desired } => Key::of((ready, present, desired)),
         Unfinished::Machine(_, work) => Key::of(work),
@@ -112,13 +118,15 @@ pub fn of_pending(Pending { subject, what }: &Pending) -> Key {
 pub fn of_health(MachineAnalysis { health, remedy, observed, .. }: &MachineAnalysis) -> Key {
     let detail = match &health.symptom {
         Some(Symptom::Condition { name, status, .. }) => Key::of((name, status)),
-        Some(Symptom::Reported(said) | Symptom::TerminalFailure(said)) => Key::of(said),
-        Some(Symptom::NodeUnseen(said) | Symptom::NodeSummary(said)) => Key::of(said),
+        Some(Symptom::Reported(text) | Symptom::TerminalFailure(text)) => Key::of(text),
+        Some(Symptom::NodeUnseen(text) | Symptom::NodeSummary(text)) => Key::of(text),
         _ => Key::default(),
     };
-    let hold = remedy
-        .as_ref()
-        .map(|it| if let Remedy::Held(hold) = it { Some(Key::of_variant(hold)) } else { None });
+    let remedy = match remedy {
+        Some(Remedy::Held(hold)) => Key::of(("held", Key::of_variant(hold))),
+        Some(Remedy::ReplacedBy(_)) => Key::of("replaced"),
+        None => Key::default(),
+    };
     let symptom = health.symptom.as_ref().map(Key::of_variant);
-    Key::of((health.state, symptom, detail, hold, observed.not_ready.is_some()))
+    Key::of((health.state, symptom, detail, remedy, observed.not_ready.is_some()))
 }

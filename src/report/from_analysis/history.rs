@@ -1,86 +1,106 @@
-//! The report of `history`: that of today's analysis, with each group's past beside it.
+//! Makes the report of `history`: that of today's analysis, with each group's past added.
 
 use std::collections::HashMap;
 
-use super::masking::{Secrets, Wording};
-use super::reasons::SharedReasons;
-use super::{group, of_analysis};
-use crate::analysis::{self, Analysis, GoneGroup};
-use crate::report::{Cluster, Departure, Event, Group, History, ObjectName, Phase, Report};
+use super::cluster::{group, of_analysis};
+use super::masking::{Masker, Secrets};
+use super::reasons::ReasonCache;
+use crate::analysis::{self, Analysis, GoneGroup, Phase};
+use crate::report::cluster::Cluster;
+use crate::report::common::ObjectName;
+use crate::report::document::Report;
+use crate::report::group::Group;
+use crate::report::history::{Event, History};
+use crate::report::machine::Departure;
 
 const EDITED_SINCE: &str = "Machines that were made since are outdated too, so some of these \
                             changes may have come after it went";
 
 pub fn of_history(analysis: Analysis, past: analysis::History, secrets: Secrets) -> Report {
     let mut report = of_analysis(analysis, secrets);
-    let has_base = past.gone.is_some();
-    let gone = past.gone.unwrap_or_default();
-    let [clusters_gone, clusters_unseen] = [&gone.clusters, &gone.unseen_clusters]
-        .map(|ids| ids.iter().map(|id| format!("{}/{}", id.namespace, id.name)).collect());
-    report.history = Some(History { since: past.since, has_base, clusters_gone, clusters_unseen });
-    let events: HashMap<_, _> = past
-        .events
-        .iter()
-        .map(|((id, group), it)| ((&id.namespace, &id.name, ObjectName::from(group)), it))
-        .collect();
-    for Cluster { namespace, name, groups, .. } in &mut report.clusters {
-        for group in groups {
-            let own = events
-                .get(&(namespace, name, group.object()))
-                .into_iter()
-                .flat_map(|events| events.iter());
-            group.rollouts = own.map(|it| event(it, Wording { secrets, cluster: name })).collect();
+    add_events(&mut report.clusters, &past, secrets);
+    let mut history = History { since: past.since, ..History::default() };
+    if let Some(gone) = past.gone {
+        history.has_base = true;
+        for id in &gone.unseen_clusters {
+            history.clusters_unseen.push(format!("{}/{}", id.namespace, id.name));
+        }
+        for id in &gone.clusters {
+            let cluster = find_or_insert(&mut report.clusters, &id.namespace, &id.name);
+            history.clusters_gone.push(cluster.title());
+        }
+        for gone_group in &gone.groups {
+            let id = &gone_group.cluster;
+            let cluster = find_or_insert(&mut report.clusters, &id.namespace, &id.name);
+            add_deleted_machines(cluster, gone_group, secrets);
         }
     }
-    for id in &gone.clusters {
-        cluster_named(&mut report.clusters, &id.namespace, &id.name);
-    }
-    for lost in &gone.groups {
-        let cluster =
-            cluster_named(&mut report.clusters, &lost.cluster.namespace, &lost.cluster.name);
-        add_gone_machines(cluster, lost, secrets);
-    }
+    report.history = Some(history);
     report
 }
 
-fn event(event: &analysis::Event, wording: Wording) -> Event {
+fn add_events(clusters: &mut [Cluster], past: &analysis::History, secrets: Secrets) {
+    let mut events_by_group = HashMap::new();
+    for ((cluster, group), events) in &past.events {
+        let key = (cluster.namespace.as_str(), cluster.name.as_str(), ObjectName::from(group));
+        events_by_group.insert(key, events);
+    }
+    for Cluster { namespace, name, groups, .. } in clusters {
+        let masker = Masker { secrets, cluster: name };
+        for group in groups {
+            let key = (namespace.as_str(), name.as_str(), group.object());
+            if let Some(events) = events_by_group.get(&key) {
+                group.rollouts = events.iter().map(|event| convert(event, masker)).collect();
+            }
+        }
+    }
+}
+
+fn convert(event: &analysis::Event, masker: Masker) -> Event {
     Event {
         code: event.occasion,
         message: event.occasion.to_string(),
         at: event.at,
         machines: event.machines.clone(),
         updated_in_place: event.updated_in_place.clone(),
-        reasons: SharedReasons::default().worded(&event.reasons, wording),
+        reasons: ReasonCache::default().convert(&event.reasons, masker),
         manager: event.writer.clone(),
     }
 }
 
-/// Adds an empty Cluster where the report has none of that name.
-fn cluster_named<'a>(
+/// A deleted Cluster is not in today's analysis, so an empty one takes its place in the report.
+fn find_or_insert<'a>(
     clusters: &'a mut Vec<Cluster>,
     namespace: &str,
     name: &str,
 ) -> &'a mut Cluster {
-    let place = clusters.binary_search_by_key(&(namespace, name), |it| (&it.namespace, &it.name));
-    let (Ok(at) | Err(at)) = place;
-    if place.is_err() {
-        let (namespace, name) = (namespace.to_owned(), name.to_owned());
-        clusters.insert(at, Cluster { namespace, name, ..Cluster::default() });
+    let found = clusters
+        .binary_search_by_key(&(namespace, name), |cluster| (&cluster.namespace, &cluster.name));
+    match found {
+        Ok(index) => &mut clusters[index],
+        Err(index) => {
+            let (namespace, name) = (namespace.to_owned(), name.to_owned());
+            clusters.insert(index, Cluster { namespace, name, ..Cluster::default() });
+            &mut clusters[index]
+        }
     }
-    &mut clusters[at]
 }
 
-/// A group that has gone itself is added with nothing but those Machines.
-fn add_gone_machines(cluster: &mut Cluster, lost: &GoneGroup, secrets: Secrets) {
-    let Group { kind, name, control_plane, mut machines, .. } =
-        group(&lost.group, Wording { secrets, cluster: &lost.cluster.name });
+/// If the group itself was deleted too, it is added with nothing but its deleted Machines.
+fn add_deleted_machines(cluster: &mut Cluster, gone: &GoneGroup, secrets: Secrets) {
+    let masker = Masker { secrets, cluster: &gone.cluster.name };
+    let Group { kind, name, control_plane, mut machines, .. } = group(&gone.group, masker);
     for machine in &mut machines {
-        let suggestion = lost.suggestions.get(&machine.name);
+        // The analysis is of the earlier objects, and nothing that was under way then still is.
+        machine.phase = Phase::Done;
+        machine.activity = None;
+        machine.order = None;
+        machine.latest_order = None;
+        machine.in_place = None;
+        let suggestion = gone.suggestions.get(&machine.name);
         machine.departure =
-            suggestion.map(|it| Departure { code: it.code(), message: it.to_string() });
-        (machine.phase, machine.activity) = (Phase::Done, None);
-        (machine.order, machine.latest_order, machine.in_place) = (None, None, None);
-        if machine.is_outdated() && lost.has_outdated_successors {
+            suggestion.map(|cause| Departure { code: cause.code(), message: cause.to_string() });
+        if machine.is_outdated() && gone.has_outdated_successors {
             machine.note = Some(EDITED_SINCE.to_owned());
         }
     }

@@ -1,30 +1,33 @@
-//! Why a Machine is outdated, in words.
+//! Puts into words why a Machine is outdated.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::masking::Wording;
+use super::masking::Masker;
 use crate::analysis::{self, Change, Only, TemplateContent, Trigger};
-use crate::report::Reason;
+use crate::report::change::Reason;
 use crate::schema::keys;
 use crate::words;
 
-/// The Machines of a MachineSet hold the same reasons, which are worded once.
+/// The Machines of a MachineSet share their reasons, so each is put into words only once. The cache
+/// knows a reason by its address.
 #[derive(Default)]
-pub struct SharedReasons(HashMap<Vec<*const analysis::Reason>, Arc<Reason>>);
+pub struct ReasonCache(HashMap<Vec<*const analysis::Reason>, Arc<Reason>>);
 
-impl SharedReasons {
+impl ReasonCache {
     /// A report has one reason for each code, so the group's version and the topology's become one.
-    pub fn worded(
+    pub fn convert(
         &mut self,
         reasons: &[Arc<analysis::Reason>],
-        wording: Wording,
+        masker: Masker,
     ) -> Vec<Arc<Reason>> {
-        let worded = |same: &[Arc<analysis::Reason>]| {
-            let addresses = same.iter().map(Arc::as_ptr).collect();
-            self.0.entry(addresses).or_insert_with(|| Arc::new(reason(same, wording))).clone()
-        };
-        reasons.chunk_by(|a, b| a.code() == b.code()).map(worded).collect()
+        let mut converted = Vec::new();
+        for same_code in reasons.chunk_by(|one, next| one.code() == next.code()) {
+            let addresses = same_code.iter().map(Arc::as_ptr).collect();
+            let reason = self.0.entry(addresses).or_insert_with(|| merge(same_code, masker).into());
+            converted.push(Arc::clone(reason));
+        }
+        converted
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Reason> {
@@ -32,26 +35,31 @@ impl SharedReasons {
     }
 }
 
-fn reason(same: &[Arc<analysis::Reason>], wording: Wording) -> Reason {
-    let messages: Vec<String> = same.iter().map(|reason| wording.text(message(reason))).collect();
-    let of_topology =
-        same.iter().position(|reason| matches!(reason.trigger, Trigger::TopologyVersion { .. }));
+fn merge(same_code: &[Arc<analysis::Reason>], masker: Masker) -> Reason {
+    let mut messages = Vec::new();
+    let mut topology_message = None;
+    for reason in same_code {
+        let message = masker.text(message(reason));
+        if topology_message.is_none() && matches!(reason.trigger, Trigger::TopologyVersion { .. }) {
+            topology_message = Some(message.clone());
+        }
+        messages.push(message);
+    }
+    let first = &same_code[0];
     Reason {
-        code: same[0].code(),
+        code: first.code(),
         message: messages.join("; "),
-        changes: same[0].changes.iter().map(|change| wording.change(change)).collect(),
-        via: same[0].changes.iter().map(|change| &change.rendered.via).collect(),
-        of_topology: of_topology.map(|at| messages[at].clone()),
+        changes: first.changes.iter().map(|change| masker.change(change)).collect(),
+        via: first.changes.iter().map(|change| &change.rendered.via).collect(),
+        topology_message,
     }
 }
 
 fn message(reason: &analysis::Reason) -> String {
     match &reason.trigger {
-        Trigger::CertificateExpiry { expires, days } => {
-            format!(
-                "its certificates expire at {expires}, and a rollout is due {days} days before that"
-            )
-        }
+        Trigger::CertificateExpiry { expires, days } => format!(
+            "its certificates expire at {expires}, and a rollout is due {days} days before that"
+        ),
         Trigger::RolloutAfter(after) => {
             format!("made before {after}, the time set to force a rollout")
         }
@@ -74,7 +82,7 @@ fn message(reason: &analysis::Reason) -> String {
                 group.kind.kind
             )
         }
-        Trigger::KubeadmConfig | Trigger::BootstrapConfig => summary(&reason.changes),
+        Trigger::KubeadmConfig | Trigger::BootstrapConfig => count_differences(&reason.changes),
         Trigger::UndecodableAnnotation => undecodable(keys::CLUSTER_CONFIGURATION),
         Trigger::UndecodableCopy(annotation) => undecodable(annotation),
         Trigger::NoTemplateNamed => {
@@ -85,10 +93,17 @@ fn message(reason: &analysis::Reason) -> String {
             format!("{machine} reports that it lacks the pool's latest model")
         }
         Trigger::PoolRefresh(_) => {
-            format!("{}, so its provider refreshes the instances", summary(&reason.changes))
+            format!(
+                "{}, so its provider refreshes the instances",
+                count_differences(&reason.changes)
+            )
         }
         Trigger::Rotation { from, to, content, .. } => {
-            format!("made from {from}, but the new spec names {}{}", to.name, remark(content))
+            format!(
+                "made from {from}, but the new spec names {}{}",
+                to.name,
+                compare_templates(content)
+            )
         }
         Trigger::SetTemplate(_) => {
             "its MachineSet's template differs from the MachineDeployment's".to_owned()
@@ -103,12 +118,11 @@ fn undecodable(annotation: &str) -> String {
     format!("the annotation {annotation} cannot be decoded, which counts as a difference")
 }
 
-fn summary(changes: &[Change]) -> String {
-    let all = |only| changes.iter().all(|change| change.only == Some(only));
-    if all(Only::Order) {
+fn count_differences(changes: &[Change]) -> String {
+    if changes.iter().all(|change| change.only == Some(Only::Order)) {
         return "only the order of a list differs".to_owned();
     }
-    if all(Only::ExplicitDefault) {
+    if changes.iter().all(|change| change.only == Some(Only::ExplicitDefault)) {
         return "only an explicit default differs".to_owned();
     }
     format!(
@@ -118,7 +132,7 @@ fn summary(changes: &[Change]) -> String {
     )
 }
 
-fn remark(content: &TemplateContent) -> &'static str {
+fn compare_templates(content: &TemplateContent) -> &'static str {
     match content {
         TemplateContent::Different => "",
         TemplateContent::Same => "; their content is the same",

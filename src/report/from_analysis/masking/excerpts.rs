@@ -1,4 +1,4 @@
-//! What can be told of a masked change: where it is, and the words in it that are harmless.
+//! Finds what can be shown of a masked change: where it is, and the words in it that are harmless.
 
 use std::sync::LazyLock;
 
@@ -9,8 +9,9 @@ use crate::schema::secrets;
 
 const MOST_EXCERPTS: usize = 20;
 
-/// How the files of machine images end, before any ending of a compressor.
-const IMAGE_ENDINGS: &[&str] = &["qcow2", "img", "raw", "iso", "ova", "vmdk", "vhd", "vhdx", "tar"];
+/// The file of a machine image has one of these extensions, which that of a compressor may follow.
+const IMAGE_EXTENSIONS: &[&str] =
+    &["qcow2", "img", "raw", "iso", "ova", "vmdk", "vhd", "vhdx", "tar"];
 
 /// Whether the words that differ may be shown.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,33 +21,40 @@ pub enum ChangedWords {
     Hidden,
 }
 
-/// `line 12: 1.7.20 → 1.7.22` for each line that differs, and the place of those that come or go.
+impl ChangedWords {
+    fn between(self, old_line: &str, new_line: &str) -> Option<String> {
+        match self {
+            Self::ShownIfHarmless => differing_words(old_line, new_line),
+            Self::Hidden => None,
+        }
+    }
+}
+
+/// Gives `line 12: 1.7.20 → 1.7.22` for each line that differs, and the numbers of the lines that
+/// are added or removed.
 pub fn of_lines(old: &[String], new: &[String], changed_words: ChangedWords) -> Vec<String> {
-    let words = |old: &str, new: &str| match changed_words {
-        ChangedWords::ShownIfHarmless => differing_words(old, new),
-        ChangedWords::Hidden => None,
-    };
     match (old, new) {
         ([], _) | (_, []) => return Vec::new(),
-        ([old], [new]) => return Vec::from_iter(words(old, new)),
+        ([old], [new]) => return Vec::from_iter(changed_words.between(old, new)),
         _ => {}
     }
-    let [old, new] = [old, new].map(|lines| Vec::from_iter(lines.iter().map(String::as_str)));
+    let old: Vec<&str> = old.iter().map(String::as_str).collect();
+    let new: Vec<&str> = new.iter().map(String::as_str).collect();
     let mut excerpts = Vec::new();
     for operation in TextDiff::from_slices(&old, &new).ops() {
         let (tag, before, after) = operation.as_tag_tuple();
         match tag {
             DiffTag::Equal => {}
-            DiffTag::Delete => excerpts.push(format!("{} removed", numbers(before))),
-            DiffTag::Insert => excerpts.push(format!("{} added", numbers(after))),
+            DiffTag::Delete => excerpts.push(format!("{} removed", line_numbers(before))),
+            DiffTag::Insert => excerpts.push(format!("{} added", line_numbers(after))),
             DiffTag::Replace if before.len() != after.len() => {
-                excerpts.push(format!("{} changed", numbers(after)));
+                excerpts.push(format!("{} changed", line_numbers(after)));
             }
             DiffTag::Replace => {
-                for (was, is) in before.zip(after).take(MOST_EXCERPTS) {
-                    excerpts.push(match words(old[was], new[is]) {
-                        Some(words) => format!("line {}: {words}", is + 1),
-                        None => format!("line {} changed", is + 1),
+                for (old_index, new_index) in before.zip(after).take(MOST_EXCERPTS) {
+                    excerpts.push(match changed_words.between(old[old_index], new[new_index]) {
+                        Some(words) => format!("line {}: {words}", new_index + 1),
+                        None => format!("line {} changed", new_index + 1),
                     });
                 }
             }
@@ -56,7 +64,8 @@ pub fn of_lines(old: &[String], new: &[String], changed_words: ChangedWords) -> 
     excerpts
 }
 
-/// The host and the file of a machine image's URL. Its login, folders and query may hold a key.
+/// Returns only the host and the file of a machine image's URL, since its login, its folders and
+/// its query may hold a key.
 pub fn of_image_url(url: &str) -> Option<String> {
     static URL: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r"(?-u)^[a-z0-9+]+://([A-Za-z0-9.-]+(?::\d{1,5})?)/(?:[!-~]*/)?([\w.+-]+)$";
@@ -69,44 +78,51 @@ pub fn of_image_url(url: &str) -> Option<String> {
     }
     let without_login = format!("{scheme}://{}", rest.rsplit('@').next()?);
     let (_, [host, file]) = URL.captures(&without_login)?.extract();
-    let is_image = file.split('.').skip(1).any(|ending| IMAGE_ENDINGS.contains(&ending));
-    is_image.then(|| format!("{host}/…/{file}"))
+    let is_image = file.split('.').skip(1).any(|extension| IMAGE_EXTENSIONS.contains(&extension));
+    if is_image { Some(format!("{host}/…/{file}")) } else { None }
 }
 
-fn numbers(lines: std::ops::Range<usize>) -> String {
+fn line_numbers(lines: std::ops::Range<usize>) -> String {
     match lines.len() {
         1 => format!("line {}", lines.end),
         _ => format!("lines {} to {}", lines.start + 1, lines.end),
     }
 }
 
-/// `a → b` for each pair of words in which two lines differ. None unless all of those are harmless.
+/// Gives `a → b` for each pair of words in which two lines differ, but only if all are harmless.
 fn differing_words(old: &str, new: &str) -> Option<String> {
-    let is_between_words = |c: char| c.is_whitespace() || "\"'=,;()[]{}".contains(c);
-    let [old, new] = [old, new].map(|line| Vec::from_iter(line.split(is_between_words)));
+    let old: Vec<&str> = old.split(is_word_separator).collect();
+    let new: Vec<&str> = new.split(is_word_separator).collect();
     if old.len() != new.len() {
         return None;
     }
     let mut pairs = Vec::new();
-    for (old, new) in old.into_iter().zip(new).filter(|(old, new)| old != new) {
+    for (old, new) in old.into_iter().zip(new) {
+        if old == new {
+            continue;
+        }
         if secrets::is_harmless(old) && secrets::is_harmless(new) {
             pairs.push((old, new));
         } else {
             pairs.extend(differing_versions(old, new)?);
         }
     }
-    let mut told = Vec::new();
+    let mut shown = Vec::new();
     for (old, new) in pairs {
         let pair = format!("{old} → {new}");
-        if !told.contains(&pair) && told.len() < MOST_EXCERPTS {
-            told.push(pair);
+        if !shown.contains(&pair) && shown.len() < MOST_EXCERPTS {
+            shown.push(pair);
         }
     }
-    (!told.is_empty()).then(|| told.join(", "))
+    if shown.is_empty() { None } else { Some(shown.join(", ")) }
 }
 
-/// The versions in which two words differ, such as those in a download's address. None if the
-/// words differ in anything else.
+fn is_word_separator(character: char) -> bool {
+    character.is_whitespace() || "\"'=,;()[]{}".contains(character)
+}
+
+/// Returns the versions in which two words differ, such as those in a download's address, or None
+/// if the words differ in anything else.
 fn differing_versions<'a>(old: &'a str, new: &'a str) -> Option<Vec<(&'a str, &'a str)>> {
     static VERSION: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"[0-9]+(?:\.[0-9]+)+").expect("the pattern is fixed"));
@@ -132,8 +148,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn words_are_told_only_if_all_that_differ_are_harmless() {
-        for (old, new, told) in [
+    fn words_are_shown_only_if_all_that_differ_are_harmless() {
+        for (old, new, shown) in [
             ("V=1.7.20", "V=1.7.22", Some("1.7.20 → 1.7.22")),
             ("get a/v1.7.20/c-1.7.20.tgz", "get a/v1.7.22/c-1.7.22.tgz", Some("1.7.20 → 1.7.22")),
             (
@@ -146,19 +162,19 @@ mod tests {
             ("pin 12345678.1", "pin 87654321.1", None),
             ("run", "run --fast", None),
         ] {
-            assert_eq!(differing_words(old, new).as_deref(), told, "{old}");
+            assert_eq!(differing_words(old, new).as_deref(), shown, "{old}");
         }
     }
 
     #[test]
     fn an_images_url_keeps_only_its_host_and_its_file() {
-        for (url, told) in [
+        for (url, shown) in [
             ("https://bot:maple@a.example/p/maple/u.qcow2?k=maple", Some("a.example/…/u.qcow2")),
             ("http://a.example:8080/u-1.2.raw.gz", Some("a.example:8080/…/u-1.2.raw.gz")),
             ("https://a.example/maple", None),
             ("https://maple/x.img?@a.example/u.img", None),
         ] {
-            assert_eq!(of_image_url(url).as_deref(), told, "{url}");
+            assert_eq!(of_image_url(url).as_deref(), shown, "{url}");
         }
     }
 }

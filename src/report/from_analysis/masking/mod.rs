@@ -1,4 +1,5 @@
-//! Every changed value, and every text that may quote an object, enters a report through here.
+//! Masks what may be secret. Every changed value, and every text that may quote an object, enters a
+//! report through here.
 
 mod excerpts;
 
@@ -7,7 +8,7 @@ use std::fmt::Display;
 use super::causes;
 use super::lines::{line_diff, lines_of, size_of_diff};
 use crate::analysis::{self, Fragment, Rendered, Sentence};
-use crate::report::Change;
+use crate::report::change::Change;
 use crate::schema::secrets::{KnownSecrets, Sensitivity};
 use crate::tree::diff::{Difference, Op};
 use crate::tree::path::{Path, Step};
@@ -22,9 +23,9 @@ pub enum Secrets<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Wording<'a> {
+pub struct Masker<'a> {
     pub secrets: Secrets<'a>,
-    /// The name of the Cluster at hand. Empty outside any.
+    /// The name of the Cluster whose report is being made. It is empty outside any Cluster.
     pub cluster: &'a str,
 }
 
@@ -32,21 +33,25 @@ pub struct Wording<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Hidden {
     Nothing,
-    /// Its values, apart from the words in them that are harmless.
+    /// The values are left out, apart from the words in them that are harmless.
     Values,
-    /// All of its values, and the steps of its path beyond so many.
+    /// The values are left out entirely, and so is the path after its first `safe_steps` steps.
     Password {
         safe_steps: usize,
     },
 }
 
-impl Wording<'_> {
+impl Masker<'_> {
     /// Messages quote conditions, and a provider's error may hold a secret.
     pub fn text(self, text: impl Display) -> String {
         match self.secrets {
             Secrets::Masked(known) => known.quotes.blank(&text.to_string()).into_owned(),
             Secrets::Shown => text.to_string(),
         }
+    }
+
+    pub fn optional_text(self, text: &Option<impl Display>) -> Option<String> {
+        Some(self.text(text.as_ref()?))
     }
 
     pub fn sentence(self, sentence: &Sentence) -> String {
@@ -66,25 +71,26 @@ impl Wording<'_> {
 
     pub fn change(self, change: &analysis::Change) -> Change {
         let Difference { path, op, from, to, index, .. } = &change.difference;
-        let Rendered { via, is_drawn_name, .. } = change.rendered.clone();
+        let Rendered { via, is_drawn_name: is_generated_name, .. } = change.rendered.clone();
         let hidden = self.hidden(change);
         let masked = hidden != Hidden::Nothing;
-        let [old, new] = [from, to].map(|value| value.as_ref().map(lines_of).unwrap_or_default());
+
         let (mut lines, mut size, mut excerpts) = (Vec::new(), None, Vec::new());
-        if *op != Op::Reorder && masked {
-            size = Some(size_of_diff(*op, &line_diff(&old, &new)));
-            excerpts = match hidden {
-                Hidden::Password { .. } => excerpts::of_lines(&old, &new, ChangedWords::Hidden),
-                _ => image_urls(change).unwrap_or_else(|| {
-                    excerpts::of_lines(&old, &new, ChangedWords::ShownIfHarmless)
-                }),
-            };
-        } else if *op != Op::Reorder && (old.len() > 1 || new.len() > 1) {
-            lines = line_diff(&old, &new);
+        if *op != Op::Reorder {
+            let old = from.as_ref().map(lines_of).unwrap_or_default();
+            let new = to.as_ref().map(lines_of).unwrap_or_default();
+            if masked {
+                size = Some(size_of_diff(*op, &line_diff(&old, &new)));
+                excerpts = safe_excerpts(change, hidden, &old, &new);
+            } else if old.len() > 1 || new.len() > 1 {
+                lines = line_diff(&old, &new);
+            }
         }
-        let path = shown(path, hidden);
-        let [from, to] = if masked { [None, None] } else { [from.clone(), to.clone()] };
-        let values = if is_drawn_name { [&None; 2] } else { [&from, &to] };
+
+        let path = safe_path(path, hidden);
+        let (from, to) = if masked { (None, None) } else { (from.clone(), to.clone()) };
+        // A generated name differs in every Cluster, so it is no part of the cause.
+        let values = if is_generated_name { [&None, &None] } else { [&from, &to] };
         Change {
             cause: causes::of_change(self.cluster, (&path, op, &size, &excerpts, &via), values),
             path: path.to_string(),
@@ -100,7 +106,7 @@ impl Wording<'_> {
             note: change.note.map(str::to_owned),
             manager: change.writer.clone(),
             via,
-            is_drawn_name,
+            is_generated_name,
         }
     }
 
@@ -123,22 +129,38 @@ impl Wording<'_> {
     }
 }
 
-/// The hosts and files of an image's old and new URL, if that is what changes.
-fn image_urls(change: &analysis::Change) -> Option<Vec<String>> {
+/// Returns what can be shown in place of the masked lines `old` and `new`.
+fn safe_excerpts(
+    change: &analysis::Change,
+    hidden: Hidden,
+    old: &[String],
+    new: &[String],
+) -> Vec<String> {
+    if let Hidden::Password { .. } = hidden {
+        return excerpts::of_lines(old, new, ChangedWords::Hidden);
+    }
+    if let Some(urls) = image_urls(change) {
+        return vec![urls];
+    }
+    excerpts::of_lines(old, new, ChangedWords::ShownIfHarmless)
+}
+
+/// Returns the host and the file of an image's old and new URL, if such a URL is what changes.
+fn image_urls(change: &analysis::Change) -> Option<String> {
     let difference = &change.difference;
     if !change.sensitivity.places(difference).iter().all(|place| place.holds_image()) {
         return None;
     }
     let mut urls = Vec::new();
-    for value in [&difference.from, &difference.to].into_iter().flatten() {
+    for value in difference.from.iter().chain(&difference.to) {
         urls.push(excerpts::of_image_url(value.as_str()?)?);
     }
     urls.dedup();
-    Some(vec![urls.join(" → ")])
+    Some(urls.join(" → "))
 }
 
-/// With one mask for all the steps that may be made of a password.
-fn shown(path: &Path, hidden: Hidden) -> Path {
+/// Puts one mask in place of all the steps of the path that may be made of a password.
+fn safe_path(path: &Path, hidden: Hidden) -> Path {
     match hidden {
         Hidden::Password { safe_steps } if safe_steps < path.0.len() => {
             Path([&path.0[..safe_steps], &[Step::Key(MASKED.to_owned())]].concat())
