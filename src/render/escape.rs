@@ -4,24 +4,28 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// Whether the character moves the cursor, starts an escape sequence, or reorders the text around
-/// it.
-pub fn is_active(character: char) -> bool {
-    character.is_control()
-        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// One line, with each active character and each command to a CI runner spelt out.
+/// Returns the text as one line, with terminal controls and commands to a CI runner escaped.
 pub fn for_terminal(text: &str) -> String {
     let mut line = String::with_capacity(text.len());
     for character in text.chars() {
-        if is_active(character) {
-            line.extend(character.escape_default())
+        if is_terminal_control(character) {
+            line.extend(character.escape_default());
         } else {
-            line.push(character)
+            line.push(character);
         }
     }
     without_runner_commands(line)
+}
+
+/// Whether the character moves the cursor, starts an escape sequence, or reorders the text around
+/// it.
+pub fn is_terminal_control(character: char) -> bool {
+    let is_line_separator = matches!(character, '\u{2028}' | '\u{2029}');
+    let sets_direction = matches!(
+        character,
+        '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'
+    );
+    character.is_control() || is_line_separator || sets_direction
 }
 
 /// A CI runner obeys `##[name]` or `##vso[name]` anywhere in a line of a job's output, and
@@ -37,29 +41,30 @@ pub fn without_runner_commands(text: String) -> String {
     LEADING.replace_all(&text, r"${1}\u{3a}${2}").into_owned()
 }
 
-/// Prose for a Markdown page. Entities are used because, unlike backslashes, they also hold inside
-/// HTML and tables.
+/// Escapes prose for a Markdown page. It uses entities because, unlike backslashes, they also work
+/// inside HTML and tables.
 pub fn for_markdown(text: &str) -> String {
     let text = for_terminal(text.trim());
-    let digits = text.len() - text.trim_start_matches(|c: char| c.is_ascii_digit()).len();
+    let leading_digits = text.bytes().take_while(u8::is_ascii_digit).count();
     let mut prose = String::with_capacity(text.len());
-    for (at, character) in text.char_indices() {
-        let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);
-        let is_linking = is_part_of_link(before, character, after);
+    for (index, character) in text.char_indices() {
+        let (before, after) = (&text[..index], &text[index + character.len_utf8()..]);
         let starts_block = match character {
-            '-' | '+' | '=' => at == 0 && !after.is_empty(),
+            '-' | '+' | '=' => index == 0 && !after.is_empty(),
             // GitLab takes such a line for a quick action, such as /merge.
-            '/' => at == 0,
-            '.' | ')' => at == digits && at > 0,
+            '/' => index == 0,
+            '.' | ')' => index == leading_digits && index > 0,
             _ => false,
         };
-        if is_linking || starts_block || "\\`*_[]<>&|~$!".contains(character) {
+        if is_part_of_link(before, character, after) {
+            // GitHub and GitLab look for links after they have decoded entities, so an invisible
+            // word joiner has to break the link up.
+            prose += &format!("&#{};&#8288;", character as u32);
+        } else if starts_block || "\\`*_[]<>&|~$!".contains(character) {
             prose += &format!("&#{};", character as u32);
         } else {
             prose.push(character);
         }
-        // A forge finds links after it has decoded entities; a word joiner parts them.
-        prose += if is_linking { "&#8288;" } else { "" };
     }
     prose
 }
@@ -67,40 +72,52 @@ pub fn for_markdown(text: &str) -> String {
 /// Whether GitHub or GitLab would make a link, a mention or an emoji of `character` and what
 /// follows it.
 fn is_part_of_link(before: &str, character: char, after: &str) -> bool {
-    let is_in_word = |it: char| it.is_ascii_alphanumeric() || it == '_';
-    let word_before = || before.rsplit(|it| !is_in_word(it)).next().unwrap_or_default();
+    let next = after.chars().next().unwrap_or(' ');
     match character {
         '@' | '#' => true,
-        // GitLab's merge requests, milestones, epics, labels and snippets.
-        '!' | '%' | '&' | '~' | '$' => {
-            after.starts_with(|it: char| it.is_alphanumeric() || it == '"')
-        }
-        // An address, an emoji, or one of GitLab's references in words, such as [issue:1].
-        ':' => after.starts_with(|it: char| is_in_word(it) || "/+-\"".contains(it)),
-        '.' => word_before().to_ascii_lowercase().ends_with("www"),
-        // GH-2, and the keys of advisories and issue trackers, such as CVE-2026-1 or OPS-7.
-        '-' => {
-            let key = word_before();
-            let is_tracker = key.len() > 1
-                && key.starts_with(|it: char| it.is_ascii_uppercase())
-                && !key.contains(|it: char| it.is_ascii_lowercase());
-            let is_numbered = after.starts_with(|it: char| it.is_ascii_digit());
-            key == "GHSA" || is_numbered && (is_tracker || key.eq_ignore_ascii_case("gh"))
-        }
-        // A commit's hash. Inside a longer name it stays whole, so that the name can be copied.
-        _ if character.is_ascii_hexdigit() => {
-            let is_in_name = |it: char| is_in_word(it) || it == '-';
-            if before.ends_with(is_in_name) {
-                return false;
-            }
-            let rest = after.split(|it| !is_in_name(it)).next().unwrap_or_default();
-            rest.len() >= 6 && rest.chars().all(|it| it.is_ascii_hexdigit())
-        }
-        _ => false,
+        // With these, GitLab refers to merge requests, milestones, epics, labels and snippets.
+        '!' | '%' | '&' | '~' | '$' => next.is_alphanumeric() || next == '"',
+        // A colon can be part of a URL, an emoji, or a GitLab reference such as [issue:1].
+        ':' => is_word_character(next) || "/+-\"".contains(next),
+        '.' => last_word(before).to_ascii_lowercase().ends_with("www"),
+        '-' => is_issue_key(last_word(before), next),
+        _ => character.is_ascii_hexdigit() && starts_commit_hash(before, after),
     }
 }
 
-/// Code within a line. No forge makes a link in it, so it can be copied as it stands.
+/// Recognizes GH-2, and the keys of advisories and issue trackers, such as CVE-2026-1 or OPS-7.
+fn is_issue_key(prefix: &str, after_dash: char) -> bool {
+    let is_tracker = prefix.len() > 1
+        && prefix.starts_with(|first: char| first.is_ascii_uppercase())
+        && !prefix.contains(|letter: char| letter.is_ascii_lowercase());
+    let is_numbered = after_dash.is_ascii_digit();
+    prefix == "GHSA" || (is_numbered && (is_tracker || prefix.eq_ignore_ascii_case("gh")))
+}
+
+/// Whether a hex digit between these two texts starts a commit's hash. A hash inside a longer name
+/// makes no link, and stays whole so that the name can be copied.
+fn starts_commit_hash(before: &str, after: &str) -> bool {
+    if before.ends_with(is_name_character) {
+        return false;
+    }
+    let rest = after.split(|character| !is_name_character(character)).next().unwrap_or_default();
+    rest.len() >= 6 && rest.chars().all(|digit| digit.is_ascii_hexdigit())
+}
+
+fn last_word(text: &str) -> &str {
+    &text[text.trim_end_matches(is_word_character).len()..]
+}
+
+fn is_word_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}
+
+fn is_name_character(character: char) -> bool {
+    is_word_character(character) || character == '-'
+}
+
+/// Marks text as code within a line. Neither GitHub nor GitLab makes a link in code, so the text
+/// can be copied as it stands.
 pub fn code_span(text: &str) -> String {
     let text = for_terminal(text);
     match longest_run_of_backticks(&text) {
@@ -109,7 +126,7 @@ pub fn code_span(text: &str) -> String {
     }
 }
 
-/// A code block that nothing in `lines` can close.
+/// Makes a code block that nothing in `lines` can close.
 pub fn fenced(language: &str, lines: &[String]) -> String {
     let body = Vec::from_iter(lines.iter().map(|line| for_terminal(line))).join("\n");
     let fence = "`".repeat(longest_run_of_backticks(&body).max(2) + 1);
@@ -125,7 +142,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_terminal_gets_one_line_with_nothing_active() {
+    fn a_terminal_gets_one_line_with_no_controls() {
         for (text, line) in [
             ("a é → b", "a é → b"),
             ("a\nb\tc", r"a\nb\tc"),

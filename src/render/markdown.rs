@@ -1,10 +1,10 @@
 //! Writes the blocks of a page as Markdown.
 
 use super::escape::{code_span, fenced, for_markdown};
-use super::page::{Block, Field, Table, Tone};
+use super::page::{Block, ChangedField, Table, Tone};
 use crate::words;
 
-/// A whole page, with a heading for each story.
+/// Writes a whole page, with a heading for each section.
 pub fn document(page: &[Block]) -> String {
     let mut paragraphs = Vec::new();
     add_blocks(&mut paragraphs, page);
@@ -15,12 +15,12 @@ fn add_blocks(paragraphs: &mut Vec<String>, blocks: &[Block]) {
     let markdown = Markdown::UNLIMITED;
     for block in blocks {
         match block {
-            Block::Inset(body) | Block::Ranked(_, body) => add_blocks(paragraphs, body),
+            Block::Indented(body) | Block::Prioritized(_, body) => add_blocks(paragraphs, body),
             Block::Aside(title, body) => {
                 paragraphs.push(format!("### {}", markdown.prose(title)));
                 add_blocks(paragraphs, body);
             }
-            Block::Story { title, body, .. } => {
+            Block::Section { title, body, .. } => {
                 paragraphs.push(format!("### {}", markdown.prose(title)));
                 add_blocks(paragraphs, body);
             }
@@ -31,26 +31,26 @@ fn add_blocks(paragraphs: &mut Vec<String>, blocks: &[Block]) {
     }
 }
 
-/// Writes single blocks, and cuts those that are longer than this.
+/// Writes single blocks, and cuts those that exceed its limits.
 #[derive(Clone, Copy)]
 pub struct Markdown {
-    /// In characters.
-    pub longest_text: usize,
-    /// Of a table or a diff, in bytes.
-    pub longest_block: usize,
+    /// A longer text is cut after this many characters.
+    pub max_text_chars: usize,
+    /// A longer table or diff is cut after the line that exceeds this many bytes.
+    pub max_block_bytes: usize,
 }
 
 impl Markdown {
-    const UNLIMITED: Self = Self { longest_text: usize::MAX, longest_block: usize::MAX };
+    const UNLIMITED: Self = Self { max_text_chars: usize::MAX, max_block_bytes: usize::MAX };
 
-    /// None for a gap, and for a block that holds others.
+    /// Returns None for a blank line, and for a block that holds other blocks.
     pub fn paragraph(self, block: &Block) -> Option<String> {
         Some(match block {
-            Block::Gap
-            | Block::Inset(_)
-            | Block::Ranked(..)
+            Block::BlankLine
+            | Block::Indented(_)
+            | Block::Prioritized(..)
             | Block::Aside(..)
-            | Block::Story { .. } => return None,
+            | Block::Section { .. } => return None,
             Block::Headline(tone, result, reason) => {
                 let mark = if *tone == Tone::Good { '✅' } else { '❌' };
                 format!("{mark} **{}** {}", self.prose(result), self.prose(reason))
@@ -75,7 +75,7 @@ impl Markdown {
     }
 
     fn shortened(self, text: &str) -> String {
-        match text.char_indices().nth(self.longest_text) {
+        match text.char_indices().nth(self.max_text_chars) {
             Some((end, _)) => format!("{} … (the rest is left out)", &text[..end]),
             None => text.to_owned(),
         }
@@ -86,7 +86,7 @@ impl Markdown {
         for cells in &table.rows {
             lines.push(self.row(cells));
         }
-        self.first_lines(lines).join("\n")
+        self.lines_that_fit(lines).join("\n")
     }
 
     fn row(self, cells: &[impl AsRef<str>]) -> String {
@@ -94,18 +94,18 @@ impl Markdown {
         format!("| {} |", cells.join(" | "))
     }
 
-    fn fields(self, fields: &[Field]) -> String {
+    fn fields(self, fields: &[ChangedField]) -> String {
         let mut lines = Vec::new();
         for field in fields {
             lines.push(self.shortened(&format!("  {}   {}", field.path, field.change)));
             lines.extend(field.lines.iter().map(|line| self.shortened(line)));
         }
-        fenced("diff", &self.first_lines(lines))
+        fenced("diff", &self.lines_that_fit(lines))
     }
 
-    fn first_lines(self, mut lines: Vec<String>) -> Vec<String> {
+    fn lines_that_fit(self, mut lines: Vec<String>) -> Vec<String> {
         let (mut kept, mut size) = (0, 0);
-        while kept < lines.len() && size <= self.longest_block {
+        while kept < lines.len() && size <= self.max_block_bytes {
             size += lines[kept].len();
             kept += 1;
         }

@@ -1,5 +1,7 @@
-//! A report as text, Markdown, JSON, YAML or metrics. Views decide what is said, and formats how it
-//! is written.
+//! Prints a report as text, Markdown, JSON, YAML or metrics.
+//!
+//! A view decides what a command says, and gives a page of blocks. A format decides how the page is
+//! written. JSON, YAML and metrics need no view.
 
 mod comment;
 mod data;
@@ -16,7 +18,7 @@ pub use escape::for_terminal;
 pub use views::View;
 
 use crate::report::{Code, Report};
-use views::Detail;
+use views::{Detail, ViewOptions};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Format {
@@ -29,44 +31,47 @@ pub enum Format {
     Prometheus,
 }
 
-/// What the reader asked for, and has room for.
+/// The output that the user chose, and the width that there is for it.
 #[derive(Clone, Debug)]
 pub struct Layout {
     pub view: View,
     pub format: Format,
-    /// The reader named one Cluster, and so wants its groups.
+    /// The user named one Cluster, so `versions` lists its groups too.
     pub is_cluster_named: bool,
     /// The terminal's width. Without one, no line is broken.
     pub width: Option<usize>,
-    /// What tells the metrics of this report from those of another.
+    /// The value of the label that sets this report's metrics apart from those of another.
     pub report_name: String,
 }
 
-/// Text comes with colour codes, for the stream to keep or strip.
+/// Text output always has colour codes, which the stream keeps or strips.
 pub fn render(report: &Report, layout: &Layout) -> anyhow::Result<String> {
-    let page = |detail| views::page(report, layout.view, detail, layout.is_cluster_named);
+    let options = ViewOptions::new(report, layout.view, layout.is_cluster_named);
     Ok(match layout.format {
-        Format::Text => terminal::write(&page(Detail::Brief), layout.width),
-        Format::Wide => terminal::write(&page(Detail::Full), layout.width),
+        Format::Text => terminal::write(&views::page(report, options), layout.width),
+        Format::Wide => {
+            let options = ViewOptions { detail: Detail::Full, ..options };
+            terminal::write(&views::page(report, options), layout.width)
+        }
         Format::Markdown if let Some(version) = report.version_of_fleet_upgrade() => {
-            markdown::document(&views::change_request(report, version))
+            markdown::document(&views::change_request(report, version, options))
         }
         Format::Markdown if layout.view == View::Plan => {
-            comment::write(&views::comment(report, layout.is_cluster_named))
+            comment::write(&views::comment(report, options))
         }
-        Format::Markdown => markdown::document(&page(Detail::Brief)),
+        Format::Markdown => markdown::document(&views::page(report, options)),
         Format::Json => data::json(report)?,
         Format::Yaml => data::yaml(report)?,
         Format::Prometheus => metrics::write(report, &layout.report_name),
     })
 }
 
-/// The comment that takes the place of a plan which could not be made.
+/// Writes the pull request comment for a plan that could not be made.
 pub fn error_comment(error: &str) -> String {
-    comment::write(&views::failure(error))
+    comment::write(&views::error_comment(error))
 }
 
-/// The cause and the remedy of the findings with this code.
+/// Explains the cause and the remedy of the findings with this code.
 pub fn code_help(code: Code, width: Option<usize>) -> String {
     terminal::write(&views::code_help(code), width)
 }

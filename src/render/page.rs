@@ -1,5 +1,38 @@
-//! What a view has to say, before it is laid out. All text in a page is raw: only the formats
-//! escape it.
+//! The blocks of a page: what a view has to say, before a format lays it out.
+//!
+//! All text in a page is raw. Only the formats escape it.
+
+#[derive(Clone, Debug)]
+pub enum Block {
+    /// Several blank lines in a row print as one, and none is printed at either end of a page.
+    BlankLine,
+    Line(Tone, String),
+    /// A short label and its text. The labels of neighbouring items share a column, and an item
+    /// with an empty label continues the item before it.
+    Item(Tone, String, String),
+    /// A command to paste, which no format breaks across lines.
+    Command(String),
+    Table(Table),
+    Fields(Vec<ChangedField>),
+    /// Blocks that belong to the block before them.
+    Indented(Vec<Block>),
+    /// A result in a few emphasized words, and its reason on the same line.
+    Headline(Tone, String, String),
+    /// Flags to paste, which end the sentence of the block before them.
+    Flags(String),
+    /// Blocks that a pull request comment keeps or leaves out together.
+    Prioritized(CommentPriority, Vec<Block>),
+    /// Background information with a title. Only Markdown prints the title.
+    Aside(&'static str, Vec<Block>),
+    /// Everything about one Cluster, or about several Clusters with the same cause.
+    Section {
+        tone: Tone,
+        title: String,
+        /// The number of Clusters that the section covers.
+        clusters: usize,
+        body: Vec<Block>,
+    },
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tone {
@@ -10,9 +43,9 @@ pub enum Tone {
     Bad,
 }
 
-/// What a comment that is too long loses, from the first to go to the last.
+/// A pull request comment that is too long loses its blocks in this order, notes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Importance {
+pub enum CommentPriority {
     Note,
     /// An edit that replaces and removes no Machine.
     HarmlessEdit,
@@ -21,55 +54,23 @@ pub enum Importance {
     Cluster,
     Summary,
     Error,
-    /// The gate's result, the answer, and what it rests on.
+    /// The gate's result, the plan's first line, and its assumptions.
     Answer,
-}
-
-#[derive(Clone, Debug)]
-pub enum Block {
-    /// Sets apart what comes before it from what comes after.
-    Gap,
-    Line(Tone, String),
-    /// Text under a short label; with none, it adds to the item before. The labels of neighbours
-    /// share a column.
-    Item(Tone, String, String),
-    /// A command to paste, which is never broken.
-    Command(String),
-    Table(Table),
-    Fields(Vec<Field>),
-    /// Blocks that belong to the one before.
-    Inset(Vec<Block>),
-    /// A result in a few strong words, and its reason on the same line.
-    Headline(Tone, String, String),
-    /// Flags to paste, which end the sentence of the block before.
-    Flags(String),
-    /// Blocks that a comment keeps or leaves out together.
-    Ranked(Importance, Vec<Block>),
-    /// Small print, which a comment folds under this title.
-    Aside(&'static str, Vec<Block>),
-    /// All that is told of one Cluster, or of several with the same cause.
-    Story {
-        tone: Tone,
-        title: String,
-        clusters: usize,
-        body: Vec<Block>,
-    },
 }
 
 #[derive(Clone, Debug)]
 pub struct Table {
     pub header: Vec<&'static str>,
     pub rows: Vec<Vec<String>>,
-    /// The columns that a narrow terminal can do without, the least useful first.
-    pub spare: &'static [&'static str],
+    /// A narrow terminal drops these columns, in this order, until the table fits.
+    pub optional_columns: &'static [&'static str],
 }
 
-/// A changed field.
 #[derive(Clone, Debug)]
-pub struct Field {
+pub struct ChangedField {
     pub path: String,
     pub change: String,
-    /// A diff: each line starts with `-`, `+` or a space.
+    /// Each line of this diff starts with `-`, `+` or a space.
     pub lines: Vec<String>,
 }
 
@@ -78,33 +79,35 @@ impl Block {
         Self::Line(Tone::Plain, text.into())
     }
 
-    /// A table without the columns that are empty in every row.
-    pub fn table<const N: usize>(header: [&'static str; N], rows: Vec<[String; N]>) -> Self {
-        Self::table_sparing(&[], header, rows)
+    pub fn item(tone: Tone, label: impl Into<String>, text: impl Into<String>) -> Self {
+        Self::Item(tone, label.into(), text.into())
     }
 
-    pub fn table_sparing<const N: usize>(
-        spare: &'static [&'static str],
+    /// Makes a table without the columns that are empty in every row.
+    pub fn table<const N: usize>(header: [&'static str; N], rows: Vec<[String; N]>) -> Self {
+        Self::table_with_optional_columns(header, &[], rows)
+    }
+
+    pub fn table_with_optional_columns<const N: usize>(
         header: [&'static str; N],
-        rows: Vec<[String; N]>,
+        optional_columns: &'static [&'static str],
+        mut rows: Vec<[String; N]>,
     ) -> Self {
         if rows.is_empty() {
-            return Self::Gap;
+            return Self::BlankLine;
         }
-        let is_used: Vec<bool> =
-            (0..N).map(|column| rows.iter().any(|row| !row[column].is_empty())).collect();
-        fn used<T>(cells: impl IntoIterator<Item = T>, is_used: &[bool]) -> Vec<T> {
-            cells
-                .into_iter()
-                .zip(is_used)
-                .filter_map(|(cell, is_used)| is_used.then_some(cell))
-                .collect()
+        let mut table =
+            Table { header: Vec::new(), rows: vec![Vec::new(); rows.len()], optional_columns };
+        for (column, title) in header.into_iter().enumerate() {
+            if rows.iter().all(|row| row[column].is_empty()) {
+                continue;
+            }
+            table.header.push(title);
+            for (cells, row) in table.rows.iter_mut().zip(&mut rows) {
+                let cell = std::mem::take(&mut row[column]);
+                cells.push(if cell.is_empty() { "-".to_owned() } else { cell });
+            }
         }
-        let filled = |cell: String| if cell.is_empty() { "-".to_owned() } else { cell };
-        Self::Table(Table {
-            spare,
-            header: used(header, &is_used),
-            rows: rows.into_iter().map(|row| used(row.map(filled), &is_used)).collect(),
-        })
+        Self::Table(table)
     }
 }

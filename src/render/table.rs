@@ -7,73 +7,94 @@ use textwrap::core::display_width;
 use super::escape::for_terminal;
 use super::page::Table;
 
+/// The number of spaces between two columns.
 pub const GUTTER: usize = 3;
-/// The last column's words are not wrapped into less.
-const NARROWEST_PROSE: usize = 20;
+/// The last column is never wrapped to a smaller width than this.
+const MIN_WRAPPED_WIDTH: usize = 20;
 
-/// Its lines, the header first. It gives up its spare columns one by one, and None means that even
-/// so it is too wide.
-pub fn lines(table: &Table, room: Option<usize>) -> Option<Vec<String>> {
-    let cells = |row: &Vec<String>| row.iter().map(|cell| for_terminal(cell)).collect();
-    let mut rows: Vec<Vec<String>> = table.rows.iter().map(cells).collect();
+/// Returns the table's lines, the header first, or None if it is too wide even without its optional
+/// columns.
+pub fn lines(table: &Table, width: Option<usize>) -> Option<Vec<String>> {
     let mut header = table.header.clone();
-    let Some(room) = room else { return Some(laid_out(&header, &rows)) };
-    for spare in table.spare.iter().map(Some).chain([None]) {
-        if let Some(fitted) = fitted(&header, &rows, room) {
-            return Some(laid_out(&header, &fitted));
+    let mut rows: Vec<Vec<String>> = Vec::new();
+    for row in &table.rows {
+        rows.push(row.iter().map(|cell| for_terminal(cell)).collect());
+    }
+    let Some(width) = width else { return Some(align(&header, &rows)) };
+
+    let mut optional_columns = table.optional_columns.iter();
+    loop {
+        if let Some(fitted) = fit(&header, &rows, width) {
+            return Some(align(&header, &fitted));
         }
-        if let Some(at) = header.iter().position(|title| Some(title) == spare) {
-            header.remove(at);
-            rows.iter_mut().for_each(|row| drop(row.remove(at)));
+        let optional = optional_columns.next()?;
+        if let Some(column) = header.iter().position(|title| title == optional) {
+            header.remove(column);
+            for row in &mut rows {
+                row.remove(column);
+            }
         }
     }
-    None
 }
 
-/// The rows as they are, or with each list broken between its entries, or with the last column
-/// wrapped as well.
-fn fitted(header: &[&str], rows: &[Vec<String>], room: usize) -> Option<Vec<Vec<String>>> {
-    let fits = |rows: &Vec<Vec<String>>| {
-        widths(header, rows).sum::<usize>() + GUTTER * header.len() <= room + GUTTER
-    };
+/// Breaks as few cells as it takes to fit the width: none, then each list between its entries, and
+/// then the words of the last column too.
+fn fit(header: &[&str], rows: &[Vec<String>], width: usize) -> Option<Vec<Vec<String>>> {
     let mut rows = rows.to_vec();
-    if fits(&rows) {
+    if fits(header, &rows, width) {
         return Some(rows);
     }
-    rows.iter_mut().flatten().for_each(|cell| *cell = cell.replace(", ", ",\n"));
-    if fits(&rows) {
+
+    for cell in rows.iter_mut().flatten() {
+        *cell = cell.replace(", ", ",\n");
+    }
+    if fits(header, &rows, width) {
         return Some(rows);
     }
-    let others: usize =
-        widths(header, &rows).take(header.len() - 1).map(|width| width + GUTTER).sum();
-    let left = room.checked_sub(others).filter(|left| *left >= NARROWEST_PROSE)?;
-    rows.iter_mut()
-        .filter_map(|row| row.last_mut())
-        .for_each(|cell| *cell = wrapped(cell, left).join("\n"));
-    Some(rows).filter(fits)
+
+    let last = header.len() - 1;
+    let left_for_last = width.saturating_sub(width_with_gutters(&header[..last], &rows));
+    if left_for_last < MIN_WRAPPED_WIDTH {
+        return None;
+    }
+    for row in &mut rows {
+        row[last] = wrap(&row[last], left_for_last).join("\n");
+    }
+    if fits(header, &rows, width) { Some(rows) } else { None }
 }
 
-fn widths<'a>(header: &'a [&str], rows: &'a [Vec<String>]) -> impl Iterator<Item = usize> + 'a {
-    header.iter().enumerate().map(|(at, title)| {
-        rows.iter()
-            .flat_map(|row| row[at].lines())
-            .chain([*title])
-            .map(display_width)
-            .max()
-            .unwrap_or(0)
-    })
+fn fits(header: &[&str], rows: &[Vec<String>], width: usize) -> bool {
+    // No gutter is printed after the last column.
+    width_with_gutters(header, rows) <= width + GUTTER
 }
 
-fn laid_out(header: &[&str], rows: &[Vec<String>]) -> Vec<String> {
+/// Measures the columns that `header` names, each with the gutter after it.
+fn width_with_gutters(header: &[&str], rows: &[Vec<String>]) -> usize {
+    let mut total = 0;
+    for (column, title) in header.iter().enumerate() {
+        let mut widest = display_width(title);
+        for row in rows {
+            for line in row[column].lines() {
+                widest = widest.max(display_width(line));
+            }
+        }
+        total += widest + GUTTER;
+    }
+    total
+}
+
+fn align(header: &[&str], rows: &[Vec<String>]) -> Vec<String> {
     let mut table = comfy_table::Table::new();
     table.load_style(presets::NOTHING).set_header(header.to_vec()).add_rows(rows);
-    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, GUTTER as u16)));
+    for column in table.column_iter_mut() {
+        column.set_padding((0, GUTTER as u16));
+    }
     table.lines().map(|line| line.trim_end().to_owned()).collect()
 }
 
-/// Broken only at spaces.
-pub fn wrapped(text: &str, room: usize) -> Vec<String> {
-    let options = textwrap::Options::new(room)
+/// Breaks text into lines, only at spaces.
+pub fn wrap(text: &str, width: usize) -> Vec<String> {
+    let options = textwrap::Options::new(width)
         .break_words(false)
         .word_splitter(textwrap::WordSplitter::NoHyphenation);
     textwrap::wrap(text, options).into_iter().map(String::from).collect()

@@ -1,32 +1,177 @@
-//! Lays a page out as text. Colour only repeats what the words say.
+//! Lays a page out as text for a terminal. Colour only repeats what the words say.
 
 use owo_colors::{OwoColorize, Style};
 use textwrap::core::display_width;
 
 use super::escape::{for_terminal, without_runner_commands};
-use super::page::{Block, Field, Table, Tone};
+use super::page::{Block, ChangedField, Table, Tone};
 use super::table::{self, GUTTER};
 
-const INSET: usize = 2;
+const INDENT: usize = 2;
 /// In a narrower terminal, lines overflow instead of holding one word each.
-const LEAST_ROOM: usize = 24;
+const MIN_TEXT_WIDTH: usize = 24;
 /// A longer path does not push the changes of its neighbours to the right.
-const WIDEST_COLUMN: usize = 72;
+const MAX_PATH_COLUMN: usize = 72;
 
 pub fn write(page: &[Block], width: Option<usize>) -> String {
-    let mut screen = Screen { text: String::new(), width, is_gap_due: false };
-    screen.blocks(page, 0);
-    // Wrapping may have moved a command to the start of a line.
+    let mut screen = Screen { text: String::new(), width, needs_blank_line: false };
+    screen.write_blocks(page, 0);
+    // Wrapping may have moved a CI runner's command to the start of a line.
     without_runner_commands(screen.text)
 }
 
 struct Screen {
     text: String,
     width: Option<usize>,
-    is_gap_due: bool,
+    /// A blank line is written only once another line follows it.
+    needs_blank_line: bool,
 }
 
-fn painted(text: &str, tone: Tone) -> String {
+impl Screen {
+    fn write_blocks(&mut self, blocks: &[Block], indent: usize) {
+        let label_width = label_width(blocks);
+        for block in blocks {
+            match block {
+                Block::BlankLine => self.needs_blank_line = !self.text.is_empty(),
+                Block::Line(tone, text) => self.write_paragraph(*tone, text, indent),
+                Block::Item(tone, label, text) => {
+                    let label = paint(label, *tone) + &padding(label, label_width);
+                    self.write_item(&label, label_width, text, indent);
+                }
+                Block::Command(command) => {
+                    let line = format!("Next: {}", for_terminal(command));
+                    self.write_line(&line, indent + label_width);
+                }
+                Block::Table(table) => self.write_table(table, indent),
+                Block::Fields(fields) => self.write_fields(fields, indent),
+                Block::Indented(body) => self.write_blocks(body, indent + INDENT),
+                Block::Headline(tone, result, reason) => {
+                    self.write_paragraph(*tone, &format!("{result} {reason}"), indent);
+                }
+                Block::Flags(flags) => self.write_line(&for_terminal(flags), indent + label_width),
+                Block::Aside(_, body) | Block::Prioritized(_, body) => {
+                    self.write_blocks(body, indent);
+                }
+                Block::Section { tone, title, body, .. } => {
+                    self.needs_blank_line = !self.text.is_empty();
+                    self.write_paragraph(*tone, title, indent);
+                    self.write_blocks(body, indent);
+                    self.needs_blank_line = true;
+                }
+            }
+        }
+    }
+
+    fn write_paragraph(&mut self, tone: Tone, text: &str, indent: usize) {
+        for line in self.escape_and_wrap(text, indent) {
+            self.write_line(&paint(&line, tone), indent);
+        }
+    }
+
+    fn write_item(&mut self, padded_label: &str, label_width: usize, text: &str, indent: usize) {
+        let lines = self.escape_and_wrap(text, indent + label_width);
+        let Some((first, rest)) = lines.split_first() else { return };
+        self.write_line(&format!("{padded_label}{first}"), indent);
+        for line in rest {
+            self.write_line(line, indent + label_width);
+        }
+    }
+
+    fn write_fields(&mut self, fields: &[ChangedField], indent: usize) {
+        let paths: Vec<String> = fields.iter().map(|field| for_terminal(&field.path)).collect();
+        let mut path_width = 0;
+        for path in &paths {
+            let width = display_width(path) + GUTTER;
+            if width <= MAX_PATH_COLUMN {
+                path_width = path_width.max(width);
+            }
+        }
+
+        for (field, path) in fields.iter().zip(&paths) {
+            let change = for_terminal(&field.change);
+            let one_line = format!("{path}{}{change}", padding(path, path_width));
+            if self.width_left(indent).is_none_or(|width| display_width(&one_line) <= width) {
+                self.write_line(&one_line, indent);
+            } else {
+                self.write_line(path, indent);
+                self.write_paragraph(Tone::Plain, &field.change, indent + INDENT);
+            }
+            for line in &field.lines {
+                self.write_line(&paint(&for_terminal(line), diff_tone(line)), indent + INDENT);
+            }
+        }
+    }
+
+    fn write_table(&mut self, table: &Table, indent: usize) {
+        let Some(lines) = table::lines(table, self.width_left(indent)) else {
+            self.write_rows_as_items(table, indent);
+            return;
+        };
+        for (index, line) in lines.iter().enumerate() {
+            let tone = if index == 0 { Tone::Strong } else { Tone::Plain };
+            self.write_line(&paint(line, tone), indent);
+        }
+    }
+
+    /// Gives each cell a line of its own, for a table that is too wide for the terminal.
+    fn write_rows_as_items(&mut self, table: &Table, indent: usize) {
+        for row in &table.rows {
+            let mut items = Vec::new();
+            for (title, cell) in table.header.iter().zip(row) {
+                items.push(Block::item(Tone::Strong, *title, cell));
+            }
+            items.push(Block::BlankLine);
+            self.write_blocks(&items, indent);
+        }
+    }
+
+    fn write_line(&mut self, escaped: &str, indent: usize) {
+        if self.needs_blank_line {
+            self.text.push('\n');
+            self.needs_blank_line = false;
+        }
+        self.text += &" ".repeat(indent);
+        self.text += escaped.trim_end();
+        self.text.push('\n');
+    }
+
+    fn escape_and_wrap(&self, text: &str, indent: usize) -> Vec<String> {
+        let escaped = for_terminal(text);
+        match self.width_left(indent) {
+            Some(width) => table::wrap(&escaped, width),
+            None => vec![escaped],
+        }
+    }
+
+    fn width_left(&self, indent: usize) -> Option<usize> {
+        Some(self.width?.saturating_sub(indent).max(MIN_TEXT_WIDTH))
+    }
+}
+
+/// Measures the column that the labels of these blocks share.
+fn label_width(blocks: &[Block]) -> usize {
+    let mut width = 0;
+    for block in blocks {
+        if let Block::Item(_, label, _) = block {
+            width = width.max(display_width(label) + GUTTER);
+        }
+    }
+    width
+}
+
+fn padding(text: &str, column_width: usize) -> String {
+    " ".repeat(column_width.saturating_sub(display_width(text)).max(GUTTER))
+}
+
+fn diff_tone(line: &str) -> Tone {
+    match line.chars().next() {
+        Some('-') => Tone::Bad,
+        Some('+') => Tone::Good,
+        _ => Tone::Plain,
+    }
+}
+
+fn paint(text: &str, tone: Tone) -> String {
     let style = match tone {
         Tone::Plain => return text.to_owned(),
         Tone::Strong => Style::new().bold(),
@@ -35,118 +180,4 @@ fn painted(text: &str, tone: Tone) -> String {
         Tone::Bad => Style::new().red(),
     };
     text.style(style).to_string()
-}
-
-fn padding(text: &str, column: usize) -> String {
-    " ".repeat(column.saturating_sub(display_width(text)).max(GUTTER))
-}
-
-impl Screen {
-    fn blocks(&mut self, blocks: &[Block], indent: usize) {
-        let label_width = |block: &Block| match block {
-            Block::Item(_, label, _) => display_width(label) + GUTTER,
-            _ => 0,
-        };
-        let column = blocks.iter().map(label_width).max().unwrap_or(0);
-        for block in blocks {
-            match block {
-                Block::Gap => self.is_gap_due = !self.text.is_empty(),
-                Block::Line(tone, text) => self.paragraph(*tone, text, indent),
-                Block::Item(tone, label, text) => {
-                    let start = painted(label, *tone) + &padding(label, column);
-                    self.hanging(&start, column, text, indent);
-                }
-                Block::Command(command) => {
-                    self.line(indent + column, &format!("Next: {}", for_terminal(command)))
-                }
-                Block::Table(table) => self.table(table, indent),
-                Block::Fields(fields) => self.fields(fields, indent),
-                Block::Inset(body) => self.blocks(body, indent + INSET),
-                Block::Headline(tone, result, reason) => {
-                    self.paragraph(*tone, &format!("{result} {reason}"), indent)
-                }
-                Block::Flags(flags) => self.line(indent + column, &for_terminal(flags)),
-                Block::Aside(_, body) | Block::Ranked(_, body) => self.blocks(body, indent),
-                Block::Story { tone, title, body, .. } => {
-                    self.blocks(&[Block::Gap, Block::Line(*tone, title.clone())], indent);
-                    self.blocks(body, indent);
-                    self.is_gap_due = true;
-                }
-            }
-        }
-    }
-
-    fn line(&mut self, indent: usize, safe: &str) {
-        self.text += if std::mem::take(&mut self.is_gap_due) { "\n" } else { "" };
-        self.text += &" ".repeat(indent);
-        self.text += safe.trim_end();
-        self.text.push('\n');
-    }
-
-    fn room(&self, indent: usize) -> Option<usize> {
-        self.width.map(|width| width.saturating_sub(indent).max(LEAST_ROOM))
-    }
-
-    /// Names and paths stay whole, so that they can be copied.
-    fn wrapped(&self, text: &str, indent: usize) -> Vec<String> {
-        let safe = for_terminal(text);
-        let Some(room) = self.room(indent) else { return vec![safe] };
-        table::wrapped(&safe, room)
-    }
-
-    fn paragraph(&mut self, tone: Tone, text: &str, indent: usize) {
-        for line in self.wrapped(text, indent) {
-            self.line(indent, &painted(&line, tone));
-        }
-    }
-
-    fn hanging(&mut self, start: &str, column: usize, text: &str, indent: usize) {
-        for (at, line) in self.wrapped(text, indent + column).iter().enumerate() {
-            if at == 0 {
-                self.line(indent, &format!("{start}{line}"))
-            } else {
-                self.line(indent + column, line)
-            }
-        }
-    }
-
-    fn fields(&mut self, fields: &[Field], indent: usize) {
-        let paths: Vec<String> = fields.iter().map(|field| for_terminal(&field.path)).collect();
-        let widths = paths.iter().map(|path| display_width(path) + GUTTER);
-        let column = widths.filter(|width| *width <= WIDEST_COLUMN).max().unwrap_or(0);
-        for (field, path) in fields.iter().zip(&paths) {
-            let joined = format!("{path}{}{}", padding(path, column), for_terminal(&field.change));
-            if self.room(indent).is_none_or(|room| display_width(&joined) <= room) {
-                self.line(indent, &joined);
-            } else {
-                self.line(indent, path);
-                self.paragraph(Tone::Plain, &field.change, indent + INSET);
-            }
-            for line in &field.lines {
-                let tone = match line.chars().next() {
-                    Some('-') => Tone::Bad,
-                    Some('+') => Tone::Good,
-                    _ => Tone::Plain,
-                };
-                self.line(indent + INSET, &painted(&for_terminal(line), tone));
-            }
-        }
-    }
-
-    fn table(&mut self, table: &Table, indent: usize) {
-        let Some(lines) = table::lines(table, self.room(indent)) else {
-            return table.rows.iter().for_each(|row| self.stacked(&table.header, row, indent));
-        };
-        for (at, line) in lines.iter().enumerate() {
-            self.line(indent, &painted(line, if at == 0 { Tone::Strong } else { Tone::Plain }));
-        }
-    }
-
-    /// A row with each cell on a line of its own.
-    fn stacked(&mut self, header: &[&str], row: &[String], indent: usize) {
-        let item = |(title, cell): (&&str, &String)| {
-            Block::Item(Tone::Strong, (*title).to_owned(), cell.clone())
-        };
-        self.blocks(&Vec::from_iter(header.iter().zip(row).map(item).chain([Block::Gap])), indent);
-    }
 }

@@ -1,184 +1,253 @@
-//! Reasons and their changed fields in words. Machines with the same reasons share one explanation.
+//! Explains why Machines are outdated: their reasons, and the changed fields behind each.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::{Detail, ViewOptions, grouped};
-use crate::render::page::{Block, Field, Tone};
+use super::counting::{group_by, machine_names};
+use super::options::{Detail, ViewOptions};
+use crate::render::page::{Block, ChangedField, Tone};
 use crate::report::{Change, Machine, Only, Reason, ReasonCode, Via, Writer};
 use crate::tree::diff::Op;
 use crate::words;
 
-const MOST_FIELDS: usize = 20;
-const MOST_DIFF_LINES: usize = 30;
-const MOST_EXCERPTS: usize = 5;
-const LONGEST_VALUE: usize = 200;
+const MAX_FIELDS: usize = 20;
+const MAX_DIFF_LINES: usize = 30;
+const MAX_EXCERPTS: usize = 5;
+const MAX_VALUE_CHARS: usize = 200;
 
-/// `whole` is the size of the group that `machines` are of.
-pub fn explanations(
+/// A reason, and the names of the Machines that have it.
+pub struct SharedReason<'a> {
+    pub reason: &'a Reason,
+    machines: Vec<&'a str>,
+}
+
+/// Explains each reason once, under the names of the Machines that have it.
+pub fn explain_machines(
     machines: &[&Machine],
-    whole: usize,
-    is_wanted: impl Fn(&Reason) -> bool,
+    group_size: usize,
     options: ViewOptions,
 ) -> Vec<Block> {
-    let held = machines
-        .iter()
-        .flat_map(|machine| machine.reasons.iter().map(|reason| (reason, machine.name.as_str())));
-    let mut by_reason: Vec<(&Reason, Vec<&str>)> =
-        grouped(held.filter(|(reason, _)| is_wanted(reason)), |(reason, _)| *reason)
-            .into_iter()
-            .map(|holders| (&**holders[0].0, holders.iter().map(|(_, name)| *name).collect()))
-            .collect();
-    by_reason.sort_by_key(|(reason, names)| (Reverse(names.len()), reason.code));
-    let render = |reasons: Vec<&(&Reason, Vec<&str>)>| {
-        let body = reasons.iter().flat_map(|(reason, _)| explanation(reason, options)).collect();
-        [
-            Block::Gap,
-            Block::Line(Tone::Strong, who(&reasons[0].1, whole)),
-            Block::Inset(body),
-            Block::Gap,
-        ]
-    };
-    grouped(&by_reason, |(_, names)| names).into_iter().flat_map(render).collect()
+    explain_shared_reasons(&shared_reasons(machines), group_size, options)
 }
 
-pub fn who(names: &[&str], whole: usize) -> String {
-    match names.len() {
-        2 if whole == 2 => "Both Machines".to_owned(),
-        count if count == whole && whole > 1 => format!("All {whole} Machines"),
-        _ => words::list(names),
+/// Collects the distinct reasons of the Machines. The reason that most of them have comes first.
+pub fn shared_reasons<'a>(machines: &[&'a Machine]) -> Vec<SharedReason<'a>> {
+    let mut pairs: Vec<(&Reason, &str)> = Vec::new();
+    for machine in machines {
+        for reason in &machine.reasons {
+            pairs.push((reason, &machine.name));
+        }
+    }
+    let mut shared = Vec::new();
+    for same_reason in group_by(pairs, |(reason, _)| *reason) {
+        let (reason, _) = same_reason[0];
+        let machines = same_reason.into_iter().map(|(_, machine)| machine).collect();
+        shared.push(SharedReason { reason, machines });
+    }
+    shared.sort_by_key(|shared| (Reverse(shared.machines.len()), shared.reason.code));
+    shared
+}
+
+pub fn explain_shared_reasons(
+    reasons: &[SharedReason],
+    group_size: usize,
+    options: ViewOptions,
+) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    for same_machines in group_by(reasons, |shared| &shared.machines) {
+        let mut body = Vec::new();
+        for shared in &same_machines {
+            body.extend(explain_reason(shared.reason, options));
+        }
+        let names = machine_names(&same_machines[0].machines, group_size);
+        let title = Block::Line(Tone::Strong, names);
+        blocks.extend([Block::BlankLine, title, Block::Indented(body), Block::BlankLine]);
+    }
+    blocks
+}
+
+pub fn explain_reason(reason: &Reason, options: ViewOptions) -> Vec<Block> {
+    let common_manager = common_manager(&reason.changes);
+    let mut fields = Vec::new();
+    let mut text;
+    if let [change] = reason.changes.as_slice()
+        && reason.code == ReasonCode::Version
+    {
+        text = version_change(change);
+        if let Some(topology_message) = &reason.topology_message {
+            text += &format!("; {topology_message}");
+        }
+    } else if !reason.via.is_empty() {
+        text = describe_via(&reason.via);
+        fields = fields_from_class(reason, options);
+    } else {
+        text = reason.message.clone();
+        for change in &reason.changes {
+            let remark = match (&change.manager, common_manager) {
+                (Some(manager), None) => Some(describe_manager(manager, options)),
+                _ => None,
+            };
+            fields.push(RemarkedChange { change, remark });
+        }
+    }
+    if let Some(manager) = common_manager {
+        text += &format!("; {}", describe_manager(manager, options));
+    }
+    vec![Block::item(Tone::Plain, words::phrase(reason.code), text), list_fields(&fields, options)]
+}
+
+/// Gives `v1.32.3 → v1.33.1`.
+pub fn version_change(change: &Change) -> String {
+    let from = change.from.as_ref().and_then(Value::as_str).unwrap_or("none");
+    let to = change.to.as_ref().and_then(Value::as_str).unwrap_or("none");
+    format!("{from} → {to}")
+}
+
+/// Makes an indented list of changed fields.
+pub fn fields<'a>(changes: impl IntoIterator<Item = &'a Change>, options: ViewOptions) -> Block {
+    let changes = changes.into_iter().map(|change| RemarkedChange { change, remark: None });
+    list_fields(&Vec::from_iter(changes), options)
+}
+
+struct RemarkedChange<'a> {
+    change: &'a Change,
+    /// The remark is printed in parentheses after the change.
+    remark: Option<String>,
+}
+
+/// Lists the changes that a ClusterClass brings. A change names its own variables and patches only
+/// if they differ from those of the whole reason.
+fn fields_from_class(reason: &Reason, options: ViewOptions) -> Vec<RemarkedChange<'_>> {
+    let mut fields = Vec::new();
+    for change in &reason.changes {
+        if change.is_generated_name && options.detail == Detail::Brief {
+            continue;
+        }
+        let mut remark = None;
+        if change.via != reason.via && !change.via.is_empty() {
+            remark = Some(describe_via(&change.via));
+        }
+        fields.push(RemarkedChange { change, remark });
+    }
+    fields
+}
+
+/// Returns the field manager of the changes, if all that have one have the same.
+fn common_manager(changes: &[Change]) -> Option<&Writer> {
+    let mut managers = changes.iter().filter_map(|change| change.manager.as_ref());
+    let first = managers.next()?;
+    if managers.all(|other| other == first) { Some(first) } else { None }
+}
+
+fn describe_manager(manager: &Writer, options: ViewOptions) -> String {
+    let owned = if manager.owns_field { "owned by" } else { "the fields around it are owned by" };
+    let mut text = format!("{owned} {}", manager.name);
+    if let Some(time) = manager.last_wrote {
+        text += &format!(", which last wrote {} ago", words::age(time, options.now));
+    }
+    text
+}
+
+/// Gives `variable imageName → patch image`.
+fn describe_via(via: &Via) -> String {
+    let mut steps = Vec::new();
+    if !via.variables.is_empty() {
+        steps.push(noun_and_names("variable", "variables", &via.variables));
+    }
+    if !via.patches.is_empty() {
+        steps.push(noun_and_names("patch", "patches", &via.patches));
+    }
+    let mut parts = Vec::new();
+    if !steps.is_empty() {
+        parts.push(steps.join(" → "));
+    }
+    if !via.templates.is_empty() {
+        parts.push(format!("the ClusterClass's {}", words::list(&via.templates)));
+    }
+    parts.join("; ")
+}
+
+fn noun_and_names(singular: &str, plural: &str, names: &BTreeSet<String>) -> String {
+    format!("{} {}", words::agree(names.len(), singular, plural), words::list(names))
+}
+
+fn list_fields(changes: &[RemarkedChange], options: ViewOptions) -> Block {
+    let (shown, left_out) = changes.split_at(changes.len().min(options.limit(MAX_FIELDS)));
+    let mut blocks = Vec::new();
+    if !shown.is_empty() {
+        blocks.push(Block::Fields(shown.iter().map(|change| field(change, options)).collect()));
+    }
+    if !left_out.is_empty() {
+        let more = words::count(left_out.len(), "more field");
+        blocks.push(Block::plain(format!("and {more} (-o wide lists all)")));
+    }
+    Block::Indented(blocks)
+}
+
+fn field(RemarkedChange { change, remark }: &RemarkedChange, options: ViewOptions) -> ChangedField {
+    let mut remarks = Vec::new();
+    match change.only {
+        Some(Only::Order) => remarks.push("only the order differs"),
+        Some(Only::ExplicitDefault) => remarks.push("only an explicit default differs"),
+        Some(Only::Name) => remarks.push("only the name differs"),
+        None => {}
+    }
+    remarks.extend(change.note.as_deref());
+    remarks.extend(remark.as_deref());
+
+    let mut text = describe_change(change, options);
+    if !remarks.is_empty() {
+        text = format!("{} ({})", text.trim_end_matches(':'), remarks.join("; "));
+    }
+    ChangedField { path: change.path.clone(), change: text, lines: lines_below(change, options) }
+}
+
+fn describe_change(change: &Change, options: ViewOptions) -> String {
+    if change.masked {
+        let size = change.size.as_deref().unwrap_or("reordered");
+        return format!("{size} (--show-secrets prints it)");
+    }
+    if !change.lines.is_empty() {
+        let above_diff = match change.op {
+            Op::Add => "added:",
+            Op::Remove => "removed:",
+            Op::Replace | Op::Reorder => "changed:",
+        };
+        return above_diff.to_owned();
+    }
+    if change.from.is_none() && change.to.is_none() {
+        return "unchanged".to_owned();
+    }
+    let from = shortened_json(change.from.as_ref(), options);
+    let to = shortened_json(change.to.as_ref(), options);
+    match change.op {
+        Op::Add => format!("added {to}"),
+        Op::Remove => format!("removed {from}"),
+        Op::Replace | Op::Reorder => format!("{from} → {to}"),
     }
 }
 
-pub fn explanation(reason: &Reason, options: ViewOptions) -> Vec<Block> {
-    let mut managers = reason.changes.iter().filter_map(|change| change.manager.as_ref());
-    let shared = managers.next().filter(|first| managers.all(|other| other == *first));
-    let owner = shared.map(|writer| format!("; {}", owner(writer, options))).unwrap_or_default();
-    let item =
-        |text: &str| Block::Item(Tone::Plain, words::phrase(reason.code), format!("{text}{owner}"));
-    match reason.changes.as_slice() {
-        [version] if reason.code == ReasonCode::Version => {
-            let bare =
-                |value: Option<&Value>| value.and_then(Value::as_str).unwrap_or("none").to_owned();
-            let topology = reason.topology_message.as_ref().map(|said| format!("; {said}"));
-            vec![item(&format!(
-                "{} → {}{}",
-                bare(version.from.as_ref()),
-                bare(version.to.as_ref()),
-                topology.unwrap_or_default()
-            ))]
-        }
-        changes if !reason.via.is_empty() => {
-            let told = changes
-                .iter()
-                .filter(|change| !change.is_generated_name || options.detail == Detail::Full);
-            let own_way = |change: &Change| {
-                (change.via != reason.via && !change.via.is_empty()).then(|| way(&change.via))
-            };
-            vec![
-                item(&way(&reason.via)),
-                Block::Inset(fields(told.map(|it| (it, own_way(it))), options)),
-            ]
-        }
-        changes => {
-            let own_manager = |change: &Change| {
-                if shared.is_some() {
-                    None
-                } else {
-                    change.manager.as_ref().map(|it| self::owner(it, options))
-                }
-            };
-            vec![
-                item(&reason.message),
-                Block::Inset(fields(changes.iter().map(|it| (it, own_manager(it))), options)),
-            ]
-        }
+fn shortened_json(value: Option<&Value>, options: ViewOptions) -> String {
+    let text = value.map(Value::to_string).unwrap_or_default();
+    match text.char_indices().nth(options.limit(MAX_VALUE_CHARS)) {
+        Some((end, _)) => format!("{}… (-o wide prints it all)", &text[..end]),
+        None => text,
     }
 }
 
-/// `variable imageName → patch image`.
-fn way(via: &Via) -> String {
-    let named = |one, several, names: &BTreeSet<String>| {
-        (!names.is_empty())
-            .then(|| format!("{} {}", words::agree(names.len(), one, several), words::list(names)))
+/// Returns the change's diff, or the excerpts that stand in for the diff of a masked value.
+fn lines_below(change: &Change, options: ViewOptions) -> Vec<String> {
+    let (all, limit) = if change.masked {
+        (&change.excerpts, options.limit(MAX_EXCERPTS))
+    } else {
+        (&change.lines, options.limit(MAX_DIFF_LINES))
     };
-    let patched =
-        [named("variable", "variables", &via.variables), named("patch", "patches", &via.patches)];
-    let patched =
-        Some(Vec::from_iter(patched.into_iter().flatten()).join(" → ")).filter(|it| !it.is_empty());
-    let ways = patched.into_iter().chain(named(
-        "the ClusterClass's",
-        "the ClusterClass's",
-        &via.templates,
-    ));
-    Vec::from_iter(ways).join("; ")
-}
-
-fn owner(writer: &Writer, options: ViewOptions) -> String {
-    let when = writer
-        .last_wrote
-        .map(|time| format!(", which last wrote {} ago", words::age(time, options.now)));
-    let how = if writer.owns_field { "owned by" } else { "the fields around it are owned by" };
-    format!("{how} {}{}", writer.name, when.unwrap_or_default())
-}
-
-/// Each change with a remark to add to it.
-pub fn fields<'a>(
-    mut changes: impl Iterator<Item = (&'a Change, Option<String>)>,
-    options: ViewOptions,
-) -> Vec<Block> {
-    let shown: Vec<Field> = changes
-        .by_ref()
-        .take(options.most(MOST_FIELDS))
-        .map(|(it, remark)| field(it, remark, options))
-        .collect();
-    let more = Some(changes.count()).filter(|more| *more > 0);
-    let rest = more.map(|more| {
-        Block::plain(format!("and {} (-o wide lists all)", words::count(more, "more field")))
-    });
-    (!shown.is_empty()).then_some(Block::Fields(shown)).into_iter().chain(rest).collect()
-}
-
-fn field(change: &Change, remark: Option<String>, options: ViewOptions) -> Field {
-    let value = |value: Option<&Value>| {
-        let text = value.map(Value::to_string).unwrap_or_default();
-        text.char_indices()
-            .nth(options.most(LONGEST_VALUE))
-            .map_or(text.clone(), |(end, _)| format!("{}… (-o wide prints it all)", &text[..end]))
-    };
-    let (from, to) = (value(change.from.as_ref()), value(change.to.as_ref()));
-    let what = match (change.masked, change.lines.is_empty(), change.op) {
-        (true, ..) => {
-            format!("{} (--show-secrets prints it)", change.size.as_deref().unwrap_or("reordered"))
-        }
-        (false, false, Op::Add) => "added:".to_owned(),
-        (false, false, Op::Remove) => "removed:".to_owned(),
-        (false, false, Op::Replace | Op::Reorder) => "changed:".to_owned(),
-        _ if change.from.is_none() && change.to.is_none() => "unchanged".to_owned(),
-        (false, true, Op::Add) => format!("added {to}"),
-        (false, true, Op::Remove) => format!("removed {from}"),
-        (false, true, Op::Replace | Op::Reorder) => format!("{from} → {to}"),
-    };
-    let only = change.only.map(|only| match only {
-        Only::Order => "only the order differs",
-        Only::ExplicitDefault => "only an explicit default differs",
-        Only::Name => "only the name differs",
-    });
-    let remarks: Vec<&str> =
-        [only, change.note.as_deref(), remark.as_deref()].into_iter().flatten().collect();
-    let below = if change.masked { &change.excerpts } else { &change.lines };
-    let most = options.most(if change.masked { MOST_EXCERPTS } else { MOST_DIFF_LINES });
-    let mut lines: Vec<String> = below.iter().take(most).cloned().collect();
-    if below.len() > most {
-        let more = words::count(below.len() - most, "more line");
+    let mut lines: Vec<String> = all.iter().take(limit).cloned().collect();
+    if all.len() > limit {
+        let more = words::count(all.len() - limit, "more line");
         lines.push(format!("  and {more} (-o wide prints all)"));
     }
-    let change_text = if remarks.is_empty() {
-        what
-    } else {
-        format!("{} ({})", what.trim_end_matches(':'), remarks.join("; "))
-    };
-    Field { path: change.path.clone(), change: change_text, lines }
+    lines
 }

@@ -1,58 +1,86 @@
-//! Findings in words.
+//! Prints findings, each with its code and the command to run next.
 
-use super::{View, ViewOptions, tone};
+use super::options::{View, ViewOptions};
 use crate::render::page::{Block, Tone};
-use crate::report::{Category, Code, Finding};
+use crate::report::{Category, Code, Finding, Severity};
 use crate::words;
 
 pub fn list<'a>(
     findings: impl IntoIterator<Item = &'a Finding>,
     options: ViewOptions,
 ) -> Vec<Block> {
-    let render = |finding: &Finding| match finding.category {
+    let mut blocks = Vec::new();
+    for finding in findings {
+        if finding.category == Category::Blocker {
+            blocks.push(Block::BlankLine);
+            blocks.extend(blocker(finding, options));
+            blocks.push(Block::BlankLine);
+        } else {
+            blocks.extend(item(finding, &finding.message));
+        }
+    }
+    blocks
+}
+
+/// Prints a finding that follows the answer with no blank line between them.
+pub fn below_answer(finding: &Finding, options: ViewOptions) -> Vec<Block> {
+    let mut blocks = match finding.category {
         Category::Blocker => blocker(finding, options),
         _ => item(finding, &finding.message),
     };
-    findings.into_iter().flat_map(render).collect()
+    blocks.push(Block::BlankLine);
+    blocks
 }
 
-/// A finding right below the answer.
-pub fn lead(finding: &Finding, options: ViewOptions) -> Vec<Block> {
-    let blocks = list([finding], options).into_iter().filter(|block| !matches!(block, Block::Gap));
-    blocks.chain([Block::Gap]).collect()
-}
-
-pub fn item(finding: &Finding, text: &str) -> Vec<Block> {
-    let text = format!("{text} ({})", words::code(finding.code));
-    let item = Block::Item(tone(finding.severity), words::code(finding.severity), text);
-    [item].into_iter().chain(finding.next.clone().map(Block::Command)).collect()
+pub fn item(finding: &Finding, message: &str) -> Vec<Block> {
+    let text = format!("{message} ({})", words::code(finding.code));
+    let mut blocks = vec![Block::item(tone(finding.severity), words::code(finding.severity), text)];
+    if let Some(command) = &finding.next {
+        blocks.push(Block::Command(command.clone()));
+    }
+    blocks
 }
 
 fn blocker(finding: &Finding, options: ViewOptions) -> Vec<Block> {
-    let lasting = finding
-        .since
-        .map(|since| format!(" for {}", words::age(since, options.now)))
-        .unwrap_or_default();
-    let is_predicted = options.view == View::Plan && !finding.preexisting;
-    let blocked =
-        if is_predicted { "Would be blocked".to_owned() } else { format!("Blocked{lasting}") };
+    let blocked = if options.view == View::Plan && !finding.preexisting {
+        "Would be blocked".to_owned()
+    } else if let Some(since) = finding.since {
+        format!("Blocked for {}", words::age(since, options.now))
+    } else {
+        "Blocked".to_owned()
+    };
     let text = format!("{blocked} ({}): {}", words::code(finding.code), finding.message);
-    let links: Vec<String> = finding.chain.iter().map(ToString::to_string).collect();
+
+    let mut details = Vec::new();
     // The first two links are the Cluster and the group, which the page names anyway.
-    let chain = (links.len() > 2).then(|| Block::plain(format!("Chain: {}", links.join(" → "))));
-    let below = chain.into_iter().chain(finding.next.clone().map(Block::Command)).collect();
-    vec![Block::Gap, Block::Line(tone(finding.severity), text), Block::Inset(below), Block::Gap]
+    if finding.chain.len() > 2 {
+        let links: Vec<String> = finding.chain.iter().map(ToString::to_string).collect();
+        details.push(Block::plain(format!("Chain: {}", links.join(" → "))));
+    }
+    if let Some(command) = &finding.next {
+        details.push(Block::Command(command.clone()));
+    }
+    vec![Block::Line(tone(finding.severity), text), Block::Indented(details)]
 }
 
+fn tone(severity: Severity) -> Tone {
+    match severity {
+        Severity::Error => Tone::Bad,
+        Severity::Warning => Tone::Warning,
+        Severity::Info => Tone::Plain,
+    }
+}
+
+/// Makes the page that explains one code.
 pub fn code_help(code: Code) -> Vec<Block> {
     let (name, definition) = (words::code(code), code.definition());
     let (category, severity) = (words::code(definition.category), words::code(definition.severity));
-    let item = |label: &str, text: &str| Block::Item(Tone::Strong, label.into(), text.into());
+    let gate = format!("--fail-on {name} exits 1 if a report has this finding.");
     vec![
         Block::Line(Tone::Strong, format!("{name} ({category}, usually of severity {severity})")),
-        Block::Gap,
-        item("Cause", definition.title),
-        item("Remedy", definition.remedy),
-        item("Gate", &format!("--fail-on {name} exits 1 if a report has this finding.")),
+        Block::BlankLine,
+        Block::item(Tone::Strong, "Cause", definition.title),
+        Block::item(Tone::Strong, "Remedy", definition.remedy),
+        Block::item(Tone::Strong, "Gate", gate),
     ]
 }

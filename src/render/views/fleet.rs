@@ -1,117 +1,116 @@
-//! Many Clusters on one page: counted by state, the worst first, and each cause told once.
+//! Puts many Clusters on one page: counted by state, the worst first, and each cause only once.
 
 use std::collections::BTreeSet;
 
-use super::{Detail, ViewOptions, grouped, subject};
+use super::counting::group_by;
+use super::header;
+use super::options::{Detail, MAX_NAMES, ViewOptions};
 use crate::render::page::{Block, Tone};
 use crate::report::{Cluster, Finding, Key, Report};
 use crate::words;
 
-pub const MOST_NAMES: usize = 8;
-
-/// The worst thing that a view has to say of a Cluster, worst first.
+/// The worst thing that one page shows of a Cluster, from worst to best. A page may leave out skew
+/// or all but one group, so this can differ from the Cluster's own state.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum State {
-    SkewErrors,
+pub enum PageState {
+    Errors,
     Blocked,
     Unhealthy,
     Outdated,
     Unknown,
     Starting,
-    Warned,
-    Noted,
+    Warnings,
+    /// Nothing is wrong, but there is something to say, such as that the Cluster is paused.
+    Informational,
     Healthy,
-    WithinPolicy,
 }
 
-impl State {
-    fn words(self) -> &'static str {
-        match self {
-            Self::SkewErrors => "with skew errors",
-            Self::Blocked => "with remediation blocked",
-            Self::Unhealthy => "with unhealthy Machines",
-            Self::Outdated => "outdated",
-            Self::Unknown => "not fully known",
-            Self::Starting => "with Machines that are starting",
-            Self::Warned => "with skew warnings",
-            Self::Noted => "with remarks",
-            Self::Healthy => "healthy",
-            Self::WithinPolicy => "within the skew policy",
-        }
-    }
-
+impl PageState {
     pub fn tone(self) -> Tone {
         match self {
-            Self::SkewErrors | Self::Blocked | Self::Unhealthy => Tone::Bad,
-            Self::Healthy | Self::WithinPolicy => Tone::Good,
+            Self::Errors | Self::Blocked | Self::Unhealthy => Tone::Bad,
+            Self::Healthy => Tone::Good,
             _ => Tone::Strong,
         }
     }
 }
 
-pub fn census(report: &Report, state: impl Fn(&Cluster) -> State) -> Block {
-    let mut states: Vec<State> = report.clusters.iter().map(state).collect();
-    states.sort();
-    let counts =
-        words::tally(states.chunk_by(|a, b| a == b).map(|same| (same.len(), same[0].words())));
-    match (report.clusters.as_slice(), states.first()) {
-        ([only], Some(state)) => {
-            Block::Line(Tone::Strong, format!("{}: {}", subject(report, only), state.words()))
-        }
-        _ => Block::Line(Tone::Strong, format!("{} Clusters: {counts}", states.len())),
-    }
-}
-
-pub fn names(clusters: &[&Cluster], options: ViewOptions) -> String {
-    words::list_up_to(clusters.iter().map(|cluster| cluster.title()), options.most(MOST_NAMES))
-}
-
-pub fn in_one_line(clusters: &[&Cluster]) -> String {
-    match clusters.len() {
-        ..=4 => words::list(clusters.iter().map(|cluster| cluster.title())),
-        count => words::count(count, "Cluster"),
-    }
-}
-
-/// What a view says of one Cluster.
-pub struct Story {
-    pub state: State,
+/// What a view says about one Cluster.
+pub struct ClusterSection {
+    pub state: PageState,
     pub answer: String,
     pub body: Vec<Block>,
 }
 
-/// The stories of `clusters`, which come worst first. Those with the same `cause` share the story
-/// of the first.
-pub fn stories<'a>(
-    clusters: impl IntoIterator<Item = &'a Cluster>,
+/// Makes the sections of `clusters`, which come worst first. On a brief page, the Clusters with the
+/// same causes share the section of the first of them.
+pub fn sections(
+    clusters: Vec<&Cluster>,
     options: ViewOptions,
-    cause: impl Fn(&Cluster) -> BTreeSet<Key>,
-    story: impl Fn(&Cluster) -> Story,
+    causes_of: fn(&Cluster, ViewOptions) -> BTreeSet<Key>,
+    section_of: fn(&Cluster, ViewOptions) -> ClusterSection,
 ) -> Vec<Block> {
-    let key = |cluster: &&Cluster| match options.detail {
-        Detail::Brief => Key::of(cause(cluster)),
-        Detail::Full => Key::of(cluster.title()),
+    let sharing_a_section = match options.detail {
+        Detail::Brief => group_by(clusters, |cluster| Key::of(causes_of(cluster, options))),
+        Detail::Full => group_by(clusters, |cluster| cluster.title()),
     };
-    let render = |same: Vec<&Cluster>| {
-        let Story { state, answer, mut body } = story(same[0]);
-        let mut title = format!("Cluster {}: {answer}", same[0].title());
-        if same.len() > 1 {
-            title =
-                format!("{} Clusters with the same cause: {}", same.len(), names(&same, options));
-            body.insert(0, Block::plain(format!("For example {}: {answer}", same[0].title())));
-        }
-        Block::Story { tone: state.tone(), title, clusters: same.len(), body }
-    };
-    grouped(clusters, key).into_iter().map(render).collect()
+    let mut blocks = Vec::new();
+    for clusters in sharing_a_section {
+        let (first, count) = (clusters[0], clusters.len());
+        let ClusterSection { state, answer, mut body } = section_of(first, options);
+        let title = if count == 1 {
+            format!("Cluster {}: {answer}", first.title())
+        } else {
+            body.insert(0, Block::plain(format!("For example {}: {answer}", first.title())));
+            format!("{count} Clusters with the same cause: {}", names(&clusters, options))
+        };
+        blocks.push(Block::Section { tone: state.tone(), title, clusters: count, body });
+    }
+    blocks
 }
 
-/// The causes that any view has in common: reasons, doubts, waits and findings.
+/// Collects the causes of the Cluster's groups, and those of the findings that a view shows.
 pub fn causes<'a>(
-    cluster: &'a Cluster,
-    findings: impl Iterator<Item = &'a Finding>,
+    cluster: &Cluster,
+    findings: impl IntoIterator<Item = &'a Finding>,
 ) -> BTreeSet<Key> {
-    findings
-        .map(|finding| finding.cause)
-        .chain(cluster.groups.iter().flat_map(|group| group.causes.iter().copied()))
-        .collect()
+    let mut causes = BTreeSet::new();
+    for finding in findings {
+        causes.insert(finding.cause);
+    }
+    for group in &cluster.groups {
+        causes.extend(&group.causes);
+    }
+    causes
+}
+
+/// Makes a first line that counts the Clusters in each state, the worst state first.
+pub fn count_by_state(
+    report: &Report,
+    state_of: fn(&Cluster) -> PageState,
+    describe: fn(PageState) -> &'static str,
+) -> Block {
+    if let [only] = report.clusters.as_slice() {
+        let line = format!("{}: {}", header::subject(report, only), describe(state_of(only)));
+        return Block::Line(Tone::Strong, line);
+    }
+    let mut states: Vec<PageState> = report.clusters.iter().map(state_of).collect();
+    states.sort();
+    let mut counts = Vec::new();
+    for same_state in states.chunk_by(PartialEq::eq) {
+        counts.push((same_state.len(), describe(same_state[0])));
+    }
+    Block::Line(Tone::Strong, format!("{} Clusters: {}", states.len(), words::tally(counts)))
+}
+
+pub fn names(clusters: &[&Cluster], options: ViewOptions) -> String {
+    words::list_up_to(clusters.iter().map(|cluster| cluster.title()), options.limit(MAX_NAMES))
+}
+
+/// Names a few Clusters, and only counts more than would fit in a line.
+pub fn names_or_count(clusters: &[&Cluster]) -> String {
+    match clusters.len() {
+        ..=4 => words::list(clusters.iter().map(|cluster| cluster.title())),
+        count => words::count(count, "Cluster"),
+    }
 }

@@ -1,180 +1,228 @@
-//! The rollout of one group: its Machines, their reasons, and its blocker.
+//! The rollout of one group: its Machines, their reasons, and its blockers.
 
-use super::{Detail, ViewOptions, changes, findings, grouped, share};
+use super::counting::{group_by, machine_names, machines_out_of};
+use super::options::{Detail, ViewOptions};
+use super::{changes, findings};
 use crate::render::page::{Block, Tone};
 use crate::report::{Finding, Group, InPlace, Machine, Phase, Replacer, Verdict};
 use crate::words;
 
 pub fn blocks(group: &Group, blockers: Vec<&Finding>, options: ViewOptions) -> Vec<Block> {
-    let is_notable = |machine: &&Machine| {
-        is_replaced(machine)
-            || !matches!(machine.phase, Phase::Done | Phase::Unreported)
-            || machine.in_place.is_some()
-    };
-    let is_moving = group.machines.iter().any(|machine| is_notable(&machine));
-    let mut listed: Vec<&Machine> = group
-        .machines
-        .iter()
-        .filter(|it| options.detail == Detail::Full || is_notable(it))
-        .collect();
-    listed.sort_by_key(|machine| (machine.order.unwrap_or(usize::MAX), !is_replaced(machine)));
-    let mut body: Vec<Block> =
-        facts(group, is_moving, options).into_iter().map(Block::plain).collect();
+    let mut listed = Vec::from_iter(&group.machines);
+    if options.detail == Detail::Brief {
+        listed.retain(|machine| is_changing(machine));
+    }
+    listed.sort_by_key(|machine| (machine.order.unwrap_or(usize::MAX), !machine.will_be_changed()));
+
+    let mut body = status_lines(group, options);
     if !listed.is_empty() {
         body.extend(table(&listed, options));
     }
-    body.extend(changes::explanations(&listed, group.machines.len(), |_| true, options));
-    body.extend(
-        group.reasons.iter().flatten().flat_map(|reason| changes::explanation(reason, options)),
-    );
+    body.extend(changes::explain_machines(&listed, group.machines.len(), options));
+    for reason in group.reasons.iter().flatten() {
+        body.extend(changes::explain_reason(reason, options));
+    }
     body.extend(notes(group));
     if !group.in_place.is_empty() {
-        let fields = changes::fields(group.in_place.iter().map(|change| (change, None)), options);
-        body.extend([
-            Block::plain("Applied in place, with no Machine replaced:"),
-            Block::Inset(fields),
-        ]);
+        body.push(Block::plain("Applied in place, with no Machine replaced:"));
+        body.push(changes::fields(&group.in_place, options));
     }
     body.extend(findings::list(blockers, options));
-    let paused = if group.paused { " (paused)" } else { "" };
+
+    let title = title(group);
+    if body.is_empty() {
+        return vec![Block::plain(title)];
+    }
+    let title = Block::Line(Tone::Strong, title);
+    vec![Block::BlankLine, title, Block::Indented(body), Block::BlankLine]
+}
+
+fn title(group: &Group) -> String {
     let answer = match group.verdict {
         Some(Verdict::Unknown) => "cannot tell whether it is up to date".to_owned(),
         Some(verdict) => format!("{}, according to its status", words::phrase(verdict)),
         None if group.machines.is_empty() && !group.is_unseen() => "scaled to zero".to_owned(),
-        None => answer(group.machines.iter()),
+        None => count_verdicts(&group.machines),
     };
-    let title = format!("{}: {answer}{paused}", group.title());
-    match body.is_empty() {
-        true => vec![Block::plain(title)],
-        false => vec![Block::Gap, Block::Line(Tone::Strong, title), Block::Inset(body), Block::Gap],
-    }
+    let paused = if group.paused { " (paused)" } else { "" };
+    format!("{}: {answer}{paused}", group.title())
 }
 
-fn facts(group: &Group, is_moving: bool, options: ViewOptions) -> Vec<String> {
-    let mut facts = Vec::new();
-    if is_moving && let Some(progress) = group.progress {
-        let peak = match progress.peak_extra {
-            0 => String::new(),
-            extra => format!("; {} at the peak", words::count(extra, "extra Machine")),
-        };
-        facts.push(format!("Progress: {progress}{peak}"));
+/// Gives `2 of 3 Machines will be replaced`, or `3 Machines up to date`.
+pub fn count_verdicts<'a>(machines: impl IntoIterator<Item = &'a Machine>) -> String {
+    let (mut all, mut changed, mut unknown) = (0, 0, 0);
+    let (mut possibly_in_place, mut certainly_in_place) = (0, 0);
+    for machine in machines {
+        all += 1;
+        if machine.will_be_changed() {
+            changed += 1;
+        } else if machine.verdict == Verdict::Unknown {
+            unknown += 1;
+        }
+        if machine.in_place.is_some() {
+            possibly_in_place += 1;
+            if machine.is_outdated() && machine.replaced_by.is_none() {
+                certainly_in_place += 1;
+            }
+        }
     }
-    facts.extend(group.cost.map(|cost| format!("Remaining: {cost}")));
-    if is_moving || options.detail == Detail::Full {
-        facts.extend(group.managed_by.as_ref().map(|owner| format!("Managed by {owner}")));
+
+    if all == 0 {
+        return "no Machines seen".to_owned();
     }
-    facts.extend(group.waits_for.as_ref().map(|what| format!("Waits for {what}")));
-    facts.extend(group.note.clone());
-    facts
+    if changed == 0 && unknown == 0 {
+        return format!("{} up to date", words::count(all, "Machine"));
+    }
+    if changed == 0 {
+        let are = words::agree(unknown, "is", "are");
+        return format!("cannot tell whether {} {are} up to date", machines_out_of(unknown, all));
+    }
+    let how = if possibly_in_place == 0 {
+        "replaced"
+    } else if certainly_in_place == changed {
+        "updated in place"
+    } else {
+        "replaced or updated in place"
+    };
+    let mut text = format!("{} will be {how}", machines_out_of(changed, all));
+    if unknown > 0 {
+        text += &format!("; cannot tell for {unknown} more");
+    }
+    text
+}
+
+/// Whether something is happening to the Machine, or is due to happen.
+fn is_changing(machine: &Machine) -> bool {
+    machine.will_be_changed()
+        || !matches!(machine.phase, Phase::Done | Phase::Unreported)
+        || machine.in_place.is_some()
+}
+
+fn status_lines(group: &Group, options: ViewOptions) -> Vec<Block> {
+    let is_rolling = group.machines.iter().any(is_changing);
+    let mut lines = Vec::new();
+    if is_rolling && let Some(progress) = group.progress {
+        let mut line = format!("Progress: {progress}");
+        if progress.peak_extra > 0 {
+            let extra = words::count(progress.peak_extra, "extra Machine");
+            line += &format!("; {extra} at the peak");
+        }
+        lines.push(Block::plain(line));
+    }
+    if let Some(cost) = group.cost {
+        lines.push(Block::plain(format!("Remaining: {cost}")));
+    }
+    if let Some(manager) = &group.managed_by
+        && (is_rolling || options.detail == Detail::Full)
+    {
+        lines.push(Block::plain(format!("Managed by {manager}")));
+    }
+    if let Some(awaited) = &group.waits_for {
+        lines.push(Block::plain(format!("Waits for {awaited}")));
+    }
+    if let Some(note) = &group.note {
+        lines.push(Block::plain(note));
+    }
+    lines
 }
 
 fn table(machines: &[&Machine], options: ViewOptions) -> Vec<Block> {
-    let wide = |cell: Option<String>| {
-        if options.detail == Detail::Full { cell.unwrap_or_default() } else { String::new() }
-    };
     let shows_phase = machines.iter().any(|machine| machine.phase != Phase::Waiting);
-    let row = |machine: &&Machine| {
-        let order = machine.order.map(|first| {
-            machine.latest_order.map_or(first.to_string(), |last| format!("{first}-{last}"))
-        });
-        [
+    let mut rows = Vec::new();
+    for machine in machines {
+        rows.push([
             machine.name.clone(),
-            wide(machine.node.clone()),
+            only_if_wide(machine.node.as_deref(), options),
             machine.version.clone().unwrap_or_default(),
-            wide(machine.kubelet_version.clone()),
-            wide(machine.failure_domain.clone()),
+            only_if_wide(machine.kubelet_version.as_deref(), options),
+            only_if_wide(machine.failure_domain.as_deref(), options),
             machine.created.map(|created| words::age(created, options.now)).unwrap_or_default(),
             if shows_phase { words::code(machine.phase) } else { String::new() },
-            wide(Some(words::code(machine.health.state))),
-            order.unwrap_or_default(),
+            only_if_wide(Some(&words::code(machine.health.state)), options),
+            order(machine),
             why(machine),
-        ]
-    };
+        ]);
+    }
     let header = [
         "MACHINE", "NODE", "VERSION", "KUBELET", "DOMAIN", "AGE", "PHASE", "HEALTH", "ORDER", "WHY",
     ];
-    let mut blocks = options.table(&["AGE", "VERSION"], header, machines.iter().map(row).collect());
+    let mut blocks = options.limited_table(header, &["AGE", "VERSION"], rows);
     if machines.iter().any(|machine| machine.latest_order.is_some()) {
-        blocks.insert(
-            blocks.len() - 1,
-            Block::plain(
-                "Where ORDER is a range, the controller picks a failure domain at random.",
-            ),
-        );
+        let legend = "Where ORDER is a range, the controller picks a failure domain at random.";
+        // The legend goes before the blank line that ends the table.
+        blocks.insert(blocks.len() - 1, Block::plain(legend));
     }
     blocks
 }
 
+/// A table drops a column in which every cell is empty.
+fn only_if_wide(cell: Option<&str>, options: ViewOptions) -> String {
+    match options.detail {
+        Detail::Full => cell.unwrap_or_default().to_owned(),
+        Detail::Brief => String::new(),
+    }
+}
+
+fn order(machine: &Machine) -> String {
+    match (machine.order, machine.latest_order) {
+        (Some(earliest), Some(latest)) => format!("{earliest}-{latest}"),
+        (Some(order), None) => order.to_string(),
+        (None, _) => String::new(),
+    }
+}
+
 fn why(machine: &Machine) -> String {
-    let by_check =
-        (machine.replaced_by == Some(Replacer::HealthCheck)).then(|| "health check".to_owned());
-    let departure = machine.departure.as_ref().map(|it| words::phrase(it.code));
-    let in_place = machine.in_place.map(|in_place| match in_place {
-        InPlace::Eligible => "eligible for in-place update".to_owned(),
-        InPlace::Due => "due for in-place update".to_owned(),
-        InPlace::Updating => "updating in place".to_owned(),
-    });
-    let reasons = machine.reasons.iter().map(|reason| words::phrase(reason.code));
-    let causes: Vec<String> =
-        by_check.or(departure).into_iter().chain(reasons).chain(in_place).collect();
+    let mut causes = Vec::new();
+    if machine.replaced_by == Some(Replacer::HealthCheck) {
+        causes.push("health check".to_owned());
+    } else if let Some(departure) = &machine.departure {
+        causes.push(words::phrase(departure.code));
+    }
+    for reason in &machine.reasons {
+        causes.push(words::phrase(reason.code));
+    }
+    match machine.in_place {
+        Some(InPlace::Eligible) => causes.push("eligible for in-place update".to_owned()),
+        Some(InPlace::Due) => causes.push("due for in-place update".to_owned()),
+        Some(InPlace::Updating) => causes.push("updating in place".to_owned()),
+        None => {}
+    }
     if causes.is_empty() {
-        format!("({})", words::phrase(machine.verdict))
-    } else {
-        causes.join(", ")
+        return format!("({})", words::phrase(machine.verdict));
     }
+    causes.join(", ")
 }
 
-/// Why verdicts are unknown or qualified, and why a Machine goes that is not outdated.
+struct MachineNote<'a> {
+    machine: &'a str,
+    label: &'static str,
+    text: &'a str,
+}
+
+/// Says why a verdict is unknown or qualified, and why a Machine that is not outdated is deleted.
+/// Machines with the same note share a line.
 pub fn notes(group: &Group) -> Vec<Block> {
-    let notes = group.machines.iter().flat_map(|machine| {
-        let label = if machine.verdict == Verdict::Unknown { "unknown" } else { "note" };
-        let why_it_goes = match machine.replaced_by {
-            Some(Replacer::HealthCheck) if machine.health.message.is_some() => {
-                ("unhealthy", machine.health.message.as_ref())
-            }
-            _ => ("deleting", machine.departure.as_ref().map(|departure| &departure.message)),
-        };
-        [(label, machine.note.as_ref()), why_it_goes]
-            .into_iter()
-            .filter_map(move |(label, text)| Some((label, text?, machine.name.as_str())))
-    });
-    let render = |same: Vec<(&str, &String, &str)>| {
-        let names: Vec<&str> = same.iter().map(|(.., name)| *name).collect();
-        let text = format!("{}: {}", changes::who(&names, group.machines.len()), same[0].1);
-        Block::Item(Tone::Warning, same[0].0.to_owned(), text)
-    };
-    grouped(notes, |(label, text, _)| (*label, *text)).into_iter().map(render).collect()
-}
-
-pub fn answer<'a>(machines: impl Iterator<Item = &'a Machine>) -> String {
-    let machines: Vec<&Machine> = machines.collect();
-    let count =
-        |test: fn(&Machine) -> bool| machines.iter().filter(|machine| test(machine)).count();
-    let (all, replaced) = (count(|_| true), count(is_replaced));
-    let unknown = count(|machine| machine.verdict == Verdict::Unknown && !is_replaced(machine));
-    let fate = match (count(stays), count(|it| it.in_place.is_some())) {
-        (_, 0) => "replaced",
-        (due, _) if due == replaced => "updated in place",
-        _ => "replaced or updated in place",
-    };
-    match (replaced, unknown) {
-        _ if all == 0 => "no Machines seen".to_owned(),
-        (0, 0) => format!("{} up to date", words::count(all, "Machine")),
-        (0, _) => format!(
-            "cannot tell whether {} {} up to date",
-            share(unknown, all),
-            words::agree(unknown, "is", "are")
-        ),
-        (_, 0) => format!("{} will be {fate}", share(replaced, all)),
-        _ => format!("{} will be {fate}; cannot tell for {unknown} more", share(replaced, all)),
+    let mut notes = Vec::new();
+    for machine in &group.machines {
+        let name = &machine.name;
+        if let Some(text) = &machine.note {
+            let label = if machine.verdict == Verdict::Unknown { "unknown" } else { "note" };
+            notes.push(MachineNote { machine: name, label, text });
+        }
+        if machine.replaced_by == Some(Replacer::HealthCheck)
+            && let Some(text) = &machine.health.message
+        {
+            notes.push(MachineNote { machine: name, label: "unhealthy", text });
+        } else if let Some(departure) = &machine.departure {
+            notes.push(MachineNote { machine: name, label: "deleting", text: &departure.message });
+        }
     }
-}
 
-/// Whether the Machine is outdated, and certain to be updated where it is.
-fn stays(machine: &Machine) -> bool {
-    machine.is_outdated() && machine.replaced_by.is_none() && machine.in_place.is_some()
-}
-
-pub fn is_replaced(machine: &Machine) -> bool {
-    machine.is_outdated() || machine.replaced_by.is_some()
+    let mut blocks = Vec::new();
+    for same in group_by(notes, |note| (note.label, note.text)) {
+        let names: Vec<&str> = same.iter().map(|note| note.machine).collect();
+        let text = format!("{}: {}", machine_names(&names, group.machines.len()), same[0].text);
+        blocks.push(Block::item(Tone::Warning, same[0].label, text));
+    }
+    blocks
 }

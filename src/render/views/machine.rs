@@ -1,120 +1,120 @@
-//! One Machine: whether it goes, why, what it reports at this moment, and what happens next.
+//! The page of one Machine: whether it will be replaced, why, what it reports at this moment, and
+//! what happens next.
 
-use super::group::{is_replaced, notes};
-use super::{ViewOptions, attention, changes, findings, grounds, subject};
+use super::options::ViewOptions;
+use super::{attention, changes, findings, group, header};
 use crate::render::page::{Block, Tone};
 use crate::report::{
-    Activity, Category, Cluster, ClusterState, Complaint, Focus, Group, HealthState, InPlace,
-    Machine, MachineStage, Phase, Report, Verdict,
+    Activity, Category, Cluster, ClusterState, Complaint, Finding, Focus, Group, HealthState,
+    InPlace, Machine, MachineStage, Phase, Report, Verdict,
 };
 use crate::words;
 
 pub fn page(report: &Report, cluster: &Cluster, focus: &Focus, options: ViewOptions) -> Vec<Block> {
-    let Some((group, machine)) = cluster.groups.first().zip(cluster.machines().next()) else {
-        return vec![Block::Line(
-            Tone::Good,
-            format!("{}: no longer exists", subject(report, cluster)),
-        )];
+    let subject = header::subject(report, cluster);
+    let (Some(group), Some(machine)) = (cluster.groups.first(), cluster.machines().next()) else {
+        return vec![Block::Line(Tone::Good, format!("{subject}: no longer exists"))];
     };
-    let (blockers, others): (Vec<_>, Vec<_>) =
-        options.findings(cluster).partition(|it| it.category == Category::Blocker);
+    let (blockers, other_findings): (Vec<&Finding>, Vec<&Finding>) =
+        options.shown_findings(cluster).partition(|finding| finding.category == Category::Blocker);
 
-    let mut troubles = troubles(cluster, machine);
-    if !blockers.is_empty() {
-        troubles.push("blocked");
+    let mut blocks = vec![answer(&subject, cluster, machine, &blockers), Block::BlankLine];
+    blocks.extend(current_status(machine, options));
+    if let Some(next) = what_happens_next(cluster, machine, options) {
+        blocks.push(fact("next", next));
     }
-    let tone = if !troubles.is_empty() {
-        Tone::Bad
-    } else if machine.verdict == Verdict::UpToDate && !is_replaced(machine) {
-        Tone::Good
-    } else {
-        Tone::Strong
-    };
-    let answer = [vec![fate(machine)], troubles].concat().join("; ");
-    let mut blocks =
-        vec![Block::Line(tone, format!("{}: {answer}", subject(report, cluster))), Block::Gap];
-
-    blocks.extend(present(machine, options));
-    blocks.extend(fact("next", next(cluster, machine, options)));
     blocks.extend(identity(group, machine, options));
-    blocks.extend(fact("order", turn(machine, focus)));
-    if is_replaced(machine) {
-        blocks.extend(fact("waits for", group.waits_for.clone()));
-        blocks.extend(fact("rollout", group.progress.map(|progress| progress.to_string())));
+    blocks.extend(place_in_rollout(group, machine, focus));
+    for reason in &machine.reasons {
+        blocks.extend(changes::explain_reason(reason, options));
     }
-    blocks.extend(machine.reasons.iter().flat_map(|reason| changes::explanation(reason, options)));
-    blocks.extend(notes(group));
-    blocks.extend(findings::list(blockers.into_iter().chain(others), options));
-    blocks.push(Block::Gap);
-    blocks.extend(grounds(report, options));
+    blocks.extend(group::notes(group));
+    blocks.extend(findings::list(blockers, options));
+    blocks.extend(findings::list(other_findings, options));
+    blocks.push(Block::BlankLine);
+    blocks.extend(header::release_and_findings(report, options));
     blocks
 }
 
-fn fact(label: &str, text: Option<String>) -> Option<Block> {
-    Some(Block::Item(Tone::Plain, label.to_owned(), text?))
+fn fact(label: &str, text: impl Into<String>) -> Block {
+    Block::item(Tone::Plain, label, text)
 }
 
-fn fate(machine: &Machine) -> &'static str {
-    match (machine.phase, machine.in_place, machine.verdict) {
-        (Phase::Draining, ..) => "is being deleted",
-        (_, Some(InPlace::Updating), _) => "is being updated in place",
-        (_, Some(InPlace::Due), _) => "will be updated in place",
-        (_, Some(InPlace::Eligible), _) => "will be replaced or updated in place",
-        _ if is_replaced(machine) => "will be replaced",
-        (.., Verdict::Unknown) => "cannot tell whether it is up to date",
-        (Phase::Starting, ..) => "up to date, and starting",
-        _ => "up to date",
-    }
-}
-
-/// What the first line must not leave out, whatever the verdict.
-fn troubles(cluster: &Cluster, machine: &Machine) -> Vec<&'static str> {
-    let mut troubles = Vec::new();
+/// The first line names every problem beside the verdict, since "up to date" alone reads as "fine".
+fn answer(subject: &str, cluster: &Cluster, machine: &Machine, blockers: &[&Finding]) -> Block {
+    let mut problems = Vec::new();
     if machine.not_ready.is_some() {
-        troubles.push("not ready");
+        problems.push("not ready");
     } else if !machine.failing.is_empty() && machine.activity.is_none() {
-        troubles.push("reports a failure");
+        problems.push("reports a failure");
     }
-    troubles.extend(attention::overriding_state(cluster));
-    troubles
+    problems.extend(attention::cluster_wide_state(cluster));
+    if !blockers.is_empty() {
+        problems.push("blocked");
+    }
+
+    let line = format!("{subject}: {}", describe_verdict(machine));
+    if !problems.is_empty() {
+        return Block::Line(Tone::Bad, format!("{line}; {}", problems.join("; ")));
+    }
+    let stays_as_it_is = machine.verdict == Verdict::UpToDate && !machine.will_be_changed();
+    Block::Line(if stays_as_it_is { Tone::Good } else { Tone::Strong }, line)
 }
 
-/// What the Machine reports at this moment.
-fn present(machine: &Machine, options: ViewOptions) -> Vec<Block> {
-    let quote = |complaint: &Complaint| {
-        let lasting = words::lasting(complaint.since.map(|at| options.now.duration_since(at)));
-        format!("{} has reported {}{lasting}", complaint.object.kind, complaint.message)
-    };
+fn describe_verdict(machine: &Machine) -> &'static str {
+    if machine.phase == Phase::Draining {
+        return "is being deleted";
+    }
+    match machine.in_place {
+        Some(InPlace::Updating) => "is being updated in place",
+        Some(InPlace::Due) => "will be updated in place",
+        Some(InPlace::Eligible) => "will be replaced or updated in place",
+        None if machine.will_be_changed() => "will be replaced",
+        None if machine.verdict == Verdict::Unknown => "cannot tell whether it is up to date",
+        None if machine.phase == Phase::Starting => "up to date, and starting",
+        None => "up to date",
+    }
+}
+
+fn current_status(machine: &Machine, options: ViewOptions) -> Vec<Block> {
     let mut blocks = Vec::new();
     if let Some(activity) = &machine.activity {
-        blocks.push(Block::Item(Tone::Strong, "now".to_owned(), activity.in_words(options.now)));
+        blocks.push(Block::item(Tone::Strong, "now", activity.in_words(options.now)));
     }
     if let Some(complaint) = &machine.not_ready {
-        blocks.push(Block::Item(Tone::Bad, "not ready".to_owned(), quote(complaint)));
+        blocks.push(Block::item(Tone::Bad, "not ready", quote_condition(complaint, options)));
     }
     for complaint in &machine.failing {
-        blocks.push(Block::Item(Tone::Bad, "failing".to_owned(), quote(complaint)));
+        blocks.push(Block::item(Tone::Bad, "failing", quote_condition(complaint, options)));
     }
     blocks
 }
 
-/// What the controllers do next with the Machine, if anything is due or could be expected.
-fn next(cluster: &Cluster, machine: &Machine, options: ViewOptions) -> Option<String> {
-    let health = &machine.health;
-    let has_trouble = machine.not_ready.is_some() || !machine.failing.is_empty();
-    let is_due = machine.activity.is_some() || is_replaced(machine) || has_trouble;
-    if is_due && cluster.state == Some(ClusterState::Paused) {
+fn quote_condition(complaint: &Complaint, options: ViewOptions) -> String {
+    let lasting = words::lasting(complaint.since.map(|since| options.now.duration_since(since)));
+    format!("{} has reported {}{lasting}", complaint.object.kind, complaint.message)
+}
+
+/// Says what the controllers do next with the Machine, if anything is due or a reader might expect
+/// that something is.
+fn what_happens_next(cluster: &Cluster, machine: &Machine, options: ViewOptions) -> Option<String> {
+    let has_problem = machine.not_ready.is_some() || !machine.failing.is_empty();
+    let is_work_due = machine.activity.is_some() || machine.will_be_changed() || has_problem;
+    if is_work_due && cluster.state == Some(ClusterState::Paused) {
         return Some("Nothing happens to it until the Cluster is unpaused.".to_owned());
     }
     if machine.phase == Phase::Draining {
         return machine.activity.as_ref().map(after_stage);
     }
-    match &health.remediation {
-        Some(remedy) if remedy.allowed => return Some(format!("{}.", remedy.message)),
-        Some(remedy) => return Some(format!("It is not replaced now: {}.", remedy.message)),
-        None => {}
+    if let Some(remediation) = &machine.health.remediation {
+        if remediation.allowed {
+            return Some(format!("{}.", remediation.message));
+        }
+        return Some(format!("It is not replaced now: {}.", remediation.message));
     }
-    if let Some(deadline) = health.deadline.filter(|deadline| *deadline > options.now) {
+    if let Some(deadline) = machine.health.deadline
+        && deadline > options.now
+    {
         let left = words::span(deadline.duration_since(options.now));
         return Some(format!(
             "If it is not healthy in {left}, at {deadline}, a health check marks it for \
@@ -124,14 +124,14 @@ fn next(cluster: &Cluster, machine: &Machine, options: ViewOptions) -> Option<St
     if let Some(activity) = &machine.activity {
         return Some(after_stage(activity));
     }
-    if is_replaced(machine) || !has_trouble {
+    if machine.will_be_changed() || !has_problem {
         return None;
     }
-    left_alone(machine).map(str::to_owned)
+    why_not_remediated(machine).map(str::to_owned)
 }
 
-/// Why no health check replaces a Machine that is in trouble, if that is so.
-pub fn left_alone(machine: &Machine) -> Option<&'static str> {
+/// Says why no health check will replace a Machine that has a problem. Returns None if one may.
+pub fn why_not_remediated(machine: &Machine) -> Option<&'static str> {
     match machine.health.state {
         HealthState::Unchecked => Some("No health check covers it, so none will replace it."),
         HealthState::Healthy => {
@@ -141,7 +141,8 @@ pub fn left_alone(machine: &Machine) -> Option<&'static str> {
     }
 }
 
-/// Upstream: the order of `reconcileDelete` in `machine_controller.go`.
+/// The stages of a deletion follow the order of `reconcileDelete` in upstream's
+/// `machine_controller.go`.
 fn after_stage(activity: &Activity) -> String {
     let next = match activity.stage {
         MachineStage::Provisioning => "Once its instance runs, it joins as a Node.",
@@ -155,57 +156,86 @@ fn after_stage(activity: &Activity) -> String {
         MachineStage::PreTerminateHook => "Once the hooks are removed, its instance is deleted.",
         MachineStage::Removal => "It is gone once its instance and its Node have been deleted.",
     };
-    match (activity.deadline, activity.stage) {
-        (Some(deadline), _) => format!("{next} This wait times out at {deadline}."),
-        (None, MachineStage::Drain | MachineStage::VolumeDetach) => {
-            format!("{next} No timeout ends this wait.")
-        }
-        (None, _) => next.to_owned(),
+    if let Some(deadline) = activity.deadline {
+        return format!("{next} This wait times out at {deadline}.");
     }
+    if matches!(activity.stage, MachineStage::Drain | MachineStage::VolumeDetach) {
+        return format!("{next} No timeout ends this wait.");
+    }
+    next.to_owned()
 }
 
+/// Lists what a reader needs to find the Machine in other tools.
 fn identity(group: &Group, machine: &Machine, options: ViewOptions) -> Vec<Block> {
     let paused = if group.paused { " (paused)" } else { "" };
-    let age = machine.created.map(|created| format!("{} old", words::age(created, options.now)));
-    let about = [machine.version.clone(), machine.failure_domain.clone(), age];
-    let infrastructure = machine.infrastructure.as_ref().map(ToString::to_string);
-    let facts = [
-        fact("part of", Some(format!("{}{paused}", group.title()))),
-        fact("node", machine.node.clone()),
-        fact("machine", joined(about.into_iter().flatten())),
-        fact("instance", joined(machine.provider_id.iter().cloned().chain(infrastructure))),
-        fact("addresses", joined(machine.addresses.iter().cloned())),
-        fact("health check", health(machine)),
-    ];
-    facts.into_iter().flatten().collect()
+    let mut facts = vec![fact("part of", format!("{}{paused}", group.title()))];
+    if let Some(node) = &machine.node {
+        facts.push(fact("node", node));
+    }
+
+    let mut about = Vec::new();
+    about.extend(machine.version.clone());
+    about.extend(machine.failure_domain.clone());
+    if let Some(created) = machine.created {
+        about.push(format!("{} old", words::age(created, options.now)));
+    }
+    facts.extend(list_fact("machine", &about));
+
+    let mut instance = Vec::new();
+    instance.extend(machine.provider_id.clone());
+    instance.extend(machine.infrastructure.as_ref().map(ToString::to_string));
+    facts.extend(list_fact("instance", &instance));
+
+    facts.extend(list_fact("addresses", &machine.addresses));
+    if let Some(health) = describe_health(machine) {
+        facts.push(fact("health check", health));
+    }
+    facts
 }
 
-fn joined(parts: impl Iterator<Item = String>) -> Option<String> {
-    let text = Vec::from_iter(parts).join(", ");
-    (!text.is_empty()).then_some(text)
+fn list_fact(label: &str, entries: &[String]) -> Option<Block> {
+    let text = entries.join(", ");
+    if text.is_empty() { None } else { Some(fact(label, text)) }
 }
 
-fn health(machine: &Machine) -> Option<String> {
+fn describe_health(machine: &Machine) -> Option<String> {
     let state = words::phrase(machine.health.state);
     match &machine.health.message {
-        // The notes tell why a health check replaces a Machine.
+        // If a health check replaces the Machine, the group's notes already have the message.
         Some(message) if machine.replaced_by.is_none() => Some(format!("{state}: {message}")),
         None if machine.health.state == HealthState::Unchecked => None,
         _ => Some(state),
     }
 }
 
-fn turn(machine: &Machine, focus: &Focus) -> Option<String> {
+fn place_in_rollout(group: &Group, machine: &Machine, focus: &Focus) -> Vec<Block> {
+    let mut facts = Vec::new();
+    if let Some(order) = describe_order(machine, focus) {
+        facts.push(fact("order", order));
+    }
+    if !machine.will_be_changed() {
+        return facts;
+    }
+    if let Some(awaited) = &group.waits_for {
+        facts.push(fact("waits for", awaited));
+    }
+    if let Some(progress) = group.progress {
+        facts.push(fact("rollout", progress.to_string()));
+    }
+    facts
+}
+
+fn describe_order(machine: &Machine, focus: &Focus) -> Option<String> {
     if machine.phase == Phase::Draining {
         return None;
     }
-    let mut turn = match (machine.order?, machine.latest_order) {
+    let mut text = match (machine.order?, machine.latest_order) {
         (1, None) => return Some("next in line".to_owned()),
-        (place, None) => format!("number {place} in line"),
-        (place, Some(latest)) => format!("number {place} to {latest} in line (picked at random)"),
+        (order, None) => format!("number {order} in line"),
+        (order, Some(latest)) => format!("number {order} to {latest} in line (picked at random)"),
     };
     if !focus.ahead.is_empty() {
-        turn += &format!(", after {}", words::list(&focus.ahead));
+        text += &format!(", after {}", words::list(&focus.ahead));
     }
-    Some(turn)
+    Some(text)
 }

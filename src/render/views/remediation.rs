@@ -1,85 +1,137 @@
-//! Which Machines a health check will replace, and when.
+//! The page of `remediation`: which Machines a health check will replace, and when.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
-use super::fleet::{self, State, Story};
-use super::{Detail, ViewOptions, changes, findings, grouped, machine, opening, subject};
+use super::counting::{group_by, machine_names};
+use super::fleet::{self, ClusterSection, PageState};
+use super::machine::why_not_remediated;
+use super::options::{Detail, ViewOptions};
+use super::{findings, header};
 use crate::render::page::{Block, Tone};
-use crate::report::{Cluster, Code, Finding, HealthCheck, HealthState, Machine, Replacer, Report};
+use crate::report::{
+    Cluster, Code, Finding, HealthCheck, HealthState, Key, Machine, Replacer, Report,
+};
 use crate::words;
 
 pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
     if let [cluster] = report.clusters.as_slice() {
-        let Story { state, answer, body } = story(cluster, options);
-        let answer = Block::Line(state.tone(), format!("{}: {answer}", subject(report, cluster)));
-        return [opening(report, answer, options), body].concat();
+        let ClusterSection { state, answer, body } = section(cluster, options);
+        let answer = format!("{}: {answer}", header::subject(report, cluster));
+        let mut blocks = header::with_answer(Block::Line(state.tone(), answer), report, options);
+        blocks.extend(body);
+        return blocks;
     }
-    let mut clusters: Vec<&Cluster> = report.clusters.iter().collect();
+
+    let mut clusters = Vec::from_iter(&report.clusters);
     clusters.sort_by_cached_key(|cluster| state(cluster));
-    let (quiet, others): (Vec<_>, Vec<_>) = clusters
-        .into_iter()
-        .partition(|it| options.detail == Detail::Brief && state(it) == State::Healthy);
-    let cause = |cluster: &Cluster| {
-        cluster
-            .machines()
-            .map(|machine| machine.health.cause)
-            .chain(shown_findings(cluster).map(|it| it.cause))
-            .collect()
-    };
-    let mut blocks = opening(report, fleet::census(report, state), options);
-    blocks.extend(fleet::stories(others, options, cause, |cluster| story(cluster, options)));
+    let (mut quiet, mut others) = (Vec::new(), Vec::new());
+    for cluster in clusters {
+        if options.detail == Detail::Brief && state(cluster) == PageState::Healthy {
+            quiet.push(cluster);
+        } else {
+            others.push(cluster);
+        }
+    }
+
+    let answer = fleet::count_by_state(report, state, describe_state);
+    let mut blocks = header::with_answer(answer, report, options);
+    blocks.extend(fleet::sections(others, options, causes, section));
     if !quiet.is_empty() {
+        let names = fleet::names_or_count(&quiet);
         let machines = worst_first(quiet.iter().flat_map(|cluster| cluster.machines()));
-        let line =
-            format!("Nothing to remediate: {} ({})", fleet::in_one_line(&quiet), tally(&machines));
-        blocks.extend([Block::Gap, Block::Line(Tone::Good, line)]);
+        let line = format!("Nothing to remediate: {names} ({})", count_by_health(&machines));
+        blocks.extend([Block::BlankLine, Block::Line(Tone::Good, line)]);
     }
     blocks
 }
 
+fn section(cluster: &Cluster, options: ViewOptions) -> ClusterSection {
+    let machines = worst_first(cluster.machines());
+    let header = ["MACHINE", "HEALTH", "DEADLINE", "CHECKED BY"];
+    let rows = machines.iter().map(|machine| row(machine, options)).collect();
+    let mut body = options.limited_table(header, &["CHECKED BY"], rows);
+    body.extend(explanations(&machines, options));
+    body.push(Block::BlankLine);
+    for check in &cluster.health_checks {
+        body.push(Block::plain(describe_health_check(check)));
+    }
+    body.extend(findings::list(shown_findings(cluster), options));
+    ClusterSection { state: state(cluster), answer: answer(&machines), body }
+}
+
+fn answer(machines: &[&Machine]) -> String {
+    if machines.is_empty() {
+        return "no Machines seen".to_owned();
+    }
+    let due = machines.iter().filter(|machine| machine.replaced_by == Some(Replacer::HealthCheck));
+    let due = match due.count() {
+        0 => "no Machine is".to_owned(),
+        1 => "1 Machine is".to_owned(),
+        several => format!("{several} Machines are"),
+    };
+    format!("{}; {due} due for remediation", count_by_health(machines))
+}
+
 fn shown_findings(cluster: &Cluster) -> impl Iterator<Item = &Finding> {
     cluster.findings.iter().filter(|finding| {
-        use Code::{
-            Paused, RemediationBlocked, RemediationInProgress, RemediationShortCircuit, Unreadable,
-        };
-        matches!(
-            finding.code,
-            RemediationShortCircuit
-                | RemediationInProgress
-                | RemediationBlocked
-                | Paused
-                | Unreadable
-        )
+        blocks_remediation(finding) || matches!(finding.code, Code::Paused | Code::Unreadable)
     })
 }
 
-fn state(cluster: &Cluster) -> State {
-    if shown_findings(cluster)
-        .any(|finding| !matches!(finding.code, Code::Paused | Code::Unreadable))
-    {
-        return State::Blocked;
+fn blocks_remediation(finding: &Finding) -> bool {
+    matches!(
+        finding.code,
+        Code::RemediationShortCircuit | Code::RemediationInProgress | Code::RemediationBlocked
+    )
+}
+
+fn causes(cluster: &Cluster, _: ViewOptions) -> BTreeSet<Key> {
+    let mut causes = BTreeSet::new();
+    for machine in cluster.machines() {
+        causes.insert(machine.health.cause);
     }
-    if cluster.machines().any(is_left_broken) {
-        return State::Unhealthy;
+    for finding in shown_findings(cluster) {
+        causes.insert(finding.cause);
+    }
+    causes
+}
+
+fn state(cluster: &Cluster) -> PageState {
+    if cluster.findings.iter().any(blocks_remediation) {
+        return PageState::Blocked;
+    }
+    if cluster.machines().any(stays_not_ready) {
+        return PageState::Unhealthy;
     }
     match cluster.machines().map(|machine| machine.health.state).max_by_key(|state| state.rank()) {
-        Some(HealthState::Unhealthy | HealthState::Failing) => State::Unhealthy,
-        Some(HealthState::Starting | HealthState::NotStarted) => State::Starting,
-        Some(HealthState::Unknown) | None => State::Unknown,
-        Some(HealthState::Healthy | HealthState::Unchecked) => State::Healthy,
+        Some(HealthState::Unhealthy | HealthState::Failing) => PageState::Unhealthy,
+        Some(HealthState::Starting | HealthState::NotStarted) => PageState::Starting,
+        Some(HealthState::Unknown) | None => PageState::Unknown,
+        Some(HealthState::Healthy | HealthState::Unchecked) => PageState::Healthy,
+    }
+}
+
+fn describe_state(state: PageState) -> &'static str {
+    match state {
+        PageState::Blocked => "with remediation blocked",
+        PageState::Unhealthy => "with unhealthy Machines",
+        PageState::Starting => "with Machines that are starting",
+        PageState::Healthy => "healthy",
+        _ => "not fully known",
     }
 }
 
 /// Whether the Machine is not ready, and no health check is going to act on that.
-fn is_left_broken(machine: &Machine) -> bool {
+fn stays_not_ready(machine: &Machine) -> bool {
     machine.not_ready.is_some()
         && machine.activity.is_none()
-        && machine::left_alone(machine).is_some()
+        && why_not_remediated(machine).is_some()
 }
 
-/// What a health check makes of the Machine, unless that would hide that it is not ready.
-fn health_in_words(machine: &Machine) -> String {
-    if is_left_broken(machine) {
+/// Gives the health check's view of the Machine, unless that would hide that it is not ready.
+fn describe_health(machine: &Machine) -> String {
+    if stays_not_ready(machine) {
         return "not ready".to_owned();
     }
     words::phrase(machine.health.state)
@@ -87,17 +139,18 @@ fn health_in_words(machine: &Machine) -> String {
 
 fn worst_first<'a>(machines: impl Iterator<Item = &'a Machine>) -> Vec<&'a Machine> {
     let mut machines = Vec::from_iter(machines);
-    machines.sort_by_key(|it| {
-        (Reverse(is_left_broken(it)), Reverse(it.health.state.rank()), it.health.deadline)
+    machines.sort_by_key(|machine| {
+        let health = &machine.health;
+        (Reverse(stays_not_ready(machine)), Reverse(health.state.rank()), health.deadline)
     });
     machines
 }
 
-/// `1 Machine unhealthy, 4 healthy`, of Machines that come worst first.
-fn tally(machines: &[&Machine]) -> String {
-    let states = grouped(machines.iter().map(|it| health_in_words(it)), String::clone);
+/// Gives `1 Machine unhealthy, 4 healthy`.
+fn count_by_health(worst_first: &[&Machine]) -> String {
+    let states = worst_first.iter().map(|machine| describe_health(machine));
     let mut counts = Vec::new();
-    for same in states {
+    for same in group_by(states, String::clone) {
         if counts.is_empty() {
             counts.push(format!("{} {}", words::count(same.len(), "Machine"), same[0]));
         } else {
@@ -107,90 +160,89 @@ fn tally(machines: &[&Machine]) -> String {
     counts.join(", ")
 }
 
-/// Why the Machine is not healthy, and what becomes of it.
-fn remark(machine: &Machine, options: ViewOptions) -> Option<String> {
+fn row(machine: &Machine, options: ViewOptions) -> [String; 4] {
     let health = &machine.health;
-    if let Some(complaint) = machine.not_ready.as_ref().filter(|_| is_left_broken(machine)) {
-        let lasting = words::lasting(complaint.since.map(|at| options.now.duration_since(at)));
-        let exemption = health.message.as_ref().map(|it| format!("; {it}")).unwrap_or_default();
-        let outlook = machine::left_alone(machine)?;
-        return Some(format!("{}{lasting}{exemption}. {outlook}", complaint.message));
+    let deadline = match health.deadline {
+        Some(deadline) if deadline > options.now => {
+            format!("in {}", words::age(options.now, deadline))
+        }
+        Some(deadline) => format!("{} ago", words::age(deadline, options.now)),
+        None => String::new(),
+    };
+    let checks = if !health.checks.is_empty() {
+        health.checks.join(", ")
+    } else if health.state == HealthState::Unknown {
+        "unknown".to_owned()
+    } else {
+        "none".to_owned()
+    };
+    [machine.name.clone(), describe_health(machine), deadline, checks]
+}
+
+/// Machines with the same explanation and the same deadline share a line.
+fn explanations(machines: &[&Machine], options: ViewOptions) -> Vec<Block> {
+    let mut explained = Vec::new();
+    for machine in machines {
+        if let Some(text) = explanation(machine, options) {
+            explained.push((*machine, text));
+        }
     }
+    let mut blocks = Vec::new();
+    for same in group_by(&explained, |(machine, text)| (machine.health.deadline, text)) {
+        let (first, text) = same[0];
+        let is_bad = stays_not_ready(first)
+            || matches!(first.health.state, HealthState::Failing | HealthState::Unhealthy);
+        let tone = if is_bad { Tone::Bad } else { Tone::Plain };
+        let names = Vec::from_iter(same.iter().map(|(machine, _)| machine.name.as_str()));
+        let text = format!("{}: {text}", machine_names(&names, machines.len()));
+        blocks.push(Block::item(tone, describe_health(first), text));
+    }
+    blocks
+}
+
+/// Says why the Machine is not healthy, and what will happen to it.
+fn explanation(machine: &Machine, options: ViewOptions) -> Option<String> {
+    let health = &machine.health;
+    if let Some(complaint) = &machine.not_ready
+        && stays_not_ready(machine)
+    {
+        let duration = complaint.since.map(|since| options.now.duration_since(since));
+        let mut text = format!("{}{}", complaint.message, words::lasting(duration));
+        if let Some(exemption) = &health.message {
+            text += &format!("; {exemption}");
+        }
+        return Some(format!("{text}. {}", why_not_remediated(machine)?));
+    }
+
     let mut text = match (&health.message, &health.remediation) {
         (Some(message), _) => format!("{message}."),
         (None, Some(_)) => "it is marked as unhealthy.".to_owned(),
         (None, None) => return None,
     };
     match &health.remediation {
-        Some(remedy) if remedy.allowed => text += &format!(" {}.", remedy.message),
-        Some(remedy) => text += &format!(" Not replaced now: {}.", remedy.message),
+        Some(remediation) if remediation.allowed => text += &format!(" {}.", remediation.message),
+        Some(remediation) => text += &format!(" Not replaced now: {}.", remediation.message),
         None => {}
     }
-    if let Some(deadline) = health.deadline.filter(|deadline| *deadline > options.now) {
+    if let Some(deadline) = health.deadline
+        && deadline > options.now
+    {
         text += &format!(" The deadline is {deadline}.");
     }
     Some(text)
 }
 
-fn row(machine: &Machine, options: ViewOptions) -> [String; 4] {
-    let health = &machine.health;
-    let deadline = match health.deadline {
-        Some(at) if at > options.now => format!("in {}", words::age(options.now, at)),
-        Some(at) => format!("{} ago", words::age(at, options.now)),
-        None => String::new(),
-    };
-    let checks = match (health.checks.as_slice(), health.state) {
-        ([], HealthState::Unknown) => "unknown".to_owned(),
-        ([], _) => "none".to_owned(),
-        (checks, _) => checks.join(", "),
-    };
-    [machine.name.clone(), health_in_words(machine), deadline, checks]
-}
-
-fn story(cluster: &Cluster, options: ViewOptions) -> Story {
-    let machines = worst_first(cluster.machines());
-    let mut body = options.table(
-        &["CHECKED BY"],
-        ["MACHINE", "HEALTH", "DEADLINE", "CHECKED BY"],
-        machines.iter().map(|machine| row(machine, options)).collect(),
-    );
-    let remarks = machines.iter().filter_map(|it| Some((*it, remark(it, options)?)));
-    for same in grouped(remarks, |(machine, remark)| (machine.health.deadline, remark.clone())) {
-        let (first, remark) = &same[0];
-        let is_bad = is_left_broken(first)
-            || matches!(first.health.state, HealthState::Failing | HealthState::Unhealthy);
-        let names = Vec::from_iter(same.iter().map(|(machine, _)| machine.name.as_str()));
-        let text = format!("{}: {remark}", changes::who(&names, machines.len()));
-        let tone = if is_bad { Tone::Bad } else { Tone::Plain };
-        body.push(Block::Item(tone, health_in_words(first), text));
-    }
-    body.push(Block::Gap);
-    body.extend(cluster.health_checks.iter().map(circuit));
-    body.extend(findings::list(shown_findings(cluster), options));
-
-    let replaced = machines.iter().filter(|it| it.replaced_by == Some(Replacer::HealthCheck));
-    let due = match replaced.count() {
-        0 => "no Machine is".to_owned(),
-        1 => "1 Machine is".to_owned(),
-        several => format!("{several} Machines are"),
-    };
-    let answer = if machines.is_empty() {
-        "no Machines seen".to_owned()
-    } else {
-        format!("{}; {due} due for remediation", tally(&machines))
-    };
-    Story { state: state(cluster), answer, body }
-}
-
-fn circuit(check: &HealthCheck) -> Block {
+fn describe_health_check(check: &HealthCheck) -> String {
     let HealthCheck { name, message, .. } = check;
-    Block::plain(match (check.remediation_allowed, check.targets) {
-        (_, 0) => format!("MachineHealthCheck {name} covers none of the Machines that were seen."),
-        (Some(true), _) => format!("MachineHealthCheck {name} allows remediation: {message}."),
-        (Some(false), _) => format!("MachineHealthCheck {name} is short-circuited: {message}."),
-        (None, _) => format!(
+    if check.targets == 0 {
+        return format!("MachineHealthCheck {name} covers none of the Machines that were seen.");
+    }
+    match check.remediation_allowed {
+        Some(true) => format!("MachineHealthCheck {name} allows remediation: {message}."),
+        Some(false) => format!("MachineHealthCheck {name} is short-circuited: {message}."),
+        None => format!(
             "Whether MachineHealthCheck {name} allows remediation depends on Machines whose \
              health is not known. Of the rest, {message}."
         ),
-    })
+    }
 }

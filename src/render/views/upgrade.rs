@@ -1,195 +1,186 @@
-//! A fleet's upgrade on one screen: which Clusters can go ahead, and what the others need.
+//! A fleet's upgrade on one screen: which Clusters can go ahead, and what the others need first.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Detail, ViewOptions, findings, fleet, plan, readiness, release};
+use super::options::{Detail, ViewOptions};
+use super::{findings, fleet, header, plan, readiness};
 use crate::render::page::{Block, Tone};
 use crate::report::{Cluster, Code, Finding, Report, Severity};
 use crate::words;
 
-/// The worst first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Outlook {
-    Stuck,
-    NeedsPerson,
-    Unknown,
-    Ready,
-    AlreadyThere,
-    Deleting,
-}
-
-struct Prospect<'a> {
-    cluster: &'a Cluster,
-    outlook: Outlook,
-    /// The findings that keep it from being ready, the worst first.
-    obstacles: Vec<&'a Finding>,
-}
-
 pub fn page(report: &Report, version: &str, options: ViewOptions) -> Vec<Block> {
-    let prospects = worst_first(report);
-    let mut blocks = vec![answer(&prospects, version), Block::Gap];
+    let upgrades = worst_first(report);
+    let mut blocks = vec![answer(&upgrades, version), Block::BlankLine];
     if options.detail == Detail::Full {
-        blocks.extend([table(up_to(Outlook::Ready, &prospects), options), Block::Gap]);
+        blocks.extend([table(up_to(Outlook::Ready, &upgrades), options), Block::BlankLine]);
         blocks.extend(plan::page(report, options));
         return blocks;
     }
-    blocks.extend([table(up_to(Outlook::Unknown, &prospects), options), Block::Gap]);
-    blocks.extend(below_the_table(report, &prospects, options));
+    blocks.extend([table(up_to(Outlook::Unknown, &upgrades), options), Block::BlankLine]);
+    blocks.extend(below_the_table(report, &upgrades, options));
     blocks.push(Block::plain("Give a Cluster's name, or -o wide, for its steps and what to do."));
     blocks
 }
 
-/// The same, with a row for each Cluster that is ready too, and each obstacle in full.
+/// Unlike [`page`], this has a row for each Cluster that is ready too, and each obstacle in full.
 pub fn change_request(report: &Report, version: &str, options: ViewOptions) -> Vec<Block> {
-    let prospects = worst_first(report);
+    let upgrades = worst_first(report);
     let mut blocks =
-        vec![answer(&prospects, version), table(up_to(Outlook::Ready, &prospects), options)];
-    blocks.extend(below_the_table(report, &prospects, options));
-    for Prospect { cluster, obstacles, .. } in up_to(Outlook::Unknown, &prospects) {
+        vec![answer(&upgrades, version), table(up_to(Outlook::Ready, &upgrades), options)];
+    blocks.extend(below_the_table(report, &upgrades, options));
+    for ClusterUpgrade { cluster, obstacles, .. } in up_to(Outlook::Unknown, &upgrades) {
         let body = findings::list(obstacles.iter().copied(), options);
-        blocks.push(Block::Story { tone: Tone::Bad, title: cluster.title(), clusters: 1, body });
+        blocks.push(Block::Section { tone: Tone::Bad, title: cluster.title(), clusters: 1, body });
     }
-    let mut grounds = vec![Block::plain(release(report))];
-    for assumption in report.plan.iter().flat_map(|plan| &plan.totals.assumptions) {
-        grounds.push(Block::Item(Tone::Plain, "assumed".to_owned(), assumption.clone()));
-    }
-    blocks.push(Block::Aside("What this plan assumes", grounds));
+    blocks.push(header::release_and_assumptions(report));
     blocks
 }
 
-fn worst_first(report: &Report) -> Vec<Prospect<'_>> {
-    let mut prospects = Vec::from_iter(report.clusters.iter().map(Prospect::of));
-    prospects.sort_by_key(|prospect| prospect.outlook);
-    prospects
+/// How one Cluster's upgrade would go, from worst to best.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Outlook {
+    Stuck,
+    NeedsAction,
+    Unknown,
+    Ready,
+    AlreadyUpgraded,
+    Deleting,
 }
 
-/// Those with this outlook or a worse one.
-fn up_to<'a>(best: Outlook, worst_first: &'a [Prospect<'a>]) -> &'a [Prospect<'a>] {
-    &worst_first[..worst_first.partition_point(|prospect| prospect.outlook <= best)]
+struct ClusterUpgrade<'a> {
+    cluster: &'a Cluster,
+    outlook: Outlook,
+    /// These findings keep the Cluster from being ready. The worst comes first.
+    obstacles: Vec<&'a Finding>,
 }
 
-fn below_the_table(report: &Report, prospects: &[Prospect], options: ViewOptions) -> Vec<Block> {
-    let mut blocks = Vec::new();
-    for (outlook, title) in [
-        (Outlook::Ready, "Ready"),
-        (Outlook::AlreadyThere, "At that version already"),
-        (Outlook::Deleting, "Being deleted"),
-    ] {
-        let alike = prospects.iter().filter(|prospect| prospect.outlook == outlook);
-        let clusters = Vec::from_iter(alike.map(|prospect| prospect.cluster));
-        if !clusters.is_empty() {
-            blocks.push(Block::plain(format!("{title}: {}", summary(&clusters))));
-        }
-    }
-    blocks.extend(warnings_on_the_way(prospects));
-    blocks.extend(readiness::not_checked(&Vec::from_iter(&report.clusters)).map(Block::plain));
-    blocks.extend(findings::list(&report.findings, options));
-    blocks
-}
-
-impl<'a> Prospect<'a> {
+impl<'a> ClusterUpgrade<'a> {
     fn of(cluster: &'a Cluster) -> Self {
-        let mut obstacles = Vec::new();
-        for finding in &cluster.findings {
-            obstacles.extend(outlook_with(finding).map(|outlook| (outlook, finding)));
-        }
+        let mut obstacles = Vec::from_iter(&cluster.findings);
+        obstacles.retain(|finding| outlook_with(finding) != Outlook::Ready);
         // A finding that says what it needs names a cause, where the others may only observe it.
-        obstacles.sort_by_key(|(outlook, finding)| (*outlook, finding.needs.is_none()));
+        obstacles.sort_by_key(|finding| (outlook_with(finding), finding.needs.is_none()));
 
-        let is_deleting = cluster.findings.iter().any(|finding| finding.code == Code::Deleting);
-        let has_news = obstacles.iter().any(|(_, it)| !it.preexisting || it.is_blind_spot());
-        let outlook = match obstacles.first() {
-            _ if is_deleting => Outlook::Deleting,
-            _ if !cluster.is_changed && !has_news => Outlook::AlreadyThere,
-            Some((worst, _)) => *worst,
-            None => Outlook::Ready,
+        let has_new_obstacle =
+            obstacles.iter().any(|finding| !finding.preexisting || finding.is_blind_spot());
+        let outlook = if cluster.findings.iter().any(|finding| finding.code == Code::Deleting) {
+            Outlook::Deleting
+        } else if !cluster.is_changed && !has_new_obstacle {
+            Outlook::AlreadyUpgraded
+        } else if let Some(worst) = obstacles.first() {
+            outlook_with(worst)
+        } else {
+            Outlook::Ready
         };
-        Self { cluster, outlook, obstacles: obstacles.into_iter().map(|(_, it)| it).collect() }
+        Self { cluster, outlook, obstacles }
     }
 }
 
-/// None for a finding with which the upgrade can go ahead.
-fn outlook_with(finding: &Finding) -> Option<Outlook> {
+/// Returns the outlook that a Cluster would have with only this finding.
+fn outlook_with(finding: &Finding) -> Outlook {
     match finding.code {
-        Code::Paused | Code::OnDelete | Code::UpgradeDeferred => Some(Outlook::NeedsPerson),
-        Code::Refused | Code::MinorDowngrade => Some(Outlook::Stuck),
-        _ if finding.is_blocker() => Some(Outlook::Stuck),
-        _ if finding.severity == Severity::Info => None,
-        Code::Unreachable => Some(Outlook::Stuck),
-        Code::NotReady | Code::Failing => Some(Outlook::NeedsPerson),
-        Code::Prerequisite if finding.needs.is_some() => Some(Outlook::NeedsPerson),
-        _ if finding.severity == Severity::Error => Some(Outlook::NeedsPerson),
-        _ if finding.is_not_predicted() || finding.is_blind_spot() => Some(Outlook::Unknown),
-        _ => None,
+        Code::Paused | Code::OnDelete | Code::UpgradeDeferred => Outlook::NeedsAction,
+        Code::Refused | Code::MinorDowngrade => Outlook::Stuck,
+        _ if finding.is_blocker() => Outlook::Stuck,
+        _ if finding.severity == Severity::Info => Outlook::Ready,
+        Code::Unreachable => Outlook::Stuck,
+        Code::NotReady | Code::Failing => Outlook::NeedsAction,
+        Code::Prerequisite if finding.needs.is_some() => Outlook::NeedsAction,
+        _ if finding.severity == Severity::Error => Outlook::NeedsAction,
+        _ if finding.is_not_predicted() || finding.is_blind_spot() => Outlook::Unknown,
+        _ => Outlook::Ready,
     }
 }
 
-fn answer(prospects: &[Prospect], version: &str) -> Block {
-    let count = |outlook| prospects.iter().filter(|it| it.outlook == outlook).count();
-    let ready = count(Outlook::Ready);
+fn worst_first(report: &Report) -> Vec<ClusterUpgrade<'_>> {
+    let mut upgrades = Vec::from_iter(report.clusters.iter().map(ClusterUpgrade::of));
+    upgrades.sort_by_key(|upgrade| upgrade.outlook);
+    upgrades
+}
+
+/// Returns the upgrades with this outlook or a worse one.
+fn up_to<'a>(best: Outlook, worst_first: &'a [ClusterUpgrade<'a>]) -> &'a [ClusterUpgrade<'a>] {
+    &worst_first[..worst_first.partition_point(|upgrade| upgrade.outlook <= best)]
+}
+
+fn clusters_with<'a>(outlook: Outlook, upgrades: &[ClusterUpgrade<'a>]) -> Vec<&'a Cluster> {
+    let mut clusters = Vec::new();
+    for upgrade in upgrades {
+        if upgrade.outlook == outlook {
+            clusters.push(upgrade.cluster);
+        }
+    }
+    clusters
+}
+
+fn answer(upgrades: &[ClusterUpgrade], version: &str) -> Block {
+    let ready = clusters_with(Outlook::Ready, upgrades).len();
     let are_ready = words::agree(ready, "Cluster is ready", "Clusters are ready");
     let mut line = format!("Upgrade to {version}: {ready} {are_ready}");
-    let needing = count(Outlook::NeedsPerson);
-    let (there, deleting) = (count(Outlook::AlreadyThere), count(Outlook::Deleting));
+
+    let stuck = clusters_with(Outlook::Stuck, upgrades).len();
+    let waiting = clusters_with(Outlook::NeedsAction, upgrades).len();
+    let unknown = clusters_with(Outlook::Unknown, upgrades).len();
+    let upgraded = clusters_with(Outlook::AlreadyUpgraded, upgrades).len();
+    let deleting = clusters_with(Outlook::Deleting, upgrades).len();
     let others = words::tally([
-        (count(Outlook::Stuck), "would get stuck"),
-        (needing, words::agree(needing, "needs action first", "need action first")),
-        (count(Outlook::Unknown), "cannot be predicted"),
-        (there, words::agree(there, "has that version already", "have that version already")),
+        (stuck, "would get stuck"),
+        (waiting, words::agree(waiting, "needs action first", "need action first")),
+        (unknown, "cannot be predicted"),
+        (upgraded, words::agree(upgraded, "has that version already", "have that version already")),
         (deleting, words::agree(deleting, "is being deleted", "are being deleted")),
     ]);
     if !others.is_empty() {
         line += &format!(", {others}");
     }
-    let costs = prospects.iter().filter_map(|prospect| prospect.cluster.cost);
-    let replacements = costs.map(|cost| cost.replacements).sum();
+
+    let mut replacements = 0;
+    for upgrade in upgrades {
+        replacements += upgrade.cluster.cost.unwrap_or_default().replacements;
+    }
     if replacements > 0 {
         line += &format!("; it would take {}", words::count(replacements, "Machine replacement"));
     }
     Block::Line(Tone::Strong, line)
 }
 
-fn table(prospects: &[Prospect], options: ViewOptions) -> Block {
+fn table(upgrades: &[ClusterUpgrade], options: ViewOptions) -> Block {
     let mut rows = Vec::new();
-    for Prospect { cluster, outlook, obstacles } in prospects {
-        let go = match outlook {
+    for ClusterUpgrade { cluster, outlook, obstacles } in upgrades {
+        let outlook = match outlook {
             Outlook::Stuck => "stuck",
-            Outlook::NeedsPerson => "not yet",
+            Outlook::NeedsAction => "not yet",
             Outlook::Unknown => "unknown",
-            Outlook::Ready | Outlook::AlreadyThere | Outlook::Deleting => "ready",
+            Outlook::Ready | Outlook::AlreadyUpgraded | Outlook::Deleting => "ready",
         };
         rows.push([
             cluster.title(),
-            go.to_owned(),
+            outlook.to_owned(),
             cluster.cost.map(|cost| cost.replacements.to_string()).unwrap_or_default(),
             cluster.cost.and_then(|cost| cost.time()).unwrap_or_default(),
-            needs(obstacles, options),
+            needs_cell(obstacles, options),
         ]);
     }
-    Block::table_sparing(
-        &["OUTLOOK"],
-        ["CLUSTER", "OUTLOOK", "REPLACEMENTS", "WOULD TAKE", "NEEDS"],
-        rows,
-    )
+    let header = ["CLUSTER", "OUTLOOK", "REPLACEMENTS", "WOULD TAKE", "NEEDS"];
+    Block::table_with_optional_columns(header, &["OUTLOOK"], rows)
 }
 
-fn needs(obstacles: &[&Finding], options: ViewOptions) -> String {
+/// A brief page says only what the worst obstacle needs.
+fn needs_cell(obstacles: &[&Finding], options: ViewOptions) -> String {
     let mut needs: Vec<String> = Vec::new();
     for finding in obstacles {
-        let need = need(finding, options);
+        let need = what_would_clear(finding, options);
         if !needs.contains(&need) {
             needs.push(need);
         }
     }
-    let more = needs.len().saturating_sub(options.most(1));
-    needs.truncate(options.most(1));
-    if more > 0 {
-        return format!("{} (and {more} more)", needs.join("; "));
+    if options.detail == Detail::Brief && needs.len() > 1 {
+        return format!("{} (and {} more)", needs[0], needs.len() - 1);
     }
     needs.join("; ")
 }
 
-fn need(finding: &Finding, options: ViewOptions) -> String {
+fn what_would_clear(finding: &Finding, options: ViewOptions) -> String {
     if let Some(needs) = &finding.needs {
         return needs.clone();
     }
@@ -209,23 +200,41 @@ fn need(finding: &Finding, options: ViewOptions) -> String {
     }
 }
 
-/// `12 Clusters; it would take about 3h for the slowest Cluster`.
-fn summary(clusters: &[&Cluster]) -> String {
-    let names = fleet::in_one_line(clusters);
-    match readiness::time(clusters) {
-        Some(time) => format!("{names}; it would take {time}"),
-        None => names,
+fn below_the_table(
+    report: &Report,
+    upgrades: &[ClusterUpgrade],
+    options: ViewOptions,
+) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    for (outlook, title) in [
+        (Outlook::Ready, "Ready"),
+        (Outlook::AlreadyUpgraded, "At that version already"),
+        (Outlook::Deleting, "Being deleted"),
+    ] {
+        let clusters = clusters_with(outlook, upgrades);
+        if clusters.is_empty() {
+            continue;
+        }
+        let mut line = format!("{title}: {}", fleet::names_or_count(&clusters));
+        if let Some(duration) = readiness::duration(&clusters) {
+            line += &format!("; it would take {duration}");
+        }
+        blocks.push(Block::plain(line));
     }
+    blocks.extend(other_warnings(upgrades));
+    blocks.extend(readiness::not_checked(&Vec::from_iter(&report.clusters)).map(Block::plain));
+    blocks.extend(findings::list(&report.findings, options));
+    blocks
 }
 
-/// The warnings that stop no upgrade, so that none goes unmentioned.
-fn warnings_on_the_way(prospects: &[Prospect]) -> Option<Block> {
+/// Counts the warnings that would stop no upgrade, so that none goes unmentioned.
+fn other_warnings(upgrades: &[ClusterUpgrade]) -> Option<Block> {
     let mut clusters_by_code: BTreeMap<String, usize> = BTreeMap::new();
-    for prospect in prospects.iter().filter(|prospect| prospect.outlook <= Outlook::Ready) {
+    for upgrade in up_to(Outlook::Ready, upgrades) {
         let mut codes = BTreeSet::new();
-        for finding in &prospect.cluster.findings {
-            let is_warning = finding.severity != Severity::Info && !finding.preexisting;
-            if is_warning && outlook_with(finding).is_none() {
+        for finding in &upgrade.cluster.findings {
+            let is_new_warning = finding.severity != Severity::Info && !finding.preexisting;
+            if is_new_warning && outlook_with(finding) == Outlook::Ready {
                 codes.insert(words::code(finding.code));
             }
         }
@@ -233,10 +242,13 @@ fn warnings_on_the_way(prospects: &[Prospect]) -> Option<Block> {
             *clusters_by_code.entry(code).or_default() += 1;
         }
     }
-    let mut counted = Vec::new();
-    for (code, clusters) in clusters_by_code {
-        counted.push(format!("{code} in {}", words::count(clusters, "Cluster")));
+    if clusters_by_code.is_empty() {
+        return None;
     }
-    let line = format!("Warnings that would not stop it: {}", counted.join(", "));
-    (!counted.is_empty()).then_some(Block::Line(Tone::Warning, line))
+    let mut counts = Vec::new();
+    for (code, clusters) in clusters_by_code {
+        counts.push(format!("{code} in {}", words::count(clusters, "Cluster")));
+    }
+    let line = format!("Warnings that would not stop it: {}", counts.join(", "));
+    Some(Block::Line(Tone::Warning, line))
 }

@@ -1,19 +1,19 @@
-//! The first lines of a plan.
+//! The first lines of a plan, which sum it up.
 
 use std::collections::HashSet;
 
-use crate::render::views::fleet::{self, MOST_NAMES};
-use crate::render::views::{ViewOptions, count_by_kind, readiness, release, share};
+use crate::render::views::counting::count_by_kind;
+use crate::render::views::options::{MAX_NAMES, ViewOptions};
+use crate::render::views::{fleet, header, readiness};
 use crate::report::{
-    Category, Cluster, Edit, Effect, Finding, Group, Outcome, Plan, PlanKind, Report, Severity,
-    Totals,
+    Category, Cluster, Code, Edit, Effect, Finding, Group, ObjectName, Outcome, Plan, PlanKind,
+    Report, Severity, Totals,
 };
-use crate::schema::autoscaler;
 use crate::words;
 
 /// The first line counts everything that the change would do, so that it can be read alone.
 pub fn first_line(report: &Report, totals: &Totals) -> String {
-    let outcomes = Vec::from_iter(report.clusters.iter().flat_map(super::outcomes));
+    let outcomes = Vec::from_iter(report.clusters.iter().flat_map(Cluster::outcomes));
     let mut clauses = vec![machine_counts(totals, &outcomes)];
     if totals.unknown > 0 {
         let machines = at_least(totals.unknown, &outcomes, |outcome| outcome.is_unknown);
@@ -95,14 +95,12 @@ fn object_counts(report: &Report, totals: &Totals) -> Vec<String> {
 
 fn groups_of_unknown_size(report: &Report, has_fate: fn(&Outcome) -> bool) -> Vec<&Group> {
     let mut groups = Vec::new();
-    for cluster in &report.clusters {
-        for group in &cluster.groups {
-            if let Some(outcome) = &group.plan
-                && outcome.machines.is_none()
-                && has_fate(outcome)
-            {
-                groups.push(group);
-            }
+    for group in report.groups() {
+        if let Some(outcome) = &group.plan
+            && outcome.machines.is_none()
+            && has_fate(outcome)
+        {
+            groups.push(group);
         }
     }
     groups
@@ -135,43 +133,58 @@ fn new_problems(report: &Report) -> Option<String> {
     Some(format!("the change would cause {}", problems.join(" and ")))
 }
 
-/// How many objects have a change that is not predicted, and that no count of Machines covers.
+/// Counts the objects with a change that is not predicted, and that no count of Machines covers.
 fn changes_not_predicted(report: &Report) -> usize {
-    let mut objects = HashSet::new();
-    let mut add = |cluster: Option<&Cluster>, edits: &[Edit], findings: &[&Finding]| {
-        let cluster = cluster.map(Cluster::title);
-        for edit in edits.iter().filter(|edit| edit.effect == Effect::NotPredicted) {
-            objects.insert((cluster.clone(), Some(edit.object.clone())));
-        }
-        for finding in findings.iter().filter(|it| it.is_not_predicted() && !it.preexisting) {
-            objects.insert((cluster.clone(), finding.object.clone()));
-        }
-    };
-    let unused = report.plan.as_ref().map_or(&[][..], |plan| &plan.edits);
-    add(None, unused, &Vec::from_iter(&report.findings));
+    let mut count = 0;
+    if let Some(plan) = &report.plan {
+        count += objects_not_predicted(&plan.edits, &report.findings);
+    }
     for cluster in &report.clusters {
+        let mut edits = Vec::from_iter(&cluster.edits);
         let mut findings = Vec::from_iter(&cluster.findings);
         for group in &cluster.groups {
-            if group.plan.as_ref().is_some_and(|outcome| outcome.unknown > 0) {
-                findings.retain(|finding| finding.group != Some(group.object()));
+            let has_unknown_machines = group.plan.as_ref().is_some_and(|plan| plan.unknown > 0);
+            if has_unknown_machines {
+                let group = Some(group.object());
+                findings.retain(|finding| finding.group != group);
             } else {
-                add(Some(cluster), &group.edits, &[]);
+                edits.extend(&group.edits);
             }
         }
-        add(Some(cluster), &cluster.edits, &findings);
+        count += objects_not_predicted(edits, findings);
+    }
+    count
+}
+
+fn objects_not_predicted<'a>(
+    edits: impl IntoIterator<Item = &'a Edit>,
+    findings: impl IntoIterator<Item = &'a Finding>,
+) -> usize {
+    let mut objects: HashSet<Option<&ObjectName>> = HashSet::new();
+    for edit in edits {
+        if edit.effect == Effect::NotPredicted {
+            objects.insert(Some(&edit.object));
+        }
+    }
+    for finding in findings {
+        if finding.is_not_predicted() && !finding.preexisting {
+            objects.insert(finding.object.as_ref());
+        }
     }
     objects.len()
 }
 
-/// All that there is to say of manifests that change nothing, unless something could not be seen.
-pub fn only_line(report: &Report, Plan { totals, edits }: &Plan) -> Option<String> {
-    let is_idle = totals.clusters_changed
-        + totals.new_objects.len()
-        + totals.deleted_objects.len()
-        + edits.len()
-        == 0;
-    let has_news = report.all_findings().any(|it| it.is_blind_spot() || super::is_news(it));
-    if totals.kind == PlanKind::Upgrade || !is_idle || has_news {
+/// Returns the whole page for manifests that would change nothing. If anything could not be seen,
+/// there is no evidence for that answer, and this returns None.
+pub fn line_if_nothing_changes(report: &Report, Plan { totals, edits }: &Plan) -> Option<String> {
+    let changes_something = totals.clusters_changed > 0
+        || !totals.new_objects.is_empty()
+        || !totals.deleted_objects.is_empty()
+        || !edits.is_empty();
+    if totals.kind == PlanKind::Upgrade
+        || changes_something
+        || report.all_findings().any(needs_mention)
+    {
         return None;
     }
     let mut line = format!(
@@ -187,47 +200,54 @@ pub fn only_line(report: &Report, Plan { totals, edits }: &Plan) -> Option<Strin
         line += &format!("; {remark}");
     }
     if totals.kind == PlanKind::Base {
-        line += &format!(" ({}; drift and a rollout under way are not seen)", release(report));
+        let release = header::release(report);
+        line += &format!(" ({release}; drift and a rollout under way are not seen)");
     }
     Some(line)
 }
 
-/// What the first line leaves out.
-pub fn besides(report: &Report, plan: &Totals, options: ViewOptions) -> Vec<String> {
-    let changed = Vec::from_iter(report.clusters.iter().filter(|cluster| cluster.is_changed));
-    let mut lines = Vec::from_iter(
-        readiness::time(&changed).map(|time| format!("The rollout would take {time}")),
-    );
-    lines.extend(readiness::not_checked(&changed));
-    lines.extend(other_objects(report, plan, options));
-    lines
+fn needs_mention(finding: &Finding) -> bool {
+    // The files that are not manifests are skipped in every plan, whatever has changed.
+    finding.is_blind_spot() || (!finding.preexisting && finding.code != Code::SkippedFiles)
 }
 
-/// The Machines and objects that the first line does not count.
-fn other_objects(report: &Report, plan: &Totals, options: ViewOptions) -> Vec<String> {
-    let is_behind = |cluster: &&Cluster| super::outcomes(cluster).any(|it| it.already_outdated > 0);
-    let behind: Vec<&Cluster> = report.clusters.iter().filter(is_behind).collect();
-    let objects = |names: &[String]| words::list_up_to(names, options.most(MOST_NAMES));
-    let out_of_scope = plan.skipped_objects - plan.unjudged.other_objects;
+/// Says what the first line leaves out: the time, the checks not made, and other objects.
+pub fn further_lines(report: &Report, totals: &Totals, options: ViewOptions) -> Vec<String> {
+    let mut changed = Vec::from_iter(&report.clusters);
+    changed.retain(|cluster| cluster.is_changed);
     let mut lines = Vec::new();
-    if plan.already_outdated > 0 {
-        let machines = words::count(plan.already_outdated, "Machine");
-        lines.push(format!("Outdated already: {machines} in {}", fleet::names(&behind, options)));
+    if let Some(duration) = readiness::duration(&changed) {
+        lines.push(format!("The rollout would take {duration}"));
     }
-    if !plan.new_objects.is_empty() {
-        lines.push(format!("Would be created: {}", objects(&plan.new_objects)));
+    lines.extend(readiness::not_checked(&changed));
+    if totals.already_outdated > 0 {
+        let machines = words::count(totals.already_outdated, "Machine");
+        let mut clusters = Vec::from_iter(&report.clusters);
+        clusters.retain(|cluster| has_outdated_machines(cluster));
+        let clusters = fleet::names(&clusters, options);
+        lines.push(format!("Outdated already: {machines} in {clusters}"));
     }
-    if !plan.deleted_objects.is_empty() {
-        lines.push(format!("Would be deleted: {}", objects(&plan.deleted_objects)));
+    if !totals.new_objects.is_empty() {
+        let objects = words::list_up_to(&totals.new_objects, options.limit(MAX_NAMES));
+        lines.push(format!("Would be created: {objects}"));
     }
+    if !totals.deleted_objects.is_empty() {
+        let objects = words::list_up_to(&totals.deleted_objects, options.limit(MAX_NAMES));
+        lines.push(format!("Would be deleted: {objects}"));
+    }
+    let out_of_scope = totals.skipped_objects - totals.unjudged.other_objects;
     if out_of_scope > 0 {
         let objects = words::count(out_of_scope, "object");
         lines.push(format!("Skipped: {objects} outside the selected Clusters"));
     }
-    for remark in unjudged(plan) {
+    for remark in unjudged(totals) {
         lines.push(format!("Note: {remark}"));
     }
     lines
+}
+
+fn has_outdated_machines(cluster: &Cluster) -> bool {
+    cluster.outcomes().any(|outcome| outcome.already_outdated > 0)
 }
 
 /// Says which of the manifests the answer does not cover.
@@ -249,102 +269,4 @@ fn unjudged(totals: &Totals) -> Vec<String> {
         remarks.push(format!("{} {were} not read (needs -R)", words::list(folders)));
     }
     remarks
-}
-
-/// Says what would happen to the Machines of one group, or of all the groups of a Cluster.
-pub fn of_groups(outcomes: &[&Outcome]) -> String {
-    if let [only] = outcomes
-        && let Some(answer) = of_group_without_count(only)
-    {
-        return answer;
-    }
-    let mut totals = Totals::default();
-    let (mut machines, mut no_longer_outdated) = (0, 0);
-    for outcome in outcomes {
-        totals.add(outcome);
-        machines += outcome.machines.unwrap_or(0);
-        no_longer_outdated += outcome.no_longer_outdated;
-    }
-    if !outcomes.is_empty() && outcomes.iter().all(|outcome| outcome.is_new) {
-        return format!("would be created, with {}", words::count(totals.added, "Machine"));
-    }
-    if !outcomes.is_empty() && outcomes.iter().all(|outcome| outcome.is_deleted) {
-        return format!("would be deleted, with {}", words::count(totals.removed, "Machine"));
-    }
-
-    let replaced = match outcomes {
-        [Outcome { is_replaced: true, autoscaler: Some(range), .. }] => all_autoscaled(range),
-        _ => share(totals.replaced, machines),
-    };
-    let mut text = format!("{replaced} would be replaced");
-    let others = words::tally([
-        (totals.deleted, "deleted"),
-        (totals.removed - totals.deleted, "removed by scaling"),
-        (totals.added, "added"),
-    ]);
-    if !others.is_empty() {
-        text += &format!(", {others}");
-    }
-    if totals.unknown > 0 {
-        text += &format!("; the effect on {} is unknown", words::count(totals.unknown, "Machine"));
-    }
-    if totals.already_outdated > 0 {
-        let are = words::agree(totals.already_outdated, "is", "are");
-        text += &format!("; {} {are} outdated already", totals.already_outdated);
-    }
-    if no_longer_outdated > 0 {
-        text += &format!("; {no_longer_outdated} would no longer be outdated");
-    }
-    text
-}
-
-/// Gives the answer for a group whose size the autoscaler or a provider decides, if a count of
-/// Machines would mislead.
-fn of_group_without_count(outcome: &Outcome) -> Option<String> {
-    if outcome.is_new {
-        return None;
-    }
-    let is_only_unknown = outcome.is_unknown && !outcome.is_replaced;
-    let answer = match (&outcome.autoscaler, outcome.machines) {
-        (Some(range), _) if outcome.is_deleted => {
-            format!("would be deleted, with {}", all_autoscaled(range))
-        }
-        (None, None) if outcome.is_deleted => "would be deleted".to_owned(),
-        (_, None) if outcome.is_replaced => "would be upgraded by its provider".to_owned(),
-        (Some(range), _) if is_only_unknown => {
-            format!("the effect on {} is unknown", all_autoscaled(range))
-        }
-        (None, None) if is_only_unknown => "the effect is unknown".to_owned(),
-        _ => return None,
-    };
-    Some(answer)
-}
-
-fn all_autoscaled(range: &autoscaler::Range) -> String {
-    format!("all Machines (autoscaled, {} to {})", range.min, range.max)
-}
-
-/// Why Machines go that the change does not make outdated.
-pub fn set_going(outcome: &Outcome) -> Vec<String> {
-    let mut lines = Vec::new();
-    if outcome.unblocked > 0 {
-        let machines = words::count(outcome.unblocked, "outdated Machine");
-        lines.push(format!("The change would unblock the rollout of {machines}."));
-    }
-    if outcome.remediated > 0 {
-        let machines = words::count(outcome.remediated, "unhealthy Machine");
-        lines.push(format!("After the change, a health check would have {machines} deleted."));
-    }
-    lines
-}
-
-/// `Pace: 2 at a time, with 1 extra Machine; about 40m`. None where a provider decides.
-pub fn pace(group: &Group) -> Option<String> {
-    let cost = group.cost?;
-    let extra = match cost.extra_machines? {
-        0 => "no extra Machine".to_owned(),
-        extra => words::count(extra, "extra Machine"),
-    };
-    let time = cost.time().map(|time| format!("; {time}")).unwrap_or_default();
-    Some(format!("Pace: {} at a time, with {extra}{time}", cost.at_once?))
 }
