@@ -68,7 +68,10 @@ fn remediation_tells_a_dead_machine_that_nothing_covers_from_a_working_one() {
     let page = unchecked().silent(WORKER[0], 3_000).text("remediation");
     assert_says(
         &page,
-        &["1 Machine not ready, 3 healthy, 1 unchecked", "for 2 days. No health check covers"],
+        &[
+            "1 Machine not ready, 3 healthy, 1 without a health check",
+            "for 2 days. No health check covers",
+        ],
     );
     assert!(!unchecked().text("remediation").contains("not ready"));
 }

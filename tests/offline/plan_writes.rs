@@ -235,4 +235,5 @@ fn the_first_line_counts_all_that_the_plan_holds() {
     let unpredicted = line(repository().set("DevCluster/*", "spec.region", "north"));
     assert_says(&unpredicted, &["the effect of 1 change is not predicted"]);
     assert!(!unpredicted.contains("unknown"), "{unpredicted}");
+    assert_says(&unpredicted, &["Plan: 0 Machines would be replaced as far as is known"]);
 }

@@ -80,7 +80,7 @@ pub fn explain_reason(reason: &Reason, options: ViewOptions) -> Vec<Block> {
             text += &format!("; {topology_message}");
         }
     } else if !reason.via.is_empty() {
-        text = describe_via(&reason.via);
+        text = format!("changed through {}", describe_via(&reason.via));
         fields = fields_from_class(reason, options);
     } else {
         text = reason.message.clone();

@@ -124,7 +124,8 @@ fn headline_of_several_reasons(gate: &Gate, gaps: usize, stopping: &[&GateMatch]
     for same_condition in group_by(stopping, |matched| &matched.condition) {
         labels.push(&same_condition[0].condition);
     }
-    let why = format!("{} reasons follow: {}.", gaps + stopping.len(), words::list(labels));
+    let count = gaps + stopping.len();
+    let why = format!("The {count} reasons are listed below ({}).", words::list(labels));
     if gaps > 0 {
         return vec![headline(gate, format!("{why} {NOT_ALLOWABLE}"))];
     }

@@ -74,8 +74,13 @@ pub fn count_verdicts<'a>(machines: impl IntoIterator<Item = &'a Machine>) -> St
         return format!("{} up to date", words::count(all, "Machine"));
     }
     if changed == 0 {
+        let machines = match unknown {
+            1 if all == 1 => "the Machine".to_owned(),
+            _ if unknown == all => format!("the {all} Machines"),
+            _ => machines_out_of(unknown, all),
+        };
         let are = words::agree(unknown, "is", "are");
-        return format!("cannot tell whether {} {are} up to date", machines_out_of(unknown, all));
+        return format!("cannot tell whether {machines} {are} up to date");
     }
     let how = if possibly_in_place == 0 {
         "replaced"

@@ -118,7 +118,7 @@ fn describe_state(state: PageState) -> &'static str {
         PageState::Unhealthy => "with unhealthy Machines",
         PageState::Starting => "with Machines that are starting",
         PageState::Healthy => "healthy",
-        _ => "not fully known",
+        _ => "of unknown health",
     }
 }
 
@@ -148,7 +148,15 @@ fn worst_first<'a>(machines: impl Iterator<Item = &'a Machine>) -> Vec<&'a Machi
 
 /// Gives `1 Machine unhealthy, 4 healthy`.
 fn count_by_health(worst_first: &[&Machine]) -> String {
-    let states = worst_first.iter().map(|machine| describe_health(machine));
+    let mut states = Vec::new();
+    for machine in worst_first {
+        states.push(match machine.health.state {
+            _ if stays_not_ready(machine) => describe_health(machine),
+            HealthState::Unchecked => "without a health check".to_owned(),
+            HealthState::Unknown => "of unknown health".to_owned(),
+            _ => describe_health(machine),
+        });
+    }
     let mut counts = Vec::new();
     for same in group_by(states, String::clone) {
         if counts.is_empty() {

@@ -59,7 +59,7 @@ fn describe_state(state: PageState) -> &'static str {
         PageState::Errors => "with skew errors",
         PageState::Warnings => "with skew warnings",
         PageState::Healthy => "within the skew policy",
-        _ => "not fully known",
+        _ => "with unknown skew",
     }
 }
 

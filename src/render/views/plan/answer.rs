@@ -14,7 +14,7 @@ use crate::words;
 /// The first line counts everything that the change would do, so that it can be read alone.
 pub fn first_line(report: &Report, totals: &Totals) -> String {
     let outcomes = Vec::from_iter(report.clusters.iter().flat_map(Cluster::outcomes));
-    let mut clauses = vec![machine_counts(totals, &outcomes)];
+    let mut clauses = vec![machine_counts(report, totals, &outcomes)];
     if totals.unknown > 0 {
         let machines = at_least(totals.unknown, &outcomes, |outcome| outcome.is_unknown);
         clauses.push(format!("the effect on {machines} is unknown"));
@@ -29,9 +29,15 @@ pub fn first_line(report: &Report, totals: &Totals) -> String {
 }
 
 /// Gives `2 Machines would be replaced, 1 deleted, 3 added`.
-fn machine_counts(totals: &Totals, outcomes: &[&Outcome]) -> String {
+fn machine_counts(report: &Report, totals: &Totals, outcomes: &[&Outcome]) -> String {
     let replaced = at_least(totals.replaced, outcomes, |outcome| outcome.is_replaced);
     let mut text = format!("{replaced} would be replaced");
+    // A bare zero would read as "safe".
+    if totals.replaced == 0
+        && (outcomes.iter().any(|outcome| outcome.is_unknown) || changes_not_predicted(report) > 0)
+    {
+        text += " as far as is known";
+    }
     if totals.replacements > totals.replaced {
         text += &format!(" ({} replacements in all)", totals.replacements);
     }
@@ -187,10 +193,11 @@ pub fn line_if_nothing_changes(report: &Report, Plan { totals, edits }: &Plan) -
     {
         return None;
     }
-    let mut line = format!(
-        "Plan: 0 Machines would be replaced, and nothing would change in {}",
-        words::count(report.clusters.len(), "Cluster")
-    );
+    let mut line = "Plan: 0 Machines would be replaced, and nothing would change".to_owned();
+    match report.clusters.len() {
+        0 => line += "; no Cluster was found",
+        clusters => line += &format!(" in {}", words::count(clusters, "Cluster")),
+    }
     if totals.already_outdated > 0 {
         let machines = words::count(totals.already_outdated, "Machine");
         let are = words::agree(totals.already_outdated, "is", "are");

@@ -20,10 +20,10 @@ pub fn describe(outcomes: &[&Outcome]) -> String {
         no_longer_outdated += outcome.no_longer_outdated;
     }
     if !outcomes.is_empty() && outcomes.iter().all(|outcome| outcome.is_new) {
-        return format!("would be created, with {}", words::count(totals.added, "Machine"));
+        return with_machines("would be created", totals.added);
     }
     if !outcomes.is_empty() && outcomes.iter().all(|outcome| outcome.is_deleted) {
-        return format!("would be deleted, with {}", words::count(totals.removed, "Machine"));
+        return with_machines("would be deleted", totals.removed);
     }
 
     let replaced = match outcomes {
@@ -31,6 +31,9 @@ pub fn describe(outcomes: &[&Outcome]) -> String {
         _ => machines_out_of(totals.replaced, machines),
     };
     let mut text = format!("{replaced} would be replaced");
+    if totals.replaced == 0 && outcomes.iter().any(|outcome| outcome.is_unknown) {
+        text += " as far as is known";
+    }
     let others = words::tally([
         (totals.deleted, "deleted"),
         (totals.removed - totals.deleted, "removed by scaling"),
@@ -72,6 +75,13 @@ fn describe_without_count(outcome: &Outcome) -> Option<String> {
         _ => return None,
     };
     Some(answer)
+}
+
+fn with_machines(fate: &str, machines: usize) -> String {
+    if machines == 0 {
+        return fate.to_owned();
+    }
+    format!("{fate}, with {}", words::count(machines, "Machine"))
 }
 
 fn all_autoscaled(range: &autoscaler::Range) -> String {

@@ -67,8 +67,10 @@ fn effect_and_machines(effect: Effect, outcome: &Outcome) -> (&'static str, Stri
         Effect::Replace => ("replaced later", String::new()),
         Effect::NotPredicted if outcome.is_unknown => ("unknown", share(outcome.unknown, outcome)),
         Effect::NotPredicted => ("unknown", String::new()),
+        Effect::Scale if outcome.is_new && outcome.added == 0 => ("created", String::new()),
         Effect::Scale if outcome.is_new => ("created", format!("{} more", outcome.added)),
         Effect::Scale if outcome.added > 0 => ("scaled", format!("{} more", outcome.added)),
+        Effect::Scale if outcome.removed == 0 => ("scaled", String::new()),
         Effect::Scale => ("scaled", format!("{} fewer", outcome.removed)),
         Effect::InPlace if outcome.updated_in_place > 0 => {
             ("updated in place", share(outcome.updated_in_place, outcome))
