@@ -66,7 +66,7 @@ impl Obstacle {
             | Self::NoWorkerClass(_)
             | Self::Variables(_)
             | Self::Refused { .. } => true,
-            Self::Patch { halt, .. } => halt.is_upstreams(),
+            Self::Patch { halt, .. } => halt.stops_controller(),
             _ => false,
         }
     }

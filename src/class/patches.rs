@@ -121,7 +121,7 @@ pub fn apply(operations: &[Operation], template: &mut Value) -> Result<(), Obsta
             return Err(Obstacle::OpaquePatch(step.patch.name.clone()));
         }
         let wanted = if op == "add" { "place to add" } else { "field to change at" };
-        return Err(step.halted(Halt::Error(format!("the template has no {wanted} {path}"))));
+        return Err(step.halted(Halt::invalid(format!("the template has no {wanted} {path}"))));
     }
     Ok(())
 }
@@ -158,7 +158,7 @@ impl Step<'_> {
             }
             (Some(path), _) => look_up(variables, path)
                 .cloned()
-                .ok_or_else(|| self.halted(Halt::Error(format!("the variable {path} is not set")))),
+                .ok_or_else(|| self.halted(Halt::invalid(format!("the variable {path} is not set")))),
             (_, Some(template)) if is_hidden(template, variables) => {
                 Ok(unknown_output(template, variables))
             }
@@ -176,15 +176,15 @@ impl Step<'_> {
     ) -> Result<Value, Obstacle> {
         let output = match template.render(variables, budget) {
             Ok(output) => output,
-            Err(Halt::Failed(_))
+            Err(Halt::FailCalled(_))
                 if secrets::reads_masked_value(self.class, &mentions(template), variables) =>
             {
                 let words = "its template fails, with a message that may hold a secret";
-                return Err(self.halted(Halt::Error(words.to_owned())));
+                return Err(self.halted(Halt::invalid(words.to_owned())));
             }
             Err(halt) => return Err(self.halted(halt)),
         };
-        template::first_value(&output, budget).map_err(|halt| self.halted(halt))
+        template::first_yaml_value(&output, budget).map_err(|halt| self.halted(halt))
     }
 
     fn halted(self, halt: Halt) -> Obstacle {
@@ -202,7 +202,7 @@ impl PartialEq for Operation<'_> {
 
 /// One whose text cannot be read may read anything.
 fn mentions(template: &Template) -> Vec<Mention> {
-    let known = template.mentions().filter(|_| opaque::of(template.text()).is_none());
+    let known = template.variables_read().filter(|_| opaque::of(template.text()).is_none());
     known.map_or_else(|| vec![Mention::default()], <[Mention]>::to_vec)
 }
 

@@ -4,51 +4,55 @@ use gotmpl::parse::{
     BranchNode, CommandNode, DefineNode, Expr, ListNode, Node, Number, PipeNode, SmolStr,
 };
 
-use super::value::Value;
-use super::{Halt, functions};
+use super::error::Halt;
+use super::functions;
+use super::value::GoValue;
 use crate::tree::budget::{Budget, LARGEST_OBJECT, VALUE_SIZE};
 
-/// Commands and blocks of one template. Each `set` can hang one more map below another without
-/// anything weighing the chain, and freeing a longer one could overflow the stack.
+/// How many commands and blocks one template may run. Each `set` can hang one more map below
+/// another while nothing measures the whole chain, and freeing a longer chain could overflow the
+/// stack.
 const MOST_COMMANDS: usize = 20_000;
 /// The work of one command, block or operand.
 const WORK_OF_STEP: usize = 64;
-/// The work of each byte that a function takes or gives, or that is written.
+/// The work of each byte that a function takes or returns, or that is written.
 const WORK_OF_BYTE: usize = 8;
-/// Blocks, parentheses and called templates within one another.
-const DEEPEST: usize = 100;
+/// How deep blocks, parentheses and called templates may nest.
+const DEPTH_LIMIT: usize = 100;
 
 pub fn execute(
     body: &ListNode,
     defined: &[DefineNode],
-    data: Value,
+    data: GoValue,
     budget: &Budget,
 ) -> Result<String, Halt> {
-    let mut run = Run {
+    let mut execution = Execution {
         defined,
         variables: Vec::new(),
         output: String::new(),
         budget,
         commands_left: MOST_COMMANDS,
-        bytes: LARGEST_OBJECT,
+        bytes_left: LARGEST_OBJECT,
         depth: 0,
     };
-    run.template(body, data)?;
-    Ok(run.output)
+    execution.template(body, data)?;
+    Ok(execution.output)
 }
 
-struct Run<'a> {
+/// The state of a running template. A method that is named after a kind of node runs such a node.
+struct Execution<'a> {
     defined: &'a [DefineNode],
-    /// The innermost last.
-    variables: Vec<(SmolStr, Value)>,
+    /// The `$variables` that are in scope, with the innermost last.
+    variables: Vec<(SmolStr, GoValue)>,
     output: String,
     budget: &'a Budget,
     commands_left: usize,
-    /// How much it may still pass to functions, get from them, or write.
-    bytes: usize,
+    /// How much the template may still pass to functions, get from them, or write.
+    bytes_left: usize,
     depth: usize,
 }
 
+/// Where the template goes on after a node.
 #[derive(PartialEq)]
 enum Flow {
     Next,
@@ -56,15 +60,16 @@ enum Flow {
     Continue,
 }
 
-impl Run<'_> {
-    fn template(&mut self, body: &ListNode, data: Value) -> Result<Flow, Halt> {
-        let callers = std::mem::replace(&mut self.variables, vec![("$".into(), data.clone())]);
+impl Execution<'_> {
+    fn template(&mut self, body: &ListNode, data: GoValue) -> Result<Flow, Halt> {
+        let own_variables = vec![("$".into(), data.clone())];
+        let caller_variables = std::mem::replace(&mut self.variables, own_variables);
         self.list(body, &data)?;
-        self.variables = callers;
+        self.variables = caller_variables;
         Ok(Flow::Next)
     }
 
-    fn list(&mut self, list: &ListNode, dot: &Value) -> Result<Flow, Halt> {
+    fn list(&mut self, list: &ListNode, dot: &GoValue) -> Result<Flow, Halt> {
         for node in &list.nodes {
             let flow = self.node(node, dot)?;
             if flow != Flow::Next {
@@ -74,24 +79,28 @@ impl Run<'_> {
         Ok(Flow::Next)
     }
 
-    fn node(&mut self, node: &Node, dot: &Value) -> Result<Flow, Halt> {
+    fn node(&mut self, node: &Node, dot: &GoValue) -> Result<Flow, Halt> {
         match node {
-            Node::Text(text) => self.write(&Value::from(&*text.text)),
+            Node::Text(text) => self.write(&GoValue::from(&*text.text)),
             Node::Action(action) => {
                 let value = self.pipeline(&action.pipe, dot)?;
+                // An action that sets a variable prints nothing.
                 if action.pipe.decl.is_empty() { self.write(&value) } else { Ok(Flow::Next) }
             }
             Node::List(list) => self.list(list, dot),
-            Node::If(branch) => self.scoped(|run| run.branch(branch, dot, |_| dot.clone())),
-            Node::With(branch) => self.scoped(|run| run.branch(branch, dot, |value| value)),
-            Node::Range(branch) => self.scoped(|run| run.range(branch, dot)),
+            Node::If(branch) => self.in_scope(|this| this.if_block(branch, dot)),
+            Node::With(branch) => self.in_scope(|this| this.with_block(branch, dot)),
+            Node::Range(branch) => self.in_scope(|this| this.range_block(branch, dot)),
             Node::Template(call) => {
-                let called = self.defined.iter().rfind(|it| it.name == call.name);
-                let called = called
-                    .ok_or_else(|| Halt::error("its template calls one that is not defined"))?;
-                let data =
-                    call.pipe.as_ref().map_or(Ok(Value::Nil), |pipe| self.pipeline(pipe, dot))?;
-                self.scoped(|run| run.template(&called.body, data))
+                let Some(called) = self.defined.iter().rfind(|defined| defined.name == call.name)
+                else {
+                    return Err(Halt::invalid("its template calls one that is not defined"));
+                };
+                let data = match &call.pipe {
+                    Some(pipe) => self.pipeline(pipe, dot)?,
+                    None => GoValue::Nil,
+                };
+                self.in_scope(|this| this.template(&called.body, data))
             }
             Node::Define(_) => Ok(Flow::Next),
             Node::Break(_) => Ok(Flow::Break),
@@ -99,222 +108,252 @@ impl Run<'_> {
         }
     }
 
-    fn write(&mut self, value: &Value) -> Result<Flow, Halt> {
-        self.pay_for(value)?;
-        self.output +=
-            &if *value == Value::Nil { "<no value>".to_owned() } else { value.print()? };
+    fn write(&mut self, value: &GoValue) -> Result<Flow, Halt> {
+        self.pay_for_size(value)?;
+        if *value == GoValue::Nil {
+            self.output += "<no value>";
+        } else {
+            self.output += &value.print()?;
+        }
         Ok(Flow::Next)
     }
 
-    fn step(&mut self) -> Result<(), Halt> {
-        if self.depth >= DEEPEST {
-            return Err(Halt::OverLimit);
-        }
-        // Variables and called templates are looked up one by one.
-        Ok(self.budget.spend(WORK_OF_STEP + self.variables.len() + self.defined.len())?)
+    fn if_block(&mut self, branch: &BranchNode, dot: &GoValue) -> Result<Flow, Halt> {
+        let condition = self.pipeline(&branch.pipe, dot)?;
+        if condition.is_true() { self.list(&branch.body, dot) } else { self.else_block(branch, dot) }
     }
 
-    /// Gives the size of `value`.
-    fn pay_for(&mut self, value: &Value) -> Result<usize, Halt> {
-        let before = self.bytes;
-        let weighed = value.weigh(&mut self.bytes, 0);
-        self.budget.spend((before - self.bytes) * WORK_OF_BYTE)?;
-        weighed.map(|()| before - self.bytes)
-    }
-
-    fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Result<T, Halt>) -> Result<T, Halt> {
-        self.step()?;
-        self.commands_left = self.commands_left.checked_sub(1).ok_or(Halt::OverLimit)?;
-        self.depth += 1;
-        let result = inner(self);
-        self.depth -= 1;
-        result
-    }
-
-    /// The variables that `block` declares end with it.
-    fn scoped(
-        &mut self,
-        block: impl FnOnce(&mut Self) -> Result<Flow, Halt>,
-    ) -> Result<Flow, Halt> {
-        let outer = self.variables.len();
-        let flow = self.nested(block)?;
-        self.variables.truncate(outer);
-        Ok(flow)
-    }
-
-    fn branch(
-        &mut self,
-        branch: &BranchNode,
-        dot: &Value,
-        inner: impl FnOnce(Value) -> Value,
-    ) -> Result<Flow, Halt> {
+    fn with_block(&mut self, branch: &BranchNode, dot: &GoValue) -> Result<Flow, Halt> {
         let value = self.pipeline(&branch.pipe, dot)?;
-        if value.is_true() {
-            self.list(&branch.body, &inner(value))
-        } else {
-            self.otherwise(branch, dot)
+        if value.is_true() { self.list(&branch.body, &value) } else { self.else_block(branch, dot) }
+    }
+
+    fn else_block(&mut self, branch: &BranchNode, dot: &GoValue) -> Result<Flow, Halt> {
+        match &branch.else_body {
+            Some(body) => self.list(body, dot),
+            None => Ok(Flow::Next),
         }
     }
 
-    fn otherwise(&mut self, branch: &BranchNode, dot: &Value) -> Result<Flow, Halt> {
-        branch.else_body.as_ref().map_or(Ok(Flow::Next), |body| self.list(body, dot))
-    }
-
-    fn range(&mut self, branch: &BranchNode, dot: &Value) -> Result<Flow, Halt> {
-        let over = self.pipeline(&branch.pipe, dot)?;
-        self.pay_for(&over)?;
-        let rounds: Vec<(Value, Value)> = match &over {
-            Value::Nil | Value::Map(_) => {
-                over.entries()?.into_iter().map(|(key, it)| (key.into(), it)).collect()
-            }
-            Value::Int(count, _) if *count > (self.bytes / VALUE_SIZE) as i64 => {
-                return Err(Halt::OverLimit);
-            }
-            Value::Int(count, ty) => {
-                (0..*count).map(|at| (Value::Nil, Value::Int(at, *ty))).collect()
-            }
-            _ => (0..).map(Value::from).zip(over.list()?.iter().cloned()).collect(),
-        };
-        self.budget.spend(rounds.len() * VALUE_SIZE)?;
-        if rounds.is_empty() {
-            return self.otherwise(branch, dot);
+    fn range_block(&mut self, branch: &BranchNode, dot: &GoValue) -> Result<Flow, Halt> {
+        let collection = self.pipeline(&branch.pipe, dot)?;
+        self.pay_for_size(&collection)?;
+        let iterations = self.keys_and_elements(&collection)?;
+        self.budget.spend(iterations.len() * VALUE_SIZE)?;
+        if iterations.is_empty() {
+            return self.else_block(branch, dot);
         }
-        for (key, element) in rounds {
+        for (key, element) in iterations {
+            // The last variable that is declared gets the element, and one before it the key.
             for (name, value) in branch.pipe.decl.iter().rev().zip([element.clone(), key]) {
                 *self.variable(name)? = value;
             }
-            if self.scoped(|run| run.list(&branch.body, &element))? == Flow::Break {
+            if self.in_scope(|this| this.list(&branch.body, &element))? == Flow::Break {
                 break;
             }
         }
         Ok(Flow::Next)
     }
 
-    fn pipeline(&mut self, pipe: &PipeNode, dot: &Value) -> Result<Value, Halt> {
+    /// What `range` goes through.
+    fn keys_and_elements(&self, collection: &GoValue) -> Result<Vec<(GoValue, GoValue)>, Halt> {
+        Ok(match collection {
+            GoValue::Nil | GoValue::Map(_) => {
+                collection.entries()?.into_iter().map(|(key, entry)| (key.into(), entry)).collect()
+            }
+            GoValue::Int(count, int_type) => {
+                if *count > (self.bytes_left / VALUE_SIZE) as i64 {
+                    return Err(Halt::OverLimit);
+                }
+                (0..*count).map(|number| (GoValue::Nil, GoValue::Int(number, *int_type))).collect()
+            }
+            _ => (0..).map(GoValue::from).zip(collection.list()?.iter().cloned()).collect(),
+        })
+    }
+
+    fn pipeline(&mut self, pipe: &PipeNode, dot: &GoValue) -> Result<GoValue, Halt> {
         let mut piped = None;
         for command in &pipe.commands {
-            piped = Some(self.nested(|run| run.command(command, dot, piped))?);
+            piped = Some(self.one_level_deeper(|this| this.command(command, dot, piped))?);
         }
-        let value = piped.unwrap_or(Value::Nil);
+        let value = piped.unwrap_or(GoValue::Nil);
         for name in &pipe.decl {
-            match pipe.is_assign {
-                true => *self.variable(name)? = value.clone(),
-                false => self.variables.push((name.clone(), value.clone())),
+            if pipe.is_assign {
+                *self.variable(name)? = value.clone();
+            } else {
+                self.variables.push((name.clone(), value.clone()));
             }
         }
         Ok(value)
     }
 
+    /// `piped` is the result of the command before this one, and becomes the last argument.
     fn command(
         &mut self,
         command: &CommandNode,
-        dot: &Value,
-        piped: Option<Value>,
-    ) -> Result<Value, Halt> {
-        match command.args.split_first() {
-            None | Some((Expr::Nil(_), _)) => {
-                Err(Halt::error("its template has an action without a command"))
+        dot: &GoValue,
+        piped: Option<GoValue>,
+    ) -> Result<GoValue, Halt> {
+        match &command.args[..] {
+            [] | [Expr::Nil(_), ..] => {
+                Err(Halt::invalid("its template has an action without a command"))
             }
-            Some((Expr::Identifier(_, name), operands)) if name == "and" || name == "or" => {
-                self.first_that_is(name == "or", operands, dot, piped)
+            [Expr::Identifier(_, name), operands @ ..] if name == "and" || name == "or" => {
+                self.short_circuit(name, operands, dot, piped)
             }
-            Some((first, operands)) => {
-                let mut arguments = operands
-                    .iter()
-                    .map(|it| self.evaluate(it, dot, &[]))
-                    .collect::<Result<Vec<_>, _>>()?;
+            [first, operands @ ..] => {
+                let mut arguments = Vec::new();
+                for operand in operands {
+                    arguments.push(self.evaluate(operand, dot, &[])?);
+                }
                 arguments.extend(piped);
                 self.evaluate(first, dot, &arguments)
             }
         }
     }
 
-    /// `and` and `or` give the operand that decides, and evaluate none after it.
-    fn first_that_is(
+    /// `and` returns its first false operand and `or` its first true one, or else the last. They
+    /// evaluate no operand after that.
+    fn short_circuit(
         &mut self,
-        truth: bool,
+        operator: &str,
         operands: &[Expr],
-        dot: &Value,
-        piped: Option<Value>,
-    ) -> Result<Value, Halt> {
+        dot: &GoValue,
+        piped: Option<GoValue>,
+    ) -> Result<GoValue, Halt> {
+        let deciding_truth = operator == "or";
         let mut last = None;
         for operand in operands {
             let value = self.evaluate(operand, dot, &[])?;
-            if value.is_true() == truth {
+            if value.is_true() == deciding_truth {
                 return Ok(value);
             }
             last = Some(value);
         }
-        piped
-            .or(last)
-            .ok_or_else(|| Halt::error("its template has an `and` or an `or` without operands"))
+        match piped.or(last) {
+            Some(value) => Ok(value),
+            None => Err(Halt::invalid("its template has an `and` or an `or` without operands")),
+        }
     }
 
     fn evaluate(
         &mut self,
         expression: &Expr,
-        dot: &Value,
-        arguments: &[Value],
-    ) -> Result<Value, Halt> {
-        self.step()?;
-        let (receiver, fields) = match expression {
+        dot: &GoValue,
+        arguments: &[GoValue],
+    ) -> Result<GoValue, Halt> {
+        self.pay_for_step()?;
+        let value = match expression {
             Expr::Identifier(_, name) => return self.call(name, arguments),
-            Expr::Field(_, fields) => (dot.clone(), &fields[..]),
-            Expr::Variable(_, name, fields) => (self.variable(name)?.clone(), &fields[..]),
-            Expr::Chain(_, receiver, fields) => (self.evaluate(receiver, dot, &[])?, &fields[..]),
-            Expr::Pipe(_, pipe) => (self.pipeline(pipe, dot)?, &[][..]),
-            Expr::Dot(_) => (dot.clone(), &[][..]),
+            Expr::Field(_, fields) => return select(dot.clone(), fields, arguments),
+            Expr::Variable(_, name, fields) => {
+                return select(self.variable(name)?.clone(), fields, arguments);
+            }
+            Expr::Chain(_, receiver, fields) => {
+                return select(self.evaluate(receiver, dot, &[])?, fields, arguments);
+            }
+            Expr::Pipe(_, pipe) => self.pipeline(pipe, dot)?,
+            Expr::Dot(_) => dot.clone(),
             Expr::String(_, text) => {
                 self.budget.spend(text.len())?;
-                (Value::from(&**text), &[][..])
+                GoValue::from(&**text)
             }
-            Expr::Number(_, Number::Int(number)) => (Value::from(*number), &[][..]),
-            Expr::Number(_, Number::Float(number)) => (Value::Float(*number), &[][..]),
+            Expr::Number(_, Number::Int(number)) => GoValue::from(*number),
+            Expr::Number(_, Number::Float(number)) => GoValue::Float(*number),
             Expr::Number(_, Number::Uint(_)) => {
-                return Err(Halt::error("its template has a number that overflows"));
+                return Err(Halt::invalid("its template has a number that overflows"));
             }
-            Expr::Bool(_, truth) => (Value::from(*truth), &[][..]),
-            Expr::Nil(_) => (Value::Nil, &[][..]),
+            Expr::Bool(_, truth) => GoValue::from(*truth),
+            Expr::Nil(_) => GoValue::Nil,
         };
-        select(receiver, fields, arguments)
+        without_arguments(value, arguments)
     }
 
-    fn call(&mut self, name: &str, arguments: &[Value]) -> Result<Value, Halt> {
+    fn call(&mut self, name: &str, arguments: &[GoValue]) -> Result<GoValue, Halt> {
         let mut size = 0;
         for argument in arguments {
-            size += self.pay_for(argument)?;
+            size += self.pay_for_size(argument)?;
         }
-        functions::pay_beyond_size(name, arguments, size, self.budget)?;
-        let result = functions::call(name, arguments)?;
-        self.pay_for(&result)?;
+        let result = functions::call(name, arguments, size, self.budget)?;
+        self.pay_for_size(&result)?;
         Ok(result)
     }
 
-    fn variable(&mut self, name: &str) -> Result<&mut Value, Halt> {
-        let found = self.variables.iter_mut().rfind(|(declared, _)| declared == name);
-        found
-            .map(|(_, value)| value)
-            .ok_or_else(|| Halt::error(format!("its template does not define {name}")))
+    fn variable(&mut self, name: &str) -> Result<&mut GoValue, Halt> {
+        match self.variables.iter_mut().rfind(|(declared, _)| declared == name) {
+            Some((_, value)) => Ok(value),
+            None => Err(Halt::undefined_variable(name)),
+        }
+    }
+
+    /// Runs `block`, and then drops the variables that it has declared.
+    fn in_scope(
+        &mut self,
+        block: impl FnOnce(&mut Self) -> Result<Flow, Halt>,
+    ) -> Result<Flow, Halt> {
+        let declared_outside = self.variables.len();
+        let flow = self.one_level_deeper(block)?;
+        self.variables.truncate(declared_outside);
+        Ok(flow)
+    }
+
+    /// Runs a command or a block, and counts it against the limits.
+    fn one_level_deeper<T>(
+        &mut self,
+        run: impl FnOnce(&mut Self) -> Result<T, Halt>,
+    ) -> Result<T, Halt> {
+        self.pay_for_step()?;
+        self.commands_left = self.commands_left.checked_sub(1).ok_or(Halt::OverLimit)?;
+        self.depth += 1;
+        let result = run(self);
+        self.depth -= 1;
+        result
+    }
+
+    fn pay_for_step(&mut self) -> Result<(), Halt> {
+        if self.depth >= DEPTH_LIMIT {
+            return Err(Halt::OverLimit);
+        }
+        // A step may search through all the variables and all the defined templates.
+        Ok(self.budget.spend(WORK_OF_STEP + self.variables.len() + self.defined.len())?)
+    }
+
+    /// Returns the size of `value`. The work of measuring is paid even if the value is too large.
+    fn pay_for_size(&mut self, value: &GoValue) -> Result<usize, Halt> {
+        let bytes_before = self.bytes_left;
+        let deducted = value.deduct_size(&mut self.bytes_left, 0);
+        let size = bytes_before - self.bytes_left;
+        self.budget.spend(size * WORK_OF_BYTE)?;
+        deducted?;
+        Ok(size)
     }
 }
 
-/// All below a missing key is missing too, while a field of a null is an error.
-fn select(receiver: Value, fields: &[SmolStr], arguments: &[Value]) -> Result<Value, Halt> {
+/// Evaluates `receiver.a.b`, where the last field may be a method that takes `arguments`.
+/// Everything below a missing key is missing too, while a field of an explicit null is an error.
+fn select(receiver: GoValue, fields: &[SmolStr], arguments: &[GoValue]) -> Result<GoValue, Halt> {
     let Some((field, rest)) = fields.split_first() else {
-        let error = || Halt::error("its template gives arguments to something that is no function");
-        return if arguments.is_empty() { Ok(receiver) } else { Err(error()) };
+        return without_arguments(receiver, arguments);
     };
     let found = match &receiver {
-        Value::Nil => return Ok(Value::Nil),
-        Value::Version(version) if rest.is_empty() => {
-            return functions::method(version, field, arguments);
+        GoValue::Nil => return Ok(GoValue::Nil),
+        GoValue::Version(version) if rest.is_empty() => {
+            return functions::call_method(version, field, arguments);
         }
-        Value::Version(version) => Some(functions::method(version, field, &[])?),
-        Value::Map(entries) => entries.borrow().get(field.as_str()).cloned(),
-        _ => return Err(receiver.mismatch(&format!("something with the field {field}"))),
+        GoValue::Version(version) => Some(functions::call_method(version, field, &[])?),
+        GoValue::Map(entries) => entries.borrow().get(field.as_str()).cloned(),
+        _ => return Err(receiver.type_error(&format!("something with the field {field}"))),
     };
     match found {
-        Some(Value::Nil) if !rest.is_empty() => Err(Value::Nil.mismatch("a map")),
-        found => select(found.unwrap_or(Value::Nil), rest, arguments),
+        Some(GoValue::Nil) if !rest.is_empty() => Err(GoValue::Nil.type_error("a map")),
+        found => select(found.unwrap_or(GoValue::Nil), rest, arguments),
     }
+}
+
+/// Only a function or a method may be given arguments.
+fn without_arguments(value: GoValue, arguments: &[GoValue]) -> Result<GoValue, Halt> {
+    if !arguments.is_empty() {
+        return Err(Halt::invalid("its template gives arguments to something that is no function"));
+    }
+    Ok(value)
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::Halt;
+use super::error::Halt;
 use crate::tree::budget::{Budget, LARGEST_OBJECT, VALUE_SIZE};
 use crate::tree::yaml::{self, AliasBudget};
 
@@ -10,30 +10,34 @@ use crate::tree::yaml::{self, AliasBudget};
 const WORK_OF_BYTE: usize = 16;
 
 /// Upstream: `yaml.YAMLToJSON` in `renderValueTemplate`.
-pub fn first_value(output: &str, budget: &Budget) -> Result<Value, Halt> {
-    let error = match parse(output, budget) {
-        Err(error) if error.is_upstreams() => error,
-        parsed => return parsed,
+pub fn first_yaml_value(output: &str, budget: &Budget) -> Result<Value, Halt> {
+    let syntax_error = match parse(output, budget) {
+        Err(error @ Halt::Invalid(_)) => error,
+        value_or_limit => return value_or_limit,
     };
-    match split_after_first_value(output) {
-        Some((first, rest)) if is_ignored(rest, budget)? => {
-            parse(first, budget).map_err(|halt| if halt.is_upstreams() { error } else { halt })
-        }
-        _ => Err(error),
+    // Our parser reads the whole text, so its error may lie in a part that Go never reaches.
+    let Some((first, rest)) = split_after_first_value(output) else { return Err(syntax_error) };
+    if !is_ignored_by_go(rest, budget)? {
+        return Err(syntax_error);
+    }
+    match parse(first, budget) {
+        Err(Halt::Invalid(_)) => Err(syntax_error),
+        value_or_limit => value_or_limit,
     }
 }
 
 fn parse(text: &str, budget: &Budget) -> Result<Value, Halt> {
     budget.spend(text.len() * WORK_OF_BYTE)?;
-    let json = match yaml::to_json(text, &mut AliasBudget::default()) {
-        Ok(documents) => documents.into_iter().next().map(|it| it.json).unwrap_or_default(),
+    let documents = match yaml::to_json(text, &mut AliasBudget::default()) {
+        Ok(documents) => documents,
         Err(yaml::Error::Invalid { line, .. }) => {
-            let words = format!("the output of its template is not YAML in line {line}");
-            return Err(Halt::Error(words));
+            let reason = format!("the output of its template is not YAML in line {line}");
+            return Err(Halt::Invalid(reason));
         }
         Err(_) => return Err(Halt::OverLimit),
     };
-    // Aliases may have multiplied it, and a tree takes many times the memory of its text.
+    let json = documents.into_iter().next().map(|document| document.json).unwrap_or_default();
+    // Aliases may have multiplied the text, and a tree takes many times the memory of its text.
     budget.spend(json.len())?;
     if json.len() + json.matches(['{', '[']).count() * VALUE_SIZE > LARGEST_OBJECT {
         return Err(Halt::OverLimit);
@@ -41,17 +45,17 @@ fn parse(text: &str, budget: &Budget) -> Result<Value, Halt> {
     Ok(serde_json::from_str(&json).unwrap_or_default())
 }
 
-/// Go's reader looks ahead to the end of the line, and fails if that makes the value a key or
-/// cannot be scanned.
-fn is_ignored(rest: &str, budget: &Budget) -> Result<bool, Halt> {
+/// Go's reader looks ahead to the end of the line. It fails if `rest` makes the first value a key,
+/// or if that line cannot be scanned.
+fn is_ignored_by_go(rest: &str, budget: &Budget) -> Result<bool, Halt> {
     let line = rest.lines().next().unwrap_or_default().trim_start_matches([' ', ',', ']', '}']);
     if line.contains(": ") || line.ends_with(':') {
         return Ok(false);
     }
     match parse(line, budget) {
         Ok(_) => Ok(true),
-        Err(halt) if halt.is_upstreams() => Ok(false),
-        Err(halt) => Err(halt),
+        Err(Halt::Invalid(_)) => Ok(false),
+        Err(limit) => Err(limit),
     }
 }
 
@@ -62,15 +66,14 @@ fn split_after_first_value(output: &str) -> Option<(&str, &str)> {
         return Some(output.split_at(start + length_of_enclosed(value)?));
     }
     // A map or a list ends at a line that is indented less than its first, or with the document.
-    let first_line = output[..start].rfind('\n').map_or(0, |at| at + 1);
+    let first_line_start = output[..start].rfind('\n').map_or(0, |newline| newline + 1);
+    let indentation = start - first_line_start;
     let is_collection = value.lines().next()?.contains(':') || value.starts_with("- ");
-    let mut end = first_line;
-    for line in output[first_line..].split_inclusive('\n') {
-        let content = line.trim_start();
-        let is_less_indented = line.len() - content.len() < start - first_line
-            && !content.is_empty()
-            && !content.starts_with('#');
-        if end > first_line && (is_collection && is_less_indented || line.trim_end() == "---") {
+    let mut end = first_line_start;
+    for line in output[first_line_start..].split_inclusive('\n') {
+        let ends_value =
+            line.trim_end() == "---" || (is_collection && is_indented_less(line, indentation));
+        if ends_value && end > first_line_start {
             return Some((&output[..end], ""));
         }
         end += line.len();
@@ -78,22 +81,33 @@ fn split_after_first_value(output: &str) -> Option<(&str, &str)> {
     None
 }
 
+/// The indentation of a blank line or a comment does not count.
+fn is_indented_less(line: &str, indentation: usize) -> bool {
+    let content = line.trim_start();
+    line.len() - content.len() < indentation && !content.is_empty() && !content.starts_with('#')
+}
+
 /// The length of the quoted text, or of the list or map in brackets, that `text` starts with.
 fn length_of_enclosed(text: &str) -> Option<usize> {
-    let (mut depth, mut quote, mut previous) = (0, None, b' ');
-    let mut bytes = text.bytes().enumerate().peekable();
-    while let Some((at, byte)) = bytes.next() {
-        match (quote, byte) {
-            (Some(b'"'), b'\\') => _ = bytes.next(),
-            (Some(b'\''), b'\'') if bytes.next_if(|(_, next)| *next == b'\'').is_some() => {}
-            (Some(open), _) if byte == open => quote = None,
-            (None, b'"' | b'\'') if b" \n[{,:".contains(&previous) => quote = Some(byte),
-            (None, b'[' | b'{') => depth += 1,
-            (None, b']' | b'}') => depth -= 1,
+    let mut depth = 0;
+    let mut open_quote = None;
+    let mut previous = b' ';
+    let mut bytes = text.bytes().enumerate();
+    while let Some((index, byte)) = bytes.next() {
+        let next = text.as_bytes().get(index + 1);
+        match (open_quote, byte, next) {
+            // An escape is a backslash within double quotes, or a doubled single quote.
+            (Some(b'"'), b'\\', _) | (Some(b'\''), b'\'', Some(b'\'')) => {
+                bytes.next();
+            }
+            (Some(quote), ..) if byte == quote => open_quote = None,
+            (None, b'"' | b'\'', _) if b" \n[{,:".contains(&previous) => open_quote = Some(byte),
+            (None, b'[' | b'{', _) => depth += 1,
+            (None, b']' | b'}', _) => depth -= 1,
             _ => {}
         }
-        if depth == 0 && quote.is_none() {
-            return Some(at + 1);
+        if depth == 0 && open_quote.is_none() {
+            return Some(index + 1);
         }
         previous = byte;
     }
@@ -121,7 +135,7 @@ mod tests {
             (r#"a: "b "c""#, None),
             ("{a: 1", None),
         ] {
-            assert_eq!(first_value(output, &Budget::default()).ok(), value, "{output}");
+            assert_eq!(first_yaml_value(output, &Budget::default()).ok(), value, "{output}");
         }
     }
 }

@@ -4,71 +4,77 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::Halt;
-use super::value::Value;
+use super::error::Halt;
+use super::value::GoValue;
 
 static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?s)%(?<flag>[-0]?)(?<width>[0-9]{0,3})(?:\.(?<precision>[0-9]{1,2}))?(?<verb>.?)")
-        .expect("it is fixed")
+        .expect("the pattern is fixed")
 });
 
-pub fn printf(format: &str, arguments: &[Value]) -> Result<String, Halt> {
-    let (mut output, mut arguments, mut copied) = (String::new(), arguments.iter(), 0);
+pub fn printf(format: &str, arguments: &[GoValue]) -> Result<String, Halt> {
+    let mut arguments = arguments.iter();
+    let mut output = String::new();
+    let mut copied_up_to = 0;
     for directive in DIRECTIVE.captures_iter(format) {
-        output += &format[copied..directive.get_match().start()];
-        copied = directive.get_match().end();
-        output += &match &directive["verb"] {
-            "%" => "%".to_owned(),
-            _ => formatted(
-                &directive,
-                arguments.next().ok_or_else(|| Halt::lacks("printf with too few arguments"))?,
-            )?,
+        output += &format[copied_up_to..directive.get_match().start()];
+        copied_up_to = directive.get_match().end();
+        if &directive["verb"] == "%" {
+            output.push('%');
+            continue;
+        }
+        let Some(argument) = arguments.next() else {
+            return Err(Halt::unsupported("printf with too few arguments"));
         };
+        output += &format_argument(&directive, argument)?;
     }
     if arguments.next().is_some() {
-        return Err(Halt::lacks("printf with too many arguments"));
+        return Err(Halt::unsupported("printf with too many arguments"));
     }
-    Ok(output + &format[copied..])
+    Ok(output + &format[copied_up_to..])
 }
 
-fn formatted(directive: &Captures, value: &Value) -> Result<String, Halt> {
-    let (verb, precision) =
-        (&directive["verb"], directive.name("precision").and_then(|it| it.as_str().parse().ok()));
-    let padded =
-        |text: String| pad(&text, &directive["flag"], directive["width"].parse().unwrap_or(0));
-    let is_scalar =
-        matches!(value, Value::Bool(_) | Value::Int(..) | Value::Float(_) | Value::Text(_));
-    Ok(match (verb, value, precision) {
-        ("v", _, None) if is_scalar || directive["width"].is_empty() => padded(value.print()?),
-        ("d", Value::Int(..), None) | ("t", Value::Bool(_), None) => padded(value.print()?),
-        ("s", Value::Text(_) | Value::Version(_), _) => {
-            padded(value.print()?.chars().take(precision.unwrap_or(usize::MAX)).collect())
+fn format_argument(directive: &Captures, value: &GoValue) -> Result<String, Halt> {
+    use GoValue::{Bool, Float, Int, Nil, Text, Version};
+
+    let verb = &directive["verb"];
+    let precision = directive.name("precision").and_then(|digits| digits.as_str().parse().ok());
+    let is_scalar = matches!(value, Bool(_) | Int(..) | Float(_) | Text(_));
+    let text = match (verb, value, precision) {
+        ("v", _, None) if is_scalar || directive["width"].is_empty() => value.print()?,
+        ("d", Int(..), None) | ("t", Bool(_), None) => value.print()?,
+        ("s", Text(_) | Version(_), _) => {
+            value.print()?.chars().take(precision.unwrap_or(usize::MAX)).collect()
         }
-        ("q", Value::Text(text), None) => padded(quote(text)?),
-        ("f", Value::Float(number), _) if number.is_finite() => {
-            padded(format!("{number:.*}", precision.unwrap_or(6)))
+        ("q", Text(text), None) => quote(text)?,
+        ("f", Float(number), _) if number.is_finite() => {
+            format!("{number:.*}", precision.unwrap_or(6))
         }
-        ("x", Value::Int(number @ 0.., _), None) => padded(format!("{number:x}")),
-        ("o", Value::Int(number @ 0.., _), None) => padded(format!("{number:o}")),
-        ("x", Value::Text(text), None) => padded(hex(text.as_bytes())),
-        ("s" | "d" | "t" | "f" | "q", Value::Nil, _) => format!("%!{verb}(<nil>)"),
+        ("x", Int(number @ 0.., _), None) => format!("{number:x}"),
+        ("o", Int(number @ 0.., _), None) => format!("{number:o}"),
+        ("x", Text(text), None) => hex(text.as_bytes()),
+        // Go does not fail where a verb does not fit its argument, but writes that into the output.
+        ("s" | "d" | "t" | "f" | "q", Nil, _) => return Ok(format!("%!{verb}(<nil>)")),
         ("s" | "d" | "t" | "f", _, None) if is_scalar => {
-            format!("%!{verb}({}={})", value.kind(), padded(value.print()?))
+            return Ok(format!("%!{verb}({}={})", value.kind(), pad(&value.print()?, directive)));
         }
         _ => {
-            return Err(Halt::lacks(format!(
-                "this printf format on a value of type {}",
-                value.kind()
-            )));
+            let feature = format!("this printf format on a value of type {}", value.kind());
+            return Err(Halt::Unsupported(feature));
         }
-    })
+    };
+    Ok(pad(&text, directive))
 }
 
-fn pad(text: &str, flag: &str, width: usize) -> String {
-    match (flag, text.strip_prefix('-').filter(|digits| digits.parse::<f64>().is_ok())) {
+fn pad(text: &str, directive: &Captures) -> String {
+    let width: usize = directive["width"].parse().unwrap_or(0);
+    match (&directive["flag"], text.strip_prefix('-')) {
         ("-", _) => format!("{text:<width$}"),
-        ("0", Some(digits)) => format!("-{digits:0>0$}", width.saturating_sub(1)),
-        ("0", None) => format!("{text:0>width$}"),
+        // The zeros of a negative number go after its sign.
+        ("0", Some(digits)) if digits.parse::<f64>().is_ok() => {
+            format!("-{digits:0>0$}", width.saturating_sub(1))
+        }
+        ("0", _) => format!("{text:0>width$}"),
         _ => format!("{text:>width$}"),
     }
 }
@@ -79,10 +85,16 @@ pub fn hex(bytes: &[u8]) -> String {
 
 /// Go's `strconv.Quote`.
 pub fn quote(text: &str) -> Result<String, Halt> {
-    let escaped = text.chars().map(|c| match c {
-        '"' | '\\' | '\n' | '\r' | '\t' => Ok(c.escape_default().to_string()),
-        _ if c.is_alphanumeric() || c.escape_debug().len() == 1 || c == '\'' => Ok(c.to_string()),
-        _ => Err(Halt::lacks("quotes around a character that cannot be printed")),
-    });
-    Ok(format!("\"{}\"", escaped.collect::<Result<String, _>>()?))
+    let mut quoted = String::from('"');
+    for c in text.chars() {
+        if matches!(c, '"' | '\\' | '\n' | '\r' | '\t') {
+            quoted.extend(c.escape_default());
+        } else if c.is_alphanumeric() || c.escape_debug().len() == 1 || c == '\'' {
+            quoted.push(c);
+        } else {
+            return Err(Halt::unsupported("quotes around a character that cannot be printed"));
+        }
+    }
+    quoted.push('"');
+    Ok(quoted)
 }

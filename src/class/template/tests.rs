@@ -1,3 +1,5 @@
+//! Tests of whole templates, against Go's answers and against the limits.
+
 use serde_json::{Value, json};
 
 use super::{Halt, Template};
@@ -15,19 +17,22 @@ fn a_template_gives_what_go_gives() {
         std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/go-templates.json"))
             .unwrap();
     let recorded: Value = serde_json::from_slice(&recorded).unwrap();
-    let differs = |(text, answer): (&String, &Value)| {
+    let mut wrong = Vec::new();
+    for (text, answer) in recorded["answers"].as_object().unwrap() {
         let rendered = render(text, &recorded["data"]);
-        let is_same = rendered
-            .as_ref()
-            .map_or_else(|halt| halt.is_upstreams() && answer.is_null(), |it| answer == it);
-        (!is_same).then(|| format!("{text} gives {rendered:?}, and in Go {answer}"))
-    };
-    let wrong = Vec::from_iter(recorded["answers"].as_object().unwrap().iter().filter_map(differs));
+        let is_same = match &rendered {
+            Ok(output) => answer == output,
+            Err(error) => error.stops_controller() && answer.is_null(),
+        };
+        if !is_same {
+            wrong.push(format!("{text} gives {rendered:?}, and in Go {answer}"));
+        }
+    }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
 #[test]
-fn what_cannot_be_told_is_named() {
+fn a_function_that_cannot_be_predicted_is_named() {
     for (text, words) in [
         ("{{ wrap 3 .text }}", "uses wrap, which is not rendered"),
         ("{{ randInt 1 9 }}", "uses randInt, which gives another result"),
@@ -36,8 +41,8 @@ fn what_cannot_be_told_is_named() {
         ("{{ printf \"%#v\" .map }}", "printf"),
         ("{{ semverCompare \">=1.2.0-0 <2\" \"1.3.0-rc.1\" }}", "semverCompare"),
     ] {
-        let halt = render(text, &json!({"text": "a b", "map": {"a": 1, "b": 2}})).unwrap_err();
-        assert!(!halt.is_upstreams() && halt.to_string().contains(words), "{text}: {halt}");
+        let error = render(text, &json!({"text": "a b", "map": {"a": 1, "b": 2}})).unwrap_err();
+        assert!(!error.stops_controller() && error.to_string().contains(words), "{text}: {error}");
     }
 }
 
@@ -56,7 +61,8 @@ fn steps_and_sizes_are_bounded() {
         "{{ $a := repeat 100000 \"a\" }}{{ replace \"a\" $a $a }}",
         "{{ $a := list 1 }}{{ range 60 }}{{ $a = list $a $a }}{{ end }}",
         "{{ $a := dict }}{{ $_ := set $a \"self\" $a }}",
-        "{{ $a := dict }}{{ range 5000 }}{{ $b := dict }}{{ $_ := set $a \"k\" $b }}{{ $a = $b }}{{ end }}",
+        "{{ $a := dict }}{{ range 5000 }}{{ $b := dict }}\
+         {{ $_ := set $a \"k\" $b }}{{ $a = $b }}{{ end }}",
         "{{ define \"t\" }}{{ template \"t\" }}{{ template \"t\" }}{{ end }}{{ template \"t\" }}",
     ] {
         assert_eq!(render(text, &json!({})), Err(Halt::OverLimit), "{text}");
@@ -64,7 +70,7 @@ fn steps_and_sizes_are_bounded() {
 }
 
 #[test]
-fn mentions_are_what_may_be_read_from_the_top() {
+fn the_variables_read_are_paths_from_the_top() {
     for (text, expected) in [
         ("{{ .a.b }}{{ if .c }}{{ .d }}{{ end }}", &["a.b", "c", "d"][..]),
         ("{{ with .a }}{{ .inner }}{{ $.b }}{{ else }}{{ .c }}{{ end }}", &["a", "b", "c"]),
@@ -74,7 +80,7 @@ fn mentions_are_what_may_be_read_from_the_top() {
     ] {
         let template = Template::from(text.to_owned());
         assert_eq!(
-            Vec::from_iter(template.mentions().unwrap().iter().map(ToString::to_string)),
+            Vec::from_iter(template.variables_read().unwrap().iter().map(ToString::to_string)),
             expected,
             "{text}"
         );

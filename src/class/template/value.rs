@@ -2,33 +2,33 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::fmt;
 use std::rc::Rc;
 
-use serde_json::Value as Json;
+use serde_json::Value;
 
-use super::Halt;
+use super::error::Halt;
 use crate::tree::budget::VALUE_SIZE;
 use crate::tree::yaml::DEPTH_LIMIT;
 
-pub type Entries = BTreeMap<String, Value>;
-
 #[derive(Clone, Debug, PartialEq)]
-pub enum Value {
-    /// Also a missing key.
+pub enum GoValue {
+    /// A missing key reads as nil too.
     Nil,
     Bool(bool),
     Int(i64, IntType),
-    /// Every number of the variables is one.
+    /// Every number in a Cluster's variables is a float, since Go reads them from JSON.
     Float(f64),
     Text(Rc<str>),
-    List(Rc<[Value]>, ListType),
-    Map(Rc<RefCell<Entries>>),
-    /// With the text that it was read from.
-    Version(Rc<(semver::Version, String)>),
+    List(Rc<[GoValue]>, ListType),
+    /// A map is shared, so that `set` changes it for all that hold it.
+    Map(Rc<RefCell<GoMap>>),
+    Version(Rc<SprigVersion>),
 }
 
-/// A function that takes an `int` refuses the others.
+pub type GoMap = BTreeMap<String, GoValue>;
+
+/// Go's integer types have to be kept apart, since a function that takes an `int` refuses the
+/// others.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum IntType {
     Int,
@@ -43,18 +43,25 @@ pub enum ListType {
     Ints,
     /// A nil slice, which is `null` as JSON.
     Nil,
-    /// What this function takes from a map, which has no order until it is sorted.
+    /// The named function took the items from a map, so Go has them in random order.
     Unordered(&'static str),
 }
 
-impl Value {
-    pub fn list_of(ty: ListType, items: impl IntoIterator<Item = impl Into<Self>>) -> Self {
-        Self::List(items.into_iter().map(Into::into).collect(), ty)
+/// The result of the function `semver`.
+#[derive(Debug, PartialEq)]
+pub struct SprigVersion {
+    pub parsed: semver::Version,
+    pub original: String,
+}
+
+impl GoValue {
+    pub fn list_of(list_type: ListType, items: impl IntoIterator<Item = impl Into<Self>>) -> Self {
+        Self::List(items.into_iter().map(Into::into).collect(), list_type)
     }
 
-    /// A nil slice if there are no items.
-    pub fn list_or_nil(ty: ListType, items: Vec<Self>) -> Self {
-        Self::list_of(if items.is_empty() { ListType::Nil } else { ty }, items)
+    /// A list, which is a nil slice if there are no items.
+    pub fn list_or_nil(list_type: ListType, items: Vec<Self>) -> Self {
+        Self::list_of(if items.is_empty() { ListType::Nil } else { list_type }, items)
     }
 
     pub fn is_true(&self) -> bool {
@@ -63,7 +70,10 @@ impl Value {
             Self::Int(number, _) => *number != 0,
             Self::Float(number) => *number != 0.0,
             Self::Version(_) => true,
-            _ => self.len().is_ok_and(|length| length > 0),
+            Self::Nil => false,
+            Self::Text(text) => !text.is_empty(),
+            Self::List(items, _) => !items.is_empty(),
+            Self::Map(entries) => !entries.borrow().is_empty(),
         }
     }
 
@@ -71,11 +81,11 @@ impl Value {
         match self {
             Self::Text(text) => Ok(text.len()),
             Self::Map(entries) => Ok(entries.borrow().len()),
-            _ => self.in_any_order().map(<[Self]>::len),
+            _ => Ok(self.list_in_any_order()?.len()),
         }
     }
 
-    /// As `reflect.Kind` spells it.
+    /// The value's kind, as `reflect.Kind` spells it.
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Nil => "invalid",
@@ -91,102 +101,113 @@ impl Value {
         }
     }
 
-    pub fn mismatch(&self, wanted: &str) -> Halt {
-        match self {
-            Self::Nil => {
-                Halt::error(format!("its template has a missing value in place of {wanted}"))
-            }
-            _ => Halt::error(format!(
-                "its template has a value of type {} in place of {wanted}",
-                self.kind()
-            )),
-        }
+    /// The error for this value where a template needs `expected`, such as "a string".
+    pub fn type_error(&self, expected: &str) -> Halt {
+        let found = match self {
+            Self::Nil => "a missing value".to_owned(),
+            _ => format!("a value of type {}", self.kind()),
+        };
+        Halt::Invalid(format!("its template has {found} in place of {expected}"))
     }
 
     pub fn text(&self) -> Result<&str, Halt> {
-        if let Self::Text(text) = self { Ok(text) } else { Err(self.mismatch("a string")) }
+        match self {
+            Self::Text(text) => Ok(text),
+            _ => Err(self.type_error("a string")),
+        }
     }
 
     pub fn int(&self) -> Result<i64, Halt> {
-        if let Self::Int(number, IntType::Int) = self {
-            Ok(*number)
-        } else {
-            Err(self.mismatch("an int"))
+        match self {
+            Self::Int(number, IntType::Int) => Ok(*number),
+            _ => Err(self.type_error("an int")),
         }
     }
 
     pub fn bool(&self) -> Result<bool, Halt> {
-        if let Self::Bool(truth) = self { Ok(*truth) } else { Err(self.mismatch("a bool")) }
+        match self {
+            Self::Bool(truth) => Ok(*truth),
+            _ => Err(self.type_error("a bool")),
+        }
     }
 
+    /// The items of a list, for a caller whose result depends on their order.
     pub fn list(&self) -> Result<&[Self], Halt> {
         match self {
             Self::List(items, ListType::Unordered(function)) if items.len() > 1 => {
                 Err(Halt::Unrepeatable(format!("{function} without sortAlpha")))
             }
-            _ => self.in_any_order(),
+            _ => self.list_in_any_order(),
         }
     }
 
-    pub fn in_any_order(&self) -> Result<&[Self], Halt> {
-        if let Self::List(items, _) = self { Ok(items) } else { Err(self.mismatch("a list")) }
+    pub fn list_in_any_order(&self) -> Result<&[Self], Halt> {
+        match self {
+            Self::List(items, _) => Ok(items),
+            _ => Err(self.type_error("a list")),
+        }
     }
 
-    /// A missing map reads as an empty one.
-    pub fn entries(&self) -> Result<Entries, Halt> {
+    /// A copy of a map's entries. A missing map reads as an empty one.
+    pub fn entries(&self) -> Result<GoMap, Halt> {
         match self {
             Self::Map(entries) => Ok(entries.borrow().clone()),
-            Self::Nil => Ok(Entries::new()),
-            _ => Err(self.mismatch("a map")),
+            Self::Nil => Ok(GoMap::new()),
+            _ => Err(self.type_error("a map")),
         }
     }
 
-    /// Takes its size off `budget`. Values can share their parts, and a map can hold itself, so no
-    /// size is known.
-    pub fn weigh(&self, budget: &mut usize, depth: usize) -> Result<(), Halt> {
-        let own = match self {
+    /// Subtracts the value's size from `bytes_left`, and fails as soon as that runs out. Measuring
+    /// it first might never end, since values can share their parts and a map can hold itself.
+    pub fn deduct_size(&self, bytes_left: &mut usize, depth: usize) -> Result<(), Halt> {
+        let text_size: usize = match self {
             Self::Text(text) => text.len(),
             Self::Map(entries) => entries.borrow().keys().map(String::len).sum(),
             _ => 0,
         };
-        *budget = budget
-            .checked_sub(own + VALUE_SIZE)
-            .filter(|_| depth < DEPTH_LIMIT)
-            .ok_or(Halt::OverLimit)?;
+        if text_size + VALUE_SIZE > *bytes_left || depth >= DEPTH_LIMIT {
+            return Err(Halt::OverLimit);
+        }
+        *bytes_left -= text_size + VALUE_SIZE;
         match self {
             Self::Map(entries) => {
-                entries.borrow().values().try_for_each(|entry| entry.weigh(budget, depth + 1))
+                for entry in entries.borrow().values() {
+                    entry.deduct_size(bytes_left, depth + 1)?;
+                }
             }
-            Self::List(items, _) => items.iter().try_for_each(|it| it.weigh(budget, depth + 1)),
-            _ => Ok(()),
+            Self::List(items, _) => {
+                for item in items.iter() {
+                    item.deduct_size(bytes_left, depth + 1)?;
+                }
+            }
+            _ => {}
         }
+        Ok(())
     }
 
-    /// As `%v` prints it.
+    /// The value as `%v` prints it.
     pub fn print(&self) -> Result<String, Halt> {
         Ok(match self {
             Self::Nil => "<nil>".to_owned(),
             Self::Bool(truth) => truth.to_string(),
             Self::Int(number, _) => number.to_string(),
-            Self::Float(number) => Shortest(*number).to_string(),
+            Self::Float(number) => print_float(*number),
             Self::Text(text) => text.to_string(),
-            Self::Version(version) => version.0.to_string(),
+            Self::Version(version) => version.parsed.to_string(),
             Self::Map(entries) => {
-                let entries = entries.borrow();
-                let printed =
-                    entries.iter().map(|(key, entry)| Ok(format!("{key}:{}", entry.print()?)));
-                format!("map[{}]", printed.collect::<Result<Vec<_>, Halt>>()?.join(" "))
+                let mut printed = Vec::new();
+                for (key, entry) in entries.borrow().iter() {
+                    printed.push(format!("{key}:{}", entry.print()?));
+                }
+                format!("map[{}]", printed.join(" "))
             }
-            _ => format!(
-                "[{}]",
-                self.list()?.iter().map(Self::print).collect::<Result<Vec<_>, _>>()?.join(" ")
-            ),
+            Self::List(..) => format!("[{}]", print_each(self.list()?)?.join(" ")),
         })
     }
 
-    pub fn to_json(&self) -> Result<Json, Halt> {
+    pub fn to_json(&self) -> Result<Value, Halt> {
         Ok(match self {
-            Self::Nil | Self::List(_, ListType::Nil) => Json::Null,
+            Self::Nil | Self::List(_, ListType::Nil) => Value::Null,
             Self::Bool(truth) => (*truth).into(),
             Self::Int(number, _) => (*number).into(),
             Self::Float(number) if number.fract() == 0.0 && number.abs() < 1e15 => {
@@ -194,83 +215,91 @@ impl Value {
             }
             // Outside this range, Go and serde turn to an exponent at different sizes.
             Self::Float(number) if (1e-5..1e15).contains(&number.abs()) => (*number).into(),
-            Self::Float(_) => return Err(Halt::lacks("a very large or very small number in JSON")),
+            Self::Float(_) => {
+                return Err(Halt::unsupported("a very large or very small number in JSON"));
+            }
             Self::Text(_) | Self::Version(_) => self.print()?.into(),
-            Self::Map(entries) => entries
-                .borrow()
-                .iter()
-                .map(|(key, entry)| Ok((key.clone(), entry.to_json()?)))
-                .collect::<Result<_, Halt>>()?,
+            Self::Map(entries) => {
+                let mut fields = serde_json::Map::new();
+                for (key, entry) in entries.borrow().iter() {
+                    fields.insert(key.clone(), entry.to_json()?);
+                }
+                Value::Object(fields)
+            }
             Self::List(..) => self.list()?.iter().map(Self::to_json).collect::<Result<_, _>>()?,
         })
     }
 }
 
-/// Go's shortest `%g`: a million is `1e+06`.
-struct Shortest(f64);
-
-impl fmt::Display for Shortest {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let scientific = format!("{:e}", self.0);
-        match scientific
-            .split_once('e')
-            .and_then(|(digits, power)| Some((digits, power.parse::<i32>().ok()?)))
-        {
-            Some((_, -4..=5)) => self.0.fmt(f),
-            Some((digits, power)) => write!(f, "{digits}e{power:+03}"),
-            None if self.0.is_nan() => f.write_str("NaN"),
-            None => f.write_str(if self.0 > 0.0 { "+Inf" } else { "-Inf" }),
-        }
-    }
+pub fn print_each<'a>(values: impl IntoIterator<Item = &'a GoValue>) -> Result<Vec<String>, Halt> {
+    values.into_iter().map(GoValue::print).collect()
 }
 
-/// As Go reads JSON into `any`.
-impl From<&Json> for Value {
-    fn from(json: &Json) -> Self {
+/// Go prints a float with the shortest `%g`, so a million is `1e+06`.
+fn print_float(number: f64) -> String {
+    if number.is_nan() {
+        return "NaN".to_owned();
+    }
+    if number.is_infinite() {
+        return if number > 0.0 { "+Inf" } else { "-Inf" }.to_owned();
+    }
+    if let Some((digits, exponent)) = format!("{number:e}").split_once('e')
+        && let Ok(exponent) = exponent.parse::<i32>()
+        && !(-4..=5).contains(&exponent)
+    {
+        return format!("{digits}e{exponent:+03}");
+    }
+    number.to_string()
+}
+
+/// The conversion is that of Go's `json.Unmarshal` into `any`.
+impl From<&Value> for GoValue {
+    fn from(json: &Value) -> Self {
         match json {
-            Json::Null => Self::Nil,
-            Json::Bool(truth) => Self::Bool(*truth),
-            Json::Number(number) => Self::Float(number.as_f64().unwrap_or_default()),
-            Json::String(text) => text.as_str().into(),
-            Json::Array(list) => list.iter().collect(),
-            Json::Object(fields) => {
-                Entries::from_iter(fields.iter().map(|(key, it)| (key.clone(), it.into()))).into()
+            Value::Null => Self::Nil,
+            Value::Bool(truth) => Self::Bool(*truth),
+            Value::Number(number) => Self::Float(number.as_f64().unwrap_or_default()),
+            Value::String(text) => text.as_str().into(),
+            Value::Array(list) => list.iter().collect(),
+            Value::Object(fields) => {
+                let entries = fields.iter().map(|(name, field)| (name.clone(), field.into()));
+                GoMap::from_iter(entries).into()
             }
         }
     }
 }
 
-impl From<bool> for Value {
+impl From<bool> for GoValue {
     fn from(truth: bool) -> Self {
         Self::Bool(truth)
     }
 }
 
-impl From<i64> for Value {
+impl From<i64> for GoValue {
     fn from(number: i64) -> Self {
         Self::Int(number, IntType::Int)
     }
 }
 
-impl From<&str> for Value {
+impl From<&str> for GoValue {
     fn from(text: &str) -> Self {
         Self::Text(text.into())
     }
 }
 
-impl From<String> for Value {
+impl From<String> for GoValue {
     fn from(text: String) -> Self {
         Self::Text(text.into())
     }
 }
 
-impl From<Entries> for Value {
-    fn from(entries: Entries) -> Self {
+impl From<GoMap> for GoValue {
+    fn from(entries: GoMap) -> Self {
         Self::Map(Rc::new(entries.into()))
     }
 }
 
-impl<T: Into<Value>> FromIterator<T> for Value {
+impl<T: Into<GoValue>> FromIterator<T> for GoValue {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         Self::list_of(ListType::Any, items)
     }

@@ -1,131 +1,177 @@
-//! Lists. Sprig's `slice` hides Go's, so it takes no string.
+//! The functions on lists.
 
 use super::numbers::to_int;
-use super::{ANY, Function, Halt, ListType, Outcome, Value, fits, printed};
+use super::row::{ANY, CallResult, Function, check_size, print_non_nil, row};
+use crate::class::template::error::Halt;
+use crate::class::template::value::{GoValue, ListType};
 
 pub const FUNCTIONS: &[Function] = &[
-    ("len", 1..=1, |a| Ok((a[0].len()? as i64).into())),
-    ("index", 1..=ANY, |a| match a[0] {
-        Value::Nil => Err(a[0].mismatch("a list or a map")),
-        _ => a[1..].iter().try_fold(a[0].clone(), |holder, key| index(&holder, key)),
-    }),
-    ("list", 0..=ANY, |a| Ok(a.iter().cloned().collect())),
-    ("tuple", 0..=ANY, |a| Ok(a.iter().cloned().collect())),
-    ("first", 1..=1, |a| Ok(a[0].list()?.first().cloned().unwrap_or(Value::Nil))),
-    ("last", 1..=1, |a| Ok(a[0].list()?.last().cloned().unwrap_or(Value::Nil))),
-    ("rest", 1..=1, |a| {
-        Ok(a[0].list()?.split_first().map_or(nil(), |(_, rest)| rest.iter().cloned().collect()))
-    }),
-    ("initial", 1..=1, |a| {
-        Ok(a[0].list()?.split_last().map_or(nil(), |(_, rest)| rest.iter().cloned().collect()))
-    }),
-    ("append", 2..=2, |a| Ok(a[0].list()?.iter().chain([&a[1]]).cloned().collect())),
-    ("prepend", 2..=2, |a| Ok([&a[1]].into_iter().chain(a[0].list()?).cloned().collect())),
-    ("concat", 0..=ANY, |a| {
-        Ok(Value::list_or_nil(
-            ListType::Any,
-            a.iter().map(Value::list).collect::<Result<Vec<_>, _>>()?.concat(),
-        ))
-    }),
-    ("reverse", 1..=1, |a| Ok(a[0].list()?.iter().rev().cloned().collect())),
-    ("compact", 1..=1, |a| kept(&a[0], |_, item| item.is_true())),
-    ("without", 1..=ANY, |a| kept(&a[0], |_, item| !a[1..].contains(item))),
-    ("uniq", 1..=1, |a| {
-        fits(a[0].len()?, a[0].len()?).and_then(|()| kept(&a[0], |before, it| !before.contains(it)))
-    }),
-    ("has", 2..=2, |a| Ok((a[1] != Value::Nil && a[1].in_any_order()?.contains(&a[0])).into())),
-    ("slice", 1..=ANY, |a| slice(&a[0], &a[1..])),
-    ("sortAlpha", 1..=1, |a| sorted(&a[0])),
-    ("toStrings", 1..=1, |a| Ok(Value::list_of(ListType::Strings, strings(&a[0])?))),
-    ("join", 2..=2, |a| join(&strings(&a[1])?, a[0].text()?)),
-    ("until", 1..=1, |a| count(0, a[0].int()?, a[0].int()?.signum())),
-    ("untilStep", 3..=3, |a| count(a[0].int()?, a[1].int()?, a[2].int()?)),
+    row("len", 1..=1, |args| Ok((args[0].len()? as i64).into())),
+    row("index", 1..=ANY, |args| index(&args[0], &args[1..])),
+    row("list", 0..=ANY, list),
+    row("tuple", 0..=ANY, list),
+    row("first", 1..=1, |args| Ok(args[0].list()?.first().cloned().unwrap_or(GoValue::Nil))),
+    row("last", 1..=1, |args| Ok(args[0].list()?.last().cloned().unwrap_or(GoValue::Nil))),
+    row("rest", 1..=1, |args| all_but_first(args[0].list()?)),
+    row("initial", 1..=1, |args| all_but_last(args[0].list()?)),
+    row("append", 2..=2, |args| Ok(args[0].list()?.iter().chain(&args[1..]).cloned().collect())),
+    row("prepend", 2..=2, |args| Ok(args[1..].iter().chain(args[0].list()?).cloned().collect())),
+    row("concat", 0..=ANY, concat),
+    row("reverse", 1..=1, |args| Ok(args[0].list()?.iter().rev().cloned().collect())),
+    row("compact", 1..=1, |args| filter(&args[0], GoValue::is_true)),
+    row("without", 1..=ANY, |args| filter(&args[0], |item| !args[1..].contains(item))),
+    row("uniq", 1..=1, |args| uniq(&args[0])),
+    row("has", 2..=2, |args| has(&args[1], &args[0])),
+    row("slice", 1..=ANY, |args| slice(&args[0], &args[1..])),
+    row("sortAlpha", 1..=1, |args| sort_alpha(&args[0])),
+    row("toStrings", 1..=1, |args| Ok(GoValue::list_of(ListType::Strings, to_strings(&args[0])?))),
+    row("join", 2..=2, |args| join(&to_strings(&args[1])?, args[0].text()?)),
+    row("until", 1..=1, |args| until_step(0, args[0].int()?, args[0].int()?.signum())),
+    row("untilStep", 3..=3, |args| until_step(args[0].int()?, args[1].int()?, args[2].int()?)),
 ];
 
-fn index(holder: &Value, key: &Value) -> Outcome {
-    match (holder, key) {
-        (Value::Map(entries), _) => {
-            Ok(entries.borrow().get(key.text()?).cloned().unwrap_or(Value::Nil))
+fn index(collection: &GoValue, keys: &[GoValue]) -> CallResult {
+    if *collection == GoValue::Nil {
+        return Err(collection.type_error("a list or a map"));
+    }
+    let mut found = collection.clone();
+    for key in keys {
+        found = index_once(&found, key)?;
+    }
+    Ok(found)
+}
+
+fn index_once(collection: &GoValue, key: &GoValue) -> CallResult {
+    match (collection, key) {
+        (GoValue::Map(entries), _) => {
+            Ok(entries.borrow().get(key.text()?).cloned().unwrap_or(GoValue::Nil))
         }
-        (Value::Text(_), _) => Err(Halt::lacks("index on a string")),
-        (_, Value::Int(at, _)) => {
-            holder.list()?.get(*at as usize).cloned().ok_or_else(out_of_range)
+        (GoValue::Text(_), _) => Err(Halt::unsupported("index on a string")),
+        (_, GoValue::Int(position, _)) => {
+            collection.list()?.get(*position as usize).cloned().ok_or_else(out_of_range)
         }
-        _ => Err(holder
-            .list()
-            .map_or_else(|_| holder.mismatch("a list or a map"), |_| key.mismatch("an index"))),
+        _ if collection.list().is_ok() => Err(key.type_error("an index")),
+        _ => Err(collection.type_error("a list or a map")),
     }
 }
 
 fn out_of_range() -> Halt {
-    Halt::error("its template has an index that is out of range")
+    Halt::invalid("its template has an index that is out of range")
 }
 
-fn nil() -> Value {
-    Value::List([].into(), ListType::Nil)
+fn list(items: &[GoValue]) -> CallResult {
+    Ok(items.iter().cloned().collect())
 }
 
-fn list_type(list: &Value) -> ListType {
-    if let Value::List(_, ty) = list { *ty } else { ListType::Any }
-}
-
-/// `keep` is given the items before each. A list without an order stays one.
-fn kept(list: &Value, keep: impl Fn(&[Value], &Value) -> bool) -> Outcome {
-    let all = list.in_any_order()?;
-    let items = all
-        .iter()
-        .enumerate()
-        .filter(|(at, item)| keep(&all[..*at], item))
-        .map(|(_, item)| item.clone());
-    Ok(Value::list_of(
-        if let ty @ ListType::Unordered(_) = list_type(list) { ty } else { ListType::Any },
-        items,
-    ))
-}
-
-fn slice(whole: &Value, bounds: &[Value]) -> Outcome {
-    let list = whole.list()?;
-    if list.is_empty() {
-        return Ok(Value::Nil);
+fn all_but_first(items: &[GoValue]) -> CallResult {
+    match items {
+        [] => Ok(nil_slice()),
+        [_, rest @ ..] => list(rest),
     }
-    let bound = |at: usize, default| {
-        bounds.get(at).map_or(Ok(default), |it| to_int(it).map(|it| it as usize))
+}
+
+fn all_but_last(items: &[GoValue]) -> CallResult {
+    match items {
+        [] => Ok(nil_slice()),
+        [initial @ .., _] => list(initial),
+    }
+}
+
+fn nil_slice() -> GoValue {
+    GoValue::List([].into(), ListType::Nil)
+}
+
+fn concat(lists: &[GoValue]) -> CallResult {
+    let mut items = Vec::new();
+    for list in lists {
+        items.extend_from_slice(list.list()?);
+    }
+    Ok(GoValue::list_or_nil(ListType::Any, items))
+}
+
+fn filter(list: &GoValue, keep: impl Fn(&GoValue) -> bool) -> CallResult {
+    let items = list.list_in_any_order()?.iter().filter(|item| keep(item));
+    Ok(GoValue::list_of(type_after_filtering(list), items.cloned()))
+}
+
+fn uniq(list: &GoValue) -> CallResult {
+    check_size(list.len()?, list.len()?)?;
+    let mut distinct = Vec::new();
+    for item in list.list_in_any_order()? {
+        if !distinct.contains(item) {
+            distinct.push(item.clone());
+        }
+    }
+    Ok(GoValue::list_of(type_after_filtering(list), distinct))
+}
+
+/// A list in random order is still in random order once some of its items are gone.
+fn type_after_filtering(list: &GoValue) -> ListType {
+    match list_type(list) {
+        unordered @ ListType::Unordered(_) => unordered,
+        _ => ListType::Any,
+    }
+}
+
+fn list_type(list: &GoValue) -> ListType {
+    match list {
+        GoValue::List(_, list_type) => *list_type,
+        _ => ListType::Any,
+    }
+}
+
+fn has(list: &GoValue, item: &GoValue) -> CallResult {
+    Ok((*list != GoValue::Nil && list.list_in_any_order()?.contains(item)).into())
+}
+
+/// Sprig's `slice` takes the place of Go's own, so it accepts no string.
+fn slice(list: &GoValue, bounds: &[GoValue]) -> CallResult {
+    let items = list.list()?;
+    if items.is_empty() {
+        return Ok(GoValue::Nil);
+    }
+    let start = match bounds.first() {
+        Some(bound) => to_int(bound)? as usize,
+        None => 0,
     };
-    match (bound(0, 0)?, bound(1, list.len())?) {
-        // Go goes by a slice's capacity there.
-        (_, end) if end > list.len() => Err(Halt::lacks("slice beyond the end of a list")),
-        (start, end) => list
-            .get(start..end)
-            .map(|part| Value::List(part.into(), list_type(whole)))
-            .ok_or_else(out_of_range),
+    let end = match bounds.get(1) {
+        Some(bound) => to_int(bound)? as usize,
+        None => items.len(),
+    };
+    // Beyond the end, Go's result depends on the capacity of the slice, which is not tracked here.
+    if end > items.len() {
+        return Err(Halt::unsupported("slice beyond the end of a list"));
+    }
+    let part = items.get(start..end).ok_or_else(out_of_range)?;
+    Ok(GoValue::List(part.into(), list_type(list)))
+}
+
+/// Sprig takes anything but a list for a list of that one item.
+fn to_strings(value: &GoValue) -> Result<Vec<String>, Halt> {
+    match value {
+        GoValue::List(..) => print_non_nil(value.list()?),
+        _ => print_non_nil(std::slice::from_ref(value)),
     }
 }
 
-/// Anything but a list stands for a list of itself.
-fn strings(value: &Value) -> Result<Vec<String>, Halt> {
-    printed(if value.kind() == "slice" { value.list()? } else { std::slice::from_ref(value) })
-}
-
-fn sorted(value: &Value) -> Outcome {
-    let mut texts =
-        value.in_any_order().map_or_else(|_| value.print().map(|text| vec![text]), printed)?;
+fn sort_alpha(value: &GoValue) -> CallResult {
+    let mut texts = match value {
+        GoValue::List(items, _) => print_non_nil(items)?,
+        _ => vec![value.print()?],
+    };
     texts.sort();
-    Ok(Value::list_of(ListType::Strings, texts))
+    Ok(GoValue::list_of(ListType::Strings, texts))
 }
 
-fn join(texts: &[String], separator: &str) -> Outcome {
-    fits(texts.len(), separator.len())?;
+fn join(texts: &[String], separator: &str) -> CallResult {
+    check_size(texts.len(), separator.len())?;
     Ok(texts.join(separator).into())
 }
 
-fn count(start: i64, stop: i64, step: i64) -> Outcome {
-    if step == 0 || (stop < start) != (step < 0) {
-        return Ok(Value::list_of(ListType::Ints, 0..0));
-    }
-    let length = start.abs_diff(stop).div_ceil(step.unsigned_abs());
-    fits(length as usize, size_of::<Value>())?;
-    Ok(Value::list_of(
-        ListType::Ints,
-        (0..length as i64).map(|at| start.wrapping_add(at.wrapping_mul(step))),
-    ))
+fn until_step(start: i64, stop: i64, step: i64) -> CallResult {
+    let never_arrives = step == 0 || (stop < start) != (step < 0);
+    let length = if never_arrives { 0 } else { start.abs_diff(stop).div_ceil(step.unsigned_abs()) };
+    check_size(length as usize, size_of::<GoValue>())?;
+    let numbers = (0..length as i64).map(|index| start.wrapping_add(index.wrapping_mul(step)));
+    Ok(GoValue::list_of(ListType::Ints, numbers))
 }

@@ -1,70 +1,90 @@
-//! Comparisons, defaults and types.
+//! The functions for comparisons, defaults and types.
 
 use std::cmp::Ordering;
 
-use super::{ANY, Function, Halt, ListType, Value};
+use super::row::{ANY, CallResult, Function, row};
+use crate::class::template::error::Halt;
+use crate::class::template::value::{GoValue, ListType};
 
 pub const FUNCTIONS: &[Function] = &[
-    ("not", 1..=1, |a| Ok((!a[0].is_true()).into())),
-    ("eq", 2..=ANY, |a| {
-        a[1..].iter().try_fold(false, |found, it| Ok(found || equal(&a[0], it)?)).map(Value::from)
-    }),
-    ("ne", 2..=2, |a| Ok((!equal(&a[0], &a[1])?).into())),
-    ("lt", 2..=2, |a| Ok(order(&a[0], &a[1])?.is_lt().into())),
-    ("le", 2..=2, |a| Ok(order(&a[0], &a[1])?.is_le().into())),
-    ("gt", 2..=2, |a| Ok(order(&a[0], &a[1])?.is_gt().into())),
-    ("ge", 2..=2, |a| Ok(order(&a[0], &a[1])?.is_ge().into())),
-    ("deepEqual", 2..=2, |a| Ok((a[0] == a[1]).into())),
-    ("empty", 1..=1, |a| Ok((!a[0].is_true()).into())),
-    ("default", 1..=ANY, |a| Ok(a.get(1).filter(|given| given.is_true()).unwrap_or(&a[0]).clone())),
-    ("coalesce", 0..=ANY, |a| Ok(a.iter().find(|it| it.is_true()).cloned().unwrap_or(Value::Nil))),
-    ("all", 0..=ANY, |a| Ok(a.iter().all(Value::is_true).into())),
-    ("any", 0..=ANY, |a| Ok(a.iter().any(Value::is_true).into())),
-    ("ternary", 3..=3, |a| Ok(if a[2].bool()? { &a[0] } else { &a[1] }.clone())),
-    ("fail", 1..=1, |a| Err(Halt::Failed(a[0].text()?.to_owned()))),
-    ("kindOf", 1..=1, |a| Ok(a[0].kind().into())),
-    ("kindIs", 2..=2, |a| Ok((a[0].text()? == a[1].kind()).into())),
-    ("typeOf", 1..=1, |a| Ok(type_name(&a[0])?.into())),
-    ("typeIs", 2..=2, |a| Ok((a[0].text()? == type_name(&a[1])?).into())),
+    row("not", 1..=1, |args| Ok((!args[0].is_true()).into())),
+    row("eq", 2..=ANY, |args| equals_any(&args[0], &args[1..])),
+    row("ne", 2..=2, |args| Ok((!equals(&args[0], &args[1])?).into())),
+    row("lt", 2..=2, |args| Ok(compare(&args[0], &args[1])?.is_lt().into())),
+    row("le", 2..=2, |args| Ok(compare(&args[0], &args[1])?.is_le().into())),
+    row("gt", 2..=2, |args| Ok(compare(&args[0], &args[1])?.is_gt().into())),
+    row("ge", 2..=2, |args| Ok(compare(&args[0], &args[1])?.is_ge().into())),
+    row("deepEqual", 2..=2, |args| Ok((args[0] == args[1]).into())),
+    row("empty", 1..=1, |args| Ok((!args[0].is_true()).into())),
+    row("default", 1..=ANY, |args| or_default(args.get(1), &args[0])),
+    row("coalesce", 0..=ANY, coalesce),
+    row("all", 0..=ANY, |args| Ok(args.iter().all(GoValue::is_true).into())),
+    row("any", 0..=ANY, |args| Ok(args.iter().any(GoValue::is_true).into())),
+    row("ternary", 3..=3, |args| Ok(if args[2].bool()? { &args[0] } else { &args[1] }.clone())),
+    row("fail", 1..=1, |args| Err(Halt::FailCalled(args[0].text()?.to_owned()))),
+    row("kindOf", 1..=1, |args| Ok(args[0].kind().into())),
+    row("kindIs", 2..=2, |args| Ok((args[0].text()? == args[1].kind()).into())),
+    row("typeOf", 1..=1, |args| Ok(type_name(&args[0])?.into())),
+    row("typeIs", 2..=2, |args| Ok((args[0].text()? == type_name(&args[1])?).into())),
 ];
 
-/// A missing value equals only another, so `ne .missing ""` holds.
-fn equal(left: &Value, right: &Value) -> Result<bool, Halt> {
-    match (left, right) {
-        (Value::Nil, _) | (_, Value::Nil) => Ok(left.kind() == right.kind()),
-        (Value::Bool(left), Value::Bool(right)) => Ok(left == right),
-        (Value::Version(_), Value::Version(_)) => Err(Halt::lacks("eq on versions")),
-        _ => order(left, right).map(Ordering::is_eq),
-    }
-}
-
-/// A variable's number is a float64, so it cannot be compared with `3`.
-fn order(left: &Value, right: &Value) -> Result<Ordering, Halt> {
-    match (left, right) {
-        (Value::Int(left, _), Value::Int(right, _)) => Ok(left.cmp(right)),
-        (Value::Float(left), Value::Float(right)) => {
-            left.partial_cmp(right).ok_or_else(|| Halt::lacks("NaN"))
+fn equals_any(value: &GoValue, candidates: &[GoValue]) -> CallResult {
+    for candidate in candidates {
+        if equals(value, candidate)? {
+            return Ok(true.into());
         }
-        (Value::Text(left), Value::Text(right)) => Ok(left.cmp(right)),
-        _ => Err(Halt::error(format!(
-            "its template compares the types {} and {}",
-            left.kind(),
-            right.kind()
-        ))),
+    }
+    Ok(false.into())
+}
+
+/// A missing value equals only another missing value, so `ne .missing ""` holds.
+fn equals(left: &GoValue, right: &GoValue) -> Result<bool, Halt> {
+    match (left, right) {
+        (GoValue::Nil, GoValue::Nil) => Ok(true),
+        (GoValue::Nil, _) | (_, GoValue::Nil) => Ok(false),
+        (GoValue::Bool(left), GoValue::Bool(right)) => Ok(left == right),
+        (GoValue::Version(_), GoValue::Version(_)) => Err(Halt::unsupported("eq on versions")),
+        _ => Ok(compare(left, right)?.is_eq()),
     }
 }
 
-fn type_name(value: &Value) -> Result<&'static str, Halt> {
+/// A variable's number is a float64, so Go refuses to compare it with the int `3`.
+fn compare(left: &GoValue, right: &GoValue) -> Result<Ordering, Halt> {
+    match (left, right) {
+        (GoValue::Int(left, _), GoValue::Int(right, _)) => Ok(left.cmp(right)),
+        (GoValue::Float(left), GoValue::Float(right)) => {
+            left.partial_cmp(right).ok_or_else(|| Halt::unsupported("NaN"))
+        }
+        (GoValue::Text(left), GoValue::Text(right)) => Ok(left.cmp(right)),
+        _ => {
+            let (left, right) = (left.kind(), right.kind());
+            Err(Halt::Invalid(format!("its template compares the types {left} and {right}")))
+        }
+    }
+}
+
+fn or_default(given: Option<&GoValue>, default: &GoValue) -> CallResult {
+    match given {
+        Some(given) if given.is_true() => Ok(given.clone()),
+        _ => Ok(default.clone()),
+    }
+}
+
+fn coalesce(values: &[GoValue]) -> CallResult {
+    Ok(values.iter().find(|value| value.is_true()).cloned().unwrap_or(GoValue::Nil))
+}
+
+fn type_name(value: &GoValue) -> Result<&'static str, Halt> {
     Ok(match value {
-        Value::Nil => "<nil>",
-        Value::List(_, ListType::Any) => "[]interface {}",
-        Value::List(_, ListType::Strings) => "[]string",
-        Value::List(_, ListType::Ints) => "[]int",
-        // `split` gives a map of strings.
-        Value::Map(entries) if !entries.borrow().contains_key("_0") => "map[string]interface {}",
-        Value::Version(_) => "*semver.Version",
-        Value::List(..) | Value::Map(_) => {
-            return Err(Halt::lacks("the Go type of this list or map"));
+        GoValue::Nil => "<nil>",
+        GoValue::List(_, ListType::Any) => "[]interface {}",
+        GoValue::List(_, ListType::Strings) => "[]string",
+        GoValue::List(_, ListType::Ints) => "[]int",
+        // A map with the key `_0` may come from `split`, and would then be a map of strings.
+        GoValue::Map(entries) if !entries.borrow().contains_key("_0") => "map[string]interface {}",
+        GoValue::Version(_) => "*semver.Version",
+        GoValue::List(..) | GoValue::Map(_) => {
+            return Err(Halt::unsupported("the Go type of this list or map"));
         }
         scalar => scalar.kind(),
     })

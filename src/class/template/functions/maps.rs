@@ -1,116 +1,165 @@
-//! Maps. `set`, `unset` and the merges change the map that they are given.
+//! The functions on maps. `set`, `unset` and the merges change the map that they are given.
 
-use super::{ANY, Entries, Function, Halt, ListType, Outcome, Value};
+use super::row::{ANY, CallResult, Function, row};
+use crate::class::template::error::Halt;
+use crate::class::template::value::{GoMap, GoValue, ListType};
+use crate::tree::budget::LARGEST_OBJECT;
 
 pub const FUNCTIONS: &[Function] = &[
-    ("dict", 0..=ANY, dict),
-    ("get", 2..=2, |a| Ok(a[0].entries()?.remove(a[1].text()?).unwrap_or("".into()))),
-    ("hasKey", 2..=2, |a| Ok(a[0].entries()?.contains_key(a[1].text()?).into())),
-    ("set", 3..=3, |a| assign(&a[0], a[1].text()?, Some(a[2].clone()))),
-    ("unset", 2..=2, |a| assign(&a[0], a[1].text()?, None)),
-    ("keys", 0..=ANY, |a| {
-        Ok(Value::list_of(ListType::Unordered("keys"), all(a)?.map(|(key, _)| key)))
-    }),
-    ("values", 1..=1, |a| {
-        Ok(Value::list_of(ListType::Unordered("values"), all(a)?.map(|(_, value)| value)))
-    }),
-    ("pluck", 1..=ANY, |a| pluck(a[0].text()?, &a[1..])),
-    ("pick", 1..=ANY, |a| filtered(a, true)),
-    ("omit", 1..=ANY, |a| filtered(a, false)),
-    ("dig", 3..=ANY, dig),
-    ("deepCopy", 1..=1, |a| match a[0] {
-        Value::Nil | Value::Version(_) => {
-            Err(Halt::lacks("deepCopy of a missing value or a version"))
-        }
-        _ => Ok(copy(&a[0])),
-    }),
-    ("merge", 1..=ANY, |a| merge_all(a, |present| !present.is_true())),
-    ("mergeOverwrite", 1..=ANY, |a| merge_all(a, |_| true)),
+    row("dict", 0..=ANY, dict),
+    row("get", 2..=2, |args| Ok(args[0].entries()?.remove(args[1].text()?).unwrap_or("".into()))),
+    row("hasKey", 2..=2, |args| Ok(args[0].entries()?.contains_key(args[1].text()?).into())),
+    row("set", 3..=3, |args| set(&args[0], args[1].text()?, args[2].clone())),
+    row("unset", 2..=2, |args| unset(&args[0], args[1].text()?)),
+    row("keys", 0..=ANY, keys),
+    row("values", 1..=1, |args| values(&args[0])),
+    row("pluck", 1..=ANY, |args| pluck(args[0].text()?, &args[1..])),
+    row("pick", 1..=ANY, |args| pick(&args[0], &texts(&args[1..])?)),
+    row("omit", 1..=ANY, |args| omit(&args[0], &texts(&args[1..])?)),
+    row("dig", 3..=ANY, dig),
+    row("deepCopy", 1..=1, |args| deep_copy(&args[0])),
+    row("merge", 1..=ANY, |args| merge_into_first(args, Overwrite::EmptyValues)),
+    row("mergeOverwrite", 1..=ANY, |args| merge_into_first(args, Overwrite::AllValues)),
 ];
 
-fn dict(arguments: &[Value]) -> Outcome {
-    let entries = arguments
-        .chunks(2)
-        .map(|pair| Ok((pair[0].print()?, pair.get(1).cloned().unwrap_or("".into()))));
-    entries.collect::<Result<Entries, _>>().map(Value::from)
+/// Which of a map's values a merge into it overwrites.
+#[derive(Clone, Copy, PartialEq)]
+enum Overwrite {
+    EmptyValues,
+    AllValues,
 }
 
-fn assign(map: &Value, key: &str, value: Option<Value>) -> Outcome {
-    match (map, value) {
-        (Value::Map(entries), Some(value)) => entries.borrow_mut().insert(key.to_owned(), value),
-        (Value::Map(entries), None) => entries.borrow_mut().remove(key),
-        (Value::Nil, None) => return Ok(Entries::new().into()),
-        _ => return Err(map.mismatch("a map")),
-    };
-    Ok(map.clone())
-}
-
-fn all(maps: &[Value]) -> Result<impl Iterator<Item = (String, Value)>, Halt> {
-    Ok(maps.iter().map(Value::entries).collect::<Result<Vec<_>, _>>()?.into_iter().flatten())
-}
-
-fn pluck(wanted: &str, maps: &[Value]) -> Outcome {
-    Ok(all(maps)?.filter(|(key, _)| key == wanted).map(|(_, value)| value).collect())
-}
-
-fn filtered(arguments: &[Value], keeps_named: bool) -> Outcome {
-    let named = arguments[1..].iter().map(Value::text).collect::<Result<Vec<_>, _>>()?;
-    let mut entries = arguments[0].entries()?;
-    entries.retain(|key, _| named.contains(&key.as_str()) == keeps_named);
+fn dict(keys_and_values: &[GoValue]) -> CallResult {
+    let mut entries = GoMap::new();
+    for pair in keys_and_values.chunks(2) {
+        entries.insert(pair[0].print()?, pair.get(1).cloned().unwrap_or("".into()));
+    }
     Ok(entries.into())
 }
 
-/// The keys, then a default, then the map.
-fn dig(arguments: &[Value]) -> Outcome {
-    let (keys, last) = arguments.split_at(arguments.len() - 2);
-    let mut found = last[1].clone();
-    for key in keys.iter().map(Value::text).collect::<Result<Vec<_>, _>>()? {
-        let Value::Map(entries) = &found else { return Err(found.mismatch("a map")) };
-        let Some(below) = entries.borrow().get(key).cloned() else { return Ok(last[0].clone()) };
+fn set(map: &GoValue, key: &str, value: GoValue) -> CallResult {
+    let GoValue::Map(entries) = map else { return Err(map.type_error("a map")) };
+    entries.borrow_mut().insert(key.to_owned(), value);
+    Ok(map.clone())
+}
+
+fn unset(map: &GoValue, key: &str) -> CallResult {
+    match map {
+        GoValue::Map(entries) => {
+            entries.borrow_mut().remove(key);
+            Ok(map.clone())
+        }
+        GoValue::Nil => Ok(GoMap::new().into()),
+        _ => Err(map.type_error("a map")),
+    }
+}
+
+fn keys(maps: &[GoValue]) -> CallResult {
+    let mut keys = Vec::new();
+    for map in maps {
+        keys.extend(map.entries()?.into_keys());
+    }
+    Ok(GoValue::list_of(ListType::Unordered("keys"), keys))
+}
+
+fn values(map: &GoValue) -> CallResult {
+    Ok(GoValue::list_of(ListType::Unordered("values"), map.entries()?.into_values()))
+}
+
+fn pluck(key: &str, maps: &[GoValue]) -> CallResult {
+    let mut values = Vec::new();
+    for map in maps {
+        values.extend(map.entries()?.remove(key));
+    }
+    Ok(GoValue::list_of(ListType::Any, values))
+}
+
+fn pick(map: &GoValue, keys: &[&str]) -> CallResult {
+    let mut entries = map.entries()?;
+    entries.retain(|key, _| keys.contains(&key.as_str()));
+    Ok(entries.into())
+}
+
+fn omit(map: &GoValue, keys: &[&str]) -> CallResult {
+    let mut entries = map.entries()?;
+    for key in keys {
+        entries.remove(*key);
+    }
+    Ok(entries.into())
+}
+
+fn texts(values: &[GoValue]) -> Result<Vec<&str>, Halt> {
+    values.iter().map(GoValue::text).collect()
+}
+
+/// The arguments are the keys, then a default, and then the map.
+fn dig(arguments: &[GoValue]) -> CallResult {
+    let (keys, last_two) = arguments.split_at(arguments.len() - 2);
+    let (default, map) = (&last_two[0], &last_two[1]);
+    let mut found = map.clone();
+    for key in texts(keys)? {
+        let GoValue::Map(entries) = &found else { return Err(found.type_error("a map")) };
+        let Some(below) = entries.borrow().get(key).cloned() else { return Ok(default.clone()) };
         found = below;
     }
     Ok(found)
 }
 
-fn copy(value: &Value) -> Value {
+fn deep_copy(value: &GoValue) -> CallResult {
+    if matches!(value, GoValue::Nil | GoValue::Version(_)) {
+        return Err(Halt::unsupported("deepCopy of a missing value or a version"));
+    }
+    Ok(unshared(value))
+}
+
+/// A copy that has no map in common with `value`.
+fn unshared(value: &GoValue) -> GoValue {
     match value {
-        Value::Map(entries) => {
-            Entries::from_iter(entries.borrow().iter().map(|(key, it)| (key.clone(), copy(it))))
-                .into()
+        GoValue::Map(entries) => {
+            let mut copy = GoMap::new();
+            for (key, entry) in entries.borrow().iter() {
+                copy.insert(key.clone(), unshared(entry));
+            }
+            copy.into()
         }
-        Value::List(items, ty) => Value::list_of(*ty, items.iter().map(copy)),
+        GoValue::List(items, list_type) => GoValue::list_of(*list_type, items.iter().map(unshared)),
         _ => value.clone(),
     }
 }
 
-/// Into the first map. `gives_way` says whether a value that it has is overwritten.
-fn merge_all(maps: &[Value], gives_way: fn(&Value) -> bool) -> Outcome {
+fn merge_into_first(maps: &[GoValue], overwrite: Overwrite) -> CallResult {
     let target = match &maps[0] {
-        Value::Nil => Entries::new().into(),
-        Value::Map(_) => maps[0].clone(),
-        other => return Err(other.mismatch("a map")),
+        GoValue::Nil => GoMap::new().into(),
+        GoValue::Map(_) => maps[0].clone(),
+        other => return Err(other.type_error("a map")),
     };
-    maps[1..].iter().try_for_each(|source| merge(&target, source, gives_way, 0))?;
+    for source in &maps[1..] {
+        merge(&target, source, overwrite, 0)?;
+    }
     Ok(target)
 }
 
 fn merge(
-    target: &Value,
-    source: &Value,
-    gives_way: fn(&Value) -> bool,
+    target: &GoValue,
+    source: &GoValue,
+    overwrite: Overwrite,
     depth: usize,
 ) -> Result<(), Halt> {
-    // One merge can tie a map to itself, before the next one follows it round.
-    source.weigh(&mut { super::LARGEST_OBJECT }, depth)?;
-    let present = target.entries()?;
+    // Merging one source can make a map hold itself, and the next source would then never end.
+    let mut bytes_left = LARGEST_OBJECT;
+    source.deduct_size(&mut bytes_left, depth)?;
+
+    let existing = target.entries()?;
     for (key, new) in source.entries()? {
-        match (present.get(&key), &new) {
-            (_, Value::Nil) => return Err(Halt::lacks("a merge of a missing value")),
-            (Some(inner @ Value::Map(_)), Value::Map(_)) => {
-                merge(inner, &new, gives_way, depth + 1)?
+        match (existing.get(&key), &new) {
+            (_, GoValue::Nil) => return Err(Halt::unsupported("a merge of a missing value")),
+            (Some(old @ GoValue::Map(_)), GoValue::Map(_)) => {
+                merge(old, &new, overwrite, depth + 1)?;
             }
-            (Some(present), _) if !gives_way(present) => {}
-            _ => drop(assign(target, &key, Some(new))?),
+            (Some(old), _) if overwrite == Overwrite::EmptyValues && old.is_true() => {}
+            _ => {
+                set(target, &key, new)?;
+            }
         }
     }
     Ok(())

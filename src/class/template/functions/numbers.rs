@@ -1,104 +1,128 @@
-//! Arithmetic. Sprig turns any argument into a number, and one that is none into 0.
+//! The functions for arithmetic. Sprig converts every argument to a number, and uses 0 where it
+//! cannot.
 
-use super::{ANY, Function, Halt, IntType, Outcome, Value};
+use std::ops::{Add, Div, Mul, Sub};
+
+use super::row::{ANY, CallResult, Function, row};
+use crate::class::template::error::Halt;
+use crate::class::template::value::{GoValue, IntType};
 
 pub const FUNCTIONS: &[Function] = &[
-    ("int", 1..=1, |a| to_int(&a[0]).map(Value::from)),
-    ("int64", 1..=1, |a| to_int(&a[0]).map(int64)),
-    ("float64", 1..=1, |a| Ok(Value::Float(to_float(&a[0])))),
-    ("atoi", 1..=1, |a| Ok(a[0].text()?.parse().unwrap_or(0).into())),
-    ("add1", 1..=1, |a| Ok(int64(to_int(&a[0])?.wrapping_add(1)))),
-    ("add", 0..=ANY, |a| whole(a, |x, y| Some(x.wrapping_add(y)))),
-    ("sub", 2..=2, |a| whole(a, |x, y| Some(x.wrapping_sub(y)))),
-    ("mul", 1..=ANY, |a| whole(a, |x, y| Some(x.wrapping_mul(y)))),
-    ("div", 2..=2, |a| whole(a, i64::checked_div)),
-    ("mod", 2..=2, |a| whole(a, i64::checked_rem)),
-    ("max", 1..=ANY, |a| whole(a, |x, y| Some(x.max(y)))),
-    ("biggest", 1..=ANY, |a| whole(a, |x, y| Some(x.max(y)))),
-    ("min", 1..=ANY, |a| whole(a, |x, y| Some(x.min(y)))),
-    ("add1f", 1..=1, |a| decimal(&[a[0].clone(), 1.into()], |x, y| x + y)),
-    ("addf", 0..=ANY, |a| decimal(a, |x, y| x + y)),
-    ("subf", 1..=ANY, |a| decimal(a, |x, y| x - y)),
-    ("mulf", 1..=ANY, |a| decimal(a, |x, y| x * y)),
-    ("divf", 1..=ANY, |a| {
-        if a[1..].iter().any(|it| to_float(it) == 0.0) {
-            Err(by_zero())
-        } else {
-            decimal(a, |x, y| x / y)
-        }
-    }),
-    ("maxf", 1..=ANY, |a| Ok(Value::Float(a.iter().map(to_float).fold(f64::MIN, f64::max)))),
-    ("minf", 1..=ANY, |a| Ok(Value::Float(a.iter().map(to_float).fold(f64::MAX, f64::min)))),
-    ("ceil", 1..=1, |a| Ok(Value::Float(to_float(&a[0]).ceil()))),
-    ("floor", 1..=1, |a| Ok(Value::Float(to_float(&a[0]).floor()))),
-    ("round", 2..=3, |a| match a.get(2) {
-        None => Ok(round(to_float(&a[0]), a[1].int()?, 0.5)),
-        Some(Value::Float(threshold)) => Ok(round(to_float(&a[0]), a[1].int()?, *threshold)),
-        Some(_) => Err(Halt::lacks("round with a threshold that is no float")),
-    }),
+    row("int", 1..=1, |args| Ok(to_int(&args[0])?.into())),
+    row("int64", 1..=1, |args| Ok(int64(to_int(&args[0])?))),
+    row("float64", 1..=1, |args| Ok(GoValue::Float(to_float(&args[0])))),
+    row("atoi", 1..=1, |args| Ok(args[0].text()?.parse().unwrap_or(0).into())),
+    row("add1", 1..=1, |args| Ok(int64(to_int(&args[0])?.wrapping_add(1)))),
+    row("add", 0..=ANY, |args| reduce_ints(args, i64::wrapping_add)),
+    row("sub", 2..=2, |args| reduce_ints(args, i64::wrapping_sub)),
+    row("mul", 1..=ANY, |args| reduce_ints(args, i64::wrapping_mul)),
+    row("div", 2..=2, |args| divide_ints(args, i64::checked_div)),
+    row("mod", 2..=2, |args| divide_ints(args, i64::checked_rem)),
+    row("max", 1..=ANY, |args| reduce_ints(args, i64::max)),
+    row("biggest", 1..=ANY, |args| reduce_ints(args, i64::max)),
+    row("min", 1..=ANY, |args| reduce_ints(args, i64::min)),
+    row("add1f", 1..=1, |args| reduce_decimals(&[args[0].clone(), 1.into()], f64::add)),
+    row("addf", 0..=ANY, |args| reduce_decimals(args, f64::add)),
+    row("subf", 1..=ANY, |args| reduce_decimals(args, f64::sub)),
+    row("mulf", 1..=ANY, |args| reduce_decimals(args, f64::mul)),
+    row("divf", 1..=ANY, divide_decimals),
+    row("maxf", 1..=ANY, |args| Ok(GoValue::Float(floats(args).fold(f64::MIN, f64::max)))),
+    row("minf", 1..=ANY, |args| Ok(GoValue::Float(floats(args).fold(f64::MAX, f64::min)))),
+    row("ceil", 1..=1, |args| Ok(GoValue::Float(to_float(&args[0]).ceil()))),
+    row("floor", 1..=1, |args| Ok(GoValue::Float(to_float(&args[0]).floor()))),
+    row("round", 2..=3, |args| round(&args[0], &args[1], args.get(2))),
 ];
 
-fn int64(number: i64) -> Value {
-    Value::Int(number, IntType::Int64)
+fn int64(number: i64) -> GoValue {
+    GoValue::Int(number, IntType::Int64)
 }
 
-fn by_zero() -> Halt {
-    Halt::error("its template divides by zero")
-}
-
-pub fn to_int(value: &Value) -> Result<i64, Halt> {
+pub fn to_int(value: &GoValue) -> Result<i64, Halt> {
     match value {
-        Value::Int(number, _) => Ok(*number),
-        Value::Text(text)
-            if text.trim_start_matches(['+', '-']).starts_with(|c: char| c.is_ascii_digit()) =>
-        {
-            // Releases differ on `1.5`, and Go reads `010` as octal.
-            let plain = text.parse::<i64>().ok().filter(|number| number.to_string() == **text);
-            let has_unit =
-                text.ends_with(|c: char| c.is_alphabetic()) && !text.contains(['x', 'X']);
-            plain
-                .or(has_unit.then_some(0))
-                .ok_or_else(|| Halt::lacks("an integer from text that is not plain digits"))
-        }
-        Value::Text(_) => Ok(0),
+        GoValue::Int(number, _) => Ok(*number),
+        GoValue::Text(text) => text_to_int(text),
         _ => Ok(to_float(value) as i64),
     }
 }
 
-fn to_float(value: &Value) -> f64 {
+fn text_to_int(text: &str) -> Result<i64, Halt> {
+    if let Ok(number) = text.parse::<i64>()
+        && number.to_string() == text
+    {
+        return Ok(number);
+    }
+    let starts_as_number =
+        text.trim_start_matches(['+', '-']).starts_with(|c: char| c.is_ascii_digit());
+    let has_unit = text.ends_with(char::is_alphabetic) && !text.contains(['x', 'X']);
+    if !starts_as_number || has_unit {
+        return Ok(0);
+    }
+    // Sprig's releases differ on `1.5`, and Go reads `010` as octal.
+    Err(Halt::unsupported("an integer from text that is not plain digits"))
+}
+
+fn to_float(value: &GoValue) -> f64 {
     match value {
-        Value::Int(number, _) => *number as f64,
-        Value::Float(number) => *number,
-        Value::Bool(truth) => f64::from(*truth),
-        Value::Text(text) => text.parse().unwrap_or(0.0),
+        GoValue::Int(number, _) => *number as f64,
+        GoValue::Float(number) => *number,
+        GoValue::Bool(truth) => f64::from(*truth),
+        GoValue::Text(text) => text.parse().unwrap_or(0.0),
         _ => 0.0,
     }
 }
 
-fn whole(arguments: &[Value], combine: fn(i64, i64) -> Option<i64>) -> Outcome {
-    let mut numbers = arguments.iter().map(to_int);
-    let first = numbers.next().unwrap_or(Ok(0))?;
-    numbers
-        .try_fold(first, |result, number| combine(result, number?).ok_or_else(by_zero))
-        .map(int64)
+fn floats(values: &[GoValue]) -> impl Iterator<Item = f64> {
+    values.iter().map(to_float)
 }
 
-/// Sprig computes in decimal. A result that is a short decimal but for binary rounding is the same
-/// there.
-fn decimal(arguments: &[Value], combine: fn(f64, f64) -> f64) -> Outcome {
-    let result = arguments.iter().map(to_float).reduce(combine).unwrap_or(0.0);
-    let short = format!("{result:.9e}")
-        .parse::<f64>()
-        .ok()
-        .filter(|short| (short - result).abs() <= result.abs() * 1e-15);
-    let short = short.filter(|short| *short == 0.0 || short.abs() > 1e-6);
-    short
-        .map(|it| Value::Float(it + 0.0))
-        .ok_or_else(|| Halt::lacks("decimal arithmetic of more than ten digits"))
+fn reduce_ints(arguments: &[GoValue], combine: fn(i64, i64) -> i64) -> CallResult {
+    let Some((first, rest)) = arguments.split_first() else { return Ok(int64(0)) };
+    let mut result = to_int(first)?;
+    for argument in rest {
+        result = combine(result, to_int(argument)?);
+    }
+    Ok(int64(result))
 }
 
-fn round(number: f64, places: i64, threshold: f64) -> Value {
-    let scale = 10_f64.powf(places as f64);
-    let scaled = number * scale;
-    Value::Float(if scaled.fract() >= threshold { scaled.ceil() } else { scaled.floor() } / scale)
+fn divide_ints(arguments: &[GoValue], divide: fn(i64, i64) -> Option<i64>) -> CallResult {
+    let result = divide(to_int(&arguments[0])?, to_int(&arguments[1])?);
+    result.map(int64).ok_or_else(division_by_zero)
+}
+
+/// Sprig computes in decimal, and this function in binary. The two agree where the result is a
+/// short decimal but for binary rounding, so any other result is refused.
+fn reduce_decimals(arguments: &[GoValue], combine: fn(f64, f64) -> f64) -> CallResult {
+    let result = floats(arguments).reduce(combine).unwrap_or(0.0);
+    if let Ok(rounded) = format!("{result:.9e}").parse::<f64>()
+        && (rounded - result).abs() <= result.abs() * 1e-15
+        && (rounded == 0.0 || rounded.abs() > 1e-6)
+    {
+        // Adding zero turns a negative zero, which a decimal cannot be, into a plain one.
+        return Ok(GoValue::Float(rounded + 0.0));
+    }
+    Err(Halt::unsupported("decimal arithmetic of more than ten digits"))
+}
+
+fn divide_decimals(arguments: &[GoValue]) -> CallResult {
+    if floats(&arguments[1..]).any(|divisor| divisor == 0.0) {
+        return Err(division_by_zero());
+    }
+    reduce_decimals(arguments, f64::div)
+}
+
+fn division_by_zero() -> Halt {
+    Halt::invalid("its template divides by zero")
+}
+
+/// `threshold` is the fraction from which the number is rounded up.
+fn round(number: &GoValue, places: &GoValue, threshold: Option<&GoValue>) -> CallResult {
+    let threshold = match threshold {
+        None => 0.5,
+        Some(GoValue::Float(threshold)) => *threshold,
+        Some(_) => return Err(Halt::unsupported("round with a threshold that is no float")),
+    };
+    let scale = 10_f64.powf(places.int()? as f64);
+    let scaled = to_float(number) * scale;
+    let rounded = if scaled.fract() >= threshold { scaled.ceil() } else { scaled.floor() };
+    Ok(GoValue::Float(rounded / scale))
 }

@@ -1,195 +1,250 @@
-//! Text, and paths.
+//! The functions on text and on file paths.
 
-use super::super::printf::{printf, quote};
-use super::{ANY, Entries, Function, Halt, ListType, Outcome, Value, fits, printed};
+use super::row::{ANY, CallResult, Function, check_size, count_limit, print_non_nil, row};
+use crate::class::template::error::Halt;
+use crate::class::template::printf::{printf, quote};
+use crate::class::template::value::{GoMap, GoValue, ListType, print_each};
 use crate::schema::regexp;
 
 pub const FUNCTIONS: &[Function] = &[
-    ("print", 0..=ANY, |a| print(a).map(Value::from)),
-    ("println", 0..=ANY, |a| {
-        Ok((a.iter().map(Value::print).collect::<Result<Vec<_>, _>>()?.join(" ") + "\n").into())
+    row("print", 0..=ANY, |args| Ok(sprint(args)?.into())),
+    row("println", 0..=ANY, |args| Ok((print_each(args)?.join(" ") + "\n").into())),
+    row("printf", 1..=ANY, |args| Ok(printf(args[0].text()?, &args[1..])?.into())),
+    row("toString", 1..=1, |args| Ok(args[0].print()?.into())),
+    row("cat", 0..=ANY, |args| Ok(print_non_nil(args)?.join(" ").into())),
+    row("quote", 0..=ANY, in_double_quotes),
+    row("squote", 0..=ANY, in_single_quotes),
+    row("upper", 1..=1, |args| change_case(args[0].text()?, char::to_uppercase)),
+    row("lower", 1..=1, |args| change_case(args[0].text()?, char::to_lowercase)),
+    row("title", 1..=1, |args| title_case(ascii_text(&args[0], "title")?)),
+    row("snakecase", 1..=1, |args| join_lowercase_words(args[0].text()?, "_")),
+    row("kebabcase", 1..=1, |args| join_lowercase_words(args[0].text()?, "-")),
+    row("camelcase", 1..=1, |args| camel_case(ascii_text(&args[0], "camelcase")?)),
+    row("trim", 1..=1, |args| Ok(args[0].text()?.trim().into())),
+    row("trimAll", 2..=2, trim_all),
+    row("trimall", 2..=2, trim_all),
+    row("trimPrefix", 2..=2, |args| trim_prefix(args[1].text()?, args[0].text()?)),
+    row("trimSuffix", 2..=2, |args| trim_suffix(args[1].text()?, args[0].text()?)),
+    row("nospace", 1..=1, |args| without_spaces(ascii_text(&args[0], "nospace")?)),
+    row("contains", 2..=2, |args| Ok(args[1].text()?.contains(args[0].text()?).into())),
+    row("hasPrefix", 2..=2, |args| Ok(args[1].text()?.starts_with(args[0].text()?).into())),
+    row("hasSuffix", 2..=2, |args| Ok(args[1].text()?.ends_with(args[0].text()?).into())),
+    row("replace", 3..=3, |args| {
+        Ok(replace(args[2].text()?, args[0].text()?, args[1].text()?)?.into())
     }),
-    ("printf", 1..=ANY, |a| printf(a[0].text()?, &a[1..]).map(Value::from)),
-    ("toString", 1..=1, |a| a[0].print().map(Value::from)),
-    ("cat", 0..=ANY, |a| Ok(printed(a)?.join(" ").into())),
-    ("quote", 0..=ANY, |a| {
-        Ok(printed(a)?.iter().map(|it| quote(it)).collect::<Result<Vec<_>, _>>()?.join(" ").into())
+    row("repeat", 2..=2, |args| Ok(repeat(args[1].text()?, args[0].int()?)?.into())),
+    row("indent", 2..=2, |args| Ok(indent(&args[1], args[0].int()?)?.into())),
+    row("nindent", 2..=2, |args| Ok(format!("\n{}", indent(&args[1], args[0].int()?)?).into())),
+    row("trunc", 2..=2, |args| truncate(args[1].text()?, args[0].int()?)),
+    row("substr", 3..=3, |args| substring(args[2].text()?, args[0].int()?, args[1].int()?)),
+    row("plural", 3..=3, |args| plural(args[0].text()?, args[1].text()?, args[2].int()?)),
+    row("splitList", 2..=2, |args| split_to_list(args[1].text()?, args[0].text()?)),
+    row("split", 2..=2, |args| split_to_map(args[1].text()?, args[0].text()?, usize::MAX)),
+    row("splitn", 3..=3, |args| {
+        split_to_map(args[2].text()?, args[0].text()?, count_limit(&args[1])?)
     }),
-    ("squote", 0..=ANY, |a| {
-        Ok(Vec::from_iter(printed(a)?.iter().map(|it| format!("'{it}'"))).join(" ").into())
-    }),
-    ("upper", 1..=1, |a| in_case(a[0].text()?, char::to_uppercase)),
-    ("lower", 1..=1, |a| in_case(a[0].text()?, char::to_lowercase)),
-    ("title", 1..=1, |a| Ok(title(ascii(&a[0], "title")?).into())),
-    ("snakecase", 1..=1, |a| separated(a[0].text()?, "_")),
-    ("kebabcase", 1..=1, |a| separated(a[0].text()?, "-")),
-    ("camelcase", 1..=1, |a| capitalised(ascii(&a[0], "camelcase")?)),
-    ("trim", 1..=1, |a| Ok(a[0].text()?.trim().into())),
-    ("trimAll", 2..=2, trim_all),
-    ("trimall", 2..=2, trim_all),
-    ("trimPrefix", 2..=2, |a| {
-        Ok(a[1].text()?.strip_prefix(a[0].text()?).map_or(a[1].clone(), Value::from))
-    }),
-    ("trimSuffix", 2..=2, |a| {
-        Ok(a[1].text()?.strip_suffix(a[0].text()?).map_or(a[1].clone(), Value::from))
-    }),
-    ("nospace", 1..=1, |a| Ok(ascii(&a[0], "nospace")?.replace(char::is_whitespace, "").into())),
-    ("contains", 2..=2, |a| Ok(a[1].text()?.contains(a[0].text()?).into())),
-    ("hasPrefix", 2..=2, |a| Ok(a[1].text()?.starts_with(a[0].text()?).into())),
-    ("hasSuffix", 2..=2, |a| Ok(a[1].text()?.ends_with(a[0].text()?).into())),
-    ("replace", 3..=3, |a| replace(a[2].text()?, a[0].text()?, a[1].text()?).map(Value::from)),
-    ("repeat", 2..=2, |a| repeat(a[1].text()?, a[0].int()?).map(Value::from)),
-    ("indent", 2..=2, |a| indent(a).map(Value::from)),
-    ("nindent", 2..=2, |a| Ok(format!("\n{}", indent(a)?).into())),
-    ("trunc", 2..=2, |a| truncate(a[1].text()?, a[0].int()?)),
-    ("substr", 3..=3, |a| substring(a[2].text()?, a[0].int()?, a[1].int()?)),
-    ("plural", 3..=3, |a| Ok([a[0].text()?, a[1].text()?][usize::from(a[2].int()? != 1)].into())),
-    ("splitList", 2..=2, |a| {
-        Ok(Value::list_of(ListType::Strings, split(a[1].text()?, a[0].text()?, -1)?))
-    }),
-    ("split", 2..=2, |a| split(a[1].text()?, a[0].text()?, -1).map(numbered)),
-    ("splitn", 3..=3, |a| split(a[2].text()?, a[0].text()?, a[1].int()?).map(numbered)),
-    ("base", 1..=1, |a| Ok(base(a[0].text()?).into())),
-    ("dir", 1..=1, |a| directory(a[0].text()?)),
-    ("ext", 1..=1, |a| Ok(extension(a[0].text()?).into())),
-    ("isAbs", 1..=1, |a| Ok(a[0].text()?.starts_with('/').into())),
+    row("base", 1..=1, |args| Ok(base_name(args[0].text()?).into())),
+    row("dir", 1..=1, |args| directory(args[0].text()?)),
+    row("ext", 1..=1, |args| Ok(extension(args[0].text()?).into())),
+    row("isAbs", 1..=1, |args| Ok(args[0].text()?.starts_with('/').into())),
 ];
 
-/// A space goes between two values of which neither is a string.
-pub fn print(values: &[Value]) -> Result<String, Halt> {
+const WORD_SEPARATORS: [char; 3] = [' ', '-', '_'];
+
+/// Go's `fmt.Sprint`, which puts a space between two values of which neither is a string.
+pub fn sprint(values: &[GoValue]) -> Result<String, Halt> {
     let mut output = String::new();
-    for (at, value) in values.iter().enumerate() {
-        if at > 0 && value.text().is_err() && values[at - 1].text().is_err() {
+    let mut follows_other_type = false;
+    for value in values {
+        let is_string = matches!(value, GoValue::Text(_));
+        if follows_other_type && !is_string {
             output.push(' ');
         }
         output += &value.print()?;
+        follows_other_type = !is_string;
     }
     Ok(output)
 }
 
-fn ascii<'a>(value: &'a Value, function: &str) -> Result<&'a str, Halt> {
-    Some(value.text()?)
-        .filter(|text| text.is_ascii())
-        .ok_or_else(|| Halt::lacks(format!("{function} beyond ASCII")))
+fn in_double_quotes(values: &[GoValue]) -> CallResult {
+    let mut quoted = Vec::new();
+    for text in print_non_nil(values)? {
+        quoted.push(quote(&text)?);
+    }
+    Ok(quoted.join(" ").into())
 }
 
-/// Go maps each character to one.
-fn in_case<I: ExactSizeIterator<Item = char>>(text: &str, map: fn(char) -> I) -> Outcome {
+fn in_single_quotes(values: &[GoValue]) -> CallResult {
+    let quoted = Vec::from_iter(print_non_nil(values)?.iter().map(|text| format!("'{text}'")));
+    Ok(quoted.join(" ").into())
+}
+
+/// The argument of a `function` that is implemented for ASCII only.
+fn ascii_text<'a>(value: &'a GoValue, function: &str) -> Result<&'a str, Halt> {
+    let text = value.text()?;
+    if !text.is_ascii() {
+        return Err(Halt::Unsupported(format!("{function} beyond ASCII")));
+    }
+    Ok(text)
+}
+
+/// Go maps each character to exactly one, while Rust may map it to several.
+fn change_case<I: ExactSizeIterator<Item = char>>(text: &str, map: fn(char) -> I) -> CallResult {
     if text.chars().any(|c| map(c).len() > 1) {
-        return Err(Halt::lacks("upper or lower on a letter that becomes several"));
+        return Err(Halt::unsupported("upper or lower on a letter that becomes several"));
     }
     Ok(String::from_iter(text.chars().flat_map(map)).into())
 }
 
-fn title(text: &str) -> String {
+fn title_case(text: &str) -> CallResult {
     let words = text.split_inclusive(|c: char| !c.is_alphanumeric() && c != '_');
-    words.map(|word| word[..1].to_uppercase() + &word[1..]).collect()
+    Ok(String::from_iter(words.map(capitalised)).into())
 }
 
-const CONNECTORS: [char; 3] = [' ', '-', '_'];
-
-/// Sprig has many more rules for digits, symbols and runs of capitals.
-fn separated(text: &str, connector: &str) -> Outcome {
-    let is_plain =
-        regexp::compile(r"^(?:[A-Z]?[a-z]+|[ _-]|[.,:/]+\b)*$").is_some_and(|it| it.is_match(text));
-    let hump = regexp::compile("([a-z])([A-Z])").filter(|_| is_plain);
-    let hump =
-        hump.ok_or_else(|| Halt::lacks("snakecase or kebabcase on anything but plain words"))?;
-    Ok(hump.replace_all(text, "$1 $2").replace(CONNECTORS, connector).to_lowercase().into())
+/// `word` is ASCII, and not empty.
+fn capitalised(word: &str) -> String {
+    word[..1].to_uppercase() + &word[1..]
 }
 
-/// Connectors at either end stay.
-fn capitalised(text: &str) -> Outcome {
-    let inner = text.trim_matches(CONNECTORS);
-    let word = |word: &str| {
-        let is_plain = word.as_bytes().get(1).is_none_or(|c| !c.is_ascii_uppercase())
-            && !word.contains(char::is_whitespace);
-        Some(word.get(..1).filter(|_| is_plain)?.to_uppercase() + &word[1..])
-    };
-    let joined: Option<String> = inner.split(CONNECTORS).map(word).collect();
-    let joined = joined.or(text.is_empty().then(String::new));
-    let joined = joined.ok_or_else(|| Halt::lacks("camelcase on anything but plain words"))?;
-    Ok(text.replacen(inner, &joined, 1).into())
+/// Only plain words are supported. Sprig has many more rules for digits, symbols and runs of
+/// capitals.
+fn join_lowercase_words(text: &str, separator: &str) -> CallResult {
+    if let Some(plain_words) = regexp::compile(r"^(?:[A-Z]?[a-z]+|[ _-]|[.,:/]+\b)*$")
+        && plain_words.is_match(text)
+        && let Some(word_boundary) = regexp::compile("([a-z])([A-Z])")
+    {
+        let spaced = word_boundary.replace_all(text, "$1 $2");
+        return Ok(spaced.replace(WORD_SEPARATORS, separator).to_lowercase().into());
+    }
+    Err(Halt::unsupported("snakecase or kebabcase on anything but plain words"))
 }
 
-fn trim_all(arguments: &[Value]) -> Outcome {
-    let unwanted = arguments[0].text()?;
-    Ok(arguments[1].text()?.trim_matches(|c| unwanted.contains(c)).into())
+/// Sprig keeps the separators at either end of the text.
+fn camel_case(text: &str) -> CallResult {
+    if text.is_empty() {
+        return Ok(text.into());
+    }
+    let words = text.trim_matches(WORD_SEPARATORS);
+    let mut joined = String::new();
+    for word in words.split(WORD_SEPARATORS) {
+        let has_second_capital = word.as_bytes().get(1).is_some_and(u8::is_ascii_uppercase);
+        if word.is_empty() || has_second_capital || word.contains(char::is_whitespace) {
+            return Err(Halt::unsupported("camelcase on anything but plain words"));
+        }
+        joined += &capitalised(word);
+    }
+    Ok(text.replacen(words, &joined, 1).into())
+}
+
+fn trim_all(arguments: &[GoValue]) -> CallResult {
+    let (unwanted, text) = (arguments[0].text()?, arguments[1].text()?);
+    Ok(text.trim_matches(|c| unwanted.contains(c)).into())
+}
+
+fn trim_prefix(text: &str, prefix: &str) -> CallResult {
+    Ok(text.strip_prefix(prefix).unwrap_or(text).into())
+}
+
+fn trim_suffix(text: &str, suffix: &str) -> CallResult {
+    Ok(text.strip_suffix(suffix).unwrap_or(text).into())
+}
+
+fn without_spaces(text: &str) -> CallResult {
+    Ok(text.replace(char::is_whitespace, "").into())
 }
 
 fn replace(text: &str, old: &str, new: &str) -> Result<String, Halt> {
-    fits(text.matches(old).count(), new.len())?;
+    check_size(text.matches(old).count(), new.len())?;
     Ok(text.replace(old, new))
 }
 
 fn repeat(text: &str, count: i64) -> Result<String, Halt> {
-    let count =
-        usize::try_from(count).map_err(|_| Halt::error("its template has a negative count"))?;
-    fits(count, text.len())?;
+    let Ok(count) = usize::try_from(count) else {
+        return Err(Halt::invalid("its template has a negative count"));
+    };
+    check_size(count, text.len())?;
     Ok(text.repeat(count))
 }
 
-fn indent(arguments: &[Value]) -> Result<String, Halt> {
-    let spaces = repeat(" ", arguments[0].int()?)?;
-    Ok(format!("{spaces}{}", replace(arguments[1].text()?, "\n", &format!("\n{spaces}"))?))
+fn indent(lines: &GoValue, width: i64) -> Result<String, Halt> {
+    let spaces = repeat(" ", width)?;
+    let indented = replace(lines.text()?, "\n", &format!("\n{spaces}"))?;
+    Ok(spaces + &indented)
 }
 
-/// A negative length keeps the end.
-fn truncate(text: &str, length: i64) -> Outcome {
-    let whole = text.len() as i64;
+/// A negative length keeps the end of the text.
+fn truncate(text: &str, length: i64) -> CallResult {
+    let text_length = text.len() as i64;
     if length < 0 {
-        substring(text, (whole + length).max(0), whole)
+        substring(text, (text_length + length).max(0), text_length)
     } else {
         substring(text, 0, length)
     }
 }
 
-fn substring(text: &str, start: i64, end: i64) -> Outcome {
-    let whole = text.len() as i64;
-    let end = if start >= 0 && !(0..=whole).contains(&end) { whole } else { end };
-    if start.max(0) > end || end > whole {
-        return Err(Halt::error("its template takes a substring that is out of range"));
+/// Sprig forgives either a negative start or an end that is out of range, but not both.
+fn substring(text: &str, mut start: i64, mut end: i64) -> CallResult {
+    let text_length = text.len() as i64;
+    if start < 0 {
+        start = 0;
+    } else if end < 0 || end > text_length {
+        end = text_length;
     }
-    text.get(start.max(0) as usize..end as usize)
-        .map(Value::from)
-        .ok_or_else(|| Halt::lacks("half a character"))
+    if start > end || end > text_length {
+        return Err(Halt::invalid("its template takes a substring that is out of range"));
+    }
+    match text.get(start as usize..end as usize) {
+        Some(part) => Ok(part.into()),
+        None => Err(Halt::unsupported("half a character")),
+    }
 }
 
-fn split<'a>(text: &'a str, separator: &str, most: i64) -> Result<Vec<&'a str>, Halt> {
+fn plural(one: &str, many: &str, count: i64) -> CallResult {
+    Ok(if count == 1 { one } else { many }.into())
+}
+
+fn split_to_list(text: &str, separator: &str) -> CallResult {
+    Ok(GoValue::list_of(ListType::Strings, split(text, separator, usize::MAX)?))
+}
+
+/// The parts get the keys `_0`, `_1` and so on.
+fn split_to_map(text: &str, separator: &str, most_parts: usize) -> CallResult {
+    let mut entries = GoMap::new();
+    for (index, part) in split(text, separator, most_parts)?.into_iter().enumerate() {
+        entries.insert(format!("_{index}"), part.into());
+    }
+    Ok(entries.into())
+}
+
+fn split<'a>(text: &'a str, separator: &str, most_parts: usize) -> Result<Vec<&'a str>, Halt> {
     if separator.is_empty() {
-        return Err(Halt::lacks("an empty separator"));
+        return Err(Halt::unsupported("an empty separator"));
     }
-    Ok(text.splitn(usize::try_from(most).unwrap_or(usize::MAX), separator).collect())
+    Ok(text.splitn(most_parts, separator).collect())
 }
 
-fn numbered(parts: Vec<&str>) -> Value {
-    Entries::from_iter(
-        parts.into_iter().enumerate().map(|(at, part)| (format!("_{at}"), part.into())),
-    )
-    .into()
+fn base_name(path: &str) -> &str {
+    if path.is_empty() {
+        return ".";
+    }
+    path.rsplit('/').find(|name| !name.is_empty()).unwrap_or("/")
 }
 
-fn base(path: &str) -> &str {
-    path.rsplit('/').find(|name| !name.is_empty()).unwrap_or(if path.is_empty() {
-        "."
-    } else {
-        "/"
-    })
-}
-
-fn directory(path: &str) -> Outcome {
+fn directory(path: &str) -> CallResult {
     let Some((parent, _)) = path.rsplit_once('/') else { return Ok(".".into()) };
     let names = Vec::from_iter(parent.split('/').filter(|name| !matches!(*name, "" | ".")));
-    match (path.starts_with('/'), names.join("/")) {
-        _ if names.contains(&"..") => Err(Halt::lacks("dir on a path with ..")),
-        (true, names) => Ok(format!("/{names}").into()),
-        (false, names) => Ok(if names.is_empty() { ".".into() } else { names.into() }),
+    if names.contains(&"..") {
+        return Err(Halt::unsupported("dir on a path with .."));
     }
+    if path.starts_with('/') {
+        return Ok(format!("/{}", names.join("/")).into());
+    }
+    Ok(if names.is_empty() { ".".into() } else { names.join("/").into() })
 }
 
 fn extension(path: &str) -> &str {
-    path.rfind(['.', '/'])
-        .map(|at| &path[at..])
-        .filter(|end| end.starts_with('.'))
-        .unwrap_or_default()
+    match path.rfind(['.', '/']) {
+        Some(start) if path[start..].starts_with('.') => &path[start..],
+        _ => "",
+    }
 }
