@@ -1,203 +1,233 @@
-//! A Cluster with its class, and which template goes where. Upstream: `getBlueprint` in
-//! `blueprint.go`.
+//! A Cluster with its class, and which of the class's templates goes where. Upstream:
+//! `getBlueprint` in `blueprint.go`.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::current::Current;
 use super::definition::Class;
-use super::obstacle::Obstacle;
-use super::{builtins, variables};
+use super::obstacle::{self, Obstacle};
+use super::variables::{self, Invalid, UncheckedVariable};
 use crate::model::{ControllerKind, Group, Meta, TemplateRef, Topology};
 use crate::schema::references;
 use crate::schema::release::Release;
-use crate::store::{Lookup, Object, Store};
+use crate::store::{Object, Store};
 use crate::tree::budget::Budget;
 use crate::tree::json;
 
-const WORKERS: [ControllerKind; 2] = [ControllerKind::Deployment, ControllerKind::Pool];
+const WORKER_KINDS: [ControllerKind; 2] = [ControllerKind::Deployment, ControllerKind::Pool];
 
 pub struct Blueprint<'a> {
     pub(super) store: &'a Store,
     pub class: Rc<Class>,
-    /// Its metadata and spec, with the variables defaulted.
+    /// The Cluster's metadata and spec, with the defaults of its variables filled in.
     pub(super) cluster: Value,
-    /// The variables that it had before that.
-    pub(super) written: Vec<String>,
+    /// The names of the variables that the Cluster had before the defaults were filled in.
+    pub(super) explicit_variables: Vec<String>,
     pub(super) release: Release,
-    /// For all that is rendered of it.
+    /// Everything that is rendered for this Cluster draws on one budget.
     pub(super) budget: Budget,
-    /// Of the workers' entries.
-    positions: OnceCell<HashMap<(ControllerKind, String), usize>>,
+    /// Where each MachineDeployment and MachinePool stands in its list of the topology.
+    worker_positions: OnceCell<HashMap<(ControllerKind, String), usize>>,
 }
 
-/// What a class makes objects for.
+/// One of the things that a class makes objects for.
+pub struct TopologyPart<'a> {
+    pub blueprint: &'a Blueprint<'a>,
+    pub id: PartId<'a>,
+    /// The part's entry in the Cluster's topology. It is null for the infrastructure cluster.
+    pub entry: &'a Value,
+    /// The labels and annotations that the class adds to those of the entry.
+    pub class_metadata: Option<&'a Meta>,
+    /// The class's templates for the part. A class need not have one for each role.
+    templates: Vec<(Role, &'a Option<TemplateRef>)>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Part<'a> {
+pub enum PartId<'a> {
     InfrastructureCluster,
     ControlPlane,
-    /// By the name of their entry in the topology.
+    /// A MachineDeployment or a MachinePool, with the name of its entry in the topology.
     Workers(ControllerKind, &'a str),
 }
 
-/// What a template is to its part.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// It becomes the infrastructure cluster, or the control plane itself.
-    Object,
-    Bootstrap,
-    Infrastructure,
-}
-
-/// A part, as one blueprint has it.
-pub struct Holder<'a> {
-    pub blueprint: &'a Blueprint<'a>,
-    pub part: Part<'a>,
-    /// In the Cluster's topology. Null for the infrastructure cluster.
-    pub entry: &'a Value,
-    /// What the class adds to the entry's.
-    pub metadata: Option<&'a Meta>,
-    templates: Vec<(Role, &'a TemplateRef)>,
-}
-
-/// One template of a part.
+/// One template of one part. This is what a patch's selector matches.
 #[derive(Clone, Copy)]
-pub struct Target<'a> {
-    pub holder: &'a Holder<'a>,
+pub struct PatchTarget<'a> {
+    pub part: &'a TopologyPart<'a>,
     pub role: Role,
     pub template: &'a TemplateRef,
 }
 
+/// What a part uses a template for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// The infrastructure cluster or the control plane itself is made from the template.
+    Object,
+    /// The bootstrap configs of the part's Machines are made from it.
+    Bootstrap,
+    /// The infrastructure machines of the part's Machines are made from it.
+    Infrastructure,
+}
+
 impl<'a> Blueprint<'a> {
-    /// None for a Cluster without a topology.
+    /// Returns None for a Cluster without a topology.
     pub fn of(
         store: &'a Store,
         object: &Object,
         release: Release,
     ) -> Option<Result<Self, Obstacle>> {
-        let section = |json: &[u8]| serde_json::from_slice::<Value>(json).ok();
         let mut cluster = json!({});
-        (cluster["metadata"], cluster["spec"]) =
-            (section(&object.sections.metadata)?, section(&object.sections.spec)?);
+        cluster["metadata"] = serde_json::from_slice(&object.sections.metadata).ok()?;
+        cluster["spec"] = serde_json::from_slice(&object.sections.spec).ok()?;
         json::set(&mut cluster, "metadata.namespace", object.namespace.as_str());
         let (namespace, reference) = references::class_of(&object.namespace, &cluster["spec"])?;
-        let class = found(store.lookup(namespace, &reference).and_then(Class::of), || {
-            Obstacle::Missing(reference)
-        });
-        Some(class.and_then(|class| {
-            let written = variables::lists(&cluster)
-                .take(1)
-                .flatten()
-                .map(|it| variables::name(it).to_owned())
-                .collect();
-            let budget = Budget::default();
-            variables::fill_defaults_within(&class, &mut cluster, &budget)?;
-            Ok(Self { store, class, cluster, written, release, budget, positions: OnceCell::new() })
-        }))
+        let lookup = store.lookup(namespace, &reference).and_then(Class::of);
+        Some(match obstacle::require(lookup, || Obstacle::Missing(reference)) {
+            Ok(class) => Self::new(store, class, cluster, release),
+            Err(obstacle) => Err(obstacle),
+        })
     }
 
-    /// A MachineDeployment's own, or else that of its worker class. None where the topology has no
-    /// such group.
+    fn new(
+        store: &'a Store,
+        class: Rc<Class>,
+        mut cluster: Value,
+        release: Release,
+    ) -> Result<Self, Obstacle> {
+        let explicit = json::items(&cluster, variables::VARIABLES).iter().map(variables::name);
+        let explicit_variables = explicit.map(str::to_owned).collect();
+        let budget = Budget::default();
+        variables::fill_defaults_within(&class, &mut cluster, &budget)?;
+        let worker_positions = OnceCell::new();
+        Ok(Self { store, class, cluster, explicit_variables, release, budget, worker_positions })
+    }
+
+    /// The failure domain of a MachineDeployment's entry, or else that of its worker class. The
+    /// outer option is None where the topology or the class does not know the group.
     pub fn failure_domain(&self, group: &Group, topology: &Topology) -> Option<Option<String>> {
-        let holder = self.holder(Part::of(group, topology)?)?.ok()?;
-        let of_class = &self
-            .class
-            .resource
-            .spec
-            .worker_class(group.controller, holder.worker_class())?
-            .failure_domain;
-        let domains = [holder.entry["failureDomain"].as_str(), of_class.as_deref()];
-        Some(domains.into_iter().flatten().find(|domain| !domain.is_empty()).map(str::to_owned))
+        let part = self.part_of(group, topology)?;
+        let class = self.class.resource.spec.worker_class(group.controller, part.worker_class())?;
+        for domain in [part.entry["failureDomain"].as_str(), class.failure_domain.as_deref()] {
+            if domain.is_some_and(|domain| !domain.is_empty()) {
+                return Some(domain.map(str::to_owned));
+            }
+        }
+        Some(None)
     }
 
     pub(super) fn version(&self) -> &str {
         json::text(&self.cluster, "spec.topology.version").unwrap_or_default()
     }
 
-    /// In the order in which the controller writes them.
-    pub(super) fn parts(&self) -> impl Iterator<Item = Part<'_>> {
-        let workers = WORKERS.into_iter().flat_map(|kind| {
-            self.entries(kind)
-                .iter()
-                .map(move |entry| Part::Workers(kind, entry["name"].as_str().unwrap_or_default()))
-        });
-        [Part::InfrastructureCluster, Part::ControlPlane].into_iter().chain(workers)
+    /// Validates as the topology controller does, on the budget that rendering draws on too.
+    pub(super) fn validate_variables(&self) -> Result<Vec<UncheckedVariable>, Invalid> {
+        variables::validate_within(&self.class, &Value::Null, &self.cluster, &self.budget)
     }
 
-    fn entry(&self, kind: ControllerKind, name: &str) -> Option<&Value> {
-        let of_kind = |kind| {
-            self.entries(kind)
-                .iter()
-                .enumerate()
-                .map(move |(at, it)| ((kind, variables::name(it).to_owned()), at))
+    /// All parts, in the order in which the controller writes them.
+    pub(super) fn part_ids(&self) -> Vec<PartId<'_>> {
+        let mut ids = vec![PartId::InfrastructureCluster, PartId::ControlPlane];
+        for kind in WORKER_KINDS {
+            for entry in self.worker_entries(kind) {
+                ids.push(PartId::Workers(kind, variables::name(entry)));
+            }
+        }
+        ids
+    }
+
+    /// Returns None where the topology has no such entry, and fails where the class lacks the
+    /// entry's worker class.
+    pub(super) fn part(&'a self, id: PartId<'a>) -> Result<Option<TopologyPart<'a>>, Obstacle> {
+        let class = &self.class.resource.spec;
+        let mut part = TopologyPart {
+            blueprint: self,
+            id,
+            entry: &Value::Null,
+            class_metadata: None,
+            templates: Vec::new(),
         };
-        let positions =
-            self.positions.get_or_init(|| WORKERS.into_iter().flat_map(of_kind).collect());
-        self.entries(kind).get(*positions.get(&(kind, name.to_owned()))?)
+        match id {
+            PartId::InfrastructureCluster => {
+                part.templates = vec![(Role::Object, &class.infrastructure.template_ref)];
+            }
+            PartId::ControlPlane => {
+                let control_plane = &class.control_plane;
+                part.entry = &self.cluster["spec"]["topology"]["controlPlane"];
+                part.class_metadata = Some(&control_plane.metadata);
+                part.templates = vec![
+                    (Role::Infrastructure, &control_plane.machine_infrastructure.template_ref),
+                    (Role::Object, &control_plane.template_ref),
+                ];
+            }
+            PartId::Workers(kind, name) => {
+                let Some(entry) = self.worker_entry(kind, name) else { return Ok(None) };
+                part.entry = entry;
+                let Some(worker_class) = class.worker_class(kind, part.worker_class()) else {
+                    return Err(Obstacle::NoWorkerClass(part.worker_class().to_owned()));
+                };
+                part.class_metadata = Some(&worker_class.metadata);
+                part.templates = vec![
+                    (Role::Infrastructure, &worker_class.infrastructure.template_ref),
+                    (Role::Bootstrap, &worker_class.bootstrap.template_ref),
+                ];
+            }
+        }
+        Ok(Some(part))
     }
 
-    fn entries(&self, kind: ControllerKind) -> &[Value] {
+    /// The part that `group` is made for, if both the topology and the class know it.
+    pub(super) fn part_of(
+        &'a self,
+        group: &Group,
+        topology: &'a Topology,
+    ) -> Option<TopologyPart<'a>> {
+        self.part(PartId::of(group, topology)?).ok()?
+    }
+
+    fn worker_entry(&self, kind: ControllerKind, name: &str) -> Option<&Value> {
+        let positions = self.worker_positions.get_or_init(|| self.index_workers());
+        self.worker_entries(kind).get(*positions.get(&(kind, name.to_owned()))?)
+    }
+
+    fn index_workers(&self) -> HashMap<(ControllerKind, String), usize> {
+        let mut positions = HashMap::new();
+        for kind in WORKER_KINDS {
+            for (position, entry) in self.worker_entries(kind).iter().enumerate() {
+                positions.insert((kind, variables::name(entry).to_owned()), position);
+            }
+        }
+        positions
+    }
+
+    fn worker_entries(&self, kind: ControllerKind) -> &[Value] {
         let list = if kind == ControllerKind::Pool { "machinePools" } else { "machineDeployments" };
         json::items(&self.cluster["spec"]["topology"]["workers"], list)
     }
-
-    /// None where the topology has no such entry.
-    pub(super) fn holder(&'a self, part: Part<'a>) -> Option<Result<Holder<'a>, Obstacle>> {
-        let class = &self.class.resource.spec;
-        let (entry, metadata, slots) = match part {
-            Part::InfrastructureCluster => {
-                (&Value::Null, None, vec![(Role::Object, &class.infrastructure.template_ref)])
-            }
-            Part::ControlPlane => {
-                let own = &class.control_plane;
-                let slots = vec![
-                    (Role::Infrastructure, &own.machine_infrastructure.template_ref),
-                    (Role::Object, &own.template_ref),
-                ];
-                (&self.cluster["spec"]["topology"]["controlPlane"], Some(&own.metadata), slots)
-            }
-            Part::Workers(kind, name) => {
-                let entry = self.entry(kind, name)?;
-                let wanted = entry["class"].as_str().unwrap_or_default();
-                let Some(own) = class.worker_class(kind, wanted) else {
-                    return Some(Err(Obstacle::NoWorkerClass(wanted.to_owned())));
-                };
-                let slots = vec![
-                    (Role::Infrastructure, &own.infrastructure.template_ref),
-                    (Role::Bootstrap, &own.bootstrap.template_ref),
-                ];
-                (entry, Some(&own.metadata), slots)
-            }
-        };
-        let templates = slots
-            .into_iter()
-            .filter_map(|(role, template)| Some((role, template.as_ref()?)))
-            .collect();
-        Some(Ok(Holder { blueprint: self, part, entry, metadata, templates }))
-    }
 }
 
-impl<'a> Part<'a> {
+impl<'a> PartId<'a> {
+    /// Returns None for a group that the topology does not manage.
     pub fn of(group: &Group, topology: &'a Topology) -> Option<Self> {
         let entry = topology.entry(group)?;
-        Some(if group.is_control_plane() {
-            Self::ControlPlane
-        } else {
-            Self::Workers(group.controller, &entry.name)
-        })
+        if group.is_control_plane() {
+            return Some(Self::ControlPlane);
+        }
+        Some(Self::Workers(group.controller, &entry.name))
     }
 }
 
-impl Holder<'_> {
-    pub fn targets(&self) -> impl Iterator<Item = Target<'_>> {
-        self.templates.iter().map(|(role, template)| Target { holder: self, role: *role, template })
+impl TopologyPart<'_> {
+    pub fn targets(&self) -> impl Iterator<Item = PatchTarget<'_>> {
+        self.templates.iter().filter_map(|(role, template)| {
+            Some(PatchTarget { part: self, role: *role, template: template.as_ref()? })
+        })
     }
 
-    pub fn target(&self, role: Role) -> Option<Target<'_>> {
+    pub fn target(&self, role: Role) -> Option<PatchTarget<'_>> {
         self.targets().find(|target| target.role == role)
     }
 
@@ -205,57 +235,40 @@ impl Holder<'_> {
         self.entry["class"].as_str().unwrap_or_default()
     }
 
-    /// All that is set for the part, by name. An override replaces the whole value.
-    pub fn values(&self) -> impl Iterator<Item = (&str, &Value)> {
-        let own = json::items(&self.blueprint.cluster, "spec.topology.variables");
-        own.iter()
-            .chain(json::items(self.entry, variables::OVERRIDES))
-            .map(|it| (variables::name(it), &it["value"]))
-    }
-
-    /// What its inline patches see. Upstream: `addVariablesForPatch` in `patches/engine.go`.
-    pub fn variables(&self, current: &Current) -> Value {
-        let is_inline =
-            |name: &str| self.blueprint.class.variable(name).is_some_and(|it| it.is_inline());
-        let inline = self.values().filter(|(name, _)| is_inline(name));
-        let mut variables: Map<_, _> =
-            inline.map(|(name, value)| (name.to_owned(), value.clone())).collect();
-        variables.insert(builtins::NAME.to_owned(), builtins::of(self, current));
-        variables.into()
+    /// The names and values of the Cluster's variables, and then those of the part's overrides.
+    pub fn variables_and_overrides(&self) -> impl Iterator<Item = (&str, &Value)> {
+        let of_cluster = json::items(&self.blueprint.cluster, variables::VARIABLES);
+        let overrides = json::items(self.entry, variables::OVERRIDES);
+        let all = of_cluster.iter().chain(overrides);
+        all.map(|variable| (variables::name(variable), &variable["value"]))
     }
 }
 
-impl<'a> Target<'a> {
-    /// The class's template, which lies in the namespace of the class.
-    pub fn stored(self) -> Result<&'a Arc<Object>, Obstacle> {
-        let (Blueprint { store, class, .. }, reference) =
-            (self.holder.blueprint, &self.template.reference);
-        found(store.lookup(&class.resource.object.namespace, reference), || {
-            Obstacle::Missing(reference.clone())
-        })
+impl<'a> PatchTarget<'a> {
+    /// The class's template as it is stored. It lies in the namespace of the class.
+    pub fn stored_template(self) -> Result<&'a Arc<Object>, Obstacle> {
+        let reference = &self.template.reference;
+        let lookup = self.part.blueprint.store.lookup(self.class_namespace(), reference);
+        obstacle::require(lookup, || Obstacle::Missing(reference.clone()))
+    }
+
+    pub fn class_namespace(self) -> &'a str {
+        &self.part.blueprint.class.resource.object.namespace
     }
 
     /// Whether the part gets a copy of the template. Otherwise it gets an object that is made from
-    /// it.
+    /// the template, as a KubeadmControlPlane is from a KubeadmControlPlaneTemplate.
     pub fn is_copied(self) -> bool {
         self.role != Role::Object
-            && !matches!(self.holder.part, Part::Workers(ControllerKind::Pool, _))
+            && !matches!(self.part.id, PartId::Workers(ControllerKind::Pool, _))
     }
 
-    /// The kind that the part gets.
-    pub fn kind(self) -> String {
+    /// The kind of the object that the part gets.
+    pub fn rendered_kind(self) -> String {
         let kind = &self.template.reference.kind.kind;
-        kind.strip_suffix("Template").filter(|_| !self.is_copied()).unwrap_or(kind).to_owned()
-    }
-}
-
-pub(super) fn found<T>(
-    lookup: Lookup<T>,
-    missing: impl FnOnce() -> Obstacle,
-) -> Result<T, Obstacle> {
-    match lookup {
-        Lookup::Found(found) => Ok(found),
-        Lookup::Missing => Err(missing()),
-        Lookup::Unknown(gap) => Err(Obstacle::Unseen(gap)),
+        if self.is_copied() {
+            return kind.to_string();
+        }
+        kind.strip_suffix("Template").unwrap_or(kind).to_owned()
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::recent::Recent;
+use super::parse_cache::ParseCache;
 use super::template::Template;
 use crate::model::ClusterClass;
 use crate::schema::openapi::cel::Rules;
@@ -17,13 +17,14 @@ use crate::tree::json;
 
 pub struct Class {
     pub resource: ClusterClass,
+    /// The variables are sorted by name, and include those that extensions define.
     pub(super) variables: Vec<Variable>,
     pub patches: Vec<Patch>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Written {
+struct VariablesAndPatches {
     variables: Vec<Variable>,
     patches: Vec<Patch>,
 }
@@ -34,7 +35,8 @@ pub struct Variable {
     pub name: String,
     pub required: bool,
     schema: Value,
-    /// `inline`, or the external patch whose extension defines it.
+    /// The external patch whose extension defines the variable. Only the class's status has this
+    /// field, so it is None for a variable of the class's spec.
     from: Option<String>,
     #[serde(skip)]
     rules: OnceCell<Option<Rules>>,
@@ -45,13 +47,13 @@ pub struct Variable {
 pub struct Patch {
     pub name: String,
     enabled_if: Option<Template>,
-    pub definitions: Vec<Definition>,
-    pub external: Option<External>,
+    pub definitions: Vec<PatchDefinition>,
+    pub external: Option<ExternalPatch>,
 }
 
 #[derive(Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct External {
+pub struct ExternalPatch {
     #[serde(alias = "generateExtension")]
     pub generate_patches_extension: String,
     discover_variables_extension: String,
@@ -60,7 +62,7 @@ pub struct External {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Definition {
+pub struct PatchDefinition {
     pub selector: Selector,
     pub json_patches: Vec<JsonPatch>,
 }
@@ -70,21 +72,21 @@ pub struct Definition {
 pub struct Selector {
     pub api_version: String,
     pub kind: String,
-    pub match_resources: Resources,
+    pub match_resources: MatchResources,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Resources {
+pub struct MatchResources {
     pub infrastructure_cluster: bool,
     pub control_plane: bool,
-    pub machine_deployment_class: Names,
-    pub machine_pool_class: Names,
+    pub machine_deployment_class: WorkerClassNames,
+    pub machine_pool_class: WorkerClassNames,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Names {
+pub struct WorkerClassNames {
     pub names: Vec<String>,
 }
 
@@ -114,33 +116,29 @@ impl Class {
     }
 
     pub fn of(object: &Arc<Object>) -> Result<Rc<Self>, Gap> {
-        thread_local!(static PARSED: RefCell<Recent<Class>> = RefCell::default());
-        PARSED.with_borrow_mut(|recent| recent.get(object, || Self::parse(object)))
+        thread_local!(static CACHE: RefCell<ParseCache<Class>> = RefCell::default());
+        CACHE.with_borrow_mut(|cache| cache.get_or_parse(object, Self::parse))
     }
 
-    /// Upstream: `reconcileVariables` in the class's controller. Only an extension's variables are
-    /// in the status alone.
+    /// Upstream: `reconcileVariables` in the class's controller.
     fn parse(object: &Arc<Object>) -> Result<Self, Gap> {
-        let (resource, mut whole) = (ClusterClass::read(object)?, object.value()?);
+        let resource = ClusterClass::read(object)?;
+        let mut whole = object.value()?;
         json::remove_nulls(&mut whole);
         let spec = json::get(&whole, "spec").cloned().unwrap_or_else(json::object);
-        let Written { mut variables, patches } =
-            serde_path_to_error::deserialize(spec).map_err(|error| {
+        let VariablesAndPatches { mut variables, patches } = serde_path_to_error::deserialize(spec)
+            .map_err(|error| {
                 object.malformed(format!("spec.{} has the wrong type", error.path()))
             })?;
+        // The variables that an extension defines are found only in the status.
         for discovered in json::items(&whole, "status.variables") {
-            let name = discovered["name"].as_str().unwrap_or_default();
-            let definitions =
-                json::items(discovered, "definitions").iter().flat_map(Variable::deserialize);
-            let mut of_extensions = definitions
-                .filter(|it| patches.iter().any(|patch| it.from.as_ref() == Some(&patch.name)));
-            if variables.iter().all(|inline| inline.name != name) {
-                variables.extend(
-                    of_extensions.next().map(|it| Variable { name: name.to_owned(), ..it }),
-                );
+            if let Some(variable) = Variable::of_extension(discovered, &patches)
+                && variables.iter().all(|known| known.name != variable.name)
+            {
+                variables.push(variable);
             }
         }
-        variables.sort_by(|a, b| a.name.cmp(&b.name));
+        variables.sort_by(|left, right| left.name.cmp(&right.name));
         Ok(Self { resource, variables, patches })
     }
 
@@ -150,34 +148,65 @@ impl Class {
 
     /// Whether an extension may define variables that the status does not list yet.
     pub(super) fn may_have_undiscovered_variables(&self) -> bool {
-        self.patches.iter().any(|patch| {
-            patch.external.as_ref().is_some_and(|it| !it.discover_variables_extension.is_empty())
-                && self.variables.iter().all(|variable| variable.from.as_ref() != Some(&patch.name))
-        })
+        for patch in &self.patches {
+            if let Some(external) = &patch.external
+                && !external.discover_variables_extension.is_empty()
+                && !self.variables.iter().any(|variable| variable.is_defined_by(patch))
+            {
+                return true;
+            }
+        }
+        false
     }
 
-    /// The patches for which an extension is given every template, and may change any.
-    pub(super) fn external_patches(&self) -> impl Iterator<Item = (&str, &External)> {
-        let external = self
-            .patches
-            .iter()
-            .filter_map(|patch| Some((patch.name.as_str(), patch.external.as_ref()?)));
-        external.filter(|(_, it)| !it.generate_patches_extension.is_empty())
+    /// The patches whose extension is given every template and may change any, with their names.
+    pub(super) fn external_patches(&self) -> Vec<(&str, &ExternalPatch)> {
+        let mut found = Vec::new();
+        for patch in &self.patches {
+            if let Some(external) = &patch.external
+                && !external.generate_patches_extension.is_empty()
+            {
+                found.push((patch.name.as_str(), external));
+            }
+        }
+        found
     }
 }
 
 impl Variable {
+    /// The first definition in an entry of `status.variables` that comes from one of `patches`.
+    fn of_extension(discovered: &Value, patches: &[Patch]) -> Option<Self> {
+        for definition in json::items(discovered, "definitions") {
+            if let Ok(variable) = Self::deserialize(definition)
+                && patches.iter().any(|patch| variable.is_defined_by(patch))
+            {
+                let name = discovered["name"].as_str().unwrap_or_default().to_owned();
+                return Some(Self { name, ..variable });
+            }
+        }
+        None
+    }
+
     pub fn schema(&self) -> &Value {
         &self.schema["openAPIV3Schema"]
     }
 
-    /// The CEL rules of its schema, if it has any.
+    pub fn default_value(&self) -> Option<&Value> {
+        self.schema().get("default")
+    }
+
+    /// The CEL rules of the variable's schema, if it has any.
     pub fn rules(&self) -> Option<&Rules> {
         self.rules.get_or_init(|| Rules::compile(self.schema())).as_ref()
     }
 
+    /// Whether the class itself defines the variable. Inline patches see only such variables.
     pub fn is_inline(&self) -> bool {
         self.from.is_none()
+    }
+
+    fn is_defined_by(&self, patch: &Patch) -> bool {
+        self.from.as_ref() == Some(&patch.name)
     }
 }
 

@@ -1,23 +1,26 @@
 //! Renders a ClusterClass for a Cluster, as the topology controller does. Upstream:
 //! `core/reconcilers/topology/cluster` and `exp/topology/desiredstate`.
 //!
-//! A [`Blueprint`] is a Cluster with its class. It gives each group its variables, the patches turn
-//! those into operations, and the operations turn the class's templates into the group's objects.
-//! [`rotation`] does that before and after a change, and sets both beside the live objects.
+//! A [`Blueprint`] is a Cluster with its class. Its parts are the infrastructure cluster, the
+//! control plane, and each MachineDeployment and MachinePool. A part has variables, the class's
+//! patches turn those into JSON patch operations, and the operations turn the class's templates
+//! into the part's objects. [`rotation`] does that before and after a change, and compares both
+//! results with the live objects.
 
 mod blueprint;
 mod builtins;
-mod current;
-mod defaults;
+mod crd_defaults;
 mod definition;
 mod desired;
+mod group_state;
+mod live;
 mod obstacle;
 pub mod origin;
+mod parse_cache;
 mod patches;
-mod recent;
 pub mod rotation;
-mod schema;
 pub mod secrets;
+mod stored_defaults;
 mod template;
 pub mod users;
 pub mod variables;

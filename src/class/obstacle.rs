@@ -1,44 +1,48 @@
-//! Why a group's objects cannot be rendered, here or at all.
+//! Why the objects that a class gives a group cannot be predicted.
 
 use std::fmt;
 
 use super::template::Halt;
 use super::variables::Invalid;
 use crate::schema::references::Reference;
-use crate::store::Gap;
+use crate::store::{Gap, Lookup};
 use crate::tree::budget::OverBudget;
 use crate::tree::path::Path;
 
-/// It names no object of one Cluster, so that Clusters with the same obstacle are told once.
+/// Either the topology controller would fail, or this tool lacks something. An obstacle names no
+/// object of a single Cluster, so that all Clusters with the same obstacle are reported together.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Obstacle {
-    Unseen(Gap),
-    /// The class, or one of its templates.
+    /// An object that is needed could not be read.
+    NotRead(Gap),
+    /// The class, or one of its templates, does not exist.
     Missing(Reference),
     NoWorkerClass(String),
-    Variables(Invalid),
-    Patch {
+    InvalidVariables(Invalid),
+    PatchError {
         patch: String,
-        halt: Halt,
+        error: Halt,
     },
-    /// The server would refuse what is rendered of this kind.
+    /// The API server would refuse the rendered object of this kind.
     Refused {
         kind: String,
-        why: String,
+        reason: String,
     },
     /// The patch, or a value that decides what it does, is masked or encrypted.
     OpaquePatch(String),
+    /// The field is rendered from a masked or encrypted value, so it may or may not change.
     OpaqueField(Path),
     /// The Cluster's defaults or templates are too much to render.
     OverBudget,
-    External(String),
+    /// A Runtime Extension computes this patch.
+    ExternalPatch(String),
     /// The class names a template in one API version, and it was read in another.
-    OtherVersion {
+    OtherApiVersion {
         template: Reference,
         version: String,
     },
-    /// The live object of this kind is not what the class renders now.
-    NotReproduced {
+    /// The live object of this kind is not what the class renders without the change.
+    LiveDiffers {
         kind: String,
         path: Path,
     },
@@ -46,38 +50,48 @@ pub enum Obstacle {
         kind: String,
     },
     /// Rendering fails without the change too.
-    Already(Box<Obstacle>),
+    Preexisting(Box<Obstacle>),
     /// A renamed template lacks a field of the stored one, and who wrote that is not recorded.
     MayBeDefault(Path),
     /// The manifests leave this variable to a default that changes.
     DefaultChanges(String),
-    /// A pool's objects are patched in place.
+    /// A MachinePool's objects are patched in place, and its provider decides what that replaces.
     ProviderDecides {
         kind: String,
     },
 }
 
 impl Obstacle {
-    /// Whether the topology controller stops at it too, and then writes nothing for the whole
+    /// Whether the topology controller fails at it too, and then writes nothing for the whole
     /// Cluster.
     pub fn stops_controller(&self) -> bool {
         match self {
             Self::Missing(_)
             | Self::NoWorkerClass(_)
-            | Self::Variables(_)
+            | Self::InvalidVariables(_)
             | Self::Refused { .. } => true,
-            Self::Patch { halt, .. } => halt.stops_controller(),
+            Self::PatchError { error, .. } => error.stops_controller(),
             _ => false,
         }
     }
 
-    /// The same, met in the present state.
-    pub(super) fn already(self) -> Self {
+    /// Marks a failure of the controller that was met before the change, so that the change is not
+    /// blamed for it.
+    pub(super) fn into_preexisting(self) -> Self {
         if self.stops_controller() && !matches!(self, Self::Missing(_)) {
-            Self::Already(self.into())
+            Self::Preexisting(self.into())
         } else {
             self
         }
+    }
+}
+
+/// The object that `lookup` found, or else the obstacle that its absence is.
+pub fn require<T>(lookup: Lookup<T>, if_missing: impl FnOnce() -> Obstacle) -> Result<T, Obstacle> {
+    match lookup {
+        Lookup::Found(found) => Ok(found),
+        Lookup::Missing => Err(if_missing()),
+        Lookup::Unknown(gap) => Err(Obstacle::NotRead(gap)),
     }
 }
 
@@ -90,15 +104,15 @@ impl From<OverBudget> for Obstacle {
 impl fmt::Display for Obstacle {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Unseen(gap) => gap.fmt(f),
+            Self::NotRead(gap) => gap.fmt(f),
             Self::Missing(object) => write!(f, "{object} was not found"),
             Self::NoWorkerClass(name) => write!(f, "the class has no worker class {name}"),
-            Self::Variables(invalid) => invalid.fmt(f),
-            Self::Patch { patch, halt } => {
-                write!(f, "the patch {patch} gives no result, since {halt}")
+            Self::InvalidVariables(invalid) => invalid.fmt(f),
+            Self::PatchError { patch, error } => {
+                write!(f, "the patch {patch} gives no result, since {error}")
             }
-            Self::Refused { kind, why } => {
-                write!(f, "the server would refuse the rendered {kind}: {why}")
+            Self::Refused { kind, reason } => {
+                write!(f, "the server would refuse the rendered {kind}: {reason}")
             }
             Self::OpaquePatch(patch) => {
                 write!(f, "the patch {patch}, or a variable that it reads, is masked or encrypted")
@@ -109,37 +123,31 @@ impl fmt::Display for Obstacle {
             Self::OverBudget => {
                 f.write_str("rendering the Cluster takes more work or memory than this tool allows")
             }
-            Self::External(patch) => {
-                write!(
-                    f,
-                    "the patch {patch} is external, and its extension may change any template"
-                )
-            }
-            Self::OtherVersion { template, version } => {
-                write!(
-                    f,
-                    "the class renders {template} as {version}, and it was read in another API version"
-                )
-            }
-            Self::NotReproduced { kind, path } => {
-                write!(
-                    f,
-                    "its live {kind} is not what the class renders now: they differ in {path}"
-                )
-            }
+            Self::ExternalPatch(patch) => write!(
+                f,
+                "the patch {patch} is external, and its extension may change any template"
+            ),
+            Self::OtherApiVersion { template, version } => write!(
+                f,
+                "the class renders {template} as {version}, and it was read in another API version"
+            ),
+            Self::LiveDiffers { kind, path } => write!(
+                f,
+                "its live {kind} is not what the class renders now: they differ in {path}"
+            ),
             Self::LiveMissing { kind } => write!(f, "its live {kind} was not found"),
-            Self::Already(obstacle) => {
+            Self::Preexisting(obstacle) => {
                 write!(f, "the Cluster cannot be rendered as it is now: {obstacle}")
             }
-            Self::MayBeDefault(path) => {
-                write!(
-                    f,
-                    "the class's new template lacks {path}, which may be a default; export with --show-managed-fields"
-                )
-            }
+            Self::MayBeDefault(path) => write!(
+                f,
+                "the class's new template lacks {path}, which may be a default; export with \
+                 --show-managed-fields"
+            ),
             Self::DefaultChanges(name) => write!(
                 f,
-                "the default of {name} changes; a server-side apply keeps the stored value, and a client-side one does not"
+                "the default of {name} changes; a server-side apply keeps the stored value, and a \
+                 client-side one does not"
             ),
             Self::ProviderDecides { kind } => {
                 write!(f, "its {kind} changes, and the provider decides what follows")

@@ -3,11 +3,10 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use json_patch::PatchOperation;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::blueprint::{Part, Target};
+use super::blueprint::{PartId, PatchTarget};
 use super::definition::{Class, JsonPatch, Patch, Selector};
 use super::obstacle::Obstacle;
 use super::secrets;
@@ -16,158 +15,199 @@ use crate::model::{ControllerKind, TemplateRef};
 use crate::tree::budget::{self, Budget, LARGEST_OBJECT};
 use crate::tree::opaque;
 
-/// One of a patch's `jsonPatches`.
+/// One entry of a patch's `jsonPatches`.
 #[derive(Clone, Copy)]
-pub struct Step<'a> {
+pub struct PatchStep<'a> {
     pub class: &'a Class,
     pub patch: &'a Patch,
-    pub written: &'a JsonPatch,
+    pub json_patch: &'a JsonPatch,
 }
 
-/// A step that is enabled, with its value.
-pub struct Operation<'a> {
-    pub step: Step<'a>,
+/// A step of an enabled patch, with the value that it writes.
+pub struct PatchOperation<'a> {
+    pub step: PatchStep<'a>,
     pub value: Value,
 }
 
-/// The steps that select the template, in their order.
-pub fn steps<'a>(target: Target<'a>) -> impl Iterator<Item = Step<'a>> {
-    let class = &*target.holder.blueprint.class;
-    class.patches.iter().flat_map(move |patch| {
-        let selecting = patch
-            .definitions
-            .iter()
-            .filter(move |definition| selects(&definition.selector, target));
-        selecting.flat_map(|definition| &definition.json_patches).map(move |written| Step {
-            class,
-            patch,
-            written,
-        })
-    })
+/// The operations that the class's patches make on `target`, in their order.
+pub fn operations<'a>(
+    target: PatchTarget<'a>,
+    variables: &Value,
+) -> Result<Vec<PatchOperation<'a>>, Obstacle> {
+    let budget = &target.part.blueprint.budget;
+    let mut operations = Vec::new();
+    let mut total_size = 0;
+    for steps_of_patch in steps(target).chunk_by(PatchStep::is_of_same_patch) {
+        if !steps_of_patch[0].is_enabled(variables, budget)? {
+            continue;
+        }
+        for &step in steps_of_patch {
+            let value = step.value(variables, budget)?;
+            let size = budget::size(&value);
+            total_size += size;
+            if budget.keep(size).is_err() || total_size > LARGEST_OBJECT {
+                return Err(step.obstacle(Halt::OverLimit));
+            }
+            operations.push(PatchOperation { step, value });
+        }
+    }
+    Ok(operations)
+}
+
+/// The steps whose selector matches `target`, whether or not their patch is enabled.
+pub fn steps<'a>(target: PatchTarget<'a>) -> Vec<PatchStep<'a>> {
+    let class = &*target.part.blueprint.class;
+    let mut steps = Vec::new();
+    for patch in &class.patches {
+        for definition in &patch.definitions {
+            if !matches_selector(&definition.selector, target) {
+                continue;
+            }
+            for json_patch in &definition.json_patches {
+                steps.push(PatchStep { class, patch, json_patch });
+            }
+        }
+    }
+    steps
 }
 
 /// Upstream: `matchesSelector`.
-fn selects(selector: &Selector, target: Target) -> bool {
+fn matches_selector(selector: &Selector, target: PatchTarget) -> bool {
+    if !matches_template(selector, target.template) {
+        return false;
+    }
     let resources = &selector.match_resources;
-    let is_among = |names: &[String]| {
-        names.iter().any(|name| matches_name(name, target.holder.worker_class()))
+    let worker_classes = match target.part.id {
+        PartId::InfrastructureCluster => return resources.infrastructure_cluster,
+        PartId::ControlPlane => return resources.control_plane,
+        PartId::Workers(ControllerKind::Pool, _) => &resources.machine_pool_class,
+        PartId::Workers(..) => &resources.machine_deployment_class,
     };
-    matches_template(selector, target.template)
-        && match target.holder.part {
-            Part::InfrastructureCluster => resources.infrastructure_cluster,
-            Part::ControlPlane => resources.control_plane,
-            Part::Workers(ControllerKind::Pool, _) => is_among(&resources.machine_pool_class.names),
-            Part::Workers(..) => is_among(&resources.machine_deployment_class.names),
-        }
+    worker_classes.names.iter().any(|pattern| matches_name(pattern, target.part.worker_class()))
 }
 
 pub fn matches_template(selector: &Selector, template: &TemplateRef) -> bool {
     selector.kind == template.reference.kind.kind && selector.api_version == template.api_version
 }
 
-pub fn matches_name(pattern: &str, class: &str) -> bool {
-    pattern == class
-        || pattern.strip_prefix('*').is_some_and(|end| class.ends_with(end))
-        || pattern.strip_suffix('*').is_some_and(|start| class.starts_with(start))
+/// A selector's `pattern` may have a `*` at its start or at its end.
+pub fn matches_name(pattern: &str, worker_class: &str) -> bool {
+    pattern == worker_class
+        || pattern.strip_prefix('*').is_some_and(|end| worker_class.ends_with(end))
+        || pattern.strip_suffix('*').is_some_and(|start| worker_class.starts_with(start))
 }
 
-/// Whether both templates get the same operations, as far as can be told without running any Go
-/// template.
-pub fn have_same_inputs([old, new]: [Target; 2], [before, after]: [&Value; 2]) -> bool {
-    let is_same = |(old, new): (Step, Step)| {
-        (old.written, old.patch.enabled_if()) == (new.written, new.patch.enabled_if())
-            && new.mentions().iter().all(|mention| mention.find(before) == mention.find(after))
-    };
-    steps(old).count() == steps(new).count() && steps(old).zip(steps(new)).all(is_same)
-}
-
-pub fn operations<'a>(
-    target: Target<'a>,
-    variables: &Value,
-) -> Result<Vec<Operation<'a>>, Obstacle> {
-    let budget = &target.holder.blueprint.budget;
-    let (steps, mut operations, mut total) = (Vec::from_iter(steps(target)), Vec::new(), 0);
-    for of_patch in steps.chunk_by(|a, b| std::ptr::eq(a.patch, b.patch)) {
-        if !of_patch[0].is_enabled(variables, budget)? {
-            continue;
+/// Whether both targets have the same steps, and those read the same values. The targets then get
+/// the same operations, and no Go template has to be run to know that.
+pub fn have_same_inputs(
+    [old, new]: [PatchTarget; 2],
+    [old_variables, new_variables]: [&Value; 2],
+) -> bool {
+    let (old_steps, new_steps) = (steps(old), steps(new));
+    if old_steps.len() != new_steps.len() {
+        return false;
+    }
+    for (old, new) in old_steps.into_iter().zip(new_steps) {
+        if old.json_patch != new.json_patch || old.patch.enabled_if() != new.patch.enabled_if() {
+            return false;
         }
-        for step in of_patch {
-            let value = step.value(variables, budget)?;
-            let size = budget::size(&value);
-            total += size;
-            if budget.keep(size).is_err() || total > LARGEST_OBJECT {
-                return Err(step.halted(Halt::OverLimit));
+        for path in new.variables_read() {
+            if path.find(old_variables) != path.find(new_variables) {
+                return false;
             }
-            operations.push(Operation { step: *step, value });
         }
     }
-    Ok(operations)
+    true
 }
 
 /// Upstream: `applyPatchToRequest` in `patches/engine.go`.
-pub fn apply(operations: &[Operation], template: &mut Value) -> Result<(), Obstacle> {
-    for Operation { step, value } in operations {
-        let JsonPatch { op, path, .. } = step.written;
-        let operation =
-            PatchOperation::deserialize(json!({"op": op, "path": path, "value": value}));
-        if operation.is_ok_and(|operation| json_patch::patch_unsafe(template, &[operation]).is_ok())
+pub fn apply(operations: &[PatchOperation], template: &mut Value) -> Result<(), Obstacle> {
+    for PatchOperation { step, value } in operations {
+        let JsonPatch { op, path, .. } = step.json_patch;
+        let operation = json!({"op": op, "path": path, "value": value});
+        if let Ok(operation) = json_patch::PatchOperation::deserialize(operation)
+            && json_patch::patch_unsafe(template, &[operation]).is_ok()
         {
             continue;
         }
-        let parent =
-            path.match_indices('/').rev().find_map(|(end, _)| template.pointer(&path[..end]));
-        let may_be_hidden = |parent: &Value| parent.is_string() && opaque::is_in(parent);
-        if opaque::of(path).is_some() || parent.is_some_and(may_be_hidden) {
-            return Err(Obstacle::OpaquePatch(step.patch.name.clone()));
+        if may_be_hidden(path, template) {
+            return Err(step.opaque_obstacle());
         }
-        let wanted = if op == "add" { "place to add" } else { "field to change at" };
-        return Err(step.halted(Halt::invalid(format!("the template has no {wanted} {path}"))));
+        let lacking = if op == "add" { "place to add" } else { "field to change at" };
+        return Err(step.obstacle(Halt::Invalid(format!("the template has no {lacking} {path}"))));
     }
     Ok(())
 }
 
-impl Step<'_> {
-    /// What its value and its patch's `enabledIf` may read.
-    pub fn mentions(self) -> Vec<Mention> {
-        [self.value_mentions(), self.patch.enabled_if().map(mentions).unwrap_or_default()].concat()
+/// Whether `pointer` may lead nowhere only because it is opaque, or leads into an opaque value.
+fn may_be_hidden(pointer: &str, template: &Value) -> bool {
+    if opaque::of(pointer).is_some() {
+        return true;
+    }
+    for (end, _) in pointer.rmatch_indices('/') {
+        if let Some(ancestor) = template.pointer(&pointer[..end]) {
+            return ancestor.as_str().and_then(opaque::of).is_some();
+        }
+    }
+    false
+}
+
+impl PatchStep<'_> {
+    /// What the step's value and its patch's `enabledIf` may read.
+    pub fn variables_read(self) -> Vec<Mention> {
+        let mut paths = self.variables_read_by_value();
+        if let Some(condition) = self.patch.enabled_if() {
+            paths.extend(variables_read_by(condition));
+        }
+        paths
     }
 
-    pub fn value_mentions(self) -> Vec<Mention> {
-        let Some(path) = self.written.variable() else {
-            return self.written.template().map(mentions).unwrap_or_default();
-        };
-        let up_to_index = path.split('[').next().unwrap_or_default();
-        vec![Mention(up_to_index.split('.').map(str::to_owned).collect())]
+    pub fn variables_read_by_value(self) -> Vec<Mention> {
+        if let Some(path) = self.json_patch.variable() {
+            let up_to_index = path.split('[').next().unwrap_or_default();
+            return vec![Mention(up_to_index.split('.').map(str::to_owned).collect())];
+        }
+        self.json_patch.template().map(variables_read_by).unwrap_or_default()
+    }
+
+    fn is_of_same_patch(&self, other: &Self) -> bool {
+        std::ptr::eq(self.patch, other.patch)
     }
 
     /// Upstream: `patchIsEnabled`.
     fn is_enabled(self, variables: &Value, budget: &Budget) -> Result<bool, Obstacle> {
         let Some(condition) = self.patch.enabled_if() else { return Ok(true) };
-        if is_hidden(condition, variables) {
-            return Err(Obstacle::OpaquePatch(self.patch.name.clone()));
+        if has_opaque_input(condition, variables) {
+            return Err(self.opaque_obstacle());
         }
-        Ok(self.render(condition, variables, budget)? == true)
+        Ok(self.render(condition, variables, budget)? == Value::Bool(true))
     }
 
     /// Upstream: `calculateValue`.
     fn value(self, variables: &Value, budget: &Budget) -> Result<Value, Obstacle> {
-        match (self.written.variable(), self.written.template()) {
-            _ if self.written.op == "remove" => Ok(Value::Null),
-            (Some(path), _) if opaque::of(path).is_some() => {
-                Err(Obstacle::OpaquePatch(self.patch.name.clone()))
-            }
-            (Some(path), _) => look_up(variables, path)
-                .cloned()
-                .ok_or_else(|| self.halted(Halt::invalid(format!("the variable {path} is not set")))),
-            (_, Some(template)) if is_hidden(template, variables) => {
-                Ok(unknown_output(template, variables))
-            }
-            (_, Some(template)) => self.render(template, variables, budget),
-            (None, None) => Ok(self.written.value.clone().unwrap_or_default()),
+        if self.json_patch.op == "remove" {
+            return Ok(Value::Null);
         }
+        if let Some(path) = self.json_patch.variable() {
+            if opaque::of(path).is_some() {
+                return Err(self.opaque_obstacle());
+            }
+            let Some(value) = variable_value(variables, path) else {
+                let reason = format!("the variable {path} is not set");
+                return Err(self.obstacle(Halt::Invalid(reason)));
+            };
+            return Ok(value.clone());
+        }
+        if let Some(template) = self.json_patch.template() {
+            if has_opaque_input(template, variables) {
+                return Ok(opaque_output(template, variables));
+            }
+            return self.render(template, variables, budget);
+        }
+        Ok(self.json_patch.value.clone().unwrap_or_default())
     }
 
-    /// The output is read as YAML, of which only the first value counts.
+    /// Runs `template`, and reads its output as YAML.
     fn render(
         self,
         template: &Template,
@@ -176,56 +216,77 @@ impl Step<'_> {
     ) -> Result<Value, Obstacle> {
         let output = match template.render(variables, budget) {
             Ok(output) => output,
-            Err(Halt::FailCalled(_))
-                if secrets::reads_masked_value(self.class, &mentions(template), variables) =>
-            {
-                let words = "its template fails, with a message that may hold a secret";
-                return Err(self.halted(Halt::invalid(words.to_owned())));
+            Err(Halt::FailCalled(_)) if self.reads_masked_value(template, variables) => {
+                let reason = "its template fails, with a message that may hold a secret";
+                return Err(self.obstacle(Halt::invalid(reason)));
             }
-            Err(halt) => return Err(self.halted(halt)),
+            Err(error) => return Err(self.obstacle(error)),
         };
-        template::first_yaml_value(&output, budget).map_err(|halt| self.halted(halt))
+        template::first_yaml_value(&output, budget).map_err(|error| self.obstacle(error))
     }
 
-    fn halted(self, halt: Halt) -> Obstacle {
-        Obstacle::Patch { patch: self.patch.name.clone(), halt }
+    fn reads_masked_value(self, template: &Template, variables: &Value) -> bool {
+        secrets::reads_masked_value(self.class, &variables_read_by(template), variables)
+    }
+
+    fn obstacle(self, error: Halt) -> Obstacle {
+        Obstacle::PatchError { patch: self.patch.name.clone(), error }
+    }
+
+    fn opaque_obstacle(self) -> Obstacle {
+        Obstacle::OpaquePatch(self.patch.name.clone())
     }
 }
 
-/// The same operation, whichever patch makes it.
-impl PartialEq for Operation<'_> {
+/// Two operations are equal if they do the same, whichever patch makes them.
+impl PartialEq for PatchOperation<'_> {
     fn eq(&self, other: &Self) -> bool {
-        let (own, others) = (self.step.written, other.step.written);
-        (&own.op, &own.path, &self.value) == (&others.op, &others.path, &other.value)
+        self.step.json_patch.op == other.step.json_patch.op
+            && self.step.json_patch.path == other.step.json_patch.path
+            && self.value == other.value
     }
 }
 
-/// One whose text cannot be read may read anything.
-fn mentions(template: &Template) -> Vec<Mention> {
-    let known = template.variables_read().filter(|_| opaque::of(template.text()).is_none());
-    known.map_or_else(|| vec![Mention::default()], <[Mention]>::to_vec)
+/// A template that is opaque, or that cannot be parsed, may read any variable.
+fn variables_read_by(template: &Template) -> Vec<Mention> {
+    match template.variables_read() {
+        Some(paths) if opaque::of(template.text()).is_none() => paths.to_vec(),
+        _ => vec![Mention::default()],
+    }
 }
 
-fn is_hidden(template: &Template, variables: &Value) -> bool {
-    opaque::of(template.text()).is_some()
-        || mentions(template).iter().filter_map(|it| it.find(variables)).any(opaque::is_in)
+/// Whether the template, or a value that it reads, is masked or encrypted.
+fn has_opaque_input(template: &Template, variables: &Value) -> bool {
+    if opaque::of(template.text()).is_some() {
+        return true;
+    }
+    variables_read_by(template).iter().any(|path| path.find(variables).is_some_and(opaque::is_in))
 }
 
-/// An opaque value that stays the same for as long as the template and all that it reads do.
-fn unknown_output(template: &Template, variables: &Value) -> Value {
+/// Stands in for the output of a template with an opaque input. The result looks like an encrypted
+/// value, and stays the same for as long as the template and all that it reads do.
+fn opaque_output(template: &Template, variables: &Value) -> Value {
+    let paths = variables_read_by(template);
+    let values_read = Vec::from_iter(paths.iter().map(|path| path.find(variables)));
     let mut digest = DefaultHasher::new();
-    (template.text(), Vec::from_iter(mentions(template).iter().map(|it| it.find(variables))))
-        .hash(&mut digest);
+    (template.text(), values_read).hash(&mut digest);
     format!("ENC[{:x}]", digest.finish()).into()
 }
 
-/// `path` is dotted, with at most one index a step. Upstream: `GetVariableValue` in
-/// `patches/variables/value.go`.
-fn look_up<'a>(variables: &'a Value, path: &str) -> Option<&'a Value> {
-    path.split('.').try_fold(variables, |holder, step| {
-        match step.strip_suffix(']').and_then(|it| it.split_once('[')) {
-            Some((name, index)) => holder.get(name)?.get(index.parse::<usize>().ok()?),
-            None => holder.get(step).or_else(|| holder.get(step.parse::<usize>().ok()?)),
+/// `path` is dotted, and each segment may have one index, as in `a.b[0].c`. Upstream:
+/// `GetVariableValue` in `patches/variables/value.go`.
+fn variable_value<'a>(variables: &'a Value, path: &str) -> Option<&'a Value> {
+    let mut value = variables;
+    for segment in path.split('.') {
+        if let Some(indexed) = segment.strip_suffix(']')
+            && let Some((name, index)) = indexed.split_once('[')
+        {
+            value = value.get(name)?.get(index.parse::<usize>().ok()?)?;
+        } else if value.is_array() {
+            value = value.get(segment.parse::<usize>().ok()?)?;
+        } else {
+            value = value.get(segment)?;
         }
-    })
+    }
+    Some(value)
 }

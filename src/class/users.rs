@@ -1,4 +1,4 @@
-//! Which Clusters name a class.
+//! Finds the Clusters that use a class, and the class that a Cluster uses.
 
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ pub fn clusters_of<'a>(
     })
 }
 
-/// The class that a Cluster names, with the class's namespace. None for any other object.
+/// The class that a Cluster names, with the class's namespace. Any other object gives None.
 pub fn class_of(object: &Object) -> Option<(String, Reference)> {
     if object.kind != kinds::CLUSTER {
         return None;

@@ -1,25 +1,27 @@
-//! A Cluster's variables. Upstream: `DefaultAndValidateVariables` in
+//! Defaults and validates a Cluster's variables. Upstream: `DefaultAndValidateVariables` in
 //! `core/webhooks/admission/cluster.go`, which both the webhook and the topology controller call.
-//! `cluster` is the whole object, in either API version.
+//!
+//! Each function takes a Cluster as the whole object, in either API version.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use serde_json::{Value, json};
 
-use super::blueprint::Blueprint;
 use super::definition::{Class, Variable};
 use crate::schema::openapi::{self, Checked, Undecided, Violation};
 use crate::tree::budget::{self, Budget, OverBudget};
 use crate::tree::json;
 use crate::tree::path::{Path, Step};
 
-const VARIABLES: &str = "spec.topology.variables";
+pub(super) const VARIABLES: &str = "spec.topology.variables";
+/// Where the topology's entry for a control plane or for workers has its own values.
 pub(super) const OVERRIDES: &str = "variables.overrides";
 const CONTROL_PLANE: &str = "spec.topology.controlPlane";
 const WORKERS: [&str; 2] =
     ["spec.topology.workers.machineDeployments", "spec.topology.workers.machinePools"];
 
+/// Why a Cluster's variables do not fit its class.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Invalid {
     Repeated(String),
@@ -28,13 +30,30 @@ pub enum Invalid {
     Value(Violation),
 }
 
-/// Defaults as the webhook does. A value whose defaults are over the budget stays as it is, and
-/// validation and rendering then find the same.
+/// A variable with a constraint that could not be evaluated.
+pub struct UncheckedVariable {
+    pub name: String,
+    pub undecided: Undecided,
+    /// Whether the value differs from that in the old Cluster.
+    pub is_changed: bool,
+}
+
+/// Identifies one of a Cluster's lists of variables or overrides.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum VariableListId<'a> {
+    Cluster,
+    ControlPlane,
+    Workers { path: &'static str, name: &'a str },
+}
+
+/// Fills in defaults as the webhook does. A value whose defaults are over the budget stays as it
+/// is, and validation and rendering then run into the same limit.
 pub fn fill_defaults(class: &Class, cluster: &mut Value) {
     fill_defaults_within(class, cluster, &Budget::default()).ok();
 }
 
-/// A variable is added only for a default of its own, and an override never.
+/// A missing variable is added only if its schema has a default at the top. A missing override is
+/// never added.
 pub(super) fn fill_defaults_within(
     class: &Class,
     cluster: &mut Value,
@@ -42,7 +61,7 @@ pub(super) fn fill_defaults_within(
 ) -> Result<(), OverBudget> {
     let mut variables = json::items(cluster, VARIABLES).to_vec();
     for definition in &class.variables {
-        if let Some(default) = definition.schema().get("default")
+        if let Some(default) = definition.default_value()
             && variables.iter().all(|variable| name(variable) != definition.name)
         {
             variables.push(json!({"name": definition.name, "value": default}));
@@ -63,76 +82,54 @@ pub(super) fn fill_defaults_within(
 
 fn fill_values(class: &Class, variables: &mut [Value], budget: &Budget) -> Result<(), OverBudget> {
     for variable in variables {
-        let Some(schema) = class.variable(name(variable)).map(Variable::schema) else { continue };
+        let Some(definition) = class.variable(name(variable)) else { continue };
         if variable["value"].is_null()
-            && let Some(default) = schema.get("default")
+            && let Some(default) = definition.default_value()
         {
             budget.keep(budget::size(default))?;
             variable["value"] = default.clone();
         }
         if let Some(value) = variable.get_mut("value") {
-            openapi::fill_defaults(schema, value, budget)?;
+            openapi::fill_defaults(definition.schema(), value, budget)?;
         }
     }
     Ok(())
 }
 
-/// The variables that a Cluster which no server has defaulted leaves to both classes, whose
-/// defaults differ.
-pub(super) fn with_new_default(classes: [&Class; 2], written: &[String]) -> Vec<String> {
-    let [old_class, new_class] = classes;
-    let mut names = Vec::new();
-    for new in new_class.variables.iter().filter(|it| !written.contains(&it.name)) {
-        let old_default = old_class.variable(&new.name).and_then(|it| it.schema().get("default"));
-        if old_default.is_some() && old_default != new.schema().get("default") {
-            names.push(new.name.clone());
-        }
-    }
-    names
-}
-
-/// A variable with a constraint that could not be evaluated.
-pub struct Unchecked {
-    pub name: String,
-    pub undecided: Undecided,
-    /// Whether the value differs from the old Cluster's.
-    pub is_changed: bool,
-}
-
 /// Validates as the topology controller does, which knows no old Cluster.
-pub fn validate(class: &Class, cluster: &Value) -> Result<Vec<Unchecked>, Invalid> {
+pub fn validate(class: &Class, cluster: &Value) -> Result<Vec<UncheckedVariable>, Invalid> {
     validate_update(class, &Value::Null, cluster)
 }
 
-/// Validates as the webhook does. `old` is null for a Cluster that is new. Upstream:
-/// `validateClusterVariables` in `internal/topology/variables`.
-pub fn validate_update(class: &Class, old: &Value, new: &Value) -> Result<Vec<Unchecked>, Invalid> {
-    validate_values(class, old, new, &Budget::default())
+/// Validates as the webhook does. `old` is null for a Cluster that is new.
+pub fn validate_update(
+    class: &Class,
+    old: &Value,
+    new: &Value,
+) -> Result<Vec<UncheckedVariable>, Invalid> {
+    validate_within(class, old, new, &Budget::default())
 }
 
-/// Validates as the topology controller does, on the budget that rendering draws on too.
-pub(super) fn validate_within(blueprint: &Blueprint) -> Result<Vec<Unchecked>, Invalid> {
-    validate_values(&blueprint.class, &Value::Null, &blueprint.cluster, &blueprint.budget)
-}
-
-fn validate_values(
+/// Upstream: `validateClusterVariables` in `internal/topology/variables`.
+pub(super) fn validate_within(
     class: &Class,
     old: &Value,
     new: &Value,
     budget: &Budget,
-) -> Result<Vec<Unchecked>, Invalid> {
-    let own: HashSet<&str> = json::items(new, VARIABLES).iter().map(name).collect();
+) -> Result<Vec<UncheckedVariable>, Invalid> {
+    let present: HashSet<&str> = json::items(new, VARIABLES).iter().map(name).collect();
     for definition in &class.variables {
-        if definition.required && !own.contains(definition.name.as_str()) {
+        if definition.required && !present.contains(definition.name.as_str()) {
             return Err(Invalid::Required(definition.name.clone()));
         }
     }
-    let old_values = values(old);
-    let (mut seen, mut unchecked) = (HashSet::new(), Vec::new());
-    for (holder, list) in held_lists(new) {
+    let old_values = values_by_list_and_name(old);
+    let mut seen = HashSet::new();
+    let mut unchecked = Vec::new();
+    for (list_id, list) in lists_with_ids(new) {
         for variable in list {
             let (name, value) = (name(variable), &variable["value"]);
-            if !seen.insert((holder, name)) {
+            if !seen.insert((list_id, name)) {
                 return Err(Invalid::Repeated(name.to_owned()));
             }
             let Some(definition) = class.variable(name) else {
@@ -141,11 +138,11 @@ fn validate_values(
                 }
                 return Err(Invalid::Undefined(name.to_owned()));
             };
-            let old_value = old_values.get(&(holder, name)).copied();
+            let old_value = old_values.get(&(list_id, name)).copied();
             let checked = validate_value(definition, value, old_value, budget);
             if let Some(undecided) = checked.map_err(Invalid::Value)? {
                 let is_changed = old_value != Some(value);
-                unchecked.push(Unchecked { name: name.to_owned(), undecided, is_changed });
+                unchecked.push(UncheckedVariable { name: name.to_owned(), undecided, is_changed });
             }
         }
     }
@@ -171,24 +168,12 @@ fn validate_value(
     }
 }
 
-/// The names of the `unchecked` variables whose schema differs between the two classes.
-pub(super) fn with_new_schema(classes: [&Class; 2], unchecked: Vec<Unchecked>) -> Vec<String> {
-    let mut names = BTreeSet::new();
-    for Unchecked { name, .. } in unchecked {
-        let [old, new] = classes.map(|class| class.variable(&name).map(Variable::schema));
-        if old != new {
-            names.insert(name);
-        }
-    }
-    names.into_iter().collect()
-}
-
 /// The name of a variable or an override that `new` sets and `old` does not have with that value.
 pub fn first_edited<'a>(old: &Value, new: &'a Value) -> Option<&'a str> {
-    let old_values = values(old);
-    for (holder, list) in held_lists(new) {
+    let old_values = values_by_list_and_name(old);
+    for (list_id, list) in lists_with_ids(new) {
         for variable in list {
-            if old_values.get(&(holder, name(variable))) != Some(&&variable["value"]) {
+            if old_values.get(&(list_id, name(variable))) != Some(&&variable["value"]) {
                 return Some(name(variable));
             }
         }
@@ -196,40 +181,38 @@ pub fn first_edited<'a>(old: &Value, new: &'a Value) -> Option<&'a str> {
     None
 }
 
-/// Who has a list of variables: its place in the Cluster and, for workers, the name of the entry.
-type ListHolder<'a> = (&'static str, &'a str);
-
-/// Each value by its holder and its variable's name.
-fn values(cluster: &Value) -> HashMap<(ListHolder<'_>, &str), &Value> {
+fn values_by_list_and_name(cluster: &Value) -> HashMap<(VariableListId<'_>, &str), &Value> {
     let mut values = HashMap::new();
-    for (holder, list) in held_lists(cluster) {
+    for (list_id, list) in lists_with_ids(cluster) {
         for variable in list {
-            values.insert((holder, name(variable)), &variable["value"]);
+            values.insert((list_id, name(variable)), &variable["value"]);
         }
     }
     values
 }
 
-fn held_lists(cluster: &Value) -> Vec<(ListHolder<'_>, &[Value])> {
-    let mut lists = vec![((VARIABLES, ""), json::items(cluster, VARIABLES))];
+/// The Cluster's own variables, and then each group's overrides.
+pub(super) fn lists(cluster: &Value) -> impl Iterator<Item = &[Value]> {
+    lists_with_ids(cluster).into_iter().map(|(_, list)| list)
+}
+
+fn lists_with_ids(cluster: &Value) -> Vec<(VariableListId<'_>, &[Value])> {
+    let mut lists = vec![(VariableListId::Cluster, json::items(cluster, VARIABLES))];
     if let Some(control_plane) = json::get(cluster, CONTROL_PLANE) {
-        lists.push(((CONTROL_PLANE, ""), json::items(control_plane, OVERRIDES)));
+        lists.push((VariableListId::ControlPlane, json::items(control_plane, OVERRIDES)));
     }
-    for workers in WORKERS {
-        for entry in json::items(cluster, workers) {
-            lists.push(((workers, name(entry)), json::items(entry, OVERRIDES)));
+    for path in WORKERS {
+        for entry in json::items(cluster, path) {
+            let list_id = VariableListId::Workers { path, name: name(entry) };
+            lists.push((list_id, json::items(entry, OVERRIDES)));
         }
     }
     lists
 }
 
-/// The Cluster's own variables, and then each group's overrides.
-pub(super) fn lists(cluster: &Value) -> impl Iterator<Item = &[Value]> {
-    held_lists(cluster).into_iter().map(|(_, list)| list)
-}
-
-pub(super) fn name(variable: &Value) -> &str {
-    variable["name"].as_str().unwrap_or_default()
+/// The name of a variable, or of an entry in the topology's lists of workers.
+pub(super) fn name(entry: &Value) -> &str {
+    entry["name"].as_str().unwrap_or_default()
 }
 
 impl fmt::Display for Invalid {

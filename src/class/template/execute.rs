@@ -120,7 +120,11 @@ impl Execution<'_> {
 
     fn if_block(&mut self, branch: &BranchNode, dot: &GoValue) -> Result<Flow, Halt> {
         let condition = self.pipeline(&branch.pipe, dot)?;
-        if condition.is_true() { self.list(&branch.body, dot) } else { self.else_block(branch, dot) }
+        if condition.is_true() {
+            self.list(&branch.body, dot)
+        } else {
+            self.else_block(branch, dot)
+        }
     }
 
     fn with_block(&mut self, branch: &BranchNode, dot: &GoValue) -> Result<Flow, Halt> {

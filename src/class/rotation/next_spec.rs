@@ -1,0 +1,75 @@
+//! Applies the difference between two rendered specs to the live object.
+
+use serde_json::{Value, json};
+
+use crate::class::blueprint::PatchTarget;
+use crate::class::desired;
+use crate::class::live::LiveSpec;
+use crate::class::obstacle::Obstacle;
+use crate::class::stored_defaults::{self, PossibleDefaults};
+use crate::store::Object;
+use crate::tree::diff::{self, Difference};
+use crate::tree::json;
+use crate::tree::opaque::{self, Opaque};
+use crate::tree::path::Path;
+
+/// The spec that the live object, or the copy that replaces it, would have once the class renders
+/// `after` in place of `before`. This is None where the server's dry run would find no difference.
+pub fn of(
+    target: PatchTarget,
+    live: &LiveSpec,
+    before: &Value,
+    after: &Value,
+) -> Result<Option<Value>, Obstacle> {
+    // A template of another kind has nothing in common with the live one.
+    if target.is_copied() && live.object.kind != target.template.reference.kind {
+        return Ok(Some(after.clone()));
+    }
+    for difference in diff::diff_at(Path::dotted("spec"), Some(before), Some(after)) {
+        if may_be_no_difference(&difference) {
+            return Err(Obstacle::OpaqueField(difference.path));
+        }
+    }
+    let mut spec = stored_defaults::carry_over(&live.spec, before, after);
+    // A v1beta1 webhook writes empty metadata into every template.
+    if json::get(&live.spec, "template.metadata").is_some_and(json::is_zero) {
+        json::set_default(&mut spec, "template.metadata", json::object());
+    }
+    if diff::diff(&live.normalise(&live.spec)?, &live.normalise(&spec)?).is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(spec))
+}
+
+/// The copy of the template that takes the place of `live`. It still has the name of `live`.
+pub fn new_copy(target: PatchTarget, live: &Object, spec: Value) -> Object {
+    let kind = &target.template.reference.kind;
+    let copy = live.with(&json!({
+        "apiVersion": desired::api_version(target, Some(live)),
+        "kind": kind.kind,
+        "metadata": {},
+        "spec": spec,
+    }));
+    Object { kind: kind.clone(), ..copy }
+}
+
+/// Two digests of one snapshot differ only if their originals do. Any other opaque value may equal
+/// what it faces, and the unknown output of a Go template may be nothing at all.
+fn may_be_no_difference(Difference { from, to, .. }: &Difference) -> bool {
+    let opacity = |value: &Value| value.as_str().and_then(opaque::of);
+    match (from, to) {
+        (Some(from), Some(to)) => {
+            (opaque::is_in(from) || opaque::is_in(to))
+                && [from, to].map(opacity) != [Some(Opaque::Masked); 2]
+                && stored_defaults::first_mismatch(
+                    &mut Path::default(),
+                    from,
+                    to,
+                    PossibleDefaults::None,
+                )
+                .is_none()
+        }
+        (Some(lone), None) | (None, Some(lone)) => opacity(lone) == Some(Opaque::Encrypted),
+        (None, None) => false,
+    }
+}
