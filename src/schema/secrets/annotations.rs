@@ -1,11 +1,12 @@
-//! Annotations whose value is no free text.
+//! Sorts annotations by what their value is.
 
-use super::Sensitivity;
+use super::sensitivity::Sensitivity;
 use super::words::NameWords;
 use crate::schema::keys;
 use crate::schema::providers::Provider;
 
-/// How the annotations of Cluster API and of the appliers start. Rules read them.
+/// The prefixes of the annotations that Cluster API and the appliers write. Rules read their
+/// values, so a snapshot has to keep them readable.
 const BOOKKEEPING: &[&str] = &[
     "cluster.x-k8s.io/",
     "controlplane.cluster.x-k8s.io/",
@@ -25,38 +26,42 @@ const BOOKKEEPING: &[&str] = &[
 
 const HOOKS: &[&str] = &[keys::PRE_DRAIN_HOOK, keys::PRE_TERMINATE_HOOK, keys::BEFORE_UPGRADE_HOOK];
 
-pub enum Annotation {
-    /// It holds a whole spec, as JSON.
-    Copy(Original),
+pub enum AnnotationContent {
+    /// The value is a whole spec, as JSON.
+    Copy(CopyOf),
+    /// The value is a controller's or an applier's own record, and holds no user's text.
     Bookkeeping,
-    /// Its value names who holds the hook.
-    Hook,
+    /// The value names who holds the hook.
+    HookOwner,
     FreeForm,
 }
 
 /// What an annotation is a copy of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Original {
-    /// The object that bears the annotation.
-    Bearer,
+pub enum CopyOf {
+    AnnotatedObject,
+    /// The config of a control plane, which is recorded on its Machines.
     Config(Sensitivity),
 }
 
-impl Annotation {
+impl AnnotationContent {
     pub fn of(name: &str) -> Self {
-        let starts_with_one_of = |starts: &[&str]| starts.iter().any(|it| name.starts_with(it));
         if name == keys::CLUSTER_CONFIGURATION {
-            Self::Copy(Original::Config(Sensitivity::Kubeadm))
-        } else if Provider::ALL.iter().any(|it| it.facts().config_copy == Some(name)) {
-            Self::Copy(Original::Config(Sensitivity::Foreign))
+            Self::Copy(CopyOf::Config(Sensitivity::Kubeadm))
+        } else if Provider::ALL.iter().any(|provider| provider.facts().config_copy == Some(name)) {
+            Self::Copy(CopyOf::Config(Sensitivity::Foreign))
         } else if keys::WHOLE_COPIES.contains(&name) {
-            Self::Copy(Original::Bearer)
-        } else if starts_with_one_of(HOOKS) {
-            Self::Hook
-        } else if starts_with_one_of(BOOKKEEPING) && !NameWords::of(name).has_credential_word() {
+            Self::Copy(CopyOf::AnnotatedObject)
+        } else if has_prefix(name, HOOKS) {
+            Self::HookOwner
+        } else if has_prefix(name, BOOKKEEPING) && !NameWords::of(name).has_credential_word() {
             Self::Bookkeeping
         } else {
             Self::FreeForm
         }
     }
+}
+
+fn has_prefix(name: &str, prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| name.starts_with(prefix))
 }

@@ -1,11 +1,15 @@
-//! Which values may be secret. A free-form value is shown only if its shape, or its name and its
-//! spelling, are known to be harmless. `place.rs` applies that rule.
+//! Decides which values may be secret.
+//!
+//! A free-form value counts as secret unless one of two tables shows it to be harmless: `shapes.rs`
+//! goes by the value alone, and `words.rs` by its name and its spelling. `place.rs` applies that
+//! rule.
 
 mod annotations;
 mod inline;
 mod passwords;
 mod place;
 mod quotes;
+mod sensitivity;
 mod shapes;
 mod words;
 
@@ -16,25 +20,14 @@ use serde_json::Value;
 pub use passwords::{PasswordVariables, scalars};
 pub use place::Place;
 pub use quotes::{MessageIndex, Quotes, SHORTEST_QUOTED};
+pub use sensitivity::Sensitivity;
 pub use shapes::is_harmless;
 
-use super::kinds::GroupKind;
 use crate::tree::diff::Difference;
 use crate::tree::path::Path;
 use crate::tree::surroundings::{Side, Surroundings};
 
-/// How much is known about the fields of an object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sensitivity {
-    /// A kubeadm config, or an object that holds one.
-    Kubeadm,
-    /// Cluster API's core kinds, where only variables, patches and annotations are free-form.
-    Core,
-    /// Another provider's kinds: only names and shapes give a hint.
-    Foreign,
-}
-
-/// What a report masks beyond what the place of each value says.
+/// The secrets that a report masks although their place in an object does not show them to be.
 #[derive(Default)]
 pub struct KnownSecrets {
     pub quotes: Quotes,
@@ -51,15 +44,9 @@ pub struct ClassSecrets {
 }
 
 impl Sensitivity {
-    pub fn of(kind: &GroupKind) -> Self {
-        if kind.is_kubeadm() {
-            return Self::Kubeadm;
-        }
-        if kind.is_core() { Self::Core } else { Self::Foreign }
-    }
-
     /// Whether a report has to leave out the values of `difference`.
     pub fn hides(self, difference: &Difference) -> bool {
+        // The values of such a difference are only the names of a list's elements.
         if difference.surroundings.lists_keys {
             return false;
         }
@@ -72,15 +59,15 @@ impl Sensitivity {
         has_secret
     }
 
-    /// Where the values of `difference` stand, by what stood beside them before and after.
+    /// The place of `difference` before the change and after it. The two can differ, because a
+    /// place depends on the fields beside it.
     pub fn places(self, difference: &Difference) -> [Place; 2] {
         let Difference { path, from, to, surroundings, .. } = difference;
         let value = to.as_ref().or(from.as_ref()).unwrap_or(&Value::Null);
         [Side::Old, Side::New].map(|side| self.place(path, surroundings, side, value))
     }
 
-    /// Whether the scalar `leaf` at `path` may be secret, where nothing is known to stand beside
-    /// it.
+    /// Whether the scalar `leaf` at `path` may be secret, where the fields beside it are not known.
     pub fn is_secret(self, path: &Path, leaf: &Value) -> bool {
         self.place(path, &Surroundings::default(), Side::New, leaf).is_secret(leaf)
     }
@@ -88,12 +75,14 @@ impl Sensitivity {
     /// The place of `value`, which stands at `path`.
     fn place(self, path: &Path, surroundings: &Surroundings, side: Side, value: &Value) -> Place {
         let mut place = Place::root(self);
-        for (steps_back, step) in path.0.iter().rev().enumerate().rev() {
-            let inside = match steps_back.checked_sub(1) {
-                Some(next) => surroundings.siblings(side, next),
-                None => value.as_object(),
+        for (index, step) in path.0.iter().enumerate() {
+            let steps_left = path.0.len() - 1 - index;
+            let siblings = surroundings.siblings(side, steps_left);
+            let children = match steps_left {
+                0 => value.as_object(),
+                _ => surroundings.siblings(side, steps_left - 1),
             };
-            place = place.step(step, surroundings.siblings(side, steps_back), inside);
+            place = place.step(step, siblings, children);
         }
         place
     }

@@ -1,9 +1,9 @@
-//! The values that a ClusterClass declares secret, with `format: password` in a variable's schema.
+//! Finds the values that a ClusterClass declares secret, with `format: password` in a variable's
+//! schema.
 
 use serde_json::Value;
 
 use crate::tree::diff::Difference;
-
 use crate::tree::path::Step;
 use crate::tree::surroundings::Fields;
 use crate::tree::{json, lists};
@@ -15,7 +15,7 @@ pub struct PasswordVariables(Vec<(String, Value)>);
 impl PasswordVariables {
     /// Keeps the variable only if its schema declares a password.
     pub fn add(&mut self, name: &str, schema: &Value) {
-        if declares_any(schema) {
+        if declares_password(schema) {
             self.0.push((name.to_owned(), schema.clone()));
         }
     }
@@ -27,94 +27,109 @@ impl PasswordVariables {
     /// The passwords in `value`, which is that of the variable `name`.
     pub fn in_variable<'a>(&self, name: &str, value: &'a Value) -> Vec<&'a Value> {
         let mut found = Vec::new();
-        for schema in self.schemas(name) {
-            collect(schema, &[], value, &mut found);
+        for (variable_name, schema) in &self.0 {
+            if variable_name == name {
+                collect_passwords(schema, &[], value, &mut found);
+            }
         }
         found
     }
 
-    /// The passwords in every variable and override that `part` of a Cluster holds.
+    /// The passwords in every variable and override within `part`, which is any piece of a Cluster.
     pub fn in_part<'a>(&self, part: &'a Value) -> Vec<&'a Value> {
         if let (Some(name), Some(value)) = (part["name"].as_str(), part.get("value")) {
             return self.in_variable(name, value);
         }
         match part {
-            Value::Array(list) => list.iter().flat_map(|it| self.in_part(it)).collect(),
-            Value::Object(fields) => fields.values().flat_map(|it| self.in_part(it)).collect(),
+            Value::Array(list) => list.iter().flat_map(|element| self.in_part(element)).collect(),
+            Value::Object(fields) => {
+                fields.values().flat_map(|field| self.in_part(field)).collect()
+            }
             _ => Vec::new(),
         }
     }
 
-    /// Whether `difference`, which is one of a Cluster, has a password on either side.
+    /// Whether `difference`, which is a change in a Cluster, has a password on either side.
     pub fn are_in(&self, difference: &Difference) -> bool {
         if self.is_empty() {
             return false;
         }
         let Difference { path, from, to, .. } = difference;
-        let in_list = path.after("overrides").or(path.after("variables"));
+        let steps_in_list = path.after("overrides").or(path.after("variables"));
         let mut found = Vec::new();
         for value in [from, to].into_iter().flatten() {
-            let Some([variable, Step::Field(field), steps @ ..]) = in_list else {
+            let Some([variable, Step::Field(field), steps @ ..]) = steps_in_list else {
+                // The path ends above the fields of a variable, so the value may hold whole ones.
                 found.extend(self.in_part(value));
                 continue;
             };
             for (name, schema) in &self.0 {
                 // A path that gives an index may lead to any variable.
-                let is_named = variable.name().is_none_or(|it| lists::unnumbered(it) == name);
-                if is_named && field == "value" {
-                    collect(schema, steps, value, &mut found);
+                let may_lead_here =
+                    variable.name().is_none_or(|key| lists::unnumbered(key) == name);
+                if may_lead_here && field == "value" {
+                    collect_passwords(schema, steps, value, &mut found);
                 }
             }
         }
         !found.is_empty()
     }
-
-    fn schemas(&self, name: &str) -> impl Iterator<Item = &Value> {
-        self.0.iter().filter(move |(own, _)| own == name).map(|(_, schema)| schema)
-    }
 }
 
 /// Whether the schema with these keywords is that of a password.
-pub fn is_declared(keywords: &Fields) -> bool {
+pub fn is_password_schema(keywords: &Fields) -> bool {
     keywords.get("format").is_some_and(|format| format == "password")
 }
 
 /// Whether a schema within the one with these keywords is that of a password.
-pub fn is_below(keywords: &Fields) -> bool {
-    keywords.values().any(declares_any)
+pub fn has_password_schema_below(keywords: &Fields) -> bool {
+    keywords.values().any(declares_password)
 }
 
-fn declares_any(schema: &Value) -> bool {
+fn declares_password(schema: &Value) -> bool {
     match schema {
-        Value::Object(keywords) => is_declared(keywords) || is_below(keywords),
-        Value::Array(schemas) => schemas.iter().any(declares_any),
+        Value::Object(keywords) => {
+            is_password_schema(keywords) || has_password_schema_below(keywords)
+        }
+        Value::Array(schemas) => schemas.iter().any(declares_password),
         _ => false,
     }
 }
 
 /// Adds the passwords in `value`, which stands `steps` below what `schema` describes.
-fn collect<'a>(schema: &Value, steps: &[Step], value: &'a Value, found: &mut Vec<&'a Value>) {
+fn collect_passwords<'a>(
+    schema: &Value,
+    steps: &[Step],
+    value: &'a Value,
+    found: &mut Vec<&'a Value>,
+) {
     let Value::Object(keywords) = schema else { return };
-    if is_declared(keywords) {
-        return found.extend(scalars(value));
+    if is_password_schema(keywords) {
+        found.extend(scalars(value));
+        return;
     }
     for keyword in ["allOf", "anyOf", "oneOf"] {
         for alternative in json::items(schema, keyword) {
-            collect(alternative, steps, value, found);
+            collect_passwords(alternative, steps, value, found);
         }
     }
     match (steps, value) {
         ([step, rest @ ..], _) => {
-            collect(schema_below(schema, step.name().unwrap_or_default()), rest, value, found);
+            collect_passwords(
+                schema_below(schema, step.name().unwrap_or_default()),
+                rest,
+                value,
+                found,
+            );
         }
         ([], Value::Object(fields)) => {
             for (name, field) in fields {
-                collect(schema_below(schema, name), &[], field, found);
+                collect_passwords(schema_below(schema, name), &[], field, found);
             }
         }
         ([], Value::Array(list)) => {
             for element in list {
-                collect(&schema["items"], &[], element, found);
+                collect_passwords(&schema["items"], &[], element, found);
             }
         }
         _ => {}
@@ -127,7 +142,7 @@ fn schema_below<'a>(schema: &'a Value, name: &str) -> &'a Value {
     declared.unwrap_or(&schema["additionalProperties"])
 }
 
-/// All that `value` holds, however deep.
+/// All the scalars in `value`, however deep.
 pub fn scalars(value: &Value) -> Vec<&Value> {
     match value {
         Value::Array(list) => list.iter().flat_map(scalars).collect(),

@@ -1,26 +1,32 @@
-//! Where a value stands: all that the way down to it says about it.
+//! Decides whether a value may be secret from where it stands in its object.
+//!
+//! A walk starts with the place of the object's root, and derives each field's place from that of
+//! its parent. So a place sums up all that the names above and beside a value say about it.
 
 use serde_json::Value;
 
-use super::annotations::{Annotation, Original};
+use super::annotations::{AnnotationContent, CopyOf};
+use super::sensitivity::Sensitivity;
 use super::words::{KnownWord, NameWords};
-use super::{Sensitivity, inline, passwords, shapes};
+use super::{inline, passwords, shapes};
 use crate::schema::providers::{PUBLIC_STATUS_FIELDS, Provider, SPEC_COPIES};
 use crate::tree::lists;
 use crate::tree::opaque;
 use crate::tree::path::{self, Step};
 use crate::tree::surroundings::Fields;
 
-/// Fields that name their object or another. Paths and references are made of them.
+/// These fields name their own object or another. They stay readable, since paths and references
+/// are made of them.
 #[rustfmt::skip]
 const NAMING_FIELDS: &[&str] = &[
     "name", "namespace", "kind", "apiGroup", "apiVersion", "path", "device", "class",
     "conditionType",
 ];
 
-/// Fields that say what the `value` beside them is, as in `{name: zone, value: …}`.
-const CAPTIONS: &[&str] = &["name", "Name", "key", "Key", "parameterName"];
-const CAPTIONED: &[&str] = &["value", "Value", "values", "parameterValue"];
+/// In a pair such as `{name: zone, value: a}`, one of `PAIR_NAMES` says what one of `PAIR_VALUES`
+/// is.
+const PAIR_NAMES: &[&str] = &["name", "Name", "key", "Key", "parameterName"];
+const PAIR_VALUES: &[&str] = &["value", "Value", "values", "parameterValue"];
 
 /// Beside one of these, `key` is the key of a label, a tag or a taint.
 const BESIDE_LABEL_KEY: &[&str] = &["value", "Value", "values", "effect", "operator"];
@@ -29,26 +35,28 @@ const BESIDE_LABEL_KEY: &[&str] = &["value", "Value", "values", "effect", "opera
 pub struct Place {
     sensitivity: Sensitivity,
     region: Region,
-    /// The known word that the nearest name ends in.
+    /// The known word that the nearest name above the value ends in.
     word: Option<KnownWord>,
-    /// A name on the way down has a credential's word.
+    /// Whether any name above the value has a credential's word.
     is_below_credential: bool,
-    /// A schema on the way down says `format: password`.
+    /// Whether a schema above the value says `format: password`.
     is_password: bool,
 }
 
+/// The sorts of place within an object that have rules of their own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Region {
     /// The top of an object that is not of a core kind.
     Top,
     /// Fields that Kubernetes or Cluster API define. Only a credential inside a value is secret.
     Defined,
-    /// The same, with nothing free-form below: labels, taints and conditions.
+    /// Defined fields that have nothing free-form below them: labels, taints and conditions.
     Public,
-    /// What a controller says of its progress.
+    /// A message in which a controller reports its progress.
     Message,
+    /// Fields that may hold anything. A value is secret unless a table shows it to be harmless.
     FreeForm,
-    /// In the `status` of an object that is not of a core kind.
+    /// The `status` of an object that is not of a core kind.
     Status,
     /// A reference to another object.
     Reference,
@@ -56,7 +64,8 @@ enum Region {
     KeySelector,
     Annotations,
     /// An annotation that holds a whole spec.
-    Copy(Original),
+    Copy(CopyOf),
+    /// A map or a list of command-line flags.
     Flags,
     /// A field that names something.
     Name,
@@ -64,26 +73,26 @@ enum Region {
     Variables,
     /// The keywords of a variable's schema.
     Schema,
-    /// Its `properties`.
+    /// The `properties` of such a schema.
     Properties,
     /// The `valueFrom` of a JSON patch.
     PatchSource,
 }
 
-/// The rule.
+/// Judging a value.
 impl Place {
     /// Whether the scalar `leaf` may be secret here.
     pub fn is_secret(self, leaf: &Value) -> bool {
         match leaf {
-            Value::String(text) => !text.is_empty() && !self.shows(text),
+            Value::String(text) => !text.is_empty() && !self.may_show(text),
             // Each number in a kubeadm config is a field of Cluster API's own.
             Value::Number(_) if self.sensitivity == Sensitivity::Kubeadm => false,
-            Value::Number(number) => !self.shows(&number.to_string()),
+            Value::Number(number) => !self.may_show(&number.to_string()),
             _ => false,
         }
     }
 
-    fn shows(self, text: &str) -> bool {
+    fn may_show(self, text: &str) -> bool {
         if opaque::of(text).is_some() || inline::holds_credential(text) {
             return false;
         }
@@ -93,25 +102,34 @@ impl Place {
         if self.is_password {
             return false;
         }
-        Provider::ALL.iter().any(|it| it.facts().public_commands.contains(&text))
-            || self.region == Region::Name && path::can_spell(text)
-            || self.admits(text)
+        if Provider::ALL.iter().any(|provider| provider.facts().public_commands.contains(&text)) {
+            return true;
+        }
+        if self.region == Region::Name && path::can_spell(text) {
+            return true;
+        }
+        self.admits(text)
             || split_flag(text).is_some_and(|(name, value)| self.named(name).admits(value))
     }
 
-    /// Whether one of the two tables admits `text`.
+    /// Whether `text` is harmless by its shape, or by the known word above it.
     fn admits(self, text: &str) -> bool {
-        shapes::is_harmless(text) || self.open_word().is_some_and(|word| word.admits(text))
+        shapes::is_harmless(text) || self.trusted_word().is_some_and(|word| word.admits(text))
     }
 
-    /// A credential's word on the way down closes the second table, except to `name`.
-    fn open_word(self) -> Option<KnownWord> {
-        self.word.filter(|word| !self.is_below_credential || word.text == "name")
+    /// Below a credential's name, no known word makes a value harmless. The exception is `name`, as
+    /// in `secretName`, which only points at a credential.
+    fn trusted_word(self) -> Option<KnownWord> {
+        let word = self.word?;
+        if self.is_below_credential && word.text != "name" {
+            return None;
+        }
+        Some(word)
     }
 
     /// Whether the very name of an entry of the object here may be secret.
     pub fn is_secret_name(self, name: &str) -> bool {
-        !path::can_spell(name) && !Self { word: None, ..self }.shows(name)
+        !path::can_spell(name) && !Self { word: None, ..self }.may_show(name)
     }
 
     /// Whether a value here is neither one that Kubernetes defines nor the name of something.
@@ -119,6 +137,7 @@ impl Place {
         !self.is_defined() && self.region != Region::Name
     }
 
+    /// Whether Kubernetes or Cluster API defines what a value here is.
     pub fn is_defined(self) -> bool {
         matches!(self.region, Region::Defined | Region::Public | Region::Message | Region::Schema)
     }
@@ -136,7 +155,7 @@ impl Place {
     }
 
     pub fn holds_image(self) -> bool {
-        self.open_word().is_some_and(|word| word.text == "image")
+        self.trusted_word().is_some_and(|word| word.text == "image")
     }
 
     /// Visits each secret scalar and name in `value`, which stands here.
@@ -161,7 +180,7 @@ impl Place {
     }
 }
 
-/// The way down.
+/// Walking down an object.
 impl Place {
     pub fn root(sensitivity: Sensitivity) -> Self {
         let region = if sensitivity == Sensitivity::Core { Region::Defined } else { Region::Top };
@@ -176,8 +195,8 @@ impl Place {
     /// The place of the object that the annotation here is a copy of.
     pub fn original(self) -> Option<Self> {
         match self.region {
-            Region::Copy(Original::Bearer) => Some(Self::root(self.sensitivity)),
-            Region::Copy(Original::Config(sensitivity)) => Some(Self::root(sensitivity)),
+            Region::Copy(CopyOf::AnnotatedObject) => Some(Self::root(self.sensitivity)),
+            Region::Copy(CopyOf::Config(sensitivity)) => Some(Self::root(sensitivity)),
             _ => None,
         }
     }
@@ -200,7 +219,7 @@ impl Place {
             (Region::Flags, _) => self.named(name),
             (Region::Variables, _) => self.field_of_variable(name, siblings),
             (Region::Properties, _) => self.named(name).in_region(Region::Schema),
-            (Region::Schema, _) => self.keyword(name, siblings),
+            (Region::Schema, _) => self.schema_keyword(name, siblings),
             (Region::PatchSource, "variable") => self.in_region(Region::Public),
             (Region::PatchSource, _) => self.in_region(Region::FreeForm),
             (_, "annotations") => self.in_region(Region::Annotations),
@@ -218,14 +237,15 @@ impl Place {
         }
     }
 
-    /// Each element of the list here, with its place. An argument goes by the option before it.
+    /// Each element of the list here, with its place. In a list of arguments, a flag serves as the
+    /// name of the element after it.
     pub fn elements(self, list: &[Value]) -> Vec<(Self, &Value)> {
         let mut place = self.element();
         let mut elements = Vec::new();
         for element in list {
             elements.push((place, element));
             place = match element.as_str() {
-                Some(text) if is_option(text) && !self.is_defined() => self.named(text),
+                Some(text) if is_bare_flag(text) && !self.is_defined() => self.named(text),
                 _ => self.element(),
             };
         }
@@ -240,20 +260,21 @@ impl Place {
         }
     }
 
-    /// One step of a path. Where they are known, `siblings` are the fields around it and `inside`
-    /// those it leads to.
+    /// The place one step of a path further down. Where they are known, `siblings` are the fields
+    /// beside the one that the step leads to, and `children` are the fields within it.
     pub(super) fn step(
         self,
         step: &Step,
         siblings: Option<&Fields>,
-        inside: Option<&Fields>,
+        children: Option<&Fields>,
     ) -> Self {
         match (step, siblings) {
             (Step::Field(name) | Step::Key(name), Some(siblings)) => self.field(name, siblings),
             (Step::Field(name), None) => self.field(name, &Fields::new()),
             (Step::Index(_), _) => self.element(),
             (Step::Key(key), None) => {
-                let names_element = inside.is_some_and(|fields| {
+                // The key is that of a map's entry, or it is the name of a list's element.
+                let names_element = children.is_some_and(|fields| {
                     fields.values().any(|field| field == key || field == lists::unnumbered(key))
                 });
                 if self.is_defined() || names_element {
@@ -265,7 +286,7 @@ impl Place {
         }
     }
 
-    /// The free-form place one name further down.
+    /// The place of a free-form value that stands under `name` here.
     fn named(self, name: &str) -> Self {
         let words = NameWords::of(name);
         let region = if words.is_reference() {
@@ -291,33 +312,43 @@ impl Place {
         if self.is_naming_field(name, siblings) {
             return self.named(name).in_region(Region::Name);
         }
-        if let ("value" | "valueFrom", Some(pointer)) = (name, patched_path(siblings)) {
-            let target = self.patched(pointer);
+        // The value of a JSON patch is judged by the place that it is written to.
+        if matches!(name, "value" | "valueFrom")
+            && let Some(pointer) = json_patch_path(siblings)
+        {
+            let target = self.target_of_json_patch(pointer);
             let is_source = name == "valueFrom" && !target.is_defined();
             return if is_source { target.in_region(Region::PatchSource) } else { target };
         }
-        let place = if CAPTIONED.contains(&name) { self.captioned(siblings) } else { self };
-        Self { is_password: self.is_password || passwords::is_declared(siblings), ..place }
-            .named(name)
+        let mut place =
+            if PAIR_VALUES.contains(&name) { self.named_by_pair(siblings) } else { self };
+        place.is_password |= passwords::is_password_schema(siblings);
+        place.named(name)
     }
 
     fn is_naming_field(self, name: &str, siblings: &Fields) -> bool {
         if !name.eq_ignore_ascii_case("key") {
             return NAMING_FIELDS.contains(&name);
         }
+        // A `key` may be a credential, unless it picks an entry of a Secret or is that of a label.
         self.region == Region::Reference
-            || self.region == Region::KeySelector && siblings.contains_key("name")
+            || (self.region == Region::KeySelector && siblings.contains_key("name"))
             || BESIDE_LABEL_KEY.iter().any(|field| siblings.contains_key(*field))
     }
 
-    /// The place below the captions among `siblings`.
-    fn captioned(self, siblings: &Fields) -> Self {
-        let captions = CAPTIONS.iter().filter_map(|field| siblings.get(*field)?.as_str());
-        captions.fold(self, Self::named)
+    /// Treats the pair `{name: zone, value: a}` as if it were `{zone: {value: a}}`.
+    fn named_by_pair(self, pair: &Fields) -> Self {
+        let mut place = self;
+        for field in PAIR_NAMES {
+            if let Some(Value::String(name)) = pair.get(*field) {
+                place = place.named(name);
+            }
+        }
+        place
     }
 
     /// The place that a JSON patch writes to.
-    fn patched(self, pointer: &str) -> Self {
+    fn target_of_json_patch(self, pointer: &str) -> Self {
         let mut place = Self { region: Region::FreeForm, word: None, ..self };
         for segment in pointer.split('/').skip(1) {
             place = if segment == "-" || segment.parse::<usize>().is_ok() {
@@ -332,35 +363,34 @@ impl Place {
     fn field_of_variable(self, name: &str, siblings: &Fields) -> Self {
         match name {
             "overrides" => self,
-            "value" => self.captioned(siblings).named(name),
-            "schema" | "definitions" => self.captioned(siblings).in_region(Region::Variables),
+            "value" => self.named_by_pair(siblings).named(name),
+            "schema" | "definitions" => self.named_by_pair(siblings).in_region(Region::Variables),
             "openAPIV3Schema" => self.in_region(Region::Schema),
             "name" | "from" | "definitionFrom" => self.in_region(Region::Public),
             _ => self.free_form_field(name, siblings),
         }
     }
 
-    fn keyword(self, name: &str, siblings: &Fields) -> Self {
+    fn schema_keyword(self, name: &str, siblings: &Fields) -> Self {
         let region = match name {
             "default" | "example" | "examples" | "enum" | "const" => Region::FreeForm,
             "properties" => Region::Properties,
             _ => Region::Schema,
         };
-        // The default of an object holds the values of its properties too.
-        let is_password = match region {
-            Region::FreeForm => passwords::is_declared(siblings) || passwords::is_below(siblings),
-            _ => passwords::is_declared(siblings),
-        };
-        Self { region, is_password: self.is_password || is_password, ..self }
+        // The default or the example of an object holds the values of its properties too.
+        let is_password = self.is_password
+            || passwords::is_password_schema(siblings)
+            || (region == Region::FreeForm && passwords::has_password_schema_below(siblings));
+        Self { region, is_password, ..self }
     }
 
     fn annotation(self, name: &str) -> Self {
         let place = Self { word: None, ..self };
-        match Annotation::of(name) {
-            Annotation::Copy(original) => place.in_region(Region::Copy(original)),
-            Annotation::Bookkeeping => place.in_region(Region::Public),
-            Annotation::Hook => place.named("owner"),
-            Annotation::FreeForm => place.named(name),
+        match AnnotationContent::of(name) {
+            AnnotationContent::Copy(original) => place.in_region(Region::Copy(original)),
+            AnnotationContent::Bookkeeping => place.in_region(Region::Public),
+            AnnotationContent::HookOwner => place.named("owner"),
+            AnnotationContent::FreeForm => place.named(name),
         }
     }
 
@@ -370,18 +400,21 @@ impl Place {
 }
 
 /// The path of the JSON patch that has these fields, if they are those of one.
-fn patched_path(fields: &Fields) -> Option<&str> {
+fn json_patch_path(fields: &Fields) -> Option<&str> {
     fields.get("op").and(fields.get("path"))?.as_str()
 }
 
-/// Whether `argument` is an option whose value may follow it.
-fn is_option(argument: &str) -> bool {
+/// Whether `argument` is a flag whose value may follow it.
+fn is_bare_flag(argument: &str) -> bool {
     argument.starts_with('-') && !argument.contains('=')
 }
 
 /// The name and the value of `--max-pods=110`, with or without its dashes.
 fn split_flag(text: &str) -> Option<(&str, &str)> {
     let (name, value) = text.split_once('=')?;
-    let is_flag = name.bytes().all(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.'));
-    (is_flag && !value.is_empty()).then_some((name, value))
+    let is_flag = name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.'));
+    if !is_flag || value.is_empty() {
+        return None;
+    }
+    Some((name, value))
 }

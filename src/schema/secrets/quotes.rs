@@ -1,4 +1,4 @@
-//! Masked values that a controller's message quotes.
+//! Finds the secret values that a controller's message quotes, and blanks them there.
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashSet};
@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::inline;
 
-/// Shorter values turn up by chance.
+/// A shorter value is not searched for, because it would turn up by chance.
 pub const SHORTEST_QUOTED: usize = 6;
 
 /// The texts to blank, in the messages that quote them and in any sentence made from those.
@@ -23,8 +23,8 @@ pub struct MessageIndex<'a> {
 }
 
 impl Quotes {
-    /// What `messages` quote of `secrets`. A part of one of the objects' `names` is readable
-    /// anyway, and blanking it would only hide which object is meant.
+    /// Finds what `messages` quote of `secrets`. A text that is part of one of the objects' `names`
+    /// is left out: it is readable anyway, and blanking it would only hide which object is meant.
     pub fn find(messages: &MessageIndex, secrets: &HashSet<Value>, names: &[&str]) -> Self {
         let mut quoted = BTreeSet::new();
         for secret in secrets {
@@ -43,11 +43,13 @@ impl Quotes {
         self.0.is_empty()
     }
 
-    /// Blanks each quote in `text`, and each credential that shows by its own pattern.
+    /// Blanks each quote in `text`, and each credential that is recognised by its own pattern.
     pub fn blank<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let mut secrets = inline::credentials(text);
         for quote in &self.0 {
-            secrets.extend(text.match_indices(quote).map(|(at, _)| at..at + quote.len()));
+            for (start, _) in text.match_indices(quote) {
+                secrets.push(start..start + quote.len());
+            }
         }
         inline::blanked(text, secrets)
     }
@@ -62,7 +64,7 @@ impl<'a> MessageIndex<'a> {
         Self { messages, fragments }
     }
 
-    /// False only if no message quotes any name or scalar in `value`.
+    /// Returns false only if no message quotes any name or scalar in `value`.
     pub fn may_quote_from(&self, value: &Value) -> bool {
         match value {
             Value::Object(fields) => fields
@@ -74,7 +76,7 @@ impl<'a> MessageIndex<'a> {
         }
     }
 
-    /// False only if no message quotes `text`, in any of its spellings.
+    /// Returns false only if no message quotes `text`, in any of its spellings.
     pub fn may_quote(&self, text: &str) -> bool {
         text.lines().flat_map(spellings).any(|spelling| self.has_fragments_of(&spelling))
     }

@@ -1,4 +1,4 @@
-//! The first table: shapes that no credential has. A value of such a shape is shown under any name.
+//! The table of shapes that no credential has. A value of such a shape is shown under any name.
 
 use std::borrow::Cow;
 use std::net::{IpAddr, SocketAddr};
@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 
 use regex::{Regex, RegexSet};
 
-/// Each has to match the whole text. UUIDs and bare hexadecimal are left out, since many tokens
-/// look like them.
+/// Each pattern has to match the whole text. UUIDs and bare hexadecimal are left out, since many
+/// tokens look like them.
 const SHAPES: &[&str] = &[
     // A switch.
     "(?i:true|false|unknown|yes|no|on|off|enabled|disabled|required|optional)",
@@ -44,8 +44,8 @@ const SHAPES: &[&str] = &[
 
 const VERSION: &str = r"v?\d{1,4}(?:\.\d{1,4}){1,3}(?:[-+~][A-Za-z0-9.+-]{1,20})?|v\d{1,3}";
 
-/// An action of a Go template with nothing but names, small numbers, empty strings and version
-/// constraints.
+/// Matches an action of a Go template that cannot hold a secret, because it has nothing but names,
+/// small numbers, empty strings and version constraints.
 static PLAIN_ACTION: LazyLock<Regex> = LazyLock::new(|| {
     let name = r"[$.]?[A-Za-z_]\w*\b";
     let constraint = r#""(?:[<>=!~^ ,|]*v?\d{1,2}\.\d{1,2}(?:\.[0-9x]{1,2})?(?:-0)?)*""#;
@@ -63,12 +63,12 @@ pub fn is_harmless(text: &str) -> bool {
     TABLE.is_match(text) || text.split(',').all(is_address) || is_template_without_literals(text)
 }
 
-/// `text` with a digit in place of each action that holds no literal.
-pub fn with_actions_filled(text: &str) -> Cow<'_, str> {
+/// `text` with a digit in place of each action of a Go template that cannot hold a secret.
+pub fn with_plain_actions_replaced(text: &str) -> Cow<'_, str> {
     if text.contains("{{") { PLAIN_ACTION.replace_all(text, "0") } else { text.into() }
 }
 
-/// An IP address, alone or with a port or a prefix length.
+/// Whether `text` is an IP address, alone or with a port or a prefix length.
 fn is_address(text: &str) -> bool {
     let text = text.trim();
     match text.split_once('/') {
@@ -79,7 +79,8 @@ fn is_address(text: &str) -> bool {
     }
 }
 
-/// Around its actions, it may have quotes, and the `true` or `false` of an `enabledIf`.
+/// Whether `text` is a Go template that spells out no value. Around its actions, it may have only
+/// quotes, and the `true` or `false` of an `enabledIf`.
 fn is_template_without_literals(text: &str) -> bool {
     if !text.contains("{{") {
         return false;

@@ -1,4 +1,8 @@
-//! The second table: the words that a name may end in, each with the spelling of its values.
+//! The tables of words in a field's name: those that make a value harmless, and those that make it
+//! a credential.
+//!
+//! A name that ends in a known word, such as `instanceType`, says what its value is. The value is
+//! shown if it is spelt as such values are.
 
 use std::sync::LazyLock;
 
@@ -6,22 +10,25 @@ use regex::Regex;
 
 use super::shapes;
 
+/// How the values under a known word are spelt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Spelling {
-    /// One line without `=`, `@`, `?`, `://`, quotes or options.
+enum ValueSpelling {
+    /// One line without `=`, `@`, `?`, `://`, quotes or flags.
     Name,
+    /// Host names or addresses, separated by commas.
     Hosts,
     Digits,
     /// An absolute path.
     Path,
-    /// `a=b,c<d`
+    /// Pairs such as `a=b,c<d`.
     Pairs,
 }
 
-/// Words in the singular. A word that is missing here costs readability, and never a leak.
+/// The known words are in the singular. If one is missing, a harmless value is masked, but nothing
+/// leaks.
 #[rustfmt::skip]
-const WORDS: &[(Spelling, &[&str])] = &[
-    (Spelling::Name, &[
+const KNOWN_WORDS: &[(ValueSpelling, &[&str])] = &[
+    (ValueSpelling::Name, &[
         // What a machine is made from.
         "image", "ami", "template", "version", "tag", "repository", "registry", "checksum",
         "digest", "thumbprint", "sku", "offer", "publisher", "gallery", "channel", "os", "arch",
@@ -41,24 +48,24 @@ const WORDS: &[(Spelling, &[&str])] = &[
         // The settings of a log.
         "maxage", "maxbackup", "maxsize",
     ]),
-    (Spelling::Hosts, &[
+    (ValueSpelling::Hosts, &[
         "host", "hostname", "server", "nameserver", "endpoint", "address", "addresse", "san",
         "dns",
     ]),
-    (Spelling::Digits, &[
+    (ValueSpelling::Digits, &[
         "port", "count", "replica", "generation", "second", "minute", "day", "timeout",
         "interval", "ttl", "memory", "cpu", "core", "byte", "mb", "mib", "gb", "gib", "iops",
         "throughput", "mtu", "vlan", "limit", "max", "min", "qps", "burst", "inflight",
         "permission",
     ]),
-    (Spelling::Path, &["path", "file", "dir", "directory", "socket", "shell"]),
-    (Spelling::Pairs, &["gate", "label", "taint", "selector", "reserved", "hard", "soft"]),
+    (ValueSpelling::Path, &["path", "file", "dir", "directory", "socket", "shell"]),
+    (ValueSpelling::Pairs, &["gate", "label", "taint", "selector", "reserved", "hard", "soft"]),
 ];
 
 /// These say nothing of a value, so the word before them counts: `subnetID` is a subnet.
-const PASSED_OVER: &[&str] = &["id", "uuid", "url", "value", "default"];
+const NEUTRAL_WORDS: &[&str] = &["id", "uuid", "url", "value", "default"];
 
-/// A credential wherever they stand in a name.
+/// These make a name that of a credential wherever they stand in it.
 #[rustfmt::skip]
 const CREDENTIAL_STEMS: &[&str] = &[
     "password", "passwd", "passphrase", "passcode", "secret", "token", "credential", "apikey",
@@ -66,7 +73,7 @@ const CREDENTIAL_STEMS: &[&str] = &[
     "accesscode", "joincode", "recoverycode", "unlockcode", "sessionid",
 ];
 
-/// A credential as a whole word.
+/// These do so only as a whole word.
 #[rustfmt::skip]
 const CREDENTIAL_WORDS: &[&str] = &[
     "auth", "bearer", "community", "cookie", "cred", "dsn", "hmac", "jwt", "kek", "licence",
@@ -74,34 +81,38 @@ const CREDENTIAL_WORDS: &[&str] = &[
     "sig", "signature", "totp",
 ];
 
-/// A credential as a word or the end of one, as in `authkey` and `rootpw`.
+/// These do so as a word or as the end of one, as in `authkey` and `rootpw`.
 const CREDENTIAL_ENDINGS: &[&str] = &["key", "pass", "pwd", "pw", "psk", "creds", "basicauth"];
 
-/// A row of the table.
+/// One of `KNOWN_WORDS`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct KnownWord {
     pub text: &'static str,
-    spelling: Spelling,
+    spelling: ValueSpelling,
 }
 
 impl KnownWord {
     /// Whether `text` is spelt as this word's values are.
     pub fn admits(self, text: &str) -> bool {
-        static HOST: LazyLock<Regex> = LazyLock::new(|| whole(r"[A-Za-z0-9*.-]+(?::\d{1,5})?"));
-        static PAIR: LazyLock<Regex> = LazyLock::new(|| whole(r"[\w./:-]+(?:[=<][\w.%:-]*)?"));
-        let text = shapes::with_actions_filled(text.trim());
+        static HOST: LazyLock<Regex> =
+            LazyLock::new(|| matching_whole_text(r"[A-Za-z0-9*.-]+(?::\d{1,5})?"));
+        static PAIR: LazyLock<Regex> =
+            LazyLock::new(|| matching_whole_text(r"[\w./:-]+(?:[=<][\w.%:-]*)?"));
+        let text = shapes::with_plain_actions_replaced(text.trim());
         let mut parts = text.split(',').map(str::trim);
         match self.spelling {
-            Spelling::Name => is_name(&text),
-            Spelling::Hosts => parts.all(|part| HOST.is_match(part) || shapes::is_harmless(part)),
-            Spelling::Digits => text.bytes().all(|byte| byte.is_ascii_digit()),
-            Spelling::Path => text.starts_with('/') && !text.contains(' ') && is_name(&text),
-            Spelling::Pairs => !text.contains("://") && parts.all(|part| PAIR.is_match(part)),
+            ValueSpelling::Name => is_name(&text),
+            ValueSpelling::Hosts => {
+                parts.all(|part| HOST.is_match(part) || shapes::is_harmless(part))
+            }
+            ValueSpelling::Digits => text.bytes().all(|byte| byte.is_ascii_digit()),
+            ValueSpelling::Path => text.starts_with('/') && !text.contains(' ') && is_name(&text),
+            ValueSpelling::Pairs => !text.contains("://") && parts.all(|part| PAIR.is_match(part)),
         }
     }
 }
 
-fn whole(pattern: &str) -> Regex {
+fn matching_whole_text(pattern: &str) -> Regex {
     Regex::new(&format!("(?-u)^{pattern}$")).expect("the pattern is fixed")
 }
 
@@ -115,6 +126,7 @@ pub struct NameWords(Vec<String>);
 
 impl NameWords {
     pub fn of(name: &str) -> Self {
+        // A unit such as `MiB` is one word.
         let name = name.replace("iB", "ib");
         let runs = name.split(|c: char| !c.is_ascii_alphabetic());
         Self(runs.flat_map(camel_words).map(str::to_ascii_lowercase).collect())
@@ -126,12 +138,15 @@ impl NameWords {
         if self.0.is_empty() {
             return None;
         }
-        let Some(last) = self.0.iter().rfind(|word| find(word, PASSED_OVER).is_none()) else {
+        let Some(last) = self.0.iter().rfind(|word| find(word, NEUTRAL_WORDS).is_none()) else {
             return above;
         };
-        WORDS
-            .iter()
-            .find_map(|&(spelling, words)| Some(KnownWord { text: find(last, words)?, spelling }))
+        for &(spelling, words) in KNOWN_WORDS {
+            if let Some(text) = find(last, words) {
+                return Some(KnownWord { text, spelling });
+            }
+        }
+        None
     }
 
     pub fn has_credential_word(&self) -> bool {
@@ -144,15 +159,17 @@ impl NameWords {
     /// Whether the name is that of a credential itself. `secretName` and `secretRef` only point at
     /// one.
     pub fn names_credential(&self) -> bool {
-        self.ends_in(&["authorization"])
-            || self.has_credential_word() && self.known_word(None).is_none() && !self.is_reference()
+        if self.ends_in(&["authorization"]) {
+            return true;
+        }
+        self.has_credential_word() && self.known_word(None).is_none() && !self.is_reference()
     }
 
     /// Whether the name means a credential even in a sentence, where `auth` or `key` need not.
-    pub fn is_unmistakable(&self) -> bool {
+    pub fn is_credential_even_in_prose(&self) -> bool {
         self.has_credential_stem()
             || self.ends_in(&["pwd", "psk"])
-            || self.0.len() > 1 && has_ending(&self.0.concat(), &["key", "pass"])
+            || (self.0.len() > 1 && has_ending(&self.0.concat(), &["key", "pass"]))
     }
 
     pub fn is_reference(&self) -> bool {
@@ -185,15 +202,19 @@ fn has_ending(word: &str, endings: &[&str]) -> bool {
     endings.iter().any(|ending| word.ends_with(ending) || singular.ends_with(ending))
 }
 
-/// `kmsAPIKeyIDs` is `kms`, `API`, `Key` and `IDs`.
+/// Splits `kmsAPIKeyIDs` into `kms`, `API`, `Key` and `IDs`. `letters` are all ASCII.
 fn camel_words(letters: &str) -> Vec<&str> {
-    let is_upper = |at: usize| letters.as_bytes().get(at).is_none_or(u8::is_ascii_uppercase);
-    let (mut words, mut start) = (Vec::new(), 0);
-    for at in 1..letters.len() {
-        let follows_acronym = !is_upper(at + 1) && &letters[at + 1..] != "s";
-        if is_upper(at) && (!is_upper(at - 1) || follows_acronym) {
-            words.push(&letters[start..at]);
-            start = at;
+    let bytes = letters.as_bytes();
+    let mut words = Vec::new();
+    let mut start = 0;
+    for index in 1..bytes.len() {
+        // The last of several capitals starts a word, unless only the `s` of a plural follows.
+        let rest = &letters[index + 1..];
+        let precedes_lower_case = rest.starts_with(char::is_lowercase) && rest != "s";
+        let follows_lower_case = bytes[index - 1].is_ascii_lowercase();
+        if bytes[index].is_ascii_uppercase() && (follows_lower_case || precedes_lower_case) {
+            words.push(&letters[start..index]);
+            start = index;
         }
     }
     if !letters.is_empty() {
@@ -219,7 +240,7 @@ mod tests {
             ("prototype", None),
             ("größe", None),
         ] {
-            assert_eq!(NameWords::of(name).known_word(None).map(|it| it.text), word, "{name}");
+            assert_eq!(NameWords::of(name).known_word(None).map(|word| word.text), word, "{name}");
         }
     }
 

@@ -1,68 +1,65 @@
-//! `password=…`, `"token": "…"` and `--secret …`: a name and its value within one line.
+//! Finds a credential's name with its value within one line, as in `password=…`, `"token": "…"` and
+//! `--secret …`.
 
-use super::offset;
+use super::spans::offset;
 use crate::schema::secrets::shapes;
 use crate::schema::secrets::words::NameWords;
 
+/// A backslash counts too, since a quote may be escaped.
 const QUOTES: [char; 3] = ['"', '\'', '\\'];
 
 /// In the middle of a sentence, a shorter value is taken for a code such as `x509`.
 const SHORTEST_TOKEN: usize = 10;
 
+/// A piece of text that looks like a name with a value.
 struct Assignment<'a> {
-    form: Form,
+    syntax: AssignmentSyntax,
     /// The text before the name.
     before: &'a str,
     name: &'a str,
-    /// The text from the value on.
+    /// The text from the start of the value on.
     rest: &'a str,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Form {
+enum AssignmentSyntax {
     /// `name=value`
     Equals,
     /// `"name": value`
     Json,
-    /// `name: value`, which a sentence has too.
+    /// `name: value`, which a sentence may have too.
     Yaml,
     /// `--name value`
-    Option,
+    Flag,
 }
 
 /// The values that are credentials even if `text` is a sentence.
-pub fn credentials(text: &str) -> impl Iterator<Item = &str> {
-    // What a credential holds is not searched again, which keeps the search linear.
-    let mut searched = 0;
-    assignments(text).filter_map(move |assignment| {
+pub fn credentials(text: &str) -> Vec<&str> {
+    let mut found = Vec::new();
+    // The inside of a credential is not searched again, which keeps the search linear.
+    let mut searched_up_to = 0;
+    for (index, byte) in text.bytes().enumerate() {
+        let assignment = match byte {
+            b'-' => Assignment::of_flag(&text[..index], &text[index..]),
+            b'=' | b':' => Assignment::around(&text[..index], byte, &text[index + 1..]),
+            _ => None,
+        };
+        let Some(assignment) = assignment else { continue };
         let start = offset(text, assignment.rest);
-        if start < searched || !assignment.is_no_sentence() || !assignment.names_credential() {
-            return None;
+        if start < searched_up_to || assignment.may_be_prose() || !assignment.names_credential() {
+            continue;
         }
         let value = assignment.value();
-        searched = start + value.len();
-        (!is_harmless(value)).then_some(value)
-    })
+        searched_up_to = start + value.len();
+        if !is_harmless(value) {
+            found.push(value);
+        }
+    }
+    found
 }
 
-fn is_taint(value: &str) -> bool {
-    [":NoSchedule", ":PreferNoSchedule", ":NoExecute"].iter().any(|effect| value.ends_with(effect))
-}
-
-fn assignments(text: &str) -> impl Iterator<Item = Assignment<'_>> {
-    let signs = text.bytes().enumerate().filter(|(_, byte)| matches!(byte, b'=' | b':' | b'-'));
-    signs.filter_map(|(at, sign)| match sign {
-        b'-' => Assignment::of_option(&text[..at], &text[at..]),
-        _ => Assignment::around(&text[..at], sign, &text[at + 1..]),
-    })
-}
-
-fn is_in_name(c: char) -> bool {
-    c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.')
-}
-
-/// A harmless shape, a variable to fill in, or the start of an object, whose fields are judged in
-/// their turn.
+/// A value is harmless by its shape, as a taint, as a placeholder, or as the scheme before a token.
+/// So is the start of an object or a list, whose entries are judged in their turn.
 fn is_harmless(value: &str) -> bool {
     shapes::is_harmless(value)
         || is_taint(value)
@@ -70,106 +67,129 @@ fn is_harmless(value: &str) -> bool {
         || matches!(value, "Bearer" | "Basic")
 }
 
+fn is_taint(value: &str) -> bool {
+    [":NoSchedule", ":PreferNoSchedule", ":NoExecute"].iter().any(|effect| value.ends_with(effect))
+}
+
 impl<'a> Assignment<'a> {
+    /// Reads the text to the `left` and to the `right` of a `sign`, which is `=` or `:`.
     fn around(left: &'a str, sign: u8, right: &'a str) -> Option<Self> {
-        let spaced = left.trim_end_matches(' ');
-        let unquoted = spaced.trim_end_matches(QUOTES);
-        let form = match sign {
-            b'=' => Form::Equals,
-            b':' if unquoted.len() < spaced.len() => Form::Json,
-            b':' if right.starts_with([' ', '"', '\'']) => Form::Yaml,
+        let trimmed = left.trim_end_matches(' ');
+        let unquoted = trimmed.trim_end_matches(QUOTES);
+        let syntax = match sign {
+            b'=' => AssignmentSyntax::Equals,
+            b':' if unquoted.len() < trimmed.len() => AssignmentSyntax::Json,
+            b':' if right.starts_with([' ', '"', '\'']) => AssignmentSyntax::Yaml,
             _ => return None,
         };
-        let before = unquoted.trim_end_matches(is_in_name);
-        // After `token= ` comes the next word, and no value.
-        let rest = if form == Form::Equals && spaced.len() == left.len() {
+        let before = unquoted.trim_end_matches(is_name_character);
+        // `token = a` has a value, but in `token= a` the value is empty and `a` is the next word.
+        let rest = if syntax == AssignmentSyntax::Equals && !left.ends_with(' ') {
             right
         } else {
             right.trim_start_matches(' ')
         };
-        Some(Self { form, before, name: &unquoted[before.len()..], rest })
+        Some(Self { syntax, before, name: &unquoted[before.len()..], rest })
     }
 
-    fn of_option(before: &'a str, option: &'a str) -> Option<Self> {
-        if !option.starts_with("--") || before.ends_with(is_in_name) {
+    /// Reads `--name value`, or `"--name", "value"`, at the start of `text`.
+    fn of_flag(before: &'a str, text: &'a str) -> Option<Self> {
+        if !text.starts_with("--") || before.ends_with(is_name_character) {
             return None;
         }
-        let after = option.trim_start_matches(is_in_name);
+        let after_name = text.trim_start_matches(is_name_character);
+        let name = &text[..text.len() - after_name.len()];
         let rest =
-            after.trim_start_matches(QUOTES).strip_prefix([' ', ','])?.trim_start_matches(' ');
-        let name = &option[..option.len() - after.len()];
-        (!rest.trim_start_matches(QUOTES).starts_with('-')).then_some(Self {
-            form: Form::Option,
-            before,
-            name,
-            rest,
-        })
+            after_name.trim_start_matches(QUOTES).strip_prefix([' ', ','])?.trim_start_matches(' ');
+        let is_next_flag = rest.trim_start_matches(QUOTES).starts_with('-');
+        if is_next_flag {
+            return None;
+        }
+        Some(Self { syntax: AssignmentSyntax::Flag, before, name, rest })
     }
 
-    /// In JSON and YAML, `key` alone is that of a label or a taint.
     fn names_credential(&self) -> bool {
-        let signs_url = self.name == "code" && self.before.ends_with(['?', '&']);
-        signs_url
-            || (self.name != "key" || self.form == Form::Equals)
-                && NameWords::of(self.name).names_credential()
-    }
-
-    fn is_no_sentence(&self) -> bool {
-        match self.form {
-            Form::Equals => true,
-            // `Secret "prod-token": not found` and `Get "https://host/token": EOF` are sentences.
-            Form::Json => {
-                self.before.ends_with(QUOTES)
-                    && (self.starts_entry() || self.rest.starts_with(QUOTES))
-            }
-            Form::Yaml => self.is_yaml() && NameWords::of(self.name).is_unmistakable(),
-            Form::Option => !self.name.ends_with('s') && !is_word(self.value()),
+        match self.name {
+            // In the query of a URL, `code` is a signature or a one-time token.
+            "code" if self.before.ends_with(['?', '&']) => true,
+            // In JSON and YAML, `key` alone is that of a label or a taint.
+            "key" if self.syntax != AssignmentSyntax::Equals => false,
+            name => NameWords::of(name).names_credential(),
         }
     }
 
-    /// "failed to get token: timeout" has neither the start of an entry, nor a value that is more
-    /// than a word.
-    fn is_yaml(&self) -> bool {
+    /// Whether this may be a part of a sentence that only looks like an assignment.
+    fn may_be_prose(&self) -> bool {
+        match self.syntax {
+            AssignmentSyntax::Equals => false,
+            // `Secret "prod-token": not found` and `Get "https://host/token": EOF` are sentences.
+            AssignmentSyntax::Json => {
+                let is_json_entry = self.before.ends_with(QUOTES)
+                    && (self.starts_entry() || self.rest.starts_with(QUOTES));
+                !is_json_entry
+            }
+            AssignmentSyntax::Yaml => {
+                !self.is_yaml_entry() || !NameWords::of(self.name).is_credential_even_in_prose()
+            }
+            // So are "--show-secrets prints them" and "the --token flag".
+            AssignmentSyntax::Flag => self.name.ends_with('s') || is_plain_word(self.value()),
+        }
+    }
+
+    /// "failed to get token: timeout" is no YAML, since its name does not start an entry and its
+    /// value is a plain word.
+    fn is_yaml_entry(&self) -> bool {
         let value = self.value();
         let after = &self.rest[offset(self.rest, value) + value.len()..];
-        let is_whole =
+        let ends_entry =
             after.is_empty() || after.starts_with(['\n', ',', '}']) || after.starts_with(QUOTES);
         if self.starts_entry() {
-            return is_whole;
+            return ends_entry;
         }
         let names_object =
             self.name.trim_end_matches('s').eq_ignore_ascii_case("secret") || value.contains('/');
-        !names_object && !is_word(value) && (is_whole || value.len() >= SHORTEST_TOKEN)
+        !names_object && !is_plain_word(value) && (ends_entry || value.len() >= SHORTEST_TOKEN)
     }
 
+    /// Whether the name stands where an entry of a JSON or YAML map would start.
     fn starts_entry(&self) -> bool {
-        let before = self.before.trim_end_matches(QUOTES);
-        let is_quoted = before.len() < self.before.len();
-        let before = before.trim_end_matches([' ', '-']);
+        let follows_quote = self.before.ends_with(QUOTES);
+        let before = self.before.trim_end_matches(QUOTES).trim_end_matches([' ', '-']);
         before.is_empty()
             || before.ends_with(['\n', '{', ','])
-            || is_quoted && self.form == Form::Yaml
+            || (follows_quote && self.syntax == AssignmentSyntax::Yaml)
     }
 
-    /// Without its quotes.
+    /// The value, without its quotes.
     fn value(&self) -> &'a str {
-        if let Some(quoted) = self.rest.strip_prefix("\\\"") {
-            return quoted.split("\\\"").next().unwrap_or_default();
-        }
-        if let Some(quoted) = self.rest.strip_prefix('\'') {
-            return quoted.split('\'').next().unwrap_or_default();
+        for quote in ["\\\"", "'"] {
+            if let Some(quoted) = self.rest.strip_prefix(quote) {
+                return quoted.split(quote).next().unwrap_or_default();
+            }
         }
         if let Some(quoted) = self.rest.strip_prefix('"') {
-            let mut ends = quoted.match_indices('"').map(|(at, _)| &quoted[..at]);
-            return ends.find(|value| !value.ends_with('\\')).unwrap_or(quoted);
+            for (end, _) in quoted.match_indices('"') {
+                if !quoted[..end].ends_with('\\') {
+                    return &quoted[..end];
+                }
+            }
+            return quoted;
         }
-        let ends = |c: char| c.is_whitespace() || "\"'`,;&}".contains(c);
-        self.rest.split(ends).next().unwrap_or_default().trim_end_matches([':', ')'])
+        let unquoted = self.rest.split(ends_unquoted_value).next().unwrap_or_default();
+        unquoted.trim_end_matches([':', ')'])
     }
 }
 
-/// A word or a number, as a sentence has them.
-fn is_word(text: &str) -> bool {
+fn is_name_character(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.')
+}
+
+fn ends_unquoted_value(c: char) -> bool {
+    c.is_whitespace() || "\"'`,;&}".contains(c)
+}
+
+/// Whether `text` is a word or a short number, such as a sentence has.
+fn is_plain_word(text: &str) -> bool {
     let text = text.trim_end_matches('.');
     text.chars().all(char::is_alphabetic) || text.len() <= 3
 }

@@ -1,25 +1,27 @@
-//! Credentials that show by their own pattern, inside a text that may be a sentence.
+//! Finds credentials by their own pattern, inside a text that may be a sentence.
 
 mod assignments;
 mod logins;
+mod spans;
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::tree::tokens;
+use spans::{BLANK, offset};
 
-const BLANK: &str = "***";
+pub use spans::blanked;
 
 pub fn holds_credential(text: &str) -> bool {
     !credentials(text).is_empty()
 }
 
-/// Where the credentials stand in `text`. In doubt, a word is none.
+/// Where the credentials stand in `text`. A word that may be plain prose does not count.
 pub fn credentials(text: &str) -> Vec<Range<usize>> {
-    let found = logins::passwords(text)
-        .chain(logins::bearer_tokens(text))
-        .chain(assignments::credentials(text))
-        .chain(tokens::find(text));
+    let mut found = logins::passwords(text);
+    found.extend(logins::authorization_tokens(text));
+    found.extend(assignments::credentials(text));
+    found.extend(tokens::find(text));
+
     let mut ranges = Vec::new();
     for credential in found {
         if !credential.is_empty() && credential != BLANK {
@@ -30,29 +32,10 @@ pub fn credentials(text: &str) -> Vec<Range<usize>> {
     ranges
 }
 
-/// `text` with one blank for each run of `secrets`, which may overlap.
-pub fn blanked(text: &str, mut secrets: Vec<Range<usize>>) -> Cow<'_, str> {
-    if secrets.is_empty() {
-        return Cow::Borrowed(text);
-    }
-    secrets.sort_by_key(|secret| secret.start);
-    let (mut blanked, mut copied) = (String::new(), 0);
-    for secret in secrets {
-        if secret.start >= copied {
-            blanked.extend([&text[copied..secret.start], BLANK]);
-        }
-        copied = copied.max(secret.end);
-    }
-    Cow::Owned(blanked + &text[copied..])
-}
-
-/// Where `part`, which is a slice of `text`, starts in it.
-fn offset(text: &str, part: &str) -> usize {
-    part.as_ptr().addr() - text.as_ptr().addr()
-}
-
 #[cfg(test)]
 mod tests {
+    use std::borrow::Cow;
+
     use super::*;
 
     fn redact(text: &str) -> Cow<'_, str> {
@@ -99,7 +82,8 @@ mod tests {
             "failed to get token: x509: certificate has expired",
             "failed to refresh token: 401 Unauthorized",
             r#"failed to get secret: secrets "prod-1-ca" not found"#,
-            r#"failed to retrieve kubeconfig secret for Cluster a/b: Secret "b-kubeconfig" not found"#,
+            "failed to retrieve kubeconfig secret for Cluster a/b: Secret \"b-kubeconfig\" not \
+             found",
             "failed to read secret: prod-1-ca",
             "invalid bearer token, Bearer token has expired",
             r#"User "oidc:ann@corp.example" cannot list resource "secrets""#,
@@ -110,14 +94,18 @@ mod tests {
             "DataSecretAvailable=False (WaitingForToken), TokenValid=Unknown",
             "rpc error: code = Unavailable desc = token expired",
             "Values are masked; --show-secrets prints them. The --token flag is not set.",
-            r#"kubectl patch md/prod-auth --type merge -p '{"spec":{"taints":[{"key":"a","effect":"NoSchedule"}]}}'"#,
+            concat!(
+                "kubectl patch md/prod-auth --type merge -p ",
+                r#"'{"spec":{"taints":[{"key":"a","effect":"NoSchedule"}]}}'"#,
+            ),
             "kubectl auth can-i list machines.cluster.x-k8s.io --token=$TOKEN",
             "kubectl annotate machine/a hook.example/token-cleanup- -n auth",
             "prod-auth: outdated",
             "extraArgs[token-auth-file]: /etc/tokens.csv, secretName=prod-ca",
             "ALL=(ALL) NOPASSWD: ALL",
         ];
-        rows.iter()
-            .for_each(|text| assert!(matches!(redact(text), Cow::Borrowed(_)), "{}", redact(text)));
+        for text in rows {
+            assert!(matches!(redact(text), Cow::Borrowed(_)), "{}", redact(text));
+        }
     }
 }
