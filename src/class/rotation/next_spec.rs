@@ -6,11 +6,11 @@ use crate::class::blueprint::PatchTarget;
 use crate::class::desired;
 use crate::class::live::LiveSpec;
 use crate::class::obstacle::Obstacle;
-use crate::class::stored_defaults::{self, PossibleDefaults};
+use crate::class::stored_defaults;
+use crate::schema::hidden::Sides;
 use crate::store::Object;
-use crate::tree::diff::{self, Difference};
+use crate::tree::diff;
 use crate::tree::json;
-use crate::tree::opaque::{self, Opaque};
 use crate::tree::path::Path;
 
 /// The spec that the live object, or the copy that replaces it, would have once the class renders
@@ -26,7 +26,7 @@ pub fn of(
         return Ok(Some(after.clone()));
     }
     for difference in diff::diff_at(Path::dotted("spec"), Some(before), Some(after)) {
-        if may_be_no_difference(&difference) {
+        if Sides::Rendered.may_be_equal(&difference) {
             return Err(Obstacle::OpaqueField(difference.path));
         }
     }
@@ -51,25 +51,4 @@ pub fn new_copy(target: PatchTarget, live: &Object, spec: Value) -> Object {
         "spec": spec,
     }));
     Object { kind: kind.clone(), ..copy }
-}
-
-/// Two digests of one snapshot differ only if their originals do. Any other opaque value may equal
-/// what it faces, and the unknown output of a Go template may be nothing at all.
-fn may_be_no_difference(Difference { from, to, .. }: &Difference) -> bool {
-    let opacity = |value: &Value| value.as_str().and_then(opaque::of);
-    match (from, to) {
-        (Some(from), Some(to)) => {
-            (opaque::is_in(from) || opaque::is_in(to))
-                && [from, to].map(opacity) != [Some(Opaque::Masked); 2]
-                && stored_defaults::first_mismatch(
-                    &mut Path::default(),
-                    from,
-                    to,
-                    PossibleDefaults::None,
-                )
-                .is_none()
-        }
-        (Some(lone), None) | (None, Some(lone)) => opacity(lone) == Some(Opaque::Encrypted),
-        (None, None) => false,
-    }
 }
