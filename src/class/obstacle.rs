@@ -106,52 +106,57 @@ impl fmt::Display for Obstacle {
         match self {
             Self::NotRead(gap) => gap.fmt(f),
             Self::Missing(object) => write!(f, "{object} was not found"),
-            Self::NoWorkerClass(name) => write!(f, "the class has no worker class {name}"),
+            Self::NoWorkerClass(name) => write!(f, "the ClusterClass has no worker class {name}"),
             Self::InvalidVariables(invalid) => invalid.fmt(f),
+            Self::PatchError { patch, error } if error.stops_controller() => {
+                write!(f, "the patch {patch} fails, since {error}")
+            }
             Self::PatchError { patch, error } => {
-                write!(f, "the patch {patch} gives no result, since {error}")
+                write!(f, "the result of the patch {patch} cannot be predicted, since {error}")
             }
             Self::Refused { kind, reason } => {
-                write!(f, "the server would refuse the rendered {kind}: {reason}")
+                write!(f, "the API server would refuse the rendered {kind}: {reason}")
             }
             Self::OpaquePatch(patch) => {
                 write!(f, "the patch {patch}, or a variable that it reads, is masked or encrypted")
             }
             Self::OpaqueField(path) => {
-                write!(f, "the class renders {path} from a value that is masked or encrypted")
+                write!(f, "the ClusterClass sets {path} from a value that is masked or encrypted")
             }
             Self::OverBudget => {
                 f.write_str("rendering the Cluster takes more work or memory than this tool allows")
             }
             Self::ExternalPatch(patch) => write!(
                 f,
-                "the patch {patch} is external, and its extension may change any template"
+                "the patch {patch} is external, and its Runtime Extension may change any template"
             ),
             Self::OtherApiVersion { template, version } => write!(
                 f,
-                "the class renders {template} as {version}, and it was read in another API version"
+                "the ClusterClass uses {template} as {version}, but that template was read in \
+                 another API version"
             ),
             Self::LiveDiffers { kind, path } => write!(
                 f,
-                "its live {kind} is not what the class renders now: they differ in {path}"
+                "its live {kind} already differs from what the ClusterClass renders, in {path}"
             ),
             Self::LiveMissing { kind } => write!(f, "its live {kind} was not found"),
             Self::Preexisting(obstacle) => {
-                write!(f, "the Cluster cannot be rendered as it is now: {obstacle}")
+                write!(f, "the Cluster cannot be rendered even without this change: {obstacle}")
             }
             Self::MayBeDefault(path) => write!(
                 f,
-                "the class's new template lacks {path}, which may be a default; export with \
-                 --show-managed-fields"
+                "the ClusterClass's new template lacks {path}, which may be a default; to find \
+                 out, export the objects with --show-managed-fields"
             ),
             Self::DefaultChanges(name) => write!(
                 f,
-                "the default of {name} changes; a server-side apply keeps the stored value, and a \
-                 client-side one does not"
+                "the default of the variable {name} would change; a server-side apply would keep \
+                 the Cluster's stored value, and a client-side apply would not"
             ),
-            Self::ProviderDecides { kind } => {
-                write!(f, "its {kind} changes, and the provider decides what follows")
-            }
+            Self::ProviderDecides { kind } => write!(
+                f,
+                "its {kind} would change, and the provider decides whether that replaces Machines"
+            ),
         }
     }
 }

@@ -133,8 +133,12 @@ pub fn apply(operations: &[PatchOperation], template: &mut Value) -> Result<(), 
         if may_be_hidden(path, template) {
             return Err(step.opaque_obstacle());
         }
-        let lacking = if op == "add" { "place to add" } else { "field to change at" };
-        return Err(step.obstacle(Halt::Invalid(format!("the template has no {lacking} {path}"))));
+        let reason = if op == "add" {
+            format!("it adds {path}, and the patched template has no parent field for that")
+        } else {
+            format!("it changes {path}, and the patched template has no such field")
+        };
+        return Err(step.obstacle(Halt::Invalid(reason)));
     }
     Ok(())
 }
@@ -217,7 +221,7 @@ impl PatchStep<'_> {
         let output = match template.render(variables, budget) {
             Ok(output) => output,
             Err(Halt::FailCalled(_)) if self.reads_masked_value(template, variables) => {
-                let reason = "its template fails, with a message that may hold a secret";
+                let reason = "its Go template fails, with a message that may hold a secret";
                 return Err(self.obstacle(Halt::invalid(reason)));
             }
             Err(error) => return Err(self.obstacle(error)),

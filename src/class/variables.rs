@@ -219,8 +219,12 @@ impl fmt::Display for Invalid {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Repeated(name) => write!(f, "the variable {name} is set twice"),
-            Self::Undefined(name) => write!(f, "the class does not define the variable {name}"),
-            Self::Required(name) => write!(f, "the class requires the variable {name}"),
+            Self::Undefined(name) => {
+                write!(f, "the ClusterClass does not define the variable {name}")
+            }
+            Self::Required(name) => {
+                write!(f, "the ClusterClass requires the variable {name}, which is not set")
+            }
             Self::Value(violation) => write!(f, "the variable {violation}"),
         }
     }

@@ -29,7 +29,7 @@ impl Halt {
     }
 
     pub(super) fn undefined_variable(name: &str) -> Self {
-        Self::Invalid(format!("its template does not define {name}"))
+        Self::Invalid(format!("its Go template does not define {name}"))
     }
 
     /// Whether the topology controller fails in the same way.
@@ -49,9 +49,9 @@ impl fmt::Display for Halt {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Invalid(reason) => f.write_str(reason),
-            Self::FailCalled(message) => write!(f, "its template fails with \"{message}\""),
+            Self::FailCalled(message) => write!(f, "its Go template fails with \"{message}\""),
             Self::Unsupported(feature) => {
-                write!(f, "it uses {feature}, which is not rendered here")
+                write!(f, "it uses {feature}, which this tool does not support")
             }
             Self::Unrepeatable(function) => {
                 write!(f, "it uses {function}, which gives another result each time")

@@ -94,7 +94,9 @@ impl Execution<'_> {
             Node::Template(call) => {
                 let Some(called) = self.defined.iter().rfind(|defined| defined.name == call.name)
                 else {
-                    return Err(Halt::invalid("its template calls one that is not defined"));
+                    return Err(Halt::invalid(
+                        "its Go template calls a named template that is not defined",
+                    ));
                 };
                 let data = match &call.pipe {
                     Some(pipe) => self.pipeline(pipe, dot)?,
@@ -200,7 +202,7 @@ impl Execution<'_> {
     ) -> Result<GoValue, Halt> {
         match &command.args[..] {
             [] | [Expr::Nil(_), ..] => {
-                Err(Halt::invalid("its template has an action without a command"))
+                Err(Halt::invalid("its Go template has an action without a command"))
             }
             [Expr::Identifier(_, name), operands @ ..] if name == "and" || name == "or" => {
                 self.short_circuit(name, operands, dot, piped)
@@ -236,7 +238,7 @@ impl Execution<'_> {
         }
         match piped.or(last) {
             Some(value) => Ok(value),
-            None => Err(Halt::invalid("its template has an `and` or an `or` without operands")),
+            None => Err(Halt::invalid("its Go template has an `and` or an `or` without operands")),
         }
     }
 
@@ -265,7 +267,7 @@ impl Execution<'_> {
             Expr::Number(_, Number::Int(number)) => GoValue::from(*number),
             Expr::Number(_, Number::Float(number)) => GoValue::Float(*number),
             Expr::Number(_, Number::Uint(_)) => {
-                return Err(Halt::invalid("its template has a number that overflows"));
+                return Err(Halt::invalid("its Go template has a number that overflows"));
             }
             Expr::Bool(_, truth) => GoValue::from(*truth),
             Expr::Nil(_) => GoValue::Nil,
@@ -346,7 +348,7 @@ fn select(receiver: GoValue, fields: &[SmolStr], arguments: &[GoValue]) -> Resul
         }
         GoValue::Version(version) => Some(functions::call_method(version, field, &[])?),
         GoValue::Map(entries) => entries.borrow().get(field.as_str()).cloned(),
-        _ => return Err(receiver.type_error(&format!("something with the field {field}"))),
+        _ => return Err(receiver.type_error(&format!("a map with the key {field}"))),
     };
     match found {
         Some(GoValue::Nil) if !rest.is_empty() => Err(GoValue::Nil.type_error("a map")),
@@ -357,7 +359,9 @@ fn select(receiver: GoValue, fields: &[SmolStr], arguments: &[GoValue]) -> Resul
 /// Only a function or a method may be given arguments.
 fn without_arguments(value: GoValue, arguments: &[GoValue]) -> Result<GoValue, Halt> {
     if !arguments.is_empty() {
-        return Err(Halt::invalid("its template gives arguments to something that is no function"));
+        return Err(Halt::invalid(
+            "its Go template passes arguments to something that is not a function",
+        ));
     }
     Ok(value)
 }

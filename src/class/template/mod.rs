@@ -87,7 +87,7 @@ impl ParsedTemplate {
         // follows the whole text does not come out as the last node of the top level.
         let (marked, _) = parse(&format!("{text}\0"))?;
         if !matches!(marked.nodes.last(), Some(Node::Text(last)) if last.text.ends_with('\0')) {
-            return Err(Halt::invalid("its template lacks an `end`, or has one too many"));
+            return Err(Halt::invalid("its Go template lacks an `end`, or has one too many"));
         }
         let (body, defined) = parse(text)?;
         Ok(Self { variables_read: variables_read::find(&body, &defined)?, body, defined })
@@ -105,9 +105,9 @@ fn parse(text: &str) -> Result<(ListNode, Vec<DefineNode>), Halt> {
             Err(Halt::OverLimit)
         }
         Err(Parse { line, .. } | Lex { line, .. }) => {
-            Err(Halt::invalid(format!("its template has a syntax error in line {line}")))
+            Err(Halt::invalid(format!("its Go template has a syntax error in line {line}")))
         }
-        Err(_) => Err(Halt::invalid("its template has a syntax error")),
+        Err(_) => Err(Halt::invalid("its Go template has a syntax error")),
     }
 }
 

@@ -31,7 +31,7 @@ fn parse(text: &str, budget: &Budget) -> Result<Value, Halt> {
     let documents = match yaml::to_json(text, &mut AliasBudget::default()) {
         Ok(documents) => documents,
         Err(yaml::Error::Invalid { line, .. }) => {
-            let reason = format!("the output of its template is not YAML in line {line}");
+            let reason = format!("the output of its Go template is not valid YAML, at line {line}");
             return Err(Halt::Invalid(reason));
         }
         Err(_) => return Err(Halt::OverLimit),

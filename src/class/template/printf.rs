@@ -59,7 +59,7 @@ fn format_argument(directive: &Captures, value: &GoValue) -> Result<String, Halt
             return Ok(format!("%!{verb}({}={})", value.kind(), pad(&value.print()?, directive)));
         }
         _ => {
-            let feature = format!("this printf format on a value of type {}", value.kind());
+            let feature = format!("an unusual printf format on a value of type {}", value.kind());
             return Err(Halt::Unsupported(feature));
         }
     };
@@ -92,7 +92,7 @@ pub fn quote(text: &str) -> Result<String, Halt> {
         } else if c.is_alphanumeric() || c.escape_debug().len() == 1 || c == '\'' {
             quoted.push(c);
         } else {
-            return Err(Halt::unsupported("quotes around a character that cannot be printed"));
+            return Err(Halt::unsupported("quoting on an unprintable character"));
         }
     }
     quoted.push('"');

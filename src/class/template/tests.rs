@@ -34,7 +34,7 @@ fn a_template_gives_what_go_gives() {
 #[test]
 fn a_function_that_cannot_be_predicted_is_named() {
     for (text, words) in [
-        ("{{ wrap 3 .text }}", "uses wrap, which is not rendered"),
+        ("{{ wrap 3 .text }}", "uses wrap, which this tool does not"),
         ("{{ randInt 1 9 }}", "uses randInt, which gives another result"),
         ("{{ keys .map | join \",\" }}", "uses keys without sortAlpha"),
         ("{{ range values .map | uniq }}{{ end }}", "uses values without sortAlpha"),

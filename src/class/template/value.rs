@@ -107,7 +107,7 @@ impl GoValue {
             Self::Nil => "a missing value".to_owned(),
             _ => format!("a value of type {}", self.kind()),
         };
-        Halt::Invalid(format!("its template has {found} in place of {expected}"))
+        Halt::Invalid(format!("its Go template has {found} where it needs {expected}"))
     }
 
     pub fn text(&self) -> Result<&str, Halt> {

@@ -85,7 +85,7 @@ impl SyntaxWalk {
                 }
                 Node::Break(_) | Node::Continue(_) if self.range_depth == 0 => {
                     return Err(Halt::invalid(
-                        "its template has a `break` or a `continue` outside any `range`",
+                        "its Go template has a `break` or a `continue` outside any `range`",
                     ));
                 }
                 Node::Template(call) => {
@@ -139,7 +139,7 @@ impl SyntaxWalk {
         let fields = match expression {
             Expr::Identifier(_, name) if !functions::exists(name) => {
                 return Err(Halt::invalid(format!(
-                    "its template calls {name}, and there is no such function"
+                    "its Go template calls {name}, and there is no such function"
                 )));
             }
             Expr::Variable(_, name, _) if !self.declared.contains(name) => {

@@ -55,7 +55,7 @@ fn from_base64(text: &str) -> CallResult {
     {
         return Ok(decoded.into());
     }
-    Err(Halt::unsupported("b64dec on anything but encoded text"))
+    Err(Halt::unsupported("b64dec on invalid Base64 or on binary data"))
 }
 
 fn hex_digest(algorithm: &'static digest::Algorithm, value: &GoValue) -> CallResult {

@@ -56,7 +56,7 @@ fn index_once(collection: &GoValue, key: &GoValue) -> CallResult {
 }
 
 fn out_of_range() -> Halt {
-    Halt::invalid("its template has an index that is out of range")
+    Halt::invalid("its Go template has an index that is out of range")
 }
 
 fn list(items: &[GoValue]) -> CallResult {

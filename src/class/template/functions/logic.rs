@@ -53,12 +53,14 @@ fn compare(left: &GoValue, right: &GoValue) -> Result<Ordering, Halt> {
     match (left, right) {
         (GoValue::Int(left, _), GoValue::Int(right, _)) => Ok(left.cmp(right)),
         (GoValue::Float(left), GoValue::Float(right)) => {
-            left.partial_cmp(right).ok_or_else(|| Halt::unsupported("NaN"))
+            left.partial_cmp(right).ok_or_else(|| Halt::unsupported("a comparison with NaN"))
         }
         (GoValue::Text(left), GoValue::Text(right)) => Ok(left.cmp(right)),
         _ => {
             let (left, right) = (left.kind(), right.kind());
-            Err(Halt::Invalid(format!("its template compares the types {left} and {right}")))
+            Err(Halt::Invalid(format!(
+                "its Go template compares values of type {left} and {right}"
+            )))
         }
     }
 }
@@ -84,7 +86,7 @@ fn type_name(value: &GoValue) -> Result<&'static str, Halt> {
         GoValue::Map(entries) if !entries.borrow().contains_key("_0") => "map[string]interface {}",
         GoValue::Version(_) => "*semver.Version",
         GoValue::List(..) | GoValue::Map(_) => {
-            return Err(Halt::unsupported("the Go type of this list or map"));
+            return Err(Halt::unsupported("typeOf or typeIs on a computed list or map"));
         }
         scalar => scalar.kind(),
     })

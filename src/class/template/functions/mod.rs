@@ -75,7 +75,7 @@ pub fn call(
     };
     cost::pay_for_worst_case(function.name, arguments, arguments_size, budget)?;
     if !function.arity.contains(&arguments.len()) {
-        let reason = format!("its template gives {name} the wrong number of arguments");
+        let reason = format!("its Go template calls {name} with the wrong number of arguments");
         return Err(Halt::Invalid(reason));
     }
     (function.body)(arguments)

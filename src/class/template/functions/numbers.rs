@@ -58,7 +58,7 @@ fn text_to_int(text: &str) -> Result<i64, Halt> {
         return Ok(0);
     }
     // Sprig's releases differ on `1.5`, and Go reads `010` as octal.
-    Err(Halt::unsupported("an integer from text that is not plain digits"))
+    Err(Halt::unsupported("a number in text that is not a plain integer"))
 }
 
 fn to_float(value: &GoValue) -> f64 {
@@ -111,7 +111,7 @@ fn divide_decimals(arguments: &[GoValue]) -> CallResult {
 }
 
 fn division_by_zero() -> Halt {
-    Halt::invalid("its template divides by zero")
+    Halt::invalid("its Go template divides by zero")
 }
 
 /// `threshold` is the fraction from which the number is rounded up.
@@ -119,7 +119,7 @@ fn round(number: &GoValue, places: &GoValue, threshold: Option<&GoValue>) -> Cal
     let threshold = match threshold {
         None => 0.5,
         Some(GoValue::Float(threshold)) => *threshold,
-        Some(_) => return Err(Halt::unsupported("round with a threshold that is no float")),
+        Some(_) => return Err(Halt::unsupported("round with a threshold that is not a float")),
     };
     let scale = 10_f64.powf(places.int()? as f64);
     let scaled = to_float(number) * scale;

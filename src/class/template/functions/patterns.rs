@@ -21,7 +21,8 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 fn compile(pattern: &GoValue) -> Result<Rc<Regex>, Halt> {
-    regexp::compile(pattern.text()?).ok_or_else(|| Halt::unsupported("a regular expression"))
+    regexp::compile(pattern.text()?)
+        .ok_or_else(|| Halt::unsupported("an invalid or unusual regular expression"))
 }
 
 fn find(arguments: &[GoValue]) -> CallResult {

@@ -83,7 +83,7 @@ fn in_single_quotes(values: &[GoValue]) -> CallResult {
 fn ascii_text<'a>(value: &'a GoValue, function: &str) -> Result<&'a str, Halt> {
     let text = value.text()?;
     if !text.is_ascii() {
-        return Err(Halt::Unsupported(format!("{function} beyond ASCII")));
+        return Err(Halt::Unsupported(format!("{function} on text that is not ASCII")));
     }
     Ok(text)
 }
@@ -160,7 +160,7 @@ fn replace(text: &str, old: &str, new: &str) -> Result<String, Halt> {
 
 fn repeat(text: &str, count: i64) -> Result<String, Halt> {
     let Ok(count) = usize::try_from(count) else {
-        return Err(Halt::invalid("its template has a negative count"));
+        return Err(Halt::invalid("its Go template repeats or indents by a negative count"));
     };
     check_size(count, text.len())?;
     Ok(text.repeat(count))
@@ -191,11 +191,11 @@ fn substring(text: &str, mut start: i64, mut end: i64) -> CallResult {
         end = text_length;
     }
     if start > end || end > text_length {
-        return Err(Halt::invalid("its template takes a substring that is out of range"));
+        return Err(Halt::invalid("its Go template takes a substring that is out of range"));
     }
     match text.get(start as usize..end as usize) {
         Some(part) => Ok(part.into()),
-        None => Err(Halt::unsupported("half a character")),
+        None => Err(Halt::unsupported("substr or trunc inside a multi-byte character")),
     }
 }
 
@@ -218,7 +218,7 @@ fn split_to_map(text: &str, separator: &str, most_parts: usize) -> CallResult {
 
 fn split<'a>(text: &'a str, separator: &str, most_parts: usize) -> Result<Vec<&'a str>, Halt> {
     if separator.is_empty() {
-        return Err(Halt::unsupported("an empty separator"));
+        return Err(Halt::unsupported("split with an empty separator"));
     }
     Ok(text.splitn(most_parts, separator).collect())
 }

@@ -53,7 +53,7 @@ fn parse(text: &str) -> Result<Version, Halt> {
     let (numbers, _) = split_suffix(text);
     match PartialVersion::parse(text) {
         Some(partial) if !numbers.contains(WILDCARDS) => Ok(partial.version),
-        _ => Err(Halt::invalid("its template reads a version from text that is none")),
+        _ => Err(Halt::invalid("its Go template passes an invalid version to a semver function")),
     }
 }
 
@@ -66,7 +66,7 @@ fn satisfies(version: &Version, constraint: &str) -> CallResult {
     let mut is_satisfied = false;
     for alternative in constraint.split("||") {
         let Some(is_met) = satisfies_all(version, alternative) else {
-            return Err(Halt::unsupported("this form of semverCompare"));
+            return Err(Halt::unsupported("semverCompare with an unusual constraint"));
         };
         is_satisfied |= is_met;
     }
