@@ -222,7 +222,7 @@ impl PatchStep<'_> {
             Ok(output) => output,
             Err(Halt::FailCalled(_)) if self.reads_masked_value(template, variables) => {
                 let reason = "its Go template fails, with a message that may hold a secret";
-                return Err(self.obstacle(Halt::invalid(reason)));
+                return Err(self.obstacle(Halt::Invalid(reason.to_owned())));
             }
             Err(error) => return Err(self.obstacle(error)),
         };

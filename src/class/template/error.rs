@@ -20,7 +20,7 @@ pub enum Halt {
 }
 
 impl Halt {
-    pub(in crate::class) fn invalid(reason: impl Into<String>) -> Self {
+    pub(super) fn invalid(reason: impl Into<String>) -> Self {
         Self::Invalid(reason.into())
     }
 
