@@ -56,7 +56,7 @@ fn requirement(error: &serde_json::Error) -> String {
         return "is not valid".to_owned();
     };
     let expected = match expected {
-        "u32" | "i64" => "a whole number, not below 0",
+        "u32" | "i64" => "a whole number, 0 or more",
         "a sequence" => "a list",
         "a map" => "an object",
         _ if expected.starts_with("struct ") => "an object",
@@ -76,8 +76,8 @@ mod tests {
     #[test]
     fn a_wrong_field_is_named_with_what_belongs_there_and_without_its_value() {
         for (spec, expected) in [
-            (json!({"replicas": "s3cr3t"}), "spec.replicas must be a whole number, not below 0"),
-            (json!({"replicas": -1}), "spec.replicas must be a whole number, not below 0"),
+            (json!({"replicas": "s3cr3t"}), "spec.replicas must be a whole number, 0 or more"),
+            (json!({"replicas": -1}), "spec.replicas must be a whole number, 0 or more"),
             (json!({"paused": "s3cr3t"}), "spec.paused must be a boolean"),
             (json!({"version": 1.3}), "spec.version must be a string"),
             (json!({"rollout": "s3cr3t"}), "spec.rollout must be an object"),

@@ -100,7 +100,8 @@ impl FromStr for Selector {
         for part in split_requirements(text) {
             let Some(requirement) = parse_requirement(part.trim()) else {
                 return Err(format!(
-                    "{part:?} is not like a=b, a!=b, a in (b,c), a notin (b), a or !a"
+                    "{part:?} is not a label selector such as a=b, a!=b, a in (b,c), a notin (b), \
+                     a or !a"
                 ));
             };
             selector.match_expressions.push(requirement);

@@ -71,6 +71,6 @@ impl TryFrom<String> for ProviderRelease {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        Self::parse(&text).ok_or("not a release of three numbers")
+        Self::parse(&text).ok_or("not a provider release such as v0.25.0")
     }
 }

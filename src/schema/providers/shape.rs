@@ -165,7 +165,7 @@ impl ShapeMismatch {
 impl fmt::Display for ShapeMismatch {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if self.path.0.is_empty() {
-            return f.write_str("its config is no object");
+            return f.write_str("its config is not an object");
         }
         write!(f, "{} in its config has the wrong type", self.path)
     }

@@ -34,8 +34,8 @@ pub const FAULTS: [Fault; 4] = [
     Fault {
         sign: Sign::ConvertedTimeoutDiffers,
         releases: &[(v1(11, 0), v1(11, 3))],
-        effect: "replaces control plane Machines that were made with timeoutForControlPlane, \
-                 once, although nobody edited them",
+        effect: "rolls out control plane Machines that were created with timeoutForControlPlane \
+                 one time, although nobody changed their config",
         fixed_in: &[v1(11, 4)],
         way_around: None,
         issue: 13017,
@@ -52,18 +52,18 @@ pub const FAULTS: [Fault; 4] = [
     Fault {
         sign: Sign::SpareSetAtRolloutAfter,
         releases: &[(v1(0, 0), v1(9, 10)), (v1(10, 0), v1(10, 4))],
-        effect: "makes one MachineSet after another during the second of rolloutAfter",
+        effect: "keeps creating MachineSets during the second that rolloutAfter names",
         fixed_in: &[v1(9, 11), v1(10, 5)],
-        way_around: Some("The spare ones are scaled to zero, and need nothing from you"),
+        way_around: Some("The extra MachineSets have no replicas, so there is nothing to do"),
         issue: 12551,
     },
     Fault {
         sign: Sign::CurrentSetAtRolloutAfter,
         releases: &[(v1(9, 11), v1(9, 11)), (v1(10, 5), v1(12, 3))],
-        effect: "keeps a MachineSet that was made in the same second as rollout.after, and \
-                 calls its Machines not up to date for good",
+        effect: "keeps a MachineSet that was created in the same second as rollout.after, but \
+                 never reports its Machines as up to date",
         fixed_in: &[v1(12, 4)],
-        way_around: Some("Until then, set that time a second earlier"),
+        way_around: Some("Until then, set rollout.after one second earlier"),
         issue: 13404,
     },
 ];
