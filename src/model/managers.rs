@@ -39,15 +39,15 @@ pub fn last_status_write(object: &Object) -> Option<Timestamp> {
 fn all_entries(object: &Object) -> Vec<Entry> {
     #[derive(Default, Deserialize)]
     #[serde(default)]
-    struct WithMetadata {
-        metadata: Option<WithManagedFields>,
+    struct ObjectWithManagedFields {
+        metadata: Option<MetadataWithManagedFields>,
     }
     #[derive(Default, Deserialize)]
     #[serde(default, rename_all = "camelCase")]
-    struct WithManagedFields {
+    struct MetadataWithManagedFields {
         managed_fields: Vec<Entry>,
     }
-    let object: WithMetadata = serde_json::from_slice(&object.json).unwrap_or_default();
+    let object: ObjectWithManagedFields = serde_json::from_slice(&object.json).unwrap_or_default();
     object.metadata.unwrap_or_default().managed_fields
 }
 
