@@ -225,13 +225,11 @@ impl<'a> Cluster<'a> {
         well_formed.map(move |check| (check, machines.matching(&check.spec.selector)))
     }
 
-    /// The topology's version, or else the control plane's. A Cluster that has no control plane has
-    /// none.
+    /// The topology's version, or else the control plane's.
     pub fn desired_version(&self) -> Option<&str> {
-        let control_plane = self.control_plane()?;
         match self.topology() {
             Some(topology) => Some(&topology.version),
-            None => control_plane.desired_version(),
+            None => self.control_plane()?.desired_version(),
         }
     }
 
@@ -335,5 +333,28 @@ impl<'a> Cluster<'a> {
     /// kind out.
     pub fn namespace_has(&self, kind: &GroupKind) -> bool {
         self.store.has_any(kind, &self.namespace)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::model::Fleet;
+    use crate::schema::kinds::Api;
+    use crate::store::{Object, Scope};
+
+    #[test]
+    fn a_topology_gives_the_desired_version_before_there_is_a_control_plane() {
+        let manifest = json!({
+            "metadata": {"name": "prod", "namespace": "default"},
+            "spec": {"topology": {"classRef": {"name": "basic"}, "version": "v1.33.1"}},
+        });
+        let mut store = Store::default();
+        store.insert(Object::made(&kinds::CLUSTER, Api::V1beta2, manifest).unwrap());
+        let cluster = Fleet::new(&store, &Scope::default()).clusters().next().unwrap();
+        assert!(cluster.control_plane().is_none());
+        assert_eq!(cluster.desired_version(), Some("v1.33.1"));
     }
 }
