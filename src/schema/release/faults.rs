@@ -34,8 +34,8 @@ pub const FAULTS: [Fault; 4] = [
     Fault {
         sign: Sign::ConvertedTimeoutDiffers,
         releases: &[(v1(11, 0), v1(11, 3))],
-        effect: "rolls out control plane Machines that were created with timeoutForControlPlane \
-                 one time, although nobody changed their config",
+        effect: "replaces each control plane Machine that was created with timeoutForControlPlane \
+                 once, although nobody changed its config",
         fixed_in: &[v1(11, 4)],
         way_around: None,
         issue: 13017,
@@ -43,8 +43,8 @@ pub const FAULTS: [Fault; 4] = [
     Fault {
         sign: Sign::JoinConfigLacksControlPlane,
         releases: &[(v1(12, 0), v1(12, 11)), (v1(13, 0), v1(13, 5)), (v1(14, 0), v1(14, 0))],
-        effect: "takes a KubeadmConfig without joinConfiguration.controlPlane for the first \
-                 Machine's, and replaces its Machine",
+        effect: "mistakes a KubeadmConfig without joinConfiguration.controlPlane for the one that \
+                 initialized the cluster, and replaces its Machine",
         fixed_in: &[v1(14, 2)],
         way_around: Some("To keep the Machine, set that field to {} on its KubeadmConfig"),
         issue: 14167,
