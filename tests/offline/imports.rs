@@ -143,7 +143,7 @@ fn no_file_imports_one_that_leads_back_to_it() {
 }
 
 /// Each provider's folder, and the words that name it. k0smotron's hosted control plane has a row
-/// of its own in `schema/services.rs`.
+/// of its own in `schema/services`.
 const PROVIDERS: [(&str, &str); 6] = [
     ("rke2", "rke2"),
     ("talos", "talos"),

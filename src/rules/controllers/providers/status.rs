@@ -1,5 +1,5 @@
 //! Reads the status of a group whose provider decides about its Machines. The provider's row in
-//! `schema/services.rs` says what the status means.
+//! `schema/services` says what the status means.
 
 use super::pools::{self, Pool};
 use crate::analysis::{Code, Doubt, Finding, Judgement, ProviderStatus, Unfinished};
