@@ -57,7 +57,7 @@ fn progress_says_how_many_replacements_are_left() {
     let server = Server::with(&steady().rolled(MD, "spec.template.spec.failureDomain", "b"));
     let outcome = server.tool("rollout prod -A --wait --timeout 2s").finish();
     assert_eq!(outcome.code, 1);
-    assert_says(&outcome.stderr, &["left: 2 replacements"]);
+    assert_says(&outcome.stderr, &["remaining: 2 replacements"]);
 }
 
 #[test]

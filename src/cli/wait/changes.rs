@@ -96,7 +96,7 @@ fn of_cluster(prefix: &str, cluster: &Cluster) -> WatchedItem {
     // The estimate of the time is refined with each Machine, so it is no part of the state.
     let state = Key::of((&text, cluster.cost.map(|cost| cost.replacements)));
     if let Some(cost) = cluster.cost {
-        text += &format!("; left: {cost}");
+        text += &format!("; remaining: {cost}");
     }
     WatchedItem {
         identity: Key::of(prefix),

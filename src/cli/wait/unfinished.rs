@@ -79,7 +79,7 @@ fn details(cluster: &Cluster, now: Timestamp) -> Vec<StatusLine> {
     if let Some(cost) = cluster.cost {
         // The estimate of the time is refined with each Machine, which is no news.
         let identity = Key::of((&title, cost.replacements));
-        lines.push(StatusLine { identity, text: format!("{title}: left: {cost}") });
+        lines.push(StatusLine { identity, text: format!("{title}: remaining: {cost}") });
     }
 
     let mut machines = Vec::new();
