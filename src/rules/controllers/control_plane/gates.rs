@@ -16,8 +16,8 @@ pub fn foreign_machine(pass: Pass) -> Option<Finding> {
         .flat_map(|other| &other.machines)
         .find(|machine| machine.meta.label(keys::CONTROL_PLANE) == Some(""))?;
     let message = format!(
-        "{} has the control plane label but belongs to {}, and {} does nothing while it shares \
-         the role.",
+        "{} has the control plane label but belongs to {}, and {} does nothing while another owner \
+         has control plane Machines.",
         foreign.name(),
         foreign.meta.controller()?,
         group.reference,
@@ -66,8 +66,8 @@ pub fn cluster_not_ready(pass: Pass) -> Option<Stop> {
         (None, None) => (String::new(), String::new()),
     };
     let message = format!(
-        "The Cluster's {problem}{detail}. Until then the control plane makes and removes no \
-         Machine."
+        "The Cluster's {problem}{detail}. Until that changes, the control plane adds and removes \
+         no Machine."
     );
     let finding = Finding::of_group(code, group, message).about(&object).showing(&quote);
     Some(finding.quoting(&quote).since(since).next(cx.describe(&object)).into())

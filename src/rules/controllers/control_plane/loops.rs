@@ -36,8 +36,8 @@ fn empty_values(pass: Pass, configs: &[(&str, &Shape)]) -> Option<Finding> {
         return None;
     }
     let message = format!(
-        "The rollout of {} never ends: {} {} empty, and a Machine's config is written without \
-         what is empty, so each new Machine is outdated at once. Leave {} out.",
+        "The rollout of {} never ends: {} {} empty, and empty values are left out of a Machine's \
+         config, so each new Machine is outdated at once. Leave {} out.",
         group.reference,
         words::list(&paths),
         words::agree(paths.len(), "is", "are"),
@@ -77,9 +77,9 @@ pub fn new_machine_is_outdated(
     let paths = Vec::from_iter(reason.changes.iter().map(|change| change.path()));
     let config = newest.config.found()?.reference();
     let message = format!(
-        "{} was made after the last edit of {} and is already outdated in {}. If something \
-         changes each new {}, such as a mutating webhook, the rollout never ends: make the \
-         control plane's spec say the same.",
+        "{} was made after the last edit of {} and is already outdated in {}. If something changes \
+         each new {}, such as a mutating webhook, the rollout never ends: put the same values in \
+         the control plane's spec.",
         newest.name(),
         group.reference,
         words::list(&paths),

@@ -36,7 +36,7 @@ fn advise(pass: Pass, assessed: Assessed, wait: Option<Wait>) -> Finding {
             return inspection::look_into(cx, machine, finding(assessed, &advice));
         }
         let advice = format!(
-            " {name}{} is not ready, and no health check replaces an outdated one: delete it \
+            " {name}{} is not ready, and no health check replaces an outdated Machine: delete it \
              first.",
             machine.node_in_brackets()
         );
@@ -44,7 +44,7 @@ fn advise(pass: Pass, assessed: Assessed, wait: Option<Wait>) -> Finding {
         return finding(assessed, &advice).about(&object).next(cx.command("delete", &object, &[]));
     }
     if let Some(wait) = wait {
-        let advice = format!(" Delete none yet: its replacement would wait for {wait}.");
+        let advice = format!(" Delete none yet: a replacement would wait for {wait}.");
         return finding(assessed, &advice);
     }
     if group.size() == 1 {
@@ -60,10 +60,12 @@ fn advise(pass: Pass, assessed: Assessed, wait: Option<Wait>) -> Finding {
 }
 
 fn finding(assessed: Assessed, advice: &str) -> Finding {
+    let outdated = assessed.waiting_count();
     let message = format!(
-        "{} has the OnDelete strategy, so each of its {} stays until someone deletes it.{advice}",
+        "{} has the OnDelete strategy, so it keeps its {} until someone deletes {}.{advice}",
         assessed.group.reference,
-        words::count(assessed.waiting_count(), "outdated Machine"),
+        words::count(outdated, "outdated Machine"),
+        words::agree(outdated, "it", "them"),
     );
     Finding::of_group(Code::OnDelete, assessed.group, message)
 }

@@ -120,7 +120,8 @@ pub fn max_unavailable_reached(pass: Pass, assessed: Assessed) -> Option<Remark>
         return None;
     }
     Some(Remark::Consequence(format!(
-        "No old Machine goes meanwhile, because maxUnavailable is {max_unavailable}. If the new \
-         one needs what an old one holds, each waits for the other until that is raised."
+        "No old Machine is deleted meanwhile, because maxUnavailable is {max_unavailable}. If the \
+         new one needs an old one's host, address or quota, each waits for the other until you \
+         raise maxUnavailable."
     )))
 }

@@ -88,13 +88,13 @@ pub fn blocker(
         .since(reported_since.or(deadlines.into_iter().min()));
     let is_below_range = count.not_healthy < *count.limit.allows(count.targets).start();
     if count.not_healthy == 1 || is_below_range {
-        let advice = Remark::Consequence("The limit stands in the way, so change it.".to_owned());
+        let advice = Remark::Consequence("Change that limit to let it remediate.".to_owned());
         return Some(
             finding.remarking(advice).advising_edit_of(&check.meta).next(cx.edit(&object)),
         );
     }
-    let advice =
-        "Find the common cause first: a higher limit would have them replaced whatever it is.";
+    let advice = "Find the common cause first: with a higher limit they would all be replaced, \
+                  even if that does not help.";
     let finding = finding.remarking(Remark::Consequence(advice.to_owned()));
     Some(inspection::look_into(cx, first_unhealthy, finding))
 }

@@ -133,7 +133,7 @@ fn of_node_pool(cx: Context, group: &Group, set: &Owner) -> DistributionWork {
 
 fn halted_upgrade(cx: Context, group: &Group, set: &Owner) -> Option<Finding> {
     let cause = set.meta.annotation(UPGRADE_HALTED)?;
-    let message = format!("The upgrade of {} in place has halted: {cause}.", group.reference);
+    let message = format!("The in-place upgrade of {} has halted: {cause}.", group.reference);
     let finding = Finding::of_group(Code::ProviderFailed, group, message);
     Some(finding.next(cx.describe(&group.reference)).observed())
 }

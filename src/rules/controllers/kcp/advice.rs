@@ -35,7 +35,7 @@ pub fn add(
         None => finding,
         Some(node) if is_disposable && never_joined_etcd(pass, machine) => {
             let advice = format!(
-                "{} never joined etcd, and will not by waiting. Read cloud-init's log on Node \
+                "{} never joined etcd, and waiting will not help. Read cloud-init's log on Node \
                  {node}, then delete the Machine to have another made: all the others are healthy.",
                 machine.name()
             );

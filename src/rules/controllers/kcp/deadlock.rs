@@ -52,7 +52,7 @@ impl<'a> Deadlock<'a> {
 
     fn description(&self) -> String {
         format!(
-            "The control plane's preflight in turn waits for {}, so neither moves.",
+            "The control plane in turn waits for {} from the topology, so neither moves.",
             self.topology_version
         )
     }
@@ -62,7 +62,8 @@ impl<'a> Deadlock<'a> {
         // Setting another minor by hand could skip one, or be a downgrade.
         if Minor::of(topology_version) == Minor::of(control_plane_version) {
             let advice = format!(
-                "Give the control plane {topology_version} by hand, which the topology then keeps."
+                "Put {topology_version} in the control plane's spec.version by hand. The topology \
+                 then keeps it."
             );
             let patch = json!({"spec": {"version": topology_version}});
             return finding
@@ -71,7 +72,7 @@ impl<'a> Deadlock<'a> {
         }
         let Some(cluster) = cx.cluster.resource() else { return finding };
         let advice = format!(
-            "Set the topology's version back to {control_plane_version} until that upgrade is done."
+            "Set spec.topology.version back to {control_plane_version} until that upgrade is done."
         );
         let patch = json!({
             "metadata": {"annotations": {keys::DISABLE_VERSION_CHECK: ""}},

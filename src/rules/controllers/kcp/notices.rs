@@ -66,8 +66,9 @@ fn certificate_loop(pass: Pass) -> Option<Finding> {
         }
         Some(_) | None => return None,
     };
-    let message =
-        format!("{evidence}, so every new Machine is outdated at once. Lower that setting.");
+    let message = format!(
+        "{evidence}, so every new Machine is outdated at once. Lower certificatesExpiryDays."
+    );
     let finding = Finding::of_group(Code::RolloutLoop, group, message).severity(Severity::Error);
     Some(finding.keyed(ReasonCode::CertificateExpiry))
 }
@@ -91,8 +92,8 @@ fn unhealthy_first(pass: Pass, assessed: Assessed) -> Option<Finding> {
     })?;
     let condition = failed_condition(kcp, machine, cx.control_plane_release())?;
     let message = format!(
-        "{} fails preflight on {condition}. It is deleted next, and preflight exempts the Machine \
-         that goes.",
+        "{} fails preflight on {condition}. That blocks nothing, because it is the next to be \
+         deleted.",
         machine.name()
     );
     Some(Finding::of_machine(Code::UnhealthyFirst, group, machine, message).keyed(&condition.name))

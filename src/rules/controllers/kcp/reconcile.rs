@@ -51,7 +51,8 @@ fn no_cluster(pass: Pass) -> Option<Finding> {
     } else {
         return None;
     };
-    let message = format!("The controller leaves {} alone, because {problem}.", group.reference);
+    let message =
+        format!("The controller does not reconcile {}, because {problem}.", group.reference);
     let finding = Finding::of_group(Code::NoClusterOwner, group, message);
     Some(finding.keyed(is_cluster_missing).next(next))
 }
@@ -68,11 +69,11 @@ fn adoption(pass: Pass) -> Option<Finding> {
             _ => false,
         };
     let outlook = if !has_kubeadm_config {
-        "It refuses to, as the Machine has no KubeadmConfig"
+        "It refuses to, because the Machine has no KubeadmConfig"
     } else if is_skewed {
-        "It refuses to, as their versions are over one minor apart"
+        "It refuses to, because their versions are more than one minor apart"
     } else {
-        "That takes one pass of a running controller"
+        "A running controller does that in its next reconcile"
     };
     let message = format!(
         "{} has no owner, and the control plane does nothing else until it has adopted it. \
@@ -94,8 +95,8 @@ fn undecodable_annotation(pass: Pass, assessed: Assessed) -> Option<Finding> {
     let machine = assessed.waiting().find(|machine| has_broken_old_annotation(machine, release))?;
     let object = machine.reference();
     let message = format!(
-        "The controller fails on {} of {object}. Correct it: without it, clusterConfiguration is \
-         not compared.",
+        "The controller cannot decode the annotation {} of {object}. Correct it, and do not remove \
+         it: without it, clusterConfiguration is not compared.",
         keys::CLUSTER_CONFIGURATION
     );
     let finding = Finding::of_machine(Code::InvalidAnnotation, group, machine, message);
@@ -135,7 +136,7 @@ fn etcd_unhealthy(pass: Pass) -> Option<Finding> {
             return None;
         }
     }
-    let problem = "finds etcd unhealthy although each Machine's member is well";
+    let problem = "finds etcd unhealthy although each Machine's member is healthy";
     let finding = quote_condition(pass, Code::EtcdUnhealthy, problem, condition);
     Some(Finding { next: list_etcd_members(pass), ..finding })
 }

@@ -155,8 +155,8 @@ fn stale_remediation(pass: Pass, picked: Option<&Machine>) -> Option<Finding> {
         None => group.machines.iter().find(|machine| startup::failure(machine).is_some())?,
     };
     let outlook = if replacement.is_some() {
-        "A newer Machine exists, so the controller drops the annotation if it gets that far; if it \
-         stays, remove it."
+        "A newer Machine exists, so the controller should remove the annotation. If it does not, \
+         remove it by hand."
     } else if group.desired_replicas() > Some(group.machines.len())
         && safety_hold(pass, failed).is_some()
     {
@@ -164,7 +164,8 @@ fn stale_remediation(pass: Pass, picked: Option<&Machine>) -> Option<Finding> {
         // no replacement is made.
         return None;
     } else {
-        "It goes when the replacement is made; if none is, remove it."
+        "The controller removes it when it makes the replacement. If it makes none, remove it by \
+         hand."
     };
     let message = format!(
         "{} has failed, and waits for the old remediation of {}, which is gone: the annotation {} \

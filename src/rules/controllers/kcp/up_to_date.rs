@@ -143,7 +143,7 @@ fn config_change(difference: Difference, desired: &Value) -> Change {
     if *change.path() == Path::dotted(config::LOCAL_MODE_GATE)
         && json::get(desired, config::LOCAL_MODE_GATE).is_none()
     {
-        change.note = Some("the controller sets this gate by the Kubernetes version");
+        change.note = Some("the controller sets this feature gate for some Kubernetes versions");
     } else if is_lost_join_field(&change.difference) {
         change.only = None;
         change.note =

@@ -186,9 +186,9 @@ impl StuckDeletion<'_> {
             && let Some(node) = deleted_node(machine)
         {
             let message = format!(
-                "{waits}. It waits for an annotation on Node {node}, and that Node is gone, so \
-                 the wait cannot end. See that etcd no longer has this member, and then remove \
-                 the annotation {key} from the Machine."
+                "{waits}. It waits for an annotation on Node {node}, and that Node is gone, so the \
+                 wait cannot end. Check that etcd no longer has this member, and then remove the \
+                 annotation {key} from the Machine."
             );
             return self.finding(Code::DeletionHook, message).keyed(key);
         }

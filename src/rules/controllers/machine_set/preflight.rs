@@ -158,8 +158,8 @@ fn kubernetes_version_skew(worker: KubeVersion, server: KubeVersion) -> Option<S
         return None;
     }
     Some(format!(
-        "{worker} beside a {server} control plane breaks the skew policy (preflight check \
-         KubernetesVersionSkew). Change the version"
+        "workers on {worker} and a control plane on {server} break the skew policy (preflight \
+         check KubernetesVersionSkew). Change the version"
     ))
 }
 
@@ -169,8 +169,8 @@ fn kubeadm_version_skew(group: &Group, worker: KubeVersion, server: KubeVersion)
         return None;
     }
     Some(format!(
-        "the skew of {worker} beside a {server} control plane is legal, but kubeadm cannot join \
-         until the group is upgraded to {} (preflight check KubeadmVersionSkew)",
+        "the skew policy allows workers on {worker} with a {server} control plane, but kubeadm \
+         cannot join them until they are upgraded to {} (preflight check KubeadmVersionSkew)",
         server.minor
     ))
 }
@@ -184,8 +184,8 @@ fn topology_version_skew(pass: Pass, worker: KubeVersion, server: KubeVersion) -
         return None;
     }
     Some(format!(
-        "with a topology, {worker} beside a {server} control plane must be the same (preflight \
-         check ControlPlaneVersionSkew)"
+        "in a Cluster with a topology, its version {worker} must equal the control plane's \
+         {server} (preflight check ControlPlaneVersionSkew)"
     ))
 }
 

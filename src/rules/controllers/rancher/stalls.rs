@@ -80,7 +80,7 @@ fn stuck_machine(cx: Context, group: &Group, machine: &Machine) -> Option<Findin
     } else {
         return None;
     };
-    let message = format!("{problem} The Machines after it wait for as long as it takes.");
+    let message = format!("{problem} The Machines after it wait too, with no timeout.");
     let finding = Finding::of_machine(code, group, machine, message).showing(&condition.message);
     Some(finding.quoting(&text).since(condition.since).next(cx.describe(&machine.reference())))
 }

@@ -39,10 +39,11 @@ fn on_delete(pass: Pass, assessed: Assessed) -> Finding {
     let Pass { cx, group, owner, .. } = pass;
     let outdated = assessed.waiting_count();
     let message = format!(
-        "{} has the OnDelete strategy, so each of its {} stays until someone deletes it. With \
-         RollingUpdate the controller replaces them, and takes each out of etcd first.",
+        "{} has the OnDelete strategy, so it keeps its {} until someone deletes {}. With \
+         RollingUpdate the controller replaces Machines itself, and takes each out of etcd first.",
         group.reference,
         words::count(outdated, "outdated Machine"),
+        words::agree(outdated, "it", "them"),
     );
     let finding = Finding::of_group(Code::OnDelete, group, message).extent(outdated);
     finding.advising_edit_of(&owner.meta).next(cx.edit(&group.reference))

@@ -22,7 +22,7 @@ pub struct VersionHold {
 pub fn failure_or_hook(cx: Context, group: &Group) -> Option<VersionHold> {
     let Some(condition) = failed_condition(cx) else { return hook(cx, group) };
     let message =
-        format!("The topology controller cannot pass the version on: {}", condition.text());
+        format!("The topology controller cannot apply the new version: {}", condition.text());
     let blocker = topology_failed(cx, Subject::Group(group.reference.clone()), message, condition);
     Some(VersionHold { wait: Wait::TopologyRecovery, blocker })
 }
@@ -87,7 +87,8 @@ pub fn endless_upgrade(
     group: &Group,
     endless: &Endless,
 ) -> Finding {
-    let message = format!("{} does not get {}: {endless}.", group.reference, topology.version);
+    let message =
+        format!("{} is not upgraded to {}: {endless}.", group.reference, topology.version);
     Finding::of_group(Code::EndlessUpgrade, group, message)
         .about(&endless.group.reference)
         .showing((endless.desired, endless.kubelet))
@@ -157,8 +158,10 @@ pub fn deferral(
         {"op": "remove", "path": format!("{pointer}/metadata/annotations/{escaped_key}")},
     ]);
     let wait = Wait::Deferral { annotation, entry: entry.clone() };
-    let message =
-        format!("{} does not get {}: it waits for {wait}.", group.reference, topology.version);
+    let message = format!(
+        "{} is not upgraded to {}: it waits for {wait}.",
+        group.reference, topology.version
+    );
     let blocker = Finding::of_group(Code::UpgradeDeferred, group, message)
         .keyed(annotation)
         .showing(&topology.version)
