@@ -68,7 +68,8 @@ impl Context<'_> {
         self.command("describe", object, &[])
     }
 
-    /// An edit of a generated object would not last, so this opens its source.
+    /// Builds `kubectl edit`. An edit of a generated object would not last, so the command then
+    /// edits the object that it is generated from.
     pub fn edit(self, object: &Reference) -> String {
         let is_generated = object.kind == kinds::MACHINE_DEPLOYMENT
             || self.cluster.control_plane().is_some_and(|group| group.reference == *object);

@@ -86,7 +86,7 @@ impl Context<'_> {
         self.options.installation.core.releases.max
     }
 
-    /// Whether the values that rules compare may be those of a manifest.
+    /// Says whether one side of a comparison may come from a manifest, as it does in a plan.
     pub fn sides(self) -> Sides {
         if self.options.depth.is_forecast() { Sides::WithManifest } else { Sides::OneSource }
     }

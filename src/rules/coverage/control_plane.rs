@@ -37,7 +37,8 @@ fn was_initialized_by_a_provider(cluster: &Cluster) -> bool {
         || is_true(cluster, conditions::CONTROL_PLANE_READY)
 }
 
-/// An excerpt about the workers may leave the control plane out of the spec and the status alike.
+/// Whether the Cluster's status mentions a control plane. A file that a user cut down to the
+/// workers may lack the control plane in both the spec and the status, and that is no fault.
 fn reports_on_a_control_plane(cluster: &Cluster) -> bool {
     let Some(resource) = cluster.resource() else { return false };
     resource.status.condition(conditions::CONTROL_PLANE_AVAILABLE).is_some()

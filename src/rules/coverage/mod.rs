@@ -23,8 +23,8 @@ pub struct ClusterCoverage {
 }
 
 impl ClusterCoverage {
-    /// Whether the Cluster has a gap that lists read a moment apart, or a server that is starting,
-    /// would leave.
+    /// Whether a gap may close by itself: two lists were read a moment apart, or the server is
+    /// still starting.
     pub fn may_grow_on_next_read(&self, gaps: &Gaps) -> bool {
         !self.findings.is_empty() || gaps.needs_unserved_kind()
     }

@@ -104,7 +104,8 @@ struct FailureSearch<'a> {
 
 impl<'a> FailureSearch<'a> {
     fn new(cx: Context<'a>, other_findings: &'a [Finding]) -> Self {
-        let (mut quoted, mut named_machines) = (HashSet::new(), HashSet::new());
+        let mut quoted = HashSet::new();
+        let mut named_machines = HashSet::new();
         let mut blocked_groups = HashSet::new();
         for finding in other_findings {
             quoted.extend(&finding.quotes);
@@ -280,7 +281,8 @@ fn unexplained_part(
         let repeats = status.is_repeated_by(condition) || condition.has_no_words_of_its_own();
         return if repeats { None } else { Some(condition.clone()) };
     }
-    // The control plane adds to these what it finds of members and Nodes that have no Machine.
+    // These two summaries also report etcd members and Nodes that have no Machine, which no other
+    // object shows.
     let probed = [conditions::ETCD_CLUSTER_HEALTHY, conditions::CONTROL_PLANE_COMPONENTS_HEALTHY];
     if probed.contains(&condition.name.as_str()) { condition.apart_from_machines() } else { None }
 }

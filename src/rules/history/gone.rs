@@ -169,7 +169,7 @@ impl GroupOverTime<'_> {
         self.successors.iter().all(|machine| differs_by(machine, reason))
     }
 
-    /// A control plane names the Machine that it remediated on the one that it makes in its place.
+    /// A control plane records the name of a remediated Machine on that Machine's successor.
     /// Upstream: `RemediationForAnnotation` in `remediation.go`.
     fn recorded_remediation(&self, machine: &Machine) -> Option<Suggestion> {
         for successor in &self.today?.machines {

@@ -15,7 +15,7 @@ use crate::analysis::{Analysis, Event, GoneGroup, History, Occasion};
 use crate::model::{ControllerKind, Fleet, Group};
 use crate::store::{Scope, Store};
 
-/// `analysis` is of `fleet`.
+/// `analysis` is the analysis of `fleet`. `earlier` has the objects of an earlier snapshot.
 pub fn history(
     (fleet, scope): (&Fleet, &Scope),
     analysis: &Analysis,
@@ -50,7 +50,7 @@ pub fn history(
     History { since, events, gone: Some(gone) }
 }
 
-/// Today's objects may not show why Machines were made, where the Machines that they replaced do.
+/// Today's objects may not show why a Machine was made, but the Machine that it replaced does.
 fn explain_by_gone_machines(events: &mut [Event], lost: &GoneGroup) {
     let outdated =
         Vec::from_iter(lost.group.machines.iter().filter(|machine| machine.is_outdated()));

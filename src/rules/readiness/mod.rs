@@ -31,7 +31,9 @@ pub fn check<'a>(
         return Vec::new();
     }
 
-    let (mut findings, mut claims, mut unseen) = (Vec::new(), Vec::new(), Vec::new());
+    let mut findings = Vec::new();
+    let mut claims = Vec::new();
+    let mut unseen = Vec::new();
     let drains = drain::Drains::of(cx);
     for (group, analysis) in cx.cluster.groups.iter().zip(&analysis.groups) {
         let work = GroupWork { cx, group, analysis };

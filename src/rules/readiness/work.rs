@@ -37,7 +37,7 @@ impl<'a> GroupWork<'a> {
         self.group.is_in_topology() && self.new_version() != self.group.desired_version()
     }
 
-    /// The version that the group's Machines have in the end.
+    /// The version that the group's Machines have once the upgrade is over.
     pub fn new_version(self) -> Option<&'a str> {
         match self.cx.cluster.topology() {
             Some(topology) if self.group.is_in_topology() => {

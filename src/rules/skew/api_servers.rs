@@ -68,8 +68,8 @@ impl<'a> ApiServers<'a> {
     }
 }
 
-/// A topology takes the control plane through each minor where it can; older releases hand its
-/// version over as it is.
+/// With chained upgrades, a topology takes the control plane through each minor. Older releases
+/// pass the topology's version on as it is.
 fn next_version<'a>(cx: Context<'a>, control_plane: &'a Group) -> Option<KubeVersion<'a>> {
     let own = KubeVersion::new(control_plane.desired_version()?)?;
     let Some(topology) = cx.cluster.topology() else { return Some(own) };

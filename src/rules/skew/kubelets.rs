@@ -20,7 +20,7 @@ struct WorkerVersions<'a> {
 }
 
 pub fn findings(api_servers: ApiServers, group: &Group) -> Vec<Finding> {
-    // These kubelets stand for the API servers, whose own rules judge them.
+    // This group runs the API servers, so the rules in `control_plane.rs` judge it.
     if api_servers.cx.cluster.has_api_servers_in(group) {
         return Vec::new();
     }
@@ -68,8 +68,8 @@ fn runs_ahead<'a>(
     Some(SkewViolation::new(Code::KubeletAhead, Basis::Running, [kubelet, server], says))
 }
 
-/// Whether the group has the role that its control plane takes to the next minor before the API
-/// servers, and is no further than that.
+/// Some control planes upgrade the Machines of one role before the API servers. Such a group may be
+/// one minor ahead during the upgrade.
 fn goes_first(servers: ApiServers, group: &Group, kubelet: Minor, server: Minor) -> bool {
     let Some(nodes) = servers.cx.cluster.node_management() else { return false };
     kubelet == server.next()

@@ -44,6 +44,8 @@ pub fn blocker(pass: Pass, assessed: Assessed, topology_wait: Option<&Wait>) -> 
     of_own_work(pass, assessed)
 }
 
+/// A group that waits for another one is not stalled. A control plane that waits for its own
+/// rollout can be.
 fn awaits_its_turn(pass: Pass, assessed: Assessed, topology_wait: Option<&Wait>) -> bool {
     if pass.group.is_control_plane() {
         return !matches!(topology_wait, None | Some(Wait::EarlierUpgrade(_) | Wait::ChainStep(_)));
@@ -113,6 +115,7 @@ fn stalled(
     finding.keyed(Key::of_variant(&due.kind)).since(Some(since))
 }
 
+/// Whether the controller that has the work has not yet seen the current spec.
 fn is_unobserved(cx: Context, group: &Group, due: &DueWork) -> bool {
     match due.kind {
         WorkKind::TopologyVersion(_) => {

@@ -82,8 +82,9 @@ fn first_attempt(
     Some(since)
 }
 
-/// A control plane keeps no trace of a drain that has ended. KubeadmControlPlane notes each
-/// remediation, and under another provider it is enough that no Machine has gone.
+/// Whether a control plane's new Machine may follow a failed attempt, and not a long drain, of
+/// which no trace would be left. KubeadmControlPlane annotates the Machine after a remediation.
+/// Under another provider, no drain has happened if all the old Machines are still there.
 fn may_be_a_retry(Pass { group, .. }: Pass, machine: &Machine) -> bool {
     let serving = group
         .machines

@@ -109,7 +109,7 @@ fn rollout_reported_since(owner: &Owner) -> Option<Timestamp> {
     since
 }
 
-/// When the MachineSet that the rollout leads to was made, unless it was in use before.
+/// Gives the creation time of the rollout's new MachineSet, unless an earlier revision has used it.
 fn successor_made(Pass { group, owner, .. }: Pass, assessed: Assessed) -> Option<Timestamp> {
     let newest = group.sets.iter().max_by_key(|set| set.meta.created)?;
     let has_outdated_machine = assessed.machines().any(|(machine, analysis)| {
@@ -125,7 +125,8 @@ fn successor_made(Pass { group, owner, .. }: Pass, assessed: Assessed) -> Option
     if is_successor && is_current { newest.meta.created } else { None }
 }
 
-/// When the Machine above the replicas was made, if it is newer than all that are `old`.
+/// Gives the creation time of a control plane's surge Machine, if that is newer than all the `old`
+/// ones.
 fn surge_made<'a>(
     Pass { group, owner, .. }: Pass,
     old: impl Iterator<Item = &'a Machine>,
@@ -141,7 +142,7 @@ pub fn provider_rollout(pass @ Pass { cx, group, owner, .. }: Pass) -> Option<Du
     if !group.controller.is_providers() || controller_of(cx, group).is_recomputed() {
         return None;
     }
-    // Such a control plane's work is spread over all groups, and has stalls of its own.
+    // A control plane that updates all Machines in place has its own rules for stalls.
     if group.service().node_management.is_some() {
         return None;
     }
@@ -241,8 +242,8 @@ fn never_begun(Pass { group, owner, .. }: Pass) -> Option<Timestamp> {
     }
 }
 
-/// A Machine that has just gone leaves no trace but in its owner's status, so an old edit proves
-/// nothing by itself.
+/// Gives the later of the last edit of `replicas` and the last write of the status. An old edit
+/// proves nothing by itself, since a Machine may have just gone, which only the status would show.
 fn unanswered_edit(owner: &Owner) -> Option<Timestamp> {
     let edited = Attribution::of(owner).replicas_writer()?.last_wrote?;
     Some(edited).max(managers::last_status_write(&owner.object))

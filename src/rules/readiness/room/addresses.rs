@@ -75,7 +75,7 @@ fn addresses_from(pool: &Reference, claimed: &[Reference]) -> usize {
 
 fn free_in_pool(cluster: &Cluster, pool: &Reference) -> Option<usize> {
     let object = if pool.kind == kinds::GLOBAL_IP_POOL {
-        // Files give an object without a namespace the default one.
+        // A global pool is found by name alone, since one from a file gets the default namespace.
         cluster.store().of_kind(&pool.kind).find(|object| object.name == pool.name)?
     } else {
         cluster.store().get(&pool.kind, &cluster.namespace, &pool.name)?

@@ -68,7 +68,8 @@ impl Turnover {
     /// back, if `maxUnavailable` is `unavailable`.
     pub fn needed_with(&self, unavailable: usize) -> usize {
         let mut outdated = self.outdated.clone();
-        // Where the order decides, the best one is taken, so that no shortage rests on a guess.
+        // The order of deletion is not known. The best case is assumed, so that no shortage rests
+        // on a guess.
         outdated.sort_by(|one, other| other.cmp(one));
         let must_stay_available = self.replicas.saturating_sub(unavailable);
         let (mut needed, mut given_back) = (0, self.returning);
