@@ -18,7 +18,7 @@ mod talos;
 pub mod topology;
 
 use super::context::Context;
-use super::shared::strategy;
+use super::shared::in_place;
 use crate::analysis::{Judgement, Note, Place};
 use crate::model::{ControllerKind, Group};
 use crate::schema::kinds::{self, GroupKind};
@@ -87,7 +87,7 @@ pub fn judgements(pass: Pass) -> Vec<Judgement> {
         }
     }
     for judgement in &mut judgements {
-        strategy::apply(&owner.spec, judgement);
+        in_place::apply_strategy(&owner.spec, judgement);
     }
     judgements
 }

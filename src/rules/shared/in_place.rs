@@ -24,7 +24,7 @@ pub fn is_enabled(pass: Pass, controller: Controller) -> bool {
 /// Adds what the rollout strategy does with an outdated Machine. No strategy changes which Machines
 /// are outdated. For `InPlace`, upstream is the patch "Add support for in-place upgrade" in
 /// aws/eks-anywhere-build-tooling.
-pub fn apply(spec: &GroupSpec, judgement: &mut Judgement) {
+pub fn apply_strategy(spec: &GroupSpec, judgement: &mut Judgement) {
     if spec.rollout.strategy.name == StrategyName::InPlace {
         judgement.takes_in_place = TakenInPlace::Everything;
     }

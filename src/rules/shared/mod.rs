@@ -14,9 +14,3 @@ pub mod running;
 pub mod stops;
 pub mod upgrading;
 pub mod version;
-
-pub use in_place as strategy;
-pub use inspection as extensions;
-pub use inspection as finalizers;
-pub use stops as missing_template;
-pub use stops as owner_deleting;

@@ -10,7 +10,7 @@ use crate::schema::references::Reference;
 
 /// Reports a template that does not exist. Upstream: `reconcileExternalReference` in the control
 /// plane's `helpers.go`, and `reconcileExternalTemplateReference` in `machineset_controller.go`.
-pub fn blocker(Pass { cx, group, owner, .. }: Pass) -> Option<Finding> {
+pub fn missing_template(Pass { cx, group, owner, .. }: Pass) -> Option<Finding> {
     let template = owner
         .spec
         .templates()
@@ -35,7 +35,7 @@ fn is_missing(cx: Context, template: &Reference) -> bool {
 }
 
 /// An owner that is being deleted replaces nothing. Upstream: `reconcileDelete` of each controller.
-pub fn stop(Pass { cx, group, owner, .. }: Pass, assessed: Assessed) -> Option<Stop> {
+pub fn owner_deleting(Pass { cx, group, owner, .. }: Pass, assessed: Assessed) -> Option<Stop> {
     let since = owner.meta.deleted?;
     if let Some(stuck) = deletion::blocker(cx, group) {
         return Some(stuck.into());

@@ -17,7 +17,7 @@ use super::interface::{
 use super::machine::{deletion, in_place, startup};
 use crate::analysis::{Finding, Hold, Judgement, MachineAnalysis, ReasonCode, Remark};
 use crate::model::{AssumedMachines, Machine};
-use crate::rules::shared::{inspection, missing_template, owner_deleting};
+use crate::rules::shared::{inspection, stops};
 use crate::schema::providers::k0s;
 use crate::schema::{conditions, keys};
 
@@ -76,13 +76,13 @@ impl GroupController for K0sControlPlane {
 
     /// Upstream: `preflightChecks` in `scale.go`.
     fn reconcile(&self, pass: Pass, assessed: Assessed) -> ControlFlow<Stop> {
-        stop_if(owner_deleting::stop(pass, assessed))?;
+        stop_if(stops::owner_deleting(pass, assessed))?;
         stop_if(assessed.remediation_blocker.cloned())?;
         stop_if(deletion::first_stop(pass.cx, pass.group))?;
         stop_if(startup::first_stop(pass.cx, pass.group))?;
         stop_if(in_place::first_stop(pass.cx, pass.group))?;
         stop_if(newest_unavailable(pass, assessed))?;
-        stop_if(missing_template::blocker(pass))
+        stop_if(stops::missing_template(pass))
     }
 
     fn known_fault(&self, pass: Pass) -> Option<Finding> {

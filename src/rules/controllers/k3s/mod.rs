@@ -14,7 +14,7 @@ use super::interface::{
 use super::machine::deletion;
 use crate::analysis::{Finding, Hold, Judgement, ReasonCode};
 use crate::model::{AssumedMachines, Machine};
-use crate::rules::shared::{missing_template, owner_deleting, rollout_after};
+use crate::rules::shared::{rollout_after, stops};
 use crate::schema::providers::{Provider, k3s};
 use crate::schema::{conditions, keys};
 use crate::tree::json;
@@ -76,8 +76,8 @@ impl GroupController for KThreesControlPlane {
     /// Upstream: `reconcile` in `kthreescontrolplane_controller.go`, and `preflightChecks` in
     /// `scale.go`.
     fn reconcile(&self, pass: Pass, assessed: Assessed) -> ControlFlow<Stop> {
-        stop_if(owner_deleting::stop(pass, assessed))?;
-        stop_if(missing_template::blocker(pass))?;
+        stop_if(stops::owner_deleting(pass, assessed))?;
+        stop_if(stops::missing_template(pass))?;
         stop_if(gates::cluster_not_ready_for_first_machine(pass))?;
         stop_if(gates::foreign_machine(pass))?;
         stop_if(deletion::first_stop(pass.cx, pass.group))?;

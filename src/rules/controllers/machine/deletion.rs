@@ -8,7 +8,7 @@ use crate::analysis::{Code, Finding, Remark, Sentence};
 use crate::model::{Condition, ControllerKind, Group, Machine};
 use crate::rules::context::Context;
 use crate::rules::controllers::interface::Stop;
-use crate::rules::shared::finalizers;
+use crate::rules::shared::inspection;
 use crate::schema::conditions::{self, reason};
 use crate::schema::keys;
 use crate::schema::providers::ETCD_REMOVAL;
@@ -263,7 +263,7 @@ impl StuckDeletion<'_> {
             self.finding(Code::DeletionStuck, format!("{name} {state}.")).showing(reported);
         let Some(awaited) = awaited else {
             return finding
-                .remarking(finalizers::holding(&machine.reference(), &machine.meta))
+                .remarking(inspection::holding(&machine.reference(), &machine.meta))
                 .next(cx.controller_log(ControllerKind::LoneMachine));
         };
         // The finalizer of the deepest object holds up all the objects above it.
@@ -273,7 +273,7 @@ impl StuckDeletion<'_> {
             Some(child) => (&child.object, child.chain.clone()),
             None => (awaited, vec![awaited.reference()]),
         };
-        let held_by = finalizers::holding(&deepest.reference(), &deepest.meta);
+        let held_by = inspection::holding(&deepest.reference(), &deepest.meta);
         self.point_to_deepest(finding.remarking(held_by), chain)
     }
 

@@ -5,7 +5,7 @@ use crate::analysis::{Code, Finding};
 use crate::model::{Condition, Group};
 use crate::rules::context::Context;
 use crate::rules::controllers::interface::Stop;
-use crate::rules::shared::extensions;
+use crate::rules::shared::inspection;
 use crate::schema::{conditions, keys};
 
 /// Returns `Busy` while an update is running that has neither failed nor taken too long.
@@ -19,7 +19,7 @@ pub fn first_stop(cx: Context, group: &Group) -> Option<Stop> {
     }
     let reported = condition.map(Condition::text).unwrap_or_default();
     let state = format!("{} has been updating in place{}", machine.name(), cx.lasting(since));
-    let finding = extensions::leading_to_server(cx, keys::UPDATE_MACHINE, |advice: &str| {
+    let finding = inspection::leading_to_server(cx, keys::UPDATE_MACHINE, |advice: &str| {
         let message = format!("{state}: {reported}. {advice}");
         Finding::of_machine(Code::InPlaceUpdate, group, machine, message)
     });

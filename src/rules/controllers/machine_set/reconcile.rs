@@ -8,14 +8,14 @@ use crate::analysis::{Code, Finding};
 use crate::rules::controllers::interface::{Assessed, Pass, Stop, stop_if};
 use crate::rules::controllers::machine::{deletion, in_place, startup};
 use crate::rules::coverage::members;
-use crate::rules::shared::{missing_template, owner_deleting};
+use crate::rules::shared::stops;
 use crate::schema::conditions;
 
 pub fn run(pass: Pass, assessed: Assessed) -> ControlFlow<Stop> {
     let Pass { cx, group, .. } = pass;
-    stop_if(owner_deleting::stop(pass, assessed))?;
+    stop_if(stops::owner_deleting(pass, assessed))?;
     if needs_machine(pass, assessed) {
-        stop_if(missing_template::blocker(pass))?;
+        stop_if(stops::missing_template(pass))?;
     }
     stop_if(preflight_blocker(pass, assessed))?;
     stop_if(assessed.remediation_blocker.cloned())?;

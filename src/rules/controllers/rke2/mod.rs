@@ -15,7 +15,7 @@ use super::interface::{
 use super::machine::{deletion, in_place};
 use crate::analysis::{Finding, Hold, Judgement, ReasonCode};
 use crate::model::{AssumedMachines, Machine};
-use crate::rules::shared::{missing_template, owner_deleting};
+use crate::rules::shared::stops;
 use crate::schema::providers::{Provider, ProviderBehavior, rke2};
 use crate::schema::{conditions, keys};
 use crate::tree::json;
@@ -100,10 +100,10 @@ impl GroupController for Rke2ControlPlane {
 
     /// Upstream: `reconcileNormal` in `rke2controlplane_controller.go`.
     fn reconcile(&self, pass: Pass, assessed: Assessed) -> ControlFlow<Stop> {
-        stop_if(owner_deleting::stop(pass, assessed))?;
+        stop_if(stops::owner_deleting(pass, assessed))?;
         stop_if(gates::cluster_not_ready_for_first_machine(pass))?;
         stop_if(gates::foreign_machine(pass))?;
-        stop_if(missing_template::blocker(pass))?;
+        stop_if(stops::missing_template(pass))?;
         stop_if(gates::connection_down(pass))?;
         stop_if(deletion::first_stop(pass.cx, pass.group))?;
         stop_if(assessed.remediation_blocker.cloned())?;

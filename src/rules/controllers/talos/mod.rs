@@ -14,7 +14,7 @@ use super::interface::{
 use super::machine::{deletion, startup};
 use crate::analysis::{Finding, Judgement, Place, ReasonCode};
 use crate::model::{AssumedMachines, Machine};
-use crate::rules::shared::{missing_template, owner_deleting};
+use crate::rules::shared::stops;
 use crate::schema::providers::{Provider, talos};
 
 static TABLE: ControllerTable = ControllerTable {
@@ -60,9 +60,9 @@ impl GroupController for TalosControlPlane {
 
     /// Upstream: `reconcile` in `taloscontrolplane_controller.go`.
     fn reconcile(&self, pass: Pass, assessed: Assessed) -> ControlFlow<Stop> {
-        stop_if(owner_deleting::stop(pass, assessed))?;
+        stop_if(stops::owner_deleting(pass, assessed))?;
         stop_if(gates::cluster_not_ready_for_first_machine(pass))?;
-        stop_if(missing_template::blocker(pass))?;
+        stop_if(stops::missing_template(pass))?;
         stop_if(deletion::first_stop(pass.cx, pass.group))?;
         stop_if(startup::first_stop(pass.cx, pass.group))?;
         stop_if(scale::blocker(pass, assessed))

@@ -7,7 +7,7 @@ use crate::analysis::{Code, Finding, Subject, Wait};
 use crate::model::{Condition, ControllerKind, Group, Topology};
 use crate::rules::commands;
 use crate::rules::context::Context;
-use crate::rules::shared::extensions;
+use crate::rules::shared::inspection;
 use crate::rules::shared::upgrading::Endless;
 use crate::schema::conditions::{self, reason};
 use crate::schema::{keys, kinds};
@@ -115,7 +115,7 @@ fn hook(cx: Context, group: &Group) -> Option<VersionHold> {
     }
     let hooks = not_reconciled(cx)?.blocking_hooks()?;
     let wait = Wait::Hook(hooks.clone());
-    let blocker = extensions::leading_to_server(cx, &hooks, |advice| {
+    let blocker = inspection::leading_to_server(cx, &hooks, |advice| {
         waits_for_hook(cx, group, &wait, advice)
     });
     Some(VersionHold { wait, blocker: blocker.showing(hooks) })
