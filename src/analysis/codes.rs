@@ -136,32 +136,32 @@ impl Code {
             ),
             Self::KubeletAhead => skew(
                 Error,
-                "A kubelet's minor is newer than an API server's. A warning where both were raised \
-                 at once and no preflight check holds the workers back.",
+                "A kubelet's minor is newer than an API server's. It is a warning if both are \
+                 raised at once and no preflight check delays workers.",
                 "Upgrade the control plane first.",
             ),
             Self::KubeletBehind => skew(
                 Error,
-                "A kubelet is more than three minors behind; two, before v1.25.",
-                "Upgrade the group first.",
+                "A kubelet is over three minors behind an API server (two before v1.25).",
+                "Upgrade the workers first.",
             ),
             Self::MinorSkipped => skew(
                 Error,
-                "The control plane is set two minors above a running API server. Two quick bumps \
-                 pass every webhook.",
-                "Set the minor between, and let it finish.",
+                "The control plane's version is two minors above a running API server. Two quick \
+                 edits pass every webhook.",
+                "Upgrade to the minor in between first.",
             ),
             Self::MinorDowngrade => skew(
                 Error,
-                "The control plane is set to an older minor than it runs. A warning where a \
+                "The control plane is set to an older minor than it runs. It is a warning if a \
                  managed service upgraded itself.",
                 "Set the version back.",
             ),
             Self::KubeadmJoin => skew(
                 Warning,
-                "A kubeadm group is on an older minor than the control plane, so it cannot add or \
-                 replace nodes.",
-                "Upgrade the group.",
+                "Workers are on an older minor than the control plane, so kubeadm cannot join new \
+                 ones.",
+                "Upgrade the workers.",
             ),
             Self::KubeletMismatch => skew(
                 Warning,
@@ -170,8 +170,8 @@ impl Code {
             ),
             Self::AtSkewLimit => skew(
                 Warning,
-                "The control plane's next minor would leave the group too far behind.",
-                "Upgrade the group first.",
+                "The control plane's next minor would leave workers too far behind.",
+                "Upgrade the workers first.",
             ),
             Self::UnparsableVersion => skew(
                 Warning,
@@ -192,7 +192,7 @@ impl Code {
                 "Upgrade whichever is behind.",
             ),
             Self::Paused => blocker(
-                "The Cluster, the group, a MachineSet or a deleting Machine is paused.",
+                "The Cluster, an owner of Machines or a deleting Machine is paused.",
                 "Unpause it. The message says what that replaces.",
             ),
             Self::NoClusterOwner => blocker(
@@ -201,18 +201,18 @@ impl Code {
             ),
             Self::AdoptionPending => blocker(
                 "A control plane Machine has no owner.",
-                "Let the controller adopt it, or remove what keeps it from that.",
+                "Let the controller adopt it, or fix what prevents that.",
             ),
             Self::ForeignMachine => blocker(
                 "A Machine with the control plane label has another owner.",
                 "Remove the label or the Machine.",
             ),
             Self::TemplateMissing => blocker(
-                "A template that the group refers to does not exist, or would be deleted.",
+                "A template that is in use does not exist, or would be deleted.",
                 "Create it, or correct the reference.",
             ),
             Self::OwnerDeleting => {
-                blocker("The group is being deleted, and replaces nothing.", "None.")
+                blocker("The Machines' owner is being deleted, and replaces none.", "None.")
             }
             Self::InfrastructureNotReady => blocker(
                 "The Cluster's infrastructure is not provisioned.",
@@ -227,7 +227,7 @@ impl Code {
                 "Read its log, and restore the Secrets.",
             ),
             Self::InvalidAnnotation => blocker(
-                "1.11 cannot decode a Machine's cluster configuration annotation.",
+                "Cluster API 1.11 cannot decode a Machine's cluster configuration annotation.",
                 "Correct the annotation.",
             ),
             Self::ConnectionDown => blocker(
@@ -235,42 +235,42 @@ impl Code {
                 "Check the endpoint and the network.",
             ),
             Self::EtcdUnhealthy => blocker(
-                "etcd is unhealthy, although each Machine's own member is well.",
+                "etcd is unhealthy, although each Machine's member is healthy.",
                 "Compare etcd's members with the Machines.",
             ),
             Self::DeletionHook => blocker(
                 "A pre-drain or pre-terminate hook is set. Hooks have no timeout.",
-                "Have its owner finish.",
+                "Check the hook's owner.",
             ),
             Self::NoRoom => blocker(
-                "A new Machine needs a host or an address, and none is free or will be.",
-                "Add one, or let an old Machine go before its successor is made.",
+                "No host or IP address is or will be free for a new Machine.",
+                "Add one, or roll out with a `maxSurge` of 0.",
             ),
             Self::FlagRemoved => blocker(
                 "A component gets a flag or a feature gate that its new version rejects.",
-                "Take it out, before the upgrade or in the same change.",
+                "Remove it before or with the upgrade.",
             ),
             Self::DrainWillBlock => blocker(
-                "A disruption budget will refuse to let a Pod leave a Node that is to go.",
+                "A PodDisruptionBudget will block the drain of a Node.",
                 "Add a replica, loosen the budget, or set a drain timeout.",
             ),
             Self::Drain => blocker(
-                "Pods do not leave the Node.",
-                "Clear the disruption budget or the Pod, or set a drain timeout.",
+                "Pods cannot be evicted from the Node.",
+                "Fix the disruption budget or the Pod, or set a drain timeout.",
             ),
             Self::VolumeDetach => {
                 blocker("Volumes stay attached.", "Detach them, or set a timeout.")
             }
             Self::DeletionStuck => blocker(
-                "The infrastructure, the bootstrap config or the Node does not go.",
-                "Look at the object at the end of the chain.",
+                "Deleting the infrastructure, bootstrap config or Node is stuck.",
+                "Look at the last object under \"Chain\".",
             ),
             Self::InPlaceUpdate => {
-                blocker("A runtime extension's update does not end.", "Look at the extension.")
+                blocker("A runtime extension's in-place update is stuck.", "Look at the extension.")
             }
             Self::MachineNotReady => blocker(
                 "A new Machine gets no Node, or does not become ready.",
-                "Look at the object at the end of the chain.",
+                "Look at the last object under \"Chain\".",
             ),
             Self::Preflight => blocker(
                 "A control plane Machine is unhealthy, the control plane and the topology wait for \
@@ -285,20 +285,20 @@ impl Code {
                 "Remove the annotation.",
             ),
             Self::LifecycleHook => blocker(
-                "A hook annotation or a runtime extension holds the upgrade.",
-                "Have its owner finish.",
+                "A hook annotation or a runtime extension blocks the upgrade.",
+                "Check the hook's owner.",
             ),
             Self::TopologyFailed => blocker(
-                "The topology controller reports an error, whether or not the version has changed.",
+                "The topology controller reports an error, in an upgrade or not.",
                 "Correct the Cluster or its ClusterClass.",
             ),
             Self::EndlessUpgrade => blocker(
-                "The topology waits for a group that counts as upgrading because a kubelet differs \
-                 from its spec.",
+                "The topology waits for ever, since a kubelet is not the version in its Machine's \
+                 spec.",
                 "Install the right kubelet on those Nodes, and correct the image.",
             ),
             Self::RemediationShortCircuit => blocker(
-                "More Machines are not healthy than the health check allows.",
+                "More Machines are unhealthy than the health check allows.",
                 "Find the common cause, or raise the limit.",
             ),
             Self::RemediationInProgress => blocker(
@@ -306,18 +306,17 @@ impl Code {
                 "Remove the annotation, if the controller does not.",
             ),
             Self::RemediationBlocked => blocker(
-                "The owner will not delete an unhealthy Machine: etcd's quorum, `maxRetry`, a \
-                 preflight check, or it is the only one.",
+                "An unhealthy Machine stays because of etcd's quorum, `maxRetry` or a preflight \
+                 check, or since it is the only one.",
                 "Repair what the message names.",
             ),
             Self::StartupLoop => blocker(
                 "A health check deletes each new Machine before it has joined.",
-                "Find why the latest does not join, or raise the startup timeout if it is only \
-                 slow.",
+                "Find why they do not join. If they are only slow, raise the startup timeout.",
             ),
             Self::Stalled => blocker(
-                "The group has work due and has made no progress for `--stall-after`, and no other \
-                 code tells why.",
+                "A rollout or scaling has made no progress for `--stall-after`, and no other \
+                 finding says why.",
                 "Start at the quoted condition, or in the controller's log.",
             ),
             Self::ProviderFailed => blocker(
@@ -326,37 +325,39 @@ impl Code {
                 "Read the message, and look at the service.",
             ),
             Self::StaleStatus => stale(
-                "A status is from an earlier generation. No verdict rests on it, but a blocker may \
-                 quote a condition that the controllers act on all the same.",
+                "A status is older than its spec. No verdict uses it, but a blocker may quote a \
+                 condition that controllers still act on.",
                 "If it lasts, check the controller.",
             ),
             Self::AssumedMatch => notice(
                 Warning,
-                "The controller skips a comparison for want of data, and calls it a match.",
+                "The controller lacks the data for a comparison, and assumes a match.",
                 "Force a rollout if the Machine may differ.",
             ),
             Self::ControllerDisagrees => notice(
                 Warning,
-                "A fresh condition contradicts the verdict.",
+                "A controller's condition contradicts the verdict.",
                 "Check the detected release. If it is right, report a bug with a snapshot.",
             ),
             Self::ScheduledRollout => {
-                notice(Info, "A forced rollout or a certificate date lies ahead.", "None.")
+                notice(Info, "A forced rollout or a certificate renewal is scheduled.", "None.")
             }
             Self::TemplateDrift => notice(
                 Warning,
-                "A template was edited under its name, so only future Machines get the edit.",
+                "A template was edited in place, so only future Machines get the edit.",
                 "Force a rollout with the command given.",
             ),
             Self::RolloutLoop => notice(
                 Warning,
-                "A Machine made after the last edit is outdated already. An error where the spec \
-                 shows that every new one will be.",
-                "Make the spec say what a new config gets, or lower `certificatesExpiryDays`.",
+                "A Machine created after the last edit is already outdated. It is an error if \
+                 every new one will be.",
+                "Make the spec match the new Machines, or lower `certificatesExpiryDays`.",
             ),
-            Self::UnhealthyFirst => {
-                notice(Info, "An unhealthy Machine goes next, and preflight exempts it.", "None.")
-            }
+            Self::UnhealthyFirst => notice(
+                Info,
+                "An unhealthy Machine is deleted next, so preflight checks skip it.",
+                "None.",
+            ),
             Self::NotReady => notice(
                 Warning,
                 "A Machine with a Node has not been ready for `--stall-after`, or the workload \
@@ -376,9 +377,9 @@ impl Code {
             ),
             Self::Deleting => notice(
                 Warning,
-                "The Cluster or a group is being deleted. For a group, it is `info` until \
-                 `--stall-after` has passed.",
-                "If it lasts, look at what the message says holds it up.",
+                "The Cluster or an owner of Machines is being deleted. For an owner, it is `info` \
+                 until `--stall-after`.",
+                "If it lasts, look at what the message names.",
             ),
             Self::ControllerDown => notice(
                 Warning,
@@ -389,13 +390,12 @@ impl Code {
             Self::CertificatesExpire => notice(
                 Warning,
                 "A control plane's certificates expire within 30 days, and no rollout will renew \
-                 them. An error from 7 days.",
+                 them. Within 7 days it is an error.",
                 "Set `certificatesExpiryDays`. Once they have expired, renew them with kubeadm.",
             ),
             Self::KnownFault => notice(
                 Warning,
-                "The objects show a [known fault](releases.md#known-faults) of the running \
-                 release. As `info`, it does no harm.",
+                "The objects show a known bug of the running release. As `info`, it does no harm.",
                 "Upgrade to the release that the message names.",
             ),
             Self::Ownership => notice(
@@ -412,31 +412,29 @@ impl Code {
             Self::Unreadable => notice(
                 Warning,
                 "A kind could not be listed, is not served or was not exported; a status counts \
-                 more than was read; or an object is malformed. As `info`, it costs only detail.",
-                "Grant the right, export the kind, or correct the object.",
+                 more than was read; or an object is malformed. As `info`, only detail is lost.",
+                "Grant access, export the kind, or correct the object.",
             ),
-            Self::SkippedFiles => {
-                notice(Info, "Files of a folder hold no Kubernetes object.", "None.")
-            }
+            Self::SkippedFiles => notice(Info, "Some files hold no Kubernetes object.", "None."),
             Self::ClusterctlPause => notice(
                 Info,
-                "The files are from `clusterctl move`, which pauses each Cluster while it saves \
-                 it. That pause is left aside.",
+                "The files are from `clusterctl move`, which pauses each Cluster to save it. That \
+                 pause is ignored.",
                 "None.",
             ),
             Self::NotPredicted => notice(
                 Warning,
-                "`plan` cannot know an effect.",
-                "See [plan](plan.md#what-is-not-predicted).",
+                "`plan` cannot work out what a change would do.",
+                "Review that change by hand.",
             ),
             Self::Refused => notice(
                 Error,
-                "The API server would turn the edit down.",
+                "The API server would refuse the edit.",
                 "Change the manifest as the message says.",
             ),
             Self::TopologyReverts => notice(
                 Warning,
-                "The edited object belongs to a topology.",
+                "The topology controller would revert the edit.",
                 "Edit the Cluster or its ClusterClass.",
             ),
             Self::UnknownField => notice(
@@ -446,25 +444,24 @@ impl Code {
             ),
             Self::Unrenderable => notice(
                 Error,
-                "The change is stored, and then the topology controller cannot render the Cluster, \
-                 and applies nothing.",
+                "The topology controller could not render the changed Cluster, and would apply \
+                 nothing.",
                 "Correct the patch or the variable that the message names.",
             ),
             Self::EndlessRotation => notice(
                 Error,
-                "A patch writes a template's name back into it, so its Machines are replaced for \
-                 ever.",
+                "A patch writes a template's name back into it, so Machines would roll for ever.",
                 "Take the name out of the patch.",
             ),
             Self::Avoidable => notice(
                 Info,
                 "The replacement changes nothing on the Machines, or only an upgrade of Cluster \
                  API causes it.",
-                "Follow the message, which names a release that avoids it if there is one.",
+                "Use the edit or the release that the message names, if any.",
             ),
             Self::Prerequisite => notice(
                 Warning,
-                "Something must come before an upgrade, or before a step of one.",
+                "Something must be done before an upgrade, or a step of one.",
                 "Do that first.",
             ),
             Self::StaleImage => notice(
@@ -476,7 +473,7 @@ impl Code {
             Self::NotApplied => notice(
                 Info,
                 "An annotation makes the applier skip the object, or keep it.",
-                "None, if that is meant.",
+                "None, if that is intended.",
             ),
         }
     }
