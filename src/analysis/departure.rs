@@ -60,10 +60,10 @@ impl fmt::Display for Departure {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::ScaleDown { replicas, by, is_marked } => {
-                write!(f, "its group was scaled down to {}", words::count(*replicas, "replica"))?;
+                write!(f, "its owner was scaled down to {}", words::count(*replicas, "replica"))?;
                 match by {
                     Some(Scaler::Manager(name)) => write!(f, " by {name}")?,
-                    Some(Scaler::Autoscaler) => f.write_str(", which the autoscaler sets")?,
+                    Some(Scaler::Autoscaler) => f.write_str(", probably by the autoscaler")?,
                     None => {}
                 }
                 if *is_marked {
@@ -74,13 +74,13 @@ impl fmt::Display for Departure {
             Self::Marked => {
                 write!(
                     f,
-                    "it is marked with {}, as the autoscaler marks one to remove",
+                    "it is marked with {}, which the autoscaler also uses to pick a Machine",
                     keys::DELETE_MACHINE
                 )
             }
             Self::Remediation => f.write_str("a health check found it unhealthy"),
             Self::OwnerDeleted(owner) => write!(f, "{owner} is being deleted"),
-            Self::Deleted => f.write_str("someone deleted it, since no controller has a reason to"),
+            Self::Deleted => f.write_str("someone deleted it; no controller has a reason to"),
         }
     }
 }

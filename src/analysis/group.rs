@@ -132,13 +132,16 @@ impl fmt::Display for ProviderStatus {
         if self.is_stale {
             return f.write_str(" Its status is stale.");
         }
-        let mut facts = Vec::new();
-        if let Some((ready, all)) = self.replicas {
-            facts.push(format!("{ready} of {all} replicas ready"));
+        match self.replicas {
+            None => {}
+            Some((_, 0)) => f.write_str(" It reports no replicas.")?,
+            Some((ready, all)) => {
+                let are = if ready == 1 || all == 1 { "is" } else { "are" };
+                write!(f, " {ready} of {} {are} ready.", words::count(all as usize, "replica"))?;
+            }
         }
-        facts.extend(self.conditions.iter().cloned());
-        if !facts.is_empty() {
-            write!(f, " It reports {}.", facts.join(", "))?;
+        if !self.conditions.is_empty() {
+            write!(f, " It reports {}.", self.conditions.join(", "))?;
         }
         Ok(())
     }

@@ -220,7 +220,7 @@ impl Limit {
 
 impl fmt::Display for Symptom {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        const NOT_STARTED: &str = "the clock has not started: it waits for";
+        const NOT_STARTED: &str = "the timeout has not started: it waits for";
         match self {
             Self::Exempted(key) => write!(f, "the annotation {key} exempts it"),
             Self::ChecksUnseen(gap) => gap.fmt(f),
@@ -228,9 +228,9 @@ impl fmt::Display for Symptom {
             Self::ReleasesDisagree(releases) => {
                 write!(f, "the releases {releases} disagree: name yours with --capi-version")
             }
-            Self::ClusterConditionsUnknown => {
-                f.write_str("the Cluster's conditions, which start the clock, are not known")
-            }
+            Self::ClusterConditionsUnknown => f.write_str(
+                "the Cluster's conditions, which start the health check's timeout, are not known",
+            ),
             Self::AwaitsControlPlane => {
                 write!(f, "{NOT_STARTED} the control plane to be initialised")
             }
@@ -249,12 +249,13 @@ impl fmt::Display for Symptom {
                 let (lasting, timeout) = (words::lasting(*lasting), words::span(*timeout));
                 write!(
                     f,
-                    "{whose} condition {name} has been {status}{lasting}, and {timeout} is allowed"
+                    "{whose} condition {name} has been {status}{lasting}, and the timeout is \
+                     {timeout}"
                 )
             }
             Self::NodeUnseen(message) => write!(f, "its Node cannot be seen: {message}"),
             Self::NodeSummary(message) => {
-                write!(f, "its Node reports {message}; since when is not recorded")
+                write!(f, "its Node reports {message}, but not since when")
             }
             Self::NoNode { timeout, start, event } => {
                 let when = start.map(|start| format!(" at {start}")).unwrap_or_default();
@@ -282,9 +283,9 @@ impl fmt::Display for Hold {
                 write!(f, "it is left to {template}, and its owner does not delete it")
             }
             Self::OwnerUnseen => f.write_str("its owner could not be read"),
-            Self::OwnerNeverRemediates => {
-                f.write_str("it is marked, but no owner of its kind replaces a Machine")
-            }
+            Self::OwnerNeverRemediates => f.write_str(
+                "it is marked for remediation, but its kind of owner never replaces a Machine",
+            ),
             Self::ProviderDecides => f.write_str("its control plane provider decides"),
             Self::Queued(first) => {
                 write!(f, "one Machine is remediated at a time, and {first} comes first")
@@ -322,7 +323,8 @@ impl fmt::Display for Hold {
                 f.write_str("no other control plane Machine has all its Pods healthy")
             }
             Self::NoEtcdLeader => f.write_str(
-                "no control plane Machine passes its health check, so none may lead etcd",
+                "no control plane Machine passes its health check, so none can become etcd's \
+                 leader",
             ),
             Self::ExternalEtcd => f.write_str(
                 "the controller waits for a list of etcd's members, which it never has with \
@@ -334,7 +336,7 @@ impl fmt::Display for Hold {
                 "its MachineSet is old, so under OnDelete it stays until someone deletes it",
             ),
             Self::MaxInFlight(most) => {
-                write!(f, "as many remediations run as maxInFlight allows ({most})")
+                write!(f, "the limit on remediations at a time is reached (maxInFlight is {most})")
             }
         }
     }
@@ -344,10 +346,23 @@ impl fmt::Display for Hold {
 impl fmt::Display for CheckAnalysis {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (total, most) = (self.targets, *self.limit.allows(self.targets).end());
-        write!(f, "{} of {} not healthy; ", self.not_healthy, words::count(total, "Machine"))?;
+        if total == 0 {
+            return f.write_str("it covers no Machine");
+        }
+        match self.not_healthy {
+            // Some Machines may be of unknown health, so they are not all called healthy.
+            0 => f.write_str("no Machine counts as unhealthy; ")?,
+            count => {
+                let (machines, are) =
+                    (words::count(total, "Machine"), words::agree(count, "is", "are"));
+                write!(f, "{count} of {machines} {are} unhealthy; ")?;
+            }
+        }
         match &self.limit {
-            Limit::None => f.write_str("it has no limit"),
-            Limit::Range(min, max) => write!(f, "it remediates while that is from {min} to {max}"),
+            Limit::None => f.write_str("the check has no limit"),
+            Limit::Range(min, max) => {
+                write!(f, "it remediates only while {min} to {max} are unhealthy")
+            }
             Limit::AtMost(amount) => match amount.percent() {
                 Some(percent) if (percent as usize * total).is_multiple_of(100) => {
                     write!(f, "the limit is {amount} of {total}, which is {most}")
@@ -356,7 +371,7 @@ impl fmt::Display for CheckAnalysis {
                 None => write!(f, "the limit is {most}"),
             },
         }?;
-        if most == 0 && total > 0 {
+        if most == 0 {
             f.write_str(", so nothing is ever remediated")?;
         }
         Ok(())

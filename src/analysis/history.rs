@@ -106,7 +106,7 @@ impl fmt::Display for Suggestion {
             Self::OwnerDeleted(owner) => write!(f, "{owner} was deleted"),
             Self::Remediation => f.write_str("it was unhealthy, which suggests a remediation"),
             Self::RemediatedBy(successor) => {
-                write!(f, "it was remediated, and {successor} was made in its place")
+                write!(f, "it was remediated, and {successor} was created in its place")
             }
             Self::ScaleDown { from, to } => {
                 write!(f, "the replicas went from {from} to {to}, which suggests a scale-down")

@@ -227,7 +227,7 @@ impl fmt::Display for Doubt {
             Self::ProviderDecides { kind, versions, condition } => {
                 write!(f, "the provider of {kind} decides")?;
                 if let Some((has, desired)) = versions {
-                    write!(f, "; it has {has} and its spec says {desired}")?;
+                    write!(f, "; it has {has} and the desired version is {desired}")?;
                 }
                 if let Some(condition) = condition {
                     write!(f, "; it reports {condition}")?;
@@ -251,18 +251,18 @@ impl fmt::Display for Doubt {
             Self::ProviderReleasesDisagree(provider, releases) => write!(
                 f,
                 "the releases {releases} of the {provider} provider disagree, and neither its \
-                 Deployment nor an inventory was seen to tell which runs"
+                 Deployment nor clusterctl's inventory was read to show which one runs"
             ),
             Self::NewerRelease(release, paths) => write!(
                 f,
-                "it differs in {}, and whether Cluster API {release} replaces it for that is not \
-                 known here",
+                "it differs in {}, and this tool does not know whether Cluster API {release} \
+                 replaces it for that",
                 words::list(paths)
             ),
             Self::PinnedVersion(version) => write!(
                 f,
-                "its entry in the topology pins {version}, and when Cluster API passes that on is \
-                 not known here"
+                "its entry in the topology pins {version}, and this tool does not know when \
+                 Cluster API passes that on"
             ),
             Self::Opaque(paths) => {
                 write!(f, "{} is encrypted or masked, and cannot be compared", words::list(paths))
@@ -319,8 +319,8 @@ impl fmt::Display for Note {
                 f.write_str("the cluster's agent is not connected, so this version may be stale")
             }
             Self::UnknownSteps => f.write_str(
-                "its rollout strategy or deletion order is not known here, so neither is when or \
-                 how it is replaced",
+                "this tool does not know its rollout strategy or deletion order, so it cannot say \
+                 when or how it is replaced",
             ),
             Self::SomeReleasesAlsoFind(releases, codes) => {
                 write!(

@@ -102,19 +102,21 @@ impl Code {
 impl fmt::Display for Need {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
-            Self::Templates => "the templates of its groups",
+            Self::Templates => "the templates of its control plane and workers",
             Self::MachineObjects => {
                 "the bootstrap configs and infrastructure objects of its Machines"
             }
             Self::InfrastructureCluster => "the conditions of its infrastructure cluster",
             Self::HealthChecks => "its MachineHealthChecks",
-            Self::Class => "its ClusterClass and the templates of that",
+            Self::Class => "its ClusterClass and that class's templates",
             Self::ControllerDeployments => "the Deployments of the controllers",
             Self::DisruptionBudgets => {
                 "the disruption budgets and Pods of its workload cluster (--workload-context)"
             }
             Self::Room => "the hosts and address pools that its Machines draw from",
-            Self::Flags => "the flags that its components get, and those that their version takes",
+            Self::Flags => {
+                "the flags that its components get, and those that their version accepts"
+            }
         })
     }
 }

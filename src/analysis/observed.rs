@@ -69,10 +69,10 @@ impl fmt::Display for MachineStage {
             Self::Provisioning => "being provisioned",
             Self::Joining => "waiting for its Node",
             Self::UpdatingInPlace => "updating in place",
-            Self::PreDrainHook => "at its pre-drain hooks",
+            Self::PreDrainHook => "waiting for its pre-drain hooks",
             Self::Drain => "draining",
             Self::VolumeDetach => "detaching its volumes",
-            Self::PreTerminateHook => "at its pre-terminate hooks",
+            Self::PreTerminateHook => "waiting for its pre-terminate hooks",
             Self::Removal => "being removed",
         })
     }

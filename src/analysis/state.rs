@@ -122,7 +122,7 @@ fn headline(code: Code) -> Option<&'static str> {
         Code::Drain => "a drain is stuck",
         Code::VolumeDetach => "volumes do not detach",
         Code::DeletionStuck => "a deletion is stuck",
-        Code::InPlaceUpdate => "an update in place is stuck",
+        Code::InPlaceUpdate => "an in-place update is stuck",
         Code::MachineNotReady => "a Machine does not become ready",
         Code::Preflight => "a preflight check fails",
         Code::OnDelete => "OnDelete keeps old Machines",

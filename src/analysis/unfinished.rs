@@ -96,16 +96,20 @@ impl fmt::Display for Pending {
             Unfinished::ObjectsUnseen => {
                 f.write_str("some of the Cluster's objects could not be read")
             }
-            Unfinished::OwnerUnseen => f.write_str("could not be read"),
-            Unfinished::GroupDeleting => f.write_str("is being deleted"),
-            Unfinished::LoneMachineNotReady => f.write_str("not ready"),
+            Unfinished::OwnerUnseen => f.write_str("it could not be read"),
+            Unfinished::GroupDeleting => f.write_str("it is being deleted"),
+            Unfinished::LoneMachineNotReady => f.write_str("it is not ready"),
             Unfinished::Outdated(count) => {
                 write!(f, "{} outdated", words::count(*count, "Machine"))
             }
-            Unfinished::Waits(wait) => write!(f, "waits for {wait}"),
+            Unfinished::Waits(wait) => write!(f, "it waits for {wait}"),
             Unfinished::Stale => f.write_str("its status is stale"),
+            Unfinished::Replicas { present: 0, desired, .. } => {
+                write!(f, "it has no Machines yet, and is scaling to {desired}")
+            }
             Unfinished::Replicas { ready, present, desired } => {
-                write!(f, "{ready} of {} ready", words::count(*present, "Machine"))?;
+                let are = if *ready == 1 || *present == 1 { "is" } else { "are" };
+                write!(f, "{ready} of {} {are} ready", words::count(*present, "Machine"))?;
                 if present != desired {
                     write!(f, ", and it is scaling to {desired}")?;
                 }
@@ -113,18 +117,22 @@ impl fmt::Display for Pending {
             }
             Unfinished::MachineUpdating(name) => write!(f, "Machine {name} is being updated"),
             Unfinished::CalledOutdated(name) => {
-                write!(f, "the controller calls Machine {name} not up to date")
+                write!(f, "the controller reports that Machine {name} is not up to date")
             }
-            Unfinished::StatusRuns(version) => write!(f, "by its status, it still runs {version}"),
-            Unfinished::StatusRollingOut => f.write_str("by its status, it is rolling out"),
+            Unfinished::StatusRuns(version) => {
+                write!(f, "its status says that it still runs {version}")
+            }
+            Unfinished::StatusRollingOut => f.write_str("its status says that it is rolling out"),
             Unfinished::StatusSays(message) => write!(f, "its provider reports {message}"),
-            Unfinished::SpecNotApplied => f.write_str("by its status, its spec is not yet applied"),
+            Unfinished::SpecNotApplied => {
+                f.write_str("its status says that its spec is not yet applied")
+            }
             Unfinished::StatusWithoutVersion => f.write_str("its status names no version"),
             Unfinished::StatusNotReady => {
-                f.write_str("by its status, not all replicas are ready and up to date")
+                f.write_str("its status says that not all replicas are ready and up to date")
             }
             Unfinished::StatusOnlyReady => f.write_str(
-                "its status says only that it is ready, which does not show that its work is over",
+                "its status says only that it is ready, which does not show that it has finished",
             ),
             Unfinished::Machine(name, work) => write!(f, "Machine {name} {work}"),
         }

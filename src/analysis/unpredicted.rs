@@ -48,16 +48,16 @@ impl fmt::Display for Unpredicted {
                 write!(f, "its provider decides what a change of {path} replaces")
             }
             Self::LeftToClass(path) => {
-                write!(f, "{path} falls back on the ClusterClass, which was not seen")
+                write!(f, "{path} would come from the ClusterClass, which was not seen")
             }
             Self::Release(target) => {
-                write!(f, "the rules of Cluster API {target} are not known here")
+                write!(f, "this tool does not know the rules of Cluster API {target}")
             }
             Self::HeldBack => f.write_str(
                 "its rollouts were held back until now, and only its Machines can show which of \
                  them are outdated",
             ),
-            Self::Manifest(title) => write!(f, "the manifest {title} may be for it"),
+            Self::Manifest(title) => write!(f, "the manifest {title} may apply to it"),
         }
     }
 }

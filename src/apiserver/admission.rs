@@ -56,12 +56,12 @@ impl Admitted<'_> {
                 (Code::NotPredicted, doubt.key(), format!("{write} may be refused: {doubt}."))
             }
             Admission::Later(why) => {
-                let says = format!("{object} takes no new version yet: {why}.");
+                let says = format!("{object} would not accept a new version yet: {why}.");
                 (Code::Prerequisite, why.key(), says)
             }
             Admission::Reverted => {
                 let says = format!(
-                    "{object} belongs to the Cluster's topology, so the edit will be reverted. \
+                    "{object} belongs to the Cluster's topology, so the edit would be reverted. \
                      Change the Cluster or its ClusterClass."
                 );
                 (Code::TopologyReverts, Key::default(), says)

@@ -186,15 +186,15 @@ impl fmt::Display for RefusalDoubt {
             ),
             Self::TemplateOfUnknownProvider => f.write_str(
                 "most providers refuse an edit to a machine template's spec, and this one's rules \
-                 are not known. A template under a new name is safe from that",
+                 are not known. A template with a new name avoids that",
             ),
             Self::ByProviderRelease(field) => {
                 write!(f, "only the newest releases of its provider let {field} change")
             }
             Self::MayBeNoEdit(field) => write!(
                 f,
-                "its spec cannot be edited, but its provider may take {field} for unchanged, as \
-                 empty or as a default"
+                "its spec cannot be edited, but its provider may count {field} as unchanged, since \
+                 it is empty or a default"
             ),
             Self::UncheckedVariable(undecided) => write!(f, "the variable {undecided}"),
             Self::ByUnknownValue(refusal) => {
@@ -229,7 +229,7 @@ impl fmt::Display for Refusal {
         match self {
             Self::Apply(ApplyError::NoValue(field)) => write!(
                 f,
-                "{field} has no value, which a server-side apply does not take. Leave the key out"
+                "{field} has no value, which a server-side apply does not accept. Leave the key out"
             ),
             Self::Apply(ApplyError::Conflict { field, manager }) => {
                 write!(f, "{manager} owns {field}, and the applier does not force conflicts")
@@ -301,7 +301,7 @@ impl fmt::Display for Refusal {
                 write!(f, "a Cluster is at {version}, which kubernetesVersions lacks")
             }
             Self::IncompatibleTemplate { old, new } => {
-                write!(f, "a template of the kind {old} cannot give way to a {new}")
+                write!(f, "a template of the kind {old} cannot be replaced by a {new}")
             }
             Self::ClassInUse(cluster) => write!(f, "the Cluster {cluster} still uses it"),
             Self::ClassMissing => f.write_str("its ClusterClass does not exist"),
@@ -328,7 +328,7 @@ impl fmt::Display for Refusal {
                 f.write_str("a control plane with local etcd needs an odd number of replicas")
             }
             Self::OnlyRollingUpdate => {
-                f.write_str("a control plane has no strategy but RollingUpdate")
+                f.write_str("a control plane's strategy must be RollingUpdate")
             }
             Self::SurgeAboveOne => f.write_str("a control plane's maxSurge must be 0 or 1"),
             Self::ScalesInBelowThree => f.write_str("a maxSurge of 0 needs at least 3 replicas"),
@@ -373,13 +373,13 @@ impl fmt::Display for Refusal {
 impl fmt::Display for PatchFault {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::RepeatedName => f.write_str("another has the same name"),
+            Self::RepeatedName => f.write_str("another patch has the same name"),
             Self::InlineOrExternal => {
                 f.write_str("it needs either definitions or an external extension")
             }
             Self::Template(fault) => fault.fmt(f),
             Self::SelectsNothing { kind } => {
-                write!(f, "a selector names a place where the class has no {kind} of its version")
+                write!(f, "a selector matches no {kind} of that API version in the ClusterClass")
             }
             Self::UnknownOperation => f.write_str("an op is not add, replace or remove"),
             Self::TooLong { field, most } => {

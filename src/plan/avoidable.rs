@@ -42,7 +42,7 @@ fn cosmetic_finding(group: &GroupAnalysis, outdated: &NewlyOutdated) -> Option<F
     }
     let first = first?;
     let message = format!(
-        "{} of {} would be replaced by ones that behave the same, because of {}: {}.",
+        "{} of {} would be replaced with no change in behaviour, because of {}: {}.",
         words::count(outdated.count, "Machine"),
         group.reference,
         first.path(),
@@ -102,9 +102,9 @@ fn release_finding(
             format!("Upgrading to {release} instead avoids it")
         }
         Some(release) => format!(
-            "No later release that is known here avoids it; {release} is the last that does"
+            "No later release that this tool knows avoids it; {release} is the last that does"
         ),
-        None => "No other release that is known here avoids it".to_owned(),
+        None => "No other release that this tool knows avoids it".to_owned(),
     };
     let (_, first) = outdated.judgements[0];
     let changes = first.reasons.iter().flat_map(|reason| &reason.changes);

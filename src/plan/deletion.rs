@@ -52,7 +52,7 @@ impl<'a> DeletedObjects<'a> {
             let note = if write.operation == WriteOperation::Delete && admission.is_stored() {
                 None
             } else if is_recreated {
-                Some("The applier deletes the object and makes it anew")
+                Some("The object would be deleted and recreated")
             } else {
                 continue;
             };
@@ -139,8 +139,8 @@ impl<'a> DeletedObjects<'a> {
         let Some(infrastructure) = &cluster.spec.infrastructure_ref else { return };
         let Some(edit) = self.edit(&before.namespace, infrastructure) else { return };
         let message = format!(
-            "{infrastructure} would be deleted while the Cluster uses it. Its provider then takes \
-             down the network and the endpoint that it made."
+            "{infrastructure} would be deleted while the Cluster uses it. Its provider would then \
+             take down the network and the endpoint that it created."
         );
         let finding = Finding::new(Code::InfrastructureNotReady, Subject::Cluster, message);
         deletions.findings.push(finding.about(infrastructure));
@@ -154,7 +154,7 @@ impl<'a> DeletedObjects<'a> {
         for template in class.spec.templates().map(|template| &template.reference) {
             let Some(edit) = self.edit(namespace, template) else { continue };
             let message = format!(
-                "{template} would be deleted while the Cluster uses it. The topology can then no \
+                "{template} would be deleted while the Cluster uses it. The topology could then no \
                  longer be reconciled."
             );
             let finding = Finding::new(Code::TemplateMissing, Subject::Cluster, message);
@@ -166,7 +166,8 @@ impl<'a> DeletedObjects<'a> {
 
 fn whole_cluster(cluster: &Cluster, edit: Edit) -> Deletions {
     let mut deletions = Deletions { is_cluster_deleted: true, ..Deletions::default() };
-    let by = DeletedBy { file: edit.file.as_ref(), note: Some("It goes with its Cluster") };
+    let by =
+        DeletedBy { file: edit.file.as_ref(), note: Some("It would be deleted with its Cluster") };
     for group in &cluster.groups {
         deletions.delete_group(group, by.edit(&group.reference));
     }
@@ -187,7 +188,7 @@ impl Deletions {
     /// Upstream: `reconcileMachineDeployments` and `reconcileMachinePools` in `reconcile_state.go`.
     fn delete_groups_without_entry(&mut self, cluster: &Cluster, removed_entry: &AttributedField) {
         let file = removed_entry.admitted.write.file.as_ref();
-        let by = DeletedBy { file, note: Some("Its entry leaves the topology") };
+        let by = DeletedBy { file, note: Some("Its entry would be removed from the topology") };
         for group in cluster.workers().filter(|group| !group.is_in_topology()) {
             let Some(owner) = group.owner() else { continue };
             if owner.meta.label(keys::TOPOLOGY_OWNED).is_some() && !owner.is_deleting() {

@@ -108,8 +108,8 @@ impl VersionRaise {
             None => format!("v1.{}", self.new.minor),
         };
         let message = format!(
-            "{raised} goes to {new_version}, and {path} of {object} still names the old version. \
-             New Machines would get that image, and with it the old kubelet and kubeadm."
+            "{raised} would go to {new_version}, and {path} of {object} still names the old \
+             version. New Machines would get that image, and with it the old kubelet and kubeadm."
         );
         Finding::new(Code::StaleImage, subject, message).about(object).showing((self.old, self.new))
     }

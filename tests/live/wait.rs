@@ -50,7 +50,7 @@ fn it_waits_for_the_version_and_for_ready_replicas_and_says_where_it_goes_by_a_s
     let with_unready_worker =
         |world: World| world.condition(WORKER[0], "Available=False/NotReady", "", 0);
     server.store(&with_unready_worker(steady()).items);
-    waiting.stderr.wait_for("1 of 2 Machines ready");
+    waiting.stderr.wait_for("1 of 2 Machines is ready");
     let upgraded = steady().control_plane_at("v1.32.4");
     server.store(&with_unready_worker(upgraded.clone()).items);
     assert_eq!(

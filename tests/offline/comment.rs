@@ -115,7 +115,7 @@ fn a_long_comment_loses_harmless_edits_before_replacements_and_errors() {
     let printed = comment(&base, &next, "");
     assert!(printed.len() < 65_000);
     assert_says(unfolded(&printed), &["newer than"]);
-    assert_says(&printed, &["\"v1.32.3\" → \"v1.33.0\"", "Drift from them"]);
+    assert_says(&printed, &["\"v1.32.3\" → \"v1.33.0\"", "Drift and rollouts under way"]);
     let left_out = printed.lines().last().unwrap();
     assert_says(left_out, &["Left out to fit a comment", "that would replace nothing"]);
     assert!(!left_out.contains("changed fields") && !left_out.contains("error"), "{left_out}");

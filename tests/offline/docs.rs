@@ -153,7 +153,7 @@ fn every_reason_cause_and_health_state_is_explained() {
 #[test]
 fn help_explains_a_code_and_still_a_command() {
     let help = |topic: &str| Run::new(&format!("help {topic}")).finish();
-    assert_says(&help("kubelet-behind").success(), &["three minors", "Upgrade the group first."]);
+    assert_says(&help("kubelet-behind").success(), &["three minors", "Upgrade the workers first."]);
     assert_eq!(help("(drain)").success(), help("drain").success());
     assert_eq!(help("plan").success(), Run::new("plan --help").finish().success());
     assert_says(&help("").success(), &["Usage: kubectl capi-explain"]);

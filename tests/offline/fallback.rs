@@ -39,7 +39,10 @@ fn an_unknown_strategy_costs_the_order_and_no_verdict() {
         let report = world.report();
         let machine = report.machine(WORKER[0]);
         assert_eq!((text(&machine["verdict"]), machine.get("order")), ("outdated", None));
-        assert_says(text(&machine["note"]), &["is not known here"]);
+        assert_says(
+            text(&machine["note"]),
+            &["does not know its rollout strategy or deletion order"],
+        );
         assert!(!report.codes("notice").contains(&"unreadable"));
     }
 }

@@ -207,8 +207,10 @@ fn a_table_says_nothing_of_what_came_after_it() {
     route("v1.37.1", "v1.14.0").assert_finds("prerequisite", &["must be v1.14.1 or later"]);
     route("v1.38.1", "v1.14.2")
         .assert_finds("prerequisite", &["a later one has to be installed first"]);
-    route("v1.38.1", "v1.14.3")
-        .assert_finds("prerequisite", &["v1.14.3 supports Kubernetes v1.38 is not known"]);
+    route("v1.38.1", "v1.14.3").assert_finds(
+        "prerequisite",
+        &["not know whether Cluster API v1.14.3 supports Kubernetes v1.38"],
+    );
     assert_eq!(
         route("v1.37.1", "v1.14.3").findings().filter(|it| it["code"] == "prerequisite").count(),
         0

@@ -289,7 +289,9 @@ fn until_1_13_a_remediation_needs_a_machine_that_passes_its_check_to_lead_etcd()
     assert_eq!(allowed_under(&one, CP[0], ["v1.13.5", "v1.14.0"]), [true, true]);
     let all = one.silent(ALL_CP, 9);
     assert_eq!(allowed_under(&all, CP[0], ["v1.13.5", "v1.14.0"]), [false, true]);
-    all.release("v1.13.5").report().assert_finds("remediation-blocked", &["none may lead etcd"]);
+    all.release("v1.13.5")
+        .report()
+        .assert_finds("remediation-blocked", &["none can become etcd's leader"]);
 }
 
 #[test]

@@ -147,7 +147,8 @@ fn a_sync_for_another_object_may_make_a_forced_one_anew() {
     let base = repository().annotate(MD, ARGO_OPTIONS, "Force=true,Replace=true");
     assert_eq!(base.run_change_to(&base, EVERY_GATE).code, 0);
     let next = base.clone().set(KCP, "spec.replicas", 5);
-    base.change_to(&next).assert_finds("not-predicted", &["prod-md", "any sync may delete it"]);
+    base.change_to(&next)
+        .assert_finds("not-predicted", &["prod-md", "any sync may delete and recreate it"]);
 }
 
 #[test]

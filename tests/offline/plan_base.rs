@@ -272,7 +272,7 @@ fn a_raised_version_that_keeps_the_old_image_is_warned_of() {
     let base = repository().set("DevMachineTemplate/prod-cp-1", image, "ubuntu-2404-kube-v1.32.3");
     let next = base.clone().set(KCP, "spec.version", "v1.33.1");
     base.change_to(&next)
-        .assert_finds("stale-image", &["prod-cp goes to v1.33.1", image, "prod-cp-1"]);
+        .assert_finds("stale-image", &["prod-cp would go to v1.33.1", image, "prod-cp-1"]);
     let rotated = next.replace("prod-cp-1", "prod-cp-2").set(
         "DevMachineTemplate/prod-cp-2",
         image,

@@ -108,7 +108,11 @@ fn a_config_that_a_judged_object_or_a_custom_resource_reads_is_followed() {
         let changed = with("read", "s3cr3t").run_change_to(&with("read", "hunter2"), GATE);
         assert!(!changed.stdout.contains("s3cr3t") && !changed.stdout.contains("hunter2"));
         assert_gate(changed, 1, &[&format!("{kind} steady/read"), reader]);
-        assert_gate(with("read", "a").run_change_to(&readers, GATE), 1, &["leaves the manifests"]);
+        assert_gate(
+            with("read", "a").run_change_to(&readers, GATE),
+            1,
+            &["is no longer in the manifests"],
+        );
         assert_gate(with("unread", "a").run_change_to(&with("unread", "b"), GATE), 0, &[]);
     }
 }
@@ -129,7 +133,7 @@ fn a_namespace_takes_its_clusters_with_it() {
     }
     assert_eq!(base.change_to(&nothing()).0["plan"]["harmlessObjects"], Value::Null);
     let protected = base.annotate("Namespace/*", prune, "disabled");
-    assert_gate(protected.run_change_to(&nothing(), GATE), 0, &["stays because"]);
+    assert_gate(protected.run_change_to(&nothing(), GATE), 0, &["would be kept because"]);
     assert_gate(kept.clone().with(namespace("web")).run_change_to(&kept, GATE), 0, &[]);
 }
 

@@ -52,7 +52,7 @@ fn a_path_counts_each_providers_machines_and_keeps_its_build() {
     assert_eq!(path(TALOS, "v1.33.1"), ["v1.33.1 3"]);
     assert_eq!(path(RKE2, "v1.33.1+rke2r1"), ["v1.33.1+rke2r1 3"]);
     assert_eq!(path(RKE2, "v1.32.4+rke2r2"), ["v1.32.4+rke2r2 3"]);
-    assert_eq!(path(K3S, "v1.33.1"), ["v1.33.1 3 add the build after +"]);
+    assert_eq!(path(K3S, "v1.33.1"), ["v1.33.1 3 append your distribution's +build suffix"]);
     assert_eq!(path(K3S, "v1.32.4"), [""; 0]);
 
     let in_place = settled(K0S)

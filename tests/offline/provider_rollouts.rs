@@ -183,7 +183,8 @@ fn each_provider_remediates_by_its_own_guards() {
     let remedy = |world: World| {
         text(&world.report().machine(MEMBERS[1])["health"]["remediation"]["message"]).to_owned()
     };
-    let (goes, never, quorum) = ("deletes and replaces it", "no owner of its kind", "lose quorum");
+    let (goes, never, quorum) =
+        ("deletes and replaces it", "its kind of owner never", "lose quorum");
     for (name, alone, beside_sick_member) in
         [(RKE2, goes, quorum), (K3S, goes, quorum), (K0S, goes, goes), (TALOS, never, never)]
     {

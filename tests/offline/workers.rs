@@ -137,7 +137,11 @@ fn a_pool_is_left_to_its_provider() {
     let world = steady().with(pool());
     assert_says(
         &world.text("rollout"),
-        &["MachinePool spot", "The provider of AWSMachinePool decides", "3 of 4 replicas ready"],
+        &[
+            "MachinePool spot",
+            "The provider of AWSMachinePool decides",
+            "3 of 4 replicas are ready",
+        ],
     );
     assert_eq!(
         world.report().group("spot")["running"],

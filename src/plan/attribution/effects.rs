@@ -97,9 +97,9 @@ pub fn mark_indirect_replacements(forecast: &mut ClusterForecast) {
             let path = edit.change.path();
             let is_of_check = edit.object.kind == kinds::MACHINE_HEALTH_CHECK;
             let note = if unblocked > 0 && can_hold_rollout(path) {
-                "it lets a waiting rollout go on"
+                "it would let a waiting rollout go on"
             } else if remediated > 0 && is_of_check && path.is_under("spec") {
-                "the health check then has Machines deleted"
+                "the health check would then delete Machines"
             } else {
                 continue;
             };
@@ -129,13 +129,13 @@ fn edit(
         (Admission::Refused(_), _) => (Effect::Refused, None),
         (_, Some(why)) => (Effect::NotPredicted, Some(why.description())),
         (Admission::Reverted, None) => {
-            (Effect::NotPredicted, Some("the topology controller will revert it"))
+            (Effect::NotPredicted, Some("the topology controller would revert it"))
         }
         (_, None) => effect(&change),
     };
     let new_text = field.difference.to.as_ref().and_then(Value::as_str);
     if note.is_none() && new_text.is_some_and(|text| text.contains("${")) {
-        note = Some("${…} is taken as it stands");
+        note = Some("${…} is not expanded");
     }
     Edit {
         object: object.reference(),
@@ -154,7 +154,7 @@ fn on_group(
 ) -> NotedEffect {
     match target.role() {
         Some(FieldRole::Replicas) if verdicts.is_hosted => {
-            return (Effect::InPlace, Some("its replicas are Pods, and no Machines"));
+            return (Effect::InPlace, Some("its replicas are Pods, not Machines"));
         }
         Some(FieldRole::Replicas) => return (Effect::Scale, None),
         Some(FieldRole::Propagated | FieldRole::Setting) => return (Effect::InPlace, None),
@@ -187,7 +187,7 @@ fn on_compared_field(
     now: Timestamp,
 ) -> NotedEffect {
     if verdicts.is_met_in_place && verdicts.reasons.contains(&code) {
-        return (Effect::InPlace, Some("its provider updates the Machines where they are"));
+        return (Effect::InPlace, Some("its provider would update the Machines in place"));
     }
     if verdicts.is_explained_by(change.path(), code) {
         return (Effect::Replace, change.way_around());
@@ -206,7 +206,7 @@ fn on_compared_field(
         }
         ReasonCode::RolloutAfter | ReasonCode::CertificateExpiry => (Effect::InPlace, None),
         ReasonCode::KubeadmConfig if change.path().has_field("dns") => {
-            (Effect::InPlace, Some("CoreDNS is updated in the workload cluster"))
+            (Effect::InPlace, Some("CoreDNS would be updated in the workload cluster"))
         }
         ReasonCode::InfrastructureTemplate if change.path().is_under("spec.infrastructureRef") => {
             let note = "this old field counts only while machineTemplate names no template";

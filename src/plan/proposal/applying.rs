@@ -67,7 +67,7 @@ impl Applying<'_> {
     fn create(&self, manifest: &Manifest, proposal: &mut ProposalBuilder) -> Disposition {
         let marked = ObjectMarks::new(manifest, &Value::Null, self.requested_applier());
         if let Some(mark) = marked.find(|marks| marks.skip) {
-            let predicate = format!("is new, and is not created because of {mark}");
+            let predicate = format!("is new, but would not be created because of {mark}");
             return Disposition::left_alone(&manifest.object, &predicate);
         }
         let installation = self.options.installation;
@@ -115,7 +115,7 @@ impl Applying<'_> {
         if let Some(mark) = skip
             && (known_applier.is_some() || self.kind == PlanKind::Base)
         {
-            let predicate = format!("differs, and stays as it is because of {mark}");
+            let predicate = format!("differs, but would stay as it is because of {mark}");
             return Disposition::left_alone(&manifest.object, &predicate);
         }
         if marked.recreates().is_some() {

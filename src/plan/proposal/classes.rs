@@ -96,7 +96,7 @@ fn unjudged_users(
         let is_scope_deliberate = judged > 0 || scope.is_narrowed();
         let severity = if is_scope_deliberate { Severity::Info } else { Severity::Warning };
         let predicate =
-            format!("is also used by {users}; -A plans for every Cluster that may be listed");
+            format!("is also used by {users}; -A plans for every Cluster that you can list");
         (predicate, severity)
     } else if is_every_cluster_read(fleet.store) || is_deleted {
         return None;
@@ -108,7 +108,7 @@ fn unjudged_users(
         return None;
     } else {
         let predicate = "may also be used by Clusters that were not read; -A plans for every \
-                         Cluster that may be listed";
+                         Cluster that you can list";
         (predicate.to_owned(), Severity::Info)
     };
     let message = format!("{} {predicate}.", manifest::title(class));

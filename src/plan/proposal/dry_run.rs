@@ -31,7 +31,7 @@ pub fn lacking_objects(
         return None;
     }
     let message = format!(
-        "The input of kubectl diff lacks {}, so the plan is of a part only. Give it all the \
+        "The input of kubectl diff lacks {}, so the plan is incomplete. Give it all the \
          manifests, or run kubectl capi-explain plan -f, which reads the rest from the server.",
         words::list_up_to(lacking, MOST_NAMED)
     );

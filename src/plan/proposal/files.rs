@@ -20,9 +20,8 @@ use crate::schema::kinds;
 use crate::store::Scope;
 use crate::words;
 
-const BASE_ASSUMPTION: &str = "The old manifests are applied and settled, and what leaves them is \
-                               deleted. Drift from them, and a rollout that is under way, cannot \
-                               be seen.";
+const BASE_ASSUMPTION: &str = "The old manifests are fully rolled out, and objects removed from \
+                               them are deleted. Drift and rollouts under way cannot be seen.";
 
 /// How a plan finds the objects that were removed from the manifests.
 pub enum Earlier<'a> {
@@ -194,7 +193,7 @@ impl FilePlanner<'_> {
             }
         }
         self.proposal.assume(format!(
-            "These are all the manifests of {}, which deletes what leaves them.",
+            "These are all the manifests of {}, which deletes the objects removed from them.",
             pruning.owner
         ));
     }
@@ -266,7 +265,7 @@ impl FilePlanner<'_> {
                 && selection.has(live)
             {
                 let predicate = format!(
-                    "does not change, but with {} any sync may delete it and make it anew",
+                    "does not change, but with {} any sync may delete and recreate it",
                     words::list(marks)
                 );
                 let finding = disposition::finding(Code::NotPredicted, object, &predicate);

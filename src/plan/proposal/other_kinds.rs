@@ -87,7 +87,7 @@ pub fn generators_of_stored_clusters(given: &Manifests, fleet: &Fleet) -> Vec<Di
                 && manifests::may_share_namespace(&other.object, &resource.object)
             {
                 let predicate = format!(
-                    "decides about the Machines of Cluster {}, and what its fields do to them is \
+                    "controls the Machines of Cluster {}, and what its fields do to them is \
                      not predicted. --to-version plans a new version",
                     cluster.name
                 );
@@ -115,7 +115,7 @@ struct RevisionComparison<'a> {
 impl RevisionComparison<'_> {
     fn disposition(&self, sides: &ManifestsOfObject) -> Disposition {
         let (filed, happens) = match (sides.old.first(), sides.new.first()) {
-            (Some(old), None) => (old, "leaves the manifests"),
+            (Some(old), None) => (old, "is no longer in the manifests"),
             (None, Some(new)) => (new, "is new"),
             (Some(_), Some(new)) => (new, "changes"),
             (None, None) => return Disposition::Harmless(Harmless::Unchanged),

@@ -20,7 +20,7 @@ use crate::store::{Gap, GapCause, Object, Store};
 use crate::tree::{json, opaque};
 use crate::words;
 
-const CANNOT_TELL: &str = "--prune cannot tell which objects would go";
+const CANNOT_TELL: &str = "--prune cannot tell which objects would be deleted";
 
 pub struct Pruning {
     /// The one applier that all the manifests' objects name as their owner.

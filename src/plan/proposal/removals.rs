@@ -73,7 +73,8 @@ pub fn record_deleted_namespaces(
         {
             removals.push(Removal { object, file: Some(&namespace.file), kept_by: None });
             proposal.assume(format!(
-                "Namespace {} leaves the manifests, and takes every object in it along.",
+                "Namespace {} is no longer in the manifests, so every object in it would be \
+                 deleted.",
                 object.namespace
             ));
         }
@@ -113,8 +114,9 @@ pub fn record_pruned(
         let kept_by = why_not_pruned(applier, object);
         let is_kept_cluster = kept_by.is_some() && object.kind == kinds::CLUSTER;
         if is_kept_cluster && selection.has(object) && !staying.contains(&*object.namespace) {
-            let predicate = "leaves the manifests, and goes with its Namespace if that is pruned \
-                             too. Namespaces are not read; --base compares them";
+            let predicate = "is no longer in the manifests, and would be deleted with its \
+                             Namespace if that is pruned too. Namespaces are not read; --base \
+                             compares them";
             proposal.record(Disposition::not_predicted(object, predicate));
         }
         removals.push(Removal { object, file: None, kept_by });
@@ -162,7 +164,8 @@ impl Removal<'_> {
         if let Some(cause) = &self.kept_by
             && !goes_with_cluster
         {
-            let predicate = format!("leaves the manifests, and stays because {cause}");
+            let predicate =
+                format!("is no longer in the manifests, but would be kept because {cause}");
             return Disposition::left_alone(self.object, &predicate);
         }
         Disposition::Judged(ObjectWrite {

@@ -56,13 +56,14 @@ fn propose(
     let (Some(control_plane), Some((oldest, newest))) =
         (cluster.control_plane(), api_server_minors(cluster))
     else {
-        let message = "No path is given: the control plane's Kubernetes version is not known.";
+        let message =
+            "No upgrade path is given: the control plane's Kubernetes version is not known.";
         return no_path(cluster, Finding::new(Code::NotPredicted, Subject::Cluster, message));
     };
     if target.minor < newest {
         let message = format!(
-            "There is no path to {target}: an API server runs {newest}, and Kubernetes has no \
-             minor downgrade."
+            "There is no upgrade path to {target}: an API server runs {newest}, and Kubernetes \
+             cannot be downgraded to an older minor."
         );
         let finding = Finding::new(Code::MinorDowngrade, Subject::Cluster, message);
         return no_path(cluster, finding.basis(Basis::Desired).showing(newest));
@@ -197,7 +198,7 @@ impl PathBuilder<'_> {
             self.path
                 .findings
                 .push(Finding::of_group(Code::Prerequisite, group, message).keyed(current));
-            self.add_step(group, version, Some("first: it is at the skew limit"));
+            self.add_step(group, version, Some("must go first: it is at the skew limit"));
         } else if at < current && self.pace_of(group) == Pace::EachMinor {
             self.add_step(group, version, None);
         } else {
@@ -216,8 +217,8 @@ impl PathBuilder<'_> {
             return None;
         }
         let message = format!(
-            "{} joins with kubeadm, so it can neither scale up nor be remediated while the \
-             control plane is on a later minor, which is nearly all of this path. \
+            "{} joins with kubeadm, so it could neither scale up nor be remediated while the \
+             control plane is on a later minor, which is for nearly all of this upgrade. \
              --workers-each-minor gives a path that keeps it in step.",
             group.reference
         );
@@ -240,8 +241,8 @@ impl PathBuilder<'_> {
         }
         if running.last_known_patch().is_some() {
             let message = format!(
-                "Whether Cluster API {running} supports Kubernetes {minor} is not known here; \
-                 check its release notes first."
+                "This tool does not know whether Cluster API {running} supports Kubernetes \
+                 {minor}; check its release notes first."
             );
             self.path.findings.push(self.release_prerequisite(minor, message));
             return;
@@ -317,7 +318,7 @@ impl PathBuilder<'_> {
         let mut notes = Vec::from_iter(note);
         notes.extend(how);
         if has_build_suffix(group) && version::suffix(&version).is_none() {
-            notes.push("add the build after +");
+            notes.push("append your distribution's +build suffix");
         }
         self.path.steps.push(UpgradeStep {
             group: Some(group.reference.clone()),
@@ -345,7 +346,7 @@ impl PathBuilder<'_> {
     }
 }
 
-/// Whether the release of Cluster API was tested with this minor of Kubernetes, or a later one.
+/// Whether `minor` is no newer than the newest Kubernetes that the release was tested with.
 fn supports(release: Release, minor: Minor) -> bool {
     release.tested_kubernetes().is_none_or(|tested| minor.0 <= *tested.end())
 }
@@ -443,7 +444,7 @@ fn pinned_groups(cluster: &Cluster) -> Option<Finding> {
         "The topology pins the version of {}. Raise it there too; that is not predicted.",
         words::list(&pinned)
     );
-    Some(prerequisite(cluster, message).keyed(pinned).needing("its pins raised".into()))
+    Some(prerequisite(cluster, message).keyed(pinned).needing("its pinned versions raised".into()))
 }
 
 fn one_minor_at_a_time(
@@ -462,8 +463,8 @@ fn one_minor_at_a_time(
         "Raise"
     };
     let message = format!(
-        "{start} spec.topology.version one minor at a time. The topology then upgrades its \
-         workers after each minor, so they are replaced once for each."
+        "{start} spec.topology.version one minor at a time. The topology would upgrade its workers \
+         after each minor, so they would be replaced once for each."
     );
     Some(prerequisite(cluster, message).keyed(is_class_unseen))
 }

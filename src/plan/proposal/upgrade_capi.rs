@@ -28,7 +28,7 @@ pub fn upgrade_capi(installation: Installation, target: Releases) -> Result<Prop
         return Ok(Proposal { releases: Some(target), ..proposal });
     }
     let message = format!(
-        "Cluster API {target} is of a later series than this tool knows, so what it replaces is \
+        "Cluster API {target} is newer than this tool knows, so what it replaces is \
          not predicted. The newest known release is {NEWEST}."
     );
     proposal

@@ -100,8 +100,8 @@ impl Rendering {
         }
         if !unchecked.is_empty() {
             let message = format!(
-                "The class's new rules for {} cannot be evaluated here, and the Cluster's values \
-                 may break them.",
+                "This tool cannot evaluate the ClusterClass's new validation rules for {}, and the \
+                 Cluster's values may break them.",
                 words::list(&unchecked)
             );
             let finding = Finding::new(Code::NotPredicted, Subject::Cluster, message)
@@ -128,7 +128,7 @@ impl Rendering {
     fn failing(cluster: &Cluster, failure: Obstacle) -> Self {
         let message = format!(
             "The change would be stored, and then the Cluster could not be rendered: {failure}. \
-             The topology controller would apply nothing to it until that is put right."
+             The topology controller would apply nothing to it until that is fixed."
         );
         let finding = Finding::new(Code::Unrenderable, Subject::Cluster, message);
         let findings = vec![finding.about(&cluster.reference()).keyed(&failure)];
