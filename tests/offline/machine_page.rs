@@ -45,7 +45,7 @@ fn a_young_drain_says_what_it_waits_for_and_what_ends_it() {
     let summed = draining.clone().condition(WORKER[0], "Ready=False/NotReady", "* Deleting", 4);
     assert!(!summed.text(WORKER[0]).contains("failing"));
     let timed = draining.set(WORKER[0], "spec.deletion.nodeDrainTimeoutSeconds", 600);
-    assert_says(&timed.text(WORKER[0]), &[&format!("is at {}", timed.ago(-6))]);
+    assert_says(&timed.text(WORKER[0]), &[&format!("times out at {}", timed.ago(-6))]);
 }
 
 #[test]

@@ -329,10 +329,9 @@ fn a_refused_template_counts_once_whoever_uses_it() {
         let manifests =
             world.manifests(&[template]).set(template, "spec.template.spec.size", "large");
         let outcome = world.run_plan(&manifests, "--fail-on refused");
-        assert_says(
-            &outcome.stdout,
-            &["; 1 object would be refused;", name(template), "spec.template.spec.size"],
-        );
+        let first_line = outcome.stdout.lines().next().unwrap();
+        assert_eq!(first_line.split("; ").nth(1), Some("1 object would be refused"));
+        assert_says(&outcome.stdout, &[name(template), "spec.template.spec.size"]);
         assert_eq!(outcome.code, 1);
     }
 }
