@@ -39,6 +39,7 @@ pub struct Rendered {
 /// A kind of change that alters nothing on a Machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(rename = "Only")]
 pub enum Only {
     /// A list has the same elements in another order.
     Order,

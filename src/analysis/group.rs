@@ -74,6 +74,7 @@ pub struct Sample {
 
 /// How many Machines or replicas run one version.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[schemars(rename = "Running")]
 pub struct Running {
     pub version: String,
     pub count: usize,
@@ -100,6 +101,7 @@ pub struct ProviderStatus {
 /// How many Machines are in each phase.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "Progress")]
 pub struct Progress {
     pub done: usize,
     pub starting: usize,

@@ -40,6 +40,7 @@ pub struct Event {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(rename = "Occasion")]
 pub enum Occasion {
     Creation,
     Rollout,

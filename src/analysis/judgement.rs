@@ -48,6 +48,7 @@ pub enum Verdict {
 /// Why a verdict is unknown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(rename = "Cause")]
 pub enum Cause {
     Unreadable,
     NotExported,

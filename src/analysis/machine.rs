@@ -56,6 +56,7 @@ pub enum Phase {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[schemars(rename = "Replacer")]
 pub enum Replacer {
     Rollout,
     HealthCheck,

@@ -28,6 +28,7 @@ pub enum Fate {
 /// its replicas.
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "Outcome")]
 pub struct Outcome {
     /// The number of Machines before the change. It is absent for a new group, and where the
     /// provider does not report it.
