@@ -44,6 +44,18 @@ fn a_plan_names_the_budget_the_pod_and_the_node() {
 }
 
 #[test]
+fn a_budget_that_allows_one_disruption_lets_two_nodes_drain_in_turn() {
+    let on_both = tight().with(pod("ledger-1", "ledger")).set(
+        "Pod/ledger-1",
+        "spec.nodeName",
+        name(WORKER[1]),
+    );
+    assert_eq!(answer(&rolling(), &on_both), "blocks");
+    let loose = on_both.remove("PodDisruptionBudget/*").with(budget("ledger", 1, 2));
+    assert_eq!(answer(&rolling(), &loose), "drains");
+}
+
+#[test]
 fn budgets_are_not_checked_without_the_workload_cluster_or_without_its_pods() {
     let plan = "plan --to-version v1.33.1";
     assert_says(

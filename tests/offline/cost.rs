@@ -1,6 +1,7 @@
 //! What a rollout takes, and a fleet's upgrade on one screen.
 
 use crate::support::capacity::bare_metal_host;
+use crate::support::git_ops::repository;
 use crate::support::project;
 use crate::support::run::{assert_says, each, text};
 use crate::support::world::*;
@@ -44,6 +45,16 @@ fn the_time_is_that_of_the_last_rollout_or_else_a_lower_bound() {
 }
 
 #[test]
+fn a_clusters_time_is_a_lower_bound_where_a_groups_is() {
+    let never_rolled = rolled_before().unset(SET, "metadata.annotations");
+    for (world, seconds, at_least) in [(rolled_before(), 1200, false), (never_rolled, 480, true)] {
+        let change = world.manifests(&[MD]).set(MD, "spec.template.spec.failureDomain", "b");
+        let cost = &world.plan(&change).0["clusters"][0]["cost"];
+        assert_eq!([&cost["seconds"], &cost["atLeast"]], [&json!(seconds), &json!(at_least)]);
+    }
+}
+
+#[test]
 fn a_plan_that_widens_the_rollout_still_measures_the_last_one_as_it_went() {
     let world = rolled_before();
     let limits = json!({"maxSurge": "25%", "maxUnavailable": "75%"});
@@ -61,10 +72,47 @@ fn a_plan_that_widens_the_rollout_still_measures_the_last_one_as_it_went() {
 }
 
 #[test]
+fn manifests_alone_give_the_pace_and_no_time() {
+    let quarters = json!({"maxSurge": "25%", "maxUnavailable": "25%"});
+    let ten = repository().set(MD, "spec.replicas", 10);
+    let wide = ten.clone().set(MD, "spec.rollout.strategy.rollingUpdate", quarters);
+    // A quarter of ten is rounded up for maxSurge, and down for maxUnavailable.
+    for (base, expected) in [(ten, [10, 1, 1]), (wide, [10, 5, 3])] {
+        let report = base.change_to(&base.clone().set(MD, "spec.template.spec.failureDomain", "b"));
+        let (of_group, of_cluster) = (&report.group(MD)["cost"], &report.0["clusters"][0]["cost"]);
+        let pace = ["replacements", "atOnce", "extraMachines"].map(|field| &of_group[field]);
+        assert_eq!(pace, expected);
+        assert_eq!(of_cluster["replacements"], 10);
+        assert_eq!([of_group.get("seconds"), of_cluster.get("seconds")], [None, None]);
+    }
+}
+
+#[test]
 fn a_rollout_says_what_is_left() {
     let world = rolled_before().rolled(MD, "spec.template.spec.failureDomain", "b").just_now(MD);
     assert_says(&world.text("rollout"), &["Remaining: 2 replacements, 1 at a time", "about 20m"]);
     assert_eq!(steady().report().0["clusters"][0].get("cost"), None);
+}
+
+#[test]
+fn a_rollout_under_way_counts_the_old_machines_at_the_pace_of_the_new_ones() {
+    let (second, revision) =
+        ("Machine/prod-md-newer-later", "machinedeployment.clusters.x-k8s.io/revision");
+    // Of three Machines two have been made, ten minutes apart, and two old ones remain.
+    let report = (steady().rolling_workers().with_new_worker(11))
+        .copy("*/prod-md-newer-rqpsz", "rqpsz", "later")
+        .annotate(NEW_SET, revision, "2")
+        .set(MD, "spec.replicas", 3)
+        .sized(NEW_SET, 2)
+        .condition(NEW_WORKER, "Ready=True/Ready", "", 7)
+        .without_node(second, 1)
+        // The recorded Machines started in seconds, which would make ten minutes no rollout's pace.
+        .without_condition("Machine/prod-md-4l62l-*", "Ready")
+        .report();
+    let cost = &report.group(MD)["cost"];
+    assert_eq!(["replacements", "atOnce", "seconds"].map(|field| &cost[field]), [2, 1, 1200]);
+    assert_eq!(report.0["clusters"][0]["cost"]["replacements"], 2);
+    assert_eq!(report.group(KCP).get("cost"), None);
 }
 
 #[test]

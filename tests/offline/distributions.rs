@@ -113,6 +113,8 @@ fn a_pause_for_ranchers_own_work_is_never_offered_to_be_lifted() {
             assert_eq!(offers, !is_ranchers, "{field}: {value}");
         }
     }
+    let restoring = paused.set(RANCHER, "status.etcdSnapshotRestorePhase", "Restore");
+    restoring.report().assert_finds("paused", &["restores an etcd snapshot", "Do not unpause"]);
 }
 
 #[test]
@@ -127,6 +129,18 @@ fn ranchers_api_servers_are_the_machines_with_that_role() {
     let etcd_only = rancher().label(ALL_WORKERS, "rke.cattle.io/etcd-role", "true");
     assert_eq!(errors(etcd_only.clone().raised().configured(WORKER[0], NEW_BUILD)), "");
     assert_eq!(errors(etcd_only.configured(WORKER[0], NEW_BUILD)), "kubelet-ahead");
+}
+
+#[test]
+fn a_rancher_pool_that_holds_the_only_api_servers_gives_the_skew() {
+    let workers = "Machine/prod-gpu-*";
+    let world = (rancher().remove(ALL_CP).copy("*/prod-md*", "prod-md", "prod-gpu"))
+        .label(ALL_WORKERS, CONTROL_PLANE_LABEL, "true")
+        .set(CLUSTER, "status.controlPlane.replicas", 0);
+    world.text("versions --fail-on skew");
+    let ahead = world.configured(workers, NEW_BUILD);
+    ahead.ask("versions").assert_finds("kubelet-ahead", &["prod-gpu", OLD_BUILD]);
+    assert_eq!(ahead.run("versions --fail-on skew").code, 1);
 }
 
 #[test]

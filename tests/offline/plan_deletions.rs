@@ -1,6 +1,7 @@
 //! Objects that leave the manifests: `--base`, `--prune` and `--fail-on removed`.
 
 use crate::support::git_ops::*;
+use crate::support::providers::{PLANE, hosted};
 use crate::support::run::{Report, assert_says, each, text};
 use crate::support::world::*;
 use serde_json::json;
@@ -55,6 +56,16 @@ fn a_renamed_group_is_one_deleted_and_one_made() {
         (totals, &report.group("renamed")["plan"]["new"]),
         ([json!(2), json!(2), json!(0)], &json!(true))
     );
+}
+
+#[test]
+fn a_renamed_control_plane_is_removed_although_it_has_no_machines() {
+    let eks = hosted("AWSManagedControlPlane", json!({"version": "v1.34.0"}), json!({}));
+    let base = eks.manifests(&["*/*"]);
+    let renamed = base.clone().replace("prod-cp", "renamed");
+    assert_eq!(removed(&base, &renamed), (0, 1));
+    assert_eq!(deleted(&base.change_to(&renamed)), ["AWSManagedControlPlane steady/prod-cp"]);
+    assert_eq!(removed(&base, &base.clone().set(PLANE, "spec.version", "v1.35.0")), (0, 0));
 }
 
 #[test]

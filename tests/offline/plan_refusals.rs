@@ -67,6 +67,23 @@ fn a_new_object_is_checked_too() {
 }
 
 #[test]
+fn a_new_cluster_needs_the_variables_that_its_class_requires() {
+    let class = rendered().manifests(&[CLASS, CONTROL_PLANE_TEMPLATE, "*/class-*"]).set(
+        CLASS,
+        "spec.variables.1.required",
+        true,
+    );
+    let cluster = rendered().manifests(&[CLUSTER]).unset(CLUSTER, "spec.controlPlaneRef");
+    let complete = class.clone().and(cluster);
+    class.run_change_to(&complete, "--fail-on refused").success();
+
+    let only_boot_time = json!([{"name": "bootTime", "value": "2s"}]);
+    let lacking = complete.set(CLUSTER, "spec.topology.variables", only_boot_time);
+    class.change_to(&lacking).assert_finds("refused", &["The new Cluster", "variable maxAge"]);
+    assert_eq!(class.run_change_to(&lacking, "--fail-on refused").code, 1);
+}
+
+#[test]
 fn a_blocker_that_a_change_brings_has_lasted_no_time() {
     let report =
         steady().plan(&repository().set(MD, "spec.template.spec.infrastructureRef.name", "typo"));

@@ -47,6 +47,15 @@ fn a_surge_needs_one_spare_host_and_the_message_has_the_ways_out() {
 }
 
 #[test]
+fn the_upgrade_of_a_control_plane_needs_a_spare_that_matches_its_own_template() {
+    let upgrade = "plan --to-version v1.33.1";
+    let parts = ["KubeadmControlPlane prod-cp needs 1 free host", "3 are in use"];
+    with_spare().ask(upgrade).assert_finds("no-room", &parts);
+    let with_both = with_spare().with(bare_metal_host("second", "control"));
+    assert_eq!(answer(&with_both.ask(upgrade)), "room");
+}
+
+#[test]
 fn no_spare_is_needed_where_an_old_machine_goes_first() {
     for (surge, unavailable, expected) in
         [(1, "25%", "no-room"), (1, "50%", "room"), (0, "25%", "room")]
@@ -66,6 +75,7 @@ fn a_host_without_a_consumer_is_not_always_free() {
         ("status.provisioning.state", json!("unmanaged"), "no-room"),
         ("status.provisioning.state", json!("deprovisioning"), "room"),
         ("metadata.annotations", json!({"capm3.metal3.io/unhealthy": ""}), "no-room"),
+        ("metadata.annotations", json!({"baremetalhost.metal3.io/paused": ""}), "no-room"),
         ("metadata.namespace", json!("other"), "no-room"),
         ("metadata.labels", json!({"role": "control"}), "no-room"),
         ("metadata.labels", reuse("md-other"), "no-room"),
@@ -102,6 +112,9 @@ fn a_move_to_other_hosts_needs_one_for_each_replica() {
         .set("Metal3MachineTemplate/prod-md-2", "spec.template.spec", selecting("large"));
     let change = world.manifests(&[MD]).set(MD, TEMPLATE, "prod-md-2");
     world.plan(&change).assert_finds("no-room", &["needs 2 free hosts", "has 1"]);
+    // The hosts that old Machines give up do not match the new selector.
+    let limits = json!({"maxSurge": 0, "maxUnavailable": 1});
+    assert_eq!(answer(&world.plan(&change.clone().set(MD, ROLLING_UPDATE, limits))), "no-room");
 
     let second = bare_metal_host("second", "large");
     assert_eq!(answer(&world.clone().with(second.clone()).plan(&change)), "room");
@@ -175,6 +188,36 @@ fn tinkerbell_takes_hardware_of_any_namespace_that_matches_any_term() {
         let world = world.clone().with(hardware("spare", json!({"rack": rack})));
         assert_eq!(for_new_workers(&world), expected);
     }
+}
+
+#[test]
+fn a_control_plane_without_spare_hardware_is_told_before_its_rollout_and_during_it() {
+    let with_hardware = |world: World, name: &str, labels: Value| {
+        world.with(json!({
+            "apiVersion": "tinkerbell.org/v1alpha1", "kind": "Hardware",
+            "metadata": {"namespace": "steady", "name": name, "labels": labels},
+        }))
+    };
+    let mut full = steady().on("Tinkerbell", json!({}));
+    for machine in CP.into_iter().chain(WORKER).map(name) {
+        let labels = json!({
+            "v1alpha1.tinkerbell.org/ownerName": machine,
+            "v1alpha1.tinkerbell.org/ownerNamespace": "steady",
+        });
+        full = with_hardware(full, &format!("of-{machine}"), labels);
+    }
+    let change = full.manifests(&[KCP]).set(KCP, API_FLAG, "90");
+    let parts = ["prod-cp needs 1 free host", "Hardware"];
+    full.plan(&change).assert_finds("no-room", &parts);
+    assert_eq!(answer(&with_hardware(full.clone(), "spare", json!({})).plan(&change)), "room");
+
+    let config = "spec.clusterConfiguration.apiServer.extraArgs.0.value";
+    let waiting = full
+        .flag_changed()
+        .copy("*/prod-cp-qcgc8", "qcgc8", "surge")
+        .set("KubeadmConfig/prod-cp-surge", config, "90")
+        .without_node("Machine/prod-cp-surge", 30);
+    waiting.report().assert_finds("no-room", &parts);
 }
 
 #[test]

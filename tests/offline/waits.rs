@@ -88,6 +88,21 @@ fn a_new_machine_that_keeps_the_old_ones_names_max_unavailable() {
 }
 
 #[test]
+fn a_new_machine_that_took_an_old_ones_place_uses_up_max_unavailable() {
+    let stuck = |max_unavailable: u32| {
+        let limits = json!({"maxSurge": 0, "maxUnavailable": max_unavailable});
+        (steady().rolling_workers().with_new_worker(60).without_node(NEW_WORKER, 60))
+            .remove(CHECK)
+            .remove("*/prod-md-4l62l-rqpsz")
+            .sized(SET, 1)
+            .set(MD, "spec.rollout.strategy.rollingUpdate", limits)
+            .report()
+    };
+    stuck(1).assert_finds("machine-not-ready", &["maxUnavailable is 1"]);
+    assert!(!stuck(2).finding("machine-not-ready").to_string().contains("maxUnavailable"));
+}
+
+#[test]
 fn a_metal3_machine_is_followed_to_its_host() {
     let mut host = object("metal3.io/v1alpha1", "BareMetalHost", "rack-4", json!({}));
     host["status"] = json!({"errorMessage": "the checksum does not match"});
