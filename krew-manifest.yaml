@@ -6,6 +6,7 @@ metadata:
   name: capi-explain
 spec:
   version: "@VERSION@"
+  homepage: "@HOMEPAGE@"
   shortDescription: Explain Cluster API rollouts and version skew
   description: |
     Says which Cluster API Machines will be replaced and by which field, what

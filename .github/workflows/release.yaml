@@ -13,12 +13,21 @@ defaults:
 
 env:
   BASE_URL: ${{ github.server_url }}/${{ github.repository }}/releases/download/${{ github.ref_name }}
+  HOMEPAGE: ${{ github.server_url }}/${{ github.repository }}
 
 jobs:
+  tag:
+    runs-on: ubuntu-24.04
+    steps:
+    - uses: actions/checkout@v7
+    - run: .ci/check-tag "$GITHUB_REF_NAME"
+
   ci:
+    needs: tag
     uses: ./.github/workflows/ci.yaml
 
   build:
+    needs: tag
     strategy:
       matrix:
         include:
@@ -34,11 +43,11 @@ jobs:
     steps:
     - uses: actions/checkout@v7
     - if: runner.os == 'Linux'
-      run: |
-        sudo apt-get update && sudo apt-get install --yes musl-tools
-        echo "CC=musl-gcc" >> "$GITHUB_ENV"
+      run: sudo apt-get update && sudo apt-get install --yes musl-tools
     - run: rustup toolchain install stable --profile minimal --target "$TARGET" && rustup default stable
     - run: .ci/package "$BASE_URL"
+    - if: runner.os == 'Linux'
+      run: tests/portable target/dist/*.tar.gz
     - uses: actions/upload-artifact@v7
       with:
         name: ${{ matrix.target }}

@@ -8,16 +8,17 @@ use serde_json::Value;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-/// The archive that was made, and the platforms of the manifest.
+/// The archive that was made, and the spec of the manifest.
 fn package(dist: &Path, target: &str) -> (String, Value) {
     let run = Run::program(project(".ci/package"), "http://127.0.0.1:1/a&b/")
         .env("BINARY", BINARY)
         .env("DIST", dist)
+        .env("HOMEPAGE", "http://127.0.0.1:1/a&b")
         .env("TARGET", target);
     let archive = run.finish().success().trim_end().to_owned();
     let manifest: Value =
         serde_yaml::from_slice(&std::fs::read(dist.join("krew-manifest.yaml")).unwrap()).unwrap();
-    (archive, manifest["spec"]["platforms"].clone())
+    (archive, manifest["spec"].clone())
 }
 
 fn with_path(run: Run, folder: &Path) -> Run {
@@ -29,14 +30,16 @@ fn krew_installs_the_archive_and_kubectl_runs_and_completes_the_plugin() {
     let (world, home) = (steady().flag_changed(), tempfile::tempdir().unwrap());
     let (server, dist, root) =
         (Server::with(&world), home.path().join("dist"), home.path().join("krew"));
-    let (other, platforms) = package(&dist, "aarch64-pc-windows-msvc");
+    let (other, spec) = package(&dist, "aarch64-pc-windows-msvc");
+    assert_eq!(spec["homepage"], "http://127.0.0.1:1/a&b");
+    let platforms = &spec["platforms"];
     let address = other.replace(dist.to_str().unwrap(), "http://127.0.0.1:1/a&b");
     assert_eq!(
         [&platforms[0]["uri"], &platforms[0]["bin"]],
         [&address, "kubectl-capi-explain.exe"]
     );
-    let (archive, platforms) = package(&dist, "");
-    assert_eq!(platforms.as_array().unwrap().len(), 2);
+    let (archive, spec) = package(&dist, "");
+    assert_eq!(spec["platforms"].as_array().unwrap().len(), 2);
     let kubectl = |words: &str| {
         let mut run = with_path(server.kubectl(words), &root.join("bin"))
             .env("KREW_ROOT", &root)
@@ -97,4 +100,27 @@ fn kubectl_finds_the_binaries_that_cargo_installs() {
         &kubectl("__complete capi-explain plan --to").finish().success(),
         &["--to-version"],
     );
+}
+
+/// `.ci/run` gives the same script the real archive, which passes.
+#[test]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn an_archive_that_needs_glibc_is_not_portable() {
+    let dist = tempfile::tempdir().unwrap();
+    let (archive, _) = package(dist.path(), "");
+    let finished = Run::program(project("tests/portable"), "").arg(archive).finish();
+    assert_eq!(finished.code, 1);
+    assert_says(&finished.stderr, &["libc.so.6"]);
+}
+
+#[test]
+fn a_release_needs_the_tag_of_this_version() {
+    let check = |tag: &str| Run::program(project(".ci/check-tag"), tag).finish();
+    let tag = concat!("v", env!("CARGO_PKG_VERSION"));
+    check(tag).success();
+    for wrong in ["v0.0.1", env!("CARGO_PKG_VERSION"), &format!("{tag}-rc1")] {
+        let finished = check(wrong);
+        assert_eq!(finished.code, 1);
+        assert_says(&finished.stderr, &[wrong, tag]);
+    }
 }
