@@ -19,6 +19,7 @@ pub mod origin;
 mod parse_cache;
 mod patches;
 pub mod rotation;
+mod secret_variables;
 pub mod secrets;
 mod stored_defaults;
 mod template;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::blueprint::{PartId, PatchTarget};
 use super::definition::{Class, JsonPatch, Patch, Selector};
 use super::obstacle::Obstacle;
-use super::secrets;
+use super::secret_variables;
 use super::template::{self, Halt, Mention, Template};
 use crate::model::{ControllerKind, TemplateRef};
 use crate::tree::budget::{self, Budget, LARGEST_OBJECT};
@@ -230,7 +230,7 @@ impl PatchStep<'_> {
     }
 
     fn reads_masked_value(self, template: &Template, variables: &Value) -> bool {
-        secrets::reads_masked_value(self.class, &variables_read_by(template), variables)
+        secret_variables::reads_masked_value(self.class, &variables_read_by(template), variables)
     }
 
     fn obstacle(self, error: Halt) -> Obstacle {

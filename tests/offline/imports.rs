@@ -6,9 +6,6 @@ use std::collections::{BTreeMap, BTreeSet};
 /// Crates that only some parts may use.
 const GUARDED: [&str; 5] = ["kube", "tokio", "clap", "owo_colors", "anstream"];
 
-/// The parts in which no files import each other in a circle.
-const WITHOUT_CIRCLES: [&str; 5] = ["apiserver", "plan", "rules", "store", "tree"];
-
 /// Each module of `src`, with every path that its code spells out. Unit tests are left out.
 fn modules() -> BTreeMap<Vec<String>, Vec<Vec<String>>> {
     let files = glob::glob(&format!("{}/**/*.rs", project("src").display())).unwrap().flatten();
@@ -125,10 +122,8 @@ fn no_file_imports_one_that_leads_back_to_it() {
     };
     let mut imports: BTreeMap<&Vec<String>, BTreeSet<Vec<String>>> = BTreeMap::new();
     for (module, paths) in &modules {
-        if WITHOUT_CIRCLES.contains(&module[0].as_str()) {
-            let own = paths.iter().filter(|path| path[0] == "crate").filter_map(file_of);
-            imports.insert(module, own.filter(|other| other != module).collect());
-        }
+        let own = paths.iter().filter(|path| path[0] == "crate").filter_map(file_of);
+        imports.insert(module, own.filter(|other| other != module).collect());
     }
     assert!(imports.values().map(BTreeSet::len).sum::<usize>() > 100);
     // Taking away each file whose imports are all gone leaves only circles, and what leads to them.

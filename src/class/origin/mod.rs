@@ -13,7 +13,7 @@ use super::blueprint::{Blueprint, PatchTarget, Role};
 use super::group_state::GroupState;
 use super::patches::{self, PatchOperation, PatchStep};
 use super::template::Mention;
-use super::{builtins, secrets};
+use super::{builtins, secret_variables};
 use crate::model::{Group, Topology};
 use crate::schema::secrets::scalars;
 use crate::tree::diff::{self, Difference};
@@ -119,7 +119,8 @@ impl Origins {
         value: Option<&Value>,
         variables: &Value,
     ) {
-        let secrets = secrets::read_by(step.class, &step.variables_read_by_value(), variables);
+        let secrets =
+            secret_variables::read_by(step.class, &step.variables_read_by_value(), variables);
         if secrets.is_empty() {
             return;
         }

@@ -1,8 +1,8 @@
-//! Which of a Cluster's variables stay secret in whatever a patch makes of them.
+//! Finds the secrets that a ClusterClass has carried from a Cluster's variables into other objects.
 
 mod known;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -10,16 +10,12 @@ use serde_json::Value;
 pub use known::known;
 
 use super::blueprint::Blueprint;
-use super::definition::Class;
 use super::origin::Origins;
-use super::template::Mention;
-use super::{builtins, variables};
+use super::{secret_variables, variables};
 use crate::model::{Cluster, Fleet, Group};
 use crate::schema::references::Reference;
 use crate::schema::release::Release;
-use crate::schema::secrets::{
-    ClassSecrets, PasswordVariables, Place, SHORTEST_QUOTED, Sensitivity, scalars,
-};
+use crate::schema::secrets::{ClassSecrets, PasswordVariables, SHORTEST_QUOTED, scalars};
 use crate::schema::{keys, kinds};
 use crate::store::Object;
 use crate::tree::diff::Difference;
@@ -37,86 +33,40 @@ pub fn rendered(fleet: &Fleet, release: Release) -> ClassSecrets {
 
 /// The passwords and credentials in a Cluster's variables and overrides.
 pub fn in_variables(cluster: &Cluster) -> Vec<Value> {
-    let Some(resource) = cluster.resource().filter(|it| it.spec.topology.is_some()) else {
+    let Some(resource) = cluster.resource() else { return Vec::new() };
+    if resource.spec.topology.is_none() {
         return Vec::new();
-    };
+    }
     let (passwords, written) = (password_variables(cluster), spec(&resource.object));
     let mut secrets = Vec::new();
     for variable in variables::lists(&serde_json::json!({"spec": written})).flatten() {
-        secrets.extend(in_variable(&passwords, variables::name(variable), &variable["value"]));
+        let name = variables::name(variable);
+        secrets.extend(secret_variables::in_variable(&passwords, name, &variable["value"]));
     }
     secrets
 }
 
-/// If one of `secrets` stands in `difference` as it is: how many steps of its path are free of
-/// them.
+/// If `difference` holds one of `secrets` verbatim, this gives the number of leading steps of its
+/// path that are safe to print.
 pub fn quoted_in(difference: &Difference, secrets: &[Value]) -> Option<usize> {
     let Difference { path, from, to, .. } = difference;
-    let quotes = |text: &str| {
-        let mut texts = secrets.iter().filter_map(Value::as_str);
-        texts.any(|secret| secret.len() >= SHORTEST_QUOTED && text.contains(secret))
-    };
-    if let Some(step) = path.0.iter().position(|step| step.name().is_some_and(quotes)) {
-        return Some(step);
-    }
-    let mut values = [from, to].into_iter().flatten().flat_map(scalars);
-    let is_quoted = values.any(|it| secrets.contains(it) || it.as_str().is_some_and(quotes));
-    is_quoted.then_some(path.0.len())
-}
-
-/// The passwords and credentials that `mentions` lead to. `variables` are those that a patch sees.
-pub(super) fn read_by(class: &Class, mentions: &[Mention], variables: &Value) -> Vec<Value> {
-    let read = scalars_read(mentions, variables);
-    let mut secrets = Vec::new();
-    for (name, value) in variables_read(mentions, variables) {
-        let mut passwords = PasswordVariables::default();
-        if let Some(definition) = class.variable(name) {
-            passwords.add(name, definition.schema());
+    for (position, step) in path.0.iter().enumerate() {
+        if step.name().is_some_and(|name| contains_secret(name, secrets)) {
+            return Some(position);
         }
-        secrets.extend(in_variable(&passwords, name, value));
     }
-    secrets.retain(|secret| read.contains(secret));
-    secrets
-}
-
-/// Whether `mentions` lead to any value that a report masks.
-pub(super) fn reads_masked_value(class: &Class, mentions: &[Mention], variables: &Value) -> bool {
-    let read = scalars_read(mentions, variables);
-    let mut is_masked = !read_by(class, mentions, variables).is_empty();
-    for (name, value) in variables_read(mentions, variables) {
-        place_of(name).visit_secrets(value, &mut |_, secret| is_masked |= read.contains(secret));
-    }
-    is_masked
-}
-
-fn scalars_read<'a>(mentions: &[Mention], variables: &'a Value) -> HashSet<&'a Value> {
-    mentions.iter().filter_map(|mention| mention.find(variables)).flat_map(scalars).collect()
-}
-
-fn variables_read<'a>(mentions: &[Mention], variables: &'a Value) -> Vec<(&'a String, &'a Value)> {
-    let is_read = |name| mentions.iter().any(|it| it.0.first().is_none_or(|first| first == name));
-    variables.as_object().into_iter().flatten().filter(|(name, _)| is_read(*name)).collect()
-}
-
-/// What stays secret in whatever a patch makes of the variable: its passwords, and its masked
-/// values below a credential's name. Any other value is judged where it lands.
-fn in_variable(passwords: &PasswordVariables, name: &str, value: &Value) -> Vec<Value> {
-    let mut secrets = Vec::from_iter(passwords.in_variable(name, value).into_iter().cloned());
-    place_of(name).visit_secrets(value, &mut |place, secret| {
-        if place.is_below_credential() {
-            secrets.push(secret.clone());
+    for value in [from, to].into_iter().flatten().flat_map(scalars) {
+        let text = value.as_str().unwrap_or_default();
+        if secrets.contains(value) || contains_secret(text, secrets) {
+            return Some(path.0.len());
         }
-    });
-    secrets
+    }
+    None
 }
 
-/// Of the builtins, only annotations are free-form.
-fn place_of(variable: &str) -> Place {
-    if variable == builtins::NAME {
-        Place::root(Sensitivity::Core)
-    } else {
-        Place::of_variable(variable)
-    }
+fn contains_secret(text: &str, secrets: &[Value]) -> bool {
+    let mut secrets = secrets.iter().filter_map(Value::as_str);
+    secrets.any(|secret| secret.len() >= SHORTEST_QUOTED && text.contains(secret))
 }
 
 fn password_variables(cluster: &Cluster) -> PasswordVariables {
@@ -128,9 +78,10 @@ fn password_variables(cluster: &Cluster) -> PasswordVariables {
 /// The Cluster's passwords, also the earlier ones that its annotations keep in a copy of its spec.
 fn passwords_in(cluster: &Cluster) -> Vec<Value> {
     let passwords = password_variables(cluster);
-    let Some(resource) = cluster.resource().filter(|_| !passwords.is_empty()) else {
+    let Some(resource) = cluster.resource() else { return Vec::new() };
+    if passwords.is_empty() {
         return Vec::new();
-    };
+    }
     let mut versions = vec![spec(&resource.object)];
     for key in keys::WHOLE_COPIES {
         versions.extend(cluster.annotation(key).and_then(|copy| serde_json::from_str(copy).ok()));
