@@ -217,3 +217,11 @@ fn kubeadm_starts_the_api_server_of_the_spec_whatever_the_kubelet() {
     let codes = old_image.ask("versions --capi-version v1.8.12");
     assert_eq!(codes.codes("warning"), ["kubelet-mismatch", "kubelet-mismatch"]);
 }
+
+#[test]
+fn kubelets_that_differ_from_each_other_are_not_given_one_version() {
+    let kubelet = "status.nodeInfo.kubeletVersion";
+    let mixed = steady().set(WORKER[0], kubelet, "v1.32.1").set(WORKER[1], kubelet, "v1.32.2");
+    let first = format!("{} has v1.32.1 in place of v1.32.3", name(WORKER[0]));
+    assert_says(&mixed.text("versions"), &[&first]);
+}

@@ -205,11 +205,12 @@ pub fn mismatch(cx: Context, group: &Group) -> Option<Finding> {
     let first = mismatched.first()?;
     let (kubelet, in_spec) = (first.status.kubelet_version.as_deref()?, first.version()?);
     let says = format!(
-        "{} of {} {} kubelet {kubelet}, but spec.version is {in_spec}. Cluster API \
-         goes by the spec and replaces nothing: check the machine image.",
+        "{} of {} {} a kubelet that differs from spec.version: {} has {kubelet} in place of \
+         {in_spec}. Cluster API goes by the spec and replaces nothing: check the machine image.",
         words::list(mismatched.iter().map(|machine| machine.name())),
         group.reference,
         words::agree(mismatched.len(), "runs", "run"),
+        if mismatched.len() == 1 { "it" } else { first.name() },
     );
     let finding = Finding::of_group(Code::KubeletMismatch, group, says)
         .basis(Basis::Running)
