@@ -52,6 +52,7 @@ fn a_bare_name_is_a_cluster_first_and_several_matches_are_listed() {
 fn a_miss_says_what_was_meant_and_where() {
     for (words, hint) in [
         ("node/ip-10-0-3-71", "did you mean node/ip-10-0-3-17?"),
+        ("prod-md-4l62l", "no control plane, MachineDeployment, MachinePool, Machine or Node has"),
         ("md/prod-dm", "did you mean md/prod-md?"),
         ("rke2controlplane/prod-pc", "no control plane \"prod-pc\"; did you mean kcp/prod-cp?"),
         ("mp/prod-md", "did you mean md/prod-md?"),

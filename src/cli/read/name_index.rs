@@ -90,7 +90,8 @@ impl NameIndex {
             message += &format!(" in namespace {}", words::list(namespaces));
         }
         if target.kind.is_none() {
-            message += ", and no Machine, Node or other part of a Cluster has that name";
+            message += ", and no control plane, MachineDeployment, MachinePool, Machine or Node \
+                        has that name";
         }
 
         let mut candidates = self.candidates(target, scope);
@@ -103,10 +104,7 @@ impl NameIndex {
             return message;
         }
         let names = words::list(candidates.iter().map(|entry| entry.name_to_type(scope)));
-        match candidates.len() {
-            1 => format!("{message}; the only {} is {names}", kind.noun()),
-            _ => format!("{message}; the {}s are {names}", kind.noun()),
-        }
+        format!("{message}; found only {names}")
     }
 
     /// Returns the entries that the user may have meant, with those in scope first.
