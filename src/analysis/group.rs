@@ -63,7 +63,7 @@ pub enum Membership {
     /// The group has no Machines yet, since a plan's change creates it.
     NoneYet,
     /// The Machines were not read. A plan assumes that they match the spec before the change.
-    Assumed { count: usize, autoscaler: Option<autoscaler::Range>, samples: Vec<Sample> },
+    Assumed { count: usize, autoscaler: Option<autoscaler::AutoscalerRange>, samples: Vec<Sample> },
 }
 
 /// The verdict on some Machines that were not read, and are taken to be alike.

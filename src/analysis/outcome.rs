@@ -37,7 +37,7 @@ pub struct Outcome {
     /// This is set if the autoscaler owns the replicas and no Machine was read. The counts then
     /// stand for "all".
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub autoscaler: Option<autoscaler::Range>,
+    pub autoscaler: Option<autoscaler::AutoscalerRange>,
     pub replaced: usize,
     /// How many of `replaced` were outdated already, and are replaced because the change lets their
     /// rollout go on.

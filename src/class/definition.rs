@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::parse_cache::ParseCache;
 use super::template::Template;
 use crate::model::ClusterClass;
-use crate::schema::openapi::cel::Rules;
+use crate::schema::openapi::cel::CelRules;
 use crate::schema::references;
 use crate::store::{Gap, Lookup, Object, Store};
 use crate::tree::json;
@@ -39,7 +39,7 @@ pub struct Variable {
     /// field, so it is None for a variable of the class's spec.
     from: Option<String>,
     #[serde(skip)]
-    rules: OnceCell<Option<Rules>>,
+    rules: OnceCell<Option<CelRules>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -196,8 +196,8 @@ impl Variable {
     }
 
     /// The CEL rules of the variable's schema, if it has any.
-    pub fn rules(&self) -> Option<&Rules> {
-        self.rules.get_or_init(|| Rules::compile(self.schema())).as_ref()
+    pub fn rules(&self) -> Option<&CelRules> {
+        self.rules.get_or_init(|| CelRules::compile(self.schema())).as_ref()
     }
 
     /// Whether the class itself defines the variable. Inline patches see only such variables.

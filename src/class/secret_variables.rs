@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::builtins;
 use super::definition::Class;
 use super::template::Mention;
-use crate::schema::secrets::{PasswordVariables, Place, Sensitivity, scalars};
+use crate::schema::secrets::{PasswordVariables, Sensitivity, ValuePlace, scalars};
 
 /// The values of one variable that stay secret in whatever a patch makes of them: its passwords,
 /// and its masked values below a credential's name. Any other value is judged where it lands.
@@ -64,10 +64,10 @@ fn variables_read<'a>(paths: &[Mention], variables: &'a Value) -> Vec<(&'a Strin
 }
 
 /// Of the builtin variables, only annotations are free-form.
-fn place_of(variable: &str) -> Place {
+fn place_of(variable: &str) -> ValuePlace {
     if variable == builtins::NAME {
-        Place::root(Sensitivity::Core)
+        ValuePlace::root(Sensitivity::Core)
     } else {
-        Place::of_variable(variable)
+        ValuePlace::of_variable(variable)
     }
 }

@@ -9,7 +9,7 @@ use std::fmt;
 use serde_json::{Value, json};
 
 use super::definition::{Class, Variable};
-use crate::schema::openapi::{self, Checked, Undecided, Violation};
+use crate::schema::openapi::{self, SchemaResult, SchemaViolation, Undecided};
 use crate::tree::budget::{self, Budget, OverBudget};
 use crate::tree::json;
 use crate::tree::path::{Path, Step};
@@ -27,7 +27,7 @@ pub enum Invalid {
     Repeated(String),
     Undefined(String),
     Required(String),
-    Value(Violation),
+    Value(SchemaViolation),
 }
 
 /// A variable with a constraint that could not be evaluated.
@@ -155,7 +155,7 @@ fn validate_value(
     value: &Value,
     old_value: Option<&Value>,
     budget: &Budget,
-) -> Checked {
+) -> SchemaResult {
     let mut path = Path(vec![Step::Field(definition.name.clone())]);
     // If its defaults cannot be filled in, the value is not the one that a server would check.
     if openapi::fill_defaults(definition.schema(), &mut value.clone(), budget).is_err() {

@@ -12,7 +12,7 @@ use super::gate::{Allowance, FailOn, FailOnParser};
 use super::target::TargetName;
 use crate::render::Format;
 use crate::schema::release::Releases;
-use crate::schema::selector::Selector;
+use crate::schema::selector::LabelSelector;
 use crate::schema::units;
 use crate::schema::version::Minor;
 use crate::source::live::flags::{Flags, parse_timeout};
@@ -190,7 +190,7 @@ pub struct GlobalFlags {
 
     /// Only the Clusters with these labels, such as env=prod
     #[arg(short = 'l', long, global = true, help_heading = WHAT_TO_READ)]
-    pub selector: Option<Selector>,
+    pub selector: Option<LabelSelector>,
 
     /// Read exported objects or a snapshot, and connect to no cluster. Takes a file, a folder, or -
     /// for standard input. Can be repeated

@@ -64,7 +64,7 @@ impl Condition {
 
     /// Whether the condition's type describes an activity, such as scaling, rather than health.
     pub fn is_of_work(&self) -> bool {
-        conditions::OF_WORK.contains(&self.name.as_str())
+        conditions::ACTIVITIES.contains(&self.name.as_str())
     }
 
     /// Whether a provider says by this condition that it has not finished, whatever its kind.

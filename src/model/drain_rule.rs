@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::cluster::Cluster;
 use super::decode::section;
 use crate::schema::kinds;
-use crate::schema::selector::Selector;
+use crate::schema::selector::LabelSelector;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -34,15 +34,15 @@ pub enum DrainBehavior {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct MachineMatch {
-    pub selector: Selector,
-    pub cluster_selector: Selector,
+    pub selector: LabelSelector,
+    pub cluster_selector: LabelSelector,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct PodMatch {
-    pub selector: Selector,
-    pub namespace_selector: Selector,
+    pub selector: LabelSelector,
+    pub namespace_selector: LabelSelector,
 }
 
 impl DrainRule {

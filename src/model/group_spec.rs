@@ -9,9 +9,9 @@ use super::meta::Meta;
 use super::provider_object::provider_config;
 use super::resource::{Resource, Spec};
 use crate::schema::kinds::{self, Api, GroupKind};
-use crate::schema::providers::{Provider, Reading};
+use crate::schema::providers::{ConfigReading, Provider};
 use crate::schema::references::Reference;
-use crate::schema::selector::Selector;
+use crate::schema::selector::LabelSelector;
 use crate::schema::services::Service;
 use crate::schema::units::IntOrPercent;
 use crate::store::Gap;
@@ -36,7 +36,7 @@ pub struct GroupSpec {
     pub paused: bool,
     /// Whether this is another provider's control plane that has no template to make Machines from.
     pub hosted: bool,
-    pub selector: Selector,
+    pub selector: LabelSelector,
     /// This stays in the object's own API version. [`super::KubeadmConfig`] converts it.
     pub(super) kubeadm_config_spec: Value,
 }
@@ -212,7 +212,7 @@ impl Owner {
 
     /// The bootstrap config that a control plane of `provider` gives its Machines.
     pub fn config(&self, provider: Provider) -> Result<Value, Gap> {
-        provider_config(provider, &self.object, Reading::Stored)
+        provider_config(provider, &self.object, ConfigReading::Stored)
     }
 
     /// The whole spec as JSON, with the fields that only its provider knows.

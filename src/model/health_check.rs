@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::resource::{Resource, Spec};
 use crate::schema::defaults::STARTUP_TIMEOUT_SECONDS;
 use crate::schema::references::Reference;
-use crate::schema::selector::Selector;
+use crate::schema::selector::LabelSelector;
 use crate::schema::units::IntOrPercent;
 
 pub type HealthCheck = Resource<HealthCheckSpec>;
@@ -14,7 +14,7 @@ pub type HealthCheck = Resource<HealthCheckSpec>;
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct HealthCheckSpec {
-    pub(super) selector: Selector,
+    pub(super) selector: LabelSelector,
     pub checks: UnhealthyCriteria,
     pub remediation: HealthCheckRemediation,
 }

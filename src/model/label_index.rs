@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::schema::selector::{Labels, Selector};
+use crate::schema::selector::{LabelSelector, Labels};
 
 pub struct LabelIndex<'a, T> {
     items: Vec<(&'a Labels, T)>,
@@ -24,7 +24,7 @@ impl<'a, T: Copy> LabelIndex<'a, T> {
     }
 
     /// Returns the items that `selector` matches, in the order in which they were inserted.
-    pub fn matching(&self, selector: &Selector) -> Vec<T> {
+    pub fn matching(&self, selector: &LabelSelector) -> Vec<T> {
         let mut matching = Vec::new();
         for position in self.candidates(selector) {
             let (labels, item) = self.items[position];
@@ -36,7 +36,7 @@ impl<'a, T: Copy> LabelIndex<'a, T> {
     }
 
     /// Only the items that have the rarest of the selector's required labels need to be tried.
-    fn candidates(&self, selector: &Selector) -> BTreeSet<usize> {
+    fn candidates(&self, selector: &LabelSelector) -> BTreeSet<usize> {
         let rarest = selector.required_labels().min_by_key(|(key, values)| {
             values.iter().map(|value| self.with_label(key, value).len()).sum::<usize>()
         });
@@ -76,7 +76,7 @@ mod tests {
             "!zone",
             "zone=1,pool!=a",
         ] {
-            let selector: Selector = text.parse().unwrap();
+            let selector: LabelSelector = text.parse().unwrap();
             let expected: Vec<usize> =
                 (0..all.len()).filter(|position| selector.matches(&all[*position])).collect();
             assert_eq!(index.matching(&selector), expected, "{text}");

@@ -28,7 +28,7 @@ pub struct AssumedMachines {
     pub made_by: Release,
     /// How many Machines there are. Under an autoscaler there may be more.
     pub count: usize,
-    pub autoscaler: Option<autoscaler::Range>,
+    pub autoscaler: Option<autoscaler::AutoscalerRange>,
     /// The group's rollouts were held back, so the Machines may be from a still earlier spec.
     pub was_held: bool,
 }

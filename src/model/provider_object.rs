@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::decode::section;
 use super::meta::Meta;
 use super::status::Status;
-use crate::schema::providers::{Provider, Reading};
+use crate::schema::providers::{ConfigReading, Provider};
 use crate::schema::references::Reference;
 use crate::store::{Gap, Object};
 use crate::tree::json;
@@ -43,7 +43,7 @@ impl ProviderObject {
     /// Returns `None` for kubeadm and for providers whose rules are not known.
     pub fn known_config(&self) -> Option<Result<Value, Gap>> {
         let provider = Provider::of_config(&self.object.kind)?;
-        let mut config = self.config_as_read_by(provider, Reading::Rewritten);
+        let mut config = self.config_as_read_by(provider, ConfigReading::Rewritten);
         if let Ok(config) = &mut config {
             (provider.facts().fill_config)(config);
         }
@@ -51,7 +51,11 @@ impl ProviderObject {
     }
 
     /// The config without what the provider's controllers add to it for each Machine.
-    pub fn config_as_read_by(&self, provider: Provider, reading: Reading) -> Result<Value, Gap> {
+    pub fn config_as_read_by(
+        &self,
+        provider: Provider,
+        reading: ConfigReading,
+    ) -> Result<Value, Gap> {
         let mut config = provider_config(provider, &self.object, reading)?;
         (provider.facts().remove_additions)(&mut config, &self.meta.annotations);
         Ok(config)
@@ -74,7 +78,7 @@ impl ProviderObject {
 pub(super) fn provider_config(
     provider: Provider,
     object: &Object,
-    reading: Reading,
+    reading: ConfigReading,
 ) -> Result<Value, Gap> {
     let mut whole = object.value()?;
     // An item of a list may have no `apiVersion` of its own.

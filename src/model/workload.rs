@@ -12,7 +12,7 @@ use super::condition::Condition;
 use super::decode::section;
 use super::machine::Machine;
 use super::meta::Meta;
-use crate::schema::selector::{Labels, Selector};
+use crate::schema::selector::{LabelSelector, Labels};
 use crate::schema::{keys, kinds};
 use crate::store::Object;
 use crate::tree::json::null_is_default;
@@ -57,7 +57,7 @@ struct NodeSpec {
 #[serde(rename_all = "camelCase")]
 pub struct BudgetSpec {
     /// An empty selector selects every Pod, and an absent one selects none.
-    pub selector: Option<Selector>,
+    pub selector: Option<LabelSelector>,
     pub unhealthy_pod_eviction_policy: Option<String>,
 }
 

@@ -100,7 +100,7 @@ fn providers(base: &Manifests, next: &Manifests) -> Providers {
         let Some(min) = provider.since(ProviderBehavior::KnownRules) else { continue };
         installed.push(InstalledProvider {
             name: provider,
-            releases: ProviderReleases { min, ..facts.read },
+            releases: ProviderReleases { min, ..facts.known_releases },
             source: ReleaseSource::Manifests,
             in_place_updates: None,
         });
@@ -242,7 +242,7 @@ fn reconciled_groups(cluster: &Cluster) -> Vec<Object> {
         let Some(owner) = group.owner() else { continue };
         let Ok(mut object) = owner.object.value() else { continue };
         if group.is_control_plane() {
-            let owners = json!([cluster.reference().as_controller()]);
+            let owners = json!([cluster.reference().as_controller_reference()]);
             json::set(&mut object, "metadata.ownerReferences", owners);
         }
         if group.has_no_machine_objects() {

@@ -80,7 +80,11 @@ fn count_by_status(owner: &Owner) -> Option<usize> {
 }
 
 /// An autoscaler may have added Machines to a group whose spec has no replicas.
-fn count_by_spec(group: &Group, owner: &Owner, autoscaler: Option<autoscaler::Range>) -> usize {
+fn count_by_spec(
+    group: &Group,
+    owner: &Owner,
+    autoscaler: Option<autoscaler::AutoscalerRange>,
+) -> usize {
     let replicas = group.desired_replicas().unwrap_or(1);
     let is_autoscaled = autoscaler.is_some_and(|range| range.max > 0)
         || owner.meta.annotation(keys::REPLICAS_MANAGED_BY).is_some_and(|by| by != "false");

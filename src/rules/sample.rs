@@ -154,7 +154,7 @@ impl SampleMaker<'_> {
             "namespace": cx.cluster.namespace,
             "creationTimestamp": created.saturating_add(SignedDuration::from_secs(1)).ok(),
             "labels": {keys::CLUSTER_NAME: cx.cluster.name},
-            "ownerReferences": [owner.as_controller()],
+            "ownerReferences": [owner.as_controller_reference()],
         })
     }
 }

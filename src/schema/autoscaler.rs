@@ -9,17 +9,17 @@ pub const MAX_SIZE: &str = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-m
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[schemars(rename = "AutoscalerRange")]
-pub struct Range {
+pub struct AutoscalerRange {
     pub min: usize,
     pub max: usize,
 }
 
 /// Reads the range from an object's annotations. The autoscaler needs both of them.
-pub fn range<'a>(annotation: impl Fn(&str) -> Option<&'a str>) -> Option<Range> {
+pub fn range<'a>(annotation: impl Fn(&str) -> Option<&'a str>) -> Option<AutoscalerRange> {
     let min: u32 = annotation(keys::AUTOSCALER_MIN_SIZE)?.parse().ok()?;
     let max: u32 = annotation(MAX_SIZE)?.parse().ok()?;
     if min > max {
         return None;
     }
-    Some(Range { min: min as usize, max: max as usize })
+    Some(AutoscalerRange { min: min as usize, max: max as usize })
 }

@@ -58,7 +58,7 @@ pub const VOLUME_DETACH_SUCCEEDED: &str = "VolumeDetachSucceeded";
 pub const PRE_TERMINATE_DELETE_HOOK_SUCCEEDED: &str = "PreTerminateDeleteHookSucceeded";
 
 /// These types describe an activity, and do not say whether anything is wrong.
-pub const OF_WORK: [&str; 12] = [
+pub const ACTIVITIES: [&str; 12] = [
     DELETING,
     PAUSED,
     ROLLING_OUT,

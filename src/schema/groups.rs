@@ -80,7 +80,7 @@ pub fn is_harmless(kind: &GroupKind) -> bool {
 
 /// The kind in the group of Cluster API that `api_version` is a misspelling of. Returns `None` for
 /// another project's kind of the same name.
-pub fn meant(kind: &GroupKind, api_version: &str) -> Option<GroupKind> {
+pub fn intended_kind(kind: &GroupKind, api_version: &str) -> Option<GroupKind> {
     if api_version == MACHINE_CONTROLLER {
         return None;
     }
@@ -133,7 +133,7 @@ mod tests {
             ("postgresql.cnpg.io/v1", "Cluster", None),
             ("machine.openshift.io/v1beta1", "MachineSet", None),
         ] {
-            let found = meant(&GroupKind::of(api_version, kind), api_version);
+            let found = intended_kind(&GroupKind::of(api_version, kind), api_version);
             assert_eq!(found.as_ref().map(|kind| &*kind.group), expected, "{api_version} {kind}");
         }
     }

@@ -129,7 +129,7 @@ impl InstalledProvider {
     pub fn unstated(name: Provider) -> Self {
         Self {
             name,
-            releases: name.facts().read,
+            releases: name.facts().known_releases,
             source: ReleaseSource::ObjectTraces,
             in_place_updates: None,
         }
@@ -145,6 +145,6 @@ impl InstalledProvider {
     }
 
     pub fn is_newer_than_known(self) -> bool {
-        self.releases.max > self.name.facts().read.max
+        self.releases.max > self.name.facts().known_releases.max
     }
 }

@@ -39,7 +39,7 @@ impl Reference {
     }
 
     /// The owner reference that a controller gives the objects which it makes.
-    pub fn as_controller(&self) -> Value {
+    pub fn as_controller_reference(&self) -> Value {
         let GroupKind { group, kind } = &self.kind;
         serde_json::json!({"apiGroup": group, "kind": kind, "name": self.name, "controller": true})
     }
@@ -106,9 +106,9 @@ fn template_kind_in(slot: &Value) -> Option<(GroupKind, &str)> {
 
 /// Whether it is normal for a referenced object to be gone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Need {
+pub enum Presence {
     /// The object only adds detail, so it need not even be readable.
-    Detail,
+    Optional,
     MayBeGone,
     Expected,
 }
@@ -118,7 +118,7 @@ pub enum Need {
 pub struct Links {
     /// The Cluster that the object belongs to, where it says so itself.
     pub cluster: Option<String>,
-    pub references: Vec<(Reference, Need)>,
+    pub references: Vec<(Reference, Presence)>,
 }
 
 /// The fields of a spec that hold references, and the fields that these may be nested in.
@@ -168,7 +168,7 @@ impl Links {
 
         let mut references = references_in_spec(kind, &metadata, spec);
         if let Some(template) = Reference::cloned_from(&metadata.annotations) {
-            references.push((template, Need::MayBeGone));
+            references.push((template, Presence::MayBeGone));
         }
         if kinds::MEMBERS.contains(kind) {
             for owner in metadata.owner_references {
@@ -176,7 +176,7 @@ impl Links {
                     || owner.kind.is_control_plane()
                     || owner.kind.is_external_etcd()
                 {
-                    references.push((owner, Need::Expected));
+                    references.push((owner, Presence::Expected));
                 }
             }
         }
@@ -203,34 +203,34 @@ fn references_in_spec(
     kind: &GroupKind,
     metadata: &LinkMetadata,
     spec: LinkFields,
-) -> Vec<(Reference, Need)> {
+) -> Vec<(Reference, Presence)> {
     let mut references = Vec::new();
     if *kind == kinds::CLUSTER {
         if let Some(control_plane) = spec.control_plane_ref {
-            references.push((control_plane, Need::Expected));
+            references.push((control_plane, Presence::Expected));
         }
         if let Some(infrastructure) = spec.infrastructure_ref {
-            references.push((infrastructure, Need::Detail));
+            references.push((infrastructure, Presence::Optional));
         }
     } else if *kind == kinds::MACHINE_POOL {
         if let Some(template) = spec.template
             && let Some(machine) = template.spec
             && let Some(infrastructure) = machine.infrastructure_ref
         {
-            references.push((infrastructure, Need::Expected));
+            references.push((infrastructure, Presence::Expected));
         }
     } else if *kind == kinds::MACHINE_SET || metadata.deletion_timestamp.is_some() {
         // An old MachineSet outlives its templates, and a deleted object what it refers to.
-        spec.collect(Need::MayBeGone, &mut references);
+        spec.collect(Presence::MayBeGone, &mut references);
     } else {
-        spec.collect(Need::Expected, &mut references);
+        spec.collect(Presence::Expected, &mut references);
     }
     references
 }
 
 impl LinkFields {
     /// Adds the references to templates, bootstrap configs and infrastructure, at any depth.
-    fn collect(self, need: Need, references: &mut Vec<(Reference, Need)>) {
+    fn collect(self, need: Presence, references: &mut Vec<(Reference, Presence)>) {
         for field in [self.infrastructure_ref, self.infrastructure_template, self.config_ref] {
             let Some(reference) = field else { continue };
             references.push((reference, need));

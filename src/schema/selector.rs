@@ -10,7 +10,7 @@ pub type Labels = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Selector {
+pub struct LabelSelector {
     match_labels: Labels,
     match_expressions: Vec<Requirement>,
 }
@@ -31,7 +31,7 @@ enum Operator {
     DoesNotExist,
 }
 
-impl Selector {
+impl LabelSelector {
     pub fn is_empty(&self) -> bool {
         self.match_labels.is_empty() && self.match_expressions.is_empty()
     }
@@ -71,7 +71,7 @@ impl Requirement {
 }
 
 /// Writes the selector in the form that `-l` takes.
-impl fmt::Display for Selector {
+impl fmt::Display for LabelSelector {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let mut parts = Vec::new();
         for (key, value) in &self.match_labels {
@@ -89,7 +89,7 @@ impl fmt::Display for Selector {
     }
 }
 
-impl FromStr for Selector {
+impl FromStr for LabelSelector {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
@@ -192,7 +192,7 @@ mod tests {
             ("env in (test,prod),!zone,a.io/tier", true),
             ("env in (test,prod),zone", false),
         ] {
-            assert_eq!(text.parse::<Selector>().unwrap().matches(&labels), matches, "{text}");
+            assert_eq!(text.parse::<LabelSelector>().unwrap().matches(&labels), matches, "{text}");
         }
     }
 
@@ -211,7 +211,7 @@ mod tests {
             "!",
             "a=(b)",
         ] {
-            assert!(text.parse::<Selector>().is_err(), "{text}");
+            assert!(text.parse::<LabelSelector>().is_err(), "{text}");
         }
     }
 }

@@ -86,7 +86,7 @@ pub fn has_patch(text: &str) -> bool {
 /// Whether a spec that says `written` needs no edit to ask for `target`. Controllers compare
 /// versions as strings, so another suffix is another version. Where either has no patch, the minor
 /// decides.
-pub fn asks_for(written: &str, target: &str) -> bool {
+pub fn is_already_set_to(written: &str, target: &str) -> bool {
     if !has_patch(written) || !has_patch(target) {
         return same_release(written, target);
     }
@@ -160,17 +160,17 @@ impl Minor {
     }
 
     /// By how many minors this one is ahead of `other`.
-    pub fn lead_over(self, other: Self) -> u32 {
+    pub fn minors_ahead_of(self, other: Self) -> u32 {
         self.0.saturating_sub(other.0)
     }
 
     /// By how many minors an API server may be ahead of a kubelet of this minor.
-    pub fn tolerated_lead(self) -> u32 {
+    pub fn max_skew(self) -> u32 {
         if self.0 >= 25 { 3 } else { 2 }
     }
 
     pub fn is_too_old_for(self, api_server: Self) -> bool {
-        api_server.lead_over(self) > self.tolerated_lead()
+        api_server.minors_ahead_of(self) > self.max_skew()
     }
 
     /// The day by which upstream support ended, or is planned to.
@@ -227,7 +227,11 @@ mod tests {
             ("v1.35.0-rc.0", "v1.35.0-rc.1", [true, false, false]),
             ("v1.35.1", "v1.35.2", [false, false, false]),
         ] {
-            let found = [same_release(has, wanted), asks_for(has, wanted), is_awaited(has, wanted)];
+            let found = [
+                same_release(has, wanted),
+                is_already_set_to(has, wanted),
+                is_awaited(has, wanted),
+            ];
             assert_eq!(found, [same, asked, awaited], "{has} for {wanted}");
         }
     }

@@ -219,11 +219,11 @@ fn content(parsed: Result<Object, Nameless>) -> Content {
     if is_encrypted(&object.api_version) {
         return Content::Encrypted;
     }
-    if let Some(meant) = object.kind.meant() {
+    if let Some(meant) = object.kind.misspelling_of() {
         let fault = format!("its kind is spelt {}, and not {}", object.kind.kind, meant.kind);
         return Content::Nameless(Nameless { kind: Some(meant), fault });
     }
-    if let Some(meant) = groups::meant(&object.kind, &object.api_version) {
+    if let Some(meant) = groups::intended_kind(&object.kind, &object.api_version) {
         let fault = format!(
             "its apiVersion is {}, but {} belongs to the API group {}",
             object.api_version, meant.kind, meant.group

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use crate::schema::selector::Selector;
+use crate::schema::selector::LabelSelector;
 
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
     /// Every namespace, if absent.
     pub namespaces: Option<BTreeSet<String>>,
     pub cluster: Option<String>,
-    pub selector: Option<Selector>,
+    pub selector: Option<LabelSelector>,
 }
 
 impl Scope {

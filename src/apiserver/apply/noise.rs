@@ -77,7 +77,7 @@ impl<'a> NoiseFilter<'a> {
         let field = path.last_field().unwrap_or_default();
         if *value == json::object() {
             return !KEPT_WHEN_EMPTY.contains(&field)
-                && !providers::tells_empty_from_absent(&self.live.kind, path);
+                && !providers::empty_differs_from_absent(&self.live.kind, path);
         }
         *value == false
             && self.live.api() == Some(Api::V1beta1)

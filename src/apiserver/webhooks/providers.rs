@@ -4,7 +4,7 @@
 use super::request::AdmissionRequest;
 use super::versions;
 use crate::apiserver::refusal::Refusal;
-use crate::schema::providers::{Facts, Provider};
+use crate::schema::providers::{Provider, ProviderFacts};
 use crate::schema::version::Version;
 
 type Webhook = fn(&AdmissionRequest) -> Result<(), Refusal>;
@@ -23,7 +23,7 @@ pub fn validate(request: &AdmissionRequest) -> Result<(), Refusal> {
 }
 
 /// Upstream: `ValidateUpdate` in the webhook of each provider's control plane.
-fn validate_by_facts(request: &AdmissionRequest, facts: &Facts) -> Result<(), Refusal> {
+fn validate_by_facts(request: &AdmissionRequest, facts: &ProviderFacts) -> Result<(), Refusal> {
     for field in facts.immutable_fields {
         let old = request.old_text(field);
         if old.is_some() && old != request.text(field) {

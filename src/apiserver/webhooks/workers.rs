@@ -9,7 +9,7 @@ use super::{annotations, versions};
 use crate::apiserver::refusal::Refusal;
 use crate::schema::kinds;
 use crate::schema::release::Behavior;
-use crate::schema::selector::{Labels, Selector};
+use crate::schema::selector::{LabelSelector, Labels};
 use crate::schema::units::IntOrPercent;
 use crate::tree::opaque;
 
@@ -47,7 +47,8 @@ pub fn validate(request: &AdmissionRequest) -> Result<(), Refusal> {
 }
 
 fn validate_selector(request: &AdmissionRequest) -> Result<(), Refusal> {
-    let selector = request.get("spec.selector").and_then(|value| Selector::deserialize(value).ok());
+    let selector =
+        request.get("spec.selector").and_then(|value| LabelSelector::deserialize(value).ok());
     let labels = request
         .get("spec.template.metadata.labels")
         .and_then(|value| Labels::deserialize(value).ok());

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::schema::kinds;
 use crate::schema::secrets::{
-    KnownSecrets, MessageIndex, PasswordVariables, Place, Quotes, Sensitivity,
+    KnownSecrets, MessageIndex, PasswordVariables, QuotedSecrets, Sensitivity, ValuePlace,
 };
 use crate::store::Object;
 use crate::tree::json;
@@ -46,7 +46,7 @@ pub fn password_variables<'a>(classes: impl IntoIterator<Item = &'a Object>) -> 
     passwords
 }
 
-fn quotes(objects: &[&Object], passwords: &PasswordVariables) -> Quotes {
+fn quotes(objects: &[&Object], passwords: &PasswordVariables) -> QuotedSecrets {
     let messages_by_object: Vec<_> = objects.par_iter().map(|object| messages_in(object)).collect();
     let mut messages = HashSet::new();
     let mut sources = MessageSources::default();
@@ -57,7 +57,7 @@ fn quotes(objects: &[&Object], passwords: &PasswordVariables) -> Quotes {
         }
     }
     if messages.is_empty() {
-        return Quotes::default();
+        return QuotedSecrets::default();
     }
 
     let index = MessageIndex::new(&messages);
@@ -67,7 +67,7 @@ fn quotes(objects: &[&Object], passwords: &PasswordVariables) -> Quotes {
     for object in objects {
         names.extend([object.name.as_str(), &object.namespace]);
     }
-    Quotes::find(&index, &secrets, &names)
+    QuotedSecrets::find(&index, &secrets, &names)
 }
 
 /// The Clusters whose objects have messages, by namespace. Most of a fleet has none, and its
@@ -110,15 +110,20 @@ fn messages_in(object: &Object) -> Vec<String> {
 fn secrets_in(object: &Object, passwords: &PasswordVariables, index: &MessageIndex) -> Vec<Value> {
     let whole = without_managed_fields(object);
     let mut secrets = Vec::new();
-    collect_secrets(Place::root(Sensitivity::of(&object.kind)), &whole, index, &mut secrets);
+    collect_secrets(ValuePlace::root(Sensitivity::of(&object.kind)), &whole, index, &mut secrets);
     if object.kind == kinds::CLUSTER {
-        secrets.extend(passwords.in_part(&whole["spec"]).into_iter().cloned());
+        secrets.extend(passwords.in_cluster_fragment(&whole["spec"]).into_iter().cloned());
     }
     secrets
 }
 
 /// As `Place::visit_secrets`, but it enters only the fields from which a message may quote.
-fn collect_secrets(place: Place, value: &Value, index: &MessageIndex, secrets: &mut Vec<Value>) {
+fn collect_secrets(
+    place: ValuePlace,
+    value: &Value,
+    index: &MessageIndex,
+    secrets: &mut Vec<Value>,
+) {
     match value {
         Value::Object(fields) => {
             for (name, field) in fields {

@@ -86,7 +86,7 @@ fn passwords_in(cluster: &Cluster) -> Vec<Value> {
     for key in keys::WHOLE_COPIES {
         versions.extend(cluster.annotation(key).and_then(|copy| serde_json::from_str(copy).ok()));
     }
-    versions.iter().flat_map(|version| passwords.in_part(version)).cloned().collect()
+    versions.iter().flat_map(|version| passwords.in_cluster_fragment(version)).cloned().collect()
 }
 
 /// The texts that the class has made of secret variables, in the objects of the Cluster's groups

@@ -15,7 +15,7 @@ use crate::class::Class;
 use crate::model::{GitOpsOwner, GitOpsTool, managers};
 use crate::schema::keys;
 use crate::schema::kinds::{self, GroupKind};
-use crate::schema::references::{self, Need, Reference};
+use crate::schema::references::{self, Presence, Reference};
 use crate::store::{Gap, GapCause, Object, Store};
 use crate::tree::{json, opaque};
 use crate::words;
@@ -101,7 +101,7 @@ impl Pruning {
 pub fn objects_used_by(object: &Object) -> Vec<(String, Reference)> {
     let mut used = Vec::new();
     for (reference, need) in object.links().references {
-        if need == Need::Expected {
+        if need == Presence::Expected {
             used.push(reference);
         }
     }

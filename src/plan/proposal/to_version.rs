@@ -13,7 +13,7 @@ use crate::schema::installation::Providers;
 use crate::schema::keys;
 use crate::schema::providers::{Provider, ProviderBehavior};
 use crate::schema::release::{self, Behavior, NEWEST, NEWEST_ANNOUNCED, Release};
-use crate::schema::services::{self, Counts};
+use crate::schema::services::{self, VersionPrecision};
 use crate::schema::version::{self, KubeVersion, Minor};
 use crate::store::{Lookup, Object};
 use crate::tree::{diff, json};
@@ -95,7 +95,7 @@ fn propose(
     builder.add_steps(oldest, cluster);
     let mut path = builder.path;
     if !path.steps.is_empty() {
-        let minors = target.minor.lead_over(oldest);
+        let minors = target.minor.minors_ahead_of(oldest);
         path.findings.extend(deferred_entries(cluster));
         path.findings.extend(pinned_groups(cluster));
         path.findings.extend(rules::edit_of_source(cluster, options));
@@ -212,7 +212,7 @@ impl PathBuilder<'_> {
     /// `kubeadmVersionPreflightCheck` in `machineset_preflight.go`.
     fn cannot_join_meanwhile(&self, group: &Group, start: Minor) -> Option<Finding> {
         let is_left_behind =
-            self.target.minor.lead_over(start) > 1 && self.pace_of(group) == Pace::AsNeeded;
+            self.target.minor.minors_ahead_of(start) > 1 && self.pace_of(group) == Pace::AsNeeded;
         if !is_left_behind || !group.joins_with_kubeadm() {
             return None;
         }
@@ -380,21 +380,21 @@ fn names_target(group: &Group, written: &str, target: &str) -> bool {
     if has_build_suffix(group) && version::suffix(target).is_none() {
         return version::same_release(written, target);
     }
-    version::asks_for(written, target) || only_minor_counts(group, written, target)
+    version::is_already_set_to(written, target) || only_minor_counts(group, written, target)
 }
 
 /// Whether the group runs a distribution whose versions name a build, such as `+rke2r1`.
 fn has_build_suffix(group: &Group) -> bool {
     let bootstrap = group.spec().and_then(|spec| spec.template.spec.bootstrap.config_ref.as_ref());
-    let is_distribution = group.service().counts == Counts::Build
+    let is_distribution = group.service().precision == VersionPrecision::Build
         || bootstrap.is_some_and(|config| Provider::of_config(&config.kind).is_some());
     is_distribution && group.desired_version().is_some_and(|version| version.contains('+'))
 }
 
 /// Whether the group's provider picks the patch itself, and `version` is of the target's minor.
 fn only_minor_counts(group: &Group, version: &str, target: &str) -> bool {
-    let picks_patch =
-        group.service().counts == Counts::Minor || services::has_patch_of_its_own(version);
+    let picks_patch = group.service().precision == VersionPrecision::Minor
+        || services::has_patch_of_its_own(version);
     picks_patch && Minor::of(version) == Minor::of(target)
 }
 

@@ -5,7 +5,7 @@ use crate::model::{ControllerKind, MachineSet, Owner};
 use crate::rules::controllers::controller_for;
 use crate::rules::controllers::interface::{Assessed, Pass};
 use crate::schema::kubeadm;
-use crate::schema::release::{FAULTS, Fault, Sign};
+use crate::schema::release::{FAULTS, FaultSymptom, KnownFault};
 use crate::tree::diff::Op;
 use crate::tree::path::Path;
 use crate::words;
@@ -15,36 +15,36 @@ use crate::words;
 pub fn replace_guesses(pass: Pass, assessed: Assessed, notices: &mut Vec<Finding>) {
     for fault in &FAULTS {
         if let Some(finding) = finding(pass, assessed, fault) {
-            notices.retain(|notice| Some(notice.code) != guess_for(fault.sign));
+            notices.retain(|notice| Some(notice.code) != guess_for(fault.symptom));
             notices.push(finding);
         }
     }
     notices.extend(controller_for(&pass.group.reference.kind).known_fault(pass));
 }
 
-fn guess_for(sign: Sign) -> Option<Code> {
+fn guess_for(sign: FaultSymptom) -> Option<Code> {
     match sign {
-        Sign::ConvertedTimeoutDiffers | Sign::JoinConfigLacksControlPlane => {
+        FaultSymptom::ConvertedTimeoutDiffers | FaultSymptom::JoinConfigLacksControlPlane => {
             Some(Code::RolloutLoop)
         }
-        Sign::CurrentSetAtRolloutAfter => Some(Code::ControllerDisagrees),
-        Sign::SpareSetAtRolloutAfter => None,
+        FaultSymptom::CurrentSetAtRolloutAfter => Some(Code::ControllerDisagrees),
+        FaultSymptom::SpareSetAtRolloutAfter => None,
     }
 }
 
 fn finding(
     pass @ Pass { cx, group, .. }: Pass,
     assessed: Assessed,
-    fault: &Fault,
+    fault: &KnownFault,
 ) -> Option<Finding> {
     let installation = cx.options.installation;
-    let running = match (fault.sign, group.controller) {
+    let running = match (fault.symptom, group.controller) {
         (
-            Sign::ConvertedTimeoutDiffers | Sign::JoinConfigLacksControlPlane,
+            FaultSymptom::ConvertedTimeoutDiffers | FaultSymptom::JoinConfigLacksControlPlane,
             ControllerKind::KubeadmControlPlane,
         ) => installation.control_plane.releases,
         (
-            Sign::SpareSetAtRolloutAfter | Sign::CurrentSetAtRolloutAfter,
+            FaultSymptom::SpareSetAtRolloutAfter | FaultSymptom::CurrentSetAtRolloutAfter,
             ControllerKind::Deployment,
         ) => installation.core.releases,
         _ => return None,
@@ -52,7 +52,7 @@ fn finding(
     if !fault.may_affect(running) {
         return None;
     }
-    let names = objects_showing(pass, assessed, fault.sign);
+    let names = objects_showing(pass, assessed, fault.symptom);
     if names.is_empty() {
         return None;
     }
@@ -66,31 +66,38 @@ fn finding(
     if let Some(release) = fault.fix_for(running) {
         says += &format!(" It is fixed in {release}.");
     }
-    if let Some(advice) = fault.way_around {
+    if let Some(advice) = fault.workaround {
         says += &format!(" {advice}.");
     }
-    let severity =
-        if fault.sign == Sign::SpareSetAtRolloutAfter { Severity::Info } else { Severity::Warning };
+    let severity = if fault.symptom == FaultSymptom::SpareSetAtRolloutAfter {
+        Severity::Info
+    } else {
+        Severity::Warning
+    };
     Some(
         Finding::of_group(Code::KnownFault, group, says)
-            .keyed(fault.sign)
+            .keyed(fault.symptom)
             .severity(severity)
             .extent(names.len()),
     )
 }
 
 /// Names the objects that show the sign.
-fn objects_showing<'a>(pass: Pass<'a>, assessed: Assessed<'a>, sign: Sign) -> Vec<&'a str> {
+fn objects_showing<'a>(pass: Pass<'a>, assessed: Assessed<'a>, sign: FaultSymptom) -> Vec<&'a str> {
     let Pass { group, owner, .. } = pass;
     match sign {
-        Sign::ConvertedTimeoutDiffers => machines_with_change(assessed, is_converted_timeout),
-        Sign::JoinConfigLacksControlPlane => machines_with_change(assessed, is_lost_control_plane),
-        Sign::SpareSetAtRolloutAfter if assessed.is_rolling() => {
+        FaultSymptom::ConvertedTimeoutDiffers => {
+            machines_with_change(assessed, is_converted_timeout)
+        }
+        FaultSymptom::JoinConfigLacksControlPlane => {
+            machines_with_change(assessed, is_lost_control_plane)
+        }
+        FaultSymptom::SpareSetAtRolloutAfter if assessed.is_rolling() => {
             let spare = group.sets.iter().filter(|set| is_made_at_rollout_after(set, owner));
             spare.map(MachineSet::name).collect()
         }
-        Sign::SpareSetAtRolloutAfter => Vec::new(),
-        Sign::CurrentSetAtRolloutAfter => {
+        FaultSymptom::SpareSetAtRolloutAfter => Vec::new(),
+        FaultSymptom::CurrentSetAtRolloutAfter => {
             let mut names = Vec::new();
             for (machine, analysis) in assessed.machines() {
                 if analysis.verdict() == Verdict::UpToDate

@@ -49,7 +49,7 @@ fn newer_provider(installed: InstalledProvider) -> Option<Finding> {
     let says = format!(
         "The {name} provider {releases} is newer than this tool knows, so it is judged by the \
          rules of {}.",
-        name.facts().read.max
+        name.facts().known_releases.max
     );
     Some(Finding::new(Code::UnknownRelease, Subject::Fleet, says).keyed((name, releases)))
 }

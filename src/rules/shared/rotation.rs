@@ -43,7 +43,7 @@ fn compare_content(
     new: &Reference,
 ) -> (TemplateContent, Vec<Change>) {
     let sensitivity =
-        if old.kind == new.kind { Sensitivity::of(&new.kind) } else { Sensitivity::Foreign };
+        if old.kind == new.kind { Sensitivity::of(&new.kind) } else { Sensitivity::OtherProvider };
     let old = cx
         .cluster
         .provider_object_as_last_seen(old)

@@ -4,7 +4,7 @@ use super::api_servers::{ApiServers, SkewViolation};
 use crate::analysis::{Basis, Code, Finding};
 use crate::rules::shared::running::Span;
 use crate::schema::roles;
-use crate::schema::services::Ahead;
+use crate::schema::services::WhenAhead;
 
 pub fn findings(api_servers: ApiServers) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -18,7 +18,7 @@ pub fn findings(api_servers: ApiServers) -> Vec<Finding> {
 
 fn spread(ApiServers { group, running, .. }: ApiServers) -> Option<SkewViolation> {
     let Span { oldest, newest } = running?;
-    if newest.minor.lead_over(oldest.minor) <= 1 {
+    if newest.minor.minors_ahead_of(oldest.minor) <= 1 {
         return None;
     }
     let says = format!(
@@ -47,7 +47,7 @@ fn skipped(ApiServers { group, running, next, .. }: ApiServers) -> Option<SkewVi
 
 fn downgrade(ApiServers { group, running, next, .. }: ApiServers) -> Option<SkewViolation> {
     let (newest, next) = (running?.newest, next?);
-    if next.minor >= newest.minor || group.service().ahead == Ahead::ByChannel {
+    if next.minor >= newest.minor || group.service().when_ahead == WhenAhead::ByChannel {
         return None;
     }
     let is_managed = roles::is_managed_service(&group.reference.kind);

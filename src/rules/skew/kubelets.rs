@@ -121,8 +121,8 @@ fn runs_behind<'a>(
         "{} runs kubelet {kubelet}, {} minors behind the API server's {server} where {} are \
          supported, so its Nodes may stop working. Upgrade these workers first.",
         group.reference,
-        server.minor.lead_over(kubelet.minor),
-        kubelet.minor.tolerated_lead(),
+        server.minor.minors_ahead_of(kubelet.minor),
+        kubelet.minor.max_skew(),
     );
     Some(SkewViolation::new(Code::KubeletBehind, Basis::Running, [kubelet, server], says))
 }
@@ -143,8 +143,8 @@ fn falls_behind<'a>(
         "{} on {kubelet} would be {} minors behind the control plane's {server} where {} are \
          supported, so its Nodes may stop working. Upgrade these workers before the control plane.",
         group.reference,
-        server.minor.lead_over(kubelet.minor),
-        kubelet.minor.tolerated_lead(),
+        server.minor.minors_ahead_of(kubelet.minor),
+        kubelet.minor.max_skew(),
     );
     Some(SkewViolation::new(Code::KubeletBehind, Basis::Desired, [kubelet, server], says))
 }

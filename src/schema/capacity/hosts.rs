@@ -49,13 +49,13 @@ pub static HOST_PROVIDERS: [HostProvider; 3] = [
 pub struct InventoryHost {
     labels: Labels,
     /// The name of the infrastructure machine that has the host.
-    pub holder: Option<String>,
+    pub consumer: Option<String>,
     /// That machine's namespace, where the host names one.
-    pub holder_namespace: Option<String>,
+    pub consumer_namespace: Option<String>,
     /// Whether a Machine can take the host once it is free.
-    pub is_fit: bool,
+    pub is_usable: bool,
     /// The only group that can take the host, if it is reserved.
-    pub kept_for: Option<String>,
+    pub reserved_for: Option<String>,
     /// A host that gives no hints suits any Machine.
     disks: Option<DiskHints>,
 }
@@ -113,11 +113,11 @@ fn metal3_host(object: &Value) -> InventoryHost {
     let mut host = host_with_consumer_ref(object);
     let annotations = &object["metadata"]["annotations"];
     let state = json::text(object, "status.provisioning.state").unwrap_or_default();
-    host.is_fit &= EXCLUDING_ANNOTATIONS.iter().all(|key| annotations.get(key).is_none())
+    host.is_usable &= EXCLUDING_ANNOTATIONS.iter().all(|key| annotations.get(key).is_none())
         && is_blank(object, "status.errorMessage")
         && object["spec"]["externallyProvisioned"] != true
-        && (host.holder.is_some() || USABLE_STATES.contains(&state));
-    host.kept_for = host.labels.get(NODE_REUSE).cloned();
+        && (host.consumer.is_some() || USABLE_STATES.contains(&state));
+    host.reserved_for = host.labels.get(NODE_REUSE).cloned();
     host
 }
 
@@ -125,9 +125,9 @@ fn metal3_host(object: &Value) -> InventoryHost {
 fn tinkerbell_host(object: &Value) -> InventoryHost {
     let labels = labels(object);
     InventoryHost {
-        holder: labels.get("v1alpha1.tinkerbell.org/ownerName").cloned(),
-        holder_namespace: labels.get("v1alpha1.tinkerbell.org/ownerNamespace").cloned(),
-        is_fit: true,
+        consumer: labels.get("v1alpha1.tinkerbell.org/ownerName").cloned(),
+        consumer_namespace: labels.get("v1alpha1.tinkerbell.org/ownerNamespace").cloned(),
+        is_usable: true,
         labels,
         ..InventoryHost::default()
     }
@@ -136,9 +136,9 @@ fn tinkerbell_host(object: &Value) -> InventoryHost {
 /// CAPH: `ChooseHost` and `skipHost` in `pkg/services/baremetal/baremetal/baremetal.go`.
 fn hetzner_host(object: &Value) -> InventoryHost {
     let mut host = host_with_consumer_ref(object);
-    host.is_fit &= object["spec"]["maintenanceMode"] != true
+    host.is_usable &= object["spec"]["maintenanceMode"] != true
         && is_blank(object, "spec.status.errorMessage")
-        && (host.holder.is_some() || is_blank(object, "spec.status.provisioningState"));
+        && (host.consumer.is_some() || is_blank(object, "spec.status.provisioningState"));
     if let Some(hints) = json::get(object, "spec.rootDeviceHints") {
         host.disks = Some(DiskHints {
             has_single: !is_blank(hints, "wwn"),
@@ -151,9 +151,9 @@ fn hetzner_host(object: &Value) -> InventoryHost {
 fn host_with_consumer_ref(object: &Value) -> InventoryHost {
     InventoryHost {
         labels: labels(object),
-        holder: json::text(object, "spec.consumerRef.name").map(str::to_owned),
-        holder_namespace: json::text(object, "spec.consumerRef.namespace").map(str::to_owned),
-        is_fit: is_blank(object, "metadata.deletionTimestamp"),
+        consumer: json::text(object, "spec.consumerRef.name").map(str::to_owned),
+        consumer_namespace: json::text(object, "spec.consumerRef.namespace").map(str::to_owned),
+        is_usable: is_blank(object, "metadata.deletionTimestamp"),
         ..InventoryHost::default()
     }
 }

@@ -74,7 +74,7 @@ impl GroupKind {
     }
 
     /// The known kind of the same group that this one is a misspelling of.
-    pub fn meant(&self) -> Option<Self> {
+    pub fn misspelling_of(&self) -> Option<Self> {
         let others = [
             CLUSTER,
             CLUSTER_CLASS,

@@ -10,7 +10,7 @@ use kube_cel::{CompiledSchema, ErrorKind, ValidationError, Validator};
 use serde_json::Value;
 
 use super::cel_cost;
-use super::outcome::{Checked, Constraint, Undecided, Violation};
+use super::outcome::{Constraint, SchemaResult, SchemaViolation, Undecided};
 use crate::tree::budget::Budget;
 use crate::tree::path::{self, Path};
 use crate::tree::{json, opaque};
@@ -25,9 +25,9 @@ static VALIDATOR: LazyLock<Validator> = LazyLock::new(Validator::new);
 const WORK_OF_STEP: f64 = 20.0;
 
 /// The rules at every level of one schema. They are `None` where the parser failed.
-pub struct Rules(Option<CompiledSchema>);
+pub struct CelRules(Option<CompiledSchema>);
 
-impl Rules {
+impl CelRules {
     /// Returns `None` for a schema that has no rule.
     pub fn compile(schema: &Value) -> Option<Self> {
         let mut schema = schema.clone();
@@ -45,7 +45,7 @@ impl Rules {
         old: Option<&Value>,
         path: &Path,
         budget: &Budget,
-    ) -> Checked {
+    ) -> SchemaResult {
         let Some(errors) = on_large_stack(|| self.evaluate(value, old, budget)).flatten() else {
             return undecided(path, None);
         };
@@ -87,11 +87,11 @@ fn has_stand_in(value: &Value) -> bool {
     opaque::is_in(value) || value.to_string().contains("${")
 }
 
-fn undecided(path: &Path, rule: Option<String>) -> Checked {
+fn undecided(path: &Path, rule: Option<String>) -> SchemaResult {
     Ok(Some(Undecided { path: path.clone(), constraint: Constraint::CelRule(rule) }))
 }
 
-fn violation(failed: &ValidationError, path: &Path) -> Violation {
+fn violation(failed: &ValidationError, path: &Path) -> SchemaViolation {
     // For a rule without a `message`, the evaluator makes one that ends in the rule.
     let has_message = !failed.message.ends_with(&failed.rule);
     let rule = if has_message { &failed.message } else { &failed.rule };
@@ -99,7 +99,7 @@ fn violation(failed: &ValidationError, path: &Path) -> Violation {
     if path::can_spell(&failed.field_path) {
         path.0.extend(Path::dotted(&failed.field_path).0);
     }
-    Violation { path, constraint: Constraint::CelRule(Some(rule.clone())) }
+    SchemaViolation { path, constraint: Constraint::CelRule(Some(rule.clone())) }
 }
 
 /// The parser and the evaluator recurse with frames that would overflow an ordinary stack.

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use serde_json::Value;
 
-use super::outcome::{Checked, Constraint, Undecided, Violation, printable};
+use super::outcome::{Constraint, SchemaResult, SchemaViolation, Undecided, printable};
 use super::{formats, structure};
 use crate::schema::regexp;
 use crate::tree::budget::{self, Budget};
@@ -37,17 +37,18 @@ const KEYWORDS: [&str; 19] = [
 
 /// Checks `value`, which lies at `path`, apart from its CEL rules. An unknown field is refused
 /// where a server would prune it. Upstream: `ValidateClusterVariable`.
-pub fn validate(schema: &Value, value: &Value, path: &mut Path, budget: &Budget) -> Checked {
+pub fn validate(schema: &Value, value: &Value, path: &mut Path, budget: &Budget) -> SchemaResult {
     let undecided = check(schema, value, path, budget)?;
     match structure::prune(schema, &mut value.clone(), path).first() {
-        Some(unknown) => {
-            Err(Violation { path: printable(&unknown.path), constraint: Constraint::KnownField })
-        }
+        Some(unknown) => Err(SchemaViolation {
+            path: printable(&unknown.path),
+            constraint: Constraint::KnownField,
+        }),
         None => Ok(undecided),
     }
 }
 
-fn check(schema: &Value, value: &Value, path: &mut Path, budget: &Budget) -> Checked {
+fn check(schema: &Value, value: &Value, path: &mut Path, budget: &Budget) -> SchemaResult {
     if budget.spend(KEYWORDS.len() * budget::VALUE_SIZE).is_err() {
         return Ok(Some(Undecided { path: printable(path), constraint: Constraint::KnownField }));
     }
@@ -60,7 +61,7 @@ fn check(schema: &Value, value: &Value, path: &mut Path, budget: &Budget) -> Che
         match meets(schema, keyword, value, budget) {
             Some(true) => {}
             Some(false) if !is_stand_in(value) => {
-                return Err(Violation { path: printable(path), constraint });
+                return Err(SchemaViolation { path: printable(path), constraint });
             }
             _ => undecided = undecided.or(Some(Undecided { path: printable(path), constraint })),
         }

@@ -12,5 +12,5 @@ mod structure;
 mod tests;
 
 pub use keywords::validate;
-pub use outcome::{Checked, Undecided, Violation};
+pub use outcome::{SchemaResult, SchemaViolation, Undecided};
 pub use structure::{UnknownField, field_schema, fill_defaults, prune};

@@ -5,11 +5,11 @@ use std::fmt;
 use crate::tree::path::{self, Path, Step};
 
 /// A value is invalid, or else it is valid apart from any constraint that could not be evaluated.
-pub type Checked = Result<Option<Undecided>, Violation>;
+pub type SchemaResult = Result<Option<Undecided>, SchemaViolation>;
 
 /// A constraint that the value at `path` does not meet.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Violation {
+pub struct SchemaViolation {
     pub path: Path,
     pub constraint: Constraint,
 }
@@ -47,7 +47,7 @@ pub(super) fn printable(path: &Path) -> Path {
     path
 }
 
-impl fmt::Display for Violation {
+impl fmt::Display for SchemaViolation {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.constraint {
             Constraint::KnownField => write!(f, "{} is not in its schema", self.path),

@@ -2,18 +2,18 @@
 
 use serde_json::{Value, json};
 
-use super::cel::Rules;
+use super::cel::CelRules;
 use super::outcome::Constraint;
 use super::*;
 use crate::tree::budget::Budget;
 use crate::tree::path::Path;
 
-fn validated(schema: &Value, value: &Value) -> Checked {
+fn validated(schema: &Value, value: &Value) -> SchemaResult {
     validate(schema, value, &mut Path::dotted("it"), &Budget::default())
 }
 
-fn by_rule(rule: &str, value: &Value, old: Option<&Value>) -> Checked {
-    let rules = Rules::compile(&json!({"x-kubernetes-validations": [{"rule": rule}]})).unwrap();
+fn by_rule(rule: &str, value: &Value, old: Option<&Value>) -> SchemaResult {
+    let rules = CelRules::compile(&json!({"x-kubernetes-validations": [{"rule": rule}]})).unwrap();
     rules.check(value, old, &Path::dotted("it"), &Budget::default())
 }
 
@@ -166,7 +166,7 @@ fn a_rule_that_is_unsupported_or_too_costly_is_undecided() {
 fn a_failed_rule_is_named_by_its_message_and_never_by_the_value() {
     let rule = json!({"rule": "self == 'a'", "message": "must be a", "messageExpression": "self"});
     let schema = json!({"properties": {"pin": {"x-kubernetes-validations": [rule]}}});
-    let (rules, path) = (Rules::compile(&schema).unwrap(), Path::dotted("it"));
+    let (rules, path) = (CelRules::compile(&schema).unwrap(), Path::dotted("it"));
     let checked = rules.check(&json!({"pin": "4711"}), None, &path, &Budget::default());
     assert_eq!(checked.unwrap_err().to_string(), "it.pin does not meet the CEL rule `must be a`");
 }

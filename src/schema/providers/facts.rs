@@ -11,7 +11,7 @@ use crate::schema::selector::Labels;
 use crate::schema::services::service::Service;
 use crate::tree::json;
 
-pub struct Facts {
+pub struct ProviderFacts {
     /// The provider's name in messages.
     pub(super) title: &'static str,
     pub control_plane: GroupKind,
@@ -27,7 +27,7 @@ pub struct Facts {
     /// The namespace that it is installed in by default.
     pub namespace: &'static str,
     /// The releases whose source was read.
-    pub read: ProviderReleases,
+    pub known_releases: ProviderReleases,
     /// The first release that has each behavior.
     pub(super) history: &'static [(ProviderBehavior, ProviderRelease)],
     /// The releases whose defaulting webhook leaves out the empty lists and maps of what it is

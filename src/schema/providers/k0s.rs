@@ -3,13 +3,13 @@
 
 use serde_json::Value;
 
-use super::facts::{ETCD_REMOVAL, Facts, TEMPLATE, is_v1beta1};
+use super::facts::{ETCD_REMOVAL, ProviderFacts, TEMPLATE, is_v1beta1};
 use super::release::{ProviderBehavior, ProviderRelease, ProviderReleases};
 use super::shape::Shape::{self, Flag, Json, List, Number, Optional, Struct, Text};
 use super::shape::{TEXT_MAP, TEXTS};
 use crate::schema::keys::names::KCP_CLEANUP_HOOK;
 use crate::schema::kinds::{CONTROL_PLANE_GROUP, GroupKind, known};
-use crate::schema::services::service::{Ahead, Counts, row};
+use crate::schema::services::service::{VersionPrecision, WhenAhead, row};
 use crate::tree::json;
 
 pub const CONFIG_COPY: &str = "k0s.controlplane.cluster.x-k8s.io/k0s-config";
@@ -18,7 +18,7 @@ pub const FIRST_BUILD: &str = "k0s.0";
 
 pub const CONTROL_PLANE: GroupKind = known(CONTROL_PLANE_GROUP, "K0sControlPlane");
 
-pub static FACTS: Facts = Facts {
+pub static FACTS: ProviderFacts = ProviderFacts {
     title: "k0s",
     control_plane: CONTROL_PLANE,
     config_kinds: &["K0sControllerConfig", "K0sWorkerConfig"],
@@ -26,7 +26,10 @@ pub static FACTS: Facts = Facts {
     labels: &["control-plane-k0sproject-k0smotron", "k0sproject-k0smotron"],
     image: "k0smotron",
     namespace: "k0smotron",
-    read: ProviderReleases { min: ProviderRelease(1, 5, 2), max: ProviderRelease(2, 1, 0) },
+    known_releases: ProviderReleases {
+        min: ProviderRelease(1, 5, 2),
+        max: ProviderRelease(2, 1, 0),
+    },
     history: &[
         (ProviderBehavior::ServesV1beta2, ProviderRelease(2, 0, 0)),
         (ProviderBehavior::ConvertsOldCopies, ProviderRelease(2, 0, 1)),
@@ -34,7 +37,7 @@ pub static FACTS: Facts = Facts {
         (ProviderBehavior::WritesUpToDate, ProviderRelease(2, 0, 4)),
     ],
     dropping_empty_values: &[],
-    service: row("K0sControlPlane", Counts::Build, Ahead::Unfinished),
+    service: row("K0sControlPlane", VersionPrecision::Build, WhenAhead::Unfinished),
     counterparts: &[("machineTemplate.infrastructureRef", TEMPLATE)],
     config_at: CONFIG_AT,
     config: Struct(&[

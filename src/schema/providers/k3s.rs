@@ -3,14 +3,14 @@
 
 use serde_json::Value;
 
-use super::facts::{ETCD_REMOVAL, Facts, TEMPLATE, is_v1beta1};
+use super::facts::{ETCD_REMOVAL, ProviderFacts, TEMPLATE, is_v1beta1};
 use super::release::{ProviderBehavior, ProviderRelease, ProviderReleases};
 use super::shape::Shape::{self, Flag, List, Optional, Struct, Text};
 use super::shape::TEXTS;
 use crate::schema::convert;
 use crate::schema::keys::names::PRE_TERMINATE_HOOK;
 use crate::schema::kinds::{CONTROL_PLANE_GROUP, GroupKind, known};
-use crate::schema::services::service::{Ahead, Counts, row};
+use crate::schema::services::service::{VersionPrecision, WhenAhead, row};
 use crate::tree::json;
 
 pub const SERVER_CONFIG_COPY: &str = "controlplane.cluster.x-k8s.io/kthrees-server-configuration";
@@ -18,7 +18,7 @@ const CONFIG_AT: &str = "kthreesConfigSpec";
 
 pub const CONTROL_PLANE: GroupKind = known(CONTROL_PLANE_GROUP, "KThreesControlPlane");
 
-pub static FACTS: Facts = Facts {
+pub static FACTS: ProviderFacts = ProviderFacts {
     title: "k3s",
     control_plane: CONTROL_PLANE,
     config_kinds: &["KThreesConfig"],
@@ -26,10 +26,13 @@ pub static FACTS: Facts = Facts {
     labels: &["control-plane-k3s"],
     image: "cluster-api-k3s/controlplane-controller",
     namespace: "capi-k3s-control-plane-system",
-    read: ProviderReleases { min: ProviderRelease(0, 2, 1), max: ProviderRelease(0, 3, 1) },
+    known_releases: ProviderReleases {
+        min: ProviderRelease(0, 2, 1),
+        max: ProviderRelease(0, 3, 1),
+    },
     history: &[(ProviderBehavior::KnownRules, ProviderRelease(0, 2, 1))],
     dropping_empty_values: &[ProviderRelease(0, 0, 0)..=ProviderRelease(0, 2, 1)],
-    service: row("KThreesControlPlane", Counts::Build, Ahead::Unfinished),
+    service: row("KThreesControlPlane", VersionPrecision::Build, WhenAhead::Unfinished),
     counterparts: &[
         ("machineTemplate.infrastructureRef", TEMPLATE),
         ("infrastructureTemplate", TEMPLATE),

@@ -26,9 +26,9 @@ use super::units;
 use crate::tree::json;
 use crate::tree::path::Path;
 
-pub use facts::{ETCD_REMOVAL, Facts};
+pub use facts::{ETCD_REMOVAL, ProviderFacts};
 pub use release::{ProviderBehavior, ProviderRelease, ProviderReleases};
-pub use shape::{Reading, Shape};
+pub use shape::{ConfigReading, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -42,7 +42,7 @@ pub enum Provider {
 impl Provider {
     pub const ALL: [Self; 4] = [Self::Rke2, Self::Talos, Self::K3s, Self::K0s];
 
-    pub fn facts(self) -> &'static Facts {
+    pub fn facts(self) -> &'static ProviderFacts {
         match self {
             Self::Rke2 => &rke2::FACTS,
             Self::Talos => &talos::FACTS,
@@ -109,7 +109,7 @@ impl Provider {
         self,
         kind: &GroupKind,
         object: &Value,
-        reading: Reading,
+        reading: ConfigReading,
     ) -> Result<Value, ShapeMismatch> {
         let facts = self.facts();
         let mut config = json::get(&object["spec"], self.config_place(kind))
@@ -128,7 +128,7 @@ impl Provider {
         }
         if let Some((place, shape)) = self.facts().second_config
             && let Some(config) = spec.get_mut(place)
-            && let Ok(rewritten) = shape.read(config, Reading::Rewritten)
+            && let Ok(rewritten) = shape.read(config, ConfigReading::Rewritten)
         {
             *config = rewritten;
         }
@@ -158,7 +158,7 @@ pub fn fill_defaults(kind: &GroupKind, object: &mut Value, previous: Option<&Val
 }
 
 /// Whether `{}` differs from an absent field, at `path` in a provider's control plane.
-pub fn tells_empty_from_absent(kind: &GroupKind, path: &Path) -> bool {
+pub fn empty_differs_from_absent(kind: &GroupKind, path: &Path) -> bool {
     let Some(provider) = Provider::of_control_plane(kind) else { return false };
     let facts = provider.facts();
     if is_optional_in(facts.config_at, &facts.config, path) {

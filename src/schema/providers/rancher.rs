@@ -1,7 +1,7 @@
 //! rancher/rancher: the kinds and the labels of its own provisioning, in `pkg/apis` and `pkg/capr`.
 
 use crate::schema::kinds::{GroupKind, known};
-use crate::schema::services::service::{Ahead, Counts, NodeManagement, Service, row};
+use crate::schema::services::service::{NodeManagement, Service, VersionPrecision, WhenAhead, row};
 
 pub const CONTROL_PLANE: GroupKind = known("rke.cattle.io", "RKEControlPlane");
 
@@ -19,7 +19,7 @@ pub const PLAN_APPLIED: &str = "PlanApplied";
 pub static SERVICE: Service = Service {
     version_field: VERSION,
     node_management: Some(&NODES),
-    ..row("RKEControlPlane", Counts::Build, Ahead::Unfinished)
+    ..row("RKEControlPlane", VersionPrecision::Build, WhenAhead::Unfinished)
 };
 
 static NODES: NodeManagement =

@@ -3,13 +3,13 @@
 
 use serde_json::Value;
 
-use super::facts::{ETCD_REMOVAL, Facts, SURGE, TEMPLATE};
+use super::facts::{ETCD_REMOVAL, ProviderFacts, SURGE, TEMPLATE};
 use super::release::{ProviderBehavior, ProviderRelease, ProviderReleases};
 use super::shape::Shape::{self, Flag, List, Map, Number, Optional, Struct, Text};
 use super::shape::{TEXT_MAP, TEXTS};
 use crate::schema::kinds::{CONTROL_PLANE_GROUP, GroupKind, known};
 use crate::schema::selector::Labels;
-use crate::schema::services::service::{Ahead, Counts, row};
+use crate::schema::services::service::{VersionPrecision, WhenAhead, row};
 use crate::tree::json;
 
 pub const SERVER_CONFIG_AT: &str = "serverConfig";
@@ -28,7 +28,7 @@ const TURTLES_FILES: [&str; 3] = [
 
 pub const CONTROL_PLANE: GroupKind = known(CONTROL_PLANE_GROUP, "RKE2ControlPlane");
 
-pub static FACTS: Facts = Facts {
+pub static FACTS: ProviderFacts = ProviderFacts {
     title: "RKE2",
     control_plane: CONTROL_PLANE,
     config_kinds: &["RKE2Config"],
@@ -36,7 +36,10 @@ pub static FACTS: Facts = Facts {
     labels: &["control-plane-rke2"],
     image: "cluster-api-provider-rke2-controlplane",
     namespace: "rke2-control-plane-system",
-    read: ProviderReleases { min: ProviderRelease(0, 12, 0), max: ProviderRelease(0, 25, 0) },
+    known_releases: ProviderReleases {
+        min: ProviderRelease(0, 12, 0),
+        max: ProviderRelease(0, 25, 0),
+    },
     history: &[
         (ProviderBehavior::KnownRules, ProviderRelease(0, 12, 0)),
         (ProviderBehavior::Remediates, ProviderRelease(0, 15, 0)),
@@ -49,7 +52,7 @@ pub static FACTS: Facts = Facts {
         ProviderRelease(0, 0, 0)..=ProviderRelease(0, 19, u16::MAX),
         ProviderRelease(0, 20, 1)..=ProviderRelease(u16::MAX, 0, 0),
     ],
-    service: row("RKE2ControlPlane", Counts::Build, Ahead::Unfinished),
+    service: row("RKE2ControlPlane", VersionPrecision::Build, WhenAhead::Unfinished),
     counterparts: &[
         (TEMPLATE, TEMPLATE),
         ("machineTemplate.infrastructureRef", TEMPLATE),

@@ -27,7 +27,7 @@ pub const TEXT_MAP: Shape = Shape::Map(&Shape::Text);
 
 /// What has happened to a config by the time its controller compares it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reading {
+pub enum ConfigReading {
     /// A stored object. The server has pruned it, so a field that is not known here is one of
     /// another release.
     Stored,
@@ -46,7 +46,7 @@ pub struct ShapeMismatch {
 }
 
 impl Shape {
-    pub fn read(&self, value: &Value, reading: Reading) -> Result<Value, ShapeMismatch> {
+    pub fn read(&self, value: &Value, reading: ConfigReading) -> Result<Value, ShapeMismatch> {
         Ok(match (self, value) {
             (Self::Optional(shape), _) => shape.read(value, reading)?,
             (Self::Json, _) | (Self::Text, Value::String(_)) | (Self::Flag, Value::Bool(_)) => {
@@ -83,12 +83,12 @@ impl Shape {
     fn read_fields(
         &self,
         fields: &Map<String, Value>,
-        reading: Reading,
+        reading: ConfigReading,
     ) -> Result<Map<String, Value>, ShapeMismatch> {
         let mut read = Map::new();
         for (name, value) in fields.iter().filter(|(_, value)| !value.is_null()) {
             let Some(shape) = self.field(name) else {
-                if reading != Reading::Decoded && !json::is_zero(value) {
+                if reading != ConfigReading::Decoded && !json::is_zero(value) {
                     read.insert(name.clone(), value.clone());
                 }
                 continue;
@@ -108,7 +108,7 @@ impl Shape {
         let Value::Object(fields) = config else { return };
         for (name, field) in fields.iter_mut() {
             if let Some(shape) = self.field(name)
-                && let Ok(rewritten) = shape.read(field, Reading::Rewritten)
+                && let Ok(rewritten) = shape.read(field, ConfigReading::Rewritten)
             {
                 *field = rewritten;
             }
@@ -145,10 +145,10 @@ impl Shape {
         }
     }
 
-    fn keeps_zero(&self, reading: Reading) -> bool {
+    fn keeps_zero(&self, reading: ConfigReading) -> bool {
         match self {
             Self::Json | Self::Optional(_) => true,
-            Self::List(_) | Self::Map(_) => reading != Reading::Rewritten,
+            Self::List(_) | Self::Map(_) => reading != ConfigReading::Rewritten,
             Self::Text | Self::Flag | Self::Number | Self::Struct(_) => false,
         }
     }
@@ -198,9 +198,9 @@ mod tests {
             rest
         };
         for (reading, expected) in [
-            (Reading::Stored, json!({"later": 1, "plain": {"names": []}})),
-            (Reading::Decoded, json!({"plain": {"names": []}})),
-            (Reading::Rewritten, json!({"later": 1})),
+            (ConfigReading::Stored, json!({"later": 1, "plain": {"names": []}})),
+            (ConfigReading::Decoded, json!({"plain": {"names": []}})),
+            (ConfigReading::Rewritten, json!({"later": 1})),
         ] {
             assert_eq!(OUTER.read(&written, reading).unwrap(), shared(expected));
         }
@@ -208,8 +208,9 @@ mod tests {
 
     #[test]
     fn a_wrong_type_is_named_without_its_value() {
-        let wrong =
-            OUTER.read(&json!({"plain": {"names": ["a", 4711]}}), Reading::Stored).unwrap_err();
+        let wrong = OUTER
+            .read(&json!({"plain": {"names": ["a", 4711]}}), ConfigReading::Stored)
+            .unwrap_err();
         assert_eq!(wrong.to_string(), "plain.names[1] in its config has the wrong type");
     }
 }

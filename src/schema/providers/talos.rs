@@ -3,12 +3,12 @@
 
 use serde_json::Value;
 
-use super::facts::{Facts, SURGE, TEMPLATE};
+use super::facts::{ProviderFacts, SURGE, TEMPLATE};
 use super::release::{ProviderBehavior, ProviderRelease, ProviderReleases};
 use super::shape::Shape::{Json, List, Struct, Text};
 use super::shape::TEXTS;
 use crate::schema::kinds::{CONTROL_PLANE_GROUP, GroupKind, known};
-use crate::schema::services::service::{Ahead, Counts, row};
+use crate::schema::services::service::{VersionPrecision, WhenAhead, row};
 use crate::tree::json;
 
 /// The type of this condition really does end in `Condition`.
@@ -16,7 +16,7 @@ pub const ETCD_CLUSTER_HEALTHY: &str = "EtcdClusterHealthyCondition";
 
 pub const CONTROL_PLANE: GroupKind = known(CONTROL_PLANE_GROUP, "TalosControlPlane");
 
-pub static FACTS: Facts = Facts {
+pub static FACTS: ProviderFacts = ProviderFacts {
     title: "Talos",
     control_plane: CONTROL_PLANE,
     config_kinds: &["TalosConfig"],
@@ -24,10 +24,13 @@ pub static FACTS: Facts = Facts {
     labels: &["control-plane-talos"],
     image: "cluster-api-control-plane-talos-controller",
     namespace: "cacppt-system",
-    read: ProviderReleases { min: ProviderRelease(0, 5, 8), max: ProviderRelease(0, 5, 12) },
+    known_releases: ProviderReleases {
+        min: ProviderRelease(0, 5, 8),
+        max: ProviderRelease(0, 5, 12),
+    },
     history: &[(ProviderBehavior::KnownRules, ProviderRelease(0, 5, 8))],
     dropping_empty_values: &[ProviderRelease(0, 0, 0)..=ProviderRelease(0, 5, 8)],
-    service: row("TalosControlPlane", Counts::Patch, Ahead::Unfinished),
+    service: row("TalosControlPlane", VersionPrecision::Patch, WhenAhead::Unfinished),
     counterparts: &[
         ("infrastructureTemplate", TEMPLATE),
         ("rolloutStrategy.type", "rollout.strategy.type"),

@@ -3,8 +3,8 @@
 use super::number::{Release, v1};
 use super::series::Releases;
 
-pub struct Fault {
-    pub sign: Sign,
+pub struct KnownFault {
+    pub symptom: FaultSymptom,
     /// The first and the last affected release of each range, for the controller that `sign`
     /// concerns. Any patch that was not read may have the fix.
     pub releases: &'static [(Release, Release)],
@@ -12,14 +12,14 @@ pub struct Fault {
     pub effect: &'static str,
     pub fixed_in: &'static [Release],
     /// A sentence on what helps without another release.
-    pub way_around: Option<&'static str>,
+    pub workaround: Option<&'static str>,
     /// The number of the issue in kubernetes-sigs/cluster-api.
     pub issue: u32,
 }
 
 /// What the objects show of a fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Sign {
+pub enum FaultSymptom {
     /// A control plane Machine is outdated in the timeout that conversion sets.
     ConvertedTimeoutDiffers,
     /// A control plane Machine that joined has no `joinConfiguration.controlPlane`.
@@ -30,45 +30,45 @@ pub enum Sign {
     CurrentSetAtRolloutAfter,
 }
 
-pub const FAULTS: [Fault; 4] = [
-    Fault {
-        sign: Sign::ConvertedTimeoutDiffers,
+pub const FAULTS: [KnownFault; 4] = [
+    KnownFault {
+        symptom: FaultSymptom::ConvertedTimeoutDiffers,
         releases: &[(v1(11, 0), v1(11, 3))],
         effect: "replaces each control plane Machine that was created with timeoutForControlPlane \
                  once, although nobody changed its config",
         fixed_in: &[v1(11, 4)],
-        way_around: None,
+        workaround: None,
         issue: 13017,
     },
-    Fault {
-        sign: Sign::JoinConfigLacksControlPlane,
+    KnownFault {
+        symptom: FaultSymptom::JoinConfigLacksControlPlane,
         releases: &[(v1(12, 0), v1(12, 11)), (v1(13, 0), v1(13, 5)), (v1(14, 0), v1(14, 0))],
         effect: "mistakes a KubeadmConfig without joinConfiguration.controlPlane for the one that \
                  initialized the cluster, and replaces its Machine",
         fixed_in: &[v1(14, 2)],
-        way_around: Some("To keep the Machine, set that field to {} on its KubeadmConfig"),
+        workaround: Some("To keep the Machine, set that field to {} on its KubeadmConfig"),
         issue: 14167,
     },
-    Fault {
-        sign: Sign::SpareSetAtRolloutAfter,
+    KnownFault {
+        symptom: FaultSymptom::SpareSetAtRolloutAfter,
         releases: &[(v1(0, 0), v1(9, 10)), (v1(10, 0), v1(10, 4))],
         effect: "keeps creating MachineSets during the second that rolloutAfter names",
         fixed_in: &[v1(9, 11), v1(10, 5)],
-        way_around: Some("The extra MachineSets have no replicas, so there is nothing to do"),
+        workaround: Some("The extra MachineSets have no replicas, so there is nothing to do"),
         issue: 12551,
     },
-    Fault {
-        sign: Sign::CurrentSetAtRolloutAfter,
+    KnownFault {
+        symptom: FaultSymptom::CurrentSetAtRolloutAfter,
         releases: &[(v1(9, 11), v1(9, 11)), (v1(10, 5), v1(12, 3))],
         effect: "keeps a MachineSet that was created in the same second as rollout.after, but \
                  never reports its Machines as up to date",
         fixed_in: &[v1(12, 4)],
-        way_around: Some("Until then, set rollout.after one second earlier"),
+        workaround: Some("Until then, set rollout.after one second earlier"),
         issue: 13404,
     },
 ];
 
-impl Fault {
+impl KnownFault {
     pub fn may_affect(&self, running: Releases) -> bool {
         self.releases.iter().any(|(first, last)| *first <= running.max && running.min <= *last)
     }

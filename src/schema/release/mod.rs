@@ -9,7 +9,7 @@ mod series;
 mod trace;
 
 pub use behavior::Behavior;
-pub use faults::{FAULTS, Fault, Sign};
+pub use faults::{FAULTS, FaultSymptom, KnownFault};
 pub use kubernetes_patches::{PATCH_REQUIREMENTS, PatchRequirement};
 pub use number::{Release, v1};
 pub use series::{NEWEST, NEWEST_ANNOUNCED, OLDEST, Releases};

@@ -49,7 +49,7 @@ impl AnnotationContent {
         if name == keys::CLUSTER_CONFIGURATION {
             Self::Copy(CopyOf::Config(Sensitivity::Kubeadm))
         } else if Provider::ALL.iter().any(|provider| provider.facts().config_copy == Some(name)) {
-            Self::Copy(CopyOf::Config(Sensitivity::Foreign))
+            Self::Copy(CopyOf::Config(Sensitivity::OtherProvider))
         } else if keys::WHOLE_COPIES.contains(&name) {
             Self::Copy(CopyOf::AnnotatedObject)
         } else if has_prefix(name, HOOKS) {

@@ -18,8 +18,8 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 pub use passwords::{PasswordVariables, scalars};
-pub use place::Place;
-pub use quotes::{MessageIndex, Quotes, SHORTEST_QUOTED};
+pub use place::ValuePlace;
+pub use quotes::{MessageIndex, QuotedSecrets, SHORTEST_QUOTED};
 pub use sensitivity::Sensitivity;
 pub use shapes::is_harmless;
 
@@ -30,7 +30,7 @@ use crate::tree::surroundings::{Side, Surroundings};
 /// The secrets that a report masks although their place in an object does not show them to be.
 #[derive(Default)]
 pub struct KnownSecrets {
-    pub quotes: Quotes,
+    pub quotes: QuotedSecrets,
     pub passwords: PasswordVariables,
 }
 
@@ -45,7 +45,7 @@ pub struct ClassSecrets {
 
 impl Sensitivity {
     /// Whether a report has to leave out the values of `difference`.
-    pub fn hides(self, difference: &Difference) -> bool {
+    pub fn has_secret_in(self, difference: &Difference) -> bool {
         // The values of such a difference are only the names of a list's elements.
         if difference.surroundings.lists_keys {
             return false;
@@ -61,7 +61,7 @@ impl Sensitivity {
 
     /// The place of `difference` before the change and after it. The two can differ, because a
     /// place depends on the fields beside it.
-    pub fn places(self, difference: &Difference) -> [Place; 2] {
+    pub fn places(self, difference: &Difference) -> [ValuePlace; 2] {
         let Difference { path, from, to, surroundings, .. } = difference;
         let value = to.as_ref().or(from.as_ref()).unwrap_or(&Value::Null);
         [Side::Old, Side::New].map(|side| self.place(path, surroundings, side, value))
@@ -73,8 +73,14 @@ impl Sensitivity {
     }
 
     /// The place of `value`, which stands at `path`.
-    fn place(self, path: &Path, surroundings: &Surroundings, side: Side, value: &Value) -> Place {
-        let mut place = Place::root(self);
+    fn place(
+        self,
+        path: &Path,
+        surroundings: &Surroundings,
+        side: Side,
+        value: &Value,
+    ) -> ValuePlace {
+        let mut place = ValuePlace::root(self);
         for (index, step) in path.0.iter().enumerate() {
             let steps_left = path.0.len() - 1 - index;
             let siblings = surroundings.siblings(side, steps_left);
@@ -106,7 +112,7 @@ mod tests {
             (keys::CLONED_FROM_NAME, "u8k2zq0x7vj4m1wd", false),
             (keys::LAST_APPLIED, "{}", true),
         ];
-        for sensitivity in [Sensitivity::Core, Sensitivity::Kubeadm, Sensitivity::Foreign] {
+        for sensitivity in [Sensitivity::Core, Sensitivity::Kubeadm, Sensitivity::OtherProvider] {
             for (name, value, is_secret) in rows {
                 let mut path = Path::dotted("metadata.annotations");
                 path.0.push(path.entry(name));

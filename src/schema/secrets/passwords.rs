@@ -36,21 +36,23 @@ impl PasswordVariables {
     }
 
     /// The passwords in every variable and override within `part`, which is any piece of a Cluster.
-    pub fn in_part<'a>(&self, part: &'a Value) -> Vec<&'a Value> {
+    pub fn in_cluster_fragment<'a>(&self, part: &'a Value) -> Vec<&'a Value> {
         if let (Some(name), Some(value)) = (part["name"].as_str(), part.get("value")) {
             return self.in_variable(name, value);
         }
         match part {
-            Value::Array(list) => list.iter().flat_map(|element| self.in_part(element)).collect(),
+            Value::Array(list) => {
+                list.iter().flat_map(|element| self.in_cluster_fragment(element)).collect()
+            }
             Value::Object(fields) => {
-                fields.values().flat_map(|field| self.in_part(field)).collect()
+                fields.values().flat_map(|field| self.in_cluster_fragment(field)).collect()
             }
             _ => Vec::new(),
         }
     }
 
     /// Whether `difference`, which is a change in a Cluster, has a password on either side.
-    pub fn are_in(&self, difference: &Difference) -> bool {
+    pub fn appear_in(&self, difference: &Difference) -> bool {
         if self.is_empty() {
             return false;
         }
@@ -60,7 +62,7 @@ impl PasswordVariables {
         for value in [from, to].into_iter().flatten() {
             let Some([variable, Step::Field(field), steps @ ..]) = steps_in_list else {
                 // The path ends above the fields of a variable, so the value may hold whole ones.
-                found.extend(self.in_part(value));
+                found.extend(self.in_cluster_fragment(value));
                 continue;
             };
             for (name, schema) in &self.0 {

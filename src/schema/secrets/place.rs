@@ -32,7 +32,7 @@ const PAIR_VALUES: &[&str] = &["value", "Value", "values", "parameterValue"];
 const BESIDE_LABEL_KEY: &[&str] = &["value", "Value", "values", "effect", "operator"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct ValuePlace {
     sensitivity: Sensitivity,
     region: Region,
     /// The known word that the nearest name above the value ends in.
@@ -80,7 +80,7 @@ enum Region {
 }
 
 /// Judging a value.
-impl Place {
+impl ValuePlace {
     /// Whether the scalar `leaf` may be secret here.
     pub fn is_secret(self, leaf: &Value) -> bool {
         match leaf {
@@ -181,7 +181,7 @@ impl Place {
 }
 
 /// Walking down an object.
-impl Place {
+impl ValuePlace {
     pub fn root(sensitivity: Sensitivity) -> Self {
         let region = if sensitivity == Sensitivity::Core { Region::Defined } else { Region::Top };
         Self { sensitivity, region, word: None, is_below_credential: false, is_password: false }
@@ -193,7 +193,7 @@ impl Place {
     }
 
     /// The place of the object that the annotation here is a copy of.
-    pub fn original(self) -> Option<Self> {
+    pub fn root_of_copy(self) -> Option<Self> {
         match self.region {
             Region::Copy(CopyOf::AnnotatedObject) => Some(Self::root(self.sensitivity)),
             Region::Copy(CopyOf::Config(sensitivity)) => Some(Self::root(sensitivity)),

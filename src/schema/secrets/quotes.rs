@@ -12,7 +12,7 @@ pub const SHORTEST_QUOTED: usize = 6;
 
 /// The texts to blank, in the messages that quote them and in any sentence made from those.
 #[derive(Default)]
-pub struct Quotes(BTreeSet<String>);
+pub struct QuotedSecrets(BTreeSet<String>);
 
 /// The controllers' messages, indexed so that a value which none of them quotes is ruled out at
 /// once. That is far cheaper than to decide whether the value is secret.
@@ -22,7 +22,7 @@ pub struct MessageIndex<'a> {
     fragments: BTreeSet<u64>,
 }
 
-impl Quotes {
+impl QuotedSecrets {
     /// Finds what `messages` quote of `secrets`. A text that is part of one of the objects' `names`
     /// is left out: it is readable anyway, and blanking it would only hide which object is meant.
     pub fn find(messages: &MessageIndex, secrets: &HashSet<Value>, names: &[&str]) -> Self {

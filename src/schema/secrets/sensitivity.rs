@@ -10,7 +10,7 @@ pub enum Sensitivity {
     /// annotations are free-form.
     Core,
     /// The object is of another provider's kind, so only names and shapes give a hint.
-    Foreign,
+    OtherProvider,
 }
 
 impl Sensitivity {
@@ -20,7 +20,7 @@ impl Sensitivity {
         } else if kind.is_core() {
             Self::Core
         } else {
-            Self::Foreign
+            Self::OtherProvider
         }
     }
 }

@@ -7,39 +7,39 @@ use self::service::row;
 use super::kinds::GroupKind;
 use super::providers;
 
-pub use service::{Ahead, Counts, NodeManagement, Service, has_patch_of_its_own};
+pub use service::{NodeManagement, Service, VersionPrecision, WhenAhead, has_patch_of_its_own};
 
 /// A kind without a row is taken to do only what Cluster API's contract says.
-static CONTRACT: Service = row("", Counts::Patch, Ahead::Unfinished);
+static CONTRACT: Service = row("", VersionPrecision::Patch, WhenAhead::Unfinished);
 
 /// Each row has a kind, how much of its version must agree with the spec, and what it means to run
 /// a later one.
 static SERVICES: [Service; 14] = [
     Service {
         renews_every_condition: true,
-        ..row("KamajiControlPlane", Counts::Patch, Ahead::Unfinished)
+        ..row("KamajiControlPlane", VersionPrecision::Patch, WhenAhead::Unfinished)
     },
-    row("K0smotronControlPlane", Counts::Build, Ahead::Unfinished),
+    row("K0smotronControlPlane", VersionPrecision::Build, WhenAhead::Unfinished),
     Service {
         steps_through_minors: true,
-        ..row("AWSManagedControlPlane", Counts::Minor, Ahead::Finished)
+        ..row("AWSManagedControlPlane", VersionPrecision::Minor, WhenAhead::Finished)
             .updating_while("EKSControlPlaneUpdating")
     },
-    row("AzureManagedControlPlane", Counts::Patch, Ahead::ByChannel),
-    row("AzureASOManagedControlPlane", Counts::Patch, Ahead::ByChannel),
-    row("GCPManagedControlPlane", Counts::Patch, Ahead::Unfinished)
+    row("AzureManagedControlPlane", VersionPrecision::Patch, WhenAhead::ByChannel),
+    row("AzureASOManagedControlPlane", VersionPrecision::Patch, WhenAhead::ByChannel),
+    row("GCPManagedControlPlane", VersionPrecision::Patch, WhenAhead::Unfinished)
         .updating_while("GKEControlPlaneUpdating"),
-    row("ROSAControlPlane", Counts::Patch, Ahead::Unfinished)
+    row("ROSAControlPlane", VersionPrecision::Patch, WhenAhead::Unfinished)
         .updating_while("ROSAControlPlaneUpgrading"),
     // A MachinePool goes by the kind of its infrastructure.
-    row("AWSManagedMachinePool", Counts::Minor, Ahead::Finished),
-    row("AWSMachinePool", Counts::Patch, Ahead::Unfinished),
-    row("AzureManagedMachinePool", Counts::Patch, Ahead::ByChannel),
-    row("AzureASOManagedMachinePool", Counts::Patch, Ahead::ByChannel),
-    row("AzureMachinePool", Counts::Patch, Ahead::Unfinished),
-    row("GCPManagedMachinePool", Counts::Patch, Ahead::Unfinished)
+    row("AWSManagedMachinePool", VersionPrecision::Minor, WhenAhead::Finished),
+    row("AWSMachinePool", VersionPrecision::Patch, WhenAhead::Unfinished),
+    row("AzureManagedMachinePool", VersionPrecision::Patch, WhenAhead::ByChannel),
+    row("AzureASOManagedMachinePool", VersionPrecision::Patch, WhenAhead::ByChannel),
+    row("AzureMachinePool", VersionPrecision::Patch, WhenAhead::Unfinished),
+    row("GCPManagedMachinePool", VersionPrecision::Patch, WhenAhead::Unfinished)
         .updating_while("GKEMachinePoolUpdating"),
-    row("ROSAMachinePool", Counts::Nothing, Ahead::Finished)
+    row("ROSAMachinePool", VersionPrecision::Nothing, WhenAhead::Finished)
         .updating_while("RosaMachinePoolUpgrading"),
 ];
 

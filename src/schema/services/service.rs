@@ -8,8 +8,8 @@ use crate::schema::version::{self, Version};
 /// How the provider of one kind of control plane or pool reports its progress.
 pub struct Service {
     pub(in crate::schema) kind: &'static str,
-    pub counts: Counts,
-    pub ahead: Ahead,
+    pub precision: VersionPrecision,
+    pub when_ahead: WhenAhead,
     /// The condition that is true during an update. If its reason is one of failure, the update has
     /// failed.
     pub updating: Option<&'static str>,
@@ -34,7 +34,7 @@ pub struct NodeManagement {
 
 /// How much of a version has to agree with the spec.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Counts {
+pub enum VersionPrecision {
     /// The version in the spec is not the one that the provider goes by.
     Nothing,
     Minor,
@@ -44,18 +44,18 @@ pub enum Counts {
 
 /// What it means to run a later version than the spec names.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Ahead {
+pub enum WhenAhead {
     Unfinished,
     Finished,
     /// An automatic upgrade channel may have raised the version.
     ByChannel,
 }
 
-pub const fn row(kind: &'static str, counts: Counts, ahead: Ahead) -> Service {
+pub const fn row(kind: &'static str, counts: VersionPrecision, ahead: WhenAhead) -> Service {
     Service {
         kind,
-        counts,
-        ahead,
+        precision: counts,
+        when_ahead: ahead,
         updating: None,
         steps_through_minors: false,
         renews_every_condition: false,
@@ -76,14 +76,15 @@ impl Service {
 
     /// Whether the provider has work left to get from the version `running` to `desired`.
     pub fn has_yet_to_reach(&self, running: &str, desired: &str) -> bool {
-        if self.counts == Counts::Nothing {
+        if self.precision == VersionPrecision::Nothing {
             return false;
         }
-        let counts = if has_patch_of_its_own(running) { Counts::Minor } else { self.counts };
+        let counts =
+            if has_patch_of_its_own(running) { VersionPrecision::Minor } else { self.precision };
         let (Some(from), Some(to)) = (Version::parse(running), Version::parse(desired)) else {
             return running != desired;
         };
-        let order = if counts == Counts::Minor {
+        let order = if counts == VersionPrecision::Minor {
             (from.major, from.minor).cmp(&(to.major, to.minor))
         } else if from.agrees_with(to) {
             Ordering::Equal
@@ -92,8 +93,8 @@ impl Service {
         };
         match order {
             Ordering::Less => true,
-            Ordering::Equal => counts == Counts::Build && builds_differ(running, desired),
-            Ordering::Greater => self.ahead == Ahead::Unfinished,
+            Ordering::Equal => counts == VersionPrecision::Build && builds_differ(running, desired),
+            Ordering::Greater => self.when_ahead == WhenAhead::Unfinished,
         }
     }
 }

@@ -7,7 +7,7 @@ use super::classes::Classes;
 use super::listing::Listing;
 use super::read::{Importance, Read};
 use crate::schema::kinds::{self, GroupKind};
-use crate::schema::references::{Need, Reference};
+use crate::schema::references::{Presence, Reference};
 use crate::schema::roles;
 use crate::store::{Filter, Object, ReadOutcome, Scope};
 
@@ -43,7 +43,7 @@ pub struct ReadPlanner {
     /// `None` stands for all namespaces.
     namespaces: Vec<Option<String>>,
     /// References by namespace, until the objects behind them are seen.
-    unresolved: BTreeMap<(String, Reference), Need>,
+    unresolved: BTreeMap<(String, Reference), Presence>,
     /// Kinds that a group clones from its templates. They can be listed before the Machines that
     /// name them arrive.
     cloned_kinds: BTreeSet<KindInNamespace>,
@@ -202,7 +202,7 @@ impl ReadPlanner {
         }
         self.note_class_of(object);
         for (reference, need) in links.references {
-            let is_expected = need == Need::Expected;
+            let is_expected = need == Presence::Expected;
             let is_control_plane = is_cluster && is_expected;
             if !self.wants.parts && !is_control_plane && !reference.kind.is_core() {
                 continue;
@@ -257,7 +257,7 @@ impl ReadPlanner {
             if self.has_searched_enough(&reference.name, &place, *need) {
                 continue;
             }
-            if *need != Need::Detail {
+            if *need != Presence::Optional {
                 essential.insert(place.clone());
             }
             names_to_find.entry(place).or_default().push(&reference.name);
@@ -311,7 +311,7 @@ impl ReadPlanner {
 
     /// Objects change between two lists, so one that should exist is looked for twice before it is
     /// called missing.
-    fn has_searched_enough(&self, name: &str, place: &KindInNamespace, need: Need) -> bool {
+    fn has_searched_enough(&self, name: &str, place: &KindInNamespace, need: Presence) -> bool {
         let (mut would_show_it, mut by_label) = (0, 0);
         for (filter, outcome) in self.answers_for(place) {
             if *outcome != ReadOutcome::Listed {
@@ -327,7 +327,7 @@ impl ReadPlanner {
         if self.wants.watched {
             return would_show_it + by_label > 0;
         }
-        let searches_needed = if need == Need::Expected { 2 } else { 1 };
+        let searches_needed = if need == Presence::Expected { 2 } else { 1 };
         would_show_it > 0 && would_show_it + by_label >= searches_needed
     }
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::schema::kinds;
 use crate::schema::secrets::{
-    ClassSecrets, MessageIndex, Place, Quotes, SHORTEST_QUOTED, Sensitivity,
+    ClassSecrets, MessageIndex, QuotedSecrets, SHORTEST_QUOTED, Sensitivity, ValuePlace,
 };
 use crate::store::{Nameless, Object, Store};
 use crate::tree::surroundings::Fields;
@@ -34,11 +34,11 @@ impl Masker {
     }
 
     pub fn store(&self, store: &Store, of_classes: &ClassSecrets) -> Store {
-        let (masked, encountered) = self.pass(store, of_classes, &Quotes::default());
+        let (masked, encountered) = self.pass(store, of_classes, &QuotedSecrets::default());
         // A message may quote a secret of any object, and those are known only now.
         let names: Vec<&str> = store.all().flat_map(|it| [&*it.name, &it.namespace]).collect();
         let messages = MessageIndex::new(&encountered.messages);
-        let quotes = Quotes::find(&messages, &encountered.secrets, &names);
+        let quotes = QuotedSecrets::find(&messages, &encountered.secrets, &names);
         if quotes.is_empty() { masked } else { self.pass(store, of_classes, &quotes).0 }
     }
 
@@ -46,7 +46,7 @@ impl Masker {
         &self,
         store: &Store,
         of_classes: &ClassSecrets,
-        quotes: &Quotes,
+        quotes: &QuotedSecrets,
     ) -> (Store, Encountered) {
         let (mut masked, mut all) = (store.emptied(), Encountered::default());
         for object in store.all() {
@@ -59,7 +59,8 @@ impl Masker {
             };
             let encountered = Encountered::default();
             let mut masking = Masking { masker: self, object, of_classes, quotes, encountered };
-            let mut value = masking.document(Place::root(Sensitivity::of(&object.kind)), value);
+            let mut value =
+                masking.document(ValuePlace::root(Sensitivity::of(&object.kind)), value);
             all.secrets.extend(masking.encountered.secrets);
             all.messages.extend(masking.encountered.messages);
             // A list or a flag may have given these, and the copy has to stand alone.
@@ -85,12 +86,12 @@ struct Masking<'a> {
     masker: &'a Masker,
     object: &'a Object,
     of_classes: &'a ClassSecrets,
-    quotes: &'a Quotes,
+    quotes: &'a QuotedSecrets,
     encountered: Encountered,
 }
 
 impl Masking<'_> {
-    fn document(&mut self, root: Place, mut document: Value) -> Value {
+    fn document(&mut self, root: ValuePlace, mut document: Value) -> Value {
         let mut managers = json::take(&mut document, MANAGED_FIELDS);
         let mut masked = self.value(root, &document);
         for entry in managers.iter_mut().flat_map(|managers| json::items_mut(managers, "")) {
@@ -102,7 +103,7 @@ impl Masking<'_> {
         masked
     }
 
-    fn value(&mut self, place: Place, value: &Value) -> Value {
+    fn value(&mut self, place: ValuePlace, value: &Value) -> Value {
         match value {
             Value::Object(fields) => {
                 let mut masked = Fields::new();
@@ -128,7 +129,7 @@ impl Masking<'_> {
         }
     }
 
-    fn is_class_secret(&self, place: Place, scalar: &Value) -> bool {
+    fn is_class_secret(&self, place: ValuePlace, scalar: &Value) -> bool {
         let ClassSecrets { passwords, rendered } = self.of_classes;
         if place.is_defined() {
             return false;
@@ -140,7 +141,7 @@ impl Masking<'_> {
             || is_rendered && place.is_free_form() && rendered.contains(scalar)
     }
 
-    fn name(&mut self, place: Place, name: &str) -> String {
+    fn name(&mut self, place: ValuePlace, name: &str) -> String {
         if !place.is_secret_name(name) {
             return name.to_owned();
         }
@@ -149,8 +150,8 @@ impl Masking<'_> {
     }
 
     /// Rules read the annotations that hold a copy of a spec, so those keep their shape.
-    fn copy(&mut self, place: Place, annotation: &Value) -> Option<Value> {
-        let root = place.original()?;
+    fn copy(&mut self, place: ValuePlace, annotation: &Value) -> Option<Value> {
+        let root = place.root_of_copy()?;
         match serde_json::from_str(annotation.as_str()?) {
             Ok(copy @ (Value::Object(_) | Value::Null)) => {
                 Some(self.document(root, copy).to_string().into())
@@ -165,7 +166,7 @@ impl Masking<'_> {
     }
 
     /// A field set spells the keys of list elements out, and a flag's value is part of its key.
-    fn field_set(&mut self, place: Place, fields: &Value) -> Value {
+    fn field_set(&mut self, place: ValuePlace, fields: &Value) -> Value {
         let Value::Object(members) = fields else { return fields.clone() };
         let masked = members.iter().map(|(member, below)| {
             let (member, place) = self.member(place, member);
@@ -175,7 +176,7 @@ impl Masking<'_> {
     }
 
     /// A member of the field set at `place` as it is saved, and the place that it stands for.
-    fn member(&mut self, place: Place, member: &str) -> (String, Place) {
+    fn member(&mut self, place: ValuePlace, member: &str) -> (String, ValuePlace) {
         let Some((form, key)) = member.split_once(':') else { return (member.to_owned(), place) };
         if form == "f" {
             return (format!("f:{}", self.name(place, key)), place.field(key, &Fields::new()));

@@ -84,7 +84,7 @@ fn with_machines(fate: &str, machines: usize) -> String {
     format!("{fate}, with {}", words::count(machines, "Machine"))
 }
 
-fn all_autoscaled(range: &autoscaler::Range) -> String {
+fn all_autoscaled(range: &autoscaler::AutoscalerRange) -> String {
     format!("all Machines (autoscaled, {} to {})", range.min, range.max)
 }
 

@@ -116,10 +116,10 @@ impl Masker<'_> {
         if let Some(safe_steps) = rendered.secret_below {
             return Hidden::Password { safe_steps };
         }
-        if *sensitivity == Sensitivity::Core && known.passwords.are_in(difference) {
+        if *sensitivity == Sensitivity::Core && known.passwords.appear_in(difference) {
             return Hidden::Password { safe_steps: difference.path.0.len() };
         }
-        if !sensitivity.hides(difference) {
+        if !sensitivity.has_secret_in(difference) {
             return Hidden::Nothing;
         }
         if sensitivity.places(difference).iter().any(|place| place.is_password()) {

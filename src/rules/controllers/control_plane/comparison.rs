@@ -12,7 +12,7 @@ use crate::rules::shared::{rotation, version};
 use crate::schema::hidden::Sides;
 use crate::schema::installation::InstalledProvider;
 use crate::schema::kinds::{self, Api, GroupKind};
-use crate::schema::providers::{Provider, Reading};
+use crate::schema::providers::{ConfigReading, Provider};
 use crate::schema::secrets::Sensitivity;
 use crate::store::Lookup;
 use crate::tree::diff::{self, Difference};
@@ -99,7 +99,7 @@ impl SpecComparison<'_> {
         }
         let mut changes = Vec::new();
         for difference in differences {
-            changes.push(Change::new(difference, Sensitivity::Foreign));
+            changes.push(Change::new(difference, Sensitivity::OtherProvider));
         }
         let reason = Reason { trigger: Trigger::BootstrapConfig, changes };
         self.outdated(reason, &["spec"]).and(not_compared).and(doubt)
@@ -121,7 +121,7 @@ impl SpecComparison<'_> {
 /// Returns the spec of the Machine's bootstrap config.
 pub fn current_config(machine: &Machine, provider: Provider) -> Result<Value, Judgement> {
     let object = machine.config.as_ref();
-    match object.and_then(|config| config.config_as_read_by(provider, Reading::Stored)) {
+    match object.and_then(|config| config.config_as_read_by(provider, ConfigReading::Stored)) {
         Lookup::Found(config) => Ok(config),
         Lookup::Missing => Err(Judgement::assuming(Assumption::NoBootstrapConfig)),
         Lookup::Unknown(gap) => Err(Judgement::unseen(&gap)),
@@ -134,7 +134,7 @@ pub fn config_in_annotation(
     key: &'static str,
     text: &str,
     installed: InstalledProvider,
-    read: impl FnOnce(Value, Reading) -> Option<Value>,
+    read: impl FnOnce(Value, ConfigReading) -> Option<Value>,
 ) -> Result<Value, Judgement> {
     if opaque::is_masked_by_first_rule(text) {
         let mut path = Path::dotted("metadata.annotations");
@@ -144,7 +144,7 @@ pub fn config_in_annotation(
     // The controller drops the fields that its type lacks. Which those are is certain only for a
     // known release.
     let is_known = installed.source.names_the_release() && !installed.is_newer_than_known();
-    let reading = if is_known { Reading::Decoded } else { Reading::Stored };
+    let reading = if is_known { ConfigReading::Decoded } else { ConfigReading::Stored };
     if let Ok(copy) = serde_json::from_str(text)
         && let Some(config) = read(copy, reading)
     {
@@ -177,7 +177,7 @@ pub fn desired_machine(provider: Provider, control_plane: &Owner) -> DesiredMach
     let mut machine = DesiredMachine::default();
     // Go leaves out empty lists and maps when it writes the config.
     if let Ok(in_spec) = control_plane.config(provider)
-        && let Ok(config) = facts.config.read(&in_spec, Reading::Rewritten)
+        && let Ok(config) = facts.config.read(&in_spec, ConfigReading::Rewritten)
     {
         let kind = GroupKind::new(kinds::BOOTSTRAP_GROUP, facts.config_kinds[0]);
         machine.config = Some((kind, Api::V1beta2, config));

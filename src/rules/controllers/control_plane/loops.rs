@@ -3,7 +3,7 @@
 use crate::analysis::{Code, Finding, ReasonCode, Severity};
 use crate::rules::controllers::interface::{Assessed, Pass};
 use crate::rules::shared::attribution::Attribution;
-use crate::schema::providers::{Reading, Shape};
+use crate::schema::providers::{ConfigReading, Shape};
 use crate::tree::path::Path;
 use crate::tree::{diff, json};
 use crate::words;
@@ -25,8 +25,8 @@ fn empty_values(pass: Pass, configs: &[(&str, &Shape)]) -> Option<Finding> {
     let mut paths = Vec::new();
     for (field, shape) in configs {
         let Some(config) = json::get(&spec, field) else { continue };
-        let stored = shape.read(config, Reading::Stored).ok();
-        let rewritten = shape.read(config, Reading::Rewritten).ok();
+        let stored = shape.read(config, ConfigReading::Stored).ok();
+        let rewritten = shape.read(config, ConfigReading::Rewritten).ok();
         let root = Path::dotted(&format!("spec.{field}"));
         for difference in diff::diff_at(root, stored.as_ref(), rewritten.as_ref()) {
             paths.push(difference.path);

@@ -10,7 +10,7 @@ use crate::model::{Machine, Owner};
 use crate::rules::controllers::control_plane::comparison::{self, ConfigDiff, SpecComparison};
 use crate::rules::controllers::interface::{DesiredMachine, Pass};
 use crate::schema::providers::k0s::{self, CONFIG_AT, CONFIG_COPY, FACTS};
-use crate::schema::providers::{Provider, Reading};
+use crate::schema::providers::{ConfigReading, Provider};
 use crate::tree::json;
 
 const API: &str = "k0s.spec.api";
@@ -92,7 +92,7 @@ fn diff_of_annotation(pass: Pass, text: &str, mut desired: Value) -> ConfigDiff 
     Ok(comparison::differences(CONFIG_AT, &current, &desired))
 }
 
-fn read_as_v1beta2(mut config: Value, reading: Reading) -> Option<Value> {
+fn read_as_v1beta2(mut config: Value, reading: ConfigReading) -> Option<Value> {
     if config.get("provisioner").is_none() {
         k0s::lift_v1beta1(&mut config);
     }

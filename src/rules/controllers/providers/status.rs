@@ -7,7 +7,7 @@ use crate::model::{Condition, ControllerKind, Group, Owner, Status};
 use crate::rules::controllers::interface::Pass;
 use crate::rules::shared::{running, version::differs};
 use crate::schema::conditions;
-use crate::schema::services::{Ahead, Counts};
+use crate::schema::services::{VersionPrecision, WhenAhead};
 use crate::schema::version::{Minor, Version};
 use crate::store::Lookup;
 use crate::words;
@@ -40,8 +40,8 @@ fn by_versions_and_conditions(pass: Pass) -> Judgement {
         return Judgement::unseen(gap);
     }
     let updating = updating_condition(pass);
-    let reports_version =
-        !running::versions(group).counts.is_empty() || group.service().counts == Counts::Nothing;
+    let reports_version = !running::versions(group).counts.is_empty()
+        || group.service().precision == VersionPrecision::Nothing;
     if reports_version && !owner.is_stale() && versions.is_none() && updating.is_none() {
         return Judgement::default();
     }
@@ -64,7 +64,7 @@ pub fn target_version(pass: Pass) -> Option<String> {
     }
     let mut candidates = Vec::from_iter(group.desired_version());
     if group.controller == ControllerKind::Pool
-        && group.service().ahead == Ahead::ByChannel
+        && group.service().when_ahead == WhenAhead::ByChannel
         && let Some(control_plane) = cx.cluster.control_plane().and_then(Group::owner)
     {
         candidates.extend(control_plane.status.auto_upgrade_version.as_deref());

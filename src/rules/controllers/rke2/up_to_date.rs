@@ -8,7 +8,7 @@ use crate::model::{Machine, Owner};
 use crate::rules::controllers::control_plane::comparison::{self, ConfigDiff, SpecComparison};
 use crate::rules::controllers::interface::{DesiredMachine, Pass};
 use crate::schema::providers::rke2::{self, SERVER_CONFIG, SERVER_CONFIG_AT, SERVER_CONFIG_COPY};
-use crate::schema::providers::{Provider, ProviderBehavior, Reading};
+use crate::schema::providers::{ConfigReading, Provider, ProviderBehavior};
 use crate::schema::version::Version;
 use crate::tree::path::Path;
 use crate::tree::{json, opaque};
@@ -99,7 +99,7 @@ fn server_config_diff(pass: Pass, machine: &Machine) -> ConfigDiff {
         cx.installed(Provider::Rke2),
         |config, reading| SERVER_CONFIG.read(&config, reading).ok(),
     )?;
-    match SERVER_CONFIG.read(&owner.written_spec()[SERVER_CONFIG_AT], Reading::Stored) {
+    match SERVER_CONFIG.read(&owner.written_spec()[SERVER_CONFIG_AT], ConfigReading::Stored) {
         Ok(desired) => Ok(comparison::differences(SERVER_CONFIG_AT, &current, &desired)),
         Err(wrong_type) => Err(Judgement::unseen(&owner.object.malformed(wrong_type))),
     }
@@ -114,7 +114,7 @@ pub fn desired_machine(control_plane: &Owner) -> DesiredMachine {
         fields.retain(|name, _| rke2::FACTS.config.field(name).is_some());
     }
     let server_config = &control_plane.written_spec()[SERVER_CONFIG_AT];
-    if let Ok(copy) = SERVER_CONFIG.read(server_config, Reading::Rewritten) {
+    if let Ok(copy) = SERVER_CONFIG.read(server_config, ConfigReading::Rewritten) {
         machine.annotation = Some((SERVER_CONFIG_COPY, copy.to_string()));
     }
     machine

@@ -215,7 +215,7 @@ fn chain_step<'a>(cluster: &'a Cluster, topology: &Topology) -> Option<&'a str> 
     if current == topology.version {
         return None;
     }
-    let minors_ahead = Minor::of(&topology.version)?.lead_over(Minor::of(current)?);
+    let minors_ahead = Minor::of(&topology.version)?.minors_ahead_of(Minor::of(current)?);
     if minors_ahead > 1 || cluster.annotation(keys::UPGRADE_STEP) == Some(current) {
         return Some(current);
     }

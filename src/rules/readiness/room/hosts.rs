@@ -34,10 +34,10 @@ pub fn claim<'a>(
     let (mut free, mut reserved) = (BTreeSet::new(), 0);
     for &index in &scope.unheld {
         let host = hosts.host(index);
-        let is_available = host.kept_for.as_ref().is_none_or(|name| *name == own_reservation);
-        if host.is_fit && is_available && choice.matches(host) {
+        let is_available = host.reserved_for.as_ref().is_none_or(|name| *name == own_reservation);
+        if host.is_usable && is_available && choice.matches(host) {
             free.insert(index);
-            reserved += usize::from(host.kept_for.is_some());
+            reserved += usize::from(host.reserved_for.is_some());
         }
     }
 
@@ -47,12 +47,12 @@ pub fn claim<'a>(
         match hosts.held_by(namespace, &infrastructure.name) {
             Some(index) => {
                 let host = hosts.host(index);
-                let is_reusable = host.is_fit && choice.matches(host);
+                let is_reusable = host.is_usable && choice.matches(host);
                 turnover.add_placed(machine, analysis, usize::from(is_reusable));
                 let is_going = machine.is_deleting()
                     || work::is_replaced(&analysis.judgement)
                     || analysis.replaced_by == Some(Replacer::HealthCheck);
-                if is_going && host.is_fit && !keeps_its_host(cx, machine, template) {
+                if is_going && host.is_usable && !keeps_its_host(cx, machine, template) {
                     released.push(index);
                 }
             }

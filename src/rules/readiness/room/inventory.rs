@@ -55,8 +55,8 @@ impl ProviderHosts {
             };
             scope.has_unreadable |= opaque::is_in(&value["metadata"]["labels"]);
             let (host, index) = ((provider.read_host)(&value), hosts.all.len());
-            if let Some(holder) = &host.holder {
-                let namespace = host.holder_namespace.as_ref().unwrap_or(&object.namespace);
+            if let Some(holder) = &host.consumer {
+                let namespace = host.consumer_namespace.as_ref().unwrap_or(&object.namespace);
                 hosts.by_holder.insert((namespace.clone(), holder.clone()), index);
                 scope.held.push(index);
             } else {
