@@ -214,7 +214,7 @@ impl<'a> Cluster<'a> {
     }
 
     /// Each well-formed MachineHealthCheck, with the Machines that it selects.
-    pub fn checked_machines(&self) -> impl Iterator<Item = (&HealthCheck, Vec<&Machine>)> {
+    pub fn health_check_targets(&self) -> impl Iterator<Item = (&HealthCheck, Vec<&Machine>)> {
         let mut machines = LabelIndex::new();
         for machine in self.machines() {
             if machine.meta.labels.contains_key(keys::CLUSTER_NAME) {
@@ -296,7 +296,7 @@ impl<'a> Cluster<'a> {
     }
 
     /// The objects that an infrastructure machine owns or refers to, and so on down.
-    pub fn below(&self, infrastructure: &ProviderObject) -> Vec<Descendant> {
+    pub fn objects_below(&self, infrastructure: &ProviderObject) -> Vec<Descendant> {
         let dependents = self.dependents.get_or_init(|| Dependents::of(self.store));
         dependents.descendants(self.store, infrastructure)
     }

@@ -35,7 +35,7 @@ impl Condition {
     }
 
     /// Whether the condition reports something that has gone wrong, rather than work under way.
-    pub fn tells_of_failure(&self) -> bool {
+    pub fn reports_failure(&self) -> bool {
         self.is_false()
             && (self.severity.as_deref() == Some("Error") || self.has_reason_of_failure())
     }
@@ -43,7 +43,7 @@ impl Condition {
     /// Whether the condition says that something is wrong, whatever its type and its provider.
     /// `legacy` is the v1beta1 condition of the same type, since only those have a severity.
     pub(super) fn is_failing(&self, legacy: Option<&Self>) -> bool {
-        if self.is_of_work() || self.has_reason_of_progress() {
+        if self.describes_activity() || self.has_reason_of_progress() {
             return false;
         }
         let legacy = legacy.filter(|legacy| legacy.status == self.status);
@@ -63,7 +63,7 @@ impl Condition {
     }
 
     /// Whether the condition's type describes an activity, such as scaling, rather than health.
-    pub fn is_of_work(&self) -> bool {
+    pub fn describes_activity(&self) -> bool {
         conditions::ACTIVITIES.contains(&self.name.as_str())
     }
 
@@ -126,7 +126,7 @@ fn ends_with_any(text: &str, endings: &[&str]) -> bool {
 impl Condition {
     /// Looks for `Failed to evict Pod`, `Error draining Node` or `Please check controller logs for
     /// errors`.
-    pub fn tells_of_failed_deletion(&self) -> bool {
+    pub fn reports_failed_deletion(&self) -> bool {
         ["Error ", "Failed to ", "failed to evict", "logs for errors"]
             .iter()
             .any(|sign| self.message.contains(sign))
@@ -145,7 +145,7 @@ impl Condition {
     /// The condition without the entries that it relays from Machines, if it has any other:
     /// `* Machine a:\n  * EtcdMemberHealthy: …\n* Etcd member b does not have a corresponding
     /// Machine`, or `Following machines are reporting etcd member errors: a`.
-    pub fn apart_from_machines(&self) -> Option<Self> {
+    pub fn without_machine_entries(&self) -> Option<Self> {
         let relayed_starts = ["* Machine ", "* Machines ", "* And ", "Following ", " "];
         let mut own_lines = Vec::new();
         for line in self.message.lines() {
@@ -160,17 +160,17 @@ impl Condition {
     }
 
     /// Whether the message is empty, or a list of other conditions: `* NodeHealthy: …`.
-    pub fn has_no_words_of_its_own(&self) -> bool {
+    pub fn only_relays_others(&self) -> bool {
         self.message.is_empty() || self.message.starts_with("* ")
     }
 
     /// Looks for `Scaling up is blocked because: …`.
-    pub fn tells_of_blocked_scaling(&self) -> bool {
+    pub fn reports_blocked_scaling(&self) -> bool {
         self.message.contains("is blocked")
     }
 
     /// Looks for `… ("KubeadmVersionSkew" preflight check failed)`.
-    pub fn tells_of_preflight_check(&self) -> bool {
+    pub fn reports_preflight_check(&self) -> bool {
         self.message.contains("preflight")
     }
 

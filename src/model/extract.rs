@@ -19,7 +19,7 @@ pub fn extract(store: &Store, scope: &Scope) -> Store {
             if !machine.is_ready()
                 && let Some(infrastructure) = machine.infrastructure.found()
             {
-                below_unready_machines.extend(cluster.below(infrastructure));
+                below_unready_machines.extend(cluster.objects_below(infrastructure));
             }
         }
         if let Some((class_namespace, _)) = cluster.class_name() {
@@ -28,7 +28,7 @@ pub fn extract(store: &Store, scope: &Scope) -> Store {
         namespaces.insert(cluster.namespace);
     }
 
-    let mut roots = fleet.strays.clone();
+    let mut roots = fleet.objects_without_cluster.clone();
     for id in fleet.ids() {
         roots.extend(fleet.cluster_and_members(id));
     }

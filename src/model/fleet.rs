@@ -20,7 +20,7 @@ pub struct Fleet<'a> {
     /// The objects that name each Cluster. A Cluster whose own object was not read is here too.
     members: BTreeMap<ClusterId, Vec<&'a Arc<Object>>>,
     /// The objects that should name a Cluster and do not.
-    pub strays: Vec<&'a Arc<Object>>,
+    pub objects_without_cluster: Vec<&'a Arc<Object>>,
     dependents: Arc<OnceLock<Dependents>>,
     known_members: Option<&'a KnownMembers>,
     store_before_change: Option<&'a Store>,
@@ -31,7 +31,7 @@ impl<'a> Fleet<'a> {
         let mut fleet = Self {
             store,
             members: BTreeMap::new(),
-            strays: Vec::new(),
+            objects_without_cluster: Vec::new(),
             dependents: Arc::default(),
             known_members: None,
             store_before_change: None,
@@ -51,7 +51,7 @@ impl<'a> Fleet<'a> {
                 let id = ClusterId { namespace: object.namespace.clone(), name };
                 fleet.members.entry(id).or_default().push(object);
             } else if object.kind.is_core() {
-                fleet.strays.push(object);
+                fleet.objects_without_cluster.push(object);
             }
         }
         fleet.members.retain(|id, _| scope.has_name(&id.name) && is_selected(store, id, scope));
@@ -147,7 +147,7 @@ impl<'a> Fleet<'a> {
 
     /// Joins a proposed Cluster `object` with the members that the Cluster has in this fleet.
     /// Everything else is looked up in `store`.
-    pub fn cluster_as<'b>(&self, store: &'b Store, object: &Arc<Object>) -> Cluster<'b> {
+    pub fn proposed_cluster<'b>(&self, store: &'b Store, object: &Arc<Object>) -> Cluster<'b> {
         let id = id_of(object);
         join::cluster(store, &id, Lookup::Found(object), self.members(&id))
     }

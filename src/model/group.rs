@@ -78,7 +78,7 @@ impl ControllerKind {
     }
 
     /// Whether a provider runs the group, which may then have nodes without any Machine object.
-    pub fn is_providers(self) -> bool {
+    pub fn is_run_by_provider(self) -> bool {
         matches!(self, Self::OtherControlPlane | Self::Pool)
     }
 }
@@ -108,7 +108,7 @@ impl Group {
 
     /// The object whose controller replaces the group's Nodes. That is a MachinePool's
     /// infrastructure, and any other group's owner.
-    pub fn decider(&self) -> &Reference {
+    pub fn managing_object(&self) -> &Reference {
         if self.controller == ControllerKind::Pool
             && let Some(spec) = self.spec()
             && let Some(infrastructure) = &spec.template.spec.infrastructure_ref
@@ -119,7 +119,7 @@ impl Group {
     }
 
     pub fn service(&self) -> &'static Service {
-        Service::of(&self.decider().kind)
+        Service::of(&self.managing_object().kind)
     }
 
     /// Whether the group is a hosted control plane or a MachinePool, and has no Machine objects.
@@ -131,18 +131,18 @@ impl Group {
 
     /// Whether the Machine's `UpToDate` condition means that it will be replaced. Some providers
     /// report a Machine of another version as outdated, and may keep it all the same.
-    pub fn heeds_call_to_replace(&self, machine: &Machine) -> bool {
+    pub fn is_reported_outdated(&self, machine: &Machine) -> bool {
         if let Some(provider) = self.provider()
             && provider.facts().keeps_machines_without_build
             && machine.version() != self.desired_version()
         {
             return false;
         }
-        machine.is_called_outdated()
+        machine.has_outdated_condition()
     }
 
     /// Whether the group's spec has a new version installed on the Machines that it already has.
-    pub fn takes_version_in_place(&self) -> bool {
+    pub fn upgrades_in_place(&self) -> bool {
         let Some(owner) = self.owner() else { return false };
         if owner.spec.rollout.strategy.name == StrategyName::InPlace {
             return true;

@@ -188,7 +188,7 @@ impl GroupSpec {
     }
 
     /// Whether the rules know both the rollout strategy and the deletion order.
-    pub fn has_known_steps(&self) -> bool {
+    pub fn has_known_strategy(&self) -> bool {
         self.rollout.strategy.name != StrategyName::Other
             && !matches!(self.deletion.order, DeletionOrder::Other)
     }

@@ -139,13 +139,13 @@ impl Machine {
     }
 
     /// Whether an annotation asks for the Machine's deletion or its remediation.
-    pub fn is_marked_to_go(&self) -> bool {
+    pub fn is_marked_for_removal(&self) -> bool {
         self.meta.is_annotated(keys::DELETE_MACHINE)
             || self.meta.is_annotated(keys::REMEDIATE_MACHINE)
     }
 
     /// Whether the Machine has no status at all, as after a restore. It may well be running.
-    pub fn is_unreported(&self) -> bool {
+    pub fn has_no_status(&self) -> bool {
         self.is_stale()
             && self.status.observed_generation.is_none()
             && self.status.condition(conditions::READY).is_none()
@@ -181,13 +181,13 @@ impl Machine {
     }
 
     /// Whether a fresh `UpToDate` condition says that the Machine is outdated.
-    pub fn is_called_outdated(&self) -> bool {
+    pub fn has_outdated_condition(&self) -> bool {
         let Some(up_to_date) = self.fresh_condition(conditions::UP_TO_DATE) else { return false };
         up_to_date.is_false() && up_to_date.reason == reason::NOT_UP_TO_DATE
     }
 
     /// A key that sorts the oldest Machine first, as the controllers do.
-    pub fn seniority(&self) -> (Option<Timestamp>, &str) {
+    pub fn oldest_first_key(&self) -> (Option<Timestamp>, &str) {
         (self.meta.created, self.name())
     }
 }

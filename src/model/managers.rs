@@ -12,7 +12,7 @@ pub const TOPOLOGY_MANAGER: &str = "capi-topology";
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Entry {
+pub struct ManagedFieldsEntry {
     pub manager: String,
     pub operation: String,
     pub api_version: String,
@@ -24,7 +24,7 @@ pub struct Entry {
 
 /// The entries of `managedFields`, without those that write the status. There are none where they
 /// cannot be read.
-pub fn entries(object: &Object) -> Vec<Entry> {
+pub fn entries(object: &Object) -> Vec<ManagedFieldsEntry> {
     all_entries(object).into_iter().filter(|entry| entry.subresource != "status").collect()
 }
 
@@ -36,7 +36,7 @@ pub fn last_status_write(object: &Object) -> Option<Timestamp> {
         .max()
 }
 
-fn all_entries(object: &Object) -> Vec<Entry> {
+fn all_entries(object: &Object) -> Vec<ManagedFieldsEntry> {
     #[derive(Default, Deserialize)]
     #[serde(default)]
     struct ObjectWithManagedFields {
@@ -45,13 +45,13 @@ fn all_entries(object: &Object) -> Vec<Entry> {
     #[derive(Default, Deserialize)]
     #[serde(default, rename_all = "camelCase")]
     struct MetadataWithManagedFields {
-        managed_fields: Vec<Entry>,
+        managed_fields: Vec<ManagedFieldsEntry>,
     }
     let object: ObjectWithManagedFields = serde_json::from_slice(&object.json).unwrap_or_default();
     object.metadata.unwrap_or_default().managed_fields
 }
 
-impl Entry {
+impl ManagedFieldsEntry {
     pub fn writes_spec(&self) -> bool {
         self.fields.field("spec").is_some()
     }
@@ -62,14 +62,14 @@ impl Entry {
 
     /// Whether a controller wrote the entry. A client that names no field manager goes by the name
     /// of its binary, which kubebuilder calls `manager`. Only controllers set owner references.
-    pub fn is_controllers(&self) -> bool {
+    pub fn is_written_by_controller(&self) -> bool {
         let sets_owners =
             !self.is_apply() && self.fields.nested(&["metadata", "ownerReferences"]).is_some();
         self.manager.starts_with("capi-") || self.manager == "manager" || sets_owners
     }
 
     /// Whether the entry was written through the `scale` subresource.
-    pub fn scales(&self) -> bool {
+    pub fn is_scale_subresource(&self) -> bool {
         self.subresource == "scale"
     }
 

@@ -53,4 +53,4 @@ pub use provider_object::ProviderObject;
 pub use resource::Resource;
 pub use status::Status;
 pub use validation::check_spec;
-pub use workload::{Budget, NodeNames, Pod, Workload};
+pub use workload::{DisruptionBudget, NodeNames, Pod, Workload};

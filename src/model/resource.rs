@@ -134,14 +134,14 @@ impl<S> Resource<S> {
 
     /// The condition with which a provider's controller rejected the current spec. The controller
     /// has seen that spec, but returned before it renewed its other conditions.
-    pub fn refusal(&self) -> Option<&Condition> {
+    pub fn rejecting_condition(&self) -> Option<&Condition> {
         if !self.is_stale() || self.object.kind.is_upstream() {
             return None;
         }
         self.status.conditions.iter().find(|condition| {
             condition.observed_generation == self.meta.generation
                 && condition.is_false()
-                && !condition.is_of_work()
+                && !condition.describes_activity()
                 && !condition.message.is_empty()
         })
     }

@@ -224,7 +224,7 @@ impl Status {
     }
 
     /// The fresh conditions that say that something is wrong, however recently they turned.
-    pub fn failing(&self, generation: Option<i64>) -> Vec<&Condition> {
+    pub fn failing_conditions(&self, generation: Option<i64>) -> Vec<&Condition> {
         let mut failing = Vec::new();
         for condition in &self.conditions {
             if condition.is_failing(find(&self.legacy_conditions, &condition.name)) {
@@ -241,7 +241,7 @@ impl Status {
     }
 
     /// The first condition by which a provider says that it has not finished.
-    pub fn sign_of_work(&self) -> Option<&Condition> {
+    pub fn unfinished_condition(&self) -> Option<&Condition> {
         let mut conditions = self.conditions.iter().chain(self.conditions_only_in_legacy());
         conditions.find(|condition| condition.reports_unfinished_work())
     }
@@ -259,12 +259,12 @@ impl Status {
     }
 
     /// Whether [`Self::condition`] is true, whatever the release.
-    pub fn affirms(&self, name: &str) -> bool {
+    pub fn is_true(&self, name: &str) -> bool {
         self.condition(name).is_some_and(Condition::is_true)
     }
 
     /// The condition from the list that the controllers of `release` act on.
-    pub fn deciding(&self, name: &str, release: Release) -> Option<&Condition> {
+    pub fn condition_for_release(&self, name: &str, release: Release) -> Option<&Condition> {
         let prefers_legacy = release.api() == Api::V1beta1 && !self.legacy_conditions.is_empty();
         let list = if prefers_legacy || self.conditions.is_empty() {
             &self.legacy_conditions
@@ -275,13 +275,13 @@ impl Status {
     }
 
     /// Whether the condition that the controllers of `release` act on is true.
-    pub fn holds(&self, name: &str, release: Release) -> bool {
-        self.deciding(name, release).is_some_and(Condition::is_true)
+    pub fn is_true_for_release(&self, name: &str, release: Release) -> bool {
+        self.condition_for_release(name, release).is_some_and(Condition::is_true)
     }
 
     /// Whether the condition that the controllers of `release` act on is false.
-    pub fn fails(&self, name: &str, release: Release) -> bool {
-        self.deciding(name, release).is_some_and(Condition::is_false)
+    pub fn is_false_for_release(&self, name: &str, release: Release) -> bool {
+        self.condition_for_release(name, release).is_some_and(Condition::is_false)
     }
 }
 

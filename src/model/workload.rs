@@ -23,7 +23,7 @@ pub struct Workload {
     /// The labels of each namespace, by its name.
     pub namespaces: HashMap<String, Labels>,
     /// The PodDisruptionBudgets, by namespace.
-    pub budgets: BTreeMap<String, Vec<Budget>>,
+    pub budgets: BTreeMap<String, Vec<DisruptionBudget>>,
     /// The Pods, by namespace. From a server, only those under a budget that could refuse an
     /// eviction are read.
     pub pods: BTreeMap<String, Vec<Pod>>,
@@ -41,7 +41,7 @@ pub struct WorkloadObject<Spec, Status> {
 }
 
 type Node = WorkloadObject<NodeSpec, NoStatus>;
-pub type Budget = WorkloadObject<BudgetSpec, BudgetStatus>;
+pub type DisruptionBudget = WorkloadObject<BudgetSpec, BudgetStatus>;
 pub type Pod = WorkloadObject<PodSpec, PodStatus>;
 
 #[derive(Debug, Default, Deserialize)]
@@ -123,7 +123,7 @@ impl Workload {
     /// Whether these are the objects of `cluster`. Names repeat between clusters, so they count
     /// only where there are no provider IDs to compare. Upstream: `reconcileNode` in
     /// `machine_controller_noderef.go`.
-    pub fn is_of(&self, cluster: &Cluster) -> bool {
+    pub fn belongs_to(&self, cluster: &Cluster) -> bool {
         let NodeNames(nodes) = self.nodes_by_provider_id();
         let provider_ids: Vec<&str> =
             cluster.machines().filter_map(|machine| machine.spec.provider_id.as_deref()).collect();
@@ -145,7 +145,7 @@ impl Workload {
 
     /// The budgets whose Pods are worth reading: those that allow no disruption now, and those
     /// that may share a Pod with another.
-    pub fn budgets_that_could_refuse(&self) -> Vec<&Budget> {
+    pub fn budgets_that_could_refuse(&self) -> Vec<&DisruptionBudget> {
         let mut found = Vec::new();
         for budgets in self.budgets.values() {
             for budget in budgets {
@@ -158,7 +158,7 @@ impl Workload {
         found
     }
 
-    pub fn pods_under<'a>(&'a self, budget: &'a Budget) -> impl Iterator<Item = &'a Pod> {
+    pub fn pods_under<'a>(&'a self, budget: &'a DisruptionBudget) -> impl Iterator<Item = &'a Pod> {
         self.pods.get(&budget.namespace).into_iter().flatten().filter(|pod| budget.covers(pod))
     }
 }
@@ -208,7 +208,7 @@ impl Node {
     }
 }
 
-impl Budget {
+impl DisruptionBudget {
     pub fn covers(&self, pod: &Pod) -> bool {
         self.spec.selector.as_ref().is_some_and(|selector| selector.matches(&pod.meta.labels))
     }

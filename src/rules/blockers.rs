@@ -76,7 +76,7 @@ fn has_work(cx: Context, assessed: Assessed) -> bool {
 }
 
 fn is_provider_work_due(pass: Pass, assessed: Assessed) -> bool {
-    pass.group.controller.is_providers() && stall::is_due(pass, assessed)
+    pass.group.controller.is_run_by_provider() && stall::is_due(pass, assessed)
 }
 
 fn needs_controller(machine: &Machine, analysis: &MachineAnalysis) -> bool {

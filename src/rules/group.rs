@@ -153,7 +153,7 @@ fn remediation<'a>(
 
 /// Whether the provider's rules are unknown here, so that only its status shows what it does.
 fn is_left_to_provider(Pass { cx, group, .. }: Pass, work: &DistributionWork) -> bool {
-    group.controller.is_providers()
+    group.controller.is_run_by_provider()
         && !controller_of(cx, group).is_recomputed()
         && work.control_plane.is_none()
 }

@@ -38,7 +38,7 @@ pub fn phase(cx: Context, machine: &Machine, verdict: Verdict) -> Phase {
     if verdict == Verdict::Outdated {
         return Phase::Waiting;
     }
-    if machine.is_unreported() && cx.cluster.is_paused() {
+    if machine.has_no_status() && cx.cluster.is_paused() {
         return Phase::Unreported;
     }
     if machine.has_joined() { Phase::Done } else { Phase::Starting }

@@ -135,6 +135,6 @@ fn of_machines(group: &Group) -> Option<Unfinished> {
             return Some(Unfinished::MachineUpdating(machine.name().to_owned()));
         }
     }
-    let called_outdated = machines.iter().find(|machine| group.heeds_call_to_replace(machine))?;
+    let called_outdated = machines.iter().find(|machine| group.is_reported_outdated(machine))?;
     Some(Unfinished::CalledOutdated(called_outdated.name().to_owned()))
 }

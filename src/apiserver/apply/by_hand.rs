@@ -21,7 +21,7 @@ pub fn keep(ownership: &FieldOwnership, present: &Value, wanted: &mut Value) -> 
         keep_part(&mut Path::default(), part, present, wanted, &mut kept);
         // What a controller or a restart wrote was in no chart. A chart may well have the replicas
         // that a controller has scaled.
-        if !entry.is_controllers() || entry.scales() {
+        if !entry.is_written_by_controller() || entry.is_scale_subresource() {
             uncertain.extend(kept.into_iter().filter(|field| !is_restart(field)));
         }
     }

@@ -24,7 +24,7 @@ use super::write::{ApplyError, FieldEdit, ObjectWrite};
 use crate::analysis::{Finding, Uncertainty};
 use crate::class::{Class, variables};
 use crate::model::GitOpsOwner;
-use crate::model::managers::{self, Entry, TOPOLOGY_MANAGER};
+use crate::model::managers::{self, ManagedFieldsEntry, TOPOLOGY_MANAGER};
 use crate::schema::installation::Installation;
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::{defaults, keys};
@@ -194,7 +194,7 @@ fn add_stamps(applier: &Applier, present: &Value, wanted: &mut Value) {
 }
 
 /// Whether the topology controller would write one of the edited fields back.
-fn is_reverted(before: &Value, entries: &[Entry], fields: &[FieldEdit]) -> bool {
+fn is_reverted(before: &Value, entries: &[ManagedFieldsEntry], fields: &[FieldEdit]) -> bool {
     if before["metadata"]["labels"].get(keys::TOPOLOGY_OWNED).is_none() {
         return false;
     }

@@ -9,7 +9,7 @@ use crate::apiserver::appliers::{
     self, Applier, CLIENT_SIDE_MANAGER as CLIENT_SIDE, Conflicts, TakesOver, Way,
 };
 use crate::model::GitOpsTool;
-use crate::model::managers::Entry;
+use crate::model::managers::ManagedFieldsEntry;
 use crate::schema::kinds::{Api, GroupKind};
 use crate::schema::{convert, keys};
 use crate::tree::json;
@@ -31,13 +31,13 @@ pub struct FieldOwnership<'a> {
 }
 
 /// An entry of `managedFields`, and the values of the fields that it owns.
-pub type OwnedPart<'a> = (&'a Entry, Value);
+pub type OwnedPart<'a> = (&'a ManagedFieldsEntry, Value);
 
 /// What a stored object records of who wrote it.
 pub struct OwnershipRecords<'a> {
     pub kind: &'a GroupKind,
     pub stored: &'a Value,
-    pub entries: &'a [Entry],
+    pub entries: &'a [ManagedFieldsEntry],
     /// The tool that the object's labels and annotations name.
     pub marked_by: Option<GitOpsTool>,
     /// The manifest's API version, if the object can be converted to it.
@@ -68,7 +68,7 @@ impl<'a> OwnershipRecords<'a> {
         let takes_over = !has_mark(applier.marks.take_nothing_over);
         let mut remaining = Vec::new();
         for (entry, part) in others {
-            let is_overwritten = is_replacing && !entry.is_controllers();
+            let is_overwritten = is_replacing && !entry.is_written_by_controller();
             if is_overwritten || (takes_over && is_taken_over(entry, applier)) {
                 own.push(part);
             } else {
@@ -82,7 +82,7 @@ impl<'a> OwnershipRecords<'a> {
     /// The applier and its field manager. `recorded` is its entry, if the object has one.
     fn applier(
         &self,
-        recorded: Option<&Entry>,
+        recorded: Option<&ManagedFieldsEntry>,
         requested: Option<&str>,
     ) -> (&'static Applier, String) {
         if let Some(entry) = recorded {
@@ -120,7 +120,7 @@ impl<'a> OwnershipRecords<'a> {
     }
 
     /// What the entry owns. Its paths are those of the API version that it wrote with.
-    fn owned_by(&self, entry: &Entry) -> Value {
+    fn owned_by(&self, entry: &ManagedFieldsEntry) -> Value {
         let mut live = self.stored.clone();
         if let Some(api) = Api::of(&entry.api_version) {
             convert::object(self.kind, &mut live, api, None);
@@ -144,13 +144,15 @@ impl<'a> OwnershipRecords<'a> {
 }
 
 /// Whether the entry's manager applies whole manifests. The others write single fields.
-fn applies_manifests(entry: &Entry) -> bool {
+fn applies_manifests(entry: &ManagedFieldsEntry) -> bool {
     let is_tool = entry.is_apply() || tool_behind(entry).is_some() || is_client_side(entry);
-    is_tool && !entry.is_controllers() && (entry.writes_spec() || tool_behind(entry).is_some())
+    is_tool
+        && !entry.is_written_by_controller()
+        && (entry.writes_spec() || tool_behind(entry).is_some())
 }
 
 /// A program that embeds Helm or Argo CD has a name of its own, and is known by what it stamps.
-fn tool_behind(entry: &Entry) -> Option<GitOpsTool> {
+fn tool_behind(entry: &ManagedFieldsEntry) -> Option<GitOpsTool> {
     if let Some(tool) = GitOpsTool::of_manager(&entry.manager) {
         return Some(tool);
     }
@@ -160,16 +162,17 @@ fn tool_behind(entry: &Entry) -> Option<GitOpsTool> {
     entry.owns_annotation(keys::ARGO_TRACKING_ID).then_some(GitOpsTool::ArgoCd)
 }
 
-fn is_client_side(entry: &Entry) -> bool {
+fn is_client_side(entry: &ManagedFieldsEntry) -> bool {
     !entry.is_apply() && (entry.manager == CLIENT_SIDE || entry.owns_annotation(keys::LAST_APPLIED))
 }
 
-fn is_taken_over(entry: &Entry, applier: &Applier) -> bool {
+fn is_taken_over(entry: &ManagedFieldsEntry, applier: &Applier) -> bool {
     match applier.takes_over {
         TakesOver::Nothing => false,
         TakesOver::ClientSideFields => is_client_side(entry),
         TakesOver::FieldsOf(names) => {
-            !entry.scales() && names.iter().any(|name| entry.manager.starts_with(name))
+            !entry.is_scale_subresource()
+                && names.iter().any(|name| entry.manager.starts_with(name))
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::model::field_set::FieldSet;
-use crate::model::managers::Entry;
+use crate::model::managers::ManagedFieldsEntry;
 
 /// One place in all of those sets, with the elements of a list taken together.
 #[derive(Default)]
@@ -17,7 +17,7 @@ pub struct RecordedMerging {
 
 impl RecordedMerging {
     /// Only the entries that were written in `api_version` count, since paths differ by version.
-    pub fn of(entries: &[Entry], api_version: &str) -> Self {
+    pub fn of(entries: &[ManagedFieldsEntry], api_version: &str) -> Self {
         let mut recorded = Self::default();
         for entry in entries {
             if entry.api_version == api_version {

@@ -91,7 +91,7 @@ impl Webhooks<'_> {
         if write.object.kind != kinds::CLUSTER {
             return None;
         }
-        Some(self.fleet.cluster_as(self.store, &write.result()?))
+        Some(self.fleet.proposed_cluster(self.store, &write.result()?))
     }
 
     fn validate_in_release(

@@ -88,8 +88,8 @@ impl LoadedFleet {
         }
         let (old, new) = (self.fleet(), Fleet::new(&self.store, other));
         old.ids().eq(new.ids())
-            && old.strays.len() == new.strays.len()
-            && old.strays.iter().all(|stray| other.has_namespace(&stray.namespace))
+            && old.objects_without_cluster.len() == new.objects_without_cluster.len()
+            && old.objects_without_cluster.iter().all(|stray| other.has_namespace(&stray.namespace))
     }
 
     /// Reads the kinds that Clusters in `namespaces` need in a state which the objects alone do not

@@ -125,7 +125,7 @@ async fn read_required(
 /// No PodDisruptionBudget of another cluster covers a Pod on these Machines, so the report would
 /// wrongly say that nothing blocks a drain.
 fn check_belongs_to(workload: &Workload, cluster: &Cluster) -> Result<()> {
-    if workload.is_of(cluster) {
+    if workload.belongs_to(cluster) {
         return Ok(());
     }
     let title = format!("{}/{}", cluster.namespace, cluster.name);

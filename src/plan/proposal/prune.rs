@@ -158,7 +158,7 @@ fn sole_owner(store: &Store, manifests: &Manifests) -> Result<GitOpsOwner> {
 /// applier does not prune such an object, since it tracks its own by more than those.
 fn is_made_by_controller(object: &Object) -> bool {
     let entries = managers::entries(object);
-    if !entries.is_empty() && entries.iter().all(|entry| entry.is_controllers()) {
+    if !entries.is_empty() && entries.iter().all(|entry| entry.is_written_by_controller()) {
         return true;
     }
     let value = object.value().unwrap_or_default();

@@ -298,7 +298,7 @@ impl PathBuilder<'_> {
     fn add_step(&mut self, group: &Group, version: String, note: Option<&'static str>) {
         let (machines, how) = match group.controller {
             ControllerKind::KubeadmControlPlane | ControllerKind::Deployment
-                if group.takes_version_in_place() =>
+                if group.upgrades_in_place() =>
             {
                 (Some(0), Some("in place"))
             }
@@ -339,7 +339,7 @@ impl PathBuilder<'_> {
         if !has_known_rules || group.owner().is_none() {
             return (None, Some("its provider decides what is replaced"));
         }
-        if group.takes_version_in_place() {
+        if group.upgrades_in_place() {
             return (Some(0), Some("in place"));
         }
         (group.desired_replicas(), None)

@@ -176,7 +176,7 @@ impl<'a> Assessed<'a> {
     }
 
     pub fn newest(self) -> Option<(&'a Machine, &'a MachineAnalysis)> {
-        self.machines().max_by_key(|(machine, _)| machine.seniority())
+        self.machines().max_by_key(|(machine, _)| machine.oldest_first_key())
     }
 
     /// Returns the Machines that have to be replaced and are not yet being deleted.

@@ -98,7 +98,7 @@ pub fn deletion_order(
     judgements: &[Judgement],
     remediation: &Remediation,
 ) -> Option<Vec<Option<Place>>> {
-    if !pass.owner.spec.has_known_steps() {
+    if !pass.owner.spec.has_known_strategy() {
         return None;
     }
     // An update in place comes first, and leaves its Machine up to date.

@@ -26,7 +26,7 @@ pub fn findings(fleet: &Fleet, mut gaps: Gaps, options: &Options) -> Vec<Finding
         finding.evidence = Evidence::Reads;
     }
     findings.extend(fleet.store.nameless.iter().map(left_out));
-    for stray in &fleet.strays {
+    for stray in &fleet.objects_without_cluster {
         findings.push(without_cluster(stray));
     }
     findings

@@ -158,7 +158,7 @@ impl<'a> FailureSearch<'a> {
         explained.machines |= is_busy;
 
         if group.controller == ControllerKind::Pool
-            && let Some(pool) = self.cx.cluster.provider_object(group.decider()).found()
+            && let Some(pool) = self.cx.cluster.provider_object(group.managing_object()).found()
         {
             let mut status = FailingStatus::of_provider_object(pool);
             // `providers::status` decides whether a pool's `failureMessage` counts.
@@ -169,13 +169,13 @@ impl<'a> FailureSearch<'a> {
             let mut status = FailingStatus::of(set);
             // A failed preflight check means that the group awaits its turn, or has a blocker.
             if is_busy {
-                status.conditions.retain(|condition| !condition.tells_of_preflight_check());
+                status.conditions.retain(|condition| !condition.reports_preflight_check());
             }
             explained.machines |= self.in_object(status, belonging, explained);
         }
         let Some(owner) = group.owner() else { return explained.machines };
         let mut status = FailingStatus::of(owner);
-        if group.controller.is_providers() && is_serving(owner) {
+        if group.controller.is_run_by_provider() && is_serving(owner) {
             // Some providers leave a `failureMessage` behind when they recover.
             status.failure = None;
         }
@@ -278,13 +278,17 @@ fn unexplained_part(
         return Some(condition.clone());
     }
     if is_overall_summary(condition) && !status.object.kind.is_upstream() {
-        let repeats = status.is_repeated_by(condition) || condition.has_no_words_of_its_own();
+        let repeats = status.is_repeated_by(condition) || condition.only_relays_others();
         return if repeats { None } else { Some(condition.clone()) };
     }
     // These two summaries also report etcd members and Nodes that have no Machine, which no other
     // object shows.
     let probed = [conditions::ETCD_CLUSTER_HEALTHY, conditions::CONTROL_PLANE_COMPONENTS_HEALTHY];
-    if probed.contains(&condition.name.as_str()) { condition.apart_from_machines() } else { None }
+    if probed.contains(&condition.name.as_str()) {
+        condition.without_machine_entries()
+    } else {
+        None
+    }
 }
 
 fn is_overall_summary(condition: &Condition) -> bool {
@@ -311,7 +315,7 @@ fn is_serving(owner: &Owner) -> bool {
     let status = &owner.status;
     status
         .ready
-        .unwrap_or(status.affirms(conditions::AVAILABLE) || status.affirms(conditions::READY))
+        .unwrap_or(status.is_true(conditions::AVAILABLE) || status.is_true(conditions::READY))
 }
 
 fn is_about_topology(code: Code) -> bool {

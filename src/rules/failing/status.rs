@@ -18,7 +18,7 @@ pub struct FailingStatus {
 impl FailingStatus {
     pub fn of<S>(resource: &Resource<S>) -> Self {
         let mut failing = Self::new(resource.reference(), &resource.meta, &resource.status);
-        if let Some(refusal) = resource.refusal()
+        if let Some(refusal) = resource.rejecting_condition()
             && failing.conditions.iter().all(|condition| condition.name != refusal.name)
         {
             failing.conditions.insert(0, refusal.clone());
@@ -31,7 +31,8 @@ impl FailingStatus {
     }
 
     fn new(object: Reference, meta: &Meta, status: &Status) -> Self {
-        let mut conditions = Vec::from_iter(status.failing(meta.generation).into_iter().cloned());
+        let mut conditions =
+            Vec::from_iter(status.failing_conditions(meta.generation).into_iter().cloned());
         conditions.sort_by_key(generality);
         Self { object, created: meta.created, failure: status.failure.clone(), conditions }
     }
@@ -44,7 +45,7 @@ impl FailingStatus {
         }
         let mut earlier = self.conditions.iter().take_while(|other| other.name != summary.name);
         earlier.any(|other| {
-            summary.has_no_words_of_its_own()
+            summary.only_relays_others()
                 || summary.reason == other.reason
                 || summary.message.contains(&other.text())
         })

@@ -89,7 +89,7 @@ pub fn follows(earlier: Option<Timestamp>, later: Option<Timestamp>) -> bool {
 
 /// Sorts the Machines by age, and splits them into batches wherever much time passed between two.
 pub fn batches(mut machines: Vec<&Machine>) -> Vec<Vec<&Machine>> {
-    machines.sort_by_key(|machine| machine.seniority());
+    machines.sort_by_key(|machine| machine.oldest_first_key());
     let batches = machines.chunk_by(|older, newer| follows(older.meta.created, newer.meta.created));
     batches.map(<[_]>::to_vec).collect()
 }

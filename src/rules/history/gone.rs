@@ -101,10 +101,10 @@ fn gone_from_group(
     if is_unseen(cx, earlier, today) {
         return None;
     }
-    let present: HashSet<_> = cx.cluster.machines().map(Machine::seniority).collect();
+    let present: HashSet<_> = cx.cluster.machines().map(Machine::oldest_first_key).collect();
     let mut absent: HashMap<&str, &Machine> = HashMap::new();
     for machine in &earlier.machines {
-        if !present.contains(&machine.seniority()) {
+        if !present.contains(&machine.oldest_first_key()) {
             absent.insert(machine.name(), machine);
         }
     }
@@ -113,7 +113,7 @@ fn gone_from_group(
         return None;
     }
 
-    let known: HashSet<_> = earlier.machines.iter().map(Machine::seniority).collect();
+    let known: HashSet<_> = earlier.machines.iter().map(Machine::oldest_first_key).collect();
     let judged_today = judged_today.iter().find(|other| other.reference == group.reference);
     let machines_today = judged_today.map_or(&[][..], |group| &group.machines);
     let mut successors = Vec::from_iter(machines_today);

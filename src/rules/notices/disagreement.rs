@@ -50,7 +50,7 @@ fn has_compared(Pass { cx, owner, .. }: Pass) -> bool {
 
 fn contradicts(group: &Group, machine: &Machine, judgement: &Judgement) -> bool {
     match judgement.verdict() {
-        Verdict::UpToDate => group.heeds_call_to_replace(machine),
+        Verdict::UpToDate => group.is_reported_outdated(machine),
         // The condition follows the controller's clock, and says nothing of which MachineSet is
         // current.
         Verdict::Outdated => {

@@ -190,7 +190,7 @@ fn is_order_of_flags(difference: &Difference) -> bool {
 
 /// Inside a list that is owned whole, a default looks like a cloned field. Only a whole element is
 /// known to be cloned.
-fn was_cloned(creators: &[managers::Entry], path: &Path) -> bool {
+fn was_cloned(creators: &[managers::ManagedFieldsEntry], path: &Path) -> bool {
     !path.is_inside_element() && creators.iter().any(|entry| entry.owns(path))
 }
 

@@ -101,7 +101,7 @@ fn objects_showing<'a>(pass: Pass<'a>, assessed: Assessed<'a>, sign: FaultSympto
             let mut names = Vec::new();
             for (machine, analysis) in assessed.machines() {
                 if analysis.verdict() == Verdict::UpToDate
-                    && machine.is_called_outdated()
+                    && machine.has_outdated_condition()
                     && let Some(set) = group.set_of(machine)
                     && is_made_at_rollout_after(set, owner)
                 {

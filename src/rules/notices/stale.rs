@@ -25,7 +25,8 @@ pub fn findings(cx: Context) -> Vec<Finding> {
 }
 
 fn stale<S>(cx: Context, subject: Subject, resource: &Resource<S>) -> Option<Finding> {
-    if !resource.is_stale() || resource.fault.is_some() || resource.refusal().is_some() {
+    if !resource.is_stale() || resource.fault.is_some() || resource.rejecting_condition().is_some()
+    {
         return None;
     }
     let object = resource.reference();

@@ -26,7 +26,7 @@ pub fn finding(cx: Context) -> Option<Finding> {
 pub fn failed_probe(cx: Context<'_>) -> Option<&Condition> {
     let cluster = cx.cluster.resource()?;
     let is_initialized = cluster.status.control_plane_initialized == Some(true)
-        || cluster.status.affirms(conditions::CONTROL_PLANE_INITIALIZED);
+        || cluster.status.is_true(conditions::CONTROL_PLANE_INITIALIZED);
     if !is_initialized || cluster.is_deleting() {
         return None;
     }

@@ -10,7 +10,7 @@ use super::eviction::{self, EvictionRefusal};
 use super::work::{self, GroupWork, MissingInput};
 use crate::analysis::{Code, Finding, MachineAnalysis, Replacer};
 use crate::model::{
-    Budget, DrainBehavior, DrainRule, Group, Machine, NodeNames, Pod, PodMatch, Workload,
+    DisruptionBudget, DrainBehavior, DrainRule, Group, Machine, NodeNames, Pod, PodMatch, Workload,
 };
 use crate::rules::context::Context;
 use crate::schema::keys;
@@ -78,7 +78,7 @@ fn drains_without_end(group: &Group, machine: &Machine) -> bool {
     !is_excluded && timeout.is_none_or(|seconds| seconds == 0)
 }
 
-fn can_be_judged(workload: &Workload, budget: &Budget) -> bool {
+fn can_be_judged(workload: &Workload, budget: &DisruptionBudget) -> bool {
     if !budget.allows_none() {
         return true;
     }
@@ -255,7 +255,7 @@ impl<'a> Drains<'a> {
         })
     }
 
-    fn refusing_since(&self, budget: &Budget) -> Option<Timestamp> {
+    fn refusing_since(&self, budget: &DisruptionBudget) -> Option<Timestamp> {
         for condition in &budget.status.conditions {
             if condition.name == "DisruptionAllowed" && condition.is_false() {
                 return condition.since;

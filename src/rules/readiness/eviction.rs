@@ -1,21 +1,21 @@
 //! Decides whether the API server lets a Pod be evicted. Kubernetes: `Create` and
 //! `checkAndDecrement` in `pkg/registry/core/pod/storage/eviction.go`.
 
-use crate::model::{Budget, Pod};
+use crate::model::{DisruptionBudget, Pod};
 
 pub enum EvictionRefusal<'a> {
     /// The API server evicts no Pod that has more than one budget, whatever they allow.
-    SeveralBudgets(Vec<&'a Budget>),
+    SeveralBudgets(Vec<&'a DisruptionBudget>),
     /// The budget's status is of an earlier spec.
-    Stale(&'a Budget),
+    Stale(&'a DisruptionBudget),
     /// The budget requires all of its Pods to be healthy, so it never allows a disruption.
-    Never(&'a Budget),
+    Never(&'a DisruptionBudget),
     /// The budget allows nothing for as long as too few of its Pods are ready.
-    ForNow(&'a Budget),
+    ForNow(&'a DisruptionBudget),
 }
 
 /// `budgets` are those of the Pod's namespace.
-pub fn refusal<'a>(pod: &Pod, budgets: &'a [Budget]) -> Option<EvictionRefusal<'a>> {
+pub fn refusal<'a>(pod: &Pod, budgets: &'a [DisruptionBudget]) -> Option<EvictionRefusal<'a>> {
     let is_not_running = ["Pending", "Succeeded", "Failed"].contains(&pod.status.phase.as_str());
     if is_not_running || pod.meta.deleted.is_some() {
         return None;
@@ -48,7 +48,7 @@ pub fn refusal<'a>(pod: &Pod, budgets: &'a [Budget]) -> Option<EvictionRefusal<'
 
 impl<'a> EvictionRefusal<'a> {
     /// Gives the budget that refuses, or the first of several.
-    pub fn budget(&self) -> &'a Budget {
+    pub fn budget(&self) -> &'a DisruptionBudget {
         match self {
             Self::SeveralBudgets(budgets) => budgets[0],
             Self::Stale(budget) | Self::Never(budget) | Self::ForNow(budget) => budget,

@@ -27,7 +27,7 @@ impl<'a> GroupWork<'a> {
     /// Whether a Machine of the current spec has yet to come up.
     pub fn makes_machines(self) -> bool {
         let is_starting = |machine: &Machine| {
-            !machine.has_joined() && !machine.is_deleting() && !machine.is_unreported()
+            !machine.has_joined() && !machine.is_deleting() && !machine.has_no_status()
         };
         self.replaces() || self.group.is_new() || self.group.machines.iter().any(is_starting)
     }

@@ -4,16 +4,21 @@ use jiff::Timestamp;
 
 use crate::analysis::{Reason, Writer};
 use crate::model::Owner;
-use crate::model::managers::{self, Entry};
+use crate::model::managers::{self, ManagedFieldsEntry};
 use crate::tree::path::Path;
 
 /// The entries of an owner's `managedFields` that write its spec.
-pub struct Attribution(Vec<Entry>);
+pub struct Attribution(Vec<ManagedFieldsEntry>);
 
 impl Attribution {
     /// This parses `managedFields`, so it is done only for an owner that has something to explain.
     pub fn of(owner: &Owner) -> Self {
-        Self(managers::entries(&owner.object).into_iter().filter(Entry::writes_spec).collect())
+        Self(
+            managers::entries(&owner.object)
+                .into_iter()
+                .filter(ManagedFieldsEntry::writes_spec)
+                .collect(),
+        )
     }
 
     /// Names the field manager behind each change. A change's path is relative to one of

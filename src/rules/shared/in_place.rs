@@ -28,7 +28,7 @@ pub fn apply_strategy(spec: &GroupSpec, judgement: &mut Judgement) {
     if spec.rollout.strategy.name == StrategyName::InPlace {
         judgement.takes_in_place = TakenInPlace::Everything;
     }
-    if judgement.is_outdated() && !spec.has_known_steps() {
+    if judgement.is_outdated() && !spec.has_known_strategy() {
         judgement.note = Some(Note::UnknownSteps);
     }
 }

@@ -43,7 +43,7 @@ pub fn blocker(cx: Context, assessed: Assessed, topology_wait: Option<&Wait>) ->
         }
     }
     if group.controller == ControllerKind::Pool
-        && let Some(pool) = cx.cluster.provider_object(group.decider()).found()
+        && let Some(pool) = cx.cluster.provider_object(group.managing_object()).found()
         && pool.meta.is_annotated(keys::PAUSED)
     {
         let status = pool.status();

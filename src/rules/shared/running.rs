@@ -19,7 +19,7 @@ pub fn versions(group: &Group) -> RunningVersions<'_> {
     let mut totals: BTreeMap<&str, usize> = BTreeMap::new();
     let mut source = Source::Machines;
     if let Some(owner) = group.owner()
-        && group.controller.is_providers()
+        && group.controller.is_run_by_provider()
         && !group.machines.iter().any(|machine| machine.expects_node)
     {
         source = if owner.is_stale() { Source::StaleStatus } else { Source::Status };
@@ -64,7 +64,7 @@ fn at_least_one(replicas: Option<u32>) -> usize {
 /// test that other controllers apply.
 pub fn is_upgrading(group: &Group) -> bool {
     let Some(desired) = group.desired_version() else { return false };
-    if group.controller.is_providers() {
+    if group.controller.is_run_by_provider() {
         let service = group.service();
         return version_names(group).any(|version| service.has_yet_to_reach(version, desired));
     }

@@ -51,7 +51,7 @@ fn status_versions<'a>(cx: Context, control_plane: &'a Group) -> Vec<&'a str> {
     }
     let Some(owner) = control_plane.owner() else { return of_machines };
     let status = &owner.status;
-    if !control_plane.controller.is_providers() && !of_machines.is_empty() {
+    if !control_plane.controller.is_run_by_provider() && !of_machines.is_empty() {
         return of_machines;
     }
     if !status.versions.is_empty() {
@@ -85,7 +85,7 @@ impl<'a> Endless<'a> {
         for machine in &group.machines {
             let will_change = machine.is_deleting()
                 || machine.is_updating_in_place()
-                || machine.is_called_outdated();
+                || machine.has_outdated_condition();
             if !will_change && mismatched_kubelet(cx, group, machine).is_some() {
                 machines.push(machine);
             }

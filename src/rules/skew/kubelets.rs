@@ -233,7 +233,7 @@ fn runs_another_kubelet(group: &Group, machine: &Machine) -> bool {
     let may_update =
         group.provider().is_some_and(|provider| provider.facts().updates_in_place.is_some());
     if let Some(control_plane) = group.owner()
-        && (may_update || group.takes_version_in_place())
+        && (may_update || group.upgrades_in_place())
     {
         let mut control_plane_versions =
             control_plane.spec.version().into_iter().chain(control_plane.status.version.as_deref());

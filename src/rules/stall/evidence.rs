@@ -65,15 +65,15 @@ fn freshest_in<'a>(
 
 /// In a stalled group, a condition that reports unfinished work counts too, and not only a failure.
 fn is_unmet(condition: &Condition, status: &Status) -> bool {
-    if condition.is_of_work() {
-        return condition.tells_of_blocked_scaling();
+    if condition.describes_activity() {
+        return condition.reports_blocked_scaling();
     }
     if conditions::BAD_ENDINGS.iter().any(|ending| condition.name.ends_with(ending)) {
         return condition.is_true();
     }
-    let repeats_work = status
-        .all_conditions()
-        .any(|other| other.is_of_work() && other.is_false() && other.reason == condition.reason);
+    let repeats_work = status.all_conditions().any(|other| {
+        other.describes_activity() && other.is_false() && other.reason == condition.reason
+    });
     !condition.is_true() && !repeats_work
 }
 

@@ -93,7 +93,7 @@ fn last_resize(owner: &Owner) -> Option<Timestamp> {
 
 /// A provider's group without Machines shows only its status, so any write of that may be a step.
 fn last_status_change(Pass { group, owner, .. }: Pass) -> Option<Timestamp> {
-    if !group.controller.is_providers() || !group.machines.is_empty() {
+    if !group.controller.is_run_by_provider() || !group.machines.is_empty() {
         return None;
     }
     let last_transition =

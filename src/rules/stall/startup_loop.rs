@@ -14,9 +14,9 @@ use crate::words;
 
 pub fn blocker(pass @ Pass { cx, group, .. }: Pass, assessed: Assessed) -> Option<Finding> {
     let starting = assessed.machines().filter(|(machine, analysis)| {
-        !machine.has_joined() && !machine.is_unreported() && !analysis.is_outdated()
+        !machine.has_joined() && !machine.has_no_status() && !analysis.is_outdated()
     });
-    let (machine, analysis) = starting.min_by_key(|(machine, _)| machine.seniority())?;
+    let (machine, analysis) = starting.min_by_key(|(machine, _)| machine.oldest_first_key())?;
     let failed = machine.failed_predecessors();
     let (sign, since) = if failed > 0 {
         (describe_retries(failed), work::longest_due(pass, assessed).and_then(|due| due.since))
@@ -92,7 +92,7 @@ fn may_be_a_retry(Pass { group, .. }: Pass, machine: &Machine) -> bool {
         .filter(|other| other.has_node() && other.version() != machine.version())
         .count();
     machine.meta.is_annotated(keys::REMEDIATION_FOR)
-        || (group.controller.is_providers() && Some(serving) >= group.desired_replicas())
+        || (group.controller.is_run_by_provider() && Some(serving) >= group.desired_replicas())
 }
 
 fn unready_since(Pass { owner, .. }: Pass, set: &MachineSet) -> Option<Timestamp> {

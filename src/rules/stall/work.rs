@@ -139,7 +139,7 @@ fn surge_made<'a>(
 
 /// Finds the rollout of a provider whose rules are not known here.
 pub fn provider_rollout(pass @ Pass { cx, group, owner, .. }: Pass) -> Option<DueWork> {
-    if !group.controller.is_providers() || controller_of(cx, group).is_recomputed() {
+    if !group.controller.is_run_by_provider() || controller_of(cx, group).is_recomputed() {
         return None;
     }
     // A control plane that updates all Machines in place has its own rules for stalls.
@@ -163,7 +163,7 @@ pub fn provider_rollout(pass @ Pass { cx, group, owner, .. }: Pass) -> Option<Du
 /// A provider need not say that it rolls or scales. That it has not been ready meanwhile is the
 /// next best sign.
 fn provider_unready_since(Pass { group, owner, .. }: Pass) -> Option<Timestamp> {
-    if !group.controller.is_providers() {
+    if !group.controller.is_run_by_provider() {
         return None;
     }
     [conditions::REPLICAS_READY, conditions::READY]
@@ -174,7 +174,7 @@ fn provider_unready_since(Pass { group, owner, .. }: Pass) -> Option<Timestamp> 
 fn scaling(pass @ Pass { group, owner, .. }: Pass) -> Option<DueWork> {
     let desired = group.desired_replicas()?;
     let present = match group.size() {
-        0 if group.controller.is_providers() => owner.status.replicas? as usize,
+        0 if group.controller.is_run_by_provider() => owner.status.replicas? as usize,
         count => count,
     };
     if present == desired || owner.meta.is_annotated(keys::REPLICAS_MANAGED_BY) {

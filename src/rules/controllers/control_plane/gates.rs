@@ -52,7 +52,7 @@ pub fn cluster_not_ready(pass: Pass) -> Option<Stop> {
     let not_ready =
         cluster.status.condition(conditions::INFRASTRUCTURE_READY).filter(|ready| !ready.is_true());
     let since = not_ready.and_then(|condition| condition.since).or(cluster.meta.created);
-    let has_failed = not_ready.is_some_and(Condition::tells_of_failure);
+    let has_failed = not_ready.is_some_and(Condition::reports_failure);
     if group.machines.is_empty() && !cx.is_overdue(since) && !has_failed {
         return Some(Stop::Busy);
     }

@@ -35,7 +35,7 @@ impl<'a> ScaleStep<'a> {
             .analyses
             .iter()
             .any(|analysis| matches!(analysis.remedy, Some(Remedy::ReplacedBy(_))));
-        if is_remediating || !owner.spec.has_known_steps() {
+        if is_remediating || !owner.spec.has_known_strategy() {
             return Self::None;
         }
         let replicas = group.desired_replicas().unwrap_or(1);
@@ -129,7 +129,7 @@ pub fn blocker(
 }
 
 fn first_unmet<'a>(machine: &Machine, required: &[&'a str]) -> Option<&'a str> {
-    required.iter().copied().find(|name| !machine.status.affirms(name))
+    required.iter().copied().find(|name| !machine.status.is_true(name))
 }
 
 pub fn advise_marking_for_deletion(pass: Pass, machine: &Machine, finding: Finding) -> Finding {
@@ -177,7 +177,7 @@ fn is_worth_reporting(
     condition: Option<&Condition>,
 ) -> bool {
     if let Some(condition) = condition {
-        if condition.tells_of_failure() {
+        if condition.reports_failure() {
             return true;
         }
         if condition.is_false()

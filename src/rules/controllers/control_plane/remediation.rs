@@ -66,7 +66,7 @@ pub fn in_progress_hold(pass: Pass) -> Hold {
 pub fn replacement<'a>(record: &RemediationRecord, group: &'a Group) -> Option<&'a Machine> {
     let newer =
         group.machines.iter().filter(|machine| machine.meta.created > Some(record.timestamp));
-    newer.min_by_key(|machine| machine.seniority())
+    newer.min_by_key(|machine| machine.oldest_first_key())
 }
 
 /// Upstream: `checkRetryLimits`.
@@ -125,7 +125,7 @@ pub fn retry_or_safety_hold(pass: Pass, picked: &Machine, datastore: Datastore) 
 }
 
 fn has_healthy_etcd_member(machine: &Machine) -> bool {
-    machine.status.affirms(conditions::ETCD_MEMBER_HEALTHY)
+    machine.status.is_true(conditions::ETCD_MEMBER_HEALTHY)
 }
 
 /// The Machines that stay if one is remediated.

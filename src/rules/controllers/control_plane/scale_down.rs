@@ -127,7 +127,7 @@ impl Simulation {
             _ => &[],
         };
         let mut by_age = Vec::from_iter(group.machines.iter().enumerate());
-        by_age.sort_by_key(|(_, machine)| (machine.meta.deleted, machine.seniority()));
+        by_age.sort_by_key(|(_, machine)| (machine.meta.deleted, machine.oldest_first_key()));
 
         let mut machines = Vec::new();
         let mut leaving = Vec::new();
@@ -149,7 +149,7 @@ impl Simulation {
                 is_annotated: policy.prefers_annotated
                     && machine.meta.is_annotated(keys::DELETE_MACHINE),
                 is_unhealthy: policy.unhealthy.contains(&machine.name()),
-                is_unready: policy.prefers_unready && !machine.status.affirms(conditions::READY),
+                is_unready: policy.prefers_unready && !machine.status.is_true(conditions::READY),
             });
         }
         for name in remediated {

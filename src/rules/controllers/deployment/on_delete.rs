@@ -28,7 +28,7 @@ fn advise(pass: Pass, assessed: Assessed, wait: Option<Wait>) -> Finding {
     let broken = assessed
         .machines()
         .filter(|(machine, analysis)| !is_working(machine, analysis))
-        .min_by_key(|(machine, analysis)| (!analysis.is_outdated(), machine.seniority()));
+        .min_by_key(|(machine, analysis)| (!analysis.is_outdated(), machine.oldest_first_key()));
     if let Some((machine, analysis)) = broken {
         let name = machine.name();
         if !analysis.is_outdated() {
@@ -53,7 +53,7 @@ fn advise(pass: Pass, assessed: Assessed, wait: Option<Wait>) -> Finding {
         let edit = cx.edit(&group.reference);
         return finding(assessed, advice).next(edit).advising_edit_of(&deployment.meta);
     }
-    match assessed.waiting().min_by_key(|machine| machine.seniority()) {
+    match assessed.waiting().min_by_key(|machine| machine.oldest_first_key()) {
         Some(oldest) => finding(assessed, "").next(cx.command("delete", &oldest.reference(), &[])),
         None => finding(assessed, ""),
     }

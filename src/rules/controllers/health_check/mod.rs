@@ -44,7 +44,7 @@ impl<'a> Checks<'a> {
         let mut checks =
             Self { machines: HashMap::new(), counts: Vec::new(), blockers: Vec::new() };
         let mut results: HashMap<&str, Vec<TargetResult>> = HashMap::new();
-        for (check, selected) in cx.cluster.checked_machines() {
+        for (check, selected) in cx.cluster.health_check_targets() {
             let mut targets = Vec::new();
             for machine in selected {
                 if exemption(machine).is_none() {
@@ -95,8 +95,8 @@ impl<'a> Checks<'a> {
             }
             let CheckedMachine { health, withheld, is_cleared, .. } = self.of(machine);
             let stays_marked = !is_cleared
-                && machine.status.fails(conditions::HEALTH_CHECK_SUCCEEDED, release)
-                && machine.status.fails(conditions::OWNER_REMEDIATED, release);
+                && machine.status.is_false_for_release(conditions::HEALTH_CHECK_SUCCEEDED, release)
+                && machine.status.is_false_for_release(conditions::OWNER_REMEDIATED, release);
             let gets_marked = health.state == HealthState::Unhealthy && withheld.is_none();
             if stays_marked || gets_marked {
                 unhealthy.push(Unhealthy { machine, health });
@@ -114,7 +114,9 @@ pub fn failing<'a>(cx: Context, group: &'a Group) -> Vec<&'a str> {
     for machine in &group.machines {
         let CheckedMachine { health, withheld, is_cleared, .. } = checks.of(machine);
         let stays_marked = !is_cleared
-            && machine.status.fails(conditions::HEALTH_CHECK_SUCCEEDED, cx.core_release());
+            && machine
+                .status
+                .is_false_for_release(conditions::HEALTH_CHECK_SUCCEEDED, cx.core_release());
         let gets_marked = health.state == HealthState::Unhealthy
             && !matches!(withheld, Some(Hold::CheckPaused(_)));
         if stays_marked || gets_marked {

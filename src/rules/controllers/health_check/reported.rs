@@ -60,7 +60,8 @@ pub fn mirrors_node(node_ready: &Condition) -> bool {
 }
 
 fn failed_condition<'a>(cx: Context, machine: &'a Machine) -> Option<&'a Condition> {
-    let condition = machine.status.deciding(conditions::HEALTH_CHECK_SUCCEEDED, cx.core_release());
+    let condition =
+        machine.status.condition_for_release(conditions::HEALTH_CHECK_SUCCEEDED, cx.core_release());
     condition.filter(|condition| condition.is_false())
 }
 

@@ -52,7 +52,7 @@ fn health_under(cx: Context, check: &HealthCheck, machine: &Machine, release: Re
 /// Until the control plane is initialized, no Node is looked up. Upstream: `getTargetsFromMHC`.
 fn sees_node(cx: Context, machine: &Machine, release: Release) -> bool {
     if let Some(cluster) = cx.cluster.resource()
-        && cluster.status.fails(conditions::CONTROL_PLANE_INITIALIZED, release)
+        && cluster.status.is_false_for_release(conditions::CONTROL_PLANE_INITIALIZED, release)
     {
         return false;
     }
@@ -92,11 +92,11 @@ fn not_started(cx: Context, machine: &Machine, release: Release) -> Option<Healt
         _ => return Some(Health::new(HealthState::Unknown, Symptom::ClusterConditionsUnknown)),
     };
     if !machine.is_control_plane()
-        && !cluster.status.holds(conditions::CONTROL_PLANE_INITIALIZED, release)
+        && !cluster.status.is_true_for_release(conditions::CONTROL_PLANE_INITIALIZED, release)
     {
         return Some(Health::new(HealthState::NotStarted, Symptom::AwaitsControlPlane));
     }
-    if !cluster.status.holds(conditions::INFRASTRUCTURE_READY, release) {
+    if !cluster.status.is_true_for_release(conditions::INFRASTRUCTURE_READY, release) {
         return Some(Health::new(HealthState::NotStarted, Symptom::AwaitsInfrastructure));
     }
     None
@@ -197,7 +197,7 @@ fn apply_startup_timeout(
 }
 
 fn true_since(status: Option<&Status>, name: &str, release: Release) -> Option<Timestamp> {
-    let condition = status?.deciding(name, release)?;
+    let condition = status?.condition_for_release(name, release)?;
     if condition.is_true() { condition.since } else { None }
 }
 

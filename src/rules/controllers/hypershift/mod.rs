@@ -40,7 +40,7 @@ fn of_control_plane(pass: Pass) -> DistributionWork {
     let latest = history.first().filter(|entry| !is_another_release(entry, image));
     let is_reached = latest.is_some() && latest == completed;
 
-    let sign_of_work = owner.status.sign_of_work().map(Condition::to_string);
+    let sign_of_work = owner.status.unfinished_condition().map(Condition::to_string);
     let unfinished = match &sign_of_work {
         Some(condition) => Some(Unfinished::StatusSays(condition.clone())),
         None if is_reached => None,

@@ -70,7 +70,7 @@ impl GroupController for K0sControlPlane {
         pass: Pass<'a>,
         mut unhealthy: Vec<Unhealthy<'a>>,
     ) -> Remediation<'a> {
-        unhealthy.sort_by_key(|Unhealthy { machine, .. }| machine.seniority());
+        unhealthy.sort_by_key(|Unhealthy { machine, .. }| machine.oldest_first_key());
         remediation::decide(pass, unhealthy, remediation_hold)
     }
 

@@ -68,8 +68,9 @@ impl GroupController for KThreesControlPlane {
         pass: Pass<'a>,
         mut unhealthy: Vec<Unhealthy<'a>>,
     ) -> Remediation<'a> {
-        unhealthy
-            .sort_by_key(|Unhealthy { machine, .. }| (machine.has_node(), machine.seniority()));
+        unhealthy.sort_by_key(|Unhealthy { machine, .. }| {
+            (machine.has_node(), machine.oldest_first_key())
+        });
         remediation::decide(pass, unhealthy, remediation_hold)
     }
 

@@ -60,11 +60,13 @@ fn all_others_pass(pass: Pass, machine: &Machine) -> bool {
 
 fn never_joined_etcd(pass: Pass, machine: &Machine) -> bool {
     // Only the newest Machine can have failed to join, since no other is made until it passes.
-    if pass.group.machines.iter().any(|other| other.seniority() > machine.seniority()) {
+    if pass.group.machines.iter().any(|other| other.oldest_first_key() > machine.oldest_first_key())
+    {
         return false;
     }
     let release = pass.cx.control_plane_release();
-    if let Some(member) = machine.status.deciding(conditions::ETCD_MEMBER_HEALTHY, release)
+    if let Some(member) =
+        machine.status.condition_for_release(conditions::ETCD_MEMBER_HEALTHY, release)
         && member.is_false()
         && let (Some(failing_since), Some(created)) = (member.since, machine.meta.created)
     {

@@ -24,17 +24,19 @@ pub fn required_conditions(kcp: &Owner) -> impl Iterator<Item = &'static str> + 
 pub fn passes_preflight(pass: Pass, machine: &Machine) -> bool {
     let release = pass.cx.control_plane_release();
     machine.has_node()
-        && required_conditions(pass.owner).all(|name| machine.status.holds(name, release))
+        && required_conditions(pass.owner)
+            .all(|name| machine.status.is_true_for_release(name, release))
 }
 
 /// Upstream: `targetKubernetesControlPlaneComponentsHealthy` in `remediation.go`.
 pub fn has_healthy_pods(kcp: &Owner, machine: &Machine, release: Release) -> bool {
-    required_conditions(kcp)
-        .all(|name| name == conditions::ETCD_MEMBER_HEALTHY || machine.status.holds(name, release))
+    required_conditions(kcp).all(|name| {
+        name == conditions::ETCD_MEMBER_HEALTHY || machine.status.is_true_for_release(name, release)
+    })
 }
 
 pub fn has_healthy_etcd_member(machine: &Machine, release: Release) -> bool {
-    machine.status.holds(conditions::ETCD_MEMBER_HEALTHY, release)
+    machine.status.is_true_for_release(conditions::ETCD_MEMBER_HEALTHY, release)
 }
 
 /// Returns the first required condition that is false. One that is unknown or absent fails
@@ -46,7 +48,7 @@ pub fn failed_condition<'a>(
     release: Release,
 ) -> Option<&'a Condition> {
     for name in required_conditions(kcp) {
-        if let Some(condition) = machine.status.deciding(name, release)
+        if let Some(condition) = machine.status.condition_for_release(name, release)
             && condition.is_false()
         {
             return Some(condition);

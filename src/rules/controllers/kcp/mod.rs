@@ -74,7 +74,7 @@ impl GroupController for KubeadmControlPlane {
     /// Upstream: `EligibleForInPlaceUpdate` in `filters.go`.
     fn may_update_in_place(&self, pass: Pass, machine: &Machine) -> bool {
         in_place::is_enabled(pass, pass.cx.options.installation.control_plane)
-            && !machine.is_marked_to_go()
+            && !machine.is_marked_for_removal()
             && machine.config.found().is_some()
             && machine.infrastructure.found().and_then(ProviderObject::cloned_from).is_some()
     }

@@ -54,7 +54,7 @@ fn certificate_renewal(pass: Pass, assessed: Assessed) -> Option<Finding> {
 fn certificate_loop(pass: Pass) -> Option<Finding> {
     let Pass { group, owner: kcp, .. } = pass;
     let expiry_days = kcp.spec.rollout.before.certificates_expiry_days?;
-    let evidence = match group.machines.iter().max_by_key(|machine| machine.seniority()) {
+    let evidence = match group.machines.iter().max_by_key(|machine| machine.oldest_first_key()) {
         Some(newest) if certificate_rollout_time(kcp, newest)? < newest.meta.created? => format!(
             "The certificates of {} were within certificatesExpiryDays of their expiry when it \
              was made",

@@ -74,12 +74,13 @@ fn new_member_risks_quorum(pass: Pass) -> bool {
 fn failure(pass: Pass, machine: &Machine, analysis: &MachineAnalysis) -> Option<Finding> {
     let Pass { cx, owner: kcp, .. } = pass;
     let release = cx.control_plane_release();
-    let unmet = if machine.status.holds(conditions::API_SERVER_POD_HEALTHY, release) {
-        required_conditions(kcp).find(|name| !machine.status.holds(name, release))
+    let unmet = if machine.status.is_true_for_release(conditions::API_SERVER_POD_HEALTHY, release) {
+        required_conditions(kcp).find(|name| !machine.status.is_true_for_release(name, release))
     } else {
         Some(conditions::API_SERVER_POD_HEALTHY)
     };
-    let unmet_condition = unmet.and_then(|name| machine.status.deciding(name, release));
+    let unmet_condition =
+        unmet.and_then(|name| machine.status.condition_for_release(name, release));
     let condition = failed_condition(kcp, machine, release).or(unmet_condition);
     preflight::failure(pass, machine, analysis, unmet, condition)
 }

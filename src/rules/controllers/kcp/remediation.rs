@@ -39,10 +39,10 @@ fn rank<'a>(pass: Pass, machine: &'a Machine) -> impl Ord + use<'a> {
     if release.has(Behavior::RanksRemediationByHealth) {
         let required = required_conditions(pass.owner);
         for name in required.chain([conditions::NODE_KUBEADM_LABELS_AND_TAINTS_SET]) {
-            conditions_met.push(machine.status.holds(name, release));
+            conditions_met.push(machine.status.is_true_for_release(name, release));
         }
     }
-    (!is_annotated, machine.has_node(), conditions_met, machine.seniority())
+    (!is_annotated, machine.has_node(), conditions_met, machine.oldest_first_key())
 }
 
 /// Returns the first reason why the controller does not delete the Machine that it has picked.
@@ -52,7 +52,7 @@ fn find_hold(pass: Pass, picked: &Machine) -> Option<Hold> {
     // The controller can go on picking an unhealthy Machine that is already being deleted.
     for other in &group.machines {
         if other.is_deleting()
-            && other.status.fails(conditions::OWNER_REMEDIATED, release)
+            && other.status.is_false_for_release(conditions::OWNER_REMEDIATED, release)
             && rank(pass, other) < rank(pass, picked)
         {
             return Some(Hold::Deleting(other.name().to_owned()));

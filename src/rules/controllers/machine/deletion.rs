@@ -34,7 +34,7 @@ pub fn blocker(cx: Context, group: &Group) -> Option<Finding> {
 fn finding_if_stuck(cx: Context, group: &Group, machine: &Machine) -> Option<Finding> {
     let (stage, condition) = DeletionStage::of(machine);
     let since = stage.start(machine);
-    let has_failed = condition.is_some_and(Condition::tells_of_failed_deletion)
+    let has_failed = condition.is_some_and(Condition::reports_failed_deletion)
         || (stage == DeletionStage::Removal && startup::failure(machine).is_some());
     if !has_failed && !cx.is_overdue(since) {
         return None;
@@ -267,7 +267,7 @@ impl StuckDeletion<'_> {
                 .next(cx.controller_log(ControllerKind::LoneMachine));
         };
         // The finalizer of the deepest object holds up all the objects above it.
-        let below = cx.cluster.below(awaited);
+        let below = cx.cluster.objects_below(awaited);
         let (deepest, chain) = match below.iter().rfind(|child| child.object.meta.deleted.is_some())
         {
             Some(child) => (&child.object, child.chain.clone()),

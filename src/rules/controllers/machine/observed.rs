@@ -101,7 +101,7 @@ impl Complaints {
                 since: None,
             });
         }
-        let mut failing = status.failing(meta.generation);
+        let mut failing = status.failing_conditions(meta.generation);
         failing.sort_by_key(|condition| is_summary(condition));
         for condition in failing {
             if !self.is_repeated_by(condition) {
@@ -144,7 +144,7 @@ fn activity(cx: Context, machine: &Machine) -> Option<Activity> {
             deadline: None,
         });
     }
-    if machine.has_joined() || machine.is_unreported() {
+    if machine.has_joined() || machine.has_no_status() {
         return None;
     }
     let (stage, since) = if machine.status.infrastructure_provisioned == Some(true) {

@@ -36,7 +36,7 @@ pub fn blocker(cx: Context, group: &Group) -> Option<Finding> {
         }
     }
     let late = group.machines.iter().filter(|machine| is_starting(machine) && is_late(cx, machine));
-    let oldest = late.min_by_key(|machine| machine.seniority())?;
+    let oldest = late.min_by_key(|machine| machine.oldest_first_key())?;
     Some(not_ready(cx, group, oldest))
 }
 
@@ -46,7 +46,7 @@ fn is_starting(machine: &Machine) -> bool {
 
 /// Whether the Machine is old enough that it should have come up.
 pub fn is_late(cx: Context, machine: &Machine) -> bool {
-    cx.is_overdue(machine.meta.created) && !machine.is_unreported()
+    cx.is_overdue(machine.meta.created) && !machine.has_no_status()
 }
 
 /// Describes a Machine that has not come up, with the cause and what to do.
@@ -112,7 +112,7 @@ pub struct RootCause {
 /// otherwise the deepest that waits.
 pub fn cause(cx: Context, machine: &Machine) -> RootCause {
     let below = match machine.infrastructure.found() {
-        Some(infrastructure) => cx.cluster.below(infrastructure),
+        Some(infrastructure) => cx.cluster.objects_below(infrastructure),
         None => Default::default(),
     };
     for child in below.iter().rev() {
@@ -172,7 +172,7 @@ fn failure_in<'a>(
     if let Some(failure) = &status.failure {
         return Some(failure.clone());
     }
-    let failed = candidates.filter(|condition| condition.tells_of_failure());
+    let failed = candidates.filter(|condition| condition.reports_failure());
     // `Ready` comes last, because it only repeats the condition that it summarises.
     failed.min_by_key(|condition| condition.name == conditions::READY).map(Condition::text)
 }

@@ -53,6 +53,6 @@ fn by_age(cx: Context, machine: &Machine) -> f64 {
 fn is_healthy(machine: &Machine, release: Release) -> bool {
     machine.has_node()
         && (machine.status.failure.is_none() || release.has(Behavior::IgnoresTerminalFailures))
-        && !machine.status.fails(conditions::NODE_HEALTHY, release)
-        && !machine.status.fails(conditions::HEALTH_CHECK_SUCCEEDED, release)
+        && !machine.status.is_false_for_release(conditions::NODE_HEALTHY, release)
+        && !machine.status.is_false_for_release(conditions::HEALTH_CHECK_SUCCEEDED, release)
 }

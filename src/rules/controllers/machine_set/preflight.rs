@@ -97,7 +97,7 @@ pub fn reported_failure(group: &Group) -> Option<&Condition> {
     for object in group.sets.iter().chain(group.owner()) {
         for name in [conditions::SCALING_UP, conditions::MACHINES_CREATED] {
             if let Some(condition) = object.fresh_condition(name)
-                && condition.tells_of_preflight_check()
+                && condition.reports_preflight_check()
             {
                 return Some(condition);
             }
@@ -124,7 +124,7 @@ fn is_stable(pass: Pass, control_plane: &Group) -> bool {
 fn waits_for_status_version(group: &Group, control_plane: &Group) -> bool {
     let Some(owner) = control_plane.owner() else { return false };
     let status = &owner.status;
-    control_plane.controller.is_providers()
+    control_plane.controller.is_run_by_provider()
         && (status.ready == Some(true) || status.control_plane_initialized == Some(true))
         && status.version.is_none()
         && status.versions.is_empty()

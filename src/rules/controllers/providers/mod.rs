@@ -152,7 +152,7 @@ pub fn provider_decides(
         versions = Some((current.to_owned(), desired.to_owned()));
     }
     Judgement::unknown(Doubt::ProviderDecides {
-        kind: group.decider().kind.kind.to_string(),
+        kind: group.managing_object().kind.kind.to_string(),
         versions,
         condition: condition.map(Condition::to_string),
     })

@@ -56,7 +56,7 @@ pub fn with_refreshes(pass: Pass, mut judgement: Judgement) -> Judgement {
     }
     for (code, changes) in [
         (ReasonCode::BootstrapTemplate, bootstrap_changes),
-        (ReasonCode::InfrastructureTemplate, pool.refreshing_changes(group.decider())),
+        (ReasonCode::InfrastructureTemplate, pool.refreshing_changes(group.managing_object())),
     ] {
         if !changes.is_empty() {
             let reason = Reason { trigger: Trigger::PoolRefresh(code), changes };
@@ -69,7 +69,7 @@ pub fn with_refreshes(pass: Pass, mut judgement: Judgement) -> Judgement {
 /// Whether the provider takes the version from the pool's infrastructure, and not from the
 /// MachinePool.
 pub fn has_own_version(group: &Group) -> bool {
-    PoolRules::of(&group.decider().kind).is_some_and(|rules| rules.has_own_version)
+    PoolRules::of(&group.managing_object().kind).is_some_and(|rules| rules.has_own_version)
 }
 
 impl<'a> Pool<'a> {
@@ -77,15 +77,15 @@ impl<'a> Pool<'a> {
         if group.controller != ControllerKind::Pool {
             return None;
         }
-        let rules = PoolRules::of(&group.decider().kind)?;
-        let spec = spec_of(cluster.provider_object(group.decider()))?;
+        let rules = PoolRules::of(&group.managing_object().kind)?;
+        let spec = spec_of(cluster.provider_object(group.managing_object()))?;
         Some(Self { cluster, group, rules, spec })
     }
 
     /// Returns the object and the field from which the provider takes the version.
     pub fn version_field(&self) -> (&'a Reference, &'static str) {
         if self.rules.has_own_version {
-            (self.group.decider(), OWN_VERSION)
+            (self.group.managing_object(), OWN_VERSION)
         } else {
             (&self.group.reference, POOL_VERSION)
         }
@@ -136,7 +136,7 @@ impl<'a> Pool<'a> {
             || path.is_under("spec.template.spec.bootstrap.dataSecretName");
         let (edit, code) = if object == versioned && path.is_under(version_field) {
             (PoolEdit::Version, ReasonCode::Version)
-        } else if object == self.group.decider() {
+        } else if object == self.group.managing_object() {
             (PoolEdit::Field(path), ReasonCode::InfrastructureTemplate)
         } else if *object != self.group.reference {
             (PoolEdit::BootstrapContent, ReasonCode::BootstrapTemplate)
@@ -164,7 +164,7 @@ impl<'a> Pool<'a> {
         let mut changes = Vec::new();
         for difference in diff::diff_at(Path::dotted("spec"), Some(&earlier), Some(&now)) {
             // The provider sorts a list of its own before it compares it.
-            let is_order = difference.op == Op::Reorder && object == self.group.decider();
+            let is_order = difference.op == Op::Reorder && object == self.group.managing_object();
             if let Some(FieldRole::Compared(code)) = self.role(object, &difference.path)
                 && code != ReasonCode::Version
                 && !is_order

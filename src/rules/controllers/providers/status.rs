@@ -46,7 +46,7 @@ fn by_versions_and_conditions(pass: Pass) -> Judgement {
         return Judgement::default();
     }
     Judgement::unknown(Doubt::ProviderDecides {
-        kind: group.decider().kind.kind.to_string(),
+        kind: group.managing_object().kind.kind.to_string(),
         versions,
         condition: updating.as_ref().map(Condition::to_string),
     })
@@ -149,7 +149,7 @@ pub fn evidence(pass: Pass) -> Vec<String> {
 
 pub fn blocker(pass: Pass) -> Option<Finding> {
     let failure = failure(pass)?;
-    let object = pass.group.decider();
+    let object = pass.group.managing_object();
     let message = format!("{object} reports a failure: {}.", failure.trim_end_matches('.'));
     let finding = Finding::of_group(Code::ProviderFailed, pass.group, message).about(object);
     Some(finding.showing(&failure).quoting(&failure).next(pass.cx.describe(object)))
@@ -167,7 +167,7 @@ pub fn summary(pass: Pass) -> ProviderStatus {
     }
     shown.extend(updating_condition(pass).as_ref().map(Condition::to_string));
     ProviderStatus {
-        kind: group.decider().kind.kind.to_string(),
+        kind: group.managing_object().kind.kind.to_string(),
         is_stale: owner.is_stale(),
         replicas: owner.status.replicas.map(|all| (owner.status.ready_replicas.unwrap_or(0), all)),
         conditions: shown,
@@ -199,10 +199,10 @@ fn lagging_version<'a>(pass: Pass<'a>) -> Option<&'a str> {
 /// Returns the status of a pool's infrastructure, and `Missing` for any other group.
 fn pool_status(pass: Pass) -> Lookup<Status> {
     let Pass { cx, group, .. } = pass;
-    if *group.decider() == group.reference {
+    if *group.managing_object() == group.reference {
         return Lookup::Missing;
     }
-    cx.cluster.provider_object(group.decider()).and_then(|pool| Ok(pool.status()))
+    cx.cluster.provider_object(group.managing_object()).and_then(|pool| Ok(pool.status()))
 }
 
 /// Returns the condition in which this provider reports its updates, whatever its status.
@@ -220,13 +220,13 @@ fn updating_condition(pass: Pass) -> Option<Condition> {
         return Some(condition);
     }
     let pool = pool_status(pass);
-    let of_pool = pool.found().and_then(Status::sign_of_work);
-    of_pool.or(pass.owner.status.sign_of_work()).cloned()
+    let of_pool = pool.found().and_then(Status::unfinished_condition);
+    of_pool.or(pass.owner.status.unfinished_condition()).cloned()
 }
 
 fn failure(pass: Pass) -> Option<String> {
     let Pass { group, owner, .. } = pass;
-    if !group.controller.is_providers() {
+    if !group.controller.is_run_by_provider() {
         return None;
     }
     let pool = pool_status(pass);

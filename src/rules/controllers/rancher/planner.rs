@@ -97,7 +97,7 @@ impl<'a> Planner<'a> {
         // A Machine that awaits its turn reports `Reconciled` too, so that condition proves nothing
         // while fields other than the version are unapplied.
         let is_reconciled =
-            machine.running_version().is_some() && machine.status.affirms(conditions::RECONCILED);
+            machine.running_version().is_some() && machine.status.is_true(conditions::RECONCILED);
         if is_reconciled && self.unapplied.is_some() && self.unapplied_config().is_empty() {
             return Judgement::default();
         }

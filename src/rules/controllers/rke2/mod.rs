@@ -82,7 +82,7 @@ impl GroupController for Rke2ControlPlane {
         let installed = pass.cx.installed(Provider::Rke2);
         installed.may_have(ProviderBehavior::InPlaceUpdates)
             && installed.in_place_updates.unwrap_or(pass.shows_in_place_updates)
-            && !machine.is_marked_to_go()
+            && !machine.is_marked_for_removal()
     }
 
     /// Upstream: `reconcileUnhealthyMachines` in `remediation.go`.
@@ -124,9 +124,9 @@ impl GroupController for Rke2ControlPlane {
 /// which picks at random among Machines with a Node.
 fn remediation_rank(machine: &Machine) -> impl Ord {
     let is_annotated = machine.meta.is_annotated(keys::REMEDIATE_MACHINE);
-    let is_etcd_healthy = machine.status.affirms(conditions::ETCD_MEMBER_HEALTHY);
-    let is_agent_healthy = machine.status.affirms(conditions::AGENT_HEALTHY);
-    (!is_annotated, is_etcd_healthy, is_agent_healthy, machine.seniority())
+    let is_etcd_healthy = machine.status.is_true(conditions::ETCD_MEMBER_HEALTHY);
+    let is_agent_healthy = machine.status.is_true(conditions::AGENT_HEALTHY);
+    (!is_annotated, is_etcd_healthy, is_agent_healthy, machine.oldest_first_key())
 }
 
 fn remediation_hold(pass: Pass, picked: &Machine) -> Option<Hold> {

@@ -47,7 +47,7 @@ pub fn lasting_failure(cx: Context, findings: &[Finding]) -> Option<Finding> {
 fn failed_condition(cx: Context<'_>) -> Option<&Condition> {
     cx.cluster.topology()?;
     let condition = cx.cluster.resource()?.fresh_condition(conditions::TOPOLOGY_RECONCILED)?;
-    if condition.tells_of_failure() || condition.reason == reason::CLUSTER_CLASS_NOT_RECONCILED {
+    if condition.reports_failure() || condition.reason == reason::CLUSTER_CLASS_NOT_RECONCILED {
         return Some(condition);
     }
     None

@@ -90,7 +90,7 @@ fn waits_for(cluster: &Cluster, machine: &Machine, pool: &Reference) -> bool {
     if machine.has_joined() || machine.is_deleting() {
         return false;
     }
-    for below in cluster.below(infrastructure) {
+    for below in cluster.objects_below(infrastructure) {
         let object = &below.object.object;
         if object.kind == kinds::IP_ADDRESS_CLAIM
             && let Ok(claim) = object.value()
