@@ -4,8 +4,8 @@ use std::fmt;
 
 use super::write::ApplyError;
 use crate::analysis::Key;
-use crate::class::Halt;
-use crate::class::variables::Invalid;
+use crate::class::TemplateError;
+use crate::class::variables::VariableError;
 use crate::schema::openapi::Undecided;
 use crate::schema::references::Reference;
 use crate::store::Gap;
@@ -61,7 +61,7 @@ pub enum Refusal {
         group: Reference,
     },
 
-    Variables(Invalid),
+    Variables(VariableError),
     InvalidPatch {
         patch: String,
         fault: PatchFault,
@@ -118,7 +118,7 @@ pub enum Refusal {
 pub enum PatchFault {
     RepeatedName,
     InlineOrExternal,
-    Template(Halt),
+    Template(TemplateError),
     SelectsNothing { kind: String },
     UnknownOperation,
     OutsideSpec,

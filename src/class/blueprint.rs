@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::definition::Class;
 use super::obstacle::{self, Obstacle};
-use super::variables::{self, Invalid, UncheckedVariable};
+use super::variables::{self, UncheckedVariable, VariableError};
 use crate::model::{ControllerKind, Group, Meta, TemplateRef, Topology};
 use crate::schema::references;
 use crate::schema::release::Release;
@@ -43,7 +43,7 @@ pub struct TopologyPart<'a> {
     /// The labels and annotations that the class adds to those of the entry.
     pub class_metadata: Option<&'a Meta>,
     /// The class's templates for the part. A class need not have one for each role.
-    templates: Vec<(Role, &'a Option<TemplateRef>)>,
+    templates: Vec<(TemplateRole, &'a Option<TemplateRef>)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,13 +58,13 @@ pub enum PartId<'a> {
 #[derive(Clone, Copy)]
 pub struct PatchTarget<'a> {
     pub part: &'a TopologyPart<'a>,
-    pub role: Role,
+    pub role: TemplateRole,
     pub template: &'a TemplateRef,
 }
 
 /// What a part uses a template for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum TemplateRole {
     /// The infrastructure cluster or the control plane itself is made from the template.
     Object,
     /// The bootstrap configs of the part's Machines are made from it.
@@ -124,7 +124,7 @@ impl<'a> Blueprint<'a> {
     }
 
     /// Validates as the topology controller does, on the budget that rendering draws on too.
-    pub(super) fn validate_variables(&self) -> Result<Vec<UncheckedVariable>, Invalid> {
+    pub(super) fn validate_variables(&self) -> Result<Vec<UncheckedVariable>, VariableError> {
         variables::validate_within(&self.class, &Value::Null, &self.cluster, &self.budget)
     }
 
@@ -152,15 +152,18 @@ impl<'a> Blueprint<'a> {
         };
         match id {
             PartId::InfrastructureCluster => {
-                part.templates = vec![(Role::Object, &class.infrastructure.template_ref)];
+                part.templates = vec![(TemplateRole::Object, &class.infrastructure.template_ref)];
             }
             PartId::ControlPlane => {
                 let control_plane = &class.control_plane;
                 part.entry = &self.cluster["spec"]["topology"]["controlPlane"];
                 part.class_metadata = Some(&control_plane.metadata);
                 part.templates = vec![
-                    (Role::Infrastructure, &control_plane.machine_infrastructure.template_ref),
-                    (Role::Object, &control_plane.template_ref),
+                    (
+                        TemplateRole::Infrastructure,
+                        &control_plane.machine_infrastructure.template_ref,
+                    ),
+                    (TemplateRole::Object, &control_plane.template_ref),
                 ];
             }
             PartId::Workers(kind, name) => {
@@ -171,8 +174,8 @@ impl<'a> Blueprint<'a> {
                 };
                 part.class_metadata = Some(&worker_class.metadata);
                 part.templates = vec![
-                    (Role::Infrastructure, &worker_class.infrastructure.template_ref),
-                    (Role::Bootstrap, &worker_class.bootstrap.template_ref),
+                    (TemplateRole::Infrastructure, &worker_class.infrastructure.template_ref),
+                    (TemplateRole::Bootstrap, &worker_class.bootstrap.template_ref),
                 ];
             }
         }
@@ -227,7 +230,7 @@ impl TopologyPart<'_> {
         })
     }
 
-    pub fn target(&self, role: Role) -> Option<PatchTarget<'_>> {
+    pub fn target(&self, role: TemplateRole) -> Option<PatchTarget<'_>> {
         self.targets().find(|target| target.role == role)
     }
 
@@ -259,7 +262,7 @@ impl<'a> PatchTarget<'a> {
     /// Whether the part gets a copy of the template. Otherwise it gets an object that is made from
     /// the template, as a KubeadmControlPlane is from a KubeadmControlPlaneTemplate.
     pub fn is_copied(self) -> bool {
-        self.role != Role::Object
+        self.role != TemplateRole::Object
             && !matches!(self.part.id, PartId::Workers(ControllerKind::Pool, _))
     }
 

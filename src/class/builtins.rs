@@ -5,7 +5,7 @@
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::blueprint::{Blueprint, PartId, PatchTarget, Role, TopologyPart};
+use super::blueprint::{Blueprint, PartId, PatchTarget, TemplateRole, TopologyPart};
 use super::definition::Variable;
 use super::group_state::GroupState;
 use crate::model::ControllerKind;
@@ -94,12 +94,12 @@ fn ip_family(network: &Value) -> &'static str {
 
 fn control_plane(part: &TopologyPart, state: &GroupState) -> Value {
     let mut builtins = common_to_groups(part, state);
-    if let Some(target) = part.target(Role::Object) {
+    if let Some(target) = part.target(TemplateRole::Object) {
         builtins["metadata"] = control_plane_metadata(target);
     }
-    if part.target(Role::Infrastructure).is_some() {
+    if part.target(TemplateRole::Infrastructure).is_some() {
         builtins["machineTemplate"]["infrastructureRef"]["name"] =
-            state.template_name(Role::Infrastructure).into();
+            state.template_name(TemplateRole::Infrastructure).into();
     }
     builtins
 }
@@ -117,8 +117,10 @@ fn workers(
     let not_propagated = [keys::HOLD_UPGRADE_SEQUENCE, keys::DEFER_UPGRADE];
     builtins["metadata"] = group_metadata(part, &Value::Null, &not_propagated);
     builtins["metadata"]["labels"][name_label] = topology_name.into();
-    builtins["bootstrap"]["configRef"]["name"] = state.template_name(Role::Bootstrap).into();
-    builtins["infrastructureRef"]["name"] = state.template_name(Role::Infrastructure).into();
+    builtins["bootstrap"]["configRef"]["name"] =
+        state.template_name(TemplateRole::Bootstrap).into();
+    builtins["infrastructureRef"]["name"] =
+        state.template_name(TemplateRole::Infrastructure).into();
     builtins
 }
 

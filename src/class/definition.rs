@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::parse_cache::ParseCache;
-use super::template::Template;
+use super::template::GoTemplate;
 use crate::model::ClusterClass;
 use crate::schema::openapi::cel::CelRules;
 use crate::schema::references;
@@ -46,7 +46,7 @@ pub struct Variable {
 #[serde(default, rename_all = "camelCase")]
 pub struct Patch {
     pub name: String,
-    enabled_if: Option<Template>,
+    enabled_if: Option<GoTemplate>,
     pub definitions: Vec<PatchDefinition>,
     pub external: Option<ExternalPatch>,
 }
@@ -63,13 +63,13 @@ pub struct ExternalPatch {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct PatchDefinition {
-    pub selector: Selector,
+    pub selector: PatchSelector,
     pub json_patches: Vec<JsonPatch>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Selector {
+pub struct PatchSelector {
     pub api_version: String,
     pub kind: String,
     pub match_resources: MatchResources,
@@ -103,7 +103,7 @@ pub struct JsonPatch {
 #[serde(default)]
 pub struct ValueFrom {
     pub variable: Option<String>,
-    pub template: Option<Template>,
+    pub template: Option<GoTemplate>,
 }
 
 impl Class {
@@ -211,13 +211,13 @@ impl Variable {
 }
 
 impl Patch {
-    pub fn enabled_if(&self) -> Option<&Template> {
+    pub fn enabled_if(&self) -> Option<&GoTemplate> {
         self.enabled_if.as_ref().filter(|condition| !condition.text().is_empty())
     }
 }
 
 impl JsonPatch {
-    pub fn template(&self) -> Option<&Template> {
+    pub fn template(&self) -> Option<&GoTemplate> {
         self.value_from.as_ref()?.template.as_ref().filter(|template| !template.text().is_empty())
     }
 

@@ -4,18 +4,18 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::blueprint::{PatchTarget, Role};
+use super::blueprint::{PatchTarget, TemplateRole};
 use crate::model::Group;
 use crate::schema::references::Reference;
 use crate::tree::json;
 
 /// Where the spec of a group's owner may name a template, depending on its kind and API version.
-const REFERENCE_PATHS: [(Role, &str); 5] = [
-    (Role::Bootstrap, "template.spec.bootstrap.configRef"),
-    (Role::Infrastructure, "template.spec.infrastructureRef"),
-    (Role::Infrastructure, "machineTemplate.spec.infrastructureRef"),
-    (Role::Infrastructure, "machineTemplate.infrastructureRef"),
-    (Role::Infrastructure, "infrastructureRef"),
+const REFERENCE_PATHS: [(TemplateRole, &str); 5] = [
+    (TemplateRole::Bootstrap, "template.spec.bootstrap.configRef"),
+    (TemplateRole::Infrastructure, "template.spec.infrastructureRef"),
+    (TemplateRole::Infrastructure, "machineTemplate.spec.infrastructureRef"),
+    (TemplateRole::Infrastructure, "machineTemplate.infrastructureRef"),
+    (TemplateRole::Infrastructure, "infrastructureRef"),
 ];
 
 #[derive(Clone)]
@@ -28,7 +28,7 @@ pub struct GroupState {
 /// The group's own copy of one of the class's templates.
 #[derive(Clone, PartialEq)]
 pub struct TemplateInUse {
-    role: Role,
+    role: TemplateRole,
     /// Where the spec of the group's owner names it. This is empty if there is no owner yet.
     pub path: &'static str,
     pub reference: Reference,
@@ -61,11 +61,11 @@ impl GroupState {
         self.templates.push(TemplateInUse { role: target.role, path: "", reference });
     }
 
-    pub fn template(&self, role: Role) -> Option<&TemplateInUse> {
+    pub fn template(&self, role: TemplateRole) -> Option<&TemplateInUse> {
         self.templates.iter().find(|template| template.role == role)
     }
 
-    pub fn template_name(&self, role: Role) -> &str {
+    pub fn template_name(&self, role: TemplateRole) -> &str {
         match self.template(role) {
             Some(template) => &template.reference.name,
             None => &self.name,
@@ -73,7 +73,7 @@ impl GroupState {
     }
 
     /// Gives the template another name, as the controller does when it rotates it.
-    pub fn rotate(&mut self, role: Role) {
+    pub fn rotate(&mut self, role: TemplateRole) {
         for template in &mut self.templates {
             if template.role == role {
                 template.reference.name = with_new_suffix(&template.reference.name);

@@ -26,9 +26,9 @@ mod template;
 pub mod users;
 pub mod variables;
 
-pub use blueprint::{Blueprint, Role};
+pub use blueprint::{Blueprint, TemplateRole};
 pub use builtins::NAME as BUILTIN_VARIABLE;
-pub use definition::{Class, JsonPatch, Patch, Selector};
+pub use definition::{Class, JsonPatch, Patch, PatchSelector};
 pub use obstacle::Obstacle;
-pub use patches::{matches_name, matches_template};
-pub use template::{Halt, Template};
+pub use patches::{matches_template, matches_worker_class};
+pub use template::{GoTemplate, TemplateError};

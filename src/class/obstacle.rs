@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::template::Halt;
-use super::variables::Invalid;
+use super::template::TemplateError;
+use super::variables::VariableError;
 use crate::schema::references::Reference;
 use crate::store::{Gap, Lookup};
 use crate::tree::budget::OverBudget;
@@ -18,10 +18,10 @@ pub enum Obstacle {
     /// The class, or one of its templates, does not exist.
     Missing(Reference),
     NoWorkerClass(String),
-    InvalidVariables(Invalid),
+    InvalidVariables(VariableError),
     PatchError {
         patch: String,
-        error: Halt,
+        error: TemplateError,
     },
     /// The API server would refuse the rendered object of this kind.
     Refused {

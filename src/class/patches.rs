@@ -7,10 +7,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::blueprint::{PartId, PatchTarget};
-use super::definition::{Class, JsonPatch, Patch, Selector};
+use super::definition::{Class, JsonPatch, Patch, PatchSelector};
 use super::obstacle::Obstacle;
 use super::secret_variables;
-use super::template::{self, Halt, Mention, Template};
+use super::template::{self, GoTemplate, TemplateError, VariablePath};
 use crate::model::{ControllerKind, TemplateRef};
 use crate::tree::budget::{self, Budget, LARGEST_OBJECT};
 use crate::tree::opaque;
@@ -46,7 +46,7 @@ pub fn operations<'a>(
             let size = budget::size(&value);
             total_size += size;
             if budget.keep(size).is_err() || total_size > LARGEST_OBJECT {
-                return Err(step.obstacle(Halt::OverLimit));
+                return Err(step.obstacle(TemplateError::OverLimit));
             }
             operations.push(PatchOperation { step, value });
         }
@@ -72,7 +72,7 @@ pub fn steps<'a>(target: PatchTarget<'a>) -> Vec<PatchStep<'a>> {
 }
 
 /// Upstream: `matchesSelector`.
-fn matches_selector(selector: &Selector, target: PatchTarget) -> bool {
+fn matches_selector(selector: &PatchSelector, target: PatchTarget) -> bool {
     if !matches_template(selector, target.template) {
         return false;
     }
@@ -83,15 +83,18 @@ fn matches_selector(selector: &Selector, target: PatchTarget) -> bool {
         PartId::Workers(ControllerKind::Pool, _) => &resources.machine_pool_class,
         PartId::Workers(..) => &resources.machine_deployment_class,
     };
-    worker_classes.names.iter().any(|pattern| matches_name(pattern, target.part.worker_class()))
+    worker_classes
+        .names
+        .iter()
+        .any(|pattern| matches_worker_class(pattern, target.part.worker_class()))
 }
 
-pub fn matches_template(selector: &Selector, template: &TemplateRef) -> bool {
+pub fn matches_template(selector: &PatchSelector, template: &TemplateRef) -> bool {
     selector.kind == template.reference.kind.kind && selector.api_version == template.api_version
 }
 
 /// A selector's `pattern` may have a `*` at its start or at its end.
-pub fn matches_name(pattern: &str, worker_class: &str) -> bool {
+pub fn matches_worker_class(pattern: &str, worker_class: &str) -> bool {
     pattern == worker_class
         || pattern.strip_prefix('*').is_some_and(|end| worker_class.ends_with(end))
         || pattern.strip_suffix('*').is_some_and(|start| worker_class.starts_with(start))
@@ -138,7 +141,7 @@ pub fn apply(operations: &[PatchOperation], template: &mut Value) -> Result<(), 
         } else {
             format!("it changes {path}, and the patched template has no such field")
         };
-        return Err(step.obstacle(Halt::Invalid(reason)));
+        return Err(step.obstacle(TemplateError::Invalid(reason)));
     }
     Ok(())
 }
@@ -158,7 +161,7 @@ fn may_be_hidden(pointer: &str, template: &Value) -> bool {
 
 impl PatchStep<'_> {
     /// What the step's value and its patch's `enabledIf` may read.
-    pub fn variables_read(self) -> Vec<Mention> {
+    pub fn variables_read(self) -> Vec<VariablePath> {
         let mut paths = self.variables_read_by_value();
         if let Some(condition) = self.patch.enabled_if() {
             paths.extend(variables_read_by(condition));
@@ -166,10 +169,10 @@ impl PatchStep<'_> {
         paths
     }
 
-    pub fn variables_read_by_value(self) -> Vec<Mention> {
+    pub fn variables_read_by_value(self) -> Vec<VariablePath> {
         if let Some(path) = self.json_patch.variable() {
             let up_to_index = path.split('[').next().unwrap_or_default();
-            return vec![Mention(up_to_index.split('.').map(str::to_owned).collect())];
+            return vec![VariablePath(up_to_index.split('.').map(str::to_owned).collect())];
         }
         self.json_patch.template().map(variables_read_by).unwrap_or_default()
     }
@@ -198,7 +201,7 @@ impl PatchStep<'_> {
             }
             let Some(value) = variable_value(variables, path) else {
                 let reason = format!("the variable {path} is not set");
-                return Err(self.obstacle(Halt::Invalid(reason)));
+                return Err(self.obstacle(TemplateError::Invalid(reason)));
             };
             return Ok(value.clone());
         }
@@ -214,26 +217,26 @@ impl PatchStep<'_> {
     /// Runs `template`, and reads its output as YAML.
     fn render(
         self,
-        template: &Template,
+        template: &GoTemplate,
         variables: &Value,
         budget: &Budget,
     ) -> Result<Value, Obstacle> {
         let output = match template.render(variables, budget) {
             Ok(output) => output,
-            Err(Halt::FailCalled(_)) if self.reads_masked_value(template, variables) => {
+            Err(TemplateError::FailCalled(_)) if self.reads_masked_value(template, variables) => {
                 let reason = "its Go template fails, with a message that may hold a secret";
-                return Err(self.obstacle(Halt::Invalid(reason.to_owned())));
+                return Err(self.obstacle(TemplateError::Invalid(reason.to_owned())));
             }
             Err(error) => return Err(self.obstacle(error)),
         };
         template::first_yaml_value(&output, budget).map_err(|error| self.obstacle(error))
     }
 
-    fn reads_masked_value(self, template: &Template, variables: &Value) -> bool {
+    fn reads_masked_value(self, template: &GoTemplate, variables: &Value) -> bool {
         secret_variables::reads_masked_value(self.class, &variables_read_by(template), variables)
     }
 
-    fn obstacle(self, error: Halt) -> Obstacle {
+    fn obstacle(self, error: TemplateError) -> Obstacle {
         Obstacle::PatchError { patch: self.patch.name.clone(), error }
     }
 
@@ -252,15 +255,15 @@ impl PartialEq for PatchOperation<'_> {
 }
 
 /// A template that is opaque, or that cannot be parsed, may read any variable.
-fn variables_read_by(template: &Template) -> Vec<Mention> {
+fn variables_read_by(template: &GoTemplate) -> Vec<VariablePath> {
     match template.variables_read() {
         Some(paths) if opaque::of(template.text()).is_none() => paths.to_vec(),
-        _ => vec![Mention::default()],
+        _ => vec![VariablePath::default()],
     }
 }
 
 /// Whether the template, or a value that it reads, is masked or encrypted.
-fn has_opaque_input(template: &Template, variables: &Value) -> bool {
+fn has_opaque_input(template: &GoTemplate, variables: &Value) -> bool {
     if opaque::of(template.text()).is_some() {
         return true;
     }
@@ -269,7 +272,7 @@ fn has_opaque_input(template: &Template, variables: &Value) -> bool {
 
 /// Stands in for the output of a template with an opaque input. The result looks like an encrypted
 /// value, and stays the same for as long as the template and all that it reads do.
-fn opaque_output(template: &Template, variables: &Value) -> Value {
+fn opaque_output(template: &GoTemplate, variables: &Value) -> Value {
     let paths = variables_read_by(template);
     let values_read = Vec::from_iter(paths.iter().map(|path| path.find(variables)));
     let mut digest = DefaultHasher::new();

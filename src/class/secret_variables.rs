@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::builtins;
 use super::definition::Class;
-use super::template::Mention;
+use super::template::VariablePath;
 use crate::schema::secrets::{PasswordVariables, Sensitivity, ValuePlace, scalars};
 
 /// The values of one variable that stay secret in whatever a patch makes of them: its passwords,
@@ -22,7 +22,7 @@ pub fn in_variable(passwords: &PasswordVariables, name: &str, value: &Value) -> 
 }
 
 /// The passwords and credentials that `paths` lead to. `variables` are those that a patch sees.
-pub fn read_by(class: &Class, paths: &[Mention], variables: &Value) -> Vec<Value> {
+pub fn read_by(class: &Class, paths: &[VariablePath], variables: &Value) -> Vec<Value> {
     let mut secrets = Vec::new();
     for (name, value) in variables_read(paths, variables) {
         let mut passwords = PasswordVariables::default();
@@ -37,7 +37,7 @@ pub fn read_by(class: &Class, paths: &[Mention], variables: &Value) -> Vec<Value
 }
 
 /// Whether `paths` lead to any value that a report masks.
-pub fn reads_masked_value(class: &Class, paths: &[Mention], variables: &Value) -> bool {
+pub fn reads_masked_value(class: &Class, paths: &[VariablePath], variables: &Value) -> bool {
     if !read_by(class, paths, variables).is_empty() {
         return true;
     }
@@ -49,11 +49,14 @@ pub fn reads_masked_value(class: &Class, paths: &[Mention], variables: &Value) -
     is_masked
 }
 
-fn scalars_read<'a>(paths: &[Mention], variables: &'a Value) -> HashSet<&'a Value> {
+fn scalars_read<'a>(paths: &[VariablePath], variables: &'a Value) -> HashSet<&'a Value> {
     paths.iter().filter_map(|path| path.find(variables)).flat_map(scalars).collect()
 }
 
-fn variables_read<'a>(paths: &[Mention], variables: &'a Value) -> Vec<(&'a String, &'a Value)> {
+fn variables_read<'a>(
+    paths: &[VariablePath],
+    variables: &'a Value,
+) -> Vec<(&'a String, &'a Value)> {
     let mut read = Vec::new();
     for (name, value) in variables.as_object().into_iter().flatten() {
         if paths.iter().any(|path| path.reaches_variable(name)) {

@@ -23,7 +23,7 @@ const WORKERS: [&str; 2] =
 
 /// Why a Cluster's variables do not fit its class.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Invalid {
+pub enum VariableError {
     Repeated(String),
     Undefined(String),
     Required(String),
@@ -97,7 +97,7 @@ fn fill_values(class: &Class, variables: &mut [Value], budget: &Budget) -> Resul
 }
 
 /// Validates as the topology controller does, which knows no old Cluster.
-pub fn validate(class: &Class, cluster: &Value) -> Result<Vec<UncheckedVariable>, Invalid> {
+pub fn validate(class: &Class, cluster: &Value) -> Result<Vec<UncheckedVariable>, VariableError> {
     validate_update(class, &Value::Null, cluster)
 }
 
@@ -106,7 +106,7 @@ pub fn validate_update(
     class: &Class,
     old: &Value,
     new: &Value,
-) -> Result<Vec<UncheckedVariable>, Invalid> {
+) -> Result<Vec<UncheckedVariable>, VariableError> {
     validate_within(class, old, new, &Budget::default())
 }
 
@@ -116,11 +116,11 @@ pub(super) fn validate_within(
     old: &Value,
     new: &Value,
     budget: &Budget,
-) -> Result<Vec<UncheckedVariable>, Invalid> {
+) -> Result<Vec<UncheckedVariable>, VariableError> {
     let present: HashSet<&str> = json::items(new, VARIABLES).iter().map(name).collect();
     for definition in &class.variables {
         if definition.required && !present.contains(definition.name.as_str()) {
-            return Err(Invalid::Required(definition.name.clone()));
+            return Err(VariableError::Required(definition.name.clone()));
         }
     }
     let old_values = values_by_list_and_name(old);
@@ -130,17 +130,17 @@ pub(super) fn validate_within(
         for variable in list {
             let (name, value) = (name(variable), &variable["value"]);
             if !seen.insert((list_id, name)) {
-                return Err(Invalid::Repeated(name.to_owned()));
+                return Err(VariableError::Repeated(name.to_owned()));
             }
             let Some(definition) = class.variable(name) else {
                 if class.may_have_undiscovered_variables() {
                     continue;
                 }
-                return Err(Invalid::Undefined(name.to_owned()));
+                return Err(VariableError::Undefined(name.to_owned()));
             };
             let old_value = old_values.get(&(list_id, name)).copied();
             let checked = validate_value(definition, value, old_value, budget);
-            if let Some(undecided) = checked.map_err(Invalid::Value)? {
+            if let Some(undecided) = checked.map_err(VariableError::Value)? {
                 let is_changed = old_value != Some(value);
                 unchecked.push(UncheckedVariable { name: name.to_owned(), undecided, is_changed });
             }
@@ -192,7 +192,7 @@ fn values_by_list_and_name(cluster: &Value) -> HashMap<(VariableListId<'_>, &str
 }
 
 /// The Cluster's own variables, and then each group's overrides.
-pub(super) fn lists(cluster: &Value) -> impl Iterator<Item = &[Value]> {
+pub(super) fn variable_lists(cluster: &Value) -> impl Iterator<Item = &[Value]> {
     lists_with_ids(cluster).into_iter().map(|(_, list)| list)
 }
 
@@ -215,7 +215,7 @@ pub(super) fn name(entry: &Value) -> &str {
     entry["name"].as_str().unwrap_or_default()
 }
 
-impl fmt::Display for Invalid {
+impl fmt::Display for VariableError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Repeated(name) => write!(f, "the variable {name} is set twice"),

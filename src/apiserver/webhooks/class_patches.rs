@@ -8,7 +8,8 @@ use serde_json::Value;
 use crate::apiserver::refusal::{PatchFault, Refusal};
 use crate::apiserver::write::{ObjectWrite, WriteOperation};
 use crate::class::{
-    BUILTIN_VARIABLE, Class, JsonPatch, Patch, Selector, Template, matches_name, matches_template,
+    BUILTIN_VARIABLE, Class, GoTemplate, JsonPatch, Patch, PatchSelector, matches_template,
+    matches_worker_class,
 };
 use crate::model::{ControllerKind, TemplateRef};
 use crate::schema::kinds;
@@ -83,8 +84,8 @@ fn validate_patch(class: &Class, patch: &Patch) -> Result<(), PatchFault> {
     Ok(())
 }
 
-fn validate_template(template: Option<&Template>) -> Result<(), PatchFault> {
-    match template.and_then(Template::fault) {
+fn validate_template(template: Option<&GoTemplate>) -> Result<(), PatchFault> {
+    match template.and_then(GoTemplate::parse_error) {
         Some(fault) => Err(PatchFault::Template(fault.clone())),
         None => Ok(()),
     }
@@ -130,7 +131,7 @@ fn validate_value(class: &Class, step: &JsonPatch) -> Result<(), PatchFault> {
 
 /// Whether the selector names a place, and finds its kind of template in each place that it names.
 /// Upstream: `validateSelectors`.
-fn selects_all_it_names(class: &Class, selector: &Selector) -> bool {
+fn selects_all_it_names(class: &Class, selector: &PatchSelector) -> bool {
     let (spec, resources) = (&class.resource.spec, &selector.match_resources);
     let mut places: Vec<Vec<&TemplateRef>> = Vec::new();
     if resources.infrastructure_cluster {
@@ -145,7 +146,7 @@ fn selects_all_it_names(class: &Class, selector: &Selector) -> bool {
     ] {
         for pattern in patterns {
             let workers = spec.worker_classes(kind).iter();
-            let named = workers.filter(|worker| matches_name(pattern, &worker.class));
+            let named = workers.filter(|worker| matches_worker_class(pattern, &worker.class));
             places.push(named.flat_map(|worker| worker.templates()).collect());
         }
     }

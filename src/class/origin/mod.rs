@@ -9,10 +9,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::blueprint::{Blueprint, PatchTarget, Role};
+use super::blueprint::{Blueprint, PatchTarget, TemplateRole};
 use super::group_state::GroupState;
 use super::patches::{self, PatchOperation, PatchStep};
-use super::template::Mention;
+use super::template::VariablePath;
 use super::{builtins, secret_variables};
 use crate::model::{Group, Topology};
 use crate::schema::secrets::scalars;
@@ -21,7 +21,7 @@ use crate::tree::path::{Path, Step};
 
 /// What writes the fields of one group's objects.
 #[derive(Default)]
-pub struct Origins(Vec<FieldOrigin>);
+pub struct FieldOrigins(Vec<FieldOrigin>);
 
 /// How a change comes about under a ClusterClass.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, JsonSchema)]
@@ -36,7 +36,7 @@ pub struct Via {
 
 /// One step of a patch, or one edit of a class's template, with the field that it writes.
 struct FieldOrigin {
-    role: Role,
+    role: TemplateRole,
     location: Vec<String>,
     /// What it writes at `location`. This is None where that is not known, or is nothing.
     value: Option<Value>,
@@ -56,9 +56,9 @@ enum OriginKind {
 }
 
 /// Recording the origins.
-impl Origins {
+impl FieldOrigins {
     /// The origins of the group's fields as its class renders them now.
-    pub fn present(blueprint: &Blueprint, topology: &Topology, group: &Group) -> Self {
+    pub fn of_current_class(blueprint: &Blueprint, topology: &Topology, group: &Group) -> Self {
         let mut origins = Self::default();
         let Some(part) = blueprint.part_of(group, topology) else { return origins };
         let variables = builtins::patch_variables(&part, &GroupState::of(group));
@@ -82,7 +82,7 @@ impl Origins {
     /// Adds each operation that is made only before the change, or only after it.
     pub(super) fn add_changed_operations(
         &mut self,
-        role: Role,
+        role: TemplateRole,
         operations: [&[PatchOperation]; 2],
         variables: [&Value; 2],
     ) {
@@ -114,7 +114,7 @@ impl Origins {
 
     fn add_if_secret(
         &mut self,
-        role: Role,
+        role: TemplateRole,
         step: PatchStep,
         value: Option<&Value>,
         variables: &Value,
@@ -134,16 +134,22 @@ impl Origins {
         self.add(role, step, value, OriginKind::Secret { public_text });
     }
 
-    fn add(&mut self, role: Role, step: PatchStep, value: Option<&Value>, kind: OriginKind) {
+    fn add(
+        &mut self,
+        role: TemplateRole,
+        step: PatchStep,
+        value: Option<&Value>,
+        kind: OriginKind,
+    ) {
         let (location, value) = location::of_pointer(&step.json_patch.path, value);
         self.0.push(FieldOrigin { role, location, value, kind });
     }
 }
 
 /// Looking origins up.
-impl Origins {
+impl FieldOrigins {
     /// All that makes the template in `role` different after the change, in any field.
-    pub fn changes(&self, role: Role) -> Via {
+    pub fn changes(&self, role: TemplateRole) -> Via {
         let mut all = Via::default();
         for origin in self.of_role(role) {
             if let OriginKind::Changed(via) = &origin.kind {
@@ -154,7 +160,7 @@ impl Origins {
     }
 
     /// What causes `difference`, which is one in a template's spec or a control plane's config.
-    pub fn via(&self, role: Role, difference: &Difference) -> Via {
+    pub fn via(&self, role: TemplateRole, difference: &Difference) -> Via {
         let mut all = Via::default();
         for origin in self.of_role(role) {
             let Some(steps) = location::steps_below(&origin.location, &difference.path) else {
@@ -173,7 +179,7 @@ impl Origins {
 
     /// If the values of `difference` may be made from a secret, returns how many steps at the start
     /// of its path are safe to show.
-    pub fn secrecy(&self, role: Role, difference: &Difference) -> Option<usize> {
+    pub fn safe_path_length(&self, role: TemplateRole, difference: &Difference) -> Option<usize> {
         self.of_role(role).filter_map(|origin| origin.safe_path_length(difference)).min()
     }
 
@@ -192,7 +198,7 @@ impl Origins {
         found
     }
 
-    fn of_role(&self, role: Role) -> impl Iterator<Item = &FieldOrigin> {
+    fn of_role(&self, role: TemplateRole) -> impl Iterator<Item = &FieldOrigin> {
         self.0.iter().filter(move |origin| origin.role == role)
     }
 }
@@ -314,9 +320,9 @@ fn variables_that_are_set(step: PatchStep, variables: &Value) -> BTreeSet<String
 fn variables_that_change(step: PatchStep, [before, after]: [&Value; 2]) -> BTreeSet<String> {
     let mut paths = step.variables_read();
     // A step that reads all variables at once is taken to read each of them.
-    if paths.contains(&Mention::default()) {
+    if paths.contains(&VariablePath::default()) {
         for variables in [before, after].into_iter().filter_map(Value::as_object) {
-            paths.extend(variables.keys().map(|name| Mention(vec![name.clone()])));
+            paths.extend(variables.keys().map(|name| VariablePath(vec![name.clone()])));
         }
     }
     let mut names = BTreeSet::new();
@@ -329,7 +335,7 @@ fn variables_that_change(step: PatchStep, [before, after]: [&Value; 2]) -> BTree
 }
 
 /// A report names a Cluster's variable as a whole, and a builtin by its full path.
-fn name_in_report(path: &Mention) -> Option<String> {
+fn name_in_report(path: &VariablePath) -> Option<String> {
     let variable = path.0.first()?;
     Some(if variable == builtins::NAME { path.to_string() } else { variable.clone() })
 }

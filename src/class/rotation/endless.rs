@@ -5,7 +5,7 @@
 
 use serde_json::Value;
 
-use crate::class::blueprint::{Role, TopologyPart};
+use crate::class::blueprint::{TemplateRole, TopologyPart};
 use crate::class::group_state::GroupState;
 use crate::class::{builtins, patches};
 
@@ -15,7 +15,7 @@ pub fn find(
     part: &TopologyPart,
     state: &GroupState,
     variables: &Value,
-    rotated: &[Role],
+    rotated: &[TemplateRole],
 ) -> Option<String> {
     // `one` and `other` may be the same role.
     for &one in rotated {
@@ -35,8 +35,8 @@ fn patch_that_writes_name(
     part: &TopologyPart,
     state: &GroupState,
     variables: &Value,
-    renamed: Role,
-    patched: Role,
+    renamed: TemplateRole,
+    patched: TemplateRole,
 ) -> Option<String> {
     let target = part.target(patched)?;
     let mut next_state = state.clone();

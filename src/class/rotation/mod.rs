@@ -13,7 +13,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde_json::Value;
 
-use super::blueprint::{Blueprint, PartId, Role};
+use super::blueprint::{Blueprint, PartId, TemplateRole};
 use super::definition::Variable;
 use super::group_state::GroupState;
 use super::obstacle::Obstacle;
@@ -22,28 +22,28 @@ use super::{builtins, desired};
 use crate::model::{Cluster, Group, TemplateRef, Topology};
 use reconcile::{PartFailure, PartReconciler};
 
-pub use writes::{Rotated, Written};
+pub use writes::{GroupWrites, RotatedTemplate};
 
-pub struct Outcome<'a> {
+pub struct RotationPrediction<'a> {
     /// Each group whose objects may change.
     pub groups: Vec<GroupPrediction<'a>>,
     /// The variables whose new schema could not be evaluated on their value.
-    pub unchecked: Vec<String>,
+    pub unchecked_variables: Vec<String>,
 }
 
-type GroupPrediction<'a> = (&'a Group, Result<Written, Obstacle>);
+type GroupPrediction<'a> = (&'a Group, Result<GroupWrites, Obstacle>);
 
 /// Fails where the change would make the controller fail. The groups of `cluster` are the same
 /// before and after the change.
-pub fn outcome<'a>(
+pub fn predict<'a>(
     cluster: &'a Cluster,
     before: &Blueprint,
     after: &Blueprint,
-) -> Result<Outcome<'a>, Obstacle> {
+) -> Result<RotationPrediction<'a>, Obstacle> {
     match after.validate_variables() {
-        Ok(unchecked) => Ok(Outcome {
+        Ok(unchecked) => Ok(RotationPrediction {
             groups: predict_groups(cluster, before, after)?,
-            unchecked: variables_with_new_schema(before, after, unchecked),
+            unchecked_variables: variables_with_new_schema(before, after, unchecked),
         }),
         Err(invalid) => {
             let is_preexisting = before.validate_variables().is_err_and(|old| old == invalid);
@@ -52,7 +52,7 @@ pub fn outcome<'a>(
                 return Err(obstacle);
             }
             let groups = all_unknown(cluster, &obstacle.into_preexisting());
-            Ok(Outcome { groups, unchecked: Vec::new() })
+            Ok(RotationPrediction { groups, unchecked_variables: Vec::new() })
         }
     }
 }
@@ -149,9 +149,9 @@ fn variables_with_new_default<'a>(before: &Blueprint, after: &'a Blueprint) -> V
 
 /// Fails if one of `changed_defaults` causes the writes. Whether the stored Cluster keeps the old
 /// default depends on how its manifest is applied.
-fn check_defaults(writes: &Written, changed_defaults: &[&str]) -> Result<(), Obstacle> {
+fn check_defaults(writes: &GroupWrites, changed_defaults: &[&str]) -> Result<(), Obstacle> {
     for &name in changed_defaults {
-        for role in [Role::Object, Role::Bootstrap, Role::Infrastructure] {
+        for role in [TemplateRole::Object, TemplateRole::Bootstrap, TemplateRole::Infrastructure] {
             if writes.origins.changes(role).variables.contains(name) {
                 return Err(Obstacle::DefaultChanges(name.to_owned()));
             }
@@ -162,7 +162,7 @@ fn check_defaults(writes: &Written, changed_defaults: &[&str]) -> Result<(), Obs
 
 /// Renders a new Cluster. Fails where the controller would, and otherwise returns the patch that
 /// would rotate a template for ever, if there is one.
-pub fn first_outcome(blueprint: &Blueprint) -> Result<Option<String>, Obstacle> {
+pub fn predict_new_cluster(blueprint: &Blueprint) -> Result<Option<String>, Obstacle> {
     // An extension may add what a later patch needs, so nothing fails for certain.
     if !blueprint.class.external_patches().is_empty() {
         return Ok(None);
@@ -192,11 +192,11 @@ pub fn first_outcome(blueprint: &Blueprint) -> Result<Option<String>, Obstacle> 
 
 /// The specs that the controller gives a group which has no objects yet, each with the template
 /// that it is made from. A template that cannot be rendered is left out.
-pub fn first_specs(
+pub fn initial_specs(
     blueprint: &Blueprint,
     topology: &Topology,
     group: &Group,
-) -> Vec<(Role, TemplateRef, Value)> {
+) -> Vec<(TemplateRole, TemplateRef, Value)> {
     let mut specs = Vec::new();
     let Some(part) = blueprint.part_of(group, topology) else { return specs };
     let variables = builtins::patch_variables(&part, &GroupState::of(group));

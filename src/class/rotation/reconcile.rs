@@ -4,9 +4,9 @@
 use serde_json::Value;
 
 use super::class_template::{self, NewTemplate};
-use super::writes::{Rotated, Written};
+use super::writes::{GroupWrites, RotatedTemplate};
 use super::{endless, next_spec};
-use crate::class::blueprint::{Blueprint, PartId, PatchTarget, Role, TopologyPart};
+use crate::class::blueprint::{Blueprint, PartId, PatchTarget, TemplateRole, TopologyPart};
 use crate::class::group_state::GroupState;
 use crate::class::live::LiveSpec;
 use crate::class::obstacle::{self, Obstacle};
@@ -89,7 +89,7 @@ impl<'a> PartReconciler<'a> {
     }
 
     /// Returns None where the change cannot make any of the part's objects different.
-    pub fn run(mut self) -> Result<Option<Written>, PartFailure> {
+    pub fn run(mut self) -> Result<Option<GroupWrites>, PartFailure> {
         loop {
             let variables = builtins::patch_variables(&self.new, &self.next);
             let Some(mut writes) = self.reconcile_once(&variables)? else { return Ok(None) };
@@ -102,15 +102,16 @@ impl<'a> PartReconciler<'a> {
             });
             if is_last {
                 let roles = Vec::from_iter(writes.rotated.iter().map(|rotated| rotated.role));
-                writes.endless = endless::find(&self.new, &self.next, &next_variables, &roles);
+                writes.endless_patch =
+                    endless::find(&self.new, &self.next, &next_variables, &roles);
                 return Ok(Some(writes));
             }
         }
     }
 
     /// Each template gets a new name only once, however often it is rotated, so that `run` ends.
-    fn rename(&mut self, rotated: &mut [Rotated]) {
-        for Rotated { role, template, .. } in rotated {
+    fn rename(&mut self, rotated: &mut [RotatedTemplate]) {
+        for RotatedTemplate { role, template, .. } in rotated {
             if self.next.template(*role) == self.current.template(*role) {
                 self.next.rotate(*role);
             }
@@ -118,8 +119,8 @@ impl<'a> PartReconciler<'a> {
         }
     }
 
-    fn reconcile_once(&self, variables: &Value) -> Result<Option<Written>, PartFailure> {
-        let mut writes = Written::default();
+    fn reconcile_once(&self, variables: &Value) -> Result<Option<GroupWrites>, PartFailure> {
+        let mut writes = GroupWrites::default();
         let mut unchanged_roles = Vec::new();
         let mut first_unknown = None;
         for target in self.new.targets() {
@@ -152,7 +153,7 @@ impl<'a> PartReconciler<'a> {
         &self,
         new: PatchTarget,
         new_variables: &Value,
-        writes: &mut Written,
+        writes: &mut GroupWrites,
     ) -> Result<TemplateInputs, PartFailure> {
         let Some(old) = self.old_target(new.role) else {
             desired::initial_spec(new, new_variables).map_err(PartFailure::after_change)?;
@@ -182,7 +183,7 @@ impl<'a> PartReconciler<'a> {
         &self,
         [old, new]: [PatchTarget; 2],
         [old_operations, new_operations]: [&[PatchOperation]; 2],
-        writes: &mut Written,
+        writes: &mut GroupWrites,
     ) -> Result<(), PartFailure> {
         let live = self.live(old).map_err(PartFailure::Unknown)?;
         let live_object = live.as_ref().map(|live| live.object);
@@ -207,7 +208,11 @@ impl<'a> PartReconciler<'a> {
         match (spec, self.current.template(new.role)) {
             (Some(spec), Some(in_use)) => {
                 let template = next_spec::new_copy(new, live.object, spec);
-                writes.rotated.push(Rotated { role: new.role, place: in_use.path, template });
+                writes.rotated.push(RotatedTemplate {
+                    role: new.role,
+                    reference_path: in_use.path,
+                    template,
+                });
             }
             (spec, _) => {
                 // Nothing is rotated only if the assumption about the default holds.
@@ -223,7 +228,7 @@ impl<'a> PartReconciler<'a> {
     }
 
     /// Fails unless the live object in `role` is what the class renders before the change.
-    fn check_live(&self, role: Role) -> Result<(), Obstacle> {
+    fn check_live(&self, role: TemplateRole) -> Result<(), Obstacle> {
         let Some(old) = self.old_target(role) else { return Ok(()) };
         let Some(live) = self.live(old)? else { return Ok(()) };
         let operations = patches::operations(old, &self.old_variables)?;
@@ -241,7 +246,7 @@ impl<'a> PartReconciler<'a> {
         let blueprint = self.new.blueprint;
         let missing = || Obstacle::LiveMissing { kind: target.rendered_kind() };
         let owner = &obstacle::require(group.owner.as_ref(), missing)?.object;
-        if target.role == Role::Object {
+        if target.role == TemplateRole::Object {
             return Ok(Some(LiveSpec::of(owner, blueprint.release)));
         }
         let in_use = self.current.template(target.role).ok_or_else(missing)?;
@@ -249,7 +254,7 @@ impl<'a> PartReconciler<'a> {
         Ok(Some(LiveSpec::of(obstacle::require(lookup, missing)?, blueprint.release)))
     }
 
-    fn old_target(&self, role: Role) -> Option<PatchTarget<'_>> {
+    fn old_target(&self, role: TemplateRole) -> Option<PatchTarget<'_>> {
         self.old.as_ref()?.target(role)
     }
 }

@@ -2,24 +2,24 @@
 
 use serde_json::Value;
 
-use crate::class::blueprint::Role;
-use crate::class::origin::Origins;
+use crate::class::blueprint::TemplateRole;
+use crate::class::origin::FieldOrigins;
 use crate::store::Object;
 
 #[derive(Default)]
-pub struct Written {
+pub struct GroupWrites {
     /// The new spec of a control plane that is patched.
     pub spec: Option<Value>,
-    pub rotated: Vec<Rotated>,
-    pub origins: Origins,
+    pub rotated: Vec<RotatedTemplate>,
+    pub origins: FieldOrigins,
     /// The patch that writes a template's name back into it, so that it rotates for ever.
-    pub endless: Option<String>,
+    pub endless_patch: Option<String>,
 }
 
 /// A new copy of a template, under a new name.
-pub struct Rotated {
-    pub role: Role,
+pub struct RotatedTemplate {
+    pub role: TemplateRole,
     /// Where the spec of the group's owner names the template.
-    pub place: &'static str,
+    pub reference_path: &'static str,
     pub template: Object,
 }

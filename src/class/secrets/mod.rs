@@ -10,7 +10,7 @@ use serde_json::Value;
 pub use known::known;
 
 use super::blueprint::Blueprint;
-use super::origin::Origins;
+use super::origin::FieldOrigins;
 use super::{secret_variables, variables};
 use crate::model::{Cluster, Fleet, Group};
 use crate::schema::references::Reference;
@@ -39,7 +39,7 @@ pub fn in_variables(cluster: &Cluster) -> Vec<Value> {
     }
     let (passwords, written) = (password_variables(cluster), spec(&resource.object));
     let mut secrets = Vec::new();
-    for variable in variables::lists(&serde_json::json!({"spec": written})).flatten() {
+    for variable in variables::variable_lists(&serde_json::json!({"spec": written})).flatten() {
         let name = variables::name(variable);
         secrets.extend(secret_variables::in_variable(&passwords, name, &variable["value"]));
     }
@@ -105,7 +105,7 @@ fn rendered_in(cluster: &Cluster, release: Release) -> Vec<Value> {
         return found;
     }
     for group in &cluster.groups {
-        let origins = Origins::present(&blueprint, topology, group);
+        let origins = FieldOrigins::of_current_class(&blueprint, topology, group);
         for object in provider_objects(cluster, group) {
             found.extend(origins.secrets_in(&spec(&object)).into_iter().cloned());
         }

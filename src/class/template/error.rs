@@ -7,7 +7,7 @@ use crate::tree::budget::OverBudget;
 /// The first two variants are failures in the topology controller too. The others are limits of
 /// this tool, and say nothing about the controller.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Halt {
+pub enum TemplateError {
     /// Go fails too. The reason quotes no value, since that could be a secret.
     Invalid(String),
     /// The template calls `fail` with this message.
@@ -19,7 +19,7 @@ pub enum Halt {
     OverLimit,
 }
 
-impl Halt {
+impl TemplateError {
     pub(super) fn invalid(reason: impl Into<String>) -> Self {
         Self::Invalid(reason.into())
     }
@@ -38,14 +38,14 @@ impl Halt {
     }
 }
 
-impl From<OverBudget> for Halt {
+impl From<OverBudget> for TemplateError {
     fn from(_: OverBudget) -> Self {
         Self::OverLimit
     }
 }
 
 /// Each message is a clause about the patch that has the template.
-impl fmt::Display for Halt {
+impl fmt::Display for TemplateError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Invalid(reason) => f.write_str(reason),

@@ -4,7 +4,7 @@ use gotmpl::parse::{
     BranchNode, CommandNode, DefineNode, Expr, ListNode, Node, Number, PipeNode, SmolStr,
 };
 
-use super::error::Halt;
+use super::error::TemplateError;
 use super::functions;
 use super::value::GoValue;
 use crate::tree::budget::{Budget, LARGEST_OBJECT, VALUE_SIZE};
@@ -25,7 +25,7 @@ pub fn execute(
     defined: &[DefineNode],
     data: GoValue,
     budget: &Budget,
-) -> Result<String, Halt> {
+) -> Result<String, TemplateError> {
     let mut execution = Execution {
         defined,
         variables: Vec::new(),
@@ -61,7 +61,7 @@ enum Flow {
 }
 
 impl Execution<'_> {
-    fn template(&mut self, body: &ListNode, data: GoValue) -> Result<Flow, Halt> {
+    fn template(&mut self, body: &ListNode, data: GoValue) -> Result<Flow, TemplateError> {
         let own_variables = vec![("$".into(), data.clone())];
         let caller_variables = std::mem::replace(&mut self.variables, own_variables);
         self.list(body, &data)?;
@@ -69,7 +69,7 @@ impl Execution<'_> {
         Ok(Flow::Next)
     }
 
-    fn list(&mut self, list: &ListNode, dot: &GoValue) -> Result<Flow, Halt> {
+    fn list(&mut self, list: &ListNode, dot: &GoValue) -> Result<Flow, TemplateError> {
         for node in &list.nodes {
             let flow = self.node(node, dot)?;
             if flow != Flow::Next {
@@ -79,7 +79,7 @@ impl Execution<'_> {
         Ok(Flow::Next)
     }
 
-    fn node(&mut self, node: &Node, dot: &GoValue) -> Result<Flow, Halt> {
+    fn node(&mut self, node: &Node, dot: &GoValue) -> Result<Flow, TemplateError> {
         match node {
             Node::Text(text) => self.write(&GoValue::from(&*text.text)),
             Node::Action(action) => {
@@ -94,7 +94,7 @@ impl Execution<'_> {
             Node::Template(call) => {
                 let Some(called) = self.defined.iter().rfind(|defined| defined.name == call.name)
                 else {
-                    return Err(Halt::invalid(
+                    return Err(TemplateError::invalid(
                         "its Go template calls a named template that is not defined",
                     ));
                 };
@@ -110,7 +110,7 @@ impl Execution<'_> {
         }
     }
 
-    fn write(&mut self, value: &GoValue) -> Result<Flow, Halt> {
+    fn write(&mut self, value: &GoValue) -> Result<Flow, TemplateError> {
         self.pay_for_size(value)?;
         if *value == GoValue::Nil {
             self.output += "<no value>";
@@ -120,7 +120,7 @@ impl Execution<'_> {
         Ok(Flow::Next)
     }
 
-    fn if_block(&mut self, branch: &BranchNode, dot: &GoValue) -> Result<Flow, Halt> {
+    fn if_block(&mut self, branch: &BranchNode, dot: &GoValue) -> Result<Flow, TemplateError> {
         let condition = self.pipeline(&branch.pipe, dot)?;
         if condition.is_true() {
             self.list(&branch.body, dot)
@@ -129,19 +129,19 @@ impl Execution<'_> {
         }
     }
 
-    fn with_block(&mut self, branch: &BranchNode, dot: &GoValue) -> Result<Flow, Halt> {
+    fn with_block(&mut self, branch: &BranchNode, dot: &GoValue) -> Result<Flow, TemplateError> {
         let value = self.pipeline(&branch.pipe, dot)?;
         if value.is_true() { self.list(&branch.body, &value) } else { self.else_block(branch, dot) }
     }
 
-    fn else_block(&mut self, branch: &BranchNode, dot: &GoValue) -> Result<Flow, Halt> {
+    fn else_block(&mut self, branch: &BranchNode, dot: &GoValue) -> Result<Flow, TemplateError> {
         match &branch.else_body {
             Some(body) => self.list(body, dot),
             None => Ok(Flow::Next),
         }
     }
 
-    fn range_block(&mut self, branch: &BranchNode, dot: &GoValue) -> Result<Flow, Halt> {
+    fn range_block(&mut self, branch: &BranchNode, dot: &GoValue) -> Result<Flow, TemplateError> {
         let collection = self.pipeline(&branch.pipe, dot)?;
         self.pay_for_size(&collection)?;
         let iterations = self.keys_and_elements(&collection)?;
@@ -162,14 +162,17 @@ impl Execution<'_> {
     }
 
     /// What `range` goes through.
-    fn keys_and_elements(&self, collection: &GoValue) -> Result<Vec<(GoValue, GoValue)>, Halt> {
+    fn keys_and_elements(
+        &self,
+        collection: &GoValue,
+    ) -> Result<Vec<(GoValue, GoValue)>, TemplateError> {
         Ok(match collection {
             GoValue::Nil | GoValue::Map(_) => {
                 collection.entries()?.into_iter().map(|(key, entry)| (key.into(), entry)).collect()
             }
             GoValue::Int(count, int_type) => {
                 if *count > (self.bytes_left / VALUE_SIZE) as i64 {
-                    return Err(Halt::OverLimit);
+                    return Err(TemplateError::OverLimit);
                 }
                 (0..*count).map(|number| (GoValue::Nil, GoValue::Int(number, *int_type))).collect()
             }
@@ -177,7 +180,7 @@ impl Execution<'_> {
         })
     }
 
-    fn pipeline(&mut self, pipe: &PipeNode, dot: &GoValue) -> Result<GoValue, Halt> {
+    fn pipeline(&mut self, pipe: &PipeNode, dot: &GoValue) -> Result<GoValue, TemplateError> {
         let mut piped = None;
         for command in &pipe.commands {
             piped = Some(self.one_level_deeper(|this| this.command(command, dot, piped))?);
@@ -199,10 +202,10 @@ impl Execution<'_> {
         command: &CommandNode,
         dot: &GoValue,
         piped: Option<GoValue>,
-    ) -> Result<GoValue, Halt> {
+    ) -> Result<GoValue, TemplateError> {
         match &command.args[..] {
             [] | [Expr::Nil(_), ..] => {
-                Err(Halt::invalid("its Go template has an action without a command"))
+                Err(TemplateError::invalid("its Go template has an action without a command"))
             }
             [Expr::Identifier(_, name), operands @ ..] if name == "and" || name == "or" => {
                 self.short_circuit(name, operands, dot, piped)
@@ -226,7 +229,7 @@ impl Execution<'_> {
         operands: &[Expr],
         dot: &GoValue,
         piped: Option<GoValue>,
-    ) -> Result<GoValue, Halt> {
+    ) -> Result<GoValue, TemplateError> {
         let deciding_truth = operator == "or";
         let mut last = None;
         for operand in operands {
@@ -238,7 +241,9 @@ impl Execution<'_> {
         }
         match piped.or(last) {
             Some(value) => Ok(value),
-            None => Err(Halt::invalid("its Go template has an `and` or an `or` without operands")),
+            None => Err(TemplateError::invalid(
+                "its Go template has an `and` or an `or` without operands",
+            )),
         }
     }
 
@@ -247,7 +252,7 @@ impl Execution<'_> {
         expression: &Expr,
         dot: &GoValue,
         arguments: &[GoValue],
-    ) -> Result<GoValue, Halt> {
+    ) -> Result<GoValue, TemplateError> {
         self.pay_for_step()?;
         let value = match expression {
             Expr::Identifier(_, name) => return self.call(name, arguments),
@@ -267,7 +272,7 @@ impl Execution<'_> {
             Expr::Number(_, Number::Int(number)) => GoValue::from(*number),
             Expr::Number(_, Number::Float(number)) => GoValue::Float(*number),
             Expr::Number(_, Number::Uint(_)) => {
-                return Err(Halt::invalid("its Go template has a number that overflows"));
+                return Err(TemplateError::invalid("its Go template has a number that overflows"));
             }
             Expr::Bool(_, truth) => GoValue::from(*truth),
             Expr::Nil(_) => GoValue::Nil,
@@ -275,7 +280,7 @@ impl Execution<'_> {
         without_arguments(value, arguments)
     }
 
-    fn call(&mut self, name: &str, arguments: &[GoValue]) -> Result<GoValue, Halt> {
+    fn call(&mut self, name: &str, arguments: &[GoValue]) -> Result<GoValue, TemplateError> {
         let mut size = 0;
         for argument in arguments {
             size += self.pay_for_size(argument)?;
@@ -285,18 +290,18 @@ impl Execution<'_> {
         Ok(result)
     }
 
-    fn variable(&mut self, name: &str) -> Result<&mut GoValue, Halt> {
+    fn variable(&mut self, name: &str) -> Result<&mut GoValue, TemplateError> {
         match self.variables.iter_mut().rfind(|(declared, _)| declared == name) {
             Some((_, value)) => Ok(value),
-            None => Err(Halt::undefined_variable(name)),
+            None => Err(TemplateError::undefined_variable(name)),
         }
     }
 
     /// Runs `block`, and then drops the variables that it has declared.
     fn in_scope(
         &mut self,
-        block: impl FnOnce(&mut Self) -> Result<Flow, Halt>,
-    ) -> Result<Flow, Halt> {
+        block: impl FnOnce(&mut Self) -> Result<Flow, TemplateError>,
+    ) -> Result<Flow, TemplateError> {
         let declared_outside = self.variables.len();
         let flow = self.one_level_deeper(block)?;
         self.variables.truncate(declared_outside);
@@ -306,26 +311,26 @@ impl Execution<'_> {
     /// Runs a command or a block, and counts it against the limits.
     fn one_level_deeper<T>(
         &mut self,
-        run: impl FnOnce(&mut Self) -> Result<T, Halt>,
-    ) -> Result<T, Halt> {
+        run: impl FnOnce(&mut Self) -> Result<T, TemplateError>,
+    ) -> Result<T, TemplateError> {
         self.pay_for_step()?;
-        self.commands_left = self.commands_left.checked_sub(1).ok_or(Halt::OverLimit)?;
+        self.commands_left = self.commands_left.checked_sub(1).ok_or(TemplateError::OverLimit)?;
         self.depth += 1;
         let result = run(self);
         self.depth -= 1;
         result
     }
 
-    fn pay_for_step(&mut self) -> Result<(), Halt> {
+    fn pay_for_step(&mut self) -> Result<(), TemplateError> {
         if self.depth >= DEPTH_LIMIT {
-            return Err(Halt::OverLimit);
+            return Err(TemplateError::OverLimit);
         }
         // A step may search through all the variables and all the defined templates.
         Ok(self.budget.spend(WORK_OF_STEP + self.variables.len() + self.defined.len())?)
     }
 
     /// Returns the size of `value`. The work of measuring is paid even if the value is too large.
-    fn pay_for_size(&mut self, value: &GoValue) -> Result<usize, Halt> {
+    fn pay_for_size(&mut self, value: &GoValue) -> Result<usize, TemplateError> {
         let bytes_before = self.bytes_left;
         let deducted = value.deduct_size(&mut self.bytes_left, 0);
         let size = bytes_before - self.bytes_left;
@@ -337,7 +342,11 @@ impl Execution<'_> {
 
 /// Evaluates `receiver.a.b`, where the last field may be a method that takes `arguments`.
 /// Everything below a missing key is missing too, while a field of an explicit null is an error.
-fn select(receiver: GoValue, fields: &[SmolStr], arguments: &[GoValue]) -> Result<GoValue, Halt> {
+fn select(
+    receiver: GoValue,
+    fields: &[SmolStr],
+    arguments: &[GoValue],
+) -> Result<GoValue, TemplateError> {
     let Some((field, rest)) = fields.split_first() else {
         return without_arguments(receiver, arguments);
     };
@@ -357,9 +366,9 @@ fn select(receiver: GoValue, fields: &[SmolStr], arguments: &[GoValue]) -> Resul
 }
 
 /// Only a function or a method may be given arguments.
-fn without_arguments(value: GoValue, arguments: &[GoValue]) -> Result<GoValue, Halt> {
+fn without_arguments(value: GoValue, arguments: &[GoValue]) -> Result<GoValue, TemplateError> {
     if !arguments.is_empty() {
-        return Err(Halt::invalid(
+        return Err(TemplateError::invalid(
             "its Go template passes arguments to something that is not a function",
         ));
     }

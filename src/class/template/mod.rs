@@ -21,9 +21,9 @@ use serde::Deserialize;
 
 use crate::tree::budget::{self, Budget};
 
-pub use error::Halt;
+pub use error::TemplateError;
 pub use output::first_yaml_value;
-pub use variables_read::Mention;
+pub use variables_read::VariablePath;
 
 /// From Cluster API 1.10, the CRD allows only a sixth of this length.
 const LONGEST_TEXT: usize = 64 << 10;
@@ -33,21 +33,25 @@ const MOST_ELSES: usize = 300;
 /// A Go template, which is parsed when it is first needed.
 #[derive(Deserialize)]
 #[serde(from = "String")]
-pub struct Template {
+pub struct GoTemplate {
     text: String,
-    parsed: OnceCell<Result<ParsedTemplate, Halt>>,
+    parsed: OnceCell<Result<ParsedTemplate, TemplateError>>,
 }
 
 struct ParsedTemplate {
     body: ListNode,
     /// The templates that it names with `define` or `block`.
     defined: Vec<DefineNode>,
-    variables_read: Vec<Mention>,
+    variables_read: Vec<VariablePath>,
 }
 
-impl Template {
-    pub fn render(&self, variables: &serde_json::Value, budget: &Budget) -> Result<String, Halt> {
-        let parsed = self.parsed().map_err(Halt::clone)?;
+impl GoTemplate {
+    pub fn render(
+        &self,
+        variables: &serde_json::Value,
+        budget: &Budget,
+    ) -> Result<String, TemplateError> {
+        let parsed = self.parsed().map_err(TemplateError::clone)?;
         // Each run gets its own copy of the variables, since sprig's functions may change them.
         let mut data = value::GoMap::new();
         for (name, variable) in variables.as_object().into_iter().flatten() {
@@ -64,30 +68,32 @@ impl Template {
     }
 
     /// The error with which Go would refuse to parse the template.
-    pub fn fault(&self) -> Option<&Halt> {
+    pub fn parse_error(&self) -> Option<&TemplateError> {
         self.parsed().err().filter(|error| error.stops_controller())
     }
 
     /// The parts of the variables that the template may read, or None if it cannot be parsed.
-    pub fn variables_read(&self) -> Option<&[Mention]> {
+    pub fn variables_read(&self) -> Option<&[VariablePath]> {
         Some(&self.parsed().ok()?.variables_read)
     }
 
-    fn parsed(&self) -> Result<&ParsedTemplate, &Halt> {
+    fn parsed(&self) -> Result<&ParsedTemplate, &TemplateError> {
         self.parsed.get_or_init(|| ParsedTemplate::of(&self.text)).as_ref()
     }
 }
 
 impl ParsedTemplate {
-    fn of(text: &str) -> Result<Self, Halt> {
+    fn of(text: &str) -> Result<Self, TemplateError> {
         if text.len() > LONGEST_TEXT || text.matches("else").count() > MOST_ELSES {
-            return Err(Halt::OverLimit);
+            return Err(TemplateError::OverLimit);
         }
         // `gotmpl` accepts a missing `end`, and stops at a stray one. In both cases, a marker that
         // follows the whole text does not come out as the last node of the top level.
         let (marked, _) = parse(&format!("{text}\0"))?;
         if !matches!(marked.nodes.last(), Some(Node::Text(last)) if last.text.ends_with('\0')) {
-            return Err(Halt::invalid("its Go template lacks an `end`, or has one too many"));
+            return Err(TemplateError::invalid(
+                "its Go template lacks an `end`, or has one too many",
+            ));
         }
         let (body, defined) = parse(text)?;
         Ok(Self { variables_read: variables_read::find(&body, &defined)?, body, defined })
@@ -95,29 +101,29 @@ impl ParsedTemplate {
 }
 
 /// The parser's own message is dropped, because it quotes the template, which may hold a secret.
-fn parse(text: &str) -> Result<(ListNode, Vec<DefineNode>), Halt> {
+fn parse(text: &str) -> Result<(ListNode, Vec<DefineNode>), TemplateError> {
     use gotmpl::TemplateError::{Lex, Parse};
 
     match Parser::new(text, "{{", "}}").and_then(Parser::parse) {
         Ok(parsed) => Ok(parsed),
         // That limit is the library's, and Go has none.
         Err(Parse { message, .. }) if message.starts_with("template nesting depth exceeded") => {
-            Err(Halt::OverLimit)
+            Err(TemplateError::OverLimit)
         }
-        Err(Parse { line, .. } | Lex { line, .. }) => {
-            Err(Halt::invalid(format!("its Go template has a syntax error in line {line}")))
-        }
-        Err(_) => Err(Halt::invalid("its Go template has a syntax error")),
+        Err(Parse { line, .. } | Lex { line, .. }) => Err(TemplateError::invalid(format!(
+            "its Go template has a syntax error in line {line}"
+        ))),
+        Err(_) => Err(TemplateError::invalid("its Go template has a syntax error")),
     }
 }
 
-impl From<String> for Template {
+impl From<String> for GoTemplate {
     fn from(text: String) -> Self {
         Self { text, parsed: OnceCell::new() }
     }
 }
 
-impl PartialEq for Template {
+impl PartialEq for GoTemplate {
     fn eq(&self, other: &Self) -> bool {
         self.text == other.text
     }

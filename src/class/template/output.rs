@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::error::Halt;
+use super::error::TemplateError;
 use crate::tree::budget::{Budget, LARGEST_OBJECT, VALUE_SIZE};
 use crate::tree::yaml::{self, AliasBudget};
 
@@ -10,9 +10,9 @@ use crate::tree::yaml::{self, AliasBudget};
 const WORK_OF_BYTE: usize = 16;
 
 /// Upstream: `yaml.YAMLToJSON` in `renderValueTemplate`.
-pub fn first_yaml_value(output: &str, budget: &Budget) -> Result<Value, Halt> {
+pub fn first_yaml_value(output: &str, budget: &Budget) -> Result<Value, TemplateError> {
     let syntax_error = match parse(output, budget) {
-        Err(error @ Halt::Invalid(_)) => error,
+        Err(error @ TemplateError::Invalid(_)) => error,
         value_or_limit => return value_or_limit,
     };
     // Our parser reads the whole text, so its error may lie in a part that Go never reaches.
@@ -21,40 +21,40 @@ pub fn first_yaml_value(output: &str, budget: &Budget) -> Result<Value, Halt> {
         return Err(syntax_error);
     }
     match parse(first, budget) {
-        Err(Halt::Invalid(_)) => Err(syntax_error),
+        Err(TemplateError::Invalid(_)) => Err(syntax_error),
         value_or_limit => value_or_limit,
     }
 }
 
-fn parse(text: &str, budget: &Budget) -> Result<Value, Halt> {
+fn parse(text: &str, budget: &Budget) -> Result<Value, TemplateError> {
     budget.spend(text.len() * WORK_OF_BYTE)?;
     let documents = match yaml::to_json(text, &mut AliasBudget::default()) {
         Ok(documents) => documents,
         Err(yaml::Error::Invalid { line, .. }) => {
             let reason = format!("the output of its Go template is not valid YAML, at line {line}");
-            return Err(Halt::Invalid(reason));
+            return Err(TemplateError::Invalid(reason));
         }
-        Err(_) => return Err(Halt::OverLimit),
+        Err(_) => return Err(TemplateError::OverLimit),
     };
     let json = documents.into_iter().next().map(|document| document.json).unwrap_or_default();
     // Aliases may have multiplied the text, and a tree takes many times the memory of its text.
     budget.spend(json.len())?;
     if json.len() + json.matches(['{', '[']).count() * VALUE_SIZE > LARGEST_OBJECT {
-        return Err(Halt::OverLimit);
+        return Err(TemplateError::OverLimit);
     }
     Ok(serde_json::from_str(&json).unwrap_or_default())
 }
 
 /// Go's reader looks ahead to the end of the line. It fails if `rest` makes the first value a key,
 /// or if that line cannot be scanned.
-fn is_ignored_by_go(rest: &str, budget: &Budget) -> Result<bool, Halt> {
+fn is_ignored_by_go(rest: &str, budget: &Budget) -> Result<bool, TemplateError> {
     let line = rest.lines().next().unwrap_or_default().trim_start_matches([' ', ',', ']', '}']);
     if line.contains(": ") || line.ends_with(':') {
         return Ok(false);
     }
     match parse(line, budget) {
         Ok(_) => Ok(true),
-        Err(Halt::Invalid(_)) => Ok(false),
+        Err(TemplateError::Invalid(_)) => Ok(false),
         Err(limit) => Err(limit),
     }
 }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::error::Halt;
+use super::error::TemplateError;
 use super::value::GoValue;
 
 static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
@@ -12,7 +12,7 @@ static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is fixed")
 });
 
-pub fn printf(format: &str, arguments: &[GoValue]) -> Result<String, Halt> {
+pub fn printf(format: &str, arguments: &[GoValue]) -> Result<String, TemplateError> {
     let mut arguments = arguments.iter();
     let mut output = String::new();
     let mut copied_up_to = 0;
@@ -24,17 +24,17 @@ pub fn printf(format: &str, arguments: &[GoValue]) -> Result<String, Halt> {
             continue;
         }
         let Some(argument) = arguments.next() else {
-            return Err(Halt::unsupported("printf with too few arguments"));
+            return Err(TemplateError::unsupported("printf with too few arguments"));
         };
         output += &format_argument(&directive, argument)?;
     }
     if arguments.next().is_some() {
-        return Err(Halt::unsupported("printf with too many arguments"));
+        return Err(TemplateError::unsupported("printf with too many arguments"));
     }
     Ok(output + &format[copied_up_to..])
 }
 
-fn format_argument(directive: &Captures, value: &GoValue) -> Result<String, Halt> {
+fn format_argument(directive: &Captures, value: &GoValue) -> Result<String, TemplateError> {
     use GoValue::{Bool, Float, Int, Nil, Text, Version};
 
     let verb = &directive["verb"];
@@ -60,7 +60,7 @@ fn format_argument(directive: &Captures, value: &GoValue) -> Result<String, Halt
         }
         _ => {
             let feature = format!("an unusual printf format on a value of type {}", value.kind());
-            return Err(Halt::Unsupported(feature));
+            return Err(TemplateError::Unsupported(feature));
         }
     };
     Ok(pad(&text, directive))
@@ -84,7 +84,7 @@ pub fn hex(bytes: &[u8]) -> String {
 }
 
 /// Go's `strconv.Quote`.
-pub fn quote(text: &str) -> Result<String, Halt> {
+pub fn quote(text: &str) -> Result<String, TemplateError> {
     let mut quoted = String::from('"');
     for c in text.chars() {
         if matches!(c, '"' | '\\' | '\n' | '\r' | '\t') {
@@ -92,7 +92,7 @@ pub fn quote(text: &str) -> Result<String, Halt> {
         } else if c.is_alphanumeric() || c.escape_debug().len() == 1 || c == '\'' {
             quoted.push(c);
         } else {
-            return Err(Halt::unsupported("quoting on an unprintable character"));
+            return Err(TemplateError::unsupported("quoting on an unprintable character"));
         }
     }
     quoted.push('"');

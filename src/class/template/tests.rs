@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::{Halt, Template};
+use super::{GoTemplate, TemplateError};
 use crate::tree::budget::Budget;
 
-fn render(text: &str, data: &Value) -> Result<String, Halt> {
-    Template::from(text.to_owned()).render(data, &Budget::default())
+fn render(text: &str, data: &Value) -> Result<String, TemplateError> {
+    GoTemplate::from(text.to_owned()).render(data, &Budget::default())
 }
 
 /// The answers are those of Go 1.26's `text/template` with the hermetic functions of sprig 3.3.0.
@@ -65,7 +65,7 @@ fn steps_and_sizes_are_bounded() {
          {{ $_ := set $a \"k\" $b }}{{ $a = $b }}{{ end }}",
         "{{ define \"t\" }}{{ template \"t\" }}{{ template \"t\" }}{{ end }}{{ template \"t\" }}",
     ] {
-        assert_eq!(render(text, &json!({})), Err(Halt::OverLimit), "{text}");
+        assert_eq!(render(text, &json!({})), Err(TemplateError::OverLimit), "{text}");
     }
 }
 
@@ -78,7 +78,7 @@ fn the_variables_read_are_paths_from_the_top() {
         ("{{ define \"t\" }}{{ $.inner }}{{ end }}{{ template \"t\" .a }}", &["a"]),
         ("{{ toJson . }}", &[""]),
     ] {
-        let template = Template::from(text.to_owned());
+        let template = GoTemplate::from(text.to_owned());
         assert_eq!(
             Vec::from_iter(template.variables_read().unwrap().iter().map(ToString::to_string)),
             expected,

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::error::Halt;
+use super::error::TemplateError;
 use crate::tree::budget::VALUE_SIZE;
 use crate::tree::yaml::DEPTH_LIMIT;
 
@@ -77,7 +77,7 @@ impl GoValue {
         }
     }
 
-    pub fn len(&self) -> Result<usize, Halt> {
+    pub fn len(&self) -> Result<usize, TemplateError> {
         match self {
             Self::Text(text) => Ok(text.len()),
             Self::Map(entries) => Ok(entries.borrow().len()),
@@ -102,29 +102,29 @@ impl GoValue {
     }
 
     /// The error for this value where a template needs `expected`, such as "a string".
-    pub fn type_error(&self, expected: &str) -> Halt {
+    pub fn type_error(&self, expected: &str) -> TemplateError {
         let found = match self {
             Self::Nil => "a missing value".to_owned(),
             _ => format!("a value of type {}", self.kind()),
         };
-        Halt::Invalid(format!("its Go template has {found} where it needs {expected}"))
+        TemplateError::Invalid(format!("its Go template has {found} where it needs {expected}"))
     }
 
-    pub fn text(&self) -> Result<&str, Halt> {
+    pub fn text(&self) -> Result<&str, TemplateError> {
         match self {
             Self::Text(text) => Ok(text),
             _ => Err(self.type_error("a string")),
         }
     }
 
-    pub fn int(&self) -> Result<i64, Halt> {
+    pub fn int(&self) -> Result<i64, TemplateError> {
         match self {
             Self::Int(number, IntType::Int) => Ok(*number),
             _ => Err(self.type_error("an int")),
         }
     }
 
-    pub fn bool(&self) -> Result<bool, Halt> {
+    pub fn bool(&self) -> Result<bool, TemplateError> {
         match self {
             Self::Bool(truth) => Ok(*truth),
             _ => Err(self.type_error("a bool")),
@@ -132,16 +132,16 @@ impl GoValue {
     }
 
     /// The items of a list, for a caller whose result depends on their order.
-    pub fn list(&self) -> Result<&[Self], Halt> {
+    pub fn list(&self) -> Result<&[Self], TemplateError> {
         match self {
             Self::List(items, ListType::Unordered(function)) if items.len() > 1 => {
-                Err(Halt::Unrepeatable(format!("{function} without sortAlpha")))
+                Err(TemplateError::Unrepeatable(format!("{function} without sortAlpha")))
             }
             _ => self.list_in_any_order(),
         }
     }
 
-    pub fn list_in_any_order(&self) -> Result<&[Self], Halt> {
+    pub fn list_in_any_order(&self) -> Result<&[Self], TemplateError> {
         match self {
             Self::List(items, _) => Ok(items),
             _ => Err(self.type_error("a list")),
@@ -149,7 +149,7 @@ impl GoValue {
     }
 
     /// A copy of a map's entries. A missing map reads as an empty one.
-    pub fn entries(&self) -> Result<GoMap, Halt> {
+    pub fn entries(&self) -> Result<GoMap, TemplateError> {
         match self {
             Self::Map(entries) => Ok(entries.borrow().clone()),
             Self::Nil => Ok(GoMap::new()),
@@ -159,14 +159,14 @@ impl GoValue {
 
     /// Subtracts the value's size from `bytes_left`, and fails as soon as that runs out. Measuring
     /// it first might never end, since values can share their parts and a map can hold itself.
-    pub fn deduct_size(&self, bytes_left: &mut usize, depth: usize) -> Result<(), Halt> {
+    pub fn deduct_size(&self, bytes_left: &mut usize, depth: usize) -> Result<(), TemplateError> {
         let text_size: usize = match self {
             Self::Text(text) => text.len(),
             Self::Map(entries) => entries.borrow().keys().map(String::len).sum(),
             _ => 0,
         };
         if text_size + VALUE_SIZE > *bytes_left || depth >= DEPTH_LIMIT {
-            return Err(Halt::OverLimit);
+            return Err(TemplateError::OverLimit);
         }
         *bytes_left -= text_size + VALUE_SIZE;
         match self {
@@ -186,7 +186,7 @@ impl GoValue {
     }
 
     /// The value as `%v` prints it.
-    pub fn print(&self) -> Result<String, Halt> {
+    pub fn print(&self) -> Result<String, TemplateError> {
         Ok(match self {
             Self::Nil => "<nil>".to_owned(),
             Self::Bool(truth) => truth.to_string(),
@@ -205,7 +205,7 @@ impl GoValue {
         })
     }
 
-    pub fn to_json(&self) -> Result<Value, Halt> {
+    pub fn to_json(&self) -> Result<Value, TemplateError> {
         Ok(match self {
             Self::Nil | Self::List(_, ListType::Nil) => Value::Null,
             Self::Bool(truth) => (*truth).into(),
@@ -216,7 +216,9 @@ impl GoValue {
             // Outside this range, Go and serde turn to an exponent at different sizes.
             Self::Float(number) if (1e-5..1e15).contains(&number.abs()) => (*number).into(),
             Self::Float(_) => {
-                return Err(Halt::unsupported("a very large or very small number in JSON"));
+                return Err(TemplateError::unsupported(
+                    "a very large or very small number in JSON",
+                ));
             }
             Self::Text(_) | Self::Version(_) => self.print()?.into(),
             Self::Map(entries) => {
@@ -231,7 +233,9 @@ impl GoValue {
     }
 }
 
-pub fn print_each<'a>(values: impl IntoIterator<Item = &'a GoValue>) -> Result<Vec<String>, Halt> {
+pub fn print_each<'a>(
+    values: impl IntoIterator<Item = &'a GoValue>,
+) -> Result<Vec<String>, TemplateError> {
     values.into_iter().map(GoValue::print).collect()
 }
 

@@ -8,14 +8,14 @@ use std::fmt;
 use gotmpl::parse::{BranchNode, CommandNode, DefineNode, Expr, ListNode, Node, PipeNode, SmolStr};
 use serde_json::Value;
 
-use super::error::Halt;
+use super::error::TemplateError;
 use super::functions;
 
 /// A variable's name, and then the keys below it. An empty path stands for all the variables.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Mention(pub Vec<String>);
+pub struct VariablePath(pub Vec<String>);
 
-impl Mention {
+impl VariablePath {
     /// The part of `variables` that decides what a template reads at this path.
     pub fn find<'a>(&self, variables: &'a Value) -> Option<&'a Value> {
         let mut value = variables;
@@ -34,13 +34,13 @@ impl Mention {
     }
 }
 
-impl fmt::Display for Mention {
+impl fmt::Display for VariablePath {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.0.join("."))
     }
 }
 
-pub fn find(body: &ListNode, defined: &[DefineNode]) -> Result<Vec<Mention>, Halt> {
+pub fn find(body: &ListNode, defined: &[DefineNode]) -> Result<Vec<VariablePath>, TemplateError> {
     let mut walk = SyntaxWalk { declared: vec!["$".into()], range_depth: 0, paths: Vec::new() };
     walk.list(body, Dot::Root)?;
     // A defined template sees only what it is passed, and that is counted where it is called. So
@@ -67,11 +67,11 @@ struct SyntaxWalk {
     /// The `$variables` that are in scope.
     declared: Vec<SmolStr>,
     range_depth: usize,
-    paths: Vec<Mention>,
+    paths: Vec<VariablePath>,
 }
 
 impl SyntaxWalk {
-    fn list(&mut self, list: &ListNode, dot: Dot) -> Result<(), Halt> {
+    fn list(&mut self, list: &ListNode, dot: Dot) -> Result<(), TemplateError> {
         for node in &list.nodes {
             match node {
                 Node::List(list) => self.list(list, dot)?,
@@ -84,7 +84,7 @@ impl SyntaxWalk {
                     self.range_depth -= 1;
                 }
                 Node::Break(_) | Node::Continue(_) if self.range_depth == 0 => {
-                    return Err(Halt::invalid(
+                    return Err(TemplateError::invalid(
                         "its Go template has a `break` or a `continue` outside any `range`",
                     ));
                 }
@@ -99,7 +99,12 @@ impl SyntaxWalk {
         Ok(())
     }
 
-    fn branch(&mut self, branch: &BranchNode, dot: Dot, dot_in_body: Dot) -> Result<(), Halt> {
+    fn branch(
+        &mut self,
+        branch: &BranchNode,
+        dot: Dot,
+        dot_in_body: Dot,
+    ) -> Result<(), TemplateError> {
         let declared_outside = self.declared.len();
         self.pipeline(&branch.pipe, dot)?;
         self.list(&branch.body, dot_in_body)?;
@@ -110,7 +115,7 @@ impl SyntaxWalk {
         Ok(())
     }
 
-    fn pipeline(&mut self, pipe: &PipeNode, dot: Dot) -> Result<(), Halt> {
+    fn pipeline(&mut self, pipe: &PipeNode, dot: Dot) -> Result<(), TemplateError> {
         self.declared.extend(pipe.decl.iter().cloned());
         for command in &pipe.commands {
             self.command(command, dot)?;
@@ -118,7 +123,7 @@ impl SyntaxWalk {
         Ok(())
     }
 
-    fn command(&mut self, command: &CommandNode, dot: Dot) -> Result<(), Halt> {
+    fn command(&mut self, command: &CommandNode, dot: Dot) -> Result<(), TemplateError> {
         let mut expressions = &command.args[..];
         // A variable with a dash in its name can only be read as in `index . "a-b"`. That reads
         // one variable, although `.` alone would count as all of them.
@@ -126,7 +131,7 @@ impl SyntaxWalk {
             && matches!(function.as_str(), "index" | "hasKey" | "get")
             && is_root(map, dot)
         {
-            self.paths.push(Mention(vec![key.to_string()]));
+            self.paths.push(VariablePath(vec![key.to_string()]));
             expressions = rest;
         }
         for expression in expressions {
@@ -135,15 +140,15 @@ impl SyntaxWalk {
         Ok(())
     }
 
-    fn expression(&mut self, expression: &Expr, dot: Dot) -> Result<(), Halt> {
+    fn expression(&mut self, expression: &Expr, dot: Dot) -> Result<(), TemplateError> {
         let fields = match expression {
             Expr::Identifier(_, name) if !functions::exists(name) => {
-                return Err(Halt::invalid(format!(
+                return Err(TemplateError::invalid(format!(
                     "its Go template calls {name}, and there is no such function"
                 )));
             }
             Expr::Variable(_, name, _) if !self.declared.contains(name) => {
-                return Err(Halt::undefined_variable(name));
+                return Err(TemplateError::undefined_variable(name));
             }
             Expr::Pipe(_, pipe) => return self.pipeline(pipe, dot),
             Expr::Chain(_, receiver, _) => return self.expression(receiver, dot),
@@ -152,7 +157,7 @@ impl SyntaxWalk {
             Expr::Variable(_, name, fields) if name == "$" => fields,
             _ => return Ok(()),
         };
-        self.paths.push(Mention(fields.iter().map(SmolStr::to_string).collect()));
+        self.paths.push(VariablePath(fields.iter().map(SmolStr::to_string).collect()));
         Ok(())
     }
 }

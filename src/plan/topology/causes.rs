@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::rendering::{self, Rendering};
 use crate::analysis::{ReasonCode, Via};
-use crate::class::Role;
-use crate::class::rotation::Written;
+use crate::class::TemplateRole;
+use crate::class::rotation::GroupWrites;
 use crate::model::{Cluster, Group};
 use crate::plan::attribution::affected::{AttributedField, EditTarget};
 use crate::rules::topology::desired::TopologyField;
@@ -64,13 +64,15 @@ fn rendered_target(
     for rotated in &written.rotated {
         if is_cause(field, &written.origins.changes(rotated.role)) {
             let code = match rotated.role {
-                Role::Bootstrap => ReasonCode::BootstrapTemplate,
-                Role::Infrastructure | Role::Object => ReasonCode::InfrastructureTemplate,
+                TemplateRole::Bootstrap => ReasonCode::BootstrapTemplate,
+                TemplateRole::Infrastructure | TemplateRole::Object => {
+                    ReasonCode::InfrastructureTemplate
+                }
             };
             return Some(EditTarget::Rendered(FieldRole::Compared(code)));
         }
     }
-    if is_cause(field, &written.origins.changes(Role::Object)) {
+    if is_cause(field, &written.origins.changes(TemplateRole::Object)) {
         return role_of_patched_fields(group, written).map(EditTarget::Rendered);
     }
     if field.write().object.kind.is_template() {
@@ -81,7 +83,7 @@ fn rendered_target(
 
 /// Returns the role with the greatest effect among the fields of a control plane that the class
 /// patches.
-fn role_of_patched_fields(group: &Group, written: &Written) -> Option<FieldRole> {
+fn role_of_patched_fields(group: &Group, written: &GroupWrites) -> Option<FieldRole> {
     let owner = group.owner()?.object.value().ok()?;
     let spec = written.spec.as_ref()?;
     let patched = diff::diff_at(Path::dotted("spec"), owner.get("spec"), Some(spec));

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use crate::class::{Blueprint, Role, rotation};
+use crate::class::{Blueprint, TemplateRole, rotation};
 use crate::model::{Cluster, ControllerKind, Fleet, Group, TemplateRef, Topology, TopologyEntry};
 use crate::schema::kinds::{self, Api, GroupKind};
 use crate::schema::release::Release;
@@ -104,10 +104,10 @@ pub fn rendered(
         if group.controller == ControllerKind::Pool || !is_chosen(group) {
             continue;
         }
-        for (role, template, spec) in rotation::first_specs(&blueprint, topology, group) {
+        for (role, template, spec) in rotation::initial_specs(&blueprint, topology, group) {
             objects.extend(match role {
-                Role::Object => with_spec(&owner.object, &template, spec),
-                Role::Bootstrap | Role::Infrastructure => {
+                TemplateRole::Object => with_spec(&owner.object, &template, spec),
+                TemplateRole::Bootstrap | TemplateRole::Infrastructure => {
                     template_copy(cluster, group, &template, spec)
                 }
             });

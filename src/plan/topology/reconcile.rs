@@ -10,8 +10,8 @@ use super::{causes, new_groups};
 use crate::analysis::{Finding, GroupAnalysis, ReasonCode, Uncertainty, Unpredicted};
 use crate::apiserver::{FieldEdit, manifest};
 use crate::class::Obstacle;
-use crate::class::origin::Origins;
-use crate::class::rotation::{Rotated, Written};
+use crate::class::origin::FieldOrigins;
+use crate::class::rotation::{GroupWrites, RotatedTemplate};
 use crate::model::{Cluster, Fleet, Group};
 use crate::plan::attribution::affected::{AttributedField, EditTarget};
 use crate::plan::proposal::Proposal;
@@ -42,7 +42,7 @@ pub struct Reconciled {
     /// The parts of the groups' specs that could not be worked out.
     pub unknowns: Vec<Unknown>,
     pub findings: Vec<Finding>,
-    origins: HashMap<Reference, Origins>,
+    origins: HashMap<Reference, FieldOrigins>,
 }
 
 impl TopologyController<'_> {
@@ -118,7 +118,7 @@ impl GroupUpdate<'_> {
         if let Some(domain) = rendering.failure_domains.remove(reference) {
             self.set("spec.template.spec.failureDomain", domain.map(Value::from));
         }
-        let Written { spec, rotated, origins, .. } = match rendering.groups.remove(reference) {
+        let GroupWrites { spec, rotated, origins, .. } = match rendering.groups.remove(reference) {
             Some(Ok(written)) => written,
             Some(Err(obstacle)) => return self.leave_unknown(None, Unpredicted::Class(obstacle)),
             None => return,
@@ -126,7 +126,7 @@ impl GroupUpdate<'_> {
         if spec.is_some() {
             self.fields.push(("spec".to_owned(), spec));
         }
-        for Rotated { place, template, .. } in rotated {
+        for RotatedTemplate { reference_path: place, template, .. } in rotated {
             self.fields.push((format!("spec.{place}.name"), Some(template.name.as_str().into())));
             self.fields.push((format!("spec.{place}.kind"), Some((*template.kind.kind).into())));
             self.reconciled.objects.push(template);

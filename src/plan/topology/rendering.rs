@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::analysis::{Code, Finding, Subject};
-use crate::class::rotation::{self, Outcome, Written};
+use crate::class::rotation::{self, GroupWrites, RotationPrediction};
 use crate::class::{Blueprint, Obstacle};
 use crate::model::{Cluster, ControllerKind, Group};
 use crate::plan::attribution::affected::AttributedField;
@@ -21,7 +21,7 @@ const BUILTINS: [(&str, &str); 3] =
 #[derive(Default)]
 pub struct Rendering {
     /// What the controller writes for each group. A group that stays as it is has no entry.
-    pub groups: HashMap<Reference, Result<Written, Obstacle>>,
+    pub groups: HashMap<Reference, Result<GroupWrites, Obstacle>>,
     /// The failure domain that a MachineDeployment gets from another or an edited worker class.
     pub failure_domains: HashMap<Reference, Option<String>>,
     /// Why the controller fails after the change, and so writes nothing.
@@ -41,7 +41,7 @@ pub fn render(
         return Rendering::default();
     };
     match (blueprint(cluster, store_before, installation_before), new) {
-        (Some(Ok(old)), Ok(new)) => match rotation::outcome(cluster, &old, &new) {
+        (Some(Ok(old)), Ok(new)) => match rotation::predict(cluster, &old, &new) {
             Ok(outcome) => Rendering {
                 failure_domains: failure_domains(cluster, &old, &new),
                 ..Rendering::of(cluster, outcome)
@@ -88,10 +88,13 @@ fn failure_domains(
 }
 
 impl Rendering {
-    fn of(cluster: &Cluster, Outcome { groups, unchecked }: Outcome) -> Self {
+    fn of(
+        cluster: &Cluster,
+        RotationPrediction { groups, unchecked_variables: unchecked }: RotationPrediction,
+    ) -> Self {
         let mut rendering = Self::default();
         for (group, written) in groups {
-            if let Ok(Written { endless: Some(patch), .. }) = &written {
+            if let Ok(GroupWrites { endless_patch: Some(patch), .. }) = &written {
                 let message = endless_rotation_message(patch, &group.reference);
                 let finding = Finding::of_group(Code::EndlessRotation, group, message);
                 rendering.findings.push(finding.keyed(patch));
@@ -113,7 +116,7 @@ impl Rendering {
 
     /// Renders a new Cluster, which has no objects to compare with.
     fn of_new_cluster(cluster: &Cluster, blueprint: &Blueprint) -> Self {
-        match rotation::first_outcome(blueprint) {
+        match rotation::predict_new_cluster(blueprint) {
             Err(failure) => Self::failing(cluster, failure),
             Ok(None) => Self::default(),
             Ok(Some(patch)) => {

@@ -1,7 +1,7 @@
 //! The cost of the functions whose work or memory can grow faster than their arguments.
 
 use super::row::check_size;
-use crate::class::template::error::Halt;
+use crate::class::template::error::TemplateError;
 use crate::class::template::value::GoValue::{self, Text};
 use crate::schema::regexp::Pattern;
 use crate::tree::budget::{Budget, VALUE_SIZE};
@@ -12,7 +12,7 @@ pub fn pay_for_worst_case(
     arguments: &[GoValue],
     arguments_size: usize,
     budget: &Budget,
-) -> Result<(), Halt> {
+) -> Result<(), TemplateError> {
     let passes_over_arguments = match (name, arguments) {
         ("uniq", [list]) => list.len().unwrap_or(0),
         ("without" | "pick" | "omit" | "merge" | "mergeOverwrite", _) => arguments.len(),
@@ -38,7 +38,7 @@ fn pay_for_searches(
     text: &str,
     most_searches: usize,
     budget: &Budget,
-) -> Result<(), Halt> {
+) -> Result<(), TemplateError> {
     let Some(pattern) = Pattern::new(pattern, budget)? else { return Ok(()) };
     budget.spend(pattern.work_of_search(text.len()))?;
     for found in pattern.regex.find_iter(text).take(most_searches - 1) {

@@ -5,7 +5,7 @@ use ring::digest;
 
 use super::row::{ANY, CallResult, Function, row};
 use super::strings::sprint;
-use crate::class::template::error::Halt;
+use crate::class::template::error::TemplateError;
 use crate::class::template::printf::hex;
 use crate::class::template::value::{GoMap, GoValue};
 use crate::schema::regexp;
@@ -44,7 +44,7 @@ fn escape_json(mut json: String, characters: &str) -> CallResult {
 fn from_json(text: &str) -> CallResult {
     match serde_json::from_str::<serde_json::Value>(text) {
         Ok(json) => Ok(GoValue::from(&json)),
-        Err(_) => Err(Halt::unsupported("fromJson on invalid JSON")),
+        Err(_) => Err(TemplateError::unsupported("fromJson on invalid JSON")),
     }
 }
 
@@ -55,7 +55,7 @@ fn from_base64(text: &str) -> CallResult {
     {
         return Ok(decoded.into());
     }
-    Err(Halt::unsupported("b64dec on invalid Base64 or on binary data"))
+    Err(TemplateError::unsupported("b64dec on invalid Base64 or on binary data"))
 }
 
 fn hex_digest(algorithm: &'static digest::Algorithm, value: &GoValue) -> CallResult {
@@ -73,7 +73,7 @@ fn adler32(text: &str) -> u32 {
 }
 
 /// Go's escaping functions print their arguments first, with `<no value>` for a missing one.
-fn text_to_escape(arguments: &[GoValue]) -> Result<String, Halt> {
+fn text_to_escape(arguments: &[GoValue]) -> Result<String, TemplateError> {
     let mut values = arguments.to_vec();
     for value in &mut values {
         if *value == GoValue::Nil {
@@ -90,7 +90,9 @@ fn parse_url(text: &str) -> CallResult {
         r"(?:\?(?P<query>[\w=&.-]*))?$",
     );
     let Some(parts) = regexp::compile(PLAIN_URL).and_then(|url| url.captures(text)) else {
-        return Err(Halt::unsupported("urlParse on a URL with a login, a fragment or an escape"));
+        return Err(TemplateError::unsupported(
+            "urlParse on a URL with a login, a fragment or an escape",
+        ));
     };
     let mut entries = GoMap::new();
     for name in ["scheme", "host", "hostname", "path", "query", "opaque", "fragment", "userinfo"] {

@@ -2,7 +2,7 @@
 
 use super::numbers::to_int;
 use super::row::{ANY, CallResult, Function, check_size, print_non_nil, row};
-use crate::class::template::error::Halt;
+use crate::class::template::error::TemplateError;
 use crate::class::template::value::{GoValue, ListType};
 
 pub const FUNCTIONS: &[Function] = &[
@@ -46,7 +46,7 @@ fn index_once(collection: &GoValue, key: &GoValue) -> CallResult {
         (GoValue::Map(entries), _) => {
             Ok(entries.borrow().get(key.text()?).cloned().unwrap_or(GoValue::Nil))
         }
-        (GoValue::Text(_), _) => Err(Halt::unsupported("index on a string")),
+        (GoValue::Text(_), _) => Err(TemplateError::unsupported("index on a string")),
         (_, GoValue::Int(position, _)) => {
             collection.list()?.get(*position as usize).cloned().ok_or_else(out_of_range)
         }
@@ -55,8 +55,8 @@ fn index_once(collection: &GoValue, key: &GoValue) -> CallResult {
     }
 }
 
-fn out_of_range() -> Halt {
-    Halt::invalid("its Go template has an index that is out of range")
+fn out_of_range() -> TemplateError {
+    TemplateError::invalid("its Go template has an index that is out of range")
 }
 
 fn list(items: &[GoValue]) -> CallResult {
@@ -140,14 +140,14 @@ fn slice(list: &GoValue, bounds: &[GoValue]) -> CallResult {
     };
     // Beyond the end, Go's result depends on the capacity of the slice, which is not tracked here.
     if end > items.len() {
-        return Err(Halt::unsupported("slice beyond the end of a list"));
+        return Err(TemplateError::unsupported("slice beyond the end of a list"));
     }
     let part = items.get(start..end).ok_or_else(out_of_range)?;
     Ok(GoValue::List(part.into(), list_type(list)))
 }
 
 /// Sprig takes anything but a list for a list of that one item.
-fn to_strings(value: &GoValue) -> Result<Vec<String>, Halt> {
+fn to_strings(value: &GoValue) -> Result<Vec<String>, TemplateError> {
     match value {
         GoValue::List(..) => print_non_nil(value.list()?),
         _ => print_non_nil(std::slice::from_ref(value)),

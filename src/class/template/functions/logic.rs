@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::row::{ANY, CallResult, Function, row};
-use crate::class::template::error::Halt;
+use crate::class::template::error::TemplateError;
 use crate::class::template::value::{GoValue, ListType};
 
 pub const FUNCTIONS: &[Function] = &[
@@ -21,7 +21,7 @@ pub const FUNCTIONS: &[Function] = &[
     row("all", 0..=ANY, |args| Ok(args.iter().all(GoValue::is_true).into())),
     row("any", 0..=ANY, |args| Ok(args.iter().any(GoValue::is_true).into())),
     row("ternary", 3..=3, |args| Ok(if args[2].bool()? { &args[0] } else { &args[1] }.clone())),
-    row("fail", 1..=1, |args| Err(Halt::FailCalled(args[0].text()?.to_owned()))),
+    row("fail", 1..=1, |args| Err(TemplateError::FailCalled(args[0].text()?.to_owned()))),
     row("kindOf", 1..=1, |args| Ok(args[0].kind().into())),
     row("kindIs", 2..=2, |args| Ok((args[0].text()? == args[1].kind()).into())),
     row("typeOf", 1..=1, |args| Ok(type_name(&args[0])?.into())),
@@ -38,27 +38,29 @@ fn equals_any(value: &GoValue, candidates: &[GoValue]) -> CallResult {
 }
 
 /// A missing value equals only another missing value, so `ne .missing ""` holds.
-fn equals(left: &GoValue, right: &GoValue) -> Result<bool, Halt> {
+fn equals(left: &GoValue, right: &GoValue) -> Result<bool, TemplateError> {
     match (left, right) {
         (GoValue::Nil, GoValue::Nil) => Ok(true),
         (GoValue::Nil, _) | (_, GoValue::Nil) => Ok(false),
         (GoValue::Bool(left), GoValue::Bool(right)) => Ok(left == right),
-        (GoValue::Version(_), GoValue::Version(_)) => Err(Halt::unsupported("eq on versions")),
+        (GoValue::Version(_), GoValue::Version(_)) => {
+            Err(TemplateError::unsupported("eq on versions"))
+        }
         _ => Ok(compare(left, right)?.is_eq()),
     }
 }
 
 /// A variable's number is a float64, so Go refuses to compare it with the int `3`.
-fn compare(left: &GoValue, right: &GoValue) -> Result<Ordering, Halt> {
+fn compare(left: &GoValue, right: &GoValue) -> Result<Ordering, TemplateError> {
     match (left, right) {
         (GoValue::Int(left, _), GoValue::Int(right, _)) => Ok(left.cmp(right)),
-        (GoValue::Float(left), GoValue::Float(right)) => {
-            left.partial_cmp(right).ok_or_else(|| Halt::unsupported("a comparison with NaN"))
-        }
+        (GoValue::Float(left), GoValue::Float(right)) => left
+            .partial_cmp(right)
+            .ok_or_else(|| TemplateError::unsupported("a comparison with NaN")),
         (GoValue::Text(left), GoValue::Text(right)) => Ok(left.cmp(right)),
         _ => {
             let (left, right) = (left.kind(), right.kind());
-            Err(Halt::Invalid(format!(
+            Err(TemplateError::Invalid(format!(
                 "its Go template compares values of type {left} and {right}"
             )))
         }
@@ -76,7 +78,7 @@ fn coalesce(values: &[GoValue]) -> CallResult {
     Ok(values.iter().find(|value| value.is_true()).cloned().unwrap_or(GoValue::Nil))
 }
 
-fn type_name(value: &GoValue) -> Result<&'static str, Halt> {
+fn type_name(value: &GoValue) -> Result<&'static str, TemplateError> {
     Ok(match value {
         GoValue::Nil => "<nil>",
         GoValue::List(_, ListType::Any) => "[]interface {}",
@@ -86,7 +88,7 @@ fn type_name(value: &GoValue) -> Result<&'static str, Halt> {
         GoValue::Map(entries) if !entries.borrow().contains_key("_0") => "map[string]interface {}",
         GoValue::Version(_) => "*semver.Version",
         GoValue::List(..) | GoValue::Map(_) => {
-            return Err(Halt::unsupported("typeOf or typeIs on a computed list or map"));
+            return Err(TemplateError::unsupported("typeOf or typeIs on a computed list or map"));
         }
         scalar => scalar.kind(),
     })

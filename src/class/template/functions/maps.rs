@@ -1,7 +1,7 @@
 //! The functions on maps. `set`, `unset` and the merges change the map that they are given.
 
 use super::row::{ANY, CallResult, Function, row};
-use crate::class::template::error::Halt;
+use crate::class::template::error::TemplateError;
 use crate::class::template::value::{GoMap, GoValue, ListType};
 use crate::tree::budget::LARGEST_OBJECT;
 
@@ -88,7 +88,7 @@ fn omit(map: &GoValue, keys: &[&str]) -> CallResult {
     Ok(entries.into())
 }
 
-fn texts(values: &[GoValue]) -> Result<Vec<&str>, Halt> {
+fn texts(values: &[GoValue]) -> Result<Vec<&str>, TemplateError> {
     values.iter().map(GoValue::text).collect()
 }
 
@@ -107,7 +107,7 @@ fn dig(arguments: &[GoValue]) -> CallResult {
 
 fn deep_copy(value: &GoValue) -> CallResult {
     if matches!(value, GoValue::Nil | GoValue::Version(_)) {
-        return Err(Halt::unsupported("deepCopy of a missing value or a version"));
+        return Err(TemplateError::unsupported("deepCopy of a missing value or a version"));
     }
     Ok(unshared(value))
 }
@@ -144,7 +144,7 @@ fn merge(
     source: &GoValue,
     overwrite: Overwrite,
     depth: usize,
-) -> Result<(), Halt> {
+) -> Result<(), TemplateError> {
     // Merging one source can make a map hold itself, and the next source would then never end.
     let mut bytes_left = LARGEST_OBJECT;
     source.deduct_size(&mut bytes_left, depth)?;
@@ -152,7 +152,9 @@ fn merge(
     let existing = target.entries()?;
     for (key, new) in source.entries()? {
         match (existing.get(&key), &new) {
-            (_, GoValue::Nil) => return Err(Halt::unsupported("a merge of a missing value")),
+            (_, GoValue::Nil) => {
+                return Err(TemplateError::unsupported("a merge of a missing value"));
+            }
             (Some(old @ GoValue::Map(_)), GoValue::Map(_)) => {
                 merge(old, &new, overwrite, depth + 1)?;
             }

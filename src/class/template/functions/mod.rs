@@ -15,7 +15,7 @@ mod versions;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::error::Halt;
+use super::error::TemplateError;
 use super::value::GoValue;
 use crate::tree::budget::Budget;
 use row::{CallResult, Function};
@@ -69,14 +69,14 @@ pub fn call(
 ) -> CallResult {
     let Some(function) = find(name) else {
         if UNREPEATABLE.contains(&name) {
-            return Err(Halt::Unrepeatable(name.to_owned()));
+            return Err(TemplateError::Unrepeatable(name.to_owned()));
         }
-        return Err(Halt::unsupported(name));
+        return Err(TemplateError::unsupported(name));
     };
     cost::pay_for_worst_case(function.name, arguments, arguments_size, budget)?;
     if !function.arity.contains(&arguments.len()) {
         let reason = format!("its Go template calls {name} with the wrong number of arguments");
-        return Err(Halt::Invalid(reason));
+        return Err(TemplateError::Invalid(reason));
     }
     (function.body)(arguments)
 }

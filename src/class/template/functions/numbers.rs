@@ -4,7 +4,7 @@
 use std::ops::{Add, Div, Mul, Sub};
 
 use super::row::{ANY, CallResult, Function, row};
-use crate::class::template::error::Halt;
+use crate::class::template::error::TemplateError;
 use crate::class::template::value::{GoValue, IntType};
 
 pub const FUNCTIONS: &[Function] = &[
@@ -37,7 +37,7 @@ fn int64(number: i64) -> GoValue {
     GoValue::Int(number, IntType::Int64)
 }
 
-pub fn to_int(value: &GoValue) -> Result<i64, Halt> {
+pub fn to_int(value: &GoValue) -> Result<i64, TemplateError> {
     match value {
         GoValue::Int(number, _) => Ok(*number),
         GoValue::Text(text) => text_to_int(text),
@@ -45,7 +45,7 @@ pub fn to_int(value: &GoValue) -> Result<i64, Halt> {
     }
 }
 
-fn text_to_int(text: &str) -> Result<i64, Halt> {
+fn text_to_int(text: &str) -> Result<i64, TemplateError> {
     if let Ok(number) = text.parse::<i64>()
         && number.to_string() == text
     {
@@ -58,7 +58,7 @@ fn text_to_int(text: &str) -> Result<i64, Halt> {
         return Ok(0);
     }
     // Sprig's releases differ on `1.5`, and Go reads `010` as octal.
-    Err(Halt::unsupported("a number in text that is not a plain integer"))
+    Err(TemplateError::unsupported("a number in text that is not a plain integer"))
 }
 
 fn to_float(value: &GoValue) -> f64 {
@@ -100,7 +100,7 @@ fn reduce_decimals(arguments: &[GoValue], combine: fn(f64, f64) -> f64) -> CallR
         // Adding zero turns a negative zero, which a decimal cannot be, into a plain one.
         return Ok(GoValue::Float(rounded + 0.0));
     }
-    Err(Halt::unsupported("decimal arithmetic of more than ten digits"))
+    Err(TemplateError::unsupported("decimal arithmetic of more than ten digits"))
 }
 
 fn divide_decimals(arguments: &[GoValue]) -> CallResult {
@@ -110,8 +110,8 @@ fn divide_decimals(arguments: &[GoValue]) -> CallResult {
     reduce_decimals(arguments, f64::div)
 }
 
-fn division_by_zero() -> Halt {
-    Halt::invalid("its Go template divides by zero")
+fn division_by_zero() -> TemplateError {
+    TemplateError::invalid("its Go template divides by zero")
 }
 
 /// `threshold` is the fraction from which the number is rounded up.
@@ -119,7 +119,9 @@ fn round(number: &GoValue, places: &GoValue, threshold: Option<&GoValue>) -> Cal
     let threshold = match threshold {
         None => 0.5,
         Some(GoValue::Float(threshold)) => *threshold,
-        Some(_) => return Err(Halt::unsupported("round with a threshold that is not a float")),
+        Some(_) => {
+            return Err(TemplateError::unsupported("round with a threshold that is not a float"));
+        }
     };
     let scale = 10_f64.powf(places.int()? as f64);
     let scaled = to_float(number) * scale;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use regex::{NoExpand, Regex, Replacer};
 
 use super::row::{CallResult, Function, check_size, count_limit, row};
-use crate::class::template::error::Halt;
+use crate::class::template::error::TemplateError;
 use crate::class::template::value::{GoValue, ListType};
 use crate::schema::regexp;
 
@@ -20,9 +20,9 @@ pub const FUNCTIONS: &[Function] = &[
     row("regexQuoteMeta", 1..=1, |args| Ok(quote_meta(args[0].text()?).into())),
 ];
 
-fn compile(pattern: &GoValue) -> Result<Rc<Regex>, Halt> {
+fn compile(pattern: &GoValue) -> Result<Rc<Regex>, TemplateError> {
     regexp::compile(pattern.text()?)
-        .ok_or_else(|| Halt::unsupported("an invalid or unusual regular expression"))
+        .ok_or_else(|| TemplateError::unsupported("an invalid or unusual regular expression"))
 }
 
 fn find(arguments: &[GoValue]) -> CallResult {
@@ -48,7 +48,7 @@ fn split(arguments: &[GoValue]) -> CallResult {
     let (pattern, text) = (compile(&arguments[0])?, arguments[1].text()?);
     let most_parts = count_limit(&arguments[2])?;
     if pattern.find_iter(text).any(|found| found.is_empty()) {
-        return Err(Halt::unsupported("regexSplit at an empty match"));
+        return Err(TemplateError::unsupported("regexSplit at an empty match"));
     }
     let parts = pattern.splitn(text, most_parts).map(GoValue::from).collect();
     Ok(GoValue::list_or_nil(ListType::Strings, parts))

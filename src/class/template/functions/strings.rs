@@ -1,7 +1,7 @@
 //! The functions on text and on file paths.
 
 use super::row::{ANY, CallResult, Function, check_size, count_limit, print_non_nil, row};
-use crate::class::template::error::Halt;
+use crate::class::template::error::TemplateError;
 use crate::class::template::printf::{printf, quote};
 use crate::class::template::value::{GoMap, GoValue, ListType, print_each};
 use crate::schema::regexp;
@@ -52,7 +52,7 @@ pub const FUNCTIONS: &[Function] = &[
 const WORD_SEPARATORS: [char; 3] = [' ', '-', '_'];
 
 /// Go's `fmt.Sprint`, which puts a space between two values of which neither is a string.
-pub fn sprint(values: &[GoValue]) -> Result<String, Halt> {
+pub fn sprint(values: &[GoValue]) -> Result<String, TemplateError> {
     let mut output = String::new();
     let mut follows_other_type = false;
     for value in values {
@@ -80,10 +80,10 @@ fn in_single_quotes(values: &[GoValue]) -> CallResult {
 }
 
 /// The argument of a `function` that is implemented for ASCII only.
-fn ascii_text<'a>(value: &'a GoValue, function: &str) -> Result<&'a str, Halt> {
+fn ascii_text<'a>(value: &'a GoValue, function: &str) -> Result<&'a str, TemplateError> {
     let text = value.text()?;
     if !text.is_ascii() {
-        return Err(Halt::Unsupported(format!("{function} on text that is not ASCII")));
+        return Err(TemplateError::Unsupported(format!("{function} on text that is not ASCII")));
     }
     Ok(text)
 }
@@ -91,7 +91,7 @@ fn ascii_text<'a>(value: &'a GoValue, function: &str) -> Result<&'a str, Halt> {
 /// Go maps each character to exactly one, while Rust may map it to several.
 fn change_case<I: ExactSizeIterator<Item = char>>(text: &str, map: fn(char) -> I) -> CallResult {
     if text.chars().any(|c| map(c).len() > 1) {
-        return Err(Halt::unsupported("upper or lower on a letter that becomes several"));
+        return Err(TemplateError::unsupported("upper or lower on a letter that becomes several"));
     }
     Ok(String::from_iter(text.chars().flat_map(map)).into())
 }
@@ -116,7 +116,7 @@ fn join_lowercase_words(text: &str, separator: &str) -> CallResult {
         let spaced = word_boundary.replace_all(text, "$1 $2");
         return Ok(spaced.replace(WORD_SEPARATORS, separator).to_lowercase().into());
     }
-    Err(Halt::unsupported("snakecase or kebabcase on anything but plain words"))
+    Err(TemplateError::unsupported("snakecase or kebabcase on anything but plain words"))
 }
 
 /// Sprig keeps the separators at either end of the text.
@@ -129,7 +129,7 @@ fn camel_case(text: &str) -> CallResult {
     for word in words.split(WORD_SEPARATORS) {
         let has_second_capital = word.as_bytes().get(1).is_some_and(u8::is_ascii_uppercase);
         if word.is_empty() || has_second_capital || word.contains(char::is_whitespace) {
-            return Err(Halt::unsupported("camelcase on anything but plain words"));
+            return Err(TemplateError::unsupported("camelcase on anything but plain words"));
         }
         joined += &capitalised(word);
     }
@@ -153,20 +153,22 @@ fn without_spaces(text: &str) -> CallResult {
     Ok(text.replace(char::is_whitespace, "").into())
 }
 
-fn replace(text: &str, old: &str, new: &str) -> Result<String, Halt> {
+fn replace(text: &str, old: &str, new: &str) -> Result<String, TemplateError> {
     check_size(text.matches(old).count(), new.len())?;
     Ok(text.replace(old, new))
 }
 
-fn repeat(text: &str, count: i64) -> Result<String, Halt> {
+fn repeat(text: &str, count: i64) -> Result<String, TemplateError> {
     let Ok(count) = usize::try_from(count) else {
-        return Err(Halt::invalid("its Go template repeats or indents by a negative count"));
+        return Err(TemplateError::invalid(
+            "its Go template repeats or indents by a negative count",
+        ));
     };
     check_size(count, text.len())?;
     Ok(text.repeat(count))
 }
 
-fn indent(lines: &GoValue, width: i64) -> Result<String, Halt> {
+fn indent(lines: &GoValue, width: i64) -> Result<String, TemplateError> {
     let spaces = repeat(" ", width)?;
     let indented = replace(lines.text()?, "\n", &format!("\n{spaces}"))?;
     Ok(spaces + &indented)
@@ -191,11 +193,13 @@ fn substring(text: &str, mut start: i64, mut end: i64) -> CallResult {
         end = text_length;
     }
     if start > end || end > text_length {
-        return Err(Halt::invalid("its Go template takes a substring that is out of range"));
+        return Err(TemplateError::invalid(
+            "its Go template takes a substring that is out of range",
+        ));
     }
     match text.get(start as usize..end as usize) {
         Some(part) => Ok(part.into()),
-        None => Err(Halt::unsupported("substr or trunc inside a multi-byte character")),
+        None => Err(TemplateError::unsupported("substr or trunc inside a multi-byte character")),
     }
 }
 
@@ -216,9 +220,13 @@ fn split_to_map(text: &str, separator: &str, most_parts: usize) -> CallResult {
     Ok(entries.into())
 }
 
-fn split<'a>(text: &'a str, separator: &str, most_parts: usize) -> Result<Vec<&'a str>, Halt> {
+fn split<'a>(
+    text: &'a str,
+    separator: &str,
+    most_parts: usize,
+) -> Result<Vec<&'a str>, TemplateError> {
     if separator.is_empty() {
-        return Err(Halt::unsupported("split with an empty separator"));
+        return Err(TemplateError::unsupported("split with an empty separator"));
     }
     Ok(text.splitn(most_parts, separator).collect())
 }
@@ -234,7 +242,7 @@ fn directory(path: &str) -> CallResult {
     let Some((parent, _)) = path.rsplit_once('/') else { return Ok(".".into()) };
     let names = Vec::from_iter(parent.split('/').filter(|name| !matches!(*name, "" | ".")));
     if names.contains(&"..") {
-        return Err(Halt::unsupported("dir on a path with .."));
+        return Err(TemplateError::unsupported("dir on a path with .."));
     }
     if path.starts_with('/') {
         return Ok(format!("/{}", names.join("/")).into());

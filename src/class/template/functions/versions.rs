@@ -6,7 +6,7 @@ use std::rc::Rc;
 use semver::Version;
 
 use super::row::{CallResult, Function, row};
-use crate::class::template::error::Halt;
+use crate::class::template::error::TemplateError;
 use crate::class::template::value::{GoValue, IntType, SprigVersion};
 use crate::schema::regexp;
 
@@ -36,7 +36,7 @@ pub fn call_method(receiver: &SprigVersion, name: &str, arguments: &[GoValue]) -
         ("LessThan", _, Some(order)) => order.is_lt().into(),
         ("GreaterThan", _, Some(order)) => order.is_gt().into(),
         ("Equal", _, Some(order)) => order.is_eq().into(),
-        _ => return Err(Halt::Unsupported(format!("the method {name} of a version"))),
+        _ => return Err(TemplateError::Unsupported(format!("the method {name} of a version"))),
     })
 }
 
@@ -49,11 +49,13 @@ fn to_version(text: &str) -> CallResult {
 }
 
 /// A version may leave out its last numbers, but only a constraint may have wildcards.
-fn parse(text: &str) -> Result<Version, Halt> {
+fn parse(text: &str) -> Result<Version, TemplateError> {
     let (numbers, _) = split_suffix(text);
     match PartialVersion::parse(text) {
         Some(partial) if !numbers.contains(WILDCARDS) => Ok(partial.version),
-        _ => Err(Halt::invalid("its Go template passes an invalid version to a semver function")),
+        _ => Err(TemplateError::invalid(
+            "its Go template passes an invalid version to a semver function",
+        )),
     }
 }
 
@@ -66,7 +68,7 @@ fn satisfies(version: &Version, constraint: &str) -> CallResult {
     let mut is_satisfied = false;
     for alternative in constraint.split("||") {
         let Some(is_met) = satisfies_all(version, alternative) else {
-            return Err(Halt::unsupported("semverCompare with an unusual constraint"));
+            return Err(TemplateError::unsupported("semverCompare with an unusual constraint"));
         };
         is_satisfied |= is_met;
     }

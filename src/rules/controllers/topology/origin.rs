@@ -7,8 +7,8 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::analysis::{GroupAnalysis, Reason, ReasonCode, Rendered};
-use crate::class::origin::Origins;
-use crate::class::{Blueprint, Role, secrets};
+use crate::class::origin::FieldOrigins;
+use crate::class::{Blueprint, TemplateRole, secrets};
 use crate::rules::context::Context;
 
 /// Traces the differences by the ClusterClass as it renders now. A plan knows better what its own
@@ -31,8 +31,8 @@ pub fn explain(cx: Context, groups: &mut [GroupAnalysis]) {
             continue;
         }
         let origins = match &blueprint {
-            Some(blueprint) => Origins::present(blueprint, topology, group),
-            None => Origins::default(),
+            Some(blueprint) => FieldOrigins::of_current_class(blueprint, topology, group),
+            None => FieldOrigins::default(),
         };
         trace(analysis, &origins, &secrets);
     }
@@ -45,7 +45,7 @@ fn has_traceable_reason(group: &GroupAnalysis) -> bool {
 
 /// Adds `origins` to the group's reasons. `secrets` are masked wherever they appear unchanged,
 /// which needs no ClusterClass.
-pub fn trace(group: &mut GroupAnalysis, origins: &Origins, secrets: &[Value]) {
+pub fn trace(group: &mut GroupAnalysis, origins: &FieldOrigins, secrets: &[Value]) {
     // The Machines of a MachineSet share their reasons, so each is traced once and shared again.
     let mut traced: HashMap<*const Reason, Arc<Reason>> = HashMap::new();
     // The replaced reasons stay alive, so that no new one gets the address of a key in `traced`.
@@ -64,21 +64,26 @@ pub fn trace(group: &mut GroupAnalysis, origins: &Origins, secrets: &[Value]) {
 }
 
 /// Returns which template of the ClusterClass the differing fields come from.
-fn template_role(reason: &Reason) -> Option<Role> {
+fn template_role(reason: &Reason) -> Option<TemplateRole> {
     match reason.code() {
-        ReasonCode::KubeadmConfig | ReasonCode::BootstrapConfig => Some(Role::Object),
-        ReasonCode::BootstrapTemplate => Some(Role::Bootstrap),
-        ReasonCode::InfrastructureTemplate => Some(Role::Infrastructure),
+        ReasonCode::KubeadmConfig | ReasonCode::BootstrapConfig => Some(TemplateRole::Object),
+        ReasonCode::BootstrapTemplate => Some(TemplateRole::Bootstrap),
+        ReasonCode::InfrastructureTemplate => Some(TemplateRole::Infrastructure),
         _ => None,
     }
 }
 
-fn with_origins(reason: &Reason, role: Role, origins: &Origins, secrets: &[Value]) -> Reason {
+fn with_origins(
+    reason: &Reason,
+    role: TemplateRole,
+    origins: &FieldOrigins,
+    secrets: &[Value],
+) -> Reason {
     let mut reason = reason.clone();
     for change in &mut reason.changes {
         let difference = &change.difference;
         // A path outside `spec` is in the reference to the template, whose name is generated.
-        if role != Role::Object && !difference.path.is_under("spec") {
+        if role != TemplateRole::Object && !difference.path.is_under("spec") {
             change.rendered.is_drawn_name = difference.path.last_field() == Some("name");
             continue;
         }
@@ -88,7 +93,7 @@ fn with_origins(reason: &Reason, role: Role, origins: &Origins, secrets: &[Value
         }
         // The value is masked from the shallowest depth at which anything finds a secret.
         let mut depths = Vec::from_iter(change.rendered.secret_below);
-        depths.extend(origins.secrecy(role, difference));
+        depths.extend(origins.safe_path_length(role, difference));
         depths.extend(secrets::quoted_in(difference, secrets));
         let secret_below = depths.into_iter().min();
         change.rendered = Rendered { via, secret_below, is_drawn_name: false };
