@@ -17,15 +17,15 @@ pub struct Change {
     pub difference: Difference,
     pub sensitivity: Sensitivity,
     /// This is set if the change alters nothing on the Machine, and says what kind of change it is.
-    pub only: Option<Only>,
+    pub cosmetic: Option<CosmeticChange>,
     pub note: Option<&'static str>,
     pub writer: Option<Writer>,
-    pub rendered: Rendered,
+    pub class_origin: ClassOrigin,
 }
 
 /// How a ClusterClass brought a change about.
 #[derive(Clone, Debug, Default)]
-pub struct Rendered {
+pub struct ClassOrigin {
     /// The patches, variables and templates that the new value comes from.
     pub via: Via,
     /// This is set if a secret variable may have gone into the values. The steps of the path beyond
@@ -33,14 +33,14 @@ pub struct Rendered {
     pub secret_below: Option<usize>,
     /// The value is the name of a template's copy, which the topology controller generates at
     /// random.
-    pub is_drawn_name: bool,
+    pub is_generated_name: bool,
 }
 
 /// A kind of change that alters nothing on a Machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[schemars(rename = "Only")]
-pub enum Only {
+pub enum CosmeticChange {
     /// A list has the same elements in another order.
     Order,
     /// A field is added or removed, and its value is the default.
@@ -63,19 +63,19 @@ pub struct Writer {
 
 impl Change {
     pub fn new(difference: Difference, sensitivity: Sensitivity) -> Self {
-        let only = Only::of(&difference, sensitivity);
+        let only = CosmeticChange::of(&difference, sensitivity);
         Self {
-            only,
+            cosmetic: only,
             difference,
             sensitivity,
             note: None,
             writer: None,
-            rendered: Rendered::default(),
+            class_origin: ClassOrigin::default(),
         }
     }
 
     /// Makes the change of a text that is never secret, such as a version or a name.
-    pub fn plain(path: &str, from: Option<&str>, to: Option<&str>) -> Self {
+    pub fn of_text(path: &str, from: Option<&str>, to: Option<&str>) -> Self {
         Self::new(
             Difference::new(Path::dotted(path), from.map(Value::from), to.map(Value::from)),
             Sensitivity::Core,
@@ -87,17 +87,17 @@ impl Change {
     }
 
     /// Says how to keep the Machines, if the change would alter nothing on them.
-    pub fn way_around(&self) -> Option<&'static str> {
-        Some(match (self.only?, self.difference.op) {
-            (Only::Order, _) => "keep the old order to avoid this",
-            (Only::ExplicitDefault, Op::Remove) => "keep the field to avoid this",
-            (Only::ExplicitDefault, _) => "leave the field out to avoid this",
-            (Only::Name, _) => "keep the old template's name to avoid this",
+    pub fn how_to_avoid(&self) -> Option<&'static str> {
+        Some(match (self.cosmetic?, self.difference.op) {
+            (CosmeticChange::Order, _) => "keep the old order to avoid this",
+            (CosmeticChange::ExplicitDefault, Op::Remove) => "keep the field to avoid this",
+            (CosmeticChange::ExplicitDefault, _) => "leave the field out to avoid this",
+            (CosmeticChange::Name, _) => "keep the old template's name to avoid this",
         })
     }
 }
 
-impl Only {
+impl CosmeticChange {
     fn of(difference: &Difference, sensitivity: Sensitivity) -> Option<Self> {
         if difference.op == Op::Reorder {
             return Some(Self::Order);

@@ -6,11 +6,11 @@ use jiff::civil::Date;
 use super::finding::Finding;
 use super::focus::Focus;
 use super::group::GroupAnalysis;
-use super::health::CheckAnalysis;
+use super::health::HealthCheckAnalysis;
 use super::machine::MachineAnalysis;
-use super::needs::Need;
-use super::state::Standing;
-use super::unfinished::Pending;
+use super::needs::RequiredInput;
+use super::state::StateSummary;
+use super::unfinished::UnfinishedItem;
 use crate::model::ClusterId;
 use crate::schema::installation::Installation;
 
@@ -37,14 +37,14 @@ pub struct ClusterAnalysis {
     /// Enough versions are known that the absence of a skew finding proves that there is no skew.
     pub is_skew_known: bool,
     /// The inputs that some checks need, and that were not read.
-    pub unseen: Vec<Need>,
+    pub unread_inputs: Vec<RequiredInput>,
     /// Some objects of the Cluster were not read, and another read may bring them.
-    pub may_be_seen_later: bool,
-    pub health_checks: Vec<CheckAnalysis>,
-    pub unfinished: Vec<Pending>,
+    pub may_gain_from_reread: bool,
+    pub health_checks: Vec<HealthCheckAnalysis>,
+    pub unfinished: Vec<UnfinishedItem>,
     /// The state of the whole Cluster, whatever the focus. It is None where no Machine was judged
     /// as it is today, as in a plan.
-    pub standing: Option<Standing>,
+    pub state_summary: Option<StateSummary>,
 }
 
 impl ClusterAnalysis {

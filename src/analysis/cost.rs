@@ -28,11 +28,11 @@ pub struct Cost {
 
 /// How fast a group rolls out, and when, however many Machines it has to replace.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Tempo {
+pub struct RolloutPace {
     /// This is None where a provider decides how to roll out.
     pub limits: Option<RollingLimits>,
-    pub cycle: Option<Cycle>,
-    pub turn: Turn,
+    pub replacement_time: Option<ReplacementTime>,
+    pub turn: RolloutTurn,
 }
 
 /// A group's `maxSurge` and `maxUnavailable`, as numbers of Machines.
@@ -44,7 +44,7 @@ pub struct RollingLimits {
 
 /// The seconds that one replacement takes.
 #[derive(Clone, Copy, Debug)]
-pub enum Cycle {
+pub enum ReplacementTime {
     /// The time from the creation of one Machine to that of the next, drain and deletion included.
     Whole(u64),
     /// The time that a Machine takes to start. It stands in where no rollout was seen.
@@ -53,7 +53,7 @@ pub enum Cycle {
 
 /// When a group rolls out, relative to the other groups of its Cluster.
 #[derive(Clone, Copy, Debug, Default)]
-pub enum Turn {
+pub enum RolloutTurn {
     #[default]
     Now,
     /// The group follows those that roll out now. `concurrency` such groups go at a time.

@@ -1,7 +1,7 @@
 //! Estimates the [`Cost`] of a rollout from how each group rolls.
 
 use super::codes::Category;
-use super::cost::{Cost, Cycle, Turn};
+use super::cost::{Cost, ReplacementTime, RolloutTurn};
 use super::finding::Finding;
 use super::group::GroupAnalysis;
 
@@ -14,15 +14,15 @@ impl Cost {
             return None;
         }
         let mut cost = Self { replacements: steps.iter().sum(), ..Self::default() };
-        let Some(limits) = group.tempo.limits else { return Some(cost) };
+        let Some(limits) = group.pace.limits else { return Some(cost) };
         cost.at_once = Some(limits.at_once().min(largest_step));
         cost.extra_machines = Some(limits.surge.min(largest_step));
 
-        let Some(cycle) = group.tempo.cycle else { return Some(cost) };
-        let (Cycle::Whole(seconds) | Cycle::StartUp(seconds)) = cycle;
+        let Some(cycle) = group.pace.replacement_time else { return Some(cost) };
+        let (ReplacementTime::Whole(seconds) | ReplacementTime::StartUp(seconds)) = cycle;
         let rounds: usize = steps.iter().map(|step| step.div_ceil(limits.at_once())).sum();
         cost.seconds = Some(seconds.saturating_mul(rounds as u64));
-        cost.at_least = matches!(cycle, Cycle::StartUp(_))
+        cost.at_least = matches!(cycle, ReplacementTime::StartUp(_))
             || group.hold.is_some()
             || findings.iter().any(|finding| blocks(finding, group));
         Some(cost)
@@ -40,9 +40,9 @@ impl Cost {
             total.replacements += cost.replacements;
             total.at_least |= cost.at_least || cost.seconds.is_none();
             let seconds = cost.seconds.unwrap_or(0);
-            match group.tempo.turn {
-                Turn::Now => longest_now = longest_now.max(seconds),
-                Turn::Later { concurrency } => {
+            match group.pace.turn {
+                RolloutTurn::Now => longest_now = longest_now.max(seconds),
+                RolloutTurn::Later { concurrency } => {
                     longest_later = longest_later.max(seconds);
                     let share = seconds / concurrency.max(1) as u64;
                     queued_seconds = queued_seconds.saturating_add(share);

@@ -28,10 +28,10 @@ pub struct Finding {
     /// How bad the finding is, in minors of skew or in Machines held up. A change that raises it
     /// makes the finding worse.
     pub extent: usize,
-    pub says: Sentence,
+    pub message: Sentence,
     pub remarks: Vec<Remark>,
     /// What would clear the finding, in a few words that fit a table.
-    pub needs: Option<String>,
+    pub short_remedy: Option<String>,
     /// The command to run next, for a POSIX shell.
     pub next: Option<String>,
     pub since: Option<Timestamp>,
@@ -40,7 +40,7 @@ pub struct Finding {
     /// The controllers' messages that the finding quotes, so that no other finding repeats them.
     pub quotes: Vec<Key>,
     /// The code that the finding would have if the risk that it states came true.
-    pub may_be: Option<Code>,
+    pub possible_code: Option<Code>,
     /// A plan sets this if the finding holds without the change too, and the change makes it no
     /// worse.
     pub is_preexisting: bool,
@@ -133,14 +133,14 @@ impl Finding {
             key: Key::default(),
             values: Key::default(),
             extent: 0,
-            says: message.into(),
+            message: message.into(),
             remarks: Vec::new(),
-            needs: None,
+            short_remedy: None,
             next: None,
             since: None,
             below: Vec::new(),
             quotes: Vec::new(),
-            may_be: None,
+            possible_code: None,
             is_preexisting: false,
         }
     }
@@ -179,7 +179,7 @@ impl Finding {
         Self { key: Key::of(facts), ..self }
     }
 
-    pub fn showing(self, values: impl Hash) -> Self {
+    pub fn with_values(self, values: impl Hash) -> Self {
         Self { values: Key::of(values), ..self }
     }
 
@@ -203,8 +203,8 @@ impl Finding {
         self.evidence(Evidence::Observed)
     }
 
-    pub fn needing(self, needs: String) -> Self {
-        Self { needs: Some(needs), ..self }
+    pub fn with_short_remedy(self, needs: String) -> Self {
+        Self { short_remedy: Some(needs), ..self }
     }
 
     pub fn next(self, command: String) -> Self {
@@ -228,14 +228,14 @@ impl Finding {
         self
     }
 
-    pub fn remarking(mut self, remark: impl Into<Option<Remark>>) -> Self {
+    pub fn with_remark(mut self, remark: impl Into<Option<Remark>>) -> Self {
         self.remarks.extend(remark.into());
         self
     }
 
     /// Warns that a GitOps tool would undo the advised edit, if one manages the object with `meta`.
     pub fn advising_edit_of(self, meta: &Meta) -> Self {
-        self.remarking(GitOpsOwner::of(meta).map(Remark::UndoneBy))
+        self.with_remark(GitOpsOwner::of(meta).map(Remark::UndoneBy))
     }
 
     pub fn category(&self) -> Category {

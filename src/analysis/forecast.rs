@@ -12,7 +12,7 @@ use super::finding::Finding;
 use super::focus::Focus;
 use super::judgement::Verdict;
 use super::machine::MachineAnalysis;
-use super::outcome::{Fate, Outcome, Totals};
+use super::outcome::{Fate, GroupOutcome, Totals};
 use crate::schema::installation::Installation;
 use crate::schema::references::Reference;
 
@@ -41,7 +41,7 @@ pub struct ClusterForecast {
     /// What the change does to each Machine, by its name.
     pub fates: HashMap<String, Fate>,
     /// What the change does to each group.
-    pub outcomes: HashMap<Reference, Outcome>,
+    pub outcomes: HashMap<Reference, GroupOutcome>,
     /// The edits that affect each group. Those that affect no group are under None.
     pub edits: HashMap<Option<Reference>, Vec<Edit>>,
     pub steps: Vec<UpgradeStep>,
@@ -110,7 +110,7 @@ impl ClusterForecast {
         self.is_new
             || !self.edits.is_empty()
             || !self.steps.is_empty()
-            || self.outcomes.values().any(Outcome::is_change)
+            || self.outcomes.values().any(GroupOutcome::is_change)
             || self.analysis.machines().any(|machine| self.becomes(machine, machine.verdict()))
     }
 }

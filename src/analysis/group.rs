@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::change::Change;
-use super::cost::{Cost, Tempo};
+use super::cost::{Cost, RolloutPace};
 use super::judgement::{Judgement, Verdict};
 use super::machine::MachineAnalysis;
 use super::observed::NodeSystem;
@@ -25,8 +25,8 @@ pub struct GroupAnalysis {
     /// The group is a control plane whose replicas, if it has any, are Pods and not Machines.
     pub is_hosted: bool,
     /// The versions that the group runs, oldest first.
-    pub running: Vec<Running>,
-    pub running_source: Source,
+    pub running: Vec<RunningVersion>,
+    pub running_source: VersionSource,
     pub node_systems: Vec<NodeSystem>,
     pub is_paused: bool,
     pub git_ops_owner: Option<GitOpsOwner>,
@@ -34,13 +34,13 @@ pub struct GroupAnalysis {
     pub provider_status: Option<ProviderStatus>,
     /// The parts of a provider's status that show that it has finished, where no verdict can show
     /// that.
-    pub signs_of_rest: Vec<String>,
+    pub completion_evidence: Vec<String>,
     pub hold: Option<RolloutHold>,
     pub membership: Membership,
     /// The verdict on a group that has no Machine objects.
     pub judgement: Option<Judgement>,
-    pub progress: Option<Progress>,
-    pub tempo: Tempo,
+    pub progress: Option<RolloutProgress>,
+    pub pace: RolloutPace,
     /// This is None where the group has nothing to replace.
     pub cost: Option<Cost>,
     /// The changes that the controllers are passing on to the Machines in place.
@@ -75,14 +75,14 @@ pub struct Sample {
 /// How many Machines or replicas run one version.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[schemars(rename = "Running")]
-pub struct Running {
+pub struct RunningVersion {
     pub version: String,
     pub count: usize,
 }
 
 /// Where the versions that a group runs were read from.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Source {
+pub enum VersionSource {
     Machines,
     Status,
     StaleStatus,
@@ -102,7 +102,7 @@ pub struct ProviderStatus {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(rename = "Progress")]
-pub struct Progress {
+pub struct RolloutProgress {
     pub done: usize,
     pub starting: usize,
     pub draining: usize,
@@ -149,7 +149,7 @@ impl fmt::Display for ProviderStatus {
     }
 }
 
-impl fmt::Display for Progress {
+impl fmt::Display for RolloutProgress {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let phases = [
             (self.done, "done"),

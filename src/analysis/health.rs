@@ -81,14 +81,14 @@ pub enum Symptom {
 #[derive(Clone, Debug)]
 pub enum Remedy {
     ReplacedBy(Reference),
-    Held(Hold),
+    Held(RemediationHold),
 }
 
 /// Why an unhealthy Machine is not deleted now.
 #[derive(Clone, Debug)]
-pub enum Hold {
+pub enum RemediationHold {
     CheckPaused(Reference),
-    ShortCircuit(Reference, CheckAnalysis),
+    ShortCircuit(Reference, HealthCheckAnalysis),
     /// The check hands the Machine to this external remediation template.
     External(Reference),
     OwnerUnseen,
@@ -116,7 +116,7 @@ pub enum Hold {
         members: usize,
         needed: usize,
     },
-    NoSoundMachine,
+    NoOtherHealthyMachine,
     NoEtcdLeader,
     ExternalEtcd,
     /// The controller refuses, and this is its own message.
@@ -132,18 +132,18 @@ pub enum Hold {
 
 /// How many Machines one MachineHealthCheck counts as not healthy, and whether it still remediates.
 #[derive(Clone, Debug)]
-pub struct CheckAnalysis {
+pub struct HealthCheckAnalysis {
     pub name: String,
     pub targets: usize,
     pub not_healthy: usize,
-    pub limit: Limit,
+    pub limit: UnhealthyLimit,
     /// This is None where the objects do not show it.
     pub is_remediation_allowed: Option<bool>,
 }
 
 /// How many of a check's Machines may be not healthy before it stops remediating.
 #[derive(Clone, Debug, Hash)]
-pub enum Limit {
+pub enum UnhealthyLimit {
     None,
     Range(usize, usize),
     AtMost(IntOrPercent),
@@ -175,7 +175,7 @@ impl HealthState {
     }
 }
 
-impl Hold {
+impl RemediationHold {
     /// Whether waiting will not get the owner past this. The holds that come from the health check
     /// itself do not count, since they have findings of their own.
     pub fn is_stuck(&self) -> bool {
@@ -184,7 +184,7 @@ impl Hold {
             | Self::MaxRetry(..)
             | Self::OnlyMachine
             | Self::Quorum { .. }
-            | Self::NoSoundMachine
+            | Self::NoOtherHealthyMachine
             | Self::NoEtcdLeader
             | Self::ExternalEtcd
             | Self::Refused(_) => true,
@@ -208,7 +208,7 @@ impl Hold {
     }
 }
 
-impl Limit {
+impl UnhealthyLimit {
     pub fn allows(&self, targets: usize) -> RangeInclusive<usize> {
         match self {
             Self::None => 0..=targets,
@@ -272,7 +272,7 @@ impl fmt::Display for Symptom {
     }
 }
 
-impl fmt::Display for Hold {
+impl fmt::Display for RemediationHold {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::CheckPaused(paused) | Self::OwnerPaused(paused) => {
@@ -319,7 +319,7 @@ impl fmt::Display for Hold {
                 "etcd would lose quorum, with {healthy} of {members} members healthy where \
                  {needed} are needed (counted from Machines)"
             ),
-            Self::NoSoundMachine => {
+            Self::NoOtherHealthyMachine => {
                 f.write_str("no other control plane Machine has all its Pods healthy")
             }
             Self::NoEtcdLeader => f.write_str(
@@ -343,7 +343,7 @@ impl fmt::Display for Hold {
 }
 
 /// Shows the count beside the limit, with the arithmetic of a percentage.
-impl fmt::Display for CheckAnalysis {
+impl fmt::Display for HealthCheckAnalysis {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (total, most) = (self.targets, *self.limit.allows(self.targets).end());
         if total == 0 {
@@ -359,11 +359,11 @@ impl fmt::Display for CheckAnalysis {
             }
         }
         match &self.limit {
-            Limit::None => f.write_str("the check has no limit"),
-            Limit::Range(min, max) => {
+            UnhealthyLimit::None => f.write_str("the check has no limit"),
+            UnhealthyLimit::Range(min, max) => {
                 write!(f, "it remediates only while {min} to {max} are unhealthy")
             }
-            Limit::AtMost(amount) => match amount.percent() {
+            UnhealthyLimit::AtMost(amount) => match amount.percent() {
                 Some(percent) if (percent as usize * total).is_multiple_of(100) => {
                     write!(f, "the limit is {amount} of {total}, which is {most}")
                 }

@@ -26,7 +26,7 @@ pub struct History {
 
 /// One occasion on which a group created Machines.
 pub struct Event {
-    pub occasion: Occasion,
+    pub kind: EventKind,
     /// The time is not known for a MachineSet that was reused and has no Machine left.
     pub at: Option<Timestamp>,
     /// The Machines that the event created, and that still exist.
@@ -41,7 +41,7 @@ pub struct Event {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[schemars(rename = "Occasion")]
-pub enum Occasion {
+pub enum EventKind {
     Creation,
     Rollout,
     /// A rollout replaced the Machines of a MachineSet that is no longer kept.
@@ -67,7 +67,7 @@ pub struct GoneGroup {
     pub cluster: ClusterId,
     pub group: GroupAnalysis,
     /// Why each lost Machine that was not outdated may have been deleted, by its name.
-    pub suggestions: HashMap<String, Suggestion>,
+    pub likely_causes: HashMap<String, LikelyCause>,
     /// The Machines that were created since the earlier read, and are not outdated.
     pub current_successors: HashSet<String>,
     /// The spec was edited again after a successor was created, so part of a reason may be newer
@@ -76,7 +76,7 @@ pub struct GoneGroup {
 }
 
 /// The likely cause for the deletion of a Machine that was not outdated.
-pub enum Suggestion {
+pub enum LikelyCause {
     OwnerDeleted(Reference),
     Remediation,
     /// The Machine with this name records that it was created to replace the lost one.
@@ -89,7 +89,7 @@ pub enum Suggestion {
     Nothing,
 }
 
-impl Suggestion {
+impl LikelyCause {
     pub fn code(&self) -> DepartureCode {
         match self {
             Self::OwnerDeleted(_) => DepartureCode::OwnerDeleted,
@@ -101,7 +101,7 @@ impl Suggestion {
     }
 }
 
-impl fmt::Display for Suggestion {
+impl fmt::Display for LikelyCause {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::OwnerDeleted(owner) => write!(f, "{owner} was deleted"),
@@ -123,7 +123,7 @@ impl fmt::Display for Suggestion {
     }
 }
 
-impl fmt::Display for Occasion {
+impl fmt::Display for EventKind {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
             Self::Creation => "created",

@@ -23,13 +23,13 @@ pub struct Judgement {
     /// What kept a comparison from being made. A report shows only the first.
     pub doubts: Vec<Doubt>,
     pub assumptions: Vec<Assumption>,
-    pub note: Option<Note>,
-    pub takes_in_place: TakenInPlace,
+    pub note: Option<VerdictNote>,
+    pub in_place_support: InPlaceSupport,
 }
 
 /// What a Machine's controllers change on it without replacing it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum TakenInPlace {
+pub enum InPlaceSupport {
     #[default]
     Nothing,
     Version,
@@ -49,7 +49,7 @@ pub enum Verdict {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[schemars(rename = "Cause")]
-pub enum Cause {
+pub enum UnknownCause {
     Unreadable,
     NotExported,
     OtherProvider,
@@ -108,7 +108,7 @@ pub enum Assumption {
 
 /// A remark that qualifies a verdict.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Note {
+pub enum VerdictNote {
     LoneMachine,
     LoneSet,
     /// The Machine's control plane label has a value, so the controller's selector misses it.
@@ -130,7 +130,7 @@ impl Judgement {
         Self::unknown(Doubt::Unseen(gap.clone()))
     }
 
-    pub fn noted(note: Note) -> Self {
+    pub fn noted(note: VerdictNote) -> Self {
         Self { note: Some(note), ..Self::default() }
     }
 
@@ -148,7 +148,7 @@ impl Judgement {
         self.reasons.sort_by_key(|reason| reason.code());
         self.doubts.extend(other.doubts);
         self.assumptions.extend(other.assumptions);
-        self.takes_in_place = self.takes_in_place.max(other.takes_in_place);
+        self.in_place_support = self.in_place_support.max(other.in_place_support);
         Self { note: self.note.or(other.note), ..self }
     }
 
@@ -164,22 +164,22 @@ impl Judgement {
     }
 
     /// Whether the Machine is outdated, and its controllers will update it instead of replacing it.
-    pub fn is_met_in_place(&self) -> bool {
+    pub fn is_updated_in_place(&self) -> bool {
         if !self.is_outdated() {
             return false;
         }
-        match self.takes_in_place {
-            TakenInPlace::Nothing => false,
-            TakenInPlace::Version => {
+        match self.in_place_support {
+            InPlaceSupport::Nothing => false,
+            InPlaceSupport::Version => {
                 self.reasons.iter().all(|reason| reason.code() == ReasonCode::Version)
             }
-            TakenInPlace::Everything => true,
+            InPlaceSupport::Everything => true,
         }
     }
 
     /// Whether the Machine is outdated, and another has to take its place.
     pub fn needs_replacement(&self) -> bool {
-        self.is_outdated() && !self.is_met_in_place()
+        self.is_outdated() && !self.is_updated_in_place()
     }
 
     pub fn reason(&self, code: ReasonCode) -> Option<&Reason> {
@@ -187,7 +187,7 @@ impl Judgement {
     }
 
     /// Why the verdict is unknown, if it is.
-    pub fn open_doubt(&self) -> Option<&Doubt> {
+    pub fn main_doubt(&self) -> Option<&Doubt> {
         if self.is_outdated() { None } else { self.doubts.first() }
     }
 }
@@ -199,16 +199,20 @@ impl FromIterator<Judgement> for Judgement {
 }
 
 impl Doubt {
-    pub fn cause(&self) -> Cause {
+    pub fn cause(&self) -> UnknownCause {
         match self {
-            Self::Unseen(Gap { cause: GapCause::NotExported, .. }) => Cause::NotExported,
-            Self::Unseen(_) | Self::OwnerMissing(_) | Self::ForeignSet(_) => Cause::Unreadable,
-            Self::ProviderDecides { .. } | Self::UpdatedInPlaceBy { .. } => Cause::OtherProvider,
+            Self::Unseen(Gap { cause: GapCause::NotExported, .. }) => UnknownCause::NotExported,
+            Self::Unseen(_) | Self::OwnerMissing(_) | Self::ForeignSet(_) => {
+                UnknownCause::Unreadable
+            }
+            Self::ProviderDecides { .. } | Self::UpdatedInPlaceBy { .. } => {
+                UnknownCause::OtherProvider
+            }
             Self::ReleasesDisagree { .. }
             | Self::ProviderReleasesDisagree(..)
             | Self::NewerRelease(..)
-            | Self::PinnedVersion(_) => Cause::ReleaseRange,
-            Self::Opaque(_) | Self::NotPredicted(_) => Cause::NotPredicted,
+            | Self::PinnedVersion(_) => UnknownCause::ReleaseRange,
+            Self::Opaque(_) | Self::NotPredicted(_) => UnknownCause::NotPredicted,
         }
     }
 
@@ -296,13 +300,13 @@ impl fmt::Display for Assumption {
     }
 }
 
-impl Note {
+impl VerdictNote {
     pub fn of_differences(paths: Vec<Path>) -> Option<Self> {
         if paths.is_empty() { None } else { Some(Self::DiffersIn(paths)) }
     }
 }
 
-impl fmt::Display for Note {
+impl fmt::Display for VerdictNote {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::LoneMachine => f.write_str("no controller rolls a Machine that stands alone"),

@@ -19,13 +19,13 @@ pub struct MachineAnalysis {
     pub certificates_expire: Option<Timestamp>,
     pub judgement: Judgement,
     pub phase: Phase,
-    pub place: Option<Place>,
-    pub replaced_by: Option<Replacer>,
+    pub deletion_rank: Option<DeletionRank>,
+    pub replaced_by: Option<ReplacedBy>,
     pub departure: Option<Departure>,
     pub in_place: Option<InPlace>,
     pub health: Health,
     /// The names of the MachineHealthChecks that cover the Machine.
-    pub checks: Vec<String>,
+    pub health_checks: Vec<String>,
     /// This is set only for an unhealthy Machine.
     pub remedy: Option<Remedy>,
     pub observed: Observed,
@@ -34,7 +34,7 @@ pub struct MachineAnalysis {
 /// A Machine's position in the order in which its group deletes Machines, counted from 1. The two
 /// bounds differ where the controller picks at random.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct DeletionRank {
     pub earliest: usize,
     pub latest: usize,
 }
@@ -57,7 +57,7 @@ pub enum Phase {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[schemars(rename = "Replacer")]
-pub enum Replacer {
+pub enum ReplacedBy {
     Rollout,
     HealthCheck,
 }
@@ -82,7 +82,7 @@ impl MachineAnalysis {
     }
 }
 
-impl Place {
+impl DeletionRank {
     pub fn exactly(place: usize) -> Self {
         Self { earliest: place, latest: place }
     }

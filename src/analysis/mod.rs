@@ -25,27 +25,32 @@ mod unfinished;
 mod unpredicted;
 mod wait;
 
-pub use change::{Change, Only, Rendered, Via, Writer};
+pub use change::{Change, ClassOrigin, CosmeticChange, Via, Writer};
 pub use cluster::{Analysis, ClusterAnalysis};
 pub use codes::{Basis, Category, Code, Severity};
-pub use cost::{Cost, Cycle, RollingLimits, Tempo, Turn};
+pub use cost::{Cost, ReplacementTime, RollingLimits, RolloutPace, RolloutTurn};
 pub use departure::{Departure, DepartureCode, Scaler};
 pub use finding::{Evidence, Finding, Key, Remark, Subject};
 pub use focus::Focus;
 pub use forecast::{ClusterForecast, Edit, Effect, Forecast, UpgradeStep};
 pub use group::{
-    GroupAnalysis, Membership, Progress, ProviderStatus, RolloutHold, Running, Sample, Source,
+    GroupAnalysis, Membership, ProviderStatus, RolloutHold, RolloutProgress, RunningVersion,
+    Sample, VersionSource,
 };
-pub use health::{CheckAnalysis, Health, HealthState, Hold, Limit, Remedy, Symptom};
-pub use history::{Event, Gone, GoneGroup, History, Occasion, Suggestion};
-pub use judgement::{Assumption, Cause, Doubt, Judgement, Note, TakenInPlace, Verdict};
-pub use machine::{InPlace, MachineAnalysis, Phase, Place, Replacer};
-pub use needs::Need;
+pub use health::{
+    Health, HealthCheckAnalysis, HealthState, RemediationHold, Remedy, Symptom, UnhealthyLimit,
+};
+pub use history::{Event, EventKind, Gone, GoneGroup, History, LikelyCause};
+pub use judgement::{
+    Assumption, Doubt, InPlaceSupport, Judgement, UnknownCause, Verdict, VerdictNote,
+};
+pub use machine::{DeletionRank, InPlace, MachineAnalysis, Phase, ReplacedBy};
+pub use needs::RequiredInput;
 pub use observed::{Activity, Complaint, MachineStage, NodeSystem, Observed};
-pub use outcome::{Fate, OtherInput, Outcome, PlanKind, Totals};
+pub use outcome::{Fate, GroupOutcome, OtherInput, PlanKind, Totals};
 pub use reason::{Reason, ReasonCode, TemplateContent, Trigger};
 pub use sentence::{Fragment, Sentence};
-pub use state::{ClusterState, Standing, StateReason};
-pub use unfinished::{Pending, Unfinished};
+pub use state::{ClusterState, StateReason, StateSummary};
+pub use unfinished::{Unfinished, UnfinishedItem};
 pub use unpredicted::{Uncertainty, Unpredicted};
 pub use wait::Wait;

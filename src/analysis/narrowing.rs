@@ -7,13 +7,13 @@ use super::codes::{Category, Code, Severity};
 use super::finding::{Finding, Subject};
 use super::focus::Focus;
 use super::forecast::{ClusterForecast, Forecast};
-use super::group::{GroupAnalysis, Running};
-use super::health::CheckAnalysis;
+use super::group::{GroupAnalysis, RunningVersion};
+use super::health::HealthCheckAnalysis;
 use super::history::History;
 use super::judgement::Verdict;
 use super::machine::{InPlace, MachineAnalysis, Phase};
-use super::outcome::{Outcome, Totals};
-use super::unfinished::{MachineWork, Pending, Unfinished};
+use super::outcome::{GroupOutcome, Totals};
+use super::unfinished::{MachineWork, Unfinished, UnfinishedItem};
 use crate::schema::kinds;
 
 impl Analysis {
@@ -139,7 +139,7 @@ impl Focus {
         }
         if let Some(work) = work_left(machine) {
             let what = Unfinished::Machine(machine.name.clone(), work);
-            cluster.unfinished.push(Pending { subject: Subject::Cluster, what });
+            cluster.unfinished.push(UnfinishedItem { subject: Subject::Cluster, what });
         }
     }
 }
@@ -156,10 +156,10 @@ fn machines_ahead_of(group: &GroupAnalysis, name: &str) -> Vec<String> {
     let Some(machine) = group.machines.iter().find(|machine| machine.name == name) else {
         return Vec::new();
     };
-    let Some(own_place) = machine.place else { return Vec::new() };
+    let Some(own_place) = machine.deletion_rank else { return Vec::new() };
     let mut ahead = Vec::new();
     for other in &group.machines {
-        if let Some(place) = other.place
+        if let Some(place) = other.deletion_rank
             && place.latest < own_place.earliest
         {
             ahead.push((place.earliest, &other.name));
@@ -169,10 +169,10 @@ fn machines_ahead_of(group: &GroupAnalysis, name: &str) -> Vec<String> {
     ahead.into_iter().map(|(_, name)| name.clone()).collect()
 }
 
-fn running_version(machine: &MachineAnalysis) -> Option<Running> {
+fn running_version(machine: &MachineAnalysis) -> Option<RunningVersion> {
     machine.node.as_ref()?;
     let version = machine.kubelet_version.as_ref().or(machine.version.as_ref())?;
-    Some(Running { version: version.clone(), count: 1 })
+    Some(RunningVersion { version: version.clone(), count: 1 })
 }
 
 /// The Machines that are the finding's subject, or that it blames.
@@ -186,9 +186,9 @@ fn machines_concerned(finding: &Finding) -> Vec<&str> {
     names
 }
 
-fn keep_covering_checks(checks: &mut Vec<CheckAnalysis>, groups: &[GroupAnalysis]) {
+fn keep_covering_checks(checks: &mut Vec<HealthCheckAnalysis>, groups: &[GroupAnalysis]) {
     let machines = groups.iter().flat_map(|group| &group.machines);
-    let covering = Vec::from_iter(machines.flat_map(|machine| &machine.checks));
+    let covering = Vec::from_iter(machines.flat_map(|machine| &machine.health_checks));
     checks.retain(|check| covering.contains(&&check.name));
 }
 
@@ -208,10 +208,10 @@ fn work_left(machine: &MachineAnalysis) -> Option<MachineWork> {
 }
 
 /// Returns the share of a group's outcome that falls on the one Machine left in `cluster`.
-fn outcome_of_only_machine(cluster: &ClusterForecast, of_group: &Outcome) -> Outcome {
-    let mut outcome = Outcome { machines: Some(1), ..Outcome::default() };
+fn outcome_of_only_machine(cluster: &ClusterForecast, of_group: &GroupOutcome) -> GroupOutcome {
+    let mut outcome = GroupOutcome { machines: Some(1), ..GroupOutcome::default() };
     if of_group.is_deleted {
-        return Outcome { removed: 1, is_deleted: true, ..outcome };
+        return GroupOutcome { removed: 1, is_deleted: true, ..outcome };
     }
     if let Some(machine) = only_machine(&cluster.analysis.groups) {
         outcome.count(cluster.fate(machine), 1);

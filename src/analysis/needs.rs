@@ -6,7 +6,7 @@ use std::fmt;
 use super::codes::Code;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Need {
+pub enum RequiredInput {
     Templates,
     /// The bootstrap config and the infrastructure machine of each Machine.
     MachineObjects,
@@ -17,27 +17,29 @@ pub enum Need {
     /// Only a Cluster that has work due needs this, and the two below.
     DisruptionBudgets,
     /// The hosts and the address pools that new Machines draw from.
-    Room,
+    Capacity,
     Flags,
 }
 
 impl Code {
-    pub fn needs(self) -> &'static [Need] {
+    pub fn required_inputs(self) -> &'static [RequiredInput] {
         match self {
-            Self::TemplateDrift => &[Need::Templates, Need::MachineObjects],
-            Self::TemplateMissing | Self::StaleImage | Self::Avoidable => &[Need::Templates],
+            Self::TemplateDrift => &[RequiredInput::Templates, RequiredInput::MachineObjects],
+            Self::TemplateMissing | Self::StaleImage | Self::Avoidable => {
+                &[RequiredInput::Templates]
+            }
             Self::AssumedMatch | Self::MachineNotReady | Self::DeletionStuck => {
-                &[Need::MachineObjects]
+                &[RequiredInput::MachineObjects]
             }
-            Self::Failing => &[Need::InfrastructureCluster, Need::MachineObjects],
+            Self::Failing => &[RequiredInput::InfrastructureCluster, RequiredInput::MachineObjects],
             Self::RemediationShortCircuit | Self::RemediationBlocked | Self::StartupLoop => {
-                &[Need::HealthChecks]
+                &[RequiredInput::HealthChecks]
             }
-            Self::Unrenderable | Self::EndlessRotation => &[Need::Class],
-            Self::ControllerDown => &[Need::ControllerDeployments],
-            Self::DrainWillBlock => &[Need::DisruptionBudgets],
-            Self::NoRoom => &[Need::Room],
-            Self::FlagRemoved => &[Need::Flags],
+            Self::Unrenderable | Self::EndlessRotation => &[RequiredInput::Class],
+            Self::ControllerDown => &[RequiredInput::ControllerDeployments],
+            Self::DrainWillBlock => &[RequiredInput::DisruptionBudgets],
+            Self::NoRoom => &[RequiredInput::Capacity],
+            Self::FlagRemoved => &[RequiredInput::Flags],
             Self::ApiServerSpread
             | Self::KubeletAhead
             | Self::KubeletBehind
@@ -99,7 +101,7 @@ impl Code {
     }
 }
 
-impl fmt::Display for Need {
+impl fmt::Display for RequiredInput {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
             Self::Templates => "the templates of its control plane and workers",
@@ -113,7 +115,7 @@ impl fmt::Display for Need {
             Self::DisruptionBudgets => {
                 "the disruption budgets and Pods of its workload cluster (--workload-context)"
             }
-            Self::Room => "the hosts and address pools that its Machines draw from",
+            Self::Capacity => "the hosts and address pools that its Machines draw from",
             Self::Flags => {
                 "the flags that its components get, and those that their version accepts"
             }

@@ -29,7 +29,7 @@ pub enum Fate {
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(rename = "Outcome")]
-pub struct Outcome {
+pub struct GroupOutcome {
     /// The number of Machines before the change. It is absent for a new group, and where the
     /// provider does not report it.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -146,7 +146,7 @@ pub struct OtherInput {
     pub other_objects: usize,
 }
 
-impl Outcome {
+impl GroupOutcome {
     /// Counts `machines` more with this fate. That is 0 where a provider does not report how many
     /// the group has.
     pub fn count(&mut self, fate: Fate, machines: usize) {
@@ -194,7 +194,7 @@ impl Outcome {
 }
 
 impl Totals {
-    pub fn add(&mut self, group: &Outcome) {
+    pub fn add(&mut self, group: &GroupOutcome) {
         self.replaced += group.replaced;
         self.updated_in_place += group.updated_in_place;
         self.unknown += group.unknown;

@@ -97,7 +97,7 @@ pub enum ReasonCode {
 
 impl Reason {
     /// Makes a reason that has no changed field to show.
-    pub fn bare(trigger: Trigger) -> Self {
+    pub fn without_changes(trigger: Trigger) -> Self {
         Self { trigger, changes: Vec::new() }
     }
 
@@ -120,7 +120,7 @@ impl Reason {
 
     /// Whether the Machine differs from its group's spec. Otherwise only its age or its MachineSet
     /// makes it outdated.
-    pub fn is_in_spec(&self) -> bool {
+    pub fn is_spec_difference(&self) -> bool {
         !matches!(
             self.code(),
             ReasonCode::RolloutAfter | ReasonCode::CertificateExpiry | ReasonCode::OldMachineSet

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::codes::Code;
 use super::finding::{Finding, Subject};
-use super::unfinished::Pending;
+use super::unfinished::UnfinishedItem;
 use crate::schema::references::Reference;
 use crate::words;
 
@@ -26,7 +26,7 @@ pub enum ClusterState {
     Healthy,
 }
 
-pub struct Standing {
+pub struct StateSummary {
     pub state: ClusterState,
     /// This is None where the objects do not show when the state began.
     pub since: Option<Timestamp>,
@@ -41,7 +41,7 @@ pub enum StateReason {
     UnhealthyMachine(Reference),
     CertificatesExpireIn(SignedDuration),
     Replacing(usize),
-    Unfinished(Box<Pending>),
+    Unfinished(Box<UnfinishedItem>),
     ControllerDown(String),
     UnknownVerdict(Reference),
     /// Some of the Cluster's objects could not be read.

@@ -7,7 +7,7 @@ use super::wait::Wait;
 use crate::words;
 
 #[derive(Clone)]
-pub struct Pending {
+pub struct UnfinishedItem {
     pub subject: Subject,
     pub what: Unfinished,
 }
@@ -36,12 +36,12 @@ pub enum Unfinished {
     },
     MachineUpdating(String),
     /// The controller reports the Machine with this name as not up to date.
-    CalledOutdated(String),
+    ReportedOutdated(String),
     /// The group's status shows that it still runs this version.
     StatusRuns(String),
     StatusRollingOut,
     /// The provider reports this failure, or this condition about an update.
-    StatusSays(String),
+    ProviderReports(String),
     SpecNotApplied,
     StatusWithoutVersion,
     StatusNotReady,
@@ -78,7 +78,7 @@ impl Unfinished {
     }
 }
 
-impl fmt::Display for Pending {
+impl fmt::Display for UnfinishedItem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if let Some(group) = self.subject.group() {
             write!(f, "{group}: ")?;
@@ -116,14 +116,14 @@ impl fmt::Display for Pending {
                 Ok(())
             }
             Unfinished::MachineUpdating(name) => write!(f, "Machine {name} is being updated"),
-            Unfinished::CalledOutdated(name) => {
+            Unfinished::ReportedOutdated(name) => {
                 write!(f, "the controller reports that Machine {name} is not up to date")
             }
             Unfinished::StatusRuns(version) => {
                 write!(f, "its status says that it still runs {version}")
             }
             Unfinished::StatusRollingOut => f.write_str("its status says that it is rolling out"),
-            Unfinished::StatusSays(message) => write!(f, "its provider reports {message}"),
+            Unfinished::ProviderReports(message) => write!(f, "its provider reports {message}"),
             Unfinished::SpecNotApplied => {
                 f.write_str("its status says that its spec is not yet applied")
             }

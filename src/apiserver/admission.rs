@@ -68,7 +68,10 @@ impl Admitted<'_> {
             }
         };
         let may_be = self.admission.may_be_refused().then_some(Code::Refused);
-        Some(Finding { may_be, ..Finding::new(code, subject, says).about(&object).keyed(key) })
+        Some(Finding {
+            possible_code: may_be,
+            ..Finding::new(code, subject, says).about(&object).keyed(key)
+        })
     }
 
     fn describe_write(&self) -> String {

@@ -33,7 +33,7 @@ fn cosmetic_finding(group: &GroupAnalysis, outdated: &NewlyOutdated) -> Option<F
     let mut first = None;
     for (_, judgement) in &outdated.judgements {
         for reason in &judgement.reasons {
-            let is_cosmetic = reason.changes.iter().all(|change| change.only.is_some());
+            let is_cosmetic = reason.changes.iter().all(|change| change.cosmetic.is_some());
             if reason.changes.is_empty() || !is_cosmetic {
                 return None;
             }
@@ -46,7 +46,7 @@ fn cosmetic_finding(group: &GroupAnalysis, outdated: &NewlyOutdated) -> Option<F
         words::count(outdated.count, "Machine"),
         group.reference,
         first.path(),
-        first.way_around()?,
+        first.how_to_avoid()?,
     );
     Some(finding(group, message).keyed(first.path()))
 }

@@ -3,16 +3,19 @@
 
 use std::collections::HashMap;
 
-use crate::analysis::{ClusterForecast, Cost, Cycle, GroupAnalysis, Turn};
+use crate::analysis::{ClusterForecast, Cost, GroupAnalysis, ReplacementTime, RolloutTurn};
 use crate::schema::references::Reference;
 
 /// Returns the time that each group's last rollout took for one Machine. Only the analysis before
 /// the change shows how that rollout went.
-pub fn cycles(before: &[GroupAnalysis]) -> HashMap<Reference, Option<Cycle>> {
-    before.iter().map(|group| (group.reference.clone(), group.tempo.cycle)).collect()
+pub fn cycles(before: &[GroupAnalysis]) -> HashMap<Reference, Option<ReplacementTime>> {
+    before.iter().map(|group| (group.reference.clone(), group.pace.replacement_time)).collect()
 }
 
-pub fn estimate(forecast: &mut ClusterForecast, cycles: &HashMap<Reference, Option<Cycle>>) {
+pub fn estimate(
+    forecast: &mut ClusterForecast,
+    cycles: &HashMap<Reference, Option<ReplacementTime>>,
+) {
     let mut steps: HashMap<&Reference, Vec<usize>> = HashMap::new();
     for step in &forecast.steps {
         if let Some(group) = &step.group {
@@ -20,13 +23,13 @@ pub fn estimate(forecast: &mut ClusterForecast, cycles: &HashMap<Reference, Opti
         }
     }
     for group in &mut forecast.analysis.groups {
-        group.tempo.cycle = cycles.get(&group.reference).copied().flatten();
+        group.pace.replacement_time = cycles.get(&group.reference).copied().flatten();
         let replaced =
             forecast.outcomes.get(&group.reference).map_or(0, |outcome| outcome.replaced);
         let own_steps = match steps.remove(&group.reference) {
             Some(own_steps) => {
                 // Each step of an upgrade path is finished before the next begins.
-                group.tempo.turn = Turn::Later { concurrency: 1 };
+                group.pace.turn = RolloutTurn::Later { concurrency: 1 };
                 own_steps
             }
             None => vec![replaced],

@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::change::ClusterChange;
 use crate::analysis::{
-    Cause, ClusterForecast, Code, Effect, Fate, Finding, GroupAnalysis, Hold, Judgement,
-    MachineAnalysis, Membership, Outcome, Phase, PlanKind, Remedy, Replacer, RolloutHold, Subject,
-    Verdict,
+    ClusterForecast, Code, Effect, Fate, Finding, GroupAnalysis, GroupOutcome, Judgement,
+    MachineAnalysis, Membership, Phase, PlanKind, RemediationHold, Remedy, ReplacedBy, RolloutHold,
+    Subject, UnknownCause, Verdict,
 };
 use crate::rules::FieldRole;
 use crate::schema::references::Reference;
@@ -48,7 +48,7 @@ pub fn count(
         }
         let outcome = outcome_with_size(group);
         let removed = outcome.machines.unwrap_or(0);
-        let outcome = Outcome { is_deleted: true, removed, ..outcome };
+        let outcome = GroupOutcome { is_deleted: true, removed, ..outcome };
         forecast.outcomes.insert(group.reference.clone(), outcome);
     }
     findings
@@ -83,14 +83,14 @@ fn propagated_groups<'a>(change: &'a ClusterChange) -> HashSet<&'a Reference> {
     groups
 }
 
-fn of_new_group(group: &GroupAnalysis) -> Outcome {
+fn of_new_group(group: &GroupAnalysis) -> GroupOutcome {
     let added = group.desired_machines().unwrap_or(group.machines.len());
-    Outcome { is_new: true, added, ..Outcome::default() }
+    GroupOutcome { is_new: true, added, ..GroupOutcome::default() }
 }
 
 /// Returns an outcome that has only the group's size. Without Machine objects, that is its
 /// replicas.
-fn outcome_with_size(group: &GroupAnalysis) -> Outcome {
+fn outcome_with_size(group: &GroupAnalysis) -> GroupOutcome {
     let (machines, autoscaler) = match &group.membership {
         Membership::Assumed { count, autoscaler, .. } => (Some(*count), *autoscaler),
         Membership::Read | Membership::NoneYet if group.machines.is_empty() => {
@@ -98,7 +98,7 @@ fn outcome_with_size(group: &GroupAnalysis) -> Outcome {
         }
         Membership::Read | Membership::NoneYet => (Some(group.machines.len()), None),
     };
-    Outcome { machines, autoscaler, ..Outcome::default() }
+    GroupOutcome { machines, autoscaler, ..GroupOutcome::default() }
 }
 
 /// A group that exists before and after the change.
@@ -122,7 +122,11 @@ struct JudgedTogether<'a> {
 }
 
 impl GroupChange<'_> {
-    fn outcome(&self, fates: &mut HashMap<String, Fate>, findings: &mut Vec<Finding>) -> Outcome {
+    fn outcome(
+        &self,
+        fates: &mut HashMap<String, Fate>,
+        findings: &mut Vec<Finding>,
+    ) -> GroupOutcome {
         let mut outcome = outcome_with_size(self.before);
         if let Some(old) = self.before.desired_machines()
             && let Some(new) = self.after.desired_machines()
@@ -199,7 +203,7 @@ impl GroupChange<'_> {
                     !was_outdated || (self.had_no_rollout && self.has_replacing_edit);
                 if !is_new_rollout && !self.is_unblocked() {
                     Fate::AlreadyOutdated
-                } else if after.is_met_in_place() {
+                } else if after.is_updated_in_place() {
                     Fate::UpdatedInPlace
                 } else if is_new_rollout {
                     Fate::Replaced
@@ -213,10 +217,10 @@ impl GroupChange<'_> {
             Verdict::UpToDate if self.is_propagated => Fate::UpdatedInPlace,
             Verdict::UpToDate => Fate::Unchanged,
             Verdict::Unknown => {
-                let cause = after.open_doubt().map(|doubt| doubt.cause());
+                let cause = after.main_doubt().map(|doubt| doubt.cause());
                 let is_touched = self.has_replacing_edit
                     || self.is_unblocked()
-                    || cause == Some(Cause::NotPredicted);
+                    || cause == Some(UnknownCause::NotPredicted);
                 if is_touched || before != Some(Verdict::Unknown) {
                     Fate::Unknown
                 } else {
@@ -238,7 +242,7 @@ impl GroupChange<'_> {
 
     fn not_predicted(&self, judgement: &Judgement) -> Finding {
         let group = &self.after.reference;
-        let why = match judgement.open_doubt() {
+        let why = match judgement.main_doubt() {
             Some(doubt) => doubt.to_string(),
             None => "a health check would hand unhealthy Machines to a provider".to_owned(),
         };
@@ -255,20 +259,22 @@ enum RemediatedBy {
 }
 
 fn remediation(machine: &MachineAnalysis) -> Option<RemediatedBy> {
-    if machine.replaced_by == Some(Replacer::HealthCheck) {
+    if machine.replaced_by == Some(ReplacedBy::HealthCheck) {
         return Some(RemediatedBy::Owner);
     }
     let Some(Remedy::Held(hold)) = &machine.remedy else { return None };
     match hold {
-        Hold::Queued(_)
-        | Hold::InProgress(_)
-        | Hold::MaxInFlight(_)
-        | Hold::RetryPeriod { .. }
-        | Hold::Provisioning(_)
-        | Hold::Deleting(_)
-        | Hold::TopologyVersion(_)
-        | Hold::Preflight { passes_in_time: true, .. } => Some(RemediatedBy::Owner),
-        Hold::External(_) | Hold::ProviderDecides => Some(RemediatedBy::Provider),
+        RemediationHold::Queued(_)
+        | RemediationHold::InProgress(_)
+        | RemediationHold::MaxInFlight(_)
+        | RemediationHold::RetryPeriod { .. }
+        | RemediationHold::Provisioning(_)
+        | RemediationHold::Deleting(_)
+        | RemediationHold::TopologyVersion(_)
+        | RemediationHold::Preflight { passes_in_time: true, .. } => Some(RemediatedBy::Owner),
+        RemediationHold::External(_) | RemediationHold::ProviderDecides => {
+            Some(RemediatedBy::Provider)
+        }
         _ => None,
     }
 }

@@ -111,7 +111,9 @@ impl VersionRaise {
             "{raised} would go to {new_version}, and {path} of {object} still names the old \
              version. New Machines would get that image, and with it the old kubelet and kubeadm."
         );
-        Finding::new(Code::StaleImage, subject, message).about(object).showing((self.old, self.new))
+        Finding::new(Code::StaleImage, subject, message)
+            .about(object)
+            .with_values((self.old, self.new))
     }
 }
 

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::common::is_false;
-use crate::analysis::{Key, Only, ReasonCode, Via, Writer};
+use crate::analysis::{CosmeticChange, Key, ReasonCode, Via, Writer};
 use crate::tree::diff::Op;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
@@ -51,7 +51,7 @@ pub struct Change {
     pub lines: Vec<String>,
     /// The change alters nothing on the Machine.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub only: Option<Only>,
+    pub only: Option<CosmeticChange>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

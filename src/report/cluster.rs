@@ -10,7 +10,7 @@ use super::finding::Finding;
 use super::group::Group;
 use super::machine::Machine;
 use super::plan::{Edit, UpgradeStep};
-use crate::analysis::{ClusterState, Cost, Key, Need, Outcome};
+use crate::analysis::{ClusterState, Cost, GroupOutcome, Key, RequiredInput};
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -65,7 +65,7 @@ pub struct Cluster {
     pub is_deleted: bool,
     /// What was not read, of the objects that a gate on some codes needs.
     #[serde(skip)]
-    pub unseen: Vec<Need>,
+    pub unseen: Vec<RequiredInput>,
 }
 
 impl Cluster {
@@ -78,7 +78,7 @@ impl Cluster {
     }
 
     /// Returns what a plan would do to each group.
-    pub fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
+    pub fn outcomes(&self) -> impl Iterator<Item = &GroupOutcome> {
         self.groups.iter().filter_map(|group| group.plan.as_ref())
     }
 

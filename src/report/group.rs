@@ -11,7 +11,9 @@ use super::common::{ObjectName, is_false};
 use super::history::Event;
 use super::machine::Machine;
 use super::plan::Edit;
-use crate::analysis::{Cause, Cost, Key, NodeSystem, Outcome, Progress, Running, Verdict};
+use crate::analysis::{
+    Cost, GroupOutcome, Key, NodeSystem, RolloutProgress, RunningVersion, UnknownCause, Verdict,
+};
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -24,7 +26,7 @@ pub struct Group {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub desired_replicas: Option<usize>,
     /// The versions of the Machines that have a Node, the oldest first.
-    pub running: Vec<Running>,
+    pub running: Vec<RunningVersion>,
     /// The group has no Machine objects, so `running` comes from its provider's status. A count
     /// that the status does not give is 1.
     #[serde(default, skip_serializing_if = "is_false")]
@@ -48,7 +50,7 @@ pub struct Group {
     pub verdict: Option<Verdict>,
     /// Why the verdict is `unknown`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub cause: Option<Cause>,
+    pub cause: Option<UnknownCause>,
     /// The reasons for `verdict`, in the same form as a Machine's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reasons: Option<Vec<Arc<Reason>>>,
@@ -56,7 +58,7 @@ pub struct Group {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub progress: Option<Progress>,
+    pub progress: Option<RolloutProgress>,
     /// What a plan would take, or what the rest of its rollout takes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cost: Option<Cost>,
@@ -70,7 +72,7 @@ pub struct Group {
     pub edits: Vec<Edit>,
     /// `plan` only: what would happen to its Machines.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub plan: Option<Outcome>,
+    pub plan: Option<GroupOutcome>,
     /// `history` only: the times at which it made Machines, the oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rollouts: Vec<Event>,

@@ -9,7 +9,8 @@ use serde::Serialize;
 use super::change::Reason;
 use super::common::{ObjectName, is_false};
 use crate::analysis::{
-    Cause, DepartureCode, HealthState, InPlace, Key, MachineStage, Phase, Replacer, Verdict,
+    DepartureCode, HealthState, InPlace, Key, MachineStage, Phase, ReplacedBy, UnknownCause,
+    Verdict,
 };
 use crate::words;
 
@@ -34,7 +35,7 @@ pub struct Machine {
     pub verdict: Verdict,
     /// Why the verdict is `unknown`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub cause: Option<Cause>,
+    pub cause: Option<UnknownCause>,
     /// What keeps the verdict unknown, or qualifies it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
@@ -56,7 +57,7 @@ pub struct Machine {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub latest_order: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub replaced_by: Option<Replacer>,
+    pub replaced_by: Option<ReplacedBy>,
     /// Why a Machine that is not outdated is being deleted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub departure: Option<Departure>,

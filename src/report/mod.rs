@@ -17,8 +17,9 @@ mod machine;
 mod plan;
 
 pub use crate::analysis::{
-    Category, Cause, ClusterState, Code, Effect, HealthState, InPlace, Key, MachineStage, Occasion,
-    Only, Outcome, Phase, PlanKind, ReasonCode, Replacer, Severity, Totals, Verdict, Via, Writer,
+    Category, ClusterState, Code, CosmeticChange, Effect, EventKind, GroupOutcome, HealthState,
+    InPlace, Key, MachineStage, Phase, PlanKind, ReasonCode, ReplacedBy, Severity, Totals,
+    UnknownCause, Verdict, Via, Writer,
 };
 pub use change::{Change, Reason};
 pub use cluster::{Cluster, HealthCheck, Pending, ReadinessCheck};

@@ -28,7 +28,7 @@ pub fn first_blocker(
         return Some(own_blocker);
     }
     let version = cx.cluster.desired_version()?.to_owned();
-    Some(own_blocker.remarking(Remark::HoldsUpTopology { version, wait: waiting.wait.clone() }))
+    Some(own_blocker.with_remark(Remark::HoldsUpTopology { version, wait: waiting.wait.clone() }))
 }
 
 fn first_stop(

@@ -32,7 +32,7 @@ pub fn analyse(
             analyse_everything(cx, &coverage, unknowns)
         }
     };
-    analysis.may_be_seen_later = coverage.may_grow_on_next_read(&gaps);
+    analysis.may_gain_from_reread = coverage.may_grow_on_next_read(&gaps);
     for finding in coverage.findings {
         analysis.findings.push(finding.evidence(Evidence::Reads));
     }
@@ -111,11 +111,11 @@ fn with_skew_and_freshness(
         groups,
         findings,
         is_skew_known: coverage.has_every_machine && skew::is_known(cx),
-        unseen: coverage::needs::unseen(cx.cluster),
-        may_be_seen_later: false,
+        unread_inputs: coverage::needs::unseen(cx.cluster),
+        may_gain_from_reread: false,
         health_checks: Vec::new(),
         unfinished: Vec::new(),
-        standing: None,
+        state_summary: None,
     }
 }
 

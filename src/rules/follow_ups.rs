@@ -1,6 +1,6 @@
 //! Decides which Clusters need a follow-up read of the kinds in `FOLLOW_UPS`.
 
-use crate::analysis::{Analysis, ClusterAnalysis, Code, Need, Subject};
+use crate::analysis::{Analysis, ClusterAnalysis, Code, RequiredInput, Subject};
 use crate::model::Fleet;
 use crate::schema::kinds::ReadWhen;
 use crate::schema::references::Reference;
@@ -16,7 +16,7 @@ pub struct Lead {
 pub fn leads(fleet: &Fleet, analysis: &Analysis) -> Vec<Lead> {
     let mut reads = Vec::new();
     for cluster in &analysis.clusters {
-        if cluster.unseen.contains(&Need::Room) {
+        if cluster.unread_inputs.contains(&RequiredInput::Capacity) {
             reads.push(Lead::new(ReadWhen::WorkIsDue, cluster));
         }
         if awaits_extension(cluster) {

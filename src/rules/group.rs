@@ -14,7 +14,9 @@ use super::notices::{assumptions, disagreement, drift, known_faults, not_ready};
 use super::shared::{hold, in_place, running};
 use super::verdicts::{self, VerdictInputs};
 use super::{blockers, machines, progress, stall, unfinished};
-use crate::analysis::{Finding, GroupAnalysis, Hold, Membership, Running, Sample, Tempo};
+use crate::analysis::{
+    Finding, GroupAnalysis, Membership, RemediationHold, RolloutPace, RunningVersion, Sample,
+};
 use crate::model::{ControllerKind, GitOpsOwner, Group, Members};
 
 pub fn analyse(
@@ -86,7 +88,7 @@ pub fn analyse(
         }
         analysis.judgement = verdicts::on_group(pass, &samples, &work, inputs);
     }
-    analysis.signs_of_rest = unfinished::evidence_of_finish(cx, group, &work);
+    analysis.completion_evidence = unfinished::evidence_of_finish(cx, group, &work);
     analysis.progress = progress::of_group(assessed);
     if group.reference.kind.is_upstream() && controller.is_recomputed() {
         analysis.propagating = in_place::pending_propagation(assessed);
@@ -102,7 +104,7 @@ pub fn outline(cx: Context, group: &Group, waiting: Option<&Waiting>) -> GroupAn
     let mut running = Vec::new();
     if group.assumed().is_none() {
         for (version, count) in versions.counts {
-            running.push(Running { version: version.to_owned(), count });
+            running.push(RunningVersion { version: version.to_owned(), count });
         }
     }
     GroupAnalysis {
@@ -118,12 +120,12 @@ pub fn outline(cx: Context, group: &Group, waiting: Option<&Waiting>) -> GroupAn
         git_ops_owner: group.owner().and_then(|owner| GitOpsOwner::of(&owner.meta)),
         wait: waiting.map(|waiting| waiting.wait.clone()),
         provider_status: None,
-        signs_of_rest: Vec::new(),
+        completion_evidence: Vec::new(),
         hold: None,
         membership: Membership::Read,
         judgement: None,
         progress: None,
-        tempo: Tempo::default(),
+        pace: RolloutPace::default(),
         cost: None,
         propagating: Vec::new(),
         machines: Vec::new(),
@@ -142,11 +144,11 @@ fn remediation<'a>(
         return controller_of(cx, group).remediation(pass, unhealthy);
     }
     let hold = if group.controller.has_owner() {
-        Hold::OwnerUnseen
+        RemediationHold::OwnerUnseen
     } else if group.controller == ControllerKind::OtherOwner {
-        Hold::ProviderDecides
+        RemediationHold::ProviderDecides
     } else {
-        Hold::OwnerNeverRemediates
+        RemediationHold::OwnerNeverRemediates
     };
     Remediation::holding_all(unhealthy, hold)
 }

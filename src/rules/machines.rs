@@ -9,7 +9,7 @@ use super::controllers::interface::{Pass, Remediation};
 use super::controllers::machine::{departure, observed};
 use super::controllers::{self, controller_of};
 use super::progress;
-use crate::analysis::{Hold, InPlace, Judgement, MachineAnalysis, Remedy, Replacer};
+use crate::analysis::{InPlace, Judgement, MachineAnalysis, RemediationHold, Remedy, ReplacedBy};
 use crate::model::{Group, Machine};
 
 /// `judgements` and the result are in the order of the group's Machines.
@@ -24,7 +24,7 @@ pub fn analyse(
     let order = pass.and_then(|pass| controllers::deletion_order(pass, &judgements, remediation));
     let mut places = order.unwrap_or_default().into_iter();
     let mut departures = departure::departures(cx, group, &judgements).into_iter();
-    let mut holds: HashMap<&str, &Option<Hold>> = HashMap::new();
+    let mut holds: HashMap<&str, &Option<RemediationHold>> = HashMap::new();
     for (unhealthy, hold) in &remediation.decisions {
         holds.insert(unhealthy.machine.name(), hold);
     }
@@ -47,12 +47,12 @@ pub fn analyse(
             created: machine.meta.created,
             certificates_expire: machine.status.certificates_expire,
             phase: progress::phase(cx, machine, judgement.verdict()),
-            place: places.next().flatten(),
+            deletion_rank: places.next().flatten(),
             replaced_by: replacer(machine, &judgement, remedy.as_ref()),
             departure: departures.next().flatten(),
             in_place: pass.and_then(|pass| in_place_update(pass, machine, &judgement)),
             health: checked.health.clone(),
-            checks: checked.by.iter().map(|check| (*check).to_owned()).collect(),
+            health_checks: checked.by.iter().map(|check| (*check).to_owned()).collect(),
             remedy,
             observed: observed::of(cx, machine),
             judgement,
@@ -61,12 +61,16 @@ pub fn analyse(
     analyses
 }
 
-fn replacer(machine: &Machine, judgement: &Judgement, remedy: Option<&Remedy>) -> Option<Replacer> {
+fn replacer(
+    machine: &Machine,
+    judgement: &Judgement,
+    remedy: Option<&Remedy>,
+) -> Option<ReplacedBy> {
     if machine.is_being_remediated() || matches!(remedy, Some(Remedy::ReplacedBy(_))) {
-        return Some(Replacer::HealthCheck);
+        return Some(ReplacedBy::HealthCheck);
     }
     if judgement.needs_replacement() {
-        return Some(Replacer::Rollout);
+        return Some(ReplacedBy::Rollout);
     }
     None
 }
@@ -78,11 +82,11 @@ fn in_place_update(pass: Pass, machine: &Machine, judgement: &Judgement) -> Opti
     if machine.is_deleting() {
         return None;
     }
-    if judgement.is_met_in_place() {
+    if judgement.is_updated_in_place() {
         return Some(InPlace::Due);
     }
-    let differs_only_in_spec =
-        judgement.is_outdated() && judgement.reasons.iter().all(|reason| reason.is_in_spec());
+    let differs_only_in_spec = judgement.is_outdated()
+        && judgement.reasons.iter().all(|reason| reason.is_spec_difference());
     if differs_only_in_spec && controller_of(pass.cx, pass.group).may_update_in_place(pass, machine)
     {
         return Some(InPlace::Eligible);

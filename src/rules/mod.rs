@@ -121,7 +121,7 @@ fn fleet_findings(
 fn add_cost_and_state(cx: Context, analysis: &mut ClusterAnalysis, down: &[DownController]) {
     if cx.options.depth == Depth::Everything {
         readiness::estimate(analysis);
-        analysis.standing = Some(state::of_cluster(cx, analysis, down));
+        analysis.state_summary = Some(state::of_cluster(cx, analysis, down));
     }
 }
 

@@ -2,12 +2,12 @@
 
 use super::context::Context;
 use super::controllers::interface::Assessed;
-use crate::analysis::{MachineAnalysis, Phase, Progress, Verdict};
+use crate::analysis::{MachineAnalysis, Phase, RolloutProgress, Verdict};
 use crate::model::Machine;
 
 /// Returns None if every Machine's verdict is unknown, since a count of "done" would be a guess.
-pub fn of_group(assessed: Assessed) -> Option<Progress> {
-    let mut progress = Progress {
+pub fn of_group(assessed: Assessed) -> Option<RolloutProgress> {
+    let mut progress = RolloutProgress {
         done: 0,
         starting: 0,
         draining: 0,

@@ -60,7 +60,7 @@ pub fn verdict_on_group(samples: &[Sample]) -> Judgement {
         if combined.doubts.is_empty() {
             combined.doubts = judgement.doubts.clone();
         }
-        combined.takes_in_place = combined.takes_in_place.max(judgement.takes_in_place);
+        combined.in_place_support = combined.in_place_support.max(judgement.in_place_support);
     }
     combined.reasons.sort_by_key(|reason| reason.code());
     combined

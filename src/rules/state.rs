@@ -6,13 +6,17 @@ use jiff::Timestamp;
 use super::context::Context;
 use crate::analysis::{
     Category, ClusterAnalysis, ClusterState, Code, Finding, HealthState, Judgement,
-    MachineAnalysis, Severity, Standing, StateReason, Subject, Verdict,
+    MachineAnalysis, Severity, StateReason, StateSummary, Subject, Verdict,
 };
 use crate::model::{Cluster, ControllerKind, DownController, Group};
 use crate::schema::{conditions, keys};
 
 /// The first state that holds wins.
-pub fn of_cluster(cx: Context, analysis: &ClusterAnalysis, down: &[DownController]) -> Standing {
+pub fn of_cluster(
+    cx: Context,
+    analysis: &ClusterAnalysis,
+    down: &[DownController],
+) -> StateSummary {
     if let Some(finding) = cluster_finding(analysis, Code::Deleting) {
         return because_of(ClusterState::Deleting, finding);
     }
@@ -34,14 +38,14 @@ pub fn of_cluster(cx: Context, analysis: &ClusterAnalysis, down: &[DownControlle
     if let Some(unknown) = unknown(cx, analysis, down) {
         return unknown;
     }
-    Standing { state: ClusterState::Healthy, since: None, reason: None }
+    StateSummary { state: ClusterState::Healthy, since: None, reason: None }
 }
 
-fn standing(state: ClusterState, reason: StateReason, since: Option<Timestamp>) -> Standing {
-    Standing { state, since, reason: Some(reason) }
+fn standing(state: ClusterState, reason: StateReason, since: Option<Timestamp>) -> StateSummary {
+    StateSummary { state, since, reason: Some(reason) }
 }
 
-fn because_of(state: ClusterState, finding: &Finding) -> Standing {
+fn because_of(state: ClusterState, finding: &Finding) -> StateSummary {
     standing(state, StateReason::Finding(finding.clone().into()), finding.since)
 }
 
@@ -55,7 +59,7 @@ fn worst(analysis: &ClusterAnalysis, is_chosen: impl Fn(&Finding) -> bool) -> Op
     chosen.min_by_key(|finding| (finding.severity.rank(), finding.since.unwrap_or(Timestamp::MAX)))
 }
 
-fn paused(cluster: &Cluster) -> Option<Standing> {
+fn paused(cluster: &Cluster) -> Option<StateSummary> {
     let resource = cluster.resource()?;
     let paused_by = if cluster.is_paused() {
         "spec.paused"
@@ -68,7 +72,7 @@ fn paused(cluster: &Cluster) -> Option<Standing> {
     Some(standing(ClusterState::Paused, StateReason::PausedBy(paused_by), since))
 }
 
-fn unhealthy(cx: Context, analysis: &ClusterAnalysis) -> Option<Standing> {
+fn unhealthy(cx: Context, analysis: &ClusterAnalysis) -> Option<StateSummary> {
     let state = ClusterState::Unhealthy;
     if let Some(finding) = worst(analysis, makes_unhealthy) {
         return Some(because_of(state, finding));
@@ -93,7 +97,7 @@ fn makes_unhealthy(finding: &Finding) -> bool {
         || (finding.category() == Category::Skew && finding.severity == Severity::Error)
 }
 
-fn rolling(cluster: &Cluster, analysis: &ClusterAnalysis) -> Option<Standing> {
+fn rolling(cluster: &Cluster, analysis: &ClusterAnalysis) -> Option<StateSummary> {
     let outdated = analysis.machines().filter(|machine| machine.is_outdated()).count();
     let reason = if outdated > 0 {
         StateReason::Replacing(outdated)
@@ -106,7 +110,11 @@ fn rolling(cluster: &Cluster, analysis: &ClusterAnalysis) -> Option<Standing> {
     Some(standing(ClusterState::Rolling, reason, since))
 }
 
-fn unknown(cx: Context, analysis: &ClusterAnalysis, down: &[DownController]) -> Option<Standing> {
+fn unknown(
+    cx: Context,
+    analysis: &ClusterAnalysis,
+    down: &[DownController],
+) -> Option<StateSummary> {
     let state = ClusterState::Unknown;
     for controller in down {
         if is_served_by(cx.cluster, &controller.provider) {

@@ -8,7 +8,7 @@ use super::controllers::providers::status;
 use super::controllers::{controller_of, distribution_work};
 use super::coverage::{ClusterCoverage, members};
 use super::notices::unreachable;
-use crate::analysis::{GroupAnalysis, Pending, Subject, Unfinished, Verdict};
+use crate::analysis::{GroupAnalysis, Subject, Unfinished, UnfinishedItem, Verdict};
 use crate::model::{Group, Machine};
 use crate::schema::conditions;
 
@@ -16,24 +16,26 @@ pub fn in_cluster(
     cx: Context,
     analyses: &[GroupAnalysis],
     coverage: &ClusterCoverage,
-) -> Vec<Pending> {
+) -> Vec<UnfinishedItem> {
     let mut unfinished = Vec::new();
     if let Some(what) = of_cluster_object(cx) {
-        unfinished.push(Pending { subject: Subject::Cluster, what });
+        unfinished.push(UnfinishedItem { subject: Subject::Cluster, what });
     }
     if !coverage.has_every_group {
-        unfinished.push(Pending { subject: Subject::Cluster, what: Unfinished::ObjectsUnseen });
+        unfinished
+            .push(UnfinishedItem { subject: Subject::Cluster, what: Unfinished::ObjectsUnseen });
     }
     for (group, analysis) in cx.cluster.groups.iter().zip(analyses) {
         if let Some(what) = of_group(cx, group, analysis) {
-            unfinished.push(Pending { subject: Subject::Group(group.reference.clone()), what });
+            unfinished
+                .push(UnfinishedItem { subject: Subject::Group(group.reference.clone()), what });
         }
     }
     // While a group is busy, the Cluster's `Available` condition only repeats that.
     if unfinished.is_empty()
         && let Some(what) = unavailability(cx)
     {
-        unfinished.push(Pending { subject: Subject::Cluster, what });
+        unfinished.push(UnfinishedItem { subject: Subject::Cluster, what });
     }
     unfinished
 }
@@ -136,5 +138,5 @@ fn of_machines(group: &Group) -> Option<Unfinished> {
         }
     }
     let called_outdated = machines.iter().find(|machine| group.is_reported_outdated(machine))?;
-    Some(Unfinished::CalledOutdated(called_outdated.name().to_owned()))
+    Some(Unfinished::ReportedOutdated(called_outdated.name().to_owned()))
 }

@@ -8,7 +8,7 @@ use super::controllers::topology::version::{self, Waiting};
 use super::controllers::{self, controller_of, providers};
 use super::sample;
 use super::shared::hold;
-use crate::analysis::{Doubt, Judgement, Note, Sample, Unpredicted};
+use crate::analysis::{Doubt, Judgement, Sample, Unpredicted, VerdictNote};
 use crate::model::{ControllerKind, Group, Members};
 use crate::store::Lookup;
 
@@ -46,7 +46,7 @@ fn without_owner(group: &Group) -> Vec<Judgement> {
         let machines = group.machines.iter();
         return machines.map(|machine| providers::provider_decides(group, machine, None)).collect();
     }
-    vec![Judgement::noted(Note::LoneMachine); count]
+    vec![Judgement::noted(VerdictNote::LoneMachine); count]
 }
 
 /// Completes the controller's judgements with the topology's version and with a plan's unknowns,

@@ -7,7 +7,7 @@ use super::condition::FailOn;
 use super::fact::GateFact;
 use super::{doubts, facts};
 use crate::render::View;
-use crate::report::{Cause, Gate, GateMatch, GateResult, PlanKind, Report};
+use crate::report::{Gate, GateMatch, GateResult, PlanKind, Report, UnknownCause};
 
 pub struct GateRules<'a> {
     pub fail_on: &'a [FailOn],
@@ -106,7 +106,7 @@ impl GateRules<'_> {
         for condition in self.conditions() {
             let FailOn::Code(code) = condition else { continue };
             for cluster in facts::clusters_that_count(report) {
-                for need in code.needs() {
+                for need in code.required_inputs() {
                     if cluster.unseen.contains(need) {
                         let cluster = cluster.title();
                         gaps.push(format!(
@@ -161,7 +161,7 @@ pub fn blind_spots(report: &Report, view: View) -> Vec<&str> {
         return messages;
     }
     for machine in report.machines() {
-        if matches!(machine.cause, Some(Cause::Unreadable | Cause::NotExported)) {
+        if matches!(machine.cause, Some(UnknownCause::Unreadable | UnknownCause::NotExported)) {
             messages.extend(machine.note.as_deref());
         } else if view == View::Remediation && machine.health.is_unseen {
             messages.extend(machine.health.message.as_deref());

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::condition::FailOn;
 use super::fact::GateFact;
 use crate::report::{
-    Category, Cluster, Code, Edit, Effect, Finding, Group, Outcome, Phase, Report, Severity,
+    Category, Cluster, Code, Edit, Effect, Finding, Group, GroupOutcome, Phase, Report, Severity,
     Verdict,
 };
 use crate::words;
@@ -133,7 +133,7 @@ struct GroupFacts<'a> {
 
 impl GroupFacts<'_> {
     /// An unknown outcome adds nothing here, because the group then has a finding that says why.
-    fn add_planned(&mut self, outcome: &Outcome) {
+    fn add_planned(&mut self, outcome: &GroupOutcome) {
         let title = self.group.title();
         if outcome.is_deleted && outcome.machines != Some(0) {
             let message = format!("{title} would be deleted, with its Machines.");

@@ -153,7 +153,7 @@ impl AnalysedStore {
     fn incomplete_clusters(&self) -> BTreeSet<&ClusterId> {
         let mut ids = BTreeSet::new();
         for cluster in &self.analysis.clusters {
-            if cluster.may_be_seen_later {
+            if cluster.may_gain_from_reread {
                 ids.insert(&cluster.id);
             }
         }

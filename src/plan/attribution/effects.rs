@@ -190,7 +190,7 @@ fn on_compared_field(
         return (Effect::InPlace, Some("its provider would update the Machines in place"));
     }
     if verdicts.is_explained_by(change.path(), code) {
-        return (Effect::Replace, change.way_around());
+        return (Effect::Replace, change.how_to_avoid());
     }
     if !verdicts.is_recomputed {
         return PROVIDER_DECIDES;
@@ -299,7 +299,7 @@ impl VerdictSummary {
 
     fn add(&mut self, judgement: &Judgement) {
         self.has_unknown |= judgement.verdict() == Verdict::Unknown;
-        self.is_met_in_place |= judgement.is_met_in_place();
+        self.is_met_in_place |= judgement.is_updated_in_place();
         for reason in &judgement.reasons {
             self.reasons.insert(reason.code());
             if CONFIG_REASONS.contains(&reason.code()) {

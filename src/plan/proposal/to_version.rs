@@ -66,7 +66,7 @@ fn propose(
              cannot be downgraded to an older minor."
         );
         let finding = Finding::new(Code::MinorDowngrade, Subject::Cluster, message);
-        return no_path(cluster, finding.basis(Basis::Desired).showing(newest));
+        return no_path(cluster, finding.basis(Basis::Desired).with_values(newest));
     }
     let class = cluster.class();
     let release = options.installation.core.releases.min;
@@ -255,7 +255,9 @@ impl PathBuilder<'_> {
                  a later one has to be installed first."
             );
             let needs = format!("a Cluster API later than {NEWEST_ANNOUNCED} first");
-            self.path.findings.push(self.release_prerequisite(minor, message).needing(needs));
+            self.path
+                .findings
+                .push(self.release_prerequisite(minor, message).with_short_remedy(needs));
             return;
         };
         self.release = needed;
@@ -264,7 +266,7 @@ impl PathBuilder<'_> {
              {running} does not support it. plan --upgrade-capi shows what that replaces."
         );
         let needs = format!("Cluster API {needed} first");
-        self.path.findings.push(self.release_prerequisite(minor, message).needing(needs));
+        self.path.findings.push(self.release_prerequisite(minor, message).with_short_remedy(needs));
         self.path.steps.push(UpgradeStep {
             group: None,
             version: needed.to_string(),
@@ -426,7 +428,7 @@ fn deferred_entries(cluster: &Cluster) -> Option<Finding> {
         "The topology defers the upgrade of {}; remove that annotation first.",
         words::list(&held)
     );
-    Some(prerequisite(cluster, message).keyed(held).needing("its deferral lifted".into()))
+    Some(prerequisite(cluster, message).keyed(held).with_short_remedy("its deferral lifted".into()))
 }
 
 fn pinned_groups(cluster: &Cluster) -> Option<Finding> {
@@ -444,7 +446,11 @@ fn pinned_groups(cluster: &Cluster) -> Option<Finding> {
         "The topology pins the version of {}. Raise it there too; that is not predicted.",
         words::list(&pinned)
     );
-    Some(prerequisite(cluster, message).keyed(pinned).needing("its pinned versions raised".into()))
+    Some(
+        prerequisite(cluster, message)
+            .keyed(pinned)
+            .with_short_remedy("its pinned versions raised".into()),
+    )
 }
 
 fn one_minor_at_a_time(

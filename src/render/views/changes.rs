@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::counting::{group_by, machine_names};
 use super::options::{Detail, ViewOptions};
 use crate::render::page::{Block, ChangedField, Tone};
-use crate::report::{Change, Machine, Only, Reason, ReasonCode, Via, Writer};
+use crate::report::{Change, CosmeticChange, Machine, Reason, ReasonCode, Via, Writer};
 use crate::tree::diff::Op;
 use crate::words;
 
@@ -189,9 +189,9 @@ fn list_fields(changes: &[RemarkedChange], options: ViewOptions) -> Block {
 fn field(RemarkedChange { change, remark }: &RemarkedChange, options: ViewOptions) -> ChangedField {
     let mut remarks = Vec::new();
     match change.only {
-        Some(Only::Order) => remarks.push("only the order differs"),
-        Some(Only::ExplicitDefault) => remarks.push("only an explicit default differs"),
-        Some(Only::Name) => remarks.push("only the name differs"),
+        Some(CosmeticChange::Order) => remarks.push("only the order differs"),
+        Some(CosmeticChange::ExplicitDefault) => remarks.push("only an explicit default differs"),
+        Some(CosmeticChange::Name) => remarks.push("only the name differs"),
         None => {}
     }
     remarks.extend(change.note.as_deref());

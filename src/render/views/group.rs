@@ -4,7 +4,7 @@ use super::counting::{group_by, machine_names, machines_out_of};
 use super::options::{Detail, ViewOptions};
 use super::{changes, findings};
 use crate::render::page::{Block, Tone};
-use crate::report::{Finding, Group, InPlace, Machine, Phase, Replacer, Verdict};
+use crate::report::{Finding, Group, InPlace, Machine, Phase, ReplacedBy, Verdict};
 use crate::words;
 
 pub fn blocks(group: &Group, blockers: Vec<&Finding>, options: ViewOptions) -> Vec<Block> {
@@ -178,7 +178,7 @@ fn order(machine: &Machine) -> String {
 
 fn why(machine: &Machine) -> String {
     let mut causes = Vec::new();
-    if machine.replaced_by == Some(Replacer::HealthCheck) {
+    if machine.replaced_by == Some(ReplacedBy::HealthCheck) {
         causes.push("health check".to_owned());
     } else if let Some(departure) = &machine.departure {
         causes.push(words::phrase(departure.code));
@@ -214,7 +214,7 @@ pub fn notes(group: &Group) -> Vec<Block> {
             let label = if machine.verdict == Verdict::Unknown { "unknown" } else { "note" };
             notes.push(MachineNote { machine: name, label, text });
         }
-        if machine.replaced_by == Some(Replacer::HealthCheck)
+        if machine.replaced_by == Some(ReplacedBy::HealthCheck)
             && let Some(text) = &machine.health.message
         {
             notes.push(MachineNote { machine: name, label: "unhealthy", text });

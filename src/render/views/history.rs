@@ -4,7 +4,7 @@ use super::counting::group_by;
 use super::options::{MAX_NAMES, ViewOptions};
 use super::{changes, findings, fleet, header};
 use crate::render::page::{Block, Tone};
-use crate::report::{Cluster, Event, Group, History, Machine, Occasion, Report, Verdict};
+use crate::report::{Cluster, Event, EventKind, Group, History, Machine, Report, Verdict};
 use crate::words;
 
 pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
@@ -82,9 +82,9 @@ fn count_events(groups: &[&Group], history: &History) -> String {
     for group in groups {
         for event in &group.rollouts {
             match event.code {
-                Occasion::Creation => {}
-                Occasion::Rollout | Occasion::RolloutFromPruned => rollouts += 1,
-                Occasion::Remediation | Occasion::Addition | Occasion::Unrecorded => {
+                EventKind::Creation => {}
+                EventKind::Rollout | EventKind::RolloutFromPruned => rollouts += 1,
+                EventKind::Remediation | EventKind::Addition | EventKind::Unrecorded => {
                     other_machines += event.machines.len();
                 }
             }
@@ -126,7 +126,7 @@ fn what_cannot_be_seen(history: &History) -> &'static str {
 fn cluster_body(cluster: &Cluster, options: ViewOptions) -> Vec<Block> {
     let mut blocks = Vec::new();
     for group in &cluster.groups {
-        let was_only_created = group.rollouts.iter().all(|event| event.code == Occasion::Creation);
+        let was_only_created = group.rollouts.iter().all(|event| event.code == EventKind::Creation);
         if was_only_created && group.gone.is_empty() {
             continue;
         }
@@ -153,7 +153,7 @@ fn describe_event(event: &Event, group: &Group, options: ViewOptions) -> Vec<Blo
             body.extend(changes::explain_reason(reason, options));
         }
     }
-    if event.code != Occasion::Creation {
+    if event.code != EventKind::Creation {
         body.extend(name_machines("Made", &event.machines, options));
         body.extend(name_machines("Updated in place", &event.updated_in_place, options));
     }

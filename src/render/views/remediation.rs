@@ -10,7 +10,7 @@ use super::options::{Detail, ViewOptions};
 use super::{findings, header};
 use crate::render::page::{Block, Tone};
 use crate::report::{
-    Cluster, Code, Finding, HealthCheck, HealthState, Key, Machine, Replacer, Report,
+    Cluster, Code, Finding, HealthCheck, HealthState, Key, Machine, ReplacedBy, Report,
 };
 use crate::words;
 
@@ -64,7 +64,8 @@ fn answer(machines: &[&Machine]) -> String {
     if machines.is_empty() {
         return "no Machines seen".to_owned();
     }
-    let due = machines.iter().filter(|machine| machine.replaced_by == Some(Replacer::HealthCheck));
+    let due =
+        machines.iter().filter(|machine| machine.replaced_by == Some(ReplacedBy::HealthCheck));
     let due = match due.count() {
         0 => "no Machine is".to_owned(),
         1 => "1 Machine is".to_owned(),

@@ -6,8 +6,8 @@ use std::hash::Hash;
 use serde_json::Value;
 
 use crate::analysis::{
-    Doubt, Finding, GroupAnalysis, Judgement, Key, MachineAnalysis, Pending, Remedy, Symptom,
-    Unfinished, Wait,
+    Doubt, Finding, GroupAnalysis, Judgement, Key, MachineAnalysis, Remedy, Symptom, Unfinished,
+    UnfinishedItem, Wait,
 };
 use crate::report::change::{Change, Reason};
 
@@ -102,11 +102,11 @@ fn of_wait(wait: &Wait) -> Key {
     Key::of((Key::of_variant(wait), detail))
 }
 
-pub fn of_pending(Pending { subject, what }: &Pending) -> Key {
+pub fn of_pending(UnfinishedItem { subject, what }: &UnfinishedItem) -> Key {
     let detail = match what {
         Unfinished::TopologyNotReconciled(text)
         | Unfinished::StatusRuns(text)
-        | Unfinished::StatusSays(text) => Key::of(text),
+        | Unfinished::ProviderReports(text) => Key::of(text),
         Unfinished::Waits(wait) => of_wait(wait),
         Unfinished::Replicas { ready, present, desired } => Key::of((ready, present, desired)),
         Unfinished::Machine(_, work) => Key::of(work),

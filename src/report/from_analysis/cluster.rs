@@ -7,8 +7,8 @@ use super::masking::{Masker, Secrets};
 use super::reasons::ReasonCache;
 use super::{causes, findings};
 use crate::analysis::{
-    self, Analysis, CheckAnalysis, ClusterAnalysis, Cost, Doubt, GroupAnalysis, Judgement, Need,
-    Source,
+    self, Analysis, ClusterAnalysis, Cost, Doubt, GroupAnalysis, HealthCheckAnalysis, Judgement,
+    RequiredInput, VersionSource,
 };
 use crate::report::cluster::{Cluster, HealthCheck, Pending, ReadinessCheck};
 use crate::report::document::{Focus, Report, SCHEMA_VERSION};
@@ -42,16 +42,16 @@ pub fn cluster(analysis: ClusterAnalysis, secrets: Secrets) -> Cluster {
         end_of_life: analysis.end_of_life,
         certificates_expire: analysis.certificates_expire,
         cost: Cost::of_cluster(&analysis.groups),
-        not_checked: not_checked(&analysis.unseen),
+        not_checked: not_checked(&analysis.unread_inputs),
         groups: analysis.groups.iter().map(|analysis| group(analysis, masker)).collect(),
         findings: findings::worst_first(&analysis.findings, masker),
         health_checks: analysis.health_checks.iter().map(health_check).collect(),
         unfinished: analysis.unfinished.iter().map(|work| pending(work, masker)).collect(),
         is_skew_known: analysis.is_skew_known,
-        unseen: analysis.unseen,
+        unseen: analysis.unread_inputs,
         ..Cluster::default()
     };
-    if let Some(standing) = &analysis.standing {
+    if let Some(standing) = &analysis.state_summary {
         cluster.state = Some(standing.state);
         cluster.state_since = standing.since;
         cluster.state_reason = masker.optional_text(&standing.reason);
@@ -80,10 +80,10 @@ pub fn group(analysis: &GroupAnalysis, masker: Masker) -> Group {
         managed_by: analysis.git_ops_owner.as_ref().map(ToString::to_string),
         waits_for: masker.optional_text(&analysis.wait),
         verdict: judgement.map(Judgement::verdict),
-        cause: judgement.and_then(Judgement::open_doubt).map(Doubt::cause),
+        cause: judgement.and_then(Judgement::main_doubt).map(Doubt::cause),
         reasons: own_reasons,
         note: masker.optional_text(&analysis.provider_status),
-        signs_of_rest: analysis.signs_of_rest.iter().map(|sign| masker.text(sign)).collect(),
+        signs_of_rest: analysis.completion_evidence.iter().map(|sign| masker.text(sign)).collect(),
         progress: analysis.progress,
         cost: analysis.cost,
         causes: causes::of_group(analysis, reasons.all(), &in_place),
@@ -92,23 +92,23 @@ pub fn group(analysis: &GroupAnalysis, masker: Masker) -> Group {
         ..Group::default()
     };
     // A stale status is no evidence of what runs now.
-    if analysis.running_source == Source::StaleStatus {
+    if analysis.running_source == VersionSource::StaleStatus {
         let oldest = analysis.running.first();
         group.last_reported_version = oldest.map(|running| running.version.clone());
     } else {
         group.running = analysis.running.clone();
         group.running_from_status =
-            analysis.running_source == Source::Status && !analysis.running.is_empty();
+            analysis.running_source == VersionSource::Status && !analysis.running.is_empty();
     }
     group
 }
 
-fn not_checked(unseen: &[Need]) -> Vec<ReadinessCheck> {
+fn not_checked(unseen: &[RequiredInput]) -> Vec<ReadinessCheck> {
     let mut checks = Vec::new();
     for (need, check) in [
-        (Need::DisruptionBudgets, ReadinessCheck::DisruptionBudgets),
-        (Need::Room, ReadinessCheck::Room),
-        (Need::Flags, ReadinessCheck::Flags),
+        (RequiredInput::DisruptionBudgets, ReadinessCheck::DisruptionBudgets),
+        (RequiredInput::Capacity, ReadinessCheck::Room),
+        (RequiredInput::Flags, ReadinessCheck::Flags),
     ] {
         if unseen.contains(&need) {
             checks.push(check);
@@ -117,7 +117,7 @@ fn not_checked(unseen: &[Need]) -> Vec<ReadinessCheck> {
     checks
 }
 
-fn pending(pending: &analysis::Pending, masker: Masker) -> Pending {
+fn pending(pending: &analysis::UnfinishedItem, masker: Masker) -> Pending {
     Pending {
         text: masker.text(pending),
         group: pending.subject.group().map(Into::into),
@@ -125,7 +125,7 @@ fn pending(pending: &analysis::Pending, masker: Masker) -> Pending {
     }
 }
 
-fn health_check(analysis: &CheckAnalysis) -> HealthCheck {
+fn health_check(analysis: &HealthCheckAnalysis) -> HealthCheck {
     HealthCheck {
         name: analysis.name.clone(),
         targets: analysis.targets,

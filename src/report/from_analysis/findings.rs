@@ -15,7 +15,7 @@ pub fn worst_first(findings: &[analysis::Finding], masker: Masker) -> Vec<Findin
 }
 
 fn convert(finding: &analysis::Finding, masker: Masker) -> Finding {
-    let mut message = masker.sentence(&finding.says);
+    let mut message = masker.sentence(&finding.message);
     for remark in &finding.remarks {
         message = with_remark(&message, remark, masker);
     }
@@ -27,13 +27,13 @@ fn convert(finding: &analysis::Finding, masker: Masker) -> Finding {
         basis: finding.basis,
         object: finding.object.as_ref().map(Into::into),
         message,
-        needs: masker.optional_text(&finding.needs),
+        needs: masker.optional_text(&finding.short_remedy),
         next: finding.next.clone(),
         since: finding.since,
         chain: if is_blocker { chain(finding, masker.cluster) } else { Vec::new() },
         preexisting: finding.is_preexisting,
         group: finding.subject.group().map(Into::into),
-        may_be: finding.may_be,
+        may_be: finding.possible_code,
         identity: finding.identity(),
         cause: causes::of_finding(masker.cluster, finding),
     }

@@ -58,8 +58,8 @@ fn add_events(clusters: &mut [Cluster], past: &analysis::History, secrets: Secre
 
 fn convert(event: &analysis::Event, masker: Masker) -> Event {
     Event {
-        code: event.occasion,
-        message: event.occasion.to_string(),
+        code: event.kind,
+        message: event.kind.to_string(),
         at: event.at,
         machines: event.machines.clone(),
         updated_in_place: event.updated_in_place.clone(),
@@ -97,7 +97,7 @@ fn add_deleted_machines(cluster: &mut Cluster, gone: &GoneGroup, secrets: Secret
         machine.order = None;
         machine.latest_order = None;
         machine.in_place = None;
-        let suggestion = gone.suggestions.get(&machine.name);
+        let suggestion = gone.likely_causes.get(&machine.name);
         machine.departure =
             suggestion.map(|cause| Departure { code: cause.code(), message: cause.to_string() });
         if machine.is_outdated() && gone.has_outdated_successors {

@@ -8,7 +8,7 @@ use crate::report::machine::{Activity, Complaint, Departure, Health, Machine, Re
 
 pub fn machine(analysis: &MachineAnalysis, reasons: &mut ReasonCache, masker: Masker) -> Machine {
     let (judgement, observed) = (&analysis.judgement, &analysis.observed);
-    let latest_order = match analysis.place {
+    let latest_order = match analysis.deletion_rank {
         Some(place) if place.latest != place.earliest => Some(place.latest),
         _ => None,
     };
@@ -21,13 +21,13 @@ pub fn machine(analysis: &MachineAnalysis, reasons: &mut ReasonCache, masker: Ma
         created: analysis.created,
         certificates_expire: analysis.certificates_expire,
         verdict: judgement.verdict(),
-        cause: judgement.open_doubt().map(Doubt::cause),
+        cause: judgement.main_doubt().map(Doubt::cause),
         note: note(judgement, masker),
         verdict_before: None,
         not_predicted: false,
         replaced: false,
         phase: analysis.phase,
-        order: analysis.place.map(|place| place.earliest),
+        order: analysis.deletion_rank.map(|place| place.earliest),
         latest_order,
         replaced_by: analysis.replaced_by,
         departure: departure(analysis, masker),
@@ -51,7 +51,7 @@ fn note(judgement: &Judgement, masker: Masker) -> Option<String> {
     if judgement.is_outdated() {
         return Some(format!("there may be more reasons: {}", masker.text(doubt)));
     }
-    if let Some(note @ analysis::Note::DiffersIn(_)) = &judgement.note {
+    if let Some(note @ analysis::VerdictNote::DiffersIn(_)) = &judgement.note {
         return Some(masker.text(format!("{doubt}; {note}")));
     }
     Some(masker.text(doubt))
@@ -85,7 +85,7 @@ fn health(machine: &MachineAnalysis, masker: Masker) -> Health {
         state: machine.health.state,
         deadline: machine.health.deadline,
         message: masker.optional_text(&machine.health.symptom),
-        checks: machine.checks.clone(),
+        checks: machine.health_checks.clone(),
         remediation: remediation(machine, masker),
         is_unseen: matches!(machine.health.symptom, Some(Symptom::ChecksUnseen(_))),
         cause: causes::of_health(machine),

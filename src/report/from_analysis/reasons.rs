@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::masking::Masker;
-use crate::analysis::{self, Change, Only, TemplateContent, Trigger};
+use crate::analysis::{self, Change, CosmeticChange, TemplateContent, Trigger};
 use crate::report::change::Reason;
 use crate::schema::keys;
 use crate::words;
@@ -50,7 +50,7 @@ fn merge(same_code: &[Arc<analysis::Reason>], masker: Masker) -> Reason {
         code: first.code(),
         message: messages.join("; "),
         changes: first.changes.iter().map(|change| masker.change(change)).collect(),
-        via: first.changes.iter().map(|change| &change.rendered.via).collect(),
+        via: first.changes.iter().map(|change| &change.class_origin.via).collect(),
         topology_message,
     }
 }
@@ -119,10 +119,10 @@ fn undecodable(annotation: &str) -> String {
 }
 
 fn count_differences(changes: &[Change]) -> String {
-    if changes.iter().all(|change| change.only == Some(Only::Order)) {
+    if changes.iter().all(|change| change.cosmetic == Some(CosmeticChange::Order)) {
         return "only the order of a list differs".to_owned();
     }
-    if changes.iter().all(|change| change.only == Some(Only::ExplicitDefault)) {
+    if changes.iter().all(|change| change.cosmetic == Some(CosmeticChange::ExplicitDefault)) {
         return "only an explicit default differs".to_owned();
     }
     format!(

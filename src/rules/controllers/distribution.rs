@@ -1,7 +1,7 @@
 //! What a product that is built on Cluster API does to a group, besides the group's own controller.
 
 use crate::analysis::{
-    Finding, InPlace, Judgement, MachineAnalysis, Note, Place, Unfinished, Wait,
+    DeletionRank, Finding, InPlace, Judgement, MachineAnalysis, Unfinished, VerdictNote, Wait,
 };
 
 /// The default value describes a Cluster that no such product runs.
@@ -25,7 +25,7 @@ pub struct DistributionWork {
 #[derive(Clone, Default)]
 pub struct NodeUpdate {
     pub judgement: Judgement,
-    pub place: Option<Place>,
+    pub place: Option<DeletionRank>,
     pub is_under_way: bool,
 }
 
@@ -34,7 +34,8 @@ impl DistributionWork {
     pub fn add_judgements_to(&self, judgements: &mut [Judgement]) {
         for (own, update) in judgements.iter_mut().zip(&self.machines) {
             // A Machine that the product looks after does not stand alone.
-            own.note.take_if(|note| matches!(note, Note::LoneMachine | Note::LoneSet));
+            own.note
+                .take_if(|note| matches!(note, VerdictNote::LoneMachine | VerdictNote::LoneSet));
             *own = std::mem::take(own).and(update.judgement.clone());
         }
     }
@@ -44,7 +45,7 @@ impl DistributionWork {
             if machine.judgement.needs_replacement() {
                 continue;
             }
-            machine.place = machine.place.or(update.place);
+            machine.deletion_rank = machine.deletion_rank.or(update.place);
             if update.is_under_way {
                 machine.in_place = Some(InPlace::Updating);
             }

@@ -8,7 +8,8 @@ use serde_json::Value;
 
 use super::control_plane::scale_down::{self, ScaleDownPolicy};
 use crate::analysis::{
-    Finding, Health, Hold, Judgement, MachineAnalysis, Place, ReasonCode, Sample, Wait,
+    DeletionRank, Finding, Health, Judgement, MachineAnalysis, ReasonCode, RemediationHold, Sample,
+    Wait,
 };
 use crate::model::{AssumedMachines, Group, Machine, Owner};
 use crate::rules::context::Context;
@@ -46,7 +47,7 @@ pub trait GroupController: Sync {
         pass: Pass,
         judgements: &[Judgement],
         remediation: &Remediation,
-    ) -> Option<Vec<Option<Place>>> {
+    ) -> Option<Vec<Option<DeletionRank>>> {
         let policies = slice::from_ref(self.table().scale_down.as_ref()?);
         scale_down::places(pass.cx, pass.group, judgements, &remediation.queue(), policies)
     }
@@ -58,7 +59,7 @@ pub trait GroupController: Sync {
 
     /// Decides what becomes of the Machines that health checks hand to the owner.
     fn remediation<'a>(&self, _pass: Pass<'a>, unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
-        Remediation::holding_all(unhealthy, Hold::OwnerNeverRemediates)
+        Remediation::holding_all(unhealthy, RemediationHold::OwnerNeverRemediates)
     }
 
     /// Makes the checks of the controller's `Reconcile` in their order, and breaks at the first at
@@ -215,12 +216,12 @@ pub struct Unhealthy<'a> {
 pub struct Remediation<'a> {
     /// The Machines are in the order in which the owner picks them. One without a hold is deleted
     /// now.
-    pub decisions: Vec<(Unhealthy<'a>, Option<Hold>)>,
+    pub decisions: Vec<(Unhealthy<'a>, Option<RemediationHold>)>,
     pub blocker: Option<Finding>,
 }
 
 impl<'a> Remediation<'a> {
-    pub fn holding_all(unhealthy: Vec<Unhealthy<'a>>, hold: Hold) -> Self {
+    pub fn holding_all(unhealthy: Vec<Unhealthy<'a>>, hold: RemediationHold) -> Self {
         let mut decisions = Vec::new();
         for machine in unhealthy {
             decisions.push((machine, Some(hold.clone())));

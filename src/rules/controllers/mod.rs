@@ -19,7 +19,7 @@ pub mod topology;
 
 use super::context::Context;
 use super::shared::in_place;
-use crate::analysis::{Judgement, Note, Place};
+use crate::analysis::{DeletionRank, Judgement, VerdictNote};
 use crate::model::{ControllerKind, Group};
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::providers::{self as facts, ProviderBehavior};
@@ -83,7 +83,7 @@ pub fn judgements(pass: Pass) -> Vec<Judgement> {
         let by_later_rules = controller_for(&group.reference.kind).up_to_date(pass);
         for (judgement, later) in judgements.iter_mut().zip(by_later_rules) {
             let paths = later.reasons.iter().flat_map(|reason| reason.paths());
-            judgement.note = Note::of_differences(paths.collect());
+            judgement.note = VerdictNote::of_differences(paths.collect());
         }
     }
     for judgement in &mut judgements {
@@ -97,14 +97,14 @@ pub fn deletion_order(
     pass: Pass,
     judgements: &[Judgement],
     remediation: &Remediation,
-) -> Option<Vec<Option<Place>>> {
+) -> Option<Vec<Option<DeletionRank>>> {
     if !pass.owner.spec.has_known_strategy() {
         return None;
     }
     // An update in place comes first, and leaves its Machine up to date.
     let mut after_updates = judgements.to_vec();
     for judgement in &mut after_updates {
-        if judgement.is_met_in_place() {
+        if judgement.is_updated_in_place() {
             *judgement = Judgement::default();
         }
     }

@@ -1,36 +1,36 @@
 //! Finds which optional objects were not read for a Cluster. Only some codes need them.
 
-use crate::analysis::Need;
+use crate::analysis::RequiredInput;
 use crate::class::Class;
 use crate::model::{Cluster, Group, GroupSpec, Machine};
 use crate::schema::kinds;
 use crate::schema::references::Reference;
 use crate::store::{GapCause, Lookup};
 
-pub fn unseen(cluster: &Cluster) -> Vec<Need> {
+pub fn unseen(cluster: &Cluster) -> Vec<RequiredInput> {
     let mut unseen = Vec::new();
     let mut templates =
         cluster.groups.iter().filter_map(Group::spec).flat_map(GroupSpec::templates);
     if templates.any(|template| cluster.gap_at(template).is_some()) {
-        unseen.push(Need::Templates);
+        unseen.push(RequiredInput::Templates);
     }
     if cluster.machines().any(lacks_config_or_infrastructure) {
-        unseen.push(Need::MachineObjects);
+        unseen.push(RequiredInput::MachineObjects);
     }
     if let Some(resource) = cluster.resource()
         && let Some(infrastructure) = &resource.spec.infrastructure_ref
         && cluster.gap_at(infrastructure).is_some()
     {
-        unseen.push(Need::InfrastructureCluster);
+        unseen.push(RequiredInput::InfrastructureCluster);
     }
     if lacks_health_checks(cluster) {
-        unseen.push(Need::HealthChecks);
+        unseen.push(RequiredInput::HealthChecks);
     }
     if lacks_class(cluster) {
-        unseen.push(Need::Class);
+        unseen.push(RequiredInput::Class);
     }
     if cluster.store().of_kind(&kinds::DEPLOYMENT).next().is_none() {
-        unseen.push(Need::ControllerDeployments);
+        unseen.push(RequiredInput::ControllerDeployments);
     }
     unseen
 }

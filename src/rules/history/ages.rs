@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::analysis::{Event, GroupAnalysis, Occasion, Reason, Trigger, Writer};
+use crate::analysis::{Event, EventKind, GroupAnalysis, Reason, Trigger, Writer};
 use crate::model::{Group, Machine, Owner, managers};
 use crate::rules::context::Context;
 use crate::schema::{conditions, keys};
@@ -50,18 +50,18 @@ fn explain_batch(
     let start = first.meta.created;
     let edited = writer.and_then(|writer| writer.last_wrote);
     if is_from_remediation(first) {
-        return event(Occasion::Remediation, batch);
+        return event(EventKind::Remediation, batch);
     }
     if !is_made_since(first, edited) && follows(owner.meta.created, start) {
-        return event(Occasion::Creation, batch);
+        return event(EventKind::Creation, batch);
     }
     let reasons = match owner.spec.rollout.after {
         Some(after) if follows(Some(after), start) => {
-            vec![Arc::new(Reason::bare(Trigger::RolloutAfter(after)))]
+            vec![Arc::new(Reason::without_changes(Trigger::RolloutAfter(after)))]
         }
         _ => reasons_of_older(analysis, first),
     };
-    let occasion = if reasons.is_empty() { Occasion::Unrecorded } else { Occasion::Rollout };
+    let occasion = if reasons.is_empty() { EventKind::Unrecorded } else { EventKind::Rollout };
     let writer = if follows(edited, start) { writer.cloned() } else { None };
     Event { reasons, writer, ..event(occasion, batch) }
 }
@@ -94,10 +94,10 @@ pub fn batches(mut machines: Vec<&Machine>) -> Vec<Vec<&Machine>> {
     batches.map(<[_]>::to_vec).collect()
 }
 
-pub fn event(occasion: Occasion, batch: &[&Machine]) -> Event {
+pub fn event(occasion: EventKind, batch: &[&Machine]) -> Event {
     let machines = batch.iter().map(|machine| machine.name().to_owned()).collect();
     Event {
-        occasion,
+        kind: occasion,
         at: batch.first().and_then(|machine| machine.meta.created),
         machines,
         updated_in_place: Vec::new(),

@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::analysis::{
-    Analysis, Gone, GoneGroup, GroupAnalysis, HealthState, MachineAnalysis, Reason, Suggestion,
+    Analysis, Gone, GoneGroup, GroupAnalysis, HealthState, LikelyCause, MachineAnalysis, Reason,
 };
 use crate::model::{Cluster, Fleet, Group, Machine, RemediationRecord};
 use crate::rules::cluster;
@@ -138,7 +138,7 @@ fn gone_from_group(
     Some(GoneGroup {
         cluster: earlier_cluster.id(),
         group,
-        suggestions,
+        likely_causes: suggestions,
         current_successors: current.iter().map(|machine| machine.name.clone()).collect(),
         has_outdated_successors: !outdated.is_empty(),
     })
@@ -171,39 +171,39 @@ impl GroupOverTime<'_> {
 
     /// A control plane records the name of a remediated Machine on that Machine's successor.
     /// Upstream: `RemediationForAnnotation` in `remediation.go`.
-    fn recorded_remediation(&self, machine: &Machine) -> Option<Suggestion> {
+    fn recorded_remediation(&self, machine: &Machine) -> Option<LikelyCause> {
         for successor in &self.today?.machines {
             let record = RemediationRecord::in_annotation(&successor.meta, keys::REMEDIATION_FOR);
             if record.is_some_and(|record| record.machine == machine.name()) {
-                return Some(Suggestion::RemediatedBy(successor.name().to_owned()));
+                return Some(LikelyCause::RemediatedBy(successor.name().to_owned()));
             }
         }
         None
     }
 
-    fn scale_down(&self) -> Option<Suggestion> {
+    fn scale_down(&self) -> Option<LikelyCause> {
         let (from, to) = (self.earlier.desired_replicas()?, self.today?.desired_replicas()?);
-        if to < from { Some(Suggestion::ScaleDown { from, to }) } else { None }
+        if to < from { Some(LikelyCause::ScaleDown { from, to }) } else { None }
     }
 
     /// Guesses why a Machine went that today's spec does not find outdated.
-    fn suggestion(&self, machine: &Machine, analysis: &MachineAnalysis) -> Suggestion {
+    fn suggestion(&self, machine: &Machine, analysis: &MachineAnalysis) -> LikelyCause {
         let owner = self.today.and_then(Group::owner);
         if owner.is_none_or(|owner| owner.is_deleting()) {
-            return Suggestion::OwnerDeleted(self.earlier.reference.clone());
+            return LikelyCause::OwnerDeleted(self.earlier.reference.clone());
         }
         if machine.is_being_remediated()
             || matches!(analysis.health.state, HealthState::Failing | HealthState::Unhealthy)
         {
-            return Suggestion::Remediation;
+            return LikelyCause::Remediation;
         }
         if let Some(scale_down) = self.scale_down() {
             return scale_down;
         }
         if machine.meta.is_annotated(keys::DELETE_MACHINE) {
-            return Suggestion::Marked;
+            return LikelyCause::Marked;
         }
-        Suggestion::Nothing
+        LikelyCause::Nothing
     }
 }
 

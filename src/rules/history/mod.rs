@@ -11,7 +11,7 @@ use jiff::Timestamp;
 
 use super::context::{Context, Options};
 use super::coverage::gaps::Gaps;
-use crate::analysis::{Analysis, Event, GoneGroup, History, Occasion};
+use crate::analysis::{Analysis, Event, EventKind, GoneGroup, History};
 use crate::model::{ControllerKind, Fleet, Group};
 use crate::store::{Scope, Store};
 
@@ -58,11 +58,11 @@ fn explain_by_gone_machines(events: &mut [Event], lost: &GoneGroup) {
     let mut unmatched = outdated.len();
     for event in events {
         let lacks_cause =
-            matches!(event.occasion, Occasion::RolloutFromPruned | Occasion::Unrecorded);
+            matches!(event.kind, EventKind::RolloutFromPruned | EventKind::Unrecorded);
         let made_successors =
             event.machines.iter().any(|name| lost.current_successors.contains(name));
         if lacks_cause && made_successors && unmatched > 0 {
-            event.occasion = Occasion::Rollout;
+            event.kind = EventKind::Rollout;
             event.reasons = newest.judgement.reasons.clone();
             unmatched = unmatched.saturating_sub(event.machines.len());
         }

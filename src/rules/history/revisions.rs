@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::ages::{batches, event, follows};
-use crate::analysis::{Event, Occasion, Reason, Trigger};
+use crate::analysis::{Event, EventKind, Reason, Trigger};
 use crate::model::{Group, Machine, MachineSet, Owner};
 use crate::rules::context::Context;
 use crate::rules::controllers::deployment::template;
@@ -21,10 +21,10 @@ pub fn events(cx: Context, group: &Group) -> Vec<Event> {
     for set in sets {
         let (occasion, reasons) = match previous {
             Some(previous) if is_next_revision(previous, set) => {
-                (Occasion::Rollout, changes(cx, deployment, previous, set))
+                (EventKind::Rollout, changes(cx, deployment, previous, set))
             }
-            _ if revision(set) > Some(1) => (Occasion::RolloutFromPruned, Vec::new()),
-            _ => (Occasion::Creation, Vec::new()),
+            _ if revision(set) > Some(1) => (EventKind::RolloutFromPruned, Vec::new()),
+            _ => (EventKind::Creation, Vec::new()),
         };
         events.extend(events_of_set(group, set, occasion, reasons));
         previous = Some(set);
@@ -36,7 +36,7 @@ pub fn events(cx: Context, group: &Group) -> Vec<Event> {
 fn events_of_set(
     group: &Group,
     set: &MachineSet,
-    occasion: Occasion,
+    occasion: EventKind,
     reasons: Vec<Arc<Reason>>,
 ) -> Vec<Event> {
     let mut updated_in_place = Vec::new();
@@ -65,7 +65,7 @@ fn events_of_set(
     let mut events =
         vec![Event { at: began, reasons, updated_in_place, ..event(occasion, &first_batch) }];
     for batch in &batches {
-        events.push(event(Occasion::Addition, batch));
+        events.push(event(EventKind::Addition, batch));
     }
     events
 }
@@ -107,7 +107,7 @@ fn changes(
         && old.meta.created < Some(after)
         && Some(after) <= new.meta.created
     {
-        reasons.push(Reason::bare(Trigger::SetRolloutAfter(after)));
+        reasons.push(Reason::without_changes(Trigger::SetRolloutAfter(after)));
     }
     reasons.sort_by_key(Reason::code);
     reasons.into_iter().map(Arc::new).collect()

@@ -43,9 +43,9 @@ fn of_cluster(cx: Context) -> Option<Finding> {
         _ => None,
     };
     if !cx.cluster.groups.is_empty() {
-        return Some(waiting_for_groups(cx, finding).remarking(stage));
+        return Some(waiting_for_groups(cx, finding).with_remark(stage));
     }
-    Some(held_by_finalizers(finding.remarking(stage), &cluster.reference(), &cluster.meta))
+    Some(held_by_finalizers(finding.with_remark(stage), &cluster.reference(), &cluster.meta))
 }
 
 fn waiting_for_groups(cx: Context, finding: Finding) -> Finding {
@@ -127,9 +127,9 @@ fn held_by_pause(finding: Finding, paused_by: &str, machines: usize) -> Finding 
 }
 
 fn held_by_finalizers(finding: Finding, object: &Reference, meta: &Meta) -> Finding {
-    finding.remarking(inspection::holding(object, meta))
+    finding.with_remark(inspection::holding(object, meta))
 }
 
 fn with_sentence(finding: Finding, sentence: String) -> Finding {
-    finding.remarking(Remark::Consequence(sentence))
+    finding.with_remark(Remark::Consequence(sentence))
 }

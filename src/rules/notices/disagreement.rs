@@ -35,7 +35,7 @@ pub fn finding(
         words::list(contradicted.iter().map(|machine| machine.name())),
     );
     let finding =
-        Finding::of_group(Code::ControllerDisagrees, group, says).showing(&condition.message);
+        Finding::of_group(Code::ControllerDisagrees, group, says).with_values(&condition.message);
     Some(finding.next(cx.controller_log(group.controller)))
 }
 
@@ -55,7 +55,7 @@ fn contradicts(group: &Group, machine: &Machine, judgement: &Judgement) -> bool 
         // current.
         Verdict::Outdated => {
             machine.fresh_condition(conditions::UP_TO_DATE).is_some_and(Condition::is_true)
-                && judgement.reasons.iter().any(|reason| reason.is_in_spec())
+                && judgement.reasons.iter().any(|reason| reason.is_spec_difference())
         }
         Verdict::Unknown => false,
     }

@@ -2,7 +2,9 @@
 //! covers them.
 
 use super::unreachable;
-use crate::analysis::{Code, Finding, HealthState, Hold, MachineAnalysis, Remedy, Subject};
+use crate::analysis::{
+    Code, Finding, HealthState, MachineAnalysis, RemediationHold, Remedy, Subject,
+};
 use crate::model::{Condition, Group, Machine};
 use crate::rules::context::Context;
 use crate::rules::controllers::interface::Assessed;
@@ -84,7 +86,7 @@ fn about_machines(group: &Group, unready: &[UnreadyMachine], says: String) -> Fi
     let UnreadyMachine { machine: first, condition, .. } = unready[0];
     Finding::of_machines(Code::NotReady, group, unready.iter().map(|unready| unready.machine), says)
         .about(&first.reference())
-        .showing((&condition.name, &condition.reason))
+        .with_values((&condition.name, &condition.reason))
         .extent(unready.len())
         .since(condition.since)
 }
@@ -94,7 +96,9 @@ fn is_reported_elsewhere(
     analysis: &MachineAnalysis,
     blocker: Option<&Finding>,
 ) -> bool {
-    if let Some(Remedy::ReplacedBy(_) | Remedy::Held(Hold::ShortCircuit(..))) = analysis.remedy {
+    if let Some(Remedy::ReplacedBy(_) | Remedy::Held(RemediationHold::ShortCircuit(..))) =
+        analysis.remedy
+    {
         return true;
     }
     let Some(blocker) = blocker else { return false };

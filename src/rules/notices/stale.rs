@@ -51,7 +51,7 @@ fn stale<S>(cx: Context, subject: Subject, resource: &Resource<S>) -> Option<Fin
         "This report does not rely on its conditions"
     };
     let finding = Finding::new(Code::StaleStatus, subject, format!("{lag}{why}. {reliance}."));
-    Some(finding.about(&object).showing((observed.is_some(), is_paused)))
+    Some(finding.about(&object).with_values((observed.is_some(), is_paused)))
 }
 
 /// A Machine's status lags for a moment whenever it starts or stops, so a group's Machines share

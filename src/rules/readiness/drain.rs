@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::eviction::{self, EvictionRefusal};
 use super::work::{self, GroupWork, MissingInput};
-use crate::analysis::{Code, Finding, MachineAnalysis, Replacer};
+use crate::analysis::{Code, Finding, MachineAnalysis, ReplacedBy};
 use crate::model::{
     DisruptionBudget, DrainBehavior, DrainRule, Group, Machine, NodeNames, Pod, PodMatch, Workload,
 };
@@ -61,7 +61,7 @@ struct BlockedPods<'a> {
 fn will_be_deleted(machine: &MachineAnalysis) -> bool {
     work::is_replaced(&machine.judgement)
         || machine.departure.is_some()
-        || machine.replaced_by == Some(Replacer::HealthCheck)
+        || machine.replaced_by == Some(ReplacedBy::HealthCheck)
 }
 
 /// An owner passes its timeout and its annotations on to its Machines in place, so a change of
@@ -215,7 +215,7 @@ impl<'a> Drains<'a> {
         let finding = Finding::of_machines(Code::DrainWillBlock, group, machines, says)
             .keyed(&title)
             .extent(blocked.pods.len())
-            .needing(format!("budget {title} to allow a disruption"));
+            .with_short_remedy(format!("budget {title} to allow a disruption"));
         Some(finding.next(self.cx.in_workload_cluster(&list)))
     }
 

@@ -233,5 +233,5 @@ fn finding(
     let names = words::list(fatal.iter().map(|(setting, _)| setting));
     Finding::of_group(Code::FlagRemoved, work.group, says)
         .keyed((component, fatal))
-        .needing(format!("{names} removed: {minor} rejects {pronoun}"))
+        .with_short_remedy(format!("{names} removed: {minor} rejects {pronoun}"))
 }

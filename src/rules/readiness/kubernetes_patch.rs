@@ -38,7 +38,7 @@ fn finding(work: GroupWork, requirement: &PatchRequirement) -> Option<Finding> {
     if running.max.has(requirement.behavior) {
         return Some(finding.severity(Severity::Info));
     }
-    Some(finding.needing(format!("Cluster API {first} first")))
+    Some(finding.with_short_remedy(format!("Cluster API {first} first")))
 }
 
 fn applies(requirement: &PatchRequirement, version: &str) -> bool {

@@ -12,7 +12,7 @@ mod work;
 pub use room::{Inventory, RoomClaim, shortages};
 
 use super::context::Context;
-use crate::analysis::{ClusterAnalysis, Cost, Need};
+use crate::analysis::{ClusterAnalysis, Cost, RequiredInput};
 use work::GroupWork;
 
 /// Adds the findings that one Cluster's objects decide, and notes what could not be checked.
@@ -24,7 +24,7 @@ pub fn check<'a>(
     inventory: &'a Inventory,
 ) -> Vec<RoomClaim<'a>> {
     for (group, analysed) in cx.cluster.groups.iter().zip(&mut analysis.groups) {
-        analysed.tempo = tempo::of_group(cx, group, analysed);
+        analysed.pace = tempo::of_group(cx, group, analysed);
     }
     // The deletion of a Cluster makes no Machine, and drains no Node.
     if cx.cluster.is_deleting() {
@@ -38,9 +38,9 @@ pub fn check<'a>(
     for (group, analysis) in cx.cluster.groups.iter().zip(&analysis.groups) {
         let work = GroupWork { cx, group, analysis };
         let checks = [
-            (Need::DisruptionBudgets, drain::check(work, drains.as_ref(), &mut findings)),
-            (Need::Room, room::add_claims(work, inventory, &mut claims)),
-            (Need::Flags, flags::check(work, &mut findings)),
+            (RequiredInput::DisruptionBudgets, drain::check(work, drains.as_ref(), &mut findings)),
+            (RequiredInput::Capacity, room::add_claims(work, inventory, &mut claims)),
+            (RequiredInput::Flags, flags::check(work, &mut findings)),
         ];
         for (need, outcome) in checks {
             if outcome.is_err() && !unseen.contains(&need) {
@@ -51,7 +51,7 @@ pub fn check<'a>(
     }
     // These findings go first, since they name the cause of what other blockers only observe.
     analysis.findings.splice(0..0, findings);
-    analysis.unseen.extend(unseen);
+    analysis.unread_inputs.extend(unseen);
     claims
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
-use crate::analysis::{Cycle, GroupAnalysis, RollingLimits, Tempo, Turn};
+use crate::analysis::{GroupAnalysis, ReplacementTime, RollingLimits, RolloutPace, RolloutTurn};
 use crate::model::{ControllerKind, Group, Machine, MachineSet};
 use crate::rules::context::Context;
 use crate::schema::{conditions, keys};
@@ -14,10 +14,10 @@ use crate::schema::{conditions, keys};
 /// a repair, and not to one rollout.
 const LONGEST_CYCLE: u64 = 10;
 
-pub fn of_group(cx: Context, group: &Group, analysis: &GroupAnalysis) -> Tempo {
+pub fn of_group(cx: Context, group: &Group, analysis: &GroupAnalysis) -> RolloutPace {
     let limits = limits(group);
     let cycle = limits.and_then(|limits| cycle(cx, group, analysis, limits.at_once()));
-    Tempo { limits, cycle, turn: turn(cx, group, analysis) }
+    RolloutPace { limits, replacement_time: cycle, turn: turn(cx, group, analysis) }
 }
 
 /// Upstream: `ResolveFenceposts` in `mdutil/util.go`, and `rollingUpdate` of the control plane.
@@ -41,20 +41,25 @@ fn limits(group: &Group) -> Option<RollingLimits> {
 }
 
 /// Says whether the group rolls now, or waits for others.
-fn turn(cx: Context, group: &Group, analysis: &GroupAnalysis) -> Turn {
+fn turn(cx: Context, group: &Group, analysis: &GroupAnalysis) -> RolloutTurn {
     if group.is_control_plane() || analysis.wait.is_none() {
-        return Turn::Now;
+        return RolloutTurn::Now;
     }
     if !group.is_in_topology() {
-        return Turn::Later { concurrency: usize::MAX };
+        return RolloutTurn::Later { concurrency: usize::MAX };
     }
     let written = cx.cluster.annotation(keys::UPGRADE_CONCURRENCY);
-    Turn::Later { concurrency: written.and_then(|limit| limit.parse().ok()).unwrap_or(1) }
+    RolloutTurn::Later { concurrency: written.and_then(|limit| limit.parse().ok()).unwrap_or(1) }
 }
 
 /// Measures one replacement as the median time between the successive Machines of the latest
 /// rollout. Without a rollout to measure, it gives the fastest start-up.
-fn cycle(cx: Context, group: &Group, analysis: &GroupAnalysis, at_once: usize) -> Option<Cycle> {
+fn cycle(
+    cx: Context,
+    group: &Group,
+    analysis: &GroupAnalysis,
+    at_once: usize,
+) -> Option<ReplacementTime> {
     let start_up = group.machines.iter().filter_map(start_up_seconds).min()?;
     for machines in rollouts(cx, group, analysis) {
         let mut made = Vec::from_iter(machines.iter().filter_map(|machine| machine.meta.created));
@@ -67,10 +72,10 @@ fn cycle(cx: Context, group: &Group, analysis: &GroupAnalysis, at_once: usize) -
         gaps.sort();
         if !gaps.is_empty() {
             let median = (gaps[(gaps.len() - 1) / 2] + gaps[gaps.len() / 2]) / 2;
-            return Some(Cycle::Whole(median));
+            return Some(ReplacementTime::Whole(median));
         }
     }
-    Some(Cycle::StartUp(start_up))
+    Some(ReplacementTime::StartUp(start_up))
 }
 
 fn start_up_seconds(machine: &Machine) -> Option<u64> {

@@ -49,7 +49,7 @@ impl<'a> GroupWork<'a> {
 }
 
 pub fn is_replaced(judgement: &Judgement) -> bool {
-    judgement.is_outdated() && !judgement.is_met_in_place()
+    judgement.is_outdated() && !judgement.is_updated_in_place()
 }
 
 /// How many of the group's Machines are to be replaced, with those that have no objects.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use crate::analysis::{Change, Judgement, Note, TakenInPlace, Verdict};
+use crate::analysis::{Change, InPlaceSupport, Judgement, Verdict, VerdictNote};
 use crate::model::{GroupSpec, MachineSpec, Meta, StrategyName};
 use crate::rules::controllers::interface::{Assessed, Pass};
 use crate::schema::installation::Controller;
@@ -26,10 +26,10 @@ pub fn is_enabled(pass: Pass, controller: Controller) -> bool {
 /// aws/eks-anywhere-build-tooling.
 pub fn apply_strategy(spec: &GroupSpec, judgement: &mut Judgement) {
     if spec.rollout.strategy.name == StrategyName::InPlace {
-        judgement.takes_in_place = TakenInPlace::Everything;
+        judgement.in_place_support = InPlaceSupport::Everything;
     }
     if judgement.is_outdated() && !spec.has_known_strategy() {
-        judgement.note = Some(Note::UnknownSteps);
+        judgement.note = Some(VerdictNote::UnknownSteps);
     }
 }
 

@@ -24,20 +24,20 @@ const STATIC_PODS: [(&str, &str); 5] = [
 pub fn look_into(cx: Context, machine: &Machine, finding: Finding) -> Finding {
     let Some(node) = &machine.status.node else {
         let advice = format!("Read cloud-init's log on the host of {}.", machine.name());
-        return finding.remarking(Remark::Consequence(advice)).next(describe_host(cx, machine));
+        return finding.with_remark(Remark::Consequence(advice)).next(describe_host(cx, machine));
     };
     if !kubelet_answers(machine) || !api_server_answers(cx) {
         let advice =
             format!("See whether the host of Node {node} runs, and read its kubelet's log.");
-        return finding.remarking(Remark::Consequence(advice)).next(describe_host(cx, machine));
+        return finding.with_remark(Remark::Consequence(advice)).next(describe_host(cx, machine));
     }
     if let Some(pod) = failing_static_pod(cx, machine) {
         let advice = format!("Read the log of {pod} on Node {node}.");
         let logs = cx.in_workload_cluster(&["-n", "kube-system", "logs", &format!("{pod}-{node}")]);
-        return finding.remarking(Remark::Consequence(advice)).next(logs);
+        return finding.with_remark(Remark::Consequence(advice)).next(logs);
     }
     let describe = cx.in_workload_cluster(&["describe", &format!("node/{node}")]);
-    finding.remarking(Remark::Consequence(format!("Look at Node {node}."))).next(describe)
+    finding.with_remark(Remark::Consequence(format!("Look at Node {node}."))).next(describe)
 }
 
 /// Builds the command that describes the Machine's infrastructure machine.

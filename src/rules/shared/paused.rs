@@ -116,7 +116,7 @@ fn finding(
         && condition.since.is_some()
     {
         let needs = format!("unpausing; paused{}", cx.lasting(condition.since));
-        finding = finding.since(condition.since).needing(needs);
+        finding = finding.since(condition.since).with_short_remedy(needs);
     }
     if let Some(misowned) = misowned {
         return finding.next(cx.edit(&misowned.set));
@@ -189,7 +189,7 @@ fn misowned_set<'a>(
 fn effect_of_unpausing(assessed: Assessed) -> String {
     let (mut in_place, mut unknown, mut lacks_statuses) = (0, 0, false);
     for (machine, analysis) in assessed.machines() {
-        in_place += usize::from(analysis.judgement.is_met_in_place());
+        in_place += usize::from(analysis.judgement.is_updated_in_place());
         unknown += usize::from(analysis.verdict() == Verdict::Unknown);
         lacks_statuses |= machine.is_stale() && machine.status.observed_generation.is_none();
     }

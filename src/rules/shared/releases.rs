@@ -1,7 +1,7 @@
 //! Makes one verdict from those of several releases, where the installed release is known only as a
 //! range.
 
-use crate::analysis::{Doubt, Judgement, Note, Verdict};
+use crate::analysis::{Doubt, Judgement, Verdict, VerdictNote};
 use crate::schema::release::{Release, Releases};
 
 /// Judges under every set of rules in `releases`, and keeps what they agree on.
@@ -36,6 +36,6 @@ fn with_shared_reasons(newest: Judgement, older: &[Judgement], releases: Release
     if shared.is_empty() || other_codes.is_empty() {
         return newest;
     }
-    let note = Note::SomeReleasesAlsoFind(releases, other_codes);
+    let note = VerdictNote::SomeReleasesAlsoFind(releases, other_codes);
     Judgement { reasons: shared, note: Some(note), ..newest }
 }

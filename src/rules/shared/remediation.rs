@@ -1,6 +1,6 @@
 //! Explains why an owner does not delete an unhealthy Machine.
 
-use crate::analysis::{Code, Finding, Hold, Key};
+use crate::analysis::{Code, Finding, Key, RemediationHold};
 use crate::model::{Group, Machine, Owner};
 use crate::rules::context::Context;
 use crate::rules::controllers::interface::Unhealthy;
@@ -8,12 +8,12 @@ use crate::schema::conditions;
 
 /// A paused controller deletes nothing, even a Machine that was marked before. Upstream:
 /// `EnsurePausedCondition`.
-pub fn pause(cx: Context, owner: &Owner) -> Option<Hold> {
+pub fn pause(cx: Context, owner: &Owner) -> Option<RemediationHold> {
     if cx.cluster.is_paused() {
-        return Some(Hold::OwnerPaused(cx.cluster.reference()));
+        return Some(RemediationHold::OwnerPaused(cx.cluster.reference()));
     }
     if owner.is_annotated_as_paused() {
-        return Some(Hold::OwnerPaused(owner.reference()));
+        return Some(RemediationHold::OwnerPaused(owner.reference()));
     }
     None
 }
@@ -22,8 +22,8 @@ pub fn pause(cx: Context, owner: &Owner) -> Option<Hold> {
 /// the finding.
 pub fn blocker<'a>(
     group: &Group,
-    decisions: &'a [(Unhealthy, Option<Hold>)],
-) -> Option<(&'a Machine, &'a Hold, Finding)> {
+    decisions: &'a [(Unhealthy, Option<RemediationHold>)],
+) -> Option<(&'a Machine, &'a RemediationHold, Finding)> {
     for (unhealthy, hold) in decisions {
         if let Some(hold) = hold
             && hold.is_stuck()
@@ -34,7 +34,11 @@ pub fn blocker<'a>(
     None
 }
 
-fn finding(group: &Group, Unhealthy { machine, health }: &Unhealthy, hold: &Hold) -> Finding {
+fn finding(
+    group: &Group,
+    Unhealthy { machine, health }: &Unhealthy,
+    hold: &RemediationHold,
+) -> Finding {
     let symptom = match &health.symptom {
         Some(symptom) => format!(" ({symptom})"),
         None => String::new(),

@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use crate::analysis::{Change, Only, Reason, ReasonCode, TemplateContent, Trigger};
+use crate::analysis::{Change, CosmeticChange, Reason, ReasonCode, TemplateContent, Trigger};
 use crate::model::{KubeadmConfig, ProviderObject};
 use crate::rules::context::Context;
 use crate::schema::kubeadm;
@@ -22,7 +22,7 @@ pub fn reason(cx: Context, code: ReasonCode, field: &str, [old, new]: [&Referenc
     changes.extend(reference_change(field, "name", &old.name, &new.name));
     if matches!(content, TemplateContent::Same) && old.kind == new.kind {
         for change in &mut changes {
-            change.only = Some(Only::Name);
+            change.cosmetic = Some(CosmeticChange::Name);
         }
     }
     changes.extend(content_changes);
@@ -34,7 +34,7 @@ fn reference_change(field: &str, part: &str, from: &str, to: &str) -> Option<Cha
     if from == to {
         return None;
     }
-    Some(Change::plain(&format!("{field}.{part}"), Some(from), Some(to)))
+    Some(Change::of_text(&format!("{field}.{part}"), Some(from), Some(to)))
 }
 
 fn compare_content(

@@ -2,27 +2,30 @@
 
 use std::collections::BTreeMap;
 
-use crate::analysis::Source;
+use crate::analysis::VersionSource;
 use crate::model::{Cluster, ControllerKind, Group, Machine, Status};
 use crate::schema::version::{KubeVersion, Version};
 
 /// The versions of a group, oldest first, and where they come from.
 pub struct RunningVersions<'a> {
     pub counts: Vec<(&'a str, usize)>,
-    pub source: Source,
+    pub source: VersionSource,
 }
 
 pub fn versions(group: &Group) -> RunningVersions<'_> {
     if let Some(version) = group.assumed_version() {
-        return RunningVersions { counts: vec![(version, group.size())], source: Source::Machines };
+        return RunningVersions {
+            counts: vec![(version, group.size())],
+            source: VersionSource::Machines,
+        };
     }
     let mut totals: BTreeMap<&str, usize> = BTreeMap::new();
-    let mut source = Source::Machines;
+    let mut source = VersionSource::Machines;
     if let Some(owner) = group.owner()
         && group.controller.is_run_by_provider()
         && !group.machines.iter().any(|machine| machine.expects_node)
     {
-        source = if owner.is_stale() { Source::StaleStatus } else { Source::Status };
+        source = if owner.is_stale() { VersionSource::StaleStatus } else { VersionSource::Status };
         for (version, count) in versions_in_status(&owner.status) {
             *totals.entry(version).or_default() += count;
         }

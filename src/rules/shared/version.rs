@@ -11,7 +11,7 @@ pub fn differs(has: Option<&str>, wanted: Option<&str>) -> Reason {
             has: has.map(str::to_owned),
             wanted: wanted.map(str::to_owned),
         },
-        changes: vec![Change::plain("version", has, wanted)],
+        changes: vec![Change::of_text("version", has, wanted)],
     }
 }
 
@@ -20,7 +20,7 @@ pub fn differs(has: Option<&str>, wanted: Option<&str>) -> Reason {
 pub fn runs_another(has: &str, wanted: &str) -> Reason {
     Reason {
         trigger: Trigger::RunningVersion { has: has.to_owned(), wanted: wanted.to_owned() },
-        changes: vec![Change::plain("version", Some(has), Some(wanted))],
+        changes: vec![Change::of_text("version", Some(has), Some(wanted))],
     }
 }
 

@@ -1,6 +1,6 @@
 //! Describes the control plane as the skew rules see it, and builds the findings of those rules.
 
-use crate::analysis::{Basis, Code, Finding, Remark, Severity, Source};
+use crate::analysis::{Basis, Code, Finding, Remark, Severity, VersionSource};
 use crate::model::Group;
 use crate::rules::context::Context;
 use crate::rules::shared::running::{self, Span};
@@ -51,18 +51,18 @@ impl<'a> ApiServers<'a> {
         let SkewViolation { code, severity, basis, versions: [one, other], says } = violation;
         let mut finding = Finding::of_group(code, group, says)
             .basis(basis)
-            .showing((one, other))
+            .with_values((one, other))
             .extent(one.minor.0.abs_diff(other.minor.0) as usize);
         let takes_back_a_version = matches!(code, Code::MinorSkipped | Code::MinorDowngrade);
         if takes_back_a_version && group.is_in_topology() {
-            finding = finding.remarking(past_topology_check());
+            finding = finding.with_remark(past_topology_check());
         }
         finding = with_version_edit(self.cx, group, finding);
         // A violation that only a stale status shows is not called an error.
         if severity == Severity::Error
             && (has_stale_version(self.group) || has_stale_version(group))
         {
-            return finding.severity(Severity::Warning).remarking(Remark::RestsOnStaleStatus);
+            return finding.severity(Severity::Warning).with_remark(Remark::RestsOnStaleStatus);
         }
         finding.severity(severity)
     }
@@ -80,7 +80,7 @@ fn next_version<'a>(cx: Context<'a>, control_plane: &'a Group) -> Option<KubeVer
 }
 
 fn has_stale_version(group: &Group) -> bool {
-    running::versions(group).source == Source::StaleStatus
+    running::versions(group).source == VersionSource::StaleStatus
 }
 
 /// Adds a next step that edits the object in which the group's version is set.

@@ -1,7 +1,7 @@
 //! Decides whether enough versions are known to apply the skew policy, so that no finding means no
 //! violation.
 
-use crate::analysis::Source;
+use crate::analysis::VersionSource;
 use crate::model::{Cluster, Group, Machine};
 use crate::rules::context::Context;
 use crate::rules::shared::running;
@@ -38,7 +38,7 @@ fn has_known_version(group: &Group) -> bool {
         return group.desired_version().is_some();
     }
     let running = running::versions(group);
-    running.source != Source::StaleStatus && !running.counts.is_empty()
+    running.source != VersionSource::StaleStatus && !running.counts.is_empty()
 }
 
 fn is_kubernetes(version: &str) -> bool {

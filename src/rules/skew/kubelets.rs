@@ -214,7 +214,7 @@ pub fn mismatch(cx: Context, group: &Group) -> Option<Finding> {
     );
     let finding = Finding::of_group(Code::KubeletMismatch, group, says)
         .basis(Basis::Running)
-        .showing((kubelet, in_spec));
+        .with_values((kubelet, in_spec));
     // The infrastructure machine names the image.
     Some(finding.next(inspection::describe_host(cx, first)))
 }

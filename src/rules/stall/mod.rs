@@ -144,10 +144,11 @@ fn quoting_condition(
         Some(machine) => Finding::of_machine(Code::Stalled, group, machine, says),
         None => Finding::of_group(Code::Stalled, group, says).about(&object),
     };
-    let finding = finding.showing((&condition.name, &condition.reason)).quoting(&condition.text());
+    let finding =
+        finding.with_values((&condition.name, &condition.reason)).quoting(&condition.text());
     // A provider's object may show more. For the controller's own objects, only its log has more.
     if !object.kind.is_core() && object != group.reference {
         return finding.next(cx.describe(&object));
     }
-    finding.remarking(Remark::Consequence("The controller's log may say more.".to_owned()))
+    finding.with_remark(Remark::Consequence("The controller's log may say more.".to_owned()))
 }

@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 
-use crate::analysis::{Forecast, Need};
+use crate::analysis::{Forecast, RequiredInput};
 use crate::apiserver::Manifest;
 use crate::cli::args::GlobalFlags;
 use crate::cli::publish;
@@ -51,7 +51,7 @@ async fn forecast_with_capacity(loaded: &mut LoadedFleet, proposal: &Proposal) -
     // For any other plan it takes a first forecast, which is final unless the read finds an object.
     let first = forecast(loaded, proposal);
     for cluster in &first.clusters {
-        if cluster.analysis.unseen.contains(&Need::Room) {
+        if cluster.analysis.unread_inputs.contains(&RequiredInput::Capacity) {
             namespaces.push(cluster.analysis.id.namespace.clone());
         }
     }

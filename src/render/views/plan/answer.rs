@@ -6,8 +6,8 @@ use crate::render::views::counting::count_by_kind;
 use crate::render::views::options::{MAX_NAMES, ViewOptions};
 use crate::render::views::{fleet, header, readiness};
 use crate::report::{
-    Category, Cluster, Code, Edit, Effect, Finding, Group, ObjectName, Outcome, Plan, PlanKind,
-    Report, Severity, Totals,
+    Category, Cluster, Code, Edit, Effect, Finding, Group, GroupOutcome, ObjectName, Plan,
+    PlanKind, Report, Severity, Totals,
 };
 use crate::words;
 
@@ -29,7 +29,7 @@ pub fn first_line(report: &Report, totals: &Totals) -> String {
 }
 
 /// Gives `2 Machines would be replaced, 1 deleted, 3 added`.
-fn machine_counts(report: &Report, totals: &Totals, outcomes: &[&Outcome]) -> String {
+fn machine_counts(report: &Report, totals: &Totals, outcomes: &[&GroupOutcome]) -> String {
     let replaced = at_least(totals.replaced, outcomes, |outcome| outcome.is_replaced);
     let mut text = format!("{replaced} would be replaced");
     // A bare zero would read as "safe".
@@ -55,14 +55,18 @@ fn machine_counts(report: &Report, totals: &Totals, outcomes: &[&Outcome]) -> St
 }
 
 /// A count of Machines is only a lower bound if the autoscaler sizes a group that it includes.
-fn at_least(count: usize, outcomes: &[&Outcome], is_counted: fn(&Outcome) -> bool) -> String {
+fn at_least(
+    count: usize,
+    outcomes: &[&GroupOutcome],
+    is_counted: fn(&GroupOutcome) -> bool,
+) -> String {
     if any_autoscaled(outcomes, is_counted) {
         return format!("{count} or more Machines");
     }
     words::count(count, "Machine")
 }
 
-fn any_autoscaled(outcomes: &[&Outcome], is_counted: fn(&Outcome) -> bool) -> bool {
+fn any_autoscaled(outcomes: &[&GroupOutcome], is_counted: fn(&GroupOutcome) -> bool) -> bool {
     outcomes.iter().any(|outcome| is_counted(outcome) && outcome.autoscaler.is_some())
 }
 
@@ -99,7 +103,7 @@ fn object_counts(report: &Report, totals: &Totals) -> Vec<String> {
     clauses
 }
 
-fn groups_of_unknown_size(report: &Report, has_fate: fn(&Outcome) -> bool) -> Vec<&Group> {
+fn groups_of_unknown_size(report: &Report, has_fate: fn(&GroupOutcome) -> bool) -> Vec<&Group> {
     let mut groups = Vec::new();
     for group in report.groups() {
         if let Some(outcome) = &group.plan

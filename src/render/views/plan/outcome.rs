@@ -1,12 +1,12 @@
 //! Says what a plan would do to the Machines of a group, or of a whole Cluster.
 
 use crate::render::views::counting::machines_out_of;
-use crate::report::{Group, Outcome, Totals};
+use crate::report::{Group, GroupOutcome, Totals};
 use crate::schema::autoscaler;
 use crate::words;
 
 /// Gives `2 of 3 Machines would be replaced, 1 added`, for these groups together.
-pub fn describe(outcomes: &[&Outcome]) -> String {
+pub fn describe(outcomes: &[&GroupOutcome]) -> String {
     if let [only] = outcomes
         && let Some(answer) = describe_without_count(only)
     {
@@ -27,7 +27,7 @@ pub fn describe(outcomes: &[&Outcome]) -> String {
     }
 
     let replaced = match outcomes {
-        [Outcome { is_replaced: true, autoscaler: Some(range), .. }] => all_autoscaled(range),
+        [GroupOutcome { is_replaced: true, autoscaler: Some(range), .. }] => all_autoscaled(range),
         _ => machines_out_of(totals.replaced, machines),
     };
     let mut text = format!("{replaced} would be replaced");
@@ -57,7 +57,7 @@ pub fn describe(outcomes: &[&Outcome]) -> String {
 
 /// Gives the answer for a group whose size the autoscaler or a provider decides, if a count of
 /// Machines would mislead.
-fn describe_without_count(outcome: &Outcome) -> Option<String> {
+fn describe_without_count(outcome: &GroupOutcome) -> Option<String> {
     if outcome.is_new {
         return None;
     }
@@ -89,7 +89,7 @@ fn all_autoscaled(range: &autoscaler::AutoscalerRange) -> String {
 }
 
 /// Explains the replacement of Machines that the change itself would not make outdated.
-pub fn indirect_replacements(outcome: &Outcome) -> Vec<String> {
+pub fn indirect_replacements(outcome: &GroupOutcome) -> Vec<String> {
     let mut lines = Vec::new();
     if outcome.unblocked > 0 {
         let machines = words::count(outcome.unblocked, "outdated Machine");

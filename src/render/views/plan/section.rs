@@ -8,8 +8,8 @@ use crate::render::views::fleet::{self, ClusterSection, PageState};
 use crate::render::views::options::{MAX_NAMES, ViewOptions};
 use crate::render::views::{changes, findings};
 use crate::report::{
-    Category, Cluster, Effect, Finding, Group, Key, Machine, Outcome, Reason, ReasonCode, Severity,
-    UpgradeStep,
+    Category, Cluster, Effect, Finding, Group, GroupOutcome, Key, Machine, Reason, ReasonCode,
+    Severity, UpgradeStep,
 };
 use crate::words;
 
@@ -44,7 +44,7 @@ pub fn is_needed(cluster: &Cluster, options: ViewOptions) -> bool {
 fn has_only_harmless_labels(cluster: &Cluster) -> bool {
     cluster.all_edits().next().is_some()
         && cluster.all_edits().all(edits::is_harmless_label)
-        && !cluster.outcomes().any(Outcome::is_change)
+        && !cluster.outcomes().any(GroupOutcome::is_change)
 }
 
 /// A plan uses the state only to order and to colour its sections, so a deletion counts as an
@@ -117,7 +117,7 @@ fn group_blocks(group: &Group, options: ViewOptions) -> Vec<Block> {
 /// Explains the reasons that the group's list of edits does not already show.
 fn explain_replacements(
     group: &Group,
-    outcome: &Outcome,
+    outcome: &GroupOutcome,
     replaced: &[&Machine],
     options: ViewOptions,
 ) -> Vec<Block> {

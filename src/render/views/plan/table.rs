@@ -3,13 +3,13 @@
 use super::edits;
 use crate::render::page::Block;
 use crate::render::views::changes;
-use crate::report::{Cluster, Edit, Effect, Group, Outcome, Reason, ReasonCode, Report};
+use crate::report::{Cluster, Edit, Effect, Group, GroupOutcome, Reason, ReasonCode, Report};
 use crate::words;
 
 struct ChangedGroup<'a> {
     cluster: &'a Cluster,
     group: &'a Group,
-    outcome: &'a Outcome,
+    outcome: &'a GroupOutcome,
     worst_effect: Effect,
 }
 
@@ -37,7 +37,7 @@ pub fn of_changed_groups(report: &Report) -> Option<Block> {
     Some(Block::table(["Cluster", "Object", "What would happen", "Machines", "Cause"], rows))
 }
 
-fn worst_effect(group: &Group, outcome: &Outcome) -> Option<Effect> {
+fn worst_effect(group: &Group, outcome: &GroupOutcome) -> Option<Effect> {
     let mut effects = Vec::new();
     for edit in &group.edits {
         if !edits::is_harmless_label(edit) {
@@ -55,7 +55,7 @@ fn worst_effect(group: &Group, outcome: &Outcome) -> Option<Effect> {
 }
 
 /// Says what would happen, and to how many of the group's Machines.
-fn effect_and_machines(effect: Effect, outcome: &Outcome) -> (&'static str, String) {
+fn effect_and_machines(effect: Effect, outcome: &GroupOutcome) -> (&'static str, String) {
     match effect {
         Effect::Delete if outcome.is_deleted => ("deleted", share(outcome.removed, outcome)),
         Effect::Delete => ("blocked", String::new()),
@@ -80,7 +80,7 @@ fn effect_and_machines(effect: Effect, outcome: &Outcome) -> (&'static str, Stri
     }
 }
 
-fn share(count: usize, outcome: &Outcome) -> String {
+fn share(count: usize, outcome: &GroupOutcome) -> String {
     match (outcome.autoscaler, outcome.machines) {
         (Some(range), _) => format!("all ({} to {})", range.min, range.max),
         (None, Some(0)) => "none".to_owned(),
@@ -100,7 +100,7 @@ fn cause(row: &ChangedGroup) -> String {
     }
 }
 
-fn why_replaced(group: &Group, outcome: &Outcome) -> String {
+fn why_replaced(group: &Group, outcome: &GroupOutcome) -> String {
     let mut reasons = Vec::new();
     for machine in &group.machines {
         if machine.replaced {

@@ -7,7 +7,7 @@ use std::fmt::Display;
 
 use super::causes;
 use super::lines::{line_diff, lines_of, size_of_diff};
-use crate::analysis::{self, Fragment, Rendered, Sentence};
+use crate::analysis::{self, ClassOrigin, Fragment, Sentence};
 use crate::report::change::Change;
 use crate::schema::secrets::{KnownSecrets, Sensitivity};
 use crate::tree::diff::{Difference, Op};
@@ -71,7 +71,7 @@ impl Masker<'_> {
 
     pub fn change(self, change: &analysis::Change) -> Change {
         let Difference { path, op, from, to, index, .. } = &change.difference;
-        let Rendered { via, is_drawn_name: is_generated_name, .. } = change.rendered.clone();
+        let ClassOrigin { via, is_generated_name, .. } = change.class_origin.clone();
         let hidden = self.hidden(change);
         let masked = hidden != Hidden::Nothing;
 
@@ -102,7 +102,7 @@ impl Masker<'_> {
             size,
             excerpts,
             lines,
-            only: change.only,
+            only: change.cosmetic,
             note: change.note.map(str::to_owned),
             manager: change.writer.clone(),
             via,
@@ -112,7 +112,7 @@ impl Masker<'_> {
 
     fn hidden(self, change: &analysis::Change) -> Hidden {
         let Secrets::Masked(known) = self.secrets else { return Hidden::Nothing };
-        let analysis::Change { difference, sensitivity, rendered, .. } = change;
+        let analysis::Change { difference, sensitivity, class_origin: rendered, .. } = change;
         if let Some(safe_steps) = rendered.secret_below {
             return Hidden::Password { safe_steps };
         }

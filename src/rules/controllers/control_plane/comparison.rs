@@ -44,7 +44,7 @@ impl SpecComparison<'_> {
     pub fn rollout_after(&self, machine: &Machine) -> Judgement {
         match self.pass.owner.spec.rollout.after {
             Some(after) if machine.meta.created < Some(after) && after < self.pass.cx.now() => {
-                Judgement::outdated(Reason::bare(Trigger::RolloutAfter(after)))
+                Judgement::outdated(Reason::without_changes(Trigger::RolloutAfter(after)))
             }
             _ => Judgement::default(),
         }
@@ -150,7 +150,7 @@ pub fn config_in_annotation(
     {
         return Ok(config);
     }
-    Err(Judgement::outdated(Reason::bare(Trigger::UndecodableCopy(key))))
+    Err(Judgement::outdated(Reason::without_changes(Trigger::UndecodableCopy(key))))
 }
 
 /// `field` is where the control plane's spec has the `desired` config.

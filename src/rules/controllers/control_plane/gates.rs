@@ -69,7 +69,7 @@ pub fn cluster_not_ready(pass: Pass) -> Option<Stop> {
         "The Cluster's {problem}{detail}. Until that changes, the control plane adds and removes \
          no Machine."
     );
-    let finding = Finding::of_group(code, group, message).about(&object).showing(&quote);
+    let finding = Finding::of_group(code, group, message).about(&object).with_values(&quote);
     Some(finding.quoting(&quote).since(since).next(cx.describe(&object)).into())
 }
 
@@ -97,7 +97,7 @@ pub fn unmet_condition<'a>(pass: Pass<'a>, name: &str) -> Option<&'a Condition> 
 pub fn quote_condition(pass: Pass, code: Code, problem: &str, condition: &Condition) -> Finding {
     let message = format!("{} {problem}: {condition}.", pass.group.reference);
     Finding::of_group(code, pass.group, message)
-        .showing((&condition.name, &condition.reason))
+        .with_values((&condition.name, &condition.reason))
         .quoting(&condition.text())
         .since(condition.since)
 }

@@ -51,7 +51,7 @@ impl<'a> ScaleStep<'a> {
         }
         let mut candidates = Vec::new();
         for analysis in assessed.analyses {
-            if analysis.place.is_some_and(|place| place.earliest == 1) {
+            if analysis.deletion_rank.is_some_and(|place| place.earliest == 1) {
                 candidates.push(analysis.name.as_str());
             }
         }
@@ -116,7 +116,7 @@ pub fn blocker(
         let Some(finding) = failure(pass, machine, analysis, Some(name), condition) else {
             continue;
         };
-        let finding = finding.remarking(Remark::Consequence(step.consequence()));
+        let finding = finding.with_remark(Remark::Consequence(step.consequence()));
         if matches!(step, ScaleStep::Remove(_)) && analysis.is_outdated() {
             return Some(advise_marking_for_deletion(pass, machine, finding));
         }
@@ -135,7 +135,7 @@ fn first_unmet<'a>(machine: &Machine, required: &[&'a str]) -> Option<&'a str> {
 pub fn advise_marking_for_deletion(pass: Pass, machine: &Machine, finding: Finding) -> Finding {
     let annotation = format!("{}=", keys::DELETE_MACHINE);
     let annotate = pass.cx.command("annotate", &machine.reference(), &[&annotation]);
-    finding.remarking(Remark::MarkForDeletion(machine.name().to_owned())).next(annotate)
+    finding.with_remark(Remark::MarkForDeletion(machine.name().to_owned())).next(annotate)
 }
 
 /// Describes a Machine that does not meet the condition `name`. Returns None while that is no cause
@@ -164,7 +164,7 @@ pub fn failure(
     let since = condition.and_then(|condition| condition.since).or(machine.meta.created);
     let finding = Finding::of_machine(Code::Preflight, group, machine, message)
         .keyed(condition.map(|condition| &condition.name))
-        .showing(condition.map(|condition| (&condition.reason, &condition.message)))
+        .with_values(condition.map(|condition| (&condition.reason, &condition.message)))
         .quoting(&condition.map(Condition::text).unwrap_or_default());
     Some(finding.since(since).next(cx.describe(&machine.reference())))
 }

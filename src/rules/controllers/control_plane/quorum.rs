@@ -2,7 +2,7 @@
 //! them; here each Machine with a Node stands for one. Upstream: `targetEtcdClusterHealthy` in
 //! `remediation.go`.
 
-use crate::analysis::Hold;
+use crate::analysis::RemediationHold;
 use crate::model::Machine;
 
 #[derive(Clone, Copy)]
@@ -33,8 +33,12 @@ impl Quorum {
     }
 
     /// Returns the reason not to remediate, for a quorum that would be lost.
-    pub fn as_hold(self) -> Hold {
-        Hold::Quorum { healthy: self.healthy, members: self.members, needed: self.needed() }
+    pub fn as_hold(self) -> RemediationHold {
+        RemediationHold::Quorum {
+            healthy: self.healthy,
+            members: self.members,
+            needed: self.needed(),
+        }
     }
 
     fn needed(self) -> usize {

@@ -4,7 +4,7 @@
 use jiff::SignedDuration;
 
 use super::quorum::Quorum;
-use crate::analysis::{Finding, Hold, Remark};
+use crate::analysis::{Finding, Remark, RemediationHold};
 use crate::model::{GitOpsOwner, Group, Machine, RemediationRecord};
 use crate::rules::controllers::health_check;
 use crate::rules::controllers::interface::{Pass, Remediation, Unhealthy};
@@ -14,7 +14,7 @@ use crate::schema::{conditions, keys};
 const DEFAULT_MIN_HEALTHY_SECONDS: u32 = 3600;
 
 /// Finds the reason why a controller does not delete the Machine that it has picked.
-pub type FindHold = fn(Pass, &Machine) -> Option<Hold>;
+pub type FindHold = fn(Pass, &Machine) -> Option<RemediationHold>;
 
 /// Decides for a provider that picks the first of `unhealthy`, and deletes it unless it is held.
 pub fn decide<'a>(
@@ -38,11 +38,11 @@ pub fn one_at_a_time<'a>(
     pass: Pass,
     unhealthy: &[Unhealthy<'a>],
     find_hold: FindHold,
-) -> Vec<(Unhealthy<'a>, Option<Hold>)> {
+) -> Vec<(Unhealthy<'a>, Option<RemediationHold>)> {
     let Some((picked, rest)) = unhealthy.split_first() else { return Vec::new() };
     let mut decisions = vec![(*picked, find_hold(pass, picked.machine))];
     for queued in rest {
-        decisions.push((*queued, Some(Hold::Queued(picked.machine.name().to_owned()))));
+        decisions.push((*queued, Some(RemediationHold::Queued(picked.machine.name().to_owned()))));
     }
     decisions
 }
@@ -57,9 +57,9 @@ pub fn is_in_progress(pass: Pass) -> bool {
     }
 }
 
-pub fn in_progress_hold(pass: Pass) -> Hold {
+pub fn in_progress_hold(pass: Pass) -> RemediationHold {
     let record = RemediationRecord::in_annotation(&pass.owner.meta, keys::REMEDIATION_IN_PROGRESS);
-    Hold::InProgress(record.map(|record| record.machine))
+    RemediationHold::InProgress(record.map(|record| record.machine))
 }
 
 /// Returns the first Machine that was made after the remediation began.
@@ -70,7 +70,7 @@ pub fn replacement<'a>(record: &RemediationRecord, group: &'a Group) -> Option<&
 }
 
 /// Upstream: `checkRetryLimits`.
-pub fn retry_limits(pass: Pass, picked: &Machine) -> Option<Hold> {
+pub fn retry_limits(pass: Pass, picked: &Machine) -> Option<RemediationHold> {
     let settings = &pass.owner.spec.remediation;
     let previous = RemediationRecord::in_annotation(&picked.meta, keys::REMEDIATION_FOR)?;
     let elapsed = pass.cx.now().duration_since(previous.timestamp);
@@ -81,12 +81,12 @@ pub fn retry_limits(pass: Pass, picked: &Machine) -> Option<Hold> {
     if let Some(seconds) = settings.retry_period_seconds
         && elapsed < SignedDuration::from_secs(seconds.into())
     {
-        return Some(Hold::RetryPeriod { replaced: previous.machine, elapsed, seconds });
+        return Some(RemediationHold::RetryPeriod { replaced: previous.machine, elapsed, seconds });
     }
     if let Some(max_retry) = settings.max_retry
         && previous.retry_count >= max_retry
     {
-        return Some(Hold::MaxRetry(max_retry, GitOpsOwner::of(&pass.owner.meta)));
+        return Some(RemediationHold::MaxRetry(max_retry, GitOpsOwner::of(&pass.owner.meta)));
     }
     None
 }
@@ -100,7 +100,11 @@ pub enum Datastore {
 
 /// Makes the checks that RKE2 and k3s share: the retry limits, `canSafelyRemoveEtcdMember`, and the
 /// choice of a new etcd leader.
-pub fn retry_or_safety_hold(pass: Pass, picked: &Machine, datastore: Datastore) -> Option<Hold> {
+pub fn retry_or_safety_hold(
+    pass: Pass,
+    picked: &Machine,
+    datastore: Datastore,
+) -> Option<RemediationHold> {
     if let Some(hold) = retry_limits(pass, picked) {
         return Some(hold);
     }
@@ -119,7 +123,7 @@ pub fn retry_or_safety_hold(pass: Pass, picked: &Machine, datastore: Datastore) 
         return Some(quorum.as_hold());
     }
     if others.healthy.is_empty() {
-        return Some(Hold::NoEtcdLeader);
+        return Some(RemediationHold::NoEtcdLeader);
     }
     None
 }
@@ -152,18 +156,18 @@ impl<'a> OtherMachines<'a> {
     }
 
     /// Holds the remediation if there is no other Machine, or if one has yet to join.
-    pub fn too_few(&self) -> Option<Hold> {
+    pub fn too_few(&self) -> Option<RemediationHold> {
         if self.all.is_empty() {
-            return Some(Hold::OnlyMachine);
+            return Some(RemediationHold::OnlyMachine);
         }
         let starting = self.healthy.iter().find(|machine| !machine.has_joined())?;
-        Some(Hold::Provisioning(starting.name().to_owned()))
+        Some(RemediationHold::Provisioning(starting.name().to_owned()))
     }
 
     /// Holds the remediation while another Machine is being deleted.
-    pub fn deleting(&self) -> Option<Hold> {
+    pub fn deleting(&self) -> Option<RemediationHold> {
         let deleting = self.all.iter().find(|machine| machine.is_deleting())?;
-        Some(Hold::Deleting(deleting.name().to_owned()))
+        Some(RemediationHold::Deleting(deleting.name().to_owned()))
     }
 }
 
@@ -172,20 +176,22 @@ impl<'a> OtherMachines<'a> {
 pub fn advise_repair(
     pass: Pass,
     picked: &Machine,
-    hold: &Hold,
+    hold: &RemediationHold,
     finding: Finding,
     is_member_healthy: impl Fn(&Machine) -> bool,
 ) -> Finding {
     let (to_repair, advice) = match hold {
-        Hold::Quorum { .. } => {
+        RemediationHold::Quorum { .. } => {
             let other_unhealthy = pass.group.machines.iter().find(|other| {
                 other.name() != picked.name() && other.has_node() && !is_member_healthy(other)
             });
             let to_repair = other_unhealthy.unwrap_or(picked);
             (to_repair, Some(format!("Delete no Machine, and repair {} first.", to_repair.name())))
         }
-        Hold::OnlyMachine => (picked, Some("Repair it, and do not delete it.".to_owned())),
+        RemediationHold::OnlyMachine => {
+            (picked, Some("Repair it, and do not delete it.".to_owned()))
+        }
         _ => (picked, None),
     };
-    inspection::look_into(pass.cx, to_repair, finding.remarking(advice.map(Remark::Consequence)))
+    inspection::look_into(pass.cx, to_repair, finding.with_remark(advice.map(Remark::Consequence)))
 }

@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use crate::analysis::{Judgement, Place, Verdict};
+use crate::analysis::{DeletionRank, Judgement, Verdict};
 use crate::model::Group;
 use crate::rules::context::Context;
 use crate::schema::{conditions, keys};
@@ -43,7 +43,7 @@ pub fn places(
     judgements: &[Judgement],
     remediated: &[&str],
     policies: &[ScaleDownPolicy],
-) -> Option<Vec<Option<Place>>> {
+) -> Option<Vec<Option<DeletionRank>>> {
     // One unknown verdict could change every place.
     let has_unknown = judgements.iter().any(|judgement| judgement.verdict() == Verdict::Unknown);
     if has_unknown || !judgements.iter().any(Judgement::is_outdated) {
@@ -166,7 +166,7 @@ impl Simulation {
 
     /// Widens `places` by every place that a Machine can get. Returns None if there are too many
     /// possible rollouts to follow.
-    fn run(&self, places: &mut [Option<Place>]) -> Option<()> {
+    fn run(&self, places: &mut [Option<DeletionRank>]) -> Option<()> {
         if self.machines.len().max(self.max_machines).max(self.domain_count) > MAX_MACHINES {
             return None;
         }
@@ -263,10 +263,10 @@ impl Simulation {
     }
 }
 
-fn widen(place: &mut Option<Place>, position: usize) {
+fn widen(place: &mut Option<DeletionRank>, position: usize) {
     *place = Some(match *place {
         Some(known) => known.widened_to(position),
-        None => Place::exactly(position),
+        None => DeletionRank::exactly(position),
     });
 }
 

@@ -12,7 +12,7 @@ use super::interface::{
     stop_if,
 };
 use super::machine_set::MachineSetController;
-use crate::analysis::{Code, Finding, Judgement, Place, ReasonCode, Wait};
+use crate::analysis::{Code, DeletionRank, Finding, Judgement, ReasonCode, Wait};
 use crate::model::Machine;
 use crate::rules::shared::{in_place, rollout_after};
 use crate::tree::path::Path;
@@ -42,7 +42,7 @@ impl GroupController for MachineDeploymentController {
         pass: Pass,
         judgements: &[Judgement],
         _: &Remediation,
-    ) -> Option<Vec<Option<Place>>> {
+    ) -> Option<Vec<Option<DeletionRank>>> {
         if pass.owner.spec.rolls_on_delete() {
             return None;
         }
@@ -63,7 +63,7 @@ impl GroupController for MachineDeploymentController {
         match MachineSetController.first_stop(pass, assessed) {
             Some(Stop::Blocked(blocker)) if blocker.code == Code::MachineNotReady => {
                 let remark = rolling_update::max_unavailable_reached(pass, assessed);
-                ControlFlow::Break(blocker.remarking(remark).into())
+                ControlFlow::Break(blocker.with_remark(remark).into())
             }
             Some(stop) => ControlFlow::Break(stop),
             None => stop_if(on_delete::blocker(pass, assessed, self.awaited_turn(pass, assessed))),

@@ -5,14 +5,14 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 
-use crate::analysis::{Judgement, Place, Remark};
+use crate::analysis::{DeletionRank, Judgement, Remark};
 use crate::model::{Machine, MachineSet};
 use crate::rules::controllers::interface::{Assessed, Pass};
 use crate::rules::controllers::machine_set::deletion_order;
 use crate::schema::release::Behavior;
 
 /// Gives each outdated Machine its place.
-pub fn places(pass: Pass, judgements: &[Judgement]) -> Vec<Option<Place>> {
+pub fn places(pass: Pass, judgements: &[Judgement]) -> Vec<Option<DeletionRank>> {
     let Pass { cx, group, owner, .. } = pass;
     let mut by_set: HashMap<Option<&str>, Vec<(usize, &Machine)>> = HashMap::new();
     for (index, machine) in group.machines.iter().enumerate() {
@@ -41,7 +41,7 @@ pub fn places(pass: Pass, judgements: &[Judgement]) -> Vec<Option<Place>> {
 
     let mut places = vec![None; judgements.len()];
     for (position, deletion) in queue.iter().enumerate() {
-        places[deletion.index] = Some(Place::exactly(position + 1));
+        places[deletion.index] = Some(DeletionRank::exactly(position + 1));
     }
     places
 }

@@ -69,14 +69,14 @@ impl SetComparison<'_> {
     fn reasons(&self, set: &MachineSet, release: Release) -> Vec<Reason> {
         let mut reasons = template::reasons(self.pass.cx, set, self.pass.owner, release);
         if let Some(after) = passed_rollout_after(self.pass, set, release) {
-            reasons.push(Reason::bare(Trigger::SetRolloutAfter(after)));
+            reasons.push(Reason::without_changes(Trigger::SetRolloutAfter(after)));
         }
         // Of several MachineSets that match, the controller keeps only one.
         if reasons.is_empty()
             && let Some(current) = self.current_sets[&release]
             && current.name() != set.name()
         {
-            reasons.push(Reason::bare(Trigger::OldMachineSet {
+            reasons.push(Reason::without_changes(Trigger::OldMachineSet {
                 set: set.name().to_owned(),
                 current: current.name().to_owned(),
             }));

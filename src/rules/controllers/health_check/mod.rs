@@ -7,7 +7,9 @@ mod state;
 use std::collections::HashMap;
 
 use super::interface::Unhealthy;
-use crate::analysis::{CheckAnalysis, Finding, Health, HealthState, Hold, Symptom};
+use crate::analysis::{
+    Finding, Health, HealthCheckAnalysis, HealthState, RemediationHold, Symptom,
+};
 use crate::model::{Group, HealthCheck, Machine};
 use crate::rules::context::Context;
 use crate::schema::{conditions, keys, kinds};
@@ -16,7 +18,7 @@ use crate::store::{Gap, GapCause};
 /// What all the health checks of a Cluster find.
 pub struct Checks<'a> {
     machines: HashMap<&'a str, CheckedMachine<'a>>,
-    pub counts: Vec<CheckAnalysis>,
+    pub counts: Vec<HealthCheckAnalysis>,
     pub blockers: Vec<Finding>,
 }
 
@@ -26,7 +28,7 @@ pub struct CheckedMachine<'a> {
     /// The names of the checks that cover the Machine.
     pub by: Vec<&'a str>,
     /// Why no check hands the Machine to its owner, although it is unhealthy.
-    pub withheld: Option<Hold>,
+    pub withheld: Option<RemediationHold>,
     /// Every check counts the Machine as healthy, and so withdraws an earlier mark.
     is_cleared: bool,
 }
@@ -35,7 +37,7 @@ pub struct CheckedMachine<'a> {
 struct TargetResult<'a> {
     check: &'a str,
     health: Health,
-    withheld: Option<Hold>,
+    withheld: Option<RemediationHold>,
     is_cleared: bool,
 }
 
@@ -118,7 +120,7 @@ pub fn failing<'a>(cx: Context, group: &'a Group) -> Vec<&'a str> {
                 .status
                 .is_false_for_release(conditions::HEALTH_CHECK_SUCCEEDED, cx.core_release());
         let gets_marked = health.state == HealthState::Unhealthy
-            && !matches!(withheld, Some(Hold::CheckPaused(_)));
+            && !matches!(withheld, Some(RemediationHold::CheckPaused(_)));
         if stays_marked || gets_marked {
             names.push(machine.name());
         }
@@ -137,14 +139,18 @@ fn is_paused(cx: Context, check: &HealthCheck) -> bool {
 }
 
 /// Returns why the check hands no unhealthy Machine to its owner.
-fn withheld(cx: Context, check: &HealthCheck, count: &CheckAnalysis) -> Option<Hold> {
+fn withheld(
+    cx: Context,
+    check: &HealthCheck,
+    count: &HealthCheckAnalysis,
+) -> Option<RemediationHold> {
     if is_paused(cx, check) {
-        return Some(Hold::CheckPaused(check.reference()));
+        return Some(RemediationHold::CheckPaused(check.reference()));
     }
     if count.is_remediation_allowed == Some(false) {
-        return Some(Hold::ShortCircuit(check.reference(), count.clone()));
+        return Some(RemediationHold::ShortCircuit(check.reference(), count.clone()));
     }
-    check.spec.remediation.template_ref.clone().map(Hold::External)
+    check.spec.remediation.template_ref.clone().map(RemediationHold::External)
 }
 
 /// Each check decides alone, so the worst state and the earliest deadline count, and one check that

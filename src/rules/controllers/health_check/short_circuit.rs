@@ -2,7 +2,9 @@
 //! `isAllowedRemediation` in `machinehealthcheck_controller.go`.
 
 use super::state;
-use crate::analysis::{CheckAnalysis, Code, Finding, Health, HealthState, Limit, Remark, Subject};
+use crate::analysis::{
+    Code, Finding, Health, HealthCheckAnalysis, HealthState, Remark, Subject, UnhealthyLimit,
+};
 use crate::model::{Condition, HealthCheck, Machine};
 use crate::rules::context::Context;
 use crate::rules::shared::inspection;
@@ -10,7 +12,11 @@ use crate::schema::{conditions, kinds};
 use crate::words;
 
 /// Counts the check's Machines that are not healthy, and compares that with its limit.
-pub fn count(cx: Context, check: &HealthCheck, targets: &[(&Machine, Health)]) -> CheckAnalysis {
+pub fn count(
+    cx: Context,
+    check: &HealthCheck,
+    targets: &[(&Machine, Health)],
+) -> HealthCheckAnalysis {
     let mut unknown = 0;
     let mut not_healthy = 0;
     for (machine, health) in targets {
@@ -33,7 +39,7 @@ pub fn count(cx: Context, check: &HealthCheck, targets: &[(&Machine, Health)]) -
             // The objects leave the answer open, so only the check's own condition can give it.
             check.fresh_condition(conditions::REMEDIATION_ALLOWED).map(Condition::is_true)
         };
-    CheckAnalysis {
+    HealthCheckAnalysis {
         name: check.name().to_owned(),
         targets: targets.len(),
         not_healthy,
@@ -43,22 +49,22 @@ pub fn count(cx: Context, check: &HealthCheck, targets: &[(&Machine, Health)]) -
 }
 
 /// Upstream: `getUnhealthyRange` and `getMaxUnhealthy`.
-fn limit(check: &HealthCheck) -> Limit {
+fn limit(check: &HealthCheck) -> UnhealthyLimit {
     let trigger = &check.spec.remediation.trigger_if;
     if let Some(range) = &trigger.range
         && let Some((min, max)) = range.trim_matches(['[', ']']).split_once('-')
         && let (Ok(min), Ok(max)) = (min.parse(), max.parse())
     {
-        return Limit::Range(min, max);
+        return UnhealthyLimit::Range(min, max);
     }
-    trigger.at_most.clone().map_or(Limit::None, Limit::AtMost)
+    trigger.at_most.clone().map_or(UnhealthyLimit::None, UnhealthyLimit::AtMost)
 }
 
 /// Describes a check whose limit keeps it from remediating an unhealthy Machine.
 pub fn blocker(
     cx: Context,
     check: &HealthCheck,
-    count: &CheckAnalysis,
+    count: &HealthCheckAnalysis,
     targets: &[(&Machine, Health)],
 ) -> Option<Finding> {
     if count.is_remediation_allowed != Some(false) {
@@ -83,18 +89,18 @@ pub fn blocker(
     };
     let finding = Finding::new(Code::RemediationShortCircuit, Subject::Cluster, message)
         .about(&object)
-        .showing(&count.limit)
+        .with_values(&count.limit)
         .extent(unhealthy.len())
         .since(reported_since.or(deadlines.into_iter().min()));
     let is_below_range = count.not_healthy < *count.limit.allows(count.targets).start();
     if count.not_healthy == 1 || is_below_range {
         let advice = Remark::Consequence("Change that limit to let it remediate.".to_owned());
         return Some(
-            finding.remarking(advice).advising_edit_of(&check.meta).next(cx.edit(&object)),
+            finding.with_remark(advice).advising_edit_of(&check.meta).next(cx.edit(&object)),
         );
     }
     let advice = "Find the common cause first: with a higher limit they would all be replaced, \
                   even if that does not help.";
-    let finding = finding.remarking(Remark::Consequence(advice.to_owned()));
+    let finding = finding.with_remark(Remark::Consequence(advice.to_owned()));
     Some(inspection::look_into(cx, first_unhealthy, finding))
 }

@@ -42,7 +42,7 @@ fn of_control_plane(pass: Pass) -> DistributionWork {
 
     let sign_of_work = owner.status.unfinished_condition().map(Condition::to_string);
     let unfinished = match &sign_of_work {
-        Some(condition) => Some(Unfinished::StatusSays(condition.clone())),
+        Some(condition) => Some(Unfinished::ProviderReports(condition.clone())),
         None if is_reached => None,
         None => Some(Unfinished::SpecNotApplied),
     };
@@ -106,7 +106,8 @@ fn failing_release(pass: Pass) -> Option<Finding> {
         cx.lasting(failing.since),
         text.trim_end_matches('.')
     );
-    let finding = Finding::of_group(Code::ProviderFailed, group, message).showing(&failing.reason);
+    let finding =
+        Finding::of_group(Code::ProviderFailed, group, message).with_values(&failing.reason);
     Some(finding.quoting(&text).since(failing.since).next(cx.describe(object)).observed())
 }
 

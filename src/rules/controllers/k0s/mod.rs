@@ -15,7 +15,7 @@ use super::interface::{
     Unhealthy, stop_if,
 };
 use super::machine::{deletion, in_place, startup};
-use crate::analysis::{Finding, Hold, Judgement, MachineAnalysis, ReasonCode, Remark};
+use crate::analysis::{Finding, Judgement, MachineAnalysis, ReasonCode, Remark, RemediationHold};
 use crate::model::{AssumedMachines, Machine};
 use crate::rules::shared::{inspection, stops};
 use crate::schema::providers::k0s;
@@ -95,7 +95,7 @@ impl GroupController for K0sControlPlane {
 }
 
 /// Unlike the other providers, k0smotron does not look at etcd before it remediates.
-fn remediation_hold(pass: Pass, picked: &Machine) -> Option<Hold> {
+fn remediation_hold(pass: Pass, picked: &Machine) -> Option<RemediationHold> {
     if pass.owner.meta.is_annotated(keys::REMEDIATION_IN_PROGRESS) {
         return Some(remediation::in_progress_hold(pass));
     }
@@ -120,6 +120,6 @@ fn newest_unavailable(pass: Pass, assessed: Assessed) -> Option<Finding> {
         preflight::failure(pass, newest, analysis, Some(conditions::AVAILABLE), condition)?;
     let consequence =
         "It is the newest Machine, and none is added, updated or removed until it is available.";
-    let finding = finding.remarking(Remark::Consequence(consequence.to_owned()));
+    let finding = finding.with_remark(Remark::Consequence(consequence.to_owned()));
     Some(inspection::look_into(pass.cx, newest, finding))
 }

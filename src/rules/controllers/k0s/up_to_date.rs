@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use crate::analysis::{Judgement, Reason, TakenInPlace, Trigger};
+use crate::analysis::{InPlaceSupport, Judgement, Reason, Trigger};
 use crate::model::{Machine, Owner};
 use crate::rules::controllers::control_plane::comparison::{self, ConfigDiff, SpecComparison};
 use crate::rules::controllers::interface::{DesiredMachine, Pass};
@@ -23,7 +23,7 @@ pub fn judgements(pass: Pass) -> Vec<Judgement> {
     // `inplace.go`.
     if k0s::updates_in_place(&pass.owner.written_spec()) {
         for judgement in &mut judgements {
-            judgement.takes_in_place = TakenInPlace::Version;
+            judgement.in_place_support = InPlaceSupport::Version;
         }
     }
     judgements
@@ -63,7 +63,7 @@ fn infrastructure_template(comparison: &SpecComparison, machine: &Machine) -> Ju
     if judgement.assumptions.is_empty() || machine.is_deleting() {
         return judgement;
     }
-    Judgement::outdated(Reason::bare(Trigger::NoTemplateNamed))
+    Judgement::outdated(Reason::without_changes(Trigger::NoTemplateNamed))
 }
 
 /// Upstream: `isBootstrapConfigUpToDate`.

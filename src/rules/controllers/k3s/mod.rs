@@ -12,7 +12,7 @@ use super::interface::{
     Unhealthy, stop_if,
 };
 use super::machine::deletion;
-use crate::analysis::{Finding, Hold, Judgement, ReasonCode};
+use crate::analysis::{Finding, Judgement, ReasonCode, RemediationHold};
 use crate::model::{AssumedMachines, Machine};
 use crate::rules::shared::{rollout_after, stops};
 use crate::schema::providers::{Provider, k3s};
@@ -124,7 +124,7 @@ fn config_diff(comparison: &SpecComparison, machine: &Machine) -> ConfigDiff {
     Ok(comparison::differences(k3s::FACTS.config_at, &current, &desired))
 }
 
-fn remediation_hold(pass: Pass, picked: &Machine) -> Option<Hold> {
+fn remediation_hold(pass: Pass, picked: &Machine) -> Option<RemediationHold> {
     if pass.owner.meta.is_annotated(keys::REMEDIATION_IN_PROGRESS) {
         return Some(remediation::in_progress_hold(pass));
     }

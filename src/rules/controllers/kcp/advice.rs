@@ -30,7 +30,7 @@ pub fn add(
     let is_disposable = startup::is_late(cx, machine) && all_others_pass(pass, machine);
     match &machine.status.node {
         None if is_disposable && finding.code == Code::Preflight => {
-            finding.remarking(Remark::DeleteToRetry)
+            finding.with_remark(Remark::DeleteToRetry)
         }
         None => finding,
         Some(node) if is_disposable && never_joined_etcd(pass, machine) => {
@@ -40,7 +40,7 @@ pub fn add(
                 machine.name()
             );
             let delete = cx.command("delete", &machine.reference(), &[]);
-            finding.remarking(Remark::Consequence(advice)).next(delete)
+            finding.with_remark(Remark::Consequence(advice)).next(delete)
         }
         Some(_) => inspection::look_into(cx, machine, finding),
     }

@@ -37,7 +37,7 @@ impl<'a> Deadlock<'a> {
     /// Describes the deadlock when nothing else blocks the earlier upgrade.
     pub fn blocker(&self) -> Finding {
         let finding = Finding::of_group(Code::Preflight, self.pass.group, self.description());
-        self.advise(finding.showing((self.control_plane_version, self.topology_version)))
+        self.advise(finding.with_values((self.control_plane_version, self.topology_version)))
     }
 
     /// Adds the deadlock to the finding on a Machine that is stuck too, perhaps on the very version
@@ -47,7 +47,7 @@ impl<'a> Deadlock<'a> {
         stuck
             .remarks
             .retain(|remark| !matches!(remark, Remark::DeleteToRetry | Remark::NeverJoins));
-        self.advise(stuck.remarking(Remark::Consequence(self.description())))
+        self.advise(stuck.with_remark(Remark::Consequence(self.description())))
     }
 
     fn description(&self) -> String {
@@ -67,7 +67,7 @@ impl<'a> Deadlock<'a> {
             );
             let patch = json!({"spec": {"version": topology_version}});
             return finding
-                .remarking(Remark::Consequence(advice))
+                .with_remark(Remark::Consequence(advice))
                 .next(cx.patch(&group.reference, &patch));
         }
         let Some(cluster) = cx.cluster.resource() else { return finding };
@@ -79,8 +79,8 @@ impl<'a> Deadlock<'a> {
             "spec": {"topology": {"version": control_plane_version}},
         });
         finding
-            .remarking(Remark::Consequence(advice))
-            .remarking(version::past_topology_check())
+            .with_remark(Remark::Consequence(advice))
+            .with_remark(version::past_topology_check())
             .advising_edit_of(&cluster.meta)
             .next(cx.patch(&cluster.reference(), &patch))
     }

@@ -18,7 +18,7 @@ use super::interface::{
     Assessed, ControllerTable, DesiredMachine, FieldRole, GroupController, Pass, Remediation, Stop,
     Unhealthy,
 };
-use crate::analysis::{Finding, Judgement, Place, ReasonCode};
+use crate::analysis::{DeletionRank, Finding, Judgement, ReasonCode};
 use crate::model::{AssumedMachines, Machine, ProviderObject};
 use crate::rules::shared::in_place;
 
@@ -62,7 +62,7 @@ impl GroupController for KubeadmControlPlane {
         pass: Pass,
         judgements: &[Judgement],
         remediation: &Remediation,
-    ) -> Option<Vec<Option<Place>>> {
+    ) -> Option<Vec<Option<DeletionRank>>> {
         let releases = pass.cx.options.installation.control_plane.releases;
         let mut policies = Vec::new();
         for release in releases.rule_sets() {

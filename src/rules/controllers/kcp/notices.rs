@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::health::failed_condition;
 use super::up_to_date::certificate_rollout_time;
-use crate::analysis::{Code, Finding, Place, ReasonCode, Severity};
+use crate::analysis::{Code, DeletionRank, Finding, ReasonCode, Severity};
 use crate::model::Owner;
 use crate::rules::controllers::control_plane::loops;
 use crate::rules::controllers::interface::{Assessed, Pass};
@@ -88,7 +88,7 @@ fn unhealthy_first(pass: Pass, assessed: Assessed) -> Option<Finding> {
         return None;
     }
     let (machine, _) = assessed.machines().find(|(machine, analysis)| {
-        analysis.place == Some(Place::exactly(1)) && !machine.is_deleting()
+        analysis.deletion_rank == Some(DeletionRank::exactly(1)) && !machine.is_deleting()
     })?;
     let condition = failed_condition(kcp, machine, cx.control_plane_release())?;
     let message = format!(

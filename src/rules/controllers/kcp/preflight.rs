@@ -30,7 +30,7 @@ pub fn unhealthy_machine(pass: Pass, assessed: Assessed) -> Option<Finding> {
         if let Some(deadlock) = Deadlock::find(pass) {
             return Some(deadlock.add_to(finding));
         }
-        let finding = finding.remarking(Remark::Consequence(consequence(pass, &step)));
+        let finding = finding.with_remark(Remark::Consequence(consequence(pass, &step)));
         return Some(advice::add(pass, &step, machine, analysis, finding));
     }
     None

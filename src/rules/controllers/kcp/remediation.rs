@@ -3,7 +3,7 @@
 
 use super::deadlock::Deadlock;
 use super::health::{self, has_healthy_pods, required_conditions};
-use crate::analysis::{Code, Finding, Hold, Remark};
+use crate::analysis::{Code, Finding, Remark, RemediationHold};
 use crate::model::{Machine, RemediationRecord};
 use crate::rules::controllers::control_plane::remediation::{
     OtherMachines, advise_repair, in_progress_hold, is_in_progress, one_at_a_time, replacement,
@@ -46,7 +46,7 @@ fn rank<'a>(pass: Pass, machine: &'a Machine) -> impl Ord + use<'a> {
 }
 
 /// Returns the first reason why the controller does not delete the Machine that it has picked.
-fn find_hold(pass: Pass, picked: &Machine) -> Option<Hold> {
+fn find_hold(pass: Pass, picked: &Machine) -> Option<RemediationHold> {
     let Pass { cx, group, owner: kcp, .. } = pass;
     let release = cx.control_plane_release();
     // The controller can go on picking an unhealthy Machine that is already being deleted.
@@ -55,14 +55,14 @@ fn find_hold(pass: Pass, picked: &Machine) -> Option<Hold> {
             && other.status.is_false_for_release(conditions::OWNER_REMEDIATED, release)
             && rank(pass, other) < rank(pass, picked)
         {
-            return Some(Hold::Deleting(other.name().to_owned()));
+            return Some(RemediationHold::Deleting(other.name().to_owned()));
         }
     }
     if is_in_progress(pass) {
         return Some(in_progress_hold(pass));
     }
     if let Some(version) = pending::version(cx, kcp, release) {
-        return Some(Hold::TopologyVersion(version.to_owned()));
+        return Some(RemediationHold::TopologyVersion(version.to_owned()));
     }
     if let Some(hold) = retry_limits(pass, picked) {
         return Some(hold);
@@ -71,7 +71,7 @@ fn find_hold(pass: Pass, picked: &Machine) -> Option<Hold> {
 }
 
 /// Makes the checks that protect a control plane once it is initialized.
-fn safety_hold(pass: Pass, picked: &Machine) -> Option<Hold> {
+fn safety_hold(pass: Pass, picked: &Machine) -> Option<RemediationHold> {
     let Pass { cx, owner: kcp, .. } = pass;
     if kcp.status.control_plane_initialized != Some(true) {
         return None;
@@ -86,22 +86,22 @@ fn safety_hold(pass: Pass, picked: &Machine) -> Option<Hold> {
     let release = cx.control_plane_release();
     if kcp.spec.has_external_etcd() {
         if release.has(Behavior::RemediationListsEtcdMembers) {
-            return Some(Hold::ExternalEtcd);
+            return Some(RemediationHold::ExternalEtcd);
         }
     } else if others.healthy.is_empty() && !release.has(Behavior::HandsEtcdLeadershipToAnyMachine) {
-        return Some(Hold::NoEtcdLeader);
+        return Some(RemediationHold::NoEtcdLeader);
     }
     // The controller sees the etcd members themselves, so its refusal outranks the count of
     // Machines.
     let remediated = picked.status.condition(conditions::OWNER_REMEDIATED)?;
     if remediated.refuses_remediation() {
-        return Some(Hold::Refused(remediated.text()));
+        return Some(RemediationHold::Refused(remediated.text()));
     }
     None
 }
 
 /// Upstream: `canSafelyRemediateMachine`.
-fn unsafe_removal(pass: Pass, picked: &Machine, others: &[&Machine]) -> Option<Hold> {
+fn unsafe_removal(pass: Pass, picked: &Machine, others: &[&Machine]) -> Option<RemediationHold> {
     let Pass { cx, owner: kcp, .. } = pass;
     let release = cx.control_plane_release();
     let may_be_member = picked.has_node() || !release.has(Behavior::RemediationListsEtcdMembers);
@@ -112,24 +112,27 @@ fn unsafe_removal(pass: Pass, picked: &Machine, others: &[&Machine]) -> Option<H
     if release.has(Behavior::RemediatesBesideOneSoundMachine)
         && !others.iter().any(|machine| has_healthy_pods(kcp, machine, release))
     {
-        return Some(Hold::NoSoundMachine);
+        return Some(RemediationHold::NoOtherHealthyMachine);
     }
     None
 }
 
 /// Describes a hold that waiting does not end, with the step that does.
-fn held_remediation(pass: Pass, decisions: &[(Unhealthy, Option<Hold>)]) -> Option<Finding> {
+fn held_remediation(
+    pass: Pass,
+    decisions: &[(Unhealthy, Option<RemediationHold>)],
+) -> Option<Finding> {
     let Pass { cx, group, .. } = pass;
     let (picked, hold, finding) = remediation::blocker(group, decisions)?;
     Some(match hold {
-        Hold::TopologyVersion(_) => match Deadlock::find(pass) {
+        RemediationHold::TopologyVersion(_) => match Deadlock::find(pass) {
             Some(deadlock) => deadlock.add_to(finding),
             None => finding.next(cx.describe(&cx.cluster.reference())),
         },
-        Hold::ExternalEtcd => {
+        RemediationHold::ExternalEtcd => {
             let advice = "It holds no etcd member, so it can be deleted by hand.";
             let delete = cx.command("delete", &picked.reference(), &[]);
-            finding.remarking(Remark::Consequence(advice.to_owned())).next(delete)
+            finding.with_remark(Remark::Consequence(advice.to_owned())).next(delete)
         }
         _ => advise_repair(pass, picked, hold, finding, |machine| {
             health::has_healthy_etcd_member(machine, cx.control_plane_release())
@@ -176,7 +179,7 @@ fn stale_remediation(pass: Pass, picked: Option<&Machine>) -> Option<Finding> {
         words::span(cx.now().duration_since(record.timestamp)),
     );
     let finding = Finding::of_machine(Code::RemediationInProgress, group, failed, message)
-        .showing(replacement.is_some())
+        .with_values(replacement.is_some())
         .since(Some(record.timestamp));
     Some(finding.next(cx.remove_annotation(&group.reference, keys::REMEDIATION_IN_PROGRESS)))
 }

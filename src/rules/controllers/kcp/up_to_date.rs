@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use super::config::{self, MachineConfig};
-use crate::analysis::{Assumption, Change, Doubt, Judgement, Note, Reason, Trigger};
+use crate::analysis::{Assumption, Change, Doubt, Judgement, Reason, Trigger, VerdictNote};
 use crate::model::{KubeadmConfig, Machine, Owner, ProviderObject};
 use crate::rules::controllers::control_plane::comparison::{self, SpecComparison};
 use crate::rules::controllers::interface::Pass;
@@ -31,7 +31,7 @@ fn judge(comparison: &SpecComparison, machine: &Machine, release: Release) -> Ju
     if release.has(Behavior::StrictControlPlaneLabel)
         && machine.meta.label(keys::CONTROL_PLANE) != Some("")
     {
-        return Judgement::noted(Note::LabelHasValue);
+        return Judgement::noted(VerdictNote::LabelHasValue);
     }
     Judgement::from_iter([
         certificates(comparison.pass, machine),
@@ -48,7 +48,10 @@ fn certificates(pass: Pass, machine: &Machine) -> Judgement {
     let Some(days) = certificates_expiry_days(kcp) else { return Judgement::default() };
     match machine.status.certificates_expire {
         Some(expires) if certificate_rollout_time(kcp, machine) < Some(cx.now()) => {
-            Judgement::outdated(Reason::bare(Trigger::CertificateExpiry { expires, days }))
+            Judgement::outdated(Reason::without_changes(Trigger::CertificateExpiry {
+                expires,
+                days,
+            }))
         }
         None if machine.has_node() => Judgement::assuming(Assumption::NoExpiryDate),
         _ => Judgement::default(),
@@ -145,7 +148,7 @@ fn config_change(difference: Difference, desired: &Value) -> Change {
     {
         change.note = Some("the controller sets this feature gate for some Kubernetes versions");
     } else if is_lost_join_field(&change.difference) {
-        change.only = None;
+        change.cosmetic = None;
         change.note =
             Some("the KubeadmConfig lost this field, so it is compared as the first Machine's");
     } else if change.path().0.ends_with(&Path::dotted(kubeadm::HEALTH_CHECK_TIMEOUT).0) {

@@ -53,8 +53,8 @@ fn finding_if_stuck(cx: Context, group: &Group, machine: &Machine) -> Option<Fin
     }
     let mut finding = match stage {
         DeletionStage::PreDrainHook => stuck.at_hooks("pre-drain", keys::PRE_DRAIN_HOOK),
-        DeletionStage::Drain => stuck.draining().remarking(node_not_ready(machine)),
-        DeletionStage::VolumeDetach => stuck.detaching().remarking(node_not_ready(machine)),
+        DeletionStage::Drain => stuck.draining().with_remark(node_not_ready(machine)),
+        DeletionStage::VolumeDetach => stuck.detaching().with_remark(node_not_ready(machine)),
         DeletionStage::PreTerminateHook => {
             stuck.at_hooks("pre-terminate", keys::PRE_TERMINATE_HOOK)
         }
@@ -200,7 +200,7 @@ impl StuckDeletion<'_> {
         let mut finding =
             self.finding(Code::DeletionHook, format!("{waits}, which stays {until}."));
         if let Some(node) = deleted_node(machine) {
-            finding = finding.remarking(Remark::Consequence(format!("Its Node {node} is gone.")));
+            finding = finding.with_remark(Remark::Consequence(format!("Its Node {node} is gone.")));
         }
         finding.next(cx.controller_log(group.controller))
     }
@@ -211,7 +211,7 @@ impl StuckDeletion<'_> {
         let timeout = machine.spec.deletion.node_drain_timeout_seconds;
         let outlook = self.describe_timeout("drain", timeout, keys::EXCLUDE_DRAIN);
         let message = format!("{name} has been draining{lasting}: {reported}. {outlook}");
-        let finding = self.finding(Code::Drain, message).showing((reported, timeout));
+        let finding = self.finding(Code::Drain, message).with_values((reported, timeout));
         let Some(node) = &machine.status.node else { return finding };
         let on_node = format!("--field-selector=spec.nodeName={node}");
         finding.next(cx.in_workload_cluster(&["get", "pods", "-A", &on_node]))
@@ -224,7 +224,7 @@ impl StuckDeletion<'_> {
         let outlook = self.describe_timeout("volume detach", timeout, keys::EXCLUDE_VOLUME_WAIT);
         let message =
             format!("{name} has waited{lasting} for its volumes to detach: {reported}. {outlook}");
-        let finding = self.finding(Code::VolumeDetach, message).showing((reported, timeout));
+        let finding = self.finding(Code::VolumeDetach, message).with_values((reported, timeout));
         finding.next(cx.in_workload_cluster(&["get", "volumeattachments"]))
     }
 
@@ -255,15 +255,15 @@ impl StuckDeletion<'_> {
         if cause.is_failure && !cause.chain.is_empty() {
             let finding = self
                 .finding(Code::DeletionStuck, format!("{name} {state}{cause}."))
-                .showing((reported, cause.text_without_name(machine)))
+                .with_values((reported, cause.text_without_name(machine)))
                 .quoting(&cause.text);
             return self.point_to_deepest(finding, cause.chain);
         }
         let finding =
-            self.finding(Code::DeletionStuck, format!("{name} {state}.")).showing(reported);
+            self.finding(Code::DeletionStuck, format!("{name} {state}.")).with_values(reported);
         let Some(awaited) = awaited else {
             return finding
-                .remarking(inspection::holding(&machine.reference(), &machine.meta))
+                .with_remark(inspection::holding(&machine.reference(), &machine.meta))
                 .next(cx.controller_log(ControllerKind::LoneMachine));
         };
         // The finalizer of the deepest object holds up all the objects above it.
@@ -274,7 +274,7 @@ impl StuckDeletion<'_> {
             None => (awaited, vec![awaited.reference()]),
         };
         let held_by = inspection::holding(&deepest.reference(), &deepest.meta);
-        self.point_to_deepest(finding.remarking(held_by), chain)
+        self.point_to_deepest(finding.with_remark(held_by), chain)
     }
 
     /// Suggests describing the last object of `chain`.

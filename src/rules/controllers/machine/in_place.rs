@@ -23,5 +23,5 @@ pub fn first_stop(cx: Context, group: &Group) -> Option<Stop> {
         let message = format!("{state}: {reported}. {advice}");
         Finding::of_machine(Code::InPlaceUpdate, group, machine, message)
     });
-    Some(finding.showing(&reported).quoting(&reported).since(since).into())
+    Some(finding.with_values(&reported).quoting(&reported).since(since).into())
 }

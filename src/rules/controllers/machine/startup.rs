@@ -63,19 +63,19 @@ pub fn not_ready(cx: Context, group: &Group, machine: &Machine) -> Finding {
         .since(since);
     let retries = machine.failed_predecessors();
     if retries > 0 {
-        finding = finding.remarking(Remark::Retry(retries));
+        finding = finding.with_remark(Remark::Retry(retries));
     }
     if machine.has_node() || !is_safe_to_delete(group, machine) {
         return cause.leading_on(cx, machine, finding);
     }
     if !has_terminal_failure(machine) {
-        return cause.leading_on(cx, machine, finding).remarking(Remark::DeleteToRetry);
+        return cause.leading_on(cx, machine, finding).with_remark(Remark::DeleteToRetry);
     }
     finding
-        .showing(cause.text_without_name(machine))
+        .with_values(cause.text_without_name(machine))
         .quoting(&cause.text)
         .below(cause.chain)
-        .remarking(Remark::NeverJoins)
+        .with_remark(Remark::NeverJoins)
         .next(cx.command("delete", &machine.reference(), &[]))
 }
 
@@ -197,7 +197,7 @@ impl RootCause {
     /// Adds the command by which the reader learns more. It leads to the object that has the cause,
     /// to the Node, or to the Machine's own log.
     pub fn leading_on(self, cx: Context, machine: &Machine, finding: Finding) -> Finding {
-        let finding = finding.showing(self.text_without_name(machine)).quoting(&self.text);
+        let finding = finding.with_values(self.text_without_name(machine)).quoting(&self.text);
         if let Some(deepest) = self.chain.last() {
             return finding.next(cx.describe(deepest)).below(self.chain);
         }
@@ -206,7 +206,7 @@ impl RootCause {
         }
         if machine.true_since(conditions::INFRASTRUCTURE_READY).is_some() {
             return finding
-                .remarking(Remark::BootLog)
+                .with_remark(Remark::BootLog)
                 .next(cx.in_workload_cluster(&["get", "nodes", "-o", "wide"]));
         }
         let infrastructure = machine.spec.infrastructure_ref.clone();

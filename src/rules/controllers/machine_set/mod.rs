@@ -10,7 +10,7 @@ use std::ops::ControlFlow;
 use super::interface::{
     Assessed, ControllerTable, FieldRole, GroupController, Pass, Remediation, Stop, Unhealthy,
 };
-use crate::analysis::{Judgement, Note, ReasonCode, Wait};
+use crate::analysis::{Judgement, ReasonCode, VerdictNote, Wait};
 
 static TABLE: ControllerTable = ControllerTable {
     field_roles: &[
@@ -40,7 +40,7 @@ impl GroupController for MachineSetController {
 
     /// A MachineSet that stands alone never replaces a Machine.
     fn up_to_date(&self, pass: Pass) -> Vec<Judgement> {
-        vec![Judgement::noted(Note::LoneSet); pass.group.machines.len()]
+        vec![Judgement::noted(VerdictNote::LoneSet); pass.group.machines.len()]
     }
 
     fn remediation<'a>(&self, pass: Pass<'a>, unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {

@@ -70,7 +70,7 @@ fn preflight_blocker(pass: Pass, assessed: Assessed) -> Option<Finding> {
     let message = format!("{} {state}: {}.", group.reference, failure.why);
     let finding = Finding::of_group(Code::Preflight, group, message)
         .keyed(failure.check)
-        .showing(failure.versions)
+        .with_values(failure.versions)
         .extent(desired.saturating_sub(present));
     let since = preflight::reported_failure(group).and_then(|condition| condition.since);
     Some(finding.advising_edit_of(&owner.meta).since(since).next(failure.next))

@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 
 use super::preflight;
-use crate::analysis::Hold;
+use crate::analysis::RemediationHold;
 use crate::model::Machine;
 use crate::rules::controllers::interface::{Pass, Remediation, Unhealthy};
 use crate::rules::shared::remediation;
@@ -23,10 +23,10 @@ pub fn decide<'a>(pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediat
         let hold = if let Some(hold) = hold_by_set(pass, candidate.machine) {
             Some(hold)
         } else if free_slots == 0 {
-            pass.owner.spec.remediation.max_in_flight.clone().map(Hold::MaxInFlight)
+            pass.owner.spec.remediation.max_in_flight.clone().map(RemediationHold::MaxInFlight)
         } else {
             free_slots -= 1;
-            failure.as_ref().map(|failure| Hold::Preflight {
+            failure.as_ref().map(|failure| RemediationHold::Preflight {
                 why: failure.why.clone(),
                 passes_in_time: failure.passes_in_time,
             })
@@ -50,7 +50,7 @@ fn rank<'a>(pass: Pass, machine: &'a Machine) -> impl Ord + use<'a> {
 }
 
 /// A MachineSet that is paused or old remediates none of its Machines.
-fn hold_by_set(pass: Pass, machine: &Machine) -> Option<Hold> {
+fn hold_by_set(pass: Pass, machine: &Machine) -> Option<RemediationHold> {
     let set = pass.group.set_of(machine).unwrap_or(pass.owner);
     if let Some(pause) = remediation::pause(pass.cx, set) {
         return Some(pause);
@@ -58,7 +58,11 @@ fn hold_by_set(pass: Pass, machine: &Machine) -> Option<Hold> {
     if !is_in_old_set(pass, machine) {
         return None;
     }
-    Some(if pass.owner.spec.rolls_on_delete() { Hold::OldSetOnDelete } else { Hold::OldSet })
+    Some(if pass.owner.spec.rolls_on_delete() {
+        RemediationHold::OldSetOnDelete
+    } else {
+        RemediationHold::OldSet
+    })
 }
 
 /// Upstream: `isCurrentMachineSet`.

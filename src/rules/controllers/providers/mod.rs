@@ -5,7 +5,9 @@ pub mod pools;
 pub mod status;
 
 use super::interface::{ControllerTable, FieldRole, GroupController, Pass, Remediation, Unhealthy};
-use crate::analysis::{Doubt, Hold, Judgement, Note, Reason, ReasonCode, Trigger};
+use crate::analysis::{
+    Doubt, Judgement, Reason, ReasonCode, RemediationHold, Trigger, VerdictNote,
+};
 use crate::model::{Condition, Group, Machine, ProviderObject};
 use crate::rules::context::Context;
 use crate::rules::shared::rotation;
@@ -53,14 +55,15 @@ impl GroupController for OtherControlPlane {
             } else {
                 machine.fresh_condition(conditions::UP_TO_DATE)
             };
-            let note = Note::of_differences(template_differences(cx, template.as_ref(), machine));
+            let note =
+                VerdictNote::of_differences(template_differences(cx, template.as_ref(), machine));
             judgements.push(Judgement { note, ..provider_decides(group, machine, up_to_date) });
         }
         judgements
     }
 
     fn remediation<'a>(&self, _: Pass<'a>, unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
-        Remediation::holding_all(unhealthy, Hold::ProviderDecides)
+        Remediation::holding_all(unhealthy, RemediationHold::ProviderDecides)
     }
 }
 
@@ -128,7 +131,9 @@ fn judge_pool_machine(pass: Pass, machine: &Machine) -> Judgement {
         if has_latest_model {
             return Judgement::default();
         }
-        return Judgement::outdated(Reason::bare(Trigger::OldModel(infrastructure.reference())));
+        return Judgement::outdated(Reason::without_changes(Trigger::OldModel(
+            infrastructure.reference(),
+        )));
     }
     provider_decides(pass.group, machine, None)
 }

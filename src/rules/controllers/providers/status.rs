@@ -90,13 +90,13 @@ fn needs_infrastructure(group: &Group) -> bool {
 pub fn unfinished(pass: Pass) -> Option<Unfinished> {
     let Pass { group, owner, .. } = pass;
     if let Some(failure) = failure(pass) {
-        return Some(Unfinished::StatusSays(format!("a failure: {failure}")));
+        return Some(Unfinished::ProviderReports(format!("a failure: {failure}")));
     }
     if let Some(version) = lagging_version(pass) {
         return Some(Unfinished::StatusRuns(version.to_owned()));
     }
     if let Some(condition) = updating_condition(pass) {
-        return Some(Unfinished::StatusSays(condition.to_string()));
+        return Some(Unfinished::ProviderReports(condition.to_string()));
     }
     if needs_infrastructure(group) && pool_status(pass).gap().is_some() {
         return Some(Unfinished::OwnerUnseen);
@@ -152,7 +152,7 @@ pub fn blocker(pass: Pass) -> Option<Finding> {
     let object = pass.group.managing_object();
     let message = format!("{object} reports a failure: {}.", failure.trim_end_matches('.'));
     let finding = Finding::of_group(Code::ProviderFailed, pass.group, message).about(object);
-    Some(finding.showing(&failure).quoting(&failure).next(pass.cx.describe(object)))
+    Some(finding.with_values(&failure).quoting(&failure).next(pass.cx.describe(object)))
 }
 
 pub fn summary(pass: Pass) -> ProviderStatus {

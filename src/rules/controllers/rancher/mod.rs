@@ -59,7 +59,7 @@ pub fn work(control_plane: Pass, group: &Group) -> DistributionWork {
         work.control_plane = Some(planner.judge_control_plane());
         work.signs_of_rest = vec!["Ready=True".to_owned(), "its spec is applied".to_owned()];
         work.unfinished = planner.unfinished();
-    } else if work.machines.iter().any(|update| update.judgement.open_doubt().is_some()) {
+    } else if work.machines.iter().any(|update| update.judgement.main_doubt().is_some()) {
         work.unfinished = planner.unfinished();
     }
     work

@@ -1,7 +1,7 @@
 //! The order in which Machines get a new version. Upstream: `fullReconcile` in `planner.go`.
 
 use super::planner::Planner;
-use crate::analysis::{Place, Wait};
+use crate::analysis::{DeletionRank, Wait};
 use crate::model::{Group, Machine};
 use crate::schema::providers::rancher::{ETCD_ROLE, OPERATING_SYSTEM};
 use crate::schema::units::IntOrPercent;
@@ -54,7 +54,7 @@ pub fn awaited_tier(planner: &Planner, group: &Group) -> Option<Wait> {
 
 /// Returns an entry for each of the group's Machines. Those that are upgraded together share a
 /// place.
-pub fn places(planner: &Planner, group: &Group) -> Vec<Option<Place>> {
+pub fn places(planner: &Planner, group: &Group) -> Vec<Option<DeletionRank>> {
     let mut places = vec![None; group.machines.len()];
     let mut due: Vec<(usize, &Machine)> = group.machines.iter().enumerate().collect();
     due.retain(|(_, machine)| planner.lags(machine) && !machine.is_deleting());
@@ -72,7 +72,7 @@ pub fn places(planner: &Planner, group: &Group) -> Vec<Option<Place>> {
         for together in in_tier.chunks(concurrency(planner, tier)) {
             place += 1;
             for (index, _) in together {
-                places[*index] = Some(Place::exactly(place));
+                places[*index] = Some(DeletionRank::exactly(place));
             }
         }
     }

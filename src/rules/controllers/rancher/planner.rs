@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use crate::analysis::{Doubt, Judgement, Note, TakenInPlace, Unfinished};
+use crate::analysis::{Doubt, InPlaceSupport, Judgement, Unfinished, VerdictNote};
 use crate::model::{Condition, Machine};
 use crate::rules::controllers::interface::Pass;
 use crate::rules::shared::version;
@@ -57,7 +57,7 @@ impl<'a> Planner<'a> {
             return None;
         }
         Some(match self.not_ready() {
-            Some(ready) => Unfinished::StatusSays(ready.to_string()),
+            Some(ready) => Unfinished::ProviderReports(ready.to_string()),
             None => Unfinished::SpecNotApplied,
         })
     }
@@ -86,7 +86,7 @@ impl<'a> Planner<'a> {
         if self.lags(machine) {
             let mut judgement = self.outdated(machine.running_version());
             if self.status["agentConnected"] != true {
-                judgement.note = Some(Note::KubeletMayBeStale);
+                judgement.note = Some(VerdictNote::KubeletMayBeStale);
             }
             return judgement;
         }
@@ -119,7 +119,7 @@ impl<'a> Planner<'a> {
         let desired = self.control_plane.group.desired_version();
         let reason =
             version::runs_another(running.unwrap_or_default(), desired.unwrap_or_default());
-        Judgement { takes_in_place: TakenInPlace::Version, ..Judgement::outdated(reason) }
+        Judgement { in_place_support: InPlaceSupport::Version, ..Judgement::outdated(reason) }
     }
 
     fn unknown(&self, condition: Option<&Condition>) -> Judgement {

@@ -81,7 +81,8 @@ fn stuck_machine(cx: Context, group: &Group, machine: &Machine) -> Option<Findin
         return None;
     };
     let message = format!("{problem} The Machines after it wait too, with no timeout.");
-    let finding = Finding::of_machine(code, group, machine, message).showing(&condition.message);
+    let finding =
+        Finding::of_machine(code, group, machine, message).with_values(&condition.message);
     Some(finding.quoting(&text).since(condition.since).next(cx.describe(&machine.reference())))
 }
 
@@ -128,7 +129,7 @@ fn stuck_control_plane(planner: &Planner) -> Option<Finding> {
         Finding::of_group(Code::Stalled, group, message)
     };
     let log = ["-n", "cattle-system", "logs", "-l", "app=rancher", "--tail=200"];
-    let finding = finding.showing(&ready.message).quoting(&ready.text()).since(since);
+    let finding = finding.with_values(&ready.message).quoting(&ready.text()).since(since);
     Some(finding.next(commands::kubectl(cx.options, log)))
 }
 

@@ -13,7 +13,7 @@ use super::interface::{
     Unhealthy, stop_if,
 };
 use super::machine::{deletion, in_place};
-use crate::analysis::{Finding, Hold, Judgement, ReasonCode};
+use crate::analysis::{Finding, Judgement, ReasonCode, RemediationHold};
 use crate::model::{AssumedMachines, Machine};
 use crate::rules::shared::stops;
 use crate::schema::providers::{Provider, ProviderBehavior, rke2};
@@ -92,7 +92,7 @@ impl GroupController for Rke2ControlPlane {
         mut unhealthy: Vec<Unhealthy<'a>>,
     ) -> Remediation<'a> {
         if !pass.cx.installed(Provider::Rke2).may_have(ProviderBehavior::Remediates) {
-            return Remediation::holding_all(unhealthy, Hold::OwnerNeverRemediates);
+            return Remediation::holding_all(unhealthy, RemediationHold::OwnerNeverRemediates);
         }
         unhealthy.sort_by_key(|candidate| remediation_rank(candidate.machine));
         remediation::decide(pass, unhealthy, remediation_hold)
@@ -129,7 +129,7 @@ fn remediation_rank(machine: &Machine) -> impl Ord {
     (!is_annotated, is_etcd_healthy, is_agent_healthy, machine.oldest_first_key())
 }
 
-fn remediation_hold(pass: Pass, picked: &Machine) -> Option<Hold> {
+fn remediation_hold(pass: Pass, picked: &Machine) -> Option<RemediationHold> {
     if remediation::is_in_progress(pass) {
         return Some(remediation::in_progress_hold(pass));
     }

@@ -12,7 +12,7 @@ use super::interface::{
     stop_if,
 };
 use super::machine::{deletion, startup};
-use crate::analysis::{Finding, Judgement, Place, ReasonCode};
+use crate::analysis::{DeletionRank, Finding, Judgement, ReasonCode};
 use crate::model::{AssumedMachines, Machine};
 use crate::rules::shared::stops;
 use crate::schema::providers::{Provider, talos};
@@ -49,7 +49,7 @@ impl GroupController for TalosControlPlane {
         pass: Pass,
         judgements: &[Judgement],
         remediation: &Remediation,
-    ) -> Option<Vec<Option<Place>>> {
+    ) -> Option<Vec<Option<DeletionRank>>> {
         // With the OnDelete strategy, whoever deletes the Machines chooses the order.
         if pass.owner.spec.rolls_on_delete() {
             return None;

@@ -69,5 +69,5 @@ fn etcd_unhealthy(pass: Pass) -> Option<Finding> {
     let finding =
         gates::quote_condition(pass, Code::EtcdUnhealthy, "finds etcd unhealthy", condition);
     let consequence = Remark::Consequence("No Machine is removed until it is healthy.".to_owned());
-    Some(finding.remarking(consequence).next(pass.cx.controller_log(pass.group.controller)))
+    Some(finding.with_remark(consequence).next(pass.cx.controller_log(pass.group.controller)))
 }

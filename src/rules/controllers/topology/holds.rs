@@ -73,7 +73,7 @@ fn topology_failed(
 ) -> Finding {
     let finding = Finding::new(Code::TopologyFailed, subject, message)
         .about(&cx.cluster.reference())
-        .showing(&condition.message)
+        .with_values(&condition.message)
         .since(condition.since);
     let Some((namespace, name)) = cx.cluster.class_name() else { return finding };
     let class = format!("{}/{name}", kinds::CLUSTER_CLASS.resource());
@@ -91,7 +91,7 @@ pub fn endless_upgrade(
         format!("{} is not upgraded to {}: {endless}.", group.reference, topology.version);
     Finding::of_group(Code::EndlessUpgrade, group, message)
         .about(&endless.group.reference)
-        .showing((endless.desired, endless.kubelet))
+        .with_values((endless.desired, endless.kubelet))
         .since(not_reconciled_since(cx))
         .next(endless.next(cx))
 }
@@ -118,7 +118,7 @@ fn hook(cx: Context, group: &Group) -> Option<VersionHold> {
     let blocker = inspection::leading_to_server(cx, &hooks, |advice| {
         waits_for_hook(cx, group, &wait, advice)
     });
-    Some(VersionHold { wait, blocker: blocker.showing(hooks) })
+    Some(VersionHold { wait, blocker: blocker.with_values(hooks) })
 }
 
 fn waits_for_hook(cx: Context, group: &Group, wait: &Wait, advice: &str) -> Finding {
@@ -164,7 +164,7 @@ pub fn deferral(
     );
     let blocker = Finding::of_group(Code::UpgradeDeferred, group, message)
         .keyed(annotation)
-        .showing(&topology.version)
+        .with_values(&topology.version)
         .advising_edit_of(&cluster.meta)
         .since(not_reconciled_since(cx))
         .next(cx.command(

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::analysis::{GroupAnalysis, Reason, ReasonCode, Rendered};
+use crate::analysis::{ClassOrigin, GroupAnalysis, Reason, ReasonCode};
 use crate::class::origin::FieldOrigins;
 use crate::class::{Blueprint, TemplateRole, secrets};
 use crate::rules::context::Context;
@@ -84,22 +84,22 @@ fn with_origins(
         let difference = &change.difference;
         // A path outside `spec` is in the reference to the template, whose name is generated.
         if role != TemplateRole::Object && !difference.path.is_under("spec") {
-            change.rendered.is_drawn_name = difference.path.last_field() == Some("name");
+            change.class_origin.is_generated_name = difference.path.last_field() == Some("name");
             continue;
         }
         let mut via = origins.via(role, difference);
         if via.is_empty() {
-            via = change.rendered.via.clone();
+            via = change.class_origin.via.clone();
         }
         // The value is masked from the shallowest depth at which anything finds a secret.
-        let mut depths = Vec::from_iter(change.rendered.secret_below);
+        let mut depths = Vec::from_iter(change.class_origin.secret_below);
         depths.extend(origins.safe_path_length(role, difference));
         depths.extend(secrets::quoted_in(difference, secrets));
         let secret_below = depths.into_iter().min();
-        change.rendered = Rendered { via, secret_below, is_drawn_name: false };
+        change.class_origin = ClassOrigin { via, secret_below, is_generated_name: false };
     }
     // The topology controller writes every field of such a group, so naming it says nothing more.
-    if reason.changes.iter().any(|change| !change.rendered.via.is_empty()) {
+    if reason.changes.iter().any(|change| !change.class_origin.via.is_empty()) {
         for change in &mut reason.changes {
             change.writer = None;
         }

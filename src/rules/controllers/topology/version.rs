@@ -247,6 +247,6 @@ pub fn reason(cx: Context, group: &Group, machine: &Machine, wait: &Wait) -> Opt
             group: group.reference.clone(),
             wait: wait.clone(),
         },
-        changes: vec![Change::plain("version", Some(current), Some(desired))],
+        changes: vec![Change::of_text("version", Some(current), Some(desired))],
     })
 }

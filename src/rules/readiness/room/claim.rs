@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::inventory::{HostScope, ProviderHosts};
 use super::turnover::Turnover;
-use crate::analysis::Turn;
+use crate::analysis::RolloutTurn;
 use crate::model::ClusterId;
 use crate::rules::context::Depth;
 use crate::rules::readiness::work::GroupWork;
@@ -62,7 +62,7 @@ pub struct HostStock<'a> {
 impl Claimant {
     pub fn of(work: GroupWork) -> Self {
         let is_control_plane = work.group.is_control_plane();
-        let is_later = matches!(work.analysis.tempo.turn, Turn::Later { .. })
+        let is_later = matches!(work.analysis.pace.turn, RolloutTurn::Later { .. })
             || work.cx.options.depth == Depth::EndOfRoute;
         // The webhook of a control plane refuses a surge of 0 below three replicas.
         let fewest_replicas = if is_control_plane { 3 } else { 1 };

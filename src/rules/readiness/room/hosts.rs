@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::claim::{Claimant, HostStock, RoomClaim, Stock, StockId};
 use super::inventory::ProviderHosts;
 use super::turnover::Turnover;
-use crate::analysis::Replacer;
+use crate::analysis::ReplacedBy;
 use crate::model::Machine;
 use crate::rules::commands;
 use crate::rules::context::Context;
@@ -51,7 +51,7 @@ pub fn claim<'a>(
                 turnover.add_placed(machine, analysis, usize::from(is_reusable));
                 let is_going = machine.is_deleting()
                     || work::is_replaced(&analysis.judgement)
-                    || analysis.replaced_by == Some(Replacer::HealthCheck);
+                    || analysis.replaced_by == Some(ReplacedBy::HealthCheck);
                 if is_going && host.is_usable && !keeps_its_host(cx, machine, template) {
                     released.push(index);
                 }

@@ -155,7 +155,7 @@ fn finding(claim: &RoomClaim, needed: usize, rivals: &[&Claimant]) -> Finding {
         .about(group)
         .keyed(&claim.stock_id)
         .since(claim.turnover.waiting_since)
-        .needing(needs)
+        .with_short_remedy(needs)
         .next(claim.next.clone())
 }
 

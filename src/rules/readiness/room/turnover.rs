@@ -4,7 +4,7 @@
 
 use jiff::Timestamp;
 
-use crate::analysis::{MachineAnalysis, Replacer, RollingLimits};
+use crate::analysis::{MachineAnalysis, ReplacedBy, RollingLimits};
 use crate::model::Machine;
 use crate::rules::coverage::members;
 use crate::rules::readiness::work::{self, GroupWork, MissingInput};
@@ -35,7 +35,7 @@ impl Turnover {
         }
         Ok(Self {
             replicas: group.desired_replicas().ok_or(MissingInput)?,
-            limits: work.analysis.tempo.limits.ok_or(MissingInput)?,
+            limits: work.analysis.pace.limits.ok_or(MissingInput)?,
             per_machine,
             staying: 0,
             outdated: Vec::new(),
@@ -46,7 +46,7 @@ impl Turnover {
 
     /// Counts a Machine that has its places, of which a new Machine could take `reusable`.
     pub fn add_placed(&mut self, machine: &Machine, analysis: &MachineAnalysis, reusable: usize) {
-        if machine.is_deleting() || analysis.replaced_by == Some(Replacer::HealthCheck) {
+        if machine.is_deleting() || analysis.replaced_by == Some(ReplacedBy::HealthCheck) {
             self.returning += reusable;
         } else if work::is_replaced(&analysis.judgement) {
             self.outdated.push(reusable);
