@@ -13,7 +13,7 @@ use super::{capacity, members, totals};
 use crate::analysis::{Analysis, ClusterForecast, Forecast};
 use crate::apiserver::{Admitted, Server, Timing, WriteOperation};
 use crate::model::{ClusterId, Fleet, KnownMembers, Members};
-use crate::rules::{self, Depth, Options, Unknowns};
+use crate::rules::{self, Depth, Options, UnpredictedFields};
 use crate::store::{Scope, Store};
 
 type Changes<'a> = BTreeMap<ClusterId, ClusterChange<'a>>;
@@ -43,7 +43,11 @@ pub fn forecast(
     let mut members = members::assume_unread(fleet, options, proposal.kind);
     let before = match known {
         Some(analysis) if members.is_empty() && is_analysis_of(&analysis, fleet) => analysis,
-        _ => rules::analyse(&fleet.clone().with_members(&members), options, &Unknowns::new()),
+        _ => rules::analyse(
+            &fleet.clone().with_members(&members),
+            options,
+            &UnpredictedFields::new(),
+        ),
     };
 
     let controllers = Controllers::new(fleet, options, proposal, &answers);
@@ -59,7 +63,7 @@ pub fn forecast(
         installation: proposal.installation(options.installation),
         depth: match proposal.timing() {
             Timing::AtOnce => Depth::Forecast,
-            Timing::StepByStep => Depth::EndOfRoute,
+            Timing::StepByStep => Depth::EndOfUpgradePath,
         },
         ..options.clone()
     };
@@ -106,8 +110,8 @@ fn store_reactions(
     changes: &mut Changes,
     store: &mut Store,
     members: &mut KnownMembers,
-) -> Unknowns {
-    let mut unknowns = Unknowns::new();
+) -> UnpredictedFields {
+    let mut unknowns = UnpredictedFields::new();
     for (id, change) in changes {
         for object in change.topology.objects.drain(..) {
             store.insert(object);

@@ -3,10 +3,10 @@
 use super::context::Context;
 use super::controllers::controller_of;
 use super::controllers::distribution::DistributionWork;
-use super::controllers::interface::{Assessed, Pass, Stop};
+use super::controllers::interface::{AssessedMachines, Pass, ReconcileStop};
 use super::controllers::machine::{deletion, startup};
 use super::controllers::providers;
-use super::controllers::topology::version::Waiting;
+use super::controllers::topology::version::VersionWait;
 use super::coverage::members;
 use super::shared::{paused, running};
 use super::stall;
@@ -17,11 +17,12 @@ use crate::model::{Group, Machine};
 pub fn first_blocker(
     cx: Context,
     pass: Option<Pass>,
-    assessed: Assessed,
-    waiting: Option<&Waiting>,
+    assessed: AssessedMachines,
+    waiting: Option<&VersionWait>,
     work: &DistributionWork,
 ) -> Option<Finding> {
-    let own_blocker = first_stop(cx, pass, assessed, waiting, work).and_then(Stop::blocker);
+    let own_blocker =
+        first_stop(cx, pass, assessed, waiting, work).and_then(ReconcileStop::blocker);
     let Some(waiting) = waiting else { return own_blocker };
     let Some(own_blocker) = own_blocker else { return waiting.blocker.clone() };
     if !assessed.group.is_control_plane() || !running::is_upgrading(assessed.group) {
@@ -34,17 +35,17 @@ pub fn first_blocker(
 fn first_stop(
     cx: Context,
     pass: Option<Pass>,
-    assessed: Assessed,
-    waiting: Option<&Waiting>,
+    assessed: AssessedMachines,
+    waiting: Option<&VersionWait>,
     work: &DistributionWork,
-) -> Option<Stop> {
+) -> Option<ReconcileStop> {
     let group = assessed.group;
     let is_work_due = waiting.is_some()
         || has_work(cx, assessed)
         || work.unfinished.is_some()
         || pass.is_some_and(|pass| is_provider_work_due(pass, assessed));
     if is_work_due {
-        if let Some(paused) = &work.own_pause {
+        if let Some(paused) = &work.pause_by_distribution {
             return Some(paused.clone().into());
         }
         if let Some(paused) = paused::blocker(cx, assessed, waiting.map(|waiting| &waiting.wait)) {
@@ -69,13 +70,13 @@ fn first_stop(
     startup::first_stop(cx, group)
 }
 
-fn has_work(cx: Context, assessed: Assessed) -> bool {
+fn has_work(cx: Context, assessed: AssessedMachines) -> bool {
     assessed.machines().any(|(machine, analysis)| needs_controller(machine, analysis))
         || assessed.samples.iter().any(|sample| sample.judgement.is_outdated())
         || is_scaling(cx, assessed.group)
 }
 
-fn is_provider_work_due(pass: Pass, assessed: Assessed) -> bool {
+fn is_provider_work_due(pass: Pass, assessed: AssessedMachines) -> bool {
     pass.group.controller.is_run_by_provider() && stall::is_due(pass, assessed)
 }
 

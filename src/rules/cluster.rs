@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 
-use super::context::{Context, Depth, Options, Unknown};
-use super::controllers::health_check::Checks;
+use super::context::{Context, Depth, Options, UnpredictedField};
+use super::controllers::health_check::HealthCheckResults;
 use super::controllers::topology::{holds, origin, version};
 use super::coverage::gaps::Gaps;
 use super::coverage::{self, ClusterCoverage, members};
@@ -21,14 +21,14 @@ use crate::schema::references::Reference;
 pub fn analyse(
     cluster: &Cluster,
     options: &Options,
-    unknowns: &[Unknown],
+    unknowns: &[UnpredictedField],
 ) -> (ClusterAnalysis, Gaps) {
     let mut gaps = Gaps::default();
     let cx = Context { cluster, options, gaps: &gaps };
     let coverage = coverage::of_cluster(cx);
     let mut analysis = match options.depth {
         Depth::Versions => analyse_versions(cx, &coverage),
-        Depth::Everything | Depth::Forecast | Depth::EndOfRoute => {
+        Depth::Everything | Depth::Forecast | Depth::EndOfUpgradePath => {
             analyse_everything(cx, &coverage, unknowns)
         }
     };
@@ -57,11 +57,11 @@ fn analyse_versions(cx: Context, coverage: &ClusterCoverage) -> ClusterAnalysis 
 fn analyse_everything(
     cx: Context,
     coverage: &ClusterCoverage,
-    unknowns: &[Unknown],
+    unknowns: &[UnpredictedField],
 ) -> ClusterAnalysis {
     members::note_unserved_kinds(cx);
-    let checks = Checks::run(cx);
-    let mut unknowns_by_group: HashMap<&Reference, Vec<&Unknown>> = HashMap::new();
+    let checks = HealthCheckResults::run(cx);
+    let mut unknowns_by_group: HashMap<&Reference, Vec<&UnpredictedField>> = HashMap::new();
     for unknown in unknowns {
         unknowns_by_group.entry(&unknown.group).or_default().push(unknown);
     }
@@ -87,7 +87,7 @@ fn analyse_everything(
     let failing = failing::findings(cx, &analysis.groups, &analysis.findings);
     analysis.findings.extend(failing.into_iter().map(Finding::observed));
     analysis.unfinished = unfinished::in_cluster(cx, &analysis.groups, coverage);
-    ClusterAnalysis { health_checks: checks.counts, ..analysis }
+    ClusterAnalysis { health_checks: checks.analyses, ..analysis }
 }
 
 /// Builds the part of the analysis that every depth has.
@@ -97,7 +97,7 @@ fn with_skew_and_freshness(
     groups: Vec<GroupAnalysis>,
 ) -> ClusterAnalysis {
     let mut findings = Vec::new();
-    if cx.options.depth != Depth::EndOfRoute {
+    if cx.options.depth != Depth::EndOfUpgradePath {
         findings.extend(skew::findings(cx));
     }
     findings.extend(stale::findings(cx).into_iter().map(Finding::observed));

@@ -42,19 +42,19 @@ pub enum Depth {
     Forecast,
     /// A forecast on the specs in which an upgrade of several steps ends. Today's Machines will
     /// be gone by then, so their skew is not judged.
-    EndOfRoute,
+    EndOfUpgradePath,
 }
 
 impl Depth {
     pub fn is_forecast(self) -> bool {
-        matches!(self, Self::Forecast | Self::EndOfRoute)
+        matches!(self, Self::Forecast | Self::EndOfUpgradePath)
     }
 }
 
-pub type Unknowns = HashMap<ClusterId, Vec<Unknown>>;
+pub type UnpredictedFields = HashMap<ClusterId, Vec<UnpredictedField>>;
 
 /// A part of a group's spec that a plan could not work out.
-pub struct Unknown {
+pub struct UnpredictedField {
     pub group: Reference,
     /// The comparison that reads the field, if that is known. Its result is dropped, because it
     /// rests on the stored value.

@@ -6,32 +6,32 @@ use crate::schema::kinds::ReadWhen;
 use crate::schema::references::Reference;
 
 /// A follow-up read that may explain the state of one Cluster.
-pub struct Lead {
+pub struct FollowUpRead {
     pub when: ReadWhen,
     pub namespace: String,
     /// The infrastructure machines of the stuck Machines. The objects below them are read too.
     pub infrastructure_machines: Vec<Reference>,
 }
 
-pub fn leads(fleet: &Fleet, analysis: &Analysis) -> Vec<Lead> {
+pub fn follow_up_reads(fleet: &Fleet, analysis: &Analysis) -> Vec<FollowUpRead> {
     let mut reads = Vec::new();
     for cluster in &analysis.clusters {
         if cluster.unread_inputs.contains(&RequiredInput::Capacity) {
-            reads.push(Lead::new(ReadWhen::WorkIsDue, cluster));
+            reads.push(FollowUpRead::new(ReadWhen::WorkIsDue, cluster));
         }
         if awaits_extension(cluster) {
-            reads.push(Lead::new(ReadWhen::ExtensionIsAwaited, cluster));
+            reads.push(FollowUpRead::new(ReadWhen::ExtensionIsAwaited, cluster));
         }
         let infrastructure_machines = stuck_infrastructure_machines(fleet, cluster);
         if !infrastructure_machines.is_empty() {
-            let read = Lead::new(ReadWhen::MachineIsStuck, cluster);
-            reads.push(Lead { infrastructure_machines, ..read });
+            let read = FollowUpRead::new(ReadWhen::MachineIsStuck, cluster);
+            reads.push(FollowUpRead { infrastructure_machines, ..read });
         }
     }
     reads
 }
 
-impl Lead {
+impl FollowUpRead {
     fn new(when: ReadWhen, cluster: &ClusterAnalysis) -> Self {
         Self { when, namespace: cluster.id.namespace.clone(), infrastructure_machines: Vec::new() }
     }

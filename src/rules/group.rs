@@ -3,11 +3,11 @@
 
 use super::context::Context;
 use super::controllers::distribution::DistributionWork;
-use super::controllers::health_check::Checks;
-use super::controllers::interface::{Assessed, Pass, Remediation};
+use super::controllers::health_check::HealthCheckResults;
+use super::controllers::interface::{AssessedMachines, Pass, RemediationDecisions};
 use super::controllers::machine::observed;
 use super::controllers::providers;
-use super::controllers::topology::version::Waiting;
+use super::controllers::topology::version::VersionWait;
 use super::controllers::{self, controller_of};
 use super::notices::certificates::{self, Rollouts};
 use super::notices::{assumptions, disagreement, drift, known_faults, not_ready};
@@ -22,7 +22,7 @@ use crate::model::{ControllerKind, GitOpsOwner, Group, Members};
 pub fn analyse(
     cx: Context,
     group: &Group,
-    checks: &Checks,
+    checks: &HealthCheckResults,
     inputs: VerdictInputs,
 ) -> (GroupAnalysis, Vec<Finding>) {
     let controller = controller_of(cx, group);
@@ -51,7 +51,7 @@ pub fn analyse(
         Some(pass) => verdicts::on_unread_machines(pass, inputs),
         None => Vec::new(),
     };
-    let assessed = Assessed {
+    let assessed = AssessedMachines {
         group,
         analyses: &machines,
         samples: &samples,
@@ -99,7 +99,7 @@ pub fn analyse(
 }
 
 /// Describes the group's versions and size, and judges no Machine.
-pub fn outline(cx: Context, group: &Group, waiting: Option<&Waiting>) -> GroupAnalysis {
+pub fn outline(cx: Context, group: &Group, waiting: Option<&VersionWait>) -> GroupAnalysis {
     let versions = running::versions(group);
     let mut running = Vec::new();
     if group.assumed().is_none() {
@@ -137,8 +137,8 @@ fn remediation<'a>(
     cx: Context<'a>,
     group: &'a Group,
     pass: Option<Pass<'a>>,
-    checks: &'a Checks,
-) -> Remediation<'a> {
+    checks: &'a HealthCheckResults,
+) -> RemediationDecisions<'a> {
     let unhealthy = checks.handed_to_owner(cx, group);
     if let Some(pass) = pass {
         return controller_of(cx, group).remediation(pass, unhealthy);
@@ -150,7 +150,7 @@ fn remediation<'a>(
     } else {
         RemediationHold::OwnerNeverRemediates
     };
-    Remediation::holding_all(unhealthy, hold)
+    RemediationDecisions::holding_all(unhealthy, hold)
 }
 
 /// Whether the provider's rules are unknown here, so that only its status shows what it does.

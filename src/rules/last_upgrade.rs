@@ -10,7 +10,7 @@ use crate::schema::release::Behavior;
 /// Finds the first group of the topology that has not finished its upgrade to `version`. Upstream:
 /// `validateTopologyControlPlaneVersion` in `core/webhooks/admission/cluster.go`, and the same
 /// check for workers.
-pub fn group_short_of<'a>(
+pub fn group_still_upgrading<'a>(
     cluster: &'a Cluster,
     options: &Options,
     version: &str,

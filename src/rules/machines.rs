@@ -4,8 +4,8 @@
 use std::collections::HashMap;
 
 use super::context::Context;
-use super::controllers::health_check::Checks;
-use super::controllers::interface::{Pass, Remediation};
+use super::controllers::health_check::HealthCheckResults;
+use super::controllers::interface::{Pass, RemediationDecisions};
 use super::controllers::machine::{departure, observed};
 use super::controllers::{self, controller_of};
 use super::progress;
@@ -18,8 +18,8 @@ pub fn analyse(
     group: &Group,
     pass: Option<Pass>,
     judgements: Vec<Judgement>,
-    checks: &Checks,
-    remediation: &Remediation,
+    checks: &HealthCheckResults,
+    remediation: &RemediationDecisions,
 ) -> Vec<MachineAnalysis> {
     let order = pass.and_then(|pass| controllers::deletion_order(pass, &judgements, remediation));
     let mut places = order.unwrap_or_default().into_iter();
@@ -52,7 +52,7 @@ pub fn analyse(
             departure: departures.next().flatten(),
             in_place: pass.and_then(|pass| in_place_update(pass, machine, &judgement)),
             health: checked.health.clone(),
-            health_checks: checked.by.iter().map(|check| (*check).to_owned()).collect(),
+            health_checks: checked.check_names.iter().map(|check| (*check).to_owned()).collect(),
             remedy,
             observed: observed::of(cx, machine),
             judgement,

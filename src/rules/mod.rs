@@ -29,16 +29,16 @@ mod unfinished;
 mod verdicts;
 
 pub use commands::can_i;
-pub use context::{Depth, Options, Unknown, Unknowns};
+pub use context::{Depth, Options, UnpredictedField, UnpredictedFields};
 pub use controllers::interface::FieldRole;
-pub use controllers::providers::pools::{Pool, role_in_pool};
+pub use controllers::providers::pools::{ProviderPool, role_in_pool};
 pub use controllers::{controller_for, topology};
 pub use fields::{may_replace, role_in_owner, role_in_topology};
-pub use follow_ups::{Lead, leads};
+pub use follow_ups::{FollowUpRead, follow_up_reads};
 pub use history::history;
-pub use last_upgrade::group_short_of;
+pub use last_upgrade::group_still_upgrading;
 pub use notices::files::skipped_files;
-pub use shared::edit_source::edit_of_source;
+pub use shared::edit_source::where_to_edit_version;
 pub use shared::hold::is_held_on_purpose;
 pub use shared::running::{api_servers, is_upgrading};
 
@@ -48,7 +48,7 @@ use context::Context;
 use coverage::gaps::Gaps;
 use readiness::{Inventory, RoomClaim};
 
-pub fn analyse(fleet: &Fleet, options: &Options, unknowns: &Unknowns) -> Analysis {
+pub fn analyse(fleet: &Fleet, options: &Options, unknowns: &UnpredictedFields) -> Analysis {
     let down = DownController::all(fleet.store);
     let inventory = Inventory::new(fleet.store);
     let results = fleet.map(|cluster| analyse_alone(cluster, options, unknowns, &inventory, &down));
@@ -86,7 +86,7 @@ struct ClusterResult<'a> {
 fn analyse_alone<'a>(
     cluster: &Cluster,
     options: &Options,
-    unknowns: &Unknowns,
+    unknowns: &UnpredictedFields,
     inventory: &'a Inventory,
     down: &[DownController],
 ) -> ClusterResult<'a> {

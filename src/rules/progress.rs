@@ -1,12 +1,12 @@
 //! Counts how far a group's rollout has come.
 
 use super::context::Context;
-use super::controllers::interface::Assessed;
+use super::controllers::interface::AssessedMachines;
 use crate::analysis::{MachineAnalysis, Phase, RolloutProgress, Verdict};
 use crate::model::Machine;
 
 /// Returns None if every Machine's verdict is unknown, since a count of "done" would be a guess.
-pub fn of_group(assessed: Assessed) -> Option<RolloutProgress> {
+pub fn of_group(assessed: AssessedMachines) -> Option<RolloutProgress> {
     let mut progress = RolloutProgress {
         done: 0,
         starting: 0,
@@ -45,12 +45,12 @@ pub fn phase(cx: Context, machine: &Machine, verdict: Verdict) -> Phase {
 }
 
 /// Gives the most Machines that the rest of the rollout runs above the replicas.
-fn peak_extra(assessed @ Assessed { group, analyses, .. }: Assessed) -> usize {
+fn peak_extra(assessed @ AssessedMachines { group, analyses, .. }: AssessedMachines) -> usize {
     if !analyses.iter().any(MachineAnalysis::is_outdated) {
         return 0;
     }
     let replicas = group.desired_replicas().unwrap_or(0);
-    let needed = assessed.waiting().count().min(replicas);
+    let needed = assessed.to_replace().count().min(replicas);
     let in_use = analyses.len().saturating_sub(replicas);
     needed.max(in_use).min(group.surge())
 }

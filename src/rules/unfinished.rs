@@ -42,8 +42,8 @@ pub fn in_cluster(
 
 /// Lists the status fields that "finished" rests on, where only the provider can say so.
 pub fn evidence_of_finish(cx: Context, group: &Group, work: &DistributionWork) -> Vec<String> {
-    if !work.signs_of_rest.is_empty() {
-        return work.signs_of_rest.clone();
+    if !work.evidence_of_completion.is_empty() {
+        return work.evidence_of_completion.clone();
     }
     match Pass::of(cx, group) {
         Some(pass) if !controller_of(cx, group).is_recomputed() => status::evidence(pass),

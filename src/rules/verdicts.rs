@@ -1,10 +1,10 @@
 //! Decides whether a group's Machines are outdated. It combines the comparison of the group's
 //! controller with the topology's version, and with what a plan could not work out.
 
-use super::context::{Context, Unknown};
+use super::context::{Context, UnpredictedField};
 use super::controllers::distribution::DistributionWork;
 use super::controllers::interface::Pass;
-use super::controllers::topology::version::{self, Waiting};
+use super::controllers::topology::version::{self, VersionWait};
 use super::controllers::{self, controller_of, providers};
 use super::sample;
 use super::shared::hold;
@@ -16,8 +16,8 @@ use crate::store::Lookup;
 #[derive(Clone, Copy)]
 pub struct VerdictInputs<'a> {
     /// What keeps the topology from giving its version to the group.
-    pub waiting: Option<&'a Waiting>,
-    pub unknowns: &'a [&'a Unknown],
+    pub waiting: Option<&'a VersionWait>,
+    pub unknowns: &'a [&'a UnpredictedField],
 }
 
 /// Judges each Machine as the group's own controller does. `pass` is None without an owner.
@@ -115,7 +115,7 @@ pub fn on_group(
 }
 
 /// Drops the reasons that rest on fields which a plan could not work out, and adds a doubt.
-fn with_unknowns(mut judgement: Judgement, unknowns: &[&Unknown]) -> Judgement {
+fn with_unknowns(mut judgement: Judgement, unknowns: &[&UnpredictedField]) -> Judgement {
     let Some(last) = unknowns.last() else { return judgement };
     for unknown in unknowns {
         judgement.reasons.retain(|reason| unknown.comparison != Some(reason.code()));

@@ -208,7 +208,7 @@ fn validate_last_upgrade(
         installation: options.installation.as_requested(Releases::exactly(release)),
         ..options.clone()
     };
-    match rules::group_short_of(cluster, &options, old) {
+    match rules::group_still_upgrading(cluster, &options, old) {
         Some(group) => Err(Refusal::UpgradeUnfinished {
             version: old.to_owned(),
             group: group.reference.clone(),

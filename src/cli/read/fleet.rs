@@ -11,7 +11,7 @@ use super::{follow_ups, lookup};
 use crate::analysis::{Analysis, Focus};
 use crate::cli::target::TargetName;
 use crate::model::Fleet;
-use crate::rules::{self, Options, Unknowns};
+use crate::rules::{self, Options, UnpredictedFields};
 use crate::schema::kinds::ReadWhen;
 use crate::source::live::{Session, Wants};
 use crate::store::{Scope, Store};
@@ -69,7 +69,7 @@ impl LoadedFleet {
     pub fn take_analysis(&mut self) -> Analysis {
         match self.analysis.take() {
             Some(analysis) => analysis,
-            None => rules::analyse(&self.fleet(), &self.options, &Unknowns::new()),
+            None => rules::analyse(&self.fleet(), &self.options, &UnpredictedFields::new()),
         }
     }
 

@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use crate::model;
-use crate::rules::Lead;
+use crate::rules::FollowUpRead;
 use crate::schema::kinds::{FOLLOW_UPS, GroupKind, ReadWhen, ReadWithin};
 use crate::source::live::Session;
 use crate::store::{Scope, Store};
@@ -18,7 +18,12 @@ type ListNamespaces = BTreeSet<Option<String>>;
 type ListRequests = BTreeSet<(GroupKind, Option<String>)>;
 
 /// Reads for the states that an analysis has found Clusters in.
-pub async fn read(session: &Session, store: &mut Store, scope: &Scope, states: &[Lead]) -> bool {
+pub async fn read(
+    session: &Session,
+    store: &mut Store,
+    scope: &Scope,
+    states: &[FollowUpRead],
+) -> bool {
     if states.is_empty() {
         return false;
     }
@@ -63,12 +68,12 @@ pub async fn read_for_state(
 ) -> bool {
     let mut states = Vec::new();
     for namespace in namespaces {
-        states.push(Lead { when, namespace, infrastructure_machines: Vec::new() });
+        states.push(FollowUpRead { when, namespace, infrastructure_machines: Vec::new() });
     }
     read(session, store, scope, &states).await
 }
 
-fn follow_up_lists(states: &[Lead], scope: &Scope) -> ListRequests {
+fn follow_up_lists(states: &[FollowUpRead], scope: &Scope) -> ListRequests {
     let mut lists = ListRequests::new();
     for follow_up in FOLLOW_UPS {
         for namespace in namespaces_in_state(follow_up.when, states, scope) {
@@ -85,7 +90,7 @@ fn follow_up_lists(states: &[Lead], scope: &Scope) -> ListRequests {
 /// Returns the namespaces of the Clusters that are in the state `when`. If the scope is all
 /// namespaces, several are listed as one, so that the number of requests does not grow with the
 /// fleet.
-fn namespaces_in_state(when: ReadWhen, states: &[Lead], scope: &Scope) -> ListNamespaces {
+fn namespaces_in_state(when: ReadWhen, states: &[FollowUpRead], scope: &Scope) -> ListNamespaces {
     let mut namespaces = ListNamespaces::new();
     for state in states {
         if state.when == when {

@@ -13,7 +13,7 @@ use crate::analysis::Analysis;
 use crate::cli::args::GlobalFlags;
 use crate::cli::console::{self, ProgressLine};
 use crate::model::{ClusterId, Fleet, installation};
-use crate::rules::{self, Lead, Options, Unknowns};
+use crate::rules::{self, FollowUpRead, Options, UnpredictedFields};
 use crate::source::live::kubeconfig::Target;
 use crate::source::live::{Mirror, Prompts, Session, Wants};
 use crate::store::{Scope, Store};
@@ -43,7 +43,7 @@ pub struct AnalysedStore {
     pub options: Options,
     pub analysis: Analysis,
     /// The states of Clusters that call for further kinds to be read.
-    follow_ups: Vec<Lead>,
+    follow_ups: Vec<FollowUpRead>,
 }
 
 impl ServerQuery<'_> {
@@ -89,8 +89,8 @@ impl ServerQuery<'_> {
     pub fn analyse(self, store: Store) -> AnalysedStore {
         let options = input::rule_options(self.flags, self.wants, &store, None);
         let fleet = Fleet::new(&store, self.scope);
-        let analysis = rules::analyse(&fleet, &options, &Unknowns::new());
-        let follow_ups = rules::leads(&fleet, &analysis);
+        let analysis = rules::analyse(&fleet, &options, &UnpredictedFields::new());
+        let follow_ups = rules::follow_up_reads(&fleet, &analysis);
         AnalysedStore { store, options, analysis, follow_ups }
     }
 

@@ -173,7 +173,7 @@ fn on_group(
         EditTarget::Template => on_template(kind, change),
         EditTarget::Owner(_)
         | EditTarget::Rendered(_)
-        | EditTarget::Topology(TopologyField::Providers) => PROVIDER_DECIDES,
+        | EditTarget::Topology(TopologyField::LeftToProvider) => PROVIDER_DECIDES,
         EditTarget::Topology(_) | EditTarget::ProviderObject | EditTarget::Class => {
             (Effect::NotPredicted, None)
         }

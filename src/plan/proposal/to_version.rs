@@ -98,7 +98,7 @@ fn propose(
         let minors = target.minor.minors_ahead_of(oldest);
         path.findings.extend(deferred_entries(cluster));
         path.findings.extend(pinned_groups(cluster));
-        path.findings.extend(rules::edit_of_source(cluster, options));
+        path.findings.extend(rules::where_to_edit_version(cluster, options));
         path.findings.extend(one_minor_at_a_time(cluster, &class, minors, release));
     }
     (path, writes(cluster, target.text))
@@ -510,7 +510,7 @@ fn version_field(cluster: &Cluster, group: &Group) -> Option<(Arc<Object>, Strin
     if cluster.node_management().is_some() {
         return None;
     }
-    let Some(pool) = rules::Pool::of(cluster, group) else {
+    let Some(pool) = rules::ProviderPool::of(cluster, group) else {
         return Some((owner.object.clone(), "spec.template.spec.version".to_owned()));
     };
     let (object, field) = pool.version_field();

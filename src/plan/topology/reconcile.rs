@@ -17,7 +17,7 @@ use crate::plan::attribution::affected::{AttributedField, EditTarget};
 use crate::plan::proposal::Proposal;
 use crate::rules::topology::desired::{self, TopologyField};
 use crate::rules::topology::origin;
-use crate::rules::{FieldRole, Options, Unknown};
+use crate::rules::{FieldRole, Options, UnpredictedField};
 use crate::schema::defaults;
 use crate::schema::references::Reference;
 use crate::store::Object;
@@ -40,7 +40,7 @@ pub struct Reconciled {
     /// The groups that the controller creates.
     pub new_groups: HashSet<Reference>,
     /// The parts of the groups' specs that could not be worked out.
-    pub unknowns: Vec<Unknown>,
+    pub unknowns: Vec<UnpredictedField>,
     pub findings: Vec<Finding>,
     origins: HashMap<Reference, FieldOrigins>,
 }
@@ -175,7 +175,7 @@ impl GroupUpdate<'_> {
 
     fn leave_unknown(&mut self, comparison: Option<ReasonCode>, why: Unpredicted) {
         let group = self.group.reference.clone();
-        self.reconciled.unknowns.push(Unknown { group, comparison, why });
+        self.reconciled.unknowns.push(UnpredictedField { group, comparison, why });
     }
 
     fn finish(self) {

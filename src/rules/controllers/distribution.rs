@@ -14,11 +14,11 @@ pub struct DistributionWork {
     pub control_plane: Option<Judgement>,
     pub wait: Option<Wait>,
     /// The product has paused the Cluster, and will lift the pause itself.
-    pub own_pause: Option<Finding>,
+    pub pause_by_distribution: Option<Finding>,
     pub blocker: Option<Finding>,
     pub unfinished: Option<Unfinished>,
     /// The evidence that the product has finished.
-    pub signs_of_rest: Vec<String>,
+    pub evidence_of_completion: Vec<String>,
 }
 
 /// What the product changes on one Machine without replacing it.

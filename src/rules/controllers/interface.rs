@@ -46,7 +46,7 @@ pub trait GroupController: Sync {
         &self,
         pass: Pass,
         judgements: &[Judgement],
-        remediation: &Remediation,
+        remediation: &RemediationDecisions,
     ) -> Option<Vec<Option<DeletionRank>>> {
         let policies = slice::from_ref(self.table().scale_down.as_ref()?);
         scale_down::places(pass.cx, pass.group, judgements, &remediation.queue(), policies)
@@ -58,24 +58,28 @@ pub trait GroupController: Sync {
     }
 
     /// Decides what becomes of the Machines that health checks hand to the owner.
-    fn remediation<'a>(&self, _pass: Pass<'a>, unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
-        Remediation::holding_all(unhealthy, RemediationHold::OwnerNeverRemediates)
+    fn remediation<'a>(
+        &self,
+        _pass: Pass<'a>,
+        unhealthy: Vec<UnhealthyMachine<'a>>,
+    ) -> RemediationDecisions<'a> {
+        RemediationDecisions::holding_all(unhealthy, RemediationHold::OwnerNeverRemediates)
     }
 
     /// Makes the checks of the controller's `Reconcile` in their order, and breaks at the first at
     /// which the controller returns.
-    fn reconcile(&self, _pass: Pass, _assessed: Assessed) -> ControlFlow<Stop> {
+    fn reconcile(&self, _pass: Pass, _assessed: AssessedMachines) -> ControlFlow<ReconcileStop> {
         ControlFlow::Continue(())
     }
 
     /// Returns what stops the controller while it has work to do. The answer holds only if
     /// `is_recomputed`.
-    fn first_stop(&self, pass: Pass, assessed: Assessed) -> Option<Stop> {
+    fn first_stop(&self, pass: Pass, assessed: AssessedMachines) -> Option<ReconcileStop> {
         self.reconcile(pass, assessed).break_value()
     }
 
     /// Returns what the controller waits for before it makes a Machine, if that is only its turn.
-    fn awaited_turn(&self, _pass: Pass, _assessed: Assessed) -> Option<Wait> {
+    fn awaited_turn(&self, _pass: Pass, _assessed: AssessedMachines) -> Option<Wait> {
         None
     }
 
@@ -86,7 +90,7 @@ pub trait GroupController: Sync {
     }
 
     /// Returns the findings that block nothing, such as a rollout that is scheduled.
-    fn notices(&self, _pass: Pass, _assessed: Assessed) -> Vec<Finding> {
+    fn notices(&self, _pass: Pass, _assessed: AssessedMachines) -> Vec<Finding> {
         Vec::new()
     }
 }
@@ -163,7 +167,7 @@ pub struct DesiredMachine {
 
 /// A group's Machines, each with all that the rules found of it.
 #[derive(Clone, Copy)]
-pub struct Assessed<'a> {
+pub struct AssessedMachines<'a> {
     pub group: &'a Group,
     pub analyses: &'a [MachineAnalysis],
     /// The verdicts on Machines that were not read.
@@ -171,7 +175,7 @@ pub struct Assessed<'a> {
     pub remediation_blocker: Option<&'a Finding>,
 }
 
-impl<'a> Assessed<'a> {
+impl<'a> AssessedMachines<'a> {
     pub fn machines(self) -> impl Iterator<Item = (&'a Machine, &'a MachineAnalysis)> + Clone {
         self.group.machines.iter().zip(self.analyses)
     }
@@ -181,7 +185,7 @@ impl<'a> Assessed<'a> {
     }
 
     /// Returns the Machines that have to be replaced and are not yet being deleted.
-    pub fn waiting(self) -> impl Iterator<Item = &'a Machine> + Clone {
+    pub fn to_replace(self) -> impl Iterator<Item = &'a Machine> + Clone {
         self.machines()
             .filter(|(machine, analysis)| {
                 analysis.judgement.needs_replacement() && !machine.is_deleting()
@@ -190,38 +194,38 @@ impl<'a> Assessed<'a> {
     }
 
     /// Counts the Machines that have to be replaced, including those that were not read.
-    pub fn waiting_count(self) -> usize {
+    pub fn count_to_replace(self) -> usize {
         let mut unread = 0;
         for Sample { judgement, count } in self.samples {
             if judgement.needs_replacement() {
                 unread += count;
             }
         }
-        self.waiting().count() + unread.min(self.group.size())
+        self.to_replace().count() + unread.min(self.group.size())
     }
 
     pub fn is_rolling(self) -> bool {
-        self.waiting_count() > 0
+        self.count_to_replace() > 0
     }
 }
 
 /// A Machine that a health check hands to its owner.
 #[derive(Clone, Copy)]
-pub struct Unhealthy<'a> {
+pub struct UnhealthyMachine<'a> {
     pub machine: &'a Machine,
     pub health: &'a Health,
 }
 
 /// What an owner does with its unhealthy Machines.
-pub struct Remediation<'a> {
+pub struct RemediationDecisions<'a> {
     /// The Machines are in the order in which the owner picks them. One without a hold is deleted
     /// now.
-    pub decisions: Vec<(Unhealthy<'a>, Option<RemediationHold>)>,
+    pub decisions: Vec<(UnhealthyMachine<'a>, Option<RemediationHold>)>,
     pub blocker: Option<Finding>,
 }
 
-impl<'a> Remediation<'a> {
-    pub fn holding_all(unhealthy: Vec<Unhealthy<'a>>, hold: RemediationHold) -> Self {
+impl<'a> RemediationDecisions<'a> {
+    pub fn holding_all(unhealthy: Vec<UnhealthyMachine<'a>>, hold: RemediationHold) -> Self {
         let mut decisions = Vec::new();
         for machine in unhealthy {
             decisions.push((machine, Some(hold.clone())));
@@ -238,13 +242,13 @@ impl<'a> Remediation<'a> {
 }
 
 /// Why a controller returns from `Reconcile` before its work is done.
-pub enum Stop {
+pub enum ReconcileStop {
     Blocked(Box<Finding>),
     /// The controller waits for something that is making progress.
     Busy,
 }
 
-impl Stop {
+impl ReconcileStop {
     pub fn blocker(self) -> Option<Finding> {
         match self {
             Self::Blocked(finding) => Some(*finding),
@@ -253,14 +257,14 @@ impl Stop {
     }
 }
 
-impl From<Finding> for Stop {
+impl From<Finding> for ReconcileStop {
     fn from(finding: Finding) -> Self {
         Self::Blocked(Box::new(finding))
     }
 }
 
 /// With `?`, this returns from `GroupController::reconcile` if a check has found something.
-pub fn stop_if(found: Option<impl Into<Stop>>) -> ControlFlow<Stop> {
+pub fn stop_if(found: Option<impl Into<ReconcileStop>>) -> ControlFlow<ReconcileStop> {
     match found {
         Some(stop) => ControlFlow::Break(stop.into()),
         None => ControlFlow::Continue(()),

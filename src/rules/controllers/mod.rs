@@ -24,7 +24,7 @@ use crate::model::{ControllerKind, Group};
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::providers::{self as facts, ProviderBehavior};
 use distribution::{DistributionWork, NodeUpdate};
-use interface::{GroupController, Pass, Remediation};
+use interface::{GroupController, Pass, RemediationDecisions};
 
 static CONTROLLERS: [(GroupKind, &dyn GroupController); 9] = [
     (kinds::KCP, &kcp::KubeadmControlPlane),
@@ -96,7 +96,7 @@ pub fn judgements(pass: Pass) -> Vec<Judgement> {
 pub fn deletion_order(
     pass: Pass,
     judgements: &[Judgement],
-    remediation: &Remediation,
+    remediation: &RemediationDecisions,
 ) -> Option<Vec<Option<DeletionRank>>> {
     if !pass.owner.spec.has_known_strategy() {
         return None;

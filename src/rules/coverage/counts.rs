@@ -148,7 +148,7 @@ fn note_unlisted(cx: Context, kind: &GroupKind) {
     if let Some(gap) = cx.cluster.gap(kind)
         && gap.cause == GapCause::NotExported
     {
-        cx.gaps.needed(&gap);
+        cx.gaps.note_essential(&gap);
     }
 }
 

@@ -18,26 +18,26 @@ enum GapCost {
 
 impl Gaps {
     /// Notes a gap that leaves a verdict unknown.
-    pub fn needed(&self, gap: &Gap) {
+    pub fn note_essential(&self, gap: &Gap) {
         self.add(gap.clone(), GapCost::Verdict);
     }
 
     /// Notes a gap that costs only detail, and no verdict.
-    pub fn wanted(&self, gap: &Gap) {
+    pub fn note_optional(&self, gap: &Gap) {
         self.add(gap.clone(), GapCost::Detail);
     }
 
     pub fn note_gaps_in(&self, judgement: &Judgement) {
         for gap in judgement.doubts.iter().filter_map(Doubt::gap) {
             if judgement.verdict() == Verdict::Unknown {
-                self.needed(gap);
+                self.note_essential(gap);
             } else {
-                self.wanted(gap);
+                self.note_optional(gap);
             }
         }
         for reason in &judgement.reasons {
             if let Some(gap) = reason.gap() {
-                self.wanted(gap);
+                self.note_optional(gap);
             }
         }
     }

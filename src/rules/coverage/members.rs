@@ -29,7 +29,7 @@ pub fn note_unseen(cx: Context) -> bool {
     let mut has_every_group = cluster.resource.gap().is_none();
     for kind in [kinds::MACHINE_DEPLOYMENT, kinds::MACHINE_POOL] {
         if let Some(gap) = unlisted(cx, &kind) {
-            cx.gaps.needed(&gap);
+            cx.gaps.note_essential(&gap);
             has_every_group = false;
         }
     }
@@ -38,7 +38,7 @@ pub fn note_unseen(cx: Context) -> bool {
 
 fn note_needed(cx: Context, gap: Option<&Gap>) {
     if let Some(gap) = gap {
-        cx.gaps.needed(gap);
+        cx.gaps.note_essential(gap);
     }
 }
 
@@ -102,7 +102,7 @@ fn note_if_unserved(cx: Context, gap: Option<&Gap>) {
     if let Some(gap) = gap
         && gap.cause == GapCause::NotServed
     {
-        cx.gaps.needed(gap);
+        cx.gaps.note_essential(gap);
     }
 }
 

@@ -100,7 +100,7 @@ fn changes(
         let attribution = Attribution::of(deployment);
         reasons = reasons
             .into_iter()
-            .map(|reason| attribution.sign(reason, &["spec.template.spec"]))
+            .map(|reason| attribution.with_writers(reason, &["spec.template.spec"]))
             .collect();
     }
     if let Some(after) = deployment.spec.rollout.after

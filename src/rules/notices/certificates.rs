@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::analysis::{Code, Finding, MachineAnalysis, Severity};
 use crate::model::{ControllerKind, Machine};
-use crate::rules::controllers::interface::{Assessed, Pass};
+use crate::rules::controllers::interface::{AssessedMachines, Pass};
 use crate::rules::shared::rollout_after;
 use crate::schema::keys;
 use crate::words;
@@ -24,7 +24,7 @@ pub enum Rollouts {
     Held,
 }
 
-pub fn finding(pass: Pass, assessed: Assessed, rollouts: Rollouts) -> Option<Finding> {
+pub fn finding(pass: Pass, assessed: AssessedMachines, rollouts: Rollouts) -> Option<Finding> {
     let Pass { cx, group, owner, .. } = pass;
     let at_risk = machines_at_risk(pass, assessed, rollouts);
     let (expiry, first) = *at_risk.first()?;
@@ -80,7 +80,7 @@ pub fn finding(pass: Pass, assessed: Assessed, rollouts: Rollouts) -> Option<Fin
 /// Lists the Machines whose certificates expire soon and are not renewed in time, soonest first.
 fn machines_at_risk<'a>(
     pass: Pass,
-    assessed: Assessed<'a>,
+    assessed: AssessedMachines<'a>,
     rollouts: Rollouts,
 ) -> Vec<(Timestamp, &'a Machine)> {
     let mut at_risk = Vec::new();

@@ -127,7 +127,7 @@ fn held_by_pause(finding: Finding, paused_by: &str, machines: usize) -> Finding 
 }
 
 fn held_by_finalizers(finding: Finding, object: &Reference, meta: &Meta) -> Finding {
-    finding.with_remark(inspection::holding(object, meta))
+    finding.with_remark(inspection::finalizers_remark(object, meta))
 }
 
 fn with_sentence(finding: Finding, sentence: String) -> Finding {

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::analysis::{Code, Finding, Verdict};
 use crate::model::{ControllerKind, Group, KubeadmConfig, Machine, ProviderObject, managers};
 use crate::rules::context::Context;
-use crate::rules::controllers::interface::{Assessed, Pass};
+use crate::rules::controllers::interface::{AssessedMachines, Pass};
 use crate::rules::shared::rollout_after;
 use crate::schema::kinds::{self, Api};
 use crate::schema::kubeadm;
@@ -26,7 +26,7 @@ const CREATORS: [&str; 2] = ["capi-machineset", "capi-kubeadmcontrolplane"];
 /// A bootstrap controller fills these in, as far as the template does not set them.
 const FILLED_IN: [&str; 2] = ["version", "joinConfiguration.discovery"];
 
-pub fn findings(pass: Pass, assessed: Assessed) -> Vec<Finding> {
+pub fn findings(pass: Pass, assessed: AssessedMachines) -> Vec<Finding> {
     // A pool refers to its provider's objects themselves, and not to templates.
     if pass.group.controller == ControllerKind::Pool {
         return Vec::new();
@@ -34,7 +34,7 @@ pub fn findings(pass: Pass, assessed: Assessed) -> Vec<Finding> {
     pass.owner.spec.templates().filter_map(|template| drifted(pass, assessed, template)).collect()
 }
 
-fn drifted(pass: Pass, assessed: Assessed, reference: &Reference) -> Option<Finding> {
+fn drifted(pass: Pass, assessed: AssessedMachines, reference: &Reference) -> Option<Finding> {
     let lookup = pass.cx.cluster.provider_object(reference);
     let template = lookup.found()?;
     let desired = content(pass.cx, template)?;

@@ -3,7 +3,7 @@
 use crate::analysis::{Change, Code, Finding, Severity, Verdict};
 use crate::model::{ControllerKind, MachineSet, Owner};
 use crate::rules::controllers::controller_for;
-use crate::rules::controllers::interface::{Assessed, Pass};
+use crate::rules::controllers::interface::{AssessedMachines, Pass};
 use crate::schema::kubeadm;
 use crate::schema::release::{FAULTS, FaultSymptom, KnownFault};
 use crate::tree::diff::Op;
@@ -12,7 +12,7 @@ use crate::words;
 
 /// Adds the known faults to a group's `notices`, and takes out the notices that would guess at
 /// another cause for the same sign.
-pub fn replace_guesses(pass: Pass, assessed: Assessed, notices: &mut Vec<Finding>) {
+pub fn replace_guesses(pass: Pass, assessed: AssessedMachines, notices: &mut Vec<Finding>) {
     for fault in &FAULTS {
         if let Some(finding) = finding(pass, assessed, fault) {
             notices.retain(|notice| Some(notice.code) != guess_for(fault.symptom));
@@ -34,7 +34,7 @@ fn guess_for(sign: FaultSymptom) -> Option<Code> {
 
 fn finding(
     pass @ Pass { cx, group, .. }: Pass,
-    assessed: Assessed,
+    assessed: AssessedMachines,
     fault: &KnownFault,
 ) -> Option<Finding> {
     let installation = cx.options.installation;
@@ -83,7 +83,11 @@ fn finding(
 }
 
 /// Names the objects that show the sign.
-fn objects_showing<'a>(pass: Pass<'a>, assessed: Assessed<'a>, sign: FaultSymptom) -> Vec<&'a str> {
+fn objects_showing<'a>(
+    pass: Pass<'a>,
+    assessed: AssessedMachines<'a>,
+    sign: FaultSymptom,
+) -> Vec<&'a str> {
     let Pass { group, owner, .. } = pass;
     match sign {
         FaultSymptom::ConvertedTimeoutDiffers => {
@@ -113,7 +117,7 @@ fn objects_showing<'a>(pass: Pass<'a>, assessed: Assessed<'a>, sign: FaultSympto
     }
 }
 
-fn machines_with_change(assessed: Assessed<'_>, is_sign: fn(&Change) -> bool) -> Vec<&str> {
+fn machines_with_change(assessed: AssessedMachines<'_>, is_sign: fn(&Change) -> bool) -> Vec<&str> {
     let mut names = Vec::new();
     for machine in assessed.analyses {
         if machine.judgement.reasons.iter().any(|reason| reason.changes.iter().any(is_sign)) {

@@ -7,7 +7,7 @@ use crate::analysis::{
 };
 use crate::model::{Condition, Group, Machine};
 use crate::rules::context::Context;
-use crate::rules::controllers::interface::Assessed;
+use crate::rules::controllers::interface::AssessedMachines;
 use crate::rules::failing::{cause_in, specific_condition};
 use crate::rules::shared::inspection;
 use crate::schema::conditions::{self, reason};
@@ -20,7 +20,11 @@ struct UnreadyMachine<'a> {
 }
 
 /// Leaves out the Machines that `blocker` or a health check's own finding names.
-pub fn finding(cx: Context, assessed: Assessed, blocker: Option<&Finding>) -> Option<Finding> {
+pub fn finding(
+    cx: Context,
+    assessed: AssessedMachines,
+    blocker: Option<&Finding>,
+) -> Option<Finding> {
     let unready = unready_machines(cx, assessed, blocker);
     let &UnreadyMachine { machine: first, analysis, condition } = unready.first()?;
     let group = assessed.group;
@@ -55,13 +59,13 @@ pub fn finding(cx: Context, assessed: Assessed, blocker: Option<&Finding>) -> Op
     }
     let says = format!("{state}: {condition}.{outlook}");
     let finding = about_machines(group, &unready, says).quoting(&condition.text());
-    Some(inspection::look_into(cx, first, finding))
+    Some(inspection::point_to_machine(cx, first, finding))
 }
 
 /// The Machine that has been unready for longest comes first.
 fn unready_machines<'a>(
     cx: Context,
-    assessed: Assessed<'a>,
+    assessed: AssessedMachines<'a>,
     blocker: Option<&Finding>,
 ) -> Vec<UnreadyMachine<'a>> {
     let is_unreachable = unreachable::failed_probe(cx).is_some();

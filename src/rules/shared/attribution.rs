@@ -23,7 +23,7 @@ impl Attribution {
 
     /// Names the field manager behind each change. A change's path is relative to one of
     /// `prefixes`, which are fields of the owner.
-    pub fn sign(&self, mut reason: Reason, prefixes: &[&str]) -> Reason {
+    pub fn with_writers(&self, mut reason: Reason, prefixes: &[&str]) -> Reason {
         for change in &mut reason.changes {
             // A path that starts with `spec` is a field of a template, and not of the owner.
             if !change.path().is_under("spec") {

@@ -43,7 +43,7 @@ fn show_source(owner: &GitOpsOwner, options: &Options) -> Option<String> {
 }
 
 /// For a generated Cluster, says in which object to make the steps of an upgrade.
-pub fn edit_of_source(cluster: &Cluster, options: &Options) -> Option<Finding> {
+pub fn where_to_edit_version(cluster: &Cluster, options: &Options) -> Option<Finding> {
     let (source, control_plane) = (cluster.generated_from()?, cluster.control_plane()?);
     let says = format!(
         "Make each step in spec.{} of {} {}, from which {} is generated.",

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::analysis::{Change, InPlaceSupport, Judgement, Verdict, VerdictNote};
 use crate::model::{GroupSpec, MachineSpec, Meta, StrategyName};
-use crate::rules::controllers::interface::{Assessed, Pass};
+use crate::rules::controllers::interface::{AssessedMachines, Pass};
 use crate::schema::installation::Controller;
 use crate::schema::release::Behavior;
 use crate::schema::secrets::Sensitivity;
@@ -36,7 +36,7 @@ pub fn apply_strategy(spec: &GroupSpec, judgement: &mut Judgement) {
 /// Lists the propagated fields that the template has and some up-to-date Machine still lacks.
 /// Upstream: `syncMachines`, in the control plane's `kubeadmcontrolplane_controller.go` and in
 /// `machineset_controller.go`.
-pub fn pending_propagation(assessed: Assessed) -> Vec<Change> {
+pub fn pending_propagation(assessed: AssessedMachines) -> Vec<Change> {
     let Some(owner) = assessed.group.owner() else { return Vec::new() };
     let mut desired = propagated_fields(&owner.spec.template.metadata, &owner.spec.template.spec);
     if !owner.propagates_min_ready_seconds() {

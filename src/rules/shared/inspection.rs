@@ -21,7 +21,7 @@ const STATIC_PODS: [(&str, &str); 5] = [
 ];
 
 /// Adds to `finding` where to look on the Machine, and a read-only command that shows it.
-pub fn look_into(cx: Context, machine: &Machine, finding: Finding) -> Finding {
+pub fn point_to_machine(cx: Context, machine: &Machine, finding: Finding) -> Finding {
     let Some(node) = &machine.status.node else {
         let advice = format!("Read cloud-init's log on the host of {}.", machine.name());
         return finding.with_remark(Remark::Consequence(advice)).next(describe_host(cx, machine));
@@ -91,7 +91,11 @@ fn api_server_answers(cx: Context) -> bool {
 /// Upstream: `CallAllExtensions` in `internal/runtime/client/client.go`. It also matches each
 /// extension's `namespaceSelector`. That needs the Namespace's labels, so this names every
 /// extension that has a handler.
-pub fn leading_to_server(cx: Context, message: &str, blocker: impl Fn(&str) -> Finding) -> Finding {
+pub fn point_to_extension(
+    cx: Context,
+    message: &str,
+    blocker: impl Fn(&str) -> Finding,
+) -> Finding {
     let mut serving: Vec<Extension> = Vec::new();
     for extension in cx.cluster.extensions() {
         if extension.hooks.iter().any(|hook| message.contains(hook.as_str())) {
@@ -115,7 +119,7 @@ pub fn leading_to_server(cx: Context, message: &str, blocker: impl Fn(&str) -> F
 }
 
 /// Names the finalizers that keep a deleted object in the API server.
-pub fn holding(object: &Reference, meta: &Meta) -> Option<Remark> {
+pub fn finalizers_remark(object: &Reference, meta: &Meta) -> Option<Remark> {
     if meta.deleted.is_none() || meta.finalizers.is_empty() {
         return None;
     }

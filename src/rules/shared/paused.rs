@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::analysis::{Code, Finding, Verdict, Wait};
 use crate::model::{ControllerKind, Group, Meta, Resource, Status, managers};
 use crate::rules::context::Context;
-use crate::rules::controllers::interface::Assessed;
+use crate::rules::controllers::interface::AssessedMachines;
 use crate::rules::notices::ownership;
 use crate::schema::references::Reference;
 use crate::schema::{conditions, keys, kinds};
@@ -22,7 +22,11 @@ enum Pause {
 
 /// The caller has found that the group has work due. `topology_wait` is what keeps the topology's
 /// version from the group, if anything does.
-pub fn blocker(cx: Context, assessed: Assessed, topology_wait: Option<&Wait>) -> Option<Finding> {
+pub fn blocker(
+    cx: Context,
+    assessed: AssessedMachines,
+    topology_wait: Option<&Wait>,
+) -> Option<Finding> {
     let group = assessed.group;
     if let Some(cluster) = cx.cluster.resource() {
         if cx.cluster.is_paused() {
@@ -80,13 +84,18 @@ fn for_external_etcd(cx: Context, group: &Group) -> Option<Finding> {
     )
 }
 
-fn paused<S>(cx: Context, assessed: Assessed, resource: &Resource<S>, pause: Pause) -> Finding {
+fn paused<S>(
+    cx: Context,
+    assessed: AssessedMachines,
+    resource: &Resource<S>,
+    pause: Pause,
+) -> Finding {
     finding(cx, assessed, &resource.object, &resource.meta, &resource.status, pause)
 }
 
 fn finding(
     cx: Context,
-    assessed: Assessed,
+    assessed: AssessedMachines,
     stored: &Object,
     meta: &Meta,
     status: &Status,
@@ -110,7 +119,7 @@ fn finding(
     let mut finding = Finding::of_group(Code::Paused, assessed.group, says)
         .about(object)
         .keyed(pause)
-        .extent(assessed.waiting_count());
+        .extent(assessed.count_to_replace());
     if let Some(condition) = status.condition(conditions::PAUSED)
         && condition.is_true()
         && condition.since.is_some()
@@ -186,7 +195,7 @@ fn misowned_set<'a>(
     None
 }
 
-fn effect_of_unpausing(assessed: Assessed) -> String {
+fn effect_of_unpausing(assessed: AssessedMachines) -> String {
     let (mut in_place, mut unknown, mut lacks_statuses) = (0, 0, false);
     for (machine, analysis) in assessed.machines() {
         in_place += usize::from(analysis.judgement.is_updated_in_place());
@@ -194,7 +203,7 @@ fn effect_of_unpausing(assessed: Assessed) -> String {
         lacks_statuses |= machine.is_stale() && machine.status.observed_generation.is_none();
     }
     let group = &assessed.group.reference;
-    let mut effect = match assessed.waiting_count() {
+    let mut effect = match assessed.count_to_replace() {
         0 if in_place > 0 => {
             format!("Unpausing updates {} of {group} in place.", words::count(in_place, "Machine"))
         }

@@ -3,7 +3,7 @@
 use crate::analysis::{Code, Finding, Key, RemediationHold};
 use crate::model::{Group, Machine, Owner};
 use crate::rules::context::Context;
-use crate::rules::controllers::interface::Unhealthy;
+use crate::rules::controllers::interface::UnhealthyMachine;
 use crate::schema::conditions;
 
 /// A paused controller deletes nothing, even a Machine that was marked before. Upstream:
@@ -22,7 +22,7 @@ pub fn pause(cx: Context, owner: &Owner) -> Option<RemediationHold> {
 /// the finding.
 pub fn blocker<'a>(
     group: &Group,
-    decisions: &'a [(Unhealthy, Option<RemediationHold>)],
+    decisions: &'a [(UnhealthyMachine, Option<RemediationHold>)],
 ) -> Option<(&'a Machine, &'a RemediationHold, Finding)> {
     for (unhealthy, hold) in decisions {
         if let Some(hold) = hold
@@ -36,7 +36,7 @@ pub fn blocker<'a>(
 
 fn finding(
     group: &Group,
-    Unhealthy { machine, health }: &Unhealthy,
+    UnhealthyMachine { machine, health }: &UnhealthyMachine,
     hold: &RemediationHold,
 ) -> Finding {
     let symptom = match &health.symptom {

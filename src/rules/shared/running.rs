@@ -76,26 +76,26 @@ pub fn is_upgrading(group: &Group) -> bool {
 }
 
 #[derive(Clone, Copy)]
-pub struct Span<'a> {
+pub struct VersionRange<'a> {
     pub oldest: KubeVersion<'a>,
     pub newest: KubeVersion<'a>,
 }
 
 /// The oldest and the newest Kubernetes version that these groups run.
-pub fn span<'a>(groups: impl IntoIterator<Item = &'a Group>) -> Option<Span<'a>> {
+pub fn span<'a>(groups: impl IntoIterator<Item = &'a Group>) -> Option<VersionRange<'a>> {
     span_of(groups.into_iter().flat_map(version_names))
 }
 
-fn span_of<'a>(versions: impl Iterator<Item = &'a str>) -> Option<Span<'a>> {
+fn span_of<'a>(versions: impl Iterator<Item = &'a str>) -> Option<VersionRange<'a>> {
     let mut versions: Vec<KubeVersion> = versions.filter_map(KubeVersion::new).collect();
     versions.sort_by_key(|version| version.minor);
-    Some(Span { oldest: *versions.first()?, newest: *versions.last()? })
+    Some(VersionRange { oldest: *versions.first()?, newest: *versions.last()? })
 }
 
 /// No object holds the API servers' version. kubeadm starts the version in a Machine's spec,
 /// whatever kubelet the image has. For other providers, the control plane's running version is the
 /// nearest stand-in.
-pub fn api_servers<'a>(cluster: &'a Cluster) -> Option<Span<'a>> {
+pub fn api_servers<'a>(cluster: &'a Cluster) -> Option<VersionRange<'a>> {
     if cluster.node_management().is_some() {
         let servers = cluster.machines().filter(|machine| machine.is_control_plane());
         return span_of(servers.filter_map(Machine::running_version));

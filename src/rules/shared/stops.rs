@@ -4,7 +4,7 @@
 use super::attribution::Attribution;
 use crate::analysis::{Code, Finding};
 use crate::rules::context::Context;
-use crate::rules::controllers::interface::{Assessed, Pass, Stop};
+use crate::rules::controllers::interface::{AssessedMachines, Pass, ReconcileStop};
 use crate::rules::controllers::machine::deletion;
 use crate::schema::references::Reference;
 
@@ -29,19 +29,22 @@ pub fn missing_template(Pass { cx, group, owner, .. }: Pass) -> Option<Finding> 
 fn is_missing(cx: Context, template: &Reference) -> bool {
     let lookup = cx.cluster.provider_object(template);
     if let Some(gap) = lookup.gap() {
-        cx.gaps.wanted(gap);
+        cx.gaps.note_optional(gap);
     }
     lookup.is_missing()
 }
 
 /// An owner that is being deleted replaces nothing. Upstream: `reconcileDelete` of each controller.
-pub fn owner_deleting(Pass { cx, group, owner, .. }: Pass, assessed: Assessed) -> Option<Stop> {
+pub fn owner_deleting(
+    Pass { cx, group, owner, .. }: Pass,
+    assessed: AssessedMachines,
+) -> Option<ReconcileStop> {
     let since = owner.meta.deleted?;
     if let Some(stuck) = deletion::blocker(cx, group) {
         return Some(stuck.into());
     }
     if !assessed.is_rolling() {
-        return Some(Stop::Busy);
+        return Some(ReconcileStop::Busy);
     }
     let says = format!(
         "{} is being deleted, so it removes its Machines and replaces none.",

@@ -11,7 +11,7 @@ use crate::words;
 
 /// An upgrade that never ends: every Machine has the group's version in its spec, but some run
 /// another kubelet, so the group still counts as upgrading.
-pub struct Endless<'a> {
+pub struct EndlessUpgrade<'a> {
     pub group: &'a Group,
     pub desired: &'a str,
     /// The kubelet version of the first of `machines`.
@@ -76,7 +76,7 @@ fn mismatched_kubelet<'a>(cx: Context, group: &Group, machine: &'a Machine) -> O
     if differs && release.has(Behavior::UpgradesEndWithKubelets) { Some(kubelet) } else { None }
 }
 
-impl<'a> Endless<'a> {
+impl<'a> EndlessUpgrade<'a> {
     pub fn of(cx: Context, group: &'a Group) -> Option<Self> {
         if running::is_upgrading(group) {
             return None;
@@ -95,14 +95,14 @@ impl<'a> Endless<'a> {
     }
 
     /// Builds the command that shows the infrastructure template, which names the image.
-    pub fn next(&self, cx: Context) -> String {
+    pub fn show_template(&self, cx: Context) -> String {
         let template =
             self.group.spec().and_then(|spec| spec.template.spec.infrastructure_ref.as_ref());
         cx.command("get", template.unwrap_or(&self.group.reference), &["-o", "yaml"])
     }
 }
 
-impl fmt::Display for Endless<'_> {
+impl fmt::Display for EndlessUpgrade<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { group, desired, kubelet, machines } = self;
         let nodes = words::list(

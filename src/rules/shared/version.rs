@@ -27,7 +27,7 @@ pub fn runs_another(has: &str, wanted: &str) -> Reason {
 /// Says how to get past the webhook, for advice that lowers a topology's version or changes it
 /// during an upgrade. Upstream: `validateTopologyVersionUpdate` in
 /// `core/webhooks/admission/cluster.go`.
-pub fn past_topology_check() -> Remark {
+pub fn version_check_remark() -> Remark {
     Remark::Consequence(format!(
         "The Cluster's webhook refuses that without the annotation {}, so set it in the same \
          edit, and remove it afterwards.",

@@ -3,8 +3,8 @@
 use crate::analysis::{Basis, Code, Finding, Remark, Severity, VersionSource};
 use crate::model::Group;
 use crate::rules::context::Context;
-use crate::rules::shared::running::{self, Span};
-use crate::rules::shared::version::past_topology_check;
+use crate::rules::shared::running::{self, VersionRange};
+use crate::rules::shared::version::version_check_remark;
 use crate::schema::release::Behavior;
 use crate::schema::version::KubeVersion;
 
@@ -12,7 +12,7 @@ use crate::schema::version::KubeVersion;
 pub struct ApiServers<'a> {
     pub cx: Context<'a>,
     pub group: &'a Group,
-    pub running: Option<Span<'a>>,
+    pub running: Option<VersionRange<'a>>,
     /// The version that the control plane goes to next.
     pub next: Option<KubeVersion<'a>>,
 }
@@ -55,7 +55,7 @@ impl<'a> ApiServers<'a> {
             .extent(one.minor.0.abs_diff(other.minor.0) as usize);
         let takes_back_a_version = matches!(code, Code::MinorSkipped | Code::MinorDowngrade);
         if takes_back_a_version && group.is_in_topology() {
-            finding = finding.with_remark(past_topology_check());
+            finding = finding.with_remark(version_check_remark());
         }
         finding = with_version_edit(self.cx, group, finding);
         // A violation that only a stale status shows is not called an error.

@@ -2,7 +2,7 @@
 
 use super::api_servers::{ApiServers, SkewViolation};
 use crate::analysis::{Basis, Code, Finding};
-use crate::rules::shared::running::Span;
+use crate::rules::shared::running::VersionRange;
 use crate::schema::roles;
 use crate::schema::services::WhenAhead;
 
@@ -17,7 +17,7 @@ pub fn findings(api_servers: ApiServers) -> Vec<Finding> {
 }
 
 fn spread(ApiServers { group, running, .. }: ApiServers) -> Option<SkewViolation> {
-    let Span { oldest, newest } = running?;
+    let VersionRange { oldest, newest } = running?;
     if newest.minor.minors_ahead_of(oldest.minor) <= 1 {
         return None;
     }

@@ -6,7 +6,7 @@ use crate::analysis::{Basis, Code, Finding};
 use crate::model::{ControllerKind, Group, Machine};
 use crate::rules::context::Context;
 use crate::rules::shared::inspection;
-use crate::rules::shared::running::{self, Span};
+use crate::rules::shared::running::{self, VersionRange};
 use crate::schema::release::Behavior;
 use crate::schema::services;
 use crate::schema::version::{self, KubeVersion, Minor, Version};
@@ -15,7 +15,7 @@ use crate::words;
 #[derive(Clone, Copy)]
 struct WorkerVersions<'a> {
     group: &'a Group,
-    running: Option<Span<'a>>,
+    running: Option<VersionRange<'a>>,
     desired: Option<KubeVersion<'a>>,
 }
 

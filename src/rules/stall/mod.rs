@@ -10,7 +10,7 @@ use jiff::Timestamp;
 
 use super::context::Context;
 use super::controllers::controller_of;
-use super::controllers::interface::{Assessed, Pass};
+use super::controllers::interface::{AssessedMachines, Pass};
 use super::coverage::members;
 use crate::analysis::{Code, Finding, Key, Remark, Wait};
 use crate::model::{ControllerKind, Group, Machine};
@@ -20,7 +20,11 @@ use work::{DueWork, WorkKind};
 pub use work::is_due;
 
 /// `topology_wait` is what the group waits for before it gets the topology's version.
-pub fn blocker(pass: Pass, assessed: Assessed, topology_wait: Option<&Wait>) -> Option<Finding> {
+pub fn blocker(
+    pass: Pass,
+    assessed: AssessedMachines,
+    topology_wait: Option<&Wait>,
+) -> Option<Finding> {
     let Pass { cx, group, owner, .. } = pass;
     // The work that a plan brings has not been due for any time yet.
     if cx.options.depth.is_forecast() || owner.is_deleting() || owner.fault.is_some() {
@@ -46,7 +50,7 @@ pub fn blocker(pass: Pass, assessed: Assessed, topology_wait: Option<&Wait>) -> 
 
 /// A group that waits for another one is not stalled. A control plane that waits for its own
 /// rollout can be.
-fn awaits_its_turn(pass: Pass, assessed: Assessed, topology_wait: Option<&Wait>) -> bool {
+fn awaits_its_turn(pass: Pass, assessed: AssessedMachines, topology_wait: Option<&Wait>) -> bool {
     if pass.group.is_control_plane() {
         return !matches!(topology_wait, None | Some(Wait::EarlierUpgrade(_) | Wait::ChainStep(_)));
     }
@@ -62,7 +66,7 @@ fn awaits_first_control_plane(Pass { cx, group, .. }: Pass) -> bool {
     control_plane.is_some_and(|control_plane| control_plane.status.is_uninitialized())
 }
 
-fn of_own_work(pass: Pass, assessed: Assessed) -> Option<Finding> {
+fn of_own_work(pass: Pass, assessed: AssessedMachines) -> Option<Finding> {
     let due = work::longest_due(pass, assessed)?;
     let since = due.since?.max(progress::last_step(pass, assessed).unwrap_or(Timestamp::MIN));
     if !pass.cx.is_overdue(Some(since)) {

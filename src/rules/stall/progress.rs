@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::model::{Group, Machine, Owner, managers};
 use crate::rules::context::Context;
-use crate::rules::controllers::interface::{Assessed, Pass};
+use crate::rules::controllers::interface::{AssessedMachines, Pass};
 use crate::schema::conditions;
 
 /// These conditions change whenever a Machine comes or goes, and are the only trace of a Machine
@@ -17,7 +17,7 @@ const SIZE_CONDITIONS: [&str; 4] = [
 ];
 
 /// Gives the time of the last step of any kind, even one that came to nothing.
-pub fn last_step(pass: Pass, assessed: Assessed) -> Option<Timestamp> {
+pub fn last_step(pass: Pass, assessed: AssessedMachines) -> Option<Timestamp> {
     let Pass { group, owner, .. } = pass;
     let mut latest = last_lasting_step(pass, assessed).max(last_status_change(pass));
     for machine in &group.machines {
@@ -31,7 +31,7 @@ pub fn last_step(pass: Pass, assessed: Assessed) -> Option<Timestamp> {
 
 /// Gives the time of the last step that had a lasting effect. A Machine that is made and deleted
 /// without ever having a Node does not count.
-pub fn last_lasting_step(pass: Pass, assessed: Assessed) -> Option<Timestamp> {
+pub fn last_lasting_step(pass: Pass, assessed: AssessedMachines) -> Option<Timestamp> {
     let Pass { cx, group, owner, .. } = pass;
     let mut latest = allowed_to_start(cx, group, owner);
     for (machine, analysis) in assessed.machines() {

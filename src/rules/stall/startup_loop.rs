@@ -7,12 +7,12 @@ use jiff::{SignedDuration, Timestamp};
 use super::{progress, work};
 use crate::analysis::{Code, Finding, Symptom};
 use crate::model::{Machine, MachineSet};
-use crate::rules::controllers::interface::{Assessed, Pass};
+use crate::rules::controllers::interface::{AssessedMachines, Pass};
 use crate::rules::controllers::machine::startup;
 use crate::schema::{conditions, keys};
 use crate::words;
 
-pub fn blocker(pass @ Pass { cx, group, .. }: Pass, assessed: Assessed) -> Option<Finding> {
+pub fn blocker(pass @ Pass { cx, group, .. }: Pass, assessed: AssessedMachines) -> Option<Finding> {
     let starting = assessed.machines().filter(|(machine, analysis)| {
         !machine.has_joined() && !machine.has_no_status() && !analysis.is_outdated()
     });
@@ -36,7 +36,7 @@ pub fn blocker(pass @ Pass { cx, group, .. }: Pass, assessed: Assessed) -> Optio
         machine.name()
     );
     let finding = Finding::of_machine(Code::StartupLoop, group, machine, says);
-    Some(cause.leading_on(cx, machine, finding).since(since))
+    Some(cause.add_next_step(cx, machine, finding).since(since))
 }
 
 fn describe_retries(failed: u32) -> String {
@@ -55,7 +55,7 @@ fn describe_timeout(timeout: SignedDuration) -> String {
 /// an earlier attempt to have timed out.
 fn first_attempt(
     pass: Pass,
-    assessed: Assessed,
+    assessed: AssessedMachines,
     machine: &Machine,
     timeout: SignedDuration,
 ) -> Option<Timestamp> {

@@ -8,7 +8,7 @@ use crate::analysis::{MachineAnalysis, Reason, Remedy, Trigger};
 use crate::model::{ControllerKind, Machine, Owner, managers};
 use crate::rules::context::Context;
 use crate::rules::controllers::controller_of;
-use crate::rules::controllers::interface::{Assessed, Pass};
+use crate::rules::controllers::interface::{AssessedMachines, Pass};
 use crate::rules::shared::attribution::Attribution;
 use crate::rules::shared::running;
 use crate::schema::{conditions, keys};
@@ -34,11 +34,11 @@ pub enum WorkKind {
     TopologyVersion(String),
 }
 
-pub fn is_due(pass: Pass, assessed: Assessed) -> bool {
+pub fn is_due(pass: Pass, assessed: AssessedMachines) -> bool {
     longest_due(pass, assessed).is_some()
 }
 
-pub fn longest_due(pass: Pass, assessed: Assessed) -> Option<DueWork> {
+pub fn longest_due(pass: Pass, assessed: AssessedMachines) -> Option<DueWork> {
     let mut due = Vec::new();
     due.extend(rollout(pass, assessed));
     due.extend(provider_rollout(pass));
@@ -52,7 +52,7 @@ pub fn earlier(one: Option<Timestamp>, other: Option<Timestamp>) -> Option<Times
     one.into_iter().chain(other).min()
 }
 
-pub fn rollout(pass: Pass, assessed: Assessed) -> Option<DueWork> {
+pub fn rollout(pass: Pass, assessed: AssessedMachines) -> Option<DueWork> {
     let mut count = 0;
     let mut since = None;
     for (machine, analysis) in assessed.machines() {
@@ -110,7 +110,10 @@ fn rollout_reported_since(owner: &Owner) -> Option<Timestamp> {
 }
 
 /// Gives the creation time of the rollout's new MachineSet, unless an earlier revision has used it.
-fn successor_made(Pass { group, owner, .. }: Pass, assessed: Assessed) -> Option<Timestamp> {
+fn successor_made(
+    Pass { group, owner, .. }: Pass,
+    assessed: AssessedMachines,
+) -> Option<Timestamp> {
     let newest = group.sets.iter().max_by_key(|set| set.meta.created)?;
     let has_outdated_machine = assessed.machines().any(|(machine, analysis)| {
         analysis.is_outdated()
@@ -249,7 +252,7 @@ fn unanswered_edit(owner: &Owner) -> Option<Timestamp> {
     Some(edited).max(managers::last_status_write(&owner.object))
 }
 
-fn remediation(assessed: Assessed) -> Option<DueWork> {
+fn remediation(assessed: AssessedMachines) -> Option<DueWork> {
     let (machine, analysis) = assessed
         .machines()
         .find(|(_, analysis)| matches!(analysis.remedy, Some(Remedy::ReplacedBy(_))))?;

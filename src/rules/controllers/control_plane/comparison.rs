@@ -114,7 +114,7 @@ impl SpecComparison<'_> {
     /// the control plane below which the reason's paths may start.
     pub fn outdated(&self, reason: Reason, prefixes: &[&str]) -> Judgement {
         let attribution = self.attribution.get_or_init(|| Attribution::of(self.pass.owner));
-        Judgement::outdated(attribution.sign(reason, prefixes))
+        Judgement::outdated(attribution.with_writers(reason, prefixes))
     }
 }
 

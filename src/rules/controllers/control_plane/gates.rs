@@ -2,7 +2,7 @@
 
 use crate::analysis::{Code, Finding};
 use crate::model::{Condition, Machine};
-use crate::rules::controllers::interface::{Pass, Stop};
+use crate::rules::controllers::interface::{Pass, ReconcileStop};
 use crate::rules::failing;
 use crate::schema::conditions::{self, reason};
 use crate::schema::keys;
@@ -28,7 +28,7 @@ pub fn foreign_machine(pass: Pass) -> Option<Finding> {
 }
 
 /// Once a Machine has joined, the Cluster must have had its infrastructure and its endpoint.
-pub fn cluster_not_ready_for_first_machine(pass: Pass) -> Option<Stop> {
+pub fn cluster_not_ready_for_first_machine(pass: Pass) -> Option<ReconcileStop> {
     if pass.group.machines.iter().any(Machine::has_joined) {
         return None;
     }
@@ -37,7 +37,7 @@ pub fn cluster_not_ready_for_first_machine(pass: Pass) -> Option<Stop> {
 
 /// The controller waits for the Cluster's infrastructure and endpoint. It reads the Cluster's
 /// status even if that is stale.
-pub fn cluster_not_ready(pass: Pass) -> Option<Stop> {
+pub fn cluster_not_ready(pass: Pass) -> Option<ReconcileStop> {
     let Pass { cx, group, .. } = pass;
     let cluster = cx.cluster.resource()?;
     // A status that no controller has written says nothing.
@@ -54,7 +54,7 @@ pub fn cluster_not_ready(pass: Pass) -> Option<Stop> {
     let since = not_ready.and_then(|condition| condition.since).or(cluster.meta.created);
     let has_failed = not_ready.is_some_and(Condition::reports_failure);
     if group.machines.is_empty() && !cx.is_overdue(since) && !has_failed {
-        return Some(Stop::Busy);
+        return Some(ReconcileStop::Busy);
     }
 
     let object = cluster.spec.infrastructure_ref.clone().unwrap_or(cluster.reference());

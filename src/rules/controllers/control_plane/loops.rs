@@ -1,7 +1,7 @@
 //! Rollouts that do not end, because a new Machine is outdated as well.
 
 use crate::analysis::{Code, Finding, ReasonCode, Severity};
-use crate::rules::controllers::interface::{Assessed, Pass};
+use crate::rules::controllers::interface::{AssessedMachines, Pass};
 use crate::rules::shared::attribution::Attribution;
 use crate::schema::providers::{ConfigReading, Shape};
 use crate::tree::path::Path;
@@ -10,7 +10,11 @@ use crate::words;
 
 /// Looks for an endless rollout of a control plane other than kubeadm's. `configs` are the fields
 /// of its spec that hold a config, each with its shape.
-pub fn finding(pass: Pass, assessed: Assessed, configs: &[(&str, &Shape)]) -> Option<Finding> {
+pub fn finding(
+    pass: Pass,
+    assessed: AssessedMachines,
+    configs: &[(&str, &Shape)],
+) -> Option<Finding> {
     if let Some(finding) = empty_values(pass, configs) {
         return Some(finding);
     }
@@ -52,7 +56,7 @@ fn empty_values(pass: Pass, configs: &[(&str, &Shape)]) -> Option<Finding> {
 /// will not match either.
 pub fn new_machine_is_outdated(
     pass: Pass,
-    assessed: Assessed,
+    assessed: AssessedMachines,
     code: ReasonCode,
 ) -> Option<Finding> {
     let Pass { cx, group, owner, .. } = pass;

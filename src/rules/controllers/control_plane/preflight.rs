@@ -8,7 +8,7 @@ use jiff::SignedDuration;
 use super::scale_down::{self, ScaleDownPolicy};
 use crate::analysis::{Code, Finding, MachineAnalysis, Remark, Remedy};
 use crate::model::{Condition, Machine};
-use crate::rules::controllers::interface::{Assessed, Pass};
+use crate::rules::controllers::interface::{AssessedMachines, Pass};
 use crate::rules::controllers::machine::startup;
 use crate::rules::shared::inspection;
 use crate::schema::conditions::reason;
@@ -29,7 +29,7 @@ pub enum ScaleStep<'a> {
 }
 
 impl<'a> ScaleStep<'a> {
-    pub fn next(pass: Pass<'a>, assessed: Assessed<'a>, policy: &ScaleDownPolicy) -> Self {
+    pub fn next(pass: Pass<'a>, assessed: AssessedMachines<'a>, policy: &ScaleDownPolicy) -> Self {
         let Pass { cx, group, owner, .. } = pass;
         let is_remediating = assessed
             .analyses
@@ -62,7 +62,7 @@ impl<'a> ScaleStep<'a> {
     /// removes is exempt.
     pub fn blocking_machines(
         &self,
-        assessed: Assessed<'a>,
+        assessed: AssessedMachines<'a>,
         passes: impl Fn(&Machine) -> bool,
     ) -> Vec<(&'a Machine, &'a MachineAnalysis)> {
         let mut failing = Vec::new();
@@ -100,7 +100,7 @@ impl<'a> ScaleStep<'a> {
 /// Machine.
 pub fn blocker(
     pass: Pass,
-    assessed: Assessed,
+    assessed: AssessedMachines,
     policy: &ScaleDownPolicy,
     required: &[&str],
 ) -> Option<Finding> {
@@ -121,7 +121,7 @@ pub fn blocker(
             return Some(advise_marking_for_deletion(pass, machine, finding));
         }
         if machine.has_node() {
-            return Some(inspection::look_into(pass.cx, machine, finding));
+            return Some(inspection::point_to_machine(pass.cx, machine, finding));
         }
         return Some(finding);
     }

@@ -7,7 +7,7 @@ use super::quorum::Quorum;
 use crate::analysis::{Finding, Remark, RemediationHold};
 use crate::model::{GitOpsOwner, Group, Machine, RemediationRecord};
 use crate::rules::controllers::health_check;
-use crate::rules::controllers::interface::{Pass, Remediation, Unhealthy};
+use crate::rules::controllers::interface::{Pass, RemediationDecisions, UnhealthyMachine};
 use crate::rules::shared::{inspection, remediation};
 use crate::schema::{conditions, keys};
 
@@ -19,26 +19,26 @@ pub type FindHold = fn(Pass, &Machine) -> Option<RemediationHold>;
 /// Decides for a provider that picks the first of `unhealthy`, and deletes it unless it is held.
 pub fn decide<'a>(
     pass: Pass<'a>,
-    unhealthy: Vec<Unhealthy<'a>>,
+    unhealthy: Vec<UnhealthyMachine<'a>>,
     find_hold: FindHold,
-) -> Remediation<'a> {
+) -> RemediationDecisions<'a> {
     if let Some(pause) = remediation::pause(pass.cx, pass.owner) {
-        return Remediation::holding_all(unhealthy, pause);
+        return RemediationDecisions::holding_all(unhealthy, pause);
     }
     let decisions = one_at_a_time(pass, &unhealthy, find_hold);
     let mut blocker = None;
     if let Some((picked, hold, finding)) = remediation::blocker(pass.group, &decisions) {
         blocker = Some(advise_repair(pass, picked, hold, finding, has_healthy_etcd_member));
     }
-    Remediation { decisions, blocker }
+    RemediationDecisions { decisions, blocker }
 }
 
 /// The controller looks only at the first of `unhealthy`, and the others queue behind it.
 pub fn one_at_a_time<'a>(
     pass: Pass,
-    unhealthy: &[Unhealthy<'a>],
+    unhealthy: &[UnhealthyMachine<'a>],
     find_hold: FindHold,
-) -> Vec<(Unhealthy<'a>, Option<RemediationHold>)> {
+) -> Vec<(UnhealthyMachine<'a>, Option<RemediationHold>)> {
     let Some((picked, rest)) = unhealthy.split_first() else { return Vec::new() };
     let mut decisions = vec![(*picked, find_hold(pass, picked.machine))];
     for queued in rest {
@@ -193,5 +193,9 @@ pub fn advise_repair(
         }
         _ => (picked, None),
     };
-    inspection::look_into(pass.cx, to_repair, finding.with_remark(advice.map(Remark::Consequence)))
+    inspection::point_to_machine(
+        pass.cx,
+        to_repair,
+        finding.with_remark(advice.map(Remark::Consequence)),
+    )
 }

@@ -8,8 +8,8 @@ mod up_to_date;
 use std::ops::ControlFlow;
 
 use super::interface::{
-    Assessed, ControllerTable, FieldRole, GroupController, Pass, Remediation, Stop, Unhealthy,
-    stop_if,
+    AssessedMachines, ControllerTable, FieldRole, GroupController, Pass, ReconcileStop,
+    RemediationDecisions, UnhealthyMachine, stop_if,
 };
 use super::machine_set::MachineSetController;
 use crate::analysis::{Code, DeletionRank, Finding, Judgement, ReasonCode, Wait};
@@ -41,7 +41,7 @@ impl GroupController for MachineDeploymentController {
         &self,
         pass: Pass,
         judgements: &[Judgement],
-        _: &Remediation,
+        _: &RemediationDecisions,
     ) -> Option<Vec<Option<DeletionRank>>> {
         if pass.owner.spec.rolls_on_delete() {
             return None;
@@ -55,13 +55,17 @@ impl GroupController for MachineDeploymentController {
             && !pass.owner.spec.rolls_on_delete()
     }
 
-    fn remediation<'a>(&self, pass: Pass<'a>, unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
+    fn remediation<'a>(
+        &self,
+        pass: Pass<'a>,
+        unhealthy: Vec<UnhealthyMachine<'a>>,
+    ) -> RemediationDecisions<'a> {
         MachineSetController.remediation(pass, unhealthy)
     }
 
-    fn reconcile(&self, pass: Pass, assessed: Assessed) -> ControlFlow<Stop> {
+    fn reconcile(&self, pass: Pass, assessed: AssessedMachines) -> ControlFlow<ReconcileStop> {
         match MachineSetController.first_stop(pass, assessed) {
-            Some(Stop::Blocked(blocker)) if blocker.code == Code::MachineNotReady => {
+            Some(ReconcileStop::Blocked(blocker)) if blocker.code == Code::MachineNotReady => {
                 let remark = rolling_update::max_unavailable_reached(pass, assessed);
                 ControlFlow::Break(blocker.with_remark(remark).into())
             }
@@ -70,11 +74,11 @@ impl GroupController for MachineDeploymentController {
         }
     }
 
-    fn awaited_turn(&self, pass: Pass, assessed: Assessed) -> Option<Wait> {
+    fn awaited_turn(&self, pass: Pass, assessed: AssessedMachines) -> Option<Wait> {
         MachineSetController.awaited_turn(pass, assessed)
     }
 
-    fn notices(&self, pass: Pass, _: Assessed) -> Vec<Finding> {
+    fn notices(&self, pass: Pass, _: AssessedMachines) -> Vec<Finding> {
         match pass.owner.spec.rollout.after {
             Some(after) if after > pass.cx.now() => vec![rollout_after::scheduled(pass, after)],
             _ => Vec::new(),

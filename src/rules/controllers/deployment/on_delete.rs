@@ -4,13 +4,13 @@
 use super::up_to_date::current_set;
 use crate::analysis::{Code, Finding, HealthState, MachineAnalysis, Wait};
 use crate::model::Machine;
-use crate::rules::controllers::interface::{Assessed, Pass};
+use crate::rules::controllers::interface::{AssessedMachines, Pass};
 use crate::rules::shared::inspection;
 use crate::words;
 
 /// Says that the rollout waits for a person, and which Machine is safe to delete first. `wait` is
 /// what the MachineSet waits for before it makes a replacement.
-pub fn blocker(pass: Pass, assessed: Assessed, wait: Option<Wait>) -> Option<Finding> {
+pub fn blocker(pass: Pass, assessed: AssessedMachines, wait: Option<Wait>) -> Option<Finding> {
     let Pass { cx, group, owner: deployment, .. } = pass;
     if !deployment.spec.rolls_on_delete() {
         return None;
@@ -20,10 +20,10 @@ pub fn blocker(pass: Pass, assessed: Assessed, wait: Option<Wait>) -> Option<Fin
         return None;
     }
     let since = current_set(pass, cx.core_release()).and_then(|set| set.meta.created);
-    Some(advise(pass, assessed, wait).extent(assessed.waiting_count()).since(since))
+    Some(advise(pass, assessed, wait).extent(assessed.count_to_replace()).since(since))
 }
 
-fn advise(pass: Pass, assessed: Assessed, wait: Option<Wait>) -> Finding {
+fn advise(pass: Pass, assessed: AssessedMachines, wait: Option<Wait>) -> Finding {
     let Pass { cx, group, owner: deployment, .. } = pass;
     let broken = assessed
         .machines()
@@ -33,7 +33,7 @@ fn advise(pass: Pass, assessed: Assessed, wait: Option<Wait>) -> Finding {
         let name = machine.name();
         if !analysis.is_outdated() {
             let advice = format!(" Delete none while the new {name} is not ready.");
-            return inspection::look_into(cx, machine, finding(assessed, &advice));
+            return inspection::point_to_machine(cx, machine, finding(assessed, &advice));
         }
         let advice = format!(
             " {name}{} is not ready, and no health check replaces an outdated Machine: delete it \
@@ -53,14 +53,14 @@ fn advise(pass: Pass, assessed: Assessed, wait: Option<Wait>) -> Finding {
         let edit = cx.edit(&group.reference);
         return finding(assessed, advice).next(edit).advising_edit_of(&deployment.meta);
     }
-    match assessed.waiting().min_by_key(|machine| machine.oldest_first_key()) {
+    match assessed.to_replace().min_by_key(|machine| machine.oldest_first_key()) {
         Some(oldest) => finding(assessed, "").next(cx.command("delete", &oldest.reference(), &[])),
         None => finding(assessed, ""),
     }
 }
 
-fn finding(assessed: Assessed, advice: &str) -> Finding {
-    let outdated = assessed.waiting_count();
+fn finding(assessed: AssessedMachines, advice: &str) -> Finding {
+    let outdated = assessed.count_to_replace();
     let message = format!(
         "{} has the OnDelete strategy, so it keeps its {} until someone deletes {}.{advice}",
         assessed.group.reference,

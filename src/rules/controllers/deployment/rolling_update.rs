@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use crate::analysis::{DeletionRank, Judgement, Remark};
 use crate::model::{Machine, MachineSet};
-use crate::rules::controllers::interface::{Assessed, Pass};
+use crate::rules::controllers::interface::{AssessedMachines, Pass};
 use crate::rules::controllers::machine_set::deletion_order;
 use crate::schema::release::Behavior;
 
@@ -97,9 +97,9 @@ fn round(
 
 /// While a new Machine does not come up, `maxUnavailable` may keep every old one from being
 /// deleted. Upstream: `totalScaleDownCount` in `reconcileOldMachineSetsRollingUpdate`.
-pub fn max_unavailable_reached(pass: Pass, assessed: Assessed) -> Option<Remark> {
+pub fn max_unavailable_reached(pass: Pass, assessed: AssessedMachines) -> Option<Remark> {
     let Pass { group, owner, .. } = pass;
-    let old = assessed.waiting().count();
+    let old = assessed.to_replace().count();
     if old == 0 || owner.spec.rolls_on_delete() {
         return None;
     }

@@ -60,7 +60,7 @@ impl SetComparison<'_> {
         let mut judgement = Judgement::default();
         for reason in self.reasons(set, release) {
             let attribution = self.attribution.get_or_init(|| Attribution::of(deployment));
-            let reason = attribution.sign(reason, &["spec.template.spec"]);
+            let reason = attribution.with_writers(reason, &["spec.template.spec"]);
             judgement = judgement.and(Judgement::outdated(reason));
         }
         judgement.and(template::unknown_fields(set, deployment, release))

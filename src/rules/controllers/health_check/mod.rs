@@ -6,7 +6,7 @@ mod state;
 
 use std::collections::HashMap;
 
-use super::interface::Unhealthy;
+use super::interface::UnhealthyMachine;
 use crate::analysis::{
     Finding, Health, HealthCheckAnalysis, HealthState, RemediationHold, Symptom,
 };
@@ -16,9 +16,9 @@ use crate::schema::{conditions, keys, kinds};
 use crate::store::{Gap, GapCause};
 
 /// What all the health checks of a Cluster find.
-pub struct Checks<'a> {
+pub struct HealthCheckResults<'a> {
     machines: HashMap<&'a str, CheckedMachine<'a>>,
-    pub counts: Vec<HealthCheckAnalysis>,
+    pub analyses: Vec<HealthCheckAnalysis>,
     pub blockers: Vec<Finding>,
 }
 
@@ -26,7 +26,7 @@ pub struct Checks<'a> {
 pub struct CheckedMachine<'a> {
     pub health: Health,
     /// The names of the checks that cover the Machine.
-    pub by: Vec<&'a str>,
+    pub check_names: Vec<&'a str>,
     /// Why no check hands the Machine to its owner, although it is unhealthy.
     pub withheld: Option<RemediationHold>,
     /// Every check counts the Machine as healthy, and so withdraws an earlier mark.
@@ -41,10 +41,10 @@ struct TargetResult<'a> {
     is_cleared: bool,
 }
 
-impl<'a> Checks<'a> {
+impl<'a> HealthCheckResults<'a> {
     pub fn run(cx: Context<'a>) -> Self {
         let mut checks =
-            Self { machines: HashMap::new(), counts: Vec::new(), blockers: Vec::new() };
+            Self { machines: HashMap::new(), analyses: Vec::new(), blockers: Vec::new() };
         let mut results: HashMap<&str, Vec<TargetResult>> = HashMap::new();
         for (check, selected) in cx.cluster.health_check_targets() {
             let mut targets = Vec::new();
@@ -66,7 +66,7 @@ impl<'a> Checks<'a> {
                     is_cleared,
                 });
             }
-            checks.counts.push(count);
+            checks.analyses.push(count);
         }
         let malformed = cx.cluster.health_checks.iter().find_map(|check| check.fault.as_ref());
         for group in &cx.cluster.groups {
@@ -88,7 +88,11 @@ impl<'a> Checks<'a> {
 
     /// Returns the Machines that are marked for their owner to remediate, or that will be in the
     /// next reconcile. Upstream: `patchUnhealthyTargets`.
-    pub fn handed_to_owner<'b>(&'b self, cx: Context, group: &'b Group) -> Vec<Unhealthy<'b>> {
+    pub fn handed_to_owner<'b>(
+        &'b self,
+        cx: Context,
+        group: &'b Group,
+    ) -> Vec<UnhealthyMachine<'b>> {
         let release = cx.core_release();
         let mut unhealthy = Vec::new();
         for machine in &group.machines {
@@ -101,7 +105,7 @@ impl<'a> Checks<'a> {
                 && machine.status.is_false_for_release(conditions::OWNER_REMEDIATED, release);
             let gets_marked = health.state == HealthState::Unhealthy && withheld.is_none();
             if stays_marked || gets_marked {
-                unhealthy.push(Unhealthy { machine, health });
+                unhealthy.push(UnhealthyMachine { machine, health });
             }
         }
         unhealthy
@@ -111,7 +115,7 @@ impl<'a> Checks<'a> {
 /// Names the Machines that fail a check after its next reconcile, whether or not it hands them to
 /// their owner. Upstream: `IsUnhealthy` in `util/collections/machine_filters.go`.
 pub fn failing<'a>(cx: Context, group: &'a Group) -> Vec<&'a str> {
-    let checks = Checks::run(cx);
+    let checks = HealthCheckResults::run(cx);
     let mut names = Vec::new();
     for machine in &group.machines {
         let CheckedMachine { health, withheld, is_cleared, .. } = checks.of(machine);
@@ -169,7 +173,7 @@ fn combine<'a>(results: &[TargetResult<'a>]) -> CheckedMachine<'a> {
     }
     CheckedMachine {
         health: worst.map(|result| result.health.clone()).unwrap_or_default(),
-        by: results.iter().map(|result| result.check).collect(),
+        check_names: results.iter().map(|result| result.check).collect(),
         withheld: withheld.cloned(),
         is_cleared: results.iter().all(|result| result.is_cleared),
     }
@@ -187,7 +191,7 @@ fn uncovered<'a>(cx: Context, machine: &Machine, gap: Option<&Gap>) -> CheckedMa
     } else {
         Health { state: HealthState::Unchecked, ..Health::default() }
     };
-    CheckedMachine { health, by: Vec::new(), withheld: None, is_cleared: false }
+    CheckedMachine { health, check_names: Vec::new(), withheld: None, is_cleared: false }
 }
 
 /// Returns why the group may have a check that was not seen.
@@ -197,7 +201,7 @@ fn unseen_checks(cx: Context, group: &Group, malformed: Option<&Gap>) -> Option<
         None => cx.cluster.gap(&kinds::MACHINE_HEALTH_CHECK)?,
     };
     if !matches!(gap.cause, GapCause::NotExported | GapCause::NotServed) {
-        cx.gaps.wanted(&gap);
+        cx.gaps.note_optional(&gap);
         return Some(gap);
     }
     if cx.cluster.namespace_has(&kinds::MACHINE_HEALTH_CHECK) {
@@ -205,7 +209,7 @@ fn unseen_checks(cx: Context, group: &Group, malformed: Option<&Gap>) -> Option<
     }
     for machine in &group.machines {
         if machine.status.condition(conditions::HEALTH_CHECK_SUCCEEDED).is_some() {
-            cx.gaps.wanted(&gap);
+            cx.gaps.note_optional(&gap);
             return Some(gap);
         }
     }

@@ -102,5 +102,5 @@ pub fn blocker(
     let advice = "Find the common cause first: with a higher limit they would all be replaced, \
                   even if that does not help.";
     let finding = finding.with_remark(Remark::Consequence(advice.to_owned()));
-    Some(inspection::look_into(cx, first_unhealthy, finding))
+    Some(inspection::point_to_machine(cx, first_unhealthy, finding))
 }

@@ -62,7 +62,7 @@ fn of_control_plane(pass: Pass) -> DistributionWork {
         control_plane: Some(judgement),
         blocker: if is_reached { None } else { failing_release(pass) },
         unfinished,
-        signs_of_rest: Vec::from_iter(
+        evidence_of_completion: Vec::from_iter(
             running.map(|release| format!("release {release} is completed")),
         ),
         ..DistributionWork::default()
@@ -118,7 +118,7 @@ fn of_node_pool(cx: Context, group: &Group, set: &Owner) -> DistributionWork {
     let Some(target) = set.meta.annotation(TARGET_CONFIG) else { return work };
     let mut update = NodeUpdate::default();
     if set.meta.annotation(CURRENT_CONFIG) == Some(target) {
-        work.signs_of_rest.push("its nodes have the target config".to_owned());
+        work.evidence_of_completion.push("its nodes have the target config".to_owned());
     } else {
         work.unfinished = Some(Unfinished::SpecNotApplied);
         work.blocker = halted_upgrade(cx, group, set);

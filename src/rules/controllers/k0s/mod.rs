@@ -11,8 +11,8 @@ use super::control_plane::preflight::{self, ScaleStep};
 use super::control_plane::remediation::{self, OtherMachines};
 use super::control_plane::scale_down::{DomainRanking, ScaleDownPolicy};
 use super::interface::{
-    Assessed, ControllerTable, DesiredMachine, FieldRole, GroupController, Pass, Remediation, Stop,
-    Unhealthy, stop_if,
+    AssessedMachines, ControllerTable, DesiredMachine, FieldRole, GroupController, Pass,
+    ReconcileStop, RemediationDecisions, UnhealthyMachine, stop_if,
 };
 use super::machine::{deletion, in_place, startup};
 use crate::analysis::{Finding, Judgement, MachineAnalysis, ReasonCode, Remark, RemediationHold};
@@ -68,14 +68,14 @@ impl GroupController for K0sControlPlane {
     fn remediation<'a>(
         &self,
         pass: Pass<'a>,
-        mut unhealthy: Vec<Unhealthy<'a>>,
-    ) -> Remediation<'a> {
-        unhealthy.sort_by_key(|Unhealthy { machine, .. }| machine.oldest_first_key());
+        mut unhealthy: Vec<UnhealthyMachine<'a>>,
+    ) -> RemediationDecisions<'a> {
+        unhealthy.sort_by_key(|UnhealthyMachine { machine, .. }| machine.oldest_first_key());
         remediation::decide(pass, unhealthy, remediation_hold)
     }
 
     /// Upstream: `preflightChecks` in `scale.go`.
-    fn reconcile(&self, pass: Pass, assessed: Assessed) -> ControlFlow<Stop> {
+    fn reconcile(&self, pass: Pass, assessed: AssessedMachines) -> ControlFlow<ReconcileStop> {
         stop_if(stops::owner_deleting(pass, assessed))?;
         stop_if(assessed.remediation_blocker.cloned())?;
         stop_if(deletion::first_stop(pass.cx, pass.group))?;
@@ -89,7 +89,7 @@ impl GroupController for K0sControlPlane {
         known_fault::unconverted_annotations(pass)
     }
 
-    fn notices(&self, pass: Pass, assessed: Assessed) -> Vec<Finding> {
+    fn notices(&self, pass: Pass, assessed: AssessedMachines) -> Vec<Finding> {
         Vec::from_iter(loops::finding(pass, assessed, &[(k0s::CONFIG_AT, &k0s::FACTS.config)]))
     }
 }
@@ -107,7 +107,7 @@ fn remediation_hold(pass: Pass, picked: &Machine) -> Option<RemediationHold> {
 
 /// The controller waits for its newest Machine. If that runs no kubelet, only the workload cluster
 /// shows whether it is ready, so nothing is reported. Upstream: `isLatestMachineReady`.
-fn newest_unavailable(pass: Pass, assessed: Assessed) -> Option<Finding> {
+fn newest_unavailable(pass: Pass, assessed: AssessedMachines) -> Option<Finding> {
     let (newest, analysis) = assessed.newest()?;
     let is_idle = ScaleStep::next(pass, assessed, &SCALE_DOWN) == ScaleStep::None
         && !assessed.analyses.iter().any(MachineAnalysis::is_outdated);
@@ -121,5 +121,5 @@ fn newest_unavailable(pass: Pass, assessed: Assessed) -> Option<Finding> {
     let consequence =
         "It is the newest Machine, and none is added, updated or removed until it is available.";
     let finding = finding.with_remark(Remark::Consequence(consequence.to_owned()));
-    Some(inspection::look_into(pass.cx, newest, finding))
+    Some(inspection::point_to_machine(pass.cx, newest, finding))
 }

@@ -8,8 +8,8 @@ use super::control_plane::remediation::{self, Datastore};
 use super::control_plane::scale_down::{DomainRanking, ScaleDownPolicy};
 use super::control_plane::{gates, loops, preflight};
 use super::interface::{
-    Assessed, ControllerTable, DesiredMachine, FieldRole, GroupController, Pass, Remediation, Stop,
-    Unhealthy, stop_if,
+    AssessedMachines, ControllerTable, DesiredMachine, FieldRole, GroupController, Pass,
+    ReconcileStop, RemediationDecisions, UnhealthyMachine, stop_if,
 };
 use super::machine::deletion;
 use crate::analysis::{Finding, Judgement, ReasonCode, RemediationHold};
@@ -66,9 +66,9 @@ impl GroupController for KThreesControlPlane {
     fn remediation<'a>(
         &self,
         pass: Pass<'a>,
-        mut unhealthy: Vec<Unhealthy<'a>>,
-    ) -> Remediation<'a> {
-        unhealthy.sort_by_key(|Unhealthy { machine, .. }| {
+        mut unhealthy: Vec<UnhealthyMachine<'a>>,
+    ) -> RemediationDecisions<'a> {
+        unhealthy.sort_by_key(|UnhealthyMachine { machine, .. }| {
             (machine.has_node(), machine.oldest_first_key())
         });
         remediation::decide(pass, unhealthy, remediation_hold)
@@ -76,7 +76,7 @@ impl GroupController for KThreesControlPlane {
 
     /// Upstream: `reconcile` in `kthreescontrolplane_controller.go`, and `preflightChecks` in
     /// `scale.go`.
-    fn reconcile(&self, pass: Pass, assessed: Assessed) -> ControlFlow<Stop> {
+    fn reconcile(&self, pass: Pass, assessed: AssessedMachines) -> ControlFlow<ReconcileStop> {
         stop_if(stops::owner_deleting(pass, assessed))?;
         stop_if(stops::missing_template(pass))?;
         stop_if(gates::cluster_not_ready_for_first_machine(pass))?;
@@ -92,7 +92,7 @@ impl GroupController for KThreesControlPlane {
         stop_if(preflight::blocker(pass, assessed, &SCALE_DOWN, required))
     }
 
-    fn notices(&self, pass: Pass, assessed: Assessed) -> Vec<Finding> {
+    fn notices(&self, pass: Pass, assessed: AssessedMachines) -> Vec<Finding> {
         let mut notices = Vec::new();
         if let Some(after) = pass.owner.spec.rollout.after
             && after >= pass.cx.now()

@@ -42,7 +42,7 @@ pub fn add(
             let delete = cx.command("delete", &machine.reference(), &[]);
             finding.with_remark(Remark::Consequence(advice)).next(delete)
         }
-        Some(_) => inspection::look_into(cx, machine, finding),
+        Some(_) => inspection::point_to_machine(cx, machine, finding),
     }
 }
 

@@ -80,7 +80,7 @@ impl<'a> Deadlock<'a> {
         });
         finding
             .with_remark(Remark::Consequence(advice))
-            .with_remark(version::past_topology_check())
+            .with_remark(version::version_check_remark())
             .advising_edit_of(&cluster.meta)
             .next(cx.patch(&cluster.reference(), &patch))
     }

@@ -15,8 +15,8 @@ use std::ops::ControlFlow;
 
 use super::control_plane::scale_down;
 use super::interface::{
-    Assessed, ControllerTable, DesiredMachine, FieldRole, GroupController, Pass, Remediation, Stop,
-    Unhealthy,
+    AssessedMachines, ControllerTable, DesiredMachine, FieldRole, GroupController, Pass,
+    ReconcileStop, RemediationDecisions, UnhealthyMachine,
 };
 use crate::analysis::{DeletionRank, Finding, Judgement, ReasonCode};
 use crate::model::{AssumedMachines, Machine, ProviderObject};
@@ -61,7 +61,7 @@ impl GroupController for KubeadmControlPlane {
         &self,
         pass: Pass,
         judgements: &[Judgement],
-        remediation: &Remediation,
+        remediation: &RemediationDecisions,
     ) -> Option<Vec<Option<DeletionRank>>> {
         let releases = pass.cx.options.installation.control_plane.releases;
         let mut policies = Vec::new();
@@ -79,15 +79,19 @@ impl GroupController for KubeadmControlPlane {
             && machine.infrastructure.found().and_then(ProviderObject::cloned_from).is_some()
     }
 
-    fn remediation<'a>(&self, pass: Pass<'a>, unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
+    fn remediation<'a>(
+        &self,
+        pass: Pass<'a>,
+        unhealthy: Vec<UnhealthyMachine<'a>>,
+    ) -> RemediationDecisions<'a> {
         remediation::decide(pass, unhealthy)
     }
 
-    fn reconcile(&self, pass: Pass, assessed: Assessed) -> ControlFlow<Stop> {
+    fn reconcile(&self, pass: Pass, assessed: AssessedMachines) -> ControlFlow<ReconcileStop> {
         reconcile::run(pass, assessed)
     }
 
-    fn notices(&self, pass: Pass, assessed: Assessed) -> Vec<Finding> {
+    fn notices(&self, pass: Pass, assessed: AssessedMachines) -> Vec<Finding> {
         notices::findings(pass, assessed)
     }
 }

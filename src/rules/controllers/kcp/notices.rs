@@ -7,12 +7,12 @@ use super::up_to_date::certificate_rollout_time;
 use crate::analysis::{Code, DeletionRank, Finding, ReasonCode, Severity};
 use crate::model::Owner;
 use crate::rules::controllers::control_plane::loops;
-use crate::rules::controllers::interface::{Assessed, Pass};
+use crate::rules::controllers::interface::{AssessedMachines, Pass};
 use crate::rules::shared::rollout_after;
 use crate::tree::json;
 use crate::words;
 
-pub fn findings(pass: Pass, assessed: Assessed) -> Vec<Finding> {
+pub fn findings(pass: Pass, assessed: AssessedMachines) -> Vec<Finding> {
     let mut notices = Vec::new();
     if let Some(after) = pass.owner.spec.rollout.after
         && after >= pass.cx.now()
@@ -27,7 +27,7 @@ pub fn findings(pass: Pass, assessed: Assessed) -> Vec<Finding> {
 }
 
 /// Announces the next rollout that `certificatesExpiryDays` starts.
-fn certificate_renewal(pass: Pass, assessed: Assessed) -> Option<Finding> {
+fn certificate_renewal(pass: Pass, assessed: AssessedMachines) -> Option<Finding> {
     let Pass { cx, group, owner: kcp, .. } = pass;
     let mut upcoming = Vec::new();
     for (machine, analysis) in assessed.machines() {
@@ -81,7 +81,7 @@ fn certificate_validity_days(kcp: &Owner) -> u64 {
 
 /// An unhealthy Machine blocks nothing if it is deleted next, because the controller leaves that
 /// Machine out of its preflight checks. Upstream: `scaleDownControlPlane` in `scale.go`.
-fn unhealthy_first(pass: Pass, assessed: Assessed) -> Option<Finding> {
+fn unhealthy_first(pass: Pass, assessed: AssessedMachines) -> Option<Finding> {
     let Pass { cx, group, owner: kcp, .. } = pass;
     let is_deletion_next = group.machines.len() >= group.desired_replicas()? + group.surge();
     if !is_deletion_next {

@@ -10,14 +10,14 @@ use crate::analysis::{Finding, MachineAnalysis, Remark};
 use crate::model::Machine;
 use crate::rules::controllers::control_plane::preflight::{self, ScaleStep};
 use crate::rules::controllers::control_plane::remediation;
-use crate::rules::controllers::interface::{Assessed, Pass};
+use crate::rules::controllers::interface::{AssessedMachines, Pass};
 use crate::rules::controllers::machine::startup;
 use crate::schema::conditions;
 use crate::schema::release::Behavior;
 
 /// Before the controller adds a Machine, all Machines must be healthy. Before it removes one, all
 /// the others must be. Upstream: `checkHealthiness`.
-pub fn unhealthy_machine(pass: Pass, assessed: Assessed) -> Option<Finding> {
+pub fn unhealthy_machine(pass: Pass, assessed: AssessedMachines) -> Option<Finding> {
     let Pass { cx, group, .. } = pass;
     let policy = health::scale_down_policy(pass, cx.control_plane_release());
     let step = ScaleStep::next(pass, assessed, &policy);

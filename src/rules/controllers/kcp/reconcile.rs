@@ -10,7 +10,7 @@ use crate::model::{Machine, Ownership};
 use crate::rules::commands;
 use crate::rules::context::Context;
 use crate::rules::controllers::control_plane::gates::{self, quote_condition, unmet_condition};
-use crate::rules::controllers::interface::{Assessed, Pass, Stop, stop_if};
+use crate::rules::controllers::interface::{AssessedMachines, Pass, ReconcileStop, stop_if};
 use crate::rules::controllers::machine::{deletion, in_place};
 use crate::rules::shared::stops;
 use crate::schema::conditions::{self, reason};
@@ -18,7 +18,7 @@ use crate::schema::release::{Behavior, Release};
 use crate::schema::version::Minor;
 use crate::schema::{keys, kinds, kubeadm};
 
-pub fn run(pass: Pass, assessed: Assessed) -> ControlFlow<Stop> {
+pub fn run(pass: Pass, assessed: AssessedMachines) -> ControlFlow<ReconcileStop> {
     stop_if(no_cluster(pass))?;
     stop_if(adoption(pass))?;
     stop_if(gates::foreign_machine(pass))?;
@@ -86,13 +86,14 @@ fn adoption(pass: Pass) -> Option<Finding> {
 
 /// Release 1.11 rewrites each old annotation in its own format, and fails if it cannot read one.
 /// Upstream: `computeDesiredMachine` in that release's `helpers.go`.
-fn undecodable_annotation(pass: Pass, assessed: Assessed) -> Option<Finding> {
+fn undecodable_annotation(pass: Pass, assessed: AssessedMachines) -> Option<Finding> {
     let Pass { cx, group, .. } = pass;
     let release = cx.control_plane_release();
     if !release.has(Behavior::RewritesAnnotation) || release.has(Behavior::ComparesWholeConfig) {
         return None;
     }
-    let machine = assessed.waiting().find(|machine| has_broken_old_annotation(machine, release))?;
+    let machine =
+        assessed.to_replace().find(|machine| has_broken_old_annotation(machine, release))?;
     let object = machine.reference();
     let message = format!(
         "The controller cannot decode the annotation {} of {object}. Correct it, and do not remove \

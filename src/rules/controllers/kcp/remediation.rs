@@ -9,7 +9,7 @@ use crate::rules::controllers::control_plane::remediation::{
     OtherMachines, advise_repair, in_progress_hold, is_in_progress, one_at_a_time, replacement,
     retry_limits,
 };
-use crate::rules::controllers::interface::{Pass, Remediation, Unhealthy};
+use crate::rules::controllers::interface::{Pass, RemediationDecisions, UnhealthyMachine};
 use crate::rules::controllers::machine::startup;
 use crate::rules::controllers::topology::pending;
 use crate::rules::shared::remediation;
@@ -17,9 +17,12 @@ use crate::schema::release::Behavior;
 use crate::schema::{conditions, keys};
 use crate::words;
 
-pub fn decide<'a>(pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
+pub fn decide<'a>(
+    pass: Pass<'a>,
+    mut unhealthy: Vec<UnhealthyMachine<'a>>,
+) -> RemediationDecisions<'a> {
     if let Some(pause) = remediation::pause(pass.cx, pass.owner) {
-        return Remediation::holding_all(unhealthy, pause);
+        return RemediationDecisions::holding_all(unhealthy, pause);
     }
     unhealthy.sort_by_cached_key(|candidate| rank(pass, candidate.machine));
     let decisions = one_at_a_time(pass, &unhealthy, find_hold);
@@ -27,7 +30,7 @@ pub fn decide<'a>(pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediat
     if blocker.is_none() {
         blocker = held_remediation(pass, &decisions);
     }
-    Remediation { decisions, blocker }
+    RemediationDecisions { decisions, blocker }
 }
 
 /// The Machine with the lowest rank is remediated first. Upstream: `getMachineToBeRemediated`.
@@ -120,7 +123,7 @@ fn unsafe_removal(pass: Pass, picked: &Machine, others: &[&Machine]) -> Option<R
 /// Describes a hold that waiting does not end, with the step that does.
 fn held_remediation(
     pass: Pass,
-    decisions: &[(Unhealthy, Option<RemediationHold>)],
+    decisions: &[(UnhealthyMachine, Option<RemediationHold>)],
 ) -> Option<Finding> {
     let Pass { cx, group, .. } = pass;
     let (picked, hold, finding) = remediation::blocker(group, decisions)?;

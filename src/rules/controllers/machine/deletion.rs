@@ -7,7 +7,7 @@ use super::startup;
 use crate::analysis::{Code, Finding, Remark, Sentence};
 use crate::model::{Condition, ControllerKind, Group, Machine};
 use crate::rules::context::Context;
-use crate::rules::controllers::interface::Stop;
+use crate::rules::controllers::interface::ReconcileStop;
 use crate::rules::shared::inspection;
 use crate::schema::conditions::{self, reason};
 use crate::schema::keys;
@@ -16,11 +16,11 @@ use crate::schema::references::Reference;
 use crate::words;
 
 /// Returns `Busy` if a Machine is being deleted and none is stuck.
-pub fn first_stop(cx: Context, group: &Group) -> Option<Stop> {
+pub fn first_stop(cx: Context, group: &Group) -> Option<ReconcileStop> {
     if !group.machines.iter().any(|machine| machine.is_deleting()) {
         return None;
     }
-    Some(blocker(cx, group).map_or(Stop::Busy, Stop::from))
+    Some(blocker(cx, group).map_or(ReconcileStop::Busy, ReconcileStop::from))
 }
 
 /// Describes the stuck Machine whose deletion began first.
@@ -263,7 +263,7 @@ impl StuckDeletion<'_> {
             self.finding(Code::DeletionStuck, format!("{name} {state}.")).with_values(reported);
         let Some(awaited) = awaited else {
             return finding
-                .with_remark(inspection::holding(&machine.reference(), &machine.meta))
+                .with_remark(inspection::finalizers_remark(&machine.reference(), &machine.meta))
                 .next(cx.controller_log(ControllerKind::LoneMachine));
         };
         // The finalizer of the deepest object holds up all the objects above it.
@@ -273,7 +273,7 @@ impl StuckDeletion<'_> {
             Some(child) => (&child.object, child.chain.clone()),
             None => (awaited, vec![awaited.reference()]),
         };
-        let held_by = inspection::holding(&deepest.reference(), &deepest.meta);
+        let held_by = inspection::finalizers_remark(&deepest.reference(), &deepest.meta);
         self.point_to_deepest(finding.with_remark(held_by), chain)
     }
 

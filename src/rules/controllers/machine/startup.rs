@@ -7,7 +7,7 @@ use std::fmt;
 use crate::analysis::{Code, Finding, Remark};
 use crate::model::{Condition, Group, Machine, Status};
 use crate::rules::context::Context;
-use crate::rules::controllers::interface::Stop;
+use crate::rules::controllers::interface::ReconcileStop;
 use crate::rules::shared::inspection;
 use crate::schema::conditions;
 use crate::schema::references::Reference;
@@ -21,11 +21,11 @@ const MIRRORED: [&str; 3] = [
 ];
 
 /// Returns `Busy` if a Machine is starting and none is stuck.
-pub fn first_stop(cx: Context, group: &Group) -> Option<Stop> {
+pub fn first_stop(cx: Context, group: &Group) -> Option<ReconcileStop> {
     if !group.machines.iter().any(is_starting) {
         return None;
     }
-    Some(blocker(cx, group).map_or(Stop::Busy, Stop::from))
+    Some(blocker(cx, group).map_or(ReconcileStop::Busy, ReconcileStop::from))
 }
 
 /// Describes the first starting Machine that has failed, or else the oldest that is overdue.
@@ -66,10 +66,10 @@ pub fn not_ready(cx: Context, group: &Group, machine: &Machine) -> Finding {
         finding = finding.with_remark(Remark::Retry(retries));
     }
     if machine.has_node() || !is_safe_to_delete(group, machine) {
-        return cause.leading_on(cx, machine, finding);
+        return cause.add_next_step(cx, machine, finding);
     }
     if !has_terminal_failure(machine) {
-        return cause.leading_on(cx, machine, finding).with_remark(Remark::DeleteToRetry);
+        return cause.add_next_step(cx, machine, finding).with_remark(Remark::DeleteToRetry);
     }
     finding
         .with_values(cause.text_without_name(machine))
@@ -196,13 +196,13 @@ fn pending_step(status: &Status) -> Option<&Condition> {
 impl RootCause {
     /// Adds the command by which the reader learns more. It leads to the object that has the cause,
     /// to the Node, or to the Machine's own log.
-    pub fn leading_on(self, cx: Context, machine: &Machine, finding: Finding) -> Finding {
+    pub fn add_next_step(self, cx: Context, machine: &Machine, finding: Finding) -> Finding {
         let finding = finding.with_values(self.text_without_name(machine)).quoting(&self.text);
         if let Some(deepest) = self.chain.last() {
             return finding.next(cx.describe(deepest)).below(self.chain);
         }
         if machine.has_node() {
-            return inspection::look_into(cx, machine, finding);
+            return inspection::point_to_machine(cx, machine, finding);
         }
         if machine.true_since(conditions::INFRASTRUCTURE_READY).is_some() {
             return finding

@@ -8,7 +8,8 @@ mod remediation;
 use std::ops::ControlFlow;
 
 use super::interface::{
-    Assessed, ControllerTable, FieldRole, GroupController, Pass, Remediation, Stop, Unhealthy,
+    AssessedMachines, ControllerTable, FieldRole, GroupController, Pass, ReconcileStop,
+    RemediationDecisions, UnhealthyMachine,
 };
 use crate::analysis::{Judgement, ReasonCode, VerdictNote, Wait};
 
@@ -43,15 +44,19 @@ impl GroupController for MachineSetController {
         vec![Judgement::noted(VerdictNote::LoneSet); pass.group.machines.len()]
     }
 
-    fn remediation<'a>(&self, pass: Pass<'a>, unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
+    fn remediation<'a>(
+        &self,
+        pass: Pass<'a>,
+        unhealthy: Vec<UnhealthyMachine<'a>>,
+    ) -> RemediationDecisions<'a> {
         remediation::decide(pass, unhealthy)
     }
 
-    fn reconcile(&self, pass: Pass, assessed: Assessed) -> ControlFlow<Stop> {
+    fn reconcile(&self, pass: Pass, assessed: AssessedMachines) -> ControlFlow<ReconcileStop> {
         reconcile::run(pass, assessed)
     }
 
-    fn awaited_turn(&self, pass: Pass, assessed: Assessed) -> Option<Wait> {
+    fn awaited_turn(&self, pass: Pass, assessed: AssessedMachines) -> Option<Wait> {
         let failure = reconcile::preflight_failure(pass, assessed)?;
         if failure.passes_in_time { Some(Wait::StableControlPlane) } else { None }
     }

@@ -5,7 +5,7 @@ use crate::analysis::Key;
 use crate::model::{Condition, Group, MachineSet, Owner};
 use crate::rules::controllers::interface::Pass;
 use crate::rules::controllers::topology::pending;
-use crate::rules::shared::upgrading::{self, Endless};
+use crate::rules::shared::upgrading::{self, EndlessUpgrade};
 use crate::schema::release::Behavior;
 use crate::schema::version::KubeVersion;
 use crate::schema::{conditions, keys};
@@ -134,8 +134,8 @@ fn waits_for_status_version(group: &Group, control_plane: &Group) -> bool {
 /// If waiting will not make the control plane stable, returns why, and the command to suggest.
 fn never_stable(pass: Pass, control_plane: &Group, skipped: &str) -> Option<(String, String)> {
     let Pass { cx, group, .. } = pass;
-    if let Some(endless) = Endless::of(cx, control_plane) {
-        return Some((endless.to_string(), endless.next(cx)));
+    if let Some(endless) = EndlessUpgrade::of(cx, control_plane) {
+        return Some((endless.to_string(), endless.show_template(cx)));
     }
     if !waits_for_status_version(group, control_plane)
         || !cx.is_overdue(reported_failure(group)?.since)

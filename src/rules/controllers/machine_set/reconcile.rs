@@ -5,13 +5,13 @@ use std::ops::ControlFlow;
 
 use super::preflight::{self, PreflightFailure};
 use crate::analysis::{Code, Finding};
-use crate::rules::controllers::interface::{Assessed, Pass, Stop, stop_if};
+use crate::rules::controllers::interface::{AssessedMachines, Pass, ReconcileStop, stop_if};
 use crate::rules::controllers::machine::{deletion, in_place, startup};
 use crate::rules::coverage::members;
 use crate::rules::shared::stops;
 use crate::schema::conditions;
 
-pub fn run(pass: Pass, assessed: Assessed) -> ControlFlow<Stop> {
+pub fn run(pass: Pass, assessed: AssessedMachines) -> ControlFlow<ReconcileStop> {
     let Pass { cx, group, .. } = pass;
     stop_if(stops::owner_deleting(pass, assessed))?;
     if needs_machine(pass, assessed) {
@@ -27,11 +27,11 @@ pub fn run(pass: Pass, assessed: Assessed) -> ControlFlow<Stop> {
 }
 
 /// Whether the group has to make a Machine before its work is done.
-fn needs_machine(pass: Pass, assessed: Assessed) -> bool {
+fn needs_machine(pass: Pass, assessed: AssessedMachines) -> bool {
     let Pass { cx, group, .. } = pass;
     let desired = group.desired_replicas().unwrap_or(0);
     if group.assumed().is_some() {
-        return group.size() - assessed.waiting_count() < desired;
+        return group.size() - assessed.count_to_replace() < desired;
     }
     let mut staying = 0;
     for (machine, analysis) in assessed.machines() {
@@ -43,7 +43,7 @@ fn needs_machine(pass: Pass, assessed: Assessed) -> bool {
 }
 
 /// Returns the preflight check that keeps the MachineSet from making its next Machine.
-pub fn preflight_failure(pass: Pass, assessed: Assessed) -> Option<PreflightFailure> {
+pub fn preflight_failure(pass: Pass, assessed: AssessedMachines) -> Option<PreflightFailure> {
     let group = pass.group;
     // Once the group has as many Machines as its surge allows, it waits for those and not for a
     // check.
@@ -54,7 +54,7 @@ pub fn preflight_failure(pass: Pass, assessed: Assessed) -> Option<PreflightFail
     preflight::failure(pass)
 }
 
-fn preflight_blocker(pass: Pass, assessed: Assessed) -> Option<Finding> {
+fn preflight_blocker(pass: Pass, assessed: AssessedMachines) -> Option<Finding> {
     let Pass { group, owner, .. } = pass;
     let failure = preflight_failure(pass, assessed)?;
     if failure.passes_in_time {
@@ -77,7 +77,7 @@ fn preflight_blocker(pass: Pass, assessed: Assessed) -> Option<Finding> {
 }
 
 /// A new Machine that has a Node but is not ready blocks a rollout just as one without a Node does.
-fn new_machine_not_ready(pass: Pass, assessed: Assessed) -> Option<Finding> {
+fn new_machine_not_ready(pass: Pass, assessed: AssessedMachines) -> Option<Finding> {
     if !assessed.is_rolling() {
         return None;
     }

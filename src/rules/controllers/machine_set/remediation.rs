@@ -6,14 +6,17 @@ use std::cmp::Reverse;
 use super::preflight;
 use crate::analysis::RemediationHold;
 use crate::model::Machine;
-use crate::rules::controllers::interface::{Pass, Remediation, Unhealthy};
+use crate::rules::controllers::interface::{Pass, RemediationDecisions, UnhealthyMachine};
 use crate::rules::shared::remediation;
 use crate::schema::keys;
 use crate::schema::release::Behavior;
 
-pub fn decide<'a>(pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
+pub fn decide<'a>(
+    pass: Pass<'a>,
+    mut unhealthy: Vec<UnhealthyMachine<'a>>,
+) -> RemediationDecisions<'a> {
     if unhealthy.is_empty() {
-        return Remediation { decisions: Vec::new(), blocker: None };
+        return RemediationDecisions { decisions: Vec::new(), blocker: None };
     }
     unhealthy.sort_by_key(|candidate| rank(pass, candidate.machine));
     let failure = preflight::failure(pass);
@@ -39,7 +42,7 @@ pub fn decide<'a>(pass: Pass<'a>, mut unhealthy: Vec<Unhealthy<'a>>) -> Remediat
     {
         blocker = Some(finding.next(failure.next));
     }
-    Remediation { decisions, blocker }
+    RemediationDecisions { decisions, blocker }
 }
 
 /// The Machine with the lowest rank is remediated first. Upstream: `sortMachinesToRemediate`.

@@ -4,7 +4,9 @@
 pub mod pools;
 pub mod status;
 
-use super::interface::{ControllerTable, FieldRole, GroupController, Pass, Remediation, Unhealthy};
+use super::interface::{
+    ControllerTable, FieldRole, GroupController, Pass, RemediationDecisions, UnhealthyMachine,
+};
 use crate::analysis::{
     Doubt, Judgement, Reason, ReasonCode, RemediationHold, Trigger, VerdictNote,
 };
@@ -62,8 +64,12 @@ impl GroupController for OtherControlPlane {
         judgements
     }
 
-    fn remediation<'a>(&self, _: Pass<'a>, unhealthy: Vec<Unhealthy<'a>>) -> Remediation<'a> {
-        Remediation::holding_all(unhealthy, RemediationHold::ProviderDecides)
+    fn remediation<'a>(
+        &self,
+        _: Pass<'a>,
+        unhealthy: Vec<UnhealthyMachine<'a>>,
+    ) -> RemediationDecisions<'a> {
+        RemediationDecisions::holding_all(unhealthy, RemediationHold::ProviderDecides)
     }
 }
 

@@ -20,7 +20,7 @@ const POOL_VERSION: &str = "spec.template.spec.version";
 const OWN_VERSION: &str = "spec.version";
 
 /// A pool whose provider's rules are known, and whose infrastructure was read.
-pub struct Pool<'a> {
+pub struct ProviderPool<'a> {
     cluster: &'a Cluster<'a>,
     group: &'a Group,
     rules: &'static PoolRules,
@@ -35,14 +35,14 @@ pub fn role_in_pool(
     object: &Reference,
     path: &Path,
 ) -> Option<FieldRole> {
-    Pool::of(cluster, group)?.role(object, path)
+    ProviderPool::of(cluster, group)?.role(object, path)
 }
 
 /// Adds to `judgement`, which rests on the running versions, a reason for each change that makes
 /// the provider refresh the instances.
 pub fn with_refreshes(pass: Pass, mut judgement: Judgement) -> Judgement {
     let Pass { cx, group, .. } = pass;
-    let Some(pool) = Pool::of(cx.cluster, group) else { return judgement };
+    let Some(pool) = ProviderPool::of(cx.cluster, group) else { return judgement };
     if judgement.reason(ReasonCode::Version).is_none()
         && let Some(reason) = pool.new_version()
     {
@@ -72,7 +72,7 @@ pub fn has_own_version(group: &Group) -> bool {
     PoolRules::of(&group.managing_object().kind).is_some_and(|rules| rules.has_own_version)
 }
 
-impl<'a> Pool<'a> {
+impl<'a> ProviderPool<'a> {
     pub fn of(cluster: &'a Cluster, group: &'a Group) -> Option<Self> {
         if group.controller != ControllerKind::Pool {
             return None;

@@ -1,7 +1,7 @@
 //! Reads the status of a group whose provider decides about its Machines. The provider's row in
 //! `schema/services` says what the status means.
 
-use super::pools::{self, Pool};
+use super::pools::{self, ProviderPool};
 use crate::analysis::{Code, Doubt, Finding, Judgement, ProviderStatus, Unfinished};
 use crate::model::{Condition, ControllerKind, Group, Owner, Status};
 use crate::rules::controllers::interface::Pass;
@@ -36,7 +36,7 @@ fn by_versions_and_conditions(pass: Pass) -> Judgement {
     if let Some(gap) = pool_status(pass).gap()
         && needs_infrastructure(group)
     {
-        cx.gaps.needed(gap);
+        cx.gaps.note_essential(gap);
         return Judgement::unseen(gap);
     }
     let updating = updating_condition(pass);
@@ -56,7 +56,7 @@ fn by_versions_and_conditions(pass: Pass) -> Judgement {
 /// `getManagedMachinePoolVersion` in CAPZ.
 pub fn target_version(pass: Pass) -> Option<String> {
     let Pass { cx, group, .. } = pass;
-    if let Some(pool) = Pool::of(cx.cluster, group) {
+    if let Some(pool) = ProviderPool::of(cx.cluster, group) {
         return pool.target_version();
     }
     if pools::has_own_version(group) {

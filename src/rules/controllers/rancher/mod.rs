@@ -43,7 +43,7 @@ pub fn work(control_plane: Pass, group: &Group) -> DistributionWork {
     let planner = Planner::of(control_plane);
     let mut work = DistributionWork {
         wait: order::awaited_tier(&planner, group),
-        own_pause: stalls::own_pause(&planner, group),
+        pause_by_distribution: stalls::own_pause(&planner, group),
         blocker: stalls::blocker(&planner, group),
         ..DistributionWork::default()
     };
@@ -57,7 +57,8 @@ pub fn work(control_plane: Pass, group: &Group) -> DistributionWork {
 
     if group.reference == control_plane.group.reference {
         work.control_plane = Some(planner.judge_control_plane());
-        work.signs_of_rest = vec!["Ready=True".to_owned(), "its spec is applied".to_owned()];
+        work.evidence_of_completion =
+            vec!["Ready=True".to_owned(), "its spec is applied".to_owned()];
         work.unfinished = planner.unfinished();
     } else if work.machines.iter().any(|update| update.judgement.main_doubt().is_some()) {
         work.unfinished = planner.unfinished();

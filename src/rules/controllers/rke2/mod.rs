@@ -9,8 +9,8 @@ use super::control_plane::remediation::{self, Datastore};
 use super::control_plane::scale_down::{DomainRanking, ScaleDownPolicy};
 use super::control_plane::{comparison, gates, loops, preflight};
 use super::interface::{
-    Assessed, ControllerTable, DesiredMachine, FieldRole, GroupController, Pass, Remediation, Stop,
-    Unhealthy, stop_if,
+    AssessedMachines, ControllerTable, DesiredMachine, FieldRole, GroupController, Pass,
+    ReconcileStop, RemediationDecisions, UnhealthyMachine, stop_if,
 };
 use super::machine::{deletion, in_place};
 use crate::analysis::{Finding, Judgement, ReasonCode, RemediationHold};
@@ -89,17 +89,20 @@ impl GroupController for Rke2ControlPlane {
     fn remediation<'a>(
         &self,
         pass: Pass<'a>,
-        mut unhealthy: Vec<Unhealthy<'a>>,
-    ) -> Remediation<'a> {
+        mut unhealthy: Vec<UnhealthyMachine<'a>>,
+    ) -> RemediationDecisions<'a> {
         if !pass.cx.installed(Provider::Rke2).may_have(ProviderBehavior::Remediates) {
-            return Remediation::holding_all(unhealthy, RemediationHold::OwnerNeverRemediates);
+            return RemediationDecisions::holding_all(
+                unhealthy,
+                RemediationHold::OwnerNeverRemediates,
+            );
         }
         unhealthy.sort_by_key(|candidate| remediation_rank(candidate.machine));
         remediation::decide(pass, unhealthy, remediation_hold)
     }
 
     /// Upstream: `reconcileNormal` in `rke2controlplane_controller.go`.
-    fn reconcile(&self, pass: Pass, assessed: Assessed) -> ControlFlow<Stop> {
+    fn reconcile(&self, pass: Pass, assessed: AssessedMachines) -> ControlFlow<ReconcileStop> {
         stop_if(stops::owner_deleting(pass, assessed))?;
         stop_if(gates::cluster_not_ready_for_first_machine(pass))?;
         stop_if(gates::foreign_machine(pass))?;
@@ -111,7 +114,7 @@ impl GroupController for Rke2ControlPlane {
         stop_if(preflight::blocker(pass, assessed, &SCALE_DOWN, &REQUIRED_CONDITIONS))
     }
 
-    fn notices(&self, pass: Pass, assessed: Assessed) -> Vec<Finding> {
+    fn notices(&self, pass: Pass, assessed: AssessedMachines) -> Vec<Finding> {
         let configs = [
             (rke2::FACTS.config_at, &rke2::FACTS.config),
             (rke2::SERVER_CONFIG_AT, &rke2::SERVER_CONFIG),

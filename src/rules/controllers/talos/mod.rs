@@ -8,8 +8,8 @@ use std::ops::ControlFlow;
 use super::control_plane::comparison::{self, ConfigDiff, SpecComparison};
 use super::control_plane::{gates, loops, scale_down};
 use super::interface::{
-    Assessed, ControllerTable, DesiredMachine, FieldRole, GroupController, Pass, Remediation, Stop,
-    stop_if,
+    AssessedMachines, ControllerTable, DesiredMachine, FieldRole, GroupController, Pass,
+    ReconcileStop, RemediationDecisions, stop_if,
 };
 use super::machine::{deletion, startup};
 use crate::analysis::{DeletionRank, Finding, Judgement, ReasonCode};
@@ -48,7 +48,7 @@ impl GroupController for TalosControlPlane {
         &self,
         pass: Pass,
         judgements: &[Judgement],
-        remediation: &Remediation,
+        remediation: &RemediationDecisions,
     ) -> Option<Vec<Option<DeletionRank>>> {
         // With the OnDelete strategy, whoever deletes the Machines chooses the order.
         if pass.owner.spec.rolls_on_delete() {
@@ -59,7 +59,7 @@ impl GroupController for TalosControlPlane {
     }
 
     /// Upstream: `reconcile` in `taloscontrolplane_controller.go`.
-    fn reconcile(&self, pass: Pass, assessed: Assessed) -> ControlFlow<Stop> {
+    fn reconcile(&self, pass: Pass, assessed: AssessedMachines) -> ControlFlow<ReconcileStop> {
         stop_if(stops::owner_deleting(pass, assessed))?;
         stop_if(gates::cluster_not_ready_for_first_machine(pass))?;
         stop_if(stops::missing_template(pass))?;
@@ -68,7 +68,7 @@ impl GroupController for TalosControlPlane {
         stop_if(scale::blocker(pass, assessed))
     }
 
-    fn notices(&self, pass: Pass, assessed: Assessed) -> Vec<Finding> {
+    fn notices(&self, pass: Pass, assessed: AssessedMachines) -> Vec<Finding> {
         let configs = [(talos::FACTS.config_at, &talos::FACTS.config)];
         Vec::from_iter(loops::finding(pass, assessed, &configs))
     }

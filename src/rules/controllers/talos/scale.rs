@@ -5,7 +5,7 @@ use crate::analysis::{Code, Finding, Remark};
 use crate::rules::controllers::control_plane::gates;
 use crate::rules::controllers::control_plane::preflight::ScaleStep;
 use crate::rules::controllers::control_plane::scale_down::{DomainRanking, ScaleDownPolicy};
-use crate::rules::controllers::interface::{Assessed, Pass};
+use crate::rules::controllers::interface::{AssessedMachines, Pass};
 use crate::schema::providers::talos;
 use crate::words;
 
@@ -17,7 +17,7 @@ pub const SCALE_DOWN: ScaleDownPolicy = ScaleDownPolicy {
     failure_domains: DomainRanking::Ignored,
 };
 
-pub fn blocker(pass: Pass, assessed: Assessed) -> Option<Finding> {
+pub fn blocker(pass: Pass, assessed: AssessedMachines) -> Option<Finding> {
     let Pass { group, owner, .. } = pass;
     let is_removal_next = match group.assumed() {
         Some(_) => assessed.is_rolling() && group.surge() == 0,
@@ -35,9 +35,9 @@ pub fn blocker(pass: Pass, assessed: Assessed) -> Option<Finding> {
     etcd_unhealthy(pass)
 }
 
-fn on_delete(pass: Pass, assessed: Assessed) -> Finding {
+fn on_delete(pass: Pass, assessed: AssessedMachines) -> Finding {
     let Pass { cx, group, owner, .. } = pass;
-    let outdated = assessed.waiting_count();
+    let outdated = assessed.count_to_replace();
     let message = format!(
         "{} has the OnDelete strategy, so it keeps its {} until someone deletes {}. With \
          RollingUpdate the controller replaces Machines itself, and takes each out of etcd first.",

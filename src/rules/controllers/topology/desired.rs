@@ -23,7 +23,7 @@ pub enum TopologyField {
     /// The field goes into what the ClusterClass renders.
     Rendered,
     /// A pool's provider decides what follows from the field.
-    Providers,
+    LeftToProvider,
     /// A worker's whole entry, which makes or deletes its group, or the order of the entries.
     Entry,
     Unknown,
@@ -44,7 +44,7 @@ const ENTRY_FIELDS: [(&str, TopologyField); 14] = [
     ("variables", TopologyField::Rendered),
     ("replicas", TopologyField::Replicas),
     ("failureDomain", TopologyField::FailureDomain),
-    ("failureDomains", TopologyField::Providers),
+    ("failureDomains", TopologyField::LeftToProvider),
     ("rollout.after", TopologyField::RolloutAfter),
     ("rollout.strategy", TopologyField::Setting),
     ("healthCheck", TopologyField::Setting),
@@ -90,7 +90,7 @@ impl TopologyField {
             Self::Replicas | Self::Entry => FieldRole::Replicas,
             Self::Propagated => FieldRole::Propagated,
             Self::Setting => FieldRole::Setting,
-            Self::Rendered | Self::Providers | Self::Unknown => FieldRole::Unknown,
+            Self::Rendered | Self::LeftToProvider | Self::Unknown => FieldRole::Unknown,
         }
     }
 }
@@ -129,7 +129,7 @@ pub fn write(
         | TopologyField::Rendered
         | TopologyField::Propagated
         | TopologyField::Setting
-        | TopologyField::Providers
+        | TopologyField::LeftToProvider
         | TopologyField::Entry => None,
     })
 }

@@ -8,7 +8,7 @@ use crate::model::{Condition, ControllerKind, Group, Topology};
 use crate::rules::commands;
 use crate::rules::context::Context;
 use crate::rules::shared::inspection;
-use crate::rules::shared::upgrading::Endless;
+use crate::rules::shared::upgrading::EndlessUpgrade;
 use crate::schema::conditions::{self, reason};
 use crate::schema::{keys, kinds};
 
@@ -85,7 +85,7 @@ pub fn endless_upgrade(
     cx: Context,
     topology: &Topology,
     group: &Group,
-    endless: &Endless,
+    endless: &EndlessUpgrade,
 ) -> Finding {
     let message =
         format!("{} is not upgraded to {}: {endless}.", group.reference, topology.version);
@@ -93,7 +93,7 @@ pub fn endless_upgrade(
         .about(&endless.group.reference)
         .with_values((endless.desired, endless.kubelet))
         .since(not_reconciled_since(cx))
-        .next(endless.next(cx))
+        .next(endless.show_template(cx))
 }
 
 /// Upstream: `callBeforeClusterUpgradeHook` and its like, in `lifecycle_hooks.go`.
@@ -115,7 +115,7 @@ fn hook(cx: Context, group: &Group) -> Option<VersionHold> {
     }
     let hooks = not_reconciled(cx)?.blocking_hooks()?;
     let wait = Wait::Hook(hooks.clone());
-    let blocker = inspection::leading_to_server(cx, &hooks, |advice| {
+    let blocker = inspection::point_to_extension(cx, &hooks, |advice| {
         waits_for_hook(cx, group, &wait, advice)
     });
     Some(VersionHold { wait, blocker: blocker.with_values(hooks) })

@@ -7,33 +7,33 @@ use super::holds::{self, VersionHold};
 use crate::analysis::{Change, Doubt, Finding, Reason, Trigger, Wait};
 use crate::model::{Cluster, ControllerKind, Group, Machine, Topology};
 use crate::rules::context::Context;
-use crate::rules::shared::upgrading::{self, Endless};
+use crate::rules::shared::upgrading::{self, EndlessUpgrade};
 use crate::schema::keys;
 use crate::schema::references::Reference;
 use crate::schema::version::{self, Minor};
 use crate::words::Listed;
 
 /// Why a group does not have the topology's version.
-pub struct Waiting {
+pub struct VersionWait {
     pub wait: Wait,
     /// This is set if the group waits for more than its turn.
     pub blocker: Option<Finding>,
 }
 
-impl From<Wait> for Waiting {
+impl From<Wait> for VersionWait {
     fn from(wait: Wait) -> Self {
         Self { wait, blocker: None }
     }
 }
 
-impl From<VersionHold> for Waiting {
+impl From<VersionHold> for VersionWait {
     fn from(hold: VersionHold) -> Self {
         Self { wait: hold.wait, blocker: Some(hold.blocker) }
     }
 }
 
 /// Returns an entry for each of the Cluster's groups.
-pub fn waits(cx: Context) -> Vec<Option<Waiting>> {
+pub fn waits(cx: Context) -> Vec<Option<VersionWait>> {
     let mut waits = match cx.cluster.topology() {
         Some(topology) => waits_by_group(cx, topology),
         None => HashMap::new(),
@@ -41,7 +41,7 @@ pub fn waits(cx: Context) -> Vec<Option<Waiting>> {
     cx.cluster.groups.iter().map(|group| waits.remove(&group.reference)).collect()
 }
 
-fn waits_by_group<'a>(cx: Context<'a>, topology: &Topology) -> HashMap<&'a Reference, Waiting> {
+fn waits_by_group<'a>(cx: Context<'a>, topology: &Topology) -> HashMap<&'a Reference, VersionWait> {
     let cluster = cx.cluster;
     let mut waits = HashMap::new();
     let mut behind = cluster.groups.iter().filter(|group| is_behind(topology, group));
@@ -66,7 +66,7 @@ fn is_behind(topology: &Topology, group: &Group) -> bool {
         && group.desired_version().is_some_and(|version| version != topology.version)
 }
 
-fn of_control_plane(cx: Context, topology: &Topology, group: &Group) -> Waiting {
+fn of_control_plane(cx: Context, topology: &Topology, group: &Group) -> VersionWait {
     if let Some(hold) = holds::failure_or_hook(cx, group) {
         return hold.into();
     }
@@ -93,9 +93,9 @@ fn of_control_plane(cx: Context, topology: &Topology, group: &Group) -> Waiting 
             _ => Wait::TopologyController,
         }
     };
-    let endless = ahead.iter().find_map(|other| Endless::of(cx, other));
+    let endless = ahead.iter().find_map(|other| EndlessUpgrade::of(cx, other));
     let blocker = endless.map(|endless| holds::endless_upgrade(cx, topology, group, &endless));
-    Waiting { wait, blocker }
+    VersionWait { wait, blocker }
 }
 
 /// The control plane waits for workers that are upgrading, or that would be too old for its next
@@ -118,7 +118,7 @@ fn of_workers<'a>(
     cx: Context<'a>,
     topology: &Topology,
     kind: ControllerKind,
-) -> Vec<(&'a Reference, Waiting)> {
+) -> Vec<(&'a Reference, VersionWait)> {
     let mut groups: Vec<&Group> = cx.cluster.workers().collect();
     groups.retain(|group| group.controller == kind && group.is_in_topology());
     groups.sort_by_key(|group| group.topology_position);
@@ -133,10 +133,10 @@ fn of_workers<'a>(
     let endless = match cx.cluster.control_plane() {
         // The workers' turn never comes if endless upgrades take up the whole limit.
         _ if wait_for_control_plane.is_none() => {
-            groups.iter().filter_map(|group| Endless::of(cx, group)).nth(limit.max(1) - 1)
+            groups.iter().filter_map(|group| EndlessUpgrade::of(cx, group)).nth(limit.max(1) - 1)
         }
         Some(control_plane) if !is_behind(topology, control_plane) => {
-            Endless::of(cx, control_plane)
+            EndlessUpgrade::of(cx, control_plane)
         }
         // A control plane that lacks the version has the blocker itself.
         _ => None,
@@ -171,7 +171,7 @@ fn of_workers<'a>(
             let blocker = endless
                 .as_ref()
                 .map(|endless| holds::endless_upgrade(cx, topology, group, endless));
-            Waiting { wait, blocker }
+            VersionWait { wait, blocker }
         };
         waits.push((&group.reference, waiting));
         ahead.insert(&group.reference);

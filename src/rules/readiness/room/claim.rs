@@ -63,7 +63,7 @@ impl Claimant {
     pub fn of(work: GroupWork) -> Self {
         let is_control_plane = work.group.is_control_plane();
         let is_later = matches!(work.analysis.pace.turn, RolloutTurn::Later { .. })
-            || work.cx.options.depth == Depth::EndOfRoute;
+            || work.cx.options.depth == Depth::EndOfUpgradePath;
         // The webhook of a control plane refuses a surge of 0 below three replicas.
         let fewest_replicas = if is_control_plane { 3 } else { 1 };
         Self {
