@@ -22,7 +22,7 @@ use crate::store::{Coverage, Filter, Object, ReadOutcome, Scope, Store};
 use crate::tree::json;
 
 /// `requested` has the releases that the user named, if any.
-pub fn settled(base: &Manifests, next: &Manifests, requested: Option<Releases>) -> Store {
+pub fn applied_store(base: &Manifests, next: &Manifests, requested: Option<Releases>) -> Store {
     let releases = requested.unwrap_or_else(|| allowed_releases(base, next));
     let mut store = Store::default();
     store.files.are_manifests = true;

@@ -72,7 +72,7 @@ impl AnalysisComparison<'_> {
         if let Some(path) = upgrade_path {
             forecast.steps = path.steps.clone();
         }
-        if self.proposal.routes.is_none() {
+        if self.proposal.upgrade_paths.is_none() {
             forecast.edits = effects::edits(&change.fields, &forecast, self.options.now);
         }
         let mut plan_findings =
@@ -101,7 +101,7 @@ impl AnalysisComparison<'_> {
         if !change.updates.iter().all(|update| update.admission.is_stored()) {
             return None;
         }
-        self.proposal.routes.as_ref()?.get(id)
+        self.proposal.upgrade_paths.as_ref()?.get(id)
     }
 
     /// Takes the findings out of both analyses, and gives those that hold after the change.
@@ -130,7 +130,7 @@ impl AnalysisComparison<'_> {
 
         // Each step of an upgrade path keeps the skew policy, so the only skew on the path is that
         // at its start.
-        let is_upgrade_path = self.proposal.routes.is_some();
+        let is_upgrade_path = self.proposal.upgrade_paths.is_some();
         findings(earlier, later, if is_upgrade_path { Some(Category::Skew) } else { None })
     }
 

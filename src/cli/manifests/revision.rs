@@ -11,7 +11,7 @@ use super::namespaces::NamespaceResolver;
 use super::repairs;
 use crate::apiserver::Manifest;
 use crate::plan::Manifests;
-use crate::plan::proposal::flux::{Builder, Matching};
+use crate::plan::proposal::flux::{FluxBuilder, Matching};
 use crate::plan::proposal::{BaseFault, FiledObject};
 use crate::schema::references::Reference;
 use crate::source::documents::{Content, Contents, Document, ENCRYPTED};
@@ -115,7 +115,7 @@ impl<'a> ParsedRevision<'a> {
             }
         }
         let objects = std::mem::take(&mut self.objects);
-        let mut flux = Builder::new(&objects, matching);
+        let mut flux = FluxBuilder::new(&objects, matching);
         let mut found = BTreeMap::new();
         for (filed, document) in objects.iter().zip(std::mem::take(&mut self.documents)) {
             for (object, build) in flux.build(filed) {

@@ -38,7 +38,7 @@ pub(super) fn namespaces(fleet: &Fleet, scope: &Scope, manifests: &Manifests) ->
 }
 
 /// The namespaces of the Clusters whose class, or a template of it, is among the manifests.
-pub fn namespaces_reached(store: &Store, manifests: &Manifests) -> BTreeSet<String> {
+pub fn namespaces_of_users(store: &Store, manifests: &Manifests) -> BTreeSet<String> {
     let proposed = manifests.objects.iter().map(|manifest| manifest.identity()).collect();
     let mut namespaces = BTreeSet::new();
     for class in classes_with_any(store, &proposed) {

@@ -24,7 +24,7 @@ const BASE_ASSUMPTION: &str = "The old manifests are fully rolled out, and objec
                                them are deleted. Drift and rollouts under way cannot be seen.";
 
 /// How a plan finds the objects that were removed from the manifests.
-pub enum Earlier<'a> {
+pub enum RemovalSource<'a> {
     /// The plan does not look for any.
     Nothing,
     /// `--base` gives the old manifests.
@@ -44,9 +44,9 @@ pub fn files(
     scope: &Scope,
     options: &Options,
     manifests: &Manifests,
-    earlier: Earlier,
+    earlier: RemovalSource,
 ) -> Proposal {
-    let kind = if let Earlier::Base(_) = earlier { PlanKind::Base } else { PlanKind::Files };
+    let kind = if let RemovalSource::Base(_) = earlier { PlanKind::Base } else { PlanKind::Files };
     let selection = &Selection::new(fleet, scope, manifests);
     let mut planner = FilePlanner {
         fleet,
@@ -54,9 +54,9 @@ pub fn files(
         proposal: ProposalBuilder::new(empty_proposal(kind, manifests)),
     };
     match &earlier {
-        Earlier::Nothing => planner.apply_to_stored_objects(),
-        Earlier::Base(base) => planner.compare_with(base),
-        Earlier::Pruned(pruning) => {
+        RemovalSource::Nothing => planner.apply_to_stored_objects(),
+        RemovalSource::Base(base) => planner.compare_with(base),
+        RemovalSource::Pruned(pruning) => {
             planner.apply_to_stored_objects();
             planner.prune(pruning);
         }

@@ -18,10 +18,10 @@ mod to_version;
 mod upgrade_capi;
 mod writes;
 
-pub use files::{Earlier, files};
+pub use files::{RemovalSource, files};
 pub use manifests::{BaseFault, FiledObject, Manifests};
 pub use other_kinds::renders_manifests;
 pub use prune::{Pruning, objects_used_by};
-pub use to_version::{Pace, to_version};
+pub use to_version::{WorkerPace, to_version};
 pub use upgrade_capi::upgrade_capi;
 pub use writes::{Proposal, UpgradePath};

@@ -21,14 +21,19 @@ use crate::words;
 
 /// When the workers follow the control plane.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Pace {
+pub enum WorkerPace {
     /// The workers are upgraded when the skew limit demands it, and at the end.
     AsNeeded,
     EachMinor,
 }
 
 /// `target` may lack the patch.
-pub fn to_version(fleet: &Fleet, options: &Options, target: KubeVersion, pace: Pace) -> Proposal {
+pub fn to_version(
+    fleet: &Fleet,
+    options: &Options,
+    target: KubeVersion,
+    pace: WorkerPace,
+) -> Proposal {
     let upgrades = fleet.map(|cluster| propose(cluster, options, target, pace));
     let mut routes = HashMap::new();
     let mut writes = Vec::new();
@@ -40,7 +45,7 @@ pub fn to_version(fleet: &Fleet, options: &Options, target: KubeVersion, pace: P
         "Each step is finished before the next begins, and each version has a machine image.";
     Proposal {
         writes,
-        routes: Some(routes),
+        upgrade_paths: Some(routes),
         to_version: Some(target.to_string()),
         assumptions: vec![assumption.to_owned()],
         ..Proposal::default()
@@ -51,7 +56,7 @@ fn propose(
     cluster: &Cluster,
     options: &Options,
     target: KubeVersion,
-    pace: Pace,
+    pace: WorkerPace,
 ) -> (UpgradePath, Vec<ObjectWrite>) {
     let (Some(control_plane), Some((oldest, newest))) =
         (cluster.control_plane(), api_server_minors(cluster))
@@ -89,7 +94,7 @@ fn propose(
         release,
         providers: options.installation.providers,
         pace,
-        topology_pace: if chains_upgrades(&class, release) { pace } else { Pace::EachMinor },
+        topology_pace: if chains_upgrades(&class, release) { pace } else { WorkerPace::EachMinor },
         path: UpgradePath::default(),
     };
     builder.add_steps(oldest, cluster);
@@ -132,9 +137,9 @@ struct PathBuilder<'a> {
     /// The release of Cluster API that runs at this point of the path.
     release: Release,
     providers: Providers,
-    pace: Pace,
+    pace: WorkerPace,
     /// A topology brings its workers to each version that it is given.
-    topology_pace: Pace,
+    topology_pace: WorkerPace,
     path: UpgradePath,
 }
 
@@ -178,7 +183,7 @@ impl PathBuilder<'_> {
         }
     }
 
-    fn pace_of(&self, group: &Group) -> Pace {
+    fn pace_of(&self, group: &Group) -> WorkerPace {
         if group.is_in_topology() { self.topology_pace } else { self.pace }
     }
 
@@ -199,7 +204,7 @@ impl PathBuilder<'_> {
                 .findings
                 .push(Finding::of_group(Code::Prerequisite, group, message).keyed(current));
             self.add_step(group, version, Some("must go first: it is at the skew limit"));
-        } else if at < current && self.pace_of(group) == Pace::EachMinor {
+        } else if at < current && self.pace_of(group) == WorkerPace::EachMinor {
             self.add_step(group, version, None);
         } else {
             return;
@@ -211,8 +216,8 @@ impl PathBuilder<'_> {
     /// kubeadm joins a node only to a control plane of its own minor. Upstream:
     /// `kubeadmVersionPreflightCheck` in `machineset_preflight.go`.
     fn cannot_join_meanwhile(&self, group: &Group, start: Minor) -> Option<Finding> {
-        let is_left_behind =
-            self.target.minor.minors_ahead_of(start) > 1 && self.pace_of(group) == Pace::AsNeeded;
+        let is_left_behind = self.target.minor.minors_ahead_of(start) > 1
+            && self.pace_of(group) == WorkerPace::AsNeeded;
         if !is_left_behind || !group.joins_with_kubeadm() {
             return None;
         }

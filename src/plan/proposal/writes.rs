@@ -27,7 +27,7 @@ pub struct Proposal {
     pub unpredicted: Option<Unpredicted>,
     /// The steps that lead each Cluster to the writes. If this is None, the writes are made at
     /// once.
-    pub routes: Option<HashMap<ClusterId, UpgradePath>>,
+    pub upgrade_paths: Option<HashMap<ClusterId, UpgradePath>>,
     /// Findings that belong to no Cluster.
     pub findings: Vec<Finding>,
     pub skipped_objects: usize,
@@ -52,6 +52,6 @@ impl Proposal {
     }
 
     pub fn timing(&self) -> Timing {
-        if self.routes.is_some() { Timing::StepByStep } else { Timing::AtOnce }
+        if self.upgrade_paths.is_some() { Timing::StepByStep } else { Timing::AtOnce }
     }
 }

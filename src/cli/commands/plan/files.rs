@@ -8,7 +8,7 @@ use super::forecast;
 use crate::cli::args::{GlobalFlags, PlanArgs};
 use crate::cli::manifests;
 use crate::cli::read::{Input, LoadedFleet, ObjectSource};
-use crate::plan::proposal::{self, Earlier, Manifests, Pruning};
+use crate::plan::proposal::{self, Manifests, Pruning, RemovalSource};
 use crate::report::Report;
 use crate::schema::{convert, kinds};
 use crate::source::files::{self, Folders};
@@ -30,17 +30,17 @@ pub async fn plan(args: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
     let wants = wants_for(&manifests, args);
     let (mut loaded, earlier) = if args.prune {
         let (loaded, pruning) = read_with_pruning(&manifests, &input, args, wants).await?;
-        (loaded, Earlier::Pruned(pruning))
+        (loaded, RemovalSource::Pruned(pruning))
     } else {
-        (read_stored_objects(&manifests, &input, args, &wants).await?, Earlier::Nothing)
+        (read_stored_objects(&manifests, &input, args, &wants).await?, RemovalSource::Nothing)
     };
 
     // The plan covers the namespaces of the manifests, and any other that they turn out to affect.
     if is_scope_left_to_manifests(args, flags)
         && let Some(mut namespaces) = namespaces_of(&manifests, flags)
     {
-        namespaces.extend(proposal::classes::namespaces_reached(&loaded.store, &manifests));
-        if let Earlier::Pruned(pruning) = &earlier {
+        namespaces.extend(proposal::classes::namespaces_of_users(&loaded.store, &manifests));
+        if let RemovalSource::Pruned(pruning) = &earlier {
             namespaces.extend(pruning.objects.iter().map(|object| object.namespace.clone()));
         }
         loaded.set_namespaces(namespaces);

@@ -13,7 +13,7 @@ use crate::cli::publish::{self, Exit};
 use crate::cli::read::{Input, LoadedFleet, ObjectSource};
 use crate::cli::target::TargetName;
 use crate::plan::base;
-use crate::plan::proposal::{self, Earlier, Manifests, Pace};
+use crate::plan::proposal::{self, Manifests, RemovalSource, WorkerPace};
 use crate::render::View;
 use crate::report::Report;
 use crate::schema::version::KubeVersion;
@@ -40,13 +40,18 @@ pub async fn between_revisions(
     target: Option<&TargetName>,
     flags: &GlobalFlags,
 ) -> Result<Report> {
-    let store = base::settled(old, new, flags.capi_version);
+    let store = base::applied_store(old, new, flags.capi_version);
     let source = ObjectSource::Files(Box::new(Dump { store, taken_at: None }));
     let input = Input { flags, source, earlier: None };
     let scope = Scope { namespaces: None, ..input.scope(target) };
     let loaded = LoadedFleet::read(&input, target, scope, &wants()).await?;
-    let proposal =
-        proposal::files(&loaded.fleet(), &loaded.scope, &loaded.options, new, Earlier::Base(old));
+    let proposal = proposal::files(
+        &loaded.fleet(),
+        &loaded.scope,
+        &loaded.options,
+        new,
+        RemovalSource::Base(old),
+    );
     forecast::report(loaded, &proposal, &new.objects, flags).await
 }
 
@@ -62,7 +67,8 @@ async fn upgrade(args: &PlanArgs, flags: &GlobalFlags) -> Result<Report> {
 
     let proposal = if let Some(to_version) = &args.to_version {
         let version = KubeVersion { text: &to_version.version, minor: to_version.minor };
-        let pace = if args.workers_each_minor { Pace::EachMinor } else { Pace::AsNeeded };
+        let pace =
+            if args.workers_each_minor { WorkerPace::EachMinor } else { WorkerPace::AsNeeded };
         proposal::to_version(&loaded.fleet(), &loaded.options, version, pace)
     } else if let Some(release) = args.upgrade_capi {
         proposal::upgrade_capi(loaded.options.installation, release)?

@@ -28,7 +28,7 @@ pub enum Matching {
     ByVariables,
 }
 
-pub struct Builder {
+pub struct FluxBuilder {
     kustomizations: Vec<Kustomization>,
     matching: Matching,
     /// How many bytes of [`GROWTH_LIMIT`] are left.
@@ -68,7 +68,7 @@ impl Matching {
     }
 }
 
-impl Builder {
+impl FluxBuilder {
     pub fn new(objects: &[FiledObject], matching: Matching) -> Self {
         let kustomizations = Kustomization::all_in(objects);
         Self { kustomizations, matching, allowance: GROWTH_LIMIT, substituted: HashMap::new() }

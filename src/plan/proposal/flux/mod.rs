@@ -5,6 +5,6 @@ mod envsubst;
 mod kustomization;
 mod unresolved;
 
-pub use build::{Builder, Matching};
+pub use build::{FluxBuilder, Matching};
 pub use kustomization::{changes_only_variables, forces, substitutes_any};
 pub use unresolved::keep_stored_texts;
