@@ -8,16 +8,16 @@ use super::args::GlobalFlags;
 use super::console;
 use super::read::{Input, ObjectSource};
 use super::target::TargetName;
-use crate::render::{Format, Layout, View};
+use crate::render::{Format, OutputOptions, View};
 use crate::source::files::STDIN;
 
-pub fn of(view: View, target: Option<&TargetName>, flags: &GlobalFlags) -> Result<Layout> {
+pub fn of(view: View, target: Option<&TargetName>, flags: &GlobalFlags) -> Result<OutputOptions> {
     let format = flags.format();
     let report_name = match format {
         Format::Prometheus => report_name(target, flags)?,
         _ => String::new(),
     };
-    Ok(Layout {
+    Ok(OutputOptions {
         view,
         format,
         is_cluster_named: target.is_some(),

@@ -16,17 +16,17 @@ const WRITTEN_QUOTE_MARKER: &str = " \"\\x01";
 const YAML_KEYWORDS: [&str; 8] = ["y", "n", "yes", "no", "on", "off", "=", "<<"];
 
 pub fn json(report: &Report) -> Result<String> {
-    Ok(inert_json(serde_json::to_string_pretty(report)? + "\n"))
+    Ok(escape_json(serde_json::to_string_pretty(report)? + "\n"))
 }
 
 pub fn yaml(report: &Report) -> Result<String> {
     let text = serde_yaml::to_string(&with_quote_markers(serde_yaml::to_value(report)?))?;
-    Ok(inert_json(text.replace(WRITTEN_QUOTE_MARKER, " \"")))
+    Ok(escape_json(text.replace(WRITTEN_QUOTE_MARKER, " \"")))
 }
 
 /// Escapes the terminal controls and the commands to a CI runner that a JSON or YAML writer left
 /// inside its double quotes.
-pub fn inert_json(mut text: String) -> String {
+pub fn escape_json(mut text: String) -> String {
     if text.contains("##") {
         text = text.replace("##[", r"##\u005b").replace("##vso[", r"##vso\u005b");
     }

@@ -61,7 +61,7 @@ fn report_gauges(report: &Report) -> Vec<Gauge> {
         Gauge {
             name: "machines",
             help: "Machines by their verdict.",
-            samples: by_verdict(report, Group::count),
+            samples: by_verdict(report, Group::count_with_verdict),
         },
         Gauge {
             name: "groups_without_machines",

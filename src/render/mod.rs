@@ -13,7 +13,7 @@ mod table;
 mod terminal;
 mod views;
 
-pub use data::inert_json;
+pub use data::escape_json;
 pub use escape::for_terminal;
 pub use views::View;
 
@@ -33,7 +33,7 @@ pub enum Format {
 
 /// The output that the user chose, and the width that there is for it.
 #[derive(Clone, Debug)]
-pub struct Layout {
+pub struct OutputOptions {
     pub view: View,
     pub format: Format,
     /// The user named one Cluster, so `versions` lists its groups too.
@@ -45,7 +45,7 @@ pub struct Layout {
 }
 
 /// Text output always has colour codes, which the stream keeps or strips.
-pub fn render(report: &Report, layout: &Layout) -> anyhow::Result<String> {
+pub fn render(report: &Report, layout: &OutputOptions) -> anyhow::Result<String> {
     let options = ViewOptions::new(report, layout.view, layout.is_cluster_named);
     Ok(match layout.format {
         Format::Text => terminal::write(&views::page(report, options), layout.width),

@@ -65,7 +65,7 @@ pub struct Cluster {
     pub is_deleted: bool,
     /// What was not read, of the objects that a gate on some codes needs.
     #[serde(skip)]
-    pub unseen: Vec<RequiredInput>,
+    pub unread_inputs: Vec<RequiredInput>,
 }
 
 impl Cluster {

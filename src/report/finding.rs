@@ -39,7 +39,7 @@ pub struct Finding {
     pub group: Option<ObjectName>,
     /// For a finding that states a doubt: the code that it would have if the doubt came true.
     #[serde(skip)]
-    pub may_be: Option<Code>,
+    pub possible_code: Option<Code>,
     /// This key stays the same in later reports, for as long as the finding holds.
     #[serde(skip)]
     pub identity: Key,
@@ -64,7 +64,7 @@ impl Finding {
     }
 
     /// Whether something that the report needed could not be seen.
-    pub fn is_blind_spot(&self) -> bool {
+    pub fn is_about_unread_objects(&self) -> bool {
         self.code == Code::Unreadable && self.severity != Severity::Info
     }
 }

@@ -86,12 +86,12 @@ pub struct Group {
     pub causes: Vec<Key>,
     /// For `--wait`: what shows that its provider has finished.
     #[serde(skip)]
-    pub signs_of_rest: Vec<String>,
+    pub completion_evidence: Vec<String>,
 }
 
 impl Group {
     /// Whether the group should have Machines and shows none, and has no verdict of its own either.
-    pub fn is_unseen(&self) -> bool {
+    pub fn has_unseen_machines(&self) -> bool {
         self.machines.is_empty()
             && self.desired_replicas != Some(0)
             && self.verdict.is_none_or(|verdict| verdict == Verdict::Unknown)
@@ -101,7 +101,7 @@ impl Group {
         ObjectName { kind: self.kind.clone(), name: self.name.clone() }
     }
 
-    pub fn count(&self, verdict: Verdict) -> usize {
+    pub fn count_with_verdict(&self, verdict: Verdict) -> usize {
         self.machines.iter().filter(|machine| machine.verdict == verdict).count()
     }
 

@@ -121,7 +121,7 @@ pub struct Health {
     pub remediation: Option<Remedy>,
     /// The health checks that may cover it could not be seen.
     #[serde(skip)]
-    pub is_unseen: bool,
+    pub are_checks_unseen: bool,
     /// The same problem on another Machine has the same key.
     #[serde(skip)]
     pub cause: Key,
@@ -142,7 +142,7 @@ pub struct Remedy {
 
 impl Activity {
     /// Gives `draining for 12m: Pod shop/cart-0: cannot evict pod`.
-    pub fn in_words(&self, now: Timestamp) -> String {
+    pub fn describe(&self, now: Timestamp) -> String {
         let mut text = self.stage.to_string();
         if let Some(since) = self.since {
             text += &format!(" for {}", words::age(since, now));

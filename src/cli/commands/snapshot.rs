@@ -21,6 +21,6 @@ pub async fn run(target: Option<&TargetName>, flags: &GlobalFlags) -> Result<Exi
     let objects = model::extract(&loaded.store, &loaded.scope);
     let masked = Masker::new()?.store(&objects, &class_secrets);
     let json = snapshot::save(&masked, installation, loaded.options.now)?;
-    console::print(&render::inert_json(json))?;
+    console::print(&render::escape_json(json))?;
     Ok(Exit::Success)
 }

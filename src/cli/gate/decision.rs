@@ -107,7 +107,7 @@ impl GateRules<'_> {
             let FailOn::Code(code) = condition else { continue };
             for cluster in facts::clusters_that_count(report) {
                 for need in code.required_inputs() {
-                    if cluster.unseen.contains(need) {
+                    if cluster.unread_inputs.contains(need) {
                         let cluster = cluster.title();
                         gaps.push(format!(
                             "In Cluster {cluster}, the check for {condition} needs {need}, which \
@@ -152,7 +152,7 @@ impl GateRules<'_> {
 pub fn blind_spots(report: &Report, view: View) -> Vec<&str> {
     let mut messages = Vec::new();
     for finding in report.all_findings() {
-        if finding.is_blind_spot() {
+        if finding.is_about_unread_objects() {
             messages.push(finding.message.as_str());
         }
     }
@@ -163,7 +163,7 @@ pub fn blind_spots(report: &Report, view: View) -> Vec<&str> {
     for machine in report.machines() {
         if matches!(machine.cause, Some(UnknownCause::Unreadable | UnknownCause::NotExported)) {
             messages.extend(machine.note.as_deref());
-        } else if view == View::Remediation && machine.health.is_unseen {
+        } else if view == View::Remediation && machine.health.are_checks_unseen {
             messages.extend(machine.health.message.as_deref());
         }
     }

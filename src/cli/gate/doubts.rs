@@ -36,7 +36,7 @@ fn uncertain_findings(code: Code, report: &Report) -> Vec<GateFact> {
     let mut doubts = Vec::new();
     for (cluster, findings) in findings_by_cluster {
         for finding in findings {
-            if finding.may_be == Some(code) && !finding.preexisting {
+            if finding.possible_code == Some(code) && !finding.preexisting {
                 let (object, message) = (finding.object.clone(), finding.message.clone());
                 doubts.push(GateFact::new(FailOn::Code(code), cluster, object, message));
             }
@@ -66,7 +66,10 @@ fn unknown_skew(condition: FailOn, cluster: &Cluster) -> GateFact {
 fn about_group(condition: FailOn, group: &Group) -> Option<String> {
     let is_unknown = match &group.plan {
         Some(outcome) => outcome.is_unknown,
-        None => group.verdict == Some(Verdict::Unknown) || group.count(Verdict::Unknown) > 0,
+        None => {
+            group.verdict == Some(Verdict::Unknown)
+                || group.count_with_verdict(Verdict::Unknown) > 0
+        }
     };
     let may_scale = group.edits.iter().any(is_unpredicted_scaling);
     let title = group.title();

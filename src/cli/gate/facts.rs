@@ -51,7 +51,7 @@ fn of_finding(cluster: Option<&Cluster>, finding: &Finding) -> Option<GateFact> 
     let objects = finding.object.iter().chain(&finding.group).cloned();
     let mut fact =
         GateFact::new(FailOn::Code(finding.code), cluster, objects, finding.message.clone());
-    fact.possible_code = finding.may_be;
+    fact.possible_code = finding.possible_code;
     if let Some(condition) = condition_for_category(finding) {
         fact.conditions.insert(0, condition);
     }
@@ -203,7 +203,7 @@ impl GroupFacts<'_> {
 /// without Machines has a verdict of its own.
 fn machines_with_verdict(group: &Group, verdict: Verdict) -> Option<String> {
     let title = group.title();
-    match group.count(verdict) {
+    match group.count_with_verdict(verdict) {
         0 if group.verdict == Some(verdict) => Some(format!("{title} is")),
         0 => None,
         1 => Some(format!("1 Machine of {title} is")),

@@ -121,7 +121,7 @@ fn of_machine(prefix: &str, machine: &Machine, now: Timestamp) -> WatchedItem {
     let activity = machine.activity.as_ref();
     let state = Key::of((&text, activity.map(|activity| (activity.stage, &activity.cause))));
     if let Some(activity) = activity {
-        text += &format!("; {}", activity.in_words(now));
+        text += &format!("; {}", activity.describe(now));
     }
     WatchedItem {
         identity: Key::of(&subject),

@@ -113,7 +113,7 @@ fn busy_machine(cluster: &str, machine: &Machine, now: Timestamp) -> Option<Busy
     if let Some(activity) = &machine.activity {
         let line = StatusLine {
             identity: Key::of((cluster, name, activity.stage, &activity.cause)),
-            text: format!("{cluster}: Machine {name}: {}", activity.in_words(now)),
+            text: format!("{cluster}: Machine {name}: {}", activity.describe(now)),
         };
         return Some(BusyMachine { since: activity.since, line });
     }
@@ -151,18 +151,18 @@ pub fn caveats(report: &Report, awaited: Option<&VersionArg>) -> Vec<String> {
 /// Says so if only its provider's status shows that the group has finished, and no verdict does.
 fn finished_by_status(group: &Group) -> Option<String> {
     let title = group.title();
-    let why = if group.count(Verdict::Unknown) > 0 || group.is_unseen() {
+    let why = if group.count_with_verdict(Verdict::Unknown) > 0 || group.has_unseen_machines() {
         format!("it is not known whether {title} is up to date")
     } else if group.verdict.is_some() {
         format!("{title} has no Machines")
-    } else if !group.signs_of_rest.is_empty() {
+    } else if !group.completion_evidence.is_empty() {
         format!("{title} is updated by its provider")
     } else {
         return None;
     };
     let mut caveat = format!("{why}, so only its status shows that it has finished");
-    if !group.signs_of_rest.is_empty() {
-        caveat += &format!(": {}", group.signs_of_rest.join(", "));
+    if !group.completion_evidence.is_empty() {
+        caveat += &format!(": {}", group.completion_evidence.join(", "));
     }
     Some(caveat)
 }

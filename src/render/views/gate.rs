@@ -171,7 +171,10 @@ fn allowed_matches(gate: &Gate) -> impl Iterator<Item = &GateMatch> {
 
 /// A gap that `--allow` can accept is among the matches too. An object that was not read never is.
 fn can_be_allowed(gap: &str, report: &Report, gate: &Gate) -> bool {
-    if report.all_findings().any(|finding| finding.is_blind_spot() && finding.message == gap) {
+    if report
+        .all_findings()
+        .any(|finding| finding.is_about_unread_objects() && finding.message == gap)
+    {
         return false;
     }
     stopping_matches(gate).any(|matched| matched.message == gap)

@@ -41,7 +41,9 @@ fn title(group: &Group) -> String {
     let answer = match group.verdict {
         Some(Verdict::Unknown) => "cannot tell whether it is up to date".to_owned(),
         Some(verdict) => format!("{}, according to its status", words::phrase(verdict)),
-        None if group.machines.is_empty() && !group.is_unseen() => "scaled to zero".to_owned(),
+        None if group.machines.is_empty() && !group.has_unseen_machines() => {
+            "scaled to zero".to_owned()
+        }
         None => count_verdicts(&group.machines),
     };
     let paused = if group.paused { " (paused)" } else { "" };

@@ -29,7 +29,7 @@ pub fn page(report: &Report, options: ViewOptions) -> Vec<Block> {
         blocks.extend([Block::BlankLine, Block::Line(Tone::Warning, line)]);
     }
     for cluster in &report.clusters {
-        let unread = cluster.findings.iter().filter(|finding| finding.is_blind_spot());
+        let unread = cluster.findings.iter().filter(|finding| finding.is_about_unread_objects());
         blocks.extend(findings::list(unread, options));
     }
     blocks.extend([Block::BlankLine, Block::plain(what_cannot_be_seen(&history))]);

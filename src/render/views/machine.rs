@@ -79,7 +79,7 @@ fn describe_verdict(machine: &Machine) -> &'static str {
 fn current_status(machine: &Machine, options: ViewOptions) -> Vec<Block> {
     let mut blocks = Vec::new();
     if let Some(activity) = &machine.activity {
-        blocks.push(Block::item(Tone::Strong, "now", activity.in_words(options.now)));
+        blocks.push(Block::item(Tone::Strong, "now", activity.describe(options.now)));
     }
     if let Some(complaint) = &machine.not_ready {
         blocks.push(Block::item(Tone::Bad, "not ready", quote_condition(complaint, options)));

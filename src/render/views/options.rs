@@ -60,7 +60,9 @@ impl ViewOptions {
         match (self.view, finding.category) {
             (View::Plan, Category::Blocker) => true,
             (View::Plan, _) => {
-                !finding.preexisting || finding.is_blind_spot() || finding.code == Code::RolloutLoop
+                !finding.preexisting
+                    || finding.is_about_unread_objects()
+                    || finding.code == Code::RolloutLoop
             }
             // The overview prints skew below its table of versions instead.
             (View::Overview, Category::Skew) => false,

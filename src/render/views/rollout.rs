@@ -147,7 +147,7 @@ fn causes(cluster: &Cluster, options: ViewOptions) -> BTreeSet<Key> {
         causes.insert(pending.cause);
     }
     for group in &cluster.groups {
-        if group.is_unseen() {
+        if group.has_unseen_machines() {
             causes.insert(Key::of(&group.kind));
         }
     }
@@ -170,7 +170,7 @@ fn state(cluster: &Cluster, options: ViewOptions) -> PageState {
         return PageState::Outdated;
     }
     if cluster.machines().any(|machine| machine.verdict == Verdict::Unknown)
-        || cluster.groups.iter().any(Group::is_unseen)
+        || cluster.groups.iter().any(Group::has_unseen_machines)
     {
         return PageState::Unknown;
     }
@@ -215,7 +215,7 @@ fn count_verdicts(groups: &[&Group]) -> String {
         }
     }
     let mut unseen = groups.to_vec();
-    unseen.retain(|group| group.is_unseen());
+    unseen.retain(|group| group.has_unseen_machines());
     if !unseen.is_empty() {
         parts.push(format!("no Machines seen for {}", count_by_kind(&unseen)));
     }

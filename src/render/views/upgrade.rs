@@ -61,8 +61,9 @@ impl<'a> ClusterUpgrade<'a> {
         // A finding that says what it needs names a cause, where the others may only observe it.
         obstacles.sort_by_key(|finding| (outlook_with(finding), finding.needs.is_none()));
 
-        let has_new_obstacle =
-            obstacles.iter().any(|finding| !finding.preexisting || finding.is_blind_spot());
+        let has_new_obstacle = obstacles
+            .iter()
+            .any(|finding| !finding.preexisting || finding.is_about_unread_objects());
         let outlook = if cluster.findings.iter().any(|finding| finding.code == Code::Deleting) {
             Outlook::Deleting
         } else if !cluster.is_changed && !has_new_obstacle {
@@ -87,7 +88,7 @@ fn outlook_with(finding: &Finding) -> Outlook {
         Code::NotReady | Code::Failing => Outlook::NeedsAction,
         Code::Prerequisite if finding.needs.is_some() => Outlook::NeedsAction,
         _ if finding.severity == Severity::Error => Outlook::NeedsAction,
-        _ if finding.is_not_predicted() || finding.is_blind_spot() => Outlook::Unknown,
+        _ if finding.is_not_predicted() || finding.is_about_unread_objects() => Outlook::Unknown,
         _ => Outlook::Ready,
     }
 }

@@ -279,7 +279,8 @@ fn is_shown(finding: &Finding, options: ViewOptions) -> bool {
     }
     // Stale and unreadable objects qualify the versions, but the overview prints those findings
     // together with the Machines.
-    let qualifies_versions = finding.category == Category::Stale || finding.is_blind_spot();
+    let qualifies_versions =
+        finding.category == Category::Stale || finding.is_about_unread_objects();
     qualifies_versions && options.view == View::Versions
 }
 

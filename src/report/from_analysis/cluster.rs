@@ -48,7 +48,7 @@ pub fn cluster(analysis: ClusterAnalysis, secrets: Secrets) -> Cluster {
         health_checks: analysis.health_checks.iter().map(health_check).collect(),
         unfinished: analysis.unfinished.iter().map(|work| pending(work, masker)).collect(),
         is_skew_known: analysis.is_skew_known,
-        unseen: analysis.unread_inputs,
+        unread_inputs: analysis.unread_inputs,
         ..Cluster::default()
     };
     if let Some(standing) = &analysis.state_summary {
@@ -83,7 +83,11 @@ pub fn group(analysis: &GroupAnalysis, masker: Masker) -> Group {
         cause: judgement.and_then(Judgement::main_doubt).map(Doubt::cause),
         reasons: own_reasons,
         note: masker.optional_text(&analysis.provider_status),
-        signs_of_rest: analysis.completion_evidence.iter().map(|sign| masker.text(sign)).collect(),
+        completion_evidence: analysis
+            .completion_evidence
+            .iter()
+            .map(|sign| masker.text(sign))
+            .collect(),
         progress: analysis.progress,
         cost: analysis.cost,
         causes: causes::of_group(analysis, reasons.all(), &in_place),

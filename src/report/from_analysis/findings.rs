@@ -33,7 +33,7 @@ fn convert(finding: &analysis::Finding, masker: Masker) -> Finding {
         chain: if is_blocker { chain(finding, masker.cluster) } else { Vec::new() },
         preexisting: finding.is_preexisting,
         group: finding.subject.group().map(Into::into),
-        may_be: finding.possible_code,
+        possible_code: finding.possible_code,
         identity: finding.identity(),
         cause: causes::of_finding(masker.cluster, finding),
     }

@@ -87,7 +87,7 @@ fn health(machine: &MachineAnalysis, masker: Masker) -> Health {
         message: masker.optional_text(&machine.health.symptom),
         checks: machine.health_checks.clone(),
         remediation: remediation(machine, masker),
-        is_unseen: matches!(machine.health.symptom, Some(Symptom::ChecksUnseen(_))),
+        are_checks_unseen: matches!(machine.health.symptom, Some(Symptom::ChecksUnseen(_))),
         cause: causes::of_health(machine),
     }
 }

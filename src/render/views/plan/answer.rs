@@ -219,7 +219,8 @@ pub fn line_if_nothing_changes(report: &Report, Plan { totals, edits }: &Plan) -
 
 fn needs_mention(finding: &Finding) -> bool {
     // The files that are not manifests are skipped in every plan, whatever has changed.
-    finding.is_blind_spot() || (!finding.preexisting && finding.code != Code::SkippedFiles)
+    finding.is_about_unread_objects()
+        || (!finding.preexisting && finding.code != Code::SkippedFiles)
 }
 
 /// Says what the first line leaves out: the time, the checks not made, and other objects.

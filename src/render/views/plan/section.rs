@@ -35,7 +35,11 @@ pub fn of_cluster(cluster: &Cluster, options: ViewOptions) -> ClusterSection {
 
 /// Whether the plan has enough to say about the Cluster to give it a section.
 pub fn is_needed(cluster: &Cluster, options: ViewOptions) -> bool {
-    if cluster.findings.iter().any(|finding| !finding.preexisting || finding.is_blind_spot()) {
+    if cluster
+        .findings
+        .iter()
+        .any(|finding| !finding.preexisting || finding.is_about_unread_objects())
+    {
         return true;
     }
     cluster.is_changed && !(options.is_comment && has_only_harmless_labels(cluster))
