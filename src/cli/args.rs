@@ -15,7 +15,7 @@ use crate::schema::release::Releases;
 use crate::schema::selector::LabelSelector;
 use crate::schema::units;
 use crate::schema::version::Minor;
-use crate::source::live::flags::{Flags, parse_timeout};
+use crate::source::live::flags::{ConnectionFlags, parse_timeout};
 
 /// Says which Cluster API Machines will be replaced, why, and whether their versions are safe
 #[derive(Debug, Parser)]
@@ -246,7 +246,7 @@ pub struct GlobalFlags {
     pub allow: Vec<Allowance>,
 
     #[command(flatten)]
-    pub connection: Flags,
+    pub connection: ConnectionFlags,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

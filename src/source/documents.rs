@@ -8,9 +8,9 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::files::Text;
+use super::files::InputFile;
 use super::locate::{self, FilePosition};
-use super::values::{self, Placed};
+use super::values::{self, LocatedValue};
 use super::{foreign, snapshot};
 use crate::schema::groups;
 use crate::schema::kinds::GroupKind;
@@ -20,20 +20,20 @@ use crate::tree::path::Path;
 use crate::tree::yaml::AliasBudget;
 
 #[derive(Default)]
-pub struct Contents<'a> {
+pub struct ParsedFiles<'a> {
     pub documents: Vec<Document<'a>>,
     /// Files of a folder that hold no Kubernetes object.
-    pub skipped_files: Vec<&'a Text>,
+    pub skipped_files: Vec<&'a InputFile>,
 }
 
 pub struct Document<'a> {
-    pub content: Content,
+    pub content: DocumentContent,
     pub json: Bytes,
-    text: &'a Text,
+    text: &'a InputFile,
     place: FilePosition,
 }
 
-pub enum Content {
+pub enum DocumentContent {
     Object(Arc<Object>),
     Nameless(Nameless),
     Snapshot(Bytes),
@@ -58,17 +58,17 @@ impl Document<'_> {
     }
 }
 
-pub fn parse(texts: &[Text]) -> Result<Contents<'_>> {
-    let (mut contents, mut budget) = (Contents::default(), AliasBudget::default());
+pub fn parse(texts: &[InputFile]) -> Result<ParsedFiles<'_>> {
+    let (mut contents, mut budget) = (ParsedFiles::default(), AliasBudget::default());
     for text in texts {
         contents.add(text, &mut budget)?;
     }
     Ok(contents)
 }
 
-impl<'a> Contents<'a> {
+impl<'a> ParsedFiles<'a> {
     /// Adds the documents of one file, or none of them if the file has an error.
-    pub fn add(&mut self, text: &'a Text, budget: &mut AliasBudget) -> Result<()> {
+    pub fn add(&mut self, text: &'a InputFile, budget: &mut AliasBudget) -> Result<()> {
         let found = parse_file(text, budget);
         let has_objects = found.as_ref().is_ok_and(|documents| !documents.is_empty());
         if text.is_from_folder && !has_objects && foreign::is_foreign(&text.content) {
@@ -83,7 +83,7 @@ impl<'a> Contents<'a> {
     }
 }
 
-fn parse_file<'a>(text: &'a Text, budget: &mut AliasBudget) -> Result<Vec<Document<'a>>> {
+fn parse_file<'a>(text: &'a InputFile, budget: &mut AliasBudget) -> Result<Vec<Document<'a>>> {
     let first_word = text.content.trim_ascii_start().split(u8::is_ascii_whitespace).next();
     if let Some(b"NAME" | b"NAMESPACE") = first_word {
         bail!("this is a kubectl table; export the objects with -o yaml or -o json");
@@ -99,7 +99,7 @@ fn parse_file<'a>(text: &'a Text, budget: &mut AliasBudget) -> Result<Vec<Docume
     Ok(documents)
 }
 
-fn paste_hint(text: &Text) -> String {
+fn paste_hint(text: &InputFile) -> String {
     let Some(offset) = String::from_utf8_lossy(&text.content).find('\u{a0}') else {
         return String::new();
     };
@@ -145,7 +145,11 @@ impl<'a> DocumentHead<'a> {
 }
 
 /// Adds the objects of one value.
-fn unpack<'a>(text: &'a Text, value: Placed, documents: &mut Vec<Document<'a>>) -> Result<()> {
+fn unpack<'a>(
+    text: &'a InputFile,
+    value: LocatedValue,
+    documents: &mut Vec<Document<'a>>,
+) -> Result<()> {
     let line = || locate::line(&text.content, &value.place, &Path::default());
     let Some(head) = DocumentHead::of(&value.json) else {
         bail!("the document at line {} is not a Kubernetes object or List", line());
@@ -163,12 +167,12 @@ fn unpack<'a>(text: &'a Text, value: Placed, documents: &mut Vec<Document<'a>>) 
         }
         (None, Some("List")) => return Ok(()),
         (_, Some(snapshot::KIND)) if head.api_version == snapshot::API_VERSION => {
-            Content::Snapshot(value.json.clone())
+            DocumentContent::Snapshot(value.json.clone())
         }
         (_, Some(_)) if head.api_version.is_string() => {
             content(Object::parse(value.json.clone(), None))
         }
-        (None, None) if head.is_encrypted_binary() => Content::Encrypted,
+        (None, None) if head.is_encrypted_binary() => DocumentContent::Encrypted,
         _ => {
             bail!(
                 "the document at line {} has no apiVersion and kind: it is cut off, or no \
@@ -182,8 +186,8 @@ fn unpack<'a>(text: &'a Text, value: Placed, documents: &mut Vec<Document<'a>>) 
 }
 
 fn unpack_list<'a>(
-    text: &'a Text,
-    list: &Placed,
+    text: &'a InputFile,
+    list: &LocatedValue,
     head: &DocumentHead,
     documents: &mut Vec<Document<'a>>,
 ) -> Result<()> {
@@ -194,7 +198,7 @@ fn unpack_list<'a>(
         if is_list {
             unpack(text, item, documents)?;
         } else {
-            let Placed { json, place } = item;
+            let LocatedValue { json, place } = item;
             documents.push(Document { content: content(parsed), json, text, place });
         }
     }
@@ -208,29 +212,29 @@ fn kind_of(parsed: &Result<Object, Nameless>) -> Option<&GroupKind> {
     }
 }
 
-fn content(parsed: Result<Object, Nameless>) -> Content {
+fn content(parsed: Result<Object, Nameless>) -> DocumentContent {
     if kind_of(&parsed).is_some_and(|kind| is_encrypted(&kind.kind)) {
-        return Content::Encrypted;
+        return DocumentContent::Encrypted;
     }
     let object = match parsed {
         Ok(object) => object,
-        Err(nameless) => return Content::Nameless(nameless),
+        Err(nameless) => return DocumentContent::Nameless(nameless),
     };
     if is_encrypted(&object.api_version) {
-        return Content::Encrypted;
+        return DocumentContent::Encrypted;
     }
     if let Some(meant) = object.kind.misspelling_of() {
         let fault = format!("its kind is spelt {}, and not {}", object.kind.kind, meant.kind);
-        return Content::Nameless(Nameless { kind: Some(meant), fault });
+        return DocumentContent::Nameless(Nameless { kind: Some(meant), fault });
     }
     if let Some(meant) = groups::intended_kind(&object.kind, &object.api_version) {
         let fault = format!(
             "its apiVersion is {}, but {} belongs to the API group {}",
             object.api_version, meant.kind, meant.group
         );
-        return Content::Nameless(Nameless { kind: Some(meant), fault });
+        return DocumentContent::Nameless(Nameless { kind: Some(meant), fault });
     }
-    Content::Object(object.into())
+    DocumentContent::Object(object.into())
 }
 
 fn is_encrypted(text: &str) -> bool {

@@ -7,8 +7,8 @@ use anyhow::{Result, bail};
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::documents::{self, Content, Contents, Document, ENCRYPTED};
-use super::files::Text;
+use super::documents::{self, Document, DocumentContent, ENCRYPTED, ParsedFiles};
+use super::files::InputFile;
 use super::snapshot;
 use crate::schema::keys;
 use crate::schema::kinds::{self, GroupKind};
@@ -31,27 +31,27 @@ pub struct Dump {
 }
 
 /// Objects without a namespace are taken to be in `namespace`.
-pub fn load(texts: &[Text], namespace: &str) -> Result<Dump> {
-    let Contents { documents, skipped_files } = documents::parse(texts)?;
+pub fn load(texts: &[InputFile], namespace: &str) -> Result<Dump> {
+    let ParsedFiles { documents, skipped_files } = documents::parse(texts)?;
     let (mut store, mut copies) = (Store::default(), Vec::new());
     for document in &documents {
         match &document.content {
-            Content::Snapshot(json) if documents.len() == 1 => {
+            DocumentContent::Snapshot(json) if documents.len() == 1 => {
                 let (store, taken_at) = snapshot::open(json, document.file())?;
                 return Ok(Dump { store, taken_at: Some(taken_at) });
             }
-            Content::Snapshot(_) => {
+            DocumentContent::Snapshot(_) => {
                 bail!(
                     "{} is a snapshot, which cannot be combined with other input",
                     document.file()
                 )
             }
-            Content::Nameless(nameless)
+            DocumentContent::Nameless(nameless)
                 if nameless.kind.as_ref().is_none_or(GroupKind::is_cluster_api) =>
             {
                 add_nameless(&mut store, nameless.clone(), document);
             }
-            Content::Encrypted => {
+            DocumentContent::Encrypted => {
                 add_nameless(
                     &mut store,
                     Nameless { kind: None, fault: ENCRYPTED.to_owned() },
@@ -59,10 +59,10 @@ pub fn load(texts: &[Text], namespace: &str) -> Result<Dump> {
                 );
             }
             // The core group has no object that a rule reads, and it has the Secrets.
-            Content::Object(object) if !object.kind.group.is_empty() => {
+            DocumentContent::Object(object) if !object.kind.group.is_empty() => {
                 copies.push((in_namespace(object, namespace), document.file()));
             }
-            Content::Object(_) | Content::Nameless(_) => {}
+            DocumentContent::Object(_) | DocumentContent::Nameless(_) => {}
         }
     }
     add_objects(&mut store, copies)?;
@@ -159,7 +159,7 @@ fn without_managed_fields(object: &Object) -> Option<Value> {
 fn is_clusterctl_move(documents: &[Document]) -> bool {
     let mut has_cluster = false;
     for document in documents {
-        let Content::Object(object) = &document.content else { continue };
+        let DocumentContent::Object(object) = &document.content else { continue };
         if object.kind != kinds::CLUSTER {
             continue;
         }
@@ -200,7 +200,7 @@ mod tests {
         "metadata":{"name":"a","namespace":"ns"}}"#;
 
     fn facts(files: &[(&str, &str)]) -> FileFacts {
-        let text = |(name, content): &(&str, &str)| Text {
+        let text = |(name, content): &(&str, &str)| InputFile {
             name: name.to_string(),
             content: content.to_string().into(),
             is_from_folder: true,

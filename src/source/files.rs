@@ -29,7 +29,7 @@ pub enum Folders {
 
 /// The content of one file.
 #[derive(Clone)]
-pub struct Text {
+pub struct InputFile {
     pub name: String,
     /// Valid UTF-8.
     pub content: Bytes,
@@ -37,7 +37,7 @@ pub struct Text {
     pub is_from_folder: bool,
 }
 
-pub fn read(paths: &[PathBuf], folders: Folders) -> Result<Vec<Text>> {
+pub fn read(paths: &[PathBuf], folders: Folders) -> Result<Vec<InputFile>> {
     let mut allowance = SIZE_LIMIT;
     let mut texts = Vec::new();
     for path in expand_all(paths)? {
@@ -51,7 +51,7 @@ pub fn read(paths: &[PathBuf], folders: Folders) -> Result<Vec<Text>> {
             };
             let content =
                 read_one(&file, &mut allowance).with_context(|| format!("cannot read {name}"))?;
-            texts.push(Text { name, content: content.into(), is_from_folder });
+            texts.push(InputFile { name, content: content.into(), is_from_folder });
         }
     }
     Ok(texts)
@@ -59,7 +59,7 @@ pub fn read(paths: &[PathBuf], folders: Folders) -> Result<Vec<Text>> {
 
 /// All the manifests of one revision, of which there may be none. A pipe that gives nothing is a
 /// command that failed.
-pub fn read_revision(paths: &[PathBuf]) -> Result<Vec<Text>> {
+pub fn read_revision(paths: &[PathBuf]) -> Result<Vec<InputFile>> {
     let mut texts = Vec::new();
     for text in read(paths, Folders::MaybeEmpty)? {
         let is_pipe = !Path::new(&text.name).is_file() && text.name != "/dev/null";
@@ -234,7 +234,7 @@ fn read_one(path: &Path, allowance: &mut u64) -> Result<String> {
 }
 
 /// The input in a few words, for a message.
-pub fn names(texts: &[Text]) -> String {
+pub fn names(texts: &[InputFile]) -> String {
     match texts {
         [] => "the input".to_owned(),
         [only] => only.name.clone(),

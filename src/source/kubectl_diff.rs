@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::files::{self, Text};
+use super::files::{self, InputFile};
 use super::values;
 use crate::schema::keys;
 use crate::tree::json;
@@ -24,7 +24,7 @@ const SERVER_FIELDS: [&str; 6] = [
 ];
 
 /// Whether these are the folders of the objects as they are, and as they would be.
-pub fn are_its_folders(live: &Path, merged: &Path) -> bool {
+pub fn are_diff_folders(live: &Path, merged: &Path) -> bool {
     let is_named = |folder: &Path, start: &str| {
         folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(start))
     };
@@ -33,7 +33,7 @@ pub fn are_its_folders(live: &Path, merged: &Path) -> bool {
 
 /// The objects of one folder, as manifests that are all called `name`: kubectl deletes its files
 /// afterwards. Each has a file without an extension, which is empty if the object does not exist.
-pub fn read(folder: &Path, name: &str) -> Result<Vec<Text>> {
+pub fn read(folder: &Path, name: &str) -> Result<Vec<InputFile>> {
     let mut paths = Vec::new();
     for entry in folder.read_dir().with_context(|| format!("cannot read {}", folder.display()))? {
         paths.push(entry?.path());
@@ -46,7 +46,7 @@ pub fn read(folder: &Path, name: &str) -> Result<Vec<Text>> {
         for object in values::parse(&content.into(), &mut budget).with_context(cannot_read)? {
             let manifest = as_manifest(serde_json::from_slice(&object.json)?);
             let content = manifest.to_string().into();
-            texts.push(Text { name: name.to_owned(), content, is_from_folder: false });
+            texts.push(InputFile { name: name.to_owned(), content, is_from_folder: false });
         }
     }
     Ok(texts)

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::files::{self, Text};
+use super::files::{self, InputFile};
 use super::values;
 use crate::tree::json;
 use crate::tree::yaml::AliasBudget;
@@ -34,11 +34,11 @@ pub enum NotRendered {
 }
 
 /// The files and folders that each kustomization lists, by its folder. All paths are canonical.
-type Listings<'a> = BTreeMap<PathBuf, (&'a Text, Vec<PathBuf>)>;
+type Listings<'a> = BTreeMap<PathBuf, (&'a InputFile, Vec<PathBuf>)>;
 
 /// Takes the kustomization files out of `texts`.
-pub fn extract(texts: &mut Vec<Text>) -> Kustomizations {
-    let own: Vec<Text> =
+pub fn extract(texts: &mut Vec<InputFile>) -> Kustomizations {
+    let own: Vec<InputFile> =
         texts.extract_if(.., |text| files::is_kustomization(Path::new(&text.name))).collect();
     let mut found = Kustomizations::default();
     if own.is_empty() {
@@ -69,12 +69,15 @@ pub fn extract(texts: &mut Vec<Text>) -> Kustomizations {
     found
 }
 
-fn canonical(text: &Text) -> Option<PathBuf> {
+fn canonical(text: &InputFile) -> Option<PathBuf> {
     Path::new(&text.name).canonicalize().ok()
 }
 
 /// The kustomization's folder, and what it lists.
-fn resources(text: &Text, read: &HashSet<PathBuf>) -> Result<(PathBuf, Vec<PathBuf>), NotRendered> {
+fn resources(
+    text: &InputFile,
+    read: &HashSet<PathBuf>,
+) -> Result<(PathBuf, Vec<PathBuf>), NotRendered> {
     let mut folder = canonical(text).ok_or(NotRendered::Unreadable)?;
     folder.pop();
     let kustomization = parse(text).ok_or(NotRendered::Unreadable)?;
@@ -97,7 +100,7 @@ fn resources(text: &Text, read: &HashSet<PathBuf>) -> Result<(PathBuf, Vec<PathB
     Ok((folder, resources))
 }
 
-fn parse(text: &Text) -> Option<Value> {
+fn parse(text: &InputFile) -> Option<Value> {
     match &values::parse(&text.content, &mut AliasBudget::default()).ok()?[..] {
         [only] => serde_json::from_slice(&only.json).ok(),
         _ => None,

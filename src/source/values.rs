@@ -7,12 +7,12 @@ use serde_json::value::RawValue;
 use super::locate::{self, FilePosition};
 use crate::tree::yaml::{self, AliasBudget, DEPTH_LIMIT};
 
-pub struct Placed {
+pub struct LocatedValue {
     pub json: Bytes,
     pub place: FilePosition,
 }
 
-impl Placed {
+impl LocatedValue {
     /// The item at `position` of this List. `json` is a part of the List's own.
     pub fn item(&self, position: usize, json: &RawValue) -> Self {
         let json = self.json.slice_ref(json.get().as_bytes());
@@ -29,7 +29,7 @@ impl Placed {
 }
 
 /// Empty documents are left out.
-pub fn parse(text: &Bytes, budget: &mut AliasBudget) -> Result<Vec<Placed>> {
+pub fn parse(text: &Bytes, budget: &mut AliasBudget) -> Result<Vec<LocatedValue>> {
     if !text.trim_ascii_start().starts_with(b"{") {
         return from_yaml(text, budget);
     }
@@ -44,16 +44,16 @@ pub fn parse(text: &Bytes, budget: &mut AliasBudget) -> Result<Vec<Placed>> {
     }
 }
 
-fn from_json(text: &Bytes) -> serde_json::Result<Vec<Placed>> {
+fn from_json(text: &Bytes) -> serde_json::Result<Vec<LocatedValue>> {
     let mut values = Vec::new();
     for raw in serde_json::Deserializer::from_slice(text).into_iter::<&RawValue>() {
         let json = text.slice_ref(raw?.get().as_bytes());
-        values.push(Placed { place: FilePosition::Json(range_in(text, &json, 0)), json });
+        values.push(LocatedValue { place: FilePosition::Json(range_in(text, &json, 0)), json });
     }
     Ok(values)
 }
 
-fn from_yaml(text: &[u8], budget: &mut AliasBudget) -> Result<Vec<Placed>> {
+fn from_yaml(text: &[u8], budget: &mut AliasBudget) -> Result<Vec<LocatedValue>> {
     let documents = yaml::to_json(str::from_utf8(text)?, budget)?;
     let mut values = Vec::new();
     for (document, yaml::YamlDocument { json, line }) in documents.into_iter().enumerate() {
@@ -62,7 +62,7 @@ fn from_yaml(text: &[u8], budget: &mut AliasBudget) -> Result<Vec<Placed>> {
             bail!(yaml::Error::TooDeep { line });
         }
         if json != "null" {
-            values.push(Placed {
+            values.push(LocatedValue {
                 json: json.into(),
                 place: FilePosition::Yaml { document, items: Vec::new() },
             });

@@ -46,7 +46,7 @@ pub async fn run(args: &HistoryArgs, flags: &GlobalFlags) -> Result<Exit> {
 
 /// The Cluster that the scope names may have been deleted, as long as `--base` has it.
 async fn read_today(input: &Input<'_>, scope: Scope) -> Result<LoadedFleet> {
-    let wants = Wants { parts: true, ..Wants::default() };
+    let wants = Wants { provider_objects: true, ..Wants::default() };
     match LoadedFleet::read_scope(input, scope.clone(), &wants).await {
         Err(error) if error.is::<NoSuchCluster>() && is_in_base(input, &scope) => {
             let all_clusters = Scope { cluster: None, ..scope.clone() };

@@ -10,7 +10,7 @@ use crate::cli::args::{Cli, Command};
 use crate::cli::manifests::{self, RevisionTexts};
 use crate::cli::publish::{self, Exit};
 use crate::render::View;
-use crate::source::files::Text;
+use crate::source::files::InputFile;
 use crate::source::kubectl_diff;
 
 const VARIABLE: &str = "KUBECTL_EXTERNAL_DIFF";
@@ -37,7 +37,7 @@ pub async fn run(Cli { command, flags }: Cli) -> Result<Exit> {
     Ok(exit)
 }
 
-fn have_same_contents(live: &[Text], merged: &[Text]) -> bool {
+fn have_same_contents(live: &[InputFile], merged: &[InputFile]) -> bool {
     live.len() == merged.len() && live.iter().zip(merged).all(|(a, b)| a.content == b.content)
 }
 
@@ -45,7 +45,7 @@ fn have_same_contents(live: &[Text], merged: &[Text]) -> bool {
 /// returns the words of a plan between those folders.
 pub fn as_plan(words: &[OsString]) -> Option<Vec<OsString>> {
     let [live, merged, flags @ ..] = words else { return None };
-    if !kubectl_diff::are_its_folders(Path::new(live), Path::new(merged)) {
+    if !kubectl_diff::are_diff_folders(Path::new(live), Path::new(merged)) {
         return None;
     }
     let mut plan = vec!["plan".into(), "--base".into(), live.clone(), "-f".into(), merged.clone()];

@@ -8,7 +8,7 @@ use crate::cli::console;
 use crate::cli::publish::Exit;
 use crate::cli::read::{Input, LoadedFleet};
 use crate::cli::target::TargetName;
-use crate::source::snapshot::{self, Masker};
+use crate::source::snapshot::{self, SnapshotMasker};
 use crate::{class, model, render};
 
 pub async fn run(target: Option<&TargetName>, flags: &GlobalFlags) -> Result<Exit> {
@@ -19,7 +19,7 @@ pub async fn run(target: Option<&TargetName>, flags: &GlobalFlags) -> Result<Exi
 
     let class_secrets = class::secrets::rendered(&loaded.fleet(), installation.core.releases.max);
     let objects = model::extract(&loaded.store, &loaded.scope);
-    let masked = Masker::new()?.store(&objects, &class_secrets);
+    let masked = SnapshotMasker::new()?.store(&objects, &class_secrets);
     let json = snapshot::save(&masked, installation, loaded.options.now)?;
     console::print(&render::escape_json(json))?;
     Ok(Exit::Success)

@@ -15,7 +15,7 @@ use crate::{report, words};
 
 pub async fn run(view: View, target: Option<&TargetName>, flags: &GlobalFlags) -> Result<Exit> {
     let input = Input::open(flags)?;
-    let wants = Wants { parts: needs_verdicts(view, flags), ..Wants::default() };
+    let wants = Wants { provider_objects: needs_verdicts(view, flags), ..Wants::default() };
     let mut loaded = LoadedFleet::read(&input, target, input.scope(target), &wants).await?;
     read::add_workload_cluster(&mut loaded, flags).await?;
 

@@ -15,14 +15,14 @@ use super::read::Input;
 use crate::plan::Manifests;
 use crate::plan::proposal::{self, flux::Matching};
 use crate::schema::{groups, providers};
-use crate::source::files::{self, Text};
+use crate::source::files::{self, InputFile};
 use crate::source::kustomize;
 use crate::words;
 use namespaces::NamespaceResolver;
 use revision::{ParsedRevision, RevisionSide};
 
 /// Parses the manifests of a plan against stored objects.
-pub fn parse(mut texts: Vec<Text>, input: &Input) -> Result<Manifests> {
+pub fn parse(mut texts: Vec<InputFile>, input: &Input) -> Result<Manifests> {
     let file_names = files::names(&texts);
     let kustomizations = kustomize::extract(&mut texts);
     let revision = ParsedRevision::parse(&texts, kustomizations, RevisionSide::New)?;

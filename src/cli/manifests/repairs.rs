@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::apiserver::{Manifest, manifest};
 use crate::schema::kinds::{self, GroupKind};
 use crate::source::documents;
-use crate::source::files::Text;
+use crate::source::files::InputFile;
 use crate::store::Object;
 use crate::tree::path::Finder;
 use crate::tree::yaml::strict;
@@ -18,7 +18,7 @@ const MAX_WRONG_FIELDS: usize = 32;
 
 /// Splits each file that does not parse into its YAML documents, so that only the broken document
 /// is lost. The line numbers in such a document count from its own start.
-pub fn split_broken_files(texts: Vec<Text>) -> Vec<Text> {
+pub fn split_broken_files(texts: Vec<InputFile>) -> Vec<InputFile> {
     if documents::parse(&texts).is_ok() {
         return texts;
     }
@@ -31,7 +31,7 @@ pub fn split_broken_files(texts: Vec<Text>) -> Vec<Text> {
         for document in strict::documents(&String::from_utf8_lossy(&text.content)) {
             // A document may hold no object, which is allowed only for a file from a folder.
             let content = document.to_owned().into();
-            parts.push(Text { name: text.name.clone(), content, is_from_folder: true });
+            parts.push(InputFile { name: text.name.clone(), content, is_from_folder: true });
         }
     }
     parts

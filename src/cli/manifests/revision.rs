@@ -14,8 +14,8 @@ use crate::plan::Manifests;
 use crate::plan::proposal::flux::{FluxBuilder, Matching};
 use crate::plan::proposal::{BaseFault, FiledObject};
 use crate::schema::references::Reference;
-use crate::source::documents::{Content, Contents, Document, ENCRYPTED};
-use crate::source::files::Text;
+use crate::source::documents::{Document, DocumentContent, ENCRYPTED, ParsedFiles};
+use crate::source::files::InputFile;
 use crate::source::kustomize::{self, Kustomizations};
 use crate::store::{Nameless, Object};
 use crate::tree::json;
@@ -45,7 +45,7 @@ pub struct ParsedRevision<'a> {
 
 impl<'a> ParsedRevision<'a> {
     pub fn parse(
-        texts: &'a [Text],
+        texts: &'a [InputFile],
         kustomizations: Kustomizations,
         side: RevisionSide,
     ) -> Result<Self> {
@@ -55,7 +55,7 @@ impl<'a> ParsedRevision<'a> {
         }
         let mut revision = Self { side, objects: Vec::new(), documents: Vec::new(), manifests };
 
-        let (mut contents, mut budget) = (Contents::default(), AliasBudget::default());
+        let (mut contents, mut budget) = (ParsedFiles::default(), AliasBudget::default());
         for text in texts {
             if let Err(error) = contents.add(text, &mut budget) {
                 revision.add_fault(BaseFault { message: error.to_string(), hides_object: true })?;
@@ -77,12 +77,12 @@ impl<'a> ParsedRevision<'a> {
     fn object_of(&mut self, document: &Document) -> Result<Option<Arc<Object>>> {
         let file = document.file();
         let Nameless { kind, fault } = match &document.content {
-            Content::Snapshot(_) => {
+            DocumentContent::Snapshot(_) => {
                 bail!("{file} is a snapshot; give it to --from, and manifests to -f or --base")
             }
-            Content::Encrypted => bail!("{}: {ENCRYPTED}", start_of(document)),
-            Content::Object(object) => return Ok(Some(object.clone())),
-            Content::Nameless(nameless) => nameless,
+            DocumentContent::Encrypted => bail!("{}: {ENCRYPTED}", start_of(document)),
+            DocumentContent::Object(object) => return Ok(Some(object.clone())),
+            DocumentContent::Nameless(nameless) => nameless,
         };
         let mut repaired = None;
         if let Some(kind) = kind {

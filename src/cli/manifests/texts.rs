@@ -4,19 +4,19 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use crate::source::files::{self, STDIN, Text};
+use crate::source::files::{self, InputFile, STDIN};
 use crate::source::git::{self, MergeBase};
 use crate::source::kustomize::{self, Kustomizations};
 use crate::source::overlay;
 
 /// The texts of one revision, with its kustomization files set apart.
 pub struct RevisionTexts {
-    pub texts: Vec<Text>,
+    pub texts: Vec<InputFile>,
     pub kustomizations: Kustomizations,
 }
 
 impl RevisionTexts {
-    pub fn new(mut texts: Vec<Text>) -> Self {
+    pub fn new(mut texts: Vec<InputFile>) -> Self {
         let kustomizations = kustomize::extract(&mut texts);
         Self { texts, kustomizations }
     }
@@ -45,7 +45,7 @@ impl RevisionTexts {
 }
 
 /// Runs `kubectl kustomize` on each folder.
-pub fn kustomize_all(overlays: &[PathBuf]) -> Result<Vec<Text>> {
+pub fn kustomize_all(overlays: &[PathBuf]) -> Result<Vec<InputFile>> {
     let mut texts = Vec::new();
     for folder in overlays {
         texts.extend(overlay::render(folder)?);

@@ -13,7 +13,7 @@ use crate::rules::{Depth, Options};
 use crate::source::dump::{self, Dump};
 use crate::source::files::{self, Folders};
 use crate::source::live::Wants;
-use crate::source::live::kubeconfig::{self, Target};
+use crate::source::live::kubeconfig::{self, ServerTarget};
 use crate::store::{Scope, Store};
 
 pub const DEFAULT_NAMESPACE: &str = "default";
@@ -27,7 +27,7 @@ pub struct Input<'a> {
 
 pub enum ObjectSource {
     Files(Box<Dump>),
-    Server(Box<Target>),
+    Server(Box<ServerTarget>),
 }
 
 impl<'a> Input<'a> {
@@ -85,7 +85,7 @@ pub fn rule_options(
     Options {
         now: flags.at.or(taken_at).unwrap_or_else(now_in_whole_seconds),
         installation: installation::detect(store, flags.capi_version),
-        depth: if wants.parts { Depth::Everything } else { Depth::Versions },
+        depth: if wants.provider_objects { Depth::Everything } else { Depth::Versions },
         stall_after: flags.stall_after,
         kubectl_flags: flags.connection.for_suggestions(),
         user_flags: flags.connection.for_same_user(),

@@ -14,7 +14,7 @@ use crate::cli::args::GlobalFlags;
 use crate::cli::console::{self, ProgressLine};
 use crate::model::{ClusterId, Fleet, installation};
 use crate::rules::{self, FollowUpRead, Options, UnpredictedFields};
-use crate::source::live::kubeconfig::Target;
+use crate::source::live::kubeconfig::ServerTarget;
 use crate::source::live::{Mirror, Prompts, Session, Wants};
 use crate::store::{Scope, Store};
 
@@ -25,7 +25,7 @@ const REREAD_PAUSES: [Duration; 3] =
 /// What a command asks of a server.
 #[derive(Clone, Copy)]
 pub struct ServerQuery<'a> {
-    pub server: &'a Target,
+    pub server: &'a ServerTarget,
     pub flags: &'a GlobalFlags,
     pub scope: &'a Scope,
     pub wants: &'a Wants,

@@ -11,9 +11,9 @@ use super::fleet::LoadedFleet;
 use crate::cli::args::GlobalFlags;
 use crate::model::{Cluster, Workload};
 use crate::schema::kinds::ReadWhen;
-use crate::source::documents::{self, Content};
+use crate::source::documents::{self, DocumentContent};
 use crate::source::files::{self, Folders};
-use crate::source::live::flags::Flags;
+use crate::source::live::flags::ConnectionFlags;
 use crate::source::live::{Prompts, Session, WorkloadList, kubeconfig};
 
 /// Gives the rules the workload cluster of the one Cluster in scope, if a flag names it.
@@ -52,10 +52,10 @@ fn from_files(paths: &[PathBuf], cluster: &Cluster) -> Result<Workload> {
     let mut objects = Vec::new();
     for document in documents::parse(&texts)?.documents {
         match &document.content {
-            Content::Object(object) => objects.push(object.clone()),
-            Content::Nameless(nameless) => bail!("{}: {}", document.file(), nameless.fault),
-            Content::Encrypted => bail!("{}: {}", document.file(), documents::ENCRYPTED),
-            Content::Snapshot(_) => {
+            DocumentContent::Object(object) => objects.push(object.clone()),
+            DocumentContent::Nameless(nameless) => bail!("{}: {}", document.file(), nameless.fault),
+            DocumentContent::Encrypted => bail!("{}: {}", document.file(), documents::ENCRYPTED),
+            DocumentContent::Snapshot(_) => {
                 bail!(
                     "{} is a snapshot, which holds nothing of a workload cluster",
                     document.file()
@@ -69,14 +69,18 @@ fn from_files(paths: &[PathBuf], cluster: &Cluster) -> Result<Workload> {
     Ok(workload)
 }
 
-async fn from_server(context: &str, management: &Flags, cluster: &Cluster<'_>) -> Result<Workload> {
+async fn from_server(
+    context: &str,
+    management: &ConnectionFlags,
+    cluster: &Cluster<'_>,
+) -> Result<Workload> {
     // The flags that name a server or a user are for the management cluster, and must not be sent
     // to this one.
-    let flags = Flags {
+    let flags = ConnectionFlags {
         kubeconfig: management.kubeconfig.clone(),
         context: Some(context.to_owned()),
         verbosity: management.verbosity,
-        ..Flags::default()
+        ..ConnectionFlags::default()
     };
     let server = kubeconfig::target(&flags)?;
     let session = Session::connect(&server, management.request_timeout, Prompts::Allowed).await?;

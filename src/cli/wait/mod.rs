@@ -21,7 +21,7 @@ pub async fn run(args: &RolloutArgs, flags: &GlobalFlags) -> Result<Exit> {
     let ObjectSource::Server(server) = &input.source else {
         bail!("--wait and --watch need a live cluster");
     };
-    let wants = Wants { parts: true, watched: true, ..Wants::default() };
+    let wants = Wants { provider_objects: true, watched: true, ..Wants::default() };
     let target = args.name.target();
     let deadline = Instant::now() + args.timeout;
 

@@ -7,8 +7,8 @@ use http::{HeaderValue, Uri};
 use kube::config::{AuthInfo, Cluster};
 
 use super::credentials::{self, Prompts};
-use super::kubeconfig::Target;
-use super::pool::Pool;
+use super::kubeconfig::ServerTarget;
+use super::pool::ConnectionPool;
 use super::{address, certificates, proxy};
 
 const USER_AGENT: &str = concat!("kubectl-capi-explain/", env!("CARGO_PKG_VERSION"));
@@ -16,12 +16,15 @@ const USER_AGENT: &str = concat!("kubectl-capi-explain/", env!("CARGO_PKG_VERSIO
 /// The only client with credentials talks to the server's own origin.
 pub struct Clients {
     pub server: Uri,
-    own: Arc<Pool>,
+    own: Arc<ConnectionPool>,
     cluster: Cluster,
 }
 
 impl Clients {
-    pub async fn new(Target { cluster, user, .. }: &Target, prompts: Prompts) -> Result<Self> {
+    pub async fn new(
+        ServerTarget { cluster, user, .. }: &ServerTarget,
+        prompts: Prompts,
+    ) -> Result<Self> {
         let server = address::parse(cluster.server.as_deref().unwrap_or_default().trim())?;
         let identity = match server.scheme_str() {
             Some("https") => credentials::resolve(user.clone(), cluster, prompts).await?,
@@ -44,7 +47,7 @@ impl Clients {
         Ok(format!("{}{path}", address::shown(&self.server)).parse()?)
     }
 
-    pub fn to(&self, url: &Uri) -> Result<Arc<Pool>> {
+    pub fn to(&self, url: &Uri) -> Result<Arc<ConnectionPool>> {
         if address::is_same_origin(url, &self.server) {
             return Ok(self.own.clone());
         }
@@ -52,7 +55,7 @@ impl Clients {
     }
 }
 
-fn build(url: &Uri, cluster: &Cluster, user: AuthInfo) -> Result<Arc<Pool>> {
+fn build(url: &Uri, cluster: &Cluster, user: AuthInfo) -> Result<Arc<ConnectionPool>> {
     let mut config = kube::Config::new(address::origin(url).parse()?);
     config.auth_info = user;
     config.accept_invalid_certs = cluster.insecure_skip_tls_verify == Some(true);
@@ -70,5 +73,5 @@ fn build(url: &Uri, cluster: &Cluster, user: AuthInfo) -> Result<Arc<Pool>> {
         .disable_compression
         .unwrap_or(proxy::is_loopback(url) && config.proxy_url.is_none());
     config.headers.push((http::header::USER_AGENT, HeaderValue::from_static(USER_AGENT)));
-    Ok(Arc::new(Pool::new(&config)?))
+    Ok(Arc::new(ConnectionPool::new(&config)?))
 }

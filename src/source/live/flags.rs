@@ -13,7 +13,7 @@ pub const CONNECTION_HEADING: &str = "Connection";
 /// kubectl's connection flags.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = CONNECTION_HEADING, args = ignored_flags())]
-pub struct Flags {
+pub struct ConnectionFlags {
     /// The kubeconfig file, instead of $KUBECONFIG or ~/.kube/config
     #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub kubeconfig: Option<OsString>,
@@ -131,7 +131,7 @@ pub fn parse_timeout(text: &str) -> Result<Duration, String> {
 }
 
 /// As in kubectl, a flag with an empty value counts as not given.
-pub(super) fn given(flag: &Option<String>) -> Option<String> {
+pub(super) fn non_empty(flag: &Option<String>) -> Option<String> {
     flag.clone().filter(|value| !value.is_empty())
 }
 
@@ -139,14 +139,14 @@ pub(super) fn given(flag: &Option<String>) -> Option<String> {
 fn as_arguments(flags: &[(&str, &Option<String>)]) -> Vec<String> {
     let mut arguments = Vec::new();
     for (flag, value) in flags {
-        if let Some(value) = given(value) {
+        if let Some(value) = non_empty(value) {
             arguments.push(format!("--{flag}={value}"));
         }
     }
     arguments
 }
 
-impl Flags {
+impl ConnectionFlags {
     /// The flags that point a suggested kubectl command at the same cluster. Credentials are never
     /// among them.
     pub fn for_suggestions(&self) -> Vec<String> {

@@ -22,7 +22,7 @@ const LONGEST_LABEL: usize = 63;
 #[derive(Clone, Debug, Default)]
 pub struct Wants {
     /// Bootstrap configs, infrastructure machines, templates and health checks.
-    pub parts: bool,
+    pub provider_objects: bool,
     /// Kinds to read whole, each perhaps in a certain version.
     pub kinds: BTreeMap<GroupKind, Option<String>>,
     /// The CRDs of these kinds.
@@ -147,14 +147,14 @@ impl ReadPlanner {
         };
         let mut lists = vec![(kinds::MACHINE, by_label.clone())];
         if self.lists_whole_kinds() {
-            if self.wants.parts {
+            if self.wants.provider_objects {
                 lists.push((kinds::KUBEADM_CONFIG, Filter::All));
             }
             lists.push((kinds::KCP, Filter::All));
         }
         lists.push((kinds::CLUSTER, by_name));
         for kind in kinds::MEMBERS {
-            if kind == kinds::MACHINE_HEALTH_CHECK && !self.wants.parts {
+            if kind == kinds::MACHINE_HEALTH_CHECK && !self.wants.provider_objects {
                 continue;
             }
             if kind != kinds::MACHINE {
@@ -204,7 +204,7 @@ impl ReadPlanner {
         for (reference, need) in links.references {
             let is_expected = need == Presence::Expected;
             let is_control_plane = is_cluster && is_expected;
-            if !self.wants.parts && !is_control_plane && !reference.kind.is_core() {
+            if !self.wants.provider_objects && !is_control_plane && !reference.kind.is_core() {
                 continue;
             }
             if is_expected && reference.kind.is_template() && self.lists_whole_kinds() {
@@ -219,7 +219,7 @@ impl ReadPlanner {
     }
 
     fn note_class_of(&mut self, object: &Object) {
-        if object.kind == kinds::CLUSTER && self.wants.parts && !self.wants.watched {
+        if object.kind == kinds::CLUSTER && self.wants.provider_objects && !self.wants.watched {
             self.classes.note_cluster(object);
         }
         if object.kind == kinds::CLUSTER_CLASS && self.renders_classes() {
@@ -444,8 +444,10 @@ mod tests {
             cluster: cluster.map(str::to_owned),
             selector: None,
         };
-        let mut reads =
-            ReadPlanner::new(&scope, &Wants { parts: true, watched, ..Wants::default() });
+        let mut reads = ReadPlanner::new(
+            &scope,
+            &Wants { provider_objects: true, watched, ..Wants::default() },
+        );
         let read = |kind: &GroupKind| Read::new(kind, Some("ns".to_owned()), Filter::All);
         let mut listings = vec![listing(read(&kinds::MACHINE), (0..machines).map(machine))];
         reads.record(&listings[0]);

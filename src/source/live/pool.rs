@@ -28,13 +28,13 @@ const PING_TIMEOUT: Duration = Duration::from_secs(15);
 const STREAM_WINDOW: u32 = 4 << 20;
 const CONNECTION_WINDOW: u32 = 8 * STREAM_WINDOW;
 
-pub struct Pool {
+pub struct ConnectionPool {
     client: kube::Client,
     /// Set once the first request has got a connection, or has failed to.
     first_connection: OnceCell<()>,
 }
 
-impl Pool {
+impl ConnectionPool {
     pub fn new(config: &kube::Config) -> Result<Self> {
         let mut tcp = HttpConnector::new();
         tcp.enforce_http(false);

@@ -181,7 +181,7 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::source::live::kubeconfig::Target;
+    use crate::source::live::kubeconfig::ServerTarget;
     use crate::source::live::{Prompts, may_pass};
 
     /// A server that gives every request the same answer. Without one, it says nothing.
@@ -215,7 +215,7 @@ mod tests {
             insecure_skip_tls_verify: Some(true),
             ..Default::default()
         };
-        let target = Target { cluster, ..Target::default() };
+        let target = ServerTarget { cluster, ..ServerTarget::default() };
         let session = Session::connect(&target, Some(Duration::from_secs(2)), Prompts::Silenced)
             .await
             .unwrap();

@@ -21,7 +21,7 @@ use super::address;
 use super::client::Clients;
 use super::credentials::Prompts;
 use super::fault::{self, Outage, RequestFault, Setback};
-use super::kubeconfig::Target;
+use super::kubeconfig::ServerTarget;
 use super::read::Importance;
 use super::retries::Retries;
 use super::transport;
@@ -49,7 +49,7 @@ pub struct Connection {
 
 impl Connection {
     pub async fn new(
-        target: &Target,
+        target: &ServerTarget,
         request_timeout: Option<Duration>,
         prompts: Prompts,
     ) -> anyhow::Result<Self> {

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::credentials::Prompts;
 use super::discovery::Catalog;
-use super::kubeconfig::Target;
+use super::kubeconfig::ServerTarget;
 use super::requests::Connection;
 use crate::schema::kinds::GroupKind;
 
@@ -21,7 +21,7 @@ pub struct Session {
 
 impl Session {
     pub async fn connect(
-        target: &Target,
+        target: &ServerTarget,
         request_timeout: Option<Duration>,
         prompts: Prompts,
     ) -> Result<Arc<Self>> {

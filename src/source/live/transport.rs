@@ -132,7 +132,7 @@ mod tests {
     use std::net::TcpListener;
 
     use super::*;
-    use crate::source::live::pool::Pool;
+    use crate::source::live::pool::ConnectionPool;
 
     /// Answers each message of one client with the next of `replies`, and then hangs up.
     fn peer(replies: &'static [&'static [u8]]) -> String {
@@ -151,7 +151,7 @@ mod tests {
         let mut config = kube::Config::new(format!("http://{server}").parse().unwrap());
         config.proxy_url = proxy.map(|url| url.parse().unwrap());
         let request = http::Request::get("/").body(kube::client::Body::empty()).unwrap();
-        TransportCause::of(&Pool::new(&config).unwrap().send(request).await.unwrap_err())
+        TransportCause::of(&ConnectionPool::new(&config).unwrap().send(request).await.unwrap_err())
     }
 
     #[tokio::test]

@@ -17,7 +17,7 @@ const MANAGED_FIELDS: &str = "metadata.managedFields";
 
 /// Holds a random key that is never written anywhere, so a guess cannot be checked against a
 /// digest.
-pub struct Masker(hmac::Key);
+pub struct SnapshotMasker(hmac::Key);
 
 /// What masking has come across.
 #[derive(Default)]
@@ -26,7 +26,7 @@ struct Encountered {
     messages: HashSet<String>,
 }
 
-impl Masker {
+impl SnapshotMasker {
     pub fn new() -> anyhow::Result<Self> {
         let key = hmac::Key::generate(hmac::HMAC_SHA256, &ring::rand::SystemRandom::new());
         key.map(Self)
@@ -83,7 +83,7 @@ impl Masker {
 
 /// The masking of one object.
 struct Masking<'a> {
-    masker: &'a Masker,
+    masker: &'a SnapshotMasker,
     object: &'a Object,
     of_classes: &'a ClassSecrets,
     quotes: &'a QuotedSecrets,

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use crate::schema::installation::Installation;
 use crate::store::{Coverage, Nameless, Object, Store};
 
-pub use mask::Masker;
+pub use mask::SnapshotMasker;
 
 /// No server has this kind, and it is no List, so kubectl refuses to apply a snapshot.
 pub const API_VERSION: &str = "capi-explain/v1";

@@ -30,7 +30,11 @@ pub async fn report(
 
 /// The objects that every plan reads.
 pub fn wants() -> Wants {
-    Wants { parts: true, kinds: [(kinds::CLUSTER_CLASS, None)].into(), ..Wants::default() }
+    Wants {
+        provider_objects: true,
+        kinds: [(kinds::CLUSTER_CLASS, None)].into(),
+        ..Wants::default()
+    }
 }
 
 /// Hosts and address pools are read only for the Clusters in which the plan would create Machines.

@@ -15,11 +15,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, bail};
 use kube::config::{AuthInfo, Cluster, Context, Kubeconfig};
 
-use super::flags::{Flags, given};
-use pod::Pod;
+use super::flags::{ConnectionFlags, non_empty};
+use pod::PodEnvironment;
 
 #[derive(Default)]
-pub struct Target {
+pub struct ServerTarget {
     pub cluster: Cluster,
     pub user: AuthInfo,
     pub namespace: String,
@@ -28,7 +28,7 @@ pub struct Target {
 }
 
 /// The merged kubeconfig. The first file to define a name wins it.
-pub fn load(flags: &Flags) -> Result<Kubeconfig> {
+pub fn load(flags: &ConnectionFlags) -> Result<Kubeconfig> {
     let named = flags.kubeconfig.as_ref().filter(|file| !file.is_empty());
     let listed = env::var_os("KUBECONFIG").filter(|list| !list.is_empty());
     let candidates: Vec<PathBuf> = match (named, listed) {
@@ -49,12 +49,12 @@ fn read(path: &Path) -> Result<Kubeconfig> {
     file::read(path).with_context(|| format!("cannot read the kubeconfig {}", path.display()))
 }
 
-pub fn target(flags: &Flags) -> Result<Target> {
+pub fn target(flags: &ConnectionFlags) -> Result<ServerTarget> {
     let config = load(flags)?;
     let contexts = config.contexts.iter().map(|it| (&it.name, &it.context));
     let context =
-        pick("context", given(&flags.context).or(config.current_context.clone()), contexts)?;
-    let pod = Pod::around_us();
+        pick("context", non_empty(&flags.context).or(config.current_context.clone()), contexts)?;
+    let pod = PodEnvironment::around_us();
     let (mut cluster, mut user) = match &pod {
         // Where the kubeconfig has a cluster, a slip must not lead to the Pod's own.
         Some(pod) if config.clusters.is_empty() && !names_a_cluster(flags, &context) => {
@@ -81,24 +81,30 @@ pub fn target(flags: &Flags) -> Result<Target> {
         context.namespace.or_else(|| pod?.namespace()).unwrap_or_else(|| "default".to_owned());
     let prints_requests = flags.verbosity > Some(0);
     let fails_on_warnings = flags.warnings_as_errors == Some(true);
-    Ok(Target { cluster, user, namespace, prints_requests, fails_on_warnings })
+    Ok(ServerTarget { cluster, user, namespace, prints_requests, fails_on_warnings })
 }
 
-fn names_a_cluster(flags: &Flags, context: &Context) -> bool {
+fn names_a_cluster(flags: &ConnectionFlags, context: &Context) -> bool {
     !context.cluster.is_empty()
-        || [&flags.server, &flags.cluster, &flags.user].into_iter().any(|it| given(it).is_some())
+        || [&flags.server, &flags.cluster, &flags.user]
+            .into_iter()
+            .any(|it| non_empty(it).is_some())
 }
 
-fn entries(config: &Kubeconfig, context: &Context, flags: &Flags) -> Result<(Cluster, AuthInfo)> {
+fn entries(
+    config: &Kubeconfig,
+    context: &Context,
+    flags: &ConnectionFlags,
+) -> Result<(Cluster, AuthInfo)> {
     let clusters = config.clusters.iter().map(|it| (&it.name, &it.cluster));
     let cluster =
-        pick("cluster", given(&flags.cluster).or(Some(context.cluster.clone())), clusters)?;
+        pick("cluster", non_empty(&flags.cluster).or(Some(context.cluster.clone())), clusters)?;
     let users = config.auth_infos.iter().map(|it| (&it.name, &it.auth_info));
-    let user = pick("user", given(&flags.user).or(context.user.clone()), users);
+    let user = pick("user", non_empty(&flags.user).or(context.user.clone()), users);
     let brings_credentials = [&flags.token, &flags.client_certificate, &flags.username]
         .into_iter()
-        .any(|it| given(it).is_some());
-    if brings_credentials && given(&flags.user).is_none() {
+        .any(|it| non_empty(it).is_some());
+    if brings_credentials && non_empty(&flags.user).is_none() {
         return Ok((cluster, user.unwrap_or_default()));
     }
     Ok((cluster, user?))

@@ -8,11 +8,11 @@ const TOKEN: &str = "/var/run/secrets/kubernetes.io/serviceaccount/token";
 const AUTHORITY: &str = "/var/run/secrets/kubernetes.io/serviceaccount/ca.crt";
 const NAMESPACE: &str = "/var/run/secrets/kubernetes.io/serviceaccount/namespace";
 
-pub struct Pod {
+pub struct PodEnvironment {
     server: String,
 }
 
-impl Pod {
+impl PodEnvironment {
     pub fn around_us() -> Option<Self> {
         let (host, port) =
             (variable("KUBERNETES_SERVICE_HOST")?, variable("KUBERNETES_SERVICE_PORT")?);
