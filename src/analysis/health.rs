@@ -58,7 +58,7 @@ pub enum Symptom {
     Reported(String),
     /// A condition of the Node or of the Machine has a status that the check lists as unhealthy.
     Condition {
-        is_nodes: bool,
+        is_of_node: bool,
         name: String,
         status: String,
         lasting: Option<SignedDuration>,
@@ -244,8 +244,8 @@ impl fmt::Display for Symptom {
             Self::TerminalFailure(failure) => write!(f, "it has failed: {failure}"),
             Self::NodeDeleted => f.write_str("its Node was deleted"),
             Self::Reported(message) => f.write_str(message),
-            Self::Condition { is_nodes, name, status, lasting, timeout } => {
-                let whose = if *is_nodes { "its Node's" } else { "its" };
+            Self::Condition { is_of_node, name, status, lasting, timeout } => {
+                let whose = if *is_of_node { "its Node's" } else { "its" };
                 let (lasting, timeout) = (words::lasting(*lasting), words::span(*timeout));
                 write!(
                     f,

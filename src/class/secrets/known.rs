@@ -117,7 +117,7 @@ fn secrets_in(object: &Object, passwords: &PasswordVariables, index: &MessageInd
     secrets
 }
 
-/// As `Place::visit_secrets`, but it enters only the fields from which a message may quote.
+/// As `ValuePlace::visit_secrets`, but it enters only the fields from which a message may quote.
 fn collect_secrets(
     place: ValuePlace,
     value: &Value,

@@ -5,7 +5,7 @@ use super::series::Releases;
 
 pub struct KnownFault {
     pub symptom: FaultSymptom,
-    /// The first and the last affected release of each range, for the controller that `sign`
+    /// The first and the last affected release of each range, for the controller that `symptom`
     /// concerns. Any patch that was not read may have the fix.
     pub releases: &'static [(Release, Release)],
     /// What goes wrong, as a phrase that follows the name of a release.

@@ -155,7 +155,7 @@ fn apply_rule(cx: Context, rule: &ConditionRule, condition: &Condition) -> Optio
         return None;
     }
     let symptom = Symptom::Condition {
-        is_nodes: condition.name != rule.name,
+        is_of_node: condition.name != rule.name,
         name: rule.name.clone(),
         status: rule.status.clone(),
         lasting: cx.elapsed(condition.since),
