@@ -16,3 +16,7 @@ mod tree;
 mod words;
 
 pub use cli::run;
+
+/// musl's own allocator lets only one thread allocate at a time, and glibc's is slower too.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
