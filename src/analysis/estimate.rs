@@ -18,11 +18,12 @@ impl Cost {
         cost.at_once = Some(limits.at_once().min(largest_step));
         cost.extra_machines = Some(limits.surge.min(largest_step));
 
-        let Some(cycle) = group.pace.replacement_time else { return Some(cost) };
-        let (ReplacementTime::Whole(seconds) | ReplacementTime::StartUp(seconds)) = cycle;
+        let Some(replacement_time) = group.pace.replacement_time else { return Some(cost) };
+        let (ReplacementTime::Whole(seconds) | ReplacementTime::StartUp(seconds)) =
+            replacement_time;
         let rounds: usize = steps.iter().map(|step| step.div_ceil(limits.at_once())).sum();
         cost.seconds = Some(seconds.saturating_mul(rounds as u64));
-        cost.at_least = matches!(cycle, ReplacementTime::StartUp(_))
+        cost.at_least = matches!(replacement_time, ReplacementTime::StartUp(_))
             || group.hold.is_some()
             || findings.iter().any(|finding| blocks(finding, group));
         Some(cost)

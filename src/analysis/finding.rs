@@ -203,8 +203,8 @@ impl Finding {
         self.evidence(Evidence::Observed)
     }
 
-    pub fn with_short_remedy(self, needs: String) -> Self {
-        Self { short_remedy: Some(needs), ..self }
+    pub fn with_short_remedy(self, remedy: String) -> Self {
+        Self { short_remedy: Some(remedy), ..self }
     }
 
     pub fn next(self, command: String) -> Self {

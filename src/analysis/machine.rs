@@ -83,11 +83,11 @@ impl MachineAnalysis {
 }
 
 impl DeletionRank {
-    pub fn exactly(place: usize) -> Self {
-        Self { earliest: place, latest: place }
+    pub fn exactly(rank: usize) -> Self {
+        Self { earliest: rank, latest: rank }
     }
 
-    pub fn widened_to(self, place: usize) -> Self {
-        Self { earliest: self.earliest.min(place), latest: self.latest.max(place) }
+    pub fn widened_to(self, rank: usize) -> Self {
+        Self { earliest: self.earliest.min(rank), latest: self.latest.max(rank) }
     }
 }

@@ -156,13 +156,13 @@ fn machines_ahead_of(group: &GroupAnalysis, name: &str) -> Vec<String> {
     let Some(machine) = group.machines.iter().find(|machine| machine.name == name) else {
         return Vec::new();
     };
-    let Some(own_place) = machine.deletion_rank else { return Vec::new() };
+    let Some(own_rank) = machine.deletion_rank else { return Vec::new() };
     let mut ahead = Vec::new();
     for other in &group.machines {
-        if let Some(place) = other.deletion_rank
-            && place.latest < own_place.earliest
+        if let Some(rank) = other.deletion_rank
+            && rank.latest < own_rank.earliest
         {
-            ahead.push((place.earliest, &other.name));
+            ahead.push((rank.earliest, &other.name));
         }
     }
     ahead.sort_by_key(|(earliest, _)| *earliest);

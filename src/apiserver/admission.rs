@@ -47,7 +47,7 @@ impl Admitted<'_> {
     /// None where the write simply happens.
     pub fn finding(&self, subject: Subject) -> Option<Finding> {
         let (object, write) = (self.write.object.reference(), self.describe_write());
-        let (code, key, says) = match &self.admission {
+        let (code, key, message) = match &self.admission {
             Admission::Accepted | Admission::Recreated | Admission::Abandoned => return None,
             Admission::Refused(why) => {
                 (Code::Refused, why.key(), format!("{write} would be refused: {why}."))
@@ -56,21 +56,21 @@ impl Admitted<'_> {
                 (Code::NotPredicted, doubt.key(), format!("{write} may be refused: {doubt}."))
             }
             Admission::Later(why) => {
-                let says = format!("{object} would not accept a new version yet: {why}.");
-                (Code::Prerequisite, why.key(), says)
+                let message = format!("{object} would not accept a new version yet: {why}.");
+                (Code::Prerequisite, why.key(), message)
             }
             Admission::Reverted => {
-                let says = format!(
+                let message = format!(
                     "{object} belongs to the Cluster's topology, so the edit would be reverted. \
                      Change the Cluster or its ClusterClass."
                 );
-                (Code::TopologyReverts, Key::default(), says)
+                (Code::TopologyReverts, Key::default(), message)
             }
         };
         let may_be = self.admission.may_be_refused().then_some(Code::Refused);
         Some(Finding {
             possible_code: may_be,
-            ..Finding::new(code, subject, says).about(&object).keyed(key)
+            ..Finding::new(code, subject, message).about(&object).keyed(key)
         })
     }
 

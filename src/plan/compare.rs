@@ -79,7 +79,7 @@ impl AnalysisComparison<'_> {
             outcome::count(&before.groups, &mut forecast, change, self.proposal.kind);
         effects::mark_indirect_replacements(&mut forecast);
         add_edits_of_new_groups(&mut forecast);
-        let cycles = cost::cycles(&before.groups);
+        let replacement_times = cost::replacement_times(&before.groups);
         add_deletions(before.groups, change, &mut forecast);
 
         for update in &change.updates {
@@ -91,7 +91,7 @@ impl AnalysisComparison<'_> {
         plan_findings.extend(self.avoidable(&forecast));
         plan_findings.extend(change.stale_images.iter().cloned());
         forecast.analysis.findings.extend(plan_findings);
-        cost::estimate(&mut forecast, &cycles);
+        cost::estimate(&mut forecast, &replacement_times);
         Some(forecast)
     }
 

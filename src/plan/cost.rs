@@ -8,13 +8,13 @@ use crate::schema::references::Reference;
 
 /// Returns the time that each group's last rollout took for one Machine. Only the analysis before
 /// the change shows how that rollout went.
-pub fn cycles(before: &[GroupAnalysis]) -> HashMap<Reference, Option<ReplacementTime>> {
+pub fn replacement_times(before: &[GroupAnalysis]) -> HashMap<Reference, Option<ReplacementTime>> {
     before.iter().map(|group| (group.reference.clone(), group.pace.replacement_time)).collect()
 }
 
 pub fn estimate(
     forecast: &mut ClusterForecast,
-    cycles: &HashMap<Reference, Option<ReplacementTime>>,
+    replacement_times: &HashMap<Reference, Option<ReplacementTime>>,
 ) {
     let mut steps: HashMap<&Reference, Vec<usize>> = HashMap::new();
     for step in &forecast.steps {
@@ -23,7 +23,7 @@ pub fn estimate(
         }
     }
     for group in &mut forecast.analysis.groups {
-        group.pace.replacement_time = cycles.get(&group.reference).copied().flatten();
+        group.pace.replacement_time = replacement_times.get(&group.reference).copied().flatten();
         let replaced =
             forecast.outcomes.get(&group.reference).map_or(0, |outcome| outcome.replaced);
         let own_steps = match steps.remove(&group.reference) {

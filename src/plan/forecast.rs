@@ -57,7 +57,7 @@ pub fn forecast(
         .map(|id| (id.clone(), controllers.react(&written.cluster(id))))
         .collect();
     mark_created_groups(&answers, &mut members);
-    let unknowns = store_reactions(&mut changes, &mut store, &mut members);
+    let unpredicted_fields = store_reactions(&mut changes, &mut store, &mut members);
 
     let options_after = Options {
         installation: proposal.installation(options.installation),
@@ -72,7 +72,7 @@ pub fn forecast(
         fleet.in_store(&store, scope).with_members(&members).changed_from(fleet.store);
     fleet_after
         .retain(|id| changes.get(id).is_some_and(|change| !change.deletions.is_cluster_deleted));
-    let after = rules::analyse(&fleet_after, &options_after, &unknowns);
+    let after = rules::analyse(&fleet_after, &options_after, &unpredicted_fields);
 
     let comparison = AnalysisComparison { fleet, options, proposal };
     let clusters: Vec<ClusterForecast> =
@@ -111,7 +111,7 @@ fn store_reactions(
     store: &mut Store,
     members: &mut KnownMembers,
 ) -> UnpredictedFields {
-    let mut unknowns = UnpredictedFields::new();
+    let mut unpredicted_fields = UnpredictedFields::new();
     for (id, change) in changes {
         for object in change.topology.objects.drain(..) {
             store.insert(object);
@@ -123,9 +123,10 @@ fn store_reactions(
         for group in change.deletions.groups.iter().chain(&change.topology.new_groups) {
             members.set(&id.namespace, group.clone(), Members::NoneYet);
         }
-        unknowns.insert(id.clone(), std::mem::take(&mut change.topology.unknowns));
+        unpredicted_fields
+            .insert(id.clone(), std::mem::take(&mut change.topology.unpredicted_fields));
     }
-    unknowns
+    unpredicted_fields
 }
 
 /// A class is rendered for a group's object, so this must wait until the new groups are in the

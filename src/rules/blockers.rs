@@ -18,29 +18,32 @@ pub fn first_blocker(
     cx: Context,
     pass: Option<Pass>,
     assessed: AssessedMachines,
-    waiting: Option<&VersionWait>,
+    version_wait: Option<&VersionWait>,
     work: &DistributionWork,
 ) -> Option<Finding> {
     let own_blocker =
-        first_stop(cx, pass, assessed, waiting, work).and_then(ReconcileStop::blocker);
-    let Some(waiting) = waiting else { return own_blocker };
-    let Some(own_blocker) = own_blocker else { return waiting.blocker.clone() };
+        first_stop(cx, pass, assessed, version_wait, work).and_then(ReconcileStop::blocker);
+    let Some(version_wait) = version_wait else { return own_blocker };
+    let Some(own_blocker) = own_blocker else { return version_wait.blocker.clone() };
     if !assessed.group.is_control_plane() || !running::is_upgrading(assessed.group) {
         return Some(own_blocker);
     }
     let version = cx.cluster.desired_version()?.to_owned();
-    Some(own_blocker.with_remark(Remark::HoldsUpTopology { version, wait: waiting.wait.clone() }))
+    Some(
+        own_blocker
+            .with_remark(Remark::HoldsUpTopology { version, wait: version_wait.wait.clone() }),
+    )
 }
 
 fn first_stop(
     cx: Context,
     pass: Option<Pass>,
     assessed: AssessedMachines,
-    waiting: Option<&VersionWait>,
+    version_wait: Option<&VersionWait>,
     work: &DistributionWork,
 ) -> Option<ReconcileStop> {
     let group = assessed.group;
-    let is_work_due = waiting.is_some()
+    let is_work_due = version_wait.is_some()
         || has_work(cx, assessed)
         || work.unfinished.is_some()
         || pass.is_some_and(|pass| is_provider_work_due(pass, assessed));
@@ -48,7 +51,9 @@ fn first_stop(
         if let Some(paused) = &work.pause_by_distribution {
             return Some(paused.clone().into());
         }
-        if let Some(paused) = paused::blocker(cx, assessed, waiting.map(|waiting| &waiting.wait)) {
+        if let Some(paused) =
+            paused::blocker(cx, assessed, version_wait.map(|version_wait| &version_wait.wait))
+        {
             return Some(paused.into());
         }
     }

@@ -21,7 +21,7 @@ use crate::schema::references::Reference;
 pub fn analyse(
     cluster: &Cluster,
     options: &Options,
-    unknowns: &[UnpredictedField],
+    unpredicted_fields: &[UnpredictedField],
 ) -> (ClusterAnalysis, Gaps) {
     let mut gaps = Gaps::default();
     let cx = Context { cluster, options, gaps: &gaps };
@@ -29,7 +29,7 @@ pub fn analyse(
     let mut analysis = match options.depth {
         Depth::Versions => analyse_versions(cx, &coverage),
         Depth::Everything | Depth::Forecast | Depth::EndOfUpgradePath => {
-            analyse_everything(cx, &coverage, unknowns)
+            analyse_everything(cx, &coverage, unpredicted_fields)
         }
     };
     analysis.may_gain_from_reread = coverage.may_grow_on_next_read(&gaps);
@@ -48,8 +48,8 @@ pub fn analyse(
 
 fn analyse_versions(cx: Context, coverage: &ClusterCoverage) -> ClusterAnalysis {
     let mut outlines = Vec::new();
-    for (group, waiting) in cx.cluster.groups.iter().zip(version::waits(cx)) {
-        outlines.push(group::outline(cx, group, waiting.as_ref()));
+    for (group, version_wait) in cx.cluster.groups.iter().zip(version::waits(cx)) {
+        outlines.push(group::outline(cx, group, version_wait.as_ref()));
     }
     with_skew_and_freshness(cx, coverage, outlines)
 }
@@ -57,20 +57,21 @@ fn analyse_versions(cx: Context, coverage: &ClusterCoverage) -> ClusterAnalysis 
 fn analyse_everything(
     cx: Context,
     coverage: &ClusterCoverage,
-    unknowns: &[UnpredictedField],
+    unpredicted_fields: &[UnpredictedField],
 ) -> ClusterAnalysis {
     members::note_unserved_kinds(cx);
     let checks = HealthCheckResults::run(cx);
-    let mut unknowns_by_group: HashMap<&Reference, Vec<&UnpredictedField>> = HashMap::new();
-    for unknown in unknowns {
-        unknowns_by_group.entry(&unknown.group).or_default().push(unknown);
+    let mut unpredicted_by_group: HashMap<&Reference, Vec<&UnpredictedField>> = HashMap::new();
+    for field in unpredicted_fields {
+        unpredicted_by_group.entry(&field.group).or_default().push(field);
     }
 
     let mut groups = Vec::with_capacity(cx.cluster.groups.len());
     let mut group_findings = Vec::new();
-    for (group, waiting) in cx.cluster.groups.iter().zip(version::waits(cx)) {
-        let unknowns = unknowns_by_group.get(&group.reference).map_or(&[][..], Vec::as_slice);
-        let inputs = VerdictInputs { waiting: waiting.as_ref(), unknowns };
+    for (group, version_wait) in cx.cluster.groups.iter().zip(version::waits(cx)) {
+        let unpredicted_fields =
+            unpredicted_by_group.get(&group.reference).map_or(&[][..], Vec::as_slice);
+        let inputs = VerdictInputs { version_wait: version_wait.as_ref(), unpredicted_fields };
         let (analysis, findings) = group::analyse(cx, group, &checks, inputs);
         groups.push(analysis);
         group_findings.extend(findings);
@@ -102,16 +103,16 @@ fn with_skew_and_freshness(
     }
     findings.extend(stale::findings(cx).into_iter().map(Finding::observed));
 
-    let running = running::span(&cx.cluster.groups);
+    let running = running::version_range(&cx.cluster.groups);
     ClusterAnalysis {
         id: cx.cluster.id(),
         desired_version: cx.cluster.desired_version().map(str::to_owned),
-        end_of_life: running.and_then(|span| span.oldest.minor.end_of_life()),
+        end_of_life: running.and_then(|range| range.oldest.minor.end_of_life()),
         certificates_expire: first_certificate_expiry(cx.cluster),
         groups,
         findings,
         is_skew_known: coverage.has_every_machine && skew::is_known(cx),
-        unread_inputs: coverage::needs::unseen(cx.cluster),
+        unread_inputs: coverage::needs::unread_inputs(cx.cluster),
         may_gain_from_reread: false,
         health_checks: Vec::new(),
         unfinished: Vec::new(),

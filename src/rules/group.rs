@@ -26,10 +26,10 @@ pub fn analyse(
     inputs: VerdictInputs,
 ) -> (GroupAnalysis, Vec<Finding>) {
     let controller = controller_of(cx, group);
-    let awaits_topology = inputs.waiting.is_some();
+    let awaits_topology = inputs.version_wait.is_some();
     let pass = Pass::of(cx, group).map(|pass| Pass { awaits_topology, ..pass });
     let work = controllers::distribution_work(cx, group);
-    let mut analysis = outline(cx, group, inputs.waiting);
+    let mut analysis = outline(cx, group, inputs.version_wait);
     let mut findings = Vec::new();
 
     // Which Machines are outdated?
@@ -59,7 +59,7 @@ pub fn analyse(
     };
 
     // What holds the group up, and what else is worth knowing?
-    let mut blocker = blockers::first_blocker(cx, pass, assessed, inputs.waiting, &work);
+    let mut blocker = blockers::first_blocker(cx, pass, assessed, inputs.version_wait, &work);
     if let Some(pass) = pass {
         if blocker.is_none() {
             blocker = stall::blocker(pass, assessed, analysis.wait.as_ref()).map(Finding::observed);
@@ -99,7 +99,7 @@ pub fn analyse(
 }
 
 /// Describes the group's versions and size, and judges no Machine.
-pub fn outline(cx: Context, group: &Group, waiting: Option<&VersionWait>) -> GroupAnalysis {
+pub fn outline(cx: Context, group: &Group, version_wait: Option<&VersionWait>) -> GroupAnalysis {
     let versions = running::versions(group);
     let mut running = Vec::new();
     if group.assumed().is_none() {
@@ -118,7 +118,7 @@ pub fn outline(cx: Context, group: &Group, waiting: Option<&VersionWait>) -> Gro
         node_systems: observed::node_systems(group),
         is_paused: hold::is_paused(cx.cluster, group),
         git_ops_owner: group.owner().and_then(|owner| GitOpsOwner::of(&owner.meta)),
-        wait: waiting.map(|waiting| waiting.wait.clone()),
+        wait: version_wait.map(|version_wait| version_wait.wait.clone()),
         provider_status: None,
         completion_evidence: Vec::new(),
         hold: None,

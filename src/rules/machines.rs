@@ -22,7 +22,7 @@ pub fn analyse(
     remediation: &RemediationDecisions,
 ) -> Vec<MachineAnalysis> {
     let order = pass.and_then(|pass| controllers::deletion_order(pass, &judgements, remediation));
-    let mut places = order.unwrap_or_default().into_iter();
+    let mut ranks = order.unwrap_or_default().into_iter();
     let mut departures = departure::departures(cx, group, &judgements).into_iter();
     let mut holds: HashMap<&str, &Option<RemediationHold>> = HashMap::new();
     for (unhealthy, hold) in &remediation.decisions {
@@ -47,8 +47,8 @@ pub fn analyse(
             created: machine.meta.created,
             certificates_expire: machine.status.certificates_expire,
             phase: progress::phase(cx, machine, judgement.verdict()),
-            deletion_rank: places.next().flatten(),
-            replaced_by: replacer(machine, &judgement, remedy.as_ref()),
+            deletion_rank: ranks.next().flatten(),
+            replaced_by: replaced_by(machine, &judgement, remedy.as_ref()),
             departure: departures.next().flatten(),
             in_place: pass.and_then(|pass| in_place_update(pass, machine, &judgement)),
             health: checked.health.clone(),
@@ -61,7 +61,7 @@ pub fn analyse(
     analyses
 }
 
-fn replacer(
+fn replaced_by(
     machine: &Machine,
     judgement: &Judgement,
     remedy: Option<&Remedy>,

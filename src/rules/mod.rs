@@ -48,10 +48,15 @@ use context::Context;
 use coverage::gaps::Gaps;
 use readiness::{Inventory, RoomClaim};
 
-pub fn analyse(fleet: &Fleet, options: &Options, unknowns: &UnpredictedFields) -> Analysis {
+pub fn analyse(
+    fleet: &Fleet,
+    options: &Options,
+    unpredicted_fields: &UnpredictedFields,
+) -> Analysis {
     let down = DownController::all(fleet.store);
     let inventory = Inventory::new(fleet.store);
-    let results = fleet.map(|cluster| analyse_alone(cluster, options, unknowns, &inventory, &down));
+    let results =
+        fleet.map(|cluster| analyse_alone(cluster, options, unpredicted_fields, &inventory, &down));
 
     // Clusters share hosts and address pools, so shortages are judged for the whole fleet.
     let claims = results.iter().flat_map(|result| &result.claims);
@@ -86,12 +91,12 @@ struct ClusterResult<'a> {
 fn analyse_alone<'a>(
     cluster: &Cluster,
     options: &Options,
-    unknowns: &UnpredictedFields,
+    unpredicted_fields: &UnpredictedFields,
     inventory: &'a Inventory,
     down: &[DownController],
 ) -> ClusterResult<'a> {
-    let unknowns = unknowns.get(&cluster.id()).map_or(&[][..], Vec::as_slice);
-    let (mut analysis, gaps) = cluster::analyse(cluster, options, unknowns);
+    let unpredicted_fields = unpredicted_fields.get(&cluster.id()).map_or(&[][..], Vec::as_slice);
+    let (mut analysis, gaps) = cluster::analyse(cluster, options, unpredicted_fields);
     let cx = Context { cluster, options, gaps: &gaps };
     let mut claims = Vec::new();
     if options.depth != Depth::Versions {

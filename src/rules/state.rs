@@ -41,12 +41,16 @@ pub fn of_cluster(
     StateSummary { state: ClusterState::Healthy, since: None, reason: None }
 }
 
-fn standing(state: ClusterState, reason: StateReason, since: Option<Timestamp>) -> StateSummary {
+fn state_summary(
+    state: ClusterState,
+    reason: StateReason,
+    since: Option<Timestamp>,
+) -> StateSummary {
     StateSummary { state, since, reason: Some(reason) }
 }
 
 fn because_of(state: ClusterState, finding: &Finding) -> StateSummary {
-    standing(state, StateReason::Finding(finding.clone().into()), finding.since)
+    state_summary(state, StateReason::Finding(finding.clone().into()), finding.since)
 }
 
 fn cluster_finding(analysis: &ClusterAnalysis, code: Code) -> Option<&Finding> {
@@ -69,7 +73,7 @@ fn paused(cluster: &Cluster) -> Option<StateSummary> {
         return None;
     };
     let since = resource.true_since(conditions::PAUSED);
-    Some(standing(ClusterState::Paused, StateReason::PausedBy(paused_by), since))
+    Some(state_summary(ClusterState::Paused, StateReason::PausedBy(paused_by), since))
 }
 
 fn unhealthy(cx: Context, analysis: &ClusterAnalysis) -> Option<StateSummary> {
@@ -81,13 +85,13 @@ fn unhealthy(cx: Context, analysis: &ClusterAnalysis) -> Option<StateSummary> {
         for machine in &group.machines {
             if machine.health.state == HealthState::Unhealthy {
                 let reason = StateReason::UnhealthyMachine(group.reference.clone());
-                return Some(standing(state, reason, machine.health.deadline));
+                return Some(state_summary(state, reason, machine.health.deadline));
             }
         }
     }
     if analysis.findings.iter().any(|finding| finding.code == Code::CertificatesExpire) {
         let left = analysis.certificates_expire?.duration_since(cx.now());
-        return Some(standing(state, StateReason::CertificatesExpireIn(left), None));
+        return Some(state_summary(state, StateReason::CertificatesExpireIn(left), None));
     }
     None
 }
@@ -107,7 +111,7 @@ fn rolling(cluster: &Cluster, analysis: &ClusterAnalysis) -> Option<StateSummary
     };
     let owners = cluster.groups.iter().filter_map(Group::owner);
     let since = owners.filter_map(|owner| owner.true_since(conditions::ROLLING_OUT)).min();
-    Some(standing(ClusterState::Rolling, reason, since))
+    Some(state_summary(ClusterState::Rolling, reason, since))
 }
 
 fn unknown(
@@ -119,23 +123,23 @@ fn unknown(
     for controller in down {
         if is_served_by(cx.cluster, &controller.provider) {
             let reason = StateReason::ControllerDown(controller.provider.clone());
-            return Some(standing(state, reason, controller.since));
+            return Some(state_summary(state, reason, controller.since));
         }
     }
     if cx.gaps.costs_a_verdict() || analysis.findings.iter().any(is_serious_gap) {
-        return Some(standing(state, StateReason::Gap, None));
+        return Some(state_summary(state, StateReason::Gap, None));
     }
     for group in &analysis.groups {
         let on_group = group.judgement.as_ref().map(Judgement::verdict);
         let mut verdicts = group.machines.iter().map(MachineAnalysis::verdict).chain(on_group);
         if verdicts.any(|verdict| verdict == Verdict::Unknown) {
             let reason = StateReason::UnknownVerdict(group.reference.clone());
-            return Some(standing(state, reason, None));
+            return Some(state_summary(state, reason, None));
         }
     }
     // No work is known to be left, but some status does not show that the work has ended.
     let pending = analysis.unfinished.first()?;
-    Some(standing(state, StateReason::Unfinished(pending.clone().into()), None))
+    Some(state_summary(state, StateReason::Unfinished(pending.clone().into()), None))
 }
 
 fn is_serious_gap(finding: &Finding) -> bool {

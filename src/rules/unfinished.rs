@@ -137,6 +137,6 @@ fn of_machines(group: &Group) -> Option<Unfinished> {
             return Some(Unfinished::MachineUpdating(machine.name().to_owned()));
         }
     }
-    let called_outdated = machines.iter().find(|machine| group.is_reported_outdated(machine))?;
-    Some(Unfinished::ReportedOutdated(called_outdated.name().to_owned()))
+    let reported_outdated = machines.iter().find(|machine| group.is_reported_outdated(machine))?;
+    Some(Unfinished::ReportedOutdated(reported_outdated.name().to_owned()))
 }

@@ -16,8 +16,8 @@ use crate::store::Lookup;
 #[derive(Clone, Copy)]
 pub struct VerdictInputs<'a> {
     /// What keeps the topology from giving its version to the group.
-    pub waiting: Option<&'a VersionWait>,
-    pub unknowns: &'a [&'a UnpredictedField],
+    pub version_wait: Option<&'a VersionWait>,
+    pub unpredicted_fields: &'a [&'a UnpredictedField],
 }
 
 /// Judges each Machine as the group's own controller does. `pass` is None without an owner.
@@ -49,7 +49,7 @@ fn without_owner(group: &Group) -> Vec<Judgement> {
     vec![Judgement::noted(VerdictNote::LoneMachine); count]
 }
 
-/// Completes the controller's judgements with the topology's version and with a plan's unknowns,
+/// Completes the controller's judgements with the topology's version and the unpredicted fields,
 /// and notes the gaps that they rest on.
 pub fn with_topology(
     cx: Context,
@@ -61,12 +61,13 @@ pub fn with_topology(
     for (machine, mut judgement) in group.machines.iter().zip(by_controller) {
         judgement.doubts.extend(version::doubt_about_pin(cx, group));
         let mut by_topology = Judgement::default();
-        if let Some(waiting) = inputs.waiting
-            && let Some(reason) = version::reason(cx, group, machine, &waiting.wait)
+        if let Some(version_wait) = inputs.version_wait
+            && let Some(reason) = version::reason(cx, group, machine, &version_wait.wait)
         {
             by_topology = Judgement::outdated(reason);
         }
-        let judgement = with_unknowns(judgement.and(by_topology), inputs.unknowns);
+        let judgement =
+            with_unpredicted_fields(judgement.and(by_topology), inputs.unpredicted_fields);
         cx.gaps.note_gaps_in(&judgement);
         judgements.push(judgement);
     }
@@ -82,7 +83,10 @@ pub fn on_unread_machines(pass: Pass, inputs: VerdictInputs) -> Vec<Sample> {
     }
     let mut judgements = Vec::new();
     if group.has_no_machine_objects() {
-        judgements.push(with_unknowns(providers::status::by_status(pass), inputs.unknowns));
+        judgements.push(with_unpredicted_fields(
+            providers::status::by_status(pass),
+            inputs.unpredicted_fields,
+        ));
     } else if let Some(sampled) = &sample::group(pass, controller_of(cx, group), assumed) {
         let own = by_controller(sampled, Some(Pass { group: sampled, ..pass }));
         judgements = with_topology(cx, sampled, own, inputs);
@@ -108,17 +112,20 @@ pub fn on_group(
                 Some(judgement) if pass.group.machines.is_empty() => judgement.clone(),
                 _ => providers::status::judgement(pass)?,
             };
-            Some(with_unknowns(judgement, inputs.unknowns))
+            Some(with_unpredicted_fields(judgement, inputs.unpredicted_fields))
         }
         Members::NoneYet | Members::Assumed(_) => Some(sample::verdict_on_group(samples)),
     }
 }
 
 /// Drops the reasons that rest on fields which a plan could not work out, and adds a doubt.
-fn with_unknowns(mut judgement: Judgement, unknowns: &[&UnpredictedField]) -> Judgement {
-    let Some(last) = unknowns.last() else { return judgement };
-    for unknown in unknowns {
-        judgement.reasons.retain(|reason| unknown.comparison != Some(reason.code()));
+fn with_unpredicted_fields(
+    mut judgement: Judgement,
+    unpredicted_fields: &[&UnpredictedField],
+) -> Judgement {
+    let Some(last) = unpredicted_fields.last() else { return judgement };
+    for field in unpredicted_fields {
+        judgement.reasons.retain(|reason| field.comparison != Some(reason.code()));
     }
     // The doubts about unread objects stay first, since a gate must not pass on them.
     let unread = judgement.doubts.iter().take_while(|doubt| doubt.gap().is_some()).count();

@@ -82,13 +82,13 @@ fn prune_kubeadm_config(manifest: &Manifest, wanted: &mut Value, release: Releas
 
 fn finding(manifest: &Manifest, field: &UnknownField) -> Finding {
     let hint = meant(field).map(|other| format!(" (is {other} meant?)")).unwrap_or_default();
-    let says = format!(
+    let message = format!(
         "{} has no field {}{hint}. A strict apply refuses the manifest, and any other drops the \
          field.",
         manifest.title(),
         field.path
     );
-    Finding::new(Code::UnknownField, Subject::Fleet, says)
+    Finding::new(Code::UnknownField, Subject::Fleet, message)
         .about(&manifest.object.reference())
         .keyed((&manifest.object.namespace, &field.path))
 }

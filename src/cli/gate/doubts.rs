@@ -65,7 +65,7 @@ fn unknown_skew(condition: FailOn, cluster: &Cluster) -> GateFact {
 
 fn about_group(condition: FailOn, group: &Group) -> Option<String> {
     let is_unknown = match &group.plan {
-        Some(outcome) => outcome.is_unknown,
+        Some(planned) => planned.is_unknown,
         None => {
             group.verdict == Some(Verdict::Unknown)
                 || group.count_with_verdict(Verdict::Unknown) > 0

@@ -89,7 +89,10 @@ impl LoadedFleet {
         let (old, new) = (self.fleet(), Fleet::new(&self.store, other));
         old.ids().eq(new.ids())
             && old.objects_without_cluster.len() == new.objects_without_cluster.len()
-            && old.objects_without_cluster.iter().all(|stray| other.has_namespace(&stray.namespace))
+            && old
+                .objects_without_cluster
+                .iter()
+                .all(|object| other.has_namespace(&object.namespace))
     }
 
     /// Reads the kinds that Clusters in `namespaces` need in a state which the objects alone do not

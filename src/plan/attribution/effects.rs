@@ -186,7 +186,7 @@ fn on_compared_field(
     verdicts: &VerdictSummary,
     now: Timestamp,
 ) -> NotedEffect {
-    if verdicts.is_met_in_place && verdicts.reasons.contains(&code) {
+    if verdicts.is_updated_in_place && verdicts.reasons.contains(&code) {
         return (Effect::InPlace, Some("its provider would update the Machines in place"));
     }
     if verdicts.is_explained_by(change.path(), code) {
@@ -271,7 +271,7 @@ struct VerdictSummary {
     /// A Machine became outdated by its config, in fields that nobody edited.
     has_unedited_difference: bool,
     has_unknown: bool,
-    is_met_in_place: bool,
+    is_updated_in_place: bool,
     /// The rules of the group's controller are known, so its verdicts follow from the specs.
     is_recomputed: bool,
     is_hosted: bool,
@@ -299,7 +299,7 @@ impl VerdictSummary {
 
     fn add(&mut self, judgement: &Judgement) {
         self.has_unknown |= judgement.verdict() == Verdict::Unknown;
-        self.is_met_in_place |= judgement.is_updated_in_place();
+        self.is_updated_in_place |= judgement.is_updated_in_place();
         for reason in &judgement.reasons {
             self.reasons.insert(reason.code());
             if CONFIG_REASONS.contains(&reason.code()) {

@@ -35,17 +35,17 @@ pub fn to_version(
     pace: WorkerPace,
 ) -> Proposal {
     let upgrades = fleet.map(|cluster| propose(cluster, options, target, pace));
-    let mut routes = HashMap::new();
+    let mut upgrade_paths = HashMap::new();
     let mut writes = Vec::new();
     for (id, (path, cluster_writes)) in fleet.ids().zip(upgrades) {
-        routes.insert(id.clone(), path);
+        upgrade_paths.insert(id.clone(), path);
         writes.extend(cluster_writes);
     }
     let assumption =
         "Each step is finished before the next begins, and each version has a machine image.";
     Proposal {
         writes,
-        upgrade_paths: Some(routes),
+        upgrade_paths: Some(upgrade_paths),
         to_version: Some(target.to_string()),
         assumptions: vec![assumption.to_owned()],
         ..Proposal::default()

@@ -40,7 +40,7 @@ pub struct Reconciled {
     /// The groups that the controller creates.
     pub new_groups: HashSet<Reference>,
     /// The parts of the groups' specs that could not be worked out.
-    pub unknowns: Vec<UnpredictedField>,
+    pub unpredicted_fields: Vec<UnpredictedField>,
     pub findings: Vec<Finding>,
     origins: HashMap<Reference, FieldOrigins>,
 }
@@ -175,7 +175,7 @@ impl GroupUpdate<'_> {
 
     fn leave_unknown(&mut self, comparison: Option<ReasonCode>, why: Unpredicted) {
         let group = self.group.reference.clone();
-        self.reconciled.unknowns.push(UnpredictedField { group, comparison, why });
+        self.reconciled.unpredicted_fields.push(UnpredictedField { group, comparison, why });
     }
 
     fn finish(self) {

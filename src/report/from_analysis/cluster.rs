@@ -51,10 +51,10 @@ pub fn cluster(analysis: ClusterAnalysis, secrets: Secrets) -> Cluster {
         unread_inputs: analysis.unread_inputs,
         ..Cluster::default()
     };
-    if let Some(standing) = &analysis.state_summary {
-        cluster.state = Some(standing.state);
-        cluster.state_since = standing.since;
-        cluster.state_reason = masker.optional_text(&standing.reason);
+    if let Some(state_summary) = &analysis.state_summary {
+        cluster.state = Some(state_summary.state);
+        cluster.state_since = state_summary.since;
+        cluster.state_reason = masker.optional_text(&state_summary.reason);
     }
     cluster
 }
@@ -107,14 +107,14 @@ pub fn group(analysis: &GroupAnalysis, masker: Masker) -> Group {
     group
 }
 
-fn not_checked(unseen: &[RequiredInput]) -> Vec<ReadinessCheck> {
+fn not_checked(unread_inputs: &[RequiredInput]) -> Vec<ReadinessCheck> {
     let mut checks = Vec::new();
     for (need, check) in [
         (RequiredInput::DisruptionBudgets, ReadinessCheck::DisruptionBudgets),
         (RequiredInput::Capacity, ReadinessCheck::Room),
         (RequiredInput::Flags, ReadinessCheck::Flags),
     ] {
-        if unseen.contains(&need) {
+        if unread_inputs.contains(&need) {
             checks.push(check);
         }
     }

@@ -97,9 +97,9 @@ fn add_deleted_machines(cluster: &mut Cluster, gone: &GoneGroup, secrets: Secret
         machine.order = None;
         machine.latest_order = None;
         machine.in_place = None;
-        let suggestion = gone.likely_causes.get(&machine.name);
+        let likely_cause = gone.likely_causes.get(&machine.name);
         machine.departure =
-            suggestion.map(|cause| Departure { code: cause.code(), message: cause.to_string() });
+            likely_cause.map(|cause| Departure { code: cause.code(), message: cause.to_string() });
         if machine.is_outdated() && gone.has_outdated_successors {
             machine.note = Some(EDITED_SINCE.to_owned());
         }

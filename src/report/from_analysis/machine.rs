@@ -9,7 +9,7 @@ use crate::report::machine::{Activity, Complaint, Departure, Health, Machine, Re
 pub fn machine(analysis: &MachineAnalysis, reasons: &mut ReasonCache, masker: Masker) -> Machine {
     let (judgement, observed) = (&analysis.judgement, &analysis.observed);
     let latest_order = match analysis.deletion_rank {
-        Some(place) if place.latest != place.earliest => Some(place.latest),
+        Some(rank) if rank.latest != rank.earliest => Some(rank.latest),
         _ => None,
     };
     Machine {
@@ -27,7 +27,7 @@ pub fn machine(analysis: &MachineAnalysis, reasons: &mut ReasonCache, masker: Ma
         not_predicted: false,
         replaced: false,
         phase: analysis.phase,
-        order: analysis.deletion_rank.map(|place| place.earliest),
+        order: analysis.deletion_rank.map(|rank| rank.earliest),
         latest_order,
         replaced_by: analysis.replaced_by,
         departure: departure(analysis, masker),

@@ -25,7 +25,7 @@ pub struct DistributionWork {
 #[derive(Clone, Default)]
 pub struct NodeUpdate {
     pub judgement: Judgement,
-    pub place: Option<DeletionRank>,
+    pub rank: Option<DeletionRank>,
     pub is_under_way: bool,
 }
 
@@ -45,7 +45,7 @@ impl DistributionWork {
             if machine.judgement.needs_replacement() {
                 continue;
             }
-            machine.deletion_rank = machine.deletion_rank.or(update.place);
+            machine.deletion_rank = machine.deletion_rank.or(update.rank);
             if update.is_under_way {
                 machine.in_place = Some(InPlace::Updating);
             }

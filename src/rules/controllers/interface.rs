@@ -49,7 +49,7 @@ pub trait GroupController: Sync {
         remediation: &RemediationDecisions,
     ) -> Option<Vec<Option<DeletionRank>>> {
         let policies = slice::from_ref(self.table().scale_down.as_ref()?);
-        scale_down::places(pass.cx, pass.group, judgements, &remediation.queue(), policies)
+        scale_down::ranks(pass.cx, pass.group, judgements, &remediation.queue(), policies)
     }
 
     /// Whether the controller may ask a runtime extension to update the outdated Machine in place.

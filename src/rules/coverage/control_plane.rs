@@ -12,10 +12,10 @@ pub fn finding(cx: Context) -> Option<Finding> {
         return None;
     }
     let fault = why_absent(cluster)?;
-    let says = format!("The Cluster runs, but {fault}, so its control plane cannot be judged.");
+    let message = format!("The Cluster runs, but {fault}, so its control plane cannot be judged.");
     let object = cluster.reference();
     Some(
-        Finding::new(Code::Unreadable, Subject::Cluster, says)
+        Finding::new(Code::Unreadable, Subject::Cluster, message)
             .about(&object)
             .next(cx.describe(&object)),
     )

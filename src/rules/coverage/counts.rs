@@ -132,12 +132,12 @@ fn of_topology(cx: Context) -> Option<Finding> {
             continue;
         }
         note_unlisted(cx, &kind);
-        let says = format!(
+        let message = format!(
             "The topology is reconciled, but no {} was read for {}.",
             kind.kind,
             words::list(&unread)
         );
-        let finding = Finding::new(Code::Unreadable, Subject::Cluster, says);
+        let finding = Finding::new(Code::Unreadable, Subject::Cluster, message);
         return Some(finding.about(&cluster.reference()).keyed(kind));
     }
     None
@@ -168,12 +168,12 @@ impl Shortfall {
 
     fn finding(self, subject: Subject) -> Finding {
         let Self { counter, noun, counted, read } = self;
-        let says = format!(
+        let message = format!(
             "The status of {counter} counts {}, but {read} {} read. Nothing is known of the rest.",
             words::count(counted, noun),
             words::agree(read, "was", "were"),
         );
-        Finding::new(Code::Unreadable, subject, says)
+        Finding::new(Code::Unreadable, subject, message)
             .about(&counter)
             .keyed(noun)
             .extent(counted - read)

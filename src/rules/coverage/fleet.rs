@@ -26,15 +26,16 @@ pub fn findings(fleet: &Fleet, mut gaps: Gaps, options: &Options) -> Vec<Finding
         finding.evidence = Evidence::Reads;
     }
     findings.extend(fleet.store.nameless.iter().map(left_out));
-    for stray in &fleet.objects_without_cluster {
-        findings.push(without_cluster(stray));
+    for object in &fleet.objects_without_cluster {
+        findings.push(without_cluster(object));
     }
     findings
 }
 
 fn unlisted(gap: &Gap, options: &Options) -> Finding {
-    let says = format!("The results that depend on {} objects are unknown: {gap}.", gap.kind.kind);
-    let finding = Finding::new(Code::Unreadable, Subject::Fleet, says).keyed(gap);
+    let message =
+        format!("The results that depend on {} objects are unknown: {gap}.", gap.kind.kind);
+    let finding = Finding::new(Code::Unreadable, Subject::Fleet, message).keyed(gap);
     let GapCause::Forbidden { namespace } = &gap.cause else { return finding };
     let right = Right::to_list(&gap.kind, namespace.as_deref());
     finding.next(commands::can_i(&options.user_flags, &right))
@@ -44,21 +45,22 @@ fn not_exported(absent: &[(Gap, Severity)]) -> Option<Finding> {
     let severity =
         absent.iter().map(|(_, severity)| *severity).min_by_key(|severity| severity.rank())?;
     let kinds = words::list_up_to(absent.iter().map(|(gap, _)| &gap.kind.kind), usize::MAX);
-    let says = format!(
+    let message = format!(
         "The files lack {kinds} objects that the report depends on; they may not have been \
          exported."
     );
-    let finding = Finding::new(Code::Unreadable, Subject::Fleet, says).keyed(GapCause::NotExported);
+    let finding =
+        Finding::new(Code::Unreadable, Subject::Fleet, message).keyed(GapCause::NotExported);
     Some(finding.severity(severity).extent(absent.len()))
 }
 
 fn left_out(Nameless { kind, fault }: &Nameless) -> Finding {
-    let says =
+    let message =
         format!("One {} is left out: {fault}.", kind.as_ref().map_or("object", |kind| &kind.kind));
-    Finding::new(Code::Unreadable, Subject::Fleet, says).keyed((kind, fault))
+    Finding::new(Code::Unreadable, Subject::Fleet, message).keyed((kind, fault))
 }
 
-fn without_cluster(stray: &Object) -> Finding {
-    let gap = stray.malformed(format!("it names no Cluster in namespace {}", stray.namespace));
+fn without_cluster(object: &Object) -> Finding {
+    let gap = object.malformed(format!("it names no Cluster in namespace {}", object.namespace));
     members::malformed_object(Subject::Fleet, &gap)
 }

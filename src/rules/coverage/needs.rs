@@ -7,32 +7,32 @@ use crate::schema::kinds;
 use crate::schema::references::Reference;
 use crate::store::{GapCause, Lookup};
 
-pub fn unseen(cluster: &Cluster) -> Vec<RequiredInput> {
-    let mut unseen = Vec::new();
+pub fn unread_inputs(cluster: &Cluster) -> Vec<RequiredInput> {
+    let mut unread_inputs = Vec::new();
     let mut templates =
         cluster.groups.iter().filter_map(Group::spec).flat_map(GroupSpec::templates);
     if templates.any(|template| cluster.gap_at(template).is_some()) {
-        unseen.push(RequiredInput::Templates);
+        unread_inputs.push(RequiredInput::Templates);
     }
     if cluster.machines().any(lacks_config_or_infrastructure) {
-        unseen.push(RequiredInput::MachineObjects);
+        unread_inputs.push(RequiredInput::MachineObjects);
     }
     if let Some(resource) = cluster.resource()
         && let Some(infrastructure) = &resource.spec.infrastructure_ref
         && cluster.gap_at(infrastructure).is_some()
     {
-        unseen.push(RequiredInput::InfrastructureCluster);
+        unread_inputs.push(RequiredInput::InfrastructureCluster);
     }
     if lacks_health_checks(cluster) {
-        unseen.push(RequiredInput::HealthChecks);
+        unread_inputs.push(RequiredInput::HealthChecks);
     }
     if lacks_class(cluster) {
-        unseen.push(RequiredInput::Class);
+        unread_inputs.push(RequiredInput::Class);
     }
     if cluster.store().of_kind(&kinds::DEPLOYMENT).next().is_none() {
-        unseen.push(RequiredInput::ControllerDeployments);
+        unread_inputs.push(RequiredInput::ControllerDeployments);
     }
-    unseen
+    unread_inputs
 }
 
 fn lacks_config_or_infrastructure(machine: &Machine) -> bool {

@@ -55,14 +55,14 @@ pub fn findings(cx: Context, unreported: Vec<UnreportedFailure>) -> Vec<Finding>
 /// Quotes the first of `alike`, and names the others.
 fn finding(cx: Context, alike: &[UnreportedFailure]) -> Option<Finding> {
     let (first, others) = alike.split_first()?;
-    let says = sentence(cx, first, others);
+    let text = sentence(cx, first, others);
     let finding = match (first.group, first.machine) {
         (Some(group), Some(_)) => {
             let machines = alike.iter().filter_map(|failure| failure.machine);
-            Finding::of_machines(Code::Failing, group, machines, says)
+            Finding::of_machines(Code::Failing, group, machines, text)
         }
-        (Some(group), None) => Finding::of_group(Code::Failing, group, says),
-        (None, _) => Finding::new(Code::Failing, Subject::Cluster, says),
+        (Some(group), None) => Finding::of_group(Code::Failing, group, text),
+        (None, _) => Finding::new(Code::Failing, Subject::Cluster, text),
     };
     let finding = finding
         .about(&first.object)
@@ -74,11 +74,11 @@ fn finding(cx: Context, alike: &[UnreportedFailure]) -> Option<Finding> {
 }
 
 fn sentence(cx: Context, first: &UnreportedFailure, others: &[UnreportedFailure]) -> String {
-    let mut says = first.object.to_string();
+    let mut text = first.object.to_string();
     if let Some(machine) = first.machine
         && machine.name() != first.object.name
     {
-        says += &format!(" of Machine {}", machine.name());
+        text += &format!(" of Machine {}", machine.name());
     }
     let mut quotes = Vec::new();
     if let Some(message) = &first.failure {
@@ -86,14 +86,14 @@ fn sentence(cx: Context, first: &UnreportedFailure, others: &[UnreportedFailure]
     }
     quotes.extend(first.conditions.iter().map(Condition::to_string));
     let quotes = words::list_up_to(quotes, usize::MAX);
-    says += &match first.since() {
+    text += &match first.since() {
         Some(since) => format!(" has been failing{}: {quotes}.", cx.lasting(Some(since))),
         None => format!(" reports {quotes}."),
     };
     if !others.is_empty() {
         let names = words::list(others.iter().map(|other| &other.object.name));
         let verb = words::agree(others.len(), "fails", "fail");
-        says += &format!(" {names} {verb} in the same way.");
+        text += &format!(" {names} {verb} in the same way.");
     }
-    says
+    text
 }

@@ -61,9 +61,9 @@ fn explain_batch(
         }
         _ => reasons_of_older(analysis, first),
     };
-    let occasion = if reasons.is_empty() { EventKind::Unrecorded } else { EventKind::Rollout };
+    let event_kind = if reasons.is_empty() { EventKind::Unrecorded } else { EventKind::Rollout };
     let writer = if follows(edited, start) { writer.cloned() } else { None };
-    Event { reasons, writer, ..event(occasion, batch) }
+    Event { reasons, writer, ..event(event_kind, batch) }
 }
 
 /// While a rollout is under way, the Machines that it has yet to replace show what changed.
@@ -94,10 +94,10 @@ pub fn batches(mut machines: Vec<&Machine>) -> Vec<Vec<&Machine>> {
     batches.map(<[_]>::to_vec).collect()
 }
 
-pub fn event(occasion: EventKind, batch: &[&Machine]) -> Event {
+pub fn event(event_kind: EventKind, batch: &[&Machine]) -> Event {
     let machines = batch.iter().map(|machine| machine.name().to_owned()).collect();
     Event {
-        kind: occasion,
+        kind: event_kind,
         at: batch.first().and_then(|machine| machine.meta.created),
         machines,
         updated_in_place: Vec::new(),

@@ -120,7 +120,7 @@ fn gone_from_group(
     successors.retain(|machine| !known.contains(&(machine.created, &machine.name)));
     let over_time = GroupOverTime { earlier, today, successors };
 
-    let mut suggestions = HashMap::new();
+    let mut likely_causes = HashMap::new();
     for analysis in &mut group.machines {
         let machine = absent[analysis.name.as_str()];
         let recorded = over_time.recorded_remediation(machine);
@@ -129,8 +129,9 @@ fn gone_from_group(
         });
         if !analysis.is_outdated() {
             analysis.replaced_by = None;
-            let suggestion = recorded.unwrap_or_else(|| over_time.suggestion(machine, analysis));
-            suggestions.insert(analysis.name.clone(), suggestion);
+            let likely_cause =
+                recorded.unwrap_or_else(|| over_time.likely_cause(machine, analysis));
+            likely_causes.insert(analysis.name.clone(), likely_cause);
         }
     }
     let (outdated, current): (Vec<&MachineAnalysis>, Vec<_>) =
@@ -138,7 +139,7 @@ fn gone_from_group(
     Some(GoneGroup {
         cluster: earlier_cluster.id(),
         group,
-        likely_causes: suggestions,
+        likely_causes: likely_causes,
         current_successors: current.iter().map(|machine| machine.name.clone()).collect(),
         has_outdated_successors: !outdated.is_empty(),
     })
@@ -187,7 +188,7 @@ impl GroupOverTime<'_> {
     }
 
     /// Guesses why a Machine went that today's spec does not find outdated.
-    fn suggestion(&self, machine: &Machine, analysis: &MachineAnalysis) -> LikelyCause {
+    fn likely_cause(&self, machine: &Machine, analysis: &MachineAnalysis) -> LikelyCause {
         let owner = self.today.and_then(Group::owner);
         if owner.is_none_or(|owner| owner.is_deleting()) {
             return LikelyCause::OwnerDeleted(self.earlier.reference.clone());

@@ -19,14 +19,14 @@ pub fn events(cx: Context, group: &Group) -> Vec<Event> {
     let mut events = Vec::new();
     let mut previous = None;
     for set in sets {
-        let (occasion, reasons) = match previous {
+        let (event_kind, reasons) = match previous {
             Some(previous) if is_next_revision(previous, set) => {
                 (EventKind::Rollout, changes(cx, deployment, previous, set))
             }
             _ if revision(set) > Some(1) => (EventKind::RolloutFromPruned, Vec::new()),
             _ => (EventKind::Creation, Vec::new()),
         };
-        events.extend(events_of_set(group, set, occasion, reasons));
+        events.extend(events_of_set(group, set, event_kind, reasons));
         previous = Some(set);
     }
     events
@@ -36,7 +36,7 @@ pub fn events(cx: Context, group: &Group) -> Vec<Event> {
 fn events_of_set(
     group: &Group,
     set: &MachineSet,
-    occasion: EventKind,
+    event_kind: EventKind,
     reasons: Vec<Arc<Reason>>,
 ) -> Vec<Event> {
     let mut updated_in_place = Vec::new();
@@ -63,7 +63,7 @@ fn events_of_set(
         first_batch = batches.remove(0);
     }
     let mut events =
-        vec![Event { at: began, reasons, updated_in_place, ..event(occasion, &first_batch) }];
+        vec![Event { at: began, reasons, updated_in_place, ..event(event_kind, &first_batch) }];
     for batch in &batches {
         events.push(event(EventKind::Addition, batch));
     }

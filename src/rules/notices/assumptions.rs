@@ -19,11 +19,11 @@ pub fn findings(group: &Group, judgements: &[Judgement]) -> Vec<Finding> {
     }
     let mut findings = Vec::new();
     for (assumption, names) in machines {
-        let says = format!(
+        let message = format!(
             "The controller skips a comparison for {}, and assumes a match: {assumption}.",
             words::list(&names)
         );
-        let finding = Finding::of_group(Code::AssumedMatch, group, says);
+        let finding = Finding::of_group(Code::AssumedMatch, group, message);
         findings.push(finding.keyed(assumption).extent(names.len()));
     }
     findings

@@ -39,7 +39,7 @@ pub fn finding(pass: Pass, assessed: AssessedMachines, rollouts: Rollouts) -> Op
         "The control plane's certificates expire on {names}, {of_first}in {span} ({expiry})"
     );
     let mut suggests_setting = false;
-    let says = if expiry <= cx.now() {
+    let message = if expiry <= cx.now() {
         format!(
             "The control plane's certificates expired on {names}, {of_first}{span} ago. No \
              rollout can renew them now: {RENEW_BY_HAND}. Then remove the annotation {} from the \
@@ -68,7 +68,7 @@ pub fn finding(pass: Pass, assessed: AssessedMachines, rollouts: Rollouts) -> Op
 
     let severity =
         if is_within(pass, expiry, ERROR_DAYS) { Severity::Error } else { Severity::Warning };
-    let finding = Finding::of_group(Code::CertificatesExpire, group, says)
+    let finding = Finding::of_group(Code::CertificatesExpire, group, message)
         .severity(severity)
         .extent(at_risk.len());
     if !suggests_setting {

@@ -15,13 +15,13 @@ pub fn finding(down: &DownController, options: &Options) -> Finding {
         let lasting = words::lasting(down.since.map(|since| options.now.duration_since(since)));
         (format!("has had no available Pod{lasting}"), "pods")
     };
-    let says = format!(
+    let message = format!(
         "The {} controller is down: its Deployment {namespace}/{name} {state}. Until it runs, it \
          replaces and repairs nothing, and the statuses that it writes may be old.",
         down.provider
     );
     let label = format!("{}={}", keys::PROVIDER, down.provider);
-    Finding::new(Code::ControllerDown, Subject::Fleet, says)
+    Finding::new(Code::ControllerDown, Subject::Fleet, message)
         .about(&down.deployment.reference())
         .keyed(namespace)
         .since(down.since)

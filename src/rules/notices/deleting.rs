@@ -21,8 +21,8 @@ pub fn findings(cx: Context) -> Vec<Finding> {
 fn of_cluster(cx: Context) -> Option<Finding> {
     let cluster = cx.cluster.resource()?;
     let since = Some(cluster.meta.deleted?);
-    let says = format!("The Cluster has been deleting{}.", cx.lasting(since));
-    let finding = Finding::new(Code::Deleting, Subject::Cluster, says)
+    let message = format!("The Cluster has been deleting{}.", cx.lasting(since));
+    let finding = Finding::new(Code::Deleting, Subject::Cluster, message)
         .about(&cluster.reference())
         .since(since)
         .next(cx.describe(&cluster.reference()));
@@ -89,9 +89,9 @@ fn waiting_for_infrastructure(
 fn of_group(cx: Context, group: &Group) -> Option<Finding> {
     let owner = group.owner()?;
     let since = Some(owner.meta.deleted?);
-    let says = format!("{} has been deleting{}.", group.reference, cx.lasting(since));
+    let message = format!("{} has been deleting{}.", group.reference, cx.lasting(since));
     let severity = if cx.is_overdue(since) { Severity::Warning } else { Severity::Info };
-    let finding = Finding::of_group(Code::Deleting, group, says)
+    let finding = Finding::of_group(Code::Deleting, group, message)
         .severity(severity)
         .since(since)
         .next(cx.describe(&group.reference));

@@ -29,13 +29,13 @@ pub fn finding(
         Some(provider) => format!("the {provider} provider"),
         None => "Cluster API".to_owned(),
     };
-    let says = format!(
+    let message = format!(
         "The controller disagrees with this report about {}: it reports {condition}. Check that \
          {product} is at the release that this report names, and that its controller runs.",
         words::list(contradicted.iter().map(|machine| machine.name())),
     );
-    let finding =
-        Finding::of_group(Code::ControllerDisagrees, group, says).with_values(&condition.message);
+    let finding = Finding::of_group(Code::ControllerDisagrees, group, message)
+        .with_values(&condition.message);
     Some(finding.next(cx.controller_log(group.controller)))
 }
 

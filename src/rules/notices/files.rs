@@ -17,15 +17,15 @@ pub fn skipped_files(flag: &str, count: usize) -> Option<Finding> {
     if count == 0 {
         return None;
     }
-    let says =
+    let message =
         format!("{flag} skipped {} without a Kubernetes object.", words::count(count, "file"));
-    Some(Finding::new(Code::SkippedFiles, Subject::Fleet, says).keyed(flag))
+    Some(Finding::new(Code::SkippedFiles, Subject::Fleet, message).keyed(flag))
 }
 
 /// Upstream: `toDirectory` in clusterctl's `mover.go`.
 fn clusterctl_pause() -> Finding {
-    let says = "The pause in these files is clusterctl's own: clusterctl move pauses each Cluster \
+    let message = "The pause in these files is clusterctl's own: clusterctl move pauses each Cluster \
                 while it saves it, and resumes it afterwards. This report treats the Clusters \
                 as not paused.";
-    Finding::new(Code::ClusterctlPause, Subject::Fleet, says)
+    Finding::new(Code::ClusterctlPause, Subject::Fleet, message)
 }

@@ -1,4 +1,4 @@
-//! Looks for the signs of upstream's known faults, so that nothing else is blamed for them.
+//! Looks for the symptoms of upstream's known faults, so that nothing else is blamed for them.
 
 use crate::analysis::{Change, Code, Finding, Severity, Verdict};
 use crate::model::{ControllerKind, MachineSet, Owner};
@@ -11,7 +11,7 @@ use crate::tree::path::Path;
 use crate::words;
 
 /// Adds the known faults to a group's `notices`, and takes out the notices that would guess at
-/// another cause for the same sign.
+/// another cause for the same symptom.
 pub fn replace_guesses(pass: Pass, assessed: AssessedMachines, notices: &mut Vec<Finding>) {
     for fault in &FAULTS {
         if let Some(finding) = finding(pass, assessed, fault) {
@@ -22,8 +22,8 @@ pub fn replace_guesses(pass: Pass, assessed: AssessedMachines, notices: &mut Vec
     notices.extend(controller_for(&pass.group.reference.kind).known_fault(pass));
 }
 
-fn guess_for(sign: FaultSymptom) -> Option<Code> {
-    match sign {
+fn guess_for(symptom: FaultSymptom) -> Option<Code> {
+    match symptom {
         FaultSymptom::ConvertedTimeoutDiffers | FaultSymptom::JoinConfigLacksControlPlane => {
             Some(Code::RolloutLoop)
         }
@@ -56,7 +56,7 @@ fn finding(
     if names.is_empty() {
         return None;
     }
-    let mut says = format!(
+    let mut message = format!(
         "{} {} a known fault (kubernetes-sigs/cluster-api#{}): Cluster API {running} {}.",
         words::list(&names),
         words::agree(names.len(), "shows", "show"),
@@ -64,10 +64,10 @@ fn finding(
         fault.effect,
     );
     if let Some(release) = fault.fix_for(running) {
-        says += &format!(" It is fixed in {release}.");
+        message += &format!(" It is fixed in {release}.");
     }
     if let Some(advice) = fault.workaround {
-        says += &format!(" {advice}.");
+        message += &format!(" {advice}.");
     }
     let severity = if fault.symptom == FaultSymptom::SpareSetAtRolloutAfter {
         Severity::Info
@@ -75,21 +75,21 @@ fn finding(
         Severity::Warning
     };
     Some(
-        Finding::of_group(Code::KnownFault, group, says)
+        Finding::of_group(Code::KnownFault, group, message)
             .keyed(fault.symptom)
             .severity(severity)
             .extent(names.len()),
     )
 }
 
-/// Names the objects that show the sign.
+/// Names the objects that show the symptom.
 fn objects_showing<'a>(
     pass: Pass<'a>,
     assessed: AssessedMachines<'a>,
-    sign: FaultSymptom,
+    symptom: FaultSymptom,
 ) -> Vec<&'a str> {
     let Pass { group, owner, .. } = pass;
-    match sign {
+    match symptom {
         FaultSymptom::ConvertedTimeoutDiffers => {
             machines_with_change(assessed, is_converted_timeout)
         }
@@ -117,10 +117,13 @@ fn objects_showing<'a>(
     }
 }
 
-fn machines_with_change(assessed: AssessedMachines<'_>, is_sign: fn(&Change) -> bool) -> Vec<&str> {
+fn machines_with_change(
+    assessed: AssessedMachines<'_>,
+    is_symptom: fn(&Change) -> bool,
+) -> Vec<&str> {
     let mut names = Vec::new();
     for machine in assessed.analyses {
-        if machine.judgement.reasons.iter().any(|reason| reason.changes.iter().any(is_sign)) {
+        if machine.judgement.reasons.iter().any(|reason| reason.changes.iter().any(is_symptom)) {
             names.push(machine.name.as_str());
         }
     }

@@ -31,13 +31,13 @@ pub fn finding(
     let lasting = cx.lasting(condition.since);
     let names = words::list(unready.iter().map(|unready| unready.machine.name()));
     if condition.reason == reason::CONNECTION_DOWN {
-        let says = format!(
+        let message = format!(
             "The controllers have not reached the workload cluster{lasting}, so the state of \
              {names} is not known: {}.",
             condition.text()
         );
         let probe = cx.in_workload_cluster(&["get", "--raw=/readyz"]);
-        return Some(about_machines(group, &unready, says).next(probe));
+        return Some(about_machines(group, &unready, message).next(probe));
     }
 
     let state = match unready.len() {
@@ -51,14 +51,14 @@ pub fn finding(
         for object in first.provider_objects() {
             let Some(cause) = cause_in(object) else { continue };
             let object = object.reference();
-            let says = format!("{state}: {object} reports \"{cause}\".{outlook}");
-            let finding = about_machines(group, &unready, says).quoting(&cause);
+            let message = format!("{state}: {object} reports \"{cause}\".{outlook}");
+            let finding = about_machines(group, &unready, message).quoting(&cause);
             return Some(finding.next(cx.describe(&object)));
         }
         condition = specific_condition(first).unwrap_or(condition);
     }
-    let says = format!("{state}: {condition}.{outlook}");
-    let finding = about_machines(group, &unready, says).quoting(&condition.text());
+    let message = format!("{state}: {condition}.{outlook}");
+    let finding = about_machines(group, &unready, message).quoting(&condition.text());
     Some(inspection::point_to_machine(cx, first, finding))
 }
 
@@ -86,13 +86,18 @@ fn unready_machines<'a>(
 }
 
 /// `unready` is not empty.
-fn about_machines(group: &Group, unready: &[UnreadyMachine], says: String) -> Finding {
+fn about_machines(group: &Group, unready: &[UnreadyMachine], message: String) -> Finding {
     let UnreadyMachine { machine: first, condition, .. } = unready[0];
-    Finding::of_machines(Code::NotReady, group, unready.iter().map(|unready| unready.machine), says)
-        .about(&first.reference())
-        .with_values((&condition.name, &condition.reason))
-        .extent(unready.len())
-        .since(condition.since)
+    Finding::of_machines(
+        Code::NotReady,
+        group,
+        unready.iter().map(|unready| unready.machine),
+        message,
+    )
+    .about(&first.reference())
+    .with_values((&condition.name, &condition.reason))
+    .extent(unready.len())
+    .since(condition.since)
 }
 
 fn is_reported_elsewhere(

@@ -30,7 +30,7 @@ fn orphans(group: &Group) -> Option<Finding> {
     if names.is_empty() {
         return None;
     }
-    let says = format!(
+    let message = format!(
         "{} {} no owner. This report assumes that {} has adopted {}.",
         words::list(&names),
         words::agree(names.len(), "has", "have"),
@@ -38,7 +38,7 @@ fn orphans(group: &Group) -> Option<Finding> {
         words::agree(names.len(), "it", "them"),
     );
     Some(
-        Finding::of_group(Code::Ownership, group, says)
+        Finding::of_group(Code::Ownership, group, message)
             .keyed(Ownership::Orphan)
             .extent(names.len()),
     )
@@ -62,18 +62,18 @@ fn mislabelled(cx: Context, group: &Group, set: &MachineSet) -> Option<Finding> 
         "is selected by"
     };
     let (object, deployment) = (set.reference(), &group.reference);
-    let says = format!(
+    let message = format!(
         "{object} {how} {deployment}, but its label names {labelled}. The controller does not go \
          by that label, so the Machines are judged against {}. Correct whichever is wrong.",
         deployment.name,
     );
-    Some(Finding::of_group(Code::Ownership, group, says).about(&object).next(cx.edit(&object)))
+    Some(Finding::of_group(Code::Ownership, group, message).about(&object).next(cx.edit(&object)))
 }
 
 fn missing_owner(group: &Group) -> Option<Finding> {
     if !group.owner.is_missing() || !group.controller.has_owner() {
         return None;
     }
-    let says = format!("{} is referred to, but does not exist.", group.reference);
-    Some(Finding::of_group(Code::Ownership, group, says))
+    let message = format!("{} is referred to, but does not exist.", group.reference);
+    Some(Finding::of_group(Code::Ownership, group, message))
 }

@@ -34,11 +34,11 @@ fn unknown_release(controllers: &[Controller]) -> Option<Finding> {
     } else {
         ("newer", "its series".to_owned())
     };
-    let says = format!(
+    let message = format!(
         "Cluster API {releases} is {side} than this tool knows, so it is judged by the rules of \
          {rules}."
     );
-    Some(Finding::new(Code::UnknownRelease, Subject::Fleet, says).keyed(releases))
+    Some(Finding::new(Code::UnknownRelease, Subject::Fleet, message).keyed(releases))
 }
 
 fn newer_provider(installed: InstalledProvider) -> Option<Finding> {
@@ -46,12 +46,12 @@ fn newer_provider(installed: InstalledProvider) -> Option<Finding> {
         return None;
     }
     let InstalledProvider { name, releases, .. } = installed;
-    let says = format!(
+    let message = format!(
         "The {name} provider {releases} is newer than this tool knows, so it is judged by the \
          rules of {}.",
         name.facts().known_releases.max
     );
-    Some(Finding::new(Code::UnknownRelease, Subject::Fleet, says).keyed((name, releases)))
+    Some(Finding::new(Code::UnknownRelease, Subject::Fleet, message).keyed((name, releases)))
 }
 
 fn inferred(store: &Store, controllers: &[Controller], options: &Options) -> Option<Finding> {
@@ -67,7 +67,7 @@ fn inferred(store: &Store, controllers: &[Controller], options: &Options) -> Opt
     {
         return None;
     }
-    let says = format!(
+    let message = format!(
         "The Cluster API release is inferred, because this user may not list {} in all \
          namespaces. Pass --capi-version to set it.",
         words::list(refused.iter().map(|right| right.kind.resource()))
@@ -75,7 +75,7 @@ fn inferred(store: &Store, controllers: &[Controller], options: &Options) -> Opt
     let questions: Vec<String> =
         refused.iter().map(|right| commands::can_i(&options.user_flags, right)).collect();
     Some(
-        Finding::new(Code::Unreadable, Subject::Fleet, says)
+        Finding::new(Code::Unreadable, Subject::Fleet, message)
             .keyed(refused)
             .severity(Severity::Info)
             .next(questions.join("; ")),

@@ -63,13 +63,13 @@ fn stale_machines(group: &Group) -> Option<Finding> {
         .filter(|machine| machine.is_stale() && machine.status.observed_generation.is_some())
         .collect();
     let first = stale.first()?;
-    let says = format!(
+    let message = format!(
         "The status of {} {} is from an earlier generation.",
         words::agree(stale.len(), "Machine", "Machines"),
         words::list(stale.iter().map(|machine| machine.name()))
     );
     Some(
-        Finding::of_machines(Code::StaleStatus, group, stale.iter().copied(), says)
+        Finding::of_machines(Code::StaleStatus, group, stale.iter().copied(), message)
             .about(&first.reference())
             .severity(Severity::Info),
     )

@@ -8,12 +8,12 @@ use crate::schema::conditions;
 
 pub fn finding(cx: Context) -> Option<Finding> {
     let probe = failed_probe(cx)?;
-    let says = format!(
+    let message = format!(
         "The workload cluster has been unreachable{}, so the state of its Nodes is not known: {}.",
         cx.lasting(probe.since),
         probe.text().trim_end_matches('.'),
     );
-    let finding = Finding::new(Code::Unreachable, Subject::Cluster, says)
+    let finding = Finding::new(Code::Unreachable, Subject::Cluster, message)
         .about(&cx.cluster.reference())
         .quoting(&probe.text())
         .since(probe.since)

@@ -202,7 +202,7 @@ impl<'a> Drains<'a> {
             places.push(format!("Pod {} on Node {node}", pod.name));
         }
         let title = format!("{}/{}", budget.namespace, budget.name);
-        let says = format!(
+        let message = format!(
             "PodDisruptionBudget {title} blocks the eviction of {}, so a drain in {} cannot end: \
              {why}. {way_out}, or set a drain timeout on that {}.",
             words::list(places),
@@ -212,7 +212,7 @@ impl<'a> Drains<'a> {
         let mut machines = Vec::from_iter(blocked.pods.iter().map(|(_, machine)| *machine));
         machines.dedup_by_key(|machine| machine.name().to_owned());
         let list = ["-n", &budget.namespace, "get", "poddisruptionbudgets"];
-        let finding = Finding::of_machines(Code::DrainWillBlock, group, machines, says)
+        let finding = Finding::of_machines(Code::DrainWillBlock, group, machines, message)
             .keyed(&title)
             .extent(blocked.pods.len())
             .with_short_remedy(format!("budget {title} to allow a disruption"));

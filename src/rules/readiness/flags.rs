@@ -224,14 +224,14 @@ fn finding(
     } else {
         format!("{} of {object}", component.flags_at())
     };
-    let says = format!(
+    let message = format!(
         "On a new Machine of {}, {component} {minor} cannot start: it rejects {}. Take {pronoun} \
          out of {place}.",
         work.group.reference,
         words::list_up_to(explained, MOST_NAMED),
     );
     let names = words::list(fatal.iter().map(|(setting, _)| setting));
-    Finding::of_group(Code::FlagRemoved, work.group, says)
+    Finding::of_group(Code::FlagRemoved, work.group, message)
         .keyed((component, fatal))
         .with_short_remedy(format!("{names} removed: {minor} rejects {pronoun}"))
 }

@@ -28,13 +28,13 @@ fn finding(work: GroupWork, requirement: &PatchRequirement) -> Option<Finding> {
 
     let releases = Vec::from_iter(requirement.met_by(running.min).iter().map(ToString::to_string));
     let first = releases.first()?;
-    let says = format!(
+    let message = format!(
         "Kubernetes {version} needs Cluster API {}, or a later patch of that series. An earlier \
          one {}. The management cluster runs {running}.",
         words::alternatives(&Vec::from_iter(releases.iter().map(String::as_str))),
         requirement.effect,
     );
-    let finding = Finding::of_group(Code::Prerequisite, group, says).keyed(requirement.effect);
+    let finding = Finding::of_group(Code::Prerequisite, group, message).keyed(requirement.effect);
     if running.max.has(requirement.behavior) {
         return Some(finding.severity(Severity::Info));
     }

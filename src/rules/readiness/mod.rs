@@ -5,8 +5,8 @@ mod drain;
 mod eviction;
 mod flags;
 mod kubernetes_patch;
+mod pace;
 mod room;
-mod tempo;
 mod work;
 
 pub use room::{Inventory, RoomClaim, shortages};
@@ -24,7 +24,7 @@ pub fn check<'a>(
     inventory: &'a Inventory,
 ) -> Vec<RoomClaim<'a>> {
     for (group, analysed) in cx.cluster.groups.iter().zip(&mut analysis.groups) {
-        analysed.pace = tempo::of_group(cx, group, analysed);
+        analysed.pace = pace::of_group(cx, group, analysed);
     }
     // The deletion of a Cluster makes no Machine, and drains no Node.
     if cx.cluster.is_deleting() {
@@ -33,7 +33,7 @@ pub fn check<'a>(
 
     let mut findings = Vec::new();
     let mut claims = Vec::new();
-    let mut unseen = Vec::new();
+    let mut unread_inputs = Vec::new();
     let drains = drain::Drains::of(cx);
     for (group, analysis) in cx.cluster.groups.iter().zip(&analysis.groups) {
         let work = GroupWork { cx, group, analysis };
@@ -43,15 +43,15 @@ pub fn check<'a>(
             (RequiredInput::Flags, flags::check(work, &mut findings)),
         ];
         for (need, outcome) in checks {
-            if outcome.is_err() && !unseen.contains(&need) {
-                unseen.push(need);
+            if outcome.is_err() && !unread_inputs.contains(&need) {
+                unread_inputs.push(need);
             }
         }
         findings.extend(kubernetes_patch::findings(work));
     }
     // These findings go first, since they name the cause of what other blockers only observe.
     analysis.findings.splice(0..0, findings);
-    analysis.unread_inputs.extend(unseen);
+    analysis.unread_inputs.extend(unread_inputs);
     claims
 }
 

@@ -45,7 +45,7 @@ fn show_source(owner: &GitOpsOwner, options: &Options) -> Option<String> {
 /// For a generated Cluster, says in which object to make the steps of an upgrade.
 pub fn where_to_edit_version(cluster: &Cluster, options: &Options) -> Option<Finding> {
     let (source, control_plane) = (cluster.generated_from()?, cluster.control_plane()?);
-    let says = format!(
+    let message = format!(
         "Make each step in spec.{} of {} {}, from which {} is generated.",
         control_plane.service().version_field,
         source.kind,
@@ -53,6 +53,6 @@ pub fn where_to_edit_version(cluster: &Cluster, options: &Options) -> Option<Fin
         control_plane.reference,
     );
     let cx = Context { cluster, options, gaps: &Gaps::default() };
-    let finding = Finding::new(Code::Prerequisite, Subject::Cluster, says).about(&source);
+    let finding = Finding::new(Code::Prerequisite, Subject::Cluster, message).about(&source);
     Some(finding.severity(Severity::Info).next(cx.edit(&control_plane.reference)))
 }

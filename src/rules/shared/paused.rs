@@ -69,14 +69,14 @@ fn for_external_etcd(cx: Context, group: &Group) -> Option<Finding> {
     if !group.is_control_plane() || condition.is_true() {
         return None;
     }
-    let says = format!(
+    let message = format!(
         "{} is paused until {etcd} is ready: {}. Do not unpause it: the controller that paused it \
          will.",
         group.reference,
         condition.text().trim_end_matches('.'),
     );
     Some(
-        Finding::of_group(Code::Paused, group, says)
+        Finding::of_group(Code::Paused, group, message)
             .about(etcd)
             .quoting(&condition.text())
             .since(condition.since)
@@ -115,8 +115,8 @@ fn finding(
         Some(misowned) => misowned.warning(),
         None => effect_of_unpausing(assessed),
     };
-    let says = format!("{object} is paused by {paused_by}. {outlook}");
-    let mut finding = Finding::of_group(Code::Paused, assessed.group, says)
+    let message = format!("{object} is paused by {paused_by}. {outlook}");
+    let mut finding = Finding::of_group(Code::Paused, assessed.group, message)
         .about(object)
         .keyed(pause)
         .extent(assessed.count_to_replace());

@@ -43,10 +43,10 @@ fn finding(
         Some(symptom) => format!(" ({symptom})"),
         None => String::new(),
     };
-    let says = format!("{} is unhealthy{symptom}, and is not replaced: {hold}.", machine.name());
+    let message = format!("{} is unhealthy{symptom}, and is not replaced: {hold}.", machine.name());
     let marked = machine.status.condition(conditions::OWNER_REMEDIATED);
     let since = marked.and_then(|condition| condition.since).or(health.deadline);
-    Finding::of_machine(Code::RemediationBlocked, group, machine, says)
+    Finding::of_machine(Code::RemediationBlocked, group, machine, message)
         .keyed(Key::of_variant(hold))
         .since(since)
 }

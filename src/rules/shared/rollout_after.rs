@@ -17,11 +17,11 @@ pub fn scheduled(Pass { cx, group, owner, .. }: Pass, after: Timestamp) -> Findi
     } else {
         "replaces all its Machines"
     };
-    let says = format!(
+    let message = format!(
         "{} {effect} after {after}, in {span}, because of its rolloutAfter.",
         group.reference
     );
-    Finding::of_group(Code::ScheduledRollout, group, says).keyed(after)
+    Finding::of_group(Code::ScheduledRollout, group, message).keyed(after)
 }
 
 /// Gives the finding a next step that sets one of the owner's `rollout` fields. `field` is the

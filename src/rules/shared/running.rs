@@ -82,11 +82,11 @@ pub struct VersionRange<'a> {
 }
 
 /// The oldest and the newest Kubernetes version that these groups run.
-pub fn span<'a>(groups: impl IntoIterator<Item = &'a Group>) -> Option<VersionRange<'a>> {
-    span_of(groups.into_iter().flat_map(version_names))
+pub fn version_range<'a>(groups: impl IntoIterator<Item = &'a Group>) -> Option<VersionRange<'a>> {
+    range_of(groups.into_iter().flat_map(version_names))
 }
 
-fn span_of<'a>(versions: impl Iterator<Item = &'a str>) -> Option<VersionRange<'a>> {
+fn range_of<'a>(versions: impl Iterator<Item = &'a str>) -> Option<VersionRange<'a>> {
     let mut versions: Vec<KubeVersion> = versions.filter_map(KubeVersion::new).collect();
     versions.sort_by_key(|version| version.minor);
     Some(VersionRange { oldest: *versions.first()?, newest: *versions.last()? })
@@ -98,10 +98,10 @@ fn span_of<'a>(versions: impl Iterator<Item = &'a str>) -> Option<VersionRange<'
 pub fn api_servers<'a>(cluster: &'a Cluster) -> Option<VersionRange<'a>> {
     if cluster.node_management().is_some() {
         let servers = cluster.machines().filter(|machine| machine.is_control_plane());
-        return span_of(servers.filter_map(Machine::running_version));
+        return range_of(servers.filter_map(Machine::running_version));
     }
     let control_planes = cluster.groups.iter().filter(|group| group.is_control_plane());
-    span_of(control_planes.flat_map(api_server_versions))
+    range_of(control_planes.flat_map(api_server_versions))
 }
 
 fn api_server_versions(control_plane: &Group) -> Vec<&str> {

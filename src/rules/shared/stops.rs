@@ -15,12 +15,12 @@ pub fn missing_template(Pass { cx, group, owner, .. }: Pass) -> Option<Finding> 
         .spec
         .templates()
         .find(|template| template.kind.is_template() && is_missing(cx, template))?;
-    let says = format!(
+    let message = format!(
         "{template} does not exist, so {} cannot create Machines. Create it, or correct the \
          reference.",
         group.reference
     );
-    let finding = Finding::of_group(Code::TemplateMissing, group, says)
+    let finding = Finding::of_group(Code::TemplateMissing, group, message)
         .about(template)
         .advising_edit_of(&owner.meta);
     Some(finding.since(Attribution::of(owner).last_edit()).next(cx.list(&template.kind)))
@@ -46,10 +46,10 @@ pub fn owner_deleting(
     if !assessed.is_rolling() {
         return Some(ReconcileStop::Busy);
     }
-    let says = format!(
+    let message = format!(
         "{} is being deleted, so it removes its Machines and replaces none.",
         group.reference
     );
-    let finding = Finding::of_group(Code::OwnerDeleting, group, says).since(Some(since));
+    let finding = Finding::of_group(Code::OwnerDeleting, group, message).since(Some(since));
     Some(finding.next(cx.describe(&group.reference)).into())
 }

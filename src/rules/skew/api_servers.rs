@@ -23,12 +23,12 @@ pub struct SkewViolation<'a> {
     pub severity: Severity,
     pub basis: Basis,
     pub versions: [KubeVersion<'a>; 2],
-    pub says: String,
+    pub message: String,
 }
 
 impl<'a> SkewViolation<'a> {
-    pub fn new(code: Code, basis: Basis, versions: [KubeVersion<'a>; 2], says: String) -> Self {
-        Self { code, severity: code.definition().severity, basis, versions, says }
+    pub fn new(code: Code, basis: Basis, versions: [KubeVersion<'a>; 2], message: String) -> Self {
+        Self { code, severity: code.definition().severity, basis, versions, message }
     }
 
     pub fn into_warning(self) -> Self {
@@ -48,8 +48,8 @@ impl<'a> ApiServers<'a> {
     }
 
     pub fn finding(self, group: &Group, violation: SkewViolation) -> Finding {
-        let SkewViolation { code, severity, basis, versions: [one, other], says } = violation;
-        let mut finding = Finding::of_group(code, group, says)
+        let SkewViolation { code, severity, basis, versions: [one, other], message } = violation;
+        let mut finding = Finding::of_group(code, group, message)
             .basis(basis)
             .with_values((one, other))
             .extent(one.minor.0.abs_diff(other.minor.0) as usize);

@@ -21,12 +21,12 @@ fn spread(ApiServers { group, running, .. }: ApiServers) -> Option<SkewViolation
     if newest.minor.minors_ahead_of(oldest.minor) <= 1 {
         return None;
     }
-    let says = format!(
+    let message = format!(
         "{} runs API servers {oldest} and {newest}, more than one minor apart, so they may not \
          read each other's stored objects. Replace the {} Machines first.",
         group.reference, oldest.minor,
     );
-    Some(SkewViolation::new(Code::ApiServerSpread, Basis::Running, [oldest, newest], says))
+    Some(SkewViolation::new(Code::ApiServerSpread, Basis::Running, [oldest, newest], message))
 }
 
 /// The webhook compares only with the previous spec, so two quick bumps get past it.
@@ -36,13 +36,13 @@ fn skipped(ApiServers { group, running, next, .. }: ApiServers) -> Option<SkewVi
     if next.minor <= between || group.service().steps_through_minors {
         return None;
     }
-    let says = format!(
+    let message = format!(
         "{} is set to {next} while an API server still runs {oldest}. Skipping {between} is \
          unsupported: new Machines may fail to join, or miss storage migrations. Set the version \
          to {between} and let that rollout finish first.",
         group.reference,
     );
-    Some(SkewViolation::new(Code::MinorSkipped, Basis::Desired, [oldest, next], says))
+    Some(SkewViolation::new(Code::MinorSkipped, Basis::Desired, [oldest, next], message))
 }
 
 fn downgrade(ApiServers { group, running, next, .. }: ApiServers) -> Option<SkewViolation> {
@@ -63,10 +63,11 @@ fn downgrade(ApiServers { group, running, next, .. }: ApiServers) -> Option<Skew
             newest.minor
         )
     };
-    let says = format!(
+    let message = format!(
         "{} is set to {next} while an API server runs {newest}. {advice}.",
         group.reference
     );
-    let violation = SkewViolation::new(Code::MinorDowngrade, Basis::Desired, [newest, next], says);
+    let violation =
+        SkewViolation::new(Code::MinorDowngrade, Basis::Desired, [newest, next], message);
     Some(if is_managed { violation.into_warning() } else { violation })
 }

@@ -27,7 +27,7 @@ pub fn findings(api_servers: ApiServers, group: &Group) -> Vec<Finding> {
     let servers = ApiServers { next: control_plane_goal(api_servers, group), ..api_servers };
     let workers = WorkerVersions {
         group,
-        running: running::span([group]),
+        running: running::version_range([group]),
         desired: group.desired_version().and_then(KubeVersion::new),
     };
     let ahead = runs_ahead(servers, workers).or_else(|| desired_ahead(servers, workers));
@@ -59,13 +59,13 @@ fn runs_ahead<'a>(
     if kubelet.minor <= server.minor || goes_first(servers, group, kubelet.minor, server.minor) {
         return None;
     }
-    let says = format!(
+    let message = format!(
         "{} runs kubelet {kubelet}, newer than the API server's {server}, so it may use fields \
          that the server does not know. Upgrade the control plane first, or put these workers back \
          on {}.",
         group.reference, server.minor,
     );
-    Some(SkewViolation::new(Code::KubeletAhead, Basis::Running, [kubelet, server], says))
+    Some(SkewViolation::new(Code::KubeletAhead, Basis::Running, [kubelet, server], message))
 }
 
 /// Some control planes upgrade the Machines of one role before the API servers. Such a group may be
@@ -84,12 +84,17 @@ fn desired_ahead<'a>(
     let (desired, oldest) = (desired?, servers.running.map(|running| running.oldest));
     let goal = servers.next.into_iter().chain(oldest).max_by_key(|version| version.minor)?;
     if desired.minor > goal.minor {
-        let says = format!(
+        let message = format!(
             "{} is set to {desired}, newer than the control plane's {goal}, so its new kubelets \
              would be ahead of the API server. Upgrade the control plane first.",
             group.reference
         );
-        return Some(SkewViolation::new(Code::KubeletAhead, Basis::Desired, [desired, goal], says));
+        return Some(SkewViolation::new(
+            Code::KubeletAhead,
+            Basis::Desired,
+            [desired, goal],
+            message,
+        ));
     }
     // Raising both at once is ordinary where preflight checks hold the workers back.
     let is_held = group.controller != ControllerKind::Pool
@@ -98,13 +103,13 @@ fn desired_ahead<'a>(
     if is_held || desired.minor <= oldest.minor {
         return None;
     }
-    let says = format!(
+    let message = format!(
         "{} is set to {desired} while an API server still runs {oldest}, and no preflight check \
          holds it back. Let the control plane finish first.",
         group.reference
     );
     Some(
-        SkewViolation::new(Code::KubeletAhead, Basis::Desired, [desired, oldest], says)
+        SkewViolation::new(Code::KubeletAhead, Basis::Desired, [desired, oldest], message)
             .into_warning(),
     )
 }
@@ -117,14 +122,14 @@ fn runs_behind<'a>(
     if !kubelet.minor.is_too_old_for(server.minor) {
         return None;
     }
-    let says = format!(
+    let message = format!(
         "{} runs kubelet {kubelet}, {} minors behind the API server's {server} where {} are \
          supported, so its Nodes may stop working. Upgrade these workers first.",
         group.reference,
         server.minor.minors_ahead_of(kubelet.minor),
         kubelet.minor.max_skew(),
     );
-    Some(SkewViolation::new(Code::KubeletBehind, Basis::Running, [kubelet, server], says))
+    Some(SkewViolation::new(Code::KubeletBehind, Basis::Running, [kubelet, server], message))
 }
 
 /// Preflight checks hold workers until the control plane is done, so their running version counts
@@ -139,14 +144,14 @@ fn falls_behind<'a>(
     if !kubelet.minor.is_too_old_for(server.minor) {
         return None;
     }
-    let says = format!(
+    let message = format!(
         "{} on {kubelet} would be {} minors behind the control plane's {server} where {} are \
          supported, so its Nodes may stop working. Upgrade these workers before the control plane.",
         group.reference,
         server.minor.minors_ahead_of(kubelet.minor),
         kubelet.minor.max_skew(),
     );
-    Some(SkewViolation::new(Code::KubeletBehind, Basis::Desired, [kubelet, server], says))
+    Some(SkewViolation::new(Code::KubeletBehind, Basis::Desired, [kubelet, server], message))
 }
 
 fn at_limit<'a>(
@@ -170,13 +175,13 @@ fn at_limit_of<'a>(
     if !kubelet.minor.is_too_old_for(server.minor.next()) {
         return None;
     }
-    let says = format!(
+    let message = format!(
         "{} on {kubelet} is as far behind {server} as the skew policy allows. Upgrade it before \
          the control plane goes to {}.",
         group.reference,
         server.minor.next(),
     );
-    Some(SkewViolation::new(Code::AtSkewLimit, basis, [kubelet, server], says))
+    Some(SkewViolation::new(Code::AtSkewLimit, basis, [kubelet, server], message))
 }
 
 fn cannot_join<'a>(
@@ -189,13 +194,13 @@ fn cannot_join<'a>(
     }
     let concession =
         if desired.minor.is_too_old_for(server.minor) { "" } else { "the skew is supported, but " };
-    let says = format!(
+    let message = format!(
         "{} cannot add or replace nodes until it is on {minor}: {concession}kubeadm {desired} does \
          not join a {minor} control plane.",
         group.reference,
         minor = server.minor,
     );
-    Some(SkewViolation::new(Code::KubeadmJoin, Basis::Desired, [desired, server], says))
+    Some(SkewViolation::new(Code::KubeadmJoin, Basis::Desired, [desired, server], message))
 }
 
 /// Reports the Machines whose image holds another kubelet than their spec names.
@@ -204,7 +209,7 @@ pub fn mismatch(cx: Context, group: &Group) -> Option<Finding> {
         group.machines.iter().filter(|machine| runs_another_kubelet(group, machine)).collect();
     let first = mismatched.first()?;
     let (kubelet, in_spec) = (first.status.kubelet_version.as_deref()?, first.version()?);
-    let says = format!(
+    let message = format!(
         "{} of {} {} a kubelet that differs from spec.version: {} has {kubelet} in place of \
          {in_spec}. Cluster API goes by the spec and replaces nothing: check the machine image.",
         words::list(mismatched.iter().map(|machine| machine.name())),
@@ -212,7 +217,7 @@ pub fn mismatch(cx: Context, group: &Group) -> Option<Finding> {
         words::agree(mismatched.len(), "runs", "run"),
         if mismatched.len() == 1 { "it" } else { first.name() },
     );
-    let finding = Finding::of_group(Code::KubeletMismatch, group, says)
+    let finding = Finding::of_group(Code::KubeletMismatch, group, message)
         .basis(Basis::Running)
         .with_values((kubelet, in_spec));
     // The infrastructure machine names the image.

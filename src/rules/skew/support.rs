@@ -41,7 +41,7 @@ fn end_of_life(
         .copied()
         .filter(|minor| minor.end_of_life().is_some_and(|day| day < today))
         .collect();
-    let says = format!(
+    let message = format!(
         "Kubernetes {} {} had no upstream security fixes since {}. Plan an upgrade, unless a \
          vendor supports you.",
         words::list(&ended),
@@ -49,7 +49,7 @@ fn end_of_life(
         ended.last()?.end_of_life()?,
     );
     Some(
-        Finding::new(Code::EndOfLife, Subject::Cluster, says)
+        Finding::new(Code::EndOfLife, Subject::Cluster, message)
             .basis(basis(&ended, running))
             .keyed(ended),
     )
@@ -64,12 +64,12 @@ fn end_of_life_ahead(
     let mut ends = running.union(desired).filter_map(|minor| Some((*minor, minor.end_of_life()?)));
     let (minor, day) =
         ends.find(|(_, day)| (0..=NOTICE_DAYS).contains(&(*day - today).get_days()))?;
-    let says = format!(
+    let message = format!(
         "Upstream security fixes for Kubernetes {minor} end on {day}. Plan an upgrade, unless a \
          vendor supports you."
     );
     Some(
-        Finding::new(Code::EndOfLife, Subject::Cluster, says)
+        Finding::new(Code::EndOfLife, Subject::Cluster, message)
             .basis(basis(&[minor], running))
             .keyed(minor),
     )
@@ -94,7 +94,7 @@ fn untested(cx: Context, running: &BTreeSet<Minor>, desired: &BTreeSet<Minor>) -
     } else {
         "Upgrade Cluster API"
     };
-    let says = format!(
+    let message = format!(
         "Cluster API {releases} was tested with Kubernetes {} to {}, and not with {}, so a \
          rollout may fail in ways that nobody has seen. {advice} first.",
         Minor(*tested.start()),
@@ -102,7 +102,7 @@ fn untested(cx: Context, running: &BTreeSet<Minor>, desired: &BTreeSet<Minor>) -
         words::list(&outside),
     );
     Some(
-        Finding::new(Code::UntestedVersion, Subject::Cluster, says)
+        Finding::new(Code::UntestedVersion, Subject::Cluster, message)
             .basis(basis(&outside, running))
             .keyed((outside, releases)),
     )

@@ -35,10 +35,10 @@ fn unusable(cx: Context, subject: Subject, version: &str, basis: Basis) -> Optio
         None => (Code::UnparsableVersion, "cannot be parsed"),
     };
     let object = subject.group().cloned().unwrap_or(cx.cluster.reference());
-    let says =
+    let message =
         format!("The version \"{version}\" of {object} {fault}, so its skew is not checked.");
     Some(
-        Finding::new(code, subject, says)
+        Finding::new(code, subject, message)
             .basis(basis)
             .about(&object)
             .keyed(version)

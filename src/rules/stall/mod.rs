@@ -103,17 +103,17 @@ fn stalled(
     let finding = match evidence {
         Some(evidence) => quoting_condition(cx, group, &stall, evidence),
         None if is_unobserved(cx, group, due) => {
-            let says = format!(
+            let message = format!(
                 "{stall} The cause is not known. Its controller has not seen the spec: check that \
                  it runs."
             );
-            Finding::of_group(Code::Stalled, group, says)
+            Finding::of_group(Code::Stalled, group, message)
         }
         None => {
-            let says = format!(
+            let message = format!(
                 "{stall} The cause is not known, and no condition fails: read the controller's log."
             );
-            Finding::of_group(Code::Stalled, group, says)
+            Finding::of_group(Code::Stalled, group, message)
         }
     };
     finding.keyed(Key::of_variant(&due.kind)).since(Some(since))
@@ -137,16 +137,16 @@ fn quoting_condition(
 ) -> Finding {
     let FailingCondition { object, machine, condition } = evidence;
     let node = machine.map(Machine::node_in_brackets).unwrap_or_default();
-    let says = format!(
+    let message = format!(
         "{stall} The cause is not known. The most recent failing condition is on {object}{node}: \
          {condition}."
     );
     let finding = match machine {
         Some(machine) if machine.reference() != object => {
-            Finding::of_machine(Code::Stalled, group, machine, says).below([object.clone()])
+            Finding::of_machine(Code::Stalled, group, machine, message).below([object.clone()])
         }
-        Some(machine) => Finding::of_machine(Code::Stalled, group, machine, says),
-        None => Finding::of_group(Code::Stalled, group, says).about(&object),
+        Some(machine) => Finding::of_machine(Code::Stalled, group, machine, message),
+        None => Finding::of_group(Code::Stalled, group, message).about(&object),
     };
     let finding =
         finding.with_values((&condition.name, &condition.reason)).quoting(&condition.text());

@@ -30,12 +30,12 @@ pub fn blocker(pass @ Pass { cx, group, .. }: Pass, assessed: AssessedMachines) 
         None => String::new(),
     };
     let cause = startup::cause(cx, machine);
-    let says = format!(
+    let message = format!(
         "New Machines of {} do not join: {sign}. The latest is {}{age} and has no Node{cause}.",
         group.reference,
         machine.name()
     );
-    let finding = Finding::of_machine(Code::StartupLoop, group, machine, says);
+    let finding = Finding::of_machine(Code::StartupLoop, group, machine, message);
     Some(cause.add_next_step(cx, machine, finding).since(since))
 }
 

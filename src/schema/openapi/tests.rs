@@ -125,8 +125,8 @@ fn a_rule_takes_one_value_and_refuses_its_neighbour() {
         ),
     ] {
         assert_eq!(by_rule(rule, &good, None), Ok(None), "{rule}");
-        let says = by_rule(rule, &bad, None).unwrap_err().to_string();
-        assert_eq!(says, format!("it does not meet the CEL rule `{rule}`"));
+        let message = by_rule(rule, &bad, None).unwrap_err().to_string();
+        assert_eq!(message, format!("it does not meet the CEL rule `{rule}`"));
     }
 }
 

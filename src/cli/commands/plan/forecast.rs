@@ -42,9 +42,9 @@ async fn forecast_with_capacity(loaded: &mut LoadedFleet, proposal: &Proposal) -
     let mut namespaces = Vec::new();
 
     // The steps of a Kubernetes upgrade show beforehand which Clusters those are.
-    if let Some(routes) = &proposal.upgrade_paths {
-        for (cluster, route) in routes {
-            if !route.steps.is_empty() {
+    if let Some(upgrade_paths) = &proposal.upgrade_paths {
+        for (cluster, path) in upgrade_paths {
+            if !path.steps.is_empty() {
                 namespaces.push(cluster.namespace.clone());
             }
         }

@@ -32,29 +32,29 @@ pub enum DomainRanking {
     ByEligibleMachines,
 }
 
-/// Gives each Machine that is deleted its earliest and its latest place. `policies` has one for
+/// Gives each Machine that is deleted its earliest and its latest rank. `policies` has one for
 /// each release that may be running.
 ///
 /// Remediation comes before the rollout, so the Machines in `remediated` go first, in that order.
 /// Upstream: `reconcile` in `kubeadmcontrolplane_controller.go`.
-pub fn places(
+pub fn ranks(
     cx: Context,
     group: &Group,
     judgements: &[Judgement],
     remediated: &[&str],
     policies: &[ScaleDownPolicy],
 ) -> Option<Vec<Option<DeletionRank>>> {
-    // One unknown verdict could change every place.
+    // One unknown verdict could change every rank.
     let has_unknown = judgements.iter().any(|judgement| judgement.verdict() == Verdict::Unknown);
     if has_unknown || !judgements.iter().any(Judgement::is_outdated) {
         return None;
     }
     let outdated: Vec<bool> = judgements.iter().map(Judgement::is_outdated).collect();
-    let mut places = vec![None; judgements.len()];
+    let mut ranks = vec![None; judgements.len()];
     for policy in policies {
-        Simulation::new(cx, group, &outdated, remediated, policy).run(&mut places)?;
+        Simulation::new(cx, group, &outdated, remediated, policy).run(&mut ranks)?;
     }
-    Some(places)
+    Some(ranks)
 }
 
 /// Returns the Machines that may be deleted next when there are too many and none is outdated.
@@ -164,14 +164,14 @@ impl Simulation {
         }
     }
 
-    /// Widens `places` by every place that a Machine can get. Returns None if there are too many
+    /// Widens `ranks` by every rank that a Machine can get. Returns None if there are too many
     /// possible rollouts to follow.
-    fn run(&self, places: &mut [Option<DeletionRank>]) -> Option<()> {
+    fn run(&self, ranks: &mut [Option<DeletionRank>]) -> Option<()> {
         if self.machines.len().max(self.max_machines).max(self.domain_count) > MAX_MACHINES {
             return None;
         }
         for (before, index) in self.leaving.iter().enumerate() {
-            widen(&mut places[*index], before + 1);
+            widen(&mut ranks[*index], before + 1);
         }
         let mut to_visit = vec![self.start()];
         let mut visited = HashSet::new();
@@ -193,7 +193,7 @@ impl Simulation {
             }
             let deleted = self.leaving.len() + self.machines.len() - state.remaining.len();
             for index in self.deletion_candidates(&state) {
-                widen(&mut places[index], deleted + 1);
+                widen(&mut ranks[index], deleted + 1);
                 let mut next = state.clone();
                 next.remaining.retain(|position| self.machines[*position].index != index);
                 to_visit.push(next);
@@ -263,8 +263,8 @@ impl Simulation {
     }
 }
 
-fn widen(place: &mut Option<DeletionRank>, position: usize) {
-    *place = Some(match *place {
+fn widen(rank: &mut Option<DeletionRank>, position: usize) {
+    *rank = Some(match *rank {
         Some(known) => known.widened_to(position),
         None => DeletionRank::exactly(position),
     });

@@ -46,7 +46,7 @@ impl GroupController for MachineDeploymentController {
         if pass.owner.spec.rolls_on_delete() {
             return None;
         }
-        Some(rolling_update::places(pass, judgements))
+        Some(rolling_update::ranks(pass, judgements))
     }
 
     /// Upstream: `reconcileInPlaceUpdateIntent` in `machinedeployment_rollout_rollingupdate.go`.

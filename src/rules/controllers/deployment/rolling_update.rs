@@ -11,8 +11,8 @@ use crate::rules::controllers::interface::{AssessedMachines, Pass};
 use crate::rules::controllers::machine_set::deletion_order;
 use crate::schema::release::Behavior;
 
-/// Gives each outdated Machine its place.
-pub fn places(pass: Pass, judgements: &[Judgement]) -> Vec<Option<DeletionRank>> {
+/// Gives each outdated Machine its deletion rank.
+pub fn ranks(pass: Pass, judgements: &[Judgement]) -> Vec<Option<DeletionRank>> {
     let Pass { cx, group, owner, .. } = pass;
     let mut by_set: HashMap<Option<&str>, Vec<(usize, &Machine)>> = HashMap::new();
     for (index, machine) in group.machines.iter().enumerate() {
@@ -39,11 +39,11 @@ pub fn places(pass: Pass, judgements: &[Judgement]) -> Vec<Option<DeletionRank>>
     }
     queue.sort();
 
-    let mut places = vec![None; judgements.len()];
+    let mut ranks = vec![None; judgements.len()];
     for (position, deletion) in queue.iter().enumerate() {
-        places[deletion.index] = Some(DeletionRank::exactly(position + 1));
+        ranks[deletion.index] = Some(DeletionRank::exactly(position + 1));
     }
-    places
+    ranks
 }
 
 /// Deletions sort by these fields, in this order.

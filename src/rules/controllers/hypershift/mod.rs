@@ -40,8 +40,8 @@ fn of_control_plane(pass: Pass) -> DistributionWork {
     let latest = history.first().filter(|entry| !is_another_release(entry, image));
     let is_reached = latest.is_some() && latest == completed;
 
-    let sign_of_work = owner.status.unfinished_condition().map(Condition::to_string);
-    let unfinished = match &sign_of_work {
+    let unfinished_condition = owner.status.unfinished_condition().map(Condition::to_string);
+    let unfinished = match &unfinished_condition {
         Some(condition) => Some(Unfinished::ProviderReports(condition.clone())),
         None if is_reached => None,
         None => Some(Unfinished::SpecNotApplied),
@@ -55,7 +55,7 @@ fn of_control_plane(pass: Pass) -> DistributionWork {
         _ => Judgement::unknown(Doubt::ProviderDecides {
             kind: group.reference.kind.kind.to_string(),
             versions: None,
-            condition: sign_of_work,
+            condition: unfinished_condition,
         }),
     };
     DistributionWork {

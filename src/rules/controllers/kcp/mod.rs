@@ -68,7 +68,7 @@ impl GroupController for KubeadmControlPlane {
         for release in releases.rule_sets() {
             policies.push(health::scale_down_policy(pass, release));
         }
-        scale_down::places(pass.cx, pass.group, judgements, &remediation.queue(), &policies)
+        scale_down::ranks(pass.cx, pass.group, judgements, &remediation.queue(), &policies)
     }
 
     /// Upstream: `EligibleForInPlaceUpdate` in `filters.go`.

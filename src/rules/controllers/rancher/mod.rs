@@ -47,10 +47,10 @@ pub fn work(control_plane: Pass, group: &Group) -> DistributionWork {
         blocker: stalls::blocker(&planner, group),
         ..DistributionWork::default()
     };
-    for (machine, place) in group.machines.iter().zip(order::places(&planner, group)) {
+    for (machine, rank) in group.machines.iter().zip(order::ranks(&planner, group)) {
         work.machines.push(NodeUpdate {
             judgement: planner.judge(machine),
-            place,
+            rank,
             is_under_way: planner.is_updating(machine),
         });
     }

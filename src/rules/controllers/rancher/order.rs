@@ -53,30 +53,30 @@ pub fn awaited_tier(planner: &Planner, group: &Group) -> Option<Wait> {
 }
 
 /// Returns an entry for each of the group's Machines. Those that are upgraded together share a
-/// place.
-pub fn places(planner: &Planner, group: &Group) -> Vec<Option<DeletionRank>> {
-    let mut places = vec![None; group.machines.len()];
+/// rank.
+pub fn ranks(planner: &Planner, group: &Group) -> Vec<Option<DeletionRank>> {
+    let mut ranks = vec![None; group.machines.len()];
     let mut due: Vec<(usize, &Machine)> = group.machines.iter().enumerate().collect();
     due.retain(|(_, machine)| planner.lags(machine) && !machine.is_deleting());
     due.sort_by_key(|&(_, machine)| {
         (Tier::of(machine), !planner.is_updating(machine), machine.name())
     });
 
-    let mut place = 0;
+    let mut rank = 0;
     for in_tier in due.chunk_by(|(_, a), (_, b)| Tier::of(a) == Tier::of(b)) {
         let tier = Tier::of(in_tier[0].1);
         if tier == Tier::Etcd && in_tier.len() > 1 && !has_begun_with_etcd(planner) {
             // The init node goes first, and only a Secret says which one that is.
-            return places;
+            return ranks;
         }
         for together in in_tier.chunks(concurrency(planner, tier)) {
-            place += 1;
+            rank += 1;
             for (index, _) in together {
-                places[*index] = Some(DeletionRank::exactly(place));
+                ranks[*index] = Some(DeletionRank::exactly(rank));
             }
         }
     }
-    places
+    ranks
 }
 
 fn has_begun_with_etcd(planner: &Planner) -> bool {

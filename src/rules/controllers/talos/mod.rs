@@ -55,7 +55,7 @@ impl GroupController for TalosControlPlane {
             return None;
         }
         let policies = [scale::SCALE_DOWN];
-        scale_down::places(pass.cx, pass.group, judgements, &remediation.queue(), &policies)
+        scale_down::ranks(pass.cx, pass.group, judgements, &remediation.queue(), &policies)
     }
 
     /// Upstream: `reconcile` in `taloscontrolplane_controller.go`.

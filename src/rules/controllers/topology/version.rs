@@ -159,7 +159,7 @@ fn of_workers<'a>(
             waits.push((&group.reference, deferral.into()));
             continue;
         }
-        let waiting = if wait_for_control_plane.is_none()
+        let version_wait = if wait_for_control_plane.is_none()
             && let Some(hold) = holds::failure_or_hook(cx, group)
         {
             hold.into()
@@ -173,7 +173,7 @@ fn of_workers<'a>(
                 .map(|endless| holds::endless_upgrade(cx, topology, group, endless));
             VersionWait { wait, blocker }
         };
-        waits.push((&group.reference, waiting));
+        waits.push((&group.reference, version_wait));
         ahead.insert(&group.reference);
     }
     waits

@@ -18,7 +18,7 @@ pub struct ProviderHosts {
     pub all: Vec<(String, InventoryHost)>,
     by_scope: HashMap<String, HostScope>,
     /// The key is the namespace and the name of the infrastructure machine that holds the host.
-    by_holder: HashMap<(String, String), usize>,
+    by_consumer: HashMap<(String, String), usize>,
 }
 
 /// The hosts that the Machines of one namespace choose from.
@@ -44,8 +44,12 @@ impl<'a> Inventory<'a> {
 
 impl ProviderHosts {
     fn read(store: &Store, provider: &'static HostProvider) -> Self {
-        let mut hosts =
-            Self { provider, all: Vec::new(), by_scope: HashMap::new(), by_holder: HashMap::new() };
+        let mut hosts = Self {
+            provider,
+            all: Vec::new(),
+            by_scope: HashMap::new(),
+            by_consumer: HashMap::new(),
+        };
         for object in store.of_kind(&provider.host) {
             let scope_name = hosts.scope_name(&object.namespace).to_owned();
             let scope = hosts.by_scope.entry(scope_name).or_default();
@@ -55,9 +59,9 @@ impl ProviderHosts {
             };
             scope.has_unreadable |= opaque::is_in(&value["metadata"]["labels"]);
             let (host, index) = ((provider.read_host)(&value), hosts.all.len());
-            if let Some(holder) = &host.consumer {
+            if let Some(consumer) = &host.consumer {
                 let namespace = host.consumer_namespace.as_ref().unwrap_or(&object.namespace);
-                hosts.by_holder.insert((namespace.clone(), holder.clone()), index);
+                hosts.by_consumer.insert((namespace.clone(), consumer.clone()), index);
                 scope.held.push(index);
             } else {
                 scope.unheld.push(index);
@@ -78,7 +82,7 @@ impl ProviderHosts {
     }
 
     pub fn held_by(&self, namespace: &str, machine: &str) -> Option<usize> {
-        self.by_holder.get(&(namespace.to_owned(), machine.to_owned())).copied()
+        self.by_consumer.get(&(namespace.to_owned(), machine.to_owned())).copied()
     }
 
     pub fn host(&self, index: usize) -> &InventoryHost {

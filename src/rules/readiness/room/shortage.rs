@@ -135,23 +135,23 @@ fn finding(claim: &RoomClaim, needed: usize, rivals: &[&Claimant]) -> Finding {
             (words::agree(needed, "address", "addresses"), "Add addresses to the pool")
         }
     };
-    let mut says = format!("{group} needs {needed} free {noun}");
+    let mut message = format!("{group} needs {needed} free {noun}");
     if let Stock::Addresses { .. } = claim.stock {
-        says += &format!(" in {}", claim.stock_id.object);
+        message += &format!(" in {}", claim.stock_id.object);
     }
-    says += &format!(" for its new Machines, and has {free}");
+    message += &format!(" for its new Machines, and has {free}");
     let mut needs = format!("{needed} free {noun}; has {free}");
     if !rivals.is_empty() {
         let names = rival_names(&claim.claimant.cluster, rivals);
-        says +=
+        message +=
             &format!(", but {names} may use that capacity first, and would free nothing suitable");
         needs += " that others may take";
     } else if let Stock::Hosts(stock) = &claim.stock {
-        says += &why_other_hosts_fail(stock);
+        message += &why_other_hosts_fail(stock);
     }
-    says += &format!(". {way_out}{}.", advice_without_spare(claim));
+    message += &format!(". {way_out}{}.", advice_without_spare(claim));
 
-    Finding::new(Code::NoRoom, Subject::Group(group.clone()), says)
+    Finding::new(Code::NoRoom, Subject::Group(group.clone()), message)
         .about(group)
         .keyed(&claim.stock_id)
         .since(claim.turnover.waiting_since)

@@ -12,12 +12,13 @@ use crate::schema::{conditions, keys};
 
 /// Two Machines that were made more than this many start-up times apart are put down to scaling or
 /// a repair, and not to one rollout.
-const LONGEST_CYCLE: u64 = 10;
+const LONGEST_REPLACEMENT: u64 = 10;
 
 pub fn of_group(cx: Context, group: &Group, analysis: &GroupAnalysis) -> RolloutPace {
     let limits = limits(group);
-    let cycle = limits.and_then(|limits| cycle(cx, group, analysis, limits.at_once()));
-    RolloutPace { limits, replacement_time: cycle, turn: turn(cx, group, analysis) }
+    let replacement_time =
+        limits.and_then(|limits| replacement_time(cx, group, analysis, limits.at_once()));
+    RolloutPace { limits, replacement_time: replacement_time, turn: turn(cx, group, analysis) }
 }
 
 /// Upstream: `ResolveFenceposts` in `mdutil/util.go`, and `rollingUpdate` of the control plane.
@@ -54,7 +55,7 @@ fn turn(cx: Context, group: &Group, analysis: &GroupAnalysis) -> RolloutTurn {
 
 /// Measures one replacement as the median time between the successive Machines of the latest
 /// rollout. Without a rollout to measure, it gives the fastest start-up.
-fn cycle(
+fn replacement_time(
     cx: Context,
     group: &Group,
     analysis: &GroupAnalysis,
@@ -68,7 +69,7 @@ fn cycle(
         for (earlier, later) in made.iter().zip(made.iter().skip(at_once)) {
             gaps.extend(seconds_between(*earlier, *later));
         }
-        gaps.retain(|gap| (start_up..=LONGEST_CYCLE * start_up).contains(gap));
+        gaps.retain(|gap| (start_up..=LONGEST_REPLACEMENT * start_up).contains(gap));
         gaps.sort();
         if !gaps.is_empty() {
             let median = (gaps[(gaps.len() - 1) / 2] + gaps[gaps.len() / 2]) / 2;
