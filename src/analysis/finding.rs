@@ -171,18 +171,22 @@ impl Finding {
         Self::new(code, subject, message).about(&group.reference)
     }
 
+    /// Names the object at fault.
     pub fn about(self, object: &Reference) -> Self {
         Self { object: Some(object.clone()), ..self }
     }
 
+    /// Sets `key`, which tells this finding from others with the same code and subject.
     pub fn keyed(self, facts: impl Hash) -> Self {
         Self { key: Key::of(facts), ..self }
     }
 
+    /// Sets `values`, which decides whether Clusters share a cause. The message stays as it is.
     pub fn with_values(self, values: impl Hash) -> Self {
         Self { values: Key::of(values), ..self }
     }
 
+    /// Sets how bad the finding is, so that a plan can tell whether a change makes it worse.
     pub fn extent(self, extent: usize) -> Self {
         Self { extent, ..self }
     }
@@ -199,6 +203,7 @@ impl Finding {
         Self { evidence, ..self }
     }
 
+    /// Marks the finding as resting on what a controller did, so that a plan carries it over.
     pub fn observed(self) -> Self {
         self.evidence(Evidence::Observed)
     }
@@ -207,6 +212,7 @@ impl Finding {
         Self { short_remedy: Some(remedy), ..self }
     }
 
+    /// Sets the command that the reader should run next.
     pub fn next(self, command: String) -> Self {
         Self { next: Some(command), ..self }
     }
@@ -219,10 +225,12 @@ impl Finding {
         Self { since, ..self }
     }
 
+    /// Sets the chain of objects down to the one that reports the cause.
     pub fn below(self, objects: impl IntoIterator<Item = Reference>) -> Self {
         Self { below: objects.into_iter().collect(), ..self }
     }
 
+    /// Records that the finding quotes `message`, so that no other finding repeats it.
     pub fn quoting(mut self, message: &str) -> Self {
         self.quotes.push(Key::of(message));
         self

@@ -33,7 +33,7 @@ use publish::{Exit, UndecidedGate};
 
 /// Runs the command that `arguments` give. They do not include the program's name.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
-    let exit = match run_words(arguments.into_iter().collect()) {
+    let exit = match run_arguments(arguments.into_iter().collect()) {
         Ok(exit) => exit,
         Err(error) => {
             console::say(&format!("error: {error:#}"));
@@ -43,7 +43,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
-fn run_words(words: Vec<OsString>) -> Result<Exit> {
+fn run_arguments(words: Vec<OsString>) -> Result<Exit> {
+    // The shell's completion script calls the program with the words typed so far.
     if let Some((first, typed)) = words.split_first()
         && first == completion::REQUEST
     {
@@ -54,6 +55,7 @@ fn run_words(words: Vec<OsString>) -> Result<Exit> {
     let plan_for_kubectl_diff = kubectl_diff::as_plan(&words);
     let is_kubectl_diff = plan_for_kubectl_diff.is_some();
     let words = plan_for_kubectl_diff.unwrap_or(words);
+    // `plan -o markdown` prints even an error as a pull request comment.
     let needs_comment = command_line::asks_for_plan_comment(&words);
     let cli = match command_line::parse(words) {
         Ok(cli) => cli,

@@ -21,6 +21,7 @@ pub struct Fleet<'a> {
     members: BTreeMap<ClusterId, Vec<&'a Arc<Object>>>,
     /// The objects that should name a Cluster and do not.
     pub objects_without_cluster: Vec<&'a Arc<Object>>,
+    /// This index is built on first use, and all the Clusters share it.
     dependents: Arc<OnceLock<Dependents>>,
     known_members: Option<&'a KnownMembers>,
     store_before_change: Option<&'a Store>,
@@ -58,8 +59,8 @@ impl<'a> Fleet<'a> {
         fleet
     }
 
-    /// The fleet of another store: its Clusters that are in `scope`, and those that are in this
-    /// fleet although their labels there are not selected.
+    /// Makes the fleet of another store, such as the one after a change. A Cluster of this fleet
+    /// stays in even if its labels in `store` no longer match the selector of `scope`.
     pub fn in_store<'b>(&self, store: &'b Store, scope: &Scope) -> Fleet<'b> {
         let mut other = Fleet::new(store, &Scope { selector: None, ..scope.clone() });
         other.retain(|id| self.has(id) || is_selected(store, id, scope));
@@ -98,7 +99,7 @@ impl<'a> Fleet<'a> {
     }
 
     /// Copies the store, and puts the Clusters `ids` back as they are in `earlier`.
-    pub fn with_clusters_of(&self, earlier: &Fleet, ids: &[&ClusterId]) -> Store {
+    pub fn store_with_clusters_of(&self, earlier: &Fleet, ids: &[&ClusterId]) -> Store {
         let mut store = self.store.clone();
         for id in ids {
             for member in self.members(id) {

@@ -13,6 +13,7 @@ pub enum Block {
     /// A command to paste, which no format breaks across lines.
     Command(String),
     Table(Table),
+    /// The fields that differ, each with its change.
     Fields(Vec<ChangedField>),
     /// Blocks that belong to the block before them.
     Indented(Vec<Block>),
@@ -34,6 +35,7 @@ pub enum Block {
     },
 }
 
+/// The emphasis of a text, which a terminal shows as colour or bold type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tone {
     Plain,
@@ -50,7 +52,7 @@ pub enum CommentPriority {
     /// An edit that replaces and removes no Machine.
     HarmlessEdit,
     Detail,
-    /// The fold that holds the details of a Cluster, and the warnings in it.
+    /// The collapsed `<details>` element of a Cluster, and the warnings in it.
     Cluster,
     Summary,
     Error,

@@ -62,7 +62,7 @@ fn first_stop(
     }
     if let Some(pass) = pass {
         let controller = controller_of(cx, group);
-        if controller.is_recomputed() && (is_work_due || assessed.remediation_blocker.is_some()) {
+        if controller.has_known_rules() && (is_work_due || assessed.remediation_blocker.is_some()) {
             return controller.first_stop(pass, assessed);
         }
         if let Some(blocker) = providers::status::blocker(pass) {
@@ -96,5 +96,5 @@ fn needs_controller(machine: &Machine, analysis: &MachineAnalysis) -> bool {
 
 fn is_scaling(cx: Context, group: &Group) -> bool {
     let differs = group.desired_replicas().is_some_and(|desired| desired != group.size());
-    differs && controller_of(cx, group).is_recomputed() && members::is_size_known(cx, group)
+    differs && controller_of(cx, group).has_known_rules() && members::is_size_known(cx, group)
 }

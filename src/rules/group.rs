@@ -28,7 +28,8 @@ pub fn analyse(
     let controller = controller_of(cx, group);
     let awaits_topology = inputs.version_wait.is_some();
     let pass = Pass::of(cx, group).map(|pass| Pass { awaits_topology, ..pass });
-    let work = controllers::distribution_work(cx, group);
+    // A product such as Rancher may update the Nodes itself, beside Cluster API's controllers.
+    let distribution_work = controllers::distribution_work(cx, group);
     let mut analysis = outline(cx, group, inputs.version_wait);
     let mut findings = Vec::new();
 
@@ -40,13 +41,14 @@ pub fn analyse(
         findings.push(finding.observed());
     }
     findings.extend(assumptions::findings(group, &judgements));
-    work.add_judgements_to(&mut judgements);
+    distribution_work.add_judgements_to(&mut judgements);
     let judgements = verdicts::with_topology(cx, group, judgements, inputs);
 
     // What becomes of each Machine?
     let remediation = remediation(cx, group, pass, checks);
     let mut machines = machines::analyse(cx, group, pass, judgements, checks, &remediation);
-    work.add_progress_to(&mut machines);
+    distribution_work.add_progress_to(&mut machines);
+    // Where a group's Machines were not read, a few made-up ones are judged in their place.
     let samples = match pass {
         Some(pass) => verdicts::on_unread_machines(pass, inputs),
         None => Vec::new(),
@@ -59,7 +61,8 @@ pub fn analyse(
     };
 
     // What holds the group up, and what else is worth knowing?
-    let mut blocker = blockers::first_blocker(cx, pass, assessed, inputs.version_wait, &work);
+    let mut blocker =
+        blockers::first_blocker(cx, pass, assessed, inputs.version_wait, &distribution_work);
     if let Some(pass) = pass {
         if blocker.is_none() {
             blocker = stall::blocker(pass, assessed, analysis.wait.as_ref()).map(Finding::observed);
@@ -77,20 +80,20 @@ pub fn analyse(
 
     // How does the group stand as a whole?
     if analysis.wait.is_none() {
-        analysis.wait = work.wait.clone();
+        analysis.wait = distribution_work.wait.clone();
     }
     if let Some(pass) = pass {
         if analysis.wait.is_none() {
             analysis.wait = controller.awaited_turn(pass, assessed);
         }
-        if is_left_to_provider(pass, &work) {
+        if is_left_to_provider(pass, &distribution_work) {
             analysis.provider_status = Some(providers::status::summary(pass));
         }
-        analysis.judgement = verdicts::on_group(pass, &samples, &work, inputs);
+        analysis.judgement = verdicts::on_group(pass, &samples, &distribution_work, inputs);
     }
-    analysis.completion_evidence = unfinished::evidence_of_finish(cx, group, &work);
+    analysis.completion_evidence = unfinished::evidence_of_finish(cx, group, &distribution_work);
     analysis.progress = progress::of_group(assessed);
-    if group.reference.kind.is_upstream() && controller.is_recomputed() {
+    if group.reference.kind.is_upstream() && controller.has_known_rules() {
         analysis.propagating = in_place::pending_propagation(assessed);
     }
     analysis.membership = membership(group, samples);
@@ -154,10 +157,10 @@ fn remediation<'a>(
 }
 
 /// Whether the provider's rules are unknown here, so that only its status shows what it does.
-fn is_left_to_provider(Pass { cx, group, .. }: Pass, work: &DistributionWork) -> bool {
+fn is_left_to_provider(Pass { cx, group, .. }: Pass, distribution_work: &DistributionWork) -> bool {
     group.controller.is_run_by_provider()
-        && !controller_of(cx, group).is_recomputed()
-        && work.control_plane.is_none()
+        && !controller_of(cx, group).has_known_rules()
+        && distribution_work.control_plane.is_none()
 }
 
 fn membership(group: &Group, samples: Vec<Sample>) -> Membership {

@@ -1,5 +1,8 @@
 //! Pure functions from Clusters, a release and a time to verdicts and findings.
 //!
+//! A group is the Machines of one owner, such as a control plane or a MachineDeployment. A verdict
+//! says whether a Machine is up to date. A gap is something that a rule needed and could not read.
+//!
 //! Each upstream controller has a folder in `controllers`. Upstream's names and paths are those of
 //! Cluster API v1.14.0.
 //! To follow an analysis, read `cluster.rs`, then `group.rs`, then `controllers/interface.rs`.
@@ -48,15 +51,17 @@ use context::Context;
 use coverage::gaps::Gaps;
 use readiness::{Inventory, RoomClaim};
 
+/// Runs the rules on every Cluster. Only a plan has `unpredicted_fields`.
 pub fn analyse(
     fleet: &Fleet,
     options: &Options,
     unpredicted_fields: &UnpredictedFields,
 ) -> Analysis {
-    let down = DownController::all(fleet.store);
+    let down_controllers = DownController::all(fleet.store);
     let inventory = Inventory::new(fleet.store);
-    let results =
-        fleet.map(|cluster| analyse_alone(cluster, options, unpredicted_fields, &inventory, &down));
+    let results = fleet.map(|cluster| {
+        analyse_alone(cluster, options, unpredicted_fields, &inventory, &down_controllers)
+    });
 
     // Clusters share hosts and address pools, so shortages are judged for the whole fleet.
     let claims = results.iter().flat_map(|result| &result.claims);
@@ -67,7 +72,7 @@ pub fn analyse(
         if let Some(findings) = shortages.remove(&analysis.id) {
             analysis.findings.splice(0..0, findings);
             let cx = Context { cluster: &fleet.cluster(&analysis.id), options, gaps: &gaps };
-            add_cost_and_state(cx, &mut analysis, &down);
+            add_cost_and_state(cx, &mut analysis, &down_controllers);
         }
         clusters.push(analysis);
         fleet_gaps.merge(gaps);
@@ -75,7 +80,7 @@ pub fn analyse(
     Analysis {
         at: options.now,
         installation: options.installation,
-        findings: fleet_findings(fleet, fleet_gaps, &down, options),
+        findings: fleet_findings(fleet, fleet_gaps, &down_controllers, options),
         clusters,
         focus: None,
     }
@@ -85,6 +90,7 @@ pub fn analyse(
 struct ClusterResult<'a> {
     analysis: ClusterAnalysis,
     gaps: Gaps,
+    /// The hosts and IP addresses that the Cluster's groups need.
     claims: Vec<RoomClaim<'a>>,
 }
 
@@ -93,7 +99,7 @@ fn analyse_alone<'a>(
     options: &Options,
     unpredicted_fields: &UnpredictedFields,
     inventory: &'a Inventory,
-    down: &[DownController],
+    down_controllers: &[DownController],
 ) -> ClusterResult<'a> {
     let unpredicted_fields = unpredicted_fields.get(&cluster.id()).map_or(&[][..], Vec::as_slice);
     let (mut analysis, gaps) = cluster::analyse(cluster, options, unpredicted_fields);
@@ -102,7 +108,7 @@ fn analyse_alone<'a>(
     if options.depth != Depth::Versions {
         claims = readiness::check(cx, &mut analysis, inventory);
     }
-    add_cost_and_state(cx, &mut analysis, down);
+    add_cost_and_state(cx, &mut analysis, down_controllers);
     ClusterResult { analysis, gaps, claims }
 }
 
@@ -110,11 +116,11 @@ fn analyse_alone<'a>(
 fn fleet_findings(
     fleet: &Fleet,
     gaps: Gaps,
-    down: &[DownController],
+    down_controllers: &[DownController],
     options: &Options,
 ) -> Vec<Finding> {
     let mut findings = coverage::fleet::findings(fleet, gaps, options);
-    for controller in down {
+    for controller in down_controllers {
         findings.push(notices::controller_down::finding(controller, options));
     }
     findings.extend(notices::release::findings(fleet.store, options));
@@ -123,10 +129,14 @@ fn fleet_findings(
 }
 
 /// The cost and the state follow from all the findings of a Cluster, so they come last.
-fn add_cost_and_state(cx: Context, analysis: &mut ClusterAnalysis, down: &[DownController]) {
+fn add_cost_and_state(
+    cx: Context,
+    analysis: &mut ClusterAnalysis,
+    down_controllers: &[DownController],
+) {
     if cx.options.depth == Depth::Everything {
         readiness::estimate(analysis);
-        analysis.state_summary = Some(state::of_cluster(cx, analysis, down));
+        analysis.state_summary = Some(state::of_cluster(cx, analysis, down_controllers));
     }
 }
 

@@ -46,7 +46,7 @@ pub fn evidence_of_finish(cx: Context, group: &Group, work: &DistributionWork) -
         return work.evidence_of_completion.clone();
     }
     match Pass::of(cx, group) {
-        Some(pass) if !controller_of(cx, group).is_recomputed() => status::evidence(pass),
+        Some(pass) if !controller_of(cx, group).has_known_rules() => status::evidence(pass),
         _ => Vec::new(),
     }
 }

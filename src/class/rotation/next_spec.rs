@@ -25,11 +25,13 @@ pub fn of(
     if target.is_copied() && live.object.kind != target.template.reference.kind {
         return Ok(Some(after.clone()));
     }
+    // A masked or encrypted value can hide whether a field changes, and then nothing is predicted.
     for difference in diff::diff_at(Path::dotted("spec"), Some(before), Some(after)) {
         if Sides::Rendered.may_be_equal(&difference) {
             return Err(Obstacle::OpaqueField(difference.path));
         }
     }
+    // The defaults that the server filled into the live spec stay.
     let mut spec = stored_defaults::carry_over(&live.spec, before, after);
     // A v1beta1 webhook writes empty metadata into every template.
     if json::get(&live.spec, "template.metadata").is_some_and(json::is_zero) {

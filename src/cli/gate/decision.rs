@@ -131,7 +131,7 @@ impl GateRules<'_> {
     fn doubts(&self, report: &Report, facts: Vec<GateFact>) -> Vec<GateFact> {
         let mut doubts = Vec::new();
         for condition in self.conditions() {
-            doubts.extend(doubts::about(condition, report));
+            doubts.extend(doubts::of_condition(condition, report));
         }
         // A plan with no Cluster cannot show that any condition is false, whichever were given.
         if let Some(plan) = &report.plan

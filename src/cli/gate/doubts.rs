@@ -1,5 +1,5 @@
-//! Finds the doubts of a gate: the places where a condition is not known to hold, but may. Unlike
-//! an object that could not be read, a doubt can be allowed.
+//! Finds the doubts of a gate: the places where a `--fail-on` condition may hold, but is not known
+//! to. `--allow` can excuse a doubt, whereas it never excuses an object that could not be read.
 
 use super::condition::FailOn;
 use super::fact::GateFact;
@@ -8,7 +8,7 @@ use crate::report::{
     Category, Cluster, Code, Edit, Effect, Group, ObjectName, Plan, PlanKind, Report, Verdict,
 };
 
-pub fn about(condition: FailOn, report: &Report) -> Vec<GateFact> {
+pub fn of_condition(condition: FailOn, report: &Report) -> Vec<GateFact> {
     let mut doubts = match condition {
         FailOn::Code(code) => uncertain_findings(code, report),
         _ => Vec::new(),
@@ -18,7 +18,7 @@ pub fn about(condition: FailOn, report: &Report) -> Vec<GateFact> {
             doubts.push(unknown_skew(condition, cluster));
         }
         for group in &cluster.groups {
-            if let Some(message) = about_group(condition, group) {
+            if let Some(message) = doubt_about_group(condition, group) {
                 doubts.push(GateFact::new(condition, Some(cluster), [group.object()], message));
             }
         }
@@ -63,7 +63,8 @@ fn unknown_skew(condition: FailOn, cluster: &Cluster) -> GateFact {
     doubt
 }
 
-fn about_group(condition: FailOn, group: &Group) -> Option<String> {
+/// Says why `condition` may hold for the group, or returns None if there is no doubt.
+fn doubt_about_group(condition: FailOn, group: &Group) -> Option<String> {
     let is_unknown = match &group.plan {
         Some(planned) => planned.is_unknown,
         None => {

@@ -144,7 +144,7 @@ impl ServerQuery<'_> {
             return later;
         }
         let later_fleet = Fleet::new(&later.store, self.scope);
-        self.analyse(later_fleet.with_clusters_of(&earlier_fleet, &were_complete))
+        self.analyse(later_fleet.store_with_clusters_of(&earlier_fleet, &were_complete))
     }
 }
 

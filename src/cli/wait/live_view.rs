@@ -11,7 +11,9 @@ use crate::analysis::Focus;
 use crate::cli::publish;
 use crate::cli::read::{AnalysedStore, FirstRead, NoSuchCluster, ServerQuery};
 use crate::report::{self, Report};
-use crate::source::live::{Backoff, Interruption, Mirror, Prompts, Watch, may_pass, retry_after};
+use crate::source::live::{
+    Backoff, Interruption, Mirror, Prompts, Watch, is_transient, retry_after,
+};
 use crate::store::Store;
 
 /// Time alone changes verdicts and makes blockers, so the objects are analysed this often even if
@@ -66,7 +68,7 @@ impl<'a> LiveView<'a> {
                 }
                 Err(error) => error,
             };
-            if may_pass(&error) {
+            if is_transient(&error) {
                 last_outage = Some(Instant::now());
             }
             let may_be_starting =

@@ -192,7 +192,7 @@ fn on_compared_field(
     if verdicts.is_explained_by(change.path(), code) {
         return (Effect::Replace, change.how_to_avoid());
     }
-    if !verdicts.is_recomputed {
+    if !verdicts.has_known_rules {
         return PROVIDER_DECIDES;
     }
     if verdicts.has_unknown {
@@ -273,14 +273,14 @@ struct VerdictSummary {
     has_unknown: bool,
     is_updated_in_place: bool,
     /// The rules of the group's controller are known, so its verdicts follow from the specs.
-    is_recomputed: bool,
+    has_known_rules: bool,
     is_hosted: bool,
 }
 
 impl VerdictSummary {
     fn of(group: &GroupAnalysis, forecast: &ClusterForecast, edited_config: &PathSet) -> Self {
-        let is_recomputed = rules::controller_for(&group.reference.kind).is_recomputed();
-        let mut summary = Self { is_recomputed, is_hosted: group.is_hosted, ..Self::default() };
+        let has_known_rules = rules::controller_for(&group.reference.kind).has_known_rules();
+        let mut summary = Self { has_known_rules, is_hosted: group.is_hosted, ..Self::default() };
         for machine in &group.machines {
             summary.add(&machine.judgement);
             if forecast.becomes(machine, Verdict::Outdated) {

@@ -19,6 +19,7 @@ use crate::tree::path::Path;
 /// The rules of one upstream controller that manages Machines. Only `table` and `up_to_date` have
 /// no default.
 pub trait GroupController: Sync {
+    /// Returns those of the controller's rules that are plain data.
     fn table(&self) -> &'static ControllerTable;
 
     /// Returns a judgement for each of the group's Machines.
@@ -36,11 +37,11 @@ pub trait GroupController: Sync {
     }
 
     /// Whether the controller's rules are known here, and it keeps one Machine for each replica.
-    fn is_recomputed(&self) -> bool {
+    fn has_known_rules(&self) -> bool {
         true
     }
 
-    /// Gives each Machine that is deleted its place in the order. Returns None if the order is not
+    /// Gives each Machine that is deleted its rank in the order. Returns None if the order is not
     /// known.
     fn deletion_order(
         &self,
@@ -73,12 +74,13 @@ pub trait GroupController: Sync {
     }
 
     /// Returns what stops the controller while it has work to do. The answer holds only if
-    /// `is_recomputed`.
+    /// `has_known_rules`.
     fn first_stop(&self, pass: Pass, assessed: AssessedMachines) -> Option<ReconcileStop> {
         self.reconcile(pass, assessed).break_value()
     }
 
-    /// Returns what the controller waits for before it makes a Machine, if that is only its turn.
+    /// Returns what the controller waits for before it makes a Machine, if the wait is routine and
+    /// no blocker.
     fn awaited_turn(&self, _pass: Pass, _assessed: AssessedMachines) -> Option<Wait> {
         None
     }

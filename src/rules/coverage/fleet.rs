@@ -17,7 +17,7 @@ pub fn findings(fleet: &Fleet, mut gaps: Gaps, options: &Options) -> Vec<Finding
     }
     let mut findings = Vec::new();
     for (gap, severity) in gaps.into_remaining() {
-        findings.push(unlisted(&gap, options).severity(severity));
+        findings.push(kind_not_listed(&gap, options).severity(severity));
     }
     if let Some(finding) = not_exported(&absent) {
         findings.push(finding.next(export::command(fleet.store, options)));
@@ -25,14 +25,14 @@ pub fn findings(fleet: &Fleet, mut gaps: Gaps, options: &Options) -> Vec<Finding
     for finding in &mut findings {
         finding.evidence = Evidence::Reads;
     }
-    findings.extend(fleet.store.nameless.iter().map(left_out));
+    findings.extend(fleet.store.nameless.iter().map(nameless_object));
     for object in &fleet.objects_without_cluster {
         findings.push(without_cluster(object));
     }
     findings
 }
 
-fn unlisted(gap: &Gap, options: &Options) -> Finding {
+fn kind_not_listed(gap: &Gap, options: &Options) -> Finding {
     let message =
         format!("The results that depend on {} objects are unknown: {gap}.", gap.kind.kind);
     let finding = Finding::new(Code::Unreadable, Subject::Fleet, message).keyed(gap);
@@ -41,6 +41,7 @@ fn unlisted(gap: &Gap, options: &Options) -> Finding {
     finding.next(commands::can_i(&options.user_flags, &right))
 }
 
+/// Makes one finding for all the kinds that the files lack, with the worst of their severities.
 fn not_exported(absent: &[(Gap, Severity)]) -> Option<Finding> {
     let severity =
         absent.iter().map(|(_, severity)| *severity).min_by_key(|severity| severity.rank())?;
@@ -54,7 +55,7 @@ fn not_exported(absent: &[(Gap, Severity)]) -> Option<Finding> {
     Some(finding.severity(severity).extent(absent.len()))
 }
 
-fn left_out(Nameless { kind, fault }: &Nameless) -> Finding {
+fn nameless_object(Nameless { kind, fault }: &Nameless) -> Finding {
     let message =
         format!("One {} is left out: {fault}.", kind.as_ref().map_or("object", |kind| &kind.kind));
     Finding::new(Code::Unreadable, Subject::Fleet, message).keyed((kind, fault))

@@ -139,7 +139,7 @@ fn gone_from_group(
     Some(GoneGroup {
         cluster: earlier_cluster.id(),
         group,
-        likely_causes: likely_causes,
+        likely_causes,
         current_successors: current.iter().map(|machine| machine.name.clone()).collect(),
         has_outdated_successors: !outdated.is_empty(),
     })

@@ -14,7 +14,7 @@ pub fn finding(
     judgements: &[Judgement],
 ) -> Option<Finding> {
     let Pass { cx, group, .. } = pass;
-    if !controller.is_recomputed() || !has_compared(pass) {
+    if !controller.has_known_rules() || !has_compared(pass) {
         return None;
     }
     let mut contradicted = Vec::new();

@@ -24,8 +24,8 @@ pub fn skipped_files(flag: &str, count: usize) -> Option<Finding> {
 
 /// Upstream: `toDirectory` in clusterctl's `mover.go`.
 fn clusterctl_pause() -> Finding {
-    let message = "The pause in these files is clusterctl's own: clusterctl move pauses each Cluster \
-                while it saves it, and resumes it afterwards. This report treats the Clusters \
-                as not paused.";
+    let message = "The pause in these files is clusterctl's own: clusterctl move pauses each \
+                   Cluster while it saves it, and resumes it afterwards. This report treats the \
+                   Clusters as not paused.";
     Finding::new(Code::ClusterctlPause, Subject::Fleet, message)
 }

@@ -18,7 +18,7 @@ pub fn of_group(cx: Context, group: &Group, analysis: &GroupAnalysis) -> Rollout
     let limits = limits(group);
     let replacement_time =
         limits.and_then(|limits| replacement_time(cx, group, analysis, limits.at_once()));
-    RolloutPace { limits, replacement_time: replacement_time, turn: turn(cx, group, analysis) }
+    RolloutPace { limits, replacement_time, turn: turn(cx, group, analysis) }
 }
 
 /// Upstream: `ResolveFenceposts` in `mdutil/util.go`, and `rollingUpdate` of the control plane.

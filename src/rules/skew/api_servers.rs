@@ -12,6 +12,7 @@ use crate::schema::version::KubeVersion;
 pub struct ApiServers<'a> {
     pub cx: Context<'a>,
     pub group: &'a Group,
+    /// The oldest and the newest version that the API servers run.
     pub running: Option<VersionRange<'a>>,
     /// The version that the control plane goes to next.
     pub next: Option<KubeVersion<'a>>,
@@ -49,12 +50,13 @@ impl<'a> ApiServers<'a> {
 
     pub fn finding(self, group: &Group, violation: SkewViolation) -> Finding {
         let SkewViolation { code, severity, basis, versions: [one, other], message } = violation;
+        let minors_apart = one.minor.0.abs_diff(other.minor.0) as usize;
         let mut finding = Finding::of_group(code, group, message)
             .basis(basis)
             .with_values((one, other))
-            .extent(one.minor.0.abs_diff(other.minor.0) as usize);
-        let takes_back_a_version = matches!(code, Code::MinorSkipped | Code::MinorDowngrade);
-        if takes_back_a_version && group.is_in_topology() {
+            .extent(minors_apart);
+        let is_skip_or_downgrade = matches!(code, Code::MinorSkipped | Code::MinorDowngrade);
+        if is_skip_or_downgrade && group.is_in_topology() {
             finding = finding.with_remark(version_check_remark());
         }
         finding = with_version_edit(self.cx, group, finding);
@@ -74,9 +76,9 @@ fn next_version<'a>(cx: Context<'a>, control_plane: &'a Group) -> Option<KubeVer
     let own = KubeVersion::new(control_plane.desired_version()?)?;
     let Some(topology) = cx.cluster.topology() else { return Some(own) };
     let Some(topology) = KubeVersion::new(&topology.version) else { return Some(own) };
-    let is_handed_over =
+    let is_passed_on_as_is =
         !cx.core_release().has(Behavior::ChainedUpgrades) && !running::is_upgrading(control_plane);
-    Some(if topology.minor < own.minor || is_handed_over { topology } else { own })
+    Some(if topology.minor < own.minor || is_passed_on_as_is { topology } else { own })
 }
 
 fn has_stale_version(group: &Group) -> bool {

@@ -142,7 +142,7 @@ fn surge_made<'a>(
 
 /// Finds the rollout of a provider whose rules are not known here.
 pub fn provider_rollout(pass @ Pass { cx, group, owner, .. }: Pass) -> Option<DueWork> {
-    if !group.controller.is_run_by_provider() || controller_of(cx, group).is_recomputed() {
+    if !group.controller.is_run_by_provider() || controller_of(cx, group).has_known_rules() {
         return None;
     }
     // A control plane that updates all Machines in place has its own rules for stalls.

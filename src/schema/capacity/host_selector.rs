@@ -61,6 +61,7 @@ impl HostRequirement {
         }
     }
 
+    /// Compares a label's value with the requirement's first value, if both are integers.
     fn compare(&self, value: &str) -> Option<Ordering> {
         let bound: i64 = self.values.first()?.parse().ok()?;
         Some(value.parse::<i64>().ok()?.cmp(&bound))

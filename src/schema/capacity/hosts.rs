@@ -12,7 +12,7 @@ const NODE_REUSE: &str = "infrastructure.cluster.x-k8s.io/node-reuse";
 
 pub struct HostProvider {
     /// The kind of the provider's infrastructure machines.
-    pub machine: &'static str,
+    pub machine_kind: &'static str,
     pub host: GroupKind,
     /// Whether a Machine can take a host of another namespace.
     pub spans_namespaces: bool,
@@ -23,21 +23,21 @@ pub struct HostProvider {
 
 pub static HOST_PROVIDERS: [HostProvider; 3] = [
     HostProvider {
-        machine: "Metal3Machine",
+        machine_kind: "Metal3Machine",
         host: kinds::BARE_METAL_HOST,
         spans_namespaces: false,
         read_host: metal3_host,
         read_choice: by_host_selector,
     },
     HostProvider {
-        machine: "TinkerbellMachine",
+        machine_kind: "TinkerbellMachine",
         host: kinds::TINKERBELL_HARDWARE,
         spans_namespaces: true,
         read_host: tinkerbell_host,
         read_choice: tinkerbell_choice,
     },
     HostProvider {
-        machine: "HetznerBareMetalMachine",
+        machine_kind: "HetznerBareMetalMachine",
         host: kinds::HETZNER_HOST,
         spans_namespaces: false,
         read_host: hetzner_host,

@@ -24,8 +24,8 @@ enum ValueSpelling {
     Pairs,
 }
 
-/// The known words are in the singular. If one is missing, a harmless value is masked, but nothing
-/// leaks.
+/// The known words are in the singular, or rather the plural without its `s`, as in `addresse`. If
+/// one is missing, a harmless value is masked, but nothing leaks.
 #[rustfmt::skip]
 const KNOWN_WORDS: &[(ValueSpelling, &[&str])] = &[
     (ValueSpelling::Name, &[
@@ -65,7 +65,7 @@ const KNOWN_WORDS: &[(ValueSpelling, &[&str])] = &[
 /// These say nothing of a value, so the word before them counts: `subnetID` is a subnet.
 const NEUTRAL_WORDS: &[&str] = &["id", "uuid", "url", "value", "default"];
 
-/// These make a name that of a credential wherever they stand in it.
+/// A name that contains one of these anywhere is the name of a credential.
 #[rustfmt::skip]
 const CREDENTIAL_STEMS: &[&str] = &[
     "password", "passwd", "passphrase", "passcode", "secret", "token", "credential", "apikey",
@@ -73,7 +73,7 @@ const CREDENTIAL_STEMS: &[&str] = &[
     "accesscode", "joincode", "recoverycode", "unlockcode", "sessionid",
 ];
 
-/// These do so only as a whole word.
+/// These mark a credential only as a whole word of the name.
 #[rustfmt::skip]
 const CREDENTIAL_WORDS: &[&str] = &[
     "auth", "bearer", "community", "cookie", "cred", "dsn", "hmac", "jwt", "kek", "licence",
@@ -81,7 +81,7 @@ const CREDENTIAL_WORDS: &[&str] = &[
     "sig", "signature", "totp",
 ];
 
-/// These do so as a word or as the end of one, as in `authkey` and `rootpw`.
+/// These mark a credential as a word or as the end of one, as in `authkey` and `rootpw`.
 const CREDENTIAL_ENDINGS: &[&str] = &["key", "pass", "pwd", "pw", "psk", "creds", "basicauth"];
 
 /// One of `KNOWN_WORDS`.
@@ -132,14 +132,14 @@ impl NameWords {
         Self(runs.flat_map(camel_words).map(str::to_ascii_lowercase).collect())
     }
 
-    /// The known word that the name ends in. A name such as `id` goes by `above`, which is the word
-    /// of the name above it.
-    pub fn known_word(&self, above: Option<KnownWord>) -> Option<KnownWord> {
+    /// The known word that the name ends in. A name of only neutral words, such as `id`, takes
+    /// `of_parent`, which is the known word of the field that contains it.
+    pub fn known_word(&self, of_parent: Option<KnownWord>) -> Option<KnownWord> {
         if self.0.is_empty() {
             return None;
         }
         let Some(last) = self.0.iter().rfind(|word| find(word, NEUTRAL_WORDS).is_none()) else {
-            return above;
+            return of_parent;
         };
         for &(spelling, words) in KNOWN_WORDS {
             if let Some(text) = find(last, words) {

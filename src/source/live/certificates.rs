@@ -37,8 +37,13 @@ pub fn authorities(cluster: &Cluster) -> Result<Option<Vec<Vec<u8>>>> {
     Ok(Some(certificates))
 }
 
-/// Words an error of kube's TLS set-up by the field at fault. `user` is as the kubeconfig has it.
-pub fn name_the_field(error: anyhow::Error, cluster: &Cluster, user: &AuthInfo) -> anyhow::Error {
+/// Rewrites an error of kube's TLS set-up so that it names the kubeconfig's field at fault. `user`
+/// is the kubeconfig's own entry, without what a credential plugin has returned.
+pub fn with_field_at_fault(
+    error: anyhow::Error,
+    cluster: &Cluster,
+    user: &AuthInfo,
+) -> anyhow::Error {
     let (certificate, key) = (certificate_field(user), key_field(user));
     let cause = error.root_cause();
     match error.chain().find_map(|link| link.downcast_ref()) {

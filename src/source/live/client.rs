@@ -38,7 +38,7 @@ impl Clients {
             },
         };
         let own = build(&server, cluster, identity)
-            .map_err(|error| certificates::name_the_field(error, cluster, user))?;
+            .map_err(|error| certificates::with_field_at_fault(error, cluster, user))?;
         Ok(Self { own, server, cluster: cluster.clone() })
     }
 

@@ -94,8 +94,8 @@ impl fmt::Display for Denied {
 
 impl std::error::Error for Denied {}
 
-/// Whether an error of a `Session` may pass by waiting, with nothing changed on this side.
-pub fn may_pass(error: &anyhow::Error) -> bool {
+/// Whether an error of a `Session` may go away by itself, so that a retry is worth while.
+pub fn is_transient(error: &anyhow::Error) -> bool {
     error.is::<Outage>()
 }
 

@@ -33,7 +33,7 @@ mod workload;
 
 pub use backoff::Backoff;
 pub use credentials::Prompts;
-pub use fault::{Denied, may_pass, retry_after};
+pub use fault::{Denied, is_transient, retry_after};
 pub use mirror::Mirror;
 pub use planner::Wants;
 pub use session::Session;

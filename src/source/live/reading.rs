@@ -20,19 +20,21 @@ impl Session {
     /// Lists the Clusters of `scope`, and whatever their objects refer to.
     pub async fn read(self: &Arc<Self>, scope: &Scope, wants: &Wants) -> Result<Mirror> {
         let session = self.clone();
-        // Whoever needs discovery meets its error again.
+        // Discovery runs in the background. Its error is dropped here, because a read that needs
+        // discovery gets the error too.
         tokio::spawn(async move { session.catalog.load(&session.connection).await.ok() });
-        // Later reads depend on discovery, so its request is let go first.
+        // Later reads depend on discovery, so this task yields to let that request start first.
         tokio::task::yield_now().await;
         let mut mirror = self.read_from(ReadPlanner::new(scope, wants)).await?;
-        // A user may have rights in each of the namespaces, and none across them.
+        // The planner may list several namespaces with one cluster-wide request. A user who is
+        // forbidden that may still have the right to list each namespace.
         if mirror.planner.is_wider_than(scope)
             && mirror.outcomes(&kinds::CLUSTER).any(|outcome| *outcome == ReadOutcome::Forbidden)
         {
             mirror = self.read_from(ReadPlanner::by_namespace(scope, wants)).await?;
         }
-        self.refuse_if_blind(&mirror, scope)?;
-        self.refuse_if_warned()?;
+        self.fail_if_clusters_not_listed(&mirror, scope)?;
+        self.fail_if_warnings_are_errors()?;
         Ok(mirror)
     }
 
@@ -43,8 +45,8 @@ impl Session {
         Ok(mirror)
     }
 
-    /// Sends `reads`, and those that their objects lead to, each as soon as a whole kind shows it
-    /// to be needed.
+    /// Sends `reads`, then the reads for whatever their objects refer to, until none is left. Each
+    /// answer is added to `mirror`.
     pub(super) async fn follow_references(
         &self,
         mirror: &mut Mirror,
@@ -58,8 +60,8 @@ impl Session {
             for read in reads.drain(..).chain(further) {
                 in_flight.push(self.list(read, ListDetail::Whole));
             }
-            // To plan after each list would cost the square of the namespaces, where each is listed
-            // apart.
+            // The planner runs again only once all lists of some kind have arrived. With a list for
+            // each namespace, running it after every list would take quadratic time.
             loop {
                 let Some(listing) = in_flight.next().await.transpose()? else { return Ok(()) };
                 let kind = listing.read.kind.clone();
@@ -73,8 +75,8 @@ impl Session {
         }
     }
 
-    /// The slower sources of the release, for when neither the Deployments nor clusterctl's
-    /// inventory name it.
+    /// Reads further objects that show which release of Cluster API is installed. This is slower,
+    /// so it is for when neither the controllers' Deployments nor clusterctl's inventory name it.
     pub async fn read_other_release_sources(&self, mirror: &mut Mirror) -> Result<()> {
         let mut reads = vec![
             Read::new(&kinds::CORE_PROVIDER, None, Filter::All),
@@ -87,8 +89,8 @@ impl Session {
         self.follow_references(mirror, reads).await
     }
 
-    /// Adds the objects of these kinds that `store` lacks. A list that fails leaves no gap, and no
-    /// trace.
+    /// Adds the objects of these kinds that `store` lacks. A list that fails is ignored: it is
+    /// neither an error nor recorded as unread. A namespace of `None` stands for all namespaces.
     pub async fn add_details(
         &self,
         store: &mut Store,
@@ -102,7 +104,7 @@ impl Session {
         self.add_lists(store, lists).await;
     }
 
-    /// As `add_details`, where each kind has a namespace of its own, or is listed in all.
+    /// Does what `add_details` does, for pairs of a kind and the namespace to list it in.
     pub async fn add_lists(&self, store: &mut Store, lists: BTreeSet<(GroupKind, Option<String>)>) {
         let mut requests = Vec::new();
         for (kind, namespace) in lists {
@@ -122,7 +124,7 @@ impl Session {
 
     /// Fails where the Clusters could not be listed. A user who may list only Machines still gets
     /// a report, unless a selector needs the Clusters' labels.
-    fn refuse_if_blind(&self, mirror: &Mirror, scope: &Scope) -> Result<()> {
+    fn fail_if_clusters_not_listed(&self, mirror: &Mirror, scope: &Scope) -> Result<()> {
         let (server, resource) = (&self.connection.server, kinds::CLUSTER.resource());
         let sees_machines =
             mirror.outcomes(&kinds::MACHINE).any(|outcome| *outcome == ReadOutcome::Listed);
@@ -130,7 +132,7 @@ impl Session {
         {
             let Some(fault) = &listing.fault else { continue };
             if listing.outcome == ReadOutcome::NotServed {
-                // A server that is starting answers the same.
+                // A server that is still starting gives the same answer, so this is an outage.
                 bail!(Outage::new(format!(
                     "{server} does not serve Cluster API v1beta1 or v1beta2 ({fault}); \
                      is this the management cluster's context?"
@@ -152,7 +154,7 @@ impl Session {
         Ok(())
     }
 
-    fn refuse_if_warned(&self) -> Result<()> {
+    fn fail_if_warnings_are_errors(&self) -> Result<()> {
         if !self.fails_on_warnings {
             return Ok(());
         }
@@ -182,7 +184,7 @@ mod tests {
 
     use super::*;
     use crate::source::live::kubeconfig::ServerTarget;
-    use crate::source::live::{Prompts, may_pass};
+    use crate::source::live::{Prompts, is_transient};
 
     /// A server that gives every request the same answer. Without one, it says nothing.
     fn answering(answer: Option<&str>) -> String {
@@ -223,7 +225,7 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn only_an_outage_may_pass() {
+    async fn only_an_outage_is_transient() {
         let status = |code: u16, headers: &str| {
             answering(Some(&format!(
                 "HTTP/1.1 {code} A\r\nRetry-After: 60\r\nConnection: close\r\n{headers}\r\n"
@@ -245,7 +247,7 @@ mod tests {
             (closed_port(), true),
         ] {
             let error = error_at(server).await.context("while waiting");
-            assert_eq!(may_pass(&error), expected, "{error:#}");
+            assert_eq!(is_transient(&error), expected, "{error:#}");
         }
     }
 }

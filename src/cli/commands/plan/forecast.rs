@@ -13,7 +13,8 @@ use crate::report::{self, Report};
 use crate::schema::kinds::{self, ReadWhen};
 use crate::source::live::Wants;
 
-/// `manifests` are those behind the proposal. They may hold secrets that no stored object has.
+/// Forecasts `proposal` and makes the report. `manifests` are the files that the proposal was made
+/// from. They are searched for secrets to mask, since they may hold some that no stored object has.
 pub async fn report(
     mut loaded: LoadedFleet,
     proposal: &Proposal,
@@ -22,16 +23,18 @@ pub async fn report(
 ) -> Result<Report> {
     read::add_workload_cluster(&mut loaded, flags).await?;
     let forecast = forecast_with_capacity(&mut loaded, proposal).await;
+    // If the user named a group or a Machine, the report covers only that.
     let forecast = forecast.narrowed(loaded.focus.take());
     let proposed = manifests.iter().map(|manifest| &manifest.object);
     let objects = loaded.store.all().map(AsRef::as_ref).chain(proposed);
     Ok(publish::with_secrets(flags, objects, |secrets| report::of_forecast(forecast, secrets)))
 }
 
-/// The objects that every plan reads.
+/// What every plan reads besides Clusters, their groups and their Machines.
 pub fn wants() -> Wants {
     Wants {
         provider_objects: true,
+        // `None` asks for no particular API version.
         kinds: [(kinds::CLUSTER_CLASS, None)].into(),
         ..Wants::default()
     }
@@ -59,13 +62,15 @@ async fn forecast_with_capacity(loaded: &mut LoadedFleet, proposal: &Proposal) -
             namespaces.push(cluster.analysis.id.namespace.clone());
         }
     }
-    if loaded.read_follow_ups(ReadWhen::WorkIsDue, namespaces).await {
+    let found_new_objects = loaded.read_follow_ups(ReadWhen::WorkIsDue, namespaces).await;
+    if found_new_objects {
         return forecast(loaded, proposal);
     }
     first
 }
 
-/// Uses up the analysis that reading a server has left, if there is one.
+/// Reading from a server has already analysed the fleet as it is before the change. The first call
+/// takes that analysis, and a later call makes a new one.
 fn forecast(loaded: &mut LoadedFleet, proposal: &Proposal) -> Forecast {
     let before = loaded.analysis.take();
     crate::plan::forecast(&loaded.fleet(), &loaded.scope, &loaded.options, proposal, before)

@@ -27,7 +27,8 @@ pub fn foreign_machine(pass: Pass) -> Option<Finding> {
     Some(finding.about(&object).next(cx.describe(&object)))
 }
 
-/// Once a Machine has joined, the Cluster must have had its infrastructure and its endpoint.
+/// Checks `cluster_not_ready` only until the first Machine has joined. By then the Cluster must
+/// have had its infrastructure and its endpoint.
 pub fn cluster_not_ready_for_first_machine(pass: Pass) -> Option<ReconcileStop> {
     if pass.group.machines.iter().any(Machine::has_joined) {
         return None;

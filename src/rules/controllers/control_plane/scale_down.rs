@@ -90,9 +90,9 @@ struct SimulatedMachine {
 }
 
 impl SimulatedMachine {
-    /// Only the Machines with the lowest rank are eligible for deletion. Upstream:
+    /// Only the Machines with the lowest tier are eligible for deletion. Upstream:
     /// `selectMachineForInPlaceUpdateOrScaleDown` in `scale.go`.
-    fn rank(&self) -> u8 {
+    fn tier(&self) -> u8 {
         match self {
             Self { is_annotated: true, is_outdated: true, .. } => 0,
             Self { is_annotated: true, .. } => 1,
@@ -242,9 +242,9 @@ impl Simulation {
     /// Returns the index of the oldest eligible Machine in each failure domain that ties for the
     /// fullest. Upstream: `PickMost` in `failure_domains.go`.
     fn deletion_candidates(&self, state: &SimulationState) -> Vec<usize> {
-        let lowest_rank = self.remaining(state).map(SimulatedMachine::rank).min();
+        let lowest_tier = self.remaining(state).map(SimulatedMachine::tier).min();
         let mut eligible = Vec::from_iter(self.remaining(state));
-        eligible.retain(|machine| Some(machine.rank()) == lowest_rank);
+        eligible.retain(|machine| Some(machine.tier()) == lowest_tier);
         if let Some(without_domain) = eligible.iter().find(|machine| machine.domain.is_none()) {
             return vec![without_domain.index];
         }

@@ -1,6 +1,6 @@
 //! Why a Machine is being deleted although it is not outdated. Upstream records no reason, so it is
-//! read from the counts: `syncReplicas` in `machineset_controller.go` makes no replacement while a
-//! Machine is still there.
+//! inferred from the counts. `syncReplicas` in `machineset_controller.go` makes no replacement
+//! while a deleted Machine is still there, so more Machines than replicas mean a scale-down.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -36,7 +36,7 @@ struct GroupCounts<'a> {
     set_sizes: HashMap<Option<&'a str>, usize>,
     /// A control plane that is rolling out may have this many Machines beyond its replicas.
     surge: usize,
-    /// The managed fields are parsed only once a Machine is found to be surplus.
+    /// Who set the replicas. Finding out parses `managedFields`, so it waits until it is needed.
     scaler: OnceCell<Option<Scaler>>,
 }
 

@@ -20,7 +20,7 @@ const MIRRORED: [&str; 3] = [
     conditions::INFRASTRUCTURE_READY,
 ];
 
-/// Returns `Busy` if a Machine is starting and none is stuck.
+/// Returns None if no Machine is starting, the blocker if one is stuck, and otherwise `Busy`.
 pub fn first_stop(cx: Context, group: &Group) -> Option<ReconcileStop> {
     if !group.machines.iter().any(is_starting) {
         return None;
@@ -93,7 +93,8 @@ fn is_safe_to_delete(group: &Group, machine: &Machine) -> bool {
         return true;
     }
     let mut others = group.machines.iter().filter(|other| other.name() != machine.name());
-    others.clone().next().is_some() && others.all(Machine::is_ready)
+    let has_others = others.clone().next().is_some();
+    has_others && others.all(Machine::is_ready)
 }
 
 /// What an object says of its own trouble. It is displayed as the end of a sentence about the
@@ -147,8 +148,8 @@ pub fn cause(cx: Context, machine: &Machine) -> RootCause {
     RootCause::default()
 }
 
-/// Returns a failure of the Machine's bootstrap config or infrastructure machine. Their own words
-/// are preferred to the Machine's copy.
+/// Returns a failure of the Machine's bootstrap config or infrastructure machine. Their own
+/// conditions are preferred to those that the Machine mirrors.
 pub fn failure(machine: &Machine) -> Option<RootCause> {
     for object in machine.provider_objects() {
         let status = object.status();

@@ -18,7 +18,7 @@ const TEN_DAYS_IN_SECONDS: f64 = 864_000.0;
 /// The Machine with the lowest rank is deleted first. That is the one with the highest priority,
 /// and among equals the first by name.
 pub fn rank<'a>(cx: Context, machine: &'a Machine, order: DeletionOrder) -> impl Ord + use<'a> {
-    // No priority is negative, so their bits sort as they do.
+    // `f64` is not `Ord`. No priority is negative, so the bit patterns sort as the numbers do.
     (Reverse(priority(cx, machine, order).to_bits()), machine.name())
 }
 

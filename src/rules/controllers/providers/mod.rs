@@ -36,7 +36,7 @@ impl GroupController for OtherControlPlane {
         }
     }
 
-    fn is_recomputed(&self) -> bool {
+    fn has_known_rules(&self) -> bool {
         false
     }
 
@@ -103,7 +103,7 @@ impl GroupController for MachinePoolController {
         }
     }
 
-    fn is_recomputed(&self) -> bool {
+    fn has_known_rules(&self) -> bool {
         false
     }
 

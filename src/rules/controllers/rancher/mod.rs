@@ -29,7 +29,7 @@ impl GroupController for RkeControlPlane {
         &TABLE
     }
 
-    fn is_recomputed(&self) -> bool {
+    fn has_known_rules(&self) -> bool {
         false
     }
 

@@ -53,7 +53,7 @@ pub fn add_claims(
             stock_id: StockId { namespace, object: pool.clone() },
             stock: Stock::Addresses { free },
             turnover,
-            next: work.cx.describe(pool),
+            show_stock_command: work.cx.describe(pool),
         });
     }
     outcome

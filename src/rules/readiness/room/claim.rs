@@ -16,8 +16,7 @@ pub struct RoomClaim<'a> {
     pub(super) stock_id: StockId,
     pub(super) stock: Stock<'a>,
     pub(super) turnover: Turnover,
-    /// A command that shows the stock.
-    pub(super) next: String,
+    pub(super) show_stock_command: String,
 }
 
 /// Claims with the same ID compete with each other.

@@ -1,4 +1,5 @@
-//! Makes a group's claim on the hosts of a bare metal provider.
+//! Works out a group's claim on the hosts of a bare metal provider: which hosts its new Machines
+//! can take, and which its old Machines give back. `shortage.rs` compares the claims of all groups.
 
 use std::collections::BTreeSet;
 
@@ -16,6 +17,8 @@ use crate::schema::capacity::hosts::{keeps_freed_hosts, name_in_reservation};
 use crate::schema::kinds;
 use crate::schema::references::Reference;
 
+const HOSTS_PER_MACHINE: usize = 1;
+
 /// `template` is the spec of the group's infrastructure template.
 pub fn claim<'a>(
     work: GroupWork,
@@ -24,10 +27,12 @@ pub fn claim<'a>(
 ) -> Result<RoomClaim<'a>, MissingInput> {
     let (cx, group, provider) = (work.cx, &work.group.reference, hosts.provider);
     let namespace = &cx.cluster.namespace;
+    // The scope has the hosts that a Machine of this namespace can choose from.
     let scope = hosts.scope(namespace).ok_or(MissingInput)?;
     if scope.has_unreadable {
         return Err(MissingInput);
     }
+    // The template selects among those hosts, as Metal3's `hostSelector` does.
     let choice = (provider.read_choice)(&template["template"]["spec"]).ok_or(MissingInput)?;
 
     let own_reservation = name_in_reservation(&group.name, &group.kind);
@@ -41,7 +46,7 @@ pub fn claim<'a>(
         }
     }
 
-    let (mut turnover, mut released) = (Turnover::new(work, 1)?, Vec::new());
+    let (mut turnover, mut released) = (Turnover::new(work, HOSTS_PER_MACHINE)?, Vec::new());
     for (machine, analysis) in work.machines() {
         let infrastructure = machine.spec.infrastructure_ref.as_ref().ok_or(MissingInput)?;
         match hosts.held_by(namespace, &infrastructure.name) {
@@ -57,7 +62,8 @@ pub fn claim<'a>(
                 }
             }
             None if machine.is_deleting() => {}
-            None if infrastructure.kind.kind != provider.machine => {
+            // A Machine of another provider needs none of these hosts, and gives none back.
+            None if infrastructure.kind.kind != provider.machine_kind => {
                 turnover.add_placed(machine, analysis, 0);
             }
             // The Machine runs on a host that was not read, so there may be free ones too.
@@ -69,17 +75,18 @@ pub fn claim<'a>(
     let resource = kinds::resource_of_follow_up(&provider.host);
     let namespace_flags: &[&str] =
         if provider.spans_namespaces { &["-A"] } else { &["-n", namespace] };
-    let words =
+    let arguments =
         ["get", &resource, "--show-labels"].into_iter().chain(namespace_flags.iter().copied());
     Ok(RoomClaim {
         claimant: Claimant::of(work),
         stock_id: StockId {
             namespace: hosts.scope_name(namespace).to_owned(),
+            // The stock is all hosts of the kind, so the reference has no name.
             object: Reference::new(&provider.host, ""),
         },
         stock: Stock::Hosts(HostStock { hosts, scope, choice, free, reserved, released }),
         turnover,
-        next: commands::kubectl(cx.options, words),
+        show_stock_command: commands::kubectl(cx.options, arguments),
     })
 }
 

@@ -29,7 +29,8 @@ pub fn add_claims<'a>(
     let Some(owner) = group.owner() else { return Ok(()) };
     let Some(template) = &owner.spec.template.spec.infrastructure_ref else { return Ok(()) };
     let machine_kind = template.kind.kind.trim_end_matches("Template");
-    let host_provider = HOST_PROVIDERS.iter().position(|provider| provider.machine == machine_kind);
+    let host_provider =
+        HOST_PROVIDERS.iter().position(|provider| provider.machine_kind == machine_kind);
     let address_provider = ADDRESS_PROVIDERS.iter().find(|(kind, _)| *kind == machine_kind);
     if (host_provider.is_none() && address_provider.is_none()) || !takes_or_frees_places(work) {
         return Ok(());

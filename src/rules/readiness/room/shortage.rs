@@ -156,7 +156,7 @@ fn finding(claim: &RoomClaim, needed: usize, rivals: &[&Claimant]) -> Finding {
         .keyed(&claim.stock_id)
         .since(claim.turnover.waiting_since)
         .with_short_remedy(needs)
-        .next(claim.next.clone())
+        .next(claim.show_stock_command.clone())
 }
 
 fn rival_names(own_cluster: &ClusterId, rivals: &[&Claimant]) -> words::Listed<String> {
