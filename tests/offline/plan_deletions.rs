@@ -64,6 +64,9 @@ fn a_renamed_control_plane_is_removed_although_it_has_no_machines() {
     let base = eks.manifests(&["*/*"]);
     let renamed = base.clone().replace("prod-cp", "renamed");
     assert_eq!(removed(&base, &renamed), (0, 1));
+    let page = base.run_change_to(&renamed, "").stdout;
+    assert!(page.contains("AWSManagedControlPlane renamed: would be created"), "{page}");
+    assert!(!page.contains("spec.replicas"), "{page}");
     assert_eq!(deleted(&base.change_to(&renamed)), ["AWSManagedControlPlane steady/prod-cp"]);
     assert_eq!(removed(&base, &base.clone().set(PLANE, "spec.version", "v1.35.0")), (0, 0));
 }

@@ -95,7 +95,20 @@ fn tone(effect: Effect) -> Tone {
 
 /// A comment does not list the harmless labels and annotations, but only counts them.
 pub fn is_listed(edit: &Edit, options: ViewOptions) -> bool {
-    !(options.is_comment && is_harmless_label(edit))
+    if options.is_comment && is_harmless_label(edit) {
+        return false;
+    }
+    !is_creation_without_replicas(edit)
+}
+
+/// The creation of a group is recorded as an edit of `spec.replicas`, even if the group has no such
+/// field, as a hosted control plane does not. The group's title already says that it is new.
+fn is_creation_without_replicas(edit: &Edit) -> bool {
+    let change = &edit.change;
+    edit.effect == Effect::Scale
+        && change.path == "spec.replicas"
+        && change.from.is_none()
+        && change.to.is_none()
 }
 
 /// Whether the edit would replace and remove no Machine.
