@@ -80,7 +80,9 @@ impl fmt::Display for Departure {
             }
             Self::Remediation => f.write_str("a health check found it unhealthy"),
             Self::OwnerDeleted(owner) => write!(f, "{owner} is being deleted"),
-            Self::Deleted => f.write_str("someone deleted it; no controller has a reason to"),
+            Self::Deleted => {
+                f.write_str("someone deleted it; no controller has a reason to delete it")
+            }
         }
     }
 }

@@ -137,8 +137,8 @@ impl fmt::Display for EventKind {
                  had been held"
             }
             Self::Unrecorded => {
-                "a rollout, a scale-up or a replacement; which one is not known, since it \
-                 keeps no old spec"
+                "a rollout, a scale-up or a replacement; which one is not known, since \
+                 the owner of the Machines keeps no old spec"
             }
         })
     }

@@ -87,7 +87,7 @@ fn write_headline(f: &mut fmt::Formatter, finding: &Finding) -> fmt::Result {
     let culprit = finding.below.last().or(finding.object.as_ref());
     let culprit = culprit.map_or("an object", |object| &object.kind.kind);
     match finding.code {
-        Code::Deleting => return f.write_str("the Cluster was deleted, and has not gone yet"),
+        Code::Deleting => return f.write_str("its deletion has not finished"),
         Code::Unreachable => return f.write_str("its API server does not answer"),
         Code::InfrastructureNotReady => return write!(f, "its {culprit} is not provisioned"),
         Code::Failing => write!(f, "{culprit} reports a failure")?,

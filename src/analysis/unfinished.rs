@@ -91,7 +91,7 @@ impl fmt::Display for UnfinishedItem {
                 write!(f, "the Cluster reports {condition}")
             }
             Unfinished::TopologyUnobserved => {
-                f.write_str("the topology controller has not seen the Cluster's spec")
+                f.write_str("the topology controller has not observed the Cluster's latest spec")
             }
             Unfinished::ObjectsUnseen => {
                 f.write_str("some of the Cluster's objects could not be read")

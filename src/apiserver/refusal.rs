@@ -169,7 +169,7 @@ impl fmt::Display for RefusalDoubt {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::InSomeReleases(refusal) => {
-                write!(f, "in some releases {refusal}. Name yours with --capi-version")
+                write!(f, "in some Cluster API releases {refusal}. Name yours with --capi-version")
             }
             Self::SkipsMinor(gap) => write!(
                 f,

@@ -246,7 +246,7 @@ impl GroupChange<'_> {
             Some(doubt) => doubt.to_string(),
             None => "a health check would hand unhealthy Machines to a provider".to_owned(),
         };
-        let message = format!("What happens to {group} is not predicted: {why}.");
+        let message = format!("What would happen to {group} is not predicted: {why}.");
         Finding::new(Code::NotPredicted, Subject::Group(group.clone()), message).about(group)
     }
 }

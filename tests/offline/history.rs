@@ -148,7 +148,7 @@ fn one_that_went_for_no_such_reason_says_what_the_objects_suggest() {
     }
     assert_says(
         &since(&steady().list().to_string(), &scaled, "").success(),
-        &["no change of the spec replaced it", "from 2 to 1"],
+        &["it was not replaced for a spec change", "from 2 to 1"],
     );
 }
 

@@ -224,6 +224,6 @@ impl FieldOwnership<'_> {
                 format!("server-side as {manager}, with conflicts not forced")
             }
         };
-        format!("Applied by {title}, {how}. --field-manager names another applier.")
+        format!("Applied by {title}, {how}. If that is wrong, set --field-manager.")
     }
 }

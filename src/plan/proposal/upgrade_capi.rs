@@ -28,7 +28,7 @@ pub fn upgrade_capi(installation: Installation, target: Releases) -> Result<Prop
         return Ok(Proposal { releases: Some(target), ..proposal });
     }
     let message = format!(
-        "Cluster API {target} is newer than this tool knows, so what it replaces is \
+        "Cluster API {target} is newer than this tool knows, so what it would replace is \
          not predicted. The newest known release is {NEWEST}."
     );
     proposal
@@ -44,8 +44,8 @@ fn too_many_minors(running: Release, target: Release) -> Option<Finding> {
         return None;
     }
     let message = format!(
-        "Cluster API supports an upgrade over at most three minors, and {running} to {target} is \
-         more. Go to v1.{furthest} first."
+        "Cluster API supports an upgrade over at most three minor releases, and one from \
+         {running} to {target} would span more. Go to v1.{furthest} first."
     );
     Some(Finding::new(Code::Prerequisite, Subject::Fleet, message).keyed(furthest))
 }

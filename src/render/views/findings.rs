@@ -15,11 +15,23 @@ pub fn list<'a>(
             blocks.push(Block::BlankLine);
             blocks.extend(blocker(finding, options));
             blocks.push(Block::BlankLine);
+        } else if is_forecast_error(finding, options) {
+            let message = format!("The change would cause this: {}", finding.message);
+            blocks.extend(item(finding, &message));
         } else {
             blocks.extend(item(finding, &finding.message));
         }
     }
     blocks
+}
+
+/// The rules for skew and for endless rollouts write in the present tense, since they also judge
+/// live Clusters. A plan has to say that what they describe has not happened yet.
+fn is_forecast_error(finding: &Finding, options: ViewOptions) -> bool {
+    options.view == View::Plan
+        && !finding.preexisting
+        && finding.severity == Severity::Error
+        && (finding.category == Category::Skew || finding.code == Code::RolloutLoop)
 }
 
 /// Prints a finding that follows the answer with no blank line between them.

@@ -69,7 +69,7 @@ fn source(source: ReleaseSource) -> &'static str {
         ReleaseSource::CrdAnnotation => "the CRD's annotation",
         ReleaseSource::CrdVersions => "the CRD's versions",
         ReleaseSource::ApiDiscovery => "the API versions served",
-        ReleaseSource::ObjectTraces => "what its controllers wrote",
+        ReleaseSource::ObjectTraces => "the fields that its controllers wrote",
         ReleaseSource::Manifests => "the manifests",
     }
 }

@@ -219,8 +219,8 @@ fn note_on_deletion(machine: &Machine) -> Option<String> {
         && let Some(doubt) = &machine.note
     {
         return Some(format!(
-            "whether a change of the spec replaced it is unknown ({doubt}); {likely_cause}"
+            "whether it was replaced for a spec change is unknown ({doubt}); {likely_cause}"
         ));
     }
-    Some(format!("no change of the spec replaced it; {likely_cause}"))
+    Some(format!("it was not replaced for a spec change; {likely_cause}"))
 }

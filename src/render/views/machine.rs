@@ -63,10 +63,10 @@ fn answer(subject: &str, cluster: &Cluster, machine: &Machine, blockers: &[&Find
 
 fn describe_verdict(machine: &Machine) -> &'static str {
     if machine.phase == Phase::Draining {
-        return "is being deleted";
+        return "being deleted";
     }
     match machine.in_place {
-        Some(InPlace::Updating) => "is being updated in place",
+        Some(InPlace::Updating) => "being updated in place",
         Some(InPlace::Due) => "will be updated in place",
         Some(InPlace::Eligible) => "will be replaced or updated in place",
         None if machine.will_be_changed() => "will be replaced",

@@ -6,7 +6,7 @@ use crate::report::{Cluster, ReadinessCheck};
 const CHECKS: [(ReadinessCheck, &str); 3] = [
     (ReadinessCheck::DisruptionBudgets, "disruption budgets (needs --workload-context)"),
     (ReadinessCheck::Room, "free hosts and addresses"),
-    (ReadinessCheck::Flags, "component flags"),
+    (ReadinessCheck::Flags, "the flags of Kubernetes components"),
 ];
 
 /// Gives `about 3h`, or `about 3h for the slowest Cluster`, or None if nothing was measured.

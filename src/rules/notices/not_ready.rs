@@ -44,7 +44,7 @@ pub fn finding(
         1 => format!("{names} has not been ready{lasting}"),
         _ => format!("{names} are not ready, the first{lasting}"),
     };
-    let outlook = outlook(analysis);
+    let outlook = outlook(analysis, unready.len());
     let mut condition = condition.clone();
     // `Ready` only sums up, so the cause is on another object or in another condition.
     if condition.name == conditions::READY {
@@ -131,10 +131,15 @@ fn lasting_trouble<'a>(cx: Context, machine: &'a Machine) -> Option<&'a Conditio
     None
 }
 
-fn outlook(analysis: &MachineAnalysis) -> String {
+/// `analysis` is that of the first of the `unready` Machines, and the others may fare differently.
+fn outlook(analysis: &MachineAnalysis, unready: usize) -> String {
     match (&analysis.remedy, analysis.health.state) {
-        (Some(Remedy::Held(hold)), _) => format!(" It is not remediated: {hold}."),
-        (_, HealthState::Unchecked) => " No health check covers it.".to_owned(),
+        (Some(Remedy::Held(hold)), _) => {
+            format!(" {} is not remediated: {hold}.", words::agree(unready, "It", "The first"))
+        }
+        (_, HealthState::Unchecked) => {
+            format!(" No health check covers {}.", words::agree(unready, "it", "the first"))
+        }
         _ => String::new(),
     }
 }

@@ -239,7 +239,10 @@ impl<'a> Drains<'a> {
                 "Check that kube-controller-manager runs",
             ),
             EvictionRefusal::Never(_) => (
-                format!("it requires {required} and covers only {}", status.expected_pods),
+                format!(
+                    "it requires {required} and covers only {}, which leaves none to spare",
+                    status.expected_pods
+                ),
                 "Add a replica, loosen the budget",
             ),
             EvictionRefusal::ForNow(budget) => {

@@ -96,7 +96,7 @@ fn untested(cx: Context, running: &BTreeSet<Minor>, desired: &BTreeSet<Minor>) -
     };
     let message = format!(
         "Cluster API {releases} was tested with Kubernetes {} to {}, and not with {}, so a \
-         rollout may fail in ways that nobody has seen. {advice} first.",
+         rollout may fail. {advice} first.",
         Minor(*tested.start()),
         Minor(*tested.end()),
         words::list(&outside),

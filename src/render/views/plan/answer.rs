@@ -212,7 +212,7 @@ pub fn line_if_nothing_changes(report: &Report, Plan { totals, edits }: &Plan) -
     }
     if totals.kind == PlanKind::Base {
         let release = header::release(report);
-        line += &format!(" ({release}; drift and a rollout under way are not seen)");
+        line += &format!(" ({release}; drift and rollouts under way cannot be seen)");
     }
     Some(line)
 }

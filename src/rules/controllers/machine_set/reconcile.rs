@@ -10,6 +10,7 @@ use crate::rules::controllers::machine::{deletion, in_place, startup};
 use crate::rules::coverage::members;
 use crate::rules::shared::stops;
 use crate::schema::conditions;
+use crate::words;
 
 pub fn run(pass: Pass, assessed: AssessedMachines) -> ControlFlow<ReconcileStop> {
     let Pass { cx, group, .. } = pass;
@@ -63,7 +64,8 @@ fn preflight_blocker(pass: Pass, assessed: AssessedMachines) -> Option<Finding> 
     let present = group.size();
     let desired = group.desired_replicas()?;
     let state = if present < desired {
-        format!("has {present} of {desired} Machines and cannot add one")
+        let machines = words::count(desired, "Machine");
+        format!("has {present} of {machines} and cannot add one")
     } else {
         "cannot replace its Machines".to_owned()
     };
