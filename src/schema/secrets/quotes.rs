@@ -26,14 +26,14 @@ impl QuotedSecrets {
     /// Finds what `messages` quote of `secrets`. A text that is part of one of the objects' `names`
     /// is left out: it is readable anyway, and blanking it would only hide which object is meant.
     pub fn find(messages: &MessageIndex, secrets: &HashSet<Value>, names: &[&str]) -> Self {
+        let texts: Vec<Cow<str>> = secrets.iter().map(text_of).collect();
+        let lines = texts.iter().flat_map(|text| text.lines());
+        // Many secrets share their lines, and each search goes through the whole fleet.
+        let distinct: HashSet<Cow<str>> = lines.flat_map(spellings).collect();
         let mut quoted = BTreeSet::new();
-        for secret in secrets {
-            let text = text_of(secret);
-            for spelling in text.lines().flat_map(spellings) {
-                if messages.quotes(&spelling) && !names.iter().any(|name| name.contains(&*spelling))
-                {
-                    quoted.insert(spelling.into_owned());
-                }
+        for spelling in distinct {
+            if messages.quotes(&spelling) && !names.iter().any(|name| name.contains(&*spelling)) {
+                quoted.insert(spelling.into_owned());
             }
         }
         Self(quoted)
