@@ -110,14 +110,12 @@ fn text_of(scalar: &Value) -> Cow<'_, str> {
 
 /// The ways in which a message may hold one line of a secret: as it is, escaped as Go's `%q` does,
 /// and as the value alone of `name=value`.
-fn spellings(line: &str) -> Vec<Cow<'_, str>> {
+fn spellings(line: &str) -> impl Iterator<Item = Cow<'_, str>> {
     let line = line.trim();
-    let mut spellings = vec![line.into()];
-    if line.contains(['\\', '"']) {
-        spellings.push(line.replace('\\', r"\\").replace('"', "\\\"").into());
+    let mut escaped = None;
+    if line.bytes().any(|byte| byte == b'\\' || byte == b'"') {
+        escaped = Some(line.replace('\\', r"\\").replace('"', "\\\"").into());
     }
-    if let Some((_, value)) = line.split_once('=') {
-        spellings.push(value.trim_matches(['"', '\'', ' ']).into());
-    }
-    spellings
+    let value = line.split_once('=').map(|(_, value)| value.trim_matches(['"', '\'', ' ']).into());
+    std::iter::once(line.into()).chain(escaped).chain(value)
 }
