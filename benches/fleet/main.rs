@@ -35,12 +35,13 @@ fn main() {
     }
     let is_wanted = |scenario: &str| words.is_empty() || words.iter().any(|word| word == scenario);
     for (state, cluster) in [("up to date", steady()), ("outdated", steady().outdated())] {
-        let usual =
-            (is_wanted("fleet") || is_wanted("large")).then(|| usual_fleet(state, &cluster));
-        usual
-            .filter(|_| is_wanted("large"))
-            .into_iter()
-            .for_each(|usual| large_fleet(state, &cluster, usual));
+        if !is_wanted("fleet") && !is_wanted("large") {
+            break;
+        }
+        let usual = usual_fleet(state, &cluster);
+        if is_wanted("large") {
+            large_fleet(state, &cluster, usual);
+        }
     }
     if is_wanted("transfer") {
         transfer();

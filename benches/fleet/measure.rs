@@ -4,12 +4,17 @@ use crate::network;
 use crate::support::run::{BINARY, Run};
 use crate::support::server::Server;
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 use std::time::Instant;
 use wait4::Wait4;
 
 const RUNS: usize = 7;
 const RUNS_ON_FILES: usize = 3;
 const STOPWATCH: &str = "--stopwatch";
+
+/// The binary to time: the one that `BINARY` names, such as a release archive's, or else cargo's.
+static TOOL: LazyLock<String> =
+    LazyLock::new(|| std::env::var("BINARY").unwrap_or_else(|_| BINARY.to_owned()));
 
 /// Not a number where it was not measured.
 #[derive(Clone, Copy)]
@@ -33,7 +38,7 @@ enum Work {
 
 impl Contender {
     pub fn tool(title: &'static str, words: &str) -> Self {
-        Self::peer(title, BINARY, words)
+        Self::peer(title, &TOOL, words)
     }
 
     pub fn peer(title: &'static str, program: &'static str, words: &str) -> Self {
@@ -106,7 +111,7 @@ fn figures(stopwatch: Run) -> Vec<f64> {
 /// The tool on files. Its time is that of the CPU, on all cores together.
 pub fn cpu(words: &str) -> Sample {
     let run = |_| {
-        figures(Run::program(std::env::current_exe().unwrap(), STOPWATCH).arg(BINARY).arg(words))
+        figures(Run::program(std::env::current_exe().unwrap(), STOPWATCH).arg(&*TOOL).arg(words))
     };
     let runs: Vec<Vec<f64>> = (0..RUNS_ON_FILES).map(run).collect();
     Sample {
