@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::field_set::FieldSet;
 use crate::store::Object;
@@ -25,30 +26,35 @@ pub struct ManagedFieldsEntry {
 /// The entries of `managedFields`, without those that write the status. There are none where they
 /// cannot be read.
 pub fn entries(object: &Object) -> Vec<ManagedFieldsEntry> {
-    all_entries(object).into_iter().filter(|entry| entry.subresource != "status").collect()
+    let mut entries: Vec<ManagedFieldsEntry> = all_entries(object).unwrap_or_default();
+    entries.retain(|entry| entry.subresource != "status");
+    entries
 }
 
 pub fn last_status_write(object: &Object) -> Option<Timestamp> {
-    all_entries(object)
-        .into_iter()
-        .filter(|entry| entry.subresource == "status")
-        .filter_map(|entry| entry.time)
-        .max()
-}
-
-fn all_entries(object: &Object) -> Vec<ManagedFieldsEntry> {
+    /// An entry without its fields, which are slow to parse.
     #[derive(Default, Deserialize)]
     #[serde(default)]
-    struct ObjectWithManagedFields {
-        metadata: Option<MetadataWithManagedFields>,
+    struct WriteTime {
+        subresource: String,
+        time: Option<Timestamp>,
     }
-    #[derive(Default, Deserialize)]
-    #[serde(default, rename_all = "camelCase")]
-    struct MetadataWithManagedFields {
-        managed_fields: Vec<ManagedFieldsEntry>,
+    let writes: Vec<WriteTime> = all_entries(object)?;
+    writes.iter().filter(|write| write.subresource == "status").filter_map(|write| write.time).max()
+}
+
+fn all_entries<Entry: DeserializeOwned>(object: &Object) -> Option<Vec<Entry>> {
+    #[derive(Deserialize)]
+    struct ObjectWithManagedFields<Entry> {
+        metadata: MetadataWithManagedFields<Entry>,
     }
-    let object: ObjectWithManagedFields = serde_json::from_slice(&object.json).unwrap_or_default();
-    object.metadata.unwrap_or_default().managed_fields
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct MetadataWithManagedFields<Entry> {
+        managed_fields: Option<Vec<Entry>>,
+    }
+    let object: ObjectWithManagedFields<Entry> = serde_json::from_slice(&object.json).ok()?;
+    object.metadata.managed_fields
 }
 
 impl ManagedFieldsEntry {
