@@ -78,6 +78,10 @@ impl<'a> MessageIndex<'a> {
 
     /// Returns false only if no message quotes `text`, in any of its spellings.
     pub fn may_quote(&self, text: &str) -> bool {
+        // Most texts are one line with one spelling.
+        if !text.bytes().any(|byte| matches!(byte, b'\n' | b'\\' | b'"' | b'=')) {
+            return self.has_fragments_of(text.trim());
+        }
         text.lines().flat_map(spellings).any(|spelling| self.has_fragments_of(&spelling))
     }
 
