@@ -47,7 +47,7 @@ impl Applied {
 fn it_plans_the_dry_run_and_exits_as_a_diff_or_as_the_gate() {
     let ignored_by_flux = repository().annotate(KCP, "kustomize.toolkit.fluxcd.io/ssa", "Ignore");
     let applied = Applied::new(&ignored_by_flux);
-    applied.assert_diff(&ignored_by_flux, "", 0, &["nothing would change in 1 Cluster"]);
+    applied.assert_diff(&ignored_by_flux, "", 0, &["nothing changes in 1 Cluster"]);
 
     let rolled = ignored_by_flux.clone().set(KCP, API_FLAG, "90");
     let printed = applied.assert_diff(&rolled, "", 1, &["3 Machines would be replaced", "dry run"]);

@@ -81,7 +81,7 @@ fn for_application(root: &Path, manifests: &World) {
 /// `plan` gives the exit code and the plan, after no change, a safe one and an unsafe one.
 fn assert_gates(checkout: &Checkout, plan: impl Fn() -> (Outcome, String)) {
     for (manifests, code, said) in [
-        (repository(), 0, "nothing would change in 1 Cluster"),
+        (repository(), 0, "nothing changes in 1 Cluster"),
         (repository().set(KCP, "spec.version", "v1.32.4"), 0, "3 Machines would be replaced"),
         (repository().remove(MD), 1, "--allow removed=MachineDeployment/prod-md"),
     ] {

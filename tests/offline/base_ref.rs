@@ -25,10 +25,7 @@ fn the_base_is_the_merge_base_and_not_the_tip() {
     checkout.sh("git switch -q main");
     checkout.commit(&repository().set(KCP, API_FLAG, "90"));
     checkout.sh("git switch -q change");
-    assert_says(
-        &plan(&checkout, "--base-ref main -f clusters").success(),
-        &["nothing would change"],
-    );
+    assert_says(&plan(&checkout, "--base-ref main -f clusters").success(), &["nothing changes"]);
 
     checkout.commit(&repository().remove(MD));
     assert_stopped(

@@ -43,10 +43,7 @@ fn an_unchanged_repository_is_one_line_and_passes_every_gate() {
             let printed =
                 manifests.run_change_to(&manifests, &format!("{EVERY_GATE} {format}")).success();
             assert_eq!(printed.lines().count(), 1, "{printed}");
-            assert_says(
-                &printed,
-                &["nothing would change in 1 Cluster", "from the manifests", "drift"],
-            );
+            assert_says(&printed, &["nothing changes in 1 Cluster", "from the manifests", "drift"]);
         }
     }
 }

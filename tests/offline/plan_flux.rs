@@ -80,7 +80,7 @@ fn a_change_that_cannot_be_followed_into_the_manifests_is_not_predicted() {
         assert!(!outcome.stdout.contains("v1.33.1") && !outcome.stdout.contains("djEu"));
     }
     let slower = base.clone().set(KUSTOMIZATION, "spec.interval", "1h");
-    assert_says(&base.run_change_to(&slower, EVERY_GATE).success(), &["nothing would change"]);
+    assert_says(&base.run_change_to(&slower, EVERY_GATE).success(), &["nothing changes"]);
     assert_eq!(steady().plan(&from("ConfigMap")).verdict(CP[0]), "unknown: not-predicted");
 }
 

@@ -55,7 +55,7 @@ fn assert_gate(outcome: Outcome, code: i32, parts: &[&str]) {
     let words: Vec<&str> = outcome.stdout.split_whitespace().collect();
     assert_eq!(outcome.code, code, "{outcome:?}");
     assert_says(&words.join(" "), parts);
-    assert!(code == 0 || !outcome.stdout.contains("nothing would change"), "{outcome:?}");
+    assert!(code == 0 || !outcome.stdout.contains("nothing changes"), "{outcome:?}");
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn a_custom_resource_that_changes_comes_or_goes_is_not_predicted() {
         {
             assert_gate(base.run_change_to(&next, GATE), 1, &[&named]);
         }
-        assert_gate(with("a").run_change_to(&with("a"), GATE), 0, &["nothing would change"]);
+        assert_gate(with("a").run_change_to(&with("a"), GATE), 0, &["nothing changes"]);
         let report = with("a").change_to(&with("b"));
         assert_eq!(report.finding("not-predicted")["object"], json!({"kind": kind, "name": "web"}));
     }
@@ -86,11 +86,7 @@ fn a_change_to_a_harmless_kind_is_counted_and_passes() {
             .with(other("monitoring.coreos.com/v1", "PrometheusRule", value))
             .with(config("ConfigMap", "unused", value))
     };
-    assert_gate(
-        with("a").run_change_to(&with("b"), GATE),
-        0,
-        &["nothing would change", "3 objects"],
-    );
+    assert_gate(with("a").run_change_to(&with("b"), GATE), 0, &["nothing changes", "3 objects"]);
     assert_eq!(with("a").change_to(&with("b")).0["plan"]["harmlessObjects"], 3);
     let controller =
         |value| with(value).label("Deployment/web", "cluster.x-k8s.io/provider", "cluster-api");
@@ -170,7 +166,7 @@ fn a_field_that_the_kind_lacks_is_never_applied_in_place() {
     }
     let base = repository().set(MD, misspelt, "a");
     repository().change_to(&base).assert_finds("unknown-field", &["is failureDomain meant?"]);
-    assert_gate(base.run_change_to(&repository(), GATE), 0, &["nothing would change"]);
+    assert_gate(base.run_change_to(&repository(), GATE), 0, &["nothing changes"]);
     assert_gate(base.run_change_to(&base.clone().set(MD, "spec.replicas", 3), GATE), 0, &[]);
 }
 
@@ -190,7 +186,7 @@ fn two_manifests_of_one_object_have_to_agree() {
     compare(&[("old/a.yaml", &same), ("new/a.yaml", &raised), ("new/b.yaml", &same)])
         .assert_error(&["KubeadmControlPlane steady/prod-cp", "new/a.yaml and new/b.yaml"]);
     let twice = compare(&[("old/a.yaml", &same), ("new/a.yaml", &same), ("new/b.yaml", &same)]);
-    assert_gate(twice, 0, &["nothing would change"]);
+    assert_gate(twice, 0, &["nothing changes"]);
     let repaired =
         compare(&[("old/a.yaml", &same), ("old/b.yaml", &raised), ("new/b.yaml", &raised)]);
     assert_gate(repaired, 0, &["3 Machines would be replaced", "the manifests differ"]);
@@ -209,11 +205,11 @@ fn a_changed_file_without_an_object_is_named_and_fails_where_a_chart_may_read_it
             ])
         };
         let edited = change_to("new/values.yaml", "workers: 4");
-        assert!(!edited.stdout.contains("nothing would change"), "{edited:?}");
+        assert!(!edited.stdout.contains("nothing changes"), "{edited:?}");
         assert!(!edited.stdout.contains("old/values.yaml"), "{edited:?}");
         assert_gate(edited, code, &["new/values.yaml differs"]);
         assert_gate(change_to("new/README.md", ""), code, &["old/values.yaml differs"]);
-        assert_gate(change_to("new/values.yaml", "workers: 3"), 0, &["nothing would change"]);
+        assert_gate(change_to("new/values.yaml", "workers: 3"), 0, &["nothing changes"]);
     }
 }
 
@@ -248,7 +244,7 @@ fn a_kustomization_that_does_more_than_list_resources_is_a_gap() {
             ("new/workers/md.yaml", &workers),
         ])
     };
-    assert_gate(changed_to("resources: [workers/, ./cluster.yaml]"), 0, &["nothing would change"]);
+    assert_gate(changed_to("resources: [workers/, ./cluster.yaml]"), 0, &["nothing changes"]);
     assert_gate(changed_to(&format!("{both}\npatches: [{{path: a}}]")), 2, &["it has patches"]);
     assert_gate(changed_to("resources: [../old]"), 2, &["a resource that was not read"]);
     assert_gate(
@@ -296,7 +292,7 @@ fn an_edited_class_none_of_whose_clusters_was_seen_is_not_predicted() {
         report.assert_finds("not-predicted", &["ClusterClass steady/standard", "no Cluster"]);
         assert_eq!(report.finding("not-predicted")["severity"], "warning");
     }
-    assert_gate(class.run_change_to(&class, GATE), 0, &["nothing would change"]);
+    assert_gate(class.run_change_to(&class, GATE), 0, &["nothing changes"]);
     assert_gate(class.run_change_to(&edited, GATE), 1, &["ClusterClass steady/standard"]);
     assert_gate(class.run_change_to(&edited, &format!("{GATE} --allow unknown")), 0, &[]);
 }
@@ -309,7 +305,7 @@ fn prune_does_not_pass_on_an_object_in_use_that_it_did_not_see() {
     assert_gate(unseen.run_plan(&next, &words), 2, &["cannot tell whether DevCluster prod"]);
     assert_gate(world.run_plan(&next, &words), 1, &["DevCluster prod would be deleted"]);
     let of_another = world.label("DevCluster/*", "kustomize.toolkit.fluxcd.io/name", "network");
-    assert_gate(of_another.run_plan(&next, &words), 0, &["nothing would change"]);
+    assert_gate(of_another.run_plan(&next, &words), 0, &["nothing changes"]);
 }
 
 #[test]

@@ -197,7 +197,8 @@ pub fn line_if_nothing_changes(report: &Report, Plan { totals, edits }: &Plan) -
     {
         return None;
     }
-    let mut line = "Plan: 0 Machines would be replaced, and nothing would change".to_owned();
+    // Only this line says "nothing changes", and scripts look for those words.
+    let mut line = "Plan: 0 Machines would be replaced, and nothing changes".to_owned();
     match report.clusters.len() {
         0 => line += "; no Cluster was found",
         clusters => line += &format!(" in {}", words::count(clusters, "Cluster")),
@@ -268,12 +269,12 @@ fn unjudged(totals: &Totals) -> Vec<String> {
     let mut remarks = Vec::new();
     if unjudged.harmless_objects > 0 {
         let objects = words::count(unjudged.harmless_objects, "object");
-        remarks.push(format!("{objects} outside Cluster API would change, and affect no Machine"));
+        remarks.push(format!("{objects} of other kinds would change, and affect no Machine"));
     }
     if unjudged.uncompared_objects > 0 {
         let objects = words::count(unjudged.uncompared_objects, "object");
         let were = words::agree(unjudged.uncompared_objects, "was", "were");
-        remarks.push(format!("{objects} outside Cluster API {were} not compared (needs --base)"));
+        remarks.push(format!("{objects} of other kinds {were} not compared (needs --base)"));
     }
     let folders = &unjudged.subfolders_left_out;
     if !folders.is_empty() {
