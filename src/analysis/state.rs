@@ -76,7 +76,7 @@ impl fmt::Display for StateReason {
             Self::Unfinished(pending) => pending.fmt(f),
             Self::ControllerDown(provider) => write!(f, "the {provider} controller is down"),
             Self::UnknownVerdict(group) => {
-                write!(f, "cannot tell whether {} is up to date", group.name)
+                write!(f, "the verdict on {} is unknown", group.name)
             }
             Self::Gap => f.write_str("some of its objects could not be read"),
         }

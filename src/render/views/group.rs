@@ -39,7 +39,7 @@ pub fn blocks(group: &Group, blockers: Vec<&Finding>, options: ViewOptions) -> V
 
 fn title(group: &Group) -> String {
     let answer = match group.verdict {
-        Some(Verdict::Unknown) => "cannot tell whether it is up to date".to_owned(),
+        Some(Verdict::Unknown) => "its verdict is unknown".to_owned(),
         Some(verdict) => format!("{}, according to its status", words::phrase(verdict)),
         None if group.machines.is_empty() && !group.has_unseen_machines() => {
             "scaled to zero".to_owned()
@@ -81,8 +81,7 @@ pub fn count_verdicts<'a>(machines: impl IntoIterator<Item = &'a Machine>) -> St
             _ if unknown == all => format!("the {all} Machines"),
             _ => machines_out_of(unknown, all),
         };
-        let are = words::agree(unknown, "is", "are");
-        return format!("cannot tell whether {machines} {are} up to date");
+        return format!("the verdict on {machines} is unknown");
     }
     let how = if possibly_in_place == 0 {
         "replaced"

@@ -70,7 +70,7 @@ fn describe_verdict(machine: &Machine) -> &'static str {
         Some(InPlace::Due) => "will be updated in place",
         Some(InPlace::Eligible) => "will be replaced or updated in place",
         None if machine.will_be_changed() => "will be replaced",
-        None if machine.verdict == Verdict::Unknown => "cannot tell whether it is up to date",
+        None if machine.verdict == Verdict::Unknown => "its verdict is unknown",
         None if machine.phase == Phase::Starting => "up to date, and starting",
         None => "up to date",
     }
