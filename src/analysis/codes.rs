@@ -255,7 +255,7 @@ impl Code {
                 "Add a replica, loosen the budget, or set a drain timeout.",
             ),
             Self::Drain => blocker(
-                "Pods cannot be evicted from the Node.",
+                "Pods do not leave the Node.",
                 "Fix the disruption budget or the Pod, or set a drain timeout.",
             ),
             Self::VolumeDetach => {
@@ -263,14 +263,14 @@ impl Code {
             }
             Self::DeletionStuck => blocker(
                 "Deleting the infrastructure, bootstrap config or Node is stuck.",
-                "Look at the last object under \"Chain\".",
+                "Look at the last object that the report names.",
             ),
             Self::InPlaceUpdate => {
                 blocker("A runtime extension's in-place update is stuck.", "Look at the extension.")
             }
             Self::MachineNotReady => blocker(
                 "A new Machine gets no Node, or does not become ready.",
-                "Look at the last object under \"Chain\".",
+                "Look at the last object that the report names.",
             ),
             Self::Preflight => blocker(
                 "A control plane Machine is unhealthy, the control plane and the topology wait for \
@@ -298,7 +298,7 @@ impl Code {
                 "Install the right kubelet on those Nodes, and correct the image.",
             ),
             Self::RemediationShortCircuit => blocker(
-                "More Machines are unhealthy than the health check allows.",
+                "More Machines count as unhealthy than the health check allows.",
                 "Find the common cause, or raise the limit.",
             ),
             Self::RemediationInProgress => blocker(

@@ -253,6 +253,9 @@ impl fmt::Display for Symptom {
                      {timeout}"
                 )
             }
+            Self::NodeUnseen(message) if message.is_empty() => {
+                f.write_str("its Node cannot be seen")
+            }
             Self::NodeUnseen(message) => write!(f, "its Node cannot be seen: {message}"),
             Self::NodeSummary(message) => {
                 write!(f, "its Node reports {message}, but not since when")
@@ -353,15 +356,16 @@ impl fmt::Display for HealthCheckAnalysis {
             // Some Machines may be of unknown health, so they are not all called healthy.
             0 => f.write_str("no Machine counts as unhealthy; ")?,
             count => {
-                let (machines, are) =
-                    (words::count(total, "Machine"), words::agree(count, "is", "are"));
-                write!(f, "{count} of {machines} {are} unhealthy; ")?;
+                // The count includes Machines that are only starting or being deleted.
+                let machines = words::count(total, "Machine");
+                let counts = words::agree(count, "counts", "count");
+                write!(f, "{count} of {machines} {counts} as unhealthy; ")?;
             }
         }
         match &self.limit {
             UnhealthyLimit::None => f.write_str("the check has no limit"),
             UnhealthyLimit::Range(min, max) => {
-                write!(f, "it remediates only while {min} to {max} are unhealthy")
+                write!(f, "it remediates only while {min} to {max} count as unhealthy")
             }
             UnhealthyLimit::AtMost(amount) => match amount.percent() {
                 Some(percent) if (percent as usize * total).is_multiple_of(100) => {

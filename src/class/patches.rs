@@ -137,7 +137,7 @@ pub fn apply(operations: &[PatchOperation], template: &mut Value) -> Result<(), 
             return Err(step.opaque_obstacle());
         }
         let reason = if op == "add" {
-            format!("it adds {path}, and the patched template has no parent field for that")
+            format!("it adds {path}, and the patched template has no place for it")
         } else {
             format!("it changes {path}, and the patched template has no such field")
         };

@@ -64,14 +64,13 @@ fn answer(machines: &[&Machine]) -> String {
     if machines.is_empty() {
         return "no Machines seen".to_owned();
     }
-    let due =
+    let remediated =
         machines.iter().filter(|machine| machine.replaced_by == Some(ReplacedBy::HealthCheck));
-    let due = match due.count() {
-        0 => "no Machine is".to_owned(),
-        1 => "1 Machine is".to_owned(),
-        several => format!("{several} Machines are"),
+    let remediated = match remediated.count() {
+        0 => "no Machine".to_owned(),
+        some => words::count(some, "Machine"),
     };
-    format!("{}; {due} due for remediation", count_by_health(machines))
+    format!("{}; {remediated} will be remediated now", count_by_health(machines))
 }
 
 fn shown_findings(cluster: &Cluster) -> impl Iterator<Item = &Finding> {

@@ -250,6 +250,6 @@ fn other_warnings(upgrades: &[ClusterUpgrade]) -> Option<Block> {
     for (code, clusters) in clusters_by_code {
         counts.push(format!("{code} in {}", words::count(clusters, "Cluster")));
     }
-    let line = format!("Warnings that would not stop it: {}", counts.join(", "));
+    let line = format!("Other warnings: {}", counts.join(", "));
     Some(Block::Line(Tone::Warning, line))
 }

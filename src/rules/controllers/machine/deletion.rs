@@ -151,8 +151,8 @@ impl StuckDeletion<'_> {
             }
         }
         message = message.then(
-            ". A hook has no timeout: its owner has to remove the annotation, and its log tells \
-             why it has not.",
+            ". A hook has no timeout: its owner has to remove the annotation. The owner's log \
+             should say why it has not.",
         );
         let show_managers =
             cx.command("get", &machine.reference(), &["-o", "yaml", "--show-managed-fields"]);
