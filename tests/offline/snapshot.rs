@@ -161,6 +161,17 @@ fn format_1_of_a_class_and_of_each_provider_opens_whole_with_the_same_verdicts()
     }
 }
 
+/// The binary of 650713c wrote this snapshot of the example fleet.
+#[test]
+fn format_2_opens_whole_with_the_same_verdicts_and_findings() {
+    let path = project("tests/fixtures/snapshots/format-2-fleet.json.gz");
+    let report = reopen(&crate::support::read_packed(&path).to_string(), "rollout -A");
+    assert_eq!(report.machines().count(), 10);
+    assert_eq!(report.verdicts(), ["outdated: version, kubeadm-config", "up-to-date"]);
+    let codes = Vec::from_iter(report.findings().map(|finding| text(&finding["code"])));
+    assert_eq!(codes, ["deletion-hook", "kubelet-ahead"]);
+}
+
 #[test]
 fn a_snapshot_of_one_cluster_holds_unused_templates_and_none_of_another_clusters() {
     let world = steady().copy("DevMachineTemplate/prod-md-1", "prod-md-1", "spare");
