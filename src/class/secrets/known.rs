@@ -110,39 +110,12 @@ fn messages_in(object: &Object) -> Vec<String> {
 fn secrets_in(object: &Object, passwords: &PasswordVariables, index: &MessageIndex) -> Vec<Value> {
     let whole = without_managed_fields(object);
     let mut secrets = Vec::new();
-    collect_secrets(ValuePlace::root(Sensitivity::of(&object.kind)), &whole, index, &mut secrets);
+    let root = ValuePlace::root(Sensitivity::of(&object.kind));
+    root.visit_quotable_secrets(&whole, index, &mut |_, secret| secrets.push(secret.clone()));
     if object.kind == kinds::CLUSTER {
         secrets.extend(passwords.in_cluster_fragment(&whole["spec"]).into_iter().cloned());
     }
     secrets
-}
-
-/// As `ValuePlace::visit_secrets`, but it enters only the fields from which a message may quote.
-fn collect_secrets(
-    place: ValuePlace,
-    value: &Value,
-    index: &MessageIndex,
-    secrets: &mut Vec<Value>,
-) {
-    match value {
-        Value::Object(fields) => {
-            for (name, field) in fields {
-                if index.may_quote(name) && place.is_secret_name(name) {
-                    secrets.push(name.as_str().into());
-                }
-                if index.may_quote_from(field) {
-                    collect_secrets(place.field(name, fields), field, index, secrets);
-                }
-            }
-        }
-        Value::Array(list) => {
-            for (place, element) in place.elements(list) {
-                collect_secrets(place, element, index, secrets);
-            }
-        }
-        scalar if place.is_secret(scalar) => secrets.push(scalar.clone()),
-        _ => {}
-    }
 }
 
 fn without_managed_fields(object: &Object) -> Value {

@@ -6,6 +6,7 @@
 use serde_json::Value;
 
 use super::annotations::{AnnotationContent, CopyOf};
+use super::quotes::MessageIndex;
 use super::sensitivity::Sensitivity;
 use super::words::{KnownWord, NameWords};
 use super::{inline, passwords, shapes};
@@ -160,18 +161,42 @@ impl ValuePlace {
 
     /// Visits each secret scalar and name in `value`, which stands here.
     pub fn visit_secrets(self, value: &Value, visit: &mut impl FnMut(Self, &Value)) {
+        self.walk(value, None, visit);
+    }
+
+    /// Visits at least the secrets that one of `messages` quotes, and skips most of the others.
+    pub fn visit_quotable_secrets(
+        self,
+        value: &Value,
+        messages: &MessageIndex,
+        visit: &mut impl FnMut(Self, &Value),
+    ) {
+        self.walk(value, Some(messages), visit);
+    }
+
+    /// With `messages`, the walk enters only the fields from which one of them may quote.
+    fn walk(
+        self,
+        value: &Value,
+        messages: Option<&MessageIndex>,
+        visit: &mut impl FnMut(Self, &Value),
+    ) {
         match value {
             Value::Object(fields) => {
                 for (name, field) in fields {
-                    if self.is_secret_name(name) {
+                    if messages.is_none_or(|messages| messages.may_quote(name))
+                        && self.is_secret_name(name)
+                    {
                         visit(self, &name.as_str().into());
                     }
-                    self.field(name, fields).visit_secrets(field, visit);
+                    if messages.is_none_or(|messages| messages.may_quote_from(field)) {
+                        self.field(name, fields).walk(field, messages, visit);
+                    }
                 }
             }
             Value::Array(list) => {
                 for (place, element) in self.elements(list) {
-                    place.visit_secrets(element, visit);
+                    place.walk(element, messages, visit);
                 }
             }
             leaf if self.is_secret(leaf) => visit(self, leaf),

@@ -65,7 +65,7 @@ impl<'a> MessageIndex<'a> {
     }
 
     /// Returns false only if no message quotes any name or scalar in `value`.
-    pub fn may_quote_from(&self, value: &Value) -> bool {
+    pub(super) fn may_quote_from(&self, value: &Value) -> bool {
         match value {
             Value::Object(fields) => fields
                 .iter()
@@ -77,7 +77,7 @@ impl<'a> MessageIndex<'a> {
     }
 
     /// Returns false only if no message quotes `text`, in any of its spellings.
-    pub fn may_quote(&self, text: &str) -> bool {
+    pub(super) fn may_quote(&self, text: &str) -> bool {
         // Most texts are one line with one spelling.
         if !text.bytes().any(|byte| matches!(byte, b'\n' | b'\\' | b'"' | b'=')) {
             return self.has_fragments_of(text.trim());
@@ -113,7 +113,8 @@ fn text_of(scalar: &Value) -> Cow<'_, str> {
 }
 
 /// The ways in which a message may hold one line of a secret: as it is, escaped as Go's `%q` does,
-/// and as the value alone of `name=value`.
+/// and as the value alone of `name=value`. `MessageIndex::may_quote` lists the characters that lead
+/// to a further spelling, so a new one belongs there too.
 fn spellings(line: &str) -> impl Iterator<Item = Cow<'_, str>> {
     let line = line.trim();
     let mut escaped = None;
