@@ -45,13 +45,7 @@ fn the_chain_is_read_for_a_stuck_machine_alone() {
 
 #[test]
 fn the_extensions_are_read_for_a_hook_that_blocks() {
-    let said = "Following hooks are blocking upgrade: BeforeClusterUpgrade";
-    let held = steady().topology("v1.32.4").condition(
-        CLUSTER,
-        "TopologyReconciled=False/ClusterUpgrading",
-        said,
-        30,
-    );
+    let held = steady().upgrade_held_by_hook();
     let server = Server::with(&held);
     let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
     let definition = json!({

@@ -285,13 +285,7 @@ fn the_cause_is_followed_below_the_infrastructure_machine_and_into_a_snapshot() 
 
 #[test]
 fn a_hook_names_the_extension_that_serves_it() {
-    let said = "Following hooks are blocking upgrade: BeforeClusterUpgrade";
-    let held = steady().topology("v1.32.4").condition(
-        CLUSTER,
-        "TopologyReconciled=False/ClusterUpgrading",
-        said,
-        30,
-    );
+    let held = steady().upgrade_held_by_hook();
     let extension = |name: &str, hook: &str| {
         json!({
             "apiVersion": "runtime.cluster.x-k8s.io/v1beta2", "kind": "ExtensionConfig", "metadata": {"name": name},

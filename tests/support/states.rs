@@ -60,6 +60,13 @@ impl World {
         self.rolled(KCP, API_FLAG, "90")
     }
 
+    /// A lifecycle hook has held the topology's upgrade for half an hour.
+    pub fn upgrade_held_by_hook(self) -> Self {
+        let message = "Following hooks are blocking upgrade: BeforeClusterUpgrade";
+        let condition = "TopologyReconciled=False/ClusterUpgrading";
+        self.topology("v1.32.4").condition(CLUSTER, condition, message, 30)
+    }
+
     /// Every Machine is outdated.
     pub fn outdated(self) -> Self {
         (self.flag_changed().copy("DevMachineTemplate/prod-md-1", "prod-md-1", "prod-md-2"))
