@@ -37,7 +37,7 @@ pub struct TemplateInUse {
 impl GroupState {
     pub fn of(group: &Group) -> Self {
         let spec: Value = match group.owner() {
-            Some(owner) => serde_json::from_slice(&owner.object.sections.spec).unwrap_or_default(),
+            Some(owner) => owner.object.spec(),
             None => Value::Null,
         };
         let mut templates = Vec::new();

@@ -23,7 +23,7 @@ impl<'a> LiveSpec<'a> {
     pub fn of(object: &'a Object, running: Release) -> Self {
         let api = object.api().unwrap_or_default();
         let release = if running.api() == api { running } else { Releases::storing(api).max };
-        let spec = serde_json::from_slice(&object.sections.spec).unwrap_or_default();
+        let spec = object.spec();
         Self { object, spec, release }
     }
 

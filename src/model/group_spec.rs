@@ -217,7 +217,7 @@ impl Owner {
 
     /// The whole spec as JSON, with the fields that only its provider knows.
     pub fn written_spec(&self) -> Value {
-        serde_json::from_slice(&self.object.sections.spec).unwrap_or_default()
+        self.object.spec()
     }
 
     pub fn written_status(&self) -> Value {

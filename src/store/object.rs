@@ -168,6 +168,11 @@ impl Object {
         Links::of(&self.kind, &self.sections.metadata, &self.sections.spec)
     }
 
+    /// The spec as it was written. It is null if the object has none, or one that cannot be parsed.
+    pub fn spec(&self) -> Value {
+        serde_json::from_slice(&self.sections.spec).unwrap_or_default()
+    }
+
     pub fn value(&self) -> Result<Value, Gap> {
         serde_json::from_slice(&self.json).map_err(|error| self.malformed(error))
     }

@@ -37,7 +37,7 @@ pub fn in_variables(cluster: &Cluster) -> Vec<Value> {
     if resource.spec.topology.is_none() {
         return Vec::new();
     }
-    let (passwords, written) = (password_variables(cluster), spec(&resource.object));
+    let (passwords, written) = (password_variables(cluster), resource.object.spec());
     let mut secrets = Vec::new();
     for variable in variables::variable_lists(&serde_json::json!({"spec": written})).flatten() {
         let name = variables::name(variable);
@@ -82,7 +82,7 @@ fn passwords_in(cluster: &Cluster) -> Vec<Value> {
     if passwords.is_empty() {
         return Vec::new();
     }
-    let mut versions = vec![spec(&resource.object)];
+    let mut versions = vec![resource.object.spec()];
     for key in keys::WHOLE_COPIES {
         versions.extend(cluster.annotation(key).and_then(|copy| serde_json::from_str(copy).ok()));
     }
@@ -107,7 +107,7 @@ fn rendered_in(cluster: &Cluster, release: Release) -> Vec<Value> {
     for group in &cluster.groups {
         let origins = FieldOrigins::of_current_class(&blueprint, topology, group);
         for object in provider_objects(cluster, group) {
-            found.extend(origins.secrets_in(&spec(&object)).into_iter().cloned());
+            found.extend(origins.secrets_in(&object.spec()).into_iter().cloned());
         }
     }
     found
@@ -130,8 +130,4 @@ fn provider_objects(cluster: &Cluster, group: &Group) -> Vec<Arc<Object>> {
         objects.extend(cluster.store().get(&kind, &cluster.namespace, &name).cloned());
     }
     objects
-}
-
-fn spec(object: &Object) -> Value {
-    serde_json::from_slice(&object.sections.spec).unwrap_or_default()
 }

@@ -110,7 +110,7 @@ pub fn objects_used_by(object: &Object) -> Vec<(String, Reference)> {
     {
         used.extend(class.resource.spec.templates().map(|template| template.reference.clone()));
     }
-    let spec: serde_json::Value = serde_json::from_slice(&object.sections.spec).unwrap_or_default();
+    let spec = object.spec();
     if object.kind == kinds::CLUSTER {
         // The topology controller makes the infrastructure cluster and the control plane.
         if let Some((namespace, class)) = references::class_of(&object.namespace, &spec) {

@@ -3,8 +3,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::Value;
-
 use crate::schema::kinds::{self, GroupKind};
 use crate::schema::{convert, references};
 use crate::store::Object;
@@ -20,22 +18,19 @@ pub struct Classes {
 
 impl Classes {
     pub fn note_cluster(&mut self, cluster: &Object) {
-        if let Some((namespace, class)) = references::class_of(&cluster.namespace, &spec(cluster)) {
+        if let Some((namespace, class)) = references::class_of(&cluster.namespace, &cluster.spec())
+        {
             self.wanted.insert((class.kind, namespace.to_owned()));
         }
     }
 
     pub fn note_class(&mut self, class: &Object) {
         self.wanted.insert((kinds::CLUSTER_CLASS, class.namespace.clone()));
-        for (kind, version) in references::template_kinds(&spec(class)) {
+        for (kind, version) in references::template_kinds(&class.spec()) {
             if !convert::is_convertible(&kind) {
                 self.versions.entry(kind.clone()).or_insert_with(|| version.to_owned());
             }
             self.wanted.insert((kind, class.namespace.clone()));
         }
     }
-}
-
-fn spec(object: &Object) -> Value {
-    serde_json::from_slice(&object.sections.spec).unwrap_or_default()
 }
